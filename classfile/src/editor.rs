@@ -1,0 +1,135 @@
+//! Collects changes to a class and writes the result.
+
+use rustc_hash::FxHashMap;
+
+use crate::bytes::Put;
+use crate::class::MAGIC;
+use crate::pool::tag;
+use crate::{ClassFile, Code, Constant, Error, Member, Patch, Result, rewrite};
+
+/// Changes method bodies and class attributes. It cannot add a field, a method or an interface.
+pub struct ClassEditor<'c, 'a> {
+    pub(crate) class: &'c ClassFile<'a>,
+    added_constants: Vec<u8>,
+    /// The index of each added constant, by its encoding.
+    added_indexes: FxHashMap<Vec<u8>, u16>,
+    /// Class constants by name, indexed on first need.
+    classes: FxHashMap<&'a [u8], u16>,
+    new_code: Vec<Option<Vec<u8>>>,
+    attributes: Vec<(u16, Vec<u8>)>,
+}
+
+impl<'c, 'a> ClassEditor<'c, 'a> {
+    pub fn new(class: &'c ClassFile<'a>) -> Self {
+        Self {
+            class,
+            added_constants: Vec::new(),
+            added_indexes: FxHashMap::default(),
+            classes: FxHashMap::default(),
+            new_code: vec![None; class.methods.len()],
+            attributes: Vec::new(),
+        }
+    }
+
+    /// Inserts `patch` into `code`, which is that of method number `method`, and returns the new code's
+    /// size. After an error the method is as it was.
+    pub fn rewrite(&mut self, method: usize, code: &Code<'a>, patch: &Patch) -> Result<usize> {
+        let class = self.class;
+        let (attribute, size) = rewrite::rewrite(self, &class.methods[method], code, patch)?;
+        self.new_code[method] = Some(attribute);
+        Ok(size)
+    }
+
+    pub fn add_attribute(&mut self, name: &str, data: Vec<u8>) -> Result<()> {
+        let name = self.utf8(name.as_bytes())?;
+        self.attributes.push((name, data));
+        Ok(())
+    }
+
+    /// The index of a constant that names a method of a class (not of an interface).
+    pub fn method_ref(&mut self, owner: &str, name: &str, descriptor: &str) -> Result<u16> {
+        let (name, descriptor) = (self.utf8(name.as_bytes())?, self.utf8(descriptor.as_bytes())?);
+        let name_and_type = self.append_referring(tag::NAME_AND_TYPE, &[name, descriptor])?;
+        let class = self.class_ref(owner.as_bytes())?;
+        self.append_referring(tag::METHOD, &[class, name_and_type])
+    }
+
+    pub(crate) fn class_ref(&mut self, name: &[u8]) -> Result<u16> {
+        let pool = &self.class.pool;
+        if self.classes.is_empty() {
+            let classes = pool.iter().filter(|(_, constant)| matches!(constant, Constant::Class(_)));
+            self.classes.extend(classes.filter_map(|(index, _)| Some((pool.class_name(index).ok()?, index))));
+        }
+        if let Some(&index) = self.classes.get(name) {
+            return Ok(index);
+        }
+        let name = self.utf8(name)?;
+        self.append_referring(tag::CLASS, &[name])
+    }
+
+    pub(crate) fn utf8(&mut self, text: &[u8]) -> Result<u16> {
+        let mut encoded = vec![tag::UTF8];
+        encoded.put_u16(u16::try_from(text.len()).map_err(|_| Error::PoolFull)?);
+        encoded.extend_from_slice(text);
+        if let Some(&index) = self.added_indexes.get(&encoded) {
+            return Ok(index);
+        }
+        match self.class.pool.iter().find(|&(_, constant)| constant == Constant::Utf8(text)) {
+            Some((index, _)) => Ok(index),
+            None => self.append(encoded),
+        }
+    }
+
+    fn append_referring(&mut self, tag: u8, indexes: &[u16]) -> Result<u16> {
+        let mut encoded = vec![tag];
+        indexes.iter().for_each(|&index| encoded.put_u16(index));
+        self.added_indexes.get(&encoded).copied().map_or_else(|| self.append(encoded), Ok)
+    }
+
+    fn append(&mut self, encoded: Vec<u8>) -> Result<u16> {
+        let index = self.pool_count();
+        if index == u16::MAX {
+            return Err(Error::PoolFull);
+        }
+        self.added_constants.extend_from_slice(&encoded);
+        self.added_indexes.insert(encoded, index);
+        Ok(index)
+    }
+
+    fn pool_count(&self) -> u16 {
+        self.class.pool.count() + self.added_indexes.len() as u16
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        let class = self.class;
+        let mut out = Vec::with_capacity(class.bytes.len() * 3 / 2);
+        out.put_u32(MAGIC);
+        out.put_u16(class.minor_version);
+        out.put_u16(class.major_version);
+        out.put_u16(self.pool_count());
+        out.extend_from_slice(class.pool.raw);
+        out.extend_from_slice(&self.added_constants);
+        out.extend_from_slice(class.raw_header);
+        out.put_u16(class.fields.len() as u16);
+        class.fields.iter().for_each(|field| write_member(&mut out, field, None));
+        out.put_u16(class.methods.len() as u16);
+        for (method, code) in class.methods.iter().zip(&self.new_code) {
+            write_member(&mut out, method, code.as_deref());
+        }
+        out.put_u16((class.attributes.len() + self.attributes.len()) as u16);
+        class.attributes.iter().for_each(|attribute| out.put_attribute(attribute.name_index, attribute.data));
+        self.attributes.iter().for_each(|(name, data)| out.put_attribute(*name, data));
+        out
+    }
+}
+
+fn write_member(out: &mut Vec<u8>, member: &Member, new_code: Option<&[u8]>) {
+    out.put_u16(member.access);
+    out.put_u16(member.name_index);
+    out.put_u16(member.descriptor_index);
+    out.put_u16(member.attributes.len() as u16);
+    for attribute in &member.attributes {
+        let data = new_code.filter(|_| attribute.name == b"Code").unwrap_or(attribute.data);
+        out.put_attribute(attribute.name_index, data);
+    }
+}

@@ -1,0 +1,53 @@
+//! Optional attributes of classes and members. One that is malformed reads as absent.
+
+use crate::annotation::skip_annotation;
+use crate::bytes::Reader;
+use crate::{Attribute, ClassFile, Member, Result};
+
+impl<'a> ClassFile<'a> {
+    pub fn source_file(&self) -> Option<&'a [u8]> {
+        let index = Reader::new(self.attribute("SourceFile")?).u16().ok()?;
+        self.pool.utf8(index).ok()
+    }
+
+    /// The name that the source gives this class. An anonymous one has its binary name, less the package.
+    pub fn simple_name(&self) -> &'a [u8] {
+        let entries = self.read_list(self.attribute("InnerClasses"), |reader| {
+            let (inner, _outer, name, _access) = (reader.u16()?, reader.u16()?, reader.u16()?, reader.u16()?);
+            Ok((inner, name))
+        });
+        entries
+            .into_iter()
+            .find(|&(inner, _)| self.pool.class_name(inner) == Ok(self.name))
+            .and_then(|(_, name)| self.pool.utf8(name).ok())
+            .unwrap_or_else(|| self.name.rsplit(|&byte| byte == b'/').next().unwrap_or(self.name))
+    }
+
+    /// The descriptors of the annotations among a class's or member's attributes, of either retention.
+    pub fn annotations(&self, attributes: &[Attribute<'a>]) -> Vec<&'a [u8]> {
+        ["RuntimeVisibleAnnotations", "RuntimeInvisibleAnnotations"]
+            .into_iter()
+            .flat_map(|name| {
+                self.read_list(Attribute::find(attributes, name), |reader| {
+                    self.pool.utf8(skip_annotation(reader)?)
+                })
+            })
+            .collect()
+    }
+
+    /// Each parameter's name, if it has one, and access flags, from `javac -parameters`.
+    pub fn parameters(&self, method: &Member<'a>) -> Vec<(Option<&'a [u8]>, u16)> {
+        let entries = method.attribute("MethodParameters").and_then(|data| data.get(1..)).unwrap_or_default();
+        let (entries, _) = entries.as_chunks::<4>();
+        entries
+            .iter()
+            .map(|&[a, b, c, d]| {
+                (self.pool.utf8(u16::from_be_bytes([a, b])).ok(), u16::from_be_bytes([c, d]))
+            })
+            .collect()
+    }
+
+    fn read_list<T>(&self, data: Option<&'a [u8]>, item: impl FnMut(&mut Reader<'a>) -> Result<T>) -> Vec<T> {
+        data.and_then(|data| Reader::new(data).list(item).ok()).unwrap_or_default()
+    }
+}

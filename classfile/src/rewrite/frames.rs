@@ -1,0 +1,112 @@
+//! Builds the `StackMapTable` of a patched method from its old one.
+
+use std::borrow::Cow;
+
+use super::assigned::Assigned;
+use super::{Layout, Patch, infer};
+use crate::frame::{self, Frame, FrameContext, Type};
+use crate::{ClassEditor, Code, Error, Label, Member, Result};
+
+/// Java 6. The JVM ignores the frames of older classes, and may do without those of this version.
+const FIRST_VERSION_WITH_FRAMES: u16 = 50;
+
+/// Where a frame of the new code comes from.
+#[derive(Clone, Copy)]
+enum Origin {
+    Original(usize),
+    Trampoline { to: Label, from: Label },
+    AfterInverted(Label),
+}
+
+pub(super) fn rebuild<'a>(
+    editor: &mut ClassEditor<'_, 'a>,
+    method: &Member<'a>,
+    code: &Code<'a>,
+    patch: &Patch,
+    layout: &Layout,
+    table: &[u8],
+) -> Result<Option<Vec<u8>>> {
+    let class = editor.class;
+    if class.major_version < FIRST_VERSION_WITH_FRAMES {
+        return Ok(None);
+    }
+    let initial = Frame::initial(class, method)?;
+    let originals = frame::read_table(table, code, &initial)?;
+    let assigned = Assigned::of(code, patch);
+
+    let mut origins: Vec<(u16, Origin)> = Vec::with_capacity(originals.len() + layout.trampolines.len());
+    origins.extend(
+        originals.iter().enumerate().map(|(n, (label, _))| (layout.landing[*label], Origin::Original(n))),
+    );
+    origins.extend(
+        layout.trampolines.iter().map(|it| (it.offset, Origin::Trampoline { to: it.to, from: it.from })),
+    );
+    origins.extend(layout.inverted.iter().map(|&(label, offset)| (offset, Origin::AfterInverted(label))));
+    // One frame an offset. The sort is stable, so an original wins over an inferred one.
+    origins.sort_by_key(|&(offset, _)| offset);
+    origins.dedup_by_key(|&mut (offset, _)| offset);
+
+    let extend = |frame, assigned: &[u64]| with_added_locals(frame, assigned, code.max_locals, patch.locals);
+    let frames = origins.iter().map(|&(offset, origin)| {
+        let frame = match origin {
+            Origin::Original(n) => {
+                extend(Cow::Borrowed(&originals[n].1), assigned.on_arrival(originals[n].0))
+            }
+            Origin::Trampoline { to, from } => {
+                let found = originals.binary_search_by_key(&to, |&(label, _)| label);
+                let n = found.map_err(|_| Error::Malformed("a jump target has no stack map frame"))?;
+                extend(Cow::Borrowed(&originals[n].1), &assigned.on_leaving(from))
+            }
+            Origin::AfterInverted(jump) => {
+                let earlier = &originals[..originals.partition_point(|&(label, _)| label <= jump)];
+                let (start, frame) = earlier.last().map_or((0, &initial), |(label, frame)| (*label, frame));
+                let inferred = infer::frame_after(class, code, frame, start..jump + 1)?;
+                extend(Cow::Owned(inferred), &assigned.on_leaving(jump))
+            }
+        };
+        Ok((offset, frame))
+    });
+    let table = frame::write_table(frames, &initial, &mut Context { editor, layout });
+    match table {
+        Err(Error::Malformed(_)) if class.major_version == FIRST_VERSION_WITH_FRAMES => Ok(None),
+        table => table.map(Some),
+    }
+}
+
+fn with_added_locals<'f, 'a>(
+    mut frame: Cow<'f, Frame<'a>>,
+    assigned: &[u64],
+    first_slot: u16,
+    count: u16,
+) -> Cow<'f, Frame<'a>> {
+    let is_assigned = |local: usize| assigned[local / 64] & (1 << (local % 64)) != 0;
+    if let Some(last) = (0..count.into()).rfind(|&local| is_assigned(local)) {
+        let locals = &mut frame.to_mut().locals;
+        let slots: usize = locals.iter().map(|local| local.slots()).sum();
+        locals.extend((slots..first_slot.into()).map(|_| Type::Top));
+        locals.extend((0..=last).map(|local| if is_assigned(local) { Type::Integer } else { Type::Top }));
+    }
+    frame
+}
+
+struct Context<'e, 'c, 'a> {
+    editor: &'e mut ClassEditor<'c, 'a>,
+    layout: &'e Layout,
+}
+
+impl<'a> FrameContext<'a> for Context<'_, '_, 'a> {
+    fn class_index(&mut self, class: Type<'a>) -> Result<u16> {
+        match class {
+            Type::Named(name) => self.editor.class_ref(name),
+            Type::ArrayOf(element) => match self.editor.class.pool.class_name(element)? {
+                array @ [b'[', ..] => self.editor.class_ref(&[b"[", array].concat()),
+                name => self.editor.class_ref(&[b"[L", name, b";"].concat()),
+            },
+            _ => Err(Error::Malformed("a frame names a class that is none")),
+        }
+    }
+
+    fn offset_of(&self, instruction: Label) -> u16 {
+        self.layout.itself[instruction]
+    }
+}

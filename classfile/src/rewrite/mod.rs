@@ -1,0 +1,63 @@
+//! Inserts straight-line code into a method: at its entry, before instructions, and on edges.
+//!
+//! Code for a jump edge becomes a *trampoline* just before the jump's target, so that its stack map
+//! frame is a copy of the target's. Only a conditional jump that outgrows 16 bits needs a frame that
+//! the method does not have; [`infer`] works that one out from the frame before it.
+
+mod assigned;
+mod frames;
+mod infer;
+mod layout;
+mod patch;
+mod tables;
+
+pub use patch::{AddedLocal, Patch, Place, Snippet};
+
+use crate::bytes::Put;
+use crate::{Attribute, ClassEditor, Code, Error, Member, Result, display};
+use layout::Layout;
+
+/// Java 26. In a class newer than this, an unknown table of a method might matter to the JVM.
+const NEWEST_KNOWN_VERSION: u16 = 70;
+
+/// The new `Code` attribute, and the size of the bytecode in it.
+pub(crate) fn rewrite<'a>(
+    editor: &mut ClassEditor<'_, 'a>,
+    method: &Member<'a>,
+    code: &Code<'a>,
+    patch: &Patch,
+) -> Result<(Vec<u8>, usize)> {
+    let layout = Layout::of(code, patch)?;
+    let mut out = Vec::with_capacity(layout.bytecode.len() * 2 + 64);
+    out.put_u16(code.max_stack.checked_add(patch.stack).ok_or(Error::CodeTooLarge)?);
+    out.put_u16(code.max_locals.checked_add(patch.locals).ok_or(Error::CodeTooLarge)?);
+    out.put_u32(layout.bytecode.len() as u32);
+    out.extend_from_slice(&layout.bytecode);
+    out.put_u16(code.handlers.len() as u16);
+    for handler in &code.handlers {
+        out.put_u16(layout.start[handler.range.start]);
+        out.put_u16(layout.start[handler.range.end]);
+        out.put_u16(layout.landing[handler.target]);
+        out.put_u16(handler.catch_type);
+    }
+    let mut attributes = Vec::new();
+    for &Attribute { name_index, name, data } in &code.attributes {
+        let remapped = match name {
+            b"StackMapTable" => frames::rebuild(editor, method, code, patch, &layout, data)?,
+            b"LineNumberTable" => tables::line_numbers(data, code, &layout),
+            b"LocalVariableTable" | b"LocalVariableTypeTable" => tables::local_variables(data, code, &layout),
+            b"RuntimeVisibleTypeAnnotations" | b"RuntimeInvisibleTypeAnnotations" => {
+                tables::type_annotations(data, code, &layout)
+            }
+            _ if editor.class.major_version > NEWEST_KNOWN_VERSION => {
+                return Err(Error::Unknown { what: "the code attribute", value: display(name).into() });
+            }
+            // The JVM ignores it, and any offsets in it would now mislead the tool that reads it.
+            _ => None,
+        };
+        attributes.extend(remapped.map(|data| (name_index, data)));
+    }
+    out.put_u16(attributes.len() as u16);
+    attributes.iter().for_each(|(name, data)| out.put_attribute(*name, data));
+    Ok((out, layout.bytecode.len()))
+}

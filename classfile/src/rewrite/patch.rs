@@ -1,0 +1,127 @@
+//! Describes what to insert into one method.
+
+use std::collections::BTreeMap;
+
+use crate::bytes::Put;
+use crate::opcode::*;
+use crate::{Code, Label};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// Once for each invocation, outside every loop and exception handler's range.
+    Entry,
+    /// On the edge from a jump or switch to one of its targets.
+    Jump { to: Label, from: Label },
+    /// Before an instruction, however it is reached.
+    Before(Label),
+    /// On the edge from an instruction to the one after it.
+    FallThrough(Label),
+}
+
+/// An `int` local above the method's own, which keep their slots.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AddedLocal(pub(super) u16);
+
+#[derive(Debug, Default)]
+pub(super) struct Insertion {
+    pub bytes: Vec<u8>,
+    pub stores: Vec<AddedLocal>,
+}
+
+/// Code to insert. A frame declares an added local wherever every path has stored to it, counting
+/// stores at the entry and before instructions.
+#[derive(Debug)]
+pub struct Patch {
+    first_slot: u16,
+    pub(super) locals: u16,
+    pub(super) stack: u16,
+    pub(super) insertions: BTreeMap<Place, Insertion>,
+}
+
+impl Patch {
+    pub fn new(code: &Code) -> Self {
+        Self { first_slot: code.max_locals, locals: 0, stack: 0, insertions: BTreeMap::new() }
+    }
+
+    pub fn add_local(&mut self) -> AddedLocal {
+        let local = AddedLocal(self.locals);
+        self.locals = self.locals.saturating_add(1);
+        local
+    }
+
+    pub fn added_locals(&self) -> u16 {
+        self.locals
+    }
+
+    /// Appends to the code at `place`. What is appended must leave the operand stack as it found it.
+    pub fn at(&mut self, place: Place) -> Snippet<'_> {
+        let insertion = self.insertions.entry(place).or_default();
+        Snippet { insertion, first_slot: self.first_slot, depth: 0, max_depth: &mut self.stack }
+    }
+}
+
+/// Writes instructions on `int` values, and tracks how much stack they need.
+pub struct Snippet<'p> {
+    insertion: &'p mut Insertion,
+    first_slot: u16,
+    depth: u16,
+    max_depth: &'p mut u16,
+}
+
+impl Snippet<'_> {
+    /// Pushes `value` in the fewest bytes.
+    pub fn push(&mut self, value: i16) -> &mut Self {
+        match value {
+            -1..=5 => self.emit(&[(i16::from(ICONST_0) + value) as u8], 0, 1),
+            -128..=127 => self.emit(&[BIPUSH, value as u8], 0, 1),
+            _ => self.sipush(value),
+        }
+    }
+
+    /// Pushes `value` in a form that any other value can overwrite in place.
+    pub fn sipush(&mut self, value: i16) -> &mut Self {
+        let [high, low] = value.to_be_bytes();
+        self.emit(&[SIPUSH, high, low], 0, 1)
+    }
+
+    pub fn load(&mut self, local: AddedLocal) -> &mut Self {
+        self.access(local, ILOAD, ILOAD_0).emit(&[], 0, 1)
+    }
+
+    pub fn store(&mut self, local: AddedLocal) -> &mut Self {
+        self.insertion.stores.push(local);
+        self.access(local, ISTORE, ISTORE_0).emit(&[], 1, 0)
+    }
+
+    /// An operation such as `ior`, from two values to one.
+    pub fn combine(&mut self, opcode: u8) -> &mut Self {
+        self.emit(&[opcode], 2, 1)
+    }
+
+    /// Calls a static method that takes `arguments` values and returns nothing.
+    pub fn call(&mut self, method_ref: u16, arguments: u16) -> &mut Self {
+        let [high, low] = method_ref.to_be_bytes();
+        self.emit(&[INVOKESTATIC, high, low], arguments, 0)
+    }
+
+    fn access(&mut self, local: AddedLocal, general: u8, short: u8) -> &mut Self {
+        let bytes = &mut self.insertion.bytes;
+        // A slot past 65,535 is refused when the patch is applied.
+        match self.first_slot.wrapping_add(local.0) {
+            slot @ 0..=3 => bytes.push(short + slot as u8),
+            slot @ 4..=255 => bytes.extend([general, slot as u8]),
+            slot => {
+                bytes.extend([WIDE, general]);
+                bytes.put_u16(slot);
+            }
+        }
+        self
+    }
+
+    fn emit(&mut self, bytes: &[u8], pops: u16, pushes: u16) -> &mut Self {
+        self.insertion.bytes.extend_from_slice(bytes);
+        self.depth = self.depth - pops + pushes;
+        *self.max_depth = self.depth.max(*self.max_depth);
+        self
+    }
+}
