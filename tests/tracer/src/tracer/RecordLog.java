@@ -1,0 +1,44 @@
+package tracer;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** This JVM's output file. Each record is one unbuffered write, so it survives a halt or a kill. */
+final class RecordLog {
+    private static final Set<String> WRITTEN = ConcurrentHashMap.newKeySet();
+
+    // Not a channel: an interrupt of the traced thread would close that.
+    private static FileOutputStream file;
+
+    private RecordLog() {}
+
+    static synchronized void open(File directory) throws IOException {
+        Files.createDirectories(directory.toPath());
+        file = new FileOutputStream(File.createTempFile("trace-", ".tsv", directory));
+    }
+
+    static void writeOnce(String record) {
+        if (!WRITTEN.contains(record)) {
+            write(record);
+        }
+    }
+
+    private static synchronized void write(String record) {
+        if (WRITTEN.contains(record)) {
+            return;
+        }
+        try {
+            file.write((record + "\n").getBytes(StandardCharsets.UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        // Marked last: no thread may pass a record that is not on disk yet.
+        WRITTEN.add(record);
+    }
+}
