@@ -1,0 +1,35 @@
+package generator;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Writes {@code gen/P<seed>.java} for each seed, and a {@code gen/Main.java} that runs them all. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) throws IOException {
+        if (arguments.length != 3 || !arguments[0].matches("\\d{1,18}") || !arguments[1].matches("\\d{1,9}")) {
+            System.err.println("usage: java generator.Main FIRST_SEED COUNT OUT_DIR");
+            System.exit(2);
+        }
+        long firstSeed = Long.parseLong(arguments[0]);
+        int count = Integer.parseInt(arguments[1]);
+        Path directory = Files.createDirectories(Paths.get(arguments[2], "gen"));
+        List<String> names = new ArrayList<>();
+        for (long seed = firstSeed; seed < firstSeed + count; seed++) {
+            String name = "P" + seed;
+            save(directory, name, Program.generate(name, seed));
+            names.add(name);
+        }
+        save(directory, "Main", Driver.generate(names));
+    }
+
+    private static void save(Path directory, String className, Source source) throws IOException {
+        Files.write(directory.resolve(className + ".java"), source.text().getBytes(StandardCharsets.UTF_8));
+    }
+}
