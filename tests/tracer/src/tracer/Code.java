@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
@@ -15,6 +16,9 @@ import org.objectweb.asm.tree.VarInsnNode;
 /** A method's original instructions, numbered without ASM's label, line and frame nodes. */
 final class Code {
     static final int NO_LINE = 0;
+
+    /** Inside lambdas, javac lists some of its temporaries in the debug table, such as {@code t$} and {@code $42}. */
+    private static final Pattern LEAKED_TEMPORARY = Pattern.compile(".*\\$(temp|\\d*)");
 
     final MethodNode method;
     private final List<AbstractInsnNode> instructions = new ArrayList<>();
@@ -61,8 +65,7 @@ final class Code {
         if (method.localVariables != null) {
             for (LocalVariableNode local : method.localVariables) {
                 if (local.index == slot && positionOf(local.start) <= position && position < positionOf(local.end)) {
-                    // Some javac releases leak their temporaries into the table.
-                    return local.name.endsWith("$temp") || local.name.endsWith("$") ? null : local;
+                    return LEAKED_TEMPORARY.matcher(local.name).matches() ? null : local;
                 }
             }
         }

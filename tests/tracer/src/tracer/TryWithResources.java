@@ -42,6 +42,8 @@ final class TryWithResources {
             return loads;
         }
         loads.addAll(closing);
+        // The load of `u`, which javac 25 names `x2` inside a lambda.
+        loads.add(closeCall + 4);
         int resource = code.slot(handler + 1);
         for (int position = code.positionOf(range.start); position < handler; position++) {
             List<Integer> exit = closingLoads(code, position);
