@@ -75,7 +75,8 @@ final class Handlers {
     }
 
     private void synchronizedBlock(Scope scope) {
-        out.open("synchronized (" + (dice.percent(50) ? "Resource.class" : statements.over(scope).read(Type.ARRAY)) + ")");
+        String lock = dice.percent(50) ? "Resource.class" : statements.over(scope).read(Type.ARRAY);
+        out.open("synchronized (" + lock + ")");
         statements.block(scope.nested());
         out.close();
     }
