@@ -1,0 +1,32 @@
+//! What a run can observe about a method, in the offsets of its original bytecode.
+//!
+//! These types are stored. Add variants at the end, and never change one.
+
+use serde::{Deserialize, Serialize};
+
+/// One way out of the instruction at `from`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Exit {
+    pub from: u16,
+    /// Where it jumps to, or `None` if it falls through.
+    pub to: Option<u16>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Fact {
+    /// Every instruction from `first` to `last` started to run.
+    Ran { first: u16, last: u16 },
+    /// Control left a block this way.
+    Left(Exit),
+    /// The instruction at `read` read what the one at `written` wrote (`None`: the value at entry), and
+    /// the decision that it feeds then took `exit`. A use with one definition needs no such fact.
+    Reached { read: u16, written: Option<u16>, exit: Option<Exit> },
+}
+
+/// How much of a method is measured, and why not more.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Depth {
+    Pairs,
+    Branches(String),
+    Nothing(String),
+}

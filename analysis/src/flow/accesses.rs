@@ -1,0 +1,95 @@
+//! Lists the instructions that write and read a local, a field of `this` or one of the class's statics.
+
+use ducat_classfile::opcode::*;
+use ducat_classfile::{Label, access, descriptor};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::{Definition, Graph};
+use crate::{Method, Result};
+
+/// Where a value is kept. Several variables may take turns in one slot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Location<'a> {
+    Slot(u16),
+    /// `shadowed` marks a superclass's field that this class hides with one of its own.
+    Field {
+        name: &'a [u8],
+        descriptor: &'a [u8],
+        shadowed: bool,
+    },
+    Static {
+        name: &'a [u8],
+        descriptor: &'a [u8],
+    },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Read {
+    pub at: Label,
+    pub location: usize,
+}
+
+pub(super) struct Accesses<'a> {
+    pub locations: Vec<Location<'a>>,
+    pub definitions: Vec<Definition>,
+    pub reads: Vec<Read>,
+}
+
+impl<'a> Accesses<'a> {
+    pub fn of(method: &Method<'a>, graph: &Graph, on_this: &FixedBitSet) -> Result<Self> {
+        let mut locations: Vec<_> = parameter_slots(method)?.into_iter().map(Location::Slot).collect();
+        let parameters = locations.len();
+        let mut indexes: FxHashMap<_, _> = locations.iter().copied().zip(0..).collect();
+        let (mut writes, mut reads) = (Vec::new(), Vec::new());
+        for at in graph.reachable_blocks().flat_map(|block| block.labels.clone()) {
+            let Some(place) = location_at(method, at, on_this) else { continue };
+            let location = *indexes.entry(place).or_insert_with(|| {
+                locations.push(place);
+                locations.len() - 1
+            });
+            let opcode = method.instructions()[at].opcode;
+            if matches!(opcode, ILOAD..=ALOAD | IINC | GETFIELD | GETSTATIC) {
+                reads.push(Read { at, location });
+            }
+            if matches!(opcode, ISTORE..=ASTORE | IINC | PUTFIELD | PUTSTATIC) {
+                writes.push(Definition { at: Some(at), location, variable: None });
+            }
+        }
+        let at_entry = (0..locations.len())
+            .filter(|&location| location < parameters || !matches!(locations[location], Location::Slot(_)))
+            .map(|location| Definition { at: None, location, variable: None });
+        Ok(Self { definitions: at_entry.chain(writes).collect(), locations, reads })
+    }
+}
+
+/// The first slot of `this`, if there is one, and of each parameter.
+pub(super) fn parameter_slots(method: &Method) -> Result<Vec<u16>> {
+    descriptor::method_slots(method.member.descriptor)?;
+    let mut slots = if method.is_static() { vec![] } else { vec![0] };
+    let mut next = slots.len() as u16;
+    descriptor::visit_parameters(method.member.descriptor, |parameter| {
+        slots.push(next);
+        next += descriptor::slots(parameter);
+    })?;
+    Ok(slots)
+}
+
+fn location_at<'a>(method: &Method<'a>, label: Label, on_this: &FixedBitSet) -> Option<Location<'a>> {
+    let (class, instruction) = (method.class, &method.instructions()[label]);
+    match instruction.opcode {
+        GETFIELD | PUTFIELD if on_this.contains(label) => {
+            let field = method.member_at(label)?;
+            let (name, descriptor) = (field.name, field.descriptor);
+            let shadowed = field.owner != class.file.name && class.declared_field(name, descriptor).is_some();
+            Some(Location::Field { name, descriptor, shadowed })
+        }
+        GETSTATIC | PUTSTATIC => {
+            let field = method.member_at(label).filter(|field| field.owner == class.file.name)?;
+            let declared = class.declared_field(field.name, field.descriptor)?;
+            let is_variable = !declared.is(access::FINAL) && !declared.is_synthetic();
+            is_variable.then_some(Location::Static { name: field.name, descriptor: field.descriptor })
+        }
+        _ => instruction.slot().map(Location::Slot),
+    }
+}

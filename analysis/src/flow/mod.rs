@@ -1,0 +1,125 @@
+//! The control and data flow of one method, as its bytecode has it.
+
+mod accesses;
+mod decisions;
+mod graph;
+mod predicates;
+pub(crate) mod reaching;
+mod receiver;
+mod risk;
+mod variables;
+
+pub use accesses::Location;
+pub use decisions::{Arm, Decision};
+pub use graph::{Block, Edge, Graph};
+pub use risk::Risk;
+pub use variables::Variable;
+
+use ducat_classfile::{Label, Member};
+
+use crate::idioms::Idioms;
+use crate::{Class, Exit, Fact, Method, Result};
+use accesses::Accesses;
+use reaching::Paths;
+
+/// Past this many pairs, only a method's branches and lines are measured.
+pub const MAX_PAIRS: usize = 250_000;
+
+#[derive(Debug)]
+pub struct Definition {
+    /// `None` at the method's entry.
+    pub at: Option<Label>,
+    /// An index into [`Flow::locations`].
+    pub location: usize,
+    /// An index into [`Flow::variables`], or `None` if only the compiler knows the variable.
+    pub variable: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Use {
+    pub at: Label,
+    pub variable: usize,
+    /// Every definition that could be the latest here, whichever instruction throws.
+    pub reaching: Vec<usize>,
+    /// For a p-use, the index of the decision that it feeds.
+    pub decision: Option<usize>,
+}
+
+pub struct Flow<'a> {
+    pub method: Method<'a>,
+    pub graph: Graph,
+    /// One for each instruction.
+    pub risks: Vec<Risk>,
+    /// The decisions that the source shows, in code order.
+    pub decisions: Vec<Decision>,
+    pub locations: Vec<Location<'a>>,
+    pub variables: Vec<Variable>,
+    /// Those at entry, then the others in code order.
+    pub definitions: Vec<Definition>,
+    /// The uses that the source shows, in code order.
+    pub uses: Vec<Use>,
+    /// Set if the method has more than [`MAX_PAIRS`]. It then has no definitions and uses.
+    pub too_many_pairs: bool,
+    pub(crate) idioms: Idioms,
+}
+
+impl<'a> Flow<'a> {
+    pub fn of(class: &'a Class<'a>, member: &'a Member<'a>) -> Result<Self> {
+        let method = Method::decode(class, member)?;
+        let graph = Graph::of(&method)?;
+        let idioms = Idioms::of(&method);
+        let on_this = receiver::accesses_on_this(&method, &graph)?;
+        let risks = risk::of_each_instruction(&method, &on_this);
+        let decisions = decisions::of(&method, &graph, &idioms);
+        let Accesses { locations, definitions, reads } = Accesses::of(&method, &graph, &on_this)?;
+        let mut flow = Self {
+            method,
+            graph,
+            risks,
+            decisions,
+            locations,
+            variables: Vec::new(),
+            definitions,
+            uses: Vec::new(),
+            too_many_pairs: false,
+            idioms,
+        };
+        match reaching::solve(&flow, &reads, Paths::Possible) {
+            Some(reaching) => {
+                variables::name(&mut flow, &reads, reaching);
+                predicates::mark(&mut flow)?;
+            }
+            None => {
+                flow.too_many_pairs = true;
+                flow.definitions.clear();
+            }
+        }
+        Ok(flow)
+    }
+
+    /// Whether an instruction can run and stands for something in the source.
+    pub fn is_written(&self, label: Label) -> bool {
+        !self.idioms.is_ignored(label) && self.graph.block_at(label).reachable
+    }
+
+    /// The way out of a block that has only one, if the source shows the block.
+    pub fn plain_exit(&self, block: &Block) -> Option<Edge> {
+        let last = &self.method.instructions()[block.last()];
+        let decides = last.is_conditional_jump() || last.switch().is_some();
+        let written = block.labels.clone().any(|label| self.is_written(label));
+        self.graph.exits(block).first().copied().filter(|_| written && !decides)
+    }
+
+    pub fn exit(&self, edge: Edge) -> Exit {
+        Exit { from: self.method.offset(edge.from), to: edge.jumps.then(|| self.method.offset(edge.to)) }
+    }
+
+    /// The fact that `read` saw `definition` and, for a p-use, that its decision then took `edge`.
+    pub fn reached(&self, read: &Use, definition: usize, edge: Option<Edge>) -> Fact {
+        Fact::Reached {
+            read: self.method.offset(read.at),
+            written: self.definitions[definition].at.map(|at| self.method.offset(at)),
+            exit: edge.map(|edge| self.exit(edge)),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Finds the p-uses: those whose value feeds the decision that ends their block.
+//!
+//! A value feeds whatever is computed from it, the object that it is passed to the constructor of, the
+//! new array that it is stored in (as for varargs), and later loads of a temporary that it is parked in.
+
+use ducat_classfile::Label;
+use ducat_classfile::opcode::*;
+use ducat_classfile::stack::Effect;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Flow;
+use crate::Result;
+
+pub(super) fn mark(flow: &mut Flow) -> Result<()> {
+    let decision_at = |label| flow.decisions.binary_search_by_key(&label, |decision| decision.at).ok();
+    let direct = flow.decisions.iter().enumerate().map(|(index, decision)| (decision.at, index));
+    let selectors = flow.idioms.selectors().filter_map(|(taker, at)| Some((taker, decision_at(at)?)));
+    let takers: Vec<(Label, usize)> = selectors.chain(direct).collect();
+    for (taker, decision) in takers {
+        let start = flow.graph.block_at(taker).labels.start;
+        let use_from = |label| flow.uses.partition_point(|read| read.at < label);
+        let candidates = use_from(start)..use_from(taker);
+        if !candidates.is_empty() {
+            let sources = sources_of(flow, start, taker)?;
+            for read in flow.uses[candidates].iter_mut().filter(|read| sources.contains(&read.at)) {
+                read.decision.get_or_insert(decision);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The instructions from `start` on whose results feed the operands of `taker`.
+fn sources_of(flow: &Flow, start: Label, taker: Label) -> Result<FxHashSet<Label>> {
+    let mut feeds = feeds(flow, start, taker)?;
+    feeds.sort_unstable();
+    let (mut sources, mut unvisited) = (FxHashSet::default(), vec![taker]);
+    while let Some(consumer) = unvisited.pop() {
+        let own = &feeds[feeds.partition_point(|&(other, _)| other < consumer)..];
+        let producers = own.iter().take_while(|&&(other, _)| other == consumer).map(|&(_, it)| it);
+        unvisited.extend(producers.filter(|&producer| sources.insert(producer)));
+    }
+    Ok(sources)
+}
+
+/// Pairs of a consumer and a producer. A value that an earlier block left on the stack has no producer.
+fn feeds(flow: &Flow, start: Label, last: Label) -> Result<Vec<(Label, Label)>> {
+    let method = &flow.method;
+    let (mut feeds, mut stack) = (Vec::new(), Vec::<Option<Label>>::new());
+    let mut parked = FxHashMap::default();
+    for label in start..=last {
+        let instruction = &method.instructions()[label];
+        let effect = Effect::of(instruction, &method.class.file.pool)?;
+        stack.splice(..0, std::iter::repeat_n(None, effect.needs().saturating_sub(stack.len())));
+        effect.apply(&mut stack, |operands| {
+            let filled = operands.first().copied().flatten().filter(|&object| fills(flow, label, object));
+            for consumer in std::iter::once(label).chain(filled) {
+                feeds.extend(operands.iter().flatten().map(|&producer| (consumer, producer)));
+            }
+            Some(label)
+        });
+        match instruction.slot() {
+            Some(slot) if instruction.is_load() => feeds.extend(parked.get(&slot).map(|&at| (label, at))),
+            Some(slot) if instruction.is_store() && is_transparent(flow, label) => {
+                parked.insert(slot, label);
+            }
+            Some(slot) => drop(parked.remove(&slot)),
+            None => {}
+        }
+    }
+    Ok(feeds)
+}
+
+/// Whether the instruction at `label` puts its operands into what `object` has just created.
+fn fills(flow: &Flow, label: Label, object: Label) -> bool {
+    let instructions = flow.method.instructions();
+    match (instructions[object].opcode, instructions[label].opcode) {
+        (NEW, INVOKESPECIAL) => flow.method.member_at(label).is_some_and(|it| it.name == b"<init>"),
+        (NEWARRAY | ANEWARRAY, IASTORE..=SASTORE) => true,
+        _ => false,
+    }
+}
+
+fn is_transparent(flow: &Flow, store: Label) -> bool {
+    let found = flow.definitions.binary_search_by_key(&Some(store), |definition| definition.at);
+    found.is_ok_and(|index| flow.definitions[index].variable.is_none()) && !flow.idioms.is_opaque(store)
+}

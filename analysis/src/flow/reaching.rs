@@ -1,0 +1,147 @@
+//! Reaching definitions: which writes can be the latest when a read runs.
+
+use ducat_classfile::Label;
+use fixedbitset::FixedBitSet;
+
+pub(crate) use super::accesses::Read;
+use super::{Block, Flow, MAX_PAIRS, Risk};
+
+/// The sets of all blocks together may have this many bits, which is 32 MiB.
+const MAX_BITS: usize = 1 << 28;
+
+/// Which exception edges a definition may travel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Paths {
+    /// None.
+    Normal,
+    /// Those from an instruction that throws to the handlers that may catch what it throws.
+    Predicted,
+    /// Those from every instruction to every handler over it, as the JVM's verifier has them.
+    Possible,
+}
+
+struct Solver<'f, 'a> {
+    flow: &'f Flow<'a>,
+    paths: Paths,
+    /// The definitions of each location.
+    rivals: Vec<Vec<usize>>,
+    definition_at: Vec<Option<u32>>,
+    on_entry: Vec<FixedBitSet>,
+    unsettled: FixedBitSet,
+}
+
+/// The definitions that reach each read, in ascending order, or `None` if there are too many.
+pub(crate) fn solve(flow: &Flow, reads: &[Read], paths: Paths) -> Option<Vec<Vec<usize>>> {
+    if flow.graph.blocks.len() * flow.definitions.len() > MAX_BITS {
+        return None;
+    }
+    let mut solver = Solver::new(flow, paths);
+    solver.settle();
+    solver.look_up(reads)
+}
+
+impl<'f, 'a> Solver<'f, 'a> {
+    fn new(flow: &'f Flow<'a>, paths: Paths) -> Self {
+        let blocks = &flow.graph.blocks;
+        let mut solver = Self {
+            flow,
+            paths,
+            rivals: vec![Vec::new(); flow.locations.len()],
+            definition_at: vec![None; flow.risks.len()],
+            on_entry: vec![FixedBitSet::with_capacity(flow.definitions.len()); blocks.len()],
+            unsettled: (0..blocks.len()).filter(|&index| blocks[index].reachable).collect(),
+        };
+        for (index, definition) in flow.definitions.iter().enumerate() {
+            solver.rivals[definition.location].push(index);
+            match definition.at {
+                Some(at) => solver.definition_at[at] = Some(index as u32),
+                None => solver.on_entry[0].insert(index),
+            }
+        }
+        solver
+    }
+
+    fn settle(&mut self) {
+        let graph = &self.flow.graph;
+        let mut live = FixedBitSet::new();
+        // Whole sweeps in code order, since restarting at each back edge is quadratic in a big loop.
+        while !self.unsettled.is_clear() {
+            for (index, block) in graph.blocks.iter().enumerate() {
+                if self.unsettled.contains(index) {
+                    self.unsettled.remove(index);
+                    live.clone_from(&self.on_entry[index]);
+                    self.cross(block, &mut live);
+                    graph.exits(block).iter().for_each(|edge| self.arrive(edge.to, &live));
+                }
+            }
+        }
+    }
+
+    fn cross(&mut self, block: &Block, live: &mut FixedBitSet) {
+        let flow = self.flow;
+        let follows_exceptions = self.paths != Paths::Normal && !flow.method.code.handlers.is_empty();
+        // The handlers that have already been told of `live` as it now is.
+        let mut told = None;
+        for label in block.labels.clone() {
+            if follows_exceptions && (self.paths == Paths::Possible || flow.risks[label] == Risk::Throws) {
+                let protection = Some(flow.graph.protection_at(label));
+                if std::mem::replace(&mut told, protection) != protection {
+                    self.throw(label, live);
+                }
+            }
+            if self.define(label, live) {
+                told = None;
+            }
+        }
+    }
+
+    fn throw(&mut self, label: Label, live: &FixedBitSet) {
+        let flow = self.flow;
+        for &index in flow.graph.handlers_at(label) {
+            let handler = &flow.method.code.handlers[index];
+            self.arrive(handler.target, live);
+            if self.paths == Paths::Predicted && flow.method.catches_everything(handler) {
+                break;
+            }
+        }
+    }
+
+    /// Applies the definition at `label`, and tells whether there is one.
+    fn define(&self, label: Label, live: &mut FixedBitSet) -> bool {
+        let Some(definition) = self.definition_at[label] else { return false };
+        let location = self.flow.definitions[definition as usize].location;
+        self.rivals[location].iter().for_each(|&rival| live.remove(rival));
+        live.insert(definition as usize);
+        true
+    }
+
+    fn arrive(&mut self, label: Label, live: &FixedBitSet) {
+        let index = self.flow.graph.index_at(label);
+        if !live.is_subset(&self.on_entry[index]) {
+            self.on_entry[index].union_with(live);
+            self.unsettled.insert(index);
+        }
+    }
+
+    fn look_up(&self, reads: &[Read]) -> Option<Vec<Vec<usize>>> {
+        let graph = &self.flow.graph;
+        let (mut live, mut position, mut pairs) = (FixedBitSet::new(), 0..0, 0);
+        let mut reaching = Vec::with_capacity(reads.len());
+        for read in reads {
+            if !position.contains(&read.at) {
+                position = graph.block_at(read.at).labels.clone();
+                live.clone_from(&self.on_entry[graph.index_at(read.at)]);
+            }
+            for label in std::mem::replace(&mut position.start, read.at)..read.at {
+                self.define(label, &mut live);
+            }
+            let found: Vec<_> = self.rivals[read.location].iter().copied().filter(|&it| live[it]).collect();
+            pairs += found.len();
+            if pairs > MAX_PAIRS {
+                return None;
+            }
+            reaching.push(found);
+        }
+        Some(reaching)
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds the field accesses whose object is certainly `this`.
+//!
+//! `this` is followed over the operand stack and through the compiler's temporaries. A named local that
+//! holds it is another variable to the reader of the source, and so it is here.
+
+use ducat_classfile::Label;
+use ducat_classfile::opcode::{ALOAD, GETFIELD, PUTFIELD};
+use ducat_classfile::stack::{Effect, underflow};
+use fixedbitset::FixedBitSet;
+
+use super::Graph;
+use crate::{Method, Result};
+
+/// Which stack slots and which locals hold `this`.
+#[derive(Clone)]
+struct Holders {
+    stack: Vec<bool>,
+    locals: Vec<u16>,
+}
+
+struct Tracker {
+    on_entry: Vec<Option<Holders>>,
+    unvisited: FixedBitSet,
+}
+
+pub(super) fn accesses_on_this(method: &Method, graph: &Graph) -> Result<FixedBitSet> {
+    let mut on_this = FixedBitSet::with_capacity(method.instructions().len());
+    let is_field_access = |opcode| matches!(opcode, GETFIELD | PUTFIELD);
+    if method.is_static() || !method.instructions().iter().any(|it| is_field_access(it.opcode)) {
+        return Ok(on_this);
+    }
+    let blocks = graph.blocks.len();
+    let mut tracker = Tracker { on_entry: vec![None; blocks], unvisited: FixedBitSet::with_capacity(blocks) };
+    tracker.arrive(0, &[], &[0]);
+    while let Some(index) = tracker.unvisited.minimum() {
+        tracker.unvisited.remove(index);
+        let block = &graph.blocks[index];
+        let Some(mut holders) = tracker.on_entry[index].clone() else { continue };
+        let mut always_held = holders.locals.clone();
+        for label in block.labels.clone() {
+            let first_operand_is_this = holders.step(method, label)?;
+            on_this.set(label, first_operand_is_this && is_field_access(method.instructions()[label].opcode));
+            always_held.retain(|slot| holders.locals.contains(slot));
+        }
+        for edge in graph.exits(block) {
+            tracker.arrive(graph.index_at(edge.to), &holders.stack, &holders.locals);
+        }
+        for handler in graph.handlers_of(block) {
+            tracker.arrive(graph.index_at(method.code.handlers[handler].target), &[false], &always_held);
+        }
+    }
+    Ok(on_this)
+}
+
+impl Tracker {
+    fn arrive(&mut self, block: usize, stack: &[bool], locals: &[u16]) {
+        let Some(known) = &mut self.on_entry[block] else {
+            self.on_entry[block] = Some(Holders { stack: stack.to_vec(), locals: locals.to_vec() });
+            return self.unvisited.insert(block);
+        };
+        let before = known.count();
+        known.stack.iter_mut().zip(stack).for_each(|(known, arriving)| *known &= arriving);
+        known.locals.retain(|slot| locals.contains(slot));
+        if known.count() < before {
+            self.unvisited.insert(block);
+        }
+    }
+}
+
+impl Holders {
+    fn count(&self) -> usize {
+        self.locals.len() + self.stack.iter().filter(|&&holds| holds).count()
+    }
+
+    /// Runs one instruction, and tells whether its first operand was `this`.
+    fn step(&mut self, method: &Method, label: Label) -> Result<bool> {
+        let instruction = &method.instructions()[label];
+        let slot = instruction.slot();
+        let loads_this = instruction.opcode == ALOAD && slot.is_some_and(|slot| self.locals.contains(&slot));
+        let mut takes_this = false;
+        Effect::of(instruction, &method.class.file.pool)?
+            .apply(&mut self.stack, |operands| {
+                takes_this = operands.first() == Some(&true);
+                loads_this
+            })
+            .ok_or_else(|| underflow(instruction))?;
+        if let Some(slot) = slot.filter(|_| instruction.is_store()) {
+            self.locals.retain(|&held| held != slot);
+            if takes_this && method.name_stored(label).is_none() {
+                self.locals.push(slot);
+            }
+        }
+        Ok(takes_this)
+    }
+}

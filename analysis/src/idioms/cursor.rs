@@ -1,0 +1,113 @@
+//! Matches instructions one after another. Each step returns `None` on a mismatch, to be chained with `?`.
+
+use ducat_classfile::opcode::*;
+use ducat_classfile::{Instruction, Label, MemberRef, Switch};
+
+use crate::Method;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'m> {
+    method: &'m Method<'m>,
+    /// The next instruction to match.
+    pub at: Label,
+}
+
+impl<'m> Cursor<'m> {
+    pub fn new(method: &'m Method<'m>, at: Label) -> Self {
+        Self { method, at }
+    }
+
+    pub fn next_if(&mut self, matches: impl FnOnce(&Instruction) -> bool) -> Option<&'m Instruction> {
+        let instruction = self.method.instructions().get(self.at).filter(|it| matches(it))?;
+        self.at += 1;
+        Some(instruction)
+    }
+
+    pub fn op(&mut self, opcode: u8) -> Option<&'m Instruction> {
+        self.next_if(|instruction| instruction.opcode == opcode)
+    }
+
+    pub fn ops(&mut self, opcodes: &[u8]) -> Option<()> {
+        opcodes.iter().try_for_each(|&opcode| self.op(opcode).map(drop))
+    }
+
+    /// Any load or store with this opcode. Returns its slot.
+    pub fn slot(&mut self, opcode: u8) -> Option<u16> {
+        self.op(opcode)?.slot()
+    }
+
+    /// A load or store of this slot.
+    pub fn access(&mut self, opcode: u8, slot: u16) -> Option<()> {
+        self.next_if(|instruction| instruction.opcode == opcode && instruction.slot() == Some(slot)).map(drop)
+    }
+
+    /// A store to a slot that the debug table does not name. Returns the slot.
+    pub fn temporary(&mut self, opcode: u8) -> Option<u16> {
+        let slot = self.slot(opcode)?;
+        self.method.name_stored(self.at - 1).is_none().then_some(slot)
+    }
+
+    pub fn int(&mut self) -> Option<i32> {
+        self.next_if(|instruction| instruction.small_int().is_some())?.small_int()
+    }
+
+    /// Returns the jump's target.
+    pub fn jump(&mut self, opcode: u8) -> Option<Label> {
+        self.op(opcode)?.jump_target()
+    }
+
+    pub fn switch(&mut self) -> Option<&'m Switch> {
+        self.next_if(|instruction| instruction.switch().is_some())?.switch()
+    }
+
+    /// A call, of any kind, to a method with this name.
+    pub fn call(&mut self, name: &str) -> Option<MemberRef<'m>> {
+        let callee = self.method.member_at(self.at).filter(|callee| callee.name == name.as_bytes())?;
+        self.next_if(Instruction::is_call).map(|_| callee)
+    }
+
+    pub fn field(&mut self, opcode: u8) -> Option<MemberRef<'m>> {
+        self.op(opcode)?;
+        self.method.member_at(self.at - 1)
+    }
+
+    /// An instruction such as `new` or `checkcast`. Returns the class that it names.
+    pub fn class(&mut self, opcode: u8) -> Option<&'m [u8]> {
+        self.op(opcode)?;
+        self.method.class_at(self.at - 1)
+    }
+
+    /// Matches `pattern` whole, or stays where it is.
+    pub fn attempt<T>(&mut self, pattern: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut trial = *self;
+        pattern(&mut trial).inspect(|_| *self = trial)
+    }
+
+    /// Rethrows the exception in `slot`.
+    pub fn rethrow(&mut self, slot: u16) -> Option<()> {
+        self.access(ALOAD, slot)?;
+        self.ops(&[ATHROW])
+    }
+}
+
+/// Tries `recognise` at every instruction that has this opcode.
+pub(super) fn at_each<'m>(
+    method: &'m Method,
+    opcode: u8,
+    mut recognise: impl FnMut(Cursor<'m>) -> Option<()>,
+) {
+    for label in method.labels_of(opcode) {
+        recognise(Cursor::new(method, label));
+    }
+}
+
+/// Tries `recognise` at the start of every exception handler that catches everything.
+pub(super) fn at_each_catch_all<'m>(method: &'m Method, mut recognise: impl FnMut(Cursor<'m>) -> Option<()>) {
+    let handlers = method.code.handlers.iter().filter(|handler| method.catches_everything(handler));
+    let mut targets: Vec<Label> = handlers.map(|handler| handler.target).collect();
+    targets.sort_unstable();
+    targets.dedup();
+    for target in targets {
+        recognise(Cursor::new(method, target));
+    }
+}

@@ -1,0 +1,31 @@
+//! The idioms of javac.
+
+mod assertion;
+pub(crate) mod enum_switch;
+mod exhaustive_switch;
+pub(crate) mod field_initialisers;
+mod finally;
+mod for_each;
+mod instanceof_pattern;
+mod pattern_switch;
+mod record_pattern;
+mod resources;
+mod string_switch;
+mod synchronized;
+
+use super::Idioms;
+use crate::Method;
+
+/// `finally` comes after the idioms whose handlers look like one.
+pub(super) const RECOGNISERS: &[fn(&Method, &mut Idioms)] = &[
+    assertion::recognise,
+    exhaustive_switch::recognise,
+    for_each::recognise,
+    instanceof_pattern::recognise,
+    pattern_switch::recognise,
+    record_pattern::recognise,
+    resources::recognise,
+    string_switch::recognise,
+    synchronized::recognise,
+    finally::recognise,
+];

@@ -1,0 +1,34 @@
+//! A record pattern: a handler wraps what its accessors throw, and a component that always matches is
+//! still tested.
+
+use ducat_classfile::opcode::*;
+
+use crate::Method;
+use crate::idioms::Idioms;
+use crate::idioms::cursor::{at_each, at_each_catch_all};
+
+pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
+    let mut has_record_pattern = false;
+    at_each_catch_all(method, |mut code| {
+        let start = code.at;
+        let cause = code.temporary(ASTORE)?;
+        code.class(NEW).filter(|&class| class == b"java/lang/MatchException")?;
+        code.op(DUP)?;
+        code.access(ALOAD, cause)?;
+        code.call("toString")?;
+        code.access(ALOAD, cause)?;
+        code.ops(&[INVOKESPECIAL, ATHROW])?;
+        idioms.ignore(start..code.at);
+        has_record_pattern = true;
+        Some(())
+    });
+    if has_record_pattern {
+        at_each(method, ICONST_1, |mut code| {
+            let start = code.at;
+            code.ops(&[ICONST_1, IFEQ])?;
+            // The test of `a ? b : true` has the same two instructions, but is also reached by a jump.
+            let is_join = method.instructions().iter().any(|it| it.jump_target() == Some(start + 1));
+            (!is_join).then(|| idioms.ignore(start..code.at))
+        });
+    }
+}

@@ -1,0 +1,26 @@
+//! Finds the ways out of a `try`, which is where a compiler puts its copies of the clean-up code.
+
+use ducat_classfile::Label;
+use fixedbitset::FixedBitSet;
+
+use crate::Method;
+
+/// The instructions at which control leaves the code that the handler at `target` protects.
+pub(super) fn ways_out(method: &Method, target: Label) -> Vec<Label> {
+    let (handlers, instructions) = (&method.code.handlers, method.instructions());
+    let own = || handlers.iter().filter(|handler| handler.target == target);
+    let mut protected = FixedBitSet::with_capacity(instructions.len());
+    own().for_each(|handler| protected.insert_range(handler.range.clone()));
+    let mut ways_out = Vec::new();
+    for label in protected.ones().filter(|&label| label != target) {
+        ways_out.extend(instructions[label].targets());
+        ways_out.extend(instructions[label].falls_through().then_some(label + 1));
+    }
+    // An empty `catch` of the same `try` has nothing to protect: its copy follows its first instruction.
+    let siblings = handlers.iter().filter(|it| it.target != target && own().any(|own| own.range == it.range));
+    ways_out.extend(siblings.filter(|it| !protected.contains(it.target)).map(|it| it.target + 1));
+    ways_out.retain(|&label| label < instructions.len() && !protected.contains(label));
+    ways_out.sort_unstable();
+    ways_out.dedup();
+    ways_out
+}

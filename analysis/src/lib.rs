@@ -1,0 +1,34 @@
+//! Finds what the tests of a class should cover. It does no I/O and knows nothing of probes.
+//!
+//! There are two views of a method:
+//! - [`Flow`] has its blocks, definitions and uses as the bytecode has them. Probes are planned on it.
+//! - [`Requirements`] has its pairs, branches and lines as the source shows them, with the compiler's
+//!   copies merged. Reports are made from it.
+//!
+//! A [`Fact`] joins the two: probes observe facts, and facts prove requirements.
+
+mod class;
+mod fact;
+pub mod flow;
+mod idioms;
+mod method;
+pub mod requirements;
+
+pub use class::Class;
+pub use fact::{Depth, Exit, Fact};
+pub use flow::Flow;
+pub use method::Method;
+pub use requirements::Requirements;
+
+/// Why a method cannot be analysed.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Code(#[from] ducat_classfile::Error),
+    #[error("it uses jsr/ret subroutines, as compilers did before Java 6")]
+    Subroutines,
+    #[error("its exception handlers overlap more than a million times")]
+    TooManyHandlers,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,69 @@
+//! A method's decoded code with its debug tables.
+
+use ducat_classfile::{Code, Error, Handler, Instruction, Label, LocalVariable, Member, MemberRef, access};
+
+use crate::Class;
+
+pub struct Method<'a> {
+    pub class: &'a Class<'a>,
+    pub member: &'a Member<'a>,
+    pub code: Code<'a>,
+    /// The line of each instruction, or 0 if it has none.
+    pub lines: Vec<u16>,
+    /// Sorted by slot.
+    names: Vec<LocalVariable<'a>>,
+}
+
+impl<'a> Method<'a> {
+    pub fn decode(class: &'a Class<'a>, member: &'a Member<'a>) -> ducat_classfile::Result<Self> {
+        let code = Code::of(&class.file, member)?.ok_or(Error::Malformed("it has no code"))?;
+        let mut names = code.local_variables(&class.file);
+        names.sort_by_key(|variable| variable.slot);
+        Ok(Self { class, member, lines: code.lines(), code, names })
+    }
+
+    pub fn instructions(&self) -> &[Instruction] {
+        &self.code.instructions
+    }
+
+    pub fn offset(&self, label: Label) -> u16 {
+        self.code.instructions[label].offset
+    }
+
+    pub(crate) fn is_static(&self) -> bool {
+        self.member.is(access::STATIC)
+    }
+
+    /// The labels of the instructions that have this opcode.
+    pub(crate) fn labels_of(&self, opcode: u8) -> impl Iterator<Item = Label> + '_ {
+        self.instructions().iter().enumerate().filter(move |(_, it)| it.opcode == opcode).map(|(at, _)| at)
+    }
+
+    /// The field or method that an instruction refers to.
+    pub(crate) fn member_at(&self, label: Label) -> Option<MemberRef<'a>> {
+        self.class.file.pool.member(self.instructions().get(label)?.constant_index()?).ok()
+    }
+
+    /// The class that a `new`, a cast or the like refers to.
+    pub(crate) fn class_at(&self, label: Label) -> Option<&'a [u8]> {
+        self.class.file.pool.class_name(self.instructions().get(label)?.constant_index()?).ok()
+    }
+
+    pub(crate) fn catches_everything(&self, handler: &Handler) -> bool {
+        handler.catch_type == 0
+            || self.class.file.pool.class_name(handler.catch_type) == Ok(b"java/lang/Throwable")
+    }
+
+    /// The name that `slot` has while the instruction at `label` runs.
+    pub(crate) fn name_of(&self, slot: u16, label: Label) -> Option<&'a [u8]> {
+        let candidates = &self.names[self.names.partition_point(|variable| variable.slot < slot)..];
+        let mut in_slot = candidates.iter().take_while(|variable| variable.slot == slot);
+        in_slot.find(|variable| variable.range.contains(&label)).map(|variable| variable.name)
+    }
+
+    /// The name of what the store at `label` writes. A variable's range starts after its first store.
+    pub(crate) fn name_stored(&self, label: Label) -> Option<&'a [u8]> {
+        let slot = self.instructions()[label].slot()?;
+        self.name_of(slot, label + 1).or_else(|| self.name_of(slot, label))
+    }
+}

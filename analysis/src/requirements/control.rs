@@ -1,0 +1,56 @@
+//! Lines, blocks, branches and the other edges.
+
+use std::collections::BTreeMap;
+
+use super::copies::{Copies, Spot};
+use super::{Analysed, Branch, EnumSizes, Line, Proof, Requirements, outcome};
+use crate::Fact;
+
+pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: EnumSizes) {
+    let mut branches = BTreeMap::<(Spot, usize), Branch>::new();
+    let mut blocks = BTreeMap::<Spot, Vec<Proof>>::new();
+    let mut plain_edges = BTreeMap::<Spot, Vec<Proof>>::new();
+    for (index, method) in copies.methods.iter().enumerate() {
+        let flow = &method.flow;
+        requirements.methods[method.position].lines = lines(method);
+        for decision in &flow.decisions {
+            let turns = outcome::turns(method, decision, enum_sizes);
+            for (number, (arm, (turn, route))) in decision.arms.iter().zip(turns).enumerate() {
+                let key = (copies.original(index, decision.at), number);
+                let branch = branches.entry(key).or_insert(Branch { turn, route, proofs: Vec::new() });
+                branch.proofs.extend(arm.edges.iter().map(|&edge| method.proof(Fact::Left(flow.exit(edge)))));
+            }
+        }
+        for block in flow.graph.reachable_blocks() {
+            let mut written = block.labels.clone().filter(|&label| flow.is_written(label));
+            let Some(first) = written.next() else { continue };
+            let key = copies.block_of(copies.original(index, first));
+            blocks.entry(key).or_default().push(method.proof_of_running(first));
+            if let Some(edge) = flow.plain_exit(block) {
+                let key = copies.original(index, written.next_back().unwrap_or(first));
+                plain_edges.entry(key).or_default().push(method.proof(Fact::Left(flow.exit(edge))));
+            }
+        }
+    }
+    let methods = &mut requirements.methods;
+    let owner = |spot: Spot| copies.methods[spot.method].position;
+    branches.into_iter().for_each(|((spot, _), branch)| methods[owner(spot)].branches.push(branch));
+    blocks.into_iter().for_each(|(spot, proofs)| methods[owner(spot)].blocks.push(proofs));
+    plain_edges.into_iter().for_each(|(spot, proofs)| methods[owner(spot)].plain_edges.push(proofs));
+}
+
+/// A line has run if any of its stretches has started.
+fn lines(method: &Analysed) -> Vec<Line> {
+    let flow = &method.flow;
+    let mut lines = BTreeMap::<u16, Vec<Proof>>::new();
+    for block in flow.graph.reachable_blocks() {
+        let mut previous = 0;
+        for label in block.labels.clone().filter(|&label| flow.is_written(label)) {
+            let line = flow.method.lines[label];
+            if std::mem::replace(&mut previous, line) != line && line != 0 {
+                lines.entry(line).or_default().push(method.proof_of_running(label));
+            }
+        }
+    }
+    lines.into_iter().map(|(number, proofs)| Line { number, proofs }).collect()
+}

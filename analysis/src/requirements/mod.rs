@@ -1,0 +1,203 @@
+//! What the tests of a class should cover, counted as its source shows it.
+
+mod control;
+mod copies;
+mod outcome;
+mod pairs;
+
+pub use outcome::Outcome;
+
+use ducat_classfile::{Label, display};
+
+use crate::flow::MAX_PAIRS;
+use crate::{Class, Depth, Fact, Flow, Method};
+use copies::Copies;
+
+/// Tells how many constants an enum has, by its internal name, if it is one of the project's.
+pub type EnumSizes<'e> = &'e (dyn Fn(&[u8]) -> Option<usize> + Sync);
+
+/// A fact about one method of the class. Any one of a requirement's proofs covers it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Proof {
+    /// The method's position in the class file.
+    pub method: usize,
+    pub fact: Fact,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    /// 0 if the class has no line numbers.
+    pub line: u16,
+    pub offset: u16,
+}
+
+/// One outcome of a decision.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Turn {
+    pub decision: Position,
+    pub target: Position,
+    pub outcome: Outcome,
+}
+
+/// How a definition can get to a use, from the most ordinary way to the least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Route {
+    Normal,
+    Exceptional,
+    /// Only by an error or a switch default that no test is expected to cause. It counts once it is seen.
+    Unpredicted,
+}
+
+#[derive(Debug)]
+pub struct Pair {
+    /// An index into [`Requirements::definitions`].
+    pub definition: usize,
+    pub read: Position,
+    /// Equal for the pairs of one use that differ only in their turn.
+    pub read_number: usize,
+    /// `None` for a c-use.
+    pub turn: Option<Turn>,
+    pub route: Route,
+    /// A hash of the pair's place among those of its variable and method, which edits elsewhere keep.
+    pub fingerprint: u64,
+    pub proofs: Vec<Proof>,
+}
+
+#[derive(Debug)]
+pub struct Definition {
+    pub variable: String,
+    /// `None` at the method's entry.
+    pub at: Option<Position>,
+    /// An index into [`Requirements::methods`].
+    pub method: usize,
+}
+
+#[derive(Debug)]
+pub struct Branch {
+    pub turn: Turn,
+    pub route: Route,
+    pub proofs: Vec<Proof>,
+}
+
+#[derive(Debug)]
+pub struct Line {
+    pub number: u16,
+    pub proofs: Vec<Proof>,
+}
+
+#[derive(Debug)]
+pub struct MethodRequirements {
+    /// Its position in the class file.
+    pub index: usize,
+    pub name: String,
+    pub descriptor: String,
+    /// The first line of its code, or 0.
+    pub line: u16,
+    pub depth: Depth,
+    /// Whether some of its variables are known only by their slot numbers.
+    pub lacks_names: bool,
+    pub pairs: Vec<Pair>,
+    /// The definitions that reach no use, as indexes into [`Requirements::definitions`].
+    pub unused: Vec<usize>,
+    pub lines: Vec<Line>,
+    pub branches: Vec<Branch>,
+    pub blocks: Vec<Vec<Proof>>,
+    /// The edges that leave a block with no decision.
+    pub plain_edges: Vec<Vec<Proof>>,
+}
+
+#[derive(Debug)]
+pub struct Requirements {
+    pub methods: Vec<MethodRequirements>,
+    /// These belong to the class, since its constructors share those of field initialisers.
+    pub definitions: Vec<Definition>,
+}
+
+impl Requirements {
+    pub fn of(class: &Class, enum_sizes: EnumSizes) -> Self {
+        let (mut methods, mut flows) = (Vec::new(), Vec::new());
+        for (index, member) in class.written_methods() {
+            let mut method = MethodRequirements::empty(index, member);
+            match Flow::of(class, member) {
+                Ok(flow) if !(0..flow.risks.len()).any(|label| flow.is_written(label)) => continue,
+                Ok(flow) => {
+                    method.describe(&flow);
+                    flows.push(Analysed { flow, index, position: methods.len() });
+                }
+                Err(error) => {
+                    method.line = Method::decode(class, member).map_or(0, |it| first_line(it.lines));
+                    method.depth = Depth::Nothing(error.to_string());
+                }
+            }
+            methods.push(method);
+        }
+        let copies = Copies::of(&flows);
+        let mut requirements = Self { methods, definitions: Vec::new() };
+        control::add(&mut requirements, &copies, enum_sizes);
+        pairs::add(&mut requirements, &copies, enum_sizes);
+        requirements
+    }
+}
+
+impl MethodRequirements {
+    fn empty(index: usize, member: &ducat_classfile::Member) -> Self {
+        Self {
+            index,
+            name: display(member.name).into(),
+            descriptor: display(member.descriptor).into(),
+            line: 0,
+            depth: Depth::Pairs,
+            lacks_names: false,
+            pairs: Vec::new(),
+            unused: Vec::new(),
+            lines: Vec::new(),
+            branches: Vec::new(),
+            blocks: Vec::new(),
+            plain_edges: Vec::new(),
+        }
+    }
+
+    fn describe(&mut self, flow: &Flow) {
+        let written = (0..flow.risks.len()).filter(|&label| flow.is_written(label));
+        let lines = written.map(|label| flow.method.lines[label]);
+        // A constructor also has the lines of field initialisers, which may be anywhere.
+        self.line = if self.name == "<init>" { first_line(lines.take(1)) } else { first_line(lines) };
+        self.lacks_names = flow.uses.iter().any(|read| flow.variables[read.variable].is_anonymous);
+        if flow.too_many_pairs {
+            self.depth = Depth::Branches(too_many_pairs());
+        }
+    }
+}
+
+/// Why a method whose [`Flow::too_many_pairs`] is set has only its branches measured.
+pub fn too_many_pairs() -> String {
+    format!("it is past the limit of {MAX_PAIRS} pairs")
+}
+
+fn first_line(lines: impl IntoIterator<Item = u16>) -> u16 {
+    lines.into_iter().filter(|&line| line != 0).min().unwrap_or(0)
+}
+
+/// A method that could be analysed.
+struct Analysed<'a> {
+    flow: Flow<'a>,
+    /// Its position in the class file.
+    index: usize,
+    /// Its position in [`Requirements::methods`].
+    position: usize,
+}
+
+impl Analysed<'_> {
+    fn position_of(&self, label: Label) -> Position {
+        Position { line: self.flow.method.lines[label], offset: self.flow.method.offset(label) }
+    }
+
+    fn proof(&self, fact: Fact) -> Proof {
+        Proof { method: self.index, fact }
+    }
+
+    fn proof_of_running(&self, label: Label) -> Proof {
+        let offset = self.flow.method.offset(label);
+        self.proof(Fact::Ran { first: offset, last: offset })
+    }
+}

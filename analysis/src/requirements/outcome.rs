@@ -1,0 +1,73 @@
+//! Says in the source's terms which way a decision went.
+//!
+//! Bytecode does not record whether a jump stands for true or for false, but compilers are regular. A
+//! forward jump skips what the test guards, so it means false, unless it skips the rest of the condition.
+//! A backward jump repeats a loop whose test is at its end, so it means true.
+
+use ducat_classfile::Label;
+use ducat_classfile::opcode::{GOTO, IFNE};
+
+use super::{Analysed, EnumSizes, Route, Turn};
+use crate::Flow;
+use crate::flow::Decision;
+use crate::idioms::enum_switch;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    True,
+    False,
+    Case,
+    Default,
+}
+
+/// Each arm of a decision as a turn, with how likely it is to be taken.
+pub(super) fn turns(method: &Analysed, decision: &Decision, enum_sizes: EnumSizes) -> Vec<(Turn, Route)> {
+    let flow = &method.flow;
+    let switch = flow.method.instructions()[decision.at].switch();
+    let impossible = enum_switch::impossible_default(&flow.method, decision.at, enum_sizes);
+    let true_jumps = switch.is_none() && jump_means_true(flow, decision.at);
+    let turns = decision.arms.iter().map(|arm| {
+        let outcome = match switch {
+            Some(switch) if switch.default == arm.target => Outcome::Default,
+            Some(_) => Outcome::Case,
+            None if arm.edges.iter().any(|edge| edge.jumps) == true_jumps => Outcome::True,
+            None => Outcome::False,
+        };
+        let (decision, target) = (method.position_of(decision.at), method.position_of(arm.target));
+        let route = if impossible == Some(arm.target) { Route::Unpredicted } else { Route::Normal };
+        (Turn { decision, target, outcome }, route)
+    });
+    turns.collect()
+}
+
+fn jump_means_true(flow: &Flow, mut jump: Label) -> bool {
+    let instructions = flow.method.instructions();
+    let mut inverted = false;
+    while let Some(target) = instructions[jump].jump_target() {
+        if target <= jump {
+            // An `if` that ends a loop's body jumps straight to the loop's start, as the body's end does.
+            let ends_body =
+                instructions[jump..].iter().any(|it| it.opcode == GOTO && it.jump_target() == Some(target));
+            return inverted == ends_body;
+        }
+        if target - 1 == jump || !instructions[target - 1].is_conditional_jump() {
+            return inverted != passes_assertion(flow, jump, target);
+        }
+        // It goes where a later part of the same condition falls through to.
+        (jump, inverted) = (target - 1, !inverted);
+    }
+    inverted
+}
+
+/// Whether the jump goes where an `assert` goes when assertions are off.
+fn passes_assertion(flow: &Flow, jump: Label, target: Label) -> bool {
+    let method = &flow.method;
+    let throws = !method.instructions()[target - 1].falls_through();
+    throws
+        && (1..jump).any(|label| {
+            let instruction = &method.instructions()[label];
+            instruction.opcode == IFNE
+                && instruction.jump_target() == Some(target)
+                && method.member_at(label - 1).is_some_and(|field| field.name == b"$assertionsDisabled")
+        })
+}

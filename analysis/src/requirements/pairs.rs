@@ -1,0 +1,213 @@
+//! Def-use pairs, with the compiler's copies and the repeated loads of one line merged.
+
+use std::collections::BTreeMap;
+
+use ducat_classfile::opcode::{ACONST_NULL, LDC2_W};
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::copies::{Copies, Spot};
+use super::{Analysed, Definition, EnumSizes, Pair, Proof, Requirements, Route, Turn, outcome};
+use crate::flow::reaching::{self, Paths, Read};
+use crate::flow::{Location, Use};
+use crate::{Fact, Flow};
+
+/// A definition as the source shows it. One at entry has no label.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct DefinitionKey<'f> {
+    method: usize,
+    label: Option<usize>,
+    variable: &'f str,
+}
+
+/// A use as the source shows it, with the definition that it reads.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ReadKey {
+    block: Spot,
+    line: u16,
+    decision: Option<Spot>,
+    definition: usize,
+}
+
+struct Builder<'r, 'f, 'a> {
+    requirements: &'r mut Requirements,
+    copies: &'r Copies<'f, 'a>,
+    definitions: FxHashMap<DefinitionKey<'f>, usize>,
+    read_numbers: FxHashMap<ReadKey, usize>,
+    /// By read number and arm: the pair's position in its method.
+    positions: FxHashMap<(usize, usize), usize>,
+    used: FxHashSet<usize>,
+}
+
+pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: EnumSizes) {
+    let mut builder = Builder {
+        requirements,
+        copies,
+        definitions: FxHashMap::default(),
+        read_numbers: FxHashMap::default(),
+        positions: FxHashMap::default(),
+        used: FxHashSet::default(),
+    };
+    (0..copies.methods.len()).for_each(|method| builder.add_pairs(method, enum_sizes));
+    (0..copies.methods.len()).for_each(|method| builder.add_unused(method));
+    add_fingerprints(requirements);
+}
+
+impl<'f> Builder<'_, 'f, '_> {
+    fn add_pairs(&mut self, index: usize, enum_sizes: EnumSizes) {
+        let method = &self.copies.methods[index];
+        let flow = &method.flow;
+        let turns: Vec<_> = flow.decisions.iter().map(|it| outcome::turns(method, it, enum_sizes)).collect();
+        for (read, routes) in flow.uses.iter().zip(routes(flow)) {
+            let original = self.copies.original(index, read.at);
+            let decision = read.decision.map(|decision| &flow.decisions[decision]);
+            for (&definition, route) in read.reaching.iter().zip(routes) {
+                let Some(source_definition) = self.definition(index, definition, original.method) else {
+                    continue;
+                };
+                let key = ReadKey {
+                    block: self.copies.block_of(original),
+                    line: flow.method.lines[read.at],
+                    decision: decision.map(|decision| self.copies.original(index, decision.at)),
+                    definition: source_definition,
+                };
+                let Some(number) = read.decision else {
+                    let proof = c_use_proof(method, read, definition);
+                    self.pair(key, original, None, route).proofs.push(proof);
+                    continue;
+                };
+                for (arm, &(turn, likelihood)) in turns[number].iter().enumerate() {
+                    let proofs = flow.decisions[number].arms[arm].edges.iter().map(|&edge| {
+                        method.proof(match read.reaching.len() {
+                            1 => Fact::Left(flow.exit(edge)),
+                            _ => flow.reached(read, definition, Some(edge)),
+                        })
+                    });
+                    self.pair(key, original, Some((arm, turn)), route.max(likelihood)).proofs.extend(proofs);
+                }
+            }
+        }
+    }
+
+    /// The source's definition for one of a method's. An entry belongs to the method that has the use.
+    fn definition(&mut self, index: usize, definition: usize, using_method: usize) -> Option<usize> {
+        let methods = self.copies.methods;
+        let flow = &methods[index].flow;
+        let definition = &flow.definitions[definition];
+        let variable = flow.variables[definition.variable?].name.as_str();
+        let original = definition.at.map(|at| self.copies.original(index, at));
+        let method = original.map_or(using_method, |spot| spot.method);
+        let key = DefinitionKey { method, label: original.map(|spot| spot.label), variable };
+        let definitions = &mut self.requirements.definitions;
+        Some(*self.definitions.entry(key).or_insert_with(|| {
+            let at = key.label.map(|label| methods[method].position_of(label));
+            definitions.push(Definition { variable: variable.into(), at, method: methods[method].position });
+            definitions.len() - 1
+        }))
+    }
+
+    fn pair(&mut self, key: ReadKey, read: Spot, turn: Option<(usize, Turn)>, route: Route) -> &mut Pair {
+        let owner = &self.copies.methods[read.method];
+        let pairs = &mut self.requirements.methods[owner.position].pairs;
+        let next_number = self.read_numbers.len();
+        let read_number = *self.read_numbers.entry(key).or_insert(next_number);
+        let arm = turn.map_or(0, |(arm, _)| arm);
+        let position = *self.positions.entry((read_number, arm)).or_insert_with(|| {
+            pairs.push(Pair {
+                definition: key.definition,
+                read: owner.position_of(read.label),
+                read_number,
+                turn: turn.map(|(_, turn)| turn),
+                route,
+                fingerprint: 0,
+                proofs: Vec::new(),
+            });
+            pairs.len() - 1
+        });
+        if route != Route::Unpredicted {
+            self.used.insert(key.definition);
+        }
+        let pair = &mut pairs[position];
+        pair.route = pair.route.min(route);
+        pair
+    }
+
+    fn add_unused(&mut self, index: usize) {
+        let flow = &self.copies.methods[index].flow;
+        let mut definitions_of = FxHashMap::<&str, usize>::default();
+        for variable in flow.definitions.iter().filter_map(|definition| definition.variable) {
+            *definitions_of.entry(&flow.variables[variable].name).or_default() += 1;
+        }
+        for (number, definition) in flow.definitions.iter().enumerate() {
+            let Some(variable) = definition.variable else { continue };
+            let is_local = matches!(flow.locations[definition.location], Location::Slot(_));
+            let is_finding = match definition.at {
+                None => is_local,
+                // Every read of a `final` local with a constant value is replaced by the constant.
+                Some(at) if is_local && definitions_of[flow.variables[variable].name.as_str()] == 1 => {
+                    flow.is_written(at) && !stores_constant(flow, at)
+                }
+                Some(at) => flow.is_written(at),
+            };
+            let found = is_finding.then(|| self.definition(index, number, index)).flatten();
+            if let Some(unused) = found.filter(|&definition| self.used.insert(definition)) {
+                let owner = self.requirements.definitions[unused].method;
+                self.requirements.methods[owner].unused.push(unused);
+            }
+        }
+    }
+}
+
+fn stores_constant(flow: &Flow, store: usize) -> bool {
+    let source = store.checked_sub(1).map(|label| flow.method.instructions()[label].opcode);
+    source.is_some_and(|opcode| opcode > ACONST_NULL && opcode <= LDC2_W)
+}
+
+fn c_use_proof(method: &Analysed, read: &Use, definition: usize) -> Proof {
+    match read.reaching.len() {
+        1 => method.proof_of_running(read.at),
+        _ => method.proof(method.flow.reached(read, definition, None)),
+    }
+}
+
+/// For each use, the route of each definition that reaches it.
+fn routes(flow: &Flow) -> Vec<Vec<Route>> {
+    if flow.method.code.handlers.is_empty() || flow.uses.is_empty() {
+        return flow.uses.iter().map(|read| vec![Route::Normal; read.reaching.len()]).collect();
+    }
+    let read = |it: &Use| Read { at: it.at, location: flow.variables[it.variable].location };
+    let reads: Vec<_> = flow.uses.iter().map(read).collect();
+    // Both find fewer pairs than the solution that the flow already has, so neither is past the limit.
+    let solve = |paths| reaching::solve(flow, &reads, paths).unwrap_or_default();
+    let solutions = solve(Paths::Normal).into_iter().zip(solve(Paths::Predicted));
+    let routes = flow.uses.iter().zip(solutions).map(|(read, (normal, predicted))| {
+        let route = |definition| match (normal.binary_search(definition), predicted.binary_search(definition))
+        {
+            (Ok(_), _) => Route::Normal,
+            (_, Ok(_)) => Route::Exceptional,
+            _ => Route::Unpredicted,
+        };
+        read.reaching.iter().map(route).collect()
+    });
+    routes.collect()
+}
+
+/// Sorts each method's pairs, and numbers them within their variable so that lines and offsets may move.
+fn add_fingerprints(requirements: &mut Requirements) {
+    let Requirements { methods, definitions } = requirements;
+    let mut namesakes = FxHashMap::<String, usize>::default();
+    for method in methods {
+        // Lambdas are numbered through the whole class.
+        let is_lambda = method.name.contains('$');
+        let stem = method.name.trim_end_matches(|letter: char| is_lambda && letter.is_ascii_digit());
+        let signature = format!("{stem}{}", method.descriptor);
+        let repeat = *namesakes.entry(signature.clone()).and_modify(|count| *count += 1).or_default();
+        method.pairs.sort_by_key(|pair| (pair.read, definitions[pair.definition].at));
+        let mut of_variable = BTreeMap::<&str, usize>::new();
+        for pair in &mut method.pairs {
+            let variable = definitions[pair.definition].variable.as_str();
+            let number = *of_variable.entry(variable).and_modify(|count| *count += 1).or_default();
+            pair.fingerprint = xxh3_64(format!("{signature} {repeat} {variable} {number}").as_bytes());
+        }
+    }
+}
