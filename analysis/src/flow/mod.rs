@@ -15,6 +15,8 @@ pub use graph::{Block, Edge, Graph};
 pub use risk::Risk;
 pub use variables::Variable;
 
+use std::ops::Range;
+
 use ducat_classfile::{Label, Member};
 
 use crate::idioms::Idioms;
@@ -108,6 +110,27 @@ impl<'a> Flow<'a> {
         let decides = last.is_conditional_jump() || last.switch().is_some();
         let written = block.labels.clone().any(|label| self.is_written(label));
         self.graph.exits(block).first().copied().filter(|_| written && !decides)
+    }
+
+    /// Whether two c-uses of one block are certainly one use in the source, so that the first speaks for both.
+    pub fn is_same_use(&self, one: &Use, other: &Use) -> bool {
+        let distance_to_original = |read: &Use| read.at - self.idioms.first_copy(read.at);
+        one.reaching == other.reaching
+            && (one.decision, other.decision) == (None, None)
+            && self.method.lines[one.at] == self.method.lines[other.at]
+            && distance_to_original(one) == distance_to_original(other)
+            // Either may be in a field initialiser, which belongs to another constructor.
+            && self.method.member.name != b"<init>"
+    }
+
+    pub fn uses_in(&self, labels: &Range<Label>) -> Range<usize> {
+        let from = |label| self.uses.partition_point(|read| read.at < label);
+        from(labels.start)..from(labels.end)
+    }
+
+    pub fn definitions_in(&self, labels: &Range<Label>) -> &[Definition] {
+        let from = |label| self.definitions.partition_point(|definition| definition.at < Some(label));
+        &self.definitions[from(labels.start)..from(labels.end)]
     }
 
     pub fn exit(&self, edge: Edge) -> Exit {

@@ -18,8 +18,7 @@ pub(super) fn mark(flow: &mut Flow) -> Result<()> {
     let takers: Vec<(Label, usize)> = selectors.chain(direct).collect();
     for (taker, decision) in takers {
         let start = flow.graph.block_at(taker).labels.start;
-        let use_from = |label| flow.uses.partition_point(|read| read.at < label);
-        let candidates = use_from(start)..use_from(taker);
+        let candidates = flow.uses_in(&(start..taker));
         if !candidates.is_empty() {
             let sources = sources_of(flow, start, taker)?;
             for read in flow.uses[candidates].iter_mut().filter(|read| sources.contains(&read.at)) {
@@ -82,6 +81,6 @@ fn fills(flow: &Flow, label: Label, object: Label) -> bool {
 }
 
 fn is_transparent(flow: &Flow, store: Label) -> bool {
-    let found = flow.definitions.binary_search_by_key(&Some(store), |definition| definition.at);
-    found.is_ok_and(|index| flow.definitions[index].variable.is_none()) && !flow.idioms.is_opaque(store)
+    flow.definitions_in(&(store..store + 1)).iter().all(|definition| definition.variable.is_none())
+        && !flow.idioms.is_opaque(store)
 }

@@ -1,0 +1,106 @@
+//! All that is known of a run. Adding records in any order, or twice, gives the same result.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ducat_instrumenter::ClassId;
+use ducat_project::Project;
+
+use crate::{ClassFile, MethodEvidence, Note, Record};
+
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Coverage {
+    pub project: Project,
+    pub classes: BTreeMap<ClassId, ClassCoverage>,
+    pub notes: BTreeSet<Note>,
+    /// For each origin, the class that was added for it last.
+    newest: BTreeMap<String, ClassId>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct ClassCoverage {
+    /// `None` for a class that was rewritten ahead of time, until its original is found.
+    pub file: Option<ClassFile>,
+    /// By position in the class file, or `None` if the class was never loaded with probes.
+    pub methods: Option<BTreeMap<u16, MethodEvidence>>,
+    /// Why it was loaded without probes, if it was.
+    pub refusal: Option<String>,
+}
+
+impl Coverage {
+    pub fn add(&mut self, record: Record) {
+        match record {
+            Record::Project(project) => self.project = project,
+            Record::Class(file) => self.add_class(file),
+            Record::Evidence { class, methods } => {
+                let known = self.classes.entry(class).or_default().methods.get_or_insert_default();
+                methods.into_iter().for_each(|method| add_evidence(known, method));
+            }
+            Record::Refused { class, reason } => self.classes.entry(class).or_default().refusal = Some(reason),
+            Record::Note(note) => drop(self.notes.insert(note)),
+            Record::End | Record::Sites { .. } | Record::Hits(_) => {}
+        }
+    }
+
+    fn add_class(&mut self, file: ClassFile) {
+        let id = ClassId::of(&file.bytes);
+        if !file.mismatch {
+            self.newest.insert(file.origin.clone(), id);
+        }
+        let known = &mut self.classes.entry(id).or_default().file;
+        if known.as_ref().is_none_or(|known| (file.mismatch, &file.origin) < (known.mismatch, &known.origin)) {
+            *known = Some(file);
+        }
+    }
+
+    /// Keeps only the version of each file that was added last.
+    pub fn drop_outdated_classes(&mut self) {
+        self.classes.retain(|id, class| {
+            class.file.as_ref().is_none_or(|file| file.mismatch || self.newest.get(&file.origin) == Some(id))
+        });
+    }
+
+    /// Where a JVM loaded one version of a file and another never ran, keeps the one that ran and marks it.
+    pub fn prefer_loaded_classes(&mut self) {
+        let loaded = self.classes.values().filter(|class| class.methods.is_some());
+        let loaded: BTreeSet<String> = loaded.filter_map(|it| Some(it.file.as_ref()?.origin.clone())).collect();
+        self.classes.retain(|id, class| {
+            let Some(file) = &mut class.file else { return true };
+            file.mismatch |= self.newest.get(&file.origin).is_some_and(|newest| newest != id);
+            class.methods.is_some() || !loaded.contains(&file.origin)
+        });
+    }
+
+    /// Whether any class of the project ran with probes.
+    pub fn has_measurements(&self) -> bool {
+        self.classes.values().any(|class| class.file.is_some() && class.methods.is_some())
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !self.notes.iter().any(|note| matches!(note, Note::Incomplete(_)))
+    }
+
+    pub(crate) fn records(&self) -> impl Iterator<Item = Record> {
+        let classes = self.classes.iter().flat_map(|(&class, known)| {
+            let methods = known.methods.as_ref().map(|methods| methods.values().cloned().collect());
+            let records = [
+                known.file.clone().map(Record::Class),
+                methods.map(|methods| Record::Evidence { class, methods }),
+                known.refusal.clone().map(|reason| Record::Refused { class, reason }),
+            ];
+            records.into_iter().flatten()
+        });
+        let notes = self.notes.iter().cloned().map(Record::Note);
+        [Record::Project(self.project.clone())].into_iter().chain(notes).chain(classes)
+    }
+}
+
+fn add_evidence(known: &mut BTreeMap<u16, MethodEvidence>, mut added: MethodEvidence) {
+    if let Some(earlier) = known.remove(&added.method) {
+        // The shallower depth, since pairs that only one JVM probed would look missed in the other's work.
+        added.depth = added.depth.max(earlier.depth);
+        added.facts.extend(earlier.facts);
+    }
+    added.facts.sort_by_key(|&(fact, observed)| (fact, !observed));
+    added.facts.dedup_by_key(|&mut (fact, _)| fact);
+    known.insert(added.method, added);
+}

@@ -1,0 +1,42 @@
+//! Carries what probes observe from a JVM to the data folder, and reads it back. It knows nothing of JVMs.
+//!
+//! ```text
+//! Recorder ──► ring ──► journal ──► Session::collect ──► Coverage ──► Store
+//! ```
+//!
+//! Everything on disk is a sequence of checksummed [`Record`]s, so a damaged file still gives what is intact.
+
+mod coverage;
+mod frames;
+mod record;
+mod recorder;
+mod replay;
+mod ring;
+mod session;
+mod store;
+
+pub use coverage::{ClassCoverage, Coverage};
+pub use record::{ClassFile, MethodEvidence, Note, Record};
+pub use recorder::Recorder;
+pub use session::Session;
+pub use store::{RunLock, Store};
+
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {action} {}: {source}", path.display())]
+    Io { action: &'static str, path: PathBuf, source: std::io::Error },
+    #[error("{} has format {version}, which needs a newer ducat. Upgrade, or measure again.", path.display())]
+    Newer { path: PathBuf, version: u16 },
+    #[error("another ducat run is using {}. Wait for it, or give this one its own --data folder.", .0.display())]
+    Busy(PathBuf),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    fn io(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Io { action, path: path.into(), source }
+    }
+}

@@ -1,0 +1,68 @@
+//! The records of every data file. They are stored: add variants at the end, and never change one.
+
+use std::fmt;
+
+use ducat_analysis::{Depth, Fact};
+use ducat_instrumenter::{ClassId, SiteTable};
+use ducat_project::Project;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Record {
+    /// The last record of a file whose writer finished.
+    End,
+    Project(Project),
+    Class(ClassFile),
+    /// In a journal: a class has the sites from `first_site` on.
+    Sites { class: ClassId, first_site: u32, table: SiteTable },
+    /// In a journal: sites and the bits that they reported.
+    Hits(Vec<(u32, u32)>),
+    /// The method scope's results for a class, with no trace of sites.
+    Evidence { class: ClassId, methods: Vec<MethodEvidence> },
+    Note(Note),
+    /// A class that was loaded as it was, since it could not be rewritten.
+    Refused { class: ClassId, reason: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClassFile {
+    /// Dotted.
+    pub name: String,
+    /// The project's file for this class.
+    pub origin: String,
+    /// Whether the JVM loaded other bytes than that file has, such as woven ones.
+    pub mismatch: bool,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MethodEvidence {
+    /// The method's position in the class file.
+    pub method: u16,
+    pub depth: Depth,
+    /// Every fact that was probed, in order, and whether it was observed.
+    pub facts: Vec<(Fact, bool)>,
+}
+
+/// Something about a run that its figures do not show.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Note {
+    /// The run may have covered more than the data has, for this reason.
+    Incomplete(String),
+    Warning(String),
+    /// A class of the project's name came from elsewhere. This matters only if nothing was measured.
+    LoadedElsewhere { class: String, location: String },
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Incomplete(reason) => write!(out, "the run is incomplete: {reason}"),
+            Self::Warning(text) => out.write_str(text),
+            Self::LoadedElsewhere { class, location } => {
+                write!(out, "{class} was loaded from {location}, not from the project's classes")
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The writing side of one JVM: its journal, its ring, and the thread that drains one into the other.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use memmap2::MmapMut;
+
+use crate::ring::Ring;
+use crate::session::{JOURNAL, RING};
+use crate::{Record, frames};
+
+pub struct Recorder {
+    /// Locked for as long as the process lives, which is how a reader tells a killed JVM from a busy one.
+    journal: Mutex<File>,
+    queue: Mutex<Queue>,
+    /// Signalled when the ring fills up, and when it has room again.
+    level_changed: Condvar,
+}
+
+struct Queue {
+    ring: Ring<MmapMut>,
+    /// The thread starts when the ring first fills up, which in a short JVM it never does.
+    has_drainer: bool,
+}
+
+impl Recorder {
+    pub fn create(session: &Path) -> io::Result<Arc<Self>> {
+        // Names sort by age. The process id alone repeats across containers.
+        let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let path = session.join(format!("{started:020}-{}", std::process::id()));
+        let mut journal = File::options().append(true).create_new(true).open(path.with_extension(JOURNAL))?;
+        // Some network file systems have no locks. A live JVM then reads as a killed one.
+        let _ = journal.lock();
+        let ring = Ring::create(&path.with_extension(RING))?;
+        journal.write_all(&frames::header())?;
+        let queue = Mutex::new(Queue { ring, has_drainer: false });
+        Ok(Arc::new(Self { journal: Mutex::new(journal), queue, level_changed: Condvar::new() }))
+    }
+
+    /// Appends to the journal. A failure is noted in the ring, whose space is already on disk.
+    pub fn write(&self, records: &[Record]) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        let encoded = records.iter().try_for_each(|record| frames::append(&mut bytes, record));
+        let written = encoded.and_then(|()| lock(&self.journal).write_all(&bytes));
+        written.inspect_err(|_| lock(&self.queue).ring.mark_data_lost())
+    }
+
+    /// Puts an event in the ring, and waits for room if need be.
+    pub fn hit(self: &Arc<Self>, site: u32, bits: u32) {
+        let mut queue = lock(&self.queue);
+        if queue.ring.is_half_full() && !queue.has_drainer {
+            let recorder = Arc::clone(self);
+            let thread = std::thread::Builder::new().name("ducat".into());
+            queue.has_drainer = thread.spawn(move || recorder.drain_forever()).is_ok();
+        }
+        if queue.ring.is_full() && !queue.has_drainer {
+            return queue.ring.mark_data_lost();
+        }
+        let waited = self.level_changed.wait_while(queue, |queue| queue.ring.is_full());
+        queue = waited.unwrap_or_else(PoisonError::into_inner);
+        queue.ring.push_hit(site, bits);
+        if queue.ring.is_half_full() {
+            self.level_changed.notify_all();
+        }
+    }
+
+    fn drain_forever(&self) {
+        loop {
+            let waited = self.level_changed.wait_while(lock(&self.queue), |queue| !queue.ring.is_half_full());
+            let (hits, end) = waited.unwrap_or_else(PoisonError::into_inner).ring.hits();
+            // If the disk is full the loss is noted, and the program must not wait for ever.
+            let _ = self.write(&[Record::Hits(hits)]);
+            lock(&self.queue).ring.release_until(end);
+            self.level_changed.notify_all();
+        }
+    }
+
+    /// Marks an orderly exit. Threads that still run go on recording.
+    pub fn finish(&self) -> io::Result<()> {
+        let (hits, _) = lock(&self.queue).ring.hits();
+        self.write(&[Record::Hits(hits), Record::End])
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

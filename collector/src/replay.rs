@@ -1,0 +1,55 @@
+//! Turns one JVM's journal and ring into evidence.
+
+use std::collections::HashMap;
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use ducat_instrumenter::SiteTable;
+
+use crate::frames::Contents;
+use crate::ring::Ring;
+use crate::session::RING;
+use crate::{Coverage, MethodEvidence, Note, Record, Result};
+
+pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
+    let is_running = File::open(journal).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)));
+    // The ring first: what a live JVM drains from it meanwhile is then in the journal.
+    let ring = std::fs::read(journal.with_extension(RING)).ok().and_then(Ring::recover);
+    let contents = Contents::read(journal)?;
+    let problem = if ring.as_ref().is_some_and(Ring::has_lost_data) {
+        Some("a JVM could not write all its data. Is the disk full?")
+    } else if is_running {
+        None
+    } else if contents.damaged {
+        Some("the data of a JVM is cut short or damaged. What is intact was read.")
+    } else {
+        (!contents.is_finished()).then_some("a JVM was killed or crashed. What it covered until then was kept.")
+    };
+    coverage.notes.extend(problem.map(|reason| Note::Incomplete(reason.into())));
+
+    let mut hits = ring.map_or_else(Vec::new, |ring| ring.hits().0);
+    let mut tables = Vec::new();
+    for record in contents.records {
+        match record {
+            Record::Hits(more) => hits.extend(more),
+            Record::Sites { class, first_site, table } => tables.push((class, first_site, table)),
+            other => coverage.add(other),
+        }
+    }
+    let mut reported = HashMap::<u32, u32>::with_capacity(hits.len());
+    hits.into_iter().for_each(|(site, bits)| *reported.entry(site).or_default() |= bits);
+    for (class, first_site, table) in tables {
+        let bits_at = |site: u16| reported.get(&first_site.wrapping_add(site.into())).copied().unwrap_or(0);
+        coverage.add(Record::Evidence { class, methods: evidence(table, bits_at) });
+    }
+    Ok(())
+}
+
+fn evidence(table: SiteTable, bits_at: impl Fn(u16) -> u32) -> Vec<MethodEvidence> {
+    let methods = table.methods.into_iter().map(|sites| MethodEvidence {
+        method: sites.method,
+        depth: sites.depth,
+        facts: sites.claims.iter().map(|claim| (claim.fact, claim.holds(bits_at(claim.site)))).collect(),
+    });
+    methods.collect()
+}

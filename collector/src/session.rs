@@ -1,0 +1,70 @@
+//! A folder that JVMs record into: the settings that tell the agent what to measure, and a journal and
+//! a ring for each JVM that loaded a class of the project.
+
+use std::path::{Path, PathBuf};
+
+use ducat_project::Project;
+
+use crate::frames::{self, Contents};
+use crate::replay::replay;
+use crate::{Coverage, Error, Record, Result};
+
+const SETTINGS: &str = "settings.bin";
+pub(crate) const JOURNAL: &str = "journal";
+pub(crate) const RING: &str = "ring";
+
+#[derive(Debug, Clone)]
+pub struct Session {
+    folder: PathBuf,
+}
+
+impl Session {
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    pub(crate) fn create(folder: PathBuf, project: &Project) -> Result<Self> {
+        std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
+        frames::write_file(&folder.join(SETTINGS), [Record::Project(project.clone())])?;
+        Ok(Self { folder })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// What to measure, or `None` if the session is over.
+    pub fn project(&self) -> Option<Project> {
+        Contents::read(&self.folder.join(SETTINGS)).ok()?.records.into_iter().find_map(|record| match record {
+            Record::Project(project) => Some(project),
+            _ => None,
+        })
+    }
+
+    /// Oldest first.
+    pub(crate) fn journals(&self) -> Vec<PathBuf> {
+        let mut journals = entries(&self.folder);
+        journals.retain(|path| path.extension().is_some_and(|extension| extension == JOURNAL));
+        journals
+    }
+
+    /// Adds what its JVMs have recorded so far.
+    pub fn collect(&self, coverage: &mut Coverage) -> Result<()> {
+        self.project().into_iter().for_each(|project| coverage.project = project);
+        self.journals().iter().try_for_each(|journal| replay(journal, coverage))
+    }
+
+    /// Deletes what JVMs have recorded. A file that one still has open may have to stay.
+    pub(crate) fn clear(&self) {
+        for path in self.journals().into_iter().flat_map(|journal| [journal.with_extension(RING), journal]) {
+            let _ = std::fs::remove_file(path);
+        }
+    }
+}
+
+/// The contents of a folder in order, or nothing if it does not exist.
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
+}

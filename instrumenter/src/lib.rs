@@ -1,0 +1,82 @@
+//! Adds probes to a class. It adds no field, method or interface, and touches no file.
+//!
+//! A probe is a call that passes a *site* number and some bits to the runtime. The class's [`SiteTable`]
+//! says which facts each site and bit prove. Sites are numbered from 0, and [`relocate`] moves them to
+//! where one JVM has room for them, both for a class rewritten on load and for one rewritten earlier.
+
+mod ahead;
+mod emit;
+mod plan;
+mod relocate;
+mod runtime;
+mod shadows;
+mod table;
+
+pub use ahead::{Prepared, instrument_ahead};
+pub use relocate::{Stage, relocate};
+pub use runtime::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
+pub use table::{Claim, ClassId, MethodSites, SiteTable};
+
+use ducat_analysis::{Class, Depth, Flow, requirements};
+use ducat_classfile::ClassEditor;
+
+use emit::Emitter;
+use plan::Detail;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Class(#[from] ducat_classfile::Error),
+    #[error("it would need more than {} extra locals", shadows::MAX_SHADOWS)]
+    TooManyShadows,
+    #[error("its class would need more than {SITES_IN_PAGE} probes")]
+    TooManySites,
+    #[error("it already has ducat's probes")]
+    AlreadyInstrumented,
+    #[error("its table of probes is missing, damaged or from a newer ducat")]
+    BadTable,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+pub struct Instrumented {
+    pub bytes: Vec<u8>,
+    pub table: SiteTable,
+}
+
+/// Rewrites a class for [`relocate`]. A method that cannot take all its probes takes fewer, or none.
+pub fn instrument(bytes: &[u8]) -> Result<Instrumented> {
+    let class = Class::parse(bytes)?;
+    let (editor, table) = add_probes(&class)?;
+    Ok(Instrumented { bytes: editor.finish(), table })
+}
+
+fn add_probes<'a>(class: &'a Class<'a>) -> Result<(ClassEditor<'a, 'a>, SiteTable)> {
+    if Stage::of(class.file.bytes) != Stage::Original {
+        return Err(Error::AlreadyInstrumented);
+    }
+    let mut emitter = Emitter::new(&class.file);
+    let methods = class.written_methods().map(|(index, member)| {
+        let (depth, claims) = match Flow::of(class, member) {
+            Ok(flow) => probe_as_deeply_as_fits(&mut emitter, index, &flow),
+            Err(error) => (Depth::Nothing(error.to_string()), Vec::new()),
+        };
+        MethodSites { method: index as u16, depth, claims }
+    });
+    let methods = methods.collect();
+    let (editor, sites) = emitter.finish();
+    Ok((editor, SiteTable { sites, methods }))
+}
+
+fn probe_as_deeply_as_fits<'a>(emitter: &mut Emitter<'a>, index: usize, flow: &Flow<'a>) -> (Depth, Vec<Claim>) {
+    let mut attempt = |detail| emitter.rewrite(index, flow, &plan::probes(flow, detail));
+    let reason = match (!flow.too_many_pairs).then(|| attempt(Detail::Pairs)) {
+        Some(Ok(claims)) => return (Depth::Pairs, claims),
+        Some(Err(error)) => error.to_string(),
+        None => requirements::too_many_pairs(),
+    };
+    match attempt(Detail::Branches) {
+        Ok(claims) => (Depth::Branches(reason), claims),
+        Err(error) => (Depth::Nothing(error.to_string()), Vec::new()),
+    }
+}

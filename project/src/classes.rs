@@ -1,0 +1,67 @@
+//! Reads the class files under a folder or in a jar.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{BufReader, Read, Seek};
+use std::path::Path;
+
+use ducat_classfile::MAX_CLASS_BYTES;
+use walkdir::WalkDir;
+
+use crate::archive::Archive;
+use crate::{Error, Project, Result};
+
+/// Where class files sit in a jar or folder, besides at its root.
+const CLASS_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
+
+pub struct FoundClass {
+    /// The path of the file, as [`Project::describe`] gives it, with `!/` before a path inside a jar.
+    pub origin: String,
+    pub bytes: Vec<u8>,
+}
+
+/// The internal name of the class that an entry of a jar holds, if it holds one.
+pub fn class_name_of(entry: &str) -> Option<&str> {
+    let entry = CLASS_FOLDERS.iter().find_map(|folder| entry.strip_prefix(folder)).unwrap_or(entry);
+    let versioned = entry.strip_prefix("META-INF/versions/").and_then(|rest| Some(rest.split_once('/')?.1));
+    let name = versioned.unwrap_or(entry).strip_suffix(".class")?;
+    // macOS leaves a `._` file of metadata beside each file that it copies or zips.
+    (!name.rsplit('/').next()?.starts_with("._")).then_some(name)
+}
+
+/// Reads a folder, a jar or one class file. The libraries nested in a jar are not the project's.
+pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
+    let mut found = Vec::new();
+    for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            Err(error) => return Err(Error::Io { path: error.path().unwrap_or(root).into(), source: error.into() }),
+        };
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        if !entry.file_type().is_file() {
+            continue;
+        } else if class_name_of(&name).is_some() {
+            found.push(FoundClass { origin: project.describe(path), bytes: read_class(project, path)? });
+        } else if entry.depth() == 0 {
+            let (file, unpacked) = (File::open(path).map_err(Error::io(path))?, Cell::new(0));
+            read_archive(Archive::open(BufReader::new(file), project.describe(path), &unpacked)?, &mut found)?;
+        }
+    }
+    Ok(found)
+}
+
+fn read_class(project: &Project, path: &Path) -> Result<Vec<u8>> {
+    if path.metadata().map_err(Error::io(path))?.len() > MAX_CLASS_BYTES as u64 {
+        let problem = ducat_classfile::Error::ClassTooLarge.to_string();
+        return Err(Error::PastLimit { path: project.describe(path), problem });
+    }
+    std::fs::read(path).map_err(Error::io(path))
+}
+
+fn read_archive(mut archive: Archive<impl Read + Seek>, found: &mut Vec<FoundClass>) -> Result<()> {
+    for name in archive.names().iter().filter(|name| class_name_of(name).is_some()) {
+        found.push(FoundClass { origin: archive.path_of(name), bytes: archive.read(name)? });
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Finds the modules of Maven, Gradle and sbt builds, and the main class outputs of each.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+/// Any one of these makes a folder a module. A Gradle or sbt module needs no build file of its own.
+const SIGNS: [&str; 7] =
+    ["pom.xml", "build.gradle", "build.gradle.kts", "build.sbt", "src/main", "target/classes", "build/classes"];
+
+/// The folders under `folder` that are, or after a build will be, modules with classes.
+pub fn find_modules(folder: &Path) -> Vec<PathBuf> {
+    let folders = WalkDir::new(folder).sort_by_file_name().into_iter();
+    folders
+        .filter_entry(|entry| entry.depth() == 0 || may_hold_modules(entry))
+        .filter_map(|entry| Some(entry.ok()?.into_path()))
+        .filter(|path| is_module(path))
+        .collect()
+}
+
+fn is_module(folder: &Path) -> bool {
+    SIGNS.iter().any(|sign| folder.join(sign).exists()) || !outputs_of(folder).is_empty()
+}
+
+fn may_hold_modules(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let parent = entry.path().parent().unwrap_or(entry.path());
+    let is_foreign = match name.as_ref() {
+        "node_modules" | "buildSrc" => true,
+        // Test resources and build outputs hold sample projects.
+        "src" => ["main", "test", "it"].iter().any(|set| entry.path().join(set).is_dir()),
+        "target" | "build" => is_module(parent) && !entry.path().join("pom.xml").exists(),
+        "project" => parent.join("build.sbt").exists(),
+        _ => name.starts_with('.'),
+    };
+    entry.file_type().is_dir() && !is_foreign
+}
+
+/// The main class folders that a module has now.
+pub fn outputs_of(module: &Path) -> Vec<PathBuf> {
+    let (target, build) = (module.join("target"), module.join("build"));
+    let mut outputs = vec![target.join("classes")];
+    outputs.extend(children(&target, "scala-").into_iter().map(|scala| scala.join("classes")));
+    // sbt 2 keeps the outputs of all its modules under the root.
+    for scala in children(&target.join("out").join("jvm"), "scala-") {
+        let modules = children(&scala, "").into_iter().filter(|it| !it.to_string_lossy().ends_with("-build"));
+        outputs.extend(modules.map(|module| module.join("classes")));
+    }
+    for language in children(&build.join("classes"), "") {
+        outputs.extend([language.join("main"), language.join("jvm").join("main")]);
+    }
+    outputs.retain(|output| output.is_dir());
+    outputs
+}
+
+fn children(folder: &Path, prefix: &str) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
+    let mut paths: Vec<_> = matching.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outputs_in(tree: &[&str]) -> Vec<String> {
+        let root = tempfile::tempdir().unwrap();
+        tree.iter().for_each(|path| std::fs::create_dir_all(root.path().join(path)).unwrap());
+        let outputs = find_modules(root.path()).into_iter().flat_map(|module| outputs_of(&module));
+        outputs.map(|path| path.strip_prefix(root.path()).unwrap().to_str().unwrap().replace('\\', "/")).collect()
+    }
+
+    #[test]
+    fn finds_the_main_outputs_of_each_build_tool() {
+        let main = [
+            "a/target/classes",
+            "b/build/classes/java/main",
+            "b/build/classes/kotlin/main",
+            "c/target/scala-2.13/classes",
+            "d/target/out/jvm/scala-3.7.2/core/classes",
+        ];
+        let tests = ["a/target/test-classes", "b/build/classes/java/test", "c/target/scala-2.13/test-classes"];
+        assert_eq!(outputs_in(&[&main[..], &tests[..]].concat()), main);
+    }
+
+    #[test]
+    fn leaves_out_build_logic_and_sample_projects() {
+        let tree = [
+            "build.sbt",
+            "target/classes",
+            "target/it/sample/target/classes",
+            "src/test/resources/sample/target/classes",
+            "project/target/scala-2.12/classes",
+            "buildSrc/build/classes/java/main",
+            ".cache/target/classes",
+        ];
+        assert_eq!(outputs_in(&tree), ["target/classes"]);
+    }
+}
