@@ -35,7 +35,9 @@ impl Coverage {
                 let known = self.classes.entry(class).or_default().methods.get_or_insert_default();
                 methods.into_iter().for_each(|method| add_evidence(known, method));
             }
-            Record::Refused { class, reason } => self.classes.entry(class).or_default().refusal = Some(reason),
+            Record::Refused { class, reason } => {
+                self.classes.entry(class).or_default().refusal = Some(reason)
+            }
             Record::Note(note) => drop(self.notes.insert(note)),
             Record::End | Record::Sites { .. } | Record::Hits(_) => {}
         }
@@ -47,7 +49,8 @@ impl Coverage {
             self.newest.insert(file.origin.clone(), id);
         }
         let known = &mut self.classes.entry(id).or_default().file;
-        if known.as_ref().is_none_or(|known| (file.mismatch, &file.origin) < (known.mismatch, &known.origin)) {
+        if known.as_ref().is_none_or(|known| (file.mismatch, &file.origin) < (known.mismatch, &known.origin))
+        {
             *known = Some(file);
         }
     }
@@ -62,7 +65,8 @@ impl Coverage {
     /// Where a JVM loaded one version of a file and another never ran, keeps the one that ran and marks it.
     pub fn prefer_loaded_classes(&mut self) {
         let loaded = self.classes.values().filter(|class| class.methods.is_some());
-        let loaded: BTreeSet<String> = loaded.filter_map(|it| Some(it.file.as_ref()?.origin.clone())).collect();
+        let loaded: BTreeSet<String> =
+            loaded.filter_map(|it| Some(it.file.as_ref()?.origin.clone())).collect();
         self.classes.retain(|id, class| {
             let Some(file) = &mut class.file else { return true };
             file.mismatch |= self.newest.get(&file.origin).is_some_and(|newest| newest != id);

@@ -37,7 +37,8 @@ pub(crate) fn write_file(path: &Path, records: impl IntoIterator<Item = Record>)
     let write = || {
         let mut bytes = header();
         records.into_iter().chain([Record::End]).try_for_each(|record| append(&mut bytes, &record))?;
-        let mut draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |it| std::fs::File::create_new(it))?;
+        let mut draft = tempfile::Builder::new()
+            .make_in(path.parent().unwrap_or(path), |it| std::fs::File::create_new(it))?;
         draft.write_all(&bytes)?;
         draft.as_file().sync_data()?;
         draft.persist(path).map(drop).map_err(|error| error.error)
@@ -62,7 +63,9 @@ impl Contents {
     pub fn decode(bytes: &[u8]) -> std::result::Result<Self, u16> {
         let mut contents = Self::default();
         let mut rest = match bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk) {
-            Some((&version, _)) if u16::from_le_bytes(version) > VERSION => return Err(u16::from_le_bytes(version)),
+            Some((&version, _)) if u16::from_le_bytes(version) > VERSION => {
+                return Err(u16::from_le_bytes(version));
+            }
             Some((_, rest)) => rest,
             None => {
                 contents.damaged = true;
@@ -93,7 +96,8 @@ fn split_record(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let (length, rest) = bytes.strip_prefix(MARK)?.split_first_chunk()?;
     let (checksum, rest) = rest.split_first_chunk()?;
     let (payload, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-    (!payload.is_empty() && crc32fast::hash(payload) == u32::from_le_bytes(*checksum)).then_some((payload, rest))
+    (!payload.is_empty() && crc32fast::hash(payload) == u32::from_le_bytes(*checksum))
+        .then_some((payload, rest))
 }
 
 #[cfg(test)]

@@ -14,14 +14,24 @@ pub enum Record {
     Project(Project),
     Class(ClassFile),
     /// In a journal: a class has the sites from `first_site` on.
-    Sites { class: ClassId, first_site: u32, table: SiteTable },
+    Sites {
+        class: ClassId,
+        first_site: u32,
+        table: SiteTable,
+    },
     /// In a journal: sites and the bits that they reported.
     Hits(Vec<(u32, u32)>),
     /// The method scope's results for a class, with no trace of sites.
-    Evidence { class: ClassId, methods: Vec<MethodEvidence> },
+    Evidence {
+        class: ClassId,
+        methods: Vec<MethodEvidence>,
+    },
     Note(Note),
     /// A class that was loaded as it was, since it could not be rewritten.
-    Refused { class: ClassId, reason: String },
+    Refused {
+        class: ClassId,
+        reason: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,7 +62,10 @@ pub enum Note {
     Incomplete(String),
     Warning(String),
     /// A class of the project's name came from elsewhere. This matters only if nothing was measured.
-    LoadedElsewhere { class: String, location: String },
+    LoadedElsewhere {
+        class: String,
+        location: String,
+    },
 }
 
 impl fmt::Display for Note {

@@ -12,7 +12,8 @@ use crate::session::RING;
 use crate::{Coverage, MethodEvidence, Note, Record, Result};
 
 pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
-    let is_running = File::open(journal).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)));
+    let is_running =
+        File::open(journal).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)));
     // The ring first: what a live JVM drains from it meanwhile is then in the journal.
     let ring = std::fs::read(journal.with_extension(RING)).ok().and_then(Ring::recover);
     let contents = Contents::read(journal)?;
@@ -23,7 +24,8 @@ pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
     } else if contents.damaged {
         Some("the data of a JVM is cut short or damaged. What is intact was read.")
     } else {
-        (!contents.is_finished()).then_some("a JVM was killed or crashed. What it covered until then was kept.")
+        (!contents.is_finished())
+            .then_some("a JVM was killed or crashed. What it covered until then was kept.")
     };
     coverage.notes.extend(problem.map(|reason| Note::Incomplete(reason.into())));
 

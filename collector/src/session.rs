@@ -35,10 +35,12 @@ impl Session {
 
     /// What to measure, or `None` if the session is over.
     pub fn project(&self) -> Option<Project> {
-        Contents::read(&self.folder.join(SETTINGS)).ok()?.records.into_iter().find_map(|record| match record {
-            Record::Project(project) => Some(project),
-            _ => None,
-        })
+        Contents::read(&self.folder.join(SETTINGS)).ok()?.records.into_iter().find_map(
+            |record| match record {
+                Record::Project(project) => Some(project),
+                _ => None,
+            },
+        )
     }
 
     /// Oldest first.

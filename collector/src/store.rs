@@ -86,7 +86,8 @@ impl Store {
     /// Makes `coverage` the latest run. The last complete one is kept until another is complete.
     pub fn save(&self, _lock: &RunLock, coverage: &Coverage) -> Result<()> {
         let (latest, previous) = (self.folder.join(COVERAGE), self.previous());
-        if !coverage.is_complete() && self.saved_run().is_ok_and(|run| run.is_some_and(|it| it.is_complete())) {
+        if !coverage.is_complete() && self.saved_run().is_ok_and(|run| run.is_some_and(|it| it.is_complete()))
+        {
             previous.create()?;
             frames::write_file(&previous.folder.join(COVERAGE), Contents::read(&latest)?.records)?;
         }
@@ -109,14 +110,16 @@ impl Store {
     }
 
     fn runs(&self) -> Vec<Session> {
-        let is_run = |path: &PathBuf| path.file_name().is_some_and(|it| it.to_string_lossy().starts_with(RUN_PREFIX));
+        let is_run =
+            |path: &PathBuf| path.file_name().is_some_and(|it| it.to_string_lossy().starts_with(RUN_PREFIX));
         entries(&self.folder.join("runs")).into_iter().filter(is_run).map(Session::at).collect()
     }
 
     /// The latest data, if there is any, and whether some of it came from a session. Such data lacks the
     /// classes that never loaded.
     pub fn load(&self) -> Result<Option<(Coverage, bool)>> {
-        let interrupted = self.runs().into_iter().rfind(|run| !run.journals().is_empty() && !self.is_locked());
+        let interrupted =
+            self.runs().into_iter().rfind(|run| !run.journals().is_empty() && !self.is_locked());
         let agent = Some(self.agent_session()).filter(|session| !session.journals().is_empty());
         let mut coverage = match (&interrupted, &agent) {
             (Some(_), _) => Coverage::default(),
@@ -124,7 +127,9 @@ impl Store {
             (None, None) => return Ok(self.saved_run()?.map(|coverage| (coverage, false))),
         };
         if interrupted.is_some() {
-            coverage.notes.insert(Note::Incomplete("ducat was stopped before it could store the run.".into()));
+            coverage
+                .notes
+                .insert(Note::Incomplete("ducat was stopped before it could store the run.".into()));
         }
         interrupted.iter().chain(&agent).try_for_each(|session| session.collect(&mut coverage))?;
         Ok(Some((coverage, true)))

@@ -41,7 +41,12 @@ impl<'a> Emitter<'a> {
         (self.editor, self.sites)
     }
 
-    pub fn rewrite(&mut self, method: usize, flow: &Flow<'a>, probes: &[(Place, News)]) -> Result<Vec<Claim>> {
+    pub fn rewrite(
+        &mut self,
+        method: usize,
+        flow: &Flow<'a>,
+        probes: &[(Place, News)],
+    ) -> Result<Vec<Claim>> {
         let mut patch = Patch::new(&flow.method.code);
         let shadows = Shadows::allocate(flow, probes, &mut patch)?;
         let mut draft = Draft { flow, shadows: &shadows, claims: Vec::new(), sites: self.sites };
@@ -92,7 +97,8 @@ impl<'a> Emitter<'a> {
 impl Draft<'_, '_> {
     /// Packs the shadows that hold bits into words, and lists those that hold numbers.
     fn group(&self, questions: &[Question]) -> (Vec<Word>, Vec<Shadow>) {
-        let mut asked: Vec<_> = questions.iter().map(|it| (it.shadow, self.flow.uses[it.read].variable)).collect();
+        let mut asked: Vec<_> =
+            questions.iter().map(|it| (it.shadow, self.flow.uses[it.read].variable)).collect();
         asked.sort_unstable();
         asked.dedup();
         let (mut words, mut numbered) = (Vec::<Word>::new(), Vec::new());

@@ -68,7 +68,11 @@ fn add_probes<'a>(class: &'a Class<'a>) -> Result<(ClassEditor<'a, 'a>, SiteTabl
     Ok((editor, SiteTable { sites, methods }))
 }
 
-fn probe_as_deeply_as_fits<'a>(emitter: &mut Emitter<'a>, index: usize, flow: &Flow<'a>) -> (Depth, Vec<Claim>) {
+fn probe_as_deeply_as_fits<'a>(
+    emitter: &mut Emitter<'a>,
+    index: usize,
+    flow: &Flow<'a>,
+) -> (Depth, Vec<Claim>) {
     let mut attempt = |detail| emitter.rewrite(index, flow, &plan::probes(flow, detail));
     let reason = match (!flow.too_many_pairs).then(|| attempt(Detail::Pairs)) {
         Some(Ok(claims)) => return (Depth::Pairs, claims),

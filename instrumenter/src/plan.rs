@@ -90,7 +90,9 @@ impl<'f, 'a> Planner<'f, 'a> {
         decided.sort_unstable();
         let mut questions = vec![Vec::new(); flow.decisions.len()];
         for (index, read) in flow.uses.iter().enumerate() {
-            if let Some(decision) = read.decision.filter(|_| detail == Detail::Pairs && read.reaching.len() > 1) {
+            if let Some(decision) =
+                read.decision.filter(|_| detail == Detail::Pairs && read.reaching.len() > 1)
+            {
                 questions[decision].push((shadow_for_p_use(flow, index, decision), index));
             }
         }
@@ -124,7 +126,8 @@ impl<'f, 'a> Planner<'f, 'a> {
     fn note_run(&self, block: &Block, run: &Range<Label>, lines: &mut Vec<u16>, pending: &mut News) {
         let flow = self.flow;
         let mut has_news = false;
-        for line in run.clone().filter(|&label| flow.is_written(label)).map(|label| flow.method.lines[label]) {
+        for line in run.clone().filter(|&label| flow.is_written(label)).map(|label| flow.method.lines[label])
+        {
             if !lines.iter().rev().take(8).any(|&known| known == line) {
                 lines.push(line);
                 has_news = true;

@@ -1,11 +1,10 @@
 //! Reads the class files under a folder or in a jar.
 
-use std::cell::Cell;
-use std::fs::File;
-use std::io::{BufReader, Read, Seek};
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
 
-use ducat_classfile::MAX_CLASS_BYTES;
+use ducat_classfile::{ClassFile, MAX_CLASS_BYTES, display};
 use walkdir::WalkDir;
 
 use crate::archive::Archive;
@@ -36,7 +35,9 @@ pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) if error.loop_ancestor().is_some() => continue,
-            Err(error) => return Err(Error::Io { path: error.path().unwrap_or(root).into(), source: error.into() }),
+            Err(error) => {
+                return Err(Error::Io { path: error.path().unwrap_or(root).into(), source: error.into() });
+            }
         };
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
         if !entry.file_type().is_file() {
@@ -44,14 +45,31 @@ pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
         } else if class_name_of(&name).is_some() {
             found.push(FoundClass { origin: project.describe(path), bytes: read_class(project, path)? });
         } else if entry.depth() == 0 {
-            let (file, unpacked) = (File::open(path).map_err(Error::io(path))?, Cell::new(0));
-            read_archive(Archive::open(BufReader::new(file), project.describe(path), &unpacked)?, &mut found)?;
+            read_archive(Archive::open(path, project.describe(path))?, &mut found)?;
         }
     }
     Ok(found)
 }
 
-fn read_class(project: &Project, path: &Path) -> Result<Vec<u8>> {
+/// The folders at or under `folder` at which packages start, for one such as `build/classes` that has several.
+pub fn package_roots(folder: &Path) -> Vec<PathBuf> {
+    let (mut roots, mut looked_in) = (BTreeSet::new(), BTreeSet::new());
+    for file in WalkDir::new(folder).into_iter().flatten().map(walkdir::DirEntry::into_path) {
+        let is_class = file.file_name().is_some_and(|name| class_name_of(&name.to_string_lossy()).is_some());
+        if is_class && looked_in.insert(file.with_file_name("")) {
+            roots.extend(package_root(&file).filter(|root| root.starts_with(folder)));
+        }
+    }
+    if roots.is_empty() || roots.contains(folder) { vec![folder.into()] } else { roots.into_iter().collect() }
+}
+
+fn package_root(class_file: &Path) -> Option<PathBuf> {
+    let bytes = read_class(&Project::default(), class_file).ok()?;
+    let depth = display(ClassFile::parse(&bytes).ok()?.name).split('/').count();
+    class_file.ancestors().nth(depth).map(Path::to_path_buf)
+}
+
+pub fn read_class(project: &Project, path: &Path) -> Result<Vec<u8>> {
     if path.metadata().map_err(Error::io(path))?.len() > MAX_CLASS_BYTES as u64 {
         let problem = ducat_classfile::Error::ClassTooLarge.to_string();
         return Err(Error::PastLimit { path: project.describe(path), problem });

@@ -4,11 +4,13 @@
 
 pub mod archive;
 mod classes;
+mod index;
 mod modules;
 mod selection;
 mod sources;
 
-pub use classes::{FoundClass, class_name_of, read_classes};
+pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes};
+pub use index::ClassIndex;
 pub use modules::{find_modules, outputs_of};
 pub use selection::Selection;
 pub use sources::SourceFinder;

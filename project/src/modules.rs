@@ -5,8 +5,15 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 /// Any one of these makes a folder a module. A Gradle or sbt module needs no build file of its own.
-const SIGNS: [&str; 7] =
-    ["pom.xml", "build.gradle", "build.gradle.kts", "build.sbt", "src/main", "target/classes", "build/classes"];
+const SIGNS: [&str; 7] = [
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "build.sbt",
+    "src/main",
+    "target/classes",
+    "build/classes",
+];
 
 /// The folders under `folder` that are, or after a build will be, modules with classes.
 pub fn find_modules(folder: &Path) -> Vec<PathBuf> {
@@ -69,7 +76,9 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         tree.iter().for_each(|path| std::fs::create_dir_all(root.path().join(path)).unwrap());
         let outputs = find_modules(root.path()).into_iter().flat_map(|module| outputs_of(&module));
-        outputs.map(|path| path.strip_prefix(root.path()).unwrap().to_str().unwrap().replace('\\', "/")).collect()
+        outputs
+            .map(|path| path.strip_prefix(root.path()).unwrap().to_str().unwrap().replace('\\', "/"))
+            .collect()
     }
 
     #[test]
@@ -81,7 +90,8 @@ mod tests {
             "c/target/scala-2.13/classes",
             "d/target/out/jvm/scala-3.7.2/core/classes",
         ];
-        let tests = ["a/target/test-classes", "b/build/classes/java/test", "c/target/scala-2.13/test-classes"];
+        let tests =
+            ["a/target/test-classes", "b/build/classes/java/test", "c/target/scala-2.13/test-classes"];
         assert_eq!(outputs_in(&[&main[..], &tests[..]].concat()), main);
     }
 

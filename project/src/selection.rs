@@ -12,14 +12,16 @@ impl Selection {
     /// With nothing to include, everything is.
     pub fn new(include: &[String], exclude: &[String]) -> Self {
         // People paste names in the JVM's form, too.
-        let compile = |globs: &[String]| globs.iter().map(|it| WildMatch::new(&it.trim().replace('/', "."))).collect();
+        let compile =
+            |globs: &[String]| globs.iter().map(|it| WildMatch::new(&it.trim().replace('/', "."))).collect();
         Self { include: compile(include), exclude: compile(exclude) }
     }
 
     /// A glob that matches a class also matches the classes nested in it.
     pub fn has(&self, class: &str) -> bool {
         let enclosing = || class.match_indices('$').map(|(end, _)| &class[..end]).chain([class]);
-        let matches = |globs: &[WildMatch]| globs.iter().any(|glob| enclosing().any(|name| glob.matches(name)));
+        let matches =
+            |globs: &[WildMatch]| globs.iter().any(|glob| enclosing().any(|name| glob.matches(name)));
         (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
     }
 }

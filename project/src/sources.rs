@@ -33,7 +33,9 @@ impl<'p> SourceFinder<'p> {
         };
         let is_versioned = origin.contains("META-INF/versions/");
         let quick = (self.roots.is_empty() && !is_versioned).then(conventional).flatten();
-        quick.or_else(|| self.search(&class_file, Path::new(in_package))).map(|path| self.project.describe(&path))
+        quick
+            .or_else(|| self.search(&class_file, Path::new(in_package)))
+            .map(|path| self.project.describe(&path))
     }
 
     /// Prefers a file in its package's folder, then one in the same module, then the same Java release.
@@ -46,7 +48,9 @@ impl<'p> SourceFinder<'p> {
         };
         // Java keeps to its packages' folders, unless one file is compiled by itself.
         let is_plausible = |path: &&PathBuf| {
-            path.ends_with(in_package) || namesakes.len() == 1 || in_package.extension() != Some("java".as_ref())
+            path.ends_with(in_package)
+                || namesakes.len() == 1
+                || in_package.extension() != Some("java".as_ref())
         };
         let rank = |path: &&PathBuf| (path.ends_with(in_package), shared_folders(path), in_release(path));
         namesakes.iter().rev().filter(is_plausible).max_by_key(rank).cloned()
@@ -60,7 +64,8 @@ impl<'p> SourceFinder<'p> {
                 let name = entry.file_name().to_string_lossy();
                 entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules")
             });
-            for entry in entries.flatten().filter(|entry| entry.path().extension() != Some("class".as_ref())) {
+            for entry in entries.flatten().filter(|entry| entry.path().extension() != Some("class".as_ref()))
+            {
                 index.entry(entry.file_name().into()).or_default().push(entry.into_path());
             }
         }

@@ -41,10 +41,11 @@ impl<'m> Cursor<'m> {
         self.next_if(|instruction| instruction.opcode == opcode && instruction.slot() == Some(slot)).map(drop)
     }
 
-    /// A store to a slot that the debug table does not name. Returns the slot.
+    /// A store to a slot that has no name in the source. Returns the slot.
     pub fn temporary(&mut self, opcode: u8) -> Option<u16> {
         let slot = self.slot(opcode)?;
-        self.method.name_stored(self.at - 1).is_none().then_some(slot)
+        let name = self.method.name_stored(self.at - 1);
+        name.and_then(|name| super::local_name(self.method.class, name)).is_none().then_some(slot)
     }
 
     pub fn int(&mut self) -> Option<i32> {

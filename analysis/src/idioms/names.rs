@@ -16,7 +16,8 @@ pub(crate) fn field_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Optio
 /// The source's name for a local of the debug table, or `None` if the source has no such variable.
 pub(crate) fn local_name(_class: &Class, name: &[u8]) -> Option<String> {
     let name = display(name);
-    // javac lists the outer instance, and in some releases its temporaries (`i$`, `patt12$temp`).
-    let is_generated = name.starts_with("this$") || name.ends_with('$') || name.ends_with("$temp");
+    // javac lists the outer instance, and in some releases its temporaries: `this$0`, `i$`, `patt12$temp`.
+    let suffix = name.rsplit_once('$').map(|(_, suffix)| suffix);
+    let is_generated = suffix.is_some_and(|it| it == "temp" || it.bytes().all(|byte| byte.is_ascii_digit()));
     (!is_generated && !name.is_empty()).then(|| name.into())
 }

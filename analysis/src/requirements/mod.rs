@@ -68,7 +68,7 @@ pub struct Definition {
     pub variable: String,
     /// `None` at the method's entry.
     pub at: Option<Position>,
-    /// An index into [`Requirements::methods`].
+    /// The position in the class file of the method that it counts for.
     pub method: usize,
 }
 

@@ -101,7 +101,7 @@ impl<'f> Builder<'_, 'f, '_> {
         let definitions = &mut self.requirements.definitions;
         Some(*self.definitions.entry(key).or_insert_with(|| {
             let at = key.label.map(|label| methods[method].position_of(label));
-            definitions.push(Definition { variable: variable.into(), at, method: methods[method].position });
+            definitions.push(Definition { variable: variable.into(), at, method: methods[method].index });
             definitions.len() - 1
         }))
     }
@@ -151,8 +151,7 @@ impl<'f> Builder<'_, 'f, '_> {
             };
             let found = is_finding.then(|| self.definition(index, number, index)).flatten();
             if let Some(unused) = found.filter(|&definition| self.used.insert(definition)) {
-                let owner = self.requirements.definitions[unused].method;
-                self.requirements.methods[owner].unused.push(unused);
+                self.requirements.methods[self.copies.methods[index].position].unused.push(unused);
             }
         }
     }

@@ -35,7 +35,7 @@ fn since_javac_11(method: &Method, mut code: Cursor, idioms: &mut Idioms) -> Opt
 /// One handler notes the exception, and a `finally` closes the resource in the light of it.
 fn before_javac_11(method: &Method, mut code: Cursor, idioms: &mut Idioms) -> Option<()> {
     let handler = code.at;
-    let caught = code.temporary(ASTORE)?;
+    let caught = code.slot(ASTORE)?;
     code.access(ALOAD, caught)?;
     let primary = code.temporary(ASTORE)?;
     code.rethrow(caught)?;

@@ -1,0 +1,90 @@
+//! The JNI calls that the agent makes. A Java exception becomes `None` and never reaches the program.
+
+use std::ffi::CStr;
+use std::ptr::{null, null_mut};
+
+use jni_sys::{JNIEnv, JNINativeInterface__1_2, jclass, jint, jobject};
+
+/// A thread's JNI environment, during one call from the JVM. The JVM frees its references afterwards.
+#[derive(Clone, Copy)]
+pub struct Jni(*mut JNIEnv);
+
+/// A class of the boot loader.
+#[derive(Clone, Copy)]
+pub struct BootClass(jclass);
+
+impl Jni {
+    /// # Safety
+    /// `env` is the current thread's, and the result is dropped before the JVM's call returns.
+    pub unsafe fn new(env: *mut JNIEnv) -> Self {
+        Self(env)
+    }
+
+    /// Makes a call, and clears the exception that it may have left.
+    fn attempt<T>(self, call: impl FnOnce(&JNINativeInterface__1_2) -> T) -> Option<T> {
+        // SAFETY: the environment is live, and both functions may be called with an exception pending.
+        unsafe {
+            let functions = &(**self.0).v1_2;
+            let result = call(functions);
+            let threw = (functions.ExceptionCheck)(self.0);
+            (functions.ExceptionClear)(self.0);
+            (!threw).then_some(result)
+        }
+    }
+
+    pub fn define_boot_class(self, bytes: &[u8]) -> Option<BootClass> {
+        let (data, length) = (bytes.as_ptr().cast(), bytes.len() as jint);
+        // SAFETY: a null name is taken from the bytes, and a null loader is the boot loader.
+        self.attempt(|jni| BootClass(unsafe { (jni.DefineClass)(self.0, null(), null_mut(), data, length) }))
+    }
+
+    pub fn find_boot_class(self, name: &CStr) -> Option<BootClass> {
+        // SAFETY: the name is a C string.
+        self.attempt(|jni| BootClass(unsafe { (jni.FindClass)(self.0, name.as_ptr()) }))
+    }
+
+    /// Calls a static method that has no arguments and no result.
+    pub fn call(self, BootClass(class): BootClass, name: &CStr) -> Option<()> {
+        // SAFETY: `class` is a live reference.
+        let method = self.attempt(|jni| unsafe {
+            (jni.GetStaticMethodID)(self.0, class, name.as_ptr(), c"()V".as_ptr())
+        })?;
+        // SAFETY: the method is this class's and reads no arguments.
+        self.attempt(|jni| unsafe { (jni.CallStaticVoidMethodA)(self.0, class, method, null()) })
+    }
+
+    /// Initialises a class and sets one of its static fields.
+    pub fn set_int(self, BootClass(class): BootClass, name: &CStr, value: jint) -> Option<()> {
+        // SAFETY: `class` is a live reference.
+        let field = self
+            .attempt(|jni| unsafe { (jni.GetStaticFieldID)(self.0, class, name.as_ptr(), c"I".as_ptr()) })?;
+        // SAFETY: the field is this class's and is an int.
+        self.attempt(|jni| unsafe { (jni.SetStaticIntField)(self.0, class, field, value) })
+    }
+
+    /// The path in the URL that a class comes from. It reads fields, since a method could load classes.
+    ///
+    /// # Safety
+    /// `protection_domain` is null or a live reference.
+    pub unsafe fn code_location(self, protection_domain: jobject) -> Option<String> {
+        let way = [
+            (c"codesource", c"Ljava/security/CodeSource;"),
+            (c"location", c"Ljava/net/URL;"),
+            (c"path", c"Ljava/lang/String;"),
+        ];
+        let present = |object: jobject| (!object.is_null()).then_some(object);
+        // SAFETY: each object is live and not null, and each field is looked up in its object's class.
+        unsafe {
+            let path = way.iter().try_fold(present(protection_domain)?, |object, (name, descriptor)| {
+                let class = self.attempt(|jni| (jni.GetObjectClass)(self.0, object))?;
+                let field =
+                    self.attempt(|jni| (jni.GetFieldID)(self.0, class, name.as_ptr(), descriptor.as_ptr()))?;
+                present(self.attempt(|jni| (jni.GetObjectField)(self.0, object, field))?)
+            })?;
+            let length = self.attempt(|jni| (jni.GetStringLength)(self.0, path))?;
+            let mut text = vec![0; usize::try_from(length).ok()?];
+            self.attempt(|jni| (jni.GetStringRegion)(self.0, path, 0, length, text.as_mut_ptr()))?;
+            Some(String::from_utf16_lossy(&text))
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The native agent: the functions that a JVM calls.
+//!
+//! It sits in every JVM of a build, so it does next to nothing until a class of the project loads. It never
+//! writes to stdout, which test runners use as a channel, and no panic leaves it.
+
+// This crate is the boundary with the JVM.
+#![allow(unsafe_code)]
+
+mod jni;
+mod jvmti;
+mod measurer;
+mod ownership;
+mod pages;
+
+use std::ffi::{CStr, c_char, c_void};
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock};
+
+use ducat_collector::Session;
+use jni_sys::{JNI_OK, JNIEnv, JavaVM, jclass, jint, jobject};
+use percent_encoding::percent_decode;
+
+use jni::Jni;
+use jvmti::{Callbacks, Event, Jvmti};
+use measurer::{Loading, Measurer};
+
+/// The folder that the agent's option names. If the agent is listed twice, the last one counts.
+static SESSION: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+/// `None` once the session is over, as for a daemon that outlives its run.
+static MEASURER: OnceLock<Option<Measurer>> = OnceLock::new();
+
+/// The main class or jar, with its arguments.
+static COMMAND: OnceLock<String> = OnceLock::new();
+
+fn guarded<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok().flatten()
+}
+
+fn warn(message: std::fmt::Arguments) {
+    let _ = writeln!(std::io::stderr(), "ducat: {message}");
+}
+
+/// # Safety
+/// Only a JVM calls this, with itself and the text after the `=` of `-agentpath`, if there is one.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, option: *const c_char, _: *mut c_void) -> jint {
+    // Any other result would stop the JVM.
+    guarded(|| {
+        if option.is_null() {
+            warn(format_args!(
+                "the agent has no option and measures nothing. Use the one that `ducat agent` prints."
+            ));
+            return None;
+        }
+        // SAFETY: the option is a C string that lives until this function returns.
+        let folder = percent_decode(unsafe { CStr::from_ptr(option) }.to_bytes()).decode_utf8_lossy();
+        if SESSION.lock().ok()?.replace(folder.as_ref().into()).is_some() {
+            return None;
+        }
+        std::panic::set_hook(Box::new(|panic| {
+            warn(format_args!("internal error, please report it: {panic}"))
+        }));
+        // SAFETY: `vm` is the JVM that is starting.
+        let jvmti = unsafe { Jvmti::of(vm) }?;
+        COMMAND.get_or_init(|| jvmti.system_property(c"sun.java.command").unwrap_or_default());
+        jvmti.set_callbacks(&Callbacks::new(on_init, on_death, on_class_load));
+        jvmti.enable(Event::VmInit);
+        Some(())
+    });
+    JNI_OK
+}
+
+/// A hook that is enabled any earlier turns class data sharing off.
+unsafe extern "system" fn on_init(jvmti: Jvmti, _: *mut JNIEnv, _thread: jobject) {
+    jvmti.enable(Event::ClassFileLoadHook);
+    jvmti.enable(Event::VmDeath);
+}
+
+unsafe extern "system" fn on_death(_: Jvmti, env: *mut JNIEnv) {
+    // SAFETY: `env` is this thread's, for the length of the call.
+    guarded(|| MEASURER.get()?.as_ref().map(|measurer| measurer.finish(unsafe { Jni::new(env) })));
+}
+
+#[allow(clippy::too_many_arguments, reason = "JVMTI sets the signature")]
+unsafe extern "system" fn on_class_load(
+    jvmti: Jvmti,
+    env: *mut JNIEnv,
+    _redefined: jclass,
+    loader: jobject,
+    name: *const c_char,
+    protection_domain: jobject,
+    length: jint,
+    data: *const u8,
+    new_length: *mut jint,
+    new_data: *mut *mut u8,
+) {
+    // The boot loader's classes are the JDK's and the runtime's.
+    if loader.is_null() {
+        return;
+    }
+    guarded(|| {
+        let measurer = MEASURER.get_or_init(|| {
+            Measurer::for_session(Session::at(SESSION.lock().ok()?.clone()?), COMMAND.get()?)
+        });
+        // SAFETY: the JVM passes this thread's `env`, a C string or null, and `length` bytes.
+        let loading = unsafe {
+            Loading {
+                jni: Jni::new(env),
+                name: (!name.is_null()).then(|| CStr::from_ptr(name).to_bytes()),
+                bytes: std::slice::from_raw_parts(data, usize::try_from(length).ok()?),
+                protection_domain,
+            }
+        };
+        let rewritten = measurer.as_ref()?.rewrite(&loading)?;
+        let (length, copy) = (jint::try_from(rewritten.len()).ok()?, jvmti.copy(&rewritten)?);
+        // SAFETY: both point to the JVM's variables for the result.
+        unsafe { (*new_length, *new_data) = (length, copy) };
+        Some(())
+    });
+}
+
+/// Exported by name, since `RegisterNatives` on a JDK class prints a warning on stdout.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_java_lang_DucatRuntime_publish(
+    _: *mut JNIEnv,
+    _: jclass,
+    site: jint,
+    bits: jint,
+) -> jint {
+    guarded(|| MEASURER.get()?.as_ref()?.publish(site as u32, bits as u32)).map_or(bits, |seen| seen as jint)
+}

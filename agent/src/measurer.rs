@@ -1,0 +1,215 @@
+//! Rewrites the project's classes as they load, and passes on what their probes report.
+//!
+//! Two orders keep a killed JVM's data exact: a class's site table is on disk before the class can run,
+//! and an event is in the ring before the runtime hears that it need not repeat it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use ducat_classfile::display;
+use ducat_collector::{ClassFile, Note, Record, Recorder, Session};
+use ducat_instrumenter::{ClassId, Prepared, SiteTable, Stage, instrument, relocate};
+use ducat_project::{ClassIndex, Project, Selection};
+use jni_sys::jobject;
+
+use crate::jni::Jni;
+use crate::ownership::{self, Owner};
+use crate::pages::{Pages, Placement};
+use crate::{guarded, warn};
+
+const JACOCO_AGENT: &str = "org/jacoco/agent/rt/";
+const JACOCO_WARNING: &str = "JaCoCo's agent ran beside ducat's. ducat's figures are right, but JaCoCo \
+    will show the measured classes as not covered. Run the two separately.";
+
+pub struct Loading<'l> {
+    pub jni: Jni,
+    /// A loader need not say it.
+    pub name: Option<&'l [u8]>,
+    pub bytes: &'l [u8],
+    pub protection_domain: jobject,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Site {
+    seen: u32,
+    complete: u32,
+}
+
+#[derive(Default)]
+struct Placements {
+    pages: Pages,
+    /// By class and number of sites. Equal classes of several loaders share their sites.
+    known: HashMap<(ClassId, u16), Placement>,
+}
+
+pub struct Measurer {
+    session: Session,
+    project: Project,
+    selection: Selection,
+    in_build_tool: bool,
+    index: Mutex<ClassIndex>,
+    /// Made on first need, so that a JVM with nothing to say leaves no file.
+    recorder: OnceLock<Option<Arc<Recorder>>>,
+    placements: Mutex<Placements>,
+    sites: Mutex<Vec<Site>>,
+    /// Only the first note of each kind is worth a record.
+    noted: Mutex<BTreeSet<&'static str>>,
+}
+
+impl Measurer {
+    pub fn for_session(session: Session, command: &str) -> Option<Self> {
+        let project = session.project()?;
+        Some(Self {
+            session,
+            selection: project.selection(),
+            in_build_tool: ownership::is_build_tool(command),
+            index: Mutex::new(ClassIndex::new(project.clone())),
+            project,
+            recorder: OnceLock::new(),
+            placements: Mutex::default(),
+            sites: Mutex::default(),
+            noted: Mutex::default(),
+        })
+    }
+
+    /// The bytes to load instead, if the class is to be measured.
+    pub fn rewrite(&self, loading: &Loading) -> Option<Vec<u8>> {
+        let name =
+            loading.name.or_else(|| Some(ducat_classfile::ClassFile::parse(loading.bytes).ok()?.name))?;
+        let name = display(name);
+        match Stage::of(loading.bytes) {
+            Stage::Relocated => None,
+            Stage::Unplaced => self.adopt(&name, loading),
+            Stage::Original => self.measure(self.original(&name, loading)?, loading.jni),
+        }
+    }
+
+    /// The class to measure for one that is loading, if that is the project's.
+    fn original(&self, name: &str, loading: &Loading) -> Option<ClassFile> {
+        if name.starts_with(JACOCO_AGENT) && !self.in_build_tool {
+            self.note("jacoco", || Note::Warning(JACOCO_WARNING.into()));
+        }
+        let namesakes = Some(self.index.lock().ok()?.find(name)).filter(|found| !found.is_empty())?;
+        let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;
+        // SAFETY: the JVM has passed this reference to the hook that is still running.
+        let location = || unsafe { loading.jni.code_location(loading.protection_domain) };
+        match ownership::owner(&self.project, self.in_build_tool, loading.bytes, namesakes, location) {
+            Owner::Project(file) | Owner::ProjectUnderJacoco(file) => {
+                Some(ClassFile { name, origin: file.origin, mismatch: false, bytes: file.bytes })
+            }
+            Owner::ProjectChanged(file) => {
+                Some(ClassFile { name, origin: file.origin, mismatch: true, bytes: loading.bytes.into() })
+            }
+            Owner::Stranger { .. } if self.in_build_tool => None,
+            Owner::Stranger { location } => {
+                self.note("elsewhere", || Note::LoadedElsewhere { class: name, location });
+                None
+            }
+        }
+    }
+
+    fn measure(&self, file: ClassFile, jni: Jni) -> Option<Vec<u8>> {
+        let class = ClassId::of(&file.bytes);
+        let rewritten = guarded(|| Some(instrument(&file.bytes).map_err(|error| error.to_string())))
+            .unwrap_or_else(|| Err("ducat failed while rewriting it".into()));
+        let mut file = Some(file);
+        let placed = rewritten.and_then(|it| self.place(jni, class, &it.bytes, it.table, &mut file));
+        let refuse = |reason| {
+            self.write(
+                &file
+                    .map(Record::Class)
+                    .into_iter()
+                    .chain([Record::Refused { class, reason }])
+                    .collect::<Vec<_>>(),
+            )
+        };
+        placed.map_err(refuse).ok()
+    }
+
+    /// Relocates a class that was rewritten ahead of time. It cannot run otherwise, selected or not.
+    fn adopt(&self, name: &str, loading: &Loading) -> Option<Vec<u8>> {
+        let placed = Prepared::read(loading.bytes).map_err(|error| error.to_string()).and_then(|prepared| {
+            self.place(loading.jni, prepared.original, loading.bytes, prepared.table, &mut None)
+        });
+        placed
+            .map_err(|reason| {
+                warn(format_args!("{name} cannot run: {reason}. Instrument its original again."))
+            })
+            .ok()
+    }
+
+    /// Gives a rewritten class its sites. The first time, that records its table and takes its file.
+    fn place(
+        &self,
+        jni: Jni,
+        class: ClassId,
+        bytes: &[u8],
+        table: SiteTable,
+        file: &mut Option<ClassFile>,
+    ) -> Result<Vec<u8>, String> {
+        const NO_RUNTIME: &str = "the JVM did not accept ducat's runtime classes";
+        let mut guard = self.placements.lock().map_err(|_| NO_RUNTIME)?;
+        let Placements { pages, known } = &mut *guard;
+        let key = (class, table.sites);
+        let placement = match known.get(&key) {
+            Some(&placement) => placement,
+            None => {
+                let placement = pages.reserve(jni, table.sites).ok_or(NO_RUNTIME)?;
+                self.add_sites(placement, &table);
+                let sites = Record::Sites { class, first_site: placement.first_site(), table };
+                self.write(&file.take().map(Record::Class).into_iter().chain([sites]).collect::<Vec<_>>());
+                *known.entry(key).or_insert(placement)
+            }
+        };
+        drop(guard);
+        relocate(bytes, placement.page, placement.first).map_err(|error| error.to_string())
+    }
+
+    fn add_sites(&self, placement: Placement, table: &SiteTable) {
+        if let Ok(mut sites) = self.sites.lock() {
+            sites.resize(placement.first_site() as usize, Site::default());
+            sites.extend(table.complete_masks().into_iter().map(|complete| Site { seen: 0, complete }));
+        }
+    }
+
+    /// Records an event, and returns the bits that its site need not report again.
+    pub fn publish(&self, number: u32, bits: u32) -> Option<u32> {
+        let mut sites = self.sites.lock().ok()?;
+        let site = sites.get_mut(number as usize)?;
+        if bits & !site.seen != 0 {
+            self.recorder()?.hit(number, bits);
+            site.seen |= bits;
+        }
+        Some(if site.complete & !site.seen == 0 { u32::MAX } else { site.seen })
+    }
+
+    pub fn finish(&self, jni: Jni) {
+        if let Ok(placements) = self.placements.lock() {
+            placements.pages.flush(jni);
+        }
+        if let Some(Some(recorder)) = self.recorder.get() {
+            // A failure is noted in the ring.
+            let _ = recorder.finish();
+        }
+    }
+
+    fn recorder(&self) -> Option<&Arc<Recorder>> {
+        let create = || {
+            let folder = self.session.folder();
+            let fail = |error| warn(format_args!("cannot record into {}: {error}", folder.display()));
+            Recorder::create(folder).map_err(fail).ok()
+        };
+        self.recorder.get_or_init(create).as_ref()
+    }
+
+    fn write(&self, records: &[Record]) {
+        // A failure is noted in the ring.
+        let _ = self.recorder().map(|recorder| recorder.write(records));
+    }
+
+    fn note(&self, kind: &'static str, note: impl FnOnce() -> Note) {
+        if self.noted.lock().is_ok_and(|mut noted| noted.insert(kind)) {
+            self.write(&[Record::Note(note())]);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Decides whether a class that is loading is the project's, when the project has one of its name.
+
+use std::path::Path;
+
+use ducat_project::{FoundClass, Project};
+use memchr::memmem;
+use percent_encoding::percent_decode_str;
+
+/// The main classes and jars of build tools. They use libraries that may be the very project under test.
+const BUILD_TOOLS: [&str; 6] = [
+    "org.codehaus.plexus.classworlds",
+    "MavenWrapperMain",
+    "org.gradle.launcher",
+    "sbt-launch",
+    "xsbt.boot",
+    "org.apache.tools.ant",
+];
+
+pub enum Owner {
+    /// It is this file of the project.
+    Project(FoundClass),
+    /// It was this file until JaCoCo added its probes.
+    ProjectUnderJacoco(FoundClass),
+    /// It was this file until a weaver or the like changed it.
+    ProjectChanged(FoundClass),
+    Stranger {
+        location: String,
+    },
+}
+
+pub fn is_build_tool(command: &str) -> bool {
+    command
+        .split_once(" -")
+        .map_or(command, |(main, _)| main)
+        .split(' ')
+        .any(|word| BUILD_TOOLS.iter().any(|tool| word.contains(tool)))
+}
+
+/// `namesakes` is not empty. `location` gives the path of the URL that the class comes from.
+pub fn owner(
+    project: &Project,
+    in_build_tool: bool,
+    bytes: &[u8],
+    mut namesakes: Vec<FoundClass>,
+    location: impl FnOnce() -> Option<String>,
+) -> Owner {
+    let identical = namesakes.iter().position(|file| file.bytes == bytes);
+    if let (Some(index), false) = (identical, in_build_tool) {
+        return Owner::Project(namesakes.swap_remove(index));
+    }
+    let location = location().map(|url_path| file_of(&url_path));
+    let source = match &location {
+        Some(location) => namesakes.iter().position(|file| is_built_with(project, file, Path::new(location))),
+        None => (!in_build_tool).then_some(0),
+    };
+    match (identical, source) {
+        (_, None) => Owner::Stranger { location: location.unwrap_or_default() },
+        (Some(index), _) => Owner::Project(namesakes.swap_remove(index)),
+        (None, Some(index)) if memmem::find(bytes, b"$jacocoInit").is_some() => {
+            Owner::ProjectUnderJacoco(namesakes.swap_remove(index))
+        }
+        (None, Some(index)) => Owner::ProjectChanged(namesakes.swap_remove(index)),
+    }
+}
+
+/// The file or folder in the path of a `file:` URL, or of a `jar:` URL that wraps one.
+fn file_of(url_path: &str) -> String {
+    let path = url_path.split_once("!/").map_or(url_path, |(jar, _)| jar);
+    let path = ["file:", "nested:"].iter().find_map(|scheme| path.strip_prefix(scheme)).unwrap_or(path);
+    let path = percent_decode_str(path).decode_utf8_lossy();
+    // As in `/C:/project`.
+    let has_drive = path.as_bytes().get(2) == Some(&b':');
+    path.strip_prefix('/').filter(|_| has_drive).unwrap_or(&path).into()
+}
+
+/// Whether `location` is where `file` is, or another main output of the same build.
+fn is_built_with(project: &Project, file: &FoundClass, location: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+    let container = file.origin.split_once("!/").map_or(file.origin.as_str(), |(jar, _)| jar);
+    let (file, location) = (real(&project.folder.join(container)), real(location));
+    let build_folder =
+        file.ancestors().find(|folder| folder.ends_with("target") || folder.ends_with("build"));
+    let beside = build_folder.and_then(|folder| location.strip_prefix(folder).ok());
+    // Tests may have a class of the same name, and builds copy libraries into their folders.
+    let is_foreign = |part: &str| part.contains("test") || matches!(part, "lib" | "dependency");
+    file.starts_with(&location)
+        || beside.is_some_and(|rest| !rest.iter().any(|part| is_foreign(&part.to_string_lossy())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn url_paths_become_file_paths() {
+        assert_eq!(file_of("/a%20b/target/classes/"), "/a b/target/classes/");
+        assert_eq!(file_of("file:/a/app.jar!/BOOT-INF/classes!/"), "/a/app.jar");
+        assert_eq!(file_of("/C:/a/classes/"), "C:/a/classes/");
+    }
+
+    #[test]
+    fn a_test_runner_is_no_build_tool() {
+        assert!(is_build_tool("org.codehaus.plexus.classworlds.launcher.Launcher test"));
+        assert!(is_build_tool("/opt/my tools/sbt-launch.jar test"));
+        assert!(!is_build_tool(
+            "worker.org.gradle.process.internal.worker.GradleWorkerMain 'Test Executor 1'"
+        ));
+        assert!(!is_build_tool("junit.jar --select-package org.apache.tools.ant"));
+    }
+}

@@ -1,0 +1,60 @@
+//! Hands out site numbers, and defines the runtime classes that serve them.
+
+use ducat_instrumenter::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
+use memchr::memmem;
+
+use crate::jni::Jni;
+
+const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatRuntime.class"));
+const PAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatProbes___.class"));
+
+/// Where a class's sites start. The page is in the high half of a site's number in the JVM.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub page: u32,
+    pub first: u16,
+}
+
+impl Placement {
+    pub fn first_site(self) -> u32 {
+        self.page << 16 | u32::from(self.first)
+    }
+}
+
+#[derive(Default)]
+pub struct Pages {
+    has_runtime: bool,
+    /// How many pages have been tried. One that failed to initialise cannot be defined again.
+    count: u32,
+    free: Option<Placement>,
+}
+
+impl Pages {
+    /// Reserves `sites` neighbouring sites, unless the JVM refuses the runtime.
+    pub fn reserve(&mut self, jni: Jni, sites: u16) -> Option<Placement> {
+        let fits = |free: &Placement| u32::from(free.first) + u32::from(sites) <= SITES_IN_PAGE;
+        let placement = self.free.filter(fits).or_else(|| self.add_page(jni))?;
+        self.free = Some(Placement { first: placement.first + sites, ..placement });
+        Some(placement)
+    }
+
+    fn add_page(&mut self, jni: Jni) -> Option<Placement> {
+        if !self.has_runtime {
+            jni.call(jni.define_boot_class(RUNTIME)?, c"link")?;
+            self.has_runtime = true;
+        }
+        let placement = (self.count < MAX_PAGES).then_some(Placement { page: self.count, first: 0 })?;
+        self.count += 1;
+        let mut bytes = PAGE.to_vec();
+        for start in memmem::find_iter(PAGE, UNPLACED_PAGE) {
+            bytes[start..][..UNPLACED_PAGE.len()].copy_from_slice(page_name(placement.page).as_bytes());
+        }
+        jni.set_int(jni.define_boot_class(&bytes)?, c"firstSite", placement.first_site() as i32)?;
+        Some(placement)
+    }
+
+    /// Has the runtime publish what it could not while a stack was full.
+    pub fn flush(&self, jni: Jni) -> Option<()> {
+        jni.call(self.has_runtime.then(|| jni.find_boot_class(c"java/lang/DucatRuntime"))??, c"flush")
+    }
+}

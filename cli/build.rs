@@ -1,0 +1,38 @@
+//! Builds the agent, which the binary embeds. Stable cargo cannot depend on a `cdylib`, hence a nested build.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const AGENT_SOURCES: [&str; 8] =
+    ["agent", "analysis", "classfile", "collector", "instrumenter", "java-harness", "project", "Cargo.lock"];
+
+fn main() {
+    AGENT_SOURCES.iter().for_each(|source| println!("cargo::rerun-if-changed=../{source}"));
+    println!("cargo::rerun-if-env-changed=DUCAT_AGENT_LIBRARY");
+    let library = env::var_os("DUCAT_AGENT_LIBRARY").map_or_else(build_agent, PathBuf::from);
+    println!("cargo::rustc-env=DUCAT_AGENT_LIBRARY={}", library.display());
+}
+
+fn build_agent() -> PathBuf {
+    let variable = |name| env::var(name).expect("cargo sets this variable");
+    let (target, out) = (variable("TARGET"), variable("OUT_DIR"));
+    // OUT_DIR is PROFILE/build/PACKAGE/out. One folder beside `build` serves check, clippy and test alike.
+    let folder =
+        Path::new(&out).ancestors().nth(3).expect("OUT_DIR is deep in the target folder").join("agent");
+    let profile = if variable("PROFILE") == "release" { "agent" } else { "agent-dev" };
+    let built = Command::new(variable("CARGO"))
+        .args(["build", "--locked", "--package", "ducat-agent", "--profile", profile, "--target", &target])
+        .arg("--target-dir")
+        .arg(&folder)
+        // Under clippy this would lint the agent a second time, and build it again for the next command.
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status();
+    assert!(built.is_ok_and(|status| status.success()), "could not build the agent");
+    let name = match variable("CARGO_CFG_TARGET_OS").as_str() {
+        "windows" => "ducat_agent.dll",
+        "macos" => "libducat_agent.dylib",
+        _ => "libducat_agent.so",
+    };
+    folder.join(target).join(profile).join(name)
+}

@@ -1,0 +1,134 @@
+//! The command line. Its doc comments are the text of `--help`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use ducat_report::Criterion;
+use serde::Deserialize;
+
+/// Def-use coverage for the JVM: did the value that each assignment wrote reach each place that reads it?
+#[derive(Parser)]
+#[command(name = "ducat", version, after_help = "Start with:\n  ducat run -- mvn test\n  ducat report")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten, next_help_heading = "Options of every command")]
+    pub places: Places,
+}
+
+#[derive(Args)]
+pub struct Places {
+    /// Where coverage data is kept [default: .ducat]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// A folder or jar of classes to measure [default: the main outputs of Maven, Gradle and sbt]
+    #[arg(long, global = true, value_name = "PATH")]
+    pub classes: Vec<PathBuf>,
+    /// A folder of source files [default: found under the current folder]
+    #[arg(long, global = true, value_name = "PATH")]
+    pub sources: Vec<PathBuf>,
+    /// Take only classes whose dotted name matches, as in 'shop.*'
+    #[arg(long, global = true, value_name = "GLOB")]
+    pub include: Vec<String>,
+    /// Leave out classes whose dotted name matches
+    #[arg(long, global = true, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a command, such as `mvn test`, and measure every JVM that it starts
+    Run {
+        /// The command and its arguments, after --
+        #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+        command: Vec<OsString>,
+    },
+    /// Show the coverage of the last run, and the pairs that it missed
+    Report {
+        #[command(flatten)]
+        result: ResultOptions,
+        /// List every method and every missed pair
+        #[arg(long)]
+        all: bool,
+        /// The criterion that methods are ranked by [default: all-uses]
+        #[arg(long, value_parser = criterion_parser())]
+        criterion: Option<Criterion>,
+        /// When a p-use satisfies its definition [default: any-edge]
+        #[arg(long, value_name = "RULE")]
+        p_use: Option<PUse>,
+        /// Show only these classes, in full, as in 'shop.Cart' or '*Cart'
+        #[arg(value_name = "GLOB")]
+        globs: Vec<String>,
+    },
+    /// List the def-use pairs of classes, without running anything
+    Pairs {
+        #[command(flatten)]
+        result: ResultOptions,
+        /// Class files, folders and jars [default: the project's classes]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Add probes to classes ahead of time. The result runs under the agent only
+    Instrument {
+        /// The folder to write to
+        #[arg(long, short, value_name = "DIR")]
+        output: Option<PathBuf>,
+        /// The form of the summary [default: text]
+        #[arg(long)]
+        format: Option<Format>,
+        /// Folders and jars [default: the project's classes]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Print the JVM option that measures an IDE's or a server's JVM
+    Agent {
+        /// [default: text]
+        #[arg(long)]
+        format: Option<Format>,
+    },
+}
+
+#[derive(Args)]
+pub struct ResultOptions {
+    /// [default: text]
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// Write to this file, not to stdout
+    #[arg(long, short, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Which pairs to show [default: method]
+    #[arg(long)]
+    pub scope: Option<Scope>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    Method,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PUse {
+    AnyEdge,
+    EveryEdge,
+}
+
+pub fn criterion_named(name: &str) -> Option<Criterion> {
+    Criterion::ALL.into_iter().find(|criterion| criterion.name() == name)
+}
+
+fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
+    PossibleValuesParser::new(Criterion::ALL.map(Criterion::name))
+        .map(|name| criterion_named(&name).unwrap_or_default())
+}

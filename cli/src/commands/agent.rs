@@ -1,0 +1,25 @@
+//! `ducat agent`: prints the option for a JVM that ducat does not start.
+
+use std::io::Write;
+
+use anyhow::Result;
+use ducat_report::json::SCHEMA;
+use serde_json::json;
+
+use crate::arguments::Format;
+use crate::settings::Settings;
+use crate::{agent_library, terminal};
+
+pub fn agent(settings: &Settings) -> Result<()> {
+    let project = settings.project_to_measure()?;
+    if project.classes.is_empty() && project.modules.is_empty() {
+        terminal::warn(
+            "there is no Maven, Gradle or sbt build under this folder. Name the classes with --classes.",
+        );
+    }
+    let option = agent_library::jvm_option(&settings.store().start_agent(&project)?)?;
+    terminal::write_result(None, |out| match settings.format {
+        Format::Text => writeln!(out, "{option}"),
+        Format::Json => writeln!(out, "{}", json!({"schema": SCHEMA, "option": option})),
+    })
+}

@@ -1,0 +1,99 @@
+//! Rewrites a jar into a jar. Entries keep their order, times and compression, and are never unpacked to disk.
+
+use std::io::{Cursor, Read, Seek, Write};
+
+use anyhow::{Context, Result};
+use ducat_project::archive::{Archive, is_archive};
+use ducat_project::class_name_of;
+use rayon::prelude::*;
+use zip::ZipWriter;
+
+use super::rewriter::Rewriter;
+
+const MANIFEST: &str = "META-INF/MANIFEST.MF";
+
+/// How many entries are in memory at once.
+const BATCH: usize = 512;
+
+pub fn rewrite<R: Read + Seek>(
+    mut jar: Archive<R>,
+    rewriter: &Rewriter,
+    out: &mut (impl Write + Seek),
+) -> Result<()> {
+    let mut names = jar.names();
+    let is_signed = names.iter().any(|name| is_signature(name));
+    if is_signed {
+        rewriter.warn(format!("{} loses its signature, which the changed classes would not match", jar.path));
+        names.retain(|name| !is_signature(name));
+    }
+    let cannot_write = format!("cannot write the copy of {}", jar.path);
+    let mut writer = ZipWriter::new(out);
+    for batch in names.chunks(BATCH) {
+        for (name, class) in batch.iter().zip(rewrite_classes(&mut jar, batch, rewriter)?) {
+            let replacement = if is_archive(name) {
+                let mut nested = Cursor::new(Vec::new());
+                rewrite(jar.nested(name)?, rewriter, &mut nested)?;
+                Some(nested.into_inner())
+            } else if is_signed && name == MANIFEST {
+                Some(without_digests(&jar.read(name)?))
+            } else {
+                class
+            };
+            copy(&mut jar, name, replacement, &mut writer).with_context(|| cannot_write.clone())?;
+        }
+    }
+    writer.finish().map(drop).context(cannot_write)
+}
+
+/// For each entry: the class with probes, if it is one that changes.
+fn rewrite_classes(
+    jar: &mut Archive<impl Read + Seek>,
+    names: &[String],
+    rewriter: &Rewriter,
+) -> Result<Vec<Option<Vec<u8>>>> {
+    let read =
+        |name: &String| class_name_of(name).map(|_| Ok((jar.path_of(name), jar.read(name)?))).transpose();
+    let classes = names.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let rewrite =
+        |class: Option<(String, Vec<u8>)>| class.map_or(Ok(None), |it| rewriter.rewrite(&it.0, &it.1));
+    classes.into_par_iter().map(rewrite).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn copy(
+    jar: &mut Archive<impl Read + Seek>,
+    name: &str,
+    replacement: Option<Vec<u8>>,
+    writer: &mut ZipWriter<impl Write + Seek>,
+) -> Result<()> {
+    let index = jar.zip.index_for_name(name).context("an entry has vanished")?;
+    let entry = jar.zip.by_index_raw(index)?;
+    match replacement {
+        Some(bytes) => {
+            writer.start_file(name, entry.options())?;
+            writer.write_all(&bytes)?;
+        }
+        None => writer.raw_copy_file(entry)?,
+    }
+    Ok(())
+}
+
+fn is_signature(entry: &str) -> bool {
+    let file =
+        entry.strip_prefix("META-INF/").filter(|file| !file.contains('/')).map(str::to_ascii_uppercase);
+    file.is_some_and(|file| {
+        file.starts_with("SIG-") || [".SF", ".RSA", ".DSA", ".EC"].iter().any(|it| file.ends_with(it))
+    })
+}
+
+/// A header goes on in the lines after it that start with a space.
+fn without_digests(manifest: &[u8]) -> Vec<u8> {
+    let mut is_digest = false;
+    let lines = manifest.split_inclusive(|&byte| byte == b'\n').filter(|line| {
+        if !line.starts_with(b" ") {
+            is_digest =
+                line.split(|&byte| byte == b':').next().is_some_and(|header| header.ends_with(b"-Digest"));
+        }
+        !is_digest
+    });
+    lines.flatten().copied().collect()
+}

@@ -1,0 +1,128 @@
+//! `ducat instrument`: adds probes ahead of time. It never changes its input, and a failure leaves no output.
+
+mod jar;
+mod rewriter;
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use ducat_project::archive::Archive;
+use ducat_project::{Project, class_name_of};
+use ducat_report::json::SCHEMA;
+use rayon::prelude::*;
+use serde_json::json;
+use walkdir::WalkDir;
+
+use crate::arguments::Format;
+use crate::settings::Settings;
+use crate::terminal;
+use rewriter::Rewriter;
+
+struct Input {
+    path: PathBuf,
+    /// A jar inside a folder is a resource, and is copied.
+    is_jar: bool,
+}
+
+pub fn instrument(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
+    let output = settings.output.as_ref().context("name a folder for the result with --output DIR")?;
+    let project = settings.project_at(paths)?;
+    let output = real_path(&settings.folder.join(output));
+    ensure!(!output.is_file(), "{} is a file. --output takes a folder.", project.describe(&output));
+    let inputs = inputs(&project, &output)?;
+
+    let parent = output.ancestors().find(|folder| folder.is_dir()).unwrap_or(&output);
+    let cannot_write = || format!("cannot write to {}", output.display());
+    let draft = tempfile::Builder::new().prefix(".ducat-").tempdir_in(parent).with_context(cannot_write)?;
+    let rewriter = Rewriter::new(project.selection());
+    let convert =
+        |(place, input): (&PathBuf, &Input)| convert(&project, &rewriter, input, &draft.path().join(place));
+    inputs.par_iter().map(convert).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+    let tally = rewriter.finish();
+    ensure!(
+        tally.classes_read > 0,
+        "found no class to instrument. Compile first, and name a folder of classes or a jar."
+    );
+    for place in inputs.keys() {
+        let target = output.join(place);
+        create_parent(&target)
+            .and_then(|()| fs::rename(draft.path().join(place), target))
+            .with_context(cannot_write)?;
+    }
+
+    tally.warnings.iter().for_each(|warning| terminal::warn(warning));
+    terminal::write_result(None, |out| match settings.format {
+        Format::Text => {
+            writeln!(out, "Instrumented {} of {} classes.", tally.classes_changed, tally.classes_read)
+        }
+        Format::Json => {
+            let (classes, instrumented) = (tally.classes_read, tally.classes_changed);
+            writeln!(
+                out,
+                "{}",
+                json!({"schema": SCHEMA, "classes": classes, "instrumented": instrumented, "warnings": tally.warnings})
+            )
+        }
+    })
+}
+
+/// Each file to read, by its place in the output folder.
+fn inputs(project: &Project, output: &Path) -> Result<BTreeMap<PathBuf, Input>> {
+    let mut inputs = BTreeMap::<PathBuf, Input>::new();
+    for root in project.class_roots() {
+        let shown = project.describe(&root);
+        let overlaps = output.starts_with(&root) || (root.is_file() && root.parent() == Some(output));
+        ensure!(!overlaps, "--output would overwrite or be inside {shown}. Choose another folder.");
+        for entry in WalkDir::new(&root).follow_links(true) {
+            let entry = entry.with_context(|| format!("cannot read {shown}"))?;
+            let is_named = entry.depth() == 0;
+            let place =
+                if is_named { entry.file_name().as_ref() } else { entry.path().strip_prefix(&root)? };
+            let input = Input { path: entry.path().into(), is_jar: is_named && !is_class(place) };
+            ensure!(
+                !output.join(place).starts_with(&root),
+                "--output would overwrite {shown}. Choose another folder."
+            );
+            let earlier = entry.file_type().is_file().then(|| inputs.insert(place.into(), input)).flatten();
+            if let Some(earlier) = earlier.filter(|it| fs::read(&it.path).ok() != fs::read(entry.path()).ok())
+            {
+                let (one, other) = (project.describe(&earlier.path), project.describe(entry.path()));
+                bail!("{one} and {other} would be the same file in the output. Instrument them separately.");
+            }
+        }
+    }
+    Ok(inputs)
+}
+
+fn convert(project: &Project, rewriter: &Rewriter, input: &Input, target: &Path) -> Result<()> {
+    let shown = project.describe(&input.path);
+    let cannot_write = || format!("cannot write the copy of {shown}");
+    create_parent(target).with_context(cannot_write)?;
+    if input.is_jar {
+        let mut out = BufWriter::new(File::create(target).with_context(cannot_write)?);
+        jar::rewrite(Archive::open(&input.path, shown.clone())?, rewriter, &mut out)?;
+        out.flush().with_context(cannot_write)
+    } else if is_class(&input.path) {
+        let bytes = ducat_project::read_class(project, &input.path)?;
+        fs::write(target, rewriter.rewrite(&shown, &bytes)?.unwrap_or(bytes)).with_context(cannot_write)
+    } else {
+        fs::copy(&input.path, target).map(drop).with_context(cannot_write)
+    }
+}
+
+fn is_class(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| class_name_of(&name.to_string_lossy()).is_some())
+}
+
+fn create_parent(file: &Path) -> std::io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+/// Resolves links and `..` as far as the path exists.
+fn real_path(path: &Path) -> PathBuf {
+    let resolved = |base: &Path| Some(dunce::canonicalize(base).ok()?.join(path.strip_prefix(base).ok()?));
+    path.ancestors().find_map(resolved).map_or_else(|| path.into(), |it| it.components().collect())
+}

@@ -1,0 +1,39 @@
+//! `ducat pairs`: the requirements alone.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use ducat_collector::{Coverage, Record};
+use ducat_instrumenter::Stage;
+use ducat_report::{json, text};
+
+use super::build_report;
+use crate::arguments::Format;
+use crate::settings::Settings;
+use crate::{snapshot, terminal};
+
+pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
+    let project = settings.project_at(paths)?;
+    let files = snapshot::read(&project)?;
+    ensure!(
+        !files.is_empty(),
+        "found no class to analyse. Compile first, and name a folder of classes or a jar."
+    );
+    let mut coverage = Coverage::default();
+    for file in files {
+        if let Err(error) = ducat_classfile::ClassFile::parse(&file.bytes) {
+            bail!("{} is not a readable class: {error}. Compile it again.", file.origin);
+        }
+        ensure!(
+            Stage::of(&file.bytes) == Stage::Original,
+            "{} has ducat's probes. Name its original.",
+            file.origin
+        );
+        coverage.add(Record::Class(file));
+    }
+    let report = build_report(settings, &coverage, &|_| true);
+    terminal::write_result(settings.output.as_deref(), |out| match settings.format {
+        Format::Text => text::write_pairs(&report, out),
+        Format::Json => json::write(&report, out),
+    })
+}

@@ -1,0 +1,113 @@
+//! `ducat run`: runs a command with the agent in its JVMs, and stores what they covered.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use ducat_collector::{Coverage, Note, Record, RunLock, Session, Store};
+use ducat_project::Project;
+use ducat_report::text;
+
+use super::build_report;
+use crate::platform::{self, Ending};
+use crate::settings::Settings;
+use crate::{NothingMeasured, agent_library, build_tools, snapshot, terminal};
+
+pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
+    let project = settings.project_to_measure()?;
+    let store = settings.store();
+    let lock = store.lock()?;
+    let session = store.start_run(&lock, &project)?;
+    let ending = launch(words, &session, &project).inspect_err(|_| store.abandon(&session))?;
+    match conclude(settings, &store, &lock, &session, &ending) {
+        Err(error) if ending.code == 0 => return Err(error),
+        // The command's own failure is the likely cause, and its code says more.
+        Err(error) if error.is::<NothingMeasured>() => {
+            terminal::say(&format!(
+                "the command failed with code {} before anything was measured.",
+                ending.code
+            ));
+        }
+        Err(error) => terminal::error(&error),
+        Ok(()) => {}
+    }
+    Ok(ending.code.into())
+}
+
+fn launch(words: &[OsString], session: &Session, project: &Project) -> Result<Ending> {
+    let mut launch = build_tools::prepare(words, &agent_library::jvm_option(session)?, project);
+    let ending = platform::run_to_end(&mut launch.command).map_err(|error| {
+        let program = words[0].to_string_lossy();
+        match error.kind() {
+            ErrorKind::NotFound if program.contains(' ') => {
+                anyhow!(
+                    "cannot start `{program}`: no such program. Give the command without quotes around it."
+                )
+            }
+            ErrorKind::NotFound => {
+                anyhow!("cannot start `{program}`: no such program. Check its name and your PATH.")
+            }
+            _ => anyhow!("cannot start `{program}`: {error}. Check that it is an executable file."),
+        }
+    })?;
+    launch.notices.iter().for_each(|notice| terminal::say(notice));
+    Ok(ending)
+}
+
+/// If storing fails, the session stays on disk, and `report` reads it from there.
+fn conclude(
+    settings: &Settings,
+    store: &Store,
+    lock: &RunLock,
+    session: &Session,
+    ending: &Ending,
+) -> Result<()> {
+    let mut coverage = Coverage::default();
+    session.collect(&mut coverage)?;
+    let project = coverage.project.clone();
+    snapshot::add_to(&mut coverage, &project)?;
+    coverage.prefer_loaded_classes();
+    if ending.interrupted {
+        coverage.add(Record::Note(Note::Incomplete("it was interrupted.".into())));
+    }
+    if !coverage.has_measurements() {
+        store.abandon(session);
+        return Err(NothingMeasured(likely_cause(&coverage)).into());
+    }
+    let (saved, report) =
+        rayon::join(|| store.save(lock, &coverage), || build_report(settings, &coverage, &|_| true));
+    saved?;
+    let data =
+        settings.data_flag.as_ref().map_or(String::new(), |it| format!(" --data {}", terminal::quoted(it)));
+    let [figures, findings] = text::summary(&report);
+    terminal::say(&figures);
+    terminal::say(&format!("{findings}. To see more: ducat report{data}"));
+    Ok(())
+}
+
+fn likely_cause(coverage: &Coverage) -> String {
+    let project = &coverage.project;
+    let refused = coverage.classes.values().find_map(|it| Some((it.file.as_ref()?, it.refusal.as_ref()?)));
+    let has_classes = coverage.classes.values().any(|class| class.file.is_some());
+    if let Some(note) = coverage.notes.last() {
+        format!("{}.", note.to_string().trim_end_matches('.'))
+    } else if let Some((file, reason)) = refused {
+        format!("{} could not be rewritten: {reason}.", file.name)
+    } else if coverage.classes.values().any(|class| class.methods.is_some()) {
+        "instrumented classes ran, but their originals were not found. Name those with --classes.".into()
+    } else if project.class_roots().is_empty() {
+        "there are no Maven, Gradle or sbt classes under this folder. Name yours with --classes.".into()
+    } else if !has_classes && project.include.len() + project.exclude.len() > 0 {
+        "--include and --exclude leave no class. A glob matches dotted names, as in 'shop.*'.".into()
+    } else if !has_classes {
+        format!(
+            "{} has no class files. Name the compiled classes with --classes.",
+            project.describe(&project.class_roots()[0])
+        )
+    } else {
+        "no JVM loaded a class of the project. Check that tests ran, and were not skipped or cached, in a JVM \
+         that inherits JAVA_TOOL_OPTIONS."
+            .into()
+    }
+}

@@ -1,0 +1,58 @@
+//! The `ducat` command.
+
+mod agent_library;
+mod arguments;
+mod build_tools;
+mod commands;
+mod platform;
+mod settings;
+mod snapshot;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+use settings::Settings;
+
+const UNUSABLE_INPUT: u8 = 2;
+
+/// A failure whose exit code is not [`UNUSABLE_INPUT`].
+#[derive(Debug)]
+struct NothingMeasured(String);
+
+impl NothingMeasured {
+    const EXIT_CODE: u8 = 4;
+}
+
+impl std::fmt::Display for NothingMeasured {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "nothing was measured: {}", self.0)
+    }
+}
+
+impl std::error::Error for NothingMeasured {}
+
+fn main() -> ExitCode {
+    execute(Arguments::parse()).unwrap_or_else(|error| {
+        terminal::error(&error);
+        ExitCode::from(if error.is::<NothingMeasured>() {
+            NothingMeasured::EXIT_CODE
+        } else {
+            UNUSABLE_INPUT
+        })
+    })
+}
+
+fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let settings = Settings::resolve(&arguments)?;
+    match &arguments.command {
+        Command::Run { command, .. } => return commands::run(&settings, command),
+        Command::Report { globs, .. } => commands::report(&settings, globs)?,
+        Command::Pairs { paths, .. } => commands::pairs(&settings, paths)?,
+        Command::Instrument { paths, .. } => commands::instrument(&settings, paths)?,
+        Command::Agent { .. } => commands::agent(&settings)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,109 @@
+//! `ducat.toml`, which holds the same settings as the flags under the same names.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ducat_report::Criterion;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use crate::arguments::{Format, PUse, Scope, criterion_named};
+
+pub const NAME: &str = "ducat.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct SettingsFile {
+    pub data: Option<PortablePath>,
+    pub classes: OneOrMany<PortablePath>,
+    pub sources: OneOrMany<PortablePath>,
+    pub include: OneOrMany<String>,
+    pub exclude: OneOrMany<String>,
+    pub format: Option<Format>,
+    pub output: Option<PortablePath>,
+    #[serde(rename = "scope")]
+    pub _scope: OneOrMany<Scope>,
+    pub all: bool,
+    #[serde(deserialize_with = "criterion")]
+    pub criterion: Option<Criterion>,
+    pub p_use: Option<PUse>,
+}
+
+/// A path with either kind of slash, since one file serves a team on several systems.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct PortablePath(PathBuf);
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected one value or a list of them, in quotes. Write paths with forward slashes."
+)]
+pub enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl SettingsFile {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let bytes = match std::fs::read(folder.join(NAME)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.with_context(|| format!("cannot read {NAME}"))?,
+        };
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+        ensure!(!is_garbled && !text.contains('\0'), "{NAME} is not UTF-8 text. Save it as UTF-8.");
+        toml::from_str(&text).map_err(|error| {
+            let before = &text[..error.span().map_or(0, |span| span.start)];
+            let number = before.matches('\n').count() + 1;
+            let has_backslash = text.lines().nth(number - 1).is_some_and(|line| line.contains('\\'));
+            let hint = if has_backslash {
+                " (a backslash in double quotes starts an escape: write / instead)"
+            } else {
+                ""
+            };
+            anyhow!("{NAME}, line {number}: {}{hint}", error.message())
+        })
+    }
+}
+
+impl TryFrom<String> for PortablePath {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match text.contains(char::is_control) {
+            true => Err("this path has a control character"),
+            false => Ok(Self(text.replace('\\', "/").into())),
+        }
+    }
+}
+
+impl From<PortablePath> for PathBuf {
+    fn from(path: PortablePath) -> Self {
+        path.0
+    }
+}
+
+impl<T> Default for OneOrMany<T> {
+    fn default() -> Self {
+        Self::Many(Vec::new())
+    }
+}
+
+impl<T> OneOrMany<T> {
+    /// The values of a flag, or these if it was not given.
+    pub fn unless<U: From<T> + Clone>(self, flagged: &[U]) -> Vec<U> {
+        match self {
+            _ if !flagged.is_empty() => flagged.to_vec(),
+            Self::One(value) => vec![value.into()],
+            Self::Many(values) => values.into_iter().map(U::from).collect(),
+        }
+    }
+}
+
+fn criterion<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Criterion>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    let known = || Criterion::ALL.map(Criterion::name).join(", ");
+    let unknown = || D::Error::custom(format!("unknown criterion `{name}`, expected one of {}", known()));
+    criterion_named(&name).map(Some).ok_or_else(unknown)
+}

@@ -1,0 +1,130 @@
+//! The settings of one command: its flags, then `ducat.toml`, then the defaults.
+
+mod file;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use ducat_collector::Store;
+use ducat_project::archive::Archive;
+use ducat_project::{Project, Selection, find_modules, package_roots};
+use ducat_report::{Criterion, PUseRule};
+
+use crate::arguments::{Arguments, Command, Format, PUse};
+use file::SettingsFile;
+
+const DEFAULT_DATA: &str = ".ducat";
+
+pub struct Settings {
+    /// The current folder.
+    pub folder: PathBuf,
+    pub data: PathBuf,
+    /// The `--data` flag as it was typed, to repeat in advice.
+    pub data_flag: Option<PathBuf>,
+    pub classes: Vec<PathBuf>,
+    /// Whether `classes` comes from the command line.
+    pub has_classes_flag: bool,
+    pub sources: Vec<PathBuf>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub format: Format,
+    pub output: Option<PathBuf>,
+    pub all: bool,
+    pub criterion: Criterion,
+    pub p_use: PUseRule,
+}
+
+impl Settings {
+    pub fn resolve(arguments: &Arguments) -> Result<Self> {
+        let folder = dunce::canonicalize(".").context("cannot read the current folder")?;
+        let (file, flags) = (SettingsFile::read(&folder)?, &arguments.places);
+        let file_output = file.output.map(PathBuf::from);
+        let (format, output) = match &arguments.command {
+            Command::Report { result, .. } | Command::Pairs { result, .. } => {
+                (result.format.or(file.format), result.output.clone().or(file_output))
+            }
+            Command::Instrument { format, output, .. } => {
+                (format.or(file.format), output.clone().or(file_output))
+            }
+            // Scripts paste its output into a command line, whatever the file says about reports.
+            Command::Agent { format } => (*format, None),
+            Command::Run { .. } => (None, None),
+        };
+        let (all, criterion, p_use) = match arguments.command {
+            Command::Report { all, criterion, p_use, .. } => (all, criterion, p_use),
+            _ => (false, None, None),
+        };
+        let data = flags.data.clone().or(file.data.map(PathBuf::from)).unwrap_or(DEFAULT_DATA.into());
+        let sources = file.sources.unless(&flags.sources);
+        Ok(Self {
+            data: folder.join(data),
+            data_flag: flags.data.clone(),
+            classes: file.classes.unless(&flags.classes),
+            has_classes_flag: !flags.classes.is_empty(),
+            sources: sources
+                .iter()
+                .map(|path| existing(path, "Correct --sources."))
+                .collect::<Result<_>>()?,
+            include: file.include.unless(&flags.include),
+            exclude: file.exclude.unless(&flags.exclude),
+            format: format.unwrap_or_default(),
+            output,
+            all: all || file.all,
+            criterion: criterion.or(file.criterion).unwrap_or_default(),
+            p_use: match p_use.or(file.p_use) {
+                Some(PUse::EveryEdge) => PUseRule::EveryEdge,
+                Some(PUse::AnyEdge) | None => PUseRule::AnyEdge,
+            },
+            folder,
+        })
+    }
+
+    pub fn store(&self) -> Store {
+        Store::at(self.data.clone())
+    }
+
+    pub fn selection(&self) -> Selection {
+        Selection::new(&self.include, &self.exclude)
+    }
+
+    /// The project whose classes are at `paths`, or else where the settings or its build put them.
+    pub fn project_at(&self, paths: &[PathBuf]) -> Result<Project> {
+        let named = if paths.is_empty() { &self.classes } else { paths };
+        let classes = named.iter().map(|path| existing(path, "Compile first, or correct the path."));
+        Ok(Project {
+            folder: self.folder.clone(),
+            classes: classes.collect::<Result<_>>()?,
+            modules: if named.is_empty() { find_modules(&self.folder) } else { Vec::new() },
+            include: self.include.clone(),
+            exclude: self.exclude.clone(),
+        })
+    }
+
+    /// The project as the agent needs it: each folder is one at which packages start, and each jar opens.
+    pub fn project_to_measure(&self) -> Result<Project> {
+        let mut project = self.project_at(&[])?;
+        for path in std::mem::take(&mut project.classes) {
+            if path.is_dir() {
+                project.classes.extend(package_roots(&path));
+            } else {
+                let shown = project.describe(&path);
+                ensure!(
+                    !shown.ends_with(".class"),
+                    "{shown} is one class. --classes takes its folder, or a jar."
+                );
+                Archive::open(&path, shown)?;
+                project.classes.push(path);
+            }
+        }
+        Ok(project)
+    }
+}
+
+fn existing(path: &Path, remedy: &str) -> Result<PathBuf> {
+    match dunce::canonicalize(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            bail!("{} does not exist. {remedy}", path.display())
+        }
+        found => found.with_context(|| format!("cannot read {}", path.display())),
+    }
+}

@@ -1,0 +1,42 @@
+//! Adds the project's class files to what JVMs recorded, so that classes that never loaded count as missed.
+
+use anyhow::Result;
+use ducat_classfile::dotted;
+use ducat_collector::{ClassFile, Coverage, Note, Record};
+use ducat_instrumenter::Stage;
+use ducat_project::{FoundClass, Project, class_name_of, read_classes};
+
+/// The selected classes of a project, as they are on disk now.
+pub fn read(project: &Project) -> Result<Vec<ClassFile>> {
+    let selection = project.selection();
+    let mut files = Vec::new();
+    for root in project.class_roots() {
+        files.extend(
+            read_classes(project, &root)?.into_iter().map(named).filter(|it| selection.has(&it.name)),
+        );
+    }
+    Ok(files)
+}
+
+/// A damaged class goes by its file's name.
+fn named(FoundClass { origin, bytes }: FoundClass) -> ClassFile {
+    let name = match ducat_classfile::ClassFile::parse(&bytes) {
+        Ok(class) => dotted(class.name),
+        Err(_) => class_name_of(&origin).unwrap_or(&origin).replace('/', "."),
+    };
+    ClassFile { name, origin, mismatch: false, bytes }
+}
+
+pub fn add_to(coverage: &mut Coverage, project: &Project) -> Result<()> {
+    let (rewritten, originals): (Vec<_>, _) =
+        read(project)?.into_iter().partition(|file| Stage::of(&file.bytes) != Stage::Original);
+    originals.into_iter().for_each(|file| coverage.add(Record::Class(file)));
+    if let Some(file) = rewritten.first() {
+        let warning = format!(
+            "{} is the output of `ducat instrument`. --classes must name the originals.",
+            file.origin
+        );
+        coverage.add(Record::Note(Note::Warning(warning)));
+    }
+    Ok(())
+}

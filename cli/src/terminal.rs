@@ -1,0 +1,59 @@
+//! Messages go to stderr, and results to stdout or a file.
+
+use std::fs::File;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use ducat_report::text::printable;
+
+pub fn say(message: &str) {
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "ducat: {}", printable(message));
+}
+
+pub fn warn(message: &str) {
+    say(&format!("warning: {message}"));
+}
+
+pub fn error(error: &anyhow::Error) {
+    // The libraries' errors already quote their causes.
+    let mut message = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !message.contains(&cause) {
+            message = format!("{message}: {cause}");
+        }
+    }
+    say(&format!("error: {message}"));
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+pub fn write_result(
+    output: Option<&Path>,
+    render: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>,
+) -> Result<()> {
+    let write = || {
+        let sink: Box<dyn Write> = match output {
+            Some(path) => {
+                path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+                Box::new(File::create(path)?)
+            }
+            None => Box::new(io::stdout().lock()),
+        };
+        let mut out = BufWriter::with_capacity(1 << 16, sink);
+        render(&mut out)?;
+        out.flush()
+    };
+    match write() {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written
+            .with_context(|| format!("cannot write {}", output.unwrap_or("the result".as_ref()).display())),
+    }
+}
+
+/// A path as one word of a shell command.
+pub fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

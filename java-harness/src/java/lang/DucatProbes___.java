@@ -1,0 +1,73 @@
+package java.lang;
+
+import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
+import jdk.internal.vm.annotation.Stable;
+
+/**
+ * What probes call. The agent defines a copy, with a number for the underscores, for each 65,536 sites.
+ *
+ * <p>It is in {@code java.lang} so that every class loader and module sees it, and so that HotSpot obeys
+ * its annotations. Java 8 has them in another package, hence each appears twice.
+ */
+public final class DucatProbes___ {
+    /**
+     * The bits that each site has reported, or all ones once it has nothing more to report. The JIT takes an
+     * element that is not 0 for a constant, and so deletes the probe of a finished site.
+     */
+    @Stable @java.lang.invoke.Stable
+    private static final int[] SEEN = new int[0x10000];
+
+    /** The same array, for reads that must not be folded. */
+    private static final int[] LIVE = SEEN;
+
+    /** The number that this copy's site 0 has in the whole JVM. The agent sets it. */
+    private static int firstSite;
+
+    private DucatProbes___() {}
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void hit(int site) {
+        if (SEEN[(char) site] == 0) {
+            report(1, site);
+        }
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void hit(int bits, int site) {
+        if ((bits & ~SEEN[(char) site]) != 0) {
+            report(bits, site);
+        }
+    }
+
+    /** For a variable with more than 32 definitions, which has a site for each 32. */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void hitNth(int number, int firstSite) {
+        hit(1 << number, firstSite + (number >>> 5));
+    }
+
+    @DontInline @java.lang.invoke.DontInline
+    private static void report(int bits, int site) {
+        int index = (char) site;
+        // Compiled code may have folded an older value. A race here only costs another native call.
+        if ((bits & ~LIVE[index]) == 0) {
+            return;
+        }
+        try {
+            LIVE[index] |= DucatRuntime.record(firstSite + index, bits);
+        } catch (StackOverflowError noRoom) {
+            // A native call needs more stack than the program's own. No call is possible here either.
+            long event = (long) (firstSite + index) << 32 | bits & 0xFFFFFFFFL;
+            long[] postponed = DucatRuntime.POSTPONED;
+            synchronized (postponed) {
+                int free = 0;
+                while (free < postponed.length && postponed[free] != 0 && postponed[free] != event) {
+                    free++;
+                }
+                if (free < postponed.length) {
+                    postponed[free] = event;
+                }
+            }
+        }
+    }
+}

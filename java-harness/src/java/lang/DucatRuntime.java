@@ -1,0 +1,37 @@
+package java.lang;
+
+/** The way from probes to the agent. It does no I/O and needs no permission. */
+final class DucatRuntime {
+    /** Events, as site and bits, that came when the stack was too deep to pass them on. 0 ends the list. */
+    static final long[] POSTPONED = new long[1024];
+
+    private DucatRuntime() {}
+
+    /** Records an event, and returns the bits that the site need not report again. */
+    static int record(int site, int bits) {
+        int seen = publish(site, bits);
+        if (POSTPONED[0] != 0) {
+            flush();
+        }
+        return seen;
+    }
+
+    /** Publishes the postponed events. The agent also calls it as the JVM ends. */
+    static void flush() {
+        synchronized (POSTPONED) {
+            for (int last = POSTPONED.length - 1; last >= 0; last--) {
+                if (POSTPONED[last] != 0) {
+                    publish((int) (POSTPONED[last] >>> 32), (int) POSTPONED[last]);
+                    POSTPONED[last] = 0;
+                }
+            }
+        }
+    }
+
+    /** Links the native method now, since linking runs Java code that a probe must not set off. */
+    static void link() {
+        publish(0, 0);
+    }
+
+    private static native int publish(int site, int bits);
+}

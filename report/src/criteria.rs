@@ -1,0 +1,164 @@
+//! The coverage criteria, and how the data-flow ones are counted from pairs.
+
+use std::fmt;
+use std::ops::{AddAssign, Index, IndexMut};
+
+use serde::Serialize;
+
+use crate::PairReport;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Criterion {
+    #[default]
+    AllUses,
+    AllDefs,
+    AllCUses,
+    AllPUses,
+    AllCUsesSomePUses,
+    AllPUsesSomeCUses,
+    AllNodes,
+    AllEdges,
+    Branch,
+    Line,
+}
+
+impl Criterion {
+    pub const ALL: [Self; 10] = [
+        Self::AllUses,
+        Self::AllDefs,
+        Self::AllCUses,
+        Self::AllPUses,
+        Self::AllCUsesSomePUses,
+        Self::AllPUsesSomeCUses,
+        Self::AllNodes,
+        Self::AllEdges,
+        Self::Branch,
+        Self::Line,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::AllUses => "all-uses",
+            Self::AllDefs => "all-defs",
+            Self::AllCUses => "all-c-uses",
+            Self::AllPUses => "all-p-uses",
+            Self::AllCUsesSomePUses => "all-c-uses-some-p-uses",
+            Self::AllPUsesSomeCUses => "all-p-uses-some-c-uses",
+            Self::AllNodes => "all-nodes",
+            Self::AllEdges => "all-edges",
+            Self::Branch => "branch",
+            Self::Line => "line",
+        }
+    }
+}
+
+/// When a p-use satisfies its definition.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum PUseRule {
+    #[default]
+    AnyEdge,
+    EveryEdge,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
+pub struct Count {
+    pub covered: u64,
+    pub total: u64,
+}
+
+impl Count {
+    pub fn of(requirements: impl IntoIterator<Item = bool>) -> Self {
+        let add =
+            |sum: Self, covered| Self { covered: sum.covered + u64::from(covered), total: sum.total + 1 };
+        requirements.into_iter().fold(Self::default(), add)
+    }
+
+    pub fn missed(self) -> u64 {
+        self.total - self.covered
+    }
+
+    /// Rounded down, so that 100 means all.
+    pub fn percent(self) -> Option<u64> {
+        (self.covered * 100).checked_div(self.total)
+    }
+}
+
+impl AddAssign for Count {
+    fn add_assign(&mut self, other: Self) {
+        self.covered += other.covered;
+        self.total += other.total;
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.percent() {
+            Some(percent) => write!(out, "{percent}% ({}/{})", self.covered, self.total),
+            None => out.write_str("none"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Totals([Count; Criterion::ALL.len()]);
+
+impl Index<Criterion> for Totals {
+    type Output = Count;
+
+    fn index(&self, criterion: Criterion) -> &Count {
+        &self.0[criterion as usize]
+    }
+}
+
+impl IndexMut<Criterion> for Totals {
+    fn index_mut(&mut self, criterion: Criterion) -> &mut Count {
+        &mut self.0[criterion as usize]
+    }
+}
+
+impl Totals {
+    pub(crate) fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut sum = Self::default();
+        for part in parts {
+            sum.0.iter_mut().zip(part.0).for_each(|(sum, count)| *sum += count);
+        }
+        sum
+    }
+
+    pub(crate) fn add_pair(&mut self, pair: &PairReport) {
+        let criteria = match pair.turn {
+            None => [Criterion::AllUses, Criterion::AllCUses, Criterion::AllCUsesSomePUses],
+            Some(_) => [Criterion::AllUses, Criterion::AllPUses, Criterion::AllPUsesSomeCUses],
+        };
+        criteria.into_iter().for_each(|criterion| self[criterion] += Count::of([pair.covered]));
+    }
+
+    /// Adds the requirements of one definition, given all its pairs.
+    pub(crate) fn add_definition(&mut self, pairs: &mut [&PairReport], rule: PUseRule) {
+        pairs.sort_by_key(|pair| pair.read_number);
+        let satisfied = Count::of([match rule {
+            PUseRule::AnyEdge => pairs.iter().any(|pair| pair.covered),
+            PUseRule::EveryEdge => {
+                let mut uses = pairs.chunk_by(|one, other| one.read_number == other.read_number);
+                uses.any(|edges| edges.iter().all(|pair| pair.covered))
+            }
+        }]);
+        self[Criterion::AllDefs] += satisfied;
+        if pairs.iter().all(|pair| pair.turn.is_some()) {
+            self[Criterion::AllCUsesSomePUses] += satisfied;
+        } else if pairs.iter().all(|pair| pair.turn.is_none()) {
+            self[Criterion::AllPUsesSomeCUses] += satisfied;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentages_round_down() {
+        assert_eq!(Count { covered: 999, total: 1000 }.to_string(), "99% (999/1000)");
+        assert_eq!(Count { covered: 0, total: 0 }.percent(), None);
+    }
+}

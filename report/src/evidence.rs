@@ -1,0 +1,39 @@
+//! Tells from a class's stored facts whether a requirement is covered.
+
+use std::collections::BTreeMap;
+
+use ducat_analysis::Fact;
+use ducat_analysis::requirements::{Proof, Route};
+use ducat_collector::MethodEvidence;
+
+/// `None` for a class that never loaded.
+#[derive(Clone, Copy)]
+pub(crate) struct Evidence<'c>(pub Option<&'c BTreeMap<u16, MethodEvidence>>);
+
+impl Evidence<'_> {
+    /// Whether a requirement is covered, or `None` if it does not count: no probe watched for it, or it is
+    /// not expected and did not happen.
+    pub fn judge(self, proofs: &[Proof], route: Route) -> Option<bool> {
+        let covered = match self.0 {
+            Some(methods) => {
+                let observed =
+                    |proof: &Proof| observed(&methods.get(&(proof.method as u16))?.facts, proof.fact);
+                proofs.iter().filter_map(observed).max()?
+            }
+            None => false,
+        };
+        (covered || route != Route::Unpredicted).then_some(covered)
+    }
+}
+
+/// `facts` is sorted, and so starts with the stretches that ran, which do not overlap.
+fn observed(facts: &[(Fact, bool)], wanted: Fact) -> Option<bool> {
+    let Fact::Ran { first: offset, .. } = wanted else {
+        return facts.binary_search_by_key(&wanted, |&(fact, _)| fact).ok().map(|index| facts[index].1);
+    };
+    let after = facts.partition_point(|&(fact, _)| fact <= Fact::Ran { first: offset, last: u16::MAX });
+    match facts[after.checked_sub(1)?] {
+        (Fact::Ran { last, .. }, observed) if offset <= last => Some(observed),
+        _ => None,
+    }
+}

@@ -1,0 +1,12 @@
+//! One model of a project's coverage, and its renderers. It knows nothing of how the data was recorded.
+
+mod build;
+mod criteria;
+mod evidence;
+pub mod json;
+mod model;
+pub mod text;
+
+pub use build::{FindSource, Options};
+pub use criteria::{Count, Criterion, PUseRule, Totals};
+pub use model::{ClassReport, MethodReport, PairReport, Report, Skipped};

@@ -1,0 +1,142 @@
+//! Reports for a terminal.
+
+mod phrases;
+mod table;
+
+pub use phrases::printable;
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use ducat_analysis::Depth;
+
+use crate::{ClassReport, Criterion, MethodReport, Report};
+use phrases::{Phrases, location, plural, signature};
+use table::Table;
+
+const SHOWN_METHODS: usize = 20;
+const SHOWN_PAIRS: usize = 10;
+const HEADLINE: [Criterion; 4] = [Criterion::AllDefs, Criterion::AllUses, Criterion::Branch, Criterion::Line];
+
+#[derive(Debug, Clone, Copy)]
+pub struct Layout {
+    /// Every method and missed pair, not only those of the methods with the most gaps.
+    pub everything: bool,
+    /// What gaps are counted in.
+    pub criterion: Criterion,
+}
+
+/// The classes, then the methods with their missed pairs, then the total, which is what stays on screen.
+pub fn write_coverage(report: &Report, layout: Layout, out: &mut impl Write) -> io::Result<()> {
+    let mut columns = HEADLINE.to_vec();
+    columns.extend(Some(layout.criterion).filter(|criterion| !HEADLINE.contains(criterion)));
+    let mut table = Table::new(columns);
+    table.heading("Class");
+    for (index, class) in report.classes.iter().enumerate() {
+        let neighbours = &report.classes[index.saturating_sub(1)..report.classes.len().min(index + 2)];
+        let is_ambiguous = neighbours.iter().filter(|other| other.name == class.name).count() > 1;
+        let origin = if is_ambiguous { format!(" ({})", class.origin) } else { String::new() };
+        table.row(format!("{}{origin}", class.name), class.totals);
+    }
+    add_methods(&mut table, report, layout);
+    add_unmeasured(&mut table, report);
+    table.text(String::new());
+    table.heading("");
+    table.row("Total".into(), report.totals);
+    table.write(out)
+}
+
+fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
+    let gaps = |method: &MethodReport| method.totals[layout.criterion].missed();
+    let mut methods: Vec<_> =
+        report.methods().filter(|(_, it)| !matches!(it.depth, Depth::Nothing(_))).collect();
+    if !layout.everything {
+        methods.sort_by_key(|(_, method)| Reverse(gaps(method)));
+    }
+    let (shown, others) =
+        methods.split_at(if layout.everything { methods.len() } else { methods.len().min(SHOWN_METHODS) });
+    table.text(String::new());
+    table.heading(if layout.everything { "Method" } else { "Method, most gaps first" });
+    for &(class, method) in shown {
+        table.row(signature(class, method), method.totals);
+        add_missed_pairs(table, class, method, if layout.everything { usize::MAX } else { SHOWN_PAIRS });
+    }
+    if !others.is_empty() {
+        let with_gaps = others.iter().filter(|(_, method)| gaps(method) > 0).count();
+        let count = plural(others.len(), "more method");
+        table.text(format!("{count}, {with_gaps} with gaps. Add --all, or a class name, to see them."));
+    }
+}
+
+fn add_missed_pairs(table: &mut Table, class: &ClassReport, method: &MethodReport, limit: usize) {
+    let missed: Vec<_> = method.pairs.iter().filter(|pair| !pair.covered).collect();
+    if missed.is_empty() {
+        return;
+    }
+    let never_ran = method.totals[Criterion::AllNodes].covered == 0;
+    table.text(format!("  {}{}", location(class, method), if never_ran { " never ran" } else { "" }));
+    let phrases = Phrases::new(class, method);
+    missed
+        .iter()
+        .take(limit)
+        .for_each(|pair| table.text(format!("    {}", phrases.pair(pair, "never read"))));
+    if missed.len() > limit {
+        table.text(format!("    and {} more", missed.len() - limit));
+    }
+}
+
+fn add_unmeasured(table: &mut Table, report: &Report) {
+    let mut unmeasured =
+        report.methods().filter_map(|(class, it)| Some((class, it, it.reason()?))).peekable();
+    if unmeasured.peek().is_some() {
+        table.text(String::new());
+    }
+    for (class, method, reason) in unmeasured {
+        table.text(format!("{}: {}", signature(class, method), phrases::shortfall(method, reason)));
+    }
+}
+
+/// Every requirement, for classes that have not been run.
+pub fn write_pairs(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    for (class, method) in report.methods() {
+        let phrases = Phrases::new(class, method);
+        let mut lines: Vec<_> =
+            method.pairs.iter().map(|it| format!("{:08x}  {}", it.id, phrases.pair(it, "read"))).collect();
+        lines.extend(method.unused.iter().map(|&definition| phrases.unused(definition)));
+        lines.extend(method.reason().map(|reason| phrases::shortfall(method, reason)));
+        if !lines.is_empty() {
+            writeln!(
+                out,
+                "{}",
+                printable(&format!("{}  {}", signature(class, method), location(class, method)))
+            )?;
+            lines.iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
+        }
+    }
+    let total = |criterion| report.totals[criterion].total as usize;
+    writeln!(
+        out,
+        "{} ({} c-use, {} p-use) of {}, in {} of {}",
+        plural(total(Criterion::AllUses), "pair"),
+        total(Criterion::AllCUses),
+        total(Criterion::AllPUses),
+        plural(total(Criterion::AllDefs), "definition"),
+        plural(report.methods().count(), "method"),
+        plural(report.classes.len(), "class"),
+    )
+}
+
+/// The lines that end a run.
+pub fn summary(report: &Report) -> [String; 2] {
+    let figures = HEADLINE.map(|criterion| format!("{} {}", criterion.name(), report.totals[criterion]));
+    let with_gaps = report.methods().filter(|(_, it)| it.totals[Criterion::AllUses].missed() > 0).count();
+    let mut findings = match report.totals[Criterion::AllUses].missed() {
+        0 => "no missed pairs".to_owned(),
+        missed => format!("{} in {}", plural(missed as usize, "missed pair"), plural(with_gaps, "method")),
+    };
+    let unmeasured = report.methods().filter(|(_, method)| method.reason().is_some()).count();
+    if unmeasured > 0 {
+        findings += &format!(", {} not measured", plural(unmeasured, "method"));
+    }
+    [figures.join(", "), findings]
+}

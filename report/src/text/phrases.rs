@@ -1,0 +1,167 @@
+//! Puts pairs and methods into the terms of the source.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ducat_analysis::Depth;
+use ducat_analysis::requirements::{Outcome, Position, Route, Turn};
+use ducat_classfile::{descriptor, display};
+
+use crate::{ClassReport, MethodReport, PairReport};
+
+/// Longer parameter lists are cut short.
+const MAX_PARAMETERS_WIDTH: usize = 32;
+
+/// What a line may have several of, which then need telling apart.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Thing<'r> {
+    Write(&'r str),
+    Read(&'r str),
+    Test,
+}
+
+pub(super) struct Phrases<'r> {
+    class: &'r ClassReport,
+    offsets: BTreeMap<(Thing<'r>, u16), BTreeSet<u16>>,
+}
+
+impl<'r> Phrases<'r> {
+    pub fn new(class: &'r ClassReport, method: &'r MethodReport) -> Self {
+        let mut offsets = BTreeMap::<_, BTreeSet<_>>::new();
+        let mut add = |thing, at: Position| offsets.entry((thing, at.line)).or_default().insert(at.offset);
+        for definition in method.pairs.iter().map(|pair| pair.definition).chain(method.unused.iter().copied())
+        {
+            let definition = &class.definitions[definition];
+            definition.at.map(|at| add(Thing::Write(&definition.variable), at));
+        }
+        for pair in method.pairs.iter().filter(|pair| pair.turn.is_none()) {
+            add(Thing::Read(&class.definitions[pair.definition].variable), pair.read);
+        }
+        for (turn, _) in &method.branches {
+            add(Thing::Test, turn.decision);
+        }
+        Self { class, offsets }
+    }
+
+    /// As in "rate: set at 16, never read at 19 when the test is false".
+    pub fn pair(&self, pair: &PairReport, verb: &str) -> String {
+        let variable = &self.class.definitions[pair.definition].variable;
+        let read = match pair.turn {
+            Some(turn) => format!("{} when {}", line(pair.read), self.turn(turn)),
+            None => self.place(Thing::Read(variable), pair.read),
+        };
+        let route = if pair.route == Route::Exceptional { ", after an exception" } else { "" };
+        format!("{}, {verb} at {read}{route}", self.definition(pair.definition))
+    }
+
+    pub fn unused(&self, definition: usize) -> String {
+        format!("unused    {}", self.definition(definition))
+    }
+
+    fn definition(&self, index: usize) -> String {
+        let definition = &self.class.definitions[index];
+        match definition.at {
+            Some(at) => format!(
+                "{}: set at {}",
+                definition.variable,
+                self.place(Thing::Write(&definition.variable), at)
+            ),
+            None => format!("{}: set on entry", definition.variable),
+        }
+    }
+
+    fn turn(&self, turn: Turn) -> String {
+        let which = self.ordinal(Thing::Test, turn.decision).map_or(String::new(), |ordinal| ordinal + " ");
+        match turn.outcome {
+            Outcome::True => format!("the {which}test is true"),
+            Outcome::False => format!("the {which}test is false"),
+            Outcome::Case => format!("the switch goes to {}", line(turn.target)),
+            Outcome::Default => "the switch takes its default".into(),
+        }
+    }
+
+    fn place(&self, thing: Thing, at: Position) -> String {
+        self.ordinal(thing, at).map_or_else(|| line(at), |ordinal| format!("{} ({ordinal})", at.line))
+    }
+
+    /// Which of several on its line it is, in the order of the code.
+    fn ordinal(&self, thing: Thing, at: Position) -> Option<String> {
+        let offsets =
+            self.offsets.get(&(thing, at.line)).filter(|offsets| offsets.len() > 1 && at.line != 0)?;
+        let number = offsets.range(..=at.offset).count();
+        let ending = match (number % 10, number % 100) {
+            (_, 11..=13) => "th",
+            (1, _) => "st",
+            (2, _) => "nd",
+            (3, _) => "rd",
+            _ => "th",
+        };
+        Some(format!("{number}{ending}"))
+    }
+}
+
+fn line(at: Position) -> String {
+    if at.line == 0 { format!("offset {}", at.offset) } else { at.line.to_string() }
+}
+
+/// As in `Cart.price(int, Map)`.
+pub(super) fn signature(class: &ClassReport, method: &MethodReport) -> String {
+    let mut parameters = Vec::new();
+    // The analysis reports a malformed descriptor. What could be read of it will do here.
+    let _ = descriptor::visit_parameters(method.descriptor.as_bytes(), |it| parameters.push(type_name(it)));
+    while parameters.len() > 1 && parameters.join(", ").len() > MAX_PARAMETERS_WIDTH {
+        parameters.retain(|parameter| parameter != "...");
+        parameters.pop();
+        parameters.push("...".into());
+    }
+    let simple_name = class.name.rsplit('.').next().unwrap_or_default();
+    format!("{simple_name}.{}({})", method.name, parameters.join(", "))
+}
+
+fn type_name(descriptor: &[u8]) -> String {
+    let dimensions = descriptor.iter().take_while(|&&byte| byte == b'[').count();
+    let element = match &descriptor[dimensions..] {
+        b"B" => "byte".into(),
+        b"C" => "char".into(),
+        b"D" => "double".into(),
+        b"F" => "float".into(),
+        b"I" => "int".into(),
+        b"J" => "long".into(),
+        b"S" => "short".into(),
+        b"Z" => "boolean".into(),
+        class => {
+            display(class[1..class.len() - 1].rsplit(|byte| b"/$".contains(byte)).next().unwrap_or_default())
+        }
+    };
+    format!("{element}{}", "[]".repeat(dimensions))
+}
+
+/// A form that terminals and editors turn into a link.
+pub(super) fn location(class: &ClassReport, method: &MethodReport) -> String {
+    let file = class.source.as_ref().unwrap_or(&class.origin);
+    if method.line == 0 { file.clone() } else { format!("{file}:{}", method.line) }
+}
+
+pub(super) fn shortfall(method: &MethodReport, reason: &str) -> String {
+    match method.depth {
+        Depth::Nothing(_) => format!("not measured: {reason}"),
+        _ => format!("pairs not measured, only branches and lines: {reason}"),
+    }
+}
+
+pub(super) fn plural(count: usize, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{count} {noun}{ending}")
+}
+
+/// A class file may put anything in a name, including what a terminal would obey.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_control() { shown.extend(letter.escape_default()) } else { shown.push(letter) }
+    }
+    shown
+}
