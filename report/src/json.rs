@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ducat_analysis::requirements::{Definition, Outcome, Position, Route};
+use ducat_analysis::requirements::{Definition, Outcome, Position, Route, Turn};
 use serde::{Serialize, Serializer};
 
 use crate::{ClassReport, Criterion, MethodReport, PairReport, Report, Totals};
@@ -65,6 +65,7 @@ struct MethodJson<'r> {
     totals: &'r Totals,
     pairs: Vec<PairJson<'r>>,
     unused: Vec<UnusedJson<'r>>,
+    branches: Vec<BranchJson>,
     lines: LinesJson,
 }
 
@@ -90,6 +91,14 @@ struct PairJson<'r> {
 struct UnusedJson<'r> {
     variable: &'r str,
     def: PlaceJson,
+}
+
+#[derive(Serialize)]
+struct BranchJson {
+    decision: PlaceJson,
+    target: PlaceJson,
+    outcome: &'static str,
+    status: &'static str,
 }
 
 #[derive(Serialize)]
@@ -140,6 +149,7 @@ fn method<'r>(class: &'r ClassReport, method: &'r MethodReport) -> MethodJson<'r
         totals: &method.totals,
         pairs: method.pairs.iter().map(|it| pair(&class.definitions[it.definition], method, it)).collect(),
         unused: unused.map(|it| UnusedJson { variable: &it.variable, def: definition(it, method) }).collect(),
+        branches: method.branches.iter().map(|&(turn, taken)| branch(turn, taken)).collect(),
         lines: LinesJson { covered: lines(true), missed: lines(false) },
     }
 }
@@ -149,18 +159,35 @@ fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &PairReport) -
         id: format!("{:08x}", pair.id),
         variable: &written.variable,
         kind: if pair.turn.is_some() { "p-use" } else { "c-use" },
-        status: if pair.covered { "covered" } else { "missed" },
+        status: status(pair.covered),
         def: definition(written, method),
         r#use: place(pair.read),
         target: pair.turn.map(|turn| place(turn.target)),
-        outcome: pair.turn.map(|turn| match turn.outcome {
-            Outcome::True => "true",
-            Outcome::False => "false",
-            Outcome::Case => "case",
-            Outcome::Default => "default",
-        }),
+        outcome: pair.turn.map(outcome),
         exceptional: pair.route == Route::Exceptional,
         predicted: (pair.route == Route::Unpredicted).then_some(false),
+    }
+}
+
+fn branch(turn: Turn, taken: bool) -> BranchJson {
+    BranchJson {
+        decision: place(turn.decision),
+        target: place(turn.target),
+        outcome: outcome(turn),
+        status: status(taken),
+    }
+}
+
+fn status(covered: bool) -> &'static str {
+    if covered { "covered" } else { "missed" }
+}
+
+fn outcome(turn: Turn) -> &'static str {
+    match turn.outcome {
+        Outcome::True => "true",
+        Outcome::False => "false",
+        Outcome::Case => "case",
+        Outcome::Default => "default",
     }
 }
 

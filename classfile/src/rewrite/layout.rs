@@ -7,13 +7,19 @@
 //! itself:   the instruction      where `Uninitialized` types and type annotations point
 //!           fall-through code
 //! ```
+//!
+//! In a method without frames, trampolines follow their jump instead. The JVM infers the types of such a
+//! method in code order, and may load a class to merge two of them. Another order could load a class that
+//! the program does without.
+
+use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
 use super::{Patch, Place};
 use crate::bytes::Put;
 use crate::opcode::*;
-use crate::{Code, Error, Label, Operand, Result, Switch};
+use crate::{Attribute, Code, Error, Label, Operand, Result, Switch};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Trampoline {
@@ -41,7 +47,7 @@ pub(super) struct Layout {
 struct Fixup {
     position: usize,
     base: usize,
-    /// The original jump, or `None` for one that passes over trampolines.
+    /// The original jump, or `None` for one that passes over or ends a trampoline.
     from: Option<Label>,
     to: Label,
     wide: bool,
@@ -67,7 +73,8 @@ impl Layout {
     fn emit(&mut self, code: &Code, patch: &Patch, widened: &FixedBitSet) -> Result<()> {
         // Each kind of place is in code order in the patch.
         let from = |first: Place| patch.insertions.range(first..).peekable();
-        let mut jumps = from(Place::Jump { to: 0, from: 0 });
+        let has_frames = Attribute::find(&code.attributes, "StackMapTable").is_some();
+        let mut jumps = from(if has_frames { Place::Jump { to: 0, from: 0 } } else { Place::Before(0) });
         let (mut befores, mut fall_throughs) = (from(Place::Before(0)), from(Place::FallThrough(0)));
         if let Some(entry) = patch.insertions.get(&Place::Entry) {
             self.bytecode.extend_from_slice(&entry.bytes);
@@ -97,9 +104,27 @@ impl Layout {
                 self.bytecode.extend_from_slice(&insertion.bytes);
             }
             falls_in = instruction.falls_through();
+            if !has_frames {
+                self.trampolines_after(code, patch, label);
+            }
         }
         self.start.push(self.here());
+        self.trampolines.sort_unstable_by_key(|edge| (edge.to, edge.from));
         if self.bytecode.len() > 0xFFFF { Err(Error::CodeTooLarge) } else { Ok(()) }
+    }
+
+    fn trampolines_after(&mut self, code: &Code, patch: &Patch, from: Label) {
+        let instruction = &code.instructions[from];
+        let mut falls_in = instruction.falls_through() && from + 1 < code.instructions.len();
+        for to in instruction.targets().collect::<BTreeSet<_>>() {
+            let Some(insertion) = patch.insertions.get(&Place::Jump { to, from }) else { continue };
+            if std::mem::take(&mut falls_in) {
+                self.jump(GOTO, None, from + 1, false);
+            }
+            self.trampolines.push(Trampoline { to, from, offset: self.here() });
+            self.bytecode.extend_from_slice(&insertion.bytes);
+            self.jump(GOTO_W, None, to, true);
+        }
     }
 
     fn instruction(&mut self, code: &Code, label: Label, widened: bool) {

@@ -1,0 +1,136 @@
+//! Real class files through the reader and the writer.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ducat_classfile::{ClassEditor, ClassFile, Code, Patch};
+use ducat_project::{Project, read_classes};
+
+use crate::support::{Jdk, Run, Sandbox, compiled_tool, files_under, maven};
+
+/// From javac, ecj, Kotlin, Scala and Groovy, some with `jsr` and some shrunk or shaded.
+const LIBRARIES: [&str; 46] = [
+    "antlr:antlr:2.7.7",
+    "ch.qos.logback:logback-core:1.5.18",
+    "com.fasterxml.jackson.core:jackson-annotations:2.18.2",
+    "com.fasterxml.jackson.core:jackson-core:2.18.2",
+    "com.fasterxml.jackson.core:jackson-databind:2.18.2",
+    "com.github.ben-manes.caffeine:caffeine:3.1.8",
+    "com.google.code.gson:gson:2.11.0",
+    "com.google.guava:failureaccess:1.0.2",
+    "com.google.guava:guava:33.4.0-jre",
+    "com.google.protobuf:protobuf-java:3.25.5",
+    "com.h2database:h2:2.3.232",
+    "com.squareup.okhttp3:okhttp:4.12.0",
+    "com.squareup.okio:okio-jvm:3.6.0",
+    "com.typesafe:config:1.4.3",
+    "commons-beanutils:commons-beanutils:1.7.0",
+    "commons-codec:commons-codec:1.20.0",
+    "commons-collections:commons-collections:3.2.2",
+    "commons-io:commons-io:2.21.0",
+    "commons-lang:commons-lang:2.6",
+    "commons-logging:commons-logging:1.0.4",
+    "dom4j:dom4j:1.6.1",
+    "io.netty:netty-buffer:4.1.115.Final",
+    "io.netty:netty-common:4.1.115.Final",
+    "joda-time:joda-time:2.12.7",
+    "junit:junit:3.8.1",
+    "log4j:log4j:1.2.17",
+    "net.bytebuddy:byte-buddy:1.17.7",
+    "org.apache.commons:commons-compress:1.27.1",
+    "org.apache.commons:commons-lang3:3.20.0",
+    "org.apache.commons:commons-math3:3.6.1",
+    "org.apache.groovy:groovy:4.0.24",
+    "org.apache.lucene:lucene-core:9.12.0",
+    "org.assertj:assertj-core:3.27.3",
+    "org.eclipse.jdt:ecj:3.33.0",
+    "org.jetbrains.kotlin:kotlin-stdlib:2.2.21",
+    "org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2",
+    "org.jsoup:jsoup:1.18.3",
+    "org.ow2.asm:asm:9.11.1",
+    "org.scala-lang:scala-library:2.13.16",
+    "org.scala-lang:scala3-library_3:3.3.6",
+    "org.slf4j:slf4j-api:2.0.17",
+    "org.spockframework:spock-core:2.3-groovy-4.0",
+    "org.springframework:spring-core:6.2.1",
+    "org.yaml:snakeyaml:2.3",
+    "oro:oro:2.0.8",
+    "xerces:xercesImpl:2.9.1",
+];
+
+fn java_home() -> PathBuf {
+    let settings = Jdk::default().tool("java").args(["-XshowSettings:properties", "-version"]).run().stderr;
+    settings.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).unwrap().into()
+}
+
+#[test]
+fn java_base_comes_back_byte_for_byte() {
+    let (sandbox, home) = (Sandbox::new(), java_home());
+    let mut jimage = std::process::Command::new(home.join("bin/jimage"));
+    jimage.args(["extract", "--include", "regex:/java.base/.*", "--dir"]).arg(&sandbox.folder);
+    jimage.arg(home.join("lib/modules")).run().succeeds();
+    let files = files_under(&sandbox.folder, "class");
+    assert!(files.len() > 5000);
+    for file in files {
+        let bytes = fs::read(&file).unwrap();
+        let class = ClassFile::parse(&bytes).unwrap();
+        assert!(ClassEditor::new(&class).finish() == bytes, "{}", file.display());
+
+        // Laying out every method again, with nothing inserted, gives the same code too.
+        let code_of = |class: &ClassFile<'_>, index: usize| {
+            let code = Code::of(class, &class.methods[index]).unwrap();
+            code.map(|code| (code.bytecode.to_vec(), code.handlers.clone(), code.lines()))
+        };
+        let mut editor = ClassEditor::new(&class);
+        for (index, method) in class.methods.iter().enumerate() {
+            if let Some(code) = Code::of(&class, method).unwrap() {
+                editor.rewrite(index, &code, &Patch::new(&code)).unwrap();
+            }
+        }
+        let rewritten = editor.finish();
+        let again = ClassFile::parse(&rewritten).unwrap();
+        assert!(
+            (0..class.methods.len()).all(|it| code_of(&again, it) == code_of(&class, it)),
+            "{}",
+            file.display()
+        );
+    }
+}
+
+#[test]
+fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
+    let (sandbox, originals) = (Sandbox::new(), maven::jars(&LIBRARIES));
+    let instrument =
+        sandbox.ducat_command(&["instrument", "--output", "out"]).args(&originals).run().succeeds();
+    let is_expected =
+        |line: &&str| ["jsr/ret", "64 KB", "signature"].iter().any(|cause| line.contains(cause));
+    assert_eq!(instrument.stderr.lines().find(|line| !is_expected(line)), None);
+    let rewritten: Vec<_> =
+        originals.iter().map(|jar| sandbox.path("out").join(jar.file_name().unwrap())).collect();
+
+    let verifier = compiled_tool("tests/tools/verifier", &[]);
+    let verify = |agent: Option<&str>, jars: &[PathBuf]| {
+        sandbox.tool("java").args(agent).arg("-cp").arg(&verifier).arg("Verify").args(jars).run().succeeds()
+    };
+    let agent = sandbox.ducat(&["agent"]).succeeds().stdout;
+    let (before, after) = (verify(None, &originals), verify(Some(agent.trim()), &rewritten));
+    assert_eq!(after.stderr, "");
+    assert_eq!(after.stdout.lines().zip(before.stdout.lines()).find(|(after, before)| after != before), None);
+    assert!(after.stdout.matches(" verified\n").count() > 25_000);
+
+    originals.iter().zip(&rewritten).for_each(|(original, rewritten)| others_can_read(original, rewritten));
+}
+
+/// Each of the two refuses some valid classes, so it has to read only those whose originals it reads.
+fn others_can_read(original: &Path, rewritten: &Path) {
+    let readers: [fn(&[u8]) -> bool; 2] = [
+        |bytes| cafebabe::parse_class(bytes).is_ok(),
+        |bytes| ristretto_classfile::ClassFile::from_bytes(bytes).is_ok(),
+    ];
+    let classes = |jar| read_classes(&Project::default(), jar).unwrap();
+    for (before, after) in classes(original).iter().zip(classes(rewritten)) {
+        for (number, reads) in readers.iter().enumerate() {
+            assert!(reads(&after.bytes) || !reads(&before.bytes), "reader {number}: {}", after.origin);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! End-to-end tests: the real binary, on real JVMs.
+//!
+//! They need a JDK (17 or later) and Maven. Those marked `ignore` also need `tests/install-toolchains`.
+
+mod commands;
+mod example;
+mod fixtures;
+mod instrument;
+mod libraries;
+mod real_suite;
+mod settings;
+mod support;

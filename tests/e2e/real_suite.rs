@@ -1,0 +1,49 @@
+//! Apache Commons CLI and its own tests, which use Mockito's inline mock maker.
+
+use std::fs::File;
+
+use crate::support::tracer::{self, Observed};
+use crate::support::{Outcome, Run, Sandbox, maven, path_list};
+
+fn summary(outcome: &Outcome) -> Vec<&str> {
+    outcome.stdout.lines().filter(|line| line.contains(" tests ")).collect()
+}
+
+#[test]
+fn results_are_unchanged_and_coverage_is_the_tracers() {
+    let sandbox = Sandbox::new();
+    let jars = maven::jars(&["commons-cli:commons-cli:1.11.0", "commons-cli:commons-cli:1.11.0:tests"]);
+    // Some tests open their resources by path.
+    for (jar, folder) in jars.iter().zip(["classes", "src/test/resources"]) {
+        zip::ZipArchive::new(File::open(jar).unwrap()).unwrap().extract(sandbox.path(folder)).unwrap();
+    }
+    std::fs::remove_dir_all(sandbox.path("classes/META-INF")).unwrap();
+    // The jar lacks this empty file.
+    sandbox.write("src/test/resources/org/apache/commons/cli/existing-readable.file", "");
+    let libraries = [
+        "org.mockito:mockito-core:5.20.0",
+        "commons-io:commons-io:2.21.0",
+        "org.apache.commons:commons-text:1.14.0",
+    ];
+    let mut class_path = maven::with_dependencies(&libraries);
+    class_path.extend([
+        maven::jar("org.junit-pioneer:junit-pioneer:1.9.1"),
+        sandbox.path("classes"),
+        jars[1].clone(),
+    ]);
+    let (launcher, class_path) = (maven::jar(maven::JUNIT_CONSOLE), path_list(&class_path));
+    let (launcher, tests) = (launcher.to_str().unwrap(), "src/test/resources");
+    let arguments =
+        ["-jar", launcher, "execute", "--details=summary", "-cp", &class_path, "--scan-classpath", tests];
+
+    let plain = sandbox.tool("java").args(arguments).run().succeeds();
+    let measured = sandbox.run_java(&["--classes", "classes"], &arguments).succeeds();
+    assert_eq!(summary(&measured), summary(&plain));
+    let report = sandbox.report();
+    assert!(report.total("all-uses").0 > 2000 && report.methods().all(|(_, method)| method.measured));
+
+    let option = tracer::option(&sandbox.path("classes"), &sandbox.path("traces"));
+    sandbox.tool("java").arg(option).args(arguments).run().succeeds();
+    let disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}

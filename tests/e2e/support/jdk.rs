@@ -1,0 +1,33 @@
+//! The JDKs that tests run on.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::repository;
+
+/// The default is the one on the PATH.
+#[derive(Debug, Clone, Default)]
+pub struct Jdk {
+    bin: PathBuf,
+}
+
+impl Jdk {
+    /// One that `tests/install-toolchains` has installed.
+    pub fn version(version: u32) -> Self {
+        let toolchains =
+            std::env::var_os("DUCAT_TOOLCHAINS").map_or(repository("target/toolchains"), PathBuf::from);
+        let bin = toolchains.join(format!("jdk{version}/bin"));
+        assert!(bin.is_dir(), "{} is missing: run tests/install-toolchains", bin.display());
+        Self { bin }
+    }
+
+    pub fn path_of(&self, tool: &str) -> PathBuf {
+        self.bin.join(tool)
+    }
+
+    pub fn tool(&self, name: &str) -> Command {
+        let mut command = Command::new(self.path_of(name));
+        command.env_remove("JAVA_TOOL_OPTIONS");
+        command
+    }
+}

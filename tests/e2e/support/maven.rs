@@ -1,0 +1,57 @@
+//! Fetches jars from Maven Central, through Maven and so through its settings.
+//!
+//! Coordinates are `group:artifact:version`, with `:classifier` if there is one.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::{Run, cached, files_under};
+
+pub const JUNIT_CONSOLE: &str = "org.junit.platform:junit-platform-console-standalone:1.14.2";
+
+pub fn jar(coordinates: &str) -> PathBuf {
+    jars(&[coordinates]).remove(0)
+}
+
+/// Exactly these jars, in this order.
+pub fn jars(coordinates: &[&str]) -> Vec<PathBuf> {
+    let items = elements("artifactItem", coordinates);
+    let folder = fetch("copy", "", &format!("<artifactItems>{items}</artifactItems>"));
+    let file = |it: &&str| format!("{}.jar", it.split(':').skip(1).collect::<Vec<_>>().join("-"));
+    coordinates.iter().map(|it| folder.join(file(it))).collect()
+}
+
+/// These jars and all that they depend on.
+pub fn with_dependencies(coordinates: &[&str]) -> Vec<PathBuf> {
+    files_under(&fetch("copy-dependencies", &elements("dependency", coordinates), ""), "jar")
+}
+
+fn elements(name: &str, coordinates: &[&str]) -> String {
+    let element = |it: &&str| {
+        let parts = ["groupId", "artifactId", "version", "classifier"].into_iter().zip(it.split(':'));
+        let parts: String = parts.map(|(tag, value)| format!("<{tag}>{value}</{tag}>")).collect();
+        format!("<{name}>{parts}</{name}>")
+    };
+    coordinates.iter().map(element).collect()
+}
+
+fn fetch(goal: &str, dependencies: &str, configuration: &str) -> PathBuf {
+    let pom = format!(
+        "<project><modelVersion>4.0.0</modelVersion>\
+         <groupId>ducat</groupId><artifactId>fetch</artifactId><version>1</version>\
+         <dependencies>{dependencies}</dependencies>\
+         <build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version>\
+         <configuration><outputDirectory>jars</outputDirectory>{configuration}</configuration>\
+         </plugin></plugins></build></project>"
+    );
+    let folder = cached(&pom, |folder| {
+        fs::write(folder.join("pom.xml"), &pom).unwrap();
+        Command::new("mvn")
+            .args(["-B", "-q", &format!("dependency:{goal}")])
+            .current_dir(folder)
+            .run()
+            .succeeds();
+    });
+    folder.join("jars")
+}

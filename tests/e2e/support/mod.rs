@@ -1,0 +1,54 @@
+//! What the tests share.
+
+pub mod expectations;
+mod jdk;
+pub mod maven;
+mod outcome;
+mod report;
+mod sandbox;
+pub mod tracer;
+
+pub use jdk::Jdk;
+pub use outcome::{Outcome, Run};
+pub use report::{Pair, Report};
+pub use sandbox::{Sandbox, files_under, till};
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// A path in this repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
+
+/// A folder under `target` that `make` fills once for each `recipe`, however many tests ask at once.
+pub fn cached(recipe: &str, make: impl FnOnce(&Path)) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{:016x}", xxh3_64(recipe.as_bytes())));
+    fs::create_dir_all(folder.parent().unwrap()).unwrap();
+    let lock = File::create(folder.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    if !folder.with_extension("done").exists() {
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir(&folder).unwrap();
+        make(&folder);
+        fs::write(folder.with_extension("done"), recipe).unwrap();
+    }
+    folder
+}
+
+/// The classes of a folder of Java sources in this repository, compiled for Java 8.
+pub fn compiled_tool(folder: &str, class_path: &[PathBuf]) -> PathBuf {
+    let sources = files_under(&repository(folder), "java");
+    let text: String = sources.iter().map(|source| fs::read_to_string(source).unwrap()).collect();
+    cached(&text, |classes| {
+        let mut javac = Jdk::default().tool("javac");
+        javac.args(["--release", "8", "-Xlint:all,-options", "-Werror", "-cp"]).arg(path_list(class_path));
+        javac.arg("-d").arg(classes).args(&sources).run().succeeds();
+    })
+}
+
+pub fn path_list(paths: &[PathBuf]) -> String {
+    std::env::join_paths(paths).unwrap().into_string().unwrap()
+}
