@@ -18,8 +18,6 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
         zip::ZipArchive::new(File::open(jar).unwrap()).unwrap().extract(sandbox.path(folder)).unwrap();
     }
     std::fs::remove_dir_all(sandbox.path("classes/META-INF")).unwrap();
-    // The jar lacks this empty file.
-    sandbox.write("src/test/resources/org/apache/commons/cli/existing-readable.file", "");
     let libraries = [
         "org.mockito:mockito-core:5.20.0",
         "commons-io:commons-io:2.21.0",
@@ -29,7 +27,7 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
     class_path.extend([
         maven::jar("org.junit-pioneer:junit-pioneer:1.9.1"),
         sandbox.path("classes"),
-        jars[1].clone(),
+        sandbox.path("src/test/resources"),
     ]);
     let (launcher, class_path) = (maven::jar(maven::JUNIT_CONSOLE), path_list(&class_path));
     let (launcher, tests) = (launcher.to_str().unwrap(), "src/test/resources");

@@ -51,7 +51,9 @@ fn jump_means_true(flow: &Flow, mut jump: Label) -> bool {
             return inverted == ends_body;
         }
         if target - 1 == jump || !instructions[target - 1].is_conditional_jump() {
-            return inverted != passes_assertion(flow, jump, target);
+            // A guard that holds jumps over the code that tries the next case.
+            let passes_guard = target - jump > 1 && !(jump + 1..target).any(|label| flow.is_written(label));
+            return inverted != (passes_guard || passes_assertion(flow, jump, target));
         }
         // It goes where a later part of the same condition falls through to.
         (jump, inverted) = (target - 1, !inverted);
