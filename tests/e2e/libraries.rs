@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use ducat_classfile::{ClassEditor, ClassFile, Code, Patch};
 use ducat_project::{Project, read_classes};
 
-use crate::support::{Jdk, Run, Sandbox, compiled_tool, files_under, maven};
+use crate::support::{Run, Sandbox, compiled_tool, files_under, java_base, maven, path_list};
 
-/// From javac, ecj, Kotlin, Scala and Groovy, some with `jsr` and some shrunk or shaded.
+/// From javac, ecj, Kotlin, Scala and Groovy, some with `jsr` and some shaded.
 const LIBRARIES: [&str; 46] = [
     "antlr:antlr:2.7.7",
     "ch.qos.logback:logback-core:1.5.18",
@@ -58,18 +58,9 @@ const LIBRARIES: [&str; 46] = [
     "xerces:xercesImpl:2.9.1",
 ];
 
-fn java_home() -> PathBuf {
-    let settings = Jdk::default().tool("java").args(["-XshowSettings:properties", "-version"]).run().stderr;
-    settings.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).unwrap().into()
-}
-
 #[test]
 fn java_base_comes_back_byte_for_byte() {
-    let (sandbox, home) = (Sandbox::new(), java_home());
-    let mut jimage = std::process::Command::new(home.join("bin/jimage"));
-    jimage.args(["extract", "--include", "regex:/java.base/.*", "--dir"]).arg(&sandbox.folder);
-    jimage.arg(home.join("lib/modules")).run().succeeds();
-    let files = files_under(&sandbox.folder, "class");
+    let files = files_under(&java_base(), "class");
     assert!(files.len() > 5000);
     for file in files {
         let bytes = fs::read(&file).unwrap();
@@ -99,7 +90,8 @@ fn java_base_comes_back_byte_for_byte() {
 
 #[test]
 fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
-    let (sandbox, originals) = (Sandbox::new(), maven::jars(&LIBRARIES));
+    let (sandbox, mut originals) = (Sandbox::new(), maven::jars(&LIBRARIES));
+    originals.insert(0, optimised(&sandbox, "com.google.code.gson:gson:2.11.0"));
     let instrument =
         sandbox.ducat_command(&["instrument", "--output", "out"]).args(&originals).run().succeeds();
     let is_expected =
@@ -133,4 +125,18 @@ fn others_can_read(original: &Path, rewritten: &Path) {
             assert!(reads(&after.bytes) || !reads(&before.bytes), "reader {number}: {}", after.origin);
         }
     }
+}
+
+/// ProGuard reuses the slots of `this` and of parameters, and writes frames that javac never would.
+fn optimised(sandbox: &Sandbox, coordinates: &str) -> PathBuf {
+    let settings = format!(
+        "-injars '{}'(!META-INF/**)\n-libraryjars '{}'(!module-info.class)\n-outjars optimised.jar\n\
+         -dontwarn\n-dontnote\n-repackageclasses\n-keep,allowoptimization,allowobfuscation public class * {{ public *; }}\n",
+        maven::jar(coordinates).display(),
+        java_base().display(),
+    );
+    let proguard = path_list(&maven::with_dependencies(&["com.guardsquare:proguard-base:7.8.1"]));
+    let mut java = sandbox.write("settings.pro", settings).tool("java");
+    java.args(["-cp", &proguard, "proguard.ProGuard", "@settings.pro"]).run().succeeds();
+    sandbox.path("optimised.jar")
 }

@@ -5,6 +5,8 @@
 mod commands;
 mod example;
 mod fixtures;
+mod generated;
+mod hazards;
 mod instrument;
 mod libraries;
 mod real_suite;

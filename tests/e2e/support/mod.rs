@@ -52,3 +52,31 @@ pub fn compiled_tool(folder: &str, class_path: &[PathBuf]) -> PathBuf {
 pub fn path_list(paths: &[PathBuf]) -> String {
     std::env::join_paths(paths).unwrap().into_string().unwrap()
 }
+
+pub fn number_from_environment(variable: &str, default: usize) -> usize {
+    std::env::var(variable).map_or(default, |text| text.parse().unwrap())
+}
+
+/// The classes of the default JDK's `java.base`, in a folder.
+pub fn java_base() -> PathBuf {
+    let settings = Jdk::default().tool("java").args(["-XshowSettings:properties", "-version"]).run().stderr;
+    let property = |name: &str| settings.lines().find_map(|line| line.trim().strip_prefix(name)).unwrap();
+    let home = Path::new(property("java.home = "));
+    let folder = cached(&format!("{} {}", home.display(), property("java.version = ")), |folder| {
+        let mut jimage = std::process::Command::new(home.join("bin/jimage"));
+        jimage.args(["extract", "--include", "regex:/java.base/.*", "--dir"]).arg(folder);
+        jimage.arg(home.join("lib/modules")).run().succeeds();
+    });
+    folder.join("java.base")
+}
+
+/// A jar with exactly these entries, uncompressed.
+pub fn jar_of(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut jar = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, bytes) in entries {
+        jar.start_file(name, stored).unwrap();
+        std::io::Write::write_all(&mut jar, bytes).unwrap();
+    }
+    jar.finish().unwrap().into_inner()
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Jdk, Report, Run, cached, compiled_tool, files_under, maven, repository};
 
-const ASM: [&str; 3] =
+pub const ASM: [&str; 3] =
     ["org.ow2.asm:asm:9.11.1", "org.ow2.asm:asm-tree:9.11.1", "org.ow2.asm:asm-analysis:9.11.1"];
 
 /// The option that traces the classes under `classes` into the folder `traces`.

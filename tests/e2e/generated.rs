@@ -1,0 +1,44 @@
+//! Random programs, run plainly, under ducat and under the reference tracer.
+//!
+//! `DUCAT_PROGRAMS=10000` runs more of them, and `DUCAT_FIRST_SEED` others.
+
+use crate::support::tracer::{self, Observed};
+use crate::support::{Jdk, Run, Sandbox, compiled_tool, number_from_environment};
+
+const BATCH: usize = 500;
+
+fn check(first_seed: usize, count: usize, jdk: &Jdk) {
+    let sandbox = Sandbox::new().on(jdk);
+    let mut generator = sandbox.tool("java");
+    generator.arg("-cp").arg(compiled_tool("tests/generator/src", &[])).arg("generator.Main");
+    generator.args([first_seed.to_string(), count.to_string(), "src".into()]).run().succeeds();
+    sandbox.compile(&["-nowarn"]);
+
+    let arguments = ["-cp", "classes", "gen.Main"];
+    let plain = sandbox.tool("java").args(arguments).run().succeeds().stdout;
+    assert!(
+        sandbox.measure(&["gen.Main"]).succeeds().stdout == plain,
+        "output differs from seed {first_seed} on"
+    );
+    let option = tracer::option(&sandbox.path("classes"), &sandbox.path("traces"));
+    assert!(sandbox.tool("java").arg(option).args(arguments).run().succeeds().stdout == plain);
+
+    let report = sandbox.report();
+    assert!(report.methods().all(|(_, method)| method.measured));
+    let disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
+    assert!(disagreements.is_empty(), "on {jdk:?}:\n{}", disagreements.join("\n"));
+    println!("seeds from {first_seed}: {:?} pairs covered", report.total("all-uses"));
+}
+
+#[test]
+fn output_is_the_same_and_coverage_is_the_tracers() {
+    let first = number_from_environment("DUCAT_FIRST_SEED", 0);
+    let end = first + number_from_environment("DUCAT_PROGRAMS", 200);
+    (first..end).step_by(BATCH).for_each(|seed| check(seed, BATCH.min(end - seed), &Jdk::default()));
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn the_same_holds_on_the_oldest_and_newest_jdk() {
+    [8, 25].into_iter().for_each(|version| check(1_000_000, 100, &Jdk::version(version)));
+}

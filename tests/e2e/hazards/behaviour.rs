@@ -1,0 +1,175 @@
+//! The measured program does what it did, and stays as fast as the JIT can make it.
+
+use super::{pairs_of, program, unchanged};
+use crate::support::{Jdk, Run, Sandbox, till};
+
+fn harmless(options: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tests/projects/harmless", "src").compile(options);
+    sandbox
+}
+
+#[test]
+fn members_serial_versions_messages_and_stack_traces_are_the_same() {
+    unchanged(&harmless(&["-g"]), &["Reflects"]).0.prints("because \"chosen\" is null");
+    unchanged(&harmless(&["-g:lines,source"]), &["Reflects"]).0.prints("because \"<local2>\" is null");
+}
+
+#[test]
+fn code_that_runs_with_no_stack_left_is_covered() {
+    let (_, report) = unchanged(&harmless(&[]), &["Overflows"]);
+    assert_eq!(report.method("Overflows", "descend").totals["branch"].covered, 1);
+}
+
+#[test]
+fn threads_lose_none_of_each_others_bits() {
+    assert_eq!(pairs_of(&unchanged(&harmless(&[]), &["Races"]).1, "Races", "work"), (17, 17));
+}
+
+#[test]
+fn synchronized_blocks_still_compile() {
+    let sandbox = program(
+        "class A { static int f(Object lock, int n) { for (;;) { synchronized (lock) { synchronized (A.class) {
+             if (n > 3) return n; if (n++ == 2) continue; if (n < 0) break; lock.hashCode(); } } } return 0; }
+           public static void main(String[] a) { f(a, 0); } }",
+    );
+    let options = [
+        "-Xcomp",
+        "-XX:CompileCommand=compileonly,A::f",
+        "-XX:+PrintCompilation",
+        "-Xlog:monitormismatch=info",
+        "A",
+    ];
+    let log = sandbox.measure(&options).succeeds().prints("A::f (").stdout;
+    assert!(
+        !log.contains("mismatch") && !log.contains("SKIPPED") && !log.contains("not compilable"),
+        "{log}"
+    );
+}
+
+#[test]
+fn a_probe_is_a_constant_and_a_static_call() {
+    let sandbox = program("class A { static int f(int n) { return n; } }");
+    sandbox.ducat(&["instrument", "classes", "--output", "out"]).succeeds();
+    let listing = sandbox.tool("javap").args(["-c", "out/A.class"]).run().succeeds().stdout;
+    let code = listing
+        .split_once("int f(int);")
+        .unwrap()
+        .1
+        .lines()
+        .filter_map(|line| line.split_whitespace().nth(1));
+    assert_eq!(code.collect::<Vec<_>>(), ["sipush", "invokestatic", "iload_0", "ireturn"]);
+}
+
+#[test]
+fn compiled_code_still_reports_a_definition_that_comes_late() {
+    let sandbox = program(
+        "class A { static int f(int n) {\nint x = 0;\nif (n == 199_999) x = 1;\nreturn x; }
+           public static void main(String[] a) { int sum = 0; for (int n = 0; n < 200_000; n++) sum += f(n); System.out.println(sum); } }",
+    );
+    for jit in ["-XX:-TieredCompilation", "-XX:TieredStopAtLevel=1"] {
+        assert_eq!(pairs_of(&unchanged(&sandbox, &["-Xbatch", jit, "A"]).1, "A", "f"), (4, 4));
+    }
+}
+
+#[test]
+fn class_data_sharing_stays_on_and_archived_classes_are_measured() {
+    let sandbox = till();
+    sandbox.tool("jar").args(["cf", "till.jar", "-C", "classes", "."]).run().succeeds();
+    let main = ["-cp", "till.jar", "shop.Till", "9"];
+    sandbox.tool("java").arg("-XX:ArchiveClassesAtExit=till.jsa").args(main).run().succeeds();
+    let options = ["-Xshare:on", "-XX:SharedArchiveFile=till.jsa", "-Xlog:class+load"];
+    let run = sandbox.run_java(&["--classes", "classes"], &[&options[..], &main].concat()).succeeds();
+    assert!(!run.prints("java.lang.Object source: shared objects file").stderr.contains("warning"));
+    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn classes_in_an_aot_cache_are_measured() {
+    let sandbox = till().on(&Jdk::version(25));
+    sandbox.tool("jar").args(["cf", "till.jar", "-C", "classes", "."]).run().succeeds();
+    let main = ["-cp", "till.jar", "shop.Till", "9"];
+    sandbox.tool("java").arg("-XX:AOTCacheOutput=till.aot").args(main).run().succeeds();
+    sandbox.run_java(&["--classes", "classes"], &[&["-XX:AOTCache=till.aot"][..], &main].concat()).succeeds();
+    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn a_security_manager_has_nothing_to_deny() {
+    for version in [8, 11] {
+        let sandbox = Sandbox::new().on(&Jdk::version(version));
+        sandbox.copy("tests/projects/till", "src").compile(&[]).write("empty.policy", "");
+        let options = ["-Djava.security.manager", "-Djava.security.policy==empty.policy", "shop.Till", "9"];
+        assert_eq!(pairs_of(&unchanged(&sandbox, &options).1, "shop.Till", "price"), (4, 9));
+    }
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn a_virtual_thread_keeps_its_definitions_when_it_moves() {
+    for version in [21, 25] {
+        let sandbox = Sandbox::new().on(&Jdk::version(version));
+        let source = "class A { static int f(int n) throws Exception { int x = 0; if (n % 2 == 0) x = 1;
+              Thread.sleep(1);
+              if (n % 2 == 0) return x;
+              return -x; }
+            public static void main(String[] a) { try (var pool = java.util.concurrent.Executors.newVirtualThreadPerTaskExecutor()) {
+              for (int n = 0; n < 10_000; n++) { int own = n; pool.submit(() -> f(own)); } } } }";
+        sandbox.write("src/A.java", source).compile(&[]);
+        assert_eq!(pairs_of(&unchanged(&sandbox, &["A"]).1, "A", "f"), (6, 8));
+    }
+}
+
+#[test]
+fn shutdown_hooks_are_covered() {
+    let sandbox = program(
+        "class A { static void last(int n) { try { Thread.sleep(n); } catch (InterruptedException e) {}\nSystem.out.println(n); }
+           public static void main(String[] a) { Runtime.getRuntime().addShutdownHook(new Thread(() -> last(100))); } }",
+    );
+    assert_eq!(pairs_of(&unchanged(&sandbox, &["A"]).1, "A", "last"), (2, 2));
+}
+
+#[test]
+fn a_jvm_with_no_class_of_the_project_leaves_no_trace() {
+    let sandbox = till();
+    let option = sandbox.ducat(&["agent", "--classes", "classes"]).succeeds().stdout;
+    let run = sandbox
+        .tool("javac")
+        .arg(format!("-J{}", option.trim()))
+        .args(["-d", "out", "src/shop/Till.java"])
+        .run();
+    assert_eq!((run.code, run.stdout.as_str(), run.stderr.as_str()), (0, "", ""));
+    assert_eq!(sandbox.path(".ducat/agent").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn the_agent_may_be_listed_twice_or_lack_its_option() {
+    let sandbox = till();
+    let printed = sandbox.ducat(&["agent", "--classes", "classes"]).succeeds().stdout;
+    let (option, main) = (printed.trim(), ["-cp", "classes", "shop.Till", "9"]);
+    sandbox.tool("java").args([option, option]).args(main).run().succeeds().prints("72");
+    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+    let bare = option.split_once('=').unwrap().0;
+    sandbox.tool("java").arg(bare).args(main).run().succeeds().prints("72").says("the agent has no option");
+}
+
+#[test]
+fn paths_may_hold_what_options_are_split_at() {
+    let sandbox = Sandbox::named("my shop, größe=2 'x' \"y\" 100%");
+    sandbox.copy("tests/projects/till", "src").compile(&[]);
+    let mut run = sandbox.ducat_command(&[
+        "run",
+        "--classes",
+        "classes",
+        "--",
+        "java",
+        "-cp",
+        "classes",
+        "shop.Till",
+        "9",
+    ]);
+    run.env("LC_ALL", "C.UTF-8").env("XDG_CACHE_HOME", sandbox.path("cache")).run().succeeds();
+    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+}

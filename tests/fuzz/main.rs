@@ -1,0 +1,96 @@
+//! Feeds damaged classes and data files to everything that reads them. Nothing may panic, hang, or allocate
+//! more than the input's size justifies.
+//!
+//! The cases are seeded. `DUCAT_FUZZ_CASES=1000000` runs more, and `DUCAT_FIRST_SEED` others.
+
+mod mutate;
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use ducat_analysis::{Class, Requirements};
+use ducat_collector::Store;
+use ducat_instrumenter::{Prepared, Stage, instrument_ahead, relocate};
+use ducat_report::{Criterion, Options, PUseRule, Report, json, text};
+use fastrand::Rng;
+use peak_alloc::PeakAlloc;
+
+#[global_allocator]
+static ALLOCATOR: PeakAlloc = PeakAlloc;
+
+/// The inputs have a few kilobytes. serde reserves up to 1 MiB for each list whose length it is told.
+const MAX_ALLOCATION: usize = 8 << 20;
+
+fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    paths.filter(|path| path.extension() == Some(extension.as_ref())).collect()
+}
+
+/// `case` tells whether its input was accepted. Enough must be, or the deeper code was not tried.
+fn fuzz(name: &str, count: usize, mut case: impl FnMut(&mut Rng) -> bool) {
+    let first: usize = std::env::var("DUCAT_FIRST_SEED").map_or(0, |text| text.parse().unwrap());
+    let mut accepted = 0;
+    for seed in first..first + count {
+        ALLOCATOR.reset_peak_usage();
+        let before = ALLOCATOR.current_usage();
+        let outcome = catch_unwind(AssertUnwindSafe(|| case(&mut Rng::with_seed(seed as u64))));
+        accepted += usize::from(outcome.unwrap_or_else(|_| panic!("{name}: seed {seed} panicked")));
+        let allocated = ALLOCATOR.peak_usage().saturating_sub(before);
+        assert!(allocated < MAX_ALLOCATION, "{name}: seed {seed} allocated {allocated} bytes");
+    }
+    println!("{name}: {accepted} of {count} cases were accepted");
+    assert!(accepted > count / 10);
+}
+
+fn read_class(bytes: &[u8]) -> bool {
+    if let Ok(class) = Class::parse(bytes) {
+        Requirements::of(&class, &|_| Some(2));
+    }
+    let rewritten = instrument_ahead(bytes).map(|it| it.bytes);
+    let placeable = rewritten.as_deref().unwrap_or(bytes);
+    let is_placed = Stage::of(placeable) == Stage::Unplaced && relocate(placeable, 1, 7).is_ok();
+    Prepared::read(placeable).is_ok_and(|it| it.table.complete_masks().len() == it.table.sites.into())
+        && is_placed
+}
+
+fn read_data(folder: &Path) -> bool {
+    let Ok(Some((coverage, _))) = Store::at(folder.into()).load() else { return false };
+    let options = Options { shows: &|_| true, find_source: &|_, _| None, p_use: PUseRule::EveryEdge };
+    let report = Report::of(&coverage, &options);
+    let layout = text::Layout { everything: true, criterion: Criterion::AllUses };
+    text::write_coverage(&report, layout, &mut std::io::sink()).unwrap();
+    json::write(&report, &mut std::io::sink()).unwrap();
+    report.totals[Criterion::AllUses].covered > 0
+}
+
+/// One test, since the allocator counts for the whole process.
+#[test]
+fn damaged_input_is_harmless() {
+    let cases = std::env::var("DUCAT_FUZZ_CASES").map_or(30_000, |text| text.parse().unwrap());
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests");
+    let scratch = tempfile::tempdir().unwrap();
+
+    let sources =
+        [files(&tests.join("fixtures/java8"), "java"), files(&tests.join("fixtures/java17"), "java")];
+    let javac = Command::new("javac").args(["-g", "-d"]).arg(scratch.path()).args(sources.concat()).status();
+    assert!(javac.unwrap().success());
+    let mut classes: Vec<_> = files(scratch.path(), "class").iter().map(|it| fs::read(it).unwrap()).collect();
+    classes.extend(classes.clone().iter().step_by(4).map(|it| instrument_ahead(it).unwrap().bytes));
+    fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng)));
+
+    let sample = tests.join("formats/1/data");
+    let stored = ["bin", "journal", "ring"].map(|extension| files(&sample, extension)).concat();
+    let copy_of = |file: &PathBuf| scratch.path().join(file.strip_prefix(&sample).unwrap());
+    fs::create_dir(scratch.path().join("agent")).unwrap();
+    stored.iter().for_each(|file| drop(fs::copy(file, copy_of(file)).unwrap()));
+    fuzz("data", cases / 10, |rng| {
+        let file = rng.choice(&stored).unwrap();
+        fs::write(copy_of(file), mutate::data(&fs::read(file).unwrap(), rng)).unwrap();
+        let accepted = read_data(scratch.path());
+        fs::copy(file, copy_of(file)).unwrap();
+        accepted
+    });
+}
