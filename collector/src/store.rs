@@ -85,19 +85,25 @@ impl Store {
 
     /// Makes `coverage` the latest run. The last complete one is kept until another is complete.
     pub fn save(&self, _lock: &RunLock, coverage: &Coverage) -> Result<()> {
-        let (latest, previous) = (self.folder.join(COVERAGE), self.previous());
-        if !coverage.is_complete() && self.saved_run().is_ok_and(|run| run.is_some_and(|it| it.is_complete()))
-        {
-            previous.create()?;
-            frames::write_file(&previous.folder.join(COVERAGE), Contents::read(&latest)?.records)?;
+        if !coverage.is_complete() {
+            self.keep_last_complete_run()?;
         }
-        frames::write_file(&latest, coverage.records())?;
+        frames::write_file(&self.folder.join(COVERAGE), coverage.records())?;
         if coverage.is_complete() {
-            let _ = fs::remove_file(previous.folder.join(COVERAGE));
+            let _ = fs::remove_file(self.previous().folder.join(COVERAGE));
         }
         self.runs().iter().for_each(|session| self.abandon(session));
         self.agent_session().clear();
         Ok(())
+    }
+
+    fn keep_last_complete_run(&self) -> Result<()> {
+        let Ok(Some(run)) = self.saved_run().map(|run| run.filter(Coverage::is_complete)) else {
+            return Ok(());
+        };
+        let previous = self.previous();
+        previous.create()?;
+        frames::write_file(&previous.folder.join(COVERAGE), run.records())
     }
 
     pub fn start_agent(&self, project: &Project) -> Result<Session> {
@@ -127,6 +133,8 @@ impl Store {
             (None, None) => return Ok(self.saved_run()?.map(|coverage| (coverage, false))),
         };
         if interrupted.is_some() {
+            // Reading must work on a full or read-only disk. The last run then stays where it is.
+            let _ = self.keep_last_complete_run();
             coverage
                 .notes
                 .insert(Note::Incomplete("ducat was stopped before it could store the run.".into()));

@@ -25,9 +25,19 @@ fn check(first_seed: usize, count: usize, jdk: &Jdk) {
 
     let report = sandbox.report();
     assert!(report.methods().all(|(_, method)| method.measured));
-    let disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
+    let mut disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
+    disagreements.retain(|it| !is_closing_brace(&sandbox, it));
     assert!(disagreements.is_empty(), "on {jdk:?}:\n{}", disagreements.join("\n"));
     println!("seeds from {first_seed}: {:?} pairs covered", report.total("all-uses"));
+}
+
+/// The tracer counts the code that javac puts at the end of a `try` or `finally`, and ducat hides it.
+fn is_closing_brace(sandbox: &Sandbox, disagreement: &str) -> bool {
+    disagreement.strip_prefix("only the tracer: line gen.").is_some_and(|place| {
+        let source = sandbox.read(&format!("src/gen/{}.java", place.split([' ', '$']).next().unwrap()));
+        let line: usize = place.rsplit(' ').next().unwrap().parse().unwrap();
+        String::from_utf8(source).unwrap().lines().nth(line - 1).unwrap().trim().starts_with('}')
+    })
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub struct Arm {
 #[derive(Debug)]
 pub struct Decision {
     pub at: Label,
-    /// Two or more.
+    /// A switch whose cases all share its default has only one.
     pub arms: Vec<Arm>,
 }
 
@@ -30,7 +30,7 @@ pub(super) fn of(method: &Method, graph: &Graph, idioms: &Idioms) -> Vec<Decisio
         let arms = idioms.arms_of(at).map(<[Arm]>::to_vec).unwrap_or_else(|| {
             graph.exits(block).iter().map(|&edge| Arm { target: edge.to, edges: vec![edge] }).collect()
         });
-        (arms.len() > 1).then_some(Decision { at, arms })
+        (!arms.is_empty()).then_some(Decision { at, arms })
     });
     decisions.collect()
 }

@@ -17,8 +17,13 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
             let turns = outcome::turns(method, decision, enum_sizes);
             for (number, (arm, (turn, route))) in decision.arms.iter().zip(turns).enumerate() {
                 let key = (copies.original(index, decision.at), number);
-                let branch = branches.entry(key).or_insert(Branch { turn, route, proofs: Vec::new() });
-                branch.proofs.extend(arm.edges.iter().map(|&edge| method.proof(Fact::Left(flow.exit(edge)))));
+                let proofs = match decision.arms.len() {
+                    1 => plain_edges.entry(key.0).or_default(),
+                    _ => {
+                        &mut branches.entry(key).or_insert(Branch { turn, route, proofs: Vec::new() }).proofs
+                    }
+                };
+                proofs.extend(arm.edges.iter().map(|&edge| method.proof(Fact::Left(flow.exit(edge)))));
             }
         }
         for block in flow.graph.reachable_blocks() {

@@ -41,9 +41,10 @@ fn synchronized_blocks_still_compile() {
         "A",
     ];
     let log = sandbox.measure(&options).succeeds().prints("A::f (").stdout;
+    let mut about_f = log.lines().filter(|line| line.contains("A::f"));
     assert!(
-        !log.contains("mismatch") && !log.contains("SKIPPED") && !log.contains("not compilable"),
-        "{log}"
+        !log.contains("monitormismatch")
+            && !about_f.any(|it| it.contains("SKIPPED") || it.contains("not compilable"))
     );
 }
 

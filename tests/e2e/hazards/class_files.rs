@@ -197,7 +197,7 @@ fn tables_of_offsets_follow_their_instructions() {
     assert!(before(start).ends_with("astore_1"), "{listing}");
     let starts_of = |name: &str| {
         let rows = listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-        rows.filter(|row| row.get(3) == Some(&name)).map(|row| row[0]).collect::<Vec<_>>()
+        rows.filter(|row| row.len() == 5 && row[3] == name).map(|row| row[0]).collect::<Vec<_>>()
     };
     assert_eq!((starts_of("given"), starts_of("list")), (vec!["0"], vec![start, start]));
 }

@@ -107,5 +107,6 @@ fn a_jvm_may_have_more_sites_than_a_page_and_more_events_than_the_ring() {
         format!("class A {{ static void g() {{}} public static void main(String[] a) {{ {calls} }} }}"),
     );
     let (covered, total) = unchanged(sandbox.compile(&[]), &["A"]).1.total("line");
-    assert!(covered == total && total > 80_000, "{covered} of {total}");
+    // Only the four constructors do not run.
+    assert_eq!((covered, total), (80_041, 80_045));
 }

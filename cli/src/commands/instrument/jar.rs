@@ -4,7 +4,7 @@ use std::io::{Cursor, Read, Seek, Write};
 
 use anyhow::{Context, Result};
 use ducat_project::archive::{Archive, is_archive};
-use ducat_project::class_name_of;
+use ducat_project::{Error, class_name_of};
 use rayon::prelude::*;
 use zip::ZipWriter;
 
@@ -31,9 +31,7 @@ pub fn rewrite<R: Read + Seek>(
     for batch in names.chunks(BATCH) {
         for (name, class) in batch.iter().zip(rewrite_classes(&mut jar, batch, rewriter)?) {
             let replacement = if is_archive(name) {
-                let mut nested = Cursor::new(Vec::new());
-                rewrite(jar.nested(name)?, rewriter, &mut nested)?;
-                Some(nested.into_inner())
+                rewrite_nested(&mut jar, name, rewriter)?
             } else if is_signed && name == MANIFEST {
                 Some(without_digests(&jar.read(name)?))
             } else {
@@ -43,6 +41,24 @@ pub fn rewrite<R: Read + Seek>(
         }
     }
     writer.finish().map(drop).context(cannot_write)
+}
+
+/// `None` for a resource that only has the name of an archive.
+fn rewrite_nested(
+    jar: &mut Archive<impl Read + Seek>,
+    name: &str,
+    rewriter: &Rewriter,
+) -> Result<Option<Vec<u8>>> {
+    let nested = match jar.nested(name) {
+        Err(Error::BadArchive { path, problem }) => {
+            rewriter.warn(format!("{path} is copied as it is, since it does not open as a jar: {problem}"));
+            return Ok(None);
+        }
+        opened => opened?,
+    };
+    let mut out = Cursor::new(Vec::new());
+    rewrite(nested, rewriter, &mut out)?;
+    Ok(Some(out.into_inner()))
 }
 
 /// For each entry: the class with probes, if it is one that changes.
