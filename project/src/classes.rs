@@ -13,6 +13,8 @@ use crate::{Error, Project, Result};
 /// Where class files sit in a jar or folder, besides at its root.
 const CLASS_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
 
+const BOOT_LAUNCHER: &str = "org/springframework/boot/loader/";
+
 pub struct FoundClass {
     /// The path of the file, as [`Project::describe`] gives it, with `!/` before a path inside a jar.
     pub origin: String,
@@ -26,6 +28,14 @@ pub fn class_name_of(entry: &str) -> Option<&str> {
     let name = versioned.unwrap_or(entry).strip_suffix(".class")?;
     // macOS leaves a `._` file of metadata beside each file that it copies or zips.
     (!name.rsplit('/').next()?.starts_with("._")).then_some(name)
+}
+
+/// The entries of a jar that are the project's classes. Those of Spring Boot's launcher are not.
+pub(crate) fn class_entries(archive: &Archive<impl Read + Seek>) -> Vec<String> {
+    let mut entries = archive.names();
+    let is_fat = entries.iter().any(|entry| CLASS_FOLDERS.iter().any(|folder| entry.starts_with(folder)));
+    entries.retain(|entry| class_name_of(entry).is_some() && !(is_fat && entry.starts_with(BOOT_LAUNCHER)));
+    entries
 }
 
 /// Reads a folder, a jar or one class file. The libraries nested in a jar are not the project's.
@@ -78,7 +88,7 @@ pub fn read_class(project: &Project, path: &Path) -> Result<Vec<u8>> {
 }
 
 fn read_archive(mut archive: Archive<impl Read + Seek>, found: &mut Vec<FoundClass>) -> Result<()> {
-    for name in archive.names().iter().filter(|name| class_name_of(name).is_some()) {
+    for name in &class_entries(&archive) {
         found.push(FoundClass { origin: archive.path_of(name), bytes: archive.read(name)? });
     }
     Ok(())

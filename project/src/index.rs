@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::archive::Archive;
-use crate::classes::read_class;
+use crate::classes::{class_entries, read_class};
 use crate::{FoundClass, Project, class_name_of};
 
 /// How long a look at the folders is trusted. Compiling a class and then loading it takes longer.
@@ -85,7 +85,7 @@ impl Jar {
     fn open(project: &Project, path: &Path) -> Option<Self> {
         let archive = Archive::open(path, project.describe(path)).ok()?;
         let mut entries = HashMap::<_, Vec<_>>::new();
-        for entry in archive.names() {
+        for entry in class_entries(&archive) {
             if let Some(name) = class_name_of(&entry) {
                 entries.entry(name.to_owned()).or_default().push(entry.clone());
             }
