@@ -6,6 +6,7 @@
 // This crate is the boundary with the JVM.
 #![allow(unsafe_code)]
 
+mod build_tool;
 mod jni;
 mod jvmti;
 mod measurer;
@@ -18,7 +19,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
-use ducat_collector::Session;
+use ducat_collector::{Session, Sighting};
 use jni_sys::{JNI_OK, JNIEnv, JavaVM, jclass, jint, jobject};
 use percent_encoding::percent_decode;
 
@@ -37,6 +38,15 @@ static COMMAND: OnceLock<String> = OnceLock::new();
 
 fn guarded<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok().flatten()
+}
+
+fn session() -> Option<Session> {
+    Some(Session::at(SESSION.lock().ok()?.clone()?))
+}
+
+fn mark(sighting: Option<Sighting>) -> Option<()> {
+    let sighting = sighting?;
+    session().map(|session| session.mark(sighting))
 }
 
 fn warn(message: std::fmt::Arguments) {
@@ -77,6 +87,7 @@ pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, option: *const c_cha
 unsafe extern "system" fn on_init(jvmti: Jvmti, _: *mut JNIEnv, _thread: jobject) {
     jvmti.enable(Event::ClassFileLoadHook);
     jvmti.enable(Event::VmDeath);
+    guarded(|| mark(build_tool::sighting_at_start(COMMAND.get()?)));
 }
 
 unsafe extern "system" fn on_death(_: Jvmti, env: *mut JNIEnv) {
@@ -102,9 +113,7 @@ unsafe extern "system" fn on_class_load(
         return;
     }
     guarded(|| {
-        let measurer = MEASURER.get_or_init(|| {
-            Measurer::for_session(Session::at(SESSION.lock().ok()?.clone()?), COMMAND.get()?)
-        });
+        let measurer = MEASURER.get_or_init(|| Measurer::for_session(session()?, COMMAND.get()?));
         // SAFETY: the JVM passes this thread's `env`, a C string or null, and `length` bytes.
         let loading = unsafe {
             Loading {
@@ -114,6 +123,7 @@ unsafe extern "system" fn on_class_load(
                 protection_domain,
             }
         };
+        mark(loading.name.and_then(|name| build_tool::sighting_of_class(COMMAND.get()?, name)));
         let rewritten = measurer.as_ref()?.rewrite(&loading)?;
         let (length, copy) = (jint::try_from(rewritten.len()).ok()?, jvmti.copy(&rewritten)?);
         // SAFETY: both point to the JVM's variables for the result.

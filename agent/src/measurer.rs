@@ -15,7 +15,7 @@ use jni_sys::jobject;
 use crate::jni::Jni;
 use crate::ownership::{self, Owner};
 use crate::pages::{Pages, Placement};
-use crate::{guarded, warn};
+use crate::{build_tool, guarded, warn};
 
 const JACOCO_AGENT: &str = "org/jacoco/agent/rt/";
 const JACOCO_WARNING: &str = "JaCoCo's agent ran beside ducat's. ducat's figures are right, but JaCoCo \
@@ -62,7 +62,7 @@ impl Measurer {
         Some(Self {
             session,
             selection: project.selection(),
-            in_build_tool: ownership::is_build_tool(command),
+            in_build_tool: build_tool::is_build_tool(command),
             index: Mutex::new(ClassIndex::new(project.clone())),
             project,
             recorder: OnceLock::new(),

@@ -6,16 +6,6 @@ use ducat_project::{FoundClass, Project};
 use memchr::memmem;
 use percent_encoding::percent_decode_str;
 
-/// The main classes and jars of build tools. They use libraries that may be the very project under test.
-const BUILD_TOOLS: [&str; 6] = [
-    "org.codehaus.plexus.classworlds",
-    "MavenWrapperMain",
-    "org.gradle.launcher",
-    "sbt-launch",
-    "xsbt.boot",
-    "org.apache.tools.ant",
-];
-
 pub enum Owner {
     /// It is this file of the project.
     Project(FoundClass),
@@ -26,14 +16,6 @@ pub enum Owner {
     Stranger {
         location: String,
     },
-}
-
-pub fn is_build_tool(command: &str) -> bool {
-    command
-        .split_once(" -")
-        .map_or(command, |(main, _)| main)
-        .split(' ')
-        .any(|word| BUILD_TOOLS.iter().any(|tool| word.contains(tool)))
 }
 
 /// `namesakes` is not empty. `location` gives the path of the URL that the class comes from.
@@ -50,7 +32,9 @@ pub fn owner(
     }
     let location = location().map(|url_path| file_of(&url_path));
     let source = match &location {
-        Some(location) => namesakes.iter().position(|file| is_built_with(project, file, Path::new(location))),
+        Some(location) => {
+            namesakes.iter().position(|file| is_built_with(project, file, bytes, Path::new(location)))
+        }
         None => (!in_build_tool).then_some(0),
     };
     match (identical, source) {
@@ -66,6 +50,8 @@ pub fn owner(
 /// The file or folder in the path of a `file:` URL, or of a `jar:` URL that wraps one.
 fn file_of(url_path: &str) -> String {
     let path = url_path.split_once("!/").map_or(url_path, |(jar, _)| jar);
+    // Spring Boot writes `nested:/a/app.jar/!BOOT-INF/classes/`.
+    let path = path.split_once("/!").filter(|_| path.starts_with("nested:")).map_or(path, |(jar, _)| jar);
     let path = ["file:", "nested:"].iter().find_map(|scheme| path.strip_prefix(scheme)).unwrap_or(path);
     let path = percent_decode_str(path).decode_utf8_lossy();
     // As in `/C:/project`.
@@ -74,7 +60,8 @@ fn file_of(url_path: &str) -> String {
 }
 
 /// Whether `location` is where `file` is, or another main output of the same build.
-fn is_built_with(project: &Project, file: &FoundClass, location: &Path) -> bool {
+fn is_built_with(project: &Project, file: &FoundClass, bytes: &[u8], location: &Path) -> bool {
+    let is_copy = file.bytes == bytes;
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let container = file.origin.split_once("!/").map_or(file.origin.as_str(), |(jar, _)| jar);
     let (file, location) = (real(&project.folder.join(container)), real(location));
@@ -82,9 +69,13 @@ fn is_built_with(project: &Project, file: &FoundClass, location: &Path) -> bool 
         file.ancestors().find(|folder| folder.ends_with("target") || folder.ends_with("build"));
     let beside = build_folder.and_then(|folder| location.strip_prefix(folder).ok());
     // Tests may have a class of the same name, and builds copy libraries into their folders.
-    let is_foreign = |part: &str| part.contains("test") || matches!(part, "lib" | "dependency");
+    let is_foreign = |part: &str| is_for_tests(part) || matches!(part, "lib" | "dependency");
     file.starts_with(&location)
-        || beside.is_some_and(|rest| !rest.iter().any(|part| is_foreign(&part.to_string_lossy())))
+        || beside.is_some_and(|rest| is_copy || !rest.iter().any(|part| is_foreign(&part.to_string_lossy())))
+}
+
+fn is_for_tests(name: &str) -> bool {
+    name.contains("Test") || name.split(['-', '_', '.']).any(|word| word.starts_with("test"))
 }
 
 #[cfg(test)]
@@ -95,16 +86,16 @@ mod tests {
     fn url_paths_become_file_paths() {
         assert_eq!(file_of("/a%20b/target/classes/"), "/a b/target/classes/");
         assert_eq!(file_of("file:/a/app.jar!/BOOT-INF/classes!/"), "/a/app.jar");
+        assert_eq!(file_of("nested:/a/app.jar/!BOOT-INF/classes/!/"), "/a/app.jar");
         assert_eq!(file_of("/C:/a/classes/"), "C:/a/classes/");
     }
 
     #[test]
-    fn a_test_runner_is_no_build_tool() {
-        assert!(is_build_tool("org.codehaus.plexus.classworlds.launcher.Launcher test"));
-        assert!(is_build_tool("/opt/my tools/sbt-launch.jar test"));
-        assert!(!is_build_tool(
-            "worker.org.gradle.process.internal.worker.GradleWorkerMain 'Test Executor 1'"
-        ));
-        assert!(!is_build_tool("junit.jar --select-package org.apache.tools.ant"));
+    fn only_a_whole_word_marks_an_output_of_tests() {
+        assert!(
+            ["test-classes", "testFixtures", "integrationTest", "a-1.0-tests.jar"].map(is_for_tests)
+                == [true; 4]
+        );
+        assert!(["classes", "contest-1.0.jar", "latest"].map(is_for_tests) == [false; 3]);
     }
 }

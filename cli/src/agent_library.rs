@@ -19,17 +19,24 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 
 /// One word, with nothing in it that needs quoting.
 pub fn jvm_option(session: &Session) -> Result<String> {
+    let library = unpack(&format!("{DLL_PREFIX}ducat"), DLL_SUFFIX, LIBRARY)?;
+    let folder = session.folder().to_str().context("the path of the data folder is not Unicode")?;
+    Ok(format!("-agentpath:{}={}", library.display(), utf8_percent_encode(folder, ESCAPED)))
+}
+
+/// Puts an embedded file at a path that needs no quoting.
+pub fn unpack(stem: &str, ending: &str, contents: &[u8]) -> Result<PathBuf> {
+    // With the content's hash in the name, no release replaces a file that a JVM is using.
+    let name = format!("{stem}-{:016x}{ending}", xxh3_64(contents));
     let folders = [
         dirs::cache_dir().map(|cache| cache.join("ducat")),
         Some(std::env::temp_dir().join(format!("ducat-{}", platform::user_tag()))),
         Some(Path::new("/tmp").join(format!("ducat-{}", platform::user_tag()))),
     ];
     let mut usable = folders.into_iter().flatten().filter(|folder| folder.is_absolute() && is_plain(folder));
-    let library = usable.find_map(|folder| unpack(&folder).ok()).context(
+    usable.find_map(|folder| write_into(&folder, &name, contents).ok()).context(
         "cannot unpack the agent. Set TMPDIR to a writable folder whose path has only letters, digits and dashes.",
-    )?;
-    let folder = session.folder().to_str().context("the path of the data folder is not Unicode")?;
-    Ok(format!("-agentpath:{}={}", library.display(), utf8_percent_encode(folder, ESCAPED)))
+    )
 }
 
 /// The JVM ends the library's path at the first `=`, and there is no way to escape one.
@@ -38,13 +45,12 @@ fn is_plain(folder: &Path) -> bool {
     folder.to_str().is_some_and(|path| path.chars().all(is_safe))
 }
 
-/// The name has the content's hash, so that no release replaces a library that a JVM has loaded.
-fn unpack(folder: &Path) -> io::Result<PathBuf> {
+fn write_into(folder: &Path, name: &str, contents: &[u8]) -> io::Result<PathBuf> {
     platform::create_private_folder(folder)?;
-    let path = folder.join(format!("{DLL_PREFIX}ducat-{:016x}{DLL_SUFFIX}", xxh3_64(LIBRARY)));
-    if fs::read(&path).ok().as_deref() != Some(LIBRARY) {
+    let path = folder.join(name);
+    if fs::read(&path).ok().as_deref() != Some(contents) {
         let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        draft.write_all(LIBRARY)?;
+        draft.write_all(contents)?;
         draft.persist(&path)?;
     }
     Ok(path)

@@ -41,6 +41,9 @@ pub struct Places {
 pub enum Command {
     /// Run a command, such as `mvn test`, and measure every JVM that it starts
     Run {
+        /// How the agent reaches the JVMs [default: environment]
+        #[arg(long)]
+        route: Option<Route>,
         /// The command and its arguments, after --
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         command: Vec<OsString>,
@@ -122,6 +125,16 @@ pub enum Scope {
 pub enum PUse {
     AnyEdge,
     EveryEdge,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Route {
+    /// Through JAVA_TOOL_OPTIONS, which also reaches the JVMs that tests start
+    #[default]
+    Environment,
+    /// On the test JVM's command line. The JVMs that tests start are not measured, and print nothing extra
+    Arguments,
 }
 
 pub fn criterion_named(name: &str) -> Option<Criterion> {

@@ -13,12 +13,14 @@ mod recorder;
 mod replay;
 mod ring;
 mod session;
+mod sighting;
 mod store;
 
 pub use coverage::{ClassCoverage, Coverage};
 pub use record::{ClassFile, MethodEvidence, Note, Record};
 pub use recorder::Recorder;
 pub use session::Session;
+pub use sighting::Sighting;
 pub use store::{RunLock, Store};
 
 use std::path::{Path, PathBuf};

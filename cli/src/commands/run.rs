@@ -6,21 +6,21 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use ducat_collector::{Coverage, Note, Record, RunLock, Session, Store};
-use ducat_project::Project;
 use ducat_report::text;
 
 use super::build_report;
+use crate::build_tools::Launch;
 use crate::platform::{self, Ending};
 use crate::settings::Settings;
-use crate::{NothingMeasured, agent_library, build_tools, snapshot, terminal};
+use crate::{NothingMeasured, snapshot, terminal};
 
 pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     let project = settings.project_to_measure()?;
     let store = settings.store();
     let lock = store.lock()?;
     let session = store.start_run(&lock, &project)?;
-    let ending = launch(words, &session, &project).inspect_err(|_| store.abandon(&session))?;
-    match conclude(settings, &store, &lock, &session, &ending) {
+    let (launch, ending) = execute(settings, words, &session).inspect_err(|_| store.abandon(&session))?;
+    match conclude(settings, &store, &lock, &session, &launch, &ending) {
         Err(error) if ending.code == 0 => return Err(error),
         // The command's own failure is the likely cause, and its code says more.
         Err(error) if error.is::<NothingMeasured>() => {
@@ -35,9 +35,9 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     Ok(ending.code.into())
 }
 
-fn launch(words: &[OsString], session: &Session, project: &Project) -> Result<Ending> {
-    let mut launch = build_tools::prepare(words, &agent_library::jvm_option(session)?, project);
-    let ending = platform::run_to_end(&mut launch.command).map_err(|error| {
+fn execute(settings: &Settings, words: &[OsString], session: &Session) -> Result<(Launch, Ending)> {
+    let launch = Launch::prepare(words, settings.route, session)?;
+    let ending = platform::run_to_end(&mut launch.command()).map_err(|error| {
         let program = words[0].to_string_lossy();
         match error.kind() {
             ErrorKind::NotFound if program.contains(' ') => {
@@ -51,8 +51,7 @@ fn launch(words: &[OsString], session: &Session, project: &Project) -> Result<En
             _ => anyhow!("cannot start `{program}`: {error}. Check that it is an executable file."),
         }
     })?;
-    launch.notices.iter().for_each(|notice| terminal::say(notice));
-    Ok(ending)
+    Ok((launch, ending))
 }
 
 /// If storing fails, the session stays on disk, and `report` reads it from there.
@@ -61,10 +60,13 @@ fn conclude(
     store: &Store,
     lock: &RunLock,
     session: &Session,
+    launch: &Launch,
     ending: &Ending,
 ) -> Result<()> {
     let mut coverage = Coverage::default();
     session.collect(&mut coverage)?;
+    launch.notice(session, &coverage).into_iter().for_each(terminal::say);
+    launch.warning(session).into_iter().for_each(|note| coverage.add(Record::Note(note)));
     let project = coverage.project.clone();
     snapshot::add_to(&mut coverage, &project)?;
     coverage.prefer_loaded_classes();
@@ -73,7 +75,7 @@ fn conclude(
     }
     if !coverage.has_measurements() {
         store.abandon(session);
-        return Err(NothingMeasured(likely_cause(&coverage)).into());
+        return Err(NothingMeasured(likely_cause(&coverage, launch)).into());
     }
     let (saved, report) =
         rayon::join(|| store.save(lock, &coverage), || build_report(settings, &coverage, &|_| true));
@@ -86,7 +88,7 @@ fn conclude(
     Ok(())
 }
 
-fn likely_cause(coverage: &Coverage) -> String {
+fn likely_cause(coverage: &Coverage, launch: &Launch) -> String {
     let project = &coverage.project;
     let refused = coverage.classes.values().find_map(|it| Some((it.file.as_ref()?, it.refusal.as_ref()?)));
     let has_classes = coverage.classes.values().any(|class| class.file.is_some());
@@ -106,8 +108,6 @@ fn likely_cause(coverage: &Coverage) -> String {
             project.describe(&project.class_roots()[0])
         )
     } else {
-        "no JVM loaded a class of the project. Check that tests ran, and were not skipped or cached, in a JVM \
-         that inherits JAVA_TOOL_OPTIONS."
-            .into()
+        format!("no JVM loaded a class of the project. {}", launch.advice())
     }
 }

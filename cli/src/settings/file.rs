@@ -8,7 +8,7 @@ use ducat_report::Criterion;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::arguments::{Format, PUse, Scope, criterion_named};
+use crate::arguments::{Format, PUse, Route, Scope, criterion_named};
 
 pub const NAME: &str = "ducat.toml";
 
@@ -28,6 +28,7 @@ pub struct SettingsFile {
     #[serde(deserialize_with = "criterion")]
     pub criterion: Option<Criterion>,
     pub p_use: Option<PUse>,
+    pub route: Option<Route>,
 }
 
 /// A path with either kind of slash, since one file serves a team on several systems.

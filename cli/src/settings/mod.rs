@@ -10,7 +10,7 @@ use ducat_project::archive::Archive;
 use ducat_project::{Project, Selection, find_modules, package_roots};
 use ducat_report::{Criterion, PUseRule};
 
-use crate::arguments::{Arguments, Command, Format, PUse};
+use crate::arguments::{Arguments, Command, Format, PUse, Route};
 use file::SettingsFile;
 
 const DEFAULT_DATA: &str = ".ducat";
@@ -32,6 +32,7 @@ pub struct Settings {
     pub all: bool,
     pub criterion: Criterion,
     pub p_use: PUseRule,
+    pub route: Route,
 }
 
 impl Settings {
@@ -54,6 +55,10 @@ impl Settings {
             Command::Report { all, criterion, p_use, .. } => (all, criterion, p_use),
             _ => (false, None, None),
         };
+        let route = match arguments.command {
+            Command::Run { route, .. } => route,
+            _ => None,
+        };
         let data = flags.data.clone().or(file.data.map(PathBuf::from)).unwrap_or(DEFAULT_DATA.into());
         let sources = file.sources.unless(&flags.sources);
         Ok(Self {
@@ -75,6 +80,7 @@ impl Settings {
                 Some(PUse::EveryEdge) => PUseRule::EveryEdge,
                 Some(PUse::AnyEdge) | None => PUseRule::AnyEdge,
             },
+            route: route.or(file.route).unwrap_or_default(),
             folder,
         })
     }

@@ -1,0 +1,33 @@
+//! What a build tool's JVM met, which `ducat run` explains to the user afterwards.
+//!
+//! Each is an empty file in the session's folder, so that a build script can leave one as well as the agent.
+
+use crate::Session;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sighting {
+    /// The build has JaCoCo's plugin.
+    JacocoPlugin,
+    /// Gradle was started without ducat's init script.
+    UnpreparedGradle,
+}
+
+impl Sighting {
+    fn file_name(self) -> &'static str {
+        match self {
+            Self::JacocoPlugin => "jacoco-plugin",
+            Self::UnpreparedGradle => "unprepared-gradle",
+        }
+    }
+}
+
+impl Session {
+    pub fn mark(&self, sighting: Sighting) {
+        // This fails once the session is over, when nobody is left to tell.
+        let _ = std::fs::write(self.folder().join(sighting.file_name()), "");
+    }
+
+    pub fn has_seen(&self, sighting: Sighting) -> bool {
+        self.folder().join(sighting.file_name()).exists()
+    }
+}

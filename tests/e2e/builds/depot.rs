@@ -1,0 +1,34 @@
+//! `tests/projects/depot`: two modules that Maven and Gradle both build, and what its runs must cover.
+
+use crate::support::Sandbox;
+
+pub const JACOCO_SKIPPED: &str = "JaCoCo was skipped in this run";
+pub const JACOCO_RAN: &str = "JaCoCo's agent ran beside ducat's";
+
+/// The tests take zones 1 to 3, the integration test 4, and a JVM that a test starts 5.
+pub const ALL_ZONES: &[u32] = &[1, 2, 3, 4, 5];
+pub const ZONES_WITHOUT_CHILD: &[u32] = &[1, 2, 3, 4];
+
+/// A clean tree, at a path that breaks whatever splits or expands it.
+pub fn depot() -> Sandbox {
+    depot_named("dépôt a=b, c's $HOME 倉庫")
+}
+
+pub fn depot_named(name: &str) -> Sandbox {
+    let sandbox = Sandbox::named(name);
+    sandbox.copy("tests/projects/depot", "");
+    sandbox
+}
+
+#[track_caller]
+pub fn assert_covered(sandbox: &Sandbox, zones: &[u32]) {
+    const LINE_BEFORE_ZONE_1: u32 = 9;
+    let report = sandbox.report();
+    assert_eq!(report.class_names(), ["depot.app.Quote", "depot.core.Rates"]);
+    assert!(report.complete && report.classes.iter().all(|class| !class.mismatch));
+    let pairs = &report.method("depot.core.Rates", "cents").pairs;
+    let rates = pairs.iter().filter(|pair| pair.variable == "rate" && pair.is_covered());
+    assert_eq!(rates.map(|pair| pair.def.line - LINE_BEFORE_ZONE_1).collect::<Vec<_>>(), zones);
+    // A zone has an edge of the switch and a rate. `Quote.of` always runs, and `Quote.main` for zone 5.
+    assert_eq!(report.total("all-uses"), (2 * zones.len() as u64 + 1 + u64::from(zones.contains(&5)), 14));
+}

@@ -1,0 +1,107 @@
+//! Gradle, with its daemon, the build cache and the configuration cache all on.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::depot::{ALL_ZONES, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, assert_covered, depot, depot_named};
+use crate::support::{Outcome, Run, Sandbox, cached, repository};
+
+/// The project with a Gradle home of its own, whose daemons end with the test.
+struct Build {
+    sandbox: Sandbox,
+    bin: PathBuf,
+    home: PathBuf,
+}
+
+impl Build {
+    fn new(sandbox: Sandbox, home: &str) -> Self {
+        let toolchains =
+            std::env::var_os("DUCAT_TOOLCHAINS").map_or(repository("target/toolchains"), PathBuf::from);
+        let bin = toolchains.join("gradle/bin");
+        assert!(bin.is_dir(), "{} is missing: run tests/install-toolchains", bin.display());
+        Self { sandbox, bin, home: cached(home, |_| {}) }
+    }
+
+    fn with_gradle(&self, mut command: Command) -> Command {
+        let path = std::env::var_os("PATH").unwrap();
+        let path = std::env::join_paths([self.bin.clone()].into_iter().chain(std::env::split_paths(&path)));
+        command.env("PATH", path.unwrap()).env("GRADLE_USER_HOME", &self.home);
+        command.current_dir(&self.sandbox.folder).env_remove("JAVA_TOOL_OPTIONS");
+        command
+    }
+
+    fn gradle(&self, arguments: &[&str]) -> Outcome {
+        self.with_gradle(Command::new(self.bin.join("gradle"))).args(arguments).run()
+    }
+
+    fn ducat(&self, arguments: &[&str]) -> Command {
+        self.with_gradle(self.sandbox.ducat_command(arguments))
+    }
+
+    #[track_caller]
+    fn assert_daemon_has_no_agent(&self) {
+        let daemon = self.gradle(&["describeDaemon"]).succeeds().prints("daemon: [").stdout;
+        assert!(!daemon.contains("-agentpath"), "{daemon}");
+    }
+}
+
+impl Drop for Build {
+    fn drop(&mut self) {
+        self.gradle(&["--stop"]);
+    }
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn tests_run_whatever_gradle_has_kept_and_later_builds_see_no_trace() {
+    // Gradle cannot start JaCoCo at a path with `=`.
+    let build = Build::new(depot_named("dépôt a, b"), "Gradle home for a daemon");
+    let sandbox = &build.sandbox;
+    let check = ["run", "--", "gradle", "check", "-Pgate"];
+
+    // This starts the daemon.
+    build.ducat(&check).run().succeeds().says(JACOCO_SKIPPED).prints("CoverageVerification SKIPPED");
+    assert_covered(sandbox, ALL_ZONES);
+    build.assert_daemon_has_no_agent();
+
+    // JaCoCo is back, and passes its gate on tests that really run.
+    let plain = build.gradle(&["check", "-Pgate"]).succeeds();
+    plain.prints(":core:test\n").prints(":core:jacocoTestCoverageVerification\n");
+
+    // The tests are now up to date.
+    sandbox.write("gradlew", "exec gradle \"$@\"\n");
+    let mut silent = build.ducat(&["run", "--route", "arguments", "--", "sh", "gradlew", "check", "-Pgate"]);
+    silent.env("EXPECT_SILENT_CHILD", "yes").run().succeeds();
+    assert_covered(sandbox, ZONES_WITHOUT_CHILD);
+
+    // Their results are in the build cache, and their tasks in the configuration cache.
+    std::fs::remove_dir_all(sandbox.path("core/build")).unwrap();
+    let cached = build.ducat(&check).run().succeeds().says(JACOCO_SKIPPED);
+    cached.prints("Reusing configuration cache").prints(":core:compileJava FROM-CACHE");
+    assert_covered(sandbox, ALL_ZONES);
+
+    let plain = build.gradle(&["check", "-Pgate"]).succeeds();
+    plain.prints(":core:test FROM-CACHE").prints("BUILD SUCCESSFUL");
+
+    let program = build.ducat(&["run", "--", "gradle", "quote"]).run().succeeds().prints("500 cents");
+    assert!(!program.stderr.contains("JaCoCo"), "{}", program.stderr);
+    assert_covered(sandbox, &[5]);
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn a_script_that_starts_gradle_is_measured_and_told_what_it_lacks() {
+    let build = Build::new(depot(), "Gradle home for scripts");
+    let sandbox = &build.sandbox;
+
+    sandbox.write("ci.sh", "gradle test\n");
+    build.ducat(&["run", "--", "sh", "ci.sh"]).run().succeeds().says("a script started Gradle");
+    assert_covered(sandbox, ALL_ZONES);
+    build.gradle(&["--status"]).succeeds().prints("No Gradle daemons are running");
+
+    // The tests are up to date by now.
+    sandbox.write("ci.sh", "gradle ${DUCAT_GRADLE_INIT:+--init-script \"$DUCAT_GRADLE_INIT\"} test\n");
+    build.ducat(&["run", "--", "sh", "ci.sh"]).run().succeeds();
+    assert_covered(sandbox, ALL_ZONES);
+    assert_eq!(sandbox.report().warnings, [""; 0]);
+}

@@ -1,0 +1,59 @@
+//! Maven, on a clean tree with two modules, Failsafe and a literal `argLine`.
+
+use super::depot::{ALL_ZONES, JACOCO_RAN, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, assert_covered, depot};
+use crate::support::{Outcome, Run, Sandbox};
+
+fn verify(sandbox: &Sandbox, route: &str, options: &[&str]) -> Outcome {
+    let mut run = sandbox.ducat_command(&["run", "--route", route, "--", "mvn", "-B", "verify"]);
+    run.args(options).env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
+    if route == "arguments" {
+        run.env("EXPECT_SILENT_CHILD", "yes");
+    }
+    let outcome = run.run().succeeds();
+    assert!(!outcome.stdout.contains("Corrupted"), "{}", outcome.stdout);
+    outcome
+}
+
+#[test]
+fn parallel_modules_with_a_fork_for_each_class_add_up() {
+    let sandbox = depot();
+    let run = verify(&sandbox, "environment", &["-T", "2", "-DforkCount=2", "-DreuseForks=false"]);
+    assert_covered(&sandbox, ALL_ZONES);
+    // The parent POM names JaCoCo, in a profile that is off.
+    assert!(!run.stderr.contains("JaCoCo"), "{}", run.stderr);
+}
+
+#[test]
+fn tests_in_mavens_own_jvm_are_measured_on_both_routes() {
+    for (route, zones) in [("environment", ALL_ZONES), ("arguments", ZONES_WITHOUT_CHILD)] {
+        let sandbox = depot();
+        verify(&sandbox, route, &["-DforkCount=0", "-Dliteral=kept"]);
+        assert_covered(&sandbox, zones);
+    }
+}
+
+#[test]
+fn the_arguments_route_reaches_forks_and_leaves_their_children_silent() {
+    let sandbox = depot();
+    let run = verify(&sandbox, "arguments", &["-DforkCount=2"]);
+    assert!(!format!("{run:?}").contains("Picked up"), "{run:?}");
+    assert_covered(&sandbox, ZONES_WITHOUT_CHILD);
+}
+
+#[test]
+fn jacoco_from_a_parent_pom_is_skipped_and_the_user_is_told() {
+    let sandbox = depot();
+    verify(&sandbox, "environment", &["-Pgate"]).says(JACOCO_SKIPPED);
+    assert_covered(&sandbox, ALL_ZONES);
+    assert!(!sandbox.path("core/target/jacoco.exec").exists());
+}
+
+#[test]
+fn jacoco_that_cannot_be_skipped_does_not_fail_the_build() {
+    let sandbox = depot();
+    let parent = String::from_utf8(sandbox.read("parent/pom.xml")).unwrap();
+    sandbox.write("parent/pom.xml", parent.replace("${jacoco.skip}", "false"));
+    let run = verify(&sandbox, "arguments", &["-Pgate"]).says(JACOCO_RAN).prints("Rule violated");
+    assert!(!run.stderr.contains(JACOCO_SKIPPED), "{}", run.stderr);
+    assert_covered(&sandbox, ZONES_WITHOUT_CHILD);
+}

@@ -1,0 +1,9 @@
+//! Build tools, test runners and the other agents that share a JVM with ducat's.
+
+mod depot;
+mod gradle;
+mod jacoco;
+mod maven;
+mod route;
+mod runners;
+mod spring_boot;

@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>depot</groupId>
+    <artifactId>depot</artifactId>
+    <version>1</version>
+  </parent>
+  <artifactId>app</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>depot</groupId>
+      <artifactId>core</artifactId>
+      <version>1</version>
+    </dependency>
+  </dependencies>
+</project>
