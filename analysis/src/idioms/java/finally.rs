@@ -30,9 +30,11 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
                 None => shared_lines(method, body, copy),
             };
             idioms.merge(body, copy, length);
-            // The jump over the handler has the line of the closing brace.
-            if rethrow.is_some() && Cursor::new(method, copy + length).op(GOTO).is_some() {
-                idioms.ignore(copy + length..copy + length + 1);
+            // The jump over the handler has the line of the closing brace. A `break` has an earlier one.
+            let after = copy + length;
+            let jumps = Cursor::new(method, after).op(GOTO).is_some();
+            if rethrow.is_some() && jumps && method.lines[after] >= method.lines[body] {
+                idioms.ignore(after..after + 1);
             }
         }
         Some(())

@@ -1,5 +1,6 @@
 //! try-with-resources: the null tests, the calls to `close` and the handling of what it throws.
 
+use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 
 use crate::Method;
@@ -25,8 +26,7 @@ fn since_javac_11(method: &Method, mut code: Cursor, idioms: &mut Idioms) -> Opt
     for start in ways_out(method, handler) {
         let mut code = Cursor::new(method, start);
         if close_unless_null(&mut code) == Some(resource) {
-            code.op(GOTO);
-            idioms.ignore(start..code.at);
+            idioms.ignore(start..end_of_closing(method, code));
         }
     }
     Some(())
@@ -47,14 +47,19 @@ fn before_javac_11(method: &Method, mut code: Cursor, idioms: &mut Idioms) -> Op
     for start in ways_out(method, finally) {
         let mut code = Cursor::new(method, start);
         if close_after(&mut code, primary).is_some() {
-            code.op(GOTO);
-            idioms.ignore(start..code.at);
+            idioms.ignore(start..end_of_closing(method, code));
         }
     }
     // Without a debug table, the `null` that the note starts as would look like a variable.
     let mut earlier = method.instructions()[..handler].iter();
     idioms.hide(earlier.rposition(|it| it.opcode == ASTORE && it.slot() == Some(primary))?);
     Some(())
+}
+
+/// Takes in the jump over the handler, but not a `break`, which has a line of its own.
+fn end_of_closing(method: &Method, mut code: Cursor) -> Label {
+    let end = code.at;
+    code.op(GOTO).filter(|_| method.lines[end] == method.lines[end - 1]).map_or(end, |_| end + 1)
 }
 
 fn close_after(code: &mut Cursor, primary: u16) -> Option<()> {
