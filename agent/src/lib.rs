@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod build_tool;
+mod hotspot;
 mod jni;
 mod jvmti;
 mod measurer;
@@ -88,6 +89,7 @@ unsafe extern "system" fn on_init(jvmti: Jvmti, _: *mut JNIEnv, _thread: jobject
     jvmti.enable(Event::ClassFileLoadHook);
     jvmti.enable(Event::VmDeath);
     guarded(|| mark(build_tool::sighting_at_start(COMMAND.get()?)));
+    guarded(|| mark(hotspot::has_aot_cache().then_some(Sighting::AotCache)));
 }
 
 unsafe extern "system" fn on_death(_: Jvmti, env: *mut JNIEnv) {
@@ -125,6 +127,7 @@ unsafe extern "system" fn on_class_load(
         };
         mark(loading.name.and_then(|name| build_tool::sighting_of_class(COMMAND.get()?, name)));
         let rewritten = measurer.as_ref()?.rewrite(&loading)?;
+        hotspot::allow_compiling(&rewritten);
         let (length, copy) = (jint::try_from(rewritten.len()).ok()?, jvmti.copy(&rewritten)?);
         // SAFETY: both point to the JVM's variables for the result.
         unsafe { (*new_length, *new_data) = (length, copy) };

@@ -7,7 +7,7 @@ use ducat_project::Project;
 
 use crate::frames::{self, Contents};
 use crate::replay::replay;
-use crate::{Coverage, Error, Record, Result};
+use crate::{Coverage, Error, Note, Record, Result, Sighting};
 
 const SETTINGS: &str = "settings.bin";
 pub(crate) const JOURNAL: &str = "journal";
@@ -53,12 +53,16 @@ impl Session {
     /// Adds what its JVMs have recorded so far.
     pub fn collect(&self, coverage: &mut Coverage) -> Result<()> {
         self.project().into_iter().for_each(|project| coverage.project = project);
+        if self.has_seen(Sighting::AotCache) {
+            let warning = "a JVM had an AOT cache, whose classes cannot be measured. Leave out -XX:AOTCache.";
+            coverage.notes.insert(Note::Warning(warning.into()));
+        }
         self.journals().iter().try_for_each(|journal| replay(journal, coverage))
     }
 
     /// Deletes what JVMs have recorded. A file that one still has open may have to stay.
     pub(crate) fn clear(&self) {
-        for path in self.journals().into_iter().flat_map(|journal| [journal.with_extension(RING), journal]) {
+        for path in entries(&self.folder).into_iter().filter(|path| !path.ends_with(SETTINGS)) {
             let _ = std::fs::remove_file(path);
         }
     }

@@ -1,4 +1,4 @@
-//! What a build tool's JVM met, which `ducat run` explains to the user afterwards.
+//! What a JVM met, which ducat explains to the user afterwards.
 //!
 //! Each is an empty file in the session's folder, so that a build script can leave one as well as the agent.
 
@@ -10,6 +10,8 @@ pub enum Sighting {
     JacocoPlugin,
     /// Gradle was started without ducat's init script.
     UnpreparedGradle,
+    /// A JVM took classes from an AOT cache, where no agent sees them.
+    AotCache,
 }
 
 impl Sighting {
@@ -17,6 +19,7 @@ impl Sighting {
         match self {
             Self::JacocoPlugin => "jacoco-plugin",
             Self::UnpreparedGradle => "unprepared-gradle",
+            Self::AotCache => "aot-cache",
         }
     }
 }

@@ -52,7 +52,7 @@ fn read_class(bytes: &[u8]) -> bool {
     let rewritten = instrument_ahead(bytes).map(|it| it.bytes);
     let placeable = rewritten.as_deref().unwrap_or(bytes);
     let is_placed = Stage::of(placeable) == Stage::Unplaced && relocate(placeable, 1, 7).is_ok();
-    Prepared::read(placeable).is_ok_and(|it| it.table.complete_masks().len() == it.table.sites.into())
+    Prepared::read(placeable).is_ok_and(|it| it.table.complete_masks().len() == usize::from(it.table.sites))
         && is_placed
 }
 

@@ -87,13 +87,13 @@ fn class_data_sharing_stays_on_and_archived_classes_are_measured() {
 
 #[test]
 #[ignore = "needs tests/install-toolchains"]
-fn classes_in_an_aot_cache_are_measured() {
+fn an_aot_cache_is_named_as_the_reason_for_a_gap() {
     let sandbox = till().on(&Jdk::version(25));
     sandbox.tool("jar").args(["cf", "till.jar", "-C", "classes", "."]).run().succeeds();
     let main = ["-cp", "till.jar", "shop.Till", "9"];
     sandbox.tool("java").arg("-XX:AOTCacheOutput=till.aot").args(main).run().succeeds();
-    sandbox.run_java(&["--classes", "classes"], &[&["-XX:AOTCache=till.aot"][..], &main].concat()).succeeds();
-    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+    let run = sandbox.run_java(&["--classes", "classes"], &[&["-XX:AOTCache=till.aot"][..], &main].concat());
+    run.exits(4).prints("72").says("Leave out -XX:AOTCache");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Methods that strain the JVM's limits, or ducat's.
 
 use super::{pairs_of, program, unchanged};
-use crate::support::{Report, Sandbox};
+use crate::support::{Jdk, Report, Run, Sandbox};
 
 fn repeat(count: usize, statement: impl Fn(usize) -> String) -> String {
     (0..count).map(|number| statement(number) + "\n").collect()
@@ -40,6 +40,32 @@ fn hundreds_of_variables_meet_at_one_place() {
             method.pairs.iter().filter(|it| it.variable == format!("v{number}")).map(|it| it.is_covered());
         assert_eq!(statuses.collect::<Vec<_>>(), [number % 5 >= 3, number % 5 < 3], "v{number}");
     }
+}
+
+fn check_that_probes_keep_no_method_from_the_jit(jdk: &Jdk) {
+    let sandbox = Sandbox::new().on(jdk);
+    let steps = repeat(700, |number| format!("if (n == {number}) g();"));
+    let source = format!(
+        "class A {{ static void g() {{}} static void f(int n) {{\n{steps} }}
+           public static void main(String[] a) {{ for (int n = 0; n < 1000; n++) f(n); }} }}"
+    );
+    sandbox.write("src/A.java", source).compile(&[]);
+    let options = ["-Xbatch", "-XX:TieredStopAtLevel=1", "-XX:+PrintCompilation", "A"];
+    let size = |log: &str| log.split_once("A::f (")?.1.split(' ').next()?.parse::<u32>().ok();
+    let plain = sandbox.tool("java").args(["-cp", "classes"]).args(options).run().succeeds().stdout;
+    assert!(size(&plain).unwrap() < 8000);
+    assert!(size(&sandbox.measure(&options).succeeds().stdout).expect("f is compiled") > 8000);
+}
+
+#[test]
+fn a_method_that_probes_push_past_8000_bytes_is_still_compiled() {
+    check_that_probes_keep_no_method_from_the_jit(&Jdk::default());
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn it_is_still_compiled_on_every_jdk() {
+    [8, 11, 21, 25].map(Jdk::version).iter().for_each(check_that_probes_keep_no_method_from_the_jit);
 }
 
 #[test]

@@ -1,0 +1,125 @@
+//! Reads and sets HotSpot's `-XX` flags, through the tables that it exports for debuggers.
+//!
+//! `ducat agent` is one argument, so it cannot bring a flag along. On another JVM this finds nothing.
+
+use std::ffi::{CStr, c_char};
+use std::sync::Once;
+
+use ducat_classfile::ClassFile;
+use libloading::Library;
+
+/// HotSpot leaves a longer method to its interpreter.
+const HUGE_METHOD_BYTES: u32 = 8000;
+
+/// The names of the class of flags, since JDK 11 and before.
+const FLAG_TYPES: [&CStr; 2] = [c"JVMFlag", c"Flag"];
+
+/// Lets the JIT compile methods of any size, once probes may have pushed one past its limit.
+pub fn allow_compiling(rewritten: &[u8]) {
+    static ALLOWED: Once = Once::new();
+    if rewritten.len() > HUGE_METHOD_BYTES as usize && !ALLOWED.is_completed() && has_huge_method(rewritten) {
+        ALLOWED.call_once(|| {
+            if let Some(flag) = flag(c"DontCompileHugeMethods") {
+                // SAFETY: this flag is a `bool`, which HotSpot reads anew for each method.
+                unsafe { flag.cast::<bool>().write_volatile(false) };
+            }
+        });
+    }
+}
+
+fn has_huge_method(bytes: &[u8]) -> bool {
+    // The length of the code follows the sizes of its stack and its locals.
+    let length = |code: &[u8]| Some(u32::from_be_bytes(*code.get(4..)?.first_chunk()?));
+    ClassFile::parse(bytes).is_ok_and(|class| {
+        class.methods.iter().filter_map(|it| length(it.attribute("Code")?)).any(|it| it > HUGE_METHOD_BYTES)
+    })
+}
+
+/// Whether the JVM was given a cache of classes that it loads before any agent can see them.
+pub fn has_aot_cache() -> bool {
+    // SAFETY: this flag is a pointer to a string, or null.
+    flag(c"AOTCache").is_some_and(|flag| !unsafe { flag.cast::<*const c_char>().read() }.is_null())
+}
+
+/// Where a flag's value is.
+fn flag(name: &CStr) -> Option<*mut u8> {
+    let jvm = loaded_jvm()?;
+    // SAFETY: every address and offset comes from HotSpot's description of itself.
+    unsafe {
+        let (fields, types) = (Table::of(&jvm, "Struct")?, Table::of(&jvm, "Type")?);
+        let field =
+            |name| fields.rows_about_flags().find(|&row| text(fields.cell(row, "FieldName")) == Some(name));
+        let offset_of = |name| fields.cell::<usize>(field(name)?, "Offset");
+        let address_of = |name| fields.cell::<*const u8>(field(name)?, "Address");
+        let (name_offset, value_offset) = (offset_of(c"_name")?, offset_of(c"_addr")?);
+        let first = address_of(c"flags")?.cast::<*const u8>().read();
+        let count = address_of(c"numFlags")?.cast::<usize>().read();
+        let size = types.cell::<usize>(types.rows_about_flags().next()?, "Size")?;
+        let mut flags = (0..count).map(|index| first.add(index * size));
+        let found = flags
+            .find(|flag| text(Some(flag.add(name_offset).cast::<*const c_char>().read())) == Some(name))?;
+        Some(found.add(value_offset).cast::<*mut u8>().read()).filter(|value| !value.is_null())
+    }
+}
+
+/// `gHotSpotVMStructs` or `gHotSpotVMTypes`. Further symbols give the size of a row and its columns' offsets.
+struct Table<'j> {
+    jvm: &'j Library,
+    kind: &'static str,
+    first_row: *const u8,
+    stride: usize,
+}
+
+impl<'j> Table<'j> {
+    unsafe fn of(jvm: &'j Library, kind: &'static str) -> Option<Self> {
+        // SAFETY: these are a pointer and a 64-bit number.
+        let (first_row, stride) = unsafe {
+            let stride = variable::<u64>(jvm, &format!("gHotSpotVM{kind}EntryArrayStride"))?;
+            (variable(jvm, &format!("gHotSpotVM{kind}s"))?, stride as usize)
+        };
+        Some(Self { jvm, kind, first_row, stride })
+    }
+
+    unsafe fn offset(&self, column: &str) -> Option<usize> {
+        // SAFETY: each offset is a 64-bit number.
+        unsafe { variable::<u64>(self.jvm, &format!("gHotSpotVM{}Entry{column}Offset", self.kind)) }
+            .map(|it| it as usize)
+    }
+
+    unsafe fn cell<T>(&self, row: *const u8, column: &str) -> Option<T> {
+        // SAFETY: the caller knows the column's type.
+        unsafe { Some(row.add(self.offset(column)?).cast::<T>().read()) }
+    }
+
+    unsafe fn rows_about_flags(&self) -> impl Iterator<Item = *const u8> {
+        // SAFETY: a row without a type name ends the table.
+        unsafe {
+            let offset = self.offset("TypeName");
+            let rows = (0..).map(|index| self.first_row.add(index * self.stride));
+            let named = rows.map_while(move |row| {
+                Some((row, text(Some(row.add(offset?).cast::<*const c_char>().read()))?))
+            });
+            named.filter(|(_, name)| FLAG_TYPES.contains(name)).map(|(row, _)| row)
+        }
+    }
+}
+
+unsafe fn variable<T: Copy>(jvm: &Library, name: &str) -> Option<T> {
+    // SAFETY: the caller knows the variable's type.
+    unsafe { jvm.get::<*const T>(name.as_bytes()).ok().map(|address| **address) }
+}
+
+unsafe fn text(pointer: Option<*const c_char>) -> Option<&'static CStr> {
+    // SAFETY: HotSpot's names are C strings that live as long as it does.
+    pointer.filter(|pointer| !pointer.is_null()).map(|pointer| unsafe { CStr::from_ptr(pointer) })
+}
+
+#[cfg(unix)]
+fn loaded_jvm() -> Option<Library> {
+    Some(libloading::os::unix::Library::this().into())
+}
+
+#[cfg(windows)]
+fn loaded_jvm() -> Option<Library> {
+    libloading::os::windows::Library::open_already_loaded("jvm.dll").ok().map(Library::from)
+}

@@ -1,0 +1,104 @@
+//! Runs rival commands in turn, and prints a Markdown row for each.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+use crate::support::{Jdk, Run, Sandbox, maven};
+
+const JACOCO_AGENT: &str = "org.jacoco:org.jacoco.agent:0.8.16:runtime";
+
+pub struct Race {
+    name: String,
+    contenders: Vec<(&'static str, Command)>,
+}
+
+#[derive(Clone, Copy)]
+struct Lap {
+    seconds: f64,
+    megabytes: u64,
+    /// What a workload prints as its best round.
+    warm_seconds: Option<f64>,
+    code: Option<i32>,
+}
+
+pub fn jacoco_agent(packages: &str) -> String {
+    format!("-javaagent:{}=append=false,includes={packages}", maven::jar(JACOCO_AGENT).display())
+}
+
+pub fn print_heading(jdk: &Jdk) {
+    println!("\n{}\n", jdk.tool("java").arg("-version").run().stderr.lines().next().unwrap());
+    println!("| Entry | Under | Best s | Median s | Spread | Peak MB | Best / first | Warm / first |");
+    println!("|---|---|--:|--:|--:|--:|--:|--:|");
+}
+
+impl Race {
+    pub fn new(name: &str, contenders: Vec<(&'static str, Command)>) -> Self {
+        Self { name: name.into(), contenders }
+    }
+
+    /// One `java` command: plain, under JaCoCo's agent, and under the whole of `ducat run`.
+    pub fn of_java(
+        name: &str,
+        sandbox: &Sandbox,
+        packages: &str,
+        classes: &[PathBuf],
+        arguments: &[&str],
+    ) -> Self {
+        let (mut plain, mut jacoco, mut ducat) =
+            (sandbox.tool("java"), sandbox.tool("java"), sandbox.ducat_command(&["run"]));
+        jacoco.arg(jacoco_agent(packages));
+        ducat.args(classes.iter().flat_map(|path| [Path::new("--classes"), path]));
+        ducat.arg("--").arg(sandbox.jdk.path_of("java"));
+        for command in [&mut plain, &mut jacoco, &mut ducat] {
+            command.args(arguments);
+        }
+        Self::new(name, vec![("plain", plain), ("JaCoCo", jacoco), ("ducat", ducat)])
+    }
+
+    pub fn run(mut self, rounds: usize) {
+        let output = tempfile::NamedTempFile::new().unwrap();
+        let count = self.contenders.len();
+        let mut laps = vec![Vec::new(); count];
+        // Each round starts with another contender, so that none always follows the same one.
+        for turn in (0..rounds).flat_map(|round| (round..round + count).map(move |turn| turn % count)) {
+            laps[turn].push(lap(&mut self.contenders[turn].1, output.path()));
+        }
+        laps.iter_mut().for_each(|laps| laps.sort_by(|one, other| one.seconds.total_cmp(&other.seconds)));
+        let warm = |laps: &[Lap]| laps.iter().filter_map(|lap| lap.warm_seconds).min_by(f64::total_cmp);
+        for ((contender, _), own) in self.contenders.iter().zip(&laps) {
+            let (best, median, worst) =
+                (own[0].seconds, own[own.len() / 2].seconds, own[own.len() - 1].seconds);
+            let failure = own
+                .iter()
+                .find(|lap| lap.code != Some(0))
+                .map(|lap| format!(" (exit {})", lap.code.unwrap_or(-1)));
+            println!(
+                "| {} | {contender}{} | {best:.3} | {median:.3} | {:.0}% | {} | {:.2} | {} |",
+                self.name,
+                failure.unwrap_or_default(),
+                (worst / best - 1.0) * 100.0,
+                own.iter().map(|lap| lap.megabytes).min().unwrap(),
+                best / laps[0][0].seconds,
+                warm(own)
+                    .zip(warm(&laps[0]))
+                    .map_or(String::new(), |(own, first)| format!("{:.2}", own / first)),
+            );
+        }
+    }
+}
+
+fn lap(command: &mut Command, output: &Path) -> Lap {
+    command.stdout(File::create(output).unwrap()).stderr(Stdio::null());
+    let start = Instant::now();
+    #[allow(clippy::zombie_processes, reason = "wait4 waits")]
+    let usage = command.spawn().unwrap().wait4().unwrap();
+    let seconds = start.elapsed().as_secs_f64();
+    let printed = fs::read(output).unwrap();
+    let warm_seconds =
+        String::from_utf8_lossy(&printed).lines().find_map(|line| line.strip_prefix("warm ")?.parse().ok());
+    Lap { seconds, megabytes: usage.rusage.maxrss >> 20, warm_seconds, code: usage.status.code() }
+}

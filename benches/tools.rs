@@ -1,0 +1,71 @@
+//! What the tools themselves cost: in an idle JVM, and on many classes.
+
+use std::fs;
+
+use crate::Options;
+use crate::race::{Race, jacoco_agent};
+use crate::support::{Jdk, Run, files_under, maven, till};
+use crate::workloads::LIBRARIES;
+
+const JACOCO_CLI: &str = "org.jacoco:org.jacoco.cli:0.8.16:nodeps";
+const MANY_CLASSES: usize = 8000;
+
+pub fn run(options: &Options, jdk: &Jdk) {
+    if options.wants("tools", "startup") {
+        startup(options, jdk);
+    }
+    if options.wants("tools", "many-classes") {
+        many_classes(options, jdk);
+    }
+}
+
+/// A JVM that has the agent and loads no class of the project.
+fn startup(options: &Options, jdk: &Jdk) {
+    let sandbox = till().on(jdk);
+    let ducat = sandbox.ducat(&["agent", "--classes", "classes", "--include", "other.*"]).succeeds().stdout;
+    let java = |agent: Option<&str>| {
+        let mut java = sandbox.tool("java");
+        java.args(agent).args(["-cp", "classes", "shop.Till"]);
+        java
+    };
+    let jacoco = jacoco_agent("other.*");
+    let contenders =
+        vec![("plain", java(None)), ("JaCoCo", java(Some(&jacoco))), ("ducat", java(Some(ducat.trim())))];
+    // It is short, and noise is not.
+    Race::new("startup", contenders).run(options.rounds * 8);
+}
+
+fn many_classes(options: &Options, jdk: &Jdk) {
+    let sandbox = till().on(jdk);
+    for jar in maven::jars(&LIBRARIES).iter().chain([&maven::jar("joda-time:joda-time:2.12.7")]) {
+        zip::ZipArchive::new(fs::File::open(jar).unwrap()).unwrap().extract(sandbox.path("all")).unwrap();
+    }
+    fs::remove_dir_all(sandbox.path("all/META-INF")).unwrap();
+    let files = files_under(&sandbox.path("all"), "class");
+    assert!(files.len() >= MANY_CLASSES, "{}", files.len());
+    for file in &files[..MANY_CLASSES] {
+        let place = file.strip_prefix(sandbox.path("all")).unwrap();
+        sandbox.write(sandbox.path("classes").join(place), fs::read(file).unwrap());
+    }
+    sandbox.measure(&["shop.Till", "1"]).succeeds();
+    sandbox.tool("java").args([&jacoco_agent("shop.*"), "-cp", "classes", "shop.Till", "1"]).run().succeeds();
+
+    let race = |name, jacoco_arguments: &[&str], ducat_arguments: &[&str]| {
+        let mut jacoco = sandbox.tool("java");
+        jacoco.arg("-jar").arg(maven::jar(JACOCO_CLI)).args(jacoco_arguments);
+        options.run(Race::new(
+            name,
+            vec![("JaCoCo", jacoco), ("ducat", sandbox.ducat_command(ducat_arguments))],
+        ));
+    };
+    race(
+        "instrument 8,000",
+        &["instrument", "classes", "--dest", "theirs"],
+        &["instrument", "classes", "--output", "ours"],
+    );
+    race(
+        "report 8,000",
+        &["report", "jacoco.exec", "--classfiles", "classes", "--csv", "report.csv"],
+        &["report"],
+    );
+}
