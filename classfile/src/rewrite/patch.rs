@@ -104,6 +104,14 @@ impl Snippet<'_> {
         self.emit(&[INVOKESTATIC, high, low], arguments, 0)
     }
 
+    /// Passes the reference in slot 0 through a static method that returns the same type.
+    pub fn replace_first_local(&mut self, method_ref: u16) -> &mut Self {
+        const ALOAD_0: u8 = 42;
+        const ASTORE_0: u8 = 75;
+        let [high, low] = method_ref.to_be_bytes();
+        self.emit(&[ALOAD_0], 0, 1).emit(&[INVOKESTATIC, high, low, ASTORE_0], 1, 0)
+    }
+
     fn access(&mut self, local: AddedLocal, general: u8, short: u8) -> &mut Self {
         let bytes = &mut self.insertion.bytes;
         // A slot past 65,535 is refused when the patch is applied.
