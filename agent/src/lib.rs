@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod build_tool;
+mod gradle_client;
 mod hotspot;
 mod jni;
 mod jvmti;
@@ -18,6 +19,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use ducat_collector::{Session, Sighting};
@@ -37,17 +39,14 @@ static MEASURER: OnceLock<Option<Measurer>> = OnceLock::new();
 /// The main class or jar, with its arguments.
 static COMMAND: OnceLock<String> = OnceLock::new();
 
+static AWAITS_INIT_SCRIPT: AtomicBool = AtomicBool::new(false);
+
 fn guarded<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok().flatten()
 }
 
 fn session() -> Option<Session> {
     Some(Session::at(SESSION.lock().ok()?.clone()?))
-}
-
-fn mark(sighting: Option<Sighting>) -> Option<()> {
-    let sighting = sighting?;
-    session().map(|session| session.mark(sighting))
 }
 
 fn warn(message: std::fmt::Arguments) {
@@ -77,6 +76,12 @@ pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, option: *const c_cha
         // SAFETY: `vm` is the JVM that is starting.
         let jvmti = unsafe { Jvmti::of(vm) }?;
         COMMAND.get_or_init(|| jvmti.system_property(c"sun.java.command").unwrap_or_default());
+        if jvmti.system_property(c"java.class.path").is_some_and(|it| gradle_client::awaits_init_script(&it))
+        {
+            AWAITS_INIT_SCRIPT.store(true, Ordering::Relaxed);
+            // SAFETY: the JVM has started no thread yet, and its launcher's only waits.
+            unsafe { gradle_client::hide_agent_from_daemon() };
+        }
         jvmti.set_callbacks(&Callbacks::new(on_init, on_death, on_class_load));
         jvmti.enable(Event::VmInit);
         Some(())
@@ -88,8 +93,7 @@ pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, option: *const c_cha
 unsafe extern "system" fn on_init(jvmti: Jvmti, _: *mut JNIEnv, _thread: jobject) {
     jvmti.enable(Event::ClassFileLoadHook);
     jvmti.enable(Event::VmDeath);
-    guarded(|| mark(build_tool::sighting_at_start(COMMAND.get()?)));
-    guarded(|| mark(hotspot::has_aot_cache().then_some(Sighting::AotCache)));
+    guarded(|| hotspot::has_aot_cache().then(session)?.map(|session| session.mark(Sighting::AotCache)));
 }
 
 unsafe extern "system" fn on_death(_: Jvmti, env: *mut JNIEnv) {
@@ -115,7 +119,6 @@ unsafe extern "system" fn on_class_load(
         return;
     }
     guarded(|| {
-        let measurer = MEASURER.get_or_init(|| Measurer::for_session(session()?, COMMAND.get()?));
         // SAFETY: the JVM passes this thread's `env`, a C string or null, and `length` bytes.
         let loading = unsafe {
             Loading {
@@ -125,14 +128,25 @@ unsafe extern "system" fn on_class_load(
                 protection_domain,
             }
         };
-        mark(loading.name.and_then(|name| build_tool::sighting_of_class(COMMAND.get()?, name)));
-        let rewritten = measurer.as_ref()?.rewrite(&loading)?;
+        let rewritten = rewrite(&loading)?;
         hotspot::allow_compiling(&rewritten);
         let (length, copy) = (jint::try_from(rewritten.len()).ok()?, jvmti.copy(&rewritten)?);
         // SAFETY: both point to the JVM's variables for the result.
         unsafe { (*new_length, *new_data) = (length, copy) };
         Some(())
     });
+}
+
+/// The bytes to load instead, if any.
+fn rewrite(loading: &Loading) -> Option<Vec<u8>> {
+    let (command, name) = (COMMAND.get()?, loading.name.unwrap_or_default());
+    if name == gradle_client::MAIN_CLASS && AWAITS_INIT_SCRIPT.swap(false, Ordering::Relaxed) {
+        return gradle_client::with_init_script(loading.jni, loading.bytes);
+    }
+    if build_tool::runs_jacoco_goal(command, name) {
+        session()?.mark(Sighting::JacocoPlugin);
+    }
+    MEASURER.get_or_init(|| Measurer::for_session(session()?, command)).as_ref()?.rewrite(loading)
 }
 
 /// Exported by name, since `RegisterNatives` on a JDK class prints a warning on stdout.

@@ -8,8 +8,6 @@ use crate::Session;
 pub enum Sighting {
     /// The build has JaCoCo's plugin.
     JacocoPlugin,
-    /// Gradle was started without ducat's init script.
-    UnpreparedGradle,
     /// A JVM took classes from an AOT cache, where no agent sees them.
     AotCache,
 }
@@ -18,7 +16,6 @@ impl Sighting {
     fn file_name(self) -> &'static str {
         match self {
             Self::JacocoPlugin => "jacoco-plugin",
-            Self::UnpreparedGradle => "unprepared-gradle",
             Self::AotCache => "aot-cache",
         }
     }

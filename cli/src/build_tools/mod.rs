@@ -67,15 +67,8 @@ impl Launch {
     pub fn notice(&self, session: &Session, coverage: &Coverage) -> Option<&'static str> {
         // A POM can insist on JaCoCo. The agent has then warned of it.
         let is_about_jacoco = |note: &Note| matches!(note, Note::Warning(text) if text.starts_with("JaCoCo"));
-        let was_skipped = self.tool != Tool::Java && !coverage.notes.iter().any(is_about_jacoco);
+        let was_skipped = !coverage.notes.iter().any(is_about_jacoco);
         (was_skipped && session.has_seen(Sighting::JacocoPlugin)).then_some(JACOCO_SKIPPED)
-    }
-
-    /// Why the figures may be too low.
-    pub fn warning(&self, session: &Session) -> Option<Note> {
-        // Under a known tool it is a test that has started Gradle.
-        (self.tool == Tool::Unknown && session.has_seen(Sighting::UnpreparedGradle))
-            .then(|| Note::Warning(gradle::UNPREPARED.into()))
     }
 
     /// What to check if no JVM loaded a class of the project.
@@ -93,8 +86,7 @@ impl Launch {
                  of Surefire and Failsafe, so the build must not replace them."
             }
             (Tool::Unknown, Route::Arguments) => {
-                "With --route arguments, a script must give java the option in $DUCAT_AGENT, and Gradle \
-                 --init-script \"$DUCAT_GRADLE_INIT\"."
+                "Check that tests ran. With --route arguments, a script must give java the option in $DUCAT_AGENT."
             }
         }
     }

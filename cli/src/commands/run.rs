@@ -66,7 +66,6 @@ fn conclude(
     let mut coverage = Coverage::default();
     session.collect(&mut coverage)?;
     launch.notice(session, &coverage).into_iter().for_each(terminal::say);
-    launch.warning(session).into_iter().for_each(|note| coverage.add(Record::Note(note)));
     let project = coverage.project.clone();
     snapshot::add_to(&mut coverage, &project)?;
     coverage.prefer_loaded_classes();

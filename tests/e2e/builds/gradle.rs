@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::depot::{ALL_ZONES, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, assert_covered, depot, depot_named};
-use crate::support::{Outcome, Run, Sandbox, cached, repository};
+use super::toolchain;
+use crate::support::{Outcome, Run, Sandbox, cached};
 
 /// The project with a Gradle home of its own, whose daemons end with the test.
 struct Build {
@@ -15,11 +16,7 @@ struct Build {
 
 impl Build {
     fn new(sandbox: Sandbox, home: &str) -> Self {
-        let toolchains =
-            std::env::var_os("DUCAT_TOOLCHAINS").map_or(repository("target/toolchains"), PathBuf::from);
-        let bin = toolchains.join("gradle/bin");
-        assert!(bin.is_dir(), "{} is missing: run tests/install-toolchains", bin.display());
-        Self { sandbox, bin, home: cached(home, |_| {}) }
+        Self { sandbox, bin: toolchain("gradle"), home: cached(home, |_| {}) }
     }
 
     fn with_gradle(&self, mut command: Command) -> Command {
@@ -36,6 +33,19 @@ impl Build {
 
     fn ducat(&self, arguments: &[&str]) -> Command {
         self.with_gradle(self.sandbox.ducat_command(arguments))
+    }
+
+    /// The real wrapper, which gets the installed Gradle from a local archive.
+    fn add_wrapper(&self) {
+        let installed = self.bin.join("gradle").canonicalize().unwrap();
+        let distribution = installed.ancestors().nth(2).unwrap();
+        let folder = cached(&format!("an archive of {}", distribution.display()), |folder| {
+            let mut jar = self.sandbox.tool("jar");
+            jar.arg("c0Mf").arg(folder.join("gradle.zip")).arg("-C").arg(distribution.parent().unwrap());
+            jar.arg(distribution.file_name().unwrap()).run().succeeds();
+        });
+        let url = format!("file:{}", folder.join("gradle.zip").display()).replace(' ', "%20");
+        self.gradle(&["wrapper", "--no-validate-url", "--gradle-distribution-url", &url]).succeeds();
     }
 
     #[track_caller]
@@ -69,8 +79,9 @@ fn tests_run_whatever_gradle_has_kept_and_later_builds_see_no_trace() {
     plain.prints(":core:test\n").prints(":core:jacocoTestCoverageVerification\n");
 
     // The tests are now up to date.
-    sandbox.write("gradlew", "exec gradle \"$@\"\n");
-    let mut silent = build.ducat(&["run", "--route", "arguments", "--", "sh", "gradlew", "check", "-Pgate"]);
+
+    let mut silent =
+        build.ducat(&["run", "--route", "arguments", "--", "env", "A=1", "gradle", "check", "-Pgate"]);
     silent.env("EXPECT_SILENT_CHILD", "yes").run().succeeds();
     assert_covered(sandbox, ZONES_WITHOUT_CHILD);
 
@@ -90,18 +101,20 @@ fn tests_run_whatever_gradle_has_kept_and_later_builds_see_no_trace() {
 
 #[test]
 #[ignore = "needs tests/install-toolchains"]
-fn a_script_that_starts_gradle_is_measured_and_told_what_it_lacks() {
+fn gradle_and_its_wrapper_get_the_init_script_when_a_script_starts_them() {
     let build = Build::new(depot(), "Gradle home for scripts");
     let sandbox = &build.sandbox;
 
+    // This starts the daemon.
     sandbox.write("ci.sh", "gradle test\n");
-    build.ducat(&["run", "--", "sh", "ci.sh"]).run().succeeds().says("a script started Gradle");
-    assert_covered(sandbox, ALL_ZONES);
-    build.gradle(&["--status"]).succeeds().prints("No Gradle daemons are running");
-
-    // The tests are up to date by now.
-    sandbox.write("ci.sh", "gradle ${DUCAT_GRADLE_INIT:+--init-script \"$DUCAT_GRADLE_INIT\"} test\n");
     build.ducat(&["run", "--", "sh", "ci.sh"]).run().succeeds();
     assert_covered(sandbox, ALL_ZONES);
-    assert_eq!(sandbox.report().warnings, [""; 0]);
+    build.assert_daemon_has_no_agent();
+
+    build.add_wrapper();
+    build.gradle(&["test"]).succeeds();
+    sandbox.write("ci.sh", "./gradlew test\n");
+    let mut silent = build.ducat(&["run", "--route", "arguments", "--", "sh", "ci.sh"]);
+    silent.env("EXPECT_SILENT_CHILD", "yes").run().succeeds();
+    assert_covered(sandbox, ZONES_WITHOUT_CHILD);
 }

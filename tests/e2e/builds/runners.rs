@@ -20,7 +20,7 @@ fn scales(test: &str, libraries: &[PathBuf]) -> (Sandbox, String) {
 }
 
 #[track_caller]
-fn assert_covered(sandbox: &Sandbox, lines_that_set_the_fee: &[u32]) {
+pub fn assert_covered(sandbox: &Sandbox, lines_that_set_the_fee: &[u32]) {
     let report = sandbox.report();
     assert_eq!(report.class_names(), ["scales.Scale"]);
     assert!(report.warnings.is_empty() && !report.classes[0].mismatch, "{:?}", report.warnings);
