@@ -33,7 +33,7 @@ fn may_hold_modules(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     let parent = entry.path().parent().unwrap_or(entry.path());
     let is_foreign = match name.as_ref() {
-        "node_modules" | "buildSrc" => true,
+        "node_modules" | "buildSrc" | "build-logic" => true,
         // Test resources and build outputs hold sample projects.
         "src" => ["main", "test", "it"].iter().any(|set| entry.path().join(set).is_dir()),
         "target" | "build" => is_module(parent) && !entry.path().join("pom.xml").exists(),
@@ -104,6 +104,7 @@ mod tests {
             "src/test/resources/sample/target/classes",
             "project/target/scala-2.12/classes",
             "buildSrc/build/classes/java/main",
+            "build-logic/build/classes/kotlin/main",
             ".cache/target/classes",
         ];
         assert_eq!(outputs_in(&tree), ["target/classes"]);
