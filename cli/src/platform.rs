@@ -22,7 +22,7 @@ mod system {
     use rustix::process::{Pid, Signal, geteuid, kill_process};
     use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     use signal_hook::iterator::SignalsInfo;
-    use signal_hook::iterator::exfiltrator::WithOrigin;
+    use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
     use super::Ending;
 
@@ -32,21 +32,21 @@ mod system {
 
     /// Runs a command to its end. A signal goes to the command, and ducat stays to store what it covered.
     pub fn run_to_end(command: &mut Command) -> io::Result<Ending> {
-        let mut signals = SignalsInfo::<WithOrigin>::new([SIGCHLD, SIGINT, SIGTERM, SIGQUIT])?;
+        let mut signals = SignalsInfo::<WithRawSiginfo>::new([SIGCHLD, SIGINT, SIGTERM, SIGQUIT])?;
         let mut child = command.spawn()?;
         // Only now, so that the command inherits what `nohup` has set.
         signals.add_signal(SIGHUP)?;
         let mut interrupted = false;
         loop {
             if let Some(status) = child.try_wait()? {
-                interrupted |= signals.pending().any(|origin| matches!(origin.signal, SIGINT | SIGTERM));
+                interrupted |= signals.pending().any(|info| matches!(info.si_signo, SIGINT | SIGTERM));
                 let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
                 return Ok(Ending { code: code as u8, interrupted });
             }
-            for origin in signals.wait().filter(|origin| origin.signal != SIGCHLD) {
-                interrupted |= matches!(origin.signal, SIGINT | SIGTERM);
-                // One from the terminal has no sender, and has reached the whole process group already.
-                if let Some(signal) = origin.process.and(Signal::from_named_raw(origin.signal)) {
+            for info in signals.wait().filter(|info| info.si_signo != SIGCHLD) {
+                interrupted |= matches!(info.si_signo, SIGINT | SIGTERM);
+                // One from the terminal has a positive code, and has reached the whole process group already.
+                if let Some(signal) = Signal::from_named_raw(info.si_signo).filter(|_| info.si_code <= 0) {
                     let _ = kill_process(Pid::from_child(&child), signal);
                 }
             }
