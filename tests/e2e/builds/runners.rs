@@ -34,7 +34,7 @@ pub fn assert_covered(sandbox: &Sandbox, lines_that_set_the_fee: &[u32]) {
 fn the_junit_console_launcher_with_its_own_class_loader_and_mockitos_inline_mocks() {
     let console = maven::jar(maven::JUNIT_CONSOLE);
     let mockito = maven::with_dependencies(&["org.mockito:mockito-core:5.20.0"]);
-    let (sandbox, class_path) = scales("MockedScaleTest", &[&[console.clone()], &mockito[..]].concat());
+    let (sandbox, class_path) = scales("MockedScaleTest", &[vec![console.clone()], mockito].concat());
     let launcher = ["-jar", console.to_str().unwrap(), "execute", "-cp", &class_path];
     let run = sandbox.run_java(&[], &[&launcher[..], &["-c", "scales.MockedScaleTest"]].concat());
     run.succeeds().prints("1 tests successful");
