@@ -85,7 +85,9 @@ fn damaged_input_is_harmless() {
     let stored = ["bin", "journal", "ring"].map(|extension| files(&sample, extension)).concat();
     let copy_of = |file: &PathBuf| scratch.path().join(file.strip_prefix(&sample).unwrap());
     fs::create_dir(scratch.path().join("agent")).unwrap();
-    stored.iter().for_each(|file| drop(fs::copy(file, copy_of(file)).unwrap()));
+    for file in &stored {
+        fs::copy(file, copy_of(file)).unwrap();
+    }
     fuzz("data", cases / 10, |rng| {
         let file = rng.choice(&stored).unwrap();
         fs::write(copy_of(file), mutate::data(&fs::read(file).unwrap(), rng)).unwrap();
