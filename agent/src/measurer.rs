@@ -4,13 +4,15 @@
 //! and an event is in the ring before the runtime hears that it need not repeat it.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
+use ducat_analysis::inlining::SourceMap;
 use ducat_classfile::display;
 use ducat_collector::{ClassFile, Note, Record, Recorder, Session};
 use ducat_instrumenter::{ClassId, Prepared, SiteTable, Stage, instrument, relocate};
 use ducat_project::{ClassIndex, Project, Selection};
 use jni_sys::jobject;
+use memchr::memmem::Finder;
 
 use crate::jni::Jni;
 use crate::ownership::{self, Owner};
@@ -80,7 +82,10 @@ impl Measurer {
         match Stage::of(loading.bytes) {
             Stage::Relocated => None,
             Stage::Unplaced => self.adopt(&name, loading),
-            Stage::Original => self.measure(self.original(&name, loading)?, loading.jni),
+            Stage::Original => {
+                let file = self.original(&name, loading).or_else(|| self.inliner(&name, loading.bytes))?;
+                self.measure(file, loading.jni)
+            }
         }
     }
 
@@ -94,18 +99,42 @@ impl Measurer {
         // SAFETY: the JVM has passed this reference to the hook that is still running.
         let location = || unsafe { loading.jni.code_location(loading.protection_domain) };
         match ownership::owner(&self.project, self.in_build_tool, loading.bytes, namesakes, location) {
-            Owner::Project(file) | Owner::ProjectUnderJacoco(file) => {
-                Some(ClassFile { name, origin: file.origin, mismatch: false, bytes: file.bytes })
-            }
-            Owner::ProjectChanged(file) => {
-                Some(ClassFile { name, origin: file.origin, mismatch: true, bytes: loading.bytes.into() })
-            }
+            Owner::Project(file) | Owner::ProjectUnderJacoco(file) => Some(ClassFile {
+                name,
+                origin: file.origin,
+                mismatch: false,
+                inlined_from: Vec::new(),
+                bytes: file.bytes,
+            }),
+            Owner::ProjectChanged(file) => Some(ClassFile {
+                name,
+                origin: file.origin,
+                mismatch: true,
+                inlined_from: Vec::new(),
+                bytes: loading.bytes.into(),
+            }),
             Owner::Stranger { .. } if self.in_build_tool => None,
             Owner::Stranger { location } => {
                 self.note("elsewhere", || Note::LoadedElsewhere { class: name, location });
                 None
             }
         }
+    }
+
+    /// A class that is not measured for its own sake, if Kotlin inlined the project's code into it.
+    fn inliner(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
+        static SOURCE_MAP: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n*S Kotlin\n"));
+        (!self.in_build_tool && !name.starts_with("java/")).then(|| SOURCE_MAP.find(bytes))??;
+        let map = SourceMap::of(&ducat_classfile::ClassFile::parse(bytes).ok()?)?;
+        let declaring =
+            map.classes().filter(|&class| class != name && self.selection.has(&class.replace('/', ".")));
+        let mut index = self.index.lock().ok()?;
+        let files = declaring.flat_map(|class| index.find(class));
+        let inlined_from: Vec<_> = files.map(|file| ClassId::of(&file.bytes)).collect();
+        (!inlined_from.is_empty()).then(|| {
+            let (name, origin) = (name.replace('/', "."), format!("{name}.class"));
+            ClassFile { name, origin, mismatch: false, inlined_from, bytes: bytes.into() }
+        })
     }
 
     fn measure(&self, file: ClassFile, jni: Jni) -> Option<Vec<u8>> {

@@ -6,6 +6,7 @@ use memchr::memmem;
 use crate::jni::Jni;
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatRuntime.class"));
+const COROUTINES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatCoroutines.class"));
 const PAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatProbes___.class"));
 
 /// Where a class's sites start. The page is in the high half of a site's number in the JVM.
@@ -41,6 +42,7 @@ impl Pages {
     fn add_page(&mut self, jni: Jni) -> Option<Placement> {
         if !self.has_runtime {
             jni.call(jni.define_boot_class(RUNTIME)?, c"link")?;
+            jni.define_boot_class(COROUTINES)?;
             self.has_runtime = true;
         }
         let placement = (self.count < MAX_PAGES).then_some(Placement { page: self.count, first: 0 })?;

@@ -2,19 +2,37 @@
 
 use ducat_classfile::{ClassFile, Constant, Member};
 
-use crate::idioms;
+use crate::inlining::SourceMap;
+use crate::{Language, idioms};
 
 pub struct Class<'a> {
     pub file: ClassFile<'a>,
     /// Whether it was compiled with the names of local variables.
     pub keeps_names: bool,
+    /// Whether it was compiled with line numbers.
+    pub keeps_lines: bool,
+    pub language: Language,
+    /// Present if Kotlin inlined code into it.
+    pub source_map: Option<SourceMap<'a>>,
 }
 
 impl<'a> Class<'a> {
     pub fn parse(bytes: &'a [u8]) -> ducat_classfile::Result<Self> {
         let file = ClassFile::parse(bytes)?;
-        let keeps_names = file.pool.iter().any(|(_, it)| it == Constant::Utf8(b"LocalVariableTable"));
-        Ok(Self { file, keeps_names })
+        let mentions = |text: &[u8]| file.pool.iter().any(|(_, it)| it == Constant::Utf8(text));
+        let language = Language::of(&file);
+        // Kotlin and Scala leave a table out of a class that has nothing to put in it.
+        let has_tables = language != Language::Java && file.source_file().is_some();
+        let keeps_lines = has_tables || mentions(b"LineNumberTable");
+        let keeps_names = (has_tables && language == Language::Kotlin) || mentions(b"LocalVariableTable");
+        let source_map = (language == Language::Kotlin).then(|| SourceMap::of(&file)).flatten();
+        Ok(Self { file, keeps_names, keeps_lines, language, source_map })
+    }
+
+    /// The name of the file that has its own code, which in a class that Kotlin copied is the caller's.
+    pub fn source_file(&self) -> Option<&'a [u8]> {
+        let of_caller = self.source_map.as_ref().and_then(SourceMap::caller_file);
+        of_caller.map(str::as_bytes).or_else(|| self.file.source_file())
     }
 
     /// The methods that have code and that a person wrote, with their positions in the class.

@@ -11,12 +11,15 @@ mod class;
 mod fact;
 pub mod flow;
 mod idioms;
+pub mod inlining;
+mod language;
 mod method;
 pub mod requirements;
 
 pub use class::Class;
 pub use fact::{Depth, Exit, Fact};
 pub use flow::Flow;
+pub use language::Language;
 pub use method::Method;
 pub use requirements::Requirements;
 

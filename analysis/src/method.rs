@@ -2,24 +2,55 @@
 
 use ducat_classfile::{Code, Error, Handler, Instruction, Label, LocalVariable, Member, MemberRef, access};
 
-use crate::Class;
+use crate::inlining::{Inlined, Owner};
+use crate::{Class, Language, idioms};
 
 pub struct Method<'a> {
     pub class: &'a Class<'a>,
     pub member: &'a Member<'a>,
     pub code: Code<'a>,
-    /// The line of each instruction, or 0 if it has none.
+    /// The line of each instruction, or 0 if it has none. Inlined code has the line of its call.
     pub lines: Vec<u16>,
+    /// The lines as the class file has them, if those differ.
+    compiled_lines: Vec<u16>,
+    pub(crate) inlined: Inlined<'a>,
+    /// The variables that are not measured because closures share them.
+    pub(crate) boxed: Vec<String>,
     /// Sorted by slot.
-    names: Vec<LocalVariable<'a>>,
+    pub(crate) names: Vec<LocalVariable<'a>>,
 }
 
 impl<'a> Method<'a> {
     pub fn decode(class: &'a Class<'a>, member: &'a Member<'a>) -> ducat_classfile::Result<Self> {
         let code = Code::of(&class.file, member)?.ok_or(Error::Malformed("it has no code"))?;
-        let mut names = code.local_variables(&class.file);
-        names.sort_by_key(|variable| variable.slot);
-        Ok(Self { class, member, lines: code.lines(), code, names })
+        let (names, lines) = (code.local_variables(&class.file), code.lines());
+        let (compiled_lines, inlined, boxed) = Default::default();
+        let mut method = Self { class, member, code, lines, compiled_lines, inlined, boxed, names };
+        method.names.sort_by_key(|variable| variable.slot);
+        if class.language == Language::Kotlin {
+            method.inlined = Inlined::of(&method);
+            method.keep_lines_in_file();
+        }
+        idioms::correct_names(&mut method);
+        Ok(method)
+    }
+
+    /// Gives code that has no line of this file the last one before it, or else the first.
+    fn keep_lines_in_file(&mut self) {
+        self.compiled_lines = self.lines.clone();
+        for (line, &(owner, own_line)) in self.lines.iter_mut().zip(&self.inlined.origins) {
+            *line = if owner == Owner::Method { own_line } else { 0 };
+        }
+        let mut last = self.lines.iter().copied().find(|&line| line != 0).unwrap_or(0);
+        for line in &mut self.lines {
+            last = if *line == 0 { last } else { *line };
+            *line = last;
+        }
+    }
+
+    /// The line in the class file's table, which tells the lines of inlined code apart.
+    pub fn compiled_line(&self, label: Label) -> u16 {
+        self.compiled_lines.get(label).copied().unwrap_or(self.lines[label])
     }
 
     pub fn instructions(&self) -> &[Instruction] {
@@ -56,9 +87,13 @@ impl<'a> Method<'a> {
 
     /// The name that `slot` has while the instruction at `label` runs.
     pub(crate) fn name_of(&self, slot: u16, label: Label) -> Option<&'a [u8]> {
+        self.variable_at(slot, label).map(|variable| variable.name)
+    }
+
+    pub(crate) fn variable_at(&self, slot: u16, label: Label) -> Option<&LocalVariable<'a>> {
         let candidates = &self.names[self.names.partition_point(|variable| variable.slot < slot)..];
         let mut in_slot = candidates.iter().take_while(|variable| variable.slot == slot);
-        in_slot.find(|variable| variable.range.contains(&label)).map(|variable| variable.name)
+        in_slot.find(|variable| variable.range.contains(&label))
     }
 
     /// The name of what the store at `label` writes. A variable's range starts after its first store.

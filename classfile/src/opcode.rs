@@ -30,6 +30,7 @@ pub const FLOAD: u8 = 23;
 pub const DLOAD: u8 = 24;
 pub const ALOAD: u8 = 25;
 pub const ILOAD_0: u8 = 26;
+pub const ALOAD_0: u8 = 42;
 pub const ALOAD_3: u8 = 45;
 pub const IALOAD: u8 = 46;
 pub const LALOAD: u8 = 47;

@@ -24,7 +24,7 @@ fn named(FoundClass { origin, bytes }: FoundClass) -> ClassFile {
         Ok(class) => dotted(class.name),
         Err(_) => class_name_of(&origin).unwrap_or(&origin).replace('/', "."),
     };
-    ClassFile { name, origin, mismatch: false, bytes }
+    ClassFile { name, origin, mismatch: false, inlined_from: Vec::new(), bytes }
 }
 
 pub fn add_to(coverage: &mut Coverage, project: &Project) -> Result<()> {

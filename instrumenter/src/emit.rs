@@ -4,6 +4,7 @@ use ducat_analysis::{Fact, Flow};
 use ducat_classfile::opcode::IOR;
 use ducat_classfile::{ClassEditor, ClassFile, Patch, Place, Snippet};
 
+use crate::coroutines::carry_shadows;
 use crate::plan::{News, Question, Shadow};
 use crate::runtime::{Entry, UNPLACED_PAGE};
 use crate::shadows::Shadows;
@@ -53,6 +54,7 @@ impl<'a> Emitter<'a> {
         for (place, news) in probes {
             self.probe(&mut draft, &mut patch.at(*place), news)?;
         }
+        carry_shadows(flow, &shadows, &mut patch, &mut self.editor)?;
         shadows.maintain(flow, &mut patch);
         self.editor.rewrite(method, &flow.method.code, &patch)?;
         self.sites = draft.sites;

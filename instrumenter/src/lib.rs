@@ -5,6 +5,7 @@
 //! where one JVM has room for them, both for a class rewritten on load and for one rewritten earlier.
 
 mod ahead;
+mod coroutines;
 mod emit;
 mod plan;
 mod relocate;

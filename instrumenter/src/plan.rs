@@ -115,7 +115,8 @@ impl<'f, 'a> Planner<'f, 'a> {
             if can_throw || overwrite.is_some() || (ends_block && !self.can_wait(&pending, exits)) {
                 let first_written = run.clone().find(|&label| flow.is_written(label));
                 let at = first_written.into_iter().chain(overwrite).min().unwrap_or(run.start);
-                self.place(Place::Before(at), std::mem::take(&mut pending));
+                let place = flow.end_of_unguarded_release(at).map_or(Place::Before(at), Place::FallThrough);
+                self.place(place, std::mem::take(&mut pending));
             }
         }
         pending.certain.extend(plain_exit);
@@ -126,7 +127,8 @@ impl<'f, 'a> Planner<'f, 'a> {
     fn note_run(&self, block: &Block, run: &Range<Label>, lines: &mut Vec<u16>, pending: &mut News) {
         let flow = self.flow;
         let mut has_news = false;
-        for line in run.clone().filter(|&label| flow.is_written(label)).map(|label| flow.method.lines[label])
+        for line in
+            run.clone().filter(|&label| flow.is_written(label)).map(|label| flow.method.compiled_line(label))
         {
             if !lines.iter().rev().take(8).any(|&known| known == line) {
                 lines.push(line);

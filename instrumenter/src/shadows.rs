@@ -79,6 +79,14 @@ impl Shadows {
         Some(self.bits[variable]).filter(|&bits| bits != 0)
     }
 
+    pub fn all(&self) -> impl Iterator<Item = (Shadow, AddedLocal)> {
+        self.locals.iter().map(|(&shadow, &local)| (shadow, local))
+    }
+
+    pub fn is_marked(&self, definition: usize) -> bool {
+        self.marks[definition].is_some()
+    }
+
     pub fn mark_of(&self, definition: usize) -> u16 {
         self.marks[definition].unwrap_or_default()
     }
@@ -92,16 +100,22 @@ impl Shadows {
                 patch.at(Place::Before(read.at)).load(live).store(copy);
             }
         }
-        for (definition, mark) in flow.definitions.iter().zip(&self.marks) {
-            let (Some(variable), &Some(mark)) = (definition.variable, mark) else { continue };
+        for (index, definition) in flow.definitions.iter().enumerate() {
             // Before the store, since the place after it may be a join. Nothing between can throw.
-            let mut code = patch.at(definition.at.map_or(Place::Entry, Place::Before));
-            match self.bits_of(variable) {
-                Some(_) => push_bit(&mut code, mark),
-                None => drop(code.push(mark as i16)),
-            }
-            code.store(self.local(Shadow::Live(definition.location)));
+            self.set(flow, index, patch, definition.at.map_or(Place::Entry, Place::Before));
         }
+    }
+
+    /// Makes a definition the latest, if any probe asks about it.
+    pub fn set(&self, flow: &Flow, index: usize, patch: &mut Patch, place: Place) {
+        let definition = &flow.definitions[index];
+        let (Some(variable), Some(mark)) = (definition.variable, self.marks[index]) else { return };
+        let mut code = patch.at(place);
+        match self.bits_of(variable) {
+            Some(_) => push_bit(&mut code, mark),
+            None => drop(code.push(mark as i16)),
+        }
+        code.store(self.local(Shadow::Live(definition.location)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ducat_analysis::inlining::Credits;
 use ducat_analysis::requirements::{EnumSizes, MethodRequirements, Route};
 use ducat_analysis::{Class, Depth, Requirements};
 use ducat_classfile::{access, display};
@@ -11,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::evidence::Evidence;
+use crate::kotlin::Neighbours;
 use crate::{ClassReport, Count, Criterion, MethodReport, PUseRule, PairReport, Report, Skipped, Totals};
 
 /// Gives the path of a source file from its class file's path and its place in its package.
@@ -30,10 +32,11 @@ impl Report {
         let enums: FxHashMap<_, _> =
             stored.par_iter().filter_map(|(file, _)| enum_size(&file.bytes)).collect();
         let enum_sizes = |name: &[u8]| enums.get(name).copied();
+        let neighbours = Neighbours::of(&stored);
         let results: Vec<_> = stored
             .par_iter()
-            .filter(|(file, _)| (options.shows)(&file.name))
-            .map(|(file, known)| class_report(file, known, &enum_sizes, options))
+            .filter(|(file, _)| file.inlined_from.is_empty() && (options.shows)(&file.name))
+            .map(|(file, known)| class_report(file, known, &enum_sizes, &neighbours, options))
             .collect();
         let mut report = Self { complete: coverage.is_complete(), ..Self::default() };
         for result in results {
@@ -93,6 +96,14 @@ impl Report {
             classes(|class| class.mismatch),
             "ran with other bytes than its class file has. It is reported as it ran.",
         );
+        about(
+            classes(|class| class.methods.iter().any(|method| !method.boxed.is_empty())),
+            "has a variable that a closure shares. Such variables are not measured.",
+        );
+        about(
+            classes(|class| class.methods.iter().any(|method| method.approximated)),
+            "has an inline function whose tests the compiler folded away at a call. Some may show as missed although they ran.",
+        );
         for skipped in &self.skipped {
             warnings
                 .push(format!("{} is not measured: {}. Compile it again.", skipped.origin, skipped.reason));
@@ -111,12 +122,16 @@ fn class_report(
     file: &ClassFile,
     known: &ClassCoverage,
     enum_sizes: EnumSizes,
+    neighbours: &Neighbours,
     options: &Options,
 ) -> Result<ClassReport, Skipped> {
     let class = Class::parse(&file.bytes)
         .map_err(|error| Skipped { origin: file.origin.clone(), reason: error.to_string() })?;
-    let Requirements { methods, definitions } = Requirements::of(&class, enum_sizes);
-    let mut methods: Vec<_> = methods.into_iter().filter_map(|it| method_report(it, file, known)).collect();
+    let mut requirements = Requirements::of(&class, enum_sizes);
+    requirements.rule_out_nulls(&class, |callee| neighbours.is_never_null(callee));
+    let (Requirements { methods, definitions }, credits) = (requirements, neighbours.credits(&class));
+    let mut methods: Vec<_> =
+        methods.into_iter().filter_map(|it| method_report(it, file, known, &credits)).collect();
 
     let mut pairs_of = vec![Vec::new(); definitions.len()];
     methods
@@ -134,7 +149,7 @@ fn class_report(
     let mut totals = Totals::sum(methods.iter().map(|method| method.totals));
     totals[Criterion::Line] = lines_of(&methods);
 
-    let in_package = class.file.source_file().map(|source| match display(class.file.name).rsplit_once('/') {
+    let in_package = class.source_file().map(|source| match display(class.file.name).rsplit_once('/') {
         Some((package, _)) => format!("{package}/{}", display(source)),
         None => display(source).into(),
     });
@@ -155,19 +170,22 @@ fn method_report(
     required: MethodRequirements,
     file: &ClassFile,
     known: &ClassCoverage,
+    credits: &Credits,
 ) -> Option<(usize, MethodReport)> {
     let depth = match (&known.methods, &known.refusal) {
         (_, Some(reason)) => Depth::Nothing(reason.clone()),
         (Some(methods), _) => required.depth.max(methods.get(&(required.index as u16))?.depth.clone()),
         (None, None) => required.depth,
     };
-    let evidence = Evidence(known.methods.as_ref());
+    let evidence = Evidence { methods: known.methods.as_ref(), credits };
     let mut method = MethodReport {
         name: required.name,
         descriptor: required.descriptor,
         line: required.line,
         depth,
         lacks_names: required.lacks_names,
+        boxed: required.boxed,
+        approximated: credits.approximated.contains(&required.index),
         pairs: Vec::new(),
         unused: required.unused,
         lines: BTreeMap::new(),
@@ -190,9 +208,9 @@ fn method_report(
     }
     if !matches!(method.depth, Depth::Nothing(_)) {
         let judge = |proofs: &Vec<_>| evidence.judge(proofs, Route::Normal);
-        method
-            .lines
-            .extend(required.lines.iter().filter_map(|line| Some((line.number, judge(&line.proofs)?))));
+        method.lines.extend(required.lines.iter().filter_map(|line| {
+            Some((line.number, judge(&line.proofs)? || credits.has_line(required.index, line.number)))
+        }));
         let branches =
             required.branches.iter().map(|it| Some((it.turn, evidence.judge(&it.proofs, it.route)?)));
         method.branches.extend(branches.flatten());

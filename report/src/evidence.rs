@@ -3,27 +3,37 @@
 use std::collections::BTreeMap;
 
 use ducat_analysis::Fact;
+use ducat_analysis::inlining::Credits;
 use ducat_analysis::requirements::{Proof, Route};
 use ducat_collector::MethodEvidence;
 
-/// `None` for a class that never loaded.
 #[derive(Clone, Copy)]
-pub(crate) struct Evidence<'c>(pub Option<&'c BTreeMap<u16, MethodEvidence>>);
+pub(crate) struct Evidence<'c> {
+    /// `None` for a class that never loaded.
+    pub methods: Option<&'c BTreeMap<u16, MethodEvidence>>,
+    /// What the copies of its inline functions did.
+    pub credits: &'c Credits,
+}
 
 impl Evidence<'_> {
     /// Whether a requirement is covered, or `None` if it does not count: no probe watched for it, or it is
     /// not expected and did not happen.
     pub fn judge(self, proofs: &[Proof], route: Route) -> Option<bool> {
-        let covered = match self.0 {
-            Some(methods) => {
-                let observed =
-                    |proof: &Proof| observed(&methods.get(&(proof.method as u16))?.facts, proof.fact);
-                proofs.iter().filter_map(observed).max()?
-            }
+        let covered = match self.methods {
+            _ if proofs.iter().any(|&proof| self.credits.proves(proof)) => true,
+            Some(methods) => proofs.iter().filter_map(|&proof| look_up(methods, proof)).max()?,
             None => false,
         };
         (covered || route != Route::Unpredicted).then_some(covered)
     }
+
+    pub fn shows(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> bool {
+        look_up(methods, proof) == Some(true)
+    }
+}
+
+fn look_up(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> Option<bool> {
+    observed(&methods.get(&(proof.method as u16))?.facts, proof.fact)
 }
 
 /// `facts` is sorted, and so starts with the stretches that ran, which do not overlap.

@@ -65,6 +65,8 @@ struct MethodJson<'r> {
     totals: &'r Totals,
     pairs: Vec<PairJson<'r>>,
     unused: Vec<UnusedJson<'r>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    unmeasured_variables: &'r [String],
     branches: Vec<BranchJson>,
     lines: LinesJson,
 }
@@ -148,6 +150,7 @@ fn method<'r>(class: &'r ClassReport, method: &'r MethodReport) -> MethodJson<'r
         reason: method.reason(),
         totals: &method.totals,
         pairs: method.pairs.iter().map(|it| pair(&class.definitions[it.definition], method, it)).collect(),
+        unmeasured_variables: &method.boxed,
         unused: unused.map(|it| UnusedJson { variable: &it.variable, def: definition(it, method) }).collect(),
         branches: method.branches.iter().map(|&(turn, taken)| branch(turn, taken)).collect(),
         lines: LinesJson { covered: lines(true), missed: lines(false) },

@@ -4,6 +4,7 @@ mod build;
 mod criteria;
 mod evidence;
 pub mod json;
+mod kotlin;
 mod model;
 pub mod text;
 

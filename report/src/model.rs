@@ -48,6 +48,10 @@ pub struct MethodReport {
     pub line: u16,
     pub depth: Depth,
     pub lacks_names: bool,
+    /// The variables that are not measured because closures share them.
+    pub boxed: Vec<String>,
+    /// Whether it is an inline function that may have done more than its optimised copies show.
+    pub approximated: bool,
     pub pairs: Vec<PairReport>,
     /// Indexes into [`ClassReport::definitions`].
     pub unused: Vec<usize>,

@@ -4,6 +4,7 @@
 
 mod builds;
 mod commands;
+mod compilers;
 mod example;
 mod fixtures;
 mod generated;

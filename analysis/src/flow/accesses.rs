@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::{Definition, Graph};
+use crate::idioms::Idioms;
 use crate::{Method, Result};
 
 /// Where a value is kept. Several variables may take turns in one slot.
@@ -37,7 +38,7 @@ pub(super) struct Accesses<'a> {
 }
 
 impl<'a> Accesses<'a> {
-    pub fn of(method: &Method<'a>, graph: &Graph, on_this: &FixedBitSet) -> Result<Self> {
+    pub fn of(method: &Method<'a>, graph: &Graph, idioms: &Idioms, on_this: &FixedBitSet) -> Result<Self> {
         let mut locations: Vec<_> = parameter_slots(method)?.into_iter().map(Location::Slot).collect();
         let parameters = locations.len();
         let mut indexes: FxHashMap<_, _> = locations.iter().copied().zip(0..).collect();
@@ -52,7 +53,7 @@ impl<'a> Accesses<'a> {
             if matches!(opcode, ILOAD..=ALOAD | IINC | GETFIELD | GETSTATIC) {
                 reads.push(Read { at, location });
             }
-            if matches!(opcode, ISTORE..=ASTORE | IINC | PUTFIELD | PUTSTATIC) {
+            if matches!(opcode, ISTORE..=ASTORE | IINC | PUTFIELD | PUTSTATIC) && !idioms.is_reload(at) {
                 writes.push(Definition { at: Some(at), location, variable: None });
             }
         }

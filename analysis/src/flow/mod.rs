@@ -7,12 +7,14 @@ mod predicates;
 pub(crate) mod reaching;
 mod receiver;
 mod risk;
+mod suspensions;
 mod variables;
 
 pub use accesses::Location;
 pub use decisions::{Arm, Decision};
 pub use graph::{Block, Edge, Graph};
 pub use risk::Risk;
+pub use suspensions::Suspension;
 pub use variables::Variable;
 
 use std::ops::Range;
@@ -20,6 +22,7 @@ use std::ops::Range;
 use ducat_classfile::{Label, Member};
 
 use crate::idioms::Idioms;
+use crate::inlining::Owner;
 use crate::{Class, Exit, Fact, Method, Result};
 use accesses::Accesses;
 use reaching::Paths;
@@ -60,6 +63,8 @@ pub struct Flow<'a> {
     pub definitions: Vec<Definition>,
     /// The uses that the source shows, in code order.
     pub uses: Vec<Use>,
+    /// In code order.
+    pub suspensions: Vec<Suspension>,
     /// Set if the method has more than [`MAX_PAIRS`]. It then has no definitions and uses.
     pub too_many_pairs: bool,
     pub(crate) idioms: Idioms,
@@ -70,10 +75,10 @@ impl<'a> Flow<'a> {
         let method = Method::decode(class, member)?;
         let graph = Graph::of(&method)?;
         let idioms = Idioms::of(&method);
-        let on_this = receiver::accesses_on_this(&method, &graph)?;
+        let on_this = receiver::accesses_on_this(&method, &graph, &idioms)?;
         let risks = risk::of_each_instruction(&method, &on_this);
         let decisions = decisions::of(&method, &graph, &idioms);
-        let Accesses { locations, definitions, reads } = Accesses::of(&method, &graph, &on_this)?;
+        let Accesses { locations, definitions, reads } = Accesses::of(&method, &graph, &idioms, &on_this)?;
         let mut flow = Self {
             method,
             graph,
@@ -83,11 +88,13 @@ impl<'a> Flow<'a> {
             variables: Vec::new(),
             definitions,
             uses: Vec::new(),
+            suspensions: Vec::new(),
             too_many_pairs: false,
             idioms,
         };
-        match reaching::solve(&flow, &reads, Paths::Possible) {
-            Some(reaching) => {
+        match reaching::solve(&flow, &reads, Paths::Possible).zip(suspensions::of(&flow)) {
+            Some((reaching, suspensions)) => {
+                flow.suspensions = suspensions;
                 variables::name(&mut flow, &reads, reaching);
                 predicates::mark(&mut flow)?;
             }
@@ -104,6 +111,32 @@ impl<'a> Flow<'a> {
         !self.idioms.is_ignored(label) && self.graph.block_at(label).reachable
     }
 
+    /// Whether it is written in this method, and not in a function that was inlined here.
+    pub fn is_own(&self, label: Label) -> bool {
+        self.is_written(label) && self.method.inlined.owner(label) == Owner::Method
+    }
+
+    /// The start of the block that the source shows around `label`, which generated tests may have split.
+    pub fn start_of_written_block(&self, mut label: Label) -> Label {
+        loop {
+            let start = self.graph.block_at(label).labels.start;
+            match self.idioms.detour_to(start) {
+                Some(detour) => label = detour,
+                None => return start,
+            }
+        }
+    }
+
+    /// If a lock is held at `label` with no handler to release it: the instruction after which it is free.
+    pub fn end_of_unguarded_release(&self, label: Label) -> Option<Label> {
+        let rest_of_block = label..self.graph.block_at(label).labels.end;
+        rest_of_block.take_while(|&at| self.idioms.is_unguarded_release(at)).last()
+    }
+
+    pub(crate) fn decision_at(&self, label: Label) -> Option<&Decision> {
+        Some(&self.decisions[self.decisions.binary_search_by_key(&label, |decision| decision.at).ok()?])
+    }
+
     /// The way out of a block that has only one, if the source shows the block.
     pub fn plain_exit(&self, block: &Block) -> Option<Edge> {
         let last = &self.method.instructions()[block.last()];
@@ -117,7 +150,7 @@ impl<'a> Flow<'a> {
         let distance_to_original = |read: &Use| read.at - self.idioms.first_copy(read.at);
         one.reaching == other.reaching
             && (one.decision, other.decision) == (None, None)
-            && self.method.lines[one.at] == self.method.lines[other.at]
+            && self.method.compiled_line(one.at) == self.method.compiled_line(other.at)
             && distance_to_original(one) == distance_to_original(other)
             // Either may be in a field initialiser, which belongs to another constructor.
             && self.method.member.name != b"<init>"
@@ -135,6 +168,20 @@ impl<'a> Flow<'a> {
 
     pub fn exit(&self, edge: Edge) -> Exit {
         Exit { from: self.method.offset(edge.from), to: edge.jumps.then(|| self.method.offset(edge.to)) }
+    }
+
+    pub(crate) fn started(&self, label: Label) -> Fact {
+        let offset = self.method.offset(label);
+        Fact::Ran { first: offset, last: offset }
+    }
+
+    /// What shows that `read` saw `definition` and took `edge`. With no rival, it is enough that they ran.
+    pub(crate) fn proof_of_use(&self, read: &Use, definition: usize, edge: Option<Edge>) -> Fact {
+        match (read.reaching.len(), edge) {
+            (1, None) => self.started(read.at),
+            (1, Some(edge)) => Fact::Left(self.exit(edge)),
+            _ => self.reached(read, definition, edge),
+        }
     }
 
     /// The fact that `read` saw `definition` and, for a p-use, that its decision then took `edge`.

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Flow;
 use crate::Result;
+use crate::inlining::Owner;
 
 pub(super) fn mark(flow: &mut Flow) -> Result<()> {
     let decision_at = |label| flow.decisions.binary_search_by_key(&label, |decision| decision.at).ok();
@@ -17,11 +18,13 @@ pub(super) fn mark(flow: &mut Flow) -> Result<()> {
     let selectors = flow.idioms.selectors().filter_map(|(taker, at)| Some((taker, decision_at(at)?)));
     let takers: Vec<(Label, usize)> = selectors.chain(direct).collect();
     for (taker, decision) in takers {
-        let start = flow.graph.block_at(taker).labels.start;
+        let start = flow.start_of_written_block(taker);
         let candidates = flow.uses_in(&(start..taker));
         if !candidates.is_empty() {
             let sources = sources_of(flow, start, taker)?;
-            for read in flow.uses[candidates].iter_mut().filter(|read| sources.contains(&read.at)) {
+            let owner = |label| flow.method.inlined.owner(label);
+            let feeds = |at| sources.contains(&at) && owner(at) == owner(taker);
+            for read in flow.uses[candidates].iter_mut().filter(|read| feeds(read.at)) {
                 read.decision.get_or_insert(decision);
             }
         }
@@ -47,13 +50,13 @@ fn feeds(flow: &Flow, start: Label, last: Label) -> Result<Vec<(Label, Label)>> 
     let method = &flow.method;
     let (mut feeds, mut stack) = (Vec::new(), Vec::<Option<Label>>::new());
     let mut parked = FxHashMap::default();
-    for label in start..=last {
+    for label in without_detours(flow, start, last) {
         let instruction = &method.instructions()[label];
         let effect = Effect::of(instruction, &method.class.file.pool)?;
         stack.splice(..0, std::iter::repeat_n(None, effect.needs().saturating_sub(stack.len())));
         effect.apply(&mut stack, |operands| {
             let filled = operands.first().copied().flatten().filter(|&object| fills(flow, label, object));
-            for consumer in std::iter::once(label).chain(filled) {
+            for consumer in (!flow.idioms.is_opaque(label)).then_some(label).into_iter().chain(filled) {
                 feeds.extend(operands.iter().flatten().map(|&producer| (consumer, producer)));
             }
             Some(label)
@@ -70,6 +73,14 @@ fn feeds(flow: &Flow, start: Label, last: Label) -> Result<Vec<(Label, Label)>> 
     Ok(feeds)
 }
 
+fn without_detours(flow: &Flow, start: Label, last: Label) -> impl Iterator<Item = Label> {
+    let previous = |&label: &Label| {
+        let before_detours = std::iter::successors(Some(label), |&at| flow.idioms.detour_to(at)).last()?;
+        before_detours.checked_sub(1).filter(|&at| at >= start)
+    };
+    std::iter::successors(Some(last), previous).collect::<Vec<_>>().into_iter().rev()
+}
+
 /// Whether the instruction at `label` puts its operands into what `object` has just created.
 fn fills(flow: &Flow, label: Label, object: Label) -> bool {
     let instructions = flow.method.instructions();
@@ -81,6 +92,8 @@ fn fills(flow: &Flow, label: Label, object: Label) -> bool {
 }
 
 fn is_transparent(flow: &Flow, store: Label) -> bool {
-    flow.definitions_in(&(store..store + 1)).iter().all(|definition| definition.variable.is_none())
+    let in_caller = flow.method.inlined.owner(store) == Owner::Method;
+    let is_hidden = |variable: usize| in_caller && flow.variables[variable].is_inlined;
+    flow.definitions_in(&(store..store + 1)).iter().all(|it| it.variable.is_none_or(is_hidden))
         && !flow.idioms.is_opaque(store)
 }

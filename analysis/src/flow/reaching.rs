@@ -71,7 +71,13 @@ impl<'f, 'a> Solver<'f, 'a> {
                     self.unsettled.remove(index);
                     live.clone_from(&self.on_entry[index]);
                     self.cross(block, &mut live);
-                    graph.exits(block).iter().for_each(|edge| self.arrive(edge.to, &live));
+                    // A coroutine goes on from where it returned, not from the switch at its start.
+                    let (idioms, next) = (&self.flow.idioms, block.labels.end);
+                    let targets =
+                        graph.exits(block).iter().map(|edge| edge.to).filter(|&to| !idioms.resumes_at(to));
+                    targets
+                        .chain(idioms.resumes_at(next).then_some(next))
+                        .for_each(|to| self.arrive(to, &live));
                 }
             }
         }

@@ -9,6 +9,7 @@ use ducat_classfile::stack::{Effect, underflow};
 use fixedbitset::FixedBitSet;
 
 use super::Graph;
+use crate::idioms::Idioms;
 use crate::{Method, Result};
 
 /// Which stack slots and which locals hold `this`.
@@ -23,7 +24,7 @@ struct Tracker {
     unvisited: FixedBitSet,
 }
 
-pub(super) fn accesses_on_this(method: &Method, graph: &Graph) -> Result<FixedBitSet> {
+pub(super) fn accesses_on_this(method: &Method, graph: &Graph, idioms: &Idioms) -> Result<FixedBitSet> {
     let mut on_this = FixedBitSet::with_capacity(method.instructions().len());
     let is_field_access = |opcode| matches!(opcode, GETFIELD | PUTFIELD);
     if method.is_static() || !method.instructions().iter().any(|it| is_field_access(it.opcode)) {
@@ -38,7 +39,7 @@ pub(super) fn accesses_on_this(method: &Method, graph: &Graph) -> Result<FixedBi
         let Some(mut holders) = tracker.on_entry[index].clone() else { continue };
         let mut always_held = holders.locals.clone();
         for label in block.labels.clone() {
-            let first_operand_is_this = holders.step(method, label)?;
+            let first_operand_is_this = holders.step(method, idioms, label)?;
             on_this.set(label, first_operand_is_this && is_field_access(method.instructions()[label].opcode));
             always_held.retain(|slot| holders.locals.contains(slot));
         }
@@ -73,7 +74,7 @@ impl Holders {
     }
 
     /// Runs one instruction, and tells whether its first operand was `this`.
-    fn step(&mut self, method: &Method, label: Label) -> Result<bool> {
+    fn step(&mut self, method: &Method, idioms: &Idioms, label: Label) -> Result<bool> {
         let instruction = &method.instructions()[label];
         let slot = instruction.slot();
         let loads_this = instruction.opcode == ALOAD && slot.is_some_and(|slot| self.locals.contains(&slot));
@@ -84,7 +85,7 @@ impl Holders {
                 loads_this
             })
             .ok_or_else(|| underflow(instruction))?;
-        if let Some(slot) = slot.filter(|_| instruction.is_store()) {
+        if let Some(slot) = slot.filter(|_| instruction.is_store() && !idioms.is_reload(label)) {
             self.locals.retain(|&held| held != slot);
             if takes_this && method.name_stored(label).is_none() {
                 self.locals.push(slot);

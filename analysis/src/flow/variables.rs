@@ -13,6 +13,8 @@ pub struct Variable {
     pub location: usize,
     /// Whether the name is only a slot number, because the class has no debug table.
     pub is_anonymous: bool,
+    /// Whether it belongs to a copy of an inline function.
+    pub is_inlined: bool,
 }
 
 /// What is known of one group of definitions.
@@ -82,13 +84,12 @@ fn gather_clues<'a>(
 
 fn variable(flow: &Flow, location: usize, clues: Clues) -> Option<Variable> {
     let class = flow.method.class;
-    let named = |name| Variable { name, location, is_anonymous: false };
+    let is_inlined = clues.declared_name.is_some_and(idioms::is_inlined);
+    let named = |name| Variable { name, location, is_anonymous: false, is_inlined };
     match flow.locations[location] {
         Location::Field { name, shadowed: true, .. } => Some(named(format!("super.{}", display(name)))),
         Location::Field { name, descriptor, .. } => idioms::field_name(class, name, descriptor).map(named),
-        Location::Static { name, .. } => {
-            Some(named(format!("{}.{}", display(class.file.simple_name()), display(name))))
-        }
+        Location::Static { name, descriptor } => idioms::static_name(class, name, descriptor).map(named),
         Location::Slot(0) if clues.defined_at_entry && !flow.method.is_static() => None,
         Location::Slot(slot) => {
             let parameter = clues.defined_at_entry.then(|| parameter(flow, slot)).flatten();
@@ -98,7 +99,9 @@ fn variable(flow: &Flow, location: usize, clues: Clues) -> Option<Variable> {
             match clues.declared_name.or(parameter.and_then(|(name, _)| name)) {
                 Some(name) => idioms::local_name(class, name).map(named),
                 None if class.keeps_names || clues.is_temporary => None,
-                None => Some(Variable { name: format!("local{slot}"), location, is_anonymous: true }),
+                None => {
+                    Some(Variable { name: format!("local{slot}"), location, is_anonymous: true, is_inlined })
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Matches instructions one after another. Each step returns `None` on a mismatch, to be chained with `?`.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Instruction, Label, MemberRef, Switch};
+use ducat_classfile::{Constant, Instruction, Label, MemberRef, Switch};
 
 use crate::Method;
 
@@ -15,6 +15,14 @@ pub(super) struct Cursor<'m> {
 impl<'m> Cursor<'m> {
     pub fn new(method: &'m Method<'m>, at: Label) -> Self {
         Self { method, at }
+    }
+
+    /// At the first instruction that has a line, if any has.
+    pub fn at_first_line(method: &'m Method<'m>) -> Self {
+        Self::new(
+            method,
+            (0..method.lines.len()).find(|&label| method.compiled_line(label) != 0).unwrap_or(0),
+        )
     }
 
     pub fn next_if(&mut self, matches: impl FnOnce(&Instruction) -> bool) -> Option<&'m Instruction> {
@@ -46,6 +54,18 @@ impl<'m> Cursor<'m> {
         let slot = self.slot(opcode)?;
         let name = self.method.name_stored(self.at - 1);
         name.and_then(|name| super::local_name(self.method.class, name)).is_none().then_some(slot)
+    }
+
+    /// A load of a reference that has no name in the source. Returns its slot.
+    pub fn temporary_load(&mut self) -> Option<u16> {
+        self.slot(ALOAD).filter(|&slot| self.method.name_of(slot, self.at - 1).is_none())
+    }
+
+    /// A string constant.
+    pub fn string(&mut self) -> Option<&'m [u8]> {
+        let pool = &self.method.class.file.pool;
+        let Constant::String(text) = pool.get(self.op(LDC)?.constant_index()?) else { return None };
+        pool.utf8(text).ok()
     }
 
     pub fn int(&mut self) -> Option<i32> {
@@ -89,6 +109,13 @@ impl<'m> Cursor<'m> {
         self.access(ALOAD, slot)?;
         self.ops(&[ATHROW])
     }
+}
+
+/// Where control gets to from `label` by `goto` alone.
+pub(super) fn destination(method: &Method, label: Label) -> Label {
+    const MAX_HOPS: usize = 8;
+    let hops = std::iter::successors(Some(label), |&at| Cursor::new(method, at).jump(GOTO));
+    hops.take(MAX_HOPS).last().unwrap_or(label)
 }
 
 /// Tries `recognise` at every instruction that has this opcode.

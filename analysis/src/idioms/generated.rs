@@ -4,20 +4,47 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Attribute, Member, access};
 
 use super::cursor::Cursor;
-use crate::{Class, Method};
+use super::{aspectj, kotlin, scala};
+use crate::{Class, Language, Method};
 
 pub(crate) fn is_generated_class(class: &Class) -> bool {
-    class.file.is_synthetic() || is_marked_generated(class, &class.file.attributes)
+    let is_synthetic = class.file.is_synthetic();
+    is_marked_generated(class, &class.file.attributes)
+        || match class.language {
+            Language::Java => is_synthetic || aspectj::support::is_closure(class),
+            Language::Kotlin => is_synthetic || kotlin::generated::is_generated_class(class),
+            Language::Scala => is_synthetic && !scala::generated::is_function_class(class),
+            Language::Groovy => is_synthetic,
+        }
 }
 
 pub(crate) fn is_generated_method(class: &Class, member: &Member) -> bool {
-    let is_lambda = member.name.starts_with(b"lambda$");
     member.is(access::BRIDGE)
-        || (member.is_synthetic() && !is_lambda)
+        || is_generated_in_its_language(class, member)
         || is_marked_generated(class, &member.attributes)
         || is_enum_support(class, member)
         || is_record_support(class, member)
         || is_empty_private_constructor(class, member)
+}
+
+fn is_generated_in_its_language(class: &Class, member: &Member) -> bool {
+    let lacks_lines_or = |is_generated: fn(&Method) -> bool| {
+        Method::decode(class, member).is_ok_and(|method| {
+            let has_lines = (0..method.lines.len()).any(|label| method.compiled_line(label) != 0);
+            (class.keeps_lines && !has_lines) || is_generated(&method)
+        })
+    };
+    match class.language {
+        Language::Java if aspectj::around::original_name(class, member).is_some() => false,
+        Language::Java => {
+            (member.is_synthetic() && !member.name.starts_with(b"lambda$"))
+                || aspectj::support::is_support(member)
+                || aspectj::around::is_shell(class, member)
+        }
+        Language::Kotlin => lacks_lines_or(kotlin::generated::is_generated),
+        Language::Scala => lacks_lines_or(scala::generated::is_generated),
+        Language::Groovy => member.is_synthetic() || lacks_lines_or(|_| false),
+    }
 }
 
 /// Whether an annotation's simple name contains `Generated`.

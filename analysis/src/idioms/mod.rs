@@ -2,16 +2,33 @@
 //!
 //! Each idiom has one recogniser in its own file. A recogniser that does not match changes nothing.
 
+mod aspectj;
+mod boxes;
 mod cursor;
+mod dead_ends;
+mod detours;
+mod ecj;
+mod forwarders;
 mod generated;
+mod groovy;
+mod hash_switch;
 mod java;
+mod kotlin;
+mod lombok;
 mod names;
 mod partition;
+mod prelude;
 mod protected;
+mod retested_condition;
+mod scala;
+mod unguarded_release;
 
+pub(crate) use aspectj::around;
 pub(crate) use generated::{is_generated_class, is_generated_method};
 pub(crate) use java::{enum_switch, field_initialisers};
-pub(crate) use names::{field_name, local_name};
+pub(crate) use kotlin::names::is_inlined;
+pub(crate) use kotlin::safe_call;
+pub(crate) use names::{correct_names, field_name, local_name, static_name};
 pub(crate) use partition::Partition;
 
 use std::collections::BTreeMap;
@@ -20,8 +37,10 @@ use std::ops::Range;
 use ducat_classfile::Label;
 use fixedbitset::FixedBitSet;
 
-use crate::Method;
-use crate::flow::Arm;
+use crate::flow::{Arm, Suspension};
+use crate::{Language, Method};
+
+type Recogniser = fn(&Method, &mut Idioms);
 
 /// What the recognisers found in one method.
 pub(crate) struct Idioms {
@@ -31,6 +50,16 @@ pub(crate) struct Idioms {
     copies: Partition,
     arms: BTreeMap<Label, Vec<Arm>>,
     selectors: Vec<(Label, Label)>,
+    /// The start of each detour, by its end.
+    detours: BTreeMap<Label, Label>,
+    /// In code order.
+    suspensions: Vec<Suspension>,
+    /// Stores that give a variable the value that it had before a suspension.
+    reloads: FixedBitSet,
+    /// Instructions that release a lock, outside the handler that guards it.
+    releases: FixedBitSet,
+    /// Whether generated code passes the variables on, so that none is unused.
+    pub hands_on_variables: bool,
 }
 
 impl Idioms {
@@ -43,8 +72,23 @@ impl Idioms {
             copies: Partition::new(count),
             arms: BTreeMap::new(),
             selectors: Vec::new(),
+            detours: BTreeMap::new(),
+            suspensions: Vec::new(),
+            reloads: FixedBitSet::with_capacity(count),
+            releases: FixedBitSet::with_capacity(count),
+            hands_on_variables: false,
         };
-        java::RECOGNISERS.iter().for_each(|recognise| recognise(method, &mut idioms));
+        // javac's come last, since `finally` must not take the handlers of other idioms for its own.
+        let families: &[&[Recogniser]] = match method.class.language {
+            Language::Java => {
+                &[aspectj::RECOGNISERS, ecj::RECOGNISERS, lombok::RECOGNISERS, java::RECOGNISERS]
+            }
+            Language::Kotlin => &[kotlin::RECOGNISERS, java::COMMON_RECOGNISERS],
+            Language::Scala => &[scala::RECOGNISERS, java::COMMON_RECOGNISERS],
+            Language::Groovy => &[groovy::RECOGNISERS, java::COMMON_RECOGNISERS],
+        };
+        families.iter().copied().flatten().for_each(|recognise| recognise(method, &mut idioms));
+        detours::drop_shared(method, &mut idioms);
         idioms
     }
 
@@ -61,7 +105,19 @@ impl Idioms {
     /// This store is to a temporary, and what it stores is no part of a test that reads the temporary.
     fn hide_opaquely(&mut self, store: Label) {
         self.hide(store);
-        self.opaque.insert(store);
+        self.make_opaque(store);
+    }
+
+    /// The operands of this instruction are no part of a test of its result.
+    fn make_opaque(&mut self, label: Label) {
+        self.opaque.insert(label);
+    }
+
+    /// These instructions are ignored, and leave the stack as deep as it was. What follows them continues
+    /// the block that precedes them.
+    fn detour(&mut self, labels: Range<Label>) {
+        self.detours.insert(labels.end, labels.start);
+        self.ignore(labels);
     }
 
     /// The `length` instructions at `one` and at `other` are copies of the same source.
@@ -96,6 +152,27 @@ impl Idioms {
         self.copies.first_of(label)
     }
 
+    /// The start of the detour that ends just before `label`.
+    pub fn detour_to(&self, label: Label) -> Option<Label> {
+        self.detours.get(&label).copied()
+    }
+
+    pub fn suspensions(&self) -> &[Suspension] {
+        &self.suspensions
+    }
+
+    pub fn resumes_at(&self, label: Label) -> bool {
+        self.suspensions.binary_search_by_key(&label, |suspension| suspension.resumes_at).is_ok()
+    }
+
+    pub fn is_reload(&self, store: Label) -> bool {
+        self.reloads.contains(store)
+    }
+
+    pub fn is_unguarded_release(&self, label: Label) -> bool {
+        self.releases.contains(label)
+    }
+
     pub fn arms_of(&self, decision: Label) -> Option<&[Arm]> {
         self.arms.get(&decision).map(Vec::as_slice)
     }
@@ -103,4 +180,8 @@ impl Idioms {
     pub fn selectors(&self) -> impl Iterator<Item = (Label, Label)> {
         self.selectors.iter().copied()
     }
+}
+
+fn contains(name: &[u8], part: &str) -> bool {
+    name.windows(part.len()).any(|window| window == part.as_bytes())
 }

@@ -2,10 +2,40 @@
 
 use ducat_classfile::display;
 
-use crate::Class;
+use super::{boxes, kotlin, scala};
+use crate::{Class, Language, Method};
+
+/// Makes a method's debug table list the variables that are measured.
+pub(crate) fn correct_names(method: &mut Method) {
+    if method.class.language == Language::Kotlin {
+        kotlin::default_arguments::borrow_names(method);
+        kotlin::names::drop_reference_parameters(method);
+        kotlin::inline_function::drop_lambda_parameters(method);
+    }
+    if method.class.language == Language::Scala {
+        scala::generated::drop_partial_function_parameters(method);
+    }
+    boxes::set_aside(method);
+}
+
+/// The source's name for a static field of the class, or `None` if the source has no such variable.
+pub(crate) fn static_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Option<String> {
+    let is_generated = class.language != Language::Java && name.contains(&b'$');
+    let is_variable = !is_generated && !boxes::is_box(class.language, descriptor);
+    let owner = display(class.file.simple_name());
+    // Scala's name for an `object` ends in `$`.
+    let owner = if class.language == Language::Scala { owner.trim_end_matches('$') } else { &owner };
+    is_variable.then(|| format!("{owner}.{}", display(name)))
+}
 
 /// The source's name for a field of `this`, or `None` if the source has no such variable.
 pub(crate) fn field_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Option<String> {
+    match class.language {
+        _ if boxes::is_box(class.language, descriptor) => return None,
+        Language::Kotlin => return kotlin::names::field(class, &display(name)),
+        Language::Scala => return scala::names::field(&display(name)),
+        Language::Java | Language::Groovy => {}
+    }
     if !class.declared_field(name, descriptor).is_some_and(|field| field.is_synthetic()) {
         return Some(format!("this.{}", display(name)));
     }
@@ -14,8 +44,19 @@ pub(crate) fn field_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Optio
 }
 
 /// The source's name for a local of the debug table, or `None` if the source has no such variable.
-pub(crate) fn local_name(_class: &Class, name: &[u8]) -> Option<String> {
+pub(crate) fn local_name(class: &Class, name: &[u8]) -> Option<String> {
     let name = display(name);
+    match class.language {
+        Language::Kotlin => return kotlin::names::local(class, &name).map(String::from),
+        Language::Scala => return scala::names::local(&name).map(String::from),
+        _ if name.starts_with("ajc$")
+            || name.starts_with("thisJoinPoint")
+            || name == "thisEnclosingJoinPointStaticPart" =>
+        {
+            return None;
+        }
+        Language::Java | Language::Groovy => {}
+    }
     // javac lists the outer instance, and in some releases its temporaries: `this$0`, `i$`, `patt12$temp`.
     let suffix = name.rsplit_once('$').map(|(_, suffix)| suffix);
     let is_generated = suffix.is_some_and(|it| it == "temp" || it.bytes().all(|byte| byte.is_ascii_digit()));

@@ -13,7 +13,7 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
     for (index, method) in copies.methods.iter().enumerate() {
         let flow = &method.flow;
         requirements.methods[method.position].lines = lines(method);
-        for decision in &flow.decisions {
+        for decision in flow.decisions.iter().filter(|decision| flow.is_own(decision.at)) {
             let turns = outcome::turns(method, decision, enum_sizes);
             for (number, (arm, (turn, route))) in decision.arms.iter().zip(turns).enumerate() {
                 let key = (copies.original(index, decision.at), number);
@@ -27,11 +27,12 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
             }
         }
         for block in flow.graph.reachable_blocks() {
-            let mut written = block.labels.clone().filter(|&label| flow.is_written(label));
+            let mut written = block.labels.clone().filter(|&label| flow.is_own(label));
             let Some(first) = written.next() else { continue };
             let key = copies.block_of(copies.original(index, first));
             blocks.entry(key).or_default().push(method.proof_of_running(first));
-            if let Some(edge) = flow.plain_exit(block) {
+            if let Some(edge) = flow.plain_exit(block).filter(|edge| flow.idioms.detour_to(edge.to).is_none())
+            {
                 let key = copies.original(index, written.next_back().unwrap_or(first));
                 plain_edges.entry(key).or_default().push(method.proof(Fact::Left(flow.exit(edge))));
             }
@@ -50,7 +51,7 @@ fn lines(method: &Analysed) -> Vec<Line> {
     let mut lines = BTreeMap::<u16, Vec<Proof>>::new();
     for block in flow.graph.reachable_blocks() {
         let mut previous = 0;
-        for label in block.labels.clone().filter(|&label| flow.is_written(label)) {
+        for label in block.labels.clone().filter(|&label| flow.is_own(label)) {
             let line = flow.method.lines[label];
             if std::mem::replace(&mut previous, line) != line && line != 0 {
                 lines.entry(line).or_default().push(method.proof_of_running(label));

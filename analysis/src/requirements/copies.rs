@@ -46,6 +46,6 @@ impl<'f, 'a> Copies<'f, 'a> {
 
     /// The first instruction of the block that holds `spot`.
     pub fn block_of(&self, spot: Spot) -> Spot {
-        Spot { label: self.methods[spot.method].flow.graph.block_at(spot.label).labels.start, ..spot }
+        Spot { label: self.methods[spot.method].flow.start_of_written_block(spot.label), ..spot }
     }
 }

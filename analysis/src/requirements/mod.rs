@@ -2,6 +2,7 @@
 
 mod control;
 mod copies;
+mod null_links;
 mod outcome;
 mod pairs;
 
@@ -10,7 +11,7 @@ pub use outcome::Outcome;
 use ducat_classfile::{Label, display};
 
 use crate::flow::MAX_PAIRS;
-use crate::{Class, Depth, Fact, Flow, Method};
+use crate::{Class, Depth, Fact, Flow, Method, idioms};
 use copies::Copies;
 
 /// Tells how many constants an enum has, by its internal name, if it is one of the project's.
@@ -96,6 +97,8 @@ pub struct MethodRequirements {
     pub depth: Depth,
     /// Whether some of its variables are known only by their slot numbers.
     pub lacks_names: bool,
+    /// The variables that are not measured because closures share them.
+    pub boxed: Vec<String>,
     pub pairs: Vec<Pair>,
     /// The definitions that reach no use, as indexes into [`Requirements::definitions`].
     pub unused: Vec<usize>,
@@ -117,9 +120,9 @@ impl Requirements {
     pub fn of(class: &Class, enum_sizes: EnumSizes) -> Self {
         let (mut methods, mut flows) = (Vec::new(), Vec::new());
         for (index, member) in class.written_methods() {
-            let mut method = MethodRequirements::empty(index, member);
+            let mut method = MethodRequirements::empty(class, index, member);
             match Flow::of(class, member) {
-                Ok(flow) if !(0..flow.risks.len()).any(|label| flow.is_written(label)) => continue,
+                Ok(flow) if !(0..flow.risks.len()).any(|label| flow.is_own(label)) => continue,
                 Ok(flow) => {
                     method.describe(&flow);
                     flows.push(Analysed { flow, index, position: methods.len() });
@@ -140,14 +143,15 @@ impl Requirements {
 }
 
 impl MethodRequirements {
-    fn empty(index: usize, member: &ducat_classfile::Member) -> Self {
+    fn empty(class: &Class, index: usize, member: &ducat_classfile::Member) -> Self {
         Self {
             index,
-            name: display(member.name).into(),
+            name: display(idioms::around::original_name(class, member).unwrap_or(member.name)).into(),
             descriptor: display(member.descriptor).into(),
             line: 0,
             depth: Depth::Pairs,
             lacks_names: false,
+            boxed: Vec::new(),
             pairs: Vec::new(),
             unused: Vec::new(),
             lines: Vec::new(),
@@ -158,11 +162,12 @@ impl MethodRequirements {
     }
 
     fn describe(&mut self, flow: &Flow) {
-        let written = (0..flow.risks.len()).filter(|&label| flow.is_written(label));
+        let written = (0..flow.risks.len()).filter(|&label| flow.is_own(label));
         let lines = written.map(|label| flow.method.lines[label]);
         // A constructor also has the lines of field initialisers, which may be anywhere.
         self.line = if self.name == "<init>" { first_line(lines.take(1)) } else { first_line(lines) };
         self.lacks_names = flow.uses.iter().any(|read| flow.variables[read.variable].is_anonymous);
+        self.boxed.clone_from(&flow.method.boxed);
         if flow.too_many_pairs {
             self.depth = Depth::Branches(too_many_pairs());
         }
@@ -197,7 +202,6 @@ impl Analysed<'_> {
     }
 
     fn proof_of_running(&self, label: Label) -> Proof {
-        let offset = self.flow.method.offset(label);
-        self.proof(Fact::Ran { first: offset, last: offset })
+        self.proof(self.flow.started(label))
     }
 }

@@ -8,9 +8,9 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::{GOTO, IFNE};
 
 use super::{Analysed, EnumSizes, Route, Turn};
-use crate::Flow;
 use crate::flow::Decision;
 use crate::idioms::enum_switch;
+use crate::{Flow, Language};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -52,7 +52,9 @@ fn jump_means_true(flow: &Flow, mut jump: Label) -> bool {
         }
         if target - 1 == jump || !instructions[target - 1].is_conditional_jump() {
             // A guard that holds jumps over the code that tries the next case.
-            let passes_guard = target - jump > 1 && !(jump + 1..target).any(|label| flow.is_written(label));
+            let passes_guard = flow.method.class.language == Language::Java
+                && target - jump > 1
+                && !(jump + 1..target).any(|label| flow.is_written(label));
             return inverted != (passes_guard || passes_assertion(flow, jump, target));
         }
         // It goes where a later part of the same condition falls through to.

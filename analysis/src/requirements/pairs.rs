@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::copies::{Copies, Spot};
-use super::{Analysed, Definition, EnumSizes, Pair, Proof, Requirements, Route, Turn, outcome};
+use super::{Definition, EnumSizes, Pair, Requirements, Route, Turn, outcome};
+use crate::Flow;
 use crate::flow::reaching::{self, Paths, Read};
 use crate::flow::{Location, Use};
-use crate::{Fact, Flow};
 
 /// A definition as the source shows it. One at entry has no label.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,7 +58,7 @@ impl<'f> Builder<'_, 'f, '_> {
         let method = &self.copies.methods[index];
         let flow = &method.flow;
         let turns: Vec<_> = flow.decisions.iter().map(|it| outcome::turns(method, it, enum_sizes)).collect();
-        for (read, routes) in flow.uses.iter().zip(routes(flow)) {
+        for (read, routes) in flow.uses.iter().zip(routes(flow)).filter(|(read, _)| flow.is_own(read.at)) {
             let original = self.copies.original(index, read.at);
             let decision = read.decision.map(|decision| &flow.decisions[decision]);
             for (&definition, route) in read.reaching.iter().zip(routes) {
@@ -72,17 +72,14 @@ impl<'f> Builder<'_, 'f, '_> {
                     definition: source_definition,
                 };
                 let Some(number) = read.decision else {
-                    let proof = c_use_proof(method, read, definition);
+                    let proof = method.proof(flow.proof_of_use(read, definition, None));
                     self.pair(key, original, None, route).proofs.push(proof);
                     continue;
                 };
                 for (arm, &(turn, likelihood)) in turns[number].iter().enumerate() {
-                    let proofs = flow.decisions[number].arms[arm].edges.iter().map(|&edge| {
-                        method.proof(match read.reaching.len() {
-                            1 => Fact::Left(flow.exit(edge)),
-                            _ => flow.reached(read, definition, Some(edge)),
-                        })
-                    });
+                    let edges = flow.decisions[number].arms[arm].edges.iter();
+                    let proofs =
+                        edges.map(|&edge| method.proof(flow.proof_of_use(read, definition, Some(edge))));
                     self.pair(key, original, Some((arm, turn)), route.max(likelihood)).proofs.extend(proofs);
                 }
             }
@@ -142,12 +139,14 @@ impl<'f> Builder<'_, 'f, '_> {
             let Some(variable) = definition.variable else { continue };
             let is_local = matches!(flow.locations[definition.location], Location::Slot(_));
             let is_finding = match definition.at {
+                _ if flow.idioms.hands_on_variables => false,
                 None => is_local,
+                Some(at) if !flow.is_own(at) || flow.variables[variable].is_inlined => false,
                 // Every read of a `final` local with a constant value is replaced by the constant.
                 Some(at) if is_local && definitions_of[flow.variables[variable].name.as_str()] == 1 => {
-                    flow.is_written(at) && !stores_constant(flow, at)
+                    !stores_constant(flow, at)
                 }
-                Some(at) => flow.is_written(at),
+                Some(_) => true,
             };
             let found = is_finding.then(|| self.definition(index, number, index)).flatten();
             if let Some(unused) = found.filter(|&definition| self.used.insert(definition)) {
@@ -160,13 +159,6 @@ impl<'f> Builder<'_, 'f, '_> {
 fn stores_constant(flow: &Flow, store: usize) -> bool {
     let source = store.checked_sub(1).map(|label| flow.method.instructions()[label].opcode);
     source.is_some_and(|opcode| opcode > ACONST_NULL && opcode <= LDC2_W)
-}
-
-fn c_use_proof(method: &Analysed, read: &Use, definition: usize) -> Proof {
-    match read.reaching.len() {
-        1 => method.proof_of_running(read.at),
-        _ => method.proof(method.flow.reached(read, definition, None)),
-    }
 }
 
 /// For each use, the route of each definition that reaches it.

@@ -88,6 +88,11 @@ impl Snippet<'_> {
         self.access(local, ILOAD, ILOAD_0).emit(&[], 0, 1)
     }
 
+    /// Pushes the reference in one of the method's own locals.
+    pub fn load_object(&mut self, slot: u16) -> &mut Self {
+        self.access_slot(slot, ALOAD, ALOAD_0).emit(&[], 0, 1)
+    }
+
     pub fn store(&mut self, local: AddedLocal) -> &mut Self {
         self.insertion.stores.push(local);
         self.access(local, ISTORE, ISTORE_0).emit(&[], 1, 0)
@@ -106,16 +111,24 @@ impl Snippet<'_> {
 
     /// Passes the reference in slot 0 through a static method that returns the same type.
     pub fn replace_first_local(&mut self, method_ref: u16) -> &mut Self {
-        const ALOAD_0: u8 = 42;
         const ASTORE_0: u8 = 75;
         let [high, low] = method_ref.to_be_bytes();
         self.emit(&[ALOAD_0], 0, 1).emit(&[INVOKESTATIC, high, low, ASTORE_0], 1, 0)
     }
 
+    /// Calls a static method that takes `arguments` values and returns an `int`.
+    pub fn ask(&mut self, method_ref: u16, arguments: u16) -> &mut Self {
+        self.call(method_ref, arguments).emit(&[], 0, 1)
+    }
+
     fn access(&mut self, local: AddedLocal, general: u8, short: u8) -> &mut Self {
-        let bytes = &mut self.insertion.bytes;
         // A slot past 65,535 is refused when the patch is applied.
-        match self.first_slot.wrapping_add(local.0) {
+        self.access_slot(self.first_slot.wrapping_add(local.0), general, short)
+    }
+
+    fn access_slot(&mut self, slot: u16, general: u8, short: u8) -> &mut Self {
+        let bytes = &mut self.insertion.bytes;
+        match slot {
             slot @ 0..=3 => bytes.push(short + slot as u8),
             slot @ 4..=255 => bytes.extend([general, slot as u8]),
             slot => {

@@ -13,11 +13,14 @@ mod resources;
 mod string_switch;
 mod synchronized;
 
-use super::Idioms;
-use crate::Method;
+use super::Recogniser;
+
+/// What the other languages compile as javac does.
+pub(super) const COMMON_RECOGNISERS: &[Recogniser] =
+    &[assertion::recognise, for_each::recognise, synchronized::recognise, finally::recognise];
 
 /// `finally` comes after the idioms whose handlers look like one.
-pub(super) const RECOGNISERS: &[fn(&Method, &mut Idioms)] = &[
+pub(super) const RECOGNISERS: &[Recogniser] = &[
     assertion::recognise,
     exhaustive_switch::recognise,
     for_each::recognise,

@@ -1,0 +1,15 @@
+//! The jump from the end of a `try` to its `finally`, which has the line of that keyword.
+
+use ducat_classfile::opcode::GOTO;
+
+use crate::Method;
+use crate::idioms::Idioms;
+
+pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
+    for handler in method.code.handlers.iter().filter(|it| it.catch_type == 0 && it.range.end == it.target) {
+        let Some(jump) = handler.range.clone().next_back() else { continue };
+        if method.instructions()[jump].opcode == GOTO && method.lines[jump] == method.lines[handler.target] {
+            idioms.ignore(jump..jump + 1);
+        }
+    }
+}

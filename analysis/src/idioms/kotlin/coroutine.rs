@@ -1,0 +1,94 @@
+//! The state machine of a `suspend` function or lambda.
+//!
+//! Before a call that may suspend, locals are saved to fields of the continuation. A later invocation
+//! switches on its `label` to a stub after the call, which loads them again. None of that is in the source.
+
+use ducat_classfile::Label;
+use ducat_classfile::opcode::*;
+
+use crate::Method;
+use crate::flow::{Edge, Suspension};
+use crate::idioms::Idioms;
+use crate::idioms::cursor::{Cursor, at_each};
+
+pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
+    method.labels_of(GETFIELD).find_map(|label| state_machine(method, idioms, label));
+}
+
+fn state_machine(method: &Method, idioms: &mut Idioms, label_read: Label) -> Option<()> {
+    let mut code = Cursor::new(method, label_read.checked_sub(3)?);
+    code.call("getCOROUTINE_SUSPENDED")?;
+    code.op(ASTORE)?;
+    let continuation = code.slot(ALOAD)?;
+    let state_class = code.field(GETFIELD).filter(|field| field.name == b"label")?.owner;
+    let dispatch = code.switch()?;
+    let mut refusal = Cursor::new(method, dispatch.default);
+    refusal.ops(&[NEW, DUP, LDC, INVOKESPECIAL, ATHROW])?;
+    code.attempt(check_result);
+    idioms.ignore(0..code.at);
+    idioms.ignore(dispatch.default..refusal.at);
+
+    let mut label_writes = Vec::new();
+    at_each(method, PUTFIELD, |mut code| {
+        let field = code.field(PUTFIELD).filter(|field| field.owner == state_class)?;
+        let is_load = |&at: &Label| Cursor::new(method, at).access(ALOAD, continuation).is_some();
+        let start = (code.at.saturating_sub(4)..code.at.checked_sub(2)?).rfind(is_load)?;
+        idioms.ignore(start..code.at);
+        label_writes.extend((field.name == b"label").then_some(start));
+        Some(())
+    });
+    let mut stubs: Vec<_> =
+        dispatch.cases.iter().map(|&(_, stub)| stub).filter(|&stub| stub > code.at).collect();
+    stubs.sort_unstable();
+    stubs.dedup();
+    for (index, &stub) in stubs.iter().enumerate() {
+        let limit = stubs.get(index + 1).copied().unwrap_or(method.lines.len());
+        if let Some(&before) = label_writes[..label_writes.partition_point(|&at| at < stub)].last() {
+            suspension_point(method, idioms, continuation, before, stub..limit);
+        }
+    }
+    Some(())
+}
+
+fn suspension_point(
+    method: &Method,
+    idioms: &mut Idioms,
+    continuation: u16,
+    before: Label,
+    stub: std::ops::Range<Label>,
+) -> Option<()> {
+    let start = stub.start.checked_sub(5)?;
+    let mut code = Cursor::new(method, start);
+    code.ops(&[DUP, ALOAD])?;
+    let straight_on = Edge { from: code.at, to: code.jump(IF_ACMPNE)?, jumps: true };
+    code.ops(&[ALOAD, ARETURN])?;
+    while code.attempt(check_result).is_none() {
+        code.next_if(|it| it.falls_through() && !it.is_conditional_jump()).filter(|_| code.at < stub.end)?;
+    }
+    let reloads = (stub.start..code.at).filter(|&label| method.instructions()[label].is_store());
+    idioms.reloads.extend(reloads);
+    code.op(ALOAD);
+    // A value class arrives boxed.
+    let unboxes = |label| Cursor::new(method, label).call("unbox-impl").is_some();
+    if straight_on.to <= code.at + 8 && (code.at..straight_on.to).any(unboxes) {
+        code.at = straight_on.to;
+    }
+    if code.at == straight_on.to {
+        idioms.detour(start..code.at);
+    } else {
+        idioms.ignore(start..code.at);
+    }
+    idioms.suspensions.push(Suspension {
+        continuation,
+        before,
+        straight_on,
+        resumes_at: stub.start,
+        carried: Vec::new(),
+    });
+    Some(())
+}
+
+fn check_result(code: &mut Cursor) -> Option<()> {
+    code.op(ALOAD)?;
+    code.call("throwOnFailure").map(drop)
+}

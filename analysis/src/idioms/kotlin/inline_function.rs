@@ -1,0 +1,42 @@
+//! The declaration of an inline function, read as its copies run, and the copies that belong to nobody.
+
+use ducat_classfile::opcode::INVOKEINTERFACE;
+
+use crate::Method;
+use crate::idioms::Idioms;
+use crate::inlining::{Owner, is_copied_class};
+
+const FUNCTION_TYPE: &[u8] = b"kotlin/jvm/functions/Function";
+
+pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
+    for label in (0..method.inlined.origins.len()).filter(|&it| method.inlined.owner(it) == Owner::Nobody) {
+        idioms.ignore(label..label + 1);
+    }
+    // The parameters of a class that was copied are those of the inline function's object.
+    idioms.hands_on_variables |= is_copied_class(&method.class.file);
+    if is_declaration(method) {
+        // In a copy, the arguments go into the lambda's variables, and so feed no test.
+        for call in method.labels_of(INVOKEINTERFACE) {
+            if method.member_at(call).is_some_and(|callee| callee.owner.starts_with(FUNCTION_TYPE)) {
+                idioms.make_opaque(call);
+            }
+        }
+    }
+}
+
+/// A lambda parameter is no variable: a copy has the lambda's body in place of each use.
+pub(crate) fn drop_lambda_parameters(method: &mut Method) {
+    if is_declaration(method) {
+        let is_function =
+            |descriptor: &[u8]| descriptor.get(1..).is_some_and(|it| it.starts_with(FUNCTION_TYPE));
+        method.names.retain(|variable| variable.range.start > 0 || !is_function(variable.descriptor));
+    }
+}
+
+fn is_declaration(method: &Method) -> bool {
+    // An overload that is inlined into this method has the same marker, but not this method's lines.
+    method.names.iter().any(|marker| {
+        marker.name.strip_prefix(b"$i$f$") == Some(method.member.name)
+            && method.inlined.owner(marker.range.start) == Owner::Method
+    })
+}

@@ -1,0 +1,47 @@
+//! Kotlin marks captured variables, inlined ones and its own with `$`.
+
+use crate::{Class, Method};
+
+pub(crate) fn local<'n>(class: &Class, name: &'n str) -> Option<&'n str> {
+    let name = name.split('\\').next()?.trim_end_matches("$iv").trim_end_matches("$inlined");
+    let is_receiver =
+        name.starts_with("$this") || name == "this_" || (name == "arg0" && is_value_class(class));
+    let is_plumbing = matches!(name, "$completion" | "$continuation" | "$constructor_marker" | "$receiver");
+    // In a class without coroutines, `$result` is a captured `result`.
+    let is_result = name == "$result"
+        && class.file.methods.iter().any(|it| {
+            it.descriptor.ends_with(b"Continuation;)Ljava/lang/Object;") || it.name == b"invokeSuspend"
+        });
+    let name = name.strip_prefix('$').unwrap_or(name);
+    let is_generated = name.is_empty() || name.contains(['$', '<']) || name.starts_with("noName_");
+    (!is_receiver && !is_plumbing && !is_result && !is_generated).then_some(name)
+}
+
+pub(crate) fn field(class: &Class, name: &str) -> Option<String> {
+    let is_coroutine = class.file.super_name.starts_with(b"kotlin/coroutines/jvm/internal/");
+    match name {
+        "label" if is_coroutine => None,
+        "$result" => Some("result".into()),
+        _ if name.starts_with('$') => local(class, name).map(String::from),
+        _ => (!name.contains('$')).then(|| format!("this.{name}")),
+    }
+}
+
+/// An inlined `::function` becomes a lambda with the parameters `p0`, `p1` and so on.
+pub(crate) fn drop_reference_parameters(method: &mut Method) {
+    let lambdas = method.names.iter().filter(|it| it.name.starts_with(b"$i$a$"));
+    let mut ends: Vec<_> = lambdas.map(|marker| marker.range.end).collect();
+    ends.sort_unstable();
+    method
+        .names
+        .retain(|it| !matches!(it.name, [b'p', b'0'..=b'9']) || ends.binary_search(&it.range.end).is_err());
+}
+
+/// Whether a variable belongs to a copy of an inline function.
+pub(crate) fn is_inlined(name: &[u8]) -> bool {
+    name.ends_with(b"$iv") || name.contains(&b'\\')
+}
+
+pub(super) fn is_value_class(class: &Class) -> bool {
+    class.file.methods.iter().any(|method| method.name == b"box-impl")
+}

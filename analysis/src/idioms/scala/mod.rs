@@ -1,0 +1,19 @@
+//! The idioms of Scala 2.13 and 3.
+
+mod case_class;
+pub(super) mod generated;
+mod lazy_val;
+mod match_error;
+mod module;
+pub(super) mod names;
+mod string_match;
+
+use super::{Recogniser, unguarded_release};
+
+pub(super) const RECOGNISERS: &[Recogniser] = &[
+    lazy_val::recognise,
+    module::recognise,
+    string_match::recognise,
+    match_error::recognise,
+    unguarded_release::recognise,
+];

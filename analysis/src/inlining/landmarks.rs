@@ -1,0 +1,177 @@
+//! Describes what a function's body can do in terms that its declaration and its copies share.
+//!
+//! Offsets and slots differ between them, and the compiler optimises each copy by itself. So an instruction
+//! is known as, say, the second of three loads of `x` on a line with one decision. Where a copy has lost a
+//! load or a decision, nothing on that line matches, and nothing is credited by mistake.
+
+use std::collections::BTreeMap;
+
+use ducat_classfile::opcode::{GETFIELD, GETSTATIC, PUTFIELD, PUTSTATIC};
+use ducat_classfile::{Label, display};
+use rustc_hash::FxHashMap;
+
+use super::Owner;
+use crate::flow::{Location, Use};
+use crate::{Fact, Flow};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Kind {
+    Load(String),
+    Store(String),
+    Field(u8, String),
+    Decision { opcode: u8, arms: usize },
+    PlainExit,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Line {
+    pub number: u16,
+    pub decisions: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Landmark {
+    line: Line,
+    kind: Kind,
+    nth: usize,
+    among: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Event {
+    Entered(Line),
+    Started(Landmark),
+    /// It was left by the arm with this number.
+    Left(Landmark, usize),
+    Read {
+        load: Landmark,
+        store: Option<Landmark>,
+        turn: Option<(Landmark, usize)>,
+    },
+}
+
+/// The instructions of one owner, with their lines.
+pub(super) struct Body<'f, 'a> {
+    flow: &'f Flow<'a>,
+    owner: Owner,
+    pub labels: Vec<(Label, Line)>,
+    /// By label and [`Kind::rank`], since an `iinc` that ends a block is three landmarks.
+    landmarks: BTreeMap<(Label, u8), Landmark>,
+}
+
+const READS: u8 = 0;
+const WRITES: u8 = 1;
+const LEAVES: u8 = 2;
+
+impl Kind {
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Load(_) | Self::Field(GETFIELD | GETSTATIC, _) => READS,
+            Self::Store(_) | Self::Field(..) => WRITES,
+            Self::Decision { .. } | Self::PlainExit => LEAVES,
+        }
+    }
+}
+
+impl<'f, 'a> Body<'f, 'a> {
+    /// `labels` are the written instructions of `owner`, in order.
+    pub fn new(flow: &'f Flow<'a>, owner: Owner, labels: &[Label]) -> Self {
+        let method = &flow.method;
+        let number = |label: Label| method.inlined.origins.get(label).map_or(method.lines[label], |it| it.1);
+        let mut decisions = FxHashMap::<u16, usize>::default();
+        for &label in labels {
+            *decisions.entry(number(label)).or_default() += usize::from(flow.decision_at(label).is_some());
+        }
+        let line = |label| Line { number: number(label), decisions: decisions[&number(label)] };
+        let labels: Vec<_> = labels.iter().map(|&label| (label, line(label))).collect();
+        let mut alike = FxHashMap::<_, Vec<Label>>::default();
+        for &(label, line) in &labels {
+            kinds(flow, label).for_each(|kind| alike.entry((line, kind)).or_default().push(label));
+        }
+        let mut landmarks = BTreeMap::new();
+        for ((line, kind), labels) in alike {
+            for (nth, &label) in labels.iter().enumerate() {
+                let landmark = Landmark { line, kind: kind.clone(), nth, among: labels.len() };
+                landmarks.insert((label, kind.rank()), landmark);
+            }
+        }
+        Self { flow, owner, labels, landmarks }
+    }
+
+    /// Each event but [`Event::Entered`], with a fact that is equivalent to it or is one way for it to happen.
+    pub fn events(&self) -> Vec<(Event, Fact)> {
+        let flow = self.flow;
+        let mut events = Vec::new();
+        for (&(label, rank), landmark) in &self.landmarks {
+            if rank != LEAVES {
+                events.push((Event::Started(landmark.clone()), flow.started(label)));
+            } else if let Some(decision) = flow.decision_at(label) {
+                for (number, arm) in decision.arms.iter().enumerate() {
+                    let left = |&edge| (Event::Left(landmark.clone(), number), Fact::Left(flow.exit(edge)));
+                    events.extend(arm.edges.iter().map(left));
+                }
+            } else if let Some(edge) = flow.plain_exit(flow.graph.block_at(label)) {
+                events.push((Event::Left(landmark.clone(), 0), Fact::Left(flow.exit(edge))));
+            }
+            if rank == READS {
+                for read in &flow.uses[flow.uses_in(&(label..label + 1))] {
+                    for &definition in &read.reaching {
+                        self.add_read(read, landmark, definition, &mut events);
+                    }
+                }
+            }
+        }
+        events
+    }
+
+    fn add_read(
+        &self,
+        read: &Use,
+        load: &Landmark,
+        definition: usize,
+        events: &mut Vec<(Event, Fact)>,
+    ) -> Option<()> {
+        let flow = self.flow;
+        // What the caller stored, such as an argument, is the value at entry to the declaration.
+        let store = match flow.definitions[definition].at {
+            Some(at) if flow.method.inlined.owner(at) == self.owner => {
+                Some(self.landmarks.get(&(at, WRITES))?)
+            }
+            _ => None,
+        };
+        let event = |turn| Event::Read { load: load.clone(), store: store.cloned(), turn };
+        let Some(decision) = read.decision.map(|index| &flow.decisions[index]) else {
+            events.push((event(None), flow.proof_of_use(read, definition, None)));
+            return Some(());
+        };
+        let landmark = self.landmarks.get(&(decision.at, LEAVES))?;
+        for (number, arm) in decision.arms.iter().enumerate() {
+            for &edge in &arm.edges {
+                let turn = Some((landmark.clone(), number));
+                events.push((event(turn), flow.proof_of_use(read, definition, Some(edge))));
+            }
+        }
+        Some(())
+    }
+}
+
+fn kinds(flow: &Flow, label: Label) -> impl Iterator<Item = Kind> {
+    let (opcode, only) = (flow.method.instructions()[label].opcode, label..label + 1);
+    let local = |variable: usize| {
+        let variable = &flow.variables[variable];
+        matches!(flow.locations[variable.location], Location::Slot(_)).then(|| variable.name.clone())
+    };
+    let load = flow.uses[flow.uses_in(&only)].first().and_then(|read| local(read.variable));
+    let store = flow.definitions_in(&only).first().and_then(|definition| local(definition.variable?));
+    let field = flow
+        .method
+        .member_at(label)
+        .filter(|_| matches!(opcode, GETSTATIC | PUTSTATIC | GETFIELD | PUTFIELD));
+    let block = flow.graph.block_at(label);
+    let exit = match flow.decision_at(label) {
+        Some(decision) => Some(Kind::Decision { opcode, arms: decision.arms.len() }),
+        None => (label == block.last() && flow.plain_exit(block).is_some()).then_some(Kind::PlainExit),
+    };
+    let field = field.map(|field| Kind::Field(opcode, display(field.name).into()));
+    [load.map(Kind::Load), store.map(Kind::Store), field, exit].into_iter().flatten()
+}

@@ -1,0 +1,221 @@
+//! Compiles the fixtures of other languages and compilers, runs them plainly and under ducat, and holds
+//! the report against their comments.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::{Report, Run, Sandbox, expectations, files_under, maven, path_list};
+
+const KOTLIN: &str = "2.4.21";
+const OLD_KOTLIN: &str = "1.9.25";
+const ECJ: &str = "org.eclipse.jdt:ecj:3.46.100";
+
+/// Runs several main classes in one JVM.
+const MAINS: &str = r#"
+    class Mains {
+        public static void main(String[] names) throws Exception {
+            for (String name : names) {
+                var main = Class.forName(name).getMethod("main", String[].class);
+                main.setAccessible(true);
+                main.invoke(null, (Object) new String[0]);
+            }
+        }
+    }"#;
+
+/// A fixture's sources and the jars that its classes need.
+struct Fixture {
+    sandbox: Sandbox,
+    libraries: Vec<PathBuf>,
+}
+
+impl Fixture {
+    fn new(folder: &str, libraries: Vec<PathBuf>) -> Self {
+        let sandbox = Sandbox::new();
+        sandbox.copy(&format!("tests/fixtures/{folder}"), "src");
+        fs::create_dir(sandbox.path("classes")).unwrap();
+        Self { sandbox, libraries }
+    }
+
+    fn class_path(&self) -> String {
+        path_list(&[&["classes".into(), "test-classes".into()], &self.libraries[..]].concat())
+    }
+
+    /// Runs a compiler's main class on the files under `folder` that have this extension.
+    fn compile(&self, compiler: &[PathBuf], arguments: &[&str], (folder, extension): (&str, &str)) {
+        let mut java = self.sandbox.tool("java");
+        java.args(["-XX:TieredStopAtLevel=1", "-cp", &path_list(compiler)]).args(arguments);
+        java.args(files_under(&self.sandbox.path(folder), extension)).run().succeeds();
+    }
+
+    fn run(&self, mains: &[&str]) -> Report {
+        self.sandbox.write("Mains.java", MAINS);
+        let class_path = self.class_path();
+        let arguments = [&["-ea", "-cp", &class_path, "Mains.java"], mains].concat();
+        let plain = self.sandbox.tool("java").args(&arguments).run().succeeds();
+        assert_eq!(
+            self.sandbox.run_java(&["--classes", "classes"], &arguments).succeeds().stdout,
+            plain.stdout
+        );
+        self.sandbox.report()
+    }
+
+    /// The differences between the report and the comments of the files under `folder`.
+    fn differences(&self, report: &Report, (folder, extension): (&str, &str)) -> Vec<String> {
+        let of_file = |source: PathBuf| {
+            let name = source.file_name().unwrap().to_str().unwrap();
+            expectations::differences(name, &fs::read_to_string(&source).unwrap(), report)
+        };
+        files_under(&self.sandbox.path(folder), extension).into_iter().flat_map(of_file).collect()
+    }
+
+    #[track_caller]
+    fn check(&self, mains: &[&str], sources: (&str, &str)) -> Report {
+        let report = self.run(mains);
+        let differences = self.differences(&report, sources);
+        assert!(differences.is_empty(), "{}", differences.join("\n"));
+        report
+    }
+}
+
+fn method_names<'r>(report: &'r Report, class: &str) -> Vec<&'r str> {
+    let mut names: Vec<_> = report.class(class).methods.iter().map(|method| method.name.as_str()).collect();
+    names.sort_unstable();
+    names
+}
+
+fn ecj(folder: &str, release: &str) -> Fixture {
+    let fixture = Fixture::new(folder, Vec::new());
+    let main = "org.eclipse.jdt.internal.compiler.batch.Main";
+    let arguments = [main, release, "-g", "-nowarn", "-preserveAllLocals", "-d", "classes"];
+    fixture.compile(&[maven::jar(ECJ)], &arguments, ("src", "java"));
+    fixture
+}
+
+#[test]
+fn ecj_meets_the_expectations_for_javac() {
+    // The other fixtures have code that ecj puts on other lines, or leaves out.
+    const SAME: [&str; 4] = ["Finally", "Initialisers", "Locals", "Sugar"];
+    let fixture = ecj("java8", "-8");
+    for source in files_under(&fixture.sandbox.path("src"), "java") {
+        if !SAME.iter().any(|name| source.ends_with(format!("{name}.java"))) {
+            fs::remove_file(source).unwrap();
+        }
+    }
+    fixture.check(&SAME, ("src", "java"));
+}
+
+#[test]
+fn ecj_and_javac_agree_on_every_way_out() {
+    ecj("ecj", "-17").check(&["WaysOut"], ("src", "java"));
+    let fixture = Fixture::new("ecj", Vec::new());
+    fixture.sandbox.compile(&[]);
+    fixture.check(&["WaysOut"], ("src", "java"));
+}
+
+fn kotlin(version: &str, serialization: &str) {
+    let of_kotlin = |artifact| format!("org.jetbrains.kotlin:kotlin-{artifact}:{version}");
+    let compiler = maven::with_dependencies(&[&of_kotlin("compiler-embeddable")]);
+    let mut jars = maven::jars(&[
+        &of_kotlin("stdlib"),
+        &format!("org.jetbrains.kotlinx:kotlinx-serialization-core-jvm:{serialization}"),
+        &of_kotlin("serialization-compiler-plugin-embeddable"),
+    ]);
+    let plugin = format!("-Xplugin={}", jars.pop().unwrap().display());
+    let fixture = Fixture::new("kotlin", jars);
+    for (sources, output) in [("src/main", "classes"), ("src/test", "test-classes")] {
+        let main = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler";
+        let arguments = [main, "-no-stdlib", "-nowarn", &plugin, "-cp", &fixture.class_path(), "-d", output];
+        fixture.compile(&compiler, &arguments, (sources, "kt"));
+    }
+    let mains =
+        ["ChoicesKt", "HelpersTestKt", "InliningKt", "MembersKt", "NullsKt", "SerialKt", "SuspendingKt"];
+    let report = fixture.check(&mains, ("src/main", "kt"));
+
+    assert_eq!(method_names(&report, "Point"), ["<init>"]);
+    assert_eq!(method_names(&report, "Metres"), ["twice-impl"]);
+    assert_eq!(method_names(&report, "Parcel"), ["<init>"]);
+    assert_eq!(method_names(&report, "MembersKt"), ["main", "padded", "padded$default"]);
+    assert!(!report.class_names().contains(&"HelpersTestKt"));
+    for warning in ["a closure shares", "folded away"] {
+        assert!(report.warnings.iter().any(|it| it.contains(warning)), "{:?}", report.warnings);
+    }
+    for (class, method) in report.methods() {
+        let source = fixture.sandbox.read(class.source.as_ref().unwrap());
+        let in_file = 1..=source.iter().filter(|&&byte| byte == b'\n').count() as u32;
+        let places = method.pairs.iter().flat_map(|it| [&it.def, &it.r#use].into_iter().chain(&it.target));
+        let mut lines = places.map(|place| &place.line).chain(&method.lines.covered);
+        assert!(lines.all(|line| in_file.contains(line)), "{}.{}", class.name, method.name);
+    }
+
+    let compile_locked =
+        ["-Xcomp", "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,InliningKt::*"];
+    let rest = ["-Xlog:monitormismatch", "-cp", &fixture.class_path(), "InliningKt"];
+    let compiled =
+        fixture.sandbox.run_java(&["--classes", "classes"], &[&compile_locked[..], &rest].concat());
+    assert!(!compiled.succeeds().stdout.contains("monitormismatch"));
+}
+
+#[test]
+fn kotlin_2() {
+    kotlin(KOTLIN, "1.9.0");
+}
+
+#[test]
+#[ignore = "slow: a second Kotlin compiler"]
+fn kotlin_1_9() {
+    kotlin(OLD_KOTLIN, "1.6.3");
+}
+
+fn scala(compiler: &str, main: &str) {
+    let jars = maven::with_dependencies(&[compiler]);
+    let fixture = Fixture::new("scala", jars.clone());
+    fixture.compile(&jars, &[main, "-usejavacp", "-nowarn", "-d", "classes"], ("src", "scala"));
+    let report = fixture.check(&["Shapes"], ("src", "scala"));
+    assert_eq!(method_names(&report, "Point"), ["<init>", "shifted"]);
+    assert_eq!(method_names(&report, "Greeter"), ["greet"]);
+    assert!(["Shapes", "Point$", "Round$"].iter().all(|class| !report.class_names().contains(class)));
+}
+
+#[test]
+fn scala_2_13() {
+    scala("org.scala-lang:scala-compiler:2.13.18", "scala.tools.nsc.Main");
+}
+
+#[test]
+fn scala_3() {
+    scala("org.scala-lang:scala3-compiler_3:3.3.9", "dotty.tools.dotc.Main");
+}
+
+#[test]
+fn groovy_with_and_without_fast_paths() {
+    for jar in maven::jars(&["org.apache.groovy:groovy:5.1.3", "org.codehaus.groovy:groovy:3.0.25"]) {
+        let fixture = Fixture::new("groovy", vec![jar]);
+        let arguments = ["org.codehaus.groovy.tools.FileSystemCompiler", "-d", "classes"];
+        fixture.compile(&fixture.libraries, &arguments, ("src", "groovy"));
+        let report = fixture.check(&["Dynamic"], ("src", "groovy"));
+        assert_eq!(method_names(&report, "Dynamic"), ["describe", "larger", "main", "scaled", "typed"]);
+    }
+}
+
+#[test]
+fn lombok() {
+    let fixture = Fixture::new("lombok", Vec::new());
+    let lombok = path_list(&[maven::jar("org.projectlombok:lombok:1.18.48")]);
+    fixture.sandbox.compile(&["-cp", &lombok, "-processorpath", &lombok]);
+    let report = fixture.check(&["Account"], ("src", "java"));
+    assert_eq!(report.class_names(), ["Account"]);
+}
+
+#[test]
+fn aspectj() {
+    let mut jars = maven::jars(&["org.aspectj:aspectjrt:1.9.27", "org.aspectj:aspectjtools:1.9.27"]);
+    let compiler = jars.split_off(1);
+    let fixture = Fixture::new("aspectj", jars);
+    let runtime = path_list(&fixture.libraries);
+    let arguments =
+        ["org.aspectj.tools.ajc.Main", "-17", "-g", "-XnoInline", "-cp", &runtime, "-d", "classes"];
+    fixture.compile(&compiler, &arguments, ("src", "aj"));
+    let report = fixture.check(&["Woven"], ("src", "aj"));
+    assert_eq!(report.class_names(), ["Doubling", "Woven"]);
+    assert_eq!(method_names(&report, "Woven"), ["<init>", "larger", "main"]);
+}
