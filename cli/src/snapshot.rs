@@ -38,5 +38,14 @@ pub fn add_to(coverage: &mut Coverage, project: &Project) -> Result<()> {
         );
         coverage.add(Record::Note(Note::Warning(warning)));
     }
+    let orphans = coverage.classes.values().filter(|class| class.file.is_none()).count();
+    let is_narrowed = !project.include.is_empty() || !project.exclude.is_empty();
+    if orphans > 0 && rewritten.is_empty() && !is_narrowed {
+        let warning = format!(
+            "{orphans} of the instrumented classes that ran are left out, since their originals were not found. \
+             Name those with --classes."
+        );
+        coverage.add(Record::Note(Note::Warning(warning)));
+    }
     Ok(())
 }

@@ -35,6 +35,15 @@ fn output_runs_with_the_same_results_as_rewriting_on_load() {
 }
 
 #[test]
+fn a_class_whose_original_is_missing_is_counted_in_a_warning() {
+    let sandbox = till();
+    sandbox.ducat(&["instrument", "classes", "--output", "out"]).succeeds();
+    let run =
+        sandbox.compile(&["-parameters"]).run_java(&["--classes", "classes"], &["-cp", "out", "shop.Till"]);
+    run.exits(4).says("1 of the instrumented classes that ran are left out");
+}
+
+#[test]
 fn output_is_no_input() {
     let sandbox = till();
     sandbox.ducat(&["instrument", "classes", "--output", "out"]).succeeds();

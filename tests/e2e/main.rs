@@ -7,6 +7,7 @@ mod commands;
 mod compilers;
 mod example;
 mod fixtures;
+mod formats;
 mod generated;
 mod hazards;
 mod instrument;

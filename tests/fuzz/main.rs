@@ -4,18 +4,23 @@
 //! The cases are seeded. `DUCAT_FUZZ_CASES=1000000` runs more, and `DUCAT_FIRST_SEED` others.
 
 mod mutate;
+#[allow(dead_code, unused_imports, reason = "the end-to-end tests use the rest")]
+#[path = "../e2e/support/mod.rs"]
+mod support;
 
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use ducat_analysis::{Class, Requirements};
 use ducat_collector::Store;
 use ducat_instrumenter::{Prepared, Stage, instrument_ahead, relocate};
+use ducat_project::{Project, read_classes};
 use ducat_report::{Criterion, Options, PUseRule, Report, json, text};
 use fastrand::Rng;
 use peak_alloc::PeakAlloc;
+
+use support::{Sandbox, files_under, maven, number_from_environment, repository};
 
 #[global_allocator]
 static ALLOCATOR: PeakAlloc = PeakAlloc;
@@ -23,15 +28,31 @@ static ALLOCATOR: PeakAlloc = PeakAlloc;
 /// The inputs have a few kilobytes. serde reserves up to 1 MiB for each list whose length it is told.
 const MAX_ALLOCATION: usize = 8 << 20;
 
-fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
-    let paths = entries.map(|entry| entry.unwrap().into_path());
-    paths.filter(|path| path.extension() == Some(extension.as_ref())).collect()
+/// Each compiler has its own recognisers.
+const OTHER_COMPILERS: [&str; 4] = [
+    "org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2",
+    "org.scala-lang:scala-library:2.13.16",
+    "org.spockframework:spock-core:2.3-groovy-4.0",
+    "org.eclipse.jdt:ecj:3.33.0",
+];
+
+fn seed_classes() -> Vec<Vec<u8>> {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tests/fixtures/java8", "src").copy("tests/fixtures/java17", "src").compile(&[]);
+    let read =
+        |path: &PathBuf| read_classes(&Project::default(), path).unwrap().into_iter().map(|it| it.bytes);
+    let mut classes: Vec<_> = read(&sandbox.path("classes")).collect();
+    for jar in maven::jars(&OTHER_COMPILERS) {
+        let small: Vec<_> = read(&jar).filter(|bytes| (2000..6000).contains(&bytes.len())).collect();
+        classes.extend(small.iter().step_by(small.len() / 30).cloned());
+    }
+    classes.extend(classes.clone().iter().step_by(8).map(|it| instrument_ahead(it).unwrap().bytes));
+    classes
 }
 
 /// `case` tells whether its input was accepted. Enough must be, or the deeper code was not tried.
 fn fuzz(name: &str, count: usize, mut case: impl FnMut(&mut Rng) -> bool) {
-    let first: usize = std::env::var("DUCAT_FIRST_SEED").map_or(0, |text| text.parse().unwrap());
+    let first = number_from_environment("DUCAT_FIRST_SEED", 0);
     let mut accepted = 0;
     for seed in first..first + count {
         ALLOCATOR.reset_peak_usage();
@@ -69,20 +90,11 @@ fn read_data(folder: &Path) -> bool {
 /// One test, since the allocator counts for the whole process.
 #[test]
 fn damaged_input_is_harmless() {
-    let cases = std::env::var("DUCAT_FUZZ_CASES").map_or(30_000, |text| text.parse().unwrap());
-    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests");
-    let scratch = tempfile::tempdir().unwrap();
-
-    let sources =
-        [files(&tests.join("fixtures/java8"), "java"), files(&tests.join("fixtures/java17"), "java")];
-    let javac = Command::new("javac").args(["-g", "-d"]).arg(scratch.path()).args(sources.concat()).status();
-    assert!(javac.unwrap().success());
-    let mut classes: Vec<_> = files(scratch.path(), "class").iter().map(|it| fs::read(it).unwrap()).collect();
-    classes.extend(classes.clone().iter().step_by(4).map(|it| instrument_ahead(it).unwrap().bytes));
+    let (cases, classes) = (number_from_environment("DUCAT_FUZZ_CASES", 30_000), seed_classes());
     fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng)));
 
-    let sample = tests.join("formats/1/data");
-    let stored = ["bin", "journal", "ring"].map(|extension| files(&sample, extension)).concat();
+    let (sample, scratch) = (repository("tests/formats/1/data"), tempfile::tempdir().unwrap());
+    let stored = ["bin", "journal", "ring"].map(|extension| files_under(&sample, extension)).concat();
     let copy_of = |file: &PathBuf| scratch.path().join(file.strip_prefix(&sample).unwrap());
     fs::create_dir(scratch.path().join("agent")).unwrap();
     for file in &stored {

@@ -48,6 +48,7 @@ fn load(settings: &Settings) -> Result<Coverage> {
         let recorded = coverage.project.clone();
         snapshot::add_to(&mut coverage, &recorded)?;
         coverage.drop_outdated_classes();
+        coverage.prefer_loaded_classes();
     }
     if settings.has_classes_flag {
         narrow_to_named_classes(settings, &mut coverage)?;

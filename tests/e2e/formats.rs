@@ -1,0 +1,45 @@
+//! Data of every format version still opens, whole. Never change a sample: add one.
+//!
+//! Each is of `tests/projects/till`. `data` has a run that priced 1, and under `agent` a JVM that priced 9
+//! and was killed, so that its events are only in its ring. `instrumented` is made from `classes`.
+
+use crate::support::{Report, Sandbox};
+
+const VERSIONS: [u32; 1] = [1];
+
+fn sample(version: u32) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&format!("tests/formats/{version}"), "");
+    sandbox
+}
+
+/// The lines on which the covered pairs of `rate` start and end.
+fn covered(report: &Report) -> Vec<(u32, u32)> {
+    let pairs = report.method("shop.Till", "price").pairs.iter();
+    pairs
+        .filter(|it| it.variable == "rate" && it.is_covered())
+        .map(|it| (it.def.line, it.r#use.line))
+        .collect()
+}
+
+#[test]
+fn a_stored_run_with_a_journal_and_a_ring_opens() {
+    for sandbox in VERSIONS.map(sample) {
+        let both = sandbox.report_with(&["--data", "data"]);
+        assert_eq!(covered(&both), [(10, 14), (12, 14), (10, 17), (12, 17)]);
+        assert_eq!((both.complete, both.total("line")), (false, (10, 12)));
+
+        std::fs::remove_dir_all(sandbox.path("data/agent")).unwrap();
+        let run = sandbox.report_with(&["--data", "data"]);
+        assert_eq!(covered(&run), [(10, 14), (10, 17)]);
+        assert_eq!((run.complete, run.class_names()), (true, vec!["shop.Refund", "shop.Till"]));
+    }
+}
+
+#[test]
+fn classes_that_were_instrumented_ahead_of_time_run() {
+    for sandbox in VERSIONS.map(sample) {
+        sandbox.run_java(&["--classes", "classes"], &["-cp", "instrumented", "shop.Till", "9"]).succeeds();
+        assert_eq!(covered(&sandbox.report()), [(12, 14), (12, 17)]);
+    }
+}
