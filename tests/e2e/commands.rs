@@ -8,17 +8,7 @@ use crate::support::{Report, Run, Sandbox, till};
 fn run_leaves_the_streams_to_the_command() {
     let sandbox = till();
     sandbox.write("input", "3\n");
-    let mut run = sandbox.ducat_command(&[
-        "run",
-        "--classes",
-        "classes",
-        "--",
-        "java",
-        "-cp",
-        "classes",
-        "shop.Till",
-        "-",
-    ]);
+    let mut run = sandbox.measure_command(&["shop.Till", "-"]);
     let outcome = run.stdin(File::open(sandbox.path("input")).unwrap()).run().succeeds();
     assert_eq!(outcome.says("To see more: ducat report").stdout, "30\n");
     assert_eq!(sandbox.read(".ducat/.gitignore"), b"*\n");
@@ -27,8 +17,7 @@ fn run_leaves_the_streams_to_the_command() {
 #[test]
 fn run_keeps_the_options_that_are_already_set() {
     let sandbox = till();
-    let mut run =
-        sandbox.ducat_command(&["run", "--classes", "classes", "--", "java", "-cp", "classes", "shop.Till"]);
+    let mut run = sandbox.measure_command(&["shop.Till"]);
     run.env("JAVA_TOOL_OPTIONS", "-Dkept=yes");
     run.run().succeeds().says("JAVA_TOOL_OPTIONS: -Dkept=yes -agentpath:");
 }

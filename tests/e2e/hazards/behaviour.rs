@@ -160,17 +160,7 @@ fn the_agent_may_be_listed_twice_or_lack_its_option() {
 fn paths_may_hold_what_options_are_split_at() {
     let sandbox = Sandbox::named("my shop, größe=2 'x' \"y\" 100%");
     sandbox.copy("tests/projects/till", "src").compile(&[]);
-    let mut run = sandbox.ducat_command(&[
-        "run",
-        "--classes",
-        "classes",
-        "--",
-        "java",
-        "-cp",
-        "classes",
-        "shop.Till",
-        "9",
-    ]);
+    let mut run = sandbox.measure_command(&["shop.Till", "9"]);
     run.env("LC_ALL", "C.UTF-8").env("XDG_CACHE_HOME", sandbox.path("cache")).run().succeeds();
     assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
 }

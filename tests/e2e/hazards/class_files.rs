@@ -78,8 +78,7 @@ fn modified_utf_8_is_kept_and_shown() {
         .args(["-g", "-cp", "classes", "-d", "classes", "src/B.java"])
         .run()
         .succeeds();
-    let mut run =
-        sandbox.ducat_command(&["run", "--classes", "classes", "--", "java", "-cp", "classes", "B"]);
+    let mut run = sandbox.measure_command(&["B"]);
     run.env("LC_ALL", "C.UTF-8").run().succeeds().prints("55296");
     let report = sandbox.report();
     let pair = &report.method("Größe𝒳", "main").pairs[0];

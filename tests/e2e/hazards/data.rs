@@ -16,18 +16,7 @@ fn with_complete_run() -> (Sandbox, Report) {
 
 /// A run that has priced 9 and waits for input.
 fn waiting_run(sandbox: &Sandbox) -> Child {
-    let mut run = sandbox.ducat_command(&[
-        "run",
-        "--classes",
-        "classes",
-        "--",
-        "java",
-        "-cp",
-        "classes",
-        "shop.Till",
-        "9",
-        "-",
-    ]);
+    let mut run = sandbox.measure_command(&["shop.Till", "9", "-"]);
     let mut run = run.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     assert!(BufReader::new(run.stdout.as_mut().unwrap()).lines().any(|line| line.unwrap() == "72"));
     run

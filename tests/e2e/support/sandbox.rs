@@ -107,7 +107,13 @@ impl Sandbox {
 
     /// Measures `classes` while a main class of theirs runs.
     pub fn measure(&self, main_and_arguments: &[&str]) -> Outcome {
-        self.run_java(&["--classes", "classes"], &[&["-cp", "classes"], main_and_arguments].concat())
+        self.measure_command(main_and_arguments).run()
+    }
+
+    pub fn measure_command(&self, main_and_arguments: &[&str]) -> Command {
+        let mut command = self.ducat_command(&["run", "--classes", "classes", "--"]);
+        command.arg(self.jdk.path_of("java")).args(["-cp", "classes"]).args(main_and_arguments);
+        command
     }
 
     pub fn report(&self) -> Report {
