@@ -135,9 +135,9 @@ impl Store {
         if interrupted.is_some() {
             // Reading must work on a full or read-only disk. The last run then stays where it is.
             let _ = self.keep_last_complete_run();
-            coverage
-                .notes
-                .insert(Note::Incomplete("ducat was stopped before it could store the run.".into()));
+            coverage.notes.insert(Note::Incomplete(
+                "ducat was stopped, or the disk was full, before it could store the run.".into(),
+            ));
         }
         interrupted.iter().chain(&agent).try_for_each(|session| session.collect(&mut coverage))?;
         Ok(Some((coverage, true)))
