@@ -8,6 +8,7 @@ use crate::support::{Jdk, Run, files_under, maven, till};
 use crate::workloads::LIBRARIES;
 
 const JACOCO_CLI: &str = "org.jacoco:org.jacoco.cli:0.8.16:nodeps";
+const MORE_LIBRARIES: [&str; 2] = ["joda-time:joda-time:2.12.7", "org.assertj:assertj-core:3.27.3"];
 const MANY_CLASSES: usize = 8000;
 
 pub fn run(options: &Options, jdk: &Jdk) {
@@ -37,7 +38,7 @@ fn startup(options: &Options, jdk: &Jdk) {
 
 fn many_classes(options: &Options, jdk: &Jdk) {
     let sandbox = till().on(jdk);
-    for jar in maven::jars(&LIBRARIES).iter().chain([&maven::jar("joda-time:joda-time:2.12.7")]) {
+    for jar in [maven::jars(&LIBRARIES), maven::jars(&MORE_LIBRARIES)].concat() {
         zip::ZipArchive::new(fs::File::open(jar).unwrap()).unwrap().extract(sandbox.path("all")).unwrap();
     }
     fs::remove_dir_all(sandbox.path("all/META-INF")).unwrap();
