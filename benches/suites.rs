@@ -36,6 +36,7 @@ pub fn run(options: &Options, jdk: &Jdk) {
                 .extract(sandbox.path(folder))
                 .unwrap();
         }
+        sandbox.write("LICENSE.txt", sandbox.read("target/classes/META-INF/LICENSE.txt"));
         let mut class_path =
             vec![maven::jar(maven::JUNIT_CONSOLE), "target/test-classes".into(), "target/classes".into()];
         class_path.extend(test_dependencies(coordinates));
