@@ -61,9 +61,28 @@ pub enum Command {
         /// When a p-use satisfies its definition [default: any-edge]
         #[arg(long, value_name = "RULE")]
         p_use: Option<PUse>,
+        /// Write the HTML report, and open it in a browser
+        #[arg(long)]
+        open: bool,
         /// Show only these classes, in full, as in 'shop.Cart' or '*Cart'
         #[arg(value_name = "GLOB")]
         globs: Vec<String>,
+    },
+    /// Show missed pairs on the source, with the branches that a test must take to cover them
+    Explain {
+        #[command(flatten)]
+        result: ResultOptions,
+        /// FILE:LINE, CLASS.METHOD or the id of a pair
+        #[arg(value_name = "PLACE")]
+        place: String,
+    },
+    /// Draw the def-use graph of a method
+    Graph {
+        #[command(flatten)]
+        result: ResultOptions,
+        /// As in Cart.price, or with its parameters, as in 'Cart.price(int)'
+        #[arg(value_name = "CLASS.METHOD")]
+        method: String,
     },
     /// List the def-use pairs of classes, without running anything
     Pairs {
@@ -112,6 +131,14 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    Html,
+    Jacoco,
+    Cobertura,
+    Lcov,
+    Sarif,
+    Markdown,
+    Dot,
+    Svg,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]

@@ -7,6 +7,7 @@ mod commands;
 mod platform;
 mod settings;
 mod snapshot;
+mod stored;
 mod terminal;
 
 use std::process::ExitCode;
@@ -50,6 +51,8 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match &arguments.command {
         Command::Run { command, .. } => return commands::run(&settings, command),
         Command::Report { globs, .. } => commands::report(&settings, globs)?,
+        Command::Explain { place, .. } => commands::explain(&settings, place)?,
+        Command::Graph { method, .. } => commands::graph(&settings, method)?,
         Command::Pairs { paths, .. } => commands::pairs(&settings, paths)?,
         Command::Instrument { paths, .. } => commands::instrument(&settings, paths)?,
         Command::Agent { .. } => commands::agent(&settings)?,

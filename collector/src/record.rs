@@ -58,6 +58,22 @@ pub struct MethodEvidence {
     pub facts: Vec<(Fact, bool)>,
 }
 
+impl MethodEvidence {
+    /// Whether a fact was observed, or `None` if no probe watched for it. Of a stretch, the first offset counts.
+    pub fn observed(&self, wanted: Fact) -> Option<bool> {
+        let facts = &self.facts;
+        let Fact::Ran { first: offset, .. } = wanted else {
+            return facts.binary_search_by_key(&wanted, |&(fact, _)| fact).ok().map(|index| facts[index].1);
+        };
+        // The stretches sort first, and do not overlap.
+        let after = facts.partition_point(|&(fact, _)| fact <= Fact::Ran { first: offset, last: u16::MAX });
+        match facts[after.checked_sub(1)?] {
+            (Fact::Ran { last, .. }, observed) if offset <= last => Some(observed),
+            _ => None,
+        }
+    }
+}
+
 /// Something about a run that its figures do not show.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Note {

@@ -13,7 +13,7 @@ pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_cla
 pub use index::ClassIndex;
 pub use modules::{find_modules, outputs_of};
 pub use selection::Selection;
-pub use sources::SourceFinder;
+pub use sources::{SourceFinder, read_source};
 
 use std::path::{Path, PathBuf};
 

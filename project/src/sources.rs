@@ -11,6 +11,11 @@ use crate::Project;
 
 const LANGUAGES: [&str; 4] = ["java", "kotlin", "scala", "groovy"];
 
+/// The text of a source file. Bytes that are not UTF-8 become U+FFFD, which moves no line.
+pub fn read_source(path: &Path) -> std::io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
+}
+
 pub struct SourceFinder<'p> {
     project: &'p Project,
     /// The folders that the user named. With none, the whole project is searched.

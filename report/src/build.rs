@@ -1,19 +1,24 @@
 //! Builds the model: analyses each stored class and holds its requirements against the evidence.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use ducat_analysis::inlining::Credits;
 use ducat_analysis::requirements::{EnumSizes, MethodRequirements, Route};
 use ducat_analysis::{Class, Depth, Requirements};
 use ducat_classfile::{access, display};
 use ducat_collector::{ClassCoverage, ClassFile, Coverage, Note};
+use ducat_instrumenter::ClassId;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::evidence::Evidence;
 use crate::kotlin::Neighbours;
-use crate::{ClassReport, Count, Criterion, MethodReport, PUseRule, PairReport, Report, Skipped, Totals};
+use crate::{
+    ClassReport, Count, Criterion, LineReport, MethodReport, PUseRule, PairReport, Report, Skipped, Status,
+    TestSet, Totals,
+};
 
 /// Gives the path of a source file from its class file's path and its place in its package.
 pub type FindSource<'s> = &'s (dyn Fn(&str, &str) -> Option<String> + Sync);
@@ -22,6 +27,8 @@ pub struct Options<'o> {
     /// Chooses classes by their dotted names.
     pub shows: &'o (dyn Fn(&str) -> bool + Sync),
     pub find_source: FindSource<'o>,
+    /// What the paths of classes and sources start from.
+    pub folder: &'o Path,
     pub p_use: PUseRule,
 }
 
@@ -153,9 +160,13 @@ fn class_report(
         Some((package, _)) => format!("{package}/{}", display(source)),
         None => display(source).into(),
     });
+    let found = in_package.as_ref().and_then(|place| (options.find_source)(&file.origin, place));
     Ok(ClassReport {
         name: file.name.clone(),
-        source: in_package.map(|place| (options.find_source)(&file.origin, &place).unwrap_or(place)),
+        source_file: found.as_ref().map(|path| options.folder.join(path)),
+        source: found.or(in_package),
+        id: ClassId::of(&file.bytes),
+        module: module_of(&file.origin).into(),
         origin: file.origin.clone(),
         loaded: known.methods.is_some() || known.refusal.is_some(),
         mismatch: file.mismatch,
@@ -163,6 +174,12 @@ fn class_report(
         definitions,
         totals,
     })
+}
+
+fn module_of(origin: &str) -> &str {
+    let output = ["/target/", "/build/"].iter().filter_map(|folder| origin.find(folder)).min();
+    let is_top = ["target/", "build/"].iter().any(|folder| origin.starts_with(folder));
+    &origin[..output.filter(|_| !is_top).unwrap_or(0)]
 }
 
 /// With its position in the class file. `None` for a method that the release that measured it left out.
@@ -179,6 +196,7 @@ fn method_report(
     };
     let evidence = Evidence { methods: known.methods.as_ref(), credits };
     let mut method = MethodReport {
+        index: required.index,
         name: required.name,
         descriptor: required.descriptor,
         line: required.line,
@@ -201,7 +219,8 @@ fn method_report(
                 read_number: pair.read_number,
                 turn: pair.turn,
                 route: pair.route,
-                covered: evidence.judge(&pair.proofs, pair.route)?,
+                status: Status::of(evidence.judge(&pair.proofs, pair.route)?),
+                tests: TestSet::default(),
             })
         }));
         method.pairs.iter().for_each(|pair| method.totals.add_pair(pair));
@@ -209,13 +228,16 @@ fn method_report(
     if !matches!(method.depth, Depth::Nothing(_)) {
         let judge = |proofs: &Vec<_>| evidence.judge(proofs, Route::Normal);
         method.lines.extend(required.lines.iter().filter_map(|line| {
-            Some((line.number, judge(&line.proofs)? || credits.has_line(required.index, line.number)))
+            let ran = judge(&line.proofs)? || credits.has_line(required.index, line.number);
+            Some((line.number, LineReport { status: Status::of(ran), tests: TestSet::default() }))
         }));
-        let branches =
-            required.branches.iter().map(|it| Some((it.turn, evidence.judge(&it.proofs, it.route)?)));
+        let branches = required
+            .branches
+            .iter()
+            .map(|it| Some((it.turn, Status::of(evidence.judge(&it.proofs, it.route)?))));
         method.branches.extend(branches.flatten());
-        let branches = || method.branches.iter().map(|&(_, taken)| taken);
-        method.totals[Criterion::Line] = Count::of(method.lines.values().copied());
+        let branches = || method.branches.iter().map(|&(_, status)| status == Status::Covered);
+        method.totals[Criterion::Line] = lines_of([&method]);
         method.totals[Criterion::Branch] = Count::of(branches());
         method.totals[Criterion::AllNodes] = Count::of(required.blocks.iter().filter_map(judge));
         method.totals[Criterion::AllEdges] =
@@ -226,8 +248,8 @@ fn method_report(
 
 fn lines_of<'m>(methods: impl IntoIterator<Item = &'m MethodReport>) -> Count {
     let mut lines = FxHashMap::<u16, bool>::default();
-    for (&line, &ran) in methods.into_iter().flat_map(|method| &method.lines) {
-        *lines.entry(line).or_default() |= ran;
+    for (&number, line) in methods.into_iter().flat_map(|method| &method.lines) {
+        *lines.entry(number).or_default() |= line.status == Status::Covered;
     }
     Count::of(lines.into_values())
 }

@@ -5,7 +5,7 @@ use std::ops::{AddAssign, Index, IndexMut};
 
 use serde::Serialize;
 
-use crate::PairReport;
+use crate::{PairReport, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Criterion {
@@ -130,17 +130,19 @@ impl Totals {
             None => [Criterion::AllUses, Criterion::AllCUses, Criterion::AllCUsesSomePUses],
             Some(_) => [Criterion::AllUses, Criterion::AllPUses, Criterion::AllPUsesSomeCUses],
         };
-        criteria.into_iter().for_each(|criterion| self[criterion] += Count::of([pair.covered]));
+        criteria
+            .into_iter()
+            .for_each(|criterion| self[criterion] += Count::of([pair.status == Status::Covered]));
     }
 
     /// Adds the requirements of one definition, given all its pairs.
     pub(crate) fn add_definition(&mut self, pairs: &mut [&PairReport], rule: PUseRule) {
         pairs.sort_by_key(|pair| pair.read_number);
         let satisfied = Count::of([match rule {
-            PUseRule::AnyEdge => pairs.iter().any(|pair| pair.covered),
+            PUseRule::AnyEdge => pairs.iter().any(|pair| pair.status == Status::Covered),
             PUseRule::EveryEdge => {
                 let mut uses = pairs.chunk_by(|one, other| one.read_number == other.read_number);
-                uses.any(|edges| edges.iter().all(|pair| pair.covered))
+                uses.any(|edges| edges.iter().all(|pair| pair.status == Status::Covered))
             }
         }]);
         self[Criterion::AllDefs] += satisfied;

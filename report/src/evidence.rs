@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use ducat_analysis::Fact;
 use ducat_analysis::inlining::Credits;
 use ducat_analysis::requirements::{Proof, Route};
 use ducat_collector::MethodEvidence;
@@ -33,17 +32,5 @@ impl Evidence<'_> {
 }
 
 fn look_up(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> Option<bool> {
-    observed(&methods.get(&(proof.method as u16))?.facts, proof.fact)
-}
-
-/// `facts` is sorted, and so starts with the stretches that ran, which do not overlap.
-fn observed(facts: &[(Fact, bool)], wanted: Fact) -> Option<bool> {
-    let Fact::Ran { first: offset, .. } = wanted else {
-        return facts.binary_search_by_key(&wanted, |&(fact, _)| fact).ok().map(|index| facts[index].1);
-    };
-    let after = facts.partition_point(|&(fact, _)| fact <= Fact::Ran { first: offset, last: u16::MAX });
-    match facts[after.checked_sub(1)?] {
-        (Fact::Ran { last, .. }, observed) if offset <= last => Some(observed),
-        _ => None,
-    }
+    methods.get(&(proof.method as u16))?.observed(proof.fact)
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use ducat_analysis::requirements::{Definition, Outcome, Position, Route, Turn};
 use serde::{Serialize, Serializer};
 
-use crate::{ClassReport, Criterion, MethodReport, PairReport, Report, Totals};
+use crate::{ClassReport, Criterion, MethodReport, PairReport, Report, Status, Totals};
 
 pub const SCHEMA: u32 = 1;
 
@@ -140,7 +140,8 @@ fn classes<S: Serializer>(classes: &[ClassReport], serializer: S) -> Result<S::O
 }
 
 fn method<'r>(class: &'r ClassReport, method: &'r MethodReport) -> MethodJson<'r> {
-    let lines = |ran| method.lines.iter().filter(|&(_, &it)| it == ran).map(|(&line, _)| line).collect();
+    let lines =
+        |status| method.lines.iter().filter(|(_, it)| it.status == status).map(|(&line, _)| line).collect();
     let unused = method.unused.iter().map(|&index| &class.definitions[index]);
     MethodJson {
         name: &method.name,
@@ -152,8 +153,8 @@ fn method<'r>(class: &'r ClassReport, method: &'r MethodReport) -> MethodJson<'r
         pairs: method.pairs.iter().map(|it| pair(&class.definitions[it.definition], method, it)).collect(),
         unmeasured_variables: &method.boxed,
         unused: unused.map(|it| UnusedJson { variable: &it.variable, def: definition(it, method) }).collect(),
-        branches: method.branches.iter().map(|&(turn, taken)| branch(turn, taken)).collect(),
-        lines: LinesJson { covered: lines(true), missed: lines(false) },
+        branches: method.branches.iter().map(|&(turn, status)| branch(turn, status)).collect(),
+        lines: LinesJson { covered: lines(Status::Covered), missed: lines(Status::Missed) },
     }
 }
 
@@ -162,7 +163,7 @@ fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &PairReport) -
         id: format!("{:08x}", pair.id),
         variable: &written.variable,
         kind: if pair.turn.is_some() { "p-use" } else { "c-use" },
-        status: status(pair.covered),
+        status: pair.status.name(),
         def: definition(written, method),
         r#use: place(pair.read),
         target: pair.turn.map(|turn| place(turn.target)),
@@ -172,17 +173,13 @@ fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &PairReport) -
     }
 }
 
-fn branch(turn: Turn, taken: bool) -> BranchJson {
+fn branch(turn: Turn, status: Status) -> BranchJson {
     BranchJson {
         decision: place(turn.decision),
         target: place(turn.target),
         outcome: outcome(turn),
-        status: status(taken),
+        status: status.name(),
     }
-}
-
-fn status(covered: bool) -> &'static str {
-    if covered { "covered" } else { "missed" }
 }
 
 fn outcome(turn: Turn) -> &'static str {

@@ -6,8 +6,10 @@ mod evidence;
 pub mod json;
 mod kotlin;
 mod model;
+mod per_test;
 pub mod text;
 
 pub use build::{FindSource, Options};
 pub use criteria::{Count, Criterion, PUseRule, Totals};
-pub use model::{ClassReport, MethodReport, PairReport, Report, Skipped};
+pub use model::{ClassReport, LineReport, MethodReport, PairReport, Report, Skipped, Status};
+pub use per_test::{TestOutcome, TestReport, TestSet};

@@ -1,11 +1,14 @@
 //! What every report is made from.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use ducat_analysis::Depth;
 use ducat_analysis::requirements::{Definition, Position, Route, Turn};
 
-use crate::Totals;
+use ducat_instrumenter::ClassId;
+
+use crate::{TestReport, TestSet, Totals};
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -16,6 +19,16 @@ pub struct Report {
     pub complete: bool,
     /// What a reader should know before trusting the figures.
     pub warnings: Vec<String>,
+    /// Empty unless the run was made with `--per-test`.
+    pub tests: Vec<TestReport>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// The user has left it out of the totals.
+    Ignored,
+    Missed,
+    Covered,
 }
 
 /// A file that is not a readable class.
@@ -31,6 +44,12 @@ pub struct ClassReport {
     pub name: String,
     /// The source file's path, or only its place in its package if it was not found.
     pub source: Option<String>,
+    /// Where to read the source, if it was found and is the text that was measured.
+    pub source_file: Option<PathBuf>,
+    /// Its key in the coverage that the report was made of, which has its bytes.
+    pub id: ClassId,
+    /// The folder of its Maven, Gradle or sbt module. Empty for the top one, and outside such builds.
+    pub module: String,
     /// The class file's path.
     pub origin: String,
     pub loaded: bool,
@@ -43,6 +62,8 @@ pub struct ClassReport {
 
 #[derive(Debug)]
 pub struct MethodReport {
+    /// Its position in the class file.
+    pub index: usize,
     pub name: String,
     pub descriptor: String,
     pub line: u16,
@@ -55,10 +76,9 @@ pub struct MethodReport {
     pub pairs: Vec<PairReport>,
     /// Indexes into [`ClassReport::definitions`].
     pub unused: Vec<usize>,
-    /// Whether each line ran.
-    pub lines: BTreeMap<u16, bool>,
-    /// Whether each outcome of a decision was taken.
-    pub branches: Vec<(Turn, bool)>,
+    pub lines: BTreeMap<u16, LineReport>,
+    /// Each outcome of each decision.
+    pub branches: Vec<(Turn, Status)>,
     pub totals: Totals,
 }
 
@@ -73,7 +93,28 @@ pub struct PairReport {
     /// `None` for a c-use.
     pub turn: Option<Turn>,
     pub route: Route,
-    pub covered: bool,
+    pub status: Status,
+    pub tests: TestSet,
+}
+
+#[derive(Debug)]
+pub struct LineReport {
+    pub status: Status,
+    pub tests: TestSet,
+}
+
+impl Status {
+    pub fn of(covered: bool) -> Self {
+        if covered { Self::Covered } else { Self::Missed }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ignored => "ignored",
+            Self::Missed => "missed",
+            Self::Covered => "covered",
+        }
+    }
 }
 
 impl Report {

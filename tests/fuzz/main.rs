@@ -79,7 +79,12 @@ fn read_class(bytes: &[u8]) -> bool {
 
 fn read_data(folder: &Path) -> bool {
     let Ok(Some((coverage, _))) = Store::at(folder.into()).load() else { return false };
-    let options = Options { shows: &|_| true, find_source: &|_, _| None, p_use: PUseRule::EveryEdge };
+    let options = Options {
+        shows: &|_| true,
+        find_source: &|_, _| None,
+        p_use: PUseRule::EveryEdge,
+        folder: std::path::Path::new(""),
+    };
     let report = Report::of(&coverage, &options);
     let layout = text::Layout { everything: true, criterion: Criterion::AllUses };
     text::write_coverage(&report, layout, &mut std::io::sink()).unwrap();

@@ -19,7 +19,7 @@ pub fn agent(settings: &Settings) -> Result<()> {
     }
     let option = agent_library::jvm_option(&settings.store().start_agent(&project)?)?;
     terminal::write_result(None, |out| match settings.format {
-        Format::Text => writeln!(out, "{option}"),
         Format::Json => writeln!(out, "{}", json!({"schema": SCHEMA, "option": option})),
+        _ => writeln!(out, "{option}"),
     })
 }

@@ -1,16 +1,19 @@
 //! One file for each command.
 
 mod agent;
+mod export;
 mod instrument;
 mod pairs;
 mod report;
 mod run;
+mod views;
 
 pub use agent::agent;
 pub use instrument::instrument;
 pub use pairs::pairs;
 pub use report::report;
 pub use run::run;
+pub use views::{explain, graph};
 
 use ducat_collector::Coverage;
 use ducat_project::{Project, SourceFinder};
@@ -26,7 +29,8 @@ fn build_report(settings: &Settings, coverage: &Coverage, shows: &(dyn Fn(&str) 
     let project = Project { folder: recorded_in.unwrap_or(&settings.folder).clone(), ..Project::default() };
     let sources = SourceFinder::new(&project, &settings.sources);
     let find_source = &|origin: &str, in_package: &str| sources.find(origin, in_package);
-    let report = Report::of(coverage, &Options { shows, find_source, p_use: settings.p_use });
+    let report =
+        Report::of(coverage, &Options { shows, find_source, folder: &project.folder, p_use: settings.p_use });
     report.warnings.iter().for_each(|warning| terminal::warn(warning));
     report
 }

@@ -33,7 +33,7 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     }
     let report = build_report(settings, &coverage, &|_| true);
     terminal::write_result(settings.output.as_deref(), |out| match settings.format {
-        Format::Text => text::write_pairs(&report, out),
         Format::Json => json::write(&report, out),
+        _ => text::write_pairs(&report, out),
     })
 }

@@ -30,6 +30,7 @@ pub struct Settings {
     pub format: Format,
     pub output: Option<PathBuf>,
     pub all: bool,
+    pub open: bool,
     pub criterion: Criterion,
     pub p_use: PUseRule,
     pub route: Route,
@@ -43,6 +44,9 @@ impl Settings {
         let (format, output) = match &arguments.command {
             Command::Report { result, .. } | Command::Pairs { result, .. } => {
                 (result.format.or(file.format), result.output.clone().or(file_output))
+            }
+            Command::Explain { result, .. } | Command::Graph { result, .. } => {
+                (result.format, result.output.clone())
             }
             Command::Instrument { format, output, .. } => {
                 (format.or(file.format), output.clone().or(file_output))
@@ -75,6 +79,7 @@ impl Settings {
             format: format.unwrap_or_default(),
             output,
             all: all || file.all,
+            open: matches!(arguments.command, Command::Report { open: true, .. }),
             criterion: criterion.or(file.criterion).unwrap_or_default(),
             p_use: match p_use.or(file.p_use) {
                 Some(PUse::EveryEdge) => PUseRule::EveryEdge,

@@ -3,15 +3,14 @@
 mod phrases;
 mod table;
 
-pub use phrases::printable;
+pub use phrases::{Phrases, location, plural, printable, shortfall, signature};
 
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use ducat_analysis::Depth;
 
-use crate::{ClassReport, Criterion, MethodReport, Report};
-use phrases::{Phrases, location, plural, signature};
+use crate::{ClassReport, Criterion, MethodReport, Report, Status};
 use table::Table;
 
 const SHOWN_METHODS: usize = 20;
@@ -69,7 +68,7 @@ fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
 }
 
 fn add_missed_pairs(table: &mut Table, class: &ClassReport, method: &MethodReport, limit: usize) {
-    let missed: Vec<_> = method.pairs.iter().filter(|pair| !pair.covered).collect();
+    let missed: Vec<_> = method.pairs.iter().filter(|pair| pair.status == Status::Missed).collect();
     if missed.is_empty() {
         return;
     }

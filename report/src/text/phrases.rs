@@ -19,7 +19,7 @@ enum Thing<'r> {
     Test,
 }
 
-pub(super) struct Phrases<'r> {
+pub struct Phrases<'r> {
     class: &'r ClassReport,
     offsets: BTreeMap<(Thing<'r>, u16), BTreeSet<u16>>,
 }
@@ -57,7 +57,8 @@ impl<'r> Phrases<'r> {
         format!("unused    {}", self.definition(definition))
     }
 
-    fn definition(&self, index: usize) -> String {
+    /// As in "rate: set at 16".
+    pub fn definition(&self, index: usize) -> String {
         let definition = &self.class.definitions[index];
         match definition.at {
             Some(at) => format!(
@@ -69,7 +70,8 @@ impl<'r> Phrases<'r> {
         }
     }
 
-    fn turn(&self, turn: Turn) -> String {
+    /// As in "the 2nd test is false".
+    pub fn turn(&self, turn: Turn) -> String {
         let which = self.ordinal(Thing::Test, turn.decision).map_or(String::new(), |ordinal| ordinal + " ");
         match turn.outcome {
             Outcome::True => format!("the {which}test is true"),
@@ -104,7 +106,7 @@ fn line(at: Position) -> String {
 }
 
 /// As in `Cart.price(int, Map)`.
-pub(super) fn signature(class: &ClassReport, method: &MethodReport) -> String {
+pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
     let mut parameters = Vec::new();
     // The analysis reports a malformed descriptor. What could be read of it will do here.
     let _ = descriptor::visit_parameters(method.descriptor.as_bytes(), |it| parameters.push(type_name(it)));
@@ -136,19 +138,19 @@ fn type_name(descriptor: &[u8]) -> String {
 }
 
 /// A form that terminals and editors turn into a link.
-pub(super) fn location(class: &ClassReport, method: &MethodReport) -> String {
+pub fn location(class: &ClassReport, method: &MethodReport) -> String {
     let file = class.source.as_ref().unwrap_or(&class.origin);
     if method.line == 0 { file.clone() } else { format!("{file}:{}", method.line) }
 }
 
-pub(super) fn shortfall(method: &MethodReport, reason: &str) -> String {
+pub fn shortfall(method: &MethodReport, reason: &str) -> String {
     match method.depth {
         Depth::Nothing(_) => format!("not measured: {reason}"),
         _ => format!("pairs not measured, only branches and lines: {reason}"),
     }
 }
 
-pub(super) fn plural(count: usize, noun: &str) -> String {
+pub fn plural(count: usize, noun: &str) -> String {
     let ending = match count {
         1 => "",
         _ if noun.ends_with('s') => "es",

@@ -55,9 +55,6 @@ pub fn instrument(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
 
     tally.warnings.iter().for_each(|warning| terminal::warn(warning));
     terminal::write_result(None, |out| match settings.format {
-        Format::Text => {
-            writeln!(out, "Instrumented {} of {} classes.", tally.classes_changed, tally.classes_read)
-        }
         Format::Json => {
             let (classes, instrumented) = (tally.classes_read, tally.classes_changed);
             writeln!(
@@ -65,6 +62,9 @@ pub fn instrument(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
                 "{}",
                 json!({"schema": SCHEMA, "classes": classes, "instrumented": instrumented, "warnings": tally.warnings})
             )
+        }
+        _ => {
+            writeln!(out, "Instrumented {} of {} classes.", tally.classes_changed, tally.classes_read)
         }
     })
 }

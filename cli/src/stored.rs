@@ -1,0 +1,49 @@
+//! Reads the run that the data folder holds.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail, ensure};
+use ducat_collector::Coverage;
+
+use crate::settings::Settings;
+use crate::snapshot;
+
+pub fn load(settings: &Settings) -> Result<Coverage> {
+    let Some((mut coverage, is_from_session)) = settings.store().load()? else {
+        bail!(
+            "there is no coverage data in {}. Measure first, as in: ducat run -- mvn test",
+            settings.data.display()
+        );
+    };
+    if is_from_session {
+        let recorded = coverage.project.clone();
+        snapshot::add_to(&mut coverage, &recorded)?;
+        coverage.drop_outdated_classes();
+        coverage.prefer_loaded_classes();
+    }
+    if settings.has_classes_flag {
+        narrow_to_named_classes(settings, &mut coverage)?;
+    }
+    ensure!(
+        coverage.classes.values().any(|class| class.file.is_some()),
+        "the data in {} has no class{}. Measure again.",
+        settings.data.display(),
+        coverage
+            .notes
+            .first()
+            .map_or(String::new(), |note| format!(": {}", note.to_string().trim_end_matches('.')))
+    );
+    Ok(coverage)
+}
+
+/// Shows the classes that `--classes` names: as they ran if they did, and as missed if not.
+fn narrow_to_named_classes(settings: &Settings, coverage: &mut Coverage) -> Result<()> {
+    let files = snapshot::read(&settings.project_at(&[])?)?;
+    let names: BTreeSet<_> = files.iter().map(|file| file.name.clone()).collect();
+    coverage.classes.retain(|_, class| class.file.as_ref().is_none_or(|file| names.contains(&file.name)));
+    let stored: BTreeSet<_> =
+        coverage.classes.values().filter_map(|it| Some(it.file.as_ref()?.name.clone())).collect();
+    let others = files.into_iter().filter(|file| !stored.contains(&file.name));
+    others.for_each(|file| coverage.add(ducat_collector::Record::Class(file)));
+    Ok(())
+}

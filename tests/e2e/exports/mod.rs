@@ -1,0 +1,1 @@
+//! The formats that CI tools read, checked with their real consumers.

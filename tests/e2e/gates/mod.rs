@@ -1,0 +1,1 @@
+//! `check`, `--diff`, ignored code and merged runs.

@@ -1,0 +1,1 @@
+//! `explain`, `graph` and the HTML report.

@@ -1,0 +1,1 @@
+//! Explanations, graphs and the HTML report.
