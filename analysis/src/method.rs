@@ -71,16 +71,16 @@ impl<'a> Method<'a> {
     }
 
     /// The field or method that an instruction refers to.
-    pub(crate) fn member_at(&self, label: Label) -> Option<MemberRef<'a>> {
+    pub fn member_at(&self, label: Label) -> Option<MemberRef<'a>> {
         self.class.file.pool.member(self.instructions().get(label)?.constant_index()?).ok()
     }
 
     /// The class that a `new`, a cast or the like refers to.
-    pub(crate) fn class_at(&self, label: Label) -> Option<&'a [u8]> {
+    pub fn class_at(&self, label: Label) -> Option<&'a [u8]> {
         self.class.file.pool.class_name(self.instructions().get(label)?.constant_index()?).ok()
     }
 
-    pub(crate) fn catches_everything(&self, handler: &Handler) -> bool {
+    pub fn catches_everything(&self, handler: &Handler) -> bool {
         handler.catch_type == 0
             || self.class.file.pool.class_name(handler.catch_type) == Ok(b"java/lang/Throwable")
     }

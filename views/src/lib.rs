@@ -1,1 +1,3 @@
 //! Explanations, graphs and the HTML report.
+
+pub mod paths;

@@ -116,6 +116,11 @@ impl<'a> Flow<'a> {
         self.is_written(label) && self.method.inlined.owner(label) == Owner::Method
     }
 
+    /// The first of the instructions that the compiler made of the same source, as it does for `finally`.
+    pub fn first_copy(&self, label: Label) -> Label {
+        self.idioms.first_copy(label)
+    }
+
     /// The start of the block that the source shows around `label`, which generated tests may have split.
     pub fn start_of_written_block(&self, mut label: Label) -> Label {
         loop {

@@ -8,7 +8,7 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::{GOTO, IFNE};
 
 use super::{Analysed, EnumSizes, Route, Turn};
-use crate::flow::Decision;
+use crate::flow::{Arm, Decision};
 use crate::idioms::enum_switch;
 use crate::{Flow, Language};
 
@@ -20,19 +20,25 @@ pub enum Outcome {
     Default,
 }
 
+impl Outcome {
+    pub fn of(flow: &Flow, decision: &Decision, arm: &Arm) -> Self {
+        match flow.method.instructions()[decision.at].switch() {
+            Some(switch) if switch.default == arm.target => Self::Default,
+            Some(_) => Self::Case,
+            None if arm.edges.iter().any(|edge| edge.jumps) == jump_means_true(flow, decision.at) => {
+                Self::True
+            }
+            None => Self::False,
+        }
+    }
+}
+
 /// Each arm of a decision as a turn, with how likely it is to be taken.
 pub(super) fn turns(method: &Analysed, decision: &Decision, enum_sizes: EnumSizes) -> Vec<(Turn, Route)> {
     let flow = &method.flow;
-    let switch = flow.method.instructions()[decision.at].switch();
     let impossible = enum_switch::impossible_default(&flow.method, decision.at, enum_sizes);
-    let true_jumps = switch.is_none() && jump_means_true(flow, decision.at);
     let turns = decision.arms.iter().map(|arm| {
-        let outcome = match switch {
-            Some(switch) if switch.default == arm.target => Outcome::Default,
-            Some(_) => Outcome::Case,
-            None if arm.edges.iter().any(|edge| edge.jumps) == true_jumps => Outcome::True,
-            None => Outcome::False,
-        };
+        let outcome = Outcome::of(flow, decision, arm);
         let (decision, target) = (method.position_of(decision.at), method.position_of(arm.target));
         let route = if impossible == Some(arm.target) { Route::Unpredicted } else { Route::Normal };
         (Turn { decision, target, outcome }, route)

@@ -1,0 +1,140 @@
+//! Finds the instructions behind the pairs of one method, and the paths between them.
+
+use ducat_analysis::Flow;
+use ducat_analysis::flow::Use;
+use ducat_analysis::requirements::{Definition, Outcome, Turn};
+use ducat_classfile::Label;
+use ducat_report::{ClassReport, MethodReport, PairReport};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::roads::{Road, Roads};
+use super::search::Search;
+use super::{DefUsePath, Step, StepKind, place};
+
+/// What is known of the definition that was asked about last.
+struct Searched {
+    definition: usize,
+    search: Search,
+    approach: Vec<Step>,
+}
+
+pub(crate) struct Finder<'f, 'a> {
+    roads: Roads<'f, 'a>,
+    class: &'f ClassReport,
+    method: &'f MethodReport,
+    /// The copies of each use, by the offset of the first.
+    uses: FxHashMap<u16, Vec<&'f Use>>,
+    from_entry: Search,
+    searched: Option<Searched>,
+    /// The blocks that can follow a block.
+    successors: FxHashMap<usize, FixedBitSet>,
+}
+
+impl<'f, 'a> Finder<'f, 'a> {
+    pub fn new(flow: &'f Flow<'a>, class: &'f ClassReport, method: &'f MethodReport) -> Self {
+        let mut uses = FxHashMap::<_, Vec<_>>::default();
+        for read in &flow.uses {
+            uses.entry(flow.method.offset(flow.first_copy(read.at))).or_default().push(read);
+        }
+        let roads = Roads::of(flow);
+        let from_entry = Search::from(&roads, &[0], None);
+        Self { roads, class, method, uses, from_entry, searched: None, successors: FxHashMap::default() }
+    }
+
+    pub fn path(&mut self, pair: &PairReport) -> DefUsePath {
+        let searched = self.searched.take().filter(|it| it.definition == pair.definition);
+        let searched = searched.unwrap_or_else(|| self.search(pair.definition));
+        let definition = &self.class.definitions[pair.definition];
+        let reads = self.uses.get(&pair.read.offset).map_or(&[][..], Vec::as_slice);
+        let goals: Vec<_> = reads.iter().map(|read| read.at).collect();
+        let mut steps = vec![self.definition_step(definition)];
+        if let Some(way) = searched.search.way_to(&self.roads, &goals) {
+            steps.extend(self.steps(way));
+        }
+        let sentence = format!("read {} at {}", definition.variable, place(pair.read.line, pair.read.offset));
+        steps.push(Step { kind: StepKind::Use, line: pair.read.line, sentence: sentence.into() });
+        steps.extend(pair.turn.and_then(|turn| self.turn(turn)));
+        let overwritten_at = self.overwrites(&searched.search, definition, &goals);
+        let approach = self.searched.insert(searched).approach.clone();
+        DefUsePath { approach, steps, overwritten_at }
+    }
+
+    /// The step that takes a branch of the report.
+    pub fn turn(&self, turn: Turn) -> Option<Step> {
+        let flow = self.roads.flow;
+        let offset = |label| flow.method.offset(label);
+        let index = flow.decisions.binary_search_by_key(&turn.decision.offset, |it| offset(it.at)).ok()?;
+        let decision = &flow.decisions[index];
+        let mut arms = decision.arms.iter().filter(|arm| offset(arm.target) == turn.target.offset);
+        let arm = arms.find(|arm| Outcome::of(flow, decision, arm) == turn.outcome)?;
+        self.roads.step(Road::Edge(*arm.edges.first()?))
+    }
+
+    fn search(&self, index: usize) -> Searched {
+        let (flow, wanted) = (self.roads.flow, &self.class.definitions[index]);
+        let copies: Vec<_> = flow.definitions.iter().filter(|it| self.is_copy(it, wanted)).collect();
+        let starts: Vec<_> = copies.iter().map(|it| it.at.map_or(0, |at| at + 1)).collect();
+        let writes: Vec<_> = copies.iter().filter_map(|it| it.at).collect();
+        let approach = self.from_entry.way_to(&self.roads, &writes).map(|way| self.steps(way).collect());
+        let search = Search::from(&self.roads, &starts, copies.first().map(|it| it.location));
+        Searched { definition: index, search, approach: approach.unwrap_or_default() }
+    }
+
+    fn is_copy(&self, candidate: &ducat_analysis::flow::Definition, wanted: &Definition) -> bool {
+        let flow = self.roads.flow;
+        let is_there = match (candidate.at, wanted.at) {
+            // A field initialiser, which the report shows in the first constructor.
+            (Some(at), Some(it)) if wanted.method != self.method.index => flow.method.lines[at] == it.line,
+            (Some(at), Some(it)) => flow.method.offset(flow.first_copy(at)) == it.offset,
+            (at, position) => at.is_none() && position.is_none(),
+        };
+        is_there
+            && candidate.variable.is_some_and(|variable| flow.variables[variable].name == wanted.variable)
+    }
+
+    fn steps(&self, way: Vec<Road>) -> impl Iterator<Item = Step> {
+        way.into_iter().filter_map(|road| self.roads.step(road))
+    }
+
+    fn definition_step(&self, Definition { variable, at, .. }: &Definition) -> Step {
+        let (line, sentence) = match at {
+            Some(at) => (at.line, format!("set {variable} at {}", place(at.line, at.offset))),
+            None => (self.method.line, format!("enter the method with {variable} set")),
+        };
+        Step { kind: StepKind::Definition, line, sentence: sentence.into() }
+    }
+
+    /// The lines of the variable's other writes that kill the value, and after which the use can still run.
+    fn overwrites(&mut self, search: &Search, definition: &Definition, goals: &[Label]) -> Vec<u16> {
+        let flow = self.roads.flow;
+        let mut lines = Vec::new();
+        for &at in &search.kills {
+            let kill = &flow.definitions_in(&(at..at + 1))[0];
+            let is_namesake = kill.variable.is_some_and(|it| flow.variables[it].name == definition.variable);
+            if is_namesake
+                && !self.is_copy(kill, definition)
+                && goals.iter().any(|&goal| self.leads(at, goal))
+            {
+                lines.push(flow.method.lines[at]);
+            }
+        }
+        lines.sort_unstable();
+        lines.dedup();
+        lines
+    }
+
+    fn leads(&mut self, from: Label, to: Label) -> bool {
+        let (roads, graph) = (&self.roads, &self.roads.flow.graph);
+        let (start, goal) = (graph.index_at(from), graph.index_at(to));
+        let successors = self.successors.entry(start).or_insert_with(|| {
+            let (mut seen, mut unvisited) = (FixedBitSet::with_capacity(graph.blocks.len()), vec![start]);
+            while let Some(block) = unvisited.pop().map(|index| &graph.blocks[index]) {
+                let next = roads.after(block).chain(roads.out_of(block.labels.clone()));
+                unvisited.extend(next.map(|(_, to, _)| graph.index_at(to)).filter(|&it| !seen.put(it)));
+            }
+            seen
+        });
+        successors[goal] || (start == goal && from < to)
+    }
+}

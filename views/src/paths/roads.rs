@@ -1,0 +1,77 @@
+//! The ways out of each block, with what they cost and how they are told.
+
+use std::ops::Range;
+
+use ducat_analysis::Flow;
+use ducat_analysis::flow::{Block, Edge};
+use ducat_classfile::Label;
+use rustc_hash::FxHashMap;
+
+use super::throws::{self, Likelihood};
+use super::{Step, turns};
+
+/// A method has fewer decisions than this.
+const EXCEPTION: u64 = 1 << 20;
+const ERROR: u64 = 1 << 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Road {
+    Edge(Edge),
+    /// `handler` is a position in the exception table.
+    Throw {
+        at: Label,
+        handler: usize,
+    },
+}
+
+pub(super) struct Roads<'f, 'a> {
+    pub flow: &'f Flow<'a>,
+    turns: FxHashMap<Edge, Step>,
+}
+
+impl<'f, 'a> Roads<'f, 'a> {
+    pub fn of(flow: &'f Flow<'a>) -> Self {
+        Self { flow, turns: turns::of(flow) }
+    }
+
+    /// The roads from the end of a block, each with the instruction that it leads to and its cost.
+    pub fn after(&self, block: &Block) -> impl Iterator<Item = (Road, Label, u64)> {
+        exits(self.flow, block).map(|edge| (Road::Edge(edge), edge.to, self.turns.contains_key(&edge).into()))
+    }
+
+    /// The same, for the exceptions of some instructions.
+    pub fn out_of(&self, labels: Range<Label>) -> impl Iterator<Item = (Road, Label, u64)> {
+        let flow = self.flow;
+        let protected = if flow.method.code.handlers.is_empty() { 0..0 } else { labels };
+        protected.flat_map(move |at| {
+            let mut is_caught = false;
+            flow.graph.handlers_at(at).iter().map(move |&index| {
+                let handler = &flow.method.code.handlers[index];
+                let cost = match throws::likelihood(flow, at, handler) {
+                    _ if is_caught => ERROR,
+                    Likelihood::Unpredicted => ERROR,
+                    likelihood => EXCEPTION * (4 + likelihood as u64),
+                };
+                is_caught |= flow.method.catches_everything(handler);
+                (Road::Throw { at, handler: index }, handler.target, cost)
+            })
+        })
+    }
+
+    pub fn step(&self, road: Road) -> Option<Step> {
+        match road {
+            Road::Edge(edge) => self.turns.get(&edge).cloned(),
+            Road::Throw { at, handler } => {
+                throws::step(self.flow, at, &self.flow.method.code.handlers[handler])
+            }
+        }
+    }
+}
+
+/// A block's edges as the source has them: a coroutine goes on from where it returned.
+pub(crate) fn exits(flow: &Flow, block: &Block) -> impl Iterator<Item = Edge> {
+    let resumes_at = |label| flow.suspensions.binary_search_by_key(&label, |it| it.resumes_at).is_ok();
+    let resumption = Edge { from: block.last(), to: block.labels.end, jumps: false };
+    let edges = flow.graph.exits(block).iter().copied().filter(move |edge| !resumes_at(edge.to));
+    edges.chain(resumes_at(resumption.to).then_some(resumption))
+}
