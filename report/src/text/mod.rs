@@ -3,7 +3,7 @@
 mod phrases;
 mod table;
 
-pub use phrases::{Phrases, location, plural, printable, shortfall, signature};
+pub use phrases::{Phrases, location, ordinal, parameter_types, plural, printable, shortfall, signature};
 
 use std::cmp::Reverse;
 use std::io::{self, Write};

@@ -89,16 +89,20 @@ impl<'r> Phrases<'r> {
     fn ordinal(&self, thing: Thing, at: Position) -> Option<String> {
         let offsets =
             self.offsets.get(&(thing, at.line)).filter(|offsets| offsets.len() > 1 && at.line != 0)?;
-        let number = offsets.range(..=at.offset).count();
-        let ending = match (number % 10, number % 100) {
-            (_, 11..=13) => "th",
-            (1, _) => "st",
-            (2, _) => "nd",
-            (3, _) => "rd",
-            _ => "th",
-        };
-        Some(format!("{number}{ending}"))
+        Some(ordinal(offsets.range(..=at.offset).count()))
     }
+}
+
+/// As in "2nd".
+pub fn ordinal(number: usize) -> String {
+    let ending = match (number % 10, number % 100) {
+        (_, 11..=13) => "th",
+        (1, _) => "st",
+        (2, _) => "nd",
+        (3, _) => "rd",
+        _ => "th",
+    };
+    format!("{number}{ending}")
 }
 
 fn line(at: Position) -> String {
@@ -107,9 +111,7 @@ fn line(at: Position) -> String {
 
 /// As in `Cart.price(int, Map)`.
 pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
-    let mut parameters = Vec::new();
-    // The analysis reports a malformed descriptor. What could be read of it will do here.
-    let _ = descriptor::visit_parameters(method.descriptor.as_bytes(), |it| parameters.push(type_name(it)));
+    let mut parameters = parameter_types(method);
     while parameters.len() > 1 && parameters.join(", ").len() > MAX_PARAMETERS_WIDTH {
         parameters.retain(|parameter| parameter != "...");
         parameters.pop();
@@ -117,6 +119,13 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
     }
     let simple_name = class.name.rsplit('.').next().unwrap_or_default();
     format!("{simple_name}.{}({})", method.name, parameters.join(", "))
+}
+
+pub fn parameter_types(method: &MethodReport) -> Vec<String> {
+    let mut parameters = Vec::new();
+    // The analysis reports a malformed descriptor. What could be read of it will do here.
+    let _ = descriptor::visit_parameters(method.descriptor.as_bytes(), |it| parameters.push(type_name(it)));
+    parameters
 }
 
 fn type_name(descriptor: &[u8]) -> String {

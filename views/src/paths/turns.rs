@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ducat_analysis::Flow;
 use ducat_analysis::flow::{Arm, Decision, Edge};
 use ducat_analysis::requirements::Outcome;
+use ducat_report::text::ordinal;
 use rustc_hash::FxHashMap;
 
 use super::loops::{LoopTurn, Loops};
@@ -50,10 +51,4 @@ fn sentence(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm, number: 
         (None, Some(LoopTurn::Leave)) => format!("leave the loop at {at}"),
         (None, None) => format!("take the {value} branch at {at}"),
     }
-}
-
-fn ordinal(number: usize) -> String {
-    let is_teen = (11..=13).contains(&(number % 100));
-    let ending = ["th", "st", "nd", "rd"].get(number % 10).filter(|_| !is_teen).unwrap_or(&"th");
-    format!("{number}{ending}")
 }
