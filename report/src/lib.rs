@@ -11,5 +11,5 @@ pub mod text;
 
 pub use build::{FindSource, Options};
 pub use criteria::{Count, Criterion, PUseRule, Totals};
-pub use model::{ClassReport, LineReport, MethodReport, PairReport, Report, Skipped, Status};
+pub use model::{ClassReport, Diff, LineReport, MethodReport, PairReport, Report, Skipped, Status};
 pub use per_test::{TestOutcome, TestReport, TestSet};

@@ -21,6 +21,16 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// Empty unless the run was made with `--per-test`.
     pub tests: Vec<TestReport>,
+    /// Present if the report has only what changed since a revision.
+    pub diff: Option<Diff>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Diff {
+    /// As the user named it.
+    pub revision: String,
+    /// The commit that was compared with: the last one that the revision shares with `HEAD`.
+    pub base: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

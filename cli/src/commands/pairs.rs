@@ -32,8 +32,11 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
         coverage.add(Record::Class(file));
     }
     let report = build_report(settings, &coverage, &|_| true);
-    terminal::write_result(settings.output.as_deref(), |out| match settings.format {
-        Format::Json => json::write(&report, out),
-        _ => text::write_pairs(&report, out),
+    terminal::write_result(settings.output.as_deref(), |out| {
+        if settings.format == Format::Json {
+            json::write(&report, out)
+        } else {
+            text::write_pairs(&report, out)
+        }
     })
 }

@@ -30,10 +30,12 @@ pub fn report(settings: &Settings, globs: &[String]) -> Result<()> {
         text::Layout { everything: settings.all || !globs.is_empty(), criterion: settings.criterion };
     let output = settings.output.as_deref();
     match settings.format {
-        _ if settings.open => views::write_site(settings, &coverage, &report),
         Format::Html => views::write_site(settings, &coverage, &report),
         Format::Text => terminal::write_result(output, |out| text::write_coverage(&report, layout, out)),
         Format::Json => terminal::write_result(output, |out| json::write(&report, out)),
-        _ => export::write(settings, &coverage, &report),
+        Format::Jacoco | Format::Cobertura | Format::Lcov | Format::Sarif | Format::Markdown => {
+            export::write(settings, &coverage, &report)
+        }
+        Format::Dot | Format::Svg => unreachable!("the settings give these to `graph` alone"),
     }
 }

@@ -1,5 +1,6 @@
 //! The settings of one command: its flags, then `ducat.toml`, then the defaults.
 
+mod destination;
 mod file;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use ducat_project::{Project, Selection, find_modules, package_roots};
 use ducat_report::{Criterion, PUseRule};
 
 use crate::arguments::{Arguments, Command, Format, PUse, Route};
+use destination::Destination;
 use file::SettingsFile;
 
 const DEFAULT_DATA: &str = ".ducat";
@@ -40,21 +42,8 @@ impl Settings {
     pub fn resolve(arguments: &Arguments) -> Result<Self> {
         let folder = dunce::canonicalize(".").context("cannot read the current folder")?;
         let (file, flags) = (SettingsFile::read(&folder)?, &arguments.places);
-        let file_output = file.output.map(PathBuf::from);
-        let (format, output) = match &arguments.command {
-            Command::Report { result, .. } | Command::Pairs { result, .. } => {
-                (result.format.or(file.format), result.output.clone().or(file_output))
-            }
-            Command::Explain { result, .. } | Command::Graph { result, .. } => {
-                (result.format, result.output.clone())
-            }
-            Command::Instrument { format, output, .. } => {
-                (format.or(file.format), output.clone().or(file_output))
-            }
-            // Scripts paste its output into a command line, whatever the file says about reports.
-            Command::Agent { format } => (*format, None),
-            Command::Run { .. } => (None, None),
-        };
+        let Destination { format, output } =
+            Destination::choose(&arguments.command, file.format, file.output.map(PathBuf::from))?;
         let (all, criterion, p_use) = match arguments.command {
             Command::Report { all, criterion, p_use, .. } => (all, criterion, p_use),
             _ => (false, None, None),
@@ -76,7 +65,7 @@ impl Settings {
                 .collect::<Result<_>>()?,
             include: file.include.unless(&flags.include),
             exclude: file.exclude.unless(&flags.exclude),
-            format: format.unwrap_or_default(),
+            format,
             output,
             all: all || file.all,
             open: matches!(arguments.command, Command::Report { open: true, .. }),

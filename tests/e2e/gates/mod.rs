@@ -1,1 +1,3 @@
-//! `check`, `--diff`, ignored code and merged runs.
+//! Gates, changed and ignored code, shards, and the terminal.
+
+mod destinations;

@@ -1,12 +1,16 @@
 //! The command line. Its doc comments are the text of `--help`.
 
+mod values;
+
+pub use values::{Format, PUse, Route, Scope, criterion_named};
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use ducat_report::Criterion;
-use serde::Deserialize;
+
+use values::criterion_parser;
 
 /// Def-use coverage for the JVM: did the value that each assignment wrote reach each place that reads it?
 #[derive(Parser)]
@@ -50,6 +54,9 @@ pub enum Command {
     },
     /// Show the coverage of the last run, and the pairs that it missed
     Report {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::OF_REPORT))]
+        format: Option<Format>,
         #[command(flatten)]
         result: ResultOptions,
         /// List every method and every missed pair
@@ -70,6 +77,9 @@ pub enum Command {
     },
     /// Show missed pairs on the source, with the branches that a test must take to cover them
     Explain {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
         #[command(flatten)]
         result: ResultOptions,
         /// FILE:LINE, CLASS.METHOD or the id of a pair
@@ -78,6 +88,9 @@ pub enum Command {
     },
     /// Draw the def-use graph of a method
     Graph {
+        /// The form of the result [default: dot]
+        #[arg(long, value_parser = Format::among(Format::OF_GRAPH))]
+        format: Option<Format>,
         #[command(flatten)]
         result: ResultOptions,
         /// As in Cart.price, or with its parameters, as in 'Cart.price(int)'
@@ -86,6 +99,9 @@ pub enum Command {
     },
     /// List the def-use pairs of classes, without running anything
     Pairs {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
         #[command(flatten)]
         result: ResultOptions,
         /// Class files, folders and jars [default: the project's classes]
@@ -98,7 +114,7 @@ pub enum Command {
         #[arg(long, short, value_name = "DIR")]
         output: Option<PathBuf>,
         /// The form of the summary [default: text]
-        #[arg(long)]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
         format: Option<Format>,
         /// Folders and jars [default: the project's classes]
         #[arg(value_name = "PATH")]
@@ -106,69 +122,18 @@ pub enum Command {
     },
     /// Print the JVM option that measures an IDE's or a server's JVM
     Agent {
-        /// [default: text]
-        #[arg(long)]
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
         format: Option<Format>,
     },
 }
 
 #[derive(Args)]
 pub struct ResultOptions {
-    /// [default: text]
-    #[arg(long)]
-    pub format: Option<Format>,
     /// Write to this file, not to stdout
     #[arg(long, short, value_name = "PATH")]
     pub output: Option<PathBuf>,
     /// Which pairs to show [default: method]
     #[arg(long)]
     pub scope: Option<Scope>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
-    Html,
-    Jacoco,
-    Cobertura,
-    Lcov,
-    Sarif,
-    Markdown,
-    Dot,
-    Svg,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Scope {
-    Method,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum PUse {
-    AnyEdge,
-    EveryEdge,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Route {
-    /// Through JAVA_TOOL_OPTIONS, which also reaches the JVMs that tests start
-    #[default]
-    Environment,
-    /// On the test JVM's command line. The JVMs that tests start are not measured, and print nothing extra
-    Arguments,
-}
-
-pub fn criterion_named(name: &str) -> Option<Criterion> {
-    Criterion::ALL.into_iter().find(|criterion| criterion.name() == name)
-}
-
-fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
-    PossibleValuesParser::new(Criterion::ALL.map(Criterion::name))
-        .map(|name| criterion_named(&name).unwrap_or_default())
 }

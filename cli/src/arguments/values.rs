@@ -1,0 +1,75 @@
+//! The values that flags and `ducat.toml` share.
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ducat_report::Criterion;
+use serde::Deserialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Html,
+    Jacoco,
+    Cobertura,
+    Lcov,
+    Sarif,
+    Markdown,
+    Dot,
+    Svg,
+}
+
+impl Format {
+    /// Those of every command but `report` and `graph`.
+    pub const PLAIN: &[Self] = &[Self::Text, Self::Json];
+    pub const OF_REPORT: &[Self] = &[
+        Self::Text,
+        Self::Json,
+        Self::Html,
+        Self::Jacoco,
+        Self::Cobertura,
+        Self::Lcov,
+        Self::Sarif,
+        Self::Markdown,
+    ];
+    pub const OF_GRAPH: &[Self] = &[Self::Dot, Self::Svg, Self::Json];
+
+    pub(super) fn among(formats: &[Self]) -> impl TypedValueParser<Value = Self> + use<> {
+        PossibleValuesParser::new(formats.iter().filter_map(Self::to_possible_value))
+            .try_map(|name| Self::from_str(&name, false))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    Method,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PUse {
+    AnyEdge,
+    EveryEdge,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Route {
+    /// Through JAVA_TOOL_OPTIONS, which also reaches the JVMs that tests start
+    #[default]
+    Environment,
+    /// On the test JVM's command line. The JVMs that tests start are not measured, and print nothing extra
+    Arguments,
+}
+
+pub fn criterion_named(name: &str) -> Option<Criterion> {
+    Criterion::ALL.into_iter().find(|criterion| criterion.name() == name)
+}
+
+pub(super) fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
+    PossibleValuesParser::new(Criterion::ALL.map(Criterion::name))
+        .map(|name| criterion_named(&name).unwrap_or_default())
+}
