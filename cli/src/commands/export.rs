@@ -1,11 +1,45 @@
 //! `ducat report` in the formats that CI tools read.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use ducat_collector::Coverage;
+use ducat_exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
 use ducat_report::Report;
+use ducat_report::text::{Layout, plural};
 
+use crate::arguments::Format;
 use crate::settings::Settings;
+use crate::terminal;
 
-pub fn write(_: &Settings, _: &Coverage, _: &Report) -> Result<()> {
-    bail!("this format is not built yet")
+pub fn write(settings: &Settings, coverage: &Coverage, report: &Report) -> Result<()> {
+    let recorded_in = Some(&coverage.project.folder).filter(|folder| folder.is_dir());
+    let checkout = Checkout::of(recorded_in.unwrap_or(&settings.folder));
+    let outline = || Outline::of(report, coverage);
+    terminal::write_result(settings.output.as_deref(), |out| match settings.format {
+        Format::Jacoco => jacoco::write(&outline(), out),
+        Format::Cobertura => cobertura::write(&outline(), checkout, out),
+        Format::Lcov => lcov::write(&outline(), out),
+        Format::Sarif => sarif_log(settings, coverage, report, checkout).write(out),
+        Format::Markdown => {
+            let layout = Layout { everything: settings.all, criterion: settings.criterion };
+            markdown::Comment { layout, since: None, checkout }.write(report, out)
+        }
+        other => Err(std::io::Error::other(format!("a report cannot be {other:?}"))),
+    })
+}
+
+fn sarif_log<'r>(
+    settings: &Settings,
+    coverage: &'r Coverage,
+    report: &'r Report,
+    checkout: Checkout<'r>,
+) -> sarif::Log<'r> {
+    let limit = if settings.all { usize::MAX } else { sarif::MAX_RESULTS };
+    let log = sarif::Log::of(report, coverage, checkout, limit);
+    if log.left_out > 0 {
+        terminal::warn(&format!(
+            "GitHub shows {limit} results, so the log leaves out {}. Narrow it with --diff, or add --all.",
+            plural(log.left_out, "missed pair")
+        ));
+    }
+    log
 }

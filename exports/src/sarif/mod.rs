@@ -1,0 +1,138 @@
+//! A SARIF 2.1.0 log with one result for each missed pair.
+
+mod result;
+mod text;
+
+use std::io::{self, Write};
+
+use ducat_collector::Coverage;
+use ducat_report::{ClassReport, MethodReport, PairReport, Report, Status};
+use rustc_hash::FxHashSet;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::Checkout;
+use text::message;
+
+/// GitHub shows no more results than this, and refuses five times as many.
+pub const MAX_RESULTS: usize = 5_000;
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const C_USE_RULE: &str = "missed-c-use";
+const P_USE_RULE: &str = "missed-p-use";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    /// Line and branch coverage do not show this gap.
+    Warning,
+    Note,
+}
+
+impl Level {
+    fn of(class: &ClassReport, method: &MethodReport, pair: &PairReport) -> Self {
+        let ends = class.definitions[pair.definition].at.into_iter().chain([pair.read]);
+        let mut lines = ends.filter_map(|at| method.lines.get(&at.line));
+        let misses_branch = pair.turn.is_some_and(|turn| method.branches.contains(&(turn, Status::Missed)));
+        if misses_branch || lines.any(|line| line.status == Status::Missed) {
+            Self::Note
+        } else {
+            Self::Warning
+        }
+    }
+}
+
+pub struct Log<'r> {
+    report: &'r Report,
+    coverage: &'r Coverage,
+    checkout: Checkout<'r>,
+    /// The ids of the pairs that get a result.
+    chosen: FxHashSet<u32>,
+    /// How many missed pairs get none.
+    pub left_out: usize,
+}
+
+impl<'r> Log<'r> {
+    /// Of more than `limit` missed pairs, the warnings are chosen first.
+    pub fn of(report: &'r Report, coverage: &'r Coverage, checkout: Checkout<'r>, limit: usize) -> Self {
+        let mut missed = Vec::new();
+        for (class, method) in report.methods() {
+            let pairs = method.pairs.iter().filter(|pair| pair.status == Status::Missed);
+            missed.extend(pairs.map(|pair| (Level::of(class, method, pair), pair.id)));
+        }
+        missed.sort_by_key(|&(level, _)| level);
+        let chosen = missed.iter().take(limit).map(|&(_, id)| id).collect();
+        Self { report, coverage, checkout, chosen, left_out: missed.len().saturating_sub(limit) }
+    }
+
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let run = Run { tool: tool(), invocations: [self.invocation()], results: self };
+        serde_json::to_writer(&mut *out, &Document { schema: SCHEMA, version: "2.1.0", runs: [run] })?;
+        writeln!(out)
+    }
+
+    fn invocation(&self) -> Value {
+        let cut = (self.left_out > 0).then(|| format!("{} more missed pairs are left out.", self.left_out));
+        let warnings = self.report.warnings.iter().chain(&cut);
+        let notifications: Vec<_> =
+            warnings.map(|it| json!({"level": "warning", "message": message(it)})).collect();
+        json!({"executionSuccessful": self.report.complete, "toolExecutionNotifications": notifications})
+    }
+
+    fn results_of(&self, class: &ClassReport) -> Vec<Value> {
+        let stored = self.coverage.classes.get(&class.id).and_then(|it| it.file.as_ref());
+        let find = |bytes| ducat_views::paths::find(bytes, class, |pair| self.chosen.contains(&pair.id));
+        let paths = stored.map(|file| find(&file.bytes)).unwrap_or_default();
+        result::of_class(class, &self.checkout.source_of(class), &paths)
+    }
+}
+
+#[derive(Serialize)]
+struct Document<'l> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'l>; 1],
+}
+
+#[derive(Serialize)]
+struct Run<'l> {
+    tool: Value,
+    invocations: [Value; 1],
+    #[serde(serialize_with = "class_by_class")]
+    results: &'l Log<'l>,
+}
+
+fn class_by_class<S: Serializer>(log: &Log, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(log.report.classes.iter().flat_map(|class| log.results_of(class)))
+}
+
+fn tool() -> Value {
+    let rule = |id: &str, name: &str, title: &str, meaning: &str| {
+        json!({
+            "id": id,
+            "name": name,
+            "shortDescription": message(title),
+            "fullDescription": message(meaning),
+            "help": message("Write a test that takes the steps of the code flow. No input may be able to."),
+            "defaultConfiguration": {"level": Level::Note},
+            "properties": {"tags": ["testing", "coverage"]},
+        })
+    };
+    let rules = [
+        rule(
+            C_USE_RULE,
+            "MissedComputationUse",
+            "No test reads this value here",
+            "An assignment can be the latest one when this line reads the variable, and in no test was it.",
+        ),
+        rule(
+            P_USE_RULE,
+            "MissedPredicateUse",
+            "No test takes this branch with this value",
+            "An assignment can be the latest one when this decision reads the variable, and in no test did \
+             the decision then go this way.",
+        ),
+    ];
+    json!({"driver": {"name": "ducat", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}})
+}

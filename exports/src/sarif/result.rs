@@ -1,0 +1,69 @@
+//! One missed pair as a SARIF result: it stands at the use, and its code flow is the def-clear path.
+
+use ducat_report::ClassReport;
+use ducat_report::text::{Phrases, signature};
+use ducat_views::paths::{PairPath, Step, StepKind};
+use serde_json::{Value, json};
+
+use super::text::{message, uri};
+use super::{C_USE_RULE, Level, P_USE_RULE};
+
+/// GitHub keeps no more of a result than these.
+const MAX_STEPS: usize = 1_000;
+const MAX_RELATED_LOCATIONS: usize = 100;
+
+pub(super) fn of_class(class: &ClassReport, source: &str, paths: &[PairPath]) -> Vec<Value> {
+    let mut results = Vec::new();
+    for of_method in paths.chunk_by(|one, other| one.method.index == other.method.index) {
+        let writer = Writer { class, uri: uri(source), phrases: Phrases::new(class, of_method[0].method) };
+        results.extend(of_method.iter().map(|path| writer.result(path)));
+    }
+    results
+}
+
+struct Writer<'r> {
+    class: &'r ClassReport,
+    uri: String,
+    phrases: Phrases<'r>,
+}
+
+impl Writer<'_> {
+    fn result(&self, PairPath { method, pair, path }: &PairPath) -> Value {
+        let id = format!("{:08x}", pair.id);
+        let text =
+            format!("{}, in {}.", self.phrases.pair(pair, "never read"), signature(self.class, method));
+        let steps: Vec<_> = path.approach.iter().chain(&path.steps).collect();
+        let last_steps = steps.iter().skip(steps.len().saturating_sub(MAX_STEPS)).map(|step| self.step(step));
+        let definition = path.steps.first().map(|step| (step.line, "the definition"));
+        let rivals = path.overwritten_at.iter().map(|&line| (line, "overwrites the value"));
+        let related = definition.into_iter().chain(rivals).take(MAX_RELATED_LOCATIONS);
+        json!({
+            "ruleId": if pair.turn.is_some() { P_USE_RULE } else { C_USE_RULE },
+            "level": Level::of(self.class, method, pair),
+            "message": message(&text),
+            "locations": [{"physicalLocation": self.place(pair.read.line)}],
+            "relatedLocations": related.map(|(line, role)| self.location(line, role)).collect::<Vec<_>>(),
+            "codeFlows": [{"threadFlows": [{"locations": last_steps.collect::<Vec<_>>()}]}],
+            // GitHub reads no other name. Its own hash of the line would be the same for all pairs there.
+            "partialFingerprints": {"primaryLocationLineHash": format!("{id}:1")},
+            "properties": {"pair": id},
+        })
+    }
+
+    fn step(&self, step: &Step) -> Value {
+        let importance = match step.kind {
+            StepKind::Definition | StepKind::Use => "essential",
+            StepKind::Branch | StepKind::Throw => "important",
+        };
+        json!({"location": self.location(step.line, &step.sentence), "importance": importance})
+    }
+
+    fn location(&self, line: u16, text: &str) -> Value {
+        json!({"physicalLocation": self.place(line), "message": message(text)})
+    }
+
+    /// Code without line numbers stands at the top of its file.
+    fn place(&self, line: u16) -> Value {
+        json!({"artifactLocation": {"uri": self.uri}, "region": {"startLine": line.max(1)}})
+    }
+}
