@@ -16,6 +16,8 @@ use ducat_analysis::{Class, Flow};
 use ducat_report::{ClassReport, MethodReport, PairReport};
 
 pub(crate) use finder::Finder;
+pub(crate) use roads::exits;
+pub(crate) use throws::caught_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum StepKind {
@@ -23,6 +25,17 @@ pub enum StepKind {
     Branch,
     Throw,
     Use,
+}
+
+impl StepKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Definition => "definition",
+            Self::Branch => "branch",
+            Self::Throw => "throw",
+            Self::Use => "use",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -43,7 +43,7 @@ pub(super) fn likelihood(flow: &Flow, at: Label, handler: &Handler) -> Likelihoo
 /// `None` where the compiler's own code passes an exception on.
 pub(super) fn step(flow: &Flow, at: Label, handler: &Handler) -> Option<Step> {
     let (opcode, place) = (flow.method.instructions()[at].opcode, place_of(flow, at));
-    let exception = caught(flow, handler).map(simple_name);
+    let exception = caught_name(flow, handler);
     let sentence = match opcode {
         ATHROW if !flow.is_written(at) => return None,
         ATHROW => format!("throw {} at {place}", exception.as_deref().unwrap_or("the exception")),
@@ -71,6 +71,11 @@ fn thrower(flow: &Flow, at: Label) -> String {
         (MONITORENTER, _) => "taking the lock".into(),
         _ => "the code".into(),
     }
+}
+
+/// `None` for a `finally`.
+pub(crate) fn caught_name(flow: &Flow, handler: &Handler) -> Option<String> {
+    caught(flow, handler).map(simple_name)
 }
 
 fn caught<'a>(flow: &Flow<'a>, handler: &Handler) -> Option<&'a [u8]> {

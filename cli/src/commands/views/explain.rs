@@ -1,0 +1,23 @@
+//! `ducat explain`: shows pairs on the source, with the branches that cover them.
+
+use anyhow::Result;
+use ducat_views::explain::Explanation;
+use ducat_views::target::Target;
+
+use crate::arguments::Format;
+use crate::commands::build_report;
+use crate::settings::Settings;
+use crate::{stored, terminal};
+
+pub fn explain(settings: &Settings, place: &str) -> Result<()> {
+    let (coverage, selection) = (stored::load(settings)?, settings.selection());
+    let report = build_report(settings, &coverage, &|class| selection.has(class));
+    let explanation = Explanation::of(&Target::find(&report, place)?, &report, &coverage);
+    let output = settings.output.as_deref();
+    let is_coloured =
+        output.is_none() && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+    terminal::write_result(output, |out| match settings.format {
+        Format::Json => explanation.write_json(out),
+        _ => explanation.write_text(is_coloured, out),
+    })
+}

@@ -1,0 +1,26 @@
+//! `ducat report --format html`: writes the site, and opens it.
+
+use anyhow::Result;
+use ducat_collector::Coverage;
+use ducat_report::Report;
+use ducat_views::html::Site;
+
+use crate::settings::Settings;
+use crate::terminal;
+
+pub fn write_site(settings: &Settings, coverage: &Coverage, report: &Report) -> Result<()> {
+    let folder =
+        settings.output.as_ref().map_or_else(|| settings.data.join("html"), |it| settings.folder.join(it));
+    let name = coverage.project.folder.file_name().or(settings.folder.file_name());
+    let title = name.map_or("Coverage".into(), |name| name.to_string_lossy());
+    let front_page =
+        Site { report, coverage, title: &title, criterion: settings.criterion }.write(&folder)?;
+    let shown = front_page.strip_prefix(&settings.folder).unwrap_or(&front_page).display();
+    terminal::say(&format!("wrote {shown}"));
+    if settings.open
+        && let Err(error) = opener::open_browser(&front_page)
+    {
+        terminal::warn(&format!("cannot start a browser: {error}. Open {shown} yourself, or set BROWSER."));
+    }
+    Ok(())
+}

@@ -1,0 +1,201 @@
+//! Lays a flow graph out from top to bottom. Code order already says which edges go back, and no block is
+//! drawn above one that leads forward to it.
+
+use super::layers::{self, Cell};
+
+/// The room between two layers, in which edges bend.
+const BEND: f32 = 20.0;
+/// The room beside a node for an edge to itself.
+const LOOP_WIDTH: f32 = 28.0;
+const PORT_GAP: f32 = 16.0;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Size {
+    pub width: f32,
+    pub height: f32,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Point {
+    pub x: f32,
+    pub y: f32,
+}
+
+pub(super) struct Wire {
+    pub from: usize,
+    pub to: usize,
+    pub label: Size,
+}
+
+pub(super) struct Route {
+    /// From the edge's source to its target. It is vertical at each, unless it leads from a node to itself.
+    pub points: Vec<Point>,
+    /// The top left corner.
+    pub label: Point,
+}
+
+pub(super) struct Layout {
+    pub size: Size,
+    /// The top left corners.
+    pub nodes: Vec<Point>,
+    pub routes: Vec<Route>,
+}
+
+/// Nodes are in the even layers. An edge has a cell in each layer that it crosses, and its label in one.
+struct Grid {
+    cells: Vec<Cell>,
+    heights: Vec<f32>,
+    tops: Vec<f32>,
+}
+
+impl Layout {
+    pub fn of(nodes: &[Size], wires: &[Wire]) -> Self {
+        let mut grid = Grid::of(nodes, wires);
+        // Edges that go back come first, which keeps them to the left of their loops.
+        let mut chains = vec![Vec::new(); wires.len()];
+        for goes_back in [true, false] {
+            for (wire, chain) in
+                wires.iter().zip(&mut chains).filter(|(it, _)| (it.to < it.from) == goes_back)
+            {
+                *chain = grid.add(wire);
+            }
+        }
+        layers::arrange(&mut grid.cells);
+        grid.stack();
+        let corner = |cell: &Cell| Point { x: cell.x - cell.width / 2.0, y: grid.tops[cell.layer] };
+        let corners: Vec<_> = grid.cells[..nodes.len()].iter().map(corner).collect();
+        let routes = wires.iter().zip(&chains).map(|(wire, chain)| match wire.from == wire.to {
+            true => round_trip(corners[wire.from], nodes[wire.from]),
+            false => grid.route(wire, chain, nodes),
+        });
+        let width = grid.cells.iter().map(|cell| cell.x + cell.width / 2.0).fold(0.0, f32::max);
+        let height = grid.tops.last().zip(grid.heights.last()).map_or(0.0, |(top, height)| top + height);
+        Self { size: Size { width, height }, routes: routes.collect(), nodes: corners }
+    }
+}
+
+impl Grid {
+    fn of(nodes: &[Size], wires: &[Wire]) -> Self {
+        let mut sources = vec![Vec::new(); nodes.len()];
+        wires.iter().for_each(|wire| sources[wire.from.max(wire.to)].push(wire.from.min(wire.to)));
+        let mut grid = Self { cells: Vec::new(), heights: Vec::new(), tops: Vec::new() };
+        for (index, size) in nodes.iter().enumerate() {
+            let earlier = sources[index].iter().filter(|&&source| source < index);
+            let above =
+                earlier.map(|&it| grid.cells[it].layer).max().or(grid.cells.last().map(|it| it.layer));
+            let layer = above.map_or(0, |layer| layer + 2);
+            grid.heights.resize(grid.heights.len().max(layer + 1), 0.0);
+            grid.heights[layer] = grid.heights[layer].max(size.height);
+            grid.cells.push(Cell { layer, width: size.width, weight: 1.0, ..Cell::default() });
+        }
+        grid
+    }
+
+    /// The cells of an edge between its nodes, from the top down.
+    fn add(&mut self, wire: &Wire) -> Vec<usize> {
+        let (top, bottom) = (wire.from.min(wire.to), wire.from.max(wire.to));
+        let (mut chain, mut above) = (Vec::new(), top);
+        let layers = self.cells[top].layer + 1..self.cells[bottom].layer;
+        let labelled = match wire.from.cmp(&wire.to) {
+            std::cmp::Ordering::Equal => {
+                self.cells[top].width += LOOP_WIDTH + wire.label.width;
+                self.cells[top].layer
+            }
+            std::cmp::Ordering::Less => layers.start,
+            std::cmp::Ordering::Greater => layers.end - 1,
+        };
+        self.heights[labelled] = self.heights[labelled].max(wire.label.height);
+        for layer in layers {
+            let width = if layer == labelled { wire.label.width } else { 0.0 };
+            chain.push(self.cells.len());
+            self.cells.push(Cell { layer, width, weight: 2.0, ..Cell::default() });
+        }
+        for &cell in chain.iter().chain((top != bottom).then_some(&bottom)) {
+            self.cells[above].below.push(cell);
+            self.cells[cell].above.push(std::mem::replace(&mut above, cell));
+        }
+        chain
+    }
+
+    fn stack(&mut self) {
+        let mut top = 0.0;
+        for height in &self.heights {
+            self.tops.push(top);
+            top += height + BEND;
+        }
+    }
+
+    fn route(&self, wire: &Wire, chain: &[usize], nodes: &[Size]) -> Route {
+        let (top, bottom) = (wire.from.min(wire.to), wire.from.max(wire.to));
+        let (first, last) = (chain[0], chain[chain.len() - 1]);
+        let (upper, lower) = (&self.cells[top], &self.cells[bottom]);
+        let start = Point { x: self.port(upper, nodes[top], &upper.below, first), y: self.tops[upper.layer] };
+        let mut points = [nodes[top].height, self.heights[upper.layer]]
+            .map(|it| Point { y: start.y + it, ..start })
+            .to_vec();
+        for cell in chain.iter().map(|&cell| &self.cells[cell]) {
+            let (y, height) = (self.tops[cell.layer], self.heights[cell.layer]);
+            points.extend([y, y + height].map(|y| Point { x: cell.x, y }));
+        }
+        points.push(Point {
+            x: self.port(lower, nodes[bottom], &lower.above, last),
+            y: self.tops[lower.layer],
+        });
+        points.dedup();
+        if wire.to < wire.from {
+            points.reverse();
+        }
+        let labelled = &self.cells[if wire.to < wire.from { last } else { first }];
+        let y = self.tops[labelled.layer] + (self.heights[labelled.layer] - wire.label.height) / 2.0;
+        Route { points, label: Point { x: labelled.x - wire.label.width / 2.0, y } }
+    }
+
+    /// Where the edge through `cell` meets a node: as straight as it can, in the order of its `neighbours`.
+    fn port(&self, node: &Cell, size: Size, neighbours: &[usize], cell: usize) -> f32 {
+        let x = self.cells[cell].x;
+        let to_left = neighbours.iter().filter(|&&other| self.cells[other].x < x).count() as f32;
+        let (left, count) = (node.x - node.width / 2.0, neighbours.len() as f32);
+        let gap = PORT_GAP.min(size.width / (count + 1.0));
+        x.max(left + gap * (to_left + 1.0)).min(left + size.width - gap * (count - to_left))
+    }
+}
+
+fn round_trip(corner: Point, size: Size) -> Route {
+    let x = corner.x + size.width;
+    let points = [0.75, 0.25].map(|share| Point { x, y: corner.y + size.height * share }).to_vec();
+    Route { points, label: Point { x: x + LOOP_WIDTH, y: corner.y } }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_boxes_overlap_and_forward_edges_go_down() {
+        for count in 2..40 {
+            let size = |seed: usize| Size {
+                width: (30 + seed * 37 % 150) as f32,
+                height: (20 + seed % 3 * 15) as f32,
+            };
+            let nodes: Vec<_> = (0..count).map(size).collect();
+            let ends =
+                (0..count).flat_map(|from| [(from, (from + 1) % count), (from, from * from * 7 % count)]);
+            let wires: Vec<_> = ends.map(|(from, to)| Wire { from, to, label: size(from + to) }).collect();
+            let layout = Layout::of(&nodes, &wires);
+            let labels = layout.routes.iter().zip(&wires).map(|(route, wire)| (route.label, wire.label));
+            let boxes: Vec<_> =
+                layout.nodes.iter().copied().zip(nodes.iter().copied()).chain(labels).collect();
+            for (index, (one, size)) in boxes.iter().enumerate() {
+                assert!(one.x > -0.1 && one.x + size.width < layout.size.width + 0.1);
+                let meets = |(other, its): &(Point, Size)| {
+                    (one.x + 0.1 < other.x + its.width && other.x + 0.1 < one.x + size.width)
+                        && (one.y < other.y + its.height && other.y < one.y + size.height)
+                };
+                assert!(!boxes[..index].iter().any(meets), "box {index} among {count} nodes");
+            }
+            assert!(
+                wires.iter().all(|it| it.from >= it.to || layout.nodes[it.from].y < layout.nodes[it.to].y)
+            );
+        }
+    }
+}

@@ -1,0 +1,81 @@
+// @ts-check
+
+/**
+ * Draws one arrow for each definition and use among `pairs`. It is missed if any of their pairs is.
+ * @param {SourceData} data
+ * @param {Pair[]} pairs
+ * @param {Pair} [chosen] the one that stands out
+ */
+function drawArrows(data, pairs, chosen) {
+  const origin = byId('listing').getBoundingClientRect();
+  const boxOf = (/** @type {number} */ spot) => {
+    const { x, y, width, height } = byId(`s${spot}`).getBoundingClientRect();
+    return new DOMRect(x - origin.x, y - origin.y, width, height);
+  };
+  const flows = [...groupBy(pairs, (pair) => [`${data.definitions[pair.definition].spot} ${pair.spot}`]).values()];
+  const arrows = flows.map((same) => {
+    const { status, definition, spot } =
+      same.find((it) => it.status === 'missed') ?? same.find((it) => it.status === 'covered') ?? same[0];
+    const drawn = arrow(boxOf(data.definitions[definition].spot), boxOf(spot));
+    drawn.classList.add(status, !chosen || same.includes(chosen) ? 'strong' : 'faint');
+    return drawn;
+  });
+  byId('arrows').replaceChildren(...arrows);
+}
+
+/**
+ * @param {DOMRect} from
+ * @param {DOMRect} to
+ */
+function arrow(from, to) {
+  const [fromX, toX, drop] = [from.x + from.width / 2, to.x + to.width / 2, to.y - from.y];
+  let points;
+  if (Math.abs(drop) < 2) {
+    // Over the line to the right, and under it to the left. A value that comes back to its token makes a loop.
+    const [y, rise] = toX >= fromX ? [from.top, -20] : [from.bottom, 20];
+    const spread = fromX === toX ? 14 : 0;
+    points = [fromX - spread / 4, y, fromX - spread, y + rise, toX + spread, y + rise, toX + spread / 4, y];
+  } else {
+    const [fromY, toY] = drop > 0 ? [from.bottom, to.top] : [from.top, to.bottom];
+    const reach = Math.sign(drop) * Math.min(60, Math.max(9, Math.abs(toY - fromY) / 2));
+    // Bowed, so that arrows between tokens in one column do not hide each other.
+    const bow = Math.sign(drop) * Math.min(70, Math.abs(drop) / 4);
+    points = [fromX, fromY, fromX + bow, fromY + reach, toX + bow, toY - reach, toX, toY];
+  }
+  const [lastX, lastY, x, y] = points.slice(4);
+  const angle = (Math.atan2(y - lastY, x - lastX) * 180) / Math.PI;
+  const line = `M${points.slice(0, 2)}C${points.slice(2)}`;
+  const group = shape('g', {});
+  group.append(
+    shape('path', { class: 'halo', d: line }),
+    shape('path', { d: line }),
+    shape('path', { class: 'head', d: 'M1 0l-9 -4.5v9z', transform: `translate(${x} ${y}) rotate(${angle})` }),
+  );
+  return group;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string>} attributes
+ */
+function shape(tag, attributes) {
+  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
+}
+
+/**
+ * Notes at the ends of lines what a pair's path does there, and which of them overwrite its value.
+ * @param {SourceData} data
+ * @param {Pair} [pair]
+ */
+function notePath(data, pair) {
+  document.querySelectorAll('.chip.step').forEach((note) => note.remove());
+  const note = (/** @type {number} */ line, /** @type {string} */ text) =>
+    document.getElementById(`L${line}`)?.append(element('span', { class: 'chip step' }, text));
+  [...(pair?.approach ?? []), ...(pair?.steps ?? [])].forEach((step, index) => {
+    const [line, sentence] = data.steps[step];
+    note(line, `${index + 1}. ${sentence.replace(new RegExp(` at ${line}$`), '')}`);
+  });
+  pair?.overwrittenAt?.forEach((line) => note(line, 'overwrites it'));
+}

@@ -1,0 +1,39 @@
+// @ts-check
+
+/** @type {Promise<string[]> | undefined} */
+let loadedGraphs;
+
+/** @param {SourceData} data */
+function loadGraphs(data) {
+  return (loadedGraphs ??= new Promise((resolve, reject) => {
+    const script = element('script', { src: data.graphsFile });
+    script.onload = () => resolve(ducatGraphs);
+    script.onerror = reject;
+    document.head.append(script);
+  }));
+}
+
+/**
+ * Opens the dialog with a method's graph, and its tests against its definitions.
+ * @param {SourceData} data
+ * @param {number} number
+ */
+async function showMethod(data, number) {
+  const { name, remarks = [] } = data.methods[number];
+  const dialog = /** @type {HTMLDialogElement} */ (byId('method'));
+  const close = element('button', {}, 'Close ', element('kbd', {}, 'Esc'));
+  close.onclick = () => dialog.close();
+  dialog.onclick = (event) => void (event.target === dialog && dialog.close());
+  const figure = element('figure');
+  const title = element('div', { class: 'toolbar' }, element('h2', { id: 'method-title' }, name), close);
+  const notices = remarks.map((remark) => element('p', { class: 'notice' }, remark));
+  dialog.replaceChildren(element('div', { tabindex: '0' }, title, ...notices, figure, testMatrix(data, number)));
+  try {
+    const picture = (await loadGraphs(data))[number];
+    const key = '“use rate ← 8 ✓ 10 ✗”: a test reads the value from line 8 there, and none the value from line 10.';
+    if (picture) figure.append(element('figcaption', {}, key), new DOMParser().parseFromString(picture, 'image/svg+xml').documentElement);
+  } catch {
+    figure.append(`The graph is in ${data.graphsFile}, which is missing. Write the report again.`);
+  }
+  dialog.showModal();
+}

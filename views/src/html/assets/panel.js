@@ -1,0 +1,90 @@
+// @ts-check
+
+const MARKS = { covered: '✓', missed: '✗', ignored: '–' };
+
+/** @param {Status} status */
+function mark(status) {
+  return element('span', { class: `mark ${status}`, role: 'img', 'aria-label': status }, MARKS[status]);
+}
+
+/**
+ * The explanation of what starts or ends at one spot.
+ * @param {SourceData} data
+ * @param {Pair[]} pairs the first is shown in full
+ * @param {Definition[]} unused
+ * @param {(pair?: Pair) => void} choose is told which pair is shown in full
+ */
+function explainSpot(data, pairs, unused, choose) {
+  const variables = new Set([...pairs.map((pair) => data.definitions[pair.definition]), ...unused].map((it) => it.variable));
+  const count = (/** @type {Status} */ status) => pairs.filter((pair) => pair.status === status).length;
+  const statuses = /** @type {Status[]} */ (['missed', 'covered', 'ignored']).filter(count);
+  const list = element('div');
+  const more = paged(list, pairs, 40, (pair) => {
+    const { variable, text } = data.definitions[pair.definition];
+    const words = `${variables.size > 1 ? `${variable}: ` : ''}${text}, ${pair.text}`;
+    const summary = element('summary', {}, mark(pair.status), words);
+    const entry = /** @type {HTMLDetailsElement} */ (element('details', { class: `pair ${pair.status}` }, summary));
+    const open = () => {
+      list.querySelectorAll('details[open]').forEach((other) => other.removeAttribute('open'));
+      entry.replaceChildren(summary, explainPair(data, pair));
+      entry.open = true;
+    };
+    summary.onclick = (event) => {
+      event.preventDefault();
+      if (entry.open) entry.open = false;
+      else open();
+      summary.focus();
+      choose(entry.open ? pair : undefined);
+    };
+    if (pair === pairs[0]) open();
+    return entry;
+  });
+  return [
+    element('h2', {}, element('code', {}, [...variables].join(', '))),
+    element('p', {}, statuses.map((status) => `${count(status)} ${status}`).join(', ')),
+    ...unused.map((it) => element('p', {}, `${it.variable} is ${it.text}, and nothing can read that value. No total counts it.`)),
+    list,
+    more,
+  ];
+}
+
+/**
+ * @param {SourceData} data
+ * @param {Pair} pair
+ */
+function explainPair(data, { id, status, approach = [], steps = [], overwrittenAt = [], tests }) {
+  const item = (/** @type {number} */ step, /** @type {string} */ kind) => element('li', { class: kind }, data.steps[step][1]);
+  const orders = [...approach.map((step) => item(step, 'approach')), ...steps.map((step) => item(step, ''))];
+  const lines = overwrittenAt.filter(Boolean);
+  return element(
+    'div',
+    {},
+    steps.length > 0 && element('h3', {}, 'A test that covers it can'),
+    steps.length > 0 && element('ol', {}, ...orders),
+    lines.length > 0 && element('p', {}, `On other paths, the value is overwritten at ${lines.join(', ')}.`),
+    status === 'ignored' && element('p', {}, 'It is ignored, so no total counts it.'),
+    testList(testsIn(data, [tests])),
+    element('p', { class: 'command' }, element('a', { href: `#pair-${id}` }, 'Link'), ' · ', element('code', {}, `ducat explain ${id}`)),
+  );
+}
+
+/**
+ * @param {SourceData} data
+ * @param {string} number
+ */
+function explainLine(data, number) {
+  const { status, branches = [], tests = [] } = data.lines[number];
+  const words = { covered: 'It ran.', missed: 'It never ran.', ignored: 'It is ignored, so no total counts it.' };
+  const items = branches.map(([status, sentence]) => element('li', {}, mark(status), sentence));
+  return [
+    element('h2', {}, `Line ${number}`),
+    element(
+      'div',
+      {},
+      element('p', {}, words[status]),
+      items.length > 0 && element('h3', {}, 'Branches'),
+      element('ul', { class: 'branches' }, ...items),
+      testList(testsIn(data, tests)),
+    ),
+  ];
+}

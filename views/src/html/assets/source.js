@@ -1,0 +1,124 @@
+// @ts-check
+
+/** A source page. What is pointed at or focused is explained, unless a click has pinned something else. */
+function startSource() {
+  /** @type {SourceData} */
+  const data = pageData();
+  const [listing, panel, explanation] = ['listing', 'panel', 'explanation'].map(byId);
+  const legend = [...explanation.children];
+  const pairsAt = groupBy(data.pairs, (pair) => [`s${data.definitions[pair.definition].spot}`, `s${pair.spot}`]);
+  const used = new Set(data.pairs.map((pair) => pair.definition));
+  const unusedAt = groupBy(data.definitions.filter((_, index) => !used.has(index)), (it) => [`s${it.spot}`]);
+  const missedUses = new Set(data.pairs.filter((pair) => pair.status === 'missed').map((pair) => `s${pair.spot}`));
+  const gaps = [...listing.querySelectorAll('.spot.missed, .branch')]
+    .map((it) => (it.id ? it : it.parentElement?.firstElementChild))
+    .filter((it, index, all) => (it?.id ? missedUses.has(it.id) : it !== all[index - 1]))
+    .map((it) => /** @type {HTMLElement} */ (it));
+  /** @type {HTMLElement | undefined} */
+  let current;
+  let [isPinned, hoverTimer, redraw] = [false, 0, () => {}];
+
+  /**
+   * @param {HTMLElement | undefined} target a spot or a gutter
+   * @param {boolean} pins
+   * @param {Pair} [first] the pair to show in full
+   */
+  function select(target, pins, first) {
+    clearTimeout(hoverTimer);
+    listing.querySelectorAll('.current, .related').forEach((it) => it.classList.remove('current', 'related'));
+    [current, isPinned] = [target, pins];
+    const rank = (/** @type {Pair} */ pair) => (pair === first ? 0 : pair.status === 'missed' ? 1 : 2);
+    const pairs = [...(pairsAt.get(target?.id ?? '') ?? [])].sort((one, other) => rank(one) - rank(other));
+    const choose = (/** @type {Pair | undefined} */ pair, isPicked = true) => {
+      notePath(data, pair);
+      redraw = () => drawArrows(data, pairs, isPicked ? pair : undefined);
+      redraw();
+    };
+    for (const pair of pairs) {
+      for (const spot of [pair.spot, data.definitions[pair.definition].spot]) byId(`s${spot}`).classList.add('related');
+    }
+    target?.classList.add('current');
+    if (!target) explanation.replaceChildren(...legend);
+    else if (target.dataset.line) explanation.replaceChildren(...explainLine(data, target.dataset.line));
+    else explanation.replaceChildren(...explainSpot(data, pairs, unusedAt.get(target.id) ?? [], choose));
+    choose(pairs[0], false);
+    const position = target ? gaps.indexOf(target) + 1 : 0;
+    byId('position').textContent = position ? `${position} of ${gaps.length}` : `${gaps.length || 'none'} in all`;
+  }
+
+  /** @param {Event} event */
+  function targetOf({ target }) {
+    return /** @type {HTMLElement | null} */ (/** @type {Element} */ (target).closest('.spot, .gutter[role]'));
+  }
+
+  /**
+   * @param {HTMLElement} target
+   * @param {Pair} [pair]
+   */
+  function visit(target, pair) {
+    target.scrollIntoView({ block: 'center', inline: 'nearest' });
+    target.focus({ preventScroll: true });
+    select(target, true, pair);
+  }
+
+  /** @param {1 | -1} direction */
+  function visitGap(direction) {
+    const [from, ordered] = [current ?? document.activeElement, direction > 0 ? gaps : [...gaps].reverse()];
+    const side = direction > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
+    const isBeyond = (/** @type {HTMLElement} */ gap) => from && from.compareDocumentPosition(gap) & side;
+    const position = current ? ordered.indexOf(current) : -1;
+    const next = (position >= 0 ? ordered[position + 1] : ordered.find(isBeyond)) ?? ordered[0];
+    if (next) visit(next);
+  }
+
+  function followAddress() {
+    const pair = data.pairs.find((it) => location.hash === `#pair-${it.id}`);
+    if (pair) visit(byId(`s${pair.spot}`), pair);
+    else if (/^#m\d+$/.test(location.hash)) {
+      select(undefined, false);
+      document.getElementById(location.hash.slice(1))?.focus({ preventScroll: true });
+      document.getElementById(location.hash.slice(1))?.parentElement?.scrollIntoView();
+      byId('code').scrollLeft = 0;
+    }
+  }
+
+  // The pause lets the pointer cross other variables on its way to the panel.
+  listing.onmouseover = (event) => {
+    const target = targetOf(event);
+    clearTimeout(hoverTimer);
+    if (target && target !== current && !isPinned) hoverTimer = setTimeout(() => select(target, false), 70);
+  };
+  listing.onmouseleave = () => clearTimeout(hoverTimer);
+  listing.addEventListener('focusin', (event) => {
+    const target = targetOf(event);
+    if (target && target !== current) select(target, true);
+  });
+  listing.onclick = (event) => {
+    const { method } = /** @type {HTMLElement} */ (event.target).dataset;
+    if (method) showMethod(data, Number(method));
+    else select(targetOf(event) ?? undefined, Boolean(targetOf(event)));
+  };
+  listing.onkeydown = (event) => {
+    if (!targetOf(event) || !['Enter', ' '].includes(event.key)) return;
+    event.preventDefault();
+    (explanation.querySelector('summary') ?? panel).focus();
+  };
+  panel.onclick = () => void (isPinned = Boolean(current));
+  shortcut('Escape', () => (current && panel.contains(document.activeElement) ? current.focus() : select(undefined, false)));
+  shortcut('n', (byId('next').onclick = () => visitGap(1)));
+  shortcut('p', (byId('previous').onclick = () => visitGap(-1)));
+  addEventListener('resize', () => redraw());
+  addEventListener('hashchange', followAddress);
+
+  const table = new CoverageTable(data.criteria);
+  table.show(data.methods);
+  byId('methods').append(table.search, table.element);
+  shortcut('/', () => {
+    byId('methods').setAttribute('open', '');
+    table.search.focus();
+  });
+  select(undefined, false);
+  followAddress();
+}
+
+startSource();

@@ -1,0 +1,38 @@
+// @ts-check
+// The data that pages carry, for the type checker alone. data.rs, index.rs and table.rs write it.
+
+/**
+ * @typedef {'covered' | 'missed' | 'ignored'} Status
+ * @typedef {{name: string, note?: string, href?: string, detail?: string, counts: [number, number][]}} Row
+ * @typedef {Row & {module: string, package: string, methods?: Row[]}} Group
+ * @typedef {{criteria: string[], modules: Group[], packages: Group[], classes: Group[]}} IndexData
+ * @typedef {{method: number, spot: number, variable: string, text: string}} Definition
+ * @typedef {{status: Status, branches?: [Status, string][], tests?: number[]}} Line
+ * @typedef {[name: string, outcome: string, overlapped: boolean]} Test
+ *
+ * @typedef {object} Pair
+ * @property {string} id
+ * @property {number} definition
+ * @property {number} spot
+ * @property {Status} status
+ * @property {string} text
+ * @property {number[]} [approach]
+ * @property {number[]} [steps]
+ * @property {number[]} [overwrittenAt]
+ * @property {number} [tests]
+ *
+ * @typedef {object} SourceData
+ * @property {string[]} criteria
+ * @property {string} graphsFile
+ * @property {(Row & {remarks?: string[]})[]} methods
+ * @property {Definition[]} definitions
+ * @property {Pair[]} pairs
+ * @property {Record<string, Line>} lines
+ * @property {[line: number, sentence: string][]} steps
+ * @property {[first: number, count: number][][]} testSets
+ */
+
+/** @type {Test[]} */
+var ducatTests;
+/** @type {string[]} */
+var ducatGraphs;

@@ -1,0 +1,101 @@
+//! What all pages have in common.
+
+use ducat_report::text::printable;
+use ducat_report::{Criterion, Totals};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde::Serialize;
+
+use super::Site;
+
+const HEADLINE: [Criterion; 4] = [Criterion::AllUses, Criterion::AllDefs, Criterion::Branch, Criterion::Line];
+
+pub(super) struct Frame<'f> {
+    pub title: &'f str,
+    /// The way from the page to the site's parts.
+    pub parts: &'f str,
+    /// The pages above it.
+    pub trail: Markup,
+    pub totals: Totals,
+    pub scripts: &'f [&'f str],
+}
+
+impl Site<'_> {
+    /// The one that gaps are counted in comes first.
+    pub(super) fn criteria(&self) -> Vec<Criterion> {
+        [self.criterion].into_iter().chain(HEADLINE.into_iter().filter(|&it| it != self.criterion)).collect()
+    }
+}
+
+impl Frame<'_> {
+    pub fn around(&self, site: &Site, content: Markup, data: &impl Serialize) -> String {
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (printable(self.title)) " · ducat" }
+                    link rel="icon" href="data:,";
+                    link rel="stylesheet" href={ (self.parts) "style.css" };
+                    @for script in self.scripts {
+                        script defer src={ (self.parts) (script) } {}
+                    }
+                }
+                body {
+                    header {
+                        div {
+                            nav aria-label="Breadcrumb" { b.brand { "ducat" } (self.trail) }
+                            h1 { (printable(self.title)) }
+                        }
+                        (self.figures(site))
+                    }
+                    main { (caveats(site)) (content) }
+                    script #data type="application/json" { (PreEscaped(json(data))) }
+                }
+            }
+        };
+        page.into_string()
+    }
+
+    fn figures(&self, site: &Site) -> Markup {
+        html! {
+            dl.figures {
+                @for criterion in site.criteria() {
+                    @let count = self.totals[criterion];
+                    div {
+                        dt { (criterion.name()) }
+                        dd {
+                            @if let Some(percent) = count.percent() {
+                                b { (percent) "%" } " " small { (count.covered) "/" (count.total) }
+                                span.bar { span style={ "width:" (percent) "%" } {} }
+                            } @else {
+                                b { "–" }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn caveats(site: &Site) -> Markup {
+    html! {
+        @if !site.report.complete {
+            p.notice { "The run is incomplete, so code that ran may show as missed." }
+        }
+        @if let Some(diff) = &site.report.diff {
+            p.notice { "Only what changed since " (printable(&diff.revision)) " is counted." }
+        }
+    }
+}
+
+/// A script that sets a global. A page on disk may load a script, but not a JSON file.
+pub(super) fn script(global: &str, value: &impl Serialize) -> String {
+    format!("var {global} = {};\n", serde_json::to_string(value).expect("the data has only strings for keys"))
+}
+
+/// With no `<`, so that nothing in it can end its element.
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("the data has only strings for keys").replace('<', "\\u003c")
+}

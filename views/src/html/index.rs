@@ -1,0 +1,95 @@
+//! The front page: the tables from modules down to methods.
+
+use std::collections::BTreeMap;
+
+use ducat_report::ClassReport;
+use ducat_report::text::printable;
+use maud::html;
+use serde::Serialize;
+
+use super::Site;
+use super::folder::PARTS;
+use super::frame::Frame;
+use super::page::Page;
+use super::table::Row;
+
+/// As `assets/index.js` reads it.
+#[derive(Serialize)]
+struct Data {
+    criteria: Vec<&'static str>,
+    modules: Vec<Group>,
+    packages: Vec<Group>,
+    classes: Vec<Group>,
+}
+
+#[derive(Serialize)]
+struct Group {
+    #[serde(flatten)]
+    row: Row,
+    module: String,
+    package: String,
+    /// Their links start from their class's page.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    methods: Vec<Row>,
+}
+
+pub(super) fn render(site: &Site, pages: &[Page]) -> String {
+    let content = html! {
+        @if !site.report.warnings.is_empty() {
+            ul.notice { @for warning in &site.report.warnings { li { (printable(warning)) } } }
+        }
+        section #tables aria-label="Coverage" {}
+        noscript {
+            p { "The tables and the explanations need JavaScript. The sources do not:" }
+            ul { @for page in pages { li { a href={ (PARTS) "/" (page.file()) } { (printable(&page.path)) } } } }
+        }
+    };
+    let (parts, trail) = (format!("{PARTS}/"), html! { span { "def-use coverage" } });
+    let frame =
+        Frame { title: site.title, parts: &parts, trail, totals: site.report.totals, scripts: &["index.js"] };
+    frame.around(site, content, &data(site, pages))
+}
+
+fn data(site: &Site, pages: &[Page]) -> Data {
+    let criteria = site.criteria();
+    let groups = |package_of: fn(&ClassReport) -> String| {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for class in &site.report.classes {
+            groups.entry((module_of(class), package_of(class))).or_default().push(class);
+        }
+        let group = |((module, package), classes): ((String, String), Vec<_>)| {
+            let row = Row::new(
+                if package.is_empty() { &module } else { &package },
+                super::table::totals_of(&classes),
+                &criteria,
+            );
+            Group { row, module, package, methods: Vec::new() }
+        };
+        groups.into_iter().map(group).collect()
+    };
+    let mut classes = Vec::new();
+    for page in pages {
+        let mut numbers = 0..;
+        for class in &page.classes {
+            let methods = class.methods.iter().zip(&mut numbers);
+            classes.push(Group {
+                row: Row::of_class(class, &criteria, format!("{PARTS}/{}", page.file())),
+                module: module_of(class),
+                package: package_of(class),
+                methods: methods
+                    .map(|(it, number)| Row::of_method(class, it, &criteria, format!("#m{number}")))
+                    .collect(),
+            });
+        }
+    }
+    let names = criteria.iter().map(|criterion| criterion.name()).collect();
+    Data { criteria: names, modules: groups(|_| String::new()), packages: groups(package_of), classes }
+}
+
+pub(super) fn module_of(class: &ClassReport) -> String {
+    printable(if class.module.is_empty() { "(top module)" } else { &class.module })
+}
+
+pub(super) fn package_of(class: &ClassReport) -> String {
+    printable(class.name.rsplit_once('.').map_or("(default package)", |(package, _)| package))
+}

@@ -1,0 +1,65 @@
+//! The HTML report: a static site that opens from disk and asks no server for anything.
+//!
+//! A user's text reaches a page in two ways only: through a template, which escapes it, or as JSON, which
+//! the scripts put into text nodes.
+
+mod data;
+mod details;
+mod folder;
+mod frame;
+mod index;
+mod listing;
+mod page;
+mod spots;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use ducat_collector::Coverage;
+use ducat_report::{Criterion, Report};
+use rayon::prelude::*;
+
+pub use folder::Error;
+use folder::Folder;
+use page::Page;
+
+const STYLE: &str = concat!(include_str!("assets/site.css"), include_str!("assets/source.css"));
+const INDEX_SCRIPT: &str =
+    concat!(include_str!("assets/dom.js"), include_str!("assets/table.js"), include_str!("assets/index.js"));
+const SOURCE_SCRIPT: &str = concat!(
+    include_str!("assets/dom.js"),
+    include_str!("assets/table.js"),
+    include_str!("assets/tests.js"),
+    include_str!("assets/arrows.js"),
+    include_str!("assets/panel.js"),
+    include_str!("assets/method.js"),
+    include_str!("assets/source.js"),
+);
+
+pub struct Site<'s> {
+    pub report: &'s Report,
+    /// What the report was made from.
+    pub coverage: &'s Coverage,
+    /// The project's name.
+    pub title: &'s str,
+    /// What the tables count gaps in.
+    pub criterion: Criterion,
+}
+
+impl Site<'_> {
+    /// Writes the site into `folder`, removes the pages that an earlier one left, and gives its front page.
+    pub fn write(&self, folder: &Path) -> Result<PathBuf, Error> {
+        let (folder, pages) = (Folder::at(folder)?, Page::all(self.report));
+        let tests = self.report.tests.iter().map(|test| (&test.name, test.outcome.name(), test.overlapped));
+        folder.write_part("style.css", &[STYLE, crate::graph::STYLE].concat())?;
+        folder.write_part("index.js", INDEX_SCRIPT)?;
+        folder.write_part("source.js", SOURCE_SCRIPT)?;
+        folder.write_part("tests.js", &frame::script("ducatTests", &tests.collect::<Vec<_>>()))?;
+        pages.par_iter().try_for_each(|page| {
+            let (html, graphs) = page.render(self);
+            folder.write_part(&page.file(), &html)?;
+            folder.write_part(&page.graphs_file(), &frame::script("ducatGraphs", &graphs))
+        })?;
+        folder.finish(&index::render(self, &pages))
+    }
+}

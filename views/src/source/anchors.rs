@@ -1,0 +1,66 @@
+//! Gives the definitions and uses of one method their tokens.
+
+use std::collections::BTreeSet;
+
+use ducat_analysis::Flow;
+use ducat_analysis::requirements::{Definition, Position};
+use ducat_report::{ClassReport, MethodReport};
+use rustc_hash::FxHashMap;
+
+use super::Source;
+use super::mentions::Access;
+
+pub(crate) struct Anchors<'s> {
+    source: &'s Source,
+    method: &'s MethodReport,
+    /// The method's name in its header.
+    header: Option<usize>,
+    /// The offsets of the accesses to each variable on each line. They come in the order of their tokens.
+    offsets: FxHashMap<(&'s str, u16, Access), BTreeSet<u16>>,
+}
+
+impl<'s> Anchors<'s> {
+    pub fn new(source: &'s Source, flow: &'s Flow, class: &ClassReport, method: &'s MethodReport) -> Self {
+        let writes = flow.definitions.iter().filter_map(|it| Some((it.variable?, it.at?, Access::Write)));
+        let reads = flow.uses.iter().map(|it| (it.variable, it.at, Access::Read));
+        let mut offsets = FxHashMap::<_, BTreeSet<_>>::default();
+        for (variable, at, access) in writes.chain(reads).filter(|&(_, at, _)| flow.is_own(at)) {
+            let key = (flow.variables[variable].name.as_str(), flow.method.lines[at], access);
+            offsets.entry(key).or_default().insert(flow.method.offset(flow.first_copy(at)));
+        }
+        let name = match method.name.as_str() {
+            "<init>" => class.name.rsplit(['.', '$']).next().unwrap_or_default(),
+            name => name,
+        };
+        Self { source, method, header: source.header(name, method.line.into()), offsets }
+    }
+
+    pub fn header_line(&self) -> Option<u16> {
+        self.source.line_at(self.source.tokens[self.header?].span.start).try_into().ok()
+    }
+
+    /// On entry, that is a parameter's declaration, and the method's name for anything else.
+    pub fn definition(&self, Definition { variable, at, .. }: &Definition) -> Option<usize> {
+        match (at, self.header) {
+            (Some(at), _) => self.access(variable, *at, Access::Write),
+            (None, _) if variable.contains('.') => self.header,
+            (None, Some(header)) => self.source.parameter(variable, header).or(self.header),
+            (None, None) => self.source.lambda_parameter(variable, self.method.line.into()),
+        }
+    }
+
+    pub fn read(&self, variable: &str, at: Position) -> Option<usize> {
+        self.access(variable, at, Access::Read)
+    }
+
+    /// The first write on a line.
+    pub fn write_on(&self, variable: &str, line: u16) -> Option<usize> {
+        self.source.access(variable, line.into(), Access::Write, 0)
+    }
+
+    fn access(&self, variable: &str, at: Position, access: Access) -> Option<usize> {
+        let rank =
+            self.offsets.get(&(variable, at.line, access)).map_or(0, |it| it.range(..at.offset).count());
+        self.source.access(variable, at.line.into(), access, rank)
+    }
+}
