@@ -2,7 +2,7 @@
 
 use crate::annotation::skip_annotation;
 use crate::bytes::Reader;
-use crate::{Attribute, ClassFile, Member, Result};
+use crate::{Attribute, ClassFile, Constant, Member, MemberRef, Result};
 
 impl<'a> ClassFile<'a> {
     pub fn source_file(&self) -> Option<&'a [u8]> {
@@ -45,6 +45,32 @@ impl<'a> ClassFile<'a> {
                 (self.pool.utf8(u16::from_be_bytes([a, b])).ok(), u16::from_be_bytes([c, d]))
             })
             .collect()
+    }
+
+    /// The method in which a local or anonymous class is declared.
+    pub fn enclosing_method(&self) -> Option<MemberRef<'a>> {
+        let mut reader = Reader::new(self.attribute("EnclosingMethod")?);
+        let owner = self.pool.class_name(reader.u16().ok()?).ok()?;
+        let Constant::NameAndType { name, descriptor } = self.pool.get(reader.u16().ok()?) else {
+            return None;
+        };
+        Some(MemberRef {
+            owner,
+            name: self.pool.utf8(name).ok()?,
+            descriptor: self.pool.utf8(descriptor).ok()?,
+        })
+    }
+
+    /// For each bootstrap method, the members that its arguments have handles of, such as a lambda's body.
+    pub fn bootstrap_handles(&self) -> Vec<Vec<MemberRef<'a>>> {
+        let handle = |argument| match self.pool.get(argument) {
+            Constant::MethodHandle { member, .. } => self.pool.member(member).ok(),
+            _ => None,
+        };
+        self.read_list(self.attribute("BootstrapMethods"), |reader| {
+            let (_method, arguments) = (reader.u16()?, reader.list(Reader::u16)?);
+            Ok(arguments.into_iter().filter_map(handle).collect())
+        })
     }
 
     fn read_list<T>(&self, data: Option<&'a [u8]>, item: impl FnMut(&mut Reader<'a>) -> Result<T>) -> Vec<T> {

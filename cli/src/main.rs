@@ -3,10 +3,14 @@
 mod agent_library;
 mod arguments;
 mod build_tools;
+mod changes;
 mod commands;
 mod platform;
+mod progress;
+mod reporting;
 mod settings;
 mod snapshot;
+mod sources;
 mod stored;
 mod terminal;
 
@@ -47,10 +51,17 @@ fn main() -> ExitCode {
 }
 
 fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    // A shell asks at its start, in any folder, so a mistake in some ducat.toml must not matter.
+    if let Command::Completions { shell } = arguments.command {
+        return commands::completions(shell).map(|()| ExitCode::SUCCESS);
+    }
     let settings = Settings::resolve(&arguments)?;
     match &arguments.command {
         Command::Run { command, .. } => return commands::run(&settings, command),
         Command::Report { globs, .. } => commands::report(&settings, globs)?,
+        Command::Check { .. } => return commands::check(&settings),
+        Command::Merge { shards, .. } => commands::merge(&settings, shards)?,
+        Command::Completions { .. } => unreachable!("handled above"),
         Command::Explain { place, .. } => commands::explain(&settings, place)?,
         Command::Graph { method, .. } => commands::graph(&settings, method)?,
         Command::Pairs { paths, .. } => commands::pairs(&settings, paths)?,

@@ -9,18 +9,12 @@ use crate::settings::Settings;
 use crate::snapshot;
 
 pub fn load(settings: &Settings) -> Result<Coverage> {
-    let Some((mut coverage, is_from_session)) = settings.store().load()? else {
+    let Some(mut coverage) = completed(settings.store().load()?)? else {
         bail!(
             "there is no coverage data in {}. Measure first, as in: ducat run -- mvn test",
             settings.data.display()
         );
     };
-    if is_from_session {
-        let recorded = coverage.project.clone();
-        snapshot::add_to(&mut coverage, &recorded)?;
-        coverage.drop_outdated_classes();
-        coverage.prefer_loaded_classes();
-    }
     if settings.has_classes_flag {
         narrow_to_named_classes(settings, &mut coverage)?;
     }
@@ -34,6 +28,18 @@ pub fn load(settings: &Settings) -> Result<Coverage> {
             .map_or(String::new(), |note| format!(": {}", note.to_string().trim_end_matches('.')))
     );
     Ok(coverage)
+}
+
+/// Adds the classes that never loaded to what a store has read from sessions.
+pub fn completed(loaded: Option<(Coverage, bool)>) -> Result<Option<Coverage>> {
+    let Some((mut coverage, is_from_session)) = loaded else { return Ok(None) };
+    if is_from_session {
+        let recorded = coverage.project.clone();
+        snapshot::add_to(&mut coverage, &recorded)?;
+        coverage.drop_outdated_classes();
+        coverage.prefer_loaded_classes();
+    }
+    Ok(Some(coverage))
 }
 
 /// Shows the classes that `--classes` names: as they ran if they did, and as missed if not.

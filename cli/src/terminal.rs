@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use ducat_report::text::printable;
+use ducat_report::text::{Palette, printable};
 
 pub fn say(message: &str) {
     // With stderr closed there is nobody left to tell.
@@ -25,6 +25,13 @@ pub fn error(error: &anyhow::Error) {
         }
     }
     say(&format!("error: {message}"));
+}
+
+/// Colours go to a terminal only, unless NO_COLOR or CLICOLOR_FORCE says otherwise.
+pub fn palette(output: Option<&Path>) -> Palette {
+    let is_ansi =
+        output.is_none() && anstream::stdout().current_choice() == anstream::ColorChoice::AlwaysAnsi;
+    if is_ansi { Palette::Ansi } else { Palette::Plain }
 }
 
 /// A reader that has seen enough, as `head` has, is no error.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_instrumenter::ClassId;
-use ducat_project::Project;
+use ducat_project::{Project, SourceStamp};
 
 use crate::{ClassFile, MethodEvidence, Note, Record};
 
@@ -24,6 +24,8 @@ pub struct ClassCoverage {
     pub methods: Option<BTreeMap<u16, MethodEvidence>>,
     /// Why it was loaded without probes, if it was.
     pub refusal: Option<String>,
+    /// The texts that it is known to stem from. Merged runs may differ in their comments.
+    pub sources: Vec<SourceStamp>,
 }
 
 impl Coverage {
@@ -36,7 +38,18 @@ impl Coverage {
                 methods.into_iter().for_each(|method| add_evidence(known, method));
             }
             Record::Refused { class, reason } => {
-                self.classes.entry(class).or_default().refusal = Some(reason)
+                let known = &mut self.classes.entry(class).or_default().refusal;
+                *known = known.take().max(Some(reason));
+            }
+            Record::Source { classes, stamp } => {
+                for class in classes {
+                    // A class whose own record was damaged has no use for its source.
+                    if let Some(known) = self.classes.get_mut(&class)
+                        && let Err(position) = known.sources.binary_search(&stamp)
+                    {
+                        known.sources.insert(position, stamp.clone());
+                    }
+                }
             }
             Record::Note(note) => drop(self.notes.insert(note)),
             Record::End | Record::Sites { .. } | Record::Hits(_) => {}
@@ -74,6 +87,11 @@ impl Coverage {
         });
     }
 
+    /// Empty if the class file is not in the data.
+    pub fn bytes_of(&self, class: ClassId) -> &[u8] {
+        self.classes.get(&class).and_then(|it| it.file.as_ref()).map_or(&[], |file| &file.bytes)
+    }
+
     /// Whether any class of the project ran with probes.
     pub fn has_measurements(&self) -> bool {
         self.classes.values().any(|class| class.file.is_some() && class.methods.is_some())
@@ -91,7 +109,9 @@ impl Coverage {
                 methods.map(|methods| Record::Evidence { class, methods }),
                 known.refusal.clone().map(|reason| Record::Refused { class, reason }),
             ];
-            records.into_iter().flatten()
+            let source =
+                move |stamp: &SourceStamp| Record::Source { classes: vec![class], stamp: stamp.clone() };
+            records.into_iter().flatten().chain(known.sources.iter().map(source))
         });
         let notes = self.notes.iter().cloned().map(Record::Note);
         [Record::Project(self.project.clone())].into_iter().chain(notes).chain(classes)

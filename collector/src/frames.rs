@@ -6,9 +6,10 @@
 //! ```
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memchr::memmem;
+use tempfile::NamedTempFile;
 
 use crate::{Error, Record, Result};
 
@@ -34,16 +35,40 @@ pub(crate) fn append(out: &mut Vec<u8>, record: &Record) -> io::Result<()> {
 
 /// Replaces a file with one of these records and an end, or leaves it as it is.
 pub(crate) fn write_file(path: &Path, records: impl IntoIterator<Item = Record>) -> Result<()> {
-    let write = || {
-        let mut bytes = header();
-        records.into_iter().chain([Record::End]).try_for_each(|record| append(&mut bytes, &record))?;
-        let mut draft = tempfile::Builder::new()
-            .make_in(path.parent().unwrap_or(path), |it| std::fs::File::create_new(it))?;
-        draft.write_all(&bytes)?;
-        draft.as_file().sync_data()?;
-        draft.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(Error::io("write", path))
+    Draft::write(path, records)?.publish([])
+}
+
+/// A whole file that is safely on disk, but not yet in its place.
+pub struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Draft {
+    pub(crate) fn write(path: &Path, records: impl IntoIterator<Item = Record>) -> Result<Self> {
+        let write = || {
+            let mut bytes = header();
+            records.into_iter().chain([Record::End]).try_for_each(|record| append(&mut bytes, &record))?;
+            let mut file = tempfile::Builder::new()
+                .make_in(path.parent().unwrap_or(path), |it| std::fs::File::create_new(it))?;
+            file.write_all(&bytes)?;
+            file.as_file().sync_data()?;
+            Ok(Self { file, path: path.into() })
+        };
+        write().map_err(Error::io("write", path))
+    }
+
+    /// The `extras` are not worth another wait for the disk.
+    pub(crate) fn publish(self, extras: impl IntoIterator<Item = Record>) -> Result<()> {
+        let Self { mut file, path } = self;
+        let write = || {
+            let mut bytes = Vec::new();
+            extras.into_iter().try_for_each(|record| append(&mut bytes, &record))?;
+            file.write_all(&bytes)?;
+            file.persist(&path).map(drop).map_err(|error| error.error)
+        };
+        write().map_err(Error::io("write", &path))
+    }
 }
 
 #[derive(Debug, Default)]

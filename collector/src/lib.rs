@@ -8,6 +8,7 @@
 
 mod coverage;
 mod frames;
+mod merge;
 mod record;
 mod recorder;
 mod replay;
@@ -17,6 +18,7 @@ mod sighting;
 mod store;
 
 pub use coverage::{ClassCoverage, Coverage};
+pub use frames::Draft;
 pub use record::{ClassFile, MethodEvidence, Note, Record};
 pub use recorder::Recorder;
 pub use session::Session;

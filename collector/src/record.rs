@@ -4,12 +4,12 @@ use std::fmt;
 
 use ducat_analysis::{Depth, Fact};
 use ducat_instrumenter::{ClassId, SiteTable};
-use ducat_project::Project;
+use ducat_project::{Project, SourceStamp};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Record {
-    /// The last record of a file whose writer finished.
+    /// Its writer finished the file. Only records that a report can do without may follow.
     End,
     Project(Project),
     Class(ClassFile),
@@ -31,6 +31,11 @@ pub enum Record {
     Refused {
         class: ClassId,
         reason: String,
+    },
+    /// The source file of these classes, as it was when the run ended.
+    Source {
+        classes: Vec<ClassId>,
+        stamp: SourceStamp,
     },
 }
 
@@ -85,6 +90,10 @@ pub enum Note {
         class: String,
         location: String,
     },
+    /// Merged runs had different builds of this class.
+    Differs {
+        class: String,
+    },
 }
 
 impl fmt::Display for Note {
@@ -95,6 +104,7 @@ impl fmt::Display for Note {
             Self::LoadedElsewhere { class, location } => {
                 write!(out, "{class} was loaded from {location}, not from the project's classes")
             }
+            Self::Differs { class } => write!(out, "{class} differs between the merged runs"),
         }
     }
 }

@@ -15,7 +15,7 @@ use ducat_project::Project;
 
 use crate::frames::{self, Contents};
 use crate::session::entries;
-use crate::{Coverage, Error, Note, Result, Session};
+use crate::{Coverage, Draft, Error, Note, Record, Result, Session};
 
 const COVERAGE: &str = "coverage.bin";
 const RUN_PREFIX: &str = "ducat-";
@@ -83,12 +83,17 @@ impl Store {
         let _ = fs::remove_dir(self.folder.join("runs"));
     }
 
-    /// Makes `coverage` the latest run. The last complete one is kept until another is complete.
-    pub fn save(&self, _lock: &RunLock, coverage: &Coverage) -> Result<()> {
+    /// The slow half of storing `coverage`, which changes nothing yet.
+    pub fn draft(&self, _lock: &RunLock, coverage: &Coverage) -> Result<Draft> {
+        Draft::write(&self.folder.join(COVERAGE), coverage.records())
+    }
+
+    /// Makes the draft of `coverage` the latest run. The last complete one is kept until another is complete.
+    pub fn save(&self, draft: Draft, coverage: &Coverage, extras: Vec<Record>) -> Result<()> {
         if !coverage.is_complete() {
             self.keep_last_complete_run()?;
         }
-        frames::write_file(&self.folder.join(COVERAGE), coverage.records())?;
+        draft.publish(extras)?;
         if coverage.is_complete() {
             let _ = fs::remove_file(self.previous().folder.join(COVERAGE));
         }
@@ -124,8 +129,16 @@ impl Store {
     /// The latest data, if there is any, and whether some of it came from a session. Such data lacks the
     /// classes that never loaded.
     pub fn load(&self) -> Result<Option<(Coverage, bool)>> {
-        let interrupted =
-            self.runs().into_iter().rfind(|run| !run.journals().is_empty() && !self.is_locked());
+        self.load_unless_running(|| self.is_locked())
+    }
+
+    /// The same for the holder of the lock, who knows that no other run is under way.
+    pub fn load_locked(&self, _lock: &RunLock) -> Result<Option<(Coverage, bool)>> {
+        self.load_unless_running(|| false)
+    }
+
+    fn load_unless_running(&self, is_running: impl Fn() -> bool) -> Result<Option<(Coverage, bool)>> {
+        let interrupted = self.runs().into_iter().rfind(|run| !run.journals().is_empty() && !is_running());
         let agent = Some(self.agent_session()).filter(|session| !session.journals().is_empty());
         let mut coverage = match (&interrupted, &agent) {
             (Some(_), _) => Coverage::default(),

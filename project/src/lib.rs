@@ -4,16 +4,19 @@
 
 pub mod archive;
 mod classes;
+mod comments;
 mod index;
 mod modules;
 mod selection;
 mod sources;
+mod stamp;
 
 pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes};
 pub use index::ClassIndex;
-pub use modules::{find_modules, outputs_of};
+pub use modules::{find_modules, is_outside, module_of, outputs_of};
 pub use selection::Selection;
 pub use sources::{SourceFinder, read_source};
+pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, with_plain_line_ends};
 
 use std::path::{Path, PathBuf};
 

@@ -60,6 +60,18 @@ pub fn outputs_of(module: &Path) -> Vec<PathBuf> {
     outputs
 }
 
+/// The folder of the module that has a class file. Empty for the top one, and outside such builds.
+pub fn module_of(origin: &str) -> &str {
+    let output = ["/target/", "/build/"].iter().filter_map(|folder| origin.find(folder)).min();
+    let is_top = ["target/", "build/"].iter().any(|folder| origin.starts_with(folder));
+    &origin[..output.filter(|_| !is_top).unwrap_or(0)]
+}
+
+/// Whether a class file is outside the project's folder, on whichever system its path was written.
+pub fn is_outside(origin: &str) -> bool {
+    origin.starts_with('/') || origin.get(1..3) == Some(":/")
+}
+
 fn children(folder: &Path, prefix: &str) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));

@@ -17,6 +17,13 @@ impl Selection {
         Self { include: compile(include), exclude: compile(exclude) }
     }
 
+    /// Includes what globs match, of which a simple name will do, as it does in a report's own rows.
+    pub fn of_names(globs: &[impl AsRef<str>]) -> Self {
+        let globs = globs.iter().map(|glob| glob.as_ref().trim());
+        let in_any_package = globs.clone().filter(|glob| !glob.contains('.')).map(|glob| format!("*.{glob}"));
+        Self::new(&in_any_package.chain(globs.map(String::from)).collect::<Vec<_>>(), &[])
+    }
+
     /// A glob that matches a class also matches the classes nested in it.
     pub fn has(&self, class: &str) -> bool {
         let enclosing = || class.match_indices('$').map(|(end, _)| &class[..end]).chain([class]);

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use ducat_analysis::inlining::Credits;
-use ducat_analysis::requirements::{EnumSizes, MethodRequirements, Route};
-use ducat_analysis::{Class, Depth, Requirements};
+use ducat_analysis::requirements::{EnumSizes, MethodRequirements, Proof, Route};
+use ducat_analysis::{Class, Depth, Exit, Fact, Requirements};
 use ducat_classfile::{access, display};
-use ducat_collector::{ClassCoverage, ClassFile, Coverage, Note};
+use ducat_collector::{ClassCoverage, ClassFile, Coverage};
 use ducat_instrumenter::ClassId;
+use ducat_project::module_of;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -16,8 +17,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::evidence::Evidence;
 use crate::kotlin::Neighbours;
 use crate::{
-    ClassReport, Count, Criterion, LineReport, MethodReport, PUseRule, PairReport, Report, Skipped, Status,
-    TestSet, Totals,
+    ClassReport, LineReport, MethodReport, PUseRule, PairReport, Piece, Report, Skipped, Status, TestSet,
+    Totals, Unchanged,
 };
 
 /// Gives the path of a source file from its class file's path and its place in its package.
@@ -56,9 +57,9 @@ impl Report {
         report.classes.sort_by(|one, other| (&one.name, &one.origin).cmp(&(&other.name, &other.origin)));
         report.skipped.sort_by(|one, other| one.origin.cmp(&other.origin));
         report.make_ids_unique();
-        report.totals = Totals::sum(report.classes.iter().map(|class| class.totals));
-        report.totals[Criterion::Line] = report.distinct_lines();
+        report.recount();
         report.warnings = report.warnings(coverage);
+        report.doubts = report.doubts(coverage);
         report
     }
 
@@ -71,51 +72,6 @@ impl Report {
                 pair.id = pair.id.wrapping_add(1);
             }
         }
-    }
-
-    /// A line that several classes of a source file share counts once.
-    fn distinct_lines(&self) -> Count {
-        let mut files = FxHashMap::<_, Vec<_>>::default();
-        for class in &self.classes {
-            files.entry(class.source.as_ref().unwrap_or(&class.name)).or_default().extend(&class.methods);
-        }
-        let mut count = Count::default();
-        files.into_values().for_each(|methods| count += lines_of(methods));
-        count
-    }
-
-    fn warnings(&self, coverage: &Coverage) -> Vec<String> {
-        let notes = coverage.notes.iter().filter(|note| !matches!(note, Note::LoadedElsewhere { .. }));
-        let mut warnings: Vec<_> = notes.map(Note::to_string).collect();
-        let mut about = |names: Vec<&str>, problem: &str| match names.as_slice() {
-            [] => {}
-            [only] => warnings.push(format!("{only} {problem}")),
-            [first, rest @ ..] => warnings.push(format!("{first} (and {} more) {problem}", rest.len())),
-        };
-        let classes = |test: fn(&ClassReport) -> bool| {
-            self.classes.iter().filter(|it| test(it)).map(|it| it.name.as_str()).collect()
-        };
-        about(
-            classes(|class| class.methods.iter().any(|method| method.lacks_names)),
-            "has no variable names, so slots stand for them, as in local2. Compile with -g.",
-        );
-        about(
-            classes(|class| class.mismatch),
-            "ran with other bytes than its class file has. It is reported as it ran.",
-        );
-        about(
-            classes(|class| class.methods.iter().any(|method| !method.boxed.is_empty())),
-            "has a variable that a closure shares. Such variables are not measured.",
-        );
-        about(
-            classes(|class| class.methods.iter().any(|method| method.approximated)),
-            "has an inline function whose tests the compiler folded away at a call. Some may show as missed although they ran.",
-        );
-        for skipped in &self.skipped {
-            warnings
-                .push(format!("{} is not measured: {}. Compile it again.", skipped.origin, skipped.reason));
-        }
-        warnings
     }
 }
 
@@ -137,31 +93,14 @@ fn class_report(
     let mut requirements = Requirements::of(&class, enum_sizes);
     requirements.rule_out_nulls(&class, |callee| neighbours.is_never_null(callee));
     let (Requirements { methods, definitions }, credits) = (requirements, neighbours.credits(&class));
-    let mut methods: Vec<_> =
-        methods.into_iter().filter_map(|it| method_report(it, file, known, &credits)).collect();
-
-    let mut pairs_of = vec![Vec::new(); definitions.len()];
-    methods
-        .iter()
-        .flat_map(|(_, method)| &method.pairs)
-        .for_each(|pair| pairs_of[pair.definition].push(pair));
-    let mut of_definitions = FxHashMap::<usize, Totals>::default();
-    for (definition, mut pairs) in definitions.iter().zip(pairs_of).filter(|(_, pairs)| !pairs.is_empty()) {
-        of_definitions.entry(definition.method).or_default().add_definition(&mut pairs, options.p_use);
-    }
-    for (index, method) in &mut methods {
-        method.totals = Totals::sum([method.totals].into_iter().chain(of_definitions.remove(index)));
-    }
-    let methods: Vec<_> = methods.into_iter().map(|(_, method)| method).collect();
-    let mut totals = Totals::sum(methods.iter().map(|method| method.totals));
-    totals[Criterion::Line] = lines_of(&methods);
+    let methods = methods.into_iter().filter_map(|it| method_report(it, file, known, &credits)).collect();
 
     let in_package = class.source_file().map(|source| match display(class.file.name).rsplit_once('/') {
         Some((package, _)) => format!("{package}/{}", display(source)),
         None => display(source).into(),
     });
     let found = in_package.as_ref().and_then(|place| (options.find_source)(&file.origin, place));
-    Ok(ClassReport {
+    let mut report = ClassReport {
         name: file.name.clone(),
         source_file: found.as_ref().map(|path| options.folder.join(path)),
         source: found.or(in_package),
@@ -172,23 +111,19 @@ fn class_report(
         mismatch: file.mismatch,
         methods,
         definitions,
-        totals,
-    })
+        totals: Totals::default(),
+    };
+    report.recount(options.p_use);
+    Ok(report)
 }
 
-fn module_of(origin: &str) -> &str {
-    let output = ["/target/", "/build/"].iter().filter_map(|folder| origin.find(folder)).min();
-    let is_top = ["target/", "build/"].iter().any(|folder| origin.starts_with(folder));
-    &origin[..output.filter(|_| !is_top).unwrap_or(0)]
-}
-
-/// With its position in the class file. `None` for a method that the release that measured it left out.
+/// `None` for a method that the release that measured it left out.
 fn method_report(
     required: MethodRequirements,
     file: &ClassFile,
     known: &ClassCoverage,
     credits: &Credits,
-) -> Option<(usize, MethodReport)> {
+) -> Option<MethodReport> {
     let depth = match (&known.methods, &known.refusal) {
         (_, Some(reason)) => Depth::Nothing(reason.clone()),
         (Some(methods), _) => required.depth.max(methods.get(&(required.index as u16))?.depth.clone()),
@@ -208,6 +143,10 @@ fn method_report(
         unused: required.unused,
         lines: BTreeMap::new(),
         branches: Vec::new(),
+        blocks: Vec::new(),
+        plain_edges: Vec::new(),
+        ignored: false,
+        unchanged: Unchanged::default(),
         totals: Totals::default(),
     };
     if method.depth == Depth::Pairs {
@@ -223,7 +162,6 @@ fn method_report(
                 tests: TestSet::default(),
             })
         }));
-        method.pairs.iter().for_each(|pair| method.totals.add_pair(pair));
     }
     if !matches!(method.depth, Depth::Nothing(_)) {
         let judge = |proofs: &Vec<_>| evidence.judge(proofs, Route::Normal);
@@ -236,20 +174,15 @@ fn method_report(
             .iter()
             .map(|it| Some((it.turn, Status::of(evidence.judge(&it.proofs, it.route)?))));
         method.branches.extend(branches.flatten());
-        let branches = || method.branches.iter().map(|&(_, status)| status == Status::Covered);
-        method.totals[Criterion::Line] = lines_of([&method]);
-        method.totals[Criterion::Branch] = Count::of(branches());
-        method.totals[Criterion::AllNodes] = Count::of(required.blocks.iter().filter_map(judge));
-        method.totals[Criterion::AllEdges] =
-            Count::of(branches().chain(required.plain_edges.iter().filter_map(judge)));
+        let piece = |proofs: &Vec<Proof>| {
+            let &Proof { method, fact } = proofs.first()?;
+            let (Fact::Ran { first: offset, .. }
+            | Fact::Left(Exit { from: offset, .. })
+            | Fact::Reached { read: offset, .. }) = fact;
+            Some(Piece { method: method as u16, offset, status: Status::of(judge(proofs)?) })
+        };
+        method.blocks.extend(required.blocks.iter().filter_map(piece));
+        method.plain_edges.extend(required.plain_edges.iter().filter_map(piece));
     }
-    Some((required.index, method))
-}
-
-fn lines_of<'m>(methods: impl IntoIterator<Item = &'m MethodReport>) -> Count {
-    let mut lines = FxHashMap::<u16, bool>::default();
-    for (&number, line) in methods.into_iter().flat_map(|method| &method.lines) {
-        *lines.entry(number).or_default() |= line.status == Status::Covered;
-    }
-    Count::of(lines.into_values())
+    Some(method)
 }

@@ -1,7 +1,9 @@
 //! The coverage criteria, and how the data-flow ones are counted from pairs.
 
 use std::fmt;
+use std::iter::Sum;
 use std::ops::{AddAssign, Index, IndexMut};
+use std::str::FromStr;
 
 use serde::Serialize;
 
@@ -49,6 +51,20 @@ impl Criterion {
             Self::Branch => "branch",
             Self::Line => "line",
         }
+    }
+}
+
+impl FromStr for Criterion {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let unknown = || {
+            format!("unknown criterion `{name}`, expected one of {}", Self::ALL.map(Self::name).join(", "))
+        };
+        Self::ALL
+            .into_iter()
+            .find(|criterion| criterion.name().eq_ignore_ascii_case(name))
+            .ok_or_else(unknown)
     }
 }
 
@@ -116,15 +132,17 @@ impl IndexMut<Criterion> for Totals {
     }
 }
 
-impl Totals {
-    pub(crate) fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
+impl Sum for Totals {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let mut sum = Self::default();
         for part in parts {
             sum.0.iter_mut().zip(part.0).for_each(|(sum, count)| *sum += count);
         }
         sum
     }
+}
 
+impl Totals {
     pub(crate) fn add_pair(&mut self, pair: &PairReport) {
         let criteria = match pair.turn {
             None => [Criterion::AllUses, Criterion::AllCUses, Criterion::AllCUsesSomePUses],

@@ -1,15 +1,28 @@
 //! One model of a project's coverage, and its renderers. It knows nothing of how the data was recorded.
 
 mod build;
+mod changed;
 mod criteria;
 mod evidence;
+mod gate;
+mod ignore;
 pub mod json;
 mod kotlin;
 mod model;
 mod per_test;
+mod piece_lines;
+mod recount;
 pub mod text;
+mod verdict;
+mod warnings;
 
 pub use build::{FindSource, Options};
+pub use changed::Change;
 pub use criteria::{Count, Criterion, PUseRule, Totals};
-pub use model::{ClassReport, Diff, LineReport, MethodReport, PairReport, Report, Skipped, Status};
+pub use gate::{Gate, Standing, Unit};
+pub use ignore::IgnoreRules;
+pub use model::{
+    ClassReport, Diff, LineReport, MethodReport, PairReport, Piece, Report, Skipped, Status, Unchanged,
+};
 pub use per_test::{TestOutcome, TestReport, TestSet};
+pub use verdict::Verdict;

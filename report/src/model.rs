@@ -19,6 +19,8 @@ pub struct Report {
     pub complete: bool,
     /// What a reader should know before trusting the figures.
     pub warnings: Vec<String>,
+    /// Why the figures may not be the whole truth. A gate does not pass on them.
+    pub doubts: Vec<String>,
     /// Empty unless the run was made with `--per-test`.
     pub tests: Vec<TestReport>,
     /// Present if the report has only what changed since a revision.
@@ -89,7 +91,29 @@ pub struct MethodReport {
     pub lines: BTreeMap<u16, LineReport>,
     /// Each outcome of each decision.
     pub branches: Vec<(Turn, Status)>,
+    pub blocks: Vec<Piece>,
+    /// The edges that leave a block with no decision.
+    pub plain_edges: Vec<Piece>,
+    /// Whether a pattern or an annotation leaves all of it out.
+    pub ignored: bool,
+    pub unchanged: Unchanged,
     pub totals: Totals,
+}
+
+/// A block, by its first instruction, or an edge, by the instruction that it leaves.
+#[derive(Debug, Clone, Copy)]
+pub struct Piece {
+    /// A position in the class file. It is another constructor's for some field initialisers.
+    pub method: u16,
+    pub offset: u16,
+    pub status: Status,
+}
+
+/// What a [`Diff`] took out of a method. It still decides which test of a line is "the 2nd".
+#[derive(Debug, Default)]
+pub struct Unchanged {
+    pub pairs: Vec<PairReport>,
+    pub turns: Vec<Turn>,
 }
 
 #[derive(Debug)]
@@ -124,6 +148,12 @@ impl Status {
             Self::Missed => "missed",
             Self::Covered => "covered",
         }
+    }
+}
+
+impl std::fmt::Display for Diff {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "Only what has changed since {} ({:.8})", self.revision, self.base)
     }
 }
 

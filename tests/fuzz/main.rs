@@ -87,7 +87,7 @@ fn read_data(folder: &Path) -> bool {
     };
     let report = Report::of(&coverage, &options);
     let layout = text::Layout { everything: true, criterion: Criterion::AllUses };
-    text::write_coverage(&report, layout, &mut std::io::sink()).unwrap();
+    text::write_coverage(&report, layout, text::Palette::Ansi, &mut std::io::sink()).unwrap();
     json::write(&report, &mut std::io::sink()).unwrap();
     report.totals[Criterion::AllUses].covered > 0
 }

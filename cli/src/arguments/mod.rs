@@ -2,13 +2,14 @@
 
 mod values;
 
-pub use values::{Format, PUse, Route, Scope, criterion_named};
+pub use values::{Format, PUse, Route, Scope};
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use ducat_report::Criterion;
+use clap_complete::Shell;
+use ducat_report::{Criterion, Gate};
 
 use values::criterion_parser;
 
@@ -48,6 +49,9 @@ pub enum Command {
         /// How the agent reaches the JVMs [default: environment]
         #[arg(long)]
         route: Option<Route>,
+        /// Add to the stored data, and do not replace it
+        #[arg(long)]
+        append: bool,
         /// The command and its arguments, after --
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         command: Vec<OsString>,
@@ -65,15 +69,42 @@ pub enum Command {
         /// The criterion that methods are ranked by [default: all-uses]
         #[arg(long, value_parser = criterion_parser())]
         criterion: Option<Criterion>,
-        /// When a p-use satisfies its definition [default: any-edge]
-        #[arg(long, value_name = "RULE")]
-        p_use: Option<PUse>,
+        #[command(flatten)]
+        counting: Counting,
         /// Write the HTML report, and open it in a browser
         #[arg(long)]
         open: bool,
         /// Show only these classes, in full, as in 'shop.Cart' or '*Cart'
         #[arg(value_name = "GLOB")]
         globs: Vec<String>,
+    },
+    /// Fail, with exit code 3, if coverage is below a minimum
+    Check {
+        /// As in all-uses=80. With module:, class: or method: before it, each of those must reach it
+        #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "CRITERION=PERCENT")]
+        min: Vec<Gate>,
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
+        #[command(flatten)]
+        result: ResultOptions,
+        #[command(flatten)]
+        counting: Counting,
+        /// List every module, class and method that fails
+        #[arg(long)]
+        all: bool,
+        /// Judge the figures even if the run is incomplete, as when a test kills a JVM
+        #[arg(long)]
+        allow_incomplete: bool,
+    },
+    /// Add the data of other runs or machines to the data here
+    Merge {
+        /// The form of the summary [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
+        /// Data folders, or projects that have a .ducat folder
+        #[arg(required = true, value_name = "DIR")]
+        shards: Vec<PathBuf>,
     },
     /// Show missed pairs on the source, with the branches that a test must take to cover them
     Explain {
@@ -126,6 +157,18 @@ pub enum Command {
         #[arg(long, value_parser = Format::among(Format::PLAIN))]
         format: Option<Format>,
     },
+    /// Print the script that completes ducat's commands and flags in a shell
+    Completions { shell: Shell },
+}
+
+#[derive(Args)]
+pub struct Counting {
+    /// Count only what has changed since this git revision, uncommitted edits included
+    #[arg(long, value_name = "REV")]
+    pub diff: Option<String>,
+    /// When a p-use satisfies its definition [default: any-edge]
+    #[arg(long, value_name = "RULE")]
+    pub p_use: Option<PUse>,
 }
 
 #[derive(Args)]
@@ -136,4 +179,23 @@ pub struct ResultOptions {
     /// Which pairs to show [default: method]
     #[arg(long)]
     pub scope: Option<Scope>,
+    /// Leave classes or methods out of the totals, as in 'shop.gen.*' or '*.toString'
+    #[arg(long, value_name = "GLOB")]
+    pub ignore: Vec<String>,
+    /// Leave out of the totals what has this annotation, as in Deprecated
+    #[arg(long, value_name = "NAME")]
+    pub ignore_annotation: Vec<String>,
+}
+
+impl Command {
+    pub fn result_options(&self) -> Option<&ResultOptions> {
+        match self {
+            Self::Report { result, .. }
+            | Self::Check { result, .. }
+            | Self::Explain { result, .. }
+            | Self::Graph { result, .. }
+            | Self::Pairs { result, .. } => Some(result),
+            _ => None,
+        }
+    }
 }

@@ -65,11 +65,6 @@ pub enum Route {
     Arguments,
 }
 
-pub fn criterion_named(name: &str) -> Option<Criterion> {
-    Criterion::ALL.into_iter().find(|criterion| criterion.name() == name)
-}
-
 pub(super) fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
-    PossibleValuesParser::new(Criterion::ALL.map(Criterion::name))
-        .map(|name| criterion_named(&name).unwrap_or_default())
+    PossibleValuesParser::new(Criterion::ALL.map(Criterion::name)).try_map(|name| name.parse::<Criterion>())
 }

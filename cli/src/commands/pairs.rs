@@ -7,8 +7,8 @@ use ducat_collector::{Coverage, Record};
 use ducat_instrumenter::Stage;
 use ducat_report::{json, text};
 
-use super::build_report;
 use crate::arguments::Format;
+use crate::reporting::fresh_report;
 use crate::settings::Settings;
 use crate::{snapshot, terminal};
 
@@ -31,7 +31,7 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
         );
         coverage.add(Record::Class(file));
     }
-    let report = build_report(settings, &coverage, &|_| true);
+    let (report, _) = fresh_report(settings, &coverage);
     terminal::write_result(settings.output.as_deref(), |out| {
         if settings.format == Format::Json {
             json::write(&report, out)

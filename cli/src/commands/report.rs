@@ -1,23 +1,25 @@
 //! `ducat report`: shows the stored data.
 
 use anyhow::{Result, ensure};
+use ducat_collector::ClassCoverage;
 use ducat_project::Selection;
 use ducat_report::{json, text};
 
-use super::{build_report, export, views};
+use super::{export, views};
 use crate::arguments::Format;
+use crate::reporting::counted_report;
 use crate::settings::Settings;
 use crate::{stored, terminal};
 
 pub fn report(settings: &Settings, globs: &[String]) -> Result<()> {
     let coverage = stored::load(settings)?;
-    // A simple name will do, as it does in the report's own rows.
-    let in_any_package = globs.iter().filter(|glob| !glob.contains('.')).map(|glob| format!("*.{glob}"));
-    let asked = Selection::new(&in_any_package.chain(globs.iter().cloned()).collect::<Vec<_>>(), &[]);
+    let asked = Selection::of_names(globs);
     let selection = settings.selection();
-    let report = build_report(settings, &coverage, &|class| asked.has(class) && selection.has(class));
+    let report = counted_report(settings, &coverage, &|class| asked.has(class) && selection.has(class))?;
+    let is_asked = |class: &ClassCoverage| class.file.as_ref().is_some_and(|file| asked.has(&file.name));
+    let is_unchanged = || report.diff.is_some() && coverage.classes.values().any(is_asked);
     ensure!(
-        globs.is_empty() || !report.classes.is_empty(),
+        globs.is_empty() || !report.classes.is_empty() || is_unchanged(),
         "no measured class matches {}. A glob matches dotted names, as in 'shop.*' or '*Cart'.",
         globs.join(" or ")
     );
@@ -31,7 +33,9 @@ pub fn report(settings: &Settings, globs: &[String]) -> Result<()> {
     let output = settings.output.as_deref();
     match settings.format {
         Format::Html => views::write_site(settings, &coverage, &report),
-        Format::Text => terminal::write_result(output, |out| text::write_coverage(&report, layout, out)),
+        Format::Text => terminal::write_result(output, |out| {
+            text::write_coverage(&report, layout, terminal::palette(output), out)
+        }),
         Format::Json => terminal::write_result(output, |out| json::write(&report, out)),
         Format::Jacoco | Format::Cobertura | Format::Lcov | Format::Sarif | Format::Markdown => {
             export::write(settings, &coverage, &report)

@@ -5,22 +5,23 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use ducat_collector::{Coverage, Note, Record, RunLock, Session, Store};
+use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Session, Store};
 use ducat_report::text;
 
-use super::build_report;
 use crate::build_tools::Launch;
 use crate::platform::{self, Ending};
+use crate::reporting::fresh_report;
 use crate::settings::Settings;
-use crate::{NothingMeasured, snapshot, terminal};
+use crate::{NothingMeasured, snapshot, stored, terminal};
 
 pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     let project = settings.project_to_measure()?;
     let store = settings.store();
     let lock = store.lock()?;
+    let earlier = if settings.append { stored::completed(store.load_locked(&lock)?)? } else { None };
     let session = store.start_run(&lock, &project)?;
     let (launch, ending) = execute(settings, words, &session).inspect_err(|_| store.abandon(&session))?;
-    match conclude(settings, &store, &lock, &session, &launch, &ending) {
+    match conclude(settings, &store, &lock, &session, &launch, &ending, earlier) {
         Err(error) if ending.code == 0 => return Err(error),
         // The command's own failure is the likely cause, and its code says more.
         Err(error) if error.is::<NothingMeasured>() => {
@@ -62,6 +63,7 @@ fn conclude(
     session: &Session,
     launch: &Launch,
     ending: &Ending,
+    earlier: Option<Coverage>,
 ) -> Result<()> {
     let mut coverage = Coverage::default();
     session.collect(&mut coverage)?;
@@ -76,15 +78,33 @@ fn conclude(
         store.abandon(session);
         return Err(NothingMeasured(likely_cause(&coverage, launch)).into());
     }
-    let (saved, report) =
-        rayon::join(|| store.save(lock, &coverage), || build_report(settings, &coverage, &|_| true));
-    saved?;
+    earlier.into_iter().for_each(|earlier| append(&mut coverage, earlier));
+    let (draft, (report, sources)) =
+        rayon::join(|| store.draft(lock, &coverage), || fresh_report(settings, &coverage));
+    store.save(draft?, &coverage, sources)?;
     let data =
         settings.data_flag.as_ref().map_or(String::new(), |it| format!(" --data {}", terminal::quoted(it)));
     let [figures, findings] = text::summary(&report);
     terminal::say(&figures);
     terminal::say(&format!("{findings}. To see more: ducat report{data}"));
     Ok(())
+}
+
+fn append(coverage: &mut Coverage, earlier: Coverage) {
+    let project = &coverage.project;
+    let roots: Vec<_> = project.class_roots().iter().map(|root| project.describe(root)).collect();
+    let selection = project.selection();
+    // This run has every class that is still where it looked.
+    let is_gone = |file: &ClassFile| {
+        let is_under =
+            |root: &String| file.origin.strip_prefix(root).is_some_and(|it| it.starts_with(['/', '!']));
+        file.inlined_from.is_empty() && selection.has(&file.name) && roots.iter().any(is_under)
+    };
+    if let Some(names) = text::first_of(&Vec::from_iter(coverage.append_to(earlier, is_gone))) {
+        terminal::warn(&format!(
+            "{names} has changed since the earlier runs, so only this run counts for it."
+        ));
+    }
 }
 
 fn likely_cause(coverage: &Coverage, launch: &Launch) -> String {

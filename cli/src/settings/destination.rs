@@ -18,7 +18,7 @@ impl Destination {
             // The place of a site or of an XML file is no place for anything else.
             let are_plain = |other| Format::PLAIN.contains(&format) && Format::PLAIN.contains(&other);
             let suits = in_file.is_none_or(|other| other == format || are_plain(other));
-            Self { format, output: output.clone().or(file_output.filter(|_| suits)) }
+            Self { format, output: output.clone().or(file_output.clone().filter(|_| suits)) }
         };
         let flags_only = |format: &Option<Format>, output: &Option<PathBuf>| Self {
             format: format.unwrap_or_default(),
@@ -35,6 +35,12 @@ impl Destination {
             Command::Report { format, result, .. } => with_file(*format, &result.output, Format::OF_REPORT),
             Command::Pairs { format, result, .. } => with_file(*format, &result.output, Format::PLAIN),
             Command::Instrument { format, output, .. } => with_file(*format, output, Format::PLAIN),
+            // The file's output is the report's, and with it the file's format.
+            Command::Check { format, result, .. } => {
+                let in_file = in_file.filter(|it| Format::PLAIN.contains(it) && file_output.is_none());
+                flags_only(&format.or(in_file), &result.output)
+            }
+            Command::Merge { format, .. } => flags_only(format, &None),
             Command::Explain { format, result, .. } => flags_only(format, &result.output),
             Command::Graph { format, result, .. } => {
                 let format = format.or(in_file.filter(|it| [Format::Dot, Format::Svg].contains(it)));
@@ -42,7 +48,7 @@ impl Destination {
             }
             // Scripts paste its output into a command line, whatever the file says about reports.
             Command::Agent { format } => flags_only(format, &None),
-            Command::Run { .. } => flags_only(&None, &None),
+            Command::Run { .. } | Command::Completions { .. } => flags_only(&None, &None),
         })
     }
 }

@@ -4,11 +4,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ducat_report::Criterion;
+use ducat_report::{Criterion, Gate};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use toml::Value;
 
-use crate::arguments::{Format, PUse, Route, Scope, criterion_named};
+use crate::arguments::{Format, PUse, Route, Scope};
 
 pub const NAME: &str = "ducat.toml";
 
@@ -29,6 +30,14 @@ pub struct SettingsFile {
     pub criterion: Option<Criterion>,
     pub p_use: Option<PUse>,
     pub route: Option<Route>,
+    pub append: bool,
+    pub diff: Option<String>,
+    #[serde(deserialize_with = "gates")]
+    pub min: Vec<Gate>,
+    pub allow_incomplete: bool,
+    pub ignore: OneOrMany<String>,
+    #[serde(alias = "ignore-annotations")]
+    pub ignore_annotation: OneOrMany<String>,
 }
 
 /// A path with either kind of slash, since one file serves a team on several systems.
@@ -103,8 +112,26 @@ impl<T> OneOrMany<T> {
 }
 
 fn criterion<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Criterion>, D::Error> {
-    let name = String::deserialize(deserializer)?;
-    let known = || Criterion::ALL.map(Criterion::name).join(", ");
-    let unknown = || D::Error::custom(format!("unknown criterion `{name}`, expected one of {}", known()));
-    criterion_named(&name).map(Some).ok_or_else(unknown)
+    String::deserialize(deserializer)?.parse().map(Some).map_err(D::Error::custom)
+}
+
+fn gates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Gate>, D::Error> {
+    let flags = as_flags(&[], &Value::deserialize(deserializer)?);
+    flags.iter().map(|flag| flag.parse().map_err(D::Error::custom)).collect()
+}
+
+/// Spells gates as `--min` takes them, whether the file has them so or as tables, as in `class.line = 60`.
+fn as_flags(keys: &[&str], value: &Value) -> Vec<String> {
+    let flag =
+        |text: &str| vec![if keys.is_empty() { text.into() } else { format!("{}={text}", keys.join(":")) }];
+    match value {
+        Value::Table(table) => {
+            table.iter().flat_map(|(key, it)| as_flags(&[keys, &[key]].concat(), it)).collect()
+        }
+        Value::Array(values) => values.iter().flat_map(|it| as_flags(keys, it)).collect(),
+        Value::String(text) => flag(text),
+        Value::Integer(number) => flag(&number.to_string()),
+        Value::Float(number) => flag(&number.to_string()),
+        other => flag(other.type_str()),
+    }
 }

@@ -9,13 +9,13 @@ use anyhow::{Context, Result, bail, ensure};
 use ducat_collector::Store;
 use ducat_project::archive::Archive;
 use ducat_project::{Project, Selection, find_modules, package_roots};
-use ducat_report::{Criterion, PUseRule};
+use ducat_report::{Criterion, Gate, PUseRule};
 
 use crate::arguments::{Arguments, Command, Format, PUse, Route};
 use destination::Destination;
 use file::SettingsFile;
 
-const DEFAULT_DATA: &str = ".ducat";
+pub const DEFAULT_DATA: &str = ".ducat";
 
 pub struct Settings {
     /// The current folder.
@@ -36,6 +36,13 @@ pub struct Settings {
     pub criterion: Criterion,
     pub p_use: PUseRule,
     pub route: Route,
+    pub append: bool,
+    /// The git revision since which changes count, for the commands that take one.
+    pub diff: Option<String>,
+    pub min: Vec<Gate>,
+    pub allow_incomplete: bool,
+    pub ignore: Vec<String>,
+    pub ignore_annotations: Vec<String>,
 }
 
 impl Settings {
@@ -44,14 +51,20 @@ impl Settings {
         let (file, flags) = (SettingsFile::read(&folder)?, &arguments.places);
         let Destination { format, output } =
             Destination::choose(&arguments.command, file.format, file.output.map(PathBuf::from))?;
-        let (all, criterion, p_use) = match arguments.command {
-            Command::Report { all, criterion, p_use, .. } => (all, criterion, p_use),
+        let (all, criterion, counting) = match &arguments.command {
+            Command::Report { all, criterion, counting, .. } => (*all, *criterion, Some(counting)),
+            Command::Check { all, counting, .. } => (*all, None, Some(counting)),
             _ => (false, None, None),
         };
-        let route = match arguments.command {
-            Command::Run { route, .. } => route,
-            _ => None,
+        let (route, append) = match arguments.command {
+            Command::Run { route, append, .. } => (route, append),
+            _ => (None, false),
         };
+        let (min, allow_incomplete) = match &arguments.command {
+            Command::Check { min, allow_incomplete, .. } => (min.clone(), *allow_incomplete),
+            _ => (Vec::new(), false),
+        };
+        let (p_use, result) = (counting.and_then(|it| it.p_use), arguments.command.result_options());
         let data = flags.data.clone().or(file.data.map(PathBuf::from)).unwrap_or(DEFAULT_DATA.into());
         let sources = file.sources.unless(&flags.sources);
         Ok(Self {
@@ -75,6 +88,12 @@ impl Settings {
                 Some(PUse::AnyEdge) | None => PUseRule::AnyEdge,
             },
             route: route.or(file.route).unwrap_or_default(),
+            append: append || file.append,
+            diff: counting.and_then(|it| it.diff.clone().or(file.diff)),
+            min: if min.is_empty() { file.min } else { min },
+            allow_incomplete: allow_incomplete || file.allow_incomplete,
+            ignore: file.ignore.unless(result.map_or(&[], |it| &it.ignore)),
+            ignore_annotations: file.ignore_annotation.unless(result.map_or(&[], |it| &it.ignore_annotation)),
             folder,
         })
     }

@@ -1,9 +1,15 @@
 //! Reports for a terminal.
 
+mod ignored;
+mod palette;
 mod phrases;
 mod table;
 
-pub use phrases::{Phrases, location, ordinal, parameter_types, plural, printable, shortfall, signature};
+pub use palette::Palette;
+pub(crate) use phrases::parameter_types_of;
+pub use phrases::{
+    Phrases, first_of, location, ordinal, parameter_types, plural, printable, shortfall, signature,
+};
 
 use std::cmp::Reverse;
 use std::io::{self, Write};
@@ -25,8 +31,20 @@ pub struct Layout {
     pub criterion: Criterion,
 }
 
-/// The classes, then the methods with their missed pairs, then the total, which is what stays on screen.
-pub fn write_coverage(report: &Report, layout: Layout, out: &mut impl Write) -> io::Result<()> {
+/// The classes, then the methods with their missed pairs and branches, then the total, which is what stays on screen.
+pub fn write_coverage(
+    report: &Report,
+    layout: Layout,
+    palette: Palette,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    if let Some(diff) = &report.diff {
+        let ending = if report.classes.is_empty() { ": no measured code." } else { "\n" };
+        writeln!(out, "{}{ending}", printable(&diff.to_string()))?;
+        if report.classes.is_empty() {
+            return Ok(());
+        }
+    }
     let mut columns = HEADLINE.to_vec();
     columns.extend(Some(layout.criterion).filter(|criterion| !HEADLINE.contains(criterion)));
     let mut table = Table::new(columns);
@@ -39,16 +57,17 @@ pub fn write_coverage(report: &Report, layout: Layout, out: &mut impl Write) -> 
     }
     add_methods(&mut table, report, layout);
     add_unmeasured(&mut table, report);
+    ignored::add(&mut table, report, if layout.everything { usize::MAX } else { SHOWN_METHODS });
     table.text(String::new());
     table.heading("");
     table.row("Total".into(), report.totals);
-    table.write(out)
+    table.write(palette, out)
 }
 
 fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
     let gaps = |method: &MethodReport| method.totals[layout.criterion].missed();
     let mut methods: Vec<_> =
-        report.methods().filter(|(_, it)| !matches!(it.depth, Depth::Nothing(_))).collect();
+        report.methods().filter(|(_, it)| !it.ignored && !matches!(it.depth, Depth::Nothing(_))).collect();
     if !layout.everything {
         methods.sort_by_key(|(_, method)| Reverse(gaps(method)));
     }
@@ -58,7 +77,9 @@ fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
     table.heading(if layout.everything { "Method" } else { "Method, most gaps first" });
     for &(class, method) in shown {
         table.row(signature(class, method), method.totals);
-        add_missed_pairs(table, class, method, if layout.everything { usize::MAX } else { SHOWN_PAIRS });
+        // A report of changes, or with ignored lines, does not have all that ran.
+        let never_ran = report.diff.is_none() && method.blocks.iter().all(|it| it.status == Status::Missed);
+        add_gaps(table, class, method, never_ran, if layout.everything { usize::MAX } else { SHOWN_PAIRS });
     }
     if !others.is_empty() {
         let with_gaps = others.iter().filter(|(_, method)| gaps(method) > 0).count();
@@ -67,21 +88,25 @@ fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
     }
 }
 
-fn add_missed_pairs(table: &mut Table, class: &ClassReport, method: &MethodReport, limit: usize) {
-    let missed: Vec<_> = method.pairs.iter().filter(|pair| pair.status == Status::Missed).collect();
-    if missed.is_empty() {
+fn add_gaps(table: &mut Table, class: &ClassReport, method: &MethodReport, never_ran: bool, limit: usize) {
+    let pairs: Vec<_> = method.pairs.iter().filter(|pair| pair.status == Status::Missed).collect();
+    // That a method which never ran took no branch goes without saying.
+    let is_news = |status| status == Status::Missed && (!never_ran || pairs.is_empty());
+    let branches: Vec<_> = method.branches.iter().filter(|&&(_, status)| is_news(status)).collect();
+    if pairs.is_empty() && branches.is_empty() {
         return;
     }
-    let never_ran = method.totals[Criterion::AllNodes].covered == 0;
     table.text(format!("  {}{}", location(class, method), if never_ran { " never ran" } else { "" }));
     let phrases = Phrases::new(class, method);
-    missed
-        .iter()
-        .take(limit)
-        .for_each(|pair| table.text(format!("    {}", phrases.pair(pair, "never read"))));
-    if missed.len() > limit {
-        table.text(format!("    and {} more", missed.len() - limit));
-    }
+    let mut list = |gaps: &mut dyn ExactSizeIterator<Item = String>, noun| {
+        let hidden = gaps.len().saturating_sub(limit);
+        gaps.take(limit).for_each(|gap| table.text(format!("    {gap}")));
+        if hidden > 0 {
+            table.text(format!("    and {}", plural(hidden, noun)));
+        }
+    };
+    list(&mut pairs.iter().map(|pair| phrases.pair(pair, "never read")), "more pair");
+    list(&mut branches.iter().map(|&&(turn, _)| phrases.missed_branch(turn)), "more branch");
 }
 
 fn add_unmeasured(table: &mut Table, report: &Report) {
@@ -99,8 +124,11 @@ fn add_unmeasured(table: &mut Table, report: &Report) {
 pub fn write_pairs(report: &Report, out: &mut impl Write) -> io::Result<()> {
     for (class, method) in report.methods() {
         let phrases = Phrases::new(class, method);
-        let mut lines: Vec<_> =
-            method.pairs.iter().map(|it| format!("{:08x}  {}", it.id, phrases.pair(it, "read"))).collect();
+        let pairs = method.pairs.iter().map(|pair| {
+            let remark = if pair.status == Status::Ignored { " (ignored)" } else { "" };
+            format!("{:08x}  {}{remark}", pair.id, phrases.pair(pair, "read"))
+        });
+        let mut lines: Vec<_> = pairs.collect();
         lines.extend(method.unused.iter().map(|&definition| phrases.unused(definition)));
         lines.extend(method.reason().map(|reason| phrases::shortfall(method, reason)));
         if !lines.is_empty() {

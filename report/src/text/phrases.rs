@@ -28,15 +28,15 @@ impl<'r> Phrases<'r> {
     pub fn new(class: &'r ClassReport, method: &'r MethodReport) -> Self {
         let mut offsets = BTreeMap::<_, BTreeSet<_>>::new();
         let mut add = |thing, at: Position| offsets.entry((thing, at.line)).or_default().insert(at.offset);
-        for definition in method.pairs.iter().map(|pair| pair.definition).chain(method.unused.iter().copied())
-        {
+        let pairs = || method.pairs.iter().chain(&method.unchanged.pairs);
+        for definition in pairs().map(|pair| pair.definition).chain(method.unused.iter().copied()) {
             let definition = &class.definitions[definition];
             definition.at.map(|at| add(Thing::Write(&definition.variable), at));
         }
-        for pair in method.pairs.iter().filter(|pair| pair.turn.is_none()) {
+        for pair in pairs().filter(|pair| pair.turn.is_none()) {
             add(Thing::Read(&class.definitions[pair.definition].variable), pair.read);
         }
-        for (turn, _) in &method.branches {
+        for turn in method.branches.iter().map(|(turn, _)| turn).chain(&method.unchanged.turns) {
             add(Thing::Test, turn.decision);
         }
         Self { class, offsets }
@@ -51,6 +51,11 @@ impl<'r> Phrases<'r> {
         };
         let route = if pair.route == Route::Exceptional { ", after an exception" } else { "" };
         format!("{}, {verb} at {read}{route}", self.definition(pair.definition))
+    }
+
+    /// As in "branch at 19: no run in which the test is false".
+    pub fn missed_branch(&self, turn: Turn) -> String {
+        format!("branch at {}: no run in which {}", line(turn.decision), self.turn(turn))
     }
 
     pub fn unused(&self, definition: usize) -> String {
@@ -122,9 +127,13 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
 }
 
 pub fn parameter_types(method: &MethodReport) -> Vec<String> {
+    parameter_types_of(method.descriptor.as_bytes())
+}
+
+pub(crate) fn parameter_types_of(method_descriptor: &[u8]) -> Vec<String> {
     let mut parameters = Vec::new();
     // The analysis reports a malformed descriptor. What could be read of it will do here.
-    let _ = descriptor::visit_parameters(method.descriptor.as_bytes(), |it| parameters.push(type_name(it)));
+    let _ = descriptor::visit_parameters(method_descriptor, |it| parameters.push(type_name(it)));
     parameters
 }
 
@@ -162,10 +171,17 @@ pub fn shortfall(method: &MethodReport, reason: &str) -> String {
 pub fn plural(count: usize, noun: &str) -> String {
     let ending = match count {
         1 => "",
-        _ if noun.ends_with('s') => "es",
+        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
         _ => "s",
     };
     format!("{count} {noun}{ending}")
+}
+
+/// As in "shop.Cart (and 2 more)".
+pub fn first_of(names: &[impl AsRef<str>]) -> Option<String> {
+    let (first, rest) = names.split_first()?;
+    let more = if rest.is_empty() { String::new() } else { format!(" (and {} more)", rest.len()) };
+    Some(format!("{}{more}", first.as_ref()))
 }
 
 /// A class file may put anything in a name, including what a terminal would obey.

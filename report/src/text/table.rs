@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::printable;
+use super::{Palette, printable};
 use crate::{Count, Criterion, Totals};
 
 /// A longer name pushes its own figures to the right, not everyone's.
@@ -36,7 +36,7 @@ impl Table {
         self.lines.push(Line::Text(printable(&text)));
     }
 
-    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    pub fn write(&self, palette: Palette, out: &mut impl Write) -> io::Result<()> {
         let mut widths = Vec::new();
         for (name, cells) in self.lines.iter().filter_map(|line| self.cells(line)) {
             let name_width = Some(name.chars().count()).filter(|&width| width <= MAX_NAME_WIDTH).unwrap_or(0);
@@ -46,11 +46,20 @@ impl Table {
         }
         for line in &self.lines {
             if let Some((name, cells)) = self.cells(line) {
-                write!(out, "{name:width$}", width = widths[0])?;
-                cells
-                    .iter()
-                    .zip(&widths[1..])
-                    .try_for_each(|(cell, width)| write!(out, "  {cell:>width$}"))?;
+                let name = format!("{name:width$}", width = widths[0]);
+                let totals = if let Line::Row(_, totals) = line { Some(totals) } else { None };
+                out.write_all(if totals.is_some() { name } else { palette.strong(&name) }.as_bytes())?;
+                for ((cell, width), &column) in cells.iter().zip(&widths[1..]).zip(&self.columns) {
+                    let cell = format!("{cell:>width$}");
+                    let painted = match totals.map(|totals| totals[column].percent()) {
+                        None => palette.strong(&cell),
+                        Some(None) => cell,
+                        Some(Some(80..)) => palette.good(&cell),
+                        Some(Some(50..)) => palette.middling(&cell),
+                        Some(Some(_)) => palette.bad(&cell),
+                    };
+                    write!(out, "  {painted}")?;
+                }
             } else if let Line::Text(text) = line {
                 out.write_all(text.as_bytes())?;
             }

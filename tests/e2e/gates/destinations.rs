@@ -9,7 +9,7 @@ fn a_format_of_another_command_is_refused_with_the_right_ones() {
     sandbox.ducat(&["graph", "Till.price", "--format", "text"]).exits(2).says("values: dot, svg, json]");
     sandbox.ducat(&["report", "--format", "svg"]).exits(2).says("lcov, sarif, markdown]");
     sandbox.ducat(&["report", "--open", "--format", "json"]).exits(2).says("--open shows the HTML report");
-    sandbox.ducat(&["explain", "--help"]).succeeds().prints("text, json]");
+    sandbox.ducat(&["explain", "--help"]).succeeds().prints("possible values: text,");
 }
 
 #[test]

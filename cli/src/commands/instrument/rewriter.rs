@@ -8,6 +8,8 @@ use ducat_classfile::{ClassFile, display, dotted};
 use ducat_instrumenter::{Stage, instrument_ahead};
 use ducat_project::Selection;
 
+use crate::progress::Progress;
+
 #[derive(Default)]
 pub struct Tally {
     pub classes_read: usize,
@@ -18,11 +20,12 @@ pub struct Tally {
 pub struct Rewriter {
     selection: Selection,
     tally: Mutex<Tally>,
+    progress: Progress,
 }
 
 impl Rewriter {
     pub fn new(selection: Selection) -> Self {
-        Self { selection, tally: Mutex::default() }
+        Self { selection, tally: Mutex::default(), progress: Progress::new("Instrumenting classes", None) }
     }
 
     /// The class with probes, or `None` if it stays as it is.
@@ -53,6 +56,7 @@ impl Rewriter {
             tally.classes_read += 1;
             tally.classes_changed += usize::from(changed.is_some());
         });
+        self.progress.step();
         Ok(changed)
     }
 

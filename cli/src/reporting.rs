@@ -1,0 +1,74 @@
+//! Makes the report that the commands show, and prints its warnings.
+
+use std::path::Path;
+
+use anyhow::Result;
+use ducat_collector::{Coverage, Record};
+use ducat_project::{Project, SourceFinder};
+use ducat_report::{IgnoreRules, Options, Report};
+
+use crate::changes::Changes;
+use crate::progress::Progress;
+use crate::settings::{DEFAULT_DATA, Settings};
+use crate::sources::Sources;
+use crate::terminal;
+
+/// Picks classes by their dotted names.
+type Shows<'s> = &'s (dyn Fn(&str) -> bool + Sync);
+
+/// The report of stored data.
+pub fn build_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Report {
+    announced(assemble(settings, coverage, shows, false).0)
+}
+
+/// The same, narrowed as `--diff` asks.
+pub fn counted_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Result<Report> {
+    let folder = project_folder(settings, coverage);
+    let changes = settings.diff.as_ref().map(|revision| Changes::since(revision, folder)).transpose()?;
+    let (mut report, _) = assemble(settings, coverage, shows, false);
+    changes.map_or(Ok(()), |changes| changes.narrow(&mut report, coverage, settings))?;
+    Ok(announced(report))
+}
+
+/// The report of classes that have just been read, and what to remember of their sources.
+pub fn fresh_report(settings: &Settings, coverage: &Coverage) -> (Report, Vec<Record>) {
+    let (report, sources) = assemble(settings, coverage, &|_| true, true);
+    (announced(report), sources.into_records(coverage))
+}
+
+fn announced(report: Report) -> Report {
+    report.warnings.iter().for_each(|warning| terminal::warn(warning));
+    report
+}
+
+/// Data may be read in another folder than it was recorded in, on another machine, or in a copy of the project.
+fn project_folder<'f>(settings: &'f Settings, coverage: &'f Coverage) -> &'f Path {
+    let recorded = &coverage.project.folder;
+    let was_copied =
+        settings.data == settings.folder.join(DEFAULT_DATA) && !recorded.starts_with(&settings.folder);
+    if recorded.is_dir() && !was_copied { recorded } else { &settings.folder }
+}
+
+fn assemble(settings: &Settings, coverage: &Coverage, shows: Shows, is_fresh: bool) -> (Report, Sources) {
+    let project = Project { folder: project_folder(settings, coverage).into(), ..Project::default() };
+    let finder = SourceFinder::new(&project, &settings.sources);
+    let find_source = &|origin: &str, in_package: &str| finder.find(origin, in_package);
+    let options = Options { shows, find_source, folder: &project.folder, p_use: settings.p_use };
+
+    let progress = Progress::new("Analysing classes", Some(coverage.classes.len()));
+    let counting = |class: &str| {
+        progress.step();
+        shows(class)
+    };
+    let mut report = Report::of(coverage, &Options { shows: &counting, ..options });
+    drop(progress);
+
+    let mut sources = Sources::read(&report);
+    if !is_fresh {
+        let warning = sources.verify(&mut report, coverage, &project.folder);
+        report.warnings.extend(warning);
+    }
+    let rules = IgnoreRules::new(&settings.ignore, &settings.ignore_annotations);
+    report.ignore(&rules, |class| sources.ignore_comments(class.id, coverage), coverage, &options);
+    (report, sources)
+}

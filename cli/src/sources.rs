@@ -1,0 +1,95 @@
+//! Reads the sources of a report's classes, and tells whether they are still the text that was measured.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use ducat_collector::{ClassCoverage, Coverage, Record};
+use ducat_instrumenter::ClassId;
+use ducat_project::{IgnoreComment, SourceStamp};
+use ducat_report::{ClassReport, Report};
+use rayon::prelude::*;
+
+const NAMED_FILES: usize = 3;
+
+pub struct Sources {
+    /// The files that could be read, as they are now.
+    files: Vec<(SourceStamp, Vec<ClassId>)>,
+    file_of: HashMap<ClassId, usize>,
+}
+
+impl Sources {
+    pub fn read(report: &Report) -> Self {
+        let mut by_path = HashMap::<&PathBuf, Vec<_>>::new();
+        for class in &report.classes {
+            class.source_file.iter().for_each(|path| by_path.entry(path).or_default().push(class.id));
+        }
+        let read = |(path, classes): (&PathBuf, _)| Some((SourceStamp::read(path).ok()?, classes));
+        let mut files: Vec<(_, Vec<_>)> = by_path.into_par_iter().filter_map(read).collect();
+        files.sort();
+        let positions =
+            files.iter().enumerate().flat_map(|(at, (_, classes))| classes.iter().map(move |&id| (id, at)));
+        Self { file_of: positions.collect(), files }
+    }
+
+    /// Takes its source from each class that has not got the right one, and gives the warning about those.
+    pub fn verify(&mut self, report: &mut Report, coverage: &Coverage, folder: &Path) -> Option<String> {
+        let is_current = |class: &ClassReport| {
+            let now = &self.files[*self.file_of.get(&class.id)?].0;
+            Some(is_source_of(now, class, &coverage.classes[&class.id], folder))
+        };
+        let verdicts: Vec<_> = report.classes.par_iter().map(is_current).collect();
+        let (mut missing, mut changed) = (BTreeSet::new(), BTreeSet::new());
+        for (class, verdict) in report.classes.iter_mut().zip(verdicts).filter(|(_, it)| *it != Some(true)) {
+            class.source_file = None;
+            self.file_of.remove(&class.id);
+            let name = class.source.as_ref().unwrap_or(&class.name);
+            if verdict.is_some() { &mut changed } else { &mut missing }.insert(name.as_str());
+        }
+        let problems = [
+            listed(&changed).map(|files| format!("changed since the run: {files}. Build and measure again.")),
+            listed(&missing).map(|files| format!("not found: {files}. Name their folder with --sources.")),
+        ];
+        let problems: Vec<_> = problems.into_iter().flatten().collect();
+        (!problems.is_empty())
+            .then(|| format!("the report has no source for files {}", problems.join(" Nor for files ")))
+    }
+
+    /// Those of the file if it is current, and else those that it had in the run, whose lines are the right ones.
+    pub fn ignore_comments<'s>(&'s self, class: ClassId, coverage: &'s Coverage) -> &'s [IgnoreComment] {
+        let now = self.file_of.get(&class).map(|&at| &self.files[at].0);
+        now.or_else(|| coverage.classes.get(&class)?.sources.first()).map_or(&[], |it| &it.ignore_comments)
+    }
+
+    /// A class that only earlier runs have keeps its stamp, since its source may have moved on.
+    pub fn into_records(self, coverage: &Coverage) -> Vec<Record> {
+        let record = |(stamp, mut classes): (SourceStamp, Vec<ClassId>)| {
+            classes.retain(|class| coverage.classes[class].sources.is_empty());
+            (!classes.is_empty()).then_some(Record::Source { classes, stamp })
+        };
+        self.files.into_iter().filter_map(record).collect()
+    }
+}
+
+fn is_source_of(now: &SourceStamp, class: &ClassReport, known: &ClassCoverage, folder: &Path) -> bool {
+    // The file may have been edited after the build, and before the run.
+    let mut last_lines = class.methods.iter().filter_map(|method| method.lines.keys().next_back());
+    let is_java = class.source.as_ref().is_some_and(|source| source.ends_with(".java"));
+    if is_java && last_lines.any(|&line| u32::from(line) > now.lines) {
+        return false;
+    }
+    if !known.sources.is_empty() {
+        return known.sources.iter().any(|then| then.hash == now.hash);
+    }
+    // The data of `ducat agent` and of early releases has no hashes. A recompile is the only sign then.
+    let on_disk = std::fs::read(folder.join(&class.origin));
+    class.mismatch || !on_disk.is_ok_and(|bytes| ClassId::of(&bytes) != class.id)
+}
+
+fn listed(files: &BTreeSet<&str>) -> Option<String> {
+    let named = files.iter().take(NAMED_FILES).copied().collect::<Vec<_>>().join(", ");
+    match files.len() {
+        0 => None,
+        1..=NAMED_FILES => Some(named),
+        count => Some(format!("{named} and {} more", count - NAMED_FILES)),
+    }
+}

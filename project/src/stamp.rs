@@ -1,0 +1,119 @@
+//! What a run remembers of a source file. These types are stored, so they must not change.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::comments::comments;
+use crate::read_source;
+
+pub const IGNORE_MARKER: &str = "ducat:ignore";
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SourceStamp {
+    /// Of the text without its byte order mark, its kind of line ending and its ignore comments. Adding
+    /// one of those to a line therefore needs no new run.
+    pub hash: u64,
+    pub lines: u32,
+    pub ignore_comments: Vec<IgnoreComment>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct IgnoreComment {
+    pub line: u32,
+    /// What follows [`IGNORE_MARKER`] on its line.
+    pub words: String,
+    /// Its own line if that has code, and else the next one that has.
+    pub code_line: u32,
+    pub code: String,
+}
+
+/// The text with `\n` at the end of each line, as compilers count lines.
+pub fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+impl SourceStamp {
+    pub fn read(path: &Path) -> std::io::Result<Self> {
+        let has_raw_blocks = path.extension().is_some_and(|it| it == "kt" || it == "scala");
+        Ok(Self::of(&read_source(path)?, has_raw_blocks))
+    }
+
+    fn of(text: &str, has_raw_blocks: bool) -> Self {
+        let text = &*with_plain_line_ends(text);
+        let has_marker = memchr::memmem::find(text.as_bytes(), IGNORE_MARKER.as_bytes()).is_some();
+        let comments = if has_marker { comments(text, has_raw_blocks) } else { Vec::new() };
+        let marked = comments.iter().filter(|&range| markers(text, range).next().is_some());
+        Self {
+            hash: xxh3_64(without(text, marked).trim_end().as_bytes()),
+            lines: line_at(text, text.len()),
+            ignore_comments: if has_marker { ignore_comments(text, &comments) } else { Vec::new() },
+        }
+    }
+}
+
+fn ignore_comments(text: &str, comments: &[Range<usize>]) -> Vec<IgnoreComment> {
+    let code = without(text, comments.iter());
+    let code: Vec<_> = code.lines().map(str::trim).collect();
+    let is_annotation = |code: &str| code.starts_with('@') && !code.ends_with(['{', '}', ';', ',']);
+    let read = |(at, words): (usize, &str)| {
+        let line = line_at(text, at);
+        let mut onward = (1..).zip(&code).skip(line as usize - 1);
+        let (code_line, code) =
+            onward.find(|(_, code)| !code.is_empty() && !is_annotation(code)).unwrap_or((line, &""));
+        IgnoreComment { line, words: words.into(), code_line, code: (*code).into() }
+    };
+    comments.iter().flat_map(|comment| markers(text, comment)).map(read).collect()
+}
+
+/// Where a comment has the marker as a word, and what follows it.
+fn markers<'t>(text: &'t str, comment: &Range<usize>) -> impl Iterator<Item = (usize, &'t str)> {
+    let (start, body) = (comment.start, text[comment.clone()].trim_end_matches("*/"));
+    body.match_indices(IGNORE_MARKER)
+        .filter(move |&(at, _)| body[..at].ends_with(|it: char| it.is_whitespace() || "/*".contains(it)))
+        .map(move |(at, _)| {
+            (start + at, body[at + IGNORE_MARKER.len()..].lines().next().unwrap_or("").trim_end())
+        })
+}
+
+/// Cuts out comments with the blanks before them, and moves no line.
+fn without<'t, 'c>(text: &'t str, comments: impl Iterator<Item = &'c Range<usize>>) -> Cow<'t, str> {
+    let (mut kept, mut from) = (String::new(), 0);
+    for comment in comments {
+        kept += text[from..comment.start].trim_end_matches([' ', '\t']);
+        kept.extend(text[comment.clone()].matches('\n'));
+        from = comment.end;
+    }
+    if from == 0 { text.into() } else { (kept + &text[from..]).into() }
+}
+
+fn line_at(text: &str, at: usize) -> u32 {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() as u32 + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hash_changes_with_the_code_and_its_lines_only() {
+        let hash = |text| SourceStamp::of(text, false).hash;
+        for same in ["a();\r\nb();\r\n", "a();\rb();", "a(); // ducat:ignore -- why\nb();\n\n"] {
+            assert_eq!(hash(same), hash("a();\nb();\n"), "{same:?}");
+        }
+        for other in ["a();\nc();\n", "// ducat:ignore\na();\nb();\n"] {
+            assert_ne!(hash(other), hash("a();\nb();\n"), "{other:?}");
+        }
+    }
+
+    #[test]
+    fn a_comment_on_its_own_line_is_about_the_next_code() {
+        let text = "/* ducat:ignore x */\n\n@Override\nf(\"// ducat:ignore\"); // `ducat:ignore`\ng(); //ducat:ignore-end";
+        let comments = SourceStamp::of(text, false).ignore_comments;
+        let found: Vec<_> = comments.iter().map(|it| (it.line, it.code_line, it.words.as_str())).collect();
+        assert_eq!(found, [(1, 4, " x"), (5, 5, "-end")]);
+    }
+}

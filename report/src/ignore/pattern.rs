@@ -1,0 +1,105 @@
+//! The patterns that name classes, methods and annotations.
+
+use ducat_project::Selection;
+use wildmatch::WildMatch;
+
+use crate::text::parameter_types_of;
+
+/// As in `shop.gen.*`, `*Dto`, `*.toString`, `Cart#Price` or `Cart.price(int, Map)`.
+pub(super) struct Pattern {
+    /// Absent if only methods can be meant.
+    classes: Option<Selection>,
+    methods: Option<MethodPattern>,
+}
+
+struct MethodPattern {
+    classes: Selection,
+    name: WildMatch,
+    parameters: Option<WildMatch>,
+}
+
+impl Pattern {
+    pub fn new(text: &str) -> Self {
+        let (name, parameters) = match text.trim().split_once('(') {
+            Some((name, parameters)) => (name.trim(), Some(simple_types(parameters.trim_end_matches(')')))),
+            None => (text.trim(), None),
+        };
+        let marked = name.split_once('#').or_else(|| name.split_once("::"));
+        // By convention, so that `*.Builder` and `*Dto` do not take `toDto` along.
+        let is_method = |(_, last): &(&str, &str)| {
+            parameters.is_some() || last.starts_with(|first: char| first.is_lowercase() || first == '<')
+        };
+        let bare = parameters.is_some().then_some(("", name));
+        let split = marked.or_else(|| name.rsplit_once('.').filter(is_method)).or(bare);
+        Self {
+            classes: (marked.is_none() && parameters.is_none()).then(|| Selection::of_names(&[name])),
+            methods: split.map(|(class, method)| MethodPattern {
+                classes: Selection::of_names(&[if class.is_empty() { "*" } else { class }]),
+                name: WildMatch::new(method),
+                parameters: parameters.as_deref().map(WildMatch::new),
+            }),
+        }
+    }
+
+    pub fn has_class(&self, class: &str) -> bool {
+        self.classes.as_ref().is_some_and(|classes| classes.has(class))
+    }
+
+    pub fn has_methods_of(&self, class: &str) -> bool {
+        self.methods.as_ref().is_some_and(|methods| methods.classes.has(class))
+    }
+
+    pub fn has_method(&self, name: &str, descriptor: &[u8]) -> bool {
+        self.methods.as_ref().is_some_and(|methods| {
+            let has_parameters =
+                |wanted: &WildMatch| wanted.matches(&parameter_types_of(descriptor).join(","));
+            methods.name.matches(name) && methods.parameters.as_ref().is_none_or(has_parameters)
+        })
+    }
+}
+
+fn simple_types(list: &str) -> String {
+    let list = list.replace("...", "[]").replace(char::is_whitespace, "");
+    list.split(',').map(|name| name.rsplit(['.', '$']).next().unwrap_or(name)).collect::<Vec<_>>().join(",")
+}
+
+/// A simple or a full name, with or without `@`.
+pub(super) struct AnnotationName([WildMatch; 2]);
+
+impl AnnotationName {
+    pub fn new(text: &str) -> Self {
+        let name = text.trim().trim_start_matches('@').replace(['/', '$'], ".");
+        Self([WildMatch::new(&format!("*.{name}")), WildMatch::new(&name)])
+    }
+
+    pub fn matches(&self, descriptor: &str) -> bool {
+        let name = descriptor.strip_prefix('L').unwrap_or(descriptor).trim_end_matches(';');
+        self.0.iter().any(|glob| glob.matches(&name.replace(['/', '$'], ".")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn has_method(pattern: &str, name: &str) -> bool {
+        let pattern = Pattern::new(pattern);
+        pattern.has_methods_of("shop.Cart") && pattern.has_method(name, b"(I[Ljava/lang/String;)V")
+    }
+
+    #[test]
+    fn a_method_may_be_written_in_the_usual_ways() {
+        for pattern in
+            ["*.add", "Cart.a*", "shop.Cart#add", "Cart::add", "Cart.add(int, java.lang.String...)"]
+        {
+            assert!(has_method(pattern, "add"), "{pattern}");
+        }
+        assert!(!has_method("Cart.add(int)", "add"));
+    }
+
+    #[test]
+    fn a_pattern_for_classes_takes_no_method() {
+        assert!(Pattern::new("*Dto").has_class("shop.CartDto$1"));
+        assert!(!has_method("*Dto", "toDto") && !has_method("*.Builder", "Builder"));
+    }
+}

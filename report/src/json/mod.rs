@@ -1,0 +1,124 @@
+//! The JSON report. Its names and shapes are a promise: add to them, and change none.
+
+mod shapes;
+
+use std::io::{self, Write};
+
+use ducat_analysis::requirements::{Definition, Outcome, Position, Route, Turn};
+use serde::Serializer;
+
+use crate::{ClassReport, MethodReport, PairReport, Report, Status, TestSet};
+use shapes::*;
+
+pub const SCHEMA: u32 = 1;
+
+pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let skipped = report.skipped.iter().map(|it| SkippedJson { file: &it.origin, reason: &it.reason });
+    let tests = report.tests.iter().map(|it| TestJson {
+        name: &it.name,
+        outcome: it.outcome.name(),
+        overlapped: it.overlapped,
+    });
+    let document = ReportJson {
+        schema: SCHEMA,
+        scope: "method",
+        complete: report.complete,
+        warnings: &report.warnings,
+        totals: &report.totals,
+        skipped: skipped.collect(),
+        diff: report.diff.as_ref(),
+        tests: tests.collect(),
+        classes: report,
+    };
+    serde_json::to_writer(&mut *out, &document)?;
+    writeln!(out)
+}
+
+/// One class at a time, since a large project has millions of pairs.
+fn classes<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(report.classes.iter().map(|class| ClassJson {
+        name: &class.name,
+        source: class.source.as_deref(),
+        file: &class.origin,
+        module: &class.module,
+        loaded: class.loaded,
+        mismatch: class.mismatch,
+        totals: &class.totals,
+        methods: class.methods.iter().map(|it| method(report, class, it)).collect(),
+    }))
+}
+
+fn method<'r>(report: &'r Report, class: &'r ClassReport, method: &'r MethodReport) -> MethodJson<'r> {
+    let lines =
+        |status| method.lines.iter().filter(|(_, it)| it.status == status).map(|(&line, _)| line).collect();
+    let unused = method.unused.iter().map(|&index| &class.definitions[index]);
+    let has_tests = !report.tests.is_empty();
+    let names =
+        |tests: &TestSet| tests.indexes().iter().map(|&it| report.tests[it as usize].name.as_str()).collect();
+    let with_tests = |it: &PairReport| PairJson {
+        tests: has_tests.then(|| names(&it.tests)),
+        ..pair(&class.definitions[it.definition], method, it)
+    };
+    MethodJson {
+        name: &method.name,
+        descriptor: &method.descriptor,
+        line: method.line,
+        measured: method.reason().is_none(),
+        reason: method.reason(),
+        ignored: method.ignored,
+        totals: &method.totals,
+        pairs: method.pairs.iter().map(with_tests).collect(),
+        unmeasured_variables: &method.boxed,
+        unused: unused.map(|it| UnusedJson { variable: &it.variable, def: definition(it, method) }).collect(),
+        branches: method.branches.iter().map(|&(turn, status)| branch(turn, status)).collect(),
+        lines: LinesJson {
+            covered: lines(Status::Covered),
+            missed: lines(Status::Missed),
+            ignored: lines(Status::Ignored),
+            tests: has_tests
+                .then(|| method.lines.iter().map(|(&line, it)| (line, names(&it.tests))).collect()),
+        },
+    }
+}
+
+fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &PairReport) -> PairJson<'r> {
+    PairJson {
+        id: format!("{:08x}", pair.id),
+        variable: &written.variable,
+        kind: if pair.turn.is_some() { "p-use" } else { "c-use" },
+        status: pair.status.name(),
+        def: definition(written, method),
+        r#use: place(pair.read),
+        target: pair.turn.map(|turn| place(turn.target)),
+        outcome: pair.turn.map(outcome),
+        exceptional: pair.route == Route::Exceptional,
+        predicted: (pair.route == Route::Unpredicted).then_some(false),
+        tests: None,
+    }
+}
+
+fn branch(turn: Turn, status: Status) -> BranchJson {
+    BranchJson {
+        decision: place(turn.decision),
+        target: place(turn.target),
+        outcome: outcome(turn),
+        status: status.name(),
+    }
+}
+
+fn outcome(turn: Turn) -> &'static str {
+    match turn.outcome {
+        Outcome::True => "true",
+        Outcome::False => "false",
+        Outcome::Case => "case",
+        Outcome::Default => "default",
+    }
+}
+
+fn definition(definition: &Definition, method: &MethodReport) -> PlaceJson {
+    definition.at.map_or(PlaceJson::Entry { line: method.line, entry: true }, place)
+}
+
+fn place(Position { line, offset }: Position) -> PlaceJson {
+    PlaceJson::Instruction { line, offset }
+}

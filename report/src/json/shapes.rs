@@ -1,0 +1,130 @@
+//! The objects of the JSON report.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use crate::{Criterion, Diff, Report, Totals};
+
+#[derive(Serialize)]
+pub(super) struct ReportJson<'r> {
+    pub schema: u32,
+    pub scope: &'static str,
+    pub complete: bool,
+    pub warnings: &'r [String],
+    pub totals: &'r Totals,
+    pub skipped: Vec<SkippedJson<'r>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<&'r Diff>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<TestJson<'r>>,
+    #[serde(serialize_with = "super::classes")]
+    pub classes: &'r Report,
+}
+
+#[derive(Serialize)]
+pub(super) struct TestJson<'r> {
+    pub name: &'r str,
+    pub outcome: &'static str,
+    pub overlapped: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct SkippedJson<'r> {
+    pub file: &'r str,
+    pub reason: &'r str,
+}
+
+#[derive(Serialize)]
+pub(super) struct ClassJson<'r> {
+    pub name: &'r str,
+    pub source: Option<&'r str>,
+    pub file: &'r str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub module: &'r str,
+    pub loaded: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub mismatch: bool,
+    pub totals: &'r Totals,
+    pub methods: Vec<MethodJson<'r>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct MethodJson<'r> {
+    pub name: &'r str,
+    pub descriptor: &'r str,
+    pub line: u16,
+    pub measured: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<&'r str>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub ignored: bool,
+    pub totals: &'r Totals,
+    pub pairs: Vec<PairJson<'r>>,
+    pub unused: Vec<UnusedJson<'r>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub unmeasured_variables: &'r [String],
+    pub branches: Vec<BranchJson>,
+    pub lines: LinesJson<'r>,
+}
+
+#[derive(Serialize)]
+pub(super) struct PairJson<'r> {
+    pub id: String,
+    pub variable: &'r str,
+    pub kind: &'static str,
+    pub status: &'static str,
+    pub def: PlaceJson,
+    pub r#use: PlaceJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<PlaceJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<&'static str>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub exceptional: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub predicted: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Vec<&'r str>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct UnusedJson<'r> {
+    pub variable: &'r str,
+    pub def: PlaceJson,
+}
+
+#[derive(Serialize)]
+pub(super) struct BranchJson {
+    pub decision: PlaceJson,
+    pub target: PlaceJson,
+    pub outcome: &'static str,
+    pub status: &'static str,
+}
+
+#[derive(Serialize)]
+pub(super) struct LinesJson<'r> {
+    pub covered: Vec<u16>,
+    pub missed: Vec<u16>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<BTreeMap<u16, Vec<&'r str>>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum PlaceJson {
+    Instruction { line: u16, offset: u16 },
+    Entry { line: u16, entry: bool },
+}
+
+impl Serialize for Totals {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Criterion::ALL.map(|criterion| (criterion.name(), self[criterion])))
+    }
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}

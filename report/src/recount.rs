@@ -1,0 +1,71 @@
+//! Counts totals from the statuses, when a report is built and again when some of it is left out.
+
+use rustc_hash::FxHashMap;
+
+use crate::{ClassReport, Count, Criterion, MethodReport, PUseRule, Report, Status, Totals};
+
+impl Report {
+    pub(crate) fn recount(&mut self) {
+        self.totals = Self::totals_of(&self.classes.iter().collect::<Vec<_>>());
+    }
+
+    /// The totals of some classes, such as one module's. A line that classes share counts once.
+    pub fn totals_of(classes: &[&ClassReport]) -> Totals {
+        let mut files = FxHashMap::<_, Vec<_>>::default();
+        for class in classes {
+            files.entry(class.source.as_ref().unwrap_or(&class.name)).or_default().extend(&class.methods);
+        }
+        let mut totals: Totals = classes.iter().map(|class| class.totals).sum();
+        totals[Criterion::Line] = Count::default();
+        files.into_values().for_each(|methods| totals[Criterion::Line] += lines_of(methods));
+        totals
+    }
+}
+
+impl ClassReport {
+    pub(crate) fn recount(&mut self, rule: PUseRule) {
+        let mut pairs_of = vec![Vec::new(); self.definitions.len()];
+        let pairs = self.methods.iter().flat_map(|method| &method.pairs);
+        pairs
+            .filter(|pair| pair.status != Status::Ignored)
+            .for_each(|pair| pairs_of[pair.definition].push(pair));
+        let mut of_definitions = FxHashMap::<usize, Totals>::default();
+        for (definition, mut pairs) in self.definitions.iter().zip(pairs_of).filter(|(_, it)| !it.is_empty())
+        {
+            of_definitions.entry(definition.method).or_default().add_definition(&mut pairs, rule);
+        }
+        for method in &mut self.methods {
+            method.recount(of_definitions.remove(&method.index).unwrap_or_default());
+        }
+        self.totals = self.methods.iter().map(|method| method.totals).sum();
+        self.totals[Criterion::Line] = lines_of(&self.methods);
+    }
+}
+
+impl MethodReport {
+    fn recount(&mut self, mut totals: Totals) {
+        self.pairs
+            .iter()
+            .filter(|pair| pair.status != Status::Ignored)
+            .for_each(|pair| totals.add_pair(pair));
+        let branches = || self.branches.iter().map(|&(_, status)| status);
+        totals[Criterion::Line] = count(self.lines.values().map(|line| line.status));
+        totals[Criterion::Branch] = count(branches());
+        totals[Criterion::AllNodes] = count(self.blocks.iter().map(|block| block.status));
+        totals[Criterion::AllEdges] =
+            count(branches().chain(self.plain_edges.iter().map(|edge| edge.status)));
+        self.totals = totals;
+    }
+}
+
+fn count(statuses: impl Iterator<Item = Status>) -> Count {
+    Count::of(statuses.filter(|&status| status != Status::Ignored).map(|status| status == Status::Covered))
+}
+
+fn lines_of<'m>(methods: impl IntoIterator<Item = &'m MethodReport>) -> Count {
+    let mut lines = FxHashMap::<u16, Status>::default();
+    for (&number, line) in methods.into_iter().flat_map(|method| &method.lines) {
+        lines.entry(number).and_modify(|best| *best = line.status.max(*best)).or_insert(line.status);
+    }
+    count(lines.into_values())
+}
