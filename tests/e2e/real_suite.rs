@@ -9,8 +9,8 @@ fn summary(outcome: &Outcome) -> Vec<&str> {
     outcome.stdout.lines().filter(|line| line.contains(" tests ")).collect()
 }
 
-#[test]
-fn results_are_unchanged_and_coverage_is_the_tracers() {
+/// A folder with its `classes`, and the arguments of a JVM that runs its tests there.
+pub fn commons_cli() -> (Sandbox, [String; 8]) {
     let sandbox = Sandbox::new();
     let jars = maven::jars(&["commons-cli:commons-cli:1.11.0", "commons-cli:commons-cli:1.11.0:tests"]);
     // Some tests open their resources by path.
@@ -33,7 +33,13 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
     let (launcher, tests) = (launcher.to_str().unwrap(), "src/test/resources");
     let arguments =
         ["-jar", launcher, "execute", "--details=summary", "-cp", &class_path, "--scan-classpath", tests];
+    (sandbox, arguments.map(String::from))
+}
 
+#[test]
+fn results_are_unchanged_and_coverage_is_the_tracers() {
+    let (sandbox, arguments) = commons_cli();
+    let arguments = arguments.each_ref().map(String::as_str);
     let plain = sandbox.tool("java").args(arguments).run().succeeds();
     let measured = sandbox.run_java(&["--classes", "classes"], &arguments).succeeds();
     assert_eq!(summary(&measured), summary(&plain));

@@ -79,11 +79,11 @@ impl<'r> Log<'r> {
         json!({"executionSuccessful": self.report.complete, "toolExecutionNotifications": notifications})
     }
 
-    fn results_of(&self, class: &ClassReport) -> Vec<Value> {
+    fn results_of(&self, class: &'r ClassReport) -> impl Iterator<Item = Value> {
         let stored = self.coverage.classes.get(&class.id).and_then(|it| it.file.as_ref());
         let find = |bytes| ducat_views::paths::find(bytes, class, |pair| self.chosen.contains(&pair.id));
         let paths = stored.map(|file| find(&file.bytes)).unwrap_or_default();
-        result::of_class(class, &self.checkout.source_of(class), &paths)
+        result::of_class(class, self.checkout.source_of(class), paths)
     }
 }
 

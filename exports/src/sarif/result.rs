@@ -3,6 +3,7 @@
 use ducat_report::ClassReport;
 use ducat_report::text::{Phrases, signature};
 use ducat_views::paths::{PairPath, Step, StepKind};
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::text::{message, uri};
@@ -12,13 +13,17 @@ use super::{C_USE_RULE, Level, P_USE_RULE};
 const MAX_STEPS: usize = 1_000;
 const MAX_RELATED_LOCATIONS: usize = 100;
 
-pub(super) fn of_class(class: &ClassReport, source: &str, paths: &[PairPath]) -> Vec<Value> {
-    let mut results = Vec::new();
-    for of_method in paths.chunk_by(|one, other| one.method.index == other.method.index) {
-        let writer = Writer { class, uri: uri(source), phrases: Phrases::new(class, of_method[0].method) };
-        results.extend(of_method.iter().map(|path| writer.result(path)));
-    }
-    results
+/// One at a time, since a result takes far more memory than its path.
+pub(super) fn of_class<'r>(
+    class: &'r ClassReport,
+    source: String,
+    paths: Vec<PairPath<'r>>,
+) -> impl Iterator<Item = Value> {
+    let mut writers = FxHashMap::default();
+    paths.into_iter().map(move |path| {
+        let writer = || Writer { class, uri: uri(&source), phrases: Phrases::new(class, path.method) };
+        writers.entry(path.method.index).or_insert_with(writer).result(&path)
+    })
 }
 
 struct Writer<'r> {

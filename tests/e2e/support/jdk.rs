@@ -5,6 +5,15 @@ use std::process::Command;
 
 use super::repository;
 
+/// The `bin` folder of something that `tests/install-toolchains` has installed.
+pub fn toolchain(name: &str) -> PathBuf {
+    let toolchains =
+        std::env::var_os("DUCAT_TOOLCHAINS").map_or(repository("target/toolchains"), PathBuf::from);
+    let bin = toolchains.join(name).join("bin");
+    assert!(bin.is_dir(), "{} is missing: run tests/install-toolchains", bin.display());
+    bin
+}
+
 /// The default is the one on the PATH.
 #[derive(Debug, Clone, Default)]
 pub struct Jdk {
@@ -14,11 +23,7 @@ pub struct Jdk {
 impl Jdk {
     /// One that `tests/install-toolchains` has installed.
     pub fn version(version: u32) -> Self {
-        let toolchains =
-            std::env::var_os("DUCAT_TOOLCHAINS").map_or(repository("target/toolchains"), PathBuf::from);
-        let bin = toolchains.join(format!("jdk{version}/bin"));
-        assert!(bin.is_dir(), "{} is missing: run tests/install-toolchains", bin.display());
-        Self { bin }
+        Self { bin: toolchain(&format!("jdk{version}")) }
     }
 
     pub fn path_of(&self, tool: &str) -> PathBuf {

@@ -8,7 +8,7 @@ mod report;
 mod sandbox;
 pub mod tracer;
 
-pub use jdk::Jdk;
+pub use jdk::{Jdk, toolchain};
 pub use outcome::{Outcome, Run};
 pub use report::{Pair, Report};
 pub use sandbox::{Sandbox, files_under, till};
