@@ -71,6 +71,7 @@ impl Fixture {
     #[track_caller]
     fn check(&self, mains: &[&str], sources: (&str, &str)) -> Report {
         let report = self.run(mains);
+        crate::exports::check_lines_and_branches(&self.sandbox, &report);
         let differences = self.differences(&report, sources);
         assert!(differences.is_empty(), "{}", differences.join("\n"));
         report

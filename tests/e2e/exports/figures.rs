@@ -2,7 +2,7 @@
 
 use super::jacoco_xml::{Count, Line, all, counters, lines, names, number, parse};
 use super::{PARCEL, export, git, parcels};
-use crate::support::{Run, Sandbox, files_under, path_list};
+use crate::support::{Report, Run, Sandbox, files_under, path_list};
 
 /// A build whose modules `app` and `libs/core` both have a class in the package `shop`.
 pub fn two_modules() -> Sandbox {
@@ -27,12 +27,27 @@ fn values<'t>(tracefile: &'t str, record: &str) -> Vec<&'t str> {
     tracefile.lines().filter_map(|line| line.strip_prefix(record)?.strip_prefix(':')).collect()
 }
 
+/// Holds JaCoCo's XML against the report of the last run, and against the lengths of the sources.
+pub fn check_lines_and_branches(sandbox: &Sandbox, report: &Report) {
+    let xml = export(sandbox, "jacoco", &[]);
+    let totals = counters(parse(&xml).root_element());
+    let total = |kind| totals.get(kind).copied().unwrap_or_default();
+    assert_eq!([total("LINE"), total("BRANCH")], [report.total("line"), report.total("branch")]);
+    let numbers = lines(&xml);
+    for source in
+        ["java", "kt", "scala", "groovy", "aj"].iter().flat_map(|it| files_under(&sandbox.folder, it))
+    {
+        let length = std::fs::read_to_string(&source).unwrap().lines().count() as u64;
+        let is_this = |file: &str| source.ends_with(file.rsplit('/').next().unwrap());
+        assert_eq!(numbers.keys().find(|(file, number)| is_this(file) && *number > length), None);
+    }
+}
+
 #[test]
 fn the_totals_are_those_of_the_report() {
     let sandbox = parcels();
-    let report = sandbox.report();
+    check_lines_and_branches(&sandbox, &sandbox.report());
     let jacoco = counters(parse(&export(&sandbox, "jacoco", &[])).root_element());
-    assert_eq!([jacoco["LINE"], jacoco["BRANCH"]], [report.total("line"), report.total("branch")]);
     assert_eq!([jacoco["METHOD"], jacoco["CLASS"], jacoco["COMPLEXITY"]], [(6, 10), (2, 2), (8, 17)]);
 
     let cobertura = export(&sandbox, "cobertura", &[]);

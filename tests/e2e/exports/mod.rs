@@ -8,6 +8,9 @@ mod findings;
 mod hostile_names;
 mod jacoco_xml;
 mod readers;
+mod recipes;
+
+pub use figures::check_lines_and_branches;
 
 use crate::support::{Run, Sandbox};
 
