@@ -42,8 +42,8 @@ impl Sources {
         for (class, verdict) in report.classes.iter_mut().zip(verdicts).filter(|(_, it)| *it != Some(true)) {
             class.source_file = None;
             self.file_of.remove(&class.id);
-            let name = class.source.as_ref().unwrap_or(&class.name);
-            if verdict.is_some() { &mut changed } else { &mut missing }.insert(name.as_str());
+            // A class that names no source was compiled without debug tables, which has its own warning.
+            if verdict.is_some() { &mut changed } else { &mut missing }.extend(class.source.as_deref());
         }
         let problems = [
             listed(&changed).map(|files| format!("changed since the run: {files}. Build and measure again.")),

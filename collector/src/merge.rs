@@ -32,6 +32,13 @@ impl Coverage {
                 self.notes.insert(Note::Differs { class: identity.1 });
             }
         }
+        // They still tell why a class is absent.
+        let project = &mut self.project;
+        for (globs, more) in
+            [(&mut project.include, &shard.project.include), (&mut project.exclude, &shard.project.exclude)]
+        {
+            *globs = globs.iter().chain(more).cloned().collect::<BTreeSet<_>>().into_iter().collect();
+        }
         shard.records().filter(|it| !matches!(it, Record::Project(_))).for_each(|record| self.add(record));
     }
 

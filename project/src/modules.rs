@@ -62,6 +62,10 @@ pub fn outputs_of(module: &Path) -> Vec<PathBuf> {
 
 /// The folder of the module that has a class file. Empty for the top one, and outside such builds.
 pub fn module_of(origin: &str) -> &str {
+    // sbt 2 has only the module's name, after the version of Scala.
+    if let Some(module) = origin.strip_prefix("target/out/jvm/").and_then(|rest| rest.split('/').nth(1)) {
+        return module;
+    }
     let output = ["/target/", "/build/"].iter().filter_map(|folder| origin.find(folder)).min();
     let is_top = ["target/", "build/"].iter().any(|folder| origin.starts_with(folder));
     &origin[..output.filter(|_| !is_top).unwrap_or(0)]
@@ -105,6 +109,13 @@ mod tests {
         let tests =
             ["a/target/test-classes", "b/build/classes/java/test", "c/target/scala-2.13/test-classes"];
         assert_eq!(outputs_in(&[&main[..], &tests[..]].concat()), main);
+    }
+
+    #[test]
+    fn a_class_file_tells_its_module() {
+        assert_eq!(module_of("target/classes/build/A.class"), "");
+        assert_eq!(module_of("libs/core/build/classes/java/main/A.class"), "libs/core");
+        assert_eq!(module_of("target/out/jvm/scala-3.7.2/core/classes/A.class"), "core");
     }
 
     #[test]

@@ -122,3 +122,52 @@ fn definition(definition: &Definition, method: &MethodReport) -> PlaceJson {
 fn place(Position { line, offset }: Position) -> PlaceJson {
     PlaceJson::Instruction { line, offset }
 }
+
+#[cfg(test)]
+mod tests {
+    use ducat_collector::{ClassFile, Coverage, Record};
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::{Options, PUseRule, TestOutcome, TestReport};
+
+    fn json_of(report: &Report) -> Value {
+        let mut bytes = Vec::new();
+        write(report, &mut bytes).unwrap();
+        serde_json::from_slice(&bytes).unwrap()
+    }
+
+    #[test]
+    fn tests_appear_only_in_a_report_that_has_them() {
+        let mut coverage = Coverage::default();
+        let bytes = include_bytes!("../../../tests/formats/1/classes/shop/Refund.class").to_vec();
+        let (name, origin) = ("shop.Refund".into(), "Refund.class".into());
+        coverage.add(Record::Class(ClassFile {
+            name,
+            origin,
+            mismatch: false,
+            inlined_from: Vec::new(),
+            bytes,
+        }));
+        let options = Options {
+            shows: &|_| true,
+            find_source: &|_, _| None,
+            folder: "".as_ref(),
+            p_use: PUseRule::AnyEdge,
+        };
+        let mut report = Report::of(&coverage, &options);
+        assert!(!json_of(&report).to_string().contains("tests"));
+
+        let test =
+            |name: &str| TestReport { name: name.into(), outcome: TestOutcome::Failed, overlapped: true };
+        report.tests = vec![test("T#a"), test("T#b")];
+        let amount = &mut report.classes[0].methods[1];
+        amount.pairs[0].tests = TestSet::new(vec![1]);
+        amount.lines.get_mut(&6).unwrap().tests = TestSet::new(vec![0, 1]);
+        let document = json_of(&report);
+        assert_eq!(document["tests"][0], json!({"name": "T#a", "outcome": "failed", "overlapped": true}));
+        let amount = &document["classes"][0]["methods"][1];
+        assert_eq!(amount["pairs"][0]["tests"], json!(["T#b"]));
+        assert_eq!(amount["lines"]["tests"], json!({"6": ["T#a", "T#b"]}));
+    }
+}
