@@ -140,6 +140,7 @@ impl Settings {
 }
 
 fn existing(path: &Path, remedy: &str) -> Result<PathBuf> {
+    ensure!(!path.as_os_str().is_empty(), "a path in {} is empty. {remedy}", file::NAME);
     match dunce::canonicalize(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
             bail!("{} does not exist. {remedy}", path.display())
