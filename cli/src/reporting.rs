@@ -42,7 +42,7 @@ fn announced(report: Report) -> Report {
 }
 
 /// Data may be read in another folder than it was recorded in, on another machine, or in a copy of the project.
-fn project_folder<'f>(settings: &'f Settings, coverage: &'f Coverage) -> &'f Path {
+pub fn project_folder<'f>(settings: &'f Settings, coverage: &'f Coverage) -> &'f Path {
     let recorded = &coverage.project.folder;
     let was_copied =
         settings.data == settings.folder.join(DEFAULT_DATA) && !recorded.starts_with(&settings.folder);

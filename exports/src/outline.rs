@@ -63,7 +63,7 @@ pub(crate) fn total(files: &[&FileOutline]) -> Counters {
 
 fn class_outline<'r>(report: &'r ClassReport, coverage: &Coverage) -> Option<ClassOutline<'r>> {
     let stored = coverage.classes.get(&report.id)?;
-    let class = Class::parse(&stored.file.as_ref()?.bytes).ok()?;
+    let class = Class::parse(coverage.bytes_of(report.id)).ok()?;
     let methods = report.methods.iter().filter_map(|method| {
         let flow = Flow::of(&class, &class.file.methods[method.index]).ok()?;
         let evidence = stored.methods.as_ref().and_then(|methods| methods.get(&(method.index as u16)));

@@ -7,12 +7,12 @@ use ducat_report::Report;
 use ducat_report::text::{Layout, plural};
 
 use crate::arguments::Format;
+use crate::reporting::project_folder;
 use crate::settings::Settings;
 use crate::terminal;
 
 pub fn write(settings: &Settings, coverage: &Coverage, report: &Report) -> Result<()> {
-    let recorded_in = Some(&coverage.project.folder).filter(|folder| folder.is_dir());
-    let checkout = Checkout::of(recorded_in.unwrap_or(&settings.folder));
+    let checkout = Checkout::of(project_folder(settings, coverage));
     let outline = || Outline::of(report, coverage);
     terminal::write_result(settings.output.as_deref(), |out| match settings.format {
         Format::Jacoco => jacoco::write(&outline(), out),
@@ -21,7 +21,7 @@ pub fn write(settings: &Settings, coverage: &Coverage, report: &Report) -> Resul
         Format::Sarif => sarif_log(settings, coverage, report, checkout).write(out),
         Format::Markdown => {
             let layout = Layout { everything: settings.all, criterion: settings.criterion };
-            markdown::Comment { layout, since: None, checkout }.write(report, out)
+            markdown::Comment { report, layout, checkout }.write(out)
         }
         other => Err(std::io::Error::other(format!("a report cannot be {other:?}"))),
     })

@@ -1,17 +1,19 @@
 //! A SARIF 2.1.0 log with one result for each missed pair.
 
+mod level;
 mod result;
 mod text;
 
 use std::io::{self, Write};
 
 use ducat_collector::Coverage;
-use ducat_report::{ClassReport, MethodReport, PairReport, Report, Status};
+use ducat_report::{ClassReport, PairReport, Report, Status};
 use rustc_hash::FxHashSet;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::Checkout;
+use level::{Level, Levels};
 use text::message;
 
 /// GitHub shows no more results than this, and refuses five times as many.
@@ -20,27 +22,6 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const C_USE_RULE: &str = "missed-c-use";
 const P_USE_RULE: &str = "missed-p-use";
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    /// Line and branch coverage do not show this gap.
-    Warning,
-    Note,
-}
-
-impl Level {
-    fn of(class: &ClassReport, method: &MethodReport, pair: &PairReport) -> Self {
-        let ends = class.definitions[pair.definition].at.into_iter().chain([pair.read]);
-        let mut lines = ends.filter_map(|at| method.lines.get(&at.line));
-        let misses_branch = pair.turn.is_some_and(|turn| method.branches.contains(&(turn, Status::Missed)));
-        if misses_branch || lines.any(|line| line.status == Status::Missed) {
-            Self::Note
-        } else {
-            Self::Warning
-        }
-    }
-}
 
 pub struct Log<'r> {
     report: &'r Report,
@@ -57,8 +38,9 @@ impl<'r> Log<'r> {
     pub fn of(report: &'r Report, coverage: &'r Coverage, checkout: Checkout<'r>, limit: usize) -> Self {
         let mut missed = Vec::new();
         for (class, method) in report.methods() {
+            let levels = Levels::of(class, method);
             let pairs = method.pairs.iter().filter(|pair| pair.status == Status::Missed);
-            missed.extend(pairs.map(|pair| (Level::of(class, method, pair), pair.id)));
+            missed.extend(pairs.map(|pair| (levels.of_pair(pair), pair.id)));
         }
         missed.sort_by_key(|&(level, _)| level);
         let chosen = missed.iter().take(limit).map(|&(_, id)| id).collect();
@@ -80,9 +62,8 @@ impl<'r> Log<'r> {
     }
 
     fn results_of(&self, class: &'r ClassReport) -> impl Iterator<Item = Value> {
-        let stored = self.coverage.classes.get(&class.id).and_then(|it| it.file.as_ref());
-        let find = |bytes| ducat_views::paths::find(bytes, class, |pair| self.chosen.contains(&pair.id));
-        let paths = stored.map(|file| find(&file.bytes)).unwrap_or_default();
+        let is_chosen = |pair: &PairReport| self.chosen.contains(&pair.id);
+        let paths = ducat_views::paths::find(self.coverage.bytes_of(class.id), class, is_chosen);
         result::of_class(class, self.checkout.source_of(class), paths)
     }
 }

@@ -6,8 +6,9 @@ use ducat_views::paths::{PairPath, Step, StepKind};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use super::level::Levels;
 use super::text::{message, uri};
-use super::{C_USE_RULE, Level, P_USE_RULE};
+use super::{C_USE_RULE, P_USE_RULE};
 
 /// GitHub keeps no more of a result than these.
 const MAX_STEPS: usize = 1_000;
@@ -21,7 +22,12 @@ pub(super) fn of_class<'r>(
 ) -> impl Iterator<Item = Value> {
     let mut writers = FxHashMap::default();
     paths.into_iter().map(move |path| {
-        let writer = || Writer { class, uri: uri(&source), phrases: Phrases::new(class, path.method) };
+        let writer = || Writer {
+            class,
+            uri: uri(&source),
+            phrases: Phrases::new(class, path.method),
+            levels: Levels::of(class, path.method),
+        };
         writers.entry(path.method.index).or_insert_with(writer).result(&path)
     })
 }
@@ -30,6 +36,7 @@ struct Writer<'r> {
     class: &'r ClassReport,
     uri: String,
     phrases: Phrases<'r>,
+    levels: Levels<'r>,
 }
 
 impl Writer<'_> {
@@ -44,7 +51,7 @@ impl Writer<'_> {
         let related = definition.into_iter().chain(rivals).take(MAX_RELATED_LOCATIONS);
         json!({
             "ruleId": if pair.turn.is_some() { P_USE_RULE } else { C_USE_RULE },
-            "level": Level::of(self.class, method, pair),
+            "level": self.levels.of_pair(pair),
             "message": message(&text),
             "locations": [{"physicalLocation": self.place(pair.read.line)}],
             "relatedLocations": related.map(|(line, role)| self.location(line, role)).collect::<Vec<_>>(),

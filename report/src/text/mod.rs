@@ -31,6 +31,12 @@ pub struct Layout {
     pub criterion: Criterion,
 }
 
+impl Layout {
+    pub fn columns(self) -> Vec<Criterion> {
+        HEADLINE.into_iter().chain(Some(self.criterion).filter(|it| !HEADLINE.contains(it))).collect()
+    }
+}
+
 /// The classes, then the methods with their missed pairs and branches, then the total, which is what stays on screen.
 pub fn write_coverage(
     report: &Report,
@@ -45,8 +51,7 @@ pub fn write_coverage(
             return Ok(());
         }
     }
-    let mut columns = HEADLINE.to_vec();
-    columns.extend(Some(layout.criterion).filter(|criterion| !HEADLINE.contains(criterion)));
+    let columns = layout.columns();
     let mut table = Table::new(columns);
     table.heading("Class");
     for (index, class) in report.classes.iter().enumerate() {

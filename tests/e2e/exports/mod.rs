@@ -7,6 +7,7 @@ mod findings;
 #[cfg(unix)]
 mod hostile_names;
 mod jacoco_xml;
+mod narrowed;
 mod readers;
 mod recipes;
 

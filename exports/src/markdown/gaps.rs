@@ -1,0 +1,41 @@
+//! A method's missed pairs, branches and lines, as the items of a list.
+
+use ducat_report::text::Phrases;
+use ducat_report::{ClassReport, MethodReport, Status};
+
+use super::span::code;
+
+/// At most `limit` of each kind. A method is whole unless a diff has narrowed it.
+pub(super) fn of(class: &ClassReport, method: &MethodReport, is_whole: bool, limit: usize) -> Vec<String> {
+    let phrases = Phrases::new(class, method);
+    let pairs = method.pairs.iter().filter(|pair| pair.status == Status::Missed).map(|pair| {
+        let variable = &class.definitions[pair.definition].variable;
+        let phrase = phrases.pair(pair, "never read");
+        phrase.strip_prefix(variable).map_or_else(|| code(&phrase), |rest| code(variable) + rest)
+    });
+    let branches = method.branches.iter().filter(|(_, status)| *status == Status::Missed);
+    let branches = branches.map(|&(turn, _)| match turn.decision.line {
+        0 => format!("Branch never taken at offset {}: {}", turn.decision.offset, phrases.turn(turn)),
+        line => format!("Branch never taken at {line}: {}", phrases.turn(turn)),
+    });
+    let lines = Some(missed_lines(method, is_whole, limit)).filter(|ranges| !ranges.is_empty());
+    let lines = lines.map(|ranges| format!("Lines that never ran: {}", ranges.join(", ")));
+    shortened(pairs, limit).into_iter().chain(shortened(branches, limit)).chain(lines).collect()
+}
+
+fn missed_lines(method: &MethodReport, is_whole: bool, limit: usize) -> Vec<String> {
+    let lines: Vec<_> = method.lines.iter().map(|(&number, line)| (number, line.status)).collect();
+    // Between two changed lines there may be others, which ran.
+    let runs = lines.chunk_by(|one, next| one.1 == next.1 && (is_whole || next.0 - one.0 == 1));
+    let ranges = runs.filter(|run| run[0].1 == Status::Missed).map(|run| match run {
+        [(first, _), .., (last, _)] => format!("{first} to {last}"),
+        _ => run[0].0.to_string(),
+    });
+    shortened(ranges, limit)
+}
+
+fn shortened(mut items: impl Iterator<Item = String>, limit: usize) -> Vec<String> {
+    let mut shown: Vec<_> = items.by_ref().take(limit).collect();
+    shown.extend(Some(items.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more")));
+    shown
+}
