@@ -81,6 +81,10 @@ impl<'a> Code<'a> {
         (start <= end).then_some(self.label_at(start)?..self.label_at(end)?)
     }
 
+    pub(crate) fn has_frames(&self) -> bool {
+        Attribute::find(&self.attributes, "StackMapTable").is_some()
+    }
+
     /// The bytes of one instruction, as the file has them.
     pub fn encoded(&self, label: Label) -> &'a [u8] {
         let end = self.instructions.get(label + 1).map_or(self.bytecode.len(), |next| next.offset.into());

@@ -99,3 +99,8 @@ mod system {
         "agent".into()
     }
 }
+
+/// glibc's allocator takes a third of the time of a large report.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

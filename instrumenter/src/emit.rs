@@ -4,7 +4,9 @@ use ducat_analysis::{Fact, Flow};
 use ducat_classfile::opcode::IOR;
 use ducat_classfile::{ClassEditor, ClassFile, Patch, Place, Snippet};
 
+use crate::circuits::{self, Circuit};
 use crate::coroutines::carry_shadows;
+use crate::linkage::{Linkage, Linkages};
 use crate::plan::{News, Question, Shadow};
 use crate::runtime::{Entry, UNPLACED_PAGE};
 use crate::shadows::Shadows;
@@ -12,8 +14,8 @@ use crate::{Claim, Error, Result};
 
 pub(crate) struct Emitter<'a> {
     editor: ClassEditor<'a, 'a>,
-    /// The constant for each [`Entry`], once a probe has needed it.
-    entries: [Option<u16>; 3],
+    /// The constant for each [`Entry`] and [`Linkage`], once a probe has needed it.
+    entries: [[Option<u16>; 2]; 3],
     sites: u16,
 }
 
@@ -34,7 +36,7 @@ struct Draft<'d, 'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(class: &'a ClassFile<'a>) -> Self {
-        Self { editor: ClassEditor::new(class), entries: [None; 3], sites: 0 }
+        Self { editor: ClassEditor::new(class), entries: Default::default(), sites: 0 }
     }
 
     /// Returns the editor and the number of sites.
@@ -47,13 +49,17 @@ impl<'a> Emitter<'a> {
         method: usize,
         flow: &Flow<'a>,
         probes: &[(Place, News)],
+        circuits: &[Circuit],
     ) -> Result<Vec<Claim>> {
         let mut patch = Patch::new(&flow.method.code);
         let shadows = Shadows::allocate(flow, probes, &mut patch)?;
         let mut draft = Draft { flow, shadows: &shadows, claims: Vec::new(), sites: self.sites };
+        let linkages = Linkages::of(flow, probes.len());
         for (place, news) in probes {
-            self.probe(&mut draft, &mut patch.at(*place), news)?;
+            self.probe(&mut draft, &mut patch.at(*place), news, linkages.at(*place))?;
         }
+        patch.leave_out_of_copies();
+        circuits::add_copies(flow, circuits, &mut patch);
         carry_shadows(flow, &shadows, &mut patch, &mut self.editor)?;
         shadows.maintain(flow, &mut patch);
         self.editor.rewrite(method, &flow.method.code, &patch)?;
@@ -61,7 +67,7 @@ impl<'a> Emitter<'a> {
         Ok(draft.claims)
     }
 
-    fn probe(&mut self, draft: &mut Draft, code: &mut Snippet, news: &News) -> Result<()> {
+    fn probe(&mut self, draft: &mut Draft, code: &mut Snippet, news: &News, linkage: Linkage) -> Result<()> {
         let (words, numbered) = draft.group(&news.questions);
         let mut certain = news.certain.as_slice();
         for word in &words {
@@ -70,27 +76,27 @@ impl<'a> Emitter<'a> {
                 code.load(draft.shadows.local(shadow)).combine(IOR);
             }
             let site = draft.claim(std::mem::take(&mut certain), &news.questions, &word.shadows)?;
-            self.call(code, Entry::Bits, site)?;
+            self.call(code, Entry::Bits, linkage, site)?;
         }
         for shadow in numbered {
             code.load(draft.shadows.local(shadow));
             let site = draft.claim(&[], &news.questions, &[shadow])?;
-            self.call(code, Entry::Nth, site)?;
+            self.call(code, Entry::Nth, linkage, site)?;
         }
         if !certain.is_empty() {
             let site = draft.claim(certain, &[], &[])?;
-            self.call(code, Entry::Plain, site)?;
+            self.call(code, Entry::Plain, linkage, site)?;
         }
         Ok(())
     }
 
-    fn call(&mut self, code: &mut Snippet, entry: Entry, site: u16) -> Result<()> {
-        let (name, descriptor, arguments) = entry.signature();
-        let constant = match self.entries[entry as usize] {
+    fn call(&mut self, code: &mut Snippet, entry: Entry, linkage: Linkage, site: u16) -> Result<()> {
+        let (name, descriptor, arguments) = entry.signature(linkage);
+        let constant = match self.entries[entry as usize][linkage as usize] {
             Some(constant) => constant,
             None => self.editor.method_ref(UNPLACED_PAGE, name, descriptor)?,
         };
-        self.entries[entry as usize] = Some(constant);
+        self.entries[entry as usize][linkage as usize] = Some(constant);
         code.sipush(site as i16).call(constant, arguments);
         Ok(())
     }

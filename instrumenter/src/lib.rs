@@ -5,8 +5,10 @@
 //! where one JVM has room for them, both for a class rewritten on load and for one rewritten earlier.
 
 mod ahead;
+mod circuits;
 mod coroutines;
 mod emit;
+mod linkage;
 mod plan;
 mod relocate;
 mod runtime;
@@ -74,7 +76,14 @@ fn probe_as_deeply_as_fits<'a>(
     index: usize,
     flow: &Flow<'a>,
 ) -> (Depth, Vec<Claim>) {
-    let mut attempt = |detail| emitter.rewrite(index, flow, &plan::probes(flow, detail));
+    let circuits = circuits::of(flow);
+    let mut attempt = |detail| {
+        let probes = plan::probes(flow, detail);
+        match emitter.rewrite(index, flow, &probes, &circuits) {
+            Err(_) if !circuits.is_empty() => emitter.rewrite(index, flow, &probes, &[]),
+            outcome => outcome,
+        }
+    };
     let reason = match (!flow.too_many_pairs).then(|| attempt(Detail::Pairs)) {
         Some(Ok(claims)) => return (Depth::Pairs, claims),
         Some(Err(error)) => error.to_string(),

@@ -176,10 +176,8 @@ impl<'f, 'a> Planner<'f, 'a> {
         let target = flow.graph.block_at(edge.to);
         if target.has_one_way_in {
             self.unvisited.push((target, pending));
-        } else if edge.jumps {
-            self.place(Place::Jump { to: edge.to, from: edge.from }, pending);
         } else {
-            self.place(Place::FallThrough(edge.from), pending);
+            self.place(on_edge(edge), pending);
         }
     }
 
@@ -193,6 +191,10 @@ impl<'f, 'a> Planner<'f, 'a> {
             self.probes.push((place, news));
         }
     }
+}
+
+pub(crate) fn on_edge(edge: Edge) -> Place {
+    if edge.jumps { Place::Jump { to: edge.to, from: edge.from } } else { Place::FallThrough(edge.from) }
 }
 
 fn runs<'f>(flow: &'f Flow, block: &'f Block) -> impl Iterator<Item = Range<Label>> + 'f {

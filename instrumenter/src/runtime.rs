@@ -1,5 +1,7 @@
 //! The names by which probes call the runtime in `java-harness`.
 
+use crate::linkage::Linkage;
+
 /// A site is a `sipush` operand, so each runtime class, or *page*, serves this many.
 pub const SITES_IN_PAGE: u32 = u16::MAX as u32;
 
@@ -28,10 +30,14 @@ pub(crate) enum Entry {
 
 impl Entry {
     /// Its name, descriptor and number of arguments.
-    pub fn signature(self) -> (&'static str, &'static str, u16) {
+    pub fn signature(self, linkage: Linkage) -> (&'static str, &'static str, u16) {
+        let name = match linkage {
+            Linkage::Forced => "hit",
+            Linkage::Light => "tap",
+        };
         match self {
-            Self::Plain => ("hit", "(I)V", 1),
-            Self::Bits => ("hit", "(II)V", 2),
+            Self::Plain => (name, "(I)V", 1),
+            Self::Bits => (name, "(II)V", 2),
             Self::Nth => ("hitNth", "(II)V", 2),
         }
     }

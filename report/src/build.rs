@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use ducat_analysis::inlining::Credits;
-use ducat_analysis::requirements::{EnumSizes, MethodRequirements, Proof, Route};
+use ducat_analysis::requirements::{EnumSizes, MethodRequirements, Proof, Proofs, Route};
 use ducat_analysis::{Class, Depth, Exit, Fact, Requirements};
 use ducat_classfile::{access, display};
 use ducat_collector::{ClassCoverage, ClassFile, Coverage};
@@ -164,7 +164,7 @@ fn method_report(
         }));
     }
     if !matches!(method.depth, Depth::Nothing(_)) {
-        let judge = |proofs: &Vec<_>| evidence.judge(proofs, Route::Normal);
+        let judge = |proofs: &Proofs| evidence.judge(proofs, Route::Normal);
         method.lines.extend(required.lines.iter().filter_map(|line| {
             let ran = judge(&line.proofs)? || credits.has_line(required.index, line.number);
             Some((line.number, LineReport { status: Status::of(ran), tests: TestSet::default() }))
@@ -174,7 +174,7 @@ fn method_report(
             .iter()
             .map(|it| Some((it.turn, Status::of(evidence.judge(&it.proofs, it.route)?))));
         method.branches.extend(branches.flatten());
-        let piece = |proofs: &Vec<Proof>| {
+        let piece = |proofs: &Proofs| {
             let &Proof { method, fact } = proofs.first()?;
             let (Fact::Ran { first: offset, .. }
             | Fact::Left(Exit { from: offset, .. })

@@ -20,6 +20,7 @@ pub use variables::Variable;
 use std::ops::Range;
 
 use ducat_classfile::{Label, Member};
+use smallvec::SmallVec;
 
 use crate::idioms::Idioms;
 use crate::inlining::Owner;
@@ -29,6 +30,9 @@ use reaching::Paths;
 
 /// Past this many pairs, only a method's branches and lines are measured.
 pub const MAX_PAIRS: usize = 250_000;
+
+/// Ascending indexes into [`Flow::definitions`].
+pub type Reaching = SmallVec<[usize; 2]>;
 
 #[derive(Debug)]
 pub struct Definition {
@@ -45,7 +49,7 @@ pub struct Use {
     pub at: Label,
     pub variable: usize,
     /// Every definition that could be the latest here, whichever instruction throws.
-    pub reaching: Vec<usize>,
+    pub reaching: Reaching,
     /// For a p-use, the index of the decision that it feeds.
     pub decision: Option<usize>,
 }

@@ -1,10 +1,12 @@
 //! Reaching definitions: which writes can be the latest when a read runs.
 
+use std::ops::Range;
+
 use ducat_classfile::Label;
 use fixedbitset::FixedBitSet;
 
 pub(crate) use super::accesses::Read;
-use super::{Block, Flow, MAX_PAIRS, Risk};
+use super::{Block, Flow, MAX_PAIRS, Reaching, Risk};
 
 /// The sets of all blocks together may have this many bits, which is 32 MiB.
 const MAX_BITS: usize = 1 << 28;
@@ -23,15 +25,17 @@ pub(crate) enum Paths {
 struct Solver<'f, 'a> {
     flow: &'f Flow<'a>,
     paths: Paths,
-    /// The definitions of each location.
-    rivals: Vec<Vec<usize>>,
-    definition_at: Vec<Option<u32>>,
+    /// The definition that each bit of a set stands for. Those of one location are neighbours.
+    definitions: Vec<usize>,
+    /// The bits of each location.
+    rivals: Vec<Range<usize>>,
+    bit_at: Vec<Option<u32>>,
     on_entry: Vec<FixedBitSet>,
     unsettled: FixedBitSet,
 }
 
 /// The definitions that reach each read, in ascending order, or `None` if there are too many.
-pub(crate) fn solve(flow: &Flow, reads: &[Read], paths: Paths) -> Option<Vec<Vec<usize>>> {
+pub(crate) fn solve(flow: &Flow, reads: &[Read], paths: Paths) -> Option<Vec<Reaching>> {
     if flow.graph.blocks.len() * flow.definitions.len() > MAX_BITS {
         return None;
     }
@@ -43,19 +47,24 @@ pub(crate) fn solve(flow: &Flow, reads: &[Read], paths: Paths) -> Option<Vec<Vec
 impl<'f, 'a> Solver<'f, 'a> {
     fn new(flow: &'f Flow<'a>, paths: Paths) -> Self {
         let blocks = &flow.graph.blocks;
+        let mut definitions: Vec<_> = (0..flow.definitions.len()).collect();
+        definitions.sort_by_key(|&index| flow.definitions[index].location);
+        let first_bit =
+            |location| definitions.partition_point(|&it| flow.definitions[it].location < location);
+        let rivals = (0..flow.locations.len()).map(|it| first_bit(it)..first_bit(it + 1)).collect();
         let mut solver = Self {
             flow,
             paths,
-            rivals: vec![Vec::new(); flow.locations.len()],
-            definition_at: vec![None; flow.risks.len()],
+            definitions,
+            rivals,
+            bit_at: vec![None; flow.risks.len()],
             on_entry: vec![FixedBitSet::with_capacity(flow.definitions.len()); blocks.len()],
             unsettled: (0..blocks.len()).filter(|&index| blocks[index].reachable).collect(),
         };
-        for (index, definition) in flow.definitions.iter().enumerate() {
-            solver.rivals[definition.location].push(index);
-            match definition.at {
-                Some(at) => solver.definition_at[at] = Some(index as u32),
-                None => solver.on_entry[0].insert(index),
+        for (bit, &index) in solver.definitions.iter().enumerate() {
+            match flow.definitions[index].at {
+                Some(at) => solver.bit_at[at] = Some(bit as u32),
+                None => solver.on_entry[0].insert(bit),
             }
         }
         solver
@@ -114,10 +123,10 @@ impl<'f, 'a> Solver<'f, 'a> {
 
     /// Applies the definition at `label`, and tells whether there is one.
     fn define(&self, label: Label, live: &mut FixedBitSet) -> bool {
-        let Some(definition) = self.definition_at[label] else { return false };
-        let location = self.flow.definitions[definition as usize].location;
-        self.rivals[location].iter().for_each(|&rival| live.remove(rival));
-        live.insert(definition as usize);
+        let Some(bit) = self.bit_at[label] else { return false };
+        let location = self.flow.definitions[self.definitions[bit as usize]].location;
+        live.remove_range(self.rivals[location].clone());
+        live.insert(bit as usize);
         true
     }
 
@@ -129,7 +138,7 @@ impl<'f, 'a> Solver<'f, 'a> {
         }
     }
 
-    fn look_up(&self, reads: &[Read]) -> Option<Vec<Vec<usize>>> {
+    fn look_up(&self, reads: &[Read]) -> Option<Vec<Reaching>> {
         let graph = &self.flow.graph;
         let (mut live, mut position, mut pairs) = (FixedBitSet::new(), 0..0, 0);
         let mut reaching = Vec::with_capacity(reads.len());
@@ -141,7 +150,8 @@ impl<'f, 'a> Solver<'f, 'a> {
             for label in std::mem::replace(&mut position.start, read.at)..read.at {
                 self.define(label, &mut live);
             }
-            let found: Vec<_> = self.rivals[read.location].iter().copied().filter(|&it| live[it]).collect();
+            let found: Reaching =
+                ones_in(&live, self.rivals[read.location].clone()).map(|bit| self.definitions[bit]).collect();
             pairs += found.len();
             if pairs > MAX_PAIRS {
                 return None;
@@ -150,4 +160,12 @@ impl<'f, 'a> Solver<'f, 'a> {
         }
         Some(reaching)
     }
+}
+
+/// Passes over empty words, since a variable with thousands of definitions has few that reach one read.
+fn ones_in(set: &FixedBitSet, bits: Range<usize>) -> impl Iterator<Item = usize> {
+    const WORD: usize = usize::BITS as usize;
+    let words = (bits.start / WORD..bits.end.div_ceil(WORD)).filter(|&word| set.as_slice()[word] != 0);
+    let candidates = words.flat_map(move |word| bits.start.max(word * WORD)..bits.end.min((word + 1) * WORD));
+    candidates.filter(|&bit| set[bit])
 }

@@ -35,7 +35,7 @@ pub(super) fn of(flow: &Flow) -> Option<Vec<Suspension>> {
     if !reads.is_empty() {
         for (read, definitions) in reads.iter().zip(reaching::solve(flow, &reads, Paths::Possible)?) {
             let index = suspensions.partition_point(|suspension| suspension.resumes_at < read.at);
-            suspensions[index].carried.push((read.location, definitions));
+            suspensions[index].carried.push((read.location, definitions.into_vec()));
         }
     }
     Some(suspensions)

@@ -3,7 +3,7 @@
 use ducat_classfile::{Label, access, display};
 
 use super::accesses::{Read, parameter_slots};
-use super::{Flow, Location, Use};
+use super::{Flow, Location, Reaching, Use};
 use crate::idioms::{self, Partition};
 
 /// Definitions that meet at a use. One variable of the source may be several of these.
@@ -26,7 +26,7 @@ struct Clues<'a> {
 }
 
 /// Fills in the variables and uses of `flow`, leaving out what only the compiler knows.
-pub(super) fn name(flow: &mut Flow, reads: &[Read], reaching: Vec<Vec<usize>>) {
+pub(super) fn name(flow: &mut Flow, reads: &[Read], reaching: Vec<Reaching>) {
     let mut groups = Partition::new(flow.definitions.len());
     for rivals in &reaching {
         rivals.windows(2).for_each(|pair| groups.join(pair[0], pair[1]));
@@ -55,7 +55,7 @@ pub(super) fn name(flow: &mut Flow, reads: &[Read], reaching: Vec<Vec<usize>>) {
 fn gather_clues<'a>(
     flow: &Flow<'a>,
     reads: &[Read],
-    reaching: &[Vec<usize>],
+    reaching: &[Reaching],
     groups: &Partition,
 ) -> Vec<Clues<'a>> {
     let name_at = |location: usize, label: Label| match flow.locations[location] {

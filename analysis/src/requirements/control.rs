@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::copies::{Copies, Spot};
-use super::{Analysed, Branch, EnumSizes, Line, Proof, Requirements, outcome};
+use super::{Analysed, Branch, EnumSizes, Line, Proofs, Requirements, outcome};
 use crate::Fact;
 
 pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: EnumSizes) {
     let mut branches = BTreeMap::<(Spot, usize), Branch>::new();
-    let mut blocks = BTreeMap::<Spot, Vec<Proof>>::new();
-    let mut plain_edges = BTreeMap::<Spot, Vec<Proof>>::new();
+    let mut blocks = BTreeMap::<Spot, Proofs>::new();
+    let mut plain_edges = BTreeMap::<Spot, Proofs>::new();
     for (index, method) in copies.methods.iter().enumerate() {
         let flow = &method.flow;
         requirements.methods[method.position].lines = lines(method);
@@ -20,7 +20,10 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
                 let proofs = match decision.arms.len() {
                     1 => plain_edges.entry(key.0).or_default(),
                     _ => {
-                        &mut branches.entry(key).or_insert(Branch { turn, route, proofs: Vec::new() }).proofs
+                        &mut branches
+                            .entry(key)
+                            .or_insert(Branch { turn, route, proofs: Proofs::new() })
+                            .proofs
                     }
                 };
                 proofs.extend(arm.edges.iter().map(|&edge| method.proof(Fact::Left(flow.exit(edge)))));
@@ -48,7 +51,7 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
 /// A line has run if any of its stretches has started.
 fn lines(method: &Analysed) -> Vec<Line> {
     let flow = &method.flow;
-    let mut lines = BTreeMap::<u16, Vec<Proof>>::new();
+    let mut lines = BTreeMap::<u16, Proofs>::new();
     for block in flow.graph.reachable_blocks() {
         let mut previous = 0;
         for label in block.labels.clone().filter(|&label| flow.is_own(label)) {

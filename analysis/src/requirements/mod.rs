@@ -9,6 +9,7 @@ mod pairs;
 pub use outcome::Outcome;
 
 use ducat_classfile::{Label, display};
+use smallvec::SmallVec;
 
 use crate::flow::MAX_PAIRS;
 use crate::{Class, Depth, Fact, Flow, Method, idioms};
@@ -24,6 +25,8 @@ pub struct Proof {
     pub method: usize,
     pub fact: Fact,
 }
+
+pub type Proofs = SmallVec<[Proof; 1]>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
@@ -61,7 +64,7 @@ pub struct Pair {
     pub route: Route,
     /// A hash of the pair's place among those of its variable and method, which edits elsewhere keep.
     pub fingerprint: u64,
-    pub proofs: Vec<Proof>,
+    pub proofs: Proofs,
 }
 
 #[derive(Debug)]
@@ -77,13 +80,13 @@ pub struct Definition {
 pub struct Branch {
     pub turn: Turn,
     pub route: Route,
-    pub proofs: Vec<Proof>,
+    pub proofs: Proofs,
 }
 
 #[derive(Debug)]
 pub struct Line {
     pub number: u16,
-    pub proofs: Vec<Proof>,
+    pub proofs: Proofs,
 }
 
 #[derive(Debug)]
@@ -104,9 +107,9 @@ pub struct MethodRequirements {
     pub unused: Vec<usize>,
     pub lines: Vec<Line>,
     pub branches: Vec<Branch>,
-    pub blocks: Vec<Vec<Proof>>,
+    pub blocks: Vec<Proofs>,
     /// The edges that leave a block with no decision.
-    pub plain_edges: Vec<Vec<Proof>>,
+    pub plain_edges: Vec<Proofs>,
 }
 
 #[derive(Debug)]

@@ -1,13 +1,15 @@
 //! Def-use pairs, with the compiler's copies and the repeated loads of one line merged.
 
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use ducat_classfile::opcode::{ACONST_NULL, LDC2_W};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::copies::{Copies, Spot};
-use super::{Definition, EnumSizes, Pair, Requirements, Route, Turn, outcome};
+use super::{Definition, EnumSizes, Pair, Proofs, Requirements, Route, Turn, outcome};
 use crate::Flow;
 use crate::flow::reaching::{self, Paths, Read};
 use crate::flow::{Location, Use};
@@ -117,7 +119,7 @@ impl<'f> Builder<'_, 'f, '_> {
                 turn: turn.map(|(_, turn)| turn),
                 route,
                 fingerprint: 0,
-                proofs: Vec::new(),
+                proofs: Proofs::new(),
             });
             pairs.len() - 1
         });
@@ -162,9 +164,9 @@ fn stores_constant(flow: &Flow, store: usize) -> bool {
 }
 
 /// For each use, the route of each definition that reaches it.
-fn routes(flow: &Flow) -> Vec<Vec<Route>> {
+fn routes(flow: &Flow) -> Vec<SmallVec<[Route; 16]>> {
     if flow.method.code.handlers.is_empty() || flow.uses.is_empty() {
-        return flow.uses.iter().map(|read| vec![Route::Normal; read.reaching.len()]).collect();
+        return flow.uses.iter().map(|read| smallvec![Route::Normal; read.reaching.len()]).collect();
     }
     let read = |it: &Use| Read { at: it.at, location: flow.variables[it.variable].location };
     let reads: Vec<_> = flow.uses.iter().map(read).collect();
@@ -195,10 +197,14 @@ fn add_fingerprints(requirements: &mut Requirements) {
         let repeat = *namesakes.entry(signature.clone()).and_modify(|count| *count += 1).or_default();
         method.pairs.sort_by_key(|pair| (pair.read, definitions[pair.definition].at));
         let mut of_variable = BTreeMap::<&str, usize>::new();
+        let mut text = format!("{signature} {repeat} ");
+        let shared = text.len();
         for pair in &mut method.pairs {
             let variable = definitions[pair.definition].variable.as_str();
             let number = *of_variable.entry(variable).and_modify(|count| *count += 1).or_default();
-            pair.fingerprint = xxh3_64(format!("{signature} {repeat} {variable} {number}").as_bytes());
+            text.truncate(shared);
+            let _ = write!(text, "{variable} {number}");
+            pair.fingerprint = xxh3_64(text.as_bytes());
         }
     }
 }

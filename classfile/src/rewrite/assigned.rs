@@ -16,6 +16,9 @@ impl<'p> Assigned<'p> {
     pub fn of(code: &Code, patch: &'p Patch) -> Self {
         let words = usize::from(patch.locals).div_ceil(64);
         let mut assigned = Self { patch, words, rows: vec![u64::MAX; words * code.instructions.len()] };
+        if words == 0 {
+            return assigned;
+        }
         let mut state = vec![0; words];
         assigned.add_stores(Place::Entry, &mut state);
         let mut changed = assigned.meet(0, &state);

@@ -15,7 +15,8 @@ const FIRST_VERSION_WITH_FRAMES: u16 = 50;
 enum Origin {
     Original(usize),
     Trampoline { to: Label, from: Label },
-    AfterInverted(Label),
+    AfterTest(Label),
+    Copy { head: Label },
 }
 
 pub(super) fn rebuild<'a>(
@@ -41,23 +42,26 @@ pub(super) fn rebuild<'a>(
     origins.extend(
         layout.trampolines.iter().map(|it| (it.offset, Origin::Trampoline { to: it.to, from: it.from })),
     );
-    origins.extend(layout.inverted.iter().map(|&(label, offset)| (offset, Origin::AfterInverted(label))));
+    origins.extend(layout.copies.iter().map(|it| (it.bytes.start, Origin::Copy { head: it.head })));
+    origins.extend(layout.after_tests.iter().map(|&(label, offset)| (offset, Origin::AfterTest(label))));
     // One frame an offset. The sort is stable, so an original wins over an inferred one.
     origins.sort_by_key(|&(offset, _)| offset);
     origins.dedup_by_key(|&mut (offset, _)| offset);
 
     let extend = |frame, assigned: &[u64]| with_added_locals(frame, assigned, code.max_locals, patch.locals);
+    let at_target = |target| {
+        let found = originals.binary_search_by_key(&target, |&(label, _)| label);
+        let n = found.map_err(|_| Error::Malformed("a jump target has no stack map frame"))?;
+        Ok::<_, Error>(Cow::Borrowed(&originals[n].1))
+    };
     let frames = origins.iter().map(|&(offset, origin)| {
         let frame = match origin {
             Origin::Original(n) => {
                 extend(Cow::Borrowed(&originals[n].1), assigned.on_arrival(originals[n].0))
             }
-            Origin::Trampoline { to, from } => {
-                let found = originals.binary_search_by_key(&to, |&(label, _)| label);
-                let n = found.map_err(|_| Error::Malformed("a jump target has no stack map frame"))?;
-                extend(Cow::Borrowed(&originals[n].1), &assigned.on_leaving(from))
-            }
-            Origin::AfterInverted(jump) => {
+            Origin::Trampoline { to, from } => extend(at_target(to)?, &assigned.on_leaving(from)),
+            Origin::Copy { head } => extend(at_target(head)?, assigned.on_arrival(head)),
+            Origin::AfterTest(jump) => {
                 let earlier = &originals[..originals.partition_point(|&(label, _)| label <= jump)];
                 let (start, frame) = earlier.last().map_or((0, &initial), |(label, frame)| (*label, frame));
                 let inferred = infer::frame_after(class, code, frame, start..jump + 1)?;

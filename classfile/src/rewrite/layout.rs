@@ -1,9 +1,11 @@
 //! Lays out original and inserted code, widening jumps until all of them reach.
 //!
 //! ```text
-//! start:    goto landing         only with trampolines, if the code above falls through
+//! start:    goto landing         only with a copy or trampolines, if the code above falls through
+//!           copy of a loop       if this is its head
 //!           trampolines          each but the last ends in `goto landing`
-//! landing:  code before it       where the other jumps, handlers and the frame point
+//! landing:  gate to the copy     where the other jumps, handlers and the frame point
+//!           code before it
 //! itself:   the instruction      where `Uninitialized` types and type annotations point
 //!           fall-through code
 //! ```
@@ -16,10 +18,12 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
+use super::copies::LoopCopy;
 use super::{Patch, Place};
 use crate::bytes::Put;
 use crate::opcode::*;
-use crate::{Attribute, Code, Error, Label, Operand, Result, Switch};
+use crate::{Code, Error, Label, Operand, Result, Switch};
+use Destination::*;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Trampoline {
@@ -38,8 +42,9 @@ pub(super) struct Layout {
     pub itself: Vec<u16>,
     /// Sorted by target, then source.
     pub trampolines: Vec<Trampoline>,
-    /// Conditional jumps that became an inverted test over a `goto_w`, and where that test lands.
-    pub inverted: Vec<(Label, u16)>,
+    /// Places that come straight after a conditional jump, and that new jumps lead to.
+    pub after_tests: Vec<(Label, u16)>,
+    pub copies: Vec<LoopCopy>,
     fixups: Vec<Fixup>,
 }
 
@@ -47,10 +52,26 @@ pub(super) struct Layout {
 struct Fixup {
     position: usize,
     base: usize,
-    /// The original jump, or `None` for one that passes over or ends a trampoline.
-    from: Option<Label>,
-    to: Label,
+    to: Destination,
     wide: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    /// Where an original jump leads, which is its trampoline if it has one.
+    Edge {
+        from: Label,
+        to: Label,
+    },
+    Landing(Label),
+    /// Where an original conditional jump goes on if it is not taken.
+    AfterTest(Label),
+    Offset(u16),
+}
+
+/// The conditional jump that is taken when this one is not.
+pub(super) fn opposite(opcode: u8) -> u8 {
+    if opcode >= IFNULL { opcode ^ 1 } else { ((opcode - IFEQ) ^ 1) + IFEQ }
 }
 
 impl Layout {
@@ -66,14 +87,14 @@ impl Layout {
     }
 
     /// Offsets wrap in code that is too large, which `emit` refuses before they are used.
-    fn here(&self) -> u16 {
+    pub fn here(&self) -> u16 {
         self.bytecode.len() as u16
     }
 
     fn emit(&mut self, code: &Code, patch: &Patch, widened: &FixedBitSet) -> Result<()> {
         // Each kind of place is in code order in the patch.
         let from = |first: Place| patch.insertions.range(first..).peekable();
-        let has_frames = Attribute::find(&code.attributes, "StackMapTable").is_some();
+        let has_frames = code.has_frames();
         let mut jumps = from(if has_frames { Place::Jump { to: 0, from: 0 } } else { Place::Before(0) });
         let (mut befores, mut fall_throughs) = (from(Place::Before(0)), from(Place::FallThrough(0)));
         if let Some(entry) = patch.insertions.get(&Place::Entry) {
@@ -82,17 +103,27 @@ impl Layout {
         let mut falls_in = true;
         for (label, instruction) in code.instructions.iter().enumerate() {
             self.start.push(self.here());
+            let copy = patch.circuits.get(&label).map(|circuit| {
+                if std::mem::take(&mut falls_in) {
+                    self.jump(GOTO, Landing(label));
+                }
+                (&circuit.gate, self.copy_loop(code, patch, circuit, widened))
+            });
             while let Some((&Place::Jump { to, from }, insertion)) =
                 jumps.next_if(|(place, _)| matches!(place, Place::Jump { to, .. } if *to == label))
             {
                 if falls_in {
-                    self.jump(GOTO, None, label, false);
+                    self.jump(GOTO, Landing(label));
                 }
                 self.trampolines.push(Trampoline { to, from, offset: self.here() });
                 self.bytecode.extend_from_slice(&insertion.bytes);
                 falls_in = true;
             }
             self.landing.push(self.here());
+            if let Some((gate, copy)) = copy {
+                self.bytecode.extend_from_slice(gate);
+                self.jump(IFEQ, Offset(copy));
+            }
             if let Some((_, insertion)) = befores.next_if(|(place, _)| **place == Place::Before(label)) {
                 self.bytecode.extend_from_slice(&insertion.bytes);
             }
@@ -119,42 +150,40 @@ impl Layout {
         for to in instruction.targets().collect::<BTreeSet<_>>() {
             let Some(insertion) = patch.insertions.get(&Place::Jump { to, from }) else { continue };
             if std::mem::take(&mut falls_in) {
-                self.jump(GOTO, None, from + 1, false);
+                self.jump(GOTO, Landing(from + 1));
             }
             self.trampolines.push(Trampoline { to, from, offset: self.here() });
             self.bytecode.extend_from_slice(&insertion.bytes);
-            self.jump(GOTO_W, None, to, true);
+            self.jump(GOTO_W, Landing(to));
         }
     }
 
-    fn instruction(&mut self, code: &Code, label: Label, widened: bool) {
+    pub fn instruction(&mut self, code: &Code, label: Label, widened: bool) {
         let (instruction, encoded) = (&code.instructions[label], code.encoded(label));
         let opcode = instruction.opcode;
+        let edge = |to| Edge { from: label, to };
         match &instruction.operand {
             Operand::Switch(switch) => self.switch(opcode, label, switch),
-            &Operand::Jump(to) if !widened && encoded.len() == 3 => self.jump(opcode, Some(label), to, false),
+            &Operand::Jump(to) if !widened && encoded.len() == 3 => self.jump(opcode, edge(to)),
             &Operand::Jump(to) if instruction.is_conditional_jump() => {
-                let opposite = if opcode >= IFNULL { opcode ^ 1 } else { ((opcode - IFEQ) ^ 1) + IFEQ };
-                self.bytecode.extend([opposite, 0, 8]);
-                self.jump(GOTO_W, Some(label), to, true);
-                self.inverted.push((label, self.here()));
+                self.bytecode.extend([opposite(opcode), 0, 8]);
+                self.jump(GOTO_W, edge(to));
+                self.after_tests.push((label, self.here()));
             }
-            &Operand::Jump(to) => {
-                self.jump(if opcode == JSR { JSR_W } else { GOTO_W }, Some(label), to, true)
-            }
+            &Operand::Jump(to) => self.jump(if opcode == JSR { JSR_W } else { GOTO_W }, edge(to)),
             _ => self.bytecode.extend_from_slice(encoded),
         }
     }
 
-    fn jump(&mut self, opcode: u8, from: Option<Label>, to: Label, wide: bool) {
+    pub fn jump(&mut self, opcode: u8, to: Destination) {
         let base = self.bytecode.len();
         self.bytecode.push(opcode);
-        self.distance(base, from, to, wide);
+        self.distance(base, to, matches!(opcode, GOTO_W | JSR_W));
     }
 
-    fn distance(&mut self, base: usize, from: Option<Label>, to: Label, wide: bool) {
+    fn distance(&mut self, base: usize, to: Destination, wide: bool) {
         let position = self.bytecode.len();
-        self.fixups.push(Fixup { position, base, from, to, wide });
+        self.fixups.push(Fixup { position, base, to, wide });
         self.bytecode.resize(position + if wide { 4 } else { 2 }, 0);
     }
 
@@ -162,7 +191,7 @@ impl Layout {
         let base = self.bytecode.len();
         self.bytecode.push(opcode);
         self.bytecode.resize(self.bytecode.len().next_multiple_of(4), 0);
-        self.distance(base, Some(label), switch.default, true);
+        self.distance(base, Edge { from: label, to: switch.default }, true);
         if opcode == TABLESWITCH {
             let low = switch.cases.first().map_or(0, |&(key, _)| key) as u32;
             self.bytecode.put_u32(low);
@@ -174,28 +203,39 @@ impl Layout {
             if opcode == LOOKUPSWITCH {
                 self.bytecode.put_u32(key as u32);
             }
-            self.distance(base, Some(label), to, true);
+            self.distance(base, Edge { from: label, to }, true);
         }
     }
 
     /// Fills in the distances. Returns false, with more jumps marked in `widened`, if some do not fit.
     fn resolve(&mut self, widened: &mut FixedBitSet) -> Result<bool> {
-        let mut all_fit = true;
-        for &Fixup { position, base, from, to, wide } in &self.fixups {
-            let trampoline = from.and_then(|from| {
-                self.trampolines.binary_search_by_key(&(to, from), |edge| (edge.to, edge.from)).ok()
-            });
-            let destination = trampoline.map_or(self.landing[to], |index| self.trampolines[index].offset);
+        let mut too_far = Vec::new();
+        for &Fixup { position, base, to, wide } in &self.fixups {
+            let destination = match to {
+                Edge { from, to } => {
+                    let found = self.trampolines.binary_search_by_key(&(to, from), |it| (it.to, it.from));
+                    found.map_or(self.landing[to], |index| self.trampolines[index].offset)
+                }
+                Landing(to) => self.landing[to],
+                AfterTest(test) => {
+                    let offset = self.itself[test] + if widened.contains(test) { 8 } else { 3 };
+                    self.after_tests.push((test, offset));
+                    offset
+                }
+                Offset(offset) => offset,
+            };
             let distance = i32::from(destination) - base as i32;
             if wide {
                 self.bytecode[position..position + 4].copy_from_slice(&distance.to_be_bytes());
             } else if let Ok(distance) = i16::try_from(distance) {
                 self.bytecode[position..position + 2].copy_from_slice(&distance.to_be_bytes());
+            } else if let Edge { from, .. } = to {
+                too_far.push(from);
             } else {
-                widened.insert(from.ok_or(Error::CodeTooLarge)?);
-                all_fit = false;
+                return Err(Error::CodeTooLarge);
             }
         }
-        Ok(all_fit)
+        widened.extend(too_far.iter().copied());
+        Ok(too_far.is_empty())
     }
 }

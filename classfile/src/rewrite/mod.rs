@@ -1,10 +1,11 @@
 //! Inserts straight-line code into a method: at its entry, before instructions, and on edges.
 //!
 //! Code for a jump edge becomes a *trampoline* just before the jump's target, so that its stack map
-//! frame is a copy of the target's. Only a conditional jump that outgrows 16 bits needs a frame that
-//! the method does not have; [`infer`] works that one out from the frame before it.
+//! frame is a copy of the target's. Only a conditional jump that outgrows 16 bits, or that leaves the copy
+//! of a loop, needs a frame that the method does not have; [`infer`] works it out from the frame before.
 
 mod assigned;
+mod copies;
 mod frames;
 mod infer;
 mod layout;
@@ -33,13 +34,7 @@ pub(crate) fn rewrite<'a>(
     out.put_u16(code.max_locals.checked_add(patch.locals).ok_or(Error::CodeTooLarge)?);
     out.put_u32(layout.bytecode.len() as u32);
     out.extend_from_slice(&layout.bytecode);
-    out.put_u16(code.handlers.len() as u16);
-    for handler in &code.handlers {
-        out.put_u16(layout.start[handler.range.start]);
-        out.put_u16(layout.start[handler.range.end]);
-        out.put_u16(layout.landing[handler.target]);
-        out.put_u16(handler.catch_type);
-    }
+    out.extend(tables::handlers(code, &layout).ok_or(Error::CodeTooLarge)?);
     let mut attributes = Vec::new();
     for &Attribute { name_index, name, data } in &code.attributes {
         let remapped = match name {

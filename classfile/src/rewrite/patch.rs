@@ -1,6 +1,7 @@
 //! Describes what to insert into one method.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::bytes::Put;
 use crate::opcode::*;
@@ -26,6 +27,16 @@ pub struct AddedLocal(pub(super) u16);
 pub(super) struct Insertion {
     pub bytes: Vec<u8>,
     pub stores: Vec<AddedLocal>,
+    /// How many of the first bytes a loop's copy leaves out.
+    pub left_out: usize,
+}
+
+/// One way round a loop, which is copied.
+#[derive(Debug)]
+pub(super) struct Circuit {
+    pub blocks: Vec<Range<Label>>,
+    /// Leaves a 0 on the stack when the copy is to take over.
+    pub gate: Vec<u8>,
 }
 
 /// Code to insert. A frame declares an added local wherever every path has stored to it, counting
@@ -36,11 +47,14 @@ pub struct Patch {
     pub(super) locals: u16,
     pub(super) stack: u16,
     pub(super) insertions: BTreeMap<Place, Insertion>,
+    /// By the label of their head.
+    pub(super) circuits: BTreeMap<Label, Circuit>,
 }
 
 impl Patch {
     pub fn new(code: &Code) -> Self {
-        Self { first_slot: code.max_locals, locals: 0, stack: 0, insertions: BTreeMap::new() }
+        let (insertions, circuits) = Default::default();
+        Self { first_slot: code.max_locals, locals: 0, stack: 0, insertions, circuits }
     }
 
     pub fn add_local(&mut self) -> AddedLocal {
@@ -57,6 +71,23 @@ impl Patch {
     pub fn at(&mut self, place: Place) -> Snippet<'_> {
         let insertion = self.insertions.entry(place).or_default();
         Snippet { insertion, first_slot: self.first_slot, depth: 0, max_depth: &mut self.stack }
+    }
+
+    /// Keeps all that has been inserted so far out of the copies of loops.
+    pub fn leave_out_of_copies(&mut self) {
+        self.insertions.values_mut().for_each(|insertion| insertion.left_out = insertion.bytes.len());
+    }
+
+    /// Adds a copy of a loop. Each arrival at the loop's head counts `countdown` down, and at 0 the copy takes
+    /// over. It has no code on the edges from block to block, and shares that on the edges which leave.
+    ///
+    /// `blocks` lead from the head back to it, each by exactly one edge, and none ends in a switch.
+    pub fn copy_loop(&mut self, blocks: Vec<Range<Label>>, countdown: AddedLocal) {
+        let mut gate = Insertion::default();
+        Snippet { insertion: &mut gate, first_slot: self.first_slot, depth: 0, max_depth: &mut self.stack }
+            .decrement(countdown)
+            .load(countdown);
+        self.circuits.insert(blocks[0].start, Circuit { blocks, gate: gate.bytes });
     }
 }
 
@@ -119,6 +150,13 @@ impl Snippet<'_> {
     /// Calls a static method that takes `arguments` values and returns an `int`.
     pub fn ask(&mut self, method_ref: u16, arguments: u16) -> &mut Self {
         self.call(method_ref, arguments).emit(&[], 0, 1)
+    }
+
+    fn decrement(&mut self, local: AddedLocal) -> &mut Self {
+        match self.first_slot.wrapping_add(local.0).to_be_bytes() {
+            [0, slot] => self.emit(&[IINC, slot, 0xFF], 0, 0),
+            [high, low] => self.emit(&[WIDE, IINC, high, low, 0xFF, 0xFF], 0, 0),
+        }
     }
 
     fn access(&mut self, local: AddedLocal, general: u8, short: u8) -> &mut Self {

@@ -6,6 +6,7 @@ mod class_files;
 mod data;
 mod large_methods;
 mod loaders;
+mod loops;
 
 use crate::support::{Outcome, Report, Run, Sandbox};
 

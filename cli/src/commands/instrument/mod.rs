@@ -3,7 +3,7 @@
 mod jar;
 mod rewriter;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -37,21 +37,20 @@ pub fn instrument(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     let parent = output.ancestors().find(|folder| folder.is_dir()).unwrap_or(&output);
     let cannot_write = || format!("cannot write to {}", output.display());
     let draft = tempfile::Builder::new().prefix(".ducat-").tempdir_in(parent).with_context(cannot_write)?;
+    let staged = draft.path().join("classes");
+    let folders: BTreeSet<_> = inputs.keys().filter_map(|place| place.parent()).collect();
+    folders.iter().try_for_each(|it| fs::create_dir_all(staged.join(it))).with_context(cannot_write)?;
     let rewriter = Rewriter::new(project.selection());
     let convert =
-        |(place, input): (&PathBuf, &Input)| convert(&project, &rewriter, input, &draft.path().join(place));
+        |(place, input): (&PathBuf, &Input)| convert(&project, &rewriter, input, &staged.join(place));
     inputs.par_iter().map(convert).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
     let tally = rewriter.finish();
     ensure!(
         tally.classes_read > 0,
         "found no class to instrument. Compile first, and name a folder of classes or a jar."
     );
-    for place in inputs.keys() {
-        let target = output.join(place);
-        create_parent(&target)
-            .and_then(|()| fs::rename(draft.path().join(place), target))
-            .with_context(cannot_write)?;
-    }
+    let parent = output.parent().map_or(Ok(()), fs::create_dir_all);
+    parent.and_then(|()| move_into_place(&staged, &output)).with_context(cannot_write)?;
 
     tally.warnings.iter().for_each(|warning| terminal::warn(warning));
     terminal::write_result(None, |out| match settings.format {
@@ -100,7 +99,6 @@ fn inputs(project: &Project, output: &Path) -> Result<BTreeMap<PathBuf, Input>> 
 fn convert(project: &Project, rewriter: &Rewriter, input: &Input, target: &Path) -> Result<()> {
     let shown = project.describe(&input.path);
     let cannot_write = || format!("cannot write the copy of {shown}");
-    create_parent(target).with_context(cannot_write)?;
     if input.is_jar {
         let mut out = BufWriter::new(File::create(target).with_context(cannot_write)?);
         jar::rewrite(Archive::open(&input.path, shown.clone())?, rewriter, &mut out)?;
@@ -117,8 +115,18 @@ fn is_class(path: &Path) -> bool {
     path.file_name().is_some_and(|name| class_name_of(&name.to_string_lossy()).is_some())
 }
 
-fn create_parent(file: &Path) -> std::io::Result<()> {
-    file.parent().map_or(Ok(()), fs::create_dir_all)
+/// Moves whole folders where it can, and keeps the other files of those that exist.
+fn move_into_place(from: &Path, to: &Path) -> std::io::Result<()> {
+    if from.is_dir() && to.is_dir() {
+        let mut names = fs::read_dir(from)?.map(|entry| entry.map(|it| it.file_name()));
+        return names
+            .try_for_each(|name| name.and_then(|it| move_into_place(&from.join(&it), &to.join(&it))));
+    }
+    if from.is_file() {
+        // ext4 writes a file to the disk at once if it replaces another.
+        let _ = fs::remove_file(to);
+    }
+    fs::rename(from, to)
 }
 
 /// Resolves links and `..` as far as the path exists.

@@ -40,6 +40,20 @@ public final class DucatProbes___ {
         }
     }
 
+    /**
+     * As {@code hit}, but a call until C2 compiles its caller. C1 does not inline a method that needs more than
+     * 5 slots, unless it is the only compiler and allows 10. C2 always inlines one of up to 6 bytes.
+     */
+    public static void tap(int site) {
+        long slots, that, stopC1;
+        hit(site);
+    }
+
+    public static void tap(int bits, int site) {
+        long slots, that, stopC1;
+        hit(bits, site);
+    }
+
     /** For a variable with more than 32 definitions, which has a site for each 32. */
     @ForceInline @java.lang.invoke.ForceInline
     public static void hitNth(int number, int firstSite) {
