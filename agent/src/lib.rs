@@ -14,6 +14,8 @@ mod jvmti;
 mod measurer;
 mod ownership;
 mod pages;
+mod per_test;
+mod sites;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::io::Write;
@@ -26,9 +28,10 @@ use ducat_collector::{Session, Sighting};
 use jni_sys::{JNI_OK, JNIEnv, JavaVM, jclass, jint, jobject};
 use percent_encoding::percent_decode;
 
-use jni::Jni;
+use jni::{Jni, Object};
 use jvmti::{Callbacks, Event, Jvmti};
 use measurer::{Loading, Measurer};
+use per_test::Hook;
 
 /// The folder that the agent's option names. If the agent is listed twice, the last one counts.
 static SESSION: Mutex<Option<PathBuf>> = Mutex::new(None);
@@ -125,7 +128,7 @@ unsafe extern "system" fn on_class_load(
                 jni: Jni::new(env),
                 name: (!name.is_null()).then(|| CStr::from_ptr(name).to_bytes()),
                 bytes: std::slice::from_raw_parts(data, usize::try_from(length).ok()?),
-                protection_domain,
+                protection_domain: Object::new(protection_domain),
             }
         };
         let rewritten = rewrite(&loading)?;
@@ -150,12 +153,38 @@ fn rewrite(loading: &Loading) -> Option<Vec<u8>> {
 }
 
 /// Exported by name, since `RegisterNatives` on a JDK class prints a warning on stdout.
+///
+/// # Safety
+/// Only a JVM calls this.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_java_lang_DucatRuntime_publish(
-    _: *mut JNIEnv,
+pub unsafe extern "system" fn Java_java_lang_DucatRuntime_publish(
+    env: *mut JNIEnv,
     _: jclass,
     site: jint,
     bits: jint,
 ) -> jint {
-    guarded(|| MEASURER.get()?.as_ref()?.publish(site as u32, bits as u32)).map_or(bits, |seen| seen as jint)
+    // SAFETY: `env` is this thread's, for the length of the call.
+    let jni = unsafe { Jni::new(env) };
+    guarded(|| MEASURER.get()?.as_ref()?.publish(jni, site as u32, bits as u32))
+        .map_or(bits, |seen| seen as jint)
+}
+
+/// # Safety
+/// Only a JVM calls this.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Java_java_lang_DucatTests_signal(
+    env: *mut JNIEnv,
+    _: jclass,
+    hook: jint,
+    dispatcher: jobject,
+    test: jobject,
+    result: jobject,
+) {
+    guarded(|| {
+        // SAFETY: `env` is this thread's, and the references are live, for the length of the call.
+        let (jni, objects) =
+            unsafe { (Jni::new(env), [Object::new(dispatcher)?, Object::new(test)?, Object::new(result)?]) };
+        let event = per_test::Event::read(jni, Hook::numbered(hook)?, objects)?;
+        MEASURER.get()?.as_ref().map(|measurer| measurer.follow_test(jni, event))
+    });
 }

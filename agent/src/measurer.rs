@@ -8,15 +8,16 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use ducat_analysis::inlining::SourceMap;
 use ducat_classfile::display;
-use ducat_collector::{ClassFile, Note, Record, Recorder, Session};
+use ducat_collector::{Boundary, ClassFile, Note, Record, Recorder, Session};
 use ducat_instrumenter::{ClassId, Prepared, SiteTable, Stage, instrument, relocate};
 use ducat_project::{ClassIndex, Project, Selection};
-use jni_sys::jobject;
 use memchr::memmem::Finder;
 
-use crate::jni::Jni;
+use crate::jni::{Jni, Object};
 use crate::ownership::{self, Owner};
 use crate::pages::{Pages, Placement};
+use crate::per_test::{self, Event, Hook, OpenTests};
+use crate::sites::Sites;
 use crate::{build_tool, guarded, warn};
 
 const JACOCO_AGENT: &str = "org/jacoco/agent/rt/";
@@ -28,16 +29,9 @@ pub struct Loading<'l> {
     /// A loader need not say it.
     pub name: Option<&'l [u8]>,
     pub bytes: &'l [u8],
-    pub protection_domain: jobject,
+    pub protection_domain: Option<Object<'l>>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Site {
-    seen: u32,
-    complete: u32,
-}
-
-#[derive(Default)]
 struct Placements {
     pages: Pages,
     /// By class and number of sites. Equal classes of several loaders share their sites.
@@ -53,7 +47,9 @@ pub struct Measurer {
     /// Made on first need, so that a JVM with nothing to say leaves no file.
     recorder: OnceLock<Option<Arc<Recorder>>>,
     placements: Mutex<Placements>,
-    sites: Mutex<Vec<Site>>,
+    sites: Mutex<Sites>,
+    /// Present if the run tells tests apart.
+    tests: Option<Mutex<OpenTests>>,
     /// Only the first note of each kind is worth a record.
     noted: Mutex<BTreeSet<&'static str>>,
 }
@@ -61,6 +57,7 @@ pub struct Measurer {
 impl Measurer {
     pub fn for_session(session: Session, command: &str) -> Option<Self> {
         let project = session.project()?;
+        let is_per_test = session.is_per_test();
         Some(Self {
             session,
             selection: project.selection(),
@@ -68,14 +65,28 @@ impl Measurer {
             index: Mutex::new(ClassIndex::new(project.clone())),
             project,
             recorder: OnceLock::new(),
-            placements: Mutex::default(),
+            placements: Mutex::new(Placements { pages: Pages::new(is_per_test), known: HashMap::new() }),
+            tests: is_per_test.then(Mutex::default),
             sites: Mutex::default(),
             noted: Mutex::default(),
         })
     }
 
-    /// The bytes to load instead, if the class is to be measured.
+    /// The bytes to load instead, if any.
     pub fn rewrite(&self, loading: &Loading) -> Option<Vec<u8>> {
+        let probed = self.with_probes(loading);
+        self.with_test_hooks(loading, probed.as_deref().unwrap_or(loading.bytes)).or(probed)
+    }
+
+    fn with_test_hooks(&self, loading: &Loading, bytes: &[u8]) -> Option<Vec<u8>> {
+        static HAS_RECEIVER: OnceLock<bool> = OnceLock::new();
+        let hooked = Hook::add_to(self.tests.as_ref().and(loading.name)?, bytes)?;
+        HAS_RECEIVER
+            .get_or_init(|| loading.jni.define_boot_class(per_test::RECEIVER).is_some())
+            .then_some(hooked)
+    }
+
+    fn with_probes(&self, loading: &Loading) -> Option<Vec<u8>> {
         let name =
             loading.name.or_else(|| Some(ducat_classfile::ClassFile::parse(loading.bytes).ok()?.name))?;
         let name = display(name);
@@ -96,8 +107,7 @@ impl Measurer {
         }
         let namesakes = Some(self.index.lock().ok()?.find(name)).filter(|found| !found.is_empty())?;
         let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;
-        // SAFETY: the JVM has passed this reference to the hook that is still running.
-        let location = || unsafe { loading.jni.code_location(loading.protection_domain) };
+        let location = || loading.jni.code_location(loading.protection_domain?);
         match ownership::owner(&self.project, self.in_build_tool, loading.bytes, namesakes, location) {
             Owner::Project(file) | Owner::ProjectUnderJacoco(file) => Some(ClassFile {
                 name,
@@ -184,7 +194,10 @@ impl Measurer {
             Some(&placement) => placement,
             None => {
                 let placement = pages.reserve(jni, table.sites).ok_or(NO_RUNTIME)?;
-                self.add_sites(placement, &table);
+                let mut sites = self.sites.lock().map_err(|_| NO_RUNTIME)?;
+                pages.fresh.take().into_iter().for_each(|(page, seen)| sites.take_over(page, seen));
+                sites.add(placement, &table);
+                drop(sites);
                 let sites = Record::Sites { class, first_site: placement.first_site(), table };
                 self.write(&file.take().map(Record::Class).into_iter().chain([sites]).collect::<Vec<_>>());
                 *known.entry(key).or_insert(placement)
@@ -194,28 +207,34 @@ impl Measurer {
         relocate(bytes, placement.page, placement.first).map_err(|error| error.to_string())
     }
 
-    fn add_sites(&self, placement: Placement, table: &SiteTable) {
-        if let Ok(mut sites) = self.sites.lock() {
-            sites.resize(placement.first_site() as usize, Site::default());
-            sites.extend(table.complete_masks().into_iter().map(|complete| Site { seen: 0, complete }));
-        }
+    /// Records an event, and returns the bits that its site need not report again.
+    pub fn publish(&self, jni: Jni, number: u32, bits: u32) -> Option<u32> {
+        self.sites.lock().ok()?.report(jni, number, bits, || self.recorder().map(|it| it.hit(number, bits)))
     }
 
-    /// Records an event, and returns the bits that its site need not report again.
-    pub fn publish(&self, number: u32, bits: u32) -> Option<u32> {
-        let mut sites = self.sites.lock().ok()?;
-        let site = sites.get_mut(number as usize)?;
-        if bits & !site.seen != 0 {
-            self.recorder()?.hit(number, bits);
-            site.seen |= bits;
+    pub fn follow_test(&self, jni: Jni, event: Event) {
+        self.cross_boundaries(jni, |tests| tests.follow(jni, event));
+    }
+
+    /// The lock on the tests keeps the journal in the order of events.
+    fn cross_boundaries(
+        &self,
+        jni: Jni,
+        boundaries: impl FnOnce(&mut OpenTests) -> Vec<Boundary>,
+    ) -> Option<()> {
+        let mut tests = self.tests.as_ref()?.lock().ok()?;
+        for boundary in boundaries(&mut tests) {
+            let hits = self.sites.lock().ok()?.cross_boundary(jni);
+            self.write(&[Record::Boundary { hits, boundary }]);
         }
-        Some(if site.complete & !site.seen == 0 { u32::MAX } else { site.seen })
+        Some(())
     }
 
     pub fn finish(&self, jni: Jni) {
         if let Ok(placements) = self.placements.lock() {
             placements.pages.flush(jni);
         }
+        self.cross_boundaries(jni, |tests| tests.abandon_all(jni));
         if let Some(Some(recorder)) = self.recorder.get() {
             // A failure is noted in the ring.
             let _ = recorder.finish();

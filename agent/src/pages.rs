@@ -3,7 +3,7 @@
 use ducat_instrumenter::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 use memchr::memmem;
 
-use crate::jni::Jni;
+use crate::jni::{Ints, Jni};
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatRuntime.class"));
 const COROUTINES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatCoroutines.class"));
@@ -24,6 +24,9 @@ impl Placement {
 
 #[derive(Default)]
 pub struct Pages {
+    is_per_test: bool,
+    /// In such a run: the number and the `SEEN` of the page that was just added.
+    pub fresh: Option<(u32, Ints)>,
     has_runtime: bool,
     /// How many pages have been tried. One that failed to initialise cannot be defined again.
     count: u32,
@@ -31,6 +34,10 @@ pub struct Pages {
 }
 
 impl Pages {
+    pub fn new(is_per_test: bool) -> Self {
+        Self { is_per_test, ..Self::default() }
+    }
+
     /// Reserves `sites` neighbouring sites, unless the JVM refuses the runtime.
     pub fn reserve(&mut self, jni: Jni, sites: u16) -> Option<Placement> {
         let fits = |free: &Placement| u32::from(free.first) + u32::from(sites) <= SITES_IN_PAGE;
@@ -48,10 +55,20 @@ impl Pages {
         let placement = (self.count < MAX_PAGES).then_some(Placement { page: self.count, first: 0 })?;
         self.count += 1;
         let mut bytes = PAGE.to_vec();
-        for start in memmem::find_iter(PAGE, UNPLACED_PAGE) {
-            bytes[start..][..UNPLACED_PAGE.len()].copy_from_slice(page_name(placement.page).as_bytes());
+        let mut rename = |old: &str, new: &str| {
+            memmem::find_iter(PAGE, old)
+                .for_each(|at| bytes[at..][..old.len()].copy_from_slice(new.as_bytes()));
+        };
+        rename(UNPLACED_PAGE, &page_name(placement.page));
+        if self.is_per_test {
+            // `SEEN` is cleared between tests, so the JIT must not fold it. An unknown annotation means nothing.
+            rename("/Stable;", "/Varies;");
         }
-        jni.set_int(jni.define_boot_class(&bytes)?, c"firstSite", placement.first_site() as i32)?;
+        let page = jni.define_boot_class(&bytes)?;
+        jni.set_int(page, c"firstSite", placement.first_site() as i32)?;
+        if self.is_per_test {
+            self.fresh = Some((placement.page, jni.static_ints(page, c"SEEN")?));
+        }
         Some(placement)
     }
 

@@ -64,6 +64,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Completions { .. } => unreachable!("handled above"),
         Command::Explain { place, .. } => commands::explain(&settings, place)?,
         Command::Graph { method, .. } => commands::graph(&settings, method)?,
+        Command::Suspects { .. } => commands::suspects(&settings)?,
         Command::Pairs { paths, .. } => commands::pairs(&settings, paths)?,
         Command::Instrument { paths, .. } => commands::instrument(&settings, paths)?,
         Command::Agent { .. } => commands::agent(&settings)?,

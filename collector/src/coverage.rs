@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use ducat_instrumenter::ClassId;
 use ducat_project::{Project, SourceStamp};
 
-use crate::{ClassFile, MethodEvidence, Note, Record};
+use crate::{ClassFile, MethodEvidence, Note, Record, Tests};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Coverage {
     pub project: Project,
     pub classes: BTreeMap<ClassId, ClassCoverage>,
     pub notes: BTreeSet<Note>,
+    /// Empty unless a run told tests apart.
+    pub tests: Tests,
     /// For each origin, the class that was added for it last.
     newest: BTreeMap<String, ClassId>,
 }
@@ -52,7 +54,12 @@ impl Coverage {
                 }
             }
             Record::Note(note) => drop(self.notes.insert(note)),
-            Record::End | Record::Sites { .. } | Record::Hits(_) => {}
+            Record::Tests(tests) => self.tests.add(tests),
+            Record::End
+            | Record::PerTest
+            | Record::Sites { .. }
+            | Record::Hits(_)
+            | Record::Boundary { .. } => {}
         }
     }
 
@@ -113,8 +120,13 @@ impl Coverage {
                 move |stamp: &SourceStamp| Record::Source { classes: vec![class], stamp: stamp.clone() };
             records.into_iter().flatten().chain(known.sources.iter().map(source))
         });
+        let tests = (!self.tests.list.is_empty()).then(|| {
+            let mut tests = self.tests.clone();
+            tests.classes.retain(|class, _| self.classes.contains_key(class));
+            Record::Tests(tests)
+        });
         let notes = self.notes.iter().cloned().map(Record::Note);
-        [Record::Project(self.project.clone())].into_iter().chain(notes).chain(classes)
+        [Record::Project(self.project.clone())].into_iter().chain(notes).chain(classes).chain(tests)
     }
 }
 

@@ -9,6 +9,7 @@
 mod coverage;
 mod frames;
 mod merge;
+mod per_test;
 mod record;
 mod recorder;
 mod replay;
@@ -19,6 +20,7 @@ mod store;
 
 pub use coverage::{ClassCoverage, Coverage};
 pub use frames::Draft;
+pub use per_test::{Boundary, Test, TestOutcome, Testimony, Tests};
 pub use record::{ClassFile, MethodEvidence, Note, Record};
 pub use recorder::Recorder;
 pub use session::Session;

@@ -7,6 +7,8 @@ use ducat_instrumenter::{ClassId, SiteTable};
 use ducat_project::{Project, SourceStamp};
 use serde::{Deserialize, Serialize};
 
+use crate::{Boundary, Tests};
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Record {
     /// Its writer finished the file. Only records that a report can do without may follow.
@@ -37,6 +39,14 @@ pub enum Record {
         classes: Vec<ClassId>,
         stamp: SourceStamp,
     },
+    /// In a session's settings: its JVMs are to tell tests apart.
+    PerTest,
+    /// In a journal: a test boundary, with the sites and bits since the one before.
+    Boundary {
+        hits: Vec<(u32, u32)>,
+        boundary: Boundary,
+    },
+    Tests(Tests),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

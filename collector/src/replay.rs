@@ -7,6 +7,7 @@ use std::path::Path;
 use ducat_instrumenter::SiteTable;
 
 use crate::frames::Contents;
+use crate::per_test::Timeline;
 use crate::ring::Ring;
 use crate::session::RING;
 use crate::{Coverage, MethodEvidence, Note, Record, Result};
@@ -30,13 +31,17 @@ pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
     coverage.notes.extend(problem.map(|reason| Note::Incomplete(reason.into())));
 
     let mut hits = ring.map_or_else(Vec::new, |ring| ring.hits().0);
-    let mut tables = Vec::new();
+    let (mut tables, mut timeline) = (Vec::new(), Timeline::default());
     for record in contents.records {
         match record {
             Record::Hits(more) => hits.extend(more),
             Record::Sites { class, first_site, table } => tables.push((class, first_site, table)),
+            Record::Boundary { hits, boundary } => timeline.advance(&hits, boundary),
             other => coverage.add(other),
         }
+    }
+    if !timeline.is_empty() {
+        coverage.add(Record::Tests(timeline.finish(&tables)));
     }
     let mut reported = HashMap::<u32, u32>::with_capacity(hits.len());
     hits.into_iter().for_each(|(site, bits)| *reported.entry(site).or_default() |= bits);

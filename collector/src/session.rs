@@ -29,6 +29,15 @@ impl Session {
         Ok(Self { folder })
     }
 
+    /// Asks the JVMs that start from now on to tell tests apart.
+    pub fn ask_per_test(&self, project: &Project) -> Result<()> {
+        frames::write_file(&self.folder.join(SETTINGS), [Record::Project(project.clone()), Record::PerTest])
+    }
+
+    pub fn is_per_test(&self) -> bool {
+        Contents::read(&self.folder.join(SETTINGS)).is_ok_and(|it| it.records.contains(&Record::PerTest))
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -57,7 +66,13 @@ impl Session {
             let warning = "a JVM had an AOT cache, whose classes cannot be measured. Leave out -XX:AOTCache.";
             coverage.notes.insert(Note::Warning(warning.into()));
         }
-        self.journals().iter().try_for_each(|journal| replay(journal, coverage))
+        self.journals().iter().try_for_each(|journal| replay(journal, coverage))?;
+        if coverage.tests.list.is_empty() && coverage.has_measurements() && self.is_per_test() {
+            let warning =
+                "no test of JUnit 4, 5 or 6 or of TestNG ran, so the data does not tell tests apart.";
+            coverage.notes.insert(Note::Warning(warning.into()));
+        }
+        Ok(())
     }
 
     /// Deletes what JVMs have recorded. A file that one still has open may have to stay.

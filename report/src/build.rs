@@ -16,9 +16,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::evidence::Evidence;
 use crate::kotlin::Neighbours;
+use crate::per_test::{Roster, Witnesses};
 use crate::{
-    ClassReport, LineReport, MethodReport, PUseRule, PairReport, Piece, Report, Skipped, Status, TestSet,
-    Totals, Unchanged,
+    ClassReport, LineReport, MethodReport, PUseRule, PairReport, Piece, Report, Skipped, Status, Totals,
+    Unchanged,
 };
 
 /// Gives the path of a source file from its class file's path and its place in its package.
@@ -41,12 +42,13 @@ impl Report {
             stored.par_iter().filter_map(|(file, _)| enum_size(&file.bytes)).collect();
         let enum_sizes = |name: &[u8]| enums.get(name).copied();
         let neighbours = Neighbours::of(&stored);
+        let roster = Roster::of(&coverage.tests);
         let results: Vec<_> = stored
             .par_iter()
             .filter(|(file, _)| file.inlined_from.is_empty() && (options.shows)(&file.name))
-            .map(|(file, known)| class_report(file, known, &enum_sizes, &neighbours, options))
+            .map(|(file, known)| class_report(file, known, &enum_sizes, &neighbours, &roster, options))
             .collect();
-        let mut report = Self { complete: coverage.is_complete(), ..Self::default() };
+        let mut report = Self { complete: coverage.is_complete(), tests: roster.tests, ..Self::default() };
         for result in results {
             match result {
                 Ok(class) if class.methods.is_empty() => {}
@@ -86,6 +88,7 @@ fn class_report(
     known: &ClassCoverage,
     enum_sizes: EnumSizes,
     neighbours: &Neighbours,
+    roster: &Roster,
     options: &Options,
 ) -> Result<ClassReport, Skipped> {
     let class = Class::parse(&file.bytes)
@@ -93,7 +96,12 @@ fn class_report(
     let mut requirements = Requirements::of(&class, enum_sizes);
     requirements.rule_out_nulls(&class, |callee| neighbours.is_never_null(callee));
     let (Requirements { methods, definitions }, credits) = (requirements, neighbours.credits(&class));
-    let methods = methods.into_iter().filter_map(|it| method_report(it, file, known, &credits)).collect();
+    let id = ClassId::of(&file.bytes);
+    let mut witnesses = roster.witnesses(id);
+    let methods = methods
+        .into_iter()
+        .filter_map(|it| method_report(it, file, known, &credits, &mut witnesses))
+        .collect();
 
     let in_package = class.source_file().map(|source| match display(class.file.name).rsplit_once('/') {
         Some((package, _)) => format!("{package}/{}", display(source)),
@@ -104,7 +112,7 @@ fn class_report(
         name: file.name.clone(),
         source_file: found.as_ref().map(|path| options.folder.join(path)),
         source: found.or(in_package),
-        id: ClassId::of(&file.bytes),
+        id,
         module: module_of(&file.origin).into(),
         origin: file.origin.clone(),
         loaded: known.methods.is_some() || known.refusal.is_some(),
@@ -123,6 +131,7 @@ fn method_report(
     file: &ClassFile,
     known: &ClassCoverage,
     credits: &Credits,
+    witnesses: &mut Witnesses,
 ) -> Option<MethodReport> {
     let depth = match (&known.methods, &known.refusal) {
         (_, Some(reason)) => Depth::Nothing(reason.clone()),
@@ -159,7 +168,7 @@ fn method_report(
                 turn: pair.turn,
                 route: pair.route,
                 status: Status::of(evidence.judge(&pair.proofs, pair.route)?),
-                tests: TestSet::default(),
+                tests: witnesses.of(&pair.proofs),
             })
         }));
     }
@@ -167,7 +176,7 @@ fn method_report(
         let judge = |proofs: &Proofs| evidence.judge(proofs, Route::Normal);
         method.lines.extend(required.lines.iter().filter_map(|line| {
             let ran = judge(&line.proofs)? || credits.has_line(required.index, line.number);
-            Some((line.number, LineReport { status: Status::of(ran), tests: TestSet::default() }))
+            Some((line.number, LineReport { status: Status::of(ran), tests: witnesses.of(&line.proofs) }))
         }));
         let branches = required
             .branches

@@ -12,6 +12,7 @@ mod model;
 mod per_test;
 mod piece_lines;
 mod recount;
+mod suspects;
 pub mod text;
 mod verdict;
 mod warnings;
@@ -25,4 +26,5 @@ pub use model::{
     ClassReport, Diff, LineReport, MethodReport, PairReport, Piece, Report, Skipped, Status, Unchanged,
 };
 pub use per_test::{TestOutcome, TestReport, TestSet};
+pub use suspects::Suspects;
 pub use verdict::Verdict;

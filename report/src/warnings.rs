@@ -42,6 +42,10 @@ impl Report {
             classes(|class| class.methods.iter().any(|method| method.approximated)),
             "has an inline function whose tests the compiler folded away at a call. Some may show as missed although they ran.",
         );
+        about(
+            self.tests.iter().filter(|test| test.overlapped).map(|test| test.name.as_str()).collect(),
+            "ran at the same time as another test, and is given what both covered. Run tests one at a time to tell them apart.",
+        );
         for skipped in &self.skipped {
             warnings
                 .push(format!("{} is not measured: {}. Compile it again.", skipped.origin, skipped.reason));

@@ -14,6 +14,7 @@ mod generated;
 mod hazards;
 mod instrument;
 mod libraries;
+mod per_test;
 mod real_suite;
 mod settings;
 mod support;

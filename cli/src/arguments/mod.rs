@@ -49,6 +49,9 @@ pub enum Command {
         /// How the agent reaches the JVMs [default: environment]
         #[arg(long)]
         route: Option<Route>,
+        /// Record which tests cover each pair and line, with JUnit 4, 5 or 6 or TestNG
+        #[arg(long)]
+        per_test: bool,
         /// Add to the stored data, and do not replace it
         #[arg(long)]
         append: bool,
@@ -128,6 +131,17 @@ pub enum Command {
         #[arg(value_name = "CLASS.METHOD")]
         method: String,
     },
+    /// Rank pairs by how they go with the failing tests of a run with --per-test
+    Suspects {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
+        #[command(flatten)]
+        result: ResultOptions,
+        /// List every pair that a failed test covered
+        #[arg(long)]
+        all: bool,
+    },
     /// List the def-use pairs of classes, without running anything
     Pairs {
         /// The form of the result [default: text]
@@ -194,6 +208,7 @@ impl Command {
             | Self::Check { result, .. }
             | Self::Explain { result, .. }
             | Self::Graph { result, .. }
+            | Self::Suspects { result, .. }
             | Self::Pairs { result, .. } => Some(result),
             _ => None,
         }

@@ -9,6 +9,7 @@ mod merge;
 mod pairs;
 mod report;
 mod run;
+mod suspects;
 mod views;
 
 pub use agent::agent;
@@ -19,6 +20,7 @@ pub use merge::merge;
 pub use pairs::pairs;
 pub use report::report;
 pub use run::run;
+pub use suspects::suspects;
 pub use views::{explain, graph};
 
 use crate::reporting::build_report;

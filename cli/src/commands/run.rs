@@ -20,6 +20,9 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     let lock = store.lock()?;
     let earlier = if settings.append { stored::completed(store.load_locked(&lock)?)? } else { None };
     let session = store.start_run(&lock, &project)?;
+    if settings.per_test {
+        session.ask_per_test(&project)?;
+    }
     let (launch, ending) = execute(settings, words, &session).inspect_err(|_| store.abandon(&session))?;
     match conclude(settings, &store, &lock, &session, &launch, &ending, earlier) {
         Err(error) if ending.code == 0 => return Err(error),

@@ -41,7 +41,9 @@ impl Destination {
                 flags_only(&format.or(in_file), &result.output)
             }
             Command::Merge { format, .. } => flags_only(format, &None),
-            Command::Explain { format, result, .. } => flags_only(format, &result.output),
+            Command::Explain { format, result, .. } | Command::Suspects { format, result, .. } => {
+                flags_only(format, &result.output)
+            }
             Command::Graph { format, result, .. } => {
                 let format = format.or(in_file.filter(|it| [Format::Dot, Format::Svg].contains(it)));
                 flags_only(&format.or(Some(Format::Dot)), &result.output)

@@ -30,6 +30,7 @@ pub struct SettingsFile {
     pub criterion: Option<Criterion>,
     pub p_use: Option<PUse>,
     pub route: Option<Route>,
+    pub per_test: bool,
     pub append: bool,
     pub diff: Option<String>,
     #[serde(deserialize_with = "gates")]

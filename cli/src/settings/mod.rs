@@ -36,6 +36,7 @@ pub struct Settings {
     pub criterion: Criterion,
     pub p_use: PUseRule,
     pub route: Route,
+    pub per_test: bool,
     pub append: bool,
     /// The git revision since which changes count, for the commands that take one.
     pub diff: Option<String>,
@@ -54,11 +55,12 @@ impl Settings {
         let (all, criterion, counting) = match &arguments.command {
             Command::Report { all, criterion, counting, .. } => (*all, *criterion, Some(counting)),
             Command::Check { all, counting, .. } => (*all, None, Some(counting)),
+            Command::Suspects { all, .. } => (*all, None, None),
             _ => (false, None, None),
         };
-        let (route, append) = match arguments.command {
-            Command::Run { route, append, .. } => (route, append),
-            _ => (None, false),
+        let (route, per_test, append) = match arguments.command {
+            Command::Run { route, per_test, append, .. } => (route, per_test, append),
+            _ => (None, false, false),
         };
         let (min, allow_incomplete) = match &arguments.command {
             Command::Check { min, allow_incomplete, .. } => (min.clone(), *allow_incomplete),
@@ -88,6 +90,7 @@ impl Settings {
                 Some(PUse::AnyEdge) | None => PUseRule::AnyEdge,
             },
             route: route.or(file.route).unwrap_or_default(),
+            per_test: per_test || file.per_test,
             append: append || file.append,
             diff: counting.and_then(|it| it.diff.clone().or(file.diff)),
             min: if min.is_empty() { file.min } else { min },

@@ -81,6 +81,14 @@ fn method<'r>(report: &'r Report, class: &'r ClassReport, method: &'r MethodRepo
     }
 }
 
+pub(crate) fn lone_pair(
+    class: &ClassReport,
+    method: &MethodReport,
+    of: &PairReport,
+) -> impl serde::Serialize {
+    pair(&class.definitions[of.definition], method, of)
+}
+
 fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &PairReport) -> PairJson<'r> {
     PairJson {
         id: format!("{:08x}", pair.id),

@@ -68,7 +68,11 @@ public final class DucatProbes___ {
             return;
         }
         try {
-            LIVE[index] |= DucatRuntime.record(firstSite + index, bits);
+            int seen = DucatRuntime.record(firstSite + index, bits);
+            // In a run that tells tests apart, only the agent writes the array.
+            if (seen != 0) {
+                LIVE[index] |= seen;
+            }
         } catch (StackOverflowError noRoom) {
             // A native call needs more stack than the program's own. No call is possible here either.
             long event = (long) (firstSite + index) << 32 | bits & 0xFFFFFFFFL;

@@ -1,9 +1,13 @@
 //! The JNI calls that the agent makes. A Java exception becomes `None` and never reaches the program.
 
+mod objects;
+
+pub use objects::{Global, Ints, Object};
+
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 
-use jni_sys::{JNIEnv, JNINativeInterface__1_2, jclass, jint, jobject};
+use jni_sys::{JNIEnv, JNINativeInterface__1_2, jclass, jint};
 
 /// A thread's JNI environment, during one call from the JVM. The JVM frees its references afterwards.
 #[derive(Clone, Copy)]
@@ -60,31 +64,5 @@ impl Jni {
             .attempt(|jni| unsafe { (jni.GetStaticFieldID)(self.0, class, name.as_ptr(), c"I".as_ptr()) })?;
         // SAFETY: the field is this class's and is an int.
         self.attempt(|jni| unsafe { (jni.SetStaticIntField)(self.0, class, field, value) })
-    }
-
-    /// The path in the URL that a class comes from. It reads fields, since a method could load classes.
-    ///
-    /// # Safety
-    /// `protection_domain` is null or a live reference.
-    pub unsafe fn code_location(self, protection_domain: jobject) -> Option<String> {
-        let way = [
-            (c"codesource", c"Ljava/security/CodeSource;"),
-            (c"location", c"Ljava/net/URL;"),
-            (c"path", c"Ljava/lang/String;"),
-        ];
-        let present = |object: jobject| (!object.is_null()).then_some(object);
-        // SAFETY: each object is live and not null, and each field is looked up in its object's class.
-        unsafe {
-            let path = way.iter().try_fold(present(protection_domain)?, |object, (name, descriptor)| {
-                let class = self.attempt(|jni| (jni.GetObjectClass)(self.0, object))?;
-                let field =
-                    self.attempt(|jni| (jni.GetFieldID)(self.0, class, name.as_ptr(), descriptor.as_ptr()))?;
-                present(self.attempt(|jni| (jni.GetObjectField)(self.0, object, field))?)
-            })?;
-            let length = self.attempt(|jni| (jni.GetStringLength)(self.0, path))?;
-            let mut text = vec![0; usize::try_from(length).ok()?];
-            self.attempt(|jni| (jni.GetStringRegion)(self.0, path, 0, length, text.as_mut_ptr()))?;
-            Some(String::from_utf16_lossy(&text))
-        }
     }
 }

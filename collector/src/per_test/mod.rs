@@ -1,0 +1,109 @@
+//! Which tests observed which facts. These types are stored, so they must not change.
+
+mod timeline;
+
+pub use timeline::Boundary;
+pub(crate) use timeline::Timeline;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use ducat_analysis::Fact;
+use ducat_instrumenter::ClassId;
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Test {
+    /// As in `shop.CartTest#adds[2]`.
+    pub name: String,
+    pub outcome: TestOutcome,
+    /// Whether another test ran at the same time, so that either may have covered what both are given.
+    pub overlapped: bool,
+}
+
+/// Of two runs of one test, the later variant counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum TestOutcome {
+    /// An assumption did not hold.
+    Aborted,
+    Passed,
+    /// Its JVM ended before it did.
+    Unfinished,
+    Failed,
+}
+
+impl TestOutcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Aborted => "aborted",
+            Self::Unfinished => "unfinished",
+        }
+    }
+}
+
+/// Facts of one class that the same tests observed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Testimony {
+    /// Indexes into [`Tests::list`].
+    pub tests: RoaringBitmap,
+    /// Each with the position of its method in the class file.
+    pub facts: Vec<(u16, Fact)>,
+}
+
+impl Eq for Testimony {}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tests {
+    /// No two have the same name.
+    pub list: Vec<Test>,
+    pub classes: BTreeMap<ClassId, Vec<Testimony>>,
+}
+
+impl Tests {
+    /// Tests of one name become one.
+    pub(crate) fn add(&mut self, other: Self) {
+        let mut known: HashMap<_, _> = self.list.iter().map(|test| test.name.clone()).zip(0..).collect();
+        let join = |test: Test| {
+            let index = *known.entry(test.name.clone()).or_insert_with(|| {
+                self.list.push(test.clone());
+                self.list.len() as u32 - 1
+            });
+            let joined = &mut self.list[index as usize];
+            joined.outcome = joined.outcome.max(test.outcome);
+            joined.overlapped |= test.overlapped;
+            index
+        };
+        let indexes: Vec<u32> = other.list.into_iter().map(join).collect();
+        let keeps_indexes = indexes.iter().copied().eq(0..indexes.len() as u32);
+        for (class, testimonies) in other.classes {
+            let known = self.classes.entry(class).or_default();
+            let earlier = known.len();
+            for mut testimony in testimonies {
+                testimony.tests.remove_range(indexes.len() as u32..);
+                if !keeps_indexes {
+                    testimony.tests = testimony.tests.iter().map(|test| indexes[test as usize]).collect();
+                    testimony.tests.optimize();
+                }
+                if !known[..earlier].contains(&testimony) {
+                    known.push(testimony);
+                }
+            }
+        }
+    }
+
+    /// Drops what is known of the tests that have run again in `later`.
+    pub(crate) fn give_way_to(&mut self, later: &Self) {
+        let names: HashSet<_> = later.list.iter().map(|test| &test.name).collect();
+        let mut repeated = RoaringBitmap::new();
+        for (index, test) in (0..).zip(&mut self.list).filter(|(_, test)| names.contains(&test.name)) {
+            (test.outcome, test.overlapped) = (TestOutcome::Aborted, false);
+            repeated.insert(index);
+        }
+        for testimonies in self.classes.values_mut() {
+            testimonies.iter_mut().for_each(|testimony| testimony.tests -= &repeated);
+            testimonies.retain(|testimony| !testimony.tests.is_empty());
+        }
+    }
+}
