@@ -1,12 +1,18 @@
 //! Times plain runs, JaCoCo and ducat side by side. It is no test, and CI does not run it.
 
+mod chart;
+mod faults;
 mod race;
+mod scaling;
 mod suites;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/e2e/support/mod.rs"]
 mod support;
 mod tools;
 mod workloads;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
 
 use clap::Parser;
 
@@ -16,7 +22,7 @@ use support::Jdk;
 /// Compares the cost of ducat with that of JaCoCo
 #[derive(Parser)]
 struct Options {
-    /// Groups (suites, workloads, tools) or single entries (cli, guava, startup, lang...)
+    /// Groups (suites, workloads, tools, slow-suites, faults) or single entries (cli, guava, startup, lang...)
     #[arg(default_values = ["suites", "workloads", "tools"])]
     names: Vec<String>,
     /// How often each contender runs
@@ -25,6 +31,14 @@ struct Options {
     /// JDKs from tests/install-toolchains, in place of the one on the PATH
     #[arg(long, value_delimiter = ',')]
     jdk: Vec<u32>,
+    /// Also run the suites with `--per-test`
+    #[arg(long)]
+    per_test: bool,
+    /// Draw the suites and workloads of the last JDK into this SVG file
+    #[arg(long)]
+    chart: Option<PathBuf>,
+    #[arg(skip)]
+    results: RefCell<Vec<race::Result>>,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -36,7 +50,7 @@ impl Options {
     }
 
     fn run(&self, race: Race) {
-        race.run(self.rounds);
+        self.results.borrow_mut().push(race.run(self.rounds));
     }
 }
 
@@ -47,9 +61,17 @@ fn main() {
         jdks.push(Jdk::default());
     }
     for jdk in &jdks {
+        options.results.take();
         race::print_heading(jdk);
         suites::run(&options, jdk);
         workloads::run(&options, jdk);
         tools::run(&options, jdk);
+        scaling::run(&options);
+        workloads::compare_compilations(&options, jdk);
+        faults::run(&options, jdk);
+    }
+    if let Some(path) = &options.chart {
+        let svg = chart::svg("Time added to the plain run", &options.results.borrow());
+        std::fs::write(support::repository("").join(path), svg).unwrap();
     }
 }

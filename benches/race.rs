@@ -13,7 +13,20 @@ const JACOCO_AGENT: &str = "org.jacoco:org.jacoco.agent:0.8.16:runtime";
 
 pub struct Race {
     name: String,
-    contenders: Vec<(&'static str, Command)>,
+    contenders: Vec<(String, Command)>,
+    /// Folders to delete before each lap.
+    outputs: Vec<PathBuf>,
+}
+
+pub struct Result {
+    pub name: String,
+    best_seconds: Vec<(String, f64)>,
+}
+
+impl Result {
+    pub fn best(&self, contender: &str) -> Option<f64> {
+        self.best_seconds.iter().find(|it| it.0 == contender).map(|it| it.1)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -36,8 +49,18 @@ pub fn print_heading(jdk: &Jdk) {
 }
 
 impl Race {
-    pub fn new(name: &str, contenders: Vec<(&'static str, Command)>) -> Self {
-        Self { name: name.into(), contenders }
+    pub fn new(name: &str, contenders: Vec<(&str, Command)>) -> Self {
+        let contenders = contenders.into_iter().map(|(name, command)| (name.into(), command)).collect();
+        Self { name: name.into(), contenders, outputs: Vec::new() }
+    }
+
+    pub fn clearing(self, outputs: Vec<PathBuf>) -> Self {
+        Self { outputs, ..self }
+    }
+
+    pub fn with(mut self, name: &str, command: Command) -> Self {
+        self.contenders.push((name.into(), command));
+        self
     }
 
     /// One `java` command: plain, under JaCoCo's agent, and under the whole of `ducat run`.
@@ -59,12 +82,13 @@ impl Race {
         Self::new(name, vec![("plain", plain), ("JaCoCo", jacoco), ("ducat", ducat)])
     }
 
-    pub fn run(mut self, rounds: usize) {
+    pub fn run(mut self, rounds: usize) -> Result {
         let output = tempfile::NamedTempFile::new().unwrap();
         let count = self.contenders.len();
         let mut laps = vec![Vec::new(); count];
         // Each round starts with another contender, so that none always follows the same one.
         for turn in (0..rounds).flat_map(|round| (round..round + count).map(move |turn| turn % count)) {
+            self.outputs.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
             laps[turn].push(lap(&mut self.contenders[turn].1, output.path()));
         }
         laps.iter_mut().for_each(|laps| laps.sort_by(|one, other| one.seconds.total_cmp(&other.seconds)));
@@ -88,6 +112,8 @@ impl Race {
                     .map_or(String::new(), |(own, first)| format!("{:.2}", own / first)),
             );
         }
+        let best = self.contenders.into_iter().zip(laps).map(|((name, _), laps)| (name, laps[0].seconds));
+        Result { name: self.name, best_seconds: best.collect() }
     }
 }
 

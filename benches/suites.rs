@@ -23,9 +23,46 @@ const SUITES: [(&str, &str, &str, &str); 7] = [
 const LEFT_OUT: &str =
     ".*(Abstract|Performance|DnsStringLookup|UrlStringLookup|WithInterpolatorStringLookup)Test";
 
+pub struct Suite {
+    pub sandbox: Sandbox,
+    pub coordinates: &'static str,
+    pub class_path: String,
+    /// Those of `java`.
+    pub arguments: Vec<String>,
+}
+
 pub fn run(options: &Options, jdk: &Jdk) {
-    for (_, name, coordinates, package) in SUITES.into_iter().filter(|suite| options.wants(suite.0, suite.1))
-    {
+    for (_, name, _, package) in SUITES.into_iter().filter(|suite| options.wants(suite.0, suite.1)) {
+        let Suite { sandbox, arguments, .. } = &Suite::named(name, jdk);
+        let packages = format!("org.apache.commons.{package}.*");
+        let words: Vec<_> = arguments.iter().map(String::as_str).collect();
+        let race = Race::of_java(name, sandbox, &packages, &["target/classes".into()], &words);
+        if !options.per_test {
+            options.run(race);
+            continue;
+        }
+        let mut per_test = sandbox.ducat_command(&["run", "--per-test", "--data", "per-test"]);
+        per_test.args(["--classes", "target/classes", "--"]).arg(jdk.path_of("java")).args(arguments);
+        options.run(race.with("ducat --per-test", per_test));
+        print_size_of_a_test(name, sandbox);
+    }
+}
+
+fn print_size_of_a_test(name: &str, sandbox: &Sandbox) {
+    let [without, with] =
+        [".ducat", "per-test"].map(|data| sandbox.read(&format!("{data}/coverage.bin")).len());
+    let suspects = sandbox.ducat(&["suspects", "--data", "per-test", "--format", "json"]).succeeds().stdout;
+    let passed =
+        serde_json::from_str::<serde_json::Value>(&suspects).unwrap()["tests"]["passed"].as_u64().unwrap();
+    println!(
+        "| {name} | {} bytes for each of {passed} passed tests | | | | | | |",
+        (with - without) as u64 / passed
+    );
+}
+
+impl Suite {
+    pub fn named(name: &str, jdk: &Jdk) -> Self {
+        let (_, _, coordinates, _) = SUITES.into_iter().find(|suite| suite.1 == name).unwrap();
         let sandbox = Sandbox::new().on(jdk);
         let jars = maven::jars(&[coordinates, &format!("{coordinates}:tests")]);
         // Tests open their resources by path, in the sources and in the build's output.
@@ -59,8 +96,8 @@ pub fn run(options: &Options, jdk: &Jdk) {
             "-N",
             LEFT_OUT,
         ]);
-        let packages = format!("org.apache.commons.{package}.*");
-        options.run(Race::of_java(name, &sandbox, &packages, &["target/classes".into()], &arguments));
+        let arguments = arguments.into_iter().map(String::from).collect();
+        Self { sandbox, coordinates, class_path, arguments }
     }
 }
 

@@ -1,10 +1,11 @@
 //! What the tools themselves cost: in an idle JVM, and on many classes.
 
 use std::fs;
+use std::path::PathBuf;
 
 use crate::Options;
 use crate::race::{Race, jacoco_agent};
-use crate::support::{Jdk, Run, files_under, maven, till};
+use crate::support::{Jdk, Run, cached, files_under, maven, till};
 use crate::workloads::LIBRARIES;
 
 const JACOCO_CLI: &str = "org.jacoco:org.jacoco.cli:0.8.16:nodeps";
@@ -36,16 +37,21 @@ fn startup(options: &Options, jdk: &Jdk) {
     Race::new("startup", contenders).run(options.rounds * 8);
 }
 
+/// The place in its package, and the file, of each of 8,000 classes.
+pub fn library_classes() -> Vec<(PathBuf, PathBuf)> {
+    let folder = cached(&format!("{LIBRARIES:?} {MORE_LIBRARIES:?}"), |folder| {
+        for jar in [maven::jars(&LIBRARIES), maven::jars(&MORE_LIBRARIES)].concat() {
+            zip::ZipArchive::new(fs::File::open(jar).unwrap()).unwrap().extract(folder).unwrap();
+        }
+        fs::remove_dir_all(folder.join("META-INF")).unwrap();
+    });
+    let with_place = |file: &PathBuf| (file.strip_prefix(&folder).unwrap().into(), file.clone());
+    files_under(&folder, "class")[..MANY_CLASSES].iter().map(with_place).collect()
+}
+
 fn many_classes(options: &Options, jdk: &Jdk) {
     let sandbox = till().on(jdk);
-    for jar in [maven::jars(&LIBRARIES), maven::jars(&MORE_LIBRARIES)].concat() {
-        zip::ZipArchive::new(fs::File::open(jar).unwrap()).unwrap().extract(sandbox.path("all")).unwrap();
-    }
-    fs::remove_dir_all(sandbox.path("all/META-INF")).unwrap();
-    let files = files_under(&sandbox.path("all"), "class");
-    assert!(files.len() >= MANY_CLASSES, "{}", files.len());
-    for file in &files[..MANY_CLASSES] {
-        let place = file.strip_prefix(sandbox.path("all")).unwrap();
+    for (place, file) in library_classes() {
         sandbox.write(sandbox.path("classes").join(place), fs::read(file).unwrap());
     }
     sandbox.measure(&["shop.Till", "1"]).succeeds();
@@ -54,10 +60,10 @@ fn many_classes(options: &Options, jdk: &Jdk) {
     let race = |name, jacoco_arguments: &[&str], ducat_arguments: &[&str]| {
         let mut jacoco = sandbox.tool("java");
         jacoco.arg("-jar").arg(maven::jar(JACOCO_CLI)).args(jacoco_arguments);
-        options.run(Race::new(
-            name,
-            vec![("JaCoCo", jacoco), ("ducat", sandbox.ducat_command(ducat_arguments))],
-        ));
+        options.run(
+            Race::new(name, vec![("JaCoCo", jacoco), ("ducat", sandbox.ducat_command(ducat_arguments))])
+                .clearing(vec![sandbox.path("theirs"), sandbox.path("ours")]),
+        );
     };
     race(
         "instrument 8,000",

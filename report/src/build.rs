@@ -68,6 +68,7 @@ impl Report {
     /// Among 100,000 pairs, two are likely to have the same 32-bit hash.
     fn make_ids_unique(&mut self) {
         let mut taken = FxHashSet::default();
+        taken.reserve(self.methods().map(|(_, method)| method.pairs.len()).sum());
         for pair in self.classes.iter_mut().flat_map(|class| &mut class.methods).flat_map(|it| &mut it.pairs)
         {
             while !taken.insert(pair.id) {
@@ -121,6 +122,8 @@ fn class_report(
         definitions,
         totals: Totals::default(),
     };
+    report.methods.shrink_to_fit();
+    report.definitions.shrink_to_fit();
     report.recount(options.p_use);
     Ok(report)
 }
@@ -174,7 +177,7 @@ fn method_report(
     }
     if !matches!(method.depth, Depth::Nothing(_)) {
         let judge = |proofs: &Proofs| evidence.judge(proofs, Route::Normal);
-        method.lines.extend(required.lines.iter().filter_map(|line| {
+        method.lines = BTreeMap::from_iter(required.lines.iter().filter_map(|line| {
             let ran = judge(&line.proofs)? || credits.has_line(required.index, line.number);
             Some((line.number, LineReport { status: Status::of(ran), tests: witnesses.of(&line.proofs) }))
         }));
@@ -193,5 +196,10 @@ fn method_report(
         method.blocks.extend(required.blocks.iter().filter_map(piece));
         method.plain_edges.extend(required.plain_edges.iter().filter_map(piece));
     }
+    // A large project has millions of these.
+    method.pairs.shrink_to_fit();
+    method.branches.shrink_to_fit();
+    method.blocks.shrink_to_fit();
+    method.plain_edges.shrink_to_fit();
     Some(method)
 }
