@@ -30,6 +30,8 @@ pub enum Error {
         "'{0}' is no place. Give FILE:LINE, CLASS.METHOD or the id of a pair, as in Cart.java:16 or Cart.price."
     )]
     NoPlace(String),
+    #[error("{0} is a whole file. Add a line, as in {0}:16, or give CLASS.METHOD.")]
+    NoLine(String),
     #[error("'{0}' names no method. Give CLASS.METHOD, as in Cart.price or 'shop.Cart.price(int)'.")]
     NoMethodName(String),
     #[error(
@@ -59,6 +61,9 @@ impl<'r> Target<'r> {
             Some((file, line)) => at_line(report, file, line),
             None if place.len() == 8 && place.bytes().all(|it| it.is_ascii_hexdigit()) => {
                 with_id(report, place)
+            }
+            None if report.classes.iter().any(|class| comes_from(class, place)) => {
+                Err(Error::NoLine(place.into()))
             }
             None if place.contains('.') => {
                 Ok(Self { members: methods(report, place)?, focus: Focus::Method })
@@ -102,6 +107,10 @@ pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
             Error::SeveralVersions { name: name.into(), choices: choices(names(|it| it.0.origin.clone())) }
         }
     })
+}
+
+fn comes_from(class: &ClassReport, file: &str) -> bool {
+    !file.is_empty() && class.source.as_ref().is_some_and(|source| Path::new(source).ends_with(file))
 }
 
 fn with_id<'r>(report: &'r Report, id: &str) -> Result<Target<'r>, Error> {
@@ -148,13 +157,18 @@ fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, 
 
 /// All overloads, unless `name` ends in parameter types or a descriptor.
 fn methods<'r>(report: &'r Report, name: &str) -> Result<Vec<Member<'r>>, Error> {
-    let (path, parameters) = name.split_at(name.find('(').unwrap_or(name.len()));
-    let (class_name, method_name) = path.rsplit_once('.').ok_or_else(|| Error::NoMethodName(name.into()))?;
+    let (path, parameters) = name.split_at(name.rfind('(').unwrap_or(name.len()));
+    // Kotlin and Groovy allow parentheses in a name.
+    overloads(report, path, parameters).or_else(|error| overloads(report, name, "").map_err(|_| error))
+}
+
+fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec<Member<'r>>, Error> {
+    let (class_name, method_name) = path.rsplit_once('.').ok_or_else(|| Error::NoMethodName(path.into()))?;
     let members = members_of(report, class_name);
     let Some(&(first, _)) = members.first() else {
         let is_class = !members_of(report, path).is_empty();
         return Err(if is_class {
-            Error::NoMethodName(name.into())
+            Error::NoMethodName(path.into())
         } else {
             Error::NoClass(class_name.into())
         });

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use annotate_snippets::Renderer;
-use ducat_report::text::{Phrases, location, plural, printable, shortfall, signature};
+use ducat_report::text::{Palette, Phrases, location, plural, printable, shortfall, signature};
 use ducat_report::{Count, Status, TestOutcome, TestReport, TestSet};
 
 use super::matrix::Matrix;
@@ -16,8 +16,8 @@ const TESTS_IN_LIST: usize = 3;
 const TESTS_ALONE: usize = 50;
 
 impl Explanation<'_> {
-    pub fn write_text(&self, coloured: bool, out: &mut impl Write) -> io::Result<()> {
-        let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
+    pub fn write_text(&self, palette: Palette, out: &mut impl Write) -> io::Result<()> {
+        let renderer = if palette == Palette::Ansi { Renderer::styled() } else { Renderer::plain() };
         for (index, method) in self.methods.iter().enumerate() {
             let phrases = Phrases::new(method.class, method.method);
             let heading = format!(

@@ -22,12 +22,15 @@ struct Builder<'r, 'f, 'a> {
     pairs: FxHashMap<u16, Vec<&'r PairReport>>,
     /// By the offset of their decision.
     branches: FxHashMap<u16, Vec<(Turn, Status)>>,
+    /// By the offset of their first instruction.
+    blocks: FxHashMap<u16, Status>,
     /// The p-uses of each decision.
     tested: FxHashMap<usize, Vec<&'f Use>>,
 }
 
 impl<'r> Graph<'r> {
     pub(crate) fn of_flow(flow: &Flow, class: &'r ClassReport, method: &'r MethodReport) -> Self {
+        let own_blocks = method.blocks.iter().filter(|block| usize::from(block.method) == method.index);
         let builder = Builder {
             flow,
             class,
@@ -35,6 +38,7 @@ impl<'r> Graph<'r> {
             shown: Shown::of(flow),
             pairs: grouped(method.pairs.iter().map(|pair| (pair.read.offset, pair))),
             branches: grouped(method.branches.iter().map(|&branch| (branch.0.decision.offset, branch))),
+            blocks: own_blocks.map(|block| (block.offset, block.status)).collect(),
             tested: grouped(flow.uses.iter().filter_map(|read| Some((read.decision?, read)))),
         };
         let (mut nodes, mut links) = (vec![builder.entry()], builder.plain_links(0, [0]));
@@ -43,7 +47,6 @@ impl<'r> Graph<'r> {
             links.extend(builder.exceptions(nodes.len(), block));
             nodes.push(builder.node(block));
         }
-        mark_unreached(&mut nodes, &links);
         Self { class, method, nodes, links }
     }
 }
@@ -72,12 +75,17 @@ impl<'r> Builder<'r, '_, '_> {
             (flow.is_own(at) && !variable.is_inlined).then_some((at, access))
         }));
         accesses.sort_by_key(|&(at, _)| at);
-        let status =
-            lines.iter().filter_map(|line| self.method.lines.get(line)).map(|line| line.status).max();
+        let first = block.labels.clone().find(|&at| flow.is_own(at));
+        let status = first.and_then(|at| self.blocks.get(&self.original_offset(at))).copied().or_else(|| {
+            // The report counts it with another block. That its lines ran does not show that it did.
+            let statuses =
+                lines.iter().filter_map(|line| self.method.lines.get(line)).map(|line| line.status);
+            statuses.max().filter(|&status| status != Status::Covered)
+        });
         Node {
             offset: Some(flow.method.offset(block.labels.start)),
             lines: lines.into_iter().collect(),
-            status: status.filter(|&status| status != Status::Covered),
+            status,
             accesses: accesses.into_iter().map(|(_, access)| access).collect(),
         }
     }
@@ -184,17 +192,4 @@ fn grouped<K: Eq + std::hash::Hash, V>(entries: impl Iterator<Item = (K, V)>) ->
     let mut groups = FxHashMap::<K, Vec<V>>::default();
     entries.for_each(|(key, value)| groups.entry(key).or_default().push(value));
     groups
-}
-
-/// A block that shares its line with one that ran is still missed if every way into it is.
-fn mark_unreached(nodes: &mut [Node], links: &[Link]) {
-    let ways_in = grouped(links.iter().map(|link| (link.to, link)));
-    for index in 1..nodes.len() {
-        let is_missed = |link: &&Link| [link.status, nodes[link.from].status].contains(&Some(Status::Missed));
-        if nodes[index].status.is_none()
-            && ways_in.get(&index).is_some_and(|links| links.iter().all(is_missed))
-        {
-            nodes[index].status = Some(Status::Missed);
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 const ORDERING_SWEEPS: usize = 3;
 const PLACING_SWEEPS: usize = 12;
+const STRAIGHTENING_SWEEPS: usize = 4;
 const GAP: f32 = 22.0;
 
 #[derive(Default)]
@@ -17,8 +18,8 @@ pub(super) struct Cell {
     pub below: Vec<usize>,
 }
 
-/// Sets the `x` of each cell, so that the leftmost starts at 0.
-pub(super) fn arrange(cells: &mut [Cell]) {
+/// Sets the `x` of each cell, so that the leftmost starts at 0. Each of `chains` is the cells of one edge.
+pub(super) fn arrange(cells: &mut [Cell], chains: &[Vec<usize>]) {
     let mut layers = first_order(cells);
     layers.iter().for_each(|layer| number(cells, layer));
     for sweep in 0..ORDERING_SWEEPS {
@@ -37,6 +38,7 @@ pub(super) fn arrange(cells: &mut [Cell]) {
             place(cells, layer, wanted);
         });
     }
+    straighten(cells, &layers, chains);
     let left = cells.iter().map(|cell| cell.x - cell.width / 2.0).fold(f32::INFINITY, f32::min);
     cells.iter_mut().for_each(|cell| cell.x -= left);
 }
@@ -104,4 +106,31 @@ fn place(cells: &mut [Cell], layer: &[usize], wanted: Vec<f32>) {
     }
     let shifts = pools.iter().flat_map(|pool| std::iter::repeat_n(pool.shift, pool.count));
     layer.iter().zip(shifts).for_each(|(&cell, shift)| cells[cell].x += shift);
+}
+
+/// Gives each edge as few bends as the room beside its cells allows.
+fn straighten(cells: &mut [Cell], layers: &[Vec<usize>], chains: &[Vec<usize>]) {
+    let mut neighbours = vec![(None, None); cells.len()];
+    for pair in layers.iter().flat_map(|layer| layer.windows(2)) {
+        (neighbours[pair[0]].1, neighbours[pair[1]].0) = (Some(pair[1]), Some(pair[0]));
+    }
+    for chain in std::iter::repeat_n(chains, STRAIGHTENING_SWEEPS).flatten() {
+        let mut rest = chain.as_slice();
+        while let Some(&first) = rest.first() {
+            let (mut least, mut most, mut count) = (f32::NEG_INFINITY, f32::INFINITY, 0);
+            for &cell in rest {
+                let distance = |other: usize| (cells[other].width + cells[cell].width) / 2.0 + GAP;
+                let (left, right) = neighbours[cell];
+                let left = left.map_or(least, |it| least.max(cells[it].x + distance(it)));
+                let right = right.map_or(most, |it| most.min(cells[it].x - distance(it)));
+                if count > 0 && left > right {
+                    break;
+                }
+                (least, most, count) = (left, right, count + 1);
+            }
+            let x = cells[first].x.max(least).min(most);
+            rest[..count].iter().for_each(|&cell| cells[cell].x = x);
+            rest = &rest[count..];
+        }
+    }
 }

@@ -4,7 +4,7 @@
 use super::layers::{self, Cell};
 
 /// The room between two layers, in which edges bend.
-const BEND: f32 = 20.0;
+const BEND: f32 = 24.0;
 /// The room beside a node for an edge to itself.
 const LOOP_WIDTH: f32 = 28.0;
 const PORT_GAP: f32 = 16.0;
@@ -60,7 +60,7 @@ impl Layout {
                 *chain = grid.add(wire);
             }
         }
-        layers::arrange(&mut grid.cells);
+        layers::arrange(&mut grid.cells, &chains);
         grid.stack();
         let corner = |cell: &Cell| Point { x: cell.x - cell.width / 2.0, y: grid.tops[cell.layer] };
         let corners: Vec<_> = grid.cells[..nodes.len()].iter().map(corner).collect();

@@ -36,7 +36,7 @@ struct Node<'r> {
     offset: Option<u16>,
     /// In ascending order.
     lines: Vec<u16>,
-    /// Set when its lines or the branches into it show that it never ran, or that it is ignored.
+    /// `None` if the report does not tell.
     status: Option<Status>,
     /// In code order.
     accesses: Vec<Access<'r>>,

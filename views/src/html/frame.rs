@@ -85,7 +85,7 @@ fn caveats(site: &Site) -> Markup {
             p.notice { "The run is incomplete, so code that ran may show as missed." }
         }
         @if let Some(diff) = &site.report.diff {
-            p.notice { "Only what changed since " (printable(&diff.revision)) " is counted." }
+            p.notice { (printable(&diff.to_string())) " is counted." }
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ducat_report::ClassReport;
 use ducat_report::text::printable;
+use ducat_report::{ClassReport, Report};
 use maud::html;
 use serde::Serialize;
 
@@ -60,7 +60,7 @@ fn data(site: &Site, pages: &[Page]) -> Data {
         let group = |((module, package), classes): ((String, String), Vec<_>)| {
             let row = Row::new(
                 if package.is_empty() { &module } else { &package },
-                super::table::totals_of(&classes),
+                Report::totals_of(&classes),
                 &criteria,
             );
             Group { row, module, package, methods: Vec::new() }

@@ -48,7 +48,8 @@ pub struct Site<'s> {
 
 impl Site<'_> {
     /// Writes the site into `folder`, removes the pages that an earlier one left, and gives its front page.
-    pub fn write(&self, folder: &Path) -> Result<PathBuf, Error> {
+    /// `on_class` is called once for each class, as it is done.
+    pub fn write(&self, folder: &Path, on_class: impl Fn() + Sync) -> Result<PathBuf, Error> {
         let (folder, pages) = (Folder::at(folder)?, Page::all(self.report));
         let tests = self.report.tests.iter().map(|test| (&test.name, test.outcome.name(), test.overlapped));
         folder.write_part("style.css", &[STYLE, crate::graph::STYLE].concat())?;
@@ -57,6 +58,7 @@ impl Site<'_> {
         folder.write_part("tests.js", &frame::script("ducatTests", &tests.collect::<Vec<_>>()))?;
         pages.par_iter().try_for_each(|page| {
             let (html, graphs) = page.render(self);
+            page.classes.iter().for_each(|_| on_class());
             folder.write_part(&page.file(), &html)?;
             folder.write_part(&page.graphs_file(), &frame::script("ducatGraphs", &graphs))
         })?;

@@ -75,7 +75,7 @@ impl<'r> Page<'r> {
                 section #code tabindex="-1" aria-label="Source" { (listing::render(source.as_ref(), &details)) }
                 aside #panel tabindex="-1" aria-label="Explanation" {
                     div.tools {
-                        button #previous aria-keyshortcuts="p" { "Previous gap " kbd { "p" } }
+                        button #previous aria-label="Previous gap" aria-keyshortcuts="p" { "Previous " kbd { "p" } }
                         button #next aria-keyshortcuts="n" { "Next gap " kbd { "n" } }
                         output #position {}
                     }
@@ -88,7 +88,7 @@ impl<'r> Page<'r> {
             title: title(&self.path, &self.classes),
             parts: "",
             trail: self.trail(site),
-            totals: super::table::totals_of(&self.classes),
+            totals: Report::totals_of(&self.classes),
             scripts: &["tests.js", "source.js"],
         };
         (frame.around(site, content, &details.data), details.graphs)

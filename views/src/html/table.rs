@@ -52,25 +52,10 @@ fn ignored(methods: &[MethodReport]) -> Option<String> {
     let pairs = || methods.iter().flat_map(|method| &method.pairs).map(|pair| pair.status);
     let is_ignored = |status: &Status| *status == Status::Ignored;
     match (lines().filter(is_ignored).count(), pairs().filter(is_ignored).count()) {
+        _ if methods.iter().all(|method| method.ignored) => Some("ignored".into()),
         (0, 0) => None,
         _ if lines().chain(pairs()).all(|status| is_ignored(&status)) => Some("ignored".into()),
         (lines, 0) => Some(format!("{} ignored", plural(lines, "line"))),
         (_, pairs) => Some(format!("{} ignored", plural(pairs, "pair"))),
     }
-}
-
-/// A line that several classes of a source file share counts once.
-pub(super) fn totals_of(classes: &[&ClassReport]) -> Totals {
-    let (mut totals, mut lines) = (Totals::default(), rustc_hash::FxHashMap::<_, bool>::default());
-    for class in classes {
-        Criterion::ALL.into_iter().for_each(|criterion| totals[criterion] += class.totals[criterion]);
-        let counted =
-            class.methods.iter().flat_map(|it| &it.lines).filter(|(_, it)| it.status != Status::Ignored);
-        for (number, line) in counted {
-            *lines.entry((class.source.as_ref().unwrap_or(&class.name), number)).or_default() |=
-                line.status == Status::Covered;
-        }
-    }
-    totals[Criterion::Line] = ducat_report::Count::of(lines.into_values());
-    totals
 }

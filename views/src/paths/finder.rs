@@ -49,9 +49,9 @@ impl<'f, 'a> Finder<'f, 'a> {
         let reads = self.uses.get(&pair.read.offset).map_or(&[][..], Vec::as_slice);
         let goals: Vec<_> = reads.iter().map(|read| read.at).collect();
         let mut steps = vec![self.definition_step(definition)];
-        if let Some(way) = searched.search.way_to(&self.roads, &goals) {
-            steps.extend(self.steps(way));
-        }
+        let way = searched.search.way_to(&self.roads, &goals);
+        debug_assert!(way.is_some(), "{}.{}: no path for {pair:?}", self.class.name, self.method.name);
+        steps.extend(self.steps(way.unwrap_or_default()));
         let sentence = format!("read {} at {}", definition.variable, place(pair.read.line, pair.read.offset));
         steps.push(Step { kind: StepKind::Use, line: pair.read.line, sentence: sentence.into() });
         steps.extend(pair.turn.and_then(|turn| self.turn(turn)));

@@ -28,15 +28,19 @@ impl<'s> Anchors<'s> {
             let key = (flow.variables[variable].name.as_str(), flow.method.lines[at], access);
             offsets.entry(key).or_default().insert(flow.method.offset(flow.first_copy(at)));
         }
-        let name = match method.name.as_str() {
-            "<init>" => class.name.rsplit(['.', '$']).next().unwrap_or_default(),
-            name => name,
+        let header = match method.name.as_str() {
+            "<init>" => source.header(
+                class.name.rsplit(['.', '$']).next().unwrap_or_default(),
+                method.line.into(),
+                true,
+            ),
+            name => source.header(name, method.line.into(), false),
         };
-        Self { source, method, header: source.header(name, method.line.into()), offsets }
+        Self { source, method, header, offsets }
     }
 
     pub fn header_line(&self) -> Option<u16> {
-        self.source.line_at(self.source.tokens[self.header?].span.start).try_into().ok()
+        self.source.line_of(self.header?).try_into().ok()
     }
 
     /// On entry, that is a parameter's declaration, and the method's name for anything else.

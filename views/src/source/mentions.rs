@@ -34,23 +34,26 @@ impl Source {
     }
 
     /// The name in the header of a method whose code starts on `line`.
-    pub(super) fn header(&self, name: &str, line: usize) -> Option<usize> {
+    pub(super) fn header(&self, name: &str, line: usize, is_constructor: bool) -> Option<usize> {
         let declares = |&token: &usize| {
-            let before = self.word(token.wrapping_sub(1));
+            let (before, opens) = (token.wrapping_sub(1), self.word(token + 1) == "(");
             self.word(token) == name
-                && matches!(self.word(token + 1), "(" | "[" | ":" | "=" | "<")
-                && !matches!(before, "new" | "return" | "=" | "(" | "," | "->" | "!" | "+" | "?" | ":")
-                // Kotlin's extensions have a receiver there.
-                && (before != "." || self.word(token.wrapping_sub(3)) == "fun")
+                && match self.word(before) {
+                    "class" | "def" | "fun" => true,
+                    // Kotlin's extensions have a receiver there.
+                    "." => self.tokens_on(self.line_of(token)).any(|it| it < token && self.word(it) == "fun"),
+                    "new" => false,
+                    _ if is_constructor => opens,
+                    word => opens && (word == "void" || self.is_declared(token)),
+                }
         };
         self.lines_up_from(line).find_map(|line| self.tokens_on(line).find(declares))
     }
 
     /// The declaration of a parameter in the header that starts at `header`.
     pub(super) fn parameter(&self, variable: &str, header: usize) -> Option<usize> {
-        let line_of = |token: usize| self.line_at(self.tokens[token].span.start);
         let is_in_header = |&token: &usize| {
-            !matches!(self.word(token), "{" | ";" | "}") && line_of(token) < line_of(header) + REACH
+            !matches!(self.word(token), "{" | ";" | "}") && self.line_of(token) < self.line_of(header) + REACH
         };
         (header + 1..self.tokens.len()).take_while(is_in_header).find(|&token| self.mentions(token, variable))
     }
@@ -149,9 +152,20 @@ mod tests {
     }
 
     #[test]
+    fn a_namesake_in_the_first_statement_is_not_the_header() {
+        for statement in ["int add = 1;", "add(1, 2);", "return a > add(1);", "if (a) add(1);", "b.add(1);"] {
+            let text = format!("List<T> add(int a) {{\n{statement}");
+            assert!(
+                marked(&text, |it| it.header("add", 2, false)).starts_with("List<T> [add]"),
+                "{statement}"
+            );
+        }
+    }
+
+    #[test]
     fn parameters_are_found_in_headers() {
         let text = "int sum(int a,\n  int b) {\n  return sum(b, a);";
-        let found = marked(text, |it| it.parameter("b", it.header("sum", 3)?));
+        let found = marked(text, |it| it.parameter("b", it.header("sum", 3, false)?));
         assert_eq!(found, "int sum(int a,\n  int [b]) {\n  return sum(b, a);");
         assert_eq!(
             marked("f(x, (x, y) -> g(x))", |it| it.lambda_parameter("x", 1)),

@@ -70,6 +70,10 @@ impl Source {
         self.starts.partition_point(|&start| start <= offset)
     }
 
+    fn line_of(&self, token: usize) -> usize {
+        self.line_at(self.tokens[token].span.start)
+    }
+
     /// The text of a token, or nothing if there is no such token.
     fn word(&self, token: usize) -> &str {
         self.tokens.get(token).map_or("", |token| &self.text[token.span.clone()])

@@ -5,7 +5,7 @@ use ducat_views::explain::Explanation;
 use ducat_views::target::Target;
 
 use crate::arguments::Format;
-use crate::commands::build_report;
+use crate::reporting::build_report;
 use crate::settings::Settings;
 use crate::{stored, terminal};
 
@@ -14,10 +14,8 @@ pub fn explain(settings: &Settings, place: &str) -> Result<()> {
     let report = build_report(settings, &coverage, &|class| selection.has(class));
     let explanation = Explanation::of(&Target::find(&report, place)?, &report, &coverage);
     let output = settings.output.as_deref();
-    let is_coloured =
-        output.is_none() && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
     terminal::write_result(output, |out| match settings.format {
         Format::Json => explanation.write_json(out),
-        _ => explanation.write_text(is_coloured, out),
+        _ => explanation.write_text(terminal::palette(output), out),
     })
 }

@@ -7,7 +7,7 @@ use ducat_views::graph::Graph;
 use ducat_views::target;
 
 use crate::arguments::Format;
-use crate::commands::build_report;
+use crate::reporting::build_report;
 use crate::settings::Settings;
 use crate::{stored, terminal};
 

@@ -5,6 +5,7 @@ use ducat_collector::Coverage;
 use ducat_report::Report;
 use ducat_views::html::Site;
 
+use crate::progress::Progress;
 use crate::settings::Settings;
 use crate::terminal;
 
@@ -13,8 +14,10 @@ pub fn write_site(settings: &Settings, coverage: &Coverage, report: &Report) -> 
         settings.output.as_ref().map_or_else(|| settings.data.join("html"), |it| settings.folder.join(it));
     let name = coverage.project.folder.file_name().or(settings.folder.file_name());
     let title = name.map_or("Coverage".into(), |name| name.to_string_lossy());
-    let front_page =
-        Site { report, coverage, title: &title, criterion: settings.criterion }.write(&folder)?;
+    let site = Site { report, coverage, title: &title, criterion: settings.criterion };
+    let progress = Progress::new("Writing pages", Some(report.classes.len()));
+    let front_page = site.write(&folder, || progress.step())?;
+    drop(progress);
     let shown = front_page.strip_prefix(&settings.folder).unwrap_or(&front_page).display();
     terminal::say(&format!("wrote {shown}"));
     if settings.open

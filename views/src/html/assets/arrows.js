@@ -37,10 +37,11 @@ function arrow(from, to) {
     points = [fromX - spread / 4, y, fromX - spread, y + rise, toX + spread, y + rise, toX + spread / 4, y];
   } else {
     const [fromY, toY] = drop > 0 ? [from.bottom, to.top] : [from.top, to.bottom];
-    const reach = Math.sign(drop) * Math.min(60, Math.max(9, Math.abs(toY - fromY) / 2));
-    // Bowed, so that arrows between tokens in one column do not hide each other.
-    const bow = Math.sign(drop) * Math.min(70, Math.abs(drop) / 4);
-    points = [fromX, fromY, fromX + bow, fromY + reach, toX + bow, toY - reach, toX, toY];
+    // First along the lines and then across them, so that an arrow passes the nearer uses on their outside.
+    const [reach, across] = [Math.sign(drop) * Math.min(16, Math.abs(drop) / 2), toX - fromX];
+    const bow = Math.abs(across) < 40 && Math.abs(drop) > 30 ? Math.min(90, Math.abs(drop) / 2) : 0;
+    const lead = Math.max(-30, Math.min(30, across / 2));
+    points = [fromX, fromY, fromX - bow, bow ? fromY + reach : toY - reach / 2, toX - (bow || lead), toY - reach, toX, toY];
   }
   const [lastX, lastY, x, y] = points.slice(4);
   const angle = (Math.atan2(y - lastY, x - lastX) * 180) / Math.PI;
@@ -65,17 +66,19 @@ function shape(tag, attributes) {
 }
 
 /**
- * Notes at the ends of lines what a pair's path does there, and which of them overwrite its value.
+ * Notes in the right margin what a pair's path does there, and which of them overwrite its value.
  * @param {SourceData} data
  * @param {Pair} [pair]
  */
 function notePath(data, pair) {
   document.querySelectorAll('.chip.step').forEach((note) => note.remove());
-  const note = (/** @type {number} */ line, /** @type {string} */ text) =>
-    document.getElementById(`L${line}`)?.append(element('span', { class: 'chip step' }, text));
-  [...(pair?.approach ?? []), ...(pair?.steps ?? [])].forEach((step, index) => {
+  const steps = [...(pair?.approach ?? []), ...(pair?.steps ?? [])].map((step, index) => {
     const [line, sentence] = data.steps[step];
-    note(line, `${index + 1}. ${sentence.replace(new RegExp(` at ${line}$`), '')}`);
+    return { line, text: `${index + 1}. ${sentence.replace(/^take the /, '').replace(` at ${line}`, '')}` };
   });
-  pair?.overwrittenAt?.forEach((line) => note(line, 'overwrites it'));
+  const overwrites = (pair?.overwrittenAt ?? []).map((line) => ({ line, text: 'overwrites it' }));
+  for (const [line, notes] of groupBy([...steps, ...overwrites], (note) => [note.line])) {
+    const text = notes.map((note) => note.text).join('   ');
+    document.getElementById(`L${line}`)?.append(element('span', { class: 'chip step' }, text));
+  }
 }

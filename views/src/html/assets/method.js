@@ -1,5 +1,7 @@
 // @ts-check
 
+const GRAPH_KEY = '“use rate ← 8 ✓ 10 ✗”: a test reads the value from line 8 there, and none the value from line 10.';
+
 /** @type {Promise<string[]> | undefined} */
 let loadedGraphs;
 
@@ -11,6 +13,17 @@ function loadGraphs(data) {
     script.onerror = reject;
     document.head.append(script);
   }));
+}
+
+/**
+ * A wide graph shrinks while it stays legible, and then scrolls.
+ * @param {string} picture
+ */
+function fitted(picture) {
+  const svg = new DOMParser().parseFromString(picture, 'image/svg+xml').documentElement;
+  const width = Number(svg.getAttribute('width'));
+  svg.setAttribute('style', `width: clamp(${0.75 * width}px, 94vw - 60px, ${width}px); height: auto`);
+  return svg;
 }
 
 /**
@@ -30,8 +43,7 @@ async function showMethod(data, number) {
   dialog.replaceChildren(element('div', { tabindex: '0' }, title, ...notices, figure, testMatrix(data, number)));
   try {
     const picture = (await loadGraphs(data))[number];
-    const key = '“use rate ← 8 ✓ 10 ✗”: a test reads the value from line 8 there, and none the value from line 10.';
-    if (picture) figure.append(element('figcaption', {}, key), new DOMParser().parseFromString(picture, 'image/svg+xml').documentElement);
+    if (picture) figure.append(element('figcaption', {}, GRAPH_KEY), fitted(picture));
   } catch {
     figure.append(`The graph is in ${data.graphsFile}, which is missing. Write the report again.`);
   }

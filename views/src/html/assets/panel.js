@@ -59,7 +59,7 @@ function explainPair(data, { id, status, approach = [], steps = [], overwrittenA
   return element(
     'div',
     {},
-    steps.length > 0 && element('h3', {}, 'A test that covers it can'),
+    steps.length > 0 && element('h3', {}, 'To cover it'),
     steps.length > 0 && element('ol', {}, ...orders),
     lines.length > 0 && element('p', {}, `On other paths, the value is overwritten at ${lines.join(', ')}.`),
     status === 'ignored' && element('p', {}, 'It is ignored, so no total counts it.'),

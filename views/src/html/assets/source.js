@@ -1,5 +1,17 @@
 // @ts-check
 
+/**
+ * The uses that miss a pair, and the gutters of the other lines that miss a branch, from the top down.
+ * @param {SourceData} data
+ */
+function findGaps(data) {
+  const uses = new Set(data.pairs.filter((pair) => pair.status === 'missed').map((pair) => `s${pair.spot}`));
+  return [...document.querySelectorAll('.line:has(.spot.missed, .branch)')].flatMap((line) => {
+    const missed = [...line.querySelectorAll('.spot')].filter((spot) => uses.has(spot.id));
+    return /** @type {HTMLElement[]} */ (missed.length || !line.querySelector('.branch') ? missed : [line.firstElementChild]);
+  });
+}
+
 /** A source page. What is pointed at or focused is explained, unless a click has pinned something else. */
 function startSource() {
   /** @type {SourceData} */
@@ -9,11 +21,7 @@ function startSource() {
   const pairsAt = groupBy(data.pairs, (pair) => [`s${data.definitions[pair.definition].spot}`, `s${pair.spot}`]);
   const used = new Set(data.pairs.map((pair) => pair.definition));
   const unusedAt = groupBy(data.definitions.filter((_, index) => !used.has(index)), (it) => [`s${it.spot}`]);
-  const missedUses = new Set(data.pairs.filter((pair) => pair.status === 'missed').map((pair) => `s${pair.spot}`));
-  const gaps = [...listing.querySelectorAll('.spot.missed, .branch')]
-    .map((it) => (it.id ? it : it.parentElement?.firstElementChild))
-    .filter((it, index, all) => (it?.id ? missedUses.has(it.id) : it !== all[index - 1]))
-    .map((it) => /** @type {HTMLElement} */ (it));
+  const gaps = findGaps(data);
   /** @type {HTMLElement | undefined} */
   let current;
   let [isPinned, hoverTimer, redraw] = [false, 0, () => {}];
@@ -43,7 +51,7 @@ function startSource() {
     else explanation.replaceChildren(...explainSpot(data, pairs, unusedAt.get(target.id) ?? [], choose));
     choose(pairs[0], false);
     const position = target ? gaps.indexOf(target) + 1 : 0;
-    byId('position').textContent = position ? `${position} of ${gaps.length}` : `${gaps.length || 'none'} in all`;
+    byId('position').textContent = position ? `${position} of ${gaps.length}` : `${gaps.length} ${gaps.length === 1 ? 'gap' : 'gaps'}`;
   }
 
   /** @param {Event} event */
@@ -76,8 +84,9 @@ function startSource() {
     if (pair) visit(byId(`s${pair.spot}`), pair);
     else if (/^#m\d+$/.test(location.hash)) {
       select(undefined, false);
-      document.getElementById(location.hash.slice(1))?.focus({ preventScroll: true });
-      document.getElementById(location.hash.slice(1))?.parentElement?.scrollIntoView();
+      const button = document.getElementById(location.hash.slice(1));
+      button?.focus({ preventScroll: true });
+      button?.parentElement?.scrollIntoView();
       byId('code').scrollLeft = 0;
     }
   }

@@ -1,0 +1,155 @@
+import assert from 'node:assert/strict';
+import { check, texts } from './open.mjs';
+
+const ROUTES = ['routes', 'Routes'];
+
+/** Each arrow, as its status and the lines and words that its two ends touch. */
+function arrows(page) {
+  return page.$$eval('#arrows g', (groups) =>
+    groups.map((group) => {
+      const [path, origin] = [group.querySelector('path'), group.ownerSVGElement.getBoundingClientRect()];
+      const ends = [0, path.getTotalLength()].map((length) => {
+        const { x, y } = path.getPointAtLength(length);
+        const spot = [...document.querySelectorAll('.related')].find((it) => {
+          const box = it.getBoundingClientRect();
+          const [left, top] = [origin.x + x - box.x, origin.y + y - box.y];
+          return left > 0 && left < box.width && top > -1 && top < box.height + 1;
+        });
+        return `${spot?.closest('.line').id}:${spot?.textContent}`;
+      });
+      return `${group.classList[0]} ${ends.join(' → ')}`;
+    }),
+  );
+}
+
+async function point(page, selector) {
+  await page.hover(selector);
+  await page.waitForSelector(`${selector}.current`);
+}
+
+check('pointing at a variable draws its flows and explains them', ROUTES, async (page) => {
+  await point(page, '#L20 .spot:text-is("fare")');
+  assert.deepEqual(await arrows(page), ['missed L14:fare → L20:fare', 'covered L16:fare → L20:fare']);
+  assert.deepEqual(await texts(page, '#panel li'), [
+    'set fare at 14',
+    'take the false branch at 15',
+    'enter the loop at 19',
+    'read fare at 20',
+  ]);
+  assert.deepEqual(await texts(page, '.step'), ['2. false branch', 'overwrites it', '3. enter the loop']);
+  await point(page, '#L13 .spot:text-is("flat")');
+  assert.deepEqual(await arrows(page), ['covered L13:flat → L15:flat']);
+  assert.deepEqual(await texts(page, '.step'), []);
+});
+
+check('the keyboard reaches the gaps, the panel and the graph', ROUTES, async (page) => {
+  const focused = () => page.evaluate(() => `${document.activeElement.closest('[id^=L], aside')?.id}:${document.activeElement.textContent}`);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+    return focused();
+  };
+  assert.equal(await press('n', 'n', 'n'), 'L20:fare');
+  assert.equal(await press('Enter', 'Tab', 'Tab', 'Enter'), 'panel:✓set at 16, read at 20');
+  assert.equal(await page.locator('#arrows .missed.faint').count(), 1);
+  assert.equal(await press('Escape'), 'L20:fare');
+  assert.equal(await press('Tab'), 'L22:total');
+  assert.equal((await arrows(page)).length, 2);
+  assert.equal(await press('p'), 'L20:fare');
+  await press('Escape');
+  assert.deepEqual(await arrows(page), []);
+  await press('Tab', 'Tab', 'Tab', 'Enter');
+  await page.waitForSelector('dialog[open] svg');
+  assert.deepEqual(await texts(page, 'dialog h2'), ['Routes.fare(String)']);
+  assert.match(await press('Escape'), /^L25:2\/6/);
+});
+
+check('a missed branch is named on its line', ROUTES, async (page) => {
+  assert.deepEqual(await texts(page, '#L27 .branch'), ['never goes to 32', 'never takes its default']);
+  assert.deepEqual(await texts(page, '#L59 .branch'), ['1st test never true', '2nd test never true', '2nd test never false']);
+  await point(page, '#L27 .gutter');
+  assert.equal((await texts(page, '#panel li'))[2], '✗take the default of the switch at 27');
+});
+
+check('a pair has an address', ROUTES, async (page) => {
+  await page.click('#L47 .spot');
+  const address = await page.$eval('.command a', (link) => link.href);
+  await page.goto('about:blank');
+  await page.goto(address);
+  assert.ok((await texts(page, '#panel li')).includes('make Integer.parseInt() at 43 throw NumberFormatException'));
+});
+
+for (const colorScheme of ['light', 'dark']) {
+  const hasContrast = async (page) => {
+    await point(page, '#L20 .spot:text-is("fare")');
+    const { worst, paper, dashes } = await page.evaluate(() => {
+      const luminance = (colour) => {
+        const [red, green, blue] = colour.match(/[\d.]+/g).map((it) => ((it / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+      };
+      const behind = (it) => {
+        const colour = getComputedStyle(it).backgroundColor;
+        return colour.startsWith('rgba') ? behind(it.parentElement) : luminance(colour);
+      };
+      const ratios = [...document.querySelectorAll('body :not(svg, svg *)')]
+        .filter((it) => it.textContent)
+        .map((it) => luminance(getComputedStyle(it).color) / behind(it));
+      return {
+        worst: Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio))),
+        paper: behind(document.body),
+        dashes: [...document.querySelectorAll('#arrows g')].map((it) => getComputedStyle(it).strokeDasharray !== 'none'),
+      };
+    });
+    assert.ok(worst >= 4.5, `some text has a contrast of ${worst}`);
+    assert.equal(paper < 0.5, colorScheme === 'dark');
+    assert.deepEqual(dashes, [true, false]);
+  };
+  check(`the ${colorScheme} page has contrast, and needs no colour vision`, ROUTES, hasContrast, { colorScheme });
+}
+
+check('pairs, lines and methods show their tests', ['amended', 'Routes'], async (page) => {
+  const tests = ['trip.RoutesTest#flat[2]failedoverlapped', 'trip.RoutesTest#allpassed', `${process.env.MARKUP}\x1bunfinished`];
+  await point(page, '#L16 .spot');
+  assert.deepEqual(await texts(page, '#panel .tests li'), tests);
+  await point(page, '#L22 .gutter');
+  assert.deepEqual(await texts(page, '#panel .tests li'), [tests[1]]);
+  await page.click('#L13 button');
+  await page.waitForSelector('dialog[open]');
+  assert.deepEqual(await texts(page, '.matrix tbody th'), tests);
+  assert.equal((await texts(page, '.matrix thead th'))[4], 'fareset at 16');
+  assert.deepEqual(await texts(page, '.matrix tbody tr:first-child td'), ['·', '·', '·', '1/1', '1/2', '·', '·', '1/2']);
+});
+
+check('ignored code stays visible as ignored', ['amended', 'Routes'], async (page) => {
+  assert.deepEqual(await texts(page, '.coverage tr:has-text("parse") .tag'), ['ignored']);
+  await point(page, '#L47.ignored .spot.ignored');
+  assert.deepEqual(await arrows(page), ['ignored L42:step → L47:step', 'ignored L44:step → L47:step']);
+});
+
+check('a class without source has an outline', ['without-source', 'Routes'], async (page) => {
+  await point(page, '#L20 .spot:text-is("read fare")');
+  assert.deepEqual(await arrows(page), ['missed L14:set fare → L20:read fare', 'covered L16:set fare → L20:read fare']);
+});
+
+check('a class without line numbers has one too', ['without-lines', 'Routes'], async (page) => {
+  await point(page, '.line:has-text("fare(int, boolean)") .spot:text-is("set local2 @1")');
+  assert.equal((await texts(page, '#panel li'))[1], 'take the false branch at offset 3');
+});
+
+check('hostile names and sources stay text', ['hostile', '_i'], async (page) => {
+  assert.ok((await page.textContent('#L1')).includes(process.env.MARKUP));
+  await page.keyboard.press('n');
+  assert.ok((await page.textContent('#panel h2')).includes(process.env.MARKUP));
+  await page.click('button[data-method="1"]');
+  assert.ok((await page.textContent('dialog[open] svg title')).includes(process.env.MARKUP));
+  assert.equal(await page.locator('img, i, parsererror').count(), 0);
+});
+
+check('a long file lays out only what is near the screen', ['large', 'Large'], async (page) => {
+  await page.keyboard.press('p');
+  assert.deepEqual(await arrows(page), [
+    'missed L9994:rate → L9999:rate',
+    'missed L9997:rate → L9999:rate',
+    'covered L9992:rate → L9999:rate',
+  ]);
+  assert.equal(await page.$eval('#L5000', (line) => line.checkVisibility({ contentVisibilityAuto: true })), false);
+});
