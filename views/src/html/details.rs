@@ -143,7 +143,8 @@ impl Details {
             let whole = subject.phrases.definition(index);
             let text = printable(whole.strip_prefix(&format!("{}: ", definition.variable)).unwrap_or(&whole));
             let variable = printable(&definition.variable);
-            self.data.definitions.push(DefinitionData { method: subject.number, spot, variable, text });
+            let (method, offset) = (subject.number, definition.at.map_or(-1, |at| at.offset.into()));
+            self.data.definitions.push(DefinitionData { method, spot, offset, variable, text });
             self.data.definitions.len() - 1
         })
     }
