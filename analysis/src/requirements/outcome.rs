@@ -51,10 +51,7 @@ fn jump_means_true(flow: &Flow, mut jump: Label) -> bool {
     let mut inverted = false;
     while let Some(target) = instructions[jump].jump_target() {
         if target <= jump {
-            // An `if` that ends a loop's body jumps straight to the loop's start, as the body's end does.
-            let ends_body =
-                instructions[jump..].iter().any(|it| it.opcode == GOTO && it.jump_target() == Some(target));
-            return inverted == ends_body;
+            return inverted == ends_body(flow, jump, target);
         }
         if target - 1 == jump || !instructions[target - 1].is_conditional_jump() {
             // A guard that holds jumps over the code that tries the next case.
@@ -67,6 +64,25 @@ fn jump_means_true(flow: &Flow, mut jump: Label) -> bool {
         (jump, inverted) = (target - 1, !inverted);
     }
     inverted
+}
+
+/// Whether a backward jump is that of a statement which ends a loop's body, and not the loop's own test.
+fn ends_body(flow: &Flow, jump: Label, start: Label) -> bool {
+    let (instructions, lines) = (flow.method.instructions(), &flow.method.lines);
+    let goes = |at: Label, to: &dyn Fn(Label) -> bool| instructions[at].jump_target().is_some_and(to);
+    let is_goto = |at: &Label| instructions[*at].opcode == GOTO;
+    let body_goes_on = (jump..instructions.len()).filter(is_goto).any(|at| goes(at, &|to| to == start));
+    // Where the statement ends in `break` or `return`, nothing else jumps back, and only the loop's head tells.
+    let is_entered_at_end =
+        start > 0 && is_goto(&(start - 1)) && goes(start - 1, &|to| (start + 1..=jump).contains(&to));
+    let mut head = (start..jump).take_while(|&at| lines[at] == lines[start] && lines[at] != lines[jump]);
+    let is_tested_at_head = !is_entered_at_end
+        && head.any(|at| {
+            instructions[at].is_conditional_jump() && goes(at, &|to| !(start..=jump + 1).contains(&to))
+        });
+    let only_breaks =
+        jump + 1 < instructions.len() && is_goto(&(jump + 1)) && goes(jump + 1, &|to| to == jump + 2);
+    body_goes_on || is_tested_at_head || only_breaks
 }
 
 /// Whether the jump goes where an `assert` goes when assertions are off.
