@@ -2,6 +2,7 @@
 
 mod chart;
 mod faults;
+mod mutants;
 mod race;
 mod scaling;
 mod suites;
@@ -22,7 +23,7 @@ use support::Jdk;
 /// Compares the cost of ducat with that of JaCoCo
 #[derive(Parser)]
 struct Options {
-    /// Groups (suites, workloads, tools, slow-suites, faults) or single entries (cli, guava, startup, lang...)
+    /// Groups (suites, workloads, tools, slow-suites, faults, mutants) or single entries (cli, guava, startup, lang...)
     #[arg(default_values = ["suites", "workloads", "tools"])]
     names: Vec<String>,
     /// How often each contender runs
@@ -34,6 +35,9 @@ struct Options {
     /// Also run the suites with `--per-test`
     #[arg(long)]
     per_test: bool,
+    /// Also run the suites with `--scope state` and with `--scope path`
+    #[arg(long)]
+    scopes: bool,
     /// Draw the suites and workloads of the last JDK into this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,
@@ -69,6 +73,7 @@ fn main() {
         scaling::run(&options);
         workloads::compare_compilations(&options, jdk);
         faults::run(&options, jdk);
+        mutants::run(&options, jdk);
     }
     if let Some(path) = &options.chart {
         let svg = chart::svg("Time added to the plain run", &options.results.borrow());

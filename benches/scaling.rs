@@ -50,7 +50,12 @@ fn long_methods(steps: usize) -> Sandbox {
 fn race(options: &Options, name: &str, sandboxes: [Sandbox; 2]) {
     let labels = sandboxes.each_ref().map(|sandbox| {
         sandbox.measure(&["shop.Till", "1"]).succeeds();
-        format!("{} pairs", sandbox.report().total("all-uses").1)
+        // A child's peak memory starts at that of this process, so no large report may be read here.
+        let verdict = sandbox.ducat(&["check", "--min", "line=0", "--format", "json"]).succeeds().stdout;
+        format!(
+            "{} pairs",
+            serde_json::from_str::<serde_json::Value>(&verdict).unwrap()["totals"]["all-uses"]["total"]
+        )
     });
     for arguments in [&["instrument", "classes", "--output", "out"][..], &["report"]] {
         let contenders =

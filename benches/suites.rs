@@ -36,15 +36,21 @@ pub fn run(options: &Options, jdk: &Jdk) {
         let Suite { sandbox, arguments, .. } = &Suite::named(name, jdk);
         let packages = format!("org.apache.commons.{package}.*");
         let words: Vec<_> = arguments.iter().map(String::as_str).collect();
-        let race = Race::of_java(name, sandbox, &packages, &["target/classes".into()], &words);
-        if !options.per_test {
-            options.run(race);
-            continue;
+        let mut race = Race::of_java(name, sandbox, &packages, &["target/classes".into()], &words);
+        let modes = [
+            (options.per_test, "--per-test"),
+            (options.scopes, "--scope=state"),
+            (options.scopes, "--scope=path"),
+        ];
+        for (_, flag) in modes.into_iter().filter(|mode| mode.0) {
+            let mut ducat = sandbox.ducat_command(&["run", flag, "--data", flag.trim_start_matches('-')]);
+            ducat.args(["--classes", "target/classes", "--"]).arg(jdk.path_of("java")).args(arguments);
+            race = race.with(&format!("ducat {flag}"), ducat);
         }
-        let mut per_test = sandbox.ducat_command(&["run", "--per-test", "--data", "per-test"]);
-        per_test.args(["--classes", "target/classes", "--"]).arg(jdk.path_of("java")).args(arguments);
-        options.run(race.with("ducat --per-test", per_test));
-        print_size_of_a_test(name, sandbox);
+        options.run(race);
+        if options.per_test {
+            print_size_of_a_test(name, sandbox);
+        }
     }
 }
 

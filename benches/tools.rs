@@ -19,6 +19,9 @@ pub fn run(options: &Options, jdk: &Jdk) {
     if options.wants("tools", "many-classes") {
         many_classes(options, jdk);
     }
+    if options.wants("tools", "effects") {
+        effects(options, jdk);
+    }
 }
 
 /// A JVM that has the agent and loads no class of the project.
@@ -35,6 +38,23 @@ fn startup(options: &Options, jdk: &Jdk) {
         vec![("plain", java(None)), ("JaCoCo", java(Some(&jacoco))), ("ducat", java(Some(ducat.trim())))];
     // It is short, and noise is not.
     Race::new("startup", contenders).run(options.rounds * 8);
+}
+
+/// All of Commons Lang, with none of it covered, which leaves the most to prune and to group.
+fn effects(options: &Options, jdk: &Jdk) {
+    let (sandbox, jar) = (till().on(jdk), maven::jar("org.apache.commons:commons-lang3:3.20.0"));
+    zip::ZipArchive::new(fs::File::open(jar).unwrap()).unwrap().extract(sandbox.path("classes")).unwrap();
+    let run = |scope: &str| {
+        let mut ducat = sandbox.ducat_command(&["run", "--scope", scope, "--classes", "classes", "--"]);
+        ducat.arg(jdk.path_of("java")).args(["-cp", "classes", "shop.Till", "1"]);
+        ducat
+    };
+    options
+        .run(Race::new("lang: run of one class", vec![("method", run("method")), ("state", run("state"))]));
+    run("state,path").run().succeeds();
+    let reports =
+        ["path", "state"].map(|scope| (scope, sandbox.ducat_command(&["report", "--scope", scope])));
+    options.run(Race::new("lang: report", reports.into()));
 }
 
 /// The place in its package, and the file, of each of 8,000 classes.

@@ -4,8 +4,17 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const AGENT_SOURCES: [&str; 8] =
-    ["agent", "analysis", "classfile", "collector", "instrumenter", "java-harness", "project", "Cargo.lock"];
+const AGENT_SOURCES: [&str; 9] = [
+    "agent",
+    "analysis",
+    "classfile",
+    "collector",
+    "instrumenter",
+    "java-harness",
+    "program",
+    "project",
+    "Cargo.lock",
+];
 
 fn main() {
     AGENT_SOURCES.iter().for_each(|source| println!("cargo::rerun-if-changed=../{source}"));

@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod build_tool;
+mod changes;
 mod gradle_client;
 mod hotspot;
 mod jni;
@@ -129,6 +130,8 @@ unsafe extern "system" fn on_class_load(
                 name: (!name.is_null()).then(|| CStr::from_ptr(name).to_bytes()),
                 bytes: std::slice::from_raw_parts(data, usize::try_from(length).ok()?),
                 protection_domain: Object::new(protection_domain),
+                loader: Object::new(loader)?,
+                jvmti,
             }
         };
         let rewritten = rewrite(&loading)?;

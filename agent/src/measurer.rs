@@ -9,11 +9,13 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use ducat_analysis::inlining::SourceMap;
 use ducat_classfile::display;
 use ducat_collector::{Boundary, ClassFile, Note, Record, Recorder, Session};
-use ducat_instrumenter::{ClassId, Prepared, SiteTable, Stage, instrument, relocate};
+use ducat_instrumenter::{ClassId, Extras, Prepared, SiteTable, Stage, instrument_with, relocate};
 use ducat_project::{ClassIndex, Project, Selection};
 use memchr::memmem::Finder;
 
+use crate::changes::Changes;
 use crate::jni::{Jni, Object};
+use crate::jvmti::Jvmti;
 use crate::ownership::{self, Owner};
 use crate::pages::{Pages, Placement};
 use crate::per_test::{self, Event, Hook, OpenTests};
@@ -30,6 +32,8 @@ pub struct Loading<'l> {
     pub name: Option<&'l [u8]>,
     pub bytes: &'l [u8],
     pub protection_domain: Option<Object<'l>>,
+    pub loader: Object<'l>,
+    pub jvmti: Jvmti,
 }
 
 struct Placements {
@@ -50,6 +54,9 @@ pub struct Measurer {
     sites: Mutex<Sites>,
     /// Present if the run tells tests apart.
     tests: Option<Mutex<OpenTests>>,
+    /// Present if the run has state scope.
+    changes: Option<Mutex<Changes>>,
+    has_paths: bool,
     /// Only the first note of each kind is worth a record.
     noted: Mutex<BTreeSet<&'static str>>,
 }
@@ -57,8 +64,11 @@ pub struct Measurer {
 impl Measurer {
     pub fn for_session(session: Session, command: &str) -> Option<Self> {
         let project = session.project()?;
-        let is_per_test = session.is_per_test();
+        let wishes = session.wishes();
+        let is_per_test = wishes.per_test;
         Some(Self {
+            has_paths: wishes.scopes.path,
+            changes: wishes.scopes.state.then(|| Mutex::new(Changes::new(wishes))),
             session,
             selection: project.selection(),
             in_build_tool: build_tool::is_build_tool(command),
@@ -95,7 +105,7 @@ impl Measurer {
             Stage::Unplaced => self.adopt(&name, loading),
             Stage::Original => {
                 let file = self.original(&name, loading).or_else(|| self.inliner(&name, loading.bytes))?;
-                self.measure(file, loading.jni)
+                self.measure(file, loading)
             }
         }
     }
@@ -147,12 +157,17 @@ impl Measurer {
         })
     }
 
-    fn measure(&self, file: ClassFile, jni: Jni) -> Option<Vec<u8>> {
-        let class = ClassId::of(&file.bytes);
-        let rewritten = guarded(|| Some(instrument(&file.bytes).map_err(|error| error.to_string())))
-            .unwrap_or_else(|| Err("ducat failed while rewriting it".into()));
+    fn measure(&self, file: ClassFile, loading: &Loading) -> Option<Vec<u8>> {
+        let (class, is_own) = (ClassId::of(&file.bytes), file.inlined_from.is_empty());
+        let changes = self.changes.as_ref().filter(|_| is_own).and_then(|changes| {
+            guarded(|| changes.lock().ok()?.of(&file, &self.session, &self.project, loading))
+        });
+        let extras = Extras { changes: changes.as_ref(), has_paths: self.has_paths && is_own };
+        let rewritten =
+            guarded(|| Some(instrument_with(&file.bytes, &extras).map_err(|error| error.to_string())))
+                .unwrap_or_else(|| Err("ducat failed while rewriting it".into()));
         let mut file = Some(file);
-        let placed = rewritten.and_then(|it| self.place(jni, class, &it.bytes, it.table, &mut file));
+        let placed = rewritten.and_then(|it| self.place(loading.jni, class, &it.bytes, it.table, &mut file));
         let refuse = |reason| {
             self.write(
                 &file
@@ -168,6 +183,9 @@ impl Measurer {
     /// Relocates a class that was rewritten ahead of time. It cannot run otherwise, selected or not.
     fn adopt(&self, name: &str, loading: &Loading) -> Option<Vec<u8>> {
         let placed = Prepared::read(loading.bytes).map_err(|error| error.to_string()).and_then(|prepared| {
+            if let Some(changes) = Prepared::changes(loading.bytes) {
+                self.write(&[Record::Changes { class: prepared.original, changes }]);
+            }
             self.place(loading.jni, prepared.original, loading.bytes, prepared.table, &mut None)
         });
         placed

@@ -48,7 +48,7 @@ pub fn owner(
 }
 
 /// The file or folder in the path of a `file:` URL, or of a `jar:` URL that wraps one.
-fn file_of(url_path: &str) -> String {
+pub fn file_of(url_path: &str) -> String {
     let path = url_path.split_once("!/").map_or(url_path, |(jar, _)| jar);
     // Spring Boot writes `nested:/a/app.jar/!BOOT-INF/classes/`.
     let path = path.split_once("/!").filter(|_| path.starts_with("nested:")).map_or(path, |(jar, _)| jar);

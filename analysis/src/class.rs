@@ -3,7 +3,7 @@
 use ducat_classfile::{ClassFile, Constant, Member};
 
 use crate::inlining::SourceMap;
-use crate::{Language, idioms};
+use crate::{ClassChanges, Language, MethodChanges, idioms};
 
 pub struct Class<'a> {
     pub file: ClassFile<'a>,
@@ -14,6 +14,8 @@ pub struct Class<'a> {
     pub language: Language,
     /// Present if Kotlin inlined code into it.
     pub source_map: Option<SourceMap<'a>>,
+    /// What else its flows take for definitions. Empty in method scope.
+    pub changes: ClassChanges,
 }
 
 impl<'a> Class<'a> {
@@ -26,7 +28,11 @@ impl<'a> Class<'a> {
         let keeps_lines = has_tables || mentions(b"LineNumberTable");
         let keeps_names = (has_tables && language == Language::Kotlin) || mentions(b"LocalVariableTable");
         let source_map = (language == Language::Kotlin).then(|| SourceMap::of(&file)).flatten();
-        Ok(Self { file, keeps_names, keeps_lines, language, source_map })
+        Ok(Self { file, keeps_names, keeps_lines, language, source_map, changes: ClassChanges::new() })
+    }
+
+    pub(crate) fn changes_of(&self, member: &Member) -> Option<&MethodChanges> {
+        self.changes.get(&(self.file.methods.element_offset(member)? as u16))
     }
 
     /// The name of the file that has its own code, which in a class that Kotlin copied is the caller's.

@@ -21,6 +21,19 @@ pub enum Fact {
     /// The instruction at `read` read what the one at `written` wrote (`None`: the value at entry), and
     /// the decision that it feeds then took `exit`. A use with one definition needs no such fact.
     Reached { read: u16, written: Option<u16>, exit: Option<Exit> },
+    /// As `Reached`, where the changes with this [hash](crate::MethodChanges::hash) are definitions too.
+    ReachedState { changes: u16, read: u16, written: Option<u16>, exit: Option<Exit> },
+    /// The instruction at `read` ended the du-path whose definition and edges have this hash.
+    Took { read: u16, trail: [u16; 4] },
+    /// The method had the probes of a deeper scope. It does not matter whether this is observed.
+    Watched(Layer),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Layer {
+    /// With the changes that have this hash.
+    State(u16),
+    Paths,
 }
 
 /// How much of a method is measured, and why not more.

@@ -7,17 +7,22 @@
 //!
 //! A [`Fact`] joins the two: probes observe facts, and facts prove requirements.
 
+mod changes;
 mod class;
+pub mod du_paths;
 mod fact;
+pub mod feasibility;
 pub mod flow;
 mod idioms;
 pub mod inlining;
 mod language;
 mod method;
 pub mod requirements;
+pub mod subsumption;
 
+pub use changes::{Change, ClassChanges, MethodChanges};
 pub use class::Class;
-pub use fact::{Depth, Exit, Fact};
+pub use fact::{Depth, Exit, Fact, Layer};
 pub use flow::Flow;
 pub use language::Language;
 pub use method::Method;

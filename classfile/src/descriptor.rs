@@ -1,6 +1,6 @@
 //! Field and method descriptors (JVMS 4.3).
 
-use crate::{Error, Result};
+use crate::{Error, Result, display};
 
 const MALFORMED: Error = Error::Malformed("it has a malformed descriptor");
 
@@ -37,6 +37,32 @@ pub fn method_slots(descriptor: &[u8]) -> Result<(u16, u16)> {
     let result =
         visit_parameters(descriptor, |parameter| arguments = arguments.saturating_add(slots(parameter)))?;
     if arguments > 255 { Err(MALFORMED) } else { Ok((arguments, slots(result))) }
+}
+
+/// The simple names of a method's parameter types, as in `int` and `Map[]`.
+pub fn parameter_names(method_descriptor: &[u8]) -> Vec<String> {
+    let mut parameters = Vec::new();
+    // Of a malformed descriptor, what can be read will do here.
+    let _ = visit_parameters(method_descriptor, |it| parameters.push(type_name(it)));
+    parameters
+}
+
+fn type_name(descriptor: &[u8]) -> String {
+    let dimensions = descriptor.iter().take_while(|&&byte| byte == b'[').count();
+    let element = match &descriptor[dimensions..] {
+        b"B" => "byte".into(),
+        b"C" => "char".into(),
+        b"D" => "double".into(),
+        b"F" => "float".into(),
+        b"I" => "int".into(),
+        b"J" => "long".into(),
+        b"S" => "short".into(),
+        b"Z" => "boolean".into(),
+        class => {
+            display(class[1..class.len() - 1].rsplit(|byte| b"/$".contains(byte)).next().unwrap_or_default())
+        }
+    };
+    format!("{element}{}", "[]".repeat(dimensions))
 }
 
 #[cfg(test)]

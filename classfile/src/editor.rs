@@ -54,6 +54,11 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         self.append_referring(tag::METHOD, &[class, name_and_type])
     }
 
+    pub fn string(&mut self, text: &str) -> Result<u16> {
+        let text = self.utf8(&simd_cesu8::mutf8::encode(text))?;
+        self.append_referring(tag::STRING, &[text])
+    }
+
     pub(crate) fn class_ref(&mut self, name: &[u8]) -> Result<u16> {
         let pool = &self.class.pool;
         if self.classes.is_empty() {

@@ -6,6 +6,7 @@ use crate::{Error, Result};
 pub(crate) mod tag {
     pub const UTF8: u8 = 1;
     pub const CLASS: u8 = 7;
+    pub const STRING: u8 = 8;
     pub const METHOD: u8 = 10;
     pub const NAME_AND_TYPE: u8 = 12;
 }
@@ -146,7 +147,7 @@ fn read_constant<'a>(reader: &mut Reader<'a>) -> Result<Constant<'a>> {
         5 => Constant::Long(wide(reader)?),
         6 => Constant::Double(wide(reader)?),
         tag::CLASS => Constant::Class(reader.u16()?),
-        8 => Constant::String(reader.u16()?),
+        tag::STRING => Constant::String(reader.u16()?),
         9 => Constant::Field { class: reader.u16()?, name_and_type: reader.u16()? },
         tag::METHOD => Constant::Method { class: reader.u16()?, name_and_type: reader.u16()? },
         11 => Constant::InterfaceMethod { class: reader.u16()?, name_and_type: reader.u16()? },

@@ -5,6 +5,7 @@ mod arguments;
 mod build_tools;
 mod changes;
 mod commands;
+mod effects;
 mod platform;
 mod progress;
 mod reporting;
@@ -65,6 +66,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Explain { place, .. } => commands::explain(&settings, place)?,
         Command::Graph { method, .. } => commands::graph(&settings, method)?,
         Command::Suspects { .. } => commands::suspects(&settings)?,
+        Command::Effects { class, .. } => commands::effects(&settings, class)?,
         Command::Pairs { paths, .. } => commands::pairs(&settings, paths)?,
         Command::Instrument { paths, .. } => commands::instrument(&settings, paths)?,
         Command::Agent { .. } => commands::agent(&settings)?,

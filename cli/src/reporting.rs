@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use ducat_collector::{Coverage, Record};
 use ducat_project::{Project, SourceFinder};
-use ducat_report::{IgnoreRules, Options, Report};
+use ducat_report::{IgnoreRules, Options, Report, Scope};
 
 use crate::changes::Changes;
 use crate::progress::Progress;
@@ -18,22 +18,29 @@ type Shows<'s> = &'s (dyn Fn(&str) -> bool + Sync);
 
 /// The report of stored data.
 pub fn build_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Report {
-    announced(assemble(settings, coverage, shows, false).0)
+    announced(assemble(settings, settings.scope, coverage, shows, false).0)
 }
 
 /// The same, narrowed as `--diff` asks.
 pub fn counted_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Result<Report> {
     let folder = project_folder(settings, coverage);
     let changes = settings.diff.as_ref().map(|revision| Changes::since(revision, folder)).transpose()?;
-    let (mut report, _) = assemble(settings, coverage, shows, false);
+    let (mut report, _) = assemble(settings, settings.scope, coverage, shows, false);
     changes.map_or(Ok(()), |changes| changes.narrow(&mut report, coverage, settings))?;
     Ok(announced(report))
 }
 
 /// The report of classes that have just been read, and what to remember of their sources.
 pub fn fresh_report(settings: &Settings, coverage: &Coverage) -> (Report, Vec<Record>) {
-    let (report, sources) = assemble(settings, coverage, &|_| true, true);
+    let (report, sources) = assemble(settings, settings.scope, coverage, &|_| true, true);
     (announced(report), sources.into_records(coverage))
+}
+
+/// The same in state scope, with only the warnings that `earlier` did not have.
+pub fn state_report(settings: &Settings, coverage: &Coverage, earlier: &Report) -> Report {
+    let (mut report, _) = assemble(settings, Scope::State, coverage, &|_| true, true);
+    report.warnings.retain(|warning| !earlier.warnings.contains(warning));
+    announced(report)
 }
 
 fn announced(report: Report) -> Report {
@@ -49,11 +56,17 @@ pub fn project_folder<'f>(settings: &'f Settings, coverage: &'f Coverage) -> &'f
     if recorded.is_dir() && !was_copied { recorded } else { &settings.folder }
 }
 
-fn assemble(settings: &Settings, coverage: &Coverage, shows: Shows, is_fresh: bool) -> (Report, Sources) {
+fn assemble(
+    settings: &Settings,
+    scope: Scope,
+    coverage: &Coverage,
+    shows: Shows,
+    is_fresh: bool,
+) -> (Report, Sources) {
     let project = Project { folder: project_folder(settings, coverage).into(), ..Project::default() };
     let finder = SourceFinder::new(&project, &settings.sources);
     let find_source = &|origin: &str, in_package: &str| finder.find(origin, in_package);
-    let options = Options { shows, find_source, folder: &project.folder, p_use: settings.p_use };
+    let options = Options { shows, find_source, folder: &project.folder, p_use: settings.p_use, scope };
 
     let progress = Progress::new("Analysing classes", Some(coverage.classes.len()));
     let counting = |class: &str| {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 use ducat_collector::Coverage;
+use ducat_report::{Criterion, Scope};
 
 use crate::settings::Settings;
-use crate::snapshot;
+use crate::{effects, snapshot};
 
 pub fn load(settings: &Settings) -> Result<Coverage> {
     let Some(mut coverage) = completed(settings.store().load()?)? else {
@@ -27,7 +28,28 @@ pub fn load(settings: &Settings) -> Result<Coverage> {
             .first()
             .map_or(String::new(), |note| format!(": {}", note.to_string().trim_end_matches('.')))
     );
+    ensure_recorded(settings, &coverage)?;
+    if settings.scope == Scope::State {
+        effects::add_changes(settings, &mut coverage, |run| effects::libraries(settings, run));
+    }
     Ok(coverage)
+}
+
+fn ensure_recorded(settings: &Settings, coverage: &Coverage) -> Result<()> {
+    let mut criteria = settings.min.iter().map(|gate| gate.criterion).chain([settings.criterion]);
+    let needs_paths = criteria.any(|criterion| criterion == Criterion::AllDuPaths);
+    ensure!(
+        !needs_paths || settings.scope != Scope::State,
+        "state scope has no du-paths. Use all-du-paths with --scope path."
+    );
+    let needed = if needs_paths { Scope::Path } else { settings.scope };
+    ensure!(
+        needed.is_among(coverage.recorded()),
+        "the data has no {} scope. Measure again, as in: ducat run{} -- mvn test",
+        needed.name(),
+        needed.flag()
+    );
+    Ok(())
 }
 
 /// Adds the classes that never loaded to what a store has read from sessions.

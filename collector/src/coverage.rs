@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ducat_analysis::ClassChanges;
 use ducat_instrumenter::ClassId;
+use ducat_program::Libraries;
 use ducat_project::{Project, SourceStamp};
 
-use crate::{ClassFile, MethodEvidence, Note, Record, Tests};
+use crate::{ClassFile, MethodEvidence, Note, Record, Scopes, Tests};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Coverage {
@@ -14,6 +16,11 @@ pub struct Coverage {
     pub notes: BTreeSet<Note>,
     /// Empty unless a run told tests apart.
     pub tests: Tests,
+    /// Those of each run that is part of this data.
+    pub scopes: BTreeSet<Scopes>,
+    /// What state scope took for definitions. Merged runs may disagree.
+    pub changes: BTreeMap<ClassId, BTreeSet<ClassChanges>>,
+    pub libraries: BTreeSet<Libraries>,
     /// For each origin, the class that was added for it last.
     newest: BTreeMap<String, ClassId>,
 }
@@ -55,7 +62,13 @@ impl Coverage {
             }
             Record::Note(note) => drop(self.notes.insert(note)),
             Record::Tests(tests) => self.tests.add(tests),
+            Record::Scopes(scopes) => self.scopes.extend([scopes]),
+            Record::Changes { class, changes } => {
+                self.changes.entry(class).or_default().insert(changes);
+            }
+            Record::Libraries(libraries) => drop(self.libraries.insert(libraries)),
             Record::End
+            | Record::Overrides(_)
             | Record::PerTest
             | Record::Sites { .. }
             | Record::Hits(_)
@@ -104,6 +117,11 @@ impl Coverage {
         self.classes.values().any(|class| class.file.is_some() && class.methods.is_some())
     }
 
+    /// The scopes that any of its runs recorded.
+    pub fn recorded(&self) -> Scopes {
+        Scopes { state: self.scopes.iter().any(|it| it.state), path: self.scopes.iter().any(|it| it.path) }
+    }
+
     pub fn is_complete(&self) -> bool {
         !self.notes.iter().any(|note| matches!(note, Note::Incomplete(_)))
     }
@@ -118,7 +136,9 @@ impl Coverage {
             ];
             let source =
                 move |stamp: &SourceStamp| Record::Source { classes: vec![class], stamp: stamp.clone() };
-            records.into_iter().flatten().chain(known.sources.iter().map(source))
+            let changes = self.changes.get(&class).into_iter().flatten().cloned();
+            let changes = changes.map(move |changes| Record::Changes { class, changes });
+            records.into_iter().flatten().chain(known.sources.iter().map(source)).chain(changes)
         });
         let tests = (!self.tests.list.is_empty()).then(|| {
             let mut tests = self.tests.clone();
@@ -126,7 +146,9 @@ impl Coverage {
             Record::Tests(tests)
         });
         let notes = self.notes.iter().cloned().map(Record::Note);
-        [Record::Project(self.project.clone())].into_iter().chain(notes).chain(classes).chain(tests)
+        let scopes = self.scopes.iter().copied().map(Record::Scopes);
+        let about = notes.chain(scopes).chain(self.libraries.iter().cloned().map(Record::Libraries));
+        [Record::Project(self.project.clone())].into_iter().chain(about).chain(classes).chain(tests)
     }
 }
 

@@ -15,15 +15,16 @@ mod recorder;
 mod replay;
 mod ring;
 mod session;
+mod shared;
 mod sighting;
 mod store;
 
 pub use coverage::{ClassCoverage, Coverage};
 pub use frames::Draft;
 pub use per_test::{Boundary, Test, TestOutcome, Testimony, Tests};
-pub use record::{ClassFile, MethodEvidence, Note, Record};
+pub use record::{ClassFile, MethodEvidence, Note, Record, Scopes};
 pub use recorder::Recorder;
-pub use session::Session;
+pub use session::{Session, Wishes};
 pub use sighting::Sighting;
 pub use store::{RunLock, Store};
 

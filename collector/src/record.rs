@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use ducat_analysis::{Depth, Fact};
+use ducat_analysis::{ClassChanges, Depth, Fact};
 use ducat_instrumenter::{ClassId, SiteTable};
+use ducat_program::{Libraries, Override};
 use ducat_project::{Project, SourceStamp};
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,24 @@ pub enum Record {
         boundary: Boundary,
     },
     Tests(Tests),
+    /// What a run recorded, or what a session's JVMs are to.
+    Scopes(Scopes),
+    /// What state scope takes for definitions in a class.
+    Changes {
+        class: ClassId,
+        changes: ClassChanges,
+    },
+    /// Where the effects of a project's calls were looked up.
+    Libraries(Libraries),
+    /// In a session's settings: the effects that the user has stated.
+    Overrides(Vec<Override>),
+}
+
+/// The scopes beyond that of methods, which is always recorded. A later scope needs a record of its own.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Scopes {
+    pub state: bool,
+    pub path: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,6 +123,8 @@ pub enum Note {
     Differs {
         class: String,
     },
+    /// State scope did not find this class, and took its methods to change nothing.
+    MissingClass(String),
 }
 
 impl fmt::Display for Note {
@@ -115,6 +136,7 @@ impl fmt::Display for Note {
                 write!(out, "{class} was loaded from {location}, not from the project's classes")
             }
             Self::Differs { class } => write!(out, "{class} differs between the merged runs"),
+            Self::MissingClass(class) => write!(out, "{class} is not on the class path"),
         }
     }
 }

@@ -3,11 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
+use ducat_program::{Libraries, Override};
 use ducat_project::Project;
 
 use crate::frames::{self, Contents};
 use crate::replay::replay;
-use crate::{Coverage, Error, Note, Record, Result, Sighting};
+use crate::{Coverage, Error, Note, Record, Result, Scopes, Sighting};
 
 const SETTINGS: &str = "settings.bin";
 pub(crate) const JOURNAL: &str = "journal";
@@ -16,6 +17,16 @@ pub(crate) const RING: &str = "ring";
 #[derive(Debug, Clone)]
 pub struct Session {
     folder: PathBuf,
+}
+
+/// What a session's JVMs are to record, beyond method scope.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Wishes {
+    pub per_test: bool,
+    pub scopes: Scopes,
+    /// Folders and jars to find effects in, besides a JVM's own.
+    pub class_path: Vec<PathBuf>,
+    pub overrides: Vec<Override>,
 }
 
 impl Session {
@@ -29,13 +40,30 @@ impl Session {
         Ok(Self { folder })
     }
 
-    /// Asks the JVMs that start from now on to tell tests apart.
-    pub fn ask_per_test(&self, project: &Project) -> Result<()> {
-        frames::write_file(&self.folder.join(SETTINGS), [Record::Project(project.clone()), Record::PerTest])
+    /// For the JVMs that start from now on.
+    pub fn ask(&self, project: &Project, wishes: Wishes) -> Result<()> {
+        let records = [
+            Record::Project(project.clone()),
+            Record::Scopes(wishes.scopes),
+            Record::Libraries(Libraries { java_home: None, class_path: wishes.class_path }),
+            Record::Overrides(wishes.overrides),
+        ];
+        let per_test = wishes.per_test.then_some(Record::PerTest);
+        frames::write_file(&self.folder.join(SETTINGS), records.into_iter().chain(per_test))
     }
 
-    pub fn is_per_test(&self) -> bool {
-        Contents::read(&self.folder.join(SETTINGS)).is_ok_and(|it| it.records.contains(&Record::PerTest))
+    pub fn wishes(&self) -> Wishes {
+        let mut wishes = Wishes::default();
+        for record in Contents::read(&self.folder.join(SETTINGS)).unwrap_or_default().records {
+            match record {
+                Record::PerTest => wishes.per_test = true,
+                Record::Scopes(scopes) => wishes.scopes = scopes,
+                Record::Libraries(libraries) => wishes.class_path = libraries.class_path,
+                Record::Overrides(overrides) => wishes.overrides = overrides,
+                _ => {}
+            }
+        }
+        wishes
     }
 
     pub fn folder(&self) -> &Path {
@@ -67,7 +95,9 @@ impl Session {
             coverage.notes.insert(Note::Warning(warning.into()));
         }
         self.journals().iter().try_for_each(|journal| replay(journal, coverage))?;
-        if coverage.tests.list.is_empty() && coverage.has_measurements() && self.is_per_test() {
+        let wishes = self.wishes();
+        self.shared().into_iter().chain([Record::Scopes(wishes.scopes)]).for_each(|it| coverage.add(it));
+        if coverage.tests.list.is_empty() && coverage.has_measurements() && wishes.per_test {
             let warning =
                 "no test of JUnit 4, 5 or 6 or of TestNG ran, so the data does not tell tests apart.";
             coverage.notes.insert(Note::Warning(warning.into()));

@@ -85,7 +85,7 @@ fn lines_of(method: &MethodReport, instructions: BTreeMap<u16, Count>) -> Lines 
             Some(Status::Covered) => {}
             Some(Status::Missed) => instructions.covered = 0,
             None if number == 0 && method.totals[Criterion::AllNodes].total > 0 => {}
-            Some(Status::Ignored) | None => return None,
+            Some(Status::Ignored | Status::Infeasible) | None => return None,
         }
         Some((number, Line { instructions, decisions: Vec::new() }))
     });

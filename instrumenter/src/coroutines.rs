@@ -13,22 +13,21 @@ use crate::shadows::Shadows;
 
 const KEEPER: &str = "java/lang/DucatCoroutines";
 
-/// Must come before [`Shadows::maintain`], which overwrites some of the zeros that this starts with.
+/// The layers are flows of one method. This must come before [`Shadows::maintain`].
 pub(crate) fn carry_shadows(
-    flow: &Flow,
-    shadows: &Shadows,
+    layers: &[(&Flow, Shadows)],
     patch: &mut Patch,
     editor: &mut ClassEditor,
 ) -> Result<()> {
-    if flow.suspensions.is_empty() {
-        return Ok(());
+    let suspensions = &layers[0].0.suspensions;
+    if !suspensions.is_empty() {
+        // To the verifier, a resumption comes straight from the entry.
+        layers.iter().for_each(|(_, shadows)| shadows.clear_at_entry(patch));
     }
-    // To the verifier, a resumption comes straight from the entry.
-    for (_, local) in shadows.all() {
-        patch.at(Place::Entry).push(0).store(local);
-    }
-    for suspension in &flow.suspensions {
-        let kept = restore_constants(flow, suspension, shadows, patch);
+    for (index, suspension) in suspensions.iter().enumerate() {
+        let restore =
+            |(flow, shadows): &(&Flow, _)| restore_constants(flow, &flow.suspensions[index], shadows, patch);
+        let kept: Vec<_> = layers.iter().flat_map(restore).collect();
         if kept.is_empty() {
             continue;
         }

@@ -6,10 +6,12 @@ use ducat_classfile::{ClassEditor, ClassFile, Patch, Place, Snippet};
 
 use crate::circuits::{self, Circuit};
 use crate::coroutines::carry_shadows;
+use crate::layers::Layers;
 use crate::linkage::{Linkage, Linkages};
 use crate::plan::{News, Question, Shadow};
 use crate::runtime::{Entry, UNPLACED_PAGE};
 use crate::shadows::Shadows;
+use crate::trails::{Trails, Watch};
 use crate::{Claim, Error, Result};
 
 pub(crate) struct Emitter<'a> {
@@ -26,13 +28,14 @@ struct Word {
     shadows: Vec<Shadow>,
 }
 
-/// The state of one method's rewrite, which is dropped if the result does not fit.
-struct Draft<'d, 'a> {
-    flow: &'d Flow<'a>,
-    shadows: &'d Shadows,
+/// The sites of one method's rewrite, which are dropped if the result does not fit.
+struct Draft {
     claims: Vec<Claim>,
     sites: u16,
 }
+
+/// A flow, with the shadows of its variables.
+type Shadowed<'s, 'a> = (&'s Flow<'a>, Shadows);
 
 impl<'a> Emitter<'a> {
     pub fn new(class: &'a ClassFile<'a>) -> Self {
@@ -49,45 +52,88 @@ impl<'a> Emitter<'a> {
         method: usize,
         flow: &Flow<'a>,
         probes: &[(Place, News)],
+        layers: &Layers<'a>,
         circuits: &[Circuit],
     ) -> Result<Vec<Claim>> {
         let mut patch = Patch::new(&flow.method.code);
-        let shadows = Shadows::allocate(flow, probes, &mut patch)?;
-        let mut draft = Draft { flow, shadows: &shadows, claims: Vec::new(), sites: self.sites };
+        let mut draft = Draft { claims: Vec::new(), sites: self.sites };
         let linkages = Linkages::of(flow, probes.len());
-        for (place, news) in probes {
-            self.probe(&mut draft, &mut patch.at(*place), news, linkages.at(*place))?;
+        let state_probes = layers.state_probes(probes);
+        let mut shadowed = Vec::new();
+        for (flow, probes) in
+            [(flow, probes)].into_iter().chain(layers.state.as_ref().zip(Some(&*state_probes)))
+        {
+            let layer = (flow, Shadows::allocate(flow, probes, &mut patch)?);
+            for (place, news) in probes {
+                self.probe(&mut draft, &layer, &mut patch.at(*place), news, linkages.at(*place))?;
+            }
+            shadowed.push(layer);
         }
+        if let Some(paths) = &layers.paths {
+            let trails = Trails::of(flow, paths, &mut patch)?;
+            for watch in &trails.watches {
+                self.watch(&mut draft, &mut patch.at(watch.place), watch, linkages.at(watch.place))?;
+            }
+            trails.maintain(&mut patch, &mut self.editor)?;
+        }
+        draft.claims.extend(layers.marks().map(|fact| Claim { site: self.sites, mask: 0, fact }));
         patch.leave_out_of_copies();
         circuits::add_copies(flow, circuits, &mut patch);
-        carry_shadows(flow, &shadows, &mut patch, &mut self.editor)?;
-        shadows.maintain(flow, &mut patch);
+        carry_shadows(&shadowed, &mut patch, &mut self.editor)?;
+        // A change sets its shadow on an edge, which frames do not count.
+        shadowed.iter().skip(1).for_each(|(_, shadows)| shadows.clear_at_entry(&mut patch));
+        shadowed.iter().for_each(|(flow, shadows)| shadows.maintain(flow, &mut patch));
         self.editor.rewrite(method, &flow.method.code, &patch)?;
         self.sites = draft.sites;
         Ok(draft.claims)
     }
 
-    fn probe(&mut self, draft: &mut Draft, code: &mut Snippet, news: &News, linkage: Linkage) -> Result<()> {
-        let (words, numbered) = draft.group(&news.questions);
-        let mut certain = news.certain.as_slice();
+    fn probe(
+        &mut self,
+        draft: &mut Draft,
+        layer: &Shadowed,
+        code: &mut Snippet,
+        news: &News,
+        linkage: Linkage,
+    ) -> Result<()> {
+        let (words, numbered) = group(layer, &news.questions);
+        let (mut certain, shadows) = (news.certain.as_slice(), &layer.1);
         for word in &words {
-            code.load(draft.shadows.local(word.shadows[0]));
+            code.load(shadows.local(word.shadows[0]));
             for &shadow in &word.shadows[1..] {
-                code.load(draft.shadows.local(shadow)).combine(IOR);
+                code.load(shadows.local(shadow)).combine(IOR);
             }
-            let site = draft.claim(std::mem::take(&mut certain), &news.questions, &word.shadows)?;
+            let site = draft.claim(std::mem::take(&mut certain), answers(layer, news, &word.shadows))?;
             self.call(code, Entry::Bits, linkage, site)?;
         }
         for shadow in numbered {
-            code.load(draft.shadows.local(shadow));
-            let site = draft.claim(&[], &news.questions, &[shadow])?;
+            code.load(shadows.local(shadow));
+            let site = draft.claim(&[], answers(layer, news, &[shadow]))?;
             self.call(code, Entry::Nth, linkage, site)?;
         }
         if !certain.is_empty() {
-            let site = draft.claim(certain, &[], &[])?;
+            let site = draft.claim(certain, [])?;
             self.call(code, Entry::Plain, linkage, site)?;
         }
         Ok(())
+    }
+
+    fn watch(
+        &mut self,
+        draft: &mut Draft,
+        code: &mut Snippet,
+        watch: &Watch,
+        linkage: Linkage,
+    ) -> Result<()> {
+        let site = draft.claim(&[], watch.answers.iter().copied())?;
+        // A state that ends no path still needs a bit of its own.
+        draft.sites =
+            draft.sites.max(site.checked_add(watch.states.div_ceil(32)).ok_or(Error::TooManySites)?);
+        let entry = watch.register.map_or(Entry::Plain, |register| {
+            code.load(register);
+            Entry::Nth
+        });
+        self.call(code, entry, linkage, site)
     }
 
     fn call(&mut self, code: &mut Snippet, entry: Entry, linkage: Linkage, site: u16) -> Result<()> {
@@ -102,43 +148,48 @@ impl<'a> Emitter<'a> {
     }
 }
 
-impl Draft<'_, '_> {
-    /// Packs the shadows that hold bits into words, and lists those that hold numbers.
-    fn group(&self, questions: &[Question]) -> (Vec<Word>, Vec<Shadow>) {
-        let mut asked: Vec<_> =
-            questions.iter().map(|it| (it.shadow, self.flow.uses[it.read].variable)).collect();
-        asked.sort_unstable();
-        asked.dedup();
-        let (mut words, mut numbered) = (Vec::<Word>::new(), Vec::new());
-        for (shadow, variable) in asked {
-            let Some(bits) = self.shadows.bits_of(variable) else {
-                numbered.push(shadow);
-                continue;
-            };
-            let fitting = words.iter().position(|word| word.bits & bits == 0).unwrap_or_else(|| {
-                words.push(Word::default());
-                words.len() - 1
-            });
-            words[fitting].bits |= bits;
-            words[fitting].shadows.push(shadow);
-        }
-        (words, numbered)
+/// Packs the shadows that hold bits into words, and lists those that hold numbers.
+fn group((flow, shadows): &Shadowed, questions: &[Question]) -> (Vec<Word>, Vec<Shadow>) {
+    let mut asked: Vec<_> = questions.iter().map(|it| (it.shadow, flow.uses[it.read].variable)).collect();
+    asked.sort_unstable();
+    asked.dedup();
+    let (mut words, mut numbered) = (Vec::<Word>::new(), Vec::new());
+    for (shadow, variable) in asked {
+        let Some(bits) = shadows.bits_of(variable) else {
+            numbered.push(shadow);
+            continue;
+        };
+        let fitting = words.iter().position(|word| word.bits & bits == 0).unwrap_or_else(|| {
+            words.push(Word::default());
+            words.len() - 1
+        });
+        words[fitting].bits |= bits;
+        words[fitting].shadows.push(shadow);
     }
+    (words, numbered)
+}
 
-    /// Takes the sites for one call, which answers the questions about `passed`. Returns the first.
-    fn claim(&mut self, certain: &[Fact], questions: &[Question], passed: &[Shadow]) -> Result<u16> {
+/// What each mark proves at a call that passes these shadows.
+fn answers((flow, shadows): &Shadowed, news: &News, passed: &[Shadow]) -> impl Iterator<Item = (u16, Fact)> {
+    news.questions.iter().filter(|question| passed.contains(&question.shadow)).flat_map(move |question| {
+        let read = &flow.uses[question.read];
+        read.reaching.iter().map(move |&it| (shadows.mark_of(it), flow.reached(read, it, question.edge)))
+    })
+}
+
+impl Draft {
+    /// Takes the sites for one call, and returns the first.
+    fn claim(&mut self, certain: &[Fact], answers: impl IntoIterator<Item = (u16, Fact)>) -> Result<u16> {
         let first = self.sites;
         let mut last = first;
         self.claims.extend(certain.iter().map(|&fact| Claim { site: first, mask: 0, fact }));
-        for question in questions.iter().filter(|question| passed.contains(&question.shadow)) {
-            let read = &self.flow.uses[question.read];
-            for &definition in &read.reaching {
-                let mark = self.shadows.mark_of(definition);
-                let site = first.checked_add(mark / 32).ok_or(Error::TooManySites)?;
-                let fact = self.flow.reached(read, definition, question.edge);
-                self.claims.push(Claim { site, mask: 1 << (mark % 32), fact });
-                last = last.max(site);
+        for (mark, fact) in answers {
+            let site = first.checked_add(mark / 32).ok_or(Error::TooManySites)?;
+            match self.claims.last_mut().filter(|claim| (claim.site, claim.fact) == (site, fact)) {
+                Some(same) => same.mask |= 1 << (mark % 32),
+                None => self.claims.push(Claim { site, mask: 1 << (mark % 32), fact }),
             }
+            last = last.max(site);
         }
         self.sites = last.checked_add(1).ok_or(Error::TooManySites)?;
         Ok(first)

@@ -5,17 +5,21 @@
 //! where one JVM has room for them, both for a class rewritten on load and for one rewritten earlier.
 
 mod ahead;
+mod automaton;
 mod circuits;
 mod coroutines;
 mod emit;
+mod layers;
 mod linkage;
 mod plan;
 mod relocate;
 mod runtime;
 mod shadows;
 mod table;
+mod trails;
 
-pub use ahead::{Prepared, instrument_ahead};
+pub use ahead::{Prepared, instrument_ahead, instrument_ahead_with};
+pub use layers::Extras;
 pub use relocate::{Stage, relocate};
 pub use runtime::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 pub use table::{Claim, ClassId, MethodSites, SiteTable};
@@ -24,6 +28,7 @@ use ducat_analysis::{Class, Depth, Flow, requirements};
 use ducat_classfile::ClassEditor;
 
 use emit::Emitter;
+use layers::Layers;
 use plan::Detail;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -34,6 +39,8 @@ pub enum Error {
     TooManyShadows,
     #[error("its class would need more than {SITES_IN_PAGE} probes")]
     TooManySites,
+    #[error("its du-paths overlap in too many ways")]
+    TooManyStates,
     #[error("it already has ducat's probes")]
     AlreadyInstrumented,
     #[error("its table of probes is missing, damaged or from a newer ducat")]
@@ -49,19 +56,24 @@ pub struct Instrumented {
 
 /// Rewrites a class for [`relocate`]. A method that cannot take all its probes takes fewer, or none.
 pub fn instrument(bytes: &[u8]) -> Result<Instrumented> {
+    instrument_with(bytes, &Extras::default())
+}
+
+/// The same, with the probes of deeper scopes.
+pub fn instrument_with(bytes: &[u8], extras: &Extras) -> Result<Instrumented> {
     let class = Class::parse(bytes)?;
-    let (editor, table) = add_probes(&class)?;
+    let (editor, table) = add_probes(&class, extras)?;
     Ok(Instrumented { bytes: editor.finish(), table })
 }
 
-fn add_probes<'a>(class: &'a Class<'a>) -> Result<(ClassEditor<'a, 'a>, SiteTable)> {
+fn add_probes<'a>(class: &'a Class<'a>, extras: &Extras) -> Result<(ClassEditor<'a, 'a>, SiteTable)> {
     if Stage::of(class.file.bytes) != Stage::Original {
         return Err(Error::AlreadyInstrumented);
     }
     let mut emitter = Emitter::new(&class.file);
     let methods = class.written_methods().map(|(index, member)| {
         let (depth, claims) = match Flow::of(class, member) {
-            Ok(flow) => probe_as_deeply_as_fits(&mut emitter, index, &flow),
+            Ok(flow) => probe_as_deeply_as_fits(&mut emitter, index, &flow, extras),
             Err(error) => (Depth::Nothing(error.to_string()), Vec::new()),
         };
         MethodSites { method: index as u16, depth, claims }
@@ -75,12 +87,22 @@ fn probe_as_deeply_as_fits<'a>(
     emitter: &mut Emitter<'a>,
     index: usize,
     flow: &Flow<'a>,
+    extras: &Extras,
 ) -> (Depth, Vec<Claim>) {
     let circuits = circuits::of(flow);
+    let mut layers = Layers::of(flow, index, extras);
     let mut attempt = |detail| {
         let probes = plan::probes(flow, detail);
-        match emitter.rewrite(index, flow, &probes, &circuits) {
-            Err(_) if !circuits.is_empty() => emitter.rewrite(index, flow, &probes, &[]),
+        while detail == Detail::Pairs && !layers.is_empty() {
+            // The copy of a loop would have none of the code that these add on edges.
+            match emitter.rewrite(index, flow, &probes, &layers, &[]) {
+                Ok(claims) => return Ok(claims),
+                Err(_) => layers.drop_deepest(),
+            }
+        }
+        let none = Layers::default();
+        match emitter.rewrite(index, flow, &probes, &none, &circuits) {
+            Err(_) if !circuits.is_empty() => emitter.rewrite(index, flow, &probes, &none, &[]),
             outcome => outcome,
         }
     };

@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use ducat_analysis::flow::{Block, Edge, Risk};
+use ducat_analysis::flow::{Block, Edge, Risk, Use};
 use ducat_analysis::{Fact, Flow};
 use ducat_classfile::{Label, Place};
 
@@ -19,7 +19,15 @@ const MAX_PENDING_FACTS: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
     Pairs,
+    /// Only the pairs of the variables whose objects are changed.
+    State,
     Branches,
+}
+
+impl Detail {
+    fn has(self, flow: &Flow, read: &Use) -> bool {
+        self == Self::Pairs || (self == Self::State && flow.variables[read.variable].is_changed)
+    }
 }
 
 /// A local that tells which definition of a variable is the latest.
@@ -47,7 +55,7 @@ pub(crate) struct News {
 }
 
 impl News {
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.certain.is_empty() && self.questions.is_empty()
     }
 
@@ -91,9 +99,9 @@ impl<'f, 'a> Planner<'f, 'a> {
         let mut questions = vec![Vec::new(); flow.decisions.len()];
         for (index, read) in flow.uses.iter().enumerate() {
             if let Some(decision) =
-                read.decision.filter(|_| detail == Detail::Pairs && read.reaching.len() > 1)
+                read.decision.filter(|_| detail.has(flow, read) && read.reaching.len() > 1)
             {
-                questions[decision].push((shadow_for_p_use(flow, index, decision), index));
+                questions[decision].push((shadow_for_p_use(flow, index), index));
             }
         }
         Self { flow, detail, decided, questions, unvisited: Vec::new(), probes: Vec::new() }
@@ -115,8 +123,7 @@ impl<'f, 'a> Planner<'f, 'a> {
             if can_throw || overwrite.is_some() || (ends_block && !self.can_wait(&pending, exits)) {
                 let first_written = run.clone().find(|&label| flow.is_written(label));
                 let at = first_written.into_iter().chain(overwrite).min().unwrap_or(run.start);
-                let place = flow.end_of_unguarded_release(at).map_or(Place::Before(at), Place::FallThrough);
-                self.place(place, std::mem::take(&mut pending));
+                self.place(before(flow, at), std::mem::take(&mut pending));
             }
         }
         pending.certain.extend(plain_exit);
@@ -136,7 +143,7 @@ impl<'f, 'a> Planner<'f, 'a> {
             }
         }
         let first_in_block = flow.uses_in(&block.labels).start;
-        for index in flow.uses_in(run).filter(|_| self.detail == Detail::Pairs) {
+        for index in flow.uses_in(run).filter(|&it| self.detail.has(flow, &flow.uses[it])) {
             let read = &flow.uses[index];
             let mut earlier = flow.uses[first_in_block..index].iter().rev().take(32);
             if read.decision.is_some() || earlier.any(|other| flow.is_same_use(other, read)) {
@@ -197,7 +204,12 @@ pub(crate) fn on_edge(edge: Edge) -> Place {
     if edge.jumps { Place::Jump { to: edge.to, from: edge.from } } else { Place::FallThrough(edge.from) }
 }
 
-fn runs<'f>(flow: &'f Flow, block: &'f Block) -> impl Iterator<Item = Range<Label>> + 'f {
+/// A probe may overflow the stack, so it waits until a lock that no handler guards is free.
+pub(crate) fn before(flow: &Flow, at: Label) -> Place {
+    flow.end_of_unguarded_release(at).map_or(Place::Before(at), Place::FallThrough)
+}
+
+pub(crate) fn runs<'f>(flow: &'f Flow, block: &'f Block) -> impl Iterator<Item = Range<Label>> + 'f {
     let ends = block.labels.clone().filter(|&label| label == block.last() || flow.risks[label] != Risk::None);
     ends.scan(block.labels.start, |start, last| Some(std::mem::replace(start, last + 1)..last + 1))
 }
@@ -208,11 +220,9 @@ fn first_overwrite(flow: &Flow, run: &Range<Label>, pending: &News) -> Option<La
     flow.definitions_in(run).iter().find(|definition| is_needed(definition.location))?.at
 }
 
-fn shadow_for_p_use(flow: &Flow, index: usize, decision: usize) -> Shadow {
-    let (read, decision) = (&flow.uses[index], &flow.decisions[decision]);
+fn shadow_for_p_use(flow: &Flow, index: usize) -> Shadow {
+    let read = &flow.uses[index];
     let location = flow.variables[read.variable].location;
-    let last = flow.graph.block_at(read.at).last();
-    let decides_here = decision.arms.iter().flat_map(|arm| &arm.edges).all(|edge| edge.from == last);
-    let is_kept = flow.definitions_in(&(read.at..last)).iter().all(|it| it.location != location);
-    if decides_here && is_kept { Shadow::Live(location) } else { Shadow::SavedAt(index) }
+    let is_kept = !flow.defines(&(read.at..flow.graph.block_at(read.at).last()), location);
+    if flow.decides_in_its_block(read) && is_kept { Shadow::Live(location) } else { Shadow::SavedAt(index) }
 }

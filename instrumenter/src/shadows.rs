@@ -91,6 +91,13 @@ impl Shadows {
         self.marks[definition].unwrap_or_default()
     }
 
+    /// Lets every frame declare the shadows. It must come before [`Self::maintain`].
+    pub fn clear_at_entry(&self, patch: &mut Patch) {
+        for &local in self.locals.values() {
+            patch.at(Place::Entry).push(0).store(local);
+        }
+    }
+
     /// Adds the code that updates the shadows. It must follow the probes, which read the old values.
     pub fn maintain(&self, flow: &Flow, patch: &mut Patch) {
         for (&shadow, &copy) in &self.locals {
@@ -101,8 +108,13 @@ impl Shadows {
             }
         }
         for (index, definition) in flow.definitions.iter().enumerate() {
-            // Before the store, since the place after it may be a join. Nothing between can throw.
-            self.set(flow, index, patch, definition.at.map_or(Place::Entry, Place::Before));
+            let place = match definition.at {
+                None => Place::Entry,
+                Some(at) if definition.through.is_some() => Place::FallThrough(at),
+                // Before the store, since the place after it may be a join. Nothing between can throw.
+                Some(at) => Place::Before(at),
+            };
+            self.set(flow, index, patch, place);
         }
     }
 

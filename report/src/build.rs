@@ -1,26 +1,20 @@
 //! Builds the model: analyses each stored class and holds its requirements against the evidence.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use ducat_analysis::inlining::Credits;
-use ducat_analysis::requirements::{EnumSizes, MethodRequirements, Proof, Proofs, Route};
-use ducat_analysis::{Class, Depth, Exit, Fact, Requirements};
+use ducat_analysis::requirements::EnumSizes;
+use ducat_analysis::{Class, Requirements};
 use ducat_classfile::{access, display};
 use ducat_collector::{ClassCoverage, ClassFile, Coverage};
 use ducat_instrumenter::ClassId;
 use ducat_project::module_of;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::evidence::Evidence;
 use crate::kotlin::Neighbours;
-use crate::per_test::{Roster, Witnesses};
-use crate::{
-    ClassReport, LineReport, MethodReport, PUseRule, PairReport, Piece, Report, Skipped, Status, Totals,
-    Unchanged,
-};
+use crate::method::Judge;
+use crate::per_test::Roster;
+use crate::{ClassReport, PUseRule, Report, Scope, Skipped, Totals, scope};
 
 /// Gives the path of a source file from its class file's path and its place in its package.
 pub type FindSource<'s> = &'s (dyn Fn(&str, &str) -> Option<String> + Sync);
@@ -32,6 +26,7 @@ pub struct Options<'o> {
     /// What the paths of classes and sources start from.
     pub folder: &'o Path,
     pub p_use: PUseRule,
+    pub scope: Scope,
 }
 
 impl Report {
@@ -46,9 +41,12 @@ impl Report {
         let results: Vec<_> = stored
             .par_iter()
             .filter(|(file, _)| file.inlined_from.is_empty() && (options.shows)(&file.name))
-            .map(|(file, known)| class_report(file, known, &enum_sizes, &neighbours, &roster, options))
+            .map(|(file, known)| {
+                class_report(coverage, (file, known), &enum_sizes, &neighbours, &roster, options)
+            })
             .collect();
-        let mut report = Self { complete: coverage.is_complete(), tests: roster.tests, ..Self::default() };
+        let (scope, complete) = (options.scope, coverage.is_complete());
+        let mut report = Self { scope, complete, tests: roster.tests, ..Self::default() };
         for result in results {
             match result {
                 Ok(class) if class.methods.is_empty() => {}
@@ -85,24 +83,29 @@ fn enum_size(bytes: &[u8]) -> Option<(&[u8], usize)> {
 }
 
 fn class_report(
-    file: &ClassFile,
-    known: &ClassCoverage,
+    coverage: &Coverage,
+    (file, known): (&ClassFile, &ClassCoverage),
     enum_sizes: EnumSizes,
     neighbours: &Neighbours,
     roster: &Roster,
     options: &Options,
 ) -> Result<ClassReport, Skipped> {
-    let class = Class::parse(&file.bytes)
+    let mut class = Class::parse(&file.bytes)
         .map_err(|error| Skipped { origin: file.origin.clone(), reason: error.to_string() })?;
-    let mut requirements = Requirements::of(&class, enum_sizes);
+    let (id, credits, mut has_other_changes) = (ClassId::of(&file.bytes), neighbours.credits(&class), false);
+    if options.scope == Scope::State {
+        (class.changes, has_other_changes) = scope::changes_of(coverage, id, known);
+    }
+    let (mut requirements, flows) = Requirements::with_flows(&class, enum_sizes);
     requirements.rule_out_nulls(&class, |callee| neighbours.is_never_null(callee));
-    let (Requirements { methods, definitions }, credits) = (requirements, neighbours.credits(&class));
-    let id = ClassId::of(&file.bytes);
-    let mut witnesses = roster.witnesses(id);
-    let methods = methods
-        .into_iter()
-        .filter_map(|it| method_report(it, file, known, &credits, &mut witnesses))
-        .collect();
+    let has_paths = options.scope != Scope::State && coverage.recorded().path;
+    if has_paths {
+        requirements.add_paths(&flows, enum_sizes);
+    }
+    let Requirements { methods, definitions } = requirements;
+    let mut judge =
+        Judge { file, known, flows: &flows, credits: &credits, witnesses: roster.witnesses(id), has_paths };
+    let methods = methods.into_iter().filter_map(|method| judge.method(method)).collect();
 
     let in_package = class.source_file().map(|source| match display(class.file.name).rsplit_once('/') {
         Some((package, _)) => format!("{package}/{}", display(source)),
@@ -120,86 +123,12 @@ fn class_report(
         mismatch: file.mismatch,
         methods,
         definitions,
+        changes: class.changes.clone(),
+        has_other_changes,
         totals: Totals::default(),
     };
     report.methods.shrink_to_fit();
     report.definitions.shrink_to_fit();
     report.recount(options.p_use);
     Ok(report)
-}
-
-/// `None` for a method that the release that measured it left out.
-fn method_report(
-    required: MethodRequirements,
-    file: &ClassFile,
-    known: &ClassCoverage,
-    credits: &Credits,
-    witnesses: &mut Witnesses,
-) -> Option<MethodReport> {
-    let depth = match (&known.methods, &known.refusal) {
-        (_, Some(reason)) => Depth::Nothing(reason.clone()),
-        (Some(methods), _) => required.depth.max(methods.get(&(required.index as u16))?.depth.clone()),
-        (None, None) => required.depth,
-    };
-    let evidence = Evidence { methods: known.methods.as_ref(), credits };
-    let mut method = MethodReport {
-        index: required.index,
-        name: required.name,
-        descriptor: required.descriptor,
-        line: required.line,
-        depth,
-        lacks_names: required.lacks_names,
-        boxed: required.boxed,
-        approximated: credits.approximated.contains(&required.index),
-        pairs: Vec::new(),
-        unused: required.unused,
-        lines: BTreeMap::new(),
-        branches: Vec::new(),
-        blocks: Vec::new(),
-        plain_edges: Vec::new(),
-        ignored: false,
-        unchanged: Unchanged::default(),
-        totals: Totals::default(),
-    };
-    if method.depth == Depth::Pairs {
-        method.pairs.extend(required.pairs.iter().filter_map(|pair| {
-            Some(PairReport {
-                id: xxh3_64_with_seed(file.name.as_bytes(), pair.fingerprint) as u32,
-                definition: pair.definition,
-                read: pair.read,
-                read_number: pair.read_number,
-                turn: pair.turn,
-                route: pair.route,
-                status: Status::of(evidence.judge(&pair.proofs, pair.route)?),
-                tests: witnesses.of(&pair.proofs),
-            })
-        }));
-    }
-    if !matches!(method.depth, Depth::Nothing(_)) {
-        let judge = |proofs: &Proofs| evidence.judge(proofs, Route::Normal);
-        method.lines = BTreeMap::from_iter(required.lines.iter().filter_map(|line| {
-            let ran = judge(&line.proofs)? || credits.has_line(required.index, line.number);
-            Some((line.number, LineReport { status: Status::of(ran), tests: witnesses.of(&line.proofs) }))
-        }));
-        let branches = required
-            .branches
-            .iter()
-            .map(|it| Some((it.turn, Status::of(evidence.judge(&it.proofs, it.route)?))));
-        method.branches.extend(branches.flatten());
-        let piece = |proofs: &Proofs| {
-            let &Proof { method, fact } = proofs.first()?;
-            let (Fact::Ran { first: offset, .. }
-            | Fact::Left(Exit { from: offset, .. })
-            | Fact::Reached { read: offset, .. }) = fact;
-            Some(Piece { method: method as u16, offset, status: Status::of(judge(proofs)?) })
-        };
-        method.blocks.extend(required.blocks.iter().filter_map(piece));
-        method.plain_edges.extend(required.plain_edges.iter().filter_map(piece));
-    }
-    // A large project has millions of these.
-    method.pairs.shrink_to_fit();
-    method.branches.shrink_to_fit();
-    method.blocks.shrink_to_fit();
-    method.plain_edges.shrink_to_fit();
-    Some(method)
 }

@@ -7,7 +7,7 @@ use ducat_collector::Coverage;
 use rayon::prelude::*;
 
 use crate::piece_lines::PieceLines;
-use crate::{ClassReport, Diff, PUseRule, Report, Totals};
+use crate::{ClassReport, Diff, PUseRule, Report};
 
 /// What has changed in the source of a class.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -61,7 +61,7 @@ impl ClassReport {
             let may_have_changed =
                 matches!(method.depth, Depth::Nothing(_)) && changed.last() >= Some(&method.line);
             may_have_changed
-                || method.totals != Totals::default()
+                || !method.totals.is_empty()
                 || !method.pairs.is_empty()
                 || !method.lines.is_empty()
         });

@@ -22,10 +22,11 @@ pub enum Criterion {
     AllEdges,
     Branch,
     Line,
+    AllDuPaths,
 }
 
 impl Criterion {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::AllUses,
         Self::AllDefs,
         Self::AllCUses,
@@ -36,6 +37,7 @@ impl Criterion {
         Self::AllEdges,
         Self::Branch,
         Self::Line,
+        Self::AllDuPaths,
     ];
 
     pub fn name(self) -> &'static str {
@@ -50,6 +52,7 @@ impl Criterion {
             Self::AllEdges => "all-edges",
             Self::Branch => "branch",
             Self::Line => "line",
+            Self::AllDuPaths => "all-du-paths",
         }
     }
 }
@@ -116,19 +119,23 @@ impl fmt::Display for Count {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub struct Totals([Count; Criterion::ALL.len()]);
+pub struct Totals {
+    counts: [Count; Criterion::ALL.len()],
+    /// Whether `all-du-paths` is counted.
+    pub has_paths: bool,
+}
 
 impl Index<Criterion> for Totals {
     type Output = Count;
 
     fn index(&self, criterion: Criterion) -> &Count {
-        &self.0[criterion as usize]
+        &self.counts[criterion as usize]
     }
 }
 
 impl IndexMut<Criterion> for Totals {
     fn index_mut(&mut self, criterion: Criterion) -> &mut Count {
-        &mut self.0[criterion as usize]
+        &mut self.counts[criterion as usize]
     }
 }
 
@@ -136,14 +143,20 @@ impl Sum for Totals {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let mut sum = Self::default();
         for part in parts {
-            sum.0.iter_mut().zip(part.0).for_each(|(sum, count)| *sum += count);
+            sum.counts.iter_mut().zip(part.counts).for_each(|(sum, count)| *sum += count);
+            sum.has_paths |= part.has_paths;
         }
         sum
     }
 }
 
 impl Totals {
+    pub fn is_empty(&self) -> bool {
+        self.counts.iter().all(|count| count.total == 0)
+    }
+
     pub(crate) fn add_pair(&mut self, pair: &PairReport) {
+        self[Criterion::AllDuPaths] += Count::of(pair.paths().iter().map(|path| path.covered));
         let criteria = match pair.turn {
             None => [Criterion::AllUses, Criterion::AllCUses, Criterion::AllCUsesSomePUses],
             Some(_) => [Criterion::AllUses, Criterion::AllPUses, Criterion::AllPUsesSomeCUses],

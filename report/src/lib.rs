@@ -4,14 +4,17 @@ mod build;
 mod changed;
 mod criteria;
 mod evidence;
+mod gaps;
 mod gate;
 mod ignore;
 pub mod json;
 mod kotlin;
+mod method;
 mod model;
 mod per_test;
 mod piece_lines;
 mod recount;
+mod scope;
 mod suspects;
 pub mod text;
 mod verdict;
@@ -20,11 +23,14 @@ mod warnings;
 pub use build::{FindSource, Options};
 pub use changed::Change;
 pub use criteria::{Count, Criterion, PUseRule, Totals};
+pub use gaps::Gap;
 pub use gate::{Gate, Standing, Unit};
 pub use ignore::IgnoreRules;
 pub use model::{
-    ClassReport, Diff, LineReport, MethodReport, PairReport, Piece, Report, Skipped, Status, Unchanged,
+    ClassReport, Diff, LineReport, MethodReport, PairDetails, PairReport, PathReport, Piece, Report, Skipped,
+    Status, Unchanged,
 };
 pub use per_test::{TestOutcome, TestReport, TestSet};
+pub use scope::Scope;
 pub use suspects::Suspects;
 pub use verdict::Verdict;

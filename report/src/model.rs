@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use ducat_analysis::Depth;
+use ducat_analysis::du_paths::Pathless;
 use ducat_analysis::requirements::{Definition, Position, Route, Turn};
+use ducat_analysis::{Class, ClassChanges, Depth};
 
 use ducat_instrumenter::ClassId;
 
-use crate::{TestReport, TestSet, Totals};
+use crate::{Scope, TestReport, TestSet, Totals};
 
 #[derive(Debug, Default)]
 pub struct Report {
+    pub scope: Scope,
     /// In order of name.
     pub classes: Vec<ClassReport>,
     pub totals: Totals,
@@ -39,6 +41,8 @@ pub struct Diff {
 pub enum Status {
     /// The user has left it out of the totals.
     Ignored,
+    /// No input can cover it, so it is outside the totals too. Only a pair can be.
+    Infeasible,
     Missed,
     Covered,
 }
@@ -69,6 +73,10 @@ pub struct ClassReport {
     pub mismatch: bool,
     pub methods: Vec<MethodReport>,
     pub definitions: Vec<Definition>,
+    /// What state scope took for definitions.
+    pub changes: ClassChanges,
+    /// Whether a merged run took others, and so does not count for them.
+    pub has_other_changes: bool,
     pub totals: Totals,
 }
 
@@ -85,6 +93,10 @@ pub struct MethodReport {
     pub boxed: Vec<String>,
     /// Whether it is an inline function that may have done more than its optimised copies show.
     pub approximated: bool,
+    /// Whether some of its infeasible pairs may have gone unproved for its size.
+    pub is_too_large_to_prove: bool,
+    /// `None` in a report without du-paths.
+    pub paths: Option<Result<(), Pathless>>,
     pub pairs: Vec<PairReport>,
     /// Indexes into [`ClassReport::definitions`].
     pub unused: Vec<usize>,
@@ -129,6 +141,28 @@ pub struct PairReport {
     pub route: Route,
     pub status: Status,
     pub tests: TestSet,
+    /// Ascending within its method, and kept when other pairs are taken out.
+    pub number: u32,
+    /// The number of the missed pair that cannot be covered without this one, or else its own.
+    pub leader: u32,
+    /// Whether it is missed although its definition, its use and every branch between them ran.
+    pub beyond_branches: bool,
+    pub details: Option<Box<PairDetails>>,
+}
+
+/// What few of a large project's millions of pairs have.
+#[derive(Debug, Default)]
+pub struct PairDetails {
+    /// Why it was proved infeasible. If it is covered all the same, the proof was wrong.
+    pub obstacle: Option<String>,
+    pub paths: Vec<PathReport>,
+}
+
+#[derive(Debug)]
+pub struct PathReport {
+    /// The branches between the definition and the use.
+    pub turns: Vec<Turn>,
+    pub covered: bool,
 }
 
 #[derive(Debug)]
@@ -142,9 +176,15 @@ impl Status {
         if covered { Self::Covered } else { Self::Missed }
     }
 
+    /// Whether totals have it.
+    pub fn counts(self) -> bool {
+        self >= Self::Missed
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Ignored => "ignored",
+            Self::Infeasible => "infeasible",
             Self::Missed => "missed",
             Self::Covered => "covered",
         }
@@ -160,6 +200,28 @@ impl std::fmt::Display for Diff {
 impl Report {
     pub fn methods(&self) -> impl Iterator<Item = (&ClassReport, &MethodReport)> {
         self.classes.iter().flat_map(|class| class.methods.iter().map(move |method| (class, method)))
+    }
+}
+
+impl ClassReport {
+    /// The class as this report saw it, from the bytes that it was made of.
+    pub fn parse<'b>(&self, bytes: &'b [u8]) -> Option<Class<'b>> {
+        Some(Class { changes: self.changes.clone(), ..Class::parse(bytes).ok()? })
+    }
+}
+
+impl PairReport {
+    /// Why it is infeasible, if it is.
+    pub fn obstacle(&self) -> Option<&str> {
+        self.details.as_ref()?.obstacle.as_deref().filter(|_| self.status == Status::Infeasible)
+    }
+
+    pub fn paths(&self) -> &[PathReport] {
+        self.details.as_ref().map_or(&[], |details| &details.paths)
+    }
+
+    pub fn is_beyond_branches(&self) -> bool {
+        self.beyond_branches && self.status == Status::Missed
     }
 }
 

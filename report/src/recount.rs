@@ -26,9 +26,7 @@ impl ClassReport {
     pub(crate) fn recount(&mut self, rule: PUseRule) {
         let mut pairs_of = vec![Vec::new(); self.definitions.len()];
         let pairs = self.methods.iter().flat_map(|method| &method.pairs);
-        pairs
-            .filter(|pair| pair.status != Status::Ignored)
-            .for_each(|pair| pairs_of[pair.definition].push(pair));
+        pairs.filter(|pair| pair.status.counts()).for_each(|pair| pairs_of[pair.definition].push(pair));
         let mut of_definitions = FxHashMap::<usize, Totals>::default();
         for (definition, mut pairs) in self.definitions.iter().zip(pairs_of).filter(|(_, it)| !it.is_empty())
         {
@@ -44,22 +42,20 @@ impl ClassReport {
 
 impl MethodReport {
     fn recount(&mut self, mut totals: Totals) {
-        self.pairs
-            .iter()
-            .filter(|pair| pair.status != Status::Ignored)
-            .for_each(|pair| totals.add_pair(pair));
+        self.pairs.iter().filter(|pair| pair.status.counts()).for_each(|pair| totals.add_pair(pair));
         let branches = || self.branches.iter().map(|&(_, status)| status);
         totals[Criterion::Line] = count(self.lines.values().map(|line| line.status));
         totals[Criterion::Branch] = count(branches());
         totals[Criterion::AllNodes] = count(self.blocks.iter().map(|block| block.status));
         totals[Criterion::AllEdges] =
             count(branches().chain(self.plain_edges.iter().map(|edge| edge.status)));
+        totals.has_paths = self.paths.is_some();
         self.totals = totals;
     }
 }
 
 fn count(statuses: impl Iterator<Item = Status>) -> Count {
-    Count::of(statuses.filter(|&status| status != Status::Ignored).map(|status| status == Status::Covered))
+    Count::of(statuses.filter(|&status| status.counts()).map(|status| status == Status::Covered))
 }
 
 fn lines_of<'m>(methods: impl IntoIterator<Item = &'m MethodReport>) -> Count {

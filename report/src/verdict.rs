@@ -106,5 +106,6 @@ fn noun_of(criterion: Criterion) -> &'static str {
         Criterion::AllEdges => "edge",
         Criterion::Branch => "branch",
         Criterion::Line => "line",
+        Criterion::AllDuPaths => "path",
     }
 }

@@ -2,15 +2,14 @@
 
 use ducat_collector::{Coverage, Note};
 
-use crate::text::first_of;
-use crate::{ClassReport, Report};
+use crate::text::{first_of, missing_classes, signature};
+use crate::{ClassReport, MethodReport, Report, Scope, Status};
 
 impl Report {
     pub(crate) fn warnings(&self, coverage: &Coverage) -> Vec<String> {
-        let notes = coverage
-            .notes
-            .iter()
-            .filter(|note| !matches!(note, Note::LoadedElsewhere { .. } | Note::Differs { .. }));
+        let notes = coverage.notes.iter().filter(|note| {
+            !matches!(note, Note::LoadedElsewhere { .. } | Note::Differs { .. } | Note::MissingClass(_))
+        });
         let mut warnings: Vec<_> = notes.map(Note::to_string).collect();
         let mut about = |names: Vec<&str>, problem: &str| {
             warnings.extend(first_of(&names).map(|names| format!("{names} {problem}")));
@@ -40,17 +39,62 @@ impl Report {
         );
         about(
             classes(|class| class.methods.iter().any(|method| method.approximated)),
-            "has an inline function whose tests the compiler folded away at a call. Some may show as missed although they ran.",
+            "has an inline function whose copies do not show all that it did, as when the compiler folded a test away. Some of it may show as missed although it ran.",
         );
         about(
             self.tests.iter().filter(|test| test.overlapped).map(|test| test.name.as_str()).collect(),
             "ran at the same time as another test, and is given what both covered. Run tests one at a time to tell them apart.",
         );
+        about(
+            classes(|class| class.has_other_changes),
+            "had other effects in some of the merged runs, which do not count for the pairs that differ. Use one JDK and class path.",
+        );
+        warnings.extend(self.warnings_of_methods().chain(self.warnings_of_scope(coverage)));
         for skipped in &self.skipped {
             warnings
                 .push(format!("{} is not measured: {}. Compile it again.", skipped.origin, skipped.reason));
         }
         warnings
+    }
+
+    fn warnings_of_methods(&self) -> impl Iterator<Item = String> {
+        let about = |test: &dyn Fn(&MethodReport) -> bool, problem: &str| {
+            let names: Vec<_> =
+                self.methods().filter(|(_, it)| test(it)).map(|(class, it)| signature(class, it)).collect();
+            first_of(&names).map(|names| format!("{names} {problem}"))
+        };
+        let is_refuted = |method: &MethodReport| {
+            let mut covered = method.pairs.iter().filter(|pair| pair.status == Status::Covered);
+            covered.any(|pair| pair.details.as_ref().is_some_and(|details| details.obstacle.is_some()))
+        };
+        let warnings = [
+            about(
+                &is_refuted,
+                "covered a pair that was proved infeasible. It counts as covered. Unless threads race on a field there, please report it.",
+            ),
+            about(
+                &|it| it.is_too_large_to_prove,
+                "is too large to be searched in full for infeasible pairs.",
+            ),
+            about(
+                &|it| matches!(it.paths, Some(Err(_))),
+                "has no du-paths, and is outside all-du-paths. `ducat report --scope path` says why.",
+            ),
+        ];
+        warnings.into_iter().flatten()
+    }
+
+    fn warnings_of_scope(&self, coverage: &Coverage) -> impl Iterator<Item = String> {
+        let scope = if self.totals.has_paths { Scope::Path } else { self.scope };
+        let is_partial = coverage.scopes.iter().any(|&scopes| !scope.is_among(scopes));
+        let partial = is_partial.then(|| {
+            format!("some runs were made without{}, so it may show less than they covered.", scope.flag())
+        });
+        let missing = coverage.notes.iter().filter_map(|note| match note {
+            Note::MissingClass(class) if self.scope == Scope::State => Some(class),
+            _ => None,
+        });
+        partial.into_iter().chain(missing_classes(&missing.collect::<Vec<_>>()))
     }
 
     pub(crate) fn doubts(&self, coverage: &Coverage) -> Vec<String> {

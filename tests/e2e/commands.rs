@@ -28,11 +28,11 @@ fn the_text_report_speaks_in_source_terms() {
     sandbox.measure(&["shop.Till", "1"]).succeeds();
     let report = sandbox.ducat(&["report"]).succeeds();
     let report = report.prints("  src/shop/Till.java:10\n").prints("src/shop/Refund.java:6 never ran");
-    let report = report.prints("rate: set at 12, never read at 14 when the test is false");
+    let report = report.prints("rate: set at 12, never read at 14 when the test is true");
     let row = report.stdout.lines().find(|line| line.starts_with("Till.price(int)")).unwrap();
     assert_eq!(
         row.split_whitespace().skip(1).collect::<Vec<_>>().join(" "),
-        "2/3 66% 4/9 44% 2/4 50% 4/6 66%"
+        "2/3 66% 4/7 57% 2/4 50% 4/6 66%"
     );
 }
 
@@ -46,7 +46,7 @@ fn every_criterion_is_counted() {
         (count.covered, count.total)
     };
     assert_eq!(count(&[], "all-c-uses"), (2, 3));
-    assert_eq!(count(&[], "all-p-uses"), (2, 6));
+    assert_eq!(count(&[], "all-p-uses"), (2, 4));
     assert_eq!(count(&[], "all-nodes"), (3, 5));
     assert_eq!(count(&[], "all-edges"), (2, 6));
     assert_eq!(count(&[], "all-c-uses-some-p-uses"), (2, 3));

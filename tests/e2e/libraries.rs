@@ -92,10 +92,25 @@ fn java_base_comes_back_byte_for_byte() {
 fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
     let (sandbox, mut originals) = (Sandbox::new(), maven::jars(&LIBRARIES));
     originals.insert(0, optimised(&sandbox, "com.google.code.gson:gson:2.11.0"));
-    let instrument =
-        sandbox.ducat_command(&["instrument", "--output", "out"]).args(&originals).run().succeeds();
-    let is_expected =
-        |line: &&str| ["jsr/ret", "64 KB", "signature"].iter().any(|cause| line.contains(cause));
+    let verified = verify_rewritten(&sandbox, &originals, "method");
+    assert!(verified > 25_000);
+    for original in &originals {
+        others_can_read(original, &sandbox.path("out").join(original.file_name().unwrap()));
+    }
+}
+
+#[test]
+fn they_pass_it_with_the_probes_of_every_scope() {
+    assert!(verify_rewritten(&Sandbox::new(), &maven::jars(&LIBRARIES), "state,path") > 25_000);
+}
+
+/// Rewrites jars into `out`, and gives the number of classes that verify, which are those that did before.
+fn verify_rewritten(sandbox: &Sandbox, originals: &[PathBuf], scopes: &str) -> usize {
+    let mut instrument = sandbox.ducat_command(&["instrument", "--output", "out", "--scope", scopes]);
+    let instrument = instrument.args(originals).run().succeeds();
+    let is_expected = |line: &&str| {
+        ["jsr/ret", "64 KB", "signature", "not on the class path"].iter().any(|cause| line.contains(cause))
+    };
     assert_eq!(instrument.stderr.lines().find(|line| !is_expected(line)), None);
     let rewritten: Vec<_> =
         originals.iter().map(|jar| sandbox.path("out").join(jar.file_name().unwrap())).collect();
@@ -105,12 +120,10 @@ fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
         sandbox.tool("java").args(agent).arg("-cp").arg(&verifier).arg("Verify").args(jars).run().succeeds()
     };
     let agent = sandbox.ducat(&["agent"]).succeeds().stdout;
-    let (before, after) = (verify(None, &originals), verify(Some(agent.trim()), &rewritten));
+    let (before, after) = (verify(None, originals), verify(Some(agent.trim()), &rewritten));
     assert_eq!(after.stderr, "");
     assert_eq!(after.stdout.lines().zip(before.stdout.lines()).find(|(after, before)| after != before), None);
-    assert!(after.stdout.matches(" verified\n").count() > 25_000);
-
-    originals.iter().zip(&rewritten).for_each(|(original, rewritten)| others_can_read(original, rewritten));
+    after.stdout.matches(" verified\n").count()
 }
 
 /// Each of the two refuses some valid classes, so it has to read only those whose originals it reads.

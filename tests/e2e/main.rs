@@ -16,6 +16,7 @@ mod instrument;
 mod libraries;
 mod per_test;
 mod real_suite;
+mod scopes;
 mod settings;
 mod support;
 mod views;

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use crate::support::tracer::{self, Observed};
-use crate::support::{Outcome, Run, Sandbox, maven, path_list};
+use crate::support::{Outcome, Report, Run, Sandbox, maven, path_list};
 
 fn summary(outcome: &Outcome) -> Vec<&str> {
     outcome.stdout.lines().filter(|line| line.contains(" tests ")).collect()
@@ -45,6 +45,14 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
     assert_eq!(summary(&measured), summary(&plain));
     let report = sandbox.report();
     assert!(report.total("all-uses").0 > 2000 && report.methods().all(|(_, method)| method.measured));
+
+    let lacks_only_sources = |report: &Report| report.warnings.iter().all(|it| it.contains("has no source"));
+    assert!(lacks_only_sources(&report), "{:?}", report.warnings);
+    // The launcher has the libraries in a loader of its own.
+    let deep = sandbox.run_java(&["--classes", "classes", "--scope", "state,path"], &arguments).succeeds();
+    assert_eq!(summary(&deep), summary(&plain));
+    let state = sandbox.report_with(&["--scope", "state"]);
+    assert!(lacks_only_sources(&state) && state.total("all-defs").0 > report.total("all-defs").0);
 
     let option = tracer::option(&sandbox.path("classes"), &sandbox.path("traces"));
     sandbox.tool("java").arg(option).args(arguments).run().succeeds();

@@ -12,11 +12,13 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use ducat_analysis::{Class, Requirements};
-use ducat_collector::Store;
-use ducat_instrumenter::{Prepared, Stage, instrument_ahead, relocate};
+use ducat_collector::{ClassFile, Coverage, Record, Scopes, Store};
+use ducat_instrumenter::{
+    ClassId, Extras, Prepared, Stage, instrument_ahead, instrument_ahead_with, relocate,
+};
+use ducat_program::{ClassPath, find_changes};
 use ducat_project::{Project, read_classes};
-use ducat_report::{Criterion, Options, PUseRule, Report, json, text};
+use ducat_report::{Criterion, Options, PUseRule, Report, Scope, json, text};
 use fastrand::Rng;
 use peak_alloc::PeakAlloc;
 
@@ -67,10 +69,22 @@ fn fuzz(name: &str, count: usize, mut case: impl FnMut(&mut Rng) -> bool) {
 }
 
 fn read_class(bytes: &[u8]) -> bool {
-    if let Ok(class) = Class::parse(bytes) {
-        Requirements::of(&class, &|_| Some(2));
-    }
-    let rewritten = instrument_ahead(bytes).map(|it| it.bytes);
+    let own = [bytes];
+    let changes = find_changes(&ClassPath::new(&own, &[], &Default::default()), &[]).classes.remove(0);
+    let mut coverage = Coverage::default();
+    let file = ClassFile {
+        name: "C".into(),
+        origin: "C.class".into(),
+        mismatch: false,
+        inlined_from: vec![],
+        bytes: bytes.into(),
+    };
+    coverage.add(Record::Class(file));
+    coverage.add(Record::Scopes(Scopes { state: true, path: true }));
+    coverage.add(Record::Changes { class: ClassId::of(bytes), changes: changes.clone() });
+    write_reports(&coverage);
+    let rewritten =
+        instrument_ahead_with(bytes, &Extras { changes: Some(&changes), has_paths: true }).map(|it| it.bytes);
     let placeable = rewritten.as_deref().unwrap_or(bytes);
     let is_placed = Stage::of(placeable) == Stage::Unplaced && relocate(placeable, 1, 7).is_ok();
     Prepared::read(placeable).is_ok_and(|it| it.table.complete_masks().len() == usize::from(it.table.sites))
@@ -79,17 +93,25 @@ fn read_class(bytes: &[u8]) -> bool {
 
 fn read_data(folder: &Path) -> bool {
     let Ok(Some((coverage, _))) = Store::at(folder.into()).load() else { return false };
-    let options = Options {
-        shows: &|_| true,
-        find_source: &|_, _| None,
-        p_use: PUseRule::EveryEdge,
-        folder: std::path::Path::new(""),
-    };
-    let report = Report::of(&coverage, &options);
-    let layout = text::Layout { everything: true, criterion: Criterion::AllUses };
-    text::write_coverage(&report, layout, text::Palette::Ansi, &mut std::io::sink()).unwrap();
-    json::write(&report, &mut std::io::sink()).unwrap();
-    report.totals[Criterion::AllUses].covered > 0
+    write_reports(&coverage)
+}
+
+/// Tells whether any pair is covered.
+fn write_reports(coverage: &Coverage) -> bool {
+    let scopes =
+        [Scope::Method, Scope::State].into_iter().filter(|scope| scope.is_among(coverage.recorded()));
+    let reports = scopes.map(|scope| {
+        let (shows, find_source) = (&|_: &str| true, &|_: &str, _: &str| None);
+        let report = Report::of(
+            coverage,
+            &Options { shows, find_source, p_use: PUseRule::EveryEdge, folder: Path::new(""), scope },
+        );
+        let layout = text::Layout { everything: true, criterion: Criterion::AllDuPaths };
+        text::write_coverage(&report, layout, text::Palette::Ansi, &mut std::io::sink()).unwrap();
+        json::write(&report, &mut std::io::sink()).unwrap();
+        report.totals[Criterion::AllUses].covered
+    });
+    reports.sum::<u64>() > 0
 }
 
 /// One test, since the allocator counts for the whole process.

@@ -1,6 +1,6 @@
 //! The parts of the JSON results that are as in the JSON report.
 
-use ducat_analysis::requirements::{Definition, Position};
+use ducat_analysis::requirements::{Definition, DefinitionKind, Position};
 use ducat_report::{ClassReport, MethodReport};
 use serde_json::{Value, json};
 
@@ -21,7 +21,11 @@ pub(crate) fn method(class: &ClassReport, method: &MethodReport) -> Value {
 }
 
 pub(crate) fn definition(definition: &Definition, method: &MethodReport) -> Value {
-    definition.at.map_or_else(|| json!({"line": method.line, "entry": true}), place)
+    let mut value = definition.at.map_or_else(|| json!({"line": method.line, "entry": true}), place);
+    if definition.kind == DefinitionKind::Change {
+        value["change"] = true.into();
+    }
+    value
 }
 
 pub(crate) fn place(Position { line, offset }: Position) -> Value {

@@ -34,6 +34,7 @@ fn mark_of(status: Status) -> &'static str {
     match status {
         Status::Covered => "✓",
         Status::Missed => "✗",
+        Status::Infeasible => "∅",
         Status::Ignored => "–",
     }
 }

@@ -85,7 +85,7 @@ impl<'r> Target<'r> {
     }
 
     pub(crate) fn needs_path(&self, pair: &PairReport) -> bool {
-        pair.status == Status::Missed || matches!(self.focus, Focus::Pair(_))
+        matches!(pair.status, Status::Missed | Status::Infeasible) || matches!(self.focus, Focus::Pair(_))
     }
 }
 

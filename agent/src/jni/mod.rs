@@ -1,5 +1,6 @@
 //! The JNI calls that the agent makes. A Java exception becomes `None` and never reaches the program.
 
+mod locations;
 mod objects;
 
 pub use objects::{Global, Ints, Object};

@@ -66,31 +66,13 @@ impl Jni {
 
     /// # Safety
     /// The object is a string.
-    unsafe fn string(self, string: Object) -> Option<String> {
+    pub(super) unsafe fn string(self, string: Object) -> Option<String> {
         // SAFETY: the caller knows its class, and the buffer has its length.
         unsafe {
             let length = self.attempt(|jni| (jni.GetStringLength)(self.0, string.0))?;
             let mut text = vec![0; usize::try_from(length).ok()?];
             self.attempt(|jni| (jni.GetStringRegion)(self.0, string.0, 0, length, text.as_mut_ptr()))?;
             Some(String::from_utf16_lossy(&text))
-        }
-    }
-
-    /// The path in the URL that a class comes from. It reads fields, since a method could load classes.
-    pub fn code_location(self, protection_domain: Object) -> Option<String> {
-        let way = [
-            (c"codesource", c"Ljava/security/CodeSource;"),
-            (c"location", c"Ljava/net/URL;"),
-            (c"path", c"Ljava/lang/String;"),
-        ];
-        // SAFETY: each field is looked up in its object's class, and the last is a string.
-        unsafe {
-            self.string(way.iter().try_fold(protection_domain, |object, (name, descriptor)| {
-                let class = self.attempt(|jni| (jni.GetObjectClass)(self.0, object.0))?;
-                let field =
-                    self.attempt(|jni| (jni.GetFieldID)(self.0, class, name.as_ptr(), descriptor.as_ptr()))?;
-                Object::new(self.attempt(|jni| (jni.GetObjectField)(self.0, object.0, field))?)
-            })?)
         }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Definition, Graph};
 use crate::idioms::Idioms;
-use crate::{Method, Result};
+use crate::{Method, MethodChanges, Result};
 
 /// Where a value is kept. Several variables may take turns in one slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,13 +54,25 @@ impl<'a> Accesses<'a> {
                 reads.push(Read { at, location });
             }
             if matches!(opcode, ISTORE..=ASTORE | IINC | PUTFIELD | PUTSTATIC) && !idioms.is_reload(at) {
-                writes.push(Definition { at: Some(at), location, variable: None });
+                writes.push(Definition { at: Some(at), location, variable: None, through: None });
             }
         }
         let at_entry = (0..locations.len())
             .filter(|&location| location < parameters || !matches!(locations[location], Location::Slot(_)))
-            .map(|location| Definition { at: None, location, variable: None });
+            .map(|location| Definition { at: None, location, variable: None, through: None });
         Ok(Self { definitions: at_entry.chain(writes).collect(), locations, reads })
+    }
+
+    /// Stored changes may be of any origin, so one that does not fit the code is passed over.
+    pub fn add_changes(&mut self, method: &Method, changes: &MethodChanges) {
+        let label = |offset: u16| method.code.label_at(offset.into()).filter(|&it| it < method.lines.len());
+        self.definitions.extend(changes.changes.iter().filter_map(|change| {
+            let (at, load) = (label(change.at)?, label(change.load)?);
+            let read = self.reads[self.reads.binary_search_by_key(&load, |read| read.at).ok()?];
+            Some(Definition { at: Some(at), location: read.location, variable: None, through: Some(load) })
+        }));
+        self.definitions.sort_by_key(|definition| (definition.at, definition.location));
+        self.definitions.dedup_by_key(|definition| (definition.at, definition.location));
     }
 }
 

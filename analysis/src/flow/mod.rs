@@ -3,6 +3,7 @@
 mod accesses;
 mod decisions;
 mod graph;
+mod liveness;
 mod predicates;
 pub(crate) mod reaching;
 mod receiver;
@@ -13,6 +14,7 @@ mod variables;
 pub use accesses::Location;
 pub use decisions::{Arm, Decision};
 pub use graph::{Block, Edge, Graph};
+pub use liveness::Liveness;
 pub use risk::Risk;
 pub use suspensions::Suspension;
 pub use variables::Variable;
@@ -24,7 +26,7 @@ use smallvec::SmallVec;
 
 use crate::idioms::Idioms;
 use crate::inlining::Owner;
-use crate::{Class, Exit, Fact, Method, Result};
+use crate::{Class, Exit, Fact, Method, MethodChanges, Result};
 use accesses::Accesses;
 use reaching::Paths;
 
@@ -42,6 +44,8 @@ pub struct Definition {
     pub location: usize,
     /// An index into [`Flow::variables`], or `None` if only the compiler knows the variable.
     pub variable: Option<usize>,
+    /// For a change to an object: the load of the variable that holds it. It takes effect as `at` completes.
+    pub through: Option<Label>,
 }
 
 #[derive(Debug)]
@@ -71,18 +75,31 @@ pub struct Flow<'a> {
     pub suspensions: Vec<Suspension>,
     /// Set if the method has more than [`MAX_PAIRS`]. It then has no definitions and uses.
     pub too_many_pairs: bool,
+    /// The hash of the changes that are among its definitions.
+    pub changes: Option<u16>,
     pub(crate) idioms: Idioms,
 }
 
 impl<'a> Flow<'a> {
     pub fn of(class: &'a Class<'a>, member: &'a Member<'a>) -> Result<Self> {
+        Self::with_changes(class, member, class.changes_of(member))
+    }
+
+    /// With these changes in place of the class's.
+    pub fn with_changes(
+        class: &'a Class<'a>,
+        member: &'a Member<'a>,
+        changes: Option<&MethodChanges>,
+    ) -> Result<Self> {
         let method = Method::decode(class, member)?;
         let graph = Graph::of(&method)?;
         let idioms = Idioms::of(&method);
         let on_this = receiver::accesses_on_this(&method, &graph, &idioms)?;
         let risks = risk::of_each_instruction(&method, &on_this);
         let decisions = decisions::of(&method, &graph, &idioms);
-        let Accesses { locations, definitions, reads } = Accesses::of(&method, &graph, &idioms, &on_this)?;
+        let mut accesses = Accesses::of(&method, &graph, &idioms, &on_this)?;
+        changes.into_iter().for_each(|changes| accesses.add_changes(&method, changes));
+        let Accesses { locations, definitions, reads } = accesses;
         let mut flow = Self {
             method,
             graph,
@@ -94,12 +111,16 @@ impl<'a> Flow<'a> {
             uses: Vec::new(),
             suspensions: Vec::new(),
             too_many_pairs: false,
+            changes: changes.map(MethodChanges::hash),
             idioms,
         };
         match reaching::solve(&flow, &reads, Paths::Possible).zip(suspensions::of(&flow)) {
             Some((reaching, suspensions)) => {
                 flow.suspensions = suspensions;
                 variables::name(&mut flow, &reads, reaching);
+                if let Some(MethodChanges { blind_loads, .. }) = changes {
+                    flow.uses.retain(|read| blind_loads.binary_search(&flow.method.offset(read.at)).is_err());
+                }
                 predicates::mark(&mut flow)?;
             }
             None => {
@@ -146,6 +167,25 @@ impl<'a> Flow<'a> {
         Some(&self.decisions[self.decisions.binary_search_by_key(&label, |decision| decision.at).ok()?])
     }
 
+    /// A block's edges as the source has them: a coroutine goes on from where it returned.
+    pub fn onward(&self, block: &Block) -> impl Iterator<Item = Edge> {
+        let resumption = Edge { from: block.last(), to: block.labels.end, jumps: false };
+        let edges = self.graph.exits(block).iter().copied().filter(|edge| !self.idioms.resumes_at(edge.to));
+        edges.chain(self.idioms.resumes_at(resumption.to).then_some(resumption))
+    }
+
+    /// Whether all the edges of a p-use's decision leave the block that has the use.
+    pub fn decides_in_its_block(&self, read: &Use) -> bool {
+        let last = self.graph.block_at(read.at).last();
+        let arms = read.decision.iter().flat_map(|&decision| &self.decisions[decision].arms);
+        arms.flat_map(|arm| &arm.edges).all(|edge| edge.from == last)
+    }
+
+    /// Whether any of these instructions defines a location.
+    pub fn defines(&self, labels: &Range<Label>, location: usize) -> bool {
+        self.definitions_in(labels).iter().any(|definition| definition.location == location)
+    }
+
     /// The way out of a block that has only one, if the source shows the block.
     pub fn plain_exit(&self, block: &Block) -> Option<Edge> {
         let last = &self.method.instructions()[block.last()];
@@ -171,15 +211,19 @@ impl<'a> Flow<'a> {
     }
 
     pub fn definitions_in(&self, labels: &Range<Label>) -> &[Definition] {
+        &self.definitions[self.definition_indexes_in(labels)]
+    }
+
+    pub(crate) fn definition_indexes_in(&self, labels: &Range<Label>) -> Range<usize> {
         let from = |label| self.definitions.partition_point(|definition| definition.at < Some(label));
-        &self.definitions[from(labels.start)..from(labels.end)]
+        from(labels.start)..from(labels.end)
     }
 
     pub fn exit(&self, edge: Edge) -> Exit {
         Exit { from: self.method.offset(edge.from), to: edge.jumps.then(|| self.method.offset(edge.to)) }
     }
 
-    pub(crate) fn started(&self, label: Label) -> Fact {
+    pub fn started(&self, label: Label) -> Fact {
         let offset = self.method.offset(label);
         Fact::Ran { first: offset, last: offset }
     }
@@ -195,10 +239,12 @@ impl<'a> Flow<'a> {
 
     /// The fact that `read` saw `definition` and, for a p-use, that its decision then took `edge`.
     pub fn reached(&self, read: &Use, definition: usize, edge: Option<Edge>) -> Fact {
-        Fact::Reached {
-            read: self.method.offset(read.at),
-            written: self.definitions[definition].at.map(|at| self.method.offset(at)),
-            exit: edge.map(|edge| self.exit(edge)),
+        let changes = self.changes.filter(|_| self.variables[read.variable].is_changed);
+        let (read, exit) = (self.method.offset(read.at), edge.map(|edge| self.exit(edge)));
+        let written = self.definitions[definition].at.map(|at| self.method.offset(at));
+        match changes {
+            Some(changes) => Fact::ReachedState { changes, read, written, exit },
+            None => Fact::Reached { read, written, exit },
         }
     }
 }

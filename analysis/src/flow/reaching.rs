@@ -29,7 +29,10 @@ struct Solver<'f, 'a> {
     definitions: Vec<usize>,
     /// The bits of each location.
     rivals: Vec<Range<usize>>,
-    bit_at: Vec<Option<u32>>,
+    /// The bit of each definition.
+    bits: Vec<u32>,
+    /// The definitions of each instruction. A call may change several objects.
+    defined_at: Vec<Range<u32>>,
     on_entry: Vec<FixedBitSet>,
     unsettled: FixedBitSet,
 }
@@ -57,14 +60,18 @@ impl<'f, 'a> Solver<'f, 'a> {
             paths,
             definitions,
             rivals,
-            bit_at: vec![None; flow.risks.len()],
+            bits: vec![0; flow.definitions.len()],
+            defined_at: vec![0..0; flow.risks.len()],
             on_entry: vec![FixedBitSet::with_capacity(flow.definitions.len()); blocks.len()],
             unsettled: (0..blocks.len()).filter(|&index| blocks[index].reachable).collect(),
         };
         for (bit, &index) in solver.definitions.iter().enumerate() {
-            match flow.definitions[index].at {
-                Some(at) => solver.bit_at[at] = Some(bit as u32),
-                None => solver.on_entry[0].insert(bit),
+            solver.bits[index] = bit as u32;
+        }
+        for (index, definition) in (0..).zip(&flow.definitions) {
+            match definition.at.map(|at| &mut solver.defined_at[at]) {
+                Some(known) => *known = if known.end == 0 { index } else { known.start }..index + 1,
+                None => solver.on_entry[0].insert(solver.bits[index as usize] as usize),
             }
         }
         solver
@@ -80,13 +87,7 @@ impl<'f, 'a> Solver<'f, 'a> {
                     self.unsettled.remove(index);
                     live.clone_from(&self.on_entry[index]);
                     self.cross(block, &mut live);
-                    // A coroutine goes on from where it returned, not from the switch at its start.
-                    let (idioms, next) = (&self.flow.idioms, block.labels.end);
-                    let targets =
-                        graph.exits(block).iter().map(|edge| edge.to).filter(|&to| !idioms.resumes_at(to));
-                    targets
-                        .chain(idioms.resumes_at(next).then_some(next))
-                        .for_each(|to| self.arrive(to, &live));
+                    self.flow.onward(block).for_each(|edge| self.arrive(edge.to, &live));
                 }
             }
         }
@@ -121,13 +122,13 @@ impl<'f, 'a> Solver<'f, 'a> {
         }
     }
 
-    /// Applies the definition at `label`, and tells whether there is one.
+    /// Applies the definitions at `label`, and tells whether there are any.
     fn define(&self, label: Label, live: &mut FixedBitSet) -> bool {
-        let Some(bit) = self.bit_at[label] else { return false };
-        let location = self.flow.definitions[self.definitions[bit as usize]].location;
-        live.remove_range(self.rivals[location].clone());
-        live.insert(bit as usize);
-        true
+        for index in self.defined_at[label].clone().map(|index| index as usize) {
+            live.remove_range(self.rivals[self.flow.definitions[index].location].clone());
+            live.insert(self.bits[index] as usize);
+        }
+        !self.defined_at[label].is_empty()
     }
 
     fn arrive(&mut self, label: Label, live: &FixedBitSet) {

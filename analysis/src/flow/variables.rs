@@ -15,6 +15,8 @@ pub struct Variable {
     pub is_anonymous: bool,
     /// Whether it belongs to a copy of an inline function.
     pub is_inlined: bool,
+    /// Whether a change to its object is among its definitions.
+    pub is_changed: bool,
 }
 
 /// What is known of one group of definitions.
@@ -23,6 +25,7 @@ struct Clues<'a> {
     declared_name: Option<&'a [u8]>,
     defined_at_entry: bool,
     is_temporary: bool,
+    is_changed: bool,
 }
 
 /// Fills in the variables and uses of `flow`, leaving out what only the compiler knows.
@@ -30,6 +33,12 @@ pub(super) fn name(flow: &mut Flow, reads: &[Read], reaching: Vec<Reaching>) {
     let mut groups = Partition::new(flow.definitions.len());
     for rivals in &reaching {
         rivals.windows(2).for_each(|pair| groups.join(pair[0], pair[1]));
+    }
+    for (index, load) in
+        flow.definitions.iter().enumerate().filter_map(|(index, it)| Some((index, it.through?)))
+    {
+        let loaded = &reaching[reads.partition_point(|read| read.at < load)];
+        loaded.first().into_iter().for_each(|&definition| groups.join(definition, index));
     }
     let clues = gather_clues(flow, reads, &reaching, &groups);
     for (index, &clues) in clues.iter().enumerate() {
@@ -75,6 +84,7 @@ fn gather_clues<'a>(
             Some(at) => flow.method.name_stored(at),
             None => name_at(definition.location, 0),
         });
+        clues.is_changed |= definition.through.is_some();
         clues.defined_at_entry |= definition.at.is_none();
         clues.is_temporary |=
             definition.at.is_some_and(|at| flow.idioms.is_hidden(at) || flow.idioms.is_ignored(at));
@@ -85,7 +95,8 @@ fn gather_clues<'a>(
 fn variable(flow: &Flow, location: usize, clues: Clues) -> Option<Variable> {
     let class = flow.method.class;
     let is_inlined = clues.declared_name.is_some_and(idioms::is_inlined);
-    let named = |name| Variable { name, location, is_anonymous: false, is_inlined };
+    let named =
+        |name| Variable { name, location, is_anonymous: false, is_inlined, is_changed: clues.is_changed };
     match flow.locations[location] {
         Location::Field { name, shadowed: true, .. } => Some(named(format!("super.{}", display(name)))),
         Location::Field { name, descriptor, .. } => idioms::field_name(class, name, descriptor).map(named),
@@ -99,9 +110,7 @@ fn variable(flow: &Flow, location: usize, clues: Clues) -> Option<Variable> {
             match clues.declared_name.or(parameter.and_then(|(name, _)| name)) {
                 Some(name) => idioms::local_name(class, name).map(named),
                 None if class.keeps_names || clues.is_temporary => None,
-                None => {
-                    Some(Variable { name: format!("local{slot}"), location, is_anonymous: true, is_inlined })
-                }
+                None => Some(Variable { is_anonymous: true, ..named(format!("local{slot}")) }),
             }
         }
     }

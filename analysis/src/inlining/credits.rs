@@ -39,6 +39,11 @@ impl Credits {
         self.facts.contains(&(proof.method, proof.fact))
     }
 
+    /// Whether any copy of a method ran.
+    pub fn has_method(&self, method: usize) -> bool {
+        self.lines.iter().any(|&(other, _)| other == method)
+    }
+
     pub fn has_line(&self, method: usize, line: u16) -> bool {
         self.lines.contains(&(method, line))
     }

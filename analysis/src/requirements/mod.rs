@@ -5,13 +5,16 @@ mod copies;
 mod null_links;
 mod outcome;
 mod pairs;
+mod paths;
 
 pub use outcome::Outcome;
+pub use paths::Path;
 
 use ducat_classfile::{Label, display};
 use smallvec::SmallVec;
 
-use crate::flow::MAX_PAIRS;
+use crate::du_paths::Pathless;
+use crate::flow::{Edge, MAX_PAIRS};
 use crate::{Class, Depth, Fact, Flow, Method, idioms};
 use copies::Copies;
 
@@ -65,6 +68,40 @@ pub struct Pair {
     /// A hash of the pair's place among those of its variable and method, which edits elsewhere keep.
     pub fingerprint: u64,
     pub proofs: Proofs,
+    pub instances: SmallVec<[Instance; 1]>,
+    /// Empty until [`Requirements::add_paths`].
+    pub paths: Vec<Path>,
+}
+
+/// One of the pairs in the bytecode that a pair of the source stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Instance {
+    /// An index into the methods that [`Requirements::with_flows`] gives.
+    pub method: usize,
+    /// An index into [`Flow::uses`].
+    pub read: usize,
+    /// An index into [`Flow::definitions`].
+    pub definition: usize,
+    /// For a p-use, an index into its decision's arms.
+    pub arm: Option<usize>,
+}
+
+impl Instance {
+    /// Those of its arm. A c-use has none.
+    pub fn edges<'f>(&self, flow: &'f Flow) -> &'f [Edge] {
+        let arm = flow.uses[self.read].decision.zip(self.arm);
+        arm.map_or(&[], |(decision, arm)| &flow.decisions[decision].arms[arm].edges)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DefinitionKind {
+    /// An assignment to a local or a parameter.
+    Local,
+    /// A change to the object that the variable holds.
+    Change,
+    /// One on entry, to a field, or by `catch`.
+    Other,
 }
 
 #[derive(Debug)]
@@ -72,6 +109,7 @@ pub struct Definition {
     pub variable: String,
     /// `None` at the method's entry.
     pub at: Option<Position>,
+    pub kind: DefinitionKind,
     /// The position in the class file of the method that it counts for.
     pub method: usize,
 }
@@ -110,6 +148,8 @@ pub struct MethodRequirements {
     pub blocks: Vec<Proofs>,
     /// The edges that leave a block with no decision.
     pub plain_edges: Vec<Proofs>,
+    /// Why [`Requirements::add_paths`] gave it none.
+    pub pathless: Option<Pathless>,
 }
 
 #[derive(Debug)]
@@ -121,6 +161,10 @@ pub struct Requirements {
 
 impl Requirements {
     pub fn of(class: &Class, enum_sizes: EnumSizes) -> Self {
+        Self::with_flows(class, enum_sizes).0
+    }
+
+    pub fn with_flows<'a>(class: &'a Class<'a>, enum_sizes: EnumSizes) -> (Self, Vec<Analysed<'a>>) {
         let (mut methods, mut flows) = (Vec::new(), Vec::new());
         for (index, member) in class.written_methods() {
             let mut method = MethodRequirements::empty(class, index, member);
@@ -141,7 +185,7 @@ impl Requirements {
         let mut requirements = Self { methods, definitions: Vec::new() };
         control::add(&mut requirements, &copies, enum_sizes);
         pairs::add(&mut requirements, &copies, enum_sizes);
-        requirements
+        (requirements, flows)
     }
 }
 
@@ -161,6 +205,7 @@ impl MethodRequirements {
             branches: Vec::new(),
             blocks: Vec::new(),
             plain_edges: Vec::new(),
+            pathless: None,
         }
     }
 
@@ -187,10 +232,10 @@ fn first_line(lines: impl IntoIterator<Item = u16>) -> u16 {
 }
 
 /// A method that could be analysed.
-struct Analysed<'a> {
-    flow: Flow<'a>,
+pub struct Analysed<'a> {
+    pub flow: Flow<'a>,
     /// Its position in the class file.
-    index: usize,
+    pub index: usize,
     /// Its position in [`Requirements::methods`].
     position: usize,
 }

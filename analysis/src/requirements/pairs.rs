@@ -9,7 +9,9 @@ use smallvec::{SmallVec, smallvec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::copies::{Copies, Spot};
-use super::{Definition, EnumSizes, Pair, Proofs, Requirements, Route, Turn, outcome};
+use super::{
+    Definition, DefinitionKind, EnumSizes, Instance, Pair, Proofs, Requirements, Route, Turn, outcome,
+};
 use crate::Flow;
 use crate::flow::reaching::{self, Paths, Read};
 use crate::flow::{Location, Use};
@@ -60,7 +62,8 @@ impl<'f> Builder<'_, 'f, '_> {
         let method = &self.copies.methods[index];
         let flow = &method.flow;
         let turns: Vec<_> = flow.decisions.iter().map(|it| outcome::turns(method, it, enum_sizes)).collect();
-        for (read, routes) in flow.uses.iter().zip(routes(flow)).filter(|(read, _)| flow.is_own(read.at)) {
+        let uses = flow.uses.iter().zip(routes(flow)).enumerate();
+        for (read_index, (read, routes)) in uses.filter(|(_, (read, _))| flow.is_own(read.at)) {
             let original = self.copies.original(index, read.at);
             let decision = read.decision.map(|decision| &flow.decisions[decision]);
             for (&definition, route) in read.reaching.iter().zip(routes) {
@@ -73,16 +76,21 @@ impl<'f> Builder<'_, 'f, '_> {
                     decision: decision.map(|decision| self.copies.original(index, decision.at)),
                     definition: source_definition,
                 };
+                let instance = |arm| Instance { method: index, read: read_index, definition, arm };
                 let Some(number) = read.decision else {
                     let proof = method.proof(flow.proof_of_use(read, definition, None));
-                    self.pair(key, original, None, route).proofs.push(proof);
+                    let pair = self.pair(key, original, None, route);
+                    pair.proofs.push(proof);
+                    pair.instances.push(instance(None));
                     continue;
                 };
                 for (arm, &(turn, likelihood)) in turns[number].iter().enumerate() {
                     let edges = flow.decisions[number].arms[arm].edges.iter();
                     let proofs =
                         edges.map(|&edge| method.proof(flow.proof_of_use(read, definition, Some(edge))));
-                    self.pair(key, original, Some((arm, turn)), route.max(likelihood)).proofs.extend(proofs);
+                    let pair = self.pair(key, original, Some((arm, turn)), route.max(likelihood));
+                    pair.proofs.extend(proofs);
+                    pair.instances.push(instance(Some(arm)));
                 }
             }
         }
@@ -100,7 +108,13 @@ impl<'f> Builder<'_, 'f, '_> {
         let definitions = &mut self.requirements.definitions;
         Some(*self.definitions.entry(key).or_insert_with(|| {
             let at = key.label.map(|label| methods[method].position_of(label));
-            definitions.push(Definition { variable: variable.into(), at, method: methods[method].index });
+            let kind = kind_of(flow, definition);
+            definitions.push(Definition {
+                variable: variable.into(),
+                at,
+                kind,
+                method: methods[method].index,
+            });
             definitions.len() - 1
         }))
     }
@@ -120,6 +134,8 @@ impl<'f> Builder<'_, 'f, '_> {
                 route,
                 fingerprint: 0,
                 proofs: Proofs::new(),
+                instances: SmallVec::new(),
+                paths: Vec::new(),
             });
             pairs.len() - 1
         });
@@ -155,6 +171,15 @@ impl<'f> Builder<'_, 'f, '_> {
                 self.requirements.methods[self.copies.methods[index].position].unused.push(unused);
             }
         }
+    }
+}
+
+fn kind_of(flow: &Flow, definition: &crate::flow::Definition) -> DefinitionKind {
+    let is_caught = |at| flow.method.code.handlers.iter().any(|handler| handler.target == at);
+    match (definition.at, flow.locations[definition.location]) {
+        _ if definition.through.is_some() => DefinitionKind::Change,
+        (Some(at), Location::Slot(_)) if !is_caught(at) => DefinitionKind::Local,
+        _ => DefinitionKind::Other,
     }
 }
 

@@ -152,6 +152,13 @@ impl Snippet<'_> {
         self.call(method_ref, arguments).emit(&[], 0, 1)
     }
 
+    /// Replaces the number in `local` by the character that a string constant has there.
+    pub fn translate(&mut self, local: AddedLocal, string: u16, char_at: u16) -> &mut Self {
+        let ([string_high, string_low], [high, low]) = (string.to_be_bytes(), char_at.to_be_bytes());
+        self.emit(&[LDC_W, string_high, string_low], 0, 1).load(local);
+        self.emit(&[INVOKEVIRTUAL, high, low], 2, 1).store(local)
+    }
+
     fn decrement(&mut self, local: AddedLocal) -> &mut Self {
         match self.first_slot.wrapping_add(local.0).to_be_bytes() {
             [0, slot] => self.emit(&[IINC, slot, 0xFF], 0, 0),

@@ -40,6 +40,9 @@ pub struct Places {
     /// Leave out classes whose dotted name matches
     #[arg(long, global = true, value_name = "GLOB")]
     pub exclude: Vec<String>,
+    /// More libraries to look up effects in, for state scope [default: those of the last run]
+    #[arg(long, global = true, value_name = "CP")]
+    pub class_path: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -49,6 +52,8 @@ pub enum Command {
         /// How the agent reaches the JVMs [default: environment]
         #[arg(long)]
         route: Option<Route>,
+        #[command(flatten)]
+        recording: Recording,
         /// Record which tests cover each pair and line, with JUnit 4, 5 or 6 or TestNG
         #[arg(long)]
         per_test: bool,
@@ -142,6 +147,18 @@ pub enum Command {
         #[arg(long)]
         all: bool,
     },
+    /// Show which methods of a class read or change its objects, and why
+    Effects {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
+        /// Write to this file, not to stdout
+        #[arg(long, short, value_name = "PATH")]
+        output: Option<PathBuf>,
+        /// As in Cart, shop.Cart or java.util.List
+        #[arg(value_name = "CLASS")]
+        class: String,
+    },
     /// List the def-use pairs of classes, without running anything
     Pairs {
         /// The form of the result [default: text]
@@ -161,6 +178,8 @@ pub enum Command {
         /// The form of the summary [default: text]
         #[arg(long, value_parser = Format::among(Format::PLAIN))]
         format: Option<Format>,
+        #[command(flatten)]
+        recording: Recording,
         /// Folders and jars [default: the project's classes]
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
@@ -170,9 +189,18 @@ pub enum Command {
         /// The form of the result [default: text]
         #[arg(long, value_parser = Format::among(Format::PLAIN))]
         format: Option<Format>,
+        #[command(flatten)]
+        recording: Recording,
     },
     /// Print the script that completes ducat's commands and flags in a shell
     Completions { shell: Shell },
+}
+
+#[derive(Args)]
+pub struct Recording {
+    /// What to record besides method scope, as in state,path
+    #[arg(long, value_delimiter = ',', value_name = "LIST")]
+    pub scope: Vec<Scope>,
 }
 
 #[derive(Args)]
@@ -202,6 +230,16 @@ pub struct ResultOptions {
 }
 
 impl Command {
+    /// The scopes that its flag names, whether to record them or to show one.
+    pub fn scopes(&self) -> &[Scope] {
+        match self {
+            Self::Run { recording, .. }
+            | Self::Instrument { recording, .. }
+            | Self::Agent { recording, .. } => &recording.scope,
+            _ => self.result_options().map_or(&[], |result| result.scope.as_slice()),
+        }
+    }
+
     pub fn result_options(&self) -> Option<&ResultOptions> {
         match self {
             Self::Report { result, .. }

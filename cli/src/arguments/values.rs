@@ -42,10 +42,24 @@ impl Format {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Scope {
+    /// Assignments and reads within each method
     Method,
+    /// Also the calls and writes that change an object
+    State,
+    /// Also the paths between a definition and a use
+    Path,
+}
+
+impl From<Scope> for ducat_report::Scope {
+    fn from(scope: Scope) -> Self {
+        match scope {
+            Scope::Method => Self::Method,
+            Scope::State => Self::State,
+            Scope::Path => Self::Path,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]

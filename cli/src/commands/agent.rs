@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
+use ducat_collector::Wishes;
 use ducat_report::json::SCHEMA;
 use serde_json::json;
 
@@ -17,7 +18,9 @@ pub fn agent(settings: &Settings) -> Result<()> {
             "there is no Maven, Gradle or sbt build under this folder. Name the classes with --classes.",
         );
     }
-    let option = agent_library::jvm_option(&settings.store().start_agent(&project)?)?;
+    let session = settings.store().start_agent(&project)?;
+    session.ask(&project, Wishes { per_test: false, ..settings.wishes() })?;
+    let option = agent_library::jvm_option(&session)?;
     terminal::write_result(None, |out| match settings.format {
         Format::Json => writeln!(out, "{}", json!({"schema": SCHEMA, "option": option})),
         _ => writeln!(out, "{option}"),

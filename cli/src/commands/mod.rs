@@ -3,6 +3,7 @@
 mod agent;
 mod check;
 mod completions;
+mod effects;
 mod export;
 mod instrument;
 mod merge;
@@ -15,6 +16,7 @@ mod views;
 pub use agent::agent;
 pub use check::check;
 pub use completions::completions;
+pub use effects::effects;
 pub use instrument::instrument;
 pub use merge::merge;
 pub use pairs::pairs;

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use ducat_collector::{Coverage, Record};
+use ducat_collector::{Coverage, Record, Scopes};
 use ducat_instrumenter::Stage;
-use ducat_report::{json, text};
+use ducat_report::{Scope, json, text};
 
 use crate::arguments::Format;
 use crate::reporting::fresh_report;
 use crate::settings::Settings;
-use crate::{snapshot, terminal};
+use crate::{effects, snapshot, terminal};
 
 pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     let project = settings.project_at(paths)?;
@@ -30,6 +30,13 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
             file.origin
         );
         coverage.add(Record::Class(file));
+    }
+    coverage.add(Record::Scopes(Scopes {
+        state: settings.scope == Scope::State,
+        path: settings.scope == Scope::Path,
+    }));
+    if settings.scope == Scope::State {
+        effects::add_changes(settings, &mut coverage, |_| effects::last_libraries(settings));
     }
     let (report, _) = fresh_report(settings, &coverage);
     terminal::write_result(settings.output.as_deref(), |out| {

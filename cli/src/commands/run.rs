@@ -5,14 +5,14 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Session, Store};
-use ducat_report::text;
+use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Session, Store, Wishes};
+use ducat_report::{Scope, text};
 
 use crate::build_tools::Launch;
 use crate::platform::{self, Ending};
-use crate::reporting::fresh_report;
+use crate::reporting::{fresh_report, state_report};
 use crate::settings::Settings;
-use crate::{NothingMeasured, snapshot, stored, terminal};
+use crate::{NothingMeasured, effects, snapshot, stored, terminal};
 
 pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     let project = settings.project_to_measure()?;
@@ -20,8 +20,8 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     let lock = store.lock()?;
     let earlier = if settings.append { stored::completed(store.load_locked(&lock)?)? } else { None };
     let session = store.start_run(&lock, &project)?;
-    if settings.per_test {
-        session.ask_per_test(&project)?;
+    if settings.wishes() != Wishes::default() {
+        session.ask(&project, settings.wishes())?;
     }
     let (launch, ending) = execute(settings, words, &session).inspect_err(|_| store.abandon(&session))?;
     match conclude(settings, &store, &lock, &session, &launch, &ending, earlier) {
@@ -82,14 +82,25 @@ fn conclude(
         return Err(NothingMeasured(likely_cause(&coverage, launch)).into());
     }
     earlier.into_iter().for_each(|earlier| append(&mut coverage, earlier));
+    if coverage.recorded().state {
+        effects::add_changes(settings, &mut coverage, |run| effects::libraries(settings, run));
+    }
     let (draft, (report, sources)) =
         rayon::join(|| store.draft(lock, &coverage), || fresh_report(settings, &coverage));
     store.save(draft?, &coverage, sources)?;
     let data =
         settings.data_flag.as_ref().map_or(String::new(), |it| format!(" --data {}", terminal::quoted(it)));
-    let [figures, findings] = text::summary(&report);
-    terminal::say(&figures);
-    terminal::say(&format!("{findings}. To see more: ducat report{data}"));
+    let of_state = settings.scopes.state.then(|| state_report(settings, &coverage, &report));
+    for report in [&report].into_iter().chain(&of_state) {
+        let [figures, findings] = text::summary(report);
+        let lead = if report.scope == Scope::State { "in state scope, " } else { "" };
+        let scope = if report.totals.has_paths { Scope::Path } else { report.scope };
+        let more = format!("{findings}. To see more: ducat report{}{data}", scope.flag());
+        text::first_gap(report)
+            .into_iter()
+            .chain([figures, more])
+            .for_each(|line| terminal::say(&format!("{lead}{line}")));
+    }
     Ok(())
 }
 

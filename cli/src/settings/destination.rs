@@ -40,6 +40,7 @@ impl Destination {
                 let in_file = in_file.filter(|it| Format::PLAIN.contains(it) && file_output.is_none());
                 flags_only(&format.or(in_file), &result.output)
             }
+            Command::Effects { format, output, .. } => flags_only(format, output),
             Command::Merge { format, .. } => flags_only(format, &None),
             Command::Explain { format, result, .. } | Command::Suspects { format, result, .. } => {
                 flags_only(format, &result.output)
@@ -49,7 +50,7 @@ impl Destination {
                 flags_only(&format.or(Some(Format::Dot)), &result.output)
             }
             // Scripts paste its output into a command line, whatever the file says about reports.
-            Command::Agent { format } => flags_only(format, &None),
+            Command::Agent { format, .. } => flags_only(format, &None),
             Command::Run { .. } | Command::Completions { .. } => flags_only(&None, &None),
         })
     }

@@ -4,6 +4,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use clap::ValueEnum;
+use ducat_program::Override;
 use ducat_report::{Criterion, Gate};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -23,8 +25,11 @@ pub struct SettingsFile {
     pub exclude: OneOrMany<String>,
     pub format: Option<Format>,
     pub output: Option<PortablePath>,
-    #[serde(rename = "scope")]
-    pub _scope: OneOrMany<Scope>,
+    #[serde(deserialize_with = "scopes")]
+    pub scope: Vec<Scope>,
+    pub class_path: OneOrMany<PortablePath>,
+    #[serde(deserialize_with = "effects")]
+    pub effects: Vec<Override>,
     pub all: bool,
     #[serde(deserialize_with = "criterion")]
     pub criterion: Option<Criterion>,
@@ -114,6 +119,38 @@ impl<T> OneOrMany<T> {
 
 fn criterion<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Criterion>, D::Error> {
     String::deserialize(deserializer)?.parse().map(Some).map_err(D::Error::custom)
+}
+
+fn scopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Scope>, D::Error> {
+    let lists: Vec<String> = OneOrMany::<String>::deserialize(deserializer)?.unless(&[]);
+    let unknown = |name| D::Error::custom(format!("unknown scope `{name}`, expected method, state or path"));
+    lists
+        .iter()
+        .flat_map(|list| list.split(','))
+        .map(|name| Scope::from_str(name.trim(), true).map_err(|_| unknown(name)))
+        .collect()
+}
+
+fn effects<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Override>, D::Error> {
+    let mut overrides = Vec::new();
+    add_overrides(&[], &Value::Table(toml::Table::deserialize(deserializer)?), &mut overrides)
+        .map_err(D::Error::custom)?;
+    Ok(overrides)
+}
+
+/// TOML takes the dots of a name without quotes for tables.
+fn add_overrides(keys: &[&str], value: &Value, overrides: &mut Vec<Override>) -> Result<(), String> {
+    let effect = match value {
+        Value::Table(table) => {
+            return table
+                .iter()
+                .try_for_each(|(key, it)| add_overrides(&[keys, &[key]].concat(), it, overrides));
+        }
+        other => as_flags(&[], other).join(","),
+    };
+    let pattern = keys.join(".");
+    overrides.push(Override::new(&pattern, &effect).map_err(|problem| format!("for {pattern}, {problem}"))?);
+    Ok(())
 }
 
 fn gates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Gate>, D::Error> {

@@ -6,10 +6,11 @@ mod file;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use ducat_collector::Store;
+use ducat_collector::{Scopes, Store, Wishes};
+use ducat_program::{Override, entries_of};
 use ducat_project::archive::Archive;
 use ducat_project::{Project, Selection, find_modules, package_roots};
-use ducat_report::{Criterion, Gate, PUseRule};
+use ducat_report::{Criterion, Gate, PUseRule, Scope};
 
 use crate::arguments::{Arguments, Command, Format, PUse, Route};
 use destination::Destination;
@@ -35,6 +36,12 @@ pub struct Settings {
     pub open: bool,
     pub criterion: Criterion,
     pub p_use: PUseRule,
+    /// The one that results are shown in.
+    pub scope: Scope,
+    /// Those to record.
+    pub scopes: Scopes,
+    pub class_path: Vec<PathBuf>,
+    pub effects: Vec<Override>,
     pub route: Route,
     pub per_test: bool,
     pub append: bool,
@@ -69,7 +76,15 @@ impl Settings {
         let (p_use, result) = (counting.and_then(|it| it.p_use), arguments.command.result_options());
         let data = flags.data.clone().or(file.data.map(PathBuf::from)).unwrap_or(DEFAULT_DATA.into());
         let sources = file.sources.unless(&flags.sources);
+        let named = Some(arguments.command.scopes()).filter(|flag| !flag.is_empty()).unwrap_or(&file.scope);
+        let scopes: Vec<Scope> = named.iter().map(|&scope| scope.into()).collect();
+        let scope = scopes.first().copied().filter(|_| result.is_some()).unwrap_or_default();
+        let by_default = if scope == Scope::Path { Criterion::AllDuPaths } else { Criterion::default() };
         Ok(Self {
+            scope,
+            scopes: Scopes { state: scopes.contains(&Scope::State), path: scopes.contains(&Scope::Path) },
+            class_path: class_path(file.class_path.unless(&flags.class_path))?,
+            effects: file.effects,
             data: folder.join(data),
             data_flag: flags.data.clone(),
             classes: file.classes.unless(&flags.classes),
@@ -84,7 +99,7 @@ impl Settings {
             output,
             all: all || file.all,
             open: matches!(arguments.command, Command::Report { open: true, .. }),
-            criterion: criterion.or(file.criterion).unwrap_or_default(),
+            criterion: criterion.or(file.criterion).unwrap_or(by_default),
             p_use: match p_use.or(file.p_use) {
                 Some(PUse::EveryEdge) => PUseRule::EveryEdge,
                 Some(PUse::AnyEdge) | None => PUseRule::AnyEdge,
@@ -93,7 +108,11 @@ impl Settings {
             per_test: per_test || file.per_test,
             append: append || file.append,
             diff: counting.and_then(|it| it.diff.clone().or(file.diff)),
-            min: if min.is_empty() { file.min } else { min },
+            min: if min.is_empty() && matches!(arguments.command, Command::Check { .. }) {
+                file.min
+            } else {
+                min
+            },
             allow_incomplete: allow_incomplete || file.allow_incomplete,
             ignore: file.ignore.unless(result.map_or(&[], |it| &it.ignore)),
             ignore_annotations: file.ignore_annotation.unless(result.map_or(&[], |it| &it.ignore_annotation)),
@@ -103,6 +122,11 @@ impl Settings {
 
     pub fn store(&self) -> Store {
         Store::at(self.data.clone())
+    }
+
+    pub fn wishes(&self) -> Wishes {
+        let (class_path, overrides) = (self.class_path.clone(), self.effects.clone());
+        Wishes { per_test: self.per_test, scopes: self.scopes, class_path, overrides }
     }
 
     pub fn selection(&self) -> Selection {
@@ -140,6 +164,20 @@ impl Settings {
         }
         Ok(project)
     }
+}
+
+/// Each value is a class path as `java` takes it.
+fn class_path(values: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in values.iter().flat_map(std::env::split_paths).filter(|it| !it.as_os_str().is_empty()) {
+        match entry.parent().filter(|_| entry.ends_with("*")) {
+            Some(folder) => {
+                paths.extend(entries_of(&existing(&Path::new(".").join(folder), "Correct --class-path.")?))
+            }
+            None => paths.push(existing(&entry, "Correct --class-path.")?),
+        }
+    }
+    Ok(paths)
 }
 
 fn existing(path: &Path, remedy: &str) -> Result<PathBuf> {

@@ -8,11 +8,16 @@ use super::span::code;
 /// At most `limit` of each kind. A method is whole unless a diff has narrowed it.
 pub(super) fn of(class: &ClassReport, method: &MethodReport, is_whole: bool, limit: usize) -> Vec<String> {
     let phrases = Phrases::new(class, method);
-    let pairs = method.pairs.iter().filter(|pair| pair.status == Status::Missed).map(|pair| {
-        let variable = &class.definitions[pair.definition].variable;
-        let phrase = phrases.pair(pair, "never read");
-        phrase.strip_prefix(variable).map_or_else(|| code(&phrase), |rest| code(variable) + rest)
+    let pairs = method.gaps().into_iter().map(|gap| {
+        let (variable, phrase) = (&class.definitions[gap.lead.definition].variable, phrases.gap(&gap));
+        let remark = if gap.lead.beyond_branches { ". Branch coverage cannot show this." } else { "" };
+        phrase.strip_prefix(variable).map_or_else(|| code(&phrase), |rest| code(variable) + rest) + remark
     });
+    let covered = method.pairs.iter().filter(|pair| pair.status == Status::Covered);
+    let paths = covered
+        .flat_map(|pair| pair.paths().iter().filter(|path| !path.covered).map(move |path| (pair, path)));
+    let paths =
+        paths.map(|(pair, path)| format!("Path never taken: {}", code(&phrases.path(pair, path, "read"))));
     let branches = method.branches.iter().filter(|(_, status)| *status == Status::Missed);
     let branches = branches.map(|&(turn, _)| match turn.decision.line {
         0 => format!("Branch never taken at offset {}: {}", turn.decision.offset, phrases.turn(turn)),
@@ -20,7 +25,12 @@ pub(super) fn of(class: &ClassReport, method: &MethodReport, is_whole: bool, lim
     });
     let lines = Some(missed_lines(method, is_whole, limit)).filter(|ranges| !ranges.is_empty());
     let lines = lines.map(|ranges| format!("Lines that never ran: {}", ranges.join(", ")));
-    shortened(pairs, limit).into_iter().chain(shortened(branches, limit)).chain(lines).collect()
+    shortened(pairs, limit)
+        .into_iter()
+        .chain(shortened(paths, limit))
+        .chain(shortened(branches, limit))
+        .chain(lines)
+        .collect()
 }
 
 fn missed_lines(method: &MethodReport, is_whole: bool, limit: usize) -> Vec<String> {

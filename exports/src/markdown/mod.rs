@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use ducat_report::text::{Layout, plural, signature};
-use ducat_report::{ClassReport, Criterion, MethodReport, Report, Totals};
+use ducat_report::{ClassReport, Criterion, MethodReport, PairReport, Report, Totals};
 
 use crate::Checkout;
 use span::code;
@@ -31,8 +31,15 @@ pub struct Comment<'c> {
 impl Comment<'_> {
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let gaps = |method: &MethodReport| GAPS.map(|(criterion, _)| method.totals[criterion].missed());
-        let mut methods: Vec<_> = self.report.methods().filter(|(_, it)| gaps(it) != [0; 3]).collect();
-        methods.sort_by_key(|(_, it)| Reverse((it.totals[self.layout.criterion].missed(), gaps(it))));
+        let mut methods: Vec<_> = self
+            .report
+            .methods()
+            .filter(|(_, it)| gaps(it) != [0; 3] || it.totals[self.layout.criterion].missed() > 0)
+            .collect();
+        let is_subtle = |method: &MethodReport| method.pairs.iter().any(PairReport::is_beyond_branches);
+        methods.sort_by_cached_key(|(_, it)| {
+            Reverse((is_subtle(it), it.totals[self.layout.criterion].missed(), gaps(it)))
+        });
         let mut text = self.summary(methods.len());
         let mut unlisted = methods.len();
         for (class, method) in
@@ -62,7 +69,7 @@ impl Comment<'_> {
             None => ("Coverage".to_owned(), "No code is measured."),
         };
         let figures = match methods_with_gaps {
-            _ if report.totals == Totals::default() => if_empty.to_owned(),
+            _ if report.totals.is_empty() => if_empty.to_owned(),
             0 => format!("{}\nNothing is missed.", self.table()),
             count => {
                 format!("{}\nGaps in {}{}.", self.table(), plural(count, "method"), missed(&report.totals))

@@ -1,19 +1,17 @@
 //! A SARIF 2.1.0 log with one result for each missed pair.
 
-mod level;
 mod result;
 mod text;
 
 use std::io::{self, Write};
 
 use ducat_collector::Coverage;
-use ducat_report::{ClassReport, PairReport, Report, Status};
+use ducat_report::{ClassReport, Gap, PairReport, Report};
 use rustc_hash::FxHashSet;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::Checkout;
-use level::{Level, Levels};
 use text::message;
 
 /// GitHub shows no more results than this, and refuses five times as many.
@@ -22,6 +20,20 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const C_USE_RULE: &str = "missed-c-use";
 const P_USE_RULE: &str = "missed-p-use";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    /// Branch coverage cannot show it.
+    Warning,
+    Note,
+}
+
+impl Level {
+    fn of(pair: &PairReport) -> Self {
+        if pair.beyond_branches { Self::Warning } else { Self::Note }
+    }
+}
 
 pub struct Log<'r> {
     report: &'r Report,
@@ -34,16 +46,15 @@ pub struct Log<'r> {
 }
 
 impl<'r> Log<'r> {
-    /// Of more than `limit` missed pairs, the warnings are chosen first.
+    /// Of more than `limit` missed pairs, those that lead are chosen first, and of them the warnings.
     pub fn of(report: &'r Report, coverage: &'r Coverage, checkout: Checkout<'r>, limit: usize) -> Self {
         let mut missed = Vec::new();
-        for (class, method) in report.methods() {
-            let levels = Levels::of(class, method);
-            let pairs = method.pairs.iter().filter(|pair| pair.status == Status::Missed);
-            missed.extend(pairs.map(|pair| (levels.of_pair(pair), pair.id)));
+        for Gap { lead, followers } in report.methods().flat_map(|(_, method)| method.gaps()) {
+            missed.push((false, Level::of(lead), lead.id));
+            missed.extend(followers.iter().map(|pair| (true, Level::of(pair), pair.id)));
         }
-        missed.sort_by_key(|&(level, _)| level);
-        let chosen = missed.iter().take(limit).map(|&(_, id)| id).collect();
+        missed.sort_by_key(|&(follows, level, _)| (follows, level));
+        let chosen = missed.iter().take(limit).map(|&(_, _, id)| id).collect();
         Self { report, coverage, checkout, chosen, left_out: missed.len().saturating_sub(limit) }
     }
 

@@ -1,14 +1,13 @@
 //! One missed pair as a SARIF result: it stands at the use, and its code flow is the def-clear path.
 
-use ducat_report::ClassReport;
 use ducat_report::text::{Phrases, signature};
+use ducat_report::{ClassReport, MethodReport};
 use ducat_views::paths::{PairPath, Step, StepKind};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::level::Levels;
 use super::text::{message, uri};
-use super::{C_USE_RULE, P_USE_RULE};
+use super::{C_USE_RULE, Level, P_USE_RULE};
 
 /// GitHub keeps no more of a result than these.
 const MAX_STEPS: usize = 1_000;
@@ -26,7 +25,7 @@ pub(super) fn of_class<'r>(
             class,
             uri: uri(&source),
             phrases: Phrases::new(class, path.method),
-            levels: Levels::of(class, path.method),
+            leaders: leaders(path.method),
         };
         writers.entry(path.method.index).or_insert_with(writer).result(&path)
     })
@@ -36,7 +35,12 @@ struct Writer<'r> {
     class: &'r ClassReport,
     uri: String,
     phrases: Phrases<'r>,
-    levels: Levels<'r>,
+    /// By id: the pair that a test covers it with.
+    leaders: FxHashMap<u32, u32>,
+}
+
+fn leaders(method: &MethodReport) -> FxHashMap<u32, u32> {
+    method.gaps().iter().flat_map(|gap| gap.followers.iter().map(|pair| (pair.id, gap.lead.id))).collect()
 }
 
 impl Writer<'_> {
@@ -49,16 +53,20 @@ impl Writer<'_> {
         let definition = path.steps.first().map(|step| (step.line, "the definition"));
         let rivals = path.overwritten_at.iter().map(|&line| (line, "overwrites the value"));
         let related = definition.into_iter().chain(rivals).take(MAX_RELATED_LOCATIONS);
+        let mut properties = json!({"pair": id});
+        if let Some(leader) = self.leaders.get(&pair.id) {
+            properties["impliedBy"] = format!("{leader:08x}").into();
+        }
         json!({
             "ruleId": if pair.turn.is_some() { P_USE_RULE } else { C_USE_RULE },
-            "level": self.levels.of_pair(pair),
+            "level": Level::of(pair),
             "message": message(&text),
             "locations": [{"physicalLocation": self.place(pair.read.line)}],
             "relatedLocations": related.map(|(line, role)| self.location(line, role)).collect::<Vec<_>>(),
             "codeFlows": [{"threadFlows": [{"locations": last_steps.collect::<Vec<_>>()}]}],
             // GitHub reads no other name. Its own hash of the line would be the same for all pairs there.
             "partialFingerprints": {"primaryLocationLineHash": format!("{id}:1")},
-            "properties": {"pair": id},
+            "properties": properties,
         })
     }
 

@@ -5,12 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ducat_classfile::{Attribute, ClassFile, Member, display, dotted};
 use ducat_collector::Coverage;
 use ducat_instrumenter::ClassId;
+use ducat_project::Pattern;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Marks;
+use super::annotation::AnnotationName;
 use super::lambdas::{add_lambdas, reference_to};
-use super::pattern::{AnnotationName, Pattern};
 use crate::Report;
 
 pub struct IgnoreRules {

@@ -1,9 +1,9 @@
 //! Leaves code out of the totals at the user's wish. It stays in the report, as [`Status::Ignored`].
 
+mod annotation;
 mod comments;
 mod lambdas;
 mod members;
-mod pattern;
 mod variables;
 
 pub use members::IgnoreRules;

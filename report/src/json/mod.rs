@@ -4,7 +4,9 @@ mod shapes;
 
 use std::io::{self, Write};
 
-use ducat_analysis::requirements::{Definition, Outcome, Position, Route, Turn};
+use ducat_analysis::du_paths::Pathless;
+use ducat_analysis::requirements::{Definition, DefinitionKind, Outcome, Position, Route, Turn};
+use rustc_hash::FxHashMap;
 use serde::Serializer;
 
 use crate::{ClassReport, MethodReport, PairReport, Report, Status, TestSet};
@@ -21,7 +23,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     });
     let document = ReportJson {
         schema: SCHEMA,
-        scope: "method",
+        scope: report.scope.name(),
         complete: report.complete,
         warnings: &report.warnings,
         totals: &report.totals,
@@ -51,11 +53,18 @@ fn classes<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::E
 fn method<'r>(report: &'r Report, class: &'r ClassReport, method: &'r MethodReport) -> MethodJson<'r> {
     let lines =
         |status| method.lines.iter().filter(|(_, it)| it.status == status).map(|(&line, _)| line).collect();
-    let unused = method.unused.iter().map(|&index| &class.definitions[index]);
+    let unused = method.unused.iter().map(|&index| {
+        let (unused, anomaly) = (&class.definitions[index], report.is_anomaly(class, method, index));
+        UnusedJson { variable: &unused.variable, def: definition(unused, method), anomaly }
+    });
+    let gaps = method.gaps();
+    let leaders: FxHashMap<_, _> =
+        gaps.iter().flat_map(|gap| gap.followers.iter().map(|it| (it.id, gap.lead.id))).collect();
     let has_tests = !report.tests.is_empty();
     let names =
         |tests: &TestSet| tests.indexes().iter().map(|&it| report.tests[it as usize].name.as_str()).collect();
-    let with_tests = |it: &PairReport| PairJson {
+    let with_tests = |it: &'r PairReport| PairJson {
+        implied_by: leaders.get(&it.id).map(|id| format!("{id:08x}")),
         tests: has_tests.then(|| names(&it.tests)),
         ..pair(&class.definitions[it.definition], method, it)
     };
@@ -66,11 +75,17 @@ fn method<'r>(report: &'r Report, class: &'r ClassReport, method: &'r MethodRepo
         measured: method.reason().is_none(),
         reason: method.reason(),
         ignored: method.ignored,
+        capped: method.paths == Some(Err(Pathless::Capped)),
+        paths_reason: method.paths.and_then(Result::err).map(|reason| reason.to_string()),
         totals: &method.totals,
         pairs: method.pairs.iter().map(with_tests).collect(),
         unmeasured_variables: &method.boxed,
-        unused: unused.map(|it| UnusedJson { variable: &it.variable, def: definition(it, method) }).collect(),
-        branches: method.branches.iter().map(|&(turn, status)| branch(turn, status)).collect(),
+        unused: unused.collect(),
+        branches: method
+            .branches
+            .iter()
+            .map(|&(it, status)| BranchJson { turn: turn(it), status: status.name() })
+            .collect(),
         lines: LinesJson {
             covered: lines(Status::Covered),
             missed: lines(Status::Missed),
@@ -81,15 +96,19 @@ fn method<'r>(report: &'r Report, class: &'r ClassReport, method: &'r MethodRepo
     }
 }
 
-pub(crate) fn lone_pair(
-    class: &ClassReport,
+pub(crate) fn lone_pair<'r>(
+    class: &'r ClassReport,
     method: &MethodReport,
-    of: &PairReport,
+    of: &'r PairReport,
 ) -> impl serde::Serialize {
     pair(&class.definitions[of.definition], method, of)
 }
 
-fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &PairReport) -> PairJson<'r> {
+fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &'r PairReport) -> PairJson<'r> {
+    let paths = pair.paths().iter().map(|path| PathJson {
+        status: if pair.status.counts() { Status::of(path.covered) } else { pair.status }.name(),
+        branches: path.turns.iter().copied().map(turn).collect(),
+    });
     PairJson {
         id: format!("{:08x}", pair.id),
         variable: &written.variable,
@@ -102,16 +121,15 @@ fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &PairReport) -
         exceptional: pair.route == Route::Exceptional,
         predicted: (pair.route == Route::Unpredicted).then_some(false),
         tests: None,
+        reason: pair.obstacle(),
+        beyond_branches: pair.is_beyond_branches(),
+        implied_by: None,
+        paths: paths.collect(),
     }
 }
 
-fn branch(turn: Turn, status: Status) -> BranchJson {
-    BranchJson {
-        decision: place(turn.decision),
-        target: place(turn.target),
-        outcome: outcome(turn),
-        status: status.name(),
-    }
+fn turn(turn: Turn) -> TurnJson {
+    TurnJson { decision: place(turn.decision), target: place(turn.target), outcome: outcome(turn) }
 }
 
 fn outcome(turn: Turn) -> &'static str {
@@ -124,7 +142,13 @@ fn outcome(turn: Turn) -> &'static str {
 }
 
 fn definition(definition: &Definition, method: &MethodReport) -> PlaceJson {
-    definition.at.map_or(PlaceJson::Entry { line: method.line, entry: true }, place)
+    match definition.at {
+        None => PlaceJson::Entry { line: method.line, entry: true },
+        Some(Position { line, offset }) if definition.kind == DefinitionKind::Change => {
+            PlaceJson::Change { line, offset, change: true }
+        }
+        Some(at) => place(at),
+    }
 }
 
 fn place(Position { line, offset }: Position) -> PlaceJson {
@@ -162,6 +186,7 @@ mod tests {
             find_source: &|_, _| None,
             folder: "".as_ref(),
             p_use: PUseRule::AnyEdge,
+            scope: crate::Scope::Method,
         };
         let mut report = Report::of(&coverage, &options);
         assert!(!json_of(&report).to_string().contains("tests"));

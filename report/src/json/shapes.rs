@@ -59,6 +59,10 @@ pub(super) struct MethodJson<'r> {
     pub reason: Option<&'r str>,
     #[serde(skip_serializing_if = "is_false")]
     pub ignored: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub capped: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths_reason: Option<String>,
     pub totals: &'r Totals,
     pub pairs: Vec<PairJson<'r>>,
     pub unused: Vec<UnusedJson<'r>>,
@@ -86,19 +90,41 @@ pub(super) struct PairJson<'r> {
     pub predicted: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests: Option<Vec<&'r str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<&'r str>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub beyond_branches: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub implied_by: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<PathJson>,
+}
+
+#[derive(Serialize)]
+pub(super) struct PathJson {
+    pub status: &'static str,
+    pub branches: Vec<TurnJson>,
 }
 
 #[derive(Serialize)]
 pub(super) struct UnusedJson<'r> {
     pub variable: &'r str,
     pub def: PlaceJson,
+    #[serde(skip_serializing_if = "is_false")]
+    pub anomaly: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct TurnJson {
+    pub decision: PlaceJson,
+    pub target: PlaceJson,
+    pub outcome: &'static str,
 }
 
 #[derive(Serialize)]
 pub(super) struct BranchJson {
-    pub decision: PlaceJson,
-    pub target: PlaceJson,
-    pub outcome: &'static str,
+    #[serde(flatten)]
+    pub turn: TurnJson,
     pub status: &'static str,
 }
 
@@ -116,12 +142,14 @@ pub(super) struct LinesJson<'r> {
 #[serde(untagged)]
 pub(super) enum PlaceJson {
     Instruction { line: u16, offset: u16 },
+    Change { line: u16, offset: u16, change: bool },
     Entry { line: u16, entry: bool },
 }
 
 impl Serialize for Totals {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Criterion::ALL.map(|criterion| (criterion.name(), self[criterion])))
+        let counted = Criterion::ALL.into_iter().filter(|&it| self.has_paths || it != Criterion::AllDuPaths);
+        serializer.collect_map(counted.map(|criterion| (criterion.name(), self[criterion])))
     }
 }
 

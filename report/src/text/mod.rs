@@ -1,14 +1,16 @@
 //! Reports for a terminal.
 
+mod gaps;
 mod ignored;
 mod palette;
 mod phrases;
 mod table;
 
+pub use gaps::{BEYOND_BRANCHES, place};
 pub use palette::Palette;
-pub(crate) use phrases::parameter_types_of;
 pub use phrases::{
-    Phrases, first_of, location, ordinal, parameter_types, plural, printable, shortfall, signature,
+    Phrases, first_of, location, missing_classes, ordinal, parameter_types, plural, printable, shortfall,
+    signature,
 };
 
 use std::cmp::Reverse;
@@ -16,11 +18,10 @@ use std::io::{self, Write};
 
 use ducat_analysis::Depth;
 
-use crate::{ClassReport, Criterion, MethodReport, Report, Status};
+use crate::{Criterion, MethodReport, Report, Status};
 use table::Table;
 
 const SHOWN_METHODS: usize = 20;
-const SHOWN_PAIRS: usize = 10;
 const HEADLINE: [Criterion; 4] = [Criterion::AllDefs, Criterion::AllUses, Criterion::Branch, Criterion::Line];
 
 #[derive(Debug, Clone, Copy)]
@@ -35,9 +36,13 @@ impl Layout {
     pub fn columns(self) -> Vec<Criterion> {
         HEADLINE.into_iter().chain(Some(self.criterion).filter(|it| !HEADLINE.contains(it))).collect()
     }
+
+    fn limit(self, unless_everything: usize) -> usize {
+        if self.everything { usize::MAX } else { unless_everything }
+    }
 }
 
-/// The classes, then the methods with their missed pairs and branches, then the total, which is what stays on screen.
+/// The best gaps, the classes, the methods with all their gaps, and last the total, which is what stays on screen.
 pub fn write_coverage(
     report: &Report,
     layout: Layout,
@@ -53,6 +58,8 @@ pub fn write_coverage(
     }
     let columns = layout.columns();
     let mut table = Table::new(columns);
+    gaps::add_beyond_branches(&mut table, report, layout);
+    table.blank();
     table.heading("Class");
     for (index, class) in report.classes.iter().enumerate() {
         let neighbours = &report.classes[index.saturating_sub(1)..report.classes.len().min(index + 2)];
@@ -61,8 +68,10 @@ pub fn write_coverage(
         table.row(format!("{}{origin}", class.name), class.totals);
     }
     add_methods(&mut table, report, layout);
-    add_unmeasured(&mut table, report);
-    ignored::add(&mut table, report, if layout.everything { usize::MAX } else { SHOWN_METHODS });
+    add_unmeasured(&mut table, report, layout);
+    gaps::add_anomalies(&mut table, report, layout);
+    gaps::add_infeasible(&mut table, report, layout);
+    ignored::add(&mut table, report, layout.limit(SHOWN_METHODS));
     table.text(String::new());
     table.heading("");
     table.row("Total".into(), report.totals);
@@ -84,7 +93,7 @@ fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
         table.row(signature(class, method), method.totals);
         // A report of changes, or with ignored lines, does not have all that ran.
         let never_ran = report.diff.is_none() && method.blocks.iter().all(|it| it.status == Status::Missed);
-        add_gaps(table, class, method, never_ran, if layout.everything { usize::MAX } else { SHOWN_PAIRS });
+        gaps::add_of_method(table, class, method, never_ran, layout);
     }
     if !others.is_empty() {
         let with_gaps = others.iter().filter(|(_, method)| gaps(method) > 0).count();
@@ -93,47 +102,40 @@ fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
     }
 }
 
-fn add_gaps(table: &mut Table, class: &ClassReport, method: &MethodReport, never_ran: bool, limit: usize) {
-    let pairs: Vec<_> = method.pairs.iter().filter(|pair| pair.status == Status::Missed).collect();
-    // That a method which never ran took no branch goes without saying.
-    let is_news = |status| status == Status::Missed && (!never_ran || pairs.is_empty());
-    let branches: Vec<_> = method.branches.iter().filter(|&&(_, status)| is_news(status)).collect();
-    if pairs.is_empty() && branches.is_empty() {
-        return;
+fn add_unmeasured(table: &mut Table, report: &Report, layout: Layout) {
+    let mut unmeasured = report
+        .methods()
+        .filter_map(|(class, method)| {
+            let has_paths = layout.criterion == Criterion::AllDuPaths;
+            let shortfall = method.reason().map(|reason| shortfall(method, reason));
+            Some((class, method, shortfall.or_else(|| pathless(method).filter(|_| has_paths))?))
+        })
+        .peekable();
+    if unmeasured.peek().is_some() {
+        table.blank();
     }
-    table.text(format!("  {}{}", location(class, method), if never_ran { " never ran" } else { "" }));
-    let phrases = Phrases::new(class, method);
-    let mut list = |gaps: &mut dyn ExactSizeIterator<Item = String>, noun| {
-        let hidden = gaps.len().saturating_sub(limit);
-        gaps.take(limit).for_each(|gap| table.text(format!("    {gap}")));
-        if hidden > 0 {
-            table.text(format!("    and {}", plural(hidden, noun)));
-        }
-    };
-    list(&mut pairs.iter().map(|pair| phrases.pair(pair, "never read")), "more pair");
-    list(&mut branches.iter().map(|&&(turn, _)| phrases.missed_branch(turn)), "more branch");
+    unmeasured.for_each(|(class, method, shortfall)| {
+        table.text(format!("{}: {shortfall}", signature(class, method)))
+    });
 }
 
-fn add_unmeasured(table: &mut Table, report: &Report) {
-    let mut unmeasured =
-        report.methods().filter_map(|(class, it)| Some((class, it, it.reason()?))).peekable();
-    if unmeasured.peek().is_some() {
-        table.text(String::new());
-    }
-    for (class, method, reason) in unmeasured {
-        table.text(format!("{}: {}", signature(class, method), phrases::shortfall(method, reason)));
-    }
+/// Why a method has no du-paths in a report that has them.
+pub fn pathless(method: &MethodReport) -> Option<String> {
+    Some(format!("du-paths not counted: {}", method.paths?.err()?))
 }
 
 /// Every requirement, for classes that have not been run.
 pub fn write_pairs(report: &Report, out: &mut impl Write) -> io::Result<()> {
     for (class, method) in report.methods() {
         let phrases = Phrases::new(class, method);
-        let pairs = method.pairs.iter().map(|pair| {
-            let remark = if pair.status == Status::Ignored { " (ignored)" } else { "" };
-            format!("{:08x}  {}{remark}", pair.id, phrases.pair(pair, "read"))
+        let pairs = method.pairs.iter().flat_map(|pair| {
+            let remark =
+                if pair.status.counts() { String::new() } else { format!(" ({})", pair.status.name()) };
+            let paths = pair.paths().iter().filter(|_| pair.paths().len() > 1);
+            let paths = paths.map(|path| format!("{:10}{}", "", phrases.path(pair, path, "read")));
+            [format!("{:08x}  {}{remark}", pair.id, phrases.pair(pair, "read"))].into_iter().chain(paths)
         });
-        let mut lines: Vec<_> = pairs.collect();
+        let mut lines: Vec<_> = pairs.chain(pathless(method)).collect();
         lines.extend(method.unused.iter().map(|&definition| phrases.unused(definition)));
         lines.extend(method.reason().map(|reason| phrases::shortfall(method, reason)));
         if !lines.is_empty() {
@@ -146,21 +148,40 @@ pub fn write_pairs(report: &Report, out: &mut impl Write) -> io::Result<()> {
         }
     }
     let total = |criterion| report.totals[criterion].total as usize;
+    let paths = report
+        .totals
+        .has_paths
+        .then(|| format!(", with {}", plural(total(Criterion::AllDuPaths), "du-path")));
     writeln!(
         out,
-        "{} ({} c-use, {} p-use) of {}, in {} of {}",
+        "{} ({} c-use, {} p-use) of {}, in {} of {}{}",
         plural(total(Criterion::AllUses), "pair"),
         total(Criterion::AllCUses),
         total(Criterion::AllPUses),
         plural(total(Criterion::AllDefs), "definition"),
         plural(report.methods().count(), "method"),
         plural(report.classes.len(), "class"),
+        paths.unwrap_or_default(),
     )
+}
+
+/// The line that starts a run's summary, if there is such a gap.
+pub fn first_gap(report: &Report) -> Option<String> {
+    let gaps = report.gaps_beyond_branches();
+    let (class, method, gap) = gaps.first()?;
+    let example =
+        format!("{}  {}", place(class, method, gap.lead.read.line), Phrases::new(class, method).gap(gap));
+    let such = if gaps.len() == 1 { ":" } else { ", such as" };
+    Some(printable(&format!(
+        "{} that branch coverage cannot show{such} {example}",
+        plural(gaps.len(), "gap")
+    )))
 }
 
 /// The lines that end a run.
 pub fn summary(report: &Report) -> [String; 2] {
-    let figures = HEADLINE.map(|criterion| format!("{} {}", criterion.name(), report.totals[criterion]));
+    let criteria = HEADLINE.into_iter().chain(report.totals.has_paths.then_some(Criterion::AllDuPaths));
+    let figures: Vec<_> = criteria.map(|it| format!("{} {}", it.name(), report.totals[it])).collect();
     let with_gaps = report.methods().filter(|(_, it)| it.totals[Criterion::AllUses].missed() > 0).count();
     let mut findings = match report.totals[Criterion::AllUses].missed() {
         0 => "no missed pairs".to_owned(),

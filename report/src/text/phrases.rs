@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_analysis::Depth;
-use ducat_analysis::requirements::{Outcome, Position, Route, Turn};
-use ducat_classfile::{descriptor, display};
+use ducat_analysis::requirements::{DefinitionKind, Outcome, Position, Route, Turn};
+use ducat_classfile::descriptor;
 
-use crate::{ClassReport, MethodReport, PairReport};
+use crate::{ClassReport, Gap, MethodReport, PairReport, PathReport};
 
 /// Longer parameter lists are cut short.
 const MAX_PARAMETERS_WIDTH: usize = 32;
@@ -53,6 +53,33 @@ impl<'r> Phrases<'r> {
         format!("{}, {verb} at {read}{route}", self.definition(pair.definition))
     }
 
+    /// Its leading pair, and how many come with that.
+    pub fn gap(&self, Gap { lead, followers }: &Gap) -> String {
+        let more = if followers.is_empty() {
+            String::new()
+        } else {
+            format!(" (and {} more with it)", followers.len())
+        };
+        self.pair(lead, "never read") + &more
+    }
+
+    /// As in "rate: set at 8, never read at 14 by way of 9 false, 13 true".
+    pub fn path(&self, pair: &PairReport, path: &PathReport, verb: &str) -> String {
+        let step = |turn: &Turn| {
+            let place = self.place(Thing::Test, turn.decision);
+            match turn.outcome {
+                Outcome::True => format!("{place} true"),
+                Outcome::False => format!("{place} false"),
+                Outcome::Case => format!("{place} to {}", line(turn.target)),
+                Outcome::Default => format!("{place} default"),
+            }
+        };
+        match path.turns.iter().map(step).collect::<Vec<_>>().as_slice() {
+            [] => format!("{}, with no branch between", self.pair(pair, verb)),
+            steps => format!("{}, by way of {}", self.pair(pair, verb), steps.join(", ")),
+        }
+    }
+
     /// As in "branch at 19: no run in which the test is false".
     pub fn missed_branch(&self, turn: Turn) -> String {
         format!("branch at {}: no run in which {}", line(turn.decision), self.turn(turn))
@@ -67,8 +94,9 @@ impl<'r> Phrases<'r> {
         let definition = &self.class.definitions[index];
         match definition.at {
             Some(at) => format!(
-                "{}: set at {}",
+                "{}: {} at {}",
                 definition.variable,
+                if definition.kind == DefinitionKind::Change { "changed" } else { "set" },
                 self.place(Thing::Write(&definition.variable), at)
             ),
             None => format!("{}: set on entry", definition.variable),
@@ -127,32 +155,7 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
 }
 
 pub fn parameter_types(method: &MethodReport) -> Vec<String> {
-    parameter_types_of(method.descriptor.as_bytes())
-}
-
-pub(crate) fn parameter_types_of(method_descriptor: &[u8]) -> Vec<String> {
-    let mut parameters = Vec::new();
-    // The analysis reports a malformed descriptor. What could be read of it will do here.
-    let _ = descriptor::visit_parameters(method_descriptor, |it| parameters.push(type_name(it)));
-    parameters
-}
-
-fn type_name(descriptor: &[u8]) -> String {
-    let dimensions = descriptor.iter().take_while(|&&byte| byte == b'[').count();
-    let element = match &descriptor[dimensions..] {
-        b"B" => "byte".into(),
-        b"C" => "char".into(),
-        b"D" => "double".into(),
-        b"F" => "float".into(),
-        b"I" => "int".into(),
-        b"J" => "long".into(),
-        b"S" => "short".into(),
-        b"Z" => "boolean".into(),
-        class => {
-            display(class[1..class.len() - 1].rsplit(|byte| b"/$".contains(byte)).next().unwrap_or_default())
-        }
-    };
-    format!("{element}{}", "[]".repeat(dimensions))
+    descriptor::parameter_names(method.descriptor.as_bytes())
 }
 
 /// A form that terminals and editors turn into a link.
@@ -182,6 +185,14 @@ pub fn first_of(names: &[impl AsRef<str>]) -> Option<String> {
     let (first, rest) = names.split_first()?;
     let more = if rest.is_empty() { String::new() } else { format!(" (and {} more)", rest.len()) };
     Some(format!("{}{more}", first.as_ref()))
+}
+
+/// The warning for the classes that state scope did not find.
+pub fn missing_classes(names: &[impl AsRef<str>]) -> Option<String> {
+    Some(format!(
+        "{} is not on the class path, so its methods count as reading only. Add its jar with --class-path.",
+        first_of(names)?
+    ))
 }
 
 /// A class file may put anything in a name, including what a terminal would obey.

@@ -36,6 +36,13 @@ impl Table {
         self.lines.push(Line::Text(printable(&text)));
     }
 
+    /// Sets what follows apart from anything before it.
+    pub fn blank(&mut self) {
+        if !self.lines.is_empty() {
+            self.text(String::new());
+        }
+    }
+
     pub fn write(&self, palette: Palette, out: &mut impl Write) -> io::Result<()> {
         let mut widths = Vec::new();
         for (name, cells) in self.lines.iter().filter_map(|line| self.cells(line)) {

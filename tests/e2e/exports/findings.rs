@@ -17,9 +17,9 @@ fn line_of(location: &Value) -> u64 {
 
 /// 900 methods with 7 missed pairs each. Only the last has a gap that its lines and branches hide.
 fn many_gaps() -> Sandbox {
-    let body = "(int a) {\n int b = a;\n if (a > 0) b = 1;\n if (a > 1) return b;\n return 0;\n}\n";
+    let body = "(int a) {\n int b = a;\n if (a > 0) b = 1;\n if (a % 2 != 0) return b;\n return 0;\n}\n";
     let methods: String = (0..900).map(|number| format!("static int m{number}{body}")).collect();
-    let main = "public static void main(String[] all) { m899(0); m899(2); }";
+    let main = "public static void main(String[] all) { m899(0); m899(1); }";
     let sandbox = Sandbox::new();
     sandbox.write("src/Many.java", format!("class Many {{\n{methods}{main}\n}}"));
     sandbox.compile(&[]).measure(&["Many"]).succeeds();
@@ -30,7 +30,8 @@ fn many_gaps() -> Sandbox {
 fn sarif_has_each_missed_pair_with_its_path() {
     let sandbox = parcels();
     let (report, results) = (sandbox.report(), results(&export(&sandbox, "sarif", &[])));
-    let missed = report.methods().flat_map(|(_, method)| &method.pairs).filter(|pair| !pair.is_covered());
+    let missed =
+        report.methods().flat_map(|(_, method)| &method.pairs).filter(|pair| pair.status == "missed");
     let missed: BTreeSet<_> = missed.map(|pair| (pair.id.as_str(), u64::from(pair.r#use.line))).collect();
     let listed =
         results.iter().map(|it| (it["properties"]["pair"].as_str().unwrap(), line_of(&it["locations"][0])));
@@ -50,7 +51,7 @@ fn markdown_names_what_was_missed() {
     let comment = export(&parcels(), "markdown", &[]);
     let sections = [
         "**`Parcel.cents(int, boolean, boolean)`** in `src/post/Parcel.java:8`\n\n\
-         - `rate`: set at 10, never read at 14\n\n",
+         - `rate`: set at 10, never read at 14. Branch coverage cannot show this.\n\n",
         "**`Parcel.zone(int)`** in `src/post/Parcel.java:20`\n\n\
          - `code`: set on entry, never read at 20 when the test is true\n\
          - Branch never taken at 20: the test is true\n\

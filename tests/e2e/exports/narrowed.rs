@@ -31,9 +31,9 @@ fn a_diff_leaves_what_changed() {
         | --: | --: | --: | --: |\n\
         | 50% (1/2) | 33% (1/3) | none | 50% (1/2) |\n\n\
         Gaps in 2 methods (2 pairs, 1 line).\n\n\
-        **`Parcel.unsent(int)`** in `src/post/Parcel.java:41`: its changed code never ran (1 pair, 1 line).\n\n\
         **`Parcel.cents(int, boolean, boolean)`** in `src/post/Parcel.java:8`\n\n\
-        - `rate`: set at 10, never read at 14\n";
+        - `rate`: set at 10, never read at 14. Branch coverage cannot show this.\n\n\
+        **`Parcel.unsent(int)`** in `src/post/Parcel.java:41`: its changed code never ran (1 pair, 1 line).\n";
     assert_eq!(export(&sandbox, "markdown", &DIFF), expected);
     let results = results(&export(&sandbox, "sarif", &DIFF));
     assert_eq!(

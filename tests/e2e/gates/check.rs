@@ -14,7 +14,7 @@ fn a_gate_says_what_failed_and_how_much_it_needs() {
     check(&["class:line=50"]).exits(3).prints("1 of 2 classes below").prints("shop.Refund: 0% (0/2)");
     check(&["method:all-uses=80"])
         .exits(3)
-        .prints("Till.price(int): 44% (4/9), needs 4 more pairs  src/shop/Till.java:10");
+        .prints("Till.price(int): 57% (4/7), needs 2 more pairs  src/shop/Till.java:10");
 
     let result = json_of(&check(&["line=10,class:line=50", "--format", "json"]).exits(3).stdout);
     assert_eq!((&result["passed"], &result["gates"][0]["passed"]), (&json!(false), &json!(true)));

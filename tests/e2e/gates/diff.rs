@@ -47,7 +47,7 @@ fn a_pair_counts_if_its_definition_or_its_use_has_changed() {
     assert_eq!(pairs, [(10, 11), (10, 11), (12, 14), (12, 14), (12, 17)]);
     let totals =
         ["all-uses", "all-defs", "branch", "line", "all-nodes", "all-edges"].map(|it| report.total(it));
-    assert_eq!(totals, [(1, 5), (1, 2), (1, 2), (1, 2), (1, 2), (1, 3)]);
+    assert_eq!(totals, [(1, 4), (1, 2), (1, 2), (1, 2), (1, 2), (1, 3)]);
 
     sandbox.ducat(&["report", "--diff", "main"]).succeeds().prints("Only what has changed since main (");
     sandbox.ducat(&["report", "Refund", "--diff", "main"]).succeeds().prints("no measured code");

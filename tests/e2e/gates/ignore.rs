@@ -73,7 +73,7 @@ fn a_comment_leaves_out_a_line_a_region_or_a_variable_without_a_new_run() {
     edit(&sandbox, TILL, "rate = 8;", "rate = 8; // ducat:ignore -- never on sale");
     assert_eq!(ignored(&sandbox.report()), ["rate 12-14", "rate 12-17"]);
     let price = |criterion| sandbox.report().method("shop.Till", "price").totals[criterion].total;
-    assert_eq!(["all-uses", "all-defs", "line", "all-nodes", "all-edges"].map(price), [6, 2, 5, 4, 5]);
+    assert_eq!(["all-uses", "all-defs", "line", "all-nodes", "all-edges"].map(price), [5, 2, 5, 4, 5]);
     sandbox.ducat(&["report"]).succeeds().prints("  Till.price(int): 3 pairs, line 12");
 
     edit(sandbox.write(TILL, &original), TILL, "9) {", "9) { /* ducat:ignore-start */");

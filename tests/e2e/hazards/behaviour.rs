@@ -82,7 +82,7 @@ fn class_data_sharing_stays_on_and_archived_classes_are_measured() {
     let options = ["-Xshare:on", "-XX:SharedArchiveFile=till.jsa", "-Xlog:class+load"];
     let run = sandbox.run_java(&["--classes", "classes"], &[&options[..], &main].concat()).succeeds();
     assert!(!run.prints("java.lang.Object source: shared objects file").stderr.contains("warning"));
-    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 7));
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_security_manager_has_nothing_to_deny() {
         let sandbox = Sandbox::new().on(&Jdk::version(version));
         sandbox.copy("tests/projects/till", "src").compile(&[]).write("empty.policy", "");
         let options = ["-Djava.security.manager", "-Djava.security.policy==empty.policy", "shop.Till", "9"];
-        assert_eq!(pairs_of(&unchanged(&sandbox, &options).1, "shop.Till", "price"), (4, 9));
+        assert_eq!(pairs_of(&unchanged(&sandbox, &options).1, "shop.Till", "price"), (4, 7));
     }
 }
 
@@ -151,7 +151,7 @@ fn the_agent_may_be_listed_twice_or_lack_its_option() {
     let printed = sandbox.ducat(&["agent", "--classes", "classes"]).succeeds().stdout;
     let (option, main) = (printed.trim(), ["-cp", "classes", "shop.Till", "9"]);
     sandbox.tool("java").args([option, option]).args(main).run().succeeds().prints("72");
-    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 7));
     let bare = option.split_once('=').unwrap().0;
     sandbox.tool("java").arg(bare).args(main).run().succeeds().prints("72").says("the agent has no option");
 }
@@ -162,5 +162,5 @@ fn paths_may_hold_what_options_are_split_at() {
     sandbox.copy("tests/projects/till", "src").compile(&[]);
     let mut run = sandbox.measure_command(&["shop.Till", "9"]);
     run.env("LC_ALL", "C.UTF-8").env("XDG_CACHE_HOME", sandbox.path("cache")).run().succeeds();
-    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 7));
 }

@@ -26,7 +26,7 @@ fn waiting_run(sandbox: &Sandbox) -> Child {
 fn assert_incomplete(sandbox: &Sandbox, reason: &str) {
     sandbox.ducat(&["report"]).succeeds().says("the run is incomplete").says(reason);
     let report = sandbox.report();
-    assert_eq!((report.complete, pairs_of(&report, "shop.Till", "price")), (false, (4, 9)));
+    assert_eq!((report.complete, pairs_of(&report, "shop.Till", "price")), (false, (4, 7)));
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_second_run_in_one_folder_is_refused_and_harms_nothing() {
     assert_eq!(sandbox.report(), complete);
     std::io::Write::write_all(&mut first.stdin.take().unwrap(), b"9\n").unwrap();
     assert!(first.wait().unwrap().success());
-    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 9));
+    assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 7));
 }
 
 #[test]

@@ -30,6 +30,13 @@ impl Jdk {
         self.bin.join(tool)
     }
 
+    pub fn property(&self, name: &str) -> String {
+        let settings =
+            self.tool("java").args(["-XshowSettings:properties", "-version"]).output().unwrap().stderr;
+        let settings = String::from_utf8(settings).unwrap();
+        settings.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(" = ")).unwrap().into()
+    }
+
     pub fn tool(&self, name: &str) -> Command {
         let mut command = Command::new(self.path_of(name));
         command.env_remove("JAVA_TOOL_OPTIONS");

@@ -59,10 +59,9 @@ pub fn number_from_environment(variable: &str, default: usize) -> usize {
 
 /// The classes of the default JDK's `java.base`, in a folder.
 pub fn java_base() -> PathBuf {
-    let settings = Jdk::default().tool("java").args(["-XshowSettings:properties", "-version"]).run().stderr;
-    let property = |name: &str| settings.lines().find_map(|line| line.trim().strip_prefix(name)).unwrap();
-    let home = Path::new(property("java.home = "));
-    let folder = cached(&format!("{} {}", home.display(), property("java.version = ")), |folder| {
+    let [home, version] = ["java.home", "java.version"].map(|name| Jdk::default().property(name));
+    let home = Path::new(&home);
+    let folder = cached(&format!("{} {version}", home.display()), |folder| {
         let mut jimage = std::process::Command::new(home.join("bin/jimage"));
         jimage.args(["extract", "--include", "regex:/java.base/.*", "--dir"]).arg(folder);
         jimage.arg(home.join("lib/modules")).run().succeeds();

@@ -15,8 +15,13 @@ use crate::support::Sandbox;
 pub fn load(sandbox: &Sandbox) -> (Coverage, Report) {
     let (coverage, _) = Store::at(sandbox.path(".ducat")).load().unwrap().unwrap();
     let find_source = &|_: &str, in_package: &str| Some(format!("src/{in_package}"));
-    let options =
-        Options { shows: &|_| true, find_source, folder: &sandbox.folder, p_use: PUseRule::AnyEdge };
+    let options = Options {
+        shows: &|_| true,
+        find_source,
+        folder: &sandbox.folder,
+        p_use: PUseRule::AnyEdge,
+        scope: Default::default(),
+    };
     let report = Report::of(&coverage, &options);
     (coverage, report)
 }
@@ -67,7 +72,7 @@ fn covered_pairs_and_lines_name_their_tests_with_the_failed_ones_first() {
     assert!(text.contains(&format!("line 20 is covered\n{tests}")), "{text}");
     let failed = json!({"name": "trip.RoutesTest#flat[2]", "outcome": "failed", "overlapped": true});
     assert_eq!(json["methods"][0]["at_line"]["tests"][1], failed);
-    assert_eq!(json["methods"][0]["pairs"][0]["tests"][1], failed);
+    assert_eq!(json["methods"][0]["pairs"][1]["tests"][1], failed);
 }
 
 #[test]

@@ -40,7 +40,11 @@ impl Explanation<'_> {
         value
     }
 
-    fn pair(&self, method: &ExplainedMethod, ExplainedPair { pair, path, .. }: &ExplainedPair) -> Value {
+    fn pair(
+        &self,
+        method: &ExplainedMethod,
+        ExplainedPair { pair, path, leader, .. }: &ExplainedPair,
+    ) -> Value {
         let mut value = definition(method, pair.definition);
         value["id"] = crate::id_of(pair).into();
         value["kind"] = if pair.turn.is_some() { "p-use" } else { "c-use" }.into();
@@ -54,7 +58,15 @@ impl Explanation<'_> {
             Route::Exceptional => value["exceptional"] = true.into(),
             Route::Unpredicted => value["predicted"] = false.into(),
         }
-        if let Some(path) = path {
+        if let Some(leader) = leader {
+            value["implied_by"] = crate::id_of(leader).into();
+        }
+        if pair.is_beyond_branches() {
+            value["beyond_branches"] = true.into();
+        }
+        if let Some(obstacle) = pair.obstacle() {
+            value["reason"] = obstacle.into();
+        } else if let Some(path) = path {
             value["approach"] = path.approach.iter().map(step).collect();
             value["path"] = path.steps.iter().map(step).collect();
             value["overwritten_at"] = json!(path.overwritten_at);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ducat_report::{MethodReport, Status};
+use ducat_report::MethodReport;
 
 pub(super) struct Matrix {
     /// Each definition that has pairs, as an index into its class's, with the number of those pairs.
@@ -13,7 +13,7 @@ pub(super) struct Matrix {
 
 impl Matrix {
     pub fn of(class: &ducat_report::ClassReport, method: &MethodReport) -> Self {
-        let mut pairs: Vec<_> = method.pairs.iter().filter(|pair| pair.status != Status::Ignored).collect();
+        let mut pairs: Vec<_> = method.pairs.iter().filter(|pair| pair.status.counts()).collect();
         pairs.sort_by_key(|pair| (class.definitions[pair.definition].at, pair.definition));
         let groups: Vec<_> = pairs.chunk_by(|one, other| one.definition == other.definition).collect();
         let mut rows = BTreeMap::new();

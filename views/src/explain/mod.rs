@@ -5,10 +5,10 @@ mod matrix;
 mod snippet;
 mod text;
 
-use ducat_analysis::Class;
 use ducat_analysis::requirements::Turn;
 use ducat_collector::Coverage;
 use ducat_report::{ClassReport, MethodReport, PairReport, Report, Status, TestReport, TestSet};
+use rustc_hash::FxHashMap;
 
 use crate::paths::{self, DefUsePath, Finder, Step};
 use crate::source::{Anchors, Source};
@@ -25,14 +25,17 @@ struct ExplainedMethod<'r> {
     class: &'r ClassReport,
     method: &'r MethodReport,
     source: Option<Source>,
-    /// In the report's order.
+    /// The missed ones that lead come first. Otherwise they are in the report's order.
     pairs: Vec<ExplainedPair<'r>>,
     missed_branches: Vec<(Turn, Step)>,
 }
 
 struct ExplainedPair<'r> {
     pair: &'r PairReport,
-    /// Only a missed pair has these, or one that was asked for by its id.
+    /// The pair that it comes with, or those that come with it.
+    leader: Option<&'r PairReport>,
+    followers: Vec<&'r PairReport>,
+    /// Only a missed or infeasible pair has these, or one that was asked for by its id.
     path: Option<DefUsePath>,
     marks: Option<Marks>,
 }
@@ -55,9 +58,25 @@ fn explain_method<'r>(
 ) -> ExplainedMethod<'r> {
     let source = Source::of(&[class]);
     let shown = method.pairs.iter().filter(|pair| target.has(class, pair));
-    let mut pairs: Vec<_> = shown.map(|pair| ExplainedPair { pair, path: None, marks: None }).collect();
+    let gaps = method.gaps();
+    let ranks: FxHashMap<_, _> = gaps
+        .iter()
+        .enumerate()
+        .flat_map(|(rank, gap)| gap.followers.iter().chain([&gap.lead]).map(move |pair| (pair.id, rank)))
+        .collect();
+    let mut pairs: Vec<_> = shown
+        .map(|pair| {
+            let gap = ranks.get(&pair.id).map(|&rank| &gaps[rank]);
+            let leader = gap.map(|gap| gap.lead).filter(|lead| lead.id != pair.id);
+            let followers = gap.filter(|_| leader.is_none()).map_or(Vec::new(), |gap| gap.followers.clone());
+            ExplainedPair { pair, leader, followers, path: None, marks: None }
+        })
+        .collect();
+    pairs.sort_by_key(|it| {
+        ranks.get(&it.pair.id).filter(|_| it.leader.is_none()).map_or(usize::MAX, |&rank| rank)
+    });
     let mut missed_branches = Vec::new();
-    let parsed = Class::parse(crate::bytes_of(coverage, class)).ok();
+    let parsed = class.parse(crate::bytes_of(coverage, class));
     if let Some(flow) = parsed.as_ref().and_then(|parsed| paths::flow_of(parsed, method)) {
         let mut finder = Finder::new(&flow, class, method);
         let anchors = source.as_ref().map(|source| (source, Anchors::new(source, &flow, class, method)));

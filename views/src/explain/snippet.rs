@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Snippet};
-use ducat_analysis::requirements::Definition;
+use ducat_analysis::requirements::{Definition, DefinitionKind};
 use ducat_report::text::{Phrases, printable};
 use ducat_report::{PairReport, Status};
 
@@ -75,9 +75,29 @@ pub(super) fn group<'e>(
         group =
             group.element(Level::NOTE.message(format!("the value is overwritten at {}", lines.join(", "))));
     }
+    if let Some(obstacle) = pair.obstacle() {
+        return group.element(Level::NOTE.message(printable(obstacle)));
+    }
+    group = group.elements(company(phrases, explained).map(|note| Level::NOTE.message(note)));
     let orders = [("to get to the definition", &path.approach), ("to cover the pair", &path.steps)];
     let orders = orders.into_iter().filter(|(_, steps)| !steps.is_empty());
     group.elements(orders.map(|(purpose, steps)| Level::HELP.message(format!("{purpose}{}", told(steps)))))
+}
+
+/// How a missed pair stands to the others.
+fn company(
+    phrases: &Phrases,
+    ExplainedPair { leader, followers, .. }: &ExplainedPair,
+) -> impl Iterator<Item = String> {
+    let named =
+        |pair: &PairReport| format!("{} ({})", crate::id_of(pair), printable(&phrases.pair(pair, "read")));
+    let leader = leader.map(|leader| format!("a test for {} covers this too", named(leader)));
+    let followers = match followers.as_slice() {
+        [] => None,
+        [only] => Some(format!("a test for this also covers {}", named(only))),
+        several => Some(format!("a test for this also covers {} more missed pairs", several.len())),
+    };
+    leader.into_iter().chain(followers)
 }
 
 pub(super) fn headline(phrases: &Phrases, pair: &PairReport) -> String {
@@ -94,21 +114,30 @@ fn labels(
     path: &DefUsePath,
 ) -> Vec<Label> {
     let variable = printable(&definition.variable);
-    let set = if definition.at.is_some() { "here" } else { "on entry" };
+    let set = match definition.at {
+        None => "set on entry",
+        Some(_) if definition.kind == DefinitionKind::Change => "changed here",
+        Some(_) => "set here",
+    };
     let read = match (pair.status, path.steps.last().filter(|step| step.kind == StepKind::Branch)) {
         (Status::Missed, Some(step)) => {
             format!("no test reads that value here and goes on to {}", order(step))
         }
         (Status::Missed, None) => "no test reads that value here".into(),
+        (Status::Infeasible, Some(step)) => {
+            format!("no input can read that value here and go on to {}", order(step))
+        }
+        (Status::Infeasible, None) => "no input can read that value here".into(),
         _ => "that value is read here".into(),
     };
     let mut labels = vec![
         (AnnotationKind::Primary, marks.read.clone(), read),
-        (AnnotationKind::Context, marks.definition.clone(), format!("{variable} is set {set}")),
+        (AnnotationKind::Context, marks.definition.clone(), format!("{variable} is {set}")),
     ];
     let overwrites = marks.overwrites.iter().cloned();
     labels.extend(overwrites.map(|span| (AnnotationKind::Context, span, "this overwrites it".into())));
     let between = path.steps.iter().skip(1).take_while(|step| step.kind != StepKind::Use).take(FEW);
+    let between = between.filter(|_| pair.status != Status::Infeasible);
     labels.extend(
         between.filter_map(|it| Some((AnnotationKind::Context, source.code_on(it.line.into())?, order(it)))),
     );

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::Renderer;
 use ducat_report::text::{Palette, Phrases, location, plural, printable, shortfall, signature};
-use ducat_report::{Count, Status, TestOutcome, TestReport, TestSet};
+use ducat_report::{Count, PairReport, Status, TestOutcome, TestReport, TestSet};
 
 use super::matrix::Matrix;
 use super::{ExplainedMethod, Explanation, snippet};
@@ -29,6 +29,7 @@ impl Explanation<'_> {
             for (explained, path) in method.pairs.iter().filter_map(|it| Some((it, it.path.as_ref()?))) {
                 writeln!(out, "\n{}", renderer.render(&[snippet::group(method, &phrases, explained, path)]))?;
                 self.write_tests(&explained.pair.tests, TESTS_ALONE, out)?;
+                write_paths(&phrases, explained.pair, out)?;
             }
             if !matches!(self.focus, Focus::Pair(_)) {
                 self.write_other_pairs(method, &phrases, out)?;
@@ -59,7 +60,8 @@ impl Explanation<'_> {
                 crate::id_of(pair),
                 snippet::headline(phrases, pair)
             )?;
-            self.write_tests(&pair.tests, TESTS_IN_LIST, out)
+            self.write_tests(&pair.tests, TESTS_IN_LIST, out)?;
+            write_paths(phrases, pair, out)
         })
     }
 
@@ -75,7 +77,7 @@ impl Explanation<'_> {
             writeln!(out, "line {number} is {}", line.status.name())?;
             self.write_tests(&line.tests, TESTS_ALONE, out)?;
         }
-        let statuses = explained.pairs.iter().map(|it| it.pair.status).filter(|&it| it != Status::Ignored);
+        let statuses = explained.pairs.iter().map(|it| it.pair.status).filter(|status| status.counts());
         let count = Count::of(statuses.map(|status| status == Status::Covered));
         match method.reason() {
             Some(reason) => writeln!(out, "{}", printable(&shortfall(method, reason))),
@@ -120,6 +122,14 @@ impl Explanation<'_> {
         }
         write_rest(rows.len(), TESTS_ALONE, "", out)
     }
+}
+
+/// The du-paths that a covered pair still misses.
+fn write_paths(phrases: &Phrases, pair: &PairReport, out: &mut impl Write) -> io::Result<()> {
+    let mut missed = pair.paths().iter().filter(|path| pair.status == Status::Covered && !path.covered);
+    missed.try_for_each(|path| {
+        writeln!(out, "    missed path: {}", printable(&phrases.path(pair, path, "read")))
+    })
 }
 
 fn described(test: &TestReport) -> String {

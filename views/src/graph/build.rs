@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::shown::Shown;
 use super::{Access, Graph, Link, LinkKind, Node};
-use crate::paths::{caught_name, exits};
+use crate::paths::caught_name;
 
 struct Builder<'r, 'f, 'a> {
     flow: &'f Flow<'a>,
@@ -109,7 +109,7 @@ impl<'r> Builder<'r, '_, '_> {
         let flow = self.flow;
         match flow.decisions.binary_search_by_key(&block.last(), |decision| decision.at) {
             Ok(index) if flow.is_own(block.last()) => self.branches(from, index, &flow.decisions[index]),
-            _ => self.plain_links(from, exits(flow, block).map(|edge| edge.to)),
+            _ => self.plain_links(from, flow.onward(block).map(|edge| edge.to)),
         }
     }
 

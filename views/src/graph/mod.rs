@@ -9,7 +9,6 @@ mod rows;
 mod shown;
 mod svg;
 
-use ducat_analysis::Class;
 use ducat_collector::Coverage;
 use ducat_report::text::signature;
 use ducat_report::{ClassReport, MethodReport, PairReport, Status};
@@ -79,7 +78,7 @@ pub enum Error {
 
 impl<'r> Graph<'r> {
     pub fn of((class, method): Member<'r>, coverage: &Coverage) -> Result<Self, Error> {
-        let parsed = Class::parse(crate::bytes_of(coverage, class)).ok();
+        let parsed = class.parse(crate::bytes_of(coverage, class));
         let flow = parsed.as_ref().and_then(|parsed| paths::flow_of(parsed, method));
         flow.map(|flow| Self::of_flow(&flow, class, method)).ok_or_else(|| Error::NotAnalysed {
             method: signature(class, method),

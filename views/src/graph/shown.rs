@@ -7,8 +7,6 @@ use ducat_analysis::flow::Block;
 use ducat_classfile::Label;
 use ducat_classfile::opcode::GOTO;
 
-use crate::paths::exits;
-
 pub(super) struct Shown<'f, 'a> {
     flow: &'f Flow<'a>,
     /// In code order. The node of each is its position here plus one.
@@ -30,7 +28,7 @@ impl<'f, 'a> Shown<'f, 'a> {
             match self.blocks.binary_search_by_key(&block.labels.start, |it| it.labels.start) {
                 Ok(position) => drop(nodes.insert(position + 1)),
                 Err(_) if seen.insert(block.labels.start) => {
-                    unvisited.extend(exits(self.flow, block).map(|it| it.to))
+                    unvisited.extend(self.flow.onward(block).map(|it| it.to))
                 }
                 Err(_) => {}
             }

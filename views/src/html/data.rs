@@ -18,6 +18,8 @@ const MAX_STEPS: usize = 24;
 pub(super) struct Data {
     pub criteria: Vec<&'static str>,
     pub graphs_file: String,
+    /// What `ducat explain` needs to find a pair of this report.
+    pub scope_flag: String,
     pub methods: Vec<MethodData>,
     pub definitions: Vec<DefinitionData>,
     pub pairs: Vec<PairData>,
@@ -72,6 +74,9 @@ pub(super) struct PairData {
     pub overwritten_at: Vec<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests: Option<usize>,
+    /// Whole sentences, such as why it is infeasible.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Serialize)]

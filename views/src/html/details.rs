@@ -1,9 +1,9 @@
 //! Works out what a source page shows of each method.
 
+use ducat_analysis::Flow;
 use ducat_analysis::requirements::{Outcome, Position, Turn};
-use ducat_analysis::{Class, Flow};
-use ducat_report::text::{Phrases, printable, shortfall};
-use ducat_report::{ClassReport, MethodReport, PairReport, Status};
+use ducat_report::text::{Phrases, pathless, plural, printable, shortfall};
+use ducat_report::{ClassReport, Gap, MethodReport, PairReport, Status};
 use maud::html;
 use rustc_hash::FxHashMap;
 
@@ -34,6 +34,8 @@ struct Subject<'s, 'a> {
     anchors: Option<Anchors<'s>>,
     /// The page's number for each of the class's definitions.
     definitions: FxHashMap<usize, usize>,
+    /// By id: how a missed pair stands to the others.
+    company: FxHashMap<u32, String>,
 }
 
 impl Details {
@@ -41,8 +43,9 @@ impl Details {
         let (mut details, criteria) = (Self::default(), site.criteria());
         details.data.criteria = criteria.iter().map(|criterion| criterion.name()).collect();
         details.data.graphs_file = page.graphs_file();
+        details.data.scope_flag = site.report.scope.flag();
         for class in &page.classes {
-            let parsed = Class::parse(crate::bytes_of(site.coverage, class)).ok();
+            let parsed = class.parse(crate::bytes_of(site.coverage, class));
             for method in &class.methods {
                 let row =
                     table::Row::of_method(class, method, &criteria, format!("#m{}", details.graphs.len()));
@@ -95,6 +98,7 @@ impl Details {
             finder: Finder::new(flow, class, method),
             anchors: source.map(|source| Anchors::new(source, flow, class, method)),
             definitions: FxHashMap::default(),
+            company: company(class, method),
         };
         paths::by_definition(method).into_iter().for_each(|pair| self.add_pair(&mut subject, pair));
         for &definition in &method.unused {
@@ -127,6 +131,7 @@ impl Details {
             steps: self.data.steps(&path.steps),
             overwritten_at: path.overwritten_at,
             tests: self.data.tests(&pair.tests),
+            notes: subject.notes(pair),
         };
         self.data.pairs.push(data);
         self.data.lines.entry(pair.read.line).and_modify(|line| line.misses_pair |= is_missed);
@@ -150,7 +155,30 @@ impl Details {
     }
 }
 
+fn company(class: &ClassReport, method: &MethodReport) -> FxHashMap<u32, String> {
+    let (phrases, mut notes) = (Phrases::new(class, method), FxHashMap::default());
+    for Gap { lead, followers } in method.gaps().into_iter().filter(|gap| !gap.followers.is_empty()) {
+        notes.insert(
+            lead.id,
+            format!("A test for it also covers {}.", plural(followers.len(), "more missed pair")),
+        );
+        let note = format!("A test for “{}” covers it too.", phrases.pair(lead, "read"));
+        notes.extend(followers.iter().map(|pair| (pair.id, note.clone())));
+    }
+    notes
+}
+
 impl Subject<'_, '_> {
+    fn notes(&self, pair: &PairReport) -> Vec<String> {
+        let obstacle = pair.obstacle().map(|it| format!("No input can cover it: {it}. No total counts it."));
+        let hidden = pair.is_beyond_branches().then(|| "Branch coverage cannot show this gap.".to_owned());
+        let paths = pair.paths().iter().filter(|path| pair.status == Status::Covered && !path.covered);
+        let paths = paths.map(|path| format!("Missed path: {}.", self.phrases.path(pair, path, "read")));
+        let notes =
+            obstacle.into_iter().chain(hidden).chain(self.company.get(&pair.id).cloned()).chain(paths);
+        notes.map(|note| printable(&note)).collect()
+    }
+
     fn chip(&self, verb: &str, variable: &str, at: Option<Position>) -> Place {
         let (header, variable) = (Row::Header(self.number), printable(variable));
         match at {
@@ -180,5 +208,10 @@ fn remarks(method: &MethodReport) -> Vec<String> {
     let unmeasured = method.reason().map(|reason| format!("{}.", shortfall(method, reason)));
     let shared = (!method.boxed.is_empty())
         .then(|| format!("Not measured, because a closure shares them: {}.", method.boxed.join(", ")));
-    unmeasured.into_iter().chain(shared).map(|remark| printable(&remark)).collect()
+    unmeasured
+        .into_iter()
+        .chain(pathless(method).map(|it| it + "."))
+        .chain(shared)
+        .map(|remark| printable(&remark))
+        .collect()
 }

@@ -84,6 +84,9 @@ fn caveats(site: &Site) -> Markup {
         @if !site.report.complete {
             p.notice { "The run is incomplete, so code that ran may show as missed." }
         }
+        @if site.report.scope == ducat_report::Scope::State {
+            p.notice { "State scope: a call or a write that changes an object defines the variable that holds it." }
+        }
         @if let Some(diff) = &site.report.diff {
             p.notice { (printable(&diff.to_string())) " is counted." }
         }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ducat_report::text::printable;
+use ducat_report::text::{BEYOND_BRANCHES, Phrases, printable, signature};
 use ducat_report::{ClassReport, Report};
-use maud::html;
+use maud::{Markup, html};
 use serde::Serialize;
 
 use super::Site;
@@ -12,6 +12,8 @@ use super::folder::PARTS;
 use super::frame::Frame;
 use super::page::Page;
 use super::table::Row;
+
+const SHOWN_GAPS: usize = 200;
 
 /// As `assets/index.js` reads it.
 #[derive(Serialize)]
@@ -38,6 +40,7 @@ pub(super) fn render(site: &Site, pages: &[Page]) -> String {
         @if !site.report.warnings.is_empty() {
             ul.notice { @for warning in &site.report.warnings { li { (printable(warning)) } } }
         }
+        (leading_gaps(site, pages))
         section #tables aria-label="Coverage" {}
         noscript {
             p { "The tables and the explanations need JavaScript. The sources do not:" }
@@ -48,6 +51,28 @@ pub(super) fn render(site: &Site, pages: &[Page]) -> String {
     let frame =
         Frame { title: site.title, parts: &parts, trail, totals: site.report.totals, scripts: &["index.js"] };
     frame.around(site, content, &data(site, pages))
+}
+
+fn leading_gaps(site: &Site, pages: &[Page]) -> Markup {
+    let gaps = site.report.gaps_beyond_branches();
+    let page_of =
+        |class: &ClassReport| pages.iter().find(|page| page.classes.iter().any(|it| it.id == class.id));
+    html! {
+        @if !gaps.is_empty() {
+            details #gaps open {
+                summary { (BEYOND_BRANCHES) " " small { (gaps.len()) } }
+                ol {
+                    @for (class, method, gap) in gaps.iter().take(SHOWN_GAPS) {
+                        @let file = page_of(class).map(Page::file).unwrap_or_default();
+                        li {
+                            a href={ (PARTS) "/" (file) "#pair-" (crate::id_of(gap.lead)) } { (printable(&signature(class, method))) }
+                            " " (printable(&Phrases::new(class, method).gap(gap)))
+                        }
+                    }
+                }
+            }
+        }
+    }
 }
 
 fn data(site: &Site, pages: &[Page]) -> Data {

@@ -83,7 +83,7 @@ fn state(line: &LineData) -> (&'static str, &'static str) {
         }
         Status::Covered => ("covered", "ran"),
         Status::Missed => ("missed", "never ran"),
-        Status::Ignored => ("ignored", "is ignored"),
+        Status::Ignored | Status::Infeasible => ("ignored", "is ignored"),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ducat_analysis::Flow;
 use ducat_analysis::flow::Use;
-use ducat_analysis::requirements::{Definition, Outcome, Turn};
+use ducat_analysis::requirements::{Definition, DefinitionKind, Outcome, Turn};
 use ducat_classfile::Label;
 use ducat_report::{ClassReport, MethodReport, PairReport};
 use fixedbitset::FixedBitSet;
@@ -97,9 +97,10 @@ impl<'f, 'a> Finder<'f, 'a> {
         way.into_iter().filter_map(|road| self.roads.step(road))
     }
 
-    fn definition_step(&self, Definition { variable, at, .. }: &Definition) -> Step {
+    fn definition_step(&self, Definition { variable, at, kind, .. }: &Definition) -> Step {
+        let verb = if *kind == DefinitionKind::Change { "change" } else { "set" };
         let (line, sentence) = match at {
-            Some(at) => (at.line, format!("set {variable} at {}", place(at.line, at.offset))),
+            Some(at) => (at.line, format!("{verb} {variable} at {}", place(at.line, at.offset))),
             None => (self.method.line, format!("enter the method with {variable} set")),
         };
         Step { kind: StepKind::Definition, line, sentence: sentence.into() }
@@ -110,10 +111,9 @@ impl<'f, 'a> Finder<'f, 'a> {
         let flow = self.roads.flow;
         let mut lines = Vec::new();
         for &at in &search.kills {
-            let kill = &flow.definitions_in(&(at..at + 1))[0];
-            let is_namesake = kill.variable.is_some_and(|it| flow.variables[it].name == definition.variable);
-            if is_namesake
-                && !self.is_copy(kill, definition)
+            let is_namesake = |variable: usize| flow.variables[variable].name == definition.variable;
+            let mut kills = flow.definitions_in(&(at..at + 1)).iter();
+            if kills.any(|kill| kill.variable.is_some_and(is_namesake) && !self.is_copy(kill, definition))
                 && goals.iter().any(|&goal| self.leads(at, goal))
             {
                 lines.push(flow.method.lines[at]);

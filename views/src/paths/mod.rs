@@ -16,7 +16,6 @@ use ducat_analysis::{Class, Flow};
 use ducat_report::{ClassReport, MethodReport, PairReport};
 
 pub(crate) use finder::Finder;
-pub(crate) use roads::exits;
 pub(crate) use throws::caught_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,7 +69,7 @@ pub fn find<'r>(
     class: &'r ClassReport,
     wanted: impl Fn(&PairReport) -> bool,
 ) -> Vec<PairPath<'r>> {
-    let Ok(parsed) = Class::parse(bytes) else { return Vec::new() };
+    let Some(parsed) = class.parse(bytes) else { return Vec::new() };
     let mut found = Vec::new();
     for method in class.methods.iter().filter(|method| method.pairs.iter().any(&wanted)) {
         let Some(flow) = flow_of(&parsed, method) else { continue };

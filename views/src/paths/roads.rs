@@ -36,7 +36,7 @@ impl<'f, 'a> Roads<'f, 'a> {
 
     /// The roads from the end of a block, each with the instruction that it leads to and its cost.
     pub fn after(&self, block: &Block) -> impl Iterator<Item = (Road, Label, u64)> {
-        exits(self.flow, block).map(|edge| (Road::Edge(edge), edge.to, self.turns.contains_key(&edge).into()))
+        self.flow.onward(block).map(|edge| (Road::Edge(edge), edge.to, self.turns.contains_key(&edge).into()))
     }
 
     /// The same, for the exceptions of some instructions.
@@ -66,12 +66,4 @@ impl<'f, 'a> Roads<'f, 'a> {
             }
         }
     }
-}
-
-/// A block's edges as the source has them: a coroutine goes on from where it returned.
-pub(crate) fn exits(flow: &Flow, block: &Block) -> impl Iterator<Item = Edge> {
-    let resumes_at = |label| flow.suspensions.binary_search_by_key(&label, |it| it.resumes_at).is_ok();
-    let resumption = Edge { from: block.last(), to: block.labels.end, jumps: false };
-    let edges = flow.graph.exits(block).iter().copied().filter(move |edge| !resumes_at(edge.to));
-    edges.chain(resumes_at(resumption.to).then_some(resumption))
 }

@@ -17,16 +17,26 @@ pub(crate) struct Anchors<'s> {
     header: Option<usize>,
     /// The offsets of the accesses to each variable on each line. They come in the order of their tokens.
     offsets: FxHashMap<(&'s str, u16, Access), BTreeSet<u16>>,
+    /// By a variable and the offset of a change to its object: the load whose token stands for that.
+    changes: FxHashMap<(&'s str, u16), Position>,
 }
 
 impl<'s> Anchors<'s> {
     pub fn new(source: &'s Source, flow: &'s Flow, class: &ClassReport, method: &'s MethodReport) -> Self {
-        let writes = flow.definitions.iter().filter_map(|it| Some((it.variable?, it.at?, Access::Write)));
+        let name = |variable: usize| flow.variables[variable].name.as_str();
+        let offset = |at| flow.method.offset(flow.first_copy(at));
+        let accesses = flow.definitions.iter().filter_map(|it| match it.through {
+            Some(load) => Some((it.variable?, load, Access::Read)),
+            None => Some((it.variable?, it.at?, Access::Write)),
+        });
         let reads = flow.uses.iter().map(|it| (it.variable, it.at, Access::Read));
+        let changes = flow.definitions.iter().filter_map(|it| {
+            let load = Position { line: flow.method.lines[it.through?], offset: offset(it.through?) };
+            Some(((name(it.variable?), offset(it.at?)), load))
+        });
         let mut offsets = FxHashMap::<_, BTreeSet<_>>::default();
-        for (variable, at, access) in writes.chain(reads).filter(|&(_, at, _)| flow.is_own(at)) {
-            let key = (flow.variables[variable].name.as_str(), flow.method.lines[at], access);
-            offsets.entry(key).or_default().insert(flow.method.offset(flow.first_copy(at)));
+        for (variable, at, access) in accesses.chain(reads).filter(|&(_, at, _)| flow.is_own(at)) {
+            offsets.entry((name(variable), flow.method.lines[at], access)).or_default().insert(offset(at));
         }
         let header = match method.name.as_str() {
             "<init>" => source.header(
@@ -36,7 +46,7 @@ impl<'s> Anchors<'s> {
             ),
             name => source.header(name, method.line.into(), false),
         };
-        Self { source, method, header, offsets }
+        Self { source, method, header, offsets, changes: changes.collect() }
     }
 
     pub fn header_line(&self) -> Option<u16> {
@@ -46,6 +56,9 @@ impl<'s> Anchors<'s> {
     /// On entry, that is a parameter's declaration, and the method's name for anything else.
     pub fn definition(&self, Definition { variable, at, .. }: &Definition) -> Option<usize> {
         match (at, self.header) {
+            (Some(at), _) if let Some(&load) = self.changes.get(&(variable.as_str(), at.offset)) => {
+                self.read(variable, load)
+            }
             (Some(at), _) => self.access(variable, *at, Access::Write),
             (None, _) if variable.contains('.') => self.header,
             (None, Some(header)) => self.source.parameter(variable, header).or(self.header),

@@ -40,7 +40,7 @@ pub fn instrument(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     let staged = draft.path().join("classes");
     let folders: BTreeSet<_> = inputs.keys().filter_map(|place| place.parent()).collect();
     folders.iter().try_for_each(|it| fs::create_dir_all(staged.join(it))).with_context(cannot_write)?;
-    let rewriter = Rewriter::new(project.selection());
+    let rewriter = Rewriter::new(settings, &project)?;
     let convert =
         |(place, input): (&PathBuf, &Input)| convert(&project, &rewriter, input, &staged.join(place));
     inputs.par_iter().map(convert).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;

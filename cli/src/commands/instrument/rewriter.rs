@@ -5,10 +5,14 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Result, anyhow, ensure};
 use ducat_analysis::Depth;
 use ducat_classfile::{ClassFile, display, dotted};
-use ducat_instrumenter::{Stage, instrument_ahead};
-use ducat_project::Selection;
+use ducat_collector::{Coverage, Note, Record};
+use ducat_instrumenter::{ClassId, Extras, Stage, instrument_ahead_with};
+use ducat_project::{Project, Selection};
+use ducat_report::text::missing_classes;
 
 use crate::progress::Progress;
+use crate::settings::Settings;
+use crate::{effects, snapshot};
 
 #[derive(Default)]
 pub struct Tally {
@@ -19,13 +23,36 @@ pub struct Tally {
 
 pub struct Rewriter {
     selection: Selection,
+    /// Has the changes for state scope, and nothing otherwise.
+    analysed: Coverage,
+    has_paths: bool,
     tally: Mutex<Tally>,
     progress: Progress,
 }
 
 impl Rewriter {
-    pub fn new(selection: Selection) -> Self {
-        Self { selection, tally: Mutex::default(), progress: Progress::new("Instrumenting classes", None) }
+    pub fn new(settings: &Settings, project: &Project) -> Result<Self> {
+        let mut analysed = Coverage::default();
+        if settings.scopes.state {
+            snapshot::read(project)?.into_iter().for_each(|file| analysed.add(Record::Class(file)));
+            effects::add_changes(settings, &mut analysed, |_| effects::last_libraries(settings));
+        }
+        let missing = analysed.notes.iter().filter_map(|note| match note {
+            Note::MissingClass(class) => Some(class),
+            _ => None,
+        });
+        let warnings = Vec::from_iter(missing_classes(&missing.collect::<Vec<_>>()));
+        let (tally, progress) = (
+            Mutex::new(Tally { warnings, ..Tally::default() }),
+            Progress::new("Instrumenting classes", None),
+        );
+        Ok(Self {
+            selection: project.selection(),
+            analysed,
+            has_paths: settings.scopes.path,
+            tally,
+            progress,
+        })
     }
 
     /// The class with probes, or `None` if it stays as it is.
@@ -37,7 +64,9 @@ impl Rewriter {
             "{origin} already has ducat's probes. Name its original."
         );
         let name = dotted(class.name);
-        let rewritten = self.selection.has(&name).then(|| instrument_ahead(bytes)).transpose();
+        let changes = self.analysed.changes.get(&ClassId::of(bytes)).and_then(|changes| changes.first());
+        let extras = Extras { changes, has_paths: self.has_paths };
+        let rewritten = self.selection.has(&name).then(|| instrument_ahead_with(bytes, &extras)).transpose();
         let rewritten = rewritten.unwrap_or_else(|error| {
             self.warn(format!("{name} is not measured: {error}"));
             None

@@ -1,6 +1,6 @@
 // @ts-check
 
-const MARKS = { covered: '✓', missed: '✗', ignored: '–' };
+const MARKS = { covered: '✓', missed: '✗', infeasible: '∅', ignored: '–' };
 
 /** @param {Status} status */
 function mark(status) {
@@ -17,7 +17,7 @@ function mark(status) {
 function explainSpot(data, pairs, unused, choose) {
   const variables = new Set([...pairs.map((pair) => data.definitions[pair.definition]), ...unused].map((it) => it.variable));
   const count = (/** @type {Status} */ status) => pairs.filter((pair) => pair.status === status).length;
-  const statuses = /** @type {Status[]} */ (['missed', 'covered', 'ignored']).filter(count);
+  const statuses = /** @type {Status[]} */ (['missed', 'covered', 'infeasible', 'ignored']).filter(count);
   const list = element('div');
   const more = paged(list, pairs, 40, (pair) => {
     const { variable, text } = data.definitions[pair.definition];
@@ -52,7 +52,7 @@ function explainSpot(data, pairs, unused, choose) {
  * @param {SourceData} data
  * @param {Pair} pair
  */
-function explainPair(data, { id, status, approach = [], steps = [], overwrittenAt = [], tests }) {
+function explainPair(data, { id, status, approach = [], steps = [], overwrittenAt = [], tests, notes = [] }) {
   const item = (/** @type {number} */ step, /** @type {string} */ kind) => element('li', { class: kind }, data.steps[step][1]);
   const orders = [...approach.map((step) => item(step, 'approach')), ...steps.map((step) => item(step, ''))];
   const lines = overwrittenAt.filter(Boolean);
@@ -62,9 +62,10 @@ function explainPair(data, { id, status, approach = [], steps = [], overwrittenA
     steps.length > 0 && element('h3', {}, 'To cover it'),
     steps.length > 0 && element('ol', {}, ...orders),
     lines.length > 0 && element('p', {}, `On other paths, the value is overwritten at ${lines.join(', ')}.`),
+    ...notes.map((note) => element('p', {}, note)),
     status === 'ignored' && element('p', {}, 'It is ignored, so no total counts it.'),
     testList(testsIn(data, [tests])),
-    element('p', { class: 'command' }, element('a', { href: `#pair-${id}` }, 'Link'), ' · ', element('code', {}, `ducat explain ${id}`)),
+    element('p', { class: 'command' }, element('a', { href: `#pair-${id}` }, 'Link'), ' · ', element('code', {}, `ducat explain ${id}${data.scopeFlag}`)),
   );
 }
 

@@ -47,7 +47,7 @@ function testList(tests) {
  * @param {number} method
  */
 function testMatrix(data, method) {
-  const pairs = data.pairs.filter((it) => data.definitions[it.definition].method === method && it.status !== 'ignored');
+  const pairs = data.pairs.filter((it) => data.definitions[it.definition].method === method && ['covered', 'missed'].includes(it.status));
   const columns = [...groupBy(pairs, (pair) => [data.definitions[pair.definition]])];
   columns.sort(([one], [other]) => one.offset - other.offset);
   /** @type {Map<number, number[]>} */

@@ -2,12 +2,12 @@
 // The data that pages carry, for the type checker alone. data.rs, index.rs and table.rs write it.
 
 /**
- * @typedef {'covered' | 'missed' | 'ignored'} Status
+ * @typedef {'covered' | 'missed' | 'infeasible' | 'ignored'} Status
  * @typedef {{name: string, note?: string, href?: string, detail?: string, counts: [number, number][]}} Row
  * @typedef {Row & {module: string, package: string, methods?: Row[]}} Group
  * @typedef {{criteria: string[], modules: Group[], packages: Group[], classes: Group[]}} IndexData
  * @typedef {{method: number, spot: number, offset: number, variable: string, text: string}} Definition
- * @typedef {{status: Status, branches?: [Status, string][], tests?: number[]}} Line
+ * @typedef {{status: Exclude<Status, 'infeasible'>, branches?: [Status, string][], tests?: number[]}} Line
  * @typedef {[name: string, outcome: string, overlapped: boolean]} Test
  *
  * @typedef {object} Pair
@@ -20,10 +20,12 @@
  * @property {number[]} [steps]
  * @property {number[]} [overwrittenAt]
  * @property {number} [tests]
+ * @property {string[]} [notes]
  *
  * @typedef {object} SourceData
  * @property {string[]} criteria
  * @property {string} graphsFile
+ * @property {string} scopeFlag
  * @property {(Row & {remarks?: string[]})[]} methods
  * @property {Definition[]} definitions
  * @property {Pair[]} pairs

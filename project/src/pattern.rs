@@ -1,12 +1,12 @@
-//! The patterns that name classes, methods and annotations.
+//! The patterns that name classes and methods.
 
-use ducat_project::Selection;
+use ducat_classfile::descriptor::parameter_names;
 use wildmatch::WildMatch;
 
-use crate::text::parameter_types_of;
+use crate::Selection;
 
 /// As in `shop.gen.*`, `*Dto`, `*.toString`, `Cart#Price` or `Cart.price(int, Map)`.
-pub(super) struct Pattern {
+pub struct Pattern {
     /// Absent if only methods can be meant.
     classes: Option<Selection>,
     methods: Option<MethodPattern>,
@@ -51,8 +51,7 @@ impl Pattern {
 
     pub fn has_method(&self, name: &str, descriptor: &[u8]) -> bool {
         self.methods.as_ref().is_some_and(|methods| {
-            let has_parameters =
-                |wanted: &WildMatch| wanted.matches(&parameter_types_of(descriptor).join(","));
+            let has_parameters = |wanted: &WildMatch| wanted.matches(&parameter_names(descriptor).join(","));
             methods.name.matches(name) && methods.parameters.as_ref().is_none_or(has_parameters)
         })
     }
@@ -61,21 +60,6 @@ impl Pattern {
 fn simple_types(list: &str) -> String {
     let list = list.replace("...", "[]").replace(char::is_whitespace, "");
     list.split(',').map(|name| name.rsplit(['.', '$']).next().unwrap_or(name)).collect::<Vec<_>>().join(",")
-}
-
-/// A simple or a full name, with or without `@`.
-pub(super) struct AnnotationName([WildMatch; 2]);
-
-impl AnnotationName {
-    pub fn new(text: &str) -> Self {
-        let name = text.trim().trim_start_matches('@').replace(['/', '$'], ".");
-        Self([WildMatch::new(&format!("*.{name}")), WildMatch::new(&name)])
-    }
-
-    pub fn matches(&self, descriptor: &str) -> bool {
-        let name = descriptor.strip_prefix('L').unwrap_or(descriptor).trim_end_matches(';');
-        self.0.iter().any(|glob| glob.matches(&name.replace(['/', '$'], ".")))
-    }
 }
 
 #[cfg(test)]

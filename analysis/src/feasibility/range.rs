@@ -1,0 +1,172 @@
+//! What is known of a number or a reference. A reference counts as a number that is 0 for `null`.
+
+/// The values from `low` to `high`, less `hole`, which lies strictly between them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Range {
+    pub low: i64,
+    pub high: i64,
+    pub hole: Option<i64>,
+}
+
+/// A set of the ways in which one value can stand to another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Order(u8);
+
+impl Order {
+    pub const LESS: Self = Self(1);
+    pub const EQUAL: Self = Self(2);
+    pub const GREATER: Self = Self(4);
+    pub const ANY: Self = Self(7);
+
+    /// For the jumps in the order of their opcodes: `==`, `!=`, `<`, `>=`, `>` and `<=`.
+    pub fn of_jump(position: u8) -> Self {
+        let order = [Self::EQUAL, Self::LESS, Self::GREATER][usize::from(position / 2)];
+        if position.is_multiple_of(2) { order } else { order.not() }
+    }
+
+    pub fn not(self) -> Self {
+        Self(!self.0 & Self::ANY.0)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn and(self, other: Self) -> Option<Self> {
+        Some(Self(self.0 & other.0)).filter(|it| it.0 != 0)
+    }
+
+    /// With the two values swapped.
+    pub fn mirrored(self) -> Self {
+        Self(self.0 & 2 | self.0 >> 2 | (self.0 & 1) << 2)
+    }
+
+    fn has(self, other: Self) -> bool {
+        self.and(other).is_some()
+    }
+}
+
+impl Range {
+    pub const ANY: Self = Self::from_to(i64::MIN, i64::MAX);
+    pub const INT: Self = Self::from_to(i32::MIN as i64, i32::MAX as i64);
+    pub const LENGTH: Self = Self::from_to(0, i32::MAX as i64);
+    pub const NOT_NULL: Self = Self { hole: Some(0), ..Self::ANY };
+
+    pub const fn from_to(low: i64, high: i64) -> Self {
+        Self { low, high, hole: None }
+    }
+
+    pub const fn exactly(value: i64) -> Self {
+        Self::from_to(value, value)
+    }
+
+    pub fn constant(self) -> Option<i64> {
+        (self.low == self.high).then_some(self.low)
+    }
+
+    pub fn has(self, value: i64) -> bool {
+        (self.low..=self.high).contains(&value) && self.hole != Some(value)
+    }
+
+    /// `None` if nothing is left. It forgets an earlier hole.
+    pub fn without(self, value: i64) -> Option<Self> {
+        match value {
+            _ if !self.has(value) => Some(self),
+            _ if self.low == self.high => None,
+            _ if value == self.low => self.and(Self::from_to(value + 1, self.high)),
+            _ if value == self.high => self.and(Self::from_to(self.low, value - 1)),
+            _ => Some(Self { hole: Some(value), ..self }),
+        }
+    }
+
+    pub fn and(self, other: Self) -> Option<Self> {
+        let both = Self::from_to(self.low.max(other.low), self.high.min(other.high));
+        let holes = [other.hole, self.hole].into_iter().flatten();
+        holes.into_iter().try_fold(Some(both).filter(|it| it.low <= it.high)?, Self::without)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        let (low, high) = (self.low.min(other.low), self.high.max(other.high));
+        let mut holes = [self.hole, other.hole, Some(0)].into_iter().flatten();
+        Self { low, high, hole: holes.find(|&it| low < it && it < high && !self.has(it) && !other.has(it)) }
+    }
+
+    /// As [`Self::or`], but a bound that moves jumps ahead, so that a loop settles. It stops one short of an
+    /// `int`'s limit, where a counter that is tested before it grows stays.
+    pub fn widened_to(self, other: Self) -> Self {
+        const STOPS: [i64; 4] = [i32::MAX as i64 - 1, i32::MAX as i64, i64::MAX - 1, i64::MAX];
+        let mut both = self.or(other);
+        if both.high > self.high {
+            both.high = STOPS.into_iter().find(|&stop| stop >= both.high).unwrap_or(i64::MAX);
+        }
+        if both.low < self.low {
+            both.low =
+                [0, -1].into_iter().chain(STOPS.map(|it| !it)).find(|&it| it <= both.low).unwrap_or(i64::MIN);
+        }
+        // A hole could otherwise move for ever.
+        Self { hole: both.hole.filter(|_| both.hole == self.hole), ..both }
+    }
+
+    /// The values that stand in `order` to some value of `other`.
+    pub fn given(self, order: Order, other: Self) -> Option<Self> {
+        let gap = i64::from(!order.has(Order::EQUAL));
+        match (order.has(Order::LESS), order.has(Order::GREATER)) {
+            (false, false) => self.and(other),
+            (true, false) => self.and(Self::from_to(i64::MIN, other.high.checked_sub(gap)?)),
+            (false, true) => self.and(Self::from_to(other.low.checked_add(gap)?, i64::MAX)),
+            (true, true) => other.constant().filter(|_| gap == 1).map_or(Some(self), |it| self.without(it)),
+        }
+    }
+
+    /// For an operation that has its extremes at the corners. A result that may overflow can be anything.
+    pub fn combine(self, other: Self, within: Self, operation: fn(i128, i128) -> i128) -> Self {
+        let corners = [self.low, self.high]
+            .map(|one| [other.low, other.high].map(|it| operation(one.into(), it.into())));
+        let corners = corners.as_flattened();
+        let fit = |bound: Option<&i128>| i64::try_from(*bound?).ok().filter(|&it| within.has(it));
+        fit(corners.iter().min())
+            .zip(fit(corners.iter().max()))
+            .map_or(within, |(low, high)| Self::from_to(low, high))
+    }
+
+    /// After a conversion to a type with these values.
+    pub fn narrowed(self, within: Self) -> Self {
+        if within.has(self.low) && within.has(self.high) { self } else { within }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn small_ranges() -> Vec<Range> {
+        let bounds = (-2..=2).flat_map(|low| (low..=2).map(move |high| Range::from_to(low, high)));
+        bounds.flat_map(|range| (-3..=2).filter_map(move |hole| range.without(hole))).collect()
+    }
+
+    #[test]
+    fn no_operation_loses_a_value() {
+        let tests: [fn(&i64, &i64) -> bool; 6] = [i64::eq, i64::ne, i64::lt, i64::ge, i64::gt, i64::le];
+        for (one, other) in
+            small_ranges().iter().flat_map(|&it| small_ranges().into_iter().map(move |other| (it, other)))
+        {
+            let values = |range: Range| (-2..=2).filter(move |&it| range.has(it));
+            for (left, right) in values(one).flat_map(|left| values(other).map(move |right| (left, right))) {
+                assert!(
+                    [one.or(other), one.widened_to(other)].iter().all(|it| it.has(left) && it.has(right))
+                );
+                assert!(one.combine(other, Range::INT, |a, b| a * b).has(left * right));
+                for (jump, _) in (0..).zip(tests).filter(|(_, test)| test(&left, &right)) {
+                    assert!(one.given(Order::of_jump(jump), other).unwrap().has(left));
+                    assert!(other.given(Order::of_jump(jump).mirrored(), one).unwrap().has(right));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_sum_that_may_overflow_is_unknown() {
+        let sum = |high| Range::from_to(0, high).combine(Range::exactly(1), Range::INT, |a, b| a + b);
+        assert_eq!([sum(9), sum(i32::MAX.into())], [Range::from_to(1, 10), Range::INT]);
+    }
+}

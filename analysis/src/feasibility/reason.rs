@@ -1,0 +1,98 @@
+//! Puts an obstacle into words, as in "at 17, found is false, so the test is never true".
+
+use ducat_classfile::opcode::{IF_ACMPEQ, IFEQ};
+use ducat_classfile::{Label, display};
+
+use super::knowledge::{Aspect, Holder, Value};
+use super::machine::Culprits;
+use super::range::Range;
+use crate::Flow;
+use crate::flow::{Edge, Location};
+use crate::requirements::Outcome;
+
+pub(super) fn of(flow: &Flow, edge: Edge, culprits: Culprits) -> String {
+    let facts: Vec<_> = culprits.iter().filter_map(|&value| fact(flow, edge.from, value)).collect();
+    let names: Vec<_> = culprits.iter().filter_map(|&value| Some(name(flow, edge.from, value)?.0)).collect();
+    let are_apart =
+        culprits[0].range.high < culprits[1].range.low || culprits[1].range.high < culprits[0].range.low;
+    let cause = match (names.as_slice(), facts.as_slice()) {
+        ([one, other], _) if !are_apart && culprits.iter().all(|it| it.range.constant().is_none()) => {
+            format!("{one} and {other} have been compared before")
+        }
+        (_, []) => "the values are known".into(),
+        _ => facts.join(" and "),
+    };
+    format!("at {}, {cause}, so {}", place(flow, edge.from), consequence(flow, edge))
+}
+
+fn place(flow: &Flow, at: Label) -> String {
+    match flow.method.lines[at] {
+        0 => format!("offset {}", flow.method.offset(at)),
+        line => line.to_string(),
+    }
+}
+
+fn consequence(flow: &Flow, edge: Edge) -> String {
+    let instruction = &flow.method.instructions()[edge.from];
+    let outcome = flow.decision_at(edge.from).and_then(|decision| {
+        Some(Outcome::of(flow, decision, decision.arms.iter().find(|arm| arm.edges.contains(&edge))?))
+    });
+    match outcome {
+        Some(Outcome::True) => "the test is never true".into(),
+        Some(Outcome::False) => "the test is never false".into(),
+        Some(Outcome::Default) => "the switch never takes its default".into(),
+        Some(Outcome::Case) => format!("the switch never goes to {}", place(flow, edge.to)),
+        None if instruction.targets().next().is_some() => {
+            format!("it never goes on to {}", place(flow, edge.to))
+        }
+        None => "it throws".into(),
+    }
+}
+
+/// With whether it is a boolean.
+fn name(flow: &Flow, at: Label, value: Value) -> Option<(String, bool)> {
+    let term = value.term?;
+    let (holder, descriptor) = match term.holder {
+        Holder::Slot(slot) => match flow.method.variable_at(slot, at) {
+            Some(variable) => (display(variable.name).into_owned(), variable.descriptor),
+            None if flow.method.class.keeps_names => return None,
+            None => (format!("local{slot}"), &b""[..]),
+        },
+        Holder::Field(location) => match flow.locations[usize::from(location)] {
+            Location::Field { name, descriptor, .. } => (format!("this.{}", display(name)), descriptor),
+            Location::Static { name, descriptor } => (display(name).into_owned(), descriptor),
+            Location::Slot(_) => return None,
+        },
+    };
+    Some(match term.aspect {
+        Aspect::Itself => (holder, descriptor == b"Z"),
+        Aspect::Length => (format!("the length of {holder}"), false),
+        Aspect::Is(_) => (format!("the same instanceof on {holder}"), true),
+    })
+}
+
+fn fact(flow: &Flow, at: Label, value: Value) -> Option<String> {
+    let (name, is_boolean) = name(flow, at, value)?;
+    let instruction = &flow.method.instructions()[at];
+    let is_number = (IFEQ..IF_ACMPEQ).contains(&instruction.opcode) || instruction.switch().is_some();
+    let Range { low, high, hole } = value.range;
+    let is_open = |bound: i64| bound.unsigned_abs() >= i32::MAX as u64 - 1;
+    let known = match (value.range.constant(), hole) {
+        (Some(0), _) if !is_number => "null".into(),
+        (Some(0), _) if is_boolean => "false".into(),
+        _ if !is_number && !value.range.has(0) => "not null".into(),
+        _ if is_boolean && !value.range.has(0) => "true".into(),
+        (Some(constant), _) => constant.to_string(),
+        (_, Some(hole)) if is_open(low) && is_open(high) => format!("not {hole}"),
+        _ if is_open(low) && is_open(high) => return None,
+        _ => {
+            let span = match (is_open(low), is_open(high)) {
+                (true, _) => format!("at most {high}"),
+                (_, true) => format!("at least {low}"),
+                _ => format!("from {low} to {high}"),
+            };
+            hole.map_or(span.clone(), |hole| format!("{span} but not {hole}"))
+        }
+    };
+    Some(format!("{name} is {known}"))
+}

@@ -1,0 +1,87 @@
+//! `ducat effects`: which methods of a class read or change its objects, and why.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result, bail};
+use ducat_classfile::descriptor::parameter_names;
+use ducat_collector::ClassFile;
+use ducat_program::effects::{Listing, MethodEffect, of_class};
+use ducat_project::{Project, module_of};
+use ducat_report::json::SCHEMA;
+use ducat_report::text::{missing_classes, printable};
+use serde_json::json;
+
+use crate::arguments::Format;
+use crate::effects::{Modules, libraries};
+use crate::settings::Settings;
+use crate::{snapshot, terminal};
+
+pub fn effects(settings: &Settings, asked: &str) -> Result<()> {
+    let (run, _) = settings.store().load()?.unwrap_or_default();
+    let mut files =
+        snapshot::read(&Project { include: Vec::new(), exclude: Vec::new(), ..settings.project_at(&[])? })?;
+    if files.is_empty() {
+        files.extend(run.classes.values().filter_map(|class| class.file.clone()));
+    }
+    let asked = asked.trim().replace('/', ".");
+    let own = find(&files, &asked)?;
+    let (modules, libraries) = (Modules::of(&files), libraries(settings, &run));
+    let class_path = modules.class_path(own.map_or("", |file| module_of(&file.origin)), &libraries);
+    let name = own.map_or(&asked, |file| &file.name);
+    let listing = of_class(&class_path, &settings.effects, &name.replace('.', "/")).with_context(|| {
+        format!("there is no class {asked}. Compile first. A library's needs its package, and perhaps --class-path.")
+    })?;
+    let warnings = Vec::from_iter(missing_classes(&Vec::from_iter(&listing.missing)));
+    warnings.iter().for_each(|warning| terminal::warn(warning));
+    terminal::write_result(settings.output.as_deref(), |out| match settings.format {
+        Format::Json => {
+            let methods: Vec<_> = listing.methods.iter().map(as_json).collect();
+            writeln!(
+                out,
+                "{}",
+                json!({"schema": SCHEMA, "class": name, "warnings": warnings, "methods": methods})
+            )
+        }
+        _ => write_text(name, &listing, out),
+    })
+}
+
+/// A class of the project by its name, with or without its package, and with `.` or `$` before a nested name.
+fn find<'f>(files: &'f [ClassFile], asked: &str) -> Result<Option<&'f ClassFile>> {
+    let dotted = |name: &str| format!(".{}", name.replace('$', "."));
+    let mut found: Vec<_> =
+        files.iter().filter(|file| dotted(&file.name).ends_with(&dotted(asked))).collect();
+    found.dedup_by_key(|file| &file.name);
+    match (found.iter().find(|file| dotted(&file.name) == dotted(asked)), found.as_slice()) {
+        (Some(&only), _) | (None, &[only]) => Ok(Some(only)),
+        (None, []) => Ok(None),
+        (None, several) => {
+            let names: Vec<_> = several.iter().map(|file| file.name.as_str()).collect();
+            bail!("{asked} may mean {}. Name one in full.", names.join(" or "))
+        }
+    }
+}
+
+fn as_json(method: &MethodEffect) -> serde_json::Value {
+    json!({
+        "name": method.name, "descriptor": method.descriptor, "static": method.is_static, "reads": method.reads,
+        "changes": method.changes, "changed_parameters": method.changed_parameters, "reason": method.reason,
+    })
+}
+
+fn write_text(class: &str, listing: &Listing, out: &mut impl Write) -> io::Result<()> {
+    let rows = listing.methods.iter().map(|method| {
+        let own = [(method.reads, "reads"), (method.changes, "changes")].into_iter().filter(|it| it.0);
+        let of_parameters = method.changed_parameters.iter().map(|number| format!("changes {number}"));
+        let effect = own.map(|it| it.1.to_owned()).chain(of_parameters).collect::<Vec<_>>().join(", ");
+        let signature =
+            format!("{}({})", method.name, parameter_names(method.descriptor.as_bytes()).join(", "));
+        [signature, if effect.is_empty() { "-".into() } else { effect }, method.reason.clone()]
+    });
+    let rows: Vec<_> = [[class, "Effect", "Because"].map(String::from)].into_iter().chain(rows).collect();
+    let [first, second] =
+        [0, 1].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(56));
+    rows.iter().try_for_each(|[name, effect, reason]| {
+        writeln!(out, "{}", printable(&format!("{name:first$}  {effect:second$}  {reason}")))
+    })
+}

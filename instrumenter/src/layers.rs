@@ -1,0 +1,64 @@
+//! What the deeper scopes add to a method's probes.
+
+use ducat_analysis::du_paths::DuPaths;
+use ducat_analysis::{ClassChanges, Fact, Flow, Layer};
+use ducat_classfile::Place;
+use rustc_hash::FxHashSet;
+
+use crate::plan::{self, Detail, News};
+
+/// The deeper scopes to probe a class for.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Extras<'e> {
+    /// Present for state scope.
+    pub changes: Option<&'e ClassChanges>,
+    pub has_paths: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Layers<'a> {
+    /// The method's flow with its changes, if it has any.
+    pub state: Option<Flow<'a>>,
+    /// Present if any of the method's du-paths needs a probe of its own.
+    pub paths: Option<DuPaths>,
+}
+
+impl<'a> Layers<'a> {
+    /// `index` is the method's position in its class.
+    pub fn of(flow: &Flow<'a>, index: usize, extras: &Extras) -> Self {
+        let changes = extras.changes.and_then(|changes| changes.get(&(index as u16)));
+        let state =
+            changes.and_then(|it| Flow::with_changes(flow.method.class, flow.method.member, Some(it)).ok());
+        let paths = extras.has_paths.then(|| DuPaths::of(flow).ok()).flatten();
+        Self { state: state.filter(|flow| !flow.too_many_pairs), paths: paths.filter(DuPaths::needs_probes) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.state.is_none() && self.paths.is_none()
+    }
+
+    /// For a method that has no room for all.
+    pub fn drop_deepest(&mut self) {
+        if self.paths.take().is_none() {
+            self.state = None;
+        }
+    }
+
+    /// The probes for what `plain` do not prove already.
+    pub fn state_probes(&self, plain: &[(Place, News)]) -> Vec<(Place, News)> {
+        let Some(flow) = &self.state else { return Vec::new() };
+        let proved: FxHashSet<Fact> = plain.iter().flat_map(|(_, news)| &news.certain).copied().collect();
+        let mut probes = plan::probes(flow, Detail::State);
+        probes.retain_mut(|(_, news)| {
+            news.certain.retain(|fact| !proved.contains(fact));
+            !news.is_empty()
+        });
+        probes
+    }
+
+    /// The facts that tell a report which layers a method had.
+    pub fn marks(&self) -> impl Iterator<Item = Fact> {
+        let state = self.state.as_ref().and_then(|flow| flow.changes).map(Layer::State);
+        state.into_iter().chain(self.paths.as_ref().map(|_| Layer::Paths)).map(Fact::Watched)
+    }
+}

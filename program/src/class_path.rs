@@ -1,0 +1,163 @@
+//! Finds class files by name: the module's own, its neighbours', its libraries' and the JDK's.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, VecDeque};
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use ducat_classfile::{ClassFile, display};
+use ducat_project::archive::Archive;
+use ducat_project::{Project, read_class};
+use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use typed_arena::Arena;
+use walkdir::WalkDir;
+
+use crate::jdk::Image;
+
+/// Where to look for the classes that are not the project's. This type is stored, so it must not change.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Libraries {
+    pub java_home: Option<PathBuf>,
+    pub class_path: Vec<PathBuf>,
+}
+
+enum Container<'c> {
+    Memory(FxHashMap<String, &'c [u8]>),
+    Folder(PathBuf),
+    Jar(RefCell<Archive<BufReader<File>>>),
+    Image(Box<Image>),
+}
+
+/// Which container has a class.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Home {
+    index: usize,
+    pub is_jdk: bool,
+}
+
+pub struct ClassPath<'c> {
+    pub(crate) own: &'c [&'c [u8]],
+    /// The module's own comes first, and the JDK's last.
+    containers: Vec<(Container<'c>, Home)>,
+    found: Libraries,
+    read: Arena<Vec<u8>>,
+}
+
+impl Home {
+    pub const OWN: Self = Self { index: 0, is_jdk: false };
+}
+
+impl<'c> ClassPath<'c> {
+    /// `own` are the classes to analyse, and `neighbours` those of other modules. What does not open is left out.
+    pub fn new(own: &'c [&'c [u8]], neighbours: &[Vec<&'c [u8]>], libraries: &Libraries) -> Self {
+        let found = Libraries { java_home: libraries.java_home.clone(), class_path: Vec::new() };
+        let mut all = Self { own, containers: Vec::new(), found, read: Arena::new() };
+        for classes in [own].into_iter().chain(neighbours.iter().map(Vec::as_slice)) {
+            let named =
+                classes.iter().filter_map(|&it| Some((display(ClassFile::parse(it).ok()?.name).into(), it)));
+            all.add(Container::Memory(named.collect()), false);
+        }
+        let (mut unopened, mut seen) = (VecDeque::from(libraries.class_path.clone()), BTreeSet::new());
+        while let Some(path) = unopened.pop_front() {
+            let Some(container) = seen.insert(path.clone()).then(|| Container::open(&path)).flatten() else {
+                continue;
+            };
+            unopened.extend(container.manifest_class_path().iter().map(|entry| resolve(&path, entry)));
+            all.add(container, false);
+            all.found.class_path.push(path);
+        }
+        let jdk = libraries.java_home.as_deref().and_then(|home| {
+            let jars =
+                || [home, &home.join("jre")].iter().find_map(|it| Container::open(&it.join("lib/rt.jar")));
+            Image::open(home).map(|image| Container::Image(Box::new(image))).or_else(jars)
+        });
+        jdk.into_iter().for_each(|jdk| all.add(jdk, true));
+        all
+    }
+
+    fn add(&mut self, container: Container<'c>, is_jdk: bool) {
+        self.containers.push((container, Home { index: self.containers.len(), is_jdk }));
+    }
+
+    /// Those that opened, with those that their manifests name.
+    pub fn libraries(&self) -> Libraries {
+        self.found.clone()
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<(&[u8], Home)> {
+        // Only the JDK may define these, and most of the classes that are asked for are among them.
+        let first = self.containers.last().filter(|(_, home)| home.is_jdk && name.starts_with("java/"));
+        first.into_iter().chain(&self.containers).find_map(|(container, home)| {
+            let bytes = match container {
+                Container::Memory(classes) => return Some((*classes.get(name)?, *home)),
+                Container::Folder(folder) => {
+                    read_class(&Project::default(), &folder.join(format!("{name}.class"))).ok()
+                }
+                Container::Jar(jar) => {
+                    let (entry, mut jar) = (format!("{name}.class"), jar.borrow_mut());
+                    jar.zip.index_for_name(&entry).and_then(|_| jar.read(&entry).ok())
+                }
+                Container::Image(image) => image.read(name),
+            };
+            Some((self.read.alloc(bytes?).as_slice(), *home))
+        })
+    }
+
+    /// The names of a container's classes. Of the JDK, only those in `package`.
+    pub(crate) fn classes_of(&self, home: Home, package: &str) -> Vec<String> {
+        let files = match &self.containers[home.index].0 {
+            Container::Memory(classes) => return classes.keys().cloned().collect(),
+            Container::Image(image) => return image.classes_in(package),
+            Container::Jar(jar) => jar.borrow().names(),
+            Container::Folder(folder) => {
+                let project = Project { folder: folder.clone(), ..Project::default() };
+                WalkDir::new(folder)
+                    .into_iter()
+                    .flatten()
+                    .map(|entry| project.describe(entry.path()))
+                    .collect()
+            }
+        };
+        let names = files.iter().filter_map(|file| file.strip_suffix(".class"));
+        let is_near = |name: &&str| !home.is_jdk || name.rsplit_once('/').is_some_and(|it| it.0 == package);
+        names.filter(is_near).map(String::from).collect()
+    }
+}
+
+impl Container<'_> {
+    fn open(path: &Path) -> Option<Self> {
+        if path.is_dir() {
+            return Some(Self::Folder(path.into()));
+        }
+        Some(Self::Jar(RefCell::new(Archive::open(path, String::new()).ok()?)))
+    }
+
+    /// Surefire and Gradle pass a long class path this way.
+    fn manifest_class_path(&self) -> Vec<String> {
+        let Self::Jar(jar) = self else { return Vec::new() };
+        let manifest = jar.borrow_mut().read("META-INF/MANIFEST.MF").unwrap_or_default();
+        let unfolded = String::from_utf8_lossy(&manifest).replace("\r\n", "\n").replace("\n ", "");
+        let entries = unfolded.lines().find_map(|line| line.strip_prefix("Class-Path:"));
+        entries.unwrap_or_default().split_whitespace().map(String::from).collect()
+    }
+}
+
+/// An entry of a manifest is a URL, perhaps one that is relative to the jar.
+fn resolve(jar: &Path, url: &str) -> PathBuf {
+    let path = percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).decode_utf8_lossy();
+    let without_root = path.trim_start_matches('/');
+    let has_drive = without_root.as_bytes().get(1) == Some(&b':');
+    let path = jar.with_file_name(if has_drive { without_root } else { &path });
+    // The jar's own folder may be gone when the path is next used.
+    path.canonicalize().unwrap_or(path)
+}
+
+/// The contents of a folder in order, as a class path's `lib/*` means them.
+pub fn entries_of(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,12 @@
+//! Looks at a whole program: a module's classes, its libraries and the JDK. It knows nothing of probes or reports.
+
+mod changes;
+mod class_path;
+pub mod effects;
+mod hierarchy;
+mod jdk;
+mod walk;
+
+pub use changes::{Findings, find_changes};
+pub use class_path::{ClassPath, Libraries, entries_of};
+pub use effects::Override;

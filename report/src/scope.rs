@@ -1,0 +1,61 @@
+//! Which pairs a report has, and what a deeper scope needs of the data.
+
+use ducat_analysis::{ClassChanges, Fact, Layer};
+use ducat_collector::{ClassCoverage, Coverage, Scopes};
+use ducat_instrumenter::ClassId;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Scope {
+    #[default]
+    Method,
+    /// Calls and writes that change an object define the variable that holds it.
+    State,
+    /// The pairs of method scope, with their du-paths in front.
+    Path,
+}
+
+impl Scope {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Method => "method",
+            Self::State => "state",
+            Self::Path => "path",
+        }
+    }
+
+    pub fn is_among(self, recorded: Scopes) -> bool {
+        match self {
+            Self::Method => true,
+            Self::State => recorded.state,
+            Self::Path => recorded.path,
+        }
+    }
+
+    /// What a command needs to show the same scope, with a space before it.
+    pub fn flag(self) -> String {
+        if self == Self::Method { String::new() } else { format!(" --scope {}", self.name()) }
+    }
+}
+
+/// Whether a method had a layer's probes. Those of a class that never loaded would have shown nothing.
+pub(crate) fn is_watched(known: &ClassCoverage, method: usize, layer: Layer) -> bool {
+    known.methods.as_ref().is_none_or(|methods| {
+        methods.get(&(method as u16)).is_some_and(|it| it.observed(Fact::Watched(layer)).is_some())
+    })
+}
+
+/// The changes to report a class with, and whether another run probed it for others.
+pub(crate) fn changes_of(coverage: &Coverage, class: ClassId, known: &ClassCoverage) -> (ClassChanges, bool) {
+    let was_probed = |changes: &&ClassChanges| {
+        let mut methods = changes.iter();
+        known.methods.is_some()
+            && methods.any(|(&method, it)| is_watched(known, method.into(), Layer::State(it.hash())))
+    };
+    let all = || coverage.changes.get(&class).into_iter().flatten();
+    let is_whole = |changes: &&ClassChanges| {
+        changes.iter().all(|(&method, it)| is_watched(known, method.into(), Layer::State(it.hash())))
+    };
+    let probed: Vec<_> = all().filter(was_probed).filter(is_whole).collect();
+    let chosen = probed.first().copied().or_else(|| all().find(was_probed)).or_else(|| all().next());
+    (chosen.cloned().unwrap_or_default(), probed.len() > 1)
+}

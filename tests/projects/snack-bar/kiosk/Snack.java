@@ -1,0 +1,13 @@
+package kiosk;
+
+final class Snack {
+    private final double price;
+
+    Snack(double price) {
+        this.price = price;
+    }
+
+    double price() {
+        return price;
+    }
+}
