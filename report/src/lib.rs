@@ -9,6 +9,7 @@ mod gate;
 mod ignore;
 pub mod json;
 mod kotlin;
+mod leaders;
 mod method;
 mod model;
 mod per_test;
@@ -23,9 +24,9 @@ mod warnings;
 pub use build::{FindSource, Options};
 pub use changed::Change;
 pub use criteria::{Count, Criterion, PUseRule, Totals};
-pub use gaps::Gap;
 pub use gate::{Gate, Standing, Unit};
 pub use ignore::IgnoreRules;
+pub use leaders::Gap;
 pub use model::{
     ClassReport, Diff, LineReport, MethodReport, PairDetails, PairReport, PathReport, Piece, Report, Skipped,
     Status, Unchanged,

@@ -56,7 +56,12 @@ impl Fixture {
             self.sandbox.run_java(&["--classes", "classes"], &arguments).succeeds().stdout,
             plain.stdout
         );
-        self.sandbox.report()
+        let deep = ["--classes", "classes", "--scope", "state,path", "--data", "deep"];
+        assert_eq!(self.sandbox.run_java(&deep, &arguments).succeeds().stdout, plain.stdout);
+        let report = self.sandbox.report();
+        assert_eq!(self.sandbox.report_with(&["--data", "deep"]).total("all-uses"), report.total("all-uses"));
+        assert!(!report.warnings.iter().any(|it| it.contains("infeasible")), "{:?}", report.warnings);
+        report
     }
 
     /// The differences between the report and the comments of the files under `folder`.
@@ -131,6 +136,11 @@ fn kotlin(version: &str, serialization: &str) {
     let mains =
         ["ChoicesKt", "HelpersTestKt", "InliningKt", "MembersKt", "NullsKt", "SerialKt", "SuspendingKt"];
     let report = fixture.check(&mains, ("src/main", "kt"));
+
+    let state = fixture.sandbox.report_with(&["--data", "deep", "--scope", "state"]);
+    let of_notes = state.method("SuspendingKt", "noted").pairs.iter().filter(|pair| pair.variable == "notes");
+    // The change outlives the suspension.
+    assert_eq!(Vec::from_iter(of_notes.map(|pair| pair.is_covered())), [true, false, true]);
 
     assert_eq!(method_names(&report, "Point"), ["<init>"]);
     assert_eq!(method_names(&report, "Metres"), ["twice-impl"]);

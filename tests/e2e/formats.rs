@@ -2,6 +2,7 @@
 //!
 //! Each is of `tests/projects/till`. `data` has a run that priced 1, and under `agent` a JVM that priced 9
 //! and was killed, so that its events are only in its ring. `instrumented` is made from `classes`.
+//! `deep` is of `snack-bar` and `fees`, with `--scope state,path --per-test`.
 
 use crate::support::{Report, Sandbox};
 
@@ -41,5 +42,15 @@ fn classes_that_were_instrumented_ahead_of_time_run() {
     for sandbox in VERSIONS.map(sample) {
         sandbox.run_java(&["--classes", "classes"], &["-cp", "instrumented", "shop.Till", "9"]).succeeds();
         assert_eq!(covered(&sandbox.report()), [(12, 14), (12, 17)]);
+    }
+}
+
+#[test]
+fn a_stored_run_with_deeper_scopes_and_tests_opens() {
+    for sandbox in VERSIONS.map(sample) {
+        let total =
+            |scope, criterion| sandbox.report_with(&["--data", "deep", "--scope", scope]).total(criterion).0;
+        assert_eq!([total("path", "all-du-paths"), total("state", "all-defs")], [60, 44]);
+        sandbox.ducat(&["suspects", "--data", "deep"]).succeeds().prints("1 test failed and 2 passed.");
     }
 }

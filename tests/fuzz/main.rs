@@ -102,10 +102,11 @@ fn write_reports(coverage: &Coverage) -> bool {
         [Scope::Method, Scope::State].into_iter().filter(|scope| scope.is_among(coverage.recorded()));
     let reports = scopes.map(|scope| {
         let (shows, find_source) = (&|_: &str| true, &|_: &str, _: &str| None);
-        let report = Report::of(
+        let mut report = Report::of(
             coverage,
             &Options { shows, find_source, p_use: PUseRule::EveryEdge, folder: Path::new(""), scope },
         );
+        report.group_gaps(coverage, |_, _| true);
         let layout = text::Layout { everything: true, criterion: Criterion::AllDuPaths };
         text::write_coverage(&report, layout, text::Palette::Ansi, &mut std::io::sink()).unwrap();
         json::write(&report, &mut std::io::sink()).unwrap();

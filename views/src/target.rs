@@ -20,7 +20,7 @@ pub(crate) enum Focus {
 }
 
 pub struct Target<'r> {
-    pub(crate) members: Vec<Member<'r>>,
+    pub members: Vec<Member<'r>>,
     pub(crate) focus: Focus,
 }
 

@@ -1,79 +1,57 @@
 //! What each instruction and each branch does to what is known.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::stack::Effect;
-use ducat_classfile::{Constant, Label, MemberRef, Operand, access};
+use ducat_classfile::{Constant, Label, MemberRef, Operand};
 
 use super::knowledge::{Aspect, Holder, Knowledge, Value};
 use super::range::{Order, Range};
+use super::survey::{self, Step};
 use crate::Flow;
-use crate::flow::{Edge, Location, Risk};
+use crate::flow::Edge;
 
 const ZERO: Range = Range::exactly(0);
+const CHARACTERS: Range = Range::from_to(0, 0xFFFF);
 
 /// The values that keep an instruction from going on some way.
 pub(super) type Culprits = [Value; 2];
 
 pub(super) struct Machine<'f, 'a> {
     flow: &'f Flow<'a>,
-    /// For each instruction: the field that it reads or writes, if anything can be known of that.
-    fields: Vec<Option<Holder>>,
+    steps: Vec<Step>,
 }
 
 impl<'f, 'a> Machine<'f, 'a> {
-    pub fn of(flow: &'f Flow<'a>) -> Self {
-        let mut machine = Self { flow, fields: vec![None; flow.risks.len()] };
-        let reads = flow.uses.iter().map(|read| (read.at, flow.variables[read.variable].location));
-        let writes = flow.definitions.iter().filter(|it| it.through.is_none());
-        for (at, location) in reads.chain(writes.filter_map(|it| Some((it.at?, it.location)))) {
-            if !matches!(flow.locations[location], Location::Slot(_)) && machine.is_plain_field(at) {
-                machine.fields[at] = u16::try_from(location).ok().map(Holder::Field);
-            }
-        }
-        machine
-    }
-
-    /// A field that another class declares may be volatile.
-    fn is_plain_field(&self, at: Label) -> bool {
-        let (class, field) = (self.flow.method.class, self.flow.method.member_at(at));
-        let own = field.filter(|field| field.owner == class.file.name);
-        own.and_then(|it| class.declared_field(it.name, it.descriptor))
-            .is_some_and(|it| !it.is(access::VOLATILE))
+    /// `None` if it would learn nothing.
+    pub fn of(flow: &'f Flow<'a>) -> Option<Self> {
+        Some(Self { flow, steps: survey::steps(flow)? })
     }
 
     /// Runs an instruction, other than a block's decision. It fails if the instruction always throws.
     pub fn step(&self, known: &mut Knowledge, at: Label) -> Result<(), Culprits> {
-        let (method, unknown) = (&self.flow.method, Value::from(Range::ANY));
-        let instruction = &method.instructions()[at];
-        let Ok(effect) = Effect::of(instruction, &method.class.file.pool) else {
-            *known = Knowledge::default();
-            return Ok(());
-        };
-        known
-            .stack
-            .splice(..0, std::iter::repeat_n(unknown, effect.needs().saturating_sub(known.stack.len())));
+        let Step { effect, holder, lets_fields_change } = self.steps[at];
+        let (instruction, unknown) = (&self.flow.method.instructions()[at], Value::from(Range::ANY));
+        while known.stack.len() < effect.needs() {
+            known.stack.insert(0, unknown);
+        }
         let operands = &known.stack[known.stack.len() - effect.needs()..];
-        let [first, last] = [operands.first(), operands.last()].map(|it| it.copied().unwrap_or(unknown));
-        let opcode = instruction.opcode;
-        if matches!(opcode, IALOAD..=SALOAD | IASTORE..=SASTORE | GETFIELD..=INVOKESPECIAL | INVOKEINTERFACE | ARRAYLENGTH)
-        {
+        let (first, last) = (*operands.first().unwrap_or(&unknown), *operands.last().unwrap_or(&unknown));
+        let takes_object = matches!(
+            instruction.opcode,
+            IALOAD..=SALOAD | IASTORE..=SASTORE | GETFIELD..=INVOKESPECIAL | INVOKEINTERFACE | ARRAYLENGTH
+        );
+        if takes_object && first.range.has(0) && first != unknown {
             known.assume(first, Order::EQUAL.not(), ZERO.into()).ok_or([first, ZERO.into()])?;
         }
         let result = self.result(known, at, first, last);
         effect.apply(&mut known.stack, |_| result);
-        match (opcode, &instruction.operand) {
-            (ISTORE..=ASTORE, &Operand::Local(slot)) => self.store(known, at, Holder::Slot(slot), last),
-            (_, &Operand::Increment { slot, by }) => {
-                let old = known.value_of(Some(Holder::Slot(slot).itself()), Range::INT).range;
-                let new = old.combine(Range::exactly(by.into()), Range::INT, |a, b| a + b);
-                known.assign(Holder::Slot(slot), new.into());
+        match (instruction.opcode, &instruction.operand, holder) {
+            (ISTORE..=ASTORE, _, Some(holder)) => self.store(known, at, holder, last),
+            (PUTFIELD | PUTSTATIC, _, Some(holder)) => known.assign(holder, last),
+            (_, &Operand::Increment { by, .. }, Some(holder)) => {
+                let old = known.value_of(Some(holder.itself()), Range::INT).range;
+                known.assign(holder, old.combine(Range::exactly(by.into()), Range::INT, |a, b| a + b).into());
             }
-            (PUTFIELD | PUTSTATIC, _) => match self.fields[at] {
-                Some(field) => known.assign(field, last),
-                // Its object may be `this` under another name.
-                None => known.forget_fields(),
-            },
-            _ if self.lets_fields_change(at) => known.forget_fields(),
+            _ if lets_fields_change => known.forget_fields(),
             _ => {}
         }
         Ok(())
@@ -88,43 +66,28 @@ impl<'f, 'a> Machine<'f, 'a> {
         }
     }
 
-    /// Whether other code may run, or another thread's writes may become visible.
-    fn lets_fields_change(&self, at: Label) -> bool {
-        match self.flow.method.instructions()[at].opcode {
-            GETFIELD | GETSTATIC => !self.is_plain_field(at),
-            INVOKEVIRTUAL..=NEW | MONITORENTER | MONITOREXIT => true,
-            LDC | LDC2_W => self.flow.risks[at] != Risk::None,
-            _ => false,
-        }
-    }
-
     fn result(&self, known: &Knowledge, at: Label, first: Value, last: Value) -> Value {
         const STRING_LENGTH: MemberRef =
             MemberRef { owner: b"java/lang/String", name: b"length", descriptor: b"()I" };
         let method = &self.flow.method;
         let instruction = &method.instructions()[at];
         let (opcode, constant) = (instruction.opcode, instruction.constant_index().unwrap_or(0));
-        let within = if matches!(opcode, LADD | LSUB | LMUL | LAND | LREM | LNEG | L2I) {
-            Range::ANY
-        } else {
-            Range::INT
-        };
-        let [left, right] = [first, last].map(|value| value.range.and(within).unwrap_or(within));
         let length = || known.value_of(first.term_for(Aspect::Length), Range::LENGTH);
         let range = match opcode {
-            ILOAD | LLOAD | ALOAD => {
-                return known
-                    .value_of(instruction.slot().map(|slot| Holder::Slot(slot).itself()), Range::ANY);
+            ILOAD | LLOAD | ALOAD | GETFIELD | GETSTATIC => {
+                return known.value_of(self.steps[at].holder.map(Holder::itself), Range::ANY);
             }
-            GETFIELD | GETSTATIC => return known.value_of(self.fields[at].map(Holder::itself), Range::ANY),
             CHECKCAST => return first,
-            I2L => return Value { range: left, ..first },
+            I2L => return Value { range: first.range.and(Range::INT).unwrap_or(Range::INT), ..first },
             ARRAYLENGTH => return length(),
             INVOKEVIRTUAL if method.member_at(at) == Some(STRING_LENGTH) => return length(),
             INSTANCEOF if first.range == ZERO => ZERO,
             INSTANCEOF => return known.value_of(first.term_for(Aspect::Is(constant)), Range::from_to(0, 1)),
             NEWARRAY | ANEWARRAY => {
-                return Value { length: left.constant().map(|it| it as i32), ..Range::NOT_NULL.into() };
+                return Value {
+                    length: first.range.constant().map(|it| it as i32),
+                    ..Range::NOT_NULL.into()
+                };
             }
             NEW | MULTIANEWARRAY => Range::NOT_NULL,
             ACONST_NULL | LCONST_0 => ZERO,
@@ -135,21 +98,8 @@ impl<'f, 'a> Machine<'f, 'a> {
                 Constant::String(_) | Constant::Class(_) => Range::NOT_NULL,
                 _ => Range::ANY,
             },
-            IADD | LADD => left.combine(right, within, |a, b| a + b),
-            ISUB | LSUB => left.combine(right, within, |a, b| a - b),
-            IMUL | LMUL => left.combine(right, within, |a, b| a * b),
-            INEG | LNEG => ZERO.combine(left, within, |a, b| a - b),
-            IAND | LAND => {
-                let limits = [left, right].into_iter().filter(|it| it.low >= 0).map(|it| it.high);
-                limits.min().map_or(within, |high| Range::from_to(0, high))
-            }
-            IREM | LREM if right.low > 0 => {
-                Range::from_to(if left.low >= 0 { 0 } else { 1 - right.high }, right.high - 1)
-            }
-            L2I => left.narrowed(Range::INT),
-            I2B => left.narrowed(Range::from_to(-0x80, 0x7F)),
-            I2S => left.narrowed(Range::from_to(-0x8000, 0x7FFF)),
-            I2C | CALOAD => if opcode == I2C { left } else { within }.narrowed(Range::from_to(0, 0xFFFF)),
+            CALOAD => CHARACTERS,
+            IADD..=I2S => arithmetic(opcode, first.range, last.range),
             _ => instruction.small_int().map_or(Range::ANY, |value| Range::exactly(value.into())),
         };
         range.into()
@@ -187,6 +137,30 @@ impl<'f, 'a> Machine<'f, 'a> {
         };
         let order = Order::of_jump(position);
         known.assume(left, if edge.jumps { order } else { order.not() }, right).ok_or([left, right])
+    }
+}
+
+fn arithmetic(opcode: u8, left: Range, right: Range) -> Range {
+    let within =
+        if matches!(opcode, LADD | LSUB | LMUL | LAND | LREM | LNEG | L2I) { Range::ANY } else { Range::INT };
+    let (left, right) = (left.and(within).unwrap_or(within), right.and(within).unwrap_or(within));
+    match opcode {
+        IADD | LADD => left.combine(right, within, |a, b| a + b),
+        ISUB | LSUB => left.combine(right, within, |a, b| a - b),
+        IMUL | LMUL => left.combine(right, within, |a, b| a * b),
+        INEG | LNEG => ZERO.combine(left, within, |a, b| a - b),
+        IAND | LAND => {
+            let limits = [left, right].into_iter().filter(|it| it.low >= 0).map(|it| it.high);
+            limits.min().map_or(within, |high| Range::from_to(0, high))
+        }
+        IREM | LREM if right.low > 0 => {
+            Range::from_to(if left.low >= 0 { 0 } else { 1 - right.high }, right.high - 1)
+        }
+        L2I => left.narrowed(Range::INT),
+        I2B => left.narrowed(Range::from_to(-0x80, 0x7F)),
+        I2S => left.narrowed(Range::from_to(-0x8000, 0x7FFF)),
+        I2C => left.narrowed(CHARACTERS),
+        _ => Range::ANY,
     }
 }
 

@@ -8,8 +8,8 @@ mod machine;
 mod pass;
 mod range;
 mod reason;
+mod survey;
 
-use ducat_classfile::opcode::ACONST_NULL;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -35,22 +35,25 @@ pub struct Prover<'f, 'a> {
     everywhere: Option<Reach>,
     by_definition: FxHashMap<usize, Option<Reach>>,
     live: FxHashMap<usize, FixedBitSet>,
+    /// For each definition: how much a pass has reached once all its pairs are possible.
+    goals: Vec<usize>,
     budget: usize,
 }
 
 impl<'f, 'a> Prover<'f, 'a> {
     /// `None` if there is nothing to prove, or if the method suspends and so keeps its locals elsewhere.
     pub fn of(flow: &'f Flow<'a>) -> Option<Self> {
-        let has_choice = flow.graph.blocks.len() > 1 || flow.method.labels_of(ACONST_NULL).next().is_some();
-        if !has_choice || flow.uses.is_empty() || !flow.suspensions.is_empty() {
-            return None;
-        }
-        let (machine, mut budget) = (Machine::of(flow), BUDGET);
+        let (machine, mut budget) = (Machine::of(flow).filter(|_| flow.suspensions.is_empty())?, BUDGET);
         let pass = Pass::run((flow, &machine), None, Default::default(), &mut budget);
         let (on_entry, everywhere) = pass.map(|it| (it.on_entry, it.reach)).unzip();
         let (liveness, on_entry) = (Liveness::of(flow), on_entry.unwrap_or_default());
-        let (by_definition, live) = Default::default();
-        Some(Self { flow, machine, liveness, on_entry, everywhere, by_definition, live, budget })
+        let (by_definition, live, mut goals) =
+            (FxHashMap::default(), FxHashMap::default(), vec![0; flow.definitions.len()]);
+        for read in &flow.uses {
+            let edges = read.decision.map_or(0, |_| flow.graph.exits(flow.graph.block_at(read.at)).len());
+            read.reaching.iter().for_each(|&definition| goals[definition] += 1 + edges);
+        }
+        Some(Self { flow, machine, liveness, on_entry, everywhere, by_definition, live, goals, budget })
     }
 
     /// Whether the method was too large for some proof to be tried.
@@ -71,7 +74,8 @@ impl<'f, 'a> Prover<'f, 'a> {
         self.by_definition.entry(pair.definition).or_insert_with(|| {
             let live =
                 self.live.entry(read.variable).or_insert_with(|| self.liveness.of_variable(read.variable));
-            let followed = Some(Followed { definition: pair.definition, live });
+            let followed =
+                Some(Followed { definition: pair.definition, live, goal: self.goals[pair.definition] });
             Pass::run((flow, &self.machine), followed, (start, known.clone()), &mut self.budget)
                 .map(|it| it.reach)
         });

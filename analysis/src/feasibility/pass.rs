@@ -25,6 +25,8 @@ pub(super) struct Reach {
 pub(super) struct Followed<'l> {
     pub definition: usize,
     pub live: &'l FixedBitSet,
+    /// The size of [`Reach::uses`] at which there is nothing left to prove.
+    pub goal: usize,
 }
 
 pub(super) struct Pass<'p, 'a> {
@@ -51,9 +53,10 @@ impl<'p, 'a> Pass<'p, 'a> {
         let mut pass = Self { flow, machine, followed, budget, on_entry, unsettled, reach };
         match starts_after {
             Some(at) => pass.cross(block, known, Some(at))?,
-            None => pass.arrive(0, 0, &known),
+            None => pass.arrive(0, 0, known),
         }
-        while let Some(block) = pass.unsettled.pop_first() {
+        let goal = pass.followed.as_ref().map_or(usize::MAX, |it| it.goal);
+        while let Some(block) = pass.unsettled.pop_first().filter(|_| pass.reach.uses.len() < goal) {
             pass.cross(block, pass.on_entry[&block].clone(), None)?;
         }
         Some(pass)
@@ -85,9 +88,11 @@ impl<'p, 'a> Pass<'p, 'a> {
         }
         let reads =
             flow.uses_in(&(alive.start..alive.end.min(end + 1).min(block.labels.end).max(alive.start)));
+        let variable = self.followed.as_ref().and_then(|it| flow.definitions[it.definition].variable);
+        let reads = reads.filter(move |&read| variable.is_none_or(|it| it == flow.uses[read].variable));
         self.reach.uses.extend(reads.clone().map(|read| (read, None)));
-        for &edge in flow.graph.exits(block).iter().filter(|_| end == block.labels.end) {
-            let mut known = known.clone();
+        let exits = if end == block.labels.end { flow.graph.exits(block) } else { &[] };
+        for (&edge, mut known) in exits.iter().zip(std::iter::repeat_n(known, exits.len())) {
             if decision < end {
                 let outcome = self.machine.decide(&mut known, decision, edge);
                 if !self.passes(edge, outcome) {
@@ -97,7 +102,7 @@ impl<'p, 'a> Pass<'p, 'a> {
                 self.reach.uses.extend(tested.map(|read| (read, Some(edge))));
             }
             if alive.end > end {
-                self.arrive(edge.from, edge.to, &known);
+                self.arrive(edge.from, edge.to, known);
             }
         }
         Some(())
@@ -126,18 +131,18 @@ impl<'p, 'a> Pass<'p, 'a> {
             let mut known = known.clone();
             known.forget_fields();
             known.stack = vec![Range::NOT_NULL.into()];
-            self.arrive(at, flow.method.code.handlers[handler].target, &known);
+            self.arrive(at, flow.method.code.handlers[handler].target, known);
         }
     }
 
-    fn arrive(&mut self, from: Label, to: Label, known: &Knowledge) {
+    fn arrive(&mut self, from: Label, to: Label, known: Knowledge) {
         let block = self.flow.graph.index_at(to);
         if self.followed.as_ref().is_some_and(|it| !it.live[block]) {
             return;
         }
         let has_changed = match self.on_entry.get_mut(&block) {
-            Some(earlier) => earlier.join(known, to <= from),
-            None => self.on_entry.insert(block, known.clone()).is_none(),
+            Some(earlier) => earlier.join(&known, to <= from),
+            None => self.on_entry.insert(block, known).is_none(),
         };
         self.unsettled.extend(has_changed.then_some(block));
     }

@@ -38,7 +38,8 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     if settings.scope == Scope::State {
         effects::add_changes(settings, &mut coverage, |_| effects::last_libraries(settings));
     }
-    let (report, _) = fresh_report(settings, &coverage);
+    let (mut report, _) = fresh_report(settings, &coverage);
+    report.group_gaps(&coverage, |_, _| settings.format == Format::Json);
     terminal::write_result(settings.output.as_deref(), |out| {
         if settings.format == Format::Json {
             json::write(&report, out)

@@ -1,5 +1,7 @@
 //! `ducat report`: shows the stored data.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, ensure};
 use ducat_collector::ClassCoverage;
 use ducat_project::Selection;
@@ -15,7 +17,7 @@ pub fn report(settings: &Settings, globs: &[String]) -> Result<()> {
     let coverage = stored::load(settings)?;
     let asked = Selection::of_names(globs);
     let selection = settings.selection();
-    let report = counted_report(settings, &coverage, &|class| asked.has(class) && selection.has(class))?;
+    let mut report = counted_report(settings, &coverage, &|class| asked.has(class) && selection.has(class))?;
     let is_asked = |class: &ClassCoverage| class.file.as_ref().is_some_and(|file| asked.has(&file.name));
     let is_unchanged = || report.diff.is_some() && coverage.classes.values().any(is_asked);
     ensure!(
@@ -30,6 +32,15 @@ pub fn report(settings: &Settings, globs: &[String]) -> Result<()> {
     }
     let layout =
         text::Layout { everything: settings.all || !globs.is_empty(), criterion: settings.criterion };
+    match settings.format {
+        Format::Text => {
+            let (shown, _) = text::listed_methods(&report, layout);
+            let shown: HashSet<_> = shown.iter().map(|(class, method)| (class.id, method.index)).collect();
+            report.group_gaps(&coverage, |class, method| shown.contains(&(class.id, method.index)));
+        }
+        Format::Jacoco | Format::Cobertura | Format::Lcov => {}
+        _ => report.group_gaps(&coverage, |_, _| true),
+    }
     let output = settings.output.as_deref();
     match settings.format {
         Format::Html => views::write_site(settings, &coverage, &report),

@@ -91,7 +91,8 @@ fn conclude(
     let data =
         settings.data_flag.as_ref().map_or(String::new(), |it| format!(" --data {}", terminal::quoted(it)));
     let of_state = settings.scopes.state.then(|| state_report(settings, &coverage, &report));
-    for report in [&report].into_iter().chain(&of_state) {
+    for report in &mut Vec::from_iter([report].into_iter().chain(of_state)) {
+        report.group_gaps(&coverage, |_, _| false);
         let [figures, findings] = text::summary(report);
         let lead = if report.scope == Scope::State { "in state scope, " } else { "" };
         let scope = if report.totals.has_paths { Scope::Path } else { report.scope };

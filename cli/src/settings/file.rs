@@ -72,9 +72,11 @@ impl SettingsFile {
         toml::from_str(&text).map_err(|error| {
             let before = &text[..error.span().map_or(0, |span| span.start)];
             let number = before.matches('\n').count() + 1;
-            let has_backslash = text.lines().nth(number - 1).is_some_and(|line| line.contains('\\'));
-            let hint = if has_backslash {
+            let line = text.lines().nth(number - 1).unwrap_or_default();
+            let hint = if line.contains('\\') {
                 " (a backslash in double quotes starts an escape: write / instead)"
+            } else if line.contains('\u{a0}') {
+                " (the line has a non-breaking space: type a plain one)"
             } else {
                 ""
             };

@@ -141,7 +141,7 @@ pub(super) fn add_infeasible(table: &mut Table, report: &Report, layout: Layout)
     {
         let phrases = Phrases::new(class, method);
         for (pair, obstacle) in method.pairs.iter().filter_map(|pair| Some((pair, pair.obstacle()?))) {
-            table.text(format!("  {}  {}", place(class, method, pair.read.line), phrases.pair(pair, "read")));
+            table.text(format!("  {}  {}", place(class, method, pair.read.line), phrases.told(pair)));
             table.text(format!("    {obstacle}"));
         }
     }

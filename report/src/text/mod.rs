@@ -18,7 +18,7 @@ use std::io::{self, Write};
 
 use ducat_analysis::Depth;
 
-use crate::{Criterion, MethodReport, Report, Status};
+use crate::{ClassReport, Criterion, MethodReport, Report, Status};
 use table::Table;
 
 const SHOWN_METHODS: usize = 20;
@@ -78,18 +78,25 @@ pub fn write_coverage(
     table.write(palette, out)
 }
 
-fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
-    let gaps = |method: &MethodReport| method.totals[layout.criterion].missed();
-    let mut methods: Vec<_> =
+type Methods<'r> = Vec<(&'r ClassReport, &'r MethodReport)>;
+
+/// The methods that get a row, and those that are only counted.
+pub fn listed_methods(report: &Report, layout: Layout) -> (Methods<'_>, Methods<'_>) {
+    let mut shown: Vec<_> =
         report.methods().filter(|(_, it)| !it.ignored && !matches!(it.depth, Depth::Nothing(_))).collect();
     if !layout.everything {
-        methods.sort_by_key(|(_, method)| Reverse(gaps(method)));
+        shown.sort_by_key(|(_, method)| Reverse(method.totals[layout.criterion].missed()));
     }
-    let (shown, others) =
-        methods.split_at(if layout.everything { methods.len() } else { methods.len().min(SHOWN_METHODS) });
+    let others = shown.split_off(shown.len().min(layout.limit(SHOWN_METHODS)));
+    (shown, others)
+}
+
+fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
+    let gaps = |method: &MethodReport| method.totals[layout.criterion].missed();
+    let (shown, others) = listed_methods(report, layout);
     table.text(String::new());
     table.heading(if layout.everything { "Method" } else { "Method, most gaps first" });
-    for &(class, method) in shown {
+    for &(class, method) in &shown {
         table.row(signature(class, method), method.totals);
         // A report of changes, or with ignored lines, does not have all that ran.
         let never_ran = report.diff.is_none() && method.blocks.iter().all(|it| it.status == Status::Missed);

@@ -6,7 +6,7 @@ use ducat_analysis::Depth;
 use ducat_analysis::requirements::{DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_classfile::descriptor;
 
-use crate::{ClassReport, Gap, MethodReport, PairReport, PathReport};
+use crate::{ClassReport, Gap, MethodReport, PairReport, PathReport, Status};
 
 /// Longer parameter lists are cut short.
 const MAX_PARAMETERS_WIDTH: usize = 32;
@@ -51,6 +51,16 @@ impl<'r> Phrases<'r> {
         };
         let route = if pair.route == Route::Exceptional { ", after an exception" } else { "" };
         format!("{}, {verb} at {read}{route}", self.definition(pair.definition))
+    }
+
+    /// With the verb that its status calls for.
+    pub fn told(&self, pair: &PairReport) -> String {
+        let verb = match pair.status {
+            Status::Missed => "never read",
+            Status::Infeasible => "cannot be read",
+            Status::Covered | Status::Ignored => "read",
+        };
+        self.pair(pair, verb)
     }
 
     /// Its leading pair, and how many come with that.

@@ -79,11 +79,24 @@ fn tests_run_whatever_gradle_has_kept_and_later_builds_see_no_trace() {
     plain.prints(":core:test\n").prints(":core:jacocoTestCoverageVerification\n");
 
     // The tests are now up to date.
-
-    let mut silent =
-        build.ducat(&["run", "--route", "arguments", "--", "env", "A=1", "gradle", "check", "-Pgate"]);
+    let mut silent = build.ducat(&[
+        "run",
+        "--route",
+        "arguments",
+        "--scope",
+        "state",
+        "--per-test",
+        "--",
+        "env",
+        "A=1",
+        "gradle",
+        "check",
+        "-Pgate",
+    ]);
     silent.env("EXPECT_SILENT_CHILD", "yes").run().succeeds();
     assert_covered(sandbox, ZONES_WITHOUT_CHILD);
+    assert_eq!(sandbox.report_with(&["--scope", "state"]).warnings, [""; 0]);
+    sandbox.ducat(&["report", "--format", "json"]).succeeds().prints(r#""outcome":"passed""#);
 
     // Their results are in the build cache, and their tasks in the configuration cache.
     std::fs::remove_dir_all(sandbox.path("core/build")).unwrap();

@@ -101,7 +101,7 @@ fn company(
 }
 
 pub(super) fn headline(phrases: &Phrases, pair: &PairReport) -> String {
-    printable(&phrases.pair(pair, if pair.status == Status::Missed { "never read" } else { "read" }))
+    printable(&phrases.told(pair))
 }
 
 type Label = (AnnotationKind, Range<usize>, String);

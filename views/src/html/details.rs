@@ -119,7 +119,7 @@ impl Details {
         let token = subject.anchors.as_ref().and_then(|anchors| anchors.read(variable, pair.read));
         let place = token.map_or_else(|| subject.chip("read", variable, Some(pair.read)), Place::Token);
         let path = if is_missed { subject.finder.path(pair) } else { Default::default() };
-        let whole = subject.phrases.pair(pair, if is_missed { "never read" } else { "read" });
+        let whole = subject.phrases.told(pair);
         let start = format!("{}, ", subject.phrases.definition(pair.definition));
         let data = PairData {
             id: crate::id_of(pair),

@@ -70,6 +70,9 @@ fn leading_gaps(site: &Site, pages: &[Page]) -> Markup {
                         }
                     }
                 }
+                @if gaps.len() > SHOWN_GAPS {
+                    p { "These are the first " (SHOWN_GAPS) ". " code { "ducat report --all" } " lists the others." }
+                }
             }
         }
     }

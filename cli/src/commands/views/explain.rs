@@ -11,7 +11,10 @@ use crate::{stored, terminal};
 
 pub fn explain(settings: &Settings, place: &str) -> Result<()> {
     let (coverage, selection) = (stored::load(settings)?, settings.selection());
-    let report = build_report(settings, &coverage, &|class| selection.has(class));
+    let mut report = build_report(settings, &coverage, &|class| selection.has(class));
+    let members: Vec<_> =
+        Target::find(&report, place)?.members.iter().map(|(class, it)| (class.id, it.index)).collect();
+    report.group_gaps(&coverage, |class, method| members.contains(&(class.id, method.index)));
     let explanation = Explanation::of(&Target::find(&report, place)?, &report, &coverage);
     let output = settings.output.as_deref();
     terminal::write_result(output, |out| match settings.format {

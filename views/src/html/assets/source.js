@@ -35,7 +35,7 @@ function startSource() {
     clearTimeout(hoverTimer);
     listing.querySelectorAll('.current, .related').forEach((it) => it.classList.remove('current', 'related'));
     [current, isPinned] = [target, pins];
-    const rank = (/** @type {Pair} */ pair) => (pair === first ? 0 : pair.status === 'missed' ? 1 : 2);
+    const rank = (/** @type {Pair} */ pair) => (pair === first ? 0 : pair.status === 'missed' ? 1 : pair.status === 'covered' ? 2 : 3);
     const pairs = [...(pairsAt.get(target?.id ?? '') ?? [])].sort((one, other) => rank(one) - rank(other));
     const choose = (/** @type {Pair | undefined} */ pair, isPicked = true) => {
       notePath(data, pair);
