@@ -220,6 +220,11 @@ impl PairReport {
         self.details.as_ref().map_or(&[], |details| &details.paths)
     }
 
+    /// Those of a covered pair. That a missed pair misses all its paths goes without saying.
+    pub fn missed_paths(&self) -> impl Iterator<Item = &PathReport> {
+        self.paths().iter().filter(|path| self.status == Status::Covered && !path.covered)
+    }
+
     pub fn is_beyond_branches(&self) -> bool {
         self.beyond_branches && self.status == Status::Missed
     }

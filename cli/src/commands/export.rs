@@ -3,8 +3,8 @@
 use anyhow::Result;
 use ducat_collector::Coverage;
 use ducat_exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
-use ducat_report::Report;
 use ducat_report::text::{Layout, plural};
+use ducat_report::{Criterion, Report};
 
 use crate::arguments::Format;
 use crate::reporting::project_folder;
@@ -34,11 +34,15 @@ fn sarif_log<'r>(
     checkout: Checkout<'r>,
 ) -> sarif::Log<'r> {
     let limit = if settings.all { usize::MAX } else { sarif::MAX_RESULTS };
-    let log = sarif::Log::of(report, coverage, checkout, limit);
+    let mut log = sarif::Log::of(report, coverage, checkout, limit);
+    let has_paths = settings.criterion == Criterion::AllDuPaths;
+    if has_paths {
+        log.add_paths(limit);
+    }
     if log.left_out > 0 {
         terminal::warn(&format!(
             "GitHub shows {limit} results, so the log leaves out {}. Narrow it with --diff, or add --all.",
-            plural(log.left_out, "missed pair")
+            plural(log.left_out, if has_paths { "result" } else { "missed pair" })
         ));
     }
     log

@@ -13,9 +13,7 @@ pub(super) fn of(class: &ClassReport, method: &MethodReport, is_whole: bool, lim
         let remark = if gap.lead.beyond_branches { ". Branch coverage cannot show this." } else { "" };
         phrase.strip_prefix(variable).map_or_else(|| code(&phrase), |rest| code(variable) + rest) + remark
     });
-    let covered = method.pairs.iter().filter(|pair| pair.status == Status::Covered);
-    let paths = covered
-        .flat_map(|pair| pair.paths().iter().filter(|path| !path.covered).map(move |path| (pair, path)));
+    let paths = method.pairs.iter().flat_map(|pair| pair.missed_paths().map(move |path| (pair, path)));
     let paths =
         paths.map(|(pair, path)| format!("Path never taken: {}", code(&phrases.path(pair, path, "read"))));
     let branches = method.branches.iter().filter(|(_, status)| *status == Status::Missed);

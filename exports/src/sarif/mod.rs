@@ -1,5 +1,6 @@
 //! A SARIF 2.1.0 log with one result for each missed pair.
 
+mod du_path;
 mod result;
 mod text;
 
@@ -12,7 +13,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::Checkout;
-use text::message;
+use du_path::MissedPath;
+use text::{message, uri};
 
 /// GitHub shows no more results than this, and refuses five times as many.
 pub const MAX_RESULTS: usize = 5_000;
@@ -20,6 +22,7 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const C_USE_RULE: &str = "missed-c-use";
 const P_USE_RULE: &str = "missed-p-use";
+const PATH_RULE: &str = "missed-du-path";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,7 +44,8 @@ pub struct Log<'r> {
     checkout: Checkout<'r>,
     /// The ids of the pairs that get a result.
     chosen: FxHashSet<u32>,
-    /// How many missed pairs get none.
+    paths: Vec<MissedPath<'r>>,
+    /// How many missed pairs and paths get none.
     pub left_out: usize,
 }
 
@@ -55,7 +59,21 @@ impl<'r> Log<'r> {
         }
         missed.sort_by_key(|&(follows, level, _)| (follows, level));
         let chosen = missed.iter().take(limit).map(|&(_, _, id)| id).collect();
-        Self { report, coverage, checkout, chosen, left_out: missed.len().saturating_sub(limit) }
+        Self {
+            report,
+            coverage,
+            checkout,
+            chosen,
+            paths: Vec::new(),
+            left_out: missed.len().saturating_sub(limit),
+        }
+    }
+
+    /// Adds the missed du-paths of covered pairs, as far as the pairs have left room.
+    pub fn add_paths(&mut self, limit: usize) {
+        let mut paths = self.report.methods().flat_map(MissedPath::all_of);
+        self.paths.extend(paths.by_ref().take(limit.saturating_sub(self.chosen.len())));
+        self.left_out += paths.count();
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
@@ -65,7 +83,7 @@ impl<'r> Log<'r> {
     }
 
     fn invocation(&self) -> Value {
-        let cut = (self.left_out > 0).then(|| format!("{} more missed pairs are left out.", self.left_out));
+        let cut = (self.left_out > 0).then(|| format!("{} more results are left out.", self.left_out));
         let warnings = self.report.warnings.iter().chain(&cut);
         let notifications: Vec<_> =
             warnings.map(|it| json!({"level": "warning", "message": message(it)})).collect();
@@ -96,7 +114,8 @@ struct Run<'l> {
 }
 
 fn class_by_class<S: Serializer>(log: &Log, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(log.report.classes.iter().flat_map(|class| log.results_of(class)))
+    let paths = log.paths.iter().map(|path| path.result(&uri(&log.checkout.source_of(path.class))));
+    serializer.collect_seq(log.report.classes.iter().flat_map(|class| log.results_of(class)).chain(paths))
 }
 
 fn tool() -> Value {
@@ -124,6 +143,12 @@ fn tool() -> Value {
             "No test takes this branch with this value",
             "An assignment can be the latest one when this decision reads the variable, and in no test did \
              the decision then go this way.",
+        ),
+        rule(
+            PATH_RULE,
+            "MissedDefUsePath",
+            "No test takes this path from the assignment",
+            "A test reads this assignment's value here, but none gets here by these branches.",
         ),
     ];
     json!({"driver": {"name": "ducat", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules}})

@@ -57,12 +57,20 @@ impl Writer<'_> {
         if let Some(leader) = self.leaders.get(&pair.id) {
             properties["impliedBy"] = format!("{leader:08x}").into();
         }
+        let rank = if self.leaders.contains_key(&pair.id) {
+            20
+        } else if pair.beyond_branches {
+            90
+        } else {
+            60
+        };
         json!({
             "ruleId": if pair.turn.is_some() { P_USE_RULE } else { C_USE_RULE },
             "level": Level::of(pair),
+            "rank": rank,
             "message": message(&text),
-            "locations": [{"physicalLocation": self.place(pair.read.line)}],
-            "relatedLocations": related.map(|(line, role)| self.location(line, role)).collect::<Vec<_>>(),
+            "locations": [{"physicalLocation": place(&self.uri, pair.read.line)}],
+            "relatedLocations": related.map(|(line, role)| location(&self.uri, line, role)).collect::<Vec<_>>(),
             "codeFlows": [{"threadFlows": [{"locations": last_steps.collect::<Vec<_>>()}]}],
             // GitHub reads no other name. Its own hash of the line would be the same for all pairs there.
             "partialFingerprints": {"primaryLocationLineHash": format!("{id}:1")},
@@ -75,15 +83,15 @@ impl Writer<'_> {
             StepKind::Definition | StepKind::Use => "essential",
             StepKind::Branch | StepKind::Throw => "important",
         };
-        json!({"location": self.location(step.line, &step.sentence), "importance": importance})
+        json!({"location": location(&self.uri, step.line, &step.sentence), "importance": importance})
     }
+}
 
-    fn location(&self, line: u16, text: &str) -> Value {
-        json!({"physicalLocation": self.place(line), "message": message(text)})
-    }
+pub(super) fn location(uri: &str, line: u16, text: &str) -> Value {
+    json!({"physicalLocation": place(uri, line), "message": message(text)})
+}
 
-    /// Code without line numbers stands at the top of its file.
-    fn place(&self, line: u16) -> Value {
-        json!({"artifactLocation": {"uri": self.uri}, "region": {"startLine": line.max(1)}})
-    }
+/// Code without line numbers stands at the top of its file.
+pub(super) fn place(uri: &str, line: u16) -> Value {
+    json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}})
 }

@@ -59,17 +59,12 @@ pub(super) fn add_of_method(
     layout: Layout,
 ) {
     let (gaps, limit) = (method.gaps(), layout.limit(SHOWN_IN_METHOD));
-    // That a method which never ran took no branch goes without saying, as do the paths of a missed pair.
+    // That a method which never ran took no branch goes without saying.
     let is_news = |status| status == Status::Missed && (!never_ran || gaps.is_empty());
     let branches: Vec<_> = method.branches.iter().filter(|&&(_, status)| is_news(status)).collect();
-    let covered = method
-        .pairs
-        .iter()
-        .filter(|it| it.status == Status::Covered && layout.criterion == Criterion::AllDuPaths);
-    let paths: Vec<_> = covered
-        .flat_map(|pair| pair.paths().iter().map(move |path| (pair, path)))
-        .filter(|it| !it.1.covered)
-        .collect();
+    let with_paths = method.pairs.iter().filter(|_| layout.criterion == Criterion::AllDuPaths);
+    let paths: Vec<_> =
+        with_paths.flat_map(|pair| pair.missed_paths().map(move |path| (pair, path))).collect();
     if gaps.is_empty() && branches.is_empty() && paths.is_empty() {
         return;
     }

@@ -25,6 +25,11 @@ fn sarif_is_valid_by_its_schema() {
     readers::validate_against_schema(&sandbox, &log.replace("\"essential\"", "\"vital\""))
         .exits(1)
         .prints("vital");
+
+    sandbox.run_java(&["--classes", "classes", "--scope", "path"], &["-cp", "classes", "post.Parcel"]);
+    let log = export(&sandbox, "sarif", &["--scope", "path"]);
+    assert!(log.contains("by way of"));
+    readers::validate_against_schema(&sandbox, &log).succeeds();
 }
 
 #[test]

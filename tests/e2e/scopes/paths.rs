@@ -27,6 +27,7 @@ fn all_pairs_can_be_covered_while_paths_are_missed() {
         .ducat(&["report", "--criterion", "all-du-paths", "--format", "markdown"])
         .succeeds()
         .prints("Path never taken");
+    sandbox.ducat(&["report", "--scope", "path", "--format", "sarif"]).succeeds().prints(path);
     sandbox.ducat(&["explain", "Ways.java:4"]).succeeds().prints("missed path: kept");
     sandbox.ducat(&["check", "--min", "all-du-paths=80"]).exits(3).prints("needs 2 more paths");
     sandbox.ducat(&["pairs", "classes", "--scope", "path"]).succeeds().prints("with 10 du-paths");

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{count, items, json, measure, method, project};
-use crate::support::Sandbox;
+use crate::support::{Run, Sandbox};
 
 const STATE: [&str; 2] = ["--scope", "state"];
 
@@ -147,4 +147,17 @@ fn a_missing_library_reads_only_and_gives_one_warning() {
     measure(&sandbox, &["--scope", "state", "--class-path", "library"], &["Bank"]).succeeds();
     let report = json(&sandbox, &["report", "--scope", "state"]);
     assert_eq!((count(method(&report, "save"), "all-defs"), &report["warnings"]), ((0, 3), &json!([])));
+
+    // A later JVM takes the first one's result, and so misses nothing.
+    let both = "java -cp classes:library Bank && java -cp classes Bank";
+    sandbox.ducat(&["run", "--classes", "classes", "--scope", "state", "--", "sh", "-c", both]).succeeds();
+    assert_eq!(json(&sandbox, &["report", "--scope", "state"]), report);
+}
+
+#[test]
+fn a_jvm_that_ducat_does_not_start_records_it_too() {
+    let sandbox = project("snack-bar");
+    let option = sandbox.ducat(&["agent", "--classes", "classes", "--scope", "state"]).succeeds().stdout;
+    sandbox.tool("java").args([option.trim(), "-cp", "classes", "kiosk.Kiosk", "5"]).run().succeeds();
+    assert_eq!(all_defs(&sandbox, &STATE), (14, 16));
 }

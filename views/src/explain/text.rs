@@ -124,10 +124,8 @@ impl Explanation<'_> {
     }
 }
 
-/// The du-paths that a covered pair still misses.
 fn write_paths(phrases: &Phrases, pair: &PairReport, out: &mut impl Write) -> io::Result<()> {
-    let mut missed = pair.paths().iter().filter(|path| pair.status == Status::Covered && !path.covered);
-    missed.try_for_each(|path| {
+    pair.missed_paths().try_for_each(|path| {
         writeln!(out, "    missed path: {}", printable(&phrases.path(pair, path, "read")))
     })
 }

@@ -172,8 +172,9 @@ impl Subject<'_, '_> {
     fn notes(&self, pair: &PairReport) -> Vec<String> {
         let obstacle = pair.obstacle().map(|it| format!("No input can cover it: {it}. No total counts it."));
         let hidden = pair.is_beyond_branches().then(|| "Branch coverage cannot show this gap.".to_owned());
-        let paths = pair.paths().iter().filter(|path| pair.status == Status::Covered && !path.covered);
-        let paths = paths.map(|path| format!("Missed path: {}.", self.phrases.path(pair, path, "read")));
+        let paths = pair
+            .missed_paths()
+            .map(|path| format!("Missed path: {}.", self.phrases.path(pair, path, "read")));
         let notes =
             obstacle.into_iter().chain(hidden).chain(self.company.get(&pair.id).cloned()).chain(paths);
         notes.map(|note| printable(&note)).collect()
