@@ -60,7 +60,8 @@ fn mutate(suite: &Suite, name: &str) -> Vec<(Place, bool)> {
     let (mut java, package) = (suite.sandbox.tool("java"), format!("org.apache.commons.{name}"));
     let mut tool = maven::with_dependencies(&PIT);
     tool.retain(|jar| !jar.file_name().unwrap().to_string_lossy().starts_with("junit-"));
-    java.arg("-cp").arg(path_list(&[path_list(&tool).into(), suite.class_path.clone().into()]));
+    tool.extend(std::env::split_paths(&suite.class_path));
+    java.arg("-cp").arg(path_list(&tool));
     java.args([
         "org.pitest.mutationtest.commandline.MutationCoverageReport",
         "--reportDir=pit",
