@@ -50,7 +50,8 @@ impl Fixture {
     fn run(&self, mains: &[&str]) -> Report {
         self.sandbox.write("Mains.java", MAINS);
         let class_path = self.class_path();
-        let arguments = [&["-ea", "-cp", &class_path, "Mains.java"], mains].concat();
+        let arguments =
+            [&["-ea", "-XX:TieredStopAtLevel=1", "-cp", &class_path, "Mains.java"], mains].concat();
         let plain = self.sandbox.tool("java").args(&arguments).run().succeeds();
         assert_eq!(
             self.sandbox.run_java(&["--classes", "classes"], &arguments).succeeds().stdout,

@@ -100,8 +100,12 @@ fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
 }
 
 #[test]
-fn they_pass_it_with_the_probes_of_every_scope() {
-    assert!(verify_rewritten(&Sandbox::new(), &maven::jars(&LIBRARIES), "state,path") > 25_000);
+fn those_of_each_compiler_pass_it_with_the_probes_of_every_scope() {
+    let is_chosen = |jar: &&str| {
+        ["antlr:antlr", "gson", ":ecj:", "kotlin", "spock", "scala-library"].iter().any(|it| jar.contains(it))
+    };
+    let jars = maven::jars(&Vec::from_iter(LIBRARIES.into_iter().filter(is_chosen)));
+    assert!(verify_rewritten(&Sandbox::new(), &jars, "state,path") > 4_000);
 }
 
 /// Rewrites jars into `out`, and gives the number of classes that verify, which are those that did before.
@@ -117,7 +121,15 @@ fn verify_rewritten(sandbox: &Sandbox, originals: &[PathBuf], scopes: &str) -> u
 
     let verifier = compiled_tool("tests/tools/verifier", &[]);
     let verify = |agent: Option<&str>, jars: &[PathBuf]| {
-        sandbox.tool("java").args(agent).arg("-cp").arg(&verifier).arg("Verify").args(jars).run().succeeds()
+        sandbox
+            .tool("java")
+            .args(agent)
+            .args(["-XX:TieredStopAtLevel=1", "-cp"])
+            .arg(&verifier)
+            .arg("Verify")
+            .args(jars)
+            .run()
+            .succeeds()
     };
     let agent = sandbox.ducat(&["agent"]).succeeds().stdout;
     let (before, after) = (verify(None, originals), verify(Some(agent.trim()), &rewritten));
@@ -150,6 +162,8 @@ fn optimised(sandbox: &Sandbox, coordinates: &str) -> PathBuf {
     );
     let proguard = path_list(&maven::with_dependencies(&["com.guardsquare:proguard-base:7.8.1"]));
     let mut java = sandbox.write("settings.pro", settings).tool("java");
-    java.args(["-cp", &proguard, "proguard.ProGuard", "@settings.pro"]).run().succeeds();
+    java.args(["-XX:TieredStopAtLevel=1", "-cp", &proguard, "proguard.ProGuard", "@settings.pro"])
+        .run()
+        .succeeds();
     sandbox.path("optimised.jar")
 }

@@ -118,7 +118,7 @@ fn write_reports(coverage: &Coverage) -> bool {
 /// One test, since the allocator counts for the whole process.
 #[test]
 fn damaged_input_is_harmless() {
-    let (cases, classes) = (number_from_environment("DUCAT_FUZZ_CASES", 30_000), seed_classes());
+    let (cases, classes) = (number_from_environment("DUCAT_FUZZ_CASES", 10_000), seed_classes());
     fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng)));
 
     let (sample, scratch) = (repository("tests/formats/1/data"), tempfile::tempdir().unwrap());

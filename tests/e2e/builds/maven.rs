@@ -5,7 +5,7 @@ use crate::support::{Outcome, Run, Sandbox};
 
 fn verify(sandbox: &Sandbox, route: &str, options: &[&str]) -> Outcome {
     let mut run = sandbox.ducat_command(&["run", "--route", route, "--", "mvn", "-B", "verify"]);
-    run.args(options).env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
+    run.args(options);
     if route == "arguments" {
         run.env("EXPECT_SILENT_CHILD", "yes");
     }

@@ -5,6 +5,9 @@ use std::process::Command;
 
 use super::repository;
 
+/// For the JVMs of compilers and of Maven, which end before a second JIT or a parallel collector pays.
+pub const SHORT_LIVED: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
 /// The `bin` folder of something that `tests/install-toolchains` has installed.
 pub fn toolchain(name: &str) -> PathBuf {
     let toolchains =
@@ -40,6 +43,9 @@ impl Jdk {
     pub fn tool(&self, name: &str) -> Command {
         let mut command = Command::new(self.path_of(name));
         command.env_remove("JAVA_TOOL_OPTIONS");
+        if name == "javac" {
+            command.args(SHORT_LIVED.split(' ').map(|option| format!("-J{option}")));
+        }
         command
     }
 }

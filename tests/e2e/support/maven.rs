@@ -48,6 +48,7 @@ fn fetch(goal: &str, dependencies: &str, configuration: &str) -> PathBuf {
     let folder = cached(&pom, |folder| {
         fs::write(folder.join("pom.xml"), &pom).unwrap();
         Command::new("mvn")
+            .env("MAVEN_OPTS", super::jdk::SHORT_LIVED)
             .args(["-B", "-q", &format!("dependency:{goal}")])
             .current_dir(folder)
             .run()

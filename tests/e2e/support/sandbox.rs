@@ -87,7 +87,7 @@ impl Sandbox {
     pub fn ducat_command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ducat"));
         command.args(arguments).current_dir(&self.folder).env_remove("JAVA_TOOL_OPTIONS");
-        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).env("MAVEN_OPTS", super::jdk::SHORT_LIVED);
         command
     }
 

@@ -49,8 +49,8 @@ pub(super) struct MethodData {
 pub(super) struct DefinitionData {
     pub method: usize,
     pub spot: usize,
-    /// In the bytecode, or -1 on entry.
-    pub offset: i32,
+    /// Ascending through the source, from 0 on entry.
+    pub order: u32,
     pub variable: String,
     /// As in "set at 10".
     pub text: String,

@@ -148,8 +148,14 @@ impl Details {
             let whole = subject.phrases.definition(index);
             let text = printable(whole.strip_prefix(&format!("{}: ", definition.variable)).unwrap_or(&whole));
             let variable = printable(&definition.variable);
-            let (method, offset) = (subject.number, definition.at.map_or(-1, |at| at.offset.into()));
-            self.data.definitions.push(DefinitionData { method, spot, offset, variable, text });
+            let order = definition.at.map_or(0, |at| u32::from(at.line) << 16 | u32::from(at.offset));
+            self.data.definitions.push(DefinitionData {
+                method: subject.number,
+                spot,
+                order,
+                variable,
+                text,
+            });
             self.data.definitions.len() - 1
         })
     }

@@ -147,9 +147,9 @@ check('hostile names and sources stay text', ['hostile', '_i'], async (page) => 
 check('a long file lays out only what is near the screen', ['large', 'Large'], async (page) => {
   await page.keyboard.press('p');
   assert.deepEqual(await arrows(page), [
-    'missed L9994:rate → L9999:rate',
     'missed L9997:rate → L9999:rate',
     'covered L9992:rate → L9999:rate',
+    'infeasible L9994:rate → L9999:rate',
   ]);
   assert.equal(await page.$eval('#L5000', (line) => line.checkVisibility({ contentVisibilityAuto: true })), false);
 });

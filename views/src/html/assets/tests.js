@@ -49,7 +49,7 @@ function testList(tests) {
 function testMatrix(data, method) {
   const pairs = data.pairs.filter((it) => data.definitions[it.definition].method === method && ['covered', 'missed'].includes(it.status));
   const columns = [...groupBy(pairs, (pair) => [data.definitions[pair.definition]])];
-  columns.sort(([one], [other]) => one.offset - other.offset);
+  columns.sort(([one], [other]) => one.order - other.order);
   /** @type {Map<number, number[]>} */
   const rows = new Map();
   columns.forEach(([, pairs], column) => {

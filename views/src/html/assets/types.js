@@ -6,7 +6,7 @@
  * @typedef {{name: string, note?: string, href?: string, detail?: string, counts: [number, number][]}} Row
  * @typedef {Row & {module: string, package: string, methods?: Row[]}} Group
  * @typedef {{criteria: string[], modules: Group[], packages: Group[], classes: Group[]}} IndexData
- * @typedef {{method: number, spot: number, offset: number, variable: string, text: string}} Definition
+ * @typedef {{method: number, spot: number, order: number, variable: string, text: string}} Definition
  * @typedef {{status: Exclude<Status, 'infeasible'>, branches?: [Status, string][], tests?: number[]}} Line
  * @typedef {[name: string, outcome: string, overlapped: boolean]} Test
  *
