@@ -13,23 +13,32 @@ use crate::Result;
 use crate::inlining::Owner;
 
 pub(super) fn mark(flow: &mut Flow) -> Result<()> {
-    let decision_at = |label| flow.decisions.binary_search_by_key(&label, |decision| decision.at).ok();
-    let direct = flow.decisions.iter().enumerate().map(|(index, decision)| (decision.at, index));
-    let selectors = flow.idioms.selectors().filter_map(|(taker, at)| Some((taker, decision_at(at)?)));
-    let takers: Vec<(Label, usize)> = selectors.chain(direct).collect();
-    for (taker, decision) in takers {
-        let start = flow.start_of_written_block(taker);
-        let candidates = flow.uses_in(&(start..taker));
-        if !candidates.is_empty() {
-            let sources = sources_of(flow, start, taker)?;
-            let owner = |label| flow.method.inlined.owner(label);
-            let feeds = |at| sources.contains(&at) && owner(at) == owner(taker);
-            for read in flow.uses[candidates].iter_mut().filter(|read| feeds(read.at)) {
-                read.decision.get_or_insert(decision);
+    let decisions = flow.decisions_fed_by(&Vec::from_iter(flow.uses.iter().map(|read| read.at)))?;
+    flow.uses.iter_mut().zip(decisions).for_each(|(read, decision)| read.decision = decision);
+    Ok(())
+}
+
+impl Flow<'_> {
+    /// For each of these instructions, which are in code order: the decision that its result feeds.
+    pub(crate) fn decisions_fed_by(&self, reads: &[Label]) -> Result<Vec<Option<usize>>> {
+        let decision_at = |label| self.decisions.binary_search_by_key(&label, |decision| decision.at).ok();
+        let direct = self.decisions.iter().enumerate().map(|(index, decision)| (decision.at, index));
+        let selectors = self.idioms.selectors().filter_map(|(taker, at)| Some((taker, decision_at(at)?)));
+        let mut fed = vec![None; reads.len()];
+        for (taker, decision) in selectors.chain(direct) {
+            let start = self.start_of_written_block(taker);
+            let candidates = reads.partition_point(|&at| at < start)..reads.partition_point(|&at| at < taker);
+            if !candidates.is_empty() {
+                let sources = sources_of(self, start, taker)?;
+                let owner = |label| self.method.inlined.owner(label);
+                let feeds = |at| sources.contains(&at) && owner(at) == owner(taker);
+                for index in candidates.filter(|&index| feeds(reads[index])) {
+                    fed[index].get_or_insert(decision);
+                }
             }
         }
+        Ok(fed)
     }
-    Ok(())
 }
 
 /// The instructions from `start` on whose results feed the operands of `taker`.

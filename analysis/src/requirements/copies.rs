@@ -9,13 +9,13 @@ use crate::idioms::field_initialisers;
 
 /// An instruction of one of the class's methods.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Spot {
+pub(crate) struct Spot {
     /// An index into [`Copies::methods`].
     pub method: usize,
     pub label: Label,
 }
 
-pub(super) struct Copies<'f, 'a> {
+pub(crate) struct Copies<'f, 'a> {
     pub methods: &'f [Analysed<'a>],
     /// For each constructor but the first: its field initialisers, and where the first has them.
     initialisers: Vec<Option<(Range<Label>, Spot)>>,

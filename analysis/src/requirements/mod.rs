@@ -1,9 +1,9 @@
 //! What the tests of a class should cover, counted as its source shows it.
 
 mod control;
-mod copies;
+pub(crate) mod copies;
 mod null_links;
-mod outcome;
+pub(crate) mod outcome;
 mod pairs;
 mod paths;
 
@@ -241,7 +241,7 @@ pub struct Analysed<'a> {
 }
 
 impl Analysed<'_> {
-    fn position_of(&self, label: Label) -> Position {
+    pub(crate) fn position_of(&self, label: Label) -> Position {
         Position { line: self.flow.method.lines[label], offset: self.flow.method.offset(label) }
     }
 

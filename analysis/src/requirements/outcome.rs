@@ -34,7 +34,7 @@ impl Outcome {
 }
 
 /// Each arm of a decision as a turn, with how likely it is to be taken.
-pub(super) fn turns(method: &Analysed, decision: &Decision, enum_sizes: EnumSizes) -> Vec<(Turn, Route)> {
+pub(crate) fn turns(method: &Analysed, decision: &Decision, enum_sizes: EnumSizes) -> Vec<(Turn, Route)> {
     let flow = &method.flow;
     let impossible = enum_switch::impossible_default(&flow.method, decision.at, enum_sizes);
     let turns = decision.arms.iter().map(|arm| {
