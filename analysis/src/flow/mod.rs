@@ -12,7 +12,6 @@ mod suspensions;
 mod variables;
 
 pub use accesses::Location;
-pub(crate) use accesses::parameter_slots;
 pub use decisions::{Arm, Decision};
 pub use graph::{Block, Edge, Graph};
 pub use liveness::Liveness;
