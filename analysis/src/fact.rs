@@ -4,6 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::members::WriterId;
+
 /// One way out of the instruction at `from`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Exit {
@@ -27,6 +29,8 @@ pub enum Fact {
     Took { read: u16, trail: [u16; 4] },
     /// The method had the probes of a deeper scope. It does not matter whether this is observed.
     Watched(Layer),
+    /// The instruction at `read` got a field's or an argument's value from `writer`, and then took `exit`.
+    Met { read: u16, writer: WriterId, exit: Option<Exit> },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -34,6 +38,7 @@ pub enum Layer {
     /// With the changes that have this hash.
     State(u16),
     Paths,
+    Class,
 }
 
 /// How much of a method is measured, and why not more.

@@ -16,6 +16,7 @@ pub mod flow;
 mod idioms;
 pub mod inlining;
 mod language;
+pub mod members;
 mod method;
 pub mod requirements;
 pub mod subsumption;

@@ -6,6 +6,7 @@ pub const STATIC: u16 = 0x0008;
 pub const FINAL: u16 = 0x0010;
 pub const BRIDGE: u16 = 0x0040;
 pub const VOLATILE: u16 = 0x0040;
+pub const TRANSIENT: u16 = 0x0080;
 pub const INTERFACE: u16 = 0x0200;
 pub const ABSTRACT: u16 = 0x0400;
 pub const SYNTHETIC: u16 = 0x1000;

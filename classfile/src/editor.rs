@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use crate::bytes::Put;
 use crate::class::MAGIC;
 use crate::pool::tag;
-use crate::{ClassFile, Code, Constant, Error, Member, Patch, Result, rewrite};
+use crate::{ClassFile, Code, Constant, Error, Member, Patch, Result, access, rewrite};
 
-/// Changes method bodies and class attributes. It cannot add a field, a method or an interface.
+/// Changes method bodies, and adds fields and class attributes. It cannot add a method or an interface.
 pub struct ClassEditor<'c, 'a> {
     pub(crate) class: &'c ClassFile<'a>,
     added_constants: Vec<u8>,
@@ -17,6 +17,8 @@ pub struct ClassEditor<'c, 'a> {
     classes: FxHashMap<&'a [u8], u16>,
     new_code: Vec<Option<Vec<u8>>>,
     attributes: Vec<(u16, Vec<u8>)>,
+    /// Each as the file has it.
+    fields: Vec<Vec<u8>>,
 }
 
 impl<'c, 'a> ClassEditor<'c, 'a> {
@@ -28,6 +30,7 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
             classes: FxHashMap::default(),
             new_code: vec![None; class.methods.len()],
             attributes: Vec::new(),
+            fields: Vec::new(),
         }
     }
 
@@ -46,6 +49,26 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         Ok(())
     }
 
+    /// Adds a `byte` field, and returns the index of a constant that names it. A static one starts at `value`.
+    pub fn add_byte_field(&mut self, flags: u16, name: &[u8], value: i8) -> Result<u16> {
+        if self.class.fields.len() + self.fields.len() == usize::from(u16::MAX) {
+            return Err(Error::PoolFull);
+        }
+        let (name, descriptor) = (self.utf8(name)?, self.utf8(b"B")?);
+        let is_static = flags & access::STATIC != 0;
+        let mut field = Vec::new();
+        [flags, name, descriptor, is_static.into()].into_iter().for_each(|word| field.put_u16(word));
+        if is_static {
+            let constant = self.append([&[tag::INTEGER][..], &i32::from(value).to_be_bytes()].concat())?;
+            field.put_attribute(self.utf8(b"ConstantValue")?, &constant.to_be_bytes());
+        }
+        let name_and_type = self.append_referring(tag::NAME_AND_TYPE, &[name, descriptor])?;
+        let class = self.class_ref(self.class.name)?;
+        let constant = self.append_referring(tag::FIELD, &[class, name_and_type])?;
+        self.fields.push(field);
+        Ok(constant)
+    }
+
     /// The index of a constant that names a method of a class (not of an interface).
     pub fn method_ref(&mut self, owner: &str, name: &str, descriptor: &str) -> Result<u16> {
         let (name, descriptor) = (self.utf8(name.as_bytes())?, self.utf8(descriptor.as_bytes())?);
@@ -59,7 +82,7 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         self.append_referring(tag::STRING, &[text])
     }
 
-    pub(crate) fn class_ref(&mut self, name: &[u8]) -> Result<u16> {
+    pub fn class_ref(&mut self, name: &[u8]) -> Result<u16> {
         let pool = &self.class.pool;
         if self.classes.is_empty() {
             let classes = pool.iter().filter(|(_, constant)| matches!(constant, Constant::Class(_)));
@@ -88,10 +111,13 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
     fn append_referring(&mut self, tag: u8, indexes: &[u16]) -> Result<u16> {
         let mut encoded = vec![tag];
         indexes.iter().for_each(|&index| encoded.put_u16(index));
-        self.added_indexes.get(&encoded).copied().map_or_else(|| self.append(encoded), Ok)
+        self.append(encoded)
     }
 
     fn append(&mut self, encoded: Vec<u8>) -> Result<u16> {
+        if let Some(&index) = self.added_indexes.get(&encoded) {
+            return Ok(index);
+        }
         let index = self.pool_count();
         if index == u16::MAX {
             return Err(Error::PoolFull);
@@ -115,8 +141,9 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         out.extend_from_slice(class.pool.raw);
         out.extend_from_slice(&self.added_constants);
         out.extend_from_slice(class.raw_header);
-        out.put_u16(class.fields.len() as u16);
+        out.put_u16((class.fields.len() + self.fields.len()) as u16);
         class.fields.iter().for_each(|field| write_member(&mut out, field, None));
+        out.extend(self.fields.concat());
         out.put_u16(class.methods.len() as u16);
         for (method, code) in class.methods.iter().zip(&self.new_code) {
             write_member(&mut out, method, code.as_deref());

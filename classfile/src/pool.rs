@@ -5,8 +5,10 @@ use crate::{Error, Result};
 
 pub(crate) mod tag {
     pub const UTF8: u8 = 1;
+    pub const INTEGER: u8 = 3;
     pub const CLASS: u8 = 7;
     pub const STRING: u8 = 8;
+    pub const FIELD: u8 = 9;
     pub const METHOD: u8 = 10;
     pub const NAME_AND_TYPE: u8 = 12;
 }
@@ -142,13 +144,13 @@ fn read_constant<'a>(reader: &mut Reader<'a>) -> Result<Constant<'a>> {
             let length = reader.u16()?;
             Constant::Utf8(reader.take(length.into())?)
         }
-        3 => Constant::Integer(reader.i32()?),
+        tag::INTEGER => Constant::Integer(reader.i32()?),
         4 => Constant::Float(reader.u32()?),
         5 => Constant::Long(wide(reader)?),
         6 => Constant::Double(wide(reader)?),
         tag::CLASS => Constant::Class(reader.u16()?),
         tag::STRING => Constant::String(reader.u16()?),
-        9 => Constant::Field { class: reader.u16()?, name_and_type: reader.u16()? },
+        tag::FIELD => Constant::Field { class: reader.u16()?, name_and_type: reader.u16()? },
         tag::METHOD => Constant::Method { class: reader.u16()?, name_and_type: reader.u16()? },
         11 => Constant::InterfaceMethod { class: reader.u16()?, name_and_type: reader.u16()? },
         tag::NAME_AND_TYPE => Constant::NameAndType { name: reader.u16()?, descriptor: reader.u16()? },

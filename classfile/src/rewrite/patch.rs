@@ -91,7 +91,7 @@ impl Patch {
     }
 }
 
-/// Writes instructions on `int` values, and tracks how much stack they need.
+/// Writes straight-line code, and tracks how much stack they need.
 pub struct Snippet<'p> {
     insertion: &'p mut Insertion,
     first_slot: u16,
@@ -157,6 +157,43 @@ impl Snippet<'_> {
         let ([string_high, string_low], [high, low]) = (string.to_be_bytes(), char_at.to_be_bytes());
         self.emit(&[LDC_W, string_high, string_low], 0, 1).load(local);
         self.emit(&[INVOKEVIRTUAL, high, low], 2, 1).store(local)
+    }
+
+    /// Pushes a copy of the reference that lies under a value of `above` slots.
+    pub fn copy_object(&mut self, above: u16) -> &mut Self {
+        let copies: [&[u8]; 3] = [&[DUP], &[DUP2, POP], &[DUP2_X1, POP2, DUP_X2]];
+        self.shuffle(copies[usize::from(above)]).emit(&[], 0, 1)
+    }
+
+    /// Leaves a copy of such a reference beneath it, for [`Self::fetch_object`] after the instruction.
+    pub fn keep_object(&mut self, above: u16) -> &mut Self {
+        let copies: [&[u8]; 3] = [&[DUP], &[SWAP, DUP_X1, SWAP], &[DUP2_X1, POP2, DUP_X2, DUP_X2, POP]];
+        self.shuffle(copies[usize::from(above)])
+    }
+
+    /// Brings the reference that was kept up from under a result of `above` slots.
+    pub fn fetch_object(&mut self, above: u16) -> &mut Self {
+        let swaps: [&[u8]; 3] = [&[], &[SWAP], &[DUP2_X1, POP2]];
+        self.shuffle(swaps[usize::from(above)]).emit(&[], 0, 1)
+    }
+
+    fn shuffle(&mut self, opcodes: &[u8]) -> &mut Self {
+        // A kept reference also lies under the other code that is inserted around its instruction.
+        const ROOM: u16 = 4;
+        self.emit(opcodes, 0, ROOM).emit(&[], ROOM, 0)
+    }
+
+    /// Pushes a class, which class files can do since Java 5.
+    pub fn push_class(&mut self, class_ref: u16) -> &mut Self {
+        let [high, low] = class_ref.to_be_bytes();
+        self.emit(&[LDC_W, high, low], 0, 1)
+    }
+
+    /// One of the four instructions that get and put a field, for a field of one slot.
+    pub fn field(&mut self, opcode: u8, field_ref: u16) -> &mut Self {
+        let [high, low] = field_ref.to_be_bytes();
+        let puts = matches!(opcode, PUTFIELD | PUTSTATIC);
+        self.emit(&[opcode, high, low], u16::from(opcode >= GETFIELD) + u16::from(puts), (!puts).into())
     }
 
     fn decrement(&mut self, local: AddedLocal) -> &mut Self {

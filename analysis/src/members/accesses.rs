@@ -1,0 +1,155 @@
+//! Lists a method's reads and writes of fields, on whichever object.
+
+use ducat_classfile::opcode::*;
+use ducat_classfile::stack::Effect;
+use ducat_classfile::{Label, display};
+
+use super::accessors::Accessor;
+use super::operands::{Operands, Origin};
+use super::{Accessors, FieldRef};
+use crate::{Flow, Method, Result};
+
+/// The object of an access or a call. Within one invocation, equal bases other than `Unknown` are one object.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Base {
+    /// Also that of every static field.
+    This,
+    /// The enclosing instance.
+    Outer,
+    /// What the `new` at this label made.
+    New(Label),
+    /// What this one of [`Flow::definitions`] stored.
+    Held(usize),
+    Unknown,
+}
+
+#[derive(Debug, Clone)]
+pub struct Access {
+    pub at: Label,
+    pub field: FieldRef,
+    pub reads: bool,
+    pub writes: bool,
+    /// Whether it is the call of an accessor.
+    pub is_call: bool,
+    /// The slots on the stack above the object.
+    pub above: u16,
+    /// The slots that the instruction pushes.
+    pub result: u16,
+    pub base: Base,
+    /// Whether the source shows it here. If not, a write only ends a definition, and a read is no use.
+    pub is_shown: bool,
+    /// For a p-use, an index into [`Flow::decisions`].
+    pub decision: Option<usize>,
+}
+
+impl Access {
+    /// Those of code that is not measured, in code order.
+    pub fn all_in(method: &Method, accessors: &Accessors) -> Vec<Self> {
+        (0..method.lines.len()).filter_map(|at| Self::at(method, at, accessors)).collect()
+    }
+
+    fn at(method: &Method, at: Label, accessors: &Accessors) -> Option<Self> {
+        let instruction = &method.instructions()[at];
+        let Accessor { field, reads, writes } = match instruction.opcode {
+            opcode @ GETSTATIC..=PUTFIELD => {
+                let field = method.member_at(at).filter(|field| !field.owner.starts_with(b"java/"))?;
+                let writes = matches!(opcode, PUTFIELD | PUTSTATIC);
+                Accessor { field: FieldRef::of(field, opcode < GETFIELD), reads: !writes, writes }
+            }
+            INVOKEVIRTUAL..=INVOKESTATIC => accessors.called_by(method.class, method.member_at(at)?)?,
+            _ => return None,
+        };
+        let Effect::Compute { pops, pushes } = Effect::of(instruction, &method.class.file.pool).ok()? else {
+            return None;
+        };
+        Some(Self {
+            at,
+            reads,
+            writes,
+            is_call: instruction.is_call(),
+            above: (pops as u16).checked_sub(u16::from(!field.is_static)).filter(|&above| above <= 2)?,
+            result: pushes as u16,
+            base: if field.is_static { Base::This } else { Base::Unknown },
+            is_shown: false,
+            decision: None,
+            field,
+        })
+    }
+}
+
+pub struct Accesses {
+    /// In code order.
+    pub list: Vec<Access>,
+    pub(super) operands: Operands,
+}
+
+impl Accesses {
+    pub fn of(flow: &Flow, accessors: &Accessors) -> Result<Self> {
+        let mut accesses = Self { list: Vec::new(), operands: Operands::of(flow)? };
+        let mut list = Access::all_in(&flow.method, accessors);
+        let decisions = flow.decisions_fed_by(&Vec::from_iter(list.iter().map(|access| access.at)))?;
+        for (access, decision) in list.iter_mut().zip(decisions) {
+            access.is_shown = flow.is_own(access.at) && !flow.idioms.is_hidden(access.at);
+            access.decision = decision.filter(|_| access.reads);
+            if !access.field.is_static {
+                access.base = accesses.base_at(flow, access.at);
+            }
+        }
+        accesses.list = list;
+        Ok(accesses)
+    }
+
+    /// That of an instruction's first operand.
+    pub(super) fn base_at(&self, flow: &Flow, label: Label) -> Base {
+        let made = match self.operands.at(label).first() {
+            Some(Origin::This) => return Base::This,
+            Some(&Origin::Made(made)) => made,
+            _ => return Base::Unknown,
+        };
+        match (flow.method.instructions()[made].opcode, use_at(flow, made)) {
+            (NEW, _) => Base::New(made),
+            (GETFIELD, _) if self.is_outer(flow, made) => Base::Outer,
+            (ALOAD, Some(read)) => match flow.uses[read].reaching[..] {
+                [only] => self.stored_by(flow, only).unwrap_or(Base::Held(only)),
+                _ => Base::Unknown,
+            },
+            _ => Base::Unknown,
+        }
+    }
+
+    fn is_outer(&self, flow: &Flow, read: Label) -> bool {
+        self.operands.at(read) == [Origin::This]
+            && flow.method.member_at(read).is_some_and(|field| field.name.starts_with(b"this$"))
+    }
+
+    fn stored_by(&self, flow: &Flow, definition: usize) -> Option<Base> {
+        match *self.operands.at(flow.definitions[definition].at?).first()? {
+            Origin::This => Some(Base::This),
+            Origin::Made(new) if flow.method.instructions()[new].opcode == NEW => Some(Base::New(new)),
+            _ => None,
+        }
+    }
+
+    /// What the source has before the dot, as in `this` or `other`, if that is short.
+    pub(super) fn qualifier(&self, flow: &Flow, access: &Access) -> Option<String> {
+        let made = match *self.operands.at(access.at).first().filter(|_| !access.field.is_static)? {
+            Origin::This => return Some("this".into()),
+            Origin::Made(made) => made,
+            Origin::Mixed => return None,
+        };
+        match (flow.method.instructions()[made].opcode, flow.method.member_at(made)) {
+            (ALOAD, _) => Some(flow.variables[flow.uses[use_at(flow, made)?].variable].name.clone()),
+            (GETFIELD, Some(outer)) if self.is_outer(flow, made) => {
+                let name = outer.descriptor.strip_prefix(b"L")?.strip_suffix(b";")?;
+                Some(format!("{}.this", display(name).rsplit(['/', '$']).next()?))
+            }
+            (INVOKESTATIC, Some(callee)) if callee.name == b"aspectOf" => Some("aspectOf()".into()),
+            _ => None,
+        }
+    }
+}
+
+/// An index into [`Flow::uses`].
+pub(super) fn use_at(flow: &Flow, label: Label) -> Option<usize> {
+    flow.uses_in(&(label..label + 1)).next()
+}

@@ -1,0 +1,92 @@
+//! Generated methods that stand for a field access. Class scope credits the access to their caller.
+
+use std::cell::RefCell;
+
+use ducat_classfile::opcode::*;
+use ducat_classfile::{MemberRef, access, descriptor, display};
+use rustc_hash::FxHashMap;
+
+use super::FieldRef;
+use crate::{Class, Language, Method, idioms};
+
+/// Gives the class file that the project has for an internal name.
+pub type FindClass<'f> = &'f dyn Fn(&str) -> Option<Vec<u8>>;
+
+/// AspectJ's dispatcher calls an accessor, and inlined advice calls one for the dispatcher.
+const MAX_HOPS: u32 = 3;
+
+#[derive(Debug, Clone)]
+pub(super) struct Accessor {
+    pub field: FieldRef,
+    pub reads: bool,
+    pub writes: bool,
+}
+
+pub struct Accessors<'f> {
+    find_class: FindClass<'f>,
+    /// By owner, name and descriptor.
+    known: RefCell<FxHashMap<Vec<u8>, Option<Accessor>>>,
+}
+
+impl<'f> Accessors<'f> {
+    pub fn new(find_class: FindClass<'f>) -> Self {
+        Self { find_class, known: RefCell::default() }
+    }
+
+    pub(super) fn called_by(&self, caller: &Class, callee: MemberRef) -> Option<Accessor> {
+        self.follow(caller, callee, MAX_HOPS)
+    }
+
+    fn follow(&self, caller: &Class, callee: MemberRef, hops: u32) -> Option<Accessor> {
+        let is_own = callee.owner == caller.file.name;
+        // Scala reaches even its own fields through methods.
+        let is_candidate = (is_own && caller.language == Language::Scala)
+            || [&b"access$"[..], b"ajc$"].iter().any(|prefix| callee.name.starts_with(prefix));
+        let hops = hops.checked_sub(1).filter(|_| is_candidate)?;
+        let key = [callee.owner, callee.name, callee.descriptor].join(&b'.');
+        if let Some(known) = self.known.borrow().get(&key) {
+            return known.clone();
+        }
+        let found = if is_own {
+            self.read(caller, callee, hops)
+        } else {
+            (self.find_class)(&display(callee.owner))
+                .and_then(|bytes| self.read(&Class::parse(&bytes).ok()?, callee, hops))
+        };
+        self.known.borrow_mut().insert(key, found.clone());
+        found
+    }
+
+    fn read(&self, class: &Class, callee: MemberRef, hops: u32) -> Option<Accessor> {
+        let mut methods = class.file.methods.iter();
+        let member = methods.find(|it| it.name == callee.name && it.descriptor == callee.descriptor)?;
+        let method =
+            Method::decode(class, member).ok().filter(|_| idioms::is_generated_method(class, member))?;
+        let mut found: Option<Accessor> = None;
+        for (label, instruction) in method.instructions().iter().enumerate() {
+            let step = match (instruction.opcode, method.member_at(label)) {
+                (opcode @ GETSTATIC..=PUTFIELD, Some(field)) => {
+                    let writes = matches!(opcode, PUTFIELD | PUTSTATIC);
+                    Accessor { field: FieldRef::of(field, opcode < GETFIELD), reads: !writes, writes }
+                }
+                // As for `+=` on a string or a box.
+                (_, Some(helper)) if helper.owner.starts_with(b"java/lang/") => continue,
+                (_, Some(inner)) => self.follow(class, inner, hops)?,
+                _ if instruction.targets().next().is_some() => return None,
+                _ => continue,
+            };
+            found = Some(match found {
+                None => step,
+                Some(read) if read.field == step.field && !read.writes => Accessor { reads: true, ..step },
+                Some(_) => return None,
+            });
+        }
+        let operands =
+            descriptor::method_slots(callee.descriptor).ok()?.0 + u16::from(!member.is(access::STATIC));
+        found.filter(|it| {
+            let value = if it.writes { 2 } else { 0 };
+            let object = u16::from(!it.field.is_static);
+            (object..=object + value).contains(&operands)
+        })
+    }
+}

@@ -1,0 +1,51 @@
+//! Which fields class scope follows, and what the source calls them.
+
+use ducat_classfile::{Member, MemberRef, access, display};
+
+use crate::{Class, idioms};
+
+const INTER_TYPE: &str = "ajc$interField$";
+
+/// A field as an instruction names it. `owner` may have inherited it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FieldRef {
+    pub owner: String,
+    pub name: String,
+    pub descriptor: String,
+    pub is_static: bool,
+}
+
+impl FieldRef {
+    pub(super) fn of(field: MemberRef, is_static: bool) -> Self {
+        let [owner, name, descriptor] =
+            [field.owner, field.name, field.descriptor].map(|it| display(it).into());
+        Self { owner, name, descriptor, is_static }
+    }
+
+    /// Its position among a class's fields, if the instruction names that class and the class declares it.
+    pub fn position_in(&self, class: &Class) -> Option<usize> {
+        let is_it = |it: &Member| display(it.name) == self.name && display(it.descriptor) == self.descriptor;
+        (display(class.file.name) == self.owner).then(|| class.file.fields.iter().position(is_it))?
+    }
+}
+
+/// Whether it is a variable of the source: no constant, and not the compiler's.
+pub fn is_followed(class: &Class, field: &Member) -> bool {
+    // An obfuscator may give fields of different types one name.
+    let is_unique = || class.file.fields.iter().filter(|other| other.name == field.name).count() == 1;
+    source_name(class, field).is_some() && !idioms::is_generated_class(class) && is_unique()
+}
+
+/// As in `total`.
+pub(super) fn source_name(class: &Class, field: &Member) -> Option<String> {
+    let name = display(field.name);
+    let qualified = match name.strip_prefix(INTER_TYPE) {
+        Some(rest) => return rest.rsplit('$').next().map(String::from),
+        None if field.is_synthetic() || name.starts_with("ajc$") => return None,
+        None if !field.is(access::STATIC) => idioms::field_name(class, field.name, field.descriptor)?,
+        None if field.is(access::FINAL) => return None,
+        None => idioms::static_name(class, field.name, field.descriptor)?,
+    };
+    // A captured variable has no qualifier, and is no field to the reader.
+    qualified.rsplit_once('.').map(|(_, name)| name.into())
+}
