@@ -36,9 +36,9 @@ pub fn fresh_report(settings: &Settings, coverage: &Coverage) -> (Report, Vec<Re
     (announced(report), sources.into_records(coverage))
 }
 
-/// The same in state scope, with only the warnings that `earlier` did not have.
-pub fn state_report(settings: &Settings, coverage: &Coverage, earlier: &Report) -> Report {
-    let (mut report, _) = assemble(settings, Scope::State, coverage, &|_| true, true);
+/// The same in another scope, with only the warnings that `earlier` did not have.
+pub fn deeper_report(settings: &Settings, scope: Scope, coverage: &Coverage, earlier: &Report) -> Report {
+    let (mut report, _) = assemble(settings, scope, coverage, &|_| true, true);
     report.warnings.retain(|warning| !earlier.warnings.contains(warning));
     announced(report)
 }

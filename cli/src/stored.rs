@@ -39,12 +39,13 @@ fn ensure_recorded(settings: &Settings, coverage: &Coverage) -> Result<()> {
     let mut criteria = settings.min.iter().map(|gate| gate.criterion).chain([settings.criterion]);
     let needs_paths = criteria.any(|criterion| criterion == Criterion::AllDuPaths);
     ensure!(
-        !needs_paths || settings.scope != Scope::State,
-        "state scope has no du-paths. Use all-du-paths with --scope path."
+        !needs_paths || settings.scope.has_pairs_of_methods(),
+        "{} scope has no du-paths. Use all-du-paths with --scope path.",
+        settings.scope.name()
     );
     let needed = if needs_paths { Scope::Path } else { settings.scope };
     ensure!(
-        needed.is_among(coverage.recorded()),
+        needed.is_in(coverage),
         "the data has no {} scope. Measure again, as in: ducat run{} -- mvn test",
         needed.name(),
         needed.flag()

@@ -18,6 +18,8 @@ pub struct Coverage {
     pub tests: Tests,
     /// Those of each run that is part of this data.
     pub scopes: BTreeSet<Scopes>,
+    /// For each run that is part of this data, whether it had class scope. Empty if none had.
+    pub class_scope: BTreeSet<bool>,
     /// What state scope took for definitions. Merged runs may disagree.
     pub changes: BTreeMap<ClassId, BTreeSet<ClassChanges>>,
     pub libraries: BTreeSet<Libraries>,
@@ -63,6 +65,7 @@ impl Coverage {
             Record::Note(note) => drop(self.notes.insert(note)),
             Record::Tests(tests) => self.tests.add(tests),
             Record::Scopes(scopes) => self.scopes.extend([scopes]),
+            Record::ClassScope(is_recorded) => self.class_scope.extend([is_recorded]),
             Record::Changes { class, changes } => {
                 self.changes.entry(class).or_default().insert(changes);
             }
@@ -122,6 +125,11 @@ impl Coverage {
         Scopes { state: self.scopes.iter().any(|it| it.state), path: self.scopes.iter().any(|it| it.path) }
     }
 
+    /// Whether any of its runs recorded class scope.
+    pub fn has_class_scope(&self) -> bool {
+        self.class_scope.contains(&true)
+    }
+
     pub fn is_complete(&self) -> bool {
         !self.notes.iter().any(|note| matches!(note, Note::Incomplete(_)))
     }
@@ -147,6 +155,7 @@ impl Coverage {
         });
         let notes = self.notes.iter().cloned().map(Record::Note);
         let scopes = self.scopes.iter().copied().map(Record::Scopes);
+        let scopes = scopes.chain(self.class_scope.iter().copied().map(Record::ClassScope));
         let about = notes.chain(scopes).chain(self.libraries.iter().cloned().map(Record::Libraries));
         [Record::Project(self.project.clone())].into_iter().chain(about).chain(classes).chain(tests)
     }

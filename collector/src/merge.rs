@@ -32,6 +32,12 @@ impl Coverage {
                 self.notes.insert(Note::Differs { class: identity.1 });
             }
         }
+        if self.has_class_scope() != shard.has_class_scope()
+            && self.has_measurements()
+            && shard.has_measurements()
+        {
+            self.class_scope.insert(false);
+        }
         // They still tell why a class is absent.
         let project = &mut self.project;
         for (globs, more) in

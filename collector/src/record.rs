@@ -59,6 +59,8 @@ pub enum Record {
     Libraries(Libraries),
     /// In a session's settings: the effects that the user has stated.
     Overrides(Vec<Override>),
+    /// Whether a run recorded class scope, or a session's JVMs are to.
+    ClassScope(bool),
 }
 
 /// The scopes beyond that of methods, which is always recorded. A later scope needs a record of its own.

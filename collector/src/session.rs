@@ -24,6 +24,7 @@ pub struct Session {
 pub struct Wishes {
     pub per_test: bool,
     pub scopes: Scopes,
+    pub class_scope: bool,
     /// Folders and jars to find effects in, besides a JVM's own.
     pub class_path: Vec<PathBuf>,
     pub overrides: Vec<Override>,
@@ -48,8 +49,12 @@ impl Session {
             Record::Libraries(Libraries { java_home: None, class_path: wishes.class_path }),
             Record::Overrides(wishes.overrides),
         ];
+        let class_scope = wishes.class_scope.then_some(Record::ClassScope(true));
         let per_test = wishes.per_test.then_some(Record::PerTest);
-        frames::write_file(&self.folder.join(SETTINGS), records.into_iter().chain(per_test))
+        frames::write_file(
+            &self.folder.join(SETTINGS),
+            records.into_iter().chain(per_test).chain(class_scope),
+        )
     }
 
     pub fn wishes(&self) -> Wishes {
@@ -57,6 +62,7 @@ impl Session {
         for record in Contents::read(&self.folder.join(SETTINGS)).unwrap_or_default().records {
             match record {
                 Record::PerTest => wishes.per_test = true,
+                Record::ClassScope(is_wished) => wishes.class_scope = is_wished,
                 Record::Scopes(scopes) => wishes.scopes = scopes,
                 Record::Libraries(libraries) => wishes.class_path = libraries.class_path,
                 Record::Overrides(overrides) => wishes.overrides = overrides,
@@ -97,6 +103,7 @@ impl Session {
         self.journals().iter().try_for_each(|journal| replay(journal, coverage))?;
         let wishes = self.wishes();
         self.shared().into_iter().chain([Record::Scopes(wishes.scopes)]).for_each(|it| coverage.add(it));
+        coverage.class_scope.extend(wishes.class_scope.then_some(true));
         if coverage.tests.list.is_empty() && coverage.has_measurements() && wishes.per_test {
             let warning =
                 "no test of JUnit 4, 5 or 6 or of TestNG ran, so the data does not tell tests apart.";

@@ -11,6 +11,7 @@ use ducat_project::module_of;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::class_scope::{Outlines, Predictions};
 use crate::kotlin::Neighbours;
 use crate::method::Judge;
 use crate::per_test::Roster;
@@ -33,20 +34,26 @@ impl Report {
     pub fn of(coverage: &Coverage, options: &Options) -> Self {
         let stored: Vec<_> =
             coverage.classes.values().filter_map(|it| Some((it.file.as_ref()?, it))).collect();
-        let enums: FxHashMap<_, _> =
-            stored.par_iter().filter_map(|(file, _)| enum_size(&file.bytes)).collect();
+        let enums = enum_sizes(coverage);
         let enum_sizes = |name: &[u8]| enums.get(name).copied();
         let neighbours = Neighbours::of(&stored);
         let roster = Roster::of(&coverage.tests);
+        let outlines = (options.scope == Scope::Class)
+            .then(|| Outlines::with(coverage, &enum_sizes, options.find_source));
+        let predictions = outlines.as_ref().map(Predictions::of);
         let results: Vec<_> = stored
             .par_iter()
             .filter(|(file, _)| file.inlined_from.is_empty() && (options.shows)(&file.name))
             .map(|(file, known)| {
-                class_report(coverage, (file, known), &enum_sizes, &neighbours, &roster, options)
+                let mut class =
+                    class_report(coverage, (file, known), &enum_sizes, &neighbours, &roster, options)?;
+                predictions.iter().for_each(|it| it.amend(&mut class, &roster));
+                Ok(class)
             })
             .collect();
         let (scope, complete) = (options.scope, coverage.is_complete());
-        let mut report = Self { scope, complete, tests: roster.tests, ..Self::default() };
+        let mut report =
+            Self { scope, p_use: options.p_use, complete, tests: roster.tests, ..Self::default() };
         for result in results {
             match result {
                 Ok(class) if class.methods.is_empty() => {}
@@ -76,6 +83,20 @@ impl Report {
     }
 }
 
+/// By internal name.
+pub(crate) fn enum_sizes(coverage: &Coverage) -> FxHashMap<&[u8], usize> {
+    coverage.classes.par_iter().filter_map(|(_, class)| enum_size(&class.file.as_ref()?.bytes)).collect()
+}
+
+/// The path of a class's source file if it is found, and its place in its package.
+pub(crate) fn source_of(class: &Class, origin: &str, find_source: FindSource) -> [Option<String>; 2] {
+    let in_package = class.source_file().map(|source| match display(class.file.name).rsplit_once('/') {
+        Some((package, _)) => format!("{package}/{}", display(source)),
+        None => display(source).into(),
+    });
+    [in_package.as_ref().and_then(|place| find_source(origin, place)), in_package]
+}
+
 fn enum_size(bytes: &[u8]) -> Option<(&[u8], usize)> {
     let class =
         ducat_classfile::ClassFile::parse(bytes).ok().filter(|it| it.super_name == b"java/lang/Enum")?;
@@ -98,7 +119,7 @@ fn class_report(
     }
     let (mut requirements, flows) = Requirements::with_flows(&class, enum_sizes);
     requirements.rule_out_nulls(&class, |callee| neighbours.is_never_null(callee));
-    let has_paths = options.scope != Scope::State && coverage.recorded().path;
+    let has_paths = options.scope.has_pairs_of_methods() && coverage.recorded().path;
     if has_paths {
         requirements.add_paths(&flows, enum_sizes);
     }
@@ -107,11 +128,7 @@ fn class_report(
         Judge { file, known, flows: &flows, credits: &credits, witnesses: roster.witnesses(id), has_paths };
     let methods = methods.into_iter().filter_map(|method| judge.method(method)).collect();
 
-    let in_package = class.source_file().map(|source| match display(class.file.name).rsplit_once('/') {
-        Some((package, _)) => format!("{package}/{}", display(source)),
-        None => display(source).into(),
-    });
-    let found = in_package.as_ref().and_then(|place| (options.find_source)(&file.origin, place));
+    let [found, in_package] = source_of(&class, &file.origin, options.find_source);
     let mut report = ClassReport {
         name: file.name.clone(),
         source_file: found.as_ref().map(|path| options.folder.join(path)),
@@ -123,6 +140,7 @@ fn class_report(
         mismatch: file.mismatch,
         methods,
         definitions,
+        origins: Default::default(),
         changes: class.changes.clone(),
         has_other_changes,
         totals: Totals::default(),

@@ -45,7 +45,9 @@ impl ClassReport {
         let pieces = PieceLines::of(self, coverage.bytes_of(self.id));
         let has = |line: u16| changed.contains(&line);
         // A definition on entry has no line of its own.
-        let is_written = |definition: usize| self.definitions[definition].at.is_some_and(|at| has(at.line));
+        let written: Vec<_> =
+            (0..self.definitions.len()).map(|it| self.line_of(it).is_some_and(has)).collect();
+        let is_written = |definition: usize| written[definition];
         for method in &mut self.methods {
             let pairs = method.pairs.extract_if(.., |it| !has(it.read.line) && !is_written(it.definition));
             method.unchanged.pairs = pairs.collect();

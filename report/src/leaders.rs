@@ -92,14 +92,15 @@ impl ClassReport {
     }
 }
 
-/// The missed pairs, less those of field initialisers, which another constructor can cover too.
+/// The missed pairs, less those of class scope, and of field initialisers, which another constructor can cover too.
 fn candidates<'p>(
     method: &MethodReport,
     required: &'p [Pair],
     own: usize,
 ) -> (Vec<usize>, Vec<&'p [Instance]>) {
     let missed = method.pairs.iter().enumerate().filter(|(_, pair)| pair.status == Status::Missed);
-    let instances = missed.map(|(index, pair)| (index, required[pair.number as usize].instances.as_slice()));
+    let instances = missed
+        .filter_map(|(index, pair)| Some((index, required.get(pair.number as usize)?.instances.as_slice())));
     instances.filter(|(_, instances)| instances.iter().all(|it| it.method == own)).unzip()
 }
 

@@ -2,6 +2,7 @@
 
 mod build;
 mod changed;
+pub mod class_scope;
 mod criteria;
 mod evidence;
 mod gaps;
@@ -28,8 +29,8 @@ pub use gate::{Gate, Standing, Unit};
 pub use ignore::IgnoreRules;
 pub use leaders::Gap;
 pub use model::{
-    ClassReport, Diff, LineReport, MethodReport, PairDetails, PairReport, PathReport, Piece, Report, Skipped,
-    Status, Unchanged,
+    ClassReport, Diff, LineReport, MethodReport, Origin, PairDetails, PairReport, PathReport, Piece, Report,
+    Skipped, Status, Unchanged,
 };
 pub use per_test::{TestOutcome, TestReport, TestSet};
 pub use scope::Scope;

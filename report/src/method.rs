@@ -117,6 +117,7 @@ impl<'j> Judge<'j, '_> {
             read_number: pair.read_number,
             turn: pair.turn,
             route: pair.route,
+            level: None,
             status: Status::of(evidence.judge(&pair.proofs, pair.route)?),
             tests: self.witnesses.of(&pair.proofs),
             number,

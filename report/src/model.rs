@@ -2,18 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use ducat_analysis::du_paths::Pathless;
+use ducat_analysis::members::{Level, WriterId};
 use ducat_analysis::requirements::{Definition, Position, Route, Turn};
 use ducat_analysis::{Class, ClassChanges, Depth};
 
 use ducat_instrumenter::ClassId;
 
-use crate::{Scope, TestReport, TestSet, Totals};
+use crate::{PUseRule, Scope, TestReport, TestSet, Totals};
 
 #[derive(Debug, Default)]
 pub struct Report {
     pub scope: Scope,
+    pub p_use: PUseRule,
     /// In order of name.
     pub classes: Vec<ClassReport>,
     pub totals: Totals,
@@ -73,11 +76,35 @@ pub struct ClassReport {
     pub mismatch: bool,
     pub methods: Vec<MethodReport>,
     pub definitions: Vec<Definition>,
+    /// In class scope, where the definitions of fields and arguments are, by their indexes.
+    pub origins: BTreeMap<usize, Arc<Origin>>,
     /// What state scope took for definitions.
     pub changes: ClassChanges,
     /// Whether a merged run took others, and so does not count for them.
     pub has_other_changes: bool,
     pub totals: Totals,
+}
+
+/// The method of a definition that class scope follows, which may be another class's.
+#[derive(Debug)]
+pub struct Origin {
+    pub id: WriterId,
+    /// Dotted.
+    pub class: String,
+    pub class_id: ClassId,
+    /// As [`ClassReport::source`].
+    pub source: Option<String>,
+    /// Its position in that class file. A default value has that of the first constructor or static initialiser.
+    pub method: Option<usize>,
+    pub method_name: String,
+    pub descriptor: String,
+    /// That of the method.
+    pub line: u16,
+    /// What the variable is called there.
+    pub variable: String,
+    /// As in `shop.Cart.total`. `None` for an argument.
+    pub field: Option<String>,
+    pub is_default: bool,
 }
 
 #[derive(Debug)]
@@ -139,6 +166,8 @@ pub struct PairReport {
     /// `None` for a c-use.
     pub turn: Option<Turn>,
     pub route: Route,
+    /// Present in class scope.
+    pub level: Option<Level>,
     pub status: Status,
     pub tests: TestSet,
     /// Ascending within its method, and kept when other pairs are taken out.
@@ -204,6 +233,18 @@ impl Report {
 }
 
 impl ClassReport {
+    pub fn origin_of(&self, definition: usize) -> Option<&Origin> {
+        self.origins.get(&definition).map(Arc::as_ref)
+    }
+
+    /// The line of a definition, unless it has none in this class's source file.
+    pub fn line_of(&self, definition: usize) -> Option<u16> {
+        let is_here = self
+            .origin_of(definition)
+            .is_none_or(|it| it.class_id == self.id || (it.source.is_some() && it.source == self.source));
+        self.definitions[definition].at.filter(|_| is_here).map(|at| at.line)
+    }
+
     /// The class as this report saw it, from the bytes that it was made of.
     pub fn parse<'b>(&self, bytes: &'b [u8]) -> Option<Class<'b>> {
         Some(Class { changes: self.changes.clone(), ..Class::parse(bytes).ok()? })

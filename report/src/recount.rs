@@ -2,11 +2,48 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{ClassReport, Count, Criterion, MethodReport, PUseRule, Report, Status, Totals};
+use crate::{ClassReport, Count, Criterion, MethodReport, PUseRule, Report, Scope, Status, Totals};
 
 impl Report {
     pub(crate) fn recount(&mut self) {
+        if self.scope == Scope::Class {
+            self.count_writes_of_fields();
+        }
         self.totals = Self::totals_of(&self.classes.iter().collect::<Vec<_>>());
+    }
+
+    /// A write counts once, in its own method if the report has that, whichever classes read it.
+    fn count_writes_of_fields(&mut self) {
+        let rule = self.p_use;
+        self.classes.iter_mut().for_each(|class| class.recount(rule));
+        let (mut places, mut writes) = (FxHashMap::default(), FxHashMap::<_, (_, _, Vec<_>)>::default());
+        for (position, class) in self.classes.iter().enumerate() {
+            for (place, method) in (0..).map(|it| (position, it)).zip(&class.methods) {
+                places.insert((class.id, Some(method.index)), place);
+                for pair in method.pairs.iter().filter(|pair| pair.status.counts()) {
+                    let Some(origin) = class.origin_of(pair.definition).filter(|it| it.field.is_some())
+                    else {
+                        continue;
+                    };
+                    writes
+                        .entry(origin.id)
+                        .or_insert(((origin.class_id, origin.method), place, Vec::new()))
+                        .2
+                        .push(pair);
+                }
+            }
+        }
+        let counted = writes.into_values().map(|(writer, first_reader, mut pairs)| {
+            let mut totals = Totals::default();
+            totals.add_definition(&mut pairs, rule);
+            (places.get(&writer).copied().unwrap_or(first_reader), totals)
+        });
+        for ((class, method), added) in counted.collect::<Vec<_>>() {
+            let ClassReport { totals, methods, .. } = &mut self.classes[class];
+            [totals, &mut methods[method].totals]
+                .into_iter()
+                .for_each(|it| *it = [*it, added].into_iter().sum());
+        }
     }
 
     /// The totals of some classes, such as one module's. A line that classes share counts once.
@@ -26,6 +63,7 @@ impl ClassReport {
     pub(crate) fn recount(&mut self, rule: PUseRule) {
         let mut pairs_of = vec![Vec::new(); self.definitions.len()];
         let pairs = self.methods.iter().flat_map(|method| &method.pairs);
+        let pairs = pairs.filter(|pair| !self.origins.contains_key(&pair.definition));
         pairs.filter(|pair| pair.status.counts()).for_each(|pair| pairs_of[pair.definition].push(pair));
         let mut of_definitions = FxHashMap::<usize, Totals>::default();
         for (definition, mut pairs) in self.definitions.iter().zip(pairs_of).filter(|(_, it)| !it.is_empty())

@@ -12,6 +12,8 @@ pub enum Scope {
     State,
     /// The pairs of method scope, with their du-paths in front.
     Path,
+    /// Fields and arguments are followed from one method to another.
+    Class,
 }
 
 impl Scope {
@@ -20,6 +22,7 @@ impl Scope {
             Self::Method => "method",
             Self::State => "state",
             Self::Path => "path",
+            Self::Class => "class",
         }
     }
 
@@ -28,7 +31,18 @@ impl Scope {
             Self::Method => true,
             Self::State => recorded.state,
             Self::Path => recorded.path,
+            Self::Class => false,
         }
+    }
+
+    /// Whether any run of the data recorded it.
+    pub fn is_in(self, coverage: &Coverage) -> bool {
+        if self == Self::Class { coverage.has_class_scope() } else { self.is_among(coverage.recorded()) }
+    }
+
+    /// Whether its pairs are those of method scope, which alone have du-paths.
+    pub fn has_pairs_of_methods(self) -> bool {
+        matches!(self, Self::Method | Self::Path)
     }
 
     /// What a command needs to show the same scope, with a space before it.

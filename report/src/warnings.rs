@@ -86,7 +86,10 @@ impl Report {
 
     fn warnings_of_scope(&self, coverage: &Coverage) -> impl Iterator<Item = String> {
         let scope = if self.totals.has_paths { Scope::Path } else { self.scope };
-        let is_partial = coverage.scopes.iter().any(|&scopes| !scope.is_among(scopes));
+        let is_partial = match scope {
+            Scope::Class => coverage.class_scope.contains(&false),
+            _ => coverage.scopes.iter().any(|&scopes| !scope.is_among(scopes)),
+        };
         let partial = is_partial.then(|| {
             format!("some runs were made without{}, so it may show less than they covered.", scope.flag())
         });

@@ -2,7 +2,7 @@
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::stack::Effect;
-use ducat_classfile::{Label, display};
+use ducat_classfile::{Label, MemberRef, display};
 
 use super::accessors::Accessor;
 use super::operands::{Operands, Origin};
@@ -16,6 +16,8 @@ pub enum Base {
     This,
     /// The enclosing instance.
     Outer,
+    /// The one instance of an aspect.
+    Aspect,
     /// What the `new` at this label made.
     New(Label),
     /// What this one of [`Flow::definitions`] stored.
@@ -108,6 +110,7 @@ impl Accesses {
         };
         match (flow.method.instructions()[made].opcode, use_at(flow, made)) {
             (NEW, _) => Base::New(made),
+            (INVOKESTATIC, _) if flow.method.member_at(made).is_some_and(is_singleton) => Base::Aspect,
             (GETFIELD, _) if self.is_outer(flow, made) => Base::Outer,
             (ALOAD, Some(read)) => match flow.uses[read].reaching[..] {
                 [only] => self.stored_by(flow, only).unwrap_or(Base::Held(only)),
@@ -147,6 +150,10 @@ impl Accesses {
             _ => None,
         }
     }
+}
+
+fn is_singleton(callee: MemberRef) -> bool {
+    callee.name == b"aspectOf" && callee.descriptor.starts_with(b"()")
 }
 
 /// An index into [`Flow::uses`].

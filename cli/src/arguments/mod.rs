@@ -198,7 +198,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Recording {
-    /// What to record besides method scope, as in state,path
+    /// What to record besides method scope, as in state,class
     #[arg(long, value_delimiter = ',', value_name = "LIST")]
     pub scope: Vec<Scope>,
 }

@@ -50,6 +50,8 @@ pub enum Scope {
     State,
     /// Also the paths between a definition and a use
     Path,
+    /// Also fields and arguments across the methods of a class
+    Class,
 }
 
 impl From<Scope> for ducat_report::Scope {
@@ -58,6 +60,7 @@ impl From<Scope> for ducat_report::Scope {
             Scope::Method => Self::Method,
             Scope::State => Self::State,
             Scope::Path => Self::Path,
+            Scope::Class => Self::Class,
         }
     }
 }

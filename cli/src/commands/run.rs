@@ -10,7 +10,7 @@ use ducat_report::{Scope, text};
 
 use crate::build_tools::Launch;
 use crate::platform::{self, Ending};
-use crate::reporting::{fresh_report, state_report};
+use crate::reporting::{deeper_report, fresh_report};
 use crate::settings::Settings;
 use crate::{NothingMeasured, effects, snapshot, stored, terminal};
 
@@ -90,11 +90,18 @@ fn conclude(
     store.save(draft?, &coverage, sources)?;
     let data =
         settings.data_flag.as_ref().map_or(String::new(), |it| format!(" --data {}", terminal::quoted(it)));
-    let of_state = settings.scopes.state.then(|| state_report(settings, &coverage, &report));
-    for report in &mut Vec::from_iter([report].into_iter().chain(of_state)) {
+    let deeper = [(Scope::State, settings.scopes.state), (Scope::Class, settings.class_scope)];
+    let deeper = deeper.iter().filter(|it| it.1).map(|it| deeper_report(settings, it.0, &coverage, &report));
+    let deeper: Vec<_> = deeper.collect();
+    for mut report in [report].into_iter().chain(deeper) {
+        let report = &mut report;
         report.group_gaps(&coverage, |_, _| false);
         let [figures, findings] = text::summary(report);
-        let lead = if report.scope == Scope::State { "in state scope, " } else { "" };
+        let lead = if report.scope == Scope::Method {
+            String::new()
+        } else {
+            format!("in {} scope, ", report.scope.name())
+        };
         let scope = if report.totals.has_paths { Scope::Path } else { report.scope };
         let more = format!("{findings}. To see more: ducat report{}{data}", scope.flag());
         text::first_gap(report)

@@ -125,7 +125,8 @@ fn criterion<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Criter
 
 fn scopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Scope>, D::Error> {
     let lists: Vec<String> = OneOrMany::<String>::deserialize(deserializer)?.unless(&[]);
-    let unknown = |name| D::Error::custom(format!("unknown scope `{name}`, expected method, state or path"));
+    let unknown =
+        |name| D::Error::custom(format!("unknown scope `{name}`, expected method, state, path or class"));
     lists
         .iter()
         .flat_map(|list| list.split(','))

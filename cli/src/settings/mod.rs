@@ -40,6 +40,7 @@ pub struct Settings {
     pub scope: Scope,
     /// Those to record.
     pub scopes: Scopes,
+    pub class_scope: bool,
     pub class_path: Vec<PathBuf>,
     pub effects: Vec<Override>,
     pub route: Route,
@@ -83,6 +84,7 @@ impl Settings {
         Ok(Self {
             scope,
             scopes: Scopes { state: scopes.contains(&Scope::State), path: scopes.contains(&Scope::Path) },
+            class_scope: scopes.contains(&Scope::Class),
             class_path: class_path(file.class_path.unless(&flags.class_path))?,
             effects: file.effects,
             data: folder.join(data),
@@ -126,7 +128,13 @@ impl Settings {
 
     pub fn wishes(&self) -> Wishes {
         let (class_path, overrides) = (self.class_path.clone(), self.effects.clone());
-        Wishes { per_test: self.per_test, scopes: self.scopes, class_path, overrides }
+        Wishes {
+            per_test: self.per_test,
+            scopes: self.scopes,
+            class_scope: self.class_scope,
+            class_path,
+            overrides,
+        }
     }
 
     pub fn selection(&self) -> Selection {

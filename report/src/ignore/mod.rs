@@ -53,9 +53,8 @@ impl Marks {
     fn apply(&self, class: &mut ClassReport, coverage: &Coverage, rule: PUseRule) {
         let pieces = (!self.lines.is_empty()).then(|| PieceLines::of(class, coverage.bytes_of(class.id)));
         let has = |line: u16| self.lines.iter().any(|lines| lines.contains(&line.into()));
-        let is_written = |index: usize| {
-            self.definitions.contains(&index) || class.definitions[index].at.is_some_and(|at| has(at.line))
-        };
+        let is_written = |index| self.definitions.contains(&index) || class.line_of(index).is_some_and(has);
+        let written: Vec<_> = (0..class.definitions.len()).map(is_written).collect();
         for method in &mut class.methods {
             method.ignored = self.methods.contains(&method.index);
             let leave_out = |status: &mut Status, is_marked: bool| {
@@ -64,7 +63,7 @@ impl Marks {
                 }
             };
             for pair in &mut method.pairs {
-                leave_out(&mut pair.status, has(pair.read.line) || is_written(pair.definition));
+                leave_out(&mut pair.status, has(pair.read.line) || written[pair.definition]);
             }
             method.branches.iter_mut().for_each(|(turn, status)| leave_out(status, has(turn.decision.line)));
             method.lines.iter_mut().for_each(|(&number, line)| leave_out(&mut line.status, has(number)));

@@ -5,6 +5,7 @@ mod shapes;
 use std::io::{self, Write};
 
 use ducat_analysis::du_paths::Pathless;
+use ducat_analysis::members::Level;
 use ducat_analysis::requirements::{Definition, DefinitionKind, Outcome, Position, Route, Turn};
 use rustc_hash::FxHashMap;
 use serde::Serializer;
@@ -55,7 +56,7 @@ fn method<'r>(report: &'r Report, class: &'r ClassReport, method: &'r MethodRepo
         |status| method.lines.iter().filter(|(_, it)| it.status == status).map(|(&line, _)| line).collect();
     let unused = method.unused.iter().map(|&index| {
         let (unused, anomaly) = (&class.definitions[index], report.is_anomaly(class, method, index));
-        UnusedJson { variable: &unused.variable, def: definition(unused, method), anomaly }
+        UnusedJson { variable: &unused.variable, def: definition(unused, method.line), anomaly }
     });
     let gaps = method.gaps();
     let leaders: FxHashMap<_, _> =
@@ -66,7 +67,7 @@ fn method<'r>(report: &'r Report, class: &'r ClassReport, method: &'r MethodRepo
     let with_tests = |it: &'r PairReport| PairJson {
         implied_by: leaders.get(&it.id).map(|id| format!("{id:08x}")),
         tests: has_tests.then(|| names(&it.tests)),
-        ..pair(&class.definitions[it.definition], method, it)
+        ..pair(class, method, it)
     };
     MethodJson {
         name: &method.name,
@@ -101,10 +102,11 @@ pub(crate) fn lone_pair<'r>(
     method: &MethodReport,
     of: &'r PairReport,
 ) -> impl serde::Serialize {
-    pair(&class.definitions[of.definition], method, of)
+    pair(class, method, of)
 }
 
-fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &'r PairReport) -> PairJson<'r> {
+fn pair<'r>(class: &'r ClassReport, method: &MethodReport, pair: &'r PairReport) -> PairJson<'r> {
+    let (written, origin) = (&class.definitions[pair.definition], class.origin_of(pair.definition));
     let paths = pair.paths().iter().map(|path| PathJson {
         status: if pair.status.counts() { Status::of(path.covered) } else { pair.status }.name(),
         branches: path.turns.iter().copied().map(turn).collect(),
@@ -114,7 +116,12 @@ fn pair<'r>(written: &'r Definition, method: &MethodReport, pair: &'r PairReport
         variable: &written.variable,
         kind: if pair.turn.is_some() { "p-use" } else { "c-use" },
         status: pair.status.name(),
-        def: definition(written, method),
+        field: origin.and_then(|origin| origin.field.as_deref()),
+        level: pair.level.map(Level::name),
+        def: DefinitionJson {
+            place: definition(written, origin.map_or(method.line, |origin| origin.line)),
+            member: pair.level.map(|_| member(class, method, pair.definition)),
+        },
         r#use: place(pair.read),
         target: pair.turn.map(|turn| place(turn.target)),
         outcome: pair.turn.map(outcome),
@@ -141,9 +148,24 @@ fn outcome(turn: Turn) -> &'static str {
     }
 }
 
-fn definition(definition: &Definition, method: &MethodReport) -> PlaceJson {
+fn member<'r>(class: &'r ClassReport, reader: &MethodReport, definition: usize) -> MemberJson<'r> {
+    if let Some(origin) = class.origin_of(definition) {
+        let (method, descriptor) = (origin.method_name.clone(), origin.descriptor.clone());
+        return MemberJson { class: &origin.class, method, descriptor, default: origin.is_default };
+    }
+    let method =
+        class.methods.iter().find(|it| it.index == class.definitions[definition].method).unwrap_or(reader);
+    MemberJson {
+        class: &class.name,
+        method: method.name.clone(),
+        descriptor: method.descriptor.clone(),
+        default: false,
+    }
+}
+
+fn definition(definition: &Definition, method_line: u16) -> PlaceJson {
     match definition.at {
-        None => PlaceJson::Entry { line: method.line, entry: true },
+        None => PlaceJson::Entry { line: method_line, entry: true },
         Some(Position { line, offset }) if definition.kind == DefinitionKind::Change => {
             PlaceJson::Change { line, offset, change: true }
         }

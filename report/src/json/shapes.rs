@@ -78,7 +78,11 @@ pub(super) struct PairJson<'r> {
     pub variable: &'r str,
     pub kind: &'static str,
     pub status: &'static str,
-    pub def: PlaceJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<&'static str>,
+    pub def: DefinitionJson<'r>,
     pub r#use: PlaceJson,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<PlaceJson>,
@@ -98,6 +102,23 @@ pub(super) struct PairJson<'r> {
     pub implied_by: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<PathJson>,
+}
+
+#[derive(Serialize)]
+pub(super) struct DefinitionJson<'r> {
+    #[serde(flatten)]
+    pub member: Option<MemberJson<'r>>,
+    #[serde(flatten)]
+    pub place: PlaceJson,
+}
+
+#[derive(Serialize)]
+pub(super) struct MemberJson<'r> {
+    pub class: &'r str,
+    pub method: String,
+    pub descriptor: String,
+    #[serde(skip_serializing_if = "is_false")]
+    pub default: bool,
 }
 
 #[derive(Serialize)]

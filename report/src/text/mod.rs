@@ -9,8 +9,8 @@ mod table;
 pub use gaps::{BEYOND_BRANCHES, place};
 pub use palette::Palette;
 pub use phrases::{
-    Phrases, first_of, location, missing_classes, ordinal, parameter_types, plural, printable, shortfall,
-    signature,
+    Phrases, call_of, first_of, location, missing_classes, ordinal, parameter_types, plural, printable,
+    shortfall, signature,
 };
 
 use std::cmp::Reverse;

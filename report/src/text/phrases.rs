@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_analysis::Depth;
+use ducat_analysis::members::Level;
 use ducat_analysis::requirements::{DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_classfile::descriptor;
 
@@ -14,13 +15,16 @@ const MAX_PARAMETERS_WIDTH: usize = 32;
 /// What a line may have several of, which then need telling apart.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Thing<'r> {
-    Write(&'r str),
+    /// With the class that it is in.
+    Write(&'r str, &'r str),
     Read(&'r str),
     Test,
 }
 
 pub struct Phrases<'r> {
     class: &'r ClassReport,
+    /// Its position in the class file.
+    method: usize,
     offsets: BTreeMap<(Thing<'r>, u16), BTreeSet<u16>>,
 }
 
@@ -30,8 +34,7 @@ impl<'r> Phrases<'r> {
         let mut add = |thing, at: Position| offsets.entry((thing, at.line)).or_default().insert(at.offset);
         let pairs = || method.pairs.iter().chain(&method.unchanged.pairs);
         for definition in pairs().map(|pair| pair.definition).chain(method.unused.iter().copied()) {
-            let definition = &class.definitions[definition];
-            definition.at.map(|at| add(Thing::Write(&definition.variable), at));
+            class.definitions[definition].at.map(|at| add(write(class, definition), at));
         }
         for pair in pairs().filter(|pair| pair.turn.is_none()) {
             add(Thing::Read(&class.definitions[pair.definition].variable), pair.read);
@@ -39,7 +42,7 @@ impl<'r> Phrases<'r> {
         for turn in method.branches.iter().map(|(turn, _)| turn).chain(&method.unchanged.turns) {
             add(Thing::Test, turn.decision);
         }
-        Self { class, offsets }
+        Self { class, method: method.index, offsets }
     }
 
     /// As in "rate: set at 16, never read at 19 when the test is false".
@@ -50,7 +53,10 @@ impl<'r> Phrases<'r> {
             None => self.place(Thing::Read(variable), pair.read),
         };
         let route = if pair.route == Route::Exceptional { ", after an exception" } else { "" };
-        format!("{}, {verb} at {read}{route}", self.definition(pair.definition))
+        let is_later = self.elsewhere(pair.definition).is_none() && pair.level > Some(Level::IntraMethod);
+        let is_later = is_later && self.class.origin_of(pair.definition).is_some_and(|it| !it.is_default);
+        let later = if is_later { " in a later call" } else { "" };
+        format!("{}, {verb} at {read}{later}{route}", self.definition(pair.definition))
     }
 
     /// With the verb that its status calls for.
@@ -99,18 +105,32 @@ impl<'r> Phrases<'r> {
         format!("unused    {}", self.definition(definition))
     }
 
-    /// As in "rate: set at 16".
+    /// As in "rate: set at 16", or "this.total: set at 9 in clear()".
     pub fn definition(&self, index: usize) -> String {
-        let definition = &self.class.definitions[index];
-        match definition.at {
-            Some(at) => format!(
-                "{}: {} at {}",
-                definition.variable,
-                if definition.kind == DefinitionKind::Change { "changed" } else { "set" },
-                self.place(Thing::Write(&definition.variable), at)
-            ),
-            None => format!("{}: set on entry", definition.variable),
-        }
+        let (definition, origin) = (&self.class.definitions[index], self.class.origin_of(index));
+        let verb = if definition.kind == DefinitionKind::Change { "changed" } else { "set" };
+        let alias = origin.filter(|it| it.field.is_none() && it.variable != definition.variable);
+        let alias = alias.map_or(String::new(), |origin| format!(" as {}", origin.variable));
+        let place = match (definition.at, self.elsewhere(index)) {
+            _ if origin.is_some_and(|it| it.is_default) => {
+                return format!("{}: the default value", definition.variable);
+            }
+            (Some(at), None) => format!("at {}", self.place(write(self.class, index), at)),
+            (Some(at), Some(method)) => {
+                format!("at {} in {method}", self.place(write(self.class, index), at))
+            }
+            (None, None) => "on entry".into(),
+            (None, Some(method)) => format!("on entry to {method}"),
+        };
+        format!("{}: {verb}{alias} {place}", definition.variable)
+    }
+
+    /// The method of a definition, if it is another.
+    fn elsewhere(&self, definition: usize) -> Option<String> {
+        let origin = self.class.origin_of(definition)?;
+        let is_own_class = origin.class_id == self.class.id;
+        (!is_own_class || origin.method != Some(self.method))
+            .then(|| call_of(&origin.class, &origin.method_name, is_own_class))
     }
 
     /// As in "the 2nd test is false".
@@ -133,6 +153,24 @@ impl<'r> Phrases<'r> {
         let offsets =
             self.offsets.get(&(thing, at.line)).filter(|offsets| offsets.len() > 1 && at.line != 0)?;
         Some(ordinal(offsets.range(..=at.offset).count()))
+    }
+}
+
+fn write(class: &ClassReport, definition: usize) -> Thing<'_> {
+    Thing::Write(
+        &class.definitions[definition].variable,
+        class.origin_of(definition).map_or(&class.name, |it| &it.class),
+    )
+}
+
+/// As in `clear()`, `Cart.clear()` or `new Cart()`.
+pub fn call_of(class: &str, method: &str, is_own_class: bool) -> String {
+    let simple_name = class.rsplit('.').next().unwrap_or_default();
+    match method {
+        "<init>" => format!("new {simple_name}()"),
+        "<clinit>" => format!("the static initialiser of {simple_name}"),
+        _ if is_own_class => format!("{method}()"),
+        _ => format!("{simple_name}.{method}()"),
     }
 }
 

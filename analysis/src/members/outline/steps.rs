@@ -67,7 +67,7 @@ pub(super) fn blocks(
 }
 
 fn cannot_be_null(base: Base) -> bool {
-    matches!(base, Base::This | Base::Outer | Base::New(_))
+    matches!(base, Base::This | Base::Outer | Base::Aspect | Base::New(_))
 }
 
 fn add_call(flow: &Flow, accesses: &Accesses, label: Label, lambdas: &[Lambda], steps: &mut Vec<Step>) {

@@ -1,0 +1,347 @@
+//! Gives one class's report the pairs of its fields and arguments, and holds them against the evidence.
+
+use std::collections::BTreeMap;
+
+use ducat_analysis::members::outline::{Read, Target, Way};
+use ducat_analysis::members::{Level, MAX_WRITERS, Value};
+use ducat_analysis::requirements::{Definition, DefinitionKind, Position, Proof, Route};
+use ducat_analysis::{Depth, Fact, Layer};
+use ducat_program::units::{MemberId, Writer};
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{MAX_CLASS_PAIRS, Predictions};
+use crate::evidence::Evidence;
+use crate::per_test::{Roster, Witnesses};
+use crate::scope::is_watched;
+use crate::{ClassReport, MethodReport, PairDetails, PairReport, Status};
+
+/// Past the numbers of a method's own pairs, which are positions among its requirements.
+const FIRST_NUMBER: u32 = 1 << 30;
+/// Each class has its own stretch of read numbers, since the reads of one write are counted together.
+const READS_IN_CLASS: usize = 1 << 20;
+
+/// The reads that the source shows as one use, with one writer.
+struct Use {
+    /// Indexes into the outline's.
+    reads: Vec<usize>,
+    variable: String,
+    writer: Writer,
+    level: Level,
+    route: Route,
+}
+
+/// What method scope has proved infeasible, by method, definition, use and target.
+type Obstacles = FxHashMap<(usize, Option<Position>, Position, Option<Position>), String>;
+
+struct Amender<'a, 'p> {
+    all: &'a Predictions<'p>,
+    class: usize,
+    report: &'a mut ClassReport,
+    witnesses: Witnesses<'a>,
+    definitions: FxHashMap<(Writer, String), usize>,
+    obstacles: Obstacles,
+    /// How many pairs have had each text for their id.
+    namesakes: FxHashMap<u64, u64>,
+}
+
+impl Predictions<'_> {
+    /// `report` has the pairs of method scope.
+    pub fn amend(&self, report: &mut ClassReport, roster: &Roster) {
+        let Ok(class) = self.stored.binary_search_by_key(&report.id, |it| it.id) else { return };
+        let uses = self.uses(class);
+        let refusal = self.refusal(class, &uses);
+        for method in report.methods.iter_mut().filter(|method| method.depth == Depth::Pairs) {
+            let is_watched = is_watched(self.stored[class].known, method.index, Layer::Class);
+            let unwatched = || (!is_watched).then(|| "it ran without the probes for class scope".into());
+            if let Some(reason) = refusal.clone().or_else(unwatched) {
+                (method.depth, method.pairs, method.unused) =
+                    (Depth::Branches(reason), Vec::new(), Vec::new());
+            }
+        }
+        let (witnesses, (definitions, obstacles, namesakes)) =
+            (roster.witnesses(report.id), Default::default());
+        let mut amender = Amender { all: self, class, report, witnesses, definitions, obstacles, namesakes };
+        amender.drop_pairs_of_fields();
+        for (number, used) in uses.iter().enumerate() {
+            amender.add_pairs(number, used);
+        }
+        amender.add_unused();
+    }
+
+    /// In the order of the code.
+    fn uses(&self, class: usize) -> Vec<Use> {
+        let outline = &self.program.classes[class];
+        let predicted =
+            self.links[class].iter().map(|it| (it.read.index, it.writer, Some(it.level), it.route));
+        let passed = outline.arguments.iter().map(|it| {
+            (it.read, Writer::Write(MemberId { class, index: it.write }), Some(Level::InterMethod), it.route)
+        });
+        let observed =
+            self.meetings(class).into_iter().map(|(read, writer)| (read, writer, None, Route::Unpredicted));
+        let variables: Vec<_> = outline.reads.iter().map(|read| self.variable(class, &read.target)).collect();
+        let mut found = BTreeMap::<_, (Vec<usize>, Option<Level>, Route)>::new();
+        for (index, writer, level, route) in
+            predicted.chain(passed).chain(observed).filter(|it| self.has_probe(it.1))
+        {
+            let key = (outline.reads[index].group, &variables[index], writer);
+            let (reads, widest, likeliest) = found.entry(key).or_insert((Vec::new(), level, route));
+            (*widest, *likeliest) = (level.max(*widest), route.min(*likeliest));
+            reads.binary_search(&index).unwrap_or_else(|position| {
+                reads.insert(position, index);
+                position
+            });
+        }
+        let uses = found.into_iter().map(|((_, variable, writer), (reads, level, route))| Use {
+            reads,
+            variable: variable.clone(),
+            writer,
+            level: level.unwrap_or(Level::IntraClass),
+            route,
+        });
+        let mut uses: Vec<_> = uses.collect();
+        uses.sort_by_cached_key(|it| {
+            let (read, origin) = (&outline.reads[it.reads[0]], &self.origins[&it.writer]);
+            (read.method, read.at, !origin.is_default, &origin.class, self.position_of(it.writer), it.writer)
+        });
+        uses
+    }
+
+    /// Each read with a writer that it was seen to meet.
+    fn meetings(&self, class: usize) -> Vec<(usize, Writer)> {
+        let mut reads = FxHashMap::default();
+        for (index, read) in self.program.classes[class].reads.iter().enumerate() {
+            reads.extend(
+                read.ways
+                    .iter()
+                    .flat_map(|way| &way.sightings)
+                    .map(|&(method, offset, _)| ((method, offset), index)),
+            );
+        }
+        let methods = self.stored[class].known.methods.iter().flat_map(|methods| methods.values());
+        let facts = methods.flat_map(|it| it.facts.iter().map(|fact| (usize::from(it.method), fact)));
+        let met = facts.filter_map(|(method, fact)| match *fact {
+            (Fact::Met { read, writer, .. }, true) => {
+                Some((*reads.get(&(method, read))?, *self.writers.get(&writer)?))
+            }
+            _ => None,
+        });
+        met.collect()
+    }
+
+    fn position_of(&self, writer: Writer) -> Option<Position> {
+        match writer {
+            Writer::Default(_) => None,
+            Writer::Write(write) => self.program.classes[write.class].writes[write.index].at,
+        }
+    }
+
+    /// A write in a method that had no room for probes only ends the definition before it.
+    fn has_probe(&self, writer: Writer) -> bool {
+        match writer {
+            Writer::Default(field) => self.stored[field.class].known.refusal.is_none(),
+            Writer::Write(MemberId { class, index }) => {
+                let (known, write) = (self.stored[class].known, &self.program.classes[class].writes[index]);
+                let declaring = self.program.field_of(class, &write.target).map(Writer::Default);
+                known.refusal.is_none()
+                    && is_watched(known, write.method, Layer::Class)
+                    && declaring.is_none_or(|it| self.has_probe(it))
+            }
+        }
+    }
+
+    /// Why a class is past a limit, if it is.
+    fn refusal(&self, class: usize, uses: &[Use]) -> Option<String> {
+        let reads = &self.program.classes[class].reads;
+        let mut fields = reads.iter().filter_map(|read| self.program.field_of(class, &read.target));
+        if let Some(field) = fields.find(|field| self.crowded.contains(field)) {
+            return Some(format!(
+                "{} is past the limit of {MAX_WRITERS} writes of one field",
+                self.full_name(field)
+            ));
+        }
+        let pairs: usize = uses.iter().map(|it| reads[it.reads[0]].ways.len()).sum();
+        (pairs > MAX_CLASS_PAIRS)
+            .then(|| format!("its class is past the limit of {MAX_CLASS_PAIRS} pairs in class scope"))
+    }
+
+    fn has_run(&self, writer: Writer) -> bool {
+        let has_started = |MemberId { class, index }| {
+            let write = &self.program.classes[class].writes[index];
+            let offset = write.at.map_or(0, |at| at.offset);
+            let proof = Proof { method: write.method, fact: Fact::Ran { first: offset, last: offset } };
+            self.stored[class].known.methods.as_ref().is_some_and(|methods| Evidence::shows(methods, proof))
+        };
+        self.observed.contains(&writer)
+            || if let Writer::Write(write) = writer { has_started(write) } else { true }
+    }
+}
+
+impl Amender<'_, '_> {
+    fn drop_pairs_of_fields(&mut self) {
+        let (program, class) = (&self.all.program, self.class);
+        let (outline, is_followed) =
+            (&program.classes[class], |target: &Target| program.field_of(class, target).is_some());
+        let reads = outline.reads.iter().filter(|it| is_followed(&it.target)).map(|it| (it.method, it.at));
+        let writes = outline
+            .writes
+            .iter()
+            .filter(|it| is_followed(&it.target))
+            .filter_map(|it| Some((it.method, it.at?)));
+        let accesses: FxHashSet<_> = reads.chain(writes).collect();
+        let ClassReport { methods, definitions, .. } = &mut *self.report;
+        for method in methods {
+            for pair in method.pairs.extract_if(.., |pair| accesses.contains(&(method.index, pair.read))) {
+                let key = (
+                    method.index,
+                    definitions[pair.definition].at,
+                    pair.read,
+                    pair.turn.map(|turn| turn.target),
+                );
+                self.obstacles.extend(pair.obstacle().map(|obstacle| (key, obstacle.into())));
+            }
+            method.pairs.iter_mut().for_each(|pair| pair.level = Some(Level::IntraMethod));
+            let is_of_field = |it: &Definition| it.at.is_some_and(|at| accesses.contains(&(it.method, at)));
+            method.unused.retain(|&unused| !is_of_field(&definitions[unused]));
+        }
+    }
+
+    fn method(&mut self, index: usize) -> Option<&mut MethodReport> {
+        self.report.methods.iter_mut().find(|method| method.index == index && method.depth == Depth::Pairs)
+    }
+
+    fn definition(&mut self, writer: Writer, variable: &str, method: usize) -> usize {
+        let (all, report) = (self.all, &mut *self.report);
+        *self.definitions.entry((writer, variable.into())).or_insert_with(|| {
+            report.origins.insert(report.definitions.len(), all.origins[&writer].clone());
+            let at = all.position_of(writer);
+            report.definitions.push(Definition {
+                variable: variable.into(),
+                at,
+                kind: DefinitionKind::Other,
+                method,
+            });
+            report.definitions.len() - 1
+        })
+    }
+
+    fn add_pairs(&mut self, number: usize, used: &Use) -> Option<()> {
+        let (all, known) = (self.all, self.all.stored[self.class].known.methods.as_ref());
+        let reads: Vec<_> = used.reads.iter().map(|&it| &all.program.classes[self.class].reads[it]).collect();
+        let first = reads[0];
+        self.method(first.method)?;
+        for (arm, way) in first.ways.iter().enumerate() {
+            let sightings = reads.iter().filter_map(|read| read.ways.get(arm)).flat_map(|way| &way.sightings);
+            let proofs = sightings.flat_map(|&(method, read, exit)| {
+                all.ids_of(used.writer)
+                    .iter()
+                    .map(move |&writer| Proof { method, fact: Fact::Met { read, writer, exit } })
+            });
+            let proofs: Vec<_> = proofs.collect();
+            let is_covered =
+                known.is_some_and(|methods| proofs.iter().any(|&it| Evidence::shows(methods, it)));
+            let route = used.route.max(way.route);
+            if route == Route::Unpredicted && !is_covered {
+                continue;
+            }
+            let obstacle = (!is_covered).then(|| self.obstacle(used, &reads, arm)).flatten();
+            let status = if obstacle.is_some() { Status::Infeasible } else { Status::of(is_covered) };
+            let (id, definition) =
+                (self.id(used, first, route), self.definition(used.writer, &used.variable, first.method));
+            let (tests, read_number) = (
+                self.witnesses.of(&proofs),
+                (self.class + 1).wrapping_mul(READS_IN_CLASS).wrapping_add(number),
+            );
+            let method = self.method(first.method)?;
+            let number = FIRST_NUMBER + method.pairs.len() as u32;
+            method.pairs.push(PairReport {
+                id,
+                definition,
+                read: first.at,
+                read_number,
+                turn: way.turn,
+                route,
+                level: Some(used.level),
+                status,
+                tests,
+                number,
+                leader: number,
+                beyond_branches: status == Status::Missed
+                    && was_taken(method, first, way)
+                    && all.has_run(used.writer),
+                details: obstacle.map(|it| Box::new(PairDetails { obstacle: Some(it), paths: Vec::new() })),
+            });
+        }
+        Some(())
+    }
+
+    fn obstacle(&self, used: &Use, reads: &[&Read], arm: usize) -> Option<String> {
+        let (program, read) = (&self.all.program, reads[0]);
+        let descriptor = &program.field(program.field_of(self.class, &read.target)?).descriptor;
+        let value = match used.writer {
+            Writer::Default(_) => Value::default_of(descriptor),
+            Writer::Write(write) => program.classes[write.class].writes[write.index].value,
+        };
+        let decides = |&value: &Value| {
+            reads.iter().all(|it| it.ways.get(arm).is_some_and(|way| it.rules_out(way, value)))
+        };
+        let told = |value: Value| {
+            format!(
+                "{} is then {}, so the test goes the other way",
+                used.variable,
+                value.describe(descriptor)
+            )
+        };
+        value.filter(decides).map(told).or_else(|| {
+            let written =
+                Some(self.all.position_of(used.writer)?).filter(|_| used.level == Level::IntraMethod);
+            self.obstacles
+                .get(&(read.method, Some(written?), read.at, read.ways[arm].turn.map(|it| it.target)))
+                .cloned()
+        })
+    }
+
+    /// It has no line or offset, so edits elsewhere keep it. Nor does an unpredicted pair renumber the others.
+    fn id(&mut self, used: &Use, read: &Read, route: Route) -> u32 {
+        let (origin, body) =
+            (&self.all.origins[&used.writer], &self.all.program.classes[self.class].methods[read.method]);
+        let kind = format!("{} {}", origin.is_default, route == Route::Unpredicted);
+        let reader = [&self.report.name, stem(&body.name), &body.descriptor, &used.variable];
+        let writer = [&origin.class, stem(&origin.method_name), &origin.descriptor, &kind];
+        let hash = xxh3_64([reader, writer].as_flattened().join(" ").as_bytes());
+        let repeat = *self.namesakes.entry(hash).and_modify(|count| *count += 1).or_default();
+        xxh3_64([hash, repeat].map(u64::to_le_bytes).as_flattened()) as u32
+    }
+
+    fn add_unused(&mut self) {
+        let (all, class) = (self.all, self.class);
+        for (index, write) in all.program.classes[class].writes.iter().enumerate() {
+            let writer = Writer::Write(MemberId { class, index });
+            let is_unused = all.origins[&writer].field.is_some() && !all.used.contains(&writer);
+            if is_unused && self.method(write.method).is_some() {
+                let definition = self.definition(writer, &all.origins[&writer].variable, write.method);
+                self.method(write.method).into_iter().for_each(|method| method.unused.push(definition));
+            }
+        }
+    }
+}
+
+/// Whether a use ran, with whichever definition.
+fn was_taken(method: &MethodReport, read: &Read, way: &Way) -> bool {
+    match way.turn {
+        Some(turn) => method.branches.contains(&(turn, Status::Covered)),
+        None => {
+            let blocks = method
+                .blocks
+                .iter()
+                .filter(|it| usize::from(it.method) == read.method && it.offset <= read.at.offset);
+            blocks.max_by_key(|block| block.offset).is_some_and(|block| block.status == Status::Covered)
+                && method.lines.get(&read.at.line).is_none_or(|line| line.status == Status::Covered)
+        }
+    }
+}
+
+/// Lambdas are numbered through the whole class.
+fn stem(method_name: &str) -> &str {
+    method_name.trim_end_matches(|letter: char| method_name.contains('$') && letter.is_ascii_digit())
+}
