@@ -63,6 +63,7 @@ impl Report {
         }
         report.classes.sort_by(|one, other| (&one.name, &one.origin).cmp(&(&other.name, &other.origin)));
         report.skipped.sort_by(|one, other| one.origin.cmp(&other.origin));
+        report.sources.extend(outlines.iter().flat_map(Outlines::sources));
         report.make_ids_unique();
         report.recount();
         report.warnings = report.warnings(coverage);

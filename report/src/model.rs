@@ -30,6 +30,8 @@ pub struct Report {
     pub tests: Vec<TestReport>,
     /// Present if the report has only what changed since a revision.
     pub diff: Option<Diff>,
+    /// In class scope, [`ClassReport::source`] of each class of the data, also of those that are not shown.
+    pub sources: BTreeMap<ClassId, String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]

@@ -125,7 +125,8 @@ impl<'o> Program<'o> {
         found
     }
 
-    fn inherits(&self, class: usize, ancestor: usize) -> bool {
+    /// A class also inherits from itself.
+    pub fn inherits(&self, class: usize, ancestor: usize) -> bool {
         self.ancestors[class].contains(&ancestor)
     }
 

@@ -76,6 +76,10 @@ impl<'c> Outlines<'c> {
         self.stored.binary_search_by_key(&class, |it| it.id).ok()
     }
 
+    pub(crate) fn sources(&self) -> impl Iterator<Item = (ClassId, String)> {
+        self.stored.iter().filter_map(|it| Some((it.id, it.source.clone()?)))
+    }
+
     pub fn id_of(&self, class: usize) -> ClassId {
         self.stored[class].id
     }

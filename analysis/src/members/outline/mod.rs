@@ -17,6 +17,7 @@ pub struct Outline {
     pub simple_name: String,
     /// The superclass first.
     pub supertypes: Vec<String>,
+    pub is_abstract: bool,
     pub is_aspect: bool,
     /// By position in the class file.
     pub fields: Vec<Field>,
@@ -54,6 +55,8 @@ pub struct Body {
 
 pub struct Block {
     pub steps: Vec<Step>,
+    /// That of each step's instruction.
+    pub offsets: Vec<u16>,
     pub next: Vec<usize>,
     pub returns: bool,
 }
@@ -182,6 +185,7 @@ impl Outline {
             is_aspect: file.attribute("org.aspectj.weaver.Aspect").is_some()
                 || file.annotations(&file.attributes).contains(&&b"Lorg/aspectj/lang/annotation/Aspect;"[..]),
             fields: file.fields.iter().enumerate().map(field).collect(),
+            is_abstract: file.access & access::ABSTRACT != 0,
             methods: Vec::new(),
             references: Vec::new(),
             writes: Vec::new(),

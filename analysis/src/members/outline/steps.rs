@@ -31,7 +31,7 @@ pub(super) fn blocks(
     let (graph, lambdas) = (&flow.graph, lambdas(flow, accesses));
     let mut unvisited = accesses.list.iter().peekable();
     let blocks = graph.blocks.iter().map(|block| {
-        let mut steps = Vec::new();
+        let (mut steps, mut offsets) = (Vec::new(), Vec::new());
         for label in block.labels.clone() {
             let access = unvisited.next_if(|access| access.at == label);
             let is_call = access.is_none()
@@ -49,6 +49,7 @@ pub(super) fn blocks(
                     steps.push(Step::Throw(catch));
                 }
             }
+            offsets.resize(steps.len(), flow.method.offset(label));
             let Some(access) = access else { continue };
             let (reference, base) = (ends.reference(&access.field), access.base);
             let shown = written.filter(|_| access.is_shown);
@@ -59,9 +60,10 @@ pub(super) fn blocks(
                 let write = shown.map(|method| ends.field_write(method, accesses, access));
                 steps.push(Step::Write { reference, base, write });
             }
+            offsets.resize(steps.len(), flow.method.offset(label));
         }
         let next = graph.exits(block).iter().map(|edge| graph.index_at(edge.to)).collect();
-        Block { steps, next, returns: flow.method.instructions()[block.last()].is_return() }
+        Block { steps, offsets, next, returns: flow.method.instructions()[block.last()].is_return() }
     });
     blocks.collect()
 }
