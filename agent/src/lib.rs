@@ -8,6 +8,7 @@
 
 mod build_tool;
 mod changes;
+mod class_scope;
 mod gradle_client;
 mod hotspot;
 mod jni;
@@ -44,6 +45,9 @@ static MEASURER: OnceLock<Option<Measurer>> = OnceLock::new();
 static COMMAND: OnceLock<String> = OnceLock::new();
 
 static AWAITS_INIT_SCRIPT: AtomicBool = AtomicBool::new(false);
+static FOLLOWS_WEAVER: AtomicBool = AtomicBool::new(false);
+
+const LOAD_TIME_WEAVER: &[u8] = b"org/aspectj/weaver/loadtime/Agent";
 
 fn guarded<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok().flatten()
@@ -94,7 +98,9 @@ pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, option: *const c_cha
 }
 
 /// A hook that is enabled any earlier turns class data sharing off.
-unsafe extern "system" fn on_init(jvmti: Jvmti, _: *mut JNIEnv, _thread: jobject) {
+unsafe extern "system" fn on_init(jvmti: Jvmti, env: *mut JNIEnv, _thread: jobject) {
+    // SAFETY: `env` is this thread's, for the length of the call.
+    guarded(|| measurer().map(|measurer| measurer.prepare(unsafe { Jni::new(env) })));
     jvmti.enable(Event::ClassFileLoadHook);
     jvmti.enable(Event::VmDeath);
     guarded(|| hotspot::has_aot_cache().then(session)?.map(|session| session.mark(Sighting::AotCache)));
@@ -136,11 +142,31 @@ unsafe extern "system" fn on_class_load(
         };
         let rewritten = rewrite(&loading)?;
         hotspot::allow_compiling(&rewritten);
-        let (length, copy) = (jint::try_from(rewritten.len()).ok()?, jvmti.copy(&rewritten)?);
         // SAFETY: both point to the JVM's variables for the result.
-        unsafe { (*new_length, *new_data) = (length, copy) };
-        Some(())
+        unsafe { hand_back(jvmti, &rewritten, new_length, new_data) }
     });
+}
+
+/// # Safety
+/// The pointers are those that a load hook was given for its result.
+unsafe fn hand_back(jvmti: Jvmti, class: &[u8], new_length: *mut jint, new_data: *mut *mut u8) -> Option<()> {
+    let (length, copy) = (jint::try_from(class.len()).ok()?, jvmti.copy(class)?);
+    // SAFETY: as the caller says.
+    unsafe { (*new_length, *new_data) = (length, copy) };
+    Some(())
+}
+
+fn measurer() -> Option<&'static Measurer> {
+    MEASURER.get_or_init(|| Measurer::for_session(session()?, COMMAND.get()?)).as_ref()
+}
+
+/// A weaver must see a class as it was compiled. Hooks run in the order in which their environments were made.
+fn go_after_other_agents(loading: &Loading) -> Option<()> {
+    let later = loading.jni.new_jvmti()?;
+    later.set_callbacks(&Callbacks::new(on_init, on_death, on_class_load));
+    later.enable(Event::ClassFileLoadHook);
+    loading.jvmti.disable(Event::ClassFileLoadHook);
+    Some(())
 }
 
 /// The bytes to load instead, if any.
@@ -152,7 +178,10 @@ fn rewrite(loading: &Loading) -> Option<Vec<u8>> {
     if build_tool::runs_jacoco_goal(command, name) {
         session()?.mark(Sighting::JacocoPlugin);
     }
-    MEASURER.get_or_init(|| Measurer::for_session(session()?, command)).as_ref()?.rewrite(loading)
+    if name == LOAD_TIME_WEAVER && !FOLLOWS_WEAVER.swap(true, Ordering::Relaxed) {
+        go_after_other_agents(loading);
+    }
+    measurer()?.rewrite(loading)
 }
 
 /// Exported by name, since `RegisterNatives` on a JDK class prints a warning on stdout.

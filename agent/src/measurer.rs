@@ -9,11 +9,12 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use ducat_analysis::inlining::SourceMap;
 use ducat_classfile::display;
 use ducat_collector::{Boundary, ClassFile, Note, Record, Recorder, Session};
-use ducat_instrumenter::{ClassId, Extras, Prepared, SiteTable, Stage, instrument_with, relocate};
+use ducat_instrumenter::{ClassId, Extras, Prepared, SiteTable, Stage, Wiring, instrument_with, relocate};
 use ducat_project::{ClassIndex, Project, Selection};
 use memchr::memmem::Finder;
 
 use crate::changes::Changes;
+use crate::class_scope::{self, ClassScope, Files};
 use crate::jni::{Jni, Object};
 use crate::jvmti::Jvmti;
 use crate::ownership::{self, Owner};
@@ -25,6 +26,10 @@ use crate::{build_tool, guarded, warn};
 const JACOCO_AGENT: &str = "org/jacoco/agent/rt/";
 const JACOCO_WARNING: &str = "JaCoCo's agent ran beside ducat's. ducat's figures are right, but JaCoCo \
     will show the measured classes as not covered. Run the two separately.";
+
+const NO_CLASS_SCOPE: &str =
+    "a JVM did not let ducat hide its fields from reflection, so it did not record class scope.";
+const NO_RUNTIME: &str = "the JVM did not accept ducat's runtime classes";
 
 pub struct Loading<'l> {
     pub jni: Jni,
@@ -38,7 +43,8 @@ pub struct Loading<'l> {
 
 struct Placements {
     pages: Pages,
-    /// By class and number of sites. Equal classes of several loaders share their sites.
+    /// By class and number of sites. Equal classes of several loaders share their sites, unless
+    /// they have links, which may lead to different classes.
     known: HashMap<(ClassId, u16), Placement>,
 }
 
@@ -57,6 +63,7 @@ pub struct Measurer {
     /// Present if the run has state scope.
     changes: Option<Mutex<Changes>>,
     has_paths: bool,
+    wants_class_scope: bool,
     /// Only the first note of each kind is worth a record.
     noted: Mutex<BTreeSet<&'static str>>,
 }
@@ -68,6 +75,7 @@ impl Measurer {
         let is_per_test = wishes.per_test;
         Some(Self {
             has_paths: wishes.scopes.path,
+            wants_class_scope: wishes.class_scope,
             changes: wishes.scopes.state.then(|| Mutex::new(Changes::new(wishes))),
             session,
             selection: project.selection(),
@@ -80,6 +88,11 @@ impl Measurer {
             sites: Mutex::default(),
             noted: Mutex::default(),
         })
+    }
+
+    /// For when the JVM has started, and before any class of the program loads.
+    pub fn prepare(&self, jni: Jni) {
+        self.wants_class_scope.then(|| class_scope::prepare(jni));
     }
 
     /// The bytes to load instead, if any.
@@ -102,11 +115,56 @@ impl Measurer {
         let name = display(name);
         match Stage::of(loading.bytes) {
             Stage::Relocated => None,
-            Stage::Unplaced => self.adopt(&name, loading),
+            Stage::Unplaced => match self.original_for_class_scope(&name, loading.bytes) {
+                Some(file) => self.measure(file, loading),
+                None => self.adopt(&name, loading),
+            },
             Stage::Original => {
-                let file = self.original(&name, loading).or_else(|| self.inliner(&name, loading.bytes))?;
-                self.measure(file, loading)
+                let file = self.original(&name, loading).or_else(|| self.inliner(&name, loading.bytes));
+                file.and_then(|file| self.measure(file, loading)).or_else(|| self.outsider(&name, loading))
             }
+        }
+    }
+
+    fn files(&self) -> Files<'_> {
+        Files { index: &self.index, selection: &self.selection }
+    }
+
+    /// The probes of class scope cannot be added ahead of time, so the class is rewritten anew.
+    fn original_for_class_scope(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
+        let original = ClassScope::get().and_then(|_| Prepared::read(bytes).ok())?.original;
+        let found =
+            self.index.lock().ok()?.find(name).into_iter().find(|it| ClassId::of(&it.bytes) == original)?;
+        let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;
+        Some(ClassFile {
+            name,
+            origin: found.origin,
+            mismatch: false,
+            inlined_from: Vec::new(),
+            bytes: found.bytes,
+        })
+    }
+
+    /// In class scope, a class that is not measured may still write the project's fields.
+    fn outsider(&self, name: &str, loading: &Loading) -> Option<Vec<u8>> {
+        let (bytes, sites, wiring) = ClassScope::get()?.rewrite_outsider(loading.bytes, &self.files())?;
+        self.warn_of_blind_methods(name, &wiring);
+        if sites == 0 {
+            return Some(bytes);
+        }
+        let (table, pages) =
+            (SiteTable { sites, methods: Vec::new() }, &mut self.placements.lock().ok()?.pages);
+        let placement = self.reserve(loading.jni, pages, ClassId::of(loading.bytes), &table, &wiring)?;
+        relocate(&bytes, placement.page, placement.first).ok()
+    }
+
+    fn warn_of_blind_methods(&self, class: &str, wiring: &Wiring) {
+        for method in &wiring.blind_methods {
+            let warning = format!(
+                "{}.{method} has no room for probes, so class scope does not see it overwrite a field.",
+                class.replace('/', ".")
+            );
+            self.write(&[Record::Note(Note::Warning(warning))]);
         }
     }
 
@@ -163,11 +221,25 @@ impl Measurer {
             guarded(|| changes.lock().ok()?.of(&file, &self.session, &self.project, loading))
         });
         let extras = Extras { changes: changes.as_ref(), has_paths: self.has_paths && is_own };
-        let rewritten =
-            guarded(|| Some(instrument_with(&file.bytes, &extras).map_err(|error| error.to_string())))
-                .unwrap_or_else(|| Err("ducat failed while rewriting it".into()));
-        let mut file = Some(file);
-        let placed = rewritten.and_then(|it| self.place(loading.jni, class, &it.bytes, it.table, &mut file));
+        if self.wants_class_scope && ClassScope::get().is_none() {
+            self.note("class scope", || Note::Warning(NO_CLASS_SCOPE.into()));
+        }
+        let instrument = || match ClassScope::get() {
+            Some(scope) => scope.instrument(&file.bytes, &extras, &self.files(), is_own),
+            None => instrument_with(&file.bytes, &extras).map(|it| (it, Wiring::default())),
+        };
+        let rewritten = guarded(|| Some(instrument().map_err(|error| error.to_string())))
+            .unwrap_or_else(|| Err("ducat failed while rewriting it".into()));
+        let (name, mut file) = (file.name.replace('.', "/"), Some(file));
+        let placed = rewritten.and_then(|(it, wiring)| {
+            self.warn_of_blind_methods(&name, &wiring);
+            let placed = self.place(loading.jni, class, &it.bytes, (it.table, &wiring), &mut file)?;
+            if let Some(scope) = ClassScope::get().filter(|_| !wiring.shadows.is_empty()) {
+                let loader = loading.jni.weak(loading.loader).ok_or(NO_RUNTIME)?;
+                scope.ledger.lock().map_err(|_| NO_RUNTIME)?.add_class(&name, loader, class, wiring.shadows);
+            }
+            Ok(placed)
+        });
         let refuse = |reason| {
             self.write(
                 &file
@@ -186,7 +258,13 @@ impl Measurer {
             if let Some(changes) = Prepared::changes(loading.bytes) {
                 self.write(&[Record::Changes { class: prepared.original, changes }]);
             }
-            self.place(loading.jni, prepared.original, loading.bytes, prepared.table, &mut None)
+            self.place(
+                loading.jni,
+                prepared.original,
+                loading.bytes,
+                (prepared.table, &Wiring::default()),
+                &mut None,
+            )
         });
         placed
             .map_err(|reason| {
@@ -201,33 +279,50 @@ impl Measurer {
         jni: Jni,
         class: ClassId,
         bytes: &[u8],
-        table: SiteTable,
+        (table, wiring): (SiteTable, &Wiring),
         file: &mut Option<ClassFile>,
     ) -> Result<Vec<u8>, String> {
-        const NO_RUNTIME: &str = "the JVM did not accept ducat's runtime classes";
         let mut guard = self.placements.lock().map_err(|_| NO_RUNTIME)?;
         let Placements { pages, known } = &mut *guard;
         let key = (class, table.sites);
-        let placement = match known.get(&key) {
+        let placement = match known.get(&key).filter(|_| wiring.links.is_empty()) {
             Some(&placement) => placement,
             None => {
-                let placement = pages.reserve(jni, table.sites).ok_or(NO_RUNTIME)?;
-                let mut sites = self.sites.lock().map_err(|_| NO_RUNTIME)?;
-                pages.fresh.take().into_iter().for_each(|(page, seen)| sites.take_over(page, seen));
-                sites.add(placement, &table);
-                drop(sites);
+                let placement = self.reserve(jni, pages, class, &table, wiring).ok_or(NO_RUNTIME)?;
                 let sites = Record::Sites { class, first_site: placement.first_site(), table };
                 self.write(&file.take().map(Record::Class).into_iter().chain([sites]).collect::<Vec<_>>());
-                *known.entry(key).or_insert(placement)
+                known.insert(key, placement);
+                placement
             }
         };
         drop(guard);
         relocate(bytes, placement.page, placement.first).map_err(|error| error.to_string())
     }
 
+    fn reserve(
+        &self,
+        jni: Jni,
+        pages: &mut Pages,
+        class: ClassId,
+        table: &SiteTable,
+        wiring: &Wiring,
+    ) -> Option<Placement> {
+        let (placement, mut sites) = (pages.reserve(jni, table.sites)?, self.sites.lock().ok()?);
+        pages.fresh.take().into_iter().for_each(|(page, seen)| sites.take_over(page, seen));
+        sites.add(placement, table, &wiring.reads);
+        if let Some(scope) = ClassScope::get() {
+            scope.ledger.lock().ok()?.add_sites(class, placement.first_site(), wiring);
+        }
+        Some(placement)
+    }
+
     /// Records an event, and returns the bits that its site need not report again.
     pub fn publish(&self, jni: Jni, number: u32, bits: u32) -> Option<u32> {
-        self.sites.lock().ok()?.report(jni, number, bits, || self.recorder().map(|it| it.hit(number, bits)))
+        self.sites.lock().ok()?.report(jni, number, bits, || {
+            let claim = ClassScope::get().and_then(|scope| scope.ledger.lock().ok()?.claim(number, bits));
+            claim.into_iter().for_each(|claim| self.write(&[claim]));
+            self.recorder().map(|it| it.hit(number, bits))
+        })
     }
 
     pub fn follow_test(&self, jni: Jni, event: Event) {

@@ -3,6 +3,7 @@
 use ducat_instrumenter::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 use memchr::memmem;
 
+use crate::class_scope::ClassScope;
 use crate::jni::{Ints, Jni};
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatRuntime.class"));
@@ -48,7 +49,9 @@ impl Pages {
 
     fn add_page(&mut self, jni: Jni) -> Option<Placement> {
         if !self.has_runtime {
-            jni.call(jni.define_boot_class(RUNTIME)?, c"link")?;
+            let runtime = jni.define_boot_class(RUNTIME)?;
+            jni.call(runtime, c"link")?;
+            jni.set_int(runtime, c"hasClassScope", ClassScope::get().is_some().into())?;
             jni.define_boot_class(COROUTINES)?;
             self.has_runtime = true;
         }

@@ -1,6 +1,6 @@
 //! What each site has reported: in the whole run and, with `--per-test`, since the last test boundary.
 
-use ducat_instrumenter::SiteTable;
+use ducat_instrumenter::{SiteTable, WatchedRead};
 
 use crate::jni::{Ints, Jni};
 use crate::pages::Placement;
@@ -22,10 +22,12 @@ pub struct Sites {
 }
 
 impl Sites {
-    pub fn add(&mut self, placement: Placement, table: &SiteTable) {
+    pub fn add(&mut self, placement: Placement, table: &SiteTable, reads: &[WatchedRead]) {
         self.sites.resize(placement.first_site() as usize, Site::default());
-        self.sites
-            .extend(table.complete_masks().into_iter().map(|complete| Site { complete, ..Site::default() }));
+        let mut masks = table.complete_masks();
+        // A class that has yet to load may write the field.
+        reads.iter().for_each(|read| masks[read.site.into()..][..read.width.into()].fill(u32::MAX));
+        self.sites.extend(masks.into_iter().map(|complete| Site { complete, ..Site::default() }));
     }
 
     /// Has this page's sites report anew after each boundary.

@@ -46,6 +46,7 @@ pub const FSTORE: u8 = 56;
 pub const DSTORE: u8 = 57;
 pub const ASTORE: u8 = 58;
 pub const ISTORE_0: u8 = 59;
+pub const ASTORE_0: u8 = 75;
 pub const ASTORE_3: u8 = 78;
 pub const IASTORE: u8 = 79;
 pub const LASTORE: u8 = 80;

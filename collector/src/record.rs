@@ -16,7 +16,7 @@ pub enum Record {
     End,
     Project(Project),
     Class(ClassFile),
-    /// In a journal: a class has the sites from `first_site` on.
+    /// In a journal: a class has the sites from `first_site` on. A further record for them adds claims.
     Sites {
         class: ClassId,
         first_site: u32,

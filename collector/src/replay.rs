@@ -1,6 +1,7 @@
 //! Turns one JVM's journal and ring into evidence.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fs::{File, TryLockError};
 use std::path::Path;
 
@@ -31,11 +32,19 @@ pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
     coverage.notes.extend(problem.map(|reason| Note::Incomplete(reason.into())));
 
     let mut hits = ring.map_or_else(Vec::new, |ring| ring.hits().0);
-    let (mut tables, mut timeline) = (Vec::new(), Timeline::default());
+    let (mut tables, mut timeline) = (Vec::<(_, _, SiteTable)>::new(), Timeline::default());
+    let mut positions = HashMap::<_, usize>::new();
     for record in contents.records {
         match record {
             Record::Hits(more) => hits.extend(more),
-            Record::Sites { class, first_site, table } => tables.push((class, first_site, table)),
+            // Class scope adds claims to a table as its reads meet writers.
+            Record::Sites { class, first_site, table } => match positions.entry((class, first_site)) {
+                Entry::Occupied(known) => tables[*known.get()].2.methods.extend(table.methods),
+                Entry::Vacant(new) => {
+                    new.insert(tables.len());
+                    tables.push((class, first_site, table));
+                }
+            },
             Record::Boundary { hits, boundary } => timeline.advance(&hits, boundary),
             other => coverage.add(other),
         }

@@ -60,7 +60,7 @@ fn is_worth_copying(flow: &Flow, label: Label) -> bool {
 }
 
 impl Circuit<'_> {
-    fn labels(&self) -> impl Iterator<Item = Label> {
+    pub fn labels(&self) -> impl Iterator<Item = Label> {
         self.blocks.iter().flat_map(|block| block.labels.clone())
     }
 }

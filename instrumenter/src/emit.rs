@@ -1,21 +1,26 @@
 //! Turns a plan into calls to the runtime, and records what each call proves.
 
-use ducat_analysis::{Fact, Flow};
+use ducat_analysis::{Fact, Flow, Method};
 use ducat_classfile::opcode::IOR;
-use ducat_classfile::{ClassEditor, ClassFile, Patch, Place, Snippet};
+use ducat_classfile::{ClassEditor, Patch, Place, Snippet, display};
 
 use crate::circuits::{self, Circuit};
 use crate::coroutines::carry_shadows;
+use crate::draft::Draft;
 use crate::layers::Layers;
 use crate::linkage::{Linkage, Linkages};
+use crate::members::{Bench, Members};
 use crate::plan::{News, Question, Shadow};
 use crate::runtime::{Entry, UNPLACED_PAGE};
 use crate::shadows::Shadows;
 use crate::trails::{Trails, Watch};
-use crate::{Claim, Error, Result};
+use crate::{Claim, Error, Result, Wiring};
 
-pub(crate) struct Emitter<'a> {
+pub(crate) struct Emitter<'a, 'm> {
     editor: ClassEditor<'a, 'a>,
+    /// Present in class scope.
+    pub members: Option<&'m Members<'m>>,
+    wiring: Wiring,
     /// The constant for each [`Entry`] and [`Linkage`], once a probe has needed it.
     entries: [[Option<u16>; 2]; 3],
     sites: u16,
@@ -28,23 +33,41 @@ struct Word {
     shadows: Vec<Shadow>,
 }
 
-/// The sites of one method's rewrite, which are dropped if the result does not fit.
-struct Draft {
-    claims: Vec<Claim>,
-    sites: u16,
-}
-
 /// A flow, with the shadows of its variables.
 type Shadowed<'s, 'a> = (&'s Flow<'a>, Shadows);
 
-impl<'a> Emitter<'a> {
-    pub fn new(class: &'a ClassFile<'a>) -> Self {
-        Self { editor: ClassEditor::new(class), entries: Default::default(), sites: 0 }
+impl<'a, 'm> Emitter<'a, 'm> {
+    pub fn new(editor: ClassEditor<'a, 'a>, members: Option<&'m Members<'m>>) -> Self {
+        let (sites, wiring) = members.map(Members::start).unwrap_or_default();
+        Self { editor, members, wiring, entries: Default::default(), sites }
     }
 
-    /// Returns the editor and the number of sites.
-    pub fn finish(self) -> (ClassEditor<'a, 'a>, u16) {
-        (self.editor, self.sites)
+    /// Also returns the number of sites.
+    pub fn finish(self) -> (ClassEditor<'a, 'a>, u16, Wiring) {
+        (self.editor, self.sites, self.wiring)
+    }
+
+    /// In class scope, makes the writes of a method without probes end the definitions before them.
+    pub fn rewrite_unmeasured(&mut self, index: usize, method: &Method<'a>) {
+        let Some(members) = self.members else { return };
+        let (mut patch, mut draft) = (Patch::new(&method.code), Draft::after(self.sites));
+        let added = members.add_erasures(
+            method,
+            &mut Bench { editor: &mut self.editor, patch: &mut patch, draft: &mut draft },
+        );
+        if added.is_err() || (!patch.is_empty() && self.editor.rewrite(index, &method.code, &patch).is_err())
+        {
+            self.wiring.blind_methods.push(display(method.member.name).into());
+        } else {
+            self.commit(draft);
+        }
+    }
+
+    fn commit(&mut self, draft: Draft) -> Vec<Claim> {
+        self.sites = draft.sites;
+        self.wiring.links.extend(draft.wiring.links);
+        self.wiring.reads.extend(draft.wiring.reads);
+        draft.claims
     }
 
     pub fn rewrite(
@@ -56,7 +79,7 @@ impl<'a> Emitter<'a> {
         circuits: &[Circuit],
     ) -> Result<Vec<Claim>> {
         let mut patch = Patch::new(&flow.method.code);
-        let mut draft = Draft { claims: Vec::new(), sites: self.sites };
+        let mut draft = Draft::after(self.sites);
         let linkages = Linkages::of(flow, probes.len());
         let state_probes = layers.state_probes(probes);
         let mut shadowed = Vec::new();
@@ -77,15 +100,21 @@ impl<'a> Emitter<'a> {
             trails.maintain(&mut patch, &mut self.editor)?;
         }
         draft.claims.extend(layers.marks().map(|fact| Claim { site: self.sites, mask: 0, fact }));
-        patch.leave_out_of_copies();
+        let bench = &mut Bench { editor: &mut self.editor, patch: &mut patch, draft: &mut draft };
+        match self.members {
+            Some(members) if layers.has_members => members.add_probes(method, flow, bench)?,
+            unprobed => {
+                bench.patch.leave_out_of_copies();
+                unprobed.map_or(Ok(()), |members| members.add_erasures(&flow.method, bench))?;
+            }
+        }
         circuits::add_copies(flow, circuits, &mut patch);
         carry_shadows(&shadowed, &mut patch, &mut self.editor)?;
         // A change sets its shadow on an edge, which frames do not count.
         shadowed.iter().skip(1).for_each(|(_, shadows)| shadows.clear_at_entry(&mut patch));
         shadowed.iter().for_each(|(flow, shadows)| shadows.maintain(flow, &mut patch));
         self.editor.rewrite(method, &flow.method.code, &patch)?;
-        self.sites = draft.sites;
-        Ok(draft.claims)
+        Ok(self.commit(draft))
     }
 
     fn probe(
@@ -175,23 +204,4 @@ fn answers((flow, shadows): &Shadowed, news: &News, passed: &[Shadow]) -> impl I
         let read = &flow.uses[question.read];
         read.reaching.iter().map(move |&it| (shadows.mark_of(it), flow.reached(read, it, question.edge)))
     })
-}
-
-impl Draft {
-    /// Takes the sites for one call, and returns the first.
-    fn claim(&mut self, certain: &[Fact], answers: impl IntoIterator<Item = (u16, Fact)>) -> Result<u16> {
-        let first = self.sites;
-        let mut last = first;
-        self.claims.extend(certain.iter().map(|&fact| Claim { site: first, mask: 0, fact }));
-        for (mark, fact) in answers {
-            let site = first.checked_add(mark / 32).ok_or(Error::TooManySites)?;
-            match self.claims.last_mut().filter(|claim| (claim.site, claim.fact) == (site, fact)) {
-                Some(same) => same.mask |= 1 << (mark % 32),
-                None => self.claims.push(Claim { site, mask: 1 << (mark % 32), fact }),
-            }
-            last = last.max(site);
-        }
-        self.sites = last.checked_add(1).ok_or(Error::TooManySites)?;
-        Ok(first)
-    }
 }

@@ -21,26 +21,32 @@ pub(crate) struct Layers<'a> {
     pub state: Option<Flow<'a>>,
     /// Present if any of the method's du-paths needs a probe of its own.
     pub paths: Option<DuPaths>,
+    /// Whether its fields and arguments get probes.
+    pub has_members: bool,
 }
 
 impl<'a> Layers<'a> {
     /// `index` is the method's position in its class.
-    pub fn of(flow: &Flow<'a>, index: usize, extras: &Extras) -> Self {
+    pub fn of(flow: &Flow<'a>, index: usize, extras: &Extras, has_members: bool) -> Self {
         let changes = extras.changes.and_then(|changes| changes.get(&(index as u16)));
         let state =
             changes.and_then(|it| Flow::with_changes(flow.method.class, flow.method.member, Some(it)).ok());
         let paths = extras.has_paths.then(|| DuPaths::of(flow).ok()).flatten();
-        Self { state: state.filter(|flow| !flow.too_many_pairs), paths: paths.filter(DuPaths::needs_probes) }
+        Self {
+            state: state.filter(|flow| !flow.too_many_pairs),
+            paths: paths.filter(DuPaths::needs_probes),
+            has_members,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.state.is_none() && self.paths.is_none()
+        self.state.is_none() && self.paths.is_none() && !self.has_members
     }
 
     /// For a method that has no room for all.
     pub fn drop_deepest(&mut self) {
-        if self.paths.take().is_none() {
-            self.state = None;
+        if self.paths.take().is_none() && self.state.take().is_none() {
+            self.has_members = false;
         }
     }
 
@@ -59,6 +65,7 @@ impl<'a> Layers<'a> {
     /// The facts that tell a report which layers a method had.
     pub fn marks(&self) -> impl Iterator<Item = Fact> {
         let state = self.state.as_ref().and_then(|flow| flow.changes).map(Layer::State);
-        state.into_iter().chain(self.paths.as_ref().map(|_| Layer::Paths)).map(Fact::Watched)
+        let deeper = [self.paths.as_ref().map(|_| Layer::Paths), self.has_members.then_some(Layer::Class)];
+        state.into_iter().chain(deeper.into_iter().flatten()).map(Fact::Watched)
     }
 }

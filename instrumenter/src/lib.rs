@@ -1,4 +1,4 @@
-//! Adds probes to a class. It adds no field, method or interface, and touches no file.
+//! Adds probes to a class. It adds no method or interface, fields only in class scope, and touches no file.
 //!
 //! A probe is a call that passes a *site* number and some bits to the runtime. The class's [`SiteTable`]
 //! says which facts each site and bit prove. Sites are numbered from 0, and [`relocate`] moves them to
@@ -8,9 +8,11 @@ mod ahead;
 mod automaton;
 mod circuits;
 mod coroutines;
+mod draft;
 mod emit;
 mod layers;
 mod linkage;
+mod members;
 mod plan;
 mod relocate;
 mod runtime;
@@ -20,15 +22,20 @@ mod trails;
 
 pub use ahead::{Prepared, instrument_ahead, instrument_ahead_with};
 pub use layers::Extras;
+pub use members::{
+    Catalog, FieldLink, FieldShadow, SHADOW_SUFFIX, Source, Surroundings, WatchedRead, Wiring,
+    with_clones_erased,
+};
 pub use relocate::{Stage, relocate};
 pub use runtime::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 pub use table::{Claim, ClassId, MethodSites, SiteTable};
 
-use ducat_analysis::{Class, Depth, Flow, requirements};
+use ducat_analysis::{Class, Depth, Flow, Method, requirements};
 use ducat_classfile::ClassEditor;
 
 use emit::Emitter;
 use layers::Layers;
+use members::Members;
 use plan::Detail;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -66,45 +73,88 @@ pub fn instrument_with(bytes: &[u8], extras: &Extras) -> Result<Instrumented> {
     Ok(Instrumented { bytes: editor.finish(), table })
 }
 
+/// The same, with those of class scope. Its [`Wiring`] is for the agent, so this cannot be done ahead of time.
+pub fn instrument_in(
+    bytes: &[u8],
+    extras: &Extras,
+    surroundings: &Surroundings,
+) -> Result<(Instrumented, Wiring)> {
+    let class = Class::parse(bytes)?;
+    let (editor, table, wiring) = rewrite(&class, Some(extras), Some(surroundings))?;
+    Ok((Instrumented { bytes: editor.finish(), table }, wiring))
+}
+
+/// Rewrites a class that is not measured, such as a test, so that its writes end the project's definitions.
+pub fn instrument_outsider(bytes: &[u8], surroundings: &Surroundings) -> Result<(Instrumented, Wiring)> {
+    let class = Class::parse(bytes)?;
+    let (editor, table, wiring) = rewrite(&class, None, Some(surroundings))?;
+    Ok((Instrumented { bytes: editor.finish(), table }, wiring))
+}
+
 fn add_probes<'a>(class: &'a Class<'a>, extras: &Extras) -> Result<(ClassEditor<'a, 'a>, SiteTable)> {
+    rewrite(class, Some(extras), None).map(|(editor, table, _)| (editor, table))
+}
+
+/// Without `extras`, no method gets probes.
+fn rewrite<'a>(
+    class: &'a Class<'a>,
+    extras: Option<&Extras>,
+    surroundings: Option<&Surroundings>,
+) -> Result<(ClassEditor<'a, 'a>, SiteTable, Wiring)> {
     if Stage::of(class.file.bytes) != Stage::Original {
         return Err(Error::AlreadyInstrumented);
     }
-    let mut emitter = Emitter::new(&class.file);
-    let methods = class.written_methods().map(|(index, member)| {
-        let (depth, claims) = match Flow::of(class, member) {
-            Ok(flow) => probe_as_deeply_as_fits(&mut emitter, index, &flow, extras),
+    let written = extras.iter().flat_map(|_| class.written_methods());
+    let flows: Vec<_> = written.map(|(index, member)| (index, Flow::of(class, member))).collect();
+    let mut editor = ClassEditor::new(&class.file);
+    let members = surroundings.map(|it| Members::of(class, &flows, it, &mut editor)).transpose()?;
+    let mut emitter = Emitter::new(editor, members.as_ref());
+    let methods = flows.iter().zip(extras.iter().cycle()).map(|((index, flow), extras)| {
+        let (depth, claims) = match flow {
+            Ok(flow) => probe_as_deeply_as_fits(&mut emitter, *index, flow, extras),
             Err(error) => (Depth::Nothing(error.to_string()), Vec::new()),
         };
-        MethodSites { method: index as u16, depth, claims }
+        MethodSites { method: *index as u16, depth, claims }
     });
-    let methods = methods.collect();
-    let (editor, sites) = emitter.finish();
-    Ok((editor, SiteTable { sites, methods }))
+    let methods: Vec<_> = methods.collect();
+    for (index, member) in class.file.methods.iter().enumerate().filter(|_| members.is_some()) {
+        let probed = methods.binary_search_by_key(&index, |it| it.method.into()).map(|it| &methods[it].depth);
+        if matches!(probed, Err(_) | Ok(Depth::Nothing(_)))
+            && let Ok(method) = Method::decode(class, member)
+        {
+            emitter.rewrite_unmeasured(index, &method);
+        }
+    }
+    let (editor, sites, wiring) = emitter.finish();
+    Ok((editor, SiteTable { sites, methods }, wiring))
 }
 
 fn probe_as_deeply_as_fits<'a>(
-    emitter: &mut Emitter<'a>,
+    emitter: &mut Emitter<'a, '_>,
     index: usize,
     flow: &Flow<'a>,
     extras: &Extras,
 ) -> (Depth, Vec<Claim>) {
-    let circuits = circuits::of(flow);
-    let mut layers = Layers::of(flow, index, extras);
+    let (mut circuits, members) = (circuits::of(flow), emitter.members);
+    circuits.retain(|circuit| members.is_none_or(|members| members.repeats_itself(index, flow, circuit)));
+    let mut layers = Layers::of(flow, index, extras, members.is_some_and(|it| it.can_probe(index)));
     let mut attempt = |detail| {
         let probes = plan::probes(flow, detail);
+        let mut rewrite = |layers: &Layers<'a>, circuits: &[_]| match emitter
+            .rewrite(index, flow, &probes, layers, circuits)
+        {
+            Err(_) if !circuits.is_empty() => emitter.rewrite(index, flow, &probes, layers, &[]),
+            outcome => outcome,
+        };
         while detail == Detail::Pairs && !layers.is_empty() {
-            // The copy of a loop would have none of the code that these add on edges.
-            match emitter.rewrite(index, flow, &probes, &layers, &[]) {
+            // The copy of a loop would have none of the code that states and paths add on edges.
+            let has_copies = layers.state.is_none() && layers.paths.is_none();
+            match rewrite(&layers, if has_copies { &circuits } else { &[] }) {
                 Ok(claims) => return Ok(claims),
                 Err(_) => layers.drop_deepest(),
             }
         }
-        let none = Layers::default();
-        match emitter.rewrite(index, flow, &probes, &none, &circuits) {
-            Err(_) if !circuits.is_empty() => emitter.rewrite(index, flow, &probes, &none, &[]),
-            outcome => outcome,
-        }
+        rewrite(&Layers::default(), &circuits)
     };
     let reason = match (!flow.too_many_pairs).then(|| attempt(Detail::Pairs)) {
         Some(Ok(claims)) => return (Depth::Pairs, claims),

@@ -2,7 +2,7 @@
 //!
 //! The agent asks about every class that a JVM loads, so a stranger's name must cost no system call.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,7 @@ struct Jar {
     archive: Archive<BufReader<File>>,
     /// By class name. A multi-release jar has several for one.
     entries: HashMap<String, Vec<String>>,
+    packages: HashSet<String>,
 }
 
 pub struct ClassIndex {
@@ -38,10 +39,7 @@ impl ClassIndex {
 
     /// Every file that the project has for a class, by its internal name.
     pub fn find(&mut self, name: &str) -> Vec<FoundClass> {
-        if self.refreshed.elapsed() > FRESH_FOR {
-            self.packages.clear();
-            self.refreshed = Instant::now();
-        }
+        self.refresh();
         let (package, simple_name) = name.rsplit_once('/').unwrap_or(("", name));
         self.look_for(package);
         let files = self.packages[package].iter().map(|folder| folder.join(format!("{simple_name}.class")));
@@ -50,6 +48,21 @@ impl ClassIndex {
             Some(FoundClass { origin: self.project.describe(&file), bytes })
         });
         in_folders.chain(self.jars.iter_mut().flat_map(|jar| jar.find(name))).collect()
+    }
+
+    /// Whether the project has the package of a class, by the class's internal name.
+    pub fn has_package_of(&mut self, name: &str) -> bool {
+        self.refresh();
+        let package = package_of(name);
+        self.look_for(package);
+        !self.packages[package].is_empty() || self.jars.iter().any(|jar| jar.packages.contains(package))
+    }
+
+    fn refresh(&mut self) {
+        if self.refreshed.elapsed() > FRESH_FOR {
+            self.packages.clear();
+            self.refreshed = Instant::now();
+        }
     }
 
     /// Looks only under the folders that the enclosing package has, of which a library's has none.
@@ -90,7 +103,8 @@ impl Jar {
                 entries.entry(name.to_owned()).or_default().push(entry.clone());
             }
         }
-        Some(Self { archive, entries })
+        let packages = entries.keys().map(|name| package_of(name).into()).collect();
+        Some(Self { archive, entries, packages })
     }
 
     fn find(&mut self, name: &str) -> Vec<FoundClass> {
@@ -99,4 +113,8 @@ impl Jar {
         };
         self.entries.get(name).into_iter().flatten().filter_map(read).collect()
     }
+}
+
+fn package_of(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(package, _)| package)
 }

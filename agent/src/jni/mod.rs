@@ -1,8 +1,10 @@
 //! The JNI calls that the agent makes. A Java exception becomes `None` and never reaches the program.
 
+mod classes;
 mod locations;
 mod objects;
 
+pub use classes::{Field, Weak};
 pub use objects::{Global, Ints, Object};
 
 use std::ffi::CStr;

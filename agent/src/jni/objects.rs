@@ -24,6 +24,10 @@ impl Object<'_> {
     pub unsafe fn new(reference: jobject) -> Option<Self> {
         (!reference.is_null()).then_some(Self(reference, PhantomData))
     }
+
+    pub fn raw(self) -> jobject {
+        self.0
+    }
 }
 
 impl Jni {

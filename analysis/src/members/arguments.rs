@@ -12,6 +12,9 @@ use super::operands::Origin;
 use crate::Flow;
 use crate::flow::Location;
 
+/// A call hands over one `int`, which numbers the definitions of all its arguments.
+const MAX_BITS: u32 = 30;
+
 /// A parameter that some call gives a local.
 #[derive(Debug)]
 pub struct Parameter {
@@ -21,6 +24,13 @@ pub struct Parameter {
     pub uses: Vec<usize>,
     /// Each definition that is passed to it, as the caller's position and an index into its definitions.
     pub sources: Vec<(usize, usize)>,
+}
+
+impl Parameter {
+    /// How many bits number its sources from 1.
+    pub fn width(&self) -> u32 {
+        usize::BITS - self.sources.len().leading_zeros()
+    }
 }
 
 /// One argument of one call.
@@ -67,7 +77,20 @@ impl Arguments {
                 }
             }
         }
+        arguments.drop_past_limit();
         arguments
+    }
+
+    fn drop_past_limit(&mut self) {
+        for parameters in self.parameters.values_mut() {
+            while parameters.iter().map(Parameter::width).sum::<u32>() > MAX_BITS {
+                parameters.pop();
+            }
+        }
+        self.parameters.retain(|_, parameters| !parameters.is_empty());
+        let is_kept =
+            |it: &Passing| self.parameters.get(&it.callee).is_some_and(|all| it.parameter < all.len());
+        self.passings.values_mut().for_each(|passings| passings.retain(is_kept));
     }
 
     fn add(&mut self, caller: (usize, &Flow), callee: (usize, &Flow), call: Label, read: usize, slot: u16) {

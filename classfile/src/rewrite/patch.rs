@@ -63,6 +63,10 @@ impl Patch {
         local
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.insertions.is_empty()
+    }
+
     pub fn added_locals(&self) -> u16 {
         self.locals
     }
@@ -142,9 +146,12 @@ impl Snippet<'_> {
 
     /// Passes the reference in slot 0 through a static method that returns the same type.
     pub fn replace_first_local(&mut self, method_ref: u16) -> &mut Self {
-        const ASTORE_0: u8 = 75;
-        let [high, low] = method_ref.to_be_bytes();
-        self.emit(&[ALOAD_0], 0, 1).emit(&[INVOKESTATIC, high, low, ASTORE_0], 1, 0)
+        self.replace_local(0, method_ref)
+    }
+
+    /// The same for any slot.
+    pub fn replace_local(&mut self, slot: u16, method_ref: u16) -> &mut Self {
+        self.load_object(slot).ask(method_ref, 1).access_slot(slot, ASTORE, ASTORE_0).emit(&[], 1, 0)
     }
 
     /// Calls a static method that takes `arguments` values and returns an `int`.

@@ -21,6 +21,10 @@ public final class DucatProbes___ {
     /** The same array, for reads that must not be folded. */
     private static final int[] LIVE = SEEN;
 
+    /** In class scope, the {@linkplain DucatFields place} of each site that has been linked. */
+    @Stable @java.lang.invoke.Stable
+    private static final int[] PLACES = DucatRuntime.hasClassScope != 0 ? new int[0x10000] : null;
+
     /** The number that this copy's site 0 has in the whole JVM. The agent sets it. */
     private static int firstSite;
 
@@ -58,6 +62,60 @@ public final class DucatProbes___ {
     @ForceInline @java.lang.invoke.ForceInline
     public static void hitNth(int number, int firstSite) {
         hit(1 << number, firstSite + (number >>> 5));
+    }
+
+    /** A read has met the writer whose number a shadow had. */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void met(int shadow, int firstSite) {
+        hit(1 << shadow, firstSite + (shadow >>> 5 & 7));
+    }
+
+    /** For null, the program's own access is about to throw. */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static int peek(Object owner, int site) {
+        int place = PLACES[(char) site];
+        return owner == null ? 0 : DucatFields.read(owner, place != 0 ? place : link(owner.getClass(), site));
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void poke(Object owner, int site) {
+        int place = PLACES[(char) site];
+        if (owner != null) {
+            DucatFields.write(owner, place != 0 ? place : link(owner.getClass(), site));
+        }
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static int peek(Class<?> owner, int site) {
+        int place = PLACES[(char) site];
+        place = place != 0 ? place : link(owner, site);
+        return DucatFields.read(DucatFields.declaring(owner, place), place);
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void poke(Class<?> owner, int site) {
+        int place = PLACES[(char) site];
+        place = place != 0 ? place : link(owner, site);
+        DucatFields.write(DucatFields.declaring(owner, place), place);
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void pass(int numbers, int callee) {
+        DucatCalls.pass(firstSite + (char) callee, numbers);
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static int take(int callee) {
+        return DucatCalls.take(firstSite + (char) callee);
+    }
+
+    @DontInline @java.lang.invoke.DontInline
+    private static int link(Class<?> owner, int site) {
+        try {
+            return PLACES[(char) site] = DucatFields.placeOf(owner, firstSite + (char) site);
+        } catch (StackOverflowError | OutOfMemoryError noRoom) {
+            return 0;
+        }
     }
 
     @DontInline @java.lang.invoke.DontInline

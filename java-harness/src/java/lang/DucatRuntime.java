@@ -5,6 +5,9 @@ final class DucatRuntime {
     /** Events, as site and bits, that came when the stack was too deep to pass them on. 0 ends the list. */
     static final long[] POSTPONED = new long[1024];
 
+    /** The agent sets it before it defines a page. */
+    static int hasClassScope;
+
     private DucatRuntime() {}
 
     /** Records an event, and returns the bits that the site need not report again. */

@@ -1,6 +1,8 @@
-//! The five JVMTI functions that the agent uses. It asks for no capability.
+//! The JVMTI functions that the agent uses. The environment that adds probes asks for no capability.
 //!
 //! Without the one to retransform, the JVM keeps the probes when another agent retransforms a class.
+
+mod classes;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
@@ -58,7 +60,14 @@ impl Callbacks {
 #[repr(transparent)]
 pub struct Jvmti(*const *const *const c_void);
 
+// SAFETY: an environment may be used on every thread.
+unsafe impl Send for Jvmti {}
+// SAFETY: as above.
+unsafe impl Sync for Jvmti {}
+
 impl Jvmti {
+    /// A new one, whose load hook runs after those of the environments that exist.
+    ///
     /// # Safety
     /// `vm` is a live JVM.
     pub unsafe fn of(vm: *mut JavaVM) -> Option<Self> {
@@ -81,23 +90,41 @@ impl Jvmti {
     }
 
     pub fn enable(self, event: Event) {
+        self.set_mode(event, true);
+    }
+
+    pub fn disable(self, event: Event) {
+        self.set_mode(event, false);
+    }
+
+    fn set_mode(self, event: Event, is_enabled: bool) {
         type Set = unsafe extern "C" fn(Jvmti, jint, jint, jobject, ...) -> jint;
         // SAFETY: a null thread means all threads.
-        unsafe { self.function::<Set>(SET_EVENT_NOTIFICATION_MODE)(self, 1, event as jint, null_mut()) };
+        unsafe {
+            self.function::<Set>(SET_EVENT_NOTIFICATION_MODE)(
+                self,
+                is_enabled.into(),
+                event as jint,
+                null_mut(),
+            )
+        };
+    }
+
+    /// # Safety
+    /// A JVMTI function allocated `memory`, and nothing uses it afterwards.
+    unsafe fn free<T>(self, memory: *mut T) {
+        type Free = unsafe extern "system" fn(Jvmti, *mut c_void) -> jint;
+        // SAFETY: as the caller says.
+        unsafe { self.function::<Free>(DEALLOCATE)(self, memory.cast()) };
     }
 
     pub fn system_property(self, name: &CStr) -> Option<String> {
         type Get = unsafe extern "system" fn(Jvmti, *const c_char, *mut *mut c_char) -> jint;
-        type Free = unsafe extern "system" fn(Jvmti, *mut c_char) -> jint;
-        let mut value = null_mut();
-        // SAFETY: on success, `value` is a C string that is ours to free.
-        unsafe {
-            (self.function::<Get>(GET_SYSTEM_PROPERTY)(self, name.as_ptr(), &mut value) == 0).then(|| {
-                let text = CStr::from_ptr(value).to_string_lossy().into_owned();
-                self.function::<Free>(DEALLOCATE)(self, value);
-                text
-            })
-        }
+        // SAFETY: on success, it gives a C string that is ours to free.
+        let value = unsafe {
+            self.text(|value| self.function::<Get>(GET_SYSTEM_PROPERTY)(self, name.as_ptr(), value))
+        };
+        Some(String::from_utf8_lossy(&value?).into_owned())
     }
 
     /// Copies bytes into memory that the JVM will free.

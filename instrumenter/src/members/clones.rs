@@ -1,0 +1,44 @@
+//! `Object.clone` copies shadows too, but no write has set the fields of the copy.
+
+use ducat_classfile::opcode::{INVOKESPECIAL, INVOKEVIRTUAL};
+use ducat_classfile::{ClassEditor, ClassFile, Code, MemberRef, Patch, Place};
+
+use crate::Result;
+
+const CLONE: MemberRef =
+    MemberRef { owner: b"java/lang/Object", name: b"clone", descriptor: b"()Ljava/lang/Object;" };
+
+/// For a class that needs nothing else. `None` if it makes no clone.
+pub fn with_clones_erased(class: &ClassFile) -> Option<Vec<u8>> {
+    class.pool.iter().find(|&(index, _)| class.pool.member(index) == Ok(CLONE))?;
+    let mut editor = ClassEditor::new(class);
+    for (index, method) in class.methods.iter().enumerate() {
+        let Some(code) = Code::of(class, method).ok()? else { continue };
+        let mut patch = Patch::new(&code);
+        erase_in(class, &code, &mut editor, &mut patch).ok()?;
+        if !patch.is_empty() {
+            editor.rewrite(index, &code, &patch).ok()?;
+        }
+    }
+    Some(editor.finish())
+}
+
+pub(super) fn erase_in(
+    class: &ClassFile,
+    code: &Code,
+    editor: &mut ClassEditor,
+    patch: &mut Patch,
+) -> Result<()> {
+    for (label, call) in code.instructions.iter().enumerate() {
+        let name = match call.opcode {
+            INVOKESPECIAL => "cloned",
+            INVOKEVIRTUAL => "clonedUnlessOverridden",
+            _ => continue,
+        };
+        if call.constant_index().is_some_and(|index| class.pool.member(index) == Ok(CLONE)) {
+            let erase = editor.method_ref("java/lang/DucatFields", name, "(Ljava/lang/Object;)V")?;
+            patch.at(Place::FallThrough(label)).copy_object(0).call(erase, 1);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+package java.lang;
+
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+
+/**
+ * The shadows that one class declares, for reflection and clones to erase. It holds the class weakly, and is found
+ * by the class's name: giving a class an identity hash would change the hashes of the program's objects.
+ */
+final class DucatLayout extends WeakReference<Class<?>> {
+    /** A race or a collision only makes a layout anew. */
+    private static final DucatLayout[] RECENT = new DucatLayout[4096];
+
+    private final String[] names;
+    private final long[] offsets;
+    private final boolean[] areStatic;
+
+    private DucatLayout(Class<?> type, Field[] shadows) {
+        super(type);
+        names = new String[shadows.length];
+        offsets = new long[shadows.length];
+        areStatic = new boolean[shadows.length];
+        for (int index = 0; index < shadows.length; index++) {
+            String name = shadows[index].getName();
+            names[index] = name.substring(0, name.length() - DucatFields.SUFFIX.length());
+            offsets[index] = DucatFields.offsetOf(shadows[index]);
+            areStatic[index] = Modifier.isStatic(shadows[index].getModifiers());
+        }
+    }
+
+    static void link() {
+        DucatFields.overridesClone(Object.class);
+        of(DucatLayout.class);
+    }
+
+    /** Unlike reflection, this loads none of the types of the class's fields. */
+    private static native Field[] shadowsOf(Class<?> type);
+
+    static DucatLayout of(Class<?> type) {
+        int slot = type.getName().hashCode() & RECENT.length - 1;
+        DucatLayout layout = RECENT[slot];
+        if (layout == null || layout.get() != type) {
+            Field[] shadows = shadowsOf(type);
+            layout = new DucatLayout(type, shadows == null ? new Field[0] : shadows);
+            RECENT[slot] = layout;
+        }
+        return layout;
+    }
+
+    void erase(String field, Object owner) {
+        for (int index = 0; index < names.length; index++) {
+            if (names[index].equals(field) && offsets[index] > 0) {
+                DucatFields.UNSAFE.putByte(owner, offsets[index], (byte) 0);
+            }
+        }
+    }
+
+    void eraseAll(Object owner) {
+        for (int index = 0; index < names.length; index++) {
+            if (!areStatic[index]) {
+                DucatFields.UNSAFE.putByte(owner, offsets[index], (byte) 0);
+            }
+        }
+    }
+}
