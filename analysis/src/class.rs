@@ -2,6 +2,7 @@
 
 use ducat_classfile::{ClassFile, Constant, Member};
 
+use crate::aspects::Weaving;
 use crate::inlining::SourceMap;
 use crate::{ClassChanges, Language, MethodChanges, idioms};
 
@@ -14,6 +15,7 @@ pub struct Class<'a> {
     pub language: Language,
     /// Present if Kotlin inlined code into it.
     pub source_map: Option<SourceMap<'a>>,
+    pub weaving: Weaving<'a>,
     /// What else its flows take for definitions. Empty in method scope.
     pub changes: ClassChanges,
 }
@@ -28,7 +30,16 @@ impl<'a> Class<'a> {
         let keeps_lines = has_tables || mentions(b"LineNumberTable");
         let keeps_names = (has_tables && language == Language::Kotlin) || mentions(b"LocalVariableTable");
         let source_map = (language == Language::Kotlin).then(|| SourceMap::of(&file)).flatten();
-        Ok(Self { file, keeps_names, keeps_lines, language, source_map, changes: ClassChanges::new() })
+        let weaving = Weaving::of(&file);
+        Ok(Self {
+            file,
+            keeps_names,
+            keeps_lines,
+            language,
+            source_map,
+            weaving,
+            changes: ClassChanges::new(),
+        })
     }
 
     pub(crate) fn changes_of(&self, member: &Member) -> Option<&MethodChanges> {

@@ -7,6 +7,7 @@
 //!
 //! A [`Fact`] joins the two: probes observe facts, and facts prove requirements.
 
+pub mod aspects;
 mod changes;
 mod class;
 pub mod du_paths;

@@ -1,19 +1,24 @@
 //! A method's decoded code with its debug tables.
 
+use ducat_classfile::stack::Effect;
 use ducat_classfile::{Code, Error, Handler, Instruction, Label, LocalVariable, Member, MemberRef, access};
 
+use crate::aspects::{self, FieldAccess, Role, Weave};
 use crate::inlining::{Inlined, Owner};
 use crate::{Class, Language, idioms};
 
 pub struct Method<'a> {
     pub class: &'a Class<'a>,
     pub member: &'a Member<'a>,
+    /// Its position in the class file.
+    pub index: usize,
     pub code: Code<'a>,
     /// The line of each instruction, or 0 if it has none. Inlined code has the line of its call.
     pub lines: Vec<u16>,
     /// The lines as the class file has them, if those differ.
-    compiled_lines: Vec<u16>,
+    pub(crate) compiled_lines: Vec<u16>,
     pub(crate) inlined: Inlined<'a>,
+    pub(crate) weave: Weave,
     /// The variables that are not measured because closures share them.
     pub(crate) boxed: Vec<String>,
     /// Sorted by slot.
@@ -24,10 +29,17 @@ impl<'a> Method<'a> {
     pub fn decode(class: &'a Class<'a>, member: &'a Member<'a>) -> ducat_classfile::Result<Self> {
         let code = Code::of(&class.file, member)?.ok_or(Error::Malformed("it has no code"))?;
         let (names, lines) = (code.local_variables(&class.file), code.lines());
-        let (compiled_lines, inlined, boxed) = Default::default();
-        let mut method = Self { class, member, code, lines, compiled_lines, inlined, boxed, names };
+        let index =
+            class.file.methods.element_offset(member).ok_or(Error::Malformed("it is another class's"))?;
+        let (compiled_lines, inlined, weave, boxed) = Default::default();
+        let mut method =
+            Self { class, member, index, code, lines, compiled_lines, inlined, weave, boxed, names };
         method.names.sort_by_key(|variable| variable.slot);
-        if class.language == Language::Kotlin {
+        method.weave = Weave::of(&method);
+        aspects::correct_lines(&mut method);
+        if let Role::InlinedAdvice { .. } = aspects::role(class, index) {
+            method.inlined.origins = method.lines.iter().map(|&line| (Owner::Advice, line)).collect();
+        } else if class.language == Language::Kotlin {
             method.inlined = Inlined::of(&method);
             method.keep_lines_in_file();
         }
@@ -63,6 +75,46 @@ impl<'a> Method<'a> {
 
     pub(crate) fn is_static(&self) -> bool {
         self.member.is(access::STATIC)
+    }
+
+    /// The slot that holds what the source calls `this`, also where AspectJ has made the method static.
+    pub fn this_slot(&self) -> Option<u16> {
+        aspects::this_slot(self.class, self.index)
+    }
+
+    /// Its name before AspectJ moved its code.
+    pub(crate) fn declared_name(&self) -> &'a [u8] {
+        self.class.file.methods[aspects::declaration(self.class, self.index)].name
+    }
+
+    /// Whether the AspectJ weaver added an instruction, and not in the place of one that the source has.
+    pub fn is_woven_in(&self, label: Label) -> bool {
+        self.weave.is_added(label)
+    }
+
+    /// What an instruction was before weaving: the call that around advice took the place of, for one.
+    pub fn source_instruction(&self, label: Label) -> Option<&Instruction> {
+        self.weave
+            .stand_in(label)
+            .or_else(|| self.instructions().get(label).filter(|_| !self.is_woven_in(label)))
+    }
+
+    /// What an instruction does to the stack of the unwoven method.
+    pub(crate) fn source_effect(&self, label: Label) -> ducat_classfile::Result<Effect> {
+        let Some(instruction) = self.source_instruction(label) else {
+            return Ok(Effect::Compute { pops: 0, pushes: 0 });
+        };
+        Ok(match Effect::of(instruction, &self.class.file.pool)? {
+            Effect::Compute { pops, .. } if self.weave.creates(label) => {
+                Effect::Compute { pops: pops.saturating_sub(1), pushes: 1 }
+            }
+            effect => effect,
+        })
+    }
+
+    /// The field access that the source has here, also if AspectJ has made a call of it.
+    pub fn field_access(&self, label: Label) -> Option<FieldAccess<'a>> {
+        aspects::field_access(self, label)
     }
 
     /// The labels of the instructions that have this opcode.

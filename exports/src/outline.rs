@@ -67,7 +67,12 @@ fn class_outline<'r>(report: &'r ClassReport, coverage: &Coverage) -> Option<Cla
     let methods = report.methods.iter().filter_map(|method| {
         let flow = Flow::of(&class, &class.file.methods[method.index]).ok()?;
         let evidence = stored.methods.as_ref().and_then(|methods| methods.get(&(method.index as u16)));
-        let lines = lines_of(method, instructions::by_line(&flow, evidence));
+        let mut instructions = instructions::by_line(&flow, evidence);
+        // AspectJ may have left a constructor's first line in another method.
+        for &line in method.lines.keys() {
+            instructions.entry(line).or_insert(Count::of([false]));
+        }
+        let lines = lines_of(method, instructions);
         (!lines.is_empty()).then(|| (method, Figures::of_method(lines)))
     });
     let methods: Vec<_> = methods.collect();

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::class_scope::{Outlines, Predictions};
-use crate::kotlin::Neighbours;
 use crate::method::Judge;
+use crate::neighbours::Neighbours;
 use crate::per_test::Roster;
 use crate::{ClassReport, PUseRule, Report, Scope, Skipped, Totals, scope};
 

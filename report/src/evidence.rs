@@ -10,7 +10,7 @@ use ducat_collector::MethodEvidence;
 pub(crate) struct Evidence<'c> {
     /// `None` for a class that never loaded.
     pub methods: Option<&'c BTreeMap<u16, MethodEvidence>>,
-    /// What the copies of its inline functions did.
+    /// What the copies of its inline functions and around advice did.
     pub credits: &'c Credits,
 }
 

@@ -1,13 +1,13 @@
 //! Lists the instructions that write and read a local, a field of `this` or one of the class's statics.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, access, descriptor};
+use ducat_classfile::{Label, MemberRef, descriptor};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::{Definition, Graph};
 use crate::idioms::Idioms;
-use crate::{Method, MethodChanges, Result};
+use crate::{Method, MethodChanges, Result, aspects};
 
 /// Where a value is kept. Several variables may take turns in one slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,7 +49,7 @@ impl<'a> Accesses<'a> {
                 locations.push(place);
                 locations.len() - 1
             });
-            let opcode = method.instructions()[at].opcode;
+            let opcode = method.field_access(at).map_or(method.instructions()[at].opcode, |it| it.opcode);
             if matches!(opcode, ILOAD..=ALOAD | IINC | GETFIELD | GETSTATIC) {
                 reads.push(Read { at, location });
             }
@@ -90,19 +90,15 @@ pub(super) fn parameter_slots(method: &Method) -> Result<Vec<u16>> {
 
 fn location_at<'a>(method: &Method<'a>, label: Label, on_this: &FixedBitSet) -> Option<Location<'a>> {
     let (class, instruction) = (method.class, &method.instructions()[label]);
-    match instruction.opcode {
-        GETFIELD | PUTFIELD if on_this.contains(label) => {
-            let field = method.member_at(label)?;
-            let (name, descriptor) = (field.name, field.descriptor);
-            let shadowed = field.owner != class.file.name && class.declared_field(name, descriptor).is_some();
-            Some(Location::Field { name, descriptor, shadowed })
-        }
-        GETSTATIC | PUTSTATIC => {
-            let field = method.member_at(label).filter(|field| field.owner == class.file.name)?;
-            let declared = class.declared_field(field.name, field.descriptor)?;
-            let is_variable = !declared.is(access::FINAL) && !declared.is_synthetic();
-            is_variable.then_some(Location::Static { name: field.name, descriptor: field.descriptor })
-        }
-        _ => instruction.slot().map(Location::Slot),
+    let Some(access) = method.field_access(label) else { return instruction.slot().map(Location::Slot) };
+    let MemberRef { owner, name, descriptor } = access.field;
+    match access.opcode {
+        GETFIELD | PUTFIELD => on_this.contains(label).then(|| {
+            let shadowed = owner != class.file.name
+                && class.declared_field(name, descriptor).is_some()
+                && !aspects::has_foreign_this(class, method.index);
+            Location::Field { name, descriptor, shadowed }
+        }),
+        _ => access.is_static_variable(method).then_some(Location::Static { name, descriptor }),
     }
 }

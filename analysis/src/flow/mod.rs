@@ -191,7 +191,9 @@ impl<'a> Flow<'a> {
         let last = &self.method.instructions()[block.last()];
         let decides = last.is_conditional_jump() || last.switch().is_some();
         let written = block.labels.clone().any(|label| self.is_written(label));
-        self.graph.exits(block).first().copied().filter(|_| written && !decides)
+        let returns =
+            || block.labels.clone().any(|it| self.method.weave.stand_in(it).is_some_and(|it| it.is_return()));
+        self.graph.exits(block).first().copied().filter(|_| written && !decides && !returns())
     }
 
     /// Whether two c-uses of one block are certainly one use in the source, so that the first speaks for both.
@@ -202,7 +204,7 @@ impl<'a> Flow<'a> {
             && self.method.compiled_line(one.at) == self.method.compiled_line(other.at)
             && distance_to_original(one) == distance_to_original(other)
             // Either may be in a field initialiser, which belongs to another constructor.
-            && self.method.member.name != b"<init>"
+            && self.method.declared_name() != b"<init>"
     }
 
     pub fn uses_in(&self, labels: &Range<Label>) -> Range<usize> {

@@ -5,7 +5,6 @@
 
 use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
-use ducat_classfile::stack::Effect;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Flow;
@@ -60,8 +59,8 @@ fn feeds(flow: &Flow, start: Label, last: Label) -> Result<Vec<(Label, Label)>> 
     let (mut feeds, mut stack) = (Vec::new(), Vec::<Option<Label>>::new());
     let mut parked = FxHashMap::default();
     for label in without_detours(flow, start, last) {
-        let instruction = &method.instructions()[label];
-        let effect = Effect::of(instruction, &method.class.file.pool)?;
+        let Some(instruction) = method.source_instruction(label) else { continue };
+        let effect = method.source_effect(label)?;
         stack.splice(..0, std::iter::repeat_n(None, effect.needs().saturating_sub(stack.len())));
         effect.apply(&mut stack, |operands| {
             let filled = operands.first().copied().flatten().filter(|&object| fills(flow, label, object));

@@ -4,8 +4,8 @@
 //! holds it is another variable to the reader of the source, and so it is here.
 
 use ducat_classfile::Label;
-use ducat_classfile::opcode::{ALOAD, GETFIELD, PUTFIELD};
-use ducat_classfile::stack::{Effect, underflow};
+use ducat_classfile::opcode::{ALOAD, GETFIELD};
+use ducat_classfile::stack::underflow;
 use fixedbitset::FixedBitSet;
 
 use super::Graph;
@@ -26,13 +26,13 @@ struct Tracker {
 
 pub(super) fn accesses_on_this(method: &Method, graph: &Graph, idioms: &Idioms) -> Result<FixedBitSet> {
     let mut on_this = FixedBitSet::with_capacity(method.instructions().len());
-    let is_field_access = |opcode| matches!(opcode, GETFIELD | PUTFIELD);
-    if method.is_static() || !method.instructions().iter().any(|it| is_field_access(it.opcode)) {
+    let is_field_access = |label| method.field_access(label).is_some_and(|it| it.opcode >= GETFIELD);
+    let Some(this) = method.this_slot().filter(|_| (0..method.lines.len()).any(is_field_access)) else {
         return Ok(on_this);
-    }
+    };
     let blocks = graph.blocks.len();
     let mut tracker = Tracker { on_entry: vec![None; blocks], unvisited: FixedBitSet::with_capacity(blocks) };
-    tracker.arrive(0, &[], &[0]);
+    tracker.arrive(0, &[], &[this]);
     while let Some(index) = tracker.unvisited.minimum() {
         tracker.unvisited.remove(index);
         let block = &graph.blocks[index];
@@ -40,7 +40,7 @@ pub(super) fn accesses_on_this(method: &Method, graph: &Graph, idioms: &Idioms) 
         let mut always_held = holders.locals.clone();
         for label in block.labels.clone() {
             let first_operand_is_this = holders.step(method, idioms, label)?;
-            on_this.set(label, first_operand_is_this && is_field_access(method.instructions()[label].opcode));
+            on_this.set(label, first_operand_is_this && is_field_access(label));
             always_held.retain(|slot| holders.locals.contains(slot));
         }
         for edge in graph.exits(block) {
@@ -75,11 +75,12 @@ impl Holders {
 
     /// Runs one instruction, and tells whether its first operand was `this`.
     fn step(&mut self, method: &Method, idioms: &Idioms, label: Label) -> Result<bool> {
-        let instruction = &method.instructions()[label];
+        let Some(instruction) = method.source_instruction(label) else { return Ok(false) };
         let slot = instruction.slot();
         let loads_this = instruction.opcode == ALOAD && slot.is_some_and(|slot| self.locals.contains(&slot));
         let mut takes_this = false;
-        Effect::of(instruction, &method.class.file.pool)?
+        method
+            .source_effect(label)?
             .apply(&mut self.stack, |operands| {
                 takes_this = operands.first() == Some(&true);
                 loads_this

@@ -1,11 +1,12 @@
 //! Which instructions can throw.
 
-use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 use ducat_classfile::stack::needs_linking;
+use ducat_classfile::{Instruction, Label};
 use fixedbitset::FixedBitSet;
 
 use crate::Method;
+use crate::aspects::FieldAccess;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
@@ -18,25 +19,40 @@ pub enum Risk {
 }
 
 pub(super) fn of_each_instruction(method: &Method, on_this: &FixedBitSet) -> Vec<Risk> {
-    (0..method.instructions().len()).map(|label| risk(method, label, on_this)).collect()
+    let of_label = |label| {
+        let real = risk(method, &method.instructions()[label], on_this.contains(label));
+        if method.class.weaving.is_empty() { real } else { as_unwoven(method, label, on_this, real) }
+    };
+    (0..method.instructions().len()).map(of_label).collect()
 }
 
-fn risk(method: &Method, label: Label, on_this: &FixedBitSet) -> Risk {
-    let (class, instruction) = (method.class, &method.instructions()[label]);
+/// Advice may throw, but no pair is expected of that: the method has those of its own source.
+fn as_unwoven(method: &Method, label: Label, on_this: &FixedBitSet, real: Risk) -> Risk {
+    let is_variable = |access: FieldAccess| on_this.contains(label) || access.is_static_variable(method);
+    let expected = match method.source_instruction(label) {
+        None if method.instructions()[label].opcode == ATHROW => Risk::Throws,
+        Some(_) if method.field_access(label).is_some_and(is_variable) => Risk::None,
+        Some(instruction) => risk(method, instruction, false),
+        None => Risk::None,
+    };
+    expected.max(real.min(Risk::Remote))
+}
+
+fn risk(method: &Method, instruction: &Instruction, is_on_this: bool) -> Risk {
+    let class = method.class;
+    let constant = || instruction.constant_index().unwrap_or(0);
     match instruction.opcode {
-        GETFIELD | PUTFIELD if on_this.contains(label) => Risk::None,
-        GETSTATIC | PUTSTATIC => match method.member_at(label) {
+        GETFIELD | PUTFIELD if is_on_this => Risk::None,
+        GETSTATIC | PUTSTATIC => match class.file.pool.member(constant()).ok() {
             Some(field) if field.owner == class.file.name => {
                 // An inherited field may belong to an interface that is not initialised yet.
                 class.declared_field(field.name, field.descriptor).map_or(Risk::Remote, |_| Risk::None)
             }
             _ => Risk::Throws,
         },
-        NEW if method.class_at(label) == Some(class.file.name) => Risk::Remote,
+        NEW if class.file.pool.class_name(constant()) == Ok(class.file.name) => Risk::Remote,
         INSTANCEOF => Risk::Remote,
-        LDC | LDC2_W if needs_linking(class.file.pool.get(instruction.constant_index().unwrap_or(0))) => {
-            Risk::Remote
-        }
+        LDC | LDC2_W if needs_linking(class.file.pool.get(constant())) => Risk::Remote,
         IALOAD..=SALOAD | IASTORE..=SASTORE | IDIV | LDIV | IREM | LREM => Risk::Throws,
         GETFIELD..=CHECKCAST | MONITORENTER | MULTIANEWARRAY => Risk::Throws,
         _ => Risk::None,

@@ -4,6 +4,7 @@ use ducat_classfile::{Label, access, display};
 
 use super::accesses::{Read, parameter_slots};
 use super::{Flow, Location, Reaching, Use};
+use crate::aspects;
 use crate::idioms::{self, Partition};
 
 /// Definitions that meet at a use. One variable of the source may be several of these.
@@ -86,8 +87,11 @@ fn gather_clues<'a>(
         });
         clues.is_changed |= definition.through.is_some();
         clues.defined_at_entry |= definition.at.is_none();
-        clues.is_temporary |=
-            definition.at.is_some_and(|at| flow.idioms.is_hidden(at) || flow.idioms.is_ignored(at));
+        clues.is_temporary |= definition.at.is_some_and(|at| {
+            flow.idioms.is_hidden(at)
+                || flow.idioms.is_ignored(at)
+                || flow.method.weave.stand_in(at).is_some()
+        });
     }
     all_clues
 }
@@ -100,8 +104,16 @@ fn variable(flow: &Flow, location: usize, clues: Clues) -> Option<Variable> {
     match flow.locations[location] {
         Location::Field { name, shadowed: true, .. } => Some(named(format!("super.{}", display(name)))),
         Location::Field { name, descriptor, .. } => idioms::field_name(class, name, descriptor).map(named),
-        Location::Static { name, descriptor } => idioms::static_name(class, name, descriptor).map(named),
-        Location::Slot(0) if clues.defined_at_entry && !flow.method.is_static() => None,
+        Location::Static { name, descriptor } => {
+            aspects::static_name(&flow.method, name, descriptor).map(named)
+        }
+        Location::Slot(slot)
+            if clues.defined_at_entry
+                && (flow.method.this_slot() == Some(slot)
+                    || aspects::is_added_parameter(&flow.method, slot)) =>
+        {
+            None
+        }
         Location::Slot(slot) => {
             let parameter = clues.defined_at_entry.then(|| parameter(flow, slot)).flatten();
             if parameter.is_some_and(|(_, flags)| flags & access::SYNTHETIC != 0) {

@@ -4,14 +4,17 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Attribute, Member, access};
 
 use super::cursor::Cursor;
-use super::{aspectj, kotlin, scala};
+use super::{kotlin, scala};
+use crate::aspects::{self, Role, Unwoven};
 use crate::{Class, Language, Method};
 
 pub(crate) fn is_generated_class(class: &Class) -> bool {
     let is_synthetic = class.file.is_synthetic();
     is_marked_generated(class, &class.file.attributes)
         || match class.language {
-            Language::Java => is_synthetic || aspectj::support::is_closure(class),
+            Language::Java => {
+                is_synthetic || class.file.super_name == b"org/aspectj/runtime/internal/AroundClosure"
+            }
             Language::Kotlin => is_synthetic || kotlin::generated::is_generated_class(class),
             Language::Scala => is_synthetic && !scala::generated::is_function_class(class),
             Language::Groovy => is_synthetic,
@@ -19,28 +22,66 @@ pub(crate) fn is_generated_class(class: &Class) -> bool {
 }
 
 pub(crate) fn is_generated_method(class: &Class, member: &Member) -> bool {
-    member.is(access::BRIDGE)
-        || is_generated_in_its_language(class, member)
-        || is_marked_generated(class, &member.attributes)
-        || is_enum_support(class, member)
-        || is_record_support(class, member)
-        || is_empty_private_constructor(class, member)
+    let Some(index) = class.file.methods.element_offset(member) else { return false };
+    // Around advice parts a method's code from its declaration.
+    let declared = &class.file.methods[aspects::declaration(class, index)];
+    let written = Written { class, declared, code: &class.file.methods[aspects::body(class, index)] };
+    match (aspects::role(class, index), aspects::declared_role(class, index)) {
+        (Role::InlinedAdvice { .. }, _) => false,
+        (Role::Shell { .. }, _) if declared.name != b"<init>" => true,
+        (Role::Scaffolding | Role::MovedAccess { .. }, _) | (_, Role::Scaffolding) => true,
+        (_, Role::Plain) => {
+            declared.is(access::BRIDGE)
+                || is_generated_in_its_language(written)
+                || is_marked_generated(class, &declared.attributes)
+                || is_enum_support(written)
+                || is_record_support(written)
+                || is_empty_private_constructor(written)
+        }
+        _ => is_marked_generated(class, &declared.attributes),
+    }
 }
 
-fn is_generated_in_its_language(class: &Class, member: &Member) -> bool {
+#[derive(Clone, Copy)]
+struct Written<'w, 'a> {
+    class: &'w Class<'a>,
+    declared: &'w Member<'a>,
+    code: &'w Member<'a>,
+}
+
+impl Written<'_, '_> {
+    /// Whether its code, less what was woven into it, passes a test.
+    fn is(self, test: impl FnOnce(&Method) -> bool) -> bool {
+        let unwoven = |member| {
+            let method = Method::decode(self.class, member).ok()?;
+            Some(Unwoven::of(&method).map_or(method, |it| it.method))
+        };
+        unwoven(self.code).is_some_and(|mut method| {
+            let is_parted = self.declared.name == b"<init>" && self.code.name != b"<init>";
+            if let Some(prologue) = is_parted.then(|| unwoven(self.declared)).flatten() {
+                method.code.instructions.splice(..0, prologue.code.instructions);
+                method.lines.splice(..0, prologue.lines);
+            }
+            test(&Method { member: self.declared, ..method })
+        })
+    }
+
+    /// Whether its code starts with `pattern`.
+    fn has_body(self, pattern: impl FnOnce(&mut Cursor) -> Option<()>) -> bool {
+        self.is(|method| pattern(&mut Cursor::new(method, 0)).is_some())
+    }
+}
+
+fn is_generated_in_its_language(written: Written) -> bool {
+    let Written { class, declared: member, .. } = written;
     let lacks_lines_or = |is_generated: fn(&Method) -> bool| {
-        Method::decode(class, member).is_ok_and(|method| {
+        written.is(|method| {
             let has_lines = (0..method.lines.len()).any(|label| method.compiled_line(label) != 0);
-            (class.keeps_lines && !has_lines) || is_generated(&method)
+            (class.keeps_lines && !has_lines) || is_generated(method)
         })
     };
     match class.language {
-        Language::Java if aspectj::around::original_name(class, member).is_some() => false,
-        Language::Java => {
-            (member.is_synthetic() && !member.name.starts_with(b"lambda$"))
-                || aspectj::support::is_support(member)
-                || aspectj::around::is_shell(class, member)
-        }
+        Language::Java => member.is_synthetic() && !member.name.starts_with(b"lambda$"),
         Language::Kotlin => lacks_lines_or(kotlin::generated::is_generated),
         Language::Scala => lacks_lines_or(scala::generated::is_generated),
         Language::Groovy => member.is_synthetic() || lacks_lines_or(|_| false),
@@ -55,7 +96,8 @@ fn is_marked_generated<'a>(class: &Class<'a>, attributes: &[Attribute<'a>]) -> b
     })
 }
 
-fn is_enum_support(class: &Class, member: &Member) -> bool {
+fn is_enum_support(written: Written) -> bool {
+    let Written { class, declared: member, .. } = written;
     if class.file.super_name != b"java/lang/Enum" {
         return false;
     }
@@ -64,15 +106,16 @@ fn is_enum_support(class: &Class, member: &Member) -> bool {
         b"values" => returns_own(b"()[L"),
         b"valueOf" => returns_own(b"(Ljava/lang/String;)L"),
         b"<init>" if member.descriptor == b"(Ljava/lang/String;I)V" => {
-            has_body(class, member, |code| code.ops(&[ALOAD, ALOAD, ILOAD, INVOKESPECIAL, RETURN]))
+            written.has_body(|code| code.ops(&[ALOAD, ALOAD, ILOAD, INVOKESPECIAL, RETURN]))
         }
         _ => false,
     }
 }
 
-fn is_record_support(class: &Class, member: &Member) -> bool {
+fn is_record_support(written: Written) -> bool {
+    let Written { class, declared: member, .. } = written;
     class.file.super_name == b"java/lang/Record"
-        && has_body(class, member, |code| {
+        && written.has_body(|code| {
             code.access(ALOAD, 0)?;
             if matches!(member.name, b"toString" | b"hashCode" | b"equals") {
                 code.attempt(|code| code.access(ALOAD, 1));
@@ -84,18 +127,14 @@ fn is_record_support(class: &Class, member: &Member) -> bool {
         })
 }
 
-fn is_empty_private_constructor(class: &Class, member: &Member) -> bool {
+fn is_empty_private_constructor(written: Written) -> bool {
+    let Written { class, declared: member, .. } = written;
     member.name == b"<init>"
         && member.descriptor == b"()V"
         && member.is(access::PRIVATE)
-        && has_body(class, member, |code| {
+        && written.has_body(|code| {
             code.access(ALOAD, 0)?;
             code.call("<init>").filter(|callee| callee.owner == class.file.super_name)?;
             code.ops(&[RETURN])
         })
-}
-
-/// Whether a method's code starts with `pattern`.
-fn has_body(class: &Class, member: &Member, pattern: impl FnOnce(&mut Cursor) -> Option<()>) -> bool {
-    Method::decode(class, member).is_ok_and(|method| pattern(&mut Cursor::new(&method, 0)).is_some())
 }

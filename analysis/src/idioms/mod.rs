@@ -2,7 +2,6 @@
 //!
 //! Each idiom has one recogniser in its own file. A recogniser that does not match changes nothing.
 
-mod aspectj;
 mod boxes;
 mod cursor;
 mod dead_ends;
@@ -22,8 +21,8 @@ mod protected;
 mod retested_condition;
 mod scala;
 mod unguarded_release;
+mod woven;
 
-pub(crate) use aspectj::around;
 pub(crate) use generated::{is_generated_class, is_generated_method};
 pub(crate) use java::{enum_switch, field_initialisers};
 pub(crate) use kotlin::names::is_inlined;
@@ -37,6 +36,7 @@ use std::ops::Range;
 use ducat_classfile::Label;
 use fixedbitset::FixedBitSet;
 
+use crate::aspects::Unwoven;
 use crate::flow::{Arm, Suspension};
 use crate::{Language, Method};
 
@@ -64,8 +64,16 @@ pub(crate) struct Idioms {
 
 impl Idioms {
     pub fn of(method: &Method) -> Self {
-        let count = method.instructions().len();
-        let mut idioms = Self {
+        let mut idioms = match Unwoven::of(method) {
+            Some(unwoven) => woven::carry_over(method, &unwoven, &Self::of_compiler(&unwoven.method)),
+            None => Self::of_compiler(method),
+        };
+        woven::recognise(method, &mut idioms);
+        idioms
+    }
+
+    fn none(count: usize) -> Self {
+        Self {
             ignored: FixedBitSet::with_capacity(count),
             hidden: FixedBitSet::with_capacity(count),
             opaque: FixedBitSet::with_capacity(count),
@@ -77,12 +85,14 @@ impl Idioms {
             reloads: FixedBitSet::with_capacity(count),
             releases: FixedBitSet::with_capacity(count),
             hands_on_variables: false,
-        };
+        }
+    }
+
+    fn of_compiler(method: &Method) -> Self {
+        let mut idioms = Self::none(method.instructions().len());
         // javac's come last, since `finally` must not take the handlers of other idioms for its own.
         let families: &[&[Recogniser]] = match method.class.language {
-            Language::Java => {
-                &[aspectj::RECOGNISERS, ecj::RECOGNISERS, lombok::RECOGNISERS, java::RECOGNISERS]
-            }
+            Language::Java => &[ecj::RECOGNISERS, lombok::RECOGNISERS, java::RECOGNISERS],
             Language::Kotlin => &[kotlin::RECOGNISERS, java::COMMON_RECOGNISERS],
             Language::Scala => &[scala::RECOGNISERS, java::COMMON_RECOGNISERS],
             Language::Groovy => &[groovy::RECOGNISERS, java::COMMON_RECOGNISERS],

@@ -6,8 +6,10 @@ use ducat_classfile::{Label, display};
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::counterpart::Counterpart;
 use super::landmarks::{Body, Event, Line};
 use super::{Owner, Sightings};
+use crate::aspects::AdviceCopy;
 use crate::flow::{Edge, Risk};
 use crate::requirements::Proof;
 use crate::{Class, Fact, Flow};
@@ -17,6 +19,8 @@ use crate::{Class, Fact, Flow};
 pub struct Credits {
     facts: FxHashSet<(usize, Fact)>,
     lines: FxHashSet<(usize, u16)>,
+    /// The around advice of which a copy ran.
+    advice: FxHashSet<usize>,
     /// The methods of which a copy ran that had lost a decision to the compiler's optimiser.
     pub approximated: BTreeSet<usize>,
 }
@@ -35,13 +39,24 @@ impl Credits {
         credits
     }
 
+    /// Adds what a copy of around advice did. `holds` tells of the class that has the copy.
+    pub fn add_advice(&mut self, aspect: &Class, copy: &Flow, holds: impl Fn(Proof) -> bool) {
+        let Some(AdviceCopy { advice, labels }) = AdviceCopy::of(&copy.method, aspect) else { return };
+        let Ok(flow) = Flow::of(aspect, &aspect.file.methods[advice]) else { return };
+        let holds = |fact| holds(Proof { method: copy.method.index, fact });
+        let counterpart = Counterpart { advice: &flow, copy, labels: &labels };
+        let facts = counterpart.facts().filter(|&(of_copy, _)| holds(of_copy));
+        self.facts.extend(facts.map(|(_, fact)| (advice, fact)));
+        self.advice.extend(self.facts.contains(&(advice, flow.started(0))).then_some(advice));
+    }
+
     pub fn proves(&self, proof: Proof) -> bool {
         self.facts.contains(&(proof.method, proof.fact))
     }
 
     /// Whether any copy of a method ran.
     pub fn has_method(&self, method: usize) -> bool {
-        self.lines.iter().any(|&(other, _)| other == method)
+        self.advice.contains(&method) || self.lines.iter().any(|&(other, _)| other == method)
     }
 
     pub fn has_line(&self, method: usize, line: u16) -> bool {

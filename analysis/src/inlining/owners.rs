@@ -22,6 +22,8 @@ pub(crate) enum Owner {
     Method,
     /// One of [`Inlined::copies`].
     Copy(usize),
+    /// The around advice that AspectJ has copied.
+    Advice,
     /// Kotlin's own library, or no source at all.
     Nobody,
 }

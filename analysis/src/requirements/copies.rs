@@ -1,7 +1,5 @@
 //! Maps each instruction to the first of its copies in the class.
 
-use std::ops::Range;
-
 use ducat_classfile::Label;
 
 use super::Analysed;
@@ -17,30 +15,27 @@ pub(crate) struct Spot {
 
 pub(crate) struct Copies<'f, 'a> {
     pub methods: &'f [Analysed<'a>],
-    /// For each constructor but the first: its field initialisers, and where the first has them.
-    initialisers: Vec<Option<(Range<Label>, Spot)>>,
+    /// For each constructor: the instructions of its field initialisers, and where the first has each.
+    initialisers: Vec<Vec<(Label, Spot)>>,
 }
 
 impl<'f, 'a> Copies<'f, 'a> {
     pub fn of(methods: &'f [Analysed<'a>]) -> Self {
         let mut first = None;
         let initialisers = methods.iter().enumerate().map(|(method, analysed)| {
-            let start = field_initialisers::start(&analysed.flow.method)?;
+            let Some(start) = field_initialisers::start(&analysed.flow.method) else { return Vec::new() };
             let original = *first.get_or_insert(Spot { method, label: start });
             let original_code = (&methods[original.method].flow.method, original.label);
-            let length = field_initialisers::shared_length(original_code, (&analysed.flow.method, start));
-            Some((start..start + length, original))
+            let shared = field_initialisers::shared(original_code, (&analysed.flow.method, start));
+            shared.into_iter().map(|(label, copy)| (copy, Spot { label, ..original })).collect()
         });
         Self { methods, initialisers: initialisers.collect() }
     }
 
     pub fn original(&self, method: usize, label: Label) -> Spot {
-        let spot = match &self.initialisers[method] {
-            Some((copy, first)) if copy.contains(&label) => {
-                Spot { method: first.method, label: first.label + label - copy.start }
-            }
-            _ => Spot { method, label },
-        };
+        let shared = &self.initialisers[method];
+        let found = shared.binary_search_by_key(&label, |&(copy, _)| copy);
+        let spot = found.map_or(Spot { method, label }, |index| shared[index].1);
         Spot { label: self.methods[spot.method].flow.idioms.first_copy(spot.label), ..spot }
     }
 

@@ -6,16 +6,17 @@ mod null_links;
 pub(crate) mod outcome;
 mod pairs;
 mod paths;
+mod prologues;
 
 pub use outcome::Outcome;
 pub use paths::Path;
 
-use ducat_classfile::{Label, display};
+use ducat_classfile::Label;
 use smallvec::SmallVec;
 
 use crate::du_paths::Pathless;
 use crate::flow::{Edge, MAX_PAIRS};
-use crate::{Class, Depth, Fact, Flow, Method, idioms};
+use crate::{Class, Depth, Fact, Flow, Method, aspects};
 use copies::Copies;
 
 /// Tells how many constants an enum has, by its internal name, if it is one of the project's.
@@ -167,7 +168,7 @@ impl Requirements {
     pub fn with_flows<'a>(class: &'a Class<'a>, enum_sizes: EnumSizes) -> (Self, Vec<Analysed<'a>>) {
         let (mut methods, mut flows) = (Vec::new(), Vec::new());
         for (index, member) in class.written_methods() {
-            let mut method = MethodRequirements::empty(class, index, member);
+            let mut method = MethodRequirements::empty(class, index);
             match Flow::of(class, member) {
                 Ok(flow) if !(0..flow.risks.len()).any(|label| flow.is_own(label)) => continue,
                 Ok(flow) => {
@@ -185,16 +186,18 @@ impl Requirements {
         let mut requirements = Self { methods, definitions: Vec::new() };
         control::add(&mut requirements, &copies, enum_sizes);
         pairs::add(&mut requirements, &copies, enum_sizes);
+        prologues::fold(&mut requirements, class);
         (requirements, flows)
     }
 }
 
 impl MethodRequirements {
-    fn empty(class: &Class, index: usize, member: &ducat_classfile::Member) -> Self {
+    fn empty(class: &Class, index: usize) -> Self {
+        let (name, descriptor) = aspects::source_signature(class, index);
         Self {
             index,
-            name: display(idioms::around::original_name(class, member).unwrap_or(member.name)).into(),
-            descriptor: display(member.descriptor).into(),
+            name,
+            descriptor,
             line: 0,
             depth: Depth::Pairs,
             lacks_names: false,

@@ -12,9 +12,9 @@ use super::copies::{Copies, Spot};
 use super::{
     Definition, DefinitionKind, EnumSizes, Instance, Pair, Proofs, Requirements, Route, Turn, outcome,
 };
-use crate::Flow;
 use crate::flow::reaching::{self, Paths, Read};
 use crate::flow::{Location, Use};
+use crate::{Flow, aspects};
 
 /// A definition as the source shows it. One at entry has no label.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -158,7 +158,7 @@ impl<'f> Builder<'_, 'f, '_> {
             let is_local = matches!(flow.locations[definition.location], Location::Slot(_));
             let is_finding = match definition.at {
                 _ if flow.idioms.hands_on_variables => false,
-                None => is_local,
+                None => is_local && !aspects::follows_prologue(flow.method.class, flow.method.index),
                 Some(at) if !flow.is_own(at) || flow.variables[variable].is_inlined => false,
                 // Every read of a `final` local with a constant value is replaced by the constant.
                 Some(at) if is_local && definitions_of[flow.variables[variable].name.as_str()] == 1 => {
@@ -175,7 +175,13 @@ impl<'f> Builder<'_, 'f, '_> {
 }
 
 fn kind_of(flow: &Flow, definition: &crate::flow::Definition) -> DefinitionKind {
-    let is_caught = |at| flow.method.code.handlers.iter().any(|handler| handler.target == at);
+    let is_caught = |at| {
+        flow.method
+            .code
+            .handlers
+            .iter()
+            .any(|handler| (handler.target..=at).find(|&it| !flow.method.is_woven_in(it)) == Some(at))
+    };
     match (definition.at, flow.locations[definition.location]) {
         _ if definition.through.is_some() => DefinitionKind::Change,
         (Some(at), Location::Slot(_)) if !is_caught(at) => DefinitionKind::Local,

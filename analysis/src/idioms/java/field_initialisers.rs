@@ -1,17 +1,27 @@
 //! Field initialisers and initialiser blocks, which every constructor that calls `super` repeats.
 
-use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
+use ducat_classfile::{Instruction, Label};
 
 use crate::Method;
+use crate::aspects::{self, Role};
 
 /// Where the code after the `super(...)` call starts, if this is a constructor that makes one.
 pub(crate) fn start(method: &Method) -> Option<Label> {
-    if method.member.name != b"<init>" {
-        return None;
+    let class = method.class;
+    match aspects::role(class, method.index) {
+        _ if method.declared_name() != b"<init>" => None,
+        Role::Shell { .. } => None,
+        Role::MovedBody { original } => {
+            after_super(&Method::decode(class, &class.file.methods[original]).ok()?).map(|_| 0)
+        }
+        _ => after_super(method),
     }
+}
+
+fn after_super(method: &Method) -> Option<Label> {
     let mut unconstructed = 0usize;
-    for (label, instruction) in method.instructions().iter().enumerate() {
+    for (label, instruction) in written_from(method, 0).filter(|&(label, _)| !method.weave.creates(label)) {
         match (instruction.opcode, method.member_at(label)) {
             (NEW, _) => unconstructed += 1,
             (INVOKESPECIAL, Some(callee)) if callee.name == b"<init>" => match unconstructed.checked_sub(1) {
@@ -24,20 +34,22 @@ pub(crate) fn start(method: &Method) -> Option<Label> {
     None
 }
 
-/// How many instructions two constructors share from their starts. Slots differ between the copies, so
+/// The instructions that two constructors share from their starts. Slots differ between the copies, so
 /// they are known by their lines.
-pub(crate) fn shared_length(one: (&Method, Label), other: (&Method, Label)) -> usize {
+pub(crate) fn shared(one: (&Method, Label), other: (&Method, Label)) -> Vec<(Label, Label)> {
     let pairs = shape(one).zip(shape(other));
-    pairs.take_while(|(one, other)| one == other && one.0 != 0 && one.1 != RETURN).count()
+    let same = pairs.take_while(|((_, one), (_, other))| one == other && one.0 != 0 && one.1 != RETURN);
+    same.map(|((one, _), (other, _))| (one, other)).collect()
 }
 
-fn shape((method, start): (&Method, Label)) -> impl Iterator<Item = (u16, u8, Option<u16>)> {
-    method.instructions().iter().zip(&method.lines).skip(start).map(|(instruction, &line)| {
+fn shape((method, start): (&Method, Label)) -> impl Iterator<Item = (Label, (u16, u8, Option<u16>))> {
+    written_from(method, start).map(|(label, instruction)| {
         // Each copy of a lambda or a string concatenation may have a call site of its own.
-        (
-            line,
-            instruction.opcode,
-            instruction.constant_index().filter(|_| instruction.opcode != INVOKEDYNAMIC),
-        )
+        let constant = instruction.constant_index().filter(|_| instruction.opcode != INVOKEDYNAMIC);
+        (label, (method.lines[label], instruction.opcode, constant))
     })
+}
+
+fn written_from<'m>(method: &'m Method, start: Label) -> impl Iterator<Item = (Label, &'m Instruction)> {
+    (start..method.lines.len()).filter_map(|label| Some((label, method.source_instruction(label)?)))
 }

@@ -1,7 +1,8 @@
-//! What the report of a Kotlin class needs to know of the other classes.
+//! What the report of a Kotlin class or an aspect needs to know of the other classes.
 
+use ducat_analysis::aspects::{Role, inlined_aspects, role};
 use ducat_analysis::inlining::{Credits, Sightings};
-use ducat_analysis::{Class, Language};
+use ducat_analysis::{Class, Flow, Language};
 use ducat_classfile::{MemberRef, display};
 use ducat_collector::{ClassCoverage, ClassFile};
 use ducat_instrumenter::ClassId;
@@ -19,20 +20,28 @@ pub(crate) struct Neighbours<'c> {
     /// For each class with inline functions, the positions of the sightings of their copies.
     copied_into: FxHashMap<String, Vec<usize>>,
     never_null: FxHashSet<Signature<'c>>,
+    /// For each aspect, the classes that ran with copies of its advice.
+    advised: FxHashMap<&'c [u8], Vec<(&'c ClassFile, &'c ClassCoverage)>>,
 }
 
 impl<'c> Neighbours<'c> {
     pub fn of(stored: &[(&'c ClassFile, &'c ClassCoverage)]) -> Self {
-        let read = |&(file, known): &(&'c ClassFile, &ClassCoverage)| {
-            let class = Class::parse(&file.bytes).ok().filter(|class| class.language == Language::Kotlin)?;
-            let sightings = known
-                .methods
-                .as_ref()
-                .map(|methods| Sightings::of(&class, |it| Evidence::shows(methods, it)));
-            Some((file, sightings.unwrap_or_default(), never_null(&class)))
+        let read = |&(file, known): &(&'c ClassFile, &'c ClassCoverage)| {
+            let class = Class::parse(&file.bytes).ok()?;
+            let aspects: FxHashSet<_> = inlined_aspects(&class).filter(|_| known.methods.is_some()).collect();
+            let of_kotlin = (class.language == Language::Kotlin).then(|| {
+                let sightings = known
+                    .methods
+                    .as_ref()
+                    .map(|methods| Sightings::of(&class, |it| Evidence::shows(methods, it)));
+                (sightings.unwrap_or_default(), never_null(&class))
+            });
+            (of_kotlin.is_some() || !aspects.is_empty()).then_some((file, known, aspects, of_kotlin))
         };
         let mut neighbours = Self::default();
-        for (file, sightings, never_null) in stored.par_iter().filter_map(read).collect::<Vec<_>>() {
+        for (file, known, aspects, of_kotlin) in stored.par_iter().filter_map(read).collect::<Vec<_>>() {
+            aspects.into_iter().for_each(|it| neighbours.advised.entry(it).or_default().push((file, known)));
+            let Some((sightings, never_null)) = of_kotlin else { continue };
             for class in sightings.classes() {
                 neighbours.copied_into.entry(class.into()).or_default().push(neighbours.sightings.len());
             }
@@ -43,6 +52,18 @@ impl<'c> Neighbours<'c> {
     }
 
     pub fn credits(&self, class: &Class) -> Credits {
+        let mut credits = self.credits_of_functions(class);
+        for (file, known) in self.advised.get(class.file.name).into_iter().flatten() {
+            let (Ok(advised), Some(methods)) = (Class::parse(&file.bytes), &known.methods) else { continue };
+            let is_copy = |&(index, _): &(usize, _)| matches!(role(&advised, index), Role::InlinedAdvice { aspect, .. } if aspect == class.file.name);
+            for copy in advised.written_methods().filter(is_copy).flat_map(|(_, it)| Flow::of(&advised, it)) {
+                credits.add_advice(class, &copy, |proof| Evidence::shows(methods, proof));
+            }
+        }
+        credits
+    }
+
+    fn credits_of_functions(&self, class: &Class) -> Credits {
         let Some(positions) = self.copied_into.get(display(class.file.name).as_ref()) else {
             return Credits::default();
         };

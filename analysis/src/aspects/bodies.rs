@@ -1,0 +1,198 @@
+//! Around advice moves what it advises to a method `name_aroundBodyN`, and leaves a *dispatch* in its place.
+//!
+//! A dispatch calls the copy of the advice, `name_aroundBodyM$advice`, or creates the closure `AjcClosureM`,
+//! where M is N + 1. It calls the body itself when a test at run time rules the advice out. Further advice
+//! on the same code moves the dispatch into a body of its own, with a higher number.
+
+use std::collections::BTreeMap;
+
+use ducat_classfile::opcode::{INVOKESTATIC, NEW};
+use ducat_classfile::{ClassFile, Code, Instruction, Member, access, descriptor};
+
+use super::{Introduced, Role};
+
+const INFIX: &[u8] = b"_aroundBody";
+pub(super) const JOIN_POINT: &[u8] = b"Lorg/aspectj/lang/JoinPoint;";
+
+#[derive(Default)]
+pub(super) struct Bodies<'a> {
+    /// The position of each body, by its number.
+    numbered: BTreeMap<u32, usize>,
+    roles: BTreeMap<usize, Role<'a>>,
+    /// For each body of a call or a field access: the instruction that was moved.
+    moved: BTreeMap<usize, Instruction>,
+}
+
+impl<'a> Bodies<'a> {
+    pub fn of(file: &ClassFile<'a>, declared: &[Role<'a>]) -> Self {
+        let mut bodies = Self::default();
+        let methods = || file.methods.iter().enumerate();
+        bodies.numbered.extend(methods().filter_map(|(index, it)| Some((split(it.name)?.1, index))));
+        if bodies.numbered.is_empty() {
+            return bodies;
+        }
+        bodies.roles.extend(bodies.numbered.values().map(|&index| (index, Role::Scaffolding)));
+        for (index, method) in methods().filter(|(_, it)| copy_number(it.name).is_some()) {
+            bodies.roles.insert(index, bodies.copy_role(file, method).unwrap_or(Role::Scaffolding));
+        }
+        for (index, &role) in declared.iter().enumerate() {
+            if !bodies.roles.contains_key(&index) {
+                bodies.follow(file, index, role);
+            }
+        }
+        bodies
+    }
+
+    pub fn role(&self, method: usize) -> Option<Role<'a>> {
+        self.roles.get(&method).copied()
+    }
+
+    pub fn moved_into(&self, body: usize) -> Option<&Instruction> {
+        self.moved.get(&body)
+    }
+
+    /// The body that an instruction of a dispatch leads to.
+    pub fn dispatched_by(&self, file: &ClassFile, instruction: &Instruction) -> Option<usize> {
+        let index = instruction.constant_index()?;
+        let number = match instruction.opcode {
+            NEW => {
+                let name = file.pool.class_name(index).ok()?.strip_prefix(file.name)?;
+                number(name.strip_prefix(b"$AjcClosure")?)?.checked_sub(1)?
+            }
+            INVOKESTATIC => {
+                let name = file.pool.member(index).ok().filter(|it| it.owner == file.name)?.name;
+                split(name).map(|it| it.1).or_else(|| copy_number(name)?.checked_sub(1))?
+            }
+            _ => return None,
+        };
+        self.numbered.get(&number).copied()
+    }
+
+    /// A copy takes what its body takes, then the aspect, then what the advice takes.
+    fn copy_role(&self, file: &ClassFile<'a>, copy: &Member<'a>) -> Option<Role<'a>> {
+        let body = *self.numbered.get(&copy_number(copy.name)?.checked_sub(1)?)?;
+        let aspect = *parameters(copy.descriptor).get(parameters(file.methods[body].descriptor).len())?;
+        Some(Role::InlinedAdvice { aspect: aspect.strip_prefix(b"L")?.strip_suffix(b";")?, body })
+    }
+
+    /// Gives their roles to all the bodies that were moved out of one method.
+    fn follow(&mut self, file: &ClassFile<'a>, original: usize, declared: Role) {
+        let mut holder = Some(original);
+        let mut innermost = original;
+        while let Some(from) = holder {
+            innermost = from;
+            let inner = self.dispatched_from(file, from);
+            // A constructor keeps the calls that are among the arguments of its `super(...)`.
+            let may_be_shell = inner.len() == 1 || file.methods[from].name == b"<init>";
+            let is_rest =
+                |&body: &usize| may_be_shell && self.is_execution(file, (original, declared), from, body);
+            holder = inner.iter().copied().find(is_rest);
+            for body in inner.into_iter().filter(|&body| Some(body) != holder) {
+                self.follow_access(file, from, body);
+            }
+        }
+        if innermost != original {
+            self.roles.insert(original, Role::Shell { body: innermost });
+            self.roles.insert(innermost, Role::MovedBody { original });
+        }
+    }
+
+    fn follow_access(&mut self, file: &ClassFile<'a>, from: usize, outermost: usize) {
+        // The weaver may copy a constructor into those that call it, with the dispatch of its body.
+        if file.methods[outermost].name.starts_with(b"init$")
+            && file.methods[outermost].descriptor.ends_with(b")V")
+        {
+            return;
+        }
+        let mut body = outermost;
+        while let [inner] = self.dispatched_from(file, body)[..] {
+            body = inner;
+        }
+        let Some((stem, _)) = split(file.methods[body].name) else { return };
+        let is_moved = |instruction: &Instruction| {
+            let member = instruction.constant_index().and_then(|index| file.pool.member(index).ok());
+            member.is_some_and(|member| match member.name {
+                b"<init>" => stem == b"init$",
+                // An accessor's name ends in that of its member.
+                name => name.strip_suffix(stem).is_some_and(|it| it.is_empty() || it.ends_with(b"$")),
+            })
+        };
+        if let Some(moved) = code_of(file, body).and_then(|it| it.instructions.into_iter().rfind(is_moved)) {
+            self.roles.insert(body, Role::MovedAccess { from });
+            self.moved.insert(outermost, moved);
+        }
+    }
+
+    /// Whether `body` has all the code of `holder`, and not just a call to a method of the same name.
+    fn is_execution(
+        &self,
+        file: &ClassFile<'a>,
+        original: (usize, Role),
+        holder: usize,
+        body: usize,
+    ) -> bool {
+        let (method, moved) = (&file.methods[original.0], &file.methods[body]);
+        let name = match (method.name, original.1) {
+            (b"<init>", _) | (_, Role::InterType { kind: Introduced::Constructor, .. }) => b"init$",
+            (b"<clinit>", _) => &b"clinit$"[..],
+            (_, Role::InterType { name, .. }) | (name, _) => name,
+        };
+        let this = [b"L", file.name, b";"].concat();
+        let mut expected = parameters(method.descriptor);
+        expected.splice(..0, (!method.is(access::STATIC)).then_some(&this[..]));
+        let result = |it: &Member<'a>| descriptor::visit_parameters(it.descriptor, |_| ()).ok();
+        let has_same_signature = split(moved.name).is_some_and(|it| it.0 == name)
+            && matches!(parameters(moved.descriptor).strip_prefix(&expected[..]), Some([] | [JOIN_POINT]))
+            && result(moved) == result(method);
+        let Some((outer, inner)) =
+            code_of(file, holder).zip(code_of(file, body)).filter(|_| has_same_signature)
+        else {
+            return false;
+        };
+        let mut lines = outer.lines();
+        lines.retain(|&line| line > 1);
+        lines.dedup();
+        // The loads before a moved call have no line. A shell has at most that of its first statement.
+        name.ends_with(b"init$")
+            || lines.is_empty()
+            || !inner.local_variables(file).is_empty()
+            || (inner.lines()[0] != 0 && (!expected.is_empty() || lines.len() == 1))
+            || matches!(self.dispatched_from(file, body)[..], [inner] if self.is_execution(file, original, holder, inner))
+    }
+
+    /// Without repeats. Those of a body have lower numbers than it has, so no chain is endless.
+    fn dispatched_from(&self, file: &ClassFile<'a>, method: usize) -> Vec<usize> {
+        let number_of = |index: usize| split(file.methods[index].name).map_or(u32::MAX, |it| it.1);
+        let instructions = code_of(file, method).map(|code| code.instructions).unwrap_or_default();
+        let bodies = instructions.iter().filter_map(|it| self.dispatched_by(file, it));
+        let mut bodies: Vec<_> = bodies.filter(|&body| number_of(body) < number_of(method)).collect();
+        bodies.sort_unstable();
+        bodies.dedup();
+        bodies
+    }
+}
+
+fn code_of<'a>(file: &ClassFile<'a>, method: usize) -> Option<Code<'a>> {
+    Code::of(file, &file.methods[method]).ok()?
+}
+
+pub(super) fn parameters(method_descriptor: &[u8]) -> Vec<&[u8]> {
+    let mut parameters = Vec::new();
+    // A malformed descriptor is reported when the method is analysed.
+    let _ = descriptor::visit_parameters(method_descriptor, |it| parameters.push(it));
+    parameters
+}
+
+/// A body's name as that of its member, and its number.
+fn split(name: &[u8]) -> Option<(&[u8], u32)> {
+    let (start, digits) = name.split_at(name.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
+    Some((start.strip_suffix(INFIX)?, number(digits)?))
+}
+
+fn copy_number(name: &[u8]) -> Option<u32> {
+    Some(split(name.strip_suffix(b"$advice")?)?.1)
+}
+
+fn number(digits: &[u8]) -> Option<u32> {
+    str::from_utf8(digits).ok()?.parse().ok()
+}

@@ -1,0 +1,104 @@
+//! Field accesses that ajc or the weaver has turned into calls.
+
+use ducat_classfile::opcode::*;
+use ducat_classfile::{Label, MemberRef, access, descriptor, display};
+
+use super::bodies::parameters;
+use super::signature::simple_name;
+use super::{Role, declared_role, role};
+use crate::{Class, Method, idioms};
+
+/// How the names of the methods that read and write a field start. They end in `$` and the field's name.
+const ACCESSORS: [[&str; 2]; 4] = [
+    ["ajc$get$", "ajc$set$"],
+    ["ajc$inlineAccessFieldGet$", "ajc$inlineAccessFieldSet$"],
+    ["ajc$interFieldGetDispatch$", "ajc$interFieldSetDispatch$"],
+    ["ajc$interFieldGet$", "ajc$interFieldSet$"],
+];
+
+/// A field access as the source has it.
+#[derive(Debug, Clone, Copy)]
+pub struct FieldAccess<'a> {
+    /// One of `GETSTATIC`, `PUTSTATIC`, `GETFIELD` and `PUTFIELD`.
+    pub opcode: u8,
+    /// Behind an accessor, its owner is the class that has the accessor.
+    pub field: MemberRef<'a>,
+    /// The name of the accessor, if there is one.
+    accessor: &'a [u8],
+}
+
+pub(crate) fn field_access<'a>(method: &Method<'a>, label: Label) -> Option<FieldAccess<'a>> {
+    let instruction = method.source_instruction(label)?;
+    let member = || method.class.file.pool.member(instruction.constant_index()?).ok();
+    match instruction.opcode {
+        opcode @ GETSTATIC..=PUTFIELD => {
+            let field = member()?;
+            let name =
+                if field.name.starts_with(b"ajc$interField$") { last_part(field.name) } else { field.name };
+            Some(FieldAccess { opcode, field: MemberRef { name, ..field }, accessor: b"" })
+        }
+        INVOKEVIRTUAL..=INVOKEINTERFACE if !method.class.weaving.is_empty() => {
+            through_accessor(member()?, instruction.opcode == INVOKESTATIC)
+        }
+        _ => None,
+    }
+}
+
+fn through_accessor(accessor: MemberRef<'_>, is_static_call: bool) -> Option<FieldAccess<'_>> {
+    let is_among = |names: &[&str; 2]| names.iter().position(|it| accessor.name.starts_with(it.as_bytes()));
+    let writes = ACCESSORS.iter().find_map(is_among)? == 1;
+    let mut operands = parameters(accessor.descriptor);
+    let descriptor = if writes {
+        operands.pop()?
+    } else {
+        descriptor::visit_parameters(accessor.descriptor, |_| ()).ok()?
+    };
+    let getter = if is_static_call && operands.is_empty() { GETSTATIC } else { GETFIELD };
+    let field = MemberRef { owner: accessor.owner, name: last_part(accessor.name), descriptor };
+    Some(FieldAccess { opcode: getter + u8::from(writes), field, accessor: accessor.name })
+}
+
+fn last_part(name: &[u8]) -> &[u8] {
+    name.rsplit(|&byte| byte == b'$').next().unwrap_or(name)
+}
+
+impl FieldAccess<'_> {
+    /// Whether it names a field of `class`.
+    fn is_of(&self, class: &[u8]) -> bool {
+        if !self.accessor.starts_with(b"ajc$in") {
+            return self.field.owner == class;
+        }
+        let mangled: Vec<_> = class.iter().map(|&byte| if byte == b'/' { b'_' } else { byte }).collect();
+        self.accessor.ends_with(&[b"$", &mangled[..], b"$", self.field.name].concat())
+    }
+
+    /// Whether this static field is a variable of `method`: one of its own class that is no constant.
+    pub(crate) fn is_static_variable(&self, method: &Method) -> bool {
+        let (class, MemberRef { name, descriptor, .. }) = (method.class, self.field);
+        if let Role::InlinedAdvice { aspect, .. } = role(class, method.index) {
+            return self.is_of(aspect) && !name.starts_with(b"ajc$");
+        }
+        match introducing_target(class, method.index, name) {
+            Some(target) => self.is_of(target),
+            None => {
+                let declared = class.declared_field(name, descriptor).filter(|_| self.is_of(class.file.name));
+                declared.is_some_and(|it| !it.is(access::FINAL) && !it.is_synthetic())
+            }
+        }
+    }
+}
+
+/// The target of an inter-type member, if its aspect also gives it a static variable with this name.
+fn introducing_target<'a>(class: &Class<'a>, method: usize, name: &[u8]) -> Option<&'a [u8]> {
+    let Role::InterType { target, .. } = declared_role(class, method) else { return None };
+    let field = class.weaving.introduced_fields.iter().find(|it| it.owner == target && it.name == name)?;
+    (field.access & (access::STATIC | access::FINAL) == access::STATIC).then_some(target)
+}
+
+/// The source's name for a static variable of `method`.
+pub(crate) fn static_name(method: &Method, name: &[u8], descriptor: &[u8]) -> Option<String> {
+    match introducing_target(method.class, method.index, name) {
+        Some(target) => Some(format!("{}.{}", simple_name(target), display(name))),
+        None => idioms::static_name(method.class, name, descriptor),
+    }
+}

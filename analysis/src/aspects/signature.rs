@@ -1,0 +1,79 @@
+//! The name, parameters and line that the source gives a method.
+
+use ducat_classfile::{access, descriptor, display};
+
+use super::bodies::parameters;
+
+use super::{Introduced, Role, declaration, declared_role, role};
+use crate::{Class, Method};
+
+/// A name and a descriptor, as in `after returning` and `(I)V`, or `Point.move` and `(II)V`.
+pub fn source_signature(class: &Class, method: usize) -> (String, String) {
+    let member = &class.file.methods[declaration(class, method)];
+    let role = declared_role(class, method);
+    let name = match role {
+        Role::InterType { target, name, .. } => {
+            format!(
+                "{}.{}",
+                simple_name(target),
+                if name == b"<init>" { "new".into() } else { display(name) }
+            )
+        }
+        _ if !member.name.starts_with(b"ajc$") => display(member.name).into(),
+        Role::Advice(kind) => kind.name().into(),
+        Role::Condition => "if".into(),
+        _ => display(member.name).into(),
+    };
+    if !member.name.starts_with(b"ajc$") {
+        return (name, display(member.descriptor).into());
+    }
+    let result = match role {
+        Role::InterType { kind: Introduced::ConstructorPrologue, .. } => b"V",
+        _ => descriptor::visit_parameters(member.descriptor, |_| ()).unwrap_or_default(),
+    };
+    let written = written_parameters(class, method).concat();
+    (name, display(&[b"(", &written[..], b")", result].concat()).into())
+}
+
+pub(super) fn simple_name(class: &[u8]) -> String {
+    display(class.rsplit(|byte| b"/$".contains(byte)).next().unwrap_or(class)).into()
+}
+
+/// The slot that holds what the source calls `this`. In a copy of advice, that is the aspect.
+pub fn this_slot(class: &Class, method: usize) -> Option<u16> {
+    let is_static = match (role(class, method), declared_role(class, method)) {
+        (Role::InlinedAdvice { body, .. }, _) => {
+            return Some(descriptor::method_slots(class.file.methods[body].descriptor).ok()?.0);
+        }
+        (_, Role::InterType { kind: Introduced::ConstructorPrologue, .. }) => true,
+        (_, Role::InterType { is_static, .. }) => is_static,
+        _ => class.file.methods.get(declaration(class, method))?.is(access::STATIC),
+    };
+    (!is_static).then_some(0)
+}
+
+fn written_parameters<'a>(class: &Class<'a>, method: usize) -> Vec<&'a [u8]> {
+    let member = &class.file.methods[declaration(class, method)];
+    let mut written = parameters(member.descriptor);
+    match declared_role(class, method) {
+        Role::InterType { .. } if this_slot(class, method).is_some() && !written.is_empty() => {
+            written.remove(0);
+        }
+        // Code style has join points and the closure as parameters that nobody declared.
+        Role::Advice(_) | Role::Condition if member.name.starts_with(b"ajc$") => {
+            while written.pop_if(|it| it.starts_with(b"Lorg/aspectj/")).is_some() {}
+        }
+        _ => {}
+    }
+    written
+}
+
+/// Whether the parameter in `slot` is one that the source does not declare.
+pub(crate) fn is_added_parameter(method: &Method, slot: u16) -> bool {
+    let (class, index) = (method.class, method.index);
+    if class.weaving.is_empty() || matches!(role(class, index), Role::InlinedAdvice { .. }) {
+        return false;
+    }
+    let written = written_parameters(class, index).into_iter().map(descriptor::slots);
+    slot >= written.fold(u16::from(method.this_slot().is_some()), u16::saturating_add)
+}

@@ -1,0 +1,86 @@
+//! A method without the weaver's instructions, in which the idioms of its compiler can be recognised.
+
+use ducat_classfile::{Code, Handler, Instruction, Label, LocalVariable, Operand};
+
+use crate::Method;
+use crate::flow::Edge;
+use crate::inlining::Inlined;
+
+pub(crate) struct Unwoven<'a> {
+    pub method: Method<'a>,
+    /// The woven method's label for each of this one's, and for the end.
+    labels: Vec<Label>,
+    /// The same, but where the woven method jumps to, which may be advice ahead of the instruction.
+    entries: Vec<Label>,
+}
+
+impl<'a> Unwoven<'a> {
+    /// `None` if the weaver has left it alone, or left nothing of it.
+    pub fn of(woven: &Method<'a>) -> Option<Self> {
+        let count = (!woven.weave.is_empty()).then_some(woven.lines.len())?;
+        let kept = (0..count).filter_map(|label| Some((label, woven.source_instruction(label)?.clone())));
+        let (mut labels, mut instructions): (Vec<_>, Vec<_>) = kept.unzip();
+        let last = labels.len().checked_sub(1)?;
+        let place = |label: Label| labels.partition_point(|&kept| kept < label);
+        let target = |label: Label| place(label).min(last);
+        let mut entries = labels.clone();
+        for (instruction, &label) in instructions.iter_mut().zip(&labels) {
+            instruction.targets().for_each(|to| entries[target(to)] = to);
+            retarget(instruction, target);
+            instruction.offset = woven.offset(label);
+        }
+        let handlers = woven.code.handlers.iter().filter(|it| !woven.weave.is_handler(it.target)).map(|it| {
+            Handler { range: place(it.range.start)..place(it.range.end), target: target(it.target), ..*it }
+        });
+        let names = woven
+            .names
+            .iter()
+            .map(|it| LocalVariable { range: place(it.range.start)..place(it.range.end), ..*it });
+        let method = Method {
+            code: Code { instructions, handlers: handlers.collect(), attributes: Vec::new(), ..woven.code },
+            lines: select(&woven.lines, &labels),
+            compiled_lines: select(&woven.compiled_lines, &labels),
+            inlined: Inlined {
+                copies: woven.inlined.copies.clone(),
+                origins: select(&woven.inlined.origins, &labels),
+            },
+            boxed: Vec::new(),
+            names: names.collect(),
+            weave: Default::default(),
+            ..*woven
+        };
+        labels.push(count);
+        entries.push(count);
+        Some(Self { method, labels, entries })
+    }
+
+    pub fn label(&self, label: Label) -> Label {
+        self.labels[label]
+    }
+
+    /// Where the block that starts at `label` starts in the woven method.
+    pub fn entry(&self, label: Label) -> Label {
+        self.entries[label]
+    }
+
+    pub fn edge(&self, Edge { from, to, jumps }: Edge) -> Edge {
+        let from = self.label(from);
+        Edge { from, to: if jumps { self.entry(to) } else { from + 1 }, jumps }
+    }
+}
+
+fn retarget(instruction: &mut Instruction, target: impl Fn(Label) -> Label) {
+    match &mut instruction.operand {
+        Operand::Jump(to) => *to = target(*to),
+        Operand::Switch(switch) => {
+            switch.default = target(switch.default);
+            switch.cases.iter_mut().for_each(|(_, to)| *to = target(*to));
+        }
+        _ => {}
+    }
+}
+
+/// Nothing, if the table is empty.
+fn select<T: Copy>(table: &[T], labels: &[Label]) -> Vec<T> {
+    labels.iter().filter_map(|&label| table.get(label).copied()).collect()
+}

@@ -1,0 +1,51 @@
+//! Which instructions compute the operands of each. It reads straight on, as the weaver's code is laid out.
+
+use ducat_classfile::stack::Effect;
+use ducat_classfile::{Label, descriptor};
+
+use crate::Method;
+
+pub(super) struct Expressions {
+    starts: Vec<Label>,
+    first_operands: Vec<Option<Label>>,
+    pub parameter_slots: u16,
+}
+
+impl Expressions {
+    /// `None` if the code is malformed.
+    pub fn of(method: &Method) -> Option<Self> {
+        let (mut starts, mut first_operands) = (Vec::<Label>::new(), Vec::new());
+        let mut stack = Vec::<Option<Label>>::new();
+        for (label, instruction) in method.instructions().iter().enumerate() {
+            let effect = Effect::of(instruction, &method.class.file.pool).ok()?;
+            stack.splice(..0, std::iter::repeat_n(None, effect.needs().saturating_sub(stack.len())));
+            let (mut start, mut first) = (label, None);
+            effect.apply(&mut stack, |operands| {
+                start = operands.iter().flatten().map(|&it| starts[it]).fold(label, Label::min);
+                first = operands.first().copied().flatten();
+                Some(label)
+            })?;
+            if let Effect::Copy { count, .. } = effect {
+                // The weaver may copy a value of the source for advice, which does not make the value its own.
+                let depth = stack.len();
+                stack[depth - count..].fill(Some(label));
+            }
+            starts.push(start);
+            first_operands.push(first);
+            if !instruction.falls_through() {
+                stack.clear();
+            }
+        }
+        let arguments = descriptor::method_slots(method.member.descriptor).ok()?.0;
+        Some(Self { starts, first_operands, parameter_slots: arguments + u16::from(!method.is_static()) })
+    }
+
+    /// The first instruction of those that compute the operands, or `label` itself.
+    pub fn start(&self, label: Label) -> Label {
+        self.starts[label]
+    }
+
+    pub fn first_operand(&self, label: Label) -> Option<Label> {
+        self.first_operands[label]
+    }
+}
