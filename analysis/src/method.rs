@@ -36,7 +36,7 @@ impl<'a> Method<'a> {
             Self { class, member, index, code, lines, compiled_lines, inlined, weave, boxed, names };
         method.names.sort_by_key(|variable| variable.slot);
         method.weave = Weave::of(&method);
-        aspects::correct_lines(&mut method);
+        aspects::correct_debug_tables(&mut method);
         if let Role::InlinedAdvice { .. } = aspects::role(class, index) {
             method.inlined.origins = method.lines.iter().map(|&line| (Owner::Advice, line)).collect();
         } else if class.language == Language::Kotlin {

@@ -19,8 +19,8 @@ pub(super) struct Bodies<'a> {
     /// The position of each body, by its number.
     numbered: BTreeMap<u32, usize>,
     roles: BTreeMap<usize, Role<'a>>,
-    /// For each body of a call or a field access: the instruction that was moved.
-    moved: BTreeMap<usize, Instruction>,
+    /// For each body of a call or a field access: the instruction that was moved, and its line.
+    moved: BTreeMap<usize, (Instruction, u16)>,
 }
 
 impl<'a> Bodies<'a> {
@@ -47,7 +47,7 @@ impl<'a> Bodies<'a> {
         self.roles.get(&method).copied()
     }
 
-    pub fn moved_into(&self, body: usize) -> Option<&Instruction> {
+    pub fn moved_into(&self, body: usize) -> Option<&(Instruction, u16)> {
         self.moved.get(&body)
     }
 
@@ -117,9 +117,11 @@ impl<'a> Bodies<'a> {
                 name => name.strip_suffix(stem).is_some_and(|it| it.is_empty() || it.ends_with(b"$")),
             })
         };
-        if let Some(moved) = code_of(file, body).and_then(|it| it.instructions.into_iter().rfind(is_moved)) {
+        if let Some(code) = code_of(file, body)
+            && let Some(label) = code.instructions.iter().rposition(is_moved)
+        {
             self.roles.insert(body, Role::MovedAccess { from });
-            self.moved.insert(outermost, moved);
+            self.moved.insert(outermost, (code.instructions[label].clone(), code.lines()[label]));
         }
     }
 

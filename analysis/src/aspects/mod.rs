@@ -9,18 +9,18 @@
 
 mod attributes;
 mod bodies;
+mod debug_tables;
 mod fields;
 mod inlined;
-mod lines;
 mod roles;
 mod signature;
 mod unwoven;
 mod weave;
 
+pub(crate) use debug_tables::correct_debug_tables;
 pub use fields::FieldAccess;
 pub(crate) use fields::{field_access, static_name};
 pub use inlined::{AdviceCopy, inlined_aspects};
-pub(crate) use lines::correct_lines;
 pub use roles::{AdviceKind, Introduced, Role, Weaving};
 pub(crate) use signature::is_added_parameter;
 pub use signature::{source_signature, this_slot};

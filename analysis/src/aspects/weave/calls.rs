@@ -134,7 +134,7 @@ impl Search<'_, '_> {
         let dispatches: Vec<_> = self.dispatches.iter().map(|(&call, &body)| (call, body)).collect();
         for same in dispatches.chunk_by(|one, other| one.1 == other.1) {
             let (first, last) = (same[0].0, same[same.len() - 1].0);
-            let Some(moved) = bodies.moved_into(same[0].1) else { continue };
+            let Some((moved, line)) = bodies.moved_into(same[0].1) else { continue };
             let skips =
                 |&at: &Label| self.code[at].jump_target().is_some_and(|to| (first + 1..=last).contains(&to));
             let own = (0..first).rev().take_while(|&at| self.is_added(at));
@@ -142,6 +142,7 @@ impl Search<'_, '_> {
             self.weave
                 .creations
                 .extend((moved.opcode == INVOKESPECIAL && self.constructs(moved)).then_some(place));
+            self.weave.moved_lines.push((place, *line));
             self.stand_in(place, moved.clone());
         }
     }

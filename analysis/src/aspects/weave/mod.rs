@@ -24,6 +24,8 @@ use expressions::Expressions;
 pub(crate) struct Weave {
     added: FixedBitSet,
     stand_ins: BTreeMap<Label, Instruction>,
+    /// The stand-ins for moved instructions, with the lines that went with those.
+    pub moved_lines: Vec<(Label, u16)>,
     /// The calls of constructors whose `new` the weaver has put after their arguments.
     creations: Vec<Label>,
     /// Where the weaver's own handlers start.
@@ -95,7 +97,10 @@ impl Search<'_, '_> {
 
     /// Adds an instruction with all that computes its operands.
     fn absorb(&mut self, label: Label) {
-        self.add(self.expressions.start(label)..label + 1);
+        let start = self.expressions.start(label);
+        // A constructor takes the copy of what `new` made.
+        let creates = self.constructs(&self.code[label]) && self.opcode(start.wrapping_sub(1)) == Some(NEW);
+        self.add(start - usize::from(creates)..label + 1);
     }
 
     fn stand_in(&mut self, label: Label, instruction: Instruction) {

@@ -76,7 +76,12 @@ impl Search<'_, '_> {
             let is_made = self.is_added(operand)
                 && !self.dispatches.contains_key(&operand)
                 && !self.dispatches.contains_key(&operand.wrapping_sub(1));
-            if fills || (self.stored(label).is_some() && is_made) || (is_known && is_filled) {
+            // A join point that only some advice needs is made when that runs.
+            let is_deferred = self.code[operand].opcode == ACONST_NULL
+                && (label + 1..self.code.len())
+                    .any(|at| self.stored(at) == self.stored(label) && self.is_added(at));
+            if fills || (self.stored(label).is_some() && is_made) || (is_known && (is_filled || is_deferred))
+            {
                 self.absorb(label);
             }
         }

@@ -4,7 +4,6 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::IALOAD;
 
 use crate::Method;
-use crate::idioms::cursor::Cursor;
 
 /// The target that only the default of the switch at `at` leads to, if no constant is left for it.
 pub(crate) fn impossible_default(
@@ -14,8 +13,11 @@ pub(crate) fn impossible_default(
 ) -> Option<Label> {
     let switch = method.instructions()[at].switch()?;
     // The ordinal goes through a table, unless the enum is compiled together with the switch.
-    let through_table = method.instructions()[at.checked_sub(1)?].opcode == IALOAD;
-    let ordinal = Cursor::new(method, at.checked_sub(1 + usize::from(through_table))?).call("ordinal")?;
+    let mut before = (0..at).rev().filter_map(|label| method.source_instruction(label));
+    let call =
+        before.next().filter(|it| it.opcode != IALOAD).or_else(|| before.next()).filter(|it| it.is_call())?;
+    let ordinal =
+        method.class.file.pool.member(call.constant_index()?).ok().filter(|it| it.name == b"ordinal")?;
     let named = switch.cases.iter().filter(|&&(_, target)| target != switch.default).count();
     (constants_of(ordinal.owner)? == named).then_some(switch.default)
 }

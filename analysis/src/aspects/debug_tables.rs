@@ -1,4 +1,4 @@
-//! Lines that ajc and the weaver leave wrong.
+//! Lines and ranges of variables that ajc and the weaver leave wrong.
 
 use ducat_classfile::opcode::{DUP, NEW};
 
@@ -6,9 +6,29 @@ use super::roles::rest_of_constructor;
 use super::{Introduced, Role, attributes, role};
 use crate::Method;
 
-pub(crate) fn correct_lines(method: &mut Method) {
-    if method.class.weaving.is_empty() || !method.class.keeps_lines {
+pub(crate) fn correct_debug_tables(method: &mut Method) {
+    if method.class.weaving.is_empty() {
         return;
+    }
+    correct_ranges(method);
+    if method.class.keeps_lines {
+        correct_lines(method);
+    }
+}
+
+/// The weaver's ranges have only what it has left of the source's instructions, and a range of one is empty.
+fn correct_ranges(method: &mut Method) {
+    let (weave, count) = (&method.weave, method.lines.len());
+    for range in method.names.iter_mut().map(|variable| &mut variable.range) {
+        range.end = range.end.max(range.start + 1).min(count);
+        let is_weavers = |&label: &usize| weave.is_added(label) || weave.stand_in(label).is_some();
+        range.start -= (0..range.start).rev().take_while(is_weavers).count();
+    }
+}
+
+fn correct_lines(method: &mut Method) {
+    for &(label, line) in method.weave.moved_lines.iter().filter(|&&(_, line)| line != 0) {
+        method.lines[label] = line;
     }
     if let Some(line) = declared_line(method) {
         method.lines.iter_mut().filter(|it| **it <= 1).for_each(|it| *it = line);
