@@ -35,9 +35,9 @@ struct Options {
     /// Also run the suites with `--per-test`
     #[arg(long)]
     per_test: bool,
-    /// Also run the suites with `--scope state` and with `--scope path`
-    #[arg(long)]
-    scopes: bool,
+    /// Also run the suites and workloads in each of these scopes
+    #[arg(long, value_delimiter = ',', num_args = 0..=1, default_missing_value = "state,path,class", require_equals = true)]
+    scopes: Vec<String>,
     /// Draw the suites and workloads of the last JDK into this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,
@@ -51,6 +51,12 @@ struct Options {
 impl Options {
     fn wants(&self, group: &str, name: &str) -> bool {
         self.names.iter().any(|wanted| wanted == group || wanted == name)
+    }
+
+    /// The flags of `ducat run` that get a contender of their own.
+    fn modes(&self) -> impl Iterator<Item = String> {
+        let per_test = self.per_test.then(|| "--per-test".into());
+        per_test.into_iter().chain(self.scopes.iter().map(|scope| format!("--scope={scope}")))
     }
 
     fn run(&self, race: Race) {

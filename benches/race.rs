@@ -58,8 +58,16 @@ impl Race {
         Self { outputs, ..self }
     }
 
-    pub fn with(mut self, name: &str, command: Command) -> Self {
-        self.contenders.push((name.into(), command));
+    /// Adds `ducat run` with one more flag, and a data folder named after that.
+    pub fn with_mode(
+        mut self,
+        flag: &str,
+        sandbox: &Sandbox,
+        classes: &[PathBuf],
+        arguments: &[&str],
+    ) -> Self {
+        let ducat = under_ducat(sandbox, &[flag, "--data", flag.trim_start_matches('-')], classes, arguments);
+        self.contenders.push((format!("ducat {flag}"), ducat));
         self
     }
 
@@ -71,14 +79,10 @@ impl Race {
         classes: &[PathBuf],
         arguments: &[&str],
     ) -> Self {
-        let (mut plain, mut jacoco, mut ducat) =
-            (sandbox.tool("java"), sandbox.tool("java"), sandbox.ducat_command(&["run"]));
-        jacoco.arg(jacoco_agent(packages));
-        ducat.args(classes.iter().flat_map(|path| [Path::new("--classes"), path]));
-        ducat.arg("--").arg(sandbox.jdk.path_of("java"));
-        for command in [&mut plain, &mut jacoco, &mut ducat] {
-            command.args(arguments);
-        }
+        let (mut plain, mut jacoco) = (sandbox.tool("java"), sandbox.tool("java"));
+        plain.args(arguments);
+        jacoco.arg(jacoco_agent(packages)).args(arguments);
+        let ducat = under_ducat(sandbox, &[], classes, arguments);
         Self::new(name, vec![("plain", plain), ("JaCoCo", jacoco), ("ducat", ducat)])
     }
 
@@ -115,6 +119,13 @@ impl Race {
         let best = self.contenders.into_iter().zip(laps).map(|((name, _), laps)| (name, laps[0].seconds));
         Result { name: self.name, best_seconds: best.collect() }
     }
+}
+
+fn under_ducat(sandbox: &Sandbox, flags: &[&str], classes: &[PathBuf], arguments: &[&str]) -> Command {
+    let mut ducat = sandbox.ducat_command(&["run"]);
+    ducat.args(flags).args(classes.iter().flat_map(|path| [Path::new("--classes"), path]));
+    ducat.arg("--").arg(sandbox.jdk.path_of("java")).args(arguments);
+    ducat
 }
 
 fn lap(command: &mut Command, output: &Path) -> Lap {

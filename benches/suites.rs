@@ -37,15 +37,8 @@ pub fn run(options: &Options, jdk: &Jdk) {
         let packages = format!("org.apache.commons.{package}.*");
         let words: Vec<_> = arguments.iter().map(String::as_str).collect();
         let mut race = Race::of_java(name, sandbox, &packages, &["target/classes".into()], &words);
-        let modes = [
-            (options.per_test, "--per-test"),
-            (options.scopes, "--scope=state"),
-            (options.scopes, "--scope=path"),
-        ];
-        for (_, flag) in modes.into_iter().filter(|mode| mode.0) {
-            let mut ducat = sandbox.ducat_command(&["run", flag, "--data", flag.trim_start_matches('-')]);
-            ducat.args(["--classes", "target/classes", "--"]).arg(jdk.path_of("java")).args(arguments);
-            race = race.with(&format!("ducat {flag}"), ducat);
+        for flag in options.modes() {
+            race = race.with_mode(&flag, sandbox, &["target/classes".into()], &words);
         }
         options.run(race);
         if options.per_test {

@@ -22,6 +22,9 @@ pub fn run(options: &Options, jdk: &Jdk) {
     if options.wants("tools", "effects") {
         effects(options, jdk);
     }
+    if options.wants("tools", "class-pairs") {
+        class_pairs(options, jdk);
+    }
 }
 
 /// A JVM that has the agent and loads no class of the project.
@@ -38,6 +41,13 @@ fn startup(options: &Options, jdk: &Jdk) {
         vec![("plain", java(None)), ("JaCoCo", java(Some(&jacoco))), ("ducat", java(Some(ducat.trim())))];
     // It is short, and noise is not.
     Race::new("startup", contenders).run(options.rounds * 8);
+}
+
+/// The static pass alone.
+fn class_pairs(options: &Options, jdk: &Jdk) {
+    let (sandbox, jar) = (till().on(jdk), maven::jar("org.apache.commons:commons-collections4:4.5.0"));
+    let pairs = |scope| (scope, sandbox.ducat_command(&["pairs", jar.to_str().unwrap(), "--scope", scope]));
+    options.run(Race::new("collections: pairs", ["method", "class"].map(pairs).into()));
 }
 
 /// All of Commons Lang, with none of it covered, which leaves the most to prune and to group.

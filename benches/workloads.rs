@@ -40,7 +40,9 @@ pub fn run(options: &Options, jdk: &Jdk) {
     for (name, measured, packages) in WORKLOADS.into_iter().filter(|it| options.wants("workloads", it.0)) {
         let (sandbox, (classes, class_path)) = (Sandbox::new().on(jdk), jars(measured));
         let arguments = ["-Xms512m", "-Xmx512m", "-cp", &class_path, "Workloads", name];
-        options.run(Race::of_java(name, &sandbox, packages, &classes, &arguments));
+        let race = Race::of_java(name, &sandbox, packages, &classes, &arguments);
+        let scopes = options.modes().filter(|flag| flag.starts_with("--scope"));
+        options.run(scopes.fold(race, |race, flag| race.with_mode(&flag, &sandbox, &classes, &arguments)));
     }
 }
 

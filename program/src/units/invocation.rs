@@ -108,11 +108,13 @@ impl Problem<'_, '_, '_> {
         self.unit.program.field(self.field).is_static
     }
 
-    /// Whether a method runs before the field has a value: a constructor, or its class's static initialiser.
+    /// Whether a method runs before the field has a value: a constructor of its class or of a subclass, or its
+    /// class's static initialiser.
     pub fn starts_afresh(&self, node: usize) -> bool {
+        let class = self.unit.methods[node].id.class;
         match self.unit.body(node).name.as_str() {
-            "<init>" => !self.is_static(),
-            "<clinit>" => self.is_static() && self.unit.methods[node].id.class == self.field.class,
+            "<init>" => !self.is_static() && self.unit.program.inherits(class, self.field.class),
+            "<clinit>" => self.is_static() && class == self.field.class,
             _ => false,
         }
     }

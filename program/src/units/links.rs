@@ -131,15 +131,20 @@ impl Unit<'_, '_> {
 impl Problem<'_, '_, '_> {
     fn reaching(&self, callers: &[Vec<usize>]) -> Reaching {
         let findings = self.findings(callers);
-        let (found_on_entry, between_calls) = (self.found_on_entry(&findings), self.between_calls(&findings));
+        let (found_on_entry, mut left) = (self.found_on_entry(&findings), BTreeMap::new());
         let mut reaching = Reaching::new();
         for node in self.involved.ones() {
             for &(index, sight, by_callees) in &findings[node].reads {
                 let own = sight.writers.after(Writers::NONE);
                 let earlier = (sight.writers & Writers::EARLIER)
                     .after(found_on_entry[node][usize::from(!sight.is_of_this)]);
-                let levels =
-                    reaching.entry(MemberId { class: self.unit.methods[node].id.class, index }).or_default();
+                let class = self.unit.methods[node].id.class;
+                let is_own = sight.is_of_this
+                    && !self.is_static()
+                    && self.unit.program.inherits(class, self.field.class);
+                let of = is_own.then_some(class);
+                let between_calls = *left.entry(of).or_insert_with(|| self.between_calls(&findings, of));
+                let levels = reaching.entry(MemberId { class, index }).or_default();
                 levels[Level::IntraMethod as usize] |= own;
                 levels[Level::InterMethod as usize] |= (own & by_callees) | earlier.after(Writers::NONE);
                 levels[Level::IntraClass as usize] |= (earlier & Writers::EARLIER).after(between_calls);
@@ -165,11 +170,12 @@ impl Problem<'_, '_, '_> {
 
     /// For each method, what its receiver and what any other object may have when it is called.
     fn found_on_entry(&self, findings: &[Findings]) -> Vec<[Writers; 2]> {
-        let from_outside = self
-            .unit
-            .methods
-            .iter()
-            .map(|it| [if it.is_entry { Writers::EARLIER } else { Writers::NONE }; 2]);
+        let from_outside = (0..findings.len()).map(|node| {
+            let is_new = self.unit.body(node).name == "<init>" && !self.is_static();
+            let is_entry = self.unit.methods[node].is_entry;
+            [is_entry && !is_new, is_entry]
+                .map(|has_past| if has_past { Writers::EARLIER } else { Writers::NONE })
+        });
         let (mut found, mut unvisited) = (Vec::from_iter(from_outside), self.involved.clone());
         while let Some(node) = unvisited.minimum() {
             unvisited.remove(node);
@@ -184,8 +190,9 @@ impl Problem<'_, '_, '_> {
         found
     }
 
-    /// What an outermost call can leave to the next.
-    fn between_calls(&self, findings: &[Findings]) -> Writers {
+    /// What an outermost call can leave to the next: in any object, or in an instance of one class.
+    fn between_calls(&self, findings: &[Findings], of: Option<usize>) -> Writers {
+        let program = self.unit.program;
         let has_initialiser = self.involved.ones().any(|node| self.starts_afresh(node));
         let keeps_default = self.is_static() && !has_initialiser && self.unit.has_class(self.field.class);
         let mut left = if keeps_default { Writers::DEFAULT } else { Writers::NONE };
@@ -193,7 +200,15 @@ impl Problem<'_, '_, '_> {
             let Summary { returned, thrown } = findings[node].summary;
             // What a constructor leaves by throwing is in an object that nobody has.
             let kept = returned.into_iter().chain(thrown.filter(|_| !self.starts_afresh(node)));
-            kept.for_each(|survivors| left |= survivors.on_receiver);
+            let (class, is_constructor) =
+                (self.unit.methods[node].id.class, self.unit.body(node).name == "<init>");
+            let is_another_kind = |of: usize| {
+                let is_related =
+                    program.inherits(class, of) || (program.inherits(of, class) && !is_constructor);
+                program.inherits(class, self.field.class) && !is_related
+            };
+            kept.filter(|_| !of.is_some_and(is_another_kind))
+                .for_each(|survivors| left |= survivors.on_receiver);
             returned.into_iter().chain(thrown).for_each(|survivors| left |= survivors.elsewhere);
         }
         left.after(Writers::NONE)
