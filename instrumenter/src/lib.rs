@@ -104,7 +104,10 @@ fn rewrite<'a>(
     if Stage::of(class.file.bytes) != Stage::Original {
         return Err(Error::AlreadyInstrumented);
     }
-    let written = extras.iter().flat_map(|_| class.written_methods());
+    let written = extras.iter().flat_map(|_| match surroundings {
+        Some(_) => class.followed_methods(),
+        None => class.written_methods().collect(),
+    });
     let flows: Vec<_> = written.map(|(index, member)| (index, Flow::of(class, member))).collect();
     let mut editor = ClassEditor::new(&class.file);
     let members = surroundings.map(|it| Members::of(class, &flows, it, &mut editor)).transpose()?;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ducat_analysis::requirements::EnumSizes;
-use ducat_analysis::{Class, Requirements};
+use ducat_analysis::{Class, Language, Requirements};
 use ducat_classfile::{access, display};
 use ducat_collector::{ClassCoverage, ClassFile, Coverage};
 use ducat_instrumenter::ClassId;
@@ -64,6 +64,7 @@ impl Report {
         report.classes.sort_by(|one, other| (&one.name, &one.origin).cmp(&(&other.name, &other.origin)));
         report.skipped.sort_by(|one, other| one.origin.cmp(&other.origin));
         report.sources.extend(outlines.iter().flat_map(Outlines::sources));
+        report.clusters = predictions.iter().flat_map(Predictions::clusters).collect();
         report.make_ids_unique();
         report.recount();
         report.warnings = report.warnings(coverage);
@@ -146,6 +147,10 @@ fn class_report(
         has_other_changes,
         totals: Totals::default(),
     };
+    if options.scope == Scope::Class && class.language == Language::Kotlin {
+        // The copies of an inline function only end definitions.
+        report.methods.iter_mut().for_each(|method| method.approximated |= credits.has_method(method.index));
+    }
     report.methods.shrink_to_fit();
     report.definitions.shrink_to_fit();
     report.recount(options.p_use);

@@ -155,6 +155,15 @@ impl Totals {
         self.counts.iter().all(|count| count.total == 0)
     }
 
+    /// Only those that count no pairs.
+    pub(crate) fn of_control(self) -> Self {
+        let mut totals = Self::default();
+        [Criterion::AllNodes, Criterion::AllEdges, Criterion::Branch, Criterion::Line]
+            .into_iter()
+            .for_each(|it| totals[it] = self[it]);
+        totals
+    }
+
     pub(crate) fn add_pair(&mut self, pair: &PairReport) {
         self[Criterion::AllDuPaths] += Count::of(pair.paths().iter().map(|path| path.covered));
         let criteria = match pair.turn {

@@ -11,6 +11,7 @@ use ducat_analysis::{Class, ClassChanges, Depth};
 
 use ducat_instrumenter::ClassId;
 
+use crate::class_scope::Cluster;
 use crate::{PUseRule, Scope, TestReport, TestSet, Totals};
 
 #[derive(Debug, Default)]
@@ -20,6 +21,8 @@ pub struct Report {
     /// In order of name.
     pub classes: Vec<ClassReport>,
     pub totals: Totals,
+    /// In class scope, the units of a program that has aspects.
+    pub clusters: Vec<Cluster>,
     pub skipped: Vec<Skipped>,
     pub complete: bool,
     /// What a reader should know before trusting the figures.

@@ -1,6 +1,6 @@
 //! Which tests covered what.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use ducat_analysis::Fact;
@@ -18,6 +18,14 @@ pub struct TestSet(Option<Arc<Vec<u32>>>);
 impl TestSet {
     pub fn new(indexes: Vec<u32>) -> Self {
         Self((!indexes.is_empty()).then(|| Arc::new(indexes)))
+    }
+
+    pub(crate) fn with(self, other: Self) -> Self {
+        if self.0.is_none() || self == other {
+            return other;
+        }
+        let both: BTreeSet<_> = self.indexes().iter().chain(other.indexes()).copied().collect();
+        Self::new(both.into_iter().collect())
     }
 
     pub fn indexes(&self) -> &[u32] {

@@ -8,6 +8,7 @@ impl Report {
     pub(crate) fn recount(&mut self) {
         if self.scope == Scope::Class {
             self.count_writes_of_fields();
+            self.count_clusters();
         }
         self.totals = Self::totals_of(&self.classes.iter().collect::<Vec<_>>());
     }

@@ -6,7 +6,7 @@ use ducat_classfile::{Label, MemberRef, display};
 
 use super::accessors::Accessor;
 use super::operands::{Operands, Origin};
-use super::{Accessors, FieldRef};
+use super::{Accessors, FieldRef, woven};
 use crate::{Flow, Method, Result};
 
 /// The object of an access or a call. Within one invocation, equal bases other than `Unknown` are one object.
@@ -54,11 +54,9 @@ impl Access {
         let instruction = &method.instructions()[at];
         let Accessor { field, reads, writes } = match instruction.opcode {
             opcode @ GETSTATIC..=PUTFIELD => {
-                let field = method.member_at(at).filter(|field| !field.owner.starts_with(b"java/"))?;
-                let writes = matches!(opcode, PUTFIELD | PUTSTATIC);
-                Accessor { field: FieldRef::of(field, opcode < GETFIELD), reads: !writes, writes }
+                Accessor::of(opcode, method.member_at(at).filter(|field| !field.owner.starts_with(b"java/"))?)
             }
-            INVOKEVIRTUAL..=INVOKESTATIC => accessors.called_by(method.class, method.member_at(at)?)?,
+            INVOKEVIRTUAL..=INVOKESTATIC => accessors.called_at(method, at)?,
             _ => return None,
         };
         let Effect::Compute { pops, pushes } = Effect::of(instruction, &method.class.file.pool).ok()? else {
@@ -91,7 +89,7 @@ impl Accesses {
         let mut list = Access::all_in(&flow.method, accessors);
         let decisions = flow.decisions_fed_by(&Vec::from_iter(list.iter().map(|access| access.at)))?;
         for (access, decision) in list.iter_mut().zip(decisions) {
-            access.is_shown = flow.is_own(access.at) && !flow.idioms.is_hidden(access.at);
+            access.is_shown = woven::is_shown(flow, access.at);
             access.decision = decision.filter(|_| access.reads);
             if !access.field.is_static {
                 access.base = accesses.base_at(flow, access.at);
@@ -105,6 +103,7 @@ impl Accesses {
     pub(super) fn base_at(&self, flow: &Flow, label: Label) -> Base {
         let made = match self.operands.at(label).first() {
             Some(Origin::This) => return Base::This,
+            Some(Origin::Aspect) => return Base::Aspect,
             Some(&Origin::Made(made)) => made,
             _ => return Base::Unknown,
         };
@@ -136,7 +135,7 @@ impl Accesses {
     /// What the source has before the dot, as in `this` or `other`, if that is short.
     pub(super) fn qualifier(&self, flow: &Flow, access: &Access) -> Option<String> {
         let made = match *self.operands.at(access.at).first().filter(|_| !access.field.is_static)? {
-            Origin::This => return Some("this".into()),
+            Origin::This | Origin::Aspect => return Some("this".into()),
             Origin::Made(made) => made,
             Origin::Mixed => return None,
         };

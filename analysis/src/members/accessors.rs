@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{MemberRef, access, descriptor, display};
+use ducat_classfile::{Label, MemberRef, access, descriptor, display};
 use rustc_hash::FxHashMap;
 
 use super::FieldRef;
+use crate::aspects::FieldAccess;
 use crate::{Class, Language, Method, idioms};
 
 /// Gives the class file that the project has for an internal name.
@@ -22,6 +23,14 @@ pub(super) struct Accessor {
     pub writes: bool,
 }
 
+impl Accessor {
+    /// The same as one of the four instructions that get and put a field.
+    pub fn of(opcode: u8, field: MemberRef) -> Self {
+        let writes = matches!(opcode, PUTFIELD | PUTSTATIC);
+        Self { field: FieldRef::of(field, opcode < GETFIELD), reads: !writes, writes }
+    }
+}
+
 pub struct Accessors<'f> {
     find_class: FindClass<'f>,
     /// By owner, name and descriptor.
@@ -33,8 +42,16 @@ impl<'f> Accessors<'f> {
         Self { find_class, known: RefCell::default() }
     }
 
-    pub(super) fn called_by(&self, caller: &Class, callee: MemberRef) -> Option<Accessor> {
-        self.follow(caller, callee, MAX_HOPS)
+    pub(super) fn called_at(&self, method: &Method, call: Label) -> Option<Accessor> {
+        let callee = method.member_at(call)?;
+        // A load-time weaver adds these to the class that has the field, so its file does not have them.
+        let is_woven_in = ["ajc$get$", "ajc$set$", "ajc$inlineAccessField"]
+            .iter()
+            .any(|it| callee.name.starts_with(it.as_bytes()));
+        self.follow(method.class, callee, MAX_HOPS).or_else(|| {
+            let FieldAccess { opcode, field, .. } = method.field_access(call).filter(|_| is_woven_in)?;
+            Some(Accessor::of(opcode, field))
+        })
     }
 
     fn follow(&self, caller: &Class, callee: MemberRef, hops: u32) -> Option<Accessor> {
@@ -65,10 +82,7 @@ impl<'f> Accessors<'f> {
         let mut found: Option<Accessor> = None;
         for (label, instruction) in method.instructions().iter().enumerate() {
             let step = match (instruction.opcode, method.member_at(label)) {
-                (opcode @ GETSTATIC..=PUTFIELD, Some(field)) => {
-                    let writes = matches!(opcode, PUTFIELD | PUTSTATIC);
-                    Accessor { field: FieldRef::of(field, opcode < GETFIELD), reads: !writes, writes }
-                }
+                (opcode @ GETSTATIC..=PUTFIELD, Some(field)) => Accessor::of(opcode, field),
                 // As for `+=` on a string or a box.
                 (_, Some(helper)) if helper.owner.starts_with(b"java/lang/") => continue,
                 (_, Some(inner)) => self.follow(class, inner, hops)?,

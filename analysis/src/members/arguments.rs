@@ -10,6 +10,7 @@ use super::Accesses;
 use super::accesses::use_at;
 use super::operands::Origin;
 use crate::Flow;
+use crate::aspects::{AdviceKind, Role, role};
 use crate::flow::Location;
 
 /// A call hands over one `int`, which numbers the definitions of all its arguments.
@@ -62,7 +63,13 @@ impl Arguments {
             })
             .collect();
         let mut arguments = Self::default();
-        for &(caller, flow, accesses) in methods() {
+        // The weaver may copy around advice into another class, from where it cannot hand anything over.
+        let is_copied =
+            |flow: &Flow| role(flow.method.class, flow.method.index) == Role::Advice(AdviceKind::Around);
+        let is_moved =
+            |flow: &Flow| matches!(role(flow.method.class, flow.method.index), Role::MovedAccess { .. });
+        for &(caller, flow, accesses) in methods().filter(|(_, flow, _)| !is_copied(flow) && !is_moved(flow))
+        {
             for (call, instruction) in flow.method.instructions().iter().enumerate() {
                 let is_call = matches!(instruction.opcode, INVOKEVIRTUAL..=INVOKEINTERFACE);
                 let callee = is_call.then(|| flow.method.member_at(call)).flatten();

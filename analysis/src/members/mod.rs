@@ -10,6 +10,7 @@ mod constants;
 mod fields;
 mod operands;
 pub mod outline;
+mod woven;
 
 pub use accesses::{Access, Accesses, Base};
 pub use accessors::{Accessors, FindClass};
@@ -17,6 +18,7 @@ pub use arguments::{Arguments, Parameter, Passing};
 pub use constants::Value;
 pub use fields::{FieldRef, is_followed};
 pub use outline::Outline;
+pub use woven::Original;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};

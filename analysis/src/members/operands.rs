@@ -1,17 +1,20 @@
 //! Finds where the operands of field accesses, calls and stores come from.
 
+use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 use ducat_classfile::stack::{Effect, underflow};
-use ducat_classfile::{Label, access};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::aspects::{self, Role};
 use crate::{Flow, Method, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
     This,
+    /// In a copy of advice, what its source calls `this`.
+    Aspect,
     /// The result of this instruction, perhaps cast, copied or parked in a temporary since.
     Made(Label),
     /// It depends on the way that was taken.
@@ -32,7 +35,13 @@ impl Operands {
         let graph = &flow.graph;
         let mut operands = Self(FxHashMap::default());
         let mut on_entry = vec![None; graph.blocks.len()];
-        let temporaries = Vec::from_iter(has_this(&flow.method).then_some((0, Origin::This)));
+        let aspect = flow
+            .method
+            .this_slot()
+            .filter(|_| is_copy_of_advice(&flow.method))
+            .map(|slot| (slot, Origin::Aspect));
+        let temporaries =
+            aspect.into_iter().chain(has_this(&flow.method).then_some((0, Origin::This))).collect();
         on_entry[0] = Some(State { stack: Vec::new(), temporaries });
         let mut unvisited = FixedBitSet::with_capacity(graph.blocks.len());
         unvisited.insert(0);
@@ -104,7 +113,9 @@ pub(super) fn has_this(method: &Method) -> bool {
     let member = method.member;
     let takes_own = || member.descriptor.starts_with(&[b"(L", method.class.file.name, b";"].concat());
     let is_moved = || member.is_synthetic() && !member.name.starts_with(b"lambda$") && takes_own();
-    !member.is(access::STATIC)
-        || matches!(method.name_of(0, 0), Some(b"ajc$this" | b"ajc$this_"))
-        || is_moved()
+    (method.this_slot() == Some(0) && !is_copy_of_advice(method)) || is_moved()
+}
+
+fn is_copy_of_advice(method: &Method) -> bool {
+    matches!(aspects::role(method.class, method.index), Role::InlinedAdvice { .. })
 }

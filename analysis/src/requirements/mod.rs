@@ -243,7 +243,12 @@ pub struct Analysed<'a> {
     position: usize,
 }
 
-impl Analysed<'_> {
+impl<'a> Analysed<'a> {
+    /// For a method that has no requirements of its own.
+    pub(crate) fn aside(flow: Flow<'a>) -> Self {
+        Self { index: flow.method.index, flow, position: usize::MAX }
+    }
+
     pub(crate) fn position_of(&self, label: Label) -> Position {
         Position { line: self.flow.method.lines[label], offset: self.flow.method.offset(label) }
     }

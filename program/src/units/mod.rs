@@ -147,6 +147,12 @@ impl<'o> Program<'o> {
         self.ancestors[class].iter().find_map(declared)
     }
 
+    /// The advice that a method is a copy of.
+    pub fn original_of(&self, copy: MemberId) -> Option<MemberId> {
+        let (aspect, index) = self.method(copy).copy_of.as_ref()?;
+        Some(MemberId { class: self.find(copy.class, aspect)?, index: *index })
+    }
+
     fn find_advised(&self) -> BTreeMap<usize, Vec<MemberId>> {
         let mut advised = BTreeMap::<_, Vec<_>>::new();
         for (class, outline) in self.classes.iter().enumerate() {

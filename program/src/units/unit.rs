@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ducat_analysis::members::Base;
-use ducat_analysis::members::outline::{Body, Call, CallKind, Step};
+use ducat_analysis::members::outline::{Body, Call, CallKind, Part, Step};
 use ducat_classfile::access;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -65,6 +65,7 @@ impl<'p, 'o> Unit<'p, 'o> {
                 unit.follow_calls();
             }
         }
+        unit.join_proceeds();
         unit.find_throwers();
         unit
     }
@@ -84,6 +85,27 @@ impl<'p, 'o> Unit<'p, 'o> {
         self.program.method(self.methods[node].id)
     }
 
+    /// The method that has a node's code, if the source shows one, and the advice that is woven into that code.
+    pub fn advice_of(&self, node: usize) -> (Option<MemberId>, BTreeSet<MemberId>) {
+        let (mut own, mut advice, mut seen, mut unvisited) =
+            (None, BTreeSet::new(), BTreeSet::new(), vec![node]);
+        let is_weavers = |it: usize| {
+            self.body(it).is_moved
+                || self.body(it).shown.is_none() && self.body(it).access & access::SYNTHETIC != 0
+        };
+        while let Some(next) = unvisited.pop().filter(|_| !is_weavers(node)) {
+            let (id, body) = (self.methods[next].id, self.body(next));
+            if next != node && body.part == Part::Advice {
+                advice.insert(id);
+            } else if (next == node || is_weavers(next) || self.is_closure(id.class)) && seen.insert(next) {
+                own = body.shown.as_ref().map(|_| id).or(own);
+                advice.extend(self.program.original_of(id));
+                unvisited.extend(self.methods[next].callees());
+            }
+        }
+        (own, advice)
+    }
+
     pub(super) fn has_class(&self, class: usize) -> bool {
         self.members.contains(&class)
     }
@@ -96,7 +118,12 @@ impl<'p, 'o> Unit<'p, 'o> {
                 && body.shown.is_none();
             match body.name.as_str() {
                 "<clinit>" => true,
-                _ if is_helper || (body.access & access::PRIVATE != 0 && !body.is_annotated) => false,
+                _ if is_helper
+                    || body.is_moved
+                    || (body.access & access::PRIVATE != 0 && !body.is_annotated) =>
+                {
+                    false
+                }
                 "<init>" => id.class == subject,
                 name => {
                     body.access & access::STATIC != 0
@@ -170,9 +197,34 @@ impl<'p, 'o> Unit<'p, 'o> {
         site
     }
 
+    /// Around advice that is given a closure runs that where it proceeds.
+    fn join_proceeds(&mut self) {
+        let mut closures = Vec::new();
+        for sites in self.methods.iter().flat_map(|node| &node.calls) {
+            for (closure, advice) in
+                sites.windows(2).filter_map(|it| it[0].callees.first().zip(it[1].callees.first()))
+            {
+                let is_around = self.body(*advice).part == Part::Advice
+                    && self.is_closure(self.methods[*closure].id.class);
+                closures.extend(is_around.then_some((*advice, *closure)));
+            }
+        }
+        for (advice, closure) in closures {
+            let calls = self.body(advice).blocks.iter().flat_map(|block| calls_in(&block.steps));
+            let sites = calls.zip(self.methods[advice].calls.iter_mut().flatten());
+            for (_, site) in sites.filter(|(call, _)| call.name.ends_with("proceed")) {
+                site.callees.push(closure);
+                site.may_leave = true;
+            }
+        }
+    }
+
+    fn is_closure(&self, class: usize) -> bool {
+        self.program.classes[class].name.contains("$AjcClosure")
+    }
+
     fn is_woven(&self, class: usize) -> bool {
-        let outline = &self.program.classes[class];
-        outline.is_aspect || outline.name.contains("$AjcClosure")
+        self.program.classes[class].is_aspect || self.is_closure(class)
     }
 
     pub(super) fn can_throw(&self, site: &Site) -> bool {

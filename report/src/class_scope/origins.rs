@@ -1,5 +1,6 @@
 //! Names the definitions and variables of class scope.
 
+use ducat_analysis::members::WriterId;
 use ducat_analysis::members::outline::Target;
 use ducat_program::units::{MemberId, Writer};
 
@@ -7,7 +8,7 @@ use super::Predictions;
 use crate::Origin;
 
 impl Predictions<'_> {
-    pub(super) fn origin_of(&self, writer: Writer) -> Origin {
+    pub(super) fn origin_of(&self, writer: Writer, id: WriterId) -> Origin {
         let (Writer::Default(MemberId { class, .. }) | Writer::Write(MemberId { class, .. })) = writer;
         let (outline, stored) = (&self.program.classes[class], &self.stored[class]);
         let (method, unwritten, field, variable) = match writer {
@@ -28,7 +29,7 @@ impl Predictions<'_> {
             body.shown.clone().unwrap_or_else(|| (body.name.clone(), body.descriptor.clone(), 0))
         });
         Origin {
-            id: self.ids_of(writer)[0],
+            id,
             class: stored.file.name.clone(),
             class_id: stored.id,
             source: stored.source.clone(),

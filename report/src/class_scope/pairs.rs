@@ -14,7 +14,7 @@ use super::{MAX_CLASS_PAIRS, Predictions};
 use crate::evidence::Evidence;
 use crate::per_test::{Roster, Witnesses};
 use crate::scope::is_watched;
-use crate::{ClassReport, MethodReport, PairDetails, PairReport, Status};
+use crate::{ClassReport, MethodReport, PairDetails, PairReport, Status, TestSet};
 
 /// Past the numbers of a method's own pairs, which are positions among its requirements.
 const FIRST_NUMBER: u32 = 1 << 30;
@@ -38,7 +38,9 @@ struct Amender<'a, 'p> {
     all: &'a Predictions<'p>,
     class: usize,
     report: &'a mut ClassReport,
-    witnesses: Witnesses<'a>,
+    roster: &'a Roster<'a>,
+    /// By class.
+    witnesses: FxHashMap<usize, Witnesses<'a>>,
     definitions: FxHashMap<(Writer, String), usize>,
     obstacles: Obstacles,
     /// How many pairs have had each text for their id.
@@ -59,9 +61,9 @@ impl Predictions<'_> {
                     (Depth::Branches(reason), Vec::new(), Vec::new());
             }
         }
-        let (witnesses, (definitions, obstacles, namesakes)) =
-            (roster.witnesses(report.id), Default::default());
-        let mut amender = Amender { all: self, class, report, witnesses, definitions, obstacles, namesakes };
+        let (witnesses, definitions, obstacles, namesakes) = Default::default();
+        let mut amender =
+            Amender { all: self, class, report, roster, witnesses, definitions, obstacles, namesakes };
         amender.drop_pairs_of_fields();
         for (number, used) in uses.iter().enumerate() {
             amender.add_pairs(number, used);
@@ -72,18 +74,15 @@ impl Predictions<'_> {
     /// In the order of the code.
     fn uses(&self, class: usize) -> Vec<Use> {
         let outline = &self.program.classes[class];
-        let predicted =
-            self.links[class].iter().map(|it| (it.read.index, it.writer, Some(it.level), it.route));
+        let linked = self.links[class].iter().map(|it| {
+            (it.read.index, it.writer, Some(it.level).filter(|_| it.route != Route::Unpredicted), it.route)
+        });
         let passed = outline.arguments.iter().map(|it| {
             (it.read, Writer::Write(MemberId { class, index: it.write }), Some(Level::InterMethod), it.route)
         });
-        let observed =
-            self.meetings(class).into_iter().map(|(read, writer)| (read, writer, None, Route::Unpredicted));
         let variables: Vec<_> = outline.reads.iter().map(|read| self.variable(class, &read.target)).collect();
         let mut found = BTreeMap::<_, (Vec<usize>, Option<Level>, Route)>::new();
-        for (index, writer, level, route) in
-            predicted.chain(passed).chain(observed).filter(|it| self.has_probe(it.1))
-        {
+        for (index, writer, level, route) in linked.chain(passed).filter(|it| self.has_probe(it.1)) {
             let key = (outline.reads[index].group, &variables[index], writer);
             let (reads, widest, likeliest) = found.entry(key).or_insert((Vec::new(), level, route));
             (*widest, *likeliest) = (level.max(*widest), route.min(*likeliest));
@@ -105,28 +104,6 @@ impl Predictions<'_> {
             (read.method, read.at, !origin.is_default, &origin.class, self.position_of(it.writer), it.writer)
         });
         uses
-    }
-
-    /// Each read with a writer that it was seen to meet.
-    fn meetings(&self, class: usize) -> Vec<(usize, Writer)> {
-        let mut reads = FxHashMap::default();
-        for (index, read) in self.program.classes[class].reads.iter().enumerate() {
-            reads.extend(
-                read.ways
-                    .iter()
-                    .flat_map(|way| &way.sightings)
-                    .map(|&(method, offset, _)| ((method, offset), index)),
-            );
-        }
-        let methods = self.stored[class].known.methods.iter().flat_map(|methods| methods.values());
-        let facts = methods.flat_map(|it| it.facts.iter().map(|fact| (usize::from(it.method), fact)));
-        let met = facts.filter_map(|(method, fact)| match *fact {
-            (Fact::Met { read, writer, .. }, true) => {
-                Some((*reads.get(&(method, read))?, *self.writers.get(&writer)?))
-            }
-            _ => None,
-        });
-        met.collect()
     }
 
     fn position_of(&self, writer: Writer) -> Option<Position> {
@@ -226,20 +203,12 @@ impl Amender<'_, '_> {
     }
 
     fn add_pairs(&mut self, number: usize, used: &Use) -> Option<()> {
-        let (all, known) = (self.all, self.all.stored[self.class].known.methods.as_ref());
+        let all = self.all;
         let reads: Vec<_> = used.reads.iter().map(|&it| &all.program.classes[self.class].reads[it]).collect();
         let first = reads[0];
         self.method(first.method)?;
         for (arm, way) in first.ways.iter().enumerate() {
-            let sightings = reads.iter().filter_map(|read| read.ways.get(arm)).flat_map(|way| &way.sightings);
-            let proofs = sightings.flat_map(|&(method, read, exit)| {
-                all.ids_of(used.writer)
-                    .iter()
-                    .map(move |&writer| Proof { method, fact: Fact::Met { read, writer, exit } })
-            });
-            let proofs: Vec<_> = proofs.collect();
-            let is_covered =
-                known.is_some_and(|methods| proofs.iter().any(|&it| Evidence::shows(methods, it)));
+            let (is_covered, tests) = self.judge(used, arm);
             let route = used.route.max(way.route);
             if route == Route::Unpredicted && !is_covered {
                 continue;
@@ -248,10 +217,7 @@ impl Amender<'_, '_> {
             let status = if obstacle.is_some() { Status::Infeasible } else { Status::of(is_covered) };
             let (id, definition) =
                 (self.id(used, first, route), self.definition(used.writer, &used.variable, first.method));
-            let (tests, read_number) = (
-                self.witnesses.of(&proofs),
-                (self.class + 1).wrapping_mul(READS_IN_CLASS).wrapping_add(number),
-            );
+            let read_number = (self.class + 1).wrapping_mul(READS_IN_CLASS).wrapping_add(number);
             let method = self.method(first.method)?;
             let number = FIRST_NUMBER + method.pairs.len() as u32;
             method.pairs.push(PairReport {
@@ -273,6 +239,33 @@ impl Amender<'_, '_> {
             });
         }
         Some(())
+    }
+
+    /// Whether a use met its writer on one of its ways, and in which tests.
+    fn judge(&mut self, used: &Use, arm: usize) -> (bool, TestSet) {
+        let (all, mut is_covered, mut tests) = (self.all, false, TestSet::default());
+        let own = used.reads.iter().map(|&index| MemberId { class: self.class, index });
+        for read in own
+            .flat_map(|it| [it].into_iter().chain(all.copied_reads.get(&it).into_iter().flatten().copied()))
+        {
+            let (stored, way) =
+                (&all.stored[read.class], all.program.classes[read.class].reads[read.index].ways.get(arm));
+            let proofs = way.iter().flat_map(|way| &way.sightings).flat_map(|&(method, read, exit)| {
+                all.ids[&used.writer]
+                    .iter()
+                    .map(move |&writer| Proof { method, fact: Fact::Met { read, writer, exit } })
+            });
+            let proofs: Vec<_> = proofs.collect();
+            is_covered |= stored
+                .known
+                .methods
+                .as_ref()
+                .is_some_and(|methods| proofs.iter().any(|&it| Evidence::shows(methods, it)));
+            let witnesses =
+                self.witnesses.entry(read.class).or_insert_with(|| self.roster.witnesses(stored.id));
+            tests = tests.with(witnesses.of(&proofs));
+        }
+        (is_covered, tests)
     }
 
     fn obstacle(&self, used: &Use, reads: &[&Read], arm: usize) -> Option<String> {
@@ -317,7 +310,9 @@ impl Amender<'_, '_> {
         let (all, class) = (self.all, self.class);
         for (index, write) in all.program.classes[class].writes.iter().enumerate() {
             let writer = Writer::Write(MemberId { class, index });
-            let is_unused = all.origins[&writer].field.is_some() && !all.used.contains(&writer);
+            let is_unused = write.copy_of.is_none()
+                && all.origins[&writer].field.is_some()
+                && !all.used.contains(&writer);
             if is_unused && self.method(write.method).is_some() {
                 let definition = self.definition(writer, &all.origins[&writer].variable, write.method);
                 self.method(write.method).into_iter().for_each(|method| method.unused.push(definition));

@@ -10,6 +10,7 @@ use ducat_analysis::requirements::{Definition, DefinitionKind, Outcome, Position
 use rustc_hash::FxHashMap;
 use serde::Serializer;
 
+use crate::class_scope::Cluster;
 use crate::{ClassReport, MethodReport, PairReport, Report, Status, TestSet};
 use shapes::*;
 
@@ -31,10 +32,30 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         skipped: skipped.collect(),
         diff: report.diff.as_ref(),
         tests: tests.collect(),
+        units: report.clusters.iter().map(|it| unit(report, it)).collect(),
         classes: report,
     };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
+}
+
+fn unit<'r>(report: &'r Report, cluster: &'r Cluster) -> UnitJson<'r> {
+    let methods = report.members_of(cluster).map(|(class, method)| member_json(class, method));
+    UnitJson {
+        kind: cluster.kind.name(),
+        name: &cluster.name,
+        totals: &cluster.totals,
+        methods: methods.collect(),
+    }
+}
+
+fn member_json<'r>(class: &'r ClassReport, method: &MethodReport) -> MemberJson<'r> {
+    MemberJson {
+        class: &class.name,
+        method: method.name.clone(),
+        descriptor: method.descriptor.clone(),
+        default: false,
+    }
 }
 
 /// One class at a time, since a large project has millions of pairs.
@@ -155,12 +176,7 @@ fn member<'r>(class: &'r ClassReport, reader: &MethodReport, definition: usize) 
     }
     let method =
         class.methods.iter().find(|it| it.index == class.definitions[definition].method).unwrap_or(reader);
-    MemberJson {
-        class: &class.name,
-        method: method.name.clone(),
-        descriptor: method.descriptor.clone(),
-        default: false,
-    }
+    member_json(class, method)
 }
 
 fn definition(definition: &Definition, method_line: u16) -> PlaceJson {

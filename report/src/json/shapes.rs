@@ -18,8 +18,18 @@ pub(super) struct ReportJson<'r> {
     pub diff: Option<&'r Diff>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<TestJson<'r>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub units: Vec<UnitJson<'r>>,
     #[serde(serialize_with = "super::classes")]
     pub classes: &'r Report,
+}
+
+#[derive(Serialize)]
+pub(super) struct UnitJson<'r> {
+    pub kind: &'static str,
+    pub name: &'r str,
+    pub totals: &'r Totals,
+    pub methods: Vec<MemberJson<'r>>,
 }
 
 #[derive(Serialize)]

@@ -18,6 +18,7 @@ use std::io::{self, Write};
 
 use ducat_analysis::Depth;
 
+use crate::class_scope::ClusterKind;
 use crate::{ClassReport, Criterion, MethodReport, Report, Status};
 use table::Table;
 
@@ -67,6 +68,7 @@ pub fn write_coverage(
         let origin = if is_ambiguous { format!(" ({})", class.origin) } else { String::new() };
         table.row(format!("{}{origin}", class.name), class.totals);
     }
+    add_clusters(&mut table, report, layout);
     add_methods(&mut table, report, layout);
     add_unmeasured(&mut table, report, layout);
     gaps::add_anomalies(&mut table, report, layout);
@@ -76,6 +78,22 @@ pub fn write_coverage(
     table.heading("");
     table.row("Total".into(), report.totals);
     table.write(palette, out)
+}
+
+fn add_clusters(table: &mut Table, report: &Report, layout: Layout) {
+    for clusters in report.clusters.chunk_by(|one, other| one.kind == other.kind) {
+        table.blank();
+        table.heading(match clusters[0].kind {
+            ClusterKind::Aspect => "Aspect, with the methods it advises",
+            ClusterKind::Class => "Class, with its advice and introductions",
+            ClusterKind::Method => "Method, with its advice",
+        });
+        let (shown, others) = clusters.split_at(clusters.len().min(layout.limit(SHOWN_METHODS)));
+        shown.iter().for_each(|cluster| table.row(cluster.name.clone(), cluster.totals));
+        if !others.is_empty() {
+            table.text(format!("and {} more. Add --all to see them.", others.len()));
+        }
+    }
 }
 
 type Methods<'r> = Vec<(&'r ClassReport, &'r MethodReport)>;

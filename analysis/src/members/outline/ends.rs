@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Argument, Outline, Read, Target, Way, Write};
 use crate::Requirements;
 use crate::members::constants::Test;
+use crate::members::woven::Home;
 use crate::members::{Access, Accesses, Arguments, Base, FieldRef, Value, WriterId, WriterIds};
 use crate::requirements::copies::{Copies, Spot};
 use crate::requirements::{Analysed, EnumSizes, Route, outcome};
@@ -14,6 +15,8 @@ use crate::requirements::{Analysed, EnumSizes, Route, outcome};
 pub(super) struct Ends<'o, 'f, 'a> {
     outline: &'o mut Outline,
     flows: &'f [Analysed<'a>],
+    /// Those of the last flows.
+    homes: &'f [Home],
     copies: Copies<'f, 'a>,
     ids: WriterIds,
     enum_sizes: EnumSizes<'o>,
@@ -28,11 +31,27 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
     pub fn new(
         outline: &'o mut Outline,
         flows: &'f [Analysed<'a>],
+        homes: &'f [Home],
         ids: WriterIds,
         enum_sizes: EnumSizes<'o>,
     ) -> Self {
         let (references, writes, reads, groups) = Default::default();
-        Self { outline, flows, copies: Copies::of(flows), ids, enum_sizes, references, writes, reads, groups }
+        Self {
+            outline,
+            flows,
+            homes,
+            copies: Copies::of(flows),
+            ids,
+            enum_sizes,
+            references,
+            writes,
+            reads,
+            groups,
+        }
+    }
+
+    fn home(&self, method: usize) -> Option<&'f Home> {
+        self.homes.get((method + self.homes.len()).checked_sub(self.flows.len())?)
     }
 
     pub fn reference(&mut self, field: &FieldRef) -> usize {
@@ -48,7 +67,9 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         let target = Target::Field(self.reference(&access.field), accesses.qualifier(flow, access));
         let id = self.ids.instruction(*index, flow.method.offset(access.at));
         let write = self.write(method, Some(access.at), id, target);
-        let known = &mut self.outline.writes[write];
+        let (home, known) = (self.home(method), &mut self.outline.writes[write]);
+        known.copy_of =
+            home.zip(known.at.as_mut()).and_then(|(home, at)| home.place(access.at, &mut known.method, at));
         (known.base, known.value) = (access.base, Value::written_by(flow, accesses, access));
         write
     }
@@ -58,7 +79,8 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         let target = Target::Field(self.reference(&access.field), accesses.qualifier(flow, access));
         let read = self.read(method, access.at, access.decision, target);
         let decision = access.decision.filter(|_| !access.writes).map(|it| flow.decisions[it].at);
-        let known = &mut self.outline.reads[read];
+        let (home, known) = (self.home(method), &mut self.outline.reads[read]);
+        known.copy_of = home.and_then(|home| home.place(access.at, &mut known.method, &mut known.at));
         known.base = access.base;
         known.test = decision.and_then(|at| Test::of(flow, &accesses.operands, access.at, at));
         read
@@ -76,6 +98,7 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
                 target,
                 base: Base::Unknown,
                 value: None,
+                copy_of: None,
             });
             writes.len() - 1
         });
@@ -106,6 +129,7 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
                     .into_iter()
                     .map(|(turn, route)| Way { turn, route, sightings: Vec::new() })
                     .collect(),
+                copy_of: None,
                 test: None,
             });
             self.outline.reads.len() - 1
@@ -122,7 +146,7 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
     }
 
     pub fn add_arguments(&mut self, accesses: &[Option<Accesses>], requirements: &Requirements) {
-        let flows = self.flows;
+        let flows = &self.flows[..accesses.len()];
         let methods =
             flows.iter().zip(accesses).filter_map(|(it, of)| Some((it.index, &it.flow, of.as_ref()?)));
         let arguments = Arguments::of(&methods.collect::<Vec<_>>());

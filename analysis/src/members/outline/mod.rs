@@ -6,8 +6,10 @@ mod steps;
 use ducat_classfile::{access, display};
 
 use super::constants::Test;
+use super::woven::{Home, Original};
 use super::{Accesses, Accessors, Base, FieldRef, FindClass, Value, WriterId, WriterIds, fields};
-use crate::requirements::{EnumSizes, Position, Route, Turn};
+use crate::aspects::{self, Role};
+use crate::requirements::{Analysed, EnumSizes, Position, Route, Turn};
 use crate::{Class, Exit, Flow, Requirements};
 
 pub struct Outline {
@@ -48,9 +50,25 @@ pub struct Body {
     pub shown: Option<(String, String, u16)>,
     /// Whether its first operand is `this` to its code.
     pub has_this: bool,
+    pub part: Part,
+    /// Whether it is code that around advice proceeds to, which only the weaver's code calls.
+    pub is_moved: bool,
+    /// For a copy of around advice, the aspect and the position of the advice there.
+    pub copy_of: Option<(String, usize)>,
     pub is_annotated: bool,
     /// Empty if it has no code that can be analysed.
     pub blocks: Vec<Block>,
+}
+
+/// What the source declares a method as.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Part {
+    Member,
+    Advice,
+    /// An aspect's member of another type.
+    Introduction {
+        target: String,
+    },
 }
 
 pub struct Block {
@@ -117,6 +135,7 @@ pub struct Write {
     pub target: Target,
     pub base: Base,
     pub value: Option<Value>,
+    pub copy_of: Option<Original>,
 }
 
 pub enum Target {
@@ -135,6 +154,7 @@ pub struct Read {
     pub group: usize,
     /// One for a c-use.
     pub ways: Vec<Way>,
+    pub copy_of: Option<Original>,
     test: Option<Test>,
 }
 
@@ -166,7 +186,15 @@ impl Read {
 impl Outline {
     pub fn of(class: &Class, enum_sizes: EnumSizes, find_class: FindClass) -> Self {
         let (file, ids) = (&class.file, WriterIds::of(class.file.bytes));
-        let (requirements, flows) = Requirements::with_flows(class, enum_sizes);
+        let (requirements, mut flows) = Requirements::with_flows(class, enum_sizes);
+        let (own_flows, mut homes) = (flows.len(), Vec::new());
+        for (_, member) in class.followed_methods().into_iter().filter(|_| !class.weaving.is_empty()) {
+            let Ok(flow) = Flow::of(class, member) else { continue };
+            if let Some(home) = Home::of(&flow, &flows[..own_flows], find_class) {
+                homes.push(home);
+                flows.push(Analysed::aside(flow));
+            }
+        }
         let field = |(index, member): (usize, &ducat_classfile::Member)| Field {
             name: display(member.name).into(),
             descriptor: display(member.descriptor).into(),
@@ -182,8 +210,7 @@ impl Outline {
                 .chain(&file.interfaces)
                 .map(|it| display(it).into())
                 .collect(),
-            is_aspect: file.attribute("org.aspectj.weaver.Aspect").is_some()
-                || file.annotations(&file.attributes).contains(&&b"Lorg/aspectj/lang/annotation/Aspect;"[..]),
+            is_aspect: aspects::is_aspect(class),
             fields: file.fields.iter().enumerate().map(field).collect(),
             is_abstract: file.access & access::ABSTRACT != 0,
             methods: Vec::new(),
@@ -194,10 +221,10 @@ impl Outline {
         };
         let accessors = Accessors::new(find_class);
         let accesses: Vec<_> = flows.iter().map(|it| Accesses::of(&it.flow, &accessors).ok()).collect();
-        let mut ends = ends::Ends::new(&mut outline, &flows, ids, enum_sizes);
-        ends.add_arguments(&accesses, &requirements);
+        let mut ends = ends::Ends::new(&mut outline, &flows, &homes, ids, enum_sizes);
+        ends.add_arguments(&accesses[..own_flows], &requirements);
         let bodies = file.methods.iter().enumerate().map(|(index, member)| {
-            let written = flows.binary_search_by_key(&index, |it| it.index).ok();
+            let written = flows.iter().position(|it| it.index == index);
             let generated = written.is_none().then(|| Flow::of(class, member).ok()).flatten();
             let of_generated = generated.as_ref().and_then(|flow| Accesses::of(flow, &accessors).ok());
             let code = match written {
@@ -211,6 +238,13 @@ impl Outline {
                 access: member.access,
                 shown: shown.map(|it| (it.name.clone(), it.descriptor.clone(), it.line)),
                 has_this: code.is_none_or(|(flow, _)| super::operands::has_this(&flow.method)),
+                part: match aspects::declared_role(class, index) {
+                    Role::Advice(_) => Part::Advice,
+                    Role::InterType { target, .. } => Part::Introduction { target: display(target).into() },
+                    _ => Part::Member,
+                },
+                is_moved: aspects::declaration(class, index) != index,
+                copy_of: written.and_then(|it| homes.get(it.checked_sub(own_flows)?)?.advice()),
                 is_annotated: member.attribute("RuntimeVisibleAnnotations").is_some(),
                 blocks: code.map_or(Vec::new(), |(flow, it)| steps::blocks(flow, it, written, &mut ends)),
             }

@@ -1,7 +1,7 @@
 //! Reduces a method's blocks to the steps that matter to fields: accesses, calls and what can throw.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Constant, Label, MemberRef, display};
+use ducat_classfile::{Constant, Label, MemberRef, descriptor, display};
 
 use super::ends::Ends;
 use super::{Block, Call, CallKind, Catch, Step};
@@ -14,11 +14,14 @@ use crate::members::{Accesses, Base};
 const CALL_AT_ONCE: [&str; 9] =
     ["forEach", "removeIf", "replaceAll", "sort", "compute", "merge", "ifPresent", "orElse", "setAll"];
 
+const CLOSURE: &str = "$AjcClosure";
+
 /// A lambda, a method reference, or the closure of around advice.
 struct Lambda<'a> {
     made: Label,
     body: MemberRef<'a>,
     escapes: bool,
+    is_closure: bool,
 }
 
 /// `written` is the method's index among the flows of `ends`, unless it is generated.
@@ -83,30 +86,34 @@ fn add_call(flow: &Flow, accesses: &Accesses, label: Label, lambdas: &[Lambda], 
     for lambda in
         lambdas.iter().filter(|lambda| lambda.made < label && may_call(flow, accesses, label, lambda))
     {
-        let is_bound = lambda.body.name == b"run" || accesses.base_at(flow, lambda.made) == Base::This;
+        let is_bound = lambda.is_closure || accesses.base_at(flow, lambda.made) == Base::This;
         let base = if is_bound { Base::This } else { Base::Unknown };
         steps.push(call(lambda.body, CallKind::Lambda { escapes: lambda.escapes }, base));
     }
     let is_virtual = matches!(flow.method.instructions()[label].opcode, INVOKEVIRTUAL | INVOKEINTERFACE);
+    // A closure has the advised object in an array.
+    let is_closure = display(flow.method.class.file.name).contains(CLOSURE);
+    let base = if is_closure { Base::This } else { accesses.base_at(flow, label) };
     if callee.owner != b"java/lang/Object" || callee.name != b"<init>" {
-        steps.push(call(
-            callee,
-            if is_virtual { CallKind::Virtual } else { CallKind::Bound },
-            accesses.base_at(flow, label),
-        ));
+        steps.push(call(callee, if is_virtual { CallKind::Virtual } else { CallKind::Bound }, base));
     }
 }
 
 /// Whether the call at `label` may run a lambda that was made before it.
 fn may_call(flow: &Flow, accesses: &Accesses, label: Label, lambda: &Lambda) -> bool {
+    if lambda.is_closure {
+        let takes_closure = |callee: MemberRef| {
+            let parameters = descriptor::parameter_names(callee.descriptor);
+            parameters.iter().any(|it| it == "AroundClosure" || it == "ProceedingJoinPoint")
+        };
+        let is_advice = |&at: &Label| flow.method.member_at(at).is_some_and(takes_closure);
+        return (lambda.made..=label).find(is_advice) == Some(label);
+    }
     let is_interface_call = flow.method.instructions()[label].opcode == INVOKEINTERFACE;
     let in_stream = flow.method.member_at(label).is_some_and(|it| it.owner.starts_with(b"java/util/stream/"));
     let first_call = (lambda.made + 1..label).all(|at| !flow.method.instructions()[at].is_call());
     let takes_it = accesses.operands.at(label).contains(&Origin::Made(lambda.made));
-    takes_it
-        || in_stream
-        || (lambda.escapes && (is_interface_call || first_call))
-        || lambda.body.name == b"run"
+    takes_it || in_stream || (lambda.escapes && (is_interface_call || first_call))
 }
 
 fn lambdas<'a>(flow: &Flow<'a>, accesses: &Accesses) -> Vec<Lambda<'a>> {
@@ -123,12 +130,12 @@ fn lambdas<'a>(flow: &Flow<'a>, accesses: &Accesses) -> Vec<Lambda<'a>> {
         let taker = (made + 1..flow.graph.block_at(made).labels.end)
             .find(|&at| accesses.operands.at(at).contains(&Origin::Made(made)));
         let escapes = !taker.and_then(|at| method.member_at(at)).is_some_and(|it| is_done_at_once(flow, it));
-        Some(Lambda { made, body, escapes })
+        Some(Lambda { made, body, escapes, is_closure: false })
     });
     let closures = method.labels_of(NEW).filter_map(|made| {
-        let owner = method.class_at(made).filter(|name| display(name).contains("$AjcClosure"))?;
+        let owner = method.class_at(made).filter(|name| display(name).contains(CLOSURE))?;
         let body = MemberRef { owner, name: b"run", descriptor: b"([Ljava/lang/Object;)Ljava/lang/Object;" };
-        Some(Lambda { made, body, escapes: false })
+        Some(Lambda { made, body, escapes: false, is_closure: true })
     });
     made.chain(closures).collect()
 }

@@ -41,7 +41,11 @@ impl Rewriter {
             Note::MissingClass(class) => Some(class),
             _ => None,
         });
-        let warnings = Vec::from_iter(missing_classes(&missing.collect::<Vec<_>>()));
+        let mut warnings = Vec::from_iter(missing_classes(&missing.collect::<Vec<_>>()));
+        if settings.class_scope {
+            let advice = "class scope is added as classes load. Give --scope class, and --classes with the originals, to `run` or `agent`.";
+            warnings.push(advice.into());
+        }
         let (tally, progress) = (
             Mutex::new(Tally { warnings, ..Tally::default() }),
             Progress::new("Instrumenting classes", None),

@@ -1,0 +1,96 @@
+//! Field accesses that AspectJ has copied or moved out of the method in which the source has them.
+
+use ducat_classfile::{Label, Member, display};
+
+use crate::aspects::{self, AdviceCopy, Role};
+use crate::members::FindClass;
+use crate::requirements::{Analysed, Position};
+use crate::{Class, Flow};
+
+/// An instruction of around advice, of which another class has a copy.
+#[derive(Debug, Clone)]
+pub struct Original {
+    /// Internal.
+    pub aspect: String,
+    pub method: usize,
+    pub offset: u16,
+}
+
+/// Where the source has the accesses of a method that the weaver made.
+pub(super) enum Home {
+    Advice { aspect: String, method: usize, offsets: Vec<u16> },
+    Access { method: usize, at: Position },
+}
+
+impl<'a> Class<'a> {
+    /// The written methods, and those that have one of their field accesses.
+    pub fn followed_methods(&self) -> Vec<(usize, &Member<'a>)> {
+        let all = self.file.methods.iter().enumerate();
+        let moved = all.filter(|&(index, _)| matches!(aspects::role(self, index), Role::MovedAccess { .. }));
+        let mut methods: Vec<_> = self.written_methods().chain(moved).collect();
+        methods.sort_by_key(|&(index, _)| index);
+        methods
+    }
+}
+
+pub(super) fn is_shown(flow: &Flow, label: Label) -> bool {
+    match aspects::role(flow.method.class, flow.method.index) {
+        Role::MovedAccess { .. } => true,
+        Role::InlinedAdvice { .. } => flow.is_written(label) && !flow.idioms.is_hidden(label),
+        _ => flow.is_own(label) && !flow.idioms.is_hidden(label),
+    }
+}
+
+impl Home {
+    /// `flows` are those of the class's methods that have requirements.
+    pub fn of(flow: &Flow, flows: &[Analysed], find_class: FindClass) -> Option<Self> {
+        match aspects::role(flow.method.class, flow.method.index) {
+            Role::InlinedAdvice { aspect, .. } => {
+                let bytes = find_class(&display(aspect))?;
+                let class = Class::parse(&bytes).ok()?;
+                let AdviceCopy { advice, labels } = AdviceCopy::of(&flow.method, &class)?;
+                let code = ducat_classfile::Code::of(&class.file, &class.file.methods[advice]).ok()??;
+                let offsets = labels.iter().map(|&label| code.instructions[label].offset).collect();
+                Some(Self::Advice { aspect: display(aspect).into(), method: advice, offsets })
+            }
+            Role::MovedAccess { from } => Self::of_access(flow, flows.iter().find(|it| it.index == from)?),
+            _ => None,
+        }
+    }
+
+    /// The weaver numbers the methods that it makes in the order of the accesses.
+    fn of_access(moved: &Flow, source: &Analysed) -> Option<Self> {
+        let (class, from) = (moved.method.class, aspects::role(moved.method.class, moved.method.index));
+        let kind_at = |flow: &Flow, label| {
+            flow.method.field_access(label).map(|it| (it.opcode, it.field.name.to_vec()))
+        };
+        let kind_of = |flow: &Flow| (0..flow.risks.len()).find_map(|label| kind_at(flow, label));
+        let kind = Some(kind_of(moved)?);
+        let earlier = (0..moved.method.index).filter(|&index| aspects::role(class, index) == from);
+        let earlier = earlier
+            .flat_map(|index| Flow::of(class, &class.file.methods[index]))
+            .filter(|it| kind_of(it) == kind);
+        let method = &source.flow.method;
+        let mut stand_ins = (0..method.lines.len())
+            .filter(|&it| method.weave.stand_in(it).is_some() && kind_at(&source.flow, it) == kind);
+        Some(Self::Access { method: source.index, at: source.position_of(stand_ins.nth(earlier.count())?) })
+    }
+
+    pub fn advice(&self) -> Option<(String, usize)> {
+        let Self::Advice { aspect, method, .. } = self else { return None };
+        Some((aspect.clone(), *method))
+    }
+
+    /// Corrects the method and position of a read or write, or else tells what it is a copy of.
+    pub fn place(&self, label: Label, method: &mut usize, position: &mut Position) -> Option<Original> {
+        match self {
+            Self::Advice { aspect, method, offsets } => {
+                Some(Original { aspect: aspect.clone(), method: *method, offset: *offsets.get(label)? })
+            }
+            Self::Access { method: source, at } => {
+                (*method, *position) = (*source, *at);
+                None
+            }
+        }
+    }
+}
