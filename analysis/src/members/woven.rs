@@ -4,7 +4,7 @@ use ducat_classfile::{Label, Member, display};
 
 use crate::aspects::{self, AdviceCopy, Role};
 use crate::members::FindClass;
-use crate::requirements::{Analysed, Position};
+use crate::requirements::Analysed;
 use crate::{Class, Flow};
 
 /// An instruction of around advice, of which another class has a copy.
@@ -18,8 +18,16 @@ pub struct Original {
 
 /// Where the source has the accesses of a method that the weaver made.
 pub(super) enum Home {
-    Advice { aspect: String, method: usize, offsets: Vec<u16> },
-    Access { method: usize, at: Position },
+    Advice {
+        aspect: String,
+        method: usize,
+        offsets: Vec<u16>,
+    },
+    /// An index into the flows of the class's methods, and the call that has taken the place of the access.
+    Access {
+        source: usize,
+        at: Label,
+    },
 }
 
 impl<'a> Class<'a> {
@@ -53,13 +61,16 @@ impl Home {
                 let offsets = labels.iter().map(|&label| code.instructions[label].offset).collect();
                 Some(Self::Advice { aspect: display(aspect).into(), method: advice, offsets })
             }
-            Role::MovedAccess { from } => Self::of_access(flow, flows.iter().find(|it| it.index == from)?),
+            Role::MovedAccess { from } => {
+                let source = flows.iter().position(|it| it.index == from)?;
+                Some(Self::Access { source, at: Self::stand_in(flow, &flows[source])? })
+            }
             _ => None,
         }
     }
 
     /// The weaver numbers the methods that it makes in the order of the accesses.
-    fn of_access(moved: &Flow, source: &Analysed) -> Option<Self> {
+    fn stand_in(moved: &Flow, source: &Analysed) -> Option<Label> {
         let (class, from) = (moved.method.class, aspects::role(moved.method.class, moved.method.index));
         let kind_at = |flow: &Flow, label| {
             flow.method.field_access(label).map(|it| (it.opcode, it.field.name.to_vec()))
@@ -73,7 +84,7 @@ impl Home {
         let method = &source.flow.method;
         let mut stand_ins = (0..method.lines.len())
             .filter(|&it| method.weave.stand_in(it).is_some() && kind_at(&source.flow, it) == kind);
-        Some(Self::Access { method: source.index, at: source.position_of(stand_ins.nth(earlier.count())?) })
+        stand_ins.nth(earlier.count())
     }
 
     pub fn advice(&self) -> Option<(String, usize)> {
@@ -81,16 +92,8 @@ impl Home {
         Some((aspect.clone(), *method))
     }
 
-    /// Corrects the method and position of a read or write, or else tells what it is a copy of.
-    pub fn place(&self, label: Label, method: &mut usize, position: &mut Position) -> Option<Original> {
-        match self {
-            Self::Advice { aspect, method, offsets } => {
-                Some(Original { aspect: aspect.clone(), method: *method, offset: *offsets.get(label)? })
-            }
-            Self::Access { method: source, at } => {
-                (*method, *position) = (*source, *at);
-                None
-            }
-        }
+    pub fn original_of(&self, label: Label) -> Option<Original> {
+        let Self::Advice { aspect, method, offsets } = self else { return None };
+        Some(Original { aspect: aspect.clone(), method: *method, offset: *offsets.get(label)? })
     }
 }

@@ -193,7 +193,8 @@ impl Problem<'_, '_, '_> {
     /// What an outermost call can leave to the next: in any object, or in an instance of one class.
     fn between_calls(&self, findings: &[Findings], of: Option<usize>) -> Writers {
         let program = self.unit.program;
-        let has_initialiser = self.involved.ones().any(|node| self.starts_afresh(node));
+        let has_initialiser =
+            program.classes[self.field.class].methods.iter().any(|it| it.name == "<clinit>");
         let keeps_default = self.is_static() && !has_initialiser && self.unit.has_class(self.field.class);
         let mut left = if keeps_default { Writers::DEFAULT } else { Writers::NONE };
         for node in self.involved.ones().filter(|&node| self.unit.methods[node].is_entry) {

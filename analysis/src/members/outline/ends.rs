@@ -62,25 +62,40 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         })
     }
 
+    /// The method and the label at which the source has an access, and what it says there.
+    fn locate(&mut self, method: usize, accesses: &Accesses, access: &Access) -> ((usize, Label), Target) {
+        let reference = self.reference(&access.field);
+        let Some(&Home::Access { source, at }) = self.home(method) else {
+            return (
+                (method, access.at),
+                Target::Field(reference, accesses.qualifier(&self.flows[method].flow, access)),
+            );
+        };
+        let (flow, labels) = (&self.flows[source].flow, at..at + 1);
+        let is_variable = !flow.uses_in(&labels).is_empty() || !flow.definitions_in(&labels).is_empty();
+        (
+            (source, at),
+            Target::Field(reference, (is_variable && !access.field.is_static).then(|| "this".into())),
+        )
+    }
+
     pub fn field_write(&mut self, method: usize, accesses: &Accesses, access: &Access) -> usize {
         let Analysed { flow, index, .. } = &self.flows[method];
-        let target = Target::Field(self.reference(&access.field), accesses.qualifier(flow, access));
-        let id = self.ids.instruction(*index, flow.method.offset(access.at));
-        let write = self.write(method, Some(access.at), id, target);
+        let ((source, at), target) = self.locate(method, accesses, access);
+        let write =
+            self.write(source, Some(at), self.ids.instruction(*index, flow.method.offset(access.at)), target);
         let (home, known) = (self.home(method), &mut self.outline.writes[write]);
-        known.copy_of =
-            home.zip(known.at.as_mut()).and_then(|(home, at)| home.place(access.at, &mut known.method, at));
+        known.copy_of = home.and_then(|home| home.original_of(access.at));
         (known.base, known.value) = (access.base, Value::written_by(flow, accesses, access));
         write
     }
 
     pub fn field_read(&mut self, method: usize, accesses: &Accesses, access: &Access) -> usize {
-        let flow = &self.flows[method].flow;
-        let target = Target::Field(self.reference(&access.field), accesses.qualifier(flow, access));
-        let read = self.read(method, access.at, access.decision, target);
+        let (flow, (source, target)) = (&self.flows[method].flow, self.locate(method, accesses, access));
+        let read = self.read((method, access.at), source, access.decision, target);
         let decision = access.decision.filter(|_| !access.writes).map(|it| flow.decisions[it].at);
         let (home, known) = (self.home(method), &mut self.outline.reads[read]);
-        known.copy_of = home.and_then(|home| home.place(access.at, &mut known.method, &mut known.at));
+        known.copy_of = home.and_then(|home| home.original_of(access.at));
         known.base = access.base;
         known.test = decision.and_then(|at| Test::of(flow, &accesses.operands, access.at, at));
         read
@@ -108,8 +123,14 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         write
     }
 
-    fn read(&mut self, method: usize, at: Label, decision: Option<usize>, target: Target) -> usize {
-        let (copy, spot) = (&self.flows[method], self.copies.original(method, at));
+    fn read(
+        &mut self,
+        (method, at): (usize, Label),
+        source: (usize, Label),
+        decision: Option<usize>,
+        target: Target,
+    ) -> usize {
+        let (copy, spot) = (&self.flows[method], self.copies.original(source.0, source.1));
         let (owner, decision) = (&self.flows[spot.method], decision.map(|it| &copy.flow.decisions[it]));
         let read = *self.reads.entry(spot).or_insert_with(|| {
             let (at, next) = (owner.position_of(spot.label), self.groups.len());
@@ -184,7 +205,7 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
                 for &index in &parameter.uses {
                     let (used, onward) = (&flow.uses[index], route((method, index, parameter.definition)));
                     let name = Target::Local(flow.variables[used.variable].name.clone());
-                    let read = self.read(method, used.at, used.decision, name);
+                    let read = self.read((method, used.at), (method, used.at), used.decision, name);
                     let pairs = writes.iter().map(|&(write, route)| Argument {
                         write,
                         read,
