@@ -37,8 +37,14 @@ impl<'a> Method<'a> {
         method.names.sort_by_key(|variable| variable.slot);
         method.weave = Weave::of(&method);
         aspects::correct_debug_tables(&mut method);
-        if let Role::InlinedAdvice { .. } = aspects::role(class, index) {
-            method.inlined.origins = method.lines.iter().map(|&line| (Owner::Advice, line)).collect();
+        let is_foreign =
+            matches!(aspects::role(class, index), Role::InlinedAdvice { .. } | Role::Scaffolding);
+        if is_foreign || !method.weave.constructor_copies.is_empty() {
+            let owner = |label| {
+                if is_foreign || method.weave.is_in_copy(label) { Owner::Woven } else { Owner::Method }
+            };
+            method.inlined.origins =
+                (0..).zip(&method.lines).map(|(label, &line)| (owner(label), line)).collect();
         } else if class.language == Language::Kotlin {
             method.inlined = Inlined::of(&method);
             method.keep_lines_in_file();

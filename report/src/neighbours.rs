@@ -3,7 +3,7 @@
 use ducat_analysis::aspects::{Role, inlined_aspects, role};
 use ducat_analysis::inlining::{Credits, Sightings};
 use ducat_analysis::{Class, Flow, Language};
-use ducat_classfile::{MemberRef, display};
+use ducat_classfile::{Member, MemberRef, display};
 use ducat_collector::{ClassCoverage, ClassFile};
 use ducat_instrumenter::ClassId;
 use rayon::prelude::*;
@@ -20,7 +20,7 @@ pub(crate) struct Neighbours<'c> {
     /// For each class with inline functions, the positions of the sightings of their copies.
     copied_into: FxHashMap<String, Vec<usize>>,
     never_null: FxHashSet<Signature<'c>>,
-    /// For each aspect, the classes that ran with copies of its advice.
+    /// For each class, those that ran with copies of its advice or constructors, which AspectJ made.
     advised: FxHashMap<&'c [u8], Vec<(&'c ClassFile, &'c ClassCoverage)>>,
 }
 
@@ -28,7 +28,8 @@ impl<'c> Neighbours<'c> {
     pub fn of(stored: &[(&'c ClassFile, &'c ClassCoverage)]) -> Self {
         let read = |&(file, known): &(&'c ClassFile, &'c ClassCoverage)| {
             let class = Class::parse(&file.bytes).ok()?;
-            let aspects: FxHashSet<_> = inlined_aspects(&class).filter(|_| known.methods.is_some()).collect();
+            let own = (!class.weaving.is_empty()).then_some(class.file.name);
+            let aspects: FxHashSet<_> = inlined_aspects(&class).chain(own).collect();
             let of_kotlin = (class.language == Language::Kotlin).then(|| {
                 let sightings = known
                     .methods
@@ -55,9 +56,12 @@ impl<'c> Neighbours<'c> {
         let mut credits = self.credits_of_functions(class);
         for (file, known) in self.advised.get(class.file.name).into_iter().flatten() {
             let (Ok(advised), Some(methods)) = (Class::parse(&file.bytes), &known.methods) else { continue };
-            let is_copy = |&(index, _): &(usize, _)| matches!(role(&advised, index), Role::InlinedAdvice { aspect, .. } if aspect == class.file.name);
+            let is_copy = |&(index, member): &(usize, &Member)| match role(&advised, index) {
+                Role::InlinedAdvice { aspect, .. } => aspect == class.file.name,
+                _ => member.name == b"<init>" && advised.file.name == class.file.name,
+            };
             for copy in advised.written_methods().filter(is_copy).flat_map(|(_, it)| Flow::of(&advised, it)) {
-                credits.add_advice(class, &copy, |proof| Evidence::shows(methods, proof));
+                credits.add_woven(class, &copy, |proof| Evidence::shows(methods, proof));
             }
         }
         credits

@@ -217,17 +217,3 @@ fn lombok() {
     let report = fixture.check(&["Account"], ("src", "java"));
     assert_eq!(report.class_names(), ["Account"]);
 }
-
-#[test]
-fn aspectj() {
-    let mut jars = maven::jars(&["org.aspectj:aspectjrt:1.9.27", "org.aspectj:aspectjtools:1.9.27"]);
-    let compiler = jars.split_off(1);
-    let fixture = Fixture::new("aspectj", jars);
-    let runtime = path_list(&fixture.libraries);
-    let arguments =
-        ["org.aspectj.tools.ajc.Main", "-17", "-g", "-XnoInline", "-cp", &runtime, "-d", "classes"];
-    fixture.compile(&compiler, &arguments, ("src", "aj"));
-    let report = fixture.check(&["Woven"], ("src", "aj"));
-    assert_eq!(report.class_names(), ["Doubling", "Woven"]);
-    assert_eq!(method_names(&report, "Woven"), ["<init>", "larger", "main"]);
-}

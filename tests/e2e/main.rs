@@ -2,6 +2,7 @@
 //!
 //! They need a JDK (17 or later) and Maven. Those marked `ignore` also need `tests/install-toolchains`.
 
+mod aspects;
 mod builds;
 mod commands;
 mod compilers;

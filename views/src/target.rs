@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ducat_report::text::{parameter_types, signature};
+use ducat_report::text::{location, parameter_types, signature};
 use ducat_report::{ClassReport, MethodReport, PairReport, Report, Status};
 
 use crate::simple_name;
@@ -56,8 +56,7 @@ pub enum Error {
 
 impl<'r> Target<'r> {
     pub fn find(report: &'r Report, place: &str) -> Result<Self, Error> {
-        let line = place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
-        match line {
+        match file_and_line(place) {
             Some((file, line)) => at_line(report, file, line),
             None if place.len() == 8 && place.bytes().all(|it| it.is_ascii_hexdigit()) => {
                 with_id(report, place)
@@ -91,7 +90,10 @@ impl<'r> Target<'r> {
 
 /// The one method that `name` stands for.
 pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
-    let found = methods(report, name)?;
+    let found = match file_and_line(name) {
+        Some((file, line)) => starting_nearest(at_line(report, file, line)?.members, line),
+        None => methods(report, name)?,
+    };
     let names = |describe: fn(&Member) -> String| found.iter().map(describe).collect::<Vec<_>>();
     let are_distinct = |names: &Vec<String>| (1..names.len()).all(|at| !names[..at].contains(&names[at]));
     if let [only] = found.as_slice() {
@@ -100,6 +102,8 @@ pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
     let spellings = [
         names(|(class, it)| format!("'{}.{}({})'", class.name, it.name, parameter_types(it).join(", "))),
         names(|(class, it)| format!("'{}.{}{}'", class.name, it.name, it.descriptor)),
+        // Advice has no name of its own.
+        names(|(class, it)| location(class, it)),
     ];
     Err(match spellings.into_iter().find(are_distinct) {
         Some(names) => Error::Ambiguous { name: name.into(), choices: choices(names) },
@@ -107,6 +111,18 @@ pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
             Error::SeveralVersions { name: name.into(), choices: choices(names(|it| it.0.origin.clone())) }
         }
     })
+}
+
+fn file_and_line(place: &str) -> Option<(&str, u64)> {
+    place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)))
+}
+
+/// Of the methods that share a line, those that start last: a lambda, and not the method around it.
+fn starting_nearest<'r>(mut members: Vec<Member<'r>>, line: u64) -> Vec<Member<'r>> {
+    members.retain(|(_, it)| u64::from(it.line) == line || it.lines.keys().any(|&it| u64::from(it) == line));
+    let last = members.iter().map(|(_, method)| method.line).max();
+    members.retain(|(_, method)| Some(method.line) == last);
+    members
 }
 
 fn comes_from(class: &ClassReport, file: &str) -> bool {
@@ -164,7 +180,9 @@ fn methods<'r>(report: &'r Report, name: &str) -> Result<Vec<Member<'r>>, Error>
 
 fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec<Member<'r>>, Error> {
     let (class_name, method_name) = path.rsplit_once('.').ok_or_else(|| Error::NoMethodName(path.into()))?;
-    let members = members_of(report, class_name);
+    let introduced = introduced(report, class_name, method_name);
+    let mut members = members_of(report, class_name);
+    members.extend(&introduced);
     let Some(&(first, _)) = members.first() else {
         let is_class = !members_of(report, path).is_empty();
         return Err(if is_class {
@@ -177,7 +195,11 @@ fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec
     let fits = |&(class, method): &Member| {
         let is_constructor =
             method.name == "<init>" && simple_name(class).rsplit('$').next() == Some(method_name);
-        (method.name == method_name || is_constructor)
+        // `afterReturning` needs no quotes in a shell.
+        let is_advice = method.name.starts_with("after ")
+            && method.name.replace(' ', "").eq_ignore_ascii_case(method_name);
+        let is_introduced = introduced.iter().any(|it| std::ptr::eq(it.1, method));
+        (method.name == method_name || is_constructor || is_advice || is_introduced)
             && (typed.is_empty()
                 || typed == method.descriptor
                 || typed == format!("({})", parameter_types(method).join(","))
@@ -194,6 +216,14 @@ fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec
         return Err(Error::NoMethod { class: first.name.clone(), method, choices: choices(names.collect()) });
     }
     Ok(found)
+}
+
+/// The members that aspects declare as `Point.move`. Before `Point` may stand the aspect, or a package.
+fn introduced<'r>(report: &'r Report, class_name: &str, method_name: &str) -> Vec<Member<'r>> {
+    let (before, target) = class_name.rsplit_once(['.', '$']).unwrap_or(("", class_name));
+    let name = format!("{target}.{method_name}");
+    let in_aspect: Vec<_> = members_of(report, before).into_iter().filter(|it| it.1.name == name).collect();
+    if in_aspect.is_empty() { report.methods().filter(|it| it.1.name == name).collect() } else { in_aspect }
 }
 
 /// `name` may leave out packages and outer classes, and have `.` for `$`. A full name wins over others.

@@ -158,6 +158,10 @@ impl<'a> Bodies<'a> {
         name.ends_with(b"init$")
             || lines.is_empty()
             || !inner.local_variables(file).is_empty()
+            || self
+                .dispatched_from(file, body)
+                .iter()
+                .any(|&it| split(file.methods[it].name).is_some_and(|it| it.0 != name))
             || (inner.lines()[0] != 0 && (!expected.is_empty() || lines.len() == 1))
             || matches!(self.dispatched_from(file, body)[..], [inner] if self.is_execution(file, original, holder, inner))
     }

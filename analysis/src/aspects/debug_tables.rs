@@ -1,8 +1,10 @@
 //! Lines and ranges of variables that ajc and the weaver leave wrong.
 
+use ducat_classfile::LocalVariable;
 use ducat_classfile::opcode::{DUP, NEW};
 
 use super::roles::rest_of_constructor;
+use super::weave::ConstructorCopy;
 use super::{Introduced, Role, attributes, role};
 use crate::Method;
 
@@ -11,6 +13,7 @@ pub(crate) fn correct_debug_tables(method: &mut Method) {
         return;
     }
     correct_ranges(method);
+    name_copied_parameters(method);
     if method.class.keeps_lines {
         correct_lines(method);
     }
@@ -23,6 +26,19 @@ fn correct_ranges(method: &mut Method) {
         range.end = range.end.max(range.start + 1).min(count);
         let is_weavers = |&label: &usize| weave.is_added(label) || weave.stand_in(label).is_some();
         range.start -= (0..range.start).rev().take_while(is_weavers).count();
+    }
+}
+
+/// The parameters of a copied constructor have names for a few instructions, and its `this` has a wrong one.
+fn name_copied_parameters(method: &mut Method) {
+    for ConstructorCopy { stores, end } in method.weave.constructor_copies.clone() {
+        for store in stores.clone() {
+            let Some(slot) = method.instructions()[store].slot() else { continue };
+            method.names.retain(|variable| variable.slot != slot);
+            let parameter = LocalVariable { range: store..end, slot, name: b"parameter", descriptor: b"" };
+            method.names.extend((store + 1 < stores.end).then_some(parameter));
+        }
+        method.names.sort_by_key(|variable| variable.slot);
     }
 }
 

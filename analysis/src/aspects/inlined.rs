@@ -1,4 +1,6 @@
-//! Matches a copy of around advice with the advice. It has the same instructions, but for each `proceed`.
+//! Matches the copies that the weaver makes, of around advice and of constructors, with their originals.
+
+use std::ops::Range;
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef};
@@ -38,11 +40,37 @@ impl AdviceCopy {
     }
 }
 
+/// Each constructor of which `caller` has a copy, with its label for each instruction of that copy.
+pub(crate) fn copied_constructors(caller: &Method) -> Vec<(usize, Vec<Option<Label>>)> {
+    let class = caller.class;
+    let written = |method: &Method, labels: Range<Label>| -> Vec<_> {
+        labels
+            .filter_map(|at| Some((at, (method.source_instruction(at)?.opcode, method.lines[at]))))
+            .collect()
+    };
+    let found = caller.weave.constructor_copies.iter().filter_map(|copy| {
+        let copied = written(caller, copy.stores.end..copy.end);
+        let constructors = class.file.methods.iter().filter(|member| member.name == b"<init>");
+        constructors.flat_map(|member| Method::decode(class, member)).find_map(|callee| {
+            let original = written(&callee, 0..callee.lines.len());
+            // A shell's return is the weaver's.
+            let is_shell = matches!(role(class, callee.index), Role::Shell { .. });
+            let is_same = (is_shell || original.len() == copied.len())
+                && original.iter().map(|it| it.1).eq(copied.iter().map(|it| it.1).take(original.len()));
+            let mut labels = vec![None; caller.lines.len()];
+            copied.iter().zip(&original).for_each(|(copy, original)| labels[copy.0] = Some(original.0));
+            is_same.then_some((callee.index, labels))
+        })
+    });
+    found.collect()
+}
+
+/// A copy of advice has the same instructions, but for each `proceed`.
 fn align(copy: &Method, advice: &Method, body: usize) -> Option<Vec<Label>> {
     let (bodies, code) = (&copy.class.weaving.bodies, copy.instructions());
     let proceeds = (0..advice.lines.len()).filter(|&label| advice.member_at(label).is_some_and(is_proceed));
     let ends: Vec<_> = proceeds.chain([advice.lines.len()]).collect();
-    let fits = |at: Label, stretch: std::ops::Range<Label>| {
+    let fits = |at: Label, stretch: Range<Label>| {
         let is_last = stretch.end == advice.lines.len();
         let after = code.get(at + stretch.len());
         after.map_or(is_last, |it| it.is_store() && !is_last)

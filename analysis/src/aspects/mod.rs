@@ -20,6 +20,7 @@ mod weave;
 pub(crate) use debug_tables::correct_debug_tables;
 pub use fields::FieldAccess;
 pub(crate) use fields::{field_access, static_name};
+pub(crate) use inlined::copied_constructors;
 pub use inlined::{AdviceCopy, inlined_aspects};
 pub use roles::{AdviceKind, Introduced, Role, Weaving};
 pub(crate) use signature::is_added_parameter;

@@ -184,9 +184,11 @@ fn is_stub<'a>(file: &ClassFile<'a>, method: &Member<'a>) -> bool {
     let passes_on = |instruction: &ducat_classfile::Instruction| {
         let member = instruction.constant_index().and_then(|index| file.pool.member(index).ok());
         member.and_then(|it| it.name.strip_prefix(b"ajc$")).is_some_and(|rest| {
-            instruction.opcode == GETFIELD
+            (instruction.opcode == GETFIELD && method.name != b"<init>")
                 || [&b"interMethod$"[..], b"postInterConstructor$"].iter().any(|it| rest.starts_with(it))
         })
     };
-    code.instructions.iter().any(passes_on) && code.lines().iter().all(|&line| line <= 1)
+    // A constructor may have the lines of another that was copied into it.
+    code.instructions.iter().any(passes_on)
+        && (method.name == b"<init>" || code.lines().iter().all(|&line| line <= 1))
 }

@@ -28,6 +28,10 @@ pub(crate) fn is_generated_method(class: &Class, member: &Member) -> bool {
     let written = Written { class, declared, code: &class.file.methods[aspects::body(class, index)] };
     match (aspects::role(class, index), aspects::declared_role(class, index)) {
         (Role::InlinedAdvice { .. }, _) => false,
+        // It is not reported, but what it does with a copy of another constructor counts.
+        (Role::Scaffolding, _) if member.name == b"<init>" => {
+            Method::decode(class, member).is_ok_and(|it| it.weave.constructor_copies.is_empty())
+        }
         (Role::Shell { .. }, _) if declared.name != b"<init>" => true,
         (Role::Scaffolding | Role::MovedAccess { .. }, _) | (_, Role::Scaffolding) => true,
         (_, Role::Plain) => {

@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Idioms;
 use crate::Method;
-use crate::aspects::{self, Role, Unwoven};
+use crate::aspects::{self, Unwoven};
 use crate::flow::{Arm, Suspension};
 
 /// Takes over what was `found` in the unwoven code.
@@ -41,7 +41,7 @@ pub(super) fn carry_over(method: &Method, unwoven: &Unwoven, found: &Idioms) -> 
 /// Ignores the weaver's instructions. Its tests and handlers do not end the block that they are in.
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     idioms.hands_on_variables |= aspects::after_prologue(method.class, method.index).is_some();
-    if method.weave.is_empty() || aspects::role(method.class, method.index) == Role::Scaffolding {
+    if method.weave.is_empty() {
         return;
     }
     let count = method.lines.len();

@@ -1,4 +1,4 @@
-//! Pairs the facts about a copy of around advice with those about the advice.
+//! Pairs the facts about a copy that AspectJ made with those about its original.
 
 use ducat_classfile::Label;
 
@@ -6,32 +6,44 @@ use crate::flow::{Edge, Use};
 use crate::{Fact, Flow};
 
 pub(super) struct Counterpart<'f, 'a, 'c> {
-    pub advice: &'f Flow<'a>,
+    pub original: &'f Flow<'a>,
     pub copy: &'f Flow<'c>,
-    /// The advice's label for each of the copy's.
-    pub labels: &'f [Label],
+    /// The original's label for each instruction of the method that has the copy.
+    pub labels: &'f [Option<Label>],
 }
 
 impl Counterpart<'_, '_, '_> {
-    /// Each fact about the copy, with the one about the advice that it proves.
+    /// Each fact about the copy, with the one about the original that it proves.
     pub fn facts(&self) -> impl Iterator<Item = (Fact, Fact)> {
-        let (advice, copy) = (self.advice, self.copy);
-        let started =
-            self.labels.iter().enumerate().map(|(at, &label)| (copy.started(at), advice.started(label)));
+        let (original, copy) = (self.original, self.copy);
+        let started = (0..)
+            .zip(self.labels)
+            .filter_map(|(at, &label)| Some((copy.started(at), original.started(label?))));
         let edges = copy.graph.reachable_blocks().flat_map(|block| copy.graph.exits(block));
-        let left = edges.map(|&edge| (Fact::Left(copy.exit(edge)), Fact::Left(advice.exit(self.edge(edge)))));
-        started.chain(left).chain(copy.uses.iter().flat_map(|read| self.facts_of_use(read)))
+        let left = edges.filter_map(|&edge| {
+            Some((Fact::Left(copy.exit(edge)), Fact::Left(original.exit(self.edge(edge)?))))
+        });
+        started.chain(left).chain(copy.uses.iter().filter_map(|read| self.facts_of_use(read)).flatten())
     }
 
-    fn edge(&self, Edge { from, to, jumps }: Edge) -> Edge {
-        Edge { from: self.labels[from], to: self.labels[to], jumps }
+    fn edge(&self, edge: Edge) -> Option<Edge> {
+        // A block may end in the weaver's instructions, which are not matched.
+        let block = self.copy.graph.block_at(edge.from).labels.clone();
+        let from = self.original.graph.block_at(block.rev().find_map(|at| self.labels[at])?).last();
+        if !edge.jumps {
+            return Some(Edge { from, to: from + 1, jumps: false });
+        }
+        let position = self.copy.method.instructions()[edge.from].targets().position(|to| to == edge.to)?;
+        Some(Edge {
+            from,
+            to: self.original.method.instructions()[from].targets().nth(position)?,
+            jumps: true,
+        })
     }
 
-    fn facts_of_use(&self, read: &Use) -> Vec<(Fact, Fact)> {
-        let (advice, copy, label) = (self.advice, self.copy, self.labels[read.at]);
-        let Some(original) = advice.uses[advice.uses_in(&(label..label + 1))].first() else {
-            return Vec::new();
-        };
+    fn facts_of_use(&self, read: &Use) -> Option<Vec<(Fact, Fact)>> {
+        let (original, copy, label) = (self.original, self.copy, self.labels[read.at]?);
+        let same_read = original.uses[original.uses_in(&(label..label + 1))].first()?;
         let edges: Vec<_> = match read.decision {
             Some(decision) => {
                 copy.decisions[decision].arms.iter().flat_map(|arm| &arm.edges).copied().map(Some).collect()
@@ -40,15 +52,19 @@ impl Counterpart<'_, '_, '_> {
         };
         let mut facts = Vec::new();
         for &definition in &read.reaching {
-            let at = copy.definitions[definition].at.map(|at| self.labels[at]);
-            let Some(&same) = original.reaching.iter().find(|&&it| advice.definitions[it].at == at) else {
+            // What was defined ahead of the copy is the original's value at entry.
+            let at = copy.definitions[definition].at.and_then(|at| self.labels[at]);
+            let Some(&same) = same_read.reaching.iter().find(|&&it| original.definitions[it].at == at) else {
                 continue;
             };
-            facts.extend(edges.iter().map(|&edge| {
-                let turn = edge.filter(|_| original.decision.is_some()).map(|it| self.edge(it));
-                (copy.proof_of_use(read, definition, edge), advice.proof_of_use(original, same, turn))
-            }));
+            for &edge in &edges {
+                let turn = if same_read.decision.is_some() { Some(self.edge(edge?)?) } else { None };
+                facts.push((
+                    copy.proof_of_use(read, definition, edge),
+                    original.proof_of_use(same_read, same, turn),
+                ));
+            }
         }
-        facts
+        Some(facts)
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::counterpart::Counterpart;
 use super::landmarks::{Body, Event, Line};
 use super::{Owner, Sightings};
-use crate::aspects::AdviceCopy;
+use crate::aspects::{AdviceCopy, copied_constructors};
 use crate::flow::{Edge, Risk};
 use crate::requirements::Proof;
 use crate::{Class, Fact, Flow};
@@ -19,8 +19,8 @@ use crate::{Class, Fact, Flow};
 pub struct Credits {
     facts: FxHashSet<(usize, Fact)>,
     lines: FxHashSet<(usize, u16)>,
-    /// The around advice of which a copy ran.
-    advice: FxHashSet<usize>,
+    /// The methods of which a copy ran that AspectJ made.
+    woven: FxHashSet<usize>,
     /// The methods of which a copy ran that had lost a decision to the compiler's optimiser.
     pub approximated: BTreeSet<usize>,
 }
@@ -39,15 +39,22 @@ impl Credits {
         credits
     }
 
-    /// Adds what a copy of around advice did. `holds` tells of the class that has the copy.
-    pub fn add_advice(&mut self, aspect: &Class, copy: &Flow, holds: impl Fn(Proof) -> bool) {
-        let Some(AdviceCopy { advice, labels }) = AdviceCopy::of(&copy.method, aspect) else { return };
-        let Ok(flow) = Flow::of(aspect, &aspect.file.methods[advice]) else { return };
-        let holds = |fact| holds(Proof { method: copy.method.index, fact });
-        let counterpart = Counterpart { advice: &flow, copy, labels: &labels };
-        let facts = counterpart.facts().filter(|&(of_copy, _)| holds(of_copy));
-        self.facts.extend(facts.map(|(_, fact)| (advice, fact)));
-        self.advice.extend(self.facts.contains(&(advice, flow.started(0))).then_some(advice));
+    /// Adds what a method did with the code of `class` that AspectJ copied into it. `holds` tells of its class.
+    pub fn add_woven(&mut self, class: &Class, copy: &Flow, holds: impl Fn(Proof) -> bool) {
+        let advice = AdviceCopy::of(&copy.method, class);
+        let advice = advice.map(|it| (it.advice, it.labels.into_iter().map(Some).collect()));
+        let is_own = copy.method.class.file.bytes == class.file.bytes;
+        let constructors = if is_own { copied_constructors(&copy.method) } else { Vec::new() };
+        for (method, labels) in advice.into_iter().chain(constructors) {
+            let Ok(original) = Flow::of(class, &class.file.methods[method]) else { continue };
+            let counterpart = Counterpart { original: &original, copy, labels: &labels };
+            for (_, fact) in
+                counterpart.facts().filter(|&(fact, _)| holds(Proof { method: copy.method.index, fact }))
+            {
+                self.facts.insert((method, fact));
+                self.woven.insert(method);
+            }
+        }
     }
 
     pub fn proves(&self, proof: Proof) -> bool {
@@ -56,7 +63,7 @@ impl Credits {
 
     /// Whether any copy of a method ran.
     pub fn has_method(&self, method: usize) -> bool {
-        self.advice.contains(&method) || self.lines.iter().any(|&(other, _)| other == method)
+        self.woven.contains(&method) || self.lines.iter().any(|&(other, _)| other == method)
     }
 
     pub fn has_line(&self, method: usize, line: u16) -> bool {

@@ -3,7 +3,7 @@
 //! A copy is probed like any other code, but is no requirement of its caller. What it did is put in the
 //! source's terms, as [`Sightings`], and those become [`Credits`] for the function's declaration.
 //!
-//! AspectJ copies around advice without optimising it, so what such a copy did is credited fact by fact.
+//! AspectJ copies advice and constructors as they are, so what such a copy did is credited fact by fact.
 
 mod counterpart;
 mod credits;

@@ -22,8 +22,8 @@ pub(crate) enum Owner {
     Method,
     /// One of [`Inlined::copies`].
     Copy(usize),
-    /// The around advice that AspectJ has copied.
-    Advice,
+    /// AspectJ, or the around advice or constructor that it has copied.
+    Woven,
     /// Kotlin's own library, or no source at all.
     Nobody,
 }

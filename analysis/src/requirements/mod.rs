@@ -187,6 +187,7 @@ impl Requirements {
         control::add(&mut requirements, &copies, enum_sizes);
         pairs::add(&mut requirements, &copies, enum_sizes);
         prologues::fold(&mut requirements, class);
+        pairs::add_fingerprints(&mut requirements);
         (requirements, flows)
     }
 }

@@ -54,7 +54,6 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
     };
     (0..copies.methods.len()).for_each(|method| builder.add_pairs(method, enum_sizes));
     (0..copies.methods.len()).for_each(|method| builder.add_unused(method));
-    add_fingerprints(requirements);
 }
 
 impl<'f> Builder<'_, 'f, '_> {
@@ -217,7 +216,7 @@ fn routes(flow: &Flow) -> Vec<SmallVec<[Route; 16]>> {
 }
 
 /// Sorts each method's pairs, and numbers them within their variable so that lines and offsets may move.
-fn add_fingerprints(requirements: &mut Requirements) {
+pub(super) fn add_fingerprints(requirements: &mut Requirements) {
     let Requirements { methods, definitions } = requirements;
     let mut namesakes = FxHashMap::<String, usize>::default();
     for method in methods {

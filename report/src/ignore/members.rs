@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ducat_classfile::{Attribute, ClassFile, Member, display, dotted};
+use ducat_analysis::{Class, aspects};
+use ducat_classfile::{Attribute, ClassFile, display, dotted};
 use ducat_collector::Coverage;
 use ducat_instrumenter::ClassId;
 use ducat_project::Pattern;
@@ -87,11 +88,12 @@ impl IgnoreRules {
     /// The ignored methods of a top-level class and of the classes in it.
     fn of_family(&self, family: &[(ClassId, &[u8])]) -> Vec<(ClassId, FxHashSet<usize>)> {
         let mut classes: Vec<_> =
-            family.iter().filter_map(|&(id, it)| Some((id, ClassFile::parse(it).ok()?))).collect();
+            family.iter().filter_map(|&(id, it)| Some((id, Class::parse(it).ok()?))).collect();
         // An enclosing class has the shorter name.
-        classes.sort_by_key(|(_, class)| class.name.len());
+        classes.sort_by_key(|(_, class)| class.file.name.len());
         let (mut whole, mut enclosing, mut found) = (Vec::<&[u8]>::new(), FxHashSet::default(), Vec::new());
-        for (id, class) in &classes {
+        for (id, analysed) in &classes {
+            let class = &analysed.file;
             let name = dotted(class.name);
             let is_in =
                 |outer: &&[u8]| class.name.strip_prefix(*outer).is_some_and(|it| it.starts_with(b"$"));
@@ -101,15 +103,17 @@ impl IgnoreRules {
                 | class.enclosing_method().is_some_and(|method| enclosing.contains(&method));
             whole.extend(is_whole.then_some(class.name));
             let has_methods = self.patterns.iter().any(|it| it.matcher.has_methods_of(&name));
-            let is_named = |method: &Member| {
+            let is_named = |index: usize| {
                 let has = |it: &Pattern| {
-                    it.has_method(&display(method.name), method.descriptor) && it.has_methods_of(&name)
+                    let (method, descriptor) = aspects::source_signature(analysed, index);
+                    it.has_method(&method, descriptor.as_bytes()) && it.has_methods_of(&name)
                 };
-                (has_methods && Rule::any(&self.patterns, has)) | self.is_annotated(class, &method.attributes)
+                let declared = &class.methods[aspects::declaration(analysed, index)];
+                (has_methods && Rule::any(&self.patterns, has))
+                    | self.is_annotated(class, &declared.attributes)
             };
-            let mut methods: FxHashSet<_> = (0..class.methods.len())
-                .filter(|&index| is_named(&class.methods[index]) || is_whole)
-                .collect();
+            let mut methods: FxHashSet<_> =
+                (0..class.methods.len()).filter(|&index| is_named(index) || is_whole).collect();
             if !is_whole {
                 add_lambdas(class, &mut methods);
                 enclosing.extend(methods.iter().map(|&index| reference_to(class, &class.methods[index])));

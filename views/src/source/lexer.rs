@@ -1,5 +1,5 @@
-//! Splits Java, Kotlin, Scala and Groovy into tokens: enough to colour them, and to tell a variable from the
-//! same word in a comment or a string.
+//! Splits Java, Kotlin, Scala, Groovy and AspectJ into tokens: enough to colour them, and to tell a variable
+//! from the same word in a comment or a string.
 
 use std::ops::Range;
 
@@ -13,6 +13,8 @@ const JAVA_KEYWORDS: &str = "assert break case continue default extends implemen
 const KOTLIN_KEYWORDS: &str = "as break by companion const constructor continue data fun in init inline interface \
     internal is lateinit object open operator override public sealed suspend typealias val vararg when";
 const SCALA_KEYWORDS: &str = "case def extends given implicit lazy match new object override sealed then trait type using val with yield";
+const ASPECTJ_KEYWORDS: &str =
+    "after around aspect before declare pointcut privileged proceed returning throwing";
 const GROOVY_KEYWORDS: &str = "as def in trait";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -22,6 +24,7 @@ pub(crate) enum Language {
     Kotlin,
     Scala,
     Groovy,
+    AspectJ,
 }
 
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,6 +61,7 @@ impl Language {
             "kt" | "kts" => Self::Kotlin,
             "scala" | "sc" => Self::Scala,
             "groovy" | "gradle" => Self::Groovy,
+            "aj" => Self::AspectJ,
             _ => Self::Java,
         }
     }
@@ -65,6 +69,7 @@ impl Language {
     fn keywords(self) -> impl Iterator<Item = &'static str> {
         let own: &[_] = match self {
             Self::Java => &[JAVA_KEYWORDS],
+            Self::AspectJ => &[JAVA_KEYWORDS, ASPECTJ_KEYWORDS],
             Self::Kotlin => &[KOTLIN_KEYWORDS],
             Self::Scala => &[SCALA_KEYWORDS],
             Self::Groovy => &[JAVA_KEYWORDS, GROOVY_KEYWORDS],

@@ -47,13 +47,31 @@ impl Source {
                     word => opens && (word == "void" || self.is_declared(token)),
                 }
         };
+        let declares = |token: &usize| declares(token) || self.starts_aspect_member(*token, name);
         self.lines_up_from(line).find_map(|line| self.tokens_on(line).find(declares))
+    }
+
+    /// For names as in `after returning`, `if` and `Point.move`.
+    fn starts_aspect_member(&self, token: usize, name: &str) -> bool {
+        let before = |steps: usize| self.word(token.wrapping_sub(steps));
+        match (name.split_once('.'), name.split(' ').next()) {
+            (Some((target, member)), _) => [before(2), before(1), self.word(token)] == [target, ".", member],
+            (_, Some(word @ ("before" | "after" | "if"))) => {
+                self.word(token) == word
+                    && self.tokens[token].kind == Kind::Keyword
+                    && self.word(token + 1) == "("
+            }
+            _ => false,
+        }
     }
 
     /// The declaration of a parameter in the header that starts at `header`.
     pub(super) fn parameter(&self, variable: &str, header: usize) -> Option<usize> {
         let is_in_header = |&token: &usize| {
-            !matches!(self.word(token), "{" | ";" | "}") && self.line_of(token) < self.line_of(header) + REACH
+            // The variables of an `if()` pointcut are declared before it.
+            self.word(header) != "if"
+                && !matches!(self.word(token), "{" | ";" | "}")
+                && self.line_of(token) < self.line_of(header) + REACH
         };
         (header + 1..self.tokens.len()).take_while(is_in_header).find(|&token| self.mentions(token, variable))
     }

@@ -70,7 +70,7 @@ impl Search<'_, '_> {
             && method.lines[start] == line
             && method.lines.get(call + 1) != Some(&line);
         let reads_local = |label: Label| {
-            self.code[label].slot().is_some_and(|slot| slot >= self.expressions.parameter_slots)
+            self.code[label].slot().is_some_and(|slot| !self.is_parameter(slot))
                 && self.temporary(label).is_none()
         };
         let is_written = is_statement
@@ -159,7 +159,10 @@ impl Search<'_, '_> {
         match role(method.class, method.index) {
             Role::Shell { .. } => {
                 let bodies = &method.class.weaving.bodies;
-                let mut of_execution = self.dispatches.iter().filter(|it| bodies.moved_into(*it.1).is_none());
+                let mut of_execution = self
+                    .dispatches
+                    .iter()
+                    .filter(|it| bodies.moved_into(*it.1).is_none() && !self.weave.is_in_copy(*it.0));
                 let first = of_execution.next().map_or(count, |it| *it.0);
                 self.weave.stand_ins.retain(|&label, _| label < first);
                 self.add(first..count);

@@ -48,10 +48,14 @@ impl Search<'_, '_> {
 
     /// Each advice on an execution has replaced the returns that it found, those of earlier advice too.
     pub(super) fn find_returns(&mut self) {
-        for label in (0..self.code.len()).filter(|&label| self.code[label].is_return()) {
+        let instructions =
+            (0..self.code.len()).map(|at| (at, self.weave.stand_in(at).unwrap_or(&self.code[at])));
+        let returns: Vec<_> =
+            instructions.filter(|it| it.1.is_return()).map(|(at, it)| (at, it.clone())).collect();
+        for (label, instruction) in returns {
             let mut unvisited = vec![label];
             while let Some(shared) = unvisited.pop() {
-                let (own, replaced) = match self.code[label].opcode {
+                let (own, replaced) = match instruction.opcode {
                     RETURN => (shared..shared + 1, self.void_returns_to(shared)),
                     _ => self.returns_to(shared),
                 };
@@ -61,7 +65,7 @@ impl Search<'_, '_> {
                 self.weave.stand_ins.remove(&shared);
                 self.add(own);
                 for at in replaced {
-                    self.stand_in(at, self.code[label].clone());
+                    self.stand_in(at, instruction.clone());
                     unvisited.push(at);
                 }
             }
@@ -81,7 +85,15 @@ impl Search<'_, '_> {
         let start = self.start_of_advice(shared);
         let is_replaced = |&at: &Label| match self.code[at].opcode {
             GOTO => self.code[at].jump_target() == Some(start) && !self.is_added(at),
-            opcode => opcode == NOP && at + 1 == start,
+            opcode => {
+                {
+                    // The shared return has no line of its own, so it has that of the last one.
+                    opcode == NOP
+                        && at + 1 == start
+                        && self.method.lines[at] == self.method.lines[shared]
+                        && self.weave.constructor_copies.iter().all(|it| it.end != at)
+                }
+            }
         };
         (0..start).filter(|_| start < shared).filter(is_replaced).collect()
     }

@@ -2,6 +2,7 @@
 
 use ducat_classfile::stack::Effect;
 use ducat_classfile::{Label, descriptor};
+use rustc_hash::FxHashMap;
 
 use crate::Method;
 
@@ -16,6 +17,7 @@ impl Expressions {
     pub fn of(method: &Method) -> Option<Self> {
         let (mut starts, mut first_operands) = (Vec::<Label>::new(), Vec::new());
         let mut stack = Vec::<Option<Label>>::new();
+        let mut at_targets = FxHashMap::default();
         for (label, instruction) in method.instructions().iter().enumerate() {
             let effect = Effect::of(instruction, &method.class.file.pool).ok()?;
             stack.splice(..0, std::iter::repeat_n(None, effect.needs().saturating_sub(stack.len())));
@@ -32,8 +34,11 @@ impl Expressions {
             }
             starts.push(start);
             first_operands.push(first);
+            at_targets.extend(
+                instruction.jump_target().filter(|_| !stack.is_empty()).map(|to| (to, stack.clone())),
+            );
             if !instruction.falls_through() {
-                stack.clear();
+                stack = at_targets.remove(&(label + 1)).unwrap_or_default();
             }
         }
         let arguments = descriptor::method_slots(method.member.descriptor).ok()?.0;

@@ -5,6 +5,7 @@
 //! that a *stand-in* has the place of each instruction that the weaver moved or replaced.
 
 mod calls;
+mod constructors;
 mod exits;
 mod expressions;
 mod temporaries;
@@ -18,6 +19,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use crate::Method;
+pub(crate) use constructors::ConstructorCopy;
 use expressions::Expressions;
 
 #[derive(Default)]
@@ -28,6 +30,7 @@ pub(crate) struct Weave {
     pub moved_lines: Vec<(Label, u16)>,
     /// The calls of constructors whose `new` the weaver has put after their arguments.
     creations: Vec<Label>,
+    pub constructor_copies: Vec<ConstructorCopy>,
     /// Where the weaver's own handlers start.
     handlers: Vec<Label>,
 }
@@ -53,6 +56,7 @@ impl Weave {
         let weave = Self { added: FixedBitSet::with_capacity(code.len()), ..Self::default() };
         let (parked, dispatches) = Default::default();
         let mut search = Search { method, code, expressions, weave, parked, dispatches };
+        search.find_constructor_copies();
         search.find_calls();
         search.find_tests();
         search.find_handlers();
@@ -79,6 +83,10 @@ impl Weave {
     /// Whether the constructor that is called here leaves its object on the stack, as if it made it too.
     pub fn creates(&self, label: Label) -> bool {
         self.creations.contains(&label)
+    }
+
+    pub fn is_in_copy(&self, label: Label) -> bool {
+        self.constructor_copies.first().is_some_and(|copy| (copy.stores.start..copy.end).contains(&label))
     }
 
     pub fn is_handler(&self, label: Label) -> bool {
@@ -121,6 +129,6 @@ impl Search<'_, '_> {
     fn temporary(&self, label: Label) -> Option<u16> {
         let slot = self.code.get(label).filter(|it| it.opcode != IINC)?.slot()?;
         let is_named = self.method.names.binary_search_by_key(&slot, |it| it.slot).is_ok();
-        (slot >= self.expressions.parameter_slots && !is_named).then_some(slot)
+        (!self.is_parameter(slot) && !is_named).then_some(slot)
     }
 }

@@ -111,7 +111,7 @@ impl Search<'_, '_> {
     fn find_copied_arguments(&mut self) {
         let loads: FxHashSet<_> = (0..self.code.len()).filter_map(|label| self.loaded(label)).collect();
         let copies = |search: &Self, at: Label| {
-            let is_parameter = |slot| slot < search.expressions.parameter_slots;
+            let is_parameter = |slot| search.is_parameter(slot);
             search.code[at].is_load()
                 && search.code[at].slot().is_some_and(is_parameter)
                 && search.stored(at + 1).is_some()

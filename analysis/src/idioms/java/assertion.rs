@@ -14,7 +14,7 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         idioms.ignore(start..code.at);
         Some(())
     });
-    if method.member.name == b"<clinit>" {
+    if method.declared_name() == b"<clinit>" {
         at_each(method, LDC, |mut code| {
             let start = code.at;
             code.op(LDC)?;

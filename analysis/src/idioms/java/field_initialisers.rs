@@ -20,6 +20,7 @@ pub(crate) fn start(method: &Method) -> Option<Label> {
 }
 
 fn after_super(method: &Method) -> Option<Label> {
+    method.weave.constructor_copies.is_empty().then_some(())?;
     let mut unconstructed = 0usize;
     for (label, instruction) in written_from(method, 0).filter(|&(label, _)| !method.weave.creates(label)) {
         match (instruction.opcode, method.member_at(label)) {

@@ -7,28 +7,28 @@ public privileged aspect Loyalty {
     int Rated.stars = 1;
 
     public int Account.reward(int bonus) {
-        if (bonus > points) {
-            points = bonus;
+        if (bonus > points) { //? bonus@entry true, bonus@entry false missed, this.points@entry true, this.points@entry false missed, branches 1/2
+            points = bonus; //? [a], bonus@entry
         }
-        visits++;
-        balance += points;
-        return points + visits + fee;
+        visits++; //? [b], this.visits@entry
+        balance += points; //? this.balance@entry, this.points@a, this.points@entry missed
+        return points + visits + fee; //? this.points@a, this.points@entry missed, this.visits@b, this.fee@entry
     }
 
     static int Account.enrol(int count) {
-        members += count;
-        return members;
+        members += count; //? [c], Account.members@entry, count@entry
+        return members; //? Account.members@c
     }
 
     int Rated.promote(int by) {
-        stars += by;
-        return stars;
+        stars += by; //? [d], this.stars@entry, by@entry
+        return stars; //? this.stars@d
     }
 
-    public Account.new(int points) {
+    public Account.new(int points) { //? points@entry
         this("member" + points);
-        this.points = points;
-        visits = this.points;
+        this.points = points; //? [e], points@entry
+        visits = this.points; //? this.points@e
     }
 
     int around(): execution(int Account.reward(int)) {
@@ -36,8 +36,9 @@ public privileged aspect Loyalty {
     }
 
     public static void main(String[] arguments) {
-        Account account = new Account(4);
-        System.out.println(account.reward(5) + Account.enrol(1) + account.promote(2));
+        Account.main(arguments); //? arguments@entry
+        Account account = new Account(4); //? [f]
+        System.out.println(account.reward(5) + Account.enrol(1) + account.promote(2)); //? account@f
     }
 }
 
@@ -48,6 +49,6 @@ aspect Sessions perthis(execution(* Account.close())) {
     declare warning: call(* Account.nothing()): "no";
 
     before(): execution(* Account.close()) {
-        closed++;
+        closed++; //? this.closed@entry
     }
 }

@@ -5,7 +5,7 @@ import java.util.function.IntUnaryOperator;
 public class Account implements Rated {
     static int opened = 1;
 
-    private final String owner;
+    private String owner;
     private long balance;
     int fee = 2;
 

@@ -1,0 +1,136 @@
+//! Method scope. The aspects of `tests/projects/bank` change nothing that its plain classes do, so those
+//! must have the same report woven and unwoven. The aspects are held against their comments.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::sync::LazyLock;
+
+use super::{Around, Time, Woven, sources};
+use crate::exports::check_lines_and_branches;
+use crate::support::{Report, expectations, files_under};
+
+const PLAIN: &str = "tests/projects/bank/plain";
+const ASPECTS: [&str; 3] =
+    ["tests/projects/bank/code", "tests/projects/bank/annotated", "tests/projects/bank/introduced"];
+
+/// What a report says of the plain classes, less the offsets.
+fn findings(report: &Report) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    let is_plain = |name: &str| name.starts_with("bank.Account") || name == "bank.Rated";
+    for (class, method) in report.methods().filter(|(class, _)| is_plain(&class.name)) {
+        let pairs = method.pairs.iter().map(|it| {
+            let (def, target) = ((it.def.line, it.def.entry), it.target.as_ref().map(|it| it.line));
+            let (read, turn) = (it.r#use.line, (&it.outcome, target));
+            format!("{} {} {def:?} {read} {turn:?} {} {}", it.id, it.variable, it.status, it.exceptional)
+        });
+        let unused = method.unused.iter().map(|it| format!("unused {} {}", it.variable, it.def.line));
+        let totals = ["branch", "all-nodes"].map(|it| format!("{it} {:?}", method.totals[it]));
+        let lines = format!("from {} {:?} {:?}", method.line, method.lines, method.reason);
+        let all = pairs.chain(unused).chain(totals).chain([lines]);
+        found.extend(all.map(|it| format!("{}.{}{} {it}", class.name, method.name, method.descriptor)));
+    }
+    found
+}
+
+fn unwoven(time: Time) -> BTreeSet<String> {
+    let project = Woven::of(PLAIN, &[], time, Around::Inlined);
+    project.measure(&[], "bank.Account");
+    findings(&project.sandbox.report())
+}
+
+static BY_AJC: LazyLock<BTreeSet<String>> = LazyLock::new(|| unwoven(Time::Compile));
+static BY_JAVAC: LazyLock<BTreeSet<String>> = LazyLock::new(|| unwoven(Time::Binary));
+
+fn check(time: Time, around: Around) -> (Woven, Report) {
+    let project = Woven::of(PLAIN, &ASPECTS, time, around);
+    let measured = project.measure(&["--scope", "state,path"], "bank.Loyalty");
+    assert_eq!(measured.stdout, project.run_plainly("bank.Loyalty").stdout);
+    let report = project.sandbox.report();
+    let (expected, found) = (if time == Time::Compile { &*BY_AJC } else { &*BY_JAVAC }, findings(&report));
+    assert!(expected.len() > 100 && expected.iter().any(|it| it.contains("this.balance")));
+    let mut problems = Vec::from_iter(expected.difference(&found).map(|it| format!("only unwoven: {it}")));
+    problems.extend(found.difference(expected).map(|it| format!("only woven: {it}")));
+    for source in sources(&project.sandbox, "aspects") {
+        let name = source.file_name().unwrap().to_str().unwrap();
+        problems.extend(expectations::differences(name, &fs::read_to_string(&source).unwrap(), &report));
+    }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+    check_names(&report);
+    check_lines_and_branches(&project.sandbox, &report);
+    let closures = files_under(&project.sandbox.path("classes"), "class");
+    let has_closures = closures.iter().any(|it| it.to_string_lossy().contains("Account$AjcClosure"));
+    assert_eq!(has_closures, around == Around::Closures && time != Time::Load);
+    (project, report)
+}
+
+fn check_names(report: &Report) {
+    let names = |class| {
+        let mut methods = Vec::from_iter(&report.class(class).methods);
+        methods.sort_by_key(|it| (it.line, &it.name));
+        Vec::from_iter(methods.iter().map(|it| format!("{}{}", it.name, it.descriptor))).join(" ")
+    };
+    assert_eq!(
+        report.class_names().join(" ").replace("bank.", ""),
+        "Account Account$Statement Audit Loyalty Meter Rated Sessions"
+    );
+    assert_eq!(
+        names("bank.Audit"),
+        "<init>()V after returning(J)V after throwing(Ljava/lang/IllegalStateException;)V \
+         before(Lbank/Account;I)V around(I)J around()Ljava/lang/Object; if(I)Z before(I)V if(I)Z around(I)V \
+         before()V after()V"
+    );
+    assert_eq!(
+        names("bank.Loyalty"),
+        "<init>()V Account.points()V Account.members()V Rated.stars()V Account.reward(I)I Account.enrol(I)I \
+         Rated.promote(I)I Account.new(I)V Account.new(I)V around()I main([Ljava/lang/String;)V"
+    );
+    let annotated = Vec::from_iter(report.class("bank.Meter").methods.iter().map(|it| it.name.as_str()));
+    assert_eq!(annotated, ["<init>", "large", "entering", "returned", "timed", "passed"]);
+}
+
+#[test]
+fn compile_time_weaving_and_the_views_of_it() {
+    let (Woven { sandbox, .. }, report) = check(Time::Compile, Around::Inlined);
+    let explain = |place| sandbox.ducat(&["explain", place]).succeeds();
+    for name in ["Account.reward", "bank.Account.reward(int)", "Loyalty.Account.reward"] {
+        explain(name).prints("Loyalty.Account.reward(int)").prints("if (bonus > points)");
+    }
+    for name in ["Audit.after returning", "Audit.afterReturning"] {
+        explain(name).prints("Audit.after returning(long)");
+    }
+    explain("Account.drain").prints("Account.drain(Account, int)");
+    let graph = |place: &str| sandbox.ducat(&["graph", place]);
+    graph("Audit.around(int)J").succeeds().prints("use seen").prints("this.calls");
+    let line = report.method("bank.Audit", "if").line;
+    graph("Audit.if").exits(2).says(&format!("Audit.aj:{line}"));
+    graph(&format!("Audit.aj:{}", line + 1)).succeeds().prints("digraph \"Audit.before(int)\"");
+
+    sandbox.ducat(&["report", "--format", "html", "--output", "site"]).succeeds();
+    let pages = files_under(&sandbox.path("site"), "html");
+    let site = String::from_iter(pages.iter().map(|page| fs::read_to_string(page).unwrap()));
+    assert!(site.contains("Audit.after throwing(") && site.contains("Loyalty.Account.reward(int)"));
+    assert!(!site.contains("ajc$") && !site.contains("aroundBody"));
+
+    let ignoring = sandbox.report_with(&["--ignore", "Account.drain", "--ignore", "Audit.before"]);
+    for (class, name) in [("bank.Account", "drain"), ("bank.Audit", "before")] {
+        assert_eq!(ignoring.method(class, name).pairs[0].status, "ignored");
+    }
+}
+
+#[test]
+fn binary_weaving_with_closures() {
+    check(Time::Binary, Around::Closures);
+}
+
+#[test]
+fn load_time_weaving() {
+    check(Time::Load, Around::Inlined);
+}
+
+#[test]
+#[ignore = "slow: the other three ways to weave"]
+fn the_other_ways_to_weave() {
+    check(Time::Compile, Around::Closures);
+    check(Time::Binary, Around::Inlined);
+    check(Time::Load, Around::Closures);
+}
