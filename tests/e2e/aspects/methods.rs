@@ -100,7 +100,7 @@ fn compile_time_weaving_and_the_views_of_it() {
     }
     explain("Account.drain").prints("Account.drain(Account, int)");
     let graph = |place: &str| sandbox.ducat(&["graph", place]);
-    graph("Audit.around(int)J").succeeds().prints("use seen").prints("this.calls");
+    graph("Audit.around(I)J").succeeds().prints("use seen").prints("this.calls");
     let line = report.method("bank.Audit", "if").line;
     graph("Audit.if").exits(2).says(&format!("Audit.aj:{line}"));
     graph(&format!("Audit.aj:{}", line + 1)).succeeds().prints("digraph \"Audit.before(int)\"");
