@@ -105,7 +105,15 @@ fn those_of_each_compiler_pass_it_with_the_probes_of_every_scope() {
         ["antlr:antlr", "gson", ":ecj:", "kotlin", "spock", "scala-library"].iter().any(|it| jar.contains(it))
     };
     let jars = maven::jars(&Vec::from_iter(LIBRARIES.into_iter().filter(is_chosen)));
-    assert!(verify_rewritten(&Sandbox::new(), &jars, "state,path") > 4_000);
+    let sandbox = Sandbox::new();
+    assert!(verify_rewritten(&sandbox, &jars, "state,path") > 4_000);
+    // Class scope is added as classes load.
+    let mut agent = sandbox.ducat_command(&["agent", "--scope", "class"]);
+    let agent = agent.args(jars.iter().flat_map(|jar| [Path::new("--classes"), jar])).run().succeeds().stdout;
+    assert!(verify_alike(&sandbox, &jars, &agent, &jars) > 4_000);
+    let report = sandbox.ducat(&["report", "--scope", "class"]).succeeds();
+    assert!(report.stdout.contains(": the default value, never read"));
+    assert!(!report.stdout.contains("without the probes") && !report.stdout.contains("ducat failed"));
 }
 
 /// Rewrites jars into `out`, and gives the number of classes that verify, which are those that did before.
@@ -118,7 +126,10 @@ fn verify_rewritten(sandbox: &Sandbox, originals: &[PathBuf], scopes: &str) -> u
     assert_eq!(instrument.stderr.lines().find(|line| !is_expected(line)), None);
     let rewritten: Vec<_> =
         originals.iter().map(|jar| sandbox.path("out").join(jar.file_name().unwrap())).collect();
+    verify_alike(sandbox, originals, &sandbox.ducat(&["agent"]).succeeds().stdout, &rewritten)
+}
 
+fn verify_alike(sandbox: &Sandbox, originals: &[PathBuf], agent: &str, rewritten: &[PathBuf]) -> usize {
     let verifier = compiled_tool("tests/tools/verifier", &[]);
     let verify = |agent: Option<&str>, jars: &[PathBuf]| {
         sandbox
@@ -131,8 +142,7 @@ fn verify_rewritten(sandbox: &Sandbox, originals: &[PathBuf], scopes: &str) -> u
             .run()
             .succeeds()
     };
-    let agent = sandbox.ducat(&["agent"]).succeeds().stdout;
-    let (before, after) = (verify(None, originals), verify(Some(agent.trim()), &rewritten));
+    let (before, after) = (verify(None, originals), verify(Some(agent.trim()), rewritten));
     assert_eq!(after.stderr, "");
     assert_eq!(after.stdout.lines().zip(before.stdout.lines()).find(|(after, before)| after != before), None);
     after.stdout.matches(" verified\n").count()

@@ -14,7 +14,8 @@ use std::path::{Path, PathBuf};
 
 use ducat_collector::{ClassFile, Coverage, Record, Scopes, Store};
 use ducat_instrumenter::{
-    ClassId, Extras, Prepared, Stage, instrument_ahead, instrument_ahead_with, relocate,
+    Catalog, ClassId, Extras, Prepared, Stage, Surroundings, instrument_ahead, instrument_ahead_with,
+    instrument_in, relocate,
 };
 use ducat_program::{ClassPath, find_changes};
 use ducat_project::{Project, read_classes};
@@ -82,7 +83,12 @@ fn read_class(bytes: &[u8]) -> bool {
     coverage.add(Record::Class(file));
     coverage.add(Record::Scopes(Scopes { state: true, path: true }));
     coverage.add(Record::Changes { class: ClassId::of(bytes), changes: changes.clone() });
+    coverage.add(Record::ClassScope(true));
     write_reports(&coverage);
+    let (catalog, find_class) = (&Catalog::default(), &|_: &str| Some(bytes.to_vec()));
+    for is_measured in [true, false] {
+        let _ = instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
+    }
     let rewritten =
         instrument_ahead_with(bytes, &Extras { changes: Some(&changes), has_paths: true }).map(|it| it.bytes);
     let placeable = rewritten.as_deref().unwrap_or(bytes);
@@ -99,7 +105,7 @@ fn read_data(folder: &Path) -> bool {
 /// Tells whether any pair is covered.
 fn write_reports(coverage: &Coverage) -> bool {
     let scopes =
-        [Scope::Method, Scope::State].into_iter().filter(|scope| scope.is_among(coverage.recorded()));
+        [Scope::Method, Scope::State, Scope::Class].into_iter().filter(|scope| scope.is_in(coverage));
     let reports = scopes.map(|scope| {
         let (shows, find_source) = (&|_: &str| true, &|_: &str, _: &str| None);
         let mut report = Report::of(
