@@ -11,6 +11,9 @@ use super::invocation::{Findings, Problem, Sight, Summary};
 use super::writers::Writers;
 use super::{MemberId, Unit, Writer};
 
+/// No earlier call has had the receiver of these methods.
+const MEET_NEW_OBJECTS: [&str; 3] = ["<init>", "readObject", "readResolve"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Link {
     /// One of [`Outline::reads`](ducat_analysis::members::Outline::reads).
@@ -171,7 +174,7 @@ impl Problem<'_, '_, '_> {
     /// For each method, what its receiver and what any other object may have when it is called.
     fn found_on_entry(&self, findings: &[Findings]) -> Vec<[Writers; 2]> {
         let from_outside = (0..findings.len()).map(|node| {
-            let is_new = self.unit.body(node).name == "<init>" && !self.is_static();
+            let is_new = MEET_NEW_OBJECTS.contains(&self.unit.body(node).name.as_str()) && !self.is_static();
             let is_entry = self.unit.methods[node].is_entry;
             [is_entry && !is_new, is_entry]
                 .map(|has_past| if has_past { Writers::EARLIER } else { Writers::NONE })

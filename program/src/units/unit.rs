@@ -184,8 +184,12 @@ impl<'p, 'o> Unit<'p, 'o> {
         if targets.is_empty() || !is_on_this {
             targets.push(declared);
         }
-        let mut site =
-            Site { callees: SmallVec::new(), may_leave: matches!(call.kind, CallKind::Lambda { .. }) };
+        // So may one that is known only by a supertype, with a method of its own.
+        let is_open = !is_bound && !is_on_this && owner.is_none_or(|owner| !self.subjects.contains(&owner));
+        let mut site = Site {
+            callees: SmallVec::new(),
+            may_leave: is_open || matches!(call.kind, CallKind::Lambda { .. }),
+        };
         for target in targets {
             let target = target.filter(|it| self.has_class(it.class) || self.is_woven(it.class));
             match target.and_then(|it| self.add(it, call.kind == CallKind::Lambda { escapes: true })) {

@@ -8,12 +8,18 @@ use super::{Around, Time, Woven};
 fn pairs(report: &Value) -> Vec<String> {
     let list = |value: &Value| value.as_array().unwrap().clone();
     let methods = list(&report["classes"]).into_iter().flat_map(|class| list(&class["methods"]));
-    let pairs = methods.flat_map(|method| list(&method["pairs"]).into_iter().map(move |it| (method["name"].clone(), it)));
+    let pairs = methods
+        .flat_map(|method| list(&method["pairs"]).into_iter().map(move |it| (method["name"].clone(), it)));
     let wanted = pairs.filter(|(_, it)| it["level"] != "intra-method" || it["variable"] == "current");
     let lines = wanted.map(|(method, pair)| {
-        let written = if pair["def"]["default"] == true { "default".into() } else { format!("{} {}", pair["def"]["method"], pair["def"]["line"]) };
+        let written = if pair["def"]["default"] == true {
+            "default".into()
+        } else {
+            format!("{} {}", pair["def"]["method"], pair["def"]["line"])
+        };
         let unpredicted = if pair["predicted"] == false { " unpredicted" } else { "" };
-        let (variable, line, level, status) = (&pair["variable"], &pair["use"]["line"], &pair["level"], &pair["status"]);
+        let (variable, line, level, status) =
+            (&pair["variable"], &pair["use"]["line"], &pair["level"], &pair["status"]);
         format!("{variable}: {written} > {method} {line}, {level} {status}{unpredicted}").replace('"', "")
     });
     let mut lines: Vec<_> = lines.collect();
@@ -33,7 +39,8 @@ fn units(report: &Value) -> Vec<String> {
 
 #[test]
 fn every_way_of_weaving_gives_the_pairs_at_their_levels_and_the_units() {
-    let ways = [(Time::Compile, Around::Inlined), (Time::Binary, Around::Closures), (Time::Load, Around::Inlined)];
+    let ways =
+        [(Time::Compile, Around::Inlined), (Time::Binary, Around::Closures), (Time::Load, Around::Inlined)];
     for (time, around) in ways {
         let woven = Woven::of("tests/projects/dial/plain", &["tests/projects/dial/aspects"], time, around);
         assert_eq!(woven.measure(&["--scope", "class"], "home.Dial").stdout, "21 degrees on 1\n2\n");
@@ -41,24 +48,23 @@ fn every_way_of_weaving_gives_the_pairs_at_their_levels_and_the_units() {
         let report = serde_json::from_str(&report.stdout).unwrap();
         let expected = [
             "aspectOf().displays: after returning 24 > displays 10, intra-class covered",
-"aspectOf().displays: default > displays 10, intra-class missed",
-"current: after 28 > after 29, intra-method covered",
-"current: after 28 > after 30, intra-method covered",
-"dial.display: attach 14 > displayOf 18, intra-class covered",
-"dial.fan: <init> 9 > main 28, inter-method missed",
-"dial.fan: turnFan 21 > main 28, inter-method covered",
-"dial: after 28 > displayOf 18, inter-method covered",
-"dial: after returning 22 > attach 14, inter-method covered",
-"screen: after returning 22 > attach 14, inter-method covered",
-"this.displays: after returning 24 > after returning 24, intra-class missed",
-"this.displays: default > after returning 24, intra-class covered",
-"this.heat: <init> 8 > heat 13, intra-class missed",
-"this.heat: turnHeat 17 > heat 13, intra-class covered",
-"this.shown: <init> 7 > text 11, intra-class missed",
-"this.shown: after 29 > text 11, intra-class covered unpredicted",
-"this.turns: around 36 > around 34, intra-class covered",
-"this.turns: default > around 34, intra-class covered",
-
+            "aspectOf().displays: default > displays 10, intra-class missed",
+            "current: after 28 > after 29, intra-method covered",
+            "current: after 28 > after 30, intra-method covered",
+            "dial.display: attach 14 > displayOf 18, intra-class covered",
+            "dial.fan: <init> 9 > main 28, inter-method missed",
+            "dial.fan: turnFan 21 > main 28, inter-method covered",
+            "dial: after 28 > displayOf 18, inter-method covered",
+            "dial: after returning 22 > attach 14, inter-method covered",
+            "screen: after returning 22 > attach 14, inter-method covered",
+            "this.displays: after returning 24 > after returning 24, intra-class missed",
+            "this.displays: default > after returning 24, intra-class covered",
+            "this.heat: <init> 8 > heat 13, intra-class missed",
+            "this.heat: turnHeat 17 > heat 13, intra-class covered",
+            "this.shown: <init> 7 > text 11, intra-class missed",
+            "this.shown: after 29 > text 11, intra-class covered unpredicted",
+            "this.turns: around 36 > around 34, intra-class covered",
+            "this.turns: default > around 34, intra-class covered",
         ];
         assert_eq!(pairs(&report), expected, "{time:?}, {around:?}");
         let expected = [

@@ -1,5 +1,6 @@
 //! AspectJ, woven in each of its ways by the real ajc and its load-time weaver.
 
+mod classes;
 mod methods;
 
 use std::path::PathBuf;
