@@ -2,7 +2,7 @@
 
 use ducat_classfile::{ClassFile, Constant, Member};
 
-use crate::aspects::Weaving;
+use crate::aspects::{self, Weaving};
 use crate::inlining::SourceMap;
 use crate::{ClassChanges, Language, MethodChanges, idioms};
 
@@ -31,6 +31,7 @@ impl<'a> Class<'a> {
         let keeps_names = (has_tables && language == Language::Kotlin) || mentions(b"LocalVariableTable");
         let source_map = (language == Language::Kotlin).then(|| SourceMap::of(&file)).flatten();
         let weaving = Weaving::of(&file);
+        let keeps_names = keeps_names && !aspects::has_only_made_up_names(&file, &weaving);
         Ok(Self {
             file,
             keeps_names,

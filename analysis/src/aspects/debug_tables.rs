@@ -1,22 +1,36 @@
 //! Lines and ranges of variables that ajc and the weaver leave wrong.
 
-use ducat_classfile::LocalVariable;
 use ducat_classfile::opcode::{DUP, NEW};
+use ducat_classfile::{ClassFile, Code, LocalVariable};
 
 use super::roles::rest_of_constructor;
 use super::weave::ConstructorCopy;
-use super::{Introduced, Role, attributes, role};
+use super::{Introduced, Role, Weaving, attributes, role};
 use crate::Method;
 
 pub(crate) fn correct_debug_tables(method: &mut Method) {
     if method.class.weaving.is_empty() {
         return;
     }
+    if !method.class.keeps_names && !matches!(role(method.class, method.index), Role::InlinedAdvice { .. }) {
+        method.names.clear();
+    }
     correct_ranges(method);
     name_copied_parameters(method);
     if method.class.keeps_lines {
         correct_lines(method);
     }
+}
+
+/// Whether a class was compiled without names, and has only those that the weaver made up for it.
+pub(crate) fn has_only_made_up_names<'a>(file: &ClassFile<'a>, weaving: &Weaving<'a>) -> bool {
+    let own = file.methods.iter().enumerate().filter(|&(index, _)| {
+        !weaving.is_empty() && !matches!(weaving.role(index), Role::InlinedAdvice { .. } | Role::Scaffolding)
+    });
+    let codes = own.filter_map(|(_, method)| Code::of(file, method).ok()?);
+    let names = codes.flat_map(|code| code.local_variables(file)).map(|variable| variable.name);
+    let mut names = names.filter(|&name| name != b"this" && !name.starts_with(b"ajc$")).peekable();
+    names.peek().is_some() && names.all(|name| matches!(name, [b'a', b'r', b'g', b'0'..=b'9', ..]))
 }
 
 /// The weaver's ranges have only what it has left of the source's instructions, and a range of one is empty.

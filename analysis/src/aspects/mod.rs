@@ -17,7 +17,7 @@ mod signature;
 mod unwoven;
 mod weave;
 
-pub(crate) use debug_tables::correct_debug_tables;
+pub(crate) use debug_tables::{correct_debug_tables, has_only_made_up_names};
 pub use fields::FieldAccess;
 pub(crate) use fields::{field_access, static_name};
 pub(crate) use inlined::copied_constructors;

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::sync::LazyLock;
 
-use super::{Around, Time, Woven, sources};
+use super::{Around, Time, Woven, ajc, jars, sources};
 use crate::exports::check_lines_and_branches;
-use crate::support::{Report, expectations, files_under};
+use crate::support::{Report, Run, Sandbox, expectations, files_under, path_list};
 
 const PLAIN: &str = "tests/projects/bank/plain";
 const ASPECTS: [&str; 3] =
@@ -125,6 +125,25 @@ fn binary_weaving_with_closures() {
 #[test]
 fn load_time_weaving() {
     check(Time::Load, Around::Inlined);
+}
+
+#[test]
+#[ignore = "slow: one more weaving"]
+fn the_names_that_the_weaver_makes_up_are_not_taken_for_a_debug_table() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(PLAIN, "src").copy(ASPECTS[1], "aspects").compile(&["-g:source,lines"]);
+    std::fs::rename(sandbox.path("classes"), sandbox.path("unwoven")).unwrap();
+    ajc(&sandbox)
+        .args(["-cp", &path_list(&jars()[..1]), "-inpath", "unwoven"])
+        .args(sources(&sandbox, "aspects"))
+        .run()
+        .succeeds();
+    let pairs = |folder| {
+        let report = Report::parse(&sandbox.ducat(&["pairs", folder, "--format", "json"]).succeeds().stdout);
+        assert!(report.warnings.iter().any(|it| it.contains("has no variable names")));
+        ["charge", "drain", "withdraw"].map(|name| report.method("bank.Account", name).pairs.len())
+    };
+    assert_eq!(pairs("classes"), pairs("unwoven"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod classes;
 mod methods;
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use crate::support::{Outcome, Run, Sandbox, files_under, maven, path_list};
 
@@ -37,6 +38,14 @@ fn jars() -> [PathBuf; 3] {
     maven::jars(&jars.each_ref().map(String::as_str)).try_into().unwrap()
 }
 
+/// It writes to `classes`.
+fn ajc(sandbox: &Sandbox) -> Command {
+    let mut ajc = sandbox.tool("java");
+    ajc.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]).arg(&jars()[1]);
+    ajc.args(["org.aspectj.tools.ajc.Main", "-17", "-g", "-Xlint:ignore", "-d", "classes"]);
+    ajc
+}
+
 impl Woven {
     /// `plain` and `aspects` are folders of this repository. Without aspects, nothing is woven.
     pub fn of(plain: &str, aspects: &[&str], time: Time, around: Around) -> Self {
@@ -51,12 +60,10 @@ impl Woven {
 
     /// For a sandbox that has its sources already.
     pub fn weave(sandbox: Sandbox, time: Time, around: Around) -> Self {
-        let [runtime, compiler, weaver] = jars();
+        let [runtime, _, weaver] = jars();
         let class_path = path_list(&["classes".into(), runtime.clone()]);
         let no_inline = if around == Around::Closures { "-XnoInline" } else { "" };
-        let mut ajc = sandbox.tool("java");
-        ajc.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]).arg(compiler);
-        ajc.args(["org.aspectj.tools.ajc.Main", "-17", "-g", "-Xlint:ignore", "-d", "classes"]);
+        let mut ajc = ajc(&sandbox);
         ajc.args(no_inline.split_whitespace());
         let mut options = vec!["-XX:TieredStopAtLevel=1".into(), "-cp".into(), class_path.clone()];
         match time {
