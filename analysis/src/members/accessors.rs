@@ -43,12 +43,16 @@ impl<'f> Accessors<'f> {
     }
 
     pub(super) fn called_at(&self, method: &Method, call: Label) -> Option<Accessor> {
+        self.follow_call(method, call, MAX_HOPS)
+    }
+
+    fn follow_call(&self, method: &Method, call: Label, hops: u32) -> Option<Accessor> {
         let callee = method.member_at(call)?;
         // A load-time weaver adds these to the class that has the field, so its file does not have them.
         let is_woven_in = ["ajc$get$", "ajc$set$", "ajc$inlineAccessField"]
             .iter()
             .any(|it| callee.name.starts_with(it.as_bytes()));
-        self.follow(method.class, callee, MAX_HOPS).or_else(|| {
+        self.follow(method.class, callee, hops).or_else(|| {
             let FieldAccess { opcode, field, .. } = method.field_access(call).filter(|_| is_woven_in)?;
             Some(Accessor::of(opcode, field))
         })
@@ -85,7 +89,7 @@ impl<'f> Accessors<'f> {
                 (opcode @ GETSTATIC..=PUTFIELD, Some(field)) => Accessor::of(opcode, field),
                 // As for `+=` on a string or a box.
                 (_, Some(helper)) if helper.owner.starts_with(b"java/lang/") => continue,
-                (_, Some(inner)) => self.follow(class, inner, hops)?,
+                (_, Some(_)) => self.follow_call(&method, label, hops)?,
                 _ if instruction.targets().next().is_some() => return None,
                 _ => continue,
             };

@@ -18,7 +18,7 @@ pub use arguments::{Arguments, Parameter, Passing};
 pub use constants::Value;
 pub use fields::{FieldRef, is_followed};
 pub use outline::Outline;
-pub use woven::Original;
+pub use woven::{CLOSURE, Original};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};

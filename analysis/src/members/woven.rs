@@ -7,6 +7,9 @@ use crate::members::FindClass;
 use crate::requirements::Analysed;
 use crate::{Class, Flow};
 
+/// In the name of a closure for around advice, it follows that of the advised class.
+pub const CLOSURE: &str = "$AjcClosure";
+
 /// An instruction of around advice, of which another class has a copy.
 #[derive(Debug, Clone)]
 pub struct Original {

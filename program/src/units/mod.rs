@@ -14,7 +14,7 @@ pub use unit::{Node, Site, Unit};
 use std::collections::BTreeMap;
 
 use ducat_analysis::members::outline::{Body, Field, Step, Target};
-use ducat_analysis::members::{FieldRef, Outline};
+use ducat_analysis::members::{CLOSURE, FieldRef, Outline};
 use rustc_hash::FxHashMap;
 
 /// A class's index in its [`Program`], and a position among that class's methods, fields or writes.
@@ -145,6 +145,11 @@ impl<'o> Program<'o> {
             Some(MemberId { class, index: *self.signatures[class].get(&(name, descriptor))? })
         };
         self.ancestors[class].iter().find_map(declared)
+    }
+
+    /// Whether the weaver made a class to hand a method's code to around advice.
+    pub fn is_closure(&self, class: usize) -> bool {
+        self.classes[class].name.contains(CLOSURE)
     }
 
     /// The advice that a method is a copy of.

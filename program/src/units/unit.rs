@@ -97,7 +97,9 @@ impl<'p, 'o> Unit<'p, 'o> {
             let (id, body) = (self.methods[next].id, self.body(next));
             if next != node && body.part == Part::Advice {
                 advice.insert(id);
-            } else if (next == node || is_weavers(next) || self.is_closure(id.class)) && seen.insert(next) {
+            } else if (next == node || is_weavers(next) || self.program.is_closure(id.class))
+                && seen.insert(next)
+            {
                 own = body.shown.as_ref().map(|_| id).or(own);
                 advice.extend(self.program.original_of(id));
                 unvisited.extend(self.methods[next].callees());
@@ -135,7 +137,7 @@ impl<'p, 'o> Unit<'p, 'o> {
             let inherited = program.ancestors[subject].iter().flat_map(|&class| methods_of(program, class));
             inherited.filter(move |&id| is_visible(subject, id))
         };
-        self.subjects.iter().flat_map(of_subject).collect()
+        self.subjects.iter().filter(|&&it| !program.is_closure(it)).flat_map(of_subject).collect()
     }
 
     /// `None` for a method without code.
@@ -209,7 +211,7 @@ impl<'p, 'o> Unit<'p, 'o> {
                 sites.windows(2).filter_map(|it| it[0].callees.first().zip(it[1].callees.first()))
             {
                 let is_around = self.body(*advice).part == Part::Advice
-                    && self.is_closure(self.methods[*closure].id.class);
+                    && self.program.is_closure(self.methods[*closure].id.class);
                 closures.extend(is_around.then_some((*advice, *closure)));
             }
         }
@@ -223,12 +225,8 @@ impl<'p, 'o> Unit<'p, 'o> {
         }
     }
 
-    fn is_closure(&self, class: usize) -> bool {
-        self.program.classes[class].name.contains("$AjcClosure")
-    }
-
     fn is_woven(&self, class: usize) -> bool {
-        self.program.classes[class].is_aspect || self.is_closure(class)
+        self.program.classes[class].is_aspect || self.program.is_closure(class)
     }
 
     pub(super) fn can_throw(&self, site: &Site) -> bool {

@@ -50,7 +50,7 @@ impl Predictions<'_> {
         for nest in program.nests().into_iter().filter(|nest| nest.iter().any(|class| hosts.contains(class)))
         {
             let unit = Unit::of(program, nest);
-            for &class in &unit.subjects {
+            for &class in unit.subjects.iter().filter(|&&it| !program.is_closure(it)) {
                 let mut woven_in = BTreeSet::new();
                 for node in (0..unit.methods.len())
                     .filter(|&it| unit.methods[it].id.class == class && !unit.body(it).is_moved)

@@ -4,6 +4,7 @@ mod clusters;
 mod origins;
 mod pairs;
 mod predictions;
+mod uses;
 
 pub use clusters::{Cluster, ClusterKind};
 pub(crate) use predictions::Predictions;

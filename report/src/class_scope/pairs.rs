@@ -1,16 +1,15 @@
 //! Gives one class's report the pairs of its fields and arguments, and holds them against the evidence.
 
-use std::collections::BTreeMap;
-
 use ducat_analysis::members::outline::{Read, Target, Way};
-use ducat_analysis::members::{Level, MAX_WRITERS, Value};
+use ducat_analysis::members::{Level, Value};
 use ducat_analysis::requirements::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_analysis::{Depth, Fact, Layer};
 use ducat_program::units::{MemberId, Writer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{MAX_CLASS_PAIRS, Predictions};
+use super::Predictions;
+use super::uses::Use;
 use crate::evidence::Evidence;
 use crate::per_test::{Roster, Witnesses};
 use crate::scope::is_watched;
@@ -20,16 +19,6 @@ use crate::{ClassReport, MethodReport, PairDetails, PairReport, Status, TestSet}
 const FIRST_NUMBER: u32 = 1 << 30;
 /// Each class has its own stretch of read numbers, since the reads of one write are counted together.
 const READS_IN_CLASS: usize = 1 << 20;
-
-/// The reads that the source shows as one use, with one writer.
-struct Use {
-    /// Indexes into the outline's.
-    reads: Vec<usize>,
-    variable: String,
-    writer: Writer,
-    level: Level,
-    route: Route,
-}
 
 /// What method scope has proved infeasible, by method, definition, use and target.
 type Obstacles = FxHashMap<(usize, Option<Position>, Position, Option<Position>), String>;
@@ -69,88 +58,6 @@ impl Predictions<'_> {
             amender.add_pairs(number, used);
         }
         amender.add_unused();
-    }
-
-    /// In the order of the code.
-    fn uses(&self, class: usize) -> Vec<Use> {
-        let outline = &self.program.classes[class];
-        let linked = self.links[class].iter().map(|it| {
-            (it.read.index, it.writer, Some(it.level).filter(|_| it.route != Route::Unpredicted), it.route)
-        });
-        let passed = outline.arguments.iter().map(|it| {
-            (it.read, Writer::Write(MemberId { class, index: it.write }), Some(Level::InterMethod), it.route)
-        });
-        let variables: Vec<_> = outline.reads.iter().map(|read| self.variable(class, &read.target)).collect();
-        let mut found = BTreeMap::<_, (Vec<usize>, Option<Level>, Route)>::new();
-        for (index, writer, level, route) in linked.chain(passed).filter(|it| self.has_probe(it.1)) {
-            let key = (outline.reads[index].group, &variables[index], writer);
-            let (reads, widest, likeliest) = found.entry(key).or_insert((Vec::new(), level, route));
-            (*widest, *likeliest) = (level.max(*widest), route.min(*likeliest));
-            reads.binary_search(&index).unwrap_or_else(|position| {
-                reads.insert(position, index);
-                position
-            });
-        }
-        let uses = found.into_iter().map(|((_, variable, writer), (reads, level, route))| Use {
-            reads,
-            variable: variable.clone(),
-            writer,
-            level: level.unwrap_or(Level::IntraClass),
-            route,
-        });
-        let mut uses: Vec<_> = uses.collect();
-        uses.sort_by_cached_key(|it| {
-            let (read, origin) = (&outline.reads[it.reads[0]], &self.origins[&it.writer]);
-            (read.method, read.at, !origin.is_default, &origin.class, self.position_of(it.writer), it.writer)
-        });
-        uses
-    }
-
-    fn position_of(&self, writer: Writer) -> Option<Position> {
-        match writer {
-            Writer::Default(_) => None,
-            Writer::Write(write) => self.program.classes[write.class].writes[write.index].at,
-        }
-    }
-
-    /// A write in a method that had no room for probes only ends the definition before it.
-    fn has_probe(&self, writer: Writer) -> bool {
-        match writer {
-            Writer::Default(field) => self.stored[field.class].known.refusal.is_none(),
-            Writer::Write(MemberId { class, index }) => {
-                let (known, write) = (self.stored[class].known, &self.program.classes[class].writes[index]);
-                let declaring = self.program.field_of(class, &write.target).map(Writer::Default);
-                known.refusal.is_none()
-                    && is_watched(known, write.method, Layer::Class)
-                    && declaring.is_none_or(|it| self.has_probe(it))
-            }
-        }
-    }
-
-    /// Why a class is past a limit, if it is.
-    fn refusal(&self, class: usize, uses: &[Use]) -> Option<String> {
-        let reads = &self.program.classes[class].reads;
-        let mut fields = reads.iter().filter_map(|read| self.program.field_of(class, &read.target));
-        if let Some(field) = fields.find(|field| self.crowded.contains(field)) {
-            return Some(format!(
-                "{} is past the limit of {MAX_WRITERS} writes of one field",
-                self.full_name(field)
-            ));
-        }
-        let pairs: usize = uses.iter().map(|it| reads[it.reads[0]].ways.len()).sum();
-        (pairs > MAX_CLASS_PAIRS)
-            .then(|| format!("its class is past the limit of {MAX_CLASS_PAIRS} pairs in class scope"))
-    }
-
-    fn has_run(&self, writer: Writer) -> bool {
-        let has_started = |MemberId { class, index }| {
-            let write = &self.program.classes[class].writes[index];
-            let offset = write.at.map_or(0, |at| at.offset);
-            let proof = Proof { method: write.method, fact: Fact::Ran { first: offset, last: offset } };
-            self.stored[class].known.methods.as_ref().is_some_and(|methods| Evidence::shows(methods, proof))
-        };
-        self.observed.contains(&writer)
-            || if let Writer::Write(write) = writer { has_started(write) } else { true }
     }
 }
 

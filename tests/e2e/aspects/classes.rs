@@ -52,7 +52,7 @@ fn every_way_of_weaving_gives_the_pairs_at_their_levels_and_the_units() {
             "current: after 28 > after 29, intra-method covered",
             "current: after 28 > after 30, intra-method covered",
             "dial.display: attach 14 > displayOf 18, intra-class covered",
-            "dial.fan: <init> 9 > main 28, inter-method missed",
+            "dial.display: default > displayOf 18, intra-class missed",
             "dial.fan: turnFan 21 > main 28, inter-method covered",
             "dial: after 28 > displayOf 18, inter-method covered",
             "dial: after returning 22 > attach 14, inter-method covered",
@@ -66,7 +66,12 @@ fn every_way_of_weaving_gives_the_pairs_at_their_levels_and_the_units() {
             "this.turns: around 36 > around 34, intra-class covered",
             "this.turns: default > around 34, intra-class covered",
         ];
-        assert_eq!(pairs(&report), expected, "{time:?}, {around:?}");
+        let mut pairs = pairs(&report);
+        // Advice need not run the closure that it is given. A load-time weaver uses closures until the aspect loads.
+        let if_not_proceeding =
+            pairs.extract_if(.., |it| it == "dial.fan: <init> 9 > main 28, inter-method missed");
+        assert_eq!(if_not_proceeding.count(), usize::from(time != Time::Compile));
+        assert_eq!(pairs, expected, "{time:?}, {around:?}");
         let expected = [
             "aspect home.Mirroring: <init>, <init>, after, after returning, around, attach, displayOf, displays, turnFan, turnHeat",
             "class home.Dial: <init>, after, after returning, around, heat, main, turnFan, turnHeat",

@@ -8,13 +8,11 @@ use super::{Block, Call, CallKind, Catch, Step};
 use crate::Flow;
 use crate::flow::Risk;
 use crate::members::operands::Origin;
-use crate::members::{Accesses, Base};
+use crate::members::{Accesses, Base, CLOSURE};
 
 /// The JDK's methods of these names are done with a function when they return.
 const CALL_AT_ONCE: [&str; 9] =
     ["forEach", "removeIf", "replaceAll", "sort", "compute", "merge", "ifPresent", "orElse", "setAll"];
-
-const CLOSURE: &str = "$AjcClosure";
 
 /// A lambda, a method reference, or the closure of around advice.
 struct Lambda<'a> {

@@ -3,29 +3,24 @@
 //! Two orders keep a killed JVM's data exact: a class's site table is on disk before the class can run,
 //! and an event is in the ring before the runtime hears that it need not repeat it.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+mod originals;
 
-use ducat_analysis::inlining::SourceMap;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, OnceLock};
+
 use ducat_classfile::display;
 use ducat_collector::{Boundary, ClassFile, Note, Record, Recorder, Session};
 use ducat_instrumenter::{ClassId, Extras, Prepared, SiteTable, Stage, Wiring, instrument_with, relocate};
 use ducat_project::{ClassIndex, Project, Selection};
-use memchr::memmem::Finder;
 
 use crate::changes::Changes;
 use crate::class_scope::{self, ClassScope, Files};
 use crate::jni::{Jni, Object};
 use crate::jvmti::Jvmti;
-use crate::ownership::{self, Owner};
 use crate::pages::{Pages, Placement};
 use crate::per_test::{self, Event, Hook, OpenTests};
 use crate::sites::Sites;
 use crate::{build_tool, guarded, warn};
-
-const JACOCO_AGENT: &str = "org/jacoco/agent/rt/";
-const JACOCO_WARNING: &str = "JaCoCo's agent ran beside ducat's. ducat's figures are right, but JaCoCo \
-    will show the measured classes as not covered. Run the two separately.";
 
 const NO_CLASS_SCOPE: &str =
     "a JVM did not let ducat hide its fields from reflection, so it did not record class scope.";
@@ -121,6 +116,7 @@ impl Measurer {
             },
             Stage::Original => {
                 let file = self.original(&name, loading).or_else(|| self.inliner(&name, loading.bytes));
+                let file = file.or_else(|| self.closure(&name, loading.bytes));
                 file.and_then(|file| self.measure(file, loading)).or_else(|| self.outsider(&name, loading))
             }
         }
@@ -128,21 +124,6 @@ impl Measurer {
 
     fn files(&self) -> Files<'_> {
         Files { index: &self.index, selection: &self.selection }
-    }
-
-    /// The probes of class scope cannot be added ahead of time, so the class is rewritten anew.
-    fn original_for_class_scope(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
-        let original = ClassScope::get().and_then(|_| Prepared::read(bytes).ok())?.original;
-        let found =
-            self.index.lock().ok()?.find(name).into_iter().find(|it| ClassId::of(&it.bytes) == original)?;
-        let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;
-        Some(ClassFile {
-            name,
-            origin: found.origin,
-            mismatch: false,
-            inlined_from: Vec::new(),
-            bytes: found.bytes,
-        })
     }
 
     /// In class scope, a class that is not measured may still write the project's fields.
@@ -166,53 +147,6 @@ impl Measurer {
             );
             self.write(&[Record::Note(Note::Warning(warning))]);
         }
-    }
-
-    /// The class to measure for one that is loading, if that is the project's.
-    fn original(&self, name: &str, loading: &Loading) -> Option<ClassFile> {
-        if name.starts_with(JACOCO_AGENT) && !self.in_build_tool {
-            self.note("jacoco", || Note::Warning(JACOCO_WARNING.into()));
-        }
-        let namesakes = Some(self.index.lock().ok()?.find(name)).filter(|found| !found.is_empty())?;
-        let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;
-        let location = || loading.jni.code_location(loading.protection_domain?);
-        match ownership::owner(&self.project, self.in_build_tool, loading.bytes, namesakes, location) {
-            Owner::Project(file) | Owner::ProjectUnderJacoco(file) => Some(ClassFile {
-                name,
-                origin: file.origin,
-                mismatch: false,
-                inlined_from: Vec::new(),
-                bytes: file.bytes,
-            }),
-            Owner::ProjectChanged(file) => Some(ClassFile {
-                name,
-                origin: file.origin,
-                mismatch: true,
-                inlined_from: Vec::new(),
-                bytes: loading.bytes.into(),
-            }),
-            Owner::Stranger { .. } if self.in_build_tool => None,
-            Owner::Stranger { location } => {
-                self.note("elsewhere", || Note::LoadedElsewhere { class: name, location });
-                None
-            }
-        }
-    }
-
-    /// A class that is not measured for its own sake, if Kotlin inlined the project's code into it.
-    fn inliner(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
-        static SOURCE_MAP: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n*S Kotlin\n"));
-        (!self.in_build_tool && !name.starts_with("java/")).then(|| SOURCE_MAP.find(bytes))??;
-        let map = SourceMap::of(&ducat_classfile::ClassFile::parse(bytes).ok()?)?;
-        let declaring =
-            map.classes().filter(|&class| class != name && self.selection.has(&class.replace('/', ".")));
-        let mut index = self.index.lock().ok()?;
-        let files = declaring.flat_map(|class| index.find(class));
-        let inlined_from: Vec<_> = files.map(|file| ClassId::of(&file.bytes)).collect();
-        (!inlined_from.is_empty()).then(|| {
-            let (name, origin) = (name.replace('/', "."), format!("{name}.class"));
-            ClassFile { name, origin, mismatch: false, inlined_from, bytes: bytes.into() }
-        })
     }
 
     fn measure(&self, file: ClassFile, loading: &Loading) -> Option<Vec<u8>> {
