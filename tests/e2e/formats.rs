@@ -3,7 +3,10 @@
 //! Each is of `tests/projects/till`. `data` has a run that priced 1, and under `agent` a JVM that priced 9
 //! and was killed, so that its events are only in its ring. `instrumented` is made from `classes`.
 //! `deep` is of `snack-bar` and `fees`, with `--scope state,path --per-test`.
+//! `class` is of the account in `fields`, with `--scope class`: a run that read the balance after a deposit,
+//! and under `agent` a JVM that read it after a reset and was killed.
 
+use crate::classes::writers_of_the_balance;
 use crate::support::{Report, Sandbox};
 
 const VERSIONS: [u32; 1] = [1];
@@ -52,5 +55,17 @@ fn a_stored_run_with_deeper_scopes_and_tests_opens() {
             |scope, criterion| sandbox.report_with(&["--data", "deep", "--scope", scope]).total(criterion).0;
         assert_eq!([total("path", "all-du-paths"), total("state", "all-defs")], [60, 44]);
         sandbox.ducat(&["suspects", "--data", "deep"]).succeeds().prints("1 test failed and 2 passed.");
+    }
+}
+
+#[test]
+fn a_stored_run_in_class_scope_opens() {
+    for sandbox in VERSIONS.map(sample) {
+        let report = || sandbox.report_with(&["--data", "class", "--scope", "class"]);
+        assert_eq!(writers_of_the_balance(&report()), ["deposit", "reset"]);
+
+        std::fs::remove_dir_all(sandbox.path("class/agent")).unwrap();
+        let run = report();
+        assert_eq!((writers_of_the_balance(&run), run.total("all-uses").0), (vec!["deposit"], 5));
     }
 }

@@ -7,13 +7,18 @@ use crate::support::{Jdk, Run, Sandbox, compiled_tool, number_from_environment};
 
 const BATCH: usize = 500;
 
-fn check(first_seed: usize, count: usize, jdk: &Jdk) {
+/// Compiled programs that suit `scope`.
+pub fn programs(scope: &str, first_seed: usize, count: usize, jdk: &Jdk) -> Sandbox {
     let sandbox = Sandbox::new().on(jdk);
     let mut generator = sandbox.tool("java");
     generator.arg("-cp").arg(compiled_tool("tests/generator/src", &[])).arg("generator.Main");
-    generator.args([first_seed.to_string(), count.to_string(), "src".into()]).run().succeeds();
+    generator.args([first_seed.to_string(), count.to_string(), "src".into(), scope.into()]).run().succeeds();
     sandbox.compile(&["-nowarn"]);
+    sandbox
+}
 
+fn check(first_seed: usize, count: usize, jdk: &Jdk) {
+    let sandbox = programs("method", first_seed, count, jdk);
     let arguments = ["-cp", "classes", "gen.Main"];
     let plain = sandbox.tool("java").args(arguments).run().succeeds().stdout;
     assert!(

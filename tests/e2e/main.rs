@@ -4,6 +4,7 @@
 
 mod aspects;
 mod builds;
+mod classes;
 mod commands;
 mod compilers;
 mod example;

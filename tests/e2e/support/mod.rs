@@ -10,7 +10,7 @@ pub mod tracer;
 
 pub use jdk::{Jdk, toolchain};
 pub use outcome::{Outcome, Run};
-pub use report::{Pair, Report};
+pub use report::{Class, Method, Pair, Report};
 pub use sandbox::{Sandbox, files_under, till};
 
 use std::fs::{self, File};

@@ -61,6 +61,10 @@ pub struct Pair {
     #[serde(default)]
     pub exceptional: bool,
     pub predicted: Option<bool>,
+    pub level: Option<String>,
+    pub field: Option<String>,
+    #[serde(default)]
+    pub tests: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -87,6 +91,11 @@ pub struct Place {
     pub offset: Option<u32>,
     #[serde(default)]
     pub entry: bool,
+    #[serde(default)]
+    pub default: bool,
+    pub class: Option<String>,
+    pub method: Option<String>,
+    pub descriptor: Option<String>,
 }
 
 impl Report {

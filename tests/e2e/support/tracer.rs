@@ -4,13 +4,17 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use super::{Jdk, Report, Run, cached, compiled_tool, files_under, maven, repository};
+use super::{Class, Jdk, Method, Pair, Report, Run, cached, compiled_tool, files_under, maven, repository};
 
 pub const ASM: [&str; 3] =
     ["org.ow2.asm:asm:9.11.1", "org.ow2.asm:asm-tree:9.11.1", "org.ow2.asm:asm-analysis:9.11.1"];
 
 /// The option that traces the classes under `classes` into the folder `traces`.
 pub fn option(classes: &Path, traces: &Path) -> String {
+    option_for("method", classes, traces)
+}
+
+pub fn option_for(scope: &str, classes: &Path, traces: &Path) -> String {
     let libraries = maven::jars(&ASM);
     let compiled = compiled_tool("tests/tracer/src", &libraries);
     let folder = cached(&format!("tracer of {}", compiled.display()), |folder| {
@@ -26,7 +30,7 @@ pub fn option(classes: &Path, traces: &Path) -> String {
     format!(
         "-javaagent:{}={}",
         folder.join("tracer.jar").display(),
-        super::path_list(&[classes.into(), traces.into()])
+        super::path_list(&[classes.into(), traces.into(), scope.into()])
     )
 }
 
@@ -35,56 +39,128 @@ pub fn option(classes: &Path, traces: &Path) -> String {
 pub struct Observed {
     pub pairs: BTreeSet<String>,
     pub lines: BTreeSet<String>,
+    /// The tracer has them in class scope only.
+    edges: BTreeSet<Edge>,
+}
+
+/// One outcome of a p-use.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Edge {
+    pair: String,
+    /// The class and line of the use.
+    place: (String, u32),
+    /// The method and offset of the jump, which a report does not give.
+    jump: Option<(String, u32)>,
+    target: u32,
 }
 
 impl Observed {
     pub fn by_tracer(traces: &Path) -> Self {
         let mut observed = Self::default();
         for trace in files_under(traces, "tsv") {
-            for record in fs::read_to_string(trace).unwrap().lines() {
-                match record.split('\t').collect::<Vec<_>>()[..] {
-                    ["pair", class, method, variable, def, read, kind] => {
-                        observed.pairs.insert(pair(class, method, variable, def, read, kind))
-                    }
-                    ["line", class, method, line] => {
-                        observed.lines.insert(format!("{class} {method} {line}"))
-                    }
-                    _ => panic!("the tracer wrote: {record}"),
-                };
-            }
+            fs::read_to_string(trace).unwrap().lines().for_each(|record| observed.add(record));
         }
         observed
+    }
+
+    fn add(&mut self, record: &str) {
+        let columns: Vec<_> = record.split('\t').collect();
+        let pair = |kind| pair(columns[1], &columns[2..5], &columns[5..8], kind);
+        match columns[..] {
+            ["pair", _, _, _, _, _, _, _, kind] => self.pairs.insert(pair(kind)),
+            ["edge", _, _, _, _, class, method, line, jump, target] => self.edges.insert(Edge {
+                pair: pair("p-use"),
+                place: (class.into(), line.parse().unwrap()),
+                jump: Some((format!("{class} {method}"), jump.parse().unwrap())),
+                target: target.parse().unwrap(),
+            }),
+            ["line", class, method, line] => self.lines.insert(format!("{class} {method} {line}")),
+            _ => panic!("the tracer wrote: {record}"),
+        };
     }
 
     pub fn by_ducat(report: &Report) -> Self {
         let mut observed = Self::default();
         for (class, method) in report.methods() {
-            let (class, signature) = (&class.name, format!("{}{}", method.name, method.descriptor));
-            observed
-                .lines
-                .extend(method.lines.covered.iter().map(|line| format!("{class} {signature} {line}")));
-            observed.pairs.extend(method.pairs.iter().filter(|it| it.is_covered()).map(|it| {
-                let def = if it.def.entry { "entry".into() } else { it.def.line.to_string() };
-                pair(class, &signature, &it.variable, &def, &it.r#use.line.to_string(), &it.kind)
-            }));
+            let name = qualified(class, method);
+            observed.lines.extend(method.lines.covered.iter().map(|line| format!("{name} {line}")));
+            for covered in method.pairs.iter().filter(|it| it.is_covered()) {
+                let pair = reported_pair(class, method, covered);
+                observed.edges.extend(covered.target.as_ref().map(|target| Edge {
+                    pair: pair.clone(),
+                    place: (class.name.clone(), covered.r#use.line),
+                    jump: None,
+                    target: target.offset.unwrap(),
+                }));
+                observed.pairs.insert(pair);
+            }
         }
         observed
     }
 }
 
-/// Constructors share their field initialisers, which ducat lists under the first.
-fn pair(class: &str, method: &str, variable: &str, def: &str, read: &str, kind: &str) -> String {
-    let method = if method.starts_with("<init>") { "<init>" } else { method };
-    format!("{class} {method} {variable} {def} -> {read} {kind}")
+fn qualified(class: &Class, method: &Method) -> String {
+    format!("{} {}{}", class.name, method.name, method.descriptor)
+}
+
+fn reported_pair(class: &Class, method: &Method, it: &Pair) -> String {
+    let variable = match &it.field {
+        Some(field) if it.variable.starts_with("this.") => format!("{field} of this"),
+        Some(field) => field.clone(),
+        None => it.variable.clone(),
+    };
+    let signature = format!("{}{}", method.name, method.descriptor);
+    let def_signature = it.def.method.as_ref().map_or(signature.clone(), |name| {
+        format!("{name}{}", it.def.descriptor.as_deref().unwrap_or_default())
+    });
+    let def_line = match &it.def {
+        def if def.default => "default".into(),
+        def if def.entry => "entry".into(),
+        def => def.line.to_string(),
+    };
+    let def = [it.def.class.as_ref().unwrap_or(&class.name).as_str(), &def_signature, &def_line];
+    pair(&variable, &def, &[&class.name, &signature, &it.r#use.line.to_string()], &it.kind)
+}
+
+/// Each end is a class, a method and a line. Constructors share their field initialisers, which ducat
+/// lists under the first.
+fn pair(variable: &str, def: &[&str], read: &[&str], kind: &str) -> String {
+    let end = |end: &[&str]| {
+        let initialiser = ["<init>", "<clinit>"].into_iter().find(|name| end[1].starts_with(name));
+        format!("{} {} {}", end[0], initialiser.unwrap_or(end[1]), end[2])
+    };
+    format!("{variable}: {} -> {} {kind}", end(def), end(read))
+}
+
+fn differences(measured: &BTreeSet<String>, traced: &BTreeSet<String>) -> Vec<String> {
+    let extra = measured.difference(traced).map(|it| format!("only ducat: {it}"));
+    extra.chain(traced.difference(measured).map(|it| format!("only the tracer: {it}"))).collect()
+}
+
+/// Compares pairs, and the outcomes of p-uses. Outcomes are told apart by offset, so they are not compared
+/// on a line where the report lacks a jump that ran: a copy of a `finally` block, say.
+pub fn disagreements_in_class_scope(report: &Report, traced: &Observed) -> Vec<String> {
+    let measured = Observed::by_ducat(report);
+    let mut decisions = BTreeSet::new();
+    for (class, method) in report.methods() {
+        let offsets = method.branches.iter().map(|branch| branch.decision.offset.unwrap());
+        decisions.extend(offsets.map(|offset| (qualified(class, method), offset)));
+    }
+    let is_hidden = |edge: &&Edge| !decisions.contains(edge.jump.as_ref().unwrap());
+    let blurred: BTreeSet<_> = traced.edges.iter().filter(is_hidden).map(|edge| &edge.place).collect();
+    let [measured_edges, traced_edges] = [&measured, traced].map(|observed| {
+        let sharp = observed.edges.iter().filter(|edge| !blurred.contains(&edge.place));
+        sharp.map(|edge| format!("{} to offset {}", edge.pair, edge.target)).collect::<BTreeSet<_>>()
+    });
+    assert!(traced_edges.len() * 4 >= traced.edges.len() * 3, "too few outcomes can be compared");
+    [differences(&measured.pairs, &traced.pairs), differences(&measured_edges, &traced_edges)].concat()
 }
 
 /// The tracer also sees lines of generated code, so only lines that the report has are compared.
 pub fn disagreements(report: &Report, traced: &Observed) -> Vec<String> {
     let measured = Observed::by_ducat(report);
     assert!(!traced.lines.is_empty(), "the tracer saw nothing");
-    let mut found: Vec<_> =
-        measured.pairs.difference(&traced.pairs).map(|it| format!("only ducat: {it}")).collect();
-    found.extend(traced.pairs.difference(&measured.pairs).map(|it| format!("only the tracer: {it}")));
+    let mut found = differences(&measured.pairs, &traced.pairs);
     found.extend(measured.lines.difference(&traced.lines).map(|it| format!("only ducat: line {it}")));
     for (class, method) in report.methods() {
         let missed = method

@@ -105,7 +105,7 @@ final class Expressions {
                 this::call);
     }
 
-    private String call() {
+    String call() {
         if (scope.methods().isEmpty()) {
             return "note(" + integer() + ")";
         }

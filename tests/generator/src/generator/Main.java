@@ -13,18 +13,22 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) throws IOException {
-        if (arguments.length != 3 || !arguments[0].matches("\\d{1,18}") || !arguments[1].matches("\\d{1,9}")) {
-            System.err.println("usage: java generator.Main FIRST_SEED COUNT OUT_DIR");
+        if (arguments.length != 4
+                || !arguments[0].matches("\\d{1,18}")
+                || !arguments[1].matches("\\d{1,9}")
+                || !arguments[3].matches("method|class")) {
+            System.err.println("usage: java generator.Main FIRST_SEED COUNT OUT_DIR method|class");
             System.exit(2);
         }
         long firstSeed = Long.parseLong(arguments[0]);
         int count = Integer.parseInt(arguments[1]);
+        boolean isForClassScope = arguments[3].equals("class");
         Path directory = Files.createDirectories(Paths.get(arguments[2], "gen"));
         List<String> names = new ArrayList<>();
         for (long seed = firstSeed; seed < firstSeed + count; seed++) {
             String name = "P" + seed;
-            save(directory, name, Program.generate(name, seed));
-            names.add(name);
+            save(directory, name, isForClassScope ? Family.generate(name, seed) : Program.generate(name, seed));
+            names.add(isForClassScope ? name + "Test" : name);
         }
         save(directory, "Main", Driver.generate(names));
     }

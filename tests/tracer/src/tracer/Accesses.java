@@ -27,8 +27,10 @@ final class Accesses {
     private final Map<String, Integer> fieldCells = new HashMap<>();
     private final Map<Integer, Variable> uses = new HashMap<>();
     private final Map<Integer, Integer> definedCells = new HashMap<>();
+    private final Map<Integer, FieldAccess> followed = new HashMap<>();
 
-    Accesses(ClassNode owner, Code code, Origins origins) {
+    /** {@code fields} is null in method scope. */
+    Accesses(ClassNode owner, Code code, Origins origins, ProjectFields fields) {
         this.owner = owner;
         this.code = code;
         this.origins = origins;
@@ -36,7 +38,12 @@ final class Accesses {
         generatedLoads.addAll(InstanceofPatterns.generatedLoads(owner, code));
         for (int position = 0; position < code.size(); position++) {
             if (origins.isReachable(position)) {
-                classify(position);
+                FieldAccess access = fields == null ? null : fields.accessBy(code.at(position));
+                if (access == null) {
+                    classify(position);
+                } else {
+                    follow(position, access);
+                }
             }
         }
     }
@@ -51,12 +58,26 @@ final class Accesses {
         return definedCells.get(position);
     }
 
+    /** Null unless the instruction touches a field whose definitions are in the {@link Heap}. */
+    FieldAccess followedAt(int position) {
+        return followed.get(position);
+    }
+
     boolean isGeneratedLoad(int position) {
         return generatedLoads.contains(position);
     }
 
     int cellCount() {
         return code.method.maxLocals + fieldCells.size();
+    }
+
+    private void follow(int position, FieldAccess access) {
+        followed.put(position, access);
+        if (access.reads) {
+            boolean isOwn = !access.isStatic && Origins.isThis(origins.operand(position, access.operands.length - 1));
+            fieldCells.putIfAbsent("followed", cellCount());
+            uses.put(position, new Variable(access.field + (isOwn ? " of this" : ""), fieldCells.get("followed")));
+        }
     }
 
     private void classify(int position) {

@@ -9,30 +9,36 @@ import java.security.ProtectionDomain;
 /** Picks the classes to trace as they load. */
 public final class Agent implements ClassFileTransformer {
     private final File classesDirectory;
+    private final boolean isClassScope;
 
-    private Agent(File classesDirectory) {
+    private Agent(File classesDirectory, boolean isClassScope) {
         this.classesDirectory = classesDirectory;
+        this.isClassScope = isClassScope;
     }
 
     public static void premain(String options, Instrumentation instrumentation) throws IOException {
-        String[] paths = options == null ? new String[0] : options.split(File.pathSeparator);
-        if (paths.length != 2 || !new File(paths[0]).isDirectory()) {
-            System.err.println("usage: -javaagent:tracer.jar=CLASSES_DIR" + File.pathSeparator + "OUT_DIR");
+        String[] words = options == null ? new String[0] : options.split(File.pathSeparator);
+        if (words.length != 3 || !words[2].matches("method|class") || !new File(words[0]).isDirectory()) {
+            System.err.println(String.join(File.pathSeparator, "usage: -javaagent:tracer.jar=CLASSES_DIR", "OUT_DIR", "SCOPE"));
             System.exit(2);
         }
-        RecordLog.open(new File(paths[1]));
+        RecordLog.open(new File(words[1]));
         // Without the right to retransform, the JVM keeps the probes when Mockito retransforms a class.
-        instrumentation.addTransformer(new Agent(new File(paths[0])), false);
+        instrumentation.addTransformer(new Agent(new File(words[0]), words[2].equals("class")), false);
     }
 
     @Override
     public byte[] transform(
             ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
-        if (loader == null || name == null || !new File(classesDirectory, name + ".class").isFile()) {
+        if (loader == null || name == null) {
             return null;
         }
         try {
-            return ClassInstrumenter.instrument(bytes);
+            ProjectFields fields = isClassScope ? new ProjectFields(classesDirectory, loader) : null;
+            if (new File(classesDirectory, name + ".class").isFile()) {
+                return ClassInstrumenter.instrument(bytes, fields);
+            }
+            return isClassScope ? ClassInstrumenter.watchWrites(bytes, fields) : null;
         } catch (RuntimeException | LinkageError e) {
             // The JVM would swallow this, and the class would seem never to have run.
             System.err.println("tracer: cannot instrument " + name + ": " + e);

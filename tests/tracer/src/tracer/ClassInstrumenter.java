@@ -14,11 +14,12 @@ import org.objectweb.asm.tree.analysis.AnalyzerException;
 final class ClassInstrumenter {
     private ClassInstrumenter() {}
 
-    static byte[] instrument(byte[] original) {
+    /** {@code fields} is null in method scope. */
+    static byte[] instrument(byte[] original, ProjectFields fields) {
         Set<String> tooLarge = new HashSet<>();
         while (true) {
             try {
-                return instrumentAllBut(tooLarge, original);
+                return instrumentAllBut(tooLarge, original, fields);
             } catch (MethodTooLargeException e) {
                 if (!tooLarge.add(e.getMethodName() + e.getDescriptor())) {
                     return skipAll(original);
@@ -29,22 +30,46 @@ final class ClassInstrumenter {
         }
     }
 
-    private static byte[] instrumentAllBut(Set<String> tooLarge, byte[] original) {
-        ClassNode owner = read(original);
+    /** For a class outside the project. Null if it writes none of the project's fields. */
+    static byte[] watchWrites(byte[] original, ProjectFields fields) {
+        ClassNode owner = new ParsedClass(original);
+        boolean writes = false;
         for (MethodNode method : owner.methods) {
-            if (Exclusions.excludes(owner, method)) {
-                continue;
-            }
+            writes |= UntracedWrites.probeAssignments(method, fields) | UntracedWrites.probeReflection(method);
+        }
+        return writes ? write(owner, original) : null;
+    }
+
+    private static byte[] instrumentAllBut(Set<String> tooLarge, byte[] original, ProjectFields fields) {
+        ParsedClass owner = new ParsedClass(original);
+        for (MethodNode method : owner.methods) {
             if (tooLarge.contains(method.name + method.desc)) {
                 reportSkipped(owner, method);
                 continue;
             }
             try {
-                new MethodInstrumenter(owner, method).instrument();
+                instrument(owner, method, fields);
             } catch (AnalyzerException e) {
                 reportSkipped(owner, method);
             }
         }
+        return write(owner, original);
+    }
+
+    private static void instrument(ParsedClass owner, MethodNode method, ProjectFields fields) throws AnalyzerException {
+        Constructors constructors = fields == null ? null : new Constructors(owner, method);
+        if (!Exclusions.excludes(owner, method)) {
+            new MethodInstrumenter(owner, method, fields).instrument();
+        } else if (fields != null && !ProjectFields.isAccessor(method)) {
+            UntracedWrites.probeAssignments(method, fields);
+        }
+        if (fields != null) {
+            UntracedWrites.probeReflection(method);
+            constructors.probe();
+        }
+    }
+
+    private static byte[] write(ClassNode owner, byte[] original) {
         // Frames are extended, never recomputed: that would load classes.
         ClassWriter writer = new ClassWriter(new ClassReader(original), ClassWriter.COMPUTE_MAXS);
         owner.accept(writer);
@@ -52,7 +77,7 @@ final class ClassInstrumenter {
     }
 
     private static byte[] skipAll(byte[] original) {
-        ClassNode owner = read(original);
+        ClassNode owner = new ParsedClass(original);
         for (MethodNode method : owner.methods) {
             if (!Exclusions.excludes(owner, method)) {
                 reportSkipped(owner, method);
@@ -63,11 +88,5 @@ final class ClassInstrumenter {
 
     private static void reportSkipped(ClassNode owner, MethodNode method) {
         RecordLog.writeOnce(new Records(owner, method).skipped());
-    }
-
-    private static ClassNode read(byte[] bytes) {
-        ClassNode owner = new ClassNode();
-        new ClassReader(bytes).accept(owner, ClassReader.EXPAND_FRAMES);
-        return owner;
     }
 }

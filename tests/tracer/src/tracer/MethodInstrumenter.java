@@ -2,44 +2,47 @@ package tracer;
 
 import static org.objectweb.asm.Opcodes.*;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import org.objectweb.asm.Type;
-import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
-import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
 
 /**
- * Inserts the calls to {@link Probes}. Every probe stands before its instruction. That is exact, because
- * no access to a variable can throw, and it leaves the locals as each handler's frame expects them.
+ * Inserts the calls to {@link Invocation}. The probes of a variable stand before their instruction. That is
+ * exact, because such an access cannot throw, and it leaves the locals as each handler's frame expects them.
  */
 final class MethodInstrumenter {
-    private static final String PROBES = Type.getInternalName(Probes.class);
-
+    private final ParsedClass owner;
     private final Code code;
     private final Records records;
+    private final boolean isClassScope;
     private final Origins origins;
     private final Accesses accesses;
     private final Set<Integer> blockStarts;
     private final Map<Integer, Integer> jumpsOfPredicateUses;
-    private final int tableSlot;
-    private final Map<Integer, InsnList> probes = new HashMap<>();
+    private final Map<Integer, Map<Integer, Integer>> argumentsOfCalls;
+    private final int invocationSlot;
+    private final Map<Integer, InsnList> probesBefore = new HashMap<>();
+    private final Map<Integer, InsnList> probesAfter = new HashMap<>();
     private int cellCount;
 
-    /** Does all that can fail, before the method is changed. */
-    MethodInstrumenter(ClassNode owner, MethodNode method) throws AnalyzerException {
+    /** Does all that can fail, before the method is changed. {@code fields} is null in method scope. */
+    MethodInstrumenter(ParsedClass owner, MethodNode method, ProjectFields fields) throws AnalyzerException {
+        this.owner = owner;
         code = new Code(method);
         records = new Records(owner, method);
+        isClassScope = fields != null;
         origins = new Origins(owner, code);
-        accesses = new Accesses(owner, code, origins);
+        accesses = new Accesses(owner, code, origins, fields);
         blockStarts = BasicBlocks.starts(code);
         jumpsOfPredicateUses = PredicateUses.find(code, origins, accesses);
-        tableSlot = method.maxLocals;
+        argumentsOfCalls = isClassScope ? Arguments.find(owner, code, accesses) : Collections.emptyMap();
+        invocationSlot = method.maxLocals;
         cellCount = accesses.cellCount();
     }
 
@@ -47,27 +50,37 @@ final class MethodInstrumenter {
         for (int position = 0; position < code.size(); position++) {
             if (origins.isReachable(position)) {
                 probeLine(position);
-                probeUse(position);
-                probeDefinition(position);
+                probeArrival(position);
+                if (accesses.followedAt(position) == null) {
+                    probeUse(position, before(position));
+                    probeDefinition(position);
+                } else {
+                    probeField(position, accesses.followedAt(position));
+                }
             }
         }
+        argumentsOfCalls.forEach(this::probeCall);
         InsnList instructions = code.method.instructions;
-        probes.forEach((position, probe) -> instructions.insertBefore(code.at(position), probe));
-        instructions.insert(createTable());
-        StackMapFrames.repair(code, tableSlot);
+        probesBefore.forEach((position, probe) -> instructions.insertBefore(code.at(position), probe));
+        probesAfter.forEach((position, probe) -> instructions.insert(code.at(position), probe));
+        instructions.insert(prologue());
+        StackMapFrames.repair(code, invocationSlot);
     }
 
     private void probeLine(int position) {
         int line = code.line(position);
         if (line != Code.NO_LINE && (blockStarts.contains(position) || line != code.line(position - 1))) {
-            InsnList probe = new InsnList();
-            probe.add(new LdcInsnNode(records.line(line)));
-            probe.add(callProbe("line", "(Ljava/lang/String;)V"));
-            probesBefore(position).insert(probe);
+            before(position).insert(Bytecode.call(Invocation.class, "line", records.line(line)));
         }
     }
 
-    private void probeUse(int position) {
+    private void probeArrival(int position) {
+        if (isClassScope && blockStarts.contains(position)) {
+            before(position).insert(Bytecode.call(Invocation.class, "arrive", invocation(), owner.offset(code, position)));
+        }
+    }
+
+    private void probeUse(int position, InsnList probes) {
         Variable variable = accesses.usedAt(position);
         if (variable == null) {
             return;
@@ -75,42 +88,70 @@ final class MethodInstrumenter {
         int line = code.line(position);
         Integer jump = jumpsOfPredicateUses.get(position);
         if (jump == null) {
-            addTableProbe(position, "use", variable.cell, records.pairTemplate(variable, line, "c-use"));
-        } else {
-            int holdingCell = cellCount++;
-            addTableProbe(position, "hold", variable.cell, holdingCell);
-            addTableProbe(jump, "use", holdingCell, records.pairTemplate(variable, line, "p-use"));
+            probes.add(probe("use", variable.cell, records.pairTemplate(variable, line, "c-use")));
+            return;
+        }
+        int holdingCell = cellCount++;
+        probes.add(probe("hold", variable.cell, holdingCell));
+        before(jump).add(probe("use", holdingCell, records.pairTemplate(variable, line, "p-use")));
+        if (isClassScope) {
+            before(jump).add(probe("decide", holdingCell, records.edgeTemplate(variable, line, owner.offset(code, jump))));
         }
     }
 
     private void probeDefinition(int position) {
         Integer cell = accesses.cellDefinedAt(position);
         if (cell != null) {
-            addTableProbe(position, "define", cell, code.line(position));
+            before(position).add(probe("define", cell, records.definition(code.line(position))));
         }
     }
 
-    private void addTableProbe(int position, String name, int cell, Object argument) {
-        InsnList probe = probesBefore(position);
-        probe.add(new VarInsnNode(ALOAD, tableSlot));
-        probe.add(new LdcInsnNode(cell));
-        probe.add(new LdcInsnNode(argument));
-        probe.add(callProbe(name, argument instanceof String ? "([IILjava/lang/String;)V" : "([III)V"));
+    private void probeField(int position, FieldAccess access) {
+        int slot = UntracedWrites.freeSlot(code.method);
+        before(position).add(access.saveObject(slot));
+        if (access.reads) {
+            // The instruction may initialise the class of a static field, and so write it.
+            InsnList probes = access.isStatic ? after(position) : before(position);
+            int cell = accesses.usedAt(position).cell;
+            probes.add(Bytecode.call(Invocation.class, "holdField", invocation(), cell, access.loadObject(slot), access.field));
+            probeUse(position, probes);
+        }
+        if (access.writes) {
+            after(position).add(access.recordWrite(slot, records.definition(code.line(position))));
+        }
     }
 
-    private InsnList createTable() {
-        InsnList prologue = new InsnList();
-        prologue.add(new LdcInsnNode(cellCount));
-        prologue.add(callProbe("enter", "(I)[I"));
-        prologue.add(new VarInsnNode(ASTORE, tableSlot));
+    private void probeCall(int position, Map<Integer, Integer> loadsBySlot) {
+        MethodInsnNode call = (MethodInsnNode) code.at(position);
+        String caller = owner.name.replace('/', '.') + "." + code.method.name;
+        before(position).add(Bytecode.call(Call.class, "begin", caller, owner.name + "." + call.name + call.desc));
+        loadsBySlot.forEach((slot, load) -> {
+            int holdingCell = cellCount++;
+            before(load).add(probe("hold", accesses.usedAt(load).cell, holdingCell));
+            before(position).add(probe("pass", holdingCell, slot));
+        });
+    }
+
+    private InsnList prologue() {
+        String method = owner.name + "." + code.method.name + code.method.desc;
+        InsnList prologue = Bytecode.call(Invocation.class, "enter", cellCount, records.entry(), method);
+        prologue.add(new VarInsnNode(ASTORE, invocationSlot));
         return prologue;
     }
 
-    private InsnList probesBefore(int position) {
-        return probes.computeIfAbsent(position, unused -> new InsnList());
+    private InsnList probe(String name, int cell, Object argument) {
+        return Bytecode.call(Invocation.class, name, invocation(), cell, argument);
     }
 
-    private static MethodInsnNode callProbe(String name, String descriptor) {
-        return new MethodInsnNode(INVOKESTATIC, PROBES, name, descriptor, false);
+    private VarInsnNode invocation() {
+        return new VarInsnNode(ALOAD, invocationSlot);
+    }
+
+    private InsnList before(int position) {
+        return probesBefore.computeIfAbsent(position, unused -> new InsnList());
+    }
+
+    private InsnList after(int position) {
+        return probesAfter.computeIfAbsent(position, unused -> new InsnList());
     }
 }

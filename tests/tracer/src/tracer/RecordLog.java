@@ -6,12 +6,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** This JVM's output file. Each record is one unbuffered write, so it survives a halt or a kill. */
 final class RecordLog {
     private static final Set<String> WRITTEN = ConcurrentHashMap.newKeySet();
+
+    /** The definitions met by each template; it saves building a record at every load. */
+    private static final Map<String, Set<String>> MET = new ConcurrentHashMap<>();
 
     // Not a channel: an interrupt of the traced thread would close that.
     private static FileOutputStream file;
@@ -26,6 +30,18 @@ final class RecordLog {
     static void writeOnce(String record) {
         if (!WRITTEN.contains(record)) {
             write(record);
+        }
+    }
+
+    static void writeOnce(String template, String definition) {
+        Set<String> met = MET.get(template);
+        if (met == null) {
+            MET.putIfAbsent(template, ConcurrentHashMap.newKeySet());
+            met = MET.get(template);
+        }
+        if (!met.contains(definition)) {
+            writeOnce(template.replace(Records.DEFINITION_PLACEHOLDER, definition));
+            met.add(definition);
         }
     }
 

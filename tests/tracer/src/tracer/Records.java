@@ -5,7 +5,7 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** The text of one method's records. */
 final class Records {
-    /** Stands for the definition in a pair record, which is known only at run time. */
+    /** Stands for the definition in a record, which is known only at run time. */
     static final String DEFINITION_PLACEHOLDER = "\0";
 
     private final String classAndMethod;
@@ -14,9 +14,25 @@ final class Records {
         classAndMethod = owner.name.replace('/', '.') + "\t" + method.name + method.desc;
     }
 
+    static String defaultValue(String className, String initialiser) {
+        return className + "\t" + initialiser + "\tdefault";
+    }
+
+    String definition(int line) {
+        return classAndMethod + "\t" + line;
+    }
+
+    String entry() {
+        return classAndMethod + "\tentry";
+    }
+
     String pairTemplate(Variable variable, int useLine, String kind) {
-        return String.join(
-                "\t", "pair", classAndMethod, variable.name, DEFINITION_PLACEHOLDER, String.valueOf(useLine), kind);
+        return "pair\t" + use(variable, useLine) + "\t" + kind;
+    }
+
+    /** Lacks the offset of the target too. */
+    String edgeTemplate(Variable variable, int useLine, int jumpOffset) {
+        return "edge\t" + use(variable, useLine) + "\t" + jumpOffset;
     }
 
     String line(int line) {
@@ -25,5 +41,9 @@ final class Records {
 
     String skipped() {
         return "skipped\t" + classAndMethod;
+    }
+
+    private String use(Variable variable, int line) {
+        return String.join("\t", variable.name, DEFINITION_PLACEHOLDER, classAndMethod, String.valueOf(line));
     }
 }

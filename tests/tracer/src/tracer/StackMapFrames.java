@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.LabelNode;
@@ -14,14 +15,14 @@ import org.objectweb.asm.tree.LabelNode;
 final class StackMapFrames {
     private StackMapFrames() {}
 
-    static void repair(Code code, int tableSlot) {
+    static void repair(Code code, int invocationSlot) {
         Map<Integer, LabelNode> creations = labelCreations(code);
         for (AbstractInsnNode node : code.method.instructions) {
             if (node instanceof FrameNode) {
                 FrameNode frame = (FrameNode) node;
                 frame.stack = retarget(frame.stack, code, creations);
                 frame.local = retarget(frame.local, code, creations);
-                appendTable(frame.local, tableSlot);
+                appendInvocation(frame.local, invocationSlot);
             }
         }
     }
@@ -46,14 +47,14 @@ final class StackMapFrames {
         return retargeted;
     }
 
-    private static void appendTable(List<Object> locals, int tableSlot) {
+    private static void appendInvocation(List<Object> locals, int invocationSlot) {
         int slots = 0;
         for (Object type : locals) {
             slots += LONG.equals(type) || DOUBLE.equals(type) ? 2 : 1;
         }
-        for (; slots < tableSlot; slots++) {
+        for (; slots < invocationSlot; slots++) {
             locals.add(TOP);
         }
-        locals.add("[I");
+        locals.add(Type.getInternalName(Invocation.class));
     }
 }

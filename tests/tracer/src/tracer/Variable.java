@@ -1,6 +1,6 @@
 package tracer;
 
-/** A variable as one use sees it: its name in the records and its cell in the invocation's table. */
+/** A variable as one use sees it: its name in the records and its cell in the {@link Invocation}. */
 final class Variable {
     final String name;
     final int cell;
