@@ -114,7 +114,7 @@ final class Family {
         out.open("static class Child extends " + name);
         Scope child = staticScope();
         addFields(child, "count", "inherited", "peer.secret");
-        child.allowCall("super.m0");
+        child.allowCall("Child.super.m0");
         child.allowCall("m1");
         writeMethod("@Override public int m0", child, false);
         out.close();
