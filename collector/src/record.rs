@@ -79,7 +79,7 @@ pub struct ClassFile {
     /// Whether the JVM loaded other bytes than that file has, such as woven ones.
     pub mismatch: bool,
     /// Empty for a class of the project. Any other, such as a test, is recorded only for the code that Kotlin
-    /// inlined into it from these.
+    /// or AspectJ inlined into it from these.
     pub inlined_from: Vec<ClassId>,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,

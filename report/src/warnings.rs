@@ -39,7 +39,7 @@ impl Report {
         );
         about(
             classes(|class| class.methods.iter().any(|method| method.approximated)),
-            "has inlined code whose copies do not show all that it did, as when the compiler folded a test away. Some of it may show as missed although it ran.",
+            "has inlined code whose copies do not show all that it did, as when a test was folded away. Some of it may show as missed although it ran.",
         );
         about(
             self.tests.iter().filter(|test| test.overlapped).map(|test| test.name.as_str()).collect(),

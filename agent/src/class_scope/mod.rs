@@ -54,7 +54,7 @@ impl ClassScope {
         CLASS_SCOPE.get()
     }
 
-    /// `is_own` is false for a class that is probed only for the code that Kotlin inlined into it.
+    /// `is_own` is false for a class that is probed only for the code that was inlined into it.
     pub fn instrument(
         &self,
         bytes: &[u8],

@@ -1,9 +1,14 @@
 //! Finds the class file that a loading class is recorded as.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use ducat_analysis::Class;
+use ducat_analysis::aspects::inlined_aspects;
 use ducat_analysis::inlining::SourceMap;
 use ducat_analysis::members::CLOSURE;
+use ducat_classfile::display;
 use ducat_collector::{ClassFile, Note};
 use ducat_instrumenter::{ClassId, Prepared};
 use memchr::memmem::Finder;
@@ -48,15 +53,22 @@ impl Measurer {
         }
     }
 
-    /// A class that is not measured for its own sake, if Kotlin inlined the project's code into it.
+    /// A class that is not measured for its own sake, if Kotlin or AspectJ inlined the project's code into it.
     pub(super) fn inliner(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
-        static SOURCE_MAP: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n*S Kotlin\n"));
-        (!self.in_build_tool && !name.starts_with("java/")).then(|| SOURCE_MAP.find(bytes))??;
-        let map = SourceMap::of(&ducat_classfile::ClassFile::parse(bytes).ok()?)?;
-        let declaring =
-            map.classes().filter(|&class| class != name && self.selection.has(&class.replace('/', ".")));
+        static MARKS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["\n*S Kotlin\n", "$advice"].map(Finder::new));
+        (!self.in_build_tool && !name.starts_with("java/"))
+            .then(|| MARKS.iter().find_map(|it| it.find(bytes)))??;
+        let class = Class::parse(bytes).ok()?;
+        let map = SourceMap::of(&class.file);
+        let copied = map
+            .iter()
+            .flat_map(SourceMap::classes)
+            .map(Cow::from)
+            .chain(inlined_aspects(&class).map(display));
+        let declaring: BTreeSet<_> =
+            copied.filter(|class| class != name && self.selection.has(&class.replace('/', "."))).collect();
         let mut index = self.index.lock().ok()?;
-        let files = declaring.flat_map(|class| index.find(class));
+        let files = declaring.iter().flat_map(|class| index.find(class));
         let inlined_from: Vec<_> = files.map(|file| ClassId::of(&file.bytes)).collect();
         (!inlined_from.is_empty()).then(|| {
             let (name, origin) = (name.replace('/', "."), format!("{name}.class"));

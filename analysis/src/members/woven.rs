@@ -48,8 +48,17 @@ pub(super) fn is_shown(flow: &Flow, label: Label) -> bool {
     match aspects::role(flow.method.class, flow.method.index) {
         Role::MovedAccess { .. } => true,
         Role::InlinedAdvice { .. } => flow.is_written(label) && !flow.idioms.is_hidden(label),
-        _ => flow.is_own(label) && !flow.idioms.is_hidden(label),
+        _ => {
+            (flow.is_own(label) || original_in_constructor(flow, label).is_some())
+                && !flow.idioms.is_hidden(label)
+        }
     }
+}
+
+/// For an instruction of a constructor that the weaver has copied into another: its method and label.
+pub(super) fn original_in_constructor(flow: &Flow, label: Label) -> Option<(usize, Label)> {
+    let mut copies = aspects::copied_constructors(&flow.method).into_iter();
+    copies.find_map(|(method, labels)| Some((method, labels[label]?))).filter(|_| flow.is_written(label))
 }
 
 impl Home {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Around, Time, Woven};
+use crate::support::Report;
 
 /// Those of fields and arguments, and of `current`.
 fn pairs(report: &Value) -> Vec<String> {
@@ -81,4 +82,31 @@ fn every_way_of_weaving_gives_the_pairs_at_their_levels_and_the_units() {
         ];
         assert_eq!(units(&report), expected, "{time:?}, {around:?}");
     }
+}
+
+#[test]
+fn copies_of_constructors_and_of_advice_count_for_their_originals() {
+    let woven =
+        Woven::of("tests/projects/bank/plain", &["tests/projects/bank/code"], Time::Compile, Around::Inlined);
+    woven.measure(&["--scope", "class"], "bank.Account");
+    let report = woven.sandbox.ducat(&["report", "--scope", "class", "--format", "json"]).succeeds();
+    let pairs = pairs(&serde_json::from_str(&report.stdout).unwrap());
+    for expected in [
+        // The first object is made by the constructor that has the copy.
+        "Account.opened: <clinit> 6 > <init> 21, intra-class covered",
+        // Both ends are under around advice, and the write is in a `finally`.
+        "this.fee: drain 60 > lambda$0 71, intra-class covered",
+    ] {
+        assert_eq!(pairs.iter().filter(|it| *it == expected).count(), 1, "{expected} in {pairs:#?}");
+    }
+
+    let around_lines = |options| {
+        woven.measure(options, "bank.Account");
+        let report = Report::parse(&woven.sandbox.ducat(&["report", "--format", "json"]).succeeds().stdout);
+        let advice = report.class("bank.Audit").methods.iter().filter(|method| method.name == "around");
+        advice.flat_map(|method| method.lines.covered.clone()).collect::<Vec<_>>()
+    };
+    let where_targets_are_not_measured = around_lines(&["--include", "bank.Audit"]);
+    assert!(!where_targets_are_not_measured.is_empty());
+    assert_eq!(where_targets_are_not_measured, around_lines(&[]));
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Argument, Outline, Read, Target, Way, Write};
 use crate::Requirements;
 use crate::members::constants::Test;
-use crate::members::woven::Home;
+use crate::members::woven::{Home, original_in_constructor};
 use crate::members::{Access, Accesses, Arguments, Base, FieldRef, Value, WriterId, WriterIds};
 use crate::requirements::copies::{Copies, Spot};
 use crate::requirements::{Analysed, EnumSizes, Route, outcome};
@@ -66,9 +66,12 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
     fn locate(&mut self, method: usize, accesses: &Accesses, access: &Access) -> ((usize, Label), Target) {
         let reference = self.reference(&access.field);
         let Some(&Home::Access { source, at }) = self.home(method) else {
+            let flow = &self.flows[method].flow;
+            let original = original_in_constructor(flow, access.at)
+                .and_then(|(index, at)| Some((self.flows.iter().position(|it| it.index == index)?, at)));
             return (
-                (method, access.at),
-                Target::Field(reference, accesses.qualifier(&self.flows[method].flow, access)),
+                original.unwrap_or((method, access.at)),
+                Target::Field(reference, accesses.qualifier(flow, access)),
             );
         };
         let (flow, labels) = (&self.flows[source].flow, at..at + 1);
