@@ -64,7 +64,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Merge { shards, .. } => commands::merge(&settings, shards)?,
         Command::Completions { .. } => unreachable!("handled above"),
         Command::Explain { place, .. } => commands::explain(&settings, place)?,
-        Command::Graph { method, .. } => commands::graph(&settings, method)?,
+        Command::Graph { method, kind, .. } => commands::graph(&settings, method, *kind)?,
         Command::Suspects { .. } => commands::suspects(&settings)?,
         Command::Effects { class, .. } => commands::effects(&settings, class)?,
         Command::Pairs { paths, .. } => commands::pairs(&settings, paths)?,

@@ -19,7 +19,11 @@ impl<'p> Checkout<'p> {
 
     /// From the top of the repository, as a code host's diffs are, if the file is there.
     pub(crate) fn source_of(self, class: &ClassReport) -> String {
-        let source = source_in_project(class);
+        self.path_of(source_in_project(class))
+    }
+
+    /// The same, for a path from the project's folder.
+    pub(crate) fn path_of(self, source: String) -> String {
         let file = self.project.join(&source);
         match file.strip_prefix(self.repository) {
             Ok(inside) if file.is_file() => inside.to_string_lossy().replace(MAIN_SEPARATOR, "/"),

@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 
 use ducat_analysis::Depth;
+use ducat_analysis::requirements::Definition;
 use ducat_collector::Coverage;
+use ducat_instrumenter::ClassId;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::piece_lines::PieceLines;
 use crate::{ClassReport, Diff, PUseRule, Report};
@@ -25,10 +28,22 @@ impl Report {
         rule: PUseRule,
         change_of: impl Fn(&ClassReport) -> Option<&'c Change> + Sync,
     ) {
-        self.classes.par_iter_mut().for_each(|class| match change_of(class) {
-            None => class.methods.clear(),
-            Some(Change::Lines(lines)) if class.has_lines() => class.narrow(lines, coverage, rule),
-            Some(_) => {}
+        let changes: FxHashMap<_, _> = self
+            .classes
+            .iter()
+            .filter_map(|class| {
+                let change = change_of(class)?;
+                Some((class.id, if class.has_lines() { change } else { &Change::Everything }))
+            })
+            .collect();
+        self.classes.par_iter_mut().for_each(|class| {
+            let written = class.changed_definitions(&changes);
+            match changes.get(&class.id) {
+                Some(Change::Everything) => {}
+                Some(Change::Lines(lines)) => class.narrow(lines, &written, coverage, rule),
+                None if written.contains(&true) => class.narrow(&BTreeSet::new(), &written, coverage, rule),
+                None => class.methods.clear(),
+            }
         });
         self.classes.retain(|class| !class.methods.is_empty());
         self.diff = Some(diff);
@@ -41,12 +56,21 @@ impl ClassReport {
         self.methods.iter().any(|method| method.line != 0)
     }
 
-    fn narrow(&mut self, changed: &BTreeSet<u16>, coverage: &Coverage, rule: PUseRule) {
+    /// In class scope a definition may be in another file. One on entry has no line of its own.
+    fn changed_definitions(&self, changes: &FxHashMap<ClassId, &Change>) -> Vec<bool> {
+        let is_changed = |(index, definition): (usize, &Definition)| match changes
+            .get(&self.origin_of(index).map_or(self.id, |origin| origin.class_id))
+        {
+            Some(Change::Lines(lines)) => definition.at.is_some_and(|at| lines.contains(&at.line)),
+            change => change.is_some(),
+        };
+        self.definitions.iter().enumerate().map(is_changed).collect()
+    }
+
+    fn narrow(&mut self, changed: &BTreeSet<u16>, written: &[bool], coverage: &Coverage, rule: PUseRule) {
         let pieces = PieceLines::of(self, coverage.bytes_of(self.id));
         let has = |line: u16| changed.contains(&line);
-        // A definition on entry has no line of its own.
-        let written: Vec<_> =
-            (0..self.definitions.len()).map(|it| self.line_of(it).is_some_and(has)).collect();
+
         let is_written = |definition: usize| written[definition];
         for method in &mut self.methods {
             let pairs = method.pairs.extract_if(.., |it| !has(it.read.line) && !is_written(it.definition));

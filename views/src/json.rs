@@ -1,6 +1,6 @@
 //! The parts of the JSON results that are as in the JSON report.
 
-use ducat_analysis::requirements::{Definition, DefinitionKind, Position};
+use ducat_analysis::requirements::{DefinitionKind, Position};
 use ducat_report::{ClassReport, MethodReport};
 use serde_json::{Value, json};
 
@@ -20,8 +20,20 @@ pub(crate) fn method(class: &ClassReport, method: &MethodReport) -> Value {
     value
 }
 
-pub(crate) fn definition(definition: &Definition, method: &MethodReport) -> Value {
-    let mut value = definition.at.map_or_else(|| json!({"line": method.line, "entry": true}), place);
+/// `method` is that of the use.
+pub(crate) fn definition(class: &ClassReport, index: usize, method: &MethodReport) -> Value {
+    let (definition, origin) = (&class.definitions[index], class.origin_of(index));
+    let line = origin.map_or(method.line, |origin| origin.line);
+    let mut value = definition.at.map_or_else(|| json!({"line": line, "entry": true}), place);
+    if let Some(origin) = origin {
+        value["class"] = origin.class.as_str().into();
+        value["method"] = origin.method_name.as_str().into();
+        value["descriptor"] = origin.descriptor.as_str().into();
+        value["source"] = json!(origin.source);
+        if origin.is_default {
+            value["default"] = true.into();
+        }
+    }
     if definition.kind == DefinitionKind::Change {
         value["change"] = true.into();
     }

@@ -8,6 +8,7 @@ pub mod graph;
 pub mod html;
 mod json;
 pub mod paths;
+pub mod sequences;
 mod source;
 pub mod target;
 
@@ -27,6 +28,11 @@ fn id_of(pair: &PairReport) -> String {
 /// Without its package.
 fn simple_name(class: &ClassReport) -> &str {
     class.name.rsplit('.').next().unwrap_or_default()
+}
+
+/// The last part of a source's path.
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 /// Tells the statuses apart without colour.

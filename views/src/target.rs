@@ -22,6 +22,8 @@ pub(crate) enum Focus {
 pub struct Target<'r> {
     pub members: Vec<Member<'r>>,
     pub(crate) focus: Focus,
+    /// The source file of a [`Focus::Line`].
+    file: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -65,7 +67,7 @@ impl<'r> Target<'r> {
                 Err(Error::NoLine(place.into()))
             }
             None if place.contains('.') => {
-                Ok(Self { members: methods(report, place)?, focus: Focus::Method })
+                Ok(Self { members: methods(report, place)?, focus: Focus::Method, file: None })
             }
             None => Err(Error::NoPlace(place.into())),
         }
@@ -75,12 +77,17 @@ impl<'r> Target<'r> {
         match self.focus {
             Focus::Pair(id) => pair.id == id,
             Focus::Line(line) => {
-                pair.read.line == line
-                    || class.definitions[pair.definition].at.is_some_and(|at| at.line == line)
-                    || pair.turn.is_some_and(|turn| turn.decision.line == line)
+                let is_read =
+                    pair.read.line == line || pair.turn.is_some_and(|turn| turn.decision.line == line);
+                (is_read && self.is_in_file(class)) || starts_at(class, pair, self.file.as_ref(), line)
             }
             Focus::Method => true,
         }
+    }
+
+    /// Whether the line in focus, if there is one, is a line of that class's file.
+    pub(crate) fn is_in_file(&self, class: &ClassReport) -> bool {
+        self.file.is_none() || class.source == self.file
     }
 
     pub(crate) fn needs_path(&self, pair: &PairReport) -> bool {
@@ -91,7 +98,13 @@ impl<'r> Target<'r> {
 /// The one method that `name` stands for.
 pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
     let found = match file_and_line(name) {
-        Some((file, line)) => starting_nearest(at_line(report, file, line)?.members, line),
+        Some((file, line)) => {
+            let target = at_line(report, file, line)?;
+            starting_nearest(
+                target.members.iter().copied().filter(|it| target.is_in_file(it.0)).collect(),
+                line,
+            )
+        }
         None => methods(report, name)?,
     };
     let names = |describe: fn(&Member) -> String| found.iter().map(describe).collect::<Vec<_>>();
@@ -125,6 +138,22 @@ fn starting_nearest<'r>(mut members: Vec<Member<'r>>, line: u64) -> Vec<Member<'
     members
 }
 
+/// The one class that `name` stands for, or `None` if it stands for none.
+pub fn class<'r>(report: &'r Report, name: &str) -> Result<Option<&'r ClassReport>, Error> {
+    let mut found: Vec<_> = members_of(report, name).into_iter().map(|(class, _)| class).collect();
+    found.dedup_by_key(|class| class.id);
+    let names = |describe: fn(&ClassReport) -> &String| {
+        choices(found.iter().map(|it| describe(it).clone()).collect())
+    };
+    match found.as_slice() {
+        [] | [_] => Ok(found.pop()),
+        [first, rest @ ..] if rest.iter().all(|it| it.name == first.name) => {
+            Err(Error::SeveralVersions { name: name.into(), choices: names(|it| &it.origin) })
+        }
+        _ => Err(Error::Ambiguous { name: name.into(), choices: names(|it| &it.name) }),
+    }
+}
+
 fn comes_from(class: &ClassReport, file: &str) -> bool {
     !file.is_empty() && class.source.as_ref().is_some_and(|source| Path::new(source).ends_with(file))
 }
@@ -133,7 +162,7 @@ fn with_id<'r>(report: &'r Report, id: &str) -> Result<Target<'r>, Error> {
     let number = u32::from_str_radix(id, 16).ok();
     let found = report.methods().find_map(|(class, method)| {
         let pair = method.pairs.iter().find(|pair| Some(pair.id) == number)?;
-        Some(Target { members: vec![(class, method)], focus: Focus::Pair(pair.id) })
+        Some(Target { members: vec![(class, method)], focus: Focus::Pair(pair.id), file: None })
     });
     found.ok_or_else(|| Error::NoPair(id.into()))
 }
@@ -166,9 +195,25 @@ fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, 
         }
         Some(line) => {
             members.retain(|(_, method)| method.line == line || method.lines.contains_key(&line));
-            Ok(Target { members, focus: Focus::Line(line) })
+            let file = files.pop();
+            let is_reader = |&(class, method): &Member| {
+                !class.origins.is_empty()
+                    && method.pairs.iter().any(|pair| starts_at(class, pair, file.as_ref(), line))
+            };
+            for reader in report.methods().filter(is_reader) {
+                if !members.iter().any(|member| std::ptr::eq(member.1, reader.1)) {
+                    members.push(reader);
+                }
+            }
+            Ok(Target { members, focus: Focus::Line(line), file })
         }
     }
+}
+
+/// Whether a pair's definition is on a line of a file. In class scope that need not be the file of its use.
+fn starts_at(class: &ClassReport, pair: &PairReport, file: Option<&String>, line: u16) -> bool {
+    class.definitions[pair.definition].at.is_some_and(|at| at.line == line)
+        && class.origin_of(pair.definition).map_or(&class.source, |origin| &origin.source).as_ref() == file
 }
 
 /// All overloads, unless `name` ends in parameter types or a descriptor.

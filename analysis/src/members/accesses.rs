@@ -10,7 +10,7 @@ use super::{Accessors, FieldRef, woven};
 use crate::{Flow, Method, Result};
 
 /// The object of an access or a call. Within one invocation, equal bases other than `Unknown` are one object.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Base {
     /// Also that of every static field.
     This,

@@ -2,7 +2,7 @@
 
 mod values;
 
-pub use values::{Format, PUse, Route, Scope};
+pub use values::{Format, GraphKind, PUse, Route, Scope};
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -125,14 +125,17 @@ pub enum Command {
         #[arg(value_name = "PLACE")]
         place: String,
     },
-    /// Draw the def-use graph of a method
+    /// Draw the def-use graph of a method or a class
     Graph {
         /// The form of the result [default: dot]
         #[arg(long, value_parser = Format::among(Format::OF_GRAPH))]
         format: Option<Format>,
         #[command(flatten)]
         result: ResultOptions,
-        /// As in Cart.price, or with its parameters, as in 'Cart.price(int)'
+        /// Which graph [default: flow. In class scope, interprocedural for a method and framed for a class]
+        #[arg(long)]
+        kind: Option<GraphKind>,
+        /// As in Cart.price or 'Cart.price(int)', or only a class for a framed or a call graph
         #[arg(value_name = "CLASS.METHOD")]
         method: String,
     },

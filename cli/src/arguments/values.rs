@@ -54,6 +54,18 @@ pub enum Scope {
     Class,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum GraphKind {
+    /// The blocks of one method
+    Flow,
+    /// A method, with what it calls within its class
+    Interprocedural,
+    /// A class, whose public methods are called in any order after a constructor
+    Framed,
+    /// Which methods of a class call which
+    Calls,
+}
+
 impl From<Scope> for ducat_report::Scope {
     fn from(scope: Scope) -> Self {
         match scope {

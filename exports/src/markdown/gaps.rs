@@ -1,7 +1,7 @@
 //! A method's missed pairs, branches and lines, as the items of a list.
 
-use ducat_report::text::Phrases;
-use ducat_report::{ClassReport, MethodReport, Status};
+use ducat_report::text::{Phrases, call_of};
+use ducat_report::{ClassReport, MethodReport, Origin, Status};
 
 use super::span::code;
 
@@ -11,7 +11,11 @@ pub(super) fn of(class: &ClassReport, method: &MethodReport, is_whole: bool, lim
     let pairs = method.gaps().into_iter().map(|gap| {
         let (variable, phrase) = (&class.definitions[gap.lead.definition].variable, phrases.gap(&gap));
         let remark = if gap.lead.beyond_branches { ". Branch coverage cannot show this." } else { "" };
-        phrase.strip_prefix(variable).map_or_else(|| code(&phrase), |rest| code(variable) + rest) + remark
+        let origin = class.origin_of(gap.lead.definition);
+        let rest = phrase
+            .strip_prefix(variable)
+            .map(|rest| origin.map_or_else(|| rest.into(), |origin| with_spans(rest, class, origin)));
+        rest.map_or_else(|| code(&phrase), |rest| code(variable) + &rest) + remark
     });
     let paths = method.pairs.iter().flat_map(|pair| pair.missed_paths().map(move |path| (pair, path)));
     let paths =
@@ -29,6 +33,18 @@ pub(super) fn of(class: &ClassReport, method: &MethodReport, is_whole: bool, lim
         .chain(shortened(branches, limit))
         .chain(lines)
         .collect()
+}
+
+/// A phrase of class scope may also name the definition's own variable and its method, in that order.
+fn with_spans(phrase: &str, class: &ClassReport, origin: &Origin) -> String {
+    let method = call_of(&origin.class, &origin.method_name, origin.class_id == class.id);
+    let (mut done, mut rest) = (String::new(), phrase);
+    for (before, name) in [(": set as ", &origin.variable), (" on entry to ", &method), (" in ", &method)] {
+        if let Some((start, end)) = rest.split_once(&format!("{before}{name}")) {
+            (done, rest) = (done + start + before + &code(name), end);
+        }
+    }
+    done + rest
 }
 
 fn missed_lines(method: &MethodReport, is_whole: bool, limit: usize) -> Vec<String> {

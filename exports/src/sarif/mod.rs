@@ -8,6 +8,7 @@ use std::io::{self, Write};
 
 use ducat_collector::Coverage;
 use ducat_report::{ClassReport, Gap, PairReport, Report};
+use ducat_views::sequences::Atlas;
 use rustc_hash::FxHashSet;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -77,8 +78,10 @@ impl<'r> Log<'r> {
     }
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let run = Run { tool: tool(), invocations: [self.invocation()], results: self };
-        serde_json::to_writer(&mut *out, &Document { schema: SCHEMA, version: "2.1.0", runs: [run] })?;
+        Atlas::if_needed(self.report, self.coverage, |atlas| {
+            let run = Run { tool: tool(), invocations: [self.invocation()], results: (self, atlas) };
+            serde_json::to_writer(&mut *out, &Document { schema: SCHEMA, version: "2.1.0", runs: [run] })
+        })?;
         writeln!(out)
     }
 
@@ -90,10 +93,10 @@ impl<'r> Log<'r> {
         json!({"executionSuccessful": self.report.complete, "toolExecutionNotifications": notifications})
     }
 
-    fn results_of(&self, class: &'r ClassReport) -> impl Iterator<Item = Value> {
+    fn results_of(&self, class: &'r ClassReport, atlas: Option<&Atlas>) -> impl Iterator<Item = Value> {
         let is_chosen = |pair: &PairReport| self.chosen.contains(&pair.id);
-        let paths = ducat_views::paths::find(self.coverage.bytes_of(class.id), class, is_chosen);
-        result::of_class(class, self.checkout.source_of(class), paths)
+        let paths = ducat_views::paths::find_with(atlas, self.coverage.bytes_of(class.id), class, is_chosen);
+        result::of_class(class, self.checkout, paths)
     }
 }
 
@@ -110,12 +113,16 @@ struct Run<'l> {
     tool: Value,
     invocations: [Value; 1],
     #[serde(serialize_with = "class_by_class")]
-    results: &'l Log<'l>,
+    results: (&'l Log<'l>, Option<&'l Atlas<'l>>),
 }
 
-fn class_by_class<S: Serializer>(log: &Log, serializer: S) -> Result<S::Ok, S::Error> {
+fn class_by_class<S: Serializer>(
+    &(log, atlas): &(&Log, Option<&Atlas>),
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let paths = log.paths.iter().map(|path| path.result(&uri(&log.checkout.source_of(path.class))));
-    serializer.collect_seq(log.report.classes.iter().flat_map(|class| log.results_of(class)).chain(paths))
+    serializer
+        .collect_seq(log.report.classes.iter().flat_map(|class| log.results_of(class, atlas)).chain(paths))
 }
 
 fn tool() -> Value {

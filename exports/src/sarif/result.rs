@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::text::{message, uri};
 use super::{C_USE_RULE, Level, P_USE_RULE};
+use crate::Checkout;
 
 /// GitHub keeps no more of a result than these.
 const MAX_STEPS: usize = 1_000;
@@ -16,13 +17,14 @@ const MAX_RELATED_LOCATIONS: usize = 100;
 /// One at a time, since a result takes far more memory than its path.
 pub(super) fn of_class<'r>(
     class: &'r ClassReport,
-    source: String,
+    checkout: Checkout<'r>,
     paths: Vec<PairPath<'r>>,
 ) -> impl Iterator<Item = Value> {
-    let mut writers = FxHashMap::default();
+    let (mut writers, source) = (FxHashMap::default(), checkout.source_of(class));
     paths.into_iter().map(move |path| {
         let writer = || Writer {
             class,
+            checkout,
             uri: uri(&source),
             phrases: Phrases::new(class, path.method),
             leaders: leaders(path.method),
@@ -33,6 +35,7 @@ pub(super) fn of_class<'r>(
 
 struct Writer<'r> {
     class: &'r ClassReport,
+    checkout: Checkout<'r>,
     uri: String,
     phrases: Phrases<'r>,
     /// By id: the pair that a test covers it with.
@@ -48,14 +51,20 @@ impl Writer<'_> {
         let id = format!("{:08x}", pair.id);
         let text =
             format!("{}, in {}.", self.phrases.pair(pair, "never read"), signature(self.class, method));
+        let calls = path.calls.as_ref().map_or(String::new(), |calls| format!(" To cover it: {calls}."));
         let steps: Vec<_> = path.approach.iter().chain(&path.steps).collect();
         let last_steps = steps.iter().skip(steps.len().saturating_sub(MAX_STEPS)).map(|step| self.step(step));
-        let definition = path.steps.first().map(|step| (step.line, "the definition"));
-        let rivals = path.overwritten_at.iter().map(|&line| (line, "overwrites the value"));
+        let definition =
+            path.steps.first().map(|step| location(&self.uri_of(step), step.line, "the definition"));
+        let rivals =
+            path.overwritten_at.iter().map(|&line| location(&self.uri, line, "overwrites the value"));
         let related = definition.into_iter().chain(rivals).take(MAX_RELATED_LOCATIONS);
         let mut properties = json!({"pair": id});
         if let Some(leader) = self.leaders.get(&pair.id) {
             properties["impliedBy"] = format!("{leader:08x}").into();
+        }
+        if let Some(level) = pair.level {
+            properties["level"] = level.name().into();
         }
         let rank = if self.leaders.contains_key(&pair.id) {
             20
@@ -68,9 +77,9 @@ impl Writer<'_> {
             "ruleId": if pair.turn.is_some() { P_USE_RULE } else { C_USE_RULE },
             "level": Level::of(pair),
             "rank": rank,
-            "message": message(&text),
+            "message": message(&(text + &calls)),
             "locations": [{"physicalLocation": place(&self.uri, pair.read.line)}],
-            "relatedLocations": related.map(|(line, role)| location(&self.uri, line, role)).collect::<Vec<_>>(),
+            "relatedLocations": related.collect::<Vec<_>>(),
             "codeFlows": [{"threadFlows": [{"locations": last_steps.collect::<Vec<_>>()}]}],
             // GitHub reads no other name. Its own hash of the line would be the same for all pairs there.
             "partialFingerprints": {"primaryLocationLineHash": format!("{id}:1")},
@@ -81,9 +90,13 @@ impl Writer<'_> {
     fn step(&self, step: &Step) -> Value {
         let importance = match step.kind {
             StepKind::Definition | StepKind::Use => "essential",
-            StepKind::Branch | StepKind::Throw => "important",
+            StepKind::Branch | StepKind::Throw | StepKind::Call => "important",
         };
-        json!({"location": location(&self.uri, step.line, &step.sentence), "importance": importance})
+        json!({"location": location(&self.uri_of(step), step.line, &step.sentence), "importance": importance})
+    }
+
+    fn uri_of(&self, step: &Step) -> String {
+        step.source.as_deref().map_or_else(|| self.uri.clone(), |it| uri(&self.checkout.path_of(it.into())))
     }
 }
 

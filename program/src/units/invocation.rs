@@ -306,7 +306,7 @@ fn join(known: &mut Option<Survivors>, more: Option<Survivors>) {
     }
 }
 
-fn may_be_one_object(one: Base, other: Base) -> bool {
+pub fn may_be_one_object(one: Base, other: Base) -> bool {
     let is_vague = |base| matches!(base, Base::Held(_) | Base::Unknown);
     let is_new = |base| matches!(base, Base::New(_));
     is_vague(one) || is_vague(other) || !(is_new(one) || is_new(other))

@@ -8,6 +8,7 @@ mod links;
 mod unit;
 mod writers;
 
+pub use invocation::may_be_one_object;
 pub use links::Link;
 pub use unit::{Node, Site, Unit};
 
@@ -96,6 +97,11 @@ impl<'o> Program<'o> {
             Target::Field(reference, _) => self.fields[class][reference],
             Target::Local(_) => None,
         }
+    }
+
+    /// The same, for one of a class's [`Outline::references`].
+    pub fn field_at(&self, class: usize, reference: usize) -> Option<MemberId> {
+        self.fields[class][reference]
     }
 
     /// For each aspect, the methods of other classes that its advice or its inter-type members are woven into.

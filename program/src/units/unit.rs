@@ -29,7 +29,7 @@ pub struct Node {
     pub is_entry: bool,
     /// For each of its blocks, one for each [`Step::Call`].
     pub calls: Vec<Vec<Site>>,
-    pub(super) can_throw: bool,
+    pub can_throw: bool,
 }
 
 pub struct Site {

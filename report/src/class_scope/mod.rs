@@ -1,6 +1,7 @@
 //! Class scope: the pairs of fields and arguments, in place of what each method knows of its fields.
 
 mod clusters;
+mod copies;
 mod origins;
 mod pairs;
 mod predictions;

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ducat_analysis::Fact;
-use ducat_analysis::members::outline::Read;
 use ducat_analysis::members::{Level, MAX_WRITERS, WriterId};
 use ducat_analysis::requirements::Route;
 use ducat_program::units::{Link, MemberId, Program, Unit, Writer};
@@ -38,13 +37,16 @@ impl<'p> Predictions<'p> {
         let (ids, copied_reads, origins, used, observed, crowded) = Default::default();
         let links = vec![Vec::new(); stored.len()];
         let mut all = Self { stored, program, links, ids, copied_reads, origins, used, observed, crowded };
-        let writers = all.add_writers();
+        let writers = all.add_writers(outlines);
         let predicted =
             all.program.nests().into_par_iter().flat_map_iter(|it| Unit::of(&all.program, it).links());
         let met = (0..stored.len()).into_par_iter().flat_map_iter(|class| all.meetings(class, &writers));
         for link in predicted.chain(met).collect::<Vec<_>>() {
-            let link =
-                Link { read: all.original_read(link.read), writer: all.original_writer(link.writer), ..link };
+            let link = Link {
+                read: outlines.original_read(&all.program, link.read),
+                writer: outlines.original_writer(&all.program, link.writer),
+                ..link
+            };
             all.links[link.read.class].push(link);
             all.used.insert(link.writer);
             all.observed.extend((link.route == Route::Unpredicted).then_some(link.writer));
@@ -52,14 +54,14 @@ impl<'p> Predictions<'p> {
         for (class, outline) in all.program.classes.iter().enumerate() {
             for index in (0..outline.reads.len()).filter(|&index| outline.reads[index].copy_of.is_some()) {
                 let copy = MemberId { class, index };
-                all.copied_reads.entry(all.original_read(copy)).or_default().push(copy);
+                all.copied_reads.entry(outlines.original_read(&all.program, copy)).or_default().push(copy);
             }
         }
         all
     }
 
     /// Gives the writer of each id.
-    fn add_writers(&mut self) -> FxHashMap<WriterId, Writer> {
+    fn add_writers(&mut self, outlines: &Outlines) -> FxHashMap<WriterId, Writer> {
         let (mut writers, mut copies) = (FxHashMap::default(), FxHashMap::<MemberId, usize>::default());
         for (class, outline) in self.program.classes.iter().enumerate() {
             let member = |index| MemberId { class, index };
@@ -73,7 +75,7 @@ impl<'p> Predictions<'p> {
                 .map(|(index, it)| (Writer::Write(member(index)), &it.ids[..]));
             for (writer, ids) in defaults.chain(writes) {
                 writers.extend(ids.iter().map(|&id| (id, writer)));
-                self.ids.entry(self.original_writer(writer)).or_default().extend(ids);
+                self.ids.entry(outlines.original_writer(&self.program, writer)).or_default().extend(ids);
                 self.origins.insert(writer, Arc::new(self.origin_of(writer, ids[0])));
             }
             for (field, write) in
@@ -102,33 +104,5 @@ impl<'p> Predictions<'p> {
             Some(Link { read, writer, level: Level::IntraClass, route: Route::Unpredicted })
         });
         met.collect()
-    }
-
-    fn original_read(&self, read: MemberId) -> MemberId {
-        let original = self.program.classes[read.class].reads[read.index].copy_of.as_ref().and_then(|it| {
-            let class = self.program.find(read.class, &it.aspect)?;
-            let is_it = |read: &Read| {
-                read.ways
-                    .iter()
-                    .flat_map(|way| &way.sightings)
-                    .any(|at| (at.0, at.1) == (it.method, it.offset))
-            };
-            Some(MemberId { class, index: self.program.classes[class].reads.iter().position(is_it)? })
-        });
-        original.unwrap_or(read)
-    }
-
-    fn original_writer(&self, writer: Writer) -> Writer {
-        let Writer::Write(write) = writer else { return writer };
-        let original =
-            self.program.classes[write.class].writes[write.index].copy_of.as_ref().and_then(|it| {
-                let class = self.program.find(write.class, &it.aspect)?;
-                let id = self.stored[class].writer_ids.instruction(it.method, it.offset);
-                Some(MemberId {
-                    class,
-                    index: self.program.classes[class].writes.iter().position(|it| it.ids.contains(&id))?,
-                })
-            });
-        original.map_or(writer, Writer::Write)
     }
 }

@@ -8,7 +8,7 @@ use ducat_project::{IGNORE_MARKER, IgnoreComment};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Marks, variables};
-use crate::{ClassReport, Options, Report};
+use crate::{ClassReport, Options, Origin, Report};
 
 #[derive(Debug, PartialEq)]
 enum Wish<'c> {
@@ -58,12 +58,19 @@ pub(super) fn mark<'c>(
     let hidden: Vec<_> =
         if files.is_empty() { Vec::new() } else { names.filter(|it| !(options.shows)(it)).collect() };
     let hidden: FxHashSet<_> = hidden.into_iter().flat_map(|name| [outermost(name), package(name)]).collect();
+    let mut origins = FxHashMap::<_, Vec<&Origin>>::default();
+    for origin in report.classes.iter().filter(|_| !files.is_empty()).flat_map(|class| class.origins.values())
+    {
+        origins.entry(origin.class_id).or_default().push(origin);
+    }
     let mut warnings = Vec::new();
     for ((path, comments), classes) in files {
         // A comment may be about a class of the file that this report does not show.
         let home = if path.ends_with(".java") { outermost } else { package };
         let is_whole = classes.iter().all(|class| !hidden.contains(home(&class.name)));
-        let problems = mark_file(&classes, comments, is_whole, marks);
+        let origins: Vec<_> =
+            classes.iter().filter_map(|class| origins.get(&class.id)).flatten().copied().collect();
+        let problems = mark_file(&classes, &origins, comments, is_whole, marks);
         warnings.extend(problems.into_iter().map(|(line, problem)| format!("{path}:{line}: {problem}")));
     }
     warnings
@@ -79,6 +86,7 @@ fn package(class: &str) -> &str {
 
 fn mark_file(
     classes: &[&ClassReport],
+    origins: &[&Origin],
     comments: &[IgnoreComment],
     is_whole: bool,
     marks: &mut FxHashMap<ClassId, Marks>,
@@ -103,14 +111,14 @@ fn mark_file(
             },
             Wish::Variables(names) => {
                 let found: Vec<_> =
-                    names.iter().map(|name| variables::find(classes, comment, name)).collect();
+                    names.iter().map(|name| variables::find(classes, origins, comment, name)).collect();
                 match names.iter().zip(&found).find(|(_, definitions)| definitions.is_empty()) {
                     Some((name, _)) if is_whole => complain(format!(
                         "{IGNORE_MARKER} has no effect, since there is no variable `{name}` here. Correct the \
                          name, or put -- before a reason."
                     )),
-                    _ => found.into_iter().flatten().for_each(|(class, definition)| {
-                        marks.entry(class).or_default().definitions.insert(definition);
+                    _ => found.into_iter().flatten().for_each(|(class, mention)| {
+                        marks.entry(class).or_default().variables.insert(mention);
                     }),
                 }
             }

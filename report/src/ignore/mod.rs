@@ -10,11 +10,14 @@ pub use members::IgnoreRules;
 
 use std::ops::RangeInclusive;
 
+use ducat_analysis::requirements::Definition;
 use ducat_collector::Coverage;
+use ducat_instrumenter::ClassId;
 use ducat_project::IgnoreComment;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::variables::Mention;
 use crate::piece_lines::PieceLines;
 use crate::{ClassReport, Options, PUseRule, Report, Status};
 
@@ -24,8 +27,7 @@ struct Marks {
     /// Positions in the class file.
     methods: FxHashSet<usize>,
     lines: Vec<RangeInclusive<u32>>,
-    /// Indexes into [`ClassReport::definitions`].
-    definitions: FxHashSet<usize>,
+    variables: FxHashSet<Mention>,
 }
 
 impl Report {
@@ -42,19 +44,39 @@ impl Report {
         warnings.extend(comments::mark(self, comments_of, coverage, options, &mut marks));
         self.warnings.extend(warnings);
         if !marks.is_empty() {
-            let marked = self.classes.par_iter_mut().filter_map(|class| Some((marks.get(&class.id)?, class)));
-            marked.for_each(|(marks, class)| marks.apply(class, coverage, options.p_use));
+            let none = Marks::default();
+            self.classes.par_iter_mut().for_each(|class| {
+                let written = marked_definitions(class, &marks);
+                let own = marks.get(&class.id).or(written.contains(&true).then_some(&none));
+                own.into_iter().for_each(|own| own.apply(class, &written, coverage, options.p_use));
+            });
             self.recount();
         }
     }
 }
 
+/// In class scope a definition may be in another method or file, and goes by the marks there.
+fn marked_definitions(class: &ClassReport, marks: &FxHashMap<ClassId, Marks>) -> Vec<bool> {
+    let is_marked = |(index, definition): (usize, &Definition)| {
+        let origin = class.origin_of(index);
+        let method = origin.filter(|origin| !origin.is_default).and_then(|origin| origin.method);
+        marks.get(&origin.map_or(class.id, |origin| origin.class_id)).is_some_and(|marks| {
+            marks.variables.contains(&origin.map_or(Mention::Definition(index), |it| Mention::Write(it.id)))
+                || definition.at.is_some_and(|at| marks.has(at.line))
+                || method.is_some_and(|method| marks.methods.contains(&method))
+        })
+    };
+    class.definitions.iter().enumerate().map(is_marked).collect()
+}
+
 impl Marks {
-    fn apply(&self, class: &mut ClassReport, coverage: &Coverage, rule: PUseRule) {
+    fn has(&self, line: u16) -> bool {
+        self.lines.iter().any(|lines| lines.contains(&line.into()))
+    }
+
+    fn apply(&self, class: &mut ClassReport, written: &[bool], coverage: &Coverage, rule: PUseRule) {
         let pieces = (!self.lines.is_empty()).then(|| PieceLines::of(class, coverage.bytes_of(class.id)));
-        let has = |line: u16| self.lines.iter().any(|lines| lines.contains(&line.into()));
-        let is_written = |index| self.definitions.contains(&index) || class.line_of(index).is_some_and(has);
-        let written: Vec<_> = (0..class.definitions.len()).map(is_written).collect();
+        let has = |line: u16| self.has(line);
         for method in &mut class.methods {
             method.ignored = self.methods.contains(&method.index);
             let leave_out = |status: &mut Status, is_marked: bool| {
@@ -63,7 +85,10 @@ impl Marks {
                 }
             };
             for pair in &mut method.pairs {
-                leave_out(&mut pair.status, has(pair.read.line) || written[pair.definition]);
+                let is_named = self
+                    .variables
+                    .contains(&Mention::Read { method: method.index, definition: pair.definition });
+                leave_out(&mut pair.status, is_named || has(pair.read.line) || written[pair.definition]);
             }
             method.branches.iter_mut().for_each(|(turn, status)| leave_out(status, has(turn.decision.line)));
             method.lines.iter_mut().for_each(|(&number, line)| leave_out(&mut line.status, has(number)));

@@ -1,6 +1,7 @@
 //! The formats that CI tools read, checked with their real consumers.
 
 mod beside_jacoco;
+mod class_scope;
 mod consumers;
 mod figures;
 mod findings;

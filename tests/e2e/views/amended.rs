@@ -2,7 +2,7 @@
 
 use ducat_collector::{Coverage, Store};
 use ducat_report::text::Palette;
-use ducat_report::{Options, PUseRule, Report, Status, TestOutcome, TestReport, TestSet};
+use ducat_report::{Options, PUseRule, Report, Scope, Status, TestOutcome, TestReport, TestSet};
 use ducat_views::explain::Explanation;
 use ducat_views::target::Target;
 use serde_json::{Value, json};
@@ -13,15 +13,14 @@ use crate::support::Sandbox;
 
 /// With sources from the sandbox's `src`.
 pub fn load(sandbox: &Sandbox) -> (Coverage, Report) {
+    load_in(sandbox, Scope::Method)
+}
+
+pub fn load_in(sandbox: &Sandbox, scope: Scope) -> (Coverage, Report) {
     let (coverage, _) = Store::at(sandbox.path(".ducat")).load().unwrap().unwrap();
     let find_source = &|_: &str, in_package: &str| Some(format!("src/{in_package}"));
-    let options = Options {
-        shows: &|_| true,
-        find_source,
-        folder: &sandbox.folder,
-        p_use: PUseRule::AnyEdge,
-        scope: Default::default(),
-    };
+    let options =
+        Options { shows: &|_| true, find_source, folder: &sandbox.folder, p_use: PUseRule::AnyEdge, scope };
     let report = Report::of(&coverage, &options);
     (coverage, report)
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use ducat_report::Criterion;
 use ducat_views::html::Site;
 
-use super::{amended, hostile, routes, routes_with};
+use super::{amended, baskets, hostile, routes, routes_with};
 use crate::support::{Run, Sandbox, cached, files_under, repository};
 
 const CHECKS: &str = "tests/e2e/views/browser";
@@ -84,6 +84,10 @@ fn the_site_works_in_chromium() {
         project.ducat(&["report", "--format", "html", "--output", folder.to_str().unwrap()]).succeeds();
     }
     write_amended(&checks.path("sites/amended"));
+    let folder = checks.path("sites/baskets");
+    baskets()
+        .ducat(&["report", "--scope", "class", "--format", "html", "--output", folder.to_str().unwrap()])
+        .succeeds();
     let mut node = Command::new("node");
     node.args([
         "--test",

@@ -3,6 +3,7 @@
 mod amended;
 #[cfg(unix)]
 mod browser;
+mod class_scope;
 mod explain;
 mod graph;
 mod hostile;
@@ -24,6 +25,20 @@ fn routes_with(options: &[&str]) -> Sandbox {
 
 fn routes() -> Sandbox {
     routes_with(&[])
+}
+
+/// `tests/projects/baskets`, measured in class scope.
+pub fn baskets() -> Sandbox {
+    let sandbox = Sandbox::new();
+    measure_baskets(sandbox.copy("tests/projects/baskets", "src"));
+    sandbox
+}
+
+pub fn measure_baskets(sandbox: &Sandbox) {
+    sandbox
+        .compile(&[])
+        .run_java(&["--scope", "class", "--classes", "classes"], &["-cp", "classes", "market.Basket"])
+        .succeeds();
 }
 
 fn json(sandbox: &Sandbox, arguments: &[&str]) -> Value {

@@ -11,6 +11,7 @@ use super::matrix::Matrix;
 use super::{ExplainedMethod, ExplainedPair, Explanation};
 use crate::json::place;
 use crate::paths::Step;
+use crate::sequences::{Call, Sequence};
 use crate::target::Focus;
 
 impl Explanation<'_> {
@@ -28,13 +29,13 @@ impl Explanation<'_> {
         let mut value = crate::json::method(class, method);
         value["pairs"] = explained.pairs.iter().map(|pair| self.pair(explained, pair)).collect();
         value["missed_branches"] = branches.collect();
-        match self.focus {
-            Focus::Line(number) if method.lines.contains_key(&number) => {
+        match (explained.line, self.focus) {
+            (Some(number), _) => {
                 let line = &method.lines[&number];
                 let at_line = json!({"line": number, "status": line.status.name()});
                 value["at_line"] = self.with_tests(at_line, &line.tests);
             }
-            Focus::Method if !self.report.tests.is_empty() => value["matrix"] = self.matrix(explained),
+            (_, Focus::Method) if !self.report.tests.is_empty() => value["matrix"] = self.matrix(explained),
             _ => {}
         }
         value
@@ -50,6 +51,9 @@ impl Explanation<'_> {
         value["kind"] = if pair.turn.is_some() { "p-use" } else { "c-use" }.into();
         value["status"] = pair.status.name().into();
         value["use"] = place(pair.read);
+        if let Some(level) = pair.level {
+            value["level"] = level.name().into();
+        }
         if let Some(turn) = pair.turn {
             value["target"] = place(turn.target);
         }
@@ -70,6 +74,9 @@ impl Explanation<'_> {
             value["approach"] = path.approach.iter().map(step).collect();
             value["path"] = path.steps.iter().map(step).collect();
             value["overwritten_at"] = json!(path.overwritten_at);
+            if let Some(calls) = &path.calls {
+                value["sequence"] = sequence(calls);
+            }
         }
         self.with_tests(value, &pair.tests)
     }
@@ -98,11 +105,25 @@ impl Explanation<'_> {
 
 fn definition(method: &ExplainedMethod, index: usize) -> Value {
     let definition = &method.class.definitions[index];
-    json!({"variable": definition.variable, "def": crate::json::definition(definition, method.method)})
+    let mut value = json!({"variable": definition.variable, "def": crate::json::definition(method.class, index, method.method)});
+    if let Some(field) = method.class.origin_of(index).and_then(|origin| origin.field.as_deref()) {
+        value["field"] = field.into();
+    }
+    value
 }
 
 fn step(step: &Step) -> Value {
-    json!({"kind": step.kind.name(), "line": step.line, "text": &*step.sentence})
+    let mut value = json!({"kind": step.kind.name(), "line": step.line, "text": &*step.sentence});
+    if let Some(source) = step.source.as_deref() {
+        value["source"] = source.into();
+    }
+    value
+}
+
+fn sequence(sequence: &Sequence) -> Value {
+    let call = |it: &Call| json!({"class": it.class, "method": it.method, "descriptor": it.descriptor, "text": it.text});
+    let calls: Value = sequence.calls.iter().map(call).collect();
+    json!({"text": sequence.to_string(), "calls": calls, "overwriters": sequence.overwriters})
 }
 
 fn test(test: &TestReport) -> Value {

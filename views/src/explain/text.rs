@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::Renderer;
 use ducat_report::text::{Palette, Phrases, location, plural, printable, shortfall, signature};
-use ducat_report::{Count, PairReport, Status, TestOutcome, TestReport, TestSet};
+use ducat_report::{Count, PairReport, Scope, Status, TestOutcome, TestReport, TestSet};
 
 use super::matrix::Matrix;
 use super::{ExplainedMethod, Explanation, snippet};
@@ -71,16 +71,33 @@ impl Explanation<'_> {
         for (_, step) in &explained.missed_branches {
             writeln!(out, "missed branch: {}", printable(&step.sentence))?;
         }
-        if let Focus::Line(number) = self.focus
+        if let Some(number) = explained.line
             && let Some(line) = method.lines.get(&number)
         {
             writeln!(out, "line {number} is {}", line.status.name())?;
             self.write_tests(&line.tests, TESTS_ALONE, out)?;
         }
+        for line in &explained.writes {
+            let place = format!("{}:{line}", explained.class.source.as_deref().unwrap_or_default());
+            writeln!(
+                out,
+                "other methods miss what line {line} sets: ducat explain {}{}",
+                printable(&place),
+                self.report.scope.flag()
+            )?;
+        }
         let statuses = explained.pairs.iter().map(|it| it.pair.status).filter(|status| status.counts());
         let count = Count::of(statuses.map(|status| status == Status::Covered));
         match method.reason() {
             Some(reason) => writeln!(out, "{}", printable(&shortfall(method, reason))),
+            // The pairs of a write that it has are counted under the methods that read them.
+            None if count.total == 0
+                && self.report.scope == Scope::Class
+                && self.methods.len() > 1
+                && explained.line.is_some() =>
+            {
+                Ok(())
+            }
             None => writeln!(out, "{} of {} covered", count.covered, plural(count.total as usize, "pair")),
         }
     }

@@ -6,11 +6,15 @@ use ducat_report::json::SCHEMA;
 use ducat_report::{PairReport, Status};
 use serde_json::{Value, json};
 
-use super::{Access, Graph, Link, Node};
+use super::{Access, Graph, Link, Node, Role};
 
 impl Graph<'_> {
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut value = crate::json::method(self.class, self.method);
+        let whole = || json!({"class": self.class.name, "source": self.class.source});
+        let mut value = self.method.map_or_else(whole, |method| crate::json::method(self.class, method));
+        value["kind"] = self.kind.name().into();
+        value["methods"] =
+            self.methods.iter().map(|&((class, method), _)| crate::json::method(class, method)).collect();
         value["schema"] = SCHEMA.into();
         value["nodes"] = self.nodes.iter().enumerate().map(|(id, node)| self.node_json(id, node)).collect();
         value["edges"] = self.links.iter().map(|link| self.link_json(link)).collect();
@@ -22,11 +26,19 @@ impl Graph<'_> {
         let (definitions, reads): (Vec<_>, Vec<_>) = node.accesses.iter().partition(|it| it.pairs.is_empty());
         json!({
             "id": id,
+            "kind": match node.role {
+                Role::Entry => "entry".into(),
+                Role::Block => "block".into(),
+                Role::Exit => "exit".into(),
+                Role::Method => "method".into(),
+                Role::Frame(part) => format!("frame-{part}"),
+            },
+            "method": node.method,
             "offset": node.offset,
             "lines": node.lines,
             "status": node.status.map(Status::name),
             "defs": definitions.iter().map(|it| json!({"variable": it.variable, "line": it.line})).collect::<Value>(),
-            "uses": reads.into_iter().map(|read| self.read_json(read)).collect::<Value>(),
+            "uses": reads.into_iter().filter_map(|read| self.read_json(id, read)).collect::<Value>(),
         })
     }
 
@@ -37,15 +49,17 @@ impl Graph<'_> {
             "kind": link.kind.name(),
             "label": link.label,
             "status": link.status.map(Status::name),
-            "uses": link.reads.iter().map(|read| self.read_json(read)).collect::<Value>(),
+            "uses": link.reads.iter().filter_map(|read| self.read_json(link.from, read)).collect::<Value>(),
         })
     }
 
-    fn read_json(&self, read: &Access) -> Value {
+    fn read_json(&self, node: usize, read: &Access) -> Option<Value> {
+        let (class, method) = self.member_at(node)?;
         let pair = |pair: &&PairReport| {
-            let definition = crate::json::definition(&self.class.definitions[pair.definition], self.method);
+            let definition = crate::json::definition(class, pair.definition, method);
             json!({"id": crate::id_of(pair), "def": definition, "status": pair.status.name()})
         };
-        json!({"variable": read.variable, "line": read.line, "pairs": read.pairs.iter().map(pair).collect::<Value>()})
+        let pairs: Value = read.pairs.iter().map(pair).collect();
+        Some(json!({"variable": read.variable, "line": read.line, "pairs": pairs}))
     }
 }

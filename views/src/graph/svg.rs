@@ -1,12 +1,12 @@
 //! The graph as a picture.
 
 use ducat_report::Status;
-use ducat_report::text::signature;
+
 use maud::{Markup, PreEscaped, html};
 
 use super::layout::{Layout, Point, Route, Size, Wire};
 use super::rows::{Row, legible};
-use super::{Error, Graph, Link, MAX_DRAWN_NODES};
+use super::{Error, Graph, Kind, Link, MAX_DRAWN_NODES, Role};
 
 /// Those of the monospaced font in `graph.css`.
 const LETTER_WIDTH: f32 = 7.3;
@@ -25,11 +25,19 @@ impl Graph<'_> {
     }
 
     pub(crate) fn picture(&self, head: Markup) -> Result<String, Error> {
-        let title = signature(self.class, self.method);
-        if self.nodes.len() > MAX_DRAWN_NODES {
-            return Err(Error::TooLarge { method: title, nodes: self.nodes.len() });
+        match self.nodes.len() {
+            ..=MAX_DRAWN_NODES => {}
+            nodes if self.kind == Kind::Flow => {
+                return Err(Error::TooLarge { method: self.subject(), nodes });
+            }
+            nodes => {
+                return Err(Error::TooWide {
+                    graph: format!("the {} graph of {}", self.kind.name(), self.subject()),
+                    nodes,
+                });
+            }
         }
-        let node_rows: Vec<_> = self.nodes.iter().map(|node| self.node_rows(node)).collect();
+        let node_rows: Vec<_> = (0..self.nodes.len()).map(|node| self.node_rows(node)).collect();
         let link_rows: Vec<_> = self.links.iter().map(|link| self.link_rows(link)).collect();
         let sizes: Vec<_> = node_rows.iter().map(|rows| size(rows, NODE_PADDING)).collect();
         let wire = |(it, rows): (&Link, &Vec<_>)| Wire {
@@ -43,7 +51,7 @@ impl Graph<'_> {
         let picture = html! {
             svg.graph xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
                 viewBox={ "-" (MARGIN) " -" (MARGIN) " " (width) " " (height) } {
-                title { "Def-use graph of " (legible(&title)) }
+                title { (legible(&self.title())) }
                 (head)
                 @for (link, route) in self.links.iter().zip(&layout.routes) {
                     (edge(link, route))
@@ -52,7 +60,8 @@ impl Graph<'_> {
                     g.label { (text_box(rows, layout.routes[index].label, LABEL_PADDING)) }
                 }
                 @for (index, node) in self.nodes.iter().enumerate() {
-                    g class={ "node " (node.status.map_or("", Status::name)) } {
+                    @let is_frame = matches!(node.role, Role::Frame(_));
+                    g class={ "node " (node.status.map_or(if is_frame { "frame" } else { "" }, Status::name)) } {
                         (text_box(&node_rows[index], layout.nodes[index], NODE_PADDING))
                     }
                 }

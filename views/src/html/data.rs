@@ -7,6 +7,7 @@ use ducat_report::{Status, TestSet};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
+use super::fields::FieldData;
 use super::table::Row;
 use crate::paths::{Step, StepKind};
 
@@ -23,6 +24,11 @@ pub(super) struct Data {
     pub methods: Vec<MethodData>,
     pub definitions: Vec<DefinitionData>,
     pub pairs: Vec<PairData>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<FieldData>,
+    /// The pairs that start on this page and end on another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub leaving: Vec<LeavingData>,
     pub lines: BTreeMap<u16, LineData>,
     /// Each is a line and a sentence.
     steps: Interned<(u16, String)>,
@@ -48,12 +54,30 @@ pub(super) struct MethodData {
 #[derive(Serialize)]
 pub(super) struct DefinitionData {
     pub method: usize,
-    pub spot: usize,
+    /// `None` if it is on another page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spot: Option<usize>,
+    /// Its address, if class scope follows it and the site has its page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub href: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
     /// Ascending through the source, from 0 on entry.
     pub order: u32,
     pub variable: String,
     /// As in "set at 10".
     pub text: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct LeavingData {
+    /// That of its definition.
+    pub spot: usize,
+    pub variable: String,
+    pub status: &'static str,
+    /// As in "Sub.java: never read at 14".
+    pub text: String,
+    pub href: String,
 }
 
 #[derive(Serialize)]
@@ -66,6 +90,11 @@ pub(super) struct PairData {
     pub status: &'static str,
     /// As in "never read at 14".
     pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<&'static str>,
+    /// What a test must call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approach: Vec<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -100,7 +129,8 @@ impl Data {
     pub fn steps(&mut self, steps: &[Step]) -> Vec<usize> {
         let told = |step: &Step| {
             // Only these are noted beside the source. The others have an arrow's end there.
-            let is_on_the_way = matches!(step.kind, StepKind::Branch | StepKind::Throw);
+            let is_on_the_way =
+                matches!(step.kind, StepKind::Branch | StepKind::Throw) && step.source.is_none();
             (if is_on_the_way { step.line } else { 0 }, ducat_report::text::printable(&step.sentence))
         };
         let shown: Vec<_> = match steps.len().checked_sub(MAX_STEPS).filter(|&skipped| skipped > 1) {

@@ -87,6 +87,9 @@ fn caveats(site: &Site) -> Markup {
         @if site.report.scope == ducat_report::Scope::State {
             p.notice { "State scope: a call or a write that changes an object defines the variable that holds it." }
         }
+        @if site.report.scope == ducat_report::Scope::Class {
+            p.notice { "Class scope: fields and arguments are followed from one method of a class to another." }
+        }
         @if let Some(diff) = &site.report.diff {
             p.notice { (printable(&diff.to_string())) " is counted." }
         }

@@ -3,8 +3,10 @@
 //! A user's text reaches a page in two ways only: through a template, which escapes it, or as JSON, which
 //! the scripts put into text nodes.
 
+mod crossings;
 mod data;
 mod details;
+mod fields;
 mod folder;
 mod frame;
 mod index;
@@ -19,9 +21,12 @@ use ducat_collector::Coverage;
 use ducat_report::{Criterion, Report};
 use rayon::prelude::*;
 
+use crossings::Crossings;
 pub use folder::Error;
 use folder::Folder;
 use page::Page;
+
+use crate::sequences::Atlas;
 
 const STYLE: &str = concat!(include_str!("assets/site.css"), include_str!("assets/source.css"));
 const INDEX_SCRIPT: &str =
@@ -33,6 +38,7 @@ const SOURCE_SCRIPT: &str = concat!(
     include_str!("assets/arrows.js"),
     include_str!("assets/panel.js"),
     include_str!("assets/method.js"),
+    include_str!("assets/fields.js"),
     include_str!("assets/source.js"),
 );
 
@@ -56,11 +62,15 @@ impl Site<'_> {
         folder.write_part("index.js", INDEX_SCRIPT)?;
         folder.write_part("source.js", SOURCE_SCRIPT)?;
         folder.write_part("tests.js", &frame::script("ducatTests", &tests.collect::<Vec<_>>()))?;
-        pages.par_iter().try_for_each(|page| {
-            let (html, graphs) = page.render(self);
+        let crossings = Crossings::of(&pages);
+        let write_page = |page: &Page, atlas: Option<&Atlas>| {
+            let (html, graphs) = page.render(self, &crossings, atlas);
             page.classes.iter().for_each(|_| on_class());
             folder.write_part(&page.file(), &html)?;
             folder.write_part(&page.graphs_file(), &frame::script("ducatGraphs", &graphs))
+        };
+        Atlas::if_needed(self.report, self.coverage, |atlas| {
+            pages.par_iter().try_for_each(|page| write_page(page, atlas))
         })?;
         folder.finish(&index::render(self, &pages))
     }

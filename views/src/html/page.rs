@@ -8,16 +8,19 @@ use maud::{Markup, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::details::Details;
+use super::crossings::Crossings;
+use super::details::{Details, Setting};
 use super::folder::FRONT_PAGE;
 use super::frame::Frame;
 use super::index::{module_of, package_of};
 use super::{Site, listing};
+use crate::sequences::Atlas;
 use crate::source::Source;
 
 const MAX_STEM_LETTERS: usize = 60;
 /// With more methods than this, their table starts closed and leaves the screen to the source.
 const FEW_METHODS: usize = 8;
+const FEW_FIELDS: usize = 24;
 
 pub(super) struct Page<'r> {
     /// Its source file's path, or its class's name.
@@ -57,13 +60,18 @@ impl<'r> Page<'r> {
     }
 
     /// The page, and the picture of each of its methods.
-    pub fn render(&self, site: &Site) -> (String, Vec<String>) {
+    pub fn render(&self, site: &Site, crossings: &Crossings, atlas: Option<&Atlas>) -> (String, Vec<String>) {
         let source = Source::of(&self.classes);
-        let details = Details::of(site, self, source.as_ref());
+        let details = Details::of(Setting { site, page: self, source: source.as_ref(), crossings, atlas });
         let content = html! {
             a.skip href="#code" { "Skip to the source" }
             details #methods open[details.data.methods.len() <= FEW_METHODS] {
                 summary { "Methods " small { (details.data.methods.len()) } }
+            }
+            @if !details.data.fields.is_empty() {
+                details #fields open[details.data.fields.len() <= FEW_FIELDS] {
+                    summary { "Fields " small { (details.data.fields.len()) " · writers against readers" } }
+                }
             }
             @if source.is_none() {
                 p.notice {
@@ -111,7 +119,7 @@ impl<'r> Page<'r> {
 
 fn title<'t>(path: &'t str, classes: &[&'t ClassReport]) -> &'t str {
     match classes[0].source_file {
-        Some(_) => path.rsplit(['/', '\\']).next().unwrap_or(path),
+        Some(_) => crate::file_name(path),
         None => crate::simple_name(classes[0]),
     }
 }

@@ -8,9 +8,10 @@ use ducat_report::{ClassReport, MethodReport, PairReport};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::roads::{Road, Roads};
+use super::roads::Roads;
 use super::search::Search;
 use super::{DefUsePath, Step, StepKind, place};
+use crate::sequences::Guide;
 
 /// What is known of the definition that was asked about last.
 struct Searched {
@@ -42,22 +43,33 @@ impl<'f, 'a> Finder<'f, 'a> {
         Self { roads, class, method, uses, from_entry, searched: None, successors: FxHashMap::default() }
     }
 
-    pub fn path(&mut self, pair: &PairReport) -> DefUsePath {
+    /// `guide` finds the way of a pair that may leave the method.
+    pub fn path(&mut self, pair: &PairReport, guide: Option<&mut Guide>) -> DefUsePath {
+        let mut path = match self.class.origin_of(pair.definition) {
+            Some(_) => guide.and_then(|guide| guide.path(self.class, self.method, pair)).unwrap_or_default(),
+            None => self.up_to_use(pair),
+        };
+        let variable = &self.class.definitions[pair.definition].variable;
+        let sentence = format!("read {variable} at {}", place(pair.read.line, pair.read.offset));
+        path.steps.push(Step::new(StepKind::Use, pair.read.line, sentence));
+        path.steps.extend(pair.turn.and_then(|turn| self.turn(turn)));
+        path
+    }
+
+    fn up_to_use(&mut self, pair: &PairReport) -> DefUsePath {
         let searched = self.searched.take().filter(|it| it.definition == pair.definition);
         let searched = searched.unwrap_or_else(|| self.search(pair.definition));
         let definition = &self.class.definitions[pair.definition];
         let reads = self.uses.get(&pair.read.offset).map_or(&[][..], Vec::as_slice);
         let goals: Vec<_> = reads.iter().map(|read| read.at).collect();
         let mut steps = vec![self.definition_step(definition)];
-        let way = searched.search.way_to(&self.roads, &goals);
+        let way = searched.search.steps_to(&self.roads, &goals);
         debug_assert!(way.is_some(), "{}.{}: no path for {pair:?}", self.class.name, self.method.name);
-        steps.extend(self.steps(way.unwrap_or_default()));
-        let sentence = format!("read {} at {}", definition.variable, place(pair.read.line, pair.read.offset));
-        steps.push(Step { kind: StepKind::Use, line: pair.read.line, sentence: sentence.into() });
-        steps.extend(pair.turn.and_then(|turn| self.turn(turn)));
+        steps.extend(way.unwrap_or_default());
+
         let overwritten_at = self.overwrites(&searched.search, definition, &goals);
         let approach = self.searched.insert(searched).approach.clone();
-        DefUsePath { approach, steps, overwritten_at }
+        DefUsePath { approach, steps, overwritten_at, calls: None }
     }
 
     /// The step that takes a branch of the report.
@@ -68,7 +80,7 @@ impl<'f, 'a> Finder<'f, 'a> {
         let decision = &flow.decisions[index];
         let mut arms = decision.arms.iter().filter(|arm| offset(arm.target) == turn.target.offset);
         let arm = arms.find(|arm| Outcome::of(flow, decision, arm) == turn.outcome)?;
-        self.roads.step(Road::Edge(*arm.edges.first()?))
+        self.roads.turn(*arm.edges.first()?)
     }
 
     fn search(&self, index: usize) -> Searched {
@@ -76,7 +88,7 @@ impl<'f, 'a> Finder<'f, 'a> {
         let copies: Vec<_> = flow.definitions.iter().filter(|it| self.is_copy(it, wanted)).collect();
         let starts: Vec<_> = copies.iter().map(|it| it.at.map_or(0, |at| at + 1)).collect();
         let writes: Vec<_> = copies.iter().filter_map(|it| it.at).collect();
-        let approach = self.from_entry.way_to(&self.roads, &writes).map(|way| self.steps(way).collect());
+        let approach = self.from_entry.steps_to(&self.roads, &writes);
         let search = Search::from(&self.roads, &starts, copies.first().map(|it| it.location));
         Searched { definition: index, search, approach: approach.unwrap_or_default() }
     }
@@ -93,17 +105,13 @@ impl<'f, 'a> Finder<'f, 'a> {
             && candidate.variable.is_some_and(|variable| flow.variables[variable].name == wanted.variable)
     }
 
-    fn steps(&self, way: Vec<Road>) -> impl Iterator<Item = Step> {
-        way.into_iter().filter_map(|road| self.roads.step(road))
-    }
-
     fn definition_step(&self, Definition { variable, at, kind, .. }: &Definition) -> Step {
         let verb = if *kind == DefinitionKind::Change { "change" } else { "set" };
         let (line, sentence) = match at {
             Some(at) => (at.line, format!("{verb} {variable} at {}", place(at.line, at.offset))),
             None => (self.method.line, format!("enter the method with {variable} set")),
         };
-        Step { kind: StepKind::Definition, line, sentence: sentence.into() }
+        Step::new(StepKind::Definition, line, sentence)
     }
 
     /// The lines of the variable's other writes that kill the value, and after which the use can still run.

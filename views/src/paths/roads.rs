@@ -8,7 +8,7 @@ use ducat_classfile::Label;
 use rustc_hash::FxHashMap;
 
 use super::throws::{self, Likelihood};
-use super::{Step, turns};
+use super::{Step, caught_name, turns};
 
 /// A method has fewer decisions than this.
 const EXCEPTION: u64 = 1 << 20;
@@ -24,7 +24,7 @@ pub(super) enum Road {
     },
 }
 
-pub(super) struct Roads<'f, 'a> {
+pub(crate) struct Roads<'f, 'a> {
     pub flow: &'f Flow<'a>,
     turns: FxHashMap<Edge, Step>,
 }
@@ -35,12 +35,12 @@ impl<'f, 'a> Roads<'f, 'a> {
     }
 
     /// The roads from the end of a block, each with the instruction that it leads to and its cost.
-    pub fn after(&self, block: &Block) -> impl Iterator<Item = (Road, Label, u64)> {
+    pub(super) fn after(&self, block: &Block) -> impl Iterator<Item = (Road, Label, u64)> {
         self.flow.onward(block).map(|edge| (Road::Edge(edge), edge.to, self.turns.contains_key(&edge).into()))
     }
 
     /// The same, for the exceptions of some instructions.
-    pub fn out_of(&self, labels: Range<Label>) -> impl Iterator<Item = (Road, Label, u64)> {
+    pub(super) fn out_of(&self, labels: Range<Label>) -> impl Iterator<Item = (Road, Label, u64)> {
         let flow = self.flow;
         let protected = if flow.method.code.handlers.is_empty() { 0..0 } else { labels };
         protected.flat_map(move |at| {
@@ -58,11 +58,15 @@ impl<'f, 'a> Roads<'f, 'a> {
         })
     }
 
-    pub fn step(&self, road: Road) -> Option<Step> {
+    pub fn turn(&self, edge: Edge) -> Option<Step> {
+        self.turns.get(&edge).cloned()
+    }
+
+    pub(super) fn step(&self, road: Road) -> Option<Step> {
         match road {
-            Road::Edge(edge) => self.turns.get(&edge).cloned(),
+            Road::Edge(edge) => self.turn(edge),
             Road::Throw { at, handler } => {
-                throws::step(self.flow, at, &self.flow.method.code.handlers[handler])
+                throws::step(self.flow, at, caught_name(self.flow, &self.flow.method.code.handlers[handler]))
             }
         }
     }

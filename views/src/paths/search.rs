@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use ducat_classfile::Label;
 
+use super::Step;
 use super::roads::{Road, Roads};
 
 /// The instructions of one block that run while the value lives, and the cheapest way there.
@@ -16,7 +17,7 @@ struct Stretch {
     via: Option<(usize, Road)>,
 }
 
-pub(super) struct Search {
+pub(crate) struct Search {
     /// One for each block that is entered at its top, then one for each start.
     stretches: Vec<Option<Stretch>>,
     /// The writes that end the value's life.
@@ -60,7 +61,7 @@ impl Search {
     }
 
     /// The cheapest way to any of `goals`.
-    pub fn way_to(&self, roads: &Roads, goals: &[Label]) -> Option<Vec<Road>> {
+    pub fn steps_to(&self, roads: &Roads, goals: &[Label]) -> Option<Vec<Step>> {
         let graph = &roads.flow.graph;
         let arrivals = goals.iter().flat_map(|&goal| {
             let candidates = (graph.blocks.len()..self.stretches.len()).chain([graph.index_at(goal)]);
@@ -69,7 +70,7 @@ impl Search {
         });
         let last = arrivals.min_by_key(|stretch| stretch.cost)?;
         let back = std::iter::successors(last.via, |&(before, _)| self.stretches[before].as_ref()?.via);
-        let mut way: Vec<_> = back.map(|(_, road)| road).collect();
+        let mut way: Vec<_> = back.filter_map(|(_, road)| roads.step(road)).collect();
         way.reverse();
         Some(way)
     }

@@ -40,10 +40,16 @@ pub(super) fn likelihood(flow: &Flow, at: Label, handler: &Handler) -> Likelihoo
     }
 }
 
+/// The step for an exception of any type, if the instruction can throw one.
+pub(crate) fn throwing_step(flow: &Flow, at: Label) -> Option<Step> {
+    let thrown = constructed_before(flow, at).filter(|_| flow.method.instructions()[at].opcode == ATHROW);
+    (flow.risks[at] == Risk::Throws).then(|| step(flow, at, thrown.map(simple_name)))?
+}
+
 /// `None` where the compiler's own code passes an exception on.
-pub(super) fn step(flow: &Flow, at: Label, handler: &Handler) -> Option<Step> {
+pub(super) fn step(flow: &Flow, at: Label, exception: Option<String>) -> Option<Step> {
     let (opcode, place) = (flow.method.instructions()[at].opcode, place_of(flow, at));
-    let exception = caught_name(flow, handler);
+
     let sentence = match opcode {
         ATHROW if !flow.is_written(at) => return None,
         ATHROW => format!("throw {} at {place}", exception.as_deref().unwrap_or("the exception")),
@@ -53,7 +59,7 @@ pub(super) fn step(flow: &Flow, at: Label, handler: &Handler) -> Option<Step> {
             exception.map_or(String::new(), |name| format!(" {name}"))
         ),
     };
-    Some(Step { kind: StepKind::Throw, line: flow.method.lines[at], sentence: sentence.into() })
+    Some(Step::new(StepKind::Throw, flow.method.lines[at], sentence))
 }
 
 fn thrower(flow: &Flow, at: Label) -> String {

@@ -25,8 +25,7 @@ pub(super) fn of(flow: &Flow) -> FxHashMap<Edge, Step> {
         let number = (neighbours.len() > 1 && line != 0)
             .then(|| neighbours.range(..=flow.first_copy(decision.at)).count());
         for arm in &decision.arms {
-            let sentence = sentence(flow, &loops, decision, arm, number).into();
-            let step = Step { kind: StepKind::Branch, line, sentence };
+            let step = Step::new(StepKind::Branch, line, sentence(flow, &loops, decision, arm, number));
             steps.extend(arm.edges.iter().map(|&edge| (edge, step.clone())));
         }
     }

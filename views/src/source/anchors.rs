@@ -22,7 +22,7 @@ pub(crate) struct Anchors<'s> {
 }
 
 impl<'s> Anchors<'s> {
-    pub fn new(source: &'s Source, flow: &'s Flow, class: &ClassReport, method: &'s MethodReport) -> Self {
+    pub fn new(source: &'s Source, flow: &'s Flow, class: &'s ClassReport, method: &'s MethodReport) -> Self {
         let name = |variable: usize| flow.variables[variable].name.as_str();
         let offset = |at| flow.method.offset(flow.first_copy(at));
         let accesses = flow.definitions.iter().filter_map(|it| match it.through {
@@ -37,6 +37,11 @@ impl<'s> Anchors<'s> {
         let mut offsets = FxHashMap::<_, BTreeSet<_>>::default();
         for (variable, at, access) in accesses.chain(reads).filter(|&(_, at, _)| flow.is_own(at)) {
             offsets.entry((name(variable), flow.method.lines[at], access)).or_default().insert(offset(at));
+        }
+        // Class scope also has reads of other objects' fields, which are no variables of the flow.
+        for pair in method.pairs.iter().filter(|pair| class.origin_of(pair.definition).is_some()) {
+            let key = (class.definitions[pair.definition].variable.as_str(), pair.read.line, Access::Read);
+            offsets.entry(key).or_default().insert(pair.read.offset);
         }
         let header = match method.name.as_str() {
             "<init>" => source.header(

@@ -102,9 +102,17 @@ impl Source {
             if self.word(token.wrapping_sub(1)) == "." { self.word(token.wrapping_sub(2)) } else { "" };
         self.word(token) == name
             && matches!(self.tokens[token].kind, Kind::Name | Kind::Keyword)
-            && (qualifier.is_empty()
-                || owner.ends_with(qualifier)
-                || (owner == "this" && qualifier == "super"))
+            && match qualifier {
+                "" => !is_of_other_object(owner),
+                "this" | "super" => owner.ends_with("this") || owner == qualifier,
+                // Where an expression stands before the dot, a field goes by the name of its class.
+                _ => {
+                    owner.ends_with(qualifier)
+                        || (owner.starts_with(char::is_uppercase)
+                            && !owner.ends_with("this")
+                            && !qualifier.starts_with(char::is_uppercase))
+                }
+            }
     }
 
     fn does(&self, token: usize, access: Access) -> bool {
@@ -119,7 +127,7 @@ impl Source {
     }
 
     /// Whether it follows a type.
-    fn is_declared(&self, token: usize) -> bool {
+    pub(super) fn is_declared(&self, token: usize) -> bool {
         let Some(before) = token.checked_sub(1) else { return false };
         let touches = |left: usize| self.tokens[left].span.end == self.tokens[left + 1].span.start;
         match self.word(before) {
@@ -190,4 +198,9 @@ mod tests {
             "f(x, ([x], y) -> g(x))"
         );
     }
+}
+
+/// Whether what stands before a field's name is a variable, which the source cannot leave out.
+fn is_of_other_object(owner: &str) -> bool {
+    owner != "this" && owner.starts_with(char::is_lowercase) && !owner.ends_with(')')
 }

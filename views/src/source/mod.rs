@@ -1,8 +1,10 @@
 //! A source file as the views show it: in lines and tokens, with nothing in it that a terminal would obey.
 
 mod anchors;
+mod declarations;
 mod lexer;
 mod mentions;
+mod origins;
 
 use std::ops::Range;
 

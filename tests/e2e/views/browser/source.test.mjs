@@ -153,3 +153,25 @@ check('a long file lays out only what is near the screen', ['large', 'Large'], a
   ]);
   assert.equal(await page.$eval('#L5000', (line) => line.checkVisibility({ contentVisibilityAuto: true })), false);
 });
+
+check('class scope draws flows across methods, and names their calls', ['baskets', 'Basket'], async (page) => {
+  assert.match(await page.textContent('.notice'), /^Class scope/);
+  await point(page, '#L23 .spot');
+  assert.deepEqual(await arrows(page), ['missed L5:total → L23:total', 'missed L19:total → L23:total', 'covered L14:total → L23:total']);
+  assert.deepEqual(await texts(page, '.level .tag, .calls'), ['intra-class', 'new Basket(); total(), with no add() or clear() between']);
+});
+
+check('a field has a matrix that leads to its pairs, and a pair leads to another file', ['baskets', 'Basket'], async (page) => {
+  await page.click('#fields button:has-text("total")');
+  assert.deepEqual(await texts(page, '.field thead code'), ['add()', 'total()', 'isEmpty()', 'Basket$Tag.price()']);
+  assert.deepEqual(await texts(page, '.field tbody tr'), ['default valueline 5✓✗✗∅✗', 'add()line 14✗✓✗✓✗', 'clear()line 19✗✗✗∅✗']);
+  await page.click('.field tr:has-text("clear") td:nth-child(3) a');
+  await page.waitForSelector('.calls:text("new Basket(); clear(); total(), with no add() between")');
+
+  await page.click('#L60 .spot');
+  assert.deepEqual(await arrows(page), []);
+  await page.click('text=Open the file of the definition');
+  await page.click('#L10:target .spot:text-is("weight")');
+  await page.click('.leaving a:text("Basket.weigh(): never read at 60")');
+  await page.waitForSelector('#L60 .current');
+});

@@ -13,10 +13,12 @@ function drawArrows(data, pairs, chosen) {
     return new DOMRect(x - origin.x, y - origin.y, width, height);
   };
   const flows = [...groupBy(pairs, (pair) => [`${data.definitions[pair.definition].spot} ${pair.spot}`]).values()];
-  const arrows = flows.map((same) => {
+  const arrows = flows.flatMap((same) => {
     const { status, definition, spot } =
       same.find((it) => it.status === 'missed') ?? same.find((it) => it.status === 'covered') ?? same[0];
-    const drawn = arrow(boxOf(data.definitions[definition].spot), boxOf(spot));
+    const start = data.definitions[definition].spot;
+    if (start === undefined) return [];
+    const drawn = arrow(boxOf(start), boxOf(spot));
     drawn.classList.add(status, !chosen || same.includes(chosen) ? 'strong' : 'faint');
     return drawn;
   });

@@ -27,20 +27,29 @@ function fitted(picture) {
 }
 
 /**
+ * @param {string} name
+ * @param {(Node | false)[]} children
+ */
+function fillDialog(name, ...children) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId('method'));
+  const close = element('button', {}, 'Close ', element('kbd', {}, 'Esc'));
+  close.onclick = () => dialog.close();
+  dialog.onclick = (event) => void (event.target === dialog && dialog.close());
+  const title = element('div', { class: 'toolbar' }, element('h2', { id: 'method-title' }, name), close);
+  dialog.replaceChildren(element('div', { tabindex: '0' }, title, ...children));
+  return dialog;
+}
+
+/**
  * Opens the dialog with a method's graph, and its tests against its definitions.
  * @param {SourceData} data
  * @param {number} number
  */
 async function showMethod(data, number) {
   const { name, remarks = [] } = data.methods[number];
-  const dialog = /** @type {HTMLDialogElement} */ (byId('method'));
-  const close = element('button', {}, 'Close ', element('kbd', {}, 'Esc'));
-  close.onclick = () => dialog.close();
-  dialog.onclick = (event) => void (event.target === dialog && dialog.close());
   const figure = element('figure');
-  const title = element('div', { class: 'toolbar' }, element('h2', { id: 'method-title' }, name), close);
   const notices = remarks.map((remark) => element('p', { class: 'notice' }, remark));
-  dialog.replaceChildren(element('div', { tabindex: '0' }, title, ...notices, figure, testMatrix(data, number)));
+  const dialog = fillDialog(name, ...notices, figure, testMatrix(data, number));
   try {
     const picture = (await loadGraphs(data))[number];
     if (picture) figure.append(element('figcaption', {}, GRAPH_KEY), fitted(picture));

@@ -12,11 +12,14 @@ function mark(status) {
  * @param {SourceData} data
  * @param {Pair[]} pairs the first is shown in full
  * @param {Definition[]} unused
+ * @param {Leaving[]} leaving
  * @param {(pair?: Pair) => void} choose is told which pair is shown in full
  */
-function explainSpot(data, pairs, unused, choose) {
-  const variables = new Set([...pairs.map((pair) => data.definitions[pair.definition]), ...unused].map((it) => it.variable));
-  const count = (/** @type {Status} */ status) => pairs.filter((pair) => pair.status === status).length;
+function explainSpot(data, pairs, unused, leaving, choose) {
+  const definitions = pairs.map((pair) => data.definitions[pair.definition]);
+  const variables = new Set([...definitions, ...unused, ...leaving].map((it) => it.variable));
+  const fields = (data.fields ?? []).filter((field) => definitions.some((it) => it.field === field.name));
+  const count = (/** @type {Status} */ status) => [...pairs, ...leaving].filter((pair) => pair.status === status).length;
   const statuses = /** @type {Status[]} */ (['missed', 'covered', 'infeasible', 'ignored']).filter(count);
   const list = element('div');
   const more = paged(list, pairs, 40, (pair) => {
@@ -39,12 +42,17 @@ function explainSpot(data, pairs, unused, choose) {
     if (pair === pairs[0]) open();
     return entry;
   });
+  const others = element('ul', { class: 'leaving' });
+  const missedFirst = [...leaving].sort((one, other) => Number(other.status === 'missed') - Number(one.status === 'missed'));
+  const moreOthers = paged(others, missedFirst, 40, ({ status, text, href }) => element('li', {}, mark(status), element('a', { href }, text)));
   return [
     element('h2', {}, element('code', {}, [...variables].join(', '))),
     element('p', {}, statuses.map((status) => `${count(status)} ${status}`).join(', ')),
     ...unused.map((it) => element('p', {}, `${it.variable} is ${it.text}, and nothing can read that value. No total counts it.`)),
     list,
     more,
+    ...(leaving.length ? [element('h3', {}, 'In other files'), others, moreOthers] : []),
+    ...fields.map((field) => element('p', {}, 'Writers and readers of ', fieldButton(field))),
   ];
 }
 
@@ -52,14 +60,18 @@ function explainSpot(data, pairs, unused, choose) {
  * @param {SourceData} data
  * @param {Pair} pair
  */
-function explainPair(data, { id, status, approach = [], steps = [], overwrittenAt = [], tests, notes = [] }) {
+function explainPair(data, { id, definition, status, level, calls, approach = [], steps = [], overwrittenAt = [], tests, notes = [] }) {
   const item = (/** @type {number} */ step, /** @type {string} */ kind) => element('li', { class: kind }, data.steps[step][1]);
   const orders = [...approach.map((step) => item(step, 'approach')), ...steps.map((step) => item(step, ''))];
   const lines = overwrittenAt.filter(Boolean);
+  const { href, spot } = data.definitions[definition];
+  const link = href && element('a', { href }, spot === undefined ? 'Open the file of the definition' : 'Go to the definition');
   return element(
     'div',
     {},
+    level && element('p', { class: 'level' }, element('span', { class: 'tag' }, level), ' ', link),
     steps.length > 0 && element('h3', {}, 'To cover it'),
+    calls && element('p', { class: 'calls' }, element('code', {}, calls)),
     steps.length > 0 && element('ol', {}, ...orders),
     lines.length > 0 && element('p', {}, `On other paths, the value is overwritten at ${lines.join(', ')}.`),
     ...notes.map((note) => element('p', {}, note)),

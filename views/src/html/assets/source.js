@@ -21,6 +21,7 @@ function startSource() {
   const pairsAt = groupBy(data.pairs, (pair) => [`s${data.definitions[pair.definition].spot}`, `s${pair.spot}`]);
   const used = new Set(data.pairs.map((pair) => pair.definition));
   const unusedAt = groupBy(data.definitions.filter((_, index) => !used.has(index)), (it) => [`s${it.spot}`]);
+  const leavingAt = groupBy(data.leaving ?? [], (it) => [`s${it.spot}`]);
   const gaps = findGaps(data);
   /** @type {HTMLElement | undefined} */
   let current;
@@ -43,12 +44,13 @@ function startSource() {
       redraw();
     };
     for (const pair of pairs) {
-      for (const spot of [pair.spot, data.definitions[pair.definition].spot]) byId(`s${spot}`).classList.add('related');
+      const spots = [pair.spot, data.definitions[pair.definition].spot];
+      for (const spot of spots) document.getElementById(`s${spot}`)?.classList.add('related');
     }
     target?.classList.add('current');
     if (!target) explanation.replaceChildren(...legend);
     else if (target.dataset.line) explanation.replaceChildren(...explainLine(data, target.dataset.line));
-    else explanation.replaceChildren(...explainSpot(data, pairs, unusedAt.get(target.id) ?? [], choose));
+    else explanation.replaceChildren(...explainSpot(data, pairs, unusedAt.get(target.id) ?? [], leavingAt.get(target.id) ?? [], choose));
     choose(pairs[0], false);
     const position = target ? gaps.indexOf(target) + 1 : 0;
     byId('position').textContent = position ? `${position} of ${gaps.length}` : `${gaps.length} ${gaps.length === 1 ? 'gap' : 'gaps'}`;
@@ -122,6 +124,7 @@ function startSource() {
   const table = new CoverageTable(data.criteria);
   table.show(data.methods);
   byId('methods').append(table.search, table.element);
+  if (data.fields) byId('fields').append(element('div', {}, ...data.fields.map(fieldButton)));
   shortcut('/', () => {
     byId('methods').setAttribute('open', '');
     table.search.focus();

@@ -6,7 +6,11 @@
  * @typedef {{name: string, note?: string, href?: string, detail?: string, counts: [number, number][]}} Row
  * @typedef {Row & {module: string, package: string, methods?: Row[]}} Group
  * @typedef {{criteria: string[], modules: Group[], packages: Group[], classes: Group[]}} IndexData
- * @typedef {{method: number, spot: number, order: number, variable: string, text: string}} Definition
+ * @typedef {{method: number, spot?: number, href?: string, field?: string, order: number, variable: string, text: string}} Definition
+ * @typedef {{spot: number, variable: string, status: Status, text: string, href: string}} Leaving
+ * @typedef {{text: string, place: string, href?: string}} Heading
+ * @typedef {[writer: number, reader: number, status: Status, href: string, words: string]} Cell
+ * @typedef {{name: string, label: string, count: [number, number], writers: Heading[], readers: Heading[], cells: Cell[]}} Field
  * @typedef {{status: Exclude<Status, 'infeasible'>, branches?: [Status, string][], tests?: number[]}} Line
  * @typedef {[name: string, outcome: string, overlapped: boolean]} Test
  *
@@ -16,6 +20,8 @@
  * @property {number} spot
  * @property {Status} status
  * @property {string} text
+ * @property {string} [level]
+ * @property {string} [calls]
  * @property {number[]} [approach]
  * @property {number[]} [steps]
  * @property {number[]} [overwrittenAt]
@@ -29,6 +35,8 @@
  * @property {(Row & {remarks?: string[]})[]} methods
  * @property {Definition[]} definitions
  * @property {Pair[]} pairs
+ * @property {Field[]} [fields]
+ * @property {Leaving[]} [leaving]
  * @property {Record<string, Line>} lines
  * @property {[line: number, sentence: string][]} steps
  * @property {[first: number, count: number][][]} testSets
