@@ -1,5 +1,6 @@
 //! `ducat explain`, `ducat graph` and the HTML report.
 
+mod advice;
 mod amended;
 #[cfg(unix)]
 mod browser;
