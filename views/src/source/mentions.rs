@@ -138,6 +138,11 @@ impl Source {
     }
 }
 
+/// Whether what stands before a field's name is a variable, which the source cannot leave out.
+fn is_of_other_object(owner: &str) -> bool {
+    owner != "this" && owner.starts_with(char::is_lowercase) && !owner.ends_with(')')
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::Language;
@@ -198,9 +203,4 @@ mod tests {
             "f(x, ([x], y) -> g(x))"
         );
     }
-}
-
-/// Whether what stands before a field's name is a variable, which the source cannot leave out.
-fn is_of_other_object(owner: &str) -> bool {
-    owner != "this" && owner.starts_with(char::is_lowercase) && !owner.ends_with(')')
 }
