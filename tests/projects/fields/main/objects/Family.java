@@ -74,6 +74,10 @@ public class Family {
             return take(message);
         }
 
+        public static int sendTo(Relay relay, int message) {
+            return relay.take(message);
+        }
+
         public int take(int received) {
             return received;
         }

@@ -113,6 +113,11 @@ public class Scenarios {
             }
         };
         print(relay.send(1));
+        try {
+            Family.Relay.sendTo(null, 2);
+        } catch (NullPointerException e) {
+            print(new Family.Relay().take(3));
+        }
     }
 
     private static Box filled() {
