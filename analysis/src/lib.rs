@@ -19,6 +19,7 @@ pub mod inlining;
 mod language;
 pub mod members;
 mod method;
+pub mod relations;
 pub mod requirements;
 pub mod subsumption;
 

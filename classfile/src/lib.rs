@@ -8,6 +8,7 @@
 
 pub mod access;
 mod annotation;
+mod bootstrap;
 mod bytes;
 mod class;
 mod code;
@@ -22,6 +23,7 @@ mod pool;
 mod rewrite;
 pub mod stack;
 
+pub use bootstrap::{Bootstrap, handle};
 pub use class::{Attribute, ClassFile, MAX_CLASS_BYTES, Member};
 pub use code::{Code, Handler, LocalVariable};
 pub use editor::ClassEditor;

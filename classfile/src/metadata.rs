@@ -61,19 +61,12 @@ impl<'a> ClassFile<'a> {
         })
     }
 
-    /// For each bootstrap method, the members that its arguments have handles of, such as a lambda's body.
-    pub fn bootstrap_handles(&self) -> Vec<Vec<MemberRef<'a>>> {
-        let handle = |argument| match self.pool.get(argument) {
-            Constant::MethodHandle { member, .. } => self.pool.member(member).ok(),
-            _ => None,
-        };
-        self.read_list(self.attribute("BootstrapMethods"), |reader| {
-            let (_method, arguments) = (reader.u16()?, reader.list(Reader::u16)?);
-            Ok(arguments.into_iter().filter_map(handle).collect())
-        })
+    /// The generic signature among a class's or member's attributes.
+    pub fn signature(&self, attributes: &[Attribute<'a>]) -> Option<&'a [u8]> {
+        self.pool.utf8(Reader::new(Attribute::find(attributes, "Signature")?).u16().ok()?).ok()
     }
 
-    fn read_list<T>(&self, data: Option<&'a [u8]>, item: impl FnMut(&mut Reader<'a>) -> Result<T>) -> Vec<T> {
+    pub(crate) fn read_list<T>(&self, data: Option<&'a [u8]>, item: impl FnMut(&mut Reader<'a>) -> Result<T>) -> Vec<T> {
         data.and_then(|data| Reader::new(data).list(item).ok()).unwrap_or_default()
     }
 }

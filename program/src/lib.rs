@@ -5,6 +5,7 @@ mod class_path;
 pub mod effects;
 mod hierarchy;
 mod jdk;
+pub mod relations;
 pub mod units;
 mod walk;
 

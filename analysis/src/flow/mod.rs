@@ -6,7 +6,7 @@ mod graph;
 mod liveness;
 mod predicates;
 pub(crate) mod reaching;
-mod receiver;
+pub(crate) mod receiver;
 mod risk;
 mod suspensions;
 mod variables;

@@ -1,4 +1,4 @@
-//! Finds the field accesses whose object is certainly `this`.
+//! Finds the field accesses and calls whose object is certainly `this`.
 //!
 //! `this` is followed over the operand stack and through the compiler's temporaries. A named local that
 //! holds it is another variable to the reader of the source, and so it is here.
@@ -25,9 +25,19 @@ struct Tracker {
 }
 
 pub(super) fn accesses_on_this(method: &Method, graph: &Graph, idioms: &Idioms) -> Result<FixedBitSet> {
-    let mut on_this = FixedBitSet::with_capacity(method.instructions().len());
     let is_field_access = |label| method.field_access(label).is_some_and(|it| it.opcode >= GETFIELD);
-    let Some(this) = method.this_slot().filter(|_| (0..method.lines.len()).any(is_field_access)) else {
+    taking_this(method, graph, idioms, is_field_access)
+}
+
+/// Those of the wanted instructions whose first operand is `this`.
+pub(crate) fn taking_this(
+    method: &Method,
+    graph: &Graph,
+    idioms: &Idioms,
+    is_wanted: impl Fn(Label) -> bool,
+) -> Result<FixedBitSet> {
+    let mut on_this = FixedBitSet::with_capacity(method.instructions().len());
+    let Some(this) = method.this_slot().filter(|_| (0..method.lines.len()).any(&is_wanted)) else {
         return Ok(on_this);
     };
     let blocks = graph.blocks.len();
@@ -40,7 +50,7 @@ pub(super) fn accesses_on_this(method: &Method, graph: &Graph, idioms: &Idioms) 
         let mut always_held = holders.locals.clone();
         for label in block.labels.clone() {
             let first_operand_is_this = holders.step(method, idioms, label)?;
-            on_this.set(label, first_operand_is_this && is_field_access(label));
+            on_this.set(label, first_operand_is_this && is_wanted(label));
             always_held.retain(|slot| holders.locals.contains(slot));
         }
         for edge in graph.exits(block) {

@@ -1,0 +1,68 @@
+//! The statements by which a method depends on a class.
+
+use ducat_classfile::opcode::*;
+use ducat_classfile::{Label, MemberRef};
+
+use crate::flow::receiver::taking_this;
+use crate::{Flow, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Access {
+    Call,
+    Read,
+    Write,
+    StaticCall,
+    StaticRead,
+    StaticWrite,
+    New,
+    /// As in `Cart::total` or `Cart::new`.
+    Reference,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Site<'a> {
+    pub at: Label,
+    pub access: Access,
+    /// For `new`, only the owner is given.
+    pub member: MemberRef<'a>,
+}
+
+impl Access {
+    /// Whether the class that it meets is known only when it runs.
+    pub fn has_receiver(self) -> bool {
+        matches!(self, Self::Call | Self::Read | Self::Write)
+    }
+}
+
+/// Those that the source shows, with the compiler's copies, in code order. What is done to `this` is no site.
+pub fn sites<'a>(flow: &Flow<'a>) -> Result<Vec<Site<'a>>> {
+    let method = &flow.method;
+    let handles = std::cell::LazyCell::new(|| method.class.file.bootstraps());
+    let on_this = taking_this(method, &flow.graph, &flow.idioms, |_| true)?;
+    let site = |at: Label| {
+        let instruction = &method.instructions()[at];
+        let member = || method.member_at(at);
+        let (access, member) = match instruction.opcode {
+            NEW => (Access::New, MemberRef { owner: method.class_at(at)?, name: b"", descriptor: b"" }),
+            GETSTATIC => (Access::StaticRead, member()?),
+            PUTSTATIC => (Access::StaticWrite, member()?),
+            INVOKESTATIC => (Access::StaticCall, member()?),
+            GETFIELD => (Access::Read, member()?),
+            PUTFIELD => (Access::Write, member()?),
+            INVOKEVIRTUAL | INVOKESPECIAL | INVOKEINTERFACE => {
+                (Access::Call, member().filter(|callee| callee.name != b"<init>")?)
+            }
+            INVOKEDYNAMIC => {
+                let file = &method.class.file;
+                let (_, target) = file.bootstrap_at(&handles, instruction.constant_index()?)?.lambda(file)?;
+                let is_body = |it: &ducat_classfile::Member| it.name == target.name && it.is_synthetic();
+                let is_lambda = target.owner == file.name && file.methods.iter().any(is_body);
+                (Access::Reference, Some(target).filter(|_| !is_lambda)?)
+            }
+            _ => return None,
+        };
+        (!(access.has_receiver() && on_this[at])).then_some(Site { at, access, member })
+    };
+    let written = (0..method.instructions().len()).filter(|&at| flow.is_own(at) && !method.is_woven_in(at));
+    Ok(written.filter_map(site).collect())
+}
