@@ -21,6 +21,7 @@ pub mod members;
 mod method;
 pub mod relations;
 pub mod requirements;
+pub mod statements;
 pub mod subsumption;
 
 pub use changes::{Change, ClassChanges, MethodChanges};

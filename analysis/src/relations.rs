@@ -28,6 +28,19 @@ pub struct Site<'a> {
 }
 
 impl Access {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::StaticCall => "static-call",
+            Self::StaticRead => "static-read",
+            Self::StaticWrite => "static-write",
+            Self::New => "new",
+            Self::Reference => "reference",
+        }
+    }
+
     /// Whether the class that it meets is known only when it runs.
     pub fn has_receiver(self) -> bool {
         matches!(self, Self::Call | Self::Read | Self::Write)
@@ -39,6 +52,16 @@ pub fn sites<'a>(flow: &Flow<'a>) -> Result<Vec<Site<'a>>> {
     let method = &flow.method;
     let handles = std::cell::LazyCell::new(|| method.class.file.bootstraps());
     let on_this = taking_this(method, &flow.graph, &flow.idioms, |_| true)?;
+    // Until `this` is constructed, a local may hold it for a write, and it can be passed to no probe.
+    let constructs = |at: Label| {
+        method.instructions()[at].opcode == INVOKESPECIAL
+            && on_this[at]
+            && method.member_at(at).is_some_and(|callee| callee.name == b"<init>")
+    };
+    let unconstructed = match method.member.name {
+        b"<init>" => (0..method.instructions().len()).rfind(|&at| constructs(at)).unwrap_or(usize::MAX),
+        _ => 0,
+    };
     let site = |at: Label| {
         let instruction = &method.instructions()[at];
         let member = || method.member_at(at);
@@ -48,7 +71,10 @@ pub fn sites<'a>(flow: &Flow<'a>) -> Result<Vec<Site<'a>>> {
             PUTSTATIC => (Access::StaticWrite, member()?),
             INVOKESTATIC => (Access::StaticCall, member()?),
             GETFIELD => (Access::Read, member()?),
-            PUTFIELD => (Access::Write, member()?),
+            PUTFIELD => (
+                Access::Write,
+                member().filter(|it| at >= unconstructed || it.owner != method.class.file.name)?,
+            ),
             INVOKEVIRTUAL | INVOKESPECIAL | INVOKEINTERFACE => {
                 (Access::Call, member().filter(|callee| callee.name != b"<init>")?)
             }

@@ -45,7 +45,8 @@ impl<'a> ClassFile<'a> {
 
     /// For each bootstrap method, the members that its arguments have handles of, such as a lambda's body.
     pub fn bootstrap_handles(&self) -> Vec<Vec<MemberRef<'a>>> {
-        let members = |it: Bootstrap| it.arguments.into_iter().filter_map(|it| Some(self.handle(it)?.1)).collect();
+        let members =
+            |it: Bootstrap| it.arguments.into_iter().filter_map(|it| Some(self.handle(it)?.1)).collect();
         self.bootstraps().into_iter().map(members).collect()
     }
 }

@@ -21,6 +21,7 @@ mod metadata;
 pub mod opcode;
 mod pool;
 mod rewrite;
+pub mod signature;
 pub mod stack;
 
 pub use bootstrap::{Bootstrap, handle};

@@ -66,7 +66,11 @@ impl<'a> ClassFile<'a> {
         self.pool.utf8(Reader::new(Attribute::find(attributes, "Signature")?).u16().ok()?).ok()
     }
 
-    pub(crate) fn read_list<T>(&self, data: Option<&'a [u8]>, item: impl FnMut(&mut Reader<'a>) -> Result<T>) -> Vec<T> {
+    pub(crate) fn read_list<T>(
+        &self,
+        data: Option<&'a [u8]>,
+        item: impl FnMut(&mut Reader<'a>) -> Result<T>,
+    ) -> Vec<T> {
         data.and_then(|data| Reader::new(data).list(item).ok()).unwrap_or_default()
     }
 }

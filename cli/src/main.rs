@@ -5,6 +5,7 @@ mod arguments;
 mod build_tools;
 mod changes;
 mod commands;
+mod diagram;
 mod effects;
 mod platform;
 mod progress;
@@ -67,6 +68,9 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Graph { method, kind, .. } => commands::graph(&settings, method, *kind)?,
         Command::Suspects { .. } => commands::suspects(&settings)?,
         Command::Effects { class, .. } => commands::effects(&settings, class)?,
+        Command::Relations { subject, .. } => commands::relations(&settings, &subject.paths)?,
+        Command::Firewall { subject, changed, .. } => commands::firewall(&settings, &subject.paths, changed)?,
+        Command::Order { subject, changed, .. } => commands::order(&settings, &subject.paths, changed)?,
         Command::Pairs { paths, .. } => commands::pairs(&settings, paths)?,
         Command::Instrument { paths, .. } => commands::instrument(&settings, paths)?,
         Command::Agent { .. } => commands::agent(&settings)?,

@@ -1,6 +1,6 @@
 //! Adds the project's class files to what JVMs recorded, so that classes that never loaded count as missed.
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use ducat_classfile::dotted;
 use ducat_collector::{ClassFile, Coverage, Note, Record};
 use ducat_instrumenter::Stage;
@@ -16,6 +16,42 @@ pub fn read(project: &Project) -> Result<Vec<ClassFile>> {
         );
     }
     Ok(files)
+}
+
+/// The same for a command that runs nothing, and so has no use for a class that it cannot read.
+pub fn read_to_analyse(project: &Project) -> Result<Vec<ClassFile>> {
+    let files = read(project)?;
+    ensure!(
+        !files.is_empty(),
+        "found no class to analyse. Compile first, and name a folder of classes or a jar."
+    );
+    for file in &files {
+        if let Err(error) = ducat_classfile::ClassFile::parse(&file.bytes) {
+            bail!("{} is not a readable class: {error}. Compile it again.", file.origin);
+        }
+        ensure!(
+            Stage::of(&file.bytes) == Stage::Original,
+            "{} has ducat's probes. Name its original.",
+            file.origin
+        );
+    }
+    Ok(files)
+}
+
+/// A class of the project by its name, with or without its package, and with `.` or `$` before a nested name.
+pub fn find<'f>(files: &'f [ClassFile], asked: &str) -> Result<Option<&'f ClassFile>> {
+    let dotted = |name: &str| format!(".{}", name.replace('$', "."));
+    let mut found: Vec<_> =
+        files.iter().filter(|file| dotted(&file.name).ends_with(&dotted(asked))).collect();
+    found.dedup_by_key(|file| &file.name);
+    match (found.iter().find(|file| dotted(&file.name) == dotted(asked)), found.as_slice()) {
+        (Some(&only), _) | (None, &[only]) => Ok(Some(only)),
+        (None, []) => Ok(None),
+        (None, several) => {
+            let names: Vec<_> = several.iter().map(|file| file.name.as_str()).collect();
+            bail!("{asked} may mean {}. Name one in full.", names.join(" or "))
+        }
+    }
 }
 
 /// A damaged class goes by its file's name.

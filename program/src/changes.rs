@@ -88,7 +88,7 @@ impl Domain for Tracker<'_, '_> {
     type Value = Trace;
 
     /// `(a ? b : c).add()` changes one of two objects, and so defines neither variable.
-    fn join(one: Trace, other: Trace) -> Trace {
+    fn join(&mut self, one: Trace, other: Trace) -> Trace {
         if one == other { one } else { Trace::None }
     }
 

@@ -106,6 +106,22 @@ impl<'c> ClassPath<'c> {
         })
     }
 
+    /// Each file of this name in the folders and jars.
+    pub(crate) fn resources(&self, name: &str) -> Vec<Vec<u8>> {
+        let read = |(container, _): &(Container, Home)| match container {
+            Container::Folder(folder) => std::fs::read(folder.join(name)).ok(),
+            Container::Jar(jar) => jar.borrow_mut().read(name).ok(),
+            Container::Memory(_) | Container::Image(_) => None,
+        };
+        self.containers.iter().filter_map(read).collect()
+    }
+
+    /// The names of the classes in its folders, which is where builds keep their tests.
+    pub(crate) fn classes_in_folders(&self) -> Vec<String> {
+        let folders = self.containers.iter().filter(|it| matches!(it.0, Container::Folder(_)));
+        folders.flat_map(|&(_, home)| self.classes_of(home, "")).collect()
+    }
+
     /// The names of a container's classes. Of the JDK, only those in `package`.
     pub(crate) fn classes_of(&self, home: Home, package: &str) -> Vec<String> {
         let files = match &self.containers[home.index].0 {

@@ -87,9 +87,10 @@ impl<'a> Hierarchy<'a> {
         self.ancestors.entry(name).or_insert(names.into()).clone()
     }
 
-    /// The method that a call finds from its class on. Code in an interface wins over a bare declaration in one.
+    /// The method that a call finds from its class on. Among interfaces, one wins over those that it extends, and
+    /// otherwise code wins over a bare declaration.
     pub fn resolve(&mut self, call: MemberRef<'a>) -> Resolved<'a> {
-        let (mut bare, mut missing) = (None, None);
+        let (mut in_interfaces, mut missing) = (Vec::new(), None);
         for &name in self.ancestors(call.owner).iter() {
             let Some(class) = self.class(name) else {
                 missing = missing.or(Some(name));
@@ -97,19 +98,20 @@ impl<'a> Hierarchy<'a> {
             };
             let mut methods = class.file.methods.iter();
             match methods.find(|it| it.name == call.name && it.descriptor == call.descriptor) {
-                Some(method) if method.is(access::ABSTRACT) && class.file.access & access::INTERFACE != 0 => {
-                    bare = bare.or(Some(Declared { class, method }));
+                Some(method) if class.file.access & access::INTERFACE == 0 => {
+                    return Resolved::Method(Declared { class, method });
                 }
-                // A default that a nearer interface declares anew is never run.
-                Some(_)
-                    if bare.is_some_and(|it: Declared<'a>| {
-                        self.ancestors(it.class.file.name).contains(&name)
-                    }) => {}
-                Some(method) => return Resolved::Method(Declared { class, method }),
+                Some(method) => in_interfaces.push(Declared { class, method }),
                 None => {}
             }
         }
-        bare.map_or(Resolved::Missing(missing.unwrap_or(call.owner)), Resolved::Method)
+        let is_nearest = |one: &&Declared<'a>| {
+            let mut others =
+                in_interfaces.iter().filter(|other| other.class.file.name != one.class.file.name);
+            !others.any(|other| self.ancestors(other.class.file.name).contains(&one.class.file.name))
+        };
+        let nearest = in_interfaces.iter().filter(is_nearest).min_by_key(|it| it.method.is(access::ABSTRACT));
+        nearest.map_or(Resolved::Missing(missing.unwrap_or(call.owner)), |&it| Resolved::Method(it))
     }
 
     /// The other methods that a virtual call may run, in order: those of the subtypes in the module and in the

@@ -5,6 +5,7 @@ mod class_path;
 pub mod effects;
 mod hierarchy;
 mod jdk;
+mod points_to;
 pub mod relations;
 pub mod units;
 mod walk;

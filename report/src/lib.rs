@@ -4,6 +4,7 @@ mod build;
 mod changed;
 pub mod class_scope;
 mod criteria;
+pub mod diagram;
 mod evidence;
 mod gaps;
 mod gate;

@@ -1,8 +1,10 @@
 //! The command line. Its doc comments are the text of `--help`.
 
 mod values;
+mod whole_program;
 
 pub use values::{Format, GraphKind, PUse, Route, Scope};
+pub use whole_program::{Analysis, ChangedClasses, Subject, WholeProgram};
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -40,7 +42,7 @@ pub struct Places {
     /// Leave out classes whose dotted name matches
     #[arg(long, global = true, value_name = "GLOB")]
     pub exclude: Vec<String>,
-    /// More libraries to look up effects in, for state scope [default: those of the last run]
+    /// More libraries, for state scope and for analyses of the whole program [default: those of the last run]
     #[arg(long, global = true, value_name = "CP")]
     pub class_path: Vec<PathBuf>,
 }
@@ -60,6 +62,8 @@ pub enum Command {
         /// Add to the stored data, and do not replace it
         #[arg(long)]
         append: bool,
+        #[command(flatten)]
+        program: WholeProgram,
         /// The command and its arguments, after --
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         command: Vec<OsString>,
@@ -162,6 +166,40 @@ pub enum Command {
         #[arg(value_name = "CLASS")]
         class: String,
     },
+    /// Show which classes depend on which
+    Relations {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
+        /// One edge for each statement
+        #[arg(long)]
+        extended: bool,
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// List the classes that a change can affect, and why
+    Firewall {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
+        #[command(flatten)]
+        changed: ChangedClasses,
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// Give an order in which to test classes, or those that a change can affect, with the stubs that it needs
+    Order {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
+        /// Start with the classes that nothing depends on, and give the stubs of each level
+        #[arg(long)]
+        top_down: bool,
+        #[command(flatten)]
+        changed: ChangedClasses,
+        #[command(flatten)]
+        subject: Subject,
+    },
     /// List the def-use pairs of classes, without running anything
     Pairs {
         /// The form of the result [default: text]
@@ -230,6 +268,8 @@ pub struct ResultOptions {
     /// Leave out of the totals what has this annotation, as in Deprecated
     #[arg(long, value_name = "NAME")]
     pub ignore_annotation: Vec<String>,
+    #[command(flatten)]
+    pub program: WholeProgram,
 }
 
 impl Command {
@@ -240,6 +280,16 @@ impl Command {
             | Self::Instrument { recording, .. }
             | Self::Agent { recording, .. } => &recording.scope,
             _ => self.result_options().map_or(&[], |result| result.scope.as_slice()),
+        }
+    }
+
+    pub fn whole_program(&self) -> Option<&WholeProgram> {
+        match self {
+            Self::Run { program, .. } => Some(program),
+            Self::Relations { subject, .. }
+            | Self::Firewall { subject, .. }
+            | Self::Order { subject, .. } => Some(&subject.program),
+            _ => self.result_options().map(|result| &result.program),
         }
     }
 

@@ -6,6 +6,7 @@ use ducat_project::with_plain_line_ends;
 use imara_diff::{Algorithm, Diff, InternedInput};
 
 /// A text without what editors and git's settings change on their own.
+#[derive(PartialEq)]
 pub struct Text(String);
 
 impl Text {

@@ -1,5 +1,6 @@
 //! `--diff`: finds which lines of the measured sources have changed since a revision.
 
+mod classes;
 mod git;
 mod lines;
 mod unmeasured;

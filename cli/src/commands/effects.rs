@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use ducat_classfile::descriptor::parameter_names;
-use ducat_collector::ClassFile;
 use ducat_program::effects::{Listing, MethodEffect, of_class};
 use ducat_project::{Project, module_of};
 use ducat_report::json::SCHEMA;
@@ -24,7 +23,7 @@ pub fn effects(settings: &Settings, asked: &str) -> Result<()> {
         files.extend(run.classes.values().filter_map(|class| class.file.clone()));
     }
     let asked = asked.trim().replace('/', ".");
-    let own = find(&files, &asked)?;
+    let own = snapshot::find(&files, &asked)?;
     let (modules, libraries) = (Modules::of(&files), libraries(settings, &run));
     let class_path = modules.class_path(own.map_or("", |file| module_of(&file.origin)), &libraries);
     let name = own.map_or(&asked, |file| &file.name);
@@ -44,22 +43,6 @@ pub fn effects(settings: &Settings, asked: &str) -> Result<()> {
         }
         _ => write_text(name, &listing, out),
     })
-}
-
-/// A class of the project by its name, with or without its package, and with `.` or `$` before a nested name.
-fn find<'f>(files: &'f [ClassFile], asked: &str) -> Result<Option<&'f ClassFile>> {
-    let dotted = |name: &str| format!(".{}", name.replace('$', "."));
-    let mut found: Vec<_> =
-        files.iter().filter(|file| dotted(&file.name).ends_with(&dotted(asked))).collect();
-    found.dedup_by_key(|file| &file.name);
-    match (found.iter().find(|file| dotted(&file.name) == dotted(asked)), found.as_slice()) {
-        (Some(&only), _) | (None, &[only]) => Ok(Some(only)),
-        (None, []) => Ok(None),
-        (None, several) => {
-            let names: Vec<_> = several.iter().map(|file| file.name.as_str()).collect();
-            bail!("{asked} may mean {}. Name one in full.", names.join(" or "))
-        }
-    }
 }
 
 fn as_json(method: &MethodEffect) -> serde_json::Value {

@@ -41,6 +41,9 @@ impl Destination {
                 flags_only(&format.or(in_file), &result.output)
             }
             Command::Effects { format, output, .. } => flags_only(format, output),
+            Command::Relations { format, subject, .. }
+            | Command::Firewall { format, subject, .. }
+            | Command::Order { format, subject, .. } => flags_only(format, &subject.output),
             Command::Merge { format, .. } => flags_only(format, &None),
             Command::Explain { format, result, .. } | Command::Suspects { format, result, .. } => {
                 flags_only(format, &result.output)

@@ -11,7 +11,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
 
-use crate::arguments::{Format, PUse, Route, Scope};
+use crate::arguments::{Analysis, Format, PUse, Route, Scope};
 
 pub const NAME: &str = "ducat.toml";
 
@@ -44,6 +44,12 @@ pub struct SettingsFile {
     pub ignore: OneOrMany<String>,
     #[serde(alias = "ignore-annotations")]
     pub ignore_annotation: OneOrMany<String>,
+    pub analysis: Option<Analysis>,
+    pub main: OneOrMany<String>,
+    pub budget_seconds: Option<u32>,
+    pub budget_megabytes: Option<u32>,
+    pub extended: bool,
+    pub top_down: bool,
 }
 
 /// A path with either kind of slash, since one file serves a team on several systems.

@@ -4,15 +4,17 @@ mod destination;
 mod file;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use ducat_collector::{Scopes, Store, Wishes};
+use ducat_program::relations::{Analysis, Budget};
 use ducat_program::{Override, entries_of};
 use ducat_project::archive::Archive;
 use ducat_project::{Project, Selection, find_modules, package_roots};
 use ducat_report::{Criterion, Gate, PUseRule, Scope};
 
-use crate::arguments::{Arguments, Command, Format, PUse, Route};
+use crate::arguments::{Arguments, Command, Format, PUse, Route, WholeProgram};
 use destination::Destination;
 use file::SettingsFile;
 
@@ -52,6 +54,12 @@ pub struct Settings {
     pub allow_incomplete: bool,
     pub ignore: Vec<String>,
     pub ignore_annotations: Vec<String>,
+    pub analysis: Analysis,
+    /// Globs of the classes that are entry points.
+    pub main: Vec<String>,
+    pub budget: Budget,
+    pub extended: bool,
+    pub top_down: bool,
 }
 
 impl Settings {
@@ -75,6 +83,20 @@ impl Settings {
             _ => (Vec::new(), false),
         };
         let (p_use, result) = (counting.and_then(|it| it.p_use), arguments.command.result_options());
+        let unflagged = WholeProgram::default();
+        let program = arguments.command.whole_program().unwrap_or(&unflagged);
+        let seconds = program.budget_seconds.or(file.budget_seconds).map(|it| Duration::from_secs(it.into()));
+        let bytes = program
+            .budget_megabytes
+            .or(file.budget_megabytes)
+            .map(|it| (it as usize).saturating_mul(1 << 20));
+        let diff = match &arguments.command {
+            Command::Firewall { changed, .. } if changed.changed.is_empty() => {
+                changed.diff.clone().or(file.diff)
+            }
+            Command::Firewall { changed, .. } | Command::Order { changed, .. } => changed.diff.clone(),
+            _ => counting.and_then(|it| it.diff.clone().or(file.diff)),
+        };
         let data = flags.data.clone().or(file.data.map(PathBuf::from)).unwrap_or(DEFAULT_DATA.into());
         let sources = file.sources.unless(&flags.sources);
         let named = Some(arguments.command.scopes()).filter(|flag| !flag.is_empty()).unwrap_or(&file.scope);
@@ -109,7 +131,7 @@ impl Settings {
             route: route.or(file.route).unwrap_or_default(),
             per_test: per_test || file.per_test,
             append: append || file.append,
-            diff: counting.and_then(|it| it.diff.clone().or(file.diff)),
+            diff,
             min: if min.is_empty() && matches!(arguments.command, Command::Check { .. }) {
                 file.min
             } else {
@@ -118,6 +140,14 @@ impl Settings {
             allow_incomplete: allow_incomplete || file.allow_incomplete,
             ignore: file.ignore.unless(result.map_or(&[], |it| &it.ignore)),
             ignore_annotations: file.ignore_annotation.unless(result.map_or(&[], |it| &it.ignore_annotation)),
+            analysis: program.analysis.or(file.analysis).map(Analysis::from).unwrap_or_default(),
+            main: file.main.unless(&program.main),
+            budget: Budget {
+                time: seconds.unwrap_or(Budget::default().time),
+                bytes: bytes.unwrap_or(Budget::default().bytes),
+            },
+            extended: file.extended || matches!(arguments.command, Command::Relations { extended: true, .. }),
+            top_down: file.top_down || matches!(arguments.command, Command::Order { top_down: true, .. }),
             folder,
         })
     }

@@ -56,7 +56,7 @@ impl<'b, 'a> Body<'b, 'a> {
 impl Domain for Body<'_, '_> {
     type Value = Link;
 
-    fn join(one: Link, other: Link) -> Link {
+    fn join(&mut self, one: Link, other: Link) -> Link {
         one.or(other)
     }
 

@@ -80,6 +80,13 @@ impl Kind {
     }
 }
 
+impl Edge {
+    /// The one to show for a [plain edge](Diagram::plain_edges). A statement explains more than a parameter does.
+    pub fn representative(edges: &[Self]) -> &Self {
+        edges.iter().find(|edge| edge.site.is_some()).unwrap_or(&edges[0])
+    }
+}
+
 impl Diagram {
     pub fn index_of(&self, class: &str) -> Option<ClassIndex> {
         self.classes.binary_search_by(|it| it.as_str().cmp(class)).ok()

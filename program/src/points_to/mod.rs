@@ -1,0 +1,34 @@
+//! Finds the classes of the objects that each variable can hold.
+//!
+//! ```text
+//! bytecode ──► translate ─┐                 ┌─► solver, with contexts and heap
+//!                         ├─► Body ─► Program
+//! signatures ─► models ───┘                 └─► rapid (RTA)
+//! ```
+//!
+//! The project and its libraries are translated into a few kinds of [statement](body::Statement). The JDK's code is
+//! never read: [`models`] writes bodies for it, and for lambdas, reflection and the callers of a library, in the
+//! same statements. So the solvers know nothing of Java, and every analysis sees the same program.
+
+mod body;
+mod contexts;
+mod dispatch;
+mod entries;
+mod heap;
+mod models;
+mod program;
+mod rapid;
+mod sets;
+mod solver;
+mod table;
+mod translate;
+mod types;
+
+pub(crate) use body::{Touch, Var};
+pub(crate) use contexts::Sensitivity;
+pub(crate) use entries::roots;
+pub(crate) use program::{Arenas, MethodId, Program};
+pub(crate) use rapid::Rapid;
+pub use solver::Budget;
+pub(crate) use solver::Solver;
+pub(crate) use types::{Origin, Shape, TypeId};
