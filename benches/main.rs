@@ -36,7 +36,7 @@ struct Options {
     #[arg(long)]
     per_test: bool,
     /// Also run the suites and workloads in each of these scopes
-    #[arg(long, value_delimiter = ',', num_args = 0..=1, default_missing_value = "state,path,class", require_equals = true)]
+    #[arg(long, value_delimiter = ',', num_args = 0..=1, default_missing_value = "state,path,class,relation", require_equals = true)]
     scopes: Vec<String>,
     /// Draw the suites and workloads of the last JDK into this SVG file
     #[arg(long)]

@@ -78,7 +78,7 @@ impl Changes {
     }
 }
 
-fn libraries_of(loading: &Loading) -> Libraries {
+pub fn libraries_of(loading: &Loading) -> Libraries {
     let property = |name| loading.jvmti.system_property(name).filter(|value| !value.is_empty());
     let entries = |name| Vec::from_iter(property(name).iter().flat_map(std::env::split_paths));
     let urls = loading.jni.class_path_of(loading.loader).into_iter().map(|url| PathBuf::from(file_of(&url)));

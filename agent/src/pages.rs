@@ -4,10 +4,12 @@ use ducat_instrumenter::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 use memchr::memmem;
 
 use crate::class_scope::ClassScope;
-use crate::jni::{Ints, Jni};
+use crate::jni::{BootClass, Ints, Jni};
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatRuntime.class"));
 const COROUTINES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatCoroutines.class"));
+const RECEIVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatReceiver.class"));
+const RECEIVERS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatReceivers.class"));
 const PAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatProbes___.class"));
 
 /// Where a class's sites start. The page is in the high half of a site's number in the JVM.
@@ -26,6 +28,9 @@ impl Placement {
 #[derive(Default)]
 pub struct Pages {
     is_per_test: bool,
+    has_relations: bool,
+    /// How many test boundaries there have been.
+    boundaries: i32,
     /// In such a run: the number and the `SEEN` of the page that was just added.
     pub fresh: Option<(u32, Ints)>,
     has_runtime: bool,
@@ -35,8 +40,8 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn new(is_per_test: bool) -> Self {
-        Self { is_per_test, ..Self::default() }
+    pub fn new(is_per_test: bool, has_relations: bool) -> Self {
+        Self { is_per_test, has_relations, ..Self::default() }
     }
 
     /// Reserves `sites` neighbouring sites, unless the JVM refuses the runtime.
@@ -53,6 +58,12 @@ impl Pages {
             jni.call(runtime, c"link")?;
             jni.set_int(runtime, c"hasClassScope", ClassScope::get().is_some().into())?;
             jni.define_boot_class(COROUTINES)?;
+            if self.has_relations {
+                jni.set_int(runtime, c"hasRelationScope", 1)?;
+                jni.set_int(runtime, c"isPerTest", self.is_per_test.into())?;
+                jni.define_boot_class(RECEIVER)?;
+                jni.call(jni.define_boot_class(RECEIVERS)?, c"link")?;
+            }
             self.has_runtime = true;
         }
         let placement = (self.count < MAX_PAGES).then_some(Placement { page: self.count, first: 0 })?;
@@ -73,6 +84,17 @@ impl Pages {
             self.fresh = Some((placement.page, jni.static_ints(page, c"SEEN")?));
         }
         Some(placement)
+    }
+
+    /// Has every site of relation scope report its classes anew.
+    pub fn start_round(&mut self, jni: Jni) -> Option<()> {
+        self.boundaries += 1;
+        jni.set_int(self.receivers(jni)?, c"round", self.boundaries + 1)
+    }
+
+    /// The runtime class of relation scope, once it is defined.
+    pub fn receivers(&self, jni: Jni) -> Option<BootClass> {
+        (self.has_runtime && self.has_relations).then(|| jni.find_boot_class(c"java/lang/DucatReceivers"))?
     }
 
     /// Has the runtime publish what it could not while a stack was full.

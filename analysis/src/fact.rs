@@ -3,6 +3,7 @@
 //! These types are stored. Add variants at the end, and never change one.
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::members::WriterId;
 
@@ -31,6 +32,18 @@ pub enum Fact {
     Watched(Layer),
     /// The instruction at `read` got a field's or an argument's value from `writer`, and then took `exit`.
     Met { read: u16, writer: WriterId, exit: Option<Exit> },
+    /// The call or field access at `at` started on an object of exactly this class.
+    Received { at: u16, class: NameHash },
+}
+
+/// Stands for a class by its name, whichever build of it ran.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NameHash([u8; 8]);
+
+impl NameHash {
+    pub fn of(dotted_name: &str) -> Self {
+        Self(xxh3_64(dotted_name.as_bytes()).to_be_bytes())
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -39,6 +52,9 @@ pub enum Layer {
     State(u16),
     Paths,
     Class,
+    Relations,
+    /// In relation scope, the probe for the receiver of the instruction at this offset.
+    Receiver(u16),
 }
 
 /// How much of a method is measured, and why not more.

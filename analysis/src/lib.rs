@@ -26,7 +26,7 @@ pub mod subsumption;
 
 pub use changes::{Change, ClassChanges, MethodChanges};
 pub use class::Class;
-pub use fact::{Depth, Exit, Fact, Layer};
+pub use fact::{Depth, Exit, Fact, Layer, NameHash};
 pub use flow::Flow;
 pub use language::Language;
 pub use method::Method;

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use ducat_collector::{Coverage, Record};
+use ducat_program::Libraries;
+use ducat_program::relations::Diagram;
 use ducat_project::{Project, SourceFinder};
 use ducat_report::{IgnoreRules, Options, Report, Scope};
 
@@ -11,36 +13,71 @@ use crate::changes::Changes;
 use crate::progress::Progress;
 use crate::settings::{DEFAULT_DATA, Settings};
 use crate::sources::Sources;
-use crate::terminal;
+use crate::{diagram, effects, terminal};
 
 /// Picks classes by their dotted names.
 type Shows<'s> = &'s (dyn Fn(&str) -> bool + Sync);
 
 /// The report of stored data.
 pub fn build_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Report {
-    announced(assemble(settings, settings.scope, coverage, shows, false).0)
+    announced(assemble(settings, settings.scope, coverage, None, shows, false).0)
 }
 
 /// The same, narrowed as `--diff` asks.
 pub fn counted_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Result<Report> {
     let folder = project_folder(settings, coverage);
     let changes = settings.diff.as_ref().map(|revision| Changes::since(revision, folder)).transpose()?;
-    let (mut report, _) = assemble(settings, settings.scope, coverage, shows, false);
+    let diagram = predictions(settings, coverage, || effects::libraries(settings, coverage))?;
+    let (mut report, _) = assemble(settings, settings.scope, coverage, diagram, shows, false);
     changes.map_or(Ok(()), |changes| changes.narrow(&mut report, coverage, settings))?;
     Ok(announced(report))
 }
 
 /// The report of classes that have just been read, and what to remember of their sources.
 pub fn fresh_report(settings: &Settings, coverage: &Coverage) -> (Report, Vec<Record>) {
-    let (report, sources) = assemble(settings, settings.scope, coverage, &|_| true, true);
+    let (report, sources) = assemble(settings, settings.scope, coverage, None, &|_| true, true);
     (announced(report), sources.into_records(coverage))
 }
 
-/// The same in another scope, with only the warnings that `earlier` did not have.
-pub fn deeper_report(settings: &Settings, scope: Scope, coverage: &Coverage, earlier: &Report) -> Report {
-    let (mut report, _) = assemble(settings, scope, coverage, &|_| true, true);
+/// The report of a project's classes, which have not run.
+pub fn requirements(settings: &Settings, project: &Project, coverage: &Coverage) -> Result<Report> {
+    let diagram = predictions(settings, coverage, || {
+        let mut libraries = effects::last_libraries(settings);
+        // They have the project's lists of services.
+        libraries.class_path.extend(project.class_roots());
+        libraries
+    })?;
+    let selection = settings.selection();
+    Ok(announced(
+        assemble(settings, settings.scope, coverage, diagram, &|class| selection.has(class), true).0,
+    ))
+}
+
+/// In relation scope, the diagram of the data's classes.
+fn predictions(
+    settings: &Settings,
+    coverage: &Coverage,
+    libraries: impl FnOnce() -> Libraries,
+) -> Result<Option<Diagram>> {
+    (settings.scope == Scope::Relation).then(|| diagram_of(settings, coverage, &libraries())).transpose()
+}
+
+fn diagram_of(settings: &Settings, coverage: &Coverage, libraries: &Libraries) -> Result<Diagram> {
+    diagram::of(settings, coverage.classes.values().filter_map(|class| class.file.as_ref()), libraries)
+}
+
+/// That of a run in another scope, with only the warnings that `earlier` did not have.
+pub fn deeper_report(
+    settings: &Settings,
+    scope: Scope,
+    coverage: &Coverage,
+    earlier: &Report,
+) -> Result<Report> {
+    let diagram = || diagram_of(settings, coverage, &effects::libraries(settings, coverage));
+    let diagram = (scope == Scope::Relation).then(diagram).transpose()?;
+    let (mut report, _) = assemble(settings, scope, coverage, diagram, &|_| true, true);
     report.warnings.retain(|warning| !earlier.warnings.contains(warning));
-    announced(report)
+    Ok(announced(report))
 }
 
 fn announced(report: Report) -> Report {
@@ -60,6 +97,7 @@ fn assemble(
     settings: &Settings,
     scope: Scope,
     coverage: &Coverage,
+    diagram: Option<Diagram>,
     shows: Shows,
     is_fresh: bool,
 ) -> (Report, Sources) {
@@ -73,7 +111,7 @@ fn assemble(
         progress.step();
         shows(class)
     };
-    let mut report = Report::of(coverage, &Options { shows: &counting, ..options });
+    let mut report = Report::with_diagram(coverage, &Options { shows: &counting, ..options }, diagram);
     drop(progress);
 
     let mut sources = Sources::read(&report);

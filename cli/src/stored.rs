@@ -43,13 +43,14 @@ fn ensure_recorded(settings: &Settings, coverage: &Coverage) -> Result<()> {
         "{} scope has no du-paths. Use all-du-paths with --scope path.",
         settings.scope.name()
     );
-    let needed = if needs_paths { Scope::Path } else { settings.scope };
-    ensure!(
-        needed.is_in(coverage),
-        "the data has no {} scope. Measure again, as in: ducat run{} -- mvn test",
-        needed.name(),
-        needed.flag()
-    );
+    for needed in needs_paths.then_some(Scope::Path).into_iter().chain([settings.scope]) {
+        ensure!(
+            needed.is_in(coverage),
+            "the data has no {} scope. Measure again, as in: ducat run{} -- mvn test",
+            needed.name(),
+            needed.flag()
+        );
+    }
     Ok(())
 }
 

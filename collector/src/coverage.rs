@@ -20,6 +20,8 @@ pub struct Coverage {
     pub scopes: BTreeSet<Scopes>,
     /// For each run that is part of this data, whether it had class scope. Empty if none had.
     pub class_scope: BTreeSet<bool>,
+    /// The same for relation scope.
+    pub relation_scope: BTreeSet<bool>,
     /// What state scope took for definitions. Merged runs may disagree.
     pub changes: BTreeMap<ClassId, BTreeSet<ClassChanges>>,
     pub libraries: BTreeSet<Libraries>,
@@ -66,6 +68,7 @@ impl Coverage {
             Record::Tests(tests) => self.tests.add(tests),
             Record::Scopes(scopes) => self.scopes.extend([scopes]),
             Record::ClassScope(is_recorded) => self.class_scope.extend([is_recorded]),
+            Record::RelationScope(is_recorded) => self.relation_scope.extend([is_recorded]),
             Record::Changes { class, changes } => {
                 self.changes.entry(class).or_default().insert(changes);
             }
@@ -130,6 +133,18 @@ impl Coverage {
         self.class_scope.contains(&true)
     }
 
+    /// Whether any of its runs recorded relation scope.
+    pub fn has_relation_scope(&self) -> bool {
+        self.relation_scope.contains(&true)
+    }
+
+    /// To be called before a run with measurements is added.
+    pub(crate) fn expect_relation_scope(&mut self, has_it: bool) {
+        if self.has_relation_scope() != has_it && self.has_measurements() {
+            self.relation_scope.insert(false);
+        }
+    }
+
     pub fn is_complete(&self) -> bool {
         !self.notes.iter().any(|note| matches!(note, Note::Incomplete(_)))
     }
@@ -156,6 +171,7 @@ impl Coverage {
         let notes = self.notes.iter().cloned().map(Record::Note);
         let scopes = self.scopes.iter().copied().map(Record::Scopes);
         let scopes = scopes.chain(self.class_scope.iter().copied().map(Record::ClassScope));
+        let scopes = scopes.chain(self.relation_scope.iter().copied().map(Record::RelationScope));
         let about = notes.chain(scopes).chain(self.libraries.iter().cloned().map(Record::Libraries));
         [Record::Project(self.project.clone())].into_iter().chain(about).chain(classes).chain(tests)
     }

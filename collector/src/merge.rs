@@ -38,6 +38,7 @@ impl Coverage {
         {
             self.class_scope.insert(false);
         }
+        shard.has_measurements().then(|| self.expect_relation_scope(shard.has_relation_scope()));
         // They still tell why a class is absent.
         let project = &mut self.project;
         for (globs, more) in

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ducat_analysis::{ClassChanges, Depth, Fact};
+use ducat_analysis::{ClassChanges, Depth, Fact, NameHash};
 use ducat_instrumenter::{ClassId, SiteTable};
 use ducat_program::{Libraries, Override};
 use ducat_project::{Project, SourceStamp};
@@ -61,6 +61,8 @@ pub enum Record {
     Overrides(Vec<Override>),
     /// Whether a run recorded class scope, or a session's JVMs are to.
     ClassScope(bool),
+    /// The same for relation scope.
+    RelationScope(bool),
 }
 
 /// The scopes beyond that of methods, which is always recorded. A later scope needs a record of its own.
@@ -107,6 +109,17 @@ impl MethodEvidence {
             (Fact::Ran { last, .. }, observed) if offset <= last => Some(observed),
             _ => None,
         }
+    }
+
+    /// The classes that the instruction at an offset has met in relation scope.
+    pub fn receivers_at(&self, offset: u16) -> impl Iterator<Item = NameHash> {
+        let first = Fact::Received { at: offset, class: NameHash::default() };
+        let onward = self.facts[self.facts.partition_point(|&(fact, _)| fact < first)..].iter();
+        let claims = onward.map_while(move |&(fact, observed)| match fact {
+            Fact::Received { at, class } if at == offset => Some(observed.then_some(class)),
+            _ => None,
+        });
+        claims.flatten()
     }
 }
 

@@ -43,6 +43,11 @@ impl Session {
 
     /// For the JVMs that start from now on.
     pub fn ask(&self, project: &Project, wishes: Wishes) -> Result<()> {
+        self.ask_with(project, wishes, false)
+    }
+
+    /// The same, and whether they are to record relation scope.
+    pub fn ask_with(&self, project: &Project, wishes: Wishes, relation_scope: bool) -> Result<()> {
         let records = [
             Record::Project(project.clone()),
             Record::Scopes(wishes.scopes),
@@ -53,7 +58,11 @@ impl Session {
         let per_test = wishes.per_test.then_some(Record::PerTest);
         frames::write_file(
             &self.folder.join(SETTINGS),
-            records.into_iter().chain(per_test).chain(class_scope),
+            records
+                .into_iter()
+                .chain(per_test)
+                .chain(class_scope)
+                .chain(relation_scope.then_some(Record::RelationScope(true))),
         )
     }
 
@@ -70,6 +79,11 @@ impl Session {
             }
         }
         wishes
+    }
+
+    pub fn wants_relation_scope(&self) -> bool {
+        let settings = Contents::read(&self.folder.join(SETTINGS)).unwrap_or_default();
+        settings.records.contains(&Record::RelationScope(true))
     }
 
     pub fn folder(&self) -> &Path {
@@ -100,6 +114,9 @@ impl Session {
             let warning = "a JVM had an AOT cache, whose classes cannot be measured. Leave out -XX:AOTCache.";
             coverage.notes.insert(Note::Warning(warning.into()));
         }
+        let has_relations = self.wants_relation_scope();
+        coverage.expect_relation_scope(has_relations);
+        coverage.relation_scope.extend(has_relations.then_some(true));
         self.journals().iter().try_for_each(|journal| replay(journal, coverage))?;
         let wishes = self.wishes();
         self.shared().into_iter().chain([Record::Scopes(wishes.scopes)]).for_each(|it| coverage.add(it));

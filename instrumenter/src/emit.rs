@@ -20,6 +20,7 @@ pub(crate) struct Emitter<'a, 'm> {
     editor: ClassEditor<'a, 'a>,
     /// Present in class scope.
     pub members: Option<&'m Members<'m>>,
+    pub has_relations: bool,
     wiring: Wiring,
     /// The constant for each [`Entry`] and [`Linkage`], once a probe has needed it.
     entries: [[Option<u16>; 2]; 3],
@@ -37,9 +38,9 @@ struct Word {
 type Shadowed<'s, 'a> = (&'s Flow<'a>, Shadows);
 
 impl<'a, 'm> Emitter<'a, 'm> {
-    pub fn new(editor: ClassEditor<'a, 'a>, members: Option<&'m Members<'m>>) -> Self {
+    pub fn new(editor: ClassEditor<'a, 'a>, members: Option<&'m Members<'m>>, has_relations: bool) -> Self {
         let (sites, wiring) = members.map(Members::start).unwrap_or_default();
-        Self { editor, members, wiring, entries: Default::default(), sites }
+        Self { editor, members, has_relations, wiring, entries: Default::default(), sites }
     }
 
     /// Also returns the number of sites.
@@ -92,6 +93,9 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }
             shadowed.push(layer);
         }
+        for (place, news) in layers.relations.iter().flat_map(|it| it.start_probes(flow, probes)) {
+            self.probe(&mut draft, &shadowed[0], &mut patch.at(place), &news, linkages.at(place))?;
+        }
         if let Some(paths) = &layers.paths {
             let trails = Trails::of(flow, paths, &mut patch)?;
             for watch in &trails.watches {
@@ -108,6 +112,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 unprobed.map_or(Ok(()), |members| members.add_erasures(&flow.method, bench))?;
             }
         }
+        layers.relations.iter().try_for_each(|it| it.probe_receivers(flow, &linkages, bench))?;
         circuits::add_copies(flow, circuits, &mut patch);
         carry_shadows(&shadowed, &mut patch, &mut self.editor)?;
         // A change sets its shadow on an edge, which frames do not count.

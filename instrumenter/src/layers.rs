@@ -6,6 +6,7 @@ use ducat_classfile::Place;
 use rustc_hash::FxHashSet;
 
 use crate::plan::{self, Detail, News};
+use crate::relations::Relations;
 
 /// The deeper scopes to probe a class for.
 #[derive(Debug, Default, Clone, Copy)]
@@ -23,6 +24,7 @@ pub(crate) struct Layers<'a> {
     pub paths: Option<DuPaths>,
     /// Whether its fields and arguments get probes.
     pub has_members: bool,
+    pub relations: Option<Relations<'a>>,
 }
 
 impl<'a> Layers<'a> {
@@ -36,16 +38,17 @@ impl<'a> Layers<'a> {
             state: state.filter(|flow| !flow.too_many_pairs),
             paths: paths.filter(DuPaths::needs_probes),
             has_members,
+            relations: None,
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.state.is_none() && self.paths.is_none() && !self.has_members
+        self.state.is_none() && self.paths.is_none() && !self.has_members && self.relations.is_none()
     }
 
     /// For a method that has no room for all.
     pub fn drop_deepest(&mut self) {
-        if self.paths.take().is_none() && self.state.take().is_none() {
+        if self.relations.take().is_none() && self.paths.take().is_none() && self.state.take().is_none() {
             self.has_members = false;
         }
     }
@@ -65,7 +68,11 @@ impl<'a> Layers<'a> {
     /// The facts that tell a report which layers a method had.
     pub fn marks(&self) -> impl Iterator<Item = Fact> {
         let state = self.state.as_ref().and_then(|flow| flow.changes).map(Layer::State);
-        let deeper = [self.paths.as_ref().map(|_| Layer::Paths), self.has_members.then_some(Layer::Class)];
+        let deeper = [
+            self.paths.as_ref().map(|_| Layer::Paths),
+            self.has_members.then_some(Layer::Class),
+            self.relations.as_ref().map(|_| Layer::Relations),
+        ];
         state.into_iter().chain(deeper.into_iter().flatten()).map(Fact::Watched)
     }
 }

@@ -14,6 +14,7 @@ mod layers;
 mod linkage;
 mod members;
 mod plan;
+mod relations;
 mod relocate;
 mod runtime;
 mod shadows;
@@ -37,6 +38,7 @@ use emit::Emitter;
 use layers::Layers;
 use members::Members;
 use plan::Detail;
+use relations::Relations;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -80,19 +82,30 @@ pub fn instrument_in(
     surroundings: &Surroundings,
 ) -> Result<(Instrumented, Wiring)> {
     let class = Class::parse(bytes)?;
-    let (editor, table, wiring) = rewrite(&class, Some(extras), Some(surroundings))?;
+    let (editor, table, wiring) = rewrite(&class, Some(extras), Some(surroundings), false)?;
+    Ok((Instrumented { bytes: editor.finish(), table }, wiring))
+}
+
+/// The same, with those of relation scope, and of class scope only if there are `surroundings`.
+pub fn instrument_with_relations(
+    bytes: &[u8],
+    extras: &Extras,
+    surroundings: Option<&Surroundings>,
+) -> Result<(Instrumented, Wiring)> {
+    let class = Class::parse(bytes)?;
+    let (editor, table, wiring) = rewrite(&class, Some(extras), surroundings, true)?;
     Ok((Instrumented { bytes: editor.finish(), table }, wiring))
 }
 
 /// Rewrites a class that is not measured, such as a test, so that its writes end the project's definitions.
 pub fn instrument_outsider(bytes: &[u8], surroundings: &Surroundings) -> Result<(Instrumented, Wiring)> {
     let class = Class::parse(bytes)?;
-    let (editor, table, wiring) = rewrite(&class, None, Some(surroundings))?;
+    let (editor, table, wiring) = rewrite(&class, None, Some(surroundings), false)?;
     Ok((Instrumented { bytes: editor.finish(), table }, wiring))
 }
 
 fn add_probes<'a>(class: &'a Class<'a>, extras: &Extras) -> Result<(ClassEditor<'a, 'a>, SiteTable)> {
-    rewrite(class, Some(extras), None).map(|(editor, table, _)| (editor, table))
+    rewrite(class, Some(extras), None, false).map(|(editor, table, _)| (editor, table))
 }
 
 /// Without `extras`, no method gets probes.
@@ -100,6 +113,7 @@ fn rewrite<'a>(
     class: &'a Class<'a>,
     extras: Option<&Extras>,
     surroundings: Option<&Surroundings>,
+    has_relations: bool,
 ) -> Result<(ClassEditor<'a, 'a>, SiteTable, Wiring)> {
     if Stage::of(class.file.bytes) != Stage::Original {
         return Err(Error::AlreadyInstrumented);
@@ -111,7 +125,7 @@ fn rewrite<'a>(
     let flows: Vec<_> = written.map(|(index, member)| (index, Flow::of(class, member))).collect();
     let mut editor = ClassEditor::new(&class.file);
     let members = surroundings.map(|it| Members::of(class, &flows, it, &mut editor)).transpose()?;
-    let mut emitter = Emitter::new(editor, members.as_ref());
+    let mut emitter = Emitter::new(editor, members.as_ref(), has_relations);
     let methods = flows.iter().zip(extras.iter().cycle()).map(|((index, flow), extras)| {
         let (depth, claims) = match flow {
             Ok(flow) => probe_as_deeply_as_fits(&mut emitter, *index, flow, extras),
@@ -141,6 +155,7 @@ fn probe_as_deeply_as_fits<'a>(
     let (mut circuits, members) = (circuits::of(flow), emitter.members);
     circuits.retain(|circuit| members.is_none_or(|members| members.repeats_itself(index, flow, circuit)));
     let mut layers = Layers::of(flow, index, extras, members.is_some_and(|it| it.can_probe(index)));
+    layers.relations = emitter.has_relations.then(|| Relations::of(flow)).flatten();
     let mut attempt = |detail| {
         let probes = plan::probes(flow, detail);
         let mut rewrite = |layers: &Layers<'a>, circuits: &[_]| match emitter

@@ -24,6 +24,25 @@ pub struct Libraries {
     pub class_path: Vec<PathBuf>,
 }
 
+impl Libraries {
+    /// Adds what the manifest of a launcher's jar names, since Surefire and Gradle delete that jar after the tests.
+    pub fn with_launched(mut self) -> Self {
+        // Such a jar is small and stands in front, so that no other need be opened.
+        const FRONT: usize = 3;
+        const MAX_BYTES: u64 = 256 << 10;
+        let is_small =
+            |path: &&PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_BYTES);
+        let named = self.class_path.iter().take(FRONT).filter(is_small).flat_map(|jar| {
+            let entries = Container::open(jar).map(|it| it.manifest_class_path()).unwrap_or_default();
+            entries.into_iter().map(|entry| resolve(jar, &entry))
+        });
+        self.class_path.extend(named.collect::<Vec<_>>());
+        let mut seen = BTreeSet::new();
+        self.class_path.retain(|path| seen.insert(path.clone()));
+        self
+    }
+}
+
 enum Container<'c> {
     Memory(FxHashMap<String, &'c [u8]>),
     Folder(PathBuf),

@@ -7,6 +7,7 @@ use ducat_analysis::{Class, Language, Requirements};
 use ducat_classfile::{access, display};
 use ducat_collector::{ClassCoverage, ClassFile, Coverage};
 use ducat_instrumenter::ClassId;
+use ducat_program::relations::Diagram;
 use ducat_project::module_of;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +16,7 @@ use crate::class_scope::{Outlines, Predictions};
 use crate::method::Judge;
 use crate::neighbours::Neighbours;
 use crate::per_test::Roster;
+use crate::relations::Forecast;
 use crate::{ClassReport, PUseRule, Report, Scope, Skipped, Totals, scope};
 
 /// Gives the path of a source file from its class file's path and its place in its package.
@@ -32,6 +34,11 @@ pub struct Options<'o> {
 
 impl Report {
     pub fn of(coverage: &Coverage, options: &Options) -> Self {
+        Self::with_diagram(coverage, options, None)
+    }
+
+    /// Relation scope needs the diagram of the same classes.
+    pub fn with_diagram(coverage: &Coverage, options: &Options, diagram: Option<Diagram>) -> Self {
         let stored: Vec<_> =
             coverage.classes.values().filter_map(|it| Some((it.file.as_ref()?, it))).collect();
         let enums = enum_sizes(coverage);
@@ -41,12 +48,20 @@ impl Report {
         let outlines = (options.scope == Scope::Class)
             .then(|| Outlines::with(coverage, &enum_sizes, options.find_source));
         let predictions = outlines.as_ref().map(Predictions::of);
+        let forecast = diagram.as_ref().map(|diagram| Forecast::of(diagram, &stored));
         let results: Vec<_> = stored
             .par_iter()
             .filter(|(file, _)| file.inlined_from.is_empty() && (options.shows)(&file.name))
             .map(|(file, known)| {
-                let mut class =
-                    class_report(coverage, (file, known), &enum_sizes, &neighbours, &roster, options)?;
+                let mut class = class_report(
+                    coverage,
+                    (file, known),
+                    &enum_sizes,
+                    &neighbours,
+                    &roster,
+                    forecast.as_ref(),
+                    options,
+                )?;
                 predictions.iter().for_each(|it| it.amend(&mut class, &roster));
                 Ok(class)
             })
@@ -65,6 +80,7 @@ impl Report {
         report.skipped.sort_by(|one, other| one.origin.cmp(&other.origin));
         report.sources.extend(outlines.iter().flat_map(Outlines::sources));
         report.clusters = predictions.iter().flat_map(Predictions::clusters).collect();
+        report.diagram = diagram;
         report.make_ids_unique();
         report.recount();
         report.warnings = report.warnings(coverage);
@@ -111,6 +127,7 @@ fn class_report(
     enum_sizes: EnumSizes,
     neighbours: &Neighbours,
     roster: &Roster,
+    forecast: Option<&Forecast>,
     options: &Options,
 ) -> Result<ClassReport, Skipped> {
     let mut class = Class::parse(&file.bytes)
@@ -128,7 +145,8 @@ fn class_report(
     let Requirements { methods, definitions } = requirements;
     let mut judge =
         Judge { file, known, flows: &flows, credits: &credits, witnesses: roster.witnesses(id), has_paths };
-    let methods = methods.into_iter().filter_map(|method| judge.method(method)).collect();
+    let mut methods: Vec<_> = methods.into_iter().filter_map(|method| judge.method(method)).collect();
+    forecast.into_iter().for_each(|forecast| forecast.add_edges(&class, &mut judge, &mut methods));
 
     let [found, in_package] = source_of(&class, &file.origin, options.find_source);
     let mut report = ClassReport {

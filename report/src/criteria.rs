@@ -23,10 +23,12 @@ pub enum Criterion {
     Branch,
     Line,
     AllDuPaths,
+    /// The edges of the extended relation diagram that have a statement.
+    AllRelations,
 }
 
 impl Criterion {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::AllUses,
         Self::AllDefs,
         Self::AllCUses,
@@ -38,6 +40,7 @@ impl Criterion {
         Self::Branch,
         Self::Line,
         Self::AllDuPaths,
+        Self::AllRelations,
     ];
 
     pub fn name(self) -> &'static str {
@@ -53,6 +56,7 @@ impl Criterion {
             Self::Branch => "branch",
             Self::Line => "line",
             Self::AllDuPaths => "all-du-paths",
+            Self::AllRelations => "all-relations",
         }
     }
 }
@@ -123,6 +127,8 @@ pub struct Totals {
     counts: [Count; Criterion::ALL.len()],
     /// Whether `all-du-paths` is counted.
     pub has_paths: bool,
+    /// Whether `all-relations` is.
+    pub has_relations: bool,
 }
 
 impl Index<Criterion> for Totals {
@@ -145,6 +151,7 @@ impl Sum for Totals {
         for part in parts {
             sum.counts.iter_mut().zip(part.counts).for_each(|(sum, count)| *sum += count);
             sum.has_paths |= part.has_paths;
+            sum.has_relations |= part.has_relations;
         }
         sum
     }

@@ -17,6 +17,7 @@ mod neighbours;
 mod per_test;
 mod piece_lines;
 mod recount;
+mod relations;
 mod scope;
 mod suspects;
 pub mod text;
@@ -34,6 +35,7 @@ pub use model::{
     Skipped, Status, Unchanged,
 };
 pub use per_test::{TestOutcome, TestReport, TestSet};
+pub use relations::{EdgeReport, MethodEdges};
 pub use scope::Scope;
 pub use suspects::Suspects;
 pub use verdict::Verdict;

@@ -41,6 +41,7 @@ impl<'j> Judge<'j, '_> {
             lacks_names: required.lacks_names,
             boxed: required.boxed.clone(),
             pairs: Vec::new(),
+            relations: None,
             unused: required.unused.clone(),
             lines: BTreeMap::new(),
             branches: Vec::new(),
@@ -68,7 +69,7 @@ impl<'j> Judge<'j, '_> {
         Some(method)
     }
 
-    fn evidence(&self) -> Evidence<'j> {
+    pub fn evidence(&self) -> Evidence<'j> {
         Evidence { methods: self.known.methods.as_ref(), credits: self.credits }
     }
 

@@ -10,9 +10,10 @@ use ducat_analysis::requirements::{Definition, Position, Route, Turn};
 use ducat_analysis::{Class, ClassChanges, Depth};
 
 use ducat_instrumenter::ClassId;
+use ducat_program::relations::Diagram;
 
 use crate::class_scope::Cluster;
-use crate::{PUseRule, Scope, TestReport, TestSet, Totals};
+use crate::{MethodEdges, PUseRule, Scope, TestReport, TestSet, Totals};
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -35,6 +36,8 @@ pub struct Report {
     pub diff: Option<Diff>,
     /// In class scope, [`ClassReport::source`] of each class of the data, also of those that are not shown.
     pub sources: BTreeMap<ClassId, String>,
+    /// In relation scope, what the analysis predicted.
+    pub diagram: Option<Diagram>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
@@ -130,6 +133,8 @@ pub struct MethodReport {
     /// `None` in a report without du-paths.
     pub paths: Option<Result<(), Pathless>>,
     pub pairs: Vec<PairReport>,
+    /// Present in relation scope.
+    pub relations: Option<Box<MethodEdges>>,
     /// Indexes into [`ClassReport::definitions`].
     pub unused: Vec<usize>,
     pub lines: BTreeMap<u16, LineReport>,

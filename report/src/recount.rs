@@ -11,6 +11,7 @@ impl Report {
             self.count_clusters();
         }
         self.totals = Self::totals_of(&self.classes.iter().collect::<Vec<_>>());
+        self.totals.has_relations = self.diagram.is_some();
     }
 
     /// A write counts once, in its own method if the report has that, whichever classes read it.
@@ -88,6 +89,8 @@ impl MethodReport {
         totals[Criterion::AllNodes] = count(self.blocks.iter().map(|block| block.status));
         totals[Criterion::AllEdges] =
             count(branches().chain(self.plain_edges.iter().map(|edge| edge.status)));
+        totals[Criterion::AllRelations] = count(self.edges().iter().map(|edge| edge.status));
+        totals.has_relations = self.relations.is_some();
         totals.has_paths = self.paths.is_some();
         self.totals = totals;
     }

@@ -14,6 +14,8 @@ pub enum Scope {
     Path,
     /// Fields and arguments are followed from one method to another.
     Class,
+    /// Method scope, with the classes that each statement has met in front.
+    Relation,
 }
 
 impl Scope {
@@ -23,6 +25,7 @@ impl Scope {
             Self::State => "state",
             Self::Path => "path",
             Self::Class => "class",
+            Self::Relation => "relation",
         }
     }
 
@@ -31,18 +34,22 @@ impl Scope {
             Self::Method => true,
             Self::State => recorded.state,
             Self::Path => recorded.path,
-            Self::Class => false,
+            Self::Class | Self::Relation => false,
         }
     }
 
     /// Whether any run of the data recorded it.
     pub fn is_in(self, coverage: &Coverage) -> bool {
-        if self == Self::Class { coverage.has_class_scope() } else { self.is_among(coverage.recorded()) }
+        match self {
+            Self::Class => coverage.has_class_scope(),
+            Self::Relation => coverage.has_relation_scope(),
+            _ => self.is_among(coverage.recorded()),
+        }
     }
 
     /// Whether its pairs are those of method scope, which alone have du-paths.
     pub fn has_pairs_of_methods(self) -> bool {
-        matches!(self, Self::Method | Self::Path)
+        matches!(self, Self::Method | Self::Path | Self::Relation)
     }
 
     /// What a command needs to show the same scope, with a space before it.

@@ -103,7 +103,7 @@ fn noun_of(criterion: Criterion) -> &'static str {
         Criterion::AllCUsesSomePUses | Criterion::AllPUsesSomeCUses => "requirement",
         Criterion::AllDefs => "definition",
         Criterion::AllNodes => "block",
-        Criterion::AllEdges => "edge",
+        Criterion::AllEdges | Criterion::AllRelations => "edge",
         Criterion::Branch => "branch",
         Criterion::Line => "line",
         Criterion::AllDuPaths => "path",

@@ -11,6 +11,7 @@ impl Report {
             !matches!(note, Note::LoadedElsewhere { .. } | Note::Differs { .. } | Note::MissingClass(_))
         });
         let mut warnings: Vec<_> = notes.map(Note::to_string).collect();
+        warnings.extend(self.diagram.iter().flat_map(|diagram| &diagram.warnings).cloned());
         let mut about = |names: Vec<&str>, problem: &str| {
             warnings.extend(first_of(&names).map(|names| format!("{names} {problem}")));
         };
@@ -80,14 +81,20 @@ impl Report {
                 &|it| matches!(it.paths, Some(Err(_))),
                 "has no du-paths, and is outside all-du-paths. `ducat report --scope path` says why.",
             ),
+            about(
+                &|it| it.lacks_edges(),
+                "ran without the probes for relation scope, so it is outside all-relations.",
+            ),
         ];
         warnings.into_iter().flatten()
     }
 
     fn warnings_of_scope(&self, coverage: &Coverage) -> impl Iterator<Item = String> {
-        let scope = if self.totals.has_paths { Scope::Path } else { self.scope };
+        let scope =
+            if self.totals.has_paths && self.scope == Scope::Method { Scope::Path } else { self.scope };
         let is_partial = match scope {
             Scope::Class => coverage.class_scope.contains(&false),
+            Scope::Relation => coverage.relation_scope.contains(&false),
             _ => coverage.scopes.iter().any(|&scopes| !scope.is_among(scopes)),
         };
         let partial = is_partial.then(|| {

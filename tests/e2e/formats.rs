@@ -5,8 +5,11 @@
 //! `deep` is of `snack-bar` and `fees`, with `--scope state,path --per-test`.
 //! `class` is of the account in `fields`, with `--scope class`: a run that read the balance after a deposit,
 //! and under `agent` a JVM that read it after a reset and was killed.
+//! `relation` is of `studio`, with `--scope relation`: a run that measured a circle, and under `agent` a JVM that
+//! measured a star and was killed.
 
 use crate::classes::writers_of_the_balance;
+use crate::relation_scope::{edges, met};
 use crate::support::{Report, Sandbox};
 
 const VERSIONS: [u32; 1] = [1];
@@ -67,5 +70,16 @@ fn a_stored_run_in_class_scope_opens() {
         std::fs::remove_dir_all(sandbox.path("class/agent")).unwrap();
         let run = report();
         assert_eq!((writers_of_the_balance(&run), run.total("all-uses").0), (vec!["deposit"], 5));
+    }
+}
+
+#[test]
+fn a_stored_run_in_relation_scope_opens() {
+    for sandbox in VERSIONS.map(sample) {
+        assert_eq!(met(&edges(&sandbox, &["--data", "relation"]), "measure"), ["Circle", "Star"]);
+
+        std::fs::remove_dir_all(sandbox.path("relation/agent")).unwrap();
+        let run = edges(&sandbox, &["--data", "relation"]);
+        assert_eq!((met(&run, "measure"), run.len()), (vec!["Circle"], 32));
     }
 }

@@ -35,7 +35,7 @@ fn check(first_seed: usize, count: usize, jdk: &Jdk) {
     assert!(disagreements.is_empty(), "on {jdk:?}:\n{}", disagreements.join("\n"));
     // One would say that a pair which was proved infeasible ran.
     assert_eq!(report.warnings, [""; 0]);
-    let deep = sandbox.run_java(&["--classes", "classes", "--scope", "state,path"], &arguments);
+    let deep = sandbox.run_java(&["--classes", "classes", "--scope", "state,path,relation"], &arguments);
     assert!(deep.succeeds().stdout == plain);
     assert!(Observed::by_ducat(&sandbox.report()).pairs == Observed::by_ducat(&report).pairs);
     assert_eq!(sandbox.report_with(&["--scope", "state"]).warnings, [""; 0]);

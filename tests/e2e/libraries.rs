@@ -107,8 +107,8 @@ fn those_of_each_compiler_pass_it_with_the_probes_of_every_scope() {
     let jars = maven::jars(&Vec::from_iter(LIBRARIES.into_iter().filter(is_chosen)));
     let sandbox = Sandbox::new();
     assert!(verify_rewritten(&sandbox, &jars, "state,path") > 4_000);
-    // Class scope is added as classes load.
-    let mut agent = sandbox.ducat_command(&["agent", "--scope", "class"]);
+    // These scopes are added as classes load.
+    let mut agent = sandbox.ducat_command(&["agent", "--scope", "class,relation"]);
     let agent = agent.args(jars.iter().flat_map(|jar| [Path::new("--classes"), jar])).run().succeeds().stdout;
     assert!(verify_alike(&sandbox, &jars, &agent, &jars) > 4_000);
     let report = sandbox.ducat(&["report", "--scope", "class"]).succeeds();

@@ -18,6 +18,7 @@ mod instrument;
 mod libraries;
 mod per_test;
 mod real_suite;
+mod relation_scope;
 mod scopes;
 mod settings;
 mod support;

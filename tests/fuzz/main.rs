@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use ducat_collector::{ClassFile, Coverage, Record, Scopes, Store};
 use ducat_instrumenter::{
     Catalog, ClassId, Extras, Prepared, Stage, Surroundings, instrument_ahead, instrument_ahead_with,
-    instrument_in, relocate,
+    instrument_in, instrument_with_relations, relocate,
 };
 use ducat_program::{ClassPath, find_changes};
 use ducat_project::{Project, read_classes};
@@ -89,6 +89,7 @@ fn read_class(bytes: &[u8]) -> bool {
     for is_measured in [true, false] {
         let _ = instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
     }
+    let _ = instrument_with_relations(bytes, &Extras::default(), None);
     let rewritten =
         instrument_ahead_with(bytes, &Extras { changes: Some(&changes), has_paths: true }).map(|it| it.bytes);
     let placeable = rewritten.as_deref().unwrap_or(bytes);

@@ -8,6 +8,7 @@ pub mod graph;
 pub mod html;
 mod json;
 pub mod paths;
+pub mod relations;
 pub mod sequences;
 mod source;
 pub mod target;

@@ -11,7 +11,7 @@ use std::sync::{Mutex, OnceLock};
 use ducat_classfile::{ClassFile, Constant, display};
 use ducat_instrumenter::{
     Catalog, Extras, Instrumented, Surroundings, Wiring, instrument_in, instrument_outsider,
-    with_clones_erased,
+    instrument_with_relations, with_clones_erased,
 };
 use ducat_project::{ClassIndex, Selection};
 
@@ -61,13 +61,15 @@ impl ClassScope {
         extras: &Extras,
         files: &Files,
         is_own: bool,
+        has_relations: bool,
     ) -> ducat_instrumenter::Result<(Instrumented, Wiring)> {
         let find_class = &|name: &str| files.measured(name);
-        instrument_in(
-            bytes,
-            extras,
-            &Surroundings { catalog: &self.catalog, find_class, is_measured: is_own },
-        )
+        let surroundings = Surroundings { catalog: &self.catalog, find_class, is_measured: is_own };
+        if has_relations {
+            instrument_with_relations(bytes, extras, Some(&surroundings))
+        } else {
+            instrument_in(bytes, extras, &surroundings)
+        }
     }
 
     /// For a class that is not measured. `None` if it can stay as it is.

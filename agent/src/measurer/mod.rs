@@ -4,16 +4,19 @@
 //! and an event is in the ring before the runtime hears that it need not repeat it.
 
 mod originals;
+mod receivers;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use ducat_classfile::display;
 use ducat_collector::{Boundary, ClassFile, Note, Record, Recorder, Session};
-use ducat_instrumenter::{ClassId, Extras, Prepared, SiteTable, Stage, Wiring, instrument_with, relocate};
-use ducat_project::{ClassIndex, Project, Selection};
+use ducat_instrumenter::{
+    ClassId, Extras, Prepared, SiteTable, Stage, Wiring, instrument_with, instrument_with_relations, relocate,
+};
+use ducat_project::{ClassIndex, Project, Selection, module_of};
 
-use crate::changes::Changes;
+use crate::changes::{Changes, libraries_of};
 use crate::class_scope::{self, ClassScope, Files};
 use crate::jni::{Jni, Object};
 use crate::jvmti::Jvmti;
@@ -21,6 +24,7 @@ use crate::pages::{Pages, Placement};
 use crate::per_test::{self, Event, Hook, OpenTests};
 use crate::sites::Sites;
 use crate::{build_tool, guarded, warn};
+use receivers::Receivers;
 
 const NO_CLASS_SCOPE: &str =
     "a JVM did not let ducat hide its fields from reflection, so it did not record class scope.";
@@ -59,6 +63,10 @@ pub struct Measurer {
     changes: Option<Mutex<Changes>>,
     has_paths: bool,
     wants_class_scope: bool,
+    /// Present if the run has relation scope.
+    receivers: Option<Mutex<Receivers>>,
+    /// The modules for which the class path has been recorded.
+    modules: Mutex<BTreeSet<String>>,
     /// Only the first note of each kind is worth a record.
     noted: Mutex<BTreeSet<&'static str>>,
 }
@@ -68,7 +76,10 @@ impl Measurer {
         let project = session.project()?;
         let wishes = session.wishes();
         let is_per_test = wishes.per_test;
+        let has_relations = session.wants_relation_scope();
         Some(Self {
+            receivers: has_relations.then(Mutex::default),
+            modules: Mutex::default(),
             has_paths: wishes.scopes.path,
             wants_class_scope: wishes.class_scope,
             changes: wishes.scopes.state.then(|| Mutex::new(Changes::new(wishes))),
@@ -78,7 +89,10 @@ impl Measurer {
             index: Mutex::new(ClassIndex::new(project.clone())),
             project,
             recorder: OnceLock::new(),
-            placements: Mutex::new(Placements { pages: Pages::new(is_per_test), known: HashMap::new() }),
+            placements: Mutex::new(Placements {
+                pages: Pages::new(is_per_test, has_relations),
+                known: HashMap::new(),
+            }),
             tests: is_per_test.then(Mutex::default),
             sites: Mutex::default(),
             noted: Mutex::default(),
@@ -110,7 +124,7 @@ impl Measurer {
         let name = display(name);
         match Stage::of(loading.bytes) {
             Stage::Relocated => None,
-            Stage::Unplaced => match self.original_for_class_scope(&name, loading.bytes) {
+            Stage::Unplaced => match self.original_to_rewrite(&name, loading.bytes) {
                 Some(file) => self.measure(file, loading),
                 None => self.adopt(&name, loading),
             },
@@ -149,6 +163,20 @@ impl Measurer {
         }
     }
 
+    /// Notes that a class of the project is loading and, for the first of its module, where its libraries are.
+    fn welcome(&self, name: &str, module: &str, loading: &Loading) {
+        if let Some(Ok(mut receivers)) = self.receivers.as_ref().map(Mutex::lock) {
+            receivers.add_class(name, loading.jvmti);
+        }
+        if self
+            .modules
+            .lock()
+            .is_ok_and(|mut modules| !modules.contains(module) && modules.insert(module.into()))
+        {
+            self.write(&[Record::Libraries(libraries_of(loading).with_launched())]);
+        }
+    }
+
     fn measure(&self, file: ClassFile, loading: &Loading) -> Option<Vec<u8>> {
         let (class, is_own) = (ClassId::of(&file.bytes), file.inlined_from.is_empty());
         let changes = self.changes.as_ref().filter(|_| is_own).and_then(|changes| {
@@ -158,8 +186,11 @@ impl Measurer {
         if self.wants_class_scope && ClassScope::get().is_none() {
             self.note("class scope", || Note::Warning(NO_CLASS_SCOPE.into()));
         }
+        is_own.then(|| self.welcome(&file.name, module_of(&file.origin), loading));
+        let has_relations = is_own && self.receivers.is_some();
         let instrument = || match ClassScope::get() {
-            Some(scope) => scope.instrument(&file.bytes, &extras, &self.files(), is_own),
+            Some(scope) => scope.instrument(&file.bytes, &extras, &self.files(), is_own, has_relations),
+            None if has_relations => instrument_with_relations(&file.bytes, &extras, None),
             None => instrument_with(&file.bytes, &extras).map(|it| (it, Wiring::default())),
         };
         let rewritten = guarded(|| Some(instrument().map_err(|error| error.to_string())))
@@ -188,6 +219,7 @@ impl Measurer {
 
     /// Relocates a class that was rewritten ahead of time. It cannot run otherwise, selected or not.
     fn adopt(&self, name: &str, loading: &Loading) -> Option<Vec<u8>> {
+        self.welcome(&name.replace('/', "."), "", loading);
         let placed = Prepared::read(loading.bytes).map_err(|error| error.to_string()).and_then(|prepared| {
             if let Some(changes) = Prepared::changes(loading.bytes) {
                 self.write(&[Record::Changes { class: prepared.original, changes }]);
@@ -247,6 +279,10 @@ impl Measurer {
         if let Some(scope) = ClassScope::get() {
             scope.ledger.lock().ok()?.add_sites(class, placement.first_site(), wiring);
         }
+        drop(sites);
+        if let Some(receivers) = &self.receivers {
+            receivers.lock().ok()?.add_sites(class, placement.first_site(), table);
+        }
         Some(placement)
     }
 
@@ -273,14 +309,20 @@ impl Measurer {
         for boundary in boundaries(&mut tests) {
             let hits = self.sites.lock().ok()?.cross_boundary(jni);
             self.write(&[Record::Boundary { hits, boundary }]);
+            if self.receivers.is_some() {
+                self.placements.lock().ok()?.pages.start_round(jni);
+            }
         }
         Some(())
     }
 
     pub fn finish(&self, jni: Jni) {
-        if let Ok(placements) = self.placements.lock() {
+        let receivers = self.placements.lock().ok().and_then(|placements| {
             placements.pages.flush(jni);
-        }
+            placements.pages.receivers(jni)
+        });
+        // Outside the lock, since a meeting may need another site.
+        receivers.map(|receivers| jni.call(receivers, c"flush"));
         self.cross_boundaries(jni, |tests| tests.abandon_all(jni));
         if let Some(Some(recorder)) = self.recorder.get() {
             // A failure is noted in the ring.

@@ -76,9 +76,10 @@ impl Measurer {
         })
     }
 
-    /// The probes of class scope cannot be added ahead of time, so the class is rewritten anew.
-    pub(super) fn original_for_class_scope(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
-        let original = ClassScope::get().and_then(|_| Prepared::read(bytes).ok())?.original;
+    /// The probes of class and relation scope are not added ahead of time, so the class is rewritten anew.
+    pub(super) fn original_to_rewrite(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
+        let needs_more = ClassScope::get().is_some() || self.receivers.is_some();
+        let original = needs_more.then(|| Prepared::read(bytes).ok())??.original;
         let found =
             self.index.lock().ok()?.find(name).into_iter().find(|it| ClassId::of(&it.bytes) == original)?;
         let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::bytes::Put;
 use crate::opcode::*;
-use crate::{Code, Label};
+use crate::{Code, Label, descriptor};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
@@ -170,6 +170,42 @@ impl Snippet<'_> {
     pub fn copy_object(&mut self, above: u16) -> &mut Self {
         let copies: [&[u8]; 3] = [&[DUP], &[DUP2, POP], &[DUP2_X1, POP2, DUP_X2]];
         self.shuffle(copies[usize::from(above)]).emit(&[], 0, 1)
+    }
+
+    /// Runs `use_object` with a copy of the reference that lies under values of these types, the topmost last.
+    ///
+    /// More than two slots of them wait in `spare`, which are neighbours, at least as many, and in no frame.
+    pub fn with_object_under(
+        &mut self,
+        types: &[&[u8]],
+        spare: &[AddedLocal],
+        use_object: impl FnOnce(&mut Self),
+    ) {
+        let mut above = 0;
+        let mut place = |of: &[u8]| {
+            let first = above;
+            above += descriptor::slots(of);
+            // The typed forms of a load or a store come in this order.
+            let kind = [b"J", b"F", b"D"].iter().position(|it| it[..] == *of).map_or(0, |it| it as u8 + 1);
+            (first, if of.len() > 1 { ALOAD - ILOAD } else { kind })
+        };
+        let values: Vec<_> = types.iter().map(|of| place(of)).collect();
+        // The first values stay on the stack, as far as it can be shuffled around them.
+        let staying = values.iter().map(|it| it.0).chain([above]).rfind(|&slots| slots <= 2).unwrap_or(0);
+        let first_slot = self.first_slot;
+        let moved = values.iter().filter(|it| it.0 >= staying);
+        let moved = moved.map(|&(first, kind)| (first_slot.wrapping_add(spare[usize::from(first)].0), kind));
+        for (slot, kind) in moved.clone().rev() {
+            self.access_slot(slot, ISTORE + kind, ISTORE_0 + 4 * kind);
+        }
+        use_object(self.copy_object(staying));
+        for (slot, kind) in moved {
+            self.access_slot(slot, ILOAD + kind, ILOAD_0 + 4 * kind);
+            // A reference left there would outlive its use, and the old verifier would load classes to merge it.
+            if ILOAD + kind == ALOAD {
+                self.push(0).access_slot(slot, ISTORE, ISTORE_0).emit(&[], 1, 0);
+            }
+        }
     }
 
     /// Leaves a copy of such a reference beneath it, for [`Self::fetch_object`] after the instruction.

@@ -169,7 +169,7 @@ pub enum Command {
     /// Show which classes depend on which
     Relations {
         /// The form of the result [default: text]
-        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        #[arg(long, value_parser = Format::among(Format::OF_RELATIONS))]
         format: Option<Format>,
         /// One edge for each statement
         #[arg(long)]

@@ -22,7 +22,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// Those of every command but `report` and `graph`.
+    /// Those of every command but `report`, `relations` and `graph`.
     pub const PLAIN: &[Self] = &[Self::Text, Self::Json];
     pub const OF_REPORT: &[Self] = &[
         Self::Text,
@@ -34,6 +34,7 @@ impl Format {
         Self::Sarif,
         Self::Markdown,
     ];
+    pub const OF_RELATIONS: &[Self] = &[Self::Text, Self::Json, Self::Dot, Self::Svg, Self::Html];
     pub const OF_GRAPH: &[Self] = &[Self::Dot, Self::Svg, Self::Json];
 
     pub(super) fn among(formats: &[Self]) -> impl TypedValueParser<Value = Self> + use<> {
@@ -52,6 +53,8 @@ pub enum Scope {
     Path,
     /// Also fields and arguments across the methods of a class
     Class,
+    /// Also which classes each call and field access meets
+    Relation,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -73,6 +76,7 @@ impl From<Scope> for ducat_report::Scope {
             Scope::State => Self::State,
             Scope::Path => Self::Path,
             Scope::Class => Self::Class,
+            Scope::Relation => Self::Relation,
         }
     }
 }

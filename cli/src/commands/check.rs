@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use ducat_report::Verdict;
 use ducat_report::text::{first_of, signature};
+use ducat_report::{Criterion, Scope, Verdict};
 
 use crate::arguments::Format;
 use crate::reporting::counted_report;
@@ -33,6 +33,13 @@ pub fn check(settings: &Settings) -> Result<ExitCode> {
         );
         terminal::warn(&warning);
         report.warnings.push(warning);
+    }
+    if report.scope == Scope::Relation
+        && settings.min.iter().all(|gate| gate.criterion != Criterion::AllRelations)
+    {
+        let warning = "these minimums count as in method scope. For relation scope's edges, add --min all-relations=80.";
+        terminal::warn(warning);
+        report.warnings.push(warning.into());
     }
     let verdict = Verdict::of(&report, &settings.min, settings.allow_incomplete);
     let output = settings.output.as_deref();

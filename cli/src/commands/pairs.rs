@@ -7,13 +7,19 @@ use ducat_collector::{Coverage, Record, Scopes};
 use ducat_report::{Scope, json, text};
 
 use crate::arguments::Format;
-use crate::reporting::fresh_report;
+use crate::reporting::requirements;
 use crate::settings::Settings;
 use crate::{effects, snapshot, terminal};
 
 pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     let mut coverage = Coverage::default();
-    let files = snapshot::read_to_analyse(&settings.project_at(paths)?)?;
+    let mut project = settings.project_at(paths)?;
+    let mut files = snapshot::read_to_analyse(&project)?;
+    if settings.scope == Scope::Relation && !(project.include.is_empty() && project.exclude.is_empty()) {
+        // Objects also pass through the classes that are not shown.
+        (project.include, project.exclude) = Default::default();
+        files = snapshot::read_to_analyse(&project)?;
+    }
     files.into_iter().for_each(|file| coverage.add(Record::Class(file)));
     coverage.add(Record::Scopes(Scopes {
         state: settings.scope == Scope::State,
@@ -22,7 +28,7 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     if settings.scope == Scope::State {
         effects::add_changes(settings, &mut coverage, |_| effects::last_libraries(settings));
     }
-    let (mut report, _) = fresh_report(settings, &coverage);
+    let mut report = requirements(settings, &project, &coverage)?;
     report.group_gaps(&coverage, |_, _| settings.format == Format::Json);
     terminal::write_result(settings.output.as_deref(), |out| {
         if settings.format == Format::Json {

@@ -15,6 +15,9 @@ use crate::{diagram, effects, snapshot, terminal};
 
 pub fn relations(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     let diagram = Subject::read(settings, paths)?.diagram(settings, Vec::new())?;
+    if !Format::PLAIN.contains(&settings.format) {
+        return super::views::draw_relations(settings, &diagram);
+    }
     terminal::write_result(settings.output.as_deref(), |out| match settings.format {
         Format::Json => json::write_relations(&diagram, settings.extended, out),
         _ => text::write_relations(&diagram, settings.extended, out),

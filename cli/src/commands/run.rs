@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Session, Store, Wishes};
-use ducat_report::{Scope, text};
+use ducat_report::{Criterion, Scope, text};
 
 use crate::build_tools::Launch;
 use crate::platform::{self, Ending};
@@ -20,8 +20,8 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     let lock = store.lock()?;
     let earlier = if settings.append { stored::completed(store.load_locked(&lock)?)? } else { None };
     let session = store.start_run(&lock, &project)?;
-    if settings.wishes() != Wishes::default() {
-        session.ask(&project, settings.wishes())?;
+    if settings.wishes() != Wishes::default() || settings.relation_scope {
+        session.ask_with(&project, settings.wishes(), settings.relation_scope)?;
     }
     let (launch, ending) = execute(settings, words, &session).inspect_err(|_| store.abandon(&session))?;
     match conclude(settings, &store, &lock, &session, &launch, &ending, earlier) {
@@ -92,7 +92,10 @@ fn conclude(
         settings.data_flag.as_ref().map_or(String::new(), |it| format!(" --data {}", terminal::quoted(it)));
     let deeper = [(Scope::State, settings.scopes.state), (Scope::Class, settings.class_scope)];
     let deeper = deeper.iter().filter(|it| it.1).map(|it| deeper_report(settings, it.0, &coverage, &report));
-    let deeper: Vec<_> = deeper.collect();
+    let deeper: Vec<_> = deeper.collect::<Result<_>>()?;
+    // These figures need an analysis of the whole program, which a run pays for only if it names one.
+    let relations = (settings.relation_scope && settings.has_analysis_flag)
+        .then(|| deeper_report(settings, Scope::Relation, &coverage, &report));
     for mut report in [report].into_iter().chain(deeper) {
         let report = &mut report;
         report.group_gaps(&coverage, |_, _| false);
@@ -108,6 +111,17 @@ fn conclude(
             .into_iter()
             .chain([figures, more])
             .for_each(|line| terminal::say(&format!("{lead}{line}")));
+    }
+    if let Some(report) = relations.transpose()? {
+        terminal::say(&format!(
+            "in relation scope, all-relations {}",
+            report.totals[Criterion::AllRelations]
+        ));
+    }
+    if settings.relation_scope {
+        terminal::say(&format!(
+            "to see the classes that each statement has met: ducat report --scope relation{data}"
+        ));
     }
     Ok(())
 }

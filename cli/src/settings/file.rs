@@ -131,8 +131,9 @@ fn criterion<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Criter
 
 fn scopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Scope>, D::Error> {
     let lists: Vec<String> = OneOrMany::<String>::deserialize(deserializer)?.unless(&[]);
-    let unknown =
-        |name| D::Error::custom(format!("unknown scope `{name}`, expected method, state, path or class"));
+    let unknown = |name| {
+        D::Error::custom(format!("unknown scope `{name}`, expected method, state, path, class or relation"))
+    };
     lists
         .iter()
         .flat_map(|list| list.split(','))

@@ -2,6 +2,7 @@
 
 mod destination;
 mod file;
+mod shown;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -17,6 +18,7 @@ use ducat_report::{Criterion, Gate, PUseRule, Scope};
 use crate::arguments::{Arguments, Command, Format, PUse, Route, WholeProgram};
 use destination::Destination;
 use file::SettingsFile;
+use shown::Shown;
 
 pub const DEFAULT_DATA: &str = ".ducat";
 
@@ -43,6 +45,7 @@ pub struct Settings {
     /// Those to record.
     pub scopes: Scopes,
     pub class_scope: bool,
+    pub relation_scope: bool,
     pub class_path: Vec<PathBuf>,
     pub effects: Vec<Override>,
     pub route: Route,
@@ -55,6 +58,8 @@ pub struct Settings {
     pub ignore: Vec<String>,
     pub ignore_annotations: Vec<String>,
     pub analysis: Analysis,
+    /// Whether the command line has `--analysis` or `--main`.
+    pub has_analysis_flag: bool,
     /// Globs of the classes that are entry points.
     pub main: Vec<String>,
     pub budget: Budget,
@@ -101,12 +106,15 @@ impl Settings {
         let sources = file.sources.unless(&flags.sources);
         let named = Some(arguments.command.scopes()).filter(|flag| !flag.is_empty()).unwrap_or(&file.scope);
         let scopes: Vec<Scope> = named.iter().map(|&scope| scope.into()).collect();
-        let scope = scopes.first().copied().filter(|_| result.is_some()).unwrap_or_default();
-        let by_default = if scope == Scope::Path { Criterion::AllDuPaths } else { Criterion::default() };
+        let min =
+            if min.is_empty() && matches!(arguments.command, Command::Check { .. }) { file.min } else { min };
+        let Shown { scope, criterion } =
+            Shown::choose(&arguments.command, format, &scopes, [criterion, file.criterion], &min)?;
         Ok(Self {
             scope,
             scopes: Scopes { state: scopes.contains(&Scope::State), path: scopes.contains(&Scope::Path) },
             class_scope: scopes.contains(&Scope::Class),
+            relation_scope: scopes.contains(&Scope::Relation),
             class_path: class_path(file.class_path.unless(&flags.class_path))?,
             effects: file.effects,
             data: folder.join(data),
@@ -123,7 +131,7 @@ impl Settings {
             output,
             all: all || file.all,
             open: matches!(arguments.command, Command::Report { open: true, .. }),
-            criterion: criterion.or(file.criterion).unwrap_or(by_default),
+            criterion,
             p_use: match p_use.or(file.p_use) {
                 Some(PUse::EveryEdge) => PUseRule::EveryEdge,
                 Some(PUse::AnyEdge) | None => PUseRule::AnyEdge,
@@ -132,15 +140,12 @@ impl Settings {
             per_test: per_test || file.per_test,
             append: append || file.append,
             diff,
-            min: if min.is_empty() && matches!(arguments.command, Command::Check { .. }) {
-                file.min
-            } else {
-                min
-            },
+            min,
             allow_incomplete: allow_incomplete || file.allow_incomplete,
             ignore: file.ignore.unless(result.map_or(&[], |it| &it.ignore)),
             ignore_annotations: file.ignore_annotation.unless(result.map_or(&[], |it| &it.ignore_annotation)),
             analysis: program.analysis.or(file.analysis).map(Analysis::from).unwrap_or_default(),
+            has_analysis_flag: program.analysis.is_some() || !program.main.is_empty(),
             main: file.main.unless(&program.main),
             budget: Budget {
                 time: seconds.unwrap_or(Budget::default().time),

@@ -1,6 +1,9 @@
 //! Which classes of a project depend on which.
 
+use ducat_analysis::Class;
 use ducat_analysis::relations::Access;
+use ducat_analysis::statements::Statement;
+use ducat_classfile::display;
 
 /// How the classes that a variable can hold are found, from the roughest to the most precise.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,6 +69,21 @@ impl Analysis {
             Self::Rta => "rta",
             Self::Andersen => "andersen",
             Self::Object => "object",
+        }
+    }
+}
+
+impl Site {
+    pub fn of(class: &Class, statement: &Statement) -> Self {
+        let method = &class.file.methods[statement.method];
+        Self {
+            method_index: statement.method as u16,
+            offset: statement.at.offset,
+            method: display(method.name).into(),
+            descriptor: display(method.descriptor).into(),
+            line: statement.at.line,
+            access: statement.access,
+            member: display(statement.member.name).into(),
         }
     }
 }

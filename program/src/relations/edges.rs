@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ducat_analysis::{Class, statements};
-use ducat_classfile::{ClassFile, Code, Member, access, display, dotted};
+use ducat_classfile::{ClassFile, Code, Member, access, dotted};
 use ducat_project::Selection;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,16 +33,7 @@ impl Written {
         }
         let mut sites = FxHashMap::default();
         for statement in statements::of(&class) {
-            let method = &class.file.methods[statement.method];
-            let site = Arc::new(Site {
-                method_index: statement.method as u16,
-                offset: statement.at.offset,
-                method: display(method.name).into(),
-                descriptor: display(method.descriptor).into(),
-                line: statement.at.line,
-                access: statement.access,
-                member: display(statement.member.name).into(),
-            });
+            let site = Arc::new(Site::of(&class, &statement));
             sites.extend(statement.copies.iter().map(|it| ((it.method as u16, it.offset), site.clone())));
         }
         Some(Self {

@@ -6,9 +6,9 @@ const MAX_EXACT: usize = 16;
 const ROUNDS: usize = 40;
 
 /// From, to and weight. There is no loop, and no second arc with the same ends.
-pub(super) type Arc = (usize, usize, i64);
+pub type Arc = (usize, usize, i64);
 
-pub(super) fn order(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
+pub fn order(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
     if nodes <= MAX_EXACT { exact(nodes, arcs) } else { searched(nodes, arcs) }
 }
 

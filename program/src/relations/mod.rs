@@ -4,7 +4,7 @@
 mod class_sets;
 mod diagram;
 mod edges;
-mod feedback_arcs;
+pub mod feedback_arcs;
 mod firewall;
 mod order;
 mod request;

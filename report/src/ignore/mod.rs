@@ -92,6 +92,9 @@ impl Marks {
             }
             method.branches.iter_mut().for_each(|(turn, status)| leave_out(status, has(turn.decision.line)));
             method.lines.iter_mut().for_each(|(&number, line)| leave_out(&mut line.status, has(number)));
+            for edge in method.relations.iter_mut().flat_map(|it| &mut it.edges) {
+                leave_out(&mut edge.status, has(edge.site.line));
+            }
             for block in &mut method.blocks {
                 let is_marked = pieces.as_ref().is_some_and(|pieces| pieces.lines(block).all(has));
                 leave_out(&mut block.status, is_marked);

@@ -1,5 +1,6 @@
 //! The JSON report. Its names and shapes are a promise: add to them, and change none.
 
+mod relations;
 mod shapes;
 
 use std::io::{self, Write};
@@ -33,6 +34,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         diff: report.diff.as_ref(),
         tests: tests.collect(),
         units: report.clusters.iter().map(|it| unit(report, it)).collect(),
+        relations: report.diagram.as_ref().map(|diagram| relations::Edges { report, diagram }),
         classes: report,
     };
     serde_json::to_writer(&mut *out, &document)?;

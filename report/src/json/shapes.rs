@@ -20,6 +20,8 @@ pub(super) struct ReportJson<'r> {
     pub tests: Vec<TestJson<'r>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub units: Vec<UnitJson<'r>>,
+    #[serde(flatten)]
+    pub relations: Option<super::relations::Edges<'r>>,
     #[serde(serialize_with = "super::classes")]
     pub classes: &'r Report,
 }
@@ -179,7 +181,11 @@ pub(super) enum PlaceJson {
 
 impl Serialize for Totals {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let counted = Criterion::ALL.into_iter().filter(|&it| self.has_paths || it != Criterion::AllDuPaths);
+        let counted = Criterion::ALL.into_iter().filter(|criterion| match criterion {
+            Criterion::AllDuPaths => self.has_paths,
+            Criterion::AllRelations => self.has_relations,
+            _ => true,
+        });
         serializer.collect_map(counted.map(|criterion| (criterion.name(), self[criterion])))
     }
 }

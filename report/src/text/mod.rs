@@ -4,6 +4,7 @@ mod gaps;
 mod ignored;
 mod palette;
 mod phrases;
+mod relations;
 mod table;
 
 pub use gaps::{BEYOND_BRANCHES, place};
@@ -57,17 +58,15 @@ pub fn write_coverage(
             return Ok(());
         }
     }
+    if let Some(diagram) = &report.diagram {
+        return relations::coverage(report, diagram, layout.everything).write(palette, out);
+    }
     let columns = layout.columns();
     let mut table = Table::new(columns);
     gaps::add_beyond_branches(&mut table, report, layout);
     table.blank();
     table.heading("Class");
-    for (index, class) in report.classes.iter().enumerate() {
-        let neighbours = &report.classes[index.saturating_sub(1)..report.classes.len().min(index + 2)];
-        let is_ambiguous = neighbours.iter().filter(|other| other.name == class.name).count() > 1;
-        let origin = if is_ambiguous { format!(" ({})", class.origin) } else { String::new() };
-        table.row(format!("{}{origin}", class.name), class.totals);
-    }
+    named_classes(report).for_each(|(name, class)| table.row(name, class.totals));
     add_clusters(&mut table, report, layout);
     add_methods(&mut table, report, layout);
     add_unmeasured(&mut table, report, layout);
@@ -78,6 +77,16 @@ pub fn write_coverage(
     table.heading("");
     table.row("Total".into(), report.totals);
     table.write(palette, out)
+}
+
+/// Two builds of one class are told apart by their files.
+fn named_classes(report: &Report) -> impl Iterator<Item = (String, &ClassReport)> {
+    report.classes.iter().enumerate().map(|(index, class)| {
+        let neighbours = &report.classes[index.saturating_sub(1)..report.classes.len().min(index + 2)];
+        let is_ambiguous = neighbours.iter().filter(|other| other.name == class.name).count() > 1;
+        let origin = if is_ambiguous { format!(" ({})", class.origin) } else { String::new() };
+        (format!("{}{origin}", class.name), class)
+    })
 }
 
 fn add_clusters(table: &mut Table, report: &Report, layout: Layout) {
@@ -151,6 +160,9 @@ pub fn pathless(method: &MethodReport) -> Option<String> {
 
 /// Every requirement, for classes that have not been run.
 pub fn write_pairs(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    if let Some(diagram) = &report.diagram {
+        return relations::write_edges(report, diagram, out);
+    }
     for (class, method) in report.methods() {
         let phrases = Phrases::new(class, method);
         let pairs = method.pairs.iter().flat_map(|pair| {

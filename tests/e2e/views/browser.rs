@@ -7,7 +7,7 @@ use std::process::Command;
 use ducat_report::Criterion;
 use ducat_views::html::Site;
 
-use super::{amended, baskets, hostile, routes, routes_with};
+use super::{amended, baskets, hostile, relations, routes, routes_with};
 use crate::support::{Run, Sandbox, cached, files_under, repository};
 
 const CHECKS: &str = "tests/e2e/views/browser";
@@ -88,6 +88,7 @@ fn the_site_works_in_chromium() {
     baskets()
         .ducat(&["report", "--scope", "class", "--format", "html", "--output", folder.to_str().unwrap()])
         .succeeds();
+    relations::write_sites(&checks.path("sites"));
     let mut node = Command::new("node");
     node.args([
         "--test",
@@ -95,6 +96,7 @@ fn the_site_works_in_chromium() {
         "--test-concurrency=1",
         "tables.test.mjs",
         "source.test.mjs",
+        "relations.test.mjs",
     ]);
     node.env("CHROMIUM", chromium).env("MARKUP", hostile::MARKUP).current_dir(&checks.folder);
     node.run().succeeds().prints("# fail 0").prints("# skipped 0");

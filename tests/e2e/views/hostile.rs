@@ -10,9 +10,14 @@ pub const MARKUP: &str = "</script><img src=x onerror=alert(1)>\"'&amp;\\<!--";
 /// A class that has `MARKUP` and an escape sequence in all its names, its file's name and its source. No JVM
 /// would load it.
 pub fn project() -> Sandbox {
+    project_with("")
+}
+
+/// The same, with one more member on its last line.
+pub fn project_with(member: &str) -> Sandbox {
     let source = format!(
         "class Victim {{ // {MARKUP} \x1b[31m \u{9b}31m \u{202e}\n  int method(int variable) {{\n    try {{\n      \
-         return variable > 0 ? method(1) : 0;\n    }} catch (Error error) {{ return variable; }}\n  }}\n}}"
+         return variable > 0 ? method(1) : 0;\n    }} catch (Error error) {{ return variable; }}\n  }}\n{member}}}"
     );
     let file_name = "<i>\"'&#.java";
     let sandbox = Sandbox::new();

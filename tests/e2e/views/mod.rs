@@ -9,6 +9,7 @@ mod explain;
 mod graph;
 mod hostile;
 mod paths;
+mod relations;
 mod site;
 
 use std::path::{Path, PathBuf};

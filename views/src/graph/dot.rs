@@ -58,6 +58,6 @@ fn label(rows: Vec<Row>) -> String {
 }
 
 /// Graphviz also reads HTML's entities in a quoted string.
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }

@@ -10,31 +10,31 @@ const LOOP_WIDTH: f32 = 28.0;
 const PORT_GAP: f32 = 16.0;
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Size {
+pub(crate) struct Size {
     pub width: f32,
     pub height: f32,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub x: f32,
     pub y: f32,
 }
 
-pub(super) struct Wire {
+pub(crate) struct Wire {
     pub from: usize,
     pub to: usize,
     pub label: Size,
 }
 
-pub(super) struct Route {
+pub(crate) struct Route {
     /// From the edge's source to its target. It is vertical at each, unless it leads from a node to itself.
     pub points: Vec<Point>,
     /// The top left corner.
     pub label: Point,
 }
 
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub size: Size,
     /// The top left corners.
     pub nodes: Vec<Point>,
@@ -50,7 +50,12 @@ struct Grid {
 
 impl Layout {
     pub fn of(nodes: &[Size], wires: &[Wire]) -> Self {
-        let mut grid = Grid::of(nodes, wires);
+        Self::in_ranks(nodes, wires, &ranks_in_code_order(nodes.len(), wires))
+    }
+
+    /// Of the two ends of a wire, the earlier node must have the lower rank.
+    pub fn in_ranks(nodes: &[Size], wires: &[Wire], ranks: &[usize]) -> Self {
+        let mut grid = Grid::of(nodes, ranks);
         // Edges that go back come first, which keeps them to the left of their loops.
         let mut chains = vec![Vec::new(); wires.len()];
         for goes_back in [true, false] {
@@ -74,16 +79,22 @@ impl Layout {
     }
 }
 
+/// A node that no earlier one leads to goes below the one before it.
+fn ranks_in_code_order(count: usize, wires: &[Wire]) -> Vec<usize> {
+    let (mut sources, mut ranks) = (vec![Vec::new(); count], Vec::<usize>::new());
+    wires.iter().for_each(|wire| sources[wire.from.max(wire.to)].push(wire.from.min(wire.to)));
+    for sources in sources {
+        let above = sources.iter().filter_map(|&source| ranks.get(source)).max().or(ranks.last());
+        ranks.push(above.map_or(0, |rank| rank + 1));
+    }
+    ranks
+}
+
 impl Grid {
-    fn of(nodes: &[Size], wires: &[Wire]) -> Self {
-        let mut sources = vec![Vec::new(); nodes.len()];
-        wires.iter().for_each(|wire| sources[wire.from.max(wire.to)].push(wire.from.min(wire.to)));
+    fn of(nodes: &[Size], ranks: &[usize]) -> Self {
         let mut grid = Self { cells: Vec::new(), heights: Vec::new(), tops: Vec::new() };
-        for (index, size) in nodes.iter().enumerate() {
-            let earlier = sources[index].iter().filter(|&&source| source < index);
-            let above =
-                earlier.map(|&it| grid.cells[it].layer).max().or(grid.cells.last().map(|it| it.layer));
-            let layer = above.map_or(0, |layer| layer + 2);
+        for (size, rank) in nodes.iter().zip(ranks) {
+            let layer = 2 * rank;
             grid.heights.resize(grid.heights.len().max(layer + 1), 0.0);
             grid.heights[layer] = grid.heights[layer].max(size.height);
             grid.cells.push(Cell { layer, width: size.width, weight: 1.0, ..Cell::default() });

@@ -4,13 +4,14 @@
 
 mod build;
 mod calls;
-mod dot;
+pub(crate) mod dot;
 mod joined;
 mod json;
 mod layers;
-mod layout;
+pub(crate) mod layout;
 mod order;
-mod rows;
+pub(crate) mod rows;
+pub(crate) mod shapes;
 mod shown;
 mod svg;
 
@@ -19,7 +20,7 @@ use ducat_collector::Coverage;
 use ducat_report::text::signature;
 use ducat_report::{ClassReport, MethodReport, PairReport, Status};
 
-pub(crate) use svg::STYLE;
+pub(crate) use shapes::STYLE;
 
 use crate::sequences::Atlas;
 use crate::target::Member;

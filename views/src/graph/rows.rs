@@ -10,7 +10,7 @@ use crate::target::Member;
 const SHOWN_DEFINITIONS: usize = 5;
 const SHOWN_LETTERS: usize = 40;
 
-pub(super) struct Row {
+pub(crate) struct Row {
     pub text: String,
     pub is_missed: bool,
 }
@@ -99,7 +99,7 @@ fn row(mut text: String, status: Option<Status>, if_missed: &str) -> Row {
 }
 
 /// Also fit for XML, which has no way to write the last two characters of the basic plane.
-pub(super) fn legible(name: &str) -> String {
+pub(crate) fn legible(name: &str) -> String {
     printable(name).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 

@@ -21,7 +21,7 @@ pub enum Error {
     Io { path: PathBuf, source: io::Error },
 }
 
-pub(super) struct Folder {
+pub(crate) struct Folder {
     path: PathBuf,
     written: Mutex<HashSet<PathBuf>>,
 }

@@ -28,49 +28,63 @@ impl Site<'_> {
 
 impl Frame<'_> {
     pub fn around(&self, site: &Site, content: Markup, data: &impl Serialize) -> String {
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (printable(self.title)) " · ducat" }
-                    link rel="icon" href="data:,";
-                    link rel="stylesheet" href={ (self.parts) "style.css" };
-                    @for script in self.scripts {
-                        script defer src={ (self.parts) (script) } {}
-                    }
-                }
-                body {
-                    header {
-                        div {
-                            nav aria-label="Breadcrumb" { b.brand { "ducat" } (self.trail) }
-                            h1 { (printable(self.title)) }
-                        }
-                        (self.figures(site))
-                    }
-                    main { (caveats(site)) (content) }
-                    script #data type="application/json" { (PreEscaped(json(data))) }
-                }
+        let assets = html! {
+            link rel="stylesheet" href={ (self.parts) "style.css" };
+            @for script in self.scripts {
+                script defer src={ (self.parts) (script) } {}
             }
         };
-        page.into_string()
+        let body = html! {
+            (banner(self.title, &self.trail, figures(self.totals, &site.criteria())))
+            main { (caveats(site)) (content) }
+            (data_element(data))
+        };
+        document(self.title, assets, body)
     }
+}
 
-    fn figures(&self, site: &Site) -> Markup {
-        html! {
-            dl.figures {
-                @for criterion in site.criteria() {
-                    @let count = self.totals[criterion];
-                    div {
-                        dt { (criterion.name()) }
-                        dd {
-                            @if let Some(percent) = count.percent() {
-                                b { (percent) "%" } " " small { (count.covered) "/" (count.total) }
-                                span.bar { span style={ "width:" (percent) "%" } {} }
-                            } @else {
-                                b { "–" }
-                            }
+pub(super) fn document(title: &str, assets: Markup, body: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (printable(title)) " · ducat" }
+                link rel="icon" href="data:,";
+                (assets)
+            }
+            body { (body) }
+        }
+    };
+    page.into_string()
+}
+
+pub(super) fn banner(title: &str, trail: &Markup, figures: Markup) -> Markup {
+    html! {
+        header {
+            div {
+                nav aria-label="Breadcrumb" { b.brand { "ducat" } (trail) }
+                h1 { (printable(title)) }
+            }
+            (figures)
+        }
+    }
+}
+
+pub(super) fn figures(totals: Totals, criteria: &[Criterion]) -> Markup {
+    html! {
+        dl.figures {
+            @for &criterion in criteria {
+                @let count = totals[criterion];
+                div {
+                    dt { (criterion.name()) }
+                    dd {
+                        @if let Some(percent) = count.percent() {
+                            b { (percent) "%" } " " small { (count.covered) "/" (count.total) }
+                            span.bar { span style={ "width:" (percent) "%" } {} }
+                        } @else {
+                            b { "–" }
                         }
                     }
                 }
@@ -79,7 +93,20 @@ impl Frame<'_> {
     }
 }
 
-fn caveats(site: &Site) -> Markup {
+pub(super) fn warnings(warnings: &[String]) -> Markup {
+    html! {
+        @if !warnings.is_empty() {
+            ul.notice { @for warning in warnings { li { (printable(warning)) } } }
+        }
+    }
+}
+
+/// What `pageData()` reads.
+pub(super) fn data_element(data: &impl Serialize) -> Markup {
+    html! { script #data type="application/json" { (PreEscaped(json(data))) } }
+}
+
+pub(super) fn caveats(site: &Site) -> Markup {
     html! {
         @if !site.report.complete {
             p.notice { "The run is incomplete, so code that ran may show as missed." }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Site;
 use super::folder::PARTS;
-use super::frame::Frame;
+use super::frame::{Frame, warnings};
 use super::page::Page;
 use super::table::Row;
 
@@ -37,9 +37,7 @@ struct Group {
 
 pub(super) fn render(site: &Site, pages: &[Page]) -> String {
     let content = html! {
-        @if !site.report.warnings.is_empty() {
-            ul.notice { @for warning in &site.report.warnings { li { (printable(warning)) } } }
-        }
+        (warnings(&site.report.warnings))
         (leading_gaps(site, pages))
         section #tables aria-label="Coverage" {}
         noscript {

@@ -12,6 +12,7 @@ mod frame;
 mod index;
 mod listing;
 mod page;
+pub(crate) mod relations;
 mod spots;
 mod table;
 
@@ -23,7 +24,7 @@ use rayon::prelude::*;
 
 use crossings::Crossings;
 pub use folder::Error;
-use folder::Folder;
+pub(crate) use folder::Folder;
 use page::Page;
 
 use crate::sequences::Atlas;
@@ -56,7 +57,11 @@ impl Site<'_> {
     /// Writes the site into `folder`, removes the pages that an earlier one left, and gives its front page.
     /// `on_class` is called once for each class, as it is done.
     pub fn write(&self, folder: &Path, on_class: impl Fn() + Sync) -> Result<PathBuf, Error> {
-        let (folder, pages) = (Folder::at(folder)?, Page::all(self.report));
+        let folder = Folder::at(folder)?;
+        if let Some(diagram) = &self.report.diagram {
+            return folder.finish(&relations::of_report(self, diagram));
+        }
+        let pages = Page::all(self.report);
         let tests = self.report.tests.iter().map(|test| (&test.name, test.outcome.name(), test.overlapped));
         folder.write_part("style.css", &[STYLE, crate::graph::STYLE].concat())?;
         folder.write_part("index.js", INDEX_SCRIPT)?;

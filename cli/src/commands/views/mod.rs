@@ -1,9 +1,11 @@
-//! `ducat explain`, `ducat graph` and the HTML report.
+//! `ducat explain`, `ducat graph`, the views of `ducat relations` and the HTML report.
 
 mod explain;
 mod graph;
+mod relations;
 mod site;
 
 pub use explain::explain;
 pub use graph::graph;
+pub use relations::draw_relations;
 pub use site::write_site;

@@ -25,6 +25,13 @@ public final class DucatProbes___ {
     @Stable @java.lang.invoke.Stable
     private static final int[] PLACES = DucatRuntime.hasClassScope != 0 ? new int[0x10000] : null;
 
+    /** In relation scope, the first class that each site has met among those that are never unloaded. */
+    @Stable @java.lang.invoke.Stable
+    private static final Class<?>[] USUAL = DucatRuntime.hasRelationScope != 0 ? new Class<?>[0x10000] : null;
+
+    /** If tests are told apart too, the {@linkplain DucatReceivers#round round} in which each last met that class. */
+    private static final int[] ROUNDS = USUAL != null && DucatRuntime.isPerTest != 0 ? new int[0x10000] : null;
+
     /** The number that this copy's site 0 has in the whole JVM. The agent sets it. */
     private static int firstSite;
 
@@ -107,6 +114,57 @@ public final class DucatProbes___ {
     @ForceInline @java.lang.invoke.ForceInline
     public static int take(int callee) {
         return DucatCalls.take(firstSite + (char) callee);
+    }
+
+    /** A call or a field access is about to use this object. For null, it is about to throw. */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void meet(Object receiver, int site) {
+        if (receiver != null) {
+            Class<?> type = receiver.getClass();
+            if (type != USUAL[(char) site] || ROUNDS != null && ROUNDS[(char) site] != DucatReceivers.round) {
+                meetAnother(type, (char) site);
+            }
+        }
+    }
+
+    /** It is to {@code meet} what {@code tap} is to {@code hit}. */
+    public static void greet(Object receiver, int site) {
+        long slots, that, stopC1;
+        meet(receiver, site);
+    }
+
+    @DontInline @java.lang.invoke.DontInline
+    private static void meetAnother(Class<?> type, int index) {
+        int round = DucatReceivers.round;
+        try {
+            if (!DucatReceivers.meet(type, firstSite + index, round)) {
+                return;
+            }
+            if (USUAL[index] == null) {
+                synchronized (USUAL) {
+                    if (USUAL[index] == null) {
+                        USUAL[index] = type;
+                    }
+                }
+            }
+            if (ROUNDS != null && USUAL[index] == type) {
+                ROUNDS[index] = round;
+            }
+        } catch (StackOverflowError | OutOfMemoryError noRoom) {
+            // No call is possible here.
+            Class<?>[] types = DucatReceivers.POSTPONED_TYPES;
+            int[] sites = DucatReceivers.POSTPONED_SITES;
+            synchronized (types) {
+                int free = 0;
+                while (free < types.length && types[free] != null && (types[free] != type || sites[free] != firstSite + index)) {
+                    free++;
+                }
+                if (free < types.length) {
+                    types[free] = type;
+                    sites[free] = firstSite + index;
+                }
+            }
+        }
     }
 
     @DontInline @java.lang.invoke.DontInline

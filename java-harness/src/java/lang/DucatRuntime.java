@@ -5,8 +5,8 @@ final class DucatRuntime {
     /** Events, as site and bits, that came when the stack was too deep to pass them on. 0 ends the list. */
     static final long[] POSTPONED = new long[1024];
 
-    /** The agent sets it before it defines a page. */
-    static int hasClassScope;
+    /** The agent sets these before it defines a page. */
+    static int hasClassScope, hasRelationScope, isPerTest;
 
     private DucatRuntime() {}
 

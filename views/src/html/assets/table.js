@@ -2,26 +2,33 @@
 
 /** A table of coverage that can be sorted and searched. It starts with the most gaps. */
 class CoverageTable {
-  /** @param {string[]} criteria the first is the one that gaps are counted in */
-  constructor(criteria) {
+  /**
+   * @param {string[]} criteria the first is the one that gaps are counted in
+   * @param {string[]} figures the titles of plain numbers
+   */
+  constructor(criteria, figures = []) {
     /** @type {Row[]} */
     this.rows = [];
     /** @type {{title: string, key: (row: Row) => string | number}[]} */
     this.columns = [
       { title: 'Name', key: (row) => `${row.name} ${row.detail ?? ''}`.toLowerCase() },
-      { title: 'Missed', key: ({ counts: [[covered, total]] }) => total - covered },
+      ...criteria.slice(0, 1).map(() => ({
+        title: 'Missed',
+        key: (/** @type {Row} */ { counts: [[covered, total]] }) => total - covered,
+      })),
       // What has nothing to cover sorts after what is fully covered.
       ...criteria.map((title, index) => ({
         title,
         key: (/** @type {Row} */ { counts }) => (counts[index][1] ? counts[index][0] / counts[index][1] : 2),
       })),
+      ...figures.map((title, index) => ({ title, key: (/** @type {Row} */ row) => row.figures?.[index] ?? 0 })),
     ];
     this.sorted = 1;
     this.descends = true;
     this.headings = this.columns.map(({ title }, index) => {
       const button = element('button', {}, title);
       button.onclick = () => {
-        this.descends = index === this.sorted ? !this.descends : index === 1;
+        this.descends = index === this.sorted ? !this.descends : index === 1 || figures.includes(title);
         this.sorted = index;
         this.draw();
       };
@@ -62,8 +69,7 @@ class CoverageTable {
 }
 
 /** @param {Row} row */
-function coverageRow({ name, note, href, detail, counts }) {
-  const missed = counts[0][1] - counts[0][0];
+function coverageRow({ name, note, href, detail, counts, figures = [] }) {
   const heading = element(
     'th',
     { scope: 'row' },
@@ -71,8 +77,10 @@ function coverageRow({ name, note, href, detail, counts }) {
     note && element('span', { class: 'tag' }, note),
     detail && element('small', {}, detail),
   );
-  const gaps = element('td', { class: missed ? 'gaps' : 'none' }, String(missed));
-  return element('tr', {}, heading, gaps, ...counts.map(coverageCell));
+  const missed = counts.slice(0, 1).map(([covered, total]) => total - covered);
+  const gaps = missed.map((count) => element('td', { class: count ? 'gaps' : 'none' }, String(count)));
+  const numbers = figures.map((figure) => element('td', figure ? {} : { class: 'none' }, String(figure)));
+  return element('tr', {}, heading, ...gaps, ...counts.map(coverageCell), ...numbers);
 }
 
 /** @param {[number, number]} count */

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {'covered' | 'missed' | 'infeasible' | 'ignored'} Status
- * @typedef {{name: string, note?: string, href?: string, detail?: string, counts: [number, number][]}} Row
+ * @typedef {{name: string, note?: string, href?: string, detail?: string, counts: [number, number][], figures?: number[]}} Row
  * @typedef {Row & {module: string, package: string, methods?: Row[]}} Group
  * @typedef {{criteria: string[], modules: Group[], packages: Group[], classes: Group[]}} IndexData
  * @typedef {{method: number, spot?: number, href?: string, field?: string, order: number, variable: string, text: string}} Definition
@@ -40,6 +40,25 @@
  * @property {Record<string, Line>} lines
  * @property {[line: number, sentence: string][]} steps
  * @property {[first: number, count: number][][]} testSets
+ *
+ * @typedef {'inheritance' | 'aggregation' | 'association'} Kind
+ * @typedef {'missed' | 'covered' | 'unpredicted' | 'ignored' | 'possible'} Meeting
+ * @typedef {{line: number, text: string, code?: string} & Partial<Record<Meeting, number[]>>} Statement
+ * @typedef {{name: string, statements: Statement[]}} MethodStatements
+ *
+ * @typedef {object} RelationsData
+ * @property {boolean} hasCoverage
+ * @property {boolean} isExtended
+ * @property {string[]} packages
+ * @property {string} prefix
+ * @property {{name: string, package: number, methods?: MethodStatements[]}[]} classes
+ * @property {[from: number, to: number, kind: Kind, covered: number, total: number][]} links
+ *
+ * What relations.js makes of that.
+ * @typedef {{from: ClassNode, to: ClassNode, kind: Kind, covered: number, total: number}} Link
+ * @typedef {{name: string, label: string, href: string, leaving: Link[], entering: Link[]}} Place
+ * @typedef {Place & {classes: ClassNode[]}} PackageNode
+ * @typedef {Place & {home: PackageNode, methods: MethodStatements[]}} ClassNode
  */
 
 /** @type {Test[]} */

@@ -1,0 +1,5 @@
+package art.shapes;
+
+public interface Shape {
+    int area();
+}
