@@ -19,6 +19,7 @@ mod libraries;
 mod per_test;
 mod real_suite;
 mod relation_scope;
+mod relations;
 mod scopes;
 mod settings;
 mod support;

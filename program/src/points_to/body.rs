@@ -80,6 +80,7 @@ pub(crate) struct Body {
     pub statements: Vec<Statement>,
     /// For each variable, the statements that act on its objects.
     pub uses: Vec<SmallVec<[u32; 2]>>,
+    pub may_throw: bool,
     /// By the instruction's offset.
     pub touches: Vec<(u16, Touch)>,
 }
@@ -114,6 +115,8 @@ impl<'p, 'a> Builder<'p, 'a> {
     pub fn finish(mut self) -> Body {
         self.body.uses.resize(self.body.variables.len(), SmallVec::new());
         for (number, statement) in (0..).zip(&self.body.statements) {
+            self.body.may_throw |=
+                matches!(statement, Statement::Call(_) | Statement::Move { to: Var::THROWN, .. });
             let base = match statement {
                 Statement::Load { base, .. } | Statement::Store { base, .. } => Some(*base),
                 Statement::Call(Call { callee: Callee::Virtual(_), arguments, .. }) => arguments[0],

@@ -1,12 +1,13 @@
 //! Which calls of a method are told apart.
 
-use ducat_classfile::access;
+use ducat_classfile::{Member, access};
+use rustc_hash::FxHashSet;
 
 use super::heap::ObjectId;
-use super::models::passes_objects_on;
+use super::models::{ObjectMethod, passes_objects_on};
 use super::program::{MethodId, MethodKind, Program};
 use super::table::{Id, Table, id};
-use super::types::TypeId;
+use super::types::{Origin, Type, names_object};
 
 id!(
     /// A method in one context.
@@ -51,15 +52,34 @@ enum Spread {
     Inlined,
 }
 
+/// Contexts multiply: each object of a large recursive structure would have an instance of each method, which calls
+/// all the others. So a method gets instances until they have this many statements in all, and its further calls share
+/// one. That leaves a getter or a constructor hundreds.
+const STATEMENTS_PER_METHOD: usize = 4096;
+const MIN_INSTANCES: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Allowance {
+    spread: Spread,
+    instances: usize,
+}
+
 pub(super) struct Contexts {
     sensitivity: Sensitivity,
     pub instances: Table<InstanceId, Instance>,
-    spreads: Vec<Option<Spread>>,
+    allowances: Vec<Option<Allowance>>,
+    /// The methods that have used theirs up.
+    pub crowded: FxHashSet<MethodId>,
 }
 
 impl Contexts {
     pub fn new(sensitivity: Sensitivity) -> Self {
-        Self { sensitivity, instances: Table::default(), spreads: Vec::new() }
+        Self {
+            sensitivity,
+            instances: Table::default(),
+            allowances: Vec::new(),
+            crowded: FxHashSet::default(),
+        }
     }
 
     /// The instance of `method` that a statement of `caller` runs.
@@ -68,42 +88,66 @@ impl Contexts {
         (caller, statement): (InstanceId, u32),
         method: MethodId,
         receiver: Option<ObjectId>,
-        program: &Program,
-    ) -> Instance {
-        let (outer, on_receiver) =
-            (self.instances[caller], receiver.map_or(Context::None, Context::Receiver));
+        program: &mut Program,
+    ) -> InstanceId {
+        if self.allowances.len() <= method.position() {
+            self.allowances.resize(program.methods.len(), None);
+        }
+        let allowance = self.allowances[method.position()]
+            .get_or_insert_with(|| Allowance::of(method, self.sensitivity, program));
+        let outer = self.instances[caller];
         let call = Place { method: outer.method, statement };
-        let context = match (self.spread(method, program), outer.context) {
+        let context = match (allowance.spread, outer.context) {
             (Spread::One, _) | (Spread::Inlined, Context::Inlined(..)) => Context::None,
-            (Spread::PerReceiver, _) => on_receiver,
+            (Spread::PerReceiver, _) => receiver.map_or(Context::None, Context::Receiver),
             (Spread::Inlined, _) => Context::Inlined(caller, statement),
             (Spread::PerStaticCall, Context::Receiver(object)) => Context::Static(call, Some(object)),
             (Spread::PerStaticCall, Context::Static(_, object)) => Context::Static(call, object),
             (Spread::PerStaticCall, _) => Context::Static(call, None),
         };
-        Instance { method, context }
+        let instance = Instance { method, context };
+        self.instances.find(&instance).unwrap_or_else(|| match allowance.instances.checked_sub(1) {
+            Some(left) => {
+                allowance.instances = left;
+                self.instances.id(instance)
+            }
+            None => {
+                self.crowded.insert(method);
+                self.instances.id(Instance { method, context: Context::None })
+            }
+        })
     }
+}
 
-    fn spread(&mut self, method: MethodId, program: &Program) -> Spread {
-        if self.spreads.len() <= method.position() {
-            self.spreads.resize(program.methods.len(), None);
-        }
-        let is_sensitive = self.sensitivity == Sensitivity::Object;
-        *self.spreads[method.position()].get_or_insert_with(|| match program.methods[method] {
-            MethodKind::Code(_) | MethodKind::Lambda(_) if !is_sensitive => Spread::One,
+impl Allowance {
+    fn of(method: MethodId, sensitivity: Sensitivity, program: &mut Program) -> Self {
+        let kind = program.methods[method];
+        let spread = match kind {
+            MethodKind::Code(_) | MethodKind::Lambda(_) if sensitivity == Sensitivity::None => Spread::One,
             MethodKind::Code(code) => match program.member(code) {
+                member if !is_worth_contexts(&program.types[code.class], member) => Spread::One,
                 member if !member.is(access::STATIC) => Spread::PerReceiver,
                 member if member.descriptor.contains(&b';') => Spread::PerStaticCall,
                 _ => Spread::One,
             },
-            MethodKind::Contents(TypeId::OBJECT, _) => Spread::One,
             MethodKind::Lambda(_)
             | MethodKind::Callbacks { .. }
-            | MethodKind::Use(_)
-            | MethodKind::Contents(..) => Spread::PerReceiver,
+            | MethodKind::Contents(_, ObjectMethod::Equals) => Spread::PerReceiver,
             MethodKind::Summary { of, .. } if passes_objects_on(program, of) => Spread::Inlined,
             MethodKind::Reflection(_, query) if query.passes_objects_on() => Spread::Inlined,
             _ => Spread::One,
-        })
+        };
+        let instances = match kind {
+            MethodKind::Code(_) | MethodKind::Contents(..) => {
+                (STATEMENTS_PER_METHOD / program.body(method).statements.len().max(1)).max(MIN_INSTANCES)
+            }
+            _ => usize::MAX,
+        };
+        Self { spread, instances }
     }
+}
+
+/// Of a library, only containers and the like are, which can pass the project's objects on.
+fn is_worth_contexts(class: &Type, member: &Member) -> bool {
+    class.origin == Origin::Project || class.is_generic || names_object(member.descriptor)
 }

@@ -55,6 +55,12 @@ impl Heap {
         let owner = match instance.context {
             _ if is_container => Owner::Instance(at.0),
             _ if types.extends(class, "java/lang/Throwable") => Owner::None,
+            // The parts of a tree make each other, and end up in the same fields.
+            Context::Receiver(maker) | Context::Static(_, Some(maker))
+                if types.are_kin(self.objects[maker].class, class) =>
+            {
+                Owner::None
+            }
             Context::Receiver(receiver) => self.objects[receiver].place.map_or(Owner::None, Owner::Place),
             Context::Static(call, _) => Owner::Place(call),
             Context::None | Context::Inlined(..) => Owner::None,

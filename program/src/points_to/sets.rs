@@ -82,6 +82,20 @@ impl ObjectSet {
     }
 }
 
+/// From objects in their order.
+impl FromIterator<ObjectId> for ObjectSet {
+    fn from_iter<I: IntoIterator<Item = ObjectId>>(objects: I) -> Self {
+        let mut words = SmallVec::<[Word; 1]>::new();
+        for word in objects.into_iter().map(Word::of) {
+            match words.last_mut().filter(|last| last.index == word.index) {
+                Some(last) => last.bits |= word.bits,
+                None => words.push(word),
+            }
+        }
+        Self(words)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

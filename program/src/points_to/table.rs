@@ -49,6 +49,10 @@ impl<I: Id, T: Clone + Eq + Hash> Table<I, T> {
         })
     }
 
+    pub fn find(&self, value: &T) -> Option<I> {
+        self.ids.get(value).copied()
+    }
+
     pub fn len(&self) -> usize {
         self.values.len()
     }

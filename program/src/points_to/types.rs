@@ -229,6 +229,12 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// Whether two classes are the same, or have an analysed superclass in common.
+    pub fn are_kin(&self, one: TypeId, other: TypeId) -> bool {
+        let mut superclasses = self[one].supertypes.iter().take_while(|&&it| self[it].is_analysed());
+        superclasses.any(|&it| !self[it].is(access::INTERFACE) && self[other].supertypes.contains(&it))
+    }
+
     pub fn extends(&self, one: TypeId, name: &str) -> bool {
         self[one].supertypes.iter().any(|&it| self[it].name == name.as_bytes())
     }
@@ -263,6 +269,11 @@ impl<'a> Types<'a> {
             || self.project_subtypes(one).iter().any(|&it| self.is_subtype(it, other))
             || (is_open(one) && is_open(other) && (is_interface(one) || is_interface(other)))
     }
+}
+
+/// Whether a descriptor has `Object`, which is also what is left of a type variable.
+pub(super) fn names_object(descriptor: &[u8]) -> bool {
+    descriptor.split(|&byte| byte == b';').any(|part| part.ends_with(b"Ljava/lang/Object"))
 }
 
 fn origin_of(class: Option<&Loaded>) -> Origin {

@@ -58,6 +58,8 @@ pub struct Diagram {
     pub edges: Vec<Edge>,
     /// The one that made it, which is not the one asked for if that passed its budget.
     pub analysis: Analysis,
+    /// How many methods had more calls than they may have contexts, so that the rest share one.
+    pub crowded_methods: usize,
     /// What was missing or approximated, in sentences.
     pub warnings: Vec<String>,
 }

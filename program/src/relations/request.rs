@@ -63,7 +63,10 @@ impl Diagram {
             Analysis::Object => (Sensitivity::Object, Some(budget)),
         };
         let mut solver = Solver::new(program, sensitivity);
-        let Err(limit) = solver.solve(roots, budget) else { return ClassSets::by_flow(&mut solver) };
+        let Err(limit) = solver.solve(roots, budget) else {
+            self.crowded_methods = solver.crowded_methods();
+            return ClassSets::by_flow(&mut solver);
+        };
         drop(solver);
         self.warnings.push(format!(
             "the object analysis passed its budget of {limit}, so this is the result of andersen, which may have more \

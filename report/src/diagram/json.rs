@@ -14,6 +14,7 @@ use crate::json::SCHEMA;
 struct Document<'d, T> {
     schema: u32,
     analysis: &'static str,
+    crowded_methods: usize,
     #[serde(flatten)]
     result: T,
     warnings: &'d [String],
@@ -54,8 +55,13 @@ impl<'d> EdgeJson<'d> {
 }
 
 fn write(diagram: &Diagram, result: impl Serialize, out: &mut impl Write) -> io::Result<()> {
-    let document =
-        Document { schema: SCHEMA, analysis: diagram.analysis.name(), result, warnings: &diagram.warnings };
+    let document = Document {
+        schema: SCHEMA,
+        analysis: diagram.analysis.name(),
+        crowded_methods: diagram.crowded_methods,
+        result,
+        warnings: &diagram.warnings,
+    };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
 }

@@ -58,7 +58,11 @@ impl<'d, W: Write> Page<'d, W> {
 
     fn summary(&mut self, text: &str) -> io::Result<()> {
         self.line("")?;
-        self.line(&format!("{text}, by --analysis {}", self.diagram.analysis.name()))
+        let crowded = match self.diagram.crowded_methods {
+            0 => String::new(),
+            count => format!(" (which could not keep all calls of {} apart)", plural(count, "method")),
+        };
+        self.line(&format!("{text}, by --analysis {}{crowded}", self.diagram.analysis.name()))
     }
 
     /// As in "Cart uses Price (call of cents() in total, line 14)".

@@ -11,10 +11,10 @@ use super::slots::{Slot, signature_of, slots_of};
 use crate::points_to::body::{Builder, Var};
 use crate::points_to::dispatch::{Implementation, Selector};
 use crate::points_to::program::{Declaration, Field, Program};
-use crate::points_to::types::{Origin, TypeId};
+use crate::points_to::types::{Origin, TypeId, names_object};
 
 /// What goes into these comes out in ways that no signature shows.
-const OPAQUE: [&str; 10] = [
+const OPAQUE: &[&str] = &[
     "java/io/ObjectInput",
     "java/io/ObjectOutput",
     "java/lang/invoke/",
@@ -28,7 +28,7 @@ const OPAQUE: [&str; 10] = [
 ];
 
 // The methods of each kind, by how their names start.
-const SEEKING: [&str; 12] = [
+const SEEKING: &[&str] = &[
     "contains",
     "get",
     "remove",
@@ -42,9 +42,9 @@ const SEEKING: [&str; 12] = [
     "disjoint",
     "assert",
 ];
-const ORDERING: [&str; 3] = ["sort", "parallelSort", "binarySearch"];
-const HASHING: [&str; 2] = ["hash", "deepHash"];
-const BLIND: [&str; 10] = [
+const ORDERING: &[&str] = &["sort", "parallelSort", "binarySearch"];
+const HASHING: &[&str] = &["hash", "deepHash"];
+const BLIND: &[&str] = &[
     "isNull",
     "nonNull",
     "identity",
@@ -55,14 +55,17 @@ const BLIND: [&str; 10] = [
     "swap",
     "rotate",
     "assertNotNull",
+    "assertNull",
+    "assertSame",
+    "assertNotSame",
 ];
-const PRINTING: [&str; 9] =
-    ["append", "insert", "print", "format", "valueOf", "toString", "deepToString", "log", "debug"];
-const WRITING_HOLDERS: [&str; 5] = ["synchronized", "checked", "replaceAll", "asLifo", "newSet"];
+const PRINTING: &[&str] =
+    &["append", "insert", "print", "format", "valueOf", "toString", "deepToString", "log", "debug"];
+const WRITING_HOLDERS: &[&str] = &["synchronized", "checked", "replaceAll", "asLifo", "newSet"];
 /// They return their argument, and store nothing.
-const FALLING_BACK: [&str; 3] = ["getOrDefault", "orElse", "getNow"];
+const FALLING_BACK: &[&str] = &["getOrDefault", "orElse", "getNow"];
 
-const SORTED: [&str; 5] = [
+const SORTED: &[&str] = &[
     "java/util/SortedSet",
     "java/util/SortedMap",
     "java/util/PriorityQueue",
@@ -81,11 +84,11 @@ pub(crate) fn has_effect(member: &Member) -> bool {
 /// Whether its calls must be kept apart, so that one's objects do not come out of another.
 pub(crate) fn passes_objects_on(program: &Program, of: Declaration) -> bool {
     let (class, member) = (&program.types[of.class], program.member(of));
-    let has_plain = member.descriptor.windows(18).any(|it| it == b"Ljava/lang/Object;");
+    let has_plain = names_object(member.descriptor);
     let is_generic = class.is_generic && !matches!(class.name, b"java/lang/Class" | b"java/lang/Enum");
     is_generic
         || member.attribute("Signature").is_some()
-        || has_plain && !starts_with_any(member.name, &PRINTING)
+        || has_plain && !starts_with_any(member.name, PRINTING)
 }
 
 /// That of a constructor may lack the parameters that the compiler added, and then the descriptor serves.
@@ -100,7 +103,7 @@ fn signature<'a>(program: &Program<'a>, of: Declaration) -> Option<MethodSignatu
 pub(super) fn summary(out: &mut Builder, of: Declaration, is_inherited: bool) {
     let (member, class_name) = (out.program.member(of), out.program.types[of.class].name);
     let has_receiver = !member.is(access::STATIC);
-    if starts_with_any(class_name, &OPAQUE) {
+    if starts_with_any(class_name, OPAQUE) {
         return unseen(out, member.descriptor, has_receiver);
     }
     let Some(signature) = signature(out.program, of) else { return };
@@ -110,7 +113,7 @@ pub(super) fn summary(out: &mut Builder, of: Declaration, is_inherited: bool) {
     let slots = if has_receiver { slots_of(out.program, of.class) } else { Vec::new() };
     let mut flows = Flows::new(out);
     flows.keeper = this.filter(|_| !slots.is_empty());
-    flows.writes_holders = starts_with_any(member.name, &WRITING_HOLDERS);
+    flows.writes_holders = starts_with_any(member.name, WRITING_HOLDERS);
     flows.class_query = match class_name {
         b"java/util/ServiceLoader" => Query::Providers,
         _ if class_name.starts_with(b"java") => Query::Constants,
@@ -157,7 +160,7 @@ fn bind_to_receiver(flows: &mut Flows, of: Declaration, this: Var) {
             out.flow(this, channel.out);
         } else {
             slots.iter().for_each(|slot| out.load_into(this, slot.all(), channel.out));
-            if starts_with_any(name, &FALLING_BACK) {
+            if starts_with_any(name, FALLING_BACK) {
                 out.flow(channel.into, channel.out);
             } else if takes_values(out.program.member(of)) {
                 out.add_to(this, &slots, channel.into);
@@ -188,8 +191,8 @@ impl Call<'_, '_> {
     fn treat_plain_objects(&self, out: &mut Builder, plain: Channel, signature: &MethodSignature) {
         let container = self.this.filter(|_| !self.slots.is_empty());
         match container {
-            _ if !signature.parameters.iter().any(has_plain) || self.is(&BLIND) => {}
-            Some(this) if self.is(&SEEKING) => {
+            _ if !signature.parameters.iter().any(has_plain) || self.is(BLIND) => {}
+            Some(this) if self.is(SEEKING) => {
                 let is_by_key = !self.name.ends_with(b"Value") && signature.parameters.len() == 1;
                 let among = out.contents(this, if is_by_key { &self.slots[..1] } else { &self.slots });
                 out.seek(plain.into, among);
@@ -197,12 +200,12 @@ impl Call<'_, '_> {
             }
             // As `Properties` does, which has no variables of its own.
             Some(this) if self.is(&["put"]) => out.add_to(this, &self.slots, plain.into),
-            _ if self.is(&SEEKING) => out.seek(plain.into, plain.into),
-            _ if self.is(&ORDERING) => out.order(plain.into),
-            _ if self.is(&HASHING) => ObjectMethod::HashCode.send(out, plain.into, None),
+            _ if self.is(SEEKING) => ObjectMethod::Equals.send(out, plain.into, Some(plain.into)),
+            _ if self.is(ORDERING) => out.order(plain.into),
+            _ if self.is(HASHING) => ObjectMethod::HashCode.send(out, plain.into, None),
             _ => {
                 ObjectMethod::ToString.send(out, plain.into, None);
-                if !self.is(&PRINTING) {
+                if !self.is(PRINTING) {
                     out.put(Field::KeptBy(self.family(out.program)), plain.into);
                 }
             }
@@ -253,7 +256,7 @@ impl Call<'_, '_> {
 /// A set or a map compares its keys, in the way that is known where it is made.
 fn compare_keys(out: &mut Builder, container: Var, class: TypeId) {
     let is_any = |kinds: &[&str]| kinds.iter().any(|kind| out.program.types.extends(class, kind));
-    let (is_sorted, is_hashed) = (is_any(&SORTED), is_any(&["java/util/Set", "java/util/Map"]));
+    let (is_sorted, is_hashed) = (is_any(SORTED), is_any(&["java/util/Set", "java/util/Map"]));
     if (is_sorted || is_hashed)
         && !is_any(&["java/util/IdentityHashMap", "java/util/EnumMap", "java/util/EnumSet"])
     {

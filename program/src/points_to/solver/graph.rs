@@ -86,12 +86,6 @@ impl Graph {
         self.nodes[from.position()].objects = objects;
     }
 
-    pub fn add_word(&mut self, node: NodeId, word: Word, types: &mut Types) {
-        let mut objects = ObjectSet::default();
-        objects.add(&[word]);
-        self.add(node, &objects, types);
-    }
-
     pub fn add(&mut self, id: NodeId, objects: &ObjectSet, types: &mut Types) {
         let (node, mut is_narrowed) = (&mut self.nodes[id.position()], false);
         let news = objects.less(&node.objects, |word| {

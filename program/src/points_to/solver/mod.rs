@@ -16,7 +16,7 @@ use super::contexts::{Context, Contexts, Instance, InstanceId, Sensitivity};
 use super::heap::ObjectId;
 use super::models::is_guess;
 use super::program::{Field, FieldId, MethodId, MethodKind, Program};
-use super::sets::{ObjectSet, Word};
+use super::sets::ObjectSet;
 use super::table::Id;
 use super::types::{Shape, TypeId};
 use graph::{Graph, NodeId};
@@ -63,7 +63,7 @@ impl<'p, 'a> Solver<'p, 'a> {
 
     /// Fails with the part of the budget that ran out.
     pub fn solve(&mut self, roots: &[MethodId], budget: Option<Budget>) -> Result<(), String> {
-        roots.iter().for_each(|&method| _ = self.reach(Instance { method, context: Context::None }));
+        roots.iter().for_each(|&method| _ = self.reach_plainly(method));
         let start = Instant::now();
         for round in 0_u64.. {
             match budget.filter(|_| round % 256 == 0) {
@@ -83,11 +83,6 @@ impl<'p, 'a> Solver<'p, 'a> {
         Ok(())
     }
 
-    /// An estimate, with the room that tables keep for growth.
-    fn bytes(&self) -> usize {
-        self.graph.bytes() + self.frames.len() * 160 + (self.calls.len() + self.fields.len()) * 32
-    }
-
     pub fn is_reached(&self, method: MethodId) -> bool {
         self.instances_of.contains_key(&method)
     }
@@ -99,6 +94,11 @@ impl<'p, 'a> Solver<'p, 'a> {
             objects.add(self.graph.objects(self.node(instance, variable)).words());
         }
         self.graph.types_of(&objects)
+    }
+
+    /// How many of the project's methods had more calls than they may have contexts.
+    pub fn crowded_methods(&self) -> usize {
+        self.contexts.crowded.iter().filter_map(|&method| self.program.describe(method)).count()
     }
 
     pub fn held_types(&mut self) -> Vec<TypeId> {
@@ -115,9 +115,15 @@ impl<'p, 'a> Solver<'p, 'a> {
         self.graph.connect(from, to, &mut self.program.types);
     }
 
-    fn reach(&mut self, instance: Instance) -> InstanceId {
-        let id = self.contexts.instances.id(instance);
+    fn reach_plainly(&mut self, method: MethodId) -> InstanceId {
+        let id = self.contexts.instances.id(Instance { method, context: Context::None });
+        self.reach(id);
+        id
+    }
+
+    fn reach(&mut self, id: InstanceId) {
         if id.position() == self.frames.len() {
+            let instance = self.contexts.instances[id];
             let (body, first_node) = (self.program.body(instance.method), self.graph.next_node());
             for ((variable, &filter), uses) in (0..).map(Var).zip(&body.variables).zip(&body.uses) {
                 self.graph.add_node(filter, (!uses.is_empty()).then_some((id, variable)));
@@ -125,7 +131,6 @@ impl<'p, 'a> Solver<'p, 'a> {
             self.frames.push(Frame { body, first_node });
             self.instances_of.entry(instance.method).or_default().push(id);
         }
-        id
     }
 
     /// Adds the statements that depend on no object.
@@ -151,6 +156,7 @@ impl<'p, 'a> Solver<'p, 'a> {
                 }
                 Statement::Call(ref call @ Call { callee: Callee::Direct(method), .. }) => {
                     let callee = self.contexts.callee(at, method, None, self.program);
+                    self.reach(callee);
                     self.link(at, call, callee);
                 }
                 _ => {}
@@ -179,23 +185,31 @@ impl<'p, 'a> Solver<'p, 'a> {
 
     fn dispatch(&mut self, at: (InstanceId, u32), call: &Call, receivers: &ObjectSet) {
         let Callee::Virtual(selector) = call.callee else { return };
-        for receiver in receivers.iter() {
-            let class = self.graph.heap.objects[receiver].class;
-            let Some(method) = self.program.dispatch(class, selector) else { continue };
-            let callee = self.contexts.callee(at, method, Some(receiver), self.program);
-            let callee = self.link(at, call, callee);
+        let mut groups: Vec<_> = receivers
+            .iter()
+            .filter_map(|receiver| {
+                let method = self.program.dispatch(self.graph.heap.objects[receiver].class, selector)?;
+                let callee = self.contexts.callee(at, method, Some(receiver), self.program);
+                self.reach(callee);
+                Some((callee, receiver))
+            })
+            .collect();
+        groups.sort_unstable();
+        for group in groups.chunk_by(|one, other| one.0 == other.0) {
+            let callee = group[0].0;
+            self.link(at, call, callee);
             if let Some(&Some(this)) = self.frames[callee.position()].body.parameters.first() {
-                self.graph.add_word(self.node(callee, this), Word::of(receiver), &mut self.program.types);
+                let receivers = group.iter().map(|it| it.1).collect();
+                self.graph.add(self.node(callee, this), &receivers, &mut self.program.types);
             }
         }
     }
 
-    fn link(&mut self, (caller, statement): (InstanceId, u32), call: &Call, callee: Instance) -> InstanceId {
-        let (method, callee) = (callee.method, self.reach(callee));
+    fn link(&mut self, (caller, statement): (InstanceId, u32), call: &Call, callee: InstanceId) {
         if !self.calls.insert((caller, statement, callee)) {
-            return callee;
+            return;
         }
-        if is_guess(self.program, method) {
+        if is_guess(self.program, self.contexts.instances[callee].method) {
             self.guessers.insert(self.contexts.instances[caller].method);
         }
         let body = self.frames[callee.position()].body.clone();
@@ -208,8 +222,9 @@ impl<'p, 'a> Solver<'p, 'a> {
         if let Some(result) = call.result {
             self.connect(self.node(callee, Var::RESULT), self.node(caller, result));
         }
-        self.connect(self.node(callee, Var::THROWN), self.node(caller, call.thrown));
-        callee
+        if body.may_throw {
+            self.connect(self.node(callee, Var::THROWN), self.node(caller, call.thrown));
+        }
     }
 
     /// The nodes that a read of an object's field comes from, and that a write goes to.
@@ -218,7 +233,7 @@ impl<'p, 'a> Solver<'p, 'a> {
             return [self.field(Some(object), field); 2];
         };
         let method = self.program.methods.id(MethodKind::HeldField(bound, field));
-        let instance = self.reach(Instance { method, context: Context::None });
+        let instance = self.reach_plainly(method);
         let written = self.frames[instance.position()].body.parameters[0].expect("it has one parameter");
         [Var::RESULT, written].map(|variable| self.node(instance, variable))
     }

@@ -6,7 +6,7 @@ use ducat_classfile::{Label, MemberRef, access};
 use super::Translator;
 use crate::points_to::body::{Builder, Touch, Var};
 use crate::points_to::dispatch::{Implementation, Selector};
-use crate::points_to::models::{self, has_effect};
+use crate::points_to::models::{self, ObjectMethod, has_effect};
 use crate::points_to::program::{Field, MethodKind};
 use crate::points_to::types::{Origin, TypeId};
 
@@ -99,7 +99,10 @@ impl<'a> Builder<'_, 'a> {
                 let (constructs, is_generic) = (name == b"<init>", class.is_generic);
                 let is_inherited =
                     opcode == INVOKESPECIAL && (!constructs || on_this && descriptor != b"()V");
-                if is_inherited || constructs && is_generic || has_effect(self.program.member(of)) {
+                let member = self.program.member(of);
+                // That of a string or a number calls nothing.
+                let compares_values = ObjectMethod::of(member) == Some(ObjectMethod::Equals) && !is_inherited;
+                if is_inherited || constructs && is_generic || has_effect(member) && !compares_values {
                     self.call(MethodKind::Summary { of, is_inherited }, arguments, result);
                 }
             }

@@ -1,0 +1,3 @@
+package zoo;
+
+class Fox extends Animal {}
