@@ -5,6 +5,7 @@ mod faults;
 mod mutants;
 mod race;
 mod scaling;
+mod selection;
 mod suites;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/e2e/support/mod.rs"]
@@ -23,7 +24,7 @@ use support::Jdk;
 /// Compares the cost of ducat with that of JaCoCo
 #[derive(Parser)]
 struct Options {
-    /// Groups (suites, workloads, tools, slow-suites, faults, mutants) or single entries (cli, guava, startup, lang...)
+    /// Groups (suites, workloads, tools, slow-suites, faults, mutants, select) or single entries (cli, guava, startup, lang...)
     #[arg(default_values = ["suites", "workloads", "tools"])]
     names: Vec<String>,
     /// How often each contender runs
@@ -80,6 +81,7 @@ fn main() {
         workloads::compare_compilations(&options, jdk);
         faults::run(&options, jdk);
         mutants::run(&options, jdk);
+        selection::run(&options, jdk);
     }
     if let Some(path) = &options.chart {
         let svg = chart::svg("Time added to the plain run", &options.results.borrow());

@@ -20,7 +20,7 @@ const SUITES: [(&str, &str, &str, &str); 7] = [
 ];
 
 /// Abstract classes, tests that time themselves, and tests that need the internet.
-const LEFT_OUT: &str =
+pub const LEFT_OUT: &str =
     ".*(Abstract|Performance|DnsStringLookup|UrlStringLookup|WithInterpolatorStringLookup)Test";
 
 pub struct Suite {

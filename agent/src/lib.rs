@@ -220,3 +220,34 @@ pub unsafe extern "system" fn Java_java_lang_DucatTests_signal(
         MEASURER.get()?.as_ref().map(|measurer| measurer.follow_test(jni, event))
     });
 }
+
+/// # Safety
+/// Only a JVM calls this.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Java_java_lang_DucatUses_touch(
+    env: *mut JNIEnv,
+    _: jclass,
+    hook: jint,
+    subject: jobject,
+) {
+    // SAFETY: `env` is this thread's, and the reference is live, for the length of the call.
+    guarded(|| unsafe {
+        MEASURER.get()?.as_ref()?.uses.as_ref()?.touch(Jni::new(env), hook, Object::new(subject)?)
+    });
+}
+
+/// # Safety
+/// Only a JVM calls this.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Java_java_lang_DucatUses_initialiser(
+    env: *mut JNIEnv,
+    _: jclass,
+    method: jint,
+    starts: jint,
+) {
+    // SAFETY: `env` is this thread's, for the length of the call.
+    let jni = unsafe { Jni::new(env) };
+    guarded(|| {
+        MEASURER.get()?.as_ref()?.uses.as_ref()?.follow_initialiser(jni, method.try_into().ok()?, starts != 0)
+    });
+}

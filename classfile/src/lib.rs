@@ -10,6 +10,7 @@ pub mod access;
 mod annotation;
 mod bootstrap;
 mod bytes;
+mod canonical;
 mod class;
 mod code;
 pub mod descriptor;
@@ -25,6 +26,7 @@ pub mod signature;
 pub mod stack;
 
 pub use bootstrap::{Bootstrap, handle};
+pub use canonical::{Canonical, Declarations};
 pub use class::{Attribute, ClassFile, MAX_CLASS_BYTES, Member};
 pub use code::{Code, Handler, LocalVariable};
 pub use editor::ClassEditor;

@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow};
 use ducat_collector::ClassFile;
 use ducat_program::relations::{Diagram, Request, UnknownEntry};
 use ducat_program::{ClassPath, Libraries};
+use ducat_project::Selection;
 
 use crate::progress::Progress;
 use crate::settings::Settings;
@@ -14,13 +15,22 @@ pub fn of<'f>(
     files: impl IntoIterator<Item = &'f ClassFile>,
     libraries: &Libraries,
 ) -> Result<Diagram> {
-    let _progress = Progress::new("Following objects", None);
     let own = files.into_iter().filter(|file| file.inlined_from.is_empty());
     let own: Vec<_> = own.map(|file| file.bytes.as_slice()).collect();
-    let shown = &settings.selection();
-    let request =
-        Request { analysis: settings.analysis, main: &settings.main, budget: settings.budget, shown };
-    Diagram::of(&ClassPath::new(&own, &[], libraries), &request).map_err(|UnknownEntry(name)| {
+    showing(settings, &own, libraries, &settings.main, &settings.selection())
+}
+
+/// The same with other entry points and classes than the settings name.
+pub fn showing(
+    settings: &Settings,
+    own: &[&[u8]],
+    libraries: &Libraries,
+    main: &[String],
+    shown: &Selection,
+) -> Result<Diagram> {
+    let _progress = Progress::new("Following objects", None);
+    let request = Request { analysis: settings.analysis, main, budget: settings.budget, shown };
+    Diagram::of(&ClassPath::new(own, &[], libraries), &request).map_err(|UnknownEntry(name)| {
         anyhow!("there is no class {name} for --main. Correct the name, or add the folder of a test with --class-path.")
     })
 }

@@ -7,6 +7,7 @@ mod changes;
 mod commands;
 mod diagram;
 mod effects;
+mod footprints;
 mod platform;
 mod progress;
 mod reporting;
@@ -67,6 +68,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Explain { place, .. } => commands::explain(&settings, place)?,
         Command::Graph { method, kind, .. } => commands::graph(&settings, method, *kind)?,
         Command::Suspects { .. } => commands::suspects(&settings)?,
+        Command::Select { .. } => commands::select(&settings)?,
         Command::Effects { class, .. } => commands::effects(&settings, class)?,
         Command::Relations { subject, .. } => commands::relations(&settings, &subject.paths)?,
         Command::Firewall { subject, changed, .. } => commands::firewall(&settings, &subject.paths, changed)?,

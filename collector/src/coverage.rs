@@ -7,7 +7,7 @@ use ducat_instrumenter::ClassId;
 use ducat_program::Libraries;
 use ducat_project::{Project, SourceStamp};
 
-use crate::{ClassFile, MethodEvidence, Note, Record, Scopes, Tests};
+use crate::{ClassFile, Footprints, MethodEvidence, Note, Record, RunTimes, Scopes, Tests, Trace};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Coverage {
@@ -16,6 +16,10 @@ pub struct Coverage {
     pub notes: BTreeSet<Note>,
     /// Empty unless a run told tests apart.
     pub tests: Tests,
+    /// What the JVMs of such a run used. It is not stored: the footprints are made of it.
+    pub traces: Vec<Trace>,
+    pub footprints: Footprints,
+    pub times: Option<RunTimes>,
     /// Those of each run that is part of this data.
     pub scopes: BTreeSet<Scopes>,
     /// For each run that is part of this data, whether it had class scope. Empty if none had.
@@ -66,6 +70,9 @@ impl Coverage {
             }
             Record::Note(note) => drop(self.notes.insert(note)),
             Record::Tests(tests) => self.tests.add(tests),
+            Record::Trace(trace) => self.traces.push(trace),
+            Record::Footprints(footprints) => self.footprints.add(footprints),
+            Record::Times(times) => self.times = Some(self.times.map_or(times, |known| known.with(times))),
             Record::Scopes(scopes) => self.scopes.extend([scopes]),
             Record::ClassScope(is_recorded) => self.class_scope.extend([is_recorded]),
             Record::RelationScope(is_recorded) => self.relation_scope.extend([is_recorded]),
@@ -168,6 +175,9 @@ impl Coverage {
             tests.classes.retain(|class, _| self.classes.contains_key(class));
             Record::Tests(tests)
         });
+        let footprints =
+            (!self.footprints.classes.is_empty()).then(|| Record::Footprints(self.footprints.clone()));
+        let tests = tests.into_iter().chain(footprints).chain(self.times.map(Record::Times));
         let notes = self.notes.iter().cloned().map(Record::Note);
         let scopes = self.scopes.iter().copied().map(Record::Scopes);
         let scopes = scopes.chain(self.class_scope.iter().copied().map(Record::ClassScope));

@@ -22,6 +22,7 @@ mod store;
 pub use coverage::{ClassCoverage, Coverage};
 pub use frames::Draft;
 pub use per_test::{Boundary, Test, TestOutcome, Testimony, Tests};
+pub use per_test::{Footprint, Footprints, Input, Owner, Part, RunTimes, Touch, Trace, WatchedClass};
 pub use record::{ClassFile, MethodEvidence, Note, Record, Scopes};
 pub use recorder::Recorder;
 pub use session::{Session, Wishes};

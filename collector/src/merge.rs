@@ -83,8 +83,24 @@ impl Coverage {
         recompiled
     }
 
+    /// Prepares an earlier run for [`Self::append_to`]: in a class that has been compiled anew, each method that is
+    /// still the same keeps its coverage.
+    pub fn follow_recompiles(&mut self, later: &Self) {
+        let (builds, own) = (later.builds(false), self.builds(false));
+        for (identity, ids) in own {
+            let only = |ids: &BTreeSet<ClassId>| ids.first().copied().filter(|_| ids.len() == 1);
+            if let (Some(old), Some(new)) = (only(&ids), builds.get(&identity).and_then(only))
+                && old != new
+                && self.classes[&old].methods.is_some()
+            {
+                self.carry_over(old, new, later.bytes_of(new));
+            }
+        }
+    }
+
     /// Makes the data of a run in a module's folder that of the whole build.
     pub fn move_into_module(&mut self, module: &str) {
+        self.footprints.move_into_module(module);
         let files = self.classes.values_mut().filter_map(|class| class.file.as_mut());
         for file in files.filter(|file| !is_outside(&file.origin)) {
             file.origin = format!("{module}/{}", file.origin);

@@ -8,7 +8,7 @@ use ducat_program::{Libraries, Override};
 use ducat_project::{Project, SourceStamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Boundary, Tests};
+use crate::{Boundary, Footprints, RunTimes, Tests, Trace};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Record {
@@ -63,6 +63,10 @@ pub enum Record {
     ClassScope(bool),
     /// The same for relation scope.
     RelationScope(bool),
+    /// In a journal of a run that tells tests apart, as its JVM ends.
+    Trace(Trace),
+    Footprints(Footprints),
+    Times(RunTimes),
 }
 
 /// The scopes beyond that of methods, which is always recorded. A later scope needs a record of its own.

@@ -4,6 +4,7 @@
 //! coverage.bin            the last run that measured anything
 //! previous/coverage.bin   the last complete run, while the one above is incomplete
 //! runs/ducat-*/           the session of a run that is under way, or whose ducat was killed
+//! selected                the test classes that `ducat select` has named since the last run
 //! agent/                  the session of `ducat agent`, which adds to the last run
 //! ```
 
@@ -18,6 +19,7 @@ use crate::session::entries;
 use crate::{Coverage, Draft, Error, Note, Record, Result, Session};
 
 const COVERAGE: &str = "coverage.bin";
+const SELECTED: &str = "selected";
 const RUN_PREFIX: &str = "ducat-";
 
 pub struct Store {
@@ -47,7 +49,7 @@ impl Store {
         self.folder.join(COVERAGE).is_file()
     }
 
-    fn create(&self) -> Result<()> {
+    pub fn create(&self) -> Result<()> {
         // A folder that holds the user's own files must not vanish from their repository.
         let is_own = entries(&self.folder).is_empty();
         fs::create_dir_all(&self.folder).map_err(Error::io("create", &self.folder))?;
@@ -99,7 +101,22 @@ impl Store {
         }
         self.runs().iter().for_each(|session| self.abandon(session));
         self.agent_session().clear();
+        let _ = fs::remove_file(self.folder.join(SELECTED));
         Ok(())
+    }
+
+    /// Lets the next run know that it skips the other test classes on purpose. `None` if it is to skip none.
+    pub fn note_selection(&self, classes: Option<&[&str]>) -> Result<()> {
+        let path = self.folder.join(SELECTED);
+        match classes {
+            Some(classes) => fs::write(&path, classes.join("\n")).map_err(Error::io("write", &path)),
+            None if path.exists() => fs::remove_file(&path).map_err(Error::io("delete", &path)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn selection(&self) -> Option<Vec<String>> {
+        Some(fs::read_to_string(self.folder.join(SELECTED)).ok()?.lines().map(String::from).collect())
     }
 
     fn keep_last_complete_run(&self) -> Result<()> {
@@ -156,7 +173,8 @@ impl Store {
         Ok(Some((coverage, true)))
     }
 
-    fn saved_run(&self) -> Result<Option<Coverage>> {
+    /// Without what any session has recorded since.
+    pub fn saved_run(&self) -> Result<Option<Coverage>> {
         if !self.has_saved_run() {
             return Ok(None);
         }

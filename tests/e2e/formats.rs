@@ -7,6 +7,9 @@
 //! and under `agent` a JVM that read it after a reset and was killed.
 //! `relation` is of `studio`, with `--scope relation`: a run that measured a circle, and under `agent` a JVM that
 //! measured a star and was killed.
+//! `select` is of `canteen`, with `--per-test`.
+
+use ducat_collector::{Input, Store};
 
 use crate::classes::writers_of_the_balance;
 use crate::relation_scope::{edges, met};
@@ -81,5 +84,19 @@ fn a_stored_run_in_relation_scope_opens() {
         std::fs::remove_dir_all(sandbox.path("relation/agent")).unwrap();
         let run = edges(&sandbox, &["--data", "relation"]);
         assert_eq!((met(&run, "measure"), run.len()), (vec!["Circle"], 32));
+    }
+}
+
+#[test]
+fn a_stored_run_with_footprints_opens() {
+    for sandbox in VERSIONS.map(sample) {
+        let run = Store::at(sandbox.path("select")).saved_run().unwrap().unwrap();
+        let (all, late) = (&run.footprints, &run.footprints.classes["canteen.LateTest"]);
+        let inputs: Vec<_> = all.inputs_of(&late.used).chain(all.inputs_of(&late.inherited)).collect();
+        assert!(inputs.contains(&&Input::Resource("canteen/menu.txt".into())));
+        assert!(
+            inputs.contains(&&Input::Method { class: "canteen.Prices".into(), method: "rent()I".into() })
+        );
+        assert_eq!((all.classes.len(), run.times.map(|it| it.has_failed)), (6, Some(false)));
     }
 }

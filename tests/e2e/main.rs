@@ -21,6 +21,7 @@ mod real_suite;
 mod relation_scope;
 mod relations;
 mod scopes;
+mod select;
 mod settings;
 mod support;
 mod views;

@@ -15,7 +15,8 @@ impl Jni {
         }
     }
 
-    fn path_of(self, url: Object) -> Option<String> {
+    /// That of a `java.net.URL` or a `java.io.File`.
+    pub fn path_of(self, url: Object) -> Option<String> {
         // SAFETY: the field is a string.
         unsafe { self.string(self.field(url, c"path", c"Ljava/lang/String;")?) }
     }

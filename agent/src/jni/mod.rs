@@ -3,6 +3,7 @@
 mod classes;
 mod locations;
 mod objects;
+mod uses;
 
 pub use classes::{Field, Weak};
 pub use objects::{Global, Ints, Object};

@@ -13,7 +13,7 @@ use super::{BootClass, Jni};
 pub struct Object<'c>(pub(super) jobject, PhantomData<&'c ()>);
 
 /// An object that stays alive until it is released.
-pub struct Global(jobject);
+pub struct Global(pub(super) jobject);
 
 // SAFETY: a global reference is valid on every thread.
 unsafe impl Send for Global {}
@@ -70,7 +70,7 @@ impl Jni {
 
     /// # Safety
     /// The object is a string.
-    pub(super) unsafe fn string(self, string: Object) -> Option<String> {
+    pub unsafe fn string(self, string: Object) -> Option<String> {
         // SAFETY: the caller knows its class, and the buffer has its length.
         unsafe {
             let length = self.attempt(|jni| (jni.GetStringLength)(self.0, string.0))?;
@@ -115,4 +115,4 @@ impl Jni {
 }
 
 /// An `int[]` that stays alive.
-pub struct Ints(Global);
+pub struct Ints(pub(super) Global);

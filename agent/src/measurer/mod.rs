@@ -21,7 +21,7 @@ use crate::class_scope::{self, ClassScope, Files};
 use crate::jni::{Jni, Object};
 use crate::jvmti::Jvmti;
 use crate::pages::{Pages, Placement};
-use crate::per_test::{self, Event, Hook, OpenTests};
+use crate::per_test::{self, Event, Hook, OpenTests, Uses};
 use crate::sites::Sites;
 use crate::{build_tool, guarded, warn};
 use receivers::Receivers;
@@ -59,6 +59,7 @@ pub struct Measurer {
     sites: Mutex<Sites>,
     /// Present if the run tells tests apart.
     tests: Option<Mutex<OpenTests>>,
+    pub uses: Option<Uses>,
     /// Present if the run has state scope.
     changes: Option<Mutex<Changes>>,
     has_paths: bool,
@@ -83,6 +84,7 @@ impl Measurer {
             has_paths: wishes.scopes.path,
             wants_class_scope: wishes.class_scope,
             changes: wishes.scopes.state.then(|| Mutex::new(Changes::new(wishes))),
+            uses: is_per_test.then(|| Uses::new(project.folder.clone(), build_tool::is_build_tool(command))),
             session,
             selection: project.selection(),
             in_build_tool: build_tool::is_build_tool(command),
@@ -107,7 +109,13 @@ impl Measurer {
     /// The bytes to load instead, if any.
     pub fn rewrite(&self, loading: &Loading) -> Option<Vec<u8>> {
         let probed = self.with_probes(loading);
+        let probed = self.with_uses(loading, probed.as_deref().unwrap_or(loading.bytes)).or(probed);
         self.with_test_hooks(loading, probed.as_deref().unwrap_or(loading.bytes)).or(probed)
+    }
+
+    fn with_uses(&self, loading: &Loading, bytes: &[u8]) -> Option<Vec<u8>> {
+        let is_in_project = |name: &str| self.index.lock().is_ok_and(|mut it| !it.find(name).is_empty());
+        guarded(|| self.uses.as_ref()?.watch(loading, bytes, is_in_project))
     }
 
     fn with_test_hooks(&self, loading: &Loading, bytes: &[u8]) -> Option<Vec<u8>> {
@@ -296,7 +304,10 @@ impl Measurer {
     }
 
     pub fn follow_test(&self, jni: Jni, event: Event) {
-        self.cross_boundaries(jni, |tests| tests.follow(jni, event));
+        self.uses.as_ref().and_then(|uses| uses.follow_test(jni, &event));
+        if event.is_test {
+            self.cross_boundaries(jni, |tests| tests.follow(jni, event));
+        }
     }
 
     /// The lock on the tests keeps the journal in the order of events.
@@ -324,6 +335,9 @@ impl Measurer {
         // Outside the lock, since a meeting may need another site.
         receivers.map(|receivers| jni.call(receivers, c"flush"));
         self.cross_boundaries(jni, |tests| tests.abandon_all(jni));
+        if let Some(trace) = self.uses.as_ref().and_then(|uses| uses.finish(jni)) {
+            self.write(&[Record::Trace(trace)]);
+        }
         if let Some(Some(recorder)) = self.recorder.get() {
             // A failure is noted in the ring.
             let _ = recorder.finish();

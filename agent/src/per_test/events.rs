@@ -3,7 +3,7 @@
 use ducat_collector::TestOutcome;
 
 use super::{Hook, names};
-use crate::jni::{Jni, Object};
+use crate::jni::{Global, Jni, Object};
 
 pub struct Event<'c> {
     /// What the framework tells tests apart by.
@@ -11,6 +11,10 @@ pub struct Event<'c> {
     /// `None` for TestNG, which has no such object.
     pub dispatcher: Option<Object<'c>>,
     pub change: Change,
+    /// It may also be about a class or another container of tests.
+    pub is_test: bool,
+    /// The class that a build tool runs it by, and its test method.
+    pub place: Option<(String, Option<String>)>,
 }
 
 pub enum Change {
@@ -20,16 +24,18 @@ pub enum Change {
     /// JUnit 4 tells how a test went before it tells that it has ended.
     Went(TestOutcome),
     Ended(TestOutcome),
+    Skipped,
 }
 
 impl<'c> Event<'c> {
-    /// `None` if it is about no test, as when a class of tests starts.
     pub fn read(jni: Jni, hook: Hook, [dispatcher, test, result]: [Object<'c>; 3]) -> Option<Self> {
         let of_description = |description| jni.text(description, c"getDisplayName");
         let of_failure =
             || of_description(jni.get(test, c"getDescription", c"()Lorg/junit/runner/Description;")?);
         let (key, change) = match hook {
-            Hook::PlatformStarted | Hook::PlatformFinished => platform(jni, hook, test, result)?,
+            Hook::PlatformStarted | Hook::PlatformFinished | Hook::PlatformSkipped => {
+                platform(jni, hook, test, result)?
+            }
             Hook::Junit4Started => {
                 let key = of_description(test)?;
                 let name = names::of_junit_4(&key);
@@ -38,19 +44,36 @@ impl<'c> Event<'c> {
             Hook::Junit4Failed => (of_failure()?, Change::Went(TestOutcome::Failed)),
             Hook::Junit4Aborted => (of_failure()?, Change::Went(TestOutcome::Aborted)),
             Hook::Junit4Finished => (of_description(test)?, Change::Ended(TestOutcome::Passed)),
+            Hook::Junit4Skipped => (of_description(test)?, Change::Skipped),
             Hook::TestNg => testng(jni, test)?,
         };
-        Some(Self { key, dispatcher: (hook != Hook::TestNg).then_some(dispatcher), change })
+        let (is_test, place) = match hook {
+            Hook::PlatformStarted | Hook::PlatformFinished | Hook::PlatformSkipped => {
+                (jni.flag(test, c"isTest")?, names::place_on_platform(&key))
+            }
+            Hook::TestNg => (true, Some(names::place_of(&key))),
+            _ => (true, Some(names::place_of(&names::of_junit_4(&key)))),
+        };
+        Some(Self { key, dispatcher: (hook != Hook::TestNg).then_some(dispatcher), change, is_test, place })
+    }
+
+    pub fn is_from(&self, jni: Jni, known: Option<&Global>) -> bool {
+        match (known, self.dispatcher) {
+            (Some(known), Some(dispatcher)) => jni.is_same(known, dispatcher),
+            (known, dispatcher) => known.is_none() && dispatcher.is_none(),
+        }
     }
 }
 
 fn platform(jni: Jni, hook: Hook, descriptor: Object, result: Object) -> Option<(String, Change)> {
-    jni.flag(descriptor, c"isTest")?.then_some(())?;
     let id = jni.get(descriptor, c"getUniqueId", c"()Lorg/junit/platform/engine/UniqueId;")?;
     let key = jni.text(id, c"toString")?;
     if hook == Hook::PlatformStarted {
         let name = names::of_platform(&key);
         return Some((key, Change::Started { name }));
+    }
+    if hook == Hook::PlatformSkipped {
+        return Some((key, Change::Skipped));
     }
     let status =
         jni.get(result, c"getStatus", c"()Lorg/junit/platform/engine/TestExecutionResult$Status;")?;

@@ -8,10 +8,12 @@ pub const RECEIVER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/
 pub enum Hook {
     PlatformStarted,
     PlatformFinished,
+    PlatformSkipped,
     Junit4Started,
     Junit4Failed,
     Junit4Aborted,
     Junit4Finished,
+    Junit4Skipped,
     TestNg,
 }
 
@@ -20,18 +22,21 @@ const JUNIT_4: &str = "org/junit/runner/notification/RunNotifier";
 const OF_DESCRIPTOR: &str = "(Lorg/junit/platform/engine/TestDescriptor;)V";
 const OF_RESULT: &str =
     "(Lorg/junit/platform/engine/TestDescriptor;Lorg/junit/platform/engine/TestExecutionResult;)V";
+const OF_REASON: &str = "(Lorg/junit/platform/engine/TestDescriptor;Ljava/lang/String;)V";
 const OF_DESCRIPTION: &str = "(Lorg/junit/runner/Description;)V";
 const OF_FAILURE: &str = "(Lorg/junit/runner/notification/Failure;)V";
 const OF_TESTNG_RESULT: &str = "(Lorg/testng/ITestResult;Ljava/util/List;)V";
 
 /// A hook's number is its position here.
-const HOOKS: [(Hook, &str, &str, &str); 8] = [
+const HOOKS: [(Hook, &str, &str, &str); 10] = [
     (Hook::PlatformStarted, PLATFORM, "executionStarted", OF_DESCRIPTOR),
     (Hook::PlatformFinished, PLATFORM, "executionFinished", OF_RESULT),
+    (Hook::PlatformSkipped, PLATFORM, "executionSkipped", OF_REASON),
     (Hook::Junit4Started, JUNIT_4, "fireTestStarted", OF_DESCRIPTION),
     (Hook::Junit4Failed, JUNIT_4, "fireTestFailure", OF_FAILURE),
     (Hook::Junit4Aborted, JUNIT_4, "fireTestAssumptionFailed", OF_FAILURE),
     (Hook::Junit4Finished, JUNIT_4, "fireTestFinished", OF_DESCRIPTION),
+    (Hook::Junit4Skipped, JUNIT_4, "fireTestIgnored", OF_DESCRIPTION),
     (Hook::TestNg, "org/testng/internal/TestListenerHelper", "runTestListeners", OF_TESTNG_RESULT),
     // TestNG 6.
     (Hook::TestNg, "org/testng/internal/Invoker", "runTestListeners", OF_TESTNG_RESULT),

@@ -6,7 +6,9 @@ mod events;
 mod hooks;
 mod names;
 mod open_tests;
+mod uses;
 
 pub use events::Event;
 pub use hooks::{Hook, RECEIVER};
 pub use open_tests::OpenTests;
+pub use uses::Uses;

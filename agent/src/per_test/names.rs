@@ -35,6 +35,29 @@ pub fn of_platform(unique_id: &str) -> String {
     if name.is_empty() { unique_id.into() } else { name }
 }
 
+/// The class and the method in `shop.CartTest#adds[2]`.
+pub fn place_of(name: &str) -> (String, Option<String>) {
+    name.split_once('#').map_or((name.into(), None), |(class, method)| (class.into(), Some(bare(method))))
+}
+
+fn bare(method: &str) -> String {
+    method.split(['(', '[']).next().unwrap_or(method).into()
+}
+
+/// The same from a unique id. An inner class runs by its outer one, and a test that has no class by its suite.
+pub fn place_on_platform(unique_id: &str) -> Option<(String, Option<String>)> {
+    let segments = unique_id.trim_start_matches('[').trim_end_matches(']').split("]/[");
+    let segments: Vec<_> = segments.filter_map(|segment| segment.split_once(':')).collect();
+    let last_of = |kinds: &[&str]| segments.iter().rfind(|it| kinds.contains(&it.0));
+    // An engine or a suite spans many classes.
+    segments.last().filter(|last| !["engine", "suite"].contains(&last.0))?;
+    let class =
+        last_of(&["class", "class-template", "runner", "spec"]).or(last_of(&["suite"])).or(segments.get(1))?;
+    let method = last_of(&["method", "test-template", "test-factory", "test", "property"]);
+    let decoded = |value| percent_decode_str(value).decode_utf8_lossy();
+    Some((decoded(class.1).into(), method.map(|method| bare(&decoded(method.1)))))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -43,6 +66,21 @@ mod tests {
     fn junit_4_has_the_class_last() {
         assert_eq!(of_junit_4("adds[f(x)](shop.CartTest)"), "shop.CartTest#adds[f(x)]");
         assert_eq!(of_junit_4("a story"), "a story");
+    }
+
+    #[test]
+    fn a_test_is_placed_in_the_class_that_a_build_tool_can_name() {
+        let place = |id| {
+            place_on_platform(id).map(|(class, method)| format!("{class} {}", method.unwrap_or_default()))
+        };
+        assert_eq!(
+            place("[engine:j]/[class:a.B]/[nested-class:C]/[test-template:m(%5BI)]").unwrap(),
+            "a.B m"
+        );
+        assert_eq!(place("[engine:s]/[suite:All]/[engine:j]/[class:a.B]").unwrap(), "a.B ");
+        assert_eq!(place("[engine:s]/[suite:All]/[engine:cucumber]/[feature:f]").unwrap(), "All ");
+        assert_eq!(place("[engine:v]/[runner:a.B]/[test:%5B0%5D]/[test:m%5B0%5D(a.B)]").unwrap(), "a.B m");
+        assert_eq!([place("[engine:s]/[suite:All]"), place("[engine:j]")], [None, None]);
     }
 
     #[test]

@@ -24,22 +24,16 @@ pub struct OpenTests {
 impl OpenTests {
     pub fn follow(&mut self, jni: Jni, event: Event) -> Vec<Boundary> {
         let thread = thread::current().id();
-        let shares_dispatcher = |test: &OpenTest| match (&test.dispatcher, event.dispatcher) {
-            (Some(known), Some(dispatcher)) => jni.is_same(known, dispatcher),
-            (known, dispatcher) => known.is_none() && dispatcher.is_none(),
-        };
+        let shares_dispatcher = |test: &OpenTest| event.is_from(jni, test.dispatcher.as_ref());
         // The same test may run on several threads, and a test may end on another than it started on.
         let candidates =
             self.open.iter().enumerate().filter(|(_, it)| it.key == event.key && shares_dispatcher(it));
         let same = candidates.max_by_key(|(_, it)| it.thread == thread).map(|(position, _)| position);
+        let is_passed_on = self.open.iter().any(|it| it.thread == thread && !shares_dispatcher(it));
         match (event.change, same) {
             (Change::Started { .. }, Some(same)) if self.open[same].thread == thread => Vec::new(),
             // One framework passes a test on to another, or a test runs tests.
-            (Change::Started { .. }, _)
-                if self.open.iter().any(|it| it.thread == thread && !shares_dispatcher(it)) =>
-            {
-                Vec::new()
-            }
+            (Change::Started { .. }, _) if is_passed_on => Vec::new(),
             (Change::Started { name }, _) => {
                 let is_parent =
                     |it: &OpenTest| event.key.strip_prefix(&it.key).is_some_and(|it| it.starts_with("/["));
@@ -67,7 +61,7 @@ impl OpenTests {
                 let outcome = self.open[same].outcome.unwrap_or(outcome);
                 vec![Boundary::Ended { test: self.close(jni, same), outcome }]
             }
-            (Change::Went(_) | Change::Ended(_), None) => Vec::new(),
+            (Change::Went(_) | Change::Ended(_), None) | (Change::Skipped, _) => Vec::new(),
         }
     }
 

@@ -154,6 +154,21 @@ pub enum Command {
         #[arg(long)]
         all: bool,
     },
+    /// List the test classes that the changes since the last run can affect
+    #[command(after_help = "As in:\n  ducat run --per-test -- mvn test $(ducat select --format maven)")]
+    Select {
+        /// One class on each line, JSON with reasons, or the arguments of a build tool [default: text]
+        #[arg(long, value_parser = Format::among(Format::OF_SELECT))]
+        format: Option<Format>,
+        /// Write to this file, not to stdout
+        #[arg(long, short, value_name = "PATH")]
+        output: Option<PathBuf>,
+        /// Never select the test classes that match, such as those that the build excludes
+        #[arg(long, value_name = "GLOB")]
+        skip: Vec<String>,
+        #[command(flatten)]
+        program: WholeProgram,
+    },
     /// Show which methods of a class read or change its objects, and why
     Effects {
         /// The form of the result [default: text]
@@ -285,7 +300,7 @@ impl Command {
 
     pub fn whole_program(&self) -> Option<&WholeProgram> {
         match self {
-            Self::Run { program, .. } => Some(program),
+            Self::Run { program, .. } | Self::Select { program, .. } => Some(program),
             Self::Relations { subject, .. }
             | Self::Firewall { subject, .. }
             | Self::Order { subject, .. } => Some(&subject.program),

@@ -19,6 +19,8 @@ pub enum Format {
     Markdown,
     Dot,
     Svg,
+    Maven,
+    Gradle,
 }
 
 impl Format {
@@ -36,6 +38,7 @@ impl Format {
     ];
     pub const OF_RELATIONS: &[Self] = &[Self::Text, Self::Json, Self::Dot, Self::Svg, Self::Html];
     pub const OF_GRAPH: &[Self] = &[Self::Dot, Self::Svg, Self::Json];
+    pub const OF_SELECT: &[Self] = &[Self::Text, Self::Json, Self::Maven, Self::Gradle];
 
     pub(super) fn among(formats: &[Self]) -> impl TypedValueParser<Value = Self> + use<> {
         PossibleValuesParser::new(formats.iter().filter_map(Self::to_possible_value))

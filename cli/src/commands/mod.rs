@@ -11,6 +11,7 @@ mod pairs;
 mod relations;
 mod report;
 mod run;
+mod select;
 mod suspects;
 mod views;
 
@@ -24,6 +25,7 @@ pub use pairs::pairs;
 pub use relations::{firewall, order, relations};
 pub use report::report;
 pub use run::run;
+pub use select::select;
 pub use suspects::suspects;
 pub use views::{explain, graph};
 

@@ -52,6 +52,8 @@ pub fn report(settings: &Settings, globs: &[String]) -> Result<()> {
         Format::Jacoco | Format::Cobertura | Format::Lcov | Format::Sarif | Format::Markdown => {
             export::write(settings, &coverage, &report)
         }
-        Format::Dot | Format::Svg => unreachable!("the settings give these to `graph` alone"),
+        Format::Dot | Format::Svg | Format::Maven | Format::Gradle => {
+            unreachable!("the settings give these to other commands")
+        }
     }
 }

@@ -9,16 +9,17 @@ use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Session, Store
 use ducat_report::{Criterion, Scope, text};
 
 use crate::build_tools::Launch;
+use crate::footprints::Earlier;
 use crate::platform::{self, Ending};
 use crate::reporting::{deeper_report, fresh_report};
 use crate::settings::Settings;
-use crate::{NothingMeasured, effects, snapshot, stored, terminal};
+use crate::{NothingMeasured, effects, snapshot, terminal};
 
 pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     let project = settings.project_to_measure()?;
     let store = settings.store();
     let lock = store.lock()?;
-    let earlier = if settings.append { stored::completed(store.load_locked(&lock)?)? } else { None };
+    let earlier = Earlier::load(settings, &store, &lock)?;
     let session = store.start_run(&lock, &project)?;
     if settings.wishes() != Wishes::default() || settings.relation_scope {
         session.ask_with(&project, settings.wishes(), settings.relation_scope)?;
@@ -66,7 +67,7 @@ fn conclude(
     session: &Session,
     launch: &Launch,
     ending: &Ending,
-    earlier: Option<Coverage>,
+    mut earlier: Earlier,
 ) -> Result<()> {
     let mut coverage = Coverage::default();
     session.collect(&mut coverage)?;
@@ -77,11 +78,12 @@ fn conclude(
     if ending.interrupted {
         coverage.add(Record::Note(Note::Incomplete("it was interrupted.".into())));
     }
-    if !coverage.has_measurements() {
+    let is_selection = earlier.take_footprints(settings, &mut coverage, ending.code != 0);
+    if !coverage.has_measurements() && !is_selection {
         store.abandon(session);
         return Err(NothingMeasured(likely_cause(&coverage, launch)).into());
     }
-    earlier.into_iter().for_each(|earlier| append(&mut coverage, earlier));
+    earlier.data.into_iter().for_each(|earlier| append(&mut coverage, earlier));
     if coverage.recorded().state {
         effects::add_changes(settings, &mut coverage, |run| effects::libraries(settings, run));
     }

@@ -44,6 +44,7 @@ impl Destination {
             Command::Relations { format, subject, .. }
             | Command::Firewall { format, subject, .. }
             | Command::Order { format, subject, .. } => flags_only(format, &subject.output),
+            Command::Select { format, output, .. } => flags_only(format, output),
             Command::Merge { format, .. } => flags_only(format, &None),
             Command::Explain { format, result, .. } | Command::Suspects { format, result, .. } => {
                 flags_only(format, &result.output)

@@ -37,6 +37,7 @@ pub struct SettingsFile {
     pub route: Option<Route>,
     pub per_test: bool,
     pub append: bool,
+    pub skip: OneOrMany<String>,
     pub diff: Option<String>,
     #[serde(deserialize_with = "gates")]
     pub min: Vec<Gate>,

@@ -51,6 +51,8 @@ pub struct Settings {
     pub route: Route,
     pub per_test: bool,
     pub append: bool,
+    /// The test classes that `select` leaves out.
+    pub skip: Vec<String>,
     /// The git revision since which changes count, for the commands that take one.
     pub diff: Option<String>,
     pub min: Vec<Gate>,
@@ -141,6 +143,11 @@ impl Settings {
             append: append || file.append,
             diff,
             min,
+            skip: file.skip.unless(if let Command::Select { skip, .. } = &arguments.command {
+                skip
+            } else {
+                &[]
+            }),
             allow_incomplete: allow_incomplete || file.allow_incomplete,
             ignore: file.ignore.unless(result.map_or(&[], |it| &it.ignore)),
             ignore_annotations: file.ignore_annotation.unless(result.map_or(&[], |it| &it.ignore_annotation)),

@@ -1,9 +1,14 @@
 //! Which tests observed which facts. These types are stored, so they must not change.
 
+mod carry;
+mod footprints;
 mod timeline;
+mod trace;
 
+pub use footprints::{Footprint, Footprints, Input, RunTimes};
 pub use timeline::Boundary;
 pub(crate) use timeline::Timeline;
+pub use trace::{Owner, Part, Touch, Trace, WatchedClass};
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -90,6 +95,20 @@ impl Tests {
                     known.push(testimony);
                 }
             }
+        }
+    }
+
+    /// The tests after those that go move up.
+    fn remove(&mut self, gone: &RoaringBitmap) {
+        let mut indexes = 0..;
+        self.list.retain(|_| indexes.next().is_some_and(|index| !gone.contains(index)));
+        for testimonies in self.classes.values_mut() {
+            for testimony in testimonies.iter_mut() {
+                let kept = &testimony.tests - gone;
+                testimony.tests = kept.iter().map(|test| test - gone.rank(test) as u32).collect();
+                testimony.tests.optimize();
+            }
+            testimonies.retain(|testimony| !testimony.tests.is_empty());
         }
     }
 

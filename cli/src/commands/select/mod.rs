@@ -1,0 +1,119 @@
+//! `ducat select`: the test classes that the changes since the last run can affect.
+
+mod filters;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use ducat_collector::{Coverage, Input};
+use ducat_program::relations::Diagram;
+use ducat_project::{Project, Selection, find_modules};
+use ducat_report::json::SCHEMA;
+use ducat_report::text::{first_of, plural, printable};
+use ducat_select::{Checkout, Choice, Layout, Reason, choose};
+use serde_json::{Value, json};
+
+use crate::arguments::Format;
+use crate::reporting::project_folder;
+use crate::settings::Settings;
+use crate::{diagram, effects, stored, terminal};
+
+const SHOWN_REASONS: usize = 10;
+
+pub fn select(settings: &Settings) -> Result<()> {
+    let store = settings.store();
+    let run = stored::completed(store.load()?)?;
+    let checkout = Checkout::read(layout(settings, run.as_ref())?)?;
+    let skipped = Selection::of_names(&settings.skip);
+    let is_skipped = |class: &str| !settings.skip.is_empty() && skipped.has(class);
+    let choice = choose(run.as_ref(), &checkout, is_skipped, || {
+        diagram_with_tests(settings, run.as_ref(), &checkout)
+    })?;
+    ensure!(
+        !choice.tests.is_empty(),
+        "there are no test classes under this folder. Compile them first, as with `mvn test-compile`, or name their \
+         folder with --class-path."
+    );
+    explain(&choice, run.as_ref());
+
+    let selected: Vec<_> = choice.selected().map(|it| it.0).collect();
+    let part = (selected.len() < choice.tests.len()).then_some(selected.as_slice());
+    if let Err(error) = store.note_selection(part.filter(|_| run.is_some())) {
+        terminal::warn(&format!(
+            "{error}, so the next run needs --append to keep the coverage of skipped tests."
+        ));
+    }
+    let lines = match (settings.format, part) {
+        (Format::Json, _) => vec![as_json(&choice).to_string()],
+        (Format::Maven, Some(part)) => filters::for_maven(part, &checkout.layout),
+        (Format::Gradle, Some(part)) => {
+            store.create()?;
+            filters::for_gradle(part, &checkout.layout, &settings.folder)?
+        }
+        // Without a filter, the build's own includes and excludes hold.
+        (Format::Maven | Format::Gradle, None) => Vec::new(),
+        _ => selected.iter().map(|class| printable(class)).collect(),
+    };
+    terminal::write_result(settings.output.as_deref(), |out| {
+        lines.iter().try_for_each(|it| writeln!(out, "{it}"))
+    })
+}
+
+/// The places that the settings name, and those that the run had.
+fn layout(settings: &Settings, run: Option<&Coverage>) -> Result<Layout> {
+    let mut project = settings.project_at(&[])?;
+    if let Some(run) = run {
+        let folder = project_folder(settings, run).to_path_buf();
+        let recorded = run.project.classes.iter().map(|it| folder.join(run.project.describe(it)));
+        let classes = project.classes.into_iter().chain(recorded).collect();
+        project = Project { modules: find_modules(&folder), folder, classes, ..Project::default() };
+    }
+    let layout = Layout::new(project, &settings.data, &settings.sources, &settings.class_path);
+    Ok(run.into_iter().fold(layout, |layout, run| layout.with_roots(&run.footprints.roots)))
+}
+
+/// Of every class, also those that are not measured. The tests are always entry points.
+fn diagram_with_tests(settings: &Settings, run: Option<&Coverage>, checkout: &Checkout) -> Result<Diagram> {
+    let mut libraries = effects::libraries(settings, run.unwrap_or(&Coverage::default()));
+    let of_tests = run.iter().flat_map(|run| &run.footprints.inputs).filter_map(|(input, _)| match input {
+        Input::Library(jar) => Some(checkout.layout.project.folder.join(jar)),
+        _ => None,
+    });
+    libraries.class_path.extend(checkout.layout.roots.iter().cloned().chain(of_tests));
+    let tests = checkout.test_classes().filter(|_| !settings.main.is_empty()).map(String::from);
+    let main: Vec<_> = settings.main.iter().cloned().chain(tests).collect();
+    let own: Vec<_> = checkout.class_files().collect();
+    let diagram = diagram::showing(settings, &own, &libraries, &main, &Selection::default())?;
+    diagram.warnings.iter().for_each(|warning| terminal::warn(warning));
+    Ok(diagram)
+}
+
+/// Groups the classes by the first of their reasons.
+fn explain(choice: &Choice, run: Option<&Coverage>) {
+    let mut groups = BTreeMap::<&Reason, Vec<&str>>::new();
+    choice.selected().for_each(|(class, reasons)| groups.entry(&reasons[0]).or_default().push(class));
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(_, classes)| Reverse(classes.len()));
+    let total = plural(choice.tests.len(), "test class");
+    terminal::say(&format!("selected {} of {total}.", choice.selected().count()));
+    for (reason, classes) in groups.iter().take(SHOWN_REASONS) {
+        terminal::say(&format!("  {}: {reason}", first_of(classes).unwrap_or_default()));
+    }
+    if groups.len() > SHOWN_REASONS {
+        terminal::say("  --format json has the other reasons.");
+    }
+    if run.is_none_or(|run| run.footprints.classes.is_empty()) {
+        terminal::say(
+            "no run has recorded what each test uses. For fewer tests: ducat run --per-test -- mvn test",
+        );
+    }
+}
+
+fn as_json(choice: &Choice) -> Value {
+    let reason = |it: &Reason| json!({"kind": it.kind(), "subject": it.subject(), "text": it.to_string()});
+    let test = |(class, reasons): (&str, &[Reason])| json!({"class": class, "reasons": Vec::from_iter(reasons.iter().map(reason))});
+    let skipped: Vec<_> = choice.tests.iter().filter(|it| it.1.is_empty()).map(|it| it.0).collect();
+    json!({"schema": SCHEMA, "tests": Vec::from_iter(choice.selected().map(test)), "skipped": skipped})
+}

@@ -1,0 +1,172 @@
+//! What each test class depends on. These types are stored: add variants at the end, and never change one.
+//!
+//! A footprint has the hash that each of its inputs had when its class last ran. So it stays true whichever other
+//! tests run later.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::SystemTime;
+
+use ducat_project::is_outside;
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+
+/// Classes have dotted names, and paths start at the project's folder if they are inside it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Input {
+    /// The code of a method, which is named with its descriptor.
+    Method {
+        class: String,
+        method: String,
+    },
+    /// A class's supertypes, members and annotations, or that there is no such class.
+    Declarations(String),
+    /// A value that the compiler copies into the classes that name it.
+    Constant {
+        class: String,
+        field: String,
+    },
+    /// Its declarations and all its code.
+    Class(String),
+    Resource(String),
+    /// The properties files of a `ResourceBundle`, in every language.
+    Bundle(String),
+    File(String),
+    /// Whether there is a file or a folder.
+    Presence(String),
+    /// The names in a folder.
+    Listing(String),
+    Library(String),
+    BuildFile(String),
+    /// By its home. Without one, whichever `JAVA_HOME` and `PATH` lead to.
+    Jdk(Option<String>),
+    AllClasses,
+    AllResources,
+}
+
+/// The sets are indexes into [`Footprints::inputs`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Footprint {
+    /// What the class used itself.
+    pub used: RoaringBitmap,
+    /// What initialisers, discovery and earlier tests used on its behalf.
+    pub inherited: RoaringBitmap,
+    /// If some of its tests have not run: the whole project as it was, for the firewall to start from.
+    pub unseen: RoaringBitmap,
+    /// The names of its test methods that ran or were skipped, or `None` if the class did not run.
+    pub tests: Option<BTreeSet<String>>,
+    /// For a class that did not run: whether the run itself failed, and so may not have got to it.
+    pub has_failed: bool,
+}
+
+impl Eq for Footprint {}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Footprints {
+    pub inputs: Vec<(Input, u64)>,
+    /// By test class.
+    pub classes: BTreeMap<String, Footprint>,
+    /// The folders and jars of the project's classes, tests and resources.
+    pub roots: BTreeSet<String>,
+    /// The hash of each source file.
+    pub sources: BTreeMap<String, u64>,
+}
+
+/// When the earliest run of the data took place, and whether the command of any failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RunTimes {
+    pub started: SystemTime,
+    pub ended: SystemTime,
+    pub has_failed: bool,
+}
+
+impl RunTimes {
+    pub(crate) fn with(self, other: Self) -> Self {
+        let has_failed = self.has_failed || other.has_failed;
+        Self { started: self.started.min(other.started), ended: self.ended.min(other.ended), has_failed }
+    }
+}
+
+impl Footprint {
+    /// Stands among the tests if the framework skipped the whole class.
+    pub const EVERY_TEST: &str = "*";
+
+    fn sets(&mut self) -> [&mut RoaringBitmap; 3] {
+        [&mut self.used, &mut self.inherited, &mut self.unseen]
+    }
+
+    /// Of two runs. One in which the class did not run says nothing against one in which it did.
+    fn add(&mut self, other: Self) {
+        match (&mut self.tests, other.tests.is_some()) {
+            (None, true) => *self = other,
+            (Some(_), false) => {}
+            (tests, _) => {
+                tests.iter_mut().zip(other.tests).for_each(|(tests, more)| tests.extend(more));
+                self.has_failed |= other.has_failed;
+                let more = [other.used, other.inherited, other.unseen];
+                self.sets().into_iter().zip(more).for_each(|(set, more)| *set |= more);
+            }
+        }
+    }
+}
+
+impl Footprints {
+    pub fn inputs_of<'f>(&'f self, set: &'f RoaringBitmap) -> impl Iterator<Item = &'f Input> {
+        set.iter().filter_map(|index| Some(&self.inputs.get(index as usize)?.0))
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
+        if *self == Self::default() {
+            *self = other;
+            return;
+        }
+        let offset = self.inputs.len() as u32;
+        self.inputs.extend(other.inputs);
+        for (class, mut footprint) in other.classes {
+            for set in footprint.sets() {
+                *set = set.iter().filter_map(|index| index.checked_add(offset)).collect();
+            }
+            self.classes.entry(class).or_default().add(footprint);
+        }
+        self.roots.extend(other.roots);
+        for (path, hash) in other.sources {
+            self.sources.entry(path).and_modify(|known| *known = hash.max(*known)).or_insert(hash);
+        }
+        self.tidy();
+    }
+
+    /// Sorts the inputs, and drops those that repeat or that no class has.
+    pub fn tidy(&mut self) {
+        let mut wanted = RoaringBitmap::new();
+        self.classes.values_mut().flat_map(Footprint::sets).for_each(|set| wanted |= &*set);
+        let mut inputs: Vec<_> = std::mem::take(&mut self.inputs).into_iter().zip(0..).collect();
+        inputs.retain(|&(_, index)| wanted.contains(index));
+        inputs.sort();
+        let mut moves = HashMap::with_capacity(inputs.len());
+        for (input, index) in inputs {
+            if self.inputs.last() != Some(&input) {
+                self.inputs.push(input);
+            }
+            moves.insert(index, self.inputs.len() as u32 - 1);
+        }
+        for set in self.classes.values_mut().flat_map(Footprint::sets) {
+            *set = set.iter().filter_map(|index| moves.get(&index)).collect();
+            set.optimize();
+        }
+    }
+
+    pub(crate) fn move_into_module(&mut self, module: &str) {
+        let moved = |path: &str| if is_outside(path) { path.into() } else { format!("{module}/{path}") };
+        for (input, _) in &mut self.inputs {
+            if let Input::File(path)
+            | Input::Presence(path)
+            | Input::Listing(path)
+            | Input::Library(path)
+            | Input::BuildFile(path) = input
+            {
+                *path = moved(path);
+            }
+        }
+        self.roots = self.roots.iter().map(|root| moved(root)).collect();
+        self.sources = self.sources.iter().map(|(path, &hash)| (moved(path), hash)).collect();
+    }
+}

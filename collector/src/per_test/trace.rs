@@ -1,0 +1,74 @@
+//! What one JVM used, and on whose behalf. It is in journals only. These types are stored, so they must not change.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use ducat_instrumenter::ClassId;
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub java_home: Option<PathBuf>,
+    /// The jars and folders that it was given, and any others that it loaded classes from.
+    pub class_path: BTreeSet<PathBuf>,
+    pub is_build_tool: bool,
+    /// Whether test classes overlapped under a framework that does not tell when a class is set up.
+    pub is_tangled: bool,
+    /// Methods are numbered from 0, through these classes.
+    pub classes: Vec<WatchedClass>,
+    pub touches: Vec<Touch>,
+    /// In the order in which they began.
+    pub parts: Vec<Part>,
+}
+
+impl Eq for Trace {}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WatchedClass {
+    /// Dotted.
+    pub name: String,
+    pub id: ClassId,
+    pub loaded: SystemTime,
+    /// Each with its descriptor.
+    pub methods: Vec<String>,
+    /// The positions of the methods that have code and no probe.
+    pub blind: Vec<u16>,
+}
+
+/// A use of something other than a method.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Touch {
+    Read(PathBuf),
+    /// It asked whether there is such a file.
+    Probed(PathBuf),
+    Listed(PathBuf),
+    Written(PathBuf),
+    /// By its name on the class path.
+    Resource(String),
+    /// The base name of a `ResourceBundle`, which the JDK reads once and keeps.
+    Bundle(String),
+    /// A class that was asked for by its name.
+    Named(String),
+    Loaded(String),
+    Process,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub owner: Owner,
+    pub methods: RoaringBitmap,
+    /// Indexes into [`Trace::touches`].
+    pub touches: RoaringBitmap,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Owner {
+    /// A test class, with the names of the test methods that its framework ran or skipped.
+    Tests { class: String, methods: BTreeSet<String>, has_failed: bool },
+    /// What ran between two test classes, which are positions in [`Trace::parts`].
+    Gap { previous: Option<u32>, next: Option<u32> },
+    /// A static initialiser, by the number of its method.
+    Initialiser(u32),
+}

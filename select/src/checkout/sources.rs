@@ -1,0 +1,194 @@
+//! The source files, which tell where the class files are behind.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use ducat_project::read_source;
+
+use super::class::name_in;
+use super::hashes::{contents, is_class_file};
+use super::test_classes::has_name_of_test;
+use super::{Checkout, ClassNumber, modified};
+
+const LANGUAGES: [&str; 5] = ["java", "kt", "scala", "groovy", "aj"];
+
+/// What builds generate code from.
+const SCHEMAS: [&str; 12] =
+    ["proto", "g4", "jj", "jjt", "flex", "cup", "avsc", "avdl", "thrift", "xsd", "wsdl", "graphqls"];
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|it| extensions.iter().any(|&extension| it == extension))
+}
+
+pub fn is_code(path: &Path) -> bool {
+    has_extension(path, &LANGUAGES) && !path.iter().any(|part| part == "resources")
+}
+
+pub struct Source {
+    path: PathBuf,
+    /// From the project's folder.
+    pub shown: String,
+    pub modified: Option<SystemTime>,
+    pub classes: Vec<ClassNumber>,
+    /// When the newest of them was written or, for a schema, the newest class of the project.
+    pub compiled: Option<SystemTime>,
+    words: OnceCell<HashSet<String>>,
+}
+
+pub struct Sources<'c> {
+    checkout: &'c Checkout,
+    pub files: Vec<Source>,
+}
+
+impl Source {
+    pub fn hash(&self) -> u64 {
+        contents(&self.path)
+    }
+
+    pub fn is_schema(&self) -> bool {
+        has_extension(&self.path, &SCHEMAS)
+    }
+
+    pub fn is_newer_than_classes(&self) -> bool {
+        self.compiled.is_none() || self.modified > self.compiled
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        let read = || {
+            let text = read_source(&self.path).unwrap_or_default();
+            text.split(|it: char| !it.is_alphanumeric() && !"_$".contains(it)).map(String::from).collect()
+        };
+        self.words.get_or_init(read).contains(word)
+    }
+
+    /// The class that the file is named for.
+    pub fn main_class(&self) -> Option<String> {
+        let (text, name) = (read_source(&self.path).ok()?, self.path.file_stem()?.to_str()?);
+        let package =
+            text.lines().find_map(|line| line.trim().strip_prefix("package")?.strip_prefix([' ', '\t']));
+        let package = package.and_then(|rest| rest.trim().split([';', ' ', '/']).next());
+        Some(package.map_or(name.into(), |package| format!("{package}.{name}")))
+    }
+
+    pub fn looks_like_test(&self) -> bool {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        !self.is_schema()
+            && !format!("/{}", self.shown).contains("/src/main/")
+            && (has_name_of_test(&stem)
+                || ["Test", "ParameterizedTest", "TestFactory"].iter().any(|it| self.has_word(it)))
+    }
+}
+
+impl<'c> Sources<'c> {
+    pub fn read(checkout: &'c Checkout) -> Self {
+        let layout = &checkout.layout;
+        let entries = layout.source_folders.iter().flat_map(|folder| layout.walk(folder));
+        let is_schema =
+            |it: &Path| has_extension(it, &SCHEMAS) && it.ancestors().any(|it| it.ends_with("src/main"));
+        let paths: BTreeSet<_> =
+            entries.map(|it| it.into_path()).filter(|it| is_code(it) || is_schema(it)).collect();
+        let newest = checkout.classes.iter().filter_map(|class| class.modified).max();
+        let source = |path: PathBuf| Source {
+            shown: layout.project.describe(&path),
+            modified: modified(&path),
+            classes: Vec::new(),
+            compiled: newest.filter(|_| is_schema(&path)),
+            words: OnceCell::new(),
+            path,
+        };
+        let mut files: Vec<_> = paths.into_iter().map(source).collect();
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for (position, file) in files.iter().enumerate() {
+            let name = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            by_name.entry(name).or_default().push(position);
+        }
+        for (number, class) in (0..).zip(&checkout.classes) {
+            let outermost =
+                class.name.rsplit('.').next().and_then(|it| it.split('$').next()).unwrap_or_default();
+            let name = class.source.clone().unwrap_or_else(|| format!("{outermost}.java"));
+            let namesakes = by_name.get(&name).map_or(&[][..], Vec::as_slice);
+            let in_package = Path::new(&class.package().replace('.', "/")).join(&name);
+            let mut own: Vec<_> =
+                namesakes.iter().copied().filter(|&it| files[it].path.ends_with(&in_package)).collect();
+            if own.is_empty() {
+                let declares_package = |it: &usize| {
+                    files[*it]
+                        .main_class()
+                        .is_some_and(|it| it.rsplit_once('.').map_or("", |it| it.0) == class.package())
+                };
+                own.extend(namesakes.iter().copied().filter(declares_package));
+            }
+            for position in own {
+                let file = &mut files[position];
+                file.classes.push(number);
+                // A class that the source no longer declares may have been left behind, so the newest counts.
+                file.compiled = file.compiled.max(class.modified);
+            }
+        }
+        Self { checkout, files }
+    }
+
+    /// The hashes to store. A file that was edited while the tests ran is left out, so that it counts as new.
+    pub fn hashes(&self, started: SystemTime) -> BTreeMap<String, u64> {
+        let is_settled = |it: &&Source| it.modified < Some(started) || !it.is_newer_than_classes();
+        self.files.iter().filter(is_settled).map(|it| (it.shown.clone(), it.hash())).collect()
+    }
+
+    /// The names under which a compiler copies parts of this file into others: constants, and inline functions.
+    pub fn copied_names(&self, file: &Source) -> Vec<&'c str> {
+        let classes = file.classes.iter().map(|&it| self.checkout.class(it));
+        let functions = classes.clone().filter(|_| !has_extension(&file.path, &["java"]));
+        let functions = functions.flat_map(|class| class.methods.keys().map(|key| name_in(key)));
+        classes.flat_map(|class| class.constants.keys().map(String::as_str)).chain(functions).collect()
+    }
+
+    /// The classes that may hold a copy of what has one of these names, or of a constant that is made from it.
+    pub fn copiers(&self, names: Vec<&str>) -> BTreeSet<ClassNumber> {
+        let (mut names, mut found) = (names, BTreeSet::new());
+        while !names.is_empty() {
+            let is_new = |(position, file): &(usize, &Source)| {
+                !found.contains(position) && names.iter().any(|name| file.has_word(name))
+            };
+            let users: Vec<_> = self.files.iter().enumerate().filter(is_new).collect();
+            found.extend(users.iter().map(|it| it.0));
+            names = users.iter().flat_map(|(_, user)| self.derived_constants(user, &names)).collect();
+        }
+        found.into_iter().flat_map(|position| self.files[position].classes.iter().copied()).collect()
+    }
+
+    /// The constants of a file that share a statement with one of these names.
+    fn derived_constants(&self, file: &Source, names: &[&str]) -> Vec<&'c str> {
+        let text = read_source(&file.path).unwrap_or_default();
+        let statements: Vec<_> =
+            text.split(';').filter(|it| names.iter().any(|name| it.contains(name))).collect();
+        let constants = file.classes.iter().flat_map(|&it| self.checkout.class(it).constants.keys());
+        constants.map(String::as_str).filter(|name| statements.iter().any(|it| it.contains(name))).collect()
+    }
+}
+
+impl Checkout {
+    /// A build file, a resource or a folder of resources that has changed since then.
+    pub(crate) fn file_modified_after(&self, time: SystemTime) -> Option<String> {
+        let is_resource = |entry: &walkdir::DirEntry| {
+            let path = entry.path();
+            if path.is_dir() {
+                path.iter().any(|it| it == "resources")
+            } else {
+                !is_code(path) && !is_class_file(path)
+            }
+        };
+        let resources = self.layout.written_by_hand().filter(is_resource).map(|it| it.into_path());
+        let paths = self
+            .layout
+            .build_files()
+            .into_iter()
+            .chain(self.layout.libraries.iter().cloned())
+            .chain(resources);
+        paths
+            .into_iter()
+            .find(|path| modified(path) > Some(time))
+            .map(|path| self.layout.project.describe(&path))
+    }
+}

@@ -1,0 +1,218 @@
+//! Compares a run with the project as it is now.
+
+mod doubts;
+mod firewall;
+mod reason;
+
+pub use reason::Reason;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ducat_classfile::ClassFile;
+use ducat_collector::{Coverage, Footprint, Footprints, Input, RunTimes};
+use ducat_program::relations::Diagram;
+use roaring::RoaringBitmap;
+
+use crate::carry::{changed_inputs, is_gone};
+use crate::checkout::Checkout;
+use crate::checkout::class::Class;
+use crate::checkout::sources::{Source, Sources};
+use doubts::Doubts;
+use firewall::Seeds;
+
+#[derive(Default)]
+pub struct Choice {
+    /// Every test class, with the reasons to run it. One that has none can be skipped.
+    pub tests: BTreeMap<String, Vec<Reason>>,
+}
+
+/// The test classes that wait for the firewall, by the changes since they were last known to be in order.
+type Undecided<'c> = BTreeMap<Seeds<'c>, Vec<String>>;
+
+/// `diagram` is of all the classes of the checkout. It is made only if some test needs it.
+pub fn choose<E>(
+    run: Option<&Coverage>,
+    checkout: &Checkout,
+    is_skipped: impl Fn(&str) -> bool,
+    diagram: impl FnOnce() -> Result<Diagram, E>,
+) -> Result<Choice, E> {
+    let mut choice = Choice { tests: checkout.test_classes().map(|it| (it.into(), Vec::new())).collect() };
+    let sources = Sources::read(checkout);
+    let mut undecided = match (run, run.and_then(|it| it.times)) {
+        (Some(run), _) if !run.footprints.classes.is_empty() => {
+            choice.by_footprints(&run.footprints, checkout, &sources)
+        }
+        (Some(run), Some(times)) => choice.by_classes(run, times, checkout, &sources),
+        _ => {
+            choice.add_for_all([Reason::NoData]);
+            Undecided::new()
+        }
+    };
+    choice.tests.iter_mut().filter(|it| is_skipped(it.0)).for_each(|it| it.1.clear());
+    undecided
+        .values_mut()
+        .for_each(|tests| tests.retain(|it| !is_skipped(it) && choice.tests[it].is_empty()));
+    let mut undecided =
+        undecided.into_iter().filter(|(seeds, tests)| !seeds.is_empty() && !tests.is_empty()).peekable();
+    if undecided.peek().is_some() {
+        let diagram = firewall::with_reflection(diagram()?, checkout);
+        for (seeds, tests) in undecided {
+            let reasons = firewall::reasons(&diagram, &seeds);
+            for test in tests {
+                let family = checkout.family_of(&test).into_iter().map(|it| checkout.class(it).name.as_str());
+                let reason = family.filter_map(|class| reasons.get(class)).next().cloned();
+                choice.tests.entry(test).or_default().extend(reason);
+            }
+        }
+    }
+    for reasons in choice.tests.values_mut() {
+        reasons.sort();
+        reasons.dedup();
+    }
+    Ok(choice)
+}
+
+impl Choice {
+    pub fn selected(&self) -> impl Iterator<Item = (&str, &[Reason])> {
+        self.tests
+            .iter()
+            .filter(|it| !it.1.is_empty())
+            .map(|(class, reasons)| (class.as_str(), reasons.as_slice()))
+    }
+
+    fn add_for_all(&mut self, reasons: impl IntoIterator<Item = Reason>) {
+        reasons.into_iter().for_each(|reason| self.tests.values_mut().for_each(|it| it.push(reason.clone())));
+    }
+
+    fn add_doubts(&mut self, doubts: &Doubts) {
+        for (class, reason) in &doubts.uncompiled_tests {
+            self.tests.insert(class.clone(), vec![reason.clone()]);
+        }
+        self.add_for_all(doubts.schemas.iter().cloned());
+    }
+
+    fn by_footprints<'c>(
+        &mut self,
+        all: &'c Footprints,
+        checkout: &'c Checkout,
+        sources: &Sources<'c>,
+    ) -> Undecided<'c> {
+        let changed = changed_inputs(all, checkout);
+        let is_edited = |file: &Source| all.sources.get(&file.shown) != Some(&file.hash());
+        let doubts = Doubts::find(checkout, sources, all, &changed, is_edited);
+        for (class, reasons) in &mut self.tests {
+            reasons.extend((!all.classes.contains_key(class)).then_some(Reason::New));
+        }
+        let mut undecided = Undecided::new();
+        for (class, footprint) in &all.classes {
+            if is_gone(class, all, checkout) || (footprint.tests.is_none() && !self.tests.contains_key(class))
+            {
+                continue;
+            }
+            let reasons = self.tests.entry(class.clone()).or_default();
+            reasons.extend(reasons_in(footprint, all, &changed, &doubts));
+            if !checkout.has_run_whole(class, footprint) {
+                let mut seeds = Seeds::new();
+                for doubt in doubts.for_inputs(&footprint.unseen) {
+                    seeds.extend(doubt.classes.iter().map(|&class| (class, Some(doubt.reason.clone()))));
+                }
+                for input in (&footprint.unseen & &changed).iter().map(|it| &all.inputs[it as usize].0) {
+                    match input {
+                        Input::Class(class) => drop(seeds.insert(class, None)),
+                        Input::Constant { .. } => {}
+                        _ => reasons.push(Reason::Unseen(input.clone())),
+                    }
+                }
+                undecided.entry(seeds).or_default().push(class.clone());
+            }
+        }
+        self.add_doubts(&doubts);
+        self.add_for_all(new_files(all, checkout).map(Reason::Inherited));
+        undecided
+    }
+
+    /// After a run that did not tell tests apart. It has stored the measured classes, and for the rest only times tell.
+    fn by_classes<'c>(
+        &mut self,
+        run: &Coverage,
+        times: RunTimes,
+        checkout: &'c Checkout,
+        sources: &Sources<'c>,
+    ) -> Undecided<'c> {
+        let is_edited = |file: &Source| file.modified > Some(times.started);
+        let doubts = Doubts::find(checkout, sources, &run.footprints, &RoaringBitmap::new(), is_edited);
+        self.add_doubts(&doubts);
+        self.add_for_all(times.has_failed.then_some(Reason::RunFailed));
+        self.add_for_all(
+            checkout.file_modified_after(times.started).map(|it| Reason::Unseen(Input::File(it))),
+        );
+
+        let mut stored = BTreeMap::<_, Class>::new();
+        for file in
+            run.classes.values().filter_map(|it| it.file.as_ref()).filter(|it| it.inlined_from.is_empty())
+        {
+            // One that does not parse has another hash than any that does.
+            let _ = ClassFile::parse(&file.bytes)
+                .and_then(|it| stored.entry(file.name.as_str()).or_default().add(&it));
+        }
+        for file in sources.files.iter().filter(|it| it.classes.is_empty() && is_edited(it)) {
+            let was_compiled = file.main_class().is_some_and(|class| stored.contains_key(class.as_str()));
+            self.add_for_all(was_compiled.then(|| Reason::NotCompiled(file.shown.clone())));
+        }
+        let mut edited = BTreeMap::<_, bool>::new();
+        for file in &sources.files {
+            file.classes.iter().for_each(|&class| *edited.entry(class).or_default() |= is_edited(file));
+        }
+        let mut seeds = Seeds::new();
+        for doubt in &doubts.uncompiled {
+            seeds.extend(doubt.classes.iter().map(|&class| (class, Some(doubt.reason.clone()))));
+        }
+        for (number, class) in (0..).zip(&checkout.classes) {
+            let old = stored.get(class.name.as_str());
+            let by_time = || edited.get(&number).copied().unwrap_or(class.modified > Some(times.ended));
+            if old.map_or_else(by_time, |old| old.hash() != class.hash()) {
+                seeds.insert(&class.name, None);
+                for (field, _) in class
+                    .constants
+                    .iter()
+                    .filter(|it| old.is_none_or(|old| old.constants.get(it.0) != Some(it.1)))
+                {
+                    let reason = Reason::Constant(format!("{}.{field}", class.name));
+                    for copier in sources.copiers(vec![field]) {
+                        seeds.entry(&checkout.class(copier).name).or_insert(Some(reason.clone()));
+                    }
+                }
+            }
+        }
+        [(seeds, self.tests.keys().cloned().collect())].into()
+    }
+}
+
+fn reasons_in(
+    footprint: &Footprint,
+    all: &Footprints,
+    changed: &RoaringBitmap,
+    doubts: &Doubts,
+) -> Vec<Reason> {
+    let changes = |inputs: &RoaringBitmap| {
+        let inputs = (inputs & changed).into_iter().map(|it| all.inputs[it as usize].0.clone());
+        inputs.filter(|input| !matches!(input, Input::Constant { .. }))
+    };
+    let failure = if footprint.tests.is_some() { Reason::Failed } else { Reason::RunFailed };
+    let mut reasons = Vec::from_iter(footprint.has_failed.then_some(failure));
+    reasons.extend(changes(&footprint.used).map(Reason::Used));
+    reasons.extend(changes(&footprint.inherited).map(Reason::Inherited));
+    let inputs = &footprint.used | &footprint.inherited;
+    reasons.extend(
+        doubts.for_inputs(&inputs).filter(|it| !it.inputs.is_disjoint(&inputs)).map(|it| it.reason.clone()),
+    );
+    reasons
+}
+
+/// The build files, and the libraries of `--class-path`, that no run has met.
+fn new_files(all: &Footprints, checkout: &Checkout) -> impl Iterator<Item = Input> {
+    let (layout, known) = (&checkout.layout, all.inputs.iter().map(|it| &it.0).collect::<BTreeSet<_>>());
+    let builds = layout.build_files().into_iter().map(|it| Input::BuildFile(layout.project.describe(&it)));
+    let libraries = layout.libraries.iter().map(|it| Input::Library(layout.project.describe(it)));
+    builds.chain(libraries).filter(move |input| !known.contains(input))
+}

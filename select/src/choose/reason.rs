@@ -1,0 +1,119 @@
+//! Why a test class is selected.
+
+use std::fmt;
+
+use ducat_classfile::descriptor::parameter_names;
+use ducat_collector::Input;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    NoData,
+    New,
+    Failed,
+    /// The last run failed, and nothing says that this class passed.
+    RunFailed,
+    Used(Input),
+    Inherited(Input),
+    /// It used a class of this source file, or one that may hold a copy of a part of it.
+    NotCompiled(String),
+    /// It used a class whose source names this constant.
+    Constant(String),
+    /// It has tests that no run has seen, and is in the firewall of this class.
+    Firewall(String),
+    /// It has tests that no run has seen, which may use this.
+    Unseen(Input),
+}
+
+impl Reason {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::NoData => "no-data",
+            Self::New => "new",
+            Self::Failed => "failed",
+            Self::RunFailed => "run-failed",
+            Self::Used(_) => "used",
+            Self::Inherited(_) => "inherited",
+            Self::NotCompiled(_) => "not-compiled",
+            Self::Constant(_) => "constant",
+            Self::Firewall(_) => "firewall",
+            Self::Unseen(_) => "unseen",
+        }
+    }
+
+    /// The class, method, file or resource that has changed.
+    pub fn subject(&self) -> Option<String> {
+        match self {
+            Self::NoData | Self::New | Self::Failed | Self::RunFailed => None,
+            Self::Used(input) | Self::Inherited(input) | Self::Unseen(input) => name_of(input),
+            Self::NotCompiled(name) | Self::Constant(name) | Self::Firewall(name) => Some(name.clone()),
+        }
+    }
+}
+
+fn name_of(input: &Input) -> Option<String> {
+    match input {
+        Input::Method { class, method } => {
+            let (name, descriptor) = method.split_at(method.find('(').unwrap_or(method.len()));
+            Some(format!("{class}.{name}({})", parameter_names(descriptor.as_bytes()).join(", ")))
+        }
+        Input::Constant { class, field } => Some(format!("{class}.{field}")),
+        Input::Declarations(name)
+        | Input::Class(name)
+        | Input::Resource(name)
+        | Input::Bundle(name)
+        | Input::File(name)
+        | Input::Presence(name)
+        | Input::Listing(name)
+        | Input::Library(name)
+        | Input::BuildFile(name) => Some(name.clone()),
+        Input::Jdk(_) | Input::AllClasses | Input::AllResources => None,
+    }
+}
+
+fn change_of(input: &Input) -> String {
+    let name = name_of(input).unwrap_or_default();
+    match input {
+        Input::Declarations(_) => format!("the declarations of {name} have changed"),
+        Input::Resource(_) => format!("the resource {name} has changed"),
+        Input::Bundle(_) => format!("the resource bundle {name} has changed"),
+        Input::Presence(_) => format!("{name} was added or removed"),
+        Input::Listing(_) => format!("files were added to or removed from {name}/"),
+        Input::Library(_) => format!("the library {name} has changed"),
+        Input::Jdk(_) => "the JDK has changed".into(),
+        Input::AllClasses => "a class has changed".into(),
+        Input::AllResources => "a resource has changed".into(),
+        _ => format!("{name} has changed"),
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        const UNSEEN: &str = "tests without data";
+        match self {
+            Self::NoData => write!(out, "there is no run to compare with"),
+            Self::New => write!(out, "new, or still waiting for a first run"),
+            Self::Failed => write!(out, "failed or did not finish in the last run"),
+            Self::RunFailed => write!(out, "not seen to pass in the last run, which failed or was cut short"),
+            Self::Used(input @ (Input::AllClasses | Input::AllResources)) => {
+                write!(out, "{}, which a process that the tests start may use", change_of(input))
+            }
+            Self::Used(input)
+            | Self::Inherited(input @ (Input::Library(_) | Input::BuildFile(_) | Input::Jdk(_))) => {
+                out.write_str(&change_of(input))
+            }
+            Self::Inherited(input) => {
+                write!(
+                    out,
+                    "{}, on which a static initialiser, a cache or shared set-up depends",
+                    change_of(input)
+                )
+            }
+            Self::NotCompiled(file) => write!(out, "{file} has changed and is not compiled yet"),
+            Self::Constant(name) => write!(out, "the constant {name} has changed, which the compiler copies"),
+            Self::Firewall(class) => {
+                write!(out, "{UNSEEN} are in the firewall of {class}, which has changed")
+            }
+            Self::Unseen(input) => write!(out, "{}, which {UNSEEN} may use", change_of(input)),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Real builds run exactly what is selected.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Canteen, PRICES};
+use crate::support::{Outcome, Run, Sandbox, cached, files_under, toolchain};
+
+/// `ducat run --per-test -- COMMAND $(ducat select --format FORMAT)`
+fn with_selection(sandbox: &Sandbox, command: &[&str], format: &str) -> Outcome {
+    let filter = sandbox.ducat(&["select", "--format", format]).succeeds().stdout;
+    sandbox
+        .ducat_command(&["run", "--per-test", "--"])
+        .args(command)
+        .args(filter.split_whitespace())
+        .run()
+        .succeeds()
+}
+
+/// The tests in the XML reports under a folder, which are then deleted.
+fn take_tests(folder: &Path) -> Vec<String> {
+    let mut tests = Vec::new();
+    for file in files_under(folder, "xml").iter().filter(|it| it.to_string_lossy().contains("TEST-")) {
+        let text = fs::read_to_string(file).unwrap();
+        let report = roxmltree::Document::parse(&text).unwrap();
+        let cases = report.descendants().filter(|it| it.has_tag_name("testcase"));
+        tests.extend(cases.map(|it| it.attribute("name").unwrap().trim_end_matches("()").to_owned()));
+        fs::remove_file(file).unwrap();
+    }
+    tests.sort();
+    tests
+}
+
+#[test]
+fn maven_runs_a_selection_with_its_inner_classes_and_an_empty_one() {
+    let canteen = Canteen::new();
+    let (sandbox, maven) = (&canteen.sandbox, ["mvn", "-B", "-q", "surefire:test"]);
+    canteen.run_all().succeeds();
+
+    canteen.change(PRICES, "cents += 100", "cents = cents + 100");
+    with_selection(sandbox, &maven, "maven").says("5 skipped test classes");
+    assert_eq!(take_tests(&sandbox.folder), ["costsMore", "small"]);
+
+    let covered = sandbox.report().total("all-uses");
+    with_selection(sandbox, &maven, "maven").says("6 skipped test classes");
+    assert_eq!((take_tests(&sandbox.folder), sandbox.report().total("all-uses")), (vec![], covered));
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn gradle_runs_a_selection_in_a_build_of_several_modules() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tests/projects/canteen", "").copy("tests/projects/canteen", "annex");
+    fs::remove_dir_all(sandbox.path("annex/src")).unwrap();
+    fs::remove_file(sandbox.path("annex/settings.gradle")).unwrap();
+    sandbox.write("settings.gradle", "include 'annex'");
+    sandbox.write(
+        "annex/src/test/java/AnnexTest.java",
+        "class AnnexTest { @org.junit.jupiter.api.Test void opens() {} }",
+    );
+    let (program, home) = (toolchain("gradle").join("gradle"), cached("Gradle home for selections", |_| {}));
+    let gradle = [program.to_str().unwrap(), "--no-daemon", "-g", home.to_str().unwrap(), "test"];
+
+    // Nothing is compiled or known yet.
+    with_selection(&sandbox, &gradle, "gradle");
+    assert_eq!(take_tests(&sandbox.folder).len(), 8);
+
+    let soup = "src/test/java/canteen/SoupTest.java";
+    sandbox.write(
+        soup,
+        String::from_utf8(sandbox.read(soup)).unwrap().replace("(400,", "(Integer.parseInt(\"400\"),"),
+    );
+    with_selection(&sandbox, &gradle, "gradle").says("6 skipped test classes");
+    assert_eq!(take_tests(&sandbox.folder), ["costsMore", "small"]);
+
+    with_selection(&sandbox, &gradle, "gradle").says("7 skipped test classes");
+    assert_eq!(take_tests(&sandbox.folder), [""; 0]);
+}

@@ -1,0 +1,5 @@
+package canteen;
+
+public class Limits {
+    public static final int SEATS = 40;
+}

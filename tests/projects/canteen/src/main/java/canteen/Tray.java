@@ -1,0 +1,9 @@
+package canteen;
+
+public class Tray {
+    private final int deposit = Prices.deposit();
+
+    public int deposit() {
+        return deposit;
+    }
+}
