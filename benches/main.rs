@@ -4,6 +4,7 @@ mod chart;
 mod faults;
 mod mutants;
 mod race;
+mod relations;
 mod scaling;
 mod selection;
 mod suites;
@@ -24,7 +25,8 @@ use support::Jdk;
 /// Compares the cost of ducat with that of JaCoCo
 #[derive(Parser)]
 struct Options {
-    /// Groups (suites, workloads, tools, slow-suites, faults, mutants, select) or single entries (cli, guava, startup, lang...)
+    /// Groups (suites, workloads, tools, slow-suites, faults, mutants, select, diagrams, tai-e, soundness) or single
+    /// entries (cli, guava, startup, lang, tai-e:jflex...)
     #[arg(default_values = ["suites", "workloads", "tools"])]
     names: Vec<String>,
     /// How often each contender runs
@@ -82,6 +84,7 @@ fn main() {
         faults::run(&options, jdk);
         mutants::run(&options, jdk);
         selection::run(&options, jdk);
+        relations::run(&options, jdk);
     }
     if let Some(path) = &options.chart {
         let svg = chart::svg("Time added to the plain run", &options.results.borrow());

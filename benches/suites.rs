@@ -31,6 +31,10 @@ pub struct Suite {
     pub arguments: Vec<String>,
 }
 
+pub fn names_of_suites() -> impl Iterator<Item = &'static str> {
+    SUITES.into_iter().map(|suite| suite.1)
+}
+
 pub fn run(options: &Options, jdk: &Jdk) {
     for (_, name, _, package) in SUITES.into_iter().filter(|suite| options.wants(suite.0, suite.1)) {
         let Suite { sandbox, arguments, .. } = &Suite::named(name, jdk);

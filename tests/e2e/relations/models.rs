@@ -45,6 +45,18 @@ fn the_points_to_analyses_find_what_each_call_meets() {
 }
 
 #[test]
+fn a_run_meets_what_the_comments_say_and_nothing_unpredicted() {
+    let sandbox = zoo();
+    sandbox
+        .run_java(&["--classes", "classes", "--scope", "relation"], &["-cp", "classes", "zoo.Zoo"])
+        .succeeds();
+    let report = sandbox.ducat(&["report", "--scope", "relation", "--main", "Zoo", "--format", "json"]);
+    let report: Value = serde_json::from_str(&report.succeeds().stdout).unwrap();
+    assert_eq!(differences(&sandbox, &report, false), [""; 0]);
+    assert_eq!(ends(&report, |edge| edge["predicted"] == false), "");
+}
+
+#[test]
 fn each_analysis_has_only_edges_of_the_one_before_it_and_fewer() {
     let sandbox = zoo();
     let edges = ANALYSES.map(|analysis| {

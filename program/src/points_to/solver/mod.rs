@@ -83,6 +83,11 @@ impl<'p, 'a> Solver<'p, 'a> {
         Ok(())
     }
 
+    /// An estimate, with the room that tables keep for growth.
+    fn bytes(&self) -> usize {
+        self.graph.bytes() + self.frames.len() * 160 + (self.calls.len() + self.fields.len()) * 32
+    }
+
     pub fn is_reached(&self, method: MethodId) -> bool {
         self.instances_of.contains_key(&method)
     }
