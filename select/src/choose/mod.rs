@@ -44,6 +44,8 @@ pub fn choose<E>(
         }
         (Some(run), Some(times)) => choice.by_classes(run, times, checkout, &sources),
         _ => {
+            let uncompiled = sources.files.iter().filter(|it| it.classes.is_empty() && it.looks_like_test());
+            choice.tests.extend(uncompiled.filter_map(|it| Some((it.main_class()?, Vec::new()))));
             choice.add_for_all([Reason::NoData]);
             Undecided::new()
         }

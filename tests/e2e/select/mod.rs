@@ -117,7 +117,8 @@ impl Canteen {
         let saved: Vec<_> = files().into_iter().map(save).collect();
         change(self);
         self.selects(expected).says(reason);
-        files().iter().for_each(|path| fs::remove_file(path).unwrap());
+        let is_new = |path: &&PathBuf| saved.iter().all(|it| it.2 != **path);
+        files().iter().filter(is_new).for_each(|path| fs::remove_file(path).unwrap());
         for (bytes, modified, path) in saved {
             self.sandbox.write(&path, bytes);
             File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();

@@ -34,6 +34,14 @@ fn after_a_run_of_only_some_tests() {
 }
 
 #[test]
+fn in_a_fresh_checkout_every_test_is_selected() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tests/projects/canteen/src", "src");
+    sandbox.ducat(&["select"]).succeeds().prints("canteen.TeaTest");
+    assert_eq!(sandbox.ducat(&["select", "--format", "maven"]).succeeds().stdout, "");
+}
+
+#[test]
 fn a_project_without_tests_is_an_error() {
     for sandbox in [Sandbox::new(), till()] {
         let outcome =
