@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use ducat_program::{Libraries, Override};
-use ducat_project::Project;
+use ducat_project::{Project, entries_of};
 
 use crate::frames::{self, Contents};
 use crate::replay::replay;
@@ -102,7 +102,7 @@ impl Session {
 
     /// Oldest first.
     pub(crate) fn journals(&self) -> Vec<PathBuf> {
-        let mut journals = entries(&self.folder);
+        let mut journals = entries_of(&self.folder);
         journals.retain(|path| path.extension().is_some_and(|extension| extension == JOURNAL));
         journals
     }
@@ -131,15 +131,8 @@ impl Session {
 
     /// Deletes what JVMs have recorded. A file that one still has open may have to stay.
     pub(crate) fn clear(&self) {
-        for path in entries(&self.folder).into_iter().filter(|path| !path.ends_with(SETTINGS)) {
+        for path in entries_of(&self.folder).into_iter().filter(|path| !path.ends_with(SETTINGS)) {
             let _ = std::fs::remove_file(path);
         }
     }
-}
-
-/// The contents of a folder in order, or nothing if it does not exist.
-pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
-    paths.sort();
-    paths
 }

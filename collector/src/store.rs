@@ -12,10 +12,9 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use ducat_project::Project;
+use ducat_project::{Project, entries_of};
 
 use crate::frames::{self, Contents};
-use crate::session::entries;
 use crate::{Coverage, Draft, Error, Note, Record, Result, Session};
 
 const COVERAGE: &str = "coverage.bin";
@@ -51,7 +50,7 @@ impl Store {
 
     pub fn create(&self) -> Result<()> {
         // A folder that holds the user's own files must not vanish from their repository.
-        let is_own = entries(&self.folder).is_empty();
+        let is_own = entries_of(&self.folder).is_empty();
         fs::create_dir_all(&self.folder).map_err(Error::io("create", &self.folder))?;
         let ignore = self.folder.join(".gitignore");
         if is_own { fs::write(&ignore, "*\n").map_err(Error::io("write", &ignore)) } else { Ok(()) }
@@ -140,7 +139,7 @@ impl Store {
     fn runs(&self) -> Vec<Session> {
         let is_run =
             |path: &PathBuf| path.file_name().is_some_and(|it| it.to_string_lossy().starts_with(RUN_PREFIX));
-        entries(&self.folder.join("runs")).into_iter().filter(is_run).map(Session::at).collect()
+        entries_of(&self.folder.join("runs")).into_iter().filter(is_run).map(Session::at).collect()
     }
 
     /// The latest data, if there is any, and whether some of it came from a session. Such data lacks the

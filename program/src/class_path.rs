@@ -189,10 +189,3 @@ fn resolve(jar: &Path, url: &str) -> PathBuf {
     // The jar's own folder may be gone when the path is next used.
     path.canonicalize().unwrap_or(path)
 }
-
-/// The contents of a folder in order, as a class path's `lib/*` means them.
-pub fn entries_of(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
-    paths.sort();
-    paths
-}

@@ -11,5 +11,5 @@ pub mod units;
 mod walk;
 
 pub use changes::{Findings, find_changes};
-pub use class_path::{ClassPath, Libraries, entries_of};
+pub use class_path::{ClassPath, Libraries};
 pub use effects::Override;

@@ -17,7 +17,7 @@ pub use index::ClassIndex;
 pub use modules::{find_modules, is_outside, module_of, outputs_of};
 pub use pattern::Pattern;
 pub use selection::Selection;
-pub use sources::{SourceFinder, read_source};
+pub use sources::{SOURCE_EXTENSIONS, SourceFinder, read_source};
 pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, with_plain_line_ends};
 
 use std::path::{Path, PathBuf};
@@ -70,4 +70,11 @@ impl Project {
         let path = path.strip_prefix(&self.folder).unwrap_or(path);
         path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
+}
+
+/// The contents of a folder in order. One that cannot be read has none.
+pub fn entries_of(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
 }

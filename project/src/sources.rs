@@ -9,6 +9,8 @@ use walkdir::WalkDir;
 
 use crate::Project;
 
+pub const SOURCE_EXTENSIONS: [&str; 5] = ["java", "kt", "scala", "groovy", "aj"];
+
 const LANGUAGES: [&str; 4] = ["java", "kotlin", "scala", "groovy"];
 
 /// The text of a source file. Bytes that are not UTF-8 become U+FFFD, which moves no line.

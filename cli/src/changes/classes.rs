@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use ducat_classfile::display;
 use ducat_collector::ClassFile;
-use ducat_project::{Project, SourceFinder};
+use ducat_project::{Project, SOURCE_EXTENSIONS, SourceFinder};
 use ducat_report::text::first_of;
 
 use super::Changes;
 use super::git::{Entry, State};
 use super::lines::Text;
 use crate::settings::Settings;
-
-const SOURCE_EXTENSIONS: [&str; 5] = ["java", "kt", "scala", "groovy", "aj"];
 
 impl Changes {
     pub fn classes_among<'f>(

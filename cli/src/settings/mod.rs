@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use ducat_collector::{Scopes, Store, Wishes};
+use ducat_program::Override;
 use ducat_program::relations::{Analysis, Budget};
-use ducat_program::{Override, entries_of};
 use ducat_project::archive::Archive;
-use ducat_project::{Project, Selection, find_modules, package_roots};
+use ducat_project::{Project, Selection, entries_of, find_modules, package_roots};
 use ducat_report::{Criterion, Gate, PUseRule, Scope};
 
 use crate::arguments::{Arguments, Command, Format, PUse, Route, WholeProgram};

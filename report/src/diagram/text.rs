@@ -82,10 +82,6 @@ fn placed(site: &Site) -> String {
     format!("{} in {}{line}", statement(site), site.method)
 }
 
-fn classes(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "class" } else { "classes" })
-}
-
 pub fn write_relations(diagram: &Diagram, is_extended: bool, out: impl Write) -> io::Result<()> {
     let (mut page, mut rest) = (Page::new(diagram, out)?, diagram.plain_edges().peekable());
     for class in 0..diagram.classes.len() {
@@ -104,7 +100,7 @@ pub fn write_relations(diagram: &Diagram, is_extended: bool, out: impl Write) ->
     let Totals { inheritance, aggregation, association, extended, mean_firewall, .. } = Totals::of(diagram);
     page.summary(&format!(
         "{}, {inheritance} inheritance, {aggregation} aggregation and {association} association edges",
-        classes(diagram.classes.len())
+        plural(diagram.classes.len(), "class")
     ))?;
     page.line(&format!(
         "The last two kinds make {}. A change to one class can affect {mean_firewall} on average.",
@@ -128,7 +124,7 @@ pub fn write_firewall(
             chain.first().map_or(format!("{} has changed", page.name(class)), |edge| page.sentence(edge));
         page.line(&("  ".repeat(chain.len()) + &row))?;
     }
-    page.summary(&format!("{} of {} can be affected", firewall.len(), classes(diagram.classes.len())))
+    page.summary(&format!("{} of {} can be affected", firewall.len(), plural(diagram.classes.len(), "class")))
 }
 
 pub fn write_order(diagram: &Diagram, order: &Order, is_top_down: bool, out: impl Write) -> io::Result<()> {
@@ -155,7 +151,10 @@ pub fn write_order(diagram: &Diagram, order: &Order, is_top_down: bool, out: imp
     let stubbed = BTreeSet::from_iter(order.stubs.iter().map(|edge| edge.to));
     let stubs = match order.stubs.len() {
         0 => "no stub".into(),
-        count => format!("{} of {}", plural(count, "stub"), classes(stubbed.len())),
+        count => format!("{} of {}", plural(count, "stub"), plural(stubbed.len(), "class")),
     };
-    page.summary(&format!("{} in order, with {stubs}", classes(order.levels.iter().flatten().count())))
+    page.summary(&format!(
+        "{} in order, with {stubs}",
+        plural(order.levels.iter().flatten().count(), "class")
+    ))
 }

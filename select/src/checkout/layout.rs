@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use ducat_program::entries_of;
-use ducat_project::{Project, find_modules, outputs_of};
+use ducat_project::{Project, entries_of, find_modules, outputs_of};
 use walkdir::{DirEntry, WalkDir};
 
 const BUILD_FILE_ENDINGS: [&str; 7] =

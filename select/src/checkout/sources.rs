@@ -5,14 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use ducat_project::read_source;
+use ducat_project::{SOURCE_EXTENSIONS, read_source};
 
 use super::class::name_in;
 use super::hashes::{contents, is_class_file};
 use super::test_classes::has_name_of_test;
 use super::{Checkout, ClassNumber, modified};
-
-const LANGUAGES: [&str; 5] = ["java", "kt", "scala", "groovy", "aj"];
 
 /// What builds generate code from.
 const SCHEMAS: [&str; 12] =
@@ -23,7 +21,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 pub fn is_code(path: &Path) -> bool {
-    has_extension(path, &LANGUAGES) && !path.iter().any(|part| part == "resources")
+    has_extension(path, &SOURCE_EXTENSIONS) && !path.iter().any(|part| part == "resources")
 }
 
 pub struct Source {

@@ -11,6 +11,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use crate::support::expectations::mismatches;
 use crate::support::{Pair, Report, Sandbox, files_under};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,18 +31,12 @@ pub fn differences(sandbox: &Sandbox, package: &str, report: &Report, listed: Li
         let is_own = |file: &String| file.rsplit('/').next() == Some(name);
         let methods = report.methods().filter(|(class, _)| class.source.as_ref().is_some_and(is_own));
         let pairs = methods.flat_map(|(_, method)| &method.pairs);
-        let mut actual: Vec<_> = pairs
+        let actual: Vec<_> = pairs
             .filter(|pair| pair.field.is_some() || pair.level.as_deref() != Some("intra-method"))
             .filter(|pair| pair.is_covered() || listed == Listed::AllPairs)
             .map(|pair| (pair.r#use.line, describe(pair, &labels, listed)))
             .collect();
-        for wanted in expected {
-            match actual.iter().position(|item| *item == wanted) {
-                Some(index) => drop(actual.remove(index)),
-                None => found.push(format!("{name}:{}: expected `{}`", wanted.0, wanted.1)),
-            }
-        }
-        found.extend(actual.iter().map(|(line, item)| format!("{name}:{line}: did not expect `{item}`")));
+        found.extend(mismatches(name, expected, actual));
     }
     found
 }

@@ -32,8 +32,13 @@ pub fn differences(name: &str, source: &str, report: &Report) -> Vec<String> {
         }
     }
     assert!(!expected.is_empty(), "{name} expects nothing");
-    let (mut actual, lines) = items_of(name, report, &labels);
+    let (actual, lines) = items_of(name, report, &labels);
     expected.retain(|(line, item)| item != "no code" || lines.contains(line));
+    mismatches(name, expected, actual)
+}
+
+/// What only one of the two lists has. Each item stands with its line in the file of this name.
+pub fn mismatches(name: &str, expected: Vec<(u32, String)>, mut actual: Vec<(u32, String)>) -> Vec<String> {
     let mut found = Vec::new();
     for wanted in expected {
         match actual.iter().position(|item| *item == wanted) {
