@@ -85,7 +85,7 @@ pub fn libraries_of(loading: &Loading) -> Libraries {
     // A folder on the module path may hold modules and not be one.
     let modules = entries(c"jdk.module.path").into_iter().flat_map(|path| {
         if path.is_dir() && !path.join("module-info.class").exists() {
-            ducat_program::entries_of(&path)
+            ducat_project::entries_of(&path)
         } else {
             vec![path]
         }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Call, Callee, Statement};
-use super::dispatch::SelectorId;
+use super::dispatch::{Selector, SelectorId};
+use super::models::Query;
 use super::program::{MethodId, Program};
 use super::types::TypeId;
 
@@ -51,7 +52,11 @@ impl Rapid {
     }
 
     fn send(&mut self, program: &mut Program, selector: SelectorId) {
-        let owner = program.selectors[selector].owner();
+        let owner = match program.selectors[selector] {
+            // There is one of these for each class, too many to put to every type.
+            Selector::Query(Query::Named(..)) => program.types.named(b"java/lang/String"),
+            other => other.owner(),
+        };
         if self.selectors.entry(owner).or_default().insert(selector) {
             let fitting = self.created.iter().filter(|&&class| program.types.narrow(class, owner).is_some());
             for class in fitting.copied().collect::<Vec<_>>() {

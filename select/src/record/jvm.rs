@@ -222,8 +222,8 @@ impl<'r> Jvm<'r> {
         let made = self.methods.among(&usage.methods).filter(|it| it.is_constructor()).map(|it| it.class);
         let deserialises = own().any(|it| it.deserialises);
         let needs_constructor = |&class: &ClassNumber| {
-            !self.checkout.class(class).is(access::INTERFACE)
-                && !(deserialises && self.may_be_serialisable(class))
+            !(self.checkout.class(class).is(access::INTERFACE)
+                || deserialises && self.may_be_serialisable(class))
         };
         let unmade = (used - made.collect::<RoaringBitmap>()).into_iter().filter(needs_constructor);
         let makers = unmade.filter_map(|class| self.makers.get(&class));

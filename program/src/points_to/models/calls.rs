@@ -52,9 +52,15 @@ pub(in crate::points_to) fn replace_call(
                 .for_each(|(array, to)| out.load_into(array, Field::Element, to));
         }
         (b"java/lang/reflect/Array", b"getLength") => {}
-        (b"java/lang/reflect/Array", b"newInstance") => make_array(out, None, result),
+        (b"java/lang/reflect/Array", b"newInstance") => {
+            let made = make_array(out, None, result);
+            // With a list of lengths, it stands for its own rows.
+            if callee.descriptor.starts_with(b"(Ljava/lang/Class;[I") {
+                out.store(made, Field::Element, made);
+            }
+        }
         (b"java/util/Arrays", b"copyOf" | b"copyOfRange") if result.is_some() => {
-            make_array(out, argument(1), result)
+            make_array(out, argument(1), result);
         }
         (b"java/util/List" | b"java/util/ArrayList", b"sort") if argument(1).is_none() => {
             let list = out.named("java/util/List");
@@ -68,7 +74,7 @@ pub(in crate::points_to) fn replace_call(
 }
 
 /// One of any type, with the elements of another.
-fn make_array(out: &mut Builder, original: Option<Var>, result: Option<Var>) {
+fn make_array(out: &mut Builder, original: Option<Var>, result: Option<Var>) -> Var {
     let array = out.program.types.array_of(TypeId::OBJECT);
     let array = out.program.types.subtype_of(array);
     let made = out.create(array);
@@ -77,6 +83,7 @@ fn make_array(out: &mut Builder, original: Option<Var>, result: Option<Var>) {
         out.store(made, Field::Element, elements);
     }
     result.into_iter().for_each(|result| out.flow(made, result));
+    made
 }
 
 fn reflect(out: &mut Builder, callee: MemberRef, arguments: &[Option<Var>], result: Option<Var>) -> bool {

@@ -62,6 +62,7 @@ const BLIND: &[&str] = &[
 const PRINTING: &[&str] =
     &["append", "insert", "print", "format", "valueOf", "toString", "deepToString", "log", "debug"];
 const WRITING_HOLDERS: &[&str] = &["synchronized", "checked", "replaceAll", "asLifo", "newSet"];
+const FILLING_ARRAYS: &[&str] = &["setAll", "parallelSetAll", "parallelPrefix"];
 /// They return their argument, and store nothing.
 const FALLING_BACK: &[&str] = &["getOrDefault", "orElse", "getNow"];
 
@@ -126,6 +127,11 @@ pub(super) fn summary(out: &mut Builder, of: Declaration, is_inherited: bool) {
     }
     for (parameter, values) in signature.parameters.iter().zip(&parameters[1..]) {
         values.iter().for_each(|&values| flows.consume(parameter, values));
+        if let (Type::Array(element), Some(array)) = (parameter, values)
+            && starts_with_any(member.name, FILLING_ARRAYS)
+        {
+            flows.produce(element).into_iter().for_each(|it| flows.out.store(*array, Field::Element, it));
+        }
     }
     let result = flows.produce(&signature.result);
     result.into_iter().for_each(|result| flows.out.flow(result, Var::RESULT));

@@ -18,6 +18,7 @@ pub(super) enum Source {
 
 id!(
     /// A set of sources. The first is the empty one.
+    #[derive(Default)]
     Value
 );
 
@@ -32,12 +33,6 @@ struct Finder<'f, 'a> {
     code: &'f Code<'a>,
     file: &'f ClassFile<'a>,
     values: Values,
-}
-
-impl Default for Value {
-    fn default() -> Self {
-        Self(0)
-    }
 }
 
 impl Values {

@@ -96,6 +96,12 @@ final class Containers {
         Arrays.fill(grid[0], new Dog());
         grid[0][0].speak(); // meets Dog
         Arrays.copyOf(cats, 2)[0].speak(); // meets Cat
+        Animal[] litter = new Animal[1];
+        Arrays.setAll(litter, index -> new Fox());
+        litter[0].speak(); // meets Fox
+        Animal[][] pens = (Animal[][]) java.lang.reflect.Array.newInstance(Animal.class, 1, 1);
+        pens[0][0] = new Dog();
+        pens[0][0].speak(); // meets Dog
         grid[0].clone()[0].speak(); // meets Dog
     }
 
