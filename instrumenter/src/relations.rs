@@ -70,12 +70,7 @@ impl<'a> Relations<'a> {
                 Access::Write => operands.push(site.member.descriptor),
                 _ => {}
             }
-            let slots: usize = operands.iter().map(|it| usize::from(descriptor::slots(it))).sum();
-            while slots > 2 && spare.len() < slots {
-                spare.push(bench.patch.add_local());
-            }
-            let place = Place::Before(site.at);
-            let linkage = linkages.at(place);
+            let linkage = linkages.at(Place::Before(site.at));
             let entry = match (entries[linkage as usize], linkage) {
                 (Some(entry), _) => entry,
                 (None, Linkage::Forced) => bench.editor.method_ref(UNPLACED_PAGE, "meet", RECEIVES)?,
@@ -84,7 +79,7 @@ impl<'a> Relations<'a> {
             entries[linkage as usize] = Some(entry);
             let number =
                 bench.draft.claim(&[Fact::Watched(Layer::Receiver(flow.method.offset(site.at)))], [])?;
-            bench.patch.at(place).with_object_under(&operands, &spare, |code| {
+            bench.patch.with_object_under(site.at, &operands, &mut spare, |code| {
                 code.sipush(number as i16).call(entry, 2);
             });
         }

@@ -43,6 +43,8 @@ pub struct Passing {
     pub callee: usize,
     /// An index into the callee's parameters here.
     pub parameter: usize,
+    /// The call fails before the callee if its receiver is null.
+    pub may_be_on_null: bool,
 }
 
 /// Methods go by their positions in the class file.
@@ -77,9 +79,15 @@ impl Arguments {
                 let Some(&callee) = own.and_then(|it| by_signature.get(&(it.name, it.descriptor))) else {
                     continue;
                 };
-                for (slot, &origin) in (0..).zip(accesses.operands.at(call)) {
-                    if let Some(read) = load_of_local(flow, origin) {
-                        arguments.add((caller, flow), callee, call, read, slot);
+                let operands = accesses.operands.at(call);
+                let may_be_on_null = instruction.opcode != INVOKESTATIC
+                    && callee.1.method.member.name != b"<init>"
+                    && matches!(operands.first(), Some(Origin::Made(_) | Origin::Mixed));
+                for (slot, &origin) in (0..).zip(operands) {
+                    let Some(read) = load_of_local(flow, origin) else { continue };
+                    if let Some(parameter) = arguments.add_sources((caller, flow), callee, read, slot) {
+                        let passing = Passing { call, read, callee: callee.0, parameter, may_be_on_null };
+                        arguments.passings.entry(caller).or_default().push(passing);
                     }
                 }
             }
@@ -100,13 +108,17 @@ impl Arguments {
         self.passings.values_mut().for_each(|passings| passings.retain(is_kept));
     }
 
-    fn add(&mut self, caller: (usize, &Flow), callee: (usize, &Flow), call: Label, read: usize, slot: u16) {
+    /// Returns the parameter in `slot`, unless the callee never uses it.
+    fn add_sources(
+        &mut self,
+        caller: (usize, &Flow),
+        callee: (usize, &Flow),
+        read: usize,
+        slot: u16,
+    ) -> Option<usize> {
         let flow = callee.1;
         let mut at_entry = flow.definitions.iter().take_while(|it| it.at.is_none());
-        let Some(definition) = at_entry.position(|it| flow.locations[it.location] == Location::Slot(slot))
-        else {
-            return;
-        };
+        let definition = at_entry.position(|it| flow.locations[it.location] == Location::Slot(slot))?;
         let parameters = self.parameters.entry(callee.0).or_default();
         let parameter = parameters.iter().position(|it| it.definition == definition).or_else(|| {
             let reaches =
@@ -115,15 +127,14 @@ impl Arguments {
                 Some(Vec::from_iter((0..flow.uses.len()).filter(reaches))).filter(|it| !it.is_empty())?;
             parameters.push(Parameter { definition, uses, sources: Vec::new() });
             Some(parameters.len() - 1)
-        });
-        let Some(parameter) = parameter else { return };
+        })?;
         let sources = &mut parameters[parameter].sources;
         for &definition in &caller.1.uses[read].reaching {
             if let Err(position) = sources.binary_search(&(caller.0, definition)) {
                 sources.insert(position, (caller.0, definition));
             }
         }
-        self.passings.entry(caller.0).or_default().push(Passing { call, read, callee: callee.0, parameter });
+        Some(parameter)
     }
 }
 

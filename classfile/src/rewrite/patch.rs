@@ -77,6 +77,26 @@ impl Patch {
         Snippet { insertion, first_slot: self.first_slot, depth: 0, max_depth: &mut self.stack }
     }
 
+    /// Before an instruction, runs `use_object` with a copy of the reference that lies under values of these types,
+    /// the topmost last. More than two slots of them wait in `spare`, which are in no frame and serve the next call too.
+    pub fn with_object_under(
+        &mut self,
+        at: Label,
+        types: &[&[u8]],
+        spare: &mut Vec<AddedLocal>,
+        use_object: impl FnOnce(&mut Snippet),
+    ) {
+        let slots: usize = types.iter().map(|it| usize::from(descriptor::slots(it))).sum();
+        if slots > spare.len().max(2) {
+            // A long or a double needs neighbours.
+            if spare.last().is_some_and(|last| last.0 != self.locals - 1) {
+                spare.clear();
+            }
+            spare.extend((spare.len()..slots).map(|_| self.add_local()));
+        }
+        self.at(Place::Before(at)).with_object_under(types, spare, use_object);
+    }
+
     /// Keeps all that has been inserted so far out of the copies of loops.
     pub fn leave_out_of_copies(&mut self) {
         self.insertions.values_mut().for_each(|insertion| insertion.left_out = insertion.bytes.len());
@@ -172,10 +192,7 @@ impl Snippet<'_> {
         self.shuffle(copies[usize::from(above)]).emit(&[], 0, 1)
     }
 
-    /// Runs `use_object` with a copy of the reference that lies under values of these types, the topmost last.
-    ///
-    /// More than two slots of them wait in `spare`, which are neighbours, at least as many, and in no frame.
-    pub fn with_object_under(
+    fn with_object_under(
         &mut self,
         types: &[&[u8]],
         spare: &[AddedLocal],

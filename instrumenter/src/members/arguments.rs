@@ -8,11 +8,13 @@ use std::collections::BTreeMap;
 use ducat_analysis::members::{Parameter, Passing};
 use ducat_analysis::{Fact, Flow};
 use ducat_classfile::opcode::{IAND, IOR, ISHL, IUSHR};
-use ducat_classfile::{AddedLocal, Label, Place, Snippet, access};
+use ducat_classfile::{AddedLocal, Label, Place, Snippet, access, descriptor};
 
 use super::{Bench, Members};
 use crate::Result;
 use crate::plan::{before, on_edge};
+
+const CALLS: &str = "java/lang/DucatCalls";
 
 /// The numbers that a method has taken.
 pub(super) struct Received {
@@ -94,9 +96,9 @@ impl Members<'_> {
 
     pub(super) fn pass_arguments(&self, method: usize, flow: &Flow, bench: &mut Bench) -> Result<()> {
         let passings = self.arguments.passings.get(&method).map_or(&[][..], Vec::as_slice);
-        let mut trackers = BTreeMap::new();
+        let (mut trackers, mut spare) = (BTreeMap::new(), Vec::new());
         for arguments in passings.chunk_by(|one, other| one.call == other.call) {
-            let Passing { call, callee, .. } = arguments[0];
+            let Passing { call, callee, may_be_on_null, .. } = arguments[0];
             let (mut certain, mut locals) = (0, Vec::new());
             for passing in arguments {
                 let read = &flow.uses[passing.read];
@@ -121,8 +123,15 @@ impl Members<'_> {
                 code.load(local).combine(IOR);
             }
             code.sipush(self.key_of(callee)).call(pass, 2);
+            let member = self.methods[&callee].0.method.member;
+            if may_be_on_null {
+                let drop = bench.editor.method_ref(CALLS, "dropIfNull", "(Ljava/lang/Object;)V")?;
+                let mut operands = Vec::new();
+                descriptor::visit_parameters(member.descriptor, |it| operands.push(it))?;
+                bench.patch.with_object_under(call, &operands, &mut spare, |code| _ = code.call(drop, 1));
+            }
             // A mock may answer before the callee's own code has run.
-            if !self.methods[&callee].0.method.member.is(access::PRIVATE) {
+            if !member.is(access::PRIVATE) {
                 drop_handover(Place::FallThrough(call), bench)?;
             }
         }
@@ -150,7 +159,7 @@ impl Members<'_> {
 }
 
 pub(super) fn drop_handover(place: Place, bench: &mut Bench) -> Result<()> {
-    let drop = bench.editor.method_ref("java/lang/DucatCalls", "drop", "()V")?;
+    let drop = bench.editor.method_ref(CALLS, "drop", "()V")?;
     bench.patch.at(place).call(drop, 0);
     Ok(())
 }

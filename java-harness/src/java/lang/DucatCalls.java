@@ -52,6 +52,14 @@ public final class DucatCalls {
         HANDOVERS[slotOf(DucatFields.UNSAFE.getLong(Thread.currentThread(), THREAD_ID))] = 0;
     }
 
+    /** For when the call is about to fail. */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void dropIfNull(Object receiver) {
+        if (receiver == null) {
+            drop();
+        }
+    }
+
     @ForceInline @java.lang.invoke.ForceInline
     private static int slotOf(long thread) {
         return ((int) thread & (1 << THREAD_BITS) - 1) << 3;
