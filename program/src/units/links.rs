@@ -35,17 +35,39 @@ struct Usage {
 /// For each read, its writers at each of [`Level::ALL`].
 type Reaching = BTreeMap<MemberId, [Writers; 3]>;
 
+/// One entry for each method of a unit. All its fields share them, since most involve only a few methods.
+struct Tables {
+    callers: Vec<Vec<usize>>,
+    findings: Vec<Findings>,
+    summaries: Vec<Summary>,
+    /// What the receiver and what any other object may have when the method is called.
+    found_on_entry: Vec<[Writers; 2]>,
+}
+
+impl Tables {
+    fn of(unit: &Unit) -> Self {
+        let methods = unit.methods.len();
+        let mut callers = vec![Vec::new(); methods];
+        for (caller, node) in unit.methods.iter().enumerate() {
+            node.callees().for_each(|callee| callers[callee].push(caller));
+        }
+        Self {
+            callers,
+            findings: (0..methods).map(|_| Findings::default()).collect(),
+            summaries: vec![Summary::default(); methods],
+            found_on_entry: vec![[Writers::NONE; 2]; methods],
+        }
+    }
+}
+
 impl Unit<'_, '_> {
     /// A field with more than [`MAX_WRITERS`] has none.
     pub fn links(&self) -> Vec<Link> {
-        let mut callers = vec![Vec::new(); self.methods.len()];
-        for (caller, node) in self.methods.iter().enumerate() {
-            node.callees().for_each(|callee| callers[callee].push(caller));
-        }
-        let mut links = Vec::new();
+        let (mut tables, mut links) = (Tables::of(self), Vec::new());
         for (field, usage) in
             self.usages().iter().filter(|(_, it)| it.is_read && it.writes.len() <= MAX_WRITERS)
         {
+            let callers = &tables.callers;
             let (mut involved, mut unvisited) =
                 (FixedBitSet::with_capacity(callers.len()), usage.nodes.clone());
             let initialiser = if self.program.field(*field).is_static { "<clinit>" } else { "<init>" };
@@ -63,7 +85,7 @@ impl Unit<'_, '_> {
                     involved: &involved,
                     has_exceptions,
                 };
-                problem.reaching(&callers)
+                problem.reaching(&mut tables)
             });
             self.add_links(*field, &usage.writes, &normal, &all, &mut links);
         }
@@ -132,10 +154,11 @@ impl Unit<'_, '_> {
 }
 
 impl Problem<'_, '_, '_> {
-    fn reaching(&self, callers: &[Vec<usize>]) -> Reaching {
-        let findings = self.findings(callers);
-        let (found_on_entry, mut left) = (self.found_on_entry(&findings), BTreeMap::new());
-        let mut reaching = Reaching::new();
+    fn reaching(&self, tables: &mut Tables) -> Reaching {
+        self.summarise(tables);
+        self.pass_down(tables);
+        let Tables { findings, found_on_entry, summaries, .. } = tables;
+        let (mut reaching, mut left) = (Reaching::new(), BTreeMap::new());
         for node in self.involved.ones() {
             for &(index, sight, by_callees) in &findings[node].reads {
                 let own = sight.writers.after(Writers::NONE);
@@ -146,40 +169,38 @@ impl Problem<'_, '_, '_> {
                     && !self.is_static()
                     && self.unit.program.inherits(class, self.field.class);
                 let of = is_own.then_some(class);
-                let between_calls = *left.entry(of).or_insert_with(|| self.between_calls(&findings, of));
+                let between_calls = *left.entry(of).or_insert_with(|| self.between_calls(findings, of));
                 let levels = reaching.entry(MemberId { class, index }).or_default();
                 levels[Level::IntraMethod as usize] |= own;
                 levels[Level::InterMethod as usize] |= (own & by_callees) | earlier.after(Writers::NONE);
                 levels[Level::IntraClass as usize] |= (earlier & Writers::EARLIER).after(between_calls);
             }
         }
+        self.involved.ones().for_each(|node| (findings[node], summaries[node]) = Default::default());
         reaching
     }
 
-    fn findings(&self, callers: &[Vec<usize>]) -> Vec<Findings> {
-        let mut findings: Vec<_> = callers.iter().map(|_| Findings::default()).collect();
-        let (mut summaries, mut unvisited) = (vec![Summary::default(); callers.len()], self.involved.clone());
+    fn summarise(&self, Tables { callers, findings, summaries, .. }: &mut Tables) {
+        let mut unvisited = self.involved.clone();
         while let Some(node) = unvisited.maximum() {
             unvisited.remove(node);
-            findings[node] = self.follow(node, &summaries);
+            findings[node] = self.follow(node, summaries);
             let known = summaries[node];
             summaries[node].add(findings[node].summary);
             if summaries[node] != known {
                 unvisited.extend(callers[node].iter().copied());
             }
         }
-        findings
     }
 
-    /// For each method, what its receiver and what any other object may have when it is called.
-    fn found_on_entry(&self, findings: &[Findings]) -> Vec<[Writers; 2]> {
-        let from_outside = (0..findings.len()).map(|node| {
+    fn pass_down(&self, Tables { findings, found_on_entry: found, .. }: &mut Tables) {
+        for node in self.involved.ones() {
             let is_new = MEET_NEW_OBJECTS.contains(&self.unit.body(node).name.as_str()) && !self.is_static();
             let is_entry = self.unit.methods[node].is_entry;
-            [is_entry && !is_new, is_entry]
-                .map(|has_past| if has_past { Writers::EARLIER } else { Writers::NONE })
-        });
-        let (mut found, mut unvisited) = (Vec::from_iter(from_outside), self.involved.clone());
+            found[node] = [is_entry && !is_new, is_entry]
+                .map(|has_past| if has_past { Writers::EARLIER } else { Writers::NONE });
+        }
+        let mut unvisited = self.involved.clone();
         while let Some(node) = unvisited.minimum() {
             unvisited.remove(node);
             for &(callee, Sight { writers, is_of_this }, elsewhere) in &findings[node].calls {
@@ -190,7 +211,6 @@ impl Problem<'_, '_, '_> {
                 }
             }
         }
-        found
     }
 
     /// What an outermost call can leave to the next: in any object, or in an instance of one class.
