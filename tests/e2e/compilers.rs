@@ -148,7 +148,7 @@ fn kotlin(version: &str, serialization: &str) {
     assert_eq!(method_names(&report, "Parcel"), ["<init>"]);
     assert_eq!(method_names(&report, "MembersKt"), ["main", "padded", "padded$default"]);
     assert!(!report.class_names().contains(&"HelpersTestKt"));
-    for warning in ["a closure shares", "folded a test away"] {
+    for warning in ["a closure shares", "a test was folded away"] {
         assert!(report.warnings.iter().any(|it| it.contains(warning)), "{:?}", report.warnings);
     }
     for (class, method) in report.methods() {

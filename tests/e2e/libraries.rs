@@ -101,19 +101,28 @@ fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
 
 #[test]
 fn those_of_each_compiler_pass_it_with_the_probes_of_every_scope() {
-    let is_chosen = |jar: &&str| {
-        ["antlr:antlr", "gson", ":ecj:", "kotlin", "spock", "scala-library"].iter().any(|it| jar.contains(it))
+    let chosen = |names: &[&str]| {
+        let is_chosen = |jar: &&str| names.iter().any(|it| jar.contains(it));
+        maven::jars(&Vec::from_iter(LIBRARIES.into_iter().filter(is_chosen)))
     };
-    let jars = maven::jars(&Vec::from_iter(LIBRARIES.into_iter().filter(is_chosen)));
-    let sandbox = Sandbox::new();
-    assert!(verify_rewritten(&sandbox, &jars, "state,path") > 4_000);
+    let small = chosen(&["antlr:antlr", "gson", "kotlin", "spock"]);
+    let large = chosen(&[":ecj:", "scala-library"]);
+    assert!(verify_rewritten(&Sandbox::new(), &[&small[..], &large].concat(), "state,path") > 4_000);
+
     // These scopes are added as classes load.
-    let mut agent = sandbox.ducat_command(&["agent", "--scope", "class,relation"]);
-    let agent = agent.args(jars.iter().flat_map(|jar| [Path::new("--classes"), jar])).run().succeeds().stdout;
-    assert!(verify_alike(&sandbox, &jars, &agent, &jars) > 4_000);
-    let report = sandbox.ducat(&["report", "--scope", "class"]).succeeds();
-    assert!(report.stdout.contains(": the default value, never read"));
-    assert!(!report.stdout.contains("without the probes") && !report.stdout.contains("ducat failed"));
+    let load = |jars: &[PathBuf]| {
+        let sandbox = Sandbox::new();
+        let mut agent = sandbox.ducat_command(&["agent", "--scope", "class,relation"]);
+        agent.args(jars.iter().flat_map(|jar| [Path::new("--classes"), jar]));
+        assert!(verify_alike(&sandbox, jars, &agent.run().succeeds().stdout, jars) > 2_000);
+        sandbox
+    };
+    let report = load(&small).ducat(&["report", "--scope", "class", "--all"]).succeeds().stdout;
+    assert!(report.contains(": the default value, never read"));
+    assert!(!report.contains("without the probes") && !report.contains("ducat failed"));
+    // Their pairs across methods would take a debug build minutes.
+    let report = load(&large).ducat(&["report", "*.Scanner"]).succeeds();
+    assert!(!report.stdout.contains("ducat failed") && !report.stderr.contains("ducat failed"));
 }
 
 /// Rewrites jars into `out`, and gives the number of classes that verify, which are those that did before.

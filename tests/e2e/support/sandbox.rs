@@ -7,8 +7,9 @@ use std::process::Command;
 
 use tempfile::TempDir;
 use walkdir::WalkDir;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Jdk, Outcome, Report, Run, repository};
+use super::{Jdk, Outcome, Report, Run, cached, repository};
 
 pub struct Sandbox {
     _guard: TempDir,
@@ -53,7 +54,7 @@ impl Sandbox {
         fs::read(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
-    /// Copies the contents of a folder of this repository, less any build output.
+    /// Copies the contents of a folder, which may be relative to this repository, less any build output.
     pub fn copy(&self, from: &str, to: &str) -> &Self {
         let from = repository(from);
         let is_source =
@@ -69,12 +70,17 @@ impl Sandbox {
 
     /// Compiles `src` into `classes`, with debug tables unless `options` says otherwise.
     pub fn compile(&self, options: &[&str]) -> &Self {
+        let sources = files_under(&self.path("src"), "java");
+        let texts = sources.iter().map(|source| (source.file_name(), xxh3_64(&fs::read(source).unwrap())));
+        // Many tests compile the same sources.
+        let classes = cached(&format!("{:?} {options:?} {:?}", self.jdk, Vec::from_iter(texts)), |classes| {
+            let debug = (!options.iter().any(|option| option.starts_with("-g"))).then_some("-g");
+            let mut javac = self.tool("javac");
+            javac.args(debug).args(["-encoding", "UTF-8", "-d"]).arg(classes).args(options);
+            javac.args(&sources).run().succeeds();
+        });
         fs::create_dir_all(self.path("classes")).unwrap();
-        let debug = (!options.iter().any(|option| option.starts_with("-g"))).then_some("-g");
-        let mut javac = self.tool("javac");
-        javac.args(debug).args(["-encoding", "UTF-8", "-d", "classes"]).args(options);
-        javac.args(files_under(&self.path("src"), "java")).run().succeeds();
-        self
+        self.copy(classes.to_str().unwrap(), "classes")
     }
 
     /// A tool of the JDK, to be run in this folder.
