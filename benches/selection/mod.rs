@@ -52,17 +52,19 @@ struct Tally {
 }
 
 pub fn run(options: &Options, jdk: &Jdk) {
-    if !options.wants("select", "select") {
+    let wanted = |name: &&str| options.wants("select", &format!("select:{name}"));
+    let projects = Vec::from_iter(PROJECTS.into_iter().filter(wanted));
+    if projects.is_empty() {
         return;
     }
     println!("\n| Fault in | Failed classes | Selected | Failed and left out |\n|---|--:|--:|---|");
-    let tallies = PROJECTS.map(|name| seed_into(&Suite::named(name, jdk)));
+    let tallies = Vec::from_iter(projects.iter().map(|name| seed_into(&Suite::named(name, jdk))));
     println!(
         "\n| Project | Test classes | Faults | Left out a failure | Selected | Failed | Harmless | Cut short |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     let mut all = Tally::default();
-    for (name, (classes, tally)) in PROJECTS.iter().zip(&tallies) {
+    for (name, (classes, tally)) in projects.iter().zip(&tallies) {
         tally.print(name, *classes);
         all.shares.extend(&tally.shares);
         all.missed += tally.missed;
@@ -87,9 +89,9 @@ impl Tally {
 /// The number of test classes, and what came of the faults. Only those that fail a test count.
 fn seed_into(suite: &Suite) -> (usize, Tally) {
     let sandbox = &suite.sandbox;
+    let mut referee = Referee::new(suite);
     let mut ducat = sandbox.ducat_command(&["run", "--per-test", "--"]);
     let recorded = referee::once(referee::add_arguments(ducat.arg(sandbox.jdk.path_of("java")), suite, true));
-    let mut referee = Referee::new(suite);
     for verdicts in [&recorded, &referee.judge()] {
         assert!(
             verdicts.is_whole && verdicts.failed.is_empty(),

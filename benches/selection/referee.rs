@@ -5,11 +5,11 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
 use crate::suites::{LEFT_OUT, Suite};
-use crate::support::{compiled_tool, maven, path_list};
+use crate::support::{compiled_tool, files_under, maven, path_list};
 
 /// It hashes large files for as long as the rest of its suite takes.
 const TOO_SLOW: &str = ".*MessageDigestAlgorithmsTest";
-const SECONDS_FOR_A_CLASS: &str = "25";
+const SECONDS_FOR_A_CLASS: &str = "60";
 
 #[derive(Default)]
 pub struct Verdicts {
@@ -29,6 +29,8 @@ pub struct Referee<'s> {
 pub fn add_arguments<'c>(java: &'c mut Command, suite: &Suite, is_plain: bool) -> &'c mut Command {
     let mut class_path: Vec<_> = std::env::split_paths(&suite.class_path).collect();
     class_path.retain(|entry| is_plain || entry.is_absolute());
+    // Some tests ask the system class loader for their files.
+    class_path.extend((!is_plain).then(|| "src/test/resources".into()));
     class_path.push(compiled_tool("benches/selection", &[maven::jar(maven::JUNIT_CONSOLE)]));
     java.args(suite.arguments.iter().take_while(|it| *it != "-cp"));
     java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", &path_list(&class_path), "Referee"]);
@@ -63,6 +65,9 @@ pub fn once(command: &mut Command) -> Verdicts {
 
 impl<'s> Referee<'s> {
     pub fn new(suite: &'s Suite) -> Self {
+        // They would be loaded from there, once for all rounds.
+        let copies = files_under(&suite.sandbox.path("src/test/resources"), "class");
+        copies.into_iter().for_each(|class| std::fs::remove_file(class).unwrap());
         Self { suite, jvm: None }
     }
 
