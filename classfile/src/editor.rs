@@ -51,15 +51,23 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
 
     /// Adds a `byte` field, and returns the index of a constant that names it. A static one starts at `value`.
     pub fn add_byte_field(&mut self, flags: u16, name: &[u8], value: i8) -> Result<u16> {
+        self.add_field(flags, name, b"B", (flags & access::STATIC != 0).then_some(value.into()))
+    }
+
+    /// The same for a `long` field that starts at 0.
+    pub fn add_long_field(&mut self, flags: u16, name: &[u8]) -> Result<u16> {
+        self.add_field(flags, name, b"J", None)
+    }
+
+    fn add_field(&mut self, flags: u16, name: &[u8], descriptor: &[u8], value: Option<i32>) -> Result<u16> {
         if self.class.fields.len() + self.fields.len() == usize::from(u16::MAX) {
             return Err(Error::PoolFull);
         }
-        let (name, descriptor) = (self.utf8(name)?, self.utf8(b"B")?);
-        let is_static = flags & access::STATIC != 0;
+        let (name, descriptor) = (self.utf8(name)?, self.utf8(descriptor)?);
         let mut field = Vec::new();
-        [flags, name, descriptor, is_static.into()].into_iter().for_each(|word| field.put_u16(word));
-        if is_static {
-            let constant = self.append([&[tag::INTEGER][..], &i32::from(value).to_be_bytes()].concat())?;
+        [flags, name, descriptor, value.is_some().into()].into_iter().for_each(|word| field.put_u16(word));
+        if let Some(value) = value {
+            let constant = self.integer(value)?;
             field.put_attribute(self.utf8(b"ConstantValue")?, &constant.to_be_bytes());
         }
         let name_and_type = self.append_referring(tag::NAME_AND_TYPE, &[name, descriptor])?;
@@ -75,6 +83,10 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         let name_and_type = self.append_referring(tag::NAME_AND_TYPE, &[name, descriptor])?;
         let class = self.class_ref(owner.as_bytes())?;
         self.append_referring(tag::METHOD, &[class, name_and_type])
+    }
+
+    pub fn integer(&mut self, value: i32) -> Result<u16> {
+        self.append([&[tag::INTEGER][..], &value.to_be_bytes()].concat())
     }
 
     pub fn string(&mut self, text: &str) -> Result<u16> {

@@ -30,7 +30,11 @@ pub fn showing(
 ) -> Result<Diagram> {
     let _progress = Progress::new("Following objects", None);
     let request = Request { analysis: settings.analysis, main, budget: settings.budget, shown };
-    Diagram::of(&ClassPath::new(own, &[], libraries), &request).map_err(|UnknownEntry(name)| {
-        anyhow!("there is no class {name} for --main. Correct the name, or add the folder of a test with --class-path.")
-    })
+    Diagram::of(&ClassPath::new(own, &[], libraries), &request).map_err(unknown_entry)
+}
+
+pub fn unknown_entry(UnknownEntry(name): UnknownEntry) -> anyhow::Error {
+    anyhow!(
+        "there is no class {name} for --main. Correct the name, or add the folder of a test with --class-path."
+    )
 }

@@ -5,6 +5,7 @@ mod arguments;
 mod build_tools;
 mod changes;
 mod commands;
+mod contexts;
 mod diagram;
 mod effects;
 mod footprints;

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use ducat_collector::{Coverage, Record};
 use ducat_program::Libraries;
+use ducat_program::contexts::Contexts;
 use ducat_program::relations::Diagram;
 use ducat_project::{Project, SourceFinder};
 use ducat_report::{IgnoreRules, Options, Report, Scope};
@@ -13,35 +14,42 @@ use crate::changes::Changes;
 use crate::progress::Progress;
 use crate::settings::{DEFAULT_DATA, Settings};
 use crate::sources::Sources;
-use crate::{diagram, effects, terminal};
+use crate::{contexts, diagram, effects, terminal};
 
 /// Picks classes by their dotted names.
 type Shows<'s> = &'s (dyn Fn(&str) -> bool + Sync);
 
-/// The report of stored data.
-pub fn build_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Report {
-    announced(assemble(settings, settings.scope, coverage, None, shows, false).0)
+/// What a scope needs from an analysis of the whole program.
+enum Forecast {
+    None,
+    Relations(Diagram),
+    Contexts(Box<Contexts>),
 }
 
-/// The same, narrowed as `--diff` asks.
+/// The report of stored data, less all that needs such an analysis.
+pub fn build_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Report {
+    announced(assemble(settings, settings.scope, coverage, Forecast::None, shows, false).0)
+}
+
+/// The whole report, narrowed as `--diff` asks.
 pub fn counted_report(settings: &Settings, coverage: &Coverage, shows: Shows) -> Result<Report> {
     let folder = project_folder(settings, coverage);
     let changes = settings.diff.as_ref().map(|revision| Changes::since(revision, folder)).transpose()?;
-    let diagram = predictions(settings, coverage, || effects::libraries(settings, coverage))?;
-    let (mut report, _) = assemble(settings, settings.scope, coverage, diagram, shows, false);
+    let forecast = predictions(settings, coverage, || effects::libraries(settings, coverage))?;
+    let (mut report, _) = assemble(settings, settings.scope, coverage, forecast, shows, false);
     changes.map_or(Ok(()), |changes| changes.narrow(&mut report, coverage, settings))?;
     Ok(announced(report))
 }
 
 /// The report of classes that have just been read, and what to remember of their sources.
 pub fn fresh_report(settings: &Settings, coverage: &Coverage) -> (Report, Vec<Record>) {
-    let (report, sources) = assemble(settings, settings.scope, coverage, None, &|_| true, true);
+    let (report, sources) = assemble(settings, settings.scope, coverage, Forecast::None, &|_| true, true);
     (announced(report), sources.into_records(coverage))
 }
 
 /// The report of a project's classes, which have not run.
 pub fn requirements(settings: &Settings, project: &Project, coverage: &Coverage) -> Result<Report> {
-    let diagram = predictions(settings, coverage, || {
+    let forecast = predictions(settings, coverage, || {
         let mut libraries = effects::last_libraries(settings);
         // They have the project's lists of services.
         libraries.class_path.extend(project.class_roots());
@@ -49,17 +57,20 @@ pub fn requirements(settings: &Settings, project: &Project, coverage: &Coverage)
     })?;
     let selection = settings.selection();
     Ok(announced(
-        assemble(settings, settings.scope, coverage, diagram, &|class| selection.has(class), true).0,
+        assemble(settings, settings.scope, coverage, forecast, &|class| selection.has(class), true).0,
     ))
 }
 
-/// In relation scope, the diagram of the data's classes.
 fn predictions(
     settings: &Settings,
     coverage: &Coverage,
     libraries: impl FnOnce() -> Libraries,
-) -> Result<Option<Diagram>> {
-    (settings.scope == Scope::Relation).then(|| diagram_of(settings, coverage, &libraries())).transpose()
+) -> Result<Forecast> {
+    Ok(match settings.scope {
+        Scope::Relation => Forecast::Relations(diagram_of(settings, coverage, &libraries())?),
+        Scope::Context => Forecast::Contexts(contexts::of(settings, coverage, &libraries())?.into()),
+        _ => Forecast::None,
+    })
 }
 
 fn diagram_of(settings: &Settings, coverage: &Coverage, libraries: &Libraries) -> Result<Diagram> {
@@ -74,8 +85,8 @@ pub fn deeper_report(
     earlier: &Report,
 ) -> Result<Report> {
     let diagram = || diagram_of(settings, coverage, &effects::libraries(settings, coverage));
-    let diagram = (scope == Scope::Relation).then(diagram).transpose()?;
-    let (mut report, _) = assemble(settings, scope, coverage, diagram, &|_| true, true);
+    let forecast = if scope == Scope::Relation { Forecast::Relations(diagram()?) } else { Forecast::None };
+    let (mut report, _) = assemble(settings, scope, coverage, forecast, &|_| true, true);
     report.warnings.retain(|warning| !earlier.warnings.contains(warning));
     Ok(announced(report))
 }
@@ -97,7 +108,7 @@ fn assemble(
     settings: &Settings,
     scope: Scope,
     coverage: &Coverage,
-    diagram: Option<Diagram>,
+    forecast: Forecast,
     shows: Shows,
     is_fresh: bool,
 ) -> (Report, Sources) {
@@ -111,7 +122,12 @@ fn assemble(
         progress.step();
         shows(class)
     };
-    let mut report = Report::with_diagram(coverage, &Options { shows: &counting, ..options }, diagram);
+    let counted = &Options { shows: &counting, ..options };
+    let mut report = match forecast {
+        Forecast::None => Report::of(coverage, counted),
+        Forecast::Relations(diagram) => Report::with_diagram(coverage, counted, Some(diagram)),
+        Forecast::Contexts(analysis) => Report::with_contexts(coverage, counted, *analysis),
+    };
     drop(progress);
 
     let mut sources = Sources::read(&report);

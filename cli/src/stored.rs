@@ -10,6 +10,16 @@ use crate::settings::Settings;
 use crate::{effects, snapshot};
 
 pub fn load(settings: &Settings) -> Result<Coverage> {
+    let mut coverage = load_any_scope(settings)?;
+    ensure_recorded(settings, &coverage)?;
+    if settings.scope == Scope::State {
+        effects::add_changes(settings, &mut coverage, |run| effects::libraries(settings, run));
+    }
+    Ok(coverage)
+}
+
+/// For a result that needs only the classes.
+pub fn load_any_scope(settings: &Settings) -> Result<Coverage> {
     let Some(mut coverage) = completed(settings.store().load()?)? else {
         bail!(
             "there is no coverage data in {}. Measure first, as in: ducat run -- mvn test",
@@ -28,10 +38,6 @@ pub fn load(settings: &Settings) -> Result<Coverage> {
             .first()
             .map_or(String::new(), |note| format!(": {}", note.to_string().trim_end_matches('.')))
     );
-    ensure_recorded(settings, &coverage)?;
-    if settings.scope == Scope::State {
-        effects::add_changes(settings, &mut coverage, |run| effects::libraries(settings, run));
-    }
     Ok(coverage)
 }
 

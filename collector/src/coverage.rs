@@ -7,7 +7,9 @@ use ducat_instrumenter::ClassId;
 use ducat_program::Libraries;
 use ducat_project::{Project, SourceStamp};
 
-use crate::{ClassFile, Footprints, MethodEvidence, Note, Record, RunTimes, Scopes, Tests, Trace};
+use crate::{
+    ClassFile, Footprints, MethodEvidence, Note, ReadTable, Record, RunTimes, Scopes, SeenRead, Tests, Trace,
+};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Coverage {
@@ -26,6 +28,9 @@ pub struct Coverage {
     pub class_scope: BTreeSet<bool>,
     /// The same for relation scope.
     pub relation_scope: BTreeSet<bool>,
+    /// The same for context scope.
+    pub context_scope: BTreeSet<bool>,
+    pub reads: BTreeSet<SeenRead>,
     /// What state scope took for definitions. Merged runs may disagree.
     pub changes: BTreeMap<ClassId, BTreeSet<ClassChanges>>,
     pub libraries: BTreeSet<Libraries>,
@@ -76,6 +81,8 @@ impl Coverage {
             Record::Scopes(scopes) => self.scopes.extend([scopes]),
             Record::ClassScope(is_recorded) => self.class_scope.extend([is_recorded]),
             Record::RelationScope(is_recorded) => self.relation_scope.extend([is_recorded]),
+            Record::ContextScope(is_recorded) => self.context_scope.extend([is_recorded]),
+            Record::Reads(table) => self.reads.append(&mut table.into_reads().collect()),
             Record::Changes { class, changes } => {
                 self.changes.entry(class).or_default().insert(changes);
             }
@@ -145,10 +152,18 @@ impl Coverage {
         self.relation_scope.contains(&true)
     }
 
-    /// To be called before a run with measurements is added.
-    pub(crate) fn expect_relation_scope(&mut self, has_it: bool) {
-        if self.has_relation_scope() != has_it && self.has_measurements() {
-            self.relation_scope.insert(false);
+    /// Whether any of its runs recorded context scope.
+    pub fn has_context_scope(&self) -> bool {
+        self.context_scope.contains(&true)
+    }
+
+    /// To be called before a run with measurements is added, with whether that has relation and context scope.
+    pub(crate) fn expect_scopes(&mut self, has_them: [bool; 2]) {
+        let is_measured = self.has_measurements();
+        for (known, has_it) in [&mut self.relation_scope, &mut self.context_scope].into_iter().zip(has_them) {
+            if known.contains(&true) != has_it && is_measured {
+                known.insert(false);
+            }
         }
     }
 
@@ -182,8 +197,22 @@ impl Coverage {
         let scopes = self.scopes.iter().copied().map(Record::Scopes);
         let scopes = scopes.chain(self.class_scope.iter().copied().map(Record::ClassScope));
         let scopes = scopes.chain(self.relation_scope.iter().copied().map(Record::RelationScope));
+        let scopes = scopes.chain(self.context_scope.iter().copied().map(Record::ContextScope));
+        let is_known = |read: &&SeenRead| {
+            read.stacks
+                .iter()
+                .flat_map(|stack| stack.iter())
+                .all(|frame| self.classes.contains_key(&frame.class))
+        };
+        let reads = (!self.reads.is_empty())
+            .then(|| Record::Reads(ReadTable::of(self.reads.iter().filter(is_known))));
         let about = notes.chain(scopes).chain(self.libraries.iter().cloned().map(Record::Libraries));
-        [Record::Project(self.project.clone())].into_iter().chain(about).chain(classes).chain(tests)
+        [Record::Project(self.project.clone())]
+            .into_iter()
+            .chain(about)
+            .chain(classes)
+            .chain(tests)
+            .chain(reads)
     }
 }
 

@@ -6,6 +6,7 @@
 //!
 //! Everything on disk is a sequence of checksummed [`Record`]s, so a damaged file still gives what is intact.
 
+mod contexts;
 mod coverage;
 mod frames;
 mod merge;
@@ -19,6 +20,7 @@ mod shared;
 mod sighting;
 mod store;
 
+pub use contexts::{FieldName, ReadTable, ReadWriter, SeenRead, StackFrame};
 pub use coverage::{ClassCoverage, Coverage};
 pub use frames::Draft;
 pub use per_test::{Boundary, Test, TestOutcome, Testimony, Tests};

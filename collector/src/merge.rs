@@ -38,7 +38,9 @@ impl Coverage {
         {
             self.class_scope.insert(false);
         }
-        shard.has_measurements().then(|| self.expect_relation_scope(shard.has_relation_scope()));
+        shard
+            .has_measurements()
+            .then(|| self.expect_scopes([shard.has_relation_scope(), shard.has_context_scope()]));
         // They still tell why a class is absent.
         let project = &mut self.project;
         for (globs, more) in

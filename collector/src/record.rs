@@ -8,7 +8,7 @@ use ducat_program::{Libraries, Override};
 use ducat_project::{Project, SourceStamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Boundary, Footprints, RunTimes, Tests, Trace};
+use crate::{Boundary, Footprints, ReadTable, RunTimes, Tests, Trace};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Record {
@@ -67,6 +67,9 @@ pub enum Record {
     Trace(Trace),
     Footprints(Footprints),
     Times(RunTimes),
+    /// Whether a run recorded context scope, or a session's JVMs are to.
+    ContextScope(bool),
+    Reads(ReadTable),
 }
 
 /// The scopes beyond that of methods, which is always recorded. A later scope needs a record of its own.

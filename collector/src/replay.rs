@@ -11,7 +11,7 @@ use crate::frames::Contents;
 use crate::per_test::Timeline;
 use crate::ring::Ring;
 use crate::session::RING;
-use crate::{Coverage, MethodEvidence, Note, Record, Result};
+use crate::{Coverage, MethodEvidence, Note, ReadTable, Record, Result};
 
 pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
     let is_running =
@@ -33,7 +33,7 @@ pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
 
     let mut hits = ring.map_or_else(Vec::new, |ring| ring.hits().0);
     let (mut tables, mut timeline) = (Vec::<(_, _, SiteTable)>::new(), Timeline::default());
-    let mut positions = HashMap::<_, usize>::new();
+    let (mut positions, mut reads) = (HashMap::<_, usize>::new(), ReadTable::default());
     for record in contents.records {
         match record {
             Record::Hits(more) => hits.extend(more),
@@ -46,9 +46,11 @@ pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
                 }
             },
             Record::Boundary { hits, boundary } => timeline.advance(&hits, boundary),
+            Record::Reads(more) => reads.append(more),
             other => coverage.add(other),
         }
     }
+    coverage.add(Record::Reads(reads));
     if !timeline.is_empty() {
         coverage.add(Record::Tests(timeline.finish(&tables)));
     }

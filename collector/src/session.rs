@@ -48,6 +48,16 @@ impl Session {
 
     /// The same, and whether they are to record relation scope.
     pub fn ask_with(&self, project: &Project, wishes: Wishes, relation_scope: bool) -> Result<()> {
+        self.ask_for(project, wishes, [relation_scope, false])
+    }
+
+    /// The same, with relation and context scope.
+    pub fn ask_for(
+        &self,
+        project: &Project,
+        wishes: Wishes,
+        [relation_scope, context_scope]: [bool; 2],
+    ) -> Result<()> {
         let records = [
             Record::Project(project.clone()),
             Record::Scopes(wishes.scopes),
@@ -62,7 +72,8 @@ impl Session {
                 .into_iter()
                 .chain(per_test)
                 .chain(class_scope)
-                .chain(relation_scope.then_some(Record::RelationScope(true))),
+                .chain(relation_scope.then_some(Record::RelationScope(true)))
+                .chain(context_scope.then_some(Record::ContextScope(true))),
         )
     }
 
@@ -82,8 +93,15 @@ impl Session {
     }
 
     pub fn wants_relation_scope(&self) -> bool {
-        let settings = Contents::read(&self.folder.join(SETTINGS)).unwrap_or_default();
-        settings.records.contains(&Record::RelationScope(true))
+        self.has_setting(&Record::RelationScope(true))
+    }
+
+    pub fn wants_context_scope(&self) -> bool {
+        self.has_setting(&Record::ContextScope(true))
+    }
+
+    fn has_setting(&self, setting: &Record) -> bool {
+        Contents::read(&self.folder.join(SETTINGS)).unwrap_or_default().records.contains(setting)
     }
 
     pub fn folder(&self) -> &Path {
@@ -114,8 +132,9 @@ impl Session {
             let warning = "a JVM had an AOT cache, whose classes cannot be measured. Leave out -XX:AOTCache.";
             coverage.notes.insert(Note::Warning(warning.into()));
         }
-        let has_relations = self.wants_relation_scope();
-        coverage.expect_relation_scope(has_relations);
+        let (has_relations, has_contexts) = (self.wants_relation_scope(), self.wants_context_scope());
+        coverage.expect_scopes([has_relations, has_contexts]);
+        coverage.context_scope.extend(has_contexts.then_some(true));
         coverage.relation_scope.extend(has_relations.then_some(true));
         self.journals().iter().try_for_each(|journal| replay(journal, coverage))?;
         let wishes = self.wishes();

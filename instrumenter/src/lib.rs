@@ -1,4 +1,4 @@
-//! Adds probes to a class. It adds no method or interface, fields only in class scope, and touches no file.
+//! Adds probes to a class. It adds no method or interface, fields only in class and context scope, and touches no file.
 //!
 //! A probe is a call that passes a *site* number and some bits to the runtime. The class's [`SiteTable`]
 //! says which facts each site and bit prove. Sites are numbered from 0, and [`relocate`] moves them to
@@ -7,6 +7,7 @@
 mod ahead;
 mod automaton;
 mod circuits;
+mod contexts;
 mod coroutines;
 mod draft;
 mod emit;
@@ -22,6 +23,7 @@ mod table;
 mod trails;
 
 pub use ahead::{Prepared, instrument_ahead, instrument_ahead_with};
+pub use contexts::{CREATION_SHADOW, FreeNumbers, WRITE_INFIX, WithContexts, with_contexts};
 pub use layers::Extras;
 pub use members::{
     Catalog, FieldLink, FieldShadow, SHADOW_SUFFIX, Source, Surroundings, WatchedRead, Wiring,

@@ -1,7 +1,9 @@
 //! Looks at a whole program: a module's classes, its libraries and the JDK. It knows nothing of probes or reports.
 
+mod assumptions;
 mod changes;
 mod class_path;
+pub mod contexts;
 pub mod effects;
 mod hierarchy;
 mod jdk;

@@ -7,12 +7,14 @@ use ducat_analysis::{Class, Language, Requirements};
 use ducat_classfile::{access, display};
 use ducat_collector::{ClassCoverage, ClassFile, Coverage};
 use ducat_instrumenter::ClassId;
+use ducat_program::contexts::Contexts;
 use ducat_program::relations::Diagram;
 use ducat_project::module_of;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::class_scope::{Outlines, Predictions};
+use crate::contexts::ContextReport;
 use crate::method::Judge;
 use crate::neighbours::Neighbours;
 use crate::per_test::Roster;
@@ -85,6 +87,20 @@ impl Report {
         report.recount();
         report.warnings = report.warnings(coverage);
         report.doubts = report.doubts(coverage);
+        report
+    }
+
+    /// Context scope needs the analysis of [`analysed_classes`](crate::contexts::analysed_classes).
+    pub fn with_contexts(coverage: &Coverage, options: &Options, analysis: Contexts) -> Self {
+        let source = |file: &ClassFile| {
+            let [found, in_package] =
+                source_of(&Class::parse(&file.bytes).ok()?, &file.origin, options.find_source);
+            found.or(in_package)
+        };
+        let mut report = Self::of(coverage, options);
+        report.take_contexts(ContextReport::of(analysis, coverage, source));
+        report.recount();
+        report.warnings = report.warnings(coverage);
         report
     }
 

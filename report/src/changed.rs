@@ -6,6 +6,7 @@ use ducat_analysis::Depth;
 use ducat_analysis::requirements::Definition;
 use ducat_collector::Coverage;
 use ducat_instrumenter::ClassId;
+use ducat_program::contexts::Site;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -45,6 +46,15 @@ impl Report {
                 None => class.methods.clear(),
             }
         });
+        if let Some(contexts) = &mut self.contexts {
+            let is_changed =
+                |site: Site| match contexts.ids[site.class as usize].and_then(|id| changes.get(&id)) {
+                    Some(Change::Lines(lines)) => lines.contains(&site.line),
+                    change => change.is_some(),
+                };
+            contexts.tuples.retain(|tuple| is_changed(tuple.definition) || is_changed(tuple.read));
+            contexts.analysis.feedback.retain(|it| is_changed(it.site));
+        }
         self.classes.retain(|class| !class.methods.is_empty());
         self.diff = Some(diff);
         self.recount();

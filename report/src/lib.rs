@@ -3,6 +3,7 @@
 mod build;
 mod changed;
 pub mod class_scope;
+pub mod contexts;
 mod criteria;
 pub mod diagram;
 mod evidence;

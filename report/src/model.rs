@@ -13,6 +13,7 @@ use ducat_instrumenter::ClassId;
 use ducat_program::relations::Diagram;
 
 use crate::class_scope::Cluster;
+use crate::contexts::ContextReport;
 use crate::{MethodEdges, PUseRule, Scope, TestReport, TestSet, Totals};
 
 #[derive(Debug, Default)]
@@ -38,6 +39,8 @@ pub struct Report {
     pub sources: BTreeMap<ClassId, String>,
     /// In relation scope, what the analysis predicted.
     pub diagram: Option<Diagram>,
+    /// Present in context scope, whose methods have no pairs.
+    pub contexts: Option<ContextReport>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]

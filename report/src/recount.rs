@@ -10,6 +10,7 @@ impl Report {
             self.count_writes_of_fields();
             self.count_clusters();
         }
+        self.count_tuples();
         self.totals = Self::totals_of(&self.classes.iter().collect::<Vec<_>>());
         self.totals.has_relations = self.diagram.is_some();
     }

@@ -16,6 +16,8 @@ pub enum Scope {
     Class,
     /// Method scope, with the classes that each statement has met in front.
     Relation,
+    /// Pairs of fields, told apart by the calls that lead to the object's creation, the write and the read.
+    Context,
 }
 
 impl Scope {
@@ -26,6 +28,7 @@ impl Scope {
             Self::Path => "path",
             Self::Class => "class",
             Self::Relation => "relation",
+            Self::Context => "context",
         }
     }
 
@@ -34,7 +37,7 @@ impl Scope {
             Self::Method => true,
             Self::State => recorded.state,
             Self::Path => recorded.path,
-            Self::Class | Self::Relation => false,
+            Self::Class | Self::Relation | Self::Context => false,
         }
     }
 
@@ -43,6 +46,7 @@ impl Scope {
         match self {
             Self::Class => coverage.has_class_scope(),
             Self::Relation => coverage.has_relation_scope(),
+            Self::Context => coverage.has_context_scope(),
             _ => self.is_among(coverage.recorded()),
         }
     }

@@ -12,6 +12,7 @@ impl Report {
         });
         let mut warnings: Vec<_> = notes.map(Note::to_string).collect();
         warnings.extend(self.diagram.iter().flat_map(|diagram| &diagram.warnings).cloned());
+        warnings.extend(self.contexts.iter().flat_map(|contexts| &contexts.warnings).cloned());
         let mut about = |names: Vec<&str>, problem: &str| {
             warnings.extend(first_of(&names).map(|names| format!("{names} {problem}")));
         };
@@ -95,6 +96,7 @@ impl Report {
         let is_partial = match scope {
             Scope::Class => coverage.class_scope.contains(&false),
             Scope::Relation => coverage.relation_scope.contains(&false),
+            Scope::Context => coverage.context_scope.contains(&false),
             _ => coverage.scopes.iter().any(|&scopes| !scope.is_among(scopes)),
         };
         let partial = is_partial.then(|| {

@@ -3,6 +3,7 @@
 //! They show the report's model, and analyse a stored class again only for what the model leaves out: the
 //! blocks and edges between a definition and a use.
 
+pub mod contexts;
 pub mod explain;
 pub mod graph;
 pub mod html;

@@ -22,6 +22,11 @@ const RUNTIME: [&[u8]; 3] = [
     include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatFields.class")),
     include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatCalls.class")),
 ];
+const CONTEXT_RUNTIME: [&[u8]; 3] = [
+    include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatLane.class")),
+    include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatKnown.class")),
+    include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatContexts.class")),
+];
 const FIELDS: &str = "java/lang/DucatFields";
 const FIELD: &[u8] = b"java/lang/reflect/Field";
 /// Since Java 9, and before.
@@ -31,14 +36,18 @@ const REFLECTIONS: [&CStr; 2] = [c"jdk/internal/reflect/Reflection", c"sun/refle
 static PATCHED: AtomicUsize = AtomicUsize::new(0);
 
 /// `None` if this JVM cannot have class scope.
-pub fn prepare(jni: Jni) -> Option<()> {
+pub fn prepare(jni: Jni, has_contexts: bool) -> Option<()> {
     let jvmti = jni.new_jvmti()?;
     jvmti.allow_retransforming()?;
     let modern = jni.find_boot_class(REFLECTIONS[0]);
     modern.or_else(|| jni.find_boot_class(REFLECTIONS[1]))?;
-    let defined = RUNTIME
-        .map(|bytes| jni.define_boot_class(&if modern.is_some() { bytes.into() } else { for_java_8(bytes) }));
-    defined[1..].iter().try_for_each(|&class| jni.call(class?, c"link"))?;
+    let define = |bytes: &[u8]| {
+        jni.define_boot_class(&if modern.is_some() { bytes.into() } else { for_java_8(bytes) })
+    };
+    RUNTIME.map(define)[1..].iter().try_for_each(|&class| jni.call(class?, c"link"))?;
+    if has_contexts {
+        jni.call(CONTEXT_RUNTIME.map(define)[2]?, c"link")?;
+    }
     let cloning =
         [jni.find_boot_class(c"java/lang/Cloneable")?, jni.find_boot_class(c"java/util/AbstractMap")?];
     jvmti.set_callbacks(&Callbacks::new(on_init, on_death, on_boot_class_load));

@@ -33,7 +33,7 @@ pub struct Files<'f> {
 }
 
 impl Files<'_> {
-    fn measured(&self, name: &str) -> Option<Vec<u8>> {
+    pub fn measured(&self, name: &str) -> Option<Vec<u8>> {
         let found = self.index.lock().ok()?.find(name).into_iter().next()?;
         self.selection.has(&name.replace('/', ".")).then_some(found.bytes)
     }

@@ -2,6 +2,7 @@
 
 use std::ptr::null_mut;
 
+use ducat_analysis::members::FieldRef;
 use ducat_classfile::{access, display};
 use ducat_instrumenter::SHADOW_SUFFIX;
 use jni_sys::{JNIEnv, jboolean, jclass, jint, jobject};
@@ -13,6 +14,39 @@ use crate::jni::{Field, Jni, Object};
 /// The number of no writer.
 const NONE: jint = 0;
 const ASK_AGAIN: jint = -1;
+
+impl ClassScope {
+    pub fn class_name(&self, class: Object) -> Option<Vec<u8>> {
+        self.jvmti.class_name(class)
+    }
+
+    /// The class that declares a field of `owner`'s objects, with all its fields. The outer `None` is a failure.
+    ///
+    /// # Safety
+    /// `owner` is a class.
+    pub unsafe fn declarer<'j>(
+        &self,
+        jni: Jni,
+        owner: Object<'j>,
+        field: &FieldRef,
+    ) -> Option<Option<(Object<'j>, Vec<Field<'j>>)>> {
+        jni.make_room(256);
+        // SAFETY: each is a class.
+        let classes =
+            Vec::from_iter(std::iter::successors(Some(owner), |&class| unsafe { jni.superclass(class) }));
+        // Of namesakes from several loaders, only the highest is sure to have room in every object.
+        let named = classes
+            .iter()
+            .rposition(|&it| self.class_name(it).is_some_and(|name| display(&name) == field.owner));
+        for &class in &classes[named.unwrap_or(classes.len())..] {
+            let fields = self.jvmti.fields_of(class)?;
+            if fields.iter().any(|it| display(&it.name) == field.name) {
+                return Some(Some((class, fields)));
+            }
+        }
+        Some(None)
+    }
+}
 
 /// # Safety
 /// Only a JVM calls this.
@@ -29,33 +63,20 @@ pub unsafe extern "system" fn Java_java_lang_DucatFields_findShadow(
         let (jni, owner, result) = unsafe { (Jni::new(env), Object::new(owner)?, Object::new(result)?) };
         let scope = ClassScope::get()?;
         let field = scope.ledger.lock().ok()?.field_at(site as u32)?;
-        jni.make_room(256);
-        // SAFETY: each is a class.
-        let classes =
-            Vec::from_iter(std::iter::successors(Some(owner), |&class| unsafe { jni.superclass(class) }));
-        // Of namesakes from several loaders, only the highest is sure to have room in every object.
-        let named = classes
-            .iter()
-            .rposition(|&it| scope.jvmti.class_name(it).is_some_and(|name| display(&name) == field.owner));
-        for &class in &classes[named.unwrap_or(classes.len())..] {
-            let fields = scope.jvmti.fields_of(class)?;
-            if fields.iter().any(|it| display(&it.name) == field.name) {
-                let is_it = |it: &&Field| {
-                    shadowed_by(it).is_some_and(|name| display(name) == field.name)
-                        && it.is(access::STATIC) == field.is_static
-                };
-                let (Some(shadow), Some(loader)) = (fields.iter().find(is_it), scope.jvmti.loader_of(class))
-                else {
-                    break;
-                };
-                let name = scope.jvmti.class_name(class)?;
-                let number = scope.ledger.lock().ok()?.link(jni, site as u32, &display(&name), loader);
-                // SAFETY: the array is one of fields.
-                unsafe { jni.reflect_into(result, 0, shadow) }?;
-                return Some(number.map_or(NONE, jint::from));
-            }
-        }
-        Some(NONE)
+        // SAFETY: `owner` is a class.
+        let Some((class, fields)) = unsafe { scope.declarer(jni, owner, &field) }? else { return Some(NONE) };
+        let is_it = |it: &&Field| {
+            shadowed_by(it).is_some_and(|name| display(name) == field.name)
+                && it.is(access::STATIC) == field.is_static
+        };
+        let (Some(shadow), Some(loader)) = (fields.iter().find(is_it), scope.jvmti.loader_of(class)) else {
+            return Some(NONE);
+        };
+        let name = scope.class_name(class)?;
+        let number = scope.ledger.lock().ok()?.link(jni, site as u32, &display(&name), loader);
+        // SAFETY: the array is one of fields.
+        unsafe { jni.reflect_into(result, 0, shadow) }?;
+        Some(number.map_or(NONE, jint::from))
     })
     .unwrap_or(ASK_AGAIN)
 }

@@ -3,6 +3,7 @@
 //! Two orders keep a killed JVM's data exact: a class's site table is on disk before the class can run,
 //! and an event is in the ring before the runtime hears that it need not repeat it.
 
+mod contexts;
 mod originals;
 mod receivers;
 
@@ -24,10 +25,10 @@ use crate::pages::{Pages, Placement};
 use crate::per_test::{self, Event, Hook, OpenTests, Uses};
 use crate::sites::Sites;
 use crate::{build_tool, guarded, warn};
+use contexts::Contexts;
 use receivers::Receivers;
 
-const NO_CLASS_SCOPE: &str =
-    "a JVM did not let ducat hide its fields from reflection, so it did not record class scope.";
+const NO_CLASS_SCOPE: &str = "a JVM did not let ducat hide its fields from reflection, so it did not record class scope or context scope.";
 const NO_RUNTIME: &str = "the JVM did not accept ducat's runtime classes";
 
 pub struct Loading<'l> {
@@ -66,6 +67,8 @@ pub struct Measurer {
     wants_class_scope: bool,
     /// Present if the run has relation scope.
     receivers: Option<Mutex<Receivers>>,
+    /// Present if the run has context scope.
+    contexts: Option<Mutex<Contexts>>,
     /// The modules for which the class path has been recorded.
     modules: Mutex<BTreeSet<String>>,
     /// Only the first note of each kind is worth a record.
@@ -80,6 +83,7 @@ impl Measurer {
         let has_relations = session.wants_relation_scope();
         Some(Self {
             receivers: has_relations.then(Mutex::default),
+            contexts: session.wants_context_scope().then(Mutex::default),
             modules: Mutex::default(),
             has_paths: wishes.scopes.path,
             wants_class_scope: wishes.class_scope,
@@ -103,7 +107,7 @@ impl Measurer {
 
     /// For when the JVM has started, and before any class of the program loads.
     pub fn prepare(&self, jni: Jni) {
-        self.wants_class_scope.then(|| class_scope::prepare(jni));
+        self.wants_class_scope.then(|| class_scope::prepare(jni, self.contexts.is_some()));
     }
 
     /// The bytes to load instead, if any.
@@ -211,7 +215,7 @@ impl Measurer {
                 let loader = loading.jni.weak(loading.loader).ok_or(NO_RUNTIME)?;
                 scope.ledger.lock().map_err(|_| NO_RUNTIME)?.add_class(&name, loader, class, wiring.shadows);
             }
-            Ok(placed)
+            Ok(is_own.then(|| self.with_contexts(class, &name, &placed)).flatten().unwrap_or(placed))
         });
         let refuse = |reason| {
             self.write(

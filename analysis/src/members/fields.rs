@@ -16,7 +16,7 @@ pub struct FieldRef {
 }
 
 impl FieldRef {
-    pub(super) fn of(field: MemberRef, is_static: bool) -> Self {
+    pub fn of(field: MemberRef, is_static: bool) -> Self {
         let [owner, name, descriptor] =
             [field.owner, field.name, field.descriptor].map(|it| display(it).into());
         Self { owner, name, descriptor, is_static }

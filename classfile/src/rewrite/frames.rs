@@ -17,6 +17,7 @@ enum Origin {
     Trampoline { to: Label, from: Label },
     AfterTest(Label),
     Copy { head: Label },
+    Unwinder { is_early: bool },
 }
 
 pub(super) fn rebuild<'a>(
@@ -44,6 +45,8 @@ pub(super) fn rebuild<'a>(
     );
     origins.extend(layout.copies.iter().map(|it| (it.bytes.start, Origin::Copy { head: it.head })));
     origins.extend(layout.after_tests.iter().map(|&(label, offset)| (offset, Origin::AfterTest(label))));
+    let unwinders = layout.unwinders.iter().zip(&patch.unwinders);
+    origins.extend(unwinders.map(|(&offset, it)| (offset, Origin::Unwinder { is_early: it.is_early })));
     // One frame an offset. The sort is stable, so an original wins over an inferred one.
     origins.sort_by_key(|&(offset, _)| offset);
     origins.dedup_by_key(|&mut (offset, _)| offset);
@@ -61,6 +64,11 @@ pub(super) fn rebuild<'a>(
             }
             Origin::Trampoline { to, from } => extend(at_target(to)?, &assigned.on_leaving(from)),
             Origin::Copy { head } => extend(at_target(head)?, assigned.on_arrival(head)),
+            Origin::Unwinder { is_early } => {
+                let locals = Vec::from_iter(is_early.then_some(Type::UninitializedThis));
+                let frame = Frame { locals, stack: vec![Type::Named(b"java/lang/Throwable")] };
+                extend(Cow::Owned(frame), assigned.on_arrival(0))
+            }
             Origin::AfterTest(jump) => {
                 let earlier = &originals[..originals.partition_point(|&(label, _)| label <= jump)];
                 let (start, frame) = earlier.last().map_or((0, &initial), |(label, frame)| (*label, frame));

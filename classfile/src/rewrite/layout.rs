@@ -45,6 +45,8 @@ pub(super) struct Layout {
     /// Places that come straight after a conditional jump, and that new jumps lead to.
     pub after_tests: Vec<(Label, u16)>,
     pub copies: Vec<LoopCopy>,
+    /// Where each of the patch's unwinders starts. They follow the last instruction.
+    pub unwinders: Vec<u16>,
     fixups: Vec<Fixup>,
 }
 
@@ -140,6 +142,10 @@ impl Layout {
             }
         }
         self.start.push(self.here());
+        for unwinder in &patch.unwinders {
+            self.unwinders.push(self.here());
+            self.bytecode.extend(unwinder.insertion.bytes.iter().chain(&[ATHROW]));
+        }
         self.trampolines.sort_unstable_by_key(|edge| (edge.to, edge.from));
         if self.bytecode.len() > 0xFFFF { Err(Error::CodeTooLarge) } else { Ok(()) }
     }

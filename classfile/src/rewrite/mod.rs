@@ -34,7 +34,7 @@ pub(crate) fn rewrite<'a>(
     out.put_u16(code.max_locals.checked_add(patch.locals).ok_or(Error::CodeTooLarge)?);
     out.put_u32(layout.bytecode.len() as u32);
     out.extend_from_slice(&layout.bytecode);
-    out.extend(tables::handlers(code, &layout).ok_or(Error::CodeTooLarge)?);
+    out.extend(tables::handlers(code, patch, &layout).ok_or(Error::CodeTooLarge)?);
     let mut attributes = Vec::new();
     for &Attribute { name_index, name, data } in &code.attributes {
         let remapped = match name {
@@ -51,6 +51,11 @@ pub(crate) fn rewrite<'a>(
             _ => None,
         };
         attributes.extend(remapped.map(|data| (name_index, data)));
+    }
+    if !code.has_frames() && !patch.unwinders.is_empty() {
+        let table = frames::rebuild(editor, method, code, patch, &layout, &[0, 0])?;
+        attributes
+            .extend(table.map(|table| editor.utf8(b"StackMapTable").map(|name| (name, table))).transpose()?);
     }
     out.put_u16(attributes.len() as u16);
     attributes.iter().for_each(|(name, data)| out.put_attribute(*name, data));

@@ -39,6 +39,15 @@ pub(super) struct Circuit {
     pub gate: Vec<u8>,
 }
 
+/// A last handler for any exception, which throws it on.
+#[derive(Debug)]
+pub(super) struct Unwinder {
+    pub range: Range<Label>,
+    /// Whether the range is the part of a constructor before `this` is initialised.
+    pub is_early: bool,
+    pub insertion: Insertion,
+}
+
 /// Code to insert. A frame declares an added local wherever every path has stored to it, counting
 /// stores at the entry and before instructions.
 #[derive(Debug)]
@@ -49,12 +58,13 @@ pub struct Patch {
     pub(super) insertions: BTreeMap<Place, Insertion>,
     /// By the label of their head.
     pub(super) circuits: BTreeMap<Label, Circuit>,
+    pub(super) unwinders: Vec<Unwinder>,
 }
 
 impl Patch {
     pub fn new(code: &Code) -> Self {
-        let (insertions, circuits) = Default::default();
-        Self { first_slot: code.max_locals, locals: 0, stack: 0, insertions, circuits }
+        let (insertions, circuits, unwinders) = Default::default();
+        Self { first_slot: code.max_locals, locals: 0, stack: 0, insertions, circuits, unwinders }
     }
 
     pub fn add_local(&mut self) -> AddedLocal {
@@ -75,6 +85,20 @@ impl Patch {
     pub fn at(&mut self, place: Place) -> Snippet<'_> {
         let insertion = self.insertions.entry(place).or_default();
         Snippet { insertion, first_slot: self.first_slot, depth: 0, max_depth: &mut self.stack }
+    }
+
+    /// Code to run when an exception from `range` leaves the method. It can read the locals that are stored at the
+    /// entry. `is_early` says that the range is the part of a constructor before `this` is initialised.
+    pub fn on_unwinding(&mut self, range: Range<Label>, is_early: bool) -> Snippet<'_> {
+        let unwinder = self.unwinders.push_mut(Unwinder { range, is_early, insertion: Insertion::default() });
+        // The exception is on the stack.
+        self.stack = self.stack.max(1);
+        Snippet {
+            insertion: &mut unwinder.insertion,
+            first_slot: self.first_slot,
+            depth: 1,
+            max_depth: &mut self.stack,
+        }
     }
 
     /// Before an instruction, runs `use_object` with a copy of the reference that lies under values of these types,
@@ -245,8 +269,19 @@ impl Snippet<'_> {
 
     /// Pushes a class, which class files can do since Java 5.
     pub fn push_class(&mut self, class_ref: u16) -> &mut Self {
-        let [high, low] = class_ref.to_be_bytes();
+        self.push_constant(class_ref)
+    }
+
+    /// One of one slot.
+    pub fn push_constant(&mut self, index: u16) -> &mut Self {
+        let [high, low] = index.to_be_bytes();
         self.emit(&[LDC_W, high, low], 0, 1)
+    }
+
+    /// Calls a static method that returns a `long`, and puts that in a field of the object under its arguments.
+    pub fn put_long(&mut self, method_ref: u16, arguments: u16, field_ref: u16) -> &mut Self {
+        let [high, low] = field_ref.to_be_bytes();
+        self.call(method_ref, arguments).emit(&[], 0, 2).emit(&[PUTFIELD, high, low], 3, 0)
     }
 
     /// One of the four instructions that get and put a field, for a field of one slot.

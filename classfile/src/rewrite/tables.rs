@@ -3,18 +3,22 @@
 
 use std::ops::Range;
 
-use super::Layout;
+use super::{Layout, Patch};
 use crate::annotation::skip_annotation;
 use crate::bytes::{Put, Reader};
 use crate::code::rows;
 use crate::{Code, Handler, Label};
 
-pub(super) fn handlers(code: &Code, layout: &Layout) -> Option<Vec<u8>> {
-    write_rows(code.handlers.iter().flat_map(|handler| {
+pub(super) fn handlers(code: &Code, patch: &Patch, layout: &Layout) -> Option<Vec<u8>> {
+    let unwinders = patch.unwinders.iter().zip(&layout.unwinders);
+    let unwinders =
+        unwinders.map(|(it, &target)| [layout.start[it.range.start], layout.start[it.range.end], target, 0]);
+    let own = code.handlers.iter().flat_map(|handler| {
         let row =
             |span: Range<u16>| [span.start, span.end, layout.landing[handler.target], handler.catch_type];
         handler_spans(handler, layout).into_iter().map(row)
-    }))
+    });
+    write_rows(own.chain(unwinders))
 }
 
 fn handler_spans(handler: &Handler, layout: &Layout) -> Vec<Range<u16>> {

@@ -277,6 +277,9 @@ pub struct ResultOptions {
     /// Which pairs to show [default: method]
     #[arg(long)]
     pub scope: Option<Scope>,
+    /// In context scope, how much of each call chain tells tuples apart, from 0 to 3 [default: 3]
+    #[arg(long, value_name = "N")]
+    pub level: Option<u8>,
     /// Leave classes or methods out of the totals, as in 'shop.gen.*' or '*.toString'
     #[arg(long, value_name = "GLOB")]
     pub ignore: Vec<String>,

@@ -58,6 +58,8 @@ pub enum Scope {
     Class,
     /// Also which classes each call and field access meets
     Relation,
+    /// Also the call chains to each creation of an object, and to each write and read of its fields
+    Context,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -80,6 +82,7 @@ impl From<Scope> for ducat_report::Scope {
             Scope::Path => Self::Path,
             Scope::Class => Self::Class,
             Scope::Relation => Self::Relation,
+            Scope::Context => Self::Context,
         }
     }
 }

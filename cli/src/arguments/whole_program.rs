@@ -10,7 +10,7 @@ const HEADING: &str = "Analysis of the whole program";
 
 #[derive(Args, Default)]
 pub struct WholeProgram {
-    /// How to find the classes that a variable can hold [default: object]
+    /// How to find the classes that a variable can hold [default: object, and andersen in context scope]
     #[arg(long, help_heading = HEADING)]
     pub analysis: Option<Analysis>,
     /// An entry point: a class with main, tests or an API, or a glob [default: every main and public method]

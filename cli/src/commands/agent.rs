@@ -19,7 +19,11 @@ pub fn agent(settings: &Settings) -> Result<()> {
         );
     }
     let session = settings.store().start_agent(&project)?;
-    session.ask_with(&project, Wishes { per_test: false, ..settings.wishes() }, settings.relation_scope)?;
+    session.ask_for(
+        &project,
+        Wishes { per_test: false, ..settings.wishes() },
+        [settings.relation_scope, settings.context_scope],
+    )?;
     let option = agent_library::jvm_option(&session)?;
     terminal::write_result(None, |out| match settings.format {
         Format::Json => writeln!(out, "{}", json!({"schema": SCHEMA, "option": option})),

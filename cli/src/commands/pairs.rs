@@ -15,7 +15,9 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     let mut coverage = Coverage::default();
     let mut project = settings.project_at(paths)?;
     let mut files = snapshot::read_to_analyse(&project)?;
-    if settings.scope == Scope::Relation && !(project.include.is_empty() && project.exclude.is_empty()) {
+    if matches!(settings.scope, Scope::Relation | Scope::Context)
+        && !(project.include.is_empty() && project.exclude.is_empty())
+    {
         // Objects also pass through the classes that are not shown.
         (project.include, project.exclude) = Default::default();
         files = snapshot::read_to_analyse(&project)?;

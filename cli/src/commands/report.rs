@@ -33,6 +33,7 @@ pub fn report(settings: &Settings, globs: &[String]) -> Result<()> {
     let layout =
         text::Layout { everything: settings.all || !globs.is_empty(), criterion: settings.criterion };
     match settings.format {
+        _ if report.contexts.is_some() => {}
         Format::Text | Format::Html if report.diagram.is_some() => {}
         Format::Text => {
             let (shown, _) = text::listed_methods(&report, layout);

@@ -22,7 +22,7 @@ pub fn run(settings: &Settings, words: &[OsString]) -> Result<ExitCode> {
     let earlier = Earlier::load(settings, &store, &lock)?;
     let session = store.start_run(&lock, &project)?;
     if settings.wishes() != Wishes::default() || settings.relation_scope {
-        session.ask_with(&project, settings.wishes(), settings.relation_scope)?;
+        session.ask_for(&project, settings.wishes(), [settings.relation_scope, settings.context_scope])?;
     }
     let (launch, ending) = execute(settings, words, &session).inspect_err(|_| store.abandon(&session))?;
     match conclude(settings, &store, &lock, &session, &launch, &ending, earlier) {
@@ -123,6 +123,17 @@ fn conclude(
     if settings.relation_scope {
         terminal::say(&format!(
             "to see the classes that each statement has met: ducat report --scope relation{data}"
+        ));
+    }
+    if settings.context_scope {
+        let main: String = settings
+            .main
+            .iter()
+            .filter(|_| settings.has_analysis_flag)
+            .map(|it| format!(" --main {}", terminal::quoted(it.as_ref())))
+            .collect();
+        terminal::say(&format!(
+            "to see the contexts in which each pair was tested: ducat report --scope context{main}{data}"
         ));
     }
     Ok(())

@@ -27,6 +27,7 @@ pub struct SettingsFile {
     pub output: Option<PortablePath>,
     #[serde(deserialize_with = "scopes")]
     pub scope: Vec<Scope>,
+    pub level: Option<u8>,
     pub class_path: OneOrMany<PortablePath>,
     #[serde(deserialize_with = "effects")]
     pub effects: Vec<Override>,

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use ducat_collector::{Scopes, Store, Wishes};
 use ducat_program::Override;
+use ducat_program::contexts::Level;
 use ducat_program::relations::{Analysis, Budget};
 use ducat_project::archive::Archive;
 use ducat_project::{Project, Selection, entries_of, find_modules, package_roots};
@@ -46,6 +47,8 @@ pub struct Settings {
     pub scopes: Scopes,
     pub class_scope: bool,
     pub relation_scope: bool,
+    pub context_scope: bool,
+    pub level: Level,
     pub class_path: Vec<PathBuf>,
     pub effects: Vec<Override>,
     pub route: Route,
@@ -112,8 +115,20 @@ impl Settings {
             if min.is_empty() && matches!(arguments.command, Command::Check { .. }) { file.min } else { min };
         let Shown { scope, criterion } =
             Shown::choose(&arguments.command, format, &scopes, [criterion, file.criterion], &min)?;
+        let level = result.and_then(|it| it.level).or(file.level).unwrap_or(Level::default().number());
+        let level = *Level::ALL
+            .get(usize::from(level))
+            .with_context(|| format!("there is no level {level}. Give 0, 1, 2 or 3."))?;
+        ensure!(
+            scope == Scope::Context || result.is_none_or(|it| it.level.is_none()),
+            "only context scope has levels. Add --scope context."
+        );
+        // Composing graphs tells objects apart by itself.
+        let usual = if scope == Scope::Context { Analysis::Andersen } else { Analysis::default() };
         Ok(Self {
             scope,
+            level,
+            context_scope: scopes.contains(&Scope::Context),
             scopes: Scopes { state: scopes.contains(&Scope::State), path: scopes.contains(&Scope::Path) },
             class_scope: scopes.contains(&Scope::Class),
             relation_scope: scopes.contains(&Scope::Relation),
@@ -151,7 +166,7 @@ impl Settings {
             allow_incomplete: allow_incomplete || file.allow_incomplete,
             ignore: file.ignore.unless(result.map_or(&[], |it| &it.ignore)),
             ignore_annotations: file.ignore_annotation.unless(result.map_or(&[], |it| &it.ignore_annotation)),
-            analysis: program.analysis.or(file.analysis).map(Analysis::from).unwrap_or_default(),
+            analysis: program.analysis.or(file.analysis).map_or(usual, Analysis::from),
             has_analysis_flag: program.analysis.is_some() || !program.main.is_empty(),
             main: file.main.unless(&program.main),
             budget: Budget {
@@ -173,7 +188,8 @@ impl Settings {
         Wishes {
             per_test: self.per_test,
             scopes: self.scopes,
-            class_scope: self.class_scope,
+            // Its shadows tell when a test, reflection or a clone has ended a definition.
+            class_scope: self.class_scope || self.context_scope,
             class_path,
             overrides,
         }

@@ -11,7 +11,7 @@ pub struct Shown {
 }
 
 impl Shown {
-    /// `scopes` are the flag's or else the file's. A result that has no edges passes over the file's relation scope.
+    /// `scopes` are the flag's or else the file's. A result passes over those of the file that it cannot show.
     pub fn choose(
         command: &Command,
         format: Format,
@@ -32,7 +32,25 @@ impl Shown {
             has_edges || !is_demanded,
             "relation scope is shown only by `check`, `pairs`, and `report` as text, json or html."
         );
-        let first = scopes.iter().copied().find(|&it| has_edges || it != Scope::Relation).unwrap_or_default();
+        let has_tuples = has_edges || matches!(command, Command::Explain { .. } | Command::Graph { .. });
+        ensure!(
+            has_tuples || result.scope.map(Scope::from) != Some(Scope::Context),
+            "context scope is shown only by `check`, `explain`, `graph`, `pairs`, and `report` as text, json or html."
+        );
+        let can_show =
+            |&it: &Scope| (has_edges || it != Scope::Relation) && (has_tuples || it != Scope::Context);
+        let first = scopes.iter().copied().find(can_show).unwrap_or_default();
+        let splits_uses = [
+            Criterion::AllCUses,
+            Criterion::AllPUses,
+            Criterion::AllCUsesSomePUses,
+            Criterion::AllPUsesSomeCUses,
+        ];
+        ensure!(
+            first != Scope::Context
+                || !gates.iter().map(|it| it.criterion).chain(flagged).any(|it| splits_uses.contains(&it)),
+            "context scope does not tell c-uses from p-uses. Use all-uses or all-defs."
+        );
         // The file's criterion is for whichever scope is shown without a flag.
         let suits = |it: &Criterion| {
             *it != Criterion::AllRelations

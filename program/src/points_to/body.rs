@@ -73,6 +73,15 @@ pub(crate) enum Touch {
     },
 }
 
+/// A read or a write of an object's field, primitive or not.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct FieldAccess {
+    pub at: u16,
+    pub base: Var,
+    pub field: FieldId,
+    pub writes: bool,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Body {
     pub variables: Vec<Filter>,
@@ -83,6 +92,10 @@ pub(crate) struct Body {
     pub may_throw: bool,
     /// By the instruction's offset.
     pub touches: Vec<(u16, Touch)>,
+    /// For each statement of translated code, its instruction's label.
+    pub labels: Vec<u16>,
+    /// Those of the project's fields, each with its label.
+    pub accesses: Vec<FieldAccess>,
 }
 
 pub(super) struct Builder<'p, 'a> {

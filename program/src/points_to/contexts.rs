@@ -22,7 +22,7 @@ pub(crate) enum Sensitivity {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub method: MethodId,
     pub statement: u32,
 }

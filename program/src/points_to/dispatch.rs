@@ -60,7 +60,7 @@ impl<'a> Selector<'a> {
 
 impl<'a> Program<'a> {
     /// `None` if the call cannot have such a receiver, or does nothing with references.
-    pub(super) fn dispatch(&mut self, receiver: TypeId, selector: SelectorId) -> Option<MethodId> {
+    pub fn dispatch(&mut self, receiver: TypeId, selector: SelectorId) -> Option<MethodId> {
         if let Some(&known) = self.targets.get(&(receiver, selector)) {
             return known;
         }

@@ -203,7 +203,7 @@ impl<'a> Program<'a> {
                 && member.name != b"<clinit>"
     }
 
-    pub(super) fn is_field_exposed(&self, class: TypeId, field: &Member<'a>) -> bool {
+    pub fn is_field_exposed(&self, class: TypeId, field: &Member<'a>) -> bool {
         self.is_open_to_callers(class, field)
             || self.callers.fields.contains(&(class, field.name.into()))
             || self.types[class].file.is_some_and(|file| is_for_tests(file, field))

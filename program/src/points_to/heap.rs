@@ -19,7 +19,7 @@ enum Owner {
 pub(super) struct Object {
     pub class: TypeId,
     /// `None` if it stands for all of its class.
-    place: Option<Place>,
+    pub place: Option<Place>,
     owner: Owner,
 }
 

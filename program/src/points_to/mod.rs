@@ -24,11 +24,12 @@ mod table;
 mod translate;
 mod types;
 
-pub(crate) use body::{Touch, Var};
-pub(crate) use contexts::Sensitivity;
-pub(crate) use entries::roots;
-pub(crate) use program::{Arenas, MethodId, Program};
+pub(crate) use body::{Body, Call, Callee, Statement, Touch, Var};
+pub(crate) use contexts::{InstanceId, Place, Sensitivity};
+pub(crate) use entries::{Role, roots};
+pub(crate) use program::{Arenas, Declaration, Field, FieldId, MethodId, MethodKind, Program};
 pub(crate) use rapid::Rapid;
 pub use solver::Budget;
 pub(crate) use solver::Solver;
-pub(crate) use types::{Origin, Shape, TypeId};
+pub(crate) use table::{Id, Table, id};
+pub(crate) use types::{Origin, Shape, TypeId, Types};

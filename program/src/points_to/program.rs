@@ -101,7 +101,7 @@ pub(crate) struct Program<'a> {
     pub class_path: &'a ClassPath<'a>,
     pub types: Types<'a>,
     pub methods: Table<MethodId, MethodKind<'a>>,
-    pub(super) fields: Table<FieldId, Field<'a>>,
+    pub fields: Table<FieldId, Field<'a>>,
     pub(super) selectors: Table<SelectorId, Selector<'a>>,
     pub(super) targets: FxHashMap<(TypeId, SelectorId), Option<MethodId>>,
     bodies: Vec<Option<Rc<Body>>>,

@@ -16,7 +16,7 @@ macro_rules! id {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) struct $name(pub u32);
 
-        impl $crate::points_to::table::Id for $name {
+        impl $crate::points_to::Id for $name {
             fn at(position: usize) -> Self {
                 Self(position as u32)
             }
@@ -27,8 +27,9 @@ macro_rules! id {
         }
     };
 }
-pub(super) use id;
+pub(crate) use id;
 
+#[derive(Debug)]
 pub(crate) struct Table<I, T> {
     values: Vec<T>,
     ids: FxHashMap<T, I>,

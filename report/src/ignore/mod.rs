@@ -13,11 +13,13 @@ use std::ops::RangeInclusive;
 use ducat_analysis::requirements::Definition;
 use ducat_collector::Coverage;
 use ducat_instrumenter::ClassId;
+use ducat_program::contexts::Site;
 use ducat_project::IgnoreComment;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::variables::Mention;
+use crate::contexts::ContextReport;
 use crate::piece_lines::PieceLines;
 use crate::{ClassReport, Options, PUseRule, Report, Status};
 
@@ -50,9 +52,20 @@ impl Report {
                 let own = marks.get(&class.id).or(written.contains(&true).then_some(&none));
                 own.into_iter().for_each(|own| own.apply(class, &written, coverage, options.p_use));
             });
+            self.contexts.iter_mut().for_each(|contexts| ignore_tuples(contexts, &marks));
             self.recount();
         }
     }
+}
+
+fn ignore_tuples(contexts: &mut ContextReport, marks: &FxHashMap<ClassId, Marks>) {
+    let is_marked = |site: Site| {
+        let marks = contexts.ids[site.class as usize].and_then(|id| marks.get(&id));
+        marks.is_some_and(|marks| marks.has(site.line) || marks.methods.contains(&site.method.into()))
+    };
+    let marked =
+        contexts.tuples.iter_mut().filter(|tuple| is_marked(tuple.definition) || is_marked(tuple.read));
+    marked.for_each(|tuple| tuple.status = Status::Ignored);
 }
 
 /// In class scope a definition may be in another method or file, and goes by the marks there.

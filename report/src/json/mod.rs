@@ -1,7 +1,10 @@
 //! The JSON report. Its names and shapes are a promise: add to them, and change none.
 
+mod contexts;
 mod relations;
 mod shapes;
+
+pub use contexts::{SiteJson, write_tuples};
 
 use std::io::{self, Write};
 
@@ -35,6 +38,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         tests: tests.collect(),
         units: report.clusters.iter().map(|it| unit(report, it)).collect(),
         relations: report.diagram.as_ref().map(|diagram| relations::Edges { report, diagram }),
+        contexts: report.contexts.as_ref().map(contexts::ContextsJson),
         classes: report,
     };
     serde_json::to_writer(&mut *out, &document)?;

@@ -22,6 +22,8 @@ pub(super) struct ReportJson<'r> {
     pub units: Vec<UnitJson<'r>>,
     #[serde(flatten)]
     pub relations: Option<super::relations::Edges<'r>>,
+    #[serde(flatten)]
+    pub contexts: Option<super::contexts::ContextsJson<'r>>,
     #[serde(serialize_with = "super::classes")]
     pub classes: &'r Report,
 }

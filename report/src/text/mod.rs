@@ -1,5 +1,6 @@
 //! Reports for a terminal.
 
+mod contexts;
 mod gaps;
 mod ignored;
 mod palette;
@@ -7,6 +8,7 @@ mod phrases;
 mod relations;
 mod table;
 
+pub use contexts::{CodeAt, influence, write_explained};
 pub use gaps::{BEYOND_BRANCHES, place};
 pub use palette::Palette;
 pub use phrases::{
@@ -60,6 +62,9 @@ pub fn write_coverage(
     }
     if let Some(diagram) = &report.diagram {
         return relations::coverage(report, diagram, layout.everything).write(palette, out);
+    }
+    if let Some(tuples) = &report.contexts {
+        return contexts::coverage(report, tuples, layout.everything).write(palette, out);
     }
     let columns = layout.columns();
     let mut table = Table::new(columns);
@@ -162,6 +167,9 @@ pub fn pathless(method: &MethodReport) -> Option<String> {
 pub fn write_pairs(report: &Report, out: &mut impl Write) -> io::Result<()> {
     if let Some(diagram) = &report.diagram {
         return relations::write_edges(report, diagram, out);
+    }
+    if let Some(tuples) = &report.contexts {
+        return contexts::write_tuples(tuples, out);
     }
     for (class, method) in report.methods() {
         let phrases = Phrases::new(class, method);

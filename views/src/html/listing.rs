@@ -24,11 +24,29 @@ pub(super) fn render(source: Option<&Source>, details: &Details) -> Markup {
         Some(source) => {
             let methods_on = |line| headers.get(&line).map_or(&[][..], Vec::as_slice);
             (1..=source.line_count())
-                .map(|it| line(details, it, code(source, details, it), methods_on(it)))
+                .map(|it| {
+                    line(details, it, code(source, |token| details.spots.at_token(token), it), methods_on(it))
+                })
                 .collect()
         }
         None => outline(details, headers),
     };
+    grouped(&rows)
+}
+
+/// With no coverage, and only anchors for links.
+pub(super) fn plain(source: &Source) -> Markup {
+    let row = |number| {
+        let (code, columns) = code(source, |_| None, number);
+        (
+            html! { div.line id={ "L" (number) } { span.gutter data-line=(number) {} code { (code) } } },
+            columns,
+        )
+    };
+    grouped(&Vec::from_iter((1..=source.line_count()).map(row)))
+}
+
+fn grouped(rows: &[Piece]) -> Markup {
     let widest = rows.iter().map(|(_, columns)| columns).max().unwrap_or(&0);
     html! {
         div #listing style={ "--columns:" (widest) } {
@@ -118,12 +136,12 @@ fn tail(details: &Details, line: Option<u16>, methods: &[usize]) -> Piece {
     (markup, columns)
 }
 
-fn code(source: &Source, details: &Details, number: usize) -> Piece {
+fn code(source: &Source, spot_at: impl Fn(usize) -> Option<Spot>, number: usize) -> Piece {
     let line = source.line(number).unwrap_or(0..0);
     let mut pieces: Vec<(Range<usize>, _, _)> = Vec::new();
     for index in source.tokens_on(number) {
         let token = &source.tokens[index];
-        let (spot, style) = (details.spots.at_token(index), style(token.kind));
+        let (spot, style) = (spot_at(index), style(token.kind));
         if spot.is_some() || style.is_some() {
             pieces.push((token.span.start.max(line.start)..token.span.end.min(line.end), spot, style));
         }

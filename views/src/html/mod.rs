@@ -3,6 +3,7 @@
 //! A user's text reaches a page in two ways only: through a template, which escapes it, or as JSON, which
 //! the scripts put into text nodes.
 
+mod contexts;
 mod crossings;
 mod data;
 mod details;
@@ -62,6 +63,9 @@ impl Site<'_> {
             return folder.finish(&relations::of_report(self, diagram));
         }
         let pages = Page::all(self.report);
+        if let Some(tuples) = &self.report.contexts {
+            return contexts::write(self, tuples, &pages, folder);
+        }
         let tests = self.report.tests.iter().map(|test| (&test.name, test.outcome.name(), test.overlapped));
         folder.write_part("style.css", &[STYLE, crate::graph::STYLE].concat())?;
         folder.write_part("index.js", INDEX_SCRIPT)?;

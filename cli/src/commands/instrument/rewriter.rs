@@ -42,10 +42,10 @@ impl Rewriter {
             _ => None,
         });
         let mut warnings = Vec::from_iter(missing_classes(&missing.collect::<Vec<_>>()));
-        if settings.class_scope {
-            let advice = "class scope is added as classes load. Give --scope class, and --classes with the originals, to `run` or `agent`.";
-            warnings.push(advice.into());
-        }
+        let on_load = [("class", settings.class_scope), ("context", settings.context_scope)];
+        warnings.extend(on_load.into_iter().filter(|it| it.1).map(|(scope, _)| {
+            format!("{scope} scope is added as classes load. Give --scope {scope}, and --classes with the originals, to `run` or `agent`.")
+        }));
         let (tally, progress) = (
             Mutex::new(Tally { warnings, ..Tally::default() }),
             Progress::new("Instrumenting classes", None),

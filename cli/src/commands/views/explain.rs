@@ -1,6 +1,7 @@
 //! `ducat explain`: shows pairs on the source, with the branches that cover them.
 
 use anyhow::Result;
+use ducat_report::Scope;
 use ducat_views::explain::Explanation;
 use ducat_views::target::Target;
 
@@ -10,6 +11,9 @@ use crate::settings::Settings;
 use crate::{stored, terminal};
 
 pub fn explain(settings: &Settings, place: &str) -> Result<()> {
+    if settings.scope == Scope::Context {
+        return super::contexts::explain(settings, place);
+    }
     let (coverage, selection) = (stored::load(settings)?, settings.selection());
     let mut report = build_report(settings, &coverage, &|class| selection.has(class));
     let members: Vec<_> =

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ducat_report::Scope;
 use ducat_views::graph::Graph;
 use ducat_views::sequences::Atlas;
@@ -14,6 +14,10 @@ use crate::settings::Settings;
 use crate::{stored, terminal};
 
 pub fn graph(settings: &Settings, name: &str, kind: Option<GraphKind>) -> Result<()> {
+    if settings.scope == Scope::Context {
+        ensure!(kind.is_none(), "context scope has one graph for each method. Leave out --kind.");
+        return super::contexts::graph(settings, name);
+    }
     let (coverage, selection) = (stored::load(settings)?, settings.selection());
     let report = build_report(settings, &coverage, &|class| selection.has(class));
     let is_class_scope = report.scope == Scope::Class;

@@ -1,5 +1,6 @@
 //! `ducat explain`, `ducat graph`, the views of `ducat relations` and the HTML report.
 
+mod contexts;
 mod explain;
 mod graph;
 mod relations;

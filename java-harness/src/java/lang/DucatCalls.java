@@ -26,8 +26,13 @@ public final class DucatCalls {
     static void link() {}
 
     @ForceInline @java.lang.invoke.ForceInline
+    static long threadId() {
+        return DucatFields.UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
     static void pass(int callee, int numbers) {
-        long thread = DucatFields.UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
+        long thread = threadId();
         int slot = slotOf(thread);
         HANDOVERS[slot] = thread << 32 | callee;
         HANDOVERS[slot + 1] = thread << 32 | numbers;
@@ -36,7 +41,7 @@ public final class DucatCalls {
     /** Both words name the thread, so that two which share a slot can only lose a handover. */
     @ForceInline @java.lang.invoke.ForceInline
     static int take(int callee) {
-        long thread = DucatFields.UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
+        long thread = threadId();
         int slot = slotOf(thread);
         long numbers = HANDOVERS[slot + 1];
         if (HANDOVERS[slot] != (thread << 32 | callee) || (int) (numbers >>> 32) != (int) thread) {
@@ -49,7 +54,7 @@ public final class DucatCalls {
     /** For when the call has gone to another method than the callee. */
     @ForceInline @java.lang.invoke.ForceInline
     public static void drop() {
-        HANDOVERS[slotOf(DucatFields.UNSAFE.getLong(Thread.currentThread(), THREAD_ID))] = 0;
+        HANDOVERS[slotOf(threadId())] = 0;
     }
 
     /** For when the call is about to fail. */

@@ -16,11 +16,16 @@ final class DucatLayout extends WeakReference<Class<?>> {
     private final long[] offsets;
     private final boolean[] areStatic;
 
+    /** The index of context scope's shadow for the creation, which is the last and a long. -1 if there is none. */
+    private final int creation;
+
     private DucatLayout(Class<?> type, Field[] shadows) {
         super(type);
         names = new String[shadows.length];
         offsets = new long[shadows.length];
         areStatic = new boolean[shadows.length];
+        int last = shadows.length - 1;
+        creation = last >= 0 && shadows[last].getType() == long.class ? last : -1;
         for (int index = 0; index < shadows.length; index++) {
             String name = shadows[index].getName();
             names[index] = name.substring(0, name.length() - DucatFields.SUFFIX.length());
@@ -56,9 +61,12 @@ final class DucatLayout extends WeakReference<Class<?>> {
         }
     }
 
+    /** For a clone, which is created now. */
     void eraseAll(Object owner) {
         for (int index = 0; index < names.length; index++) {
-            if (!areStatic[index]) {
+            if (index == creation) {
+                DucatFields.UNSAFE.putLong(owner, offsets[index], DucatContexts.creation());
+            } else if (!areStatic[index]) {
                 DucatFields.UNSAFE.putByte(owner, offsets[index], (byte) 0);
             }
         }

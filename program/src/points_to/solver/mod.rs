@@ -4,6 +4,7 @@
 //! are new to a node go on along its edges, and make further edges where a statement acts on them.
 
 mod graph;
+mod outcome;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -107,9 +108,13 @@ impl<'p, 'a> Solver<'p, 'a> {
     }
 
     pub fn held_types(&mut self) -> Vec<TypeId> {
+        let held = self.held();
+        self.graph.types_of(self.graph.objects(held))
+    }
+
+    fn held(&mut self) -> NodeId {
         let held = self.program.fields.id(Field::Held);
-        let node = self.field(None, held);
-        self.graph.types_of(self.graph.objects(node))
+        self.field(None, held)
     }
 
     fn node(&self, instance: InstanceId, variable: Var) -> NodeId {

@@ -4,7 +4,7 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, access};
 
 use super::Translator;
-use crate::points_to::body::{Builder, Touch, Var};
+use crate::points_to::body::{Builder, FieldAccess, Touch, Var};
 use crate::points_to::dispatch::{Implementation, Selector};
 use crate::points_to::models::{self, ObjectMethod, has_effect};
 use crate::points_to::program::{Field, MethodKind};
@@ -24,6 +24,10 @@ impl<'a> Translator<'_, '_, 'a> {
                 self.initialise(home);
             }
             None => return,
+        }
+        if let Some(base) = base.filter(|_| self.out.program.types[home].origin == Origin::Project) {
+            let field = self.out.program.fields.id(Field::Declared(home, member.name));
+            self.out.body.accesses.push(FieldAccess { at: at as u16, base, field, writes });
         }
         let Some(declared) = self.out.program.types.of_descriptor(member.descriptor) else { return };
         let value =

@@ -40,7 +40,11 @@ pub(super) fn translate(out: &mut Builder, declaration: Declaration) -> ducat_cl
     let (of_value, routes, bootstraps) = Default::default();
     let mut translator =
         Translator { out, class, file, code, values, bootstraps, of_source, of_value, routes };
-    (0..code.instructions.len()).filter(|&at| values.is_reached(at)).try_for_each(|at| translator.step(at))
+    (0..code.instructions.len()).filter(|&at| values.is_reached(at)).try_for_each(|at| {
+        let (outcome, body) = (translator.step(at), &mut translator.out.body);
+        body.labels.resize(body.statements.len(), at as u16);
+        outcome
+    })
 }
 
 impl<'a> Translator<'_, '_, 'a> {

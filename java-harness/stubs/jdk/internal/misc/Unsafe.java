@@ -19,4 +19,6 @@ public abstract class Unsafe {
     public abstract void putByte(Object owner, long offset, byte value);
 
     public abstract long getLong(Object owner, long offset);
+
+    public abstract void putLong(Object owner, long offset, long value);
 }

@@ -1,0 +1,45 @@
+//! Analyses a project's classes for context scope.
+
+use anyhow::Result;
+use ducat_collector::Coverage;
+use ducat_program::contexts::{ComponentClass, Contexts, Picture};
+use ducat_program::relations::{Request, UnknownEntry};
+use ducat_program::{ClassPath, Libraries};
+use ducat_report::contexts::analysed_classes;
+
+use crate::diagram::unknown_entry;
+use crate::progress::Progress;
+use crate::settings::Settings;
+
+/// All of the data's classes are analysed. Those that the settings select are the component.
+pub fn of(settings: &Settings, coverage: &Coverage, libraries: &Libraries) -> Result<Contexts> {
+    analyse(settings, coverage, libraries, |class_path, request| {
+        Contexts::of(class_path, request, settings.level)
+    })
+}
+
+/// `None` if no entry point reaches the method, which is given by its class and its position there.
+pub fn picture(
+    settings: &Settings,
+    coverage: &Coverage,
+    libraries: &Libraries,
+    method: (&str, u16),
+) -> Result<Option<(Picture, Vec<ComponentClass>)>> {
+    analyse(settings, coverage, libraries, |class_path, request| {
+        Picture::of(class_path, request, settings.level, method)
+    })
+}
+
+fn analyse<T>(
+    settings: &Settings,
+    coverage: &Coverage,
+    libraries: &Libraries,
+    work: impl FnOnce(&ClassPath, &Request) -> Result<T, UnknownEntry>,
+) -> Result<T> {
+    let _progress = Progress::new("Following objects", None);
+    let own: Vec<_> = analysed_classes(coverage).into_values().map(|it| it.1.bytes.as_slice()).collect();
+    let shown = &settings.selection();
+    let request =
+        Request { analysis: settings.analysis, main: &settings.main, budget: settings.budget, shown };
+    work(&ClassPath::new(&own, &[], libraries), &request).map_err(unknown_entry)
+}

@@ -1,0 +1,190 @@
+//! Contextual def-use pairs: a field's store and load, with the calls that lead to each and to the object's creation.
+//!
+//! ```text
+//! points_to ──► calls ──► compose ──► events ──► pairing ──► tuples
+//!                            ▲                      │
+//!                            └────── summary ◄──────┘
+//! ```
+//!
+//! Each unit of the call graph gets a points-to escape [`graph`], from the bottom up. Its annotations are
+//! [`trails`], which are only unfolded into [`chains`] when the tuples are listed.
+
+mod aliases;
+mod calls;
+mod chains;
+mod component;
+mod compose;
+mod events;
+mod feedback;
+mod gates;
+mod graph;
+mod order;
+mod pairing;
+mod picture;
+mod placing;
+mod summary;
+mod trails;
+mod tuples;
+
+pub use chains::{Chain, Chains, Level, Site};
+pub use component::{ComponentClass, ComponentField, ComponentMethod, FieldIndex};
+pub use feedback::{Feedback, Influence};
+pub use picture::{Annotation, NodeKind, Picture, PictureEdge, PictureNode};
+pub use tuples::{MAX_TUPLES, Tuple};
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::points_to::{Arenas, Declaration, MethodKind, Program, Sensitivity, Solver, roots};
+use crate::relations::{Analysis, Request, UnknownEntry};
+use crate::{ClassPath, assumptions};
+use aliases::Aliases;
+use calls::{CallGraph, ProcedureId};
+use chains::Home;
+use component::Component;
+use compose::Unit;
+use trails::Trails;
+use tuples::{Lister, Match, Root};
+
+/// The tuples of a component at one level.
+#[derive(Debug)]
+pub struct Contexts {
+    pub level: Level,
+    /// In order of name.
+    pub classes: Vec<ComponentClass>,
+    pub fields: Vec<ComponentField>,
+    pub chains: Chains,
+    /// Each with its level, which is a lower one if its root has stepped down.
+    pub tuples: FxHashMap<Tuple, Level>,
+    pub feedback: Vec<Feedback>,
+    pub warnings: Vec<String>,
+    /// The highest level that each root with tuples can have.
+    roots: BTreeMap<Root, Level>,
+    /// By class and method.
+    homes: FxHashMap<(u32, u16), Home>,
+    unit_count: u32,
+}
+
+/// What is known before any graph is built.
+struct Ground<'g, 'a> {
+    solver: &'g Solver<'g, 'a>,
+    component: &'g Component,
+    calls: &'g CallGraph<'a>,
+}
+
+/// What all units add to.
+struct Store {
+    trails: Trails,
+    aliases: Aliases,
+    matches: FxHashSet<Match>,
+}
+
+impl Contexts {
+    /// The request's `shown` classes are the component.
+    pub fn of(class_path: &ClassPath, request: &Request, level: Level) -> Result<Self, UnknownEntry> {
+        analyse(class_path, request, |ground, mut store, warnings| {
+            let mut summaries = Vec::with_capacity(ground.calls.units.len());
+            for _ in &ground.calls.units {
+                let summary = Unit::compose(ground, &summaries, &mut store).summarise(&mut store);
+                summaries.push(summary);
+            }
+            drop(summaries);
+            let Store { mut trails, aliases, matches } = store;
+            let (mut tuples, mut roots) = (FxHashMap::default(), BTreeMap::new());
+            let Component { classes, fields, .. } = ground.component;
+            Lister { trails: &mut trails, aliases: &aliases, fields }.list(
+                matches,
+                |chains, root, highest, found| {
+                    roots.extend((!found.is_empty()).then_some((root, highest)));
+                    for tuple in found {
+                        let tuple =
+                            Tuple { chains: tuple.chains.map(|it| chains.project(it, level)), ..tuple };
+                        let known = tuples.entry(tuple).or_insert(Level::FREE);
+                        *known = highest.min(level).max(*known);
+                    }
+                },
+            );
+            let homes = ground.methods().map(|(key, id)| (key, ground.calls[id].home)).collect();
+            let (classes, fields, unit_count) =
+                (classes.clone(), fields.clone(), ground.calls.units.len() as u32);
+            let (chains, feedback) = (trails.chains, ground.feedback());
+            Self { level, classes, fields, chains, tuples, feedback, warnings, roots, homes, unit_count }
+        })
+    }
+}
+
+impl Picture {
+    /// That of a method of a class of the component, by its dotted name and position, with the classes that its
+    /// sites count in. `None` if no entry point reaches the method.
+    pub fn of(
+        class_path: &ClassPath,
+        request: &Request,
+        level: Level,
+        (class, method): (&str, u16),
+    ) -> Result<Option<(Self, Vec<ComponentClass>)>, UnknownEntry> {
+        analyse(class_path, request, |ground, mut store, _| {
+            let classes = &ground.component.classes;
+            let (_, id) =
+                ground.methods().find(|&((at, it), _)| it == method && classes[at as usize].name == class)?;
+            let mut summaries = Vec::new();
+            for _ in 0..ground.calls[id].home.unit.0 {
+                let summary = Unit::compose(ground, &summaries, &mut store).summarise(&mut store);
+                summaries.push(summary);
+            }
+            Some((
+                Unit::compose(ground, &summaries, &mut store).picture(id, level, &mut store),
+                classes.clone(),
+            ))
+        })
+    }
+}
+
+impl Ground<'_, '_> {
+    /// The component's methods that can run, by class and position.
+    fn methods(&self) -> impl Iterator<Item = ((u32, u16), ProcedureId)> {
+        (0..).zip(&self.component.types).flat_map(move |(at, &class)| {
+            let program = &*self.solver.program;
+            program.declarations(class).filter_map(move |(declaration @ Declaration { index, .. }, _)| {
+                let method = program.methods.find(&MethodKind::Code(declaration))?;
+                Some(((at, index), *self.calls.by_method.get(&method)?))
+            })
+        })
+    }
+}
+
+fn analyse<T>(
+    class_path: &ClassPath,
+    request: &Request,
+    work: impl FnOnce(&Ground, Store, Vec<String>) -> T,
+) -> Result<T, UnknownEntry> {
+    let arenas = Arenas::default();
+    let mut program = Program::new(class_path, &arenas);
+    let roots = roots(&mut program, request.main).map_err(UnknownEntry)?;
+    let component = Component::of(&mut program, request.shown);
+    let mut warnings = Vec::from_iter(roots.is_assumed.then(|| assumptions::NO_ENTRY.to_owned()));
+    if matches!(request.analysis, Analysis::Cha | Analysis::Rta) {
+        warnings.push(format!(
+            "context scope needs to know objects, so it uses andersen and not {}.",
+            request.analysis.name()
+        ));
+    }
+    let mut solver = Solver::new(&mut program, Sensitivity::Object);
+    let outcome =
+        (request.analysis == Analysis::Object).then(|| solver.solve(&roots.methods, Some(request.budget)));
+    if outcome != Some(Ok(())) {
+        warnings
+            .extend(outcome.and_then(Result::err).map(|limit| assumptions::over_budget(&limit, "tuples")));
+        drop(solver);
+        solver = Solver::new(&mut program, Sensitivity::None);
+        solver.solve(&roots.methods, None).expect("it has no budget");
+    }
+    warnings.extend(assumptions::gaps(solver.program, &Vec::from_iter(solver.guessers.iter().copied())));
+    let calls = CallGraph::of(&mut solver);
+    let store = Store {
+        trails: Trails::new(MAX_TUPLES),
+        aliases: Aliases::new(&mut solver),
+        matches: FxHashSet::default(),
+    };
+    Ok(work(&Ground { solver: &solver, component: &component, calls: &calls }, store, warnings))
+}

@@ -1,0 +1,261 @@
+//! Pairs a unit's stores with the loads that they reach, and sums up the rest for its callers.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::Store;
+use super::component::FieldIndex;
+use super::compose::Unit;
+use super::events::Event;
+use super::graph::{Creation, NodeId};
+use super::order::{Order, Position, Reach, Start};
+use super::summary::{Effect, Made, Numbering, Port, Summary};
+use super::trails::{Fork, Gate, Next, Step, Trail, Trails, Twin};
+use super::tuples::{Lone, Match};
+use crate::points_to::{Id, MethodKind, TypeId, Var};
+
+/// Steps, each with what can run while it is the last store.
+type Stores = Vec<(Reach, Step)>;
+
+/// The loads of each class of positions, with one of those positions.
+type Loads = Vec<(Position, Trail)>;
+
+struct Pairer<'p, 'g, 'a> {
+    unit: &'p Unit<'g, 'a>,
+    order: Order,
+    store: &'p mut Store,
+    numbering: Numbering,
+    /// How many summaries each call has.
+    targets: FxHashMap<Position, usize>,
+    summary: Summary,
+}
+
+fn step(event: &Event, trail: Option<Trail>) -> Option<Step> {
+    trail.map(|trail| (event.gate, Next::Trail(trail)))
+}
+
+fn cross(trails: &mut Trails, stores: &Stores, loads: &Loads) -> Vec<Fork> {
+    let mut reached = BTreeMap::<_, Vec<_>>::new();
+    for &(at, load) in loads {
+        let reaching = trails.trail(stores.iter().filter(|store| store.0.has(at)).map(|store| store.1));
+        reaching
+            .into_iter()
+            .for_each(|it| reached.entry(it).or_default().push((Gate::UNSEEN, Next::Trail(load))));
+    }
+    reached
+        .into_iter()
+        .filter_map(|(stores, loads)| Some(Fork::Parts(stores, trails.trail(loads)?)))
+        .collect()
+}
+
+impl Unit<'_, '_> {
+    /// Notes the unit's matches in the store.
+    pub fn summarise(&mut self, store: &mut Store) -> Summary {
+        let callable = || self.members.iter().filter(|member| !member.procedure.is_top);
+        let results = |it: &super::compose::Member| self.graph.held_by(it.cell(Var::RESULT)).to_vec();
+        let ports: Vec<_> = callable().map(|it| (it.id, it.parameters.clone(), results(it))).collect();
+        let roots: Vec<_> =
+            ports.iter().flat_map(|port| port.1.iter().flatten().chain(&port.2)).copied().collect();
+        let numbering = match (ports.is_empty(), self.accessed()) {
+            (true, _) => Numbering::none(),
+            (false, accessed) => Numbering::of(&mut self.graph, &roots, accessed),
+        };
+        let mut summary = Summary { throws: self.throws(), ..Summary::default() };
+        numbering.add_edges(&self.graph, &mut summary);
+        for (id, parameters, results) in ports {
+            let number = |node| numbering.get(&self.graph, node);
+            let parameters = parameters.into_iter().map(|it| it.and_then(number)).collect();
+            summary
+                .ports
+                .insert(id, Port { parameters, results: results.into_iter().filter_map(number).collect() });
+        }
+        let mut targets = FxHashMap::default();
+        self.imports.iter().for_each(|import| *targets.entry(import.at).or_default() += 1);
+        Pairer { unit: self, order: self.order(), store, numbering, targets, summary }.run()
+    }
+}
+
+impl Pairer<'_, '_, '_> {
+    fn run(mut self) -> Summary {
+        for &node in &self.numbering.kept {
+            let creation = self.unit.graph.nodes[node.position()].creation();
+            let is_single = self.unit.is_single(node, &mut self.order);
+            self.summary.nodes.push(creation.map(|Creation { class, trail, .. }| Made {
+                class,
+                trail,
+                is_single,
+            }));
+        }
+        self.summary.loose = self.loose();
+        let events = self.unit.events(&mut self.order, self.store);
+        events.chunk_by(|one, other| one.field == other.field).for_each(|events| self.pair_field(events));
+        self.summary.effects.shrink_to_fit();
+        self.summary
+    }
+
+    fn loose(&mut self) -> Vec<(TypeId, Trail)> {
+        let mut by_class = BTreeMap::<_, Vec<_>>::new();
+        let (types, component) = (&self.unit.ground.solver.program.types, self.unit.ground.component);
+        for creation in
+            self.unit.graph.nodes.iter().filter(|node| node.has_joined).filter_map(|it| it.creation())
+        {
+            if types[creation.class].supertypes.iter().any(|&it| component.has_class(it)) {
+                by_class.entry(creation.class).or_default().push((Gate::UNSEEN, Next::Trail(creation.trail)));
+            }
+        }
+        for import in &self.unit.imports {
+            for &(class, trail) in &import.summary.loose {
+                by_class.entry(class).or_default().push((import.gate, Next::Trail(trail)));
+            }
+        }
+        by_class
+            .into_iter()
+            .filter_map(|(class, steps)| Some((class, self.store.trails.trail(steps)?)))
+            .collect()
+    }
+
+    /// Those of the shared node come first.
+    fn pair_field(&mut self, events: &[Event]) {
+        let (field, graph) = (events[0].field, &self.unit.graph);
+        let (shared, others) = events.split_at(events.partition_point(|event| event.node == NodeId::SHARED));
+        let (shared_stores, shared_loads) = (self.stores(shared, &[]), self.loads(shared));
+        let mut born = self.pair_born(field, shared, &shared_loads);
+        for events in others.chunk_by(|one, other| one.node == other.node) {
+            let (id, kills) = (events[0].node, self.kills(events));
+            let (node, stores, loads) =
+                (&graph.nodes[id.position()], self.stores(events, &kills), self.loads(events));
+            let mut forks = self.pairs(events, &stores, &loads);
+            let mut effect = self.effect(events, &stores, &kills);
+            let Some(creation) = node.creation() else {
+                // Nothing has stored to an object before its constructor.
+                effect.loads = effect.loads.filter(|_| !self.is_under_construction(id));
+                effect.pairs = self.store.trails.twin(forks);
+                self.export(id, field, effect);
+                continue;
+            };
+            let trails = &mut self.store.trails;
+            if node.has_joined {
+                forks.extend(cross(trails, &stores, &shared_loads).into_iter().chain(cross(
+                    trails,
+                    &shared_stores,
+                    &loads,
+                )));
+                born.extend(
+                    [effect.last, effect.thrown]
+                        .into_iter()
+                        .flatten()
+                        .map(|it| Fork::Parts(creation.trail, it)),
+                );
+            } else {
+                self.export(id, field, Effect { loads: None, ..effect });
+            }
+            let pairs = self.store.trails.twin(forks);
+            self.note(field, Lone::Creation, Some(creation.trail), pairs);
+        }
+        let forks = self.pairs(shared, &shared_stores, &shared_loads);
+        let (effect, trails) = (self.effect(shared, &shared_stores, &[]), &mut self.store.trails);
+        let (pairs, born) = (trails.twin(forks), trails.twin(born));
+        if pairs.is_some() {
+            let (types, home) =
+                (&self.unit.ground.solver.program.types, self.unit.ground.component.home_of(field));
+            let fitting = self.summary.loose.iter().filter(|it| types.is_subtype(it.0, home));
+            let creations = trails.trail(fitting.map(|it| (Gate::UNSEEN, Next::Trail(it.1))));
+            self.note(field, Lone::Creation, creations, pairs);
+        }
+        self.export(NodeId::SHARED, field, Effect { pairs, born, kills: false, ..effect });
+    }
+
+    /// Matches what callees have created and stored with the loads after them, and returns all of it.
+    fn pair_born(&mut self, field: FieldIndex, shared: &[Event], loads: &Loads) -> Vec<Fork> {
+        let born =
+            shared.iter().filter_map(|event| Some((event.at, Fork::Via(event.gate, event.effect.born?))));
+        let born: Vec<_> = born.map(|(at, fork)| (self.order.from(Start::After(at), &[]), fork)).collect();
+        for &(at, load) in loads.iter().filter(|_| !born.is_empty()) {
+            let reaching = self.store.trails.twin(born.iter().filter(|it| it.0.has(at)).map(|it| it.1));
+            self.note(field, Lone::Use, Some(load), reaching);
+        }
+        born.into_iter().map(|it| it.1).collect()
+    }
+
+    fn note(&mut self, field: FieldIndex, lone: Lone, trail: Option<Trail>, twin: Option<Twin>) {
+        self.store.matches.extend(trail.zip(twin).map(|(trail, twin)| Match { field, lone, trail, twin }));
+    }
+
+    fn export(&mut self, node: NodeId, field: FieldIndex, effect: Effect) {
+        let number = self.numbering.get(&self.unit.graph, node).filter(|_| effect != Effect::default());
+        self.summary.effects.extend(number.map(|number| (number, field, effect)));
+    }
+
+    fn is_under_construction(&self, node: NodeId) -> bool {
+        let (member, program) = (&self.unit.members[0], &*self.unit.ground.solver.program);
+        let is_constructor =
+            matches!(member.procedure.kind, MethodKind::Code(it) if program.member(it).name == b"<init>");
+        is_constructor && self.unit.code.is_some() && member.parameters[0] == Some(node)
+    }
+
+    /// The positions that always store, whichever method they call.
+    fn kills(&self, events: &[Event]) -> Vec<Position> {
+        let always_stores = |events: &&[Event]| {
+            let mut killers: Vec<_> =
+                events.iter().filter(|it| it.effect.kills).map(|it| it.alias.map(|it| it.0)).collect();
+            killers.dedup();
+            killers.len() >= self.targets.get(&events[0].at).copied().unwrap_or(1)
+        };
+        events
+            .chunk_by(|one, other| one.at == other.at)
+            .filter(always_stores)
+            .map(|events| events[0].at)
+            .collect()
+    }
+
+    fn stores(&mut self, events: &[Event], kills: &[Position]) -> Stores {
+        let starts = events.iter().flat_map(|it| {
+            [
+                (Start::After(it.at), step(it, it.effect.last)),
+                (Start::Throwing(it.at), step(it, it.effect.thrown)),
+            ]
+        });
+        starts.filter_map(|(start, step)| step.map(|step| (self.order.from(start, kills), step))).collect()
+    }
+
+    fn loads(&mut self, events: &[Event]) -> Loads {
+        let mut classes = BTreeMap::<_, (_, Vec<_>)>::new();
+        for (at, load) in events.iter().filter_map(|event| Some((event.at, step(event, event.effect.loads)?)))
+        {
+            classes.entry(self.order.class_of(at)).or_insert((at, Vec::new())).1.push(load);
+        }
+        classes.into_values().filter_map(|(at, steps)| Some((at, self.store.trails.trail(steps)?))).collect()
+    }
+
+    /// The pairs between the events, and those within each call.
+    fn pairs(&mut self, events: &[Event], stores: &Stores, loads: &Loads) -> Vec<Fork> {
+        let trails = &mut self.store.trails;
+        let mut forks = cross(trails, stores, loads);
+        forks.extend(events.iter().filter_map(|event| Some(Fork::Via(event.gate, event.effect.pairs?))));
+        let import = |event: &Event| event.alias.map(|it| it.0);
+        for aliases in events
+            .chunk_by(|one, other| import(one) == import(other))
+            .filter(|it| it.len() > 1 && it[0].alias.is_some())
+        {
+            for storing in aliases {
+                let Some(stored) = trails.trail(step(storing, storing.effect.last)) else { continue };
+                let others = aliases.iter().filter(|other| other.alias != storing.alias);
+                let loaded = trails.trail(others.filter_map(|other| step(other, other.effect.loads)));
+                forks.extend(loaded.map(|loaded| Fork::Parts(stored, loaded)));
+            }
+        }
+        forks
+    }
+
+    fn effect(&mut self, events: &[Event], stores: &Stores, kills: &[Position]) -> Effect {
+        let (untouched, trails) = (self.order.from(Start::Entry, kills), &mut self.store.trails);
+        let loads =
+            events.iter().filter(|it| untouched.has(it.at)).filter_map(|it| step(it, it.effect.loads));
+        let mut leaving =
+            |by: fn(&Reach) -> bool| trails.trail(stores.iter().filter(|it| by(&it.0)).map(|it| it.1));
+        let (last, thrown) = (leaving(Reach::returns), leaving(Reach::throws));
+        let kills = !kills.is_empty() && !untouched.returns();
+        Effect { loads: trails.trail(loads), last, thrown, kills, ..Effect::default() }
+    }
+}

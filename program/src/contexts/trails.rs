@@ -1,0 +1,211 @@
+//! Sets of chains, as a graph. A caller's set names its callees' sets, so it costs a step for each call however
+//! many chains run through that.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::chains::{Chain, Chains, Level, SiteId};
+use crate::points_to::{Table, id};
+
+id!(
+    /// A set of chains.
+    Trail
+);
+id!(
+    /// A set of pairs of chains.
+    Twin
+);
+id!(
+    /// The sites at which a statement shows. Code outside the component has none of its own.
+    Gate
+);
+id!(
+    /// For a creation, its place. For an access, the places that its object can stem from.
+    Leaf
+);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Next {
+    Leaf(Leaf),
+    Trail(Trail),
+}
+
+pub(super) type Step = (Gate, Next);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Fork {
+    /// Each chain of the first goes with each of the second.
+    Parts(Trail, Trail),
+    /// Both go through this call.
+    Via(Gate, Twin),
+}
+
+/// The first site of some chains. Only a chain with no site at all has none.
+pub(super) type Head = (Option<SiteId>, Next);
+
+/// `None` if there are more than the limit.
+type Listed<T> = Option<Rc<[T]>>;
+
+pub(super) struct Trails {
+    pub chains: Chains,
+    limit: usize,
+    gates: Table<Gate, Rc<[Option<SiteId>]>>,
+    trails: Table<Trail, Rc<[Step]>>,
+    twins: Table<Twin, Rc<[Fork]>>,
+    heads: FxHashMap<Trail, Rc<[Head]>>,
+    listed: FxHashMap<(Trail, Level, bool), Listed<(Chain, Leaf)>>,
+    parts: FxHashMap<(Twin, Level), Listed<(Trail, Trail)>>,
+}
+
+impl Gate {
+    pub const UNSEEN: Self = Self(0);
+}
+
+fn set_of<T: Ord>(items: impl IntoIterator<Item = T>) -> Rc<[T]> {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    items.dedup();
+    items.into()
+}
+
+impl Trails {
+    /// Above level 0, no set of more than `limit` is listed.
+    pub fn new(limit: usize) -> Self {
+        let (chains, gates, trails, twins, heads, listed, parts) = Default::default();
+        let mut this = Self { chains, limit, gates, trails, twins, heads, listed, parts };
+        this.gate([None]);
+        this
+    }
+
+    pub fn gate(&mut self, sites: impl IntoIterator<Item = Option<SiteId>>) -> Gate {
+        self.gates.id(set_of(sites))
+    }
+
+    pub fn sites_of(&self, gate: Gate) -> Rc<[Option<SiteId>]> {
+        self.gates[gate].clone()
+    }
+
+    /// `None` for no steps.
+    pub fn trail(&mut self, steps: impl IntoIterator<Item = Step>) -> Option<Trail> {
+        match set_of(steps) {
+            steps if steps.is_empty() => None,
+            steps => Some(match *steps {
+                [(Gate::UNSEEN, Next::Trail(only))] => only,
+                _ => self.trails.id(steps),
+            }),
+        }
+    }
+
+    pub fn step(&mut self, gate: Gate, next: Next) -> Trail {
+        self.trail([(gate, next)]).expect("there is a step")
+    }
+
+    pub fn twin(&mut self, forks: impl IntoIterator<Item = Fork>) -> Option<Twin> {
+        match set_of(forks) {
+            forks if forks.is_empty() => None,
+            forks => Some(match *forks {
+                [Fork::Via(Gate::UNSEEN, only)] => only,
+                _ => self.twins.id(forks),
+            }),
+        }
+    }
+
+    pub fn forks(&self, twin: Twin) -> Rc<[Fork]> {
+        self.twins[twin].clone()
+    }
+
+    pub fn of_heads(&mut self, heads: impl IntoIterator<Item = Head>) -> Option<Trail> {
+        let steps: Vec<_> = heads.into_iter().map(|(site, next)| (self.gate([site]), next)).collect();
+        self.trail(steps)
+    }
+
+    /// In order of site. A head goes on to a trail only if all of that has further sites.
+    pub fn heads(&mut self, trail: Trail) -> Rc<[Head]> {
+        if let Some(known) = self.heads.get(&trail) {
+            return known.clone();
+        }
+        let mut heads = Vec::new();
+        for steps in self.trails[trail].clone().chunk_by(|one, other| one.0 == other.0) {
+            let mut inner = Vec::new();
+            for &(_, next) in steps {
+                match next {
+                    Next::Leaf(_) => inner.push((None, next)),
+                    Next::Trail(trail) => inner.extend_from_slice(&self.heads(trail)),
+                }
+            }
+            let sites = self.sites_of(steps[0].0);
+            let ends: Vec<_> = inner.iter().filter(|head| head.0.is_none()).map(|head| head.1).collect();
+            let deeper = match steps[0].0 {
+                Gate::UNSEEN => None,
+                _ if ends.is_empty() => self.trail(steps.iter().map(|step| (Gate::UNSEEN, step.1))),
+                _ => self.of_heads(inner.iter().copied().filter(|head| head.0.is_some())),
+            };
+            for &site in sites.iter().filter(|site| site.is_some()) {
+                heads.extend(ends.iter().copied().chain(deeper.map(Next::Trail)).map(|next| (site, next)));
+            }
+            heads.extend(inner.into_iter().filter(|_| sites.contains(&None)));
+        }
+        self.heads.entry(trail).or_insert(set_of(heads)).clone()
+    }
+
+    /// What a level keeps of each chain, as a whole one or as the rest of one.
+    pub fn list(&mut self, trail: Trail, level: Level, is_whole: bool) -> Listed<(Chain, Leaf)> {
+        let key = (trail, level, is_whole && level != Level::FREE && level != Level::WHOLE);
+        if let Some(known) = self.listed.get(&key) {
+            return known.clone();
+        }
+        let mut found = Vec::new();
+        let is_complete = self.heads(trail).iter().all(|&(site, next)| {
+            let rests = match next {
+                Next::Leaf(leaf) => Some(Rc::from([(Chain::EMPTY, leaf)])),
+                Next::Trail(trail) => self.list(trail, level, false),
+            };
+            let chains = &mut self.chains;
+            let mut extended = |rest| site.map_or(rest, |site| chains.extend(site, rest, level, is_whole));
+            found.extend(rests.iter().flat_map(|it| it.iter()).map(|&(rest, leaf)| (extended(rest), leaf)));
+            rests.is_some() && self.fits(&mut found, level)
+        });
+        let listed = is_complete.then(|| set_of(found));
+        self.listed.entry(key).or_insert(listed).clone()
+    }
+
+    /// The pairs of trails that a twin stands for. They lack the calls that a level drops from the rest of a chain.
+    pub fn parts(&mut self, twin: Twin, level: Level) -> Listed<(Trail, Trail)> {
+        if let Some(known) = self.parts.get(&(twin, level)) {
+            return known.clone();
+        }
+        let mut found = Vec::new();
+        let is_complete = self.forks(twin).iter().all(|&fork| {
+            let (gate, inner) = match fork {
+                Fork::Parts(one, other) => (Gate::UNSEEN, Some(Rc::from([(one, other)]))),
+                Fork::Via(gate, twin) => (gate, self.parts(twin, level)),
+            };
+            for &(one, other) in inner.iter().flat_map(|it| it.iter()) {
+                let gate = if self.may_keep(gate, [one, other], level) { gate } else { Gate::UNSEEN };
+                found.push((self.step(gate, Next::Trail(one)), self.step(gate, Next::Trail(other))));
+            }
+            inner.is_some() && self.fits(&mut found, level)
+        });
+        let listed = is_complete.then(|| set_of(found));
+        self.parts.entry((twin, level)).or_insert(listed).clone()
+    }
+
+    fn may_keep(&mut self, gate: Gate, before: [Trail; 2], level: Level) -> bool {
+        let heads = before.map(|trail| self.heads(trail));
+        let is_last = heads.iter().any(|it| it[0].0.is_none());
+        let mut sites = heads.iter().flat_map(|it| it.iter().map(|head| &head.0)).chain(&*self.gates[gate]);
+        let is_recursive = |site: &Option<SiteId>| site.is_some_and(|it| self.chains.home(it).is_recursive);
+        is_last || level == Level::WHOLE || level == Level::RECURSIONS && sites.any(is_recursive)
+    }
+
+    /// Duplicates go only once they could make the difference.
+    fn fits<T: Ord>(&self, items: &mut Vec<T>, level: Level) -> bool {
+        if items.len() > 2 * self.limit && level != Level::FREE {
+            items.sort_unstable();
+            items.dedup();
+            return items.len() <= self.limit;
+        }
+        true
+    }
+}

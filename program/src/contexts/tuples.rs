@@ -1,0 +1,245 @@
+//! Lists the tuples that the matches stand for, each root at the highest level that its limit allows.
+//!
+//! A tuple's chains start in the innermost call that holds all three. That method is its *root*.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::aliases::Aliases;
+use super::chains::{Chain, Chains, Level, SiteId, UnitId};
+use super::component::{ComponentField, FieldIndex};
+use super::trails::{Fork, Gate, Head, Next, Trail, Trails, Twin};
+
+/// The tuples that a root can have above level 0.
+pub const MAX_TUPLES: usize = 10_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tuple {
+    pub field: FieldIndex,
+    /// The creation's, the definition's and the use's. The first is empty for an object that a caller creates.
+    pub chains: [Chain; 3],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Root {
+    Unit(UnitId),
+    /// The synthetic root of the class that has the field. Its chains start in different methods.
+    Callers(u32),
+}
+
+/// Which chain of a tuple is not in the twin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Lone {
+    Creation,
+    Use,
+}
+
+/// Each chain of the trail goes with each pair of the twin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Match {
+    pub field: FieldIndex,
+    pub lone: Lone,
+    pub trail: Trail,
+    pub twin: Twin,
+}
+
+/// The part of a match that belongs to one root.
+type Share = (FieldIndex, Lone, Trail, Fork);
+
+pub(super) struct Lister<'l> {
+    pub trails: &'l mut Trails,
+    pub aliases: &'l Aliases,
+    pub fields: &'l [ComponentField],
+}
+
+impl Root {
+    pub fn of(tuple: Tuple, chains: &Chains, fields: &[ComponentField]) -> Self {
+        chains.common_unit(tuple.chains).map_or(Self::Callers(fields[tuple.field as usize].class), Self::Unit)
+    }
+}
+
+impl Lister<'_> {
+    /// Calls `found` for each root, with its level and its tuples.
+    pub fn list(
+        &mut self,
+        matches: FxHashSet<Match>,
+        mut found: impl FnMut(&mut Chains, Root, Level, FxHashSet<Tuple>),
+    ) {
+        for (root, shares) in self.divide(matches) {
+            let mut levels = Level::ALL.into_iter().rev();
+            let fitting = levels.find_map(|level| Some((level, self.tuples(root, &shares, level)?)));
+            let (level, tuples) = fitting.expect("level 0 has no limit");
+            found(&mut self.trails.chains, root, level, tuples);
+        }
+    }
+
+    fn divide(&mut self, mut seen: FxHashSet<Match>) -> BTreeMap<Root, Vec<Share>> {
+        let (mut open, mut roots) = (Vec::from_iter(seen.iter().copied()), BTreeMap::<_, Vec<_>>::new());
+        while let Some(whole) = open.pop() {
+            for &fork in self.trails.forks(whole.twin).iter() {
+                let mut deeper = Vec::new();
+                for (root, trail, fork) in self.divide_fork(whole, fork, &mut deeper) {
+                    roots.entry(root).or_default().push((whole.field, whole.lone, trail, fork));
+                }
+                let deeper = deeper.into_iter().map(|(trail, twin)| Match { trail, twin, ..whole });
+                open.extend(deeper.filter(|&it| seen.insert(it)));
+            }
+        }
+        for shares in roots.values_mut() {
+            shares.sort_unstable();
+            shares.dedup();
+        }
+        roots
+    }
+
+    /// What lies under one call goes to `deeper`, without that call.
+    fn divide_fork(
+        &mut self,
+        whole: Match,
+        fork: Fork,
+        deeper: &mut Vec<(Trail, Twin)>,
+    ) -> Vec<(Root, Trail, Fork)> {
+        let lone = self.trails.heads(whole.trail);
+        let forks = match fork {
+            Fork::Parts(..) => vec![fork],
+            Fork::Via(gate, twin) => {
+                let sites = self.trails.sites_of(gate);
+                deeper.extend(sites.contains(&None).then_some((whole.trail, twin)));
+                sites.iter().flatten().map(|&site| Fork::Via(self.trails.gate([Some(site)]), twin)).collect()
+            }
+        };
+        let mut shares = Vec::new();
+        for fork in forks {
+            let heads = match fork {
+                Fork::Parts(one, other) => [self.trails.heads(one), self.trails.heads(other)],
+                // Only the site of this head matters.
+                Fork::Via(gate, _) => {
+                    [0; 2].map(|_| [(self.trails.sites_of(gate)[0], Next::Trail(whole.trail))].into())
+                }
+            };
+            let all = [&heads[0][..], &heads[1], &lone];
+            let fewest = all.into_iter().min_by_key(|it| it.len()).unwrap_or_default();
+            let mut sites: Vec<_> = fewest.iter().filter_map(|head| head.0).collect();
+            sites.dedup();
+            for &site in sites.iter().filter(|&&site| all.iter().all(|it| !at_site(it, site).is_empty())) {
+                let twin = match fork {
+                    Fork::Via(_, twin) => Some(twin),
+                    Fork::Parts(..) => {
+                        let parts = self.under(all[0], site).zip(self.under(all[1], site));
+                        self.trails.twin(parts.map(|(one, other)| Fork::Parts(one, other)))
+                    }
+                };
+                deeper.extend(self.under(&lone, site).zip(twin));
+            }
+            let is_under_one_call = |head: &Head| head.0 == lone[0].0 && matches!(head.1, Next::Trail(_));
+            if !all.iter().all(|heads| heads.iter().all(is_under_one_call)) {
+                self.share_out(whole, fork, all, &sites, &mut shares);
+            }
+        }
+        shares
+    }
+
+    /// `sites` are all those of one of the three lists of heads.
+    fn share_out(
+        &mut self,
+        whole: Match,
+        fork: Fork,
+        all: [&[Head]; 3],
+        sites: &[SiteId],
+        shares: &mut Vec<(Root, Trail, Fork)>,
+    ) {
+        let mut units: Vec<_> = sites.iter().map(|&site| self.trails.chains.home(site).unit).collect();
+        units.sort_unstable();
+        units.dedup();
+        let is_in =
+            |chains: &Chains, head: &Head, unit| head.0.is_some_and(|site| chains.home(site).unit == unit);
+        if let [unit] = units[..]
+            && all.iter().all(|heads| heads.iter().all(|head| is_in(&self.trails.chains, head, unit)))
+        {
+            return shares.push((Root::Unit(unit), whole.trail, fork));
+        }
+        shares.push((Root::Callers(self.fields[whole.field as usize].class), whole.trail, fork));
+        for unit in units {
+            let mut within = |heads: &[Head]| {
+                let heads: Vec<_> =
+                    heads.iter().copied().filter(|it| is_in(&self.trails.chains, it, unit)).collect();
+                self.trails.of_heads(heads)
+            };
+            let Some(trail) = within(all[2]) else { continue };
+            let fork = match fork {
+                Fork::Via(..) => within(all[0]).map(|_| fork),
+                Fork::Parts(..) => within(all[0]).and_then(|one| Some(Fork::Parts(one, within(all[1])?))),
+            };
+            shares.extend(fork.map(|fork| (Root::Unit(unit), trail, fork)));
+        }
+    }
+
+    fn under(&mut self, heads: &[Head], site: SiteId) -> Option<Trail> {
+        let deeper = at_site(heads, site).iter().filter(|head| matches!(head.1, Next::Trail(_)));
+        self.trails.trail(deeper.map(|head| (Gate::UNSEEN, head.1)))
+    }
+
+    /// `None` if there are too many.
+    fn tuples(&mut self, root: Root, shares: &[Share], level: Level) -> Option<FxHashSet<Tuple>> {
+        let (mut tuples, mut done) = (FxHashSet::default(), FxHashSet::default());
+        for &(field, lone, trail, fork) in shares {
+            let parts = match fork {
+                Fork::Parts(one, other) => vec![(one, other)],
+                Fork::Via(gate, twin) => {
+                    let parts = self.trails.parts(twin, level)?;
+                    let mut through = |trail| self.trails.step(gate, Next::Trail(trail));
+                    parts.iter().map(|&(one, other)| (through(one), through(other))).collect()
+                }
+            };
+            for (one, other) in parts {
+                let trails = if lone == Lone::Creation { [trail, one, other] } else { [one, other, trail] };
+                if done.insert((field, trails)) {
+                    self.multiply(root, field, trails, level, &mut tuples)?;
+                }
+            }
+        }
+        Some(tuples)
+    }
+
+    fn multiply(
+        &mut self,
+        root: Root,
+        field: FieldIndex,
+        trails: [Trail; 3],
+        level: Level,
+        tuples: &mut FxHashSet<Tuple>,
+    ) -> Option<()> {
+        let mut list = |at: usize| self.trails.list(trails[at], level, true);
+        let (creations, accesses) = (list(0)?, [list(1)?, list(2)?]);
+        let (chains, mut by_place) = (&self.trails.chains, FxHashMap::default());
+        for &(creation, place) in creations.iter() {
+            let [stores, loads] = &*by_place.entry(place).or_insert_with(|| {
+                accesses.each_ref().map(|all| {
+                    let meeting = all.iter().filter(|it| !it.0.is_empty() && self.aliases.meets(it.1, place));
+                    meeting.map(|it| it.0).collect::<Vec<_>>()
+                })
+            });
+            for tuple in
+                stores.iter().flat_map(|&store| loads.iter().map(move |&load| [creation, store, load]))
+            {
+                let tuple = Tuple { field, chains: tuple };
+                let is_own = || {
+                    chains.under_one_call(tuple.chains).is_none()
+                        && Root::of(tuple, chains, self.fields) == root
+                };
+                if level == Level::FREE {
+                    tuples.insert(tuple);
+                } else if is_own() && tuples.insert(tuple) && tuples.len() > MAX_TUPLES {
+                    return None;
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+fn at_site(heads: &[Head], site: SiteId) -> &[Head] {
+    let onward = &heads[heads.partition_point(|head| head.0 < Some(site))..];
+    &onward[..onward.partition_point(|head| head.0 == Some(site))]
+}
