@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ducat_collector::Coverage;
-use ducat_program::contexts::{ComponentClass, Contexts, Picture};
+use ducat_program::contexts::{ComponentClass, Contexts, NoPicture, Picture};
 use ducat_program::relations::{Request, UnknownEntry};
 use ducat_program::{ClassPath, Libraries};
 use ducat_report::contexts::analysed_classes;
@@ -18,13 +18,13 @@ pub fn of(settings: &Settings, coverage: &Coverage, libraries: &Libraries) -> Re
     })
 }
 
-/// `None` if no entry point reaches the method, which is given by its class and its position there.
+/// The method is given by its class and its position there.
 pub fn picture(
     settings: &Settings,
     coverage: &Coverage,
     libraries: &Libraries,
     method: (&str, u16),
-) -> Result<Option<(Picture, Vec<ComponentClass>)>> {
+) -> Result<Result<(Picture, Vec<ComponentClass>), NoPicture>> {
     analyse(settings, coverage, libraries, |class_path, request| {
         Picture::of(class_path, request, settings.level, method)
     })

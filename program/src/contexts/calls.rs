@@ -17,6 +17,9 @@ use crate::points_to::{
 /// The parts of names under `java/util/concurrent/` whose classes run what they are given on another thread.
 const SCHEDULERS: [&str; 4] = ["Executor", "Future", "ForkJoin", "CompletionS"];
 
+/// The methods and models of one recursion, past which it is a tangle.
+const MAX_MEMBERS: usize = 500;
+
 id!(
     /// A method with code, or a model in one context.
     ProcedureId
@@ -91,6 +94,19 @@ impl<'a> Procedure<'a> {
         )
     }
 
+    /// 0 in a model.
+    pub fn label(&self, statement: u32) -> u16 {
+        self.body.labels.get(statement as usize).copied().unwrap_or(0)
+    }
+
+    /// The statement that counts as a `New`'s creation: the call of its constructor, as a stack trace has it.
+    pub fn construction(&self, statement: u32, types: &Types) -> u32 {
+        let Statement::New { class, to } = self.body.statements[statement as usize] else { return statement };
+        let has_constructor =
+            types[class].shape == Shape::Class && types[class].is_analysed() && !self.body.labels.is_empty();
+        self.body.uses[to.position()].first().copied().filter(|_| has_constructor).unwrap_or(statement)
+    }
+
     pub fn calls(&self) -> impl Iterator<Item = (u32, &Call)> {
         (0..).zip(&self.body.statements).filter_map(|(number, statement)| match statement {
             Statement::Call(call) => Some((number, call)),
@@ -142,6 +158,15 @@ impl<'a> CallGraph<'a> {
             }
         }
         id
+    }
+
+    /// The recursions that are too large to get a graph.
+    pub fn tangles(&self) -> impl Iterator<Item = &Vec<ProcedureId>> {
+        self.units.iter().filter(|members| self.is_tangle(members))
+    }
+
+    pub fn is_tangle(&self, members: &[ProcedureId]) -> bool {
+        members.len() > MAX_MEMBERS && self[members[0]].home.is_recursive
     }
 
     fn form_units(&mut self) {
@@ -240,10 +265,17 @@ impl Finder<'_, '_, '_> {
                 return onward.iter().take_while(|edge| edge.0 == callee).map(|edge| edge.2).collect();
             }
             let program = &mut *self.solver.program;
-            let classes: Vec<_> =
-                self.held.iter().filter(|&&class| program.types.fits(class, bound)).collect();
+            // A caller's override of the project's own code is like a test: no chain is expected to run through it.
+            let own = program.dispatch(bound, selector).map(|method| program.methods[method]);
+            let is_unseen = !matches!(own, Some(MethodKind::Code(_)));
+            let classes: Vec<_> = self
+                .held
+                .iter()
+                .filter(|&&class| bound != TypeId::OBJECT && program.types.fits(class, bound))
+                .collect();
             let methods = classes.into_iter().filter_map(|&class| program.dispatch(class, selector));
-            methods.filter_map(|method| self.graph.by_method.get(&method).copied()).chain([callee]).collect()
+            let targets = methods.filter_map(|method| self.graph.by_method.get(&method).copied());
+            targets.chain(is_unseen.then_some(callee)).collect()
         });
         found.clone()
     }

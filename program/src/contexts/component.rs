@@ -16,14 +16,8 @@ pub type FieldIndex = u32;
 pub struct ComponentClass {
     /// Dotted.
     pub name: String,
-    /// By position in the class file. `None` for one that no person wrote.
-    pub methods: Vec<Option<ComponentMethod>>,
-}
-
-#[derive(Debug, Clone)]
-pub struct ComponentMethod {
-    pub name: String,
-    pub descriptor: String,
+    /// Their names, by position in the class file. `None` for one that no person wrote.
+    pub methods: Vec<Option<String>>,
 }
 
 #[derive(Debug, Clone)]
@@ -35,7 +29,7 @@ pub struct ComponentField {
 
 impl ComponentClass {
     /// One that a site is in.
-    pub fn method(&self, position: u16) -> &ComponentMethod {
+    pub fn method(&self, position: u16) -> &str {
         self.methods[usize::from(position)].as_ref().expect("only written methods have sites")
     }
 }
@@ -75,8 +69,7 @@ impl Component {
             };
             let (index, mut methods) = (component.classes.len() as u32, vec![None; file.methods.len()]);
             for (position, member) in class.written_methods() {
-                let [name, descriptor] = [member.name, member.descriptor].map(|it| display(it).into());
-                methods[position] = Some(ComponentMethod { name, descriptor });
+                methods[position] = Some(display(member.name).into());
             }
             for (field, declared) in class.file.fields.iter().zip(&file.fields) {
                 if !field.is(ducat_classfile::access::STATIC) && is_followed(&class, field) {

@@ -57,12 +57,8 @@ impl Member<'_, '_> {
         self.cells[variable.position()]
     }
 
-    fn label(&self, statement: u32) -> u16 {
-        self.procedure.body.labels.get(statement as usize).copied().unwrap_or(0)
-    }
-
     fn position(&self, statement: u32) -> Position {
-        self.first.map_or_else(|| self.label(statement).into(), |first| first + statement)
+        self.first.map_or_else(|| self.procedure.label(statement).into(), |first| first + statement)
     }
 
     pub fn position_of_access(&self, number: usize) -> Position {
@@ -148,15 +144,9 @@ impl<'g, 'a> Unit<'g, 'a> {
                     graph.add(cell(to), NodeId::SHARED);
                 }
                 Statement::New { class, to } => {
-                    // An object is created where its constructor is called, as a stack trace has it.
-                    let is_constructed =
-                        program.types[class].shape == Shape::Class && !procedure.body.labels.is_empty();
-                    let constructor = procedure.body.uses[to.position()]
-                        .first()
-                        .filter(|_| is_constructed && program.types[class].is_analysed());
-                    let at = constructor.copied().unwrap_or(number);
+                    let at = procedure.construction(number, &program.types);
                     let leaf = Next::Leaf(store.aliases.of_creation(procedure.method, number));
-                    let gate = member.gates.at(member.label(at), &mut store.trails);
+                    let gate = member.gates.at(procedure.label(at), &mut store.trails);
                     let (trail, at) = (store.trails.step(gate, leaf), member.position(at));
                     let node =
                         graph.node(Kind::Inside(Creation { class, trail, at, is_imported: false }), false);
@@ -245,7 +235,7 @@ impl<'g, 'a> Unit<'g, 'a> {
         *self.imported.entry((at, callee)).or_insert_with(|| {
             let (summary, gate) = (
                 &self.summaries[callee.position()],
-                caller.gates.at(caller.label(statement), &mut store.trails),
+                caller.gates.at(caller.procedure.label(statement), &mut store.trails),
             );
             let mut cells = vec![CellId::SINK];
             for made in &summary.nodes[1..] {

@@ -53,7 +53,7 @@ impl Unit<'_, '_> {
                 });
                 let trail = Some(store.trails.step(Gate::UNSEEN, Next::Leaf(leaf)));
                 let effect = match access.writes {
-                    true => Effect { last: trail, kills: true, ..Effect::default() },
+                    true => Effect { stores: [trail, None], kills: true, ..Effect::default() },
                     false => Effect { loads: trail, ..Effect::default() },
                 };
                 let (at, gate) =
@@ -69,6 +69,7 @@ impl Unit<'_, '_> {
                 self.spread(event, import.cells[node.position()], order, &mut events);
             }
         }
+        events.retain(|event| store.crowds.follows(event.field, event.node));
         events.sort_by_key(|event| (event.field, event.node, event.at));
         events
     }

@@ -19,7 +19,7 @@ impl Gates {
         match self {
             Self::Own(lines, home) => {
                 let site = trails.chains.site_id(lines.site(label), *home);
-                trails.gate([Some(site)])
+                trails.gate_at(Some(site))
             }
             Self::Callers(gate) => *gate,
         }
@@ -35,8 +35,7 @@ pub(super) fn of_unit(ground: &Ground, members: &[ProcedureId], store: &mut Stor
     for (procedure, own) in members.iter().map(|&it| &ground.calls[it]).zip(&lines) {
         let Some(own) = own.as_ref().filter(|_| procedure.home.is_recursive) else { continue };
         for (number, _) in procedure.calls() {
-            let site =
-                store.trails.chains.site_id(own.site(procedure.body.labels[number as usize]), procedure.home);
+            let site = store.trails.chains.site_id(own.site(procedure.label(number)), procedure.home);
             let mut open: Vec<_> = procedure.targets.get(&number).into_iter().flatten().collect();
             while let Some(target) = open.pop() {
                 let found = members.binary_search(&target.callee).ok().filter(|&at| lines[at].is_none());

@@ -14,6 +14,7 @@ mod calls;
 mod chains;
 mod component;
 mod compose;
+mod crowds;
 mod events;
 mod feedback;
 mod gates;
@@ -27,16 +28,16 @@ mod trails;
 mod tuples;
 
 pub use chains::{Chain, Chains, Level, Site};
-pub use component::{ComponentClass, ComponentField, ComponentMethod, FieldIndex};
+pub use component::{ComponentClass, ComponentField, FieldIndex};
 pub use feedback::{Feedback, Influence};
 pub use picture::{Annotation, NodeKind, Picture, PictureEdge, PictureNode};
-pub use tuples::{MAX_TUPLES, Tuple};
+pub use tuples::Tuple;
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::points_to::{Arenas, Declaration, MethodKind, Program, Sensitivity, Solver, roots};
+use crate::points_to::{Arenas, Declaration, Id, MethodKind, Program, Sensitivity, Solver, roots};
 use crate::relations::{Analysis, Request, UnknownEntry};
 use crate::{ClassPath, assumptions};
 use aliases::Aliases;
@@ -44,8 +45,10 @@ use calls::{CallGraph, ProcedureId};
 use chains::Home;
 use component::Component;
 use compose::Unit;
+use crowds::Crowds;
+use summary::Summary;
 use trails::Trails;
-use tuples::{Lister, Match, Root};
+use tuples::{Lister, MAX_TUPLES, Root};
 
 /// The tuples of a component at one level.
 #[derive(Debug)]
@@ -77,34 +80,33 @@ struct Ground<'g, 'a> {
 struct Store {
     trails: Trails,
     aliases: Aliases,
-    matches: FxHashSet<Match>,
+    crowds: Crowds,
 }
 
 impl Contexts {
     /// The request's `shown` classes are the component.
     pub fn of(class_path: &ClassPath, request: &Request, level: Level) -> Result<Self, UnknownEntry> {
         analyse(class_path, request, |ground, mut store, warnings| {
-            let mut summaries = Vec::with_capacity(ground.calls.units.len());
-            for _ in &ground.calls.units {
-                let summary = Unit::compose(ground, &summaries, &mut store).summarise(&mut store);
-                summaries.push(summary);
-            }
-            drop(summaries);
-            let Store { mut trails, aliases, matches } = store;
+            ground.summarise(ground.calls.units.len(), &mut store);
+
+            let Store { mut trails, mut aliases, mut crowds } = store;
             let (mut tuples, mut roots) = (FxHashMap::default(), BTreeMap::new());
             let Component { classes, fields, .. } = ground.component;
-            Lister { trails: &mut trails, aliases: &aliases, fields }.list(
-                matches,
-                |chains, root, highest, found| {
-                    roots.extend((!found.is_empty()).then_some((root, highest)));
-                    for tuple in found {
-                        let tuple =
-                            Tuple { chains: tuple.chains.map(|it| chains.project(it, level)), ..tuple };
-                        let known = tuples.entry(tuple).or_insert(Level::FREE);
-                        *known = highest.min(level).max(*known);
-                    }
-                },
-            );
+            let mut lister =
+                Lister { trails: &mut trails, aliases: &aliases, fields, shares: BTreeMap::new() };
+            crowds.drain(|matches| lister.divide(matches));
+            lister.list(|chains, root, highest, found| {
+                roots.extend((!found.is_empty()).then_some((root, highest)));
+                for tuple in found {
+                    let tuple = Tuple { chains: tuple.chains.map(|it| chains.project(it, level)), ..tuple };
+                    let known = tuples.entry(tuple).or_insert(Level::FREE);
+                    *known = highest.min(level).max(*known);
+                }
+            });
+            for (field, found) in crowds.tuples(ground, &mut trails, &mut aliases) {
+                roots.extend((!found.is_empty()).then_some((Root::Field(field), Level::FREE)));
+                found.into_iter().for_each(|tuple| _ = tuples.entry(tuple).or_insert(Level::FREE));
+            }
             let homes = ground.methods().map(|(key, id)| (key, ground.calls[id].home)).collect();
             let (classes, fields, unit_count) =
                 (classes.clone(), fields.clone(), ground.calls.units.len() as u32);
@@ -114,25 +116,34 @@ impl Contexts {
     }
 }
 
+pub enum NoPicture {
+    /// No entry point reaches the method.
+    Unreached,
+    /// It is part of a recursion that is too large.
+    Tangled,
+}
+
 impl Picture {
     /// That of a method of a class of the component, by its dotted name and position, with the classes that its
-    /// sites count in. `None` if no entry point reaches the method.
+    /// sites count in.
     pub fn of(
         class_path: &ClassPath,
         request: &Request,
         level: Level,
         (class, method): (&str, u16),
-    ) -> Result<Option<(Self, Vec<ComponentClass>)>, UnknownEntry> {
+    ) -> Result<Result<(Self, Vec<ComponentClass>), NoPicture>, UnknownEntry> {
         analyse(class_path, request, |ground, mut store, _| {
             let classes = &ground.component.classes;
-            let (_, id) =
-                ground.methods().find(|&((at, it), _)| it == method && classes[at as usize].name == class)?;
-            let mut summaries = Vec::new();
-            for _ in 0..ground.calls[id].home.unit.0 {
-                let summary = Unit::compose(ground, &summaries, &mut store).summarise(&mut store);
-                summaries.push(summary);
+            let (_, id) = ground
+                .methods()
+                .find(|&((at, it), _)| it == method && classes[at as usize].name == class)
+                .ok_or(NoPicture::Unreached)?;
+            let unit = ground.calls[id].home.unit.position();
+            if ground.calls.is_tangle(&ground.calls.units[unit]) {
+                return Err(NoPicture::Tangled);
             }
-            Some((
+            let summaries = ground.summarise(unit, &mut store);
+            Ok((
                 Unit::compose(ground, &summaries, &mut store).picture(id, level, &mut store),
                 classes.clone(),
             ))
@@ -141,6 +152,18 @@ impl Picture {
 }
 
 impl Ground<'_, '_> {
+    /// Those of so many units, from the bottom.
+    fn summarise(&self, count: usize, store: &mut Store) -> Vec<Summary> {
+        let mut summaries = Vec::with_capacity(count);
+        for members in &self.calls.units[..count] {
+            summaries.push(match self.calls.is_tangle(members) {
+                true => Summary::of_tangle(self.calls, members),
+                false => Unit::compose(self, &summaries, store).summarise(store),
+            });
+        }
+        summaries
+    }
+
     /// The component's methods that can run, by class and position.
     fn methods(&self) -> impl Iterator<Item = ((u32, u16), ProcedureId)> {
         (0..).zip(&self.component.types).flat_map(move |(at, &class)| {
@@ -169,22 +192,20 @@ fn analyse<T>(
             request.analysis.name()
         ));
     }
-    let mut solver = Solver::new(&mut program, Sensitivity::Object);
+    let mut solver = Solver::new(&mut program, Sensitivity::Object).with_callbacks_apart();
     let outcome =
         (request.analysis == Analysis::Object).then(|| solver.solve(&roots.methods, Some(request.budget)));
     if outcome != Some(Ok(())) {
         warnings
             .extend(outcome.and_then(Result::err).map(|limit| assumptions::over_budget(&limit, "tuples")));
         drop(solver);
-        solver = Solver::new(&mut program, Sensitivity::None);
+        solver = Solver::new(&mut program, Sensitivity::None).with_callbacks_apart();
         solver.solve(&roots.methods, None).expect("it has no budget");
     }
     warnings.extend(assumptions::gaps(solver.program, &Vec::from_iter(solver.guessers.iter().copied())));
     let calls = CallGraph::of(&mut solver);
-    let store = Store {
-        trails: Trails::new(MAX_TUPLES),
-        aliases: Aliases::new(&mut solver),
-        matches: FxHashSet::default(),
-    };
-    Ok(work(&Ground { solver: &solver, component: &component, calls: &calls }, store, warnings))
+    let aliases = Aliases::new(&mut solver);
+    let ground = &Ground { solver: &solver, component: &component, calls: &calls };
+    let store = Store { trails: Trails::new(MAX_TUPLES), aliases, crowds: Crowds::new(ground) };
+    Ok(work(ground, store, warnings))
 }

@@ -10,13 +10,15 @@ use super::compose::Unit;
 use super::events::Event;
 use super::graph::{Creation, NodeId};
 use super::order::{Order, Position, Reach, Start};
-use super::summary::{Effect, Made, Numbering, Port, Summary};
-use super::trails::{Fork, Gate, Next, Step, Trail, Trails, Twin};
-use super::tuples::{Lone, Match};
+use super::summary::{ByExit, Effect, Made, Numbering, Port, Summary};
+use super::trails::{Fork, Gate, Next, Step, Trail, Trails};
+use super::tuples::Lone;
 use crate::points_to::{Id, MethodKind, TypeId, Var};
 
-/// Steps, each with what can run while it is the last store.
-type Stores = Vec<(Reach, Step)>;
+/// Each with what can run while it holds.
+type Reaching<T> = Vec<(Reach, T)>;
+
+type Stores = Reaching<Step>;
 
 /// The loads of each class of positions, with one of those positions.
 type Loads = Vec<(Position, Trail)>;
@@ -28,11 +30,29 @@ struct Pairer<'p, 'g, 'a> {
     numbering: Numbering,
     /// How many summaries each call has.
     targets: FxHashMap<Position, usize>,
+    /// The creations that have joined the shared node, by class.
+    loose: BTreeMap<TypeId, Reaching<Step>>,
     summary: Summary,
 }
 
 fn step(event: &Event, trail: Option<Trail>) -> Option<Step> {
     trail.map(|trail| (event.gate, Next::Trail(trail)))
+}
+
+/// What a statement at `at` leaves by each exit.
+fn reaching<T: Copy>(
+    order: &mut Order,
+    at: Position,
+    left: ByExit<T>,
+    kills: &[Position],
+) -> impl Iterator<Item = (Reach, T)> {
+    let starts = [Start::After(at), Start::Throwing(at)].into_iter().zip(left);
+    starts.filter_map(move |(start, item)| item.map(|item| (order.from(start, kills), item)))
+}
+
+fn by_exit<T: Copy, R>(items: &Reaching<T>, mut join: impl FnMut(Vec<T>) -> Option<R>) -> ByExit<R> {
+    [Reach::returns, Reach::throws]
+        .map(|leaves| join(items.iter().filter(|it| leaves(&it.0)).map(|it| it.1).collect()))
 }
 
 fn cross(trails: &mut Trails, stores: &Stores, loads: &Loads) -> Vec<Fork> {
@@ -72,7 +92,8 @@ impl Unit<'_, '_> {
         }
         let mut targets = FxHashMap::default();
         self.imports.iter().for_each(|import| *targets.entry(import.at).or_default() += 1);
-        Pairer { unit: self, order: self.order(), store, numbering, targets, summary }.run()
+        Pairer { unit: self, order: self.order(), store, numbering, targets, loose: BTreeMap::new(), summary }
+            .run()
     }
 }
 
@@ -87,32 +108,35 @@ impl Pairer<'_, '_, '_> {
                 is_single,
             }));
         }
-        self.summary.loose = self.loose();
+        self.gather_loose();
         let events = self.unit.events(&mut self.order, self.store);
         events.chunk_by(|one, other| one.field == other.field).for_each(|events| self.pair_field(events));
         self.summary.effects.shrink_to_fit();
         self.summary
     }
 
-    fn loose(&mut self) -> Vec<(TypeId, Trail)> {
-        let mut by_class = BTreeMap::<_, Vec<_>>::new();
+    fn gather_loose(&mut self) {
         let (types, component) = (&self.unit.ground.solver.program.types, self.unit.ground.component);
-        for creation in
-            self.unit.graph.nodes.iter().filter(|node| node.has_joined).filter_map(|it| it.creation())
-        {
-            if types[creation.class].supertypes.iter().any(|&it| component.has_class(it)) {
-                by_class.entry(creation.class).or_default().push((Gate::UNSEEN, Next::Trail(creation.trail)));
-            }
+        let joined =
+            self.unit.graph.nodes.iter().filter(|node| node.has_joined).filter_map(|it| it.creation());
+        let own = joined
+            .filter(|it| types[it.class].supertypes.iter().any(|&it| component.has_class(it)))
+            .map(|it| {
+                let step = Some((Gate::UNSEEN, Next::Trail(it.trail)));
+                (it.class, it.at, [step, step.filter(|_| it.is_imported)])
+            });
+        let imported = self.unit.imports.iter().flat_map(|import| {
+            let step = |trail: Option<Trail>| trail.map(|trail| (import.gate, Next::Trail(trail)));
+            import.summary.loose.iter().map(move |&(class, trails)| (class, import.at, trails.map(step)))
+        });
+        for (class, at, steps) in own.chain(imported) {
+            self.loose.entry(class).or_default().extend(reaching(&mut self.order, at, steps, &[]));
         }
-        for import in &self.unit.imports {
-            for &(class, trail) in &import.summary.loose {
-                by_class.entry(class).or_default().push((import.gate, Next::Trail(trail)));
-            }
-        }
-        by_class
-            .into_iter()
-            .filter_map(|(class, steps)| Some((class, self.store.trails.trail(steps)?)))
-            .collect()
+        let left = self
+            .loose
+            .iter()
+            .map(|(&class, steps)| (class, by_exit(steps, |it| self.store.trails.trail(it))));
+        self.summary.loose = left.filter(|it| it.1 != [None; 2]).collect();
     }
 
     /// Those of the shared node come first.
@@ -120,7 +144,7 @@ impl Pairer<'_, '_, '_> {
         let (field, graph) = (events[0].field, &self.unit.graph);
         let (shared, others) = events.split_at(events.partition_point(|event| event.node == NodeId::SHARED));
         let (shared_stores, shared_loads) = (self.stores(shared, &[]), self.loads(shared));
-        let mut born = self.pair_born(field, shared, &shared_loads);
+        let (born, mut newly_born) = (self.pair_born(field, shared, &shared_loads), [Vec::new(), Vec::new()]);
         for events in others.chunk_by(|one, other| one.node == other.node) {
             let (id, kills) = (events[0].node, self.kills(events));
             let (node, stores, loads) =
@@ -136,50 +160,48 @@ impl Pairer<'_, '_, '_> {
             };
             let trails = &mut self.store.trails;
             if node.has_joined {
-                forks.extend(cross(trails, &stores, &shared_loads).into_iter().chain(cross(
-                    trails,
-                    &shared_stores,
-                    &loads,
-                )));
-                born.extend(
-                    [effect.last, effect.thrown]
-                        .into_iter()
-                        .flatten()
-                        .map(|it| Fork::Parts(creation.trail, it)),
-                );
+                let mixed =
+                    [cross(trails, &stores, &shared_loads), cross(trails, &shared_stores, &loads)].concat();
+                forks.extend(mixed);
+                for (born, stores) in newly_born.iter_mut().zip(effect.stores) {
+                    born.extend(stores.map(|stores| Fork::Parts(creation.trail, stores)));
+                }
             } else {
                 self.export(id, field, Effect { loads: None, ..effect });
             }
             let pairs = self.store.trails.twin(forks);
-            self.note(field, Lone::Creation, Some(creation.trail), pairs);
+            self.store.crowds.add(field, Lone::Creation, Some(creation.trail), pairs);
+        }
+        if self.store.crowds.has(field) {
+            return;
         }
         let forks = self.pairs(shared, &shared_stores, &shared_loads);
         let (effect, trails) = (self.effect(shared, &shared_stores, &[]), &mut self.store.trails);
-        let (pairs, born) = (trails.twin(forks), trails.twin(born));
+        let (pairs, mut newly_born) = (trails.twin(forks), newly_born.into_iter());
+        let born = by_exit(&born, |forks| trails.twin(forks.into_iter().chain(newly_born.next()?)));
         if pairs.is_some() {
             let (types, home) =
                 (&self.unit.ground.solver.program.types, self.unit.ground.component.home_of(field));
-            let fitting = self.summary.loose.iter().filter(|it| types.is_subtype(it.0, home));
-            let creations = trails.trail(fitting.map(|it| (Gate::UNSEEN, Next::Trail(it.1))));
-            self.note(field, Lone::Creation, creations, pairs);
+            let fitting = self.loose.iter().filter(|it| types.is_subtype(*it.0, home)).flat_map(|it| it.1);
+            let creations = trails
+                .trail(fitting.filter(|it| shared.iter().any(|event| it.0.has(event.at))).map(|it| it.1));
+            self.store.crowds.add(field, Lone::Creation, creations, pairs);
         }
         self.export(NodeId::SHARED, field, Effect { pairs, born, kills: false, ..effect });
     }
 
     /// Matches what callees have created and stored with the loads after them, and returns all of it.
-    fn pair_born(&mut self, field: FieldIndex, shared: &[Event], loads: &Loads) -> Vec<Fork> {
-        let born =
-            shared.iter().filter_map(|event| Some((event.at, Fork::Via(event.gate, event.effect.born?))));
-        let born: Vec<_> = born.map(|(at, fork)| (self.order.from(Start::After(at), &[]), fork)).collect();
+    fn pair_born(&mut self, field: FieldIndex, shared: &[Event], loads: &Loads) -> Reaching<Fork> {
+        let mut born = Vec::new();
+        for event in shared {
+            let forks = event.effect.born.map(|twin| twin.map(|twin| Fork::Via(event.gate, twin)));
+            born.extend(reaching(&mut self.order, event.at, forks, &[]));
+        }
         for &(at, load) in loads.iter().filter(|_| !born.is_empty()) {
             let reaching = self.store.trails.twin(born.iter().filter(|it| it.0.has(at)).map(|it| it.1));
-            self.note(field, Lone::Use, Some(load), reaching);
+            self.store.crowds.add(field, Lone::Use, Some(load), reaching);
         }
-        born.into_iter().map(|it| it.1).collect()
-    }
-
-    fn note(&mut self, field: FieldIndex, lone: Lone, trail: Option<Trail>, twin: Option<Twin>) {
-        self.store.matches.extend(trail.zip(twin).map(|(trail, twin)| Match { field, lone, trail, twin }));
+        born
     }
 
     fn export(&mut self, node: NodeId, field: FieldIndex, effect: Effect) {
@@ -210,13 +232,16 @@ impl Pairer<'_, '_, '_> {
     }
 
     fn stores(&mut self, events: &[Event], kills: &[Position]) -> Stores {
-        let starts = events.iter().flat_map(|it| {
-            [
-                (Start::After(it.at), step(it, it.effect.last)),
-                (Start::Throwing(it.at), step(it, it.effect.thrown)),
-            ]
-        });
-        starts.filter_map(|(start, step)| step.map(|step| (self.order.from(start, kills), step))).collect()
+        let mut stores = Vec::new();
+        for event in events {
+            stores.extend(reaching(
+                &mut self.order,
+                event.at,
+                event.effect.stores.map(|it| step(event, it)),
+                kills,
+            ));
+        }
+        stores
     }
 
     fn loads(&mut self, events: &[Event]) -> Loads {
@@ -239,7 +264,7 @@ impl Pairer<'_, '_, '_> {
             .filter(|it| it.len() > 1 && it[0].alias.is_some())
         {
             for storing in aliases {
-                let Some(stored) = trails.trail(step(storing, storing.effect.last)) else { continue };
+                let Some(stored) = trails.trail(step(storing, storing.effect.stores[0])) else { continue };
                 let others = aliases.iter().filter(|other| other.alias != storing.alias);
                 let loaded = trails.trail(others.filter_map(|other| step(other, other.effect.loads)));
                 forks.extend(loaded.map(|loaded| Fork::Parts(stored, loaded)));
@@ -252,10 +277,8 @@ impl Pairer<'_, '_, '_> {
         let (untouched, trails) = (self.order.from(Start::Entry, kills), &mut self.store.trails);
         let loads =
             events.iter().filter(|it| untouched.has(it.at)).filter_map(|it| step(it, it.effect.loads));
-        let mut leaving =
-            |by: fn(&Reach) -> bool| trails.trail(stores.iter().filter(|it| by(&it.0)).map(|it| it.1));
-        let (last, thrown) = (leaving(Reach::returns), leaving(Reach::throws));
+        let stores = by_exit(stores, |steps| trails.trail(steps));
         let kills = !kills.is_empty() && !untouched.returns();
-        Effect { loads: trails.trail(loads), last, thrown, kills, ..Effect::default() }
+        Effect { loads: trails.trail(loads), stores, kills, ..Effect::default() }
     }
 }

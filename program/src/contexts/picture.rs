@@ -66,7 +66,7 @@ impl Unit<'_, '_> {
         for event in self.events(&mut self.order(), store) {
             let field = &self.ground.component.fields[event.field as usize].name;
             for (is_store, trail) in
-                [(false, event.effect.loads), (true, event.effect.last), (true, event.effect.thrown)]
+                [(false, event.effect.loads), (true, event.effect.stores[0]), (true, event.effect.stores[1])]
             {
                 let trail = trail.map(|trail| store.trails.step(event.gate, Next::Trail(trail)));
                 for chain in trail.into_iter().flat_map(|trail| chains_of(trail, level, store)) {
@@ -177,6 +177,6 @@ fn chains_of(trail: Trail, level: Level, store: &mut Store) -> Vec<Vec<Site>> {
     let mut levels = Level::ALL.into_iter().rev().filter(|&it| it <= level);
     let listed = levels.find_map(|level| store.trails.list(trail, level, true)).unwrap_or_default();
     let chains =
-        listed.iter().filter(|it| !it.0.is_empty()).map(|it| store.trails.chains.sites(it.0).collect());
+        listed.iter().filter(|it| !it.1.is_empty()).map(|it| store.trails.chains.sites(it.1).collect());
     Vec::from_iter(BTreeSet::from_iter(chains))
 }

@@ -13,6 +13,9 @@ impl Contexts {
         }
         let highest = self.roots.get(&Root::of(tuple, &self.chains, &self.fields));
         let level = highest.map_or(self.level, |&highest| highest.min(self.level));
+        let is_crowded = self.roots.contains_key(&Root::Field(tuple.field));
+        let own = self.project(tuple, level);
+        let level = if is_crowded && !self.tuples.contains_key(&own) { Level::FREE } else { level };
         (!tuple.chains[1].is_empty() && !tuple.chains[2].is_empty())
             .then(|| (self.project(tuple, level), level))
     }
@@ -60,10 +63,14 @@ impl Contexts {
         members.sort_unstable();
         let name = |root| match root {
             Root::Callers(class) => Some(format!("the callers of {}", self.classes[class as usize].name)),
+            Root::Field(field) => {
+                let field = &self.fields[field as usize];
+                Some(format!("the field {}.{}", self.classes[field.class as usize].name, field.name))
+            }
             Root::Unit(unit) => {
                 let (class, method) = members.get(members.partition_point(|member| member.0 < unit))?.1;
                 let class = &self.classes[class as usize];
-                Some(format!("{}.{}", class.name, class.methods[usize::from(method)].as_ref()?.name))
+                Some(format!("{}.{}", class.name, class.methods[usize::from(method)].as_ref()?))
             }
         };
         let lowered = self.roots.iter().filter(|root| *root.1 < self.level);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::calls::ProcedureId;
+use super::calls::{CallGraph, ProcedureId};
 use super::component::FieldIndex;
 use super::graph::{Graph, Kind, NodeId};
 use super::trails::{Trail, Twin};
@@ -13,6 +13,9 @@ use crate::points_to::{FieldId, Id, TypeId};
 
 /// The nodes that callers reach from parameters and results, and those that they reach only from the shared node.
 const MAX_NODES: [usize; 2] = [64, 16];
+
+/// What holds when a call returns, and when it throws.
+pub(super) type ByExit<T> = [Option<T>; 2];
 
 /// Its nodes have numbers of their own. The shared node is the first.
 #[derive(Default)]
@@ -26,7 +29,7 @@ pub(super) struct Summary {
     pub ports: FxHashMap<ProcedureId, Port>,
     pub effects: Vec<(NodeId, FieldIndex, Effect)>,
     /// The creations that have joined the shared node, by class.
-    pub loose: Vec<(TypeId, Trail)>,
+    pub loose: Vec<(TypeId, ByExit<Trail>)>,
     /// Whether a `throw` of its own or of a callee can end it.
     pub throws: bool,
 }
@@ -51,15 +54,25 @@ pub(super) struct Port {
 pub(super) struct Effect {
     /// Those that can see a store from before the call.
     pub loads: Option<Trail>,
-    /// The stores that can be the last when it returns, and when it throws.
-    pub last: Option<Trail>,
-    pub thrown: Option<Trail>,
+    /// Those that can be the last.
+    pub stores: ByExit<Trail>,
     /// Stores and the loads that they reach, which only lack the object's creation.
     pub pairs: Option<Twin>,
     /// Of the shared node: creations that have joined it, with the stores to that very object.
-    pub born: Option<Twin>,
+    pub born: ByExit<Twin>,
     /// Whether it stores on every path to its return.
     pub kills: bool,
+}
+
+impl Summary {
+    /// All that a tangle is given or returns is the shared node.
+    pub fn of_tangle(calls: &CallGraph, members: &[ProcedureId]) -> Self {
+        let port = |&id: &ProcedureId| {
+            let parameters = calls[id].body.parameters.iter().map(|it| it.map(|_| NodeId::SHARED)).collect();
+            (id, Port { parameters, results: vec![NodeId::SHARED] })
+        };
+        Self { nodes: vec![None], ports: members.iter().map(port).collect(), throws: true, ..Self::default() }
+    }
 }
 
 /// The numbers that a graph's nodes have in its summary.

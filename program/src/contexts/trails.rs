@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::chains::{Chain, Chains, Level, SiteId};
-use crate::points_to::{Table, id};
+use crate::points_to::{Id, Table, id};
 
 id!(
     /// A set of chains.
@@ -51,11 +51,15 @@ pub(super) struct Trails {
     pub chains: Chains,
     limit: usize,
     gates: Table<Gate, Rc<[Option<SiteId>]>>,
+    single_gates: Vec<Gate>,
+    /// For each trail and each twin, how many chains or pairs it has if none is there twice.
+    sizes: [Vec<f32>; 2],
     trails: Table<Trail, Rc<[Step]>>,
     twins: Table<Twin, Rc<[Fork]>>,
     heads: FxHashMap<Trail, Rc<[Head]>>,
-    listed: FxHashMap<(Trail, Level, bool), Listed<(Chain, Leaf)>>,
+    listed: FxHashMap<(Trail, Level, bool), Listed<(Leaf, Chain)>>,
     parts: FxHashMap<(Twin, Level), Listed<(Trail, Trail)>>,
+    shortened: FxHashMap<(Trail, Level), Option<Trail>>,
 }
 
 impl Gate {
@@ -72,14 +76,37 @@ fn set_of<T: Ord>(items: impl IntoIterator<Item = T>) -> Rc<[T]> {
 impl Trails {
     /// Above level 0, no set of more than `limit` is listed.
     pub fn new(limit: usize) -> Self {
-        let (chains, gates, trails, twins, heads, listed, parts) = Default::default();
-        let mut this = Self { chains, limit, gates, trails, twins, heads, listed, parts };
+        let (chains, gates, trails, twins, heads, listed, parts, shortened, single_gates, sizes) =
+            Default::default();
+        let mut this = Self {
+            chains,
+            limit,
+            gates,
+            trails,
+            twins,
+            heads,
+            listed,
+            parts,
+            shortened,
+            single_gates,
+            sizes,
+        };
         this.gate([None]);
         this
     }
 
     pub fn gate(&mut self, sites: impl IntoIterator<Item = Option<SiteId>>) -> Gate {
         self.gates.id(set_of(sites))
+    }
+
+    /// The same for one site, which is asked for far more often.
+    pub fn gate_at(&mut self, site: Option<SiteId>) -> Gate {
+        let Some(SiteId(number)) = site else { return Gate::UNSEEN };
+        while self.single_gates.len() <= number as usize {
+            let gate = self.gate([Some(SiteId(self.single_gates.len() as u32))]);
+            self.single_gates.push(gate);
+        }
+        self.single_gates[number as usize]
     }
 
     pub fn sites_of(&self, gate: Gate) -> Rc<[Option<SiteId>]> {
@@ -92,7 +119,15 @@ impl Trails {
             steps if steps.is_empty() => None,
             steps => Some(match *steps {
                 [(Gate::UNSEEN, Next::Trail(only))] => only,
-                _ => self.trails.id(steps),
+                _ => {
+                    let size = steps
+                        .iter()
+                        .map(|step| if let Next::Trail(it) = step.1 { self.size(it) } else { 1.0 })
+                        .sum();
+                    let trail = self.trails.id(steps);
+                    self.sizes[0].resize(self.trails.len(), size);
+                    trail
+                }
             }),
         }
     }
@@ -106,8 +141,24 @@ impl Trails {
             forks if forks.is_empty() => None,
             forks => Some(match *forks {
                 [Fork::Via(Gate::UNSEEN, only)] => only,
-                _ => self.twins.id(forks),
+                _ => {
+                    let size = forks.iter().map(|&fork| self.size_of_fork(fork)).sum();
+                    let twin = self.twins.id(forks);
+                    self.sizes[1].resize(self.twins.len(), size);
+                    twin
+                }
             }),
+        }
+    }
+
+    pub fn size(&self, trail: Trail) -> f32 {
+        self.sizes[0][trail.position()]
+    }
+
+    pub fn size_of_fork(&self, fork: Fork) -> f32 {
+        match fork {
+            Fork::Parts(one, other) => self.size(one) * self.size(other),
+            Fork::Via(_, twin) => self.sizes[1][twin.position()],
         }
     }
 
@@ -116,7 +167,7 @@ impl Trails {
     }
 
     pub fn of_heads(&mut self, heads: impl IntoIterator<Item = Head>) -> Option<Trail> {
-        let steps: Vec<_> = heads.into_iter().map(|(site, next)| (self.gate([site]), next)).collect();
+        let steps: Vec<_> = heads.into_iter().map(|(site, next)| (self.gate_at(site), next)).collect();
         self.trail(steps)
     }
 
@@ -150,20 +201,29 @@ impl Trails {
     }
 
     /// What a level keeps of each chain, as a whole one or as the rest of one.
-    pub fn list(&mut self, trail: Trail, level: Level, is_whole: bool) -> Listed<(Chain, Leaf)> {
+    pub fn list(&mut self, trail: Trail, level: Level, is_whole: bool) -> Listed<(Leaf, Chain)> {
+        let level = if level == Level::ENDS && !is_whole { Level::FREE } else { level };
         let key = (trail, level, is_whole && level != Level::FREE && level != Level::WHOLE);
         if let Some(known) = self.listed.get(&key) {
             return known.clone();
         }
+        // Level 0 does not mind which site is the first, and those are many.
+        let heads = match level {
+            Level::FREE => self.trails[trail]
+                .iter()
+                .flat_map(|&(gate, next)| self.gates[gate].iter().map(move |&site| (site, next)))
+                .collect(),
+            _ => self.heads(trail),
+        };
         let mut found = Vec::new();
-        let is_complete = self.heads(trail).iter().all(|&(site, next)| {
+        let is_complete = heads.iter().all(|&(site, next)| {
             let rests = match next {
-                Next::Leaf(leaf) => Some(Rc::from([(Chain::EMPTY, leaf)])),
+                Next::Leaf(leaf) => Some(Rc::from([(leaf, Chain::EMPTY)])),
                 Next::Trail(trail) => self.list(trail, level, false),
             };
             let chains = &mut self.chains;
             let mut extended = |rest| site.map_or(rest, |site| chains.extend(site, rest, level, is_whole));
-            found.extend(rests.iter().flat_map(|it| it.iter()).map(|&(rest, leaf)| (extended(rest), leaf)));
+            found.extend(rests.iter().flat_map(|it| it.iter()).map(|&(leaf, rest)| (leaf, extended(rest))));
             rests.is_some() && self.fits(&mut found, level)
         });
         let listed = is_complete.then(|| set_of(found));
@@ -172,13 +232,17 @@ impl Trails {
 
     /// The pairs of trails that a twin stands for. They lack the calls that a level drops from the rest of a chain.
     pub fn parts(&mut self, twin: Twin, level: Level) -> Listed<(Trail, Trail)> {
+        let level = if level == Level::ENDS { Level::FREE } else { level };
         if let Some(known) = self.parts.get(&(twin, level)) {
             return known.clone();
         }
         let mut found = Vec::new();
         let is_complete = self.forks(twin).iter().all(|&fork| {
             let (gate, inner) = match fork {
-                Fork::Parts(one, other) => (Gate::UNSEEN, Some(Rc::from([(one, other)]))),
+                Fork::Parts(one, other) => {
+                    let part = self.shortened(one, level).zip(self.shortened(other, level));
+                    (Gate::UNSEEN, part.map(|part| Rc::from([part])))
+                }
                 Fork::Via(gate, twin) => (gate, self.parts(twin, level)),
             };
             for &(one, other) in inner.iter().flat_map(|it| it.iter()) {
@@ -191,12 +255,37 @@ impl Trails {
         self.parts.entry((twin, level)).or_insert(listed).clone()
     }
 
+    /// Without the calls that a low level drops, many trails become the same.
+    pub fn shortened(&mut self, trail: Trail, level: Level) -> Option<Trail> {
+        if level == Level::WHOLE {
+            return Some(trail);
+        }
+        if let Some(&known) = self.shortened.get(&(trail, level)) {
+            return known;
+        }
+        let short = self.list(trail, level, false).and_then(|listed| {
+            let steps = listed.iter().map(|&(leaf, chain)| {
+                let sites: Vec<_> = self.chains.ids(chain).collect();
+                sites.into_iter().rfold((Gate::UNSEEN, Next::Leaf(leaf)), |(gate, next), site| {
+                    let next = if gate == Gate::UNSEEN { next } else { Next::Trail(self.step(gate, next)) };
+                    (self.gate_at(Some(site)), next)
+                })
+            });
+            let steps: Vec<_> = steps.collect();
+            self.trail(steps)
+        });
+        *self.shortened.entry((trail, level)).or_insert(short)
+    }
+
     fn may_keep(&mut self, gate: Gate, before: [Trail; 2], level: Level) -> bool {
+        if level == Level::WHOLE {
+            return true;
+        }
         let heads = before.map(|trail| self.heads(trail));
         let is_last = heads.iter().any(|it| it[0].0.is_none());
         let mut sites = heads.iter().flat_map(|it| it.iter().map(|head| &head.0)).chain(&*self.gates[gate]);
         let is_recursive = |site: &Option<SiteId>| site.is_some_and(|it| self.chains.home(it).is_recursive);
-        is_last || level == Level::WHOLE || level == Level::RECURSIONS && sites.any(is_recursive)
+        is_last || level == Level::RECURSIONS && sites.any(is_recursive)
     }
 
     /// Duplicates go only once they could make the difference.

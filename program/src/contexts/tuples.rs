@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::aliases::Aliases;
 use super::chains::{Chain, Chains, Level, SiteId, UnitId};
@@ -12,7 +12,13 @@ use super::component::{ComponentField, FieldIndex};
 use super::trails::{Fork, Gate, Head, Next, Trail, Trails, Twin};
 
 /// The tuples that a root can have above level 0.
-pub const MAX_TUPLES: usize = 10_000;
+pub(super) const MAX_TUPLES: usize = 10_000;
+
+/// The combinations of whole chains that are tried for a root. Some turn out to be on different objects.
+const MAX_CANDIDATES: f32 = 100.0 * MAX_TUPLES as f32;
+
+/// The forks that one field's matches can unfold into.
+const MAX_STEPS: usize = 12_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tuple {
@@ -26,6 +32,8 @@ pub(super) enum Root {
     Unit(UnitId),
     /// The synthetic root of the class that has the field. Its chains start in different methods.
     Callers(u32),
+    /// A crowded field, for all that no other root has.
+    Field(FieldIndex),
 }
 
 /// Which chain of a tuple is not in the twin.
@@ -45,12 +53,13 @@ pub(super) struct Match {
 }
 
 /// The part of a match that belongs to one root.
-type Share = (FieldIndex, Lone, Trail, Fork);
+pub(super) type Share = (FieldIndex, Lone, Trail, Fork);
 
 pub(super) struct Lister<'l> {
     pub trails: &'l mut Trails,
     pub aliases: &'l Aliases,
     pub fields: &'l [ComponentField],
+    pub shares: BTreeMap<Root, Vec<Share>>,
 }
 
 impl Root {
@@ -61,36 +70,38 @@ impl Root {
 
 impl Lister<'_> {
     /// Calls `found` for each root, with its level and its tuples.
-    pub fn list(
-        &mut self,
-        matches: FxHashSet<Match>,
-        mut found: impl FnMut(&mut Chains, Root, Level, FxHashSet<Tuple>),
-    ) {
-        for (root, shares) in self.divide(matches) {
-            let mut levels = Level::ALL.into_iter().rev();
-            let fitting = levels.find_map(|level| Some((level, self.tuples(root, &shares, level)?)));
-            let (level, tuples) = fitting.expect("level 0 has no limit");
+    pub fn list(mut self, mut found: impl FnMut(&mut Chains, Root, Level, FxHashSet<Tuple>)) {
+        for (root, mut shares) in std::mem::take(&mut self.shares) {
+            shares.sort_unstable();
+            shares.dedup();
+            let mut at = |level| Some((level, self.tuples(root, &shares, level)?));
+            // Level 1 costs far less than level 2, which cannot fit if that does not.
+            let fitting = at(Level::WHOLE)
+                .or_else(|| at(Level::ENDS).map(|ends| at(Level::RECURSIONS).unwrap_or(ends)));
+            let (level, tuples) = fitting.or_else(|| at(Level::FREE)).expect("level 0 has no limit");
             found(&mut self.trails.chains, root, level, tuples);
         }
     }
 
-    fn divide(&mut self, mut seen: FxHashSet<Match>) -> BTreeMap<Root, Vec<Share>> {
-        let (mut open, mut roots) = (Vec::from_iter(seen.iter().copied()), BTreeMap::<_, Vec<_>>::new());
+    /// Shares one field's matches out among the roots, unless that takes too many steps.
+    pub fn divide(&mut self, mut seen: FxHashSet<Match>) -> bool {
+        let (mut open, mut shares, mut steps) = (Vec::from_iter(seen.iter().copied()), Vec::new(), 0);
         while let Some(whole) = open.pop() {
             for &fork in self.trails.forks(whole.twin).iter() {
                 let mut deeper = Vec::new();
-                for (root, trail, fork) in self.divide_fork(whole, fork, &mut deeper) {
-                    roots.entry(root).or_default().push((whole.field, whole.lone, trail, fork));
-                }
+                let found = self.divide_fork(whole, fork, &mut deeper).into_iter();
+                shares
+                    .extend(found.map(|(root, trail, fork)| (root, (whole.field, whole.lone, trail, fork))));
                 let deeper = deeper.into_iter().map(|(trail, twin)| Match { trail, twin, ..whole });
                 open.extend(deeper.filter(|&it| seen.insert(it)));
+                steps += 1;
+            }
+            if steps > MAX_STEPS {
+                return false;
             }
         }
-        for shares in roots.values_mut() {
-            shares.sort_unstable();
-            shares.dedup();
-        }
-        roots
+        shares.into_iter().for_each(|(root, share)| self.shares.entry(root).or_default().push(share));
+        true
     }
 
     /// What lies under one call goes to `deeper`, without that call.
@@ -106,7 +117,7 @@ impl Lister<'_> {
             Fork::Via(gate, twin) => {
                 let sites = self.trails.sites_of(gate);
                 deeper.extend(sites.contains(&None).then_some((whole.trail, twin)));
-                sites.iter().flatten().map(|&site| Fork::Via(self.trails.gate([Some(site)]), twin)).collect()
+                sites.iter().flatten().map(|&site| Fork::Via(self.trails.gate_at(Some(site)), twin)).collect()
             }
         };
         let mut shares = Vec::new();
@@ -119,8 +130,8 @@ impl Lister<'_> {
                 }
             };
             let all = [&heads[0][..], &heads[1], &lone];
-            let fewest = all.into_iter().min_by_key(|it| it.len()).unwrap_or_default();
-            let mut sites: Vec<_> = fewest.iter().filter_map(|head| head.0).collect();
+            let fewest = (0..3).min_by_key(|&at| all[at].len()).unwrap_or_default();
+            let mut sites: Vec<_> = all[fewest].iter().filter_map(|head| head.0).collect();
             sites.dedup();
             for &site in sites.iter().filter(|&&site| all.iter().all(|it| !at_site(it, site).is_empty())) {
                 let twin = match fork {
@@ -132,9 +143,25 @@ impl Lister<'_> {
                 };
                 deeper.extend(self.under(&lone, site).zip(twin));
             }
-            let is_under_one_call = |head: &Head| head.0 == lone[0].0 && matches!(head.1, Next::Trail(_));
-            if !all.iter().all(|heads| heads.iter().all(is_under_one_call)) {
-                self.share_out(whole, fork, all, &sites, &mut shares);
+            let is_under_one_call =
+                |head: &Head| head.0 == all[fewest][0].0 && matches!(head.1, Next::Trail(_));
+            let spread: Vec<_> = (0..3).filter(|&at| !all[at].iter().all(is_under_one_call)).collect();
+            match (&spread[..], fork) {
+                ([], _) => {}
+                // Those of its chains that go through the others' one call are not wanted here, and may be many.
+                (&[at], _) if at == 2 || matches!(fork, Fork::Parts(..)) => {
+                    let (rest, mut all) =
+                        (Vec::from_iter(all[at].iter().copied().filter(|it| !is_under_one_call(it))), all);
+                    let trail = self.trails.of_heads(rest.iter().copied()).expect("it has other heads");
+                    all[at] = &rest;
+                    let (whole, fork) = match (at, fork) {
+                        (0, Fork::Parts(_, other)) => (whole, Fork::Parts(trail, other)),
+                        (1, Fork::Parts(one, _)) => (whole, Fork::Parts(one, trail)),
+                        _ => (Match { trail, ..whole }, fork),
+                    };
+                    self.share_out(whole, fork, all, &sites, &mut shares);
+                }
+                _ => self.share_out(whole, fork, all, &sites, &mut shares),
             }
         }
         shares
@@ -182,6 +209,10 @@ impl Lister<'_> {
 
     /// `None` if there are too many.
     fn tuples(&mut self, root: Root, shares: &[Share], level: Level) -> Option<FxHashSet<Tuple>> {
+        let size = |share: &Share| self.trails.size(share.2) * self.trails.size_of_fork(share.3);
+        if level == Level::WHOLE && shares.iter().map(size).sum::<f32>() > MAX_CANDIDATES {
+            return None;
+        }
         let (mut tuples, mut done) = (FxHashSet::default(), FxHashSet::default());
         for &(field, lone, trail, fork) in shares {
             let parts = match fork {
@@ -194,6 +225,8 @@ impl Lister<'_> {
             };
             for (one, other) in parts {
                 let trails = if lone == Lone::Creation { [trail, one, other] } else { [one, other, trail] };
+                let mut shortened = |trail| self.trails.shortened(trail, level).unwrap_or(trail);
+                let trails = if level == Level::FREE { trails.map(&mut shortened) } else { trails };
                 if done.insert((field, trails)) {
                     self.multiply(root, field, trails, level, &mut tuples)?;
                 }
@@ -212,26 +245,37 @@ impl Lister<'_> {
     ) -> Option<()> {
         let mut list = |at: usize| self.trails.list(trails[at], level, true);
         let (creations, accesses) = (list(0)?, [list(1)?, list(2)?]);
-        let (chains, mut by_place) = (&self.trails.chains, FxHashMap::default());
-        for &(creation, place) in creations.iter() {
-            let [stores, loads] = &*by_place.entry(place).or_insert_with(|| {
-                accesses.each_ref().map(|all| {
-                    let meeting = all.iter().filter(|it| !it.0.is_empty() && self.aliases.meets(it.1, place));
-                    meeting.map(|it| it.0).collect::<Vec<_>>()
-                })
+        let chains = &self.trails.chains;
+        // Three chains that have the same key belong to another root.
+        let key = |chain| {
+            let (site, rest) = chains.split(chain).filter(|_| level != Level::FREE)?;
+            match root {
+                Root::Unit(_) => (!rest.is_empty()).then_some(site.0),
+                Root::Callers(_) | Root::Field(_) => Some(chains.home(site).unit.0),
+            }
+        };
+        for creations in creations.chunk_by(|one, other| one.0 == other.0) {
+            let [stores, loads] = accesses.each_ref().map(|all| {
+                let meeting = all
+                    .chunk_by(|one, other| one.0 == other.0)
+                    .filter(|it| self.aliases.meets(it[0].0, creations[0].0));
+                Vec::from_iter(meeting.flatten().filter(|it| !it.1.is_empty()).map(|it| (key(it.1), it.1)))
             });
-            for tuple in
-                stores.iter().flat_map(|&store| loads.iter().map(move |&load| [creation, store, load]))
-            {
-                let tuple = Tuple { field, chains: tuple };
-                let is_own = || {
-                    chains.under_one_call(tuple.chains).is_none()
-                        && Root::of(tuple, chains, self.fields) == root
-                };
-                if level == Level::FREE {
-                    tuples.insert(tuple);
-                } else if is_own() && tuples.insert(tuple) && tuples.len() > MAX_TUPLES {
-                    return None;
+            for &(_, creation) in creations.iter().filter(|_| !stores.is_empty()) {
+                let (shared, mut others) = (key(creation), None);
+                for &(key, store) in &stores {
+                    let loads = match key {
+                        Some(_) if key == shared => others.get_or_insert_with(|| {
+                            Vec::from_iter(loads.iter().copied().filter(|it| it.0 != key))
+                        }),
+                        _ => &loads,
+                    };
+                    tuples.extend(
+                        loads.iter().map(|&(_, load)| Tuple { field, chains: [creation, store, load] }),
+                    );
+                    if tuples.len() > MAX_TUPLES && level != Level::FREE {
+                        return None;
+                    }
                 }
             }
         }

@@ -66,6 +66,8 @@ struct Allowance {
 
 pub(super) struct Contexts {
     sensitivity: Sensitivity,
+    /// Whether models also get contexts that only keep their callbacks apart, and no objects.
+    pub parts_callbacks: bool,
     pub instances: Table<InstanceId, Instance>,
     allowances: Vec<Option<Allowance>>,
     /// The methods that have used theirs up.
@@ -76,6 +78,7 @@ impl Contexts {
     pub fn new(sensitivity: Sensitivity) -> Self {
         Self {
             sensitivity,
+            parts_callbacks: false,
             instances: Table::default(),
             allowances: Vec::new(),
             crowded: FxHashSet::default(),
@@ -94,7 +97,7 @@ impl Contexts {
             self.allowances.resize(program.methods.len(), None);
         }
         let allowance = self.allowances[method.position()]
-            .get_or_insert_with(|| Allowance::of(method, self.sensitivity, program));
+            .get_or_insert_with(|| Allowance::of(method, self.sensitivity, self.parts_callbacks, program));
         let outer = self.instances[caller];
         let call = Place { method: outer.method, statement };
         let context = match (allowance.spread, outer.context) {
@@ -120,7 +123,7 @@ impl Contexts {
 }
 
 impl Allowance {
-    fn of(method: MethodId, sensitivity: Sensitivity, program: &mut Program) -> Self {
+    fn of(method: MethodId, sensitivity: Sensitivity, parts_callbacks: bool, program: &mut Program) -> Self {
         let kind = program.methods[method];
         let spread = match kind {
             MethodKind::Code(_) | MethodKind::Lambda(_) if sensitivity == Sensitivity::None => Spread::One,
@@ -134,6 +137,10 @@ impl Allowance {
             | MethodKind::Callbacks { .. }
             | MethodKind::Contents(_, ObjectMethod::Equals) => Spread::PerReceiver,
             MethodKind::Summary { of, .. } if passes_objects_on(program, of) => Spread::Inlined,
+            MethodKind::Summary { .. } if parts_callbacks && program.body(method).may_throw => {
+                Spread::Inlined
+            }
+            MethodKind::Contents(..) if parts_callbacks => Spread::PerReceiver,
             MethodKind::Reflection(_, query) if query.passes_objects_on() => Spread::Inlined,
             _ => Spread::One,
         };

@@ -62,7 +62,7 @@ fn class_name(classes: &[ComponentClass], class: u32) -> &str {
 }
 
 fn method_name(classes: &[ComponentClass], site: Site) -> String {
-    format!("{}.{}", class_name(classes, site.class), classes[site.class as usize].method(site.method).name)
+    format!("{}.{}", class_name(classes, site.class), classes[site.class as usize].method(site.method))
 }
 
 impl ContextReport {
@@ -78,18 +78,18 @@ impl ContextReport {
             files.iter().map(|file| (file.map(|it| it.0), file.and_then(|it| source_of(it.1)))).unzip();
         let (lowered, warnings) = (analysis.lowered_roots(), std::mem::take(&mut analysis.warnings));
         let mut report = Self { analysis, tuples: Vec::new(), ids, sources, lowered, warnings };
-        let predicted = std::mem::take(&mut report.analysis.tuples).into_iter();
-        let mut tuples = predicted.map(|(tuple, level)| (tuple, (level, Status::Missed, true))).collect();
+        let predicted = report.analysis.tuples.iter();
+        let mut tuples = predicted.map(|(&tuple, &level)| (tuple, (level, Status::Missed, true))).collect();
         report.cover(&mut tuples, coverage);
+        report.analysis.tuples = FxHashMap::default();
         report.list(tuples);
         let names: Vec<_> = report.lowered.iter().map(|root| root.0.as_str()).collect();
         report.warnings.extend(first_of(&names).map(|names| {
             format!(
-                "{} of {} stepped down from cdu-{} for having over {} tuples: {names}. Narrow the component with --include.",
+                "{} of {} had too many tuples for cdu-{}, and stepped down: {names}. Narrow the component with --include.",
                 report.lowered.len(),
                 plural(report.analysis.root_count(), "root"),
                 report.analysis.level.number(),
-                ducat_program::contexts::MAX_TUPLES,
             )
         }));
         report

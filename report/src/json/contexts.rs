@@ -33,7 +33,6 @@ struct TupleJson<'r> {
 pub struct SiteJson<'r> {
     class: &'r str,
     method: &'r str,
-    descriptor: &'r str,
     line: u16,
 }
 
@@ -55,8 +54,8 @@ struct LoweredJson<'r> {
 impl<'r> SiteJson<'r> {
     pub fn of(classes: &'r [ComponentClass], site: Site) -> Self {
         let class = &classes[site.class as usize];
-        let method = class.method(site.method);
-        Self { class: &class.name, method: &method.name, descriptor: &method.descriptor, line: site.line }
+
+        Self { class: &class.name, method: class.method(site.method), line: site.line }
     }
 }
 

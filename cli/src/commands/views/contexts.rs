@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use ducat_collector::{Coverage, Record};
+use ducat_program::contexts::NoPicture;
 use ducat_report::text::signature;
 use ducat_report::{json, text};
 use ducat_views::contexts::{Ape, Listings, tuples_at};
@@ -49,9 +50,10 @@ pub fn graph(settings: &Settings, name: &str) -> Result<()> {
     let (class, method) = target::method(&report, name)?;
     let (picture, classes) =
         contexts::picture(settings, &coverage, &libraries, (&class.name, method.index as u16))?
-            .with_context(|| {
-                format!("no entry point reaches {name}, so it has no graph. Name one that does with --main.")
-            })?;
+            .map_err(|reason| match reason {
+        NoPicture::Unreached => anyhow!("no entry point reaches {name}, so it has no graph. Name one that does with --main."),
+        NoPicture::Tangled => anyhow!("{name} is part of a recursion that is too large for a graph. Name fewer entry points with --main."),
+    })?;
     let (graph, output) = (
         Ape { picture: &picture, classes: &classes, method: signature(class, method) },
         settings.output.as_deref(),

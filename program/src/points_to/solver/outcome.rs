@@ -4,6 +4,12 @@ use super::Solver;
 use crate::points_to::{InstanceId, MethodId, Place, TypeId, Var};
 
 impl Solver<'_, '_> {
+    /// Otherwise each `append(Object)` seems to call every `toString` that any does.
+    pub fn with_callbacks_apart(mut self) -> Self {
+        self.contexts.parts_callbacks = true;
+        self
+    }
+
     pub fn method_of(&self, instance: InstanceId) -> MethodId {
         self.contexts.instances[instance].method
     }
