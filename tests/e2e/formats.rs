@@ -7,11 +7,14 @@
 //! and under `agent` a JVM that read it after a reset and was killed.
 //! `relation` is of `studio`, with `--scope relation`: a run that measured a circle, and under `agent` a JVM that
 //! measured a star and was killed.
+//! `context` is of `contexts/office`, with `--scope context`: a run that took no note from the archive, and under
+//! `agent` a JVM that took one.
 //! `select` is of `canteen`, with `--per-test`.
 
 use ducat_collector::{Input, Store};
 
 use crate::classes::writers_of_the_balance;
+use crate::contexts::Contexts;
 use crate::relation_scope::{edges, met};
 use crate::support::{Report, Sandbox};
 
@@ -84,6 +87,17 @@ fn a_stored_run_in_relation_scope_opens() {
         std::fs::remove_dir_all(sandbox.path("relation/agent")).unwrap();
         let run = edges(&sandbox, &["--data", "relation"]);
         assert_eq!((met(&run, "measure"), run.len()), (vec!["Circle"], 32));
+    }
+}
+
+#[test]
+fn a_stored_run_in_context_scope_opens() {
+    for sandbox in VERSIONS.map(sample) {
+        let covered = || Contexts::of(&sandbox, &["report", "--data", "context"]).covered();
+        let both = covered();
+        std::fs::remove_dir_all(sandbox.path("context/agent")).unwrap();
+        assert_eq!([covered().len(), both.len()], [7, 11]);
+        assert!(both.contains("text file-put file-put-<init> fetch-take"));
     }
 }
 

@@ -2,8 +2,10 @@
 //!
 //! `DUCAT_PROGRAMS=10000` runs more of them, and `DUCAT_FIRST_SEED` others.
 
+use std::fs;
+
 use crate::support::tracer::{self, Observed};
-use crate::support::{Jdk, Run, Sandbox, compiled_tool, number_from_environment};
+use crate::support::{Jdk, Run, Sandbox, compiled_tool, files_under, number_from_environment};
 
 const BATCH: usize = 500;
 
@@ -15,6 +17,17 @@ pub fn programs(scope: &str, first_seed: usize, count: usize, jdk: &Jdk) -> Sand
     generator.args([first_seed.to_string(), count.to_string(), "src".into(), scope.into()]).run().succeeds();
     sandbox.compile(&["-nowarn"]);
     sandbox
+}
+
+/// Moves the programs' tests from `classes` to `tests`.
+pub fn set_tests_apart(sandbox: &Sandbox) {
+    fs::create_dir_all(sandbox.path("tests/gen")).unwrap();
+    for file in files_under(&sandbox.path("classes"), "class") {
+        let name = file.file_name().unwrap().to_str().unwrap();
+        if name.contains("Test") || name == "Main.class" {
+            fs::rename(&file, sandbox.path("tests/gen").join(name)).unwrap();
+        }
+    }
 }
 
 fn check(first_seed: usize, count: usize, jdk: &Jdk) {

@@ -112,7 +112,7 @@ fn those_of_each_compiler_pass_it_with_the_probes_of_every_scope() {
     // These scopes are added as classes load.
     let load = |jars: &[PathBuf]| {
         let sandbox = Sandbox::new();
-        let mut agent = sandbox.ducat_command(&["agent", "--scope", "class,relation"]);
+        let mut agent = sandbox.ducat_command(&["agent", "--scope", "class,relation,context"]);
         agent.args(jars.iter().flat_map(|jar| [Path::new("--classes"), jar]));
         assert!(verify_alike(&sandbox, jars, &agent.run().succeeds().stdout, jars) > 2_000);
         sandbox

@@ -7,6 +7,7 @@ mod builds;
 mod classes;
 mod commands;
 mod compilers;
+mod contexts;
 mod example;
 mod exports;
 mod fixtures;

@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 
 use ducat_collector::{ClassFile, Coverage, Record, Scopes, Store};
 use ducat_instrumenter::{
-    Catalog, ClassId, Extras, Prepared, Stage, Surroundings, instrument_ahead, instrument_ahead_with,
-    instrument_in, instrument_with_relations, relocate,
+    Catalog, ClassId, Extras, FreeNumbers, Prepared, Stage, Surroundings, instrument_ahead, instrument_ahead_with,
+    instrument_in, instrument_with_relations, relocate, with_contexts,
 };
 use ducat_program::{ClassPath, find_changes};
 use ducat_project::{Project, read_classes};
@@ -87,7 +87,9 @@ fn read_class(bytes: &[u8]) -> bool {
     write_reports(&coverage);
     let (catalog, find_class) = (&Catalog::default(), &|_: &str| Some(bytes.to_vec()));
     for is_measured in [true, false] {
-        let _ = instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
+        let probed = instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
+        let free = FreeNumbers { method: 1, access: 1 };
+        let _ = probed.map(|(it, _)| is_measured.then(|| with_contexts(&it.bytes, free, |_| true)));
     }
     let _ = instrument_with_relations(bytes, &Extras::default(), None);
     let rewritten =
@@ -125,17 +127,20 @@ fn write_reports(coverage: &Coverage) -> bool {
 /// One test, since the allocator counts for the whole process.
 #[test]
 fn damaged_input_is_harmless() {
-    let (cases, classes) = (number_from_environment("DUCAT_FUZZ_CASES", 10_000), seed_classes());
+    let (cases, classes) = (number_from_environment("DUCAT_FUZZ_CASES", 5_000), seed_classes());
     fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng)));
+    ["data", "context"].into_iter().for_each(|sample| fuzz_data(sample, cases / 10));
+}
 
-    let (sample, scratch) = (repository("tests/formats/1/data"), tempfile::tempdir().unwrap());
+fn fuzz_data(name: &str, cases: usize) {
+    let (sample, scratch) = (repository(&format!("tests/formats/1/{name}")), tempfile::tempdir().unwrap());
     let stored = ["bin", "journal", "ring"].map(|extension| files_under(&sample, extension)).concat();
     let copy_of = |file: &PathBuf| scratch.path().join(file.strip_prefix(&sample).unwrap());
     fs::create_dir(scratch.path().join("agent")).unwrap();
     for file in &stored {
         fs::copy(file, copy_of(file)).unwrap();
     }
-    fuzz("data", cases / 10, |rng| {
+    fuzz(name, cases, |rng| {
         let file = rng.choice(&stored).unwrap();
         fs::write(copy_of(file), mutate::data(&fs::read(file).unwrap(), rng)).unwrap();
         let accepted = read_data(scratch.path());

@@ -59,7 +59,7 @@ pub(super) fn is_followed(types: &Types, class: TypeId) -> bool {
     match found.shape {
         Shape::Reflected(_) => false,
         _ if found.is_analysed() || types.element_of(class).is_some() => true,
-        Shape::Held(_) if !found.is(access::FINAL) => true,
+        Shape::Held(bound) => !found.is(access::FINAL) || is_followed(types, bound),
         _ => found.is_generic && !found.name.starts_with(b"java/lang/Class"),
     }
 }

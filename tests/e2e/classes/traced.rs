@@ -2,13 +2,11 @@
 //!
 //! `DUCAT_PROGRAMS=2000` runs more programs, and `DUCAT_FIRST_SEED` others.
 
-use std::fs;
-
 use super::CLASS;
-use crate::generated::programs;
+use crate::generated::{programs, set_tests_apart};
 use crate::real_suite::commons_cli;
 use crate::support::tracer::{self, Observed};
-use crate::support::{Jdk, Report, Run, Sandbox, files_under, number_from_environment, path_list};
+use crate::support::{Jdk, Report, Run, Sandbox, number_from_environment, path_list};
 
 const BATCH: usize = 100;
 
@@ -49,13 +47,7 @@ fn assert_few_are_unpredicted(report: &Report) {
 
 fn check_programs(first_seed: usize, count: usize, jdk: &Jdk) {
     let sandbox = programs("class", first_seed, count, jdk);
-    fs::create_dir_all(sandbox.path("tests/gen")).unwrap();
-    for file in files_under(&sandbox.path("classes"), "class") {
-        let name = file.file_name().unwrap().to_str().unwrap();
-        if name.contains("Test") || name == "Main.class" {
-            fs::rename(&file, sandbox.path("tests/gen").join(name)).unwrap();
-        }
-    }
+    set_tests_apart(&sandbox);
     let arguments = ["-cp", &path_list(&["classes".into(), "tests".into()]), "gen.Main"];
     let plain = sandbox.tool("java").args(arguments).run().succeeds().stdout;
     let is_unchanged = compare(&sandbox, &arguments).iter().all(|output| *output == plain);

@@ -195,10 +195,11 @@ impl<'p, 'a> Solver<'p, 'a> {
 
     fn dispatch(&mut self, at: (InstanceId, u32), call: &Call, receivers: &ObjectSet) {
         let Callee::Virtual(selector) = call.callee else { return };
+        let receivers: Vec<_> = receivers.iter().flat_map(|it| self.classes_for(it).map(move |class| (it, class))).collect();
         let mut groups: Vec<_> = receivers
-            .iter()
-            .filter_map(|receiver| {
-                let method = self.program.dispatch(self.graph.heap.objects[receiver].class, selector)?;
+            .into_iter()
+            .filter_map(|(receiver, class)| {
+                let method = self.program.dispatch(class, selector)?;
                 let callee = self.contexts.callee(at, method, Some(receiver), self.program);
                 self.reach(callee);
                 Some((callee, receiver))
@@ -213,6 +214,18 @@ impl<'p, 'a> Solver<'p, 'a> {
                 self.graph.add(self.node(callee, this), &receivers, &mut self.program.types);
             }
         }
+    }
+
+    /// With callbacks apart, a call on a container that the callers hold also runs its model, as for `forEach`.
+    fn classes_for(&mut self, receiver: ObjectId) -> impl Iterator<Item = TypeId> + use<> {
+        let (class, types) = (self.graph.heap.objects[receiver].class, &mut self.program.types);
+        let modelled = match types[class].shape {
+            Shape::Held(bound) if self.contexts.parts_callbacks && types[bound].is_generic && !types[bound].is_analysed() => {
+                Some(types.subtype_of(bound))
+            }
+            _ => None,
+        };
+        [class].into_iter().chain(modelled)
     }
 
     fn link(&mut self, (caller, statement): (InstanceId, u32), call: &Call, callee: InstanceId) {

@@ -16,21 +16,32 @@ public final class Main {
         if (arguments.length != 4
                 || !arguments[0].matches("\\d{1,18}")
                 || !arguments[1].matches("\\d{1,9}")
-                || !arguments[3].matches("method|class")) {
-            System.err.println("usage: java generator.Main FIRST_SEED COUNT OUT_DIR method|class");
+                || !arguments[3].matches("method|class|context")) {
+            System.err.println("usage: java generator.Main FIRST_SEED COUNT OUT_DIR method|class|context");
             System.exit(2);
         }
         long firstSeed = Long.parseLong(arguments[0]);
         int count = Integer.parseInt(arguments[1]);
-        boolean isForClassScope = arguments[3].equals("class");
+        String scope = arguments[3];
         Path directory = Files.createDirectories(Paths.get(arguments[2], "gen"));
         List<String> names = new ArrayList<>();
         for (long seed = firstSeed; seed < firstSeed + count; seed++) {
             String name = "P" + seed;
-            save(directory, name, isForClassScope ? Family.generate(name, seed) : Program.generate(name, seed));
-            names.add(isForClassScope ? name + "Test" : name);
+            save(directory, name, generate(scope, name, seed));
+            names.add(scope.equals("method") ? name : name + "Test");
         }
         save(directory, "Main", Driver.generate(names));
+    }
+
+    private static Source generate(String scope, String name, long seed) {
+        switch (scope) {
+            case "class":
+                return Family.generate(name, seed);
+            case "context":
+                return Layers.generate(name, seed);
+            default:
+                return Program.generate(name, seed);
+        }
     }
 
     private static void save(Path directory, String className, Source source) throws IOException {

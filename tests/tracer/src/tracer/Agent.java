@@ -18,13 +18,14 @@ public final class Agent implements ClassFileTransformer {
 
     public static void premain(String options, Instrumentation instrumentation) throws IOException {
         String[] words = options == null ? new String[0] : options.split(File.pathSeparator);
-        if (words.length != 3 || !words[2].matches("method|class") || !new File(words[0]).isDirectory()) {
+        if (words.length != 3 || !words[2].matches("method|class|context") || !new File(words[0]).isDirectory()) {
             System.err.println(String.join(File.pathSeparator, "usage: -javaagent:tracer.jar=CLASSES_DIR", "OUT_DIR", "SCOPE"));
             System.exit(2);
         }
         RecordLog.open(new File(words[1]));
+        Stacks.classesDirectory = words[2].equals("context") ? new File(words[0]) : null;
         // Without the right to retransform, the JVM keeps the probes when Mockito retransforms a class.
-        instrumentation.addTransformer(new Agent(new File(words[0]), words[2].equals("class")), false);
+        instrumentation.addTransformer(new Agent(new File(words[0]), !words[2].equals("method")), false);
     }
 
     @Override

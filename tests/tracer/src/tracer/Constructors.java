@@ -7,12 +7,13 @@ import java.util.List;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
 
-/** Tells the {@link Heap} of each object that a constructor makes, since only those have default values. */
+/** Tells the {@link Heap} of each object that a constructor makes, since only those have default values, and of each clone. */
 final class Constructors {
     private final ClassNode owner;
     private final MethodNode method;
@@ -38,6 +39,12 @@ final class Constructors {
     }
 
     void probe() {
+        for (AbstractInsnNode call : method.instructions.toArray()) {
+            if (call instanceof MethodInsnNode && ((MethodInsnNode) call).owner.equals("java/lang/Object")
+                    && ((MethodInsnNode) call).name.equals("clone")) {
+                method.instructions.insert(call, Bytecode.call(Heap.class, "cloned", new InsnNode(DUP)));
+            }
+        }
         String name = owner.name.replace('/', '.');
         for (AbstractInsnNode call : superCalls) {
             method.instructions.insert(call, Bytecode.call(Heap.class, "constructed", new VarInsnNode(ALOAD, 0), name));

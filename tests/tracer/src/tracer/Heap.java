@@ -23,14 +23,27 @@ public final class Heap {
     /** The classes of which a constructor has run on this object. */
     private final Set<String> constructedAs = new HashSet<>();
 
+    /** The stacks of context scope. */
+    private final Map<String, String> writeStacks = new HashMap<>();
+
+    private String creation = "";
+
     private Heap() {}
 
+    public static synchronized void cloned(Object copy) {
+        of(copy).creation = Stacks.here();
+    }
+
     public static synchronized void constructed(Object object, String className) {
+        if (of(object).constructedAs.isEmpty()) {
+            of(object).creation = Stacks.outside(object);
+        }
         of(object).constructedAs.add(className);
     }
 
     public static synchronized void written(Object object, String field, String definition) {
         of(object).lastWrites.put(field, definition);
+        of(object).writeStacks.put(field, definition == null ? null : Stacks.here());
     }
 
     public static void writtenByReflection(Field field, Object object) {
@@ -42,6 +55,10 @@ public final class Heap {
     static synchronized String definitionOf(Object object, String field) {
         if (object == null) {
             return null;
+        }
+        String write = of(object).writeStacks.get(field);
+        if (Stacks.classesDirectory != null && write != null && object != STATICS) {
+            RecordLog.writeOnce(String.join("\t", "context", field, of(object).creation, write, Stacks.here()));
         }
         if (of(object).lastWrites.containsKey(field)) {
             return of(object).lastWrites.get(field);
