@@ -1,6 +1,7 @@
 //! Times plain runs, JaCoCo and ducat side by side. It is no test, and CI does not run it.
 
 mod chart;
+mod contexts;
 mod faults;
 mod mutants;
 mod race;
@@ -25,8 +26,8 @@ use support::Jdk;
 /// Compares the cost of ducat with that of JaCoCo
 #[derive(Parser)]
 struct Options {
-    /// Groups (suites, workloads, tools, slow-suites, faults, mutants, select, diagrams, tai-e, soundness) or single
-    /// entries (cli, guava, startup, lang, tai-e:jflex...)
+    /// Groups (suites, workloads, tools, slow-suites, faults, mutants, select, diagrams, tai-e, soundness, tuples,
+    /// predicted) or single entries (cli, guava, startup, lang, tai-e:jflex...)
     #[arg(default_values = ["suites", "workloads", "tools"])]
     names: Vec<String>,
     /// How often each contender runs
@@ -39,7 +40,7 @@ struct Options {
     #[arg(long)]
     per_test: bool,
     /// Also run the suites and workloads in each of these scopes
-    #[arg(long, value_delimiter = ',', num_args = 0..=1, default_missing_value = "state,path,class,relation", require_equals = true)]
+    #[arg(long, value_delimiter = ',', num_args = 0..=1, default_missing_value = "state,path,class,relation,context", require_equals = true)]
     scopes: Vec<String>,
     /// Draw the suites and workloads of the last JDK into this SVG file
     #[arg(long)]
@@ -85,6 +86,7 @@ fn main() {
         mutants::run(&options, jdk);
         selection::run(&options, jdk);
         relations::run(&options, jdk);
+        contexts::run(&options, jdk);
     }
     if let Some(path) = &options.chart {
         let svg = chart::svg("Time added to the plain run", &options.results.borrow());

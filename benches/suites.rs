@@ -35,6 +35,10 @@ pub fn names_of_suites() -> impl Iterator<Item = &'static str> {
     SUITES.into_iter().map(|suite| suite.1)
 }
 
+pub fn coordinates_of(name: &str) -> &'static str {
+    SUITES.into_iter().find(|suite| suite.1 == name).unwrap().2
+}
+
 pub fn run(options: &Options, jdk: &Jdk) {
     for (_, name, _, package) in SUITES.into_iter().filter(|suite| options.wants(suite.0, suite.1)) {
         let Suite { sandbox, arguments, .. } = &Suite::named(name, jdk);
@@ -65,7 +69,7 @@ fn print_size_of_a_test(name: &str, sandbox: &Sandbox) {
 
 impl Suite {
     pub fn named(name: &str, jdk: &Jdk) -> Self {
-        let (_, _, coordinates, _) = SUITES.into_iter().find(|suite| suite.1 == name).unwrap();
+        let coordinates = coordinates_of(name);
         let sandbox = Sandbox::new().on(jdk);
         let jars = maven::jars(&[coordinates, &format!("{coordinates}:tests")]);
         // Tests open their resources by path, in the sources and in the build's output.

@@ -15,7 +15,7 @@ const ANALYSES: [&str; 4] = ["cha", "rta", "andersen", "object"];
 const TAI_E: &str = "net.pascal-lab:tai-e:0.5.2";
 
 /// The name, the jar with its libraries after it, and the main class unless it is a library.
-const PROGRAMS: [(&str, &[&str], Option<&str>); 6] = [
+pub const PROGRAMS: [(&str, &[&str], Option<&str>); 6] = [
     (
         "jflex",
         &["de.jflex:jflex:1.9.1", "com.github.vbmacher:java-cup-runtime:11b-20160615-1"],

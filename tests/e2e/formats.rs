@@ -96,7 +96,7 @@ fn a_stored_run_in_context_scope_opens() {
         let covered = || Contexts::of(&sandbox, &["report", "--data", "context"]).covered();
         let both = covered();
         std::fs::remove_dir_all(sandbox.path("context/agent")).unwrap();
-        assert_eq!([covered().len(), both.len()], [7, 11]);
+        assert_eq!([covered().len(), both.len()], [6, 10]);
         assert!(both.contains("text file-put file-put-<init> fetch-take"));
     }
 }

@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 
 use ducat_collector::{ClassFile, Coverage, Record, Scopes, Store};
 use ducat_instrumenter::{
-    Catalog, ClassId, Extras, FreeNumbers, Prepared, Stage, Surroundings, instrument_ahead, instrument_ahead_with,
-    instrument_in, instrument_with_relations, relocate, with_contexts,
+    Catalog, ClassId, Extras, FreeNumbers, Prepared, Stage, Surroundings, instrument_ahead,
+    instrument_ahead_with, instrument_in, instrument_with_relations, relocate, with_contexts,
 };
 use ducat_program::{ClassPath, find_changes};
 use ducat_project::{Project, read_classes};
@@ -87,7 +87,8 @@ fn read_class(bytes: &[u8]) -> bool {
     write_reports(&coverage);
     let (catalog, find_class) = (&Catalog::default(), &|_: &str| Some(bytes.to_vec()));
     for is_measured in [true, false] {
-        let probed = instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
+        let probed =
+            instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
         let free = FreeNumbers { method: 1, access: 1 };
         let _ = probed.map(|(it, _)| is_measured.then(|| with_contexts(&it.bytes, free, |_| true)));
     }

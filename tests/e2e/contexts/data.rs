@@ -33,17 +33,35 @@ fn a_chain_through_a_class_that_was_compiled_anew_is_dropped() {
 #[test]
 fn data_without_the_scope_says_so() {
     let sandbox = office();
-    let plainly = |options: &[&str]| sandbox.run_java(&[&["--classes", "classes"], options].concat(), &["-cp", "classes:tests", "office.Morning"]).succeeds();
+    let plainly = |options: &[&str]| {
+        sandbox
+            .run_java(
+                &[&["--classes", "classes"], options].concat(),
+                &["-cp", "classes:tests", "office.Morning"],
+            )
+            .succeeds()
+    };
     plainly(&[]);
     sandbox.ducat(&["report", CONTEXT[0], CONTEXT[1]]).exits(2).says("ducat run --scope context");
     measure(&sandbox, &["--append"], &["office.Morning"]).succeeds();
-    sandbox.ducat(&["report", CONTEXT[0], CONTEXT[1]]).succeeds().says("some runs were made without --scope context");
+    sandbox
+        .ducat(&["report", CONTEXT[0], CONTEXT[1]])
+        .succeeds()
+        .says("some runs were made without --scope context");
 }
 
 #[test]
 fn classes_that_were_instrumented_ahead_of_time_get_the_probes_as_they_load() {
     let sandbox = office();
-    sandbox.ducat(&["instrument", "classes", "-o", "out", CONTEXT[0], CONTEXT[1]]).succeeds().says("added as classes load");
-    sandbox.run_java(&["--classes", "classes", CONTEXT[0], CONTEXT[1]], &["-cp", "out:tests", "office.Morning", "fetch"]).succeeds();
+    sandbox
+        .ducat(&["instrument", "classes", "-o", "out", CONTEXT[0], CONTEXT[1]])
+        .succeeds()
+        .says("added as classes load");
+    sandbox
+        .run_java(
+            &["--classes", "classes", CONTEXT[0], CONTEXT[1]],
+            &["-cp", "out:tests", "office.Morning", "fetch"],
+        )
+        .succeeds();
     assert!(has_fetched(&sandbox));
 }

@@ -5,7 +5,12 @@ use crate::support::Sandbox;
 
 /// Gives the covered tuples after `Driver`, which is not measured.
 fn driven(source: &str, driver: &str) -> Vec<String> {
-    let sandbox = of_source("Driver", &format!("{source}\nclass Driver {{ public static void main(String[] words) throws Exception {{ {driver} }} }}"));
+    let sandbox = of_source(
+        "Driver",
+        &format!(
+            "{source}\nclass Driver {{ public static void main(String[] words) throws Exception {{ {driver} }} }}"
+        ),
+    );
     measure(&sandbox, &["--exclude", "Driver"], &["Driver"]).succeeds();
     Contexts::of(&sandbox, &["report", "--exclude", "Driver"]).covered().into_iter().collect()
 }
@@ -25,7 +30,9 @@ fn an_exception_that_reaches_a_test_closes_every_call() {
             static synchronized void down() {{ down(); }} }}"
     );
     for failure in ["Deep.fail()", "new Early()", "new Early(-1L)", "new Tight()", "Deep.down()"] {
-        let driver = format!("try {{ {failure}; System.exit(1); }} catch (RuntimeException | StackOverflowError expected) {{ {USE_CELL} }}");
+        let driver = format!(
+            "try {{ {failure}; System.exit(1); }} catch (RuntimeException | StackOverflowError expected) {{ {USE_CELL} }}"
+        );
         assert_eq!(driven(&source, &driver), ["n  set get"], "after {failure}");
     }
 }
@@ -72,16 +79,28 @@ fn the_program_sees_no_shadow_and_the_same_messages() {
             try { new Look().next.n++; } catch (NullPointerException e) { e.printStackTrace(System.out); }
             try { new Look().next.n = 2; } catch (NullPointerException e) { e.printStackTrace(System.out); } } }";
     let sandbox = of_source("Look", source);
-    let plain = |sandbox: &Sandbox| crate::support::Run::run(sandbox.tool("java").args(["-cp", "classes", "Look"])).stdout;
-    assert_eq!(measure(&sandbox, &[], &["Look"]).succeeds().prints("Cannot assign field").stdout, plain(&sandbox));
+    let plain = |sandbox: &Sandbox| {
+        crate::support::Run::run(sandbox.tool("java").args(["-cp", "classes", "Look"])).stdout
+    };
+    assert_eq!(
+        measure(&sandbox, &[], &["Look"]).succeeds().prints("Cannot assign field").stdout,
+        plain(&sandbox)
+    );
 }
 
 #[test]
 fn a_run_without_this_scope_loads_none_of_its_runtime() {
-    let sandbox = of_source("Plain", &format!("{CELL} class Plain {{ public static void main(String[] words) {{ {USE_CELL} }} }}"));
+    let sandbox = of_source(
+        "Plain",
+        &format!("{CELL} class Plain {{ public static void main(String[] words) {{ {USE_CELL} }} }}"),
+    );
     let loads = |scope| {
         let options = ["--classes", "classes", "--scope", scope];
-        sandbox.run_java(&options, &["-verbose:class", "-cp", "classes", "Plain"]).succeeds().stdout.contains("DucatContexts")
+        sandbox
+            .run_java(&options, &["-verbose:class", "-cp", "classes", "Plain"])
+            .succeeds()
+            .stdout
+            .contains("DucatContexts")
     };
     assert_eq!(["class,relation", "context"].map(loads), [false, true]);
 }

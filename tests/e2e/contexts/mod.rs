@@ -90,7 +90,10 @@ fn of_source(name: &str, source: &str) -> Sandbox {
 
 fn measure(sandbox: &Sandbox, options: &[&str], main: &[&str]) -> Outcome {
     let class_path = path_list(&["classes".into(), "tests".into()]);
-    sandbox.run_java(&[&["--classes", "classes"][..], &CONTEXT, options].concat(), &[&["-cp", &class_path], main].concat())
+    sandbox.run_java(
+        &[&["--classes", "classes"][..], &CONTEXT, options].concat(),
+        &[&["-cp", &class_path], main].concat(),
+    )
 }
 
 /// Compiled, with `Morning` among its tests.

@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::{CONTEXT, Contexts, compiled, measure, measured_office, of_source};
 use crate::support::{Outcome, Run, Sandbox, files_under, repository};
 
-const VERDICT: &str = "written at Note.<init>:8, read at Tray.take:14: tested through Inbox, never through Archive";
+const VERDICT: &str =
+    "written at Note.<init>:8, read at Tray.take:14: tested through Inbox, never through Archive";
 
 fn ducat(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
     sandbox.ducat(&[arguments, &CONTEXT].concat())
@@ -16,10 +17,12 @@ fn ducat(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
 
 #[test]
 fn the_text_says_through_what_a_pair_is_tested_as_the_manual_shows() {
-    let text = ducat(&measured_office(), &["report", "--sources", "src/main"]).succeeds().prints(VERDICT).stdout;
+    let text =
+        ducat(&measured_office(), &["report", "--sources", "src/main"]).succeeds().prints(VERDICT).stdout;
     let manual = fs::read_to_string(repository("docs/contexts.md")).unwrap();
     let example = manual.split("```\n").find(|block| block.contains(VERDICT)).unwrap();
-    let squeezed = |text: &str| Vec::from_iter(text.replace("src/main/", "src/").split_whitespace()).join(" ");
+    let squeezed =
+        |text: &str| Vec::from_iter(text.replace("src/main/", "src/").split_whitespace()).join(" ");
     assert!(squeezed(&text).contains(&squeezed(example)), "{text}");
 }
 
@@ -54,9 +57,14 @@ fn explain_takes_a_field_a_method_or_a_line_of_any_chain() {
     for place in ["Note.text", "Tray.take", "Note.java:8"] {
         ducat(&sandbox, &["explain", place]).succeeds().prints(VERDICT).prints("14 | return taken.text;");
     }
-    let json: Value = serde_json::from_str(&ducat(&sandbox, &["explain", "Archive.java:11", "--format", "json"]).stdout).unwrap();
+    let json: Value =
+        serde_json::from_str(&ducat(&sandbox, &["explain", "Archive.java:11", "--format", "json"]).stdout)
+            .unwrap();
     let tuples = json["tuples"].as_array().unwrap();
-    assert!(tuples.len() > 3 && tuples.iter().all(|it| it["status"] == "missed" && it.to_string().contains("fetch")));
+    assert!(
+        tuples.len() > 3
+            && tuples.iter().all(|it| it["status"] == "missed" && it.to_string().contains("fetch"))
+    );
     ducat(&sandbox, &["explain", "Note.nothing"]).exits(2).says("no measured method nothing");
 }
 
@@ -69,7 +77,9 @@ fn ignored_code_and_a_diff_go_by_the_write_and_the_read() {
     let path = "src/main/office/Note.java";
     let source = String::from_utf8(sandbox.read(path)).unwrap();
     sandbox.write(path, source.replace("this.text = text;", "this.text = null;"));
-    for arguments in ["init -q", "add src", "-c user.name=ducat -c user.email=ducat@example.org commit -qm first"] {
+    for arguments in
+        ["init -q", "add src", "-c user.name=ducat -c user.email=ducat@example.org commit -qm first"]
+    {
         Command::new("git").args(arguments.split(' ')).current_dir(&sandbox.folder).run().succeeds();
     }
     sandbox.write(path, source);
@@ -99,21 +109,36 @@ fn every_link_of_the_site_leads_to_a_page_and_a_line() {
 #[test]
 fn the_graph_tells_inside_from_outside_and_needs_no_run() {
     let sandbox = compiled("pile");
-    let graph = |method, format| ducat(&sandbox, &["graph", method, "--classes", "classes", "--format", format]).succeeds();
+    let graph = |method, format| {
+        ducat(&sandbox, &["graph", method, "--classes", "classes", "--format", format]).succeeds()
+    };
     let put: Value = serde_json::from_str(&graph("Pile.put", "json").stdout).unwrap();
-    let name = |index: &Value| put["nodes"][index.as_u64().unwrap() as usize]["name"].as_str().unwrap().to_owned();
+    let name =
+        |index: &Value| put["nodes"][index.as_u64().unwrap() as usize]["name"].as_str().unwrap().to_owned();
     let edges = put["edges"].as_array().unwrap().iter().filter(|edge| edge["field"] == "upper");
-    let mut edges: Vec<_> = edges.map(|it| format!("{} {} {}", name(&it["from"]), it["kind"], name(&it["to"]))).collect();
+    let mut edges: Vec<_> =
+        edges.map(|it| format!("{} {} {}", name(&it["from"]), it["kind"], name(&it["to"]))).collect();
     edges.sort();
-    assert_eq!(edges, [r#"this "inside" Pile$Plate"#, r#"this "inside" Pile$Plate"#, r#"this "outside" this.upper"#]);
+    assert_eq!(
+        edges,
+        [r#"this "inside" Pile$Plate"#, r#"this "inside" Pile$Plate"#, r#"this "outside" this.upper"#]
+    );
     // The loop of line 37 starts on line 36.
-    graph("Pile.main", "dot").prints("upper: store 37(36)-13").prints("upper: load 40-21-31").prints("captured");
+    graph("Pile.main", "dot")
+        .prints("upper: store 37(36)-13")
+        .prints("upper: load 40-21-31")
+        .prints("captured");
     graph("Pile.put", "svg").prints("node outside").prints("edge inside").prints("edge outside");
 }
 
 #[test]
 fn a_method_that_nothing_reaches_has_no_graph() {
-    let sandbox = of_source("Idle", "class Idle { void rest() {} public static void main(String[] words) {} }");
-    ducat(&sandbox, &["graph", "Idle.rest", "--classes", "classes"]).exits(2).says("no entry point reaches Idle.rest");
-    ducat(&sandbox, &["graph", "Idle.main", "--classes", "classes", "--format", "svg"]).succeeds().prints("</svg>");
+    let sandbox =
+        of_source("Idle", "class Idle { void rest() {} public static void main(String[] words) {} }");
+    ducat(&sandbox, &["graph", "Idle.rest", "--classes", "classes"])
+        .exits(2)
+        .says("no entry point reaches Idle.rest");
+    ducat(&sandbox, &["graph", "Idle.main", "--classes", "classes", "--format", "svg"])
+        .succeeds()
+        .prints("</svg>");
 }

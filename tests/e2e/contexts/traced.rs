@@ -37,7 +37,9 @@ fn bare(tuple: &Tuple) -> Bare {
 }
 
 fn traced_tuple(record: &str) -> Option<Bare> {
-    let ["context", field, creation, write, read] = record.split('\t').collect::<Vec<_>>()[..] else { return None };
+    let ["context", field, creation, write, read] = record.split('\t').collect::<Vec<_>>()[..] else {
+        return None;
+    };
     let mut chains = [creation, write, read].map(|stack| {
         let site = |frame: &str| {
             let (method, line) = frame.rsplit_once(':').unwrap();
@@ -63,14 +65,18 @@ fn run(sandbox: &Sandbox) -> BTreeSet<Bare> {
     assert!(measure(sandbox, &[], &["gen.Main"]).succeeds().stdout == plain);
     let option = tracer::option_for("context", &sandbox.path("classes"), &sandbox.path("traces"));
     assert!(sandbox.tool("java").arg(option).args(arguments).run().succeeds().stdout == plain);
-    let traces = files_under(&sandbox.path("traces"), "tsv").into_iter().map(|it| fs::read_to_string(it).unwrap());
+    let traces =
+        files_under(&sandbox.path("traces"), "tsv").into_iter().map(|it| fs::read_to_string(it).unwrap());
     traces.flat_map(|trace| Vec::from_iter(trace.lines().filter_map(traced_tuple))).collect()
 }
 
 #[track_caller]
 fn assert_same(found: &BTreeSet<Bare>, expected: &BTreeSet<Bare>, what: &str) {
     let [extra, lacking] = [found.difference(expected).next(), expected.difference(found).next()];
-    assert!(extra.is_none() && lacking.is_none(), "{what}\nonly ducat: {extra:#?}\nonly expected: {lacking:#?}");
+    assert!(
+        extra.is_none() && lacking.is_none(),
+        "{what}\nonly ducat: {extra:#?}\nonly expected: {lacking:#?}"
+    );
 }
 
 fn covered(found: &Contexts) -> BTreeSet<Bare> {
@@ -83,18 +89,31 @@ fn check_layers(first_seed: usize, count: usize, jdk: &Jdk) {
     let levels = ["0", "1", "2", "3"].map(|level| Contexts::of(&sandbox, &["report", "--level", level]));
     // The tuples of a root that steps down are checked at the levels that it has.
     for (level, found) in (0..).zip(&levels) {
-        let lowered: BTreeSet<_> = found.tuples.iter().filter(|it| it.level < level).map(|it| &it.field).collect();
-        let whole = |tuples: BTreeSet<Bare>| tuples.into_iter().filter(|it| !lowered.contains(&it.0)).collect();
-        let (expected, what) = (whole(traced.iter().map(|it| project(it, level)).collect()), format!("seed {first_seed}, level {level}"));
+        let lowered: BTreeSet<_> =
+            found.tuples.iter().filter(|it| it.level < level).map(|it| &it.field).collect();
+        let whole =
+            |tuples: BTreeSet<Bare>| tuples.into_iter().filter(|it| !lowered.contains(&it.0)).collect();
+        let (expected, what) = (
+            whole(traced.iter().map(|it| project(it, level)).collect()),
+            format!("seed {first_seed}, level {level}"),
+        );
         assert_same(&whole(covered(found)), &expected, &what);
         assert!(expected.len() > 5 * count, "{what}: only {} tuples can be compared", expected.len());
         let unpredicted = found.tuples.iter().filter(|tuple| tuple.predicted.is_some()).count();
-        println!("{what}: {} tuples, {} compared, {unpredicted} not predicted", found.tuples.len(), expected.len());
+        println!(
+            "{what}: {} tuples, {} compared, {unpredicted} not predicted",
+            found.tuples.len(),
+            expected.len()
+        );
         assert!(unpredicted * 20 < covered(found).len(), "{what}");
     }
     for (level, [lower, higher]) in (0..).zip(levels.array_windows()) {
         let projected = higher.tuples.iter().map(|tuple| project(&bare(tuple), level)).collect();
-        assert_same(&lower.tuples.iter().map(bare).collect(), &projected, &format!("level {level} against the next"));
+        assert_same(
+            &lower.tuples.iter().map(bare).collect(),
+            &projected,
+            &format!("level {level} against the next"),
+        );
     }
 }
 

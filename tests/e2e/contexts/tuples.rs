@@ -68,9 +68,11 @@ fn the_comments_of_the_rules_list_every_tuple() {
     let sandbox = compiled("rules");
     measure(&sandbox, &[], &["rules.Rules"]).succeeds();
     let source = String::from_utf8(sandbox.read("src/rules/Rules.java")).unwrap();
-    let expected: BTreeSet<_> = source.lines().filter_map(|it| Some(format!("value {}", it.split_once("//? ")?.1))).collect();
+    let expected: BTreeSet<_> =
+        source.lines().filter_map(|it| Some(format!("value {}", it.split_once("//? ")?.1))).collect();
     for analysis in ["andersen", "object"] {
-        let found = Contexts::of(&sandbox, &["report", "--main", "rules.Rules", "--analysis", analysis]).tuples;
+        let found =
+            Contexts::of(&sandbox, &["report", "--main", "rules.Rules", "--analysis", analysis]).tuples;
         assert!(found.iter().all(|tuple| tuple.predicted.is_none()));
         let label = labels(&sandbox, "src/rules/Rules.java");
         let written = found.iter().map(|it| it.written(&label) + if it.is_covered() { "" } else { " !" });
@@ -104,7 +106,10 @@ fn a_library_gets_a_root_that_is_in_no_chain_and_keeps_its_structures_apart() {
     let found = Contexts::of(&measured_office(), &["report"]);
     let text = found.tuples.iter().filter(|tuple| tuple.field == "office.Note.text");
     let text: Vec<_> = text.map(|it| (it.written(|site| site.method.clone()), it.is_covered())).collect();
-    let expected = [("text file-put file-put-<init> fetch-take", false), ("text receive-put receive-put-<init> answer-take", true)];
+    let expected = [
+        ("text file-put file-put-<init> fetch-take", false),
+        ("text receive-put receive-put-<init> answer-take", true),
+    ];
     assert_eq!(text, expected.map(|(tuple, is_covered)| (tuple.to_owned(), is_covered)));
     assert!(found.covered().contains("letters  <init> answer"));
     assert!(found.tuples.iter().all(|tuple| tuple.predicted.is_none()));
@@ -113,7 +118,8 @@ fn a_library_gets_a_root_that_is_in_no_chain_and_keeps_its_structures_apart() {
 #[test]
 fn with_main_there_is_no_such_root() {
     let sandbox = compiled("pile");
-    let by_callers = |arguments: &[&str]| Contexts::of(&sandbox, arguments).tuples.iter().any(|it| it.creation.is_empty());
+    let by_callers =
+        |arguments: &[&str]| Contexts::of(&sandbox, arguments).tuples.iter().any(|it| it.creation.is_empty());
     assert!(by_callers(&["pairs", "classes"]) && !by_callers(&["pairs", "classes", "--main", "pile.Pile"]));
 }
 
@@ -136,7 +142,8 @@ fn feedback_names_what_outside_code_may_create_store_and_change() {
         public static void main(String[] words) { new Gauge().limit(); Gauge it = Gauge.own(); it.level = 2; it.level(); it.show(); it.size(); } }";
     let sandbox = of_source("Shell", source);
     let feedback = |more: &[&str]| {
-        let found = Contexts::of(&sandbox, &[&["pairs", "classes", "--main", "Shell"], more].concat()).feedback;
+        let found =
+            Contexts::of(&sandbox, &[&["pairs", "classes", "--main", "Shell"], more].concat()).feedback;
         Vec::from_iter(found.iter().map(|it| format!("{} {} in {}", it.field, it.kind, it.method)))
     };
     let expected = [
@@ -151,7 +158,8 @@ fn feedback_names_what_outside_code_may_create_store_and_change() {
 
 #[test]
 fn a_root_with_too_many_chains_steps_down_and_is_still_measured() {
-    let forks: String = (1..=20).map(|n| format!("int m{n}() {{ return m{0}()\n + m{0}(); }}\n", n - 1)).collect();
+    let forks: String =
+        (1..=20).map(|n| format!("int m{n}() {{ return m{0}()\n + m{0}(); }}\n", n - 1)).collect();
     let source = format!(
         "class Fan {{ int size; int m0() {{ return size; }}\n{forks}\
          public static void main(String[] words) {{ Fan fan = new Fan(); fan.size = 1; if (words.length > 0) fan.m20();\n fan.m2(); }} }}"
@@ -160,14 +168,19 @@ fn a_root_with_too_many_chains_steps_down_and_is_still_measured() {
     measure(&sandbox, &[], &["Fan"]).succeeds();
     let found = Contexts::of(&sandbox, &["report", "--main", "Fan"]);
     assert_eq!(found.stepped_down, [serde_json::json!({ "root": "Fan.main", "level": 2 })]);
-    assert!(found.warnings[0].starts_with("1 of 1 root had too many tuples for cdu-3, and stepped down: Fan.main."));
-    let tuples: Vec<_> = found.tuples.iter().map(|it| (it.level, it.r#use.len(), it.is_covered(), it.predicted)).collect();
+    assert!(
+        found.warnings[0]
+            .starts_with("1 of 1 root had too many tuples for cdu-3, and stepped down: Fan.main.")
+    );
+    let tuples: Vec<_> =
+        found.tuples.iter().map(|it| (it.level, it.r#use.len(), it.is_covered(), it.predicted)).collect();
     assert_eq!(tuples, [(2, 2, false, None), (2, 2, true, None)]);
 }
 
 #[test]
 fn the_fields_of_a_huge_recursion_have_level_0() {
-    let ring: String = (0..600).map(|n| format!("int m{n}(int n) {{ return n > 0 ? m{}(n - 1) : 0; }}\n", n + 1)).collect();
+    let ring: String =
+        (0..600).map(|n| format!("int m{n}(int n) {{ return n > 0 ? m{}(n - 1) : 0; }}\n", n + 1)).collect();
     let source = format!(
         "class Ring {{ int size;\n{ring} int m600(int n) {{ return size + m0(n); }}\n\
          public static void main(String[] words) {{ Ring ring = new Ring(); ring.size = 1; ring.m598(2); }} }}"

@@ -11,6 +11,8 @@ import jdk.internal.vm.annotation.Stable;
  * <p>A <i>frame</i> is the agent's number for a method with the calls that led to it. A <i>context</i> is a frame in
  * the high half of a long, and in the low half the line of a call or the number of a field access. An object keeps the
  * context of its creation, and that of each field's last write.
+ *
+ * <p>The probes never fall silent, so inlining them costs the JIT more time than it saves.
  */
 public final class DucatContexts {
     /** Marks a constructor's call of another one on the same object, around which it can have no handler. */
@@ -49,10 +51,12 @@ public final class DucatContexts {
 
     private static native void publish(long creation, long write, long read);
 
+    @DontInline @java.lang.invoke.DontInline
     public static int depth() {
         return DucatLane.current().depth;
     }
 
+    @DontInline @java.lang.invoke.DontInline
     public static int frame(int method) {
         DucatLane lane = DucatLane.current();
         return frameUnder(lane.calls[lane.depth], method);
@@ -85,25 +89,30 @@ public final class DucatContexts {
         return (long) frame << 32 | place;
     }
 
+    @DontInline @java.lang.invoke.DontInline
     public static void call(int depth, int frame, int line) {
         DucatLane.current().open(depth + 1, context(frame, (char) line));
     }
 
+    @DontInline @java.lang.invoke.DontInline
     public static void delegate(int depth, int frame, int line) {
         DucatLane.current().open(depth + 1, context(frame, (char) line) | DELEGATES);
     }
 
+    @DontInline @java.lang.invoke.DontInline
     public static void leave(int depth) {
         DucatLane.current().depth = depth;
     }
 
     /** An exception also ends the constructors that have delegated to this one. */
+    @DontInline @java.lang.invoke.DontInline
     public static void unwind(int depth) {
         DucatLane lane = DucatLane.current();
         lane.depth = belowDelegations(lane, depth);
     }
 
     /** The call of the outermost constructor. */
+    @DontInline @java.lang.invoke.DontInline
     public static long creation() {
         DucatLane lane = DucatLane.current();
         return lane.calls[belowDelegations(lane, lane.depth)];
@@ -117,7 +126,7 @@ public final class DucatContexts {
         return below;
     }
 
-    @ForceInline @java.lang.invoke.ForceInline
+    @DontInline @java.lang.invoke.DontInline
     public static void write(Object owner, int frame, int access) {
         long place = placeOf(owner, access);
         if (place > 0) {
@@ -125,7 +134,7 @@ public final class DucatContexts {
         }
     }
 
-    @ForceInline @java.lang.invoke.ForceInline
+    @DontInline @java.lang.invoke.DontInline
     public static void read(Object owner, int frame, int access) {
         long place = placeOf(owner, access);
         if (place > 0 && (DucatFields.UNSAFE.getByte(owner, place >>> 2 * OFFSET_BITS) & 0xFF) > NO_WRITE) {

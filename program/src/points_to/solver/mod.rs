@@ -195,7 +195,8 @@ impl<'p, 'a> Solver<'p, 'a> {
 
     fn dispatch(&mut self, at: (InstanceId, u32), call: &Call, receivers: &ObjectSet) {
         let Callee::Virtual(selector) = call.callee else { return };
-        let receivers: Vec<_> = receivers.iter().flat_map(|it| self.classes_for(it).map(move |class| (it, class))).collect();
+        let receivers: Vec<_> =
+            receivers.iter().flat_map(|it| self.classes_for(it).map(move |class| (it, class))).collect();
         let mut groups: Vec<_> = receivers
             .into_iter()
             .filter_map(|(receiver, class)| {
@@ -220,7 +221,11 @@ impl<'p, 'a> Solver<'p, 'a> {
     fn classes_for(&mut self, receiver: ObjectId) -> impl Iterator<Item = TypeId> + use<> {
         let (class, types) = (self.graph.heap.objects[receiver].class, &mut self.program.types);
         let modelled = match types[class].shape {
-            Shape::Held(bound) if self.contexts.parts_callbacks && types[bound].is_generic && !types[bound].is_analysed() => {
+            Shape::Held(bound)
+                if self.contexts.parts_callbacks
+                    && types[bound].is_generic
+                    && !types[bound].is_analysed() =>
+            {
                 Some(types.subtype_of(bound))
             }
             _ => None,

@@ -7,7 +7,7 @@ package generator;
 final class Layers {
     private static final int LAYERS = 4;
     private static final int RECURSIVE_LAYER = 2;
-    private static final int STEPS = 12;
+    private static final int STEPS = 20;
 
     private final String name;
     private final Dice dice;
@@ -57,7 +57,7 @@ final class Layers {
     private void writeMethod(String header, int layer, String partner) {
         out.open(header + "(" + name + " other, int n)");
         out.line(name + " x = this;");
-        for (int count = dice.between(2, 3); count > 0; count--) {
+        for (int count = dice.between(3, 4); count > 0; count--) {
             writeStatement(layer);
         }
         if (partner != null) {
