@@ -43,15 +43,10 @@ impl Session {
 
     /// For the JVMs that start from now on.
     pub fn ask(&self, project: &Project, wishes: Wishes) -> Result<()> {
-        self.ask_with(project, wishes, false)
+        self.ask_for(project, wishes, [false; 2])
     }
 
-    /// The same, and whether they are to record relation scope.
-    pub fn ask_with(&self, project: &Project, wishes: Wishes, relation_scope: bool) -> Result<()> {
-        self.ask_for(project, wishes, [relation_scope, false])
-    }
-
-    /// The same, with relation and context scope.
+    /// The same, and whether they are to record relation scope and context scope.
     pub fn ask_for(
         &self,
         project: &Project,

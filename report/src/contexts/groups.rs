@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ducat_program::contexts::Site;
 
 use super::{ContextReport, TupleReport, class_name, method_name};
-use crate::{Count, Status};
+use crate::{Count, Criterion, Status, Totals};
 
 pub(super) const OUTSIDE: &str = "outside the component";
 
@@ -20,6 +20,12 @@ pub struct Group<'r>(pub &'r [TupleReport]);
 pub struct PairOfLines<'r>(pub &'r [TupleReport]);
 
 impl TupleReport {
+    pub fn totals(tuples: &[Self]) -> Totals {
+        let mut totals = Totals::default();
+        totals[Criterion::AllUses] = Self::count(tuples);
+        totals
+    }
+
     pub fn count(tuples: &[Self]) -> Count {
         Count::of(tuples.iter().filter(|it| it.status.counts()).map(|it| it.status == Status::Covered))
     }

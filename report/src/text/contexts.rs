@@ -8,18 +8,12 @@ use ducat_program::contexts::{Feedback, Influence};
 use super::table::Table;
 use super::{Palette, plural, printable};
 use crate::contexts::{ContextReport, Group, PairOfLines, TupleReport};
-use crate::{Criterion, Report, Status, Totals};
+use crate::{Criterion, Report, Status};
 
 /// Without `--all`: groups, the pairs of each, and the missed tuples of each pair.
 const SHOWN: [usize; 3] = [10, 3, 1];
 const SHOWN_FIELDS: usize = 20;
 const VERBS: [&str; 3] = ["created", "written", "read"];
-
-fn totals(tuples: &[TupleReport]) -> Totals {
-    let mut totals = Totals::default();
-    totals[Criterion::AllUses] = TupleReport::count(tuples);
-    totals
-}
 
 fn more(table: &mut Table, indent: &str, count: usize, shown: usize, noun: &str) {
     if count > shown {
@@ -53,7 +47,7 @@ pub(super) fn coverage(report: &Report, contexts: &ContextReport, everything: bo
     fields
         .iter()
         .take(most_fields)
-        .for_each(|tuples| table.row(contexts.field_name(tuples[0].field), totals(tuples)));
+        .for_each(|tuples| table.row(contexts.field_name(tuples[0].field), TupleReport::totals(tuples)));
     more(&mut table, "", fields.len(), most_fields, "field");
     groups
         .iter()
@@ -96,7 +90,7 @@ pub fn write_explained(
 
 fn add_group(table: &mut Table, contexts: &ContextReport, group: Group, everything: bool, code_at: CodeAt) {
     table.blank();
-    table.row(group.title(contexts), totals(group.0));
+    table.row(group.title(contexts), TupleReport::totals(group.0));
     let mut pairs = group.pairs();
     pairs.retain(|pair| everything || TupleReport::count(pair.0).missed() > 0);
     let most = if everything { usize::MAX } else { SHOWN[1] };

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::graph::dot::escaped;
 use crate::graph::layout::{Layout, Wire};
-use crate::graph::rows::{Row, legible};
+use crate::graph::rows::{Row, legible, plain_row};
 use crate::graph::shapes::{LABEL_PADDING, NODE_PADDING, STYLE, canvas, line, size, text_box};
 
 const MAX_NODES: usize = 200;
@@ -28,10 +28,6 @@ pub struct Ape<'p> {
     "the graph of {0} is too large for a picture, which takes {MAX_NODES} nodes and {MAX_EDGES} edges. Use --format dot or json."
 )]
 pub struct TooLarge(String);
-
-fn row(text: &str) -> Row {
-    Row { text: legible(text), is_missed: false }
-}
 
 fn side(is_inside: bool) -> &'static str {
     if is_inside { "inside" } else { "outside" }
@@ -70,15 +66,17 @@ impl Ape<'_> {
         let kind =
             if is_inside { "inside node".into() } else { format!("outside: {} node", kind_name(node.kind)) };
         let mut rows = vec![
-            row(&if is_inside { format!("new {}", node.name) } else { node.name.clone() }),
-            row(&(kind + fate)),
+            plain_row(&if is_inside { format!("new {}", node.name) } else { node.name.clone() }),
+            plain_row(&(kind + fate)),
         ];
         let created = node.creation.iter().take(SHOWN_CREATIONS);
         rows.extend(
-            created.map(|chain| row(&format!("created {}", lines(chain.iter().map(|&site| (site, None)))))),
+            created.map(|chain| {
+                plain_row(&format!("created {}", lines(chain.iter().map(|&site| (site, None)))))
+            }),
         );
         for Annotation { field, is_store, chain } in node.annotations.iter().take(SHOWN_ANNOTATIONS) {
-            rows.push(row(&format!(
+            rows.push(plain_row(&format!(
                 "{field}: {} {}",
                 if *is_store { "store" } else { "load" },
                 lines(chain.iter().copied())
@@ -86,7 +84,7 @@ impl Ape<'_> {
         }
         let others = node.creation.len().saturating_sub(SHOWN_CREATIONS)
             + node.annotations.len().saturating_sub(SHOWN_ANNOTATIONS);
-        rows.extend((others > 0).then(|| row(&format!("and {others} more"))));
+        rows.extend((others > 0).then(|| plain_row(&format!("and {others} more"))));
         rows
     }
 
@@ -157,7 +155,7 @@ impl Ape<'_> {
             return Err(TooLarge(self.method.clone()));
         }
         let mut boxes: Vec<_> = nodes.iter().map(|node| self.rows(node)).collect();
-        boxes.extend(nodes.is_empty().then(|| vec![row("It follows no object.")]));
+        boxes.extend(nodes.is_empty().then(|| vec![plain_row("It follows no object.")]));
         // A node has room for one edge to itself.
         let mut bundles: Vec<(_, Vec<Row>)> = Vec::new();
         for edge in edges {
@@ -169,9 +167,10 @@ impl Ape<'_> {
                         && edges.iter().any(|it| it.is_inside && (it.from, it.to) == (edge.from, edge.to)),
             );
             match bundles.iter_mut().find(|bundle| bundle.0 == key) {
-                Some((_, rows)) => rows
-                    .extend(Some(row(&edge.field)).filter(|new| rows.iter().all(|it| it.text != new.text))),
-                None => bundles.push((key, vec![row(&edge.field)])),
+                Some((_, rows)) => rows.extend(
+                    Some(plain_row(&edge.field)).filter(|new| rows.iter().all(|it| it.text != new.text)),
+                ),
+                None => bundles.push((key, vec![plain_row(&edge.field)])),
             }
         }
         let sizes: Vec<_> = boxes.iter().map(|rows| size(rows, NODE_PADDING)).collect();

@@ -107,3 +107,8 @@ fn short(name: &str) -> String {
     let name = legible(name);
     name.char_indices().nth(SHOWN_LETTERS).map_or(name.clone(), |(end, _)| format!("{}…", &name[..end]))
 }
+
+/// One that marks no gap.
+pub(crate) fn plain_row(text: &str) -> Row {
+    Row { text: legible(text), is_missed: false }
+}

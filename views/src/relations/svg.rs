@@ -8,7 +8,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::{View, common_prefix, label, packages_of, ranks, split};
 use crate::graph::layout::{Layout, Route, Wire};
-use crate::graph::rows::{Row, legible};
+use crate::graph::rows::{Row, plain_row};
 use crate::graph::shapes::{LABEL_PADDING, NODE_PADDING, STYLE, canvas, line, size, text_box};
 
 const MAX_BOXES: usize = 200;
@@ -43,10 +43,6 @@ struct Line {
     label: Vec<Row>,
 }
 
-fn row(text: &str) -> Row {
-    Row { text: legible(text), is_missed: false }
-}
-
 impl View<'_> {
     pub fn svg(&self) -> Result<Picture, TooLarge> {
         let classes = self.classes();
@@ -70,9 +66,9 @@ impl View<'_> {
         let prefix = common_prefix(&packages);
         let rows = |class: &String| {
             let (package, name) = split(class);
-            [row(name)]
+            [plain_row(name)]
                 .into_iter()
-                .chain((packages.len() > 1).then(|| row(&package[prefix.len()..])))
+                .chain((packages.len() > 1).then(|| plain_row(&package[prefix.len()..])))
                 .collect()
         };
         let line = |edges: &[Edge]| {
@@ -98,14 +94,14 @@ impl View<'_> {
         let prefix = common_prefix(&packages);
         let rows = |(number, package): (usize, &&str)| {
             let classes = homes.iter().filter(|&&home| home == number).count();
-            vec![row(&package[prefix.len()..]), row(&plural(classes, "class"))]
+            vec![plain_row(&package[prefix.len()..]), plain_row(&plural(classes, "class"))]
         };
         let line = |((from, to), edges): (_, usize)| Line {
             from,
             to,
             kind: Kind::Association,
             edges,
-            label: vec![row(&edges.to_string())],
+            label: vec![plain_row(&edges.to_string())],
         };
         Drawing {
             boxes: packages.iter().enumerate().map(rows).collect(),
@@ -118,7 +114,7 @@ fn statements(edges: &[Edge]) -> Vec<Row> {
     let labels: Vec<_> = edges.iter().filter_map(|edge| edge.site.as_deref()).map(label).collect();
     let others =
         labels.len().checked_sub(SHOWN_STATEMENTS).filter(|&it| it > 0).map(|it| format!("and {it} more"));
-    labels.iter().take(SHOWN_STATEMENTS).chain(&others).map(|text| row(text)).collect()
+    labels.iter().take(SHOWN_STATEMENTS).chain(&others).map(|text| plain_row(text)).collect()
 }
 
 impl Drawing {

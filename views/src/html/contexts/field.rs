@@ -8,7 +8,7 @@ use ducat_report::text::{influence, plural, printable};
 use ducat_report::{Criterion, Status};
 use maud::{Markup, html};
 
-use super::{Pages, totals};
+use super::Pages;
 use crate::html::frame::figures;
 use crate::mark_of;
 
@@ -45,7 +45,7 @@ impl Pages<'_> {
                 }
             }
         };
-        self.part(&name, figures(totals(tuples), &[Criterion::AllUses]), content)
+        self.part(&name, figures(TupleReport::totals(tuples), &[Criterion::AllUses]), content)
     }
 
     fn pair(&self, pair: PairOfLines, is_first: bool) -> Markup {

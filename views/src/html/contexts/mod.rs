@@ -6,9 +6,9 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use ducat_program::contexts::FieldIndex;
+use ducat_report::Criterion;
 use ducat_report::contexts::{ContextReport, Group, TupleReport};
 use ducat_report::text::printable;
-use ducat_report::{Criterion, Totals};
 use maud::{Markup, html};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -28,12 +28,6 @@ struct Pages<'p> {
 
 fn field_file(field: FieldIndex) -> String {
     format!("field-{field}.html")
-}
-
-fn totals(tuples: &[TupleReport]) -> Totals {
-    let mut totals = Totals::default();
-    totals[Criterion::AllUses] = TupleReport::count(tuples);
-    totals
 }
 
 pub(super) fn write(
