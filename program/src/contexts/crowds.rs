@@ -16,7 +16,7 @@ use super::{Aliases, Ground};
 use crate::points_to::{Id, Statement};
 
 /// The matches that a field can have.
-const MAX_MATCHES: usize = 2000;
+const MAX_MATCHES: usize = 1200;
 
 /// By field.
 pub(super) struct Crowds(Vec<Crowd>);

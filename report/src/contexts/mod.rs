@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use ducat_collector::{ClassFile, Coverage, StackFrame};
 use ducat_instrumenter::ClassId;
 use ducat_program::contexts::{Chain, ComponentClass, Contexts, FieldIndex, Level, Site, Tuple};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::text::{first_of, plural};
@@ -164,7 +165,7 @@ impl ContextReport {
                 })
             });
         self.tuples = reports.collect();
-        self.tuples.sort_by_cached_key(|it| {
+        self.tuples.par_sort_by_cached_key(|it| {
             (it.field, it.creation, it.definition, it.read, it.chains.map(|chain| known[&chain].1))
         });
     }

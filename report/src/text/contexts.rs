@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use ducat_program::contexts::{Feedback, Influence};
+use rustc_hash::FxHashMap;
 
 use super::table::Table;
 use super::{Palette, plural, printable};
@@ -172,16 +173,21 @@ fn remarks(contexts: &ContextReport, everything: bool) -> Vec<String> {
 
 /// Every requirement, for classes that have not been run.
 pub(super) fn write_tuples(contexts: &ContextReport, out: &mut impl Write) -> io::Result<()> {
+    // Millions of tuples share far fewer chains.
+    let mut names = FxHashMap::default();
     for group in Group::all(&contexts.tuples) {
         writeln!(out, "{}", printable(&group.title(contexts)))?;
         for tuple in group.0 {
-            let [created, written, read] = tuple.chains.map(|chain| contexts.chain_name(chain));
-            let ignored = if tuple.status.counts() { "" } else { "  (ignored)" };
-            let line = format!(
-                "created {created}; written {written}; read {read}{}{ignored}",
-                notes(contexts, tuple)
-            );
-            writeln!(out, "  {}", printable(&line))?;
+            for (lead, chain) in ["  created ", "; written ", "; read "].into_iter().zip(tuple.chains) {
+                let name = names.entry(chain).or_insert_with(|| printable(&contexts.chain_name(chain)));
+                [lead, name].iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+            }
+            writeln!(
+                out,
+                "{}{}",
+                notes(contexts, tuple),
+                if tuple.status.counts() { "" } else { "  (ignored)" }
+            )?;
         }
     }
     remarks(contexts, true).iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
