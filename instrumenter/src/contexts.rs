@@ -218,18 +218,21 @@ impl<'a> Rewriter<'_, 'a> {
         delegation: Option<Label>,
     ) -> Result<()> {
         let (depth, lines, end) = (patch.add_local(), code.lines(), code.instructions.len());
-        let [leave, unwind] = [self.entry("leave", "(I)V")?, self.entry("unwind", "(I)V")?];
+        let leave = self.entry("leave", "(I)V")?;
         patch.at(Place::Entry).ask(self.entry("depth", "()I")?, 0).store(depth);
+        let floor = if delegation.is_some() { patch.add_local() } else { depth };
+        if delegation.is_some() {
+            patch.at(Place::Entry).ask(self.entry("floor", "()I")?, 0).store(floor);
+        }
         for &at in calls {
             let is_own = self.member_at(code, at).is_some_and(|callee| callee.owner == self.class.name);
             let mut before = patch.at(Place::Before(at));
-            before.load(depth);
             if delegation == Some(at) && !is_own && !self.has_measured_superclass {
                 // No handler may cover this call, and the callee has none that would do it instead.
-                before.call(unwind, 1);
+                before.load(floor).call(leave, 1);
             } else {
                 let entry = self.entry(if delegation == Some(at) { "delegate" } else { "call" }, "(III)V")?;
-                before.load(frame).push(lines[at] as i16).call(entry, 3);
+                before.load(depth).load(frame).push(lines[at] as i16).call(entry, 3);
             }
         }
         for at in (0..end).filter(|&at| code.instructions[at].is_return()) {
@@ -237,7 +240,7 @@ impl<'a> Rewriter<'_, 'a> {
         }
         let parts = delegation.map_or([0..0, 0..end], |call| [0..call, call + 1..end]);
         for (part, is_early) in parts.into_iter().zip([true, false]).filter(|it| !it.0.is_empty()) {
-            patch.on_unwinding(part, is_early).load(depth).call(unwind, 1);
+            patch.on_unwinding(part, is_early).load(floor).call(leave, 1);
         }
         Ok(())
     }

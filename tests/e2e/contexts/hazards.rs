@@ -26,10 +26,14 @@ fn an_exception_that_reaches_a_test_closes_every_call() {
         class Early extends Base {{ Early() {{ super(Deep.fail()); }} Early(int n) {{ super(n); }} Early(long n) {{ this((int) n); }} }}
         class Sized extends java.util.ArrayList<String> {{ Sized(int n) {{ super(Deep.same(n)); }} }}
         class Tight extends Sized {{ Tight() {{ super(-1); }} }}
+        class Format extends java.text.MessageFormat {{ Format() {{ this(1); }} Format(int n) {{ this(1L); }}
+            Format(long n) {{ super(\"\"); Deep.fail(); }} public void applyPattern(String text) {{ super.applyPattern(text); }} }}
         class Deep {{ static int fail() {{ return Integer.valueOf(same(0)) / same(0); }} static int same(int n) {{ return n; }}
             static synchronized void down() {{ down(); }} }}"
     );
-    for failure in ["Deep.fail()", "new Early()", "new Early(-1L)", "new Tight()", "Deep.down()"] {
+    for failure in
+        ["Deep.fail()", "new Early()", "new Early(-1L)", "new Tight()", "new Format()", "Deep.down()"]
+    {
         let driver = format!(
             "try {{ {failure}; System.exit(1); }} catch (RuntimeException | StackOverflowError expected) {{ {USE_CELL} }}"
         );

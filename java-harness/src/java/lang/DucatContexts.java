@@ -104,22 +104,21 @@ public final class DucatContexts {
         DucatLane.current().depth = depth;
     }
 
-    /** An exception also ends the constructors that have delegated to this one. */
+    /** The depth to go back to if a constructor throws, which also ends those that have delegated to it. */
     @DontInline @java.lang.invoke.DontInline
-    public static void unwind(int depth) {
-        DucatLane lane = DucatLane.current();
-        lane.depth = belowDelegations(lane, depth);
+    public static int floor() {
+        return belowDelegations(DucatLane.current());
     }
 
     /** The call of the outermost constructor. */
     @DontInline @java.lang.invoke.DontInline
     public static long creation() {
         DucatLane lane = DucatLane.current();
-        return lane.calls[belowDelegations(lane, lane.depth)];
+        return lane.calls[belowDelegations(lane)];
     }
 
-    private static int belowDelegations(DucatLane lane, int depth) {
-        int below = depth;
+    private static int belowDelegations(DucatLane lane) {
+        int below = lane.depth;
         while ((lane.calls[below] & DELEGATES) != 0) {
             below--;
         }
