@@ -134,7 +134,9 @@ fn criterion<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Criter
 fn scopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Scope>, D::Error> {
     let lists: Vec<String> = OneOrMany::<String>::deserialize(deserializer)?.unless(&[]);
     let unknown = |name| {
-        D::Error::custom(format!("unknown scope `{name}`, expected method, state, path, class or relation"))
+        D::Error::custom(format!(
+            "unknown scope `{name}`, expected method, state, path, class, relation or context"
+        ))
     };
     lists
         .iter()
