@@ -109,7 +109,7 @@ impl Pages<'_> {
 fn more(count: usize, shown: usize, noun: &str, field: &str) -> Markup {
     html! {
         @if count > shown {
-            p.command { "And " (plural(count - shown, &format!("more {noun}"))) ": " code { "ducat explain --scope context '" (printable(field)) "'" } }
+            p.command { "And " (plural(count - shown, &format!("more {noun}"))) ": " code { "ducat explain --scope context '" (printable(field).replace('\'', r"'\''")) "'" } }
         }
     }
 }
