@@ -90,7 +90,9 @@ fn read_class(bytes: &[u8]) -> bool {
         let probed =
             instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
         let free = FreeNumbers { method: 1, access: 1 };
-        let _ = probed.map(|(it, _)| is_measured.then(|| with_contexts(&it.bytes, free, |_| true)));
+        // With a damaged count of locals, the first probes make a class of another order of size.
+        let small = probed.ok().filter(|(it, _)| is_measured && it.bytes.len() < 8 * bytes.len());
+        let _ = small.map(|(it, _)| with_contexts(&it.bytes, free, |_| true));
     }
     let _ = instrument_with_relations(bytes, &Extras::default(), None);
     let rewritten =
