@@ -3,6 +3,7 @@
 mod chart;
 mod contexts;
 mod faults;
+mod generation;
 mod mutants;
 mod race;
 mod relations;
@@ -27,7 +28,7 @@ use support::Jdk;
 #[derive(Parser)]
 struct Options {
     /// Groups (suites, workloads, tools, slow-suites, faults, mutants, select, diagrams, tai-e, soundness, tuples,
-    /// predicted) or single entries (cli, guava, startup, lang, tai-e:jflex...)
+    /// predicted, generate) or single entries (cli, guava, startup, lang, tai-e:jflex...)
     #[arg(default_values = ["suites", "workloads", "tools"])]
     names: Vec<String>,
     /// How often each contender runs
@@ -87,6 +88,7 @@ fn main() {
         selection::run(&options, jdk);
         relations::run(&options, jdk);
         contexts::run(&options, jdk);
+        generation::run(&options, jdk);
     }
     if let Some(path) = &options.chart {
         let svg = chart::svg("Time added to the plain run", &options.results.borrow());

@@ -4,13 +4,14 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const AGENT_SOURCES: [&str; 9] = [
+const AGENT_SOURCES: [&str; 10] = [
     "agent",
     "analysis",
     "classfile",
     "collector",
     "instrumenter",
-    "java-harness",
+    "java-harness/src",
+    "java-harness/stubs",
     "program",
     "project",
     "Cargo.lock",

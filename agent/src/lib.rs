@@ -1,4 +1,4 @@
-//! The native agent: the functions that a JVM calls.
+//! The native agent: the functions that a JVM calls. It knows nothing of reports or the command line.
 //!
 //! It sits in every JVM of a build, so it does next to nothing until a class of the project loads. It never
 //! writes to stdout, which test runners use as a channel, and no panic leaves it.

@@ -29,6 +29,7 @@ impl Placement {
 pub struct Pages {
     is_per_test: bool,
     has_relations: bool,
+    is_explorer: bool,
     /// How many test boundaries there have been.
     boundaries: i32,
     /// In such a run: the number and the `SEEN` of the page that was just added.
@@ -40,8 +41,8 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn new(is_per_test: bool, has_relations: bool) -> Self {
-        Self { is_per_test, has_relations, ..Self::default() }
+    pub fn new(is_per_test: bool, has_relations: bool, is_explorer: bool) -> Self {
+        Self { is_per_test, has_relations, is_explorer, ..Self::default() }
     }
 
     /// Reserves `sites` neighbouring sites, unless the JVM refuses the runtime.
@@ -57,6 +58,7 @@ impl Pages {
             let runtime = jni.define_boot_class(RUNTIME)?;
             jni.call(runtime, c"link")?;
             jni.set_int(runtime, c"hasClassScope", ClassScope::get().is_some().into())?;
+            jni.set_int(runtime, c"isExplorer", self.is_explorer.into())?;
             jni.define_boot_class(COROUTINES)?;
             if self.has_relations {
                 jni.set_int(runtime, c"hasRelationScope", 1)?;
@@ -74,8 +76,8 @@ impl Pages {
                 .for_each(|at| bytes[at..][..old.len()].copy_from_slice(new.as_bytes()));
         };
         rename(UNPLACED_PAGE, &page_name(placement.page));
-        if self.is_per_test {
-            // `SEEN` is cleared between tests, so the JIT must not fold it. An unknown annotation means nothing.
+        if self.is_per_test || self.is_explorer {
+            // `SEEN` is cleared between tests or calls, so the JIT must not fold it. An unknown annotation means nothing.
             rename("/Stable;", "/Varies;");
         }
         let page = jni.define_boot_class(&bytes)?;

@@ -53,6 +53,13 @@ impl<'a> Class<'a> {
         of_caller.map(str::as_bytes).or_else(|| self.file.source_file())
     }
 
+    /// As in `shop/Cart.java`.
+    pub fn source_in_package(&self) -> Option<String> {
+        let (name, source) =
+            (ducat_classfile::display(self.file.name), ducat_classfile::display(self.source_file()?));
+        Some(name.rsplit_once('/').map_or(source.to_string(), |(package, _)| format!("{package}/{source}")))
+    }
+
     /// The methods that have code and that a person wrote, with their positions in the class.
     pub fn written_methods(&self) -> impl Iterator<Item = (usize, &Member<'a>)> {
         let generated = idioms::is_generated_class(self);

@@ -10,6 +10,7 @@
 pub mod aspects;
 mod changes;
 mod class;
+pub mod conditions;
 pub mod du_paths;
 mod fact;
 pub mod feasibility;

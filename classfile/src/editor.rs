@@ -54,9 +54,9 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         self.add_field(flags, name, b"B", (flags & access::STATIC != 0).then_some(value.into()))
     }
 
-    /// The same for a `long` field that starts at 0.
-    pub fn add_long_field(&mut self, flags: u16, name: &[u8]) -> Result<u16> {
-        self.add_field(flags, name, b"J", None)
+    /// The same for an `int` field that starts at 0.
+    pub fn add_int_field(&mut self, flags: u16, name: &[u8]) -> Result<u16> {
+        self.add_field(flags, name, b"I", None)
     }
 
     fn add_field(&mut self, flags: u16, name: &[u8], descriptor: &[u8], value: Option<i32>) -> Result<u16> {
@@ -79,10 +79,18 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
 
     /// The index of a constant that names a method of a class (not of an interface).
     pub fn method_ref(&mut self, owner: &str, name: &str, descriptor: &str) -> Result<u16> {
+        self.member_ref(tag::METHOD, owner, name, descriptor)
+    }
+
+    pub fn field_ref(&mut self, owner: &str, name: &str, descriptor: &str) -> Result<u16> {
+        self.member_ref(tag::FIELD, owner, name, descriptor)
+    }
+
+    fn member_ref(&mut self, tag: u8, owner: &str, name: &str, descriptor: &str) -> Result<u16> {
         let (name, descriptor) = (self.utf8(name.as_bytes())?, self.utf8(descriptor.as_bytes())?);
         let name_and_type = self.append_referring(tag::NAME_AND_TYPE, &[name, descriptor])?;
         let class = self.class_ref(owner.as_bytes())?;
-        self.append_referring(tag::METHOD, &[class, name_and_type])
+        self.append_referring(tag, &[class, name_and_type])
     }
 
     pub fn integer(&mut self, value: i32) -> Result<u16> {

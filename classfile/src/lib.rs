@@ -19,6 +19,7 @@ mod error;
 mod frame;
 mod instruction;
 mod metadata;
+mod names;
 pub mod opcode;
 mod pool;
 mod rewrite;
@@ -32,17 +33,13 @@ pub use code::{Code, Handler, LocalVariable};
 pub use editor::ClassEditor;
 pub use error::{Error, Result};
 pub use instruction::{Instruction, Label, Operand, Switch};
+pub use names::{dotted, innermost_name, package_of, without_package};
 pub use pool::{Constant, ConstantPool, MemberRef};
-pub use rewrite::{AddedLocal, Patch, Place, Snippet};
+pub use rewrite::{AddedLocal, AddedReference, Patch, Place, Snippet};
 
 use std::borrow::Cow;
 
 /// A name or string constant as text. A lone surrogate becomes U+FFFD.
 pub fn display(modified_utf8: &[u8]) -> Cow<'_, str> {
     simd_cesu8::mutf8::decode_lossy(modified_utf8)
-}
-
-/// A class's internal name (`shop/Cart$Item`) as people write it (`shop.Cart$Item`).
-pub fn dotted(internal_name: &[u8]) -> String {
-    display(internal_name).replace('/', ".")
 }

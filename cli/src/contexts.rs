@@ -7,8 +7,7 @@ use ducat_program::relations::{Request, UnknownEntry};
 use ducat_program::{ClassPath, Libraries};
 use ducat_report::contexts::analysed_classes;
 
-use crate::diagram::unknown_entry;
-use crate::progress::Progress;
+use crate::diagram;
 use crate::settings::Settings;
 
 /// All of the data's classes are analysed. Those that the settings select are the component.
@@ -36,10 +35,6 @@ fn analyse<T>(
     libraries: &Libraries,
     work: impl FnOnce(&ClassPath, &Request) -> Result<T, UnknownEntry>,
 ) -> Result<T> {
-    let _progress = Progress::new("Following objects", None);
     let own: Vec<_> = analysed_classes(coverage).into_values().map(|it| it.1.bytes.as_slice()).collect();
-    let shown = &settings.selection();
-    let request =
-        Request { analysis: settings.analysis, main: &settings.main, budget: settings.budget, shown };
-    work(&ClassPath::new(&own, &[], libraries), &request).map_err(unknown_entry)
+    diagram::analyse(settings, &own, libraries, (&settings.main, &settings.selection()), work)
 }

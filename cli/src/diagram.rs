@@ -28,12 +28,23 @@ pub fn showing(
     main: &[String],
     shown: &Selection,
 ) -> Result<Diagram> {
-    let _progress = Progress::new("Following objects", None);
-    let request = Request { analysis: settings.analysis, main, budget: settings.budget, shown };
-    Diagram::of(&ClassPath::new(own, &[], libraries), &request).map_err(unknown_entry)
+    analyse(settings, own, libraries, (main, shown), Diagram::of)
 }
 
-pub fn unknown_entry(UnknownEntry(name): UnknownEntry) -> anyhow::Error {
+/// Any work on the whole program, with its entry points and the classes that are shown.
+pub fn analyse<T>(
+    settings: &Settings,
+    own: &[&[u8]],
+    libraries: &Libraries,
+    (main, shown): (&[String], &Selection),
+    work: impl FnOnce(&ClassPath, &Request) -> Result<T, UnknownEntry>,
+) -> Result<T> {
+    let _progress = Progress::new("Following objects", None);
+    let request = Request { analysis: settings.analysis, main, budget: settings.budget, shown };
+    work(&ClassPath::new(own, &[], libraries), &request).map_err(unknown_entry)
+}
+
+fn unknown_entry(UnknownEntry(name): UnknownEntry) -> anyhow::Error {
     anyhow!(
         "there is no class {name} for --main. Correct the name, or add the folder of a test with --class-path."
     )

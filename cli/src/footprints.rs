@@ -29,6 +29,17 @@ impl Earlier {
         Ok(Self { data, started: SystemTime::now() })
     }
 
+    /// The same for a run that an earlier process has started.
+    pub fn beside_open_run(
+        settings: &Settings,
+        store: &Store,
+        lock: &RunLock,
+        started: SystemTime,
+    ) -> Result<Self> {
+        let data = if settings.append { stored::completed(store.load_without_runs(lock)?)? } else { None };
+        Ok(Self { data, started })
+    }
+
     /// Gives the run its footprints, and makes the earlier data ready for it. Tells whether it ran a selection.
     pub fn take_footprints(&mut self, settings: &Settings, run: &mut Coverage, has_failed: bool) -> bool {
         let has_failed = has_failed || !run.is_complete();

@@ -1,14 +1,16 @@
-//! The `ducat` command.
+//! The `ducat` command: arguments, settings, build tools and the terminal. It holds no analysis, and no crate depends on it.
 
 mod agent_library;
 mod arguments;
 mod build_tools;
 mod changes;
 mod commands;
+mod conclusion;
 mod contexts;
 mod diagram;
 mod effects;
 mod footprints;
+mod lab;
 mod platform;
 mod progress;
 mod reporting;
@@ -16,6 +18,7 @@ mod settings;
 mod snapshot;
 mod sources;
 mod stored;
+mod summary;
 mod terminal;
 
 use std::process::ExitCode;
@@ -55,9 +58,12 @@ fn main() -> ExitCode {
 }
 
 fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    // A shell asks at its start, in any folder, so a mistake in some ducat.toml must not matter.
-    if let Command::Completions { shell } = arguments.command {
-        return commands::completions(shell).map(|()| ExitCode::SUCCESS);
+    match &arguments.command {
+        // A shell asks at its start, in any folder, so a mistake in some ducat.toml must not matter.
+        Command::Completions { shell } => return commands::completions(*shell).map(|()| ExitCode::SUCCESS),
+        Command::Man { folder } => return commands::manual(folder).map(|()| ExitCode::SUCCESS),
+        Command::Plugin(call) => return commands::plugin(&arguments.places, call),
+        _ => {}
     }
     let settings = Settings::resolve(&arguments)?;
     match &arguments.command {
@@ -65,7 +71,9 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Report { globs, .. } => commands::report(&settings, globs)?,
         Command::Check { .. } => return commands::check(&settings),
         Command::Merge { shards, .. } => commands::merge(&settings, shards)?,
-        Command::Completions { .. } => unreachable!("handled above"),
+        Command::Completions { .. } | Command::Man { .. } | Command::Plugin(_) => {
+            unreachable!("handled above")
+        }
         Command::Explain { place, .. } => commands::explain(&settings, place)?,
         Command::Graph { method, kind, .. } => commands::graph(&settings, method, *kind)?,
         Command::Suspects { .. } => commands::suspects(&settings)?,
@@ -74,6 +82,10 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Relations { subject, .. } => commands::relations(&settings, &subject.paths)?,
         Command::Firewall { subject, changed, .. } => commands::firewall(&settings, &subject.paths, changed)?,
         Command::Order { subject, changed, .. } => commands::order(&settings, &subject.paths, changed)?,
+        Command::States { exploring, .. } => commands::states(&settings, &exploring.class)?,
+        Command::Generate { exploring, force, .. } => {
+            commands::generate(&settings, &exploring.class, *force)?
+        }
         Command::Pairs { paths, .. } => commands::pairs(&settings, paths)?,
         Command::Instrument { paths, .. } => commands::instrument(&settings, paths)?,
         Command::Agent { .. } => commands::agent(&settings)?,

@@ -24,6 +24,8 @@ enum Forecast {
     None,
     Relations(Diagram),
     Contexts(Box<Contexts>),
+    /// No analysis, but the facts that would cover each pair.
+    Proofs,
 }
 
 /// The report of stored data, less all that needs such an analysis.
@@ -59,6 +61,11 @@ pub fn requirements(settings: &Settings, project: &Project, coverage: &Coverage)
     Ok(announced(
         assemble(settings, settings.scope, coverage, forecast, &|class| selection.has(class), true).0,
     ))
+}
+
+/// The pairs that a search is to cover. Its warnings are not printed.
+pub fn report_with_proofs(settings: &Settings, scope: Scope, coverage: &Coverage, shows: Shows) -> Report {
+    assemble(settings, scope, coverage, Forecast::Proofs, shows, true).0
 }
 
 fn predictions(
@@ -125,6 +132,7 @@ fn assemble(
     let counted = &Options { shows: &counting, ..options };
     let mut report = match forecast {
         Forecast::None => Report::of(coverage, counted),
+        Forecast::Proofs => Report::with_proofs(coverage, counted),
         Forecast::Relations(diagram) => Report::with_diagram(coverage, counted, Some(diagram)),
         Forecast::Contexts(analysis) => Report::with_contexts(coverage, counted, *analysis),
     };

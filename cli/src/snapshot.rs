@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use ducat_classfile::dotted;
 use ducat_collector::{ClassFile, Coverage, Note, Record};
 use ducat_instrumenter::Stage;
-use ducat_project::{FoundClass, Project, class_name_of, read_classes};
+use ducat_project::{FoundClass, Project, class_name_of, may_name, read_classes};
 
 /// The selected classes of a project, as they are on disk now.
 pub fn read(project: &Project) -> Result<Vec<ClassFile>> {
@@ -23,7 +23,7 @@ pub fn read_to_analyse(project: &Project) -> Result<Vec<ClassFile>> {
     let files = read(project)?;
     ensure!(
         !files.is_empty(),
-        "found no class to analyse. Compile first, and name a folder of classes or a jar."
+        "found no class to analyse. Compile first, or name a folder of classes or a jar with --classes."
     );
     for file in &files {
         if let Err(error) = ducat_classfile::ClassFile::parse(&file.bytes) {
@@ -40,11 +40,9 @@ pub fn read_to_analyse(project: &Project) -> Result<Vec<ClassFile>> {
 
 /// A class of the project by its name, with or without its package, and with `.` or `$` before a nested name.
 pub fn find<'f>(files: &'f [ClassFile], asked: &str) -> Result<Option<&'f ClassFile>> {
-    let dotted = |name: &str| format!(".{}", name.replace('$', "."));
-    let mut found: Vec<_> =
-        files.iter().filter(|file| dotted(&file.name).ends_with(&dotted(asked))).collect();
+    let mut found: Vec<_> = files.iter().filter(|file| may_name(asked, &file.name)).collect();
     found.dedup_by_key(|file| &file.name);
-    match (found.iter().find(|file| dotted(&file.name) == dotted(asked)), found.as_slice()) {
+    match (found.iter().find(|file| may_name(&file.name, asked)), found.as_slice()) {
         (Some(&only), _) | (None, &[only]) => Ok(Some(only)),
         (None, []) => Ok(None),
         (None, several) => {

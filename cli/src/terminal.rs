@@ -1,19 +1,27 @@
 //! Messages go to stderr, and results to stdout or a file.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use ducat_report::text::{Palette, printable};
+
+pub type Out = BufWriter<Box<dyn Write>>;
 
 pub fn say(message: &str) {
     // With stderr closed there is nobody left to tell.
     let _ = writeln!(io::stderr(), "ducat: {}", printable(message));
 }
 
+/// Once, however many results of one command it concerns.
 pub fn warn(message: &str) {
-    say(&format!("warning: {message}"));
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID.lock().is_ok_and(|mut said| said.insert(message.into())) {
+        say(&format!("warning: {message}"));
+    }
 }
 
 pub fn error(error: &anyhow::Error) {
@@ -35,10 +43,7 @@ pub fn palette(output: Option<&Path>) -> Palette {
 }
 
 /// A reader that has seen enough, as `head` has, is no error.
-pub fn write_result(
-    output: Option<&Path>,
-    render: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>,
-) -> Result<()> {
+pub fn write_result(output: Option<&Path>, render: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
     let write = || {
         let sink: Box<dyn Write> = match output {
             Some(path) => {

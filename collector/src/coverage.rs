@@ -8,7 +8,8 @@ use ducat_program::Libraries;
 use ducat_project::{Project, SourceStamp};
 
 use crate::{
-    ClassFile, Footprints, MethodEvidence, Note, ReadTable, Record, RunTimes, Scopes, SeenRead, Tests, Trace,
+    ClassFile, Footprints, MethodEvidence, Note, ReadTable, Record, RunTimes, Scopes, SeenCall, SeenRead,
+    Tests, Trace,
 };
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -31,6 +32,8 @@ pub struct Coverage {
     /// The same for context scope.
     pub context_scope: BTreeSet<bool>,
     pub reads: BTreeSet<SeenRead>,
+    /// The calls on the objects of each class that `run --states` named.
+    pub calls: BTreeMap<String, BTreeSet<SeenCall>>,
     /// What state scope took for definitions. Merged runs may disagree.
     pub changes: BTreeMap<ClassId, BTreeSet<ClassChanges>>,
     pub libraries: BTreeSet<Libraries>,
@@ -83,6 +86,12 @@ impl Coverage {
             Record::RelationScope(is_recorded) => self.relation_scope.extend([is_recorded]),
             Record::ContextScope(is_recorded) => self.context_scope.extend([is_recorded]),
             Record::Reads(table) => self.reads.append(&mut table.into_reads().collect()),
+            Record::Watched(class) => _ = self.calls.entry(class).or_default(),
+            Record::Calls(calls) => {
+                calls
+                    .into_iter()
+                    .for_each(|call| _ = self.calls.entry(call.class.clone()).or_default().insert(call));
+            }
             Record::Changes { class, changes } => {
                 self.changes.entry(class).or_default().insert(changes);
             }
@@ -90,6 +99,8 @@ impl Coverage {
             Record::End
             | Record::Overrides(_)
             | Record::PerTest
+            | Record::Watch(_)
+            | Record::Explorer
             | Record::Sites { .. }
             | Record::Hits(_)
             | Record::Boundary { .. } => {}
@@ -206,6 +217,9 @@ impl Coverage {
         };
         let reads = (!self.reads.is_empty())
             .then(|| Record::Reads(ReadTable::of(self.reads.iter().filter(is_known))));
+        let calls = self.calls.iter().flat_map(|(class, calls)| {
+            [Record::Watched(class.clone()), Record::Calls(calls.iter().cloned().collect())]
+        });
         let about = notes.chain(scopes).chain(self.libraries.iter().cloned().map(Record::Libraries));
         [Record::Project(self.project.clone())]
             .into_iter()
@@ -213,6 +227,7 @@ impl Coverage {
             .chain(classes)
             .chain(tests)
             .chain(reads)
+            .chain(calls)
     }
 }
 

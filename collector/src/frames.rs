@@ -117,6 +117,17 @@ impl Contents {
     }
 }
 
+/// Takes the whole records from the start of a file that is growing, or from where the last call stopped.
+pub(crate) fn decode_whole_records(bytes: &mut Vec<u8>) -> Vec<Record> {
+    let (mut rest, mut records) = (bytes.strip_prefix(&header()[..]).unwrap_or(bytes), Vec::new());
+    while let Some((payload, after)) = split_record(rest) {
+        records.extend(postcard::from_bytes::<Record>(payload).ok());
+        rest = after;
+    }
+    bytes.drain(..bytes.len() - rest.len());
+    records
+}
+
 fn split_record(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let (length, rest) = bytes.strip_prefix(MARK)?.split_first_chunk()?;
     let (checksum, rest) = rest.split_first_chunk()?;

@@ -1,4 +1,5 @@
-//! Carries what probes observe from a JVM to the data folder, and reads it back. It knows nothing of JVMs.
+//! Carries what probes observe from a JVM to the data folder, and reads it back. It starts no JVM, uses
+//! no JNI, and knows nothing of reports.
 //!
 //! ```text
 //! Recorder ──► ring ──► journal ──► Session::collect ──► Coverage ──► Store
@@ -6,9 +7,11 @@
 //!
 //! Everything on disk is a sequence of checksummed [`Record`]s, so a damaged file still gives what is intact.
 
+mod calls;
 mod contexts;
 mod coverage;
 mod frames;
+mod live;
 mod merge;
 mod per_test;
 mod record;
@@ -20,14 +23,17 @@ mod shared;
 mod sighting;
 mod store;
 
+pub use calls::SeenCall;
 pub use contexts::{FieldName, ReadTable, ReadWriter, SeenRead, StackFrame};
 pub use coverage::{ClassCoverage, Coverage};
+pub use ducat_instrumenter::ClassId;
 pub use frames::Draft;
+pub use live::LiveSites;
 pub use per_test::{Boundary, Test, TestOutcome, Testimony, Tests};
 pub use per_test::{Footprint, Footprints, Input, Owner, Part, RunTimes, Touch, Trace, WatchedClass};
 pub use record::{ClassFile, MethodEvidence, Note, Record, Scopes};
 pub use recorder::Recorder;
-pub use session::{Session, Wishes};
+pub use session::{Orders, Session, Wishes};
 pub use sighting::Sighting;
 pub use store::{RunLock, Store};
 

@@ -8,7 +8,7 @@ use ducat_program::{Libraries, Override};
 use ducat_project::{Project, SourceStamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Boundary, Footprints, ReadTable, RunTimes, Tests, Trace};
+use crate::{Boundary, Footprints, ReadTable, RunTimes, SeenCall, Tests, Trace};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Record {
@@ -70,6 +70,13 @@ pub enum Record {
     /// Whether a run recorded context scope, or a session's JVMs are to.
     ContextScope(bool),
     Reads(ReadTable),
+    /// In a session's settings: the classes whose calls are to be recorded, as the user named them.
+    Watch(Vec<String>),
+    /// The calls on this class's objects were recorded, if there were any.
+    Watched(String),
+    Calls(Vec<SeenCall>),
+    /// In a session's settings: its JVM is the explorer, which asks what each call has covered.
+    Explorer,
 }
 
 /// The scopes beyond that of methods, which is always recorded. A later scope needs a record of its own.

@@ -30,6 +30,18 @@ pub struct Wishes {
     pub overrides: Vec<Override>,
 }
 
+/// All that a session's settings say.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Orders {
+    pub project: Project,
+    pub wishes: Wishes,
+    pub relation_scope: bool,
+    pub context_scope: bool,
+    /// The classes whose calls are to be recorded, as the user named them.
+    pub watched: Vec<String>,
+    pub is_explorer: bool,
+}
+
 impl Session {
     pub fn at(folder: PathBuf) -> Self {
         Self { folder }
@@ -53,50 +65,64 @@ impl Session {
         wishes: Wishes,
         [relation_scope, context_scope]: [bool; 2],
     ) -> Result<()> {
-        let records = [
-            Record::Project(project.clone()),
-            Record::Scopes(wishes.scopes),
-            Record::Libraries(Libraries { java_home: None, class_path: wishes.class_path }),
-            Record::Overrides(wishes.overrides),
-        ];
-        let class_scope = wishes.class_scope.then_some(Record::ClassScope(true));
-        let per_test = wishes.per_test.then_some(Record::PerTest);
-        frames::write_file(
-            &self.folder.join(SETTINGS),
-            records
-                .into_iter()
-                .chain(per_test)
-                .chain(class_scope)
-                .chain(relation_scope.then_some(Record::RelationScope(true)))
-                .chain(context_scope.then_some(Record::ContextScope(true))),
-        )
+        self.order(Orders {
+            project: project.clone(),
+            wishes,
+            relation_scope,
+            context_scope,
+            ..Orders::default()
+        })
     }
 
-    pub fn wishes(&self) -> Wishes {
-        let mut wishes = Wishes::default();
-        for record in Contents::read(&self.folder.join(SETTINGS)).unwrap_or_default().records {
+    /// For the JVMs that start from now on.
+    pub fn order(&self, orders: Orders) -> Result<()> {
+        let Orders { project, wishes, relation_scope, context_scope, watched, is_explorer } = orders;
+        let records = [
+            Some(Record::Project(project)),
+            Some(Record::Scopes(wishes.scopes)),
+            Some(Record::Libraries(Libraries { java_home: None, class_path: wishes.class_path })),
+            Some(Record::Overrides(wishes.overrides)),
+            wishes.per_test.then_some(Record::PerTest),
+            wishes.class_scope.then_some(Record::ClassScope(true)),
+            relation_scope.then_some(Record::RelationScope(true)),
+            context_scope.then_some(Record::ContextScope(true)),
+            (!watched.is_empty()).then_some(Record::Watch(watched)),
+            is_explorer.then_some(Record::Explorer),
+        ];
+        frames::write_file(&self.folder.join(SETTINGS), records.into_iter().flatten())
+    }
+
+    /// `None` if the session is over.
+    pub fn orders(&self) -> Option<Orders> {
+        let (mut orders, mut project) = (Orders::default(), None);
+        for record in Contents::read(&self.folder.join(SETTINGS)).ok()?.records {
             match record {
-                Record::PerTest => wishes.per_test = true,
-                Record::ClassScope(is_wished) => wishes.class_scope = is_wished,
-                Record::Scopes(scopes) => wishes.scopes = scopes,
-                Record::Libraries(libraries) => wishes.class_path = libraries.class_path,
-                Record::Overrides(overrides) => wishes.overrides = overrides,
+                Record::Project(it) => project = Some(it),
+                Record::PerTest => orders.wishes.per_test = true,
+                Record::ClassScope(is_wished) => orders.wishes.class_scope = is_wished,
+                Record::RelationScope(is_wished) => orders.relation_scope = is_wished,
+                Record::ContextScope(is_wished) => orders.context_scope = is_wished,
+                Record::Scopes(scopes) => orders.wishes.scopes = scopes,
+                Record::Libraries(libraries) => orders.wishes.class_path = libraries.class_path,
+                Record::Overrides(overrides) => orders.wishes.overrides = overrides,
+                Record::Watch(classes) => orders.watched = classes,
+                Record::Explorer => orders.is_explorer = true,
                 _ => {}
             }
         }
-        wishes
+        Some(Orders { project: project?, ..orders })
+    }
+
+    pub fn wishes(&self) -> Wishes {
+        self.orders().unwrap_or_default().wishes
     }
 
     pub fn wants_relation_scope(&self) -> bool {
-        self.has_setting(&Record::RelationScope(true))
+        self.orders().is_some_and(|orders| orders.relation_scope)
     }
 
     pub fn wants_context_scope(&self) -> bool {
-        self.has_setting(&Record::ContextScope(true))
-    }
-
-    fn has_setting(&self, setting: &Record) -> bool {
-        Contents::read(&self.folder.join(SETTINGS)).unwrap_or_default().records.contains(setting)
+        self.orders().is_some_and(|orders| orders.context_scope)
     }
 
     pub fn folder(&self) -> &Path {
@@ -105,12 +131,7 @@ impl Session {
 
     /// What to measure, or `None` if the session is over.
     pub fn project(&self) -> Option<Project> {
-        Contents::read(&self.folder.join(SETTINGS)).ok()?.records.into_iter().find_map(
-            |record| match record {
-                Record::Project(project) => Some(project),
-                _ => None,
-            },
-        )
+        Some(self.orders()?.project)
     }
 
     /// Oldest first.
@@ -122,17 +143,17 @@ impl Session {
 
     /// Adds what its JVMs have recorded so far.
     pub fn collect(&self, coverage: &mut Coverage) -> Result<()> {
-        self.project().into_iter().for_each(|project| coverage.project = project);
+        let orders = self.orders().inspect(|orders| coverage.project = orders.project.clone());
+        let Orders { wishes, relation_scope: has_relations, context_scope: has_contexts, .. } =
+            orders.unwrap_or_default();
         if self.has_seen(Sighting::AotCache) {
             let warning = "a JVM had an AOT cache, whose classes cannot be measured. Leave out -XX:AOTCache.";
             coverage.notes.insert(Note::Warning(warning.into()));
         }
-        let (has_relations, has_contexts) = (self.wants_relation_scope(), self.wants_context_scope());
         coverage.expect_scopes([has_relations, has_contexts]);
         coverage.context_scope.extend(has_contexts.then_some(true));
         coverage.relation_scope.extend(has_relations.then_some(true));
         self.journals().iter().try_for_each(|journal| replay(journal, coverage))?;
-        let wishes = self.wishes();
         self.shared().into_iter().chain([Record::Scopes(wishes.scopes)]).for_each(|it| coverage.add(it));
         coverage.class_scope.extend(wishes.class_scope.then_some(true));
         if coverage.tests.list.is_empty() && coverage.has_measurements() && wishes.per_test {

@@ -10,7 +10,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use ducat_project::{Project, entries_of};
 
@@ -76,6 +76,13 @@ impl Store {
     pub fn start_run(&self, _lock: &RunLock, project: &Project) -> Result<Session> {
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         Session::create(self.folder.join("runs").join(format!("{RUN_PREFIX}{started:020}")), project)
+    }
+
+    /// The last run that was started and not stored, with the time of its start.
+    pub fn open_run(&self, _lock: &RunLock) -> Option<(Session, SystemTime)> {
+        let session = self.runs().pop()?;
+        let started = session.folder().file_name()?.to_str()?.strip_prefix(RUN_PREFIX)?.parse().ok()?;
+        Some((session, SystemTime::UNIX_EPOCH + Duration::from_nanos(started)))
     }
 
     /// Deletes a run's session and leaves the stored data as it is.
@@ -151,6 +158,11 @@ impl Store {
     /// The same for the holder of the lock, who knows that no other run is under way.
     pub fn load_locked(&self, _lock: &RunLock) -> Result<Option<(Coverage, bool)>> {
         self.load_unless_running(|| false)
+    }
+
+    /// The same without any run that has not been stored.
+    pub fn load_without_runs(&self, _lock: &RunLock) -> Result<Option<(Coverage, bool)>> {
+        self.load_unless_running(|| true)
     }
 
     fn load_unless_running(&self, is_running: impl Fn() -> bool) -> Result<Option<(Coverage, bool)>> {

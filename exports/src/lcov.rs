@@ -5,6 +5,7 @@
 use std::io::{self, Write};
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
+use ducat_classfile::without_package;
 use ducat_report::text::printable;
 use ducat_report::{Count, MethodReport};
 
@@ -83,7 +84,7 @@ fn function(class: &ClassOutline, method: &MethodReport, figures: &Figures) -> O
     let ran = figures.ran();
     // A constructor also has the lines of the field initialisers above it.
     let (&line, _) = figures.lines.range(method.line..).find(|(_, line)| line.ran() == ran)?;
-    let simple_name = class.report.name.rsplit('.').next().unwrap_or_default();
+    let simple_name = without_package(&class.report.name);
     let name = printable(&format!("{simple_name}.{}{}", method.name, method.descriptor));
     Some(Function { line, name: name.replace(',', r"\u{2c}"), ran })
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ducat_analysis::{Class, Flow};
+use ducat_classfile::package_of;
 use ducat_collector::Coverage;
 use ducat_report::{ClassReport, Count, Criterion, MethodReport, Report, Status};
 use rayon::prelude::*;
@@ -40,7 +41,7 @@ impl<'r> Outline<'r> {
         let mut by_file = BTreeMap::<_, Vec<ClassOutline>>::new();
         for class in classes {
             let report = class.report;
-            let package = report.name.rsplit_once('.').map_or("", |(package, _)| package);
+            let package = package_of(&report.name);
             by_file
                 .entry((report.module.as_str(), package, source_in_project(report)))
                 .or_default()

@@ -1,18 +1,22 @@
 //! The probes of context scope, which go into a class that already has those of class scope.
 //!
-//! A method gets its frame on entry, and notes it with the line before each call. It puts the thread's depth back
-//! however it ends, so that a callback from the JDK finds the call that led there. The probes know only lines and
-//! fields, which no earlier rewrite has changed.
+//! A method gets its frame on entry. Each of its *points* is a number to add to that: one for the calls on a line, and
+//! one for the accesses to a field on a line. Before a call it notes that sum in its thread's lane. It puts back what
+//! the lane had however it ends, so that a callback from the JDK finds the call that led there. The probes know only
+//! lines and fields, which no earlier rewrite has changed.
 
 use ducat_analysis::members::FieldRef;
 use ducat_classfile::opcode::*;
 use ducat_classfile::{
-    AddedLocal, ClassEditor, ClassFile, Code, Label, MemberRef, Patch, Place, access, descriptor, display,
+    AddedLocal, AddedReference, ClassEditor, ClassFile, Code, Label, MemberRef, Patch, Place, Snippet,
+    access, descriptor, display,
 };
+use indexmap::IndexSet;
 
-use crate::{Error, Result, SHADOW_SUFFIX};
+use crate::{Error, Result, SHADOW_SUFFIX, constructors};
 
 const RUNTIME: &str = "java/lang/DucatContexts";
+const LANE: &str = "java/lang/DucatLane";
 
 /// Between a field's name and [`SHADOW_SUFFIX`], in that of the shadow with the context of its last write.
 pub const WRITE_INFIX: &str = "$at";
@@ -20,7 +24,9 @@ pub const WRITE_INFIX: &str = "$at";
 pub const CREATION_SHADOW: &str = "$new";
 
 /// The length of the runtime's array.
-const MAX_ACCESSES: usize = 1 << 19;
+const MAX_FIELDS: usize = 1 << 19;
+/// What fits in a word of the runtime's cache.
+const MAX_METHODS: usize = 1 << 27;
 
 /// Unless they are given an object, the methods of these call nothing of the project's.
 const INERT: &str =
@@ -30,15 +36,15 @@ const INERT: &str =
 #[derive(Clone, Copy)]
 pub struct FreeNumbers {
     pub method: usize,
-    pub access: usize,
+    pub field: usize,
 }
 
 pub struct WithContexts {
     pub bytes: Vec<u8>,
-    /// It has taken a number for each.
-    pub methods: usize,
-    /// Each with its line, in order of number.
-    pub accesses: Vec<(FieldRef, u16)>,
+    /// For each method, the lines of its points. It has taken a number for each method.
+    pub points: Vec<Vec<u16>>,
+    /// Those that it accesses, in order of number.
+    pub fields: Vec<FieldRef>,
     /// The methods that had no room.
     pub blind_methods: Vec<String>,
 }
@@ -51,7 +57,42 @@ struct Rewriter<'r, 'a> {
     own: Vec<(&'a [u8], u16)>,
     creation: Option<u16>,
     has_measured_superclass: bool,
-    accesses: Vec<(FieldRef, u16)>,
+    fields: IndexSet<FieldRef>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Point {
+    Calls,
+    /// A constructor's call of another on the same object.
+    Delegation,
+    /// By the number of the field.
+    Accesses(usize),
+}
+
+/// The probes of one method.
+struct Probes {
+    patch: Patch,
+    lane: AddedReference,
+    frame: AddedLocal,
+    /// By label.
+    lines: Vec<u16>,
+    /// Each with its line.
+    points: IndexSet<(Point, u16)>,
+}
+
+impl Probes {
+    /// Code before an instruction, which pushes what `first` does and then the context of a point there.
+    fn with_context(&mut self, at: Label, point: Point, first: impl FnOnce(&mut Snippet)) -> Snippet<'_> {
+        // A method that had more points than this holds would be refused for its size.
+        let number = self.points.insert_full((point, self.lines[at])).0 as i16;
+        let mut code = self.patch.at(Place::Before(at));
+        first(&mut code);
+        code.load(self.frame);
+        if number != 0 {
+            code.push(number).combine(IADD);
+        }
+        code
+    }
 }
 
 /// `is_measured` tells of a class, by its internal name, whether it gets these probes too.
@@ -64,7 +105,7 @@ pub fn with_contexts(
     let (mut editor, mut own) = (ClassEditor::new(class), Vec::new());
     let mut add_shadow = |name: &[u8]| {
         let flags = access::PRIVATE | access::TRANSIENT | access::SYNTHETIC;
-        editor.add_long_field(flags, &[name, SHADOW_SUFFIX.as_bytes()].concat())
+        editor.add_int_field(flags, &[name, SHADOW_SUFFIX.as_bytes()].concat())
     };
     for shadow in class.fields.iter().filter(|field| field.is_synthetic() && !field.is(access::STATIC)) {
         if let Some(name) = shadow.name.strip_suffix(SHADOW_SUFFIX.as_bytes()) {
@@ -74,56 +115,78 @@ pub fn with_contexts(
     let creation = (!own.is_empty()).then(|| add_shadow(CREATION_SHADOW.as_bytes())).transpose()?;
     let has_measured_superclass = is_measured(&display(class.super_name));
     let mut rewriter =
-        Rewriter { class, editor, free, own, creation, has_measured_superclass, accesses: Vec::new() };
-    let blind = class.methods.iter().enumerate().filter(|&(index, _)| rewriter.rewrite(index).is_err());
-    let blind_methods = blind.map(|(_, method)| display(method.name).into()).collect();
-    let Rewriter { editor, accesses, .. } = rewriter;
-    Ok(WithContexts { bytes: editor.finish(), methods: class.methods.len(), accesses, blind_methods })
+        Rewriter { class, editor, free, own, creation, has_measured_superclass, fields: IndexSet::new() };
+    let (mut points, mut blind_methods) = (Vec::new(), Vec::new());
+    for (index, method) in class.methods.iter().enumerate() {
+        let lines = rewriter.rewrite(index).inspect_err(|_| blind_methods.push(display(method.name).into()));
+        points.push(lines.unwrap_or_default());
+    }
+    let Rewriter { editor, fields, .. } = rewriter;
+    Ok(WithContexts { bytes: editor.finish(), points, fields: Vec::from_iter(fields), blind_methods })
 }
 
 impl<'a> Rewriter<'_, 'a> {
-    fn rewrite(&mut self, index: usize) -> Result<()> {
+    /// Returns the lines of its points.
+    fn rewrite(&mut self, index: usize) -> Result<Vec<u16>> {
         let member = &self.class.methods[index];
-        let Some(code) = &Code::of(self.class, member)? else { return Ok(()) };
+        let Some(code) = &Code::of(self.class, member)? else { return Ok(Vec::new()) };
         let labels = || 0..code.instructions.len();
-        let delegation = (member.name == b"<init>").then(|| self.delegation(code));
+        let delegation = (member.name == b"<init>").then(|| constructors::delegation(self.class, code));
         let accesses: Vec<_> = labels().filter_map(|at| Some((at, self.followed_field(code, at)?))).collect();
         // No handler could be verified in a constructor that is not in two parts, so its calls do not show.
         let calls: Vec<_> =
             labels().filter(|&at| delegation != Some(None) && self.may_call_back(code, at)).collect();
+        let creation = self.creation.filter(|_| delegation.is_some());
+        if accesses.is_empty() && calls.is_empty() && creation.is_none() {
+            return Ok(Vec::new());
+        }
+        let mut probes = self.probe_entry(code, creation)?;
+        for (at, field) in accesses {
+            let is_early = delegation.is_some_and(|call| call.is_none_or(|call| at < call));
+            self.probe_access(&mut probes, at, code.instructions[at].opcode, field, is_early)?;
+        }
+        if !calls.is_empty() {
+            self.probe_calls(&mut probes, code, &calls, delegation.flatten())?;
+        }
+        if !probes.points.is_empty() {
+            self.look_up_frame(index, &mut probes)?;
+        }
+        self.editor.rewrite(index, code, &probes.patch)?;
+        Ok(probes.points.iter().map(|point| point.1).collect())
+    }
+
+    /// `creation` is the shadow that a constructor sets.
+    fn probe_entry(&mut self, code: &Code, creation: Option<u16>) -> Result<Probes> {
         let mut patch = Patch::new(code);
-        if let Some(shadow) = self.creation.filter(|_| delegation.is_some()) {
-            let creation = self.entry("creation", "()J")?;
-            patch.at(Place::Entry).load_object(0).put_long(creation, 0, shadow);
+        let (lane, frame) = (patch.add_reference(LANE), patch.add_local());
+        let mut entry = patch.at(Place::Entry);
+        entry.ask(self.editor.method_ref(LANE, "current", &format!("()L{LANE};"))?, 0).store_reference(lane);
+        if let Some(shadow) = creation {
+            entry.load_object(0).load_reference(lane).ask(self.find_creation()?, 1).field(PUTFIELD, shadow);
         }
-        if !accesses.is_empty() || !calls.is_empty() {
-            let (frame, lines) = (patch.add_local(), code.lines());
-            let number = self.editor.integer((self.free.method + index) as i32)?;
-            let enter =
-                self.entry(if member.name == b"<clinit>" { "initialiser" } else { "frame" }, "(I)I")?;
-            patch.at(Place::Entry).push_constant(number).ask(enter, 1).store(frame);
-            for (at, field) in accesses {
-                let is_early = delegation.is_some_and(|call| call.is_none_or(|call| at < call));
-                self.probe_access(
-                    &mut patch,
-                    frame,
-                    (at, code.instructions[at].opcode, lines[at]),
-                    field,
-                    is_early,
-                )?;
-            }
-            if !calls.is_empty() {
-                self.probe_calls(&mut patch, code, frame, &calls, delegation.flatten())?;
-            }
-        }
-        if !patch.is_empty() {
-            self.editor.rewrite(index, code, &patch)?;
-        }
+        Ok(Probes { patch, lane, frame, lines: code.lines(), points: IndexSet::new() })
+    }
+
+    fn look_up_frame(&mut self, index: usize, probes: &mut Probes) -> Result<()> {
+        let number =
+            Some(self.free.method + index).filter(|&it| it < MAX_METHODS).ok_or(Error::TooManySites)?;
+        let mut entry = probes.patch.at(Place::Entry);
+        match self.class.methods[index].name {
+            // Chains start anew here, since any code may be the first to need the class.
+            b"<clinit>" => entry.push(0),
+            _ => entry.load_reference(probes.lane).field(GETFIELD, self.open_call()?),
+        };
+        entry.push_constant(self.editor.integer(number as i32)?);
+        entry.ask(self.editor.method_ref(RUNTIME, "frame", "(II)I")?, 2).store(probes.frame);
         Ok(())
     }
 
-    fn entry(&mut self, name: &str, descriptor: &str) -> Result<u16> {
-        Ok(self.editor.method_ref(RUNTIME, name, descriptor)?)
+    fn open_call(&mut self) -> Result<u16> {
+        Ok(self.editor.field_ref(LANE, "call", "I")?)
+    }
+
+    fn find_creation(&mut self) -> Result<u16> {
+        Ok(self.editor.method_ref(LANE, "creation", &format!("(L{LANE};)I"))?)
     }
 
     fn member_at(&self, code: &Code, at: Label) -> Option<MemberRef<'a>> {
@@ -159,88 +222,63 @@ impl<'a> Rewriter<'_, 'a> {
         }
     }
 
-    /// A constructor's one call of another on the same object, if all code before that runs before it.
-    fn delegation(&self, code: &Code) -> Option<Label> {
-        let (mut pending, mut found) = (0_usize, Vec::new());
-        for (at, instruction) in code.instructions.iter().enumerate() {
-            match instruction.opcode {
-                NEW => pending += 1,
-                INVOKESPECIAL if self.member_at(code, at)?.name == b"<init>" => {
-                    match pending.checked_sub(1) {
-                        Some(left) => pending = left,
-                        None => found.push(at),
-                    }
-                }
-                _ if instruction.is_store() && instruction.slot() == Some(0) => return None,
-                _ => {}
-            }
-        }
-        let [call] = found[..] else { return None };
-        let jumps =
-            code.instructions.iter().enumerate().flat_map(|(at, it)| it.targets().map(move |to| (at, to)));
-        let mut edges =
-            jumps.chain(code.handlers.iter().map(|handler| (handler.range.start, handler.target)));
-        edges.all(|(from, to)| (from <= call) == (to <= call)).then_some(call)
-    }
-
     /// Early in a constructor, `this` cannot be passed on.
     fn probe_access(
         &mut self,
-        patch: &mut Patch,
-        frame: AddedLocal,
-        (at, opcode, line): (Label, u8, u16),
+        probes: &mut Probes,
+        at: Label,
+        opcode: u8,
         field: MemberRef,
         is_early: bool,
     ) -> Result<()> {
-        let number = Some(self.free.access + self.accesses.len())
-            .filter(|&it| it < MAX_ACCESSES)
-            .ok_or(Error::TooManySites)?;
-        self.accesses.push((FieldRef::of(field, false), line));
-        let (number, mut code) = (self.editor.integer(number as i32)?, patch.at(Place::Before(at)));
+        let number = self.free.field + self.fields.insert_full(FieldRef::of(field, false)).0;
+        let number = Some(number).filter(|&it| it < MAX_FIELDS).ok_or(Error::TooManySites)?;
         let above = if opcode == PUTFIELD { descriptor::slots(field.descriptor) } else { 0 };
-        code.copy_object(above).load(frame).push_constant(number);
-        match self.own_shadow(field).filter(|_| is_early && opcode == PUTFIELD) {
-            Some(shadow) => code.put_long(self.entry("context", "(II)J")?, 2, shadow),
-            None => code.call(
-                self.entry(if opcode == PUTFIELD { "write" } else { "read" }, "(Ljava/lang/Object;II)V")?,
-                3,
-            ),
-        };
+        let mut code = probes.with_context(at, Point::Accesses(number), |code| _ = code.copy_object(above));
+        if let Some(shadow) = self.own_shadow(field).filter(|_| is_early && opcode == PUTFIELD) {
+            code.field(PUTFIELD, shadow);
+        } else {
+            let name = if opcode == PUTFIELD { "write" } else { "read" };
+            code.push_constant(self.editor.integer(number as i32)?);
+            code.call(self.editor.method_ref(RUNTIME, name, "(Ljava/lang/Object;II)V")?, 3);
+        }
         Ok(())
     }
 
     fn probe_calls(
         &mut self,
-        patch: &mut Patch,
+        probes: &mut Probes,
         code: &Code,
-        frame: AddedLocal,
         calls: &[Label],
         delegation: Option<Label>,
     ) -> Result<()> {
-        let (depth, lines, end) = (patch.add_local(), code.lines(), code.instructions.len());
-        let leave = self.entry("leave", "(I)V")?;
-        patch.at(Place::Entry).ask(self.entry("depth", "()I")?, 0).store(depth);
-        let floor = if delegation.is_some() { patch.add_local() } else { depth };
+        let (lane, open_call, caller) = (probes.lane, self.open_call()?, probes.patch.add_local());
+        let reopen =
+            |mut code: Snippet, call| _ = code.load_reference(lane).load(call).field(PUTFIELD, open_call);
+        probes.patch.at(Place::Entry).load_reference(lane).field(GETFIELD, open_call).store(caller);
+        // A constructor that throws also ends those that have delegated to it.
+        let outermost = if delegation.is_some() { probes.patch.add_local() } else { caller };
         if delegation.is_some() {
-            patch.at(Place::Entry).ask(self.entry("floor", "()I")?, 0).store(floor);
+            probes.patch.at(Place::Entry).load_reference(lane).ask(self.find_creation()?, 1).store(outermost);
         }
         for &at in calls {
             let is_own = self.member_at(code, at).is_some_and(|callee| callee.owner == self.class.name);
-            let mut before = patch.at(Place::Before(at));
-            if delegation == Some(at) && !is_own && !self.has_measured_superclass {
-                // No handler may cover this call, and the callee has none that would do it instead.
-                before.load(floor).call(leave, 1);
+            let load_lane = |code: &mut Snippet| _ = code.load_reference(lane);
+            if delegation != Some(at) {
+                probes.with_context(at, Point::Calls, load_lane).field(PUTFIELD, open_call);
+            } else if is_own || self.has_measured_superclass {
+                let delegate = self.editor.method_ref(LANE, "delegate", &format!("(L{LANE};II)V"))?;
+                probes.with_context(at, Point::Delegation, load_lane).load(outermost).call(delegate, 3);
             } else {
-                let entry = self.entry(if delegation == Some(at) { "delegate" } else { "call" }, "(III)V")?;
-                before.load(depth).load(frame).push(lines[at] as i16).call(entry, 3);
+                // No handler may cover this call, and the callee has none that would do it instead.
+                reopen(probes.patch.at(Place::Before(at)), outermost);
             }
         }
-        for at in (0..end).filter(|&at| code.instructions[at].is_return()) {
-            patch.at(Place::Before(at)).load(depth).call(leave, 1);
+        for at in (0..code.instructions.len()).filter(|&at| code.instructions[at].is_return()) {
+            reopen(probes.patch.at(Place::Before(at)), caller);
         }
-        let parts = delegation.map_or([0..0, 0..end], |call| [0..call, call + 1..end]);
-        for (part, is_early) in parts.into_iter().zip([true, false]).filter(|it| !it.0.is_empty()) {
-            patch.on_unwinding(part, is_early).load(floor).call(leave, 1);
+        for (part, is_early) in constructors::guardable(code, delegation) {
+            reopen(probes.patch.on_unwinding(part, is_early), outermost);
         }
         Ok(())
     }

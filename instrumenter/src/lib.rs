@@ -6,7 +6,9 @@
 
 mod ahead;
 mod automaton;
+mod calls;
 mod circuits;
+mod constructors;
 mod contexts;
 mod coroutines;
 mod draft;
@@ -23,6 +25,7 @@ mod table;
 mod trails;
 
 pub use ahead::{Prepared, instrument_ahead, instrument_ahead_with};
+pub use calls::{WithCalls, with_calls};
 pub use contexts::{CREATION_SHADOW, FreeNumbers, WRITE_INFIX, WithContexts, with_contexts};
 pub use layers::Extras;
 pub use members::{

@@ -1,4 +1,4 @@
-//! Knows which class files are the project's, and where their sources are.
+//! Knows which class files are the project's, and where their sources are. It knows nothing of coverage.
 //!
 //! The command line and the agent share it, so that what is rewritten is exactly what is reported.
 
@@ -16,7 +16,7 @@ pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_cla
 pub use index::ClassIndex;
 pub use modules::{find_modules, is_outside, module_of, outputs_of};
 pub use pattern::Pattern;
-pub use selection::Selection;
+pub use selection::{Selection, may_name};
 pub use sources::{SOURCE_EXTENSIONS, SourceFinder, read_source};
 pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, with_plain_line_ends};
 

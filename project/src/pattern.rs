@@ -1,6 +1,7 @@
 //! The patterns that name classes and methods.
 
 use ducat_classfile::descriptor::parameter_names;
+use ducat_classfile::innermost_name;
 use wildmatch::WildMatch;
 
 use crate::Selection;
@@ -59,7 +60,7 @@ impl Pattern {
 
 fn simple_types(list: &str) -> String {
     let list = list.replace("...", "[]").replace(char::is_whitespace, "");
-    list.split(',').map(|name| name.rsplit(['.', '$']).next().unwrap_or(name)).collect::<Vec<_>>().join(",")
+    list.split(',').map(innermost_name).collect::<Vec<_>>().join(",")
 }
 
 #[cfg(test)]

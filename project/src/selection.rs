@@ -8,6 +8,12 @@ pub struct Selection {
     exclude: Vec<WildMatch>,
 }
 
+/// Whether a user's name for a class can mean this one. It may lack the package, and have `.` before a nested name.
+pub fn may_name(asked: &str, class: &str) -> bool {
+    let dotted = |name: &str| format!(".{}", name.replace('$', "."));
+    dotted(class).ends_with(&dotted(asked))
+}
+
 impl Selection {
     /// With nothing to include, everything is.
     pub fn new(include: &[String], exclude: &[String]) -> Self {

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use ducat_analysis::requirements::EnumSizes;
 use ducat_analysis::{Class, Language, Requirements};
-use ducat_classfile::{access, display};
-use ducat_collector::{ClassCoverage, ClassFile, Coverage};
-use ducat_instrumenter::ClassId;
+use ducat_classfile::access;
+use ducat_collector::{ClassCoverage, ClassFile, ClassId, Coverage};
 use ducat_program::contexts::Contexts;
 use ducat_program::relations::Diagram;
 use ducat_project::module_of;
@@ -41,6 +40,15 @@ impl Report {
 
     /// Relation scope needs the diagram of the same classes.
     pub fn with_diagram(coverage: &Coverage, options: &Options, diagram: Option<Diagram>) -> Self {
+        Self::build(coverage, options, diagram, false)
+    }
+
+    /// Each pair has the facts that would cover it, for a search that is to find them.
+    pub fn with_proofs(coverage: &Coverage, options: &Options) -> Self {
+        Self::build(coverage, options, None, true)
+    }
+
+    fn build(coverage: &Coverage, options: &Options, diagram: Option<Diagram>, keeps_proofs: bool) -> Self {
         let stored: Vec<_> =
             coverage.classes.values().filter_map(|it| Some((it.file.as_ref()?, it))).collect();
         let enums = enum_sizes(coverage);
@@ -62,9 +70,9 @@ impl Report {
                     &neighbours,
                     &roster,
                     forecast.as_ref(),
-                    options,
+                    (options, keeps_proofs),
                 )?;
-                predictions.iter().for_each(|it| it.amend(&mut class, &roster));
+                predictions.iter().for_each(|it| it.amend(&mut class, &roster, keeps_proofs));
                 Ok(class)
             })
             .collect();
@@ -124,10 +132,7 @@ pub(crate) fn enum_sizes(coverage: &Coverage) -> FxHashMap<&[u8], usize> {
 
 /// The path of a class's source file if it is found, and its place in its package.
 pub(crate) fn source_of(class: &Class, origin: &str, find_source: FindSource) -> [Option<String>; 2] {
-    let in_package = class.source_file().map(|source| match display(class.file.name).rsplit_once('/') {
-        Some((package, _)) => format!("{package}/{}", display(source)),
-        None => display(source).into(),
-    });
+    let in_package = class.source_in_package();
     [in_package.as_ref().and_then(|place| find_source(origin, place)), in_package]
 }
 
@@ -144,7 +149,7 @@ fn class_report(
     neighbours: &Neighbours,
     roster: &Roster,
     forecast: Option<&Forecast>,
-    options: &Options,
+    (options, keeps_proofs): (&Options, bool),
 ) -> Result<ClassReport, Skipped> {
     let mut class = Class::parse(&file.bytes)
         .map_err(|error| Skipped { origin: file.origin.clone(), reason: error.to_string() })?;
@@ -159,8 +164,8 @@ fn class_report(
         requirements.add_paths(&flows, enum_sizes);
     }
     let Requirements { methods, definitions } = requirements;
-    let mut judge =
-        Judge { file, known, flows: &flows, credits: &credits, witnesses: roster.witnesses(id), has_paths };
+    let (witnesses, proofs_of) = (roster.witnesses(id), keeps_proofs.then_some(id));
+    let mut judge = Judge { file, known, flows: &flows, credits: &credits, witnesses, has_paths, proofs_of };
     let mut methods: Vec<_> = methods.into_iter().filter_map(|method| judge.method(method)).collect();
     forecast.into_iter().for_each(|forecast| forecast.add_edges(&class, &mut judge, &mut methods));
 

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use ducat_analysis::Depth;
 use ducat_analysis::requirements::Definition;
-use ducat_collector::Coverage;
-use ducat_instrumenter::ClassId;
+use ducat_collector::{ClassId, Coverage};
 use ducat_program::contexts::Site;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -12,6 +12,7 @@ mod gate;
 mod ignore;
 pub mod json;
 mod leaders;
+pub mod machine;
 mod method;
 mod model;
 mod neighbours;

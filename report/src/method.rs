@@ -6,7 +6,7 @@ use ducat_analysis::du_paths::Pathless;
 use ducat_analysis::inlining::Credits;
 use ducat_analysis::requirements::{Analysed, MethodRequirements, Pair, Proof, Proofs, Route};
 use ducat_analysis::{Depth, Exit, Fact, Layer};
-use ducat_collector::{ClassCoverage, ClassFile};
+use ducat_collector::{ClassCoverage, ClassFile, ClassId};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::evidence::Evidence;
@@ -24,6 +24,8 @@ pub(crate) struct Judge<'j, 'a> {
     pub credits: &'j Credits,
     pub witnesses: Witnesses<'j>,
     pub has_paths: bool,
+    /// The class, if its pairs are to keep their proofs.
+    pub proofs_of: Option<ClassId>,
 }
 
 impl<'j> Judge<'j, '_> {
@@ -111,6 +113,8 @@ impl<'j> Judge<'j, '_> {
         let paths = pair.paths.iter().filter_map(|path| {
             Some(PathReport { turns: path.turns.clone(), covered: evidence.judge(&path.proofs, path.route)? })
         });
+        let proofs =
+            self.proofs_of.iter().flat_map(|&class| pair.proofs.iter().map(move |&proof| (class, proof)));
         Some(PairReport {
             id: xxh3_64_with_seed(self.file.name.as_bytes(), pair.fingerprint) as u32,
             definition: pair.definition,
@@ -124,7 +128,9 @@ impl<'j> Judge<'j, '_> {
             number,
             leader: number,
             beyond_branches: false,
-            details: has_paths.then(|| Box::new(PairDetails { obstacle: None, paths: paths.collect() })),
+            details: (has_paths || self.proofs_of.is_some()).then(|| {
+                Box::new(PairDetails { obstacle: None, paths: paths.collect(), proofs: proofs.collect() })
+            }),
         })
     }
 

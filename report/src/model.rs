@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use ducat_analysis::du_paths::Pathless;
 use ducat_analysis::members::{Level, WriterId};
-use ducat_analysis::requirements::{Definition, Position, Route, Turn};
+use ducat_analysis::requirements::{Definition, Position, Proof, Route, Turn};
 use ducat_analysis::{Class, ClassChanges, Depth};
 
-use ducat_instrumenter::ClassId;
+use ducat_collector::ClassId;
 use ducat_program::relations::Diagram;
 
 use crate::class_scope::Cluster;
@@ -198,6 +198,8 @@ pub struct PairDetails {
     /// Why it was proved infeasible. If it is covered all the same, the proof was wrong.
     pub obstacle: Option<String>,
     pub paths: Vec<PathReport>,
+    /// Any one of them covers it. Only [`Report::with_proofs`] keeps them.
+    pub proofs: Vec<(ClassId, Proof)>,
 }
 
 #[derive(Debug)]
@@ -268,6 +270,10 @@ impl PairReport {
     /// Why it is infeasible, if it is.
     pub fn obstacle(&self) -> Option<&str> {
         self.details.as_ref()?.obstacle.as_deref().filter(|_| self.status == Status::Infeasible)
+    }
+
+    pub fn proofs(&self) -> &[(ClassId, Proof)] {
+        self.details.as_ref().map_or(&[], |details| &details.proofs)
     }
 
     pub fn paths(&self) -> &[PathReport] {

@@ -4,8 +4,7 @@ use ducat_analysis::aspects::{Role, inlined_aspects, role};
 use ducat_analysis::inlining::{Credits, Sightings};
 use ducat_analysis::{Class, Flow, Language};
 use ducat_classfile::{Member, MemberRef, display};
-use ducat_collector::{ClassCoverage, ClassFile};
-use ducat_instrumenter::ClassId;
+use ducat_collector::{ClassCoverage, ClassFile, ClassId};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

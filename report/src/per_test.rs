@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use ducat_analysis::Fact;
 use ducat_analysis::requirements::Proof;
-use ducat_collector::{Testimony, Tests};
-use ducat_instrumenter::ClassId;
+use ducat_collector::{ClassId, Testimony, Tests};
 use rustc_hash::FxHashMap;
 
 pub use ducat_collector::{Test as TestReport, TestOutcome};

@@ -1,8 +1,7 @@
 //! Which pairs a report has, and what a deeper scope needs of the data.
 
 use ducat_analysis::{ClassChanges, Fact, Layer};
-use ducat_collector::{ClassCoverage, Coverage, Scopes};
-use ducat_instrumenter::ClassId;
+use ducat_collector::{ClassCoverage, ClassId, Coverage, Scopes};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Scope {

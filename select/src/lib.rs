@@ -1,4 +1,4 @@
-//! Finds the test classes that the changes since a run can affect. It knows nothing of JVMs or terminals.
+//! Finds the test classes that the changes since a run can affect. It starts no JVM and prints nothing.
 //!
 //! ```text
 //! the traces of a run + Checkout ──► record ──► footprints

@@ -9,6 +9,7 @@
 //! measured a star and was killed.
 //! `context` is of `contexts/office`, with `--scope context`: a run that took no note from the archive, and under
 //! `agent` a JVM that took one.
+//! `calls` is of `machines`, with `--states Recent`.
 //! `select` is of `canteen`, with `--per-test`.
 
 use ducat_collector::{Input, Store};
@@ -16,6 +17,7 @@ use ducat_collector::{Input, Store};
 use crate::classes::writers_of_the_balance;
 use crate::contexts::Contexts;
 use crate::relation_scope::{edges, met};
+use crate::states::{Machine, desk};
 use crate::support::{Report, Sandbox};
 
 const VERSIONS: [u32; 1] = [1];
@@ -112,5 +114,15 @@ fn a_stored_run_with_footprints_opens() {
             inputs.contains(&&Input::Method { class: "canteen.Prices".into(), method: "rent()I".into() })
         );
         assert_eq!((all.classes.len(), run.times.map(|it| it.has_failed)), (6, Some(false)));
+    }
+}
+
+#[test]
+fn a_stored_run_with_calls_opens_and_its_states_are_found_again() {
+    for version in VERSIONS {
+        let sandbox = desk();
+        let machine =
+            Machine::of(sandbox.copy(&format!("tests/formats/{version}/calls"), ".ducat"), &["Recent"]);
+        assert_eq!(machine.arrows(), ["S1 push S2", "S2 push S3", "S3 pop S2", "init <init> S1"]);
     }
 }

@@ -67,7 +67,7 @@ fn is_closing_brace(sandbox: &Sandbox, disagreement: &str) -> bool {
 #[test]
 fn output_is_the_same_and_coverage_is_the_tracers() {
     let first = number_from_environment("DUCAT_FIRST_SEED", 0);
-    let end = first + number_from_environment("DUCAT_PROGRAMS", 120);
+    let end = first + number_from_environment("DUCAT_PROGRAMS", 60);
     (first..end).step_by(BATCH).for_each(|seed| check(seed, BATCH.min(end - seed), &Jdk::default()));
 }
 

@@ -24,5 +24,6 @@ mod relations;
 mod scopes;
 mod select;
 mod settings;
+mod states;
 mod support;
 mod views;

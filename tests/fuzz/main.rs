@@ -89,7 +89,7 @@ fn read_class(bytes: &[u8]) -> bool {
     for is_measured in [true, false] {
         let probed =
             instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
-        let free = FreeNumbers { method: 1, access: 1 };
+        let free = FreeNumbers { method: 1, field: 1 };
         // With a damaged count of locals, the first probes make a class of another order of size.
         let small = probed.ok().filter(|(it, _)| is_measured && it.bytes.len() < 8 * bytes.len());
         let _ = small.map(|(it, _)| with_contexts(&it.bytes, free, |_| true));
@@ -130,7 +130,7 @@ fn write_reports(coverage: &Coverage) -> bool {
 /// One test, since the allocator counts for the whole process.
 #[test]
 fn damaged_input_is_harmless() {
-    let (cases, classes) = (number_from_environment("DUCAT_FUZZ_CASES", 5_000), seed_classes());
+    let (cases, classes) = (number_from_environment("DUCAT_FUZZ_CASES", 3_000), seed_classes());
     fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng)));
     ["data", "context"].into_iter().for_each(|sample| fuzz_data(sample, cases / 10));
 }

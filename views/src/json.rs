@@ -1,6 +1,5 @@
 //! The parts of the JSON results that are as in the JSON report.
 
-use ducat_analysis::requirements::{DefinitionKind, Position};
 use ducat_report::{ClassReport, MethodReport};
 use serde_json::{Value, json};
 
@@ -24,7 +23,7 @@ pub(crate) fn method(class: &ClassReport, method: &MethodReport) -> Value {
 pub(crate) fn definition(class: &ClassReport, index: usize, method: &MethodReport) -> Value {
     let (definition, origin) = (&class.definitions[index], class.origin_of(index));
     let line = origin.map_or(method.line, |origin| origin.line);
-    let mut value = definition.at.map_or_else(|| json!({"line": line, "entry": true}), place);
+    let mut value = json!(ducat_report::json::definition(definition, line));
     if let Some(origin) = origin {
         value["class"] = origin.class.as_str().into();
         value["method"] = origin.method_name.as_str().into();
@@ -34,12 +33,5 @@ pub(crate) fn definition(class: &ClassReport, index: usize, method: &MethodRepor
             value["default"] = true.into();
         }
     }
-    if definition.kind == DefinitionKind::Change {
-        value["change"] = true.into();
-    }
     value
-}
-
-pub(crate) fn place(Position { line, offset }: Position) -> Value {
-    json!({"line": line, "offset": offset})
 }

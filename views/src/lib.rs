@@ -1,19 +1,21 @@
 //! Explanations, graphs and the HTML report: the views that help a reader to understand a gap.
 //!
 //! They show the report's model, and analyse a stored class again only for what the model leaves out: the
-//! blocks and edges between a definition and a use.
+//! blocks and edges between a definition and a use. They know nothing of how the data was recorded.
 
 pub mod contexts;
 pub mod explain;
 pub mod graph;
 pub mod html;
 mod json;
+pub mod machine;
 pub mod paths;
 pub mod relations;
 pub mod sequences;
 mod source;
 pub mod target;
 
+use ducat_classfile::without_package;
 use ducat_collector::Coverage;
 use ducat_report::{ClassReport, PairReport, Status};
 
@@ -29,7 +31,7 @@ fn id_of(pair: &PairReport) -> String {
 
 /// Without its package.
 fn simple_name(class: &ClassReport) -> &str {
-    class.name.rsplit('.').next().unwrap_or_default()
+    without_package(&class.name)
 }
 
 /// The last part of a source's path.

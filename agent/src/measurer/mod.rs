@@ -3,7 +3,9 @@
 //! Two orders keep a killed JVM's data exact: a class's site table is on disk before the class can run,
 //! and an event is in the ring before the runtime hears that it need not repeat it.
 
+mod calls;
 mod contexts;
+mod frames;
 mod originals;
 mod receivers;
 
@@ -11,7 +13,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use ducat_classfile::display;
-use ducat_collector::{Boundary, ClassFile, Note, Record, Recorder, Session};
+use ducat_collector::{Boundary, ClassFile, Note, Orders, Record, Recorder, Session};
 use ducat_instrumenter::{
     ClassId, Extras, Prepared, SiteTable, Stage, Wiring, instrument_with, instrument_with_relations, relocate,
 };
@@ -25,6 +27,7 @@ use crate::pages::{Pages, Placement};
 use crate::per_test::{self, Event, Hook, OpenTests, Uses};
 use crate::sites::Sites;
 use crate::{build_tool, guarded, warn};
+use calls::Calls;
 use contexts::Contexts;
 use receivers::Receivers;
 
@@ -69,6 +72,9 @@ pub struct Measurer {
     receivers: Option<Mutex<Receivers>>,
     /// Present if the run has context scope.
     contexts: Option<Mutex<Contexts>>,
+    /// Present if the run has `--states`.
+    calls: Option<Calls>,
+    is_explorer: bool,
     /// The modules for which the class path has been recorded.
     modules: Mutex<BTreeSet<String>>,
     /// Only the first note of each kind is worth a record.
@@ -77,13 +83,14 @@ pub struct Measurer {
 
 impl Measurer {
     pub fn for_session(session: Session, command: &str) -> Option<Self> {
-        let project = session.project()?;
-        let wishes = session.wishes();
+        let Orders { project, wishes, relation_scope: has_relations, context_scope, watched, is_explorer } =
+            session.orders()?;
         let is_per_test = wishes.per_test;
-        let has_relations = session.wants_relation_scope();
         Some(Self {
             receivers: has_relations.then(Mutex::default),
-            contexts: session.wants_context_scope().then(Mutex::default),
+            contexts: context_scope.then(Mutex::default),
+            calls: (!watched.is_empty()).then(|| Calls::of(watched)),
+            is_explorer,
             modules: Mutex::default(),
             has_paths: wishes.scopes.path,
             wants_class_scope: wishes.class_scope,
@@ -96,7 +103,7 @@ impl Measurer {
             project,
             recorder: OnceLock::new(),
             placements: Mutex::new(Placements {
-                pages: Pages::new(is_per_test, has_relations),
+                pages: Pages::new(is_per_test, has_relations, is_explorer),
                 known: HashMap::new(),
             }),
             tests: is_per_test.then(Mutex::default),
@@ -108,6 +115,7 @@ impl Measurer {
     /// For when the JVM has started, and before any class of the program loads.
     pub fn prepare(&self, jni: Jni) {
         self.wants_class_scope.then(|| class_scope::prepare(jni, self.contexts.is_some()));
+        (self.calls.is_some() || self.is_explorer).then(|| calls::define_runtime(jni));
     }
 
     /// The bytes to load instead, if any.
@@ -215,7 +223,9 @@ impl Measurer {
                 let loader = loading.jni.weak(loading.loader).ok_or(NO_RUNTIME)?;
                 scope.ledger.lock().map_err(|_| NO_RUNTIME)?.add_class(&name, loader, class, wiring.shadows);
             }
-            Ok(is_own.then(|| self.with_contexts(class, &name, &placed)).flatten().unwrap_or(placed))
+            let placed =
+                is_own.then(|| self.with_contexts(class, &name, &placed)).flatten().unwrap_or(placed);
+            Ok(self.with_calls(&name, &placed).unwrap_or(placed))
         });
         let refuse = |reason| {
             self.write(

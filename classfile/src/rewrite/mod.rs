@@ -12,7 +12,7 @@ mod layout;
 mod patch;
 mod tables;
 
-pub use patch::{AddedLocal, Patch, Place, Snippet};
+pub use patch::{AddedLocal, AddedReference, Patch, Place, Snippet};
 
 use crate::bytes::Put;
 use crate::{Attribute, ClassEditor, Code, Error, Member, Result, display};

@@ -19,9 +19,12 @@ pub enum Place {
     FallThrough(Label),
 }
 
-/// An `int` local above the method's own, which keep their slots.
+/// A local above the method's own, which keep their slots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct AddedLocal(pub(super) u16);
+
+#[derive(Debug, Clone, Copy)]
+pub struct AddedReference(AddedLocal);
 
 #[derive(Debug, Default)]
 pub(super) struct Insertion {
@@ -54,6 +57,8 @@ pub(super) struct Unwinder {
 pub struct Patch {
     first_slot: u16,
     pub(super) locals: u16,
+    /// The added locals that are no `int`, each with its class.
+    pub(super) references: Vec<(AddedLocal, &'static str)>,
     pub(super) stack: u16,
     pub(super) insertions: BTreeMap<Place, Insertion>,
     /// By the label of their head.
@@ -63,14 +68,22 @@ pub struct Patch {
 
 impl Patch {
     pub fn new(code: &Code) -> Self {
-        let (insertions, circuits, unwinders) = Default::default();
-        Self { first_slot: code.max_locals, locals: 0, stack: 0, insertions, circuits, unwinders }
+        let (references, insertions, circuits, unwinders) = Default::default();
+        Self { first_slot: code.max_locals, locals: 0, references, stack: 0, insertions, circuits, unwinders }
     }
 
+    /// For an `int`.
     pub fn add_local(&mut self) -> AddedLocal {
         let local = AddedLocal(self.locals);
         self.locals = self.locals.saturating_add(1);
         local
+    }
+
+    /// For an object of the class with this internal name.
+    pub fn add_reference(&mut self, class: &'static str) -> AddedReference {
+        let local = self.add_local();
+        self.references.push((local, class));
+        AddedReference(local)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -139,6 +152,17 @@ impl Patch {
     }
 }
 
+/// The position of a type's own form among those of a load or a store.
+fn kind_of(of_type: &[u8]) -> u8 {
+    match of_type {
+        b"J" => 1,
+        b"F" => 2,
+        b"D" => 3,
+        [_] => 0,
+        _ => ALOAD - ILOAD,
+    }
+}
+
 /// Writes straight-line code, and tracks how much stack they need.
 pub struct Snippet<'p> {
     insertion: &'p mut Insertion,
@@ -172,9 +196,24 @@ impl Snippet<'_> {
         self.access_slot(slot, ALOAD, ALOAD_0).emit(&[], 0, 1)
     }
 
+    /// Pushes the value of this type in one of the method's own locals.
+    pub fn load_value(&mut self, slot: u16, of_type: &[u8]) -> &mut Self {
+        let kind = kind_of(of_type);
+        self.access_slot(slot, ILOAD + kind, ILOAD_0 + 4 * kind).emit(&[], 0, descriptor::slots(of_type))
+    }
+
     pub fn store(&mut self, local: AddedLocal) -> &mut Self {
         self.insertion.stores.push(local);
         self.access(local, ISTORE, ISTORE_0).emit(&[], 1, 0)
+    }
+
+    pub fn load_reference(&mut self, local: AddedReference) -> &mut Self {
+        self.access(local.0, ALOAD, ALOAD_0).emit(&[], 0, 1)
+    }
+
+    pub fn store_reference(&mut self, local: AddedReference) -> &mut Self {
+        self.insertion.stores.push(local.0);
+        self.access(local.0, ASTORE, ASTORE_0).emit(&[], 1, 0)
     }
 
     /// An operation such as `ior`, from two values to one.
@@ -198,7 +237,7 @@ impl Snippet<'_> {
         self.load_object(slot).ask(method_ref, 1).access_slot(slot, ASTORE, ASTORE_0).emit(&[], 1, 0)
     }
 
-    /// Calls a static method that takes `arguments` values and returns an `int`.
+    /// Calls a static method that takes `arguments` values and returns a value of one slot.
     pub fn ask(&mut self, method_ref: u16, arguments: u16) -> &mut Self {
         self.call(method_ref, arguments).emit(&[], 0, 1)
     }
@@ -226,9 +265,7 @@ impl Snippet<'_> {
         let mut place = |of: &[u8]| {
             let first = above;
             above += descriptor::slots(of);
-            // The typed forms of a load or a store come in this order.
-            let kind = [b"J", b"F", b"D"].iter().position(|it| it[..] == *of).map_or(0, |it| it as u8 + 1);
-            (first, if of.len() > 1 { ALOAD - ILOAD } else { kind })
+            (first, kind_of(of))
         };
         let values: Vec<_> = types.iter().map(|of| place(of)).collect();
         // The first values stay on the stack, as far as it can be shuffled around them.
@@ -276,12 +313,6 @@ impl Snippet<'_> {
     pub fn push_constant(&mut self, index: u16) -> &mut Self {
         let [high, low] = index.to_be_bytes();
         self.emit(&[LDC_W, high, low], 0, 1)
-    }
-
-    /// Calls a static method that returns a `long`, and puts that in a field of the object under its arguments.
-    pub fn put_long(&mut self, method_ref: u16, arguments: u16, field_ref: u16) -> &mut Self {
-        let [high, low] = field_ref.to_be_bytes();
-        self.call(method_ref, arguments).emit(&[], 0, 2).emit(&[PUTFIELD, high, low], 3, 0)
     }
 
     /// One of the four instructions that get and put a field, for a field of one slot.

@@ -1,23 +1,39 @@
 //! The command line. Its doc comments are the text of `--help`.
 
+mod exploring;
+mod plugin;
 mod values;
 mod whole_program;
 
+pub use exploring::{Exploring, Search};
+pub use plugin::{PluginCall, Step};
 pub use values::{Format, GraphKind, PUse, Route, Scope};
 pub use whole_program::{Analysis, ChangedClasses, Subject, WholeProgram};
 
 use std::ffi::OsString;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use ducat_report::{Criterion, Gate};
 
 use values::criterion_parser;
 
+const HELP: &str = "{about}
+
+Start with:
+  ducat run -- mvn test          Measure the tests, with no change to the build
+  ducat report --open            See what they miss
+  ducat check --min all-uses=80  Fail below a minimum
+
+{usage-heading} {usage}
+
+{all-args}";
+
 /// Def-use coverage for the JVM: did the value that each assignment wrote reach each place that reads it?
 #[derive(Parser)]
-#[command(name = "ducat", version, after_help = "Start with:\n  ducat run -- mvn test\n  ducat report")]
+#[command(name = "ducat", version, help_template = HELP)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -25,7 +41,7 @@ pub struct Arguments {
     pub places: Places,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Places {
     /// Where coverage data is kept [default: .ducat]
     #[arg(long, global = true, value_name = "DIR")]
@@ -59,6 +75,9 @@ pub enum Command {
         /// Record which tests cover each pair and line, with JUnit 4, 5 or 6 or TestNG
         #[arg(long)]
         per_test: bool,
+        /// Record the calls on the objects of this class, for `ducat states`
+        #[arg(long, value_delimiter = ',', value_name = "CLASS")]
+        states: Vec<String>,
         /// Add to the stored data, and do not replace it
         #[arg(long)]
         append: bool,
@@ -215,6 +234,52 @@ pub enum Command {
         #[command(flatten)]
         subject: Subject,
     },
+    /// Draw the state machine of a class. This executes the class
+    States {
+        /// The form of the result [default: text]
+        #[arg(long, value_parser = Format::among(Format::OF_RELATIONS))]
+        format: Option<Format>,
+        /// Write to this file, not to stdout
+        #[arg(long, short, value_name = "PATH")]
+        output: Option<PathBuf>,
+        /// Call every method on every state. Without it: only what the tests did in a run with --states
+        #[arg(long)]
+        explore: bool,
+        /// How many calls after a constructor to explore. It implies --explore [default: 5]
+        #[arg(long, value_name = "N")]
+        depth: Option<u16>,
+        /// How many states to find at most [default: 500]
+        #[arg(long, value_name = "N")]
+        max_states: Option<NonZeroU32>,
+        /// Keep apart all states whose objects differ
+        #[arg(long)]
+        concrete: bool,
+        /// List every state, condition and transition
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        exploring: Exploring,
+    },
+    /// Write JUnit tests for what the tests of a class miss. This executes the class
+    Generate {
+        /// The form of the summary [default: text]
+        #[arg(long, value_parser = Format::among(Format::PLAIN))]
+        format: Option<Format>,
+        /// The .java file to write, or the folder at which its packages start [default: the module's src/test/java]
+        #[arg(long, short, value_name = "PATH")]
+        output: Option<PathBuf>,
+        /// Replace the file if it exists
+        #[arg(long)]
+        force: bool,
+        /// The JUnit to write for, 4 or 5 [default: that of the class path]
+        #[arg(long, value_name = "VERSION")]
+        junit: Option<u8>,
+        /// How to look for call sequences [default: guided]
+        #[arg(long)]
+        search: Option<Search>,
+        #[command(flatten)]
+        exploring: Exploring,
+    },
     /// List the def-use pairs of classes, without running anything
     Pairs {
         /// The form of the result [default: text]
@@ -250,11 +315,15 @@ pub enum Command {
     },
     /// Print the script that completes ducat's commands and flags in a shell
     Completions { shell: Shell },
+    #[command(hide = true)]
+    Man { folder: PathBuf },
+    #[command(hide = true)]
+    Plugin(PluginCall),
 }
 
 #[derive(Args)]
 pub struct Recording {
-    /// What to record besides method scope, as in state,class
+    /// What to record besides method scope, as in state,path
     #[arg(long, value_delimiter = ',', value_name = "LIST")]
     pub scope: Vec<Scope>,
 }
@@ -288,6 +357,18 @@ pub struct ResultOptions {
     pub ignore_annotation: Vec<String>,
     #[command(flatten)]
     pub program: WholeProgram,
+}
+
+impl Arguments {
+    /// The command line without its hidden commands, which a completion script would offer.
+    pub fn visible() -> clap::Command {
+        let all = Self::command();
+        let commands = all.get_subcommands().filter(|it| !it.is_hide_set()).cloned();
+        clap::Command::new("ducat")
+            .version(env!("CARGO_PKG_VERSION"))
+            .args(all.get_arguments())
+            .subcommands(commands)
+    }
 }
 
 impl Command {

@@ -13,7 +13,7 @@ pub struct WholeProgram {
     /// How to find the classes that a variable can hold [default: object, and andersen in context scope]
     #[arg(long, help_heading = HEADING)]
     pub analysis: Option<Analysis>,
-    /// An entry point: a class with main, tests or an API, or a glob [default: every main and public method]
+    /// An entry point: a class with main, tests or an API, or a glob [default: every main, test and public method]
     #[arg(long, help_heading = HEADING, value_name = "CLASS", value_delimiter = ',')]
     pub main: Vec<String>,
     /// After this time, the object analysis gives way to andersen [default: 60]

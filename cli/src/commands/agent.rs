@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use anyhow::Result;
-use ducat_collector::Wishes;
 use ducat_report::json::SCHEMA;
 use serde_json::json;
 
@@ -19,11 +18,9 @@ pub fn agent(settings: &Settings) -> Result<()> {
         );
     }
     let session = settings.store().start_agent(&project)?;
-    session.ask_for(
-        &project,
-        Wishes { per_test: false, ..settings.wishes() },
-        [settings.relation_scope, settings.context_scope],
-    )?;
+    let mut orders = settings.orders(project);
+    orders.wishes.per_test = false;
+    session.order(orders)?;
     let option = agent_library::jvm_option(&session)?;
     terminal::write_result(None, |out| match settings.format {
         Format::Json => writeln!(out, "{}", json!({"schema": SCHEMA, "option": option})),

@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::arguments::Arguments;
@@ -12,6 +11,6 @@ use crate::terminal;
 pub fn completions(shell: Shell) -> Result<()> {
     // Into memory first, since the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "ducat", &mut script);
+    clap_complete::generate(shell, &mut Arguments::visible(), "ducat", &mut script);
     terminal::write_result(None, |out| out.write_all(&script))
 }

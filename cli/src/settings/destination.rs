@@ -40,7 +40,9 @@ impl Destination {
                 let in_file = in_file.filter(|it| Format::PLAIN.contains(it) && file_output.is_none());
                 flags_only(&format.or(in_file), &result.output)
             }
-            Command::Effects { format, output, .. } => flags_only(format, output),
+            Command::Effects { format, output, .. }
+            | Command::States { format, output, .. }
+            | Command::Generate { format, output, .. } => flags_only(format, output),
             Command::Relations { format, subject, .. }
             | Command::Firewall { format, subject, .. }
             | Command::Order { format, subject, .. } => flags_only(format, &subject.output),
@@ -55,7 +57,9 @@ impl Destination {
             }
             // Scripts paste its output into a command line, whatever the file says about reports.
             Command::Agent { format, .. } => flags_only(format, &None),
-            Command::Run { .. } | Command::Completions { .. } => flags_only(&None, &None),
+            Command::Run { .. } | Command::Completions { .. } | Command::Man { .. } | Command::Plugin(_) => {
+                flags_only(&None, &None)
+            }
         })
     }
 }

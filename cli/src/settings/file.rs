@@ -1,6 +1,7 @@
 //! `ducat.toml`, which holds the same settings as the flags under the same names.
 
 use std::io::ErrorKind;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -11,7 +12,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
 
-use crate::arguments::{Analysis, Format, PUse, Route, Scope};
+use crate::arguments::{Analysis, Format, PUse, Route, Scope, Search};
 
 pub const NAME: &str = "ducat.toml";
 
@@ -52,6 +53,16 @@ pub struct SettingsFile {
     pub budget_megabytes: Option<u32>,
     pub extended: bool,
     pub top_down: bool,
+    pub states: OneOrMany<String>,
+    pub explore: bool,
+    pub depth: Option<u16>,
+    pub max_states: Option<NonZeroU32>,
+    pub concrete: bool,
+    pub seconds: Option<NonZeroU32>,
+    #[serde(deserialize_with = "values")]
+    pub values: Vec<(String, Vec<String>)>,
+    pub junit: Option<u8>,
+    pub search: Option<Search>,
 }
 
 /// A path with either kind of slash, since one file serves a team on several systems.
@@ -167,6 +178,29 @@ fn add_overrides(keys: &[&str], value: &Value, overrides: &mut Vec<Override>) ->
     Ok(())
 }
 
+fn values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, Vec<String>)>, D::Error> {
+    let mut values = Vec::new();
+    add_values(&[], &Value::deserialize(deserializer)?, &mut values).map_err(D::Error::custom)?;
+    Ok(values)
+}
+
+/// Takes them as `--values` does, or as a table. There each text of a list is one value, commas and all.
+fn add_values(keys: &[&str], value: &Value, values: &mut Vec<(String, Vec<String>)>) -> Result<(), String> {
+    match value {
+        Value::Table(table) => {
+            return table.iter().try_for_each(|(key, it)| add_values(&[keys, &[key]].concat(), it, values));
+        }
+        _ if keys.is_empty() => {
+            for flag in as_flags(&[], value) {
+                values.push(super::exploring::typed_values(&flag)?);
+            }
+        }
+        Value::String(text) => values.push((keys.join("."), ducat_states::split_list(text))),
+        _ => values.push((keys.join("."), as_flags(&[], value))),
+    }
+    Ok(())
+}
+
 fn gates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Gate>, D::Error> {
     let flags = as_flags(&[], &Value::deserialize(deserializer)?);
     flags.iter().map(|flag| flag.parse().map_err(D::Error::custom)).collect()
@@ -184,6 +218,7 @@ fn as_flags(keys: &[&str], value: &Value) -> Vec<String> {
         Value::String(text) => flag(text),
         Value::Integer(number) => flag(&number.to_string()),
         Value::Float(number) => flag(&number.to_string()),
+        Value::Boolean(truth) => flag(&truth.to_string()),
         other => flag(other.type_str()),
     }
 }

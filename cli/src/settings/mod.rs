@@ -1,6 +1,7 @@
 //! The settings of one command: its flags, then `ducat.toml`, then the defaults.
 
 mod destination;
+mod exploring;
 mod file;
 mod shown;
 
@@ -8,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use ducat_collector::{Scopes, Store, Wishes};
+use ducat_collector::{Orders, Scopes, Store, Wishes};
 use ducat_program::Override;
 use ducat_program::contexts::Level;
 use ducat_program::relations::{Analysis, Budget};
@@ -18,6 +19,7 @@ use ducat_report::{Criterion, Gate, PUseRule, Scope};
 
 use crate::arguments::{Arguments, Command, Format, PUse, Route, WholeProgram};
 use destination::Destination;
+use exploring::Exploring;
 use file::SettingsFile;
 use shown::Shown;
 
@@ -70,18 +72,22 @@ pub struct Settings {
     pub budget: Budget,
     pub extended: bool,
     pub top_down: bool,
+    /// The classes whose calls a run records.
+    pub states: Vec<String>,
+    pub exploring: Exploring,
 }
 
 impl Settings {
     pub fn resolve(arguments: &Arguments) -> Result<Self> {
         let folder = dunce::canonicalize(".").context("cannot read the current folder")?;
         let (file, flags) = (SettingsFile::read(&folder)?, &arguments.places);
+        let exploring = Exploring::choose(&arguments.command, &file)?;
         let Destination { format, output } =
             Destination::choose(&arguments.command, file.format, file.output.map(PathBuf::from))?;
         let (all, criterion, counting) = match &arguments.command {
             Command::Report { all, criterion, counting, .. } => (*all, *criterion, Some(counting)),
             Command::Check { all, counting, .. } => (*all, None, Some(counting)),
-            Command::Suspects { all, .. } => (*all, None, None),
+            Command::Suspects { all, .. } | Command::States { all, .. } => (*all, None, None),
             _ => (false, None, None),
         };
         let (route, per_test, append) = match arguments.command {
@@ -175,6 +181,12 @@ impl Settings {
             },
             extended: file.extended || matches!(arguments.command, Command::Relations { extended: true, .. }),
             top_down: file.top_down || matches!(arguments.command, Command::Order { top_down: true, .. }),
+            states: file.states.unless(if let Command::Run { states, .. } = &arguments.command {
+                states
+            } else {
+                &[]
+            }),
+            exploring,
             folder,
         })
     }
@@ -183,7 +195,7 @@ impl Settings {
         Store::at(self.data.clone())
     }
 
-    pub fn wishes(&self) -> Wishes {
+    fn wishes(&self) -> Wishes {
         let (class_path, overrides) = (self.class_path.clone(), self.effects.clone());
         Wishes {
             per_test: self.per_test,
@@ -192,6 +204,19 @@ impl Settings {
             class_scope: self.class_scope || self.context_scope,
             class_path,
             overrides,
+        }
+    }
+
+    /// What the JVMs of a run are to record.
+    pub fn orders(&self, project: Project) -> Orders {
+        let Self { relation_scope, context_scope, .. } = *self;
+        Orders {
+            project,
+            wishes: self.wishes(),
+            relation_scope,
+            context_scope,
+            watched: self.states.clone(),
+            is_explorer: false,
         }
     }
 

@@ -7,9 +7,10 @@ id!(
     UnitId
 );
 
-/// A line of a method of the component.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SiteId(pub(super) u32);
+id!(
+    /// A line of a method of the component.
+    SiteId
+);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Chain(Option<LinkId>);
@@ -37,11 +38,9 @@ pub(super) struct Home {
 
 #[derive(Debug, Default)]
 pub struct Chains {
-    sites: Table<SiteKey, (Site, Home)>,
+    sites: Table<SiteId, (Site, Home)>,
     links: Table<LinkId, (SiteId, Chain)>,
 }
-
-id!(SiteKey);
 
 impl Level {
     /// Only the statement itself.
@@ -75,15 +74,15 @@ impl Chain {
 
 impl Chains {
     pub(super) fn site_id(&mut self, site: Site, home: Home) -> SiteId {
-        SiteId(self.sites.id((site, home)).0)
+        self.sites.id((site, home))
     }
 
     pub fn site(&self, id: SiteId) -> Site {
-        self.sites[SiteKey(id.0)].0
+        self.sites[id].0
     }
 
     pub(super) fn home(&self, id: SiteId) -> Home {
-        self.sites[SiteKey(id.0)].1
+        self.sites[id].1
     }
 
     pub(super) fn split(&self, chain: Chain) -> Option<(SiteId, Chain)> {

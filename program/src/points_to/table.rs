@@ -1,9 +1,11 @@
 //! Typed indices, and tables that give each distinct value one.
 
 use std::hash::Hash;
+use std::marker::PhantomData;
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 pub(crate) trait Id: Copy {
     fn at(position: usize) -> Self;
@@ -14,7 +16,7 @@ macro_rules! id {
     ($(#[$about:meta])* $name:ident) => {
         $(#[$about])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(pub u32);
+        pub struct $name(pub(crate) u32);
 
         impl $crate::points_to::Id for $name {
             fn at(position: usize) -> Self {
@@ -31,27 +33,24 @@ pub(crate) use id;
 
 #[derive(Debug)]
 pub(crate) struct Table<I, T> {
-    values: Vec<T>,
-    ids: FxHashMap<T, I>,
+    values: IndexSet<T, FxBuildHasher>,
+    id: PhantomData<I>,
 }
 
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
-        Self { values: Vec::new(), ids: FxHashMap::default() }
+        Self { values: IndexSet::default(), id: PhantomData }
     }
 }
 
-impl<I: Id, T: Clone + Eq + Hash> Table<I, T> {
+impl<I: Id, T: Eq + Hash> Table<I, T> {
     /// Ids count up from 0.
     pub fn id(&mut self, value: T) -> I {
-        *self.ids.entry(value).or_insert_with_key(|value| {
-            self.values.push(value.clone());
-            I::at(self.values.len() - 1)
-        })
+        I::at(self.values.insert_full(value).0)
     }
 
     pub fn find(&self, value: &T) -> Option<I> {
-        self.ids.get(value).copied()
+        self.values.get_index_of(value).map(I::at)
     }
 
     pub fn len(&self) -> usize {

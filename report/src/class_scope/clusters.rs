@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ducat_analysis::members::outline::Part;
 use ducat_classfile::descriptor;
-use ducat_instrumenter::ClassId;
+use ducat_collector::ClassId;
 use ducat_program::units::{MemberId, Unit};
 use rustc_hash::FxHashMap;
 

@@ -4,6 +4,7 @@ use ducat_analysis::members::outline::{Read, Target, Way};
 use ducat_analysis::members::{Level, Value};
 use ducat_analysis::requirements::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_analysis::{Depth, Fact, Layer};
+use ducat_collector::ClassId;
 use ducat_program::units::{MemberId, Writer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
@@ -28,6 +29,7 @@ struct Amender<'a, 'p> {
     class: usize,
     report: &'a mut ClassReport,
     roster: &'a Roster<'a>,
+    keeps_proofs: bool,
     /// By class.
     witnesses: FxHashMap<usize, Witnesses<'a>>,
     definitions: FxHashMap<(Writer, String), usize>,
@@ -38,7 +40,7 @@ struct Amender<'a, 'p> {
 
 impl Predictions<'_> {
     /// `report` has the pairs of method scope.
-    pub fn amend(&self, report: &mut ClassReport, roster: &Roster) {
+    pub fn amend(&self, report: &mut ClassReport, roster: &Roster, keeps_proofs: bool) {
         let Ok(class) = self.stored.binary_search_by_key(&report.id, |it| it.id) else { return };
         let uses = self.uses(class);
         let refusal = self.refusal(class, &uses);
@@ -51,8 +53,17 @@ impl Predictions<'_> {
             }
         }
         let (witnesses, definitions, obstacles, namesakes) = Default::default();
-        let mut amender =
-            Amender { all: self, class, report, roster, witnesses, definitions, obstacles, namesakes };
+        let mut amender = Amender {
+            all: self,
+            class,
+            report,
+            roster,
+            keeps_proofs,
+            witnesses,
+            definitions,
+            obstacles,
+            namesakes,
+        };
         amender.drop_pairs_of_fields();
         for (number, used) in uses.iter().enumerate() {
             amender.add_pairs(number, used);
@@ -115,7 +126,7 @@ impl Amender<'_, '_> {
         let first = reads[0];
         self.method(first.method)?;
         for (arm, way) in first.ways.iter().enumerate() {
-            let (is_covered, tests) = self.judge(used, arm);
+            let (is_covered, tests, proofs) = self.judge(used, arm);
             let route = used.route.max(way.route);
             if route == Route::Unpredicted && !is_covered {
                 continue;
@@ -142,15 +153,16 @@ impl Amender<'_, '_> {
                 beyond_branches: status == Status::Missed
                     && was_taken(method, first, way)
                     && all.has_run(used.writer),
-                details: obstacle.map(|it| Box::new(PairDetails { obstacle: Some(it), paths: Vec::new() })),
+                details: (obstacle.is_some() || !proofs.is_empty())
+                    .then(|| Box::new(PairDetails { obstacle, paths: Vec::new(), proofs })),
             });
         }
         Some(())
     }
 
-    /// Whether a use met its writer on one of its ways, and in which tests.
-    fn judge(&mut self, used: &Use, arm: usize) -> (bool, TestSet) {
-        let (all, mut is_covered, mut tests) = (self.all, false, TestSet::default());
+    /// Whether a use met its writer on one of its ways, in which tests, and what would prove it.
+    fn judge(&mut self, used: &Use, arm: usize) -> (bool, TestSet, Vec<(ClassId, Proof)>) {
+        let (all, mut is_covered, mut tests, mut kept) = (self.all, false, TestSet::default(), Vec::new());
         let own = used.reads.iter().map(|&index| MemberId { class: self.class, index });
         for read in own
             .flat_map(|it| [it].into_iter().chain(all.copied_reads.get(&it).into_iter().flatten().copied()))
@@ -171,8 +183,9 @@ impl Amender<'_, '_> {
             let witnesses =
                 self.witnesses.entry(read.class).or_insert_with(|| self.roster.witnesses(stored.id));
             tests = tests.with(witnesses.of(&proofs));
+            kept.extend(proofs.iter().filter(|_| self.keeps_proofs).map(|&proof| (stored.id, proof)));
         }
-        (is_covered, tests)
+        (is_covered, tests, kept)
     }
 
     fn obstacle(&self, used: &Use, reads: &[&Read], arm: usize) -> Option<String> {

@@ -39,11 +39,20 @@ impl<'r> Group<'r> {
 
     /// Those that are tested in some contexts and not in others come first, and those without gaps last.
     pub fn pairs(self) -> Vec<PairOfLines<'r>> {
-        let pairs =
-            self.0.chunk_by(|one, other| (one.definition, one.read) == (other.definition, other.read));
-        let mut pairs: Vec<_> = pairs.map(PairOfLines).collect();
+        let mut pairs: Vec<_> = self.unsorted_pairs().collect();
         pairs.sort_by_cached_key(|pair| (TupleReport::count(pair.0).missed() == 0, !pair.is_partly_tested()));
         pairs
+    }
+
+    /// How many of its pairs [are so](PairOfLines::is_partly_tested).
+    pub fn partly_tested(self) -> usize {
+        self.unsorted_pairs().filter(|pair| pair.is_partly_tested()).count()
+    }
+
+    fn unsorted_pairs(self) -> impl Iterator<Item = PairOfLines<'r>> {
+        self.0
+            .chunk_by(|one, other| (one.definition, one.read) == (other.definition, other.read))
+            .map(PairOfLines)
     }
 
     pub fn title(self, report: &ContextReport) -> String {

@@ -7,8 +7,8 @@ pub use groups::{Group, PairOfLines};
 
 use std::collections::BTreeMap;
 
-use ducat_collector::{ClassFile, Coverage, StackFrame};
-use ducat_instrumenter::ClassId;
+use ducat_classfile::without_package;
+use ducat_collector::{ClassFile, ClassId, Coverage, StackFrame};
 use ducat_program::contexts::{Chain, ComponentClass, Contexts, FieldIndex, Level, Site, Tuple};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -59,7 +59,7 @@ pub fn site_name(classes: &[ComponentClass], site: Site) -> String {
 }
 
 fn class_name(classes: &[ComponentClass], class: u32) -> &str {
-    classes[class as usize].name.rsplit('.').next().unwrap_or_default()
+    without_package(&classes[class as usize].name)
 }
 
 fn method_name(classes: &[ComponentClass], site: Site) -> String {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ducat_collector::Coverage;
-use ducat_instrumenter::ClassId;
+use ducat_classfile::package_of;
+use ducat_collector::{ClassId, Coverage};
 use ducat_project::{IGNORE_MARKER, IgnoreComment};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -57,7 +57,8 @@ pub(super) fn mark<'c>(
     let names = coverage.classes.values().filter_map(|class| Some(class.file.as_ref()?.name.as_str()));
     let hidden: Vec<_> =
         if files.is_empty() { Vec::new() } else { names.filter(|it| !(options.shows)(it)).collect() };
-    let hidden: FxHashSet<_> = hidden.into_iter().flat_map(|name| [outermost(name), package(name)]).collect();
+    let hidden: FxHashSet<_> =
+        hidden.into_iter().flat_map(|name| [outermost(name), package_of(name)]).collect();
     let mut origins = FxHashMap::<_, Vec<&Origin>>::default();
     for origin in report.classes.iter().filter(|_| !files.is_empty()).flat_map(|class| class.origins.values())
     {
@@ -66,7 +67,7 @@ pub(super) fn mark<'c>(
     let mut warnings = Vec::new();
     for ((path, comments), classes) in files {
         // A comment may be about a class of the file that this report does not show.
-        let home = if path.ends_with(".java") { outermost } else { package };
+        let home = if path.ends_with(".java") { outermost } else { package_of };
         let is_whole = classes.iter().all(|class| !hidden.contains(home(&class.name)));
         let origins: Vec<_> =
             classes.iter().filter_map(|class| origins.get(&class.id)).flatten().copied().collect();
@@ -78,10 +79,6 @@ pub(super) fn mark<'c>(
 
 fn outermost(class: &str) -> &str {
     class.split('$').next().unwrap_or(class)
-}
-
-fn package(class: &str) -> &str {
-    class.rsplit_once('.').map_or("", |(package, _)| package)
 }
 
 fn mark_file(

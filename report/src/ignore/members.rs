@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ducat_analysis::{Class, aspects};
 use ducat_classfile::{Attribute, ClassFile, display, dotted};
-use ducat_collector::Coverage;
-use ducat_instrumenter::ClassId;
+use ducat_collector::{ClassId, Coverage};
 use ducat_project::Pattern;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -11,8 +11,7 @@ pub use members::IgnoreRules;
 use std::ops::RangeInclusive;
 
 use ducat_analysis::requirements::Definition;
-use ducat_collector::Coverage;
-use ducat_instrumenter::ClassId;
+use ducat_collector::{ClassId, Coverage};
 use ducat_program::contexts::Site;
 use ducat_project::IgnoreComment;
 use rayon::prelude::*;

@@ -1,7 +1,7 @@
 //! Finds the variable that a comment names.
 
 use ducat_analysis::members::WriterId;
-use ducat_instrumenter::ClassId;
+use ducat_collector::ClassId;
 use ducat_project::IgnoreComment;
 
 use crate::{ClassReport, MethodReport, Origin};

@@ -5,6 +5,7 @@ mod relations;
 mod shapes;
 
 pub use contexts::{SiteJson, write_tuples};
+pub use shapes::PlaceJson;
 
 use std::io::{self, Write};
 
@@ -185,7 +186,8 @@ fn member<'r>(class: &'r ClassReport, reader: &MethodReport, definition: usize) 
     member_json(class, method)
 }
 
-fn definition(definition: &Definition, method_line: u16) -> PlaceJson {
+/// An entry has no instruction, and stands at `method_line`.
+pub fn definition(definition: &Definition, method_line: u16) -> PlaceJson {
     match definition.at {
         None => PlaceJson::Entry { line: method_line, entry: true },
         Some(Position { line, offset }) if definition.kind == DefinitionKind::Change => {
@@ -195,7 +197,7 @@ fn definition(definition: &Definition, method_line: u16) -> PlaceJson {
     }
 }
 
-fn place(Position { line, offset }: Position) -> PlaceJson {
+pub fn place(Position { line, offset }: Position) -> PlaceJson {
     PlaceJson::Instruction { line, offset }
 }
 

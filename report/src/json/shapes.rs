@@ -173,9 +173,10 @@ pub(super) struct LinesJson<'r> {
     pub tests: Option<BTreeMap<u16, Vec<&'r str>>>,
 }
 
+/// Where a definition, a use or a decision is.
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(super) enum PlaceJson {
+pub enum PlaceJson {
     Instruction { line: u16, offset: u16 },
     Change { line: u16, offset: u16, change: bool },
     Entry { line: u16, entry: bool },

@@ -38,9 +38,7 @@ pub(super) fn coverage(report: &Report, contexts: &ContextReport, everything: bo
     if !everything {
         fields.sort_by_cached_key(|tuples| Reverse(TupleReport::count(tuples).missed()));
         groups.retain(|group| TupleReport::count(group.0).missed() > 0);
-        groups.sort_by_cached_key(|it| {
-            Reverse(it.pairs().iter().filter(|pair| pair.is_partly_tested()).count())
-        });
+        groups.sort_by_cached_key(|group| Reverse(group.partly_tested()));
     }
     let [most_fields, most_groups] =
         [SHOWN_FIELDS, SHOWN[0]].map(|most| if everything { usize::MAX } else { most });

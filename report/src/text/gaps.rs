@@ -30,7 +30,7 @@ fn add_section(table: &mut Table, layout: Layout, title: &str, items: impl Exact
     if items.len() > 0 {
         table.blank();
         table.text(title.into());
-        add_list(table, items, layout.limit(SHOWN_IN_SECTION), "  ", "more line");
+        add_list(table, items, layout.limit(SHOWN_IN_SECTION), "  ", "more row");
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ducat_analysis::Depth;
 use ducat_analysis::members::Level;
 use ducat_analysis::requirements::{DefinitionKind, Outcome, Position, Route, Turn};
-use ducat_classfile::descriptor;
+use ducat_classfile::{descriptor, without_package};
 
 use crate::{ClassReport, Gap, MethodReport, PairReport, PathReport, Status};
 
@@ -165,7 +165,7 @@ fn write(class: &ClassReport, definition: usize) -> Thing<'_> {
 
 /// As in `clear()`, `Cart.clear()` or `new Cart()`.
 pub fn call_of(class: &str, method: &str, is_own_class: bool) -> String {
-    let simple_name = class.rsplit('.').next().unwrap_or_default();
+    let simple_name = without_package(class);
     match method {
         "<init>" => format!("new {simple_name}()"),
         "<clinit>" => format!("the static initialiser of {simple_name}"),
@@ -198,7 +198,7 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
         parameters.pop();
         parameters.push("...".into());
     }
-    let simple_name = class.name.rsplit('.').next().unwrap_or_default();
+    let simple_name = without_package(&class.name);
     format!("{simple_name}.{}({})", method.name, parameters.join(", "))
 }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
+use ducat_classfile::without_package;
 use ducat_program::relations::Diagram;
 use rustc_hash::FxHashMap;
 
@@ -16,7 +17,7 @@ const SHOWN_CLASSES: usize = 5;
 
 /// The name of each class, without its package unless another has the same.
 fn short_names(diagram: &Diagram) -> Vec<&str> {
-    let simple: Vec<_> = diagram.classes.iter().map(|name| name.rsplit('.').next().unwrap_or(name)).collect();
+    let simple: Vec<_> = diagram.classes.iter().map(|name| without_package(name)).collect();
     let mut bearers = FxHashMap::<_, usize>::default();
     simple.iter().for_each(|name| *bearers.entry(name).or_default() += 1);
     let names = simple.iter().zip(&diagram.classes);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use ducat_classfile::{Canonical, ClassFile, Code, Member, Result, access, display, dotted};
+use ducat_classfile::{Canonical, ClassFile, Code, Member, Result, access, display, dotted, package_of};
 use ducat_project::FoundClass;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -101,7 +101,7 @@ impl Class {
     }
 
     pub fn package(&self) -> &str {
-        self.name.rsplit_once('.').map_or("", |it| it.0)
+        package_of(&self.name)
     }
 }
 

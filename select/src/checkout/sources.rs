@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use ducat_classfile::package_of;
 use ducat_project::{SOURCE_EXTENSIONS, read_source};
 
 use super::class::name_in;
@@ -111,11 +112,8 @@ impl<'c> Sources<'c> {
             let mut own: Vec<_> =
                 namesakes.iter().copied().filter(|&it| files[it].path.ends_with(&in_package)).collect();
             if own.is_empty() {
-                let declares_package = |it: &usize| {
-                    files[*it]
-                        .main_class()
-                        .is_some_and(|it| it.rsplit_once('.').map_or("", |it| it.0) == class.package())
-                };
+                let declares_package =
+                    |it: &usize| files[*it].main_class().is_some_and(|it| package_of(&it) == class.package());
                 own.extend(namesakes.iter().copied().filter(declares_package));
             }
             for position in own {

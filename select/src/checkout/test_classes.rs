@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use ducat_classfile::access;
+use ducat_classfile::{access, innermost_name};
 use ducat_collector::Footprint;
 
 use super::class::{Class, name_in};
@@ -13,14 +13,10 @@ const MARKS_OF_METHODS: [&str; 6] =
 const MARKS_OF_CLASSES: [&str; 5] = ["RunWith", "Suite", "Test", "Testable", "Cucumber"];
 const JUNIT_3: &str = "junit.framework.TestCase";
 
-fn simple(name: &str) -> &str {
-    name.rsplit(['.', '$']).next().unwrap_or(name)
-}
-
 /// As build tools and frameworks name them.
 pub(super) fn has_name_of_test(class: &str) -> bool {
     let endings = ["Test", "Tests", "TestCase", "IT", "ITCase", "Spec", "Suite"];
-    simple(class).starts_with("Test") || endings.iter().any(|ending| class.ends_with(ending))
+    innermost_name(class).starts_with("Test") || endings.iter().any(|ending| class.ends_with(ending))
 }
 
 impl Checkout {
@@ -100,7 +96,7 @@ impl Checkout {
     fn has_mark(&self, annotations: &[String], is_mark: impl Fn(&str) -> bool) -> bool {
         let own = self.closure(annotations.iter().filter_map(|it| self.number_of(it)), |it| &it.annotations);
         let all = annotations.iter().chain(own.iter().flat_map(|&it| &self.class(it).annotations));
-        all.filter(|it| self.named(it).is_none()).any(|it| is_mark(simple(it)))
+        all.filter(|it| self.named(it).is_none()).any(|it| is_mark(innermost_name(it)))
     }
 
     /// A test class with its supertypes and all that is nested in them.

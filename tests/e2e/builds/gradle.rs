@@ -4,18 +4,17 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::depot::{ALL_ZONES, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, assert_covered, depot, depot_named};
-use super::toolchain;
-use crate::support::{Outcome, Run, Sandbox, cached};
+use crate::support::{Outcome, Run, Sandbox, cached, toolchain};
 
 /// The project with a Gradle home of its own, whose daemons end with the test.
-struct Build {
-    sandbox: Sandbox,
+pub struct Build {
+    pub sandbox: Sandbox,
     bin: PathBuf,
     home: PathBuf,
 }
 
 impl Build {
-    fn new(sandbox: Sandbox, home: &str) -> Self {
+    pub fn new(sandbox: Sandbox, home: &str) -> Self {
         Self { sandbox, bin: toolchain("gradle"), home: cached(home, |_| {}) }
     }
 
@@ -23,15 +22,18 @@ impl Build {
         let path = std::env::var_os("PATH").unwrap();
         let path = std::env::join_paths([self.bin.clone()].into_iter().chain(std::env::split_paths(&path)));
         command.env("PATH", path.unwrap()).env("GRADLE_USER_HOME", &self.home);
-        command.current_dir(&self.sandbox.folder).env_remove("JAVA_TOOL_OPTIONS");
         command
     }
 
-    fn gradle(&self, arguments: &[&str]) -> Outcome {
-        self.with_gradle(Command::new(self.bin.join("gradle"))).args(arguments).run()
+    pub fn command(&self) -> Command {
+        self.with_gradle(self.sandbox.command(self.bin.join("gradle")))
     }
 
-    fn ducat(&self, arguments: &[&str]) -> Command {
+    pub fn gradle(&self, arguments: &[&str]) -> Outcome {
+        self.command().args(arguments).run()
+    }
+
+    pub fn ducat(&self, arguments: &[&str]) -> Command {
         self.with_gradle(self.sandbox.ducat_command(arguments))
     }
 

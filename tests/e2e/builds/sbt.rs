@@ -1,8 +1,7 @@
 //! sbt, which runs tests in its own JVM.
 
 use super::runners::assert_covered;
-use super::toolchain;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, toolchain};
 
 const BUILD: &str = r#"
 javacOptions += "-g"

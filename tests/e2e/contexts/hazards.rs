@@ -1,5 +1,7 @@
 //! What could leave a thread with the wrong calls open, or change the program.
 
+use ducat_collector::Store;
+
 use super::{Contexts, measure, of_source};
 use crate::support::Sandbox;
 
@@ -62,6 +64,21 @@ fn threads_keep_their_calls_apart() {
             for (int n = 0; n < 300_000; n++) { if (left) Work.left(own); else Work.right(own); } }); }
         all[0].start(); all[4096].start(); all[0].join(); all[4096].join();";
     assert_eq!(driven(&source, driver), ["n  left-set left-get", "n  right-set right-get"]);
+}
+
+#[test]
+fn contexts_that_share_a_word_of_the_caches_stay_apart() {
+    // The tree has 128 points for each call of `down12`. So its reads go round the cache, and onto the same words.
+    let tree = (0..12).map(|at| format!("void down{at}() {{ down{0}();\ndown{0}(); }}", at + 1));
+    let source = format!(
+        "class Tree {{ int n = 1; {} void down12() {{ if (n == 0) {{\n{}}} }}
+        public static void main(String[] words) {{ new Tree().down0(); }} }}",
+        String::from_iter(tree),
+        "hashCode();\n".repeat(125)
+    );
+    let sandbox = of_source("Tree", &source);
+    measure(&sandbox, &[], &["Tree"]).succeeds();
+    assert_eq!(Store::at(sandbox.path(".ducat")).load().unwrap().unwrap().0.reads.len(), 4096);
 }
 
 #[test]

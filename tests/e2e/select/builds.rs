@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{Canteen, PRICES};
-use crate::support::{Outcome, Run, Sandbox, cached, files_under, toolchain};
+use crate::support::{Outcome, Run, SHORT_LIVED, Sandbox, cached, files_under, toolchain};
 
 /// `ducat run --per-test -- COMMAND $(ducat select --format FORMAT)`
 fn with_selection(sandbox: &Sandbox, command: &[&str], format: &str) -> Outcome {
@@ -58,8 +58,12 @@ fn gradle_runs_a_selection_in_a_build_of_several_modules() {
         "annex/src/test/java/AnnexTest.java",
         "class AnnexTest { @org.junit.jupiter.api.Test void opens() {} }",
     );
+    sandbox.write(
+        "gradle.properties",
+        format!("org.gradle.jvmargs={SHORT_LIVED}\norg.gradle.daemon.idletimeout=120000"),
+    );
     let (program, home) = (toolchain("gradle").join("gradle"), cached("Gradle home for selections", |_| {}));
-    let gradle = [program.to_str().unwrap(), "--no-daemon", "-g", home.to_str().unwrap(), "test"];
+    let gradle = [program.to_str().unwrap(), "-g", home.to_str().unwrap(), "test"];
 
     // Nothing is compiled or known yet.
     with_selection(&sandbox, &gradle, "gradle");
@@ -75,4 +79,5 @@ fn gradle_runs_a_selection_in_a_build_of_several_modules() {
 
     with_selection(&sandbox, &gradle, "gradle").says("7 skipped test classes");
     assert_eq!(take_tests(&sandbox.folder), [""; 0]);
+    sandbox.command(&program).arg("-g").arg(&home).arg("--stop").run().succeeds();
 }

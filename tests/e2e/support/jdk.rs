@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::repository;
 
-/// For the JVMs of compilers and of Maven, which end before a second JIT or a parallel collector pays.
+/// For the JVMs of compilers and build tools, which end before a second JIT or a parallel collector pays.
 pub const SHORT_LIVED: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
 /// The `bin` folder of something that `tests/install-toolchains` has installed.

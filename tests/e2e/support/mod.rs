@@ -8,7 +8,7 @@ mod report;
 mod sandbox;
 pub mod tracer;
 
-pub use jdk::{Jdk, toolchain};
+pub use jdk::{Jdk, SHORT_LIVED, toolchain};
 pub use outcome::{Outcome, Run};
 pub use report::{Class, Method, Pair, Report};
 pub use sandbox::{Sandbox, files_under, till};

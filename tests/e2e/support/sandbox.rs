@@ -31,7 +31,7 @@ impl Sandbox {
     pub fn named(name: &str) -> Self {
         let guard = tempfile::tempdir().unwrap();
         let folder = dunce::canonicalize(guard.path()).unwrap().join(name);
-        fs::create_dir(&folder).unwrap();
+        fs::create_dir_all(&folder).unwrap();
         Self { _guard: guard, folder, jdk: Jdk::default() }
     }
 
@@ -57,8 +57,9 @@ impl Sandbox {
     /// Copies the contents of a folder, which may be relative to this repository, less any build output.
     pub fn copy(&self, from: &str, to: &str) -> &Self {
         let from = repository(from);
-        let is_source =
-            |entry: &walkdir::DirEntry| !["target", ".ducat"].map(OsStr::new).contains(&entry.file_name());
+        let is_source = |entry: &walkdir::DirEntry| {
+            !["target", "build", ".gradle", ".ducat"].map(OsStr::new).contains(&entry.file_name())
+        };
         for entry in WalkDir::new(&from).into_iter().filter_entry(is_source).map(Result::unwrap) {
             if entry.file_type().is_file() {
                 let place = Path::new(to).join(entry.path().strip_prefix(&from).unwrap());
@@ -91,9 +92,17 @@ impl Sandbox {
     }
 
     pub fn ducat_command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_ducat"));
-        command.args(arguments).current_dir(&self.folder).env_remove("JAVA_TOOL_OPTIONS");
-        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).env("MAVEN_OPTS", super::jdk::SHORT_LIVED);
+        let mut command = self.command(env!("CARGO_BIN_EXE_ducat"));
+        command.args(arguments);
+        command
+    }
+
+    /// ducat, or a program that starts it, to be run in this folder.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.folder).env_remove("JAVA_TOOL_OPTIONS");
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.envs(["MAVEN_OPTS", "GRADLE_OPTS"].map(|tool| (tool, super::SHORT_LIVED)));
         command
     }
 

@@ -7,10 +7,9 @@ use ducat_report::json::{SCHEMA, SiteJson};
 use maud::{PreEscaped, html};
 use serde_json::json;
 
-use crate::graph::dot::escaped;
-use crate::graph::layout::{Layout, Wire};
-use crate::graph::rows::{Row, legible, plain_row};
-use crate::graph::shapes::{LABEL_PADDING, NODE_PADDING, STYLE, canvas, line, size, text_box};
+use crate::graph::figure::{Figure, Order, Part};
+use crate::graph::rows::{Row, plain_row};
+use crate::graph::shapes::STYLE;
 
 const MAX_NODES: usize = 200;
 const MAX_EDGES: usize = 1000;
@@ -51,8 +50,29 @@ fn lines(chain: impl Iterator<Item = (Site, Option<u16>)>) -> String {
 }
 
 impl Ape<'_> {
-    fn title(&self) -> String {
-        legible(&format!("APE graph of {}", self.method))
+    /// `edges` have their ends, whether they are inside edges, and their labels.
+    fn figure(&self, edges: impl Iterator<Item = ((usize, usize, bool), Vec<Row>)>) -> Figure {
+        let part = |rows, is_inside, is_returned| {
+            let (line, rim) = (
+                if is_inside { "solid" } else { "dashed" },
+                if is_returned { ", peripheries=2" } else { "" },
+            );
+            let class = format!("{}{}", side(is_inside), if is_returned { " returned" } else { "" });
+            Part { rows, class, style: format!(", class={}, style={line}{rim}", side(is_inside)) }
+        };
+        Figure {
+            order: Order::Ranks,
+            title: format!("APE graph of {}", self.method),
+            boxes: self
+                .picture
+                .nodes
+                .iter()
+                .map(|it| part(self.rows(it), it.kind == NodeKind::Inside, it.is_returned))
+                .collect(),
+            arrows: edges
+                .map(|((from, to, is_inside), rows)| (from, to, part(rows, is_inside, false)))
+                .collect(),
+        }
     }
 
     fn rows(&self, node: &PictureNode) -> Vec<Row> {
@@ -89,31 +109,10 @@ impl Ape<'_> {
     }
 
     pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
-        let title = escaped(&self.title());
-        writeln!(out, "digraph \"{title}\" {{\n  label=\"{title}\";\n  labelloc=t;")?;
-        writeln!(
-            out,
-            "  node [shape=box, fontname=monospace, fontsize=11];\n  edge [fontname=monospace, fontsize=10];"
-        )?;
-        let style = |is_inside| {
-            format!("class={}, style={}", side(is_inside), if is_inside { "solid" } else { "dashed" })
-        };
-        for (index, node) in self.picture.nodes.iter().enumerate() {
-            let label: String = self.rows(node).iter().map(|row| escaped(&row.text) + "\\l").collect();
-            let rim = if node.is_returned { ", peripheries=2" } else { "" };
-            writeln!(out, "  n{index} [label=\"{label}\", {}{rim}];", style(node.kind == NodeKind::Inside))?;
-        }
-        for edge in &self.picture.edges {
-            let label = escaped(&legible(&edge.field));
-            writeln!(
-                out,
-                "  n{} -> n{} [label=\"{label}\", {}];",
-                edge.from,
-                edge.to,
-                style(edge.is_inside)
-            )?;
-        }
-        writeln!(out, "}}")
+        self.figure(
+            self.picture.edges.iter().map(|it| ((it.from, it.to, it.is_inside), vec![plain_row(&it.field)])),
+        )
+        .write_dot(out)
     }
 
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
@@ -154,8 +153,6 @@ impl Ape<'_> {
         if nodes.len() > MAX_NODES || edges.len() > MAX_EDGES {
             return Err(TooLarge(self.method.clone()));
         }
-        let mut boxes: Vec<_> = nodes.iter().map(|node| self.rows(node)).collect();
-        boxes.extend(nodes.is_empty().then(|| vec![plain_row("It follows no object.")]));
         // A node has room for one edge to itself.
         let mut bundles: Vec<(_, Vec<Row>)> = Vec::new();
         for edge in edges {
@@ -173,35 +170,13 @@ impl Ape<'_> {
                 None => bundles.push((key, vec![plain_row(&edge.field)])),
             }
         }
-        let sizes: Vec<_> = boxes.iter().map(|rows| size(rows, NODE_PADDING)).collect();
-        let wires = bundles.iter().map(|&((from, to, _), ref rows)| Wire {
-            from,
-            to,
-            label: size(rows, LABEL_PADDING),
-        });
-        let wires: Vec<_> = wires.collect();
-        let mut ranks = vec![0; boxes.len()];
-        for node in 0..boxes.len() {
-            let above = wires.iter().filter(|it| it.from != it.to && it.from.max(it.to) == node);
-            ranks[node] = above.map(|it| ranks[it.from.min(it.to)] + 1).max().unwrap_or(0);
-        }
-        let layout = Layout::in_ranks(&sizes, &wires, &ranks);
-        let content = html! {
-            style { (PreEscaped(STYLE)) }
-            @for (((from, to, is_inside), _), route) in bundles.iter().zip(&layout.routes) {
-                @let (path, tip) = line(route, from == to);
-                g class={ "edge " (side(*is_inside)) } { path d=(path) {} path.head d=(tip.triangle()) {} }
-            }
-            @for ((_, rows), route) in bundles.iter().zip(&layout.routes) {
-                g.label.remark { (text_box(rows, route.label, LABEL_PADDING)) }
-            }
-            @for (index, rows) in boxes.iter().enumerate() {
-                @let node = nodes.get(index);
-                g.node.(side(node.is_none_or(|it| it.kind == NodeKind::Inside))).returned[node.is_some_and(|it| it.is_returned)] {
-                    (text_box(rows, layout.nodes[index], NODE_PADDING))
-                }
-            }
+        let mut figure = self.figure(bundles.into_iter());
+        let nothing = || Part {
+            rows: vec![plain_row("It follows no object.")],
+            class: "inside".into(),
+            style: String::new(),
         };
-        Ok(canvas(&layout, &self.title(), content) + "\n")
+        figure.boxes.extend(nodes.is_empty().then(nothing));
+        Ok(figure.picture(html! { style { (PreEscaped(STYLE)) } }) + "\n")
     }
 }

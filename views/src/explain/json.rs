@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use ducat_analysis::requirements::Route;
 use ducat_report::json::SCHEMA;
+use ducat_report::json::place;
 use ducat_report::{TestReport, TestSet};
 use serde_json::{Value, json};
 
 use super::matrix::Matrix;
 use super::{ExplainedMethod, ExplainedPair, Explanation};
-use crate::json::place;
 use crate::paths::Step;
 use crate::sequences::{Call, Sequence};
 use crate::target::Focus;
@@ -50,12 +50,12 @@ impl Explanation<'_> {
         value["id"] = crate::id_of(pair).into();
         value["kind"] = if pair.turn.is_some() { "p-use" } else { "c-use" }.into();
         value["status"] = pair.status.name().into();
-        value["use"] = place(pair.read);
+        value["use"] = json!(place(pair.read));
         if let Some(level) = pair.level {
             value["level"] = level.name().into();
         }
         if let Some(turn) = pair.turn {
-            value["target"] = place(turn.target);
+            value["target"] = json!(place(turn.target));
         }
         match pair.route {
             Route::Normal => {}

@@ -5,6 +5,8 @@
 mod build;
 mod calls;
 pub(crate) mod dot;
+mod drawn;
+pub(crate) mod figure;
 mod joined;
 mod json;
 mod layers;
@@ -13,7 +15,6 @@ mod order;
 pub(crate) mod rows;
 pub(crate) mod shapes;
 mod shown;
-mod svg;
 
 use ducat_analysis::Flow;
 use ducat_collector::Coverage;

@@ -1,5 +1,6 @@
 //! The text on nodes and edges, which DOT and SVG share.
 
+use ducat_classfile::without_package;
 use ducat_report::text::printable;
 use ducat_report::{ClassReport, Criterion, Status};
 
@@ -84,7 +85,7 @@ fn place_of(class: &ClassReport, definition: usize) -> String {
         (Some(at), _) => at.line.to_string(),
     };
     match origin.filter(|_| class.line_of(definition).is_none()) {
-        Some(origin) => format!("{}:{place}", short(origin.class.rsplit('.').next().unwrap_or_default())),
+        Some(origin) => format!("{}:{place}", short(without_package(&origin.class))),
         None => place,
     }
 }
@@ -103,9 +104,13 @@ pub(crate) fn legible(name: &str) -> String {
     printable(name).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
+pub(crate) fn shortened(text: &str, letters: usize) -> String {
+    let text = legible(text);
+    text.char_indices().nth(letters).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 fn short(name: &str) -> String {
-    let name = legible(name);
-    name.char_indices().nth(SHOWN_LETTERS).map_or(name.clone(), |(end, _)| format!("{}…", &name[..end]))
+    shortened(name, SHOWN_LETTERS)
 }
 
 /// One that marks no gap.

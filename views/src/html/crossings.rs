@@ -1,6 +1,6 @@
 //! The links between pages, for the pairs of class scope whose two ends are in different files.
 
-use ducat_instrumenter::ClassId;
+use ducat_collector::ClassId;
 use ducat_report::{ClassReport, MethodReport, Origin, PairReport};
 use rustc_hash::FxHashMap;
 

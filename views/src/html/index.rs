@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ducat_report::machine::Machine;
 use ducat_report::text::{BEYOND_BRANCHES, Phrases, printable, signature};
 use ducat_report::{ClassReport, Report};
 use maud::{Markup, html};
@@ -35,10 +36,11 @@ struct Group {
     methods: Vec<Row>,
 }
 
-pub(super) fn render(site: &Site, pages: &[Page]) -> String {
+pub(super) fn render(site: &Site, pages: &[Page], machines: &[Machine]) -> String {
     let content = html! {
         (warnings(&site.report.warnings))
         (leading_gaps(site, pages))
+        (super::machine::links(machines))
         section #tables aria-label="Coverage" {}
         noscript {
             p { "The tables and the explanations need JavaScript. The sources do not:" }

@@ -12,6 +12,7 @@ mod folder;
 mod frame;
 mod index;
 mod listing;
+pub(crate) mod machine;
 mod page;
 pub(crate) mod relations;
 mod spots;
@@ -20,6 +21,7 @@ mod table;
 use std::path::{Path, PathBuf};
 
 use ducat_collector::Coverage;
+use ducat_report::machine::Machine;
 use ducat_report::{Criterion, Report};
 use rayon::prelude::*;
 
@@ -58,6 +60,16 @@ impl Site<'_> {
     /// Writes the site into `folder`, removes the pages that an earlier one left, and gives its front page.
     /// `on_class` is called once for each class, as it is done.
     pub fn write(&self, folder: &Path, on_class: impl Fn() + Sync) -> Result<PathBuf, Error> {
+        self.write_with(&[], folder, on_class)
+    }
+
+    /// The same, with a page for each state machine. The sites of relation and context scope have none.
+    pub fn write_with(
+        &self,
+        machines: &[Machine],
+        folder: &Path,
+        on_class: impl Fn() + Sync,
+    ) -> Result<PathBuf, Error> {
         let folder = Folder::at(folder)?;
         if let Some(diagram) = &self.report.diagram {
             return folder.finish(&relations::of_report(self, diagram));
@@ -81,6 +93,9 @@ impl Site<'_> {
         Atlas::if_needed(self.report, self.coverage, |atlas| {
             pages.par_iter().try_for_each(|page| write_page(page, atlas))
         })?;
-        folder.finish(&index::render(self, &pages))
+        for (number, it) in machines.iter().enumerate() {
+            folder.write_part(&machine::file(number), &machine::part(it, self.title))?;
+        }
+        folder.finish(&index::render(self, &pages, machines))
     }
 }

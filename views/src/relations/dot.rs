@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use ducat_program::relations::{Edge, Kind};
 
 use super::{View, label, packages_of, split};
-use crate::graph::dot::escaped;
+use crate::graph::dot::{FONTS, escaped};
 use crate::graph::rows::legible;
 
 fn quoted(text: &str) -> String {
@@ -16,10 +16,7 @@ impl View<'_> {
     pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
         let (caption, (packages, homes)) = (quoted(&self.caption()), packages_of(self.diagram));
         writeln!(out, "digraph {caption} {{\n  label={caption};\n  labelloc=b;\n  rankdir=BT;")?;
-        writeln!(
-            out,
-            "  node [shape=box, fontname=monospace, fontsize=11];\n  edge [fontname=monospace, fontsize=10];"
-        )?;
+        writeln!(out, "{FONTS}")?;
         for (number, package) in packages.iter().enumerate() {
             writeln!(out, "  subgraph cluster_{number} {{\n    label={};\n    color=gray;", quoted(package))?;
             for (class, _) in self.diagram.classes.iter().zip(&homes).filter(|(_, home)| **home == number) {

@@ -14,8 +14,7 @@ mod terrain;
 mod walk;
 
 use ducat_analysis::members::outline::Target;
-use ducat_collector::Coverage;
-use ducat_instrumenter::ClassId;
+use ducat_collector::{ClassId, Coverage};
 use ducat_program::units::{MemberId, Program};
 use ducat_report::class_scope::Outlines;
 use ducat_report::{ClassReport, MethodReport, Report, Scope};

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use ducat_analysis::Flow;
 use ducat_analysis::requirements::{Definition, Position};
+use ducat_classfile::innermost_name;
 use ducat_report::{ClassReport, MethodReport};
 use rustc_hash::FxHashMap;
 
@@ -44,11 +45,7 @@ impl<'s> Anchors<'s> {
             offsets.entry(key).or_default().insert(pair.read.offset);
         }
         let header = match method.name.as_str() {
-            "<init>" => source.header(
-                class.name.rsplit(['.', '$']).next().unwrap_or_default(),
-                method.line.into(),
-                true,
-            ),
+            "<init>" => source.header(innermost_name(&class.name), method.line.into(), true),
             name => source.header(name, method.line.into(), false),
         };
         Self { source, method, header, offsets, changes: changes.collect() }

@@ -1,7 +1,5 @@
 //! `ducat explain` and `ducat graph` in context scope.
 
-use std::io::Write;
-
 use anyhow::{Result, anyhow};
 use ducat_collector::{Coverage, Record};
 use ducat_program::contexts::NoPicture;
@@ -54,16 +52,11 @@ pub fn graph(settings: &Settings, name: &str) -> Result<()> {
         NoPicture::Unreached => anyhow!("no entry point reaches {name}, so it has no graph. Name one that does with --main."),
         NoPicture::Tangled => anyhow!("{name} is part of a recursion that is too large for a graph. Name fewer entry points with --main."),
     })?;
-    let (graph, output) = (
-        Ape { picture: &picture, classes: &classes, method: signature(class, method) },
-        settings.output.as_deref(),
-    );
-    match settings.format {
-        Format::Svg => {
-            let picture = graph.svg()?;
-            terminal::write_result(output, |out| out.write_all(picture.as_bytes()))
-        }
-        Format::Json => terminal::write_result(output, |out| graph.write_json(out)),
-        _ => terminal::write_result(output, |out| graph.write_dot(out)),
-    }
+    let graph = Ape { picture: &picture, classes: &classes, method: signature(class, method) };
+    super::drawing::write(
+        settings,
+        || Ok(graph.svg()?),
+        |out| graph.write_json(out),
+        |out| graph.write_dot(out),
+    )
 }

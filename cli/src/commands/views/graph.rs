@@ -1,17 +1,15 @@
 //! `ducat graph`: draws the def-use graph of a method or a class.
 
-use std::io::Write;
-
 use anyhow::{Result, ensure};
 use ducat_report::Scope;
 use ducat_views::graph::Graph;
 use ducat_views::sequences::Atlas;
 use ducat_views::target;
 
-use crate::arguments::{Format, GraphKind};
+use crate::arguments::GraphKind;
 use crate::reporting::build_report;
 use crate::settings::Settings;
-use crate::{stored, terminal};
+use crate::stored;
 
 pub fn graph(settings: &Settings, name: &str, kind: Option<GraphKind>) -> Result<()> {
     if settings.scope == Scope::Context {
@@ -48,13 +46,10 @@ pub fn graph(settings: &Settings, name: &str, kind: Option<GraphKind>) -> Result
 }
 
 fn write(settings: &Settings, graph: Graph) -> Result<()> {
-    let output = settings.output.as_deref();
-    match settings.format {
-        Format::Svg => {
-            let picture = graph.svg()?;
-            terminal::write_result(output, |out| out.write_all(picture.as_bytes()))
-        }
-        Format::Json => terminal::write_result(output, |out| graph.write_json(out)),
-        _ => terminal::write_result(output, |out| graph.write_dot(out)),
-    }
+    super::drawing::write(
+        settings,
+        || Ok(graph.svg()?),
+        |out| graph.write_json(out),
+        |out| graph.write_dot(out),
+    )
 }

@@ -1,6 +1,7 @@
 //! `ducat explain`, `ducat graph`, the views of `ducat relations` and the HTML report.
 
 mod contexts;
+mod drawing;
 mod explain;
 mod graph;
 mod relations;

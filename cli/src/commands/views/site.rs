@@ -5,6 +5,7 @@ use ducat_collector::Coverage;
 use ducat_report::Report;
 use ducat_views::html::Site;
 
+use crate::lab::machines;
 use crate::progress::Progress;
 use crate::settings::Settings;
 use crate::terminal;
@@ -15,8 +16,12 @@ pub fn write_site(settings: &Settings, coverage: &Coverage, report: &Report) -> 
     let name = coverage.project.folder.file_name().or(settings.folder.file_name());
     let title = name.map_or("Coverage".into(), |name| name.to_string_lossy());
     let site = Site { report, coverage, title: &title, criterion: settings.criterion };
+    let has_machines = report.diagram.is_none() && report.contexts.is_none();
+    let machines = machines::of_report(settings, coverage, |name| {
+        has_machines && report.classes.iter().any(|it| it.name == name)
+    });
     let progress = Progress::new("Writing pages", Some(report.classes.len()));
-    let front_page = site.write(&folder, || progress.step())?;
+    let front_page = site.write_with(&machines, &folder, || progress.step())?;
     drop(progress);
     let shown = front_page.strip_prefix(&settings.folder).unwrap_or(&front_page).display();
     terminal::say(&format!("wrote {shown}"));

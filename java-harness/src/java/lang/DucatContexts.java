@@ -8,18 +8,21 @@ import jdk.internal.vm.annotation.Stable;
 /**
  * The probes of context scope.
  *
- * <p>A <i>frame</i> is the agent's number for a method with the calls that led to it. A <i>context</i> is a frame in
- * the high half of a long, and in the low half the line of a call or the number of a field access. An object keeps the
- * context of its creation, and that of each field's last write.
+ * <p>A <i>context</i> is the agent's number for a point of a method, with the calls that led there. Those of one
+ * invocation follow each other, and the first is its <i>frame</i>. An object keeps the context of its creation, and
+ * that of each field's last write.
  *
- * <p>The probes never fall silent, so inlining them costs the JIT more time than it saves.
+ * <p>The probes never fall silent, so each only compares one word of a cache. A word and its index together hold the
+ * whole question: the index gives the low bits of a context, once the rest is known to match.
  */
 public final class DucatContexts {
-    /** Marks a constructor's call of another one on the same object, around which it can have no handler. */
-    private static final long DELEGATES = 1 << 16;
+    private static final int CONTEXT_BITS = 27;
+    private static final int CONTEXT = (1 << CONTEXT_BITS) - 1;
+    private static final int INDEX_BITS = 17;
+    private static final int HIGH_BITS = CONTEXT_BITS - INDEX_BITS;
 
     /** The frame of code that ran when there was no room to ask for one. */
-    private static final int LOST = -1;
+    private static final int LOST = 1;
 
     /** The numbers of a field's shadow in class scope that stand for no write. */
     private static final int NO_WRITE = 1;
@@ -27,9 +30,15 @@ public final class DucatContexts {
     private static final int OFFSET_BITS = 21;
     private static final long OFFSET = (1 << OFFSET_BITS) - 1;
 
-    /** For each access, the offsets of the shadows: class scope's, the write's and the creation's. */
+    /** For each field that a class names, the offsets of the shadows: class scope's, the write's and the creation's. */
     @Stable @java.lang.invoke.Stable
     private static final long[] PLACES = new long[1 << 19];
+
+    /** Each word has a method, the high bits of a call of it, and the frame. */
+    private static final long[] RECENT_FRAMES = new long[1 << INDEX_BITS];
+
+    /** Each word has a creation, a write, and the high bits of a read. */
+    private static final long[] RECENT_READS = new long[1 << INDEX_BITS];
 
     private static final DucatKnown FRAMES = new DucatKnown();
     private static final DucatKnown READS = new DucatKnown();
@@ -40,44 +49,32 @@ public final class DucatContexts {
     static void link() {
         findShadows(null, 0, null);
         intern(0, 0);
-        publish(0, 0, 0);
+        publish(0, 0, 0, 0);
         DucatLane.current();
     }
 
     /** False if it cannot tell yet. A field that has no shadows leaves the array empty. */
-    private static native boolean findShadows(Class<?> owner, int access, Field[] shadows);
+    private static native boolean findShadows(Class<?> owner, int field, Field[] shadows);
 
-    private static native int intern(long call, int method);
+    private static native int intern(int call, int method);
 
-    private static native void publish(long creation, long write, long read);
-
-    @DontInline @java.lang.invoke.DontInline
-    public static int depth() {
-        return DucatLane.current().depth;
-    }
-
-    @DontInline @java.lang.invoke.DontInline
-    public static int frame(int method) {
-        DucatLane lane = DucatLane.current();
-        return frameUnder(lane.calls[lane.depth], method);
-    }
-
-    /** Chains start anew in a static initialiser, since any code may be the first to need it. */
-    public static int initialiser(int method) {
-        return frameUnder(0, method);
-    }
+    private static native void publish(int creation, int write, int read, int field);
 
     @ForceInline @java.lang.invoke.ForceInline
-    private static int frameUnder(long call, int method) {
-        int frame = (int) FRAMES.get(call | Long.MIN_VALUE, method, 1);
-        return frame != 0 ? frame : newFrame(call, method);
+    public static int frame(int call, int method) {
+        long word = RECENT_FRAMES[indexOf(method, call)];
+        return word >>> CONTEXT_BITS == keyOf(method, call) ? (int) word & CONTEXT : findFrame(call, method);
     }
 
     @DontInline @java.lang.invoke.DontInline
-    private static int newFrame(long call, int method) {
+    private static int findFrame(int call, int method) {
         try {
-            int frame = intern(call, method);
-            FRAMES.put(call | Long.MIN_VALUE, method, 1, frame);
+            int frame = FRAMES.get(call, method);
+            if (frame == 0) {
+                frame = intern(call, method);
+                FRAMES.put(call, method, frame);
+            }
+            RECENT_FRAMES[indexOf(method, call)] = keyOf(method, call) << CONTEXT_BITS | frame;
             return frame;
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             return LOST;
@@ -85,92 +82,68 @@ public final class DucatContexts {
     }
 
     @ForceInline @java.lang.invoke.ForceInline
-    public static long context(int frame, int place) {
-        return (long) frame << 32 | place;
-    }
-
-    @DontInline @java.lang.invoke.DontInline
-    public static void call(int depth, int frame, int line) {
-        DucatLane.current().open(depth + 1, context(frame, (char) line));
-    }
-
-    @DontInline @java.lang.invoke.DontInline
-    public static void delegate(int depth, int frame, int line) {
-        DucatLane.current().open(depth + 1, context(frame, (char) line) | DELEGATES);
-    }
-
-    @DontInline @java.lang.invoke.DontInline
-    public static void leave(int depth) {
-        DucatLane.current().depth = depth;
-    }
-
-    /** The depth to go back to if a constructor throws, which also ends those that have delegated to it. */
-    @DontInline @java.lang.invoke.DontInline
-    public static int floor() {
-        return belowDelegations(DucatLane.current());
-    }
-
-    /** The call of the outermost constructor. */
-    @DontInline @java.lang.invoke.DontInline
-    public static long creation() {
-        DucatLane lane = DucatLane.current();
-        return lane.calls[belowDelegations(lane)];
-    }
-
-    private static int belowDelegations(DucatLane lane) {
-        int below = lane.depth;
-        while ((lane.calls[below] & DELEGATES) != 0) {
-            below--;
-        }
-        return below;
-    }
-
-    @DontInline @java.lang.invoke.DontInline
-    public static void write(Object owner, int frame, int access) {
-        long place = placeOf(owner, access);
+    public static void write(Object owner, int context, int field) {
+        long place = placeOf(owner, field);
         if (place > 0) {
-            DucatFields.UNSAFE.putLong(owner, place >>> OFFSET_BITS & OFFSET, context(frame, access));
+            DucatFields.UNSAFE.putInt(owner, place >>> OFFSET_BITS & OFFSET, context);
+        }
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void read(Object owner, int context, int field) {
+        long place = placeOf(owner, field);
+        if (place > 0) {
+            long creation = DucatFields.UNSAFE.getInt(owner, place & OFFSET);
+            long origin = creation << CONTEXT_BITS | DucatFields.UNSAFE.getInt(owner, place >>> OFFSET_BITS & OFFSET);
+            if (RECENT_READS[indexOf(origin, context)] != keyOf(origin, context)) {
+                meet(owner, origin, context, field);
+            }
         }
     }
 
     @DontInline @java.lang.invoke.DontInline
-    public static void read(Object owner, int frame, int access) {
-        long place = placeOf(owner, access);
-        if (place > 0 && (DucatFields.UNSAFE.getByte(owner, place >>> 2 * OFFSET_BITS) & 0xFF) > NO_WRITE) {
-            long creation = DucatFields.UNSAFE.getLong(owner, place & OFFSET);
-            met(creation, DucatFields.UNSAFE.getLong(owner, place >>> OFFSET_BITS & OFFSET), context(frame, access));
-        }
-    }
-
-    private static void met(long creation, long write, long read) {
-        if (READS.get(read, write | Long.MIN_VALUE, creation | Long.MIN_VALUE) == 0) {
-            newRead(creation, write, read);
-        }
-    }
-
-    @DontInline @java.lang.invoke.DontInline
-    private static void newRead(long creation, long write, long read) {
+    private static void meet(Object owner, long origin, int read, int field) {
         try {
-            publish(creation, write, read);
-            READS.put(read, write | Long.MIN_VALUE, creation | Long.MIN_VALUE, 1);
+            int write = (int) origin & CONTEXT;
+            if (write != 0) {
+                // An erased write must stay out of the cache, since it still counts in other objects.
+                if ((DucatFields.UNSAFE.getByte(owner, PLACES[field] >>> 2 * OFFSET_BITS) & 0xFF) <= NO_WRITE) {
+                    return;
+                }
+                if (READS.get(origin, read) == 0) {
+                    publish((int) (origin >>> CONTEXT_BITS), write, read, field);
+                    READS.put(origin, read, 1);
+                }
+            }
+            RECENT_READS[indexOf(origin, read)] = keyOf(origin, read);
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             // The next such read asks again.
             return;
         }
     }
 
+    @ForceInline @java.lang.invoke.ForceInline
+    private static int indexOf(long rest, int context) {
+        return (int) (rest * DucatKnown.SCATTER >>> Long.SIZE - INDEX_BITS) + context & (1 << INDEX_BITS) - 1;
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    private static long keyOf(long rest, int context) {
+        return rest << HIGH_BITS | context >>> INDEX_BITS;
+    }
+
     /** Not positive if there is nothing to do. For null, the access is about to throw. */
     @ForceInline @java.lang.invoke.ForceInline
-    private static long placeOf(Object owner, int access) {
-        long place = PLACES[access];
-        return owner == null ? 0 : place != 0 ? place : findPlace(owner.getClass(), access);
+    private static long placeOf(Object owner, int field) {
+        long place = PLACES[field];
+        return owner == null ? 0 : place != 0 ? place : findPlace(owner.getClass(), field);
     }
 
     @DontInline @java.lang.invoke.DontInline
-    private static long findPlace(Class<?> owner, int access) {
+    private static long findPlace(Class<?> owner, int field) {
         try {
             Field[] shadows = new Field[3];
-            if (!findShadows(owner, access, shadows)) {
+            if (!findShadows(owner, field, shadows)) {
                 return 0;
             }
             long place = 0;
@@ -178,7 +151,7 @@ public final class DucatContexts {
                 long offset = shadow == null ? DucatFields.NOWHERE : DucatFields.offsetOf(shadow);
                 place = place < 0 || offset <= 0 || offset > OFFSET ? DucatFields.NOWHERE : place << OFFSET_BITS | offset;
             }
-            return PLACES[access] = place;
+            return PLACES[field] = place;
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             return 0;
         }

@@ -1,22 +1,26 @@
 package java.lang;
 
 import java.lang.ref.WeakReference;
-import java.util.Arrays;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 
-/** The calls that the project's code has open on one thread. A thread-local would show in the program's threads. */
-final class DucatLane extends WeakReference<Thread> {
+/** The call that the project's code has open on one thread. A thread-local would show in the program's threads. */
+public final class DucatLane extends WeakReference<Thread> {
     /** Each is a list, by the threads' ids. */
     private static final DucatLane[] LANES = new DucatLane[4096];
+
+    /** Most tests run on the thread that starts the JVM. To the JIT these are constants. */
+    private static final long MAIN_ID = DucatCalls.threadId();
+    private static final DucatLane MAIN = new DucatLane(MAIN_ID, null);
 
     private final long id;
     private DucatLane next;
 
-    /** The first is no call, and the one at {@code depth} the innermost. */
-    long[] calls = new long[16];
+    /** The {@linkplain DucatContexts context} of the innermost call, or 0. Probes set it themselves. */
+    public int call;
 
-    int depth;
+    /** The last call that a constructor has made of another on the same object, and the call of the outermost one. */
+    private int delegation, construction;
 
     private DucatLane(long id, DucatLane next) {
         super(Thread.currentThread());
@@ -25,8 +29,12 @@ final class DucatLane extends WeakReference<Thread> {
     }
 
     @ForceInline @java.lang.invoke.ForceInline
-    static DucatLane current() {
+    public static DucatLane current() {
         long id = DucatCalls.threadId();
+        return id == MAIN_ID ? MAIN : of(id);
+    }
+
+    private static DucatLane of(long id) {
         DucatLane lane = LANES[(int) id & LANES.length - 1];
         return lane != null && lane.id == id ? lane : search(id);
     }
@@ -68,11 +76,14 @@ final class DucatLane extends WeakReference<Thread> {
     }
 
     @ForceInline @java.lang.invoke.ForceInline
-    void open(int at, long call) {
-        if (at >= calls.length) {
-            calls = Arrays.copyOf(calls, 2 * at);
-        }
-        calls[at] = call;
-        depth = at;
+    public static void delegate(DucatLane lane, int call, int creation) {
+        lane.call = lane.delegation = call;
+        lane.construction = creation;
+    }
+
+    /** As a constructor starts, the call of the outermost one on its object. */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static int creation(DucatLane lane) {
+        return lane.call == lane.delegation ? lane.construction : lane.call;
     }
 }

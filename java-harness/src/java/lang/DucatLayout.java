@@ -16,7 +16,7 @@ final class DucatLayout extends WeakReference<Class<?>> {
     private final long[] offsets;
     private final boolean[] areStatic;
 
-    /** The index of context scope's shadow for the creation, which is the last and a long. -1 if there is none. */
+    /** The index of context scope's shadow for the creation, which is the last and an int. -1 if there is none. */
     private final int creation;
 
     private DucatLayout(Class<?> type, Field[] shadows) {
@@ -25,7 +25,7 @@ final class DucatLayout extends WeakReference<Class<?>> {
         offsets = new long[shadows.length];
         areStatic = new boolean[shadows.length];
         int last = shadows.length - 1;
-        creation = last >= 0 && shadows[last].getType() == long.class ? last : -1;
+        creation = last >= 0 && shadows[last].getType() == int.class ? last : -1;
         for (int index = 0; index < shadows.length; index++) {
             String name = shadows[index].getName();
             names[index] = name.substring(0, name.length() - DucatFields.SUFFIX.length());
@@ -65,7 +65,7 @@ final class DucatLayout extends WeakReference<Class<?>> {
     void eraseAll(Object owner) {
         for (int index = 0; index < names.length; index++) {
             if (index == creation) {
-                DucatFields.UNSAFE.putLong(owner, offsets[index], DucatContexts.creation());
+                DucatFields.UNSAFE.putInt(owner, offsets[index], DucatLane.creation(DucatLane.current()));
             } else if (!areStatic[index]) {
                 DucatFields.UNSAFE.putByte(owner, offsets[index], (byte) 0);
             }

@@ -184,6 +184,10 @@ public final class DucatProbes___ {
             return;
         }
         try {
+            if (DucatRuntime.isExplorer != 0) {
+                DucatHits.add(LIVE, firstSite + index, bits);
+                return;
+            }
             int seen = DucatRuntime.record(firstSite + index, bits);
             // In a run that tells tests apart, only the agent writes the array.
             if (seen != 0) {

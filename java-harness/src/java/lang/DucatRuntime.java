@@ -6,7 +6,7 @@ final class DucatRuntime {
     static final long[] POSTPONED = new long[1024];
 
     /** The agent sets these before it defines a page. */
-    static int hasClassScope, hasRelationScope, isPerTest;
+    static int hasClassScope, hasRelationScope, isPerTest, isExplorer;
 
     private DucatRuntime() {}
 

@@ -19,12 +19,12 @@ impl Pages<'_> {
     pub(super) fn field(&self, tuples: &[TupleReport]) -> String {
         let (contexts, field) = (self.contexts, tuples[0].field);
         let name = contexts.field_name(field);
-        let mut groups: Vec<_> = Group::all(tuples).map(|group| (group, group.pairs())).collect();
-        groups.sort_by_cached_key(|it| Reverse(it.1.iter().filter(|pair| pair.is_partly_tested()).count()));
+        let mut groups: Vec<_> = Group::all(tuples).collect();
+        groups.sort_by_cached_key(|group| Reverse(group.partly_tested()));
         let feedback: Vec<_> = contexts.analysis.feedback.iter().filter(|it| it.field == field).collect();
         let content = html! {
-            @for (number, (group, pairs)) in groups.iter().take(SHOWN[0]).enumerate() {
-                @let count = TupleReport::count(group.0);
+            @for (number, group) in groups.iter().take(SHOWN[0]).enumerate() {
+                @let (count, pairs) = (TupleReport::count(group.0), group.pairs());
                 section.origin {
                     h2 {
                         @match group.0[0].creation {

@@ -5,6 +5,7 @@ mod field;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
+use ducat_classfile::package_of;
 use ducat_program::contexts::FieldIndex;
 use ducat_report::Criterion;
 use ducat_report::contexts::{ContextReport, Group, TupleReport};
@@ -72,8 +73,7 @@ impl Pages<'_> {
 
     fn front(&self, fields: &[&[TupleReport]]) -> String {
         let (report, analysis) = (self.site.report, &self.contexts.analysis);
-        let partly =
-            |tuples| Group::all(tuples).flat_map(Group::pairs).filter(|pair| pair.is_partly_tested()).count();
+        let partly = |tuples| Group::all(tuples).map(Group::partly_tested).sum::<usize>();
         let mut rows: Vec<_> = fields.iter().map(|&it| (partly(it), TupleReport::count(it), it)).collect();
         rows.sort_by_key(|(partly, count, _)| Reverse((*partly, count.missed())));
         let body = html! {
@@ -88,7 +88,7 @@ impl Pages<'_> {
                         tr {
                             th {
                                 a href={ (PARTS) "/" (field_file(field)) } { (printable(&self.contexts.field_name(field))) }
-                                small { (printable(analysis.classes[analysis.fields[field as usize].class as usize].name.rsplit_once('.').map_or("", |it| it.0))) }
+                                small { (printable(package_of(&analysis.classes[analysis.fields[field as usize].class as usize].name))) }
                             }
                             td { (Group::all(tuples).count()) }
                             td.gaps[partly > 0].none[partly == 0] { (partly) }

@@ -20,5 +20,7 @@ public abstract class Unsafe {
 
     public abstract long getLong(Object owner, long offset);
 
-    public abstract void putLong(Object owner, long offset, long value);
+    public abstract int getInt(Object owner, long offset);
+
+    public abstract void putInt(Object owner, long offset, int value);
 }

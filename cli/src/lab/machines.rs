@@ -1,0 +1,111 @@
+//! Draws state machines, and keeps the latest of each class for the HTML report.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use ducat_collector::{ClassFile, ClassId, Coverage};
+use ducat_report::machine::Machine;
+use ducat_states::machine::Request;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Specimen;
+use crate::progress::Progress;
+use crate::settings::Settings;
+use crate::terminal;
+
+const FOLDER: &str = "states";
+
+/// A machine holds for one recording, and for one build of each class that ran in the explorer.
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    recording: u64,
+    builds: Vec<(String, ClassId)>,
+    machine: Machine,
+}
+
+pub fn draw(settings: &Settings, run: &Coverage, specimen: Specimen) -> Result<Machine> {
+    let (started, exploring) = (Instant::now(), &settings.exploring);
+    let mut lab = specimen.into_lab(settings, run, false)?;
+    // A build tool that is slow to answer takes no more than half of the time.
+    let time = exploring.time.saturating_sub(started.elapsed()).max(exploring.time / 2);
+    let request = Request {
+        depth: exploring.depth,
+        time,
+        max_states: exploring.max_states,
+        is_concrete: exploring.is_concrete,
+        recordings: &run.calls,
+    };
+    let progress = Progress::new("Exploring states", None);
+    let machine = lab.machine(&request, &|| progress.step())?;
+    drop(progress);
+    machine.warnings.iter().for_each(|warning| terminal::warn(warning));
+    if machine.concrete {
+        return Ok(machine);
+    }
+    let builds =
+        lab.loaded_classes()?.into_iter().map(|file| (file.name, ClassId::of(&file.bytes))).collect();
+    let kept = Kept { recording: recording_of(run, &machine.class), builds, machine };
+    kept.store(settings)
+        .unwrap_or_else(|error| terminal::warn(&format!("{error:#}, so the HTML report will lack it.")));
+    Ok(kept.machine)
+}
+
+fn recording_of(run: &Coverage, class: &str) -> u64 {
+    xxh3_64(&serde_json::to_vec(&run.calls.get(class)).expect("calls have no maps"))
+}
+
+fn path_of(settings: &Settings, class: &str) -> PathBuf {
+    settings.data.join(FOLDER).join(format!("{:016x}.json", xxh3_64(class.as_bytes())))
+}
+
+fn files_of(run: &Coverage) -> impl Iterator<Item = &ClassFile> {
+    run.classes.values().filter_map(|class| class.file.as_ref())
+}
+
+impl Kept {
+    fn store(&self, settings: &Settings) -> Result<()> {
+        settings.store().create()?;
+        let path = path_of(settings, &self.machine.class);
+        terminal::write_result(Some(&path), |out| Ok(serde_json::to_writer(out, self)?))
+    }
+
+    fn load(settings: &Settings, class: &str) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path_of(settings, class)).ok()?).ok()
+    }
+
+    fn holds_for(&self, run: &Coverage) -> bool {
+        let is_replaced = |(name, id): &(String, ClassId)| {
+            !run.classes.contains_key(id) && files_of(run).any(|file| file.name == *name)
+        };
+        self.recording == recording_of(run, &self.machine.class) && !self.builds.iter().any(is_replaced)
+    }
+}
+
+fn draw_recorded(settings: &Settings, run: &Coverage, file: &ClassFile) -> Result<Machine> {
+    let specimen = Specimen::find(settings, run, &file.name)?;
+    ensure!(file.mismatch || specimen.file.bytes == file.bytes, "it has changed since the run.");
+    terminal::say(&format!("executing {}, to draw the state machine that --states asked for.", file.name));
+    draw(settings, run, specimen)
+}
+
+/// Those that have been drawn, and those of the other classes whose calls the run recorded.
+pub fn of_report(settings: &Settings, run: &Coverage, shows: impl Fn(&str) -> bool) -> Vec<Machine> {
+    let has_any = !run.calls.is_empty() || settings.data.join(FOLDER).is_dir();
+    let of_class = |file: &ClassFile| {
+        if let Some(kept) = Kept::load(settings, &file.name).filter(|kept| kept.holds_for(run)) {
+            return Some(kept.machine);
+        }
+        run.calls.get(&file.name).filter(|calls| !calls.is_empty())?;
+        let warn =
+            |error| terminal::warn(&format!("the report has no state machine of {}: {error}", file.name));
+        draw_recorded(settings, run, file).map_err(warn).ok()
+    };
+    let mut machines =
+        Vec::from_iter(files_of(run).filter(|file| has_any && shows(&file.name)).filter_map(of_class));
+    machines.sort_by(|one, other| one.class.cmp(&other.class));
+    machines.dedup_by(|one, other| one.class == other.class);
+    machines
+}

@@ -1,0 +1,19 @@
+//! The calls that tests make on the objects of a class. This type is stored, so it must not change.
+
+use serde::{Deserialize, Serialize};
+
+/// An outermost call. A *shape* is a hash of an object's graph, which the explorer can compute as well.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SeenCall {
+    /// The object's, dotted.
+    pub class: String,
+    /// The shape before the call. `None` for a constructor or a factory.
+    pub before: Option<u64>,
+    pub method: String,
+    pub descriptor: String,
+    /// Each is a Java expression, `this`, `#` and the shape of a watched object, or `?` and the name of a class.
+    pub arguments: Vec<String>,
+    pub thrown: Option<String>,
+    /// `None` if no object was made.
+    pub after: Option<u64>,
+}

@@ -1,0 +1,171 @@
+package ducat.explorer;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the expressions that ducat sends. */
+final class Expressions {
+    /** The result of a step that threw. */
+    static final Object NO_RESULT = new Object();
+
+    interface Expression {
+        /** {@code results} are those of the earlier steps. */
+        Object evaluate(List<Object> results) throws Throwable;
+    }
+
+    /** In two parts, so that what its arguments do is not taken for its own. */
+    static final class Call implements Expression {
+        private final Member member;
+        private final Expression[] operands;
+
+        Call(Member member, Expression[] operands) {
+            this.member = member;
+            this.operands = operands;
+        }
+
+        /** The receiver comes first. */
+        Object[] operands(List<Object> results) throws Throwable {
+            return evaluateAll(operands, results);
+        }
+
+        /** It wraps what the member throws in an {@code InvocationTargetException}. */
+        Object invoke(Object[] values) throws ReflectiveOperationException {
+            if (member instanceof Field) {
+                return ((Field) member).get(null);
+            } else if (member instanceof Constructor) {
+                return ((Constructor<?>) member).newInstance(values);
+            } else if (Modifier.isStatic(member.getModifiers())) {
+                return ((Method) member).invoke(null, values);
+            }
+            return ((Method) member).invoke(values[0], Arrays.copyOfRange(values, 1, values.length));
+        }
+
+        @Override
+        public Object evaluate(List<Object> results) throws Throwable {
+            return invoke(operands(results));
+        }
+    }
+
+    private final Wire wire;
+    private final Members members;
+    private final Map<Integer, Member> numbered = new HashMap<>();
+
+    Expressions(Wire wire, Members members) {
+        this.wire = wire;
+        this.members = members;
+    }
+
+    Call[] readProgram() throws IOException {
+        Expression[] steps = readList();
+        return Arrays.copyOf(steps, steps.length, Call[].class);
+    }
+
+    private Expression[] readList() throws IOException {
+        Expression[] list = new Expression[wire.in.readInt()];
+        for (int at = 0; at < list.length; at++) {
+            list[at] = read();
+        }
+        return list;
+    }
+
+    private Expression read() throws IOException {
+        int tag = wire.in.readByte();
+        switch (tag) {
+            case '(':
+                return new Call(readMember(), readList());
+            case '$':
+                return resultOf(wire.in.readInt());
+            case '[':
+                return array(readType(), readList());
+            case '>':
+                return lambda(readType(), read());
+            default:
+                Object constant = readConstant(tag, wire.in);
+                return results -> constant;
+        }
+    }
+
+    private Object readConstant(int tag, DataInputStream in) throws IOException {
+        switch (tag) {
+            case '0':
+                return null;
+            case '"':
+                // As a literal in a test would be.
+                return wire.readText().intern();
+            case '.':
+                return readType();
+            default:
+                return box(tag, in.readLong());
+        }
+    }
+
+    private static Object box(int descriptor, long bits) {
+        double real = Double.longBitsToDouble(bits);
+        Object[] boxes = {bits != 0, (byte) bits, (char) bits, (short) bits, (int) bits, bits, (float) real, real};
+        return boxes["ZBCSIJFD".indexOf(descriptor)];
+    }
+
+    private Class<?> readType() throws IOException {
+        try {
+            return members.type(wire.readText());
+        } catch (ClassNotFoundException lost) {
+            throw new IOException(lost);
+        }
+    }
+
+    /** The first time, its number comes with its class and its position there. */
+    private Member readMember() throws IOException {
+        int number = wire.in.readInt();
+        if (!numbered.containsKey(number)) {
+            Member member = members.of(readType()).get(wire.in.readInt());
+            if (!Members.isJdk(member.getDeclaringClass())) {
+                ((AccessibleObject) member).setAccessible(true);
+            }
+            numbered.put(number, member);
+        }
+        return numbered.get(number);
+    }
+
+    private static Expression resultOf(int step) {
+        return results -> {
+            if (results.get(step) == NO_RESULT) {
+                throw new IllegalArgumentException("that step threw");
+            }
+            return results.get(step);
+        };
+    }
+
+    private static Expression array(Class<?> type, Expression[] elements) {
+        return results -> {
+            Object array = Array.newInstance(type.getComponentType(), elements.length);
+            for (int at = 0; at < elements.length; at++) {
+                Array.set(array, at, elements[at].evaluate(results));
+            }
+            return array;
+        };
+    }
+
+    private Expression lambda(Class<?> type, Expression value) {
+        Method function = members.functionOf(type);
+        return results -> Lambdas.factory(type, function).invokeWithArguments(new Object[] {value.evaluate(results)});
+    }
+
+    private static Object[] evaluateAll(Expression[] expressions, List<Object> results) throws Throwable {
+        Object[] values = new Object[expressions.length];
+        for (int at = 0; at < values.length; at++) {
+            values[at] = expressions[at].evaluate(results);
+        }
+        return values;
+    }
+}

@@ -1,0 +1,176 @@
+package ducat.explorer;
+
+import ducat.explorer.Expressions.Call;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
+
+/** Runs programs, and reports what each step did. A program's <i>subject</i> is the result of its first step. */
+final class Trials {
+    private static final int END = 0, RETURNED = 1, THREW = 2, OUT_OF_MEMORY = 3, THREW_ERROR = 4;
+
+    private final Wire wire;
+    private final Pulse pulse;
+    private final Expressions expressions;
+    /** The fields that are no part of a state. */
+    private final Set<String> leftOut = new TreeSet<>();
+    private final List<Object> results = new ArrayList<>();
+    private boolean wantsShapes, wantsValues;
+
+    Trials(Wire wire, Pulse pulse, Expressions expressions) {
+        this.wire = wire;
+        this.pulse = pulse;
+        this.expressions = expressions;
+    }
+
+    /** Runs each of some programs after the same prefix, which is repeated only if its subject may have changed. */
+    void run() throws IOException {
+        Call[] prefix = readPrefix();
+        wantsShapes = wire.in.readBoolean();
+        wantsValues = wire.in.readBoolean();
+        Call[][] programs = new Call[wire.in.readInt()][];
+        for (int trial = 0; trial < programs.length; trial++) {
+            programs[trial] = expressions.readProgram();
+        }
+        long start = 0, now = 0;
+        boolean showsChanges = false;
+        for (int trial = 0; trial < programs.length; trial++) {
+            if (now != start || !showsChanges) {
+                replay(prefix);
+                start = shape();
+                showsChanges = trial == 0 ? start != 0 && start != 1 && showsChanges() : showsChanges;
+            }
+            now = run(programs[trial], trial);
+            wire.out.writeByte(END);
+            results.subList(Math.min(prefix.length, results.size()), results.size()).clear();
+        }
+    }
+
+    /** Tells a prefix's shape and fields. If that is not the shape expected, it looks for fields that vary by chance. */
+    void inspect() throws IOException {
+        Call[] prefix = readPrefix();
+        long expected = wire.in.readLong();
+        Object subject = replay(prefix);
+        if (shape() != expected) {
+            // Long enough for a clock to tick.
+            LockSupport.parkNanos(20_000_000);
+            Object twin = replay(prefix);
+            String field = DucatShape.difference(subject, twin, leftOut);
+            while (field != null && leftOut.add(field)) {
+                field = DucatShape.difference(subject, twin, leftOut);
+            }
+        }
+        wire.out.writeInt(leftOut.size());
+        for (String field : leftOut) {
+            wire.writeText(field);
+        }
+        Map<String, String> fields = DucatLiterals.fields(subject == null ? Expressions.NO_RESULT : subject, leftOut);
+        wire.out.writeInt(fields.size());
+        for (Map.Entry<String, String> field : fields.entrySet()) {
+            wire.writeText(field.getKey());
+            wire.writeText(field.getValue());
+        }
+    }
+
+    private Call[] readPrefix() throws IOException {
+        for (int count = wire.in.readInt(); count > 0; count--) {
+            leftOut.add(wire.readText());
+        }
+        return expressions.readProgram();
+    }
+
+    private Object replay(Call[] prefix) {
+        results.clear();
+        for (Call call : prefix) {
+            pulse.beat(Pulse.NO_TRIAL);
+            try {
+                results.add(call.evaluate(results));
+            } catch (Throwable thrown) {
+                results.add(Expressions.NO_RESULT);
+            }
+        }
+        return subject();
+    }
+
+    private Object subject() {
+        return results.isEmpty() || results.get(0) == Expressions.NO_RESULT ? null : results.get(0);
+    }
+
+    /** 0 if there is no subject, and 1 if another thread is changing it. */
+    private long shape() {
+        try {
+            return subject() == null ? 0 : DucatShape.of(subject(), leftOut);
+        } catch (RuntimeException | LinkageError unreadable) {
+            return 1;
+        }
+    }
+
+    private boolean showsChanges() {
+        try {
+            return DucatShape.isWhole(subject(), leftOut);
+        } catch (RuntimeException | LinkageError unreadable) {
+            return false;
+        }
+    }
+
+    /** Stops at a step that cannot be called. Gives the subject's last shape, or -1 if it was not read. */
+    private long run(Call[] program, int trial) throws IOException {
+        long shape = -1;
+        for (int step = 0; step < program.length; step++) {
+            pulse.beat(trial, step);
+            Object result = Expressions.NO_RESULT;
+            Throwable thrown = null;
+            try {
+                Object[] operands = program[step].operands(results);
+                DucatHits.take();
+                try {
+                    result = program[step].invoke(operands);
+                } catch (InvocationTargetException wrapper) {
+                    thrown = wrapper.getCause();
+                } catch (LinkageError uninitialised) {
+                    thrown = uninitialised;
+                }
+            } catch (Throwable uncallable) {
+                return -1;
+            }
+            Thread.interrupted();
+            if (thrown instanceof OutOfMemoryError) {
+                results.clear();
+                pulse.recoverMemory();
+                wire.out.writeByte(OUT_OF_MEMORY);
+                return -1;
+            }
+            results.add(result);
+            int[] hits = DucatHits.take();
+            shape = wantsShapes ? shape() : -1;
+            report(result, thrown, hits, shape);
+        }
+        return shape;
+    }
+
+    private void report(Object result, Throwable thrown, int[] hits, long shape) throws IOException {
+        Object outcome = thrown == null ? result : thrown;
+        wire.out.writeByte(thrown == null ? RETURNED : thrown instanceof Error ? THREW_ERROR : THREW);
+        wire.writeText(outcome == null ? null : outcome.getClass().getTypeName());
+        wire.writeText(!wantsValues ? null : thrown == null ? DucatLiterals.of(result) : reason(thrown));
+        wire.out.writeLong(shape);
+        wire.out.writeInt(hits.length / 2);
+        ByteBuffer bytes = ByteBuffer.allocate(4 * hits.length);
+        bytes.asIntBuffer().put(hits);
+        wire.out.write(bytes.array());
+    }
+
+    private static String reason(Throwable thrown) {
+        try {
+            return thrown.getMessage() == null && thrown.getCause() != null ? thrown.getCause().toString() : thrown.getMessage();
+        } catch (RuntimeException unsaid) {
+            return null;
+        }
+    }
+}

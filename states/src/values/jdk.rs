@@ -1,0 +1,104 @@
+//! Samples of the JDK's types. No other constructor of the JDK is called unasked, and none of these opens a file or a
+//! connection.
+
+use crate::expression::Expression;
+use crate::types::{Slot, TypeId};
+use crate::{Lab, Result};
+
+/// The simple names of some types, and their samples. `$0` to `$2` are samples of the first type argument, and `$3`
+/// is one of the last.
+const SAMPLES: &[(&str, &[&str])] = &[
+    ("Object Comparable Serializable", &[r#""a""#, r#""b""#, r#""c""#]),
+    ("CharSequence", &["$text", r#""ab""#, r#""""#, r#"new StringBuilder("b")"#]),
+    ("Number", &["1", "2.5", "0"]),
+    ("Class", &["String.class", "Integer.class"]),
+    (
+        "Iterable Collection List ArrayList",
+        &["new ArrayList(Arrays.asList($0))", "new ArrayList(Arrays.asList($0, $1, $2))", "new ArrayList()"],
+    ),
+    ("Queue Deque LinkedList", &["new LinkedList(Arrays.asList($0, $1))", "new LinkedList()"]),
+    ("Set HashSet LinkedHashSet", &["new LinkedHashSet(Arrays.asList($0, $1))", "new LinkedHashSet()"]),
+    ("SortedSet NavigableSet TreeSet", &["new TreeSet(Arrays.asList($0, $1))", "new TreeSet()"]),
+    (
+        "Map HashMap LinkedHashMap",
+        &["new LinkedHashMap(Collections.singletonMap($0, $3))", "new LinkedHashMap()"],
+    ),
+    ("SortedMap NavigableMap TreeMap", &["new TreeMap(Collections.singletonMap($0, $3))", "new TreeMap()"]),
+    ("Entry", &["new AbstractMap.SimpleEntry($0, $3)"]),
+    (
+        "Iterator ListIterator",
+        &["new ArrayList(Arrays.asList($0, $1)).listIterator()", "new ArrayList().listIterator()"],
+    ),
+    ("Enumeration", &["Collections.enumeration(new ArrayList(Arrays.asList($0, $1)))"]),
+    ("Stream", &["new ArrayList(Arrays.asList($0, $1)).stream()"]),
+    ("Optional", &["Optional.of($0)", "Optional.empty()"]),
+    ("Comparator", &["Comparator.naturalOrder()", "Collections.reverseOrder()"]),
+    ("Properties", &["new Properties()"]),
+    ("BitSet", &["BitSet.valueOf(new long[] {5})", "new BitSet()"]),
+    ("Random", &["new Random(1)"]),
+    ("UUID", &["new UUID(1, 2)"]),
+    ("Date", &["new Date(0)", "new Date(86400000)"]),
+    ("Locale", &["Locale.ROOT", "Locale.GERMANY"]),
+    ("TimeZone", &[r#"TimeZone.getTimeZone("UTC")"#]),
+    ("Currency", &[r#"Currency.getInstance("EUR")"#]),
+    ("Pattern", &[r#"java.util.regex.Pattern.compile("a")"#]),
+    ("Charset", &["java.nio.charset.StandardCharsets.UTF_8", "java.nio.charset.StandardCharsets.US_ASCII"]),
+    (
+        "BigDecimal",
+        &["BigDecimal.ONE", "BigDecimal.valueOf(2.5)", "BigDecimal.ZERO", "BigDecimal.valueOf(-1)"],
+    ),
+    ("BigInteger", &["BigInteger.ONE", "BigInteger.valueOf(2)", "BigInteger.ZERO", "BigInteger.valueOf(-1)"]),
+    ("Duration", &["Duration.ofMillis(1)", "Duration.ZERO"]),
+    ("Instant", &["Instant.EPOCH", "Instant.ofEpochSecond(1)"]),
+    ("LocalDate", &["LocalDate.of(2000, 1, 1)", "LocalDate.of(2000, 2, 29)"]),
+    ("LocalDateTime", &["LocalDateTime.of(2000, 1, 1, 0, 0)"]),
+    ("ZoneId ZoneOffset", &["ZoneOffset.UTC"]),
+    ("Clock", &["Clock.fixed(Instant.EPOCH, ZoneOffset.UTC)"]),
+    ("Throwable Exception RuntimeException", &["new IllegalStateException()"]),
+    ("StringBuilder Appendable", &["new StringBuilder()", "new StringBuilder($text)"]),
+    ("StringBuffer", &["new StringBuffer()", "new StringBuffer($text)"]),
+    ("Reader Readable StringReader", &["new StringReader($text)", r#"new StringReader("")"#]),
+    ("BufferedReader", &["new BufferedReader(new StringReader($text))"]),
+    ("Writer StringWriter", &["new StringWriter()"]),
+    ("PrintWriter", &["new PrintWriter(new StringWriter())"]),
+    (
+        "InputStream ByteArrayInputStream",
+        &["new ByteArrayInputStream(new byte[] {97, 98})", "new ByteArrayInputStream(new byte[] {})"],
+    ),
+    ("OutputStream ByteArrayOutputStream", &["new ByteArrayOutputStream()"]),
+    ("PrintStream", &["new PrintStream(new ByteArrayOutputStream())"]),
+    ("ByteBuffer", &["java.nio.ByteBuffer.wrap(new byte[] {97, 98})"]),
+    ("CharBuffer", &["java.nio.CharBuffer.wrap(new char[] {'a', 'b'})"]),
+];
+
+/// The JDK has namesakes elsewhere.
+const PACKAGES: [&str; 6] = ["java.lang.", "java.util.", "java.io.", "java.nio.", "java.math.", "java.time."];
+
+impl Lab {
+    pub(super) fn of_jdk(&mut self, slot: &Slot) -> Result<Vec<Expression>> {
+        let (name, simple_name) = (self.types().name(slot.class), self.types().simple_name(slot.class));
+        let found = SAMPLES.iter().find(|(names, _)| names.split(' ').any(|it| it == simple_name));
+        let Some((_, texts)) = found.filter(|_| PACKAGES.iter().any(|package| name.starts_with(package)))
+        else {
+            return Ok(Vec::new());
+        };
+        let mut bindings = Vec::new();
+        if texts.iter().any(|text| text.contains('$')) {
+            let [first, last] = [slot.arguments.first(), slot.arguments.last()]
+                .map(|it| it.copied().unwrap_or(TypeId::OBJECT));
+            let [first, last, text] = [first, last, TypeId::STRING].map(|class| self.samples(&class.into()));
+            bindings.extend(["$0", "$1", "$2"].into_iter().zip(first?.all.iter().cloned().cycle()));
+            bindings.extend(
+                [("$3", last?), ("$text", text?)]
+                    .iter()
+                    .filter_map(|(name, it)| Some((*name, it.all.first()?.clone()))),
+            );
+        }
+        let mut samples = Vec::new();
+        for text in *texts {
+            // One whose elements have no samples is left out.
+            samples.extend(self.parse(text, slot.class, &bindings, true)?.ok());
+        }
+        Ok(samples)
+    }
+}
