@@ -4,6 +4,7 @@ mod depot;
 mod gradle;
 mod jacoco;
 mod maven;
+mod plugins;
 mod route;
 mod runners;
 mod sbt;

@@ -1,0 +1,35 @@
+package dev.ducat.gradle;
+
+import org.gradle.api.file.RegularFileProperty;
+import org.gradle.api.provider.ListProperty;
+import org.gradle.api.provider.Property;
+
+/** The {@code ducat} block. A setting that is absent comes from ducat.toml. */
+public interface DucatExtension {
+    /** The gates of {@code ducatCheck}, as in {@code all-uses=80}. */
+    ListProperty<String> getMin();
+
+    /** The reports of {@code ducatReport}. By default, {@code html}. */
+    ListProperty<String> getFormats();
+
+    /** What to record besides method scope. Reports and gates are in the first. */
+    ListProperty<String> getScope();
+
+    /** Measures only the classes whose dotted names match, as in {@code shop.*}. */
+    ListProperty<String> getInclude();
+
+    /** Leaves out the classes whose dotted names match. */
+    ListProperty<String> getExclude();
+
+    /** Leaves classes or methods out of the totals, as in {@code *.toString}. */
+    ListProperty<String> getIgnore();
+
+    /** Records which tests cover each pair and line. */
+    Property<Boolean> getPerTest();
+
+    /** Counts only what has changed since this git revision. */
+    Property<String> getDiff();
+
+    /** A binary of the plugin's version, to use in place of the one in the plugin repositories. */
+    RegularFileProperty getBinary();
+}

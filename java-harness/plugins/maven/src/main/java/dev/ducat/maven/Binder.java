@@ -1,0 +1,107 @@
+package dev.ducat.maven;
+
+import java.util.ArrayList;
+import java.util.List;
+import javax.inject.Named;
+import javax.inject.Singleton;
+import org.apache.maven.AbstractMavenLifecycleParticipant;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
+import org.apache.maven.project.MavenProject;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Binds the plugin's goals in every module, so that a POM needs no executions. */
+@Named("ducat")
+@Singleton
+public final class Binder extends AbstractMavenLifecycleParticipant {
+    static final Logger LOG = LoggerFactory.getLogger("ducat");
+
+    private static final String PLUGIN = "dev.ducat:ducat-maven-plugin";
+    private static final String JACOCO = "org.jacoco:jacoco-maven-plugin";
+
+    @Override
+    public void afterProjectsRead(MavenSession session) {
+        MavenProject lead = leadOf(session);
+        List<MavenProject> measured = new ArrayList<>();
+        boolean hasJacoco = false;
+        // Under `ducat run` the JVMs have the agent already.
+        if (lead != null && System.getenv("DUCAT_AGENT") == null) {
+            Plugin plugin = lead.getPlugin(PLUGIN);
+            for (MavenProject module : session.getProjects()) {
+                Plugin own = module.getPlugin(PLUGIN);
+                String skip = Poms.setting(session, module, own == null ? null : own.getConfiguration(), "skip", "ducat.skip");
+                if (!Boolean.parseBoolean(skip)) {
+                    bind(module, plugin);
+                    hasJacoco |= skipJacoco(module);
+                    measured.add(module);
+                }
+            }
+        }
+        Measurement.begin(session, measured, hasJacoco);
+    }
+
+    /** A build that stops before {@code verify}, or fails, keeps what its tests covered. */
+    @Override
+    public void afterSessionEnd(MavenSession session) {
+        Measurement.of(session).ifPresent(Measurement::storeIfOpen);
+    }
+
+    /** There is one report, so one configuration counts: that of the top module, or else of the first that has one. */
+    private static MavenProject leadOf(MavenSession session) {
+        List<MavenProject> modules = new ArrayList<>(session.getProjects());
+        modules.add(0, session.getTopLevelProject());
+        return modules.stream().filter(module -> module.getPlugin(PLUGIN) != null).findFirst().orElse(null);
+    }
+
+    private static void bind(MavenProject module, Plugin lead) {
+        Plugin plugin = module.getPlugin(PLUGIN);
+        if (plugin == null) {
+            plugin = lead.clone();
+            module.getBuild().addPlugin(plugin);
+            module.getBuild().flushPluginMap();
+        } else if (!withoutSkip(plugin).equals(withoutSkip(lead))) {
+            LOG.warn("ducat: {} has a configuration of its own, which is not used. Move it to the top POM.", module.getArtifactId());
+        }
+        List<PluginExecution> executions = new ArrayList<>();
+        for (String goal : new String[] {"prepare", "report"}) {
+            PluginExecution execution = new PluginExecution();
+            execution.setId("ducat-" + goal);
+            execution.addGoal(goal);
+            execution.setConfiguration(withoutSkip(lead));
+            executions.add(execution);
+        }
+        if (plugin.getExecutions().stream().anyMatch(it -> !it.getId().startsWith("ducat-"))) {
+            LOG.warn("ducat: the plugin's executions in {} are not used. Move their configuration up to the plugin.", module.getArtifactId());
+        }
+        plugin.setExecutions(executions);
+        plugin.flushExecutionMap();
+    }
+
+    private static Xpp3Dom withoutSkip(Plugin plugin) {
+        Xpp3Dom copy = new Xpp3Dom("configuration");
+        if (plugin.getConfiguration() != null) {
+            for (Xpp3Dom child : ((Xpp3Dom) plugin.getConfiguration()).getChildren()) {
+                if (!child.getName().equals("skip")) {
+                    copy.addChild(new Xpp3Dom(child));
+                }
+            }
+        }
+        return copy;
+    }
+
+    /** JaCoCo would see ducat's probes, report nothing as covered, and fail its own gate. */
+    private static boolean skipJacoco(MavenProject module) {
+        Plugin jacoco = module.getPlugin(JACOCO);
+        List<PluginExecution> executions = jacoco == null ? new ArrayList<>() : jacoco.getExecutions();
+        for (PluginExecution execution : executions) {
+            Xpp3Dom configuration = new Xpp3Dom("configuration"), skip = new Xpp3Dom("skip");
+            skip.setValue("true");
+            configuration.addChild(skip);
+            execution.setConfiguration(Xpp3Dom.mergeXpp3Dom(configuration, (Xpp3Dom) execution.getConfiguration()));
+        }
+        return !executions.isEmpty();
+    }
+}

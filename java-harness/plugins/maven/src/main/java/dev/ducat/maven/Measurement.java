@@ -1,0 +1,98 @@
+package dev.ducat.maven;
+
+import dev.ducat.plugin.Binary;
+import dev.ducat.plugin.Binary.Failure;
+import java.io.File;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.project.MavenProject;
+
+/** The one run of a build, which all its modules share. Under {@code -T} they do so from several threads. */
+final class Measurement implements Function<MavenProject, Optional<String>> {
+    static final String NO_EXTENSION = "add <extensions>true</extensions> to ducat-maven-plugin in the POM. It needs no executions.";
+
+    private static final String KEY = "dev.ducat.measurement";
+
+    final List<MavenProject> modules;
+    private final boolean hasJacoco;
+    private final Set<String> unfinished = new HashSet<>();
+    private Binary binary;
+    private List<String> flags;
+    private String option;
+    private boolean isOpen;
+
+    interface Finder {
+        File binary() throws Failure;
+    }
+
+    private Measurement(List<MavenProject> modules, boolean hasJacoco) {
+        this.modules = modules;
+        this.hasJacoco = hasJacoco;
+        modules.forEach(module -> unfinished.add(module.getId()));
+    }
+
+    static void begin(MavenSession session, List<MavenProject> modules, boolean hasJacoco) {
+        session.getRepositorySession().getData().set(KEY, new Measurement(modules, hasJacoco));
+    }
+
+    /** Empty if the plugin is no extension of the build. */
+    static Optional<Measurement> of(MavenSession session) {
+        return stored(session).filter(Measurement.class::isInstance).map(Measurement.class::cast);
+    }
+
+    /** Gives what is to fail the build. A goal on the command line has another class loader, so it names only the JDK's types. */
+    @SuppressWarnings("unchecked")
+    static Optional<String> finish(MavenSession session, MavenProject module) {
+        return stored(session).map(it -> ((Function<MavenProject, Optional<String>>) it).apply(module)).orElse(Optional.of(NO_EXTENSION));
+    }
+
+    private static Optional<Object> stored(MavenSession session) {
+        return Optional.ofNullable(session.getRepositorySession().getData().get(KEY));
+    }
+
+    /** The first module to ask starts the run. */
+    synchronized String agentOption(Finder finder, File folder, List<String> flags) throws Failure {
+        if (option == null) {
+            this.binary = new Binary(finder.binary(), folder, Binder.LOG::info, Binder.LOG::warn);
+            this.flags = flags;
+            option = binary.run("start", flags);
+            isOpen = true;
+            if (hasJacoco) {
+                Binder.LOG.warn("ducat: JaCoCo is skipped, since two tools cannot measure one class. -Dducat.skip brings it back.");
+            }
+        }
+        return option;
+    }
+
+    /** The last module to finish writes the report. */
+    @Override
+    public synchronized Optional<String> apply(MavenProject finished) {
+        if (!unfinished.remove(finished.getId()) || !unfinished.isEmpty()) {
+            return Optional.empty();
+        }
+        if (!isOpen) {
+            Binder.LOG.info("ducat: no tests ran in this build, so there is no report and no gate is checked.");
+        }
+        return close("finish");
+    }
+
+    synchronized void storeIfOpen() {
+        close("store").ifPresent(Binder.LOG::warn);
+    }
+
+    private Optional<String> close(String step) {
+        try {
+            if (isOpen) {
+                isOpen = false;
+                binary.run(step, flags);
+            }
+            return Optional.empty();
+        } catch (Failure failure) {
+            return Optional.of(failure.getMessage());
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The Gradle plugin, with the build cache, the configuration cache and parallel projects all on.
+
+use xtask::{VERSION, repository};
+
+use super::{BINARY, REPOSITORY, example, replace_in};
+use crate::builds::depot::{ALL_ZONES, ZONES_WITHOUT_CHILD, assert_covered, depot_named};
+use crate::builds::gradle::Build;
+use crate::support::{Run, SHORT_LIVED, Sandbox};
+
+fn depot_with_plugin(name: &str, cache: &Sandbox) -> Sandbox {
+    let sandbox = depot_named(name);
+    let source =
+        format!("pluginManagement {{ repositories.maven {{ url = file('{}') }} }}\n", REPOSITORY.display());
+    replace_in(&sandbox, "settings.gradle", "rootProject", &format!("{source}rootProject"));
+    replace_in(&sandbox, "settings.gradle", ".build-cache", cache.folder.to_str().unwrap());
+    let plugin = format!("plugins {{ id 'dev.ducat' version '{VERSION}' }}\nsubprojects {{");
+    replace_in(&sandbox, "build.gradle", "subprojects {", &plugin);
+    sandbox
+}
+
+/// One test, since it takes long to start a daemon.
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn coverage_is_cached_with_the_tests_and_is_always_that_of_this_build() {
+    let cache = Sandbox::new();
+    let mut build = Build::new(depot_with_plugin("dépôt a, b", &cache), "Gradle home for the plugin");
+    let mut gradle = build.command();
+    // With the options of the projects below, they share its daemon.
+    gradle.arg(format!("-Dorg.gradle.jvmargs={SHORT_LIVED}"));
+    repository::add_gradle_plugin(&mut gradle, &cache.path("work"), &REPOSITORY).unwrap();
+
+    let first = build
+        .gradle(&["ducatReport", "check", "-Pgate"])
+        .succeeds()
+        .prints("JaCoCo is skipped in :core:test");
+    first.prints("wrote build/reports/ducat/html/index.html").prints("all-uses 64% (9/14)");
+    assert_covered(&build.sandbox, ZONES_WITHOUT_CHILD);
+
+    // Another checkout runs no test.
+    build.sandbox = depot_with_plugin("copy", &cache);
+    let cached = build.gradle(&["ducatReport", "check", "-Pgate"]).succeeds();
+    cached.prints(":core:test FROM-CACHE").prints(":app:test FROM-CACHE");
+    assert_covered(&build.sandbox, ZONES_WITHOUT_CHILD);
+
+    replace_in(
+        &build.sandbox,
+        "core/src/test/java/depot/core/FarTest.java",
+        "@Test",
+        "@Test @org.junit.jupiter.api.Disabled",
+    );
+    let edited =
+        build.gradle(&["ducatReport", "check", "-Pgate"]).succeeds().prints("Reusing configuration cache");
+    edited.prints(":core:test\n").prints(":app:test UP-TO-DATE");
+    assert_covered(&build.sandbox, &[1, 3, 4]);
+
+    build.gradle(&["ducatCheck"]).exits(1).says("there is no minimum to check");
+    build.sandbox.write("ducat.toml", "min = 'all-uses=70'");
+    build.gradle(&["ducatCheck", "-x", ":core:test"]).exits(1).says("coverage is below a minimum");
+    assert_covered(&build.sandbox, &[3, 4]);
+
+    build.sandbox = depot_with_plugin("under run", &cache);
+    build.ducat(&["run", "--", "gradle", "ducatReport"]).run().succeeds().prints(":ducatReport SKIPPED");
+    assert_covered(&build.sandbox, ALL_ZONES);
+
+    build.sandbox = example("gradle");
+    let properties =
+        std::fs::read(crate::support::repository("tests/projects/depot/gradle.properties")).unwrap();
+    build.sandbox.write("gradle.properties", properties);
+    build.gradle(&["ducatReport", "ducatCheck"]).succeeds().prints("wrote build/reports/ducat/jacoco.xml");
+
+    let without_binary = cache.copy(REPOSITORY.to_str().unwrap(), "plugins").path("plugins");
+    std::fs::remove_dir_all(without_binary.join("dev/ducat/ducat")).unwrap();
+    replace_in(
+        &build.sandbox,
+        "settings.gradle",
+        "../../target/dist/repository",
+        without_binary.to_str().unwrap(),
+    );
+    build.gradle(&["ducatCheck"]).exits(1).says("found no binary for linux-").says("-Pducat.binary=");
+    build
+        .gradle(&["ducatCheck", &format!("-Pducat.binary={BINARY}")])
+        .succeeds()
+        .prints(":bill:test UP-TO-DATE");
+}

@@ -1,0 +1,105 @@
+//! The Maven plugin.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use xtask::VERSION;
+
+use super::{BINARY, REPOSITORY, example, link, replace_in};
+use crate::builds::depot::{ZONES_WITHOUT_CHILD, assert_covered, depot};
+use crate::support::{Outcome, Run, Sandbox};
+
+/// A local repository that shares the user's, but for ducat itself, of which that must keep no test build.
+fn local_repository(sandbox: &Sandbox) -> PathBuf {
+    let own = sandbox.path("../m2");
+    if std::fs::create_dir(&own).is_ok() {
+        let shared = ducat_project::entries_of(&std::env::home_dir().unwrap().join(".m2/repository"));
+        let others = shared.iter().filter(|group| !group.ends_with("dev"));
+        others.for_each(|group| link(group, &own.join(group.file_name().unwrap())));
+    }
+    own
+}
+
+fn with_arguments(mut command: Command, sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
+    command.arg("-B").arg(format!("-Dmaven.repo.local={}", local_repository(sandbox).display()));
+    command.args(arguments).run()
+}
+
+fn maven(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
+    with_arguments(sandbox.command("mvn"), sandbox, arguments)
+}
+
+fn add_plugin(sandbox: &Sandbox, configuration: &str, repository: &Path) {
+    let plugin = format!(
+        "<plugins><plugin><groupId>dev.ducat</groupId><artifactId>ducat-maven-plugin</artifactId>\
+         <version>{VERSION}</version><extensions>true</extensions><configuration>{configuration}</configuration></plugin>"
+    );
+    replace_in(sandbox, "pom.xml", "<plugins>", &plugin);
+    let source = format!(
+        "<pluginRepository><id>ducat</id><url>file:{}</url></pluginRepository>",
+        repository.display()
+    );
+    replace_in(
+        sandbox,
+        "pom.xml",
+        "<build>",
+        &format!("<pluginRepositories>{source}</pluginRepositories><build>"),
+    );
+}
+
+#[test]
+fn parallel_modules_with_failsafe_a_literal_arg_line_and_jacoco_give_one_report() {
+    let sandbox = depot();
+    add_plugin(&sandbox, "<formats><format>html</format><format>lcov</format></formats>", &REPOSITORY);
+    sandbox.write("ducat.toml", "min = 'all-uses=70'");
+    let build = maven(&sandbox, &["verify", "-T", "2", "-Pgate"]).exits(1).prints("JaCoCo is skipped");
+    let build = build.prints("coverage is below a minimum").prints("64% (9/14)");
+    assert_eq!(build.stdout.matches("wrote target/site/ducat/html/index.html").count(), 1);
+    assert!(String::from_utf8(sandbox.read("target/site/ducat/lcov.info")).unwrap().contains("Rates.java"));
+    assert_covered(&sandbox, ZONES_WITHOUT_CHILD);
+
+    maven(&sandbox, &["verify", "-DskipTests"]).succeeds().prints("no tests ran in this build");
+    assert_covered(&sandbox, ZONES_WITHOUT_CHILD);
+
+    replace_in(
+        &sandbox,
+        "app/pom.xml",
+        "<dependencies>",
+        "<properties><ducat.skip>true</ducat.skip></properties><dependencies>",
+    );
+    maven(&sandbox, &["test", "-Dducat.scope=class"]).succeeds().prints("ducat: in class scope, ");
+    assert_eq!(sandbox.report().class_names(), ["depot.core.Rates"]);
+}
+
+#[test]
+fn the_example_passes_its_gates_and_gives_way_to_ducat_run() {
+    let sandbox = example("maven");
+    let build = maven(&sandbox, &["verify"]).succeeds().prints("all-uses 87% (7/8)");
+    assert!(
+        !build.stdout.contains("[WARNING] ducat") && !build.stdout.contains("To see more"),
+        "{}",
+        build.stdout
+    );
+    let run = with_arguments(sandbox.ducat_command(&["run", "--", "mvn"]), &sandbox, &["verify"]);
+    assert!(!run.succeeds().says("all-uses 87% (7/8)").stdout.contains("ducat-maven-plugin"));
+}
+
+#[test]
+fn each_obstacle_comes_with_what_to_change() {
+    let sandbox = example("maven");
+    maven(&sandbox, &["verify", "-Dos.arch=sparc"])
+        .exits(1)
+        .prints("no binary for linux-sparc")
+        .prints("-Dducat.binary=");
+    let own = format!("-Dducat.binary={BINARY}");
+    let unforked = maven(&sandbox, &["verify", "-Dos.arch=sparc", &own, "-DforkCount=0"]).exits(1);
+    unforked.prints("forkCount is 0. Set it to 1").prints("nothing was measured");
+
+    let mistyped = maven(&sandbox, &["verify", "-Dducat.formats=pdf"]).exits(1).prints("invalid value 'pdf'");
+    assert!(!mistyped.stdout.contains("Tests run"));
+
+    let debug = "-Dmaven.surefire.debug=-Dany=option";
+    maven(&sandbox, &["test", debug]).succeeds().prints("add @{ducat.agent} to argLine");
+    let mended = maven(&sandbox, &["test", "ducat:report", debug, "-DargLine=@{ducat.agent}"]);
+    mended.succeeds().prints("passed  all-uses >= 80%: 87% (7/8)");
+}

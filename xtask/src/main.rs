@@ -1,0 +1,37 @@
+//! `cargo xtask`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use xtask::{Platform, archive, binary, checkout, repository};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the release for this machine into target/dist: an archive, and a Maven repository with the plugins
+    Dist {
+        /// Pack this binary, and do not build one
+        #[arg(long, value_name = "PATH")]
+        binary: Option<PathBuf>,
+    },
+}
+
+fn main() -> Result<()> {
+    let Task::Dist { binary } = Task::parse();
+    let (platform, target) = (Platform::host()?, checkout().join("target"));
+    let (dist, work) = (target.join("dist"), target.join("xtask"));
+    let binary = match binary {
+        Some(path) => std::path::absolute(path)?,
+        None => binary::build(&platform, &work)?,
+    };
+    if dist.exists() {
+        fs::remove_dir_all(&dist).with_context(|| format!("cannot delete {}", dist.display()))?;
+    }
+    let (archive, artifacts) = (archive::pack(&binary, &platform, &work, &dist)?, dist.join("repository"));
+    repository::add_binary_and_maven_plugin(&binary, &platform, &work, &artifacts)?;
+    repository::add_gradle_plugin(repository::gradle(&work)?.arg("--no-daemon"), &work, &artifacts)?;
+    println!("{}\n{}", archive.display(), artifacts.display());
+    Ok(())
+}
