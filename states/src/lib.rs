@@ -36,6 +36,8 @@ pub enum Error {
         "the calls on one state of {class} take more than {seconds} s, or fail when they are repeated. Raise --seconds."
     )]
     TooSlow { class: String, seconds: u64 },
+    #[error("interrupted")]
+    Interrupted,
     #[error(transparent)]
     Data(#[from] ducat_collector::Error),
 }

@@ -28,7 +28,7 @@ struct Kept {
 
 pub fn draw(settings: &Settings, run: &Coverage, specimen: Specimen) -> Result<Machine> {
     let (started, exploring) = (Instant::now(), &settings.exploring);
-    let mut lab = specimen.into_lab(settings, run, false)?;
+    let lab = &mut specimen.into_lab(settings, run, false)?.lab;
     // A build tool that is slow to answer takes no more than half of the time.
     let time = exploring.time.saturating_sub(started.elapsed()).max(exploring.time / 2);
     let request = Request {

@@ -2,6 +2,7 @@
 
 mod dependencies;
 pub mod machines;
+mod reprieve;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -16,12 +17,19 @@ use walkdir::WalkDir;
 
 use crate::settings::Settings;
 use crate::{agent_library, effects, snapshot};
+use reprieve::Reprieve;
 
 /// A class of the project, as it is compiled now.
 pub struct Specimen {
     pub file: ClassFile,
     project: Project,
     files: Vec<ClassFile>,
+}
+
+pub struct OpenLab {
+    pub lab: Lab,
+    /// It comes after the lab, which must have tidied up before a signal ends ducat.
+    _reprieve: Reprieve,
 }
 
 impl Specimen {
@@ -45,7 +53,7 @@ impl Specimen {
         self.project.folder.join(module).components().collect()
     }
 
-    pub fn into_lab(self, settings: &Settings, run: &Coverage, needs_class_scope: bool) -> Result<Lab> {
+    pub fn into_lab(self, settings: &Settings, run: &Coverage, needs_class_scope: bool) -> Result<OpenLab> {
         let (mut libraries, module) = (effects::libraries(settings, run), self.module());
         if libraries.class_path.is_empty() {
             libraries.class_path = dependencies::of(&self.project.folder, &module);
@@ -72,13 +80,12 @@ impl Specimen {
                 .collect(),
             class_path,
             agent_option: |session| agent_library::jvm_option(session).map_err(io::Error::other),
+            is_interrupted: Reprieve::is_interrupted,
         };
         let (sources, values) = (settings.sources.clone(), settings.exploring.values.clone());
-        Ok(Lab::open(
-            Subject { class: file.name, project, files, test_classes, sources, values },
-            launch,
-            needs_class_scope,
-        )?)
+        let subject = Subject { class: file.name, project, files, test_classes, sources, values };
+        let reprieve = Reprieve::start().context("cannot handle signals")?;
+        Ok(OpenLab { lab: Lab::open(subject, launch, needs_class_scope)?, _reprieve: reprieve })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs programs in the explorer's JVM, and starts another when one of them stops it.
 
 mod facts;
+mod family;
 mod process;
 mod wire;
 
@@ -28,6 +29,9 @@ const JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/explorer.jar"));
 
 /// Loading a class can load hundreds.
 const LOADING_LIMIT: Duration = Duration::from_secs(30);
+
+/// An answer that comes so soon after the deadline is still taken.
+const GRACE: Duration = Duration::from_millis(500);
 
 /// A hash of an object graph.
 pub type Shape = u64;
@@ -146,7 +150,11 @@ impl Explorer {
             self.unstable.iter().for_each(|field| request.text(field));
         }
         write(&mut request);
-        let bytes = match process.ask(&request.bytes, limit, self.deadline.filter(|_| kind == wire::RUN)) {
+        let (deadline, is_interrupted) =
+            (self.deadline.filter(|_| kind == wire::RUN), self.launch.is_interrupted);
+        let gives_up = || is_interrupted() || deadline.is_some_and(|it| Instant::now() > it + GRACE);
+        let bytes = match process.ask(&request.bytes, limit, gives_up) {
+            _ if is_interrupted() => return Err(Error::Interrupted),
             Ok(bytes) => bytes,
             Err(death) => return Ok(Err(death)),
         };

@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use byteorder::{BE, ByteOrder};
 use ducat_collector::Session;
 
+use super::family::Family;
 use crate::{Error, Result};
 
 /// How long one call may take.
 pub const CALL_LIMIT: Duration = Duration::from_secs(2);
 const START_LIMIT: Duration = Duration::from_secs(60);
-const GRACE: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(100);
 
 const OPTIONS: [&str; 5] =
@@ -31,6 +31,8 @@ pub struct Launch {
     pub options: Vec<OsString>,
     /// Words the JVM option that makes the agent record into a session.
     pub agent_option: fn(&Session) -> io::Result<String>,
+    /// Once this holds, all work fails with [`Error::Interrupted`].
+    pub is_interrupted: fn() -> bool,
 }
 
 /// Why a call did not end.
@@ -48,7 +50,7 @@ pub struct Death {
 }
 
 pub struct Process {
-    child: Child,
+    jvm: Family,
     socket: TcpStream,
     folder: PathBuf,
 }
@@ -96,14 +98,14 @@ impl Process {
             java.args(OPTIONS).args(["ducat.explorer.Main", &listener.local_addr()?.port().to_string()]);
             java.arg(folder.join("pulse")).arg(package).current_dir(work).stdin(Stdio::piped());
             let log = File::create(folder.join("log"))?;
-            io::Result::Ok((java.stdout(log.try_clone()?).stderr(log).spawn()?, listener))
+            io::Result::Ok((Family::spawn(java.stdout(log.try_clone()?).stderr(log))?, listener))
         };
-        let (mut child, listener) =
+        let (mut jvm, listener) =
             spawn().map_err(Error::io("start java. Put a JDK on the PATH, or set JAVA_HOME"))?;
-        match accept(&mut child, &listener) {
-            Ok(socket) => Ok(Self { child, socket, folder: folder.into() }),
+        match accept(&mut jvm.head, &listener) {
+            Ok(socket) => Ok(Self { jvm, socket, folder: folder.into() }),
             Err(error) => {
-                let _ = (child.kill(), child.wait());
+                drop(jvm);
                 let log = fs::read(folder.join("log")).unwrap_or_default();
                 let said =
                     Vec::from_iter(String::from_utf8_lossy(&log).lines().take(3).map(String::from)).join(" ");
@@ -112,12 +114,12 @@ impl Process {
         }
     }
 
-    /// Waits for as long as each call takes no more than `limit`. Past the deadline, it waits only for a quick answer.
+    /// Waits for as long as each call takes no more than `limit`, and `gives_up` does not hold.
     pub fn ask(
         &mut self,
         request: &[u8],
         limit: Duration,
-        deadline: Option<Instant>,
+        gives_up: impl Fn() -> bool,
     ) -> std::result::Result<Vec<u8>, Death> {
         let (mut answer, mut buffer) = (Vec::new(), vec![0; 1 << 16]);
         let (mut pulse, mut since) = (Vec::new(), Instant::now());
@@ -131,7 +133,7 @@ impl Process {
                         ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
                     ) =>
                 {
-                    if deadline.is_some_and(|deadline| Instant::now() > deadline + GRACE) {
+                    if gives_up() {
                         return Err(Death { halt: Halt::Hangs, place: None });
                     } else if std::mem::replace(&mut pulse, self.pulse()) != pulse {
                         since = Instant::now();
@@ -147,7 +149,7 @@ impl Process {
         }
         let status = (0..200).find_map(|_| {
             std::thread::sleep(POLL / 10);
-            self.child.try_wait().ok()?
+            self.jvm.head.try_wait().ok()?
         });
         Err(self.death(Halt::Exits(status.and_then(|status| status.code()))))
     }
@@ -166,12 +168,6 @@ impl Process {
             halt: if is_out_of_memory != 0 { Halt::OutOfMemory } else { halt },
             place: usize::try_from(trial).ok().map(|trial| (trial, step as usize)),
         }
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
     }
 }
 

@@ -1,6 +1,7 @@
 //! State machines and generated tests, on the classes of `tests/projects/machines`.
 
 mod conditions;
+mod endings;
 mod explored;
 mod generated;
 mod recorded;

@@ -41,7 +41,7 @@ pub fn generate(settings: &Settings, asked: &str, replaces: bool) -> Result<()> 
         "{shown} exists. Name another file with --output, or replace it with --force."
     );
 
-    let mut lab = specimen.into_lab(settings, &run, true)?;
+    let lab = &mut specimen.into_lab(settings, &run, true)?.lab;
     let fresh = lab.classes_as_loaded()?;
     // The tests that are about to be replaced would hide the very gaps that they fill.
     let counts_run = !path.exists() && has_build_of(&class, &run, &fresh);

@@ -1,0 +1,42 @@
+//! Puts off the end that Ctrl-C asks for, so that the explorer's processes and files go first.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+
+/// The signal that has come, or 0.
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// Whether a signal ends ducat at once. It is there once the handlers are, which cannot be taken back.
+static IS_FATAL: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+
+/// While it lives a signal is only noted. That takes effect when it is dropped.
+pub struct Reprieve(&'static AtomicBool);
+
+impl Reprieve {
+    pub fn start() -> io::Result<Self> {
+        let (is_first, is_fatal) = (IS_FATAL.get().is_none(), IS_FATAL.get_or_init(Arc::default));
+        for signal in [SIGINT, SIGTERM].into_iter().filter(|_| is_first) {
+            flag::register_conditional_default(signal, Arc::clone(is_fatal))?;
+            flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize)?;
+        }
+        is_fatal.store(false, Ordering::SeqCst);
+        Ok(Self(is_fatal))
+    }
+
+    pub fn is_interrupted() -> bool {
+        SIGNAL.load(Ordering::SeqCst) != 0
+    }
+}
+
+impl Drop for Reprieve {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::SeqCst);
+        if Self::is_interrupted() {
+            let _ = low_level::emulate_default_handler(SIGNAL.load(Ordering::SeqCst) as i32);
+        }
+    }
+}
