@@ -138,6 +138,7 @@ pub enum Command {
         shards: Vec<PathBuf>,
     },
     /// Show missed pairs on the source, with the branches that a test must take to cover them
+    #[command(mut_arg("scope", Scope::hiding(&[Scope::Relation])))]
     Explain {
         /// The form of the result [default: text]
         #[arg(long, value_parser = Format::among(Format::PLAIN))]
@@ -149,6 +150,7 @@ pub enum Command {
         place: String,
     },
     /// Draw the def-use graph of a method or a class
+    #[command(mut_arg("scope", Scope::hiding(&[Scope::Relation])))]
     Graph {
         /// The form of the result [default: dot]
         #[arg(long, value_parser = Format::among(Format::OF_GRAPH))]
@@ -163,6 +165,7 @@ pub enum Command {
         method: String,
     },
     /// Rank pairs by how they go with the failing tests of a run with --per-test
+    #[command(mut_arg("scope", Scope::hiding(&[Scope::Relation, Scope::Context])))]
     Suspects {
         /// The form of the result [default: text]
         #[arg(long, value_parser = Format::among(Format::PLAIN))]
@@ -292,6 +295,7 @@ pub enum Command {
         paths: Vec<PathBuf>,
     },
     /// Add probes to classes ahead of time. The result runs under the agent only
+    #[command(mut_arg("scope", Scope::hiding(&[Scope::Class, Scope::Relation, Scope::Context])))]
     Instrument {
         /// The folder to write to
         #[arg(long, short, value_name = "DIR")]

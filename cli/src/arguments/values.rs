@@ -1,7 +1,7 @@
 //! The values that flags and `ducat.toml` share.
 
-use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ValueEnum};
 use ducat_report::Criterion;
 use serde::Deserialize;
 
@@ -60,6 +60,17 @@ pub enum Scope {
     Relation,
     /// Also the call chains to each creation of an object, and to each write and read of its fields
     Context,
+}
+
+impl Scope {
+    /// Keeps those that a command refuses out of its help. They still parse, so that it can say why.
+    pub(super) fn hiding(refused: &'static [Self]) -> impl FnOnce(Arg) -> Arg {
+        let values = Self::value_variants().iter();
+        let values = values.filter_map(|it| Some(it.to_possible_value()?.hide(refused.contains(it))));
+        |flag| {
+            flag.value_parser(PossibleValuesParser::new(values).try_map(|name| Self::from_str(&name, false)))
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -42,7 +42,11 @@ impl Rewriter {
             _ => None,
         });
         let mut warnings = Vec::from_iter(missing_classes(&missing.collect::<Vec<_>>()));
-        let on_load = [("class", settings.class_scope), ("context", settings.context_scope)];
+        let on_load = [
+            ("class", settings.class_scope),
+            ("relation", settings.relation_scope),
+            ("context", settings.context_scope),
+        ];
         warnings.extend(on_load.into_iter().filter(|it| it.1).map(|(scope, _)| {
             format!("{scope} scope is added as classes load. Give --scope {scope}, and --classes with the originals, to `run` or `agent`.")
         }));
