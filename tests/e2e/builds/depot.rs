@@ -1,6 +1,6 @@
 //! `tests/projects/depot`: two modules that Maven and Gradle both build, and what its runs must cover.
 
-use crate::support::Sandbox;
+use crate::support::{Outcome, Sandbox};
 
 pub const JACOCO_SKIPPED: &str = "JaCoCo was skipped in this run";
 pub const JACOCO_RAN: &str = "JaCoCo's agent ran beside ducat's";
@@ -18,6 +18,25 @@ pub fn depot_named(name: &str) -> Sandbox {
     let sandbox = Sandbox::named(name);
     sandbox.copy("tests/projects/depot", "");
     sandbox
+}
+
+/// Adds a class that needs the other module, and a library that only the tests have.
+pub fn add_explorable_class(sandbox: &Sandbox) {
+    let source = r#"package depot.app;
+        public class Desk {
+            public int quote() { return depot.core.Rates.cents(1); }
+            public Object library() throws Exception { return Class.forName("org.junit.jupiter.api.Test"); }
+        }"#;
+    sandbox.write("app/src/main/java/depot/app/Desk.java", source);
+}
+
+#[track_caller]
+pub fn assert_explored_with_libraries(states: Outcome, tool: &str) {
+    let states = states.succeeds().says(&format!("asking {tool}")).prints("library").prints("quote");
+    assert!(
+        !format!("{states:?}").contains("ClassNotFound") && !states.stderr.contains("warning"),
+        "{states:?}"
+    );
 }
 
 #[track_caller]

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::depot::{ALL_ZONES, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, assert_covered, depot, depot_named};
+use super::depot::{
+    ALL_ZONES, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, add_explorable_class, assert_covered,
+    assert_explored_with_libraries, depot, depot_named,
+};
 use crate::support::{Outcome, Run, Sandbox, cached, toolchain};
 
 /// The project with a Gradle home of its own, whose daemons end with the test.
@@ -116,7 +119,7 @@ fn tests_run_whatever_gradle_has_kept_and_later_builds_see_no_trace() {
 
 #[test]
 #[ignore = "needs tests/install-toolchains"]
-fn gradle_and_its_wrapper_get_the_init_script_when_a_script_starts_them() {
+fn gradle_and_its_wrapper_get_the_init_scripts_of_a_run_and_of_the_explorer() {
     let build = Build::new(depot(), "Gradle home for scripts");
     let sandbox = &build.sandbox;
 
@@ -132,4 +135,11 @@ fn gradle_and_its_wrapper_get_the_init_script_when_a_script_starts_them() {
     let mut silent = build.ducat(&["run", "--route", "arguments", "--", "sh", "ci.sh"]);
     silent.env("EXPECT_SILENT_CHILD", "yes").run().succeeds();
     assert_covered(sandbox, ZONES_WITHOUT_CHILD);
+
+    // With other data there is no last run to take the libraries from.
+    add_explorable_class(sandbox);
+    std::fs::remove_file(sandbox.path("pom.xml")).unwrap();
+    build.gradle(&["classes"]).succeeds();
+    let states = build.ducat(&["states", "Desk", "--explore", "--data", "no-run"]).run();
+    assert_explored_with_libraries(states, "Gradle");
 }

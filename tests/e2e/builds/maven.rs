@@ -1,6 +1,9 @@
 //! Maven, on a clean tree with two modules, Failsafe and a literal `argLine`.
 
-use super::depot::{ALL_ZONES, JACOCO_RAN, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, assert_covered, depot};
+use super::depot::{
+    ALL_ZONES, JACOCO_RAN, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, add_explorable_class, assert_covered,
+    assert_explored_with_libraries, depot,
+};
 use crate::support::{Outcome, Run, Sandbox};
 
 fn verify(sandbox: &Sandbox, route: &str, options: &[&str]) -> Outcome {
@@ -56,4 +59,12 @@ fn jacoco_that_cannot_be_skipped_does_not_fail_the_build() {
     let run = verify(&sandbox, "arguments", &["-Pgate"]).says(JACOCO_RAN).prints("Rule violated");
     assert!(!run.stderr.contains(JACOCO_SKIPPED), "{}", run.stderr);
     assert_covered(&sandbox, ZONES_WITHOUT_CHILD);
+}
+
+#[test]
+fn the_explorer_asks_for_the_libraries_where_no_run_has_recorded_them() {
+    let sandbox = depot();
+    add_explorable_class(&sandbox);
+    sandbox.command("mvn").args(["-B", "compile"]).run().succeeds();
+    assert_explored_with_libraries(sandbox.ducat(&["states", "Desk", "--explore"]), "Maven");
 }
