@@ -71,9 +71,14 @@ impl Suite {
     pub fn named(name: &str, jdk: &Jdk) -> Self {
         let coordinates = coordinates_of(name);
         let sandbox = Sandbox::new().on(jdk);
-        let jars = maven::jars(&[coordinates, &format!("{coordinates}:tests")]);
+        let mut jars = maven::jars(&[coordinates, &format!("{coordinates}:tests")]);
         // Tests open their resources by path, in the sources and in the build's output.
-        let layout = [(0, "target/classes"), (1, "target/test-classes"), (1, "src/test/resources")];
+        let mut layout = vec![(0, "target/classes"), (1, "target/test-classes"), (1, "src/test/resources")];
+        if name == "text" {
+            // One of its tests reads the source of the class that it tests.
+            jars.push(maven::jar(&format!("{coordinates}:sources")));
+            layout.push((2, "src/main/java"));
+        }
         for (jar, folder) in layout {
             zip::ZipArchive::new(File::open(&jars[jar]).unwrap())
                 .unwrap()
