@@ -23,7 +23,7 @@ fn check(folder: &str, jdk: &Jdk) {
         let traces = sandbox.path(&format!("traces/{main}"));
         let option = tracer::option(&sandbox.path("classes"), &traces);
         assert_eq!(
-            sandbox.tool("java").arg(option).args(arguments).run().exits(plain.code).stdout,
+            sandbox.short_lived_java().arg(option).args(arguments).run().exits(plain.code).stdout,
             plain.stdout
         );
         problems.extend(tracer::disagreements(&report, &Observed::by_tracer(&traces)));

@@ -142,9 +142,9 @@ fn verify_alike(sandbox: &Sandbox, originals: &[PathBuf], agent: &str, rewritten
     let verifier = compiled_tool("tests/tools/verifier", &[]);
     let verify = |agent: Option<&str>, jars: &[PathBuf]| {
         sandbox
-            .tool("java")
+            .short_lived_java()
             .args(agent)
-            .args(["-XX:TieredStopAtLevel=1", "-cp"])
+            .arg("-cp")
             .arg(&verifier)
             .arg("Verify")
             .args(jars)
@@ -180,9 +180,7 @@ fn optimised(sandbox: &Sandbox, coordinates: &str) -> PathBuf {
         java_base().display(),
     );
     let proguard = path_list(&maven::with_dependencies(&["com.guardsquare:proguard-base:7.8.1"]));
-    let mut java = sandbox.write("settings.pro", settings).tool("java");
-    java.args(["-XX:TieredStopAtLevel=1", "-cp", &proguard, "proguard.ProGuard", "@settings.pro"])
-        .run()
-        .succeeds();
+    let mut java = sandbox.write("settings.pro", settings).short_lived_java();
+    java.args(["-cp", &proguard, "proguard.ProGuard", "@settings.pro"]).run().succeeds();
     sandbox.path("optimised.jar")
 }

@@ -40,7 +40,7 @@ pub fn commons_cli() -> (Sandbox, [String; 8]) {
 fn results_are_unchanged_and_coverage_is_the_tracers() {
     let (sandbox, arguments) = commons_cli();
     let arguments = arguments.each_ref().map(String::as_str);
-    let plain = sandbox.tool("java").args(arguments).run().succeeds();
+    let plain = sandbox.short_lived_java().args(arguments).run().succeeds();
     let measured = sandbox.run_java(&["--classes", "classes"], &arguments).succeeds();
     assert_eq!(summary(&measured), summary(&plain));
     let report = sandbox.report();
@@ -55,7 +55,7 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
     assert!(lacks_only_sources(&state) && state.total("all-defs").0 > report.total("all-defs").0);
 
     let option = tracer::option(&sandbox.path("classes"), &sandbox.path("traces"));
-    sandbox.tool("java").arg(option).args(arguments).run().succeeds();
+    sandbox.short_lived_java().arg(option).args(arguments).run().succeeds();
     let disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }

@@ -40,8 +40,8 @@ fn jars() -> [PathBuf; 3] {
 
 /// It writes to `classes`.
 fn ajc(sandbox: &Sandbox) -> Command {
-    let mut ajc = sandbox.tool("java");
-    ajc.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]).arg(&jars()[1]);
+    let mut ajc = sandbox.short_lived_java();
+    ajc.arg("-cp").arg(&jars()[1]);
     ajc.args(["org.aspectj.tools.ajc.Main", "-17", "-g", "-Xlint:ignore", "-d", "classes"]);
     ajc
 }

@@ -13,7 +13,7 @@ const BATCH: usize = 100;
 /// Gives what the program printed under ducat, and under the tracer.
 fn compare(sandbox: &Sandbox, arguments: &[&str]) -> [String; 2] {
     let option = tracer::option_for("class", &sandbox.path("classes"), &sandbox.path("traces"));
-    let traced = sandbox.tool("java").arg(option).args(arguments).run().succeeds();
+    let traced = sandbox.short_lived_java().arg(option).args(arguments).run().succeeds();
     assert!(!traced.stderr.contains("tracer: "), "{}", traced.stderr);
 
     let measured = sandbox.run_java(&["--classes", "classes", "--scope", "class"], arguments).succeeds();

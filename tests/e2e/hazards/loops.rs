@@ -10,7 +10,7 @@ fn check_circuits(sandbox: &Sandbox) {
     let (outcome, report) = unchanged(sandbox, &["Circuits"]);
     outcome.prints("because \"row\" is null").prints("Circuits.partlyGuarded(Circuits.java:34)");
     let option = tracer::option(&sandbox.path("classes"), &sandbox.path("traces"));
-    sandbox.tool("java").arg(option).args(["-cp", "classes", "Circuits"]).run().succeeds();
+    sandbox.short_lived_java().arg(option).args(["-cp", "classes", "Circuits"]).run().succeeds();
     assert_eq!(tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces"))), [""; 0]);
 }
 

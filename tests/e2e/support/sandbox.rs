@@ -91,6 +91,13 @@ impl Sandbox {
         command
     }
 
+    /// A JVM that starts cheaply, for compilers, the verifier and the tracer.
+    pub fn short_lived_java(&self) -> Command {
+        let mut java = self.tool("java");
+        java.args(super::SHORT_LIVED.split(' '));
+        java
+    }
+
     pub fn ducat_command(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_ducat"));
         command.args(arguments);
