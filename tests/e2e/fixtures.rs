@@ -20,13 +20,12 @@ fn check(folder: &str, jdk: &Jdk) {
         let text = std::fs::read_to_string(&source).unwrap();
         problems.extend(expectations::differences(&format!("{main}.java"), &text, &report));
 
-        let traces = sandbox.path(&format!("traces/{main}"));
-        let option = tracer::option(&sandbox.path("classes"), &traces);
+        let traces = format!("traces/{main}");
         assert_eq!(
-            sandbox.short_lived_java().arg(option).args(arguments).run().exits(plain.code).stdout,
+            tracer::java(&sandbox, "method", &traces).args(arguments).run().exits(plain.code).stdout,
             plain.stdout
         );
-        problems.extend(tracer::disagreements(&report, &Observed::by_tracer(&traces)));
+        problems.extend(tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path(&traces))));
     }
     assert!(problems.is_empty(), "on {jdk:?}:\n{}", problems.join("\n"));
 }

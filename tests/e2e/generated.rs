@@ -38,8 +38,7 @@ fn check(first_seed: usize, count: usize, jdk: &Jdk) {
         sandbox.measure(&["gen.Main"]).succeeds().stdout == plain,
         "output differs from seed {first_seed} on"
     );
-    let option = tracer::option(&sandbox.path("classes"), &sandbox.path("traces"));
-    assert!(sandbox.short_lived_java().arg(option).args(arguments).run().succeeds().stdout == plain);
+    assert!(tracer::java(&sandbox, "method", "traces").args(arguments).run().succeeds().stdout == plain);
 
     let report = sandbox.report();
     assert!(report.methods().all(|(_, method)| method.measured));

@@ -54,8 +54,7 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
     let state = sandbox.report_with(&["--scope", "state"]);
     assert!(lacks_only_sources(&state) && state.total("all-defs").0 > report.total("all-defs").0);
 
-    let option = tracer::option(&sandbox.path("classes"), &sandbox.path("traces"));
-    sandbox.short_lived_java().arg(option).args(arguments).run().succeeds();
+    tracer::java(&sandbox, "method", "traces").args(arguments).run().succeeds();
     let disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }

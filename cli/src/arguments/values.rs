@@ -1,9 +1,15 @@
 //! The values that flags and `ducat.toml` share.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ValueEnum};
 use ducat_report::Criterion;
 use serde::Deserialize;
+
+fn one_of<T: ValueEnum + Send + Sync + 'static>(
+    values: Vec<PossibleValue>,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values).try_map(|name| T::from_str(&name, false))
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -41,8 +47,7 @@ impl Format {
     pub const OF_SELECT: &[Self] = &[Self::Text, Self::Json, Self::Maven, Self::Gradle];
 
     pub(super) fn among(formats: &[Self]) -> impl TypedValueParser<Value = Self> + use<> {
-        PossibleValuesParser::new(formats.iter().filter_map(Self::to_possible_value))
-            .try_map(|name| Self::from_str(&name, false))
+        one_of(formats.iter().filter_map(Self::to_possible_value).collect())
     }
 }
 
@@ -67,9 +72,7 @@ impl Scope {
     pub(super) fn hiding(refused: &'static [Self]) -> impl FnOnce(Arg) -> Arg {
         let values = Self::value_variants().iter();
         let values = values.filter_map(|it| Some(it.to_possible_value()?.hide(refused.contains(it))));
-        |flag| {
-            flag.value_parser(PossibleValuesParser::new(values).try_map(|name| Self::from_str(&name, false)))
-        }
+        |flag| flag.value_parser(one_of::<Self>(values.collect()))
     }
 }
 

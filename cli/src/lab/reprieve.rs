@@ -19,9 +19,11 @@ pub struct Reprieve(&'static AtomicBool);
 impl Reprieve {
     pub fn start() -> io::Result<Self> {
         let (is_first, is_fatal) = (IS_FATAL.get().is_none(), IS_FATAL.get_or_init(Arc::default));
-        for signal in [SIGINT, SIGTERM].into_iter().filter(|_| is_first) {
-            flag::register_conditional_default(signal, Arc::clone(is_fatal))?;
-            flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize)?;
+        if is_first {
+            for signal in [SIGINT, SIGTERM] {
+                flag::register_conditional_default(signal, Arc::clone(is_fatal))?;
+                flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize)?;
+            }
         }
         is_fatal.store(false, Ordering::SeqCst);
         Ok(Self(is_fatal))

@@ -17,7 +17,7 @@ fn check(jdk: &Jdk, package: &str, main: &str, listed: Listed) {
     assert_eq!((report.scope.as_str(), &report.warnings), ("class", &vec![]));
     let mut problems = notation::differences(sandbox, package, &report, listed);
 
-    fields.plain(&[&tracer::option_for("class", &sandbox.path("classes"), &sandbox.path("traces")), main]);
+    fields.plain(&[&tracer::option(sandbox, "class", "traces"), main]);
     let traced = Observed::by_tracer(&sandbox.path("traces"));
     problems.extend(tracer::disagreements_in_class_scope(&report, &traced));
     assert!(problems.is_empty(), "on {jdk:?}:\n{}", problems.join("\n"));

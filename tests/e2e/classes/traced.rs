@@ -12,8 +12,7 @@ const BATCH: usize = 100;
 
 /// Gives what the program printed under ducat, and under the tracer.
 fn compare(sandbox: &Sandbox, arguments: &[&str]) -> [String; 2] {
-    let option = tracer::option_for("class", &sandbox.path("classes"), &sandbox.path("traces"));
-    let traced = sandbox.short_lived_java().arg(option).args(arguments).run().succeeds();
+    let traced = tracer::java(sandbox, "class", "traces").args(arguments).run().succeeds();
     assert!(!traced.stderr.contains("tracer: "), "{}", traced.stderr);
 
     let measured = sandbox.run_java(&["--classes", "classes", "--scope", "class"], arguments).succeeds();

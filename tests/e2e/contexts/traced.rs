@@ -63,8 +63,7 @@ fn run(sandbox: &Sandbox) -> BTreeSet<Bare> {
     let arguments = ["-cp", &path_list(&["classes".into(), "tests".into()]), "gen.Main"];
     let plain = sandbox.tool("java").args(arguments).run().succeeds().stdout;
     assert!(measure(sandbox, &[], &["gen.Main"]).succeeds().stdout == plain);
-    let option = tracer::option_for("context", &sandbox.path("classes"), &sandbox.path("traces"));
-    assert!(sandbox.short_lived_java().arg(option).args(arguments).run().succeeds().stdout == plain);
+    assert!(tracer::java(sandbox, "context", "traces").args(arguments).run().succeeds().stdout == plain);
     let traces =
         files_under(&sandbox.path("traces"), "tsv").into_iter().map(|it| fs::read_to_string(it).unwrap());
     traces.flat_map(|trace| Vec::from_iter(trace.lines().filter_map(traced_tuple))).collect()

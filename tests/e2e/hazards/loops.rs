@@ -9,8 +9,7 @@ const SOURCE: &str = "tests/projects/harmless/Circuits.java";
 fn check_circuits(sandbox: &Sandbox) {
     let (outcome, report) = unchanged(sandbox, &["Circuits"]);
     outcome.prints("because \"row\" is null").prints("Circuits.partlyGuarded(Circuits.java:34)");
-    let option = tracer::option(&sandbox.path("classes"), &sandbox.path("traces"));
-    sandbox.short_lived_java().arg(option).args(["-cp", "classes", "Circuits"]).run().succeeds();
+    tracer::java(sandbox, "method", "traces").args(["-cp", "classes", "Circuits"]).run().succeeds();
     assert_eq!(tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces"))), [""; 0]);
 }
 

@@ -3,18 +3,25 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
-use super::{Class, Jdk, Method, Pair, Report, Run, cached, compiled_tool, files_under, maven, repository};
+use super::{
+    Class, Jdk, Method, Pair, Report, Run, Sandbox, cached, compiled_tool, files_under, maven, repository,
+};
 
 pub const ASM: [&str; 3] =
     ["org.ow2.asm:asm:9.11.1", "org.ow2.asm:asm-tree:9.11.1", "org.ow2.asm:asm-analysis:9.11.1"];
 
-/// The option that traces the classes under `classes` into the folder `traces`.
-pub fn option(classes: &Path, traces: &Path) -> String {
-    option_for("method", classes, traces)
+/// A JVM that runs under [`option`].
+pub fn java(sandbox: &Sandbox, scope: &str, traces: &str) -> Command {
+    let mut java = sandbox.short_lived_java();
+    java.arg(option(sandbox, scope, traces));
+    java
 }
 
-pub fn option_for(scope: &str, classes: &Path, traces: &Path) -> String {
+/// The option that traces the sandbox's `classes` into its folder `traces`.
+pub fn option(sandbox: &Sandbox, scope: &str, traces: &str) -> String {
+    let (classes, traces) = (sandbox.path("classes"), sandbox.path(traces));
     let libraries = maven::jars(&ASM);
     let compiled = compiled_tool("tests/tracer/src", &libraries);
     let folder = cached(&format!("tracer of {}", compiled.display()), |folder| {
@@ -26,11 +33,11 @@ pub fn option_for(scope: &str, classes: &Path, traces: &Path) -> String {
         jar.arg("cfm").arg(folder.join("tracer.jar")).arg(repository("tests/tracer/MANIFEST.MF"));
         jar.arg("-C").arg(&compiled).arg(".").run().succeeds();
     });
-    fs::create_dir_all(traces).unwrap();
+    fs::create_dir_all(&traces).unwrap();
     format!(
         "-javaagent:{}={}",
         folder.join("tracer.jar").display(),
-        super::path_list(&[classes.into(), traces.into(), scope.into()])
+        super::path_list(&[classes, traces, scope.into()])
     )
 }
 
