@@ -42,7 +42,7 @@ pub fn has_aot_cache() -> bool {
 }
 
 /// Where a flag's value is.
-fn flag(name: &CStr) -> Option<*mut u8> {
+pub fn flag(name: &CStr) -> Option<*mut u8> {
     let jvm = loaded_jvm()?;
     // SAFETY: every address and offset comes from HotSpot's description of itself.
     unsafe {

@@ -115,7 +115,7 @@ unsafe extern "system" fn on_death(_: Jvmti, env: *mut JNIEnv) {
 unsafe extern "system" fn on_class_load(
     jvmti: Jvmti,
     env: *mut JNIEnv,
-    _redefined: jclass,
+    redefined: jclass,
     loader: jobject,
     name: *const c_char,
     protection_domain: jobject,
@@ -138,6 +138,7 @@ unsafe extern "system" fn on_class_load(
                 protection_domain: Object::new(protection_domain),
                 loader: Object::new(loader)?,
                 jvmti,
+                is_redefinition: !redefined.is_null(),
             }
         };
         let rewritten = rewrite(&loading)?;

@@ -42,6 +42,7 @@ pub struct Loading<'l> {
     pub protection_domain: Option<Object<'l>>,
     pub loader: Object<'l>,
     pub jvmti: Jvmti,
+    pub is_redefinition: bool,
 }
 
 struct Placements {
