@@ -3,6 +3,7 @@
 //! Without the one to retransform, the JVM keeps the probes when another agent retransforms a class.
 
 mod classes;
+mod process;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;

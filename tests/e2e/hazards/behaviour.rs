@@ -142,7 +142,7 @@ fn a_jvm_with_no_class_of_the_project_leaves_no_trace() {
         .args(["-d", "out", "src/shop/Till.java"])
         .run();
     assert_eq!((run.code, run.stdout.as_str(), run.stderr.as_str()), (0, "", ""));
-    assert_eq!(sandbox.path(".ducat/agent").read_dir().unwrap().count(), 1);
+    assert!(crate::support::files_under(&sandbox.path(".ducat/agent"), "journal").is_empty());
 }
 
 #[test]
