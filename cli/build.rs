@@ -1,8 +1,14 @@
-//! Builds the agent, which the binary embeds. Stable cargo cannot depend on a `cdylib`, hence a nested build.
+//! Builds what the binary embeds: the agent, and the jar that asks Maven and Gradle for their model. Stable cargo
+//! cannot depend on a `cdylib`, hence a nested build.
 
-use std::env;
+#[path = "../java-harness/compile.rs"]
+mod compile;
+#[path = "../java-harness/jar.rs"]
+mod jar;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 const AGENT_SOURCES: [&str; 10] = [
     "agent",
@@ -17,11 +23,23 @@ const AGENT_SOURCES: [&str; 10] = [
     "Cargo.lock",
 ];
 
-fn main() {
+fn main() -> zip::result::ZipResult<()> {
     AGENT_SOURCES.iter().for_each(|source| println!("cargo::rerun-if-changed=../{source}"));
     println!("cargo::rerun-if-env-changed=DUCAT_AGENT_LIBRARY");
     let library = env::var_os("DUCAT_AGENT_LIBRARY").map_or_else(build_agent, PathBuf::from);
     println!("cargo::rustc-env=DUCAT_AGENT_LIBRARY={}", library.display());
+    build_model_jar()
+}
+
+fn build_model_jar() -> zip::result::ZipResult<()> {
+    let classes = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("model");
+    let _ = fs::remove_dir_all(&classes);
+    compile::compile(&["plugins/model/dev/ducat/model", "maven-spy"], &classes);
+    // Maven finds the components of an extension by this index.
+    let index = classes.join("META-INF/sisu");
+    fs::create_dir_all(&index)?;
+    fs::write(index.join("javax.inject.Named"), "dev.ducat.model.MavenSpy\n")?;
+    jar::pack(&classes)
 }
 
 fn build_agent() -> PathBuf {

@@ -10,7 +10,7 @@ use ducat_analysis::ClassChanges;
 use ducat_collector::{ClassFile, Note, Record, Session, Wishes};
 use ducat_instrumenter::ClassId;
 use ducat_program::{ClassPath, Libraries, find_changes};
-use ducat_project::{Project, module_of, read_classes};
+use ducat_project::{Project, read_classes};
 
 use crate::measurer::Loading;
 use crate::ownership::file_of;
@@ -57,8 +57,9 @@ impl Changes {
     }
 
     fn infer(&self, file: &ClassFile, project: &Project, loading: &Loading) -> Vec<Record> {
-        let is_of_module =
-            |root: &PathBuf| module_of(&format!("{}/", project.describe(root))) == module_of(&file.origin);
+        let is_of_module = |root: &PathBuf| {
+            project.module_of(&format!("{}/", project.describe(root))) == project.module_of(&file.origin)
+        };
         let (roots, others): (Vec<_>, Vec<_>) = project.class_roots().into_iter().partition(is_of_module);
         let on_disk: Vec<_> =
             roots.iter().filter_map(|root| read_classes(project, root).ok()).flatten().collect();

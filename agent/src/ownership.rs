@@ -1,8 +1,8 @@
 //! Decides whether a class that is loading is the project's, when the project has one of its name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ducat_project::{FoundClass, Project};
+use ducat_project::{FoundClass, Project, is_for_tests};
 use memchr::memmem;
 use percent_encoding::percent_decode_str;
 
@@ -64,9 +64,8 @@ fn is_built_with(project: &Project, file: &FoundClass, bytes: &[u8], location: &
     let is_copy = file.bytes == bytes;
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let container = file.origin.split_once("!/").map_or(file.origin.as_str(), |(jar, _)| jar);
-    let (file, location) = (real(&project.folder.join(container)), real(location));
-    let build_folder =
-        file.ancestors().find(|folder| folder.ends_with("target") || folder.ends_with("build"));
+    let build_folder = build_folder_of(project, container, bytes).map(|folder| real(&folder));
+    let (file, location) = (real(&project.resolve(container)), real(location));
     let beside = build_folder.and_then(|folder| location.strip_prefix(folder).ok());
     // Tests may have a class of the same name, and builds copy libraries into their folders.
     let is_foreign = |part: &str| is_for_tests(part) || matches!(part, "lib" | "dependency");
@@ -74,8 +73,17 @@ fn is_built_with(project: &Project, file: &FoundClass, bytes: &[u8], location: &
         || beside.is_some_and(|rest| is_copy || !rest.iter().any(|part| is_foreign(&part.to_string_lossy())))
 }
 
-fn is_for_tests(name: &str) -> bool {
-    name.contains("Test") || name.split(['-', '_', '.']).any(|word| word.starts_with("test"))
+/// As `target`, for a class file or the jar that holds it.
+fn build_folder_of(project: &Project, container: &str, class: &[u8]) -> Option<PathBuf> {
+    if let Some(module) = project.build.module_with_class(container) {
+        return module.build_folder.as_ref().map(|folder| project.resolve(folder));
+    }
+    // A package may have such a name too.
+    let name = ducat_classfile::ClassFile::parse(class).ok()?.name;
+    let packages = if container.ends_with(".class") { name.split(|&byte| byte == b'/').count() } else { 0 };
+    let container = project.resolve(container);
+    let mut folders = container.ancestors().skip(packages);
+    folders.find(|folder| folder.ends_with("target") || folder.ends_with("build")).map(PathBuf::from)
 }
 
 #[cfg(test)]
@@ -88,14 +96,5 @@ mod tests {
         assert_eq!(file_of("file:/a/app.jar!/BOOT-INF/classes!/"), "/a/app.jar");
         assert_eq!(file_of("nested:/a/app.jar/!BOOT-INF/classes/!/"), "/a/app.jar");
         assert_eq!(file_of("/C:/a/classes/"), "C:/a/classes/");
-    }
-
-    #[test]
-    fn only_a_whole_word_marks_an_output_of_tests() {
-        assert!(
-            ["test-classes", "testFixtures", "integrationTest", "a-1.0-tests.jar"].map(is_for_tests)
-                == [true; 4]
-        );
-        assert!(["classes", "contest-1.0.jar", "latest"].map(is_for_tests) == [false; 3]);
     }
 }

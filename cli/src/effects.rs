@@ -7,7 +7,7 @@ use std::process::Command;
 use ducat_collector::{ClassFile, Coverage, Note, Record};
 use ducat_instrumenter::ClassId;
 use ducat_program::{ClassPath, Libraries, find_changes};
-use ducat_project::module_of;
+use ducat_project::Project;
 use rayon::prelude::*;
 
 use crate::settings::Settings;
@@ -16,10 +16,10 @@ use crate::settings::Settings;
 pub struct Modules<'c>(BTreeMap<&'c str, Vec<&'c [u8]>>);
 
 impl<'c> Modules<'c> {
-    pub fn of(files: impl IntoIterator<Item = &'c ClassFile>) -> Self {
+    pub fn of(project: &'c Project, files: impl IntoIterator<Item = &'c ClassFile>) -> Self {
         let mut modules = BTreeMap::<_, Vec<_>>::new();
         for file in files.into_iter().filter(|file| file.inlined_from.is_empty()) {
-            modules.entry(module_of(&file.origin)).or_default().push(file.bytes.as_slice());
+            modules.entry(project.module_of(&file.origin)).or_default().push(file.bytes.as_slice());
         }
         Self(modules)
     }
@@ -63,7 +63,8 @@ pub fn add_changes(
     coverage: &mut Coverage,
     libraries: impl FnOnce(&Coverage) -> Libraries,
 ) {
-    let modules = Modules::of(coverage.classes.values().filter_map(|class| class.file.as_ref()));
+    let modules =
+        Modules::of(&coverage.project, coverage.classes.values().filter_map(|class| class.file.as_ref()));
     let is_new = |bytes: &[u8]| !coverage.changes.contains_key(&ClassId::of(bytes));
     let wanting: Vec<_> =
         modules.0.iter().filter(|(_, classes)| classes.iter().any(|bytes| is_new(bytes))).collect();

@@ -111,6 +111,13 @@ pub fn project_folder<'f>(settings: &'f Settings, coverage: &'f Coverage) -> &'f
     if recorded.is_dir() && !was_copied { recorded } else { &settings.folder }
 }
 
+/// The project of a run, in the folder in which it is now.
+pub fn project_here(settings: &Settings, coverage: &Coverage) -> Project {
+    let mut build = coverage.project.build.clone();
+    build.encoding = settings.encoding.clone().or(build.encoding);
+    Project { folder: project_folder(settings, coverage).into(), build, ..Project::default() }
+}
+
 fn assemble(
     settings: &Settings,
     scope: Scope,
@@ -119,10 +126,10 @@ fn assemble(
     shows: Shows,
     is_fresh: bool,
 ) -> (Report, Sources) {
-    let project = Project { folder: project_folder(settings, coverage).into(), ..Project::default() };
+    let project = project_here(settings, coverage);
     let finder = SourceFinder::new(&project, &settings.sources);
     let find_source = &|origin: &str, in_package: &str| finder.find(origin, in_package);
-    let options = Options { shows, find_source, folder: &project.folder, p_use: settings.p_use, scope };
+    let options = Options { shows, find_source, project: &project, p_use: settings.p_use, scope };
 
     let progress = Progress::new("Analysing classes", Some(coverage.classes.len()));
     let counting = |class: &str| {

@@ -1,11 +1,11 @@
 //! Reads the sources of a report's classes, and tells whether they are still the text that was measured.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ducat_collector::{ClassCoverage, Coverage, Record};
 use ducat_instrumenter::ClassId;
-use ducat_project::{IgnoreComment, SourceStamp};
+use ducat_project::{IgnoreComment, SourceFile, SourceState};
 use ducat_report::{ClassReport, Report};
 use rayon::prelude::*;
 
@@ -13,19 +13,19 @@ const NAMED_FILES: usize = 3;
 
 pub struct Sources {
     /// The files that could be read, as they are now.
-    files: Vec<(SourceStamp, Vec<ClassId>)>,
+    files: Vec<(SourceState, Vec<ClassId>)>,
     file_of: HashMap<ClassId, usize>,
 }
 
 impl Sources {
     pub fn read(report: &Report) -> Self {
-        let mut by_path = HashMap::<&PathBuf, Vec<_>>::new();
+        let mut by_path = HashMap::<&SourceFile, Vec<_>>::new();
         for class in &report.classes {
             class.source_file.iter().for_each(|path| by_path.entry(path).or_default().push(class.id));
         }
-        let read = |(path, classes): (&PathBuf, _)| Some((SourceStamp::read(path).ok()?, classes));
+        let read = |(path, classes): (&SourceFile, _)| Some((SourceState::read(path).ok()?, classes));
         let mut files: Vec<(_, Vec<_>)> = by_path.into_par_iter().filter_map(read).collect();
-        files.sort();
+        files.sort_by(|one, other| one.1.cmp(&other.1));
         let positions =
             files.iter().enumerate().flat_map(|(at, (_, classes))| classes.iter().map(move |&id| (id, at)));
         Self { file_of: positions.collect(), files }
@@ -56,13 +56,13 @@ impl Sources {
 
     /// Those of the file if it is current, and else those that it had in the run, whose lines are the right ones.
     pub fn ignore_comments<'s>(&'s self, class: ClassId, coverage: &'s Coverage) -> &'s [IgnoreComment] {
-        let now = self.file_of.get(&class).map(|&at| &self.files[at].0);
+        let now = self.file_of.get(&class).map(|&at| &self.files[at].0.stamp);
         now.or_else(|| coverage.classes.get(&class)?.sources.first()).map_or(&[], |it| &it.ignore_comments)
     }
 
     /// A class that only earlier runs have keeps its stamp, since its source may have moved on.
     pub fn into_records(self, coverage: &Coverage) -> Vec<Record> {
-        let record = |(stamp, mut classes): (SourceStamp, Vec<ClassId>)| {
+        let record = |(SourceState { stamp, .. }, mut classes): (SourceState, Vec<ClassId>)| {
             classes.retain(|class| coverage.classes[class].sources.is_empty());
             (!classes.is_empty()).then_some(Record::Source { classes, stamp })
         };
@@ -70,15 +70,15 @@ impl Sources {
     }
 }
 
-fn is_source_of(now: &SourceStamp, class: &ClassReport, known: &ClassCoverage, folder: &Path) -> bool {
+fn is_source_of(now: &SourceState, class: &ClassReport, known: &ClassCoverage, folder: &Path) -> bool {
     // The file may have been edited after the build, and before the run.
     let mut last_lines = class.methods.iter().filter_map(|method| method.lines.keys().next_back());
     let is_java = class.source.as_ref().is_some_and(|source| source.ends_with(".java"));
-    if is_java && last_lines.any(|&line| u32::from(line) > now.lines) {
+    if is_java && last_lines.any(|&line| u32::from(line) > now.stamp.lines) {
         return false;
     }
     if !known.sources.is_empty() {
-        return known.sources.iter().any(|then| then.hash == now.hash);
+        return known.sources.iter().any(|then| now.matches(then));
     }
     // The data of `ducat agent` and of early releases has no hashes. A recompile is the only sign then.
     let on_disk = std::fs::read(folder.join(&class.origin));

@@ -16,6 +16,8 @@ use crate::{
 pub struct Coverage {
     pub project: Project,
     pub classes: BTreeMap<ClassId, ClassCoverage>,
+    /// The classes whose sources the build generated.
+    pub generated: BTreeSet<ClassId>,
     pub notes: BTreeSet<Note>,
     /// Empty unless a run told tests apart.
     pub tests: Tests,
@@ -56,7 +58,12 @@ pub struct ClassCoverage {
 impl Coverage {
     pub fn add(&mut self, record: Record) {
         match record {
-            Record::Project(project) => self.project = project,
+            Record::Project(mut project) => {
+                project.build.add(std::mem::take(&mut self.project.build));
+                self.project = project;
+            }
+            Record::Build(build) => self.project.build.add(build),
+            Record::Generated(classes) => self.generated.extend(classes),
             Record::Class(file) => self.add_class(file),
             Record::Evidence { class, methods } => {
                 let known = self.classes.entry(class).or_default().methods.get_or_insert_default();
@@ -221,7 +228,9 @@ impl Coverage {
             [Record::Watched(class.clone()), Record::Calls(calls.iter().cloned().collect())]
         });
         let about = notes.chain(scopes).chain(self.libraries.iter().cloned().map(Record::Libraries));
-        [Record::Project(self.project.clone())]
+        let generated = self.generated.iter().copied().filter(|class| self.classes.contains_key(class));
+        let build = Record::Build(self.project.build.clone());
+        [Record::Project(self.project.clone()), build, Record::Generated(generated.collect())]
             .into_iter()
             .chain(about)
             .chain(classes)

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_instrumenter::ClassId;
-use ducat_project::{is_outside, module_of};
+use ducat_project::{Project, is_outside, join};
 
 use crate::{ClassCoverage, ClassFile, Coverage, Note, Record};
 
 /// What two builds of one class share, wherever they were checked out: the module and the name.
 type Identity = (String, String);
 
-fn identity(file: &ClassFile) -> Identity {
-    let module = if is_outside(&file.origin) { "" } else { module_of(&file.origin) };
+fn identity(project: &Project, file: &ClassFile) -> Identity {
+    let module = if is_outside(&file.origin) { "" } else { project.module_of(&file.origin) };
     (module.into(), file.name.clone())
 }
 
@@ -71,7 +71,8 @@ impl Coverage {
                 return true;
             }
             let Some(file) = &class.file else { return true };
-            let (identity, alike) = (identity(file), if file.mismatch { &woven } else { &plain });
+            let (identity, alike) =
+                (identity(&earlier.project, file), if file.mismatch { &woven } else { &plain });
             let is_replaced = alike.contains_key(&identity);
             if is_replaced && class.methods.is_some() && file.inlined_from.is_empty() {
                 recompiled.insert(file.name.clone());
@@ -103,9 +104,10 @@ impl Coverage {
     /// Makes the data of a run in a module's folder that of the whole build.
     pub fn move_into_module(&mut self, module: &str) {
         self.footprints.move_into_module(module);
+        self.project.build.move_into(module);
         let files = self.classes.values_mut().filter_map(|class| class.file.as_mut());
         for file in files.filter(|file| !is_outside(&file.origin)) {
-            file.origin = format!("{module}/{}", file.origin);
+            file.origin = join(module, &file.origin);
         }
     }
 
@@ -113,7 +115,7 @@ impl Coverage {
         let mut builds = BTreeMap::<_, BTreeSet<_>>::new();
         for (&id, class) in &self.classes {
             if let Some(file) = class.file.as_ref().filter(|file| file.mismatch == mismatch) {
-                builds.entry(identity(file)).or_default().insert(id);
+                builds.entry(identity(&self.project, file)).or_default().insert(id);
             }
         }
         builds

@@ -5,7 +5,7 @@ use std::fmt;
 use ducat_analysis::{ClassChanges, Depth, Fact, NameHash};
 use ducat_instrumenter::{ClassId, SiteTable};
 use ducat_program::{Libraries, Override};
-use ducat_project::{Project, SourceStamp};
+use ducat_project::{Build, Project, SourceStamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{Boundary, Footprints, ReadTable, RunTimes, SeenCall, Tests, Trace};
@@ -77,6 +77,10 @@ pub enum Record {
     Calls(Vec<SeenCall>),
     /// In a session's settings: its JVM is the explorer, which asks what each call has covered.
     Explorer,
+    /// What Maven or Gradle said of the project.
+    Build(Build),
+    /// These classes were compiled from sources that the build generated.
+    Generated(Vec<ClassId>),
 }
 
 /// The scopes beyond that of methods, which is always recorded. A later scope needs a record of its own.

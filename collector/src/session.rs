@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use ducat_program::{Libraries, Override};
-use ducat_project::{Project, entries_of};
+use ducat_project::{Build, Project, entries_of};
 
 use crate::frames::{self, Contents};
 use crate::replay::replay;
@@ -49,7 +49,10 @@ impl Session {
 
     pub(crate) fn create(folder: PathBuf, project: &Project) -> Result<Self> {
         std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
-        frames::write_file(&folder.join(SETTINGS), [Record::Project(project.clone())])?;
+        frames::write_file(
+            &folder.join(SETTINGS),
+            [Record::Project(project.clone()), Record::Build(project.build.clone())],
+        )?;
         Ok(Self { folder })
     }
 
@@ -78,6 +81,7 @@ impl Session {
     pub fn order(&self, orders: Orders) -> Result<()> {
         let Orders { project, wishes, relation_scope, context_scope, watched, is_explorer } = orders;
         let records = [
+            Some(Record::Build(project.build.clone())),
             Some(Record::Project(project)),
             Some(Record::Scopes(wishes.scopes)),
             Some(Record::Libraries(Libraries { java_home: None, class_path: wishes.class_path })),
@@ -95,9 +99,11 @@ impl Session {
     /// `None` if the session is over.
     pub fn orders(&self) -> Option<Orders> {
         let (mut orders, mut project) = (Orders::default(), None);
+        let mut build = Build::default();
         for record in Contents::read(&self.folder.join(SETTINGS)).ok()?.records {
             match record {
                 Record::Project(it) => project = Some(it),
+                Record::Build(it) => build = it,
                 Record::PerTest => orders.wishes.per_test = true,
                 Record::ClassScope(is_wished) => orders.wishes.class_scope = is_wished,
                 Record::RelationScope(is_wished) => orders.relation_scope = is_wished,
@@ -110,7 +116,9 @@ impl Session {
                 _ => {}
             }
         }
-        Some(Orders { project: project?, ..orders })
+        let mut project = Project { build, ..project? };
+        project.learn_build(&self.folder);
+        Some(Orders { project, ..orders })
     }
 
     pub fn wishes(&self) -> Wishes {
@@ -143,7 +151,7 @@ impl Session {
 
     /// Adds what its JVMs have recorded so far.
     pub fn collect(&self, coverage: &mut Coverage) -> Result<()> {
-        let orders = self.orders().inspect(|orders| coverage.project = orders.project.clone());
+        let orders = self.orders().inspect(|orders| coverage.add(Record::Project(orders.project.clone())));
         let Orders { wishes, relation_scope: has_relations, context_scope: has_contexts, .. } =
             orders.unwrap_or_default();
         if self.has_seen(Sighting::AotCache) {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use crate::archive::Archive;
 use crate::classes::{class_entries, read_class};
-use crate::{FoundClass, Project, class_name_of};
+use crate::{FoundClass, Project, class_name_of, descriptions_in};
 
 /// How long a look at the folders is trusted. Compiling a class and then loading it takes longer.
 const FRESH_FOR: Duration = Duration::from_millis(50);
@@ -28,13 +28,20 @@ pub struct ClassIndex {
     /// For each package asked about, the folders that it has among the class roots.
     packages: HashMap<String, Vec<PathBuf>>,
     refreshed: Instant,
+    /// Where a build that is still running describes itself, and how many bytes it had written at the last look.
+    descriptions: Option<(PathBuf, u64)>,
 }
 
 impl ClassIndex {
     pub fn new(project: Project) -> Self {
         let jars = project.classes.iter().filter(|path| path.is_file());
         let jars = jars.filter_map(|path| Jar::open(&project, path)).collect();
-        Self { project, jars, packages: HashMap::new(), refreshed: Instant::now() }
+        Self { project, jars, packages: HashMap::new(), refreshed: Instant::now(), descriptions: None }
+    }
+
+    /// For the JVM of a build tool, which starts before the build has described its modules in `folder`.
+    pub fn follow_build(&mut self, folder: &Path) {
+        self.descriptions = Some((folder.into(), 0));
     }
 
     /// Every file that the project has for a class, by its internal name.
@@ -60,6 +67,13 @@ impl ClassIndex {
 
     fn refresh(&mut self) {
         if self.refreshed.elapsed() > FRESH_FOR {
+            if let Some((folder, known_length)) = &mut self.descriptions {
+                let length =
+                    descriptions_in(folder).iter().flat_map(|it| it.metadata()).map(|it| it.len()).sum();
+                if std::mem::replace(known_length, length) != length {
+                    self.project.learn_build(folder);
+                }
+            }
             self.packages.clear();
             self.refreshed = Instant::now();
         }

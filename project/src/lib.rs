@@ -3,22 +3,24 @@
 //! The command line and the agent share it, so that what is rewritten is exactly what is reported.
 
 pub mod archive;
+mod build;
 mod classes;
-mod comments;
+mod description;
 mod index;
 mod modules;
 mod pattern;
 mod selection;
 mod sources;
-mod stamp;
 
+pub use build::{Build, Module, Runner, RunnerKind, join};
 pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes};
+pub use description::descriptions_in;
 pub use index::ClassIndex;
-pub use modules::{find_modules, is_outside, module_of, outputs_of};
+pub use modules::{find_modules, is_for_tests, is_outside, outputs_of};
 pub use pattern::Pattern;
-pub use selection::{Selection, may_name};
-pub use sources::{SOURCE_EXTENSIONS, SourceFinder, read_source};
-pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, with_plain_line_ends};
+pub use selection::{Selection, matches_any, may_name};
+pub use sources::{GeneratedSources, SOURCE_EXTENSIONS, SourceFile, SourceFinder, encoding_named};
+pub use sources::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
 
 use std::path::{Path, PathBuf};
 
@@ -48,28 +50,59 @@ pub struct Project {
     pub folder: PathBuf,
     /// The folders and jars that the user named.
     pub classes: Vec<PathBuf>,
-    /// If they named none: the folders whose build outputs count, whether or not those exist yet.
+    /// If they named none: the modules that discovery has found and that no build has described. Their outputs
+    /// count, whether or not those exist yet.
     pub modules: Vec<PathBuf>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// It is stored in a record of its own.
+    #[serde(skip)]
+    pub build: Build,
 }
 
 impl Project {
     /// The folders and jars that hold the project's classes at this moment.
     pub fn class_roots(&self) -> Vec<PathBuf> {
         let named = self.classes.iter().filter(|root| root.exists()).cloned();
-        named.chain(self.modules.iter().flat_map(|module| outputs_of(module))).collect()
+        let mut roots: Vec<_> =
+            named.chain(self.modules.iter().flat_map(|module| outputs_of(module))).collect();
+        if self.classes.is_empty() {
+            for output in self.build.modules.iter().flat_map(|module| &module.classes) {
+                let output = self.resolve(output);
+                if output.is_dir() && !roots.contains(&output) {
+                    roots.push(output);
+                }
+            }
+        }
+        roots
+    }
+
+    /// The folder of the module that has a class file. Empty for the top one, and outside such builds.
+    pub fn module_of<'p>(&'p self, origin: &'p str) -> &'p str {
+        self.build.module_with_class(origin).map_or_else(|| modules::guess_module(origin), |it| &it.folder)
     }
 
     pub fn selection(&self) -> Selection {
         Selection::new(&self.include, &self.exclude)
     }
 
-    /// A path as reports show it: from the project's folder if it is inside, and with forward slashes.
+    /// A path as reports show it: with forward slashes, and from the project's folder if it is part of the project.
     pub fn describe(&self, path: &Path) -> String {
-        let path = path.strip_prefix(&self.folder).unwrap_or(path);
-        path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        if let Ok(inside) = path.strip_prefix(&self.folder) {
+            return with_slashes(inside);
+        }
+        let beside = pathdiff::diff_paths(path, &self.folder).map(|it| with_slashes(&it));
+        beside.filter(|it| self.build.has(it)).unwrap_or_else(|| with_slashes(path))
     }
+
+    /// The inverse of [`Self::describe`].
+    pub fn resolve(&self, described: &str) -> PathBuf {
+        path_clean::clean(self.folder.join(described))
+    }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The contents of a folder in order. One that cannot be read has none.

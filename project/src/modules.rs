@@ -1,4 +1,4 @@
-//! Finds the modules of Maven, Gradle and sbt builds, and the main class outputs of each.
+//! Discovery: finds modules and their outputs by the usual folder names, where no build has described them.
 
 use std::path::{Path, PathBuf};
 
@@ -60,8 +60,25 @@ pub fn outputs_of(module: &Path) -> Vec<PathBuf> {
     outputs
 }
 
+pub(crate) fn is_build_folder(folder: &Path) -> bool {
+    folder.ends_with("target") || folder.ends_with("build")
+}
+
+/// Where the tools of Maven, Gradle and sbt put the sources that they generate, in a folder such as `target`.
+pub(crate) fn generated_folders_of(build_folder: &Path) -> Vec<PathBuf> {
+    let mut folders = children(build_folder, "generated");
+    folders.retain(|folder| !is_for_tests(&folder.file_name().unwrap_or_default().to_string_lossy()));
+    folders.extend(children(build_folder, "scala-").iter().map(|scala| scala.join("src_managed")));
+    folders
+}
+
+/// Whether the name of a folder or jar marks it as one of tests.
+pub fn is_for_tests(name: &str) -> bool {
+    name.contains("Test") || name.split(['-', '_', '.']).any(|word| word.starts_with("test"))
+}
+
 /// The folder of the module that has a class file. Empty for the top one, and outside such builds.
-pub fn module_of(origin: &str) -> &str {
+pub(crate) fn guess_module(origin: &str) -> &str {
     // sbt 2 has only the module's name, after the version of Scala.
     if let Some(module) = origin.strip_prefix("target/out/jvm/").and_then(|rest| rest.split('/').nth(1)) {
         return module;
@@ -113,9 +130,16 @@ mod tests {
 
     #[test]
     fn a_class_file_tells_its_module() {
-        assert_eq!(module_of("target/classes/build/A.class"), "");
-        assert_eq!(module_of("libs/core/build/classes/java/main/A.class"), "libs/core");
-        assert_eq!(module_of("target/out/jvm/scala-3.7.2/core/classes/A.class"), "core");
+        assert_eq!(guess_module("target/classes/build/A.class"), "");
+        assert_eq!(guess_module("libs/core/build/classes/java/main/A.class"), "libs/core");
+        assert_eq!(guess_module("target/out/jvm/scala-3.7.2/core/classes/A.class"), "core");
+    }
+
+    #[test]
+    fn only_a_whole_word_marks_an_output_of_tests() {
+        let of_tests = ["test-classes", "testFixtures", "integrationTest", "a-1.0-tests.jar"];
+        assert_eq!(of_tests.map(is_for_tests), [true; 4]);
+        assert_eq!(["classes", "contest-1.0.jar", "latest"].map(is_for_tests), [false; 3]);
     }
 
     #[test]

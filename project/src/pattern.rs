@@ -5,8 +5,9 @@ use ducat_classfile::innermost_name;
 use wildmatch::WildMatch;
 
 use crate::Selection;
+use crate::selection::is_path;
 
-/// As in `shop.gen.*`, `*Dto`, `*.toString`, `Cart#Price` or `Cart.price(int, Map)`.
+/// As in `shop.gen.*`, `**/*Dto.class`, `*.toString`, `Cart#Price` or `Cart.price(int, Map)`.
 pub struct Pattern {
     /// Absent if only methods can be meant.
     classes: Option<Selection>,
@@ -21,6 +22,9 @@ struct MethodPattern {
 
 impl Pattern {
     pub fn new(text: &str) -> Self {
+        if is_path(text) {
+            return Self { classes: Some(Selection::of_names(&[text])), methods: None };
+        }
         let (name, parameters) = match text.trim().split_once('(') {
             Some((name, parameters)) => (name.trim(), Some(simple_types(parameters.trim_end_matches(')')))),
             None => (text.trim(), None),

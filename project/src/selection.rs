@@ -1,11 +1,19 @@
-//! Chooses classes by globs on their dotted names.
+//! Chooses classes by globs on their dotted names or their paths.
 
 use wildmatch::WildMatch;
 
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
-    include: Vec<WildMatch>,
-    exclude: Vec<WildMatch>,
+    include: Vec<Glob>,
+    exclude: Vec<Glob>,
+}
+
+#[derive(Debug, Clone)]
+enum Glob {
+    /// For dotted names. A star crosses packages.
+    Name(WildMatch),
+    /// For the paths of class files, as in JaCoCo's reports. Only `**`, which is `None`, crosses folders.
+    Path(Vec<Option<WildMatch>>),
 }
 
 /// Whether a user's name for a class can mean this one. It may lack the package, and have `.` before a nested name.
@@ -14,29 +22,79 @@ pub fn may_name(asked: &str, class: &str) -> bool {
     dotted(class).ends_with(&dotted(asked))
 }
 
+/// Whether a glob is one for paths, as `**/*Dto.class`, `shop/gen/` and `shop/Cart.*` are.
+pub(crate) fn is_path(glob: &str) -> bool {
+    let glob = glob.trim().replace('\\', "/");
+    glob.ends_with(".class")
+        || glob.contains('/') && (glob.contains("**") || glob.ends_with(".*") || glob.ends_with('/'))
+}
+
+impl Glob {
+    fn new(text: &str) -> Self {
+        let text = text.trim().replace('\\', "/");
+        if !is_path(&text) {
+            // People paste names in the JVM's form, too.
+            return Self::Name(WildMatch::new(&text.replace('/', ".")));
+        }
+        let text = if text.ends_with('/') { text + "**" } else { text };
+        let mut parts = Vec::new();
+        for part in text.split('/').filter(|part| !part.is_empty() && *part != ".") {
+            if part.contains("**") {
+                parts.push(None);
+            }
+            if part != "**" {
+                parts.push(Some(WildMatch::new(part)));
+            }
+        }
+        Self::Path(parts)
+    }
+
+    /// A glob that matches a class also matches the classes nested in it.
+    fn matches(&self, class: &str) -> bool {
+        let mut enclosing = class.match_indices('$').map(|(end, _)| &class[..end]).chain([class]);
+        enclosing.any(|name| match self {
+            Self::Name(glob) => glob.matches(name),
+            Self::Path(parts) => matches_path(parts, &name.split('.').collect::<Vec<_>>()),
+        })
+    }
+}
+
+fn matches_path(glob: &[Option<WildMatch>], names: &[&str]) -> bool {
+    match (glob, names) {
+        ([], _) => names.is_empty(),
+        ([None], _) => !names.is_empty(),
+        ([None, rest @ ..], _) => (0..names.len()).any(|skipped| matches_path(rest, &names[skipped..])),
+        ([Some(file)], [class]) => file.matches(class) || file.matches(&format!("{class}.class")),
+        ([Some(part), rest @ ..], [name, inner @ ..]) => part.matches(name) && matches_path(rest, inner),
+        ([Some(_), ..], []) => false,
+    }
+}
+
 impl Selection {
     /// With nothing to include, everything is.
     pub fn new(include: &[String], exclude: &[String]) -> Self {
-        // People paste names in the JVM's form, too.
-        let compile =
-            |globs: &[String]| globs.iter().map(|it| WildMatch::new(&it.trim().replace('/', "."))).collect();
+        let compile = |globs: &[String]| globs.iter().map(|it| Glob::new(it)).collect();
         Self { include: compile(include), exclude: compile(exclude) }
     }
 
     /// Includes what globs match, of which a simple name will do, as it does in a report's own rows.
     pub fn of_names(globs: &[impl AsRef<str>]) -> Self {
         let globs = globs.iter().map(|glob| glob.as_ref().trim());
-        let in_any_package = globs.clone().filter(|glob| !glob.contains('.')).map(|glob| format!("*.{glob}"));
+        let simple = globs.clone().filter(|glob| !glob.contains('.') && !is_path(glob));
+        let in_any_package = simple.map(|glob| format!("*.{glob}"));
         Self::new(&in_any_package.chain(globs.map(String::from)).collect::<Vec<_>>(), &[])
     }
 
-    /// A glob that matches a class also matches the classes nested in it.
     pub fn has(&self, class: &str) -> bool {
-        let enclosing = || class.match_indices('$').map(|(end, _)| &class[..end]).chain([class]);
-        let matches =
-            |globs: &[WildMatch]| globs.iter().any(|glob| enclosing().any(|name| glob.matches(name)));
+        let matches = |globs: &[Glob]| globs.iter().any(|glob| glob.matches(class));
         (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
     }
+}
+
+/// Whether a glob of a [`Selection`] matches any of these classes.
+pub fn matches_any<'c>(glob: &str, classes: impl IntoIterator<Item = &'c str>) -> bool {
+    let glob = Glob::new(glob);
+    classes.into_iter().any(|class| glob.matches(class))
 }
 
 #[cfg(test)]
@@ -60,6 +118,26 @@ mod tests {
         assert!(!selection("shop.Cart", "").has("shop.CartTest"));
         assert!(!selection("", "*.Cart").has("shop.Cart$1"));
         assert!(selection("", "*$Item").has("shop.Cart"));
+    }
+
+    #[test]
+    fn a_path_means_what_it_does_in_jacoco() {
+        for glob in [
+            "**/tax/**",
+            "**/*Rate.class",
+            "shop/**/Rate.*",
+            "shop/tax/",
+            "**/Ra*",
+            "shop\\tax\\*.class",
+            "**/shop/**",
+        ] {
+            assert!(selection(glob, "").has("shop.tax.Rate$1"), "{glob}");
+            assert!(!selection(glob, "").has("mail.Box"), "{glob}");
+        }
+        for glob in ["shop/*.class", "*.class", "**/tax", "**/Rate/**", "**/ta*.class"] {
+            assert!(!selection(glob, "").has("shop.tax.Rate"), "{glob}");
+        }
+        assert!(selection("**/App*", "").has("App"));
     }
 
     #[test]

@@ -1,14 +1,12 @@
 //! Builds the model: analyses each stored class and holds its requirements against the evidence.
 
-use std::path::Path;
-
 use ducat_analysis::requirements::EnumSizes;
 use ducat_analysis::{Class, Language, Requirements};
 use ducat_classfile::access;
 use ducat_collector::{ClassCoverage, ClassFile, ClassId, Coverage};
 use ducat_program::contexts::Contexts;
 use ducat_program::relations::Diagram;
-use ducat_project::module_of;
+use ducat_project::Project;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,8 +25,8 @@ pub struct Options<'o> {
     /// Chooses classes by their dotted names.
     pub shows: &'o (dyn Fn(&str) -> bool + Sync),
     pub find_source: FindSource<'o>,
-    /// What the paths of classes and sources start from.
-    pub folder: &'o Path,
+    /// In the folder in which its sources are now.
+    pub project: &'o Project,
     pub p_use: PUseRule,
     pub scope: Scope,
 }
@@ -172,10 +170,10 @@ fn class_report(
     let [found, in_package] = source_of(&class, &file.origin, options.find_source);
     let mut report = ClassReport {
         name: file.name.clone(),
-        source_file: found.as_ref().map(|path| options.folder.join(path)),
+        source_file: found.as_ref().map(|path| options.project.source_file(&options.project.resolve(path))),
         source: found.or(in_package),
         id,
-        module: module_of(&file.origin).into(),
+        module: coverage.project.module_of(&file.origin).into(),
         origin: file.origin.clone(),
         loaded: known.methods.is_some() || known.refusal.is_some(),
         mismatch: file.mismatch,

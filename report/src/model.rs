@@ -1,7 +1,6 @@
 //! What every report is made from.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use ducat_analysis::du_paths::Pathless;
@@ -11,6 +10,8 @@ use ducat_analysis::{Class, ClassChanges, Depth};
 
 use ducat_collector::ClassId;
 use ducat_program::relations::Diagram;
+
+use ducat_project::SourceFile;
 
 use crate::class_scope::Cluster;
 use crate::contexts::ContextReport;
@@ -75,7 +76,7 @@ pub struct ClassReport {
     /// The source file's path, or only its place in its package if it was not found.
     pub source: Option<String>,
     /// Where to read the source, if it was found and is the text that was measured.
-    pub source_file: Option<PathBuf>,
+    pub source_file: Option<SourceFile>,
     /// Its key in the coverage that the report was made of, which has its bytes.
     pub id: ClassId,
     /// The folder of its Maven, Gradle or sbt module. Empty for the top one, and outside such builds.

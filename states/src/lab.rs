@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use ducat_classfile::{access, dotted, package_of};
 use ducat_collector::{ClassFile, Coverage, Orders, Record, Wishes};
-use ducat_project::{Project, SourceFinder, read_source};
+use ducat_project::{Project, SourceFinder};
 
 use crate::explorer::{Explorer, Launch};
 use crate::types::{Description, TypeId, Types};
@@ -160,7 +160,8 @@ impl Lab {
         let finder = SourceFinder::new(&self.subject.project, &self.subject.sources);
         move |file| {
             let in_package = ducat_analysis::Class::parse(&file.bytes).ok()?.source_in_package()?;
-            read_source(&self.subject.project.folder.join(finder.find(&file.origin, &in_package)?)).ok()
+            let project = &self.subject.project;
+            project.source_file(&project.resolve(&finder.find(&file.origin, &in_package)?)).read().ok()
         }
     }
 }

@@ -17,7 +17,7 @@ use ducat_collector::{Boundary, ClassFile, Note, Orders, Record, Recorder, Sessi
 use ducat_instrumenter::{
     ClassId, Extras, Prepared, SiteTable, Stage, Wiring, instrument_with, instrument_with_relations, relocate,
 };
-use ducat_project::{ClassIndex, Project, Selection, module_of};
+use ducat_project::{ClassIndex, Project, Selection};
 
 use crate::changes::{Changes, libraries_of};
 use crate::class_scope::{self, ClassScope, Files};
@@ -87,6 +87,10 @@ impl Measurer {
         let Orders { project, wishes, relation_scope: has_relations, context_scope, watched, is_explorer } =
             session.orders()?;
         let is_per_test = wishes.per_test;
+        let mut index = ClassIndex::new(project.clone());
+        if build_tool::is_build_tool(command) {
+            index.follow_build(session.folder());
+        }
         Some(Self {
             receivers: has_relations.then(Mutex::default),
             contexts: context_scope.then(Mutex::default),
@@ -100,7 +104,7 @@ impl Measurer {
             session,
             selection: project.selection(),
             in_build_tool: build_tool::is_build_tool(command),
-            index: Mutex::new(ClassIndex::new(project.clone())),
+            index: Mutex::new(index),
             project,
             recorder: OnceLock::new(),
             placements: Mutex::new(Placements {
@@ -207,7 +211,7 @@ impl Measurer {
         if self.wants_class_scope && ClassScope::get().is_none() {
             self.note("class scope", || Note::Warning(NO_CLASS_SCOPE.into()));
         }
-        is_own.then(|| self.welcome(&file.name, module_of(&file.origin), loading));
+        is_own.then(|| self.welcome(&file.name, self.project.module_of(&file.origin), loading));
         let has_relations = is_own && self.receivers.is_some();
         let instrument = || match ClassScope::get() {
             Some(scope) => scope.instrument(&file.bytes, &extras, &self.files(), is_own, has_relations),

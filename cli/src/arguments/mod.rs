@@ -52,12 +52,18 @@ pub struct Places {
     /// A folder of source files [default: found under the current folder]
     #[arg(long, global = true, value_name = "PATH")]
     pub sources: Vec<PathBuf>,
-    /// Take only classes whose dotted name matches, as in 'shop.*'
+    /// Take only classes whose name or path matches, as in 'shop.*' or '**/shop/**'
     #[arg(long, global = true, value_name = "GLOB")]
     pub include: Vec<String>,
-    /// Leave out classes whose dotted name matches
+    /// Leave out classes whose name or path matches
     #[arg(long, global = true, value_name = "GLOB")]
     pub exclude: Vec<String>,
+    /// Count the classes whose sources the build has generated
+    #[arg(long, global = true)]
+    pub include_generated: bool,
+    /// The encoding of source files, as in ISO-8859-1 [default: the build's, or else UTF-8]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub encoding: Option<String>,
     /// More libraries, for state scope and for analyses of the whole program [default: those of the last run]
     #[arg(long, global = true, value_name = "CP")]
     pub class_path: Vec<PathBuf>,
@@ -188,6 +194,9 @@ pub enum Command {
         /// Never select the test classes that match, such as those that the build excludes
         #[arg(long, value_name = "GLOB")]
         skip: Vec<String>,
+        /// Files that no test reads, so that a change to one selects nothing [default: documentation]
+        #[arg(long, value_name = "GLOB")]
+        unread: Vec<String>,
         #[command(flatten)]
         program: WholeProgram,
     },

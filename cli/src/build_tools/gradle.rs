@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Launch;
+use super::{Launch, model};
 use crate::agent_library;
 use crate::arguments::Route;
 
@@ -31,5 +31,5 @@ pub fn prepare_environment(launch: &mut Launch) -> Result<()> {
 
 fn prepare_init_script(launch: &mut Launch) -> Result<PathBuf> {
     launch.set("DUCAT_ROUTE", if launch.route == Route::Arguments { "arguments" } else { "environment" });
-    agent_library::unpack("ducat-init", ".gradle", INIT_SCRIPT.as_bytes())
+    agent_library::unpack("ducat-init", ".gradle", [model::GRADLE_SCRIPT, INIT_SCRIPT].join("\n").as_bytes())
 }

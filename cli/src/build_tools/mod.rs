@@ -2,6 +2,7 @@
 
 mod gradle;
 mod maven;
+mod model;
 mod sbt;
 mod tool;
 
@@ -54,6 +55,7 @@ impl Launch {
                 sbt::prepare_environment(&mut launch);
             }
         }
+        model::prepare(&mut launch, session)?;
         Ok(launch)
     }
 

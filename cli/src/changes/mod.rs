@@ -40,8 +40,8 @@ impl Changes {
         }
         let nested: Vec<_> = self.entries.iter().filter(|entry| entry.state == State::Nested).collect();
         let entry_of = |class: &ClassReport| match &class.source_file {
-            Some(path) => {
-                let path = dunce::canonicalize(path).ok()?;
+            Some(file) => {
+                let path = dunce::canonicalize(&file.path).ok()?;
                 let mut namesakes = path.file_name().and_then(|name| by_name.get(name)).into_iter().flatten();
                 let entry = namesakes.find(|entry| entry.path == path);
                 entry.or_else(|| nested.iter().find(|entry| path.starts_with(&entry.path))).copied()

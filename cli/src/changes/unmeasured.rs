@@ -18,7 +18,7 @@ pub fn among<'p>(
     settings: &Settings,
 ) -> BTreeSet<&'p Path> {
     let root_of = |path: &'p Path| path.ancestors().find(|folder| folder.ends_with(MAIN_SOURCES));
-    let sources = report.classes.iter().filter_map(|class| class.source_file.as_deref());
+    let sources = report.classes.iter().filter_map(|class| Some(&class.source_file.as_ref()?.path));
     let roots: HashSet<_> =
         sources.filter_map(|it| it.ancestors().find(|it| it.ends_with(MAIN_SOURCES))).collect();
     let known: HashSet<_> =

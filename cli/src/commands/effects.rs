@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use ducat_classfile::descriptor::parameter_names;
 use ducat_program::effects::{Listing, MethodEffect, of_class};
-use ducat_project::{Project, module_of};
+use ducat_project::Project;
 use ducat_report::json::SCHEMA;
 use ducat_report::text::{missing_classes, printable};
 use serde_json::json;
@@ -17,15 +17,15 @@ use crate::{snapshot, terminal};
 
 pub fn effects(settings: &Settings, asked: &str) -> Result<()> {
     let (run, _) = settings.store().load()?.unwrap_or_default();
-    let mut files =
-        snapshot::read(&Project { include: Vec::new(), exclude: Vec::new(), ..settings.project_at(&[])? })?;
+    let project = Project { include: Vec::new(), exclude: Vec::new(), ..settings.project_at(&[])? };
+    let mut files = snapshot::read(&project)?;
     if files.is_empty() {
         files.extend(run.classes.values().filter_map(|class| class.file.clone()));
     }
     let asked = asked.trim().replace('/', ".");
     let own = snapshot::find(&files, &asked)?;
-    let (modules, libraries) = (Modules::of(&files), libraries(settings, &run));
-    let class_path = modules.class_path(own.map_or("", |file| module_of(&file.origin)), &libraries);
+    let (modules, libraries) = (Modules::of(&project, &files), libraries(settings, &run));
+    let class_path = modules.class_path(own.map_or("", |file| project.module_of(&file.origin)), &libraries);
     let name = own.map_or(&asked, |file| &file.name);
     let listing = of_class(&class_path, &settings.effects, &name.replace('.', "/")).with_context(|| {
         format!("there is no class {asked}. Compile first. A library's needs its package, and perhaps --class-path.")

@@ -89,7 +89,7 @@ fn module_of<'m>(
     let mut origins = shard.classes.values().filter_map(|class| Some(class.file.as_ref()?.origin.as_str()));
     // A checkout of the whole build may have a module's name, or lie inside this one.
     let is_whole = |origin| {
-        let module = ducat_project::module_of(origin);
+        let module = shard.project.module_of(origin);
         !ducat_project::is_outside(origin) && (has(origin) || (!module.is_empty() && has(module)))
     };
     if !BUILD_FILES.into_iter().any(has) || shard.project.folder == project.folder || origins.any(is_whole) {

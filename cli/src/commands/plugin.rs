@@ -80,6 +80,7 @@ impl Steps<'_> {
             modules: Vec::new(),
             include: include.clone(),
             exclude: exclude.clone(),
+            build: Default::default(),
         })
     }
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ducat_collector::{ClassFile, Coverage};
-use ducat_project::{Project, class_name_of, module_of};
+use ducat_project::{Project, class_name_of};
 use ducat_select::Layout;
 use ducat_states::{Lab, Launch, Subject};
 use walkdir::WalkDir;
@@ -48,9 +48,12 @@ impl Specimen {
 
     /// The folder of its module.
     pub fn module(&self) -> PathBuf {
-        let module =
-            if ducat_project::is_outside(&self.file.origin) { "" } else { module_of(&self.file.origin) };
-        self.project.folder.join(module).components().collect()
+        let module = if ducat_project::is_outside(&self.file.origin) {
+            ""
+        } else {
+            self.project.module_of(&self.file.origin)
+        };
+        self.project.resolve(module)
     }
 
     pub fn into_lab(self, settings: &Settings, run: &Coverage, needs_class_scope: bool) -> Result<OpenLab> {

@@ -24,6 +24,8 @@ pub struct SettingsFile {
     pub sources: OneOrMany<PortablePath>,
     pub include: OneOrMany<String>,
     pub exclude: OneOrMany<String>,
+    pub include_generated: bool,
+    pub encoding: Option<String>,
     pub format: Option<Format>,
     pub output: Option<PortablePath>,
     #[serde(deserialize_with = "scopes")]
@@ -40,6 +42,7 @@ pub struct SettingsFile {
     pub per_test: bool,
     pub append: bool,
     pub skip: OneOrMany<String>,
+    pub unread: Option<OneOrMany<String>>,
     pub diff: Option<String>,
     #[serde(deserialize_with = "gates")]
     pub min: Vec<Gate>,
@@ -65,7 +68,7 @@ pub struct SettingsFile {
     pub search: Option<Search>,
 }
 
-/// A path with either kind of slash, since one file serves a team on several systems.
+/// A path with either kind of slash, since one file serves a team on several systems. It may start with `~/`.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub struct PortablePath(PathBuf);
@@ -108,9 +111,19 @@ impl TryFrom<String> for PortablePath {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        match text.contains(char::is_control) {
-            true => Err("this path has a control character"),
-            false => Ok(Self(text.replace('\\', "/").into())),
+        if text.contains(char::is_control) {
+            return Err("this path has a control character");
+        }
+        if text.trim().is_empty() {
+            return Err("this path is empty. Name a folder, or leave the setting out");
+        }
+        let path = PathBuf::from(text.replace('\\', "/"));
+        match path.strip_prefix("~") {
+            Ok(in_home) => Ok(Self(dirs::home_dir().ok_or("there is no home folder for ~")?.join(in_home))),
+            Err(_) if text.starts_with('~') => {
+                Err("only ~/ stands for a home folder. Write this path in full")
+            }
+            Err(_) => Ok(Self(path)),
         }
     }
 }

@@ -14,7 +14,7 @@ use ducat_program::Override;
 use ducat_program::contexts::Level;
 use ducat_program::relations::{Analysis, Budget};
 use ducat_project::archive::Archive;
-use ducat_project::{Project, Selection, entries_of, find_modules, package_roots};
+use ducat_project::{Build, Project, Selection, encoding_named, entries_of, find_modules, package_roots};
 use ducat_report::{Criterion, Gate, PUseRule, Scope};
 
 use crate::arguments::{Arguments, Command, Format, PUse, Route, WholeProgram};
@@ -24,6 +24,9 @@ use file::SettingsFile;
 use shown::Shown;
 
 pub const DEFAULT_DATA: &str = ".ducat";
+
+const DOCUMENTATION: [&str; 9] =
+    ["*.md", "*.adoc", "*.rst", "README*", "LICENSE*", "NOTICE*", "CHANGELOG*", "docs/**", "src/site/**"];
 
 pub struct Settings {
     /// The current folder.
@@ -37,6 +40,9 @@ pub struct Settings {
     pub sources: Vec<PathBuf>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    pub include_generated: bool,
+    /// That of all source files, if the user has named one.
+    pub encoding: Option<String>,
     pub format: Format,
     pub output: Option<PathBuf>,
     pub all: bool,
@@ -58,6 +64,9 @@ pub struct Settings {
     pub append: bool,
     /// The test classes that `select` leaves out.
     pub skip: Vec<String>,
+    /// Globs of the files that no test reads.
+    #[expect(dead_code)]
+    pub unread: Vec<String>,
     /// The git revision since which changes count, for the commands that take one.
     pub diff: Option<String>,
     pub min: Vec<Gate>,
@@ -129,6 +138,16 @@ impl Settings {
             scope == Scope::Context || result.is_none_or(|it| it.level.is_none()),
             "only context scope has levels. Add --scope context."
         );
+        let encoding = flags.encoding.clone().or(file.encoding);
+        if let Some(name) = encoding.as_ref().filter(|name| encoding_named(name).is_none()) {
+            bail!("ducat knows no encoding `{name}`. Name one as in UTF-8, ISO-8859-1, GBK or Shift_JIS.");
+        }
+        let unread = match &arguments.command {
+            Command::Select { unread, .. } if !unread.is_empty() => unread.clone(),
+            _ => {
+                file.unread.map_or_else(|| DOCUMENTATION.map(String::from).into(), |globs| globs.unless(&[]))
+            }
+        };
         // Composing graphs tells objects apart by itself.
         let usual = if scope == Scope::Context { Analysis::Andersen } else { Analysis::default() };
         Ok(Self {
@@ -150,6 +169,9 @@ impl Settings {
                 .collect::<Result<_>>()?,
             include: file.include.unless(&flags.include),
             exclude: file.exclude.unless(&flags.exclude),
+            include_generated: flags.include_generated || file.include_generated,
+            encoding,
+            unread,
             format,
             output,
             all: all || file.all,
@@ -234,6 +256,7 @@ impl Settings {
             modules: if named.is_empty() { find_modules(&self.folder) } else { Vec::new() },
             include: self.include.clone(),
             exclude: self.exclude.clone(),
+            build: Build { modules: Vec::new(), encoding: self.encoding.clone() },
         })
     }
 

@@ -15,7 +15,6 @@ use ducat_analysis::members::{Outline, WriterIds};
 use ducat_analysis::requirements::EnumSizes;
 use ducat_collector::{ClassCoverage, ClassFile, ClassId, Coverage};
 use ducat_program::units::Program;
-use ducat_project::module_of;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -35,6 +34,7 @@ struct Stored<'c> {
     id: ClassId,
     file: &'c ClassFile,
     known: &'c ClassCoverage,
+    module: &'c str,
     source: Option<String>,
     writer_ids: WriterIds,
 }
@@ -53,11 +53,12 @@ impl<'c> Outlines<'c> {
         files.iter().for_each(|&(_, file, _)| by_name.entry(file.name.as_str()).or_default().push(file));
         let outlined = files.par_iter().filter_map(|&(id, file, known)| {
             let class = Class::parse(&file.bytes).ok()?;
+            let module = coverage.project.module_of(&file.origin);
             let find_class = |name: &str| {
                 let namesakes = by_name.get(name.replace('/', ".").as_str())?.iter();
                 Some(
                     namesakes
-                        .min_by_key(|it| module_of(&it.origin) != module_of(&file.origin))?
+                        .min_by_key(|it| coverage.project.module_of(&it.origin) != module)?
                         .bytes
                         .clone(),
                 )
@@ -69,6 +70,7 @@ impl<'c> Outlines<'c> {
                     id,
                     file,
                     known,
+                    module,
                     writer_ids: WriterIds::of(&file.bytes),
                     source: found.or(in_package),
                 },
@@ -79,7 +81,7 @@ impl<'c> Outlines<'c> {
     }
 
     pub fn program(&self) -> Program<'_> {
-        Program::new(&self.outlines, self.stored.iter().map(|it| module_of(&it.file.origin)).collect())
+        Program::new(&self.outlines, self.stored.iter().map(|it| it.module).collect())
     }
 
     /// The index that a class has in the program.

@@ -230,7 +230,7 @@ mod tests {
         let options = Options {
             shows: &|_| true,
             find_source: &|_, _| None,
-            folder: "".as_ref(),
+            project: &coverage.project,
             p_use: PUseRule::AnyEdge,
             scope: crate::Scope::Method,
         };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use ducat_classfile::package_of;
-use ducat_project::{SOURCE_EXTENSIONS, read_source};
+use ducat_project::{SOURCE_EXTENSIONS, SourceFile};
 
 use super::class::name_in;
 use super::hashes::{contents, is_class_file};
@@ -27,6 +27,7 @@ pub fn is_code(path: &Path) -> bool {
 
 pub struct Source {
     path: PathBuf,
+    text: SourceFile,
     /// From the project's folder.
     pub shown: String,
     pub modified: Option<SystemTime>,
@@ -56,7 +57,7 @@ impl Source {
 
     fn has_word(&self, word: &str) -> bool {
         let read = || {
-            let text = read_source(&self.path).unwrap_or_default();
+            let text = self.text.read().unwrap_or_default();
             text.split(|it: char| !it.is_alphanumeric() && !"_$".contains(it)).map(String::from).collect()
         };
         self.words.get_or_init(read).contains(word)
@@ -64,7 +65,7 @@ impl Source {
 
     /// The class that the file is named for.
     pub fn main_class(&self) -> Option<String> {
-        let (text, name) = (read_source(&self.path).ok()?, self.path.file_stem()?.to_str()?);
+        let (text, name) = (self.text.read().ok()?, self.path.file_stem()?.to_str()?);
         let package =
             text.lines().find_map(|line| line.trim().strip_prefix("package")?.strip_prefix([' ', '\t']));
         let package = package.and_then(|rest| rest.trim().split([';', ' ', '/']).next());
@@ -95,6 +96,7 @@ impl<'c> Sources<'c> {
             classes: Vec::new(),
             compiled: newest.filter(|_| is_schema(&path)),
             words: OnceCell::new(),
+            text: layout.project.source_file(&path),
             path,
         };
         let mut files: Vec<_> = paths.into_iter().map(source).collect();
@@ -156,7 +158,7 @@ impl<'c> Sources<'c> {
 
     /// The constants of a file that share a statement with one of these names.
     fn derived_constants(&self, file: &Source, names: &[&str]) -> Vec<&'c str> {
-        let text = read_source(&file.path).unwrap_or_default();
+        let text = file.text.read().unwrap_or_default();
         let statements: Vec<_> =
             text.split(';').filter(|it| names.iter().any(|name| it.contains(name))).collect();
         let constants = file.classes.iter().flat_map(|&it| self.checkout.class(it).constants.keys());

@@ -19,8 +19,13 @@ pub fn load(sandbox: &Sandbox) -> (Coverage, Report) {
 pub fn load_in(sandbox: &Sandbox, scope: Scope) -> (Coverage, Report) {
     let (coverage, _) = Store::at(sandbox.path(".ducat")).load().unwrap().unwrap();
     let find_source = &|_: &str, in_package: &str| Some(format!("src/{in_package}"));
-    let options =
-        Options { shows: &|_| true, find_source, folder: &sandbox.folder, p_use: PUseRule::AnyEdge, scope };
+    let options = Options {
+        shows: &|_| true,
+        find_source,
+        project: &coverage.project,
+        p_use: PUseRule::AnyEdge,
+        scope,
+    };
     let report = Report::of(&coverage, &options);
     (coverage, report)
 }

@@ -25,10 +25,10 @@ pub(crate) struct Source {
 impl Source {
     /// `None` if the file cannot be read, or cannot be what these classes of it were compiled from.
     pub fn of(classes: &[&ClassReport]) -> Option<Self> {
-        let path = classes.first()?.source_file.as_ref()?;
+        let file = classes.first()?.source_file.as_ref()?;
         let language =
-            Language::of_extension(path.extension().and_then(|it| it.to_str()).unwrap_or_default());
-        let source = Self::new(&ducat_project::read_source(path).ok()?, language);
+            Language::of_extension(file.path.extension().and_then(|it| it.to_str()).unwrap_or_default());
+        let source = Self::new(&file.read().ok()?, language);
         let methods = classes.iter().flat_map(|class| &class.methods);
         let last_line =
             methods.map(|it| it.lines.keys().fold(it.line, |one, &other| one.max(other))).max()?;

@@ -68,7 +68,8 @@ fn layout(settings: &Settings, run: Option<&Coverage>) -> Result<Layout> {
         let folder = project_folder(settings, run).to_path_buf();
         let recorded = run.project.classes.iter().map(|it| folder.join(run.project.describe(it)));
         let classes = project.classes.into_iter().chain(recorded).collect();
-        project = Project { modules: find_modules(&folder), folder, classes, ..Project::default() };
+        let build = run.project.build.clone();
+        project = Project { modules: find_modules(&folder), folder, classes, build, ..Project::default() };
     }
     let layout = Layout::new(project, &settings.data, &settings.sources, &settings.class_path);
     Ok(run.into_iter().fold(layout, |layout, run| layout.with_roots(&run.footprints.roots)))

@@ -1,9 +1,10 @@
 //! Finds the comments in Java, Kotlin, Scala and Groovy source.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// Each comment's bytes, with its delimiters. `raw_blocks` is for languages whose `"""` has no escapes.
-pub(crate) fn comments(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
+pub(super) fn comments(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
     let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
     while let Some(skipped) = memchr::memchr3(b'/', b'"', b'\'', &bytes[at..]) {
         at += skipped;
@@ -25,6 +26,24 @@ pub(crate) fn comments(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
         at += length;
     }
     found
+}
+
+/// Cuts out comments with the blanks before them, and moves no line.
+pub(super) fn without<'t, 'c>(
+    text: &'t str,
+    comments: impl Iterator<Item = &'c Range<usize>>,
+) -> Cow<'t, str> {
+    let (mut kept, mut from) = (String::new(), 0);
+    for comment in comments {
+        kept += text[from..comment.start].trim_end_matches([' ', '\t']);
+        kept.extend(text[comment.clone()].matches('\n'));
+        from = comment.end;
+    }
+    if from == 0 { text.into() } else { (kept + &text[from..]).into() }
+}
+
+pub(super) fn without_comments(text: &str, raw_blocks: bool) -> String {
+    without(text, comments(text, raw_blocks).iter()).into_owned()
 }
 
 /// The length of the literal that `text` starts with.

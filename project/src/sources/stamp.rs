@@ -1,14 +1,14 @@
-//! What a run remembers of a source file. These types are stored, so they must not change.
+//! What a run remembers of a source file. Stamps and their comments are stored, so they must not change.
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::path::Path;
 
+use encoding_rs::{UTF_8, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::comments::comments;
-use crate::read_source;
+use super::SourceFile;
+use super::comments::{comments, without};
 
 pub const IGNORE_MARKER: &str = "ducat:ignore";
 
@@ -36,12 +36,36 @@ pub fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
-impl SourceStamp {
-    pub fn read(path: &Path) -> std::io::Result<Self> {
-        let has_raw_blocks = path.extension().is_some_and(|it| it == "kt" || it == "scala");
-        Ok(Self::of(&read_source(path)?, has_raw_blocks))
+/// A source file as it is now.
+pub struct SourceState {
+    pub stamp: SourceStamp,
+    /// Whether all its bytes are text in its encoding.
+    pub fits_encoding: bool,
+    /// The hash of its text as UTF-8, which is the one that the first release stored.
+    utf8_hash: u64,
+}
+
+impl SourceState {
+    pub fn read(file: &SourceFile) -> std::io::Result<Self> {
+        let bytes = std::fs::read(&file.path)?;
+        let stamp_of = |text: &str| SourceStamp::of(text, file.has_raw_blocks());
+        let (text, _, is_malformed) = file.encoding.decode(&bytes);
+        let mut state = Self { stamp: stamp_of(&text), fits_encoding: !is_malformed, utf8_hash: 0 };
+        // The hash sees every byte, and does not depend on the file's encoding.
+        let (as_utf8, _, is_not_utf8) = UTF_8.decode(&bytes);
+        state.utf8_hash = if as_utf8 == text { state.stamp.hash } else { stamp_of(&as_utf8).hash };
+        state.stamp.hash =
+            if is_not_utf8 { stamp_of(&WINDOWS_1252.decode(&bytes).0).hash } else { state.utf8_hash };
+        Ok(state)
     }
 
+    /// Whether it still has the text that was stamped.
+    pub fn matches(&self, earlier: &SourceStamp) -> bool {
+        earlier.hash == self.stamp.hash || earlier.hash == self.utf8_hash
+    }
+}
+
+impl SourceStamp {
     fn of(text: &str, has_raw_blocks: bool) -> Self {
         let text = &*with_plain_line_ends(text);
         let has_marker = memchr::memmem::find(text.as_bytes(), IGNORE_MARKER.as_bytes()).is_some();
@@ -77,17 +101,6 @@ fn markers<'t>(text: &'t str, comment: &Range<usize>) -> impl Iterator<Item = (u
         .map(move |(at, _)| {
             (start + at, body[at + IGNORE_MARKER.len()..].lines().next().unwrap_or("").trim_end())
         })
-}
-
-/// Cuts out comments with the blanks before them, and moves no line.
-fn without<'t, 'c>(text: &'t str, comments: impl Iterator<Item = &'c Range<usize>>) -> Cow<'t, str> {
-    let (mut kept, mut from) = (String::new(), 0);
-    for comment in comments {
-        kept += text[from..comment.start].trim_end_matches([' ', '\t']);
-        kept.extend(text[comment.clone()].matches('\n'));
-        from = comment.end;
-    }
-    if from == 0 { text.into() } else { (kept + &text[from..]).into() }
 }
 
 fn line_at(text: &str, at: usize) -> u32 {

@@ -1,0 +1,64 @@
+//! A project's source files: where they are, and what they say.
+
+mod comments;
+mod declarations;
+mod finder;
+mod generated;
+mod index;
+mod stamp;
+
+pub use finder::SourceFinder;
+pub use generated::GeneratedSources;
+pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::Project;
+
+pub const SOURCE_EXTENSIONS: [&str; 5] = ["java", "kt", "scala", "groovy", "aj"];
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct SourceFile {
+    pub path: PathBuf,
+    pub encoding: &'static Encoding,
+}
+
+/// The encoding with this name, as the web or as Java spells it.
+pub fn encoding_named(name: &str) -> Option<&'static Encoding> {
+    let find = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    find(name).or_else(|| find(name.strip_prefix("x-")?))
+}
+
+impl SourceFile {
+    /// Bytes that do not fit the encoding become U+FFFD, which moves no line.
+    pub fn read(&self) -> io::Result<String> {
+        Ok(self.encoding.decode(&std::fs::read(&self.path)?).0.into_owned())
+    }
+
+    fn has_extension(&self, extension: &str) -> bool {
+        self.path.extension().is_some_and(|it| it == extension)
+    }
+
+    /// Whether its language's `"""` has no escapes.
+    fn has_raw_blocks(&self) -> bool {
+        self.has_extension("kt") || self.has_extension("scala")
+    }
+}
+
+impl Project {
+    /// A source file with the encoding that the user or the build gives it, which by default is UTF-8.
+    pub fn source_file(&self, path: &Path) -> SourceFile {
+        let mut file = SourceFile { path: path.into(), encoding: UTF_8 };
+        let of_module = || self.build.module_with_source(&self.describe(path))?.encoding.as_ref();
+        // Kotlin's compiler reads nothing but UTF-8.
+        if !file.has_extension("kt")
+            && let Some(name) = self.build.encoding.as_ref().or_else(of_module)
+        {
+            file.encoding = encoding_named(name).unwrap_or(UTF_8);
+        }
+        file
+    }
+}
