@@ -115,11 +115,11 @@ unsafe fn text(pointer: Option<*const c_char>) -> Option<&'static CStr> {
 }
 
 #[cfg(unix)]
-fn loaded_jvm() -> Option<Library> {
+pub fn loaded_jvm() -> Option<Library> {
     Some(libloading::os::unix::Library::this().into())
 }
 
 #[cfg(windows)]
-fn loaded_jvm() -> Option<Library> {
+pub fn loaded_jvm() -> Option<Library> {
     libloading::os::windows::Library::open_already_loaded("jvm.dll").ok().map(Library::from)
 }
