@@ -1,4 +1,4 @@
-//! Recognises the JVM of a build tool.
+//! Recognises the JVM of a build tool or of a test runner.
 
 /// The main classes and jars of build tools. They use libraries that may be the very project under test.
 const BUILD_TOOLS: [&str; 9] = [
@@ -13,10 +13,39 @@ const BUILD_TOOLS: [&str; 9] = [
     "org.apache.tools.ant",
 ];
 
+/// The same for the JVMs in which build tools and users run tests.
+const TEST_RUNNERS: [&str; 9] = [
+    "surefirebooter",
+    "surefire.booter",
+    "GradleWorkerMain",
+    "sbt.ForkMain",
+    "taskdefs.optional.junit",
+    "org.junit.",
+    "junit-platform-console",
+    "org.testng.TestNG",
+    "org.scalatest.tools",
+];
+
 /// `command` is the main class or jar, with its arguments.
 pub fn is_build_tool(command: &str) -> bool {
-    let main = command.split_once(" -").map_or(command, |(main, _)| main);
-    BUILD_TOOLS.iter().any(|tool| main.contains(tool))
+    names_build_tool(main_of(command))
+}
+
+/// `command` is the main class or jar, with its arguments.
+pub fn is_test_runner(command: &str) -> bool {
+    names_test_runner(main_of(command))
+}
+
+fn main_of(command: &str) -> &str {
+    command.split_once(" -").map_or(command, |(main, _)| main)
+}
+
+pub fn names_build_tool(command_line: &str) -> bool {
+    BUILD_TOOLS.iter().any(|tool| command_line.contains(tool))
+}
+
+pub fn names_test_runner(command_line: &str) -> bool {
+    TEST_RUNNERS.iter().any(|runner| command_line.contains(runner))
 }
 
 /// Maven loads a goal's class only to run it, whichever POM or profile has asked for that.

@@ -31,7 +31,10 @@ pub fn awaits_init_script(class_path: &str) -> bool {
 /// No other thread may be using the environment.
 pub unsafe fn hide_agent_from_daemon() -> Option<()> {
     const VARIABLE: &str = "JAVA_TOOL_OPTIONS";
-    let others = env::var(VARIABLE).ok()?.replace(&env::var("DUCAT_AGENT").ok()?, "");
+    let mut others = env::var(VARIABLE).ok()?;
+    for own in ["DUCAT_AGENT_OPTIONS", "DUCAT_AGENT"] {
+        others = others.replace(&env::var(own).ok()?, "");
+    }
     match others.trim() {
         // SAFETY: the caller has the environment to itself.
         "" => unsafe { env::remove_var(VARIABLE) },

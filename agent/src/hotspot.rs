@@ -1,4 +1,4 @@
-//! Reads and sets HotSpot's `-XX` flags, through the tables that it exports for debuggers.
+//! Reads and sets HotSpot's `-XX` flags, and reads its arguments, through the tables that it exports for debuggers.
 //!
 //! `ducat agent` is one argument, so it cannot bring a flag along. On another JVM this finds nothing.
 
@@ -35,10 +35,45 @@ fn has_huge_method(bytes: &[u8]) -> bool {
     })
 }
 
-/// Whether the JVM was given a cache of classes that it loads before any agent can see them.
-pub fn has_aot_cache() -> bool {
-    // SAFETY: this flag is a pointer to a string, or null.
-    flag(c"AOTCache").is_some_and(|flag| !unsafe { flag.cast::<*const c_char>().read() }.is_null())
+/// The value of a flag that takes text, if it is set.
+pub fn text_flag(name: &CStr) -> Option<&'static CStr> {
+    // SAFETY: such a flag is a pointer to a string, or null.
+    unsafe { text(Some(flag(name)?.cast::<*const c_char>().read())) }
+}
+
+/// For a flag that is a `bool`.
+pub fn is_flag_on(name: &CStr) -> bool {
+    // SAFETY: every flag has at least one byte.
+    flag(name).is_some_and(|flag| unsafe { flag.read() } != 0)
+}
+
+/// The JVM's options, from its command line, its variables and its option files.
+pub fn arguments() -> Vec<&'static CStr> {
+    // SAFETY: these are an array of strings and its length, as an `int`.
+    let read = || unsafe {
+        let list = argument_field(c"_jvm_args_array")?.cast::<*const *const c_char>().read();
+        let count = argument_field(c"_num_jvm_args")?.cast::<i32>().read();
+        Some((0..count as usize).filter_map(|index| text(Some(list.add(index).read()))).collect())
+    };
+    read().unwrap_or_default()
+}
+
+/// The main class or jar, with its arguments. Unlike the property, it can be read before agents load.
+pub fn java_command() -> Option<&'static CStr> {
+    // SAFETY: this is a pointer to a string, or null.
+    unsafe { text(Some(argument_field(c"_java_command")?.cast::<*const c_char>().read())) }
+}
+
+/// Where a static field of HotSpot's class `Arguments` is.
+fn argument_field(name: &CStr) -> Option<*const u8> {
+    let jvm = loaded_jvm()?;
+    // SAFETY: every address and offset comes from HotSpot's description of itself.
+    unsafe {
+        let fields = Table::of(&jvm, "Struct")?;
+        let row =
+            fields.rows_about(&[c"Arguments"]).find(|&row| text(fields.cell(row, "FieldName")) == Some(name));
+        fields.cell(row?, "Address")
+    }
 }
 
 /// Where a flag's value is.
@@ -47,14 +82,15 @@ pub fn flag(name: &CStr) -> Option<*mut u8> {
     // SAFETY: every address and offset comes from HotSpot's description of itself.
     unsafe {
         let (fields, types) = (Table::of(&jvm, "Struct")?, Table::of(&jvm, "Type")?);
-        let field =
-            |name| fields.rows_about_flags().find(|&row| text(fields.cell(row, "FieldName")) == Some(name));
+        let field = |name| {
+            fields.rows_about(&FLAG_TYPES).find(|&row| text(fields.cell(row, "FieldName")) == Some(name))
+        };
         let offset_of = |name| fields.cell::<usize>(field(name)?, "Offset");
         let address_of = |name| fields.cell::<*const u8>(field(name)?, "Address");
         let (name_offset, value_offset) = (offset_of(c"_name")?, offset_of(c"_addr")?);
         let first = address_of(c"flags")?.cast::<*const u8>().read();
         let count = address_of(c"numFlags")?.cast::<usize>().read();
-        let size = types.cell::<usize>(types.rows_about_flags().next()?, "Size")?;
+        let size = types.cell::<usize>(types.rows_about(&FLAG_TYPES).next()?, "Size")?;
         let mut flags = (0..count).map(|index| first.add(index * size));
         let found = flags
             .find(|flag| text(Some(flag.add(name_offset).cast::<*const c_char>().read())) == Some(name))?;
@@ -91,7 +127,7 @@ impl<'j> Table<'j> {
         unsafe { Some(row.add(self.offset(column)?).cast::<T>().read()) }
     }
 
-    unsafe fn rows_about_flags(&self) -> impl Iterator<Item = *const u8> {
+    unsafe fn rows_about(&self, types: &[&CStr]) -> impl Iterator<Item = *const u8> {
         // SAFETY: a row without a type name ends the table.
         unsafe {
             let offset = self.offset("TypeName");
@@ -99,7 +135,7 @@ impl<'j> Table<'j> {
             let named = rows.map_while(move |row| {
                 Some((row, text(Some(row.add(offset?).cast::<*const c_char>().read()))?))
             });
-            named.filter(|(_, name)| FLAG_TYPES.contains(name)).map(|(row, _)| row)
+            named.filter(|(_, name)| types.contains(name)).map(|(row, _)| row)
         }
     }
 }

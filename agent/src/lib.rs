@@ -7,36 +7,38 @@
 #![allow(unsafe_code)]
 
 mod build_tool;
+mod cds;
 mod changes;
 mod class_scope;
+mod ending;
 mod gradle_client;
 mod hotspot;
 mod jni;
 mod jvmti;
 mod measurer;
+mod option;
 mod ownership;
 mod pages;
 mod per_test;
+mod process;
 mod sites;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
-use ducat_collector::{Session, Sighting};
+use ducat_collector::{Session, Sighting, Trouble};
 use jni_sys::{JNI_OK, JNIEnv, JavaVM, jclass, jint, jobject};
-use percent_encoding::percent_decode;
 
 use jni::{Jni, Object};
 use jvmti::{Callbacks, Event, Jvmti};
 use measurer::{Loading, Measurer};
 use per_test::Hook;
 
-/// The folder that the agent's option names. If the agent is listed twice, the last one counts.
-static SESSION: Mutex<Option<PathBuf>> = Mutex::new(None);
+/// The one that the agent's option names. If the agent is listed twice, the last one counts.
+static SESSION: Mutex<Option<Session>> = Mutex::new(None);
 
 /// `None` once the session is over, as for a daemon that outlives its run.
 static MEASURER: OnceLock<Option<Measurer>> = OnceLock::new();
@@ -54,11 +56,21 @@ fn guarded<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
 }
 
 fn session() -> Option<Session> {
-    Some(Session::at(SESSION.lock().ok()?.clone()?))
+    SESSION.lock().ok()?.clone()
 }
 
 fn warn(message: std::fmt::Arguments) {
     let _ = writeln!(std::io::stderr(), "ducat: {message}");
+}
+
+/// After a panic the agent goes on, but may have missed a class or an event.
+fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        warn(format_args!("internal error, please report it: {panic}"));
+        if let Some(session) = session() {
+            session.report(Trouble::Panic);
+        }
+    }));
 }
 
 /// # Safety
@@ -74,15 +86,19 @@ pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, option: *const c_cha
             return None;
         }
         // SAFETY: the option is a C string that lives until this function returns.
-        let folder = percent_decode(unsafe { CStr::from_ptr(option) }.to_bytes()).decode_utf8_lossy();
-        if SESSION.lock().ok()?.replace(folder.as_ref().into()).is_some() {
+        let session = option::open_session(unsafe { CStr::from_ptr(option) }.to_bytes());
+        if SESSION.lock().ok()?.replace(session.clone()).is_some() {
             return None;
         }
-        std::panic::set_hook(Box::new(|panic| {
-            warn(format_args!("internal error, please report it: {panic}"))
-        }));
+        report_panics();
+        if cds::writes_archive() {
+            cds::report_absence(&session);
+            return None;
+        }
         // SAFETY: `vm` is the JVM that is starting.
         let jvmti = unsafe { Jvmti::of(vm) }?;
+        #[cfg(target_os = "linux")]
+        cds::guard::restore_library_path(jvmti);
         COMMAND.get_or_init(|| jvmti.system_property(c"sun.java.command").unwrap_or_default());
         if jvmti.system_property(c"java.class.path").is_some_and(|it| gradle_client::awaits_init_script(&it))
         {
@@ -103,12 +119,33 @@ unsafe extern "system" fn on_init(jvmti: Jvmti, env: *mut JNIEnv, _thread: jobje
     guarded(|| measurer().map(|measurer| measurer.prepare(unsafe { Jni::new(env) })));
     jvmti.enable(Event::ClassFileLoadHook);
     jvmti.enable(Event::VmDeath);
-    guarded(|| hotspot::has_aot_cache().then(session)?.map(|session| session.mark(Sighting::AotCache)));
+    guarded(|| {
+        let session = session()?;
+        if session.is_unreadable() {
+            warn(format_args!("cannot read {}, so this JVM is not measured.", session.folder().display()));
+            session.report(Trouble::CannotRecord);
+        }
+        if session.is_run() {
+            // SAFETY: `env` is this thread's, for the length of the call.
+            ending::watch(unsafe { Jni::new(env) }.new_jvmti()?);
+        }
+        if !build_tool::is_build_tool(COMMAND.get()?) && cds::has_linked_classes(jvmti, &session) {
+            session.report(Trouble::LinkedClasses);
+        }
+        Some(())
+    });
 }
 
-unsafe extern "system" fn on_death(_: Jvmti, env: *mut JNIEnv) {
+unsafe extern "system" fn on_death(jvmti: Jvmti, env: *mut JNIEnv) {
     // SAFETY: `env` is this thread's, for the length of the call.
     guarded(|| MEASURER.get()?.as_ref().map(|measurer| measurer.finish(unsafe { Jni::new(env) })));
+    guarded(|| {
+        let session = session().filter(Session::is_run)?;
+        if ending::is_cut_short(jvmti, &session, COMMAND.get()?) {
+            session.report(Trouble::Signal);
+        }
+        Some(())
+    });
 }
 
 #[allow(clippy::too_many_arguments, reason = "JVMTI sets the signature")]
@@ -251,4 +288,33 @@ pub unsafe extern "system" fn Java_java_lang_DucatUses_initialiser(
     guarded(|| {
         MEASURER.get()?.as_ref()?.uses.as_ref()?.follow_initialiser(jni, method.try_into().ok()?, starts != 0)
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use ducat_collector::{Coverage, Store};
+    use ducat_project::Project;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_makes_the_run_incomplete() {
+        let folder = std::env::temp_dir().join(format!("ducat-panic-{}", std::process::id()));
+        let store = Store::at(folder.clone());
+        let project = Project { folder: std::env::temp_dir(), ..Project::default() };
+        let session = store.start_run(&store.lock().unwrap(), &project).unwrap();
+        let is_complete = || {
+            let mut coverage = Coverage::default();
+            session.collect(&mut coverage).unwrap();
+            coverage.is_complete()
+        };
+        let before = is_complete();
+        *SESSION.lock().unwrap() = Some(session.clone());
+        report_panics();
+        let result: Option<()> = guarded(|| panic!("on purpose"));
+        drop(std::panic::take_hook());
+        let after = is_complete();
+        std::fs::remove_dir_all(folder).unwrap();
+        assert_eq!((before, result, after), (true, None, false));
+    }
 }

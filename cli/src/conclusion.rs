@@ -1,7 +1,7 @@
 //! Turns what JVMs have recorded into the stored run, whether `ducat run` or a build's plugin started them.
 
 use anyhow::Result;
-use ducat_collector::{ClassFile, Coverage, Record, RunLock, Store};
+use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Store};
 use ducat_project::may_name;
 use ducat_report::{Report, text};
 
@@ -46,9 +46,22 @@ pub fn save(
     if coverage.recorded().state {
         effects::add_changes(settings, coverage, |run| effects::libraries(settings, run));
     }
-    let (draft, (report, sources)) =
-        rayon::join(|| store.draft(lock, coverage), || fresh_report(settings, coverage));
-    store.save(draft?, coverage, sources)?;
+    let prepare = || -> Result<_> {
+        let is_partial = coverage.is_complete() && store.keep_fuller_run(coverage)?;
+        Ok((store.draft(lock, coverage)?, is_partial))
+    };
+    let (prepared, (report, sources)) = rayon::join(prepare, || fresh_report(settings, coverage));
+    let (draft, is_partial) = prepared?;
+    store.save(draft, coverage, sources)?;
+    if is_partial {
+        let previous = store.previous();
+        let folder = previous.folder().strip_prefix(&settings.folder).unwrap_or(previous.folder());
+        terminal::warn(&format!(
+            "this run replaced the data of a whole suite, or of another run that covered much more. That is kept as \
+             the previous run: ducat report --data {}",
+            terminal::quoted(folder)
+        ));
+    }
     Ok(report)
 }
 
@@ -73,7 +86,9 @@ fn likely_cause(coverage: &Coverage, advice: &str) -> String {
     let project = &coverage.project;
     let refused = coverage.classes.values().find_map(|it| Some((it.file.as_ref()?, it.refusal.as_ref()?)));
     let has_classes = coverage.classes.values().any(|class| class.file.is_some());
-    if let Some(note) = coverage.notes.last() {
+    if let Some(Note::Incomplete(reason)) = coverage.notes.first() {
+        reason.clone()
+    } else if let Some(note) = coverage.notes.last() {
         format!("{}.", note.to_string().trim_end_matches('.'))
     } else if let Some((file, reason)) = refused {
         format!("{} could not be rewritten: {reason}.", file.name)

@@ -10,17 +10,39 @@ pub struct Ending {
     pub interrupted: bool,
 }
 
+/// What `timeout` exits with once it has stopped its command.
+const TIMED_OUT: u8 = 124;
+
+/// A shell or a JVM adds this to the number of the signal that has ended it.
+const SIGNAL_BASE: u8 = 128;
+const LAST_SIGNAL: u8 = 64;
+
+impl Ending {
+    /// Why the command did not get to its own end, if it did not.
+    pub fn cut_short(&self) -> Option<String> {
+        match self.code.checked_sub(SIGNAL_BASE) {
+            _ if self.interrupted => Some("it was interrupted.".into()),
+            Some(signal @ 1..=LAST_SIGNAL) => Some(format!("signal {signal} ended the command.")),
+            _ if self.code == TIMED_OUT => Some(format!("the command timed out, with code {TIMED_OUT}.")),
+            _ => None,
+        }
+    }
+}
+
 #[cfg(unix)]
 mod system {
     use std::ffi::OsStr;
     use std::io;
-    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
     use std::os::unix::process::ExitStatusExt;
     use std::path::Path;
     use std::process::Command;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
 
-    use rustix::process::{Pid, Signal, geteuid, kill_process};
+    use rustix::fs::{Access, access};
+    use rustix::process::{Pid, Signal, kill_process};
     use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::flag::register_conditional_default;
     use signal_hook::iterator::SignalsInfo;
     use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
@@ -30,39 +52,55 @@ mod system {
         Command::new(program)
     }
 
-    /// Runs a command to its end. A signal goes to the command, and ducat stays to store what it covered.
+    /// Runs a command to its end. A signal goes to the command, and ducat stays to store what it covered. A signal
+    /// after that ends ducat at once.
     pub fn run_to_end(command: &mut Command) -> io::Result<Ending> {
-        let mut signals = SignalsInfo::<WithRawSiginfo>::new([SIGCHLD, SIGINT, SIGTERM, SIGQUIT])?;
+        let mut watched = vec![SIGINT, SIGTERM, SIGQUIT];
+        // A handler would keep the command from inheriting what `nohup` has set.
+        let ignores_hangup = ignores_hangup();
+        if ignores_hangup == Some(false) {
+            watched.push(SIGHUP);
+        }
+        let has_ended = Arc::new(AtomicBool::new(false));
+        for &signal in &watched {
+            register_conditional_default(signal, Arc::clone(&has_ended))?;
+        }
+        let mut signals = SignalsInfo::<WithRawSiginfo>::new(watched.iter().chain(&[SIGCHLD]))?;
         let mut child = command.spawn()?;
-        // Only now, so that the command inherits what `nohup` has set.
-        signals.add_signal(SIGHUP)?;
-        let mut interrupted = false;
-        loop {
+        if ignores_hangup.is_none() {
+            signals.add_signal(SIGHUP)?;
+        }
+        let mut received = Vec::new();
+        let status = loop {
             if let Some(status) = child.try_wait()? {
-                interrupted |= signals.pending().any(|info| matches!(info.si_signo, SIGINT | SIGTERM));
-                let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
-                return Ok(Ending { code: code as u8, interrupted });
+                break status;
             }
             for info in signals.wait().filter(|info| info.si_signo != SIGCHLD) {
-                interrupted |= matches!(info.si_signo, SIGINT | SIGTERM);
+                received.push(info.si_signo);
                 // One from the terminal has a positive code, and has reached the whole process group already.
                 if let Some(signal) = Signal::from_named_raw(info.si_signo).filter(|_| info.si_code <= 0) {
                     let _ = kill_process(Pid::from_child(&child), signal);
                 }
             }
-        }
+        };
+        has_ended.store(true, Ordering::SeqCst);
+        received.extend(signals.pending().map(|info| info.si_signo).filter(|&signal| signal != SIGCHLD));
+        let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+        // A JVM answers SIGQUIT with a dump of its threads, and goes on.
+        let is_harmless = |signal: &i32| code == 0 && (*signal == SIGQUIT || !watched.contains(signal));
+        Ok(Ending { code: code as u8, interrupted: !received.iter().all(is_harmless) })
     }
 
-    /// Creates a folder in which nobody else can put a library for this user's JVMs to load.
-    pub fn create_private_folder(folder: &Path) -> io::Result<()> {
-        std::fs::DirBuilder::new().recursive(true).mode(0o755).create(folder)?;
-        let metadata = folder.symlink_metadata()?;
-        let is_private = metadata.uid() == geteuid().as_raw() && metadata.mode() & 0o022 == 0;
-        if is_private { Ok(()) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+    /// Only Linux tells.
+    fn ignores_hangup() -> Option<bool> {
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+        Some(u64::from_str_radix(mask.trim(), 16).ok()? >> (SIGHUP - 1) & 1 == 1)
     }
 
-    pub fn user_tag() -> String {
-        geteuid().as_raw().to_string()
+    /// False for every file of a volume that is mounted `noexec`, from which no library loads either.
+    pub fn may_execute(file: &Path) -> bool {
+        access(file, Access::EXEC_OK).is_ok()
     }
 }
 
@@ -90,13 +128,8 @@ mod system {
         Ok(Ending { code, interrupted: interrupted.load(Ordering::Relaxed) })
     }
 
-    /// Each user has a temporary folder of their own.
-    pub fn create_private_folder(folder: &Path) -> io::Result<()> {
-        std::fs::create_dir_all(folder)
-    }
-
-    pub fn user_tag() -> String {
-        "agent".into()
+    pub fn may_execute(_file: &Path) -> bool {
+        true
     }
 }
 

@@ -13,9 +13,11 @@ use tempfile::NamedTempFile;
 
 use crate::{Error, Record, Result};
 
-const MAGIC: &[u8; 6] = b"ducat\0";
+pub(crate) const MAGIC: &[u8; 6] = b"ducat\0";
 const VERSION: u16 = 1;
 const MARK: &[u8; 4] = b"\xd0\xca\x7e\x01";
+
+pub(crate) const DRAFT_PREFIX: &str = ".tmp-ducat-draft-";
 
 /// Each failed checksum may have cost a pass over the rest of the file.
 const MAX_FAILED_CHECKSUMS: usize = 256;
@@ -50,6 +52,7 @@ impl Draft {
             let mut bytes = header();
             records.into_iter().chain([Record::End]).try_for_each(|record| append(&mut bytes, &record))?;
             let mut file = tempfile::Builder::new()
+                .prefix(DRAFT_PREFIX)
                 .make_in(path.parent().unwrap_or(path), |it| std::fs::File::create_new(it))?;
             file.write_all(&bytes)?;
             file.as_file().sync_data()?;

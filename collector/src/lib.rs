@@ -8,11 +8,14 @@
 //! Everything on disk is a sequence of checksummed [`Record`]s, so a damaged file still gives what is intact.
 
 mod calls;
+mod completeness;
 mod contexts;
 mod coverage;
 mod frames;
+mod journal;
 mod live;
 mod merge;
+mod other_users;
 mod per_test;
 mod record;
 mod recorder;
@@ -21,20 +24,25 @@ mod ring;
 mod session;
 mod shared;
 mod sighting;
+mod status;
 mod store;
+pub mod user_folders;
 
 pub use calls::SeenCall;
 pub use contexts::{FieldName, ReadTable, ReadWriter, SeenRead, StackFrame};
 pub use coverage::{ClassCoverage, Coverage};
 pub use ducat_instrumenter::ClassId;
 pub use frames::Draft;
+pub use journal::is_signal_handler;
 pub use live::LiveSites;
+pub use other_users::use_alarm;
 pub use per_test::{Boundary, Test, TestOutcome, Testimony, Tests};
 pub use per_test::{Footprint, Footprints, Input, Owner, Part, RunTimes, Touch, Trace, WatchedClass};
 pub use record::{ClassFile, MethodEvidence, Note, Record, Scopes};
 pub use recorder::Recorder;
 pub use session::{Orders, Session, Wishes};
 pub use sighting::Sighting;
+pub use status::Trouble;
 pub use store::{RunLock, Store};
 
 use std::path::{Path, PathBuf};
@@ -47,6 +55,8 @@ pub enum Error {
     Newer { path: PathBuf, version: u16 },
     #[error("another ducat run is using {}. Wait for it, or give this one its own --data folder.", .0.display())]
     Busy(PathBuf),
+    #[error("ducat did not make {}, and needs that name. Move it, or name another folder with --data.", .0.display())]
+    Foreign(PathBuf),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

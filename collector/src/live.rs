@@ -34,7 +34,7 @@ impl LiveSites {
     /// A claim is in the journal before its site can report.
     fn catch_up(&mut self) -> Option<()> {
         if self.journal.is_none() {
-            self.journal = File::open(self.session.journals().last()?).ok();
+            self.journal = File::open(&self.session.journals().last()?.path).ok();
         }
         self.journal.as_mut()?.read_to_end(&mut self.pending).ok()?;
         for record in decode_whole_records(&mut self.pending) {

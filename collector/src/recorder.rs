@@ -4,13 +4,12 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
 
 use memmap2::MmapMut;
 
+use crate::journal::Journal;
 use crate::ring::Ring;
-use crate::session::{JOURNAL, RING};
-use crate::{Record, frames};
+use crate::{Record, Session, Trouble, frames};
 
 pub struct Recorder {
     /// Locked for as long as the process lives, which is how a reader tells a killed JVM from a busy one.
@@ -27,14 +26,23 @@ struct Queue {
 }
 
 impl Recorder {
-    pub fn create(session: &Path) -> io::Result<Arc<Self>> {
-        // Names sort by age. The process id alone repeats across containers.
-        let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        let path = session.join(format!("{started:020}-{}", std::process::id()));
-        let mut journal = File::options().append(true).create_new(true).open(path.with_extension(JOURNAL))?;
+    /// A failure makes the session's run incomplete.
+    pub fn create(folder: &Path) -> io::Result<Arc<Self>> {
+        let session = Session::at(folder.into());
+        let recorder = Self::open(&Journal::of_this_process(folder));
+        if recorder.is_ok() {
+            let _ = session.count_journal();
+        } else {
+            session.report(Trouble::CannotRecord);
+        }
+        recorder
+    }
+
+    fn open(files: &Journal) -> io::Result<Arc<Self>> {
+        let mut journal = File::options().append(true).create_new(true).open(&files.path)?;
         // Some network file systems have no locks. A live JVM then reads as a killed one.
         let _ = journal.lock();
-        let ring = Ring::create(&path.with_extension(RING))?;
+        let ring = Ring::create(&files.ring())?;
         journal.write_all(&frames::header())?;
         let queue = Mutex::new(Queue { ring, has_drainer: false });
         Ok(Arc::new(Self { journal: Mutex::new(journal), queue, level_changed: Condvar::new() }))

@@ -2,34 +2,40 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::fs::{File, TryLockError};
-use std::path::Path;
 
 use ducat_instrumenter::SiteTable;
 
 use crate::frames::Contents;
+use crate::journal::Journal;
 use crate::per_test::Timeline;
 use crate::ring::Ring;
-use crate::session::RING;
-use crate::{Coverage, MethodEvidence, Note, ReadTable, Record, Result};
+use crate::{Coverage, MethodEvidence, ReadTable, Record, Result};
 
-pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
-    let is_running =
-        File::open(journal).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)));
+/// What a JVM's files say of it, besides what it covered.
+pub(crate) struct Replayed {
+    pub is_running: bool,
+    /// Whether it got to the end of an orderly exit.
+    pub has_exited: bool,
+    /// Whether it has loaded a class with probes.
+    pub has_classes: bool,
+    pub has_ring: bool,
+    pub has_lost_data: bool,
+    pub is_damaged: bool,
+}
+
+pub(crate) fn replay(journal: &Journal, coverage: &mut Coverage) -> Result<Replayed> {
+    let is_running = journal.is_in_use();
     // The ring first: what a live JVM drains from it meanwhile is then in the journal.
-    let ring = std::fs::read(journal.with_extension(RING)).ok().and_then(Ring::recover);
-    let contents = Contents::read(journal)?;
-    let problem = if ring.as_ref().is_some_and(Ring::has_lost_data) {
-        Some("a JVM could not write all its data. Is the disk full?")
-    } else if is_running {
-        None
-    } else if contents.damaged {
-        Some("the data of a JVM is cut short or damaged. What is intact was read.")
-    } else {
-        (!contents.is_finished())
-            .then_some("a JVM was killed or crashed. What it covered until then was kept.")
+    let ring = std::fs::read(journal.ring()).ok().and_then(Ring::recover);
+    let contents = Contents::read(&journal.path)?;
+    let jvm = Replayed {
+        is_running,
+        has_exited: contents.is_finished(),
+        has_classes: contents.records.iter().any(|record| matches!(record, Record::Sites { .. })),
+        has_ring: ring.is_some(),
+        has_lost_data: ring.as_ref().is_some_and(Ring::has_lost_data),
+        is_damaged: contents.damaged,
     };
-    coverage.notes.extend(problem.map(|reason| Note::Incomplete(reason.into())));
 
     let mut hits = ring.map_or_else(Vec::new, |ring| ring.hits().0);
     let (mut tables, mut timeline) = (Vec::<(_, _, SiteTable)>::new(), Timeline::default());
@@ -60,7 +66,7 @@ pub(crate) fn replay(journal: &Path, coverage: &mut Coverage) -> Result<()> {
         let bits_at = |site: u16| reported.get(&first_site.wrapping_add(site.into())).copied().unwrap_or(0);
         coverage.add(Record::Evidence { class, methods: evidence(table, bits_at) });
     }
-    Ok(())
+    Ok(jvm)
 }
 
 fn evidence(table: SiteTable, bits_at: impl Fn(u16) -> u32) -> Vec<MethodEvidence> {

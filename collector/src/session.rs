@@ -2,17 +2,25 @@
 //! a ring for each JVM that loaded a class of the project.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use ducat_program::{Libraries, Override};
 use ducat_project::{Build, Project, entries_of};
 
 use crate::frames::{self, Contents};
+use crate::journal::{Journal, is_timestamp};
+use crate::other_users::share_like;
 use crate::replay::replay;
-use crate::{Coverage, Error, Note, Record, Result, Scopes, Sighting};
+use crate::shared::SHARED;
+use crate::status::STATUS;
+use crate::store::ownership;
+use crate::{Coverage, Error, Note, Record, Result, Scopes};
 
 const SETTINGS: &str = "settings.bin";
-pub(crate) const JOURNAL: &str = "journal";
-pub(crate) const RING: &str = "ring";
+const RUN_PREFIX: &str = "ducat-";
+
+/// The files that are not those of one JVM.
+const COMMON_FILES: [&str; 3] = [SETTINGS, STATUS, SHARED];
 
 #[derive(Debug, Clone)]
 pub struct Session {
@@ -47,13 +55,51 @@ impl Session {
         Self { folder }
     }
 
-    pub(crate) fn create(folder: PathBuf, project: &Project) -> Result<Self> {
-        std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
-        frames::write_file(
-            &folder.join(SETTINGS),
-            [Record::Project(project.clone()), Record::Build(project.build.clone())],
-        )?;
-        Ok(Self { folder })
+    /// Whoever may write to the `data` folder may record into the session.
+    pub(crate) fn create(folder: PathBuf, data: Option<&Path>, project: &Project) -> Result<Self> {
+        for name in COMMON_FILES {
+            ownership::ensure_replaceable(&folder.join(name))?;
+        }
+        if !folder.is_dir() {
+            std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
+            if let Some(data) = data {
+                share_like(&folder, data);
+            }
+        }
+        let session = Self { folder };
+        session.write_settings([Record::Project(project.clone()), Record::Build(project.build.clone())])?;
+        session.create_status().map_err(Error::io("write to", &session.folder))?;
+        Ok(session)
+    }
+
+    fn write_settings(&self, records: impl IntoIterator<Item = Record>) -> Result<()> {
+        let path = self.folder.join(SETTINGS);
+        frames::write_file(&path, records)?;
+        share_like(&path, &self.folder);
+        Ok(())
+    }
+
+    /// Such names sort by age.
+    pub(crate) fn name_for_run(started: SystemTime) -> String {
+        let nanoseconds = started.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos();
+        format!("{RUN_PREFIX}{nanoseconds:020}")
+    }
+
+    pub(crate) fn run_start(&self) -> Option<SystemTime> {
+        let digits =
+            self.folder.file_name()?.to_str()?.strip_prefix(RUN_PREFIX).filter(|it| is_timestamp(it))?;
+        Some(SystemTime::UNIX_EPOCH + Duration::from_nanos(digits.parse().ok()?))
+    }
+
+    /// Whether it ends with a command or a build. That of `ducat agent` never ends.
+    pub fn is_run(&self) -> bool {
+        self.run_start().is_some()
+    }
+
+    /// Whether it has settings that this process cannot read, as when it runs as another user.
+    pub fn is_unreadable(&self) -> bool {
+        std::fs::File::open(self.folder.join(SETTINGS))
+            .is_err_and(|it| it.kind() != std::io::ErrorKind::NotFound)
     }
 
     /// For the JVMs that start from now on.
@@ -93,7 +139,7 @@ impl Session {
             (!watched.is_empty()).then_some(Record::Watch(watched)),
             is_explorer.then_some(Record::Explorer),
         ];
-        frames::write_file(&self.folder.join(SETTINGS), records.into_iter().flatten())
+        self.write_settings(records.into_iter().flatten())
     }
 
     /// `None` if the session is over.
@@ -143,25 +189,45 @@ impl Session {
     }
 
     /// Oldest first.
-    pub(crate) fn journals(&self) -> Vec<PathBuf> {
-        let mut journals = entries_of(&self.folder);
-        journals.retain(|path| path.extension().is_some_and(|extension| extension == JOURNAL));
-        journals
+    pub(crate) fn journals(&self) -> Vec<Journal> {
+        let files = entries_of(&self.folder);
+        files.iter().filter_map(|file| Journal::of_file(file).filter(|it| it.path == *file)).collect()
     }
 
-    /// Adds what its JVMs have recorded so far.
+    /// Whether this process has recorded anything.
+    pub fn has_own_journal(&self) -> bool {
+        self.journals().iter().any(|journal| journal.process == std::process::id())
+    }
+
+    /// Adds what its JVMs have recorded. For a run, the command must have ended.
     pub fn collect(&self, coverage: &mut Coverage) -> Result<()> {
+        if self.is_run() {
+            self.await_exits();
+        }
+        self.add_to(coverage, self.is_run())
+    }
+
+    /// Adds what its JVMs have recorded so far. They may well go on.
+    pub(crate) fn collect_so_far(&self, coverage: &mut Coverage) -> Result<()> {
+        self.add_to(coverage, false)
+    }
+
+    fn add_to(&self, coverage: &mut Coverage, is_over: bool) -> Result<()> {
         let orders = self.orders().inspect(|orders| coverage.add(Record::Project(orders.project.clone())));
         let Orders { wishes, relation_scope: has_relations, context_scope: has_contexts, .. } =
             orders.unwrap_or_default();
-        if self.has_seen(Sighting::AotCache) {
-            let warning = "a JVM had an AOT cache, whose classes cannot be measured. Leave out -XX:AOTCache.";
-            coverage.notes.insert(Note::Warning(warning.into()));
-        }
         coverage.expect_scopes([has_relations, has_contexts]);
         coverage.context_scope.extend(has_contexts.then_some(true));
         coverage.relation_scope.extend(has_relations.then_some(true));
-        self.journals().iter().try_for_each(|journal| replay(journal, coverage))?;
+        for journal in self.journals() {
+            let gap = match replay(&journal, coverage) {
+                Ok(jvm) => self.gap_in(&journal, &jvm, is_over).map(String::from),
+                Err(Error::Io { source, .. }) => Some(format!("the data of a JVM cannot be read: {source}.")),
+                Err(error) => return Err(error),
+            };
+            coverage.notes.extend(gap.map(Note::Incomplete));
+        }
+        self.note_troubles(coverage, is_over);
         self.shared().into_iter().chain([Record::Scopes(wishes.scopes)]).for_each(|it| coverage.add(it));
         coverage.class_scope.extend(wishes.class_scope.then_some(true));
         if coverage.tests.list.is_empty() && coverage.has_measurements() && wishes.per_test {
@@ -172,10 +238,32 @@ impl Session {
         Ok(())
     }
 
+    /// Those that ducat has made, in a folder that may also be the user's.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let is_common = |file: &Path| COMMON_FILES.iter().any(|name| file.ends_with(name));
+        let mut files = entries_of(&self.folder);
+        files.retain(|file| {
+            Journal::of_file(file).is_some() || (is_common(file) && ownership::is_data_file(file))
+        });
+        files
+    }
+
     /// Deletes what JVMs have recorded. A file that one still has open may have to stay.
     pub(crate) fn clear(&self) {
-        for path in entries_of(&self.folder).into_iter().filter(|path| !path.ends_with(SETTINGS)) {
-            let _ = std::fs::remove_file(path);
+        if self.orders().is_none() && self.journals().is_empty() {
+            return;
         }
+        for file in self.files().into_iter().filter(|file| !file.ends_with(SETTINGS)) {
+            let _ = std::fs::remove_file(file);
+        }
+        let _ = self.create_status();
+    }
+
+    /// Deletes a run's session, whose folder is ducat's alone.
+    pub(crate) fn remove(&self) {
+        if let Some(alarm) = self.alarm() {
+            let _ = std::fs::remove_file(alarm);
+        }
+        let _ = std::fs::remove_dir_all(&self.folder);
     }
 }

@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use crate::frames::{self, Contents};
 use crate::{Record, Session};
 
-const SHARED: &str = "shared.bin";
+pub(crate) const SHARED: &str = "shared.bin";
 
 impl Session {
     /// Shows `work` the records so far, and adds those that it returns. Other JVMs wait meanwhile.

@@ -1,6 +1,9 @@
-//! What a JVM met, which ducat explains to the user afterwards.
+//! What a JVM of a run met, which ducat needs to know afterwards.
 //!
 //! Each is an empty file in the session's folder, so that a build script can leave one as well as the agent.
+
+use std::fs::File;
+use std::path::PathBuf;
 
 use crate::Session;
 
@@ -8,26 +11,26 @@ use crate::Session;
 pub enum Sighting {
     /// The build has JaCoCo's plugin.
     JacocoPlugin,
-    /// A JVM took classes from an AOT cache, where no agent sees them.
-    AotCache,
-}
-
-impl Sighting {
-    fn file_name(self) -> &'static str {
-        match self {
-            Self::JacocoPlugin => "jacoco-plugin",
-            Self::AotCache => "aot-cache",
-        }
-    }
+    /// A JVM is about to end this process on purpose, as a test does with `Process.destroy`.
+    Destroyed { process: u32 },
 }
 
 impl Session {
+    fn file_of(&self, sighting: Sighting) -> PathBuf {
+        match sighting {
+            Sighting::JacocoPlugin => self.folder().join("jacoco-plugin"),
+            Sighting::Destroyed { process } => self.folder().join(format!("destroyed-{process}")),
+        }
+    }
+
     pub fn mark(&self, sighting: Sighting) {
-        // This fails once the session is over, when nobody is left to tell.
-        let _ = std::fs::write(self.folder().join(sighting.file_name()), "");
+        if self.is_run() {
+            // This fails once the session is over, when nobody is left to tell.
+            let _ = File::create_new(self.file_of(sighting));
+        }
     }
 
     pub fn has_seen(&self, sighting: Sighting) -> bool {
-        self.folder().join(sighting.file_name()).exists()
+        self.file_of(sighting).exists()
     }
 }

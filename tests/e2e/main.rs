@@ -21,6 +21,8 @@ mod per_test;
 mod real_suite;
 mod relation_scope;
 mod relations;
+#[cfg(target_os = "linux")]
+mod runs;
 mod scopes;
 mod select;
 mod settings;

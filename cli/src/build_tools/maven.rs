@@ -16,6 +16,11 @@ pub fn prepare(launch: &mut Launch) {
     prepare_environment(launch);
     // Where a POM says `${jacoco.skip}`, its own property beats MAVEN_OPTS, but not an argument.
     launch.add_options([SKIP_JACOCO]);
+    if launch.route == Route::Arguments {
+        // Unlike a word of MAVEN_OPTS, an argument has room for the options that let a fork write a CDS archive.
+        let options = launch.options.join(" ");
+        launch.add_options(FORK_OPTIONS.map(|property| format!("-D{property}={options}")));
+    }
 }
 
 /// Also reaches a Maven that a script starts.

@@ -12,12 +12,16 @@ use std::process::Command;
 use anyhow::Result;
 use ducat_collector::{Coverage, Note, Session, Sighting};
 
+use crate::agent_library::Agent;
 use crate::arguments::Route;
-use crate::{agent_library, platform};
+use crate::platform;
 use tool::Tool;
 
 /// Holds the agent's option, for Gradle's init script and for the user's own scripts.
 const AGENT_VARIABLE: &str = "DUCAT_AGENT";
+
+/// The same with the options that let a JVM write a CDS archive, between blanks.
+const OPTIONS_VARIABLE: &str = "DUCAT_AGENT_OPTIONS";
 
 const JACOCO_SKIPPED: &str = "JaCoCo was skipped in this run, with its reports and checks, since two tools \
     cannot measure one class. Run the build without ducat to get them.";
@@ -30,22 +34,27 @@ pub struct Launch {
     variables: Vec<(&'static str, OsString)>,
     tool: Tool,
     route: Route,
+    /// For places that take only one word.
     agent: String,
+    options: Vec<String>,
 }
 
 impl Launch {
     pub fn prepare(words: &[OsString], route: Route, session: &Session) -> Result<Self> {
         let (tool, position) = Tool::started_by(words);
-        let agent = agent_library::jvm_option(session)?;
-        let variables = vec![(AGENT_VARIABLE, agent.clone().into())];
+        let unpacked = Agent::for_session(session)?;
+        let options = unpacked.guarded_options();
+        let agent = unpacked.option;
+        let variables =
+            vec![(AGENT_VARIABLE, agent.clone().into()), (OPTIONS_VARIABLE, options.join(" ").into())];
         let mut launch =
-            Self { words: words.into(), options_start: position + 1, variables, tool, route, agent };
+            Self { words: words.into(), options_start: position + 1, variables, tool, route, agent, options };
         // A daemon that Gradle starts would keep the agent, so its init script sets the variable instead.
         if route == Route::Environment && tool != Tool::Gradle {
             launch.append_agent_to("JAVA_TOOL_OPTIONS");
         }
         match tool {
-            Tool::Java if route == Route::Arguments => launch.add_options([launch.agent.clone()]),
+            Tool::Java if route == Route::Arguments => launch.add_options(launch.options.clone()),
             Tool::Java => {}
             Tool::Maven => maven::prepare(&mut launch),
             Tool::Gradle => gradle::prepare(&mut launch)?,
@@ -112,6 +121,6 @@ impl Launch {
     }
 
     fn append_agent_to(&mut self, variable: &'static str) {
-        self.append_to(variable, self.agent.clone());
+        self.append_to(variable, self.options.join(" "));
     }
 }

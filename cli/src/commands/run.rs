@@ -68,12 +68,13 @@ fn conclude(
     ending: &Ending,
     mut earlier: Earlier,
 ) -> Result<()> {
+    store.recover(lock)?;
     let mut coverage = Coverage::default();
     session.collect(&mut coverage)?;
     launch.notice(session, &coverage).into_iter().for_each(terminal::say);
     conclusion::complete(settings, &mut coverage)?;
-    if ending.interrupted {
-        coverage.add(Record::Note(Note::Incomplete("it was interrupted.".into())));
+    if let Some(reason) = ending.cut_short() {
+        coverage.add(Record::Note(Note::Incomplete(reason)));
     }
     let is_selection = earlier.take_footprints(settings, &mut coverage, ending.code != 0);
     if !is_selection {

@@ -40,7 +40,7 @@ fn an_interrupt_keeps_what_ran_and_the_last_complete_run() {
         assert_incomplete(&sandbox, "add --data .ducat/previous");
         assert_eq!(sandbox.report_with(&["--data", ".ducat/previous"]), complete);
     }
-    sandbox.measure(&["shop.Till"]).succeeds();
+    sandbox.measure(&["shop.Till", "1", "9"]).succeeds();
     assert!(sandbox.report().complete && !sandbox.path(".ducat/previous/coverage.bin").exists());
 }
 

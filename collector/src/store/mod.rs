@@ -1,25 +1,33 @@
-//! The data folder.
+//! The data folder. It may also hold the user's own files, which ducat never changes.
 //!
 //! ```text
 //! coverage.bin            the last run that measured anything
-//! previous/coverage.bin   the last complete run, while the one above is incomplete
+//! previous/coverage.bin   the last whole run, while the one above is incomplete or covers much less
 //! runs/ducat-*/           the session of a run that is under way, or whose ducat was killed
 //! selected                the test classes that `ducat select` has named since the last run
 //! agent/                  the session of `ducat agent`, which adds to the last run
 //! ```
 
+pub(crate) mod ownership;
+mod previous;
+mod selection;
+mod spare;
+
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use ducat_project::{Project, entries_of};
 
-use crate::frames::{self, Contents};
+use crate::frames::Contents;
+use crate::journal::is_locked;
 use crate::{Coverage, Draft, Error, Note, Record, Result, Session};
+pub(crate) use spare::abandoned_in;
 
 const COVERAGE: &str = "coverage.bin";
-const SELECTED: &str = "selected";
-const RUN_PREFIX: &str = "ducat-";
+const LOCK: &str = "run.lock";
+const RUNS: &str = "runs";
 
 pub struct Store {
     folder: PathBuf,
@@ -28,6 +36,8 @@ pub struct Store {
 /// Keeps other runs out of a data folder.
 pub struct RunLock {
     _file: File,
+    /// A `clean` deletes the file above.
+    spare: OnceLock<File>,
 }
 
 impl Store {
@@ -39,61 +49,84 @@ impl Store {
         &self.folder
     }
 
-    /// A data folder of its own, with the last complete run, if the latest is not.
-    pub fn previous(&self) -> Self {
-        Self::at(self.folder.join("previous"))
-    }
-
     pub fn has_saved_run(&self) -> bool {
         self.folder.join(COVERAGE).is_file()
     }
 
     pub fn create(&self) -> Result<()> {
-        // A folder that holds the user's own files must not vanish from their repository.
-        let is_own = entries_of(&self.folder).is_empty();
-        fs::create_dir_all(&self.folder).map_err(Error::io("create", &self.folder))?;
-        let ignore = self.folder.join(".gitignore");
-        if is_own { fs::write(&ignore, "*\n").map_err(Error::io("write", &ignore)) } else { Ok(()) }
+        ownership::create_folder(&self.folder)
     }
 
+    /// Fails before any test has run if the user's files are in the way.
     pub fn lock(&self) -> Result<RunLock> {
+        let previous = self.previous().folder;
+        for folder in [&self.folder.join(RUNS), &previous] {
+            ownership::ensure_no_file(folder)?;
+        }
+        for folder in [&self.folder, &previous] {
+            ownership::ensure_replaceable(&folder.join(COVERAGE))?;
+        }
+        let spare = self.spare().map(|spare| self.lock_file(&spare.folder)).transpose()?;
         self.create()?;
-        let path = self.folder.join("run.lock");
-        let file = File::create(&path).map_err(Error::io("create", &path))?;
+        let lock = RunLock {
+            _file: self.lock_file(&self.folder)?,
+            spare: spare.map_or_else(OnceLock::new, OnceLock::from),
+        };
+        ownership::remove_drafts(&self.folder);
+        ownership::remove_drafts(&previous);
+        Ok(lock)
+    }
+
+    /// Nothing is ever written to the file, so it may as well be the user's.
+    fn lock_file(&self, folder: &Path) -> Result<File> {
+        let path = folder.join(LOCK);
+        let opened = File::options().write(true).create(true).truncate(false).open(&path);
+        let file = opened.map_err(Error::io("create", &path))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => Err(Error::Busy(self.folder.clone())),
             // Where the file system has no locks, runs still keep to their own sessions.
-            Ok(()) | Err(TryLockError::Error(_)) => Ok(RunLock { _file: file }),
+            Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
         }
     }
 
     fn is_locked(&self) -> bool {
-        let lock = File::open(self.folder.join("run.lock"));
-        lock.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        is_locked(&self.folder.join(LOCK)) || self.spare().is_some_and(|it| is_locked(&it.folder.join(LOCK)))
     }
 
     /// Each run has a new folder, so that a JVM left over from an earlier one cannot write into it.
-    pub fn start_run(&self, _lock: &RunLock, project: &Project) -> Result<Session> {
-        let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        Session::create(self.folder.join("runs").join(format!("{RUN_PREFIX}{started:020}")), project)
+    pub fn start_run(&self, lock: &RunLock, project: &Project) -> Result<Session> {
+        let name = Session::name_for_run(SystemTime::now());
+        if self.may_be_cleaned(&project.folder)
+            && let Some(folder) = self.prepare_spare(lock, &name)?
+        {
+            return Session::create(folder, None, project);
+        }
+        Session::create(self.folder.join(RUNS).join(name), Some(&self.folder), project)
     }
 
     /// The last run that was started and not stored, with the time of its start.
-    pub fn open_run(&self, _lock: &RunLock) -> Option<(Session, SystemTime)> {
+    pub fn open_run(&self, lock: &RunLock) -> Option<(Session, SystemTime)> {
+        self.recover(lock).ok()?;
         let session = self.runs().pop()?;
-        let started = session.folder().file_name()?.to_str()?.strip_prefix(RUN_PREFIX)?.parse().ok()?;
-        Some((session, SystemTime::UNIX_EPOCH + Duration::from_nanos(started)))
+        let started = session.run_start()?;
+        Some((session, started))
     }
 
     /// Deletes a run's session and leaves the stored data as it is.
     pub fn abandon(&self, session: &Session) {
-        let _ = fs::remove_dir_all(session.folder());
-        let _ = fs::remove_dir(self.folder.join("runs"));
+        session.remove();
+        ownership::remove_data_file(&self.place_of(session));
+        if ownership::is_own_folder(&self.folder) {
+            let _ = fs::remove_dir(self.folder.join(RUNS));
+        }
+        self.remove_idle_spare();
     }
 
     /// The slow half of storing `coverage`, which changes nothing yet.
     pub fn draft(&self, _lock: &RunLock, coverage: &Coverage) -> Result<Draft> {
-        Draft::write(&self.folder.join(COVERAGE), coverage.records())
+        let path = self.folder.join(COVERAGE);
+        ownership::ensure_replaceable(&path)?;
+        Draft::write(&path, coverage.records())
     }
 
     /// Makes the draft of `coverage` the latest run. The last complete one is kept until another is complete.
@@ -102,51 +135,33 @@ impl Store {
             self.keep_last_complete_run()?;
         }
         draft.publish(extras)?;
-        if coverage.is_complete() {
-            let _ = fs::remove_file(self.previous().folder.join(COVERAGE));
-        }
         self.runs().iter().for_each(|session| self.abandon(session));
         self.agent_session().clear();
-        let _ = fs::remove_file(self.folder.join(SELECTED));
-        Ok(())
-    }
-
-    /// Lets the next run know that it skips the other test classes on purpose. `None` if it is to skip none.
-    pub fn note_selection(&self, classes: Option<&[&str]>) -> Result<()> {
-        let path = self.folder.join(SELECTED);
-        match classes {
-            Some(classes) => fs::write(&path, classes.join("\n")).map_err(Error::io("write", &path)),
-            None if path.exists() => fs::remove_file(&path).map_err(Error::io("delete", &path)),
-            None => Ok(()),
+        let _ = self.note_selection(None);
+        if coverage.is_complete() {
+            self.drop_outdated_previous(coverage);
         }
-    }
-
-    pub fn selection(&self) -> Option<Vec<String>> {
-        Some(fs::read_to_string(self.folder.join(SELECTED)).ok()?.lines().map(String::from).collect())
-    }
-
-    fn keep_last_complete_run(&self) -> Result<()> {
-        let Ok(Some(run)) = self.saved_run().map(|run| run.filter(Coverage::is_complete)) else {
-            return Ok(());
-        };
-        let previous = self.previous();
-        previous.create()?;
-        frames::write_file(&previous.folder.join(COVERAGE), run.records())
+        Ok(())
     }
 
     pub fn start_agent(&self, project: &Project) -> Result<Session> {
         self.create()?;
-        Session::create(self.agent_session().folder().into(), project)
+        Session::create(self.agent_session().folder().into(), Some(&self.folder), project)
     }
 
     fn agent_session(&self) -> Session {
         Session::at(self.folder.join("agent"))
     }
 
+    /// Oldest first.
     fn runs(&self) -> Vec<Session> {
-        let is_run =
-            |path: &PathBuf| path.file_name().is_some_and(|it| it.to_string_lossy().starts_with(RUN_PREFIX));
-        entries_of(&self.folder.join("runs")).into_iter().filter(is_run).map(Session::at).collect()
+        let mut sessions = Vec::new();
+        for place in entries_of(&self.folder.join(RUNS)).into_iter().map(Session::at).filter(Session::is_run)
+        {
+            let spare = if place.folder().is_file() { self.spare() } else { None };
+            sessions.push(spare.map(|spare| Session::at(spare.place_of(&place))).unwrap_or(place));
+        }
+        sessions
     }
 
     /// The latest data, if there is any, and whether some of it came from a session. Such data lacks the
@@ -180,7 +195,7 @@ impl Store {
                 "ducat was stopped, or the disk was full, before it could store the run.".into(),
             ));
         }
-        interrupted.iter().chain(&agent).try_for_each(|session| session.collect(&mut coverage))?;
+        interrupted.iter().chain(&agent).try_for_each(|session| session.collect_so_far(&mut coverage))?;
         Ok(Some((coverage, true)))
     }
 

@@ -1,0 +1,98 @@
+//! Keeps the last whole run while the latest is incomplete, or is that of a few tests.
+
+use std::collections::BTreeMap;
+
+use ducat_analysis::Fact;
+
+use super::{COVERAGE, Store, ownership};
+use crate::{ClassCoverage, Coverage, Error, Result, frames};
+
+/// A run that has lost this share of what an earlier one covered is taken for a part of the tests.
+const MUCH_LESS_PERCENT: usize = 10;
+
+impl Store {
+    /// A data folder of its own, with the last whole run, if the latest is not.
+    pub fn previous(&self) -> Self {
+        Self::at(self.folder.join("previous"))
+    }
+
+    fn complete_run(&self) -> Option<Coverage> {
+        self.saved_run().ok().flatten().filter(Coverage::is_complete)
+    }
+
+    /// To be called before a complete run is saved. If it covers much less than the last complete one, that becomes
+    /// the previous run, and the result is true.
+    pub fn keep_fuller_run(&self, coverage: &Coverage) -> Result<bool> {
+        match self.complete_run() {
+            Some(stored) if covers_much_less(coverage, &stored) => self.keep(&stored).map(|()| true),
+            Some(_) => Ok(false),
+            None => Ok(self.has_fuller_previous(coverage)),
+        }
+    }
+
+    pub(super) fn keep_last_complete_run(&self) -> Result<()> {
+        self.complete_run().map_or(Ok(()), |stored| self.keep(&stored))
+    }
+
+    /// A run of one test does not take the place of a suite's.
+    fn keep(&self, run: &Coverage) -> Result<()> {
+        if self.has_fuller_previous(run) {
+            return Ok(());
+        }
+        let folder = self.previous().folder;
+        ownership::ensure_replaceable(&folder.join(COVERAGE))?;
+        std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
+        frames::write_file(&folder.join(COVERAGE), run.records())
+    }
+
+    fn has_fuller_previous(&self, coverage: &Coverage) -> bool {
+        self.previous().complete_run().is_some_and(|previous| covers_much_less(coverage, &previous))
+    }
+
+    /// For when a complete run has been saved.
+    pub(super) fn drop_outdated_previous(&self, coverage: &Coverage) {
+        if !self.has_fuller_previous(coverage) {
+            ownership::remove_data_file(&self.previous().folder.join(COVERAGE));
+        }
+    }
+}
+
+/// Counts stretches of code and branches, which every run records. A recompiled class has only their number to go by.
+fn covers_much_less(later: &Coverage, earlier: &Coverage) -> bool {
+    let (now, before) = (&later.project, &earlier.project);
+    // Where both looked in the same places, a class that is absent has been deleted.
+    let has_same_scope =
+        now.classes == before.classes && now.include == before.include && now.exclude == before.exclude;
+    let mut by_name = BTreeMap::<&str, usize>::new();
+    for class in later.classes.values() {
+        if let Some(file) = &class.file {
+            *by_name.entry(&file.name).or_default() += covered(class).count();
+        }
+    }
+    let (mut total, mut lost) = (0, 0);
+    for (id, class) in &earlier.classes {
+        let Some(file) = &class.file else { continue };
+        let count = covered(class).count();
+        lost += match (later.classes.get(id), by_name.get(file.name.as_str())) {
+            (Some(same), _) => covered(class).filter(|&(method, fact)| !covers(same, method, fact)).count(),
+            (None, Some(&recompiled)) => count.saturating_sub(recompiled),
+            (None, None) if has_same_scope => continue,
+            (None, None) => count,
+        };
+        total += count;
+    }
+    by_name.values().sum::<usize>() < total && lost * 100 >= total * MUCH_LESS_PERCENT
+}
+
+fn covered(class: &ClassCoverage) -> impl Iterator<Item = (u16, Fact)> {
+    class.methods.iter().flatten().flat_map(|(&method, evidence)| {
+        let observed = evidence.facts.iter().filter(|(_, is_observed)| *is_observed);
+        let flow = observed.filter(|(fact, _)| matches!(fact, Fact::Ran { .. } | Fact::Left(_)));
+        flow.map(move |&(fact, _)| (method, fact))
+    })
+}
+
+fn covers(class: &ClassCoverage, method: u16, fact: Fact) -> bool {
+    let evidence = class.methods.as_ref().and_then(|methods| methods.get(&method));
+    evidence.and_then(|evidence| evidence.observed(fact)) == Some(true)
+}

@@ -1,0 +1,45 @@
+//! The file with the test classes that `ducat select` has named since the last run.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Store, ownership};
+use crate::{Error, Result};
+
+pub(super) const SELECTED: &str = "selected";
+const HEADER: &str = "# The test classes that `ducat select` has named.\n";
+
+impl Store {
+    /// Lets the next run know that it skips the other test classes on purpose. `None` if it is to skip none.
+    pub fn note_selection(&self, classes: Option<&[&str]>) -> Result<()> {
+        // A command that is being measured may select first and clean then.
+        if let Some(spare) = self.spare() {
+            spare.write_selection(classes)?;
+        }
+        self.write_selection(classes)
+    }
+
+    fn write_selection(&self, classes: Option<&[&str]>) -> Result<()> {
+        let path = self.folder.join(SELECTED);
+        if self.selection().is_some() {
+            fs::remove_file(&path).map_err(Error::io("delete", &path))?;
+        }
+        let Some(classes) = classes else { return Ok(()) };
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::Foreign(path));
+        }
+        fs::write(&path, format!("{HEADER}{}", classes.join("\n"))).map_err(Error::io("write", &path))
+    }
+
+    pub fn selection(&self) -> Option<Vec<String>> {
+        let text = fs::read_to_string(self.folder.join(SELECTED)).ok()?;
+        let classes =
+            text.strip_prefix(HEADER).or(is_of_first_release(&self.folder, &text).then_some(&text))?;
+        Some(classes.lines().map(String::from).collect())
+    }
+}
+
+/// Those had no header, and no line end after the last name.
+fn is_of_first_release(folder: &Path, text: &str) -> bool {
+    !text.ends_with('\n') && ownership::is_own_folder(folder) && Store::at(folder.into()).has_saved_run()
+}
