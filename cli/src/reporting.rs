@@ -14,7 +14,7 @@ use crate::changes::Changes;
 use crate::progress::Progress;
 use crate::settings::{DEFAULT_DATA, Settings};
 use crate::sources::Sources;
-use crate::{contexts, diagram, effects, terminal};
+use crate::{contexts, diagram, effects, snapshot, terminal};
 
 /// Picks classes by their dotted names.
 type Shows<'s> = &'s (dyn Fn(&str) -> bool + Sync);
@@ -118,6 +118,17 @@ pub fn project_here(settings: &Settings, coverage: &Coverage) -> Project {
     Project { folder: project_folder(settings, coverage).into(), build, ..Project::default() }
 }
 
+/// The run has warned of its own globs, and has not stored the classes that those exclude.
+fn idle_globs_of_report(settings: &Settings, coverage: &Coverage) -> Vec<String> {
+    let new = |globs: &[String], of_run: &[String]| {
+        Vec::from_iter(globs.iter().filter(|glob| !of_run.contains(glob)).cloned())
+    };
+    let include = new(&settings.include, &coverage.project.include);
+    let exclude = new(&settings.exclude, &coverage.project.exclude);
+    let names = coverage.classes.values().filter_map(|class| Some(class.file.as_ref()?.name.as_str()));
+    snapshot::idle_globs(&include, &exclude, names).collect()
+}
+
 fn assemble(
     settings: &Settings,
     scope: Scope,
@@ -128,8 +139,11 @@ fn assemble(
 ) -> (Report, Sources) {
     let project = project_here(settings, coverage);
     let finder = SourceFinder::new(&project, &settings.sources);
+    // A search for tests is about the class that the user has named.
+    let shows_generated = settings.include_generated || matches!(forecast, Forecast::Proofs);
     let find_source = &|origin: &str, in_package: &str| finder.find(origin, in_package);
-    let options = Options { shows, find_source, project: &project, p_use: settings.p_use, scope };
+    let options =
+        Options { shows, shows_generated, find_source, project: &project, p_use: settings.p_use, scope };
 
     let progress = Progress::new("Analysing classes", Some(coverage.classes.len()));
     let counting = |class: &str| {
@@ -150,6 +164,8 @@ fn assemble(
         let warning = sources.verify(&mut report, coverage, &project.folder);
         report.warnings.extend(warning);
     }
+    report.warnings.extend(sources.encoding_warning(&project));
+    report.warnings.extend(idle_globs_of_report(settings, coverage));
     let rules = IgnoreRules::new(&settings.ignore, &settings.ignore_annotations);
     report.ignore(&rules, |class| sources.ignore_comments(class.id, coverage), coverage, &options);
     (report, sources)

@@ -1,19 +1,27 @@
 //! Adds the project's class files to what JVMs recorded, so that classes that never loaded count as missed.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use anyhow::{Result, bail, ensure};
-use ducat_classfile::dotted;
+use ducat_classfile::{display, dotted};
 use ducat_collector::{ClassFile, Coverage, Note, Record};
 use ducat_instrumenter::Stage;
-use ducat_project::{FoundClass, Project, class_name_of, may_name, read_classes};
+use ducat_project::{FoundClass, GeneratedSources, Module, Project};
+use ducat_project::{class_name_of, has_main_sources, matches_any, may_name, read_classes};
+use rayon::prelude::*;
 
 /// The selected classes of a project, as they are on disk now.
 pub fn read(project: &Project) -> Result<Vec<ClassFile>> {
-    let selection = project.selection();
+    let (mut files, selection) = (read_unselected(project)?, project.selection());
+    files.retain(|file| selection.has(&file.name));
+    Ok(files)
+}
+
+fn read_unselected(project: &Project) -> Result<Vec<ClassFile>> {
     let mut files = Vec::new();
     for root in project.class_roots() {
-        files.extend(
-            read_classes(project, &root)?.into_iter().map(named).filter(|it| selection.has(&it.name)),
-        );
+        files.extend(read_classes(project, &root)?.into_iter().map(named));
     }
     Ok(files)
 }
@@ -62,9 +70,18 @@ fn named(FoundClass { origin, bytes }: FoundClass) -> ClassFile {
 }
 
 pub fn add_to(coverage: &mut Coverage, project: &Project) -> Result<()> {
+    let mut files = read_unselected(project)?;
+    note_lost_modules(coverage, project, &files);
+    if !files.is_empty() {
+        let names = files.iter().map(|file| file.name.as_str());
+        coverage.notes.extend(idle_globs(&project.include, &project.exclude, names).map(Note::Warning));
+    }
+    let selection = project.selection();
+    files.retain(|file| selection.has(&file.name));
     let (rewritten, originals): (Vec<_>, _) =
-        read(project)?.into_iter().partition(|file| Stage::of(&file.bytes) != Stage::Original);
+        files.into_iter().partition(|file| Stage::of(&file.bytes) != Stage::Original);
     originals.into_iter().for_each(|file| coverage.add(Record::Class(file)));
+    mark_generated(coverage, project);
     if let Some(file) = rewritten.first() {
         let warning = format!(
             "{} is the output of `ducat instrument`. --classes must name the originals.",
@@ -82,4 +99,62 @@ pub fn add_to(coverage: &mut Coverage, project: &Project) -> Result<()> {
         coverage.add(Record::Note(Note::Warning(warning)));
     }
     Ok(())
+}
+
+/// Without its classes a module would drop out of the totals, and take its gaps along.
+fn note_lost_modules(coverage: &mut Coverage, project: &Project, files: &[ClassFile]) {
+    if !project.classes.is_empty() {
+        return;
+    }
+    let found: HashSet<_> = files.iter().map(|file| project.module_of(&file.origin)).collect();
+    let has_classes = |module: &Module| {
+        // Modules may share an output.
+        let holds = |output: &String| files.iter().any(|it| Path::new(&it.origin).starts_with(output));
+        found.contains(module.folder.as_str()) || module.classes.iter().any(holds)
+    };
+    for module in &project.build.modules {
+        if module.runners.iter().any(|it| it.has_run)
+            && !has_classes(module)
+            && has_main_sources(project, module)
+        {
+            let name = if module.folder.is_empty() { "the top module" } else { &module.folder };
+            coverage.notes.insert(Note::Incomplete(format!(
+                "the tests of {name} ran, but its classes were not found. Name all class folders with --classes."
+            )));
+        }
+    }
+}
+
+/// A warning for each glob that matches none of these classes.
+pub fn idle_globs<'g>(
+    include: &'g [String],
+    exclude: &'g [String],
+    classes: impl Iterator<Item = &'g str> + Clone,
+) -> impl Iterator<Item = String> {
+    let include = include.iter().map(|glob| ("include", glob));
+    let globs = include.chain(exclude.iter().map(|glob| ("exclude", glob)));
+    globs.filter(move |(_, glob)| !matches_any(glob, classes.clone())).map(|(setting, glob)| {
+        format!(
+            "{setting} `{glob}` matches no class. Give a name, as in 'shop.*', or a path, as in '**/shop/**'."
+        )
+    })
+}
+
+/// It is stored, since a `clean` deletes the generated sources.
+pub fn mark_generated(coverage: &mut Coverage, project: &Project) {
+    let sources = GeneratedSources::of(project);
+    let generated = coverage.classes.par_iter().filter(|(_, class)| {
+        let own = class.file.as_ref().filter(|file| file.inlined_from.is_empty());
+        !sources.is_empty() && own.is_some_and(|file| sources.has(&file.origin, &source_in_package(file)))
+    });
+    coverage.add(Record::Generated(generated.map(|(&id, _)| id).collect()));
+}
+
+/// As in `shop/Cart.java`. A class that was compiled without its source's name has Java's rule to go by.
+pub fn source_in_package(file: &ClassFile) -> String {
+    let path = file.name.replace('.', "/");
+    let (package, class) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    let named = ducat_classfile::ClassFile::parse(&file.bytes).ok().and_then(|it| it.source_file());
+    let by_rule = || format!("{}.java", class.split('$').next().unwrap_or(class));
+    format!("{package}{}", named.map_or_else(by_rule, |name| display(name).into()))
 }

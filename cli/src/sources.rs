@@ -5,7 +5,8 @@ use std::path::Path;
 
 use ducat_collector::{ClassCoverage, Coverage, Record};
 use ducat_instrumenter::ClassId;
-use ducat_project::{IgnoreComment, SourceFile, SourceState};
+use ducat_project::{IgnoreComment, Project, SourceFile, SourceState};
+use ducat_report::text::first_of;
 use ducat_report::{ClassReport, Report};
 use rayon::prelude::*;
 
@@ -15,6 +16,8 @@ pub struct Sources {
     /// The files that could be read, as they are now.
     files: Vec<(SourceState, Vec<ClassId>)>,
     file_of: HashMap<ClassId, usize>,
+    /// Those with bytes that are no text in their encoding.
+    garbled: Vec<SourceFile>,
 }
 
 impl Sources {
@@ -23,12 +26,27 @@ impl Sources {
         for class in &report.classes {
             class.source_file.iter().for_each(|path| by_path.entry(path).or_default().push(class.id));
         }
-        let read = |(path, classes): (&SourceFile, _)| Some((SourceState::read(path).ok()?, classes));
-        let mut files: Vec<(_, Vec<_>)> = by_path.into_par_iter().filter_map(read).collect();
-        files.sort_by(|one, other| one.1.cmp(&other.1));
+        let read =
+            |(file, classes): (&SourceFile, _)| Some((file.clone(), SourceState::read(file).ok()?, classes));
+        let mut read: Vec<(_, _, Vec<_>)> = by_path.into_par_iter().filter_map(read).collect();
+        read.sort_by(|one, other| one.0.path.cmp(&other.0.path));
+        let garbled =
+            read.iter().filter(|(_, state, _)| !state.fits_encoding).map(|it| it.0.clone()).collect();
+        let files: Vec<_> = read.into_iter().map(|(_, state, classes)| (state, classes)).collect();
         let positions =
             files.iter().enumerate().flat_map(|(at, (_, classes))| classes.iter().map(move |&id| (id, at)));
-        Self { file_of: positions.collect(), files }
+        Self { file_of: positions.collect(), files, garbled }
+    }
+
+    pub fn encoding_warning(&self, project: &Project) -> Option<String> {
+        let encoding = self.garbled.first()?.encoding;
+        let files = self.garbled.iter().filter(|file| file.encoding == encoding);
+        let files = first_of(&Vec::from_iter(files.map(|file| project.describe(&file.path))))?;
+        Some(format!(
+            "{files} has bytes that are not {} text, which show as \u{fffd}. Name the encoding with --encoding, \
+             or with `encoding` in ducat.toml.",
+            encoding.name()
+        ))
     }
 
     /// Takes its source from each class that has not got the right one, and gives the warning about those.

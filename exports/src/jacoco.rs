@@ -1,5 +1,6 @@
 //! JaCoCo's XML report, as its `report.dtd` 1.1 defines it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
@@ -30,14 +31,18 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
     })
 }
 
-/// The format knows a file only by its package and name. Of a multi-release module's, the base one stays.
+/// The format knows a file only by its package and name. Of a multi-release module's, the one stays of which most
+/// lines ran, or else the base one.
 fn distinguishable_files<'o>(outline: &'o Outline) -> Vec<&'o FileOutline<'o>> {
     let is_versioned =
         |file: &FileOutline| file.classes.iter().all(|it| it.report.origin.contains("META-INF/versions/"));
     let mut files: Vec<_> = outline.files.iter().collect();
-    files.sort_by_key(|file| (file.module, file.package, is_versioned(file)));
+    files.sort_by_key(|file| {
+        (file.module, file.package, Reverse(file.figures.counters.lines.covered), is_versioned(file))
+    });
     let mut seen = BTreeSet::new();
     files.retain(|file| seen.insert((file.module, file.package, last_part(&file.path))));
+    files.sort_by_key(|file| (file.module, file.package, &file.path));
     files
 }
 

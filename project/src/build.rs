@@ -91,7 +91,7 @@ impl Build {
         }
     }
 
-    pub(crate) fn add_module(&mut self, module: Module) {
+    pub fn add_module(&mut self, module: Module) {
         match self.modules.binary_search_by(|known| known.folder.cmp(&module.folder)) {
             Ok(position) => self.modules[position].add(module),
             Err(position) => self.modules.insert(position, module),

@@ -16,11 +16,12 @@ pub use build::{Build, Module, Runner, RunnerKind, join};
 pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes};
 pub use description::descriptions_in;
 pub use index::ClassIndex;
-pub use modules::{find_modules, is_for_tests, is_outside, outputs_of};
+pub use modules::{find_modules, has_main_sources, is_for_tests, is_outside, outputs_of};
 pub use pattern::Pattern;
 pub use selection::{Selection, matches_any, may_name};
 pub use sources::{GeneratedSources, SOURCE_EXTENSIONS, SourceFile, SourceFinder, encoding_named};
 pub use sources::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
+pub use sources::{Statement, Statements, Surroundings};
 
 use std::path::{Path, PathBuf};
 

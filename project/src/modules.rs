@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::{Module, Project, SOURCE_EXTENSIONS};
+
 /// Any one of these makes a folder a module. A Gradle or sbt module needs no build file of its own.
 const SIGNS: [&str; 7] = [
     "pom.xml",
@@ -58,6 +60,18 @@ pub fn outputs_of(module: &Path) -> Vec<PathBuf> {
     }
     outputs.retain(|output| output.is_dir());
     outputs
+}
+
+/// Whether a module has sources that compile to main classes.
+pub fn has_main_sources(project: &Project, module: &Module) -> bool {
+    let usual = [crate::join(&module.folder, "src/main")];
+    let folders = if module.sources.is_empty() { &usual[..] } else { &module.sources };
+    let mut files =
+        folders.iter().flat_map(|it| WalkDir::new(project.resolve(it)).follow_links(true)).flatten();
+    files.any(|file| {
+        let has_code = |extension: &&str| file.path().extension().is_some_and(|it| it == *extension);
+        SOURCE_EXTENSIONS.iter().any(has_code) && !file.file_name().to_string_lossy().ends_with("-info.java")
+    })
 }
 
 pub(crate) fn is_build_folder(folder: &Path) -> bool {

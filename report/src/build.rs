@@ -1,5 +1,7 @@
 //! Builds the model: analyses each stored class and holds its requirements against the evidence.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use ducat_analysis::requirements::EnumSizes;
 use ducat_analysis::{Class, Language, Requirements};
 use ducat_classfile::access;
@@ -24,6 +26,8 @@ pub type FindSource<'s> = &'s (dyn Fn(&str, &str) -> Option<String> + Sync);
 pub struct Options<'o> {
     /// Chooses classes by their dotted names.
     pub shows: &'o (dyn Fn(&str) -> bool + Sync),
+    /// Whether classes count whose sources the build generated.
+    pub shows_generated: bool,
     pub find_source: FindSource<'o>,
     /// In the folder in which its sources are now.
     pub project: &'o Project,
@@ -57,9 +61,17 @@ impl Report {
             .then(|| Outlines::with(coverage, &enum_sizes, options.find_source));
         let predictions = outlines.as_ref().map(Predictions::of);
         let forecast = diagram.as_ref().map(|diagram| Forecast::of(diagram, &stored));
-        let results: Vec<_> = stored
+        let generated = AtomicUsize::new(0);
+        let is_shown = |id: &ClassId, file: &ClassFile| {
+            let is_asked = file.inlined_from.is_empty() && (options.shows)(&file.name);
+            let is_left_out = is_asked && !options.shows_generated && coverage.generated.contains(id);
+            generated.fetch_add(is_left_out.into(), Ordering::Relaxed);
+            is_asked && !is_left_out
+        };
+        let results: Vec<_> = coverage
+            .classes
             .par_iter()
-            .filter(|(file, _)| file.inlined_from.is_empty() && (options.shows)(&file.name))
+            .filter_map(|(id, known)| Some((known.file.as_ref().filter(|file| is_shown(id, file))?, known)))
             .map(|(file, known)| {
                 let mut class = class_report(
                     coverage,
@@ -89,6 +101,7 @@ impl Report {
         report.sources.extend(outlines.iter().flat_map(Outlines::sources));
         report.clusters = predictions.iter().flat_map(Predictions::clusters).collect();
         report.diagram = diagram;
+        report.generated = generated.into_inner();
         report.make_ids_unique();
         report.recount();
         report.warnings = report.warnings(coverage);

@@ -27,7 +27,7 @@ mod verdict;
 mod warnings;
 
 pub use build::{FindSource, Options};
-pub use changed::Change;
+pub use changed::{Change, Deletion, Edits};
 pub use criteria::{Count, Criterion, PUseRule, Totals};
 pub use gate::{Gate, Standing, Unit};
 pub use ignore::IgnoreRules;

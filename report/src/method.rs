@@ -77,7 +77,8 @@ impl<'j> Judge<'j, '_> {
 
     fn depth(&self, required: &MethodRequirements) -> Option<Depth> {
         let depth = match (&self.known.methods, &self.known.refusal) {
-            (_, Some(reason)) => Depth::Nothing(reason.clone()),
+            // What one JVM could not measure, another may have.
+            (None, Some(reason)) => Depth::Nothing(reason.clone()),
             (Some(methods), _) => {
                 required.depth.clone().max(methods.get(&(required.index as u16))?.depth.clone())
             }

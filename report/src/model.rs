@@ -27,6 +27,8 @@ pub struct Report {
     /// In class scope, the units of a program that has aspects.
     pub clusters: Vec<Cluster>,
     pub skipped: Vec<Skipped>,
+    /// How many classes are left out because the build generated their sources.
+    pub generated: usize,
     pub complete: bool,
     /// What a reader should know before trusting the figures.
     pub warnings: Vec<String>,

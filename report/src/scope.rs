@@ -61,6 +61,11 @@ impl Scope {
     }
 }
 
+/// Whether a class was loaded, but by no JVM with probes.
+pub(crate) fn is_unmeasured(known: &ClassCoverage) -> bool {
+    known.refusal.is_some() && known.methods.is_none()
+}
+
 /// Whether a method had a layer's probes. Those of a class that never loaded would have shown nothing.
 pub(crate) fn is_watched(known: &ClassCoverage, method: usize, layer: Layer) -> bool {
     known.methods.as_ref().is_none_or(|methods| {

@@ -31,6 +31,13 @@ impl Report {
             classes(|class| class.methods.iter().any(|method| method.lacks_names)),
             "has no variable names, so slots stand for them, as in local2. Compile with -g.",
         );
+        let is_partly_measured = |class: &&ClassReport| {
+            coverage.classes.get(&class.id).is_some_and(|it| it.methods.is_some() && it.refusal.is_some())
+        };
+        about(
+            self.classes.iter().filter(is_partly_measured).map(|it| it.name.as_str()).collect(),
+            "ran without probes in one JVM, so only what the others covered counts for it.",
+        );
         about(
             classes(|class| class.mismatch),
             "ran with other bytes than its class file has. It is reported as it ran.",

@@ -33,7 +33,9 @@ fn the_file_may_be_saved_as_windows_editors_save_it() {
 #[test]
 fn a_mistake_is_named_with_its_line() {
     let sandbox = till();
-    let cases: [(&[u8], &str); 6] = [
+    let cases: [(&[u8], &str); 8] = [
+        (b"data = ''", "line 1: this path is empty"),
+        (b"data = '~other/data'", "only ~/ stands for a home folder"),
         (b"\nclases = []", "line 2: unknown field `clases`, expected one of `data`, `classes`"),
         (b"classes = 3", "line 1: expected one value or a list"),
         (b"criterion = 'all'", "unknown criterion `all`"),
@@ -44,4 +46,14 @@ fn a_mistake_is_named_with_its_line() {
     for (text, message) in cases {
         sandbox.write("ducat.toml", text).ducat(&["pairs"]).exits(2).says("ducat.toml").says(message);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_tilde_stands_for_the_home_folder() {
+    use crate::support::Run;
+    let sandbox = till();
+    sandbox.write("ducat.toml", "data = '~/coverage'");
+    sandbox.measure_command(&["shop.Till", "1"]).env("HOME", sandbox.path("home")).run().succeeds();
+    assert!(sandbox.path("home/coverage/coverage.bin").is_file() && !sandbox.path("~").exists());
 }

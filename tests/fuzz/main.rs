@@ -116,7 +116,14 @@ fn write_reports(coverage: &Coverage) -> bool {
         let (shows, find_source) = (&|_: &str| true, &|_: &str, _: &str| None);
         let mut report = Report::of(
             coverage,
-            &Options { shows, find_source, p_use: PUseRule::EveryEdge, project: &coverage.project, scope },
+            &Options {
+                shows_generated: false,
+                shows,
+                find_source,
+                p_use: PUseRule::EveryEdge,
+                project: &coverage.project,
+                scope,
+            },
         );
         report.group_gaps(coverage, |_, _| true);
         let layout = text::Layout { everything: true, criterion: Criterion::AllDuPaths };

@@ -7,12 +7,13 @@ use ducat_report::Gate;
 
 use super::{Command, Counting, Format, Recording, ResultOptions, Scope, WholeProgram};
 
+/// The build's description of its modules comes on stdin.
 #[derive(Args)]
 pub struct PluginCall {
     pub step: Step,
-    /// A folder of main classes, which the build may not have made yet
+    /// The build was told to skip its tests, and no runner has reported any
     #[arg(long)]
-    pub built: Vec<PathBuf>,
+    pub tests_skipped: bool,
     /// The data folder of one of Gradle's test tasks
     #[arg(long)]
     pub part: Vec<PathBuf>,

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use ducat_classfile::display;
 use ducat_collector::ClassFile;
-use ducat_project::{Project, SOURCE_EXTENSIONS, SourceFinder};
+use ducat_project::{SOURCE_EXTENSIONS, SourceFinder};
 use ducat_report::text::first_of;
 
 use super::Changes;
 use super::git::{Entry, State};
 use super::lines::Text;
 use crate::settings::Settings;
+use crate::snapshot::source_in_package;
 
 impl Changes {
     pub fn classes_among<'f>(
@@ -21,7 +21,7 @@ impl Changes {
         settings: &Settings,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<&'f ClassFile>> {
-        let project = Project { folder: settings.folder.clone(), ..Project::default() };
+        let project = settings.project_at(&[])?;
         let (finder, entries) = (SourceFinder::new(&project, &settings.sources), self.changed_sources()?);
         let (mut changed, mut matched) = (Vec::new(), BTreeSet::new());
         for file in files {
@@ -65,18 +65,10 @@ impl Changes {
         });
         for (entry, earlier) in edited.iter().zip(self.texts(&Vec::from_iter(ids))?) {
             changed.extend(
-                (!std::fs::read(&entry.path).is_ok_and(|now| Text::of(&now) == earlier)).then_some(entry),
+                (!std::fs::read(&entry.path).is_ok_and(|now| Text::of(now).is_same_as(&earlier)))
+                    .then_some(entry),
             );
         }
         Ok(changed)
     }
-}
-
-/// As in `shop/Cart.java`. A class that was compiled without its source's name has Java's rule to go by.
-fn source_in_package(file: &ClassFile) -> String {
-    let path = file.name.replace('.', "/");
-    let (package, class) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-    let named = ducat_classfile::ClassFile::parse(&file.bytes).ok().and_then(|it| it.source_file());
-    let by_rule = || format!("{}.java", class.split('$').next().unwrap_or(class));
-    format!("{package}{}", named.map_or_else(by_rule, |name| display(name).into()))
 }

@@ -31,6 +31,11 @@ pub enum State {
 
 fn git(folder: &Path, arguments: &[&str], input: Stdio) -> Result<Output> {
     let mut command = Command::new("git");
+    // A hook gets these, and they hold only in the folder in which it started. With them git would take any other
+    // folder for the top of the repository.
+    if !std::env::var_os("GIT_WORK_TREE").is_some_and(|tree| Path::new(&tree).is_absolute()) {
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    }
     command.args(arguments).current_dir(folder).stdin(input).output().map_err(|error| match error.kind() {
         ErrorKind::NotFound => anyhow!("--diff needs git. Install it, or add it to your PATH."),
         _ => anyhow!("cannot start git: {error}"),

@@ -1,34 +1,106 @@
 //! Compares two texts of a source file.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
-use ducat_project::with_plain_line_ends;
+use ducat_project::{SourceFile, Statement, Statements, with_plain_line_ends};
+use ducat_report::{Deletion, Edits};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use imara_diff::{Algorithm, Diff, InternedInput};
 
-/// A text without what editors and git's settings change on their own.
-#[derive(PartialEq)]
-pub struct Text(String);
+pub struct Text {
+    bytes: Vec<u8>,
+    /// One character for each byte, so that every edit shows whatever the encoding. It has neither a byte order mark
+    /// nor a kind of line ending, which editors and git's settings change on their own.
+    compared: String,
+}
 
 impl Text {
-    pub fn of(bytes: &[u8]) -> Self {
-        let decoded = encoding_rs::UTF_8.decode(bytes).0;
-        Self(format!("{}\n", with_plain_line_ends(&decoded).trim_end_matches('\n')))
+    pub fn of(bytes: Vec<u8>) -> Self {
+        let decoded = match Encoding::for_bom(&bytes) {
+            Some((encoding, _)) if encoding != UTF_8 => encoding.decode(&bytes).0,
+            mark => WINDOWS_1252.decode_without_bom_handling(&bytes[mark.map_or(0, |it| it.1)..]).0,
+        };
+        let compared = format!("{}\n", with_plain_line_ends(&decoded).trim_end_matches('\n'));
+        Self { bytes, compared }
     }
 
-    pub fn lines_changed_since(&self, earlier: &Self) -> BTreeSet<u16> {
-        let input = InternedInput::new(earlier.0.as_str(), self.0.as_str());
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.compared == other.compared
+    }
+
+    /// `file` is where this text is now.
+    pub fn edits_since(&self, earlier: &Self, file: &SourceFile) -> Edits {
+        let input = InternedInput::new(earlier.compared.as_str(), self.compared.as_str());
         let mut diff = Diff::compute(Algorithm::Myers, &input);
         diff.postprocess_lines(&input);
-        diff.hunks().flat_map(|hunk| hunk.after).filter_map(|index| u16::try_from(index + 1).ok()).collect()
+        let [before, now] = [earlier, self]
+            .map(|text| Statements::of(&with_plain_line_ends(&file.encoding.decode(&text.bytes).0), file));
+        let mut lines = BTreeSet::new();
+        let mut deletions = Vec::new();
+        for hunk in diff.hunks() {
+            let [removed, added] = [hunk.before, hunk.after].map(|it| it.start + 1..it.end + 1);
+            let old = touched(&before, &removed);
+            let new = touched(&now, &added);
+            lines.extend(added.clone());
+            lines.extend(new.iter().flat_map(|statement| &statement.lines));
+            lines.extend(shortened(&old, &removed, &added, &now).flat_map(|statement| &statement.lines));
+            deletions.extend(deletion(&old, &new, &removed, &added, &now));
+        }
+        Edits { lines: lines.into_iter().filter_map(|line| line.try_into().ok()).collect(), deletions }
     }
 
     /// The one that this was renamed from, by git's rule: they have at least half of their text in common.
     pub fn predecessor<'t>(&self, deleted: &'t [Self]) -> Option<&'t Self> {
-        let lines: HashSet<_> = self.0.lines().collect();
-        let shared =
-            |other: &Self| other.0.lines().filter(|it| lines.contains(it)).map(|it| it.len() + 1).sum();
+        let lines: HashSet<_> = self.compared.lines().collect();
+        let shared = |other: &Self| {
+            other.compared.lines().filter(|it| lines.contains(it)).map(|it| it.len() + 1).sum()
+        };
         let candidates = deleted.iter().map(|other| -> (usize, _) { (shared(other), other) });
-        let alike = candidates.filter(|(shared, other)| 2 * shared >= other.0.len().max(self.0.len()));
+        let alike =
+            candidates.filter(|(shared, other)| 2 * shared >= other.compared.len().max(self.compared.len()));
         alike.max_by_key(|&(shared, _)| shared).map(|(_, other)| other)
     }
+}
+
+fn touched<'s>(text: &'s Statements, lines: &Range<u32>) -> Vec<&'s Statement> {
+    text.statements.iter().filter(|it| it.lines.range(lines.clone()).next().is_some()).collect()
+}
+
+/// The statements that have lost some of their lines and kept others.
+fn shortened<'s>(
+    old: &[&Statement],
+    removed: &Range<u32>,
+    added: &Range<u32>,
+    now: &'s Statements,
+) -> impl Iterator<Item = &'s Statement> {
+    let mut kept = BTreeSet::new();
+    for statement in old {
+        let above = statement.lines.range(..removed.start).next_back();
+        kept.extend(above.and_then(|line| added.start.checked_sub(removed.start - line)));
+        kept.extend(statement.lines.range(removed.end..).next().map(|line| added.end + (line - removed.end)));
+    }
+    now.statements.iter().filter(move |statement| !statement.lines.is_disjoint(&kept))
+}
+
+/// What an edit takes out of the way between the code above and below it: whole statements, or only assignments.
+fn deletion(
+    old: &[&Statement],
+    new: &[&Statement],
+    removed: &Range<u32>,
+    added: &Range<u32>,
+    now: &Statements,
+) -> Option<Deletion> {
+    let count_within = |statements: &[&Statement], lines: &Range<u32>| {
+        statements.iter().filter(|it| it.lines.iter().all(|line| lines.contains(line))).count()
+    };
+    let assigned = |statements: &[&Statement]| -> BTreeSet<String> {
+        statements.iter().flat_map(|it| it.assigned_names()).map(String::from).collect()
+    };
+    let has_lost_statements = count_within(old, removed) > count_within(new, added) && old.len() > new.len();
+    let variables = if has_lost_statements { None } else { Some(&assigned(old) - &assigned(new)) };
+    if variables.as_ref().is_some_and(|names| names.is_empty() || added.is_empty()) {
+        return None;
+    }
+    Some(Deletion { before_line: added.start, surroundings: now.around(added.start)?, variables })
 }

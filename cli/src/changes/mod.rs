@@ -11,10 +11,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ducat_collector::Coverage;
+use ducat_project::Project;
 use ducat_report::text::first_of;
-use ducat_report::{Change, ClassReport, Diff, Report};
+use ducat_report::{Change, ClassReport, Diff, Edits, Report};
 use rayon::prelude::*;
 
+use crate::reporting::project_here;
 use crate::settings::Settings;
 use git::{Entry, Repository, State};
 use lines::Text;
@@ -52,14 +54,15 @@ impl Changes {
             }
         };
         let touched: Vec<_> = report.classes.par_iter().filter_map(|it| Some((it, entry_of(it)?))).collect();
-        let changes = self.compare(touched.iter().map(|&(_, entry)| entry))?;
+        let project = project_here(settings, coverage);
+        let changes = self.compare(&project, touched.iter().map(|&(_, entry)| entry))?;
 
         let (mut of_class, mut outdated, mut opaque) = (HashMap::new(), BTreeSet::new(), BTreeSet::new());
         for (class, entry) in &touched {
             let change = &changes[entry.path.as_path()];
             if entry.state == State::Nested {
                 opaque.insert(self.describe(&entry.path));
-            } else if *change == Change::Lines(BTreeSet::new()) {
+            } else if *change == Change::Edits(Edits::default()) {
                 continue;
             } else if class.source_file.is_none() {
                 outdated.extend(class.source.as_ref().map(|_| self.describe(&entry.path)));
@@ -69,7 +72,7 @@ impl Changes {
         let measured: HashSet<_> = touched.iter().map(|(_, entry)| entry.path.as_path()).collect();
         let others =
             by_name.values().flatten().map(|it| it.path.as_path()).filter(|it| !measured.contains(it));
-        let unmeasured = unmeasured::among(others, report, coverage, settings);
+        let unmeasured = unmeasured::among(others, &project, report, coverage, settings);
         let unmeasured: Vec<_> = unmeasured.into_iter().map(|path| self.describe(path)).collect();
 
         report.narrow(self.diff.clone(), coverage, settings.p_use, |class| of_class.get(&class.id).copied());
@@ -90,7 +93,11 @@ impl Changes {
         Ok(())
     }
 
-    fn compare<'e>(&self, entries: impl Iterator<Item = &'e Entry>) -> Result<HashMap<&'e Path, Change>> {
+    fn compare<'e>(
+        &self,
+        project: &Project,
+        entries: impl Iterator<Item = &'e Entry>,
+    ) -> Result<HashMap<&'e Path, Change>> {
         let entries: Vec<_> =
             entries.map(|it| (&it.path, it)).collect::<HashMap<_, _>>().into_values().collect();
         let edited = entries.iter().filter_map(|entry| match &entry.state {
@@ -113,14 +120,16 @@ impl Changes {
             }
             let bytes = std::fs::read(&entry.path)
                 .with_context(|| format!("cannot read {}", entry.path.display()))?;
-            let text = Text::of(&bytes);
+            let text = Text::of(bytes);
             let before = match &entry.state {
                 State::Edited(id) => earlier.get(id.as_str()),
                 _ => text.predecessor(&deleted),
             };
             Ok((
                 entry.path.as_path(),
-                before.map_or(Change::Everything, |it| Change::Lines(text.lines_changed_since(it))),
+                before.map_or(Change::Everything, |it| {
+                    Change::Edits(text.edits_since(it, &project.source_file(&entry.path)))
+                }),
             ))
         };
         entries.into_par_iter().map(compare).collect()
@@ -128,7 +137,7 @@ impl Changes {
 
     fn texts(&self, ids: &[&str]) -> Result<Vec<Text>> {
         let blobs = if ids.is_empty() { Vec::new() } else { self.repository.blobs(ids)? };
-        Ok(blobs.iter().map(|blob| Text::of(blob)).collect())
+        Ok(blobs.into_iter().map(Text::of).collect())
     }
 
     fn describe(&self, path: &Path) -> String {

@@ -4,28 +4,35 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use ducat_collector::Coverage;
+use ducat_project::{Module, Project};
 use ducat_report::Report;
 
 use crate::settings::Settings;
 
-/// Only Java ties a class to its file's name, and only this folder is sure to hold no tests.
+/// Where no build has said otherwise, only this folder is sure to hold no tests.
 const MAIN_SOURCES: &str = "src/main/java";
 
+/// Only Java ties a class to its file's name.
 pub fn among<'p>(
     changed: impl Iterator<Item = &'p Path>,
+    project: &Project,
     report: &Report,
     coverage: &Coverage,
     settings: &Settings,
 ) -> BTreeSet<&'p Path> {
-    let root_of = |path: &'p Path| path.ancestors().find(|folder| folder.ends_with(MAIN_SOURCES));
     let sources = report.classes.iter().filter_map(|class| Some(&class.source_file.as_ref()?.path));
-    let roots: HashSet<_> =
-        sources.filter_map(|it| it.ancestors().find(|it| it.ends_with(MAIN_SOURCES))).collect();
+    let usual = sources.filter_map(|it| it.ancestors().find(|it| it.ends_with(MAIN_SOURCES)));
+    let is_measured = |module: &&Module| {
+        coverage.project.classes.is_empty() || report.classes.iter().any(|it| it.module == module.folder)
+    };
+    let described = project.build.modules.iter().filter(is_measured).flat_map(|module| &module.sources);
+    let written = described.filter(|folder| !project.is_generated(folder)).map(|it| project.resolve(it));
+    let roots: HashSet<_> = usual.map(Path::to_path_buf).chain(written).collect();
     let known: HashSet<_> =
         coverage.classes.values().filter_map(|it| Some(it.file.as_ref()?.name.as_str())).collect();
     let selections = [coverage.project.selection(), settings.selection()];
     let class_of = |path: &'p Path| {
-        let root = root_of(path).filter(|root| roots.contains(root))?;
+        let root = path.ancestors().find(|folder| roots.contains(*folder))?;
         let class = path.strip_prefix(root).ok()?.to_str()?.strip_suffix(".java")?.replace(['/', '\\'], ".");
         // `package-info` often has no class file.
         (!class.contains('-')).then_some(class)

@@ -23,7 +23,7 @@ pub fn check(settings: &Settings) -> Result<ExitCode> {
     let mut names = coverage.classes.values().filter_map(|class| Some(&class.file.as_ref()?.name));
     ensure!(
         names.any(|name| selection.has(name)),
-        "--include and --exclude leave no class. A glob matches dotted names, as in 'shop.*'."
+        "--include and --exclude leave no class. A glob is a name, as in 'shop.*', or a path, as in '**/shop/**'."
     );
     let mut report = counted_report(settings, &coverage, &|class| selection.has(class))?;
     let unmeasured = report.methods().filter(|(_, method)| method.reason().is_some() && !method.ignored);

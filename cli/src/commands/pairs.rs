@@ -23,6 +23,11 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
         files = snapshot::read_to_analyse(&project)?;
     }
     files.into_iter().for_each(|file| coverage.add(Record::Class(file)));
+    coverage.add(Record::Project(project.clone()));
+    // Classes that the command line names are wanted.
+    if paths.is_empty() {
+        snapshot::mark_generated(&mut coverage, &project);
+    }
     coverage.add(Record::Scopes(Scopes {
         state: settings.scope == Scope::State,
         path: settings.scope == Scope::Path,

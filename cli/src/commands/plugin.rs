@@ -4,12 +4,12 @@
 //! parts are joined for each report.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use ducat_collector::{Coverage, Store};
-use ducat_project::Project;
+use ducat_project::{Module, Project};
 
 use crate::arguments::{Arguments, Command, Format, Places, PluginCall, Step};
 use crate::footprints::Earlier;
@@ -20,12 +20,16 @@ const ADVICE: &str = "Check that tests ran, in a JVM of their own.";
 
 struct Steps<'s> {
     call: &'s PluginCall,
+    /// What the build says of its modules.
+    description: String,
     run: Settings,
     reports: Vec<Settings>,
     check: Settings,
 }
 
 pub fn plugin(places: &Places, call: &PluginCall) -> Result<ExitCode> {
+    let description =
+        std::io::read_to_string(std::io::stdin()).context("cannot read the build's description")?;
     // All are resolved at each step, so that a mistake in them shows before the tests run.
     let resolve = |command: Command| Settings::resolve(&Arguments { command, places: places.clone() });
     let report =
@@ -33,9 +37,18 @@ pub fn plugin(places: &Places, call: &PluginCall) -> Result<ExitCode> {
     let mut run = resolve(call.as_run())?;
     let check = resolve(call.as_check())?;
     run.ignore.clone_from(&check.ignore);
-    let steps = Steps { call, run, reports: call.formats.iter().map(report).collect::<Result<_>>()?, check };
+    let steps = Steps {
+        call,
+        description,
+        run,
+        reports: call.formats.iter().map(report).collect::<Result<_>>()?,
+        check,
+    };
     let has_gates = call.step == Step::Check || (call.step == Step::Finish && !steps.check.min.is_empty());
     match steps.take() {
+        Err(error) if error.is::<NothingMeasured>() && call.tests_skipped => {
+            terminal::say("no tests ran in this build, so there is no report and no gate is checked.");
+        }
         Err(error) if error.is::<NothingMeasured>() && !has_gates => terminal::warn(&error.to_string()),
         Ok(()) if has_gates => return super::check(&steps.check),
         result => result?,
@@ -70,18 +83,13 @@ impl Steps<'_> {
 
     /// The classes of ducat.toml, or else those of the build.
     fn project(&self) -> Result<Project> {
-        let Settings { folder, classes, include, exclude, .. } = &self.run;
-        if !classes.is_empty() {
-            return self.run.project_to_measure();
-        }
-        Ok(Project {
-            folder: folder.clone(),
-            classes: self.call.built.iter().map(|path| future_canonical(&folder.join(path))).collect(),
-            modules: Vec::new(),
-            include: include.clone(),
-            exclude: exclude.clone(),
-            build: Default::default(),
-        })
+        let mut project = if self.run.classes.is_empty() {
+            self.run.project_without_classes()
+        } else {
+            self.run.project_to_measure()?
+        };
+        project.add_description(&self.description);
+        Ok(project)
     }
 
     fn start(&self) -> Result<()> {
@@ -99,6 +107,7 @@ impl Steps<'_> {
         let mut earlier = Earlier::beside_open_run(&self.run, &store, &lock, started)?;
         let mut coverage = Coverage::default();
         session.collect(&mut coverage)?;
+        coverage.project.add_description(&self.description);
         conclusion::complete(&self.run, &mut coverage)?;
         // A build that fails never gets to finish.
         let is_selection = earlier.take_footprints(&self.run, &mut coverage, self.call.step != Step::Finish);
@@ -127,7 +136,11 @@ impl Steps<'_> {
             // A task without tests has none.
             Store::at(part.clone()).load()?.iter().for_each(|(part, _)| coverage.merge(part));
         }
-        coverage.project = self.project()?;
+        // A part may come from a cache and know older folders, so only its word on its own task is kept.
+        let parts = std::mem::replace(&mut coverage.project, self.project()?);
+        for Module { folder, runners, .. } in parts.build.modules {
+            coverage.project.build.add_module(Module { folder, runners, ..Module::default() });
+        }
         conclusion::complete(&self.run, &mut coverage)?;
         conclusion::ensure_measured(&coverage, ADVICE)?;
         let store = self.run.store();
@@ -153,12 +166,4 @@ impl Steps<'_> {
         }
         Ok(())
     }
-}
-
-/// The path that a folder will have once it exists.
-fn future_canonical(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => future_canonical(parent).join(name),
-        _ => path.into(),
-    })
 }

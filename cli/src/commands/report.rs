@@ -21,6 +21,11 @@ pub fn report(settings: &Settings, globs: &[String]) -> Result<()> {
     let is_asked = |class: &ClassCoverage| class.file.as_ref().is_some_and(|file| asked.has(&file.name));
     let is_unchanged = || report.diff.is_some() && coverage.classes.values().any(is_asked);
     ensure!(
+        globs.is_empty() || !report.classes.is_empty() || report.generated == 0,
+        "only generated classes match {}. Add --include-generated to see them.",
+        globs.join(" or ")
+    );
+    ensure!(
         globs.is_empty() || !report.classes.is_empty() || is_unchanged(),
         "no measured class matches {}. A glob matches dotted names, as in 'shop.*' or '*Cart'.",
         globs.join(" or ")

@@ -25,8 +25,18 @@ use shown::Shown;
 
 pub const DEFAULT_DATA: &str = ".ducat";
 
-const DOCUMENTATION: [&str; 9] =
-    ["*.md", "*.adoc", "*.rst", "README*", "LICENSE*", "NOTICE*", "CHANGELOG*", "docs/**", "src/site/**"];
+const DOCUMENTATION: [&str; 10] = [
+    "*.md",
+    "*.adoc",
+    "*.rst",
+    "*.log",
+    "README*",
+    "LICENSE*",
+    "NOTICE*",
+    "CHANGELOG*",
+    "docs/**",
+    "src/site/**",
+];
 
 pub struct Settings {
     /// The current folder.
@@ -37,6 +47,8 @@ pub struct Settings {
     pub classes: Vec<PathBuf>,
     /// Whether `classes` comes from the command line.
     pub has_classes_flag: bool,
+    /// Whether the modules that the last run's build described count. A run asks its own build.
+    takes_last_build: bool,
     pub sources: Vec<PathBuf>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
@@ -123,6 +135,10 @@ impl Settings {
             _ => counting.and_then(|it| it.diff.clone().or(file.diff)),
         };
         let data = flags.data.clone().or(file.data.map(PathBuf::from)).unwrap_or(DEFAULT_DATA.into());
+        let data = folder.join(data);
+        // A run of a selection keeps the coverage of the other tests, for which it must tell tests apart.
+        let follows_selection =
+            matches!(arguments.command, Command::Run { .. }) && Store::at(data.clone()).selection().is_some();
         let sources = file.sources.unless(&flags.sources);
         let named = Some(arguments.command.scopes()).filter(|flag| !flag.is_empty()).unwrap_or(&file.scope);
         let scopes: Vec<Scope> = named.iter().map(|&scope| scope.into()).collect();
@@ -159,9 +175,10 @@ impl Settings {
             relation_scope: scopes.contains(&Scope::Relation),
             class_path: class_path(file.class_path.unless(&flags.class_path))?,
             effects: file.effects,
-            data: folder.join(data),
+            data,
             data_flag: flags.data.clone(),
             classes: file.classes.unless(&flags.classes),
+            takes_last_build: !matches!(arguments.command, Command::Run { .. }),
             has_classes_flag: !flags.classes.is_empty(),
             sources: sources
                 .iter()
@@ -182,7 +199,7 @@ impl Settings {
                 Some(PUse::AnyEdge) | None => PUseRule::AnyEdge,
             },
             route: route.or(file.route).unwrap_or_default(),
-            per_test: per_test || file.per_test,
+            per_test: per_test || file.per_test || follows_selection,
             append: append || file.append,
             diff,
             min,
@@ -248,16 +265,36 @@ impl Settings {
 
     /// The project whose classes are at `paths`, or else where the settings or its build put them.
     pub fn project_at(&self, paths: &[PathBuf]) -> Result<Project> {
+        let mut project = self.discover(paths)?;
+        if self.takes_last_build {
+            let stored = self.store().saved_run().ok().flatten().map(|run| run.project);
+            if let Some(stored) =
+                stored.filter(|it| self.data.starts_with(&self.folder) || it.folder == self.folder)
+            {
+                project.build.add(stored.build);
+            }
+        }
+        Ok(project)
+    }
+
+    fn discover(&self, paths: &[PathBuf]) -> Result<Project> {
         let named = if paths.is_empty() { &self.classes } else { paths };
         let classes = named.iter().map(|path| existing(path, "Compile first, or correct the path."));
         Ok(Project {
-            folder: self.folder.clone(),
             classes: classes.collect::<Result<_>>()?,
             modules: if named.is_empty() { find_modules(&self.folder) } else { Vec::new() },
+            ..self.project_without_classes()
+        })
+    }
+
+    pub fn project_without_classes(&self) -> Project {
+        Project {
+            folder: self.folder.clone(),
             include: self.include.clone(),
             exclude: self.exclude.clone(),
             build: Build { modules: Vec::new(), encoding: self.encoding.clone() },
-        })
+            ..Project::default()
+        }
     }
 
     /// The project as the agent needs it: each folder is one at which packages start, and each jar opens.

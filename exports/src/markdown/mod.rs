@@ -6,7 +6,7 @@ mod span;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use ducat_report::text::{Layout, plural, signature};
+use ducat_report::text::{Layout, generated, plural, signature};
 use ducat_report::{ClassReport, Criterion, MethodReport, PairReport, Report, Totals};
 
 use crate::Checkout;
@@ -77,7 +77,9 @@ impl Comment<'_> {
         };
         let warnings = report.warnings.iter().take(SHOWN_WARNINGS);
         let warnings: String = warnings.map(|it| format!("\n> **Warning:** {}\n", code(it))).collect();
-        format!("### {title}\n\n{figures}\n{warnings}")
+        let generated = generated(report).filter(|_| report.diff.is_none());
+        let generated = generated.map_or(String::new(), |sentence| format!(" {sentence}."));
+        format!("### {title}\n\n{figures}{generated}\n{warnings}")
     }
 
     fn table(&self) -> String {

@@ -90,7 +90,8 @@ impl<'r> Log<'r> {
         let warnings = self.report.warnings.iter().chain(&cut);
         let notifications: Vec<_> =
             warnings.map(|it| json!({"level": "warning", "message": message(it)})).collect();
-        json!({"executionSuccessful": self.report.complete, "toolExecutionNotifications": notifications})
+        // GitHub refuses a log whose execution has failed. An incomplete run is among the warnings.
+        json!({"executionSuccessful": true, "toolExecutionNotifications": notifications})
     }
 
     fn results_of(&self, class: &'r ClassReport, atlas: Option<&Atlas>) -> impl Iterator<Item = Value> {

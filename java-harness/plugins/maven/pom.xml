@@ -44,6 +44,7 @@
           <compileSourceRoots>
             <root>${project.basedir}/src/main/java</root>
             <root>${project.basedir}/../common</root>
+            <root>${project.basedir}/../model</root>
           </compileSourceRoots>
           <proc>none</proc>
           <compilerArgs>

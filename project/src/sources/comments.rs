@@ -1,10 +1,16 @@
-//! Finds the comments in Java, Kotlin, Scala and Groovy source.
+//! Finds the comments and literals in Java, Kotlin, Scala and Groovy source.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 /// Each comment's bytes, with its delimiters. `raw_blocks` is for languages whose `"""` has no escapes.
 pub(super) fn comments(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
+    let mut found = comments_and_literals(text, raw_blocks);
+    found.retain(|range| text[range.start..].starts_with('/'));
+    found
+}
+
+fn comments_and_literals(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
     let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
     while let Some(skipped) = memchr::memchr3(b'/', b'"', b'\'', &bytes[at..]) {
         at += skipped;
@@ -20,7 +26,7 @@ pub(super) fn comments(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
             // A quote that its line does not close is no literal, as in a Scala symbol.
             _ => literal(line(), &rest[..1], true).unwrap_or(1),
         };
-        if rest.starts_with('/') && length > 1 {
+        if length > 1 {
             found.push(at..at + length);
         }
         at += length;
@@ -42,8 +48,16 @@ pub(super) fn without<'t, 'c>(
     if from == 0 { text.into() } else { (kept + &text[from..]).into() }
 }
 
-pub(super) fn without_comments(text: &str, raw_blocks: bool) -> String {
-    without(text, comments(text, raw_blocks).iter()).into_owned()
+/// Moves no line. Each line of a literal has a quote in its place.
+pub(super) fn without_comments_and_literals(text: &str, raw_blocks: bool) -> String {
+    let (mut code, mut from) = (String::new(), 0);
+    for range in comments_and_literals(text, raw_blocks) {
+        let filler = if text[range.start..].starts_with('/') { " " } else { "\"" };
+        code += &text[from..range.start];
+        code += &vec![filler; text[range.clone()].split('\n').count()].join("\n");
+        from = range.end;
+    }
+    code + &text[from..]
 }
 
 /// The length of the literal that `text` starts with.

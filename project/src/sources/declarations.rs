@@ -1,19 +1,21 @@
 //! Reads the package and the top-level names that a source file declares.
 
-use super::SourceFile;
-use super::comments::without_comments;
+use super::comments::without_comments_and_literals;
+use super::{SourceFile, with_plain_line_ends};
 
-const TYPE_KEYWORDS: [&str; 7] = ["class", "interface", "enum", "record", "object", "trait", "aspect"];
+pub(super) const TYPE_KEYWORDS: [&str; 7] =
+    ["class", "interface", "enum", "record", "object", "trait", "aspect"];
 
 pub(super) struct Declarations {
-    /// Without comments.
+    /// Without comments and literals.
     code: String,
     is_scala: bool,
 }
 
 impl Declarations {
     pub fn of(file: &SourceFile) -> Option<Self> {
-        let code = without_comments(&file.read().ok()?, file.has_raw_blocks());
+        let code =
+            without_comments_and_literals(&with_plain_line_ends(&file.read().ok()?), file.has_raw_blocks());
         Some(Self { code, is_scala: file.has_extension("scala") })
     }
 
@@ -55,7 +57,7 @@ impl Declarations {
     }
 }
 
-fn is_in_name(letter: char) -> bool {
+pub(super) fn is_in_name(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }
 
@@ -87,7 +89,7 @@ mod tests {
     use super::*;
 
     fn of(text: &str, is_scala: bool) -> Declarations {
-        Declarations { code: without_comments(text, true), is_scala }
+        Declarations { code: without_comments_and_literals(text, true), is_scala }
     }
 
     #[test]

@@ -26,6 +26,10 @@ impl<'p> GeneratedSources<'p> {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.generated.is_empty()
+    }
+
     /// Whether the class file at `origin`, whose source is `in_package`, is generated. A source that the build has
     /// only copied or expanded from a written one, as Lombok's delombok does, is not.
     pub fn has(&self, origin: &str, in_package: &str) -> bool {

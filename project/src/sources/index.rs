@@ -32,6 +32,10 @@ impl SourceIndex {
         Self(index)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The files with the name of `in_package`, as in `shop/Cart.java`, that declare its package.
     pub fn declaring(&self, project: &Project, in_package: &str) -> Vec<&Path> {
         let (package, name) = in_package.rsplit_once('/').unwrap_or(("", in_package));

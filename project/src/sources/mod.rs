@@ -6,10 +6,12 @@ mod finder;
 mod generated;
 mod index;
 mod stamp;
+mod statements;
 
 pub use finder::SourceFinder;
 pub use generated::GeneratedSources;
 pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
+pub use statements::{Statement, Statements, Surroundings};
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -9,7 +9,7 @@ use ducat_program::units::{MemberId, Writer};
 
 use super::{MAX_CLASS_PAIRS, Predictions};
 use crate::evidence::Evidence;
-use crate::scope::is_watched;
+use crate::scope::{is_unmeasured, is_watched};
 
 /// The reads that the source shows as one use, with one writer.
 pub(super) struct Use {
@@ -67,11 +67,11 @@ impl Predictions<'_> {
     /// A write in a method that had no room for probes only ends the definition before it.
     fn has_probe(&self, writer: Writer) -> bool {
         match writer {
-            Writer::Default(field) => self.stored[field.class].known.refusal.is_none(),
+            Writer::Default(field) => !is_unmeasured(self.stored[field.class].known),
             Writer::Write(MemberId { class, index }) => {
                 let (known, write) = (self.stored[class].known, &self.program.classes[class].writes[index]);
                 let declaring = self.program.field_of(class, &write.target).map(Writer::Default);
-                known.refusal.is_none()
+                !is_unmeasured(known)
                     && is_watched(known, write.method, Layer::Class)
                     && declaring.is_none_or(|it| self.has_probe(it))
             }

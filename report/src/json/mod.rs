@@ -35,6 +35,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         warnings: &report.warnings,
         totals: &report.totals,
         skipped: skipped.collect(),
+        generated: (report.generated > 0).then_some(report.generated),
         diff: report.diff.as_ref(),
         tests: tests.collect(),
         units: report.clusters.iter().map(|it| unit(report, it)).collect(),
@@ -229,6 +230,7 @@ mod tests {
         }));
         let options = Options {
             shows: &|_| true,
+            shows_generated: false,
             find_source: &|_, _| None,
             project: &coverage.project,
             p_use: PUseRule::AnyEdge,

@@ -15,6 +15,8 @@ pub(super) struct ReportJson<'r> {
     pub totals: &'r Totals,
     pub skipped: Vec<SkippedJson<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub generated: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<&'r Diff>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<TestJson<'r>>,

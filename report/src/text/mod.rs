@@ -78,10 +78,20 @@ pub fn write_coverage(
     gaps::add_anomalies(&mut table, report, layout);
     gaps::add_infeasible(&mut table, report, layout);
     ignored::add(&mut table, report, layout.limit(SHOWN_METHODS));
+    if let Some(sentence) = generated(report) {
+        table.text(String::new());
+        table.text(format!("{sentence}. Add --include-generated to count generated code."));
+    }
     table.text(String::new());
     table.heading("");
     table.row("Total".into(), report.totals);
     table.write(palette, out)
+}
+
+/// Says how many generated classes are left out, if any are.
+pub fn generated(report: &Report) -> Option<String> {
+    let verb = if report.generated == 1 { "is" } else { "are" };
+    (report.generated > 0).then(|| format!("{} {verb} left out", plural(report.generated, "generated class")))
 }
 
 /// Two builds of one class are told apart by their files.
@@ -235,6 +245,9 @@ pub fn summary(report: &Report) -> [String; 2] {
     let unmeasured = report.methods().filter(|(_, method)| method.reason().is_some()).count();
     if unmeasured > 0 {
         findings += &format!(", {} not measured", plural(unmeasured, "method"));
+    }
+    if let Some(sentence) = generated(report) {
+        findings += &format!(". {sentence}");
     }
     [figures.join(", "), findings]
 }

@@ -51,3 +51,51 @@ pub fn assert_covered(sandbox: &Sandbox, zones: &[u32]) {
     // A zone has an edge of the switch and a rate. `Quote.of` always runs, and `Quote.main` for zone 5.
     assert_eq!(report.total("all-uses"), (2 * zones.len() as u64 + 1 + u64::from(zones.contains(&5)), 14));
 }
+
+#[track_caller]
+pub fn replace_in(sandbox: &Sandbox, file: &str, old: &str, new: &str) {
+    let text = String::from_utf8(sandbox.read(file)).unwrap();
+    assert!(text.contains(old), "{file} has no {old}");
+    sandbox.write(file, text.replacen(old, new, 1));
+}
+
+/// Puts `core` beside the top folder with its output in `out`, and gives it a source in ISO-8859-1 and one that the
+/// build has generated.
+pub fn rearrange(sandbox: &Sandbox) {
+    std::fs::rename(sandbox.path("core"), sandbox.path("../core")).unwrap();
+    let latin =
+        b"package depot.core;\nclass Sign { static String of(String name) { return \"caf\xe9\" + name; } }";
+    sandbox.write("../core/src/main/java/depot/core/Sign.java", latin);
+    sandbox.write("../core/out/made/depot/core/Made.java", "package depot.core;\nclass Made { }");
+
+    replace_in(sandbox, "pom.xml", "<module>core", "<module>../core");
+    let top = sandbox.folder.file_name().unwrap().to_str().unwrap();
+    let own = format!(
+        "<relativePath>../{top}</relativePath></parent>\
+         <properties><project.build.sourceEncoding>ISO-8859-1</project.build.sourceEncoding></properties>\
+         <build><directory>out</directory><plugins><plugin>\
+         <groupId>org.codehaus.mojo</groupId><artifactId>build-helper-maven-plugin</artifactId><version>3.6.0</version>\
+         <executions><execution><goals><goal>add-source</goal></goals>\
+         <configuration><sources><source>out/made</source></sources></configuration>\
+         </execution></executions></plugin></plugins></build>"
+    );
+    replace_in(sandbox, "../core/pom.xml", "</parent>", &own);
+
+    replace_in(sandbox, "settings.gradle", "'app'", "'app'\nproject(':core').projectDir = file('../core')");
+    let own = "layout.buildDirectory = file('out')
+        sourceSets.main.java.srcDir 'out/made'
+        compileJava.options.encoding = 'ISO-8859-1'";
+    sandbox.write("../core/build.gradle", own);
+}
+
+#[track_caller]
+pub fn assert_rearranged_is_measured(sandbox: &Sandbox) {
+    let report = sandbox.report();
+    assert_eq!(report.class_names(), ["depot.app.Quote", "depot.core.Rates", "depot.core.Sign"]);
+    assert_eq!((report.generated, &report.warnings[..]), (1, &[][..]));
+    let rates = report.class("depot.core.Rates");
+    assert_eq!((&*rates.module, rates.loaded), ("../core", true));
+    assert_eq!(rates.source.as_deref(), Some("../core/src/main/java/depot/core/Rates.java"));
+    sandbox.ducat(&["explain", "Sign.of"]).succeeds().prints("café");
+    sandbox.ducat(&["pairs"]).succeeds().prints("Sign.of(String)");
+}

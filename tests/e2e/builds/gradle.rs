@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::depot::{
     ALL_ZONES, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, add_explorable_class, assert_covered,
-    assert_explored_with_libraries, depot, depot_named,
+    assert_explored_with_libraries, assert_rearranged_is_measured, depot, depot_named, rearrange,
 };
 use crate::support::{Outcome, Run, Sandbox, cached, toolchain};
 
@@ -120,7 +120,7 @@ fn tests_run_whatever_gradle_has_kept_and_later_builds_see_no_trace() {
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn gradle_and_its_wrapper_get_the_init_scripts_of_a_run_and_of_the_explorer() {
-    let build = Build::new(depot(), "Gradle home for scripts");
+    let mut build = Build::new(depot(), "Gradle home for scripts");
     let sandbox = &build.sandbox;
 
     // This starts the daemon.
@@ -142,4 +142,9 @@ fn gradle_and_its_wrapper_get_the_init_scripts_of_a_run_and_of_the_explorer() {
     build.gradle(&["classes"]).succeeds();
     let states = build.ducat(&["states", "Desk", "--explore", "--data", "no-run"]).run();
     assert_explored_with_libraries(states, "Gradle");
+
+    build.sandbox = depot_named("top");
+    rearrange(&build.sandbox);
+    build.ducat(&["run", "--", "gradle", "test"]).run().succeeds();
+    assert_rearranged_is_measured(&build.sandbox);
 }

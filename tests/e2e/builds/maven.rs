@@ -2,9 +2,9 @@
 
 use super::depot::{
     ALL_ZONES, JACOCO_RAN, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, add_explorable_class, assert_covered,
-    assert_explored_with_libraries, depot,
+    assert_explored_with_libraries, assert_rearranged_is_measured, depot, depot_named, rearrange, replace_in,
 };
-use crate::support::{Outcome, Run, Sandbox};
+use crate::support::{Outcome, Run, Sandbox, jar_of};
 
 fn verify(sandbox: &Sandbox, route: &str, options: &[&str]) -> Outcome {
     let mut run = sandbox.ducat_command(&["run", "--route", route, "--", "mvn", "-B", "verify"]);
@@ -67,4 +67,39 @@ fn the_explorer_asks_for_the_libraries_where_no_run_has_recorded_them() {
     add_explorable_class(&sandbox);
     sandbox.command("mvn").args(["-B", "compile"]).run().succeeds();
     assert_explored_with_libraries(sandbox.ducat(&["states", "Desk", "--explore"]), "Maven");
+}
+
+#[test]
+fn maven_says_where_its_modules_classes_and_sources_are() {
+    let sandbox = depot_named("top");
+    rearrange(&sandbox);
+    // The user's own extensions stay.
+    sandbox.write(".mvn/maven.config", "-Dmaven.ext.class.path=theirs.jar").write("theirs.jar", jar_of(&[]));
+    let run = verify(&sandbox, "arguments", &["-DforkCount=0", "-Dliteral=kept", "-X"]);
+    run.prints("Included ").prints("theirs.jar");
+    assert_rearranged_is_measured(&sandbox);
+
+    sandbox.ducat(&["run", "--", "sh", "-c", "mvn -B test"]).succeeds();
+    assert_rearranged_is_measured(&sandbox);
+}
+
+#[test]
+fn a_module_whose_tests_ran_without_its_classes_being_found_fails_the_gate() {
+    let sandbox = depot();
+    replace_in(&sandbox, "pom.xml", "<module>app", "<module>checks</module><module>tool");
+    let pom = String::from_utf8(sandbox.read("core/pom.xml")).unwrap();
+    for module in ["checks", "tool"] {
+        sandbox.write(format!("{module}/pom.xml"), pom.replace(">core<", &format!(">{module}<")));
+        let test = "class AnyTest { @org.junit.jupiter.api.Test void runs() { } }";
+        sandbox.write(format!("{module}/src/test/java/AnyTest.java"), test);
+    }
+    sandbox.write("tool/src/main/java/Tool.java", "class Tool { }");
+    let elsewhere = "</parent><build><plugins><plugin><artifactId>maven-compiler-plugin</artifactId><executions>\
+        <execution><id>default-compile</id><configuration><outputDirectory>${basedir}/elsewhere</outputDirectory>\
+        </configuration></execution></executions></plugin></plugins></build>";
+    replace_in(&sandbox, "tool/pom.xml", "</parent>", elsewhere);
+    sandbox.ducat(&["run", "--", "mvn", "-B", "test"]).succeeds();
+    let check = sandbox.ducat(&["check", "--min", "line=0"]).exits(3);
+    let check = check.prints("the tests of tool ran, but its classes were not found");
+    assert!(!check.stdout.contains("checks"), "{}", check.stdout);
 }

@@ -130,3 +130,102 @@ fn a_revision_that_cannot_be_compared_is_named_with_its_remedy() {
     let mut report = sandbox.ducat_command(&["report", "--diff", "origin/main"]);
     report.current_dir(sandbox.path("shallow")).run().exits(2).says("git fetch --unshallow");
 }
+
+/// A repository whose `main` has this class, which no test runs.
+fn with_class(file: &str, text: impl AsRef<[u8]>) -> Sandbox {
+    let sandbox = repository();
+    sandbox.write(file, text);
+    for words in ["add .", "commit -m second", "branch --force main"] {
+        git(&sandbox, words);
+    }
+    sandbox
+}
+
+/// The variable, and the lines of its definition and use. A definition on entry has 0.
+fn flows(report: &Report) -> Vec<(&str, u32, u32)> {
+    let pairs = report.methods().flat_map(|(_, method)| &method.pairs);
+    let flows =
+        pairs.map(|it| (it.variable.as_str(), if it.def.entry { 0 } else { it.def.line }, it.r#use.line));
+    flows.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+const SUM: &str = "src/Sum.java";
+
+#[test]
+fn a_change_on_any_line_of_a_statement_counts_for_all_of_it() {
+    let text = "class Sum {
+        static int of(int a, int b, int c) {
+            int first = a;
+            return b
+                // Why.
+                + c
+                + 1;
+        }
+    }";
+    let statement = [("b", 0, 4), ("c", 0, 4)];
+    for (old, new) in [("+ 1;", "+ 2;"), ("+ c\n", "- c\n")] {
+        let sandbox = with_class(SUM, text);
+        assert_eq!(flows(&changes(edit(&sandbox, SUM, old, new))), statement, "{new}");
+        sandbox.ducat(&["check", "--diff", "main", "--min", "line=100"]).exits(3).prints("0% (0/1)");
+    }
+    let sandbox = with_class(SUM, text);
+    assert_eq!(changes(edit(&sandbox, SUM, "Why.", "Why not.")).classes, []);
+    assert_eq!(flows(&changes(edit(&sandbox, SUM, "                + c\n", ""))), [("b", 0, 4)]);
+}
+
+#[test]
+fn a_deletion_counts_for_the_pairs_that_span_it() {
+    let text = "class Sum {
+        int unused() { return 1; }
+        static int of(int n) {
+            int rate = 4;
+            int early = rate;
+            rate = 0;
+            int late = 2;
+            // Nothing.
+            return rate + late;
+        }
+        static void loop(int n) {
+            int last = 0;
+            for (;;) {
+                last = 1;
+                System.out.println(last);
+                last = 2;
+            }
+        }
+    }";
+    let after = |old: &str, new: &str| changes(edit(&with_class(SUM, text), SUM, old, new));
+    assert_eq!(flows(&after("            rate = 0;\n", "")), [("rate", 4, 8)]);
+    assert_eq!(flows(&after("rate = 0;", "n = 0;")), [("rate", 4, 9)]);
+    assert_eq!(flows(&after("last = 1;", "// Gone.")), [("last", 12, 15), ("last", 16, 15)]);
+    assert_eq!(after("            // Nothing.\n", "").classes, []);
+    assert_eq!(after("        int unused() { return 1; }\n", "").classes, []);
+}
+
+#[test]
+fn an_edit_to_a_byte_that_is_not_utf8_is_a_change() {
+    let text = |letter: u8| [b"class Sum {\nString of() { return \"", &[letter][..], b"\"; } }"].concat();
+    let sandbox = with_class(SUM, text(0xe9));
+    sandbox
+        .write(SUM, text(0xe8))
+        .compile(&["-encoding", "ISO-8859-1"])
+        .measure(&["shop.Till", "1"])
+        .succeeds();
+    assert_eq!(lines(&sandbox.report_with(&["--diff", "main"])), [("Sum", 2)]);
+    sandbox.write(SUM, text(0xe7));
+    sandbox.ducat(&["report"]).succeeds().says("changed since the run: src/Sum.java");
+}
+
+#[test]
+fn the_variables_of_a_git_hook_do_not_move_the_top_of_the_repository() {
+    let sandbox = till();
+    sandbox.write(".gitignore", "classes\n");
+    for words in ["init -b main ..", "add ..", "commit -m first"] {
+        git(&sandbox, words);
+    }
+    let copy = String::from_utf8(sandbox.read("src/shop/Refund.java")).unwrap().replace("Refund", "Credit");
+    sandbox.write("src/shop/Credit.java", copy).compile(&[]).measure(&["shop.Till", "1"]).succeeds();
+    let mut check = sandbox.ducat_command(&["check", "--diff", "main", "--min", "all-uses=80"]);
+    check.env("GIT_DIR", sandbox.path("../.git")).env("GIT_INDEX_FILE", ".git/index");
+    check.run().exits(3).prints("0% (0/1)");
+}

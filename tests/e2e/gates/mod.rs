@@ -3,6 +3,8 @@
 mod check;
 mod destinations;
 mod diff;
+mod generated;
+mod globs;
 mod ignore;
 mod merge;
 mod sources;

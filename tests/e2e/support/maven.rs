@@ -27,6 +27,16 @@ pub fn with_dependencies(coordinates: &[&str]) -> Vec<PathBuf> {
     files_under(&fetch("copy-dependencies", &elements("dependency", coordinates), ""), "jar")
 }
 
+/// The `mvn` of a release of Maven.
+pub fn distribution(version: &str) -> PathBuf {
+    let item = format!(
+        "<artifactItem><groupId>org.apache.maven</groupId><artifactId>apache-maven</artifactId>\
+         <version>{version}</version><classifier>bin</classifier><type>zip</type></artifactItem>"
+    );
+    fetch("unpack", "", &format!("<artifactItems>{item}</artifactItems>"))
+        .join(format!("apache-maven-{version}/bin/mvn"))
+}
+
 fn elements(name: &str, coordinates: &[&str]) -> String {
     let element = |it: &&str| {
         let parts = ["groupId", "artifactId", "version", "classifier"].into_iter().zip(it.split(':'));

@@ -12,6 +12,8 @@ pub struct Report {
     pub scope: String,
     pub complete: bool,
     pub warnings: Vec<String>,
+    #[serde(default)]
+    pub generated: usize,
     pub totals: Totals,
     pub classes: Vec<Class>,
 }
@@ -27,6 +29,8 @@ pub struct Class {
     pub name: String,
     pub source: Option<String>,
     pub file: String,
+    #[serde(default)]
+    pub module: String,
     pub loaded: bool,
     #[serde(default)]
     pub mismatch: bool,

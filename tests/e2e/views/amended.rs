@@ -21,6 +21,7 @@ pub fn load_in(sandbox: &Sandbox, scope: Scope) -> (Coverage, Report) {
     let find_source = &|_: &str, in_package: &str| Some(format!("src/{in_package}"));
     let options = Options {
         shows: &|_| true,
+        shows_generated: false,
         find_source,
         project: &coverage.project,
         p_use: PUseRule::AnyEdge,

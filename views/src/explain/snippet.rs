@@ -10,7 +10,7 @@ use ducat_report::{ClassReport, PairReport, Report, Status};
 
 use super::{ExplainedMethod, ExplainedPair};
 use crate::paths::{DefUsePath, Step, StepKind};
-use crate::source::{Anchors, Source};
+use crate::source::{Anchors, Excerpt, Source};
 
 /// More steps than this go on a line each, and more marks of one kind are left to the text below.
 const FEW: usize = 6;
@@ -232,11 +232,10 @@ fn way(source: &Source, pair: &PairReport, path: &DefUsePath, file: Option<&str>
 fn snippet(source: &Source, labels: Vec<Label>) -> Snippet<'_, Annotation<'_>> {
     let lines = labels.iter().map(|(_, span, _)| source.line_at(span.start));
     let (first, last) = (lines.clone().min().unwrap_or(1), lines.max().unwrap_or(1));
-    let (start, end) = (source.line(first).unwrap_or(0..0).start, source.line(last).unwrap_or(0..0).end);
-    let annotations = labels
-        .into_iter()
-        .map(|(kind, span, label)| kind.span(span.start - start..span.end - start).label(label));
-    Snippet::source(&source.text[start..end]).line_start(first).annotations(annotations)
+    let excerpt = Excerpt::of(source, first..=last, labels.iter().map(|(_, span, _)| span.start));
+    let annotations =
+        labels.into_iter().map(|(kind, span, label)| kind.span(excerpt.place_of(span)).label(label));
+    Snippet::source(excerpt.text.clone()).line_start(first).annotations(annotations)
 }
 
 fn order(step: &Step) -> String {

@@ -39,6 +39,9 @@ struct Group {
 pub(super) fn render(site: &Site, pages: &[Page], machines: &[Machine]) -> String {
     let content = html! {
         (warnings(&site.report.warnings))
+        @if let Some(sentence) = ducat_report::text::generated(site.report) {
+            p.notice { (sentence) "." }
+        }
         (leading_gaps(site, pages))
         (super::machine::links(machines))
         section #tables aria-label="Coverage" {}

@@ -2,6 +2,7 @@
 
 mod anchors;
 mod declarations;
+mod excerpt;
 mod lexer;
 mod mentions;
 mod origins;
@@ -11,6 +12,7 @@ use std::ops::Range;
 use ducat_report::ClassReport;
 
 pub(crate) use anchors::Anchors;
+pub(crate) use excerpt::Excerpt;
 use lexer::Language;
 pub(crate) use lexer::{Kind, Token};
 

@@ -3,7 +3,9 @@
 use xtask::{VERSION, repository};
 
 use super::{BINARY, REPOSITORY, example, replace_in};
-use crate::builds::depot::{ALL_ZONES, ZONES_WITHOUT_CHILD, assert_covered, depot_named};
+use crate::builds::depot::{
+    ALL_ZONES, ZONES_WITHOUT_CHILD, assert_covered, assert_rearranged_is_measured, depot_named, rearrange,
+};
 use crate::builds::gradle::Build;
 use crate::support::{Run, SHORT_LIVED, Sandbox};
 
@@ -16,6 +18,46 @@ fn depot_with_plugin(name: &str, cache: &Sandbox) -> Sandbox {
     let plugin = format!("plugins {{ id 'dev.ducat' version '{VERSION}' }}\nsubprojects {{");
     replace_in(&sandbox, "build.gradle", "subprojects {", &plugin);
     sandbox
+}
+
+/// Its target has a name of its own, and two of its files have one name and package.
+fn add_multiplatform_module(sandbox: &Sandbox) {
+    replace_in(
+        sandbox,
+        "settings.gradle",
+        "repositories.maven",
+        "repositories.mavenCentral(); repositories.maven",
+    );
+    replace_in(sandbox, "settings.gradle", "'app'", "'app', 'clock'");
+    replace_in(sandbox, "build.gradle", "subprojects {", "configure([project(':core'), project(':app')]) {");
+    replace_in(
+        sandbox,
+        "gradle.properties",
+        "warning.mode=fail",
+        "warning.mode=none\nkotlin.compiler.execution.strategy=in-process",
+    );
+    let script = "plugins { id 'org.jetbrains.kotlin.multiplatform' version '2.2.20' }
+        repositories.mavenCentral()
+        kotlin { jvm('desktop'); sourceSets.desktopTest.dependencies { implementation 'junit:junit:4.13.2' } }";
+    sandbox.write("clock/build.gradle", script);
+    let common = "package time\nexpect class Clock() { fun now(): Int }\nclass Timer { fun left(n: Int) = if (n > 0) n else 0 }";
+    sandbox.write("clock/src/commonMain/kotlin/Clock.kt", common);
+    sandbox.write(
+        "clock/src/desktopMain/kotlin/Clock.kt",
+        "package time\nactual class Clock { actual fun now() = 1 }",
+    );
+    let test = "package time\nclass TimerTest { @org.junit.Test fun runs() { Timer().left(1) } }";
+    sandbox.write("clock/src/desktopTest/kotlin/TimerTest.kt", test);
+}
+
+#[track_caller]
+fn assert_multiplatform_is_measured(sandbox: &Sandbox) {
+    let report = sandbox.report();
+    let [clock, timer] = ["time.Clock", "time.Timer"].map(|name| report.class(name));
+    assert_eq!(clock.source.as_deref(), Some("clock/src/desktopMain/kotlin/Clock.kt"));
+    assert_eq!(timer.source.as_deref(), Some("clock/src/commonMain/kotlin/Clock.kt"));
+    assert_eq!((timer.totals["branch"].covered, timer.totals["branch"].total), (1, 2));
+    assert!(!report.class_names().contains(&"time.TimerTest"));
 }
 
 /// One test, since it takes long to start a daemon.
@@ -61,6 +103,18 @@ fn coverage_is_cached_with_the_tests_and_is_always_that_of_this_build() {
     build.sandbox = depot_with_plugin("under run", &cache);
     build.ducat(&["run", "--", "gradle", "ducatReport"]).run().succeeds().prints(":ducatReport SKIPPED");
     assert_covered(&build.sandbox, ALL_ZONES);
+
+    build.sandbox = depot_with_plugin("rearranged", &cache);
+    rearrange(&build.sandbox);
+    build.gradle(&["ducatReport"]).succeeds().prints("1 generated class is left out");
+    assert_rearranged_is_measured(&build.sandbox);
+
+    build.sandbox = depot_with_plugin("with Kotlin", &cache);
+    add_multiplatform_module(&build.sandbox);
+    build.gradle(&["ducatReport"]).succeeds();
+    assert_multiplatform_is_measured(&build.sandbox);
+    build.ducat(&["run", "--", "gradle", "desktopTest"]).run().succeeds();
+    assert_multiplatform_is_measured(&build.sandbox);
 
     build.sandbox = example("gradle");
     let properties =

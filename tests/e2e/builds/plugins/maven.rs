@@ -6,7 +6,9 @@ use std::process::Command;
 use xtask::VERSION;
 
 use super::{BINARY, REPOSITORY, example, link, replace_in};
-use crate::builds::depot::{ZONES_WITHOUT_CHILD, assert_covered, depot};
+use crate::builds::depot::{
+    ZONES_WITHOUT_CHILD, assert_covered, assert_rearranged_is_measured, depot, depot_named, rearrange,
+};
 use crate::support::{Outcome, Run, Sandbox};
 
 /// A local repository that shares the user's, but for ducat itself, of which that must keep no test build.
@@ -102,4 +104,38 @@ fn each_obstacle_comes_with_what_to_change() {
     maven(&sandbox, &["test", debug]).succeeds().prints("add @{ducat.agent} to argLine");
     let mended = maven(&sandbox, &["test", "ducat:report", debug, "-DargLine=@{ducat.agent}"]);
     mended.succeeds().prints("passed  all-uses >= 80%: 87% (7/8)");
+}
+
+#[test]
+fn the_plugin_takes_modules_classes_and_sources_from_maven() {
+    let sandbox = depot_named("top");
+    rearrange(&sandbox);
+    add_plugin(&sandbox, "", &REPOSITORY);
+    maven(&sandbox, &["test"]).succeeds().prints("1 generated class is left out");
+    assert_rearranged_is_measured(&sandbox);
+}
+
+#[test]
+fn the_gate_is_judged_when_failsafe_ignores_skip_tests() {
+    let sandbox = depot();
+    add_plugin(&sandbox, "<min>all-uses=50</min>", &REPOSITORY);
+    let build = maven(&sandbox, &["verify", "-DskipTests", "-Dsurefire.version=3.6.0"]);
+    build.exits(1).prints("coverage is below a minimum");
+    assert_covered(&sandbox, &[4]);
+}
+
+#[test]
+fn the_gate_is_judged_under_mavens_build_cache() {
+    let sandbox = depot();
+    add_plugin(&sandbox, "<min>all-uses=60</min>", &REPOSITORY);
+    let extension = "<extensions><extension><groupId>org.apache.maven.extensions</groupId>\
+        <artifactId>maven-build-cache-extension</artifactId><version>1.2.0</version></extension></extensions>";
+    sandbox.write(".mvn/extensions.xml", extension);
+    let program = crate::support::maven::distribution("3.9.9");
+    let verify = || with_arguments(sandbox.command(&program), &sandbox, &["verify"]);
+    verify().succeeds().prints("passed  all-uses >= 60%: 64% (9/14)");
+
+    let untested = "package depot.app;\nclass Late { static int sum(int a, int b) { return a + b; } }";
+    sandbox.write("app/src/main/java/depot/app/Late.java", untested);
+    verify().exits(1).prints("FAILED  all-uses >= 60%: 56% (9/16)");
 }

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 use xtask::{Platform, repository};
 
+use super::depot::replace_in;
 use crate::support::Sandbox;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_ducat");
@@ -43,10 +44,4 @@ fn link(folder: &Path, place: &Path) {
     std::os::unix::fs::symlink(folder, place).unwrap();
     #[cfg(windows)]
     std::os::windows::fs::symlink_dir(folder, place).unwrap();
-}
-
-fn replace_in(sandbox: &Sandbox, file: &str, old: &str, new: &str) {
-    let text = String::from_utf8(sandbox.read(file)).unwrap();
-    assert!(text.contains(old), "{file} has no {old}");
-    sandbox.write(file, text.replacen(old, new, 1));
 }

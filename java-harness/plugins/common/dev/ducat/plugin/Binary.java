@@ -4,6 +4,7 @@ import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,8 +37,8 @@ public final class Binary {
         this.warning = warning;
     }
 
-    /** Gives the agent's option, if the step prints one. */
-    public String run(String step, List<String> flags) throws Failure {
+    /** Gives the agent's option, if the step prints one. {@code description} is that of the build's modules. */
+    public String run(String step, List<String> flags, String description) throws Failure {
         List<String> command = new ArrayList<>(Arrays.asList(file.getAbsolutePath(), "plugin", step));
         command.addAll(flags);
         List<String> result = new ArrayList<>();
@@ -45,6 +46,7 @@ public final class Binary {
         int code;
         try {
             Process process = new ProcessBuilder(command).directory(folder).redirectErrorStream(true).start();
+            send(description, process);
             try (BufferedReader output = new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8))) {
                 for (String line = output.readLine(); line != null; line = output.readLine()) {
                     if (line.startsWith("-agentpath:")) {
@@ -69,5 +71,13 @@ public final class Binary {
         }
         result.forEach(info);
         return option;
+    }
+
+    private static void send(String description, Process process) {
+        try (OutputStream input = process.getOutputStream()) {
+            input.write(description.getBytes(StandardCharsets.US_ASCII));
+        } catch (IOException refused) {
+            // The binary has ended over its flags, and its output says why.
+        }
     }
 }

@@ -1,6 +1,10 @@
 package dev.ducat.model;
 
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -77,10 +81,25 @@ public final class MavenModel {
         for (Reflected execution : executions(APACHE + "maven-" + runner + "-plugin", goal)) {
             String id = execution.call("getId").text();
             description.add(runner, id);
-            values(execution, "includes").forEach(pattern -> description.add("include", pattern));
-            values(execution, "excludes").forEach(pattern -> description.add("exclude", pattern));
+            patterns(execution, "includes").forEach(pattern -> description.add("include", pattern));
+            patterns(execution, "excludes").forEach(pattern -> description.add("exclude", pattern));
             description.add("has-run", String.valueOf(hasRun.test(runner, id)));
         }
+    }
+
+    /** Those of the element and of the file that its twin names, as in {@code includesFile}. */
+    private List<String> patterns(Reflected execution, String name) {
+        List<String> patterns = values(execution, name);
+        String file = element(execution, name + "File");
+        if (file != null && resolve(file).isFile()) {
+            try {
+                Files.readAllLines(resolve(file).toPath(), StandardCharsets.ISO_8859_1).forEach(line -> patterns.add(line.trim()));
+            } catch (IOException unreadable) {
+                throw new UncheckedIOException(unreadable);
+            }
+        }
+        patterns.removeIf(pattern -> pattern.isEmpty() || pattern.startsWith("#"));
+        return patterns;
     }
 
     /** Maven has merged the plugin's configuration into each of them. */
@@ -116,8 +135,11 @@ public final class MavenModel {
 
     private void addPath(String key, String path) {
         if (path != null) {
-            File file = new File(path);
-            description.add(key, file.isAbsolute() ? file : new File(project.call("getBasedir").file(), path));
+            description.add(key, resolve(path));
         }
+    }
+
+    private File resolve(String path) {
+        return new File(path).isAbsolute() ? new File(path) : new File(project.call("getBasedir").file(), path);
     }
 }

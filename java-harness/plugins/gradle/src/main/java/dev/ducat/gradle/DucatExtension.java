@@ -15,11 +15,14 @@ public interface DucatExtension {
     /** What to record besides method scope. Reports and gates are in the first. */
     ListProperty<String> getScope();
 
-    /** Measures only the classes whose dotted names match, as in {@code shop.*}. */
+    /** Measures only the classes whose names or paths match, as in {@code shop.*} or {@code shop/**}. */
     ListProperty<String> getInclude();
 
-    /** Leaves out the classes whose dotted names match. */
+    /** Leaves out the classes whose names or paths match. */
     ListProperty<String> getExclude();
+
+    /** Counts the classes whose sources the build has generated. */
+    Property<Boolean> getIncludeGenerated();
 
     /** Leaves classes or methods out of the totals, as in {@code *.toString}. */
     ListProperty<String> getIgnore();

@@ -1,11 +1,14 @@
 package dev.ducat.gradle;
 
+import dev.ducat.model.GradleModel;
 import dev.ducat.plugin.Flags;
 import dev.ducat.plugin.Platform;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ResourceBundle;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
 import org.gradle.api.artifacts.Configuration;
@@ -15,8 +18,6 @@ import org.gradle.api.initialization.dsl.ScriptHandler;
 import org.gradle.api.provider.Provider;
 import org.gradle.api.provider.ProviderFactory;
 import org.gradle.api.tasks.PathSensitivity;
-import org.gradle.api.tasks.SourceSet;
-import org.gradle.api.tasks.SourceSetContainer;
 import org.gradle.api.tasks.TaskProvider;
 import org.gradle.api.tasks.testing.Test;
 
@@ -79,7 +80,8 @@ public final class DucatPlugin implements Plugin<Project> {
         test.getInputs().files(top.file("ducat.toml")).withPropertyName("ducat.toml").withPathSensitivity(PathSensitivity.NONE);
         test.getInputs().property("ducat.flags", flags);
         test.getOutputs().dir(top.provider(() -> partOf(test))).withPropertyName("ducat.part");
-        new TestRun(binary, top.getProjectDir(), flags).joinTo(test);
+        Provider<String> modules = top.provider(() -> describe(GradleModel::describeClasses) + GradleModel.describeRunner(test));
+        new TestRun(binary, top.getProjectDir(), flags, modules).joinTo(test);
     }
 
     private TaskProvider<DucatTask> register(String name, String step, String description) {
@@ -97,6 +99,7 @@ public final class DucatPlugin implements Plugin<Project> {
             }
             task.getStep().set(step);
             task.getFolder().set(top.getProjectDir());
+            task.getModules().set(top.provider(() -> describe(GradleModel::describe)));
             task.getFlags().set(top.provider(this::reporting));
         });
     }
@@ -104,14 +107,13 @@ public final class DucatPlugin implements Plugin<Project> {
     /** Only what changes the data, so that a new gate runs no test again. */
     private Flags recording() {
         Flags flags = new Flags().each("scope", settings.getScope().get()).when(settings.getPerTest().getOrElse(false), "per-test");
-        flags.each("include", settings.getInclude().get()).each("exclude", settings.getExclude().get());
-        mainClasses().forEach(folders -> folders.forEach(folder -> flags.one("built", relative(folder))));
-        return flags;
+        return flags.each("include", settings.getInclude().get()).each("exclude", settings.getExclude().get());
     }
 
     private List<String> reporting() {
         Flags flags = recording().each("min", settings.getMin().get()).each("formats", settings.getFormats().get());
         flags.each("ignore", settings.getIgnore().get()).one("diff", settings.getDiff().getOrNull());
+        flags.when(settings.getIncludeGenerated().getOrElse(false), "include-generated");
         for (Project project : top.getAllprojects()) {
             for (Test test : project.getTasks().withType(Test.class)) {
                 // One that is excluded or off still has the data of an earlier build.
@@ -123,16 +125,14 @@ public final class DucatPlugin implements Plugin<Project> {
         return flags.one("reports", relative(top.getLayout().getBuildDirectory().dir("reports/ducat").get().getAsFile())).toList();
     }
 
-    private List<FileCollection> mainClasses() {
-        List<FileCollection> classes = new ArrayList<>();
-        for (Project project : top.getAllprojects()) {
-            SourceSetContainer sets = project.getExtensions().findByType(SourceSetContainer.class);
-            SourceSet main = sets == null ? null : sets.findByName(SourceSet.MAIN_SOURCE_SET_NAME);
-            if (main != null) {
-                classes.add(main.getOutput().getClassesDirs());
-            }
-        }
+    private List<Object> mainClasses() {
+        List<Object> classes = new ArrayList<>();
+        top.getAllprojects().forEach(project -> classes.addAll(GradleModel.mainClasses(project)));
         return classes;
+    }
+
+    private String describe(Function<Project, String> describer) {
+        return top.getAllprojects().stream().map(describer).collect(Collectors.joining());
     }
 
     private static File partOf(Test test) {

@@ -29,14 +29,17 @@ public abstract class DucatTask extends DefaultTask {
     @Internal
     public abstract ListProperty<String> getFlags();
 
+    @Internal
+    public abstract Property<String> getModules();
+
     @TaskAction
     public void run() {
-        run(this, getBinary().get().getAsFile(), getFolder().get().getAsFile(), getStep().get(), getFlags().get());
+        run(this, getBinary().get().getAsFile(), getFolder().get().getAsFile(), getStep().get(), getFlags().get(), getModules().get());
     }
 
-    static String run(Task task, File binary, File folder, String step, List<String> flags) {
+    static String run(Task task, File binary, File folder, String step, List<String> flags, String modules) {
         try {
-            return new Binary(binary, folder, task.getLogger()::lifecycle, task.getLogger()::warn).run(step, flags);
+            return new Binary(binary, folder, task.getLogger()::lifecycle, task.getLogger()::warn).run(step, flags, modules);
         } catch (Binary.Failure failure) {
             throw new GradleException(failure.getMessage());
         }

@@ -15,12 +15,14 @@ final class TestRun implements CommandLineArgumentProvider {
     private final Provider<RegularFile> binary;
     private final File folder;
     private final Provider<List<String>> flags;
+    private final Provider<String> modules;
     private String option;
 
-    TestRun(Provider<RegularFile> binary, File folder, Provider<List<String>> flags) {
+    TestRun(Provider<RegularFile> binary, File folder, Provider<List<String>> flags, Provider<String> modules) {
         this.binary = binary;
         this.folder = folder;
         this.flags = flags;
+        this.modules = modules;
     }
 
     void joinTo(Test test) {
@@ -44,7 +46,7 @@ final class TestRun implements CommandLineArgumentProvider {
 
         @Override
         public void execute(Task task) {
-            option = DucatTask.run(task, binary.get().getAsFile(), folder, name, flags.get());
+            option = DucatTask.run(task, binary.get().getAsFile(), folder, name, flags.get(), modules.get());
         }
     }
 }

@@ -1,10 +1,13 @@
 package dev.ducat.maven;
 
+import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import javax.inject.Named;
 import javax.inject.Singleton;
 import org.apache.maven.AbstractMavenLifecycleParticipant;
+import org.apache.maven.MavenExecutionException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
@@ -39,14 +42,25 @@ public final class Binder extends AbstractMavenLifecycleParticipant {
                     measured.add(module);
                 }
             }
+            bypassBuildCache(session, measured);
         }
         Measurement.begin(session, measured, hasJacoco);
     }
 
-    /** A build that stops before {@code verify}, or fails, keeps what its tests covered. */
+    /** A build that stops before {@code verify}, or fails, keeps what its tests covered. No other ends unjudged. */
     @Override
-    public void afterSessionEnd(MavenSession session) {
-        Measurement.of(session).ifPresent(Measurement::storeIfOpen);
+    public void afterSessionEnd(MavenSession session) throws MavenExecutionException {
+        Optional<String> failure = Measurement.of(session).flatMap(Measurement::end);
+        if (failure.isPresent()) {
+            throw new MavenExecutionException(failure.get(), (File) null);
+        }
+    }
+
+    /** A module that Maven's build cache restores runs no tests, and the cache has none of its coverage. */
+    private static void bypassBuildCache(MavenSession session, List<MavenProject> measured) {
+        if (!measured.stream().allMatch(module -> Runners.willSkip(session, module))) {
+            measured.forEach(module -> module.getProperties().setProperty("maven.build.cache.skipCache", "true"));
+        }
     }
 
     /** There is one report, so one configuration counts: that of the top module, or else of the first that has one. */

@@ -1,8 +1,13 @@
 package dev.ducat.maven;
 
+import dev.ducat.model.MavenModel;
 import dev.ducat.plugin.Binary;
 import dev.ducat.plugin.Binary.Failure;
+import dev.ducat.plugin.Flags;
 import java.io.File;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +23,7 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
     private static final String KEY = "dev.ducat.measurement";
 
     final List<MavenProject> modules;
+    private final MavenSession session;
     private final boolean hasJacoco;
     private final Set<String> unfinished = new HashSet<>();
     private Binary binary;
@@ -29,14 +35,15 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
         File binary() throws Failure;
     }
 
-    private Measurement(List<MavenProject> modules, boolean hasJacoco) {
+    private Measurement(MavenSession session, List<MavenProject> modules, boolean hasJacoco) {
+        this.session = session;
         this.modules = modules;
         this.hasJacoco = hasJacoco;
         modules.forEach(module -> unfinished.add(module.getId()));
     }
 
     static void begin(MavenSession session, List<MavenProject> modules, boolean hasJacoco) {
-        session.getRepositorySession().getData().set(KEY, new Measurement(modules, hasJacoco));
+        session.getRepositorySession().getData().set(KEY, new Measurement(session, modules, hasJacoco));
     }
 
     /** Empty if the plugin is no extension of the build. */
@@ -59,7 +66,7 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
         if (option == null) {
             this.binary = new Binary(finder.binary(), folder, Binder.LOG::info, Binder.LOG::warn);
             this.flags = flags;
-            option = binary.run("start", flags);
+            option = binary.run("start", flags, describe());
             isOpen = true;
             if (hasJacoco) {
                 Binder.LOG.warn("ducat: JaCoCo is skipped, since two tools cannot measure one class. -Dducat.skip brings it back.");
@@ -74,21 +81,65 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
         if (!unfinished.remove(finished.getId()) || !unfinished.isEmpty()) {
             return Optional.empty();
         }
+        return conclude();
+    }
+
+    /**
+     * Gives what is to fail a build that has ended. An extension may have dropped modules, or skipped their goals, so
+     * that none was the last to finish.
+     */
+    synchronized Optional<String> end() {
+        boolean owesReport = !unfinished.isEmpty() && !session.getResult().hasExceptions() && reachesVerify();
+        List<String> skipped = new ArrayList<>();
+        for (MavenProject module : session.getProjects()) {
+            if (unfinished.contains(module.getId()) && !Runners.willSkip(session, module)) {
+                skipped.add(module.getArtifactId());
+            }
+        }
+        if (owesReport && skipped.isEmpty()) {
+            return conclude();
+        }
+        close("store").ifPresent(Binder.LOG::warn);
+        return !owesReport ? Optional.empty() : Optional.of(
+            "ducat's goals did not run in " + String.join(", ", skipped) + ", so there is no report and no gate was checked. "
+                + "Turn off the cache or extension that skips them, or build with -Dducat.skip.");
+    }
+
+    private boolean reachesVerify() {
+        List<String> goals = new ArrayList<>(session.getGoals());
+        if (goals.isEmpty()) {
+            goals.addAll(Arrays.asList(String.valueOf(session.getTopLevelProject().getDefaultGoal()).split("\\s+")));
+        }
+        return !Collections.disjoint(goals, Arrays.asList("verify", "install", "deploy"));
+    }
+
+    private Optional<String> conclude() {
         if (!isOpen) {
             Binder.LOG.info("ducat: no tests ran in this build, so there is no report and no gate is checked.");
         }
         return close("finish");
     }
 
-    synchronized void storeIfOpen() {
-        close("store").ifPresent(Binder.LOG::warn);
+    private String describe() {
+        StringBuilder text = new StringBuilder();
+        for (MavenProject module : modules) {
+            text.append(MavenModel.describe(session, module, (runner, id) -> Runners.hasRun(session, module, runner)));
+        }
+        return text.toString();
+    }
+
+    private boolean wereTestsSkipped() {
+        return modules.stream().allMatch(module -> Runners.areToldToSkip(session, module)
+            && Arrays.stream(Runners.NAMES).noneMatch(runner -> Runners.hasRun(session, module, runner)));
     }
 
     private Optional<String> close(String step) {
         try {
             if (isOpen) {
                 isOpen = false;
-                binary.run(step, flags);
+                List<String> all = new ArrayList<>(flags);
+                all.addAll(new Flags().when(wereTestsSkipped(), "tests-skipped").toList());
+                binary.run(step, all, describe());
             }
             return Optional.empty();
         } catch (Failure failure) {

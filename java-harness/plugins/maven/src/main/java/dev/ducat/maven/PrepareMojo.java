@@ -33,13 +33,17 @@ public final class PrepareMojo extends AbstractMojo {
     @Parameter(property = "ducat.scope")
     private List<String> scope;
 
-    /** Measures only the classes whose dotted names match, as in {@code shop.*}. */
+    /** Measures only the classes whose names or paths match, as in {@code shop.*} or {@code shop/**}. */
     @Parameter(property = "ducat.include")
     private List<String> include;
 
-    /** Leaves out the classes whose dotted names match. */
+    /** Leaves out the classes whose names or paths match. */
     @Parameter(property = "ducat.exclude")
     private List<String> exclude;
+
+    /** Counts the classes whose sources the build has generated. */
+    @Parameter(property = "ducat.includeGenerated")
+    private boolean includeGenerated;
 
     /** Leaves classes or methods out of the totals, as in {@code *.toString}. */
     @Parameter(property = "ducat.ignore")
@@ -83,27 +87,21 @@ public final class PrepareMojo extends AbstractMojo {
     }
 
     private void prepare(Measurement measurement) throws Failure {
-        if (skip || !measurement.modules.contains(module) || isSet("skipTests") || isSet("maven.test.skip")) {
+        if (skip || !measurement.modules.contains(module) || Runners.willSkip(session, module)) {
             return;
         }
         File folder = new File(session.getExecutionRootDirectory());
-        String option = measurement.agentOption(this::findBinary, folder, flags(measurement, folder));
+        String option = measurement.agentOption(this::findBinary, folder, flags(folder));
         module.getProperties().setProperty("ducat.agent", option);
-        for (String runner : new String[] {"surefire", "failsafe"}) {
+        for (String runner : Runners.NAMES) {
             giveAgent(runner, option);
         }
     }
 
-    private boolean isSet(String property) {
-        return Boolean.parseBoolean(Poms.setting(session, module, null, property, property));
-    }
-
-    private List<String> flags(Measurement measurement, File folder) {
+    private List<String> flags(File folder) {
         Flags flags = new Flags().each("min", min).each("formats", formats).each("scope", scope).each("ignore", ignore);
         flags.each("include", include).each("exclude", exclude).when(perTest, "per-test").one("diff", diff);
-        for (MavenProject measured : measurement.modules) {
-            flags.one("built", Flags.relative(folder, new File(measured.getBuild().getOutputDirectory())));
-        }
+        flags.when(includeGenerated, "include-generated");
         MavenProject top = session.getTopLevelProject();
         File target = top.isExecutionRoot() ? new File(top.getBuild().getDirectory()) : new File(folder, "target");
         return flags.one("reports", Flags.relative(folder, new File(target, "site/ducat"))).toList();
@@ -111,7 +109,7 @@ public final class PrepareMojo extends AbstractMojo {
 
     /** A runner puts its debug property on the command line of each fork. Unlike argLine, POMs leave that free. */
     private void giveAgent(String runner, String option) {
-        String property = "maven." + runner + ".debug", plugin = "maven-" + runner + "-plugin";
+        String property = "maven." + runner + ".debug", plugin = Runners.plugin(runner);
         boolean isInArgLine = false;
         for (Object configuration : Poms.configurations(module, plugin)) {
             String argLine = Poms.setting(session, module, configuration, "argLine", "argLine");

@@ -1,0 +1,70 @@
+//! Some lines of a source for a terminal. Of a very long line, only the parts around its marks are kept.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::Source;
+
+/// In bytes, as is the next.
+const LONGEST_LINE: usize = 400;
+const AROUND_MARK: usize = 50;
+const CUT: &str = "...";
+
+pub(crate) struct Excerpt {
+    pub text: String,
+    /// Each kept part of the source, and where it starts in `text`.
+    parts: Vec<(Range<usize>, usize)>,
+}
+
+impl Excerpt {
+    /// `marks` are offsets in the source.
+    pub fn of(source: &Source, lines: RangeInclusive<usize>, marks: impl Iterator<Item = usize>) -> Self {
+        let mut marks = Vec::from_iter(marks);
+        marks.sort_unstable();
+        let mut excerpt = Self { text: String::new(), parts: Vec::new() };
+        for line in lines.filter_map(|number| source.line(number)) {
+            if !excerpt.parts.is_empty() {
+                excerpt.text.push('\n');
+            }
+            if line.len() <= LONGEST_LINE {
+                excerpt.keep(source, line);
+            } else {
+                excerpt.clip(source, line, &marks);
+            }
+        }
+        excerpt
+    }
+
+    fn keep(&mut self, source: &Source, part: Range<usize>) {
+        self.parts.push((part.clone(), self.text.len()));
+        self.text += &source.text[part];
+    }
+
+    fn clip(&mut self, source: &Source, line: Range<usize>, marks: &[usize]) {
+        let mut marks = Vec::from_iter(marks.iter().copied().filter(|mark| line.contains(mark)));
+        if marks.is_empty() {
+            marks.push(line.start);
+        }
+        let mut done = line.start;
+        for mark in marks {
+            let start = source.text.floor_char_boundary(mark.saturating_sub(AROUND_MARK)).max(done);
+            let end = source.text.ceil_char_boundary(mark + AROUND_MARK).min(line.end);
+            if start > done {
+                self.text += CUT;
+            }
+            self.keep(source, start..end);
+            done = end;
+        }
+        if done < line.end {
+            self.text += CUT;
+        }
+    }
+
+    /// Where a span of the source that starts at a mark is in the excerpt.
+    pub fn place_of(&self, span: Range<usize>) -> Range<usize> {
+        let moved = |offset: usize| {
+            let part = self.parts.iter().rfind(|(part, _)| part.start <= offset);
+            part.map_or(0, |(part, start)| start + offset.min(part.end) - part.start)
+        };
+        moved(span.start)..moved(span.end)
+    }
+}
