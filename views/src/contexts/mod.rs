@@ -11,7 +11,7 @@ use ducat_report::contexts::{ContextReport, TupleReport};
 use ducat_report::{ClassReport, Report};
 use rustc_hash::FxHashSet;
 
-use crate::source::Source;
+use crate::source::{Excerpt, Source};
 use crate::target::{Error, Focus, Target};
 
 /// Those of a field, as in `Cart.total`, and those with a chain that passes the target.
@@ -49,6 +49,8 @@ impl<'r> Listings<'r> {
     pub fn code_at(&self, site: Site) -> Option<String> {
         let (class, source) = &self.0[site.class as usize];
         let source = source.get_or_init(|| Source::of(&[(*class)?])).as_ref()?;
-        Some(source.text[source.code_on(site.line.into())?].into())
+        let line = site.line.into();
+        let start = source.code_on(line)?.start;
+        Some(Excerpt::of(source, line..=line, [start].into_iter()).text.trim().into())
     }
 }
