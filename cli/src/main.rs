@@ -10,6 +10,7 @@ mod contexts;
 mod diagram;
 mod effects;
 mod footprints;
+mod json_file;
 mod lab;
 mod platform;
 mod progress;

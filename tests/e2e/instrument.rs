@@ -78,3 +78,61 @@ fn input_is_never_overwritten_and_a_failure_writes_nothing() {
         before
     );
 }
+
+#[test]
+fn a_file_of_the_users_in_the_output_is_never_replaced() {
+    let sandbox = till();
+    sandbox.write("classes/shop/rates.txt", "8");
+    sandbox.tool("jar").args(["cf", "till.jar", "-C", "classes", "."]).run().succeeds();
+    let original = sandbox.read("classes/shop/Till.class");
+    let cases: [(&str, &[u8]); 5] = [
+        ("shop/rates.txt", b"mine"),
+        ("shop/Till.class", &original),
+        ("till.jar", &sandbox.read("till.jar")),
+        ("shop", b"a file where a folder belongs"),
+        ("shop/rates.txt/notes", b"a folder where a file belongs"),
+    ];
+    for (number, (place, contents)) in cases.into_iter().enumerate() {
+        let output = format!("out{number}");
+        sandbox.write(format!("{output}/{place}"), contents);
+        sandbox
+            .ducat(&["instrument", "classes", "till.jar", "--output", &output])
+            .exits(2)
+            .says("is in the way");
+        assert_eq!(listing(&sandbox, &output), [place]);
+        assert_eq!(sandbox.read(&format!("{output}/{place}")), contents);
+    }
+}
+
+#[test]
+fn its_own_output_is_replaced_until_the_user_edits_it() {
+    let sandbox = till();
+    let instrument = || sandbox.ducat(&["instrument", "classes", "--output", "out"]);
+    sandbox.write("out/notes.txt", "mine");
+    for rate in ["8", "9"] {
+        sandbox.compile(if rate == "8" { &[] } else { &["-parameters"] }).write("classes/rates.txt", rate);
+        instrument().succeeds();
+        assert_eq!(sandbox.read("out/rates.txt"), rate.as_bytes());
+    }
+    sandbox.write("out/rates.txt", "edited");
+    instrument().exits(2).says("out/rates.txt is in the way");
+    assert_eq!([sandbox.read("out/rates.txt"), sandbox.read("out/notes.txt")], [&b"edited"[..], b"mine"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_jar_keeps_its_launch_script_and_its_mode() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = till();
+    sandbox.tool("jar").args(["cfe", "plain.jar", "shop.Till", "-C", "classes", "."]).run().succeeds();
+    let script = b"#!/bin/sh\nexec java -jar \"$0\" \"$@\"\n";
+    sandbox.write("till.jar", [&script[..], &sandbox.read("plain.jar")].concat());
+    std::fs::set_permissions(sandbox.path("till.jar"), PermissionsExt::from_mode(0o750)).unwrap();
+    for _ in 0..2 {
+        sandbox.ducat(&["instrument", "till.jar", "--output", "out"]).succeeds();
+    }
+    assert!(sandbox.read("out/till.jar").starts_with(script));
+    assert_eq!(sandbox.path("out/till.jar").metadata().unwrap().permissions().mode() & 0o777, 0o750);
+    sandbox.ducat(&["run", "--classes", "till.jar", "--", "out/till.jar", "9"]).succeeds().prints("72");
+}

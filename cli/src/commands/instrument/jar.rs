@@ -1,6 +1,8 @@
 //! Rewrites a jar into a jar. Entries keep their order, times and compression, and are never unpacked to disk.
 
-use std::io::{Cursor, Read, Seek, Write};
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use ducat_project::archive::{Archive, is_archive};
@@ -15,6 +17,20 @@ const MANIFEST: &str = "META-INF/MANIFEST.MF";
 /// How many entries are in memory at once.
 const BATCH: usize = 512;
 
+/// Copies what stands before the first entry, such as the script that lets a jar run as a command.
+pub fn copy_launch_script(
+    path: &Path,
+    jar: &mut Archive<impl Read + Seek>,
+    out: &mut impl Write,
+) -> Result<()> {
+    let mut length = jar.zip.central_directory_start();
+    for index in 0..jar.zip.len() {
+        length = length.min(jar.zip.by_index_raw(index)?.header_start());
+    }
+    io::copy(&mut File::open(path)?.take(length), out)?;
+    Ok(())
+}
+
 pub fn rewrite<R: Read + Seek>(
     mut jar: Archive<R>,
     rewriter: &Rewriter,
@@ -28,6 +44,7 @@ pub fn rewrite<R: Read + Seek>(
     }
     let cannot_write = format!("cannot write the copy of {}", jar.path);
     let mut writer = ZipWriter::new(out);
+    writer.set_raw_comment(jar.zip.comment().into());
     for batch in names.chunks(BATCH) {
         for (name, class) in batch.iter().zip(rewrite_classes(&mut jar, batch, rewriter)?) {
             let replacement = if is_archive(name) {

@@ -1,6 +1,7 @@
 //! `ducat instrument`: adds probes ahead of time. It never changes its input, and a failure leaves no output.
 
 mod jar;
+mod output;
 mod rewriter;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -49,8 +50,7 @@ pub fn instrument(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
         tally.classes_read > 0,
         "found no class to instrument. Compile first, and name a folder of classes or a jar."
     );
-    let parent = output.parent().map_or(Ok(()), fs::create_dir_all);
-    parent.and_then(|()| move_into_place(&staged, &output)).with_context(cannot_write)?;
+    output::publish(settings, &project, &staged, &output)?;
 
     tally.warnings.iter().for_each(|warning| terminal::warn(warning));
     terminal::write_result(None, |out| match settings.format {
@@ -101,8 +101,12 @@ fn convert(project: &Project, rewriter: &Rewriter, input: &Input, target: &Path)
     let cannot_write = || format!("cannot write the copy of {shown}");
     if input.is_jar {
         let mut out = BufWriter::new(File::create(target).with_context(cannot_write)?);
-        jar::rewrite(Archive::open(&input.path, shown.clone())?, rewriter, &mut out)?;
-        out.flush().with_context(cannot_write)
+        let mut archive = Archive::open(&input.path, shown.clone())?;
+        jar::copy_launch_script(&input.path, &mut archive, &mut out).with_context(cannot_write)?;
+        jar::rewrite(archive, rewriter, &mut out)?;
+        out.flush().with_context(cannot_write)?;
+        let permissions = fs::metadata(&input.path).map(|jar| jar.permissions());
+        permissions.and_then(|it| fs::set_permissions(target, it)).with_context(cannot_write)
     } else if is_class(&input.path) {
         let bytes = ducat_project::read_class(project, &input.path)?;
         fs::write(target, rewriter.rewrite(&shown, &bytes)?.unwrap_or(bytes)).with_context(cannot_write)
@@ -113,20 +117,6 @@ fn convert(project: &Project, rewriter: &Rewriter, input: &Input, target: &Path)
 
 fn is_class(path: &Path) -> bool {
     path.file_name().is_some_and(|name| class_name_of(&name.to_string_lossy()).is_some())
-}
-
-/// Moves whole folders where it can, and keeps the other files of those that exist.
-fn move_into_place(from: &Path, to: &Path) -> std::io::Result<()> {
-    if from.is_dir() && to.is_dir() {
-        let mut names = fs::read_dir(from)?.map(|entry| entry.map(|it| it.file_name()));
-        return names
-            .try_for_each(|name| name.and_then(|it| move_into_place(&from.join(&it), &to.join(&it))));
-    }
-    if from.is_file() {
-        // ext4 writes a file to the disk at once if it replaces another.
-        let _ = fs::remove_file(to);
-    }
-    fs::rename(from, to)
 }
 
 /// Resolves links and `..` as far as the path exists.
