@@ -22,6 +22,7 @@ mod pages;
 mod per_test;
 mod process;
 mod sites;
+mod stacks;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::io::Write;
@@ -95,6 +96,8 @@ pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, option: *const c_cha
             cds::report_absence(&session);
             return None;
         }
+        // SAFETY: `vm` is the JVM that is starting. Nothing above would show if it were done twice.
+        unsafe { stacks::enlarge(vm, session.orders()) };
         // SAFETY: `vm` is the JVM that is starting.
         let jvmti = unsafe { Jvmti::of(vm) }?;
         #[cfg(target_os = "linux")]

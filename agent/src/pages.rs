@@ -4,7 +4,7 @@ use ducat_instrumenter::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 use memchr::memmem;
 
 use crate::class_scope::ClassScope;
-use crate::jni::{BootClass, Ints, Jni};
+use crate::jni::{BootClass, Ints, Jni, KeptClass};
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatRuntime.class"));
 const COROUTINES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatCoroutines.class"));
@@ -25,6 +25,10 @@ impl Placement {
     }
 }
 
+/// In a heap below this size, a page has fewer sites than it could number.
+pub const SMALL_HEAP_MEGABYTES: u32 = 64;
+const SITES_PER_MEGABYTE: u32 = 1024;
+
 #[derive(Default)]
 pub struct Pages {
     is_per_test: bool,
@@ -32,12 +36,16 @@ pub struct Pages {
     is_explorer: bool,
     /// How many test boundaries there have been.
     boundaries: i32,
-    /// In such a run: the number and the `SEEN` of the page that was just added.
-    pub fresh: Option<(u32, Ints)>,
-    has_runtime: bool,
+    /// In such a run: the number and the `SEEN` of each page that the sites have yet to take over.
+    pub fresh: Vec<(u32, Ints)>,
+    runtime: Option<KeptClass>,
+    /// 0 until there is a runtime.
+    pub heap_megabytes: u32,
     /// How many pages have been tried. One that failed to initialise cannot be defined again.
     count: u32,
     free: Option<Placement>,
+    /// How many sites the page of `free` has.
+    capacity: u32,
 }
 
 impl Pages {
@@ -45,30 +53,45 @@ impl Pages {
         Self { is_per_test, has_relations, is_explorer, ..Self::default() }
     }
 
-    /// Reserves `sites` neighbouring sites, unless the JVM refuses the runtime.
+    /// Defines the runtime and its first page. That takes stack and heap, which the program may have used up by
+    /// the time that its first class loads, and a JVM gives no second try.
+    pub fn prepare(&mut self, jni: Jni) {
+        self.runtime = jni.in_frame(|| self.define_runtime(jni));
+        self.reserve(jni, 0);
+    }
+
+    /// Reserves `sites` neighbouring sites, unless the JVM has no room for another page.
     pub fn reserve(&mut self, jni: Jni, sites: u16) -> Option<Placement> {
-        let fits = |free: &Placement| u32::from(free.first) + u32::from(sites) <= SITES_IN_PAGE;
-        let placement = self.free.filter(fits).or_else(|| self.add_page(jni))?;
+        let fits = |free: &Placement| u32::from(free.first) + u32::from(sites) <= self.capacity;
+        let placement = self.free.filter(fits).or_else(|| jni.in_frame(|| self.add_page(jni, sites)))?;
         self.free = Some(Placement { first: placement.first + sites, ..placement });
         Some(placement)
     }
 
-    fn add_page(&mut self, jni: Jni) -> Option<Placement> {
-        if !self.has_runtime {
-            let runtime = jni.define_boot_class(RUNTIME)?;
-            jni.call(runtime, c"link")?;
-            jni.set_int(runtime, c"hasClassScope", ClassScope::get().is_some().into())?;
-            jni.set_int(runtime, c"isExplorer", self.is_explorer.into())?;
-            jni.define_boot_class(COROUTINES)?;
-            if self.has_relations {
-                jni.set_int(runtime, c"hasRelationScope", 1)?;
-                jni.set_int(runtime, c"isPerTest", self.is_per_test.into())?;
-                jni.define_boot_class(RECEIVER)?;
-                jni.call(jni.define_boot_class(RECEIVERS)?, c"link")?;
-            }
-            self.has_runtime = true;
+    fn define_runtime(&mut self, jni: Jni) -> Option<KeptClass> {
+        let runtime = jni.define_boot_class(RUNTIME)?;
+        jni.call(runtime, c"link")?;
+        self.heap_megabytes = jni.static_int(runtime, c"HEAP_MEGABYTES")?.try_into().ok()?;
+        jni.set_int(runtime, c"hasClassScope", ClassScope::get().is_some().into())?;
+        jni.set_int(runtime, c"isExplorer", self.is_explorer.into())?;
+        jni.define_boot_class(COROUTINES)?;
+        if self.has_relations {
+            jni.set_int(runtime, c"hasRelationScope", 1)?;
+            jni.set_int(runtime, c"isPerTest", self.is_per_test.into())?;
+            jni.define_boot_class(RECEIVER)?;
+            jni.call(jni.define_boot_class(RECEIVERS)?, c"link")?;
         }
-        let placement = (self.count < MAX_PAGES).then_some(Placement { page: self.count, first: 0 })?;
+        jni.keep_class(runtime)
+    }
+
+    fn add_page(&mut self, jni: Jni, needed_sites: u16) -> Option<Placement> {
+        if self.count == MAX_PAGES {
+            return None;
+        }
+        let usual = self.heap_megabytes.clamp(1, SMALL_HEAP_MEGABYTES) * SITES_PER_MEGABYTE;
+        let capacity = usual.clamp(needed_sites.into(), SITES_IN_PAGE);
+        jni.set_int(self.runtime.as_ref()?.get(), c"sitesInNextPage", capacity as i32)?;
+        let placement = Placement { page: self.count, first: 0 };
         self.count += 1;
         let mut bytes = PAGE.to_vec();
         let mut rename = |old: &str, new: &str| {
@@ -83,8 +106,9 @@ impl Pages {
         let page = jni.define_boot_class(&bytes)?;
         jni.set_int(page, c"firstSite", placement.first_site() as i32)?;
         if self.is_per_test {
-            self.fresh = Some((placement.page, jni.static_ints(page, c"SEEN")?));
+            self.fresh.push((placement.page, jni.static_ints(page, c"SEEN")?));
         }
+        self.capacity = capacity;
         Some(placement)
     }
 
@@ -96,11 +120,12 @@ impl Pages {
 
     /// The runtime class of relation scope, once it is defined.
     pub fn receivers(&self, jni: Jni) -> Option<BootClass> {
-        (self.has_runtime && self.has_relations).then(|| jni.find_boot_class(c"java/lang/DucatReceivers"))?
+        (self.runtime.is_some() && self.has_relations)
+            .then(|| jni.find_boot_class(c"java/lang/DucatReceivers"))?
     }
 
     /// Has the runtime publish what it could not while a stack was full.
     pub fn flush(&self, jni: Jni) -> Option<()> {
-        jni.call(self.has_runtime.then(|| jni.find_boot_class(c"java/lang/DucatRuntime"))??, c"flush")
+        jni.call(self.runtime.as_ref()?.get(), c"flush")
     }
 }

@@ -12,6 +12,7 @@ pub struct SeenCall {
     pub method: String,
     pub descriptor: String,
     /// Each is a Java expression, `this`, `#` and the shape of a watched object, or `?` and the name of a class.
+    /// `?` alone is one that was [withheld](crate::Constants).
     pub arguments: Vec<String>,
     pub thrown: Option<String>,
     /// `None` if no object was made.

@@ -9,6 +9,7 @@
 
 mod calls;
 mod completeness;
+mod constants;
 mod contexts;
 mod coverage;
 mod frames;
@@ -29,6 +30,7 @@ mod store;
 pub mod user_folders;
 
 pub use calls::SeenCall;
+pub use constants::{Constants, WITHHELD};
 pub use contexts::{FieldName, ReadTable, ReadWriter, SeenRead, StackFrame};
 pub use coverage::{ClassCoverage, Coverage};
 pub use ducat_instrumenter::ClassId;

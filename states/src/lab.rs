@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use ducat_classfile::{access, dotted, package_of};
-use ducat_collector::{ClassFile, Coverage, Orders, Record, Wishes};
+use ducat_collector::{ClassFile, Constants, Coverage, Orders, Record, Wishes};
 use ducat_project::{Project, SourceFinder};
 
 use crate::explorer::{Explorer, Launch};
@@ -21,6 +21,8 @@ pub struct Subject {
     pub files: Vec<ClassFile>,
     /// The names of its tests' classes, which the user's values may use.
     pub test_classes: Vec<String>,
+    /// Those of the project's and the tests' classes.
+    pub constants: Constants,
     /// The folders of source files that the user named.
     pub sources: Vec<PathBuf>,
     /// The user's values for each type, as text.

@@ -17,7 +17,8 @@ use crate::jni::{Jni, Object};
 use crate::jvmti::{Callbacks, Event, Jvmti};
 use crate::{guarded, hand_back, on_death, on_init};
 
-const RUNTIME: [&[u8]; 3] = [
+const RUNTIME: [&[u8]; 4] = [
+    include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatWords.class")),
     include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatLayout.class")),
     include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatFields.class")),
     include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatCalls.class")),
@@ -44,7 +45,7 @@ pub fn prepare(jni: Jni, has_contexts: bool) -> Option<()> {
     let define = |bytes: &[u8]| {
         jni.define_boot_class(&if modern.is_some() { bytes.into() } else { for_java_8(bytes) })
     };
-    RUNTIME.map(define)[1..].iter().try_for_each(|&class| jni.call(class?, c"link"))?;
+    RUNTIME.map(define)[2..].iter().try_for_each(|&class| jni.call(class?, c"link"))?;
     if has_contexts {
         jni.call(CONTEXT_RUNTIME.map(define)[2]?, c"link")?;
     }

@@ -3,10 +3,12 @@
 mod classes;
 mod locations;
 mod objects;
+mod threads;
 mod uses;
 
 pub use classes::{Field, Weak};
-pub use objects::{Global, Ints, Object};
+pub use objects::{Global, Ints, KeptClass, Object};
+pub use threads::StackSizeField;
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
@@ -40,6 +42,16 @@ impl Jni {
         }
     }
 
+    /// Frees the local references that `work` makes, of which JNI promises room for only 16. Its result must hold none.
+    pub fn in_frame<T: 'static>(self, work: impl FnOnce() -> Option<T>) -> Option<T> {
+        // SAFETY: the environment is live.
+        self.attempt(|jni| unsafe { (jni.PushLocalFrame)(self.0, 16) }).filter(|&error| error == 0)?;
+        let result = work();
+        // SAFETY: this is the frame that was pushed above.
+        self.attempt(|jni| unsafe { (jni.PopLocalFrame)(self.0, null_mut()) });
+        result
+    }
+
     pub fn define_boot_class(self, bytes: &[u8]) -> Option<BootClass> {
         let (data, length) = (bytes.as_ptr().cast(), bytes.len() as jint);
         // SAFETY: a null name is taken from the bytes, and a null loader is the boot loader.
@@ -59,6 +71,14 @@ impl Jni {
         })?;
         // SAFETY: the method is this class's and reads no arguments.
         self.attempt(|jni| unsafe { (jni.CallStaticVoidMethodA)(self.0, class, method, null()) })
+    }
+
+    pub fn static_int(self, BootClass(class): BootClass, name: &CStr) -> Option<jint> {
+        // SAFETY: `class` is a live reference.
+        let field = self
+            .attempt(|jni| unsafe { (jni.GetStaticFieldID)(self.0, class, name.as_ptr(), c"I".as_ptr()) })?;
+        // SAFETY: the field is this class's and is an int.
+        self.attempt(|jni| unsafe { (jni.GetStaticIntField)(self.0, class, field) })
     }
 
     /// Initialises a class and sets one of its static fields.

@@ -34,12 +34,10 @@ impl Jni {
     fn method(self, object: Object, name: &CStr, descriptor: &CStr) -> Option<jmethodID> {
         // SAFETY: the object is live, and so is its class.
         self.attempt(|jni| unsafe {
-            (jni.GetMethodID)(
-                self.0,
-                (jni.GetObjectClass)(self.0, object.0),
-                name.as_ptr(),
-                descriptor.as_ptr(),
-            )
+            let class = (jni.GetObjectClass)(self.0, object.0);
+            let method = (jni.GetMethodID)(self.0, class, name.as_ptr(), descriptor.as_ptr());
+            (jni.DeleteLocalRef)(self.0, class);
+            method
         })
     }
 
@@ -53,7 +51,7 @@ impl Jni {
 
     pub fn text(self, object: Object, getter: &CStr) -> Option<String> {
         // SAFETY: the getter returns a string.
-        unsafe { self.string(self.get(object, getter, c"()Ljava/lang/String;")?) }
+        self.in_frame(|| unsafe { self.string(self.get(object, getter, c"()Ljava/lang/String;")?) })
     }
 
     pub fn flag(self, object: Object, getter: &CStr) -> Option<bool> {
@@ -86,6 +84,11 @@ impl Jni {
             .filter(|it| !it.0.is_null())
     }
 
+    pub fn keep_class(self, BootClass(class): BootClass) -> Option<KeptClass> {
+        // SAFETY: the class is live.
+        self.keep(unsafe { Object::new(class) }?).map(KeptClass)
+    }
+
     pub fn release(self, global: Global) {
         // SAFETY: nothing else has the reference.
         self.attempt(|jni| unsafe { (jni.DeleteGlobalRef)(self.0, global.0) });
@@ -116,3 +119,12 @@ impl Jni {
 
 /// An `int[]` that stays alive.
 pub struct Ints(pub(super) Global);
+
+/// A class of the boot loader, by a reference that outlives the JVM's call.
+pub struct KeptClass(Global);
+
+impl KeptClass {
+    pub fn get(&self) -> BootClass {
+        BootClass(self.0.0)
+    }
+}

@@ -16,11 +16,10 @@ impl Jni {
         // SAFETY: as the caller says, and the JVM checks the bounds.
         unsafe {
             let length = self.attempt(|jni| (jni.GetArrayLength)(self.0, array.0))?;
-            self.make_room(length);
             let element = |index| {
                 self.attempt(|jni| Object::new((jni.GetObjectArrayElement)(self.0, array.0, index)))?
             };
-            (0..length).map(|index| self.string(element(index)?)).collect()
+            (0..length).map(|index| self.in_frame(|| self.string(element(index)?))).collect()
         }
     }
 

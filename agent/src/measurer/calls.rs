@@ -1,16 +1,21 @@
 //! State machines: records the calls on the objects of watched classes.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs;
+use std::path::Path;
 use std::sync::{Mutex, OnceLock};
+use std::time::SystemTime;
 
-use ducat_classfile::{ClassFile, dotted};
+use ducat_classfile::{ClassFile, display, dotted};
 use ducat_collector::{Note, Record, SeenCall};
 use ducat_instrumenter::with_calls;
 use ducat_project::{Project, may_name, read_classes};
 use jni_sys::{JNIEnv, jboolean, jclass, jint, jlong, jobject};
 
-use super::Measurer;
+use super::privacy::Censor;
+use super::{Loading, Measurer};
 use crate::jni::{Jni, Object};
+use crate::ownership::file_of;
 use crate::{MEASURER, guarded};
 
 /// The different calls that one JVM records.
@@ -33,6 +38,8 @@ pub(super) struct Calls {
     /// The name and the descriptor of each method, by its number.
     methods: Mutex<Vec<[String; 2]>>,
     seen: Mutex<HashSet<SeenCall>>,
+    censor: Mutex<Censor>,
+    started: SystemTime,
 }
 
 /// By their dotted names.
@@ -49,7 +56,14 @@ pub(super) fn define_runtime(jni: Jni) {
 
 impl Calls {
     pub fn of(asked: Vec<String>) -> Self {
-        Self { asked, classes: OnceLock::new(), methods: Mutex::default(), seen: Mutex::default() }
+        Self {
+            asked,
+            classes: OnceLock::new(),
+            methods: Mutex::default(),
+            seen: Mutex::default(),
+            censor: Mutex::default(),
+            started: SystemTime::now(),
+        }
     }
 }
 
@@ -75,6 +89,27 @@ impl Classes {
 }
 
 impl Measurer {
+    /// Notes the constants of a class that is the project's or a test's.
+    pub(super) fn add_constants(&self, loading: &Loading) -> Option<()> {
+        let calls = self.calls.as_ref()?;
+        let name = display(loading.name.or_else(|| Some(ClassFile::parse(loading.bytes).ok()?.name))?);
+        let of_project = self.index.lock().ok()?.find(&name);
+        let mut files = Vec::from_iter(of_project.into_iter().map(|file| file.bytes));
+        if files.is_empty() {
+            let folder = file_of(&loading.jni.code_location(loading.protection_domain?)?);
+            let path = Path::new(&folder).join(format!("{name}.class"));
+            // A test may have compiled a class with any text in it.
+            if fs::metadata(&path).ok()?.modified().ok()? <= calls.started {
+                files.push(fs::read(path).ok()?);
+            }
+        }
+        let mut censor = calls.censor.lock().ok()?;
+        for bytes in files {
+            censor.constants.add_class(&bytes);
+        }
+        Some(())
+    }
+
     /// `bytes` have all other probes.
     pub(super) fn with_calls(&self, name: &str, bytes: &[u8]) -> Option<Vec<u8>> {
         let (calls, name) =
@@ -96,11 +131,15 @@ impl Measurer {
         })
     }
 
-    fn add_call(&self, call: SeenCall) -> Option<()> {
-        let mut seen = self.calls.as_ref()?.seen.lock().ok()?;
+    fn add_call(&self, mut call: SeenCall) -> Option<()> {
+        let calls = self.calls.as_ref()?;
+        let mut seen = calls.seen.lock().ok()?;
         if seen.len() == MAX_CALLS {
             self.note_missed_calls();
-        } else if seen.insert(call.clone()) {
+            return None;
+        }
+        calls.censor.lock().ok()?.apply(&mut call);
+        if seen.insert(call.clone()) {
             self.write(&[Record::Calls(vec![call])]);
         }
         Some(())

@@ -7,7 +7,10 @@ mod calls;
 mod contexts;
 mod frames;
 mod originals;
+mod privacy;
 mod receivers;
+mod redefinitions;
+mod shortages;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -26,13 +29,17 @@ use crate::jvmti::Jvmti;
 use crate::pages::{Pages, Placement};
 use crate::per_test::{self, Event, Hook, OpenTests, Uses};
 use crate::sites::Sites;
-use crate::{build_tool, guarded, warn};
+use crate::{build_tool, guarded, stacks, warn};
 use calls::Calls;
 use contexts::Contexts;
 use receivers::Receivers;
+use redefinitions::{FirstVersion, FirstVersions};
 
-const NO_CLASS_SCOPE: &str = "a JVM did not let ducat hide its fields from reflection, so it did not record class scope or context scope.";
-const NO_RUNTIME: &str = "the JVM did not accept ducat's runtime classes";
+const NO_CLASS_SCOPE: &str = "a JVM did not record class scope or context scope. Either its heap is too small, \
+    so raise its -Xmx, or it does not let ducat hide its fields from reflection.";
+const NO_RUNTIME: &str = "the JVM had no stack or heap left for ducat's probes when it loaded this class";
+const RAN_UNMEASURED: &str = "a JVM ran a class unmeasured, since it had no stack or heap left for ducat's \
+    probes. Raise its -Xss or -Xmx.";
 
 pub struct Loading<'l> {
     pub jni: Jni,
@@ -62,6 +69,7 @@ pub struct Measurer {
     recorder: OnceLock<Option<Arc<Recorder>>>,
     placements: Mutex<Placements>,
     sites: Mutex<Sites>,
+    first_versions: Mutex<FirstVersions>,
     /// Present if the run tells tests apart.
     tests: Option<Mutex<OpenTests>>,
     pub uses: Option<Uses>,
@@ -113,18 +121,29 @@ impl Measurer {
             }),
             tests: is_per_test.then(Mutex::default),
             sites: Mutex::default(),
+            first_versions: Mutex::default(),
             noted: Mutex::default(),
         })
     }
 
     /// For when the JVM has started, and before any class of the program loads.
     pub fn prepare(&self, jni: Jni) {
-        self.wants_class_scope.then(|| class_scope::prepare(jni, self.contexts.is_some()));
-        (self.calls.is_some() || self.is_explorer).then(|| calls::define_runtime(jni));
+        stacks::prepare(jni);
+        if self.wants_class_scope {
+            jni.in_frame(|| class_scope::prepare(jni, self.contexts.is_some()));
+        }
+        if self.calls.is_some() || self.is_explorer {
+            calls::define_runtime(jni);
+        }
+        if let Ok(mut placements) = self.placements.lock() {
+            placements.pages.prepare(jni);
+            self.watch_heap(jni, placements.pages.heap_megabytes);
+        }
     }
 
     /// The bytes to load instead, if any.
     pub fn rewrite(&self, loading: &Loading) -> Option<Vec<u8>> {
+        guarded(|| self.add_constants(loading));
         let probed = self.with_probes(loading);
         let probed = self.with_uses(loading, probed.as_deref().unwrap_or(loading.bytes)).or(probed);
         self.with_test_hooks(loading, probed.as_deref().unwrap_or(loading.bytes)).or(probed)
@@ -147,16 +166,32 @@ impl Measurer {
         let name =
             loading.name.or_else(|| Some(ducat_classfile::ClassFile::parse(loading.bytes).ok()?.name))?;
         let name = display(name);
+        let first = self.first_version(&name, loading);
+        let probed = self.probe(&name, loading, first.as_ref());
+        match first {
+            Some(first) => self.with_fields_of(&first, loading, probed),
+            None => probed,
+        }
+    }
+
+    fn probe(&self, name: &str, loading: &Loading, first: Option<&FirstVersion>) -> Option<Vec<u8>> {
+        // Shadows cannot be added to a class that has loaded without them.
+        let can_measure = !loading.is_redefinition || first.is_some() || ClassScope::get().is_none();
         match Stage::of(loading.bytes) {
             Stage::Relocated => None,
-            Stage::Unplaced => match self.original_to_rewrite(&name, loading.bytes) {
+            Stage::Unplaced => match self.original_to_rewrite(name, loading.bytes) {
+                Some(file) if can_measure => self.measure(file, loading),
+                _ => self.adopt(name, loading),
+            },
+            Stage::Original if !can_measure => match self.inliner(name, loading.bytes) {
                 Some(file) => self.measure(file, loading),
-                None => self.adopt(&name, loading),
+                None => self.outsider(name, loading),
             },
             Stage::Original => {
-                let file = self.original(&name, loading).or_else(|| self.inliner(&name, loading.bytes));
-                let file = file.or_else(|| self.closure(&name, loading.bytes));
-                file.and_then(|file| self.measure(file, loading)).or_else(|| self.outsider(&name, loading))
+                let file = self.original(name, loading).or_else(|| Some(first?.successor(name, loading)));
+                let file = file.or_else(|| self.inliner(name, loading.bytes));
+                let file = file.or_else(|| self.closure(name, loading.bytes));
+                file.and_then(|file| self.measure(file, loading)).or_else(|| self.outsider(name, loading))
             }
         }
     }
@@ -209,7 +244,7 @@ impl Measurer {
         });
         let extras = Extras { changes: changes.as_ref(), has_paths: self.has_paths && is_own };
         if self.wants_class_scope && ClassScope::get().is_none() {
-            self.note("class scope", || Note::Warning(NO_CLASS_SCOPE.into()));
+            self.note("class scope", || Note::Incomplete(NO_CLASS_SCOPE.into()));
         }
         is_own.then(|| self.welcome(&file.name, self.project.module_of(&file.origin), loading));
         let has_relations = is_own && self.receivers.is_some();
@@ -220,7 +255,9 @@ impl Measurer {
         };
         let rewritten = guarded(|| Some(instrument().map_err(|error| error.to_string())))
             .unwrap_or_else(|| Err("ducat failed while rewriting it".into()));
-        let (name, mut file) = (file.name.replace('.', "/"), Some(file));
+        let name = file.name.replace('.', "/");
+        let origin = file.origin.clone();
+        let mut file = Some(file);
         let placed = rewritten.and_then(|(it, wiring)| {
             self.warn_of_blind_methods(&name, &wiring);
             let placed = self.place(loading.jni, class, &it.bytes, (it.table, &wiring), &mut file)?;
@@ -230,6 +267,9 @@ impl Measurer {
             }
             let placed =
                 is_own.then(|| self.with_contexts(class, &name, &placed)).flatten().unwrap_or(placed);
+            if is_own && !loading.is_redefinition {
+                self.remember(&name, origin, loading, &placed);
+            }
             Ok(self.with_calls(&name, &placed).unwrap_or(placed))
         });
         let refuse = |reason| {
@@ -300,8 +340,14 @@ impl Measurer {
         table: &SiteTable,
         wiring: &Wiring,
     ) -> Option<Placement> {
-        let (placement, mut sites) = (pages.reserve(jni, table.sites)?, self.sites.lock().ok()?);
-        pages.fresh.take().into_iter().for_each(|(page, seen)| sites.take_over(page, seen));
+        let Some(placement) = pages.reserve(jni, table.sites) else {
+            self.note("runtime", || Note::Incomplete(RAN_UNMEASURED.into()));
+            return None;
+        };
+        let mut sites = self.sites.lock().ok()?;
+        for (page, seen) in pages.fresh.drain(..) {
+            sites.take_over(page, seen);
+        }
         sites.add(placement, table, &wiring.reads);
         if let Some(scope) = ClassScope::get() {
             scope.ledger.lock().ok()?.add_sites(class, placement.first_site(), wiring);
@@ -357,6 +403,7 @@ impl Measurer {
         if let Some(trace) = self.uses.as_ref().and_then(|uses| uses.finish(jni)) {
             self.write(&[Record::Trace(trace)]);
         }
+        self.note_overflow();
         if let Some(Some(recorder)) = self.recorder.get() {
             // A failure is noted in the ring.
             let _ = recorder.finish();

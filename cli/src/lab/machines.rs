@@ -1,10 +1,9 @@
 //! Draws state machines, and keeps the latest of each class for the HTML report.
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ducat_collector::{ClassFile, ClassId, Coverage};
 use ducat_report::machine::Machine;
 use ducat_states::machine::Request;
@@ -14,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Specimen;
 use crate::progress::Progress;
 use crate::settings::Settings;
-use crate::terminal;
+use crate::{json_file, terminal};
 
 const FOLDER: &str = "states";
 
@@ -24,6 +23,9 @@ struct Kept {
     recording: u64,
     builds: Vec<(String, ClassId)>,
     machine: Machine,
+    /// An earlier release drew machines with any text that the tests had passed.
+    #[serde(default)]
+    has_no_private_text: bool,
 }
 
 pub fn draw(settings: &Settings, run: &Coverage, specimen: Specimen) -> Result<Machine> {
@@ -47,8 +49,9 @@ pub fn draw(settings: &Settings, run: &Coverage, specimen: Specimen) -> Result<M
     }
     let builds =
         lab.loaded_classes()?.into_iter().map(|file| (file.name, ClassId::of(&file.bytes))).collect();
-    let kept = Kept { recording: recording_of(run, &machine.class), builds, machine };
-    kept.store(settings)
+    let kept =
+        Kept { recording: recording_of(run, &machine.class), builds, machine, has_no_private_text: true };
+    json_file::store(settings, &path_of(settings, &kept.machine.class), &kept)
         .unwrap_or_else(|error| terminal::warn(&format!("{error:#}, so the HTML report will lack it.")));
     Ok(kept.machine)
 }
@@ -66,42 +69,29 @@ fn files_of(run: &Coverage) -> impl Iterator<Item = &ClassFile> {
 }
 
 impl Kept {
-    fn store(&self, settings: &Settings) -> Result<()> {
-        settings.store().create()?;
-        let path = path_of(settings, &self.machine.class);
-        terminal::write_result(Some(&path), |out| Ok(serde_json::to_writer(out, self)?))
-    }
-
-    fn load(settings: &Settings, class: &str) -> Option<Self> {
-        serde_json::from_slice(&fs::read(path_of(settings, class)).ok()?).ok()
-    }
-
     fn holds_for(&self, run: &Coverage) -> bool {
         let is_replaced = |(name, id): &(String, ClassId)| {
             !run.classes.contains_key(id) && files_of(run).any(|file| file.name == *name)
         };
-        self.recording == recording_of(run, &self.machine.class) && !self.builds.iter().any(is_replaced)
+        (self.has_no_private_text || !self.machine.recorded)
+            && self.recording == recording_of(run, &self.machine.class)
+            && !self.builds.iter().any(is_replaced)
     }
 }
 
-fn draw_recorded(settings: &Settings, run: &Coverage, file: &ClassFile) -> Result<Machine> {
-    let specimen = Specimen::find(settings, run, &file.name)?;
-    ensure!(file.mismatch || specimen.file.bytes == file.bytes, "it has changed since the run.");
-    terminal::say(&format!("executing {}, to draw the state machine that --states asked for.", file.name));
-    draw(settings, run, specimen)
-}
-
-/// Those that have been drawn, and those of the other classes whose calls the run recorded.
+/// Those that have been drawn. It draws none, since that would execute the project's code.
 pub fn of_report(settings: &Settings, run: &Coverage, shows: impl Fn(&str) -> bool) -> Vec<Machine> {
     let has_any = !run.calls.is_empty() || settings.data.join(FOLDER).is_dir();
     let of_class = |file: &ClassFile| {
-        if let Some(kept) = Kept::load(settings, &file.name).filter(|kept| kept.holds_for(run)) {
-            return Some(kept.machine);
+        let kept = json_file::load::<Kept>(&path_of(settings, &file.name)).filter(|kept| kept.holds_for(run));
+        if kept.is_none() && run.calls.get(&file.name).is_some_and(|calls| !calls.is_empty()) {
+            terminal::warn(&format!(
+                "the report has no state machine of {}. `ducat states {}` draws one, and executes the class to do so.",
+                file.name,
+                terminal::quoted(file.name.replace('$', ".").as_ref())
+            ));
         }
-        run.calls.get(&file.name).filter(|calls| !calls.is_empty())?;
-        let warn =
-            |error| terminal::warn(&format!("the report has no state machine of {}: {error}", file.name));
-        draw_recorded(settings, run, file).map_err(warn).ok()
+        Some(kept?.machine)
     };
     let mut machines =
         Vec::from_iter(files_of(run).filter(|file| has_any && shows(&file.name)).filter_map(of_class));

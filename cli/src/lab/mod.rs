@@ -9,8 +9,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ducat_collector::{ClassFile, Coverage};
-use ducat_project::{Project, class_name_of};
+use ducat_collector::{ClassFile, Constants, Coverage};
+use ducat_project::{Project, class_name_of, read_classes};
 use ducat_select::Layout;
 use ducat_states::{Lab, Launch, Subject};
 use walkdir::WalkDir;
@@ -75,6 +75,15 @@ impl Specimen {
             .iter()
             .filter(|path| path.is_dir() && !roots.contains(path) && **path != project.folder);
         let test_classes = of_tests.flat_map(|folder| classes_in(folder)).collect();
+        let mut constants = Constants::default();
+        for file in &files {
+            constants.add_class(&file.bytes);
+        }
+        for folder in class_path.iter().filter(|path| path.is_dir() && !roots.contains(path)) {
+            for class in read_classes(&project, folder).unwrap_or_default() {
+                constants.add_class(&class.bytes);
+            }
+        }
         let launch = Launch {
             java_home: libraries.java_home,
             options: weaver_of(&class_path)
@@ -86,7 +95,7 @@ impl Specimen {
             is_interrupted: Reprieve::is_interrupted,
         };
         let (sources, values) = (settings.sources.clone(), settings.exploring.values.clone());
-        let subject = Subject { class: file.name, project, files, test_classes, sources, values };
+        let subject = Subject { class: file.name, project, files, test_classes, constants, sources, values };
         let reprieve = Reprieve::start().context("cannot handle signals")?;
         Ok(OpenLab { lab: Lab::open(subject, launch, needs_class_scope)?, _reprieve: reprieve })
     }

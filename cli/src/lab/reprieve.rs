@@ -1,4 +1,4 @@
-//! Puts off the end that Ctrl-C asks for, so that the explorer's processes and files go first.
+//! Puts off the end that a signal asks for, so that the explorer's processes and files go first.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -20,7 +20,7 @@ impl Reprieve {
     pub fn start() -> io::Result<Self> {
         let (is_first, is_fatal) = (IS_FATAL.get().is_none(), IS_FATAL.get_or_init(Arc::default));
         if is_first {
-            for signal in [SIGINT, SIGTERM] {
+            for signal in ending_signals() {
                 flag::register_conditional_default(signal, Arc::clone(is_fatal))?;
                 flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize)?;
             }
@@ -41,4 +41,28 @@ impl Drop for Reprieve {
             let _ = low_level::emulate_default_handler(SIGNAL.load(Ordering::SeqCst) as i32);
         }
     }
+}
+
+#[cfg(unix)]
+fn ending_signals() -> Vec<i32> {
+    use signal_hook::consts::{SIGHUP, SIGQUIT};
+
+    let mut signals = vec![SIGINT, SIGTERM, SIGQUIT];
+    // A handler would undo `nohup`.
+    if !is_ignored(SIGHUP) {
+        signals.push(SIGHUP);
+    }
+    signals
+}
+
+#[cfg(not(unix))]
+fn ending_signals() -> Vec<i32> {
+    vec![SIGINT, SIGTERM]
+}
+
+/// A child inherits what is ignored, so it survives only such a signal.
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> bool {
+    let mut shell = std::process::Command::new("/bin/sh");
+    shell.args(["-c", &format!("kill -{signal} $$")]).output().is_ok_and(|output| output.status.success())
 }

@@ -64,6 +64,16 @@ pub struct Trial {
     pub halt: Option<(usize, Halt)>,
 }
 
+/// What a field of an object holds.
+pub struct Field {
+    pub name: String,
+    pub summary: String,
+    /// It names only the value's class.
+    pub outline: String,
+    /// Those that the summary gives away.
+    pub texts: Vec<String>,
+}
+
 pub struct Explorer {
     pub launch: Launch,
     orders: Orders,
@@ -223,18 +233,24 @@ impl Explorer {
     }
 
     /// The fields of a program's subject, in short. If that has not got this shape, it looks for unstable fields.
-    pub fn inspect(&mut self, program: &[Expression], shape: Shape) -> Result<Vec<(String, String)>> {
+    pub fn inspect(&mut self, program: &[Expression], shape: Shape) -> Result<Vec<Field>> {
         let write = |request: &mut Request| {
             request.list(program);
             request.bytes.extend(shape.to_be_bytes());
         };
-        let read = |answer: &mut Answer, _: &mut Facts| {
-            Ok((answer.list(Answer::text)?, answer.list(|it| Ok((it.text()?, it.text()?)))?))
-        };
+        let read =
+            |answer: &mut Answer, _: &mut Facts| Ok((answer.list(Answer::text)?, answer.list(read_field)?));
         let (unstable, fields) = self.ask((wire::INSPECT, CALL_LIMIT), write, read)?.unwrap_or_default();
         self.unstable.extend(unstable);
         Ok(fields)
     }
+}
+
+fn read_field(answer: &mut Answer) -> io::Result<Field> {
+    let name = answer.text()?;
+    let mut texts = answer.list(Answer::text)?.into_iter();
+    let (summary, outline) = texts.next().zip(texts.next()).ok_or(io::ErrorKind::InvalidData)?;
+    Ok(Field { name, summary, outline, texts: texts.collect() })
 }
 
 fn read_trial(answer: &mut Answer, facts: &mut Facts) -> io::Result<Trial> {

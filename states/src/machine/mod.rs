@@ -2,6 +2,7 @@
 
 mod abstraction;
 mod behaviours;
+mod privacy;
 mod recorded;
 mod space;
 
@@ -48,7 +49,8 @@ impl Lab {
 
     pub(crate) fn draw(&mut self, request: &Request, on_state: &dyn Fn()) -> Result<Drawing> {
         let deadline = Instant::now() + request.time;
-        let calls = request.recordings.get(&self.subject.class);
+        let recordings = &privacy::without_private_arguments(request.recordings, &self.subject.constants);
+        let calls = recordings.get(&self.subject.class);
         let creations = request.depth.map(|_| self.creations()).transpose()?.unwrap_or_default();
         let mut space = Space::of(self, request, on_state)?;
         let rebuilt = loop {
@@ -60,8 +62,7 @@ impl Lab {
                 .depth
                 .map(|depth| space.explore(self, &creations, depth, Instant::now() + share))
                 .transpose()?;
-            let rebuilt =
-                calls.map(|_| Rebuilt::of(self, &mut space, request.recordings, deadline)).transpose()?;
+            let rebuilt = calls.map(|_| Rebuilt::of(self, &mut space, recordings, deadline)).transpose()?;
             if !space.is_outdated(self) {
                 break rebuilt;
             }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use ducat_classfile::innermost_name;
-use ducat_collector::SeenCall;
+use ducat_collector::{SeenCall, WITHHELD};
 use ducat_report::text::plural;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,6 +23,8 @@ pub struct Rebuilt {
     pub states: FxHashMap<Shape, StateId>,
     /// How many of those the subject had.
     pub count: usize,
+    /// The first method whose argument was withheld from the recording.
+    withheld: Option<String>,
     /// The first argument that the recording could not write down, with its method.
     obstacle: Option<(String, String)>,
     /// Whether an argument may name a file of the user's.
@@ -53,6 +55,7 @@ impl Rebuilt {
         let mut rebuilt = Self {
             states: FxHashMap::default(),
             count: shapes.len(),
+            withheld: None,
             obstacle: None,
             has_paths: false,
             is_late: false,
@@ -148,6 +151,10 @@ impl Rebuilt {
                     Expression::Result(first)
                 }
                 None if argument == "this" => Expression::SUBJECT,
+                None if argument == WITHHELD => {
+                    self.withheld.get_or_insert(format!("{}.{}", innermost_name(&call.class), call.method));
+                    return Ok(Attempt::Fails);
+                }
                 None if let Some(class) = argument.strip_prefix('?') => {
                     self.obstacle.get_or_insert((
                         format!("{}.{}", innermost_name(&call.class), call.method),
@@ -182,6 +189,9 @@ impl Rebuilt {
             Some((method, class)) => {
                 format!("{method} was given a {class}, which the explorer cannot make again.")
             }
+            None if let Some(method) = &self.withheld => format!(
+                "{method} was given text or bytes that are no constant in the project's or the tests' classes. They may be private, so they are not recorded."
+            ),
             None if self.has_paths => {
                 "Their arguments may name files outside the scratch folder, so they were not repeated.".into()
             }

@@ -8,7 +8,7 @@ use ducat_analysis::Fact;
 use ducat_report::text::{first_of, plural};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Request;
+use super::{Request, privacy};
 use crate::explorer::{FactId, Halt, Shape, Trial, Wants};
 use crate::expression::{Expression, Program};
 use crate::types::{Kind, OperationId, TypeId};
@@ -228,6 +228,7 @@ impl<'s> Space<'s> {
     pub fn expand(&mut self, lab: &mut Lab, state: StateId, deadline: Instant) -> Result<bool> {
         let prefix = self.program_of(state);
         let fields = lab.explorer.inspect(&prefix, self.states[state].shape)?;
+        let fields = privacy::shown_fields(fields, &prefix, &lab.subject.constants);
         if self.is_outdated(lab) {
             return Ok(true);
         }

@@ -31,7 +31,9 @@ fn siren(methods: usize, end: &str) -> Sandbox {
 
 /// Returns once the class has started a process. The lines end when no such process is left.
 fn start(sandbox: &Sandbox, command: &[&str]) -> (Child, Lines<BufReader<File>>) {
-    let mut ducat = sandbox.ducat_command(command);
+    // Under `nohup`, the tests would pass their own deafness to SIGHUP on.
+    let mut ducat = sandbox.command("env");
+    ducat.args(["--default-signal=HUP", env!("CARGO_BIN_EXE_ducat")]).args(command);
     ducat.args(["Siren", "--seconds", "300"]).stdout(Stdio::null());
     ducat.env("PIPE", sandbox.path("pipe")).env("TMPDIR", sandbox.path("temporary"));
     // As its stdin, ducat holds the pipe open for as long as it runs.
@@ -60,10 +62,11 @@ fn a_process_that_the_class_starts_ends_with_the_explorer() {
 }
 
 #[test]
-fn an_interrupt_leaves_no_process_no_scratch_folder_and_no_tests() {
+fn a_signal_leaves_no_process_no_scratch_folder_and_no_tests() {
     // Cutting all these off would take minutes.
     let sandbox = siren(100, "Thread.sleep(Long.MAX_VALUE);");
-    for (command, signal) in [(&["states", "--explore"][..], 2), (&["generate"], 15)] {
+    let (states, generate) = (&["states", "--explore"][..], &["generate"][..]);
+    for (command, signal) in [(states, 1), (states, 2), (generate, 3), (generate, 15)] {
         let (mut ducat, lines) = start(&sandbox, command);
         Command::new("sh").args(["-c", &format!("kill -{signal} {}", ducat.id())]).run().succeeds();
         assert_eq!(ducat.wait().unwrap().signal(), Some(signal));

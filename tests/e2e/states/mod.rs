@@ -4,6 +4,7 @@ mod conditions;
 mod endings;
 mod explored;
 mod generated;
+mod privacy;
 mod recorded;
 mod values;
 mod views;

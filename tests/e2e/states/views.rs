@@ -31,7 +31,7 @@ fn each_form_marks_what_no_test_takes() {
 }
 
 #[test]
-fn the_report_has_a_page_for_each_machine_that_was_recorded_or_drawn() {
+fn the_report_has_a_page_for_each_machine_that_was_drawn() {
     let sandbox = desk();
     let pages = || {
         sandbox.ducat(&["report", "--format", "html"]).succeeds();
@@ -41,6 +41,7 @@ fn the_report_has_a_page_for_each_machine_that_was_recorded_or_drawn() {
         Vec::from_iter(machines.map(|page| std::fs::read_to_string(page).unwrap()))
     };
     run_day(&sandbox, &["--states", "Recent"]);
+    sandbox.ducat(&["states", "Recent"]).succeeds();
     shown(&sandbox, "Paper", "text");
     let both = pages();
     assert!(both.len() == 2 && both[0].contains("<h1>desk.Paper</h1>") && both[1].contains("count = 2"));

@@ -70,11 +70,14 @@ final class Trials {
         for (String field : leftOut) {
             wire.writeText(field);
         }
-        Map<String, String> fields = DucatLiterals.fields(subject == null ? Expressions.NO_RESULT : subject, leftOut);
+        Map<String, List<String>> fields = DucatLiterals.fields(subject == null ? Expressions.NO_RESULT : subject, leftOut);
         wire.out.writeInt(fields.size());
-        for (Map.Entry<String, String> field : fields.entrySet()) {
+        for (Map.Entry<String, List<String>> field : fields.entrySet()) {
             wire.writeText(field.getKey());
-            wire.writeText(field.getValue());
+            wire.out.writeInt(field.getValue().size());
+            for (String text : field.getValue()) {
+                wire.writeText(text);
+            }
         }
     }
 

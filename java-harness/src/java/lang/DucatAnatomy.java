@@ -143,6 +143,15 @@ final class DucatAnatomy {
         }
     }
 
+    /** Whether a value is text or bytes, as a path or a key is, and not a quantity or the name of something in the code. */
+    static boolean isText(Object value) {
+        if (value instanceof Number) {
+            return value instanceof Byte || value instanceof java.math.BigInteger && ((java.math.BigInteger) value).bitLength() > Long.SIZE;
+        }
+        return !(value instanceof Boolean || value instanceof Enum || value instanceof Class || value instanceof java.util.Locale
+            || value instanceof java.nio.charset.Charset || value.getClass().getName().startsWith("java.time."));
+    }
+
     /** Of an object whose kind is {@link #VALUE}. */
     static String text(Object value) {
         return value instanceof Enum ? ((Enum<?>) value).name() : value.toString();

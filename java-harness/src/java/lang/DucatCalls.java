@@ -7,7 +7,7 @@ public final class DucatCalls {
     private static final int THREAD_BITS = 12;
 
     /** A cache line for each thread, of which two words are used: whose turn it is, and the numbers. */
-    private static final long[] HANDOVERS = new long[8 << THREAD_BITS];
+    private static final long HANDOVERS = DucatWords.allocate(8 << THREAD_BITS);
 
     /** {@code getId} can be overridden, and a thread-local would show in the program's threads. */
     private static final long THREAD_ID = DucatFields.UNSAFE.objectFieldOffset(threadIdField());
@@ -34,8 +34,8 @@ public final class DucatCalls {
     static void pass(int callee, int numbers) {
         long thread = threadId();
         int slot = slotOf(thread);
-        HANDOVERS[slot] = thread << 32 | callee;
-        HANDOVERS[slot + 1] = thread << 32 | numbers;
+        DucatWords.set(HANDOVERS, slot, thread << 32 | callee);
+        DucatWords.set(HANDOVERS, slot + 1, thread << 32 | numbers);
     }
 
     /** Both words name the thread, so that two which share a slot can only lose a handover. */
@@ -43,18 +43,18 @@ public final class DucatCalls {
     static int take(int callee) {
         long thread = threadId();
         int slot = slotOf(thread);
-        long numbers = HANDOVERS[slot + 1];
-        if (HANDOVERS[slot] != (thread << 32 | callee) || (int) (numbers >>> 32) != (int) thread) {
+        long numbers = DucatWords.get(HANDOVERS, slot + 1);
+        if (DucatWords.get(HANDOVERS, slot) != (thread << 32 | callee) || (int) (numbers >>> 32) != (int) thread) {
             return 0;
         }
-        HANDOVERS[slot] = 0;
+        DucatWords.set(HANDOVERS, slot, 0);
         return (int) numbers;
     }
 
     /** For when the call has gone to another method than the callee. */
     @ForceInline @java.lang.invoke.ForceInline
     public static void drop() {
-        HANDOVERS[slotOf(threadId())] = 0;
+        DucatWords.set(HANDOVERS, slotOf(threadId()), 0);
     }
 
     /** For when the call is about to fail. */

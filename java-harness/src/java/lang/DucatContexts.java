@@ -30,15 +30,20 @@ public final class DucatContexts {
     private static final int OFFSET_BITS = 21;
     private static final long OFFSET = (1 << OFFSET_BITS) - 1;
 
+    private static final int MAX_FIELDS = 1 << 19;
+
     /** For each field that a class names, the offsets of the shadows: class scope's, the write's and the creation's. */
     @Stable @java.lang.invoke.Stable
-    private static final long[] PLACES = new long[1 << 19];
+    private static final long[] PLACES = new long[Math.min(MAX_FIELDS, DucatWords.HEAP_SHARE)];
+
+    /** The places of the fields for which a small heap has no room. The JIT cannot take these for constants. */
+    private static final long LATER_PLACES = DucatWords.allocate(MAX_FIELDS - PLACES.length);
 
     /** Each word has a method, the high bits of a call of it, and the frame. */
-    private static final long[] RECENT_FRAMES = new long[1 << INDEX_BITS];
+    private static final long RECENT_FRAMES = DucatWords.allocate(1 << INDEX_BITS);
 
     /** Each word has a creation, a write, and the high bits of a read. */
-    private static final long[] RECENT_READS = new long[1 << INDEX_BITS];
+    private static final long RECENT_READS = DucatWords.allocate(1 << INDEX_BITS);
 
     private static final DucatKnown FRAMES = new DucatKnown();
     private static final DucatKnown READS = new DucatKnown();
@@ -62,7 +67,7 @@ public final class DucatContexts {
 
     @ForceInline @java.lang.invoke.ForceInline
     public static int frame(int call, int method) {
-        long word = RECENT_FRAMES[indexOf(method, call)];
+        long word = DucatWords.get(RECENT_FRAMES, indexOf(method, call));
         return word >>> CONTEXT_BITS == keyOf(method, call) ? (int) word & CONTEXT : findFrame(call, method);
     }
 
@@ -74,7 +79,7 @@ public final class DucatContexts {
                 frame = intern(call, method);
                 FRAMES.put(call, method, frame);
             }
-            RECENT_FRAMES[indexOf(method, call)] = keyOf(method, call) << CONTEXT_BITS | frame;
+            DucatWords.set(RECENT_FRAMES, indexOf(method, call), keyOf(method, call) << CONTEXT_BITS | frame);
             return frame;
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             return LOST;
@@ -95,7 +100,7 @@ public final class DucatContexts {
         if (place > 0) {
             long creation = DucatFields.UNSAFE.getInt(owner, place & OFFSET);
             long origin = creation << CONTEXT_BITS | DucatFields.UNSAFE.getInt(owner, place >>> OFFSET_BITS & OFFSET);
-            if (RECENT_READS[indexOf(origin, context)] != keyOf(origin, context)) {
+            if (DucatWords.get(RECENT_READS, indexOf(origin, context)) != keyOf(origin, context)) {
                 meet(owner, origin, context, field);
             }
         }
@@ -107,7 +112,7 @@ public final class DucatContexts {
             int write = (int) origin & CONTEXT;
             if (write != 0) {
                 // An erased write must stay out of the cache, since it still counts in other objects.
-                if ((DucatFields.UNSAFE.getByte(owner, PLACES[field] >>> 2 * OFFSET_BITS) & 0xFF) <= NO_WRITE) {
+                if ((DucatFields.UNSAFE.getByte(owner, knownPlace(field) >>> 2 * OFFSET_BITS) & 0xFF) <= NO_WRITE) {
                     return;
                 }
                 if (READS.get(origin, read) == 0) {
@@ -115,7 +120,7 @@ public final class DucatContexts {
                     READS.put(origin, read, 1);
                 }
             }
-            RECENT_READS[indexOf(origin, read)] = keyOf(origin, read);
+            DucatWords.set(RECENT_READS, indexOf(origin, read), keyOf(origin, read));
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             // The next such read asks again.
             return;
@@ -135,8 +140,13 @@ public final class DucatContexts {
     /** Not positive if there is nothing to do. For null, the access is about to throw. */
     @ForceInline @java.lang.invoke.ForceInline
     private static long placeOf(Object owner, int field) {
-        long place = PLACES[field];
+        long place = knownPlace(field);
         return owner == null ? 0 : place != 0 ? place : findPlace(owner.getClass(), field);
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    private static long knownPlace(int field) {
+        return field < PLACES.length ? PLACES[field] : DucatWords.get(LATER_PLACES, field - PLACES.length);
     }
 
     @DontInline @java.lang.invoke.DontInline
@@ -151,7 +161,12 @@ public final class DucatContexts {
                 long offset = shadow == null ? DucatFields.NOWHERE : DucatFields.offsetOf(shadow);
                 place = place < 0 || offset <= 0 || offset > OFFSET ? DucatFields.NOWHERE : place << OFFSET_BITS | offset;
             }
-            return PLACES[field] = place;
+            if (field < PLACES.length) {
+                PLACES[field] = place;
+            } else {
+                DucatWords.set(LATER_PLACES, field - PLACES.length, place);
+            }
+            return place;
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             return 0;
         }

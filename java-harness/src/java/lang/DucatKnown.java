@@ -10,7 +10,7 @@ final class DucatKnown {
     static final long SCATTER = 0x9E3779B97F4A7C15L;
 
     private static final int WORDS = 2;
-    private static final int MAX_LENGTH = WORDS << 19;
+    private static final int MAX_LENGTH = Math.max(WORDS << 10, Math.min(WORDS << 19, DucatWords.HEAP_SHARE));
 
     private long[] table = new long[WORDS << 10];
     private int count;

@@ -106,43 +106,79 @@ public final class DucatLiterals {
         return isView ? list : around("new " + name + "(", list, ")");
     }
 
-    /** What each of an object's fields holds, by its name. All of it is true, but it may not be the whole truth. */
-    public static Map<String, String> fields(Object object, Set<String> leftOut) {
+    /**
+     * What each of an object's fields holds, by its name. All of it is true, but it may not be the whole truth.
+     *
+     * <p>Each list has that summary, another with only the value's class, and then each text that the first gives away.
+     */
+    public static Map<String, List<String>> fields(Object object, Set<String> leftOut) {
         DucatAnatomy anatomy = DucatAnatomy.of(object);
-        Map<String, String> fields = new LinkedHashMap<>();
+        Map<String, List<String>> fields = new LinkedHashMap<>();
         for (int at = 0; at < anatomy.fields.length; at++) {
             if (!anatomy.fields[at].isSynthetic() && (anatomy.names[at] == null || !leftOut.contains(anatomy.names[at]))) {
-                fields.put(anatomy.fields[at].getName(), summary(DucatAnatomy.read(anatomy.fields[at], object), 0));
+                Object value = DucatAnatomy.read(anatomy.fields[at], object);
+                List<Object> shown = new ArrayList<>();
+                List<String> answer = new ArrayList<>();
+                answer.add(summary(value, 0, shown));
+                answer.add(value == null ? "null" : "<" + nameOfClass(value) + ">");
+                answer.addAll(value instanceof Byte ? new ArrayList<String>() : textsAmong(shown));
+                fields.put(anatomy.fields[at].getName(), answer);
             }
         }
         return fields;
     }
 
-    private static String summary(Object value, int depth) {
+    /** Characters and bytes make one text together. */
+    private static List<String> textsAmong(List<Object> values) {
+        List<String> texts = new ArrayList<>();
+        StringBuilder letters = new StringBuilder();
+        for (Object value : values) {
+            if (value instanceof Character || value instanceof Byte) {
+                letters.append(value instanceof Byte ? (char) ((Byte) value & 0xFF) : (char) (Character) value);
+            } else if (value != null && DucatAnatomy.isText(value)) {
+                texts.add(DucatAnatomy.text(value));
+            }
+        }
+        texts.add(letters.toString());
+        return texts;
+    }
+
+    private static String nameOfClass(Object value) {
+        return value.getClass().getTypeName().replaceAll("\\$\\$Lambda.*", " lambda").replaceAll(".*\\.", "");
+    }
+
+    /** It adds the values that it writes out to {@code shown}. */
+    private static String summary(Object value, int depth, List<Object> shown) {
         int kind = value == null ? DucatAnatomy.VALUE : DucatAnatomy.of(value).kind;
         if (kind == DucatAnatomy.VALUE) {
             boolean isText = value instanceof CharSequence || value instanceof Character;
             String text = value == null ? "null" : DucatAnatomy.text(value);
             if (text.length() <= SHOWN_LENGTH) {
+                shown.add(value);
                 return isText ? quoted(text, value instanceof Character ? '\'' : '"') : text;
             }
         }
-        String name = value.getClass().getTypeName().replaceAll("\\$\\$Lambda.*", " lambda").replaceAll(".*\\.", "");
+        String name = nameOfClass(value);
         if (kind < DucatAnatomy.ARRAY || kind == DucatAnatomy.FIELDS) {
             return "<" + name + ">";
         }
         Collection<?> items = value instanceof Map ? ((Map<?, ?>) value).entrySet() : kind == DucatAnatomy.ARRAY ? null : (Collection<?>) value;
         int size = items == null ? Array.getLength(value) : items.size();
-        String listed = depth > 0 || size > SHOWN_LENGTH ? null : listed(value, items == null ? null : items.toArray(), size);
-        return listed != null && listed.length() <= SHOWN_LENGTH ? listed : "<" + name + " of " + size + ">";
+        List<Object> inList = new ArrayList<>();
+        String listed = depth > 0 || size > SHOWN_LENGTH ? null : listed(value, items == null ? null : items.toArray(), size, inList);
+        if (listed == null || listed.length() > SHOWN_LENGTH) {
+            return "<" + name + " of " + size + ">";
+        }
+        shown.addAll(inList);
+        return listed;
     }
 
-    private static String listed(Object value, Object[] items, int size) {
+    private static String listed(Object value, Object[] items, int size, List<Object> shown) {
         List<String> parts = new ArrayList<>();
         for (int at = 0; at < size; at++) {
             Object item = Array.get(items == null ? value : items, at);
             Map.Entry<?, ?> entry = value instanceof Map ? (Map.Entry<?, ?>) item : null;
-            parts.add(entry == null ? summary(item, 1) : summary(entry.getKey(), 1) + "=" + summary(entry.getValue(), 1));
+            parts.add(entry == null ? summary(item, 1, shown) : summary(entry.getKey(), 1, shown) + "=" + summary(entry.getValue(), 1, shown));
         }
         if (DucatAnatomy.of(value).kind == DucatAnatomy.UNORDERED) {
             parts.sort(null);

@@ -5,7 +5,8 @@ import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
 
 /**
- * What probes call. The agent defines a copy, with a number for the underscores, for each 65,536 sites.
+ * What probes call. The agent defines a copy, with a number for the underscores, for each 65,535 sites,
+ * or for fewer in a small heap.
  *
  * <p>It is in {@code java.lang} so that every class loader and module sees it, and so that HotSpot obeys
  * its annotations. Java 8 has them in another package, hence each appears twice.
@@ -16,21 +17,21 @@ public final class DucatProbes___ {
      * element that is not 0 for a constant, and so deletes the probe of a finished site.
      */
     @Stable @java.lang.invoke.Stable
-    private static final int[] SEEN = new int[0x10000];
+    private static final int[] SEEN = new int[DucatRuntime.sitesInNextPage];
 
     /** The same array, for reads that must not be folded. */
     private static final int[] LIVE = SEEN;
 
     /** In class scope, the {@linkplain DucatFields place} of each site that has been linked. */
     @Stable @java.lang.invoke.Stable
-    private static final int[] PLACES = DucatRuntime.hasClassScope != 0 ? new int[0x10000] : null;
+    private static final int[] PLACES = DucatRuntime.hasClassScope != 0 ? new int[DucatRuntime.sitesInNextPage] : null;
 
     /** In relation scope, the first class that each site has met among those that are never unloaded. */
     @Stable @java.lang.invoke.Stable
-    private static final Class<?>[] USUAL = DucatRuntime.hasRelationScope != 0 ? new Class<?>[0x10000] : null;
+    private static final Class<?>[] USUAL = DucatRuntime.hasRelationScope != 0 ? new Class<?>[DucatRuntime.sitesInNextPage] : null;
 
     /** If tests are told apart too, the {@linkplain DucatReceivers#round round} in which each last met that class. */
-    private static final int[] ROUNDS = USUAL != null && DucatRuntime.isPerTest != 0 ? new int[0x10000] : null;
+    private static final int[] ROUNDS = USUAL != null && DucatRuntime.isPerTest != 0 ? new int[DucatRuntime.sitesInNextPage] : null;
 
     /** The number that this copy's site 0 has in the whole JVM. The agent sets it. */
     private static int firstSite;

@@ -30,6 +30,8 @@ public final class DucatShape {
     private long hash;
     private boolean hasMetOpaque;
     int values;
+    /** Whether it has met a value that a secret could be in. */
+    boolean hasMetText;
 
     DucatShape(Set<String> leftOut, boolean isOfKey) {
         this.leftOut = leftOut;
@@ -106,7 +108,9 @@ public final class DucatShape {
         if (object instanceof Integer) {
             add((Integer) object);
         } else if (anatomy.kind == DucatAnatomy.VALUE) {
-            add(hash(DucatAnatomy.text(object)));
+            String text = DucatAnatomy.text(object);
+            hasMetText |= DucatAnatomy.isText(object) && !text.isEmpty();
+            add(hash(text));
         } else if (anatomy.kind == DucatAnatomy.OPAQUE) {
             hasMetOpaque = true;
         } else {
@@ -142,8 +146,10 @@ public final class DucatShape {
             if (array instanceof Object[]) {
                 refer(((Object[]) array)[at]);
             } else if (array instanceof char[]) {
+                hasMetText |= ((char[]) array)[at] != 0;
                 add(((char[]) array)[at]);
             } else if (array instanceof byte[]) {
+                hasMetText |= ((byte[]) array)[at] != 0;
                 add(((byte[]) array)[at]);
             } else if (array instanceof int[]) {
                 add(((int[]) array)[at]);

@@ -20,6 +20,9 @@ public final class DucatStates {
     private static final ConcurrentHashMap<String, Boolean> WATCHED = new ConcurrentHashMap<>();
     private static final int NO_MARK = -1;
 
+    /** Every shape has this bit. The agent gets one without it if it must keep the shape from giving text away. */
+    private static final long HAS_NO_TEXT = 2;
+
     private final List<Object> arguments = new ArrayList<>();
     private final List<Call> open = new ArrayList<>();
 
@@ -148,7 +151,8 @@ public final class DucatStates {
     private static long shapeOf(Object object) {
         DucatShape shape = new DucatShape(Collections.<String>emptySet(), false);
         try {
-            return shape.walk(object);
+            long hash = shape.walk(object);
+            return shape.hasMetText ? hash & ~HAS_NO_TEXT : hash;
         } catch (RuntimeException | LinkageError unreadable) {
             return 1;
         } finally {

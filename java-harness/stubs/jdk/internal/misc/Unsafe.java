@@ -20,6 +20,14 @@ public abstract class Unsafe {
 
     public abstract long getLong(Object owner, long offset);
 
+    public abstract long allocateMemory(long bytes);
+
+    public abstract void setMemory(long address, long bytes, byte value);
+
+    public abstract long getLong(long address);
+
+    public abstract void putLong(long address, long value);
+
     public abstract int getInt(Object owner, long offset);
 
     public abstract void putInt(Object owner, long offset, int value);

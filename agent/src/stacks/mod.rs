@@ -1,0 +1,154 @@
+//! Enlarges the stacks of a JVM's threads by as much as probes can enlarge a frame, so that a recursion which fits
+//! without ducat fits with it. A stack takes memory only as far as it is used.
+
+#[cfg(target_os = "linux")]
+mod main_thread;
+#[cfg(target_os = "linux")]
+mod relaunch;
+
+use std::ffi::c_void;
+use std::sync::OnceLock;
+
+use ducat_collector::Orders;
+use jni_sys::{JNIEnv, JavaVM, jmethodID, jobject};
+
+use crate::jni::{Jni, Object, StackSizeField};
+use crate::jvmti::Jvmti;
+use crate::{guarded, hotspot};
+
+const KB: u64 = 1 << 10;
+const MB: u64 = 1 << 20;
+
+/// What HotSpot gives a thread that asks for less, roughly.
+const SMALLEST_STACK: u64 = 160 * KB;
+/// The most that `-Xss` takes.
+const LARGEST_STACK: u64 = 1024 * MB;
+/// A system may refuse to map much more than a stack that is already huge.
+const LARGEST_ADDITION: u64 = 256 * MB;
+
+type StartThread = unsafe extern "system" fn(*mut JNIEnv, jobject);
+
+static PLAN: OnceLock<Plan> = OnceLock::new();
+static STACK_SIZE: OnceLock<StackSizeField> = OnceLock::new();
+
+struct Plan {
+    factor: u64,
+    /// For a thread that asks for no size of its own. It is already enlarged.
+    default_size: u64,
+    /// The JVM's function behind `Thread.start`.
+    start_thread: StartThread,
+}
+
+/// For the agent's start, before anything else. It may start the JVM's process anew, and then does not return.
+///
+/// # Safety
+/// `vm` is the JVM that is loading the agent, which has started no thread yet.
+pub unsafe fn enlarge(vm: *mut JavaVM, orders: Option<Orders>) -> Option<()> {
+    // SAFETY: as the caller says.
+    #[cfg(target_os = "linux")]
+    let relaunched_with = unsafe { relaunch::finish() };
+    // In a smaller address space, stacks are what limits the number of threads.
+    let factor = factor_for(&orders?).filter(|_| cfg!(target_pointer_width = "64"))?;
+    // SAFETY: as the caller says.
+    let jvmti = unsafe { Jvmti::of(vm) }?;
+    let default_size = enlarged(default_stack_size(), factor);
+    #[cfg(target_os = "linux")]
+    let default_size = {
+        // SAFETY: as the caller says.
+        unsafe { main_thread::enlarge(jvmti, factor, default_size, relaunched_with) };
+        relaunched_with.unwrap_or(default_size)
+    };
+    let jvm = hotspot::loaded_jvm()?;
+    // SAFETY: `jvm.h` declares the function so.
+    let start_thread = *unsafe { jvm.get::<StartThread>(b"JVM_StartThread") }.ok()?;
+    PLAN.set(Plan { factor, default_size, start_thread }).ok()?;
+    jvmti.on_native_method_bind(on_bind)
+}
+
+/// For when the JVM has started. Its own threads, which run no probes, have their stacks by then.
+pub fn prepare(jni: Jni) {
+    if let Some(field) = jni.in_frame(|| StackSizeField::find(jni)) {
+        STACK_SIZE.get_or_init(|| field);
+    }
+}
+
+/// Whether the main thread has used up a stack that ducat could not enlarge.
+pub fn has_overflowed_plain_stack() -> bool {
+    #[cfg(target_os = "linux")]
+    return main_thread::has_overflowed_plain_stack();
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
+/// Frames grow most in code from C1, which gives each inlined probe slots of its own. These parts add up to about
+/// 1.5 times the growth that small recursive methods show. More would only make an endless recursion fill the heap.
+fn factor_for(orders: &Orders) -> Option<u64> {
+    // It meets endless recursion far more often than deep recursion.
+    if orders.is_explorer {
+        return None;
+    }
+    let wishes = &orders.wishes;
+    let parts = [
+        (true, 3),
+        (wishes.per_test, 1),
+        (wishes.scopes.state, 1),
+        (wishes.scopes.path, 1),
+        (orders.relation_scope, 2),
+        (wishes.class_scope, 3),
+        (orders.context_scope, 5),
+        (!orders.watched.is_empty(), 2),
+    ];
+    Some(parts.iter().filter(|(is_recorded, _)| *is_recorded).map(|(_, part)| part).sum())
+}
+
+fn default_stack_size() -> u64 {
+    // SAFETY: this flag is a number of kilobytes, of the size of a pointer.
+    let kilobytes =
+        hotspot::flag(c"ThreadStackSize").map_or(0, |flag| unsafe { flag.cast::<usize>().read() });
+    if kilobytes == 0 { MB } else { kilobytes as u64 * KB }
+}
+
+fn enlarged(size: u64, factor: u64) -> u64 {
+    if size >= LARGEST_STACK {
+        return size;
+    }
+    (size.max(SMALLEST_STACK) * factor).min(size + LARGEST_ADDITION).min(LARGEST_STACK)
+}
+
+unsafe extern "system" fn on_bind(
+    _: Jvmti,
+    _: *mut JNIEnv,
+    _thread: jobject,
+    _: jmethodID,
+    address: *mut c_void,
+    new_address: *mut *mut c_void,
+) {
+    if PLAN.get().is_some_and(|plan| plan.start_thread as *mut c_void == address) {
+        // SAFETY: it points to the JVM's variable for the result.
+        unsafe { *new_address = start_thread as *mut c_void };
+    }
+}
+
+unsafe extern "system" fn start_thread(env: *mut JNIEnv, thread: jobject) {
+    let Some(plan) = PLAN.get() else { return };
+    let new_size = |asked: i64| match u64::try_from(asked) {
+        Ok(0) | Err(_) => plan.default_size as i64,
+        Ok(asked) => enlarged(asked, plan.factor) as i64,
+    };
+    // SAFETY: the JVM passes this thread's `env`, and the thread that is to start.
+    unsafe {
+        guarded(|| STACK_SIZE.get()?.update(Jni::new(env), Object::new(thread)?, new_size));
+        (plan.start_thread)(env, thread);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stack_never_shrinks_and_never_passes_what_the_jvm_takes() {
+        let sizes = [1, MB, 512 * MB, 1000 * MB, 4096 * MB].map(|size| enlarged(size, 8));
+        assert_eq!(sizes, [1280 * KB, 8 * MB, 768 * MB, 1024 * MB, 4096 * MB]);
+    }
+}
