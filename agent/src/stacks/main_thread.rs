@@ -110,7 +110,7 @@ fn cannot_be_repeated(option: &str) -> bool {
         return !["", "stdout", "stderr"].contains(&log.split(':').nth(1).unwrap_or_default());
     }
     let library = option.split('=').next().unwrap_or_default();
-    let is_harmless_agent = library.contains("jdwp") || library.contains("libducat");
+    let is_harmless_agent = ["jdwp", "/libducat", "-Xrunducat-"].iter().any(|name| library.contains(name));
     let is_agent = ["-agentpath:", "-agentlib:", "-Xrun"].iter().any(|start| option.starts_with(start));
     option.starts_with("-Xloggc:") || (is_agent && !is_harmless_agent)
 }

@@ -190,7 +190,7 @@ impl Rebuilt {
                 format!("{method} was given a {class}, which the explorer cannot make again.")
             }
             None if let Some(method) = &self.withheld => format!(
-                "{method} was given text or bytes that are no constant in the project's or the tests' classes. They may be private, so they are not recorded."
+                "{method} was given text or bytes that are no constant in the project's or the tests' classes. Such text may be private or may name files outside the scratch folder, so it is neither recorded nor repeated."
             ),
             None if self.has_paths => {
                 "Their arguments may name files outside the scratch folder, so they were not repeated.".into()

@@ -104,16 +104,17 @@ fn a_class_that_uses_files_gets_no_empty_name_and_no_path_of_a_test() {
         private final String folder;
         public Shelf(String folder) { this.folder = folder; }
         public void clear() { Bin.drop(folder + \"/kept\"); }
-        public static void main(String[] words) { new Shelf(words[0]); }
+        public static void main(String[] words) { new Shelf(FOLDER); }
     }
     class Bin { static void drop(String path) { new java.io.File(path).delete(); } }";
-    let sandbox = of_source("Shelf", source);
-    let folder = sandbox.write("kept", "mine").folder.to_str().unwrap();
-    sandbox.run_java(&["--states", "Shelf"], &["-cp", "classes", "Shelf", folder]).succeeds();
+    let other = crate::support::Sandbox::new();
+    let folder = other.write("kept", "mine").folder.to_str().unwrap();
+    let sandbox = of_source("Shelf", &source.replace("FOLDER", &format!("{folder:?}")));
+    sandbox.run_java(&["--states", "Shelf"], &["-cp", "classes", "Shelf"]).succeeds();
     let machine = Machine::explored(&sandbox, "Shelf", &["--concrete"]);
     machine.warns("may name files outside the scratch folder");
     let built = machine.transitions.iter().filter(|it| it.method == "<init>" && it.to != "unclassified");
     let built = Vec::from_iter(built.filter_map(|it| it.call.as_deref()));
     assert_eq!(built, [r#"new Shelf("a")"#, r#"new Shelf("b")"#]);
-    assert_eq!(sandbox.read("kept"), b"mine");
+    assert_eq!(other.read("kept"), b"mine");
 }
