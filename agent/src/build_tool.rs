@@ -36,6 +36,13 @@ pub fn is_test_runner(command: &str) -> bool {
     names_test_runner(main_of(command))
 }
 
+/// Whether a build tool's client has started this JVM to stay: the server of sbt, or the daemon of Gradle or mvnd.
+pub fn is_build_server(command: &str) -> bool {
+    let is_daemon =
+        ["org.gradle.launcher.daemon.", "org.mvndaemon."].iter().any(|main| command.starts_with(main));
+    is_daemon || (is_build_tool(command) && command.split(' ').any(|word| word == "--detach-stdio"))
+}
+
 fn main_of(command: &str) -> &str {
     command.split_once(" -").map_or(command, |(main, _)| main)
 }

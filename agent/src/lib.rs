@@ -122,21 +122,28 @@ unsafe extern "system" fn on_init(jvmti: Jvmti, env: *mut JNIEnv, _thread: jobje
     guarded(|| measurer().map(|measurer| measurer.prepare(unsafe { Jni::new(env) })));
     jvmti.enable(Event::ClassFileLoadHook);
     jvmti.enable(Event::VmDeath);
-    guarded(|| {
-        let session = session()?;
-        if session.is_unreadable() {
-            warn(format_args!("cannot read {}, so this JVM is not measured.", session.folder().display()));
-            session.report(Trouble::CannotRecord);
-        }
-        if session.is_run() {
-            // SAFETY: `env` is this thread's, for the length of the call.
-            ending::watch(unsafe { Jni::new(env) }.new_jvmti()?);
-        }
-        if !build_tool::is_build_tool(COMMAND.get()?) && cds::has_linked_classes(jvmti, &session) {
-            session.report(Trouble::LinkedClasses);
-        }
-        Some(())
-    });
+    // SAFETY: `env` is this thread's, for the length of the call.
+    guarded(|| watch_for_gaps(jvmti, unsafe { Jni::new(env) }));
+}
+
+/// Sees to it that the session learns why it lacks some of this JVM's coverage, if it does.
+fn watch_for_gaps(jvmti: Jvmti, jni: Jni) -> Option<()> {
+    let (session, command) = (session()?, COMMAND.get()?);
+    let folder = session.folder().display();
+    if session.is_unreadable() {
+        warn(format_args!("cannot read {folder}, so this JVM is not measured."));
+        session.report(Trouble::CannotRecord);
+    }
+    if build_tool::is_build_server(command) {
+        session.mark(Sighting::BuildServer { process: std::process::id() });
+    }
+    if session.is_run() {
+        ending::watch(jni.new_jvmti()?);
+    }
+    if !build_tool::is_build_tool(command) && cds::has_linked_classes(jvmti, &session) {
+        session.report(Trouble::LinkedClasses);
+    }
+    Some(())
 }
 
 unsafe extern "system" fn on_death(jvmti: Jvmti, env: *mut JNIEnv) {

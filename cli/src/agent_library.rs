@@ -33,7 +33,7 @@ impl Agent {
         if session.is_run() {
             for_all.extend(user_folders::in_system_temp());
             others.push(session.folder().into());
-        } else {
+        } else if !session.may_be_cleaned() {
             for_all.push(session.folder().into());
             others.splice(0..0, for_all.clone());
         }

@@ -42,12 +42,13 @@ pub fn save(
     coverage: &mut Coverage,
     earlier: Option<Coverage>,
 ) -> Result<Report> {
+    let replaces_data = earlier.is_none();
     earlier.into_iter().for_each(|earlier| append(coverage, earlier));
     if coverage.recorded().state {
         effects::add_changes(settings, coverage, |run| effects::libraries(settings, run));
     }
     let prepare = || -> Result<_> {
-        let is_partial = coverage.is_complete() && store.keep_fuller_run(coverage)?;
+        let is_partial = replaces_data && coverage.is_complete() && store.keep_fuller_run(coverage)?;
         Ok((store.draft(lock, coverage)?, is_partial))
     };
     let (prepared, (report, sources)) = rayon::join(prepare, || fresh_report(settings, coverage));

@@ -16,14 +16,14 @@ const OTHER_USER: &str = "a JVM could not record, since it may not write to the 
     another user, name a folder outside the build's output with --data, and let that user write to it.";
 
 const STILL_RUNNING: &str = "a JVM with classes of the project was still running when the command ended. \
-    Make the command wait for it or stop it, and start a build tool without its server.";
+    Make the command wait for it, or stop it.";
 
 impl Session {
     /// Gives the JVMs that are ending the time to do so.
     pub(crate) fn await_exits(&self) {
         let (started, mut running) = (Instant::now(), self.journals());
         loop {
-            running.retain(Journal::is_in_use);
+            running.retain(|journal| journal.is_in_use() && !self.is_build_server(journal));
             let is_ending = |journal: &Journal| self.was_destroyed(journal) || journal.is_shutting_down();
             let limit = if running.iter().any(is_ending) { SHUTDOWN_TIME } else { EXIT_TIME };
             if running.is_empty() || started.elapsed() > limit {
@@ -37,12 +37,17 @@ impl Session {
         self.has_seen(Sighting::Destroyed { process: journal.process })
     }
 
+    fn is_build_server(&self, journal: &Journal) -> bool {
+        self.has_seen(Sighting::BuildServer { process: journal.process })
+    }
+
     /// Why a JVM's data is not all that it would have covered, if it is not.
     pub(crate) fn gap_in(&self, journal: &Journal, jvm: &Replayed, is_over: bool) -> Option<&'static str> {
         if jvm.has_lost_data {
             Some("a JVM could not write all its data. Is the disk full?")
         } else if jvm.is_running {
-            (is_over && jvm.has_classes && !jvm.has_exited).then_some(STILL_RUNNING)
+            let is_at_work = jvm.has_classes && !jvm.has_exited && !self.is_build_server(journal);
+            (is_over && is_at_work).then_some(STILL_RUNNING)
         } else if jvm.is_damaged {
             Some("the data of a JVM is cut short or damaged. What is intact was read.")
         } else if jvm.has_exited || (jvm.has_ring && self.was_destroyed(journal)) {

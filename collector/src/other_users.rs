@@ -1,7 +1,8 @@
 //! JVMs that run as another user than ducat.
 //!
-//! Such a JVM may record only if its user can write to the data folder. Stored data names programs that ducat
-//! later starts, so a session that took anybody's journal would give ducat's rights away.
+//! Such a JVM may record only if its user could change the stored data anyway, by writing to the data folder or the
+//! one above it. That data names programs which ducat later starts, so a session that took anybody's journal would
+//! give ducat's rights away.
 //!
 //! Any other raises the run's *alarm*. That is an empty file which everybody may write to and nobody can list, and
 //! whose name is in the agent's option. Only its length is ever read.
@@ -82,20 +83,34 @@ pub(crate) fn share_like(path: &Path, model: &Path) {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 
     use rustix::fs::{Mode, OFlags};
+    use rustix::process::geteuid;
 
     let share = || -> io::Result<()> {
         let model = model.metadata()?;
         // A sticky folder lets others add files, but not touch ducat's.
-        if model.mode() & 0o022 == 0 || model.mode() & 0o1000 != 0 {
+        let is_open = model.mode() & 0o022 != 0 && model.mode() & 0o1000 == 0;
+        let has_other_owner = geteuid().is_root() && model.uid() != 0;
+        if !is_open && !has_other_owner {
             return Ok(());
         }
-        // Those users could put a link in its place.
-        let file = File::from(rustix::fs::open(path, OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())?);
-        let mut mode = model.mode() & if file.metadata()?.is_dir() { 0o2777 } else { 0o666 };
-        if fchown(&file, None, Some(model.gid())).is_err() && mode & 0o002 == 0 {
-            mode &= !0o2020;
+        // Those users could put a link or a pipe in its place.
+        let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
+        let own = file.metadata()?;
+        if !own.is_dir() && own.nlink() > 1 {
+            return Ok(());
         }
-        file.set_permissions(PermissionsExt::from_mode(mode | 0o600))
+        if has_other_owner {
+            fchown(&file, Some(model.uid()), None)?;
+        }
+        if is_open {
+            let mut mode = model.mode() & if own.is_dir() { 0o2777 } else { 0o666 };
+            if fchown(&file, None, Some(model.gid())).is_err() && mode & 0o002 == 0 {
+                mode &= !0o2020;
+            }
+            file.set_permissions(PermissionsExt::from_mode(mode | 0o600))?;
+        }
+        Ok(())
     };
     // Their JVMs then raise the alarm.
     let _ = share();

@@ -14,7 +14,7 @@ use crate::replay::replay;
 use crate::shared::SHARED;
 use crate::status::STATUS;
 use crate::store::ownership;
-use crate::{Coverage, Error, Note, Record, Result, Scopes};
+use crate::{Coverage, Error, Note, Record, Result, Scopes, Store};
 
 const SETTINGS: &str = "settings.bin";
 const RUN_PREFIX: &str = "ducat-";
@@ -55,15 +55,15 @@ impl Session {
         Self { folder }
     }
 
-    /// Whoever may write to the `data` folder may record into the session.
+    /// Whoever may write to the `data` folder, or to the one above it, may record into the session.
     pub(crate) fn create(folder: PathBuf, data: Option<&Path>, project: &Project) -> Result<Self> {
         for name in COMMON_FILES {
             ownership::ensure_replaceable(&folder.join(name))?;
         }
         if !folder.is_dir() {
             std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
-            if let Some(data) = data {
-                share_like(&folder, data);
+            for model in data.and_then(Path::parent).into_iter().chain(data) {
+                share_like(&folder, model);
             }
         }
         let session = Self { folder };
@@ -94,6 +94,12 @@ impl Session {
     /// Whether it ends with a command or a build. That of `ducat agent` never ends.
     pub fn is_run(&self) -> bool {
         self.run_start().is_some()
+    }
+
+    /// Whether it lies where a build may delete it.
+    pub fn may_be_cleaned(&self) -> bool {
+        let data = Store::at(self.folder.parent().unwrap_or(&self.folder).into());
+        self.project().is_none_or(|project| data.may_be_cleaned(&project.folder))
     }
 
     /// Whether it has settings that this process cannot read, as when it runs as another user.

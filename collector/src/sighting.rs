@@ -13,6 +13,8 @@ pub enum Sighting {
     JacocoPlugin,
     /// A JVM is about to end this process on purpose, as a test does with `Process.destroy`.
     Destroyed { process: u32 },
+    /// This process is a build tool's server, which stays when its client has had all that it asked for.
+    BuildServer { process: u32 },
 }
 
 impl Session {
@@ -20,6 +22,7 @@ impl Session {
         match sighting {
             Sighting::JacocoPlugin => self.folder().join("jacoco-plugin"),
             Sighting::Destroyed { process } => self.folder().join(format!("destroyed-{process}")),
+            Sighting::BuildServer { process } => self.folder().join(format!("build-server-{process}")),
         }
     }
 

@@ -51,11 +51,11 @@ impl Trouble {
         Self::ToolWritesArchive,
     ];
 
-    pub(crate) fn note(self) -> Note {
+    pub fn note(self) -> Note {
         let incomplete = |reason: &str| Note::Incomplete(reason.into());
         let archive = |jvm| format!("{jvm} wrote a CDS archive, which it cannot do while it is measured.");
         match self {
-            Self::CannotRecord => incomplete("a JVM could not record. Is the disk full?"),
+            Self::CannotRecord => incomplete("a JVM could not record. The disk may be full."),
             Self::Panic => incomplete("ducat's agent had an internal error in a JVM. Please report it."),
             Self::Signal => incomplete("a signal ended a JVM early. What it covered until then was kept."),
             Self::LinkedClasses => incomplete(

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use ducat_collector::{Coverage, Note, Orders, Record, RunLock, Session, Store};
+use ducat_collector::{Coverage, Note, Orders, Record, RunLock, Session, Store, Trouble};
 
 use crate::build_tools::Launch;
 use crate::footprints::Earlier;
@@ -74,6 +74,8 @@ fn conclude(
     launch.notice(session, &coverage).into_iter().for_each(terminal::say);
     conclusion::complete(settings, &mut coverage)?;
     if let Some(reason) = ending.cut_short() {
+        // That is then only a consequence.
+        coverage.notes.remove(&Trouble::Signal.note());
         coverage.add(Record::Note(Note::Incomplete(reason)));
     }
     let is_selection = earlier.take_footprints(settings, &mut coverage, ending.code != 0);

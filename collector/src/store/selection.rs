@@ -12,11 +12,11 @@ const HEADER: &str = "# The test classes that `ducat select` has named.\n";
 impl Store {
     /// Lets the next run know that it skips the other test classes on purpose. `None` if it is to skip none.
     pub fn note_selection(&self, classes: Option<&[&str]>) -> Result<()> {
+        self.write_selection(classes)?;
         // A command that is being measured may select first and clean then.
-        if let Some(spare) = self.spare() {
-            spare.write_selection(classes)?;
-        }
-        self.write_selection(classes)
+        let Some(spare) = self.spare() else { return Ok(()) };
+        let _ = fs::remove_file(spare.folder.join(SELECTED));
+        spare.write_selection(classes)
     }
 
     fn write_selection(&self, classes: Option<&[&str]>) -> Result<()> {

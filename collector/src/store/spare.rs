@@ -18,6 +18,8 @@ use crate::{Error, Result, Session, frames, user_folders};
 
 const SPARES: &str = "spares";
 
+const FILES_OF_SELECT: [&str; 3] = [SELECTED, "select.gradle", "select-outputs"];
+
 /// Folders that builds delete.
 const OUTPUT_NAMES: [&str; 5] = ["target", "build", "out", "bin", "dist"];
 
@@ -34,7 +36,7 @@ pub(crate) fn abandoned_in(folder: &Path) -> Vec<PathBuf> {
 
 impl Store {
     /// A build can give its output any name, so nearly any subfolder of the project may be that.
-    pub(super) fn may_be_cleaned(&self, project: &Path) -> bool {
+    pub(crate) fn may_be_cleaned(&self, project: &Path) -> bool {
         let common = self.folder.ancestors().find(|above| project.starts_with(above));
         let rest = common.and_then(|common| self.folder.strip_prefix(common).ok()).unwrap_or(&self.folder);
         let is_nested = common == Some(project) && rest.iter().count() > 1;
@@ -122,9 +124,7 @@ impl Store {
     fn copy_data_to(&self, other: &Self) -> Result<()> {
         let mut files = vec![self.folder.join(COVERAGE), self.previous().folder.join(COVERAGE)];
         files.retain(|file| ownership::is_data_file(file));
-        if self.selection().is_some() {
-            files.push(self.folder.join(SELECTED));
-        }
+        files.extend(FILES_OF_SELECT.iter().map(|name| self.folder.join(name)).filter(|file| file.is_file()));
         files.extend(self.agent_session().files());
         for file in files {
             let copy = other.folder.join(file.strip_prefix(&self.folder).expect("it is in this folder"));

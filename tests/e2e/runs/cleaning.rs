@@ -70,3 +70,17 @@ fn the_deletion_of_any_other_data_folder_is_named() {
         .says(".ducat/runs/")
         .says("were deleted while the command ran");
 }
+
+#[test]
+fn a_selection_outlives_a_clean_although_the_command_itself_makes_it() {
+    let sandbox = steps();
+    let store = ducat_collector::Store::at(sandbox.path(DATA[1]));
+    let lock = store.lock().unwrap();
+    let project = ducat_project::Project { folder: sandbox.folder.clone(), ..Default::default() };
+    let session = store.start_run(&lock, &project).unwrap();
+    store.note_selection(Some(&["a.ATest"])).unwrap();
+    std::fs::remove_dir_all(sandbox.path("build")).unwrap();
+    assert_eq!(store.open_run(&lock).unwrap().0.folder(), session.folder());
+    assert_eq!(store.selection().unwrap(), ["a.ATest"]);
+    store.abandon(&session);
+}

@@ -122,6 +122,20 @@ fn a_jvm_that_outlives_the_command_makes_the_run_incomplete() {
 }
 
 #[test]
+fn a_build_tools_server_may_outlive_the_command() {
+    let sandbox = steps();
+    let server = "java -cp tool:classes xsbt.boot.Boot first ready --detach-stdio";
+    let source =
+        "package xsbt.boot; public class Boot { public static void main(String[] words) throws Exception {
+        Class.forName(\"Steps\").getMethod(\"main\", String[].class).invoke(null, (Object) words); } }";
+    sandbox.write("Boot.java", source).tool("javac").args(["-d", "tool", "Boot.java"]).run().succeeds();
+    let run = run_script(&sandbox, &[], &format!("{server} >/dev/null 2>&1 & echo $! >pid; {AWAIT_READY}"));
+    sandbox.command("sh").args(["-c", "kill -KILL $(cat pid)"]).run().succeeds();
+    run.succeeds();
+    assert_eq!(state(&sandbox.report()), (true, vec!["first"]));
+}
+
+#[test]
 fn a_lost_journal_makes_the_run_incomplete_and_costs_no_other_jvm_anything() {
     let sandbox = with_whole_run();
     for lost in ["*.journal", "*.journal .ducat/runs/*/*.ring"] {

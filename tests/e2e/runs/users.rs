@@ -53,3 +53,15 @@ fn a_session_is_open_to_just_those_who_can_write_to_the_data_folder() {
         assert_eq!(state(&sandbox.report()), (true, vec!["first", "second"]));
     }
 }
+
+#[test]
+fn the_owner_of_a_project_records_into_it_whoever_runs_ducat() {
+    let sandbox = steps();
+    let mut jvm = format!("{STEPS_JVM} second");
+    if rustix::process::geteuid().is_root() {
+        std::os::unix::fs::chown(&sandbox.folder, Some(65534), None).unwrap();
+        jvm = locked_out(&jvm);
+    }
+    run_from_private_home(&sandbox, &jvm).succeeds();
+    assert_eq!(state(&sandbox.report()), (true, vec!["second"]));
+}
