@@ -1,5 +1,7 @@
 //! Hands out site numbers, and defines the runtime classes that serve them.
 
+use std::ffi::CStr;
+
 use ducat_instrumenter::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 use memchr::memmem;
 
@@ -26,8 +28,10 @@ impl Placement {
 }
 
 /// In a heap below this size, a page has fewer sites than it could number.
-pub const SMALL_HEAP_MEGABYTES: u32 = 64;
+const SMALL_HEAP_MEGABYTES: u32 = 64;
 const SITES_PER_MEGABYTE: u32 = 1024;
+
+const UNTIL_HEAP_IS_FULL: &CStr = c"UNTIL_HEAP_IS_FULL";
 
 #[derive(Default)]
 pub struct Pages {
@@ -40,7 +44,7 @@ pub struct Pages {
     pub fresh: Vec<(u32, Ints)>,
     runtime: Option<KeptClass>,
     /// 0 until there is a runtime.
-    pub heap_megabytes: u32,
+    heap_megabytes: u32,
     /// How many pages have been tried. One that failed to initialise cannot be defined again.
     count: u32,
     free: Option<Placement>,
@@ -74,6 +78,7 @@ impl Pages {
         self.heap_megabytes = jni.static_int(runtime, c"HEAP_MEGABYTES")?.try_into().ok()?;
         jni.set_int(runtime, c"hasClassScope", ClassScope::get().is_some().into())?;
         jni.set_int(runtime, c"isExplorer", self.is_explorer.into())?;
+        jni.keep_young(runtime, UNTIL_HEAP_IS_FULL);
         jni.define_boot_class(COROUTINES)?;
         if self.has_relations {
             jni.set_int(runtime, c"hasRelationScope", 1)?;
@@ -110,6 +115,15 @@ impl Pages {
         }
         self.capacity = capacity;
         Some(placement)
+    }
+
+    pub fn has_small_heap(&self) -> bool {
+        self.heap_megabytes < SMALL_HEAP_MEGABYTES
+    }
+
+    /// Whether the JVM has run out of heap, or has come close.
+    pub fn has_heap_been_full(&self, jni: Jni) -> bool {
+        self.runtime.as_ref().is_some_and(|runtime| jni.is_cleared(runtime.get(), UNTIL_HEAP_IS_FULL))
     }
 
     /// Has every site of relation scope report its classes anew.

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use super::{Jni, Object};
 
 impl Jni {
-    fn field<'c>(self, object: Object<'c>, name: &CStr, descriptor: &CStr) -> Option<Object<'c>> {
+    pub(super) fn field<'c>(self, object: Object<'c>, name: &CStr, descriptor: &CStr) -> Option<Object<'c>> {
         // SAFETY: the field is looked up in the live object's class, and every descriptor here is a reference's.
         unsafe {
             let field = self.attempt(|jni| {

@@ -3,6 +3,7 @@
 mod classes;
 mod locations;
 mod objects;
+mod soft;
 mod threads;
 mod uses;
 

@@ -6,7 +6,6 @@ use std::ptr::{null, null_mut};
 use jni_sys::{jclass, jfieldID, jint, jobject};
 
 use super::Jvmti;
-use super::listeners::Capability;
 use crate::jni::{Field, Object};
 
 const GET_CLASS_SIGNATURE: usize = 48;
@@ -15,11 +14,17 @@ const GET_CLASS_LOADER: usize = 57;
 const GET_FIELD_NAME: usize = 60;
 const GET_FIELD_MODIFIERS: usize = 62;
 const GET_LOADED_CLASSES: usize = 78;
+const ADD_CAPABILITIES: usize = 142;
 const RETRANSFORM_CLASSES: usize = 152;
+
+/// `jvmtiCapabilities` with only its 38th bit, `can_retransform_classes`.
+const RETRANSFORMING: [u32; 4] = [0, if cfg!(target_endian = "little") { 1 << 5 } else { 1 << 26 }, 0, 0];
 
 impl Jvmti {
     pub fn allow_retransforming(self) -> Option<()> {
-        self.add(Capability::RetransformClasses)
+        type Add = unsafe extern "system" fn(Jvmti, *const [u32; 4]) -> jint;
+        // SAFETY: the structure has 128 bits.
+        (unsafe { self.function::<Add>(ADD_CAPABILITIES)(self, &RETRANSFORMING) } == 0).then_some(())
     }
 
     pub fn retransform(self, classes: &[Object]) -> Option<()> {

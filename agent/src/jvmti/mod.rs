@@ -3,7 +3,6 @@
 //! Without the one to retransform, the JVM keeps the probes when another agent retransforms a class.
 
 mod classes;
-mod listeners;
 mod process;
 
 use std::ffi::{CStr, c_char, c_void};
@@ -25,8 +24,6 @@ pub enum Event {
     VmInit = 50,
     VmDeath = 51,
     ClassFileLoadHook = 54,
-    NativeMethodBind = 67,
-    ResourceExhausted = 80,
 }
 
 type OnInit = unsafe extern "system" fn(Jvmti, *mut JNIEnv, jobject);

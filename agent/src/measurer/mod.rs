@@ -137,7 +137,6 @@ impl Measurer {
         }
         if let Ok(mut placements) = self.placements.lock() {
             placements.pages.prepare(jni);
-            self.watch_heap(jni, placements.pages.heap_megabytes);
         }
     }
 
@@ -403,7 +402,7 @@ impl Measurer {
         if let Some(trace) = self.uses.as_ref().and_then(|uses| uses.finish(jni)) {
             self.write(&[Record::Trace(trace)]);
         }
-        self.note_overflow();
+        self.note_shortages(jni);
         if let Some(Some(recorder)) = self.recorder.get() {
             // A failure is noted in the ring.
             let _ = recorder.finish();

@@ -62,7 +62,8 @@ pub unsafe fn enlarge(vm: *mut JavaVM, orders: Option<Orders>) -> Option<()> {
     // SAFETY: `jvm.h` declares the function so.
     let start_thread = *unsafe { jvm.get::<StartThread>(b"JVM_StartThread") }.ok()?;
     PLAN.set(Plan { factor, default_size, start_thread }).ok()?;
-    jvmti.on_native_method_bind(on_bind)
+    jvmti.watch_native_methods(on_bind);
+    Some(())
 }
 
 /// For when the JVM has started. Its own threads, which run no probes, have their stacks by then.

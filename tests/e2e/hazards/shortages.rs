@@ -23,14 +23,21 @@ fn a_tiny_heap_has_room_for_every_scope() {
 fn a_full_heap_is_explained_where_ducat_may_be_the_cause() {
     let main = "public class Main { public static void main(String[] words) {
         new A().f(1);
-        try { words = new String[100_000_000]; } catch (OutOfMemoryError full) { System.out.println(\"full\"); } } }";
+        System.gc(); System.gc();
+        try { words = new String[Integer.parseInt(words[0])]; } catch (OutOfMemoryError full) { System.out.println(\"full\"); } } }";
     let sandbox = with_main(CLASS, main);
-    let run = |scope| {
+    let run = |scope, length| {
         let options = ["--classes", "classes", "--scope", scope];
-        sandbox.run_java(&options, &["-Xmx128m", "-cp", &with_tests(), "Main"]).succeeds().prints("full")
+        sandbox
+            .run_java(
+                &options,
+                &["-Xmx128m", "-XX:SoftRefLRUPolicyMSPerMB=0", "-cp", &with_tests(), "Main", length],
+            )
+            .succeeds()
     };
-    run("class").says("raise its -Xmx");
-    assert!(!run("method").stderr.contains("-Xmx"));
+    assert_eq!(run("class", "100000000").says("raise its -Xmx").stdout, "full\n");
+    assert!(!run("class", "1").stderr.contains("-Xmx"));
+    assert!(!run("method", "100000000").stderr.contains("-Xmx"));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 package java.lang;
 
+import java.lang.ref.SoftReference;
+
 /** The way from probes to the agent. It does no I/O and needs no permission. */
 final class DucatRuntime {
     /** Events, as site and bits, that came when the stack was too deep to pass them on. 0 ends the list. */
@@ -10,6 +12,9 @@ final class DucatRuntime {
 
     /** For the agent, which fits the pages to it. */
     static final int HEAP_MEGABYTES = (int) Math.min(Runtime.getRuntime().maxMemory() >> 20, Integer.MAX_VALUE);
+
+    /** A JVM clears it before it throws an {@code OutOfMemoryError}. The agent keeps it from being cleared for its age. */
+    static final SoftReference<Object> UNTIL_HEAP_IS_FULL = new SoftReference<>(new Object());
 
     private DucatRuntime() {}
 
