@@ -67,6 +67,7 @@ fn execute(arguments: Arguments) -> anyhow::Result<ExitCode> {
         _ => {}
     }
     let settings = Settings::resolve(&arguments)?;
+    let _own_files = footprints::own_files::Watch::start(&settings);
     match &arguments.command {
         Command::Run { command, .. } => return commands::run(&settings, command),
         Command::Report { globs, .. } => commands::report(&settings, globs)?,

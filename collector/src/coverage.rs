@@ -87,6 +87,8 @@ impl Coverage {
             Record::Tests(tests) => self.tests.add(tests),
             Record::Trace(trace) => self.traces.push(trace),
             Record::Footprints(footprints) => self.footprints.add(footprints),
+            Record::TestClasses(runs) => self.footprints.add_runs(runs),
+            Record::Files(files) => self.footprints.add_files(files),
             Record::Times(times) => self.times = Some(self.times.map_or(times, |known| known.with(times))),
             Record::Scopes(scopes) => self.scopes.extend([scopes]),
             Record::ClassScope(is_recorded) => self.class_scope.extend([is_recorded]),
@@ -208,9 +210,7 @@ impl Coverage {
             tests.classes.retain(|class, _| self.classes.contains_key(class));
             Record::Tests(tests)
         });
-        let footprints =
-            (!self.footprints.classes.is_empty()).then(|| Record::Footprints(self.footprints.clone()));
-        let tests = tests.into_iter().chain(footprints).chain(self.times.map(Record::Times));
+        let tests = tests.into_iter().chain(self.footprints.records()).chain(self.times.map(Record::Times));
         let notes = self.notes.iter().cloned().map(Record::Note);
         let scopes = self.scopes.iter().copied().map(Record::Scopes);
         let scopes = scopes.chain(self.class_scope.iter().copied().map(Record::ClassScope));

@@ -40,6 +40,7 @@ pub use live::LiveSites;
 pub use other_users::use_alarm;
 pub use per_test::{Boundary, Test, TestOutcome, Testimony, Tests};
 pub use per_test::{Footprint, Footprints, Input, Owner, Part, RunTimes, Touch, Trace, WatchedClass};
+pub use per_test::{ProjectFiles, SourceOutline, TestClassRun, is_mask, mask};
 pub use record::{ClassFile, MethodEvidence, Note, Record, Scopes};
 pub use recorder::Recorder;
 pub use session::{Orders, Session, Wishes};

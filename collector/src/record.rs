@@ -1,5 +1,6 @@
 //! The records of every data file. They are stored: add variants at the end, and never change one.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use ducat_analysis::{ClassChanges, Depth, Fact, NameHash};
@@ -8,7 +9,7 @@ use ducat_program::{Libraries, Override};
 use ducat_project::{Build, Project, SourceStamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Boundary, Footprints, ReadTable, RunTimes, SeenCall, Tests, Trace};
+use crate::{Boundary, Footprints, ProjectFiles, ReadTable, RunTimes, SeenCall, TestClassRun, Tests, Trace};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Record {
@@ -81,6 +82,8 @@ pub enum Record {
     Build(Build),
     /// These classes were compiled from sources that the build generated.
     Generated(Vec<ClassId>),
+    TestClasses(BTreeMap<String, TestClassRun>),
+    Files(ProjectFiles),
 }
 
 /// The scopes beyond that of methods, which is always recorded. A later scope needs a record of its own.

@@ -19,6 +19,7 @@ pub use index::ClassIndex;
 pub use modules::{find_modules, has_main_sources, is_for_tests, is_outside, outputs_of};
 pub use pattern::Pattern;
 pub use selection::{Selection, matches_any, may_name};
+pub use sources::comments_and_literals;
 pub use sources::{GeneratedSources, SOURCE_EXTENSIONS, SourceFile, SourceFinder, encoding_named};
 pub use sources::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
 pub use sources::{Statement, Statements, Surroundings};

@@ -6,14 +6,18 @@
 //! ```
 //!
 //! A footprint lists inputs with their hashes, and [`Checkout`] alone says what an input's hash is. Whatever cannot
-//! be read or told counts as changed.
+//! be read or told counts as changed, and a changed file that is no input selects every test.
 
 mod carry;
+mod changed_files;
 mod checkout;
 mod choose;
+mod maven;
 mod record;
 
-pub use carry::{Carried, carry_forward, is_run_of, renew_footprints};
-pub use checkout::{Checkout, Layout};
-pub use choose::{Choice, Reason, choose};
+pub use carry::{Carried, carry_forward, renew_footprints};
+pub use changed_files::{list_files, settle_files};
+pub use checkout::{Checkout, Layout, Unread};
+pub use choose::{Choice, Reason, TimeShare, choose};
+pub use maven::{MavenRunners, Takes};
 pub use record::record;

@@ -4,6 +4,7 @@
 
 mod classes;
 mod process;
+mod stack;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;

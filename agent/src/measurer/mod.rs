@@ -399,8 +399,8 @@ impl Measurer {
         // Outside the lock, since a meeting may need another site.
         receivers.map(|receivers| jni.call(receivers, c"flush"));
         self.cross_boundaries(jni, |tests| tests.abandon_all(jni));
-        if let Some(trace) = self.uses.as_ref().and_then(|uses| uses.finish(jni)) {
-            self.write(&[Record::Trace(trace)]);
+        if let Some(records) = self.uses.as_ref().and_then(|uses| uses.finish(jni)) {
+            self.write(&records);
         }
         self.note_shortages(jni);
         if let Some(Some(recorder)) = self.recorder.get() {

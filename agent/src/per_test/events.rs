@@ -1,26 +1,28 @@
 //! Reads a test framework's objects. It calls only the framework's getters, which run no code of the tests.
 
+use std::thread;
+
 use ducat_collector::TestOutcome;
 
-use super::{Hook, names};
+use super::Hook;
+use super::declared::Declared;
+use super::names::{Identity, Names, split_display_name};
+use super::runners::Runners;
 use crate::jni::{Global, Jni, Object};
 
 pub struct Event<'c> {
-    /// What the framework tells tests apart by.
+    /// What the framework tells tests apart by. It may hold arguments, so it is never stored.
     pub key: String,
     /// `None` for TestNG, which has no such object.
     pub dispatcher: Option<Object<'c>>,
     pub change: Change,
     /// It may also be about a class or another container of tests.
     pub is_test: bool,
-    /// The class that a build tool runs it by, and its test method.
-    pub place: Option<(String, Option<String>)>,
+    pub test: Identity,
 }
 
 pub enum Change {
-    Started {
-        name: String,
-    },
+    Started,
     /// JUnit 4 tells how a test went before it tells that it has ended.
     Went(TestOutcome),
     Ended(TestOutcome),
@@ -28,33 +30,72 @@ pub enum Change {
 }
 
 impl<'c> Event<'c> {
+    /// `None` if the hook is about no test and no class of tests.
     pub fn read(jni: Jni, hook: Hook, [dispatcher, test, result]: [Object<'c>; 3]) -> Option<Self> {
-        let of_description = |description| jni.text(description, c"getDisplayName");
-        let of_failure =
-            || of_description(jni.get(test, c"getDescription", c"()Lorg/junit/runner/Description;")?);
-        let (key, change) = match hook {
-            Hook::PlatformStarted | Hook::PlatformFinished | Hook::PlatformSkipped => {
-                platform(jni, hook, test, result)?
+        let of_failure = || jni.get(test, c"getDescription", c"()Lorg/junit/runner/Description;");
+        let of_junit_4 = |description, change| Self::of_junit_4(jni, dispatcher, description, change);
+        let of_platform = |change| Self::of_platform(jni, dispatcher, test, change);
+        match hook {
+            Hook::PlatformStarted => return of_platform(Change::Started),
+            Hook::PlatformFinished => return of_platform(Change::Ended(outcome_on_platform(jni, result)?)),
+            Hook::PlatformSkipped => return of_platform(Change::Skipped),
+            Hook::Junit4Started => return of_junit_4(test, Change::Started),
+            Hook::Junit4Failed => return of_junit_4(of_failure()?, Change::Went(TestOutcome::Failed)),
+            Hook::Junit4Aborted => return of_junit_4(of_failure()?, Change::Went(TestOutcome::Aborted)),
+            Hook::Junit4Finished => return of_junit_4(test, Change::Ended(TestOutcome::Passed)),
+            Hook::Junit4Skipped => return of_junit_4(test, Change::Skipped),
+            Hook::TestNg => return Self::of_testng(jni, test),
+            Hook::RunnerMade => {
+                let class = jni.text(test, c"getName")?;
+                Runners::lock().add(jni, dispatcher, class);
             }
-            Hook::Junit4Started => {
-                let key = of_description(test)?;
-                let name = names::of_junit_4(&key);
-                (key, Change::Started { name })
-            }
-            Hook::Junit4Failed => (of_failure()?, Change::Went(TestOutcome::Failed)),
-            Hook::Junit4Aborted => (of_failure()?, Change::Went(TestOutcome::Aborted)),
-            Hook::Junit4Finished => (of_description(test)?, Change::Ended(TestOutcome::Passed)),
-            Hook::Junit4Skipped => (of_description(test)?, Change::Skipped),
-            Hook::TestNg => testng(jni, test)?,
+            Hook::RunnerStarted => Runners::lock().start(jni, dispatcher),
+            Hook::RunnerEnded => Runners::lock().end(jni, dispatcher),
+        }
+        None
+    }
+
+    fn of_junit_4(jni: Jni, notifier: Object<'c>, description: Object, change: Change) -> Option<Self> {
+        let key = jni.text(description, c"getDisplayName")?;
+        let declared = Declared::lock();
+        let mut runners = Runners::lock().classes_on(thread::current().id());
+        if runners.is_empty() && !declared.is_own_class(split_display_name(&key).1) {
+            runners = Runners::lock().latest_classes();
+        }
+        let test = Names::lock().of_junit_4(&declared, &key, runners);
+        Some(Self { key, dispatcher: Some(notifier), change, is_test: true, test })
+    }
+
+    fn of_platform(jni: Jni, listener: Object<'c>, descriptor: Object, change: Change) -> Option<Self> {
+        let id = jni.get(descriptor, c"getUniqueId", c"()Lorg/junit/platform/engine/UniqueId;")?;
+        let key = jni.text(id, c"toString")?;
+        let is_test = jni.flag(descriptor, c"isTest")?;
+        if key.rsplit_once("]/[").is_some_and(|(_, last)| last.starts_with("feature:$spock_feature"))
+            && let Some(display_name) = jni.text(descriptor, c"getDisplayName")
+        {
+            let declared = Declared::lock();
+            Names::lock().name_feature(&declared, &key, display_name);
+        }
+        let declared = Declared::lock();
+        let test = Names::lock().of_platform(&declared, &key)?;
+        Some(Self { key, dispatcher: Some(listener), change, is_test, test })
+    }
+
+    fn of_testng(jni: Jni, result: Object) -> Option<Self> {
+        const SUCCESS: i32 = 1;
+        const SKIP: i32 = 3;
+        const STARTED: i32 = 16;
+        let class = jni.text(jni.get(result, c"getTestClass", c"()Lorg/testng/IClass;")?, c"getName")?;
+        let method =
+            jni.text(jni.get(result, c"getMethod", c"()Lorg/testng/ITestNGMethod;")?, c"getMethodName")?;
+        let change = match jni.number(result, c"getStatus")? {
+            STARTED => Change::Started,
+            SUCCESS => Change::Ended(TestOutcome::Passed),
+            SKIP => Change::Ended(TestOutcome::Aborted),
+            _ => Change::Ended(TestOutcome::Failed),
         };
-        let (is_test, place) = match hook {
-            Hook::PlatformStarted | Hook::PlatformFinished | Hook::PlatformSkipped => {
-                (jni.flag(test, c"isTest")?, names::place_on_platform(&key))
-            }
-            Hook::TestNg => (true, Some(names::place_of(&key))),
-            _ => (true, Some(names::place_of(&names::of_junit_4(&key)))),
-        };
-        Some(Self { key, dispatcher: (hook != Hook::TestNg).then_some(dispatcher), change, is_test, place })
+        let test = Identity::of_method(class, method);
+        Some(Self { key: test.name.clone(), dispatcher: None, change, is_test: true, test })
     }
 
     pub fn is_from(&self, jni: Jni, known: Option<&Global>) -> bool {
@@ -65,39 +106,12 @@ impl<'c> Event<'c> {
     }
 }
 
-fn platform(jni: Jni, hook: Hook, descriptor: Object, result: Object) -> Option<(String, Change)> {
-    let id = jni.get(descriptor, c"getUniqueId", c"()Lorg/junit/platform/engine/UniqueId;")?;
-    let key = jni.text(id, c"toString")?;
-    if hook == Hook::PlatformStarted {
-        let name = names::of_platform(&key);
-        return Some((key, Change::Started { name }));
-    }
-    if hook == Hook::PlatformSkipped {
-        return Some((key, Change::Skipped));
-    }
+fn outcome_on_platform(jni: Jni, result: Object) -> Option<TestOutcome> {
     let status =
         jni.get(result, c"getStatus", c"()Lorg/junit/platform/engine/TestExecutionResult$Status;")?;
-    let outcome = match jni.text(status, c"name")?.as_str() {
+    Some(match jni.text(status, c"name")?.as_str() {
         "SUCCESSFUL" => TestOutcome::Passed,
         "ABORTED" => TestOutcome::Aborted,
         _ => TestOutcome::Failed,
-    };
-    Some((key, Change::Ended(outcome)))
-}
-
-fn testng(jni: Jni, result: Object) -> Option<(String, Change)> {
-    const SUCCESS: i32 = 1;
-    const SKIP: i32 = 3;
-    const STARTED: i32 = 16;
-    let class = jni.text(jni.get(result, c"getTestClass", c"()Lorg/testng/IClass;")?, c"getName")?;
-    let method =
-        jni.text(jni.get(result, c"getMethod", c"()Lorg/testng/ITestNGMethod;")?, c"getMethodName")?;
-    let name = format!("{class}#{method}");
-    let change = match jni.number(result, c"getStatus")? {
-        STARTED => Change::Started { name: name.clone() },
-        SUCCESS => Change::Ended(TestOutcome::Passed),
-        SKIP => Change::Ended(TestOutcome::Aborted),
-        _ => Change::Ended(TestOutcome::Failed),
-    };
-    Some((name, change))
+    })
 }

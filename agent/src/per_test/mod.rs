@@ -2,10 +2,12 @@
 //!
 //! A listener would have to be on the tests' class path, which ducat does not control.
 
+mod declared;
 mod events;
 mod hooks;
 mod names;
 mod open_tests;
+mod runners;
 mod uses;
 
 pub use events::Event;

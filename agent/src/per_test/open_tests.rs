@@ -31,10 +31,10 @@ impl OpenTests {
         let same = candidates.max_by_key(|(_, it)| it.thread == thread).map(|(position, _)| position);
         let is_passed_on = self.open.iter().any(|it| it.thread == thread && !shares_dispatcher(it));
         match (event.change, same) {
-            (Change::Started { .. }, Some(same)) if self.open[same].thread == thread => Vec::new(),
+            (Change::Started, Some(same)) if self.open[same].thread == thread => Vec::new(),
             // One framework passes a test on to another, or a test runs tests.
-            (Change::Started { .. }, _) if is_passed_on => Vec::new(),
-            (Change::Started { name }, _) => {
+            (Change::Started, _) if is_passed_on => Vec::new(),
+            (Change::Started, _) => {
                 let is_parent =
                     |it: &OpenTest| event.key.strip_prefix(&it.key).is_some_and(|it| it.starts_with("/["));
                 let parent = self.open.iter().position(is_parent).map(|it| self.close(jni, it));
@@ -50,7 +50,7 @@ impl OpenTests {
                 parent
                     .map(|test| Boundary::Withdrawn { test })
                     .into_iter()
-                    .chain([Boundary::Started { name }])
+                    .chain([Boundary::Started { name: event.test.name }])
                     .collect()
             }
             (Change::Went(outcome), Some(same)) => {

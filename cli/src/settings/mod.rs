@@ -77,7 +77,6 @@ pub struct Settings {
     /// The test classes that `select` leaves out.
     pub skip: Vec<String>,
     /// Globs of the files that no test reads.
-    #[expect(dead_code)]
     pub unread: Vec<String>,
     /// The git revision since which changes count, for the commands that take one.
     pub diff: Option<String>,

@@ -7,7 +7,7 @@ use ducat_classfile::{Canonical, ClassFile, Code, display};
 use ducat_instrumenter::{ClassId, instrument};
 use roaring::RoaringBitmap;
 
-use super::{Input, Testimony};
+use super::{Input, Testimony, Tests};
 use crate::{Coverage, MethodEvidence, Record};
 
 /// A method that two builds of a class share, though perhaps not its position or its offsets.
@@ -68,19 +68,26 @@ fn nothing_observed(bytes: &[u8]) -> Vec<MethodEvidence> {
 }
 
 impl Coverage {
-    /// Forgets the tests of these classes, and all that only they covered.
-    pub fn retract(&mut self, test_classes: &BTreeSet<&str>) {
+    /// Forgets the tests of these classes, and all that only they covered. A test that only a suite has run goes if it
+    /// has run again in `later`.
+    pub fn retract(&mut self, test_classes: &BTreeSet<&str>, later: &Tests) {
         // A static nested class has a footprint of its own.
         let class_of = |test: &str| {
             let mut ends = test.rmatch_indices(['#', '$', '[']).map(|(end, _)| &test[..end]);
             ends.find_map(|class| Some(self.footprints.classes.get_key_value(class)?.0.as_str()))
         };
         let owners: Vec<_> = self.tests.list.iter().map(|test| class_of(&test.name)).collect();
-        let gone: RoaringBitmap = (0..)
-            .zip(&owners)
-            .filter(|(_, class)| class.is_some_and(|it| test_classes.contains(it)))
-            .map(|it| it.0)
-            .collect();
+        let repeated: HashSet<_> = later.list.iter().map(|test| &test.name).collect();
+        let mut gone = RoaringBitmap::new();
+        for (index, (test, owner)) in (0..).zip(self.tests.list.iter().zip(&owners)) {
+            let is_gone = match owner.filter(|&class| self.footprints.classes[class].tests.is_some()) {
+                Some(class) => test_classes.contains(class),
+                None => repeated.contains(&test.name),
+            };
+            if is_gone {
+                gone.insert(index);
+            }
+        }
         let mut users = HashMap::<(&str, &str), Vec<&str>>::new();
         for (test, footprint) in
             self.footprints.classes.iter().filter(|it| !test_classes.contains(it.0.as_str()))

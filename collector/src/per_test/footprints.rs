@@ -4,13 +4,17 @@
 //! tests run later.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use ducat_project::is_outside;
+use ducat_project::{is_outside, join};
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
-/// Classes have dotted names, and paths start at the project's folder if they are inside it.
+use super::ProjectFiles;
+use crate::Record;
+
+/// Classes have dotted names, and paths start at the project's folder if they are inside it. In the
+/// path of a file or resource that was absent, a name may be a [`crate::mask`].
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Input {
     /// The code of a method, which is named with its descriptor.
@@ -41,6 +45,19 @@ pub enum Input {
     Jdk(Option<String>),
     AllClasses,
     AllResources,
+    /// A file that no test is known to read, and that has changed since the class ran.
+    Unread(String),
+}
+
+impl Input {
+    /// Whether it names a file, a folder or a resource.
+    pub fn is_about_files(&self) -> bool {
+        use Input::*;
+        matches!(
+            self,
+            Resource(_) | Bundle(_) | File(_) | Presence(_) | Listing(_) | Library(_) | BuildFile(_)
+        )
+    }
 }
 
 /// The sets are indexes into [`Footprints::inputs`].
@@ -69,6 +86,21 @@ pub struct Footprints {
     pub roots: BTreeSet<String>,
     /// The hash of each source file.
     pub sources: BTreeMap<String, u64>,
+    /// By test class. It is stored in a record of its own.
+    #[serde(skip)]
+    pub runs: BTreeMap<String, TestClassRun>,
+    /// `None` if no run has listed them. It is stored in a record of its own.
+    #[serde(skip)]
+    pub files: Option<ProjectFiles>,
+}
+
+/// How a test class last ran.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TestClassRun {
+    /// With its set-up. Classes that run at the same time divide it among them.
+    pub time: Duration,
+    /// If it is a suite: the project's test classes that it ran.
+    pub members: BTreeSet<String>,
 }
 
 /// When the earliest run of the data took place, and whether the command of any failed.
@@ -114,9 +146,36 @@ impl Footprints {
         set.iter().filter_map(|index| Some(&self.inputs.get(index as usize)?.0))
     }
 
+    pub(crate) fn records(&self) -> Vec<Record> {
+        let mut records = Vec::from_iter(self.files.clone().map(Record::Files));
+        if !self.classes.is_empty() {
+            records.push(Record::Footprints(Self { runs: BTreeMap::new(), files: None, ..self.clone() }));
+        }
+        if !self.runs.is_empty() {
+            records.push(Record::TestClasses(self.runs.clone()));
+        }
+        records
+    }
+
+    pub(crate) fn add_files(&mut self, files: ProjectFiles) {
+        match &mut self.files {
+            Some(known) => known.add(files),
+            None => self.files = Some(files),
+        }
+    }
+
+    pub(crate) fn add_runs(&mut self, runs: BTreeMap<String, TestClassRun>) {
+        for (class, run) in runs {
+            let known = self.runs.entry(class).or_default();
+            known.time = known.time.max(run.time);
+            known.members.extend(run.members);
+        }
+    }
+
+    /// `other` is a record, and so has neither runs nor files.
     pub(crate) fn add(&mut self, other: Self) {
-        if *self == Self::default() {
-            *self = other;
+        if self.classes.is_empty() && self.roots.is_empty() {
+            *self = Self { runs: std::mem::take(&mut self.runs), files: self.files.take(), ..other };
             return;
         }
         let offset = self.inputs.len() as u32;
@@ -155,16 +214,20 @@ impl Footprints {
     }
 
     pub(crate) fn move_into_module(&mut self, module: &str) {
-        let moved = |path: &str| if is_outside(path) { path.into() } else { format!("{module}/{path}") };
+        let moved = |path: &str| if is_outside(path) { path.into() } else { join(module, path) };
         for (input, _) in &mut self.inputs {
             if let Input::File(path)
             | Input::Presence(path)
             | Input::Listing(path)
             | Input::Library(path)
+            | Input::Unread(path)
             | Input::BuildFile(path) = input
             {
                 *path = moved(path);
             }
+        }
+        if let Some(files) = &mut self.files {
+            files.move_into_module(module);
         }
         self.roots = self.roots.iter().map(|root| moved(root)).collect();
         self.sources = self.sources.iter().map(|(path, &hash)| (moved(path), hash)).collect();

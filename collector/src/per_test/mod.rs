@@ -1,11 +1,15 @@
 //! Which tests observed which facts. These types are stored, so they must not change.
 
 mod carry;
+mod files;
 mod footprints;
+mod masks;
 mod timeline;
 mod trace;
 
-pub use footprints::{Footprint, Footprints, Input, RunTimes};
+pub use files::{ProjectFiles, SourceOutline};
+pub use footprints::{Footprint, Footprints, Input, RunTimes, TestClassRun};
+pub use masks::{is_mask, mask};
 pub use timeline::Boundary;
 pub(crate) use timeline::Timeline;
 pub use trace::{Owner, Part, Touch, Trace, WatchedClass};

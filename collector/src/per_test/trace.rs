@@ -1,4 +1,5 @@
-//! What one JVM used, and on whose behalf. It is in journals only. These types are stored, so they must not change.
+//! What one JVM used, and on whose behalf. It is in journals only. These types are stored: add variants
+//! at the end, and never change one.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -37,7 +38,7 @@ pub struct WatchedClass {
     pub blind: Vec<u16>,
 }
 
-/// A use of something other than a method.
+/// A use of something other than a method. A name that is not declared and names no file has a [`crate::mask`].
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Touch {
     Read(PathBuf),
@@ -53,6 +54,10 @@ pub enum Touch {
     Named(String),
     Loaded(String),
     Process,
+    /// A class file whose declarations a framework has read, by its name on the class path.
+    Scanned(String),
+    /// An application context of Spring's, by the position of the part that built it.
+    Context(u32),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -71,4 +76,6 @@ pub enum Owner {
     Gap { previous: Option<u32>, next: Option<u32> },
     /// A static initialiser, by the number of its method.
     Initialiser(u32),
+    /// The building of an application context, which Spring keeps for later tests.
+    Context,
 }

@@ -10,7 +10,8 @@ pub(super) fn comments(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
     found
 }
 
-fn comments_and_literals(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
+/// The bytes of each comment and of each string or character, with their delimiters.
+pub fn comments_and_literals(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
     let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
     while let Some(skipped) = memchr::memchr3(b'/', b'"', b'\'', &bytes[at..]) {
         at += skipped;

@@ -8,6 +8,7 @@ mod index;
 mod stamp;
 mod statements;
 
+pub use comments::comments_and_literals;
 pub use finder::SourceFinder;
 pub use generated::GeneratedSources;
 pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};

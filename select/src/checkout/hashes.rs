@@ -24,8 +24,9 @@ impl Checkout {
     }
 
     pub(crate) fn hash_of(&self, input: &Input) -> u64 {
-        let at = |path: &str| self.layout.project.folder.join(path);
-        match input {
+        let at = |path: &str| self.layout.project.resolve(path);
+        let unmasked = input.is_about_files().then(|| self.unmask(input));
+        match unmasked.as_ref().unwrap_or(input) {
             Input::Method { class, method } => {
                 self.named(class).and_then(|it| it.methods.get(method)).map_or(ABSENT, |it| it.code)
             }
@@ -55,11 +56,12 @@ impl Checkout {
                 // The home of Java 8 is a folder in its JDK.
                 sum([home.join("release"), home.with_file_name("release")].iter().map(|it| contents(it)))
             }
+            Input::Unread(_) => ABSENT,
             Input::AllClasses => sum(self.classes.iter().map(|class| class.hash())),
             Input::AllResources => {
-                let files = self.layout.written_by_hand().filter(|it| it.file_type().is_file());
-                let files = files.filter(|it| !is_class_file(it.path()) && !is_code(it.path()));
-                sum(files.map(|it| named_contents(&self.layout.project.describe(it.path()), it.path())))
+                let mut files = self.layout.files();
+                files.retain(|shown, path| !is_code(path) && !self.layout.is_unread(shown));
+                sum(files.iter().map(|(shown, path)| named_contents(shown, path)))
             }
         }
     }
@@ -74,7 +76,7 @@ fn sum(hashes: impl Iterator<Item = u64>) -> u64 {
     hashes.fold(ABSENT, u64::wrapping_add)
 }
 
-fn name_of(path: &Path) -> String {
+pub(super) fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
@@ -89,7 +91,7 @@ fn named_contents(name: &str, file: &Path) -> u64 {
 }
 
 /// Only a regular file is opened, since a pipe or a device may never end.
-pub(super) fn contents(path: &Path) -> u64 {
+pub fn contents(path: &Path) -> u64 {
     let read = || {
         let (mut file, mut hash, mut buffer) = (File::open(path).ok()?, Xxh3::new(), vec![0; 1 << 16]);
         loop {

@@ -4,13 +4,31 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ducat_project::{Project, entries_of, find_modules, outputs_of};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use walkdir::{DirEntry, WalkDir};
 
 const BUILD_FILE_ENDINGS: [&str; 7] =
     ["pom.xml", ".gradle", ".gradle.kts", "gradle.properties", ".lockfile", ".sbt", ".versions.toml"];
 const BUILD_FOLDERS: [&str; 5] = [".mvn", "gradle", "buildSrc", "build-logic", "project"];
 
-/// All paths are absolute.
+/// The files that, as the user says, no test reads.
+#[derive(Clone)]
+pub struct Unread(Gitignore);
+
+impl Unread {
+    /// The globs are written as in a `.gitignore` in the project's folder.
+    pub fn new(globs: &[String]) -> Result<Self, ignore::Error> {
+        let mut builder = GitignoreBuilder::new(".");
+        builder.allow_unclosed_class(false);
+        for glob in globs {
+            builder.add_line(None, glob.trim_start_matches("./"))?;
+        }
+        builder.build().map(Self)
+    }
+}
+
+/// All paths are absolute. For a module that no build has described, the usual folder names hold.
+#[derive(Clone)]
 pub struct Layout {
     pub project: Project,
     /// ducat's own folder, which is no part of the project.
@@ -19,62 +37,117 @@ pub struct Layout {
     pub roots: BTreeSet<PathBuf>,
     /// The jars that the user has named.
     pub libraries: Vec<PathBuf>,
+    /// What ducat has written outside its own folder.
+    pub own_files: BTreeSet<PathBuf>,
+    pub unread: Unread,
     pub(crate) source_folders: Vec<PathBuf>,
+    /// The folders that a build copies resources from.
+    pub(crate) resource_sources: Vec<PathBuf>,
     /// The project's folder is always among them.
     pub(crate) modules: BTreeSet<PathBuf>,
+    undescribed: BTreeSet<PathBuf>,
+    /// The folders that the build has named as its own.
+    output_folders: BTreeSet<PathBuf>,
 }
 
 impl Layout {
     /// The folders of `class_path` count as the project's own.
     pub fn new(project: Project, data: &Path, sources: &[PathBuf], class_path: &[PathBuf]) -> Self {
-        let found =
-            if project.modules.is_empty() { find_modules(&project.folder) } else { project.modules.clone() };
+        let described = &project.build.modules;
+        let is_unsearched = project.modules.is_empty() && described.is_empty();
+        let found = if is_unsearched { find_modules(&project.folder) } else { project.modules.clone() };
         let (folders, libraries): (Vec<_>, _) = class_path.iter().cloned().partition(|it| it.is_dir());
-        let outputs = found.iter().flat_map(|module| all_outputs_of(module));
-        Self {
-            roots: project.class_roots().into_iter().chain(outputs).chain(folders).collect(),
-            libraries,
-            source_folders: sources.iter().cloned().chain([project.folder.clone()]).collect(),
-            modules: found.into_iter().chain([project.folder.clone()]).collect(),
+        let mut layout = Self {
             data: data.into(),
-            project,
+            roots: project.class_roots().into_iter().chain(folders).collect(),
+            libraries,
+            own_files: BTreeSet::new(),
+            unread: Unread(Gitignore::empty()),
+            source_folders: sources.iter().cloned().chain([project.folder.clone()]).collect(),
+            resource_sources: Vec::new(),
+            modules: BTreeSet::new(),
+            undescribed: found.into_iter().chain([project.folder.clone()]).collect(),
+            output_folders: BTreeSet::new(),
+            project: project.clone(),
+        };
+        for module in described {
+            let resolve = |paths: &[String]| paths.iter().map(|it| project.resolve(it)).collect::<Vec<_>>();
+            let folder = project.resolve(&module.folder);
+            let outputs = [resolve(&module.classes), resolve(&module.other_outputs)].concat();
+            layout.roots.extend(outputs.iter().filter(|it| it.is_dir()).cloned());
+            let own = outputs.into_iter().chain(resolve(module.build_folder.as_slice()));
+            layout.output_folders.extend(own.filter(|it| !folder.starts_with(it)));
+            layout.source_folders.extend([resolve(&module.sources), resolve(&module.test_sources)].concat());
+            layout.resource_sources.extend(resolve(&module.resources));
+            layout.undescribed.remove(&folder);
+            layout.modules.insert(folder);
         }
+        for module in &layout.undescribed {
+            layout.roots.extend(all_outputs_of(module));
+            layout
+                .resource_sources
+                .extend(entries_of(&module.join("src")).iter().map(|it| it.join("resources")));
+            layout.modules.insert(module.clone());
+        }
+        let mut source_folders = std::mem::take(&mut layout.source_folders);
+        source_folders.retain(|it| sources.contains(it) || *it == project.folder || !layout.is_output(it));
+        layout.source_folders = source_folders;
+        layout.resource_sources.retain(|it| it.is_dir());
+        layout
     }
 
     /// Adds those that a run has stored, if they still exist.
     pub fn with_roots(mut self, roots: &BTreeSet<String>) -> Self {
-        self.roots.extend(roots.iter().map(|root| self.project.folder.join(root)).filter(|it| it.exists()));
+        self.roots.extend(roots.iter().map(|root| self.project.resolve(root)).filter(|it| it.exists()));
         self
+    }
+
+    pub(crate) fn is_unread(&self, shown: &str) -> bool {
+        !Path::new(shown).has_root() && self.unread.0.matched_path_or_any_parents(shown, false).is_ignore()
     }
 
     /// Whether a build makes it.
     pub(crate) fn is_output(&self, path: &Path) -> bool {
-        path.ancestors().any(|it| self.is_output_folder(it))
+        path.ancestors().take_while(|it| *it != self.project.folder).any(|it| self.is_output_folder(it))
     }
 
-    fn is_output_folder(&self, folder: &Path) -> bool {
-        (folder.ends_with("target") || folder.ends_with("build"))
-            && folder.parent().is_some_and(|module| self.modules.contains(module))
-            && !folder.join("src").is_dir()
+    pub(crate) fn is_output_folder(&self, folder: &Path) -> bool {
+        if self.output_folders.contains(folder) {
+            return true;
+        }
+        let Some(parent) =
+            folder.parent().filter(|_| folder.ends_with("target") || folder.ends_with("build"))
+        else {
+            return false;
+        };
+        let has = |name: &str| parent.join(name).exists();
+        let is_gradle = has("build.gradle") || has("build.gradle.kts") || parent.ends_with("buildSrc");
+        // Gradle and sbt describe no module for their own build logic.
+        let is_module = self.undescribed.contains(parent)
+            || !self.modules.contains(parent) && (is_gradle || has("pom.xml") || parent.ends_with("project"));
+        // In a Maven project, people keep scripts under that name.
+        let is_for_scripts = folder.ends_with("build") && has("pom.xml") && !is_gradle;
+        is_module && !is_for_scripts && !folder.join("src").is_dir()
+    }
+
+    /// Whether a jar is one that the build makes of a module.
+    pub(crate) fn is_packaged(&self, jar: &Path) -> bool {
+        let Some(folder) = jar.parent() else { return false };
+        self.is_output_folder(folder)
+            || folder.ends_with("libs") && folder.parent().is_some_and(|it| self.is_output_folder(it))
     }
 
     /// The roots that hold no tests.
     pub(crate) fn main_outputs(&self) -> BTreeSet<PathBuf> {
-        self.modules.iter().flat_map(|module| outputs_of(module)).collect()
+        let described = self.project.build.modules.iter().flat_map(|module| &module.classes);
+        let found = self.undescribed.iter().flat_map(|module| outputs_of(module));
+        found.chain(described.map(|it| self.project.resolve(it))).collect()
     }
 
     /// Where a resource may be: on the class path, or among the sources that a build will copy there.
     pub(crate) fn resource_folders(&self) -> Vec<PathBuf> {
-        let source_sets = self.modules.iter().flat_map(|module| entries_of(&module.join("src")));
-        let folders = source_sets.map(|set| set.join("resources")).chain(self.roots.iter().cloned());
-        folders.filter(|it| it.is_dir()).collect::<BTreeSet<_>>().into_iter().collect()
-    }
-
-    /// The files and folders that people edit and tests may read, without build outputs.
-    pub(crate) fn written_by_hand(&self) -> impl Iterator<Item = DirEntry> {
-        let own_roots = self.roots.iter().filter(|root| !self.is_output(root)).cloned();
-        let folders: BTreeSet<_> = self.modules.iter().map(|it| it.join("src")).chain(own_roots).collect();
-        folders.into_iter().flat_map(|folder| self.walk(&folder))
+        let folders = self.resource_sources.iter().chain(&self.roots).filter(|it| it.is_dir());
+        folders.cloned().collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn build_files(&self) -> Vec<PathBuf> {

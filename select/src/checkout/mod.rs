@@ -1,13 +1,16 @@
 //! A project as it is on disk at this moment.
 
 pub(crate) mod class;
+mod files;
 mod hashes;
 mod layout;
+mod masks;
+mod outline;
 pub(crate) mod sources;
 mod test_classes;
 
-pub(crate) use hashes::{ABSENT, UNKNOWN};
-pub use layout::Layout;
+pub(crate) use hashes::{ABSENT, UNKNOWN, contents};
+pub use layout::{Layout, Unread};
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -32,6 +35,7 @@ pub struct Checkout {
     /// For each class: itself and its supertypes, as far as they are the project's.
     ancestries: Vec<Vec<ClassNumber>>,
     resource_folders: Vec<PathBuf>,
+    listings: masks::Listings,
 }
 
 pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
@@ -58,7 +62,9 @@ impl Checkout {
             files.into_par_iter().map(|(name, files)| outline(name, files, &layout.project.folder)).collect();
         let numbers = classes.iter().map(|class| class.name.clone()).zip(0..).collect();
         let resource_folders = layout.resource_folders();
-        let mut checkout = Self { layout, classes, numbers, ancestries: Vec::new(), resource_folders };
+        let listings = masks::Listings::default();
+        let mut checkout =
+            Self { layout, classes, numbers, ancestries: Vec::new(), resource_folders, listings };
         let ancestry = |class| checkout.closure([class], |it| &it.supertypes);
         checkout.ancestries = (0..checkout.classes.len() as u32).map(ancestry).collect();
         Ok(checkout)
@@ -92,6 +98,12 @@ impl Checkout {
             self.classes.partition_point(|it| it.name < start) as u32
         };
         from('$')..from('%')
+    }
+
+    /// The classes of a package and of those below it.
+    pub(crate) fn under_package(&self, package: &str) -> std::ops::Range<ClassNumber> {
+        let from = |start: String| self.classes.partition_point(|it| it.name < start) as u32;
+        from(format!("{package}."))..from(format!("{package}/"))
     }
 
     /// These classes, and all of the project that `next` leads to from them.

@@ -6,16 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use ducat_classfile::package_of;
+use ducat_collector::SourceOutline;
 use ducat_project::{SOURCE_EXTENSIONS, SourceFile};
 
 use super::class::name_in;
-use super::hashes::{contents, is_class_file};
+use super::hashes::contents;
+use super::outline::{edited_methods, outline_of};
 use super::test_classes::has_name_of_test;
 use super::{Checkout, ClassNumber, modified};
-
-/// What builds generate code from.
-const SCHEMAS: [&str; 12] =
-    ["proto", "g4", "jj", "jjt", "flex", "cup", "avsc", "avdl", "thrift", "xsd", "wsdl", "graphqls"];
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|it| extensions.iter().any(|&extension| it == extension))
@@ -26,13 +24,13 @@ pub fn is_code(path: &Path) -> bool {
 }
 
 pub struct Source {
-    path: PathBuf,
+    pub path: PathBuf,
     text: SourceFile,
     /// From the project's folder.
     pub shown: String,
     pub modified: Option<SystemTime>,
     pub classes: Vec<ClassNumber>,
-    /// When the newest of them was written or, for a schema, the newest class of the project.
+    /// When the newest of them was written.
     pub compiled: Option<SystemTime>,
     words: OnceCell<HashSet<String>>,
 }
@@ -47,15 +45,15 @@ impl Source {
         contents(&self.path)
     }
 
-    pub fn is_schema(&self) -> bool {
-        has_extension(&self.path, &SCHEMAS)
+    fn outline(&self) -> Option<SourceOutline> {
+        if has_extension(&self.path, &["java"]) { outline_of(&self.text.read().ok()?) } else { None }
     }
 
     pub fn is_newer_than_classes(&self) -> bool {
         self.compiled.is_none() || self.modified > self.compiled
     }
 
-    fn has_word(&self, word: &str) -> bool {
+    pub fn has_word(&self, word: &str) -> bool {
         let read = || {
             let text = self.text.read().unwrap_or_default();
             text.split(|it: char| !it.is_alphanumeric() && !"_$".contains(it)).map(String::from).collect()
@@ -74,8 +72,7 @@ impl Source {
 
     pub fn looks_like_test(&self) -> bool {
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        !self.is_schema()
-            && !format!("/{}", self.shown).contains("/src/main/")
+        !format!("/{}", self.shown).contains("/src/main/")
             && (has_name_of_test(&stem)
                 || ["Test", "ParameterizedTest", "TestFactory"].iter().any(|it| self.has_word(it)))
     }
@@ -85,16 +82,12 @@ impl<'c> Sources<'c> {
     pub fn read(checkout: &'c Checkout) -> Self {
         let layout = &checkout.layout;
         let entries = layout.source_folders.iter().flat_map(|folder| layout.walk(folder));
-        let is_schema =
-            |it: &Path| has_extension(it, &SCHEMAS) && it.ancestors().any(|it| it.ends_with("src/main"));
-        let paths: BTreeSet<_> =
-            entries.map(|it| it.into_path()).filter(|it| is_code(it) || is_schema(it)).collect();
-        let newest = checkout.classes.iter().filter_map(|class| class.modified).max();
+        let paths: BTreeSet<_> = entries.map(|it| it.into_path()).filter(|it| is_code(it)).collect();
         let source = |path: PathBuf| Source {
             shown: layout.project.describe(&path),
             modified: modified(&path),
             classes: Vec::new(),
-            compiled: newest.filter(|_| is_schema(&path)),
+            compiled: None,
             words: OnceCell::new(),
             text: layout.project.source_file(&path),
             path,
@@ -134,6 +127,45 @@ impl<'c> Sources<'c> {
         self.files.iter().filter(is_settled).map(|it| (it.shown.clone(), it.hash())).collect()
     }
 
+    /// Those of the files that are compiled.
+    pub fn outlines(&self) -> BTreeMap<String, SourceOutline> {
+        let compiled = self.files.iter().filter(|file| !file.is_newer_than_classes());
+        compiled.filter_map(|file| Some((file.shown.clone(), file.outline()?))).collect()
+    }
+
+    /// The names of the methods whose bodies have changed, or `None` if more has.
+    pub fn edited_methods(&self, file: &Source, old: &SourceOutline) -> Option<Vec<String>> {
+        let new = file.outline()?;
+        let names = edited_methods(old, &new)?;
+        let methods = file.classes.iter().flat_map(|&class| self.checkout.class(class).methods.keys());
+        let compiled: HashSet<_> = methods.map(|key| name_in(key)).collect();
+        names.into_iter().map(|name| compiled.contains(name).then(|| name.into())).collect()
+    }
+
+    /// Whether the class has a source, and that has no class file.
+    pub fn awaits_compiling(&self, class: &str) -> bool {
+        let outermost = class.split('$').next();
+        self.files.iter().any(|file| file.classes.is_empty() && file.main_class().as_deref() == outermost)
+    }
+
+    /// The classes that have no source among the files that people edit.
+    pub fn generated_classes(&self) -> BTreeSet<ClassNumber> {
+        let layout = &self.checkout.layout;
+        let kept: HashSet<_> = layout.files().into_values().collect();
+        let is_generated = |file: &Source| {
+            !kept.contains(&file.path)
+                || layout.project.build.modules.iter().any(|it| it.generates(&file.shown))
+        };
+        let mut written = HashSet::new();
+        for &class in self.files.iter().filter(|file| !is_generated(file)).flat_map(|file| &file.classes) {
+            written.insert(class);
+            written.extend(self.checkout.nested_in(class));
+        }
+        // Without any source, nothing here is built.
+        let count = if written.is_empty() { 0 } else { self.checkout.classes.len() as u32 };
+        (0..count).filter(|class| !written.contains(class)).collect()
+    }
+
     /// The names under which a compiler copies parts of this file into others: constants, and inline functions.
     pub fn copied_names(&self, file: &Source) -> Vec<&'c str> {
         let classes = file.classes.iter().map(|&it| self.checkout.class(it));
@@ -163,30 +195,5 @@ impl<'c> Sources<'c> {
             text.split(';').filter(|it| names.iter().any(|name| it.contains(name))).collect();
         let constants = file.classes.iter().flat_map(|&it| self.checkout.class(it).constants.keys());
         constants.map(String::as_str).filter(|name| statements.iter().any(|it| it.contains(name))).collect()
-    }
-}
-
-impl Checkout {
-    /// A build file, a resource or a folder of resources that has changed since then.
-    pub(crate) fn file_modified_after(&self, time: SystemTime) -> Option<String> {
-        let is_resource = |entry: &walkdir::DirEntry| {
-            let path = entry.path();
-            if path.is_dir() {
-                path.iter().any(|it| it == "resources")
-            } else {
-                !is_code(path) && !is_class_file(path)
-            }
-        };
-        let resources = self.layout.written_by_hand().filter(is_resource).map(|it| it.into_path());
-        let paths = self
-            .layout
-            .build_files()
-            .into_iter()
-            .chain(self.layout.libraries.iter().cloned())
-            .chain(resources);
-        paths
-            .into_iter()
-            .find(|path| modified(path) > Some(time))
-            .map(|path| self.layout.project.describe(&path))
     }
 }

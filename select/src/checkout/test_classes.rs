@@ -1,9 +1,11 @@
 //! Recognises test classes and their tests without running them.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 
 use ducat_classfile::{access, innermost_name};
 use ducat_collector::Footprint;
+use ducat_project::{Module, RunnerKind};
 
 use super::class::{Class, name_in};
 use super::{Checkout, ClassNumber};
@@ -30,7 +32,7 @@ impl Checkout {
         let class = self.class(number);
         let is_nested = class.name.rsplit_once('$').is_some_and(|it| self.named(it.0).is_some());
         // Surefire leaves static nested classes out, and many are samples that are meant to fail.
-        let is_maven = || class.files.iter().all(|file| file.origin.contains("target/test-classes/"));
+        let is_maven = || class.files.iter().all(|file| self.is_built_by_maven(&file.origin));
         if !class.may_be_test
             || class.is(access::ABSTRACT | access::INTERFACE)
             || class.is_local
@@ -49,6 +51,54 @@ impl Checkout {
         self.ancestry(number).iter().any(|&it| has_sign(self.class(it))) || !self.tests_of(number).is_empty()
     }
 
+    fn is_built_by_maven(&self, origin: &str) -> bool {
+        match self.module_with_test(origin) {
+            Some(module) => module.runners.iter().any(|runner| runner.kind != RunnerKind::Gradle),
+            None => origin.contains("target/test-classes/"),
+        }
+    }
+
+    fn module_with_test(&self, origin: &str) -> Option<&Module> {
+        let has_it =
+            |module: &&Module| module.other_outputs.iter().any(|it| Path::new(origin).starts_with(it));
+        self.layout.project.build.modules.iter().find(has_it)
+    }
+
+    /// Whether the class's module has a runner that the build did not start, such as Failsafe under `mvn test`.
+    pub(crate) fn has_idle_runner(&self, class: &str) -> bool {
+        let files = self.named(class).into_iter().flat_map(|class| &class.files);
+        let modules = files.filter_map(|file| self.module_with_test(&file.origin));
+        modules.flat_map(|module| &module.runners).any(|runner| !runner.has_run)
+    }
+
+    /// Whether it has no tests of its own, and runs those that a runner or an engine finds for it.
+    pub(crate) fn is_suite(&self, class: &str) -> bool {
+        self.number_of(class).is_some_and(|number| {
+            self.has_mark(&self.class(number).annotations, |mark| {
+                ["RunWith", "Suite", "Cucumber"].contains(&mark)
+            }) && self.tests_of(number).is_empty()
+        })
+    }
+
+    /// The `@Nested` classes that run as part of a test class, also those that it inherits.
+    pub(crate) fn inner_tests(&self, class: &str) -> Vec<&str> {
+        let classes = self.number_of(class).map(|it| self.with_inner_tests(it)).unwrap_or_default();
+        classes.into_iter().skip(1).map(|it| self.class(it).name.as_str()).collect()
+    }
+
+    fn with_inner_tests(&self, class: ClassNumber) -> Vec<ClassNumber> {
+        let (mut classes, mut done) = (vec![class], 0);
+        while let Some(&class) = classes.get(done) {
+            for inner in self.ancestry(class).iter().flat_map(|&it| self.nested_in(it)) {
+                if self.is_inner_test(self.class(inner)) && !classes.contains(&inner) {
+                    classes.push(inner);
+                }
+            }
+            done += 1;
+        }
+        classes
+    }
+
     /// Whether a run has met every test that the class is seen to have.
     pub(crate) fn has_run_whole(&self, class: &str, footprint: &Footprint) -> bool {
         footprint.tests.as_ref().is_some_and(|ran| {
@@ -59,8 +109,8 @@ impl Checkout {
 
     /// The names of its test methods, with the inherited ones and those of inner classes.
     fn tests_of(&self, class: ClassNumber) -> BTreeSet<&str> {
-        let (mut tests, mut classes, mut done) = (BTreeSet::new(), vec![class], 0);
-        while let Some(&class) = classes.get(done) {
+        let mut tests = BTreeSet::new();
+        for class in self.with_inner_tests(class) {
             let (ancestry, mut overridden) = (self.ancestry(class), HashSet::new());
             let is_junit_3 = ancestry.iter().any(|&it| self.class(it).superclass == JUNIT_3);
             let owners = ancestry.iter().map(|&it| self.class(it));
@@ -78,12 +128,6 @@ impl Checkout {
                     tests.insert(name_in(key));
                 }
             }
-            for inner in ancestry.iter().flat_map(|&it| self.nested_in(it)) {
-                if self.is_inner_test(self.class(inner)) && !classes.contains(&inner) {
-                    classes.push(inner);
-                }
-            }
-            done += 1;
         }
         tests
     }

@@ -3,8 +3,10 @@
 mod doubts;
 mod firewall;
 mod reason;
+mod time;
 
 pub use reason::Reason;
+pub use time::TimeShare;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,16 +16,24 @@ use ducat_program::relations::Diagram;
 use roaring::RoaringBitmap;
 
 use crate::carry::{changed_inputs, is_gone};
-use crate::checkout::Checkout;
+use crate::changed_files::ChangedFiles;
 use crate::checkout::class::Class;
 use crate::checkout::sources::{Source, Sources};
+use crate::checkout::{Checkout, modified};
 use doubts::Doubts;
 use firewall::Seeds;
+
+/// Each class gets a reason for no more of the files that select them all.
+const MAX_UNREAD_REASONS: usize = 100;
 
 #[derive(Default)]
 pub struct Choice {
     /// Every test class, with the reasons to run it. One that has none can be skipped.
     pub tests: BTreeMap<String, Vec<Reason>>,
+    /// The changed files that no test is known to read.
+    pub unread: Vec<String>,
+    /// For each selected class, the names of its `@Nested` classes. A `*` stands for those that are not compiled yet.
+    pub inner_tests: BTreeMap<String, Vec<String>>,
 }
 
 /// The test classes that wait for the firewall, by the changes since they were last known to be in order.
@@ -36,17 +46,27 @@ pub fn choose<E>(
     is_skipped: impl Fn(&str) -> bool,
     diagram: impl FnOnce() -> Result<Diagram, E>,
 ) -> Result<Choice, E> {
-    let mut choice = Choice { tests: checkout.test_classes().map(|it| (it.into(), Vec::new())).collect() };
+    let tests = checkout.test_classes().map(|it| (it.into(), Vec::new())).collect();
+    let mut choice = Choice { tests, ..Choice::default() };
     let sources = Sources::read(checkout);
-    let mut undecided = match (run, run.and_then(|it| it.times)) {
-        (Some(run), _) if !run.footprints.classes.is_empty() => {
-            choice.by_footprints(&run.footprints, checkout, &sources)
+    let times = run.and_then(|run| run.times);
+    let mut undecided = match (run, times, run.and_then(|run| run.footprints.files.as_ref())) {
+        (Some(run), Some(times), Some(files)) => {
+            let files = ChangedFiles::find(files, times.started, &run.footprints, checkout, &sources);
+            choice.unread = files.unread;
+            let undecided = if run.footprints.classes.is_empty() {
+                choice.by_classes(run, times, checkout, &sources)
+            } else {
+                choice.by_footprints(&run.footprints, &files.read, checkout, &sources)
+            };
+            let unread = choice.unread.iter().take(MAX_UNREAD_REASONS).cloned().map(Reason::Unread);
+            choice.add_for_all(unread.collect::<Vec<_>>());
+            undecided
         }
-        (Some(run), Some(times)) => choice.by_classes(run, times, checkout, &sources),
         _ => {
             let uncompiled = sources.files.iter().filter(|it| it.classes.is_empty() && it.looks_like_test());
             choice.tests.extend(uncompiled.filter_map(|it| Some((it.main_class()?, Vec::new()))));
-            choice.add_for_all([Reason::NoData]);
+            choice.add_for_all([if times.is_some() { Reason::OldData } else { Reason::NoData }]);
             Undecided::new()
         }
     };
@@ -71,6 +91,7 @@ pub fn choose<E>(
         reasons.sort();
         reasons.dedup();
     }
+    choice.add_inner_tests(checkout, &sources);
     Ok(choice)
 }
 
@@ -90,29 +111,60 @@ impl Choice {
         for (class, reason) in &doubts.uncompiled_tests {
             self.tests.insert(class.clone(), vec![reason.clone()]);
         }
-        self.add_for_all(doubts.schemas.iter().cloned());
+    }
+
+    fn add_inner_tests(&mut self, checkout: &Checkout, sources: &Sources) {
+        let uncompiled =
+            sources.files.iter().filter(|it| it.is_newer_than_classes() && it.has_word("Nested"));
+        let uncompiled: BTreeMap<_, _> =
+            uncompiled.filter_map(|it| Some((it.main_class()?, &it.shown))).collect();
+        for (class, reasons) in self.tests.iter().filter(|it| !it.1.is_empty()) {
+            let mut inner: Vec<_> = checkout.inner_tests(class).into_iter().map(String::from).collect();
+            let family = checkout.family_of(class).into_iter().map(|it| &checkout.class(it).name);
+            for outer in BTreeSet::from_iter(family.chain([class])) {
+                if uncompiled
+                    .get(outer)
+                    .is_some_and(|&file| reasons.contains(&Reason::NotCompiled(file.clone())))
+                {
+                    inner.push(format!("{outer}$*"));
+                }
+            }
+            self.inner_tests.insert(class.clone(), inner);
+        }
     }
 
     fn by_footprints<'c>(
         &mut self,
         all: &'c Footprints,
+        read_files: &[String],
         checkout: &'c Checkout,
         sources: &Sources<'c>,
     ) -> Undecided<'c> {
         let changed = changed_inputs(all, checkout);
         let is_edited = |file: &Source| all.sources.get(&file.shown) != Some(&file.hash());
-        let doubts = Doubts::find(checkout, sources, all, &changed, is_edited);
+        let mut doubts = Doubts::find(checkout, sources, all, &changed, is_edited);
+        doubts.add_generated(read_files, checkout, sources, all);
         for (class, reasons) in &mut self.tests {
             reasons.extend((!all.classes.contains_key(class)).then_some(Reason::New));
         }
-        let mut undecided = Undecided::new();
+        let (mut undecided, mut classless) = (Undecided::new(), Vec::new());
         for (class, footprint) in &all.classes {
             if is_gone(class, all, checkout) || (footprint.tests.is_none() && !self.tests.contains_key(class))
             {
                 continue;
             }
+            let found = reasons_in(footprint, all, &changed, &doubts, checkout);
+            if checkout.named(class).is_none() {
+                if !found.is_empty() {
+                    classless.push(Reason::Classless(class.clone()));
+                }
+                // It has a framework's name, and not that of a library's class.
+                if class.starts_with('(') {
+                    continue;
+                }
+            }
             let reasons = self.tests.entry(class.clone()).or_default();
-            reasons.extend(reasons_in(footprint, all, &changed, &doubts));
+            reasons.extend(found);
             if !checkout.has_run_whole(class, footprint) {
                 let mut seeds = Seeds::new();
                 for doubt in doubts.for_inputs(&footprint.unseen) {
@@ -129,6 +181,7 @@ impl Choice {
             }
         }
         self.add_doubts(&doubts);
+        self.add_for_all(classless);
         self.add_for_all(new_files(all, checkout).map(Reason::Inherited));
         undecided
     }
@@ -145,9 +198,9 @@ impl Choice {
         let doubts = Doubts::find(checkout, sources, &run.footprints, &RoaringBitmap::new(), is_edited);
         self.add_doubts(&doubts);
         self.add_for_all(times.has_failed.then_some(Reason::RunFailed));
-        self.add_for_all(
-            checkout.file_modified_after(times.started).map(|it| Reason::Unseen(Input::File(it))),
-        );
+        let layout = &checkout.layout;
+        let libraries = layout.libraries.iter().filter(|jar| modified(jar) > Some(times.started));
+        self.add_for_all(libraries.map(|jar| Reason::Unseen(Input::Library(layout.project.describe(jar)))));
 
         let mut stored = BTreeMap::<_, Class>::new();
         for file in
@@ -156,10 +209,6 @@ impl Choice {
             // One that does not parse has another hash than any that does.
             let _ = ClassFile::parse(&file.bytes)
                 .and_then(|it| stored.entry(file.name.as_str()).or_default().add(&it));
-        }
-        for file in sources.files.iter().filter(|it| it.classes.is_empty() && is_edited(it)) {
-            let was_compiled = file.main_class().is_some_and(|class| stored.contains_key(class.as_str()));
-            self.add_for_all(was_compiled.then(|| Reason::NotCompiled(file.shown.clone())));
         }
         let mut edited = BTreeMap::<_, bool>::new();
         for file in &sources.files {
@@ -195,15 +244,19 @@ fn reasons_in(
     all: &Footprints,
     changed: &RoaringBitmap,
     doubts: &Doubts,
+    checkout: &Checkout,
 ) -> Vec<Reason> {
     let changes = |inputs: &RoaringBitmap| {
-        let inputs = (inputs & changed).into_iter().map(|it| all.inputs[it as usize].0.clone());
+        let inputs = (inputs & changed).into_iter().map(|it| checkout.unmask(&all.inputs[it as usize].0));
         inputs.filter(|input| !matches!(input, Input::Constant { .. }))
     };
     let failure = if footprint.tests.is_some() { Reason::Failed } else { Reason::RunFailed };
     let mut reasons = Vec::from_iter(footprint.has_failed.then_some(failure));
     reasons.extend(changes(&footprint.used).map(Reason::Used));
-    reasons.extend(changes(&footprint.inherited).map(Reason::Inherited));
+    reasons.extend(changes(&footprint.inherited).map(|input| match input {
+        Input::Unread(file) => Reason::Unread(file),
+        _ => Reason::Inherited(input),
+    }));
     let inputs = &footprint.used | &footprint.inherited;
     reasons.extend(
         doubts.for_inputs(&inputs).filter(|it| !it.inputs.is_disjoint(&inputs)).map(|it| it.reason.clone()),

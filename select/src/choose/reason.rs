@@ -8,6 +8,12 @@ use ducat_collector::Input;
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     NoData,
+    /// The run has no list of the project's files.
+    OldData,
+    /// No test is known to read this file.
+    Unread(String),
+    /// The tests under this name have to run, and no class of the project stands for them.
+    Classless(String),
     New,
     Failed,
     /// The last run failed, and nothing says that this class passed.
@@ -18,6 +24,8 @@ pub enum Reason {
     NotCompiled(String),
     /// It used a class whose source names this constant.
     Constant(String),
+    /// It used generated code, which may be made from this file.
+    Generated(String),
     /// It has tests that no run has seen, and is in the firewall of this class.
     Firewall(String),
     /// It has tests that no run has seen, which may use this.
@@ -27,7 +35,10 @@ pub enum Reason {
 impl Reason {
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::NoData => "no-data",
+            Self::NoData | Self::OldData => "no-data",
+            Self::Unread(_) => "unread",
+            Self::Classless(_) => "classless",
+            Self::Generated(_) => "generated",
             Self::New => "new",
             Self::Failed => "failed",
             Self::RunFailed => "run-failed",
@@ -43,9 +54,14 @@ impl Reason {
     /// The class, method, file or resource that has changed.
     pub fn subject(&self) -> Option<String> {
         match self {
-            Self::NoData | Self::New | Self::Failed | Self::RunFailed => None,
+            Self::NoData | Self::OldData | Self::New | Self::Failed | Self::RunFailed => None,
             Self::Used(input) | Self::Inherited(input) | Self::Unseen(input) => name_of(input),
-            Self::NotCompiled(name) | Self::Constant(name) | Self::Firewall(name) => Some(name.clone()),
+            Self::Unread(name)
+            | Self::Classless(name)
+            | Self::Generated(name)
+            | Self::NotCompiled(name)
+            | Self::Constant(name)
+            | Self::Firewall(name) => Some(name.clone()),
         }
     }
 }
@@ -65,6 +81,7 @@ fn name_of(input: &Input) -> Option<String> {
         | Input::Presence(name)
         | Input::Listing(name)
         | Input::Library(name)
+        | Input::Unread(name)
         | Input::BuildFile(name) => Some(name.clone()),
         Input::Jdk(_) | Input::AllClasses | Input::AllResources => None,
     }
@@ -91,6 +108,18 @@ impl fmt::Display for Reason {
         const UNSEEN: &str = "tests without data";
         match self {
             Self::NoData => write!(out, "there is no run to compare with"),
+            Self::OldData => {
+                write!(out, "the last run has no list of the project's files, as with an older ducat")
+            }
+            Self::Unread(file) => {
+                write!(out, "{file} is new, changed or deleted, and no test is known to read it")
+            }
+            Self::Classless(name) => {
+                write!(out, "the tests of {name} have to run, and no filter can name them")
+            }
+            Self::Generated(file) => {
+                write!(out, "{file} has changed, and the build may generate code from it")
+            }
             Self::New => write!(out, "new, or still waiting for a first run"),
             Self::Failed => write!(out, "failed or did not finish in the last run"),
             Self::RunFailed => write!(out, "not seen to pass in the last run, which failed or was cut short"),

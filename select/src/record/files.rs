@@ -8,6 +8,7 @@ use ducat_collector::{Input, Touch, Trace};
 use ducat_project::archive::is_archive;
 use ducat_project::class_name_of;
 
+use crate::checkout::class::Class;
 use crate::checkout::{Checkout, Layout, modified};
 
 /// Their files change by themselves.
@@ -55,14 +56,13 @@ impl Files<'_> {
             Touch::Read(path) if is_jar(path) && !path.starts_with(&layout.project.folder) => Some(path),
             _ => None,
         });
-        let is_packaged = |jar: &Path| {
-            layout.is_output(jar)
-                && jar.parent().is_some_and(|it| it.ends_with("target") || it.ends_with("build/libs"))
-        };
         let mut inputs =
             BTreeSet::from([Input::Jdk(trace.java_home.as_ref().map(|it| it.to_string_lossy().into()))]);
         for jar in trace.class_path.iter().chain(opened).map(|it| real(layout, it)) {
-            if jar.is_file() && !is_packaged(&jar) && !layout.roots.contains(&jar) && !self.written.has(&jar)
+            if jar.is_file()
+                && !layout.is_packaged(&jar)
+                && !layout.roots.contains(&jar)
+                && !self.written.has(&jar)
             {
                 // The class path may be `lib/*`.
                 let folder = jar
@@ -81,17 +81,37 @@ impl Files<'_> {
 
     pub fn inputs_of(&self, touch: &Touch, trace: &Trace) -> Vec<Input> {
         match touch {
-            Touch::Resource(name) => self.resource(name).into_iter().collect(),
-            Touch::Bundle(name) => vec![Input::Bundle(name.clone())],
+            Touch::Resource(name) => {
+                let name = self.checkout.unmask_resource(name);
+                self.resource(&name).into_iter().chain(self.classes_in_jars(&name, trace)).collect()
+            }
+            Touch::Scanned(name) => {
+                let class =
+                    class_name_of(&self.checkout.unmask_resource(name)).map(|it| it.replace('/', "."));
+                class.filter(|it| self.may_be_own(it)).map(Input::Declarations).into_iter().collect()
+            }
+            Touch::Bundle(name) => vec![Input::Bundle(self.checkout.unmask_resource(name))],
             Touch::Named(class) | Touch::Loaded(class) => {
                 self.may_be_own(class).then(|| Input::Declarations(class.clone())).into_iter().collect()
             }
             Touch::Process => vec![Input::AllClasses, Input::AllResources],
-            Touch::Written(_) => Vec::new(),
+            Touch::Written(_) | Touch::Context(_) => Vec::new(),
             Touch::Read(path) | Touch::Probed(path) | Touch::Listed(path) => {
                 self.inputs_at(&real(&self.checkout.layout, path), touch, trace)
             }
         }
+    }
+
+    /// A scan asks for a package as a resource. What it then reads in the jar of another module leaves no touch.
+    fn classes_in_jars(&self, resource: &str, trace: &Trace) -> Vec<Input> {
+        let checkout = self.checkout;
+        let package = resource.trim_matches('/').replace('/', ".");
+        let classes = checkout.under_package(&package).map(|class| checkout.class(class));
+        let is_in_jar = |class: &&Class| {
+            let mut files = class.files.iter().map(|file| checkout.layout.project.resolve(&file.origin));
+            !class.may_be_test && !files.any(|file| file.ancestors().any(|it| trace.class_path.contains(it)))
+        };
+        classes.filter(is_in_jar).map(|class| Input::Declarations(class.name.clone())).collect()
     }
 
     /// A class that is asked for in vain may be written later.
@@ -112,7 +132,7 @@ impl Files<'_> {
     fn inputs_at(&self, path: &Path, touch: &Touch, trace: &Trace) -> Vec<Input> {
         let layout = &self.checkout.layout;
         let shown = layout.project.describe(path);
-        let is_own = path.starts_with(&layout.project.folder);
+        let is_own = path.ancestors().any(|folder| layout.modules.contains(folder));
         if path.starts_with(&layout.data) || (self.written.has(path) && (!is_own || layout.is_output(path))) {
             return Vec::new();
         }
@@ -148,7 +168,7 @@ impl Files<'_> {
                 && !self.written.has(&path)
         };
         match input {
-            Input::File(path) | Input::BuildFile(path) => is_edited(layout.project.folder.join(path)),
+            Input::File(path) | Input::BuildFile(path) => is_edited(layout.project.resolve(path)),
             Input::Resource(name) => self.checkout.places_of_resource(name).any(is_edited),
             _ => false,
         }

@@ -83,7 +83,7 @@ impl<'r> Jvm<'r> {
                     let for_all = &usage.methods - methods.reach(of_tests.clone(), &usage.methods);
                     jvm.gaps.insert(position, (of_tests, for_all));
                 }
-                Owner::Tests { .. } => {}
+                Owner::Tests { .. } | Owner::Context => {}
             }
         }
         (jvm.caches, jvm.settings) = (jvm.find_caches(), jvm.find_settings());
@@ -94,11 +94,12 @@ impl<'r> Jvm<'r> {
         methods.iter().filter(|&it| is_wanted(self.methods.list[it as usize].class)).collect()
     }
 
+    /// What a static initialiser or the building of a context makes is kept for later tests.
     fn is_initialiser(&self, part: usize) -> bool {
-        matches!(self.trace.parts[part].owner, Owner::Initialiser(_))
+        matches!(self.trace.parts[part].owner, Owner::Initialiser(_) | Owner::Context)
     }
 
-    /// A field outlives a test if it is static, or if a static initialiser made an object that has it.
+    /// A field outlives a test if it is static, or if an initialiser made an object that has it.
     fn find_caches(&self) -> FxHashMap<&'r Field, Usage> {
         let lasts =
             |class| self.makers.get(&class).is_some_and(|it| it.iter().any(|&it| self.is_initialiser(it)));
@@ -148,6 +149,8 @@ impl<'r> Jvm<'r> {
     pub fn needs_of(&self, position: usize, family: &[ClassNumber]) -> Usage {
         let mut usage = self.parts[position].clone();
         usage.methods |= &self.blind;
+        let contexts: RoaringBitmap =
+            usage.touches.iter().filter(|&it| matches!(self.touch(it), Touch::Context(_))).collect();
         for (other, part) in self.parts.iter().enumerate() {
             if self.trace.is_tangled {
                 usage |= part;
@@ -164,6 +167,10 @@ impl<'r> Jvm<'r> {
             }
             if other < position {
                 usage.touches |= &part.touches & &self.settings;
+                // A library's bean may keep what it read for an earlier test, such as a template.
+                if part.touches.iter().any(|it| contexts.contains(it)) {
+                    usage.touches.extend(part.touches.iter().filter(|&it| is_read_of_data(self.touch(it))));
+                }
             }
         }
         self.complete(&mut usage, position, family);
@@ -186,10 +193,15 @@ impl<'r> Jvm<'r> {
                     .filter_map(|field| self.caches.get(field))
                     .for_each(|cache| *usage |= cache);
             }
-            classes.extend(touches.iter().filter_map(|it| match self.touch(it) {
-                Touch::Named(class) => self.checkout.number_of(class),
-                _ => None,
-            }));
+            for touch in &touches {
+                match self.touch(touch) {
+                    Touch::Named(class) => classes.extend(self.checkout.number_of(class)),
+                    Touch::Context(part) => {
+                        self.parts.get(*part as usize).into_iter().for_each(|it| *usage |= it)
+                    }
+                    _ => {}
+                }
+            }
             while let Some(class) = classes.pop() {
                 for &class in self.checkout.ancestry(class).iter().filter(|&&it| initialised.insert(it)) {
                     self.initialisers.get(&class).into_iter().for_each(|it| *usage |= it);
@@ -215,7 +227,7 @@ impl<'r> Jvm<'r> {
         named.filter(|&it| self.checkout.class(it).is_enum())
     }
 
-    /// An object that was used and not made is left over from earlier, as the beans of a cached Spring context are.
+    /// An object that was used and not made is left over from earlier.
     fn makers_of_its_objects(&self, usage: &Usage, position: usize) -> BTreeSet<usize> {
         let own = || self.methods.among(&self.parts[position].methods);
         let used: RoaringBitmap = own().filter(|it| it.needs_object).map(|it| it.class).collect();
@@ -239,7 +251,15 @@ impl<'r> Jvm<'r> {
 }
 
 fn is_about_file(touch: &Touch) -> bool {
-    !matches!(touch, Touch::Named(_) | Touch::Loaded(_) | Touch::Process)
+    !matches!(touch, Touch::Named(_) | Touch::Loaded(_) | Touch::Process | Touch::Context(_))
+}
+
+fn is_read_of_data(touch: &Touch) -> bool {
+    match touch {
+        Touch::Read(path) => path.extension().is_none_or(|it| it != "class"),
+        Touch::Resource(name) => !name.ends_with(".class"),
+        _ => matches!(touch, Touch::Bundle(_)),
+    }
 }
 
 /// Between test classes, the runner looks for tests and writes its reports.
@@ -248,7 +268,7 @@ fn counts_in_gap(checkout: &Checkout, trace: &Trace, touch: &Touch) -> bool {
     match touch {
         Touch::Named(_) | Touch::Loaded(_) | Touch::Written(_) => false,
         Touch::Resource(name) => !name.ends_with(".class"),
-        Touch::Bundle(_) => true,
+        Touch::Bundle(_) | Touch::Scanned(_) | Touch::Context(_) => true,
         Touch::Process => !trace.is_build_tool,
         Touch::Read(path) | Touch::Probed(path) | Touch::Listed(path) => {
             let is_resource =

@@ -4,13 +4,15 @@ mod files;
 mod inputs;
 mod jvm;
 mod methods;
+mod suites;
 
 use std::collections::BTreeMap;
 
-use ducat_collector::{Footprint, Footprints, Input, Owner, RunTimes, Touch, Trace};
+use ducat_collector::{Footprint, Footprints, Input, Owner, RunTimes, TestClassRun, Touch, Trace};
 use ducat_project::Result;
 use roaring::RoaringBitmap;
 
+use crate::changed_files::hash_files;
 use crate::checkout::sources::Sources;
 use crate::checkout::{Checkout, Layout};
 use files::{Files, Written, real};
@@ -19,7 +21,12 @@ use jvm::{Jvm, Usage};
 use methods::Methods;
 
 /// Also gives the project as the run has left it.
-pub fn record(mut layout: Layout, traces: &[Trace], times: RunTimes) -> Result<(Footprints, Checkout)> {
+pub fn record(
+    mut layout: Layout,
+    traces: &[Trace],
+    mut runs: BTreeMap<String, TestClassRun>,
+    times: RunTimes,
+) -> Result<(Footprints, Checkout)> {
     let written = Written::of(&layout, traces);
     let on_class_path = traces.iter().flat_map(|trace| &trace.class_path).map(|it| real(&layout, it));
     let folders: Vec<_> = on_class_path.filter(|it| it.is_dir() && !written.has(it)).collect();
@@ -27,7 +34,10 @@ pub fn record(mut layout: Layout, traces: &[Trace], times: RunTimes) -> Result<(
     let checkout = Checkout::read(layout)?;
     let files = Files { checkout: &checkout, written: &written, started: times.started };
     let mut inputs = Inputs::new(&checkout);
-    let mut classes = footprints_of_tests(&files, &mut inputs, traces);
+    let methods = Methods::of(&checkout, traces);
+    let mut classes = footprints_of_tests(&files, &methods, &mut inputs, traces);
+    suites::add_factories(&checkout, &methods, &classes, &mut runs);
+    suites::add_members(&mut classes, &runs);
 
     let of_project = inputs.of_project();
     classes.values_mut().for_each(|footprint| footprint.inherited |= &of_project);
@@ -44,8 +54,12 @@ pub fn record(mut layout: Layout, traces: &[Trace], times: RunTimes) -> Result<(
     }
 
     let roots = checkout.layout.roots.iter().map(|root| checkout.layout.project.describe(root)).collect();
-    let sources = Sources::read(&checkout).hashes(times.started);
-    let mut footprints = Footprints { inputs: inputs.with_hashes(&files, traces), classes, roots, sources };
+    let sources = Sources::read(&checkout);
+    let inputs = inputs.with_hashes(&files, traces);
+    let mut files = hash_files(&checkout.layout, times.started, |path| written.has(path));
+    files.outlines = sources.outlines();
+    let sources = sources.hashes(times.started);
+    let mut footprints = Footprints { inputs, classes, roots, sources, runs, files: Some(files) };
     footprints.tidy();
     Ok((footprints, checkout))
 }
@@ -57,16 +71,20 @@ fn test_classes_in(trace: &Trace) -> impl Iterator<Item = &String> {
     })
 }
 
-fn footprints_of_tests(files: &Files, inputs: &mut Inputs, traces: &[Trace]) -> BTreeMap<String, Footprint> {
+fn footprints_of_tests(
+    files: &Files,
+    methods: &Methods,
+    inputs: &mut Inputs,
+    traces: &[Trace],
+) -> BTreeMap<String, Footprint> {
     let checkout = files.checkout;
-    let methods = Methods::of(checkout, traces);
     let of_methods: Vec<_> = methods.list.iter().map(|method| inputs.of_method(method)).collect();
     let tests = checkout.test_classes().chain(traces.iter().flat_map(test_classes_in).map(String::as_str));
-    let test_code = tests.flat_map(|class| checkout.family_of(class)).collect();
+    let test_code: RoaringBitmap = tests.flat_map(|class| checkout.family_of(class)).collect();
     let has_children = traces.iter().any(|it| !it.is_build_tool && it.touches.contains(&Touch::Process));
     let (mut classes, mut of_servers) = (BTreeMap::<_, Footprint>::new(), RoaringBitmap::new());
     for trace in traces {
-        let jvm = Jvm::new(checkout, &methods, trace, &test_code);
+        let jvm = Jvm::new(checkout, methods, trace, &test_code);
         let of_touches: Vec<_> =
             trace.touches.iter().map(|touch| of_touch(files, inputs, touch, trace)).collect();
         let inputs_of = |usage: &Usage| {
@@ -74,9 +92,9 @@ fn footprints_of_tests(files: &Files, inputs: &mut Inputs, traces: &[Trace]) -> 
             let sets = sets.chain(usage.touches.iter().map(|it| &of_touches[it as usize]));
             sets.fold(RoaringBitmap::new(), |all, set| all | set)
         };
-        // The build may have started it for the tests to call. One that only looked for tests has run no method.
+        // It may be a server for the tests to call, or a code generator. One that only looked for tests has run no method.
         let has_run_code = jvm.parts.iter().any(|part| !part.methods.is_empty());
-        if has_run_code && test_classes_in(trace).next().is_none() && !trace.is_build_tool && !has_children {
+        if has_run_code && test_classes_in(trace).next().is_none() && (trace.is_build_tool || !has_children) {
             jvm.parts.iter().for_each(|part| of_servers |= inputs_of(part));
         }
         let libraries = inputs.number(files.libraries_of(trace));
@@ -85,6 +103,12 @@ fn footprints_of_tests(files: &Files, inputs: &mut Inputs, traces: &[Trace]) -> 
             let (family, footprint) = (checkout.family_of(class), classes.entry(class.clone()).or_default());
             footprint.used |= inputs_of(&jvm.parts[position]) | inputs.of_classes(family.iter().copied());
             footprint.inherited |= inputs_of(&jvm.needs_of(position, &family)) | &libraries;
+            if checkout.is_suite(class) {
+                // It may have searched them before its first test, as Cucumber does for steps and hooks.
+                let loaded = trace.classes.iter().filter_map(|it| checkout.number_of(&it.name));
+                let helpers = loaded.filter(|&it| checkout.class(it).may_be_test && !test_code.contains(it));
+                footprint.inherited |= inputs.of_classes(helpers);
+            }
             footprint.tests.get_or_insert_default().extend(methods.iter().cloned());
             footprint.has_failed |= has_failed;
         }

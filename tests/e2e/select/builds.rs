@@ -46,6 +46,46 @@ fn maven_runs_a_selection_with_its_inner_classes_and_an_empty_one() {
     assert_eq!((take_tests(&sandbox.folder), sandbox.report().total("all-uses")), (vec![], covered));
 }
 
+const RUNNERS: &str = "\
+    <version>2.22.2</version><configuration><excludes>\
+      <exclude>**/Manual*</exclude><exclude>**/*$*</exclude>\
+    </excludes></configuration></plugin>\
+    <plugin><artifactId>maven-failsafe-plugin</artifactId><version>3.5.2</version>\
+    <configuration>\
+      <includes><include>**/*Check.java</include></includes>\
+      <systemPropertyVariables><till>open</till></systemPropertyVariables>\
+    </configuration>\
+    <executions><execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution></executions>";
+
+#[test]
+fn maven_keeps_to_its_own_resources_and_patterns_and_an_old_surefire_runs_inner_classes() {
+    let canteen = Canteen::new();
+    let (sandbox, maven) = (&canteen.sandbox, ["mvn", "-B", "-q", "verify"]);
+    sandbox.copy("tests/projects/canteen/integration", "src/test/java");
+    fs::rename(sandbox.path("src/main/resources"), sandbox.path("menus")).unwrap();
+    canteen.edit("pom.xml", "<version>3.5.2</version>", RUNNERS);
+    canteen.edit(
+        "pom.xml",
+        "<build>",
+        "<build><resources><resource><directory>menus</directory></resource></resources>",
+    );
+    with_selection(sandbox, &maven, "maven");
+    let all = take_tests(&sandbox.folder);
+    assert!(
+        ["costsMore", "inherited", "needsItsSetUp"].iter().all(|test| all.iter().any(|it| it == test)),
+        "{all:?}"
+    );
+
+    let menu = |it: &Canteen| _ = it.sandbox.write("menus/canteen/menu.txt", "pie");
+    // The excluded class has no data.
+    canteen.after(menu, "EarlyTest LateTest ManualTest", "the resource canteen/menu.txt has changed");
+
+    canteen.change(PRICES, "cents += 100", "cents = cents + 100");
+    with_selection(sandbox, &maven, "maven");
+    assert_eq!(take_tests(&sandbox.folder), ["costsMore", "inherited", "needsItsSetUp", "small"]);
+    canteen.select(&["--format", "maven"]).says("selected 0");
+}
+
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn gradle_runs_a_selection_in_a_build_of_several_modules() {

@@ -60,6 +60,9 @@ fn changed_code_selects_the_tests_that_depend_on_it() {
     let result = canteen.json("select");
     assert_eq!(result["tests"], json!([{"class": "canteen.TeaTest", "reasons": [reason]}]));
     assert_eq!(result["skipped"].as_array().unwrap().len(), 5);
+    let [selected, total] = ["selected", "total"].map(|it| result["time"][it].as_f64().unwrap());
+    assert!(0.0 < selected && selected < total, "{result}");
+    canteen.selects("TeaTest").says(&format!("with {:.0}% of the test time", 100.0 * selected / total));
     assert_eq!(canteen.select(&["--skip", "Tea*"]).stdout, "");
 }
 
@@ -72,7 +75,6 @@ fn files_libraries_and_uncompiled_sources_count_too() {
     for menu in ["src/main/resources/canteen/menu.txt", "target/classes/canteen/menu.txt"] {
         canteen.after(write(menu, "pie"), SHIFTS, "the resource canteen/menu.txt has changed");
     }
-    canteen.after(write("src/main/resources/canteen/unread.txt", ""), "", "selected 0");
     canteen.after(write("src/test/orders/monday.txt", "soup"), "OrdersTest", "monday.txt has changed");
     canteen.after(
         write("src/test/orders/friday.txt", "tea"),
@@ -86,7 +88,7 @@ fn files_libraries_and_uncompiled_sources_count_too() {
     );
 
     canteen.after(|it| it.edit("pom.xml", "5.11.4", "5.12.0"), ALL, "pom.xml has changed");
-    canteen.after(write(".mvn/jvm.config", "-Xss1m"), ALL, ".mvn/jvm.config has changed");
+    canteen.after(write(".mvn/jvm.config", "-Xss1m"), ALL, ".mvn/jvm.config is new");
     canteen.after(|it| _ = it.sandbox.write("lib/junit.jar", jar_of(&[])), ALL, "the library lib/junit.jar");
     canteen.after(|it| _ = it.sandbox.write("lib/more.jar", jar_of(&[])), ALL, "removed from lib/");
 
@@ -97,7 +99,10 @@ fn files_libraries_and_uncompiled_sources_count_too() {
         "SeatsTest",
         "Limits.java has changed and is not compiled",
     );
-    canteen.after(|it| it.edit(PRICES, "150", "150"), "", "selected 0");
+    canteen.after(|it| it.edit(PRICES, "150", "/* a cup */ 150"), "", "selected 0");
+    canteen.after(|it| it.edit(PRICES, "150", "151"), "TeaTest", "not compiled yet");
+    let header = |it: &Canteen| it.edit(PRICES, "static int tip", "static long tip");
+    canteen.after(header, "EarlyTest LateTest SoupTest TeaTest", "not compiled yet");
     canteen.after(write(NEW_TEST, NEW_TEXT), "NewTest", "not compiled yet");
     canteen.after(|it| fs::remove_dir_all(it.sandbox.path("target")).unwrap(), ALL, "not compiled yet");
     canteen.after(write("target/classes/canteen/Tips.class", "damaged"), SHIFTS, "canteen.Tips");

@@ -3,6 +3,8 @@
 mod builds;
 mod carry;
 mod changes;
+mod files;
+mod frameworks;
 mod without_data;
 
 use std::fs::{self, File};

@@ -19,6 +19,7 @@ fn before_any_run_and_after_one_that_did_not_tell_tests_apart() {
     let test = |it: &Canteen| it.change("src/test/java/canteen/SeatsTest.java", "40", "41");
     canteen.after(test, "SeatsTest", "canteen.SeatsTest");
     canteen.after(|it| _ = it.sandbox.write("src/test/orders/monday.txt", "soup"), ALL, "monday.txt");
+    canteen.after(|it| std::fs::remove_file(it.sandbox.path("pom.xml")).unwrap(), ALL, "pom.xml");
 }
 
 #[test]
@@ -39,6 +40,13 @@ fn in_a_fresh_checkout_every_test_is_selected() {
     sandbox.copy("tests/projects/canteen/src", "src");
     sandbox.ducat(&["select"]).succeeds().prints("canteen.TeaTest");
     assert_eq!(sandbox.ducat(&["select", "--format", "maven"]).succeeds().stdout, "");
+}
+
+#[test]
+fn data_without_a_list_of_files_selects_every_test() {
+    let canteen = Canteen::new();
+    canteen.sandbox.copy("tests/formats/1/select", ".ducat");
+    canteen.selects(ALL).says("as with an older ducat");
 }
 
 #[test]

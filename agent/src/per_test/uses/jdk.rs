@@ -5,6 +5,7 @@
 use std::ffi::{CStr, c_char};
 use std::path::PathBuf;
 
+use ducat_classfile::opcode::ARETURN;
 use ducat_classfile::{ClassEditor, ClassFile, Code, Patch, Place, access};
 use ducat_collector::Touch;
 use jni_sys::{JNIEnv, jclass, jint, jobject};
@@ -14,13 +15,14 @@ use crate::jni::{Jni, Object};
 use crate::jvmti::{Callbacks, Event, Jvmti};
 use crate::{guarded, hand_back, on_death, on_init};
 
-/// What a hooked method passes on: its first parameter, which must be of this type, or else itself.
+/// What a hooked method passes on: its first parameter, which must be of this type, or else itself or its result.
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
     Text,
     Path,
     Words,
     ThisFile,
+    ResultText,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ const FILE: &str = "java/io/File";
 const FILES: &str = "java/nio/file/Files";
 
 /// A hook's number is its position here. It is in each method of these names that has its subject.
-const HOOKS: [(&str, &[&str], Subject, Action); 17] = [
+const HOOKS: [(&str, &[&str], Subject, Action); 20] = [
     ("java/io/FileInputStream", &["open"], Subject::Text, Action::Read),
     ("java/io/RandomAccessFile", &["open"], Subject::Text, Action::Read),
     ("java/io/FileOutputStream", &["open"], Subject::Text, Action::Write),
@@ -59,6 +61,10 @@ const HOOKS: [(&str, &[&str], Subject, Action); 17] = [
     ("java/nio/channels/FileChannel", &["open"], Subject::Path, Action::Read),
     ("java/nio/channels/AsynchronousFileChannel", &["open"], Subject::Path, Action::Read),
     ("java/lang/ClassLoader", &["getResource", "getResources"], Subject::Text, Action::Resource),
+    // A class in a named module, or of a loader with lookups of its own, gets its resources without those two.
+    ("java/lang/Class", &["resolveName"], Subject::ResultText, Action::Resource),
+    ("java/lang/Module", &["getResourceAsStream"], Subject::Text, Action::Resource),
+    ("java/net/URLClassLoader", &["findResource", "findResources"], Subject::Text, Action::Resource),
     ("java/util/ResourceBundle", &["getBundle"], Subject::Text, Action::Bundle),
     ("java/lang/Class", &["forName"], Subject::Text, Action::Name),
     ("java/lang/ProcessImpl", &["start"], Subject::Words, Action::Start),
@@ -111,7 +117,7 @@ fn with_hooks(bytes: &[u8]) -> Option<Vec<u8>> {
     let touch = editor.method_ref(RUNTIME, "touch", "(ILjava/lang/Object;)V").ok()?;
     for (number, (_, names, subject, _)) in (0..).zip(HOOKS).filter(|(_, it)| it.0.as_bytes() == class.name) {
         let start: &[u8] = match subject {
-            Subject::Text => b"(Ljava/lang/String;",
+            Subject::Text | Subject::ResultText => b"(Ljava/lang/String;",
             Subject::Path => b"(Ljava/nio/file/Path;",
             Subject::Words => b"([Ljava/lang/String;",
             Subject::ThisFile => b"(",
@@ -123,7 +129,14 @@ fn with_hooks(bytes: &[u8]) -> Option<Vec<u8>> {
             {
                 let slot = u16::from(subject != Subject::ThisFile && !method.is(access::STATIC));
                 let mut patch = Patch::new(&code);
-                patch.at(Place::Entry).push(number).load_object(slot).call(touch, 2);
+                if subject == Subject::ResultText {
+                    for (label, _) in code.instructions.iter().enumerate().filter(|it| it.1.opcode == ARETURN)
+                    {
+                        patch.at(Place::Before(label)).push(number).copy_object(1).call(touch, 2);
+                    }
+                } else {
+                    patch.at(Place::Entry).push(number).load_object(slot).call(touch, 2);
+                }
                 editor.rewrite(index, &code, &patch).ok()?;
             }
         }
@@ -135,8 +148,8 @@ fn with_hooks(bytes: &[u8]) -> Option<Vec<u8>> {
 pub fn read(jni: Jni, jvmti: Jvmti, hook: jint, object: Object) -> Option<Touch> {
     let (_, _, subject, action) = HOOKS.get(usize::try_from(hook).ok()?)?;
     let text = match subject {
-        // SAFETY: the hook is only in methods whose parameter has this type.
-        Subject::Text => unsafe { jni.string(object) }?,
+        // SAFETY: the hook is only in methods whose parameter or result has this type.
+        Subject::Text | Subject::ResultText => unsafe { jni.string(object) }?,
         // SAFETY: as above.
         Subject::Words => unsafe { jni.strings(object) }?.join(" "),
         Subject::ThisFile => jni.path_of(object)?,

@@ -1,15 +1,20 @@
 //! Decides on whose behalf each stretch of a JVM's life passes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::thread::ThreadId;
+use std::time::Instant;
 
-use ducat_collector::{Owner, Part, Touch, Trace};
+use ducat_collector::{Owner, Part, TestClassRun, Touch, Trace};
 use roaring::RoaringBitmap;
 
 /// Parts go by their positions in the trace.
 #[derive(Default)]
 pub struct Ledger {
     pub trace: Trace,
+    /// By test class.
+    pub runs: BTreeMap<String, TestClassRun>,
+    /// When a test or a container last started or ended.
+    clock: Option<Instant>,
     numbers: HashMap<Touch, u32>,
     /// What has been touched since the last [`Self::cut`].
     touched: RoaringBitmap,
@@ -18,6 +23,7 @@ pub struct Ledger {
     test_classes: HashMap<String, usize>,
     /// One entry for each test and container that is running.
     open: Vec<usize>,
+    /// The static initialisers that are running, and the contexts that are being built.
     initialisers: Vec<(ThreadId, usize)>,
     /// The test class that ended last, and the gap since then, once anything has happened in it.
     previous: Option<usize>,
@@ -64,15 +70,17 @@ impl Ledger {
         let (parts, mut credit) = (&mut self.trace.parts, (methods, touches));
         // The tests depend on an initialiser as a whole, whichever thread ran what meanwhile.
         if !self.initialisers.is_empty() {
-            let mut running = RoaringBitmap::new();
+            let mut running = (RoaringBitmap::new(), RoaringBitmap::new());
             for &(_, part) in &self.initialisers {
                 if let Owner::Initialiser(method) = parts[part].owner {
-                    running.insert(method);
+                    running.0.insert(method);
+                } else if let Some(&touch) = self.numbers.get(&Touch::Context(part as u32)) {
+                    running.1.insert(touch);
                 }
                 parts[part].methods |= &credit.0;
                 parts[part].touches |= &credit.1;
             }
-            credit = (running, RoaringBitmap::new());
+            credit = running;
         }
         for &part in self.open.iter().chain(&self.gap) {
             parts[part].methods |= &credit.0;
@@ -101,6 +109,21 @@ impl Ledger {
         }
     }
 
+    pub fn start_context(&mut self, thread: ThreadId) {
+        let part = self.begin(Owner::Context);
+        self.initialisers.push((thread, part));
+        self.add(Touch::Context(part as u32));
+    }
+
+    /// Gives the part that has built the context.
+    pub fn end_context(&mut self, thread: ThreadId) -> Option<usize> {
+        let parts = &self.trace.parts;
+        let &(_, first) =
+            self.initialisers.iter().rfind(|it| it.0 == thread && parts[it.1].owner == Owner::Context)?;
+        self.initialisers.retain(|&(runner, part)| runner != thread || part < first);
+        Some(first)
+    }
+
     /// A thread that reports on tests is in no initialiser, so any that seems to be running has thrown.
     pub fn leave_initialisers(&mut self, thread: ThreadId) {
         self.initialisers.retain(|&(runner, _)| runner != thread);
@@ -120,6 +143,23 @@ impl Ledger {
         })
     }
 
+    pub fn add_member(&mut self, suite: &str, member: &str) {
+        self.part_of(suite);
+        self.runs.entry(suite.into()).or_default().members.insert(member.into());
+    }
+
+    /// Divides the time since the last call among what is running. If nothing is, it was the set-up of `next`.
+    fn keep_time(&mut self, next: usize) {
+        let Some(since) = self.clock.replace(Instant::now()) else { return };
+        let parts = if self.open.is_empty() { &[next][..] } else { &self.open };
+        let share = since.elapsed() / parts.len() as u32;
+        for &part in parts {
+            if let Owner::Tests { class, .. } = &self.trace.parts[part].owner {
+                self.runs.entry(class.clone()).or_default().time += share;
+            }
+        }
+    }
+
     pub fn note(&mut self, part: usize, method: Option<&str>, is_failure: bool) {
         if let Owner::Tests { methods, has_failed, .. } = &mut self.trace.parts[part].owner {
             methods.extend(method.filter(|&it| !methods.contains(it)).map(String::from));
@@ -136,6 +176,7 @@ impl Ledger {
     }
 
     pub fn open(&mut self, part: usize) {
+        self.keep_time(part);
         self.end_gap(part);
         self.open.push(part);
     }
@@ -151,6 +192,7 @@ impl Ledger {
     }
 
     pub fn close(&mut self, part: usize) {
+        self.keep_time(part);
         self.open.iter().position(|&open| open == part).map(|position| self.open.remove(position));
         self.previous = Some(part);
     }

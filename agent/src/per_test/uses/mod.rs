@@ -5,6 +5,8 @@
 mod jdk;
 mod ledger;
 mod probes;
+mod scanners;
+mod spring;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,18 +15,22 @@ use std::thread::{self, ThreadId};
 use std::time::SystemTime;
 
 use ducat_classfile::{ClassFile, display, dotted};
-use ducat_collector::{Footprint, TestOutcome, Touch, Trace, WatchedClass};
+use ducat_collector::{Footprint, Record, TestOutcome, Touch, WatchedClass};
 use ducat_instrumenter::ClassId;
 use jni_sys::jint;
 use memchr::memmem;
 use roaring::RoaringBitmap;
 
+use super::declared::Declared;
 use super::events::{Change, Event};
-use crate::jni::{Global, Ints, Jni, Object};
+use super::names::Identity;
+use crate::jni::{Global, Ints, Jni, Object, Weak};
 use crate::jvmti::Jvmti;
 use crate::measurer::Loading;
 use crate::ownership::file_of;
 use ledger::Ledger;
+use scanners::Scanners;
+use spring::Step;
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatUses.class"));
 const FRAMEWORKS: [&[u8]; 2] = [b"org/junit/", b"org/testng/"];
@@ -44,6 +50,8 @@ struct State {
     copy: Vec<jint>,
     ledger: Ledger,
     scopes: Vec<Scope>,
+    /// Spring's application contexts, each with the part that built it.
+    contexts: Vec<(Weak, usize)>,
     /// For the path in each URL that classes have come from: the folder, or whether the project may have built it.
     locations: HashMap<String, Result<PathBuf, bool>>,
 }
@@ -51,13 +59,14 @@ struct State {
 pub struct Uses {
     project_folder: PathBuf,
     is_build_tool: bool,
+    scanners: Scanners,
     /// Made when the first class of a test framework or of the project loads. `None` if the JVM refuses.
     state: OnceLock<Option<Mutex<State>>>,
 }
 
 impl Uses {
     pub fn new(project_folder: PathBuf, is_build_tool: bool) -> Self {
-        Self { project_folder, is_build_tool, state: OnceLock::new() }
+        Self { project_folder, is_build_tool, scanners: Scanners::default(), state: OnceLock::new() }
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut State) -> Option<T>) -> Option<T> {
@@ -80,8 +89,8 @@ impl Uses {
                 .class_path
                 .extend(std::env::split_paths(&paths).filter_map(|it| std::path::absolute(it).ok()));
         }
-        let (copy, scopes, locations) = Default::default();
-        Some(Mutex::new(State { jvmti: *jvmti, flags, copy, ledger, scopes, locations }))
+        let (copy, scopes, contexts, locations) = Default::default();
+        Some(Mutex::new(State { jvmti: *jvmti, flags, copy, ledger, scopes, contexts, locations }))
     }
 
     /// The class with a probe in each method, if it is the project's or a test's. `bytes` may have other probes.
@@ -97,6 +106,7 @@ impl Uses {
         if self.is_build_tool && !is_framework && !is_measured && self.state.get().is_none() {
             return None;
         }
+        let internal_name = name;
         let (name, url) =
             (display(name), loading.protection_domain.and_then(|it| loading.jni.code_location(it)));
         let file = format!("{name}.class");
@@ -109,6 +119,8 @@ impl Uses {
                 Some(Err(true)) => true,
                 Some(Err(false)) | None => !self.is_build_tool && is_in_project(&name),
             };
+        Declared::learn_class(internal_name, loading.bytes, is_watched);
+        self.scanners.notice(internal_name);
         if is_watched || is_framework {
             self.state.get_or_init(|| self.start(loading));
         }
@@ -121,7 +133,13 @@ impl Uses {
             Some(())
         })?;
         // Another agent may redefine a class from the bytes that it was shown.
-        (is_watched && memmem::find(bytes, probes::RUNTIME.as_bytes()).is_none()).then_some(())?;
+        let is_unhooked = || memmem::find(bytes, probes::RUNTIME.as_bytes()).is_none();
+        if !is_watched {
+            return spring::add_hooks(internal_name, bytes).filter(|_| is_unhooked());
+        }
+        if !is_unhooked() {
+            return None;
+        }
         self.add_probes(&ClassFile::parse(bytes).ok()?, ClassId::of(loading.bytes))
     }
 
@@ -151,9 +169,21 @@ impl Uses {
     }
 
     pub fn touch(&self, jni: Jni, hook: jint, subject: Object) -> Option<()> {
+        if let Some(step) = Step::numbered(hook) {
+            return self.with(|state| state.follow_context(jni, step, subject));
+        }
+        let jvmti = self.with(|state| Some(state.jvmti))?;
         // This may run the JDK's code, so it must not hold the lock.
-        let touch = jdk::read(jni, self.with(|state| Some(state.jvmti))?, hook, subject)?;
+        let touch = jdk::read(jni, jvmti, hook, subject)?;
+        if let Touch::Read(path) = &touch
+            && path.extension().is_some_and(|it| it == "feature")
+        {
+            Declared::learn_titles(path);
+        }
+        let is_scan = self.scanners.is_scan(jni, jvmti, &touch);
         self.with(|state| {
+            let touch =
+                if is_scan { scanners::as_scan(touch, &state.ledger.trace.class_path) } else { touch };
             state.ledger.touch(thread::current().id(), touch);
             Some(())
         })
@@ -173,12 +203,18 @@ impl Uses {
     }
 
     /// The tests that are still running have failed.
-    pub fn finish(&self, jni: Jni) -> Option<Trace> {
-        self.with(|state| {
+    pub fn finish(&self, jni: Jni) -> Option<[Record; 2]> {
+        let (mut trace, test_classes) = self.with(|state| {
             state.cut(jni);
             state.scopes.iter().for_each(|scope| state.ledger.note(scope.part, None, true));
-            Some(state.ledger.trace.clone())
-        })
+            Some((state.ledger.trace.clone(), state.ledger.runs.clone()))
+        })?;
+        trace.class_path.retain(|entry| entry.exists());
+        let declared = Declared::lock();
+        for touch in &mut trace.touches {
+            declared.mask_touch(touch);
+        }
+        Some([Record::Trace(trace), Record::TestClasses(test_classes)])
     }
 }
 
@@ -196,6 +232,27 @@ impl State {
         self.ledger.cut(methods);
     }
 
+    /// `context` is the loader for as long as there is no context.
+    fn follow_context(&mut self, jni: Jni, step: Step, context: Object) -> Option<()> {
+        let thread = thread::current().id();
+        match step {
+            Step::Building => {
+                self.cut(jni);
+                self.ledger.start_context(thread);
+            }
+            Step::Built => {
+                self.cut(jni);
+                let part = self.ledger.end_context(thread)?;
+                self.contexts.push((jni.weak(context)?, part));
+            }
+            Step::HandedOut => {
+                let (_, part) = self.contexts.iter().rfind(|it| jni.refers_to(&it.0, context))?;
+                self.ledger.touch(thread, Touch::Context(*part as u32));
+            }
+        }
+        Some(())
+    }
+
     fn follow(&mut self, jni: Jni, event: &Event) -> Option<()> {
         let thread = thread::current().id();
         let shares_dispatcher = |scope: &Scope| event.is_from(jni, scope.dispatcher.as_ref());
@@ -206,7 +263,10 @@ impl State {
         let same =
             self.scopes.iter().enumerate().filter(|(_, it)| it.key == event.key && shares_dispatcher(it));
         let same = same.max_by_key(|(_, it)| it.thread == thread).map(|(position, _)| position);
-        let (class, method) = event.place.as_ref()?;
+        let Identity { class, suites, method, .. } = &event.test;
+        for suite in suites {
+            self.ledger.add_member(suite, class);
+        }
         let part = self.ledger.part_of(class);
         let is_failure =
             matches!(event.change, Change::Went(TestOutcome::Failed) | Change::Ended(TestOutcome::Failed));
@@ -222,8 +282,8 @@ impl State {
             self.ledger.leave_initialisers(thread);
         }
         match (&event.change, same) {
-            (Change::Started { .. }, Some(same)) if self.scopes[same].thread == thread => {}
-            (Change::Started { .. }, _) => {
+            (Change::Started, Some(same)) if self.scopes[same].thread == thread => {}
+            (Change::Started, _) => {
                 self.ledger.trace.is_tangled |= times_open == 0 && event.is_test && self.ledger.is_any_open();
                 self.ledger.open(part);
                 let dispatcher = event.dispatcher.and_then(|it| jni.keep(it));

@@ -1,11 +1,13 @@
 //! The arguments that make Maven and Gradle run only some test classes. A shell may split them at blanks.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use ducat_project::Project;
-use ducat_select::Layout;
+use ducat_project::{Project, RunnerKind};
+use ducat_report::text::printable;
+use ducat_select::{Choice, Layout, MavenRunners, Takes};
 
 use crate::terminal;
 
@@ -37,33 +39,38 @@ fn line(words: Vec<String>) -> Vec<String> {
     vec![line]
 }
 
-/// As Failsafe includes them by default.
-fn is_integration_test(class: &str) -> bool {
-    let name = class.rsplit('.').next().and_then(|it| it.split('$').next()).unwrap_or(class);
-    let is_unit_test =
-        name.starts_with("Test") || ["Test", "Tests", "TestCase"].iter().any(|it| name.ends_with(it));
-    (name.starts_with("IT") || name.ends_with("IT") || name.ends_with("ITCase")) && !is_unit_test
-}
-
-pub fn for_maven(classes: &[&str], layout: &Layout) -> Vec<String> {
-    let has_failsafe = layout.build_files().iter().any(|file| {
-        fs::read(file).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("maven-failsafe-plugin"))
-    });
-    let (integration, unit): (Vec<_>, Vec<_>) =
-        classes.iter().partition(|it| has_failsafe && is_integration_test(it));
-    let filter = |property, plugin, classes: &[&str]| {
-        [
-            format!("-D{property}={}", patterns(classes).join(",")),
-            format!("-D{plugin}.failIfNoSpecifiedTests=false"),
-        ]
-    };
-    let mut words = Vec::from(filter("test", "surefire", &unit));
-    if has_failsafe {
-        words.extend(filter("it.test", "failsafe", &integration));
-        // Its name before Failsafe 3.
-        words.push("-Dit.failIfNoSpecifiedTests=false".into());
+pub fn for_maven(choice: &Choice, runners: &MavenRunners) -> Vec<String> {
+    let mut words = filter_of(RunnerKind::Surefire, choice, runners);
+    if runners.has_failsafe() {
+        words.extend(filter_of(RunnerKind::Failsafe, choice, runners));
     }
     line(words)
+}
+
+fn filter_of(kind: RunnerKind, choice: &Choice, runners: &MavenRunners) -> Vec<String> {
+    // The second prefix is that before Failsafe 3.
+    let (name, property, prefixes) = match kind {
+        RunnerKind::Failsafe => ("Failsafe", "it.test", &["failsafe", "it"][..]),
+        _ => ("Surefire", "test", &["surefire"][..]),
+    };
+    let mut classes = BTreeSet::new();
+    for (class, _) in choice.selected() {
+        match runners.takes(kind, class) {
+            Takes::No => {}
+            // Before Surefire 3.0.0-M6, a filter leaves out the tests of an inner class that it does not name.
+            Takes::Yes => classes.extend(choice.inner_tests[class].iter().map(String::as_str).chain([class])),
+            Takes::Unclear => {
+                let class = printable(class);
+                terminal::warn(&format!(
+                    "{name} runs all its tests, since a filter for {class} would override its includes and excludes."
+                ));
+                return Vec::new();
+            }
+        }
+    }
+    let mut words = vec![format!("-D{property}={}", patterns(&Vec::from_iter(classes)).join(","))];
+    words.extend(prefixes.iter().map(|prefix| format!("-D{prefix}.failIfNoSpecifiedTests=false")));
+    words
 }
 
 pub fn for_gradle(classes: &[&str], layout: &Layout, current_folder: &Path) -> Result<Vec<String>> {
@@ -73,7 +80,12 @@ pub fn for_gradle(classes: &[&str], layout: &Layout, current_folder: &Path) -> R
         !shown.contains(char::is_whitespace),
         "a shell would split {shown} at its blank. Give --data a path without one."
     );
-    if fs::read(&script).ok().as_deref() != Some(INIT_SCRIPT.as_bytes()) {
+    let present = fs::read(&script).ok();
+    if present.as_deref() != Some(INIT_SCRIPT.as_bytes()) {
+        ensure!(
+            present.is_none_or(|it| it.starts_with(b"// Written by `ducat select`")),
+            "{shown} is not ducat's, so it is not overwritten. Move it, or give --data another folder."
+        );
         fs::write(&script, INIT_SCRIPT).with_context(|| format!("cannot write {shown}"))?;
     }
     let filters = patterns(classes).into_iter().flat_map(|pattern| ["--tests".into(), pattern]);

@@ -1,5 +1,7 @@
 //! `run --per-test` and `suspects`, on `tests/projects/fees`.
 
+mod names;
+
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -16,11 +18,16 @@ struct Fees {
 }
 
 impl Fees {
-    fn new(tests: &str, libraries: &[PathBuf]) -> Self {
+    fn uncompiled(tests: &str, libraries: &[PathBuf]) -> Self {
         let sandbox = Sandbox::new();
         sandbox.copy("tests/projects/fees/main", "src").compile(&[]);
         sandbox.copy(&format!("tests/projects/fees/{tests}"), "test-src");
         let class_path = path_list(&[&["classes".into(), "tests".into()], libraries].concat());
+        Self { sandbox, class_path }
+    }
+
+    fn new(tests: &str, libraries: &[PathBuf]) -> Self {
+        let Self { sandbox, class_path } = Self::uncompiled(tests, libraries);
         let mut javac = sandbox.tool("javac");
         javac.args(["-Xlint:all,-options,-path,-classfile", "-Werror", "-cp", &class_path, "-d", "tests"]);
         javac.args(files_under(&sandbox.path("test-src"), "java")).run().succeeds();

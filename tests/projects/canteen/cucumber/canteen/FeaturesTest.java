@@ -1,0 +1,7 @@
+package canteen;
+
+import io.cucumber.junit.Cucumber;
+import org.junit.runner.RunWith;
+
+@RunWith(Cucumber.class)
+public class FeaturesTest {}

@@ -1,0 +1,10 @@
+package canteen;
+
+import io.cucumber.java.en.When;
+
+public class Steps {
+    @When("{word} orders tea")
+    public void ordersTea(String guest) {
+        Prices.tea(1);
+    }
+}

@@ -1,0 +1,3 @@
+package canteen;
+
+class BowlTest extends Portions {}

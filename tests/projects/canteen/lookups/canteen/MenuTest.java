@@ -1,0 +1,10 @@
+package canteen;
+
+import org.junit.jupiter.api.Test;
+
+class MenuTest {
+    @Test
+    void hasADish() {
+        Menu.DISH.length();
+    }
+}

@@ -1,0 +1,19 @@
+package canteen;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import canteen.beans.Counter;
+import canteen.beans.Waiter;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.test.context.junit.jupiter.SpringJUnitConfig;
+
+@SpringJUnitConfig(Counter.class)
+class GreetTest {
+    @Autowired Waiter waiter;
+
+    @Test
+    void usesItsBean() {
+        assertEquals("hello", waiter.greet());
+    }
+}
