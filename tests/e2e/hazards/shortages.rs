@@ -1,6 +1,7 @@
 //! A JVM with hardly any heap or stack is measured, or ducat says why not.
 
-use super::{FEWEST_AND_MOST_PROBES, pairs_of, with_main, with_tests};
+use super::{FEWEST_AND_MOST_PROBES, with_main, with_tests};
+use crate::contexts::Contexts;
 use crate::support::Sandbox;
 
 const CLASS: &str =
@@ -15,7 +16,10 @@ fn a_tiny_heap_has_room_for_every_scope() {
         let arguments = [collector, "-Xmx8m", "-cp", &with_tests(), "Main"];
         assert_eq!(sandbox.run_java(FEWEST_AND_MOST_PROBES[1], &arguments).succeeds().stdout, "2\n");
         let report = sandbox.report();
-        assert!(report.complete && pairs_of(&report, "A", "f").0 > 0);
+        assert!(report.complete);
+        assert_eq!(report.method("A", "f").totals["branch"].covered, 1);
+        // The one read of `last` meets the one write, in the one object.
+        assert_eq!(Contexts::of(&sandbox, &["report"]).covered().len(), 1);
     }
 }
 

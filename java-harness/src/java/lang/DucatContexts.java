@@ -39,11 +39,17 @@ public final class DucatContexts {
     /** The places of the fields for which a small heap has no room. The JIT cannot take these for constants. */
     private static final long LATER_PLACES = DucatWords.allocate(MAX_FIELDS - PLACES.length);
 
-    /** Each word has a method, the high bits of a call of it, and the frame. */
-    private static final long RECENT_FRAMES = DucatWords.allocate(1 << INDEX_BITS);
+    /** Where a cache starts. Each word has a method, the high bits of a call of it, and the frame. */
+    private static final int RECENT_FRAMES = 0;
 
-    /** Each word has a creation, a write, and the high bits of a read. */
-    private static final long RECENT_READS = DucatWords.allocate(1 << INDEX_BITS);
+    /** Where the other starts. Each word has a creation, a write, and the high bits of a read. */
+    private static final int RECENT_READS = 1 << INDEX_BITS;
+
+    private static final int CACHED_WORDS = 2 << INDEX_BITS;
+
+    /** Null in a small heap. The JIT does better with an array, so the caches are outside the heap only then. */
+    private static final long[] CACHES = CACHED_WORDS <= DucatWords.HEAP_SHARE ? new long[CACHED_WORDS] : null;
+    private static final long CACHES_ADDRESS = DucatWords.allocate(CACHES == null ? CACHED_WORDS : 0);
 
     private static final DucatKnown FRAMES = new DucatKnown();
     private static final DucatKnown READS = new DucatKnown();
@@ -67,7 +73,7 @@ public final class DucatContexts {
 
     @ForceInline @java.lang.invoke.ForceInline
     public static int frame(int call, int method) {
-        long word = DucatWords.get(RECENT_FRAMES, indexOf(method, call));
+        long word = cached(RECENT_FRAMES + indexOf(method, call));
         return word >>> CONTEXT_BITS == keyOf(method, call) ? (int) word & CONTEXT : findFrame(call, method);
     }
 
@@ -79,7 +85,7 @@ public final class DucatContexts {
                 frame = intern(call, method);
                 FRAMES.put(call, method, frame);
             }
-            DucatWords.set(RECENT_FRAMES, indexOf(method, call), keyOf(method, call) << CONTEXT_BITS | frame);
+            cache(RECENT_FRAMES + indexOf(method, call), keyOf(method, call) << CONTEXT_BITS | frame);
             return frame;
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             return LOST;
@@ -100,7 +106,7 @@ public final class DucatContexts {
         if (place > 0) {
             long creation = DucatFields.UNSAFE.getInt(owner, place & OFFSET);
             long origin = creation << CONTEXT_BITS | DucatFields.UNSAFE.getInt(owner, place >>> OFFSET_BITS & OFFSET);
-            if (DucatWords.get(RECENT_READS, indexOf(origin, context)) != keyOf(origin, context)) {
+            if (cached(RECENT_READS + indexOf(origin, context)) != keyOf(origin, context)) {
                 meet(owner, origin, context, field);
             }
         }
@@ -120,10 +126,23 @@ public final class DucatContexts {
                     READS.put(origin, read, 1);
                 }
             }
-            DucatWords.set(RECENT_READS, indexOf(origin, read), keyOf(origin, read));
+            cache(RECENT_READS + indexOf(origin, read), keyOf(origin, read));
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             // The next such read asks again.
             return;
+        }
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    private static long cached(int index) {
+        return CACHES != null ? CACHES[index] : DucatWords.get(CACHES_ADDRESS, index);
+    }
+
+    private static void cache(int index, long word) {
+        if (CACHES != null) {
+            CACHES[index] = word;
+        } else {
+            DucatWords.set(CACHES_ADDRESS, index, word);
         }
     }
 
