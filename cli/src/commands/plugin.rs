@@ -96,7 +96,7 @@ impl Steps<'_> {
         let (store, project) = (self.run.store(), self.project()?);
         let session = store.start_run(&store.lock()?, &project)?;
         session.order(self.run.orders(project))?;
-        let option = agent_library::jvm_option(&session)?;
+        let option = agent_library::Agent::for_session(&session)?.guarded_options().join(" ");
         terminal::write_result(None, |out| writeln!(out, "{option}"))
     }
 

@@ -95,16 +95,22 @@ impl Statement {
         self.tokens.first().is_some_and(|first| keywords.contains(&first.as_str()))
     }
 
+    /// Some of the keywords are also names, as in `if (record instanceof Sale)` and `Sale.class`.
+    fn declares_type(&self) -> bool {
+        let mut open_brackets = 0;
+        self.tokens.iter().enumerate().any(|(position, token)| {
+            open_brackets += i32::from(token == "(") - i32::from(token == ")");
+            let follows_dot = position > 0 && self.tokens[position - 1].ends_with(['.', ':']);
+            let is_named =
+                self.tokens.get(position + 1).is_none_or(|it| it.starts_with(is_in_name) || it == ":");
+            open_brackets == 0 && TYPE_KEYWORDS.contains(&token.as_str()) && !follows_dot && is_named
+        })
+    }
+
     fn block_kind(&self) -> BlockKind {
-        let declares_type = |(position, token): (usize, &String)| {
-            let follows_dot = position > 0 && [".", "::"].contains(&self.tokens[position - 1].as_str());
-            let next = self.tokens.get(position + 1);
-            let is_named = next.is_none_or(|it| it.starts_with(is_in_name) || it == ":");
-            TYPE_KEYWORDS.contains(&token.as_str()) && !follows_dot && is_named
-        };
         if self.starts_with(&["for", "while", "do"]) {
             BlockKind::Loop
-        } else if self.tokens.iter().enumerate().any(declares_type) {
+        } else if self.declares_type() {
             BlockKind::Type
         } else {
             BlockKind::Other
@@ -276,7 +282,7 @@ mod tests {
 
     #[test]
     fn a_gap_knows_its_method_and_its_loop() {
-        let text = "class A {\nint n;\nvoid f() {\nif (x == A.class) {\nfor (;;) {\nwhile (b) {\ng();\n}\n}\n}\n}\n}";
+        let text = "class A {\nint n;\nvoid f() {\nif (record instanceof A) {\nfor (;;) {\nwhile (b) {\ng();\n}\n}\n}\n}\n}";
         let statements = read("A.java", text);
         assert_eq!(statements.around(3), None);
         assert_eq!(statements.around(4), Some(Surroundings { body: 3..=11, outermost_loop: None }));

@@ -79,6 +79,7 @@ fn maven_says_where_its_modules_classes_and_sources_are() {
     run.prints("Included ").prints("theirs.jar");
     assert_rearranged_is_measured(&sandbox);
 
+    std::fs::remove_dir_all(sandbox.path(".mvn")).unwrap();
     sandbox.ducat(&["run", "--", "sh", "-c", "mvn -B test"]).succeeds();
     assert_rearranged_is_measured(&sandbox);
 }

@@ -139,3 +139,17 @@ fn the_gate_is_judged_under_mavens_build_cache() {
     sandbox.write("app/src/main/java/depot/app/Late.java", untested);
     verify().exits(1).prints("FAILED  all-uses >= 60%: 56% (9/16)");
 }
+
+#[test]
+fn a_data_folder_in_target_keeps_its_earlier_data_through_clean() {
+    let sandbox = depot();
+    add_plugin(&sandbox, "", &REPOSITORY);
+    sandbox.write("ducat.toml", "data = 'target/ducat'\nappend = true");
+    for test in ["NearTest", "FarTest"] {
+        let only = format!("-Dtest={test}");
+        maven(&sandbox, &["clean", "test", &only, "-Dsurefire.failIfNoSpecifiedTests=false"]).succeeds();
+    }
+    let report = sandbox.report();
+    let rates = report.method("depot.core.Rates", "cents").pairs.iter().filter(|it| it.variable == "rate");
+    assert_eq!(rates.filter(|pair| pair.is_covered()).count(), 2);
+}

@@ -26,16 +26,22 @@ public final class GradleModel {
             }
         }
         StringBuilder text = new StringBuilder();
+        top.call("getAllprojects").items().forEach(project -> text.append(describeIfPossible(project.value)));
         Description others = new Description();
-        for (Reflected project : top.call("getAllprojects").items()) {
-            if (project.call("getState").call("getExecuted").isTrue()) {
-                text.append(describe(project.value));
-            } else {
-                others.add("undescribed", project.call("getProjectDir").file());
-            }
-        }
         gradle.call("getIncludedBuilds").items().forEach(included -> others.add("undescribed", included.call("getProjectDir").file()));
         return text.append(others).toString();
+    }
+
+    /** Leaves a project to ducat's discovery if Gradle has not configured it, or cannot tell its folders yet. */
+    public static String describeIfPossible(Object gradleProject) {
+        Reflected project = new Reflected(gradleProject);
+        Description undescribed = new Description();
+        undescribed.add("undescribed", project.call("getProjectDir").file());
+        try {
+            return project.call("getState").call("getExecuted").isTrue() ? describe(gradleProject) : undescribed.toString();
+        } catch (RuntimeException refused) {
+            return undescribed.toString();
+        }
     }
 
     public static String describe(Object project) {

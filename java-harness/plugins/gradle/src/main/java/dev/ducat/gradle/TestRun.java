@@ -1,6 +1,7 @@
 package dev.ducat.gradle;
 
 import java.io.File;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.gradle.api.Action;
@@ -33,7 +34,7 @@ final class TestRun implements CommandLineArgumentProvider {
 
     @Override
     public Iterable<String> asArguments() {
-        return option == null ? Collections.emptyList() : Collections.singletonList(option);
+        return option == null ? Collections.emptyList() : Arrays.asList(option.split(" "));
     }
 
     /** A lambda would have no lasting name, and so no place in a cache key. */

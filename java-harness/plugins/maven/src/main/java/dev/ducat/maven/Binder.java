@@ -37,7 +37,7 @@ public final class Binder extends AbstractMavenLifecycleParticipant {
                 Plugin own = module.getPlugin(PLUGIN);
                 String skip = Poms.setting(session, module, own == null ? null : own.getConfiguration(), "skip", "ducat.skip");
                 if (!Boolean.parseBoolean(skip)) {
-                    bind(module, plugin);
+                    bind(module, plugin, Goals.reach(session, "test"));
                     hasJacoco |= skipJacoco(module);
                     measured.add(module);
                 }
@@ -70,7 +70,7 @@ public final class Binder extends AbstractMavenLifecycleParticipant {
         return modules.stream().filter(module -> module.getPlugin(PLUGIN) != null).findFirst().orElse(null);
     }
 
-    private static void bind(MavenProject module, Plugin lead) {
+    private static void bind(MavenProject module, Plugin lead, boolean willTest) {
         Plugin plugin = module.getPlugin(PLUGIN);
         if (plugin == null) {
             plugin = lead.clone();
@@ -80,18 +80,27 @@ public final class Binder extends AbstractMavenLifecycleParticipant {
             LOG.warn("ducat: {} has a configuration of its own, which is not used. Move it to the top POM.", module.getArtifactId());
         }
         List<PluginExecution> executions = new ArrayList<>();
-        for (String goal : new String[] {"prepare", "report"}) {
-            PluginExecution execution = new PluginExecution();
-            execution.setId("ducat-" + goal);
-            execution.addGoal(goal);
-            execution.setConfiguration(withoutSkip(lead));
-            executions.add(execution);
+        executions.add(execution("ducat-prepare", "prepare", lead));
+        executions.add(execution("ducat-report", "report", lead));
+        if (willTest) {
+            // A run that has started keeps its data folder safe from `clean`.
+            PluginExecution start = execution(PrepareMojo.BEFORE_CLEAN, "prepare", lead);
+            start.setPhase("pre-clean");
+            executions.add(start);
         }
         if (plugin.getExecutions().stream().anyMatch(it -> !it.getId().startsWith("ducat-"))) {
             LOG.warn("ducat: the plugin's executions in {} are not used. Move their configuration up to the plugin.", module.getArtifactId());
         }
         plugin.setExecutions(executions);
         plugin.flushExecutionMap();
+    }
+
+    private static PluginExecution execution(String id, String goal, Plugin lead) {
+        PluginExecution execution = new PluginExecution();
+        execution.setId(id);
+        execution.addGoal(goal);
+        execution.setConfiguration(withoutSkip(lead));
+        return execution;
     }
 
     private static Xpp3Dom withoutSkip(Plugin plugin) {

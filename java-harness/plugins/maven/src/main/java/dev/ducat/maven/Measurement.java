@@ -7,7 +7,6 @@ import dev.ducat.plugin.Flags;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -89,7 +88,7 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
      * that none was the last to finish.
      */
     synchronized Optional<String> end() {
-        boolean owesReport = !unfinished.isEmpty() && !session.getResult().hasExceptions() && reachesVerify();
+        boolean owesReport = !unfinished.isEmpty() && !session.getResult().hasExceptions() && Goals.reach(session, "verify");
         List<String> skipped = new ArrayList<>();
         for (MavenProject module : session.getProjects()) {
             if (unfinished.contains(module.getId()) && !Runners.willSkip(session, module)) {
@@ -103,14 +102,6 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
         return !owesReport ? Optional.empty() : Optional.of(
             "ducat's goals did not run in " + String.join(", ", skipped) + ", so there is no report and no gate was checked. "
                 + "Turn off the cache or extension that skips them, or build with -Dducat.skip.");
-    }
-
-    private boolean reachesVerify() {
-        List<String> goals = new ArrayList<>(session.getGoals());
-        if (goals.isEmpty()) {
-            goals.addAll(Arrays.asList(String.valueOf(session.getTopLevelProject().getDefaultGoal()).split("\\s+")));
-        }
-        return !Collections.disjoint(goals, Arrays.asList("verify", "install", "deploy"));
     }
 
     private Optional<String> conclude() {

@@ -21,6 +21,9 @@ import org.eclipse.aether.resolution.ArtifactResolutionException;
 /** Gives the agent to the forks of Surefire and Failsafe. A setting that is absent comes from ducat.toml. */
 @Mojo(name = "prepare", defaultPhase = LifecyclePhase.PROCESS_TEST_CLASSES, threadSafe = true)
 public final class PrepareMojo extends AbstractMojo {
+    /** The id of the execution that only starts the run. */
+    static final String BEFORE_CLEAN = "ducat-start";
+
     /** The gates, as in {@code all-uses=80, class:line=60}. */
     @Parameter(property = "ducat.min")
     private List<String> min;
@@ -74,6 +77,9 @@ public final class PrepareMojo extends AbstractMojo {
     @Parameter(defaultValue = "${project}", readonly = true)
     private MavenProject module;
 
+    @Parameter(defaultValue = "${mojoExecution.executionId}", readonly = true)
+    private String execution;
+
     @Inject
     private RepositorySystem repositories;
 
@@ -92,6 +98,9 @@ public final class PrepareMojo extends AbstractMojo {
         }
         File folder = new File(session.getExecutionRootDirectory());
         String option = measurement.agentOption(this::findBinary, folder, flags(folder));
+        if (BEFORE_CLEAN.equals(execution)) {
+            return;
+        }
         module.getProperties().setProperty("ducat.agent", option);
         for (String runner : Runners.NAMES) {
             giveAgent(runner, option);
