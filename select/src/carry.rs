@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use ducat_classfile::access;
 use ducat_collector::{Coverage, Footprint, Footprints, Input};
+use ducat_project::RunnerKind;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use crate::changed_files::ChangedFiles;
 use crate::checkout::sources::Sources;
 use crate::checkout::{ABSENT, Checkout, UNKNOWN};
+use crate::{MavenRunners, Takes};
 
 /// The test classes that a run after a selection has left out.
 pub struct Carried {
@@ -109,6 +111,16 @@ fn renew(earlier: &mut Footprints, later: &mut Footprints, superseded: &BTreeSet
     later.tidy();
 }
 
+/// Whether a build that keeps to a selection may run no test, as `mvn test` does if only Failsafe's are selected.
+pub fn may_run_no_test(selection: &[String], earlier: &Footprints, checkout: &Checkout) -> bool {
+    let runners = MavenRunners::new(checkout, earlier);
+    selection.iter().all(|class| match runners.have_started(class) {
+        Some(true) => earlier.classes.get(class).is_some_and(|it| it.tests.is_none()),
+        Some(false) => runners.takes(RunnerKind::Surefire, class) == Takes::No,
+        None => false,
+    })
+}
+
 /// Prepares `earlier` to be appended to `later`, which is the first run since `selection` was made.
 pub fn carry_forward(
     earlier: &mut Coverage,
@@ -129,7 +141,14 @@ pub fn carry_forward(
         let is_edited = |now| stored_hashes(old, Input::Declarations(class.into())).any(|hash| hash != now);
         !known.contains(class) && checkout.named(class).is_some_and(|it| is_edited(it.declarations))
     };
-    let is_whole_suite = known.iter().all(|&class| selection.iter().any(|it| it == class));
+    let runners = MavenRunners::new(checkout, old);
+    let is_whole_suite =
+        known.iter().all(|&class| selection.iter().any(|it| it == class) || runners.leave_out(class));
+    // It has never run, although the build was free to run it, as when its tag is excluded.
+    let is_excluded = |class: &str| match runners.have_started(class) {
+        Some(have_started) => have_started && (is_whole_suite || old.classes.contains_key(class)),
+        None => is_whole_suite,
+    };
 
     let mut superseded = superseded(old, &later.footprints, checkout, &sources);
     let (mut still_due, mut excluded) = (Vec::new(), BTreeSet::new());
@@ -139,16 +158,24 @@ pub fn carry_forward(
             superseded.insert(class.clone());
         } else if has_failed || has_started || has_data(class) {
             still_due.push(class.clone());
-        } else if is_whole_suite && !checkout.has_idle_runner(class) {
-            // The build had no filter, and has never run the class.
+        } else if is_excluded(class) {
             excluded.insert(class.clone());
         } else if known.contains(class.as_str()) || sources.awaits_compiling(class) {
             still_due.push(class.clone());
         }
     }
-    let is_complete =
-        old.classes.keys().all(|it| !has_data(it) || has_run.contains(it) || superseded.contains(it));
-    let is_complete = is_complete && (!old.classes.is_empty() || is_whole_suite);
+    let is_complete = if old.classes.is_empty() {
+        // The earlier run did not tell its tests apart, so only a run of the selection is taken for a part.
+        let is_member =
+            |class: &String| later.footprints.runs.values().any(|run| run.members.contains(class));
+        let is_selected = |class: &str| {
+            selection.iter().any(|it| Some(it.as_str()) == class.split('$').next() || it == class)
+        };
+        is_whole_suite
+            || has_run.iter().any(|it| known.contains(it.as_str()) && !is_selected(it) && !is_member(it))
+    } else {
+        old.classes.keys().all(|it| !has_data(it) || has_run.contains(it) || superseded.contains(it))
+    };
     // A class that has no footprint counts as new.
     later.footprints.classes.retain(|class, it| {
         let is_up_to_date = old.classes.is_empty() || is_complete && old.classes.contains_key(class);

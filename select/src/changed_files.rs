@@ -87,7 +87,12 @@ impl ChangedFiles {
         for (shown, change) in changes {
             let path = checkout.layout.project.resolve(&shown);
             let is_accounted_for = match sources.get(path.as_path()) {
-                Some(source) if source.classes.is_empty() => source.looks_like_test(),
+                Some(source) if source.classes.is_empty() && change == Change::New => {
+                    source.looks_like_test()
+                }
+                Some(source) if source.classes.is_empty() => {
+                    source.main_class().is_some_and(|class| footprints.classes.contains_key(&class))
+                }
                 // A framework may find a new class by a scan, and it may hide that of a library.
                 Some(source) if change == Change::New => {
                     source.classes.iter().any(|&it| test_classes.contains(checkout.class(it).name.as_str()))

@@ -15,7 +15,7 @@ mod choose;
 mod maven;
 mod record;
 
-pub use carry::{Carried, carry_forward, renew_footprints};
+pub use carry::{Carried, carry_forward, may_run_no_test, renew_footprints};
 pub use changed_files::{list_files, settle_files};
 pub use checkout::{Checkout, Layout, Unread};
 pub use choose::{Choice, Reason, TimeShare, choose};

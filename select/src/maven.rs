@@ -37,6 +37,7 @@ pub struct MavenRunners<'c> {
 
 struct Execution {
     kind: RunnerKind,
+    has_run: bool,
     /// The includes and the excludes, or `None` if one of them is not understood.
     patterns: Option<(Vec<Pattern>, Vec<Pattern>)>,
 }
@@ -84,7 +85,15 @@ impl Execution {
         let parse = |words: &[String]| -> Option<Vec<Pattern>> {
             words.iter().map(|word| Pattern::parse(word.trim_start_matches('!').trim())).collect()
         };
-        Self { kind, patterns: parse(&includes).zip(parse(&[words(&excludes), negated].concat())) }
+        Self {
+            kind,
+            has_run: false,
+            patterns: parse(&includes).zip(parse(&[words(&excludes), negated].concat())),
+        }
+    }
+
+    fn of(runner: &Runner) -> Self {
+        Self { has_run: runner.has_run, ..Self::new(runner.kind, &runner.includes, &runner.excludes) }
     }
 
     fn takes(&self, class: &str) -> Takes {
@@ -100,9 +109,7 @@ impl<'c> MavenRunners<'c> {
         let mut modules = Vec::new();
         for module in &checkout.layout.project.build.modules {
             let runners = module.runners.iter().filter(|runner| runner.kind != RunnerKind::Gradle);
-            let executions: Vec<_> = runners
-                .map(|Runner { kind, includes, excludes, .. }| Execution::new(*kind, includes, excludes))
-                .collect();
+            let executions: Vec<_> = runners.map(Execution::of).collect();
             if !executions.is_empty() {
                 modules.push((module, executions));
             }
@@ -150,6 +157,12 @@ impl<'c> MavenRunners<'c> {
         let [surefire, failsafe] = self.usual.each_ref().map(|it| it.takes(outermost) == Takes::Yes);
         let is_for_failsafe = self.has_failsafe && failsafe && !surefire;
         if is_for_failsafe == (kind == RunnerKind::Failsafe) { Takes::Yes } else { Takes::No }
+    }
+
+    /// Whether the build has started every execution that takes the class. `None` if it has described none.
+    pub(crate) fn have_started(&self, class: &str) -> Option<bool> {
+        let executions = self.modules.iter().filter(|it| self.has_class(it.0, class)).flat_map(|it| &it.1);
+        executions.filter(|it| it.takes(class) != Takes::No).map(|it| it.has_run).min()
     }
 
     fn has_run_alone(&self, class: &str) -> bool {

@@ -3,6 +3,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
+use std::time::Instant;
 
 use crate::jni::{Jni, Object, Weak};
 
@@ -18,11 +19,13 @@ pub struct Runners {
     /// Those that have been made for a class and have not started.
     waiting: Vec<(Weak, String)>,
     running: Vec<Running>,
+    pub first_start: Option<Instant>,
 }
 
 impl Runners {
     pub fn lock() -> MutexGuard<'static, Self> {
-        static RUNNERS: Mutex<Runners> = Mutex::new(Runners { waiting: Vec::new(), running: Vec::new() });
+        static RUNNERS: Mutex<Runners> =
+            Mutex::new(Runners { waiting: Vec::new(), running: Vec::new(), first_start: None });
         RUNNERS.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -34,6 +37,7 @@ impl Runners {
     }
 
     pub fn start(&mut self, jni: Jni, runner: Object) {
+        self.first_start.get_or_insert_with(Instant::now);
         if let Some(running) = self.running.iter_mut().find(|it| jni.refers_to(&it.runner, runner)) {
             running.depth += 1;
         } else if let Some(position) = self.waiting.iter().position(|it| jni.refers_to(&it.0, runner)) {

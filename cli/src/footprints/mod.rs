@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use ducat_collector::{Coverage, RunLock, RunTimes, Store};
 use ducat_project::{Build, Project};
 use ducat_report::text::{first_of, plural};
-use ducat_select::{Layout, Unread, carry_forward, list_files, record, renew_footprints, settle_files};
+use ducat_select::{
+    Layout, Unread, carry_forward, list_files, may_run_no_test, record, renew_footprints, settle_files,
+};
 
 use crate::settings::Settings;
 use crate::{stored, terminal};
@@ -85,6 +87,9 @@ impl Earlier {
             // This build may have had only some of the modules.
             let mut others = earlier.project.build.modules.clone();
             others.retain(|other| project.build.modules.iter().all(|it| it.folder != other.folder));
+            for runner in others.iter_mut().flat_map(|module| &mut module.runners) {
+                runner.has_run = false;
+            }
             project.build.add(Build { modules: others, encoding: None });
             roots = earlier.footprints.roots.clone();
         }
@@ -99,7 +104,9 @@ impl Earlier {
         let Some(earlier) = &mut self.data else { return Ok(false) };
         let has_run_tests = run.footprints.classes.values().any(|it| it.tests.is_some());
         let is_idle = !run.has_measurements() && !times.has_failed;
-        let Some(selection) = selection.filter(|it| has_run_tests || it.is_empty() && is_idle) else {
+        let Some(selection) = selection
+            .filter(|it| has_run_tests || is_idle && may_run_no_test(it, &earlier.footprints, &checkout))
+        else {
             if settings.append {
                 renew_footprints(earlier, &mut run.footprints, &checkout);
             }

@@ -34,7 +34,8 @@ const DOCUMENTATION: [&str; 10] = [
     "LICENSE*",
     "NOTICE*",
     "CHANGELOG*",
-    "docs/**",
+    // Not every file there, since an OpenAPI description or a schema may feed a code generator.
+    "{doc,docs}/**/*.{txt,html,css,pdf,png,jpg,jpeg,gif,svg,puml}",
     "src/site/**",
 ];
 

@@ -11,6 +11,7 @@ mod test_classes;
 
 pub(crate) use hashes::{ABSENT, UNKNOWN, contents};
 pub use layout::{Layout, Unread};
+pub(crate) use test_classes::has_name_of_test;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -70,11 +70,28 @@ impl Source {
         Some(package.map_or(name.into(), |package| format!("{package}.{name}")))
     }
 
+    /// The classes that can have objects and whose declarations are not indented.
+    pub fn top_level_classes(&self) -> Vec<String> {
+        let (text, main) = (self.text.read().unwrap_or_default(), self.main_class().unwrap_or_default());
+        let package = &main[..main.rfind('.').map_or(0, |end| end + 1)];
+        let mut classes = Vec::new();
+        for line in text.lines().filter(|line| line.starts_with(|it: char| it.is_alphabetic() || it == '@')) {
+            let mut words = line.split([' ', '{', '(', '<', ':']).take_while(|&word| word != "abstract");
+            if words.any(|word| word == "class") {
+                classes.extend(words.next().map(|name| format!("{package}{name}")));
+            }
+        }
+        classes
+    }
+
+    pub fn has_mark_of_test(&self) -> bool {
+        ["Test", "ParameterizedTest", "TestFactory"].iter().any(|it| self.has_word(it))
+    }
+
     pub fn looks_like_test(&self) -> bool {
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
         !format!("/{}", self.shown).contains("/src/main/")
-            && (has_name_of_test(&stem)
-                || ["Test", "ParameterizedTest", "TestFactory"].iter().any(|it| self.has_word(it)))
+            && (has_name_of_test(&stem) || self.has_mark_of_test())
     }
 }
 

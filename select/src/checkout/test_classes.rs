@@ -16,7 +16,7 @@ const MARKS_OF_CLASSES: [&str; 5] = ["RunWith", "Suite", "Test", "Testable", "Cu
 const JUNIT_3: &str = "junit.framework.TestCase";
 
 /// As build tools and frameworks name them.
-pub(super) fn has_name_of_test(class: &str) -> bool {
+pub fn has_name_of_test(class: &str) -> bool {
     let endings = ["Test", "Tests", "TestCase", "IT", "ITCase", "Spec", "Suite"];
     innermost_name(class).starts_with("Test") || endings.iter().any(|ending| class.ends_with(ending))
 }
@@ -62,13 +62,6 @@ impl Checkout {
         let has_it =
             |module: &&Module| module.other_outputs.iter().any(|it| Path::new(origin).starts_with(it));
         self.layout.project.build.modules.iter().find(has_it)
-    }
-
-    /// Whether the class's module has a runner that the build did not start, such as Failsafe under `mvn test`.
-    pub(crate) fn has_idle_runner(&self, class: &str) -> bool {
-        let files = self.named(class).into_iter().flat_map(|class| &class.files);
-        let modules = files.filter_map(|file| self.module_with_test(&file.origin));
-        modules.flat_map(|module| &module.runners).any(|runner| !runner.has_run)
     }
 
     /// Whether it has no tests of its own, and runs those that a runner or an engine finds for it.

@@ -9,7 +9,7 @@ use roaring::RoaringBitmap;
 use super::Reason;
 use crate::checkout::class::{Class, name_in};
 use crate::checkout::sources::{Source, Sources};
-use crate::checkout::{Checkout, ClassNumber, modified};
+use crate::checkout::{Checkout, ClassNumber, has_name_of_test, modified};
 
 const GENERATORS: [&str; 4] = [
     "javax.annotation.processing.AbstractProcessor",
@@ -30,7 +30,7 @@ pub struct Doubts<'c> {
     pub uncompiled: Vec<Doubt<'c>>,
     /// By the number of the changed constant among the inputs.
     pub constants: BTreeMap<u32, Doubt<'c>>,
-    /// The test classes that have a source and no class file.
+    /// The test classes that are in a source, and in no class file yet.
     pub uncompiled_tests: BTreeMap<String, Reason>,
 }
 
@@ -116,6 +116,15 @@ impl<'c> Doubts<'c> {
                 continue;
             }
             let (reason, is_edited) = (Reason::NotCompiled(file.shown.clone()), is_edited(file));
+            if is_edited && file.is_newer_than_classes() && file.looks_like_test() {
+                // A class may be a test from now on, or have another name than its file.
+                for class in file.top_level_classes() {
+                    let may_be_test = checkout.named(&class).is_none() || file.has_mark_of_test();
+                    if may_be_test && has_name_of_test(&class) && !footprints.classes.contains_key(&class) {
+                        doubts.uncompiled_tests.insert(class, reason.clone());
+                    }
+                }
+            }
             if file.classes.is_empty() {
                 let is_new_test = is_edited && file.looks_like_test();
                 if is_new_test {

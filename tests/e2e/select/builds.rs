@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{Canteen, PRICES};
-use crate::support::{Outcome, Run, SHORT_LIVED, Sandbox, cached, files_under, toolchain};
+use crate::support::{Outcome, Run, SHORT_LIVED, Sandbox, cached, files_under, repository, toolchain};
 
 /// `ducat run --per-test -- COMMAND $(ducat select --format FORMAT)`
 fn with_selection(sandbox: &Sandbox, command: &[&str], format: &str) -> Outcome {
@@ -35,14 +35,19 @@ fn take_tests(folder: &Path) -> Vec<String> {
 fn maven_runs_a_selection_with_its_inner_classes_and_an_empty_one() {
     let canteen = Canteen::new();
     let (sandbox, maven) = (&canteen.sandbox, ["mvn", "-B", "-q", "surefire:test"]);
+    for class in ["Portions", "BowlTest"] {
+        let source = repository(&format!("tests/projects/canteen/integration/canteen/{class}.java"));
+        sandbox.write(format!("src/test/java/canteen/{class}.java"), fs::read(source).unwrap());
+    }
+    canteen.compile_tests();
     canteen.run_all().succeeds();
 
     canteen.change(PRICES, "cents += 100", "cents = cents + 100");
     with_selection(sandbox, &maven, "maven").says("5 skipped test classes");
-    assert_eq!(take_tests(&sandbox.folder), ["costsMore", "small"]);
+    assert_eq!(take_tests(&sandbox.folder), ["costsMore", "inherited", "small"]);
 
     let covered = sandbox.report().total("all-uses");
-    with_selection(sandbox, &maven, "maven").says("6 skipped test classes");
+    with_selection(sandbox, &maven, "maven").says("7 skipped test classes");
     assert_eq!((take_tests(&sandbox.folder), sandbox.report().total("all-uses")), (vec![], covered));
 }
 
@@ -84,6 +89,14 @@ fn maven_keeps_to_its_own_resources_and_patterns_and_an_old_surefire_runs_inner_
     with_selection(sandbox, &maven, "maven");
     assert_eq!(take_tests(&sandbox.folder), ["costsMore", "inherited", "needsItsSetUp", "small"]);
     canteen.select(&["--format", "maven"]).says("selected 0");
+
+    // This phase comes before Failsafe's, so its class stays due.
+    let covered = sandbox.report().total("all-uses");
+    canteen.change("src/test/java/canteen/TillCheck.java", "soup(false)", "soup(true)");
+    with_selection(sandbox, &["mvn", "-B", "-q", "test"], "maven")
+        .says("TillCheck was selected and did not run");
+    assert_eq!(sandbox.report().total("all-uses"), covered);
+    canteen.select(&["--format", "maven"]).prints("-Dit.test=canteen.TillCheck ");
 }
 
 #[test]

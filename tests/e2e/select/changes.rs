@@ -104,6 +104,13 @@ fn files_libraries_and_uncompiled_sources_count_too() {
     let header = |it: &Canteen| it.edit(PRICES, "static int tip", "static long tip");
     canteen.after(header, "EarlyTest LateTest SoupTest TeaTest", "not compiled yet");
     canteen.after(write(NEW_TEST, NEW_TEXT), "NewTest", "not compiled yet");
+    let second = "}\nclass MoreTest { @Test void runs() {} }\nclass Rest {";
+    let tea = "src/test/java/canteen/TeaTest.java";
+    canteen.after(
+        |it| it.edit(tea, "class TeaTest {", &format!("class TeaTest {{{second}")),
+        "MoreTest TeaTest",
+        tea,
+    );
     canteen.after(|it| fs::remove_dir_all(it.sandbox.path("target")).unwrap(), ALL, "not compiled yet");
     canteen.after(write("target/classes/canteen/Tips.class", "damaged"), SHIFTS, "canteen.Tips");
 }

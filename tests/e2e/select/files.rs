@@ -24,9 +24,14 @@ fn any_file_counts_unless_it_is_exempt() {
     sandbox.command("git").args(["add", "-f", "tracked.local"]).run().succeeds();
     canteen.run_all().succeeds();
 
-    for file in
-        ["api/menu.yml", "src/main/resources/new.txt", ".hidden/new", "build/generate.sh", "tracked.local"]
-    {
+    for file in [
+        "api/menu.yml",
+        "src/main/resources/new.txt",
+        ".hidden/new",
+        "docs/api.yml",
+        "build/generate.sh",
+        "tracked.local",
+    ] {
         canteen.after(write(file), ALL, &format!("{file} {UNREAD}"));
     }
     for file in ["api/menu.yml", "src/main/java/canteen/Tips.java"] {

@@ -37,6 +37,17 @@ fn a_suite_stands_for_the_test_cases_of_a_library_and_for_its_members() {
 }
 
 #[test]
+fn a_factory_of_testng_is_selected_with_the_tests_that_it_makes() {
+    let canteen = Canteen::with_tests("factory", &maven::with_dependencies(&["org.testng:testng:7.11.0"]));
+    canteen.compile_tests();
+    canteen.java(&["--per-test"], &["org.testng.TestNG", "-testclass", "canteen.CupsFactoryTest"]).succeeds();
+    // TestNG has written its reports among the project's files.
+    canteen.selects("");
+    canteen.edit(PRICES, "150", "151");
+    canteen.selects("Cups CupsFactoryTest");
+}
+
+#[test]
 fn cucumbers_features_go_by_the_class_that_runs_them_or_else_select_everything() {
     let cucumber =
         ["java", "junit", "junit-platform-engine"].map(|it| format!("io.cucumber:cucumber-{it}:7.20.1"));

@@ -14,7 +14,7 @@ pub struct Ledger {
     /// By test class.
     pub runs: BTreeMap<String, TestClassRun>,
     /// When a test or a container last started or ended.
-    clock: Option<Instant>,
+    pub clock: Option<Instant>,
     numbers: HashMap<Touch, u32>,
     /// What has been touched since the last [`Self::cut`].
     touched: RoaringBitmap,

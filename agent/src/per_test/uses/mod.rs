@@ -24,6 +24,7 @@ use roaring::RoaringBitmap;
 use super::declared::Declared;
 use super::events::{Change, Event};
 use super::names::Identity;
+use super::runners::Runners;
 use crate::jni::{Global, Ints, Jni, Object, Weak};
 use crate::jvmti::Jvmti;
 use crate::measurer::Loading;
@@ -285,6 +286,8 @@ impl State {
             (Change::Started, Some(same)) if self.scopes[same].thread == thread => {}
             (Change::Started, _) => {
                 self.ledger.trace.is_tangled |= times_open == 0 && event.is_test && self.ledger.is_any_open();
+                // JUnit 4 reports only tests, and so not the set-up before the first.
+                self.ledger.clock = self.ledger.clock.or_else(|| Runners::lock().first_start);
                 self.ledger.open(part);
                 let dispatcher = event.dispatcher.and_then(|it| jni.keep(it));
                 self.scopes.push(Scope { key: event.key.clone(), part, thread, dispatcher });
