@@ -10,6 +10,7 @@ use super::{Jvmti, SET_EVENT_CALLBACKS, SET_EVENT_NOTIFICATION_MODE};
 const GET_ALL_THREADS: usize = 4;
 const GET_THREAD_INFO: usize = 9;
 const GET_METHOD_NAME: usize = 64;
+#[cfg(target_os = "linux")]
 const SET_SYSTEM_PROPERTY: usize = 132;
 const ADD_CAPABILITIES: usize = 142;
 
@@ -35,6 +36,7 @@ struct ThreadInfo {
 
 impl Jvmti {
     /// Only while agents load.
+    #[cfg(target_os = "linux")]
     pub fn set_system_property(self, name: &CStr, value: &CStr) {
         type Set = unsafe extern "system" fn(Jvmti, *const c_char, *const c_char) -> jint;
         // SAFETY: both are C strings, which the JVM copies.
