@@ -1,7 +1,7 @@
 //! `-Xcheck:jni` has nothing to say about the agent. It would say it on stdout, which is Surefire's channel.
 
 use super::{FEWEST_AND_MOST_PROBES, with_main_on, with_tests};
-use crate::support::Jdk;
+use crate::support::{Jdk, Run, Sandbox, files_under, maven, path_list};
 
 const CLASS: &str = "public class A implements Cloneable { public int count; static int made;
     public A() { made++; }
@@ -42,4 +42,25 @@ fn it_is_silent_on_other_jdks() {
     for version in [8, 11, 25] {
         is_silent_on(&Jdk::version(version));
     }
+}
+
+#[test]
+fn it_is_silent_while_junit_tells_tests_apart() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .copy("tests/projects/fees/main", "src")
+        .compile(&[])
+        .copy("tests/projects/fees/jupiter", "test-src");
+    let class_path = path_list(&["classes".into(), "tests".into(), maven::jar(maven::JUNIT_CONSOLE)]);
+    let mut javac = sandbox.tool("javac");
+    javac.args(["-cp", &class_path, "-d", "tests"]).args(files_under(&sandbox.path("test-src"), "java"));
+    javac.run().succeeds();
+    let launcher = ["org.junit.platform.console.ConsoleLauncher", "execute", "--select-class=fees.FeeTest"];
+    let run = sandbox.run_java(
+        &["--classes", "classes", "--per-test", "--scope", "state,context,relation"],
+        &[&["-Xcheck:jni", "-XX:TieredStopAtLevel=1", "-cp", &class_path], &launcher[..]].concat(),
+    );
+    let run = run.prints("tests successful");
+    assert!(!run.stdout.contains("JNI") && !run.stdout.contains("WARNING"), "{}", run.stdout);
+    assert!(sandbox.ducat(&["report", "--format", "json"]).succeeds().stdout.contains("fees.FeeTest#"));
 }
