@@ -67,7 +67,11 @@ fn what_an_earlier_ducat_has_left_is_recognised_and_removed() {
     let drafts = [".ducat/.tmpAbC123", ".ducat/.tmp-ducat-draft-AbC123", ".ducat/previous/.tmpAbC123"];
     drafts.iter().for_each(|draft| _ = sandbox.write(draft, start));
     sandbox.write(".ducat/selected", "a.ATest\na.BTest");
-    sandbox.measure(&["Steps", "first", "second"]).succeeds().says("`ducat select` has skipped");
+    assert_eq!(
+        ducat_collector::Store::at(sandbox.path(".ducat")).selection().unwrap(),
+        ["a.ATest", "a.BTest"]
+    );
+    sandbox.measure(&["Steps", "first", "second"]).succeeds();
     for file in drafts.iter().chain(&[".ducat/selected"]) {
         assert!(!sandbox.path(file).exists(), "{file}");
     }
