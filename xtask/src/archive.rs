@@ -32,7 +32,9 @@ pub fn pack(binary: &Path, platform: &Platform, work: &Path, dist: &Path) -> Res
         fs::write(place, output_of(Command::new(binary).args(["completions", shell]))?)?;
     }
     copy_sources(&checkout().join("docs"), &share.join("doc/ducat/docs"))?;
-    fs::copy(checkout().join("README.md"), share.join("doc/ducat/README.md"))?;
+    for page in ["README.md", "CHANGELOG.md"] {
+        fs::copy(checkout().join(page), share.join("doc/ducat").join(page))?;
+    }
 
     fs::create_dir_all(dist)?;
     // Windows has its own `tar`, which also writes zip files.
