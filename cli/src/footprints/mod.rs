@@ -117,7 +117,7 @@ impl Earlier {
             let skipped = plural(skipped, "skipped test class");
             terminal::say(&format!("the coverage of {skipped} is carried forward."));
             // The earlier description may have runners and patterns that the build no longer has.
-            earlier.project.build = Build::default();
+            earlier.project.build = checkout.layout.project.build.clone();
             run.project.build = checkout.layout.project.build.clone();
         } else if settings.append {
             renew_footprints(earlier, &mut run.footprints, &checkout);
