@@ -36,6 +36,11 @@ pub fn is_test_runner(command: &str) -> bool {
     names_test_runner(main_of(command))
 }
 
+/// `command` is the main class or jar, with its arguments.
+pub fn is_maven(command: &str) -> bool {
+    ["org.codehaus.plexus.classworlds", "MavenWrapperMain"].iter().any(|main| main_of(command).contains(main))
+}
+
 /// Whether a build tool's client has started this JVM to stay: the server of sbt, or the daemon of Gradle or mvnd.
 pub fn is_build_server(command: &str) -> bool {
     let is_daemon =

@@ -6,7 +6,7 @@
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
-use ducat_collector::{Session, Sighting, is_signal_handler};
+use ducat_collector::{Session, Sighting, Trouble, is_signal_handler};
 use jni_sys::{JNIEnv, jint, jlong, jmethodID, jobject};
 
 use crate::build_tool::{is_build_tool, is_test_runner, names_test_runner};
@@ -33,8 +33,17 @@ const WAITING_PROGRAMS: [&str; 15] = [
     "runuser",
 ];
 
-/// Whether this JVM's parent expects it to end by itself. The parent may be gone by the time that this matters.
-static IS_AWAITED: OnceLock<bool> = OnceLock::new();
+#[derive(PartialEq)]
+enum Start {
+    /// Its parent expects it to end by itself.
+    Awaited,
+    InBackground,
+    /// By a program that may do either, such as Python.
+    Unknown,
+}
+
+/// The parent may be gone by the time that this matters.
+static START: OnceLock<Start> = OnceLock::new();
 
 /// `ProcessHandleImpl.destroy0`
 type Destroy = unsafe extern "system" fn(*mut JNIEnv, jobject, jlong, jlong, u8) -> u8;
@@ -49,17 +58,28 @@ pub fn watch(own: Jvmti) {
     let process = Process::current();
     let parent = process.parent().and_then(Process::program);
     let is_waiting = parent.is_some_and(|program| WAITING_PROGRAMS.contains(&program.as_str()));
-    IS_AWAITED.get_or_init(|| is_waiting && !process.is_background_job());
+    START.get_or_init(|| match (process.is_background_job(), is_waiting) {
+        (true, _) => Start::InBackground,
+        (false, true) => Start::Awaited,
+        (false, false) => Start::Unknown,
+    });
     own.watch_native_methods(on_bind);
 }
 
-/// For a JVM that is exiting.
-pub fn is_cut_short(jvmti: Jvmti, session: &Session, command: &str) -> bool {
-    let has_signal = || jvmti.thread_names().iter().any(|name| is_signal_handler(name));
-    let is_awaited = IS_AWAITED.get() == Some(&true);
-    let matters =
-        is_test_runner(command) || (is_awaited && (is_build_tool(command) || session.has_own_journal()));
-    matters && has_signal() && !session.has_seen(Sighting::Destroyed { process: Process::current().0 })
+/// For a JVM that is exiting: tells the session if a signal has cut it short, or may have.
+pub fn report_signal(jvmti: Jvmti, session: &Session, command: &str) {
+    let has_work = is_build_tool(command) || session.has_own_journal();
+    let is_signalled = || {
+        jvmti.thread_names().iter().any(|name| is_signal_handler(name))
+            && !session.has_seen(Sighting::Destroyed { process: Process::current().0 })
+    };
+    if is_test_runner(command) || (has_work && START.get() == Some(&Start::Awaited)) {
+        if is_signalled() {
+            session.report(Trouble::Signal);
+        }
+    } else if has_work && START.get() == Some(&Start::Unknown) && is_signalled() {
+        session.mark(Sighting::Signal);
+    }
 }
 
 fn announce_end_of(process: Process) {

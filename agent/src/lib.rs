@@ -15,6 +15,7 @@ mod gradle_client;
 mod hotspot;
 mod jni;
 mod jvmti;
+mod maven;
 mod measurer;
 mod option;
 mod ownership;
@@ -120,6 +121,8 @@ pub unsafe extern "system" fn Agent_OnLoad(vm: *mut JavaVM, option: *const c_cha
 unsafe extern "system" fn on_init(jvmti: Jvmti, env: *mut JNIEnv, _thread: jobject) {
     // SAFETY: `env` is this thread's, for the length of the call.
     guarded(|| measurer().map(|measurer| measurer.prepare(unsafe { Jni::new(env) })));
+    // SAFETY: as above.
+    guarded(|| maven::add_extension(unsafe { Jni::new(env) }, COMMAND.get()?));
     jvmti.enable(Event::ClassFileLoadHook);
     jvmti.enable(Event::VmDeath);
     // SAFETY: `env` is this thread's, for the length of the call.
@@ -151,9 +154,7 @@ unsafe extern "system" fn on_death(jvmti: Jvmti, env: *mut JNIEnv) {
     guarded(|| MEASURER.get()?.as_ref().map(|measurer| measurer.finish(unsafe { Jni::new(env) })));
     guarded(|| {
         let session = session().filter(Session::is_run)?;
-        if ending::is_cut_short(jvmti, &session, COMMAND.get()?) {
-            session.report(Trouble::Signal);
-        }
+        ending::report_signal(jvmti, &session, COMMAND.get()?);
         Some(())
     });
 }

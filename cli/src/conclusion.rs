@@ -58,8 +58,8 @@ pub fn save(
         let previous = store.previous();
         let folder = previous.folder().strip_prefix(&settings.folder).unwrap_or(previous.folder());
         terminal::warn(&format!(
-            "this run replaced the data of a whole suite, or of another run that covered much more. That is kept as \
-             the previous run: ducat report --data {}",
+            "this run replaced the data of a whole suite, or of another run that covered much more. The fullest \
+             recent run is kept as the previous one: ducat report --data {}",
             terminal::quoted(folder)
         ));
     }
@@ -89,7 +89,7 @@ fn likely_cause(coverage: &Coverage, advice: &str) -> String {
     let has_classes = coverage.classes.values().any(|class| class.file.is_some());
     if let Some(Note::Incomplete(reason)) = coverage.notes.first() {
         reason.clone()
-    } else if let Some(note) = coverage.notes.last() {
+    } else if let Some(note) = coverage.notes.iter().rfind(|note| !matches!(note, Note::IdleGlob { .. })) {
         format!("{}.", note.to_string().trim_end_matches('.'))
     } else if let Some((file, reason)) = refused {
         format!("{} could not be rewritten: {reason}.", file.name)
@@ -98,7 +98,7 @@ fn likely_cause(coverage: &Coverage, advice: &str) -> String {
     } else if project.class_roots().is_empty() {
         "there are no Maven, Gradle or sbt classes under this folder. Name yours with --classes.".into()
     } else if !has_classes && project.include.len() + project.exclude.len() > 0 {
-        "--include and --exclude leave no class. A glob matches dotted names, as in 'shop.*'.".into()
+        "--include and --exclude leave no class. A glob is a name, as in 'shop.*', or a path, as in '**/shop/**'.".into()
     } else if !has_classes {
         format!(
             "{} has no class files. Name the compiled classes with --classes.",

@@ -126,7 +126,7 @@ fn idle_globs_of_report(settings: &Settings, coverage: &Coverage) -> Vec<String>
     let include = new(&settings.include, &coverage.project.include);
     let exclude = new(&settings.exclude, &coverage.project.exclude);
     let names = coverage.classes.values().filter_map(|class| Some(class.file.as_ref()?.name.as_str()));
-    snapshot::idle_globs(&include, &exclude, names).collect()
+    snapshot::idle_globs(&include, &exclude, names).map(|note| note.to_string()).collect()
 }
 
 fn assemble(

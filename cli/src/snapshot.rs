@@ -74,13 +74,14 @@ pub fn add_to(coverage: &mut Coverage, project: &Project) -> Result<()> {
     note_lost_modules(coverage, project, &files);
     if !files.is_empty() {
         let names = files.iter().map(|file| file.name.as_str());
-        coverage.notes.extend(idle_globs(&project.include, &project.exclude, names).map(Note::Warning));
+        coverage.notes.extend(idle_globs(&project.include, &project.exclude, names));
     }
     let selection = project.selection();
     files.retain(|file| selection.has(&file.name));
     let (rewritten, originals): (Vec<_>, _) =
         files.into_iter().partition(|file| Stage::of(&file.bytes) != Stage::Original);
     originals.into_iter().for_each(|file| coverage.add(Record::Class(file)));
+    drop_tests(coverage, project);
     mark_generated(coverage, project);
     if let Some(file) = rewritten.first() {
         let warning = format!(
@@ -125,19 +126,31 @@ fn note_lost_modules(coverage: &mut Coverage, project: &Project, files: &[ClassF
     }
 }
 
-/// A warning for each glob that matches none of these classes.
+/// A note for each glob that matches none of these classes.
 pub fn idle_globs<'g>(
     include: &'g [String],
     exclude: &'g [String],
     classes: impl Iterator<Item = &'g str> + Clone,
-) -> impl Iterator<Item = String> {
+) -> impl Iterator<Item = Note> {
     let include = include.iter().map(|glob| ("include", glob));
     let globs = include.chain(exclude.iter().map(|glob| ("exclude", glob)));
-    globs.filter(move |(_, glob)| !matches_any(glob, classes.clone())).map(|(setting, glob)| {
-        format!(
-            "{setting} `{glob}` matches no class. Give a name, as in 'shop.*', or a path, as in '**/shop/**'."
-        )
-    })
+    let idle = globs.filter(move |(_, glob)| !matches_any(glob, classes.clone()));
+    idle.map(|(setting, glob)| Note::IdleGlob { setting: setting.into(), glob: glob.clone() })
+}
+
+/// A build may compile its tests into the folder of its main classes.
+fn drop_tests(coverage: &mut Coverage, project: &Project) {
+    if !project.build.modules.iter().any(Module::mixes_outputs) {
+        return;
+    }
+    coverage.classes.retain(|_, class| {
+        let Some(file) = class.file.as_ref().filter(|file| file.inlined_from.is_empty()) else { return true };
+        let module = project.build.module_with_class(&file.origin).filter(|module| module.mixes_outputs());
+        let has_source = |folders: &[String]| {
+            folders.iter().any(|folder| project.resolve(folder).join(source_in_package(file)).is_file())
+        };
+        !module.is_some_and(|module| has_source(&module.test_sources) && !has_source(&module.sources))
+    });
 }
 
 /// It is stored, since a `clean` deletes the generated sources.

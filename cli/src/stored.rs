@@ -20,6 +20,7 @@ pub fn load(settings: &Settings) -> Result<Coverage> {
 
 /// For a result that needs only the classes.
 pub fn load_any_scope(settings: &Settings) -> Result<Coverage> {
+    settings.store().recover_killed_run();
     let Some(mut coverage) = completed(settings.store().load()?)? else {
         bail!(
             "there is no coverage data in {}. Measure first, as in: ducat run -- mvn test",

@@ -80,6 +80,7 @@ impl Coverage {
             !is_replaced && (plain.contains_key(&identity) || woven.contains_key(&identity) || !is_gone(file))
         });
         earlier.notes.retain(|note| !matches!(note, Note::Differs { class } if recompiled.contains(class)));
+        earlier.notes.retain(|note| !matches!(note, Note::IdleGlob { .. }));
         earlier.tests.give_way_to(&self.tests);
         self.merge(&earlier);
         self.drop_idle_builds();

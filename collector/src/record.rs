@@ -161,6 +161,11 @@ pub enum Note {
     },
     /// State scope did not find this class, and took its methods to change nothing.
     MissingClass(String),
+    /// A glob of the setting `include` or `exclude` matched no class.
+    IdleGlob {
+        setting: String,
+        glob: String,
+    },
 }
 
 impl fmt::Display for Note {
@@ -173,6 +178,10 @@ impl fmt::Display for Note {
             }
             Self::Differs { class } => write!(out, "{class} differs between the merged runs"),
             Self::MissingClass(class) => write!(out, "{class} is not on the class path"),
+            Self::IdleGlob { setting, glob } => write!(
+                out,
+                "{setting} `{glob}` matches no class. Give a name, as in 'shop.*', or a path, as in '**/shop/**'."
+            ),
         }
     }
 }

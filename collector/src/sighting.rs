@@ -13,6 +13,8 @@ pub enum Sighting {
     JacocoPlugin,
     /// A JVM is about to end this process on purpose, as a test does with `Process.destroy`.
     Destroyed { process: u32 },
+    /// A signal has ended a JVM whose parent may have meant that, or may have been waiting for it.
+    Signal,
     /// This process is a build tool's server, which stays when its client has had all that it asked for.
     BuildServer { process: u32 },
 }
@@ -21,6 +23,7 @@ impl Session {
     fn file_of(&self, sighting: Sighting) -> PathBuf {
         match sighting {
             Sighting::JacocoPlugin => self.folder().join("jacoco-plugin"),
+            Sighting::Signal => self.folder().join("signal"),
             Sighting::Destroyed { process } => self.folder().join(format!("destroyed-{process}")),
             Sighting::BuildServer { process } => self.folder().join(format!("build-server-{process}")),
         }

@@ -124,6 +124,11 @@ impl Module {
         build_folder.chain(&self.generated).any(|folder| is_within(path, folder))
     }
 
+    /// Whether its tests are compiled to where its main classes are.
+    pub fn mixes_outputs(&self) -> bool {
+        self.other_outputs.iter().any(|other| self.classes.iter().any(|main| is_within(other, main)))
+    }
+
     /// Whether a source file is one of its tests.
     pub(crate) fn is_for_tests(&self, path: &str) -> bool {
         self.test_sources.iter().any(|folder| is_within(path, folder))

@@ -1,7 +1,8 @@
 //! Has Maven and Gradle describe their modules in the run's folder, through an extension and an init script.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 
 use anyhow::Result;
 use ducat_collector::Session;
@@ -27,41 +28,45 @@ pub fn prepare(launch: &mut Launch, session: &Session) -> Result<()> {
     let jar = agent_library::unpack("ducat-model", ".jar", JAR)?;
     launch.set("DUCAT_MODEL_FOLDER", session.folder());
     launch.set("DUCAT_IS_MAIN_BUILD", (launch.tool != Tool::Unknown).to_string());
-    if launch.tool != Tool::Maven {
-        launch.set("DUCAT_MODEL_JAR", &jar);
-    }
-    if launch.tool != Tool::Gradle {
+    // Under a script the agent adds the extension, inside Maven's JVM.
+    if launch.tool == Tool::Maven {
         add_maven_extension(launch, &jar);
-        launch.append_to("MAVEN_OPTS", SKIP_BUILD_CACHE);
+        launch.add_options([SKIP_BUILD_CACHE]);
+    } else {
+        launch.set("DUCAT_MODEL_JAR", &jar);
     }
     Ok(())
 }
 
-/// The property takes one value, so the user's own extensions stay in it.
+/// The property takes one value, so the user's own extensions stay in it. As an argument it does not reach a Maven
+/// that a test starts.
 fn add_maven_extension(launch: &mut Launch, jar: &Path) {
     let separator = if cfg!(windows) { ";" } else { ":" };
-    let typed = launch.words.iter().rposition(|it| it.to_string_lossy().contains(&MAVEN_EXTENSIONS[2..]));
-    if let Some(position) = typed.filter(|_| launch.tool == Tool::Maven) {
-        launch.words[position].push(format!("{separator}{}", jar.display()));
+    let arguments = &mut launch.words[launch.options_start..];
+    if let Some(typed) =
+        arguments.iter_mut().rfind(|it| it.to_string_lossy().contains(&MAVEN_EXTENSIONS[2..]))
+    {
+        typed.push(format!("{separator}{}", jar.display()));
         return;
     }
-    let others = configured_extensions().map_or(String::new(), |others| others + separator);
-    let option = format!("{MAVEN_EXTENSIONS}{others}{}", jar.display());
-    // As an argument it does not reach a Maven that a test starts.
-    if launch.tool == Tool::Maven {
-        launch.add_options([option]);
-    } else if !option.contains(char::is_whitespace) {
-        launch.append_to("MAVEN_OPTS", option);
-    }
+    let others = configured_extensions(&launch.words).map_or(String::new(), |others| others + separator);
+    launch.add_options([format!("{MAVEN_EXTENSIONS}{others}{}", jar.display())]);
 }
 
 /// The value that Maven would take from its variables and the files in `.mvn`.
-fn configured_extensions() -> Option<String> {
-    let current = env::current_dir().ok()?;
-    let folder = current.ancestors().map(|it| it.join(".mvn")).find(|it| it.is_dir());
-    let file = |name| std::fs::read_to_string(folder.as_ref().map(|it: &PathBuf| it.join(name))?).ok();
-    let variable = |name| env::var(name).ok();
+fn configured_extensions(words: &[OsString]) -> Option<String> {
+    let pom = words.windows(2).find(|pair| pair[0] == "-f" || pair[0] == "--file").map(|pair| &pair[1]);
+    let start = env::current_dir().ok()?.join(pom.map_or(Path::new(""), Path::new));
+    let folder = start.ancestors().map(|it| it.join(".mvn")).find(|it| it.is_dir());
+    let file = |name| std::fs::read_to_string(folder.as_ref()?.join(name)).ok();
+    let variable = |name| {
+        // As in `env MAVEN_OPTS=... mvn`.
+        let assigned = words.iter().find_map(|word| word.to_str()?.strip_prefix(name)?.strip_prefix('='));
+        assigned.map(String::from).or_else(|| env::var(name).ok())
+    };
     let weakest_first = [
+        variable("JAVA_TOOL_OPTIONS"),
+        variable("JDK_JAVA_OPTIONS"),
         file("jvm.config"),
         variable("MAVEN_OPTS"),
         file("maven.config"),

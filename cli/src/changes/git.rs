@@ -3,6 +3,7 @@
 use std::io::{BufRead, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -27,15 +28,37 @@ pub enum State {
     Deleted(String),
     /// A submodule, or another repository inside this one.
     Nested,
+    /// A symbolic link that is new, or leads elsewhere now.
+    Link,
 }
 
+const LOCATING_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+
+/// The variables that tell git where the repository is, if it cannot find that by itself.
+///
+/// A hook gets them too. There they hold only in the folder in which the hook started, and git would take any other
+/// folder for the top of the repository.
+static LOCATION: LazyLock<Vec<(&str, PathBuf)>> = LazyLock::new(|| {
+    let absolute = |name| Some((name, std::path::absolute(std::env::var_os(name)?).ok()?));
+    let variables = Vec::from_iter(LOCATING_VARIABLES.into_iter().filter_map(absolute));
+    let Some((_, named)) = absolute("GIT_DIR").filter(|(_, folder)| folder.exists()) else {
+        return Vec::new();
+    };
+    let found = git_with(&[], Path::new("."), &["rev-parse", "--absolute-git-dir"], Stdio::null());
+    let found = found.and_then(checked).ok().and_then(|folder| dunce::canonicalize(line(&folder)).ok());
+    if found == dunce::canonicalize(named).ok() { Vec::new() } else { variables }
+});
+
 fn git(folder: &Path, arguments: &[&str], input: Stdio) -> Result<Output> {
+    git_with(&LOCATION, folder, arguments, input)
+}
+
+fn git_with(location: &[(&str, PathBuf)], folder: &Path, arguments: &[&str], input: Stdio) -> Result<Output> {
     let mut command = Command::new("git");
-    // A hook gets these, and they hold only in the folder in which it started. With them git would take any other
-    // folder for the top of the repository.
-    if !std::env::var_os("GIT_WORK_TREE").is_some_and(|tree| Path::new(&tree).is_absolute()) {
-        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    for name in LOCATING_VARIABLES {
+        command.env_remove(name);
     }
+    command.envs(location.iter().cloned());
     command.args(arguments).current_dir(folder).stdin(input).output().map_err(|error| match error.kind() {
         ErrorKind::NotFound => anyhow!("--diff needs git. Install it, or add it to your PATH."),
         _ => anyhow!("cannot start git: {error}"),
@@ -113,6 +136,14 @@ impl Repository {
             let name = if status.starts_with('R') { fields.next().unwrap_or(name) } else { name };
             let state = match status {
                 _ if new_mode == "160000" => State::Nested,
+                // Git also lists one that was only made again.
+                _ if new_mode == "120000"
+                    && old_mode == ":120000"
+                    && self.leads_as_before(&path_of(name), old)? =>
+                {
+                    continue;
+                }
+                _ if new_mode == "120000" => State::Link,
                 _ if !old_mode.starts_with(":100") => State::New,
                 "D" => State::Deleted(old.into()),
                 _ => State::Edited(old.into()),
@@ -120,13 +151,21 @@ impl Repository {
             entries.push(Entry { path: path_of(name), state });
         }
         let untracked = self.ask(&["ls-files", "--others", "--exclude-standard", "-z"])?;
-        entries.extend(untracked.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(|name| {
-            Entry {
-                path: path_of(name),
-                state: if name.ends_with(b"/") { State::Nested } else { State::New },
-            }
-        }));
+        for name in untracked.split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+            let path = path_of(name);
+            let state = match name.last() {
+                Some(b'/') => State::Nested,
+                _ if path.is_symlink() => State::Link,
+                _ => State::New,
+            };
+            entries.push(Entry { path, state });
+        }
         Ok(entries)
+    }
+
+    fn leads_as_before(&self, link: &Path, earlier: &str) -> Result<bool> {
+        let earlier = self.blobs(&[earlier])?.concat();
+        Ok(link.read_link().is_ok_and(|target| target.as_os_str().as_encoded_bytes() == earlier))
     }
 
     /// The contents of files by their ids, in order.

@@ -43,9 +43,12 @@ impl Text {
             let old = touched(&before, &removed);
             let new = touched(&now, &added);
             lines.extend(added.clone());
-            lines.extend(new.iter().flat_map(|statement| &statement.lines));
-            lines.extend(shortened(&old, &removed, &added, &now).flat_map(|statement| &statement.lines));
-            deletions.extend(deletion(&old, &new, &removed, &added, &now));
+            lines.extend(new.iter().flat_map(|statement| now.extent(statement)));
+            lines.extend(shortened(&old, &removed, &added, &now).flat_map(|statement| now.extent(statement)));
+            if added.is_empty() && old.iter().any(|statement| statement.is_arm()) {
+                lines.extend(now.switch_around(added.start));
+            }
+            deletions.extend(deletions_of(&old, &new, &removed, &added, &now));
         }
         Edits { lines: lines.into_iter().filter_map(|line| line.try_into().ok()).collect(), deletions }
     }
@@ -84,23 +87,30 @@ fn shortened<'s>(
 }
 
 /// What an edit takes out of the way between the code above and below it: whole statements, or only assignments.
-fn deletion(
+fn deletions_of(
     old: &[&Statement],
     new: &[&Statement],
     removed: &Range<u32>,
     added: &Range<u32>,
     now: &Statements,
-) -> Option<Deletion> {
+) -> Vec<Deletion> {
     let count_within = |statements: &[&Statement], lines: &Range<u32>| {
         statements.iter().filter(|it| it.lines.iter().all(|line| lines.contains(line))).count()
     };
     let assigned = |statements: &[&Statement]| -> BTreeSet<String> {
         statements.iter().flat_map(|it| it.assigned_names()).map(String::from).collect()
     };
-    let has_lost_statements = count_within(old, removed) > count_within(new, added) && old.len() > new.len();
+    let jumps = |statements: &[&Statement]| statements.iter().filter(|it| it.jumps()).count();
+    let has_lost_statements = jumps(old) > jumps(new)
+        || count_within(old, removed) > count_within(new, added) && old.len() > new.len();
     let variables = if has_lost_statements { None } else { Some(&assigned(old) - &assigned(new)) };
     if variables.as_ref().is_some_and(|names| names.is_empty() || added.is_empty()) {
-        return None;
+        return Vec::new();
     }
-    Some(Deletion { before_line: added.start, surroundings: now.around(added.start)?, variables })
+    // The new lines may start or end a method or a loop, so the code may have been at either end of them.
+    let ends = BTreeSet::from([added.start, added.end]).into_iter();
+    let at = |gap| {
+        Some(Deletion { before_line: gap, surroundings: now.around(gap)?, variables: variables.clone() })
+    };
+    ends.filter_map(at).collect()
 }

@@ -41,8 +41,12 @@ impl Changes {
             by_name.entry(entry.path.file_name().unwrap_or_default()).or_default().push(entry);
         }
         let nested: Vec<_> = self.entries.iter().filter(|entry| entry.state == State::Nested).collect();
+        let links: Vec<_> = self.entries.iter().filter(|entry| entry.state == State::Link).collect();
         let entry_of = |class: &ClassReport| match &class.source_file {
             Some(file) => {
+                if let Some(link) = links.iter().find(|link| file.path.starts_with(&link.path)) {
+                    return Some(*link);
+                }
                 let path = dunce::canonicalize(&file.path).ok()?;
                 let mut namesakes = path.file_name().and_then(|name| by_name.get(name)).into_iter().flatten();
                 let entry = namesakes.find(|entry| entry.path == path);
@@ -115,7 +119,7 @@ impl Changes {
         });
         let deleted = self.texts(&deleted.collect::<Vec<_>>())?;
         let compare = |entry: &'e Entry| {
-            if entry.state == State::Nested {
+            if matches!(entry.state, State::Nested | State::Link) {
                 return Ok((entry.path.as_path(), Change::Everything));
             }
             let bytes = std::fs::read(&entry.path)

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use ducat_collector::{Coverage, Note, Orders, Record, RunLock, Session, Store, Trouble};
+use ducat_collector::{Coverage, Note, Orders, Record, RunLock, Session, Sighting, Store, Trouble};
 
 use crate::build_tools::Launch;
 use crate::footprints::Earlier;
@@ -73,6 +73,9 @@ fn conclude(
     session.collect(&mut coverage)?;
     launch.notice(session, &coverage).into_iter().for_each(terminal::say);
     conclusion::complete(settings, &mut coverage)?;
+    if ending.code != 0 && session.has_seen(Sighting::Signal) {
+        coverage.notes.insert(Trouble::Signal.note());
+    }
     if let Some(reason) = ending.cut_short() {
         // That is then only a consequence.
         coverage.notes.remove(&Trouble::Signal.note());

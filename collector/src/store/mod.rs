@@ -74,6 +74,7 @@ impl Store {
         };
         ownership::remove_drafts(&self.folder);
         ownership::remove_drafts(&previous);
+        self.recover(&lock)?;
         Ok(lock)
     }
 

@@ -1,6 +1,6 @@
 //! Keeps the last whole run while the latest is incomplete, or is that of a few tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_analysis::Fact;
 
@@ -63,6 +63,13 @@ fn covers_much_less(later: &Coverage, earlier: &Coverage) -> bool {
     // Where both looked in the same places, a class that is absent has been deleted.
     let has_same_scope =
         now.classes == before.classes && now.include == before.include && now.exclude == before.exclude;
+    let files = later.classes.values().filter_map(|class| class.file.as_ref());
+    let modules: BTreeSet<_> = files.map(|file| now.module_of(&file.origin)).collect();
+    // A build of some modules does not look at the others.
+    let is_deleted = |origin| {
+        let module = before.module_of(origin);
+        has_same_scope && (modules.contains(module) || !now.resolve(module).exists())
+    };
     let mut by_name = BTreeMap::<&str, usize>::new();
     for class in later.classes.values() {
         if let Some(file) = &class.file {
@@ -76,7 +83,7 @@ fn covers_much_less(later: &Coverage, earlier: &Coverage) -> bool {
         lost += match (later.classes.get(id), by_name.get(file.name.as_str())) {
             (Some(same), _) => covered(class).filter(|&(method, fact)| !covers(same, method, fact)).count(),
             (None, Some(&recompiled)) => count.saturating_sub(recompiled),
-            (None, None) if has_same_scope => continue,
+            (None, None) if is_deleted(&file.origin) => continue,
             (None, None) => count,
         };
         total += count;

@@ -1,8 +1,8 @@
 //! Lets a data folder outlive a `clean` in the command that is being measured.
 //!
 //! Such a folder gets a *spare*: a data folder in the user's cache, with the run's session and a copy of the stored
-//! data. In the session's usual place stands a file. If that is gone when the run ends, the data is put back. A
-//! `clean` at any other time removes the data for good.
+//! data. In the session's usual place stands a file. If that is gone when the run ends, the data is put back. If
+//! ducat is killed, the next command does that. Once a run has ended, a `clean` removes the data for good.
 
 use std::fs;
 use std::io;
@@ -98,6 +98,13 @@ impl Store {
             self.mark_place_of(&session)?;
         }
         Ok(())
+    }
+
+    /// Puts the stored data back for a command that only reads, after a run that was killed. Reading must work where this cannot.
+    pub fn recover_killed_run(&self) {
+        if !self.has_saved_run() && self.spare().is_some() {
+            let _ = self.lock();
+        }
     }
 
     /// For when a run has ended.

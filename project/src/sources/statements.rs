@@ -23,6 +23,10 @@ pub struct Statement {
     pub lines: BTreeSet<u32>,
     /// Its names and signs. A literal is a run of quotes.
     tokens: Vec<String>,
+    /// The positions of its own blocks among all.
+    blocks: Vec<usize>,
+    /// The position of the block of a `switch` or its like, if this is one of its labels or gives it its value.
+    arm_of: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -32,12 +36,18 @@ struct Block {
     start: u32,
     opening_brace: u32,
     closing_brace: u32,
+    /// Those of the statement that it is part of.
+    statement_lines: BTreeSet<u32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum BlockKind {
     Type,
     Loop,
+    /// Of a `switch`, `when` or `match`.
+    Switch,
+    /// Of an `if` or a `try` that gives a value.
+    Value,
     Other,
 }
 
@@ -64,10 +74,27 @@ impl Statements {
         reader.found
     }
 
+    /// The lines that change with a statement: its own, and those of the `switch` or its like that it is an arm of.
+    pub fn extent<'s>(&'s self, statement: &'s Statement) -> impl Iterator<Item = u32> {
+        let of_owner = statement.arm_of.iter().flat_map(|&block| &self.blocks[block].statement_lines);
+        statement.lines.iter().chain(of_owner).copied()
+    }
+
+    /// The lines of the innermost `switch` or its like around the gap above this line.
+    pub fn switch_around(&self, line: u32) -> impl Iterator<Item = u32> {
+        let switch = self.blocks_around(line).find(|block| block.kind == BlockKind::Switch);
+        switch.into_iter().flat_map(|block| block.statement_lines.iter().copied())
+    }
+
+    /// Innermost first.
+    fn blocks_around(&self, line: u32) -> impl Iterator<Item = &Block> {
+        let open = self.blocks.iter().filter(move |it| it.opening_brace < line && line <= it.closing_brace);
+        open.rev().take_while(|it| it.kind != BlockKind::Type)
+    }
+
     /// `None` if the gap above this line is in no code, as between two methods.
     pub fn around(&self, line: u32) -> Option<Surroundings> {
-        let open = self.blocks.iter().filter(|it| it.opening_brace < line && line <= it.closing_brace);
-        let innermost_first: Vec<_> = open.rev().take_while(|it| it.kind != BlockKind::Type).collect();
+        let innermost_first: Vec<_> = self.blocks_around(line).collect();
         let lines = |block: &&Block| block.start..=block.closing_brace;
         Some(Surroundings {
             body: lines(innermost_first.last()?),
@@ -91,27 +118,60 @@ impl Statement {
         })
     }
 
+    /// Whether it is a label of a `switch` or its like, or gives that its value.
+    pub fn is_arm(&self) -> bool {
+        self.arm_of.is_some()
+    }
+
+    pub fn jumps(&self) -> bool {
+        self.has_keyword(&["return", "throw", "break", "continue"])
+    }
+
     fn starts_with(&self, keywords: &[&str]) -> bool {
         self.tokens.first().is_some_and(|first| keywords.contains(&first.as_str()))
     }
 
-    /// Some of the keywords are also names, as in `if (record instanceof Sale)` and `Sale.class`.
-    fn declares_type(&self) -> bool {
+    /// Each token that is in no parentheses, with its position.
+    fn outer_tokens(&self) -> impl Iterator<Item = (usize, &str)> {
         let mut open_brackets = 0;
-        self.tokens.iter().enumerate().any(|(position, token)| {
+        self.tokens.iter().map(String::as_str).enumerate().filter(move |&(_, token)| {
             open_brackets += i32::from(token == "(") - i32::from(token == ")");
-            let follows_dot = position > 0 && self.tokens[position - 1].ends_with(['.', ':']);
-            let is_named =
-                self.tokens.get(position + 1).is_none_or(|it| it.starts_with(is_in_name) || it == ":");
-            open_brackets == 0 && TYPE_KEYWORDS.contains(&token.as_str()) && !follows_dot && is_named
+            open_brackets == 0
         })
     }
 
+    fn has_keyword(&self, keywords: &[&str]) -> bool {
+        self.outer_tokens().any(|(_, token)| keywords.contains(&token))
+    }
+
+    /// Some of the keywords are also names, as in `if (record instanceof Sale)` and `Sale.class`.
+    fn declares_type(&self) -> bool {
+        self.outer_tokens().any(|(position, token)| {
+            let follows_dot = position > 0 && self.tokens[position - 1].ends_with(['.', ':']);
+            let is_named =
+                self.tokens.get(position + 1).is_none_or(|it| it.starts_with(is_in_name) || it == ":");
+            TYPE_KEYWORDS.contains(&token) && !follows_dot && is_named
+        })
+    }
+
+    /// As in `val fee = if (member)`.
+    fn takes_value_of_block(&self) -> bool {
+        self.has_keyword(&["if", "try"]) && self.has_keyword(&["=", "return"])
+    }
+
+    /// For a block that follows the tokens so far.
     fn block_kind(&self) -> BlockKind {
-        if self.starts_with(&["for", "while", "do"]) {
+        let is_switch = self.tokens.iter().any(|it| it == "switch")
+            || self.has_keyword(&["when"]) && !self.has_keyword(&["."])
+            || self.tokens.last().is_some_and(|it| it == "match");
+        if is_switch {
+            BlockKind::Switch
+        } else if self.has_keyword(&["for", "while", "do", "forEach", "repeat"]) {
             BlockKind::Loop
         } else if self.declares_type() {
             BlockKind::Type
+        } else if self.takes_value_of_block() {
+            BlockKind::Value
         } else {
             BlockKind::Other
         }
@@ -157,13 +217,19 @@ impl Reader {
         }
         self.current.lines.insert(line);
         self.current.tokens.push(token.into());
-        if token == ";" && self.open_brackets == 0 {
+        let ends_label = token == ":"
+            && self.current.starts_with(&["case", "default"])
+            && !self.current.has_keyword(&["->"]);
+        if (token == ";" || ends_label) && self.open_brackets == 0 {
             self.end_statement();
         }
     }
 
     fn ends_before(&self, token: &str, starts_line: bool) -> bool {
         let goes_on = token.starts_with(['.', '?', ':', '&', '|', ',', ';', '=', '{']);
+        if ["else", "catch"].contains(&token) && self.current.takes_value_of_block() {
+            return false;
+        }
         if self.may_end {
             return !goes_on;
         }
@@ -180,7 +246,14 @@ impl Reader {
     fn open_block(&mut self, line: u32) {
         let start = self.current.lines.first().copied().unwrap_or(line);
         let kind = self.current.block_kind();
-        self.found.blocks.push(Block { kind, start, opening_brace: line, closing_brace: u32::MAX });
+        self.found.blocks.push(Block {
+            kind,
+            start,
+            opening_brace: line,
+            closing_brace: u32::MAX,
+            statement_lines: BTreeSet::new(),
+        });
+        self.current.blocks.push(self.found.blocks.len() - 1);
         let statement = std::mem::take(&mut self.current);
         self.outer.push(Some((self.found.blocks.len() - 1, statement, self.open_brackets)));
         self.open_brackets = 0;
@@ -196,8 +269,23 @@ impl Reader {
         }
     }
 
+    fn owner_of(&self, statement: &Statement) -> Option<usize> {
+        let mut open = self.outer.iter().rev().flatten().map(|&(block, ..)| block);
+        let kind = |block: &usize| self.found.blocks[*block].kind;
+        if statement.starts_with(&["yield"]) {
+            return open.find(|block| kind(block) == BlockKind::Switch);
+        }
+        let is_label = statement.starts_with(&["case", "default"]) || statement.has_keyword(&["->"]);
+        open.next()
+            .filter(|block| kind(block) == BlockKind::Value || kind(block) == BlockKind::Switch && is_label)
+    }
+
     fn end_statement(&mut self) {
-        let statement = std::mem::take(&mut self.current);
+        let mut statement = std::mem::take(&mut self.current);
+        statement.arm_of = self.owner_of(&statement);
+        for &block in &statement.blocks {
+            self.found.blocks[block].statement_lines.clone_from(&statement.lines);
+        }
         if !statement.lines.is_empty() {
             self.found.statements.push(statement);
         }
@@ -281,8 +369,26 @@ mod tests {
     }
 
     #[test]
+    fn a_label_or_an_arm_changes_the_statement_that_chooses_it() {
+        let extent = |name, text, line| {
+            let all = read(name, text);
+            let on_line = all.statements.iter().filter(|it| it.lines.contains(&line));
+            Vec::from_iter(on_line.flat_map(|it| all.extent(it)).collect::<BTreeSet<_>>())
+        };
+        let old = "switch (k) {\ncase 1:\nf();\n}";
+        assert_eq!([2, 3].map(|line| extent("A.java", old, line)), [vec![1, 2], vec![3]]);
+        let new = "int fee = switch (k) {\ncase 1 -> 10;\ndefault -> {\nf();\nyield 2;\n}\n};";
+        assert_eq!(
+            [2, 4, 5].map(|line| extent("A.java", new, line)),
+            [vec![1, 2, 7], vec![4], vec![1, 5, 7]]
+        );
+        assert_eq!(extent("A.kt", "val fee = if (a) {\n1\n} else {\n2\n}", 4), [1, 3, 4]);
+        assert_eq!(extent("A.kt", "val fee = when (k) {\n1 -> 10\nelse -> 2\n}", 3), [1, 3]);
+    }
+
+    #[test]
     fn a_gap_knows_its_method_and_its_loop() {
-        let text = "class A {\nint n;\nvoid f() {\nif (record instanceof A) {\nfor (;;) {\nwhile (b) {\ng();\n}\n}\n}\n}\n}";
+        let text = "class A {\nint n;\nvoid f() {\nif (record instanceof A) {\nouter: for (;;) {\nwhile (b) {\ng();\n}\n}\n}\n}\n}";
         let statements = read("A.java", text);
         assert_eq!(statements.around(3), None);
         assert_eq!(statements.around(4), Some(Surroundings { body: 3..=11, outermost_loop: None }));

@@ -59,7 +59,7 @@ pub fn replace_in(sandbox: &Sandbox, file: &str, old: &str, new: &str) {
     sandbox.write(file, text.replacen(old, new, 1));
 }
 
-/// Puts `core` beside the top folder with its output in `out`, and gives it a source in ISO-8859-1 and one that the
+/// Puts `core` beside the top folder with its output in `out`, where Maven mixes it with its tests, and gives it a source in ISO-8859-1 and one that the
 /// build has generated.
 pub fn rearrange(sandbox: &Sandbox) {
     std::fs::rename(sandbox.path("core"), sandbox.path("../core")).unwrap();
@@ -73,7 +73,7 @@ pub fn rearrange(sandbox: &Sandbox) {
     let own = format!(
         "<relativePath>../{top}</relativePath></parent>\
          <properties><project.build.sourceEncoding>ISO-8859-1</project.build.sourceEncoding></properties>\
-         <build><directory>out</directory><plugins><plugin>\
+         <build><directory>out</directory><testOutputDirectory>out/classes</testOutputDirectory><plugins><plugin>\
          <groupId>org.codehaus.mojo</groupId><artifactId>build-helper-maven-plugin</artifactId><version>3.6.0</version>\
          <executions><execution><goals><goal>add-source</goal></goals>\
          <configuration><sources><source>out/made</source></sources></configuration>\

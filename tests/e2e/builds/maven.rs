@@ -80,7 +80,7 @@ fn maven_says_where_its_modules_classes_and_sources_are() {
     assert_rearranged_is_measured(&sandbox);
 
     std::fs::remove_dir_all(sandbox.path(".mvn")).unwrap();
-    sandbox.ducat(&["run", "--", "sh", "-c", "mvn -B test"]).succeeds();
+    sandbox.ducat(&["run", "--", "sh", "-c", "MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B test"]).succeeds();
     assert_rearranged_is_measured(&sandbox);
 }
 

@@ -229,3 +229,56 @@ fn the_variables_of_a_git_hook_do_not_move_the_top_of_the_repository() {
     check.env("GIT_DIR", sandbox.path("../.git")).env("GIT_INDEX_FILE", ".git/index");
     check.run().exits(3).prints("0% (0/1)");
 }
+
+#[test]
+fn a_lost_guard_counts_beside_another_edit_or_in_the_place_of_other_code() {
+    let text = "class Sum {
+        static int of(int a, int b) {
+            if (b == 0) return 0;
+            int c = a / b;
+            if (a < 0) {
+                throw new Error();
+            }
+            return c;
+        }
+    }";
+    let after = |old: &str, new: &str| changes(edit(&with_class(SUM, text), SUM, old, new));
+    let public = after(
+        "static int of(int a, int b) {\n            if (b == 0) return 0;",
+        "public static int of(int a, int b) {",
+    );
+    assert_eq!(flows(&public), [("a", 0, 3), ("a", 0, 4), ("b", 0, 3)]);
+    assert_eq!(flows(&after("throw new Error();", "System.gc();")), [("c", 4, 8)]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_that_leads_to_another_source_changes_all_of_it() {
+    let sandbox = repository();
+    let link = |version: u32| {
+        sandbox.write(
+            format!(".versions/{version}/Sum.java"),
+            format!("class Sum {{\nint of() {{ return {version}; }} }}"),
+        );
+        let _ = fs::remove_file(sandbox.path(SUM));
+        std::os::unix::fs::symlink(format!("../.versions/{version}/Sum.java"), sandbox.path(SUM)).unwrap();
+    };
+    link(2);
+    link(1);
+    for words in ["add .", "commit -m second", "branch --force main"] {
+        git(&sandbox, words);
+    }
+    link(1);
+    assert_eq!(changes(&sandbox).classes, []);
+    link(2);
+    assert_eq!(lines(&changes(&sandbox)), [("Sum", 1), ("Sum", 2)]);
+}
+
+#[test]
+fn a_repository_that_only_variables_name_is_used() {
+    let sandbox = repository();
+    changes(edit(&sandbox, TILL, "rate = 8", "rate = 7"));
+    fs::rename(sandbox.path(".git"), sandbox.path("../apart.git")).unwrap();
+    let mut check = sandbox.ducat_command(&["check", "--diff", "main", "--min", "line=100"]);
+    check.env("GIT_DIR", "../apart.git").env("GIT_WORK_TREE", ".").run().exits(3).prints("0% (0/1)");
+}

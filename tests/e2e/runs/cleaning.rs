@@ -49,12 +49,15 @@ fn a_clean_lets_no_second_run_in() {
 }
 
 #[test]
-fn a_killed_run_is_read_until_the_folder_is_cleaned() {
+fn a_run_that_is_killed_after_a_clean_loses_nothing() {
     let sandbox = steps();
-    run_script(&sandbox, &DATA, &format!("{STEPS_JVM} first; kill -KILL $PPID")).exits(137);
+    run_script(&sandbox, &DATA, &format!("{STEPS_JVM} first second")).succeeds();
+    run_script(&sandbox, &DATA, &format!("rm -rf build; {STEPS_JVM} first; kill -KILL $PPID")).exits(137);
     assert_eq!(state(&sandbox.report_with(&DATA)), (false, vec!["first"]));
-    std::fs::remove_dir_all(sandbox.path("build")).unwrap();
-    sandbox.ducat(&["report", DATA[0], DATA[1]]).exits(2).says("there is no coverage data");
+    assert_eq!(
+        state(&sandbox.report_with(&["--data", "build/ducat/previous"])),
+        (true, vec!["first", "second"])
+    );
     run_script(&sandbox, &DATA, &format!("{STEPS_JVM} second")).succeeds();
     assert_eq!(state(&sandbox.report_with(&DATA)), (true, vec!["second"]));
 }

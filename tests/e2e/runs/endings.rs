@@ -78,6 +78,17 @@ fn a_test_runner_that_a_signal_ends_is_incomplete_however_it_was_started() {
 }
 
 #[test]
+fn a_signal_to_a_jvm_under_any_other_program_is_incomplete_if_the_command_fails() {
+    let sandbox = with_whole_run();
+    // This stands for Python or Node.js.
+    sandbox.command("cp").args(["/bin/sh", "runner"]).run().succeeds();
+    sandbox.write("jvm.sh", format!("echo $$ > id; exec {STEPS_JVM} first ready"));
+    let script = format!("({AWAIT_READY}; kill $(cat id)) & sh jvm.sh || exit 1");
+    sandbox.ducat(&["run", "--classes", "classes", "--", "./runner", "-c", &script]).exits(1);
+    assert_incomplete(&sandbox, "a signal ended a JVM early");
+}
+
+#[test]
 fn a_script_may_stop_its_server() {
     let sandbox = steps();
     run_script(&sandbox, &[], &format!("{STEPS_JVM} first ready & {AWAIT_READY}; kill $!; wait")).succeeds();

@@ -144,10 +144,11 @@ fn the_gate_is_judged_under_mavens_build_cache() {
 fn a_data_folder_in_target_keeps_its_earlier_data_through_clean() {
     let sandbox = depot();
     add_plugin(&sandbox, "", &REPOSITORY);
-    sandbox.write("ducat.toml", "data = 'target/ducat'\nappend = true");
+    // The first build has yet to make those classes.
+    sandbox.write("ducat.toml", "data = 'core/target/ducat'\nappend = true\nclasses = 'core/target/classes'");
     for test in ["NearTest", "FarTest"] {
         let only = format!("-Dtest={test}");
-        maven(&sandbox, &["clean", "test", &only, "-Dsurefire.failIfNoSpecifiedTests=false"]).succeeds();
+        maven(&sandbox, &["clean", "test", &only, "-pl", "core"]).succeeds();
     }
     let report = sandbox.report();
     let rates = report.method("depot.core.Rates", "cents").pairs.iter().filter(|it| it.variable == "rate");

@@ -97,7 +97,16 @@ public final class PrepareMojo extends AbstractMojo {
             return;
         }
         File folder = new File(session.getExecutionRootDirectory());
-        String option = measurement.agentOption(this::findBinary, folder, flags(folder));
+        String option;
+        try {
+            option = measurement.agentOption(this::findBinary, folder, flags(folder));
+        } catch (Failure failure) {
+            if (BEFORE_CLEAN.equals(execution)) {
+                // The settings may name folders that the build has yet to make. The next execution tries again.
+                return;
+            }
+            throw failure;
+        }
         if (BEFORE_CLEAN.equals(execution)) {
             return;
         }
