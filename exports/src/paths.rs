@@ -24,7 +24,7 @@ impl<'p> Checkout<'p> {
 
     /// The same, for a path from the project's folder.
     pub(crate) fn path_of(self, source: String) -> String {
-        let file = self.project.join(&source);
+        let file = path_clean::clean(self.project.join(&source));
         match file.strip_prefix(self.repository) {
             Ok(inside) if file.is_file() => inside.to_string_lossy().replace(MAIN_SEPARATOR, "/"),
             _ => source,

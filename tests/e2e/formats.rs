@@ -11,6 +11,8 @@
 //! `agent` a JVM that took one.
 //! `calls` is of `machines`, with `--states Recent`.
 //! `select` is of `canteen`, with `--per-test`.
+//! `build-model` is of a module `../till` in ISO-8859-1, whose `Refund` was generated, with `--exclude mail.*`.
+//! `latin` is of one class, whose source has a byte that is not UTF-8.
 
 use ducat_collector::{Input, Store};
 
@@ -124,5 +126,33 @@ fn a_stored_run_with_calls_opens_and_its_states_are_found_again() {
         let machine =
             Machine::of(sandbox.copy(&format!("tests/formats/{version}/calls"), ".ducat"), &["Recent"]);
         assert_eq!(machine.arrows(), ["S1 push S2", "S2 push S3", "S3 pop S2", "init <init> S1"]);
+    }
+}
+
+#[test]
+fn a_stored_run_with_the_model_of_its_build_opens() {
+    for sandbox in VERSIONS.map(sample) {
+        let report = sandbox.report_with(&["--data", "build-model"]);
+        assert_eq!((report.class_names(), report.generated), (vec!["shop.Till"], 1));
+        assert_eq!((&*report.classes[0].module, covered(&report)), ("../till", vec![(10, 14), (10, 17)]));
+        assert!(report.warnings[0].starts_with("exclude `mail.*` matches no class"));
+        let run = Store::at(sandbox.path("build-model")).saved_run().unwrap().unwrap();
+        let module = &run.project.build.modules[0];
+        assert_eq!(
+            (module.encoding.as_deref(), &*module.runners[0].includes[0]),
+            (Some("ISO-8859-1"), "**/*Test.java")
+        );
+    }
+}
+
+#[test]
+fn a_source_that_is_not_utf8_still_matches_its_stored_hash() {
+    for version in VERSIONS {
+        let sandbox = Sandbox::new();
+        sandbox.copy(&format!("tests/formats/{version}/latin"), ".ducat");
+        sandbox
+            .write("src/Sign.java", b"class Sign { public static void main(String[] a) { } } // caf\xe9\n");
+        let report = sandbox.report_with(&["--encoding", "ISO-8859-1"]);
+        assert_eq!((report.classes[0].source.as_deref(), report.warnings.len()), (Some("src/Sign.java"), 0));
     }
 }

@@ -97,5 +97,8 @@ pub fn assert_rearranged_is_measured(sandbox: &Sandbox) {
     assert_eq!((&*rates.module, rates.loaded), ("../core", true));
     assert_eq!(rates.source.as_deref(), Some("../core/src/main/java/depot/core/Rates.java"));
     sandbox.ducat(&["explain", "Sign.of"]).succeeds().prints("café");
+    // Other tools want paths from the top of the repository.
+    sandbox.write("../.git/HEAD", "");
+    sandbox.ducat(&["report", "--format", "cobertura"]).succeeds().prints(r#"filename="core/src/main/java/"#);
     sandbox.ducat(&["pairs"]).succeeds().prints("Sign.of(String)");
 }
