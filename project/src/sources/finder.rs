@@ -106,18 +106,11 @@ impl<'p> SourceFinder<'p> {
     fn is_compiled_elsewhere(&self, file: &Path, module: &Module) -> bool {
         let path = self.project.describe(file);
         let holds = |folders: &[String]| folders.iter().any(|folder| is_within(&path, folder));
-        // A plugin of Kotlin or Scala may have folders that the build does not list.
-        let is_own =
-            is_within(&path, &module.folder) && self.project.build.module_with_source(&path) == Some(module);
-        !holds(&module.sources)
-            && (holds(&module.test_sources)
-                || !is_own
-                    && self
-                        .project
-                        .build
-                        .modules
-                        .iter()
-                        .any(|it| holds(&it.sources) || holds(&it.test_sources)))
+        if holds(&module.sources) {
+            return false;
+        }
+        // A file in no listed folder stays, since a plugin for Kotlin or Scala may have folders of its own.
+        self.project.build.modules.iter().any(|other| holds(&other.sources) || holds(&other.test_sources))
     }
 
     fn fit(&self, file: &Path, origin: &str, module: Option<&Module>) -> Fit {

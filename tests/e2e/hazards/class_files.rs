@@ -224,6 +224,6 @@ fn sources_may_have_any_line_ending_and_encoding() {
         "src/shop/Refund.java",
         [b"\xef\xbb\xbf".to_vec(), sandbox.read("src/shop/Refund.java")].concat(),
     );
-    sandbox.measure(&["shop.Till", "1"]).succeeds();
-    assert_eq!(sandbox.report(), expected);
+    sandbox.measure(&["shop.Till", "1"]).succeeds().says("Till.java has bytes that are not UTF-8 text");
+    assert_eq!(sandbox.report_with(&["--encoding", "ISO-8859-1"]), expected);
 }

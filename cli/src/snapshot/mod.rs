@@ -1,15 +1,16 @@
 //! Adds the project's class files to what JVMs recorded, so that classes that never loaded count as missed.
 
-use std::collections::HashSet;
-use std::path::Path;
+mod modules;
+
+pub use modules::mark_generated;
 
 use anyhow::{Result, bail, ensure};
 use ducat_classfile::{display, dotted};
 use ducat_collector::{ClassFile, Coverage, Note, Record};
 use ducat_instrumenter::Stage;
-use ducat_project::{FoundClass, GeneratedSources, Module, Project};
-use ducat_project::{class_name_of, has_main_sources, matches_any, may_name, read_classes};
-use rayon::prelude::*;
+use ducat_project::{FoundClass, Project, class_name_of, matches_any, may_name, read_classes};
+
+use modules::{drop_tests, note_lost_modules};
 
 /// The selected classes of a project, as they are on disk now.
 pub fn read(project: &Project) -> Result<Vec<ClassFile>> {
@@ -102,30 +103,6 @@ pub fn add_to(coverage: &mut Coverage, project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// Without its classes a module would drop out of the totals, and take its gaps along.
-fn note_lost_modules(coverage: &mut Coverage, project: &Project, files: &[ClassFile]) {
-    if !project.classes.is_empty() {
-        return;
-    }
-    let found: HashSet<_> = files.iter().map(|file| project.module_of(&file.origin)).collect();
-    let has_classes = |module: &Module| {
-        // Modules may share an output.
-        let holds = |output: &String| files.iter().any(|it| Path::new(&it.origin).starts_with(output));
-        found.contains(module.folder.as_str()) || module.classes.iter().any(holds)
-    };
-    for module in &project.build.modules {
-        if module.runners.iter().any(|it| it.has_run)
-            && !has_classes(module)
-            && has_main_sources(project, module)
-        {
-            let name = if module.folder.is_empty() { "the top module" } else { &module.folder };
-            coverage.notes.insert(Note::Incomplete(format!(
-                "the tests of {name} ran, but its classes were not found. Name all class folders with --classes."
-            )));
-        }
-    }
-}
-
 /// A note for each glob that matches none of these classes.
 pub fn idle_globs<'g>(
     include: &'g [String],
@@ -136,31 +113,6 @@ pub fn idle_globs<'g>(
     let globs = include.chain(exclude.iter().map(|glob| ("exclude", glob)));
     let idle = globs.filter(move |(_, glob)| !matches_any(glob, classes.clone()));
     idle.map(|(setting, glob)| Note::IdleGlob { setting: setting.into(), glob: glob.clone() })
-}
-
-/// A build may compile its tests into the folder of its main classes.
-fn drop_tests(coverage: &mut Coverage, project: &Project) {
-    if !project.build.modules.iter().any(Module::mixes_outputs) {
-        return;
-    }
-    coverage.classes.retain(|_, class| {
-        let Some(file) = class.file.as_ref().filter(|file| file.inlined_from.is_empty()) else { return true };
-        let module = project.build.module_with_class(&file.origin).filter(|module| module.mixes_outputs());
-        let has_source = |folders: &[String]| {
-            folders.iter().any(|folder| project.resolve(folder).join(source_in_package(file)).is_file())
-        };
-        !module.is_some_and(|module| has_source(&module.test_sources) && !has_source(&module.sources))
-    });
-}
-
-/// It is stored, since a `clean` deletes the generated sources.
-pub fn mark_generated(coverage: &mut Coverage, project: &Project) {
-    let sources = GeneratedSources::of(project);
-    let generated = coverage.classes.par_iter().filter(|(_, class)| {
-        let own = class.file.as_ref().filter(|file| file.inlined_from.is_empty());
-        !sources.is_empty() && own.is_some_and(|file| sources.has(&file.origin, &source_in_package(file)))
-    });
-    coverage.add(Record::Generated(generated.map(|(&id, _)| id).collect()));
 }
 
 /// As in `shop/Cart.java`. A class that was compiled without its source's name has Java's rule to go by.

@@ -1,0 +1,187 @@
+//! Finds how far each statement of a source file reaches, from its brackets and the ends of its lines.
+//!
+//! A statement's lines are those with its own text. The blocks in it, such as a lambda's body, have statements of
+//! their own.
+
+mod reader;
+mod statement;
+
+pub use statement::Statement;
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use super::SourceFile;
+use super::comments::without_comments_and_literals;
+
+/// Lines count from 1.
+#[derive(Debug, Default)]
+pub struct Statements {
+    pub statements: Vec<Statement>,
+    /// Each comes after the blocks around it.
+    blocks: Vec<Block>,
+}
+
+#[derive(Debug)]
+struct Block {
+    kind: BlockKind,
+    /// The first line of the statement that it is part of.
+    start: u32,
+    opening_brace: u32,
+    closing_brace: u32,
+    /// Those of the statement that it is part of.
+    statement_lines: BTreeSet<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum BlockKind {
+    Type,
+    Loop,
+    /// Of a `switch`, `when` or `match`.
+    Switch,
+    /// Of an `if` or a `try` that gives a value.
+    Value,
+    Other,
+}
+
+/// The blocks of code around the gap between two lines.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Surroundings {
+    /// The lines of the method or initialiser.
+    pub body: RangeInclusive<u32>,
+    pub outermost_loop: Option<RangeInclusive<u32>>,
+}
+
+impl Statements {
+    /// `text` is that of `file` or of one of its earlier versions, with plain line ends.
+    pub fn of(text: &str, file: &SourceFile) -> Self {
+        let code = without_comments_and_literals(text, file.has_raw_blocks());
+        let needs_semicolons = file.has_extension("java") || file.has_extension("aj");
+        reader::read(&code, needs_semicolons)
+    }
+
+    /// The lines that change with a statement: its own, and those of the `switch` or its like that it is an arm of.
+    pub fn extent<'s>(&'s self, statement: &'s Statement) -> impl Iterator<Item = u32> {
+        let of_owner = statement.arm_of.iter().flat_map(|&block| &self.blocks[block].statement_lines);
+        statement.lines.iter().chain(of_owner).copied()
+    }
+
+    /// The lines of the innermost `switch` or its like around the gap above this line.
+    pub fn switch_around(&self, line: u32) -> impl Iterator<Item = u32> {
+        let switch = self.blocks_around(line).find(|block| block.kind == BlockKind::Switch);
+        switch.into_iter().flat_map(|block| block.statement_lines.iter().copied())
+    }
+
+    /// Innermost first.
+    fn blocks_around(&self, line: u32) -> impl Iterator<Item = &Block> {
+        let open = self.blocks.iter().filter(move |it| it.opening_brace < line && line <= it.closing_brace);
+        open.rev().take_while(|it| it.kind != BlockKind::Type)
+    }
+
+    /// `None` if the gap above this line is in no code, as between two methods.
+    pub fn around(&self, line: u32) -> Option<Surroundings> {
+        let innermost_first: Vec<_> = self.blocks_around(line).collect();
+        let lines = |block: &&Block| block.start..=block.closing_brace;
+        Some(Surroundings {
+            body: lines(innermost_first.last()?),
+            outermost_loop: innermost_first.iter().rfind(|it| it.kind == BlockKind::Loop).map(lines),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sources::declarations::is_in_name;
+
+    fn read(name: &str, text: &str) -> Statements {
+        Statements::of(text, &SourceFile { path: name.into(), encoding: encoding_rs::UTF_8 })
+    }
+
+    /// The lines of the statements that have several.
+    fn long_ones(name: &str, text: &str) -> BTreeSet<Vec<u32>> {
+        let lines = read(name, text).statements.into_iter().map(|it| Vec::from_iter(it.lines));
+        lines.filter(|lines| lines.len() > 1).collect()
+    }
+
+    #[test]
+    fn a_java_statement_runs_to_its_semicolon() {
+        let text = r#"class A { void f() {
+            int a =
+                // why
+                g(";}",
+                  b);
+            if (a > 0
+                    && b)
+                a = 1;
+            else
+                a = 2;
+            run(() -> {
+                one();
+            }, a);
+            int[] c = {
+                1, 2 };
+            String s = """
+                ; } // text
+                """;
+        } }"#;
+        let expected = [vec![2, 4, 5], vec![6, 7], vec![11, 13], vec![14, 15], vec![16, 17, 18]];
+        assert_eq!(long_ones("A.java", text), expected.into());
+    }
+
+    #[test]
+    fn a_kotlin_statement_goes_on_after_an_operator_or_before_a_dot() {
+        let text = "fun f() {
+            val a = b *
+                c
+            a++
+            val d = list
+                .map {
+                    it + 1
+                }
+                ?.sum()
+            g(
+                d
+            )
+            h()
+        }";
+        assert_eq!(long_ones("A.kt", text), [vec![2, 3], vec![5, 6, 9], vec![10, 11, 12]].into());
+    }
+
+    #[test]
+    fn a_label_or_an_arm_changes_the_statement_that_chooses_it() {
+        let extent = |name, text, line| {
+            let all = read(name, text);
+            let on_line = all.statements.iter().filter(|it| it.lines.contains(&line));
+            Vec::from_iter(on_line.flat_map(|it| all.extent(it)).collect::<BTreeSet<_>>())
+        };
+        let old = "switch (k) {\ncase 1:\nf();\n}";
+        assert_eq!([2, 3].map(|line| extent("A.java", old, line)), [vec![1, 2], vec![3]]);
+        let new = "int fee = switch (k) {\ncase 1 -> 10;\ndefault -> {\nf();\nyield 2;\n}\n};";
+        assert_eq!(
+            [2, 4, 5].map(|line| extent("A.java", new, line)),
+            [vec![1, 2, 7], vec![4], vec![1, 5, 7]]
+        );
+        assert_eq!(extent("A.kt", "val fee = if (a) {\n1\n} else {\n2\n}", 4), [1, 3, 4]);
+        assert_eq!(extent("A.kt", "val fee = when (k) {\n1 -> 10\nelse -> 2\n}", 3), [1, 3]);
+    }
+
+    #[test]
+    fn a_gap_knows_its_method_and_its_loop() {
+        let text = "class A {\nint n;\nvoid f() {\nif (record instanceof A) {\nouter: for (;;) {\nwhile (b) {\ng();\n}\n}\n}\n}\n}";
+        let statements = read("A.java", text);
+        assert_eq!(statements.around(3), None);
+        assert_eq!(statements.around(4), Some(Surroundings { body: 3..=11, outermost_loop: None }));
+        assert_eq!(statements.around(8), Some(Surroundings { body: 3..=11, outermost_loop: Some(5..=9) }));
+    }
+
+    #[test]
+    fn tells_assignments_from_comparisons() {
+        let statements = read("A.java", "if (a == b || c <= d) this.e += f; g++; h =-1; --i;").statements;
+        let names: BTreeSet<_> = statements.iter().flat_map(Statement::assigned_names).collect();
+        assert_eq!(
+            Vec::from_iter(names.into_iter().filter(|it| it.starts_with(is_in_name))),
+            ["e", "g", "h", "i"]
+        );
+    }
+}
