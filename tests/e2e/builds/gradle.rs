@@ -147,4 +147,16 @@ fn gradle_and_its_wrapper_get_the_init_scripts_of_a_run_and_of_the_explorer() {
     rearrange(&build.sandbox);
     build.ducat(&["run", "--", "gradle", "test"]).run().succeeds();
     assert_rearranged_is_measured(&build.sandbox);
+
+    // With isolated projects, no script may touch another project.
+    build.sandbox = depot_named("isolated");
+    std::fs::remove_file(build.sandbox.path("build.gradle")).unwrap();
+    let script = "plugins { id 'java' }; layout.buildDirectory = file('out')";
+    build.sandbox.write("core/build.gradle", script);
+    let quote = "dependencies { implementation project(':core') }
+        tasks.register('quote', JavaExec) { classpath = sourceSets.main.runtimeClasspath; mainClass = 'depot.app.Quote'; args '5' }";
+    build.sandbox.write("app/build.gradle", format!("{script}\n{quote}"));
+    let isolated = ["run", "--", "gradle", "quote", "-Dorg.gradle.unsafe.isolated-projects=true"];
+    build.ducat(&isolated).run().succeeds();
+    assert_covered(&build.sandbox, &[5]);
 }

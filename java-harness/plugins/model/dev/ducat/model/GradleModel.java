@@ -3,6 +3,7 @@ package dev.ducat.model;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Describes Gradle's projects, once their scripts have run. */
 public final class GradleModel {
@@ -15,8 +16,11 @@ public final class GradleModel {
         description.add("build-folder", project.call("getLayout").call("getBuildDirectory").call("getAsFile").call("get").file());
     }
 
-    /** The projects at and below the folder that the build was started in. */
-    public static String describeBuild(Object build) {
+    /**
+     * The projects at and below the folder that the build was started in. {@code configured} has them by their paths,
+     * since with isolated projects one that is reached through another tells only its path and folder.
+     */
+    public static String describeBuild(Object build, Map<String, Object> configured) {
         Reflected gradle = new Reflected(build);
         Reflected top = gradle.call("getRootProject");
         File current = gradle.call("getStartParameter").call("getCurrentDir").file();
@@ -26,21 +30,27 @@ public final class GradleModel {
             }
         }
         StringBuilder text = new StringBuilder();
-        top.call("getAllprojects").items().forEach(project -> text.append(describeIfPossible(project.value)));
         Description others = new Description();
+        for (Reflected project : top.call("getAllprojects").items()) {
+            Object own = configured.get(project.call("getPath").text());
+            if (own == null) {
+                others.add("undescribed", project.call("getProjectDir").file());
+            } else {
+                text.append(describeIfPossible(own));
+            }
+        }
         gradle.call("getIncludedBuilds").items().forEach(included -> others.add("undescribed", included.call("getProjectDir").file()));
         return text.append(others).toString();
     }
 
-    /** Leaves a project to ducat's discovery if Gradle has not configured it, or cannot tell its folders yet. */
-    public static String describeIfPossible(Object gradleProject) {
-        Reflected project = new Reflected(gradleProject);
-        Description undescribed = new Description();
-        undescribed.add("undescribed", project.call("getProjectDir").file());
+    /** Leaves a project to ducat's discovery if it cannot tell its folders yet. */
+    public static String describeIfPossible(Object project) {
         try {
-            return project.call("getState").call("getExecuted").isTrue() ? describe(gradleProject) : undescribed.toString();
+            return describe(project);
         } catch (RuntimeException refused) {
-            return undescribed.toString();
+            Description description = new Description();
+            description.add("undescribed", new Reflected(project).call("getProjectDir").file());
+            return description.toString();
         }
     }
 
