@@ -10,15 +10,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const AGENT_SOURCES: [&str; 10] = [
+const AGENT_SOURCES: [&str; 8] = [
     "agent",
     "analysis",
-    "classfile",
     "collector",
     "instrumenter",
     "java-harness/src",
     "java-harness/stubs",
-    "program",
     "project",
     "Cargo.lock",
 ];
@@ -34,7 +32,7 @@ fn main() -> zip::result::ZipResult<()> {
 fn build_model_jar() -> zip::result::ZipResult<()> {
     let classes = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("model");
     let _ = fs::remove_dir_all(&classes);
-    compile::compile(&["plugins/model/dev/ducat/model", "maven-spy"], &classes);
+    compile::compile(&["../plugins/model/dev/ducat/model", "maven-spy"], &classes);
     // Maven finds the components of an extension by this index.
     let index = classes.join("META-INF/sisu");
     fs::create_dir_all(&index)?;

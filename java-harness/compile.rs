@@ -4,13 +4,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const HARNESS: &str = "../java-harness";
-
 /// Compiles the sources in some folders of java-harness for Java 8.
 pub fn compile(folders: &[&str], output: &Path) {
-    let harness = Path::new(HARNESS);
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut candidates = package.ancestors().map(|folder| folder.join("java-harness"));
+    let harness = candidates.find(|folder| folder.is_dir()).expect("java-harness is in the checkout");
     for folder in folders.iter().chain(&["src", "stubs"]) {
-        println!("cargo::rerun-if-changed={HARNESS}/{folder}");
+        println!("cargo::rerun-if-changed={}", harness.join(folder).display());
     }
     let javac = env::var_os("JAVA_HOME")
         .map(|home| PathBuf::from(home).join("bin").join(format!("javac{}", env::consts::EXE_SUFFIX)))
@@ -20,9 +20,8 @@ pub fn compile(folders: &[&str], output: &Path) {
     let knows_release = Command::new(&javac).args(["--release", "8", "-version"]).output();
     let knows_release =
         knows_release.expect("building ducat needs a JDK: put javac on PATH or set JAVA_HOME");
-    let entries = folders
-        .iter()
-        .flat_map(|folder| harness.join(folder).read_dir().expect("java-harness is beside this crate"));
+    let entries =
+        folders.iter().flat_map(|folder| harness.join(folder).read_dir().expect("the folder has sources"));
     let sources = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file());
     std::fs::create_dir_all(output).expect("the output folder can be made");
     let compiled = Command::new(&javac)

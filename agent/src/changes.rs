@@ -6,9 +6,9 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use ducat_analysis::ClassChanges;
 use ducat_collector::{ClassFile, Note, Record, Session, Wishes};
 use ducat_instrumenter::ClassId;
+use ducat_method::ClassChanges;
 use ducat_program::{ClassPath, Libraries, find_changes};
 use ducat_project::{Project, read_classes};
 

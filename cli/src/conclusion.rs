@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Store};
+use ducat_coverage::{Report, text};
 use ducat_project::may_name;
-use ducat_report::{Report, text};
 
 use crate::reporting::fresh_report;
 use crate::settings::Settings;

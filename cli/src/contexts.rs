@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use ducat_collector::Coverage;
+use ducat_coverage::contexts::analysed_classes;
 use ducat_program::contexts::{ComponentClass, Contexts, NoPicture, Picture};
 use ducat_program::relations::{Request, UnknownEntry};
 use ducat_program::{ClassPath, Libraries};
-use ducat_report::contexts::analysed_classes;
 
 use crate::diagram;
 use crate::settings::Settings;

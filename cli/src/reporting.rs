@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use ducat_collector::{Coverage, Record};
+use ducat_coverage::{IgnoreRules, Options, Report, Scope};
 use ducat_program::Libraries;
 use ducat_program::contexts::Contexts;
 use ducat_program::relations::Diagram;
 use ducat_project::{Project, SourceFinder};
-use ducat_report::{IgnoreRules, Options, Report, Scope};
 
 use crate::changes::Changes;
 use crate::progress::Progress;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 use ducat_collector::Coverage;
-use ducat_report::{Criterion, Scope};
+use ducat_coverage::{Criterion, Scope};
 
 use crate::settings::Settings;
 use crate::{effects, snapshot};

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ducat_collector::Coverage;
-use ducat_report::{Criterion, Report, Scope, text};
+use ducat_coverage::{Criterion, Report, Scope, text};
 
 use crate::reporting::deeper_report;
 use crate::settings::Settings;

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use ducat_report::text::{Palette, printable};
+use ducat_coverage::text::{Palette, printable};
 
 pub type Out = BufWriter<Box<dyn Write>>;
 

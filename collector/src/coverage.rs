@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_analysis::ClassChanges;
 use ducat_instrumenter::ClassId;
+use ducat_method::ClassChanges;
 use ducat_program::Libraries;
 use ducat_project::{Project, SourceStamp};
 

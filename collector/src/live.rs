@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::Read;
 
-use ducat_analysis::Fact;
 use ducat_instrumenter::{Claim, ClassId};
+use ducat_method::Fact;
 use rustc_hash::FxHashMap;
 
 use crate::frames::decode_whole_records;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use ducat_analysis::{ClassChanges, Depth, Fact, NameHash};
 use ducat_instrumenter::{ClassId, SiteTable};
+use ducat_method::{ClassChanges, Depth, Fact, NameHash};
 use ducat_program::{Libraries, Override};
 use ducat_project::{Build, Project, SourceStamp};
 use serde::{Deserialize, Serialize};

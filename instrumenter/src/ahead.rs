@@ -1,7 +1,7 @@
 //! Classes that are rewritten ahead of time. Each carries its own site table, in an attribute.
 
-use ducat_analysis::{Class, ClassChanges};
 use ducat_classfile::ClassFile;
+use ducat_method::{Class, ClassChanges};
 use serde::{Deserialize, Serialize};
 
 use crate::{ClassId, Error, Extras, Instrumented, Result, SiteTable, add_probes};

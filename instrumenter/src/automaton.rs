@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use ducat_analysis::Flow;
-use ducat_analysis::du_paths::DuPaths;
-use ducat_analysis::flow::Edge;
+use ducat_method::Flow;
+use ducat_method::du_paths::DuPaths;
+use ducat_method::flow::Edge;
 use rustc_hash::FxHashMap;
 
 use crate::{Error, Result};

@@ -5,10 +5,10 @@
 //! no probes takes over, which the JIT unrolls and vectorises as it would the original. The ways out keep
 //! their probes, and nothing waits to be published, so an exception or a kill loses nothing.
 
-use ducat_analysis::Flow;
-use ducat_analysis::flow::{Block, Edge};
 use ducat_classfile::opcode::{MONITORENTER, MONITOREXIT, NEW};
 use ducat_classfile::{Label, Patch, Place};
+use ducat_method::Flow;
+use ducat_method::flow::{Block, Edge};
 
 use crate::plan::on_edge;
 

@@ -5,12 +5,12 @@
 //! the lane had however it ends, so that a callback from the JDK finds the call that led there. The probes know only
 //! lines and fields, which no earlier rewrite has changed.
 
-use ducat_analysis::members::FieldRef;
 use ducat_classfile::opcode::*;
 use ducat_classfile::{
     AddedLocal, AddedReference, ClassEditor, ClassFile, Code, Label, MemberRef, Patch, Place, Snippet,
     access, descriptor, display,
 };
+use ducat_method::members::FieldRef;
 use indexmap::IndexSet;
 
 use crate::{Error, Result, SHADOW_SUFFIX, constructors};

@@ -3,9 +3,9 @@
 //! Where only one definition can be the latest, its mark is simply set again. Otherwise the runtime keeps
 //! the shadow. It gets it before the call, because another thread may resume before the call has returned.
 
-use ducat_analysis::Flow;
-use ducat_analysis::flow::Suspension;
 use ducat_classfile::{AddedLocal, ClassEditor, Patch, Place};
+use ducat_method::Flow;
+use ducat_method::flow::Suspension;
 
 use crate::Result;
 use crate::plan::Shadow;

@@ -1,6 +1,6 @@
 //! The sites of one method's rewrite, which are dropped if the result does not fit.
 
-use ducat_analysis::Fact;
+use ducat_method::Fact;
 
 use crate::{Claim, Error, Result, Wiring};
 

@@ -1,8 +1,8 @@
 //! Turns a plan into calls to the runtime, and records what each call proves.
 
-use ducat_analysis::{Fact, Flow, Method};
 use ducat_classfile::opcode::IOR;
 use ducat_classfile::{ClassEditor, Patch, Place, Snippet, display};
+use ducat_method::{Fact, Flow, Method};
 
 use crate::circuits::{self, Circuit};
 use crate::coroutines::carry_shadows;

@@ -1,8 +1,8 @@
 //! What the deeper scopes add to a method's probes.
 
-use ducat_analysis::du_paths::DuPaths;
-use ducat_analysis::{ClassChanges, Fact, Flow, Layer};
 use ducat_classfile::Place;
+use ducat_method::du_paths::DuPaths;
+use ducat_method::{ClassChanges, Fact, Flow, Layer};
 use rustc_hash::FxHashSet;
 
 use crate::plan::{self, Detail, News};

@@ -36,8 +36,8 @@ pub use relocate::{Stage, relocate};
 pub use runtime::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 pub use table::{Claim, ClassId, MethodSites, SiteTable};
 
-use ducat_analysis::{Class, Depth, Flow, Method, requirements};
 use ducat_classfile::ClassEditor;
+use ducat_method::{Class, Depth, Flow, Method, requirements};
 
 use emit::Emitter;
 use layers::Layers;

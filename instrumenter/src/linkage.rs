@@ -4,8 +4,8 @@
 //! thousand it gives up. A *light* probe stays a call in C1, and is inlined and deleted only by C2. That is
 //! not certain in a very large method, so probes in loops are always forced.
 
-use ducat_analysis::Flow;
 use ducat_classfile::{Label, Place};
+use ducat_method::Flow;
 use fixedbitset::FixedBitSet;
 
 /// A method with no more is cheap to compile, and is often inlined so deeply that C2 takes only what it must.

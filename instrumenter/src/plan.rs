@@ -8,9 +8,9 @@
 
 use std::ops::Range;
 
-use ducat_analysis::flow::{Block, Edge, Risk, Use};
-use ducat_analysis::{Fact, Flow};
 use ducat_classfile::{Label, Place};
+use ducat_method::flow::{Block, Edge, Risk, Use};
+use ducat_method::{Fact, Flow};
 
 /// Pending news is repeated on each way out of a decision. Past these sizes, a probe before it is smaller.
 const MAX_PENDING_SHADOWS: usize = 2;

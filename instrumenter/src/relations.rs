@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use ducat_analysis::relations::{self, Access, Site};
-use ducat_analysis::{Fact, Flow, Layer};
 use ducat_classfile::{Label, Place, descriptor};
+use ducat_method::relations::{self, Access, Site};
+use ducat_method::{Fact, Flow, Layer};
 
 use crate::linkage::{Linkage, Linkages};
 use crate::members::Bench;

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use ducat_analysis::Flow;
 use ducat_classfile::opcode::ISHL;
 use ducat_classfile::{AddedLocal, Patch, Place, Snippet};
+use ducat_method::Flow;
 
 use crate::plan::{News, Shadow};
 use crate::{Error, Result};

@@ -1,6 +1,6 @@
 //! What a class's probes mean. These types are stored, so they must not change.
 
-use ducat_analysis::{Depth, Fact};
+use ducat_method::{Depth, Fact};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 

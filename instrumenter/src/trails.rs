@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use ducat_analysis::du_paths::DuPaths;
-use ducat_analysis::{Fact, Flow};
 use ducat_classfile::{AddedLocal, ClassEditor, Label, Patch, Place};
+use ducat_method::du_paths::DuPaths;
+use ducat_method::{Fact, Flow};
 
 use crate::Result;
 use crate::automaton::Automaton;

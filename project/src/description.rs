@@ -1,4 +1,4 @@
-//! Reads the `.model` files in which Maven and Gradle describe their modules. `java-harness/model` writes them.
+//! Reads the `.model` files in which Maven and Gradle describe their modules. `plugins/model` writes them.
 //!
 //! A line is a key, a blank and a percent-encoded value. `module` starts a module, and the kind of a runner one of its runners.
 //! A build appends a module again when it knows more, and all that it has said adds up.

@@ -13,13 +13,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use ducat_collector::{ClassFile, Coverage, Record, Scopes, Store};
+use ducat_coverage::{Criterion, Options, PUseRule, Report, Scope, json, text};
 use ducat_instrumenter::{
     Catalog, ClassId, Extras, FreeNumbers, Prepared, Stage, Surroundings, instrument_ahead,
     instrument_ahead_with, instrument_in, instrument_with_relations, relocate, with_contexts,
 };
 use ducat_program::{ClassPath, find_changes};
 use ducat_project::{Project, read_classes};
-use ducat_report::{Criterion, Options, PUseRule, Report, Scope, json, text};
 use fastrand::Rng;
 use peak_alloc::PeakAlloc;
 

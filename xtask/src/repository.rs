@@ -13,7 +13,7 @@ const GRADLE: &str = "gradle=9.3.1";
 
 fn sources_in(work: &Path, name: &str) -> Result<PathBuf> {
     let copy = work.join(name);
-    copy_sources(&checkout().join("java-harness/plugins"), &copy).map(|()| copy)
+    copy_sources(&checkout().join("plugins"), &copy).map(|()| copy)
 }
 
 fn with_path(start: &str, path: &Path) -> OsString {
@@ -34,7 +34,7 @@ pub fn add_binary_and_maven_plugin(
     run(maven.arg(with_path("-DaltDeploymentRepository=dist::file:", repository)))?;
     ensure!(
         repository.join("dev/ducat/ducat-maven-plugin").join(VERSION).is_dir(),
-        "the POMs in java-harness/plugins must have the version of Cargo.toml, {VERSION}"
+        "the POMs in plugins must have the version of Cargo.toml, {VERSION}"
     );
     Ok(())
 }

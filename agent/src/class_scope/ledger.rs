@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use ducat_analysis::members::FieldRef;
-use ducat_analysis::{Depth, Fact};
 use ducat_collector::Record;
 use ducat_instrumenter::{
     Claim, ClassId, FieldLink, FieldShadow, MethodSites, SiteTable, Source, WatchedRead, Wiring,
 };
+use ducat_method::members::FieldRef;
+use ducat_method::{Depth, Fact};
 
 use crate::jni::{Jni, Object, Weak};
 

@@ -2,9 +2,9 @@
 
 use std::ptr::null_mut;
 
-use ducat_analysis::members::FieldRef;
 use ducat_classfile::{access, display};
 use ducat_instrumenter::SHADOW_SUFFIX;
+use ducat_method::members::FieldRef;
 use jni_sys::{JNIEnv, jboolean, jclass, jint, jobject};
 
 use super::ClassScope;

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use ducat_analysis::members::FieldRef;
 use ducat_classfile::{display, dotted};
 use ducat_collector::{FieldName, Note, ReadWriter, Record};
 use ducat_instrumenter::{CREATION_SHADOW, ClassId, FreeNumbers, SHADOW_SUFFIX, WRITE_INFIX, with_contexts};
+use ducat_method::members::FieldRef;
 use jni_sys::{JNIEnv, jboolean, jclass, jint, jobject};
 
 use super::Measurer;

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use ducat_analysis::Class;
-use ducat_analysis::aspects::inlined_aspects;
-use ducat_analysis::inlining::SourceMap;
-use ducat_analysis::members::CLOSURE;
 use ducat_classfile::display;
 use ducat_collector::{ClassFile, Note};
 use ducat_instrumenter::{ClassId, Prepared};
+use ducat_method::Class;
+use ducat_method::aspects::inlined_aspects;
+use ducat_method::inlining::SourceMap;
+use ducat_method::members::CLOSURE;
 use memchr::memmem::Finder;
 
 use super::{Loading, Measurer};

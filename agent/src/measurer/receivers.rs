@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 
-use ducat_analysis::{Depth, Fact, Layer, NameHash};
 use ducat_classfile::dotted;
 use ducat_collector::Record;
 use ducat_instrumenter::{Claim, ClassId, MethodSites, SiteTable, Wiring};
+use ducat_method::{Depth, Fact, Layer, NameHash};
 use jni_sys::{JNIEnv, jclass, jint};
 
 use super::Measurer;

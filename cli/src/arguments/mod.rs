@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use ducat_report::{Criterion, Gate};
+use ducat_coverage::{Criterion, Gate};
 
 use values::criterion_parser;
 

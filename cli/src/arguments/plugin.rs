@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use ducat_report::Gate;
+use ducat_coverage::Gate;
 
 use super::{Command, Counting, Format, Recording, ResultOptions, Scope, WholeProgram};
 

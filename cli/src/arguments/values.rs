@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ValueEnum};
-use ducat_report::Criterion;
+use ducat_coverage::Criterion;
 use serde::Deserialize;
 
 fn one_of<T: ValueEnum + Send + Sync + 'static>(
@@ -88,7 +88,7 @@ pub enum GraphKind {
     Calls,
 }
 
-impl From<Scope> for ducat_report::Scope {
+impl From<Scope> for ducat_coverage::Scope {
     fn from(scope: Scope) -> Self {
         match scope {
             Scope::Method => Self::Method,

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
+use ducat_coverage::{Deletion, Edits};
 use ducat_project::{SourceFile, Statement, Statements, with_plain_line_ends};
-use ducat_report::{Deletion, Edits};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use imara_diff::{Algorithm, Diff, InternedInput};
 

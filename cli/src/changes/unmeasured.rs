@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use ducat_collector::Coverage;
+use ducat_coverage::Report;
 use ducat_project::{Module, Project};
-use ducat_report::Report;
 
 use crate::settings::Settings;
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use ducat_report::json::SCHEMA;
+use ducat_coverage::json::SCHEMA;
 use serde_json::json;
 
 use crate::arguments::Format;

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use ducat_report::text::{first_of, signature};
-use ducat_report::{Criterion, Scope, Verdict};
+use ducat_coverage::text::{first_of, signature};
+use ducat_coverage::{Criterion, Scope, Verdict};
 
 use crate::arguments::Format;
 use crate::reporting::counted_report;

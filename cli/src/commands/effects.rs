@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use ducat_classfile::descriptor::parameter_names;
+use ducat_coverage::json::SCHEMA;
+use ducat_coverage::text::{missing_classes, printable};
 use ducat_program::effects::{Listing, MethodEffect, of_class};
 use ducat_project::Project;
-use ducat_report::json::SCHEMA;
-use ducat_report::text::{missing_classes, printable};
 use serde_json::json;
 
 use crate::arguments::Format;

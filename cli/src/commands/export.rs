@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use ducat_collector::Coverage;
-use ducat_exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
-use ducat_report::text::{Layout, plural};
-use ducat_report::{Criterion, Report};
+use ducat_coverage::text::{Layout, plural};
+use ducat_coverage::{Criterion, Report};
+use ducat_render::exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
 
 use crate::arguments::Format;
 use crate::reporting::project_folder;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use ducat_collector::{Coverage, Note, Store};
+use ducat_coverage::json::SCHEMA;
+use ducat_coverage::text::{self, plural};
 use ducat_project::{Project, find_modules};
-use ducat_report::json::SCHEMA;
-use ducat_report::text::{self, plural};
 use serde_json::json;
 
 use super::build_report;

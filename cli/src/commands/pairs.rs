@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use ducat_collector::{Coverage, Record, Scopes};
-use ducat_report::{Scope, json, text};
+use ducat_coverage::{Scope, json, text};
 
 use crate::arguments::Format;
 use crate::reporting::requirements;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use ducat_collector::ClassFile;
+use ducat_coverage::diagram::{json, text};
 use ducat_program::relations::{ClassIndex, Diagram};
 use ducat_project::{Project, Selection};
-use ducat_report::diagram::{json, text};
 
 use crate::arguments::{ChangedClasses, Format};
 use crate::changes::Changes;

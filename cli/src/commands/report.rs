@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use ducat_collector::ClassCoverage;
+use ducat_coverage::{json, text};
 use ducat_project::Selection;
-use ducat_report::{json, text};
 
 use super::{export, views};
 use crate::arguments::Format;

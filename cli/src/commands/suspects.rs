@@ -1,7 +1,7 @@
 //! `ducat suspects`: ranks pairs by how they go with the failing tests.
 
 use anyhow::{Result, ensure};
-use ducat_report::Suspects;
+use ducat_coverage::Suspects;
 
 use super::build_report;
 use crate::arguments::Format;

@@ -5,8 +5,8 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use ducat_collector::{Coverage, RunLock, RunTimes, Store};
+use ducat_coverage::text::{first_of, plural};
 use ducat_project::{Build, Project};
-use ducat_report::text::{first_of, plural};
 use ducat_select::{
     Layout, Unread, carry_forward, list_files, may_run_no_test, record, renew_footprints, settle_files,
 };

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 use ducat_collector::{ClassFile, ClassId, Coverage};
-use ducat_report::machine::Machine;
-use ducat_states::machine::Request;
+use ducat_coverage::machine::Machine;
+use ducat_explorer::machine::Request;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use ducat_states::generate::{Junit, Strategy};
-use ducat_states::split_list;
+use ducat_explorer::generate::{Junit, Strategy};
+use ducat_explorer::split_list;
 
 use super::file::SettingsFile;
 use crate::arguments::{Command, Search};

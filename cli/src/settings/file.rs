@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
+use ducat_coverage::{Criterion, Gate};
 use ducat_program::Override;
-use ducat_report::{Criterion, Gate};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
@@ -208,7 +208,7 @@ fn add_values(keys: &[&str], value: &Value, values: &mut Vec<(String, Vec<String
                 values.push(super::exploring::typed_values(&flag)?);
             }
         }
-        Value::String(text) => values.push((keys.join("."), ducat_states::split_list(text))),
+        Value::String(text) => values.push((keys.join("."), ducat_explorer::split_list(text))),
         _ => values.push((keys.join("."), as_flags(&[], value))),
     }
     Ok(())

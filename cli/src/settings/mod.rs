@@ -10,12 +10,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use ducat_collector::{Orders, Scopes, Store, Wishes};
+use ducat_coverage::{Criterion, Gate, PUseRule, Scope};
 use ducat_program::Override;
 use ducat_program::contexts::Level;
 use ducat_program::relations::{Analysis, Budget};
 use ducat_project::archive::Archive;
 use ducat_project::{Build, Project, Selection, encoding_named, entries_of, find_modules, package_roots};
-use ducat_report::{Criterion, Gate, PUseRule, Scope};
 
 use crate::arguments::{Arguments, Command, Format, PUse, Route, WholeProgram};
 use destination::Destination;

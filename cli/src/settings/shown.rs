@@ -1,7 +1,7 @@
 //! Chooses the scope and the criterion that a result is shown in.
 
 use anyhow::{Result, ensure};
-use ducat_report::{Criterion, Gate, Scope};
+use ducat_coverage::{Criterion, Gate, Scope};
 
 use crate::arguments::{Command, Format};
 

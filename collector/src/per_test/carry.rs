@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use ducat_analysis::{Exit, Fact, Layer};
 use ducat_classfile::{Canonical, ClassFile, Code, display};
 use ducat_instrumenter::{ClassId, instrument};
+use ducat_method::{Exit, Fact, Layer};
 use roaring::RoaringBitmap;
 
 use super::{Input, Testimony, Tests};

@@ -16,8 +16,8 @@ pub use trace::{Owner, Part, Touch, Trace, WatchedClass};
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use ducat_analysis::Fact;
 use ducat_instrumenter::ClassId;
+use ducat_method::Fact;
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_analysis::Fact;
+use ducat_method::Fact;
 
 use super::{COVERAGE, Store, ownership};
 use crate::{ClassCoverage, Coverage, Error, Result, frames};

@@ -5,10 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use ducat_analysis::members::{Parameter, Passing};
-use ducat_analysis::{Fact, Flow};
 use ducat_classfile::opcode::{IAND, IOR, ISHL, IUSHR};
 use ducat_classfile::{AddedLocal, Label, Place, Snippet, access, descriptor};
+use ducat_method::members::{Parameter, Passing};
+use ducat_method::{Fact, Flow};
 
 use super::{Bench, Members};
 use crate::Result;

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use ducat_analysis::Class;
-use ducat_analysis::members::{FieldRef, FindClass, is_followed};
 use ducat_classfile::{ClassFile, Member, access, display};
+use ducat_method::Class;
+use ducat_method::members::{FieldRef, FindClass, is_followed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Past this many, a chain of supertypes is taken to be a circle.

@@ -3,10 +3,10 @@
 //! A shadow is private, and naming it for a null reference would put its name in the exception. So only accesses
 //! to the class's own statics and to `this` name it. The others go through a link.
 
-use ducat_analysis::members::{Access, Accesses, Base, WriterId, WriterIds, is_followed};
-use ducat_analysis::{Class, Exit, Flow, Method};
 use ducat_classfile::opcode::{GETFIELD, GETSTATIC, PUTFIELD, PUTSTATIC};
 use ducat_classfile::{AddedLocal, ClassEditor, Constant, Member, Place, Snippet, access, display};
+use ducat_method::members::{Access, Accesses, Base, WriterId, WriterIds, is_followed};
+use ducat_method::{Class, Exit, Flow, Method};
 
 use super::catalog::Prospect;
 use super::{Bench, FieldLink, FieldShadow, SHADOW_SUFFIX, Source, Surroundings, WatchedRead};

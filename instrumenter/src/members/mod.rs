@@ -15,9 +15,9 @@ pub use wiring::{FieldLink, FieldShadow, SHADOW_SUFFIX, Source, WatchedRead, Wir
 
 use std::collections::BTreeMap;
 
-use ducat_analysis::members::{Access, Accesses, Accessors, Arguments, Base, WriterIds};
-use ducat_analysis::{Class, Flow, Method};
 use ducat_classfile::{AddedLocal, ClassEditor, Patch, Place};
+use ducat_method::members::{Access, Accesses, Accessors, Arguments, Base, WriterIds};
+use ducat_method::{Class, Flow, Method};
 
 use crate::circuits::Circuit;
 use crate::draft::Draft;
@@ -64,7 +64,7 @@ impl<'m> Members<'m> {
     /// Adds the shadows to the class.
     pub fn of(
         class: &'m Class<'m>,
-        flows: &'m [(usize, ducat_analysis::Result<Flow<'m>>)],
+        flows: &'m [(usize, ducat_method::Result<Flow<'m>>)],
         surroundings: &'m Surroundings<'m>,
         editor: &mut ClassEditor,
     ) -> Result<Self> {

@@ -1,7 +1,7 @@
 //! What the agent must know to tell, as a class runs, which write each of its reads has met.
 
-use ducat_analysis::Exit;
-use ducat_analysis::members::{FieldRef, WriterId};
+use ducat_method::Exit;
+use ducat_method::members::{FieldRef, WriterId};
 
 /// It follows a field's name in that of its shadow.
 pub const SHADOW_SUFFIX: &str = "$ducat";

@@ -1,10 +1,10 @@
 //! A report whose model has what no plain run gives: tests of every outcome, ignored code and modules.
 
 use ducat_collector::{Coverage, Store};
-use ducat_report::text::Palette;
-use ducat_report::{Options, PUseRule, Report, Scope, Status, TestOutcome, TestReport, TestSet};
-use ducat_views::explain::Explanation;
-use ducat_views::target::Target;
+use ducat_coverage::text::Palette;
+use ducat_coverage::{Options, PUseRule, Report, Scope, Status, TestOutcome, TestReport, TestSet};
+use ducat_render::explain::Explanation;
+use ducat_render::target::Target;
 use serde_json::{Value, json};
 
 use super::hostile::MARKUP;

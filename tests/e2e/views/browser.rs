@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ducat_report::Criterion;
-use ducat_views::html::Site;
+use ducat_coverage::Criterion;
+use ducat_render::html::Site;
 
 use super::{amended, baskets, hostile, relations, routes, routes_with};
 use crate::support::{Run, Sandbox, cached, files_under, repository};

@@ -79,10 +79,10 @@ fn the_search_agrees_with_the_analysis_on_real_libraries() {
         let mut count = 0;
         for class in &report.classes {
             let bytes = &coverage.classes[&class.id].file.as_ref().unwrap().bytes;
-            for found in ducat_views::paths::find(bytes, class, |_| true) {
+            for found in ducat_render::paths::find(bytes, class, |_| true) {
                 let throws =
-                    found.path.steps.iter().any(|step| step.kind == ducat_views::paths::StepKind::Throw);
-                let is_exceptional = found.pair.route == ducat_analysis::requirements::Route::Exceptional;
+                    found.path.steps.iter().any(|step| step.kind == ducat_render::paths::StepKind::Throw);
+                let is_exceptional = found.pair.route == ducat_method::requirements::Route::Exceptional;
                 assert_eq!(throws, is_exceptional, "{}.{}: {:?}", class.name, found.method.name, found.path);
                 count += 1;
             }

@@ -10,9 +10,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use ducat_coverage::json::SCHEMA;
 use ducat_project::archive::Archive;
 use ducat_project::{Project, class_name_of};
-use ducat_report::json::SCHEMA;
 use rayon::prelude::*;
 use serde_json::json;
 use walkdir::WalkDir;

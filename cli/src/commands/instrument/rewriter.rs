@@ -3,12 +3,12 @@
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
-use ducat_analysis::Depth;
 use ducat_classfile::{ClassFile, display, dotted};
 use ducat_collector::{Coverage, Note, Record};
+use ducat_coverage::text::missing_classes;
 use ducat_instrumenter::{ClassId, Extras, Stage, instrument_ahead_with};
+use ducat_method::Depth;
 use ducat_project::{Project, Selection};
-use ducat_report::text::missing_classes;
 
 use crate::progress::Progress;
 use crate::settings::Settings;

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use ducat_coverage::text::printable;
 use ducat_project::{Project, RunnerKind};
-use ducat_report::text::printable;
 use ducat_select::{Choice, Layout, MavenRunners, Takes};
 
 use crate::terminal;

@@ -8,10 +8,10 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use ducat_collector::{Coverage, Footprints, Input};
+use ducat_coverage::json::SCHEMA;
+use ducat_coverage::text::{first_of, plural, printable};
 use ducat_program::relations::Diagram;
 use ducat_project::{Project, Selection, find_modules};
-use ducat_report::json::SCHEMA;
-use ducat_report::text::{first_of, plural, printable};
 use ducat_select::{Checkout, Choice, Layout, MavenRunners, Reason, TimeShare, choose};
 use serde_json::{Value, json};
 

@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use ducat_collector::Coverage;
-use ducat_report::json::SCHEMA;
-use ducat_report::text::{plural, printable};
-use ducat_report::{Count, Scope};
-use ducat_states::generate::{Generated, Request};
+use ducat_coverage::json::SCHEMA;
+use ducat_coverage::text::{plural, printable};
+use ducat_coverage::{Count, Scope};
+use ducat_explorer::generate::{Generated, Request};
 use serde_json::json;
 
 use crate::arguments::Format;

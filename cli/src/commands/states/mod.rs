@@ -8,8 +8,8 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use ducat_collector::Coverage;
-use ducat_report::machine::write_text;
-use ducat_views::machine::{page, svg, write_dot};
+use ducat_coverage::machine::write_text;
+use ducat_render::machine::{page, svg, write_dot};
 
 use crate::arguments::Format;
 use crate::lab::{Specimen, machines};

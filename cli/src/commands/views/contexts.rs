@@ -2,11 +2,11 @@
 
 use anyhow::{Result, anyhow};
 use ducat_collector::{Coverage, Record};
+use ducat_coverage::text::signature;
+use ducat_coverage::{json, text};
 use ducat_program::contexts::NoPicture;
-use ducat_report::text::signature;
-use ducat_report::{json, text};
-use ducat_views::contexts::{Ape, Listings, tuples_at};
-use ducat_views::target::{self, Target};
+use ducat_render::contexts::{Ape, Listings, tuples_at};
+use ducat_render::target::{self, Target};
 
 use crate::arguments::Format;
 use crate::reporting::{build_report, counted_report};

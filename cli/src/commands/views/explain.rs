@@ -1,9 +1,9 @@
 //! `ducat explain`: shows pairs on the source, with the branches that cover them.
 
 use anyhow::Result;
-use ducat_report::Scope;
-use ducat_views::explain::Explanation;
-use ducat_views::target::Target;
+use ducat_coverage::Scope;
+use ducat_render::explain::Explanation;
+use ducat_render::target::Target;
 
 use crate::arguments::Format;
 use crate::reporting::build_report;

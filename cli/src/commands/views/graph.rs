@@ -1,10 +1,10 @@
 //! `ducat graph`: draws the def-use graph of a method or a class.
 
 use anyhow::{Result, ensure};
-use ducat_report::Scope;
-use ducat_views::graph::Graph;
-use ducat_views::sequences::Atlas;
-use ducat_views::target;
+use ducat_coverage::Scope;
+use ducat_render::graph::Graph;
+use ducat_render::sequences::Atlas;
+use ducat_render::target;
 
 use crate::arguments::GraphKind;
 use crate::reporting::build_report;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use ducat_program::relations::Diagram;
-use ducat_views::relations::View;
+use ducat_render::relations::View;
 
 use crate::arguments::Format;
 use crate::settings::Settings;

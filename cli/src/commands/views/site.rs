@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use ducat_collector::Coverage;
-use ducat_report::Report;
-use ducat_views::html::Site;
+use ducat_coverage::Report;
+use ducat_render::html::Site;
 
 use crate::lab::machines;
 use crate::progress::Progress;

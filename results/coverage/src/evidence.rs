@@ -1,0 +1,36 @@
+//! Tells from a class's stored facts whether a requirement is covered.
+
+use std::collections::BTreeMap;
+
+use ducat_collector::MethodEvidence;
+use ducat_method::inlining::Credits;
+use ducat_method::requirements::{Proof, Route};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Evidence<'c> {
+    /// `None` for a class that never loaded.
+    pub methods: Option<&'c BTreeMap<u16, MethodEvidence>>,
+    /// What the copies of its inline functions and around advice did.
+    pub credits: &'c Credits,
+}
+
+impl Evidence<'_> {
+    /// Whether a requirement is covered, or `None` if it does not count: no probe watched for it, or it is
+    /// not expected and did not happen.
+    pub fn judge(self, proofs: &[Proof], route: Route) -> Option<bool> {
+        let covered = match self.methods {
+            _ if proofs.iter().any(|&proof| self.credits.proves(proof)) => true,
+            Some(methods) => proofs.iter().filter_map(|&proof| look_up(methods, proof)).max()?,
+            None => false,
+        };
+        (covered || route != Route::Unpredicted).then_some(covered)
+    }
+
+    pub fn shows(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> bool {
+        look_up(methods, proof) == Some(true)
+    }
+}
+
+fn look_up(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> Option<bool> {
+    methods.get(&(proof.method as u16))?.observed(proof.fact)
+}

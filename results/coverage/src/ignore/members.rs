@@ -1,0 +1,131 @@
+//! Finds the classes and methods that patterns and annotations leave out, with all that is nested in them.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ducat_classfile::{Attribute, ClassFile, display, dotted};
+use ducat_collector::{ClassId, Coverage};
+use ducat_method::{Class, aspects};
+use ducat_project::Pattern;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Marks;
+use super::annotation::AnnotationName;
+use super::lambdas::{add_lambdas, reference_to};
+use crate::Report;
+
+pub struct IgnoreRules {
+    patterns: Vec<Rule<Pattern>>,
+    annotations: Vec<Rule<AnnotationName>>,
+}
+
+struct Rule<T> {
+    text: String,
+    matcher: T,
+    has_matched: AtomicBool,
+}
+
+impl<T> Rule<T> {
+    fn all(texts: &[String], read: fn(&str) -> T) -> Vec<Self> {
+        texts
+            .iter()
+            .map(|it| Self { text: it.clone(), matcher: read(it), has_matched: false.into() })
+            .collect()
+    }
+
+    /// Tries every rule, so that each knows whether it is of any use.
+    fn any(rules: &[Self], test: impl Fn(&T) -> bool) -> bool {
+        let matching = rules.iter().filter(|rule| test(&rule.matcher));
+        matching.inspect(|rule| rule.has_matched.store(true, Ordering::Relaxed)).count() > 0
+    }
+
+    fn idle(rules: &[Self]) -> impl Iterator<Item = &String> {
+        rules.iter().filter(|rule| !rule.has_matched.load(Ordering::Relaxed)).map(|rule| &rule.text)
+    }
+}
+
+impl IgnoreRules {
+    pub fn new(patterns: &[String], annotations: &[String]) -> Self {
+        Self {
+            patterns: Rule::all(patterns, Pattern::new),
+            annotations: Rule::all(annotations, AnnotationName::new),
+        }
+    }
+
+    /// Gives a warning for each rule that matches nothing in the whole of the data.
+    pub(super) fn mark(
+        &self,
+        report: &Report,
+        coverage: &Coverage,
+        marks: &mut FxHashMap<ClassId, Marks>,
+    ) -> Vec<String> {
+        if self.patterns.is_empty() && self.annotations.is_empty() {
+            return Vec::new();
+        }
+        let mut families = FxHashMap::<_, Vec<_>>::default();
+        for (&id, file) in coverage.classes.iter().filter_map(|(id, it)| Some((id, it.file.as_ref()?))) {
+            families.entry(file.name.split('$').next()).or_default().push((id, &file.bytes[..]));
+        }
+        let mut found: FxHashMap<_, _> =
+            families.par_iter().flat_map_iter(|(_, it)| self.of_family(it)).collect();
+        for class in &report.classes {
+            if let Some(methods) = found.remove(&class.id) {
+                marks.entry(class.id).or_default().methods = methods;
+            }
+        }
+        let patterns = Rule::idle(&self.patterns).map(|text| {
+            format!(
+                "the pattern to ignore, {text}, matches nothing. Write it as in 'shop.gen.*' or '*.toString'."
+            )
+        });
+        let annotations = Rule::idle(&self.annotations).map(|text| {
+            format!("no class or method has the annotation to ignore, {text}. It needs CLASS or RUNTIME retention.")
+        });
+        patterns.chain(annotations).collect()
+    }
+
+    /// The ignored methods of a top-level class and of the classes in it.
+    fn of_family(&self, family: &[(ClassId, &[u8])]) -> Vec<(ClassId, FxHashSet<usize>)> {
+        let mut classes: Vec<_> =
+            family.iter().filter_map(|&(id, it)| Some((id, Class::parse(it).ok()?))).collect();
+        // An enclosing class has the shorter name.
+        classes.sort_by_key(|(_, class)| class.file.name.len());
+        let (mut whole, mut enclosing, mut found) = (Vec::<&[u8]>::new(), FxHashSet::default(), Vec::new());
+        for (id, analysed) in &classes {
+            let class = &analysed.file;
+            let name = dotted(class.name);
+            let is_in =
+                |outer: &&[u8]| class.name.strip_prefix(*outer).is_some_and(|it| it.starts_with(b"$"));
+            let is_whole = Rule::any(&self.patterns, |it| it.has_class(&name))
+                | self.is_annotated(class, &class.attributes)
+                | whole.iter().any(is_in)
+                | class.enclosing_method().is_some_and(|method| enclosing.contains(&method));
+            whole.extend(is_whole.then_some(class.name));
+            let has_methods = self.patterns.iter().any(|it| it.matcher.has_methods_of(&name));
+            let is_named = |index: usize| {
+                let has = |it: &Pattern| {
+                    let (method, descriptor) = aspects::source_signature(analysed, index);
+                    it.has_method(&method, descriptor.as_bytes()) && it.has_methods_of(&name)
+                };
+                let declared = &class.methods[aspects::declaration(analysed, index)];
+                (has_methods && Rule::any(&self.patterns, has))
+                    | self.is_annotated(class, &declared.attributes)
+            };
+            let mut methods: FxHashSet<_> =
+                (0..class.methods.len()).filter(|&index| is_named(index) || is_whole).collect();
+            if !is_whole {
+                add_lambdas(class, &mut methods);
+                enclosing.extend(methods.iter().map(|&index| reference_to(class, &class.methods[index])));
+            }
+            found.extend((!methods.is_empty()).then_some((*id, methods)));
+        }
+        found
+    }
+
+    fn is_annotated<'a>(&self, class: &ClassFile<'a>, attributes: &[Attribute<'a>]) -> bool {
+        !self.annotations.is_empty() && {
+            let present = class.annotations(attributes);
+            Rule::any(&self.annotations, |name| present.iter().any(|it| name.matches(&display(it))))
+        }
+    }
+}

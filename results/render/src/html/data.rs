@@ -1,0 +1,177 @@
+//! What a source page tells its scripts. `assets/types.js` has the same types.
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
+use ducat_coverage::{Status, TestSet};
+use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
+
+use super::fields::FieldData;
+use super::table::Row;
+use crate::paths::{Step, StepKind};
+
+/// Of a longer path, only the two ends are told.
+const MAX_STEPS: usize = 24;
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Data {
+    pub criteria: Vec<&'static str>,
+    pub graphs_file: String,
+    /// What `ducat explain` needs to find a pair of this report.
+    pub scope_flag: String,
+    pub methods: Vec<MethodData>,
+    pub definitions: Vec<DefinitionData>,
+    pub pairs: Vec<PairData>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<FieldData>,
+    /// The pairs that start on this page and end on another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub leaving: Vec<LeavingData>,
+    pub lines: BTreeMap<u16, LineData>,
+    /// Each is a line and a sentence.
+    steps: Interned<(u16, String)>,
+    /// Each is a list of runs of tests: the first of a run, and how many it has.
+    test_sets: Interned<Vec<[u32; 2]>>,
+    /// Many pairs share one set, so its address saves going through it again.
+    #[serde(skip)]
+    sets_by_address: FxHashMap<usize, usize>,
+}
+
+#[derive(Serialize)]
+pub(super) struct MethodData {
+    #[serde(flatten)]
+    pub row: Row,
+    /// What it lacks, in whole sentences.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
+    /// The line that its header is shown on.
+    #[serde(skip)]
+    pub header_line: u16,
+}
+
+#[derive(Serialize)]
+pub(super) struct DefinitionData {
+    pub method: usize,
+    /// `None` if it is on another page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spot: Option<usize>,
+    /// Its address, if class scope follows it and the site has its page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub href: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// Ascending through the source, from 0 on entry.
+    pub order: u32,
+    pub variable: String,
+    /// As in "set at 10".
+    pub text: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct LeavingData {
+    /// That of its definition.
+    pub spot: usize,
+    pub variable: String,
+    pub status: &'static str,
+    /// As in "Sub.java: never read at 14".
+    pub text: String,
+    pub href: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct PairData {
+    pub id: String,
+    pub definition: usize,
+    /// That of its use.
+    pub spot: usize,
+    pub status: &'static str,
+    /// As in "never read at 14".
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<&'static str>,
+    /// What a test must call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approach: Vec<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overwritten_at: Vec<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<usize>,
+    /// Whole sentences, such as why it is infeasible.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct LineData {
+    #[serde(serialize_with = "status_name")]
+    pub status: Status,
+    /// Each is a status and a sentence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub branches: Vec<(&'static str, String)>,
+    /// One set for each method that has code on the line.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<usize>,
+    /// As in "never false".
+    #[serde(skip)]
+    pub missed_branches: Vec<String>,
+    #[serde(skip)]
+    pub misses_pair: bool,
+}
+
+impl Data {
+    pub fn steps(&mut self, steps: &[Step]) -> Vec<usize> {
+        let told = |step: &Step| {
+            // Only these are noted beside the source. The others have an arrow's end there.
+            let is_on_the_way =
+                matches!(step.kind, StepKind::Branch | StepKind::Throw) && step.source.is_none();
+            (if is_on_the_way { step.line } else { 0 }, ducat_coverage::text::printable(&step.sentence))
+        };
+        let shown: Vec<_> = match steps.len().checked_sub(MAX_STEPS).filter(|&skipped| skipped > 1) {
+            None => steps.iter().map(told).collect(),
+            Some(skipped) => {
+                let (start, end) = (&steps[..MAX_STEPS / 2], &steps[MAX_STEPS / 2 + skipped..]);
+                let gap = (0, format!("take {skipped} more steps, which ducat explain lists"));
+                start.iter().map(told).chain([gap]).chain(end.iter().map(told)).collect()
+            }
+        };
+        shown.into_iter().map(|step| self.steps.number(step)).collect()
+    }
+
+    pub fn tests(&mut self, set: &TestSet) -> Option<usize> {
+        let indexes = Some(set.indexes()).filter(|indexes| !indexes.is_empty())?;
+        Some(*self.sets_by_address.entry(indexes.as_ptr().addr()).or_insert_with(|| {
+            let runs = indexes.chunk_by(|one, next| one + 1 == *next);
+            self.test_sets.number(runs.map(|run| [run[0], run.len() as u32]).collect())
+        }))
+    }
+}
+
+/// Serialises as a list, in which each value is at its number.
+#[derive(Default)]
+struct Interned<T>(FxHashMap<T, usize>);
+
+impl<T: Eq + Hash> Interned<T> {
+    fn number(&mut self, value: T) -> usize {
+        let next = self.0.len();
+        *self.0.entry(value).or_insert(next)
+    }
+}
+
+impl<T: Serialize> Serialize for Interned<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut values: Vec<_> = self.0.iter().collect();
+        values.sort_unstable_by_key(|&(_, number)| number);
+        serializer.collect_seq(values.into_iter().map(|(value, _)| value))
+    }
+}
+
+fn status_name<S: Serializer>(status: &Status, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(status.name())
+}

@@ -1,0 +1,154 @@
+//! The diagram as `assets/relations.js` reads it.
+
+use std::collections::BTreeMap;
+
+use ducat_classfile::descriptor::parameter_names;
+use ducat_coverage::diagram::text::statement;
+use ducat_coverage::text::printable;
+use ducat_coverage::{EdgeReport, Report, Status};
+use ducat_program::relations::{ClassIndex, Diagram, Kind, Site};
+use serde::Serialize;
+
+use crate::relations::{View, common_prefix, packages_of, split};
+use crate::source::Source;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Data {
+    has_coverage: bool,
+    is_extended: bool,
+    packages: Vec<String>,
+    /// What they all start with.
+    prefix: String,
+    classes: Vec<Class>,
+    /// From, to, kind, and how many of its statements are covered and counted.
+    links: Vec<(ClassIndex, ClassIndex, &'static str, u32, u32)>,
+}
+
+#[derive(Serialize)]
+struct Class {
+    name: String,
+    package: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    methods: Vec<Method>,
+}
+
+#[derive(Serialize)]
+struct Method {
+    name: String,
+    statements: Vec<Statement>,
+}
+
+#[derive(Serialize)]
+struct Statement {
+    line: u16,
+    text: String,
+    /// That line of the source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<String>,
+    /// The classes for each outcome.
+    #[serde(flatten)]
+    targets: BTreeMap<&'static str, Vec<ClassIndex>>,
+}
+
+type Links = BTreeMap<(ClassIndex, ClassIndex, Kind), (u32, u32)>;
+
+impl Data {
+    pub fn of_diagram(view: &View) -> Self {
+        let (mut links, mut sites) = (Links::new(), BTreeMap::<_, BTreeMap<&Site, Vec<_>>>::new());
+        for edge in &view.diagram.edges {
+            let (_, statements) = links.entry((edge.from, edge.to, edge.kind)).or_default();
+            if let Some(site) = edge.site.as_deref().filter(|_| view.is_extended) {
+                *statements += 1;
+                sites.entry(edge.from).or_default().entry(site).or_default().push(edge.to);
+            }
+        }
+        let mut data = Self { is_extended: view.is_extended, ..Self::new(view.diagram, links) };
+        for (class, sites) in sites {
+            for sites in
+                Vec::from_iter(sites).chunk_by(|one, other| one.0.method_index == other.0.method_index)
+            {
+                let of_site = |(site, targets): &(&Site, Vec<_>)| {
+                    Statement::new(site, None, [("possible", targets.clone())].into())
+                };
+                data.classes[class]
+                    .methods
+                    .push(Method::new(sites[0].0, sites.iter().map(of_site).collect()));
+            }
+        }
+        data
+    }
+
+    pub fn of_report(report: &Report, diagram: &Diagram) -> Self {
+        let (mut links, mut methods) = (Links::new(), BTreeMap::<_, Vec<_>>::new());
+        for class in &report.classes {
+            let Some(from) = diagram.index_of(&class.name) else { continue };
+            let (methods, source) = (methods.entry(from).or_default(), Source::of(&[class]));
+            for method in &class.methods {
+                for edge in method.edges() {
+                    let (covered, total) = links.entry((from, edge.to, edge.kind)).or_default();
+                    *covered += u32::from(edge.status == Status::Covered);
+                    *total += u32::from(edge.status.counts());
+                }
+                let statements = method.statements().map(|edges| Statement::measured(edges, source.as_ref()));
+                methods.extend(
+                    method.edges().first().map(|first| Method::new(&first.site, statements.collect())),
+                );
+            }
+        }
+        // An interface has no code, and so is in no report.
+        let is_shown = |class| methods.contains_key(&class) || report.diff.is_none();
+        for edge in diagram.edges.iter().filter(|edge| edge.site.is_none() && is_shown(edge.from)) {
+            links.entry((edge.from, edge.to, edge.kind)).or_default();
+        }
+        let mut data = Self { has_coverage: true, is_extended: true, ..Self::new(diagram, links) };
+        methods.into_iter().for_each(|(class, methods)| data.classes[class].methods = methods);
+        data
+    }
+
+    fn new(diagram: &Diagram, links: Links) -> Self {
+        let (packages, homes) = packages_of(diagram);
+        let class = |(name, package): (&String, _)| Class {
+            name: printable(split(name).1),
+            package,
+            methods: Vec::new(),
+        };
+        Self {
+            has_coverage: false,
+            is_extended: false,
+            prefix: printable(common_prefix(&packages)),
+            packages: packages.into_iter().map(printable).collect(),
+            classes: diagram.classes.iter().zip(homes).map(class).collect(),
+            links: links
+                .into_iter()
+                .map(|((from, to, kind), (covered, total))| (from, to, kind.name(), covered, total))
+                .collect(),
+        }
+    }
+}
+
+impl Method {
+    fn new(site: &Site, statements: Vec<Statement>) -> Self {
+        let parameters = parameter_names(site.descriptor.as_bytes()).join(", ");
+        Self { name: printable(&format!("{}({parameters})", site.method)), statements }
+    }
+}
+
+impl Statement {
+    fn new(site: &Site, code: Option<String>, targets: BTreeMap<&'static str, Vec<ClassIndex>>) -> Self {
+        Self { line: site.line, text: printable(&statement(site)), code, targets }
+    }
+
+    fn measured(edges: &[EdgeReport], source: Option<&Source>) -> Self {
+        let (site, mut targets) = (&edges[0].site, BTreeMap::<_, Vec<_>>::new());
+        for edge in edges {
+            let is_surprise = !edge.predicted && edge.status.counts();
+            targets
+                .entry(if is_surprise { "unpredicted" } else { edge.status.name() })
+                .or_default()
+                .push(edge.to);
+        }
+        let code = source.and_then(|it| Some(it.text[it.code_on(site.line.into())?].into()));
+        Self::new(site, code, targets)
+    }
+}

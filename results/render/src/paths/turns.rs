@@ -1,0 +1,53 @@
+//! Words each outcome of each decision as a step.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ducat_coverage::text::ordinal;
+use ducat_method::Flow;
+use ducat_method::flow::{Arm, Decision, Edge};
+use ducat_method::requirements::Outcome;
+use rustc_hash::FxHashMap;
+
+use super::loops::{LoopTurn, Loops};
+use super::{Step, StepKind, place_of};
+
+/// The step of each edge that is an outcome of a decision in the method's own source.
+pub(super) fn of(flow: &Flow) -> FxHashMap<Edge, Step> {
+    let decisions = || flow.decisions.iter().filter(|it| flow.is_own(it.at) && it.arms.len() > 1);
+    let mut on_line = BTreeMap::<u16, BTreeSet<_>>::new();
+    for decision in decisions() {
+        on_line.entry(flow.method.lines[decision.at]).or_default().insert(flow.first_copy(decision.at));
+    }
+    let (loops, mut steps) = (Loops::of(flow), FxHashMap::default());
+    for decision in decisions() {
+        let line = flow.method.lines[decision.at];
+        let neighbours = &on_line[&line];
+        let number = (neighbours.len() > 1 && line != 0)
+            .then(|| neighbours.range(..=flow.first_copy(decision.at)).count());
+        for arm in &decision.arms {
+            let step = Step::new(StepKind::Branch, line, sentence(flow, &loops, decision, arm, number));
+            steps.extend(arm.edges.iter().map(|&edge| (edge, step.clone())));
+        }
+    }
+    steps
+}
+
+/// `number` tells which of several tests on one line it is.
+fn sentence(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm, number: Option<usize>) -> String {
+    let at = place_of(flow, decision.at);
+    let value = match Outcome::of(flow, decision, arm) {
+        Outcome::Case => {
+            return format!("take the case at {} of the switch at {at}", place_of(flow, arm.target));
+        }
+        Outcome::Default => return format!("take the default of the switch at {at}"),
+        Outcome::True => true,
+        Outcome::False => false,
+    };
+    match (number, loops.turn(flow, decision, arm)) {
+        (Some(number), _) => format!("take the {value} branch of the {} test at {at}", ordinal(number)),
+        (None, Some(LoopTurn::Enter)) => format!("enter the loop at {at}"),
+        (None, Some(LoopTurn::Repeat)) => format!("go round the loop at {at}"),
+        (None, Some(LoopTurn::Leave)) => format!("leave the loop at {at}"),
+        (None, None) => format!("take the {value} branch at {at}"),
+    }
+}

@@ -1,0 +1,189 @@
+//! Gives a pair of class scope its path. What it has searched serves the next pair, so keep one for a class.
+
+use ducat_coverage::{ClassReport, MethodReport, Origin, PairReport};
+use ducat_method::members::{Level, Outline};
+use ducat_program::units::{MemberId, Unit, Writer};
+use rustc_hash::FxHashMap;
+
+use super::calls::{End, Narrator};
+use super::directions::Directions;
+use super::ground::Ground;
+use super::journey::{Journey, Surveyor};
+use super::walk::{Leg, Move};
+use super::{Atlas, arguments};
+use crate::paths::{DefUsePath, Step, StepKind, place};
+
+pub(crate) struct Guide<'a> {
+    atlas: &'a Atlas<'a>,
+    /// By the first class of their unit.
+    surveyors: FxHashMap<usize, Surveyor<'a>>,
+    /// For each class that was asked about, the first class of its unit.
+    homes: FxHashMap<usize, usize>,
+    directions: Directions<'a>,
+}
+
+/// A pair, in the terms of the outlines.
+#[derive(Clone, Copy)]
+struct Subject<'s> {
+    pair: &'s PairReport,
+    origin: &'s Origin,
+    variable: &'s str,
+    reader: MemberId,
+    writer: Writer,
+}
+
+impl<'a> Guide<'a> {
+    pub fn new(atlas: &'a Atlas<'a>) -> Self {
+        Self {
+            atlas,
+            surveyors: Default::default(),
+            homes: Default::default(),
+            directions: Directions::new(atlas),
+        }
+    }
+
+    /// Up to the use, but without it. If no way is found, as for an unpredicted pair, it has only the definition.
+    pub fn path(
+        &mut self,
+        class: &ClassReport,
+        method: &MethodReport,
+        pair: &PairReport,
+    ) -> Option<DefUsePath> {
+        let (atlas, origin) = (self.atlas, class.origin_of(pair.definition)?);
+        let (reader, writing) = (atlas.id_of((class, method))?, atlas.position_of(origin.class_id)?);
+        let writer = writer_of(&atlas.program.classes[writing], writing, origin)?;
+        let definition = &class.definitions[pair.definition];
+        let subject = Subject { pair, origin, variable: &definition.variable, reader, writer };
+        let path = if origin.field.is_some() { self.of_field(&subject) } else { self.of_argument(&subject) };
+        let mut path = path.unwrap_or_default();
+        let (line, sentence) = match definition.at {
+            _ if origin.is_default => {
+                (origin.line, format!("leave {} at its default value", origin.variable))
+            }
+            Some(at) => (at.line, format!("set {} at {}", origin.variable, place(at.line, at.offset))),
+            None => (origin.line, format!("enter the method with {} set", origin.variable)),
+        };
+        path.steps
+            .insert(0, atlas.placed(Step::new(StepKind::Definition, line, sentence), writing, reader.class));
+        path.overwritten_at.sort_unstable();
+        path.overwritten_at.dedup();
+        Some(path)
+    }
+
+    fn of_field(&mut self, subject: &Subject) -> Option<DefUsePath> {
+        let (atlas, Subject { pair, reader, writer, .. }) = (self.atlas, *subject);
+        let (program, outline) = (&atlas.program, &atlas.program.classes[reader.class]);
+        let first = outline.reads.iter().position(|it| it.method == reader.index && it.at == pair.read)?;
+        let field = program.field_of(reader.class, &outline.reads[first].target)?;
+        let is_same_use = |&index: &usize| {
+            let read = &outline.reads[index];
+            read.group == outline.reads[first].group
+                && atlas.variable(reader.class, &read.target).is_some_and(|it| it == subject.variable)
+        };
+        let reads: Vec<_> = (first..outline.reads.len()).filter(is_same_use).collect();
+        let level = pair.level.unwrap_or(Level::IntraClass);
+        let (home, journey) = units_for(atlas, reader.class, writer).find_map(|class| {
+            let (home, surveyor) = self.surveyor(class);
+            let mut reads = reads.iter().map(|&index| MemberId { class: reader.class, index });
+            Some((home, reads.find_map(|read| surveyor.journey(field, writer, read, level))?))
+        })?;
+        let rivals = journey.between.rivals.iter();
+        let rivals = rivals.filter(|&&it| {
+            let is_copy = program.classes[it.class].writes[it.index].copy_of.is_some();
+            !is_copy && Writer::Write(it) != writer && atlas.other_source(it.class, reader.class).is_none()
+        });
+        let overwritten_at =
+            rivals.filter_map(|it| Some(program.classes[it.class].writes[it.index].at?.line)).collect();
+        Some(DefUsePath { overwritten_at, ..self.told(subject, home, Some(field), &journey)? })
+    }
+
+    fn of_argument(&mut self, subject: &Subject) -> Option<DefUsePath> {
+        let (atlas, Subject { pair, origin, reader, writer: Writer::Write(write), .. }) =
+            (self.atlas, *subject)
+        else {
+            return None;
+        };
+        let at = atlas.program.classes[write.class].writes[write.index].at;
+        let caller = MemberId { class: write.class, index: origin.method? };
+        let passing = arguments::passing(atlas, (caller, &origin.variable, at), (reader, pair.read))?;
+        let (home, surveyor) = self.surveyor(reader.class);
+        let (visit, approach) = surveyor.entrance(caller)?;
+        let journey = Journey { first: Some(visit), second: None, approach, between: Leg::default() };
+        let mut path = self.told(subject, home, None, &journey)?;
+        path.approach.extend(passing.approach);
+        Some(DefUsePath { steps: passing.steps, overwritten_at: passing.overwritten_at, ..path })
+    }
+
+    fn told(
+        &mut self,
+        subject: &Subject,
+        home: usize,
+        field: Option<MemberId>,
+        journey: &Journey,
+    ) -> Option<DefUsePath> {
+        let (atlas, surveyor, reader) = (self.atlas, self.surveyors.get_mut(&home)?, subject.reader);
+        let ground = surveyor.ground.clone();
+        let holder = match subject.writer {
+            Writer::Default(_) => None,
+            Writer::Write(write) => subject.origin.method.map(|index| MemberId { class: write.class, index }),
+        };
+        let overwriters = field.map_or(&[][..], |field| surveyor.overwriters(field, subject.writer));
+        // Each constructor has a copy of a field's initialiser, which the report shows in the first.
+        let is_copy = |holder: MemberId| {
+            let is_constructor =
+                |it: MemberId| it.class == holder.class && atlas.program.method(it).name == "<init>";
+            is_constructor(holder)
+                && journey.first.is_some_and(|visit| is_constructor(visit.entry))
+                && journey.approach.moves.is_empty()
+        };
+        let [first, second] = [journey.first, journey.second].map(|visit| self.directions.parameter(visit?));
+        let write = End { holder: holder.filter(|&it| !is_copy(it)), parameter: first };
+        let read = End { holder: Some(reader), parameter: second };
+        let calls = Narrator { atlas, unit: &ground.unit, field, journey }.sequence(write, read, overwriters);
+        let entered = journey
+            .first
+            .filter(|it| atlas.program.method(it.entry).name != "<clinit>" && !atlas.makes_aspect(it.entry));
+        let approach: Vec<_> = entered
+            .map(|it| Move::Enter(it.entry))
+            .into_iter()
+            .chain(journey.approach.moves.iter().copied())
+            .collect();
+        Some(DefUsePath {
+            approach: self.directions.tell(&approach, reader.class),
+            steps: self.directions.tell(&journey.between.moves, reader.class),
+            overwritten_at: Vec::new(),
+            calls: Some(calls),
+        })
+    }
+
+    fn surveyor(&mut self, class: usize) -> (usize, &mut Surveyor<'a>) {
+        let (atlas, surveyors) = (self.atlas, &mut self.surveyors);
+        let home = *self.homes.entry(class).or_insert_with(|| {
+            let unit = Unit::around(&atlas.program, class);
+            let home = unit.subjects[0];
+            surveyors.entry(home).or_insert_with(|| Surveyor::of(Ground::of(atlas, unit)));
+            home
+        });
+        (home, surveyors.get_mut(&home).expect("a home has its surveyor"))
+    }
+}
+
+fn writer_of(outline: &Outline, class: usize, origin: &Origin) -> Option<Writer> {
+    let id = |index| MemberId { class, index };
+    match origin.is_default {
+        true => {
+            outline.fields.iter().position(|it| it.default_value == origin.id).map(id).map(Writer::Default)
+        }
+        false => outline.writes.iter().position(|it| it.ids.contains(&origin.id)).map(id).map(Writer::Write),
+    }
+}
+
+/// Classes whose units may have predicted a pair, the likeliest first.
+fn units_for<'a>(atlas: &'a Atlas, reader: usize, writer: Writer) -> impl Iterator<Item = usize> + 'a {
+    let (program, Writer::Default(written) | Writer::Write(written)) = (&atlas.program, writer);
+    let ends = [reader, written.class];
+    let heirs = (0..program.classes.len())
+        .filter(move |&it| ends.iter().any(|&end| it != end && program.inherits(it, end)));
+
+    ends.into_iter().chain(heirs).chain(program.advised().keys().copied())
+}

@@ -1,0 +1,85 @@
+//! Gives the definitions and uses of one method their tokens.
+
+use std::collections::BTreeSet;
+
+use ducat_classfile::innermost_name;
+use ducat_coverage::{ClassReport, MethodReport};
+use ducat_method::Flow;
+use ducat_method::requirements::{Definition, Position};
+use rustc_hash::FxHashMap;
+
+use super::Source;
+use super::mentions::Access;
+
+pub(crate) struct Anchors<'s> {
+    source: &'s Source,
+    method: &'s MethodReport,
+    /// The method's name in its header.
+    header: Option<usize>,
+    /// The offsets of the accesses to each variable on each line. They come in the order of their tokens.
+    offsets: FxHashMap<(&'s str, u16, Access), BTreeSet<u16>>,
+    /// By a variable and the offset of a change to its object: the load whose token stands for that.
+    changes: FxHashMap<(&'s str, u16), Position>,
+}
+
+impl<'s> Anchors<'s> {
+    pub fn new(source: &'s Source, flow: &'s Flow, class: &'s ClassReport, method: &'s MethodReport) -> Self {
+        let name = |variable: usize| flow.variables[variable].name.as_str();
+        let offset = |at| flow.method.offset(flow.first_copy(at));
+        let accesses = flow.definitions.iter().filter_map(|it| match it.through {
+            Some(load) => Some((it.variable?, load, Access::Read)),
+            None => Some((it.variable?, it.at?, Access::Write)),
+        });
+        let reads = flow.uses.iter().map(|it| (it.variable, it.at, Access::Read));
+        let changes = flow.definitions.iter().filter_map(|it| {
+            let load = Position { line: flow.method.lines[it.through?], offset: offset(it.through?) };
+            Some(((name(it.variable?), offset(it.at?)), load))
+        });
+        let mut offsets = FxHashMap::<_, BTreeSet<_>>::default();
+        for (variable, at, access) in accesses.chain(reads).filter(|&(_, at, _)| flow.is_own(at)) {
+            offsets.entry((name(variable), flow.method.lines[at], access)).or_default().insert(offset(at));
+        }
+        // Class scope also has reads of other objects' fields, which are no variables of the flow.
+        for pair in method.pairs.iter().filter(|pair| class.origin_of(pair.definition).is_some()) {
+            let key = (class.definitions[pair.definition].variable.as_str(), pair.read.line, Access::Read);
+            offsets.entry(key).or_default().insert(pair.read.offset);
+        }
+        let header = match method.name.as_str() {
+            "<init>" => source.header(innermost_name(&class.name), method.line.into(), true),
+            name => source.header(name, method.line.into(), false),
+        };
+        Self { source, method, header, offsets, changes: changes.collect() }
+    }
+
+    pub fn header_line(&self) -> Option<u16> {
+        self.source.line_of(self.header?).try_into().ok()
+    }
+
+    /// On entry, that is a parameter's declaration, and the method's name for anything else.
+    pub fn definition(&self, Definition { variable, at, .. }: &Definition) -> Option<usize> {
+        match (at, self.header) {
+            (Some(at), _) if let Some(&load) = self.changes.get(&(variable.as_str(), at.offset)) => {
+                self.read(variable, load)
+            }
+            (Some(at), _) => self.access(variable, *at, Access::Write),
+            (None, _) if variable.contains('.') => self.header,
+            (None, Some(header)) => self.source.parameter(variable, header).or(self.header),
+            (None, None) => self.source.lambda_parameter(variable, self.method.line.into()),
+        }
+    }
+
+    pub fn read(&self, variable: &str, at: Position) -> Option<usize> {
+        self.access(variable, at, Access::Read)
+    }
+
+    /// The first write on a line.
+    pub fn write_on(&self, variable: &str, line: u16) -> Option<usize> {
+        self.source.access(variable, line.into(), Access::Write, 0)
+    }
+
+    fn access(&self, variable: &str, at: Position, access: Access) -> Option<usize> {
+        let rank =
+            self.offsets.get(&(variable, at.line, access)).map_or(0, |it| it.range(..at.offset).count());
+        self.source.access(variable, at.line.into(), access, rank)
+    }
+}

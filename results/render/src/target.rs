@@ -1,0 +1,290 @@
+//! Finds what a command's argument names: a pair, a line or some methods.
+
+use std::path::Path;
+
+use ducat_coverage::text::{location, parameter_types, signature};
+use ducat_coverage::{ClassReport, MethodReport, PairReport, Report, Status};
+
+use crate::simple_name;
+
+/// A message names no more choices than this.
+const SHOWN_CHOICES: usize = 8;
+
+pub type Member<'r> = (&'r ClassReport, &'r MethodReport);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Focus {
+    Pair(u32),
+    Line(u16),
+    Method,
+}
+
+pub struct Target<'r> {
+    pub members: Vec<Member<'r>>,
+    pub(crate) focus: Focus,
+    /// The source file of a [`Focus::Line`].
+    file: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "'{0}' is no place. Give FILE:LINE, CLASS.METHOD or the id of a pair, as in Cart.java:16 or Cart.price."
+    )]
+    NoPlace(String),
+    #[error("{0} is a whole file. Add a line, as in {0}:16, or give CLASS.METHOD.")]
+    NoLine(String),
+    #[error("'{0}' names no method. Give CLASS.METHOD, as in Cart.price or 'shop.Cart.price(int)'.")]
+    NoMethodName(String),
+    #[error(
+        "no pair has the id {0}. An id changes when its method does: ducat report --format json has the current ones."
+    )]
+    NoPair(String),
+    #[error("no measured class comes from {0}. ducat report lists the classes and their files.")]
+    NoFile(String),
+    #[error("{file}:{line} has no measured code. The nearest line that has is {nearest}.")]
+    NoCode { file: String, line: u64, nearest: u16 },
+    #[error("{0} was compiled without line numbers. Compile with -g, or name a method.")]
+    NoLines(String),
+    #[error("no measured class is named {0}. ducat report lists the classes.")]
+    NoClass(String),
+    #[error("{class} has no measured method {method}. It has {choices}.")]
+    NoMethod { class: String, method: String, choices: String },
+    #[error("{name} is ambiguous. Name one of {choices}.")]
+    Ambiguous { name: String, choices: String },
+    #[error("{name} is in several class files. Choose the folder or jar of one with --classes: {choices}.")]
+    SeveralVersions { name: String, choices: String },
+}
+
+impl<'r> Target<'r> {
+    pub fn find(report: &'r Report, place: &str) -> Result<Self, Error> {
+        match file_and_line(place) {
+            Some((file, line)) => at_line(report, file, line),
+            None if place.len() == 8 && place.bytes().all(|it| it.is_ascii_hexdigit()) => {
+                with_id(report, place)
+            }
+            None if report.classes.iter().any(|class| comes_from(class, place)) => {
+                Err(Error::NoLine(place.into()))
+            }
+            None if place.contains('.') => {
+                Ok(Self { members: methods(report, place)?, focus: Focus::Method, file: None })
+            }
+            None => Err(Error::NoPlace(place.into())),
+        }
+    }
+
+    pub(crate) fn has(&self, class: &ClassReport, pair: &PairReport) -> bool {
+        match self.focus {
+            Focus::Pair(id) => pair.id == id,
+            Focus::Line(line) => {
+                let is_read =
+                    pair.read.line == line || pair.turn.is_some_and(|turn| turn.decision.line == line);
+                (is_read && self.is_in_file(class)) || starts_at(class, pair, self.file.as_ref(), line)
+            }
+            Focus::Method => true,
+        }
+    }
+
+    /// Whether the line in focus, if there is one, is a line of that class's file.
+    pub(crate) fn is_in_file(&self, class: &ClassReport) -> bool {
+        self.file.is_none() || class.source == self.file
+    }
+
+    pub(crate) fn needs_path(&self, pair: &PairReport) -> bool {
+        matches!(pair.status, Status::Missed | Status::Infeasible) || matches!(self.focus, Focus::Pair(_))
+    }
+}
+
+/// The one method that `name` stands for.
+pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
+    let found = match file_and_line(name) {
+        Some((file, line)) => {
+            let target = at_line(report, file, line)?;
+            starting_nearest(
+                target.members.iter().copied().filter(|it| target.is_in_file(it.0)).collect(),
+                line,
+            )
+        }
+        None => methods(report, name)?,
+    };
+    let names = |describe: fn(&Member) -> String| found.iter().map(describe).collect::<Vec<_>>();
+    let are_distinct = |names: &Vec<String>| (1..names.len()).all(|at| !names[..at].contains(&names[at]));
+    if let [only] = found.as_slice() {
+        return Ok(*only);
+    }
+    let spellings = [
+        names(|(class, it)| format!("'{}.{}({})'", class.name, it.name, parameter_types(it).join(", "))),
+        names(|(class, it)| format!("'{}.{}{}'", class.name, it.name, it.descriptor)),
+        // Advice has no name of its own.
+        names(|(class, it)| location(class, it)),
+    ];
+    Err(match spellings.into_iter().find(are_distinct) {
+        Some(names) => Error::Ambiguous { name: name.into(), choices: choices(names) },
+        None => {
+            Error::SeveralVersions { name: name.into(), choices: choices(names(|it| it.0.origin.clone())) }
+        }
+    })
+}
+
+fn file_and_line(place: &str) -> Option<(&str, u64)> {
+    place.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)))
+}
+
+/// Of the methods that share a line, those that start last: a lambda, and not the method around it.
+fn starting_nearest<'r>(mut members: Vec<Member<'r>>, line: u64) -> Vec<Member<'r>> {
+    members.retain(|(_, it)| u64::from(it.line) == line || it.lines.keys().any(|&it| u64::from(it) == line));
+    let last = members.iter().map(|(_, method)| method.line).max();
+    members.retain(|(_, method)| Some(method.line) == last);
+    members
+}
+
+/// The one class that `name` stands for, or `None` if it stands for none.
+pub fn class<'r>(report: &'r Report, name: &str) -> Result<Option<&'r ClassReport>, Error> {
+    let mut found: Vec<_> = members_of(report, name).into_iter().map(|(class, _)| class).collect();
+    found.dedup_by_key(|class| class.id);
+    let names = |describe: fn(&ClassReport) -> &String| {
+        choices(found.iter().map(|it| describe(it).clone()).collect())
+    };
+    match found.as_slice() {
+        [] | [_] => Ok(found.pop()),
+        [first, rest @ ..] if rest.iter().all(|it| it.name == first.name) => {
+            Err(Error::SeveralVersions { name: name.into(), choices: names(|it| &it.origin) })
+        }
+        _ => Err(Error::Ambiguous { name: name.into(), choices: names(|it| &it.name) }),
+    }
+}
+
+fn comes_from(class: &ClassReport, file: &str) -> bool {
+    !file.is_empty() && class.source.as_ref().is_some_and(|source| Path::new(source).ends_with(file))
+}
+
+fn with_id<'r>(report: &'r Report, id: &str) -> Result<Target<'r>, Error> {
+    let number = u32::from_str_radix(id, 16).ok();
+    let found = report.methods().find_map(|(class, method)| {
+        let pair = method.pairs.iter().find(|pair| Some(pair.id) == number)?;
+        Some(Target { members: vec![(class, method)], focus: Focus::Pair(pair.id), file: None })
+    });
+    found.ok_or_else(|| Error::NoPair(id.into()))
+}
+
+fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, Error> {
+    let path = Path::new(file).strip_prefix(".").unwrap_or(file.as_ref());
+    let from = |fits: &dyn Fn(&Path) -> bool| -> Vec<_> {
+        report
+            .methods()
+            .filter(|(class, _)| class.source.as_ref().is_some_and(|it| fits(it.as_ref())))
+            .collect()
+    };
+    let mut members = from(&|source| source == path);
+    if members.is_empty() {
+        members = from(&|source| source.ends_with(path) || path.ends_with(source));
+    }
+    let mut files: Vec<_> = members.iter().filter_map(|(class, _)| class.source.clone()).collect();
+    files.sort_unstable();
+    files.dedup();
+    match files.len() {
+        0 => return Err(Error::NoFile(file.into())),
+        1 => {}
+        _ => return Err(Error::Ambiguous { name: file.into(), choices: choices(files) }),
+    }
+    let lines = members.iter().flat_map(|(_, method)| method.lines.keys().chain([&method.line])).copied();
+    match lines.filter(|&it| it != 0).min_by_key(|&it| line.abs_diff(it.into())) {
+        None => Err(Error::NoLines(file.into())),
+        Some(nearest) if u64::from(nearest) != line => {
+            Err(Error::NoCode { file: file.into(), line, nearest })
+        }
+        Some(line) => {
+            members.retain(|(_, method)| method.line == line || method.lines.contains_key(&line));
+            let file = files.pop();
+            let is_reader = |&(class, method): &Member| {
+                !class.origins.is_empty()
+                    && method.pairs.iter().any(|pair| starts_at(class, pair, file.as_ref(), line))
+            };
+            for reader in report.methods().filter(is_reader) {
+                if !members.iter().any(|member| std::ptr::eq(member.1, reader.1)) {
+                    members.push(reader);
+                }
+            }
+            Ok(Target { members, focus: Focus::Line(line), file })
+        }
+    }
+}
+
+/// Whether a pair's definition is on a line of a file. In class scope that need not be the file of its use.
+fn starts_at(class: &ClassReport, pair: &PairReport, file: Option<&String>, line: u16) -> bool {
+    class.definitions[pair.definition].at.is_some_and(|at| at.line == line)
+        && class.origin_of(pair.definition).map_or(&class.source, |origin| &origin.source).as_ref() == file
+}
+
+/// All overloads, unless `name` ends in parameter types or a descriptor.
+fn methods<'r>(report: &'r Report, name: &str) -> Result<Vec<Member<'r>>, Error> {
+    let (path, parameters) = name.split_at(name.rfind('(').unwrap_or(name.len()));
+    // Kotlin and Groovy allow parentheses in a name.
+    overloads(report, path, parameters).or_else(|error| overloads(report, name, "").map_err(|_| error))
+}
+
+fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec<Member<'r>>, Error> {
+    let (class_name, method_name) = path.rsplit_once('.').ok_or_else(|| Error::NoMethodName(path.into()))?;
+    let introduced = introduced(report, class_name, method_name);
+    let mut members = members_of(report, class_name);
+    members.extend(&introduced);
+    let Some(&(first, _)) = members.first() else {
+        let is_class = !members_of(report, path).is_empty();
+        return Err(if is_class {
+            Error::NoMethodName(path.into())
+        } else {
+            Error::NoClass(class_name.into())
+        });
+    };
+    let typed = parameters.replace(' ', "");
+    let fits = |&(class, method): &Member| {
+        let is_constructor =
+            method.name == "<init>" && simple_name(class).rsplit('$').next() == Some(method_name);
+        // `afterReturning` needs no quotes in a shell.
+        let is_advice = method.name.starts_with("after ")
+            && method.name.replace(' ', "").eq_ignore_ascii_case(method_name);
+        let is_introduced = introduced.iter().any(|it| std::ptr::eq(it.1, method));
+        (method.name == method_name || is_constructor || is_advice || is_introduced)
+            && (typed.is_empty()
+                || typed == method.descriptor
+                || typed == format!("({})", parameter_types(method).join(","))
+                || signature(class, method).replace(' ', "").ends_with(&typed))
+    };
+    let found: Vec<_> = members.iter().copied().filter(fits).collect();
+    if found.is_empty() {
+        let mut others: Vec<_> = members.iter().collect();
+        let shared_letters =
+            |other: &str| other.chars().zip(method_name.chars()).take_while(|(a, b)| a == b).count();
+        others.sort_by_key(|(_, method)| std::cmp::Reverse(shared_letters(&method.name)));
+        let names = others.iter().map(|(_, it)| format!("{}({})", it.name, parameter_types(it).join(", ")));
+        let method = format!("{method_name}{parameters}");
+        return Err(Error::NoMethod { class: first.name.clone(), method, choices: choices(names.collect()) });
+    }
+    Ok(found)
+}
+
+/// The members that aspects declare as `Point.move`. Before `Point` may stand the aspect, or a package.
+fn introduced<'r>(report: &'r Report, class_name: &str, method_name: &str) -> Vec<Member<'r>> {
+    let (before, target) = class_name.rsplit_once(['.', '$']).unwrap_or(("", class_name));
+    let name = format!("{target}.{method_name}");
+    let in_aspect: Vec<_> = members_of(report, before).into_iter().filter(|it| it.1.name == name).collect();
+    if in_aspect.is_empty() { report.methods().filter(|it| it.1.name == name).collect() } else { in_aspect }
+}
+
+/// `name` may leave out packages and outer classes, and have `.` for `$`. A full name wins over others.
+fn members_of<'r>(report: &'r Report, name: &str) -> Vec<Member<'r>> {
+    let exact: Vec<_> = report.methods().filter(|(class, _)| class.name == name).collect();
+    if !exact.is_empty() {
+        return exact;
+    }
+    let ending = format!(".{}", name.replace('$', "."));
+    let classes =
+        report.classes.iter().filter(|class| format!(".{}", class.name.replace('$', ".")).ends_with(&ending));
+    classes.flat_map(|class| class.methods.iter().map(move |method| (class, method))).collect()
+}
+
+fn choices(mut names: Vec<String>) -> String {
+    let others = names.len().saturating_sub(SHOWN_CHOICES);
+    names.truncate(SHOWN_CHOICES);
+    names.join(", ") + &if others > 0 { format!(" and {others} more") } else { String::new() }
+}
