@@ -28,8 +28,11 @@ pub fn svg(title: &str, results: &[Result]) -> String {
         let top = TOP + ROW * row as f64;
         writeln!(svg, "<text x='12' y='{}' font-size='13'>{name}</text>", top + 17.0).unwrap();
         for (bar, (share, (rival, colour))) in shares.iter().zip(RIVALS).enumerate() {
-            let (y, end) = (top + 14.0 * bar as f64, ZERO + share * scale);
-            let (x, width, label) = (end.min(ZERO), (end - ZERO).abs().max(1.0), end.max(ZERO) + 6.0);
+            let y = top + 14.0 * bar as f64;
+            let end = ZERO + share * scale;
+            let x = end.min(ZERO);
+            let width = (end - ZERO).abs().max(1.0);
+            let label = end.max(ZERO) + 6.0;
             writeln!(svg, "<rect x='{x:.0}' y='{y}' width='{width:.0}' height='12' fill='{colour}'/>")
                 .unwrap();
             writeln!(svg, "<text x='{label:.0}' y='{}'>{rival} {:+.0}%</text>", y + 10.0, share * 100.0)

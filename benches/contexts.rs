@@ -53,7 +53,8 @@ pub fn run(options: &Options, jdk: &Jdk) {
     let programs = programs.chain(others.map(|name| (name, vec![coordinates_of(name)], None)));
     let mut rows = Vec::new();
     for (name, jars, main) in programs.filter(|program| wants("tuples", program.0)) {
-        let (sandbox, jars) = (Sandbox::new().on(jdk), maven::jars(&jars));
+        let sandbox = Sandbox::new().on(jdk);
+        let jars = maven::jars(&jars);
         let pairs = || {
             let mut ducat = sandbox.ducat_command(&["pairs", "--scope", "context"]);
             ducat.arg(&jars[0]).args(main.iter().flat_map(|&main| ["--main", main]));
@@ -81,8 +82,8 @@ fn predicted(name: &str, jdk: &Jdk) -> String {
     sandbox.run_java(&["--scope", "context", "--classes", "target/classes"], &arguments);
     let tuples = Listing::of(sandbox.ducat_command(&["report", "--scope", "context"]), "1").tuples;
     let covered = || tuples.iter().filter(|tuple| tuple.status == Status::Covered);
-    let (lowered, unpredicted) =
-        (covered().filter(|it| it.level == 0).count(), covered().filter(|it| it.predicted.is_some()).count());
+    let lowered = covered().filter(|it| it.level == 0).count();
+    let unpredicted = covered().filter(|it| it.predicted.is_some()).count();
     format!("| {name} | {} | {} | {lowered} | {unpredicted} |", tuples.len(), covered().count())
 }
 

@@ -46,14 +46,16 @@ pub fn run(options: &Options, jdk: &Jdk) {
         let mut efforts: Vec<f64> = efforts.iter().map(|effort| effort[column]).collect();
         efforts.sort_by(f64::total_cmp);
         let [first, five, ten] = [1.0, 5.0, 10.0].map(|most| efforts.partition_point(|&it| it <= most));
-        let (median, mean) = (efforts[efforts.len() / 2], efforts.iter().sum::<f64>() / efforts.len() as f64);
+        let median = efforts[efforts.len() / 2];
+        let mean = efforts.iter().sum::<f64>() / efforts.len() as f64;
         println!("| {name} | {first} | {five} | {ten} | {median:.1} | {mean:.1} |");
     }
 }
 
 /// The two efforts for each fault that fails a test. The faults are drawn from the lines that the tests cover.
 fn seed_into(suite: &Suite) -> Vec<[f64; 2]> {
-    let (sandbox, sources) = (&suite.sandbox, maven::jar(&format!("{}:sources", suite.coordinates)));
+    let sandbox = &suite.sandbox;
+    let sources = maven::jar(&format!("{}:sources", suite.coordinates));
     zip::ZipArchive::new(File::open(sources).unwrap())
         .unwrap()
         .extract(sandbox.path("src/main/java"))
@@ -90,8 +92,8 @@ fn seed_into(suite: &Suite) -> Vec<[f64; 2]> {
         // A line that no suspect pair has comes after them all, in the order of the lines.
         let [pairs, lines] =
             [&rankings[0], &rankings[1]].map(|ranking| effort(ranking, &rankings[1], &fault));
-        let (name, change) =
-            (fault.0.rsplit('/').next().unwrap(), format!("`{old}` to `{new}`").replace('|', "\\|"));
+        let name = fault.0.rsplit('/').next().unwrap();
+        let change = format!("`{old}` to `{new}`").replace('|', "\\|");
         println!("| {name}:{line} | {change} | {failed} | {pairs:.1} | {lines:.1} |");
         Some([pairs, lines])
     });

@@ -71,10 +71,8 @@ fn measure(suite: &Suite, class: &str) -> [f64; 4] {
 }
 
 fn timed(suite: &Suite, arguments: &[&str]) -> (Value, f64) {
-    let (started, common) = (
-        Instant::now(),
-        ["--classes", "target/classes", "--class-path", &suite.class_path, "--format", "json"],
-    );
+    let started = Instant::now();
+    let common = ["--classes", "target/classes", "--class-path", &suite.class_path, "--format", "json"];
     let printed = suite.sandbox.ducat(&[arguments, &common].concat()).succeeds().stdout;
     let seconds = started.elapsed().as_secs_f64();
     (serde_json::from_str(&printed).unwrap(), seconds)

@@ -57,7 +57,8 @@ pub fn run(options: &Options, jdk: &Jdk) {
 
 /// Each mutant that a test ran, with whether one failed or timed out.
 fn mutate(suite: &Suite, name: &str) -> Vec<(Place, bool)> {
-    let (mut java, package) = (suite.sandbox.tool("java"), format!("org.apache.commons.{name}"));
+    let mut java = suite.sandbox.tool("java");
+    let package = format!("org.apache.commons.{name}");
     let mut tool = maven::with_dependencies(&PIT);
     tool.retain(|jar| !jar.file_name().unwrap().to_string_lossy().starts_with("junit-"));
     tool.extend(std::env::split_paths(&suite.class_path));
@@ -93,7 +94,8 @@ fn place(class: &str, line: u64) -> Place {
 
 impl Lines {
     fn of(report: &Value) -> Self {
-        let (mut lines, items) = (Self::default(), |list: &Value| list.as_array().unwrap().clone());
+        let mut lines = Self::default();
+        let items = |list: &Value| list.as_array().unwrap().clone();
         for class in items(&report["classes"]) {
             let at = |line: &Value| place(class["name"].as_str().unwrap(), line.as_u64().unwrap());
             for method in items(&class["methods"]) {

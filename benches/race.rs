@@ -79,7 +79,8 @@ impl Race {
         classes: &[PathBuf],
         arguments: &[&str],
     ) -> Self {
-        let (mut plain, mut jacoco) = (sandbox.tool("java"), sandbox.tool("java"));
+        let mut plain = sandbox.tool("java");
+        let mut jacoco = sandbox.tool("java");
         plain.args(arguments);
         jacoco.arg(jacoco_agent(packages)).args(arguments);
         let ducat = under_ducat(sandbox, &[], classes, arguments);
@@ -92,14 +93,19 @@ impl Race {
         let mut laps = vec![Vec::new(); count];
         // Each round starts with another contender, so that none always follows the same one.
         for turn in (0..rounds).flat_map(|round| (round..round + count).map(move |turn| turn % count)) {
-            self.outputs.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
+            for folder in self.outputs.iter() {
+                drop(fs::remove_dir_all(folder));
+            }
             laps[turn].push(lap(&mut self.contenders[turn].1, output.path()));
         }
-        laps.iter_mut().for_each(|laps| laps.sort_by(|one, other| one.seconds.total_cmp(&other.seconds)));
+        for laps in laps.iter_mut() {
+            laps.sort_by(|one, other| one.seconds.total_cmp(&other.seconds));
+        }
         let warm = |laps: &[Lap]| laps.iter().filter_map(|lap| lap.warm_seconds).min_by(f64::total_cmp);
         for ((contender, _), own) in self.contenders.iter().zip(&laps) {
-            let (best, median, worst) =
-                (own[0].seconds, own[own.len() / 2].seconds, own[own.len() - 1].seconds);
+            let best = own[0].seconds;
+            let median = own[own.len() / 2].seconds;
+            let worst = own[own.len() - 1].seconds;
             let failure = own
                 .iter()
                 .find(|lap| lap.code != Some(0))

@@ -45,14 +45,16 @@ fn startup(options: &Options, jdk: &Jdk) {
 
 /// The static pass alone.
 fn class_pairs(options: &Options, jdk: &Jdk) {
-    let (sandbox, jar) = (till().on(jdk), maven::jar("org.apache.commons:commons-collections4:4.5.0"));
+    let sandbox = till().on(jdk);
+    let jar = maven::jar("org.apache.commons:commons-collections4:4.5.0");
     let pairs = |scope| (scope, sandbox.ducat_command(&["pairs", jar.to_str().unwrap(), "--scope", scope]));
     options.run(Race::new("collections: pairs", ["method", "class"].map(pairs).into()));
 }
 
 /// All of Commons Lang, with none of it covered, which leaves the most to prune and to group.
 fn effects(options: &Options, jdk: &Jdk) {
-    let (sandbox, jar) = (till().on(jdk), maven::jar("org.apache.commons:commons-lang3:3.20.0"));
+    let sandbox = till().on(jdk);
+    let jar = maven::jar("org.apache.commons:commons-lang3:3.20.0");
     zip::ZipArchive::new(fs::File::open(jar).unwrap()).unwrap().extract(sandbox.path("classes")).unwrap();
     let run = |scope: &str| {
         let mut ducat = sandbox.ducat_command(&["run", "--scope", scope, "--classes", "classes", "--"]);

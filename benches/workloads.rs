@@ -38,7 +38,8 @@ const LARGE_METHOD_BYTES: usize = 2000;
 
 pub fn run(options: &Options, jdk: &Jdk) {
     for (name, measured, packages) in WORKLOADS.into_iter().filter(|it| options.wants("workloads", it.0)) {
-        let (sandbox, (classes, class_path)) = (Sandbox::new().on(jdk), jars(measured));
+        let sandbox = Sandbox::new().on(jdk);
+        let (classes, class_path) = jars(measured);
         let arguments = ["-Xms512m", "-Xmx512m", "-cp", &class_path, "Workloads", name];
         let race = Race::of_java(name, &sandbox, packages, &classes, &arguments);
         let scopes = options.modes().filter(|flag| flag.starts_with("--scope"));
@@ -59,13 +60,15 @@ pub fn compare_compilations(options: &Options, jdk: &Jdk) {
     let has_large_methods =
         |name| ["matrices", "ecj"].contains(&name) && options.wants("tools", "large-methods");
     for (name, measured, _) in WORKLOADS.into_iter().filter(|it| has_large_methods(it.0)) {
-        let (sandbox, (classes, class_path)) = (Sandbox::new().on(jdk), jars(measured));
+        let sandbox = Sandbox::new().on(jdk);
+        let (classes, class_path) = jars(measured);
         // In batch mode no compilation is still waiting when the JVM ends.
         let arguments = ["-Xbatch", "-XX:+PrintCompilation", "-cp", &class_path, "Workloads", name];
         let plain = sandbox.tool("java").args(arguments).run().succeeds().stdout;
         let probed =
             sandbox.run_java(&["--classes", classes[0].to_str().unwrap()], &arguments).succeeds().stdout;
-        let (mut plain, probed) = (compiled(&plain), compiled(&probed));
+        let mut plain = compiled(&plain);
+        let probed = compiled(&probed);
         plain.retain(|_, &mut size| size >= LARGE_METHOD_BYTES);
         let pushed = plain.keys().filter(|&method| probed.get(method) > Some(&8000)).count();
         let lost: Vec<_> = plain.keys().filter(|&method| !probed.contains_key(method)).collect();

@@ -22,7 +22,9 @@ const AGENT_SOURCES: [&str; 8] = [
 ];
 
 fn main() -> zip::result::ZipResult<()> {
-    AGENT_SOURCES.iter().for_each(|source| println!("cargo::rerun-if-changed=../{source}"));
+    for source in AGENT_SOURCES.iter() {
+        println!("cargo::rerun-if-changed=../{source}");
+    }
     println!("cargo::rerun-if-env-changed=DUCAT_AGENT_LIBRARY");
     let library = env::var_os("DUCAT_AGENT_LIBRARY").map_or_else(build_agent, PathBuf::from);
     println!("cargo::rustc-env=DUCAT_AGENT_LIBRARY={}", library.display());
@@ -42,7 +44,8 @@ fn build_model_jar() -> zip::result::ZipResult<()> {
 
 fn build_agent() -> PathBuf {
     let variable = |name| env::var(name).expect("cargo sets this variable");
-    let (target, out) = (variable("TARGET"), variable("OUT_DIR"));
+    let target = variable("TARGET");
+    let out = variable("OUT_DIR");
     // OUT_DIR is PROFILE/build/PACKAGE/out. One folder beside `build` serves check, clippy and test alike.
     let folder =
         Path::new(&out).ancestors().nth(3).expect("OUT_DIR is deep in the target folder").join("agent");

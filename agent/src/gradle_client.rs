@@ -52,7 +52,8 @@ pub fn with_init_script(jni: Jni, bytes: &[u8]) -> Option<Vec<u8>> {
         .iter()
         .position(|it| it.name == b"main" && it.descriptor == b"([Ljava/lang/String;)V")?;
     let code = Code::of(&class, &class.methods[main]).ok()??;
-    let (mut editor, mut patch) = (ClassEditor::new(&class), Patch::new(&code));
+    let mut editor = ClassEditor::new(&class);
+    let mut patch = Patch::new(&code);
     let descriptor = "([Ljava/lang/String;)[Ljava/lang/String;";
     let helper = editor.method_ref("java/lang/DucatGradle", "withInitScript", descriptor).ok()?;
     patch.at(Place::Entry).replace_first_local(helper);

@@ -81,13 +81,15 @@ pub fn flag(name: &CStr) -> Option<*mut u8> {
     let jvm = loaded_jvm()?;
     // SAFETY: every address and offset comes from HotSpot's description of itself.
     unsafe {
-        let (fields, types) = (Table::of(&jvm, "Struct")?, Table::of(&jvm, "Type")?);
+        let fields = Table::of(&jvm, "Struct")?;
+        let types = Table::of(&jvm, "Type")?;
         let field = |name| {
             fields.rows_about(&FLAG_TYPES).find(|&row| text(fields.cell(row, "FieldName")) == Some(name))
         };
         let offset_of = |name| fields.cell::<usize>(field(name)?, "Offset");
         let address_of = |name| fields.cell::<*const u8>(field(name)?, "Address");
-        let (name_offset, value_offset) = (offset_of(c"_name")?, offset_of(c"_addr")?);
+        let name_offset = offset_of(c"_name")?;
+        let value_offset = offset_of(c"_addr")?;
         let first = address_of(c"flags")?.cast::<*const u8>().read();
         let count = address_of(c"numFlags")?.cast::<usize>().read();
         let size = types.cell::<usize>(types.rows_about(&FLAG_TYPES).next()?, "Size")?;

@@ -131,7 +131,8 @@ unsafe extern "system" fn on_init(jvmti: Jvmti, env: *mut JNIEnv, _thread: jobje
 
 /// Sees to it that the session learns why it lacks some of this JVM's coverage, if it does.
 fn watch_for_gaps(jvmti: Jvmti, jni: Jni) -> Option<()> {
-    let (session, command) = (session()?, COMMAND.get()?);
+    let session = session()?;
+    let command = COMMAND.get()?;
     let folder = session.folder().display();
     if session.is_unreadable() {
         warn(format_args!("cannot read {folder}, so this JVM is not measured."));
@@ -199,7 +200,8 @@ unsafe extern "system" fn on_class_load(
 /// # Safety
 /// The pointers are those that a load hook was given for its result.
 unsafe fn hand_back(jvmti: Jvmti, class: &[u8], new_length: *mut jint, new_data: *mut *mut u8) -> Option<()> {
-    let (length, copy) = (jint::try_from(class.len()).ok()?, jvmti.copy(class)?);
+    let length = jint::try_from(class.len()).ok()?;
+    let copy = jvmti.copy(class)?;
     // SAFETY: as the caller says.
     unsafe { (*new_length, *new_data) = (length, copy) };
     Some(())
@@ -220,7 +222,8 @@ fn go_after_other_agents(loading: &Loading) -> Option<()> {
 
 /// The bytes to load instead, if any.
 fn rewrite(loading: &Loading) -> Option<Vec<u8>> {
-    let (command, name) = (COMMAND.get()?, loading.name.unwrap_or_default());
+    let command = COMMAND.get()?;
+    let name = loading.name.unwrap_or_default();
     if name == gradle_client::MAIN_CLASS && AWAITS_INIT_SCRIPT.swap(false, Ordering::Relaxed) {
         return gradle_client::with_init_script(loading.jni, loading.bytes);
     }

@@ -65,7 +65,8 @@ fn is_built_with(project: &Project, file: &FoundClass, bytes: &[u8], location: &
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let container = file.origin.split_once("!/").map_or(file.origin.as_str(), |(jar, _)| jar);
     let build_folder = build_folder_of(project, container, bytes).map(|folder| real(&folder));
-    let (file, location) = (real(&project.resolve(container)), real(location));
+    let file = real(&project.resolve(container));
+    let location = real(location);
     let beside = build_folder.and_then(|folder| location.strip_prefix(folder).ok());
     // Tests may have a class of the same name, and builds copy libraries into their folders.
     let is_foreign = |part: &str| is_for_tests(part) || matches!(part, "lib" | "dependency");

@@ -100,8 +100,9 @@ impl Pages {
         self.count += 1;
         let mut bytes = PAGE.to_vec();
         let mut rename = |old: &str, new: &str| {
-            memmem::find_iter(PAGE, old)
-                .for_each(|at| bytes[at..][..old.len()].copy_from_slice(new.as_bytes()));
+            for at in memmem::find_iter(PAGE, old) {
+                bytes[at..][..old.len()].copy_from_slice(new.as_bytes());
+            }
         };
         rename(UNPLACED_PAGE, &page_name(placement.page));
         if self.is_per_test || self.is_explorer {

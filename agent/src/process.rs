@@ -33,7 +33,8 @@ impl Process {
     pub fn command_line(self) -> String {
         let bytes = fs::read(format!("/proc/{}/cmdline", self.0)).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
-        let (mut words, mut kept) = (text.split('\0'), Vec::new());
+        let mut words = text.split('\0');
+        let mut kept = Vec::new();
         while let Some(word) = words.next() {
             if matches!(word, "-cp" | "-classpath" | "--class-path") {
                 words.next();

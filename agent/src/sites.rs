@@ -26,7 +26,9 @@ impl Sites {
         self.sites.resize(placement.first_site() as usize, Site::default());
         let mut masks = table.complete_masks();
         // A class that has yet to load may write the field.
-        reads.iter().for_each(|read| masks[read.site.into()..][..read.width.into()].fill(u32::MAX));
+        for read in reads.iter() {
+            masks[read.site.into()..][..read.width.into()].fill(u32::MAX);
+        }
         self.sites.extend(masks.into_iter().map(|complete| Site { complete, ..Site::default() }));
     }
 

@@ -64,7 +64,9 @@ pub fn run(options: &Options, jdk: &Jdk) {
             println!("\n| Program | Classes | Analysis | Edges | Extended edges | Mean firewall | Stubs |");
             println!("|---|--:|---|--:|--:|--:|--:|");
         }
-        ANALYSES.into_iter().for_each(|analysis| program.print_totals(name, analysis));
+        for analysis in ANALYSES {
+            program.print_totals(name, analysis);
+        }
     }
     soundness::run(options, jdk);
 }
@@ -86,8 +88,8 @@ impl Program {
     }
 
     fn print_totals(&self, name: &str, analysis: &str) {
-        let (diagram, order) =
-            (json_of(&mut self.relations(analysis)), json_of(&mut self.ducat("order", analysis)));
+        let diagram = json_of(&mut self.relations(analysis));
+        let order = json_of(&mut self.ducat("order", analysis));
         let totals = &diagram["totals"];
         let edges: u64 = ["aggregation", "association"].iter().map(|it| totals[it].as_u64().unwrap()).sum();
         println!(

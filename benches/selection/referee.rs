@@ -67,7 +67,9 @@ impl<'s> Referee<'s> {
     pub fn new(suite: &'s Suite) -> Self {
         // They would be loaded from there, once for all rounds.
         let copies = files_under(&suite.sandbox.path("src/test/resources"), "class");
-        copies.into_iter().for_each(|class| std::fs::remove_file(class).unwrap());
+        for class in copies {
+            std::fs::remove_file(class).unwrap();
+        }
         Self { suite, jvm: None }
     }
 

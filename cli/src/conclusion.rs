@@ -20,7 +20,9 @@ pub fn complete(settings: &Settings, coverage: &mut Coverage) -> Result<()> {
         if named.is_empty() {
             terminal::warn(&format!("--states names {asked}, but no such class was measured."));
         }
-        named.into_iter().for_each(|class| coverage.add(Record::Watched(class)));
+        for class in named {
+            coverage.add(Record::Watched(class));
+        }
     }
     Ok(())
 }
@@ -43,7 +45,9 @@ pub fn save(
     earlier: Option<Coverage>,
 ) -> Result<Report> {
     let replaces_data = earlier.is_none();
-    earlier.into_iter().for_each(|earlier| append(coverage, earlier));
+    if let Some(earlier) = earlier {
+        append(coverage, earlier);
+    }
     if coverage.recorded().state {
         effects::add_changes(settings, coverage, |run| effects::libraries(settings, run));
     }

@@ -78,5 +78,7 @@ pub fn add_changes(
         let changes = news.map(|(bytes, changes)| Record::Changes { class: ClassId::of(bytes), changes });
         changes.chain(findings.missing.into_iter().map(|class| Record::Note(Note::MissingClass(class))))
     });
-    records.collect::<Vec<_>>().into_iter().for_each(|record| coverage.add(record));
+    for record in records.collect::<Vec<_>>() {
+        coverage.add(record);
+    }
 }

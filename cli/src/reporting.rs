@@ -99,7 +99,9 @@ pub fn deeper_report(
 }
 
 fn announced(report: Report) -> Report {
-    report.warnings.iter().for_each(|warning| terminal::warn(warning));
+    for warning in report.warnings.iter() {
+        terminal::warn(warning);
+    }
     report
 }
 

@@ -24,7 +24,9 @@ impl Sources {
     pub fn read(report: &Report) -> Self {
         let mut by_path = HashMap::<&SourceFile, Vec<_>>::new();
         for class in &report.classes {
-            class.source_file.iter().for_each(|path| by_path.entry(path).or_default().push(class.id));
+            for path in class.source_file.iter() {
+                by_path.entry(path).or_default().push(class.id);
+            }
         }
         let read =
             |(file, classes): (&SourceFile, _)| Some((file.clone(), SourceState::read(file).ok()?, classes));
@@ -56,7 +58,8 @@ impl Sources {
             Some(is_source_of(now, class, &coverage.classes[&class.id], folder))
         };
         let verdicts: Vec<_> = report.classes.par_iter().map(is_current).collect();
-        let (mut missing, mut changed) = (BTreeSet::new(), BTreeSet::new());
+        let mut missing = BTreeSet::new();
+        let mut changed = BTreeSet::new();
         for (class, verdict) in report.classes.iter_mut().zip(verdicts).filter(|(_, it)| *it != Some(true)) {
             class.source_file = None;
             self.file_of.remove(&class.id);

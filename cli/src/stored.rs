@@ -81,6 +81,8 @@ fn narrow_to_named_classes(settings: &Settings, coverage: &mut Coverage) -> Resu
     let stored: BTreeSet<_> =
         coverage.classes.values().filter_map(|it| Some(it.file.as_ref()?.name.clone())).collect();
     let others = files.into_iter().filter(|file| !stored.contains(&file.name));
-    others.for_each(|file| coverage.add(ducat_collector::Record::Class(file)));
+    for file in others {
+        coverage.add(ducat_collector::Record::Class(file));
+    }
     Ok(())
 }

@@ -65,10 +65,9 @@ pub fn say_figures(
         let scope = if report.totals.has_paths { Scope::Path } else { report.scope };
         let command = flags.map(|flags| format!(". To see more: ducat report{}{flags}", scope.flag()));
         let more = findings + &command.unwrap_or_default();
-        text::first_gap(report)
-            .into_iter()
-            .chain([figures, more])
-            .for_each(|line| terminal::say(&format!("{lead}{line}")));
+        for line in text::first_gap(report).into_iter().chain([figures, more]) {
+            terminal::say(&format!("{lead}{line}"));
+        }
     }
     if let Some(report) = relations.transpose()? {
         terminal::say(&format!(

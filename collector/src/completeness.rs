@@ -21,7 +21,8 @@ const STILL_RUNNING: &str = "a JVM with classes of the project was still running
 impl Session {
     /// Gives the JVMs that are ending the time to do so.
     pub(crate) fn await_exits(&self) {
-        let (started, mut running) = (Instant::now(), self.journals());
+        let started = Instant::now();
+        let mut running = self.journals();
         loop {
             running.retain(|journal| journal.is_in_use() && !self.is_build_server(journal));
             let is_ending = |journal: &Journal| self.was_destroyed(journal) || journal.is_shutting_down();

@@ -67,7 +67,9 @@ impl Coverage {
             Record::Class(file) => self.add_class(file),
             Record::Evidence { class, methods } => {
                 let known = self.classes.entry(class).or_default().methods.get_or_insert_default();
-                methods.into_iter().for_each(|method| add_evidence(known, method));
+                for method in methods {
+                    add_evidence(known, method);
+                }
             }
             Record::Refused { class, reason } => {
                 let known = &mut self.classes.entry(class).or_default().refusal;

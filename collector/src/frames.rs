@@ -122,7 +122,8 @@ impl Contents {
 
 /// Takes the whole records from the start of a file that is growing, or from where the last call stopped.
 pub(crate) fn decode_whole_records(bytes: &mut Vec<u8>) -> Vec<Record> {
-    let (mut rest, mut records) = (bytes.strip_prefix(&header()[..]).unwrap_or(bytes), Vec::new());
+    let mut rest = bytes.strip_prefix(&header()[..]).unwrap_or(bytes);
+    let mut records = Vec::new();
     while let Some((payload, after)) = split_record(rest) {
         records.extend(postcard::from_bytes::<Record>(payload).ok());
         rest = after;
@@ -145,7 +146,9 @@ mod tests {
 
     fn file_of(records: &[Record]) -> Vec<u8> {
         let mut bytes = header();
-        records.iter().for_each(|record| append(&mut bytes, record).unwrap());
+        for record in records.iter() {
+            append(&mut bytes, record).unwrap();
+        }
         bytes
     }
 

@@ -48,7 +48,9 @@ impl Coverage {
         {
             *globs = globs.iter().chain(more).cloned().collect::<BTreeSet<_>>().into_iter().collect();
         }
-        shard.records().filter(|it| !matches!(it, Record::Project(_))).for_each(|record| self.add(record));
+        for record in shard.records().filter(|it| !matches!(it, Record::Project(_))) {
+            self.add(record);
+        }
     }
 
     /// Ends a merge: a build of a class that never ran gives way to any other.
@@ -62,7 +64,8 @@ impl Coverage {
     /// Adds an earlier run of the same project, less its classes that have been compiled anew or that `is_gone`
     /// picks. Gives the names of the recompiled ones that had run.
     pub fn append_to(&mut self, mut earlier: Self, is_gone: impl Fn(&ClassFile) -> bool) -> BTreeSet<String> {
-        let (plain, woven) = (self.builds(false), self.builds(true));
+        let plain = self.builds(false);
+        let woven = self.builds(true);
         let mut recompiled = BTreeSet::new();
         earlier.classes.retain(|id, class| {
             if self.classes.contains_key(id) {
@@ -71,8 +74,8 @@ impl Coverage {
                 return true;
             }
             let Some(file) = &class.file else { return true };
-            let (identity, alike) =
-                (identity(&earlier.project, file), if file.mismatch { &woven } else { &plain });
+            let identity = identity(&earlier.project, file);
+            let alike = if file.mismatch { &woven } else { &plain };
             let is_replaced = alike.contains_key(&identity);
             if is_replaced && class.methods.is_some() && file.inlined_from.is_empty() {
                 recompiled.insert(file.name.clone());
@@ -90,7 +93,8 @@ impl Coverage {
     /// Prepares an earlier run for [`Self::append_to`]: in a class that has been compiled anew, each method that is
     /// still the same keeps its coverage.
     pub fn follow_recompiles(&mut self, later: &Self) {
-        let (builds, own) = (later.builds(false), self.builds(false));
+        let builds = later.builds(false);
+        let own = self.builds(false);
         for (identity, ids) in own {
             let only = |ids: &BTreeSet<ClassId>| ids.first().copied().filter(|_| ids.len() == 1);
             if let (Some(old), Some(new)) = (only(&ids), builds.get(&identity).and_then(only))

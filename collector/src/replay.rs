@@ -38,8 +38,10 @@ pub(crate) fn replay(journal: &Journal, coverage: &mut Coverage) -> Result<Repla
     };
 
     let mut hits = ring.map_or_else(Vec::new, |ring| ring.hits().0);
-    let (mut tables, mut timeline) = (Vec::<(_, _, SiteTable)>::new(), Timeline::default());
-    let (mut positions, mut reads) = (HashMap::<_, usize>::new(), ReadTable::default());
+    let mut tables = Vec::<(_, _, SiteTable)>::new();
+    let mut timeline = Timeline::default();
+    let mut positions = HashMap::<_, usize>::new();
+    let mut reads = ReadTable::default();
     for record in contents.records {
         match record {
             Record::Hits(more) => hits.extend(more),
@@ -61,7 +63,9 @@ pub(crate) fn replay(journal: &Journal, coverage: &mut Coverage) -> Result<Repla
         coverage.add(Record::Tests(timeline.finish(&tables)));
     }
     let mut reported = HashMap::<u32, u32>::with_capacity(hits.len());
-    hits.into_iter().for_each(|(site, bits)| *reported.entry(site).or_default() |= bits);
+    for (site, bits) in hits {
+        *reported.entry(site).or_default() |= bits;
+    }
     for (class, first_site, table) in tables {
         let bits_at = |site: u16| reported.get(&first_site.wrapping_add(site.into())).copied().unwrap_or(0);
         coverage.add(Record::Evidence { class, methods: evidence(table, bits_at) });

@@ -61,9 +61,11 @@ impl<M: AsRef<[u8]>> Ring<M> {
     /// The sites and bits that are waiting, and the position after them.
     pub fn hits(&self) -> (Vec<(u32, u32)>, u32) {
         let event_word = |offset: u32| self.word(slot(self.word(TAIL).wrapping_add(offset)));
-        let (mut hits, mut offset) = (Vec::new(), 0);
+        let mut hits = Vec::new();
+        let mut offset = 0;
         while offset < self.used() {
-            let (tag, length) = (event_word(offset) >> 16, event_word(offset) & 0xFFFF);
+            let tag = event_word(offset) >> 16;
+            let length = event_word(offset) & 0xFFFF;
             if tag == HIT_TAG {
                 hits.push((event_word(offset + 1), event_word(offset + 2)));
             }

@@ -150,7 +150,8 @@ impl Session {
 
     /// `None` if the session is over.
     pub fn orders(&self) -> Option<Orders> {
-        let (mut orders, mut project) = (Orders::default(), None);
+        let mut orders = Orders::default();
+        let mut project = None;
         let mut build = Build::default();
         for record in Contents::read(&self.folder.join(SETTINGS)).ok()?.records {
             match record {
@@ -234,7 +235,9 @@ impl Session {
             coverage.notes.extend(gap.map(Note::Incomplete));
         }
         self.note_troubles(coverage, is_over);
-        self.shared().into_iter().chain([Record::Scopes(wishes.scopes)]).for_each(|it| coverage.add(it));
+        for it in self.shared().into_iter().chain([Record::Scopes(wishes.scopes)]) {
+            coverage.add(it);
+        }
         coverage.class_scope.extend(wishes.class_scope.then_some(true));
         if coverage.tests.list.is_empty() && coverage.has_measurements() && wishes.per_test {
             let warning =

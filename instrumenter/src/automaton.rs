@@ -28,7 +28,8 @@ pub(crate) struct Automaton {
 impl Automaton {
     pub fn of(flow: &Flow, paths: &DuPaths) -> Result<Self> {
         let graph = &flow.graph;
-        let (mut longer, mut on_entry) = (FxHashMap::default(), State::new());
+        let mut longer = FxHashMap::default();
+        let mut on_entry = State::new();
         // The prefixes that start with an edge, whatever came before.
         let mut started = FxHashMap::<Edge, State>::default();
         for (index, prefix) in paths.prefixes.iter().enumerate() {

@@ -29,7 +29,8 @@ enum Role {
 /// constructors or factories.
 pub fn with_calls(bytes: &[u8], first: usize, is_watched: bool) -> Result<WithCalls> {
     let class = &ClassFile::parse(bytes)?;
-    let (mut editor, mut blind_methods) = (ClassEditor::new(class), Vec::new());
+    let mut editor = ClassEditor::new(class);
+    let mut blind_methods = Vec::new();
     for (index, member) in class.methods.iter().enumerate() {
         let role = role_of(class, member).filter(|&role| is_watched || role == Role::Method);
         if role.is_some_and(|role| probe(&mut editor, class, index, role, first + index).is_err()) {
@@ -69,9 +70,11 @@ fn probe<'a>(
         // Its objects are then known only from the calls on them.
         return Ok(());
     }
-    let (mut patch, mut parameters) = (Patch::new(code), Vec::new());
+    let mut patch = Patch::new(code);
+    let mut parameters = Vec::new();
     descriptor::visit_parameters(member.descriptor, |it| parameters.push(it))?;
-    let (mark, mut slot) = (patch.add_local(), u16::from(role != Role::Factory));
+    let mark = patch.add_local();
+    let mut slot = u16::from(role != Role::Factory);
     let mut entry = patch.at(Place::Entry);
     for parameter in parameters {
         entry.load_value(slot, parameter);

@@ -33,7 +33,9 @@ pub(crate) fn of<'f>(flow: &'f Flow) -> Vec<Circuit<'f>> {
 
 /// Searches the blocks that can be reached only through `head`, which form a tree.
 fn circuit_from<'f>(flow: &'f Flow, head: &'f Block) -> Option<Circuit<'f>> {
-    let (mut path, mut unvisited, mut found) = (Vec::new(), vec![(head, 0)], None);
+    let mut path = Vec::new();
+    let mut unvisited = vec![(head, 0)];
+    let mut found = None;
     while let Some((block, depth)) = unvisited.pop() {
         path.truncate(depth);
         path.push(block);

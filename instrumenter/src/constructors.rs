@@ -7,7 +7,8 @@ use ducat_classfile::{ClassFile, Code, Label};
 
 /// A constructor's one call of another on the same object, if all code before that runs before it.
 pub(crate) fn delegation(class: &ClassFile, code: &Code) -> Option<Label> {
-    let (mut pending, mut found) = (0_usize, Vec::new());
+    let mut pending = 0_usize;
+    let mut found = Vec::new();
     for (at, instruction) in code.instructions.iter().enumerate() {
         match instruction.opcode {
             NEW => pending += 1,

@@ -102,7 +102,8 @@ pub fn with_contexts(
     is_measured: impl Fn(&str) -> bool,
 ) -> Result<WithContexts> {
     let class = &ClassFile::parse(bytes)?;
-    let (mut editor, mut own) = (ClassEditor::new(class), Vec::new());
+    let mut editor = ClassEditor::new(class);
+    let mut own = Vec::new();
     let mut add_shadow = |name: &[u8]| {
         let flags = access::PRIVATE | access::TRANSIENT | access::SYNTHETIC;
         editor.add_int_field(flags, &[name, SHADOW_SUFFIX.as_bytes()].concat())
@@ -116,7 +117,8 @@ pub fn with_contexts(
     let has_measured_superclass = is_measured(&display(class.super_name));
     let mut rewriter =
         Rewriter { class, editor, free, own, creation, has_measured_superclass, fields: IndexSet::new() };
-    let (mut points, mut blind_methods) = (Vec::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut blind_methods = Vec::new();
     for (index, method) in class.methods.iter().enumerate() {
         let lines = rewriter.rewrite(index).inspect_err(|_| blind_methods.push(display(method.name).into()));
         points.push(lines.unwrap_or_default());
@@ -158,7 +160,8 @@ impl<'a> Rewriter<'_, 'a> {
     /// `creation` is the shadow that a constructor sets.
     fn probe_entry(&mut self, code: &Code, creation: Option<u16>) -> Result<Probes> {
         let mut patch = Patch::new(code);
-        let (lane, frame) = (patch.add_reference(LANE), patch.add_local());
+        let lane = patch.add_reference(LANE);
+        let frame = patch.add_local();
         let mut entry = patch.at(Place::Entry);
         entry.ask(self.editor.method_ref(LANE, "current", &format!("()L{LANE};"))?, 0).store_reference(lane);
         if let Some(shadow) = creation {
@@ -252,7 +255,9 @@ impl<'a> Rewriter<'_, 'a> {
         calls: &[Label],
         delegation: Option<Label>,
     ) -> Result<()> {
-        let (lane, open_call, caller) = (probes.lane, self.open_call()?, probes.patch.add_local());
+        let lane = probes.lane;
+        let open_call = self.open_call()?;
+        let caller = probes.patch.add_local();
         let reopen =
             |mut code: Snippet, call| _ = code.load_reference(lane).load(call).field(PUTFIELD, open_call);
         probes.patch.at(Place::Entry).load_reference(lane).field(GETFIELD, open_call).store(caller);

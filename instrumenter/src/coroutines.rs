@@ -22,7 +22,9 @@ pub(crate) fn carry_shadows(
     let suspensions = &layers[0].0.suspensions;
     if !suspensions.is_empty() {
         // To the verifier, a resumption comes straight from the entry.
-        layers.iter().for_each(|(_, shadows)| shadows.clear_at_entry(patch));
+        for (_, shadows) in layers.iter() {
+            shadows.clear_at_entry(patch);
+        }
     }
     for (index, suspension) in suspensions.iter().enumerate() {
         let restore =

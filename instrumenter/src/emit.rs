@@ -51,7 +51,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
     /// In class scope, makes the writes of a method without probes end the definitions before them.
     pub fn rewrite_unmeasured(&mut self, index: usize, method: &Method<'a>) {
         let Some(members) = self.members else { return };
-        let (mut patch, mut draft) = (Patch::new(&method.code), Draft::after(self.sites));
+        let mut patch = Patch::new(&method.code);
+        let mut draft = Draft::after(self.sites);
         let added = members.add_erasures(
             method,
             &mut Bench { editor: &mut self.editor, patch: &mut patch, draft: &mut draft },
@@ -116,8 +117,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
         circuits::add_copies(flow, circuits, &mut patch);
         carry_shadows(&shadowed, &mut patch, &mut self.editor)?;
         // A change sets its shadow on an edge, which frames do not count.
-        shadowed.iter().skip(1).for_each(|(_, shadows)| shadows.clear_at_entry(&mut patch));
-        shadowed.iter().for_each(|(flow, shadows)| shadows.maintain(flow, &mut patch));
+        for (_, shadows) in shadowed.iter().skip(1) {
+            shadows.clear_at_entry(&mut patch);
+        }
+        for (flow, shadows) in shadowed.iter() {
+            shadows.maintain(flow, &mut patch);
+        }
         self.editor.rewrite(method, &flow.method.code, &patch)?;
         Ok(self.commit(draft))
     }
@@ -131,7 +136,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
         linkage: Linkage,
     ) -> Result<()> {
         let (words, numbered) = group(layer, &news.questions);
-        let (mut certain, shadows) = (news.certain.as_slice(), &layer.1);
+        let mut certain = news.certain.as_slice();
+        let shadows = &layer.1;
         for word in &words {
             code.load(shadows.local(word.shadows[0]));
             for &shadow in &word.shadows[1..] {
@@ -187,7 +193,8 @@ fn group((flow, shadows): &Shadowed, questions: &[Question]) -> (Vec<Word>, Vec<
     let mut asked: Vec<_> = questions.iter().map(|it| (it.shadow, flow.uses[it.read].variable)).collect();
     asked.sort_unstable();
     asked.dedup();
-    let (mut words, mut numbered) = (Vec::<Word>::new(), Vec::new());
+    let mut words = Vec::<Word>::new();
+    let mut numbered = Vec::new();
     for (shadow, variable) in asked {
         let Some(bits) = shadows.bits_of(variable) else {
             numbered.push(shadow);

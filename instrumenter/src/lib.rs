@@ -157,7 +157,8 @@ fn probe_as_deeply_as_fits<'a>(
     flow: &Flow<'a>,
     extras: &Extras,
 ) -> (Depth, Vec<Claim>) {
-    let (mut circuits, members) = (circuits::of(flow), emitter.members);
+    let mut circuits = circuits::of(flow);
+    let members = emitter.members;
     circuits.retain(|circuit| members.is_none_or(|members| members.repeats_itself(index, flow, circuit)));
     let mut layers = Layers::of(flow, index, extras, members.is_some_and(|it| it.can_probe(index)));
     layers.relations = emitter.has_relations.then(|| Relations::of(flow)).flatten();

@@ -29,9 +29,9 @@ impl Linkages {
             light.grow(flow.method.instructions().len());
             light.insert_range(..);
             let edges = flow.graph.reachable_blocks().flat_map(|block| flow.graph.exits(block));
-            edges
-                .filter(|edge| edge.to <= edge.from)
-                .for_each(|edge| light.remove_range(edge.to..edge.from + 1));
+            for edge in edges.filter(|edge| edge.to <= edge.from) {
+                light.remove_range(edge.to..edge.from + 1);
+            }
         }
         Self { light }
     }

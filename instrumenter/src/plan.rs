@@ -127,7 +127,9 @@ impl<'f, 'a> Planner<'f, 'a> {
             }
         }
         pending.certain.extend(plain_exit);
-        exits.iter().for_each(|&edge| self.follow(edge, pending.clone()));
+        for &edge in exits.iter() {
+            self.follow(edge, pending.clone());
+        }
     }
 
     /// Adds what a run proves. `lines` has those that its block has already proved.
@@ -156,7 +158,8 @@ impl<'f, 'a> Planner<'f, 'a> {
             }
         }
         if has_news {
-            let (first, last) = (flow.method.offset(run.start), flow.method.offset(run.end - 1));
+            let first = flow.method.offset(run.start);
+            let last = flow.method.offset(run.end - 1);
             pending.certain.push(Fact::Ran { first, last });
         }
     }

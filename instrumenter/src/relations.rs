@@ -60,7 +60,8 @@ impl<'a> Relations<'a> {
 
     /// These stay in the copies of loops, since each round may bring another object.
     pub fn probe_receivers(&self, flow: &Flow, linkages: &Linkages, bench: &mut Bench) -> Result<()> {
-        let (mut spare, mut entries) = (Vec::new(), [None; 2]);
+        let mut spare = Vec::new();
+        let mut entries = [None; 2];
         for site in self.0.iter().filter(|site| site.access.has_receiver()) {
             let mut operands = Vec::new();
             match site.access {

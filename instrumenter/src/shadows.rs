@@ -37,7 +37,9 @@ impl Shadows {
                 for shadow in [Shadow::Live(flow.variables[read.variable].location), question.shadow] {
                     shadows.locals.entry(shadow).or_insert_with(|| patch.add_local());
                 }
-                read.reaching.iter().for_each(|&definition| shadows.marks[definition] = Some(0));
+                for &definition in read.reaching.iter() {
+                    shadows.marks[definition] = Some(0);
+                }
                 probes_of[read.variable].push(index);
             }
         }
@@ -66,7 +68,9 @@ impl Shadows {
                     self.bits[variable] |= 1 << mark;
                 }
             }
-            probes.iter().for_each(|&probe| taken_at[probe] |= self.bits[variable]);
+            for &probe in probes.iter() {
+                taken_at[probe] |= self.bits[variable];
+            }
         }
     }
 

@@ -34,19 +34,26 @@ pub(crate) struct Trails<'t, 'a> {
 
 impl<'t, 'a> Trails<'t, 'a> {
     pub fn of(flow: &'t Flow<'a>, paths: &DuPaths, patch: &mut Patch) -> Result<Self> {
-        let (automaton, register) = (Automaton::of(flow, paths)?, patch.add_local());
+        let automaton = Automaton::of(flow, paths)?;
+        let register = patch.add_local();
         let mut states_with = vec![Vec::new(); paths.prefixes.len()];
         for (number, state) in automaton.states.iter().flat_map(|states| (0..).zip(states)) {
-            state.iter().for_each(|&prefix| states_with[prefix].push(number));
+            for &prefix in state.iter() {
+                states_with[prefix].push(number);
+            }
         }
-        let (mut copies, mut watches) = (BTreeMap::new(), BTreeMap::new());
+        let mut copies = BTreeMap::new();
+        let mut watches = BTreeMap::new();
         for &(index, prefix) in paths.ends.iter().filter(|end| !paths.prefixes[end.1].is_forced) {
             let read = &flow.uses[index];
             let block = flow.graph.index_at(read.at);
             let states = automaton.states[block].len() as u16;
-            let register = (states > 1).then(|| match flow.decides_in_its_block(read) {
-                true => register,
-                false => *copies.entry(read.at).or_insert_with(|| patch.add_local()),
+            let register = (states > 1).then(|| {
+                if flow.decides_in_its_block(read) {
+                    register
+                } else {
+                    *copies.entry(read.at).or_insert_with(|| patch.add_local())
+                }
             });
             let arms = read.decision.iter().flat_map(|&decision| &flow.decisions[decision].arms);
             let edges = arms.flat_map(|arm| &arm.edges).copied().map(Some);

@@ -49,7 +49,8 @@ pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
                 return Err(Error::Io { path: error.path().unwrap_or(root).into(), source: error.into() });
             }
         };
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        let path = entry.path();
+        let name = entry.file_name().to_string_lossy();
         if !entry.file_type().is_file() {
             continue;
         } else if class_name_of(&name).is_some() {
@@ -63,7 +64,8 @@ pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
 
 /// The folders at or under `folder` at which packages start, for one such as `build/classes` that has several.
 pub fn package_roots(folder: &Path) -> Vec<PathBuf> {
-    let (mut roots, mut looked_in) = (BTreeSet::new(), BTreeSet::new());
+    let mut roots = BTreeSet::new();
+    let mut looked_in = BTreeSet::new();
     for file in WalkDir::new(folder).into_iter().flatten().map(walkdir::DirEntry::into_path) {
         let is_class = file.file_name().is_some_and(|name| class_name_of(&name.to_string_lossy()).is_some());
         if is_class && looked_in.insert(file.with_file_name("")) {

@@ -89,7 +89,8 @@ impl ClassIndex {
         }
         let mut parent = "";
         for end in package.match_indices('/').map(|(end, _)| end).chain([package.len()]) {
-            let (known, part) = (&package[..end], package[parent.len()..end].trim_start_matches('/'));
+            let known = &package[..end];
+            let part = package[parent.len()..end].trim_start_matches('/');
             if !self.packages.contains_key(known) {
                 let folders = self.packages[parent].iter().map(|folder| folder.join(part));
                 self.packages.insert(known.into(), folders.filter(|folder| folder.is_dir()).collect());

@@ -47,7 +47,8 @@ fn may_hold_modules(entry: &DirEntry) -> bool {
 
 /// The main class folders that a module has now.
 pub fn outputs_of(module: &Path) -> Vec<PathBuf> {
-    let (target, build) = (module.join("target"), module.join("build"));
+    let target = module.join("target");
+    let build = module.join("build");
     let mut outputs = vec![target.join("classes")];
     outputs.extend(children(&target, "scala-").into_iter().map(|scala| scala.join("classes")));
     // sbt 2 keeps the outputs of all its modules under the root.
@@ -121,7 +122,9 @@ mod tests {
 
     fn outputs_in(tree: &[&str]) -> Vec<String> {
         let root = tempfile::tempdir().unwrap();
-        tree.iter().for_each(|path| std::fs::create_dir_all(root.path().join(path)).unwrap());
+        for path in tree.iter() {
+            std::fs::create_dir_all(root.path().join(path)).unwrap();
+        }
         let outputs = find_modules(root.path()).into_iter().flat_map(|module| outputs_of(&module));
         outputs
             .map(|path| path.strip_prefix(root.path()).unwrap().to_str().unwrap().replace('\\', "/"))

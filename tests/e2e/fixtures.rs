@@ -43,7 +43,9 @@ fn java_17_fixtures() {
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn java_8_fixtures_on_every_jdk() {
-    [8, 11, 21, 25].into_iter().for_each(|version| check("java8", &Jdk::version(version)));
+    for version in [8, 11, 21, 25] {
+        check("java8", &Jdk::version(version));
+    }
 }
 
 #[test]

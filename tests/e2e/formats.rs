@@ -109,7 +109,8 @@ fn a_stored_run_in_context_scope_opens() {
 fn a_stored_run_with_footprints_opens() {
     for sandbox in VERSIONS.map(sample) {
         let run = Store::at(sandbox.path("select")).saved_run().unwrap().unwrap();
-        let (all, late) = (&run.footprints, &run.footprints.classes["canteen.LateTest"]);
+        let all = &run.footprints;
+        let late = &run.footprints.classes["canteen.LateTest"];
         let inputs: Vec<_> = all.inputs_of(&late.used).chain(all.inputs_of(&late.inherited)).collect();
         assert!(inputs.contains(&&Input::Resource("canteen/menu.txt".into())));
         assert!(

@@ -67,11 +67,15 @@ fn is_closing_brace(sandbox: &Sandbox, disagreement: &str) -> bool {
 fn output_is_the_same_and_coverage_is_the_tracers() {
     let first = number_from_environment("DUCAT_FIRST_SEED", 0);
     let end = first + number_from_environment("DUCAT_PROGRAMS", 60);
-    (first..end).step_by(BATCH).for_each(|seed| check(seed, BATCH.min(end - seed), &Jdk::default()));
+    for seed in (first..end).step_by(BATCH) {
+        check(seed, BATCH.min(end - seed), &Jdk::default());
+    }
 }
 
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn the_same_holds_on_the_oldest_and_newest_jdk() {
-    [8, 25].into_iter().for_each(|version| check(1_000_000, 50, &Jdk::version(version)));
+    for version in [8, 25] {
+        check(1_000_000, 50, &Jdk::version(version));
+    }
 }

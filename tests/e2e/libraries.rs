@@ -90,7 +90,8 @@ fn java_base_comes_back_byte_for_byte() {
 
 #[test]
 fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
-    let (sandbox, mut originals) = (Sandbox::new(), maven::jars(&LIBRARIES));
+    let sandbox = Sandbox::new();
+    let mut originals = maven::jars(&LIBRARIES);
     originals.insert(0, optimised(&sandbox, "com.google.code.gson:gson:2.11.0"));
     let verified = verify_rewritten(&sandbox, &originals, "method");
     assert!(verified > 25_000);
@@ -151,7 +152,8 @@ fn verify_alike(sandbox: &Sandbox, originals: &[PathBuf], agent: &str, rewritten
             .run()
             .succeeds()
     };
-    let (before, after) = (verify(None, originals), verify(Some(agent.trim()), rewritten));
+    let before = verify(None, originals);
+    let after = verify(Some(agent.trim()), rewritten);
     assert_eq!(after.stderr, "");
     assert_eq!(after.stdout.lines().zip(before.stdout.lines()).find(|(after, before)| after != before), None);
     after.stdout.matches(" verified\n").count()

@@ -29,8 +29,10 @@ pub fn commons_cli() -> (Sandbox, [String; 8]) {
         sandbox.path("classes"),
         sandbox.path("src/test/resources"),
     ]);
-    let (launcher, class_path) = (maven::jar(maven::JUNIT_CONSOLE), path_list(&class_path));
-    let (launcher, tests) = (launcher.to_str().unwrap(), "src/test/resources");
+    let launcher = maven::jar(maven::JUNIT_CONSOLE);
+    let class_path = path_list(&class_path);
+    let launcher = launcher.to_str().unwrap();
+    let tests = "src/test/resources";
     let arguments =
         ["-jar", launcher, "execute", "--details=summary", "-cp", &class_path, "--scan-classpath", tests];
     (sandbox, arguments.map(String::from))

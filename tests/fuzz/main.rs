@@ -85,7 +85,8 @@ fn read_class(bytes: &[u8]) -> bool {
     coverage.add(Record::Changes { class: ClassId::of(bytes), changes: changes.clone() });
     coverage.add(Record::ClassScope(true));
     write_reports(&coverage);
-    let (catalog, find_class) = (&Catalog::default(), &|_: &str| Some(bytes.to_vec()));
+    let catalog = &Catalog::default();
+    let find_class = &|_: &str| Some(bytes.to_vec());
     for is_measured in [true, false] {
         let probed =
             instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
@@ -113,7 +114,8 @@ fn write_reports(coverage: &Coverage) -> bool {
     let scopes =
         [Scope::Method, Scope::State, Scope::Class].into_iter().filter(|scope| scope.is_in(coverage));
     let reports = scopes.map(|scope| {
-        let (shows, find_source) = (&|_: &str| true, &|_: &str, _: &str| None);
+        let shows = &|_: &str| true;
+        let find_source = &|_: &str, _: &str| None;
         let mut report = Report::of(
             coverage,
             &Options {
@@ -137,13 +139,17 @@ fn write_reports(coverage: &Coverage) -> bool {
 /// One test, since the allocator counts for the whole process.
 #[test]
 fn damaged_input_is_harmless() {
-    let (cases, classes) = (number_from_environment("DUCAT_FUZZ_CASES", 3_000), seed_classes());
+    let cases = number_from_environment("DUCAT_FUZZ_CASES", 3_000);
+    let classes = seed_classes();
     fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng)));
-    ["data", "context"].into_iter().for_each(|sample| fuzz_data(sample, cases / 10));
+    for sample in ["data", "context"] {
+        fuzz_data(sample, cases / 10);
+    }
 }
 
 fn fuzz_data(name: &str, cases: usize) {
-    let (sample, scratch) = (repository(&format!("tests/formats/1/{name}")), tempfile::tempdir().unwrap());
+    let sample = repository(&format!("tests/formats/1/{name}"));
+    let scratch = tempfile::tempdir().unwrap();
     let stored = ["bin", "journal", "ring"].map(|extension| files_under(&sample, extension)).concat();
     let copy_of = |file: &PathBuf| scratch.path().join(file.strip_prefix(&sample).unwrap());
     fs::create_dir(scratch.path().join("agent")).unwrap();

@@ -11,7 +11,8 @@ const RECORD_HEADER: usize = 12;
 
 fn scramble(bytes: &mut [u8], rng: &mut Rng) {
     for _ in 0..rng.usize(1..4) {
-        let (at, from) = (rng.usize(..bytes.len()), rng.usize(..bytes.len()));
+        let at = rng.usize(..bytes.len());
+        let from = rng.usize(..bytes.len());
         let length = rng.usize(1..9).min(bytes.len() - at.max(from));
         match rng.u8(..6) {
             0 => bytes[at] ^= 1 << rng.u8(..8),
@@ -58,7 +59,8 @@ pub fn data(intact: &[u8], rng: &mut Rng) -> Vec<u8> {
 }
 
 fn payloads(file: &[u8]) -> Vec<Range<usize>> {
-    let (mut payloads, mut start) = (Vec::new(), FILE_HEADER + RECORD_HEADER);
+    let mut payloads = Vec::new();
+    let mut start = FILE_HEADER + RECORD_HEADER;
     while file.starts_with(b"ducat") && start < file.len() {
         let length = u32::from_le_bytes(file[start - 8..start - 4].try_into().unwrap()) as usize;
         payloads.push(start..start + length);

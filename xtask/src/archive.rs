@@ -21,7 +21,8 @@ const COMPLETIONS: [(&str, &str); 5] = [
 
 pub fn pack(binary: &Path, platform: &Platform, work: &Path, dist: &Path) -> Result<PathBuf> {
     let name = format!("ducat-{VERSION}-{}", platform.triple);
-    let (top, share) = (work.join(&name), work.join(&name).join("share"));
+    let top = work.join(&name);
+    let share = work.join(&name).join("share");
     empty_folder(&top)?;
     fs::create_dir(top.join("bin"))?;
     fs::copy(binary, top.join(format!("bin/ducat{EXE_SUFFIX}")))

@@ -20,8 +20,10 @@ enum Task {
 
 fn main() -> Result<()> {
     let Task::Dist { binary } = Task::parse();
-    let (platform, target) = (Platform::host()?, checkout().join("target"));
-    let (dist, work) = (target.join("dist"), target.join("xtask"));
+    let platform = Platform::host()?;
+    let target = checkout().join("target");
+    let dist = target.join("dist");
+    let work = target.join("xtask");
     let binary = match binary {
         Some(path) => std::path::absolute(path)?,
         None => binary::build(&platform, &work)?,
@@ -29,7 +31,8 @@ fn main() -> Result<()> {
     if dist.exists() {
         fs::remove_dir_all(&dist).with_context(|| format!("cannot delete {}", dist.display()))?;
     }
-    let (archive, artifacts) = (archive::pack(&binary, &platform, &work, &dist)?, dist.join("repository"));
+    let archive = archive::pack(&binary, &platform, &work, &dist)?;
+    let artifacts = dist.join("repository");
     repository::add_binary_and_maven_plugin(&binary, &platform, &work, &artifacts)?;
     repository::add_gradle_plugin(repository::gradle(&work)?.arg("--no-daemon"), &work, &artifacts)?;
     println!("{}\n{}", archive.display(), artifacts.display());

@@ -28,7 +28,8 @@ impl Platform {
 
     /// As `Platform.java` words it.
     pub(crate) fn classifier(&self) -> String {
-        let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
+        let system = std::env::consts::OS;
+        let processor = std::env::consts::ARCH;
         format!("{system}-{processor}{}", if self.has_musl() { "-musl" } else { "" })
     }
 }

@@ -49,7 +49,8 @@ impl Ledger {
         let shadows = self.shadows.get_mut(&class)?;
         let position = shadows.iter().position(|shadow| shadow.name == link.field.name)?;
         *target = Some((class, position));
-        let (writer, FieldShadow { writers, width, .. }) = (link.writer?, &mut shadows[position]);
+        let writer = link.writer?;
+        let FieldShadow { writers, width, .. } = &mut shadows[position];
         if !writers.contains(&writer) && writers.len() + 1 < usize::from(*width) * 32 {
             writers.push(writer);
         }

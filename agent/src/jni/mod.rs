@@ -54,7 +54,8 @@ impl Jni {
     }
 
     pub fn define_boot_class(self, bytes: &[u8]) -> Option<BootClass> {
-        let (data, length) = (bytes.as_ptr().cast(), bytes.len() as jint);
+        let data = bytes.as_ptr().cast();
+        let length = bytes.len() as jint;
         // SAFETY: a null name is taken from the bytes, and a null loader is the boot loader.
         self.attempt(|jni| BootClass(unsafe { (jni.DefineClass)(self.0, null(), null_mut(), data, length) }))
     }

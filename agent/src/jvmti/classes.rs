@@ -102,7 +102,8 @@ impl Jvmti {
     /// # Safety
     /// If `get` gives 0, it has allocated a list and said how long that is.
     unsafe fn list<T: Copy>(self, get: impl FnOnce(*mut jint, *mut *mut T) -> jint) -> Option<Vec<T>> {
-        let (mut count, mut items) = (0, null_mut());
+        let mut count = 0;
+        let mut items = null_mut();
         // SAFETY: as the caller says.
         (get(&mut count, &mut items) == 0).then(|| unsafe {
             let list = (0..count as usize).map(|index| items.add(index).read()).collect();

@@ -47,7 +47,9 @@ impl Jvmti {
     pub fn thread_names(self) -> Vec<Vec<u8>> {
         type All = unsafe extern "system" fn(Jvmti, *mut jint, *mut *mut jobject) -> jint;
         type Info = unsafe extern "system" fn(Jvmti, jobject, *mut ThreadInfo) -> jint;
-        let (mut count, mut threads, mut names) = (0, null_mut(), Vec::new());
+        let mut count = 0;
+        let mut threads = null_mut();
+        let mut names = Vec::new();
         // SAFETY: on success, each function has allocated the list or the name that it gives.
         unsafe {
             if self.function::<All>(GET_ALL_THREADS)(self, &mut count, &mut threads) != 0 {

@@ -79,7 +79,8 @@ impl Classes {
             }
         }
         let watched = supertypes.keys().filter(|class| asked.iter().any(|name| may_name(name, class)));
-        let (watched, mut probed) = (BTreeSet::from_iter(watched.cloned()), BTreeSet::new());
+        let watched = BTreeSet::from_iter(watched.cloned());
+        let mut probed = BTreeSet::new();
         let mut open = Vec::from_iter(&watched);
         while let Some(class) = open.pop() {
             open.extend(supertypes.get(class).filter(|_| probed.insert(class.clone())).into_iter().flatten());
@@ -112,11 +113,11 @@ impl Measurer {
 
     /// `bytes` have all other probes.
     pub(super) fn with_calls(&self, name: &str, bytes: &[u8]) -> Option<Vec<u8>> {
-        let (calls, name) =
-            (self.calls.as_ref().filter(|_| HAS_RUNTIME.get() == Some(&true))?, name.replace('/', "."));
+        let calls = self.calls.as_ref().filter(|_| HAS_RUNTIME.get() == Some(&true))?;
+        let name = name.replace('/', ".");
         let classes = calls.classes.get_or_init(|| Classes::of(&self.project, &calls.asked));
-        let (is_watched, mut methods) =
-            (classes.watched.contains(classes.probed.get(&name)?), calls.methods.lock().ok()?);
+        let is_watched = classes.watched.contains(classes.probed.get(&name)?);
+        let mut methods = calls.methods.lock().ok()?;
         let probed = guarded(|| with_calls(bytes, methods.len(), is_watched).ok());
         let blind = probed.as_ref().map_or(vec![name.clone()], |it| {
             it.blind_methods.iter().map(|method| format!("{name}.{method}")).collect()

@@ -91,7 +91,8 @@ impl Measurer {
     /// # Safety
     /// `owner` is a class, and `result` an array of three fields.
     unsafe fn find_shadows(&self, jni: Jni, owner: Object, number: usize, result: Object) -> Option<()> {
-        let (contexts, scope) = (self.contexts.as_ref()?, ClassScope::get()?);
+        let contexts = self.contexts.as_ref()?;
+        let scope = ClassScope::get()?;
         let field = numbered(&mut contexts.lock().ok()?.fields, number)?.named.clone();
         // SAFETY: as the caller says.
         let Some((class, fields)) = unsafe { scope.declarer(jni, owner, &field) }? else { return Some(()) };
@@ -119,7 +120,8 @@ pub unsafe extern "system" fn Java_java_lang_DucatContexts_findShadows(
 ) -> jboolean {
     // SAFETY: `env` is this thread's, and the references are a class and an array, for the length of the call.
     guarded(|| unsafe {
-        let (owner, result) = (Object::new(owner)?, Object::new(result)?);
+        let owner = Object::new(owner)?;
+        let result = Object::new(result)?;
         MEASURER.get()?.as_ref()?.find_shadows(Jni::new(env), owner, field.try_into().ok()?, result)
     })
     .is_some()

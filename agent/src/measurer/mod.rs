@@ -206,8 +206,8 @@ impl Measurer {
         if sites == 0 {
             return Some(bytes);
         }
-        let (table, pages) =
-            (SiteTable { sites, methods: Vec::new() }, &mut self.placements.lock().ok()?.pages);
+        let table = SiteTable { sites, methods: Vec::new() };
+        let pages = &mut self.placements.lock().ok()?.pages;
         let placement = self.reserve(loading.jni, pages, ClassId::of(loading.bytes), &table, &wiring)?;
         relocate(&bytes, placement.page, placement.first).ok()
     }
@@ -237,7 +237,8 @@ impl Measurer {
     }
 
     fn measure(&self, file: ClassFile, loading: &Loading) -> Option<Vec<u8>> {
-        let (class, is_own) = (ClassId::of(&file.bytes), file.inlined_from.is_empty());
+        let class = ClassId::of(&file.bytes);
+        let is_own = file.inlined_from.is_empty();
         let changes = self.changes.as_ref().filter(|_| is_own).and_then(|changes| {
             guarded(|| changes.lock().ok()?.of(&file, &self.session, &self.project, loading))
         });
@@ -362,7 +363,9 @@ impl Measurer {
     pub fn publish(&self, jni: Jni, number: u32, bits: u32) -> Option<u32> {
         self.sites.lock().ok()?.report(jni, number, bits, || {
             let claim = ClassScope::get().and_then(|scope| scope.ledger.lock().ok()?.claim(number, bits));
-            claim.into_iter().for_each(|claim| self.write(&[claim]));
+            if let Some(claim) = claim {
+                self.write(&[claim]);
+            }
             self.recorder().map(|it| it.hit(number, bits))
         })
     }

@@ -70,7 +70,8 @@ impl Measurer {
         let receivers = self.receivers.as_ref()?;
         let jvmti = receivers.lock().ok()?.jvmti?;
         let name = dotted(&jvmti.class_name(class)?);
-        let (numbers, maker) = (&receivers.lock().ok()?.numbers, name.rsplit_once(LAMBDA).map(|it| it.0));
+        let numbers = &receivers.lock().ok()?.numbers;
+        let maker = name.rsplit_once(LAMBDA).map(|it| it.0);
         numbers.get(&name).or_else(|| numbers.get(maker?)).copied()
     }
 
@@ -83,7 +84,8 @@ impl Measurer {
         let class = *receivers.names.get(number.checked_sub(1)? as usize)?;
         let watched = receivers.watched.get_mut(&site)?;
         if watched.next_bit == 0 {
-            let (table, owner) = (SiteTable { sites: 1, methods: Vec::new() }, watched.class);
+            let table = SiteTable { sites: 1, methods: Vec::new() };
+            let owner = watched.class;
             // A class that loads takes the lock on the pages before this one.
             drop(receivers);
             let pages = &mut self.placements.lock().ok()?.pages;

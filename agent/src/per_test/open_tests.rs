@@ -74,7 +74,9 @@ impl OpenTests {
 
     fn close(&mut self, jni: Jni, position: usize) -> u32 {
         let test = self.open.remove(position);
-        test.dispatcher.into_iter().for_each(|dispatcher| jni.release(dispatcher));
+        if let Some(dispatcher) = test.dispatcher {
+            jni.release(dispatcher);
+        }
         test.number
     }
 }

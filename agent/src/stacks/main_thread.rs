@@ -51,7 +51,8 @@ pub fn has_overflowed_plain_stack() -> bool {
 /// Its lowest address and its size.
 fn current_stack() -> Option<(usize, u64)> {
     let mut attributes = MaybeUninit::uninit();
-    let (mut end, mut size) = (std::ptr::null_mut(), 0);
+    let mut end = std::ptr::null_mut();
+    let mut size = 0;
     // SAFETY: the attributes are read only once they are filled in, and are then freed.
     unsafe {
         if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {

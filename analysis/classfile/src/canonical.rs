@@ -73,7 +73,9 @@ impl<'c, 'a> Canonical<'c, 'a> {
         self.out.clear();
         self.out.put_u16(class.major_version);
         self.out.put_u16(class.access);
-        [class.name, class.super_name].iter().chain(&class.interfaces).for_each(|name| self.text(name));
+        for name in [class.name, class.super_name].iter().chain(&class.interfaces) {
+            self.text(name);
+        }
         self.attributes(&class.attributes, 0)?;
         let is_lambda = |method: &Member| method.is(access::PRIVATE) && method.is_synthetic();
         let mut methods: Vec<_> = class.methods.iter().filter(|method| !is_lambda(method)).collect();
@@ -153,7 +155,8 @@ impl<'c, 'a> Canonical<'c, 'a> {
     /// Those that reflection or the JVM reads.
     fn attributes(&mut self, attributes: &[Attribute<'a>], depth: u32) -> Result<()> {
         for attribute in attributes {
-            let (start, reader) = (self.out.len(), &mut Reader::new(attribute.data));
+            let start = self.out.len();
+            let reader = &mut Reader::new(attribute.data);
             match attribute.name {
                 b"ConstantValue" | b"Signature" | b"NestHost" => self.next_constant(reader)?,
                 b"EnclosingMethod" => (0..2).try_for_each(|_| self.next_constant(reader))?,
@@ -184,7 +187,10 @@ impl<'c, 'a> Canonical<'c, 'a> {
 
     /// The table also lists every nested class that the code names, which declares nothing.
     fn inner_class(&mut self, reader: &mut Reader) -> Result<()> {
-        let (inner, outer, name, flags) = (reader.u16()?, reader.u16()?, reader.u16()?, reader.u16()?);
+        let inner = reader.u16()?;
+        let outer = reader.u16()?;
+        let name = reader.u16()?;
+        let flags = reader.u16()?;
         if [inner, outer].iter().any(|&it| self.class.pool.class_name(it) == Ok(self.class.name)) && name != 0
         {
             [inner, outer, name].into_iter().try_for_each(|index| self.constant(index, 0))?;
@@ -201,7 +207,8 @@ impl<'c, 'a> Canonical<'c, 'a> {
 
     /// Outside code, a target has a fixed size (JVMS 4.7.20.1).
     fn type_annotation(&mut self, reader: &mut Reader) -> Result<()> {
-        let (start, target) = (reader.position(), reader.u8()?);
+        let start = reader.position();
+        let target = reader.u8()?;
         reader.take(match target {
             0x13..=0x15 => 0,
             0x00 | 0x01 | 0x16 => 1,
@@ -221,7 +228,8 @@ impl<'c, 'a> Canonical<'c, 'a> {
     }
 
     fn value(&mut self, reader: &mut Reader, depth: u32) -> Result<()> {
-        let (tag, depth) = (reader.u8()?, deeper(depth, 0)?);
+        let tag = reader.u8()?;
+        let depth = deeper(depth, 0)?;
         self.out.push(tag);
         match tag {
             b'e' => self.next_type(reader).and_then(|()| self.next_constant(reader)),

@@ -54,7 +54,8 @@ impl<'a> ClassFile<'a> {
         if reader.u32()? != MAGIC {
             return Err(Error::NotAClass);
         }
-        let (minor_version, major_version) = (reader.u16()?, reader.u16()?);
+        let minor_version = reader.u16()?;
+        let major_version = reader.u16()?;
         let pool = ConstantPool::read(reader)?;
         let header_start = reader.position();
         let access = reader.u16()?;
@@ -104,7 +105,9 @@ impl<'a> ClassFile<'a> {
 
 impl<'a> Member<'a> {
     fn read(reader: &mut Reader<'a>, pool: &ConstantPool<'a>) -> Result<Self> {
-        let (access, name_index, descriptor_index) = (reader.u16()?, reader.u16()?, reader.u16()?);
+        let access = reader.u16()?;
+        let name_index = reader.u16()?;
+        let descriptor_index = reader.u16()?;
         Ok(Self {
             access,
             name: pool.utf8(name_index)?,
@@ -131,7 +134,8 @@ impl<'a> Member<'a> {
 impl<'a> Attribute<'a> {
     pub(crate) fn read_list(reader: &mut Reader<'a>, pool: &ConstantPool<'a>) -> Result<Vec<Self>> {
         reader.list(|reader| {
-            let (name_index, length) = (reader.u16()?, reader.u32()?);
+            let name_index = reader.u16()?;
+            let length = reader.u32()?;
             Ok(Self { name_index, name: pool.utf8(name_index)?, data: reader.take(length as usize)? })
         })
     }

@@ -38,7 +38,9 @@ impl<'a> Code<'a> {
     pub fn of(class: &ClassFile<'a>, method: &Member<'a>) -> Result<Option<Self>> {
         let Some(data) = method.attribute("Code") else { return Ok(None) };
         let reader = &mut Reader::new(data);
-        let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
+        let max_stack = reader.u16()?;
+        let max_locals = reader.u16()?;
+        let length = reader.u32()?;
         if !(1..=0xFFFF).contains(&length) {
             return Err(Error::Malformed("its code has an impossible length"));
         }
@@ -53,7 +55,9 @@ impl<'a> Code<'a> {
             attributes: Vec::new(),
         };
         code.handlers = reader.list(|reader| {
-            let (start, end, target) = (reader.u16()?.into(), reader.u16()?.into(), reader.u16()?.into());
+            let start = reader.u16()?.into();
+            let end = reader.u16()?.into();
+            let target = reader.u16()?.into();
             match (code.range(start, end), label_at(&code.instructions, target)) {
                 (Some(range), Some(target)) => Ok(Handler { range, target, catch_type: reader.u16()? }),
                 _ => Err(Error::Malformed("an exception handler names no instruction")),

@@ -63,9 +63,12 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         if self.class.fields.len() + self.fields.len() == usize::from(u16::MAX) {
             return Err(Error::PoolFull);
         }
-        let (name, descriptor) = (self.utf8(name)?, self.utf8(descriptor)?);
+        let name = self.utf8(name)?;
+        let descriptor = self.utf8(descriptor)?;
         let mut field = Vec::new();
-        [flags, name, descriptor, value.is_some().into()].into_iter().for_each(|word| field.put_u16(word));
+        for word in [flags, name, descriptor, value.is_some().into()] {
+            field.put_u16(word);
+        }
         if let Some(value) = value {
             let constant = self.integer(value)?;
             field.put_attribute(self.utf8(b"ConstantValue")?, &constant.to_be_bytes());
@@ -87,7 +90,8 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
     }
 
     fn member_ref(&mut self, tag: u8, owner: &str, name: &str, descriptor: &str) -> Result<u16> {
-        let (name, descriptor) = (self.utf8(name.as_bytes())?, self.utf8(descriptor.as_bytes())?);
+        let name = self.utf8(name.as_bytes())?;
+        let descriptor = self.utf8(descriptor.as_bytes())?;
         let name_and_type = self.append_referring(tag::NAME_AND_TYPE, &[name, descriptor])?;
         let class = self.class_ref(owner.as_bytes())?;
         self.append_referring(tag, &[class, name_and_type])
@@ -130,7 +134,9 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
 
     fn append_referring(&mut self, tag: u8, indexes: &[u16]) -> Result<u16> {
         let mut encoded = vec![tag];
-        indexes.iter().for_each(|&index| encoded.put_u16(index));
+        for &index in indexes.iter() {
+            encoded.put_u16(index);
+        }
         self.append(encoded)
     }
 
@@ -162,15 +168,21 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         out.extend_from_slice(&self.added_constants);
         out.extend_from_slice(class.raw_header);
         out.put_u16((class.fields.len() + self.fields.len()) as u16);
-        class.fields.iter().for_each(|field| write_member(&mut out, field, None));
+        for field in class.fields.iter() {
+            write_member(&mut out, field, None);
+        }
         out.extend(self.fields.concat());
         out.put_u16(class.methods.len() as u16);
         for (method, code) in class.methods.iter().zip(&self.new_code) {
             write_member(&mut out, method, code.as_deref());
         }
         out.put_u16((class.attributes.len() + self.attributes.len()) as u16);
-        class.attributes.iter().for_each(|attribute| out.put_attribute(attribute.name_index, attribute.data));
-        self.attributes.iter().for_each(|(name, data)| out.put_attribute(*name, data));
+        for attribute in class.attributes.iter() {
+            out.put_attribute(attribute.name_index, attribute.data);
+        }
+        for (name, data) in self.attributes.iter() {
+            out.put_attribute(*name, data);
+        }
         out
     }
 }

@@ -89,7 +89,8 @@ pub(crate) fn read_table<'a>(
         })
     };
     let mut locals = initial.locals.clone();
-    let (mut next_offset, mut entries) = (0, 0);
+    let mut next_offset = 0;
+    let mut entries = 0;
     Reader::new(table).list(|reader| {
         let kind = reader.u8()?;
         let delta = match kind {
@@ -129,11 +130,13 @@ pub(crate) fn write_table<'f, 'a: 'f>(
 ) -> Result<Vec<u8>> {
     let mut out = Vec::new();
     out.put_u16(frames.len() as u16);
-    let (mut previous, mut next_offset) = (Cow::Borrowed(initial), 0);
+    let mut previous = Cow::Borrowed(initial);
+    let mut next_offset = 0;
     for frame in frames {
         let (offset, frame) = frame?;
         write_frame(&mut out, offset - next_offset, &previous.locals, &frame, context)?;
-        (previous, next_offset) = (frame, offset + 1);
+        previous = frame;
+        next_offset = offset + 1;
     }
     Ok(out)
 }

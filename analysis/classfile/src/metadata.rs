@@ -13,7 +13,10 @@ impl<'a> ClassFile<'a> {
     /// The name that the source gives this class. An anonymous one has its binary name, less the package.
     pub fn simple_name(&self) -> &'a [u8] {
         let entries = self.read_list(self.attribute("InnerClasses"), |reader| {
-            let (inner, _outer, name, _access) = (reader.u16()?, reader.u16()?, reader.u16()?, reader.u16()?);
+            let inner = reader.u16()?;
+            let _outer = reader.u16()?;
+            let name = reader.u16()?;
+            let _access = reader.u16()?;
             Ok((inner, name))
         });
         entries

@@ -55,8 +55,8 @@ impl<'a> Class<'a> {
 
     /// As in `shop/Cart.java`.
     pub fn source_in_package(&self) -> Option<String> {
-        let (name, source) =
-            (ducat_classfile::display(self.file.name), ducat_classfile::display(self.source_file()?));
+        let name = ducat_classfile::display(self.file.name);
+        let source = ducat_classfile::display(self.source_file()?);
         Some(name.rsplit_once('/').map_or(source.to_string(), |(package, _)| format!("{package}/{source}")))
     }
 

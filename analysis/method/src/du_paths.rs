@@ -71,13 +71,17 @@ impl DuPaths {
         if !flow.suspensions.is_empty() {
             return Err(Pathless::Suspends);
         }
-        let (liveness, mut paths, mut steps) = (Liveness::of(flow), Self::default(), 0);
+        let liveness = Liveness::of(flow);
+        let mut paths = Self::default();
+        let mut steps = 0;
         let mut open_to = FxHashMap::default();
         for (index, definition) in flow.definitions.iter().enumerate() {
             let Some(variable) = definition.variable else { continue };
             let open = open_to.entry(variable).or_insert_with(|| {
                 let mut open = liveness.of_variable(variable);
-                flow.method.code.handlers.iter().for_each(|it| open.remove(flow.graph.index_at(it.target)));
+                for it in flow.method.code.handlers.iter() {
+                    open.remove(flow.graph.index_at(it.target));
+                }
                 open
             });
             Search { flow, open, paths: &mut paths, steps: &mut steps }.from(index)?;
@@ -106,7 +110,8 @@ impl DuPaths {
 
     /// What shows that a use ended a prefix and, for a p-use, that its decision then took `last`.
     pub fn proof(&self, flow: &Flow, read: usize, prefix: usize, last: Option<Edge>) -> Fact {
-        let (read, Prefix { definition, is_forced, .. }) = (&flow.uses[read], &self.prefixes[prefix]);
+        let read = &flow.uses[read];
+        let Prefix { definition, is_forced, .. } = &self.prefixes[prefix];
         if *is_forced {
             return flow.proof_of_use(read, *definition, last);
         }
@@ -134,7 +139,8 @@ impl Search<'_, '_> {
         while let Some(task) = tasks.pop() {
             match task {
                 Task::Enter { parent, edge } if self.open[graph.index_at(edge.to)] => {
-                    let (block, entered) = (graph.index_at(edge.to), graph.block_at(edge.to));
+                    let block = graph.index_at(edge.to);
+                    let entered = graph.block_at(edge.to);
                     self.open.remove(block);
                     tasks.push(Task::Leave {
                         block,
@@ -163,7 +169,8 @@ impl Search<'_, '_> {
 
     /// Adds a prefix that goes on with `labels`, which are the rest of a block.
     fn extend(&mut self, prefix: Prefix, labels: std::ops::Range<usize>, tasks: &mut Vec<Task>) {
-        let (flow, parent) = (self.flow, self.paths.prefixes.len());
+        let flow = self.flow;
+        let parent = self.paths.prefixes.len();
         let definition = &flow.definitions[prefix.definition];
         let kill = flow.definitions_in(&labels).iter().find(|it| it.location == definition.location);
         let reads = flow.uses_in(&(labels.start..kill.and_then(|it| it.at).map_or(labels.end, |at| at + 1)));

@@ -28,7 +28,8 @@ pub struct Method<'a> {
 impl<'a> Method<'a> {
     pub fn decode(class: &'a Class<'a>, member: &'a Member<'a>) -> ducat_classfile::Result<Self> {
         let code = Code::of(&class.file, member)?.ok_or(Error::Malformed("it has no code"))?;
-        let (names, lines) = (code.local_variables(&class.file), code.lines());
+        let names = code.local_variables(&class.file);
+        let lines = code.lines();
         let index =
             class.file.methods.element_offset(member).ok_or(Error::Malformed("it is another class's"))?;
         let (compiled_lines, inlined, weave, boxed) = Default::default();

@@ -32,7 +32,8 @@ pub struct Statement<'a> {
 pub fn of<'a>(class: &'a Class<'a>) -> Vec<Statement<'a>> {
     let analyse = |(_, member)| Flow::of(class, member).ok().map(Analysed::aside);
     let methods: Vec<_> = class.written_methods().filter_map(analyse).collect();
-    let (copies, mut statements) = (Copies::of(&methods), BTreeMap::new());
+    let copies = Copies::of(&methods);
+    let mut statements = BTreeMap::new();
     for (position, Analysed { index, flow, .. }) in methods.iter().enumerate() {
         for site in sites(flow).unwrap_or_default() {
             let first = copies.original(position, site.at);

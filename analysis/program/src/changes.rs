@@ -50,11 +50,13 @@ pub fn find_changes(class_path: &ClassPath, overrides: &[Override]) -> Findings 
 }
 
 fn changes_of<'a>(flow: &Flow<'a>, solver: &mut Solver<'a>) -> MethodChanges {
-    let (method, transfer) = (&flow.method, Transfer::of(&flow.method.class.file));
+    let method = &flow.method;
+    let transfer = Transfer::of(&flow.method.class.file);
     let mut tracker = Tracker { flow, transfer, solver, deeds: BTreeMap::new() };
     walk(&method.code, &method.class.file.pool, Vec::new(), &mut tracker);
-    let (mut changes, mut changed, mut read) =
-        (BTreeSet::new(), BTreeSet::new(), FixedBitSet::with_capacity(method.lines.len()));
+    let mut changes = BTreeSet::new();
+    let mut changed = BTreeSet::new();
+    let mut read = FixedBitSet::with_capacity(method.lines.len());
     for (&at, (load, deed)) in
         tracker.deeds.iter().flat_map(|(at, deeds)| deeds.iter().map(move |it| (at, it)))
     {
@@ -73,7 +75,8 @@ fn changes_of<'a>(flow: &Flow<'a>, solver: &mut Solver<'a>) -> MethodChanges {
 impl Tracker<'_, '_> {
     /// The location of the variable that an instruction loads, if that can hold an object with state.
     fn loaded_at(&self, at: Label) -> Option<usize> {
-        let (flow, instruction) = (self.flow, &self.flow.method.instructions()[at]);
+        let flow = self.flow;
+        let instruction = &self.flow.method.instructions()[at];
         let has_state = match instruction.opcode {
             ALOAD => true,
             GETFIELD | GETSTATIC => !is_stateless(flow.method.member_at(at)?.descriptor),
@@ -97,9 +100,12 @@ impl Domain for Tracker<'_, '_> {
         for definition in self.flow.definitions_in(&(at..at + 1)) {
             // What is on the stack is no longer the variable's.
             let is_stale = |it: &Trace| matches!(*it, Trace::From(load, _) if self.loaded_at(load) == Some(definition.location));
-            rest.iter_mut().filter(|it| is_stale(it)).for_each(|it| *it = Trace::None);
+            for it in rest.iter_mut().filter(|it| is_stale(it)) {
+                *it = Trace::None;
+            }
         }
-        let (mut result, mut deeds) = (Trace::None, Vec::new());
+        let mut result = Trace::None;
+        let mut deeds = Vec::new();
         for (position, &operand) in operands.iter().enumerate().filter(|_| instruction.opcode != POP) {
             let Trace::From(load, link) = operand else { continue };
             let mut links = vec![Link::default(); operands.len()];

@@ -79,7 +79,8 @@ impl<'c> ClassPath<'c> {
                 classes.iter().filter_map(|&it| Some((display(ClassFile::parse(it).ok()?.name).into(), it)));
             all.add(Container::Memory(named.collect()), false);
         }
-        let (mut unopened, mut seen) = (VecDeque::from(libraries.class_path.clone()), BTreeSet::new());
+        let mut unopened = VecDeque::from(libraries.class_path.clone());
+        let mut seen = BTreeSet::new();
         while let Some(path) = unopened.pop_front() {
             let Some(container) = seen.insert(path.clone()).then(|| Container::open(&path)).flatten() else {
                 continue;
@@ -93,7 +94,9 @@ impl<'c> ClassPath<'c> {
                 || [home, &home.join("jre")].iter().find_map(|it| Container::open(&it.join("lib/rt.jar")));
             Image::open(home).map(|image| Container::Image(Box::new(image))).or_else(jars)
         });
-        jdk.into_iter().for_each(|jdk| all.add(jdk, true));
+        if let Some(jdk) = jdk {
+            all.add(jdk, true);
+        }
         all
     }
 
@@ -116,7 +119,8 @@ impl<'c> ClassPath<'c> {
                     read_class(&Project::default(), &folder.join(format!("{name}.class"))).ok()
                 }
                 Container::Jar(jar) => {
-                    let (entry, mut jar) = (format!("{name}.class"), jar.borrow_mut());
+                    let entry = format!("{name}.class");
+                    let mut jar = jar.borrow_mut();
                     jar.zip.index_for_name(&entry).and_then(|_| jar.read(&entry).ok())
                 }
                 Container::Image(image) => image.read(name),

@@ -73,7 +73,8 @@ impl<'a> Hierarchy<'a> {
         if let Some(known) = self.ancestors.get(name) {
             return known.clone();
         }
-        let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut names = Vec::new();
+        let mut seen = FxHashSet::default();
         let mut next = Some(if name.starts_with(b"[") { OBJECT } else { name });
         while let Some(name) = next.filter(|&name| !name.is_empty() && seen.insert(name)) {
             names.push(name);
@@ -90,7 +91,8 @@ impl<'a> Hierarchy<'a> {
     /// The method that a call finds from its class on. Among interfaces, one wins over those that it extends, and
     /// otherwise code wins over a bare declaration.
     pub fn resolve(&mut self, call: MemberRef<'a>) -> Resolved<'a> {
-        let (mut in_interfaces, mut missing) = (Vec::new(), None);
+        let mut in_interfaces = Vec::new();
+        let mut missing = None;
         for &name in self.ancestors(call.owner).iter() {
             let Some(class) = self.class(name) else {
                 missing = missing.or(Some(name));
@@ -129,7 +131,8 @@ impl<'a> Hierarchy<'a> {
             home if home.is_jdk => declared.method.is(access::ABSTRACT).then_some((home, package)),
             home => Some((home, &b""[..])),
         };
-        let (mut overriders, mut seen) = (Vec::new(), BTreeSet::from([declared.class.file.name]));
+        let mut overriders = Vec::new();
+        let mut seen = BTreeSet::from([declared.class.file.name]);
         for family in [(Home::OWN, &b""[..])].into_iter().chain(library) {
             for subtype in self.family(family).get(call.owner).cloned().unwrap_or_default() {
                 if let Resolved::Method(found) = self.resolve(MemberRef { owner: subtype.file.name, ..call })
@@ -145,14 +148,14 @@ impl<'a> Hierarchy<'a> {
 
     fn family(&mut self, key @ (home, package): (Home, &'a [u8])) -> &Family<'a> {
         if !self.families.contains_key(&key) {
-            let (mut names, mut family) =
-                (self.class_path.classes_of(home, &display(package)), FxHashMap::<_, Vec<_>>::default());
+            let mut names = self.class_path.classes_of(home, &display(package));
+            let mut family = FxHashMap::<_, Vec<_>>::default();
             names.sort();
             for name in names {
                 let Some(class) = self.class(name.as_bytes()) else { continue };
-                self.ancestors(class.file.name)
-                    .iter()
-                    .for_each(|&it| family.entry(it).or_default().push(class));
+                for &it in self.ancestors(class.file.name).iter() {
+                    family.entry(it).or_default().push(class);
+                }
             }
             self.families.insert(key, family);
         }

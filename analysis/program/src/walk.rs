@@ -58,10 +58,8 @@ pub(crate) fn walk<D: Domain>(code: &Code, pool: &ConstantPool, locals: Vec<D::V
             else {
                 break;
             };
-            let (base, local) = (
-                stack.len() - effect.needs(),
-                instruction.slot().and_then(|it| locals.get_mut(usize::from(it))),
-            );
+            let base = stack.len() - effect.needs();
+            let local = instruction.slot().and_then(|it| locals.get_mut(usize::from(it)));
             operands.clear();
             operands.extend_from_slice(&stack[base..]);
             match local {
@@ -71,7 +69,9 @@ pub(crate) fn walk<D: Domain>(code: &Code, pool: &ConstantPool, locals: Vec<D::V
             }
             let result = domain.step(at, &operands, &mut stack[..base]);
             effect.apply(&mut stack, |_| result);
-            instruction.targets().for_each(|target| walker.arrive(target, &locals, &stack, domain));
+            for target in instruction.targets() {
+                walker.arrive(target, &locals, &stack, domain);
+            }
             // The subroutine has taken its return address when it comes back.
             stack.pop_if(|_| instruction.opcode == JSR);
             if !instruction.falls_through() {

@@ -22,8 +22,10 @@ impl Changes {
         warnings: &mut Vec<String>,
     ) -> Result<Vec<&'f ClassFile>> {
         let project = settings.project_at(&[])?;
-        let (finder, entries) = (SourceFinder::new(&project, &settings.sources), self.changed_sources()?);
-        let (mut changed, mut matched) = (Vec::new(), BTreeSet::new());
+        let finder = SourceFinder::new(&project, &settings.sources);
+        let entries = self.changed_sources()?;
+        let mut changed = Vec::new();
+        let mut matched = BTreeSet::new();
         for file in files {
             let in_package = source_in_package(file);
             let found = finder.find(&file.origin, &in_package);

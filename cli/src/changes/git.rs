@@ -127,7 +127,8 @@ impl Repository {
     pub fn entries(&self, base: &str) -> Result<Vec<Entry>> {
         let path_of = |name: &[u8]| self.top.join(&*String::from_utf8_lossy(name));
         let listing = self.ask(&["diff-index", "--raw", "-z", "--find-renames", "-l0", base, "--"])?;
-        let (mut fields, mut entries) = (listing.split(|&byte| byte == 0), Vec::new());
+        let mut fields = listing.split(|&byte| byte == 0);
+        let mut entries = Vec::new();
         while let (Some(header), Some(name)) = (fields.next(), fields.next()) {
             let header = String::from_utf8_lossy(header);
             let [old_mode, new_mode, old, _, status] = header.split(' ').collect::<Vec<_>>()[..] else {

@@ -61,7 +61,9 @@ impl Changes {
         let project = project_here(settings, coverage);
         let changes = self.compare(&project, touched.iter().map(|&(_, entry)| entry))?;
 
-        let (mut of_class, mut outdated, mut opaque) = (HashMap::new(), BTreeSet::new(), BTreeSet::new());
+        let mut of_class = HashMap::new();
+        let mut outdated = BTreeSet::new();
+        let mut opaque = BTreeSet::new();
         for (class, entry) in &touched {
             let change = &changes[entry.path.as_path()];
             if entry.state == State::Nested {

@@ -24,14 +24,17 @@ pub fn effects(settings: &Settings, asked: &str) -> Result<()> {
     }
     let asked = asked.trim().replace('/', ".");
     let own = snapshot::find(&files, &asked)?;
-    let (modules, libraries) = (Modules::of(&project, &files), libraries(settings, &run));
+    let modules = Modules::of(&project, &files);
+    let libraries = libraries(settings, &run);
     let class_path = modules.class_path(own.map_or("", |file| project.module_of(&file.origin)), &libraries);
     let name = own.map_or(&asked, |file| &file.name);
     let listing = of_class(&class_path, &settings.effects, &name.replace('.', "/")).with_context(|| {
         format!("there is no class {asked}. Compile first. A library's needs its package, and perhaps --class-path.")
     })?;
     let warnings = Vec::from_iter(missing_classes(&Vec::from_iter(&listing.missing)));
-    warnings.iter().for_each(|warning| terminal::warn(warning));
+    for warning in warnings.iter() {
+        terminal::warn(warning);
+    }
     terminal::write_result(settings.output.as_deref(), |out| match settings.format {
         Format::Json => {
             let methods: Vec<_> = listing.methods.iter().map(as_json).collect();

@@ -35,7 +35,9 @@ pub fn merge(settings: &Settings, shards: &[PathBuf]) -> Result<()> {
     let store = settings.store();
     let lock = store.lock()?;
     let own = stored::completed(store.load_locked(&lock)?)?;
-    own.iter().for_each(|own| merged.merge(own));
+    for own in own.iter() {
+        merged.merge(own);
+    }
     merged.drop_idle_builds();
     store.save(store.draft(&lock, &merged)?, &merged, Vec::new())?;
 

@@ -22,7 +22,9 @@ pub fn pairs(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
         (project.include, project.exclude) = Default::default();
         files = snapshot::read_to_analyse(&project)?;
     }
-    files.into_iter().for_each(|file| coverage.add(Record::Class(file)));
+    for file in files {
+        coverage.add(Record::Class(file));
+    }
     coverage.add(Record::Project(project.clone()));
     // Classes that the command line names are wanted.
     if paths.is_empty() {

@@ -93,7 +93,8 @@ impl Steps<'_> {
     }
 
     fn start(&self) -> Result<()> {
-        let (store, project) = (self.run.store(), self.project()?);
+        let store = self.run.store();
+        let project = self.project()?;
         let session = store.start_run(&store.lock()?, &project)?;
         session.order(self.run.orders(project))?;
         let option = agent_library::Agent::for_session(&session)?.guarded_options().join(" ");
@@ -134,7 +135,9 @@ impl Steps<'_> {
         let mut coverage = Coverage::default();
         for part in &self.call.part {
             // A task without tests has none.
-            Store::at(part.clone()).load()?.iter().for_each(|(part, _)| coverage.merge(part));
+            for (part, _) in Store::at(part.clone()).load()?.iter() {
+                coverage.merge(part);
+            }
         }
         // A part may come from a cache and know older folders, so only its word on its own task is kept.
         let parts = std::mem::replace(&mut coverage.project, self.project()?);

@@ -76,12 +76,15 @@ impl Subject {
         libraries.class_path.extend(self.project.class_roots());
         let mut diagram = diagram::of(settings, &self.files, &libraries)?;
         diagram.warnings.extend(warnings);
-        diagram.warnings.iter().for_each(|warning| terminal::warn(warning));
+        for warning in diagram.warnings.iter() {
+            terminal::warn(warning);
+        }
         Ok(diagram)
     }
 
     fn with_changes(&self, settings: &Settings, globs: &[String]) -> Result<(Diagram, Vec<ClassIndex>)> {
-        let (mut changed, mut warnings) = (Vec::new(), Vec::new());
+        let mut changed = Vec::new();
+        let mut warnings = Vec::new();
         for glob in globs {
             changed.extend(self.named(settings, glob)?);
         }
@@ -96,7 +99,8 @@ impl Subject {
 
     /// A name stands for that class alone, and a glob for all that it matches.
     fn named(&self, settings: &Settings, glob: &str) -> Result<Vec<&ClassFile>> {
-        let (glob, shown) = (glob.trim().replace('/', "."), settings.selection());
+        let glob = glob.trim().replace('/', ".");
+        let shown = settings.selection();
         let found = if glob.contains(['*', '?']) {
             let selection = Selection::of_names(&[&glob]);
             self.files.iter().filter(|file| selection.has(&file.name)).collect()

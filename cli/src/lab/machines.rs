@@ -29,7 +29,8 @@ struct Kept {
 }
 
 pub fn draw(settings: &Settings, run: &Coverage, specimen: Specimen) -> Result<Machine> {
-    let (started, exploring) = (Instant::now(), &settings.exploring);
+    let started = Instant::now();
+    let exploring = &settings.exploring;
     let lab = &mut specimen.into_lab(settings, run, false)?.lab;
     // A build tool that is slow to answer takes no more than half of the time.
     let time = exploring.time.saturating_sub(started.elapsed()).max(exploring.time / 2);
@@ -43,7 +44,9 @@ pub fn draw(settings: &Settings, run: &Coverage, specimen: Specimen) -> Result<M
     let progress = Progress::new("Exploring states", None);
     let machine = lab.machine(&request, &|| progress.step())?;
     drop(progress);
-    machine.warnings.iter().for_each(|warning| terminal::warn(warning));
+    for warning in machine.warnings.iter() {
+        terminal::warn(warning);
+    }
     if machine.concrete {
         return Ok(machine);
     }

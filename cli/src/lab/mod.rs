@@ -57,13 +57,14 @@ impl Specimen {
     }
 
     pub fn into_lab(self, settings: &Settings, run: &Coverage, needs_class_scope: bool) -> Result<OpenLab> {
-        let (mut libraries, module) = (effects::libraries(settings, run), self.module());
+        let mut libraries = effects::libraries(settings, run);
+        let module = self.module();
         if libraries.class_path.is_empty() {
             libraries.class_path = dependencies::of(&self.project.folder, &module);
         }
         let Self { file, project, files } = self;
-        let (roots, origin) =
-            (project.class_roots(), project.folder.join(file.origin.split("!/").next().unwrap_or_default()));
+        let roots = project.class_roots();
+        let origin = project.folder.join(file.origin.split("!/").next().unwrap_or_default());
         let outputs = Layout::new(project.clone(), &settings.data, &[], &[]).roots;
         let all = roots.iter().cloned().chain(outputs).chain(libraries.class_path);
         let mut seen = BTreeSet::new();
@@ -94,7 +95,8 @@ impl Specimen {
             agent_option: |session| agent_library::jvm_option(session).map_err(io::Error::other),
             is_interrupted: Reprieve::is_interrupted,
         };
-        let (sources, values) = (settings.sources.clone(), settings.exploring.values.clone());
+        let sources = settings.sources.clone();
+        let values = settings.exploring.values.clone();
         let subject = Subject { class: file.name, project, files, test_classes, constants, sources, values };
         let reprieve = Reprieve::start().context("cannot handle signals")?;
         Ok(OpenLab { lab: Lab::open(subject, launch, needs_class_scope)?, _reprieve: reprieve })

@@ -18,7 +18,8 @@ pub struct Reprieve(&'static AtomicBool);
 
 impl Reprieve {
     pub fn start() -> io::Result<Self> {
-        let (is_first, is_fatal) = (IS_FATAL.get().is_none(), IS_FATAL.get_or_init(Arc::default));
+        let is_first = IS_FATAL.get().is_none();
+        let is_fatal = IS_FATAL.get_or_init(Arc::default);
         if is_first {
             for signal in ending_signals() {
                 flag::register_conditional_default(signal, Arc::clone(is_fatal))?;

@@ -101,7 +101,8 @@ pub struct Settings {
 impl Settings {
     pub fn resolve(arguments: &Arguments) -> Result<Self> {
         let folder = dunce::canonicalize(".").context("cannot read the current folder")?;
-        let (file, flags) = (SettingsFile::read(&folder)?, &arguments.places);
+        let file = SettingsFile::read(&folder)?;
+        let flags = &arguments.places;
         let exploring = Exploring::choose(&arguments.command, &file)?;
         let Destination { format, output } =
             Destination::choose(&arguments.command, file.format, file.output.map(PathBuf::from))?;
@@ -119,7 +120,8 @@ impl Settings {
             Command::Check { min, allow_incomplete, .. } => (min.clone(), *allow_incomplete),
             _ => (Vec::new(), false),
         };
-        let (p_use, result) = (counting.and_then(|it| it.p_use), arguments.command.result_options());
+        let p_use = counting.and_then(|it| it.p_use);
+        let result = arguments.command.result_options();
         let unflagged = WholeProgram::default();
         let program = arguments.command.whole_program().unwrap_or(&unflagged);
         let seconds = program.budget_seconds.or(file.budget_seconds).map(|it| Duration::from_secs(it.into()));
@@ -235,7 +237,8 @@ impl Settings {
     }
 
     fn wishes(&self) -> Wishes {
-        let (class_path, overrides) = (self.class_path.clone(), self.effects.clone());
+        let class_path = self.class_path.clone();
+        let overrides = self.effects.clone();
         Wishes {
             per_test: self.per_test,
             scopes: self.scopes,

@@ -14,7 +14,8 @@ use modules::{drop_tests, note_lost_modules};
 
 /// The selected classes of a project, as they are on disk now.
 pub fn read(project: &Project) -> Result<Vec<ClassFile>> {
-    let (mut files, selection) = (read_unselected(project)?, project.selection());
+    let mut files = read_unselected(project)?;
+    let selection = project.selection();
     files.retain(|file| selection.has(&file.name));
     Ok(files)
 }
@@ -81,7 +82,9 @@ pub fn add_to(coverage: &mut Coverage, project: &Project) -> Result<()> {
     files.retain(|file| selection.has(&file.name));
     let (rewritten, originals): (Vec<_>, _) =
         files.into_iter().partition(|file| Stage::of(&file.bytes) != Stage::Original);
-    originals.into_iter().for_each(|file| coverage.add(Record::Class(file)));
+    for file in originals {
+        coverage.add(Record::Class(file));
+    }
     drop_tests(coverage, project);
     mark_generated(coverage, project);
     if let Some(file) = rewritten.first() {

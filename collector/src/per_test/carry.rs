@@ -40,8 +40,10 @@ impl SameMethod {
 
 /// By their positions in `old`.
 fn same_methods(old: &[u8], new: &[u8]) -> Option<BTreeMap<u16, SameMethod>> {
-    let (old, new) = (ClassFile::parse(old).ok()?, ClassFile::parse(new).ok()?);
-    let (mut old_form, mut new_form) = (Canonical::of(&old), Canonical::of(&new));
+    let old = ClassFile::parse(old).ok()?;
+    let new = ClassFile::parse(new).ok()?;
+    let mut old_form = Canonical::of(&old);
+    let mut new_form = Canonical::of(&new);
     let positions: HashMap<_, _> = new.methods.iter().map(|it| (it.name, it.descriptor)).zip(0..).collect();
     let same = (0..).zip(&old.methods).filter_map(|(old_position, method)| {
         let position: u16 = *positions.get(&(method.name, method.descriptor))?;
@@ -105,7 +107,9 @@ impl Coverage {
             let Some(class) = self.classes.get_mut(id) else { continue };
             let (Some(file), Some(methods)) = (&class.file, &mut class.methods) else { continue };
             let Ok(parsed) = ClassFile::parse(&file.bytes) else { continue };
-            let (mut doubted, mut upheld, mut witnesses) = (HashSet::new(), HashSet::new(), HashSet::new());
+            let mut doubted = HashSet::new();
+            let mut upheld = HashSet::new();
+            let mut witnesses = HashSet::new();
             for Testimony { tests, facts } in testimonies {
                 if tests.is_subset(&gone) { &mut doubted } else { &mut upheld }.extend(facts.iter().copied());
                 let classes: HashSet<_> =

@@ -132,10 +132,14 @@ impl Footprint {
             (None, true) => *self = other,
             (Some(_), false) => {}
             (tests, _) => {
-                tests.iter_mut().zip(other.tests).for_each(|(tests, more)| tests.extend(more));
+                for (tests, more) in tests.iter_mut().zip(other.tests) {
+                    tests.extend(more);
+                }
                 self.has_failed |= other.has_failed;
                 let more = [other.used, other.inherited, other.unseen];
-                self.sets().into_iter().zip(more).for_each(|(set, more)| *set |= more);
+                for (set, more) in self.sets().into_iter().zip(more) {
+                    *set |= more;
+                }
             }
         }
     }
@@ -196,7 +200,9 @@ impl Footprints {
     /// Sorts the inputs, and drops those that repeat or that no class has.
     pub fn tidy(&mut self) {
         let mut wanted = RoaringBitmap::new();
-        self.classes.values_mut().flat_map(Footprint::sets).for_each(|set| wanted |= &*set);
+        for set in self.classes.values_mut().flat_map(Footprint::sets) {
+            wanted |= &*set;
+        }
         let mut inputs: Vec<_> = std::mem::take(&mut self.inputs).into_iter().zip(0..).collect();
         inputs.retain(|&(_, index)| wanted.contains(index));
         inputs.sort();

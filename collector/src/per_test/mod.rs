@@ -125,7 +125,9 @@ impl Tests {
             repeated.insert(index);
         }
         for testimonies in self.classes.values_mut() {
-            testimonies.iter_mut().for_each(|testimony| testimony.tests -= &repeated);
+            for testimony in testimonies.iter_mut() {
+                testimony.tests -= &repeated;
+            }
             testimonies.retain(|testimony| !testimony.tests.is_empty());
         }
     }

@@ -77,7 +77,9 @@ impl Timeline {
             (0..).zip(&self.tests).filter(|it| it.1.is_none()).map(|it| it.0).collect();
         for (_, tests) in self.reports.values_mut().flatten().filter(|_| !withdrawn.is_empty()) {
             tests.retain(|&test| !withdrawn.contains(test));
-            tests.iter_mut().for_each(|test| *test -= withdrawn.rank(*test) as u32);
+            for test in tests.iter_mut() {
+                *test -= withdrawn.rank(*test) as u32;
+            }
         }
         let mut classes = BTreeMap::<_, Vec<_>>::new();
         for (class, first_site, table) in tables {
@@ -116,8 +118,12 @@ impl Timeline {
 /// A data provider, or a second try, runs a test several times under one name.
 fn number_repeats(tests: &mut [Test]) {
     let mut runs = FxHashMap::<String, Vec<usize>>::default();
-    (0..).zip(&*tests).for_each(|(index, test)| runs.entry(test.name.clone()).or_default().push(index));
+    for (index, test) in (0..).zip(&*tests) {
+        runs.entry(test.name.clone()).or_default().push(index);
+    }
     for indexes in runs.into_values().filter(|indexes| indexes.len() > 1) {
-        (1..).zip(indexes).for_each(|(number, index)| tests[index].name += &format!("[{number}]"));
+        for (number, index) in (1..).zip(indexes) {
+            tests[index].name += &format!("[{number}]");
+        }
     }
 }

@@ -136,7 +136,9 @@ impl Store {
             self.keep_last_complete_run()?;
         }
         draft.publish(extras)?;
-        self.runs().iter().for_each(|session| self.abandon(session));
+        for session in self.runs().iter() {
+            self.abandon(session);
+        }
         self.agent_session().clear();
         let _ = self.note_selection(None);
         if coverage.is_complete() {
@@ -211,7 +213,9 @@ impl Store {
             let reason = format!("{COVERAGE} is cut short or damaged. What is intact was read.");
             coverage.notes.insert(Note::Incomplete(reason));
         }
-        contents.records.into_iter().for_each(|record| coverage.add(record));
+        for record in contents.records {
+            coverage.add(record);
+        }
         Ok(Some(coverage))
     }
 }

@@ -59,7 +59,8 @@ impl Store {
 
 /// Counts stretches of code and branches, which every run records. A recompiled class has only their number to go by.
 fn covers_much_less(later: &Coverage, earlier: &Coverage) -> bool {
-    let (now, before) = (&later.project, &earlier.project);
+    let now = &later.project;
+    let before = &earlier.project;
     // Where both looked in the same places, a class that is absent has been deleted.
     let has_same_scope =
         now.classes == before.classes && now.include == before.include && now.exclude == before.exclude;
@@ -76,7 +77,8 @@ fn covers_much_less(later: &Coverage, earlier: &Coverage) -> bool {
             *by_name.entry(&file.name).or_default() += covered(class).count();
         }
     }
-    let (mut total, mut lost) = (0, 0);
+    let mut total = 0;
+    let mut lost = 0;
     for (id, class) in &earlier.classes {
         let Some(file) = &class.file else { continue };
         let count = covered(class).count();

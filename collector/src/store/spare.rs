@@ -122,7 +122,8 @@ impl Store {
     }
 
     fn mark_place_of(&self, session: &Session) -> Result<()> {
-        let (runs, place) = (self.folder.join(RUNS), self.place_of(session));
+        let runs = self.folder.join(RUNS);
+        let place = self.place_of(session);
         fs::create_dir_all(&runs).map_err(Error::io("create", &runs))?;
         fs::write(&place, frames::header()).map_err(Error::io("write", &place))
     }

@@ -51,15 +51,17 @@ impl Members<'_> {
         bench: &mut Bench,
     ) -> Result<Option<Received>> {
         let Some(parameters) = self.arguments.parameters.get(&method) else { return Ok(None) };
-        let (numbers, take, hit) =
-            (bench.patch.add_local(), bench.entry("take", "(I)I")?, bench.entry("hitNth", "(II)V")?);
+        let numbers = bench.patch.add_local();
+        let take = bench.entry("take", "(I)I")?;
+        let hit = bench.entry("hitNth", "(II)V")?;
         bench.patch.at(Place::Entry).sipush(self.key_of(method)).ask(take, 1).store(numbers);
         let mut received = Received { numbers, saved: Vec::new(), assignments: Vec::new() };
         let writer = |&(caller, definition): &(usize, usize)| {
             self.ids.local(caller, self.methods[&caller].0, definition)
         };
         for (position, parameter) in parameters.iter().enumerate() {
-            let (mask, shift) = ((1 << parameter.width()) - 1, shift(parameters, position));
+            let mask = (1 << parameter.width()) - 1;
+            let shift = shift(parameters, position);
             let variable = flow.definitions[parameter.definition].variable;
             let assignments =
                 flow.definitions.iter().filter(|it| it.variable == variable).filter_map(|it| it.at);
@@ -72,7 +74,8 @@ impl Members<'_> {
                 let local = if is_assigned && read.decision.is_some() { bench.add_local() } else { numbers };
                 received.saved.extend((local != numbers).then_some((read.at, local)));
                 for edge in edges.copied().map(Some).chain(read.decision.is_none().then_some(None)) {
-                    let (offset, exit) = (flow.method.offset(read.at), edge.map(|edge| flow.exit(edge)));
+                    let offset = flow.method.offset(read.at);
+                    let exit = edge.map(|edge| flow.exit(edge));
                     let facts = parameter.sources.iter().map(|it| Fact::Met {
                         read: offset,
                         writer: writer(it),
@@ -96,10 +99,12 @@ impl Members<'_> {
 
     pub(super) fn pass_arguments(&self, method: usize, flow: &Flow, bench: &mut Bench) -> Result<()> {
         let passings = self.arguments.passings.get(&method).map_or(&[][..], Vec::as_slice);
-        let (mut trackers, mut spare) = (BTreeMap::new(), Vec::new());
+        let mut trackers = BTreeMap::new();
+        let mut spare = Vec::new();
         for arguments in passings.chunk_by(|one, other| one.call == other.call) {
             let Passing { call, callee, may_be_on_null, .. } = arguments[0];
-            let (mut certain, mut locals) = (0, Vec::new());
+            let mut certain = 0;
+            let mut locals = Vec::new();
             for passing in arguments {
                 let read = &flow.uses[passing.read];
                 if let [only] = read.reaching[..] {
@@ -147,7 +152,8 @@ impl Members<'_> {
 
     /// A local that has the number of a variable's latest definition.
     fn track(&self, method: usize, flow: &Flow, passing: &Passing, bench: &mut Bench) -> AddedLocal {
-        let (tracker, variable) = (bench.add_local(), flow.uses[passing.read].variable);
+        let tracker = bench.add_local();
+        let variable = flow.uses[passing.read].variable;
         for (index, definition) in
             flow.definitions.iter().enumerate().filter(|(_, it)| it.variable == Some(variable))
         {

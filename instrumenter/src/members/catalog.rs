@@ -74,7 +74,8 @@ impl Surroundings<'_> {
 
     /// Whether a call that a measured class meant for its own method may run this one instead.
     pub(super) fn may_intercept(&self, class: &ClassFile, method: &Member) -> bool {
-        let (mut unvisited, signature) = (supertypes(class), [method.name, method.descriptor].concat());
+        let mut unvisited = supertypes(class);
+        let signature = [method.name, method.descriptor].concat();
         for _ in (0..MAX_SUPERTYPES).filter(|_| can_override(method)) {
             let Some(name) = unvisited.pop() else { break };
             match self.declarations(&name) {

@@ -48,10 +48,13 @@ impl<'f> Fields<'f> {
         for &(method, flow, accesses) in methods {
             for access in accesses.list.iter().filter(|access| access.writes && access.is_shown) {
                 let id = ids.instruction(method, flow.method.offset(access.at));
-                access.field.position_in(class).into_iter().for_each(|field| writers[field].push(id));
+                if let Some(field) = access.field.position_in(class) {
+                    writers[field].push(id);
+                }
             }
         }
-        let (mut own, has_nest) = (Vec::new(), has_nest(class));
+        let mut own = Vec::new();
+        let has_nest = has_nest(class);
         for (position, (field, mut writers)) in class.file.fields.iter().zip(writers).enumerate() {
             if surroundings.is_measured && is_followed(class, field) {
                 let flags =
@@ -138,7 +141,8 @@ impl<'f> Fields<'f> {
         if !self.follows(access) {
             return Ok(());
         }
-        let (named, is_static) = (self.named(method, access), access.field.is_static);
+        let named = self.named(method, access);
+        let is_static = access.field.is_static;
         let is_after = access.is_call || (is_static && named.is_none());
         let class = (is_static && named.is_none()).then(|| holder(method, access, bench)).transpose()?;
         let link = match named {
@@ -186,8 +190,8 @@ impl<'f> Fields<'f> {
     ) -> Result<()> {
         for access in self.uses(accesses).filter(|access| access.decision.is_none()) {
             let source = self.source(&flow.method, access, bench);
-            let (site, met) =
-                (self.watch((method, flow), access, source, None, bench)?, bench.entry("met", "(II)V")?);
+            let site = self.watch((method, flow), access, source, None, bench)?;
+            let met = bench.entry("met", "(II)V")?;
             self.push_number(&flow.method, access, source, bench)?.sipush(site as i16).call(met, 2);
         }
         Ok(())
@@ -201,12 +205,15 @@ impl<'f> Fields<'f> {
         bench: &mut Bench,
     ) -> Result<Vec<Saved<'a>>> {
         // Blocks that end in their own decision take turns in the same locals.
-        let (mut shared, mut taken, mut block, mut saved) = (Vec::new(), 0, 0, Vec::new());
+        let mut shared = Vec::new();
+        let mut taken = 0;
+        let mut block = 0;
+        let mut saved = Vec::new();
         for (access, decision) in
             self.uses(accesses).filter_map(|it| Some((it, &flow.decisions[it.decision?])))
         {
-            let (last, edges) =
-                (flow.graph.block_at(access.at).last(), || decision.arms.iter().flat_map(|arm| &arm.edges));
+            let last = flow.graph.block_at(access.at).last();
+            let edges = || decision.arms.iter().flat_map(|arm| &arm.edges);
             taken = if std::mem::replace(&mut block, last) == last { taken } else { 0 };
             let is_shared = edges().all(|edge| edge.from == last);
             let local = shared.get(taken).copied().filter(|_| is_shared).unwrap_or_else(|| {
@@ -215,7 +222,8 @@ impl<'f> Fields<'f> {
                 local
             });
             taken += usize::from(is_shared);
-            let (source, met) = (self.source(&flow.method, access, bench), bench.entry("met", "(II)V")?);
+            let source = self.source(&flow.method, access, bench);
+            let met = bench.entry("met", "(II)V")?;
             for &edge in edges() {
                 let site = self.watch((method, flow), access, source, Some(flow.exit(edge)), bench)?;
                 bench.patch.at(on_edge(edge)).load(local).sipush(site as i16).call(met, 2);
@@ -250,7 +258,8 @@ impl<'f> Fields<'f> {
         bench: &mut Bench,
     ) -> Result<u16> {
         let width = self.own(access).map_or(FULL_WIDTH, |own| self.own[own].shadow.width);
-        let (site, offset) = (bench.draft.reserve(width)?, flow.method.offset(access.at));
+        let site = bench.draft.reserve(width)?;
+        let offset = flow.method.offset(access.at);
         bench.draft.wiring.reads.push(WatchedRead {
             site,
             width,
@@ -306,7 +315,8 @@ fn holder(method: &Method, access: &Access, bench: &mut Bench) -> Result<u16> {
 
 /// Whether other classes may write its private fields.
 fn has_nest(class: &Class) -> bool {
-    let (file, prefix) = (&class.file, [class.file.name, b"$"].concat());
+    let file = &class.file;
+    let prefix = [class.file.name, b"$"].concat();
     let mut classes = file.pool.iter().filter(|(_, it)| matches!(it, Constant::Class(_)));
     file.name.contains(&b'$')
         || file.methods.iter().any(|method| method.name.starts_with(b"ajc$"))

@@ -68,7 +68,8 @@ impl<'m> Members<'m> {
         surroundings: &'m Surroundings<'m>,
         editor: &mut ClassEditor,
     ) -> Result<Self> {
-        let (accessors, ids) = (Accessors::new(surroundings.find_class), WriterIds::of(class.file.bytes));
+        let accessors = Accessors::new(surroundings.find_class);
+        let ids = WriterIds::of(class.file.bytes);
         let methods = flows.iter().filter(|_| surroundings.is_measured).filter_map(|(index, flow)| {
             let flow = flow.as_ref().ok()?;
             Some((*index, (flow, Accesses::of(flow, &accessors).ok()?)))
@@ -76,8 +77,8 @@ impl<'m> Members<'m> {
         let methods: BTreeMap<_, _> = methods.collect();
         let listed: Vec<_> =
             methods.iter().map(|(&index, (flow, accesses))| (index, *flow, accesses)).collect();
-        let (fields, arguments) =
-            (Fields::add(class, &listed, ids, surroundings, editor)?, Arguments::of(&listed));
+        let fields = Fields::add(class, &listed, ids, surroundings, editor)?;
+        let arguments = Arguments::of(&listed);
         Ok(Self { surroundings, accessors, ids, fields, methods, arguments })
     }
 
@@ -115,7 +116,9 @@ impl<'m> Members<'m> {
         self.fields.probe_c_uses(method, flow, accesses, bench)?;
         let saved = self.fields.probe_p_uses(method, flow, accesses, bench)?;
         bench.patch.leave_out_of_copies();
-        received.iter().for_each(|received| received.maintain(bench));
+        for received in received.iter() {
+            received.maintain(bench);
+        }
         self.fields.save_for_p_uses(flow, &saved, bench)?;
         for access in accesses.iter().filter(|access| access.writes) {
             let writer = access.is_shown.then(|| self.ids.instruction(method, flow.method.offset(access.at)));

@@ -12,7 +12,9 @@ pub(super) fn comments(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
 
 /// The bytes of each comment and of each string or character, with their delimiters.
 pub fn comments_and_literals(text: &str, raw_blocks: bool) -> Vec<Range<usize>> {
-    let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    let mut found = Vec::new();
     while let Some(skipped) = memchr::memchr3(b'/', b'"', b'\'', &bytes[at..]) {
         at += skipped;
         let rest = &text[at..];
@@ -40,7 +42,8 @@ pub(super) fn without<'t, 'c>(
     text: &'t str,
     comments: impl Iterator<Item = &'c Range<usize>>,
 ) -> Cow<'t, str> {
-    let (mut kept, mut from) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut from = 0;
     for comment in comments {
         kept += text[from..comment.start].trim_end_matches([' ', '\t']);
         kept.extend(text[comment.clone()].matches('\n'));
@@ -51,7 +54,8 @@ pub(super) fn without<'t, 'c>(
 
 /// Moves no line. Each line of a literal has a quote in its place.
 pub(super) fn without_comments_and_literals(text: &str, raw_blocks: bool) -> String {
-    let (mut code, mut from) = (String::new(), 0);
+    let mut code = String::new();
+    let mut from = 0;
     for range in comments_and_literals(text, raw_blocks) {
         let filler = if text[range.start..].starts_with('/') { " " } else { "\"" };
         code += &text[from..range.start];

@@ -95,7 +95,8 @@ fn ignore_comments(text: &str, comments: &[Range<usize>]) -> Vec<IgnoreComment> 
 
 /// Where a comment has the marker as a word, and what follows it.
 fn markers<'t>(text: &'t str, comment: &Range<usize>) -> impl Iterator<Item = (usize, &'t str)> {
-    let (start, body) = (comment.start, text[comment.clone()].trim_end_matches("*/"));
+    let start = comment.start;
+    let body = text[comment.clone()].trim_end_matches("*/");
     body.match_indices(IGNORE_MARKER)
         .filter(move |&(at, _)| body[..at].ends_with(|it: char| it.is_whitespace() || "/*".contains(it)))
         .map(move |(at, _)| {

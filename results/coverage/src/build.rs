@@ -82,11 +82,14 @@ impl Report {
                     forecast.as_ref(),
                     (options, keeps_proofs),
                 )?;
-                predictions.iter().for_each(|it| it.amend(&mut class, &roster, keeps_proofs));
+                for it in predictions.iter() {
+                    it.amend(&mut class, &roster, keeps_proofs);
+                }
                 Ok(class)
             })
             .collect();
-        let (scope, complete) = (options.scope, coverage.is_complete());
+        let scope = options.scope;
+        let complete = coverage.is_complete();
         let mut report =
             Self { scope, p_use: options.p_use, complete, tests: roster.tests, ..Self::default() };
         for result in results {
@@ -164,7 +167,9 @@ fn class_report(
 ) -> Result<ClassReport, Skipped> {
     let mut class = Class::parse(&file.bytes)
         .map_err(|error| Skipped { origin: file.origin.clone(), reason: error.to_string() })?;
-    let (id, credits, mut has_other_changes) = (ClassId::of(&file.bytes), neighbours.credits(&class), false);
+    let id = ClassId::of(&file.bytes);
+    let credits = neighbours.credits(&class);
+    let mut has_other_changes = false;
     if options.scope == Scope::State {
         (class.changes, has_other_changes) = scope::changes_of(coverage, id, known);
     }
@@ -175,10 +180,13 @@ fn class_report(
         requirements.add_paths(&flows, enum_sizes);
     }
     let Requirements { methods, definitions } = requirements;
-    let (witnesses, proofs_of) = (roster.witnesses(id), keeps_proofs.then_some(id));
+    let witnesses = roster.witnesses(id);
+    let proofs_of = keeps_proofs.then_some(id);
     let mut judge = Judge { file, known, flows: &flows, credits: &credits, witnesses, has_paths, proofs_of };
     let mut methods: Vec<_> = methods.into_iter().filter_map(|method| judge.method(method)).collect();
-    forecast.into_iter().for_each(|forecast| forecast.add_edges(&class, &mut judge, &mut methods));
+    if let Some(forecast) = forecast {
+        forecast.add_edges(&class, &mut judge, &mut methods);
+    }
 
     let [found, in_package] = source_of(&class, &file.origin, options.find_source);
     let mut report = ClassReport {
@@ -199,7 +207,9 @@ fn class_report(
     };
     if options.scope == Scope::Class && class.language == Language::Kotlin {
         // The copies of an inline function only end definitions.
-        report.methods.iter_mut().for_each(|method| method.approximated |= credits.has_method(method.index));
+        for method in &mut report.methods {
+            method.approximated |= credits.has_method(method.index);
+        }
     }
     report.methods.shrink_to_fit();
     report.definitions.shrink_to_fit();

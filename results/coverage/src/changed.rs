@@ -155,7 +155,9 @@ impl ClassReport {
             let branches = method.branches.extract_if(.., |(turn, _)| !has(turn.decision.line));
             method.unchanged.turns = branches.map(|(turn, _)| turn).collect();
             method.unused.retain(|&definition| is_written(definition));
-            method.relations.iter_mut().for_each(|it| it.edges.retain(|edge| has(edge.site.line)));
+            for it in &mut method.relations {
+                it.edges.retain(|edge| has(edge.site.line));
+            }
             method.lines.retain(|&line, _| has(line));
             method.blocks.retain(|block| pieces.lines(block).any(has));
             method.plain_edges.retain(|edge| has(pieces.first_line(edge)));

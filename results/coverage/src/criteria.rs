@@ -149,7 +149,9 @@ impl Sum for Totals {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let mut sum = Self::default();
         for part in parts {
-            sum.counts.iter_mut().zip(part.counts).for_each(|(sum, count)| *sum += count);
+            for (sum, count) in sum.counts.iter_mut().zip(part.counts) {
+                *sum += count;
+            }
             sum.has_paths |= part.has_paths;
             sum.has_relations |= part.has_relations;
         }
@@ -165,9 +167,9 @@ impl Totals {
     /// Only those that count no pairs.
     pub(crate) fn of_control(self) -> Self {
         let mut totals = Self::default();
-        [Criterion::AllNodes, Criterion::AllEdges, Criterion::Branch, Criterion::Line]
-            .into_iter()
-            .for_each(|it| totals[it] = self[it]);
+        for it in [Criterion::AllNodes, Criterion::AllEdges, Criterion::Branch, Criterion::Line] {
+            totals[it] = self[it];
+        }
         totals
     }
 
@@ -177,9 +179,9 @@ impl Totals {
             None => [Criterion::AllUses, Criterion::AllCUses, Criterion::AllCUsesSomePUses],
             Some(_) => [Criterion::AllUses, Criterion::AllPUses, Criterion::AllPUsesSomeCUses],
         };
-        criteria
-            .into_iter()
-            .for_each(|criterion| self[criterion] += Count::of([pair.status == Status::Covered]));
+        for criterion in criteria {
+            self[criterion] += Count::of([pair.status == Status::Covered]);
+        }
     }
 
     /// Adds the requirements of one definition, given all its pairs.

@@ -40,7 +40,9 @@ impl<'c> Neighbours<'c> {
         };
         let mut neighbours = Self::default();
         for (file, known, aspects, of_kotlin) in stored.par_iter().filter_map(read).collect::<Vec<_>>() {
-            aspects.into_iter().for_each(|it| neighbours.advised.entry(it).or_default().push((file, known)));
+            for it in aspects {
+                neighbours.advised.entry(it).or_default().push((file, known));
+            }
             let Some((sightings, never_null)) = of_kotlin else { continue };
             for class in sightings.classes() {
                 neighbours.copied_into.entry(class.into()).or_default().push(neighbours.sightings.len());

@@ -45,7 +45,9 @@ impl<'t> Roster<'t> {
         let mut order: Vec<_> = stored.list.iter().enumerate().collect();
         order.sort_by_key(|(_, test)| &test.name);
         let mut positions = vec![0; order.len()];
-        (0..).zip(&order).for_each(|(position, &(index, _))| positions[index] = position);
+        for (position, &(index, _)) in (0..).zip(&order) {
+            positions[index] = position;
+        }
         Self { stored, tests: order.into_iter().map(|(_, test)| test.clone()).collect(), positions }
     }
 
@@ -53,7 +55,9 @@ impl<'t> Roster<'t> {
         let testimonies = self.stored.classes.get(&class).map_or(&[][..], Vec::as_slice);
         let mut by_fact = BTreeMap::<_, Vec<_>>::new();
         for (index, testimony) in testimonies.iter().enumerate() {
-            testimony.facts.iter().for_each(|&fact| by_fact.entry(fact).or_default().push(index));
+            for &fact in testimony.facts.iter() {
+                by_fact.entry(fact).or_default().push(index);
+            }
         }
         Witnesses { positions: &self.positions, testimonies, by_fact, sets: FxHashMap::default() }
     }

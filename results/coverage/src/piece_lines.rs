@@ -29,7 +29,8 @@ impl PieceLines {
 
     /// From the piece's instruction to the end of its block.
     pub fn lines(&self, piece: &Piece) -> impl Iterator<Item = u16> {
-        let (code, first) = (self.0.get(&piece.method).map_or(&[][..], Vec::as_slice), piece.offset);
+        let code = self.0.get(&piece.method).map_or(&[][..], Vec::as_slice);
+        let first = piece.offset;
         let onward = code[code.partition_point(|&(offset, ..)| offset < first)..].iter();
         onward.take_while(move |&&(offset, _, starts)| offset == first || !starts).map(|&(_, line, _)| line)
     }

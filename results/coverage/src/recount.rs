@@ -18,8 +18,11 @@ impl Report {
     /// A write counts once, in its own method if the report has that, whichever classes read it.
     fn count_writes_of_fields(&mut self) {
         let rule = self.p_use;
-        self.classes.iter_mut().for_each(|class| class.recount(rule));
-        let (mut places, mut writes) = (FxHashMap::default(), FxHashMap::<_, (_, _, Vec<_>)>::default());
+        for class in &mut self.classes {
+            class.recount(rule);
+        }
+        let mut places = FxHashMap::default();
+        let mut writes = FxHashMap::<_, (_, _, Vec<_>)>::default();
         for (position, class) in self.classes.iter().enumerate() {
             for (place, method) in (0..).map(|it| (position, it)).zip(&class.methods) {
                 places.insert((class.id, Some(method.index)), place);
@@ -43,9 +46,9 @@ impl Report {
         });
         for ((class, method), added) in counted.collect::<Vec<_>>() {
             let ClassReport { totals, methods, .. } = &mut self.classes[class];
-            [totals, &mut methods[method].totals]
-                .into_iter()
-                .for_each(|it| *it = [*it, added].into_iter().sum());
+            for it in [totals, &mut methods[method].totals] {
+                *it = [*it, added].into_iter().sum();
+            }
         }
     }
 
@@ -57,7 +60,9 @@ impl Report {
         }
         let mut totals: Totals = classes.iter().map(|class| class.totals).sum();
         totals[Criterion::Line] = Count::default();
-        files.into_values().for_each(|methods| totals[Criterion::Line] += lines_of(methods));
+        for methods in files.into_values() {
+            totals[Criterion::Line] += lines_of(methods);
+        }
         totals
     }
 }
@@ -67,7 +72,9 @@ impl ClassReport {
         let mut pairs_of = vec![Vec::new(); self.definitions.len()];
         let pairs = self.methods.iter().flat_map(|method| &method.pairs);
         let pairs = pairs.filter(|pair| !self.origins.contains_key(&pair.definition));
-        pairs.filter(|pair| pair.status.counts()).for_each(|pair| pairs_of[pair.definition].push(pair));
+        for pair in pairs.filter(|pair| pair.status.counts()) {
+            pairs_of[pair.definition].push(pair);
+        }
         let mut of_definitions = FxHashMap::<usize, Totals>::default();
         for (definition, mut pairs) in self.definitions.iter().zip(pairs_of).filter(|(_, it)| !it.is_empty())
         {
@@ -83,7 +90,9 @@ impl ClassReport {
 
 impl MethodReport {
     fn recount(&mut self, mut totals: Totals) {
-        self.pairs.iter().filter(|pair| pair.status.counts()).for_each(|pair| totals.add_pair(pair));
+        for pair in self.pairs.iter().filter(|pair| pair.status.counts()) {
+            totals.add_pair(pair);
+        }
         let branches = || self.branches.iter().map(|&(_, status)| status);
         totals[Criterion::Line] = count(self.lines.values().map(|line| line.status));
         totals[Criterion::Branch] = count(branches());

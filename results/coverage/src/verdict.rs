@@ -22,7 +22,9 @@ pub struct Verdict<'r> {
 impl<'r> Verdict<'r> {
     pub fn of(report: &'r Report, gates: &[Gate], allows_incomplete: bool) -> Self {
         let mut gates: Vec<_> = gates.iter().map(|&gate| (gate, gate.standings(report))).collect();
-        gates.iter_mut().for_each(|(_, standings)| standings.sort_by_key(|it| Reverse(it.needs)));
+        for (_, standings) in gates.iter_mut() {
+            standings.sort_by_key(|it| Reverse(it.needs));
+        }
         let doubts = report.doubts.iter().filter(|_| !allows_incomplete);
         let objections = doubts.map(|doubt| format!("{doubt}. Measure again, or add --allow-incomplete."));
         Self { report, gates, objections: objections.collect() }

@@ -21,7 +21,8 @@ pub(crate) fn method(class: &ClassReport, method: &MethodReport) -> Value {
 
 /// `method` is that of the use.
 pub(crate) fn definition(class: &ClassReport, index: usize, method: &MethodReport) -> Value {
-    let (definition, origin) = (&class.definitions[index], class.origin_of(index));
+    let definition = &class.definitions[index];
+    let origin = class.origin_of(index);
     let line = origin.map_or(method.line, |origin| origin.line);
     let mut value = json!(ducat_coverage::json::definition(definition, line));
     if let Some(origin) = origin {

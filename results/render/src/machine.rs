@@ -69,7 +69,8 @@ fn figure(machine: &Machine, max_arrows: usize) -> Figure {
         .zip(0..)
         .chain([(UNCLASSIFIED, 0)])
         .collect();
-    let (mut bundles, last_of) = (machine.bundles(), |it: &Bundle| numbers[it.from].max(numbers[it.to]));
+    let mut bundles = machine.bundles();
+    let last_of = |it: &Bundle| numbers[it.from].max(numbers[it.to]);
     bundles.sort_by_key(last_of);
     let count = bundles.get(max_arrows).map_or(states.len(), |it| last_of(it).max(2) - 1).min(states.len());
 

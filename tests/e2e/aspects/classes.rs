@@ -19,8 +19,10 @@ fn pairs(report: &Value) -> Vec<String> {
             format!("{} {}", pair["def"]["method"], pair["def"]["line"])
         };
         let unpredicted = if pair["predicted"] == false { " unpredicted" } else { "" };
-        let (variable, line, level, status) =
-            (&pair["variable"], &pair["use"]["line"], &pair["level"], &pair["status"]);
+        let variable = &pair["variable"];
+        let line = &pair["use"]["line"];
+        let level = &pair["level"];
+        let status = &pair["status"];
         format!("{variable}: {written} > {method} {line}, {level} {status}{unpredicted}").replace('"', "")
     });
     let mut lines: Vec<_> = lines.collect();

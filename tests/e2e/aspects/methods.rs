@@ -19,8 +19,10 @@ fn findings(report: &Report) -> BTreeSet<String> {
     let is_plain = |name: &str| name.starts_with("bank.Account") || name == "bank.Rated";
     for (class, method) in report.methods().filter(|(class, _)| is_plain(&class.name)) {
         let pairs = method.pairs.iter().map(|it| {
-            let (def, target) = ((it.def.line, it.def.entry), it.target.as_ref().map(|it| it.line));
-            let (read, turn) = (it.r#use.line, (&it.outcome, target));
+            let def = (it.def.line, it.def.entry);
+            let target = it.target.as_ref().map(|it| it.line);
+            let read = it.r#use.line;
+            let turn = (&it.outcome, target);
             format!("{} {} {def:?} {read} {turn:?} {} {}", it.id, it.variable, it.status, it.exceptional)
         });
         let unused = method.unused.iter().map(|it| format!("unused {} {}", it.variable, it.def.line));
@@ -46,7 +48,8 @@ fn check(time: Time, around: Around) -> (Woven, Report) {
     let measured = project.measure(&["--scope", "state,path"], "bank.Loyalty");
     assert_eq!(measured.stdout, project.run_plainly("bank.Loyalty").stdout);
     let report = project.sandbox.report();
-    let (expected, found) = (if time == Time::Compile { &*BY_AJC } else { &*BY_JAVAC }, findings(&report));
+    let expected = if time == Time::Compile { &*BY_AJC } else { &*BY_JAVAC };
+    let found = findings(&report);
     assert!(expected.len() > 100 && expected.iter().any(|it| it.contains("this.balance")));
     let mut problems = Vec::from_iter(expected.difference(&found).map(|it| format!("only unwoven: {it}")));
     problems.extend(found.difference(expected).map(|it| format!("only woven: {it}")));

@@ -9,7 +9,8 @@ pub fn agent_option() -> String {
 
 #[test]
 fn the_figures_are_the_same_with_jacoco_before_or_after_ducat() {
-    let (sandbox, jacoco) = (till(), agent_option());
+    let sandbox = till();
+    let jacoco = agent_option();
     let program = ["-cp", "classes", "shop.Till", "7"];
     let stdout = sandbox.measure(&program[2..]).succeeds().stdout;
     let alone = sandbox.report();

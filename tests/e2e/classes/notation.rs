@@ -43,7 +43,9 @@ pub fn differences(sandbox: &Sandbox, package: &str, report: &Report, listed: Li
 
 /// The names of lines, and the other items with their lines.
 fn comments(source: &str) -> (BTreeMap<u32, String>, Vec<(u32, String)>) {
-    let (mut labels, mut items, mut line) = (BTreeMap::new(), Vec::new(), 0);
+    let mut labels = BTreeMap::new();
+    let mut items = Vec::new();
+    let mut line = 0;
     for (number, text) in (1..).zip(source.lines()) {
         let Some((code, list)) = text.split_once("//?") else { continue };
         if !code.trim().is_empty() {

@@ -13,7 +13,8 @@ use crate::support::{Jdk, Pair, Report};
 fn check(jdk: &Jdk, package: &str, main: &str, listed: Listed) {
     let fields = Fields::on(jdk);
     fields.measure(&[main]);
-    let (report, sandbox) = (fields.report(), &fields.sandbox);
+    let report = fields.report();
+    let sandbox = &fields.sandbox;
     assert_eq!((report.scope.as_str(), &report.warnings), ("class", &vec![]));
     let mut problems = notation::differences(sandbox, package, &report, listed);
 

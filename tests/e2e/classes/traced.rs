@@ -26,14 +26,16 @@ fn compare(sandbox: &Sandbox, arguments: &[&str]) -> [String; 2] {
 
 /// Fewer than 2% of the covered pairs between the methods of one class.
 fn assert_few_are_unpredicted(report: &Report) {
-    let (mut observed, mut unpredicted) = (0, Vec::new());
+    let mut observed = 0;
+    let mut unpredicted = Vec::new();
     for (class, method) in report.methods() {
         let is_wide = |level: &String| level != "intra-method";
         for pair in method.pairs.iter().filter(|it| it.is_covered() && it.level.as_ref().is_some_and(is_wide))
         {
             if pair.def.class.as_ref() == Some(&class.name) {
                 observed += 1;
-                let (from, to) = (pair.def.line, pair.r#use.line);
+                let from = pair.def.line;
+                let to = pair.r#use.line;
                 unpredicted.extend(
                     pair.predicted.map(|_| format!("{} {}: {from} -> {to}", class.name, pair.variable)),
                 );
@@ -57,15 +59,19 @@ fn check_programs(first_seed: usize, count: usize, jdk: &Jdk) {
 fn random_programs_print_the_same_and_cover_what_the_tracer_saw() {
     let first = number_from_environment("DUCAT_FIRST_SEED", 0);
     let end = first + number_from_environment("DUCAT_PROGRAMS", 15);
-    (first..end).step_by(BATCH).for_each(|seed| check_programs(seed, BATCH.min(end - seed), &Jdk::default()));
+    for seed in (first..end).step_by(BATCH) {
+        check_programs(seed, BATCH.min(end - seed), &Jdk::default());
+    }
 }
 
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn the_same_holds_on_the_oldest_and_newest_jdk() {
-    let (first, count) =
-        (number_from_environment("DUCAT_FIRST_SEED", 0), number_from_environment("DUCAT_PROGRAMS", 6));
-    [8, 25].into_iter().for_each(|version| check_programs(first + 1_000_000, count, &Jdk::version(version)));
+    let first = number_from_environment("DUCAT_FIRST_SEED", 0);
+    let count = number_from_environment("DUCAT_PROGRAMS", 6);
+    for version in [8, 25] {
+        check_programs(first + 1_000_000, count, &Jdk::version(version));
+    }
 }
 
 #[test]

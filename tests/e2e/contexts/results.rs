@@ -92,7 +92,8 @@ fn ignored_code_and_a_diff_go_by_the_write_and_the_read() {
 fn every_link_of_the_site_leads_to_a_page_and_a_line() {
     let sandbox = measured_office();
     ducat(&sandbox, &["report", "--format", "html", "-o", "site"]).succeeds();
-    let (mut to_lines, mut has_verdict) = (0, false);
+    let mut to_lines = 0;
+    let mut has_verdict = false;
     for page in files_under(&sandbox.path("site"), "html") {
         let text = fs::read_to_string(&page).unwrap();
         has_verdict |= text.contains("tested through Inbox, never through Archive");

@@ -52,7 +52,9 @@ fn traced_tuple(record: &str) -> Option<Bare> {
         chain
     });
     while chains.iter().all(|chain| chain.len() > 1 && chain[0] == chains[0][0]) {
-        chains.iter_mut().for_each(|chain| drop(chain.remove(0)));
+        for chain in chains.iter_mut() {
+            chain.remove(0);
+        }
     }
     Some((field.into(), chains))
 }
@@ -92,10 +94,8 @@ fn check_layers(first_seed: usize, count: usize, jdk: &Jdk) {
             found.tuples.iter().filter(|it| it.level < level).map(|it| &it.field).collect();
         let whole =
             |tuples: BTreeSet<Bare>| tuples.into_iter().filter(|it| !lowered.contains(&it.0)).collect();
-        let (expected, what) = (
-            whole(traced.iter().map(|it| project(it, level)).collect()),
-            format!("seed {first_seed}, level {level}"),
-        );
+        let expected = whole(traced.iter().map(|it| project(it, level)).collect());
+        let what = format!("seed {first_seed}, level {level}");
         assert_same(&whole(covered(found)), &expected, &what);
         assert!(expected.len() > 5 * count, "{what}: only {} tuples can be compared", expected.len());
         let unpredicted = found.tuples.iter().filter(|tuple| tuple.predicted.is_some()).count();
@@ -120,13 +120,17 @@ fn check_layers(first_seed: usize, count: usize, jdk: &Jdk) {
 fn each_level_covers_what_the_tracer_saw_and_refines_the_one_below() {
     let first = number_from_environment("DUCAT_FIRST_SEED", 0);
     let end = first + number_from_environment("DUCAT_PROGRAMS", 8);
-    (first..end).step_by(BATCH).for_each(|seed| check_layers(seed, BATCH.min(end - seed), &Jdk::default()));
+    for seed in (first..end).step_by(BATCH) {
+        check_layers(seed, BATCH.min(end - seed), &Jdk::default());
+    }
 }
 
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn the_same_holds_on_the_oldest_and_newest_jdk() {
-    [8, 25].into_iter().for_each(|version| check_layers(1_000_000, 3, &Jdk::version(version)));
+    for version in [8, 25] {
+        check_layers(1_000_000, 3, &Jdk::version(version));
+    }
 }
 
 #[test]

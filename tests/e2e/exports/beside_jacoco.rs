@@ -34,7 +34,8 @@ fn methods(xml: &str) -> Vec<String> {
 fn commons_cli_has_the_same_totals_and_no_less_is_covered() {
     let (sandbox, arguments) = commons_cli();
     let [jacoco, ducat] = reports(&sandbox, &arguments.each_ref().map(String::as_str));
-    let (theirs, ours) = (lines(&jacoco), lines(&ducat));
+    let theirs = lines(&jacoco);
+    let ours = lines(&ducat);
     assert!(theirs.values().filter(|line| line.instructions.0 > 0).count() > 1800);
     assert!(theirs.keys().eq(ours.keys()));
     for ((place, theirs), ours) in theirs.iter().zip(ours.values()) {

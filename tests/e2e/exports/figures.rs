@@ -138,7 +138,8 @@ fn classes_without_debug_tables_have_counters_and_no_lines() {
 
 #[test]
 fn every_format_is_the_same_in_another_checkout() {
-    let (one, other) = (parcels(), parcels());
+    let one = parcels();
+    let other = parcels();
     for format in ["jacoco", "cobertura", "lcov", "sarif", "markdown"] {
         assert_eq!(export(&one, format, &["--output", "reports/file"]), "");
         assert_eq!(String::from_utf8(one.read("reports/file")).unwrap(), export(&other, format, &[]));

@@ -29,7 +29,8 @@ fn many_gaps() -> Sandbox {
 #[test]
 fn sarif_has_each_missed_pair_with_its_path() {
     let sandbox = parcels();
-    let (report, results) = (sandbox.report(), results(&export(&sandbox, "sarif", &[])));
+    let report = sandbox.report();
+    let results = results(&export(&sandbox, "sarif", &[]));
     let missed =
         report.methods().flat_map(|(_, method)| &method.pairs).filter(|pair| pair.status == "missed");
     let missed: BTreeSet<_> = missed.map(|pair| (pair.id.as_str(), u64::from(pair.r#use.line))).collect();
@@ -58,7 +59,9 @@ fn markdown_names_what_was_missed() {
          - Lines that never ran: 21\n\n",
         "**`Parcel.unsent(int)`** in `src/post/Parcel.java:41` never ran (1 pair, 1 line).\n",
     ];
-    sections.iter().for_each(|section| assert!(comment.contains(section), "{comment}"));
+    for section in sections.iter() {
+        assert!(comment.contains(section), "{comment}");
+    }
 }
 
 #[test]

@@ -6,7 +6,8 @@ use crate::support::{Sandbox, repository};
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn the_recipes_pass_the_linters() {
-    let (sandbox, page) = (Sandbox::new(), std::fs::read_to_string(repository("docs/ci.md")).unwrap());
+    let sandbox = Sandbox::new();
+    let page = std::fs::read_to_string(repository("docs/ci.md")).unwrap();
     let recipes: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix("yaml\n# ")).collect();
     assert_eq!(recipes.len(), page.matches("```yaml").count());
     for recipe in recipes {

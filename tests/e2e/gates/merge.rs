@@ -24,9 +24,11 @@ fn append(sandbox: &Sandbox, count: &str) -> crate::support::Outcome {
 fn shards_in_any_order_and_any_number_of_times_give_one_run() {
     let whole = till();
     whole.measure(&["shop.Till", "1", "9"]).succeeds();
-    let (one, other) = (shard("1"), till());
+    let one = shard("1");
+    let other = till();
     edit(&other, TILL, "\n", "\r\n").measure(&["shop.Till", "9"]).succeeds();
-    let (a, b) = (data(&one), other.folder.display().to_string());
+    let a = data(&one);
+    let b = other.folder.display().to_string();
 
     whole.ducat(&["merge", &a, &b, "--data", "ab"]).succeeds().prints("Merged 2 runs into ab: ");
     whole.ducat(&["merge", &b, &b, "--data", "ba"]).succeeds();
@@ -40,7 +42,8 @@ fn shards_in_any_order_and_any_number_of_times_give_one_run() {
 
 #[test]
 fn a_class_that_differs_between_shards_is_reported() {
-    let (one, other) = (shard("1"), till());
+    let one = shard("1");
+    let other = till();
     edit(&other, TILL, "rate = 8", "rate = 7").compile(&[]).measure(&["shop.Till", "9"]).succeeds();
     let summary = one.ducat(&["merge", &data(&other), "--format", "json"]).succeeds().stdout;
     assert_eq!(json_of(&summary)["differing"], serde_json::json!(["shop.Till"]));
@@ -61,7 +64,8 @@ fn appending_forgets_what_was_recompiled_or_deleted() {
 
 #[test]
 fn runs_in_the_folders_of_modules_become_one_build() {
-    let (sandbox, classes) = (Sandbox::new(), till());
+    let sandbox = Sandbox::new();
+    let classes = till();
     sandbox.write("pom.xml", "");
     for module in ["app", "core"] {
         let name = module.to_uppercase();

@@ -52,7 +52,8 @@ fn entries_keep_their_order_and_method_and_none_leaves_the_output() {
     assert!(!sandbox.path("escaped.class").exists());
     let mut jar = ZipArchive::new(Cursor::new(sandbox.read("out/deep/outer.jar"))).unwrap();
     assert_eq!(jar.file_names().collect::<Vec<_>>(), names);
-    let (mut entry, mut rewritten) = (jar.by_name(names[1]).unwrap(), Vec::new());
+    let mut entry = jar.by_name(names[1]).unwrap();
+    let mut rewritten = Vec::new();
     entry.read_to_end(&mut rewritten).unwrap();
     assert!(entry.compression() == CompressionMethod::Stored && rewritten.len() > inner.len());
 }

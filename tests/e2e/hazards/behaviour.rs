@@ -149,7 +149,8 @@ fn a_jvm_with_no_class_of_the_project_leaves_no_trace() {
 fn the_agent_may_be_listed_twice_or_lack_its_option() {
     let sandbox = till();
     let printed = sandbox.ducat(&["agent", "--classes", "classes"]).succeeds().stdout;
-    let (option, main) = (printed.trim(), ["-cp", "classes", "shop.Till", "9"]);
+    let option = printed.trim();
+    let main = ["-cp", "classes", "shop.Till", "9"];
     sandbox.tool("java").args([option, option]).args(main).run().succeeds().prints("72");
     assert_eq!(pairs_of(&sandbox.report(), "shop.Till", "price"), (4, 7));
     let bare = option.split_once('=').unwrap().0;

@@ -8,7 +8,8 @@ use crate::support::{Jdk, Report, Run, Sandbox, compiled_tool, maven, path_list,
 const TILL: &str = "classes/shop/Till.class";
 
 fn crafted() -> Sandbox {
-    let (sandbox, mut class_path) = (Sandbox::new(), maven::jars(&tracer::ASM));
+    let sandbox = Sandbox::new();
+    let mut class_path = maven::jars(&tracer::ASM);
     class_path.push(compiled_tool("tests/tools/crafter", &class_path));
     std::fs::create_dir(sandbox.path("classes")).unwrap();
     sandbox.tool("java").args(["-cp", &path_list(&class_path), "Craft", "classes"]).run().succeeds();
@@ -89,7 +90,8 @@ fn modified_utf_8_is_kept_and_shown() {
 fn check_versions(jdk: &Jdk, newest: u16) {
     let sandbox = Sandbox::new();
     sandbox.copy("tests/projects/till", "src").compile(&["--release", "8"]);
-    let (sandbox, mut expected) = (sandbox.on(jdk), None);
+    let sandbox = sandbox.on(jdk);
+    let mut expected = None;
     let original = sandbox.read(TILL);
     for major in 45..=newest {
         sandbox.write(TILL, with_version(original.clone(), if major == 45 { 3 } else { 0 }, major));

@@ -63,7 +63,8 @@ fn a_recompile_during_the_run_keeps_what_ran() {
 
 #[test]
 fn probes_survive_retransformation_and_redefinition() {
-    let (sandbox, agent) = (till(), compiled_tool("tests/projects/loaders", &[]));
+    let sandbox = till();
+    let agent = compiled_tool("tests/projects/loaders", &[]);
     sandbox.write(
         "manifest",
         "Premain-Class: Redefines\nCan-Retransform-Classes: true\nCan-Redefine-Classes: true\n",
@@ -103,7 +104,8 @@ fn each_release_of_a_multi_release_jar_is_kept_with_its_own_source() {
     let versioned = ["-g", "--release", "11", "-d", "classes/META-INF/versions/11", "src11/shop/Till.java"];
     sandbox.tool("javac").args(versioned).run().succeeds();
     let newer = "META-INF/versions/11/shop/Till.class";
-    let (base, versioned) = (sandbox.read(TILL), sandbox.read(&format!("classes/{newer}")));
+    let base = sandbox.read(TILL);
+    let versioned = sandbox.read(&format!("classes/{newer}"));
     let manifest = ("META-INF/MANIFEST.MF", &b"Multi-Release: true\n"[..]);
     sandbox.write("till.jar", jar_of(&[manifest, ("shop/Till.class", &base), (newer, &versioned)]));
     for classes in ["classes", "till.jar"] {

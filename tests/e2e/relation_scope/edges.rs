@@ -68,7 +68,8 @@ fn what_ran_is_covered_whatever_the_analysis_predicts() {
     let by_hierarchy = edges(&sandbox, &[]);
     for analysis in ["rta", "andersen", "object"] {
         let report = json(&sandbox, &["report", "--analysis", analysis, "--main", "art.Studio"]);
-        let (totals, name) = (report["totals"]["all-relations"].clone(), report["analysis"].clone());
+        let totals = report["totals"]["all-relations"].clone();
+        let name = report["analysis"].clone();
         let edges = edges_of(report);
         assert_eq!((name.as_str(), covered(&edges)), (Some(analysis), covered(&by_hierarchy)));
         assert_eq!(totals, serde_json::json!({"covered": covered(&edges).len(), "total": edges.len()}));

@@ -90,7 +90,8 @@ fn arguments_are_collected_and_null_is_blamed_as_before() {
 fn a_loader_whose_classes_were_met_is_collected() {
     let sandbox =
         program("public class A { int sum; public static void main(String[] a) { new A().sum++; } }");
-    let (loader, file) = (compiled_tool("tests/projects/loaders", &[]), "classes/A.class:1");
+    let loader = compiled_tool("tests/projects/loaders", &[]);
+    let file = "classes/A.class:1";
     let arguments = ["-Xmx8m", "-cp", loader.to_str().unwrap(), "Loads", file, file];
     let run = sandbox.run_java(&["--classes", "classes", "--scope", "relation"], &arguments).succeeds();
     assert_eq!(run.stdout.matches("collected").count(), 2, "{}", run.stdout);

@@ -7,7 +7,8 @@ use crate::support::Run;
 
 #[test]
 fn the_changed_classes_are_those_of_the_sources_that_differ_from_a_revision() {
-    let (tax, note) = ("class Tax {\n static int rate() { return 1; }\n // Old.\n}\n", "class Note {\n}\n");
+    let tax = "class Tax {\n static int rate() { return 1; }\n // Old.\n}\n";
+    let note = "class Note {\n}\n";
     let sandbox = program(&[
         tax,
         note,

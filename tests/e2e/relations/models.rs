@@ -12,7 +12,8 @@ fn zoo() -> Sandbox {
 
 /// The lines whose edges are not those of their comments.
 fn differences(sandbox: &Sandbox, result: &Value, is_andersen: bool) -> Vec<String> {
-    let (mut differences, mut calls) = (Vec::new(), 0);
+    let mut differences = Vec::new();
+    let mut calls = 0;
     for file in files_under(&sandbox.path("src"), "java") {
         let class = format!("zoo.{}", file.file_stem().unwrap().display());
         for (line, code) in (1..).zip(std::fs::read_to_string(&file).unwrap().lines()) {

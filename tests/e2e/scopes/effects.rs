@@ -86,9 +86,9 @@ fn the_types_of_the_jdk_get_sensible_answers() {
     for (class, reading, changing) in expected {
         let listing = effects(&sandbox, class);
         for (names, expected) in [(reading, "reads"), (changing, "reads, changes")] {
-            names
-                .split_whitespace()
-                .for_each(|name| assert_eq!(effect(&listing, name), expected, "{class}.{name}"));
+            for name in names.split_whitespace() {
+                assert_eq!(effect(&listing, name), expected, "{class}.{name}");
+            }
         }
     }
 }

@@ -24,7 +24,8 @@ const INCLUSIONS: [(&str, &str); 8] = [
 
 fn programs(has_exceptions: bool) -> impl Iterator<Item = (Program, Sandbox)> {
     (0..number_from_environment("DUCAT_METHODS", BATCH).div_ceil(BATCH)).map(move |seed| {
-        let (program, sandbox) = (Program::new(seed as u64, BATCH, has_exceptions), Sandbox::new());
+        let program = Program::new(seed as u64, BATCH, has_exceptions);
+        let sandbox = Sandbox::new();
         sandbox.write("src/R.java", &program.source).compile(&[]);
         (program, sandbox)
     })
@@ -58,10 +59,12 @@ fn union<T: Ord + Clone>(calls: &[Covered], part: fn(&Covered) -> &BTreeSet<T>) 
 fn every_scope_covers_what_an_interpreter_does() {
     for (program, sandbox) in programs(false).chain(programs(true)) {
         measure(&sandbox, &["--scope", "state,path"], &["T"]).succeeds();
-        let (report, state) = (json(&sandbox, &["report"]), json(&sandbox, &["report", "--scope", "state"]));
+        let report = json(&sandbox, &["report"]);
+        let state = json(&sandbox, &["report", "--scope", "state"]);
         for (number, calls) in program.calls.iter().enumerate() {
             let name = format!("m{number}");
-            let (plain, state) = (method(&report, &name), method(&state, &name));
+            let plain = method(&report, &name);
+            let state = method(&state, &name);
             assert_eq!(
                 BTreeSet::from_iter(covered(&plain["pairs"]).map(key)),
                 union(calls, |it| &it.pairs),

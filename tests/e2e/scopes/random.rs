@@ -85,7 +85,9 @@ struct Writer {
 impl Program {
     pub fn new(seed: u64, methods: usize, has_exceptions: bool) -> Self {
         let mut writer = Writer { rng: Rng::with_seed(seed), source: String::new(), line: 0, has_exceptions };
-        let (mut main, mut calls, mut coin) = (String::new(), Vec::new(), 0);
+        let mut main = String::new();
+        let mut calls = Vec::new();
+        let mut coin = 0;
         writer.write("class R {");
         for number in 0..methods {
             writer.write(&format!("static void m{number}(int a, int b, T.Box box) {{"));
@@ -132,7 +134,8 @@ impl Writer {
         match if depth == 0 { 9 } else { self.rng.u32(..10) } {
             kind @ 0..=2 => {
                 let line = self.write(&format!("if (T.toss({variable})) {{"));
-                let (mut then, mut otherwise) = (self.block(depth - 1, is_in_loop), Block::new());
+                let mut then = self.block(depth - 1, is_in_loop);
+                let mut otherwise = Block::new();
                 if kind == 0 {
                     self.write("} else {");
                     otherwise = self.block(depth - 1, is_in_loop);
@@ -145,13 +148,14 @@ impl Writer {
                 (line, Statement::If(variable, then, otherwise))
             }
             3 => {
-                let (line, body) =
-                    (self.write(&format!("while (T.toss({variable})) {{")), self.block(depth - 1, true));
+                let line = self.write(&format!("while (T.toss({variable})) {{"));
+                let body = self.block(depth - 1, true);
                 self.write("}");
                 (line, Statement::While(variable, body))
             }
             4 | 5 if self.has_exceptions => {
-                let (line, body) = (self.write("try {"), self.block(depth - 1, is_in_loop));
+                let line = self.write("try {");
+                let body = self.block(depth - 1, is_in_loop);
                 self.write(&format!("}} catch (IllegalStateException at{line}) {{"));
                 let handler = self.block(depth - 1, is_in_loop);
                 self.write("}");
@@ -197,7 +201,9 @@ impl Call<'_> {
     }
 
     fn start(&mut self, line: u64) {
-        self.latest.values_mut().for_each(|latest| latest.has_strayed |= !latest.lines_run.insert(line));
+        for latest in self.latest.values_mut() {
+            latest.has_strayed |= !latest.lines_run.insert(line);
+        }
     }
 
     fn read(&mut self, variable: &str, line: u64, outcome: Option<bool>, is_blind: bool) {
@@ -213,7 +219,9 @@ impl Call<'_> {
         self.start(line);
         let outcome = self.toss();
         self.read(variable, line, Some(outcome), false);
-        self.latest.values_mut().for_each(|latest| latest.turns.push((line, outcome)));
+        for latest in self.latest.values_mut() {
+            latest.turns.push((line, outcome));
+        }
         outcome
     }
 
@@ -229,9 +237,13 @@ impl Call<'_> {
         match statement {
             &Statement::Simple((code, read, assigned, changes, may_throw)) => {
                 self.start(line);
-                read.into_iter().for_each(|variable| self.read(variable, line, None, code == RESET));
+                if let Some(variable) = read {
+                    self.read(variable, line, None, code == RESET);
+                }
                 if may_throw && self.toss() {
-                    self.latest.values_mut().for_each(|latest| latest.has_strayed = true);
+                    for latest in self.latest.values_mut() {
+                        latest.has_strayed = true;
+                    }
                     return Flow::Throw;
                 }
                 self.latest.extend(assigned.map(|variable| (variable, Latest { line, ..Latest::default() })));

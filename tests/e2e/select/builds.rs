@@ -34,7 +34,8 @@ fn take_tests(folder: &Path) -> Vec<String> {
 #[test]
 fn maven_runs_a_selection_with_its_inner_classes_and_an_empty_one() {
     let canteen = Canteen::new();
-    let (sandbox, maven) = (&canteen.sandbox, ["mvn", "-B", "-q", "surefire:test"]);
+    let sandbox = &canteen.sandbox;
+    let maven = ["mvn", "-B", "-q", "surefire:test"];
     for class in ["Portions", "BowlTest"] {
         let source = repository(&format!("tests/projects/canteen/integration/canteen/{class}.java"));
         sandbox.write(format!("src/test/java/canteen/{class}.java"), fs::read(source).unwrap());
@@ -65,7 +66,8 @@ const RUNNERS: &str = "\
 #[test]
 fn maven_keeps_to_its_own_resources_and_patterns_and_an_old_surefire_runs_inner_classes() {
     let canteen = Canteen::new();
-    let (sandbox, maven) = (&canteen.sandbox, ["mvn", "-B", "-q", "verify"]);
+    let sandbox = &canteen.sandbox;
+    let maven = ["mvn", "-B", "-q", "verify"];
     sandbox.copy("tests/projects/canteen/integration", "src/test/java");
     fs::rename(sandbox.path("src/main/resources"), sandbox.path("menus")).unwrap();
     canteen.edit("pom.xml", "<version>3.5.2</version>", RUNNERS);
@@ -115,7 +117,8 @@ fn gradle_runs_a_selection_in_a_build_of_several_modules() {
         "gradle.properties",
         format!("org.gradle.jvmargs={SHORT_LIVED}\norg.gradle.daemon.idletimeout=120000"),
     );
-    let (program, home) = (toolchain("gradle").join("gradle"), cached("Gradle home for selections", |_| {}));
+    let program = toolchain("gradle").join("gradle");
+    let home = cached("Gradle home for selections", |_| {});
     let gradle = [program.to_str().unwrap(), "-g", home.to_str().unwrap(), "test"];
 
     // Nothing is compiled or known yet.

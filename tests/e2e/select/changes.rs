@@ -118,7 +118,8 @@ fn files_libraries_and_uncompiled_sources_count_too() {
 #[test]
 fn set_up_outside_the_tests_counts_under_junit_4_and_testng() {
     let classes = ["canteen.CupsTest", "canteen.SizesTest"];
-    let (console, list) = (["-c", classes[0], "-c", classes[1]], classes.join(","));
+    let console = ["-c", classes[0], "-c", classes[1]];
+    let list = classes.join(",");
     let runners = [
         ("junit4", vec![maven::jar(maven::JUNIT_CONSOLE)], [&super::CONSOLE[..], &console].concat()),
         (

@@ -120,7 +120,9 @@ impl Canteen {
         change(self);
         self.selects(expected).says(reason);
         let is_new = |path: &&PathBuf| saved.iter().all(|it| it.2 != **path);
-        files().iter().filter(is_new).for_each(|path| fs::remove_file(path).unwrap());
+        for path in files().iter().filter(is_new) {
+            fs::remove_file(path).unwrap();
+        }
         for (bytes, modified, path) in saved {
             self.sandbox.write(&path, bytes);
             File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();

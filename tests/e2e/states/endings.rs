@@ -65,7 +65,8 @@ fn a_process_that_the_class_starts_ends_with_the_explorer() {
 fn a_signal_leaves_no_process_no_scratch_folder_and_no_tests() {
     // Cutting all these off would take minutes.
     let sandbox = siren(100, "Thread.sleep(Long.MAX_VALUE);");
-    let (states, generate) = (&["states", "--explore"][..], &["generate"][..]);
+    let states = &["states", "--explore"][..];
+    let generate = &["generate"][..];
     for (command, signal) in [(states, 1), (states, 2), (generate, 3), (generate, 15)] {
         let (mut ducat, lines) = start(&sandbox, command);
         Command::new("sh").args(["-c", &format!("kill -{signal} {}", ducat.id())]).run().succeeds();

@@ -65,7 +65,8 @@ fn covered_ids(sandbox: &Sandbox, class: &str) -> BTreeSet<String> {
 
 #[test]
 fn from_no_tests_it_covers_what_it_claims_and_takes_every_transition() {
-    let (sandbox, junit) = (desk(), maven::jar(maven::JUNIT_CONSOLE));
+    let sandbox = desk();
+    let junit = maven::jar(maven::JUNIT_CONSOLE);
     let summary = generate(
         &sandbox,
         &[&["Recent", "--class-path", junit.to_str().unwrap()], &FOUR_VALUES[..]].concat(),
@@ -89,10 +90,11 @@ fn from_no_tests_it_covers_what_it_claims_and_takes_every_transition() {
 
 #[test]
 fn beside_a_suite_it_writes_only_for_the_gaps_and_each_test_is_minimal() {
-    let (sandbox, junit) = (desk(), path_list(&maven::with_dependencies(&["junit:junit:4.13.2"])));
+    let sandbox = desk();
+    let junit = path_list(&maven::with_dependencies(&["junit:junit:4.13.2"]));
     run_day(&sandbox, &["--scope", "class"]);
-    let (before, summary) =
-        (covered_ids(&sandbox, "Safe"), generate(&sandbox, &["Safe", "--class-path", &junit]));
+    let before = covered_ids(&sandbox, "Safe");
+    let summary = generate(&sandbox, &["Safe", "--class-path", &junit]);
     assert_eq!((&summary["junit"], &summary["before"]["covered"]), (&4.into(), &before.len().into()));
     assert!(!ids(&summary).is_empty() && ids(&summary).is_disjoint(&before));
     let test = "    // In shut(), this.door: set at 11 in new Safe(), read at 36 when the test is false.

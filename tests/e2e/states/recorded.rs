@@ -102,7 +102,8 @@ fn only_outermost_calls_are_recorded_however_constructors_end() {
 
 #[test]
 fn every_class_of_a_real_library_still_verifies_with_these_probes() {
-    let (sandbox, jar) = (Sandbox::new(), maven::jar("org.apache.commons:commons-collections4:4.5.0"));
+    let sandbox = Sandbox::new();
+    let jar = maven::jar("org.apache.commons:commons-collections4:4.5.0");
     let mut archive = zip::ZipArchive::new(std::fs::File::open(&jar).unwrap()).unwrap();
     let names = archive
         .file_names()

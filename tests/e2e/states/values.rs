@@ -46,10 +46,8 @@ fn a_class_that_cannot_be_built_says_which_argument_to_supply_and_how() {
 
 #[test]
 fn the_flag_and_each_spelling_in_the_file_give_the_same_values() {
-    let (sandbox, expected) = (
-        form(),
-        r#"text("a b") text("x,y") letter(',') letter('q') count(-3L) count(Long.MAX_VALUE) size(Form.Size.LARGE) list(Arrays.asList(1, 2)) bytes(new byte[] {1, -1})"#,
-    );
+    let sandbox = form();
+    let expected = r#"text("a b") text("x,y") letter(',') letter('q') count(-3L) count(Long.MAX_VALUE) size(Form.Size.LARGE) list(Arrays.asList(1, 2)) bytes(new byte[] {1, -1})"#;
     let flags = [
         r#"String=a b, "x,y""#,
         "char=q,','",

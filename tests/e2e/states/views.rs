@@ -25,7 +25,8 @@ fn each_form_marks_what_no_test_takes() {
     ));
     assert!(text.contains("  count = 0, documents = [0, 0, 0]\n  pop: count == 0\n"), "{text}");
     assert!(text.contains("S4 -> S3  pop(): new Recent(); push(1); push(2); push(3); pop()"), "{text}");
-    let (dot, svg) = (shown(&sandbox, "Recent", "dot"), shown(&sandbox, "Recent", "svg"));
+    let dot = shown(&sandbox, "Recent", "dot");
+    let svg = shown(&sandbox, "Recent", "svg");
     assert_eq!([dot.matches(" -> ").count(), dot.matches("dashed").count()], [11, 7]);
     assert_eq!(["node", "edge", "edge missed"].map(|class| count_in_svg(&svg, class)), [5, 11, 7]);
 }

@@ -21,7 +21,8 @@ pub fn differences(name: &str, source: &str, report: &Report) -> Vec<String> {
     let comments =
         (1..).zip(source.lines()).filter_map(|(line, text)| Some((line, text.split_once("//?")?.1)));
     let items = comments.flat_map(|(line, list)| list.split(',').map(move |item| (line, item.trim())));
-    let (mut labels, mut expected) = (BTreeMap::new(), Vec::new());
+    let mut labels = BTreeMap::new();
+    let mut expected = Vec::new();
     for (line, item) in items {
         if let Some(label) = item.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             labels.insert(line, label);
@@ -59,14 +60,16 @@ fn items_of(
     let is_own = |source: &String| source.rsplit('/').next() == Some(name);
     let methods: Vec<_> =
         report.methods().filter(|(class, _)| class.source.as_ref().is_some_and(is_own)).collect();
-    let (mut items, mut branches, mut lines) =
-        (Vec::new(), BTreeMap::<_, (u32, u32)>::new(), BTreeMap::new());
+    let mut items = Vec::new();
+    let mut branches = BTreeMap::<_, (u32, u32)>::new();
+    let mut lines = BTreeMap::new();
     for (_, method) in methods {
         items.extend(method.reason.iter().map(|reason| (method.line, format!("not measured: {reason}"))));
         items.extend(method.pairs.iter().map(|pair| (pair.r#use.line, describe(pair, labels))));
         for branch in &method.branches {
             let (covered, total) = branches.entry(branch.decision.line).or_default();
-            (*covered, *total) = (*covered + u32::from(branch.status == "covered"), *total + 1);
+            *covered = *covered + u32::from(branch.status == "covered");
+            *total = *total + 1;
         }
         lines.extend(method.lines.covered.iter().map(|&line| (line, true)));
         for &line in &method.lines.missed {

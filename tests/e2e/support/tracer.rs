@@ -21,7 +21,8 @@ pub fn java(sandbox: &Sandbox, scope: &str, traces: &str) -> Command {
 
 /// The option that traces the sandbox's `classes` into its folder `traces`.
 pub fn option(sandbox: &Sandbox, scope: &str, traces: &str) -> String {
-    let (classes, traces) = (sandbox.path("classes"), sandbox.path(traces));
+    let classes = sandbox.path("classes");
+    let traces = sandbox.path(traces);
     let libraries = maven::jars(&ASM);
     let compiled = compiled_tool("tests/tracer/src", &libraries);
     let folder = cached(&format!("tracer of {}", compiled.display()), |folder| {
@@ -65,7 +66,9 @@ impl Observed {
     pub fn by_tracer(traces: &Path) -> Self {
         let mut observed = Self::default();
         for trace in files_under(traces, "tsv") {
-            fs::read_to_string(trace).unwrap().lines().for_each(|record| observed.add(record));
+            for record in fs::read_to_string(trace).unwrap().lines() {
+                observed.add(record);
+            }
         }
         observed
     }

@@ -60,7 +60,8 @@ fn explain(place: &str) -> (String, Value) {
     let (coverage, mut report) = load(&sandbox);
     amend(&mut report);
     let explanation = Explanation::of(&Target::find(&report, place).unwrap(), &report, &coverage);
-    let (mut text, mut json) = (Vec::new(), Vec::new());
+    let mut text = Vec::new();
+    let mut json = Vec::new();
     explanation.write_text(Palette::Plain, &mut text).unwrap();
     explanation.write_json(&mut json).unwrap();
     (String::from_utf8(text).unwrap(), serde_json::from_slice(&json).unwrap())

@@ -56,11 +56,9 @@ fn write_amended(folder: &Path) {
     sandbox.measure(&["trip.Routes"]).succeeds();
     let (coverage, mut report) = amended::load(&sandbox);
     amended::amend(&mut report);
-    report
-        .classes
-        .iter_mut()
-        .filter(|it| it.name.starts_with("shop."))
-        .for_each(|it| it.module = "a & b".into());
+    for it in report.classes.iter_mut().filter(|it| it.name.starts_with("shop.")) {
+        it.module = "a & b".into();
+    }
     Site { report: &report, coverage: &coverage, title: "trip", criterion: Criterion::AllUses }
         .write(folder, || {})
         .unwrap();
@@ -69,7 +67,8 @@ fn write_amended(folder: &Path) {
 #[test]
 #[ignore = "needs Chromium and Node.js"]
 fn the_site_works_in_chromium() {
-    let (chromium, checks) = (chromium(), checks());
+    let chromium = chromium();
+    let checks = checks();
     let without_source = routes();
     fs::remove_dir_all(without_source.path("src")).unwrap();
     let projects = [

@@ -158,7 +158,8 @@ fn a_class_has_four_graphs() {
 /// is intra-class.
 #[test]
 fn the_search_agrees_with_the_prediction_on_a_real_library() {
-    let (sandbox, library) = (Sandbox::new(), maven::jar("commons-cli:commons-cli:1.11.0"));
+    let sandbox = Sandbox::new();
+    let library = maven::jar("commons-cli:commons-cli:1.11.0");
     sandbox.copy("tests/projects/baskets", "src").compile(&[]);
     let options = ["--scope", "class", "--classes", "classes", "--classes", library.to_str().unwrap()];
     sandbox.run_java(&options, &["-cp", "classes", "market.Basket"]).succeeds();

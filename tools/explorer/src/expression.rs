@@ -121,7 +121,8 @@ pub fn cost_of(program: &[Expression]) -> usize {
 
 /// Without a step, and all those that need its result.
 pub fn without_step(program: &[Expression], gone: usize) -> Program {
-    let (mut kept, mut numbers) = (Vec::new(), Vec::<Option<usize>>::new());
+    let mut kept = Vec::new();
+    let mut numbers = Vec::<Option<usize>>::new();
     for (at, step) in program.iter().enumerate() {
         let step = step.renumbered(&|used| numbers[used]).filter(|_| at != gone);
         numbers.push(step.as_ref().map(|_| kept.len()));

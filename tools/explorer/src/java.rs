@@ -44,7 +44,8 @@ impl<'j> Java<'j> {
         if let Some(element) = self.types.element_of(class) {
             return self.class(element) + "[]";
         }
-        let (name, description) = (self.types.name(class), self.types.description(class));
+        let name = self.types.name(class);
+        let description = self.types.description(class);
         self.has_raw_types |= description.is_some_and(|it| it.is_generic);
         let is_top = description.is_some_and(|it| it.canonical_name == name);
         let (top, nested) = name.split_at(name.find('$').filter(|_| !is_top).unwrap_or(name.len()));
@@ -94,7 +95,8 @@ impl<'j> Java<'j> {
     }
 
     fn number(&mut self, primitive: Primitive, bits: u64) -> String {
-        let (whole, real) = (bits as i64, f64::from_bits(bits));
+        let whole = bits as i64;
+        let real = f64::from_bits(bits);
         let mut constant = |name: &str| format!("{}.{name}", self.class(primitive.boxed()));
         match primitive {
             Primitive::Boolean => (bits != 0).to_string(),
@@ -190,7 +192,8 @@ impl<'j> Java<'j> {
 
     /// With a cast if it has another type than the parameter and that could matter.
     fn argument(&mut self, argument: &Expression, slot: &Slot, is_ambiguous: bool) -> String {
-        let (text, class) = (self.expression(argument), self.class_of(argument));
+        let text = self.expression(argument);
+        let class = self.class_of(argument);
         let needs_cast = match argument {
             _ if self.is_brief => false,
             Expression::Null => is_ambiguous || self.types.element_of(slot.class).is_some(),

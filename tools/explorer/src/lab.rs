@@ -84,14 +84,14 @@ impl Lab {
         let wishes = Wishes { class_scope: needs_class_scope, ..Wishes::default() };
         let orders = Orders { project: subject.project.clone(), wishes, ..Orders::default() };
         let mut explorer = Explorer::new(launch, orders, package_of(&subject.class))?;
-        let (class, relatives) = (explorer.types.id(&subject.class), Relatives::of(&subject.files));
+        let class = explorer.types.id(&subject.class);
+        let relatives = Relatives::of(&subject.files);
         let mut lab = Self { subject, class, explorer, values: Values::default(), relatives };
         if let Some(problem) = &lab.describe(class)?.problem {
-            let remedy = match problem.contains("UnsupportedClassVersionError") {
-                true => "Set JAVA_HOME to a newer JDK.",
-                false => {
-                    "Name its libraries with --class-path, or measure once with `ducat run`, which finds them."
-                }
+            let remedy = if problem.contains("UnsupportedClassVersionError") {
+                "Set JAVA_HOME to a newer JDK."
+            } else {
+                "Name its libraries with --class-path, or measure once with `ducat run`, which finds them."
             };
             return Err(Error::Unusable(format!("cannot load {}: {problem}. {remedy}", lab.subject.class)));
         }
@@ -121,7 +121,9 @@ impl Lab {
             self.named(&name)?;
         }
         let mut coverage = self.explorer.coverage()?;
-        self.subject.files.iter().for_each(|file| coverage.add(Record::Class(file.clone())));
+        for file in self.subject.files.iter() {
+            coverage.add(Record::Class(file.clone()));
+        }
         coverage.prefer_loaded_classes();
         Ok(coverage)
     }

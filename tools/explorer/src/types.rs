@@ -209,7 +209,8 @@ impl Types {
 
     /// As in `new Cart(int)` or `Cart.add(Item)`.
     pub fn signature(&self, id: OperationId) -> String {
-        let (operation, owner) = (&self[id], self.simple_name(self[id].owner));
+        let operation = &self[id];
+        let owner = self.simple_name(self[id].owner);
         let parameters =
             Vec::from_iter(operation.parameters().iter().map(|it| self.simple_name(it.class))).join(", ");
         match operation.kind {

@@ -151,7 +151,8 @@ pub fn carry_forward(
     };
 
     let mut superseded = superseded(old, &later.footprints, checkout, &sources);
-    let (mut still_due, mut excluded) = (Vec::new(), BTreeSet::new());
+    let mut still_due = Vec::new();
+    let mut excluded = BTreeSet::new();
     for class in selection.iter().filter(|class| !has_run.contains(*class)) {
         let has_started = later.footprints.classes.get(class).is_some_and(|it| it.tests.is_some());
         if superseded.contains(class) || !has_failed && has_lost_its_tests(class) {

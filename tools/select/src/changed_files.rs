@@ -180,7 +180,8 @@ impl Readers {
 
     fn reads(&self, file: &Path) -> bool {
         let is_in_bundle = |base: &PathBuf| {
-            let (file, base) = (file.to_string_lossy(), base.to_string_lossy());
+            let file = file.to_string_lossy();
+            let base = base.to_string_lossy();
             file.strip_prefix(&*base)
                 .is_some_and(|rest| rest.starts_with(['_', '.']) && rest.ends_with(".properties"))
         };

@@ -58,7 +58,9 @@ impl Ledger {
 
     /// Ends a stretch in which these methods ran. Every change of owners needs this first.
     pub fn cut(&mut self, methods: RoaringBitmap) {
-        std::mem::take(&mut self.class_files).into_iter().for_each(|(_, touch)| self.add(touch));
+        for (_, touch) in std::mem::take(&mut self.class_files) {
+            self.add(touch);
+        }
         let touches = std::mem::take(&mut self.touched);
         if methods.is_empty() && touches.is_empty() {
             return;
@@ -67,7 +69,8 @@ impl Ledger {
             self.gap =
                 Some(self.begin(Owner::Gap { previous: self.previous.map(|it| it as u32), next: None }));
         }
-        let (parts, mut credit) = (&mut self.trace.parts, (methods, touches));
+        let parts = &mut self.trace.parts;
+        let mut credit = (methods, touches);
         // The tests depend on an initialiser as a whole, whichever thread ran what meanwhile.
         if !self.initialisers.is_empty() {
             let mut running = (RoaringBitmap::new(), RoaringBitmap::new());

@@ -108,8 +108,8 @@ impl Uses {
             return None;
         }
         let internal_name = name;
-        let (name, url) =
-            (display(name), loading.protection_domain.and_then(|it| loading.jni.code_location(it)));
+        let name = display(name);
+        let url = loading.protection_domain.and_then(|it| loading.jni.code_location(it));
         let file = format!("{name}.class");
         let known = self.with(|state| state.locations.get(url.as_ref()?).cloned());
         let place = known.or_else(|| Some(self.place_at(url.as_ref()?)));
@@ -154,12 +154,14 @@ impl Uses {
     fn add_probes(&self, class: &ClassFile, id: ClassId) -> Option<Vec<u8>> {
         let methods =
             class.methods.iter().map(|it| format!("{}{}", display(it.name), display(it.descriptor)));
-        let (name, methods) = (dotted(class.name), methods.collect());
+        let name = dotted(class.name);
+        let methods = methods.collect();
         let (position, first) = self.with(|state| {
             state.ledger.touch(thread::current().id(), Touch::Loaded(name.clone()));
             // Until they have their probes, which a failure may prevent.
             let blind = (0..class.methods.len() as u16).collect();
-            let (classes, first) = (&mut state.ledger.trace.classes, state.copy.len());
+            let classes = &mut state.ledger.trace.classes;
+            let first = state.copy.len();
             classes.push(WatchedClass { name, id, loaded: SystemTime::now(), methods, blind });
             state.copy.resize(first + class.methods.len(), 0);
             Some((classes.len() - 1, first as u32))
@@ -207,7 +209,9 @@ impl Uses {
     pub fn finish(&self, jni: Jni) -> Option<[Record; 2]> {
         let (mut trace, test_classes) = self.with(|state| {
             state.cut(jni);
-            state.scopes.iter().for_each(|scope| state.ledger.note(scope.part, None, true));
+            for scope in state.scopes.iter() {
+                state.ledger.note(scope.part, None, true);
+            }
             Some((state.ledger.trace.clone(), state.ledger.runs.clone()))
         })?;
         trace.class_path.retain(|entry| entry.exists());
@@ -222,14 +226,17 @@ impl Uses {
 impl State {
     /// Clears only the flags that it has seen, since other threads go on setting them.
     fn cut(&mut self, jni: Jni) {
-        let (mut methods, length) = (RoaringBitmap::new(), self.copy.len().min(probes::MAX_METHODS as usize));
+        let mut methods = RoaringBitmap::new();
+        let length = self.copy.len().min(probes::MAX_METHODS as usize);
         jni.get_ints(&self.flags, &mut self.copy[..length]);
         for (first, flags) in
             (0..).step_by(64).zip(self.copy.chunks(64)).filter(|it| it.1 != &[0; 64][..it.1.len()])
         {
             methods.extend((first..).zip(flags).filter(|it| *it.1 != 0).map(|it| it.0));
         }
-        methods.iter().for_each(|method| jni.clear_int(&self.flags, method));
+        for method in methods.iter() {
+            jni.clear_int(&self.flags, method);
+        }
         self.ledger.cut(methods);
     }
 
@@ -293,7 +300,9 @@ impl State {
                 self.scopes.push(Scope { key: event.key.clone(), part, thread, dispatcher });
             }
             (Change::Ended(_), Some(same)) => {
-                self.scopes.remove(same).dispatcher.into_iter().for_each(|it| jni.release(it));
+                if let Some(it) = self.scopes.remove(same).dispatcher {
+                    jni.release(it);
+                }
                 self.ledger.close(part);
             }
             // It was skipped, or its class could not be set up.

@@ -32,7 +32,8 @@ fn add_to<'a>(
     if number >= MAX_METHODS {
         return Ok(false);
     }
-    let (high, low) = ((number >> 15) as i16, (number & 0x7FFF) as i16);
+    let high = (number >> 15) as i16;
+    let low = (number & 0x7FFF) as i16;
     let kind = if method.name == b"<clinit>" { 2 } else { usize::from(high > 0) };
     let (name, descriptor) = [("ran", "(I)V"), ("ran", "(II)V"), ("initialises", "(III)V")][kind];
     let callee = callees[kind].map_or_else(|| editor.method_ref(RUNTIME, name, descriptor), Ok)?;

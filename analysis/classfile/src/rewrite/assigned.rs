@@ -36,7 +36,9 @@ impl<'p> Assigned<'p> {
             for handler in &code.handlers {
                 state.fill(u64::MAX);
                 for label in handler.range.clone() {
-                    state.iter_mut().zip(assigned.on_arrival(label)).for_each(|(word, row)| *word &= row);
+                    for (word, row) in state.iter_mut().zip(assigned.on_arrival(label)) {
+                        *word &= row;
+                    }
                 }
                 changed |= assigned.meet(handler.target, &state);
             }

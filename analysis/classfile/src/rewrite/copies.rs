@@ -22,11 +22,13 @@ pub(super) struct LoopCopy {
 impl Layout {
     /// Returns where the copy starts.
     pub fn copy_loop(&mut self, code: &Code, patch: &Patch, circuit: &Circuit, widened: &FixedBitSet) -> u16 {
-        let (head, first) = (circuit.blocks[0].start, self.here());
+        let head = circuit.blocks[0].start;
+        let first = self.here();
         let labels: Vec<Label> = circuit.blocks.iter().cloned().flatten().chain([head]).collect();
         let mut parts = Vec::with_capacity(labels.len());
         for (&label, &next) in labels.iter().zip(&labels[1..]) {
-            let (instruction, start) = (&code.instructions[label], self.here());
+            let instruction = &code.instructions[label];
+            let start = self.here();
             if let Some(insertion) = patch.insertions.get(&Place::Before(label)) {
                 self.bytecode.extend_from_slice(&insertion.bytes[insertion.left_out..]);
             }
@@ -54,7 +56,8 @@ impl Layout {
             let overlaps = labels.start < extent.end && extent.start < labels.end;
             overlaps && (extent.start < labels.start || labels.end < extent.end)
         };
-        let (mut spans, mut rest) = (Vec::new(), whole);
+        let mut spans = Vec::new();
+        let mut rest = whole;
         for copy in self.copies.iter().filter(|copy| is_cut(&copy.extent)) {
             if labels.contains(&copy.head) {
                 spans.push(std::mem::replace(&mut rest.start, copy.bytes.end)..copy.bytes.start);

@@ -36,7 +36,9 @@ pub(super) fn frame_after<'a>(
                 _ => continue,
             };
             let copies = stack.iter_mut().chain(&mut locals).filter(|entry| **entry == first_operand);
-            copies.for_each(|entry| *entry = constructed);
+            for entry in copies {
+                *entry = constructed;
+            }
         }
     }
     Ok(Frame { locals: entries(&locals), stack: entries(&stack) })
@@ -69,7 +71,8 @@ fn result_type<'a>(
     locals: &[Type<'a>],
 ) -> Result<Type<'a>> {
     const NUMERIC: [Type; 4] = [Type::Integer, Type::Long, Type::Float, Type::Double];
-    let (pool, opcode) = (&class.pool, instruction.opcode);
+    let pool = &class.pool;
+    let opcode = instruction.opcode;
     let index = instruction.constant_index().unwrap_or(0);
     Ok(match (opcode, &instruction.operand) {
         (ACONST_NULL, _) => Type::Null,

@@ -98,7 +98,8 @@ impl Layout {
         let from = |first: Place| patch.insertions.range(first..).peekable();
         let has_frames = code.has_frames();
         let mut jumps = from(if has_frames { Place::Jump { to: 0, from: 0 } } else { Place::Before(0) });
-        let (mut befores, mut fall_throughs) = (from(Place::Before(0)), from(Place::FallThrough(0)));
+        let mut befores = from(Place::Before(0));
+        let mut fall_throughs = from(Place::FallThrough(0));
         if let Some(entry) = patch.insertions.get(&Place::Entry) {
             self.bytecode.extend_from_slice(&entry.bytes);
         }
@@ -165,7 +166,8 @@ impl Layout {
     }
 
     pub fn instruction(&mut self, code: &Code, label: Label, widened: bool) {
-        let (instruction, encoded) = (&code.instructions[label], code.encoded(label));
+        let instruction = &code.instructions[label];
+        let encoded = code.encoded(label);
         let opcode = instruction.opcode;
         let edge = |to| Edge { from: label, to };
         match &instruction.operand {

@@ -58,6 +58,8 @@ pub(crate) fn rewrite<'a>(
             .extend(table.map(|table| editor.utf8(b"StackMapTable").map(|name| (name, table))).transpose()?);
     }
     out.put_u16(attributes.len() as u16);
-    attributes.iter().for_each(|(name, data)| out.put_attribute(*name, data));
+    for (name, data) in attributes.iter() {
+        out.put_attribute(*name, data);
+    }
     Ok((out, layout.bytecode.len()))
 }

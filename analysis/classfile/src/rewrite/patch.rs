@@ -136,7 +136,9 @@ impl Patch {
 
     /// Keeps all that has been inserted so far out of the copies of loops.
     pub fn leave_out_of_copies(&mut self) {
-        self.insertions.values_mut().for_each(|insertion| insertion.left_out = insertion.bytes.len());
+        for insertion in self.insertions.values_mut() {
+            insertion.left_out = insertion.bytes.len();
+        }
     }
 
     /// Adds a copy of a loop. Each arrival at the loop's head counts `countdown` down, and at 0 the copy takes
@@ -244,7 +246,8 @@ impl Snippet<'_> {
 
     /// Replaces the number in `local` by the character that a string constant has there.
     pub fn translate(&mut self, local: AddedLocal, string: u16, char_at: u16) -> &mut Self {
-        let ([string_high, string_low], [high, low]) = (string.to_be_bytes(), char_at.to_be_bytes());
+        let [string_high, string_low] = string.to_be_bytes();
+        let [high, low] = char_at.to_be_bytes();
         self.emit(&[LDC_W, string_high, string_low], 0, 1).load(local);
         self.emit(&[INVOKEVIRTUAL, high, low], 2, 1).store(local)
     }

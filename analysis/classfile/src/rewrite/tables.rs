@@ -58,7 +58,9 @@ pub(super) fn type_annotations(table: &[u8], code: &Code, layout: &Layout) -> Op
             0x40 | 0x41 => {
                 for _ in 0..reader.u16().ok()? {
                     let at = reader.position();
-                    let (start, length, _slot) = (reader.u16().ok()?, reader.u16().ok()?, reader.u16().ok()?);
+                    let start = reader.u16().ok()?;
+                    let length = reader.u16().ok()?;
+                    let _slot = reader.u16().ok()?;
                     let (_, moved) = moved_range(code, layout, start, length)?;
                     overwrite(at, moved.start);
                     overwrite(at + 2, moved.end - moved.start);
@@ -97,7 +99,9 @@ fn moved_range(code: &Code, layout: &Layout, start: u16, length: u16) -> Option<
 
 fn write_rows<const N: usize>(rows: impl Iterator<Item = [u16; N]>) -> Option<Vec<u8>> {
     let mut out = vec![0, 0];
-    rows.flatten().for_each(|column| out.put_u16(column));
+    for column in rows.flatten() {
+        out.put_u16(column);
+    }
     let count = u16::try_from((out.len() - 2) / (N * 2)).ok()?;
     out[..2].copy_from_slice(&count.to_be_bytes());
     Some(out)

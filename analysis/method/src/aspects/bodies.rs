@@ -133,7 +133,8 @@ impl<'a> Bodies<'a> {
         holder: usize,
         body: usize,
     ) -> bool {
-        let (method, moved) = (&file.methods[original.0], &file.methods[body]);
+        let method = &file.methods[original.0];
+        let moved = &file.methods[body];
         let name = match (method.name, original.1) {
             (b"<init>", _) | (_, Role::InterType { kind: Introduced::Constructor, .. }) => b"init$",
             (b"<clinit>", _) => &b"clinit$"[..],

@@ -35,7 +35,8 @@ pub(crate) fn has_only_made_up_names<'a>(file: &ClassFile<'a>, weaving: &Weaving
 
 /// The weaver's ranges have only what it has left of the source's instructions, and a range of one is empty.
 fn correct_ranges(method: &mut Method) {
-    let (weave, count) = (&method.weave, method.lines.len());
+    let weave = &method.weave;
+    let count = method.lines.len();
     for range in method.names.iter_mut().map(|variable| &mut variable.range) {
         range.end = range.end.max(range.start + 1).min(count);
         let is_weavers = |&label: &usize| weave.is_added(label) || weave.stand_in(label).is_some();
@@ -61,7 +62,9 @@ fn correct_lines(method: &mut Method) {
         method.lines[label] = line;
     }
     if let Some(line) = declared_line(method) {
-        method.lines.iter_mut().filter(|it| **it <= 1).for_each(|it| *it = line);
+        for it in method.lines.iter_mut().filter(|it| **it <= 1) {
+            *it = line;
+        }
     }
     // What the weaver puts ahead of an instruction may have the line of the code before it.
     for label in (1..method.lines.len()).rev() {

@@ -74,7 +74,8 @@ impl FieldAccess<'_> {
 
     /// Whether this static field is a variable of `method`: one of its own class that is no constant.
     pub(crate) fn is_static_variable(&self, method: &Method) -> bool {
-        let (class, MemberRef { name, descriptor, .. }) = (method.class, self.field);
+        let class = method.class;
+        let MemberRef { name, descriptor, .. } = self.field;
         if let Role::InlinedAdvice { aspect, .. } = role(class, method.index) {
             return self.is_of(aspect) && !name.starts_with(b"ajc$");
         }

@@ -58,7 +58,9 @@ pub(crate) fn copied_constructors(caller: &Method) -> Vec<(usize, Vec<Option<Lab
             let is_same = (is_shell || original.len() == copied.len())
                 && original.iter().map(|it| it.1).eq(copied.iter().map(|it| it.1).take(original.len()));
             let mut labels = vec![None; caller.lines.len()];
-            copied.iter().zip(&original).for_each(|(copy, original)| labels[copy.0] = Some(original.0));
+            for (copy, original) in copied.iter().zip(&original) {
+                labels[copy.0] = Some(original.0);
+            }
             is_same.then_some((callee.index, labels))
         })
     });
@@ -67,7 +69,8 @@ pub(crate) fn copied_constructors(caller: &Method) -> Vec<(usize, Vec<Option<Lab
 
 /// A copy of advice has the same instructions, but for each `proceed`.
 fn align(copy: &Method, advice: &Method, body: usize) -> Option<Vec<Label>> {
-    let (bodies, code) = (&copy.class.weaving.bodies, copy.instructions());
+    let bodies = &copy.class.weaving.bodies;
+    let code = copy.instructions();
     let proceeds = (0..advice.lines.len()).filter(|&label| advice.member_at(label).is_some_and(is_proceed));
     let ends: Vec<_> = proceeds.chain([advice.lines.len()]).collect();
     let fits = |at: Label, stretch: Range<Label>| {
@@ -79,7 +82,8 @@ fn align(copy: &Method, advice: &Method, body: usize) -> Option<Vec<Label>> {
     let mut labels: Vec<_> = (0..ends[0]).collect();
     fits(0, 0..ends[0]).then_some(())?;
     for pair in ends.windows(2) {
-        let (proceed, stretch) = (pair[0], pair[0] + 1..pair[1]);
+        let proceed = pair[0];
+        let stretch = pair[0] + 1..pair[1];
         let calls_body = |&at: &Label| bodies.dispatched_by(&copy.class.file, &code[at]) == Some(body);
         let call = (labels.len()..code.len()).find(calls_body)?;
         let start = (call + 1..=call + 1 + MAX_CONVERSIONS).find(|&at| fits(at, stretch.clone()))?;

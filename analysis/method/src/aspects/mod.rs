@@ -62,7 +62,8 @@ pub fn declared_role<'a>(class: &Class<'a>, method: usize) -> Role<'a> {
 
 /// If all that the source has in `method` is a constructor's `this(...)` or `super(...)`: where the rest is.
 pub fn after_prologue(class: &Class, method: usize) -> Option<usize> {
-    let (file, member) = (&class.file, class.file.methods.get(method)?);
+    let file = &class.file;
+    let member = class.file.methods.get(method)?;
     match role(class, method) {
         Role::Shell { body } => (member.name == b"<init>").then_some(body),
         Role::InterType { kind: Introduced::ConstructorPrologue, .. } => {

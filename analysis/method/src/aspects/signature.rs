@@ -70,7 +70,8 @@ fn written_parameters<'a>(class: &Class<'a>, method: usize) -> Vec<&'a [u8]> {
 
 /// Whether the parameter in `slot` is one that the source does not declare.
 pub(crate) fn is_added_parameter(method: &Method, slot: u16) -> bool {
-    let (class, index) = (method.class, method.index);
+    let class = method.class;
+    let index = method.index;
     if class.weaving.is_empty() || matches!(role(class, index), Role::InlinedAdvice { .. }) {
         return false;
     }

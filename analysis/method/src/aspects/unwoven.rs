@@ -25,7 +25,9 @@ impl<'a> Unwoven<'a> {
         let target = |label: Label| place(label).min(last);
         let mut entries = labels.clone();
         for (instruction, &label) in instructions.iter_mut().zip(&labels) {
-            instruction.targets().for_each(|to| entries[target(to)] = to);
+            for to in instruction.targets() {
+                entries[target(to)] = to;
+            }
             retarget(instruction, target);
             instruction.offset = woven.offset(label);
         }
@@ -74,7 +76,9 @@ fn retarget(instruction: &mut Instruction, target: impl Fn(Label) -> Label) {
         Operand::Jump(to) => *to = target(*to),
         Operand::Switch(switch) => {
             switch.default = target(switch.default);
-            switch.cases.iter_mut().for_each(|(_, to)| *to = target(*to));
+            for (_, to) in &mut switch.cases {
+                *to = target(*to);
+            }
         }
         _ => {}
     }

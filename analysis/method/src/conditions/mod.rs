@@ -89,7 +89,8 @@ fn outcome(
     operands: &[Term],
     source_line: SourceLine,
 ) -> String {
-    let (outcome, line) = (Outcome::of(flow, decision, arm), flow.method.lines[decision.at]);
+    let outcome = Outcome::of(flow, decision, arm);
+    let line = flow.method.lines[decision.at];
     let code_at = |line| {
         source_line(line)
             .map_or(format!("line {line}"), |it| it.trim().trim_end_matches(['{', ';', ' ']).into())

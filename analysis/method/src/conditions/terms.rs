@@ -46,7 +46,8 @@ pub(super) struct Terms<'f, 'a> {
 
 impl<'a> Term<'a> {
     pub fn word(text: &str) -> Self {
-        let (text, literals) = (text.into(), Vec::new());
+        let text = text.into();
+        let literals = Vec::new();
         Self {
             text,
             binding: Binding::Whole,
@@ -125,11 +126,14 @@ fn simple_name(class: &[u8]) -> String {
 impl<'f, 'a> Terms<'f, 'a> {
     /// The one or two values that a jump or a switch tests.
     pub fn before(flow: &'f Flow<'a>, jump: Label, source_line: &'f str) -> Vec<Term<'a>> {
-        let (instructions, start) = (flow.method.instructions(), flow.graph.block_at(jump).labels.start);
+        let instructions = flow.method.instructions();
+        let start = flow.graph.block_at(jump).labels.start;
         let mut terms = Self { flow, source_line, terms: Vec::new(), stack: Vec::new() };
         let has_comparison = jump > start && matches!(instructions[jump - 1].opcode, LCMP..=DCMPG);
         let test = jump - usize::from(has_comparison);
-        (start..test).for_each(|at| terms.step(at));
+        for at in start..test {
+            terms.step(at);
+        }
         let slots = flow.method.source_effect(test).map_or(1, Effect::needs).max(1);
         terms.fill(slots);
         let operands = &terms.stack[terms.stack.len() - slots..];
@@ -161,7 +165,8 @@ impl<'f, 'a> Terms<'f, 'a> {
     fn name_assigned(&mut self, at: Label, operands: &[usize]) -> Option<()> {
         let is_store = self.flow.method.instructions()[at].is_store();
         let value = *operands.first().filter(|value| is_store && self.stack.contains(value))?;
-        let (name, term) = (display(self.flow.method.name_stored(at)?), &self.terms[value]);
+        let name = display(self.flow.method.name_stored(at)?);
+        let term = &self.terms[value];
         self.terms[value] = Term::made_of(format!("{name} = {}", term.text), Binding::Assignment, &[term])
             .typed(term.descriptor);
         Some(())
@@ -170,7 +175,8 @@ impl<'f, 'a> Terms<'f, 'a> {
     /// `slots` has a long or a double twice.
     fn result(&self, at: Label, slots: &[&Term<'a>]) -> Option<Term<'a>> {
         let method = &self.flow.method;
-        let (instruction, first) = (method.source_instruction(at)?, slots.first().copied());
+        let instruction = method.source_instruction(at)?;
+        let first = slots.first().copied();
         let binary = |operator, binding| Some(Term::binary(first?, operator, binding, slots.last()?));
         let nth = |base: u8, width: u8| usize::from((instruction.opcode - base) / width);
         match instruction.opcode {
@@ -251,12 +257,14 @@ impl<'f, 'a> Terms<'f, 'a> {
     }
 
     fn call(&self, callee: MemberRef<'a>, is_static: bool, slots: &[&Term<'a>]) -> Option<Term<'a>> {
-        let (mut arguments, mut slot) = (Vec::new(), usize::from(!is_static));
+        let mut arguments = Vec::new();
+        let mut slot = usize::from(!is_static);
         let result = descriptor::visit_parameters(callee.descriptor, |parameter| {
             arguments.extend(slots.get(slot).map(|term| term.like(&Term::word("").typed(parameter))));
             slot += usize::from(descriptor::slots(parameter));
         });
-        let (name, result) = (display(callee.name), result.ok()?);
+        let name = display(callee.name);
+        let result = result.ok()?;
         let is_boxing = callee.owner.starts_with(b"java/lang/") && callee.owner != b"java/lang/String";
         if is_boxing && (name == "valueOf" || name.ends_with("Value")) && slot == slots.len().min(2) {
             return Some((*slots.first()?).clone().typed(result));

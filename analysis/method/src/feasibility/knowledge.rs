@@ -126,7 +126,9 @@ impl Knowledge {
         let ranges =
             [left.range.given(order, right.range)?, right.range.given(order.mirrored(), left.range)?];
         for (term, range) in [left.term, right.term].into_iter().zip(ranges) {
-            term.into_iter().for_each(|term| self.learn(term, range));
+            if let Some(term) = term {
+                self.learn(term, range);
+            }
         }
         Some(())
     }

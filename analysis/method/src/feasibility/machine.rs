@@ -29,12 +29,14 @@ impl<'f, 'a> Machine<'f, 'a> {
     /// Runs an instruction, other than a block's decision. It fails if the instruction always throws.
     pub fn step(&self, known: &mut Knowledge, at: Label) -> Result<(), Culprits> {
         let Step { effect, holder, lets_fields_change } = self.steps[at];
-        let (instruction, unknown) = (&self.flow.method.instructions()[at], Value::from(Range::ANY));
+        let instruction = &self.flow.method.instructions()[at];
+        let unknown = Value::from(Range::ANY);
         while known.stack.len() < effect.needs() {
             known.stack.insert(0, unknown);
         }
         let operands = &known.stack[known.stack.len() - effect.needs()..];
-        let (first, last) = (*operands.first().unwrap_or(&unknown), *operands.last().unwrap_or(&unknown));
+        let first = *operands.first().unwrap_or(&unknown);
+        let last = *operands.last().unwrap_or(&unknown);
         let takes_object = matches!(
             instruction.opcode,
             IALOAD..=SALOAD | IASTORE..=SASTORE | GETFIELD..=INVOKESPECIAL | INVOKEINTERFACE | ARRAYLENGTH
@@ -62,7 +64,9 @@ impl<'f, 'a> Machine<'f, 'a> {
         // As in `(n = read()) > 0`.
         let is_first = self.flow.graph.block_at(at).labels.start == at;
         if !is_first && self.flow.method.instructions()[at - 1].opcode == DUP {
-            known.stack.last_mut().into_iter().for_each(|copy| copy.term = Some(holder.itself()));
+            if let Some(copy) = known.stack.last_mut() {
+                copy.term = Some(holder.itself());
+            }
         }
     }
 
@@ -71,7 +75,8 @@ impl<'f, 'a> Machine<'f, 'a> {
             MemberRef { owner: b"java/lang/String", name: b"length", descriptor: b"()I" };
         let method = &self.flow.method;
         let instruction = &method.instructions()[at];
-        let (opcode, constant) = (instruction.opcode, instruction.constant_index().unwrap_or(0));
+        let opcode = instruction.opcode;
+        let constant = instruction.constant_index().unwrap_or(0);
         let length = || known.value_of(first.term_for(Aspect::Length), Range::LENGTH);
         let range = match opcode {
             ILOAD | LLOAD | ALOAD | GETFIELD | GETSTATIC => {
@@ -143,7 +148,8 @@ impl<'f, 'a> Machine<'f, 'a> {
 fn arithmetic(opcode: u8, left: Range, right: Range) -> Range {
     let within =
         if matches!(opcode, LADD | LSUB | LMUL | LAND | LREM | LNEG | L2I) { Range::ANY } else { Range::INT };
-    let (left, right) = (left.and(within).unwrap_or(within), right.and(within).unwrap_or(within));
+    let left = left.and(within).unwrap_or(within);
+    let right = right.and(within).unwrap_or(within);
     match opcode {
         IADD | LADD => left.combine(right, within, |a, b| a + b),
         ISUB | LSUB => left.combine(right, within, |a, b| a - b),

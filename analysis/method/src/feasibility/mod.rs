@@ -43,15 +43,20 @@ pub struct Prover<'f, 'a> {
 impl<'f, 'a> Prover<'f, 'a> {
     /// `None` if there is nothing to prove, or if the method suspends and so keeps its locals elsewhere.
     pub fn of(flow: &'f Flow<'a>) -> Option<Self> {
-        let (machine, mut budget) = (Machine::of(flow).filter(|_| flow.suspensions.is_empty())?, BUDGET);
+        let machine = Machine::of(flow).filter(|_| flow.suspensions.is_empty())?;
+        let mut budget = BUDGET;
         let pass = Pass::run((flow, &machine), None, Default::default(), &mut budget);
         let (on_entry, everywhere) = pass.map(|it| (it.on_entry, it.reach)).unzip();
-        let (liveness, on_entry) = (Liveness::of(flow), on_entry.unwrap_or_default());
-        let (by_definition, live, mut goals) =
-            (FxHashMap::default(), FxHashMap::default(), vec![0; flow.definitions.len()]);
+        let liveness = Liveness::of(flow);
+        let on_entry = on_entry.unwrap_or_default();
+        let by_definition = FxHashMap::default();
+        let live = FxHashMap::default();
+        let mut goals = vec![0; flow.definitions.len()];
         for read in &flow.uses {
             let edges = read.decision.map_or(0, |_| flow.graph.exits(flow.graph.block_at(read.at)).len());
-            read.reaching.iter().for_each(|&definition| goals[definition] += 1 + edges);
+            for &definition in read.reaching.iter() {
+                goals[definition] += 1 + edges;
+            }
         }
         Some(Self { flow, machine, liveness, on_entry, everywhere, by_definition, live, goals, budget })
     }
@@ -63,7 +68,8 @@ impl<'f, 'a> Prover<'f, 'a> {
 
     /// Why no input can cover a pair, if that can be proved.
     pub fn obstacle(&mut self, pair: &Instance) -> Option<String> {
-        let (flow, everywhere) = (self.flow, self.everywhere.as_ref()?);
+        let flow = self.flow;
+        let everywhere = self.everywhere.as_ref()?;
         let start = flow.graph.index_at(flow.definitions[pair.definition].at.unwrap_or(0));
         let Some(known) = self.on_entry.get(&start) else { return Some(self.blockade(everywhere, start)) };
         let read = &flow.uses[pair.read];
@@ -83,7 +89,8 @@ impl<'f, 'a> Prover<'f, 'a> {
     }
 
     fn obstacle_in(&self, reach: &Reach, pair: &Instance) -> Option<String> {
-        let (flow, read) = (self.flow, &self.flow.uses[pair.read]);
+        let flow = self.flow;
+        let read = &self.flow.uses[pair.read];
         let block = flow.graph.index_at(read.at);
         if !reach.uses.contains(&(pair.read, None)) {
             return Some(self.blockade(reach, block));
@@ -98,7 +105,8 @@ impl<'f, 'a> Prover<'f, 'a> {
 
     /// The obstacles that stand before a block, of which the last in the code are the most telling.
     fn blockade(&self, reach: &Reach, block: usize) -> String {
-        let (flow, before) = (self.flow, self.liveness.leading_to(&[block], None));
+        let flow = self.flow;
+        let before = self.liveness.leading_to(&[block], None);
         let block_after = |to: usize| flow.graph.index_at(to.min(flow.risks.len() - 1));
         let mut obstacles: Vec<_> =
             reach.obstacles.iter().filter(|it| before[block_after(it.0.to)]).collect();

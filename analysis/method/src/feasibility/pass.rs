@@ -63,12 +63,14 @@ impl<'p, 'a> Pass<'p, 'a> {
     }
 
     fn cross(&mut self, index: usize, mut known: Knowledge, starts_after: Option<Label>) -> Option<()> {
-        let (flow, block) = (self.flow, &self.flow.graph.blocks[index]);
+        let flow = self.flow;
+        let block = &self.flow.graph.blocks[index];
         *self.budget = self.budget.checked_sub(block.labels.len())?;
         let decision = block.labels.end - self.machine.decision_length(&block.labels);
         let alive = self.alive_in(starts_after.map_or(block.labels.start, |at| at + 1)..block.labels.end);
         // The handlers that have been told of the locals as they now are.
-        let (mut told, mut end) = (None, block.labels.end);
+        let mut told = None;
+        let mut end = block.labels.end;
         for at in block.labels.clone() {
             if alive.contains(&at) && !flow.method.code.handlers.is_empty() {
                 let protection = Some(flow.graph.protection_at(at));

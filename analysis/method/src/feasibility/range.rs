@@ -86,7 +86,8 @@ impl Range {
     }
 
     pub fn or(self, other: Self) -> Self {
-        let (low, high) = (self.low.min(other.low), self.high.max(other.high));
+        let low = self.low.min(other.low);
+        let high = self.high.max(other.high);
         let mut holes = [self.hole, other.hole, Some(0)].into_iter().flatten();
         Self { low, high, hole: holes.find(|&it| low < it && it < high && !self.has(it) && !other.has(it)) }
     }

@@ -20,7 +20,8 @@ pub(super) struct Step {
 
 /// `None` if there is nothing to follow, or the code is malformed.
 pub(super) fn steps(flow: &Flow) -> Option<Vec<Step>> {
-    let (method, followed) = (&flow.method, followed_locations(flow)?);
+    let method = &flow.method;
+    let followed = followed_locations(flow)?;
     let steps = method.instructions().iter().enumerate().map(|(at, instruction)| {
         let lets_fields_change = match instruction.opcode {
             GETFIELD | GETSTATIC => !is_plain_field(flow, at),

@@ -42,7 +42,8 @@ impl<'a> Accesses<'a> {
         let mut locations: Vec<_> = parameter_slots(method)?.into_iter().map(Location::Slot).collect();
         let parameters = locations.len();
         let mut indexes: FxHashMap<_, _> = locations.iter().copied().zip(0..).collect();
-        let (mut writes, mut reads) = (Vec::new(), Vec::new());
+        let mut writes = Vec::new();
+        let mut reads = Vec::new();
         for at in graph.reachable_blocks().flat_map(|block| block.labels.clone()) {
             let Some(place) = location_at(method, at, on_this) else { continue };
             let location = *indexes.entry(place).or_insert_with(|| {
@@ -67,7 +68,8 @@ impl<'a> Accesses<'a> {
     pub fn add_changes(&mut self, method: &Method, changes: &MethodChanges) {
         let label = |offset: u16| method.code.label_at(offset.into()).filter(|&it| it < method.lines.len());
         self.definitions.extend(changes.changes.iter().filter_map(|change| {
-            let (at, load) = (label(change.at)?, label(change.load)?);
+            let at = label(change.at)?;
+            let load = label(change.load)?;
             let read = self.reads[self.reads.binary_search_by_key(&load, |read| read.at).ok()?];
             Some(Definition { at: Some(at), location: read.location, variable: None, through: Some(load) })
         }));
@@ -89,7 +91,8 @@ pub(super) fn parameter_slots(method: &Method) -> Result<Vec<u16>> {
 }
 
 fn location_at<'a>(method: &Method<'a>, label: Label, on_this: &FixedBitSet) -> Option<Location<'a>> {
-    let (class, instruction) = (method.class, &method.instructions()[label]);
+    let class = method.class;
+    let instruction = &method.instructions()[label];
     let Some(access) = method.field_access(label) else { return instruction.slot().map(Location::Slot) };
     let MemberRef { owner, name, descriptor } = access.field;
     match access.opcode {

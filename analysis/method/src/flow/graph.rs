@@ -160,7 +160,9 @@ fn protection(method: &Method) -> Result<Vec<(Label, Vec<usize>)>> {
         if overlaps > MAX_HANDLER_OVERLAPS {
             return Err(Error::TooManyHandlers);
         }
-        covered.iter_mut().for_each(|(_, handlers)| handlers.push(index));
+        for (_, handlers) in covered.iter_mut() {
+            handlers.push(index);
+        }
     }
     Ok(spans)
 }

@@ -47,8 +47,10 @@ impl<'f, 'a> Liveness<'f, 'a> {
 
     /// Whether any of these edges lies on a def-clear way from a definition to a use.
     pub fn any_between(&self, definition: usize, read: usize, edges: &[(Label, Label)]) -> bool {
-        let (flow, graph) = (self.flow, &self.flow.graph);
-        let (&Definition { at, location, .. }, read) = (&flow.definitions[definition], flow.uses[read].at);
+        let flow = self.flow;
+        let graph = &self.flow.graph;
+        let &Definition { at, location, .. } = &flow.definitions[definition];
+        let read = flow.uses[read].at;
         let home = graph.block_at(at.unwrap_or(0));
         if at.is_some_and(|at| (at..home.labels.end).contains(&read) && at != read) {
             return false;

@@ -98,7 +98,9 @@ impl<'a> Flow<'a> {
         let risks = risk::of_each_instruction(&method, &on_this);
         let decisions = decisions::of(&method, &graph, &idioms);
         let mut accesses = Accesses::of(&method, &graph, &idioms, &on_this)?;
-        changes.into_iter().for_each(|changes| accesses.add_changes(&method, changes));
+        if let Some(changes) = changes {
+            accesses.add_changes(&method, changes);
+        }
         let Accesses { locations, definitions, reads } = accesses;
         let mut flow = Self {
             method,
@@ -242,7 +244,8 @@ impl<'a> Flow<'a> {
     /// The fact that `read` saw `definition` and, for a p-use, that its decision then took `edge`.
     pub fn reached(&self, read: &Use, definition: usize, edge: Option<Edge>) -> Fact {
         let changes = self.changes.filter(|_| self.variables[read.variable].is_changed);
-        let (read, exit) = (self.method.offset(read.at), edge.map(|edge| self.exit(edge)));
+        let read = self.method.offset(read.at);
+        let exit = edge.map(|edge| self.exit(edge));
         let written = self.definitions[definition].at.map(|at| self.method.offset(at));
         match changes {
             Some(changes) => Fact::ReachedState { changes, read, written, exit },

@@ -13,7 +13,9 @@ use crate::inlining::Owner;
 
 pub(super) fn mark(flow: &mut Flow) -> Result<()> {
     let decisions = flow.decisions_fed_by(&Vec::from_iter(flow.uses.iter().map(|read| read.at)))?;
-    flow.uses.iter_mut().zip(decisions).for_each(|(read, decision)| read.decision = decision);
+    for (read, decision) in flow.uses.iter_mut().zip(decisions) {
+        read.decision = decision;
+    }
     Ok(())
 }
 
@@ -44,7 +46,8 @@ impl Flow<'_> {
 fn sources_of(flow: &Flow, start: Label, taker: Label) -> Result<FxHashSet<Label>> {
     let mut feeds = feeds(flow, start, taker)?;
     feeds.sort_unstable();
-    let (mut sources, mut unvisited) = (FxHashSet::default(), vec![taker]);
+    let mut sources = FxHashSet::default();
+    let mut unvisited = vec![taker];
     while let Some(consumer) = unvisited.pop() {
         let own = &feeds[feeds.partition_point(|&(other, _)| other < consumer)..];
         let producers = own.iter().take_while(|&&(other, _)| other == consumer).map(|&(_, it)| it);
@@ -56,7 +59,8 @@ fn sources_of(flow: &Flow, start: Label, taker: Label) -> Result<FxHashSet<Label
 /// Pairs of a consumer and a producer. A value that an earlier block left on the stack has no producer.
 fn feeds(flow: &Flow, start: Label, last: Label) -> Result<Vec<(Label, Label)>> {
     let method = &flow.method;
-    let (mut feeds, mut stack) = (Vec::new(), Vec::<Option<Label>>::new());
+    let mut feeds = Vec::new();
+    let mut stack = Vec::<Option<Label>>::new();
     let mut parked = FxHashMap::default();
     for label in without_detours(flow, start, last) {
         let Some(instruction) = method.source_instruction(label) else { continue };

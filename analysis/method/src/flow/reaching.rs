@@ -87,7 +87,9 @@ impl<'f, 'a> Solver<'f, 'a> {
                     self.unsettled.remove(index);
                     live.clone_from(&self.on_entry[index]);
                     self.cross(block, &mut live);
-                    self.flow.onward(block).for_each(|edge| self.arrive(edge.to, &live));
+                    for edge in self.flow.onward(block) {
+                        self.arrive(edge.to, &live);
+                    }
                 }
             }
         }
@@ -141,7 +143,9 @@ impl<'f, 'a> Solver<'f, 'a> {
 
     fn look_up(&self, reads: &[Read]) -> Option<Vec<Reaching>> {
         let graph = &self.flow.graph;
-        let (mut live, mut position, mut pairs) = (FixedBitSet::new(), 0..0, 0);
+        let mut live = FixedBitSet::new();
+        let mut position = 0..0;
+        let mut pairs = 0;
         let mut reaching = Vec::with_capacity(reads.len());
         for read in reads {
             if !position.contains(&read.at) {

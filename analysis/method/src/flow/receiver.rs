@@ -70,7 +70,9 @@ impl Tracker {
             return self.unvisited.insert(block);
         };
         let before = known.count();
-        known.stack.iter_mut().zip(stack).for_each(|(known, arriving)| *known &= arriving);
+        for (known, arriving) in known.stack.iter_mut().zip(stack) {
+            *known &= arriving;
+        }
         known.locals.retain(|slot| locals.contains(slot));
         if known.count() < before {
             self.unvisited.insert(block);

@@ -33,17 +33,22 @@ struct Clues<'a> {
 pub(super) fn name(flow: &mut Flow, reads: &[Read], reaching: Vec<Reaching>) {
     let mut groups = Partition::new(flow.definitions.len());
     for rivals in &reaching {
-        rivals.windows(2).for_each(|pair| groups.join(pair[0], pair[1]));
+        for pair in rivals.windows(2) {
+            groups.join(pair[0], pair[1]);
+        }
     }
     for (index, load) in
         flow.definitions.iter().enumerate().filter_map(|(index, it)| Some((index, it.through?)))
     {
         let loaded = &reaching[reads.partition_point(|read| read.at < load)];
-        loaded.first().into_iter().for_each(|&definition| groups.join(definition, index));
+        if let Some(&definition) = loaded.first() {
+            groups.join(definition, index);
+        }
     }
     let clues = gather_clues(flow, reads, &reaching, &groups);
     for (index, &clues) in clues.iter().enumerate() {
-        let (first, location) = (groups.first_of(index), flow.definitions[index].location);
+        let first = groups.first_of(index);
+        let location = flow.definitions[index].location;
         flow.definitions[index].variable = if first < index {
             flow.definitions[first].variable
         } else {

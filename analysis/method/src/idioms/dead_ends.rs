@@ -15,7 +15,9 @@ pub(super) fn remove(method: &Method, idioms: &mut Idioms, throws: &[Range<Label
     if throws.is_empty() {
         return;
     }
-    throws.iter().for_each(|throw| idioms.ignore(throw.clone()));
+    for throw in throws.iter() {
+        idioms.ignore(throw.clone());
+    }
     let is_dead = |to| throws.binary_search_by_key(&destination(method, to), |throw| throw.start).is_ok();
     for (from, instruction) in method.instructions().iter().enumerate() {
         if instruction.opcode == GOTO && is_dead(from) {

@@ -38,7 +38,9 @@ pub(super) fn collapse(method: &Method, idioms: &mut Idioms, at: Label, on_null:
         }
     }
     tests.first()?;
-    tests.into_iter().for_each(|test| idioms.ignore(test));
+    for test in tests {
+        idioms.ignore(test);
+    }
     let mut arms = BTreeMap::<Label, Vec<Edge>>::new();
     for edge in edges {
         let body = destination(method, edge.to);

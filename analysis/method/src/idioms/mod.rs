@@ -97,7 +97,9 @@ impl Idioms {
             Language::Scala => &[scala::RECOGNISERS, java::COMMON_RECOGNISERS],
             Language::Groovy => &[groovy::RECOGNISERS, java::COMMON_RECOGNISERS],
         };
-        families.iter().copied().flatten().for_each(|recognise| recognise(method, &mut idioms));
+        for recognise in families.iter().copied().flatten() {
+            recognise(method, &mut idioms);
+        }
         detours::drop_shared(method, &mut idioms);
         idioms
     }
@@ -132,7 +134,9 @@ impl Idioms {
 
     /// The `length` instructions at `one` and at `other` are copies of the same source.
     fn merge(&mut self, one: Label, other: Label, length: usize) {
-        (0..length).for_each(|step| self.copies.join(one + step, other + step));
+        for step in 0..length {
+            self.copies.join(one + step, other + step);
+        }
     }
 
     /// The decision at `at` has these outcomes, whatever its own edges are.

@@ -23,7 +23,8 @@ impl Partition {
     }
 
     pub fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.first_of(one), self.first_of(other));
+        let one = self.first_of(one);
+        let other = self.first_of(other);
         self.parents[one.max(other)].set(one.min(other) as u32);
     }
 }

@@ -7,10 +7,13 @@ use crate::Method;
 
 /// The instructions at which control leaves the code that the handler at `target` protects.
 pub(super) fn ways_out(method: &Method, target: Label) -> Vec<Label> {
-    let (handlers, instructions) = (&method.code.handlers, method.instructions());
+    let handlers = &method.code.handlers;
+    let instructions = method.instructions();
     let own = || handlers.iter().filter(|handler| handler.target == target);
     let mut protected = FixedBitSet::with_capacity(instructions.len());
-    own().for_each(|handler| protected.insert_range(handler.range.clone()));
+    for handler in own() {
+        protected.insert_range(handler.range.clone());
+    }
     let mut ways_out = Vec::new();
     for label in protected.ones().filter(|&label| label != target) {
         ways_out.extend(instructions[label].targets());

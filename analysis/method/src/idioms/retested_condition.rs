@@ -8,7 +8,9 @@ use crate::idioms::cursor::{Cursor, at_each};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     let mut arrivals = vec![0u32; method.instructions().len()];
-    method.instructions().iter().flat_map(|it| it.targets()).for_each(|target| arrivals[target] += 1);
+    for target in method.instructions().iter().flat_map(|it| it.targets()) {
+        arrivals[target] += 1;
+    }
     at_each(method, ICONST_1, |mut code| {
         let start = code.at;
         let first_test = start.checked_sub(1)?;

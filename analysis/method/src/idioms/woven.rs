@@ -17,7 +17,9 @@ pub(super) fn carry_over(method: &Method, unwoven: &Unwoven, found: &Idioms) -> 
     idioms.opaque.extend(found.opaque.ones().map(label));
     idioms.reloads.extend(found.reloads.ones().map(label));
     idioms.releases.extend(found.releases.ones().map(label));
-    (0..unwoven.method.lines.len()).for_each(|at| idioms.merge(label(at), label(found.first_copy(at)), 1));
+    for at in 0..unwoven.method.lines.len() {
+        idioms.merge(label(at), label(found.first_copy(at)), 1);
+    }
     for (&at, arms) in &found.arms {
         let arms = arms.iter().map(|arm| {
             let edges: Vec<_> = arm.edges.iter().map(|&edge| unwoven.edge(edge)).collect();
@@ -26,7 +28,9 @@ pub(super) fn carry_over(method: &Method, unwoven: &Unwoven, found: &Idioms) -> 
         });
         idioms.replace_arms(label(at), arms.collect());
     }
-    found.selectors().for_each(|(taker, decision)| idioms.select(label(taker), label(decision)));
+    for (taker, decision) in found.selectors() {
+        idioms.select(label(taker), label(decision));
+    }
     idioms.detours.extend(found.detours.iter().map(|(&end, &start)| (unwoven.entry(end), label(start))));
     idioms.suspensions.extend(found.suspensions.iter().map(|it| Suspension {
         before: label(it.before),

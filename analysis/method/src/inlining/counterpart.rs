@@ -15,7 +15,8 @@ pub(super) struct Counterpart<'f, 'a, 'c> {
 impl Counterpart<'_, '_, '_> {
     /// Each fact about the copy, with the one about the original that it proves.
     pub fn facts(&self) -> impl Iterator<Item = (Fact, Fact)> {
-        let (original, copy) = (self.original, self.copy);
+        let original = self.original;
+        let copy = self.copy;
         let started = (0..)
             .zip(self.labels)
             .filter_map(|(at, &label)| Some((copy.started(at), original.started(label?))));
@@ -42,7 +43,9 @@ impl Counterpart<'_, '_, '_> {
     }
 
     fn facts_of_use(&self, read: &Use) -> Option<Vec<(Fact, Fact)>> {
-        let (original, copy, label) = (self.original, self.copy, self.labels[read.at]?);
+        let original = self.original;
+        let copy = self.copy;
+        let label = self.labels[read.at]?;
         let same_read = original.uses[original.uses_in(&(label..label + 1))].first()?;
         let edges: Vec<_> = match read.decision {
             Some(decision) => {

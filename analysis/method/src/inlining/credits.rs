@@ -117,7 +117,8 @@ fn add_consequences(flow: &Flow, mut started: Vec<Label>, facts: &mut FxHashSet<
             continue;
         }
         facts.insert(flow.started(label));
-        let (block, cannot_fail) = (graph.block_at(label), flow.risks[label] == Risk::None);
+        let block = graph.block_at(label);
+        let cannot_fail = flow.risks[label] == Risk::None;
         started.extend((label > block.labels.start).then(|| label - 1));
         started.extend((label < block.last() && cannot_fail).then_some(label + 1));
         let way_out = (label == block.last() && cannot_fail).then(|| flow.plain_exit(block)).flatten();

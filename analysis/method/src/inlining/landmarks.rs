@@ -86,7 +86,9 @@ impl<'f, 'a> Body<'f, 'a> {
         let labels: Vec<_> = labels.iter().map(|&label| (label, line(label))).collect();
         let mut alike = FxHashMap::<_, Vec<Label>>::default();
         for &(label, line) in &labels {
-            kinds(flow, label).for_each(|kind| alike.entry((line, kind)).or_default().push(label));
+            for kind in kinds(flow, label) {
+                alike.entry((line, kind)).or_default().push(label);
+            }
         }
         let mut landmarks = BTreeMap::new();
         for ((line, kind), labels) in alike {
@@ -156,7 +158,8 @@ impl<'f, 'a> Body<'f, 'a> {
 }
 
 fn kinds(flow: &Flow, label: Label) -> impl Iterator<Item = Kind> {
-    let (opcode, only) = (flow.method.instructions()[label].opcode, label..label + 1);
+    let opcode = flow.method.instructions()[label].opcode;
+    let only = label..label + 1;
     let local = |variable: usize| {
         let variable = &flow.variables[variable];
         matches!(flow.locations[variable.location], Location::Slot(_)).then(|| variable.name.clone())

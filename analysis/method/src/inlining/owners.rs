@@ -58,8 +58,10 @@ impl<'a> Inlined<'a> {
         };
         let mut upcoming: Vec<_> = method.names.iter().filter_map(Marker::of).collect();
         upcoming.sort_by_key(|marker| Reverse(marker.range.start));
-        let (mut inlined, mut open) = (Self::default(), Vec::<(Marker, Label)>::new());
-        let (mut numbers, mut marker_stores) = (FxHashMap::default(), FxHashMap::default());
+        let mut inlined = Self::default();
+        let mut open = Vec::<(Marker, Label)>::new();
+        let mut numbers = FxHashMap::default();
+        let mut marker_stores = FxHashMap::default();
         for (label, &number) in method.lines.iter().enumerate() {
             open.retain(|(marker, _)| marker.range.contains(&label));
             while let Some(marker) = upcoming.pop_if(|marker| marker.range.start <= label) {
@@ -102,7 +104,8 @@ impl<'a> Inlined<'a> {
     /// Before Kotlin 2, a copy reads an argument straight from the caller's variable. The first such load
     /// is the caller's use.
     fn reclaim_arguments(&mut self, method: &Method) {
-        let (mut of_copies, mut of_library) = (FxHashSet::default(), FxHashSet::default());
+        let mut of_copies = FxHashSet::default();
+        let mut of_library = FxHashSet::default();
         for (label, (instruction, origin)) in method.instructions().iter().zip(&mut self.origins).enumerate()
         {
             if origin.0 == Owner::Method {

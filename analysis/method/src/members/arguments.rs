@@ -105,7 +105,9 @@ impl Arguments {
         self.parameters.retain(|_, parameters| !parameters.is_empty());
         let is_kept =
             |it: &Passing| self.parameters.get(&it.callee).is_some_and(|all| it.parameter < all.len());
-        self.passings.values_mut().for_each(|passings| passings.retain(is_kept));
+        for passings in self.passings.values_mut() {
+            passings.retain(is_kept);
+        }
     }
 
     /// Returns the parameter in `slot`, unless the callee never uses it.

@@ -83,7 +83,8 @@ impl Home {
 
     /// The weaver numbers the methods that it makes in the order of the accesses.
     fn stand_in(moved: &Flow, source: &Analysed) -> Option<Label> {
-        let (class, from) = (moved.method.class, aspects::role(moved.method.class, moved.method.index));
+        let class = moved.method.class;
+        let from = aspects::role(moved.method.class, moved.method.index);
         let kind_at = |flow: &Flow, label| {
             flow.method.field_access(label).map(|it| (it.opcode, it.field.name.to_vec()))
         };

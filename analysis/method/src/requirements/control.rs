@@ -43,9 +43,15 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
     }
     let methods = &mut requirements.methods;
     let owner = |spot: Spot| copies.methods[spot.method].position;
-    branches.into_iter().for_each(|((spot, _), branch)| methods[owner(spot)].branches.push(branch));
-    blocks.into_iter().for_each(|(spot, proofs)| methods[owner(spot)].blocks.push(proofs));
-    plain_edges.into_iter().for_each(|(spot, proofs)| methods[owner(spot)].plain_edges.push(proofs));
+    for ((spot, _), branch) in branches {
+        methods[owner(spot)].branches.push(branch);
+    }
+    for (spot, proofs) in blocks {
+        methods[owner(spot)].blocks.push(proofs);
+    }
+    for (spot, proofs) in plain_edges {
+        methods[owner(spot)].plain_edges.push(proofs);
+    }
 }
 
 /// A line has run if any of its stretches has started.

@@ -166,7 +166,8 @@ impl Requirements {
     }
 
     pub fn with_flows<'a>(class: &'a Class<'a>, enum_sizes: EnumSizes) -> (Self, Vec<Analysed<'a>>) {
-        let (mut methods, mut flows) = (Vec::new(), Vec::new());
+        let mut methods = Vec::new();
+        let mut flows = Vec::new();
         for (index, member) in class.written_methods() {
             let mut method = MethodRequirements::empty(class, index);
             match Flow::of(class, member) {

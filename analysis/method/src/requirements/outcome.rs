@@ -39,7 +39,8 @@ pub(crate) fn turns(method: &Analysed, decision: &Decision, enum_sizes: EnumSize
     let impossible = enum_switch::impossible_default(&flow.method, decision.at, enum_sizes);
     let turns = decision.arms.iter().map(|arm| {
         let outcome = Outcome::of(flow, decision, arm);
-        let (decision, target) = (method.position_of(decision.at), method.position_of(arm.target));
+        let decision = method.position_of(decision.at);
+        let target = method.position_of(arm.target);
         let route = if impossible == Some(arm.target) { Route::Unpredicted } else { Route::Normal };
         (Turn { decision, target, outcome }, route)
     });
@@ -61,14 +62,16 @@ fn jump_means_true(flow: &Flow, mut jump: Label) -> bool {
             return inverted != (passes_guard || passes_assertion(flow, jump, target));
         }
         // It goes where a later part of the same condition falls through to.
-        (jump, inverted) = (target - 1, !inverted);
+        jump = target - 1;
+        inverted = !inverted;
     }
     inverted
 }
 
 /// Whether a backward jump is that of a statement which ends a loop's body, and not the loop's own test.
 fn ends_body(flow: &Flow, jump: Label, start: Label) -> bool {
-    let (instructions, lines) = (flow.method.instructions(), &flow.method.lines);
+    let instructions = flow.method.instructions();
+    let lines = &flow.method.lines;
     let goes = |at: Label, to: &dyn Fn(Label) -> bool| instructions[at].jump_target().is_some_and(to);
     let is_goto = |at: &Label| instructions[*at].opcode == GOTO;
     let body_goes_on = (jump..instructions.len()).filter(is_goto).any(|at| goes(at, &|to| to == start));

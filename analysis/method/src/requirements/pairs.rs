@@ -52,8 +52,12 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
         positions: FxHashMap::default(),
         used: FxHashSet::default(),
     };
-    (0..copies.methods.len()).for_each(|method| builder.add_pairs(method, enum_sizes));
-    (0..copies.methods.len()).for_each(|method| builder.add_unused(method));
+    for method in 0..copies.methods.len() {
+        builder.add_pairs(method, enum_sizes);
+    }
+    for method in 0..copies.methods.len() {
+        builder.add_unused(method);
+    }
 }
 
 impl<'f> Builder<'_, 'f, '_> {

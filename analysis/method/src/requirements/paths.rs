@@ -32,14 +32,17 @@ impl Requirements {
             let mut instances = method.pairs.iter().flat_map(|pair| &pair.instances);
             method.pathless = instances.find_map(|it| atlases[it.method].as_ref().err().copied());
             if method.pathless.is_none() {
-                method.pairs.iter_mut().for_each(|pair| pair.paths = paths_of(pair, methods, &atlases));
+                for pair in &mut method.pairs {
+                    pair.paths = paths_of(pair, methods, &atlases);
+                }
             }
         }
     }
 }
 
 fn paths_of(pair: &Pair, methods: &[Analysed], atlases: &[Result<Atlas, Pathless>]) -> Vec<Path> {
-    let (mut paths, mut positions) = (Vec::<Path>::new(), FxHashMap::default());
+    let mut paths = Vec::<Path>::new();
+    let mut positions = FxHashMap::default();
     for instance in &pair.instances {
         let Ok(atlas) = &atlases[instance.method] else { continue };
         for prefix in atlas.paths.between(instance.definition, instance.read) {
@@ -59,7 +62,8 @@ fn paths_of(pair: &Pair, methods: &[Analysed], atlases: &[Result<Atlas, Pathless
 
 impl Atlas {
     fn of(method: &Analysed, enum_sizes: EnumSizes) -> Result<Self, Pathless> {
-        let (flow, mut turns) = (&method.flow, FxHashMap::default());
+        let flow = &method.flow;
+        let mut turns = FxHashMap::default();
         for decision in flow.decisions.iter().filter(|it| flow.is_own(it.at) && it.arms.len() > 1) {
             for (arm, (turn, route)) in outcome::turns(method, decision, enum_sizes).into_iter().enumerate() {
                 turns.extend(decision.arms[arm].edges.iter().map(|&edge| (edge, (arm, turn, route))));

@@ -62,13 +62,14 @@ impl Future {
 
 impl Ledger {
     pub fn of(flow: &Flow, pairs: &[&[Instance]]) -> Self {
-        let (mut of_definition, mut of_location) =
-            (vec![0; flow.definitions.len()], vec![0; flow.locations.len()]);
+        let mut of_definition = vec![0; flow.definitions.len()];
+        let mut of_location = vec![0; flow.locations.len()];
         let mut events = Vec::new();
         for (bit, instance) in
             pairs.iter().enumerate().flat_map(|(bit, it)| it.iter().map(move |it| (bit, it)))
         {
-            let (pairs, read) = (1 << bit, &flow.uses[instance.read]);
+            let pairs = 1 << bit;
+            let read = &flow.uses[instance.read];
             of_definition[instance.definition] |= pairs;
             of_location[flow.definitions[instance.definition].location] |= pairs;
             let edges =

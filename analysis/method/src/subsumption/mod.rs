@@ -31,7 +31,8 @@ struct Solver<'s, 'a> {
 
 /// For each pair, by its instances in `flow`: those that it implies, itself among them.
 pub fn implied(flow: &Flow, pairs: &[&[Instance]]) -> Vec<FixedBitSet> {
-    let (roads, liveness) = (roads::of(flow), Liveness::of(flow));
+    let roads = roads::of(flow);
+    let liveness = Liveness::of(flow);
     let mut by_definition = BTreeMap::<_, Vec<_>>::new();
     for (index, instance) in
         pairs.iter().enumerate().flat_map(|(index, it)| it.iter().map(move |it| (index, it)))
@@ -42,7 +43,8 @@ pub fn implied(flow: &Flow, pairs: &[&[Instance]]) -> Vec<FixedBitSet> {
     let mut implied = vec![FixedBitSet::with_capacity(pairs.len()); pairs.len()];
     for (chunk, first) in pairs.chunks(Bits::BITS as usize).zip((0..).step_by(Bits::BITS as usize)) {
         let solver = Solver { flow, roads: &roads, ledger: Ledger::of(flow, chunk) };
-        let (pasts, futures) = (solver.pasts(&[(0, solver.ledger.on_entry)], None), solver.futures());
+        let pasts = solver.pasts(&[(0, solver.ledger.on_entry)], None);
+        let futures = solver.futures();
         let mut bits: Vec<Option<Bits>> = vec![None; pairs.len()];
         for (&definition, targets) in &by_definition {
             let variable = flow.uses[targets[0].1.read].variable;
@@ -58,7 +60,9 @@ pub fn implied(flow: &Flow, pairs: &[&[Instance]]) -> Vec<FixedBitSet> {
             );
         }
     }
-    implied.iter_mut().enumerate().for_each(|(index, set)| set.insert(index));
+    for (index, set) in implied.iter_mut().enumerate() {
+        set.insert(index);
+    }
     implied
 }
 
@@ -69,7 +73,8 @@ impl Solver<'_, '_> {
         starts: &[(usize, Past)],
         within: Option<(usize, &FixedBitSet)>,
     ) -> FxHashMap<usize, Past> {
-        let (mut pasts, mut unsettled) = (FxHashMap::<usize, Past>::default(), BTreeSet::new());
+        let mut pasts = FxHashMap::<usize, Past>::default();
+        let mut unsettled = BTreeSet::new();
         let mut arrivals = starts.to_vec();
         loop {
             for (block, past) in arrivals.drain(..).filter(|it| within.is_none_or(|(_, live)| live[it.0])) {
@@ -100,7 +105,8 @@ impl Solver<'_, '_> {
     /// `None` for a block from which the method cannot end.
     fn futures(&self) -> Vec<Option<Future>> {
         let blocks = &self.flow.graph.blocks;
-        let (mut futures, mut has_changed) = (vec![None; blocks.len()], true);
+        let mut futures = vec![None; blocks.len()];
+        let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for (index, block) in blocks.iter().enumerate().rev() {
                 let ways = self.roads[index].iter().filter_map(|&road| {
@@ -123,9 +129,12 @@ impl Solver<'_, '_> {
         targets: &[(usize, &Instance)],
         mut found: impl FnMut(usize, Past, Option<usize>),
     ) {
-        let (flow, graph) = (self.flow, &self.flow.graph);
-        let (at, location) = (flow.definitions[definition].at, flow.definitions[definition].location);
-        let (home, after) = (graph.index_at(at.unwrap_or(0)), at.map_or(0, |at| at + 1));
+        let flow = self.flow;
+        let graph = &self.flow.graph;
+        let at = flow.definitions[definition].at;
+        let location = flow.definitions[definition].location;
+        let home = graph.index_at(at.unwrap_or(0));
+        let after = at.map_or(0, |at| at + 1);
         let Some(&at_home) = at.map_or(Some(&self.ledger.on_entry), |_| pasts.get(&home)) else { return };
         // From the top of its block, since a p-use before the definition may yet be covered on the way out.
         let top = graph.blocks[home].labels.start;
@@ -136,7 +145,8 @@ impl Solver<'_, '_> {
         let def_clear = self.pasts(&starts, Some((location, live)));
         for &(index, instance) in targets {
             let read = &flow.uses[instance.read];
-            let (block, edges) = (graph.index_at(read.at), instance.edges(flow));
+            let block = graph.index_at(read.at);
+            let edges = instance.edges(flow);
             let is_direct = block == home && after <= read.at;
             // Only the entry's definitions are not made again by a way round to their own block.
             let from_afar = def_clear.get(&block).copied().filter(|_| !is_direct || at.is_none());

@@ -30,7 +30,8 @@ impl Aliases {
     }
 
     pub fn of_variable(&mut self, solver: &Solver, procedure: &Procedure, variable: Var) -> Leaf {
-        let (mut origins, mut has_held) = (Vec::new(), false);
+        let mut origins = Vec::new();
+        let mut has_held = false;
         for (class, place) in procedure.instances.iter().flat_map(|&it| solver.objects_in(it, variable)) {
             origins.extend(place.map(origin));
             has_held |= matches!(solver.program.types[class].shape, Shape::Held(_));
@@ -42,7 +43,8 @@ impl Aliases {
 
     /// Whether an access can be to an object of a creation.
     pub fn meets(&self, access: Leaf, creation: Leaf) -> bool {
-        let ((origins, has_held), origin) = (&self.sets[access], &self.sets[creation].0[0]);
+        let (origins, has_held) = &self.sets[access];
+        let origin = &self.sets[creation].0[0];
         origins.binary_search(origin).is_ok() || *has_held && self.held.contains(origin)
     }
 }

@@ -73,7 +73,8 @@ fn starts_threads(class: &[u8]) -> bool {
 
 impl<'a> Procedure<'a> {
     fn new(solver: &mut Solver<'_, 'a>, method: MethodId) -> Self {
-        let (kind, body) = (solver.program.methods[method], solver.program.body(method));
+        let kind = solver.program.methods[method];
+        let body = solver.program.body(method);
         let is_top = match kind {
             MethodKind::Entry(..) | MethodKind::Callers | MethodKind::Use(_) | MethodKind::Initialiser(_) => {
                 true
@@ -81,8 +82,8 @@ impl<'a> Procedure<'a> {
             MethodKind::Summary { of, .. } => starts_threads(solver.program.types[of.class].name),
             _ => false,
         };
-        let (live, home) =
-            (FixedBitSet::with_capacity(body.variables.len()), Home { unit: UnitId(0), is_recursive: false });
+        let live = FixedBitSet::with_capacity(body.variables.len());
+        let home = Home { unit: UnitId(0), is_recursive: false };
         Self { method, kind, body, instances: Vec::new(), live, targets: FxHashMap::default(), is_top, home }
     }
 
@@ -141,7 +142,8 @@ impl<'a> CallGraph<'a> {
     }
 
     fn add(&mut self, solver: &mut Solver<'_, 'a>, instance: InstanceId) -> ProcedureId {
-        let (method, next) = (solver.method_of(instance), ProcedureId::at(self.procedures.len()));
+        let method = solver.method_of(instance);
+        let next = ProcedureId::at(self.procedures.len());
         let id = match solver.program.methods[method] {
             MethodKind::Code(_) | MethodKind::Lambda(_) => *self.by_method.entry(method).or_insert(next),
             _ => next,
@@ -185,8 +187,8 @@ impl<'a> CallGraph<'a> {
         for (unit, members) in (0..).map(UnitId).zip(&mut units) {
             members.sort_unstable();
             for member in &*members {
-                let (node, procedure) =
-                    (NodeIndex::new(member.position()), &mut self.procedures[member.position()]);
+                let node = NodeIndex::new(member.position());
+                let procedure = &mut self.procedures[member.position()];
                 let is_recursive =
                     !procedure.is_top && (members.len() > 1 || graph.contains_edge(node, node));
                 procedure.home = Home { unit, is_recursive };
@@ -218,7 +220,8 @@ struct Finder<'f, 'p, 'a> {
 impl Finder<'_, '_, '_> {
     /// Those of the one statement that the edges start from.
     fn targets(&mut self, edges: &[Edge]) -> Vec<Target> {
-        let (caller, callees) = (&self.graph[edges[0].0], edges.iter().map(|edge| edge.2));
+        let caller = &self.graph[edges[0].0];
+        let callees = edges.iter().map(|edge| edge.2);
         let Statement::Call(Call { callee: Callee::Virtual(selector), ref arguments, .. }) =
             caller.body.statements[edges[0].1 as usize]
         else {

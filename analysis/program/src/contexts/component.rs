@@ -67,7 +67,8 @@ impl Component {
             let Some(class) = selection.has(&name).then(|| Class::parse(file.bytes).ok()).flatten() else {
                 continue;
             };
-            let (index, mut methods) = (component.classes.len() as u32, vec![None; file.methods.len()]);
+            let index = component.classes.len() as u32;
+            let mut methods = vec![None; file.methods.len()];
             for (position, member) in class.written_methods() {
                 methods[position] = Some(display(member.name).into());
             }

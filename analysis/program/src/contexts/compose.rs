@@ -68,7 +68,8 @@ impl Member<'_, '_> {
     }
 
     fn positions(&self) -> std::ops::Range<usize> {
-        let (first, body) = (self.first.unwrap_or(0) as usize, &self.procedure.body);
+        let first = self.first.unwrap_or(0) as usize;
+        let body = &self.procedure.body;
         first..first + body.statements.len() + body.accesses.len()
     }
 }
@@ -77,7 +78,8 @@ impl<'g, 'a> Unit<'g, 'a> {
     /// `summaries` are those of all the units before this one.
     pub fn compose(ground: &'g Ground<'g, 'a>, summaries: &'g [Summary], store: &mut Store) -> Self {
         let id = UnitId::at(summaries.len());
-        let (ids, program) = (&ground.calls.units[id.position()], &*ground.solver.program);
+        let ids = &ground.calls.units[id.position()];
+        let program = &*ground.solver.program;
         let is_top = id.position() + 1 == ground.calls.units.len();
         let code = match ids.first().map(|&it| &ground.calls[it]) {
             Some(&Procedure { kind: MethodKind::Code(code), home, .. }) if !home.is_recursive => {
@@ -91,7 +93,9 @@ impl<'g, 'a> Unit<'g, 'a> {
         for (&member, gates) in ids.iter().zip(gates::of_unit(ground, ids, store)) {
             unit.add_member(member, gates, is_top || ids.len() > MAX_MEMBERS_APART);
         }
-        (0..ids.len()).for_each(|member| unit.add_statements(member, store));
+        for member in 0..ids.len() {
+            unit.add_statements(member, store);
+        }
         while let Some((call, receiver)) = unit.graph.next_receiver() {
             let class = unit.graph.nodes[receiver.position()].creation().map(|it| it.class);
             for target in unit.calls[call].3 {
@@ -133,10 +137,12 @@ impl<'g, 'a> Unit<'g, 'a> {
     }
 
     fn add_statements(&mut self, index: usize, store: &mut Store) {
-        let (procedure, program) = (self.members[index].procedure, &*self.ground.solver.program);
+        let procedure = self.members[index].procedure;
+        let program = &*self.ground.solver.program;
         let is_live = |variable: Var| procedure.live[variable.position()];
         for (number, statement) in (0..).zip(&procedure.body.statements) {
-            let (member, graph) = (&self.members[index], &mut self.graph);
+            let member = &self.members[index];
+            let graph = &mut self.graph;
             let cell = |variable| member.cell(variable);
             match *statement {
                 Statement::New { class, .. } if !is_followed(&program.types, class) => {}
@@ -147,7 +153,8 @@ impl<'g, 'a> Unit<'g, 'a> {
                     let at = procedure.construction(number, &program.types);
                     let leaf = Next::Leaf(store.aliases.of_creation(procedure.method, number));
                     let gate = member.gates.at(procedure.label(at), &mut store.trails);
-                    let (trail, at) = (store.trails.step(gate, leaf), member.position(at));
+                    let trail = store.trails.step(gate, leaf);
+                    let at = member.position(at);
                     let node =
                         graph.node(Kind::Inside(Creation { class, trail, at, is_imported: false }), false);
                     graph.add(cell(to), node);
@@ -179,7 +186,8 @@ impl<'g, 'a> Unit<'g, 'a> {
     fn add_call(&mut self, member: usize, number: u32, call: &'g Call, store: &mut Store) {
         let procedure = self.members[member].procedure;
         let Some(targets) = procedure.targets.get(&number) else { return };
-        let (index, receiver) = (self.calls.len(), call.arguments.first().copied().flatten());
+        let index = self.calls.len();
+        let receiver = call.arguments.first().copied().flatten();
         let receiver = receiver.map(|it| self.members[member].cell(it));
         self.calls.push((member, number, call, targets));
         if procedure.live[call.thrown.position()] {
@@ -187,7 +195,9 @@ impl<'g, 'a> Unit<'g, 'a> {
         }
         for target in targets.iter().filter(|target| target.receivers.is_none()) {
             let this = self.bind(index, target.callee, store);
-            receiver.zip(this).into_iter().for_each(|(receiver, this)| self.graph.flow(receiver, this));
+            if let Some((receiver, this)) = receiver.zip(this) {
+                self.graph.flow(receiver, this);
+            }
         }
         if let Some(receiver) = receiver.filter(|_| targets.iter().any(|target| target.receivers.is_some())) {
             self.graph.act(receiver, Action::Receive(index));
@@ -196,7 +206,8 @@ impl<'g, 'a> Unit<'g, 'a> {
 
     /// Connects a call's other arguments and its result, and returns the cell for its receiver.
     fn bind(&mut self, index: usize, id: ProcedureId, store: &mut Store) -> Option<CellId> {
-        let ((caller, number, call, _), callee) = (self.calls[index], &self.ground.calls[id]);
+        let (caller, number, call, _) = self.calls[index];
+        let callee = &self.ground.calls[id];
         let (parameters, results): (Vec<_>, Vec<_>) = if callee.is_top {
             (callee.body.parameters.iter().map(|it| it.map(|_| CellId::SINK)).collect(), vec![CellId::SINK])
         } else if callee.home.unit == self.id {
@@ -208,7 +219,8 @@ impl<'g, 'a> Unit<'g, 'a> {
         } else {
             let import = self.import(caller, number, callee.home.unit, store);
             let Import { summary, cells, .. } = &self.imports[import];
-            let (port, cell) = (&summary.ports[&id], |node: &NodeId| cells[node.position()]);
+            let port = &summary.ports[&id];
+            let cell = |node: &NodeId| cells[node.position()];
             (
                 port.parameters.iter().map(|it| it.as_ref().map(cell)).collect(),
                 port.results.iter().map(cell).collect(),
@@ -217,26 +229,26 @@ impl<'g, 'a> Unit<'g, 'a> {
         if self.bound.insert((index, id)) {
             let caller = &self.members[caller];
             for (argument, parameter) in call.arguments.iter().zip(&parameters).skip(1) {
-                argument
-                    .zip(*parameter)
-                    .into_iter()
-                    .for_each(|(from, to)| self.graph.flow(caller.cell(from), to));
+                if let Some((from, to)) = argument.zip(*parameter) {
+                    self.graph.flow(caller.cell(from), to);
+                }
             }
             if let Some(to) = call.result.filter(|it| caller.procedure.live[it.position()]) {
-                results.into_iter().for_each(|from| self.graph.flow(from, caller.cell(to)));
+                for from in results {
+                    self.graph.flow(from, caller.cell(to));
+                }
             }
         }
         parameters.first().copied().flatten()
     }
 
     fn import(&mut self, caller: usize, statement: u32, callee: UnitId, store: &mut Store) -> usize {
-        let (caller, graph) = (&self.members[caller], &mut self.graph);
+        let caller = &self.members[caller];
+        let graph = &mut self.graph;
         let at = caller.position(statement);
         *self.imported.entry((at, callee)).or_insert_with(|| {
-            let (summary, gate) = (
-                &self.summaries[callee.position()],
-                caller.gates.at(caller.procedure.label(statement), &mut store.trails),
-            );
+            let summary = &self.summaries[callee.position()];
+            let gate = caller.gates.at(caller.procedure.label(statement), &mut store.trails);
             let mut cells = vec![CellId::SINK];
             for made in &summary.nodes[1..] {
                 let cell = graph.cell(None);
@@ -268,7 +280,9 @@ impl<'g, 'a> Unit<'g, 'a> {
         let mut once = FixedBitSet::with_capacity(self.members.last().map_or(0, |it| it.positions().end));
         let straight =
             self.members.iter().filter(|it| it.procedure.runs_straight() && !it.procedure.home.is_recursive);
-        straight.for_each(|member| once.insert_range(member.positions()));
+        for member in straight {
+            once.insert_range(member.positions());
+        }
         Order::Free(once)
     }
 

@@ -44,7 +44,9 @@ impl Crowds {
             if !seen.put(id.position()) {
                 let fields =
                     ground.calls[id].body.accesses.iter().filter_map(|it| ground.component.field(it.field));
-                fields.for_each(|field| crowds.0[field as usize].is_tangled = true);
+                for field in fields {
+                    crowds.0[field as usize].is_tangled = true;
+                }
                 let callees = ground.calls[id].targets.values().flatten().map(|target| target.callee);
                 open.extend(callees.filter(|&callee| !ground.calls[callee].is_top));
             }
@@ -82,8 +84,10 @@ impl Crowds {
         trails: &mut Trails,
         aliases: &mut Aliases,
     ) -> BTreeMap<FieldIndex, Vec<Tuple>> {
-        let (types, mut sites) = (&ground.solver.program.types, Sites::new(ground));
-        let (mut creations, mut accesses) = (BTreeMap::<_, Ends>::new(), BTreeMap::<_, [Ends; 2]>::new());
+        let types = &ground.solver.program.types;
+        let mut sites = Sites::new(ground);
+        let mut creations = BTreeMap::<_, Ends>::new();
+        let mut accesses = BTreeMap::<_, [Ends; 2]>::new();
         for (id, procedure) in (0..).map(ProcedureId).zip(&ground.calls.procedures) {
             for (number, statement) in (0..).zip(&procedure.body.statements) {
                 if let Statement::New { class, .. } = *statement
@@ -139,16 +143,18 @@ impl<'s, 'a> Sites<'s, 'a> {
         for (id, procedure) in (0..).map(ProcedureId).zip(procedures) {
             for (&number, targets) in &procedure.targets {
                 let unseen = targets.iter().filter(|target| lines[target.callee.position()].is_none());
-                unseen
-                    .for_each(|it| callers.entry(it.callee).or_default().push((id, procedure.label(number))));
+                for it in unseen {
+                    callers.entry(it.callee).or_default().push((id, procedure.label(number)));
+                }
             }
         }
         Self { ground, lines, callers }
     }
 
     fn at(&mut self, procedure: ProcedureId, label: u16, trails: &mut Trails) -> Vec<Chain> {
-        let (mut open, mut seen, mut found) =
-            (vec![(procedure, label)], BTreeSet::new(), BTreeSet::<Option<SiteId>>::new());
+        let mut open = vec![(procedure, label)];
+        let mut seen = BTreeSet::new();
+        let mut found = BTreeSet::<Option<SiteId>>::new();
         while let Some((id, label)) = open.pop() {
             let procedure = &self.ground.calls[id];
             match &self.lines[id.position()] {

@@ -43,7 +43,8 @@ impl Unit<'_, '_> {
 
     /// In order of field, node and position.
     pub fn events(&self, order: &mut Order, store: &mut Store) -> Vec<Event> {
-        let (component, mut events) = (self.ground.component, Vec::new());
+        let component = self.ground.component;
+        let mut events = Vec::new();
         for member in self.members.iter().filter(|member| component.has(member.procedure.kind)) {
             let mut leaves = FxHashMap::default();
             for (number, access) in member.procedure.body.accesses.iter().enumerate() {
@@ -52,12 +53,13 @@ impl Unit<'_, '_> {
                     store.aliases.of_variable(self.ground.solver, member.procedure, access.base)
                 });
                 let trail = Some(store.trails.step(Gate::UNSEEN, Next::Leaf(leaf)));
-                let effect = match access.writes {
-                    true => Effect { stores: [trail, None], kills: true, ..Effect::default() },
-                    false => Effect { loads: trail, ..Effect::default() },
+                let effect = if access.writes {
+                    Effect { stores: [trail, None], kills: true, ..Effect::default() }
+                } else {
+                    Effect { loads: trail, ..Effect::default() }
                 };
-                let (at, gate) =
-                    (member.position_of_access(number), member.gates.at(access.at, &mut store.trails));
+                let at = member.position_of_access(number);
+                let gate = member.gates.at(access.at, &mut store.trails);
                 let event = Event { field, node: NodeId::SHARED, at, gate, alias: None, effect };
                 self.spread(event, member.cell(access.base), order, &mut events);
             }

@@ -95,7 +95,8 @@ impl Ground<'_, '_> {
     /// The objects that outside code gets, and by field those that it stores to.
     fn reach_of_outside(&self) -> (Objects, FxHashMap<FieldIndex, Objects>) {
         let program = &*self.solver.program;
-        let (mut given, mut stored) = (Objects::default(), FxHashMap::<_, Objects>::default());
+        let mut given = Objects::default();
+        let mut stored = FxHashMap::<_, Objects>::default();
         for procedure in self.calls.procedures.iter().filter(|it| !self.component.has(it.kind)) {
             let body = &procedure.body;
             match procedure.kind {

@@ -240,20 +240,26 @@ impl<'g, 'a> Graph<'g, 'a> {
             return read;
         }
         let is_outside = self.has_outside && self.nodes[base.position()].creation().is_none();
-        let (read, before) = (self.cell(None), is_outside.then(|| self.load_node(base, field)));
+        let read = self.cell(None);
+        let before = is_outside.then(|| self.load_node(base, field));
         self.slots.insert((base, field), Slot { written, read: Some((read, before)) });
-        before.into_iter().for_each(|node| self.add(read, node));
+        if let Some(node) = before {
+            self.add(read, node);
+        }
         self.flow(written, read);
         read
     }
 
     /// A field that is already on the way to `base` leads back there, so a list has one node for all its links.
     fn load_node(&mut self, base: NodeId, field: FieldId) -> NodeId {
-        let (mut way, mut node) = (SmallVec::<[NodeId; MAX_DEPTH]>::new(), base);
+        let mut way = SmallVec::<[NodeId; MAX_DEPTH]>::new();
+        let mut node = base;
         while let Kind::Load { base, field: passed } = self.nodes[node.position()].kind {
             way.push(node);
             if passed == field {
-                way.iter().for_each(|it| self.nodes[it.position()].is_summary = true);
+                for it in way.iter() {
+                    self.nodes[it.position()].is_summary = true;
+                }
                 return node;
             }
             node = base;
@@ -270,7 +276,8 @@ impl<'g, 'a> Graph<'g, 'a> {
             return;
         }
         for field in self.nodes[node.position()].fields.clone() {
-            let (own, shared) = (self.slots[&(node, field)], self.slot(NodeId::SHARED, field));
+            let own = self.slots[&(node, field)];
+            let shared = self.slot(NodeId::SHARED, field);
             self.flow(own.written, shared.written);
             if let Some((read, _)) = own.read {
                 let shared = self.read(NodeId::SHARED, field);

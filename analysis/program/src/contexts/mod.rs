@@ -90,7 +90,8 @@ impl Contexts {
             ground.summarise(ground.calls.units.len(), &mut store);
 
             let Store { mut trails, mut aliases, mut crowds } = store;
-            let (mut tuples, mut roots) = (FxHashMap::default(), BTreeMap::new());
+            let mut tuples = FxHashMap::default();
+            let mut roots = BTreeMap::new();
             let Component { classes, fields, .. } = ground.component;
             let mut lister =
                 Lister { trails: &mut trails, aliases: &aliases, fields, shares: BTreeMap::new() };
@@ -108,9 +109,11 @@ impl Contexts {
                 found.into_iter().for_each(|tuple| _ = tuples.entry(tuple).or_insert(Level::FREE));
             }
             let homes = ground.methods().map(|(key, id)| (key, ground.calls[id].home)).collect();
-            let (classes, fields, unit_count) =
-                (classes.clone(), fields.clone(), ground.calls.units.len() as u32);
-            let (chains, feedback) = (trails.chains, ground.feedback());
+            let classes = classes.clone();
+            let fields = fields.clone();
+            let unit_count = ground.calls.units.len() as u32;
+            let chains = trails.chains;
+            let feedback = ground.feedback();
             Self { level, classes, fields, chains, tuples, feedback, warnings, roots, homes, unit_count }
         })
     }
@@ -156,9 +159,10 @@ impl Ground<'_, '_> {
     fn summarise(&self, count: usize, store: &mut Store) -> Vec<Summary> {
         let mut summaries = Vec::with_capacity(count);
         for members in &self.calls.units[..count] {
-            summaries.push(match self.calls.is_tangle(members) {
-                true => Summary::of_tangle(self.calls, members),
-                false => Unit::compose(self, &summaries, store).summarise(store),
+            summaries.push(if self.calls.is_tangle(members) {
+                Summary::of_tangle(self.calls, members)
+            } else {
+                Unit::compose(self, &summaries, store).summarise(store)
             });
         }
         summaries

@@ -42,7 +42,8 @@ impl Flow {
     /// `throws` tells of a call whether its callee has a `throw` that may end it.
     pub fn of(code: &Code, throws: impl Fn(Position) -> bool) -> Self {
         let end = code.instructions.len() as u32;
-        let (mut onward, mut on_exception) = (Vec::new(), Vec::new());
+        let mut onward = Vec::new();
+        let mut on_exception = Vec::new();
         for (at, instruction) in (0..).zip(&code.instructions) {
             let next = Some(at + 1).filter(|&next| instruction.falls_through() && next < end);
             let targets = instruction.targets().map(|target| target as u32);

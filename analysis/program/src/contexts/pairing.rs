@@ -59,9 +59,9 @@ fn cross(trails: &mut Trails, stores: &Stores, loads: &Loads) -> Vec<Fork> {
     let mut reached = BTreeMap::<_, Vec<_>>::new();
     for &(at, load) in loads {
         let reaching = trails.trail(stores.iter().filter(|store| store.0.has(at)).map(|store| store.1));
-        reaching
-            .into_iter()
-            .for_each(|it| reached.entry(it).or_default().push((Gate::UNSEEN, Next::Trail(load))));
+        if let Some(it) = reaching {
+            reached.entry(it).or_default().push((Gate::UNSEEN, Next::Trail(load)));
+        }
     }
     reached
         .into_iter()
@@ -91,7 +91,9 @@ impl Unit<'_, '_> {
                 .insert(id, Port { parameters, results: results.into_iter().filter_map(number).collect() });
         }
         let mut targets = FxHashMap::default();
-        self.imports.iter().for_each(|import| *targets.entry(import.at).or_default() += 1);
+        for import in self.imports.iter() {
+            *targets.entry(import.at).or_default() += 1;
+        }
         Pairer { unit: self, order: self.order(), store, numbering, targets, loose: BTreeMap::new(), summary }
             .run()
     }
@@ -110,13 +112,16 @@ impl Pairer<'_, '_, '_> {
         }
         self.gather_loose();
         let events = self.unit.events(&mut self.order, self.store);
-        events.chunk_by(|one, other| one.field == other.field).for_each(|events| self.pair_field(events));
+        for events in events.chunk_by(|one, other| one.field == other.field) {
+            self.pair_field(events);
+        }
         self.summary.effects.shrink_to_fit();
         self.summary
     }
 
     fn gather_loose(&mut self) {
-        let (types, component) = (&self.unit.ground.solver.program.types, self.unit.ground.component);
+        let types = &self.unit.ground.solver.program.types;
+        let component = self.unit.ground.component;
         let joined =
             self.unit.graph.nodes.iter().filter(|node| node.has_joined).filter_map(|it| it.creation());
         let own = joined
@@ -141,14 +146,19 @@ impl Pairer<'_, '_, '_> {
 
     /// Those of the shared node come first.
     fn pair_field(&mut self, events: &[Event]) {
-        let (field, graph) = (events[0].field, &self.unit.graph);
+        let field = events[0].field;
+        let graph = &self.unit.graph;
         let (shared, others) = events.split_at(events.partition_point(|event| event.node == NodeId::SHARED));
-        let (shared_stores, shared_loads) = (self.stores(shared, &[]), self.loads(shared));
-        let (born, mut newly_born) = (self.pair_born(field, shared, &shared_loads), [Vec::new(), Vec::new()]);
+        let shared_stores = self.stores(shared, &[]);
+        let shared_loads = self.loads(shared);
+        let born = self.pair_born(field, shared, &shared_loads);
+        let mut newly_born = [Vec::new(), Vec::new()];
         for events in others.chunk_by(|one, other| one.node == other.node) {
-            let (id, kills) = (events[0].node, self.kills(events));
-            let (node, stores, loads) =
-                (&graph.nodes[id.position()], self.stores(events, &kills), self.loads(events));
+            let id = events[0].node;
+            let kills = self.kills(events);
+            let node = &graph.nodes[id.position()];
+            let stores = self.stores(events, &kills);
+            let loads = self.loads(events);
             let mut forks = self.pairs(events, &stores, &loads);
             let mut effect = self.effect(events, &stores, &kills);
             let Some(creation) = node.creation() else {
@@ -176,12 +186,14 @@ impl Pairer<'_, '_, '_> {
             return;
         }
         let forks = self.pairs(shared, &shared_stores, &shared_loads);
-        let (effect, trails) = (self.effect(shared, &shared_stores, &[]), &mut self.store.trails);
-        let (pairs, mut newly_born) = (trails.twin(forks), newly_born.into_iter());
+        let effect = self.effect(shared, &shared_stores, &[]);
+        let trails = &mut self.store.trails;
+        let pairs = trails.twin(forks);
+        let mut newly_born = newly_born.into_iter();
         let born = by_exit(&born, |forks| trails.twin(forks.into_iter().chain(newly_born.next()?)));
         if pairs.is_some() {
-            let (types, home) =
-                (&self.unit.ground.solver.program.types, self.unit.ground.component.home_of(field));
+            let types = &self.unit.ground.solver.program.types;
+            let home = self.unit.ground.component.home_of(field);
             let fitting = self.loose.iter().filter(|it| types.is_subtype(*it.0, home)).flat_map(|it| it.1);
             let creations = trails
                 .trail(fitting.filter(|it| shared.iter().any(|event| it.0.has(event.at))).map(|it| it.1));
@@ -210,7 +222,8 @@ impl Pairer<'_, '_, '_> {
     }
 
     fn is_under_construction(&self, node: NodeId) -> bool {
-        let (member, program) = (&self.unit.members[0], &*self.unit.ground.solver.program);
+        let member = &self.unit.members[0];
+        let program = &*self.unit.ground.solver.program;
         let is_constructor =
             matches!(member.procedure.kind, MethodKind::Code(it) if program.member(it).name == b"<init>");
         is_constructor && self.unit.code.is_some() && member.parameters[0] == Some(node)
@@ -274,7 +287,8 @@ impl Pairer<'_, '_, '_> {
     }
 
     fn effect(&mut self, events: &[Event], stores: &Stores, kills: &[Position]) -> Effect {
-        let (untouched, trails) = (self.order.from(Start::Entry, kills), &mut self.store.trails);
+        let untouched = self.order.from(Start::Entry, kills);
+        let trails = &mut self.store.trails;
         let loads =
             events.iter().filter(|it| untouched.has(it.at)).filter_map(|it| step(it, it.effect.loads));
         let stores = by_exit(stores, |steps| trails.trail(steps));

@@ -61,7 +61,8 @@ pub struct PictureEdge {
 
 impl Unit<'_, '_> {
     pub fn picture(&self, of: ProcedureId, level: Level, store: &mut Store) -> Picture {
-        let (graph, mut annotations) = (&self.graph, BTreeMap::<_, BTreeSet<_>>::new());
+        let graph = &self.graph;
+        let mut annotations = BTreeMap::<_, BTreeSet<_>>::new();
         let mut loops = BTreeMap::new();
         for event in self.events(&mut self.order(), store) {
             let field = &self.ground.component.fields[event.field as usize].name;
@@ -93,8 +94,8 @@ impl Unit<'_, '_> {
         let shown = Vec::from_iter(shown);
         let is_open =
             |&node: &NodeId| graph.nodes[node.position()].creation().is_none() || graph.leader(node) != node;
-        let (mut open, mut escaping) =
-            (Vec::from_iter(all().filter(is_open).chain(returned.iter().copied())), BTreeSet::new());
+        let mut open = Vec::from_iter(all().filter(is_open).chain(returned.iter().copied()));
+        let mut escaping = BTreeSet::new();
         while let Some(node) = open.pop() {
             open.extend(
                 escaping
@@ -134,7 +135,8 @@ impl Unit<'_, '_> {
     fn earliest_visible(&self, site: Site) -> Option<u16> {
         let class = self.ground.component.types[site.class as usize];
         let code = code_of(self.ground.solver.program, Declaration { class, index: site.method })?;
-        let (lines, mut order) = (code.lines(), Order::Flow(Flow::of(&code, |_| false)));
+        let lines = code.lines();
+        let mut order = Order::Flow(Flow::of(&code, |_| false));
         let labels = || (0..).zip(lines.iter().copied());
         let (at, _) = labels().find(|&(at, line)| line == site.line && order.follows(at, at))?;
         labels()

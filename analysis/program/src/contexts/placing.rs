@@ -26,7 +26,8 @@ impl Contexts {
 
     /// The stack has its outermost call first.
     pub fn chain_of(&mut self, stack: &[Site]) -> Chain {
-        let (mut chain, mut inner) = (Chain::EMPTY, None);
+        let mut chain = Chain::EMPTY;
+        let mut inner = None;
         for &site in stack.iter().rev() {
             if self.classes[site.class as usize]
                 .methods

@@ -87,9 +87,11 @@ impl Numbering {
     /// Keeps what the `roots` lead to, nearest first. What is past the limit joins the shared node.
     pub fn of(graph: &mut Graph, roots: &[NodeId], accessed: FixedBitSet) -> Self {
         let matters = what_matters(graph, roots, accessed);
-        let (mut kept, mut reached) = (vec![NodeId::SHARED], FixedBitSet::with_capacity(graph.nodes.len()));
+        let mut kept = vec![NodeId::SHARED];
+        let mut reached = FixedBitSet::with_capacity(graph.nodes.len());
         let joined = (0..graph.nodes.len()).map(NodeId::at).filter(|&it| graph.leader(it) == NodeId::SHARED);
-        let (mut open, mut later) = (VecDeque::from_iter(roots.iter().copied()), VecDeque::from_iter(joined));
+        let mut open = VecDeque::from_iter(roots.iter().copied());
+        let mut later = VecDeque::from_iter(joined);
         for (phase, mut room) in MAX_NODES.into_iter().enumerate() {
             while let Some(node) = open.pop_front() {
                 let is_shared = graph.leader(node) == NodeId::SHARED;

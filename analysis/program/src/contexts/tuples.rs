@@ -85,7 +85,9 @@ impl Lister<'_> {
 
     /// Shares one field's matches out among the roots, unless that takes too many steps.
     pub fn divide(&mut self, mut seen: FxHashSet<Match>) -> bool {
-        let (mut open, mut shares, mut steps) = (Vec::from_iter(seen.iter().copied()), Vec::new(), 0);
+        let mut open = Vec::from_iter(seen.iter().copied());
+        let mut shares = Vec::new();
+        let mut steps = 0;
         while let Some(whole) = open.pop() {
             for &fork in self.trails.forks(whole.twin).iter() {
                 let mut deeper = Vec::new();
@@ -100,7 +102,9 @@ impl Lister<'_> {
                 return false;
             }
         }
-        shares.into_iter().for_each(|(root, share)| self.shares.entry(root).or_default().push(share));
+        for (root, share) in shares {
+            self.shares.entry(root).or_default().push(share);
+        }
         true
     }
 
@@ -150,8 +154,8 @@ impl Lister<'_> {
                 ([], _) => {}
                 // Those of its chains that go through the others' one call are not wanted here, and may be many.
                 (&[at], _) if at == 2 || matches!(fork, Fork::Parts(..)) => {
-                    let (rest, mut all) =
-                        (Vec::from_iter(all[at].iter().copied().filter(|it| !is_under_one_call(it))), all);
+                    let rest = Vec::from_iter(all[at].iter().copied().filter(|it| !is_under_one_call(it)));
+                    let mut all = all;
                     let trail = self.trails.of_heads(rest.iter().copied()).expect("it has other heads");
                     all[at] = &rest;
                     let (whole, fork) = match (at, fork) {
@@ -213,7 +217,8 @@ impl Lister<'_> {
         if level == Level::WHOLE && shares.iter().map(size).sum::<f32>() > MAX_CANDIDATES {
             return None;
         }
-        let (mut tuples, mut done) = (FxHashSet::default(), FxHashSet::default());
+        let mut tuples = FxHashSet::default();
+        let mut done = FxHashSet::default();
         for &(field, lone, trail, fork) in shares {
             let parts = match fork {
                 Fork::Parts(one, other) => vec![(one, other)],
@@ -244,7 +249,8 @@ impl Lister<'_> {
         tuples: &mut FxHashSet<Tuple>,
     ) -> Option<()> {
         let mut list = |at: usize| self.trails.list(trails[at], level, true);
-        let (creations, accesses) = (list(0)?, [list(1)?, list(2)?]);
+        let creations = list(0)?;
+        let accesses = [list(1)?, list(2)?];
         let chains = &self.trails.chains;
         // Three chains that have the same key belong to another root.
         let key = |chain| {
@@ -262,7 +268,8 @@ impl Lister<'_> {
                 Vec::from_iter(meeting.flatten().filter(|it| !it.1.is_empty()).map(|it| (key(it.1), it.1)))
             });
             for &(_, creation) in creations.iter().filter(|_| !stores.is_empty()) {
-                let (shared, mut others) = (key(creation), None);
+                let shared = key(creation);
+                let mut others = None;
                 for &(key, store) in &stores {
                     let loads = match key {
                         Some(_) if key == shared => others.get_or_insert_with(|| {

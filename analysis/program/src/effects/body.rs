@@ -28,7 +28,8 @@ impl<'b, 'a> Body<'b, 'a> {
         code: &'b Code<'a>,
         summary_of: &'b mut dyn FnMut(Call<'a>) -> Summary,
     ) -> Self {
-        let (class, method) = (&declared.class.file, declared.method);
+        let class = &declared.class.file;
+        let method = declared.method;
         let mut locals = Vec::from_iter((!method.is(access::STATIC)).then(|| Link::parameter(0)));
         let mut position = locals.len();
         // The JVM refuses a malformed descriptor, so what follows from one does not matter.
@@ -64,7 +65,8 @@ impl Domain for Body<'_, '_> {
         if operands.iter().all(|operand| operand.is_none()) {
             return Link::default();
         }
-        let (instruction, pool) = (&self.code.instructions[at], &self.declared.class.file.pool);
+        let instruction = &self.code.instructions[at];
+        let pool = &self.declared.class.file.pool;
         if instruction.opcode == ARETURN {
             self.summary.result = self.summary.result.or(operands[0]);
         } else if instruction.opcode == PUTFIELD {

@@ -44,7 +44,8 @@ fn way_if_unset(code: &Code, read: Label) -> Option<(Label, Label)> {
 }
 
 fn is_reached_without(code: &Code, goal: Label, shut: (Label, Label)) -> bool {
-    let (mut seen, mut unvisited) = (FixedBitSet::with_capacity(code.instructions.len()), vec![0]);
+    let mut seen = FixedBitSet::with_capacity(code.instructions.len());
+    let mut unvisited = vec![0];
     while let Some(at) = unvisited.pop() {
         if let Some(instruction) = code.instructions.get(at).filter(|_| at < seen.len() && !seen.put(at)) {
             let next = instruction.targets().chain(instruction.falls_through().then_some(at + 1));

@@ -168,9 +168,11 @@ fn takes_builder(method: MemberRef) -> bool {
 
 /// For an instance method that the JDK declares, by the kind of its class.
 pub(super) fn by_kind<'a>(hierarchy: &mut Hierarchy<'a>, method: MemberRef<'a>) -> Option<Contract> {
-    let (ancestors, name) = (hierarchy.ancestors(method.owner), display(method.name));
+    let ancestors = hierarchy.ancestors(method.owner);
+    let name = display(method.name);
     let is = |kinds| name != "<init>" && ancestors.iter().any(|ancestor| is_among(ancestor, kinds));
-    let (reads, part) = (Summary::READS, Link::parameter(0).through(ALL_FIELDS));
+    let reads = Summary::READS;
+    let part = Link::parameter(0).through(ALL_FIELDS);
     Some(if is(STREAMS) {
         let filled = if name.starts_with("read") { array_parameters(method, 1) } else { 0 };
         let summary = match &*name {
@@ -205,7 +207,8 @@ pub(super) fn by_kind<'a>(hierarchy: &mut Hierarchy<'a>, method: MemberRef<'a>) 
 
 /// Those that are arrays or buffers. The first parameter has the position `first`.
 fn array_parameters(method: MemberRef, first: usize) -> Parameters {
-    let (mut arrays, mut position) = (0, first);
+    let mut arrays = 0;
+    let mut position = first;
     let _ = descriptor::visit_parameters(method.descriptor, |it| {
         arrays |= if it.starts_with(b"[") || it.ends_with(b"Buffer;") { parameter(position) } else { 0 };
         position += 1;

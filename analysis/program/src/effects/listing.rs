@@ -45,10 +45,12 @@ pub fn of_class(class_path: &ClassPath, overrides: &[Override], internal_name: &
 impl<'a> Solver<'a> {
     fn effect_of(&mut self, declared: Declared<'a>) -> MethodEffect {
         let Declared { method, .. } = declared;
-        let (is_static, is_constructor) = (method.is(access::STATIC), method.name == b"<init>");
+        let is_static = method.is(access::STATIC);
+        let is_constructor = method.name == b"<init>";
         let dispatch = if is_static || is_constructor { Dispatch::Direct } else { Dispatch::Virtual };
         let node = self.settled(Call { method: declared.reference(), dispatch });
-        let (summary, has_receiver) = (self.nodes[node].summary, dispatch == Dispatch::Virtual);
+        let summary = self.nodes[node].summary;
+        let has_receiver = dispatch == Dispatch::Virtual;
         let changes = has_receiver && summary.changes() & 1 != 0;
         let is_changed = |number: &usize| summary.changes() & parameter(number - usize::from(is_static)) != 0;
         let changed_parameters: Vec<_> =
@@ -82,8 +84,8 @@ impl<'a> Solver<'a> {
             },
             (Source::Targets(targets), _) => {
                 let target = if let Some(Cause::Target(target)) = cause { target } else { targets[0] };
-                let (runs, is_own) =
-                    (self.nodes[target].method, self.nodes[target].method.owner == node.method.owner);
+                let runs = self.nodes[target].method;
+                let is_own = self.nodes[target].method.owner == node.method.owner;
                 let reason = self.reason(target, changed, depth);
                 if is_own || changed.is_none() {
                     reason

@@ -51,7 +51,8 @@ impl<'a> Overrides<'a> {
     }
 
     pub fn find(&self, method: MemberRef, is_static: bool) -> Option<(&'a Override, Summary)> {
-        let (class, name) = ((!self.0.is_empty()).then(|| dotted(method.owner))?, display(method.name));
+        let class = (!self.0.is_empty()).then(|| dotted(method.owner))?;
+        let name = display(method.name);
         let matches = |pattern: &Pattern| {
             (pattern.has_class(&class) && name != "<init>")
                 || (pattern.has_methods_of(&class) && pattern.has_method(&name, method.descriptor))

@@ -86,8 +86,10 @@ impl<'a> Solver<'a> {
         if let Some(&known) = self.numbers.get(&call) {
             return known;
         }
-        let (number, (causes, cache, users)) = (self.nodes.len(), Default::default());
-        let (source, summary) = (Source::Targets(Vec::new()), Summary::default());
+        let number = self.nodes.len();
+        let (causes, cache, users) = Default::default();
+        let source = Source::Targets(Vec::new());
+        let summary = Summary::default();
         self.nodes.push(Node { method: call.method, source, summary, causes, cache, users });
         self.numbers.insert(call, number);
         (self.nodes[number].source, self.nodes[number].summary) = self.source_of(call);
@@ -142,7 +144,8 @@ impl<'a> Solver<'a> {
     }
 
     fn revise(&mut self, number: usize) {
-        let (mut summary, mut causes) = (self.nodes[number].summary, Vec::new());
+        let mut summary = self.nodes[number].summary;
+        let mut causes = Vec::new();
         match &self.nodes[number].source {
             &Source::Code(declared) => {
                 let Ok(Some(code)) = Code::of(&declared.class.file, declared.method) else { return };

@@ -135,7 +135,9 @@ impl<'p, 'a> Builder<'p, 'a> {
                 Statement::Call(Call { callee: Callee::Virtual(_), arguments, .. }) => arguments[0],
                 _ => None,
             };
-            base.into_iter().for_each(|base| self.body.uses[base.position()].push(number));
+            if let Some(base) = base {
+                self.body.uses[base.position()].push(number);
+            }
         }
         self.body
     }

@@ -102,7 +102,8 @@ impl<'a> Program<'a> {
     }
 
     fn summary(&mut self, object: TypeId, owner: TypeId, found: Declaration) -> Option<MethodKind<'a>> {
-        let (member, is_inherited) = (self.member(found), self.types[object].is_analysed());
+        let member = self.member(found);
+        let is_inherited = self.types[object].is_analysed();
         if let Some(method) = ObjectMethod::of(member) {
             let has_contents =
                 if is_inherited { found.class != TypeId::OBJECT } else { !slots_of(self, object).is_empty() };

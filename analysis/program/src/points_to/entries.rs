@@ -49,7 +49,8 @@ pub(crate) fn roots(program: &mut Program, named: &[String]) -> Result<Roots, St
     beside.sort_by_key(|&class| program.types[class].name);
     let mut entries = Vec::new();
     for glob in named {
-        let (selection, before) = (Selection::of_names(&[glob]), entries.len());
+        let selection = Selection::of_names(&[glob]);
+        let before = entries.len();
         let matching =
             project.iter().chain(&beside).filter(|&&it| selection.has(&dotted(program.types[it].name)));
         let mut matching: Vec<_> = matching.copied().collect();

@@ -44,7 +44,8 @@ impl Heap {
         types: &Types,
         contexts: &Contexts,
     ) -> ObjectId {
-        let (created, instance) = (&types[class], contexts.instances[at.0]);
+        let created = &types[class];
+        let instance = contexts.instances[at.0];
         let is_container = match created.shape {
             Shape::Held(_) | Shape::Reflected(_) => return self.only(class),
             _ if created.is_analysed() => false,

@@ -22,7 +22,9 @@ pub(crate) struct Rapid {
 impl Rapid {
     pub fn solve(program: &mut Program, roots: &[MethodId]) -> Self {
         let mut rapid = Self::default();
-        roots.iter().for_each(|&root| rapid.reach(Some(root)));
+        for &root in roots.iter() {
+            rapid.reach(Some(root));
+        }
         while let Some(method) = rapid.unvisited.pop() {
             for statement in &program.body(method).statements {
                 match *statement {

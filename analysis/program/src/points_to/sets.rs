@@ -48,13 +48,15 @@ impl ObjectSet {
 
     /// Those that `other` lacks and `keep` leaves in their word.
     pub fn less(&self, other: &Self, mut keep: impl FnMut(Word) -> u64) -> Self {
-        let (mut rest, mut left) = (other.words(), SmallVec::new());
+        let mut rest = other.words();
+        let mut left = SmallVec::new();
         for &Word { index, mut bits } in &self.0 {
             if rest.first().is_some_and(|it| it.index < index) {
                 rest = &rest[rest.partition_point(|it| it.index < index)..];
             }
             if let Some((known, after)) = rest.split_first().filter(|it| it.0.index == index) {
-                (bits, rest) = (bits & !known.bits, after);
+                bits = bits & !known.bits;
+                rest = after;
             }
             let bits = if bits == 0 { 0 } else { keep(Word { index, bits }) };
             if bits != 0 {
@@ -66,7 +68,8 @@ impl ObjectSet {
 
     /// Returns by how many words it grew.
     pub fn add(&mut self, words: &[Word]) -> usize {
-        let (before, mut at) = (self.0.len(), 0);
+        let before = self.0.len();
+        let mut at = 0;
         for &word in words {
             at += self.0[at..before].partition_point(|it| it.index < word.index);
             match self.0[..before].get_mut(at).filter(|it| it.index == word.index) {
@@ -112,7 +115,8 @@ mod tests {
     fn union_and_difference_are_those_of_a_tree_set() {
         let multiples = |step: u32| (1..40).map(|it| it * step).collect::<BTreeSet<_>>();
         for (one, other) in [1, 3, 64, 100, 129].into_iter().flat_map(|a| [2, 64, 150].map(|b| (a, b))) {
-            let (one, other) = (multiples(one), multiples(other));
+            let one = multiples(one);
+            let other = multiples(other);
             let mut union = set_of(&one);
             union.add(set_of(&other).words());
             assert!(union.iter().map(|it| it.0).eq(&one | &other));

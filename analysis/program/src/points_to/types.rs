@@ -142,7 +142,8 @@ impl<'a> Types<'a> {
         let file = loaded.map(|it| &it.file);
         let is_generic =
             file.and_then(|it| it.signature(&it.attributes)).is_some_and(|it| it.starts_with(b"<"));
-        let (shape, origin) = (Shape::Class, origin_of(loaded));
+        let shape = Shape::Class;
+        let origin = origin_of(loaded);
         let id = self.add(Type { name, shape, origin, file, supertypes: Vec::new(), is_generic });
         self.by_name.insert(name, id);
         self.all[id.position()].supertypes =

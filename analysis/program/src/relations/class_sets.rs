@@ -36,7 +36,8 @@ impl ClassSets {
     }
 
     pub fn by_flow(solver: &mut Solver) -> Self {
-        let (mut methods, mut asked) = (project_methods(solver.program), BTreeSet::new());
+        let mut methods = project_methods(solver.program);
+        let mut asked = BTreeSet::new();
         methods.retain(|it| solver.is_reached(it.2));
         for &(.., method) in &methods {
             let body = solver.program.body(method);
@@ -65,7 +66,8 @@ impl ClassSets {
         variable: (MethodId, Var),
         declared: TypeId,
     ) -> BTreeSet<TypeId> {
-        let (types, open) = (&program.types, |bound| self.open.get(&bound).map_or(&[][..], Vec::as_slice));
+        let types = &program.types;
+        let open = |bound| self.open.get(&bound).map_or(&[][..], Vec::as_slice);
         let found: Vec<_> = match &self.variables {
             None => open(declared).into(),
             Some(variables) => {

@@ -125,7 +125,8 @@ impl Drawing<'_> {
         index: u16,
         method: MethodId,
     ) {
-        let (body, sets) = (program.body(method), self.sets);
+        let body = program.body(method);
+        let sets = self.sets;
         let classes_in = |variable: (MethodId, Var), declared| sets.classes_in(program, variable, declared);
         for &parameter in body.parameters.iter().skip(1).flatten().filter(|_| class.methods.contains(&index))
         {

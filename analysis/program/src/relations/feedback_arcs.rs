@@ -15,7 +15,9 @@ pub fn order(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
 /// The cheapest way to place a set of nodes first follows from those for its subsets.
 fn exact(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
     let mut outgoing = vec![Vec::new(); nodes];
-    arcs.iter().for_each(|&(from, to, weight)| outgoing[from].push((to, weight)));
+    for &(from, to, weight) in arcs.iter() {
+        outgoing[from].push((to, weight));
+    }
     // The cost of each set, and its last node.
     let mut best = vec![(0, 0); 1 << nodes];
     for placed in 1..best.len() {
@@ -41,12 +43,16 @@ fn searched(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
         neighbours[from].push((to, -weight));
         neighbours[to].push((from, weight));
     }
-    let (mut order, mut step) = (greedy(nodes, &neighbours), vec![0; nodes]);
+    let mut order = greedy(nodes, &neighbours);
+    let mut step = vec![0; nodes];
     for round in 0..ROUNDS {
         for (node, neighbours) in neighbours.iter().enumerate() {
             order.retain(|&other| other != node);
-            neighbours.iter().for_each(|&(other, cost)| step[other] += cost);
-            let (mut cost, mut best) = (0, (0, 0));
+            for &(other, cost) in neighbours.iter() {
+                step[other] += cost;
+            }
+            let mut cost = 0;
+            let mut best = (0, 0);
             for (place, &other) in (1..).zip(&order) {
                 cost += std::mem::take(&mut step[other]);
                 if cost < best.0 || cost == best.0 && (round + node) % 2 == 0 {
@@ -61,7 +67,8 @@ fn searched(nodes: usize, arcs: &[Arc]) -> Vec<usize> {
 
 /// Takes next a node whose heaviest open arc is lightest, and among those the one that most others wait for.
 fn greedy(nodes: usize, neighbours: &[Vec<(usize, i64)>]) -> Vec<usize> {
-    let (mut order, mut is_open) = (Vec::new(), vec![true; nodes]);
+    let mut order = Vec::new();
+    let mut is_open = vec![true; nodes];
     let rank = |node: usize, is_open: &[bool]| {
         let open = || neighbours[node].iter().filter(|it| is_open[it.0]).map(|it| it.1);
         (open().map(|cost| -cost).max().unwrap_or(0).max(0), -open().map(i64::signum).sum::<i64>())
@@ -124,7 +131,9 @@ mod tests {
     fn the_search_breaks_no_heavy_arc_that_it_can_keep() {
         for seed in 0..10 {
             let mut arcs = random_arcs(40, seed);
-            arcs.iter_mut().filter(|arc| arc.0 < arc.1 && arc.1 % 3 == 0).for_each(|arc| arc.2 = 10_000);
+            for arc in arcs.iter_mut().filter(|arc| arc.0 < arc.1 && arc.1 % 3 == 0) {
+                arc.2 = 10_000;
+            }
             assert!(cost(&order(40, &arcs), &arcs) < 10_000);
         }
     }

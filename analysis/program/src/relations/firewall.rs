@@ -9,7 +9,9 @@ impl Diagram {
     /// ones are among them, with no edge.
     pub fn firewall(&self, changed: &[ClassIndex]) -> BTreeMap<ClassIndex, Vec<&Edge>> {
         let mut incoming = vec![Vec::new(); self.classes.len()];
-        self.plain_edges().map(Edge::representative).for_each(|edge| incoming[edge.to].push(edge));
+        for edge in self.plain_edges().map(Edge::representative) {
+            incoming[edge.to].push(edge);
+        }
         let mut chains: BTreeMap<_, Vec<&Edge>> = changed.iter().map(|&class| (class, Vec::new())).collect();
         let mut unvisited: VecDeque<_> = chains.keys().copied().collect();
         while let Some(class) = unvisited.pop_front() {
@@ -26,10 +28,12 @@ impl Diagram {
     /// The number of classes in the firewall of one class, on average.
     pub fn mean_firewall(&self) -> f64 {
         let mut users = vec![Vec::new(); self.classes.len()];
-        self.plain_edges().for_each(|edges| users[edges[0].to].push(edges[0].from));
+        for edges in self.plain_edges() {
+            users[edges[0].to].push(edges[0].from);
+        }
         let size = |changed: ClassIndex| {
-            let (mut found, mut unvisited) =
-                (fixedbitset::FixedBitSet::with_capacity(users.len()), vec![changed]);
+            let mut found = fixedbitset::FixedBitSet::with_capacity(users.len());
+            let mut unvisited = vec![changed];
             found.insert(changed);
             while let Some(class) = unvisited.pop() {
                 unvisited.extend(users[class].iter().filter(|&&user| !found.put(user)));

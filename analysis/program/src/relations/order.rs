@@ -32,7 +32,8 @@ impl Diagram {
     /// Each of `classes` one level below the lowest of those that depend on it.
     pub fn top_down(&self, classes: &[ClassIndex]) -> Order<'_> {
         let dependences = self.dependences(classes);
-        let (mut depths, mut levels) = (vec![0; self.classes.len()], Vec::<Vec<_>>::new());
+        let mut depths = vec![0; self.classes.len()];
+        let mut levels = Vec::<Vec<_>>::new();
         for class in sequence(classes, &dependences).into_iter().rev() {
             let depth = depths[class];
             levels.resize(levels.len().max(depth + 1), Vec::new());
@@ -41,13 +42,18 @@ impl Diagram {
                 depths[used] = depths[used].max(depth + 1);
             }
         }
-        levels.iter_mut().for_each(|level| level.sort_unstable());
+        for level in levels.iter_mut() {
+            level.sort_unstable();
+        }
         Order::new(levels, &dependences)
     }
 
     fn dependences(&self, classes: &[ClassIndex]) -> Dependences<'_> {
-        let (mut is_among, mut dependences) = (vec![false; self.classes.len()], Dependences::new());
-        classes.iter().for_each(|&class| is_among[class] = true);
+        let mut is_among = vec![false; self.classes.len()];
+        let mut dependences = Dependences::new();
+        for &class in classes.iter() {
+            is_among[class] = true;
+        }
         // The strongest kind comes first.
         for edge in self.plain_edges().map(Edge::representative) {
             if edge.from != edge.to && is_among[edge.from] && is_among[edge.to] {
@@ -86,7 +92,9 @@ fn components<'d>(nodes: usize, edges: impl Iterator<Item = &'d Edge>) -> (Vec<V
     let mut number_of = vec![0; nodes];
     for (number, component) in components.iter_mut().enumerate() {
         component.sort_unstable();
-        component.iter().for_each(|&node| number_of[node] = number);
+        for &node in component.iter() {
+            number_of[node] = number;
+        }
     }
     (components, number_of)
 }

@@ -161,8 +161,10 @@ impl Invocation<'_, '_, '_, '_> {
     }
 
     fn visit(&mut self, index: usize) -> Option<()> {
-        let (problem, mut state) = (self.problem, self.on_entry[index].clone()?);
-        let (block, node) = (&problem.unit.body(self.node).blocks[index], &problem.unit.methods[self.node]);
+        let problem = self.problem;
+        let mut state = self.on_entry[index].clone()?;
+        let block = &problem.unit.body(self.node).blocks[index];
+        let node = &problem.unit.methods[self.node];
         let mut sites = node.calls[index].iter();
         for step in &block.steps {
             match *step {
@@ -182,7 +184,9 @@ impl Invocation<'_, '_, '_, '_> {
         if block.returns {
             join(&mut self.findings.summary.returned, Some(state.survivors()));
         }
-        block.next.iter().for_each(|&next| self.arrive(next, &state));
+        for &next in block.next.iter() {
+            self.arrive(next, &state);
+        }
         Some(())
     }
 
@@ -209,8 +213,8 @@ impl Invocation<'_, '_, '_, '_> {
 
     /// The state after the call, unless it cannot return.
     fn call(&mut self, state: State, call: &Call, site: &Site) -> Option<State> {
-        let (problem, untouched) =
-            (self.problem, Survivors { on_receiver: Writers::EARLIER, elsewhere: Writers::NONE });
+        let problem = self.problem;
+        let untouched = Survivors { on_receiver: Writers::EARLIER, elsewhere: Writers::NONE };
         let is_lambda = matches!(call.kind, CallKind::Lambda { .. });
         if !site.callees.iter().any(|&callee| problem.involved[callee]) {
             if problem.unit.can_throw(site) && !is_lambda {
@@ -230,7 +234,8 @@ impl Invocation<'_, '_, '_, '_> {
         let returned = summary.returned.map(|survivors| self.after_call(&state, call.base, survivors));
         // A lambda may run again, and then finds what it has left.
         let found = returned.as_ref().filter(|_| is_lambda).unwrap_or(&state);
-        let (in_receiver, elsewhere) = (found.sight(self.position(call.base)), found.sight(UNKNOWN).writers);
+        let in_receiver = found.sight(self.position(call.base));
+        let elsewhere = found.sight(UNKNOWN).writers;
         let callees = site.callees.iter().filter(|&&callee| problem.involved[callee]);
         self.findings.calls.extend(callees.map(|&callee| (callee, in_receiver, elsewhere)));
         if let Some(mut survivors) = summary.thrown {
@@ -244,7 +249,9 @@ impl Invocation<'_, '_, '_, '_> {
 
     fn after_call(&self, state: &State, receiver: Base, survivors: Survivors) -> State {
         let mut state = state.clone();
-        state.views.iter_mut().for_each(|view| view.seen |= survivors.elsewhere);
+        for view in &mut state.views {
+            view.seen |= survivors.elsewhere;
+        }
         state.views[UNKNOWN].made |= survivors.elsewhere;
         state.by_callees |= survivors.elsewhere | survivors.on_receiver;
         self.write(&mut state, receiver, survivors.on_receiver);
@@ -257,7 +264,9 @@ impl Invocation<'_, '_, '_, '_> {
             by_callees: Writers::NONE,
         };
         let blank = (!self.problem.has_exceptions && !catch.handlers.is_empty()).then(blank);
-        catch.handlers.iter().for_each(|&handler| self.arrive(handler, blank.as_ref().unwrap_or(state)));
+        for &handler in catch.handlers.iter() {
+            self.arrive(handler, blank.as_ref().unwrap_or(state));
+        }
         if catch.escapes {
             let survivors =
                 if self.problem.has_exceptions { state.survivors() } else { Survivors::default() };

@@ -49,7 +49,9 @@ impl Tables {
         let methods = unit.methods.len();
         let mut callers = vec![Vec::new(); methods];
         for (caller, node) in unit.methods.iter().enumerate() {
-            node.callees().for_each(|callee| callers[callee].push(caller));
+            for callee in node.callees() {
+                callers[callee].push(caller);
+            }
         }
         Self {
             callers,
@@ -63,13 +65,14 @@ impl Tables {
 impl Unit<'_, '_> {
     /// A field with more than [`MAX_WRITERS`] has none.
     pub fn links(&self) -> Vec<Link> {
-        let (mut tables, mut links) = (Tables::of(self), Vec::new());
+        let mut tables = Tables::of(self);
+        let mut links = Vec::new();
         for (field, usage) in
             self.usages().iter().filter(|(_, it)| it.is_read && it.writes.len() <= MAX_WRITERS)
         {
             let callers = &tables.callers;
-            let (mut involved, mut unvisited) =
-                (FixedBitSet::with_capacity(callers.len()), usage.nodes.clone());
+            let mut involved = FixedBitSet::with_capacity(callers.len());
+            let mut unvisited = usage.nodes.clone();
             let initialiser = if self.program.field(*field).is_static { "<clinit>" } else { "<init>" };
             let initialises =
                 |&it: &usize| self.methods[it].id.class == field.class && self.body(it).name == initialiser;
@@ -142,7 +145,8 @@ impl Unit<'_, '_> {
 
     /// Whether both are on `this`, in two subclasses that no object is an instance of at once.
     fn are_of_strangers(&self, field: MemberId, write: MemberId, read: MemberId) -> bool {
-        let (program, classes) = (self.program, self.program.classes);
+        let program = self.program;
+        let classes = self.program.classes;
         write.class != read.class
             && !program.field(field).is_static
             && [classes[write.class].writes[write.index].base, classes[read.class].reads[read.index].base]
@@ -158,7 +162,8 @@ impl Problem<'_, '_, '_> {
         self.summarise(tables);
         self.pass_down(tables);
         let Tables { findings, found_on_entry, summaries, .. } = tables;
-        let (mut reaching, mut left) = (Reaching::new(), BTreeMap::new());
+        let mut reaching = Reaching::new();
+        let mut left = BTreeMap::new();
         for node in self.involved.ones() {
             for &(index, sight, by_callees) in &findings[node].reads {
                 let own = sight.writers.after(Writers::NONE);
@@ -176,7 +181,9 @@ impl Problem<'_, '_, '_> {
                 levels[Level::IntraClass as usize] |= (earlier & Writers::EARLIER).after(between_calls);
             }
         }
-        self.involved.ones().for_each(|node| (findings[node], summaries[node]) = Default::default());
+        for node in self.involved.ones() {
+            (findings[node], summaries[node]) = Default::default();
+        }
         reaching
     }
 
@@ -204,8 +211,8 @@ impl Problem<'_, '_, '_> {
         while let Some(node) = unvisited.minimum() {
             unvisited.remove(node);
             for &(callee, Sight { writers, is_of_this }, elsewhere) in &findings[node].calls {
-                let (in_receiver, elsewhere) =
-                    (writers.after(found[node][usize::from(!is_of_this)]), elsewhere.after(found[node][1]));
+                let in_receiver = writers.after(found[node][usize::from(!is_of_this)]);
+                let elsewhere = elsewhere.after(found[node][1]);
                 if found[callee][0].add(in_receiver) | found[callee][1].add(elsewhere) {
                     unvisited.insert(callee);
                 }
@@ -224,16 +231,19 @@ impl Problem<'_, '_, '_> {
             let Summary { returned, thrown } = findings[node].summary;
             // What a constructor leaves by throwing is in an object that nobody has.
             let kept = returned.into_iter().chain(thrown.filter(|_| !self.starts_afresh(node)));
-            let (class, is_constructor) =
-                (self.unit.methods[node].id.class, self.unit.body(node).name == "<init>");
+            let class = self.unit.methods[node].id.class;
+            let is_constructor = self.unit.body(node).name == "<init>";
             let is_another_kind = |of: usize| {
                 let is_related =
                     program.inherits(class, of) || (program.inherits(of, class) && !is_constructor);
                 program.inherits(class, self.field.class) && !is_related
             };
-            kept.filter(|_| !of.is_some_and(is_another_kind))
-                .for_each(|survivors| left |= survivors.on_receiver);
-            returned.into_iter().chain(thrown).for_each(|survivors| left |= survivors.elsewhere);
+            for survivors in kept.filter(|_| !of.is_some_and(is_another_kind)) {
+                left |= survivors.on_receiver;
+            }
+            for survivors in returned.into_iter().chain(thrown) {
+                left |= survivors.elsewhere;
+            }
         }
         left.after(Writers::NONE)
     }

@@ -71,7 +71,9 @@ impl<'o> Program<'o> {
     /// The classes that share each top-level class.
     pub fn nests(&self) -> Vec<Vec<usize>> {
         let mut nests = BTreeMap::<_, Vec<_>>::new();
-        (0..self.classes.len()).for_each(|class| nests.entry(self.nest_of(class)).or_default().push(class));
+        for class in 0..self.classes.len() {
+            nests.entry(self.nest_of(class)).or_default().push(class);
+        }
         nests.into_values().collect()
     }
 

@@ -87,14 +87,17 @@ impl<'p, 'o> Unit<'p, 'o> {
 
     /// The method that has a node's code, if the source shows one, and the advice that is woven into that code.
     pub fn advice_of(&self, node: usize) -> (Option<MemberId>, BTreeSet<MemberId>) {
-        let (mut own, mut advice, mut seen, mut unvisited) =
-            (None, BTreeSet::new(), BTreeSet::new(), vec![node]);
+        let mut own = None;
+        let mut advice = BTreeSet::new();
+        let mut seen = BTreeSet::new();
+        let mut unvisited = vec![node];
         let is_weavers = |it: usize| {
             self.body(it).is_moved
                 || self.body(it).shown.is_none() && self.body(it).access & access::SYNTHETIC != 0
         };
         while let Some(next) = unvisited.pop().filter(|_| !is_weavers(node)) {
-            let (id, body) = (self.methods[next].id, self.body(next));
+            let id = self.methods[next].id;
+            let body = self.body(next);
             if next != node && body.part == Part::Advice {
                 advice.insert(id);
             } else if (next == node || is_weavers(next) || self.program.is_closure(id.class))
@@ -161,7 +164,8 @@ impl<'p, 'o> Unit<'p, 'o> {
     }
 
     fn site(&mut self, caller: MemberId, call: &Call) -> Site {
-        let (program, name) = (self.program, call.name.as_str());
+        let program = self.program;
+        let name = call.name.as_str();
         let owner = program.find(caller.class, &call.owner);
         let declared = owner.and_then(|owner| program.dispatch(owner, name, &call.descriptor));
         let is_bound = call.kind == CallKind::Bound

@@ -13,7 +13,8 @@ impl Writers {
 
     /// The write at this position among the field's.
     pub fn write(position: usize) -> Self {
-        let (mut words, bit) = ([0; 4], position + 2);
+        let mut words = [0; 4];
+        let bit = position + 2;
         words[bit / 64] = 1 << (bit % 64);
         Self(words)
     }

@@ -52,10 +52,13 @@ pub fn instrument(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
     );
     output::publish(settings, &project, &staged, &output)?;
 
-    tally.warnings.iter().for_each(|warning| terminal::warn(warning));
+    for warning in tally.warnings.iter() {
+        terminal::warn(warning);
+    }
     terminal::write_result(None, |out| match settings.format {
         Format::Json => {
-            let (classes, instrumented) = (tally.classes_read, tally.classes_changed);
+            let classes = tally.classes_read;
+            let instrumented = tally.classes_changed;
             writeln!(
                 out,
                 "{}",
@@ -88,7 +91,8 @@ fn inputs(project: &Project, output: &Path) -> Result<BTreeMap<PathBuf, Input>> 
             let earlier = entry.file_type().is_file().then(|| inputs.insert(place.into(), input)).flatten();
             if let Some(earlier) = earlier.filter(|it| fs::read(&it.path).ok() != fs::read(entry.path()).ok())
             {
-                let (one, other) = (project.describe(&earlier.path), project.describe(entry.path()));
+                let one = project.describe(&earlier.path);
+                let other = project.describe(entry.path());
                 bail!("{one} and {other} would be the same file in the output. Instrument them separately.");
             }
         }

@@ -35,7 +35,8 @@ pub fn publish(settings: &Settings, project: &Project, staged: &Path, output: &P
     for entry in WalkDir::new(staged).sort_by_file_name() {
         let entry = entry.with_context(cannot_write)?;
         let place = entry.path().strip_prefix(staged)?;
-        let (key, target) = (place.to_string_lossy().into_owned(), output.join(place));
+        let key = place.to_string_lossy().into_owned();
+        let target = output.join(place);
         let exists = match fs::symlink_metadata(&target) {
             Err(error) if error.kind() == ErrorKind::NotFound => false,
             found => found.map(|_| true).with_context(cannot_write)?,

@@ -34,7 +34,9 @@ impl Rewriter {
     pub fn new(settings: &Settings, project: &Project) -> Result<Self> {
         let mut analysed = Coverage::default();
         if settings.scopes.state {
-            snapshot::read(project)?.into_iter().for_each(|file| analysed.add(Record::Class(file)));
+            for file in snapshot::read(project)? {
+                analysed.add(Record::Class(file));
+            }
             effects::add_changes(settings, &mut analysed, |_| effects::last_libraries(settings));
         }
         let missing = analysed.notes.iter().filter_map(|note| match note {
@@ -50,10 +52,8 @@ impl Rewriter {
         warnings.extend(on_load.into_iter().filter(|it| it.1).map(|(scope, _)| {
             format!("{scope} scope is added as classes load. Give --scope {scope}, and --classes with the originals, to `run` or `agent`.")
         }));
-        let (tally, progress) = (
-            Mutex::new(Tally { warnings, ..Tally::default() }),
-            Progress::new("Instrumenting classes", None),
-        );
+        let tally = Mutex::new(Tally { warnings, ..Tally::default() });
+        let progress = Progress::new("Instrumenting classes", None);
         Ok(Self {
             selection: project.selection(),
             analysed,

@@ -98,14 +98,18 @@ fn diagram_with_tests(settings: &Settings, run: Option<&Coverage>, checkout: &Ch
     let main: Vec<_> = settings.main.iter().cloned().chain(tests).collect();
     let own: Vec<_> = checkout.class_files().collect();
     let diagram = diagram::showing(settings, &own, &libraries, &main, &Selection::default())?;
-    diagram.warnings.iter().for_each(|warning| terminal::warn(warning));
+    for warning in diagram.warnings.iter() {
+        terminal::warn(warning);
+    }
     Ok(diagram)
 }
 
 /// Groups the classes by the first of their reasons.
 fn explain(choice: &Choice, time: Option<&TimeShare>, run: Option<&Coverage>) {
     let mut groups = BTreeMap::<&Reason, Vec<&str>>::new();
-    choice.selected().for_each(|(class, reasons)| groups.entry(&reasons[0]).or_default().push(class));
+    for (class, reasons) in choice.selected() {
+        groups.entry(&reasons[0]).or_default().push(class);
+    }
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(_, classes)| Reverse(classes.len()));
     let total = plural(choice.tests.len(), "test class");
@@ -138,7 +142,8 @@ fn explain(choice: &Choice, time: Option<&TimeShare>, run: Option<&Coverage>) {
 }
 
 fn describe_time(time: &TimeShare) -> String {
-    let (selected, total) = (time.selected.as_secs_f64(), time.total.as_secs_f64());
+    let selected = time.selected.as_secs_f64();
+    let total = time.total.as_secs_f64();
     let mut text =
         format!(", with {:.0}% of the test time ({selected:.1} of {total:.1} s)", 100.0 * selected / total);
     if time.untimed > 0 {

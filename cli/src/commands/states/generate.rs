@@ -29,9 +29,12 @@ struct Summary<'s> {
 }
 
 pub fn generate(settings: &Settings, asked: &str, replaces: bool) -> Result<()> {
-    let (started, time, run) = (Instant::now(), settings.exploring.time, super::last_run(settings)?);
+    let started = Instant::now();
+    let time = settings.exploring.time;
+    let run = super::last_run(settings)?;
     let specimen = Specimen::find(settings, &run, asked)?;
-    let (class, path) = (specimen.file.name.clone(), destination(settings, &specimen));
+    let class = specimen.file.name.clone();
+    let path = destination(settings, &specimen);
     let shown = path.strip_prefix(&settings.folder).unwrap_or(&path).to_string_lossy();
     let name = path.file_stem().and_then(|stem| stem.to_str()).filter(|stem| is_class_name(stem));
     let name =
@@ -67,7 +70,9 @@ pub fn generate(settings: &Settings, asked: &str, replaces: bool) -> Result<()> 
     let progress = Progress::new("Trying batches of calls", None);
     let generated = lab.generate(&request, &|| progress.step())?;
     drop(progress);
-    generated.warnings.iter().for_each(|warning| terminal::warn(warning));
+    for warning in generated.warnings.iter() {
+        terminal::warn(warning);
+    }
 
     let file = (!generated.tests.is_empty()).then_some(&*shown);
     file.map(|_| write(&path, &generated.source, replaces).with_context(|| format!("cannot write {shown}")))
@@ -130,8 +135,10 @@ impl Summary<'_> {
     }
 
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let ([before, after], tests) = (self.counts(), &self.generated.tests);
-        let (class, scope) = (printable(self.class), self.scope.name());
+        let [before, after] = self.counts();
+        let tests = &self.generated.tests;
+        let class = printable(self.class);
+        let scope = self.scope.name();
         let Some(file) = self.file else {
             let cause =
                 if before.missed() == 0 { "No pair is missed" } else { "No sequence covered anything new" };

@@ -23,7 +23,8 @@ fn last_run(settings: &Settings) -> Result<Coverage> {
 
 pub fn states(settings: &Settings, asked: &str) -> Result<()> {
     let run = last_run(settings)?;
-    let (specimen, typed) = (Specimen::find(settings, &run, asked)?, terminal::quoted(asked.as_ref()));
+    let specimen = Specimen::find(settings, &run, asked)?;
+    let typed = terminal::quoted(asked.as_ref());
     match run.calls.get(&specimen.file.name) {
         _ if settings.exploring.depth.is_some() => {}
         None => bail!(
@@ -37,7 +38,8 @@ pub fn states(settings: &Settings, asked: &str) -> Result<()> {
         }
         Some(_) => {}
     }
-    let (machine, output) = (machines::draw(settings, &run, specimen)?, settings.output.as_deref());
+    let machine = machines::draw(settings, &run, specimen)?;
+    let output = settings.output.as_deref();
     terminal::write_result(output, |out| match settings.format {
         Format::Json => {
             serde_json::to_writer(&mut *out, &machine).map_err(Into::into).and_then(|()| writeln!(out))

@@ -14,11 +14,13 @@ use crate::settings::Settings;
 use crate::{contexts, effects, snapshot, stored, terminal};
 
 pub fn explain(settings: &Settings, place: &str) -> Result<()> {
-    let (coverage, selection) = (stored::load(settings)?, settings.selection());
+    let coverage = stored::load(settings)?;
+    let selection = settings.selection();
     let report = counted_report(settings, &coverage, &|class| selection.has(class))?;
     let contexts = report.contexts.as_ref().expect("this is context scope");
     let tuples = tuples_at(contexts, place, || Target::find(&report, place))?;
-    let (output, listings) = (settings.output.as_deref(), Listings::of(&report, contexts));
+    let output = settings.output.as_deref();
+    let listings = Listings::of(&report, contexts);
     terminal::write_result(output, |out| match settings.format {
         Format::Json => json::write_tuples(contexts, &tuples, out),
         _ => text::write_explained(
@@ -40,7 +42,9 @@ pub fn graph(settings: &Settings, name: &str) -> Result<()> {
     } else {
         let mut coverage = Coverage::default();
         let files = snapshot::read_to_analyse(&settings.project_at(&[])?)?;
-        files.into_iter().for_each(|file| coverage.add(Record::Class(file)));
+        for file in files {
+            coverage.add(Record::Class(file));
+        }
         (coverage, effects::last_libraries(settings))
     };
     let selection = settings.selection();

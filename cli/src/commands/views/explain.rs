@@ -14,7 +14,8 @@ pub fn explain(settings: &Settings, place: &str) -> Result<()> {
     if settings.scope == Scope::Context {
         return super::contexts::explain(settings, place);
     }
-    let (coverage, selection) = (stored::load(settings)?, settings.selection());
+    let coverage = stored::load(settings)?;
+    let selection = settings.selection();
     let mut report = build_report(settings, &coverage, &|class| selection.has(class));
     let members: Vec<_> =
         Target::find(&report, place)?.members.iter().map(|(class, it)| (class.id, it.index)).collect();

@@ -16,7 +16,8 @@ pub fn graph(settings: &Settings, name: &str, kind: Option<GraphKind>) -> Result
         ensure!(kind.is_none(), "context scope has one graph for each method. Leave out --kind.");
         return super::contexts::graph(settings, name);
     }
-    let (coverage, selection) = (stored::load(settings)?, settings.selection());
+    let coverage = stored::load(settings)?;
+    let selection = settings.selection();
     let report = build_report(settings, &coverage, &|class| selection.has(class));
     let is_class_scope = report.scope == Scope::Class;
     let takes_class =

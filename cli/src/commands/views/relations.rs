@@ -12,12 +12,14 @@ use crate::terminal;
 
 pub fn draw_relations(settings: &Settings, diagram: &Diagram) -> Result<()> {
     let title = settings.folder.file_name().unwrap_or_default().to_string_lossy();
-    let (view, output) =
-        (View { diagram, is_extended: settings.extended, title: &title }, settings.output.as_deref());
+    let view = View { diagram, is_extended: settings.extended, title: &title };
+    let output = settings.output.as_deref();
     match settings.format {
         Format::Svg => {
             let picture = view.svg()?;
-            picture.warning.iter().for_each(|warning| terminal::warn(warning));
+            for warning in picture.warning.iter() {
+                terminal::warn(warning);
+            }
             terminal::write_result(output, |out| out.write_all(picture.svg.as_bytes()))
         }
         // As for the report, a path with no extension is a site's folder.

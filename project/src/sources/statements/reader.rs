@@ -135,7 +135,8 @@ impl Reader {
 /// Names, runs of operator signs or of quotes, and single punctuation marks.
 fn tokens(line: &str) -> Vec<&str> {
     let is_operator = |letter: char| "+-*/%=&|<>!^~?:.".contains(letter);
-    let (mut rest, mut tokens) = (line.trim_start(), Vec::new());
+    let mut rest = line.trim_start();
+    let mut tokens = Vec::new();
     while let Some(first) = rest.chars().next() {
         let belongs = |letter: char| {
             is_in_name(first) && is_in_name(letter)

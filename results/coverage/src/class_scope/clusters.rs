@@ -46,7 +46,8 @@ impl Predictions<'_> {
     pub fn clusters(&self) -> Vec<Cluster> {
         let program = &self.program;
         let hosts: BTreeSet<_> = program.advised().values().flatten().map(|method| method.class).collect();
-        let (mut clusters, mut advised) = (Vec::new(), FxHashMap::<usize, BTreeSet<MemberId>>::default());
+        let mut clusters = Vec::new();
+        let mut advised = FxHashMap::<usize, BTreeSet<MemberId>>::default();
         for nest in program.nests().into_iter().filter(|nest| nest.iter().any(|class| hosts.contains(class)))
         {
             let unit = Unit::of(program, nest);
@@ -58,7 +59,9 @@ impl Predictions<'_> {
                     let (own, advice) = unit.advice_of(node);
                     woven_in.extend(&advice);
                     if let Some(method) = own.filter(|_| !advice.is_empty()) {
-                        advice.iter().for_each(|it| advised.entry(it.class).or_default().extend([method]));
+                        for it in advice.iter() {
+                            advised.entry(it.class).or_default().extend([method]);
+                        }
                         clusters.push(self.cluster(
                             ClusterKind::Method,
                             self.signature(method),
@@ -143,7 +146,9 @@ impl Report {
                     }
                 }
             }
-            definitions.into_values().for_each(|mut pairs| totals.add_definition(&mut pairs, self.p_use));
+            for mut pairs in definitions.into_values() {
+                totals.add_definition(&mut pairs, self.p_use);
+            }
             cluster.totals = totals;
         }
     }

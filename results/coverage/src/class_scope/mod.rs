@@ -50,7 +50,9 @@ impl<'c> Outlines<'c> {
             coverage.classes.iter().filter_map(|(&id, known)| Some((id, known.file.as_ref()?, known)));
         let files: Vec<_> = files.filter(|(_, file, _)| file.inlined_from.is_empty()).collect();
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
-        files.iter().for_each(|&(_, file, _)| by_name.entry(file.name.as_str()).or_default().push(file));
+        for &(_, file, _) in files.iter() {
+            by_name.entry(file.name.as_str()).or_default().push(file);
+        }
         let outlined = files.par_iter().filter_map(|&(id, file, known)| {
             let class = Class::parse(&file.bytes).ok()?;
             let module = coverage.project.module_of(&file.origin);

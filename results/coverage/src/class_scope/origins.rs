@@ -10,7 +10,8 @@ use crate::Origin;
 impl Predictions<'_> {
     pub(super) fn origin_of(&self, writer: Writer, id: WriterId) -> Origin {
         let (Writer::Default(MemberId { class, .. }) | Writer::Write(MemberId { class, .. })) = writer;
-        let (outline, stored) = (&self.program.classes[class], &self.stored[class]);
+        let outline = &self.program.classes[class];
+        let stored = &self.stored[class];
         let (method, unwritten, field, variable) = match writer {
             Writer::Default(field) => {
                 let is_static = self.program.field(field).is_static;

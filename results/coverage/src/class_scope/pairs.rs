@@ -74,9 +74,10 @@ impl Predictions<'_> {
 
 impl Amender<'_, '_> {
     fn drop_pairs_of_fields(&mut self) {
-        let (program, class) = (&self.all.program, self.class);
-        let (outline, is_followed) =
-            (&program.classes[class], |target: &Target| program.field_of(class, target).is_some());
+        let program = &self.all.program;
+        let class = self.class;
+        let outline = &program.classes[class];
+        let is_followed = |target: &Target| program.field_of(class, target).is_some();
         let reads = outline.reads.iter().filter(|it| is_followed(&it.target)).map(|it| (it.method, it.at));
         let writes = outline
             .writes
@@ -95,7 +96,9 @@ impl Amender<'_, '_> {
                 );
                 self.obstacles.extend(pair.obstacle().map(|obstacle| (key, obstacle.into())));
             }
-            method.pairs.iter_mut().for_each(|pair| pair.level = Some(Level::IntraMethod));
+            for pair in &mut method.pairs {
+                pair.level = Some(Level::IntraMethod);
+            }
             let is_of_field = |it: &Definition| it.at.is_some_and(|at| accesses.contains(&(it.method, at)));
             method.unused.retain(|&unused| !is_of_field(&definitions[unused]));
         }
@@ -106,7 +109,8 @@ impl Amender<'_, '_> {
     }
 
     fn definition(&mut self, writer: Writer, variable: &str, method: usize) -> usize {
-        let (all, report) = (self.all, &mut *self.report);
+        let all = self.all;
+        let report = &mut *self.report;
         *self.definitions.entry((writer, variable.into())).or_insert_with(|| {
             report.origins.insert(report.definitions.len(), all.origins[&writer].clone());
             let at = all.position_of(writer);
@@ -133,8 +137,8 @@ impl Amender<'_, '_> {
             }
             let obstacle = (!is_covered).then(|| self.obstacle(used, &reads, arm)).flatten();
             let status = if obstacle.is_some() { Status::Infeasible } else { Status::of(is_covered) };
-            let (id, definition) =
-                (self.id(used, first, route), self.definition(used.writer, &used.variable, first.method));
+            let id = self.id(used, first, route);
+            let definition = self.definition(used.writer, &used.variable, first.method);
             let read_number = (self.class + 1).wrapping_mul(READS_IN_CLASS).wrapping_add(number);
             let method = self.method(first.method)?;
             let number = FIRST_NUMBER + method.pairs.len() as u32;
@@ -162,13 +166,16 @@ impl Amender<'_, '_> {
 
     /// Whether a use met its writer on one of its ways, in which tests, and what would prove it.
     fn judge(&mut self, used: &Use, arm: usize) -> (bool, TestSet, Vec<(ClassId, Proof)>) {
-        let (all, mut is_covered, mut tests, mut kept) = (self.all, false, TestSet::default(), Vec::new());
+        let all = self.all;
+        let mut is_covered = false;
+        let mut tests = TestSet::default();
+        let mut kept = Vec::new();
         let own = used.reads.iter().map(|&index| MemberId { class: self.class, index });
         for read in own
             .flat_map(|it| [it].into_iter().chain(all.copied_reads.get(&it).into_iter().flatten().copied()))
         {
-            let (stored, way) =
-                (&all.stored[read.class], all.program.classes[read.class].reads[read.index].ways.get(arm));
+            let stored = &all.stored[read.class];
+            let way = all.program.classes[read.class].reads[read.index].ways.get(arm);
             let proofs = way.iter().flat_map(|way| &way.sightings).flat_map(|&(method, read, exit)| {
                 all.ids[&used.writer]
                     .iter()
@@ -189,7 +196,8 @@ impl Amender<'_, '_> {
     }
 
     fn obstacle(&self, used: &Use, reads: &[&Read], arm: usize) -> Option<String> {
-        let (program, read) = (&self.all.program, reads[0]);
+        let program = &self.all.program;
+        let read = reads[0];
         let descriptor = &program.field(program.field_of(self.class, &read.target)?).descriptor;
         let value = match used.writer {
             Writer::Default(_) => Value::default_of(descriptor),
@@ -216,8 +224,8 @@ impl Amender<'_, '_> {
 
     /// It has no line or offset, so edits elsewhere keep it. Nor does an unpredicted pair renumber the others.
     fn id(&mut self, used: &Use, read: &Read, route: Route) -> u32 {
-        let (origin, body) =
-            (&self.all.origins[&used.writer], &self.all.program.classes[self.class].methods[read.method]);
+        let origin = &self.all.origins[&used.writer];
+        let body = &self.all.program.classes[self.class].methods[read.method];
         let kind = format!("{} {}", origin.is_default, route == Route::Unpredicted);
         let reader = [&self.report.name, stem(&body.name), &body.descriptor, &used.variable];
         let writer = [&origin.class, stem(&origin.method_name), &origin.descriptor, &kind];
@@ -227,7 +235,8 @@ impl Amender<'_, '_> {
     }
 
     fn add_unused(&mut self) {
-        let (all, class) = (self.all, self.class);
+        let all = self.all;
+        let class = self.class;
         for (index, write) in all.program.classes[class].writes.iter().enumerate() {
             let writer = Writer::Write(MemberId { class, index });
             let is_unused = write.copy_of.is_none()
@@ -235,7 +244,9 @@ impl Amender<'_, '_> {
                 && !all.used.contains(&writer);
             if is_unused && self.method(write.method).is_some() {
                 let definition = self.definition(writer, &all.origins[&writer].variable, write.method);
-                self.method(write.method).into_iter().for_each(|method| method.unused.push(definition));
+                if let Some(method) = self.method(write.method) {
+                    method.unused.push(definition);
+                }
             }
         }
     }

@@ -33,7 +33,8 @@ pub(crate) struct Predictions<'p> {
 
 impl<'p> Predictions<'p> {
     pub fn of(outlines: &'p Outlines) -> Self {
-        let (program, stored) = (outlines.program(), &outlines.stored[..]);
+        let program = outlines.program();
+        let stored = &outlines.stored[..];
         let (ids, copied_reads, origins, used, observed, crowded) = Default::default();
         let links = vec![Vec::new(); stored.len()];
         let mut all = Self { stored, program, links, ids, copied_reads, origins, used, observed, crowded };
@@ -62,7 +63,8 @@ impl<'p> Predictions<'p> {
 
     /// Gives the writer of each id.
     fn add_writers(&mut self, outlines: &Outlines) -> FxHashMap<WriterId, Writer> {
-        let (mut writers, mut copies) = (FxHashMap::default(), FxHashMap::<MemberId, usize>::default());
+        let mut writers = FxHashMap::default();
+        let mut copies = FxHashMap::<MemberId, usize>::default();
         for (class, outline) in self.program.classes.iter().enumerate() {
             let member = |index| MemberId { class, index };
             let fields = outline.fields.iter().enumerate().filter(|(_, field)| field.source_name.is_some());
@@ -100,7 +102,8 @@ impl<'p> Predictions<'p> {
         let facts = methods.flat_map(|it| it.facts.iter().map(|fact| (usize::from(it.method), fact)));
         let met = facts.filter_map(|(method, fact)| {
             let (Fact::Met { read, writer, .. }, true) = *fact else { return None };
-            let (read, writer) = (*reads.get(&(method, read))?, *writers.get(&writer)?);
+            let read = *reads.get(&(method, read))?;
+            let writer = *writers.get(&writer)?;
             Some(Link { read, writer, level: Level::IntraClass, route: Route::Unpredicted })
         });
         met.collect()

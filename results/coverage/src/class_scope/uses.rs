@@ -36,7 +36,8 @@ impl Predictions<'_> {
         for (index, writer, level, route) in linked.chain(passed).filter(|it| self.has_probe(it.1)) {
             let key = (outline.reads[index].group, &variables[index], writer);
             let (reads, widest, likeliest) = found.entry(key).or_insert((Vec::new(), level, route));
-            (*widest, *likeliest) = (level.max(*widest), route.min(*likeliest));
+            *widest = level.max(*widest);
+            *likeliest = route.min(*likeliest);
             reads.binary_search(&index).unwrap_or_else(|position| {
                 reads.insert(position, index);
                 position
@@ -51,7 +52,8 @@ impl Predictions<'_> {
         });
         let mut uses: Vec<_> = uses.collect();
         uses.sort_by_cached_key(|it| {
-            let (read, origin) = (&outline.reads[it.reads[0]], &self.origins[&it.writer]);
+            let read = &outline.reads[it.reads[0]];
+            let origin = &self.origins[&it.writer];
             (read.method, read.at, !origin.is_default, &origin.class, self.position_of(it.writer), it.writer)
         });
         uses
@@ -69,7 +71,8 @@ impl Predictions<'_> {
         match writer {
             Writer::Default(field) => !is_unmeasured(self.stored[field.class].known),
             Writer::Write(MemberId { class, index }) => {
-                let (known, write) = (self.stored[class].known, &self.program.classes[class].writes[index]);
+                let known = self.stored[class].known;
+                let write = &self.program.classes[class].writes[index];
                 let declaring = self.program.field_of(class, &write.target).map(Writer::Default);
                 !is_unmeasured(known)
                     && is_watched(known, write.method, Layer::Class)

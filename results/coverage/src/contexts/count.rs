@@ -8,7 +8,9 @@ use crate::{ClassReport, Count, Criterion, Report, Status};
 impl Report {
     pub(crate) fn count_tuples(&mut self) {
         let Some(contexts) = &self.contexts else { return };
-        self.classes.iter_mut().for_each(|class| class.recount(self.p_use));
+        for class in &mut self.classes {
+            class.recount(self.p_use);
+        }
         let mut places = FxHashMap::default();
         for (position, class) in self.classes.iter().enumerate() {
             let methods = class.methods.iter().enumerate();
@@ -19,9 +21,9 @@ impl Report {
         let mut add = |sites: [Site; 2], criterion, is_covered| {
             if let Some((class, method)) = place(sites[0]).or_else(|| place(sites[1])) {
                 let ClassReport { totals, methods, .. } = &mut self.classes[class];
-                [totals, &mut methods[method].totals]
-                    .into_iter()
-                    .for_each(|it| it[criterion] += Count::of([is_covered]));
+                for it in [totals, &mut methods[method].totals] {
+                    it[criterion] += Count::of([is_covered]);
+                }
             }
         };
         let mut definitions = FxHashMap::default();
@@ -31,6 +33,8 @@ impl Report {
             let key = (tuple.field, tuple.chains[0], tuple.chains[1]);
             definitions.entry(key).or_insert(([tuple.definition, tuple.read], false)).1 |= is_covered;
         }
-        definitions.into_values().for_each(|(sites, is_covered)| add(sites, Criterion::AllDefs, is_covered));
+        for (sites, is_covered) in definitions.into_values() {
+            add(sites, Criterion::AllDefs, is_covered);
+        }
     }
 }

@@ -77,7 +77,8 @@ impl ContextReport {
         let files: Vec<_> = analysis.classes.iter().map(|class| files.get(class.name.as_str())).collect();
         let (ids, sources) =
             files.iter().map(|file| (file.map(|it| it.0), file.and_then(|it| source_of(it.1)))).unzip();
-        let (lowered, warnings) = (analysis.lowered_roots(), std::mem::take(&mut analysis.warnings));
+        let lowered = analysis.lowered_roots();
+        let warnings = std::mem::take(&mut analysis.warnings);
         let mut report = Self { analysis, tuples: Vec::new(), ids, sources, lowered, warnings };
         let predicted = report.analysis.tuples.iter();
         let mut tuples = predicted.map(|(&tuple, &level)| (tuple, (level, Status::Missed, true))).collect();
@@ -109,7 +110,8 @@ impl ContextReport {
         let site = |it: &StackFrame| {
             Some(indexes.get(&it.class)?.map(|class| Site { class, method: it.method, line: it.line }))
         };
-        let (mut chains, mut strays) = (FxHashMap::default(), 0);
+        let mut chains = FxHashMap::default();
+        let mut strays = 0;
         for read in &coverage.reads {
             let Some(&field) = fields.get(&(read.field.class.clone(), read.field.name.clone())) else {
                 continue;
@@ -186,9 +188,10 @@ impl ContextReport {
 
     /// As in `Shop.buy:7 > Cart.add:12`.
     pub fn chain_name(&self, chain: Chain) -> String {
-        match chain.is_empty() {
-            true => groups::OUTSIDE.into(),
-            false => Vec::from_iter(self.sites(chain).map(|site| self.site_name(site))).join(" > "),
+        if chain.is_empty() {
+            groups::OUTSIDE.into()
+        } else {
+            Vec::from_iter(self.sites(chain).map(|site| self.site_name(site))).join(" > ")
         }
     }
 

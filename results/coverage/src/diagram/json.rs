@@ -49,7 +49,8 @@ impl<'d> SiteJson<'d> {
 
 impl<'d> EdgeJson<'d> {
     fn of(diagram: &'d Diagram, edge: &'d Edge) -> Self {
-        let (from, to) = (&diagram.classes[edge.from], &diagram.classes[edge.to]);
+        let from = &diagram.classes[edge.from];
+        let to = &diagram.classes[edge.to];
         Self { from, to, kind: edge.kind.name(), site: edge.site.as_deref().map(SiteJson::of) }
     }
 }
@@ -77,11 +78,10 @@ pub fn write_relations(diagram: &Diagram, is_extended: bool, out: &mut impl Writ
         classes: &'d [String],
         edges: Vec<EdgeJson<'d>>,
     }
-    let edges = match is_extended {
-        true => diagram.edges.iter().map(|edge| EdgeJson::of(diagram, edge)).collect(),
-        false => {
-            diagram.plain_edges().map(|it| EdgeJson { site: None, ..EdgeJson::of(diagram, &it[0]) }).collect()
-        }
+    let edges = if is_extended {
+        diagram.edges.iter().map(|edge| EdgeJson::of(diagram, edge)).collect()
+    } else {
+        diagram.plain_edges().map(|it| EdgeJson { site: None, ..EdgeJson::of(diagram, &it[0]) }).collect()
     };
     write(diagram, Relations { totals: Totals::of(diagram), classes: &diagram.classes, edges }, out)
 }

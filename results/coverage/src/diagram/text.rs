@@ -83,7 +83,8 @@ fn placed(site: &Site) -> String {
 }
 
 pub fn write_relations(diagram: &Diagram, is_extended: bool, out: impl Write) -> io::Result<()> {
-    let (mut page, mut rest) = (Page::new(diagram, out)?, diagram.plain_edges().peekable());
+    let mut page = Page::new(diagram, out)?;
+    let mut rest = diagram.plain_edges().peekable();
     for class in 0..diagram.classes.len() {
         let mut groups: Vec<_> = std::iter::from_fn(|| rest.next_if(|it| it[0].from == class)).collect();
         groups.sort_by_key(|edges| edges[0].kind);
@@ -128,7 +129,8 @@ pub fn write_firewall(
 }
 
 pub fn write_order(diagram: &Diagram, order: &Order, is_top_down: bool, out: impl Write) -> io::Result<()> {
-    let (mut page, width) = (Page::new(diagram, out)?, order.levels.len().to_string().len());
+    let mut page = Page::new(diagram, out)?;
+    let width = order.levels.len().to_string().len();
     for (number, level) in (1..).zip(&order.levels) {
         if is_top_down {
             page.line(&format!("Level {number}: {}", page.names(level.iter().copied())))?;

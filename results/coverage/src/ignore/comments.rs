@@ -91,7 +91,9 @@ fn mark_file(
     let methods = classes.iter().flat_map(|class| &class.methods);
     let code: FxHashSet<u32> =
         methods.flat_map(|method| method.lines.keys()).map(|&line| line.into()).collect();
-    let (mut lines, mut open, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut open = Vec::new();
+    let mut problems = Vec::new();
     for comment in comments {
         let mut complain = |problem: String| problems.push((comment.line, problem));
         match Wish::of(&comment.words) {
@@ -114,9 +116,11 @@ fn mark_file(
                         "{IGNORE_MARKER} has no effect, since there is no variable `{name}` here. Correct the \
                          name, or put -- before a reason."
                     )),
-                    _ => found.into_iter().flatten().for_each(|(class, mention)| {
-                        marks.entry(class).or_default().variables.insert(mention);
-                    }),
+                    _ => {
+                        for (class, mention) in found.into_iter().flatten() {
+                            marks.entry(class).or_default().variables.insert(mention);
+                        }
+                    }
                 }
             }
             Wish::Unknown(ending) => complain(format!(
@@ -129,7 +133,9 @@ fn mark_file(
     problems.extend(open.into_iter().map(|line| (line, unclosed.clone())));
     problems.sort();
     if !lines.is_empty() {
-        classes.iter().for_each(|class| marks.entry(class.id).or_default().lines.clone_from(&lines));
+        for class in classes.iter() {
+            marks.entry(class.id).or_default().lines.clone_from(&lines);
+        }
     }
     problems
 }

@@ -32,7 +32,8 @@ pub(super) fn add_lambdas(class: &ClassFile, methods: &mut FxHashSet<usize>) {
     };
     let mut pending: Vec<_> = methods.iter().copied().collect();
     while let Some(index) = pending.pop() {
-        let (method, callees) = (reference_to(class, &class.methods[index]), callees_of(index));
+        let method = reference_to(class, &class.methods[index]);
+        let callees = callees_of(index);
         for &(part, reference) in &parts {
             let has_defaults = reference.name.strip_suffix(b"$default") == Some(method.name)
                 && callees_of(part).contains(&method);

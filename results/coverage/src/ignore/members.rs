@@ -90,7 +90,9 @@ impl IgnoreRules {
             family.iter().filter_map(|&(id, it)| Some((id, Class::parse(it).ok()?))).collect();
         // An enclosing class has the shorter name.
         classes.sort_by_key(|(_, class)| class.file.name.len());
-        let (mut whole, mut enclosing, mut found) = (Vec::<&[u8]>::new(), FxHashSet::default(), Vec::new());
+        let mut whole = Vec::<&[u8]>::new();
+        let mut enclosing = FxHashSet::default();
+        let mut found = Vec::new();
         for (id, analysed) in &classes {
             let class = &analysed.file;
             let name = dotted(class.name);

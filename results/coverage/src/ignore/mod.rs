@@ -49,9 +49,13 @@ impl Report {
             self.classes.par_iter_mut().for_each(|class| {
                 let written = marked_definitions(class, &marks);
                 let own = marks.get(&class.id).or(written.contains(&true).then_some(&none));
-                own.into_iter().for_each(|own| own.apply(class, &written, coverage, options.p_use));
+                if let Some(own) = own {
+                    own.apply(class, &written, coverage, options.p_use);
+                }
             });
-            self.contexts.iter_mut().for_each(|contexts| ignore_tuples(contexts, &marks));
+            for contexts in &mut self.contexts {
+                ignore_tuples(contexts, &marks);
+            }
             self.recount();
         }
     }
@@ -64,7 +68,9 @@ fn ignore_tuples(contexts: &mut ContextReport, marks: &FxHashMap<ClassId, Marks>
     };
     let marked =
         contexts.tuples.iter_mut().filter(|tuple| is_marked(tuple.definition) || is_marked(tuple.read));
-    marked.for_each(|tuple| tuple.status = Status::Ignored);
+    for tuple in marked {
+        tuple.status = Status::Ignored;
+    }
 }
 
 /// In class scope a definition may be in another method or file, and goes by the marks there.
@@ -102,8 +108,12 @@ impl Marks {
                     .contains(&Mention::Read { method: method.index, definition: pair.definition });
                 leave_out(&mut pair.status, is_named || has(pair.read.line) || written[pair.definition]);
             }
-            method.branches.iter_mut().for_each(|(turn, status)| leave_out(status, has(turn.decision.line)));
-            method.lines.iter_mut().for_each(|(&number, line)| leave_out(&mut line.status, has(number)));
+            for (turn, status) in &mut method.branches {
+                leave_out(status, has(turn.decision.line));
+            }
+            for (&number, line) in &mut method.lines {
+                leave_out(&mut line.status, has(number));
+            }
             for edge in method.relations.iter_mut().flat_map(|it| &mut it.edges) {
                 leave_out(&mut edge.status, has(edge.site.line));
             }

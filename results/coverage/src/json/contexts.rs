@@ -79,7 +79,8 @@ pub fn write_tuples(report: &ContextReport, tuples: &[TupleReport], out: &mut im
 
 impl Serialize for ContextsJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (Self(report), mut map) = (self, serializer.serialize_map(None)?);
+        let Self(report) = self;
+        let mut map = serializer.serialize_map(None)?;
         let lowered = report.lowered.iter().map(|(root, level)| LoweredJson { root, level: level.number() });
         let feedback = report.analysis.feedback.iter().map(|it| FeedbackJson {
             kind: it.influence.name(),
@@ -100,8 +101,9 @@ impl Serialize for Tuples<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.1.iter().map(|tuple| {
             let [creation, def, read] = tuple.chains.map(|chain| ChainJson(self.0, chain));
-            let (status, level, predicted) =
-                (tuple.status.name(), tuple.level.number(), (!tuple.predicted).then_some(false));
+            let status = tuple.status.name();
+            let level = tuple.level.number();
+            let predicted = (!tuple.predicted).then_some(false);
             TupleJson {
                 field: field_name(self.0, tuple.field),
                 creation,

@@ -84,7 +84,8 @@ fn method<'r>(report: &'r Report, class: &'r ClassReport, method: &'r MethodRepo
     let lines =
         |status| method.lines.iter().filter(|(_, it)| it.status == status).map(|(&line, _)| line).collect();
     let unused = method.unused.iter().map(|&index| {
-        let (unused, anomaly) = (&class.definitions[index], report.is_anomaly(class, method, index));
+        let unused = &class.definitions[index];
+        let anomaly = report.is_anomaly(class, method, index);
         UnusedJson { variable: &unused.variable, def: definition(unused, method.line), anomaly }
     });
     let gaps = method.gaps();
@@ -135,7 +136,8 @@ pub(crate) fn lone_pair<'r>(
 }
 
 fn pair<'r>(class: &'r ClassReport, method: &MethodReport, pair: &'r PairReport) -> PairJson<'r> {
-    let (written, origin) = (&class.definitions[pair.definition], class.origin_of(pair.definition));
+    let written = &class.definitions[pair.definition];
+    let origin = class.origin_of(pair.definition);
     let paths = pair.paths().iter().map(|path| PathJson {
         status: if pair.status.counts() { Status::of(path.covered) } else { pair.status }.name(),
         branches: path.turns.iter().copied().map(turn).collect(),
@@ -179,7 +181,8 @@ fn outcome(turn: Turn) -> &'static str {
 
 fn member<'r>(class: &'r ClassReport, reader: &MethodReport, definition: usize) -> MemberJson<'r> {
     if let Some(origin) = class.origin_of(definition) {
-        let (method, descriptor) = (origin.method_name.clone(), origin.descriptor.clone());
+        let method = origin.method_name.clone();
+        let descriptor = origin.descriptor.clone();
         return MemberJson { class: &origin.class, method, descriptor, default: origin.is_default };
     }
     let method =
@@ -220,7 +223,8 @@ mod tests {
     fn tests_appear_only_in_a_report_that_has_them() {
         let mut coverage = Coverage::default();
         let bytes = include_bytes!("../../../../tests/formats/1/classes/shop/Refund.class").to_vec();
-        let (name, origin) = ("shop.Refund".into(), "Refund.class".into());
+        let name = "shop.Refund".into();
+        let origin = "Refund.class".into();
         coverage.add(Record::Class(ClassFile {
             name,
             origin,

@@ -117,10 +117,12 @@ impl Machine {
 
     /// In the order of the transitions.
     pub fn bundles(&self) -> Vec<Bundle<'_>> {
-        let (mut bundles, mut positions) = (Vec::<Bundle>::new(), BTreeMap::new());
+        let mut bundles = Vec::<Bundle>::new();
+        let mut positions = BTreeMap::new();
         for transition in &self.transitions {
-            let (from, to, is_untested) =
-                (&*transition.from, &*transition.to, transition.tested == Some(false));
+            let from = &*transition.from;
+            let to = &*transition.to;
+            let is_untested = transition.tested == Some(false);
             let position = *positions.entry((from, to, is_untested)).or_insert(bundles.len());
             bundles.extend((position == bundles.len()).then(|| Bundle {
                 from,
@@ -129,7 +131,8 @@ impl Machine {
                 labels: Vec::new(),
             }));
             let name = transition.call.clone().unwrap_or_else(|| self.name_of(&transition.method));
-            let (label, labels) = (transition.with_exception(name), &mut bundles[position].labels);
+            let label = transition.with_exception(name);
+            let labels = &mut bundles[position].labels;
             labels.extend((!labels.contains(&label)).then_some(label));
         }
         bundles
@@ -139,9 +142,9 @@ impl Machine {
     /// every state. Those that all states have come last, and short ones first.
     pub fn telling_behaviours(&self) -> Vec<Vec<String>> {
         let mut counts = BTreeMap::<&Behaviour, usize>::new();
-        self.classified()
-            .flat_map(|state| &state.branches)
-            .for_each(|it| *counts.entry(it).or_default() += 1);
+        for it in self.classified().flat_map(|state| &state.branches) {
+            *counts.entry(it).or_default() += 1;
+        }
         let total = self.classified().count();
         let varying: BTreeSet<_> =
             counts.iter().filter(|it| *it.1 < total).map(|(it, _)| &it.method).collect();
@@ -149,7 +152,8 @@ impl Machine {
             let telling = state.branches.iter().filter(|it| total == 1 || varying.contains(&it.method));
             let mut telling: Vec<_> = telling.collect();
             telling.sort_by_key(|it| (counts[&***it] == total, it.conditions.len()));
-            let (mut lines, mut positions) = (Vec::<(BTreeSet<&str>, _)>::new(), BTreeMap::new());
+            let mut lines = Vec::<(BTreeSet<&str>, _)>::new();
+            let mut positions = BTreeMap::new();
             for Behaviour { method, conditions, .. } in telling.into_iter().map(AsRef::as_ref) {
                 let position = *positions.entry(conditions).or_insert(lines.len());
                 lines.extend((position == lines.len()).then(|| (BTreeSet::new(), conditions)));

@@ -43,7 +43,8 @@ pub fn write_text(
     out: &mut impl Write,
 ) -> io::Result<()> {
     writeln!(out, "{}: {}.", palette.strong(&printable(&machine.class)), machine.summary())?;
-    let (mut writer, bundles) = (Writer { out, is_whole, is_cut: false }, machine.bundles());
+    let mut writer = Writer { out, is_whole, is_cut: false };
+    let bundles = machine.bundles();
     let ways_from = |state: &str| Vec::from_iter(bundles.iter().filter(|it| it.from == state).map(way));
     writer.section(&palette.strong(INIT), &[ways_from(INIT)], SHOWN_LINES)?;
     let shown = writer.limit(machine.states.len(), SHOWN_STATES);

@@ -14,7 +14,8 @@ impl<'c> Declarers<'c> {
     /// Dotted. `None` if it is not the project's.
     pub fn of(&self, member: MemberRef) -> Option<String> {
         let is_method = member.descriptor.starts_with(b"(");
-        let (mut unvisited, mut seen) = (vec![member.owner], FxHashSet::default());
+        let mut unvisited = vec![member.owner];
+        let mut seen = FxHashSet::default();
         while let Some(name) = unvisited.pop() {
             let Some(class) = self.0.get(name).filter(|_| seen.insert(name)) else { continue };
             let mut members = if is_method { &class.methods } else { &class.fields }.iter();

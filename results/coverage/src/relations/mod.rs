@@ -83,7 +83,9 @@ impl<'d> Forecast<'d> {
     }
 
     pub fn add_edges(&self, class: &Class, judge: &mut Judge, methods: &mut [MethodReport]) {
-        methods.iter_mut().for_each(|method| method.relations = Some(Box::default()));
+        for method in methods.iter_mut() {
+            method.relations = Some(Box::default());
+        }
         for statement in statements::of(class) {
             let Some(method) = methods.iter_mut().find(|it| it.index == statement.method) else { continue };
             let edges = self.edges_of(class, &statement, judge);
@@ -142,7 +144,9 @@ impl<'d> Forecast<'d> {
             let evidence = judge.known.methods.as_ref().and_then(|methods| methods.get(&(method as u16)));
             for class in evidence.iter().flat_map(|it| it.receivers_at(offset)) {
                 let proof = Proof { method, fact: Fact::Received { at: offset, class } };
-                self.by_hash.get(&class).into_iter().for_each(|&to| met.entry(to).or_default().push(proof));
+                if let Some(&to) = self.by_hash.get(&class) {
+                    met.entry(to).or_default().push(proof);
+                }
             }
         }
         met

@@ -43,15 +43,13 @@ pub(super) fn coverage(report: &Report, contexts: &ContextReport, everything: bo
     let [most_fields, most_groups] =
         [SHOWN_FIELDS, SHOWN[0]].map(|most| if everything { usize::MAX } else { most });
     table.heading(if everything { "Field" } else { "Field, most gaps first" });
-    fields
-        .iter()
-        .take(most_fields)
-        .for_each(|tuples| table.row(contexts.field_name(tuples[0].field), TupleReport::totals(tuples)));
+    for tuples in fields.iter().take(most_fields) {
+        table.row(contexts.field_name(tuples[0].field), TupleReport::totals(tuples));
+    }
     more(&mut table, "", fields.len(), most_fields, "field");
-    groups
-        .iter()
-        .take(most_groups)
-        .for_each(|&group| add_group(&mut table, contexts, group, everything, &|_| None));
+    for &group in groups.iter().take(most_groups) {
+        add_group(&mut table, contexts, group, everything, &|_| None);
+    }
     if !everything && !groups.is_empty() {
         table.blank();
         table.text(format!(
@@ -61,7 +59,9 @@ pub(super) fn coverage(report: &Report, contexts: &ContextReport, everything: bo
     }
     let remarks = remarks(contexts, everything);
     (!remarks.is_empty()).then(|| table.blank());
-    remarks.into_iter().for_each(|line| table.text(line));
+    for line in remarks {
+        table.text(line);
+    }
     table.blank();
     table.heading("");
     table.row(format!("Total, at cdu-{}", contexts.analysis.level.number()), report.totals);
@@ -80,7 +80,9 @@ pub fn write_explained(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let mut table = Table::new(vec![Criterion::AllUses]);
-    Group::all(tuples).for_each(|group| add_group(&mut table, contexts, group, true, code_at));
+    for group in Group::all(tuples) {
+        add_group(&mut table, contexts, group, true, code_at);
+    }
     tuples
         .is_empty()
         .then(|| table.text("No tuple is created, written or read there, or by a call there.".into()));
@@ -93,7 +95,9 @@ fn add_group(table: &mut Table, contexts: &ContextReport, group: Group, everythi
     let mut pairs = group.pairs();
     pairs.retain(|pair| everything || TupleReport::count(pair.0).missed() > 0);
     let most = if everything { usize::MAX } else { SHOWN[1] };
-    pairs.iter().take(most).for_each(|&pair| add_pair(table, contexts, pair, everything, code_at));
+    for &pair in pairs.iter().take(most) {
+        add_pair(table, contexts, pair, everything, code_at);
+    }
     more(table, "  ", pairs.len(), most, "pair");
 }
 
@@ -134,7 +138,8 @@ fn notes(contexts: &ContextReport, tuple: &TupleReport) -> String {
 }
 
 fn remarks(contexts: &ContextReport, everything: bool) -> Vec<String> {
-    let (feedback, mut lines) = (&contexts.analysis.feedback, Vec::new());
+    let feedback = &contexts.analysis.feedback;
+    let mut lines = Vec::new();
     if everything {
         for loads in
             feedback.chunk_by(|one, other| (one.field, one.influence) == (other.field, other.influence))

@@ -20,7 +20,9 @@ fn add_list(
     noun: &str,
 ) {
     let hidden = items.len().saturating_sub(limit);
-    items.take(limit).for_each(|item| table.text(format!("{indent}{item}")));
+    for item in items.take(limit) {
+        table.text(format!("{indent}{item}"));
+    }
     if hidden > 0 {
         table.text(format!("{indent}and {}", plural(hidden, noun)));
     }
@@ -58,7 +60,8 @@ pub(super) fn add_of_method(
     never_ran: bool,
     layout: Layout,
 ) {
-    let (gaps, limit) = (method.gaps(), layout.limit(SHOWN_IN_METHOD));
+    let gaps = method.gaps();
+    let limit = layout.limit(SHOWN_IN_METHOD);
     // That a method which never ran took no branch goes without saying.
     let is_news = |status| status == Status::Missed && (!never_ran || gaps.is_empty());
     let branches: Vec<_> = method.branches.iter().filter(|&&(_, status)| is_news(status)).collect();
@@ -74,9 +77,9 @@ pub(super) fn add_of_method(
     for gap @ Gap { lead, followers } in gaps.iter().take(limit) {
         if has_room_for_all {
             table.text(format!("    {}", phrases.pair(lead, "never read")));
-            followers
-                .iter()
-                .for_each(|it| table.text(format!("      with it, {}", phrases.pair(it, "never read"))));
+            for it in followers.iter() {
+                table.text(format!("      with it, {}", phrases.pair(it, "never read")));
+            }
         } else {
             table.text(format!("    {}", phrases.gap(gap)));
         }

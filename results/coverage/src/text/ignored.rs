@@ -23,7 +23,9 @@ pub(super) fn add(table: &mut Table, report: &Report, limit: usize) {
     }
     table.text(String::new());
     table.text("Ignored, and outside the totals".into());
-    rows.iter().take(limit).for_each(|row| table.text(format!("  {row}")));
+    for row in rows.iter().take(limit) {
+        table.text(format!("  {row}"));
+    }
     if rows.len() > limit {
         table.text(format!("  and {} more. Add --all to see them.", rows.len() - limit));
     }

@@ -71,7 +71,9 @@ pub fn write_coverage(
     gaps::add_beyond_branches(&mut table, report, layout);
     table.blank();
     table.heading("Class");
-    named_classes(report).for_each(|(name, class)| table.row(name, class.totals));
+    for (name, class) in named_classes(report) {
+        table.row(name, class.totals);
+    }
     add_clusters(&mut table, report, layout);
     add_methods(&mut table, report, layout);
     add_unmeasured(&mut table, report, layout);
@@ -113,7 +115,9 @@ fn add_clusters(table: &mut Table, report: &Report, layout: Layout) {
             ClusterKind::Method => "Method, with its advice",
         });
         let (shown, others) = clusters.split_at(clusters.len().min(layout.limit(SHOWN_METHODS)));
-        shown.iter().for_each(|cluster| table.row(cluster.name.clone(), cluster.totals));
+        for cluster in shown.iter() {
+            table.row(cluster.name.clone(), cluster.totals);
+        }
         if !others.is_empty() {
             table.text(format!("and {} more. Add --all to see them.", others.len()));
         }
@@ -163,9 +167,9 @@ fn add_unmeasured(table: &mut Table, report: &Report, layout: Layout) {
     if unmeasured.peek().is_some() {
         table.blank();
     }
-    unmeasured.for_each(|(class, method, shortfall)| {
+    for (class, method, shortfall) in unmeasured {
         table.text(format!("{}: {shortfall}", signature(class, method)))
-    });
+    }
 }
 
 /// Why a method has no du-paths in a report that has them.

@@ -107,7 +107,8 @@ impl<'r> Phrases<'r> {
 
     /// As in "rate: set at 16", or "this.total: set at 9 in clear()".
     pub fn definition(&self, index: usize) -> String {
-        let (definition, origin) = (&self.class.definitions[index], self.class.origin_of(index));
+        let definition = &self.class.definitions[index];
+        let origin = self.class.origin_of(index);
         let verb = if definition.kind == DefinitionKind::Change { "changed" } else { "set" };
         let alias = origin.filter(|it| it.field.is_none() && it.variable != definition.variable);
         let alias = alias.map_or(String::new(), |origin| format!(" as {}", origin.variable));

@@ -19,7 +19,9 @@ const SHOWN_CLASSES: usize = 5;
 fn short_names(diagram: &Diagram) -> Vec<&str> {
     let simple: Vec<_> = diagram.classes.iter().map(|name| without_package(name)).collect();
     let mut bearers = FxHashMap::<_, usize>::default();
-    simple.iter().for_each(|name| *bearers.entry(name).or_default() += 1);
+    for name in simple.iter() {
+        *bearers.entry(name).or_default() += 1;
+    }
     let names = simple.iter().zip(&diagram.classes);
     names.map(|(simple, whole)| if bearers[simple] == 1 { *simple } else { whole.as_str() }).collect()
 }
@@ -38,7 +40,9 @@ pub(super) fn coverage(report: &Report, diagram: &Diagram, everything: bool) -> 
     let mut table = Table::new(vec![Criterion::AllRelations]);
     table.heading("Class");
     let classes = named_classes(report).filter(|(_, class)| count(&class.totals).total > 0);
-    classes.for_each(|(name, class)| table.row(name, class.totals));
+    for (name, class) in classes {
+        table.row(name, class.totals);
+    }
     listing.add_methods(&mut table, report);
     listing.add_unpredicted(&mut table, report, diagram);
     table.blank();
@@ -105,7 +109,8 @@ impl Listing<'_> {
         let mut rows = Vec::new();
         for (class, method) in report.methods() {
             rows.extend(method.edges().iter().filter(|it| !it.predicted && it.status.counts()).map(|edge| {
-                let (site, name) = (&edge.site, self.names[edge.to]);
+                let site = &edge.site;
+                let name = self.names[edge.to];
                 format!("  {}  {}: met {name}", place(class, method, site.line), statement(site))
             }));
         }
@@ -114,7 +119,9 @@ impl Listing<'_> {
             table.text(format!("Covered, although {} did not predict it", diagram.analysis.name()));
         }
         let (shown, others) = self.split(&rows, SHOWN_STATEMENTS);
-        shown.iter().for_each(|row| table.text(row.clone()));
+        for row in shown.iter() {
+            table.text(row.clone());
+        }
         if others > 0 {
             table.text(format!("  and {others} more. Add --all to see them."));
         }
@@ -141,7 +148,8 @@ impl Listing<'_> {
 
 /// Every requirement, for classes that have not been run.
 pub(super) fn write_edges(report: &Report, diagram: &Diagram, out: &mut impl Write) -> io::Result<()> {
-    let (names, mut statements) = (short_names(diagram), 0);
+    let names = short_names(diagram);
+    let mut statements = 0;
     for (class, method) in report.methods().filter(|(_, method)| !method.edges().is_empty()) {
         writeln!(
             out,

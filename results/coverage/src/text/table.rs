@@ -49,7 +49,9 @@ impl Table {
             let name_width = Some(name.chars().count()).filter(|&width| width <= MAX_NAME_WIDTH).unwrap_or(0);
             widths.resize(cells.len() + 1, 0);
             let needed = [name_width].into_iter().chain(cells.iter().map(String::len));
-            widths.iter_mut().zip(needed).for_each(|(width, needed)| *width = needed.max(*width));
+            for (width, needed) in widths.iter_mut().zip(needed) {
+                *width = needed.max(*width);
+            }
         }
         for line in &self.lines {
             if let Some((name, cells)) = self.cells(line) {

@@ -53,10 +53,8 @@ impl Ape<'_> {
     /// `edges` have their ends, whether they are inside edges, and their labels.
     fn figure(&self, edges: impl Iterator<Item = ((usize, usize, bool), Vec<Row>)>) -> Figure {
         let part = |rows, is_inside, is_returned| {
-            let (line, rim) = (
-                if is_inside { "solid" } else { "dashed" },
-                if is_returned { ", peripheries=2" } else { "" },
-            );
+            let line = if is_inside { "solid" } else { "dashed" };
+            let rim = if is_returned { ", peripheries=2" } else { "" };
             let class = format!("{}{}", side(is_inside), if is_returned { " returned" } else { "" });
             Part { rows, class, style: format!(", class={}, style={line}{rim}", side(is_inside)) }
         };
@@ -120,11 +118,10 @@ impl Ape<'_> {
         let annotation = |it: &Annotation| {
             let (chain, visible): (Vec<_>, Vec<_>) =
                 it.chain.iter().map(|step| (site(&step.0), step.1.unwrap_or(step.0.line))).unzip();
-            match it.is_store {
-                true => {
-                    json!({ "field": it.field, "kind": "store", "chain": chain, "earliest_visible": visible })
-                }
-                false => json!({ "field": it.field, "kind": "load", "chain": chain }),
+            if it.is_store {
+                json!({ "field": it.field, "kind": "store", "chain": chain, "earliest_visible": visible })
+            } else {
+                json!({ "field": it.field, "kind": "load", "chain": chain })
             }
         };
         let nodes = self.picture.nodes.iter().map(|node| {
@@ -140,7 +137,8 @@ impl Ape<'_> {
         let edges = self.picture.edges.iter();
         let edges = edges
             .map(|it| json!({ "from": it.from, "to": it.to, "field": it.field, "kind": side(it.is_inside) }));
-        let (nodes, edges) = (Vec::from_iter(nodes), Vec::from_iter(edges));
+        let nodes = Vec::from_iter(nodes);
+        let edges = Vec::from_iter(edges);
         writeln!(
             out,
             "{}",

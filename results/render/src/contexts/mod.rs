@@ -28,7 +28,8 @@ pub fn tuples_at<'r>(
     let fields: FxHashSet<_> = fields.map(|it| it.0).collect();
     let target = target().map(Some).or_else(|error| if fields.is_empty() { Err(error) } else { Ok(None) })?;
     let methods = target.iter().flat_map(|it| &it.members).map(|(class, it)| (Some(class.id), it.index));
-    let (methods, focus) = (FxHashSet::from_iter(methods), target.map(|it| it.focus));
+    let methods = FxHashSet::from_iter(methods);
+    let focus = target.map(|it| it.focus);
     let is_there = |site: Site| {
         methods.contains(&(report.ids[site.class as usize], site.method.into()))
             && !matches!(focus, Some(Focus::Line(line)) if line != site.line)

@@ -48,8 +48,8 @@ impl Ends<'_> {
     }
 
     fn origin_in(&self, source: &Source) -> Option<Range<usize>> {
-        let (origin, at) =
-            (self.class.origin_of(self.pair.definition)?, self.class.definitions[self.pair.definition].at);
+        let origin = self.class.origin_of(self.pair.definition)?;
+        let at = self.class.definitions[self.pair.definition].at;
         let token = source.origin(self.coverage, self.writer(), origin, at);
         span(source, token, self.path.steps.first()?.line)
     }
@@ -63,7 +63,8 @@ fn span(source: &Source, token: Option<usize>, line: u16) -> Option<Range<usize>
 impl Marks {
     pub fn of(source: &Source, anchors: &Anchors, ends: &Ends) -> Option<Self> {
         let &Ends { class, pair, path, .. } = ends;
-        let (definition, first) = (&class.definitions[pair.definition], path.steps.first()?);
+        let definition = &class.definitions[pair.definition];
+        let first = path.steps.first()?;
         let overwrites = path.overwritten_at.iter().take(FEW);
         let alias = class.origin_of(pair.definition).map(|origin| origin.variable.as_str());
         Some(Self {
@@ -102,7 +103,8 @@ pub(super) fn group<'e>(
     explained: &'e ExplainedPair,
     path: &DefUsePath,
 ) -> Group<'e> {
-    let (class, pair) = (method.class, explained.pair);
+    let class = method.class;
+    let pair = explained.pair;
     let level = if pair.status == Status::Missed { Level::WARNING } else { Level::NOTE };
     let title = level.with_name(pair.status.name()).primary_title(headline(phrases, pair));
     let file = printable(class.source.as_ref().unwrap_or(&class.origin));
@@ -206,7 +208,8 @@ fn labels(
 
 /// As in "rate is set here".
 fn setting(class: &ClassReport, pair: &PairReport) -> String {
-    let (definition, origin) = (&class.definitions[pair.definition], class.origin_of(pair.definition));
+    let definition = &class.definitions[pair.definition];
+    let origin = class.origin_of(pair.definition);
     let set = match definition.at {
         None if origin.is_some_and(|origin| origin.is_default) => "starts with its default value",
         None => "is set on entry",
@@ -231,7 +234,8 @@ fn way(source: &Source, pair: &PairReport, path: &DefUsePath, file: Option<&str>
 /// Gives the renderer only the lines from the first label to the last, since it goes through all that it gets.
 fn snippet(source: &Source, labels: Vec<Label>) -> Snippet<'_, Annotation<'_>> {
     let lines = labels.iter().map(|(_, span, _)| source.line_at(span.start));
-    let (first, last) = (lines.clone().min().unwrap_or(1), lines.max().unwrap_or(1));
+    let first = lines.clone().min().unwrap_or(1);
+    let last = lines.max().unwrap_or(1);
     let excerpt = Excerpt::of(source, first..=last, labels.iter().map(|(_, span, _)| span.start));
     let annotations =
         labels.into_iter().map(|(kind, span, label)| kind.span(excerpt.place_of(span)).label(label));

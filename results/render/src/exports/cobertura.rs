@@ -45,7 +45,8 @@ fn write_package(xml: &mut Xml, files: &[&FileOutline], checkout: Checkout) -> i
 }
 
 fn write_class(xml: &mut Xml, class: &ClassOutline, of_file: &Lines, checkout: Checkout) -> io::Result<()> {
-    let (name, path) = (&class.report.name, checkout.source_of(class.report));
+    let name = &class.report.name;
+    let path = checkout.source_of(class.report);
     rated(xml, "class", &[("name", name), ("filename", &path)], class.figures.counters, |xml| {
         xml.element("methods", &[], |xml| {
             class.methods.iter().try_for_each(|(method, figures)| {
@@ -63,7 +64,8 @@ fn write_class(xml: &mut Xml, class: &ClassOutline, of_file: &Lines, checkout: C
 fn write_lines(xml: &mut Xml, lines: &Lines, hits: &Lines) -> io::Result<()> {
     xml.element("lines", &[], |xml| {
         lines.iter().try_for_each(|(number, line)| {
-            let (hits, branches) = (u8::from(hits[number].ran()), line.branches());
+            let hits = u8::from(hits[number].ran());
+            let branches = line.branches();
             let decides = branches.total > 0;
             let mut attributes: Vec<Attribute> =
                 vec![("number", number), ("hits", &hits), ("branch", &decides)];

@@ -18,7 +18,9 @@ pub(crate) fn by_line(flow: &Flow, evidence: Option<&MethodEvidence>) -> BTreeMa
         }
     }
     let mut lines = BTreeMap::<_, Count>::new();
-    originals.into_iter().for_each(|((line, _), ran)| *lines.entry(line).or_default() += Count::of([ran]));
+    for ((line, _), ran) in originals {
+        *lines.entry(line).or_default() += Count::of([ran]);
+    }
     lines
 }
 

@@ -89,9 +89,12 @@ fn write_class(xml: &mut Xml, class: &ClassOutline, file_name: &str) -> io::Resu
 fn write_source_file(xml: &mut Xml, file: &FileOutline) -> io::Result<()> {
     xml.element("sourcefile", &[("name", &last_part(&file.path))], |xml| {
         for (number, line) in &file.figures.lines {
-            let (instructions, branches) = (line.instructions, line.branches());
-            let (mi, ci, mb, cb) =
-                (instructions.missed(), instructions.covered, branches.missed(), branches.covered);
+            let instructions = line.instructions;
+            let branches = line.branches();
+            let mi = instructions.missed();
+            let ci = instructions.covered;
+            let mb = branches.missed();
+            let cb = branches.covered;
             xml.leaf("line", &[("nr", number), ("mi", &mi), ("ci", &ci), ("mb", &mb), ("cb", &cb)])?;
         }
         write_counters(xml, file.figures.counters)

@@ -76,8 +76,10 @@ impl<'r> Graph<'r> {
             blocks: own_blocks.map(|block| (block.offset, block.status)).collect(),
             tested: grouped(flow.uses.iter().filter_map(|read| Some((read.decision?, read)))),
         };
-        let (mut nodes, mut links) = (vec![builder.entry()], builder.plain_links(0, [0]));
-        let (first, mut callers) = (self.nodes.len(), Vec::new());
+        let mut nodes = vec![builder.entry()];
+        let mut links = builder.plain_links(0, [0]);
+        let first = self.nodes.len();
+        let mut callers = Vec::new();
         for part in &builder.shown.parts {
             match part.call {
                 Some(call) => callers.push((call, first + nodes.len())),
@@ -131,7 +133,8 @@ impl<'r> Builder<'r, '_, '_> {
             Some((at, Access { variable, line: flow.method.lines[at], pairs: Vec::new() }))
         }));
         accesses.extend(flow.definitions_in(labels).iter().filter_map(|definition| {
-            let (at, variable) = (definition.at?, &flow.variables[definition.variable?]);
+            let at = definition.at?;
+            let variable = &flow.variables[definition.variable?];
             let access =
                 Access { variable: variable.name.clone(), line: flow.method.lines[at], pairs: Vec::new() };
             let is_listed = self.writes.contains_key(&self.original_offset(at));
@@ -245,7 +248,8 @@ impl<'r> Builder<'r, '_, '_> {
     }
 
     fn exceptions(&self, from: usize, part: &Part) -> Vec<Link<'r>> {
-        let (flow, handlers) = (self.flow, &self.flow.method.code.handlers);
+        let flow = self.flow;
+        let handlers = &self.flow.method.code.handlers;
         let mut caught = BTreeMap::<Label, BTreeSet<_>>::new();
         for at in part.labels.clone().filter(|&at| flow.risks[at] == Risk::Throws) {
             for handler in flow.graph.handlers_at(at).iter().map(|&index| &handlers[index]) {
@@ -284,6 +288,8 @@ fn outcome_name(outcome: Outcome) -> &'static str {
 
 fn grouped<K: Eq + std::hash::Hash, V>(entries: impl Iterator<Item = (K, V)>) -> FxHashMap<K, Vec<V>> {
     let mut groups = FxHashMap::<K, Vec<V>>::default();
-    entries.for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    for (key, value) in entries {
+        groups.entry(key).or_default().push(value);
+    }
     groups
 }

@@ -110,7 +110,8 @@ impl<'a> Calls<'a> {
 
     /// The methods that these lead to, with themselves, in the order in which they are found.
     pub fn reached_from(&self, starts: &[usize]) -> Vec<usize> {
-        let (mut found, mut seen) = (starts.to_vec(), BTreeSet::from_iter(starts.iter().copied()));
+        let mut found = starts.to_vec();
+        let mut seen = BTreeSet::from_iter(starts.iter().copied());
         for next in 0.. {
             let Some(&method) = found.get(next) else { break };
             found.extend(self.callees(method).into_iter().filter(|&it| seen.insert(it)));
@@ -120,8 +121,9 @@ impl<'a> Calls<'a> {
 
     /// Each of these that the report has, and for the others what they call.
     fn shown(&self, methods: impl Iterator<Item = usize>) -> BTreeSet<usize> {
-        let (mut found, mut seen, mut unvisited) =
-            (BTreeSet::new(), BTreeSet::new(), Vec::from_iter(methods));
+        let mut found = BTreeSet::new();
+        let mut seen = BTreeSet::new();
+        let mut unvisited = Vec::from_iter(methods);
         while let Some(method) = unvisited.pop() {
             if self.source_of(method).and_then(|it| self.atlas.member(it)).is_some() {
                 found.insert(method);
@@ -153,7 +155,8 @@ impl<'r> Graph<'r> {
         class: &'r ClassReport,
         method: Option<&'r MethodReport>,
     ) -> Result<Self, Error> {
-        let (calls, mut graph) = (Calls::around(atlas, class)?, Self::empty(Kind::Calls, class, method));
+        let calls = Calls::around(atlas, class)?;
+        let mut graph = Self::empty(Kind::Calls, class, method);
         let starts = match method {
             Some(method) => vec![calls.position_of((class, method))?],
             None => calls.entries(),
@@ -169,11 +172,15 @@ impl<'r> Graph<'r> {
             nodes.insert(method, node);
         }
         if let Some(frame) = frame {
-            starts.iter().for_each(|start| graph.join(frame, nodes[start], LinkKind::Call));
+            for start in starts.iter() {
+                graph.join(frame, nodes[start], LinkKind::Call);
+            }
         }
         for (&method, &node) in &nodes {
             let callees = calls.callees(method);
-            callees.iter().for_each(|callee| graph.join(node, nodes[callee], LinkKind::Call));
+            for callee in callees.iter() {
+                graph.join(node, nodes[callee], LinkKind::Call);
+            }
         }
         Ok(graph.in_order())
     }

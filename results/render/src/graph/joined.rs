@@ -16,16 +16,18 @@ type Gates = BTreeMap<usize, (usize, usize)>;
 impl<'r> Graph<'r> {
     /// A method, with all that it calls within its unit.
     pub fn interprocedural(atlas: &'r Atlas<'r>, member: Member<'r>) -> Result<Self, Error> {
-        let (calls, mut graph) =
-            (Calls::around(atlas, member.0)?, Self::empty(Kind::Interprocedural, member.0, Some(member.1)));
+        let calls = Calls::around(atlas, member.0)?;
+        let mut graph = Self::empty(Kind::Interprocedural, member.0, Some(member.1));
         graph.add_methods(atlas, &calls, &[calls.position_of(member)?])?;
         Ok(graph.in_order())
     }
 
     /// The frame runs the static initialisers, then one constructor, and then any methods in any order.
     pub fn framed(atlas: &'r Atlas<'r>, class: &'r ClassReport) -> Result<Self, Error> {
-        let (calls, mut graph) = (Calls::around(atlas, class)?, Self::empty(Kind::Framed, class, None));
-        let (mut last, entries) = (graph.add(Role::Frame("entry"), None), calls.entries());
+        let calls = Calls::around(atlas, class)?;
+        let mut graph = Self::empty(Kind::Framed, class, None);
+        let mut last = graph.add(Role::Frame("entry"), None);
+        let entries = calls.entries();
         let gates = graph.add_methods(atlas, &calls, &entries)?;
         let stage_of = |method: usize| match (
             calls.unit.body(method).name.as_str(),
@@ -59,7 +61,8 @@ impl<'r> Graph<'r> {
         calls: &Calls<'r>,
         starts: &[usize],
     ) -> Result<Gates, Error> {
-        let (mut gates, mut sites) = (Gates::new(), Vec::new());
+        let mut gates = Gates::new();
+        let mut sites = Vec::new();
         for (method, named) in
             calls.reached_from(starts).into_iter().filter_map(|it| Some((it, calls.named(it)?)))
         {

@@ -21,7 +21,9 @@ pub(super) struct Cell {
 /// Sets the `x` of each cell, so that the leftmost starts at 0. Each of `chains` is the cells of one edge.
 pub(super) fn arrange(cells: &mut [Cell], chains: &[Vec<usize>]) {
     let mut layers = first_order(cells);
-    layers.iter().for_each(|layer| number(cells, layer));
+    for layer in layers.iter() {
+        number(cells, layer);
+    }
     for sweep in 0..ORDERING_SWEEPS {
         for_each_layer(&mut layers, sweep, |layer, down| {
             let key = |&cell: &usize| mean(cells, cell, down, !down);
@@ -29,7 +31,9 @@ pub(super) fn arrange(cells: &mut [Cell], chains: &[Vec<usize>]) {
             number(cells, layer);
         });
     }
-    cells.iter_mut().for_each(|cell| cell.x = 0.0);
+    for cell in cells.iter_mut() {
+        cell.x = 0.0;
+    }
     for sweep in 0..PLACING_SWEEPS {
         let is_late = sweep >= PLACING_SWEEPS / 2;
         for_each_layer(&mut layers, sweep, |layer, down| {
@@ -40,7 +44,9 @@ pub(super) fn arrange(cells: &mut [Cell], chains: &[Vec<usize>]) {
     }
     straighten(cells, &layers, chains);
     let left = cells.iter().map(|cell| cell.x - cell.width / 2.0).fold(f32::INFINITY, f32::min);
-    cells.iter_mut().for_each(|cell| cell.x -= left);
+    for cell in cells.iter_mut() {
+        cell.x -= left;
+    }
 }
 
 /// Depth first, which has no crossings for a tree.
@@ -60,9 +66,13 @@ fn first_order(cells: &[Cell]) -> Vec<Vec<usize>> {
 /// Even sweeps go down, and odd ones up.
 fn for_each_layer(layers: &mut [Vec<usize>], sweep: usize, mut visit: impl FnMut(&mut Vec<usize>, bool)) {
     if sweep.is_multiple_of(2) {
-        layers.iter_mut().for_each(|layer| visit(layer, true));
+        for layer in layers.iter_mut() {
+            visit(layer, true);
+        }
     } else {
-        layers.iter_mut().rev().for_each(|layer| visit(layer, false));
+        for layer in layers.iter_mut().rev() {
+            visit(layer, false);
+        }
     }
 }
 
@@ -91,7 +101,8 @@ fn place(cells: &mut [Cell], layer: &[usize], wanted: Vec<f32>) {
         weight: f32,
         shift: f32,
     }
-    let (mut pools, mut right) = (Vec::<Pool>::new(), 0.0);
+    let mut pools = Vec::<Pool>::new();
+    let mut right = 0.0;
     for (&cell, wanted) in layer.iter().zip(wanted) {
         let cell = &mut cells[cell];
         cell.x = right + cell.width / 2.0;
@@ -105,7 +116,9 @@ fn place(cells: &mut [Cell], layer: &[usize], wanted: Vec<f32>) {
         pools.push(pool);
     }
     let shifts = pools.iter().flat_map(|pool| std::iter::repeat_n(pool.shift, pool.count));
-    layer.iter().zip(shifts).for_each(|(&cell, shift)| cells[cell].x += shift);
+    for (&cell, shift) in layer.iter().zip(shifts) {
+        cells[cell].x += shift;
+    }
 }
 
 /// Gives each edge as few bends as the room beside its cells allows.
@@ -117,7 +130,9 @@ fn straighten(cells: &mut [Cell], layers: &[Vec<usize>], chains: &[Vec<usize>]) 
     for chain in std::iter::repeat_n(chains, STRAIGHTENING_SWEEPS).flatten() {
         let mut rest = chain.as_slice();
         while let Some(&first) = rest.first() {
-            let (mut least, mut most, mut count) = (f32::NEG_INFINITY, f32::INFINITY, 0);
+            let mut least = f32::NEG_INFINITY;
+            let mut most = f32::INFINITY;
+            let mut count = 0;
             for &cell in rest {
                 let distance = |other: usize| (cells[other].width + cells[cell].width) / 2.0 + GAP;
                 let (left, right) = neighbours[cell];
@@ -126,10 +141,14 @@ fn straighten(cells: &mut [Cell], layers: &[Vec<usize>], chains: &[Vec<usize>]) 
                 if count > 0 && left > right {
                     break;
                 }
-                (least, most, count) = (left, right, count + 1);
+                least = left;
+                most = right;
+                count = count + 1;
             }
             let x = cells[first].x.max(least).min(most);
-            rest[..count].iter().for_each(|&cell| cells[cell].x = x);
+            for &cell in rest[..count].iter() {
+                cells[cell].x = x;
+            }
             rest = &rest[count..];
         }
     }

@@ -69,9 +69,12 @@ impl Layout {
         grid.stack();
         let corner = |cell: &Cell| Point { x: cell.x - cell.width / 2.0, y: grid.tops[cell.layer] };
         let corners: Vec<_> = grid.cells[..nodes.len()].iter().map(corner).collect();
-        let routes = wires.iter().zip(&chains).map(|(wire, chain)| match wire.from == wire.to {
-            true => round_trip(corners[wire.from], nodes[wire.from]),
-            false => grid.route(wire, chain, nodes),
+        let routes = wires.iter().zip(&chains).map(|(wire, chain)| {
+            if wire.from == wire.to {
+                round_trip(corners[wire.from], nodes[wire.from])
+            } else {
+                grid.route(wire, chain, nodes)
+            }
         });
         let width = grid.cells.iter().map(|cell| cell.x + cell.width / 2.0).fold(0.0, f32::max);
         let height = grid.tops.last().zip(grid.heights.last()).map_or(0.0, |(top, height)| top + height);
@@ -81,8 +84,11 @@ impl Layout {
 
 /// A node that no earlier one leads to goes below the one before it.
 fn ranks_in_code_order(count: usize, wires: &[Wire]) -> Vec<usize> {
-    let (mut sources, mut ranks) = (vec![Vec::new(); count], Vec::<usize>::new());
-    wires.iter().for_each(|wire| sources[wire.from.max(wire.to)].push(wire.from.min(wire.to)));
+    let mut sources = vec![Vec::new(); count];
+    let mut ranks = Vec::<usize>::new();
+    for wire in wires.iter() {
+        sources[wire.from.max(wire.to)].push(wire.from.min(wire.to));
+    }
     for sources in sources {
         let above = sources.iter().filter_map(|&source| ranks.get(source)).max().or(ranks.last());
         ranks.push(above.map_or(0, |rank| rank + 1));
@@ -104,8 +110,10 @@ impl Grid {
 
     /// The cells of an edge between its nodes, from the top down.
     fn add(&mut self, wire: &Wire) -> Vec<usize> {
-        let (top, bottom) = (wire.from.min(wire.to), wire.from.max(wire.to));
-        let (mut chain, mut above) = (Vec::new(), top);
+        let top = wire.from.min(wire.to);
+        let bottom = wire.from.max(wire.to);
+        let mut chain = Vec::new();
+        let mut above = top;
         let layers = self.cells[top].layer + 1..self.cells[bottom].layer;
         let labelled = match wire.from.cmp(&wire.to) {
             std::cmp::Ordering::Equal => {
@@ -137,15 +145,19 @@ impl Grid {
     }
 
     fn route(&self, wire: &Wire, chain: &[usize], nodes: &[Size]) -> Route {
-        let (top, bottom) = (wire.from.min(wire.to), wire.from.max(wire.to));
-        let (first, last) = (chain[0], chain[chain.len() - 1]);
-        let (upper, lower) = (&self.cells[top], &self.cells[bottom]);
+        let top = wire.from.min(wire.to);
+        let bottom = wire.from.max(wire.to);
+        let first = chain[0];
+        let last = chain[chain.len() - 1];
+        let upper = &self.cells[top];
+        let lower = &self.cells[bottom];
         let start = Point { x: self.port(upper, nodes[top], &upper.below, first), y: self.tops[upper.layer] };
         let mut points = [nodes[top].height, self.heights[upper.layer]]
             .map(|it| Point { y: start.y + it, ..start })
             .to_vec();
         for cell in chain.iter().map(|&cell| &self.cells[cell]) {
-            let (y, height) = (self.tops[cell.layer], self.heights[cell.layer]);
+            let y = self.tops[cell.layer];
+            let height = self.heights[cell.layer];
             points.extend([y, y + height].map(|y| Point { x: cell.x, y }));
         }
         points.push(Point {
@@ -165,7 +177,8 @@ impl Grid {
     fn port(&self, node: &Cell, size: Size, neighbours: &[usize], cell: usize) -> f32 {
         let x = self.cells[cell].x;
         let to_left = neighbours.iter().filter(|&&other| self.cells[other].x < x).count() as f32;
-        let (left, count) = (node.x - node.width / 2.0, neighbours.len() as f32);
+        let left = node.x - node.width / 2.0;
+        let count = neighbours.len() as f32;
         let gap = PORT_GAP.min(size.width / (count + 1.0));
         x.max(left + gap * (to_left + 1.0)).min(left + size.width - gap * (count - to_left))
     }

@@ -10,7 +10,9 @@ impl Graph<'_> {
         let mut numbered: Vec<_> = numbers.iter().zip(self.nodes).collect();
         numbered.sort_by_key(|&(number, _)| number);
         self.nodes = numbered.into_iter().map(|(_, node)| node).collect();
-        self.links.iter_mut().for_each(|link| (link.from, link.to) = (numbers[link.from], numbers[link.to]));
+        for link in &mut self.links {
+            (link.from, link.to) = (numbers[link.from], numbers[link.to]);
+        }
         self
     }
 
@@ -18,7 +20,8 @@ impl Graph<'_> {
     /// make cycles: there a method's entry does not wait for its later callers.
     fn numbers(&self) -> Vec<usize> {
         let count = self.nodes.len();
-        let (mut onward, mut waiting) = (vec![Vec::new(); count], vec![0; count]);
+        let mut onward = vec![Vec::new(); count];
+        let mut waiting = vec![0; count];
         for link in self
             .links
             .iter()
@@ -32,8 +35,10 @@ impl Graph<'_> {
                 waiting[link.to] += 1;
             }
         }
-        let (mut numbers, mut ready, mut touched, mut rest) =
-            (vec![usize::MAX; count], vec![0], BTreeSet::new(), 0..count);
+        let mut numbers = vec![usize::MAX; count];
+        let mut ready = vec![0];
+        let mut touched = BTreeSet::new();
+        let mut rest = 0..count;
         for number in 0..count {
             let early = std::iter::from_fn(|| touched.pop_first().map(|(_, _, node)| node));
             let mut candidates = std::iter::from_fn(|| ready.pop()).chain(early).chain(&mut rest);

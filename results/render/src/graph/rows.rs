@@ -19,7 +19,8 @@ pub(crate) struct Row {
 impl Graph<'_> {
     /// The first is its heading.
     pub(super) fn node_rows(&self, index: usize) -> Vec<Row> {
-        let (node, member) = (&self.nodes[index], self.member_at(index));
+        let node = &self.nodes[index];
+        let member = self.member_at(index);
         let name = node.method.map_or(String::new(), |method| short(&self.methods[method].1));
         let place = match (node.role, node.lines.as_slice()) {
             (Role::Frame(part), _) => format!("frame {part}"),

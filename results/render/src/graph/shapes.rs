@@ -43,7 +43,9 @@ pub(crate) fn size(rows: &[Row], padding: f32) -> Size {
 }
 
 pub(crate) fn text_box(rows: &[Row], corner: Point, padding: f32) -> Markup {
-    let (Size { width, height }, x, y) = (size(rows, padding), corner.x.round(), corner.y.round());
+    let Size { width, height } = size(rows, padding);
+    let x = corner.x.round();
+    let y = corner.y.round();
     html! {
         rect x=(x) y=(y) width=(width) height=(height) rx="5" {}
         @for (index, row) in rows.iter().enumerate() {
@@ -56,7 +58,8 @@ pub(crate) fn text_box(rows: &[Row], corner: Point, padding: f32) -> Markup {
 /// The path of an edge, which leaves room for an arrowhead.
 pub(crate) fn line(route: &Route, is_loop: bool) -> (String, Tip) {
     let points: Vec<_> = route.points.iter().map(|it| (it.x.round(), it.y.round())).collect();
-    let ((start_x, start_y), (x, y)) = (points[0], points[points.len() - 1]);
+    let (start_x, start_y) = points[0];
+    let (x, y) = points[points.len() - 1];
     let mut line = format!("M{start_x} {start_y}");
     if is_loop {
         line += &format!("C{0} {start_y} {0} {y} {1} {y}", x + 30.0, x + ARROW);
@@ -64,14 +67,16 @@ pub(crate) fn line(route: &Route, is_loop: bool) -> (String, Tip) {
     }
     let back = if y < start_y { ARROW } else { -ARROW };
     for (index, pair) in points.windows(2).enumerate() {
-        let ((from_x, from_y), (to_x, mut to_y)) = (pair[0], pair[1]);
+        let (from_x, from_y) = pair[0];
+        let (to_x, mut to_y) = pair[1];
         if index == points.len() - 2 {
             to_y += back;
         }
         let middle = (from_y + to_y) / 2.0;
-        line += &match from_x == to_x {
-            true => format!("V{to_y}"),
-            false => format!("C{from_x} {middle} {to_x} {middle} {to_x} {to_y}"),
+        line += &if from_x == to_x {
+            format!("V{to_y}")
+        } else {
+            format!("C{from_x} {middle} {to_x} {middle} {to_x} {to_y}")
         };
     }
     (line, Tip { x, y, back })

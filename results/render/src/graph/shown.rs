@@ -44,7 +44,8 @@ impl<'f, 'a> Shown<'f, 'a> {
 
     /// The first nodes that control meets from these instructions on.
     pub fn nodes_from(&self, labels: impl IntoIterator<Item = Label>) -> BTreeSet<usize> {
-        let (mut nodes, mut seen) = (BTreeSet::new(), BTreeSet::new());
+        let mut nodes = BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let mut unvisited: Vec<_> = labels.into_iter().collect();
         while let Some(block) = unvisited.pop().map(|label| self.flow.graph.block_at(label)) {
             let position = self.parts.partition_point(|part| part.block.labels.start < block.labels.start);

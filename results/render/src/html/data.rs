@@ -136,7 +136,8 @@ impl Data {
         let shown: Vec<_> = match steps.len().checked_sub(MAX_STEPS).filter(|&skipped| skipped > 1) {
             None => steps.iter().map(told).collect(),
             Some(skipped) => {
-                let (start, end) = (&steps[..MAX_STEPS / 2], &steps[MAX_STEPS / 2 + skipped..]);
+                let start = &steps[..MAX_STEPS / 2];
+                let end = &steps[MAX_STEPS / 2 + skipped..];
                 let gap = (0, format!("take {skipped} more steps, which ducat explain lists"));
                 start.iter().map(told).chain([gap]).chain(end.iter().map(told)).collect()
             }

@@ -56,8 +56,10 @@ struct Subject<'s, 'a> {
 
 impl Details {
     pub fn of(setting: Setting) -> Self {
-        let (Setting { site, page, .. }, mut guide) = (setting, setting.atlas.map(Guide::new));
-        let (mut details, criteria) = (Self::default(), site.criteria());
+        let Setting { site, page, .. } = setting;
+        let mut guide = setting.atlas.map(Guide::new);
+        let mut details = Self::default();
+        let criteria = site.criteria();
         details.data.criteria = criteria.iter().map(|criterion| criterion.name()).collect();
         details.data.graphs_file = page.graphs_file();
         details.data.scope_flag = site.report.scope.flag();
@@ -93,7 +95,8 @@ impl Details {
         let leaving = setting.crossings.leaving(setting.page);
         for of_method in leaving.chunk_by(|one, other| std::ptr::eq(one.1, other.1)) {
             let (class, method, _) = of_method[0];
-            let (phrases, reader) = (Phrases::new(class, method), call_of(&class.name, &method.name, false));
+            let phrases = Phrases::new(class, method);
+            let reader = call_of(&class.name, &method.name, false);
             for &reading @ (.., pair) in of_method {
                 let Some(origin) = class.origin_of(pair.definition) else { continue };
                 let place = self.place_of(setting, origin, class.definitions[pair.definition].at, 0);
@@ -181,9 +184,9 @@ impl Details {
             definitions: FxHashMap::default(),
             company: company(class, method),
         };
-        paths::by_definition(method)
-            .into_iter()
-            .for_each(|pair| self.add_pair(&mut subject, pair, guide.as_deref_mut()));
+        for pair in paths::by_definition(method) {
+            self.add_pair(&mut subject, pair, guide.as_deref_mut());
+        }
         for &definition in &method.unused {
             self.add_definition(&mut subject, definition, None);
         }
@@ -225,8 +228,8 @@ impl Details {
     /// Gives its number on the page.
     fn add_definition(&mut self, subject: &mut Subject, index: usize, status: Option<Status>) -> usize {
         let definition = &subject.class.definitions[index];
-        let (origin, setting @ Setting { page, crossings, .. }) =
-            (subject.class.origin_of(index), subject.setting);
+        let origin = subject.class.origin_of(index);
+        let setting @ Setting { page, crossings, .. } = subject.setting;
         let place = match origin {
             Some(origin) => crossings
                 .is_on(page, origin)
@@ -264,7 +267,8 @@ impl Details {
 }
 
 fn company(class: &ClassReport, method: &MethodReport) -> FxHashMap<u32, String> {
-    let (phrases, mut notes) = (Phrases::new(class, method), FxHashMap::default());
+    let phrases = Phrases::new(class, method);
+    let mut notes = FxHashMap::default();
     for Gap { lead, followers } in method.gaps().into_iter().filter(|gap| !gap.followers.is_empty()) {
         notes.insert(
             lead.id,
@@ -291,7 +295,8 @@ impl Subject<'_, '_> {
 
 /// `method` is a number on the page.
 fn chip(method: usize, verb: &str, variable: &str, at: Option<Position>) -> Place {
-    let (header, variable) = (Row::Header(method), printable(variable));
+    let header = Row::Header(method);
+    let variable = printable(variable);
     match at {
         None => Place::Chip(header, 0, variable),
         Some(Position { line: 0, offset }) => {
@@ -303,7 +308,8 @@ fn chip(method: usize, verb: &str, variable: &str, at: Option<Position>) -> Plac
 
 /// As in "never read at 14".
 fn ending(phrases: &Phrases, pair: &PairReport) -> String {
-    let (whole, start) = (phrases.told(pair), format!("{}, ", phrases.definition(pair.definition)));
+    let whole = phrases.told(pair);
+    let start = format!("{}, ", phrases.definition(pair.definition));
     whole.strip_prefix(&start).unwrap_or(&whole).into()
 }
 

@@ -74,16 +74,15 @@ impl Table<'_> {
             |&(_, (class, method, pair)): &(&Origin, Reading)| (class.name.clone(), pair.read, method.index);
         let writers: BTreeMap<_, _> = pairs.iter().map(|it| (writer(it), it)).collect();
         let readers: BTreeMap<_, _> = pairs.iter().map(|it| (reader(it), it.1)).collect();
-        let (rows, columns) = (Vec::from_iter(writers.keys()), Vec::from_iter(readers.keys()));
+        let rows = Vec::from_iter(writers.keys());
+        let columns = Vec::from_iter(readers.keys());
         let mut cells = Vec::new();
         for of_method in pairs.chunk_by(|one, other| std::ptr::eq(one.1.1, other.1.1)) {
             let (class, method, _) = of_method[0].1;
             let phrases = Phrases::new(class, method);
             cells.extend(of_method.iter().map(|it @ &(_, reading @ (.., pair))| {
-                let (row, column) = (
-                    rows.partition_point(|&row| *row < writer(it)),
-                    columns.partition_point(|&column| *column < reader(it)),
-                );
+                let row = rows.partition_point(|&row| *row < writer(it));
+                let column = columns.partition_point(|&column| *column < reader(it));
                 let words = pair.turn.map(|turn| format!("when {}", phrases.turn(turn))).into_iter();
                 let words: Vec<_> = words.chain(pair.level.map(|level| level.name().into())).collect();
                 (

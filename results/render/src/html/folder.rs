@@ -46,7 +46,8 @@ impl Folder {
 
     /// Writes the front page, and removes the parts that an earlier site left.
     pub fn finish(self, front_page: &str) -> Result<PathBuf, Error> {
-        let (path, parts) = (self.path.join(FRONT_PAGE), self.path.join(PARTS));
+        let path = self.path.join(FRONT_PAGE);
+        let parts = self.path.join(PARTS);
         write(&path, front_page)?;
         let written = self.written.into_inner().expect("an insertion does not panic");
         for entry in fs::read_dir(&parts).map_err(failure_at(&parts))? {
@@ -84,9 +85,10 @@ fn is_ours(path: &Path) -> bool {
 
 fn signature(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    match name.ends_with(".html") {
-        true => format!("<!-- ducat wrote {name} -->\n"),
-        false => format!("/* ducat wrote {name} */\n"),
+    if name.ends_with(".html") {
+        format!("<!-- ducat wrote {name} -->\n")
+    } else {
+        format!("/* ducat wrote {name} */\n")
     }
 }
 

@@ -50,7 +50,8 @@ pub(super) fn render(site: &Site, pages: &[Page], machines: &[Machine]) -> Strin
             ul { @for page in pages { li { a href={ (PARTS) "/" (page.file()) } { (printable(&page.path)) } } } }
         }
     };
-    let (parts, trail) = (format!("{PARTS}/"), html! { span { "def-use coverage" } });
+    let parts = format!("{PARTS}/");
+    let trail = html! { span { "def-use coverage" } };
     let frame =
         Frame { title: site.title, parts: &parts, trail, totals: site.report.totals, scripts: &["index.js"] };
     frame.around(site, content, &data(site, pages))

@@ -66,8 +66,8 @@ fn outline(details: &Details, headers: BTreeMap<usize, Vec<usize>>) -> Vec<Piece
     for (at, number) in
         headers.into_iter().flat_map(|(at, methods)| methods.into_iter().map(move |it| (at, it)))
     {
-        let (name, (tail, columns)) =
-            (&details.data.methods[number].row.name, tail(details, None, &[number]));
+        let name = &details.data.methods[number].row.name;
+        let (tail, columns) = tail(details, None, &[number]);
         let row = html! { div.line { span.gutter {} code { b { (name) } } (tail) } };
         rows.push((at, (row, width(name) + columns)));
     }
@@ -141,7 +141,8 @@ fn code(source: &Source, spot_at: impl Fn(usize) -> Option<Spot>, number: usize)
     let mut pieces: Vec<(Range<usize>, _, _)> = Vec::new();
     for index in source.tokens_on(number) {
         let token = &source.tokens[index];
-        let (spot, style) = (spot_at(index), style(token.kind));
+        let spot = spot_at(index);
+        let style = style(token.kind);
         if spot.is_some() || style.is_some() {
             pieces.push((token.span.start.max(line.start)..token.span.end.min(line.end), spot, style));
         }

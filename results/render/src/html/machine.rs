@@ -86,10 +86,8 @@ fn render(machine: &Machine, trail: Markup) -> String {
 }
 
 fn more(machine: &Machine, count: usize, shown: usize) -> Markup {
-    let (class, explore) = (
-        printable(&machine.class.replace('$', ".")).to_string(),
-        if machine.explored { " --explore" } else { "" },
-    );
+    let class = printable(&machine.class.replace('$', ".")).to_string();
+    let explore = if machine.explored { " --explore" } else { "" };
     html! { @if count > shown {
         p { "These are the first " (shown) " of " (count) ". " code { "ducat states " (class) (explore) " --all" } " lists the others." }
     } }

@@ -105,7 +105,8 @@ impl<'r> Page<'r> {
     fn trail(&self, site: &Site) -> Markup {
         let class = self.classes[0];
         let encoded = |name: &str| utf8_percent_encode(name, NON_ALPHANUMERIC).to_string();
-        let (module, package) = (module_of(class), package_of(class));
+        let module = module_of(class);
+        let package = package_of(class);
         let in_module = format!("../{FRONT_PAGE}#module={}", encoded(&module));
         html! {
             a href={ "../" (FRONT_PAGE) } { (printable(site.title)) }

@@ -84,7 +84,8 @@ impl<'f, 'a> Finder<'f, 'a> {
     }
 
     fn search(&self, index: usize) -> Searched {
-        let (flow, wanted) = (self.roads.flow, &self.class.definitions[index]);
+        let flow = self.roads.flow;
+        let wanted = &self.class.definitions[index];
         let copies: Vec<_> = flow.definitions.iter().filter(|it| self.is_copy(it, wanted)).collect();
         let starts: Vec<_> = copies.iter().map(|it| it.at.map_or(0, |at| at + 1)).collect();
         let writes: Vec<_> = copies.iter().filter_map(|it| it.at).collect();
@@ -133,10 +134,13 @@ impl<'f, 'a> Finder<'f, 'a> {
     }
 
     fn leads(&mut self, from: Label, to: Label) -> bool {
-        let (roads, graph) = (&self.roads, &self.roads.flow.graph);
-        let (start, goal) = (graph.index_at(from), graph.index_at(to));
+        let roads = &self.roads;
+        let graph = &self.roads.flow.graph;
+        let start = graph.index_at(from);
+        let goal = graph.index_at(to);
         let successors = self.successors.entry(start).or_insert_with(|| {
-            let (mut seen, mut unvisited) = (FixedBitSet::with_capacity(graph.blocks.len()), vec![start]);
+            let mut seen = FixedBitSet::with_capacity(graph.blocks.len());
+            let mut unvisited = vec![start];
             while let Some(block) = unvisited.pop().map(|index| &graph.blocks[index]) {
                 let next = roads.after(block).chain(roads.out_of(block.labels.clone()));
                 unvisited.extend(next.map(|(_, to, _)| graph.index_at(to)).filter(|&it| !seen.put(it)));

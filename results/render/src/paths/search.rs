@@ -27,7 +27,8 @@ pub(crate) struct Search {
 impl Search {
     /// Follows the value of `location` from the instructions at `starts`. With no location, nothing kills.
     pub fn from(roads: &Roads, starts: &[Label], location: Option<usize>) -> Self {
-        let (flow, graph) = (roads.flow, &roads.flow.graph);
+        let flow = roads.flow;
+        let graph = &roads.flow.graph;
         let mut search =
             Self { stretches: graph.blocks.iter().map(|_| None).collect(), kills: BTreeSet::new() };
         let mut queue = BinaryHeap::new();
@@ -49,7 +50,8 @@ impl Search {
             }
             let onward = roads.after(block).filter(|_| kill.is_none());
             for (road, to, toll) in onward.chain(roads.out_of(stretch.labels.clone())) {
-                let (next, cost) = (graph.index_at(to), cost + toll);
+                let next = graph.index_at(to);
+                let cost = cost + toll;
                 if search.stretches[next].as_ref().is_none_or(|known| cost < known.cost) {
                     let labels = graph.blocks[next].labels.clone();
                     search.stretches[next] = Some(Stretch { labels, cost, via: Some((index, road)) });

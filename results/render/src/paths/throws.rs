@@ -48,7 +48,8 @@ pub(crate) fn throwing_step(flow: &Flow, at: Label) -> Option<Step> {
 
 /// `None` where the compiler's own code passes an exception on.
 pub(super) fn step(flow: &Flow, at: Label, exception: Option<String>) -> Option<Step> {
-    let (opcode, place) = (flow.method.instructions()[at].opcode, place_of(flow, at));
+    let opcode = flow.method.instructions()[at].opcode;
+    let place = place_of(flow, at);
 
     let sentence = match opcode {
         ATHROW if !flow.is_written(at) => return None,

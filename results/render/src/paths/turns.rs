@@ -18,7 +18,8 @@ pub(super) fn of(flow: &Flow) -> FxHashMap<Edge, Step> {
     for decision in decisions() {
         on_line.entry(flow.method.lines[decision.at]).or_default().insert(flow.first_copy(decision.at));
     }
-    let (loops, mut steps) = (Loops::of(flow), FxHashMap::default());
+    let loops = Loops::of(flow);
+    let mut steps = FxHashMap::default();
     for decision in decisions() {
         let line = flow.method.lines[decision.at];
         let neighbours = &on_line[&line];

@@ -14,7 +14,8 @@ fn quoted(text: &str) -> String {
 
 impl View<'_> {
     pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
-        let (caption, (packages, homes)) = (quoted(&self.caption()), packages_of(self.diagram));
+        let caption = quoted(&self.caption());
+        let (packages, homes) = packages_of(self.diagram);
         writeln!(out, "digraph {caption} {{\n  label={caption};\n  labelloc=b;\n  rankdir=BT;")?;
         writeln!(out, "{FONTS}")?;
         for (number, package) in packages.iter().enumerate() {

@@ -8,17 +8,19 @@ use ducat_program::relations::feedback_arcs::{self, Arc};
 /// Two boxes that an arc joins are never in one row.
 pub(super) fn of(count: usize, arcs: &[Arc]) -> Vec<usize> {
     let mut weights = BTreeMap::<_, i64>::new();
-    arcs.iter()
-        .filter(|arc| arc.0 != arc.1)
-        .for_each(|arc| *weights.entry((arc.0, arc.1)).or_default() += arc.2);
+    for arc in arcs.iter().filter(|arc| arc.0 != arc.1) {
+        *weights.entry((arc.0, arc.1)).or_default() += arc.2;
+    }
     let arcs: Vec<_> = weights.into_iter().map(|((from, to), weight)| (from, to, weight)).collect();
-    let (order, mut neighbours) = (feedback_arcs::order(count, &arcs), vec![Vec::new(); count]);
+    let order = feedback_arcs::order(count, &arcs);
+    let mut neighbours = vec![Vec::new(); count];
     for &(from, to, _) in &arcs {
         neighbours[from].push(to);
         neighbours[to].push(from);
     }
     // Boxes without an arc would make one long row.
-    let (mut ranks, mut loners) = (vec![None; count], 0..);
+    let mut ranks = vec![None; count];
+    let mut loners = 0..;
     let width = count.isqrt() + 2;
     for &node in order.iter().filter(|&&node| !neighbours[node].is_empty()) {
         ranks[node] = Some(neighbours[node].iter().filter_map(|&it| ranks[it]).max().map_or(0, |it| it + 1));

@@ -88,9 +88,12 @@ impl View<'_> {
     }
 
     fn packages(&self) -> Drawing {
-        let ((packages, homes), mut counts) = (packages_of(self.diagram), BTreeMap::<_, usize>::new());
+        let (packages, homes) = packages_of(self.diagram);
+        let mut counts = BTreeMap::<_, usize>::new();
         let ends = self.diagram.plain_edges().map(|edges| (homes[edges[0].from], homes[edges[0].to]));
-        ends.filter(|(from, to)| from != to).for_each(|ends| *counts.entry(ends).or_default() += 1);
+        for ends in ends.filter(|(from, to)| from != to) {
+            *counts.entry(ends).or_default() += 1;
+        }
         let prefix = common_prefix(&packages);
         let rows = |(number, package): (usize, &&str)| {
             let classes = homes.iter().filter(|&&home| home == number).count();
@@ -155,7 +158,8 @@ impl Drawing {
     }
 
     fn edge(&self, &Line { from, to, kind, .. }: &Line, route: &Route) -> Markup {
-        let ((path, tip), start) = (line(route, from == to), route.points[0]);
+        let (path, tip) = line(route, from == to);
+        let start = route.points[0];
         let diamond = if from == to {
             "l6 4l6 -4l-6 -4z"
         } else if tip.back > 0.0 {

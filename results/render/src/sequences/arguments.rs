@@ -24,7 +24,9 @@ pub(super) fn passing(
 ) -> Option<Passing> {
     let class = Class::parse(atlas.bytes_of(caller.class)).ok()?;
     let [from, to] = [caller, callee].map(|it| Flow::of(&class, &class.file.methods[it.index]).ok());
-    let (from, to, accessors) = (&from?, &to?, Accessors::new(&|_| None));
+    let from = &from?;
+    let to = &to?;
+    let accessors = Accessors::new(&|_| None);
     let [outer, inner] = [from, to].map(|flow| Accesses::of(flow, &accessors).ok());
     let methods = [(caller.index, from, &outer?), (callee.index, to, &inner?)];
     let arguments = Arguments::of(&methods[..if caller == callee { 1 } else { 2 }]);
@@ -45,8 +47,9 @@ pub(super) fn passing(
     let (passing, definition) =
         passings.find_map(|it| Some((it, from.uses[it.read].reaching.iter().copied().find(is_it)?)))?;
 
-    let (definition, load, roads) =
-        (&from.definitions[definition], from.uses[passing.read].at, Roads::of(from));
+    let definition = &from.definitions[definition];
+    let load = from.uses[passing.read].at;
+    let roads = Roads::of(from);
     let approach = Search::from(&roads, &[0], None).steps_to(&roads, definition.at.as_slice());
     let search = Search::from(&roads, &[definition.at.map_or(0, |at| at + 1)], Some(definition.location));
     let mut steps = search.steps_to(&roads, &[load])?;
@@ -57,7 +60,8 @@ pub(super) fn passing(
     );
     steps.push(Step::new(StepKind::Call, from.method.lines[passing.call], sentence));
 
-    let (parameter, onward) = (&parameters[number], Roads::of(to));
+    let parameter = &parameters[number];
+    let onward = Roads::of(to);
     let inside = Search::from(&onward, &[0], Some(to.definitions[parameter.definition].location));
     let reads = copies_of_read(&parameter.uses);
     steps.extend(inside.steps_to(&onward, &reads)?);

@@ -83,14 +83,16 @@ impl Narrator<'_> {
             |method: MemberId| self.atlas.name_with(method, object.filter(|_| !self.is_static(method)), None);
         let mut others: Vec<_> = overwriters.iter().copied().filter(|it| !visited.contains(it)).collect();
         others.sort_by_key(|it| !object.is_some_and(|object| self.atlas.program.inherits(object, it.class)));
-        let (called, mut seen) = (Vec::from_iter(visited.into_iter().map(family)), FxHashSet::default());
+        let called = Vec::from_iter(visited.into_iter().map(family));
+        let mut seen = FxHashSet::default();
         let names = others.into_iter().map(family).filter(|name| seen.insert(name.clone()));
         names.map(|name| if called.contains(&name) { format!("other {name}") } else { name }).collect()
     }
 
     /// The class to make an object of: one that has the field, and the methods that are called on it.
     fn class_of_object(&self, is_found: bool) -> Option<usize> {
-        let (program, Journey { first, second, .. }) = (&self.atlas.program, self.journey);
+        let program = &self.atlas.program;
+        let Journey { first, second, .. } = self.journey;
         let on_object = first
             .iter()
             .chain(second)
@@ -197,7 +199,8 @@ impl Narrator<'_> {
 
     /// The name of the field's class, unless there is only one such field.
     fn owner(&self) -> Option<&str> {
-        let (program, field) = (&self.atlas.program, self.field?);
+        let program = &self.atlas.program;
+        let field = self.field?;
         let class = &program.classes[field.class];
         (!class.is_aspect && !program.field(field).is_static).then_some(&class.simple_name)
     }
@@ -227,10 +230,8 @@ impl Narrator<'_> {
     }
 
     fn described(&self, method: MemberId, text: String) -> Call {
-        let (class, body) = (
-            self.atlas.program.classes[method.class].name.replace('/', "."),
-            self.atlas.program.method(method),
-        );
+        let class = self.atlas.program.classes[method.class].name.replace('/', ".");
+        let body = self.atlas.program.method(method);
         let (name, descriptor) =
             body.shown.as_ref().map_or((&body.name, &body.descriptor), |it| (&it.0, &it.1));
         Call { class, method: name.clone(), descriptor: descriptor.clone(), text }
@@ -245,7 +246,8 @@ impl fmt::Display for Sequence {
             [] => Ok(()),
             [only] => write!(out, ", with no {only} {when}"),
             all if all.len() > SHOWN_OVERWRITERS + 1 => {
-                let (shown, others) = (all[..SHOWN_OVERWRITERS].join(", "), all.len() - SHOWN_OVERWRITERS);
+                let shown = all[..SHOWN_OVERWRITERS].join(", ");
+                let others = all.len() - SHOWN_OVERWRITERS;
                 write!(out, ", with no {shown} or any of {others} more {when}")
             }
             [earlier @ .., last] => write!(out, ", with no {} or {last} {when}", earlier.join(", ")),

@@ -106,7 +106,8 @@ impl<'a> Directions<'a> {
 
 impl Signposts {
     fn of(flow: &Flow) -> Self {
-        let (roads, mut all) = (Roads::of(flow), Self::default());
+        let roads = Roads::of(flow);
+        let mut all = Self::default();
         let on_entry = flow.definitions.iter().take_while(|it| it.at.is_none()).enumerate();
         all.parameters.extend(
             on_entry

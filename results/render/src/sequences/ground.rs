@@ -38,10 +38,13 @@ pub(super) struct Ground<'a> {
 
 impl<'a> Ground<'a> {
     pub fn of(atlas: &Atlas, unit: Unit<'a, 'a>) -> Self {
-        let (callers, (writes, reads, ranks)) = (vec![Vec::new(); unit.methods.len()], Default::default());
+        let callers = vec![Vec::new(); unit.methods.len()];
+        let (writes, reads, ranks) = Default::default();
         let mut ground = Self { unit, callers, writes, reads, ranks };
         for node in 0..ground.unit.methods.len() {
-            (0..ground.unit.body(node).blocks.len()).for_each(|block| ground.add_block(atlas, node, block));
+            for block in 0..ground.unit.body(node).blocks.len() {
+                ground.add_block(atlas, node, block);
+            }
         }
         ground
     }
@@ -68,7 +71,9 @@ impl<'a> Ground<'a> {
                 Step::Call(_) => {
                     let Some((rank, site)) = sites.next() else { continue };
                     self.ranks.insert(spot, rank);
-                    site.callees.iter().for_each(|&callee| self.callers[callee].push(spot));
+                    for &callee in site.callees.iter() {
+                        self.callers[callee].push(spot);
+                    }
                 }
                 Step::Throw(_) => {}
             }

@@ -49,8 +49,10 @@ impl<'a> Guide<'a> {
         method: &MethodReport,
         pair: &PairReport,
     ) -> Option<DefUsePath> {
-        let (atlas, origin) = (self.atlas, class.origin_of(pair.definition)?);
-        let (reader, writing) = (atlas.id_of((class, method))?, atlas.position_of(origin.class_id)?);
+        let atlas = self.atlas;
+        let origin = class.origin_of(pair.definition)?;
+        let reader = atlas.id_of((class, method))?;
+        let writing = atlas.position_of(origin.class_id)?;
         let writer = writer_of(&atlas.program.classes[writing], writing, origin)?;
         let definition = &class.definitions[pair.definition];
         let subject = Subject { pair, origin, variable: &definition.variable, reader, writer };
@@ -71,8 +73,10 @@ impl<'a> Guide<'a> {
     }
 
     fn of_field(&mut self, subject: &Subject) -> Option<DefUsePath> {
-        let (atlas, Subject { pair, reader, writer, .. }) = (self.atlas, *subject);
-        let (program, outline) = (&atlas.program, &atlas.program.classes[reader.class]);
+        let atlas = self.atlas;
+        let Subject { pair, reader, writer, .. } = *subject;
+        let program = &atlas.program;
+        let outline = &atlas.program.classes[reader.class];
         let first = outline.reads.iter().position(|it| it.method == reader.index && it.at == pair.read)?;
         let field = program.field_of(reader.class, &outline.reads[first].target)?;
         let is_same_use = |&index: &usize| {
@@ -121,7 +125,9 @@ impl<'a> Guide<'a> {
         field: Option<MemberId>,
         journey: &Journey,
     ) -> Option<DefUsePath> {
-        let (atlas, surveyor, reader) = (self.atlas, self.surveyors.get_mut(&home)?, subject.reader);
+        let atlas = self.atlas;
+        let surveyor = self.surveyors.get_mut(&home)?;
+        let reader = subject.reader;
         let ground = surveyor.ground.clone();
         let holder = match subject.writer {
             Writer::Default(_) => None,
@@ -157,7 +163,8 @@ impl<'a> Guide<'a> {
     }
 
     fn surveyor(&mut self, class: usize) -> (usize, &mut Surveyor<'a>) {
-        let (atlas, surveyors) = (self.atlas, &mut self.surveyors);
+        let atlas = self.atlas;
+        let surveyors = &mut self.surveyors;
         let home = *self.homes.entry(class).or_insert_with(|| {
             let unit = Unit::around(&atlas.program, class);
             let home = unit.subjects[0];
@@ -170,17 +177,17 @@ impl<'a> Guide<'a> {
 
 fn writer_of(outline: &Outline, class: usize, origin: &Origin) -> Option<Writer> {
     let id = |index| MemberId { class, index };
-    match origin.is_default {
-        true => {
-            outline.fields.iter().position(|it| it.default_value == origin.id).map(id).map(Writer::Default)
-        }
-        false => outline.writes.iter().position(|it| it.ids.contains(&origin.id)).map(id).map(Writer::Write),
+    if origin.is_default {
+        outline.fields.iter().position(|it| it.default_value == origin.id).map(id).map(Writer::Default)
+    } else {
+        outline.writes.iter().position(|it| it.ids.contains(&origin.id)).map(id).map(Writer::Write)
     }
 }
 
 /// Classes whose units may have predicted a pair, the likeliest first.
 fn units_for<'a>(atlas: &'a Atlas, reader: usize, writer: Writer) -> impl Iterator<Item = usize> + 'a {
-    let (program, Writer::Default(written) | Writer::Write(written)) = (&atlas.program, writer);
+    let program = &atlas.program;
+    let (Writer::Default(written) | Writer::Write(written)) = writer;
     let ends = [reader, written.class];
     let heirs = (0..program.classes.len())
         .filter(move |&it| ends.iter().any(|&end| it != end && program.inherits(it, end)));

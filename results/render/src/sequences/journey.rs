@@ -45,8 +45,8 @@ pub(super) struct Surveyor<'a> {
 
 impl<'a> Surveyor<'a> {
     pub fn of(ground: Ground<'a>) -> Self {
-        let (ground, (terrains, rises, descents, entrances, overwriters)) =
-            (Rc::new(ground), Default::default());
+        let ground = Rc::new(ground);
+        let (terrains, rises, descents, entrances, overwriters) = Default::default();
         Self {
             plain: Terrain::of(ground.clone(), None),
             ground,
@@ -88,7 +88,8 @@ impl<'a> Surveyor<'a> {
     }
 
     fn across_calls(&self, field: MemberId, writer: Writer, read: MemberId) -> Option<Journey> {
-        let (rises, readings) = (&self.rises[&writer], &self.descents[&read].outermost);
+        let rises = &self.rises[&writer];
+        let readings = &self.descents[&read].outermost;
         let is_static = self.terrains[&field].is_static;
         let to_read = |it: &Outermost| Leg::of(0, Move::Enter(self.visit(it).entry)).then(&it.stage.leg);
         if is_static && rises.all.is_empty() && writer == Writer::Default(field) {
@@ -103,8 +104,8 @@ impl<'a> Surveyor<'a> {
             .iter()
             .filter_map(fitting)
             .min_by_key(|(one, other)| one.cost.saturating_add(other.cost))?;
-        let (approach, between) =
-            (writing.stage.approach.clone(), writing.stage.leg.clone().then(&to_read(reading)));
+        let approach = writing.stage.approach.clone();
+        let between = writing.stage.leg.clone().then(&to_read(reading));
         Some(Journey {
             first: Some(self.visit(writing)),
             second: Some(self.visit(reading)),
@@ -115,7 +116,8 @@ impl<'a> Surveyor<'a> {
 
     /// Whether an object can be of the classes of both calls. A constructor settles which class it is.
     fn fit_one_object(&self, field: MemberId, writing: &Outermost, reading: &Outermost) -> bool {
-        let (program, visits) = (self.ground.unit.program, [writing, reading].map(|it| self.visit(it)));
+        let program = self.ground.unit.program;
+        let visits = [writing, reading].map(|it| self.visit(it));
         let [first, second] = visits.map(|visit| visit.entry);
         visits.iter().any(|it| it.base != Base::This || !program.inherits(it.entry.class, field.class))
             || program.inherits(first.class, second.class)
@@ -124,7 +126,8 @@ impl<'a> Surveyor<'a> {
 
     /// The two ways meet in one invocation, which some outermost call must lead to.
     fn within_call(&mut self, field: MemberId, writer: Writer, read: MemberId) -> Option<Journey> {
-        let (terrain, mut best) = (self.terrains.get_mut(&field)?, None::<(u64, Journey)>);
+        let terrain = self.terrains.get_mut(&field)?;
+        let mut best = None::<(u64, Journey)>;
         for up in &self.rises[&writer].all {
             let Frame { node, point, base } = up.frame;
             for down in self.descents[&read].all.iter().filter(|it| it.frame.node == node) {
@@ -149,10 +152,8 @@ impl<'a> Surveyor<'a> {
                         is_new: false,
                         throws: false,
                     };
-                    let (approach, between) = (
-                        outer.stage.leg.clone().then(&up.approach),
-                        up.leg.clone().then(&leg).then(&down.leg),
-                    );
+                    let approach = outer.stage.leg.clone().then(&up.approach);
+                    let between = up.leg.clone().then(&leg).then(&down.leg);
                     best = Some((cost, Journey { first: Some(first), second: None, approach, between }));
                 }
             }
@@ -178,7 +179,8 @@ impl<'a> Surveyor<'a> {
             };
             let rivals = ground.writes_of(field).iter().filter(|it| it.id != Some(writer));
             let mut unvisited: Vec<_> = rivals.map(|write| (write.spot.node, write.base)).collect();
-            let (mut seen, mut found) = (FxHashSet::default(), BTreeSet::new());
+            let mut seen = FxHashSet::default();
+            let mut found = BTreeSet::new();
             while let Some((node, base)) = unvisited.pop() {
                 if is_of_new(node, base) || !seen.insert((node, base == Base::This)) {
                     continue;

@@ -10,7 +10,8 @@ impl Atlas<'_> {
     /// As in `clear()`, `new Cart()` or `add(int)`. It has parameters if it is overloaded, and its class unless
     /// `beside` has it too.
     pub(crate) fn name_of(&self, method: MemberId, beside: Option<usize>) -> String {
-        let (class, body) = (&self.program.classes[method.class], self.program.method(method));
+        let class = &self.program.classes[method.class];
+        let body = self.program.method(method);
         let (name, types) = body.shown.as_ref().map_or((&body.name, &body.descriptor), |it| (&it.0, &it.1));
         let namesakes = class.methods.iter().filter(|it| it.shown.as_ref().is_some_and(|it| it.0 == *name));
         let parameters = match namesakes.count() {
@@ -27,7 +28,8 @@ impl Atlas<'_> {
         beside: Option<usize>,
         parameters: Option<String>,
     ) -> String {
-        let (class, body) = (&self.program.classes[method.class], self.program.method(method));
+        let class = &self.program.classes[method.class];
+        let body = self.program.method(method);
         let (name, line) = body.shown.as_ref().map_or((&body.name, 0), |it| (&it.0, it.2));
         let is_at_home = beside.is_some_and(|beside| self.program.inherits(beside, method.class));
         // An inter-type member has its type in its name.
@@ -51,7 +53,8 @@ impl Atlas<'_> {
 
     /// The method that has the code of `method`: the same, unless around advice has moved that. `None` if it is generated.
     pub(crate) fn body_of(&self, method: MemberId) -> Option<MemberId> {
-        let (own, others) = (self.program.method(method), &self.program.classes[method.class].methods);
+        let own = self.program.method(method);
+        let others = &self.program.classes[method.class].methods;
         let is_it = |(name, types, _): &(String, String, u16)| *name == own.name && *types == own.descriptor;
         let moved = || others.iter().position(|it| it.is_moved && it.shown.as_ref().is_some_and(is_it));
         own.shown.as_ref().map(|_| method.index).or_else(moved).map(|index| MemberId { index, ..method })

@@ -61,13 +61,16 @@ impl<'a> Terrain<'a> {
         let is_static = field.is_some_and(|field| ground.unit.program.field(field).is_static);
         let mut terrain =
             Self { ground, field, is_static, passages: Default::default(), walks: Default::default() };
-        field.into_iter().for_each(|field| terrain.find_passages(field));
+        if let Some(field) = field {
+            terrain.find_passages(field);
+        }
         terrain
     }
 
     /// A method is searched again when one that it calls has gained a way, which also settles recursion.
     fn find_passages(&mut self, field: MemberId) {
-        let (ground, is_static) = (self.ground.clone(), self.is_static);
+        let ground = self.ground.clone();
+        let is_static = self.is_static;
         let is_on_this = |base| is_static || base == Base::This;
         let callers = |node: usize| {
             ground.callers[node]
@@ -124,7 +127,8 @@ impl<'a> Terrain<'a> {
             Base::This => self.ground.call(spot).0.base,
             _ => Base::Unknown,
         };
-        let (method, offset) = (self.ground.id(spot.node), self.ground.offset(spot));
+        let method = self.ground.id(spot.node);
+        let offset = self.ground.offset(spot);
         let call = Move::Call { method, offset, callee: self.ground.id(callee.node) };
         (Frame { node: spot.node, point, base }, Leg::of(CALL, call))
     }
@@ -162,7 +166,8 @@ impl<'a> Terrain<'a> {
 
     /// From frames that stand just before a read.
     pub fn descend(&mut self, starts: Vec<Frame>) -> Stages {
-        let (ground, nothing) = (self.ground.clone(), Leg::default);
+        let ground = self.ground.clone();
+        let nothing = Leg::default;
         let mut search = Search::from(starts.into_iter().map(|frame| Stage {
             frame,
             leg: nothing(),
@@ -202,7 +207,9 @@ struct Search {
 impl Search {
     fn from(starts: impl Iterator<Item = Stage>) -> Self {
         let mut search = Self::default();
-        starts.for_each(|stage| search.add(stage));
+        for stage in starts {
+            search.add(stage);
+        }
         search
     }
 
@@ -226,8 +233,8 @@ impl Search {
         let Some(toll) = ground.entry_toll(node) else { return };
         let detour = if base == Base::This { 0 } else { 2 * CALL };
         let arguments = u64::from(!ground.unit.body(node).descriptor.starts_with("()"));
-        let (cost, known) =
-            (stage.cost().saturating_add(toll + detour + arguments), &mut self.stages.outermost);
+        let cost = stage.cost().saturating_add(toll + detour + arguments);
+        let known = &mut self.stages.outermost;
         known.insert(known.partition_point(|it| it.cost <= cost), Outermost { stage, throws, cost });
     }
 }

@@ -129,8 +129,10 @@ impl Walk {
 
     fn roads(&mut self, ground: &Ground, from: Point, obstacles: &Obstacles) -> Vec<(Point, Road, u64)> {
         let (Point::At(index, step) | Point::Failed(index, step)) = from else { return Vec::new() };
-        let (block, class) = (&ground.unit.body(self.node).blocks[index], ground.id(self.node).class);
-        let (onward, failed) = ((Point::At(index, step + 1), Road::Plain, 0), Point::Failed(index, step));
+        let block = &ground.unit.body(self.node).blocks[index];
+        let class = ground.id(self.node).class;
+        let onward = (Point::At(index, step + 1), Road::Plain, 0);
+        let failed = Point::Failed(index, step);
         match block.steps.get(step) {
             Some(thrower) if from == failed => {
                 let mut handlers = catches(thrower).map(|it| Point::At(it, 0)).collect::<Vec<_>>();
@@ -164,8 +166,9 @@ impl Walk {
     pub fn to(&self, ground: &Ground, goal: Point, passages: &FxHashMap<usize, Passage>) -> Option<Leg> {
         let &(cost, last) = self.arrivals.get(&goal)?;
         let roads: Vec<_> = std::iter::successors(last, |(before, _)| self.arrivals[before].1).collect();
-        let (method, blocks, mut moves) =
-            (ground.id(self.node), &ground.unit.body(self.node).blocks, Vec::new());
+        let method = ground.id(self.node);
+        let blocks = &ground.unit.body(self.node).blocks;
+        let mut moves = Vec::new();
         for &(from, road) in roads.iter().rev() {
             let Point::At(block, step) = from else { continue };
             let offset = || blocks[block].offsets[step];
@@ -197,9 +200,12 @@ impl Walk {
         let mut sources = vec![Vec::new(); blocks.len()];
         for (index, block) in blocks.iter().enumerate() {
             let next = block.next.iter().copied().chain(block.steps.iter().flat_map(catches));
-            next.for_each(|next| sources[next].push(index));
+            for next in next {
+                sources[next].push(index);
+            }
         }
-        let (mut leading, mut unvisited) = (FxHashSet::default(), vec![last]);
+        let mut leading = FxHashSet::default();
+        let mut unvisited = vec![last];
         while let Some(block) = unvisited.pop() {
             unvisited.extend(sources[block].iter().filter(|&&it| leading.insert(it)));
         }
@@ -212,7 +218,8 @@ impl Walk {
 }
 
 fn past_call(ground: &Ground, spot: Spot, obstacles: &Obstacles) -> Vec<(Point, Road, u64)> {
-    let ((call, site), mut roads) = (ground.call(spot), Vec::new());
+    let (call, site) = ground.call(spot);
+    let mut roads = Vec::new();
     let ends = [Point::At(spot.block, spot.step + 1), Point::Failed(spot.block, spot.step)];
     let passage = |callee: &usize| obstacles.passages.get(callee).filter(|_| obstacles.follows(call.base));
     for (callee, passage) in site.callees.iter().filter_map(|it| Some((*it, passage(it)?))) {

@@ -8,7 +8,9 @@ impl Source {
     /// The name of a field, in the body of the class of that simple name or in a header like Kotlin's.
     pub(super) fn field(&self, class: &str, field: &str) -> Option<usize> {
         let names_class = |&it: &usize| self.word(it) == class && TYPE_KEYWORDS.contains(&self.word(it - 1));
-        let (start, mut braces, mut parentheses) = ((1..self.tokens.len()).find(names_class)?, 0, 0);
+        let start = (1..self.tokens.len()).find(names_class)?;
+        let mut braces = 0;
+        let mut parentheses = 0;
         for token in (start..self.tokens.len()).filter(|&it| self.tokens[it].kind != Kind::Comment) {
             match self.word(token) {
                 "{" => braces += 1,

@@ -108,7 +108,9 @@ fn skip_to(lexer: &mut Lexer<Kind>, end: &str, kept: usize) {
 
 fn block_comment(lexer: &mut Lexer<Kind>) {
     let nests = matches!(lexer.extras, Language::Kotlin | Language::Scala);
-    let (rest, mut depth, mut at) = (lexer.remainder().as_bytes(), 1, 0);
+    let rest = lexer.remainder().as_bytes();
+    let mut depth = 1;
+    let mut at = 0;
     while depth > 0 && at < rest.len() {
         (depth, at) = match &rest[at..] {
             [b'*', b'/', ..] => (depth - 1, at + 2),
@@ -122,7 +124,9 @@ fn block_comment(lexer: &mut Lexer<Kind>) {
 /// Makes names of those in `$name` and `${...}`.
 fn split_template(text: &str, span: Range<usize>, tokens: &mut Vec<Token>) {
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let (mut start, mut at, mut in_braces) = (span.start, span.start, false);
+    let mut start = span.start;
+    let mut at = span.start;
+    let mut in_braces = false;
     while let Some(letter) = text[at..span.end].chars().next() {
         let follows_dollar = text[..at].ends_with('$') && !text[..at].ends_with("\\$");
         if (in_braces || follows_dollar) && is_in_name(letter) {
@@ -131,7 +135,8 @@ fn split_template(text: &str, span: Range<usize>, tokens: &mut Vec<Token>) {
                 Token { kind: Kind::Text, span: start..at },
                 Token { kind: Kind::Name, span: at..end },
             ]);
-            (start, at) = (end, end);
+            start = end;
+            at = end;
         } else {
             in_braces = (in_braces && letter != '}') || (follows_dollar && letter == '{');
             at += letter.len_utf8();

@@ -36,7 +36,8 @@ impl Source {
     /// The name in the header of a method whose code starts on `line`.
     pub(super) fn header(&self, name: &str, line: usize, is_constructor: bool) -> Option<usize> {
         let declares = |&token: &usize| {
-            let (before, opens) = (token.wrapping_sub(1), self.word(token + 1) == "(");
+            let before = token.wrapping_sub(1);
+            let opens = self.word(token + 1) == "(";
             self.word(token) == name
                 && match self.word(before) {
                     "class" | "def" | "fun" => true,
@@ -116,7 +117,8 @@ impl Source {
     }
 
     fn does(&self, token: usize, access: Access) -> bool {
-        let (before, after) = (self.word(token.wrapping_sub(1)), self.word(token + 1));
+        let before = self.word(token.wrapping_sub(1));
+        let after = self.word(token + 1);
         let is_updated = [before, after].iter().any(|it| matches!(*it, "++" | "--"))
             || (after.ends_with('=') && !matches!(after, "=" | "==" | "!=" | "<=" | ">=" | "===" | "!=="));
         let is_set = after == "=" || self.is_declared(token);

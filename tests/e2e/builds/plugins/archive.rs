@@ -10,7 +10,8 @@ use crate::support::{Run, Sandbox, repository, toolchain};
 
 #[test]
 fn it_has_the_binary_with_completions_and_man_pages_of_the_public_commands() {
-    let (sandbox, platform) = (Sandbox::new(), Platform::host().unwrap());
+    let sandbox = Sandbox::new();
+    let platform = Platform::host().unwrap();
     // Packing takes as long as the binary is large, and this one stands for the real one.
     sandbox.write("script", format!("#!/bin/sh\nexec '{BINARY}' \"$@\"\n"));
     Command::new("chmod").arg("+x").arg(sandbox.path("script")).run().succeeds();

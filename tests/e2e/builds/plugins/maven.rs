@@ -17,7 +17,9 @@ fn local_repository(sandbox: &Sandbox) -> PathBuf {
     if std::fs::create_dir(&own).is_ok() {
         let shared = ducat_project::entries_of(&std::env::home_dir().unwrap().join(".m2/repository"));
         let others = shared.iter().filter(|group| !group.ends_with("dev"));
-        others.for_each(|group| link(group, &own.join(group.file_name().unwrap())));
+        for group in others {
+            link(group, &own.join(group.file_name().unwrap()));
+        }
     }
     own
 }

@@ -157,11 +157,13 @@ impl Explorer {
         let mut request = Request { bytes: vec![kind], types: &self.types, known: &mut known };
         if kind != wire::DESCRIBE {
             request.count(self.unstable.len());
-            self.unstable.iter().for_each(|field| request.text(field));
+            for field in self.unstable.iter() {
+                request.text(field);
+            }
         }
         write(&mut request);
-        let (deadline, is_interrupted) =
-            (self.deadline.filter(|_| kind == wire::RUN), self.launch.is_interrupted);
+        let deadline = self.deadline.filter(|_| kind == wire::RUN);
+        let is_interrupted = self.launch.is_interrupted;
         let gives_up = || is_interrupted() || deadline.is_some_and(|it| Instant::now() > it + GRACE);
         let bytes = match process.ask(&request.bytes, limit, gives_up) {
             _ if is_interrupted() => return Err(Error::Interrupted),
@@ -196,14 +198,16 @@ impl Explorer {
         wants: Wants,
         mut tolerates: impl FnMut(&[Trial], usize) -> bool,
     ) -> Result<Vec<Trial>> {
-        let (mut trials, mut open) =
-            (vec![Trial::default(); programs.len()], Vec::from_iter(0..programs.len()));
+        let mut trials = vec![Trial::default(); programs.len()];
+        let mut open = Vec::from_iter(0..programs.len());
         while !open.is_empty() {
             let write = |request: &mut Request| {
                 request.list(prefix);
                 request.bytes.extend([wants.shapes, wants.values].map(u8::from));
                 request.count(open.len());
-                open.iter().for_each(|&at| request.list(programs[at].as_ref()));
+                for &at in open.iter() {
+                    request.list(programs[at].as_ref());
+                }
             };
             let read = |answer: &mut Answer, facts: &mut Facts| {
                 open.iter().try_for_each(|&at| read_trial(answer, facts).map(|trial| trials[at] = trial))
@@ -263,8 +267,9 @@ fn read_trial(answer: &mut Answer, facts: &mut Facts) -> io::Result<Trial> {
             }
             outcome => {
                 let class = answer.optional_text()?.map(|name| answer.types.id(&name));
-                let (value, shape, mut proved) =
-                    (answer.optional_text()?, answer.bytes.read_u64::<BE>()?, Vec::new());
+                let value = answer.optional_text()?;
+                let shape = answer.bytes.read_u64::<BE>()?;
+                let mut proved = Vec::new();
                 answer.list(|answer| {
                     answer.bytes.read_u64::<BE>().map(|hit| proved.extend(facts.proved_by(hit)))
                 })?;

@@ -88,8 +88,8 @@ impl Process {
     /// temporary files.
     pub fn start(mut java: Command, folder: &Path, package: &str) -> Result<Self> {
         let mut spawn = || {
-            let (work, listener) =
-                (folder.join("scratch").join("work"), TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
+            let work = folder.join("scratch").join("work");
+            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
             fs::create_dir_all(&work)?;
             fs::write(folder.join("pulse"), [0; 16])?;
             for property in ["user.home", "java.io.tmpdir"] {
@@ -121,8 +121,10 @@ impl Process {
         limit: Duration,
         gives_up: impl Fn() -> bool,
     ) -> std::result::Result<Vec<u8>, Death> {
-        let (mut answer, mut buffer) = (Vec::new(), vec![0; 1 << 16]);
-        let (mut pulse, mut since) = (Vec::new(), Instant::now());
+        let mut answer = Vec::new();
+        let mut buffer = vec![0; 1 << 16];
+        let mut pulse = Vec::new();
+        let mut since = Instant::now();
         let mut is_alive = self.socket.write_all(request).is_ok();
         while is_alive {
             match self.socket.read(&mut buffer) {
@@ -173,7 +175,8 @@ impl Process {
 
 /// Any local process can connect, so the JVM has to repeat what it was told on its stdin.
 fn accept(child: &mut Child, listener: &TcpListener) -> io::Result<TcpStream> {
-    let (password, started) = (fastrand::u64(..).to_be_bytes(), Instant::now());
+    let password = fastrand::u64(..).to_be_bytes();
+    let started = Instant::now();
     child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.write_all(&password)?;
     listener.set_nonblocking(true)?;
     while started.elapsed() < START_LIMIT {

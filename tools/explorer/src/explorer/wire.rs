@@ -40,7 +40,9 @@ impl Request<'_> {
 
     pub fn list(&mut self, expressions: &[Expression]) {
         self.count(expressions.len());
-        expressions.iter().for_each(|expression| self.expression(expression));
+        for expression in expressions.iter() {
+            self.expression(expression);
+        }
     }
 
     fn expression(&mut self, expression: &Expression) {
@@ -91,7 +93,8 @@ impl Answer<'_> {
     }
 
     pub fn text(&mut self) -> io::Result<String> {
-        let (length, mut text) = (self.bytes.read_u32::<BE>()?, String::new());
+        let length = self.bytes.read_u32::<BE>()?;
+        let mut text = String::new();
         (&mut self.bytes).take(length.into()).read_to_string(&mut text)?;
         Ok(text)
     }

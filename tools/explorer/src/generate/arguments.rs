@@ -15,7 +15,8 @@ const MAX_ELEMENTS: usize = 80;
 impl Varier<'_> {
     /// `earlier` has the classes of the results that it may use.
     pub fn value(&mut self, slot: &Slot, earlier: &[Option<TypeId>]) -> Result<Expression> {
-        let (samples, roll) = (self.lab.samples(slot)?, self.dice.usize(..100));
+        let samples = self.lab.samples(slot)?;
+        let roll = self.dice.usize(..100);
         let sample = self.dice.choice(if roll % 2 == 0 { samples.usual() } else { &samples.all }).cloned();
         if samples.is_given {
             return Ok(sample.unwrap_or(Expression::Null));
@@ -76,9 +77,10 @@ impl Varier<'_> {
                 // The JDK's samples say what is in them only through their arguments.
                 let is_jdk = self.lab.describe(operation.owner)?.is_jdk
                     && !matches!(operands[0], Expression::Result(_));
-                match is_jdk {
-                    true => self.change(&mut operands[at], earlier)?,
-                    false => self.change_part(&mut operands[at], &operation.operands[at], earlier)?,
+                if is_jdk {
+                    self.change(&mut operands[at], earlier)?
+                } else {
+                    self.change_part(&mut operands[at], &operation.operands[at], earlier)?
                 }
             }
         }

@@ -39,9 +39,12 @@ pub fn choose(
 ) -> Result<(Vec<Case>, bool)> {
     let mut shrinker = Shrinker { lab, goals, deadline };
     let mut candidates = Vec::from_iter(shrinker.coverage(&programs)?.into_iter().zip(programs));
-    let (mut chosen, mut covered) = (Vec::new(), BTreeSet::<usize>::new());
+    let mut chosen = Vec::new();
+    let mut covered = BTreeSet::<usize>::new();
     loop {
-        candidates.iter_mut().for_each(|(goals, _)| goals.retain(|goal| !covered.contains(goal)));
+        for (goals, _) in candidates.iter_mut() {
+            goals.retain(|goal| !covered.contains(goal));
+        }
         let worth = |(goals, program): &(BTreeSet<usize>, Program)| (goals.len(), Reverse(cost_of(program)));
         let Some(best) = (0..candidates.len())
             .filter(|&at| !candidates[at].0.is_empty())
@@ -87,7 +90,8 @@ pub fn choose(
 impl Shrinker<'_> {
     /// One that does not run to its end covers nothing.
     fn coverage(&mut self, programs: &[Program]) -> Result<Vec<BTreeSet<usize>>> {
-        let (trials, lab) = (self.lab.explorer.run(&[], programs, Wants::default())?, &*self.lab);
+        let trials = self.lab.explorer.run(&[], programs, Wants::default())?;
+        let lab = &*self.lab;
         let covered = trials.iter().zip(programs).map(|(trial, program)| {
             let is_whole =
                 trial.end_of(program).is_some() && trial.steps.iter().all(|step| is_sound(lab, step));

@@ -97,10 +97,11 @@ impl Goals {
     }
 
     fn add(&mut self, class: &ClassReport, method: &MethodReport, pair: &PairReport, flow: String) {
-        pair.proofs()
-            .iter()
-            .for_each(|proof| self.watched.entry(placed(proof)).or_default().push(self.list.len()));
-        let (definition, origin) = (&class.definitions[pair.definition], class.origin_of(pair.definition));
+        for proof in pair.proofs().iter() {
+            self.watched.entry(placed(proof)).or_default().push(self.list.len());
+        }
+        let definition = &class.definitions[pair.definition];
+        let origin = class.origin_of(pair.definition);
         let (home, writer) =
             origin.map_or((class.id, Some(definition.method)), |it| (it.class_id, it.method));
         let written =
@@ -114,8 +115,8 @@ impl Goals {
             )) => self.milestone((class, method, Fact::Left(exit))),
             _ => read,
         };
-        let (variable, reader) =
-            (camel_case(innermost_name(&definition.variable)), method_word(&method.name));
+        let variable = camel_case(innermost_name(&definition.variable));
+        let reader = method_word(&method.name);
         let name = match origin.filter(|it| it.is_default || pair.level > Some(Level::IntraMethod)) {
             Some(origin) if origin.is_default => format!("Default{variable}Reaches{reader}"),
             Some(origin) => format!("{variable}From{}Reaches{reader}", method_word(&origin.method_name)),
@@ -163,7 +164,8 @@ impl Goals {
     }
 
     pub fn covered_by(&mut self, trial: &Trial, facts: &Facts) -> BTreeSet<usize> {
-        let (count, mut covered) = (self.list.len(), BTreeSet::new());
+        let count = self.list.len();
+        let mut covered = BTreeSet::new();
         for &fact in trial.steps.iter().flat_map(|step| &step.facts) {
             covered.extend(self.shown_by(fact, facts).iter().filter(|&&feature| feature < count));
         }

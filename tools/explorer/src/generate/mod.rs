@@ -82,8 +82,8 @@ pub struct GeneratedTest {
 impl Lab {
     /// `on_progress` is called again and again while it searches.
     pub fn generate(&mut self, request: &Request, on_progress: &dyn Fn()) -> Result<Generated> {
-        let (mut goals, junit) =
-            (Goals::of(self, request.report), verify::choose_junit(self, request.junit)?);
+        let mut goals = Goals::of(self, request.report);
+        let junit = verify::choose_junit(self, request.junit)?;
         let time = request.deadline.saturating_duration_since(Instant::now());
         let creations = vary::starts(self)?;
         let drawing = request
@@ -114,7 +114,8 @@ impl Lab {
         let reserve = (VERIFYING + SHRINKING * goals.list.len() as u32).min(time / 2);
         let mut search = Search::new(self, &mut goals, creations, request.strategy)?;
         search.run(request.deadline - reserve, on_progress)?;
-        let (programs, sequences) = (search.witnesses(), search.sequences);
+        let programs = search.witnesses();
+        let sequences = search.sequences;
         warnings.extend(search.warning());
         self.explorer.deadline = None;
 
@@ -140,7 +141,8 @@ impl Lab {
                 .collect(),
             takes_transition: test.case.takes_transition,
         });
-        let (pairs, covered_before) = (goals.pairs, goals.pairs - goals.list.len());
+        let pairs = goals.pairs;
+        let covered_before = goals.pairs - goals.list.len();
         Ok(Generated {
             tests: tests.collect(),
             source: class.source(self).text,

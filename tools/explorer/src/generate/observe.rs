@@ -76,8 +76,8 @@ fn outcome(lab: &mut Lab, call: &Expression, (step, again): (&Step, &Step)) -> R
 }
 
 fn can_be_compared(lab: &Lab, value: &Expression, declared: Option<TypeId>) -> bool {
-    let (types, is_named) =
-        (lab.types(), |class| lab.types().description(class).is_some_and(|it| it.is_accessible));
+    let types = lab.types();
+    let is_named = |class| lab.types().description(class).is_some_and(|it| it.is_accessible);
     let has_plain_parts = value.parts().iter().all(|part| match part {
         Expression::Array(_, elements) => {
             elements.iter().all(|it| it.parts().is_empty() && can_be_compared(lab, it, None))
@@ -102,8 +102,8 @@ fn can_be_compared(lab: &Lab, value: &Expression, declared: Option<TypeId>) -> b
 
 /// After a call that gives no value, adds the getters that show what it did.
 fn add_observers(lab: &mut Lab, program: &mut Program) -> Result<()> {
-    let (last, trial) =
-        (program.len() - 1, lab.explorer.run(&[], std::slice::from_ref(program), VALUES)?.remove(0));
+    let last = program.len() - 1;
+    let trial = lab.explorer.run(&[], std::slice::from_ref(program), VALUES)?.remove(0);
     let Some(end) = trial.end_of(program).filter(|end| !end.threw) else { return Ok(()) };
     if end.value.is_some() && program[last].class(lab.types()) != Some(TypeId::VOID) {
         return Ok(());

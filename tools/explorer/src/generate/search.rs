@@ -62,8 +62,8 @@ impl<'s> Search<'s> {
         starts: Vec<Expression>,
         strategy: Strategy,
     ) -> Result<Self> {
-        let (missed, (witnesses, found, sequences, halted)) =
-            (Vec::from_iter(0..goals.list.len()), Default::default());
+        let missed = Vec::from_iter(0..goals.list.len());
+        let (witnesses, found, sequences, halted) = Default::default();
         Ok(Self {
             varier: Varier::new(lab, starts)?,
             goals,
@@ -79,16 +79,19 @@ impl<'s> Search<'s> {
     pub fn run(&mut self, deadline: Instant, on_progress: &dyn Fn()) -> Result<()> {
         self.varier.lab.explorer.deadline = Some(deadline);
         // Even with all covered, it looks a little longer for plainer ways.
-        let (mut last_news, mut missed) = (0, self.missed.len());
+        let mut last_news = 0;
+        let mut missed = self.missed.len();
         while Instant::now() < deadline
             && self.sequences - last_news < (PATIENCE[0] * missed).max(PATIENCE[1])
             && !self.goals.list.is_empty()
         {
-            let (started, batch) =
-                (Instant::now(), (0..BATCH).map(|_| self.next()).collect::<Result<Vec<_>>>()?);
+            let started = Instant::now();
+            let batch = (0..BATCH).map(|_| self.next()).collect::<Result<Vec<_>>>()?;
             let batch = Vec::from_iter(batch.into_iter().filter(|it| self.varier.allows(it)));
             let trials = self.varier.lab.explorer.run(&[], &batch, Wants::default())?;
-            batch.into_iter().zip(&trials).for_each(|(program, trial)| self.learn(program, trial));
+            for (program, trial) in batch.into_iter().zip(&trials) {
+                self.learn(program, trial);
+            }
             let is_warm = self.sequences >= WARM_UP;
             self.varier.is_careful |=
                 is_warm && started.elapsed() > SLOW_BATCH && trials.iter().all(|it| it.halt.is_none());
@@ -136,7 +139,10 @@ impl<'s> Search<'s> {
     /// A sequence that may cover a goal. `any` serves where no other has come near it.
     fn aim(&mut self, goal: usize, mut any: Sequence) -> Result<Sequence> {
         let goal = &self.goals.list[goal];
-        let (written, read, used, method) = (goal.written, goal.read, goal.used, goal.method.clone());
+        let written = goal.written;
+        let read = goal.read;
+        let used = goal.used;
+        let method = goal.method.clone();
         let Some(mut reader) = self.witness(used).or_else(|| self.witness(read)) else {
             // It lies behind a branch that the goals before it are trying.
             if self.varier.dice.bool() || !self.varier.append_call_of(&mut any, &method)? {
@@ -167,7 +173,9 @@ impl<'s> Search<'s> {
             self.halted.extend(step.operation().map(|it| self.varier.lab.types().signature(it)));
         }
         let classes = trial.steps.iter().map(|step| step.class.filter(|_| !step.threw)).collect();
-        let (sequence, lab, mut cost) = (Rc::new(Sequence { program, classes }), &*self.varier.lab, 0);
+        let sequence = Rc::new(Sequence { program, classes });
+        let lab = &*self.varier.lab;
+        let mut cost = 0;
         let is_recent = self.varier.dice.usize(..8) == 0;
         for (at, step) in trial.steps.iter().enumerate().take_while(|(_, step)| is_sound(lab, step)) {
             cost += cost_of(&sequence.program[at..=at]) + THROW_COST * usize::from(step.threw);

@@ -90,9 +90,10 @@ fn thrown_by<'l>(lab: &'l Lab, value: &Expression) -> Option<&'l str> {
 
 fn licence_of(source: &str) -> Option<String> {
     let source = source.trim_start();
-    let end = match source.starts_with("/*") {
-        true => source.find("*/")? + 2,
-        false => source.split_inclusive('\n').take_while(|line| line.starts_with("//")).map(str::len).sum(),
+    let end = if source.starts_with("/*") {
+        source.find("*/")? + 2
+    } else {
+        source.split_inclusive('\n').take_while(|line| line.starts_with("//")).map(str::len).sum()
     };
     let text = Vec::from_iter(source[..end].lines()).join("\n");
     ["licen", "copyright"].iter().any(|word| text.to_lowercase().contains(word)).then_some(text + "\n")
@@ -173,11 +174,12 @@ impl TestClass {
 impl Writer<'_> {
     fn body(&mut self, test: &Test) -> Vec<String> {
         self.java.variables.clear();
-        let (program, mut lines) = (&test.case.program, Vec::new());
+        let program = &test.case.program;
+        let mut lines = Vec::new();
         let mut has_assertion = false;
         for (step, (call, outcome)) in program.iter().zip(&test.outcomes).enumerate() {
-            let (code, class) =
-                (self.java.expression(call), call.class(self.java.types).unwrap_or(TypeId::OBJECT));
+            let code = self.java.expression(call);
+            let class = call.class(self.java.types).unwrap_or(TypeId::OBJECT);
             let is_last = step + 1 == program.len();
             let is_constant = call.operation().is_some_and(|it| self.java.types[it].kind == Kind::Constant);
             let assertion = match outcome {

@@ -71,8 +71,9 @@ pub fn add_cases(lab: &mut Lab, drawing: &Drawing, cases: &mut Vec<Case>) -> Res
 
 /// The transitions that these programs take.
 fn keys_of(lab: &mut Lab, drawing: &Drawing, programs: &[Program]) -> Result<Vec<Key>> {
-    let (trials, types, mut keys) =
-        (lab.explorer.run(&[], programs, Wants { shapes: true, values: false })?, lab.types(), Vec::new());
+    let trials = lab.explorer.run(&[], programs, Wants { shapes: true, values: false })?;
+    let types = lab.types();
+    let mut keys = Vec::new();
     for (trial, program) in trials.iter().zip(programs) {
         let mut from = Some(INIT);
         for (step, operation) in

@@ -142,10 +142,12 @@ impl<'v> Varier<'v> {
             return Ok(known.clone());
         }
         let is_of_util = self.lab.types().name(class).rsplit_once('.').is_some_and(|it| it.0 == "java.util");
-        let (mut methods, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut methods = Vec::new();
+        let mut seen = FxHashSet::default();
         if self.lab.is_of_project(class) || is_of_util && self.lab.describe(class)?.lacks_plain_new {
             for &view in &self.lab.describe(class)?.lineage {
-                let (description, types) = (self.lab.describe(view)?, self.lab.types());
+                let description = self.lab.describe(view)?;
+                let types = self.lab.types();
                 let is_callable = |id: &&OperationId| {
                     let operation = &types[**id];
                     let is_of_object = operation.declarer == TypeId::OBJECT
@@ -219,7 +221,8 @@ impl<'v> Varier<'v> {
     }
 
     fn insert_call(&mut self, sequence: &mut Sequence, at: usize) -> Result<()> {
-        let (receivers, subject) = (self.receivers(sequence, at)?, self.subject_of(sequence, at));
+        let receivers = self.receivers(sequence, at)?;
+        let subject = self.subject_of(sequence, at);
         if let Some((copy, subject)) =
             self.round_trip.zip(subject).filter(|_| self.dice.usize(..ROUND_TRIPS) == 0)
         {
@@ -245,8 +248,8 @@ impl<'v> Varier<'v> {
         id: OperationId,
         receiver: Option<usize>,
     ) -> Result<()> {
-        let (operation, mut operands) =
-            (self.lab.types()[id].clone(), Vec::from_iter(receiver.map(Expression::Result)));
+        let operation = self.lab.types()[id].clone();
+        let mut operands = Vec::from_iter(receiver.map(Expression::Result));
         for slot in operation.parameters() {
             operands.push(self.value(slot, &sequence.classes[..at])?);
         }
@@ -256,7 +259,8 @@ impl<'v> Varier<'v> {
 
     /// False if no object of the sequence has a method of that name.
     pub fn append_call_of(&mut self, sequence: &mut Sequence, method: &str) -> Result<bool> {
-        let (end, receivers) = (sequence.program.len(), self.receivers(sequence, sequence.program.len())?);
+        let end = sequence.program.len();
+        let receivers = self.receivers(sequence, sequence.program.len())?;
         let calls = receivers.iter().flat_map(|(step, methods)| methods.iter().map(|&id| (id, Some(*step))));
         let calls = calls.chain(self.free.iter().map(|&id| (id, None)));
         let calls = Vec::from_iter(calls.filter(|it| self.lab.types()[it.0].name == method));
@@ -267,7 +271,8 @@ impl<'v> Varier<'v> {
     /// Changes it anywhere.
     pub fn vary(&mut self, sequence: &mut Sequence) -> Result<()> {
         for _ in 0..self.dice.usize(1..4) {
-            let (end, at) = (sequence.program.len(), self.dice.usize(..sequence.program.len()));
+            let end = sequence.program.len();
+            let at = self.dice.usize(..sequence.program.len());
             match self.dice.usize(..10) {
                 0..4 => self.insert_call(sequence, end)?,
                 4 => self.insert_call(sequence, at + 1)?,
@@ -307,7 +312,8 @@ impl<'v> Varier<'v> {
 
     /// Many calls of one method fill a structure, or empty it.
     fn repeat(&mut self, sequence: &mut Sequence, at: usize) -> Result<()> {
-        let (most, keeps_arguments) = (if self.dice.usize(..4) == 0 { 20 } else { 4 }, self.dice.bool());
+        let most = if self.dice.usize(..4) == 0 { 20 } else { 4 };
+        let keeps_arguments = self.dice.bool();
         for next in (at + 1..).take(self.dice.usize(1..most)) {
             sequence.insert(
                 next,
@@ -338,7 +344,8 @@ impl<'v> Varier<'v> {
 
     /// The last call of `donor` after `base`, or all its calls.
     pub fn join(&mut self, base: Sequence, donor: &Sequence) -> Sequence {
-        let (end, is_whole) = (base.program.len(), self.dice.usize(..4) == 0);
+        let end = base.program.len();
+        let is_whole = self.dice.usize(..4) == 0;
         self.graft(base, end, donor, is_whole)
     }
 
@@ -350,7 +357,8 @@ impl<'v> Varier<'v> {
     /// The donor's steps get the subject of `base` for their own.
     fn graft(&mut self, mut base: Sequence, at: usize, donor: &Sequence, is_whole: bool) -> Sequence {
         let subjects = self.receiver_of_last(donor).zip(self.subject_of(&base, at));
-        let (is_subject, last) = (|step| subjects.is_some_and(|it| it.0 == step), donor.program.len() - 1);
+        let is_subject = |step| subjects.is_some_and(|it| it.0 == step);
+        let last = donor.program.len() - 1;
         let mut wanted = vec![is_whole; donor.program.len()];
         for step in (0..=last).rev().filter(|&step| !is_subject(step)) {
             let is_used = |user: usize| wanted[user] && !is_subject(user) && donor.program[user].uses(step);
@@ -363,7 +371,8 @@ impl<'v> Varier<'v> {
             };
             wanted[step] |= step == last || (step + 1..=last).any(|user| is_used(user) || prepares(user));
         }
-        let (mut steps, mut numbers) = (Sequence::default(), Vec::<Option<usize>>::new());
+        let mut steps = Sequence::default();
+        let mut numbers = Vec::<Option<usize>>::new();
         for (step, call) in donor.program.iter().enumerate() {
             let call = call.renumbered(&|used| numbers[used]).filter(|_| wanted[step] && !is_subject(step));
             numbers.push(if is_subject(step) {

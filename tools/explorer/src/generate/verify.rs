@@ -39,8 +39,9 @@ pub fn choose_junit(lab: &mut Lab, asked: Option<Junit>) -> Result<Junit> {
 
 /// Keeps the tests that compile, pass both times and cover something new. Gives the warnings.
 pub fn keep_passing(lab: &mut Lab, class: &mut TestClass, goals: &mut Goals) -> Result<Vec<String>> {
-    let (folder, written, mut warnings) =
-        (lab.explorer.folder().join("tests"), class.tests.len(), Vec::new());
+    let folder = lab.explorer.folder().join("tests");
+    let written = class.tests.len();
+    let mut warnings = Vec::new();
     if written == 0 {
         return Ok(warnings);
     }
@@ -63,9 +64,10 @@ pub fn keep_passing(lab: &mut Lab, class: &mut TestClass, goals: &mut Goals) -> 
     }
 
     lab.explorer.launch.class_path.insert(0, folder);
-    let (mut first, mut second) =
-        (run(lab, class, goals, false)?.into_iter(), run(lab, class, goals, true)?.into_iter());
-    let (mut covered, mut failed) = (BTreeSet::new(), 0);
+    let mut first = run(lab, class, goals, false)?.into_iter();
+    let mut second = run(lab, class, goals, true)?.into_iter();
+    let mut covered = BTreeSet::new();
+    let mut failed = 0;
     class.tests.retain_mut(|test| {
         let Some((one, other)) = first.next().flatten().zip(second.next().flatten()) else {
             failed += 1;
@@ -85,7 +87,9 @@ pub fn keep_passing(lab: &mut Lab, class: &mut TestClass, goals: &mut Goals) -> 
 
 /// Takes out the tests that do not compile, and gives the first error.
 fn compile(lab: &Lab, class: &mut TestClass, folder: &Path) -> Result<Option<String>> {
-    let (file, launch, mut complaint) = (format!("{}.java", class.name), &lab.explorer.launch, None);
+    let file = format!("{}.java", class.name);
+    let launch = &lab.explorer.launch;
+    let mut complaint = None;
     for _ in 0..COMPILATIONS {
         let source = class.source(lab);
         fs::write(folder.join(&file), &source.text).map_err(Error::io("write to the scratch folder"))?;
@@ -110,7 +114,8 @@ fn compile(lab: &Lab, class: &mut TestClass, folder: &Path) -> Result<Option<Str
             .filter_map(|line| line.strip_prefix(&file)?.strip_prefix(':')?.split_once(": error: "));
         let errors =
             Vec::from_iter(errors.filter_map(|(line, message)| Some((line.parse::<usize>().ok()?, message))));
-        let (count, mut lines) = (class.tests.len(), source.lines.iter());
+        let count = class.tests.len();
+        let mut lines = source.lines.iter();
         class.tests.retain(|_| {
             lines.next().is_some_and(|lines| errors.iter().all(|error| !lines.contains(&error.0)))
         });

@@ -55,9 +55,11 @@ pub fn draw(
     tests: Option<(&BTreeSet<SeenCall>, &Rebuilt)>,
     request: &Request,
 ) -> Result<Drawing> {
-    let (is_concrete, (positions, arrows)) = (request.is_concrete, Default::default());
+    let is_concrete = request.is_concrete;
+    let (positions, arrows) = Default::default();
     let mut drafter = Drafter { lab, space, is_concrete, positions, arrows };
-    let (mut states, mut warnings) = (drafter.states()?, space.warnings(drafter.lab));
+    let mut states = drafter.states()?;
+    let mut warnings = space.warnings(drafter.lab);
     drafter.add_explored();
     if let Some((calls, rebuilt)) = tests {
         let unclassified = drafter.add_recorded(calls, rebuilt)?;
@@ -105,17 +107,19 @@ impl Drafter<'_> {
     }
 
     fn states(&mut self) -> Result<Vec<State>> {
-        let (space, mut behaviours) = (self.space, Behaviours::of(self.lab, self.space)?);
+        let space = self.space;
+        let mut behaviours = Behaviours::of(self.lab, self.space)?;
         let given_up = Vec::from_iter((0..space.menu.len()).map(|call| space.is_given_up(call)));
-        let (mut states, mut known) = (Vec::<State>::new(), FxHashMap::default());
+        let mut states = Vec::<State>::new();
+        let mut known = FxHashMap::default();
         for (id, expansion) in space.classified() {
             let edges = expansion.edges.iter().filter(|edge| !given_up[edge.0]);
             let ways: BTreeSet<_> =
                 edges.map(|&(call, edge)| behaviours.way(space.operation_of(call), edge)).collect();
             let position =
                 *known.entry((ways, self.is_concrete.then_some(id))).or_insert_with_key(|(ways, _)| {
-                    let (id, branches) =
-                        (self.name(Node::State(states.len())), behaviours.worded(self.lab, ways));
+                    let id = self.name(Node::State(states.len()));
+                    let branches = behaviours.worded(self.lab, ways);
                     states.push(State {
                         id,
                         concrete_states: 0,
@@ -160,8 +164,8 @@ impl Drafter<'_> {
 
     /// Gives the number of unclassified states.
     fn add_recorded(&mut self, calls: &BTreeSet<SeenCall>, rebuilt: &Rebuilt) -> Result<usize> {
-        let (is_public, mut unclassified) =
-            (self.lab.describe(self.lab.class)?.is_public, FxHashSet::default());
+        let is_public = self.lab.describe(self.lab.class)?.is_public;
+        let mut unclassified = FxHashSet::default();
         for call in calls {
             let mut node = |shape| {
                 let found = rebuilt.states.get(&shape).and_then(|&state| self.node(state));
@@ -184,8 +188,8 @@ impl Drafter<'_> {
 
     /// As the explorer's own calls are, so that the same ones meet.
     fn written(&mut self, call: &SeenCall, id: OperationId) -> Result<String> {
-        let (operation, mut operands) =
-            (self.lab.types()[id].clone(), Vec::from_iter(call.before.map(|_| Expression::SUBJECT)));
+        let operation = self.lab.types()[id].clone();
+        let mut operands = Vec::from_iter(call.before.map(|_| Expression::SUBJECT));
         for (argument, slot) in call.arguments.iter().zip(operation.parameters()) {
             operands.extend(self.lab.parse(argument, slot.class, &[], true)?.ok());
         }

@@ -30,14 +30,16 @@ pub struct Behaviours {
 
 impl Behaviours {
     pub fn of(lab: &Lab, space: &Space) -> Result<Self> {
-        let (coverage, facts, source_of) =
-            (lab.explorer.coverage()?, &lab.explorer.facts.list, lab.source_finder());
+        let coverage = lab.explorer.coverage()?;
+        let facts = &lab.explorer.facts.list;
+        let source_of = lab.source_finder();
         let taken: BTreeSet<_> = space.coverages.keys().flatten().map(|&fact| facts[fact].0).collect();
         let mut files = Vec::from_iter(
             taken.into_iter().filter_map(|id| Some((id, coverage.classes.get(&id)?.file.as_ref()?))),
         );
         files.sort_by_key(|(_, file)| (file.name != lab.subject.class, &file.name));
-        let (mut texts, mut numbers) = (Vec::new(), FxHashMap::<PlacedFact, usize>::default());
+        let mut texts = Vec::new();
+        let mut numbers = FxHashMap::<PlacedFact, usize>::default();
         for (id, file) in files {
             let (Ok(class), source) = (Class::parse(&file.bytes), source_of(file).unwrap_or_default()) else {
                 continue;
@@ -52,8 +54,9 @@ impl Behaviours {
                 texts.push(condition.text.into());
             }
         }
-        let (mut sets, mut positions, mut of_coverage) =
-            (Vec::new(), FxHashMap::default(), vec![0; space.coverages.len()]);
+        let mut sets = Vec::new();
+        let mut positions = FxHashMap::default();
+        let mut of_coverage = vec![0; space.coverages.len()];
         for (branches, &coverage) in &space.coverages {
             let set =
                 BTreeSet::from_iter(branches.iter().filter_map(|&fact| numbers.get(&facts[fact]).copied()));
@@ -76,7 +79,8 @@ impl Behaviours {
         let mut ways = Vec::from_iter(ways.iter().copied());
         ways.sort_by_key(|way| (way.operation, way.conditions.map(|set| &self.sets[set])));
         let word = |way: Way| {
-            let (operation, mut seen) = (&lab.types()[way.operation], BTreeSet::new());
+            let operation = &lab.types()[way.operation];
+            let mut seen = BTreeSet::new();
             let texts = way.conditions.map(|set| self.sets[set].iter().map(|&it| self.texts[it].clone()));
             let conditions = || {
                 texts.map_or(vec!["is cut off".into()], |it| {

@@ -61,7 +61,8 @@ impl Rebuilt {
             is_late: false,
             is_full: false,
         };
-        let (now, explored) = (Instant::now(), space.state_count());
+        let now = Instant::now();
+        let explored = space.state_count();
         lab.explorer.deadline = Some(deadline);
         for state in
             rebuilt.replay(lab, space, recordings, now + deadline.saturating_duration_since(now) / 2)?
@@ -89,9 +90,10 @@ impl Rebuilt {
         recordings: &Recordings,
         deadline: Instant,
     ) -> Result<Vec<StateId>> {
-        let (mut programs, mut waiting) =
-            (FxHashMap::<Shape, Program>::default(), FxHashMap::<_, Vec<_>>::default());
-        let (mut open, mut order) = (VecDeque::from_iter(recordings.values().flatten()), Vec::new());
+        let mut programs = FxHashMap::<Shape, Program>::default();
+        let mut waiting = FxHashMap::<_, Vec<_>>::default();
+        let mut open = VecDeque::from_iter(recordings.values().flatten());
+        let mut order = Vec::new();
         while let Some(call) = open.pop_front() {
             self.is_late |= Instant::now() > deadline;
             let Some(after) = call.after.filter(|after| !programs.contains_key(after) && !self.is_late)

@@ -93,8 +93,10 @@ pub struct Space<'s> {
 
 impl<'s> Space<'s> {
     pub fn of(lab: &mut Lab, request: &Request, on_state: &'s dyn Fn()) -> Result<Self> {
-        let (description, mut menu) = (lab.describe(lab.class)?, Vec::new());
-        let (mut lacking, mut partial) = (Vec::new(), Vec::new());
+        let description = lab.describe(lab.class)?;
+        let mut menu = Vec::new();
+        let mut lacking = Vec::new();
+        let mut partial = Vec::new();
         for &id in &description.operations {
             let operation = lab.types()[id].clone();
             let is_offered = operation.is_public || operation.is_accessible && !description.is_public;
@@ -146,7 +148,8 @@ impl<'s> Space<'s> {
 
     pub fn start_over(&mut self, lab: &Lab) {
         (self.creations, self.states, self.by_shape, self.halts, self.stop, self.kinds) = Default::default();
-        (self.unrepeatable, self.unstable_fields) = (0, lab.explorer.unstable.len());
+        self.unrepeatable = 0;
+        self.unstable_fields = lab.explorer.unstable.len();
     }
 
     pub fn is_outdated(&self, lab: &Lab) -> bool {
@@ -206,7 +209,8 @@ impl<'s> Space<'s> {
         while let Some((state, calls)) = open.pop_front().filter(|_| !self.is_outdated(lab)) {
             let limits =
                 [(calls > depth, DEPTH), (!self.has_room(0), STATES), (Instant::now() > deadline, TIME)];
-            let (known, mut limit) = (self.states.len(), limits.into_iter().find(|it| it.0).map(|it| it.1));
+            let known = self.states.len();
+            let mut limit = limits.into_iter().find(|it| it.0).map(|it| it.1);
             if limit.is_none() {
                 self.states[state].is_explored = true;
                 limit = (!self.expand(lab, state, deadline)?).then_some(TIME);
@@ -233,12 +237,14 @@ impl<'s> Space<'s> {
             return Ok(true);
         }
         lab.explorer.deadline = Some(deadline);
-        let (mut calls, mut edges) = (Vec::from_iter(0..self.usual_calls), Vec::new());
+        let mut calls = Vec::from_iter(0..self.usual_calls);
+        let mut edges = Vec::new();
         if !self.states[state].is_explored {
             calls.extend(self.calls_with_arguments_of(lab, &prefix));
         }
         calls.retain(|&call| !self.is_given_up(call));
-        let (news, mut trials) = (lab.explorer.facts.news, self.run(lab, &prefix, &calls)?);
+        let news = lab.explorer.facts.news;
+        let mut trials = self.run(lab, &prefix, &calls)?;
         for (&call, (_, halt)) in
             calls.iter().zip(&trials).filter_map(|(call, trial)| Some((call, trial.halt?)))
         {

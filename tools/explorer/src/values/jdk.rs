@@ -76,7 +76,8 @@ const PACKAGES: [&str; 6] = ["java.lang.", "java.util.", "java.io.", "java.nio."
 
 impl Lab {
     pub(super) fn of_jdk(&mut self, slot: &Slot) -> Result<Vec<Expression>> {
-        let (name, simple_name) = (self.types().name(slot.class), self.types().simple_name(slot.class));
+        let name = self.types().name(slot.class);
+        let simple_name = self.types().simple_name(slot.class);
         let found = SAMPLES.iter().find(|(names, _)| names.split(' ').any(|it| it == simple_name));
         let Some((_, texts)) = found.filter(|_| PACKAGES.iter().any(|package| name.starts_with(package)))
         else {

@@ -38,7 +38,8 @@ impl Lab {
     /// Its builders, its subclasses, and what else gives one.
     fn relatives_of(&self, class: TypeId) -> Vec<String> {
         let name = self.types().name(class);
-        let (mut subtypes, mut next) = (vec![name], 0);
+        let mut subtypes = vec![name];
+        let mut next = 0;
         while let Some(&above) = subtypes.get(next).filter(|_| subtypes.len() < 100) {
             subtypes.extend(self.relatives.subtypes.get(above).into_iter().flatten().map(String::as_str));
             next += 1;
@@ -57,7 +58,8 @@ impl Lab {
     }
 
     fn makers_in(&mut self, owner: TypeId, wanted: TypeId) -> Result<Vec<OperationId>> {
-        let (description, types) = (self.describe(owner)?, self.types());
+        let description = self.describe(owner)?;
+        let types = self.types();
         let gives_one = |&id: &OperationId| {
             let operation = &types[id];
             let can_run = match operation.kind {
@@ -93,8 +95,8 @@ impl Lab {
         }
         tries.sort_by_key(|(round, _)| *round);
         let programs = Vec::from_iter(tries.into_iter().map(|(_, call)| vec![call]));
-        let (trials, mut shapes) =
-            (self.explorer.run(&[], &programs, Wants { shapes: true, values: false })?, FxHashSet::default());
+        let trials = self.explorer.run(&[], &programs, Wants { shapes: true, values: false })?;
+        let mut shapes = FxHashSet::default();
         let is_new = |trial: &Trial| {
             trial.steps.first().is_some_and(|step| step.shape != 0 && shapes.insert(step.shape))
         };
@@ -104,12 +106,14 @@ impl Lab {
 
     /// The calls that may make the subject, of which at least one does.
     pub(crate) fn creations(&mut self) -> Result<Vec<Expression>> {
-        let (makers, types) = (self.makers(self.class)?, self.types());
+        let makers = self.makers(self.class)?;
+        let types = self.types();
         // A constant is one object for all, so what a call does to it would last.
         let rank = |&id: &OperationId| (types[id].kind == Kind::Constant, !types[id].is_public);
         let groups =
             Vec::from_iter(makers.chunk_by(|one, other| rank(one) == rank(other)).map(<[_]>::to_vec));
-        let (mut lacking, mut failed) = (None, None);
+        let mut lacking = None;
+        let mut failed = None;
         for group in groups {
             let mut calls = Vec::new();
             for maker in group {
@@ -134,13 +138,15 @@ impl Lab {
     }
 
     fn lack(&self, maker: OperationId, position: usize) -> String {
-        let (types, operation) = (self.types(), &self.types()[maker]);
-        let (class, skipped) =
-            (operation.operands[position].class, operation.operands.len() - operation.parameters().len());
+        let types = self.types();
+        let operation = &self.types()[maker];
+        let class = operation.operands[position].class;
+        let skipped = operation.operands.len() - operation.parameters().len();
         let part = position
             .checked_sub(skipped)
             .map_or("receiver".into(), |at| format!("{} argument", ordinal(at + 1)));
-        let (name, simple_name) = (types.name(class).replace('$', "."), types.simple_name(class));
+        let name = types.name(class).replace('$', ".");
+        let simple_name = types.simple_name(class);
         format!(
             "the {part} of {} is a {name}, and ducat knows no value of that. Supply one as a Java expression, which may \
              use the tests' classes: --values '{name}=new My{simple_name}()', or --values '{name}=null'",

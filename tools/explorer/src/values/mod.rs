@@ -202,7 +202,8 @@ impl Lab {
         receiver: Option<Expression>,
         limit: usize,
     ) -> Result<std::result::Result<Calls, usize>> {
-        let (operation, mut lists) = (self.types()[id].clone(), Vec::from_iter(receiver.map(|it| vec![it])));
+        let operation = self.types()[id].clone();
+        let mut lists = Vec::from_iter(receiver.map(|it| vec![it]));
         for slot in &operation.operands[lists.len()..] {
             match self.samples(slot)?.usual() {
                 [] => return Ok(Err(lists.len())),
@@ -210,22 +211,17 @@ impl Lab {
             }
         }
         let count = lists.iter().fold(1_usize, |count, list| count.saturating_mul(list.len()));
-        let (longest, mut dice) =
-            (lists.iter().map(Vec::len).max().unwrap_or(0), fastrand::Rng::with_seed(0));
+        let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
+        let mut dice = fastrand::Rng::with_seed(0);
         let mut pick = |number: usize| {
             let mut rest = number;
-            let mut position = |length: usize| match count <= limit {
-                true => {
+            let mut position = |length: usize| {
+                if count <= limit {
                     let position = rest % length;
                     rest /= length;
                     position
-                }
-                false => {
-                    if number < longest {
-                        number % length
-                    } else {
-                        dice.usize(..length)
-                    }
+                } else {
+                    if number < longest { number % length } else { dice.usize(..length) }
                 }
             };
             Expression::Call(id, lists.iter().map(|list| list[position(list.len())].clone()).collect())

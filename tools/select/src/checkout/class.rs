@@ -66,7 +66,8 @@ impl Class {
         self.annotation_types.dedup();
         self.annotations.extend(annotations(&file.attributes));
         self.source = file.source_file().map(|name| display(name).into());
-        (self.access, self.is_local) = (file.access, file.attribute("EnclosingMethod").is_some());
+        self.access = file.access;
+        self.is_local = file.attribute("EnclosingMethod").is_some();
         self.superclass = dotted(file.super_name);
         self.supertypes.extend([&file.super_name].into_iter().chain(&file.interfaces).map(|it| dotted(it)));
         for field in &file.fields {

@@ -93,7 +93,9 @@ fn named_contents(name: &str, file: &Path) -> u64 {
 /// Only a regular file is opened, since a pipe or a device may never end.
 pub fn contents(path: &Path) -> u64 {
     let read = || {
-        let (mut file, mut hash, mut buffer) = (File::open(path).ok()?, Xxh3::new(), vec![0; 1 << 16]);
+        let mut file = File::open(path).ok()?;
+        let mut hash = Xxh3::new();
+        let mut buffer = vec![0; 1 << 16];
         loop {
             match file.read(&mut buffer).ok()? {
                 0 => return Some(hash.digest()),
@@ -106,7 +108,8 @@ pub fn contents(path: &Path) -> u64 {
 
 fn default_jdk() -> Option<PathBuf> {
     std::env::var_os("JAVA_HOME").map(PathBuf::from).filter(|home| home.is_dir()).or_else(|| {
-        let (folders, java) = (std::env::var_os("PATH")?, format!("java{}", std::env::consts::EXE_SUFFIX));
+        let folders = std::env::var_os("PATH")?;
+        let java = format!("java{}", std::env::consts::EXE_SUFFIX);
         let java = std::env::split_paths(&folders).find_map(|it| dunce::canonicalize(it.join(&java)).ok())?;
         java.ancestors().nth(2).map(PathBuf::from)
     })

@@ -45,7 +45,8 @@ pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
 
 impl Checkout {
     pub fn read(layout: Layout) -> Result<Self> {
-        let (mut files, main_outputs) = (BTreeMap::<_, Vec<_>>::new(), layout.main_outputs());
+        let mut files = BTreeMap::<_, Vec<_>>::new();
+        let main_outputs = layout.main_outputs();
         for root in &layout.roots {
             for file in read_classes(&layout.project, root)? {
                 let name =
@@ -113,7 +114,8 @@ impl Checkout {
         start: impl IntoIterator<Item = ClassNumber>,
         next: impl Fn(&'c Class) -> N,
     ) -> Vec<ClassNumber> {
-        let (mut found, mut done) = (Vec::from_iter(start), 0);
+        let mut found = Vec::from_iter(start);
+        let mut done = 0;
         while let Some(&class) = found.get(done) {
             for number in next(self.class(class)).into_iter().filter_map(|name| self.number_of(name)) {
                 if !found.contains(&number) {

@@ -57,7 +57,8 @@ fn is_in_word(letter: char) -> bool {
 /// Words, literals and single signs. A run of operators is one token, so that `- -` is not `--`.
 fn tokens_of(text: &str) -> Vec<&str> {
     let is_operator = |letter: char| "+-*/%&|^!<>".contains(letter);
-    let (mut tokens, mut from) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut from = 0;
     for range in comments_and_literals(text, false).into_iter().chain(std::iter::once(text.len()..text.len()))
     {
         let mut code = text[from..range.start].trim_start();

@@ -63,7 +63,8 @@ impl Source {
 
     /// The class that the file is named for.
     pub fn main_class(&self) -> Option<String> {
-        let (text, name) = (self.text.read().ok()?, self.path.file_stem()?.to_str()?);
+        let text = self.text.read().ok()?;
+        let name = self.path.file_stem()?.to_str()?;
         let package =
             text.lines().find_map(|line| line.trim().strip_prefix("package")?.strip_prefix([' ', '\t']));
         let package = package.and_then(|rest| rest.trim().split([';', ' ', '/']).next());
@@ -72,7 +73,8 @@ impl Source {
 
     /// The classes that can have objects and whose declarations are not indented.
     pub fn top_level_classes(&self) -> Vec<String> {
-        let (text, main) = (self.text.read().unwrap_or_default(), self.main_class().unwrap_or_default());
+        let text = self.text.read().unwrap_or_default();
+        let main = self.main_class().unwrap_or_default();
         let package = &main[..main.rfind('.').map_or(0, |end| end + 1)];
         let mut classes = Vec::new();
         for line in text.lines().filter(|line| line.starts_with(|it: char| it.is_alphabetic() || it == '@')) {
@@ -193,7 +195,8 @@ impl<'c> Sources<'c> {
 
     /// The classes that may hold a copy of what has one of these names, or of a constant that is made from it.
     pub fn copiers(&self, names: Vec<&str>) -> BTreeSet<ClassNumber> {
-        let (mut names, mut found) = (names, BTreeSet::new());
+        let mut names = names;
+        let mut found = BTreeSet::new();
         while !names.is_empty() {
             let is_new = |(position, file): &(usize, &Source)| {
                 !found.contains(position) && names.iter().any(|name| file.has_word(name))

@@ -80,7 +80,8 @@ impl Checkout {
     }
 
     fn with_inner_tests(&self, class: ClassNumber) -> Vec<ClassNumber> {
-        let (mut classes, mut done) = (vec![class], 0);
+        let mut classes = vec![class];
+        let mut done = 0;
         while let Some(&class) = classes.get(done) {
             for inner in self.ancestry(class).iter().flat_map(|&it| self.nested_in(it)) {
                 if self.is_inner_test(self.class(inner)) && !classes.contains(&inner) {
@@ -104,7 +105,8 @@ impl Checkout {
     fn tests_of(&self, class: ClassNumber) -> BTreeSet<&str> {
         let mut tests = BTreeSet::new();
         for class in self.with_inner_tests(class) {
-            let (ancestry, mut overridden) = (self.ancestry(class), HashSet::new());
+            let ancestry = self.ancestry(class);
+            let mut overridden = HashSet::new();
             let is_junit_3 = ancestry.iter().any(|&it| self.class(it).superclass == JUNIT_3);
             let owners = ancestry.iter().map(|&it| self.class(it));
             for (owner, (key, method)) in

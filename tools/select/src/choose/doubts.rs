@@ -115,7 +115,8 @@ impl<'c> Doubts<'c> {
             if !may_be_behind {
                 continue;
             }
-            let (reason, is_edited) = (Reason::NotCompiled(file.shown.clone()), is_edited(file));
+            let reason = Reason::NotCompiled(file.shown.clone());
+            let is_edited = is_edited(file);
             if is_edited && file.is_newer_than_classes() && file.looks_like_test() {
                 // A class may be a test from now on, or have another name than its file.
                 for class in file.top_level_classes() {

@@ -70,10 +70,12 @@ pub fn choose<E>(
             Undecided::new()
         }
     };
-    choice.tests.iter_mut().filter(|it| is_skipped(it.0)).for_each(|it| it.1.clear());
-    undecided
-        .values_mut()
-        .for_each(|tests| tests.retain(|it| !is_skipped(it) && choice.tests[it].is_empty()));
+    for it in choice.tests.iter_mut().filter(|it| is_skipped(it.0)) {
+        it.1.clear();
+    }
+    for tests in undecided.values_mut() {
+        tests.retain(|it| !is_skipped(it) && choice.tests[it].is_empty());
+    }
     let mut undecided =
         undecided.into_iter().filter(|(seeds, tests)| !seeds.is_empty() && !tests.is_empty()).peekable();
     if undecided.peek().is_some() {
@@ -104,7 +106,11 @@ impl Choice {
     }
 
     fn add_for_all(&mut self, reasons: impl IntoIterator<Item = Reason>) {
-        reasons.into_iter().for_each(|reason| self.tests.values_mut().for_each(|it| it.push(reason.clone())));
+        for reason in reasons {
+            for it in self.tests.values_mut() {
+                it.push(reason.clone());
+            }
+        }
     }
 
     fn add_doubts(&mut self, doubts: &Doubts) {
@@ -147,7 +153,8 @@ impl Choice {
         for (class, reasons) in &mut self.tests {
             reasons.extend((!all.classes.contains_key(class)).then_some(Reason::New));
         }
-        let (mut undecided, mut classless) = (Undecided::new(), Vec::new());
+        let mut undecided = Undecided::new();
+        let mut classless = Vec::new();
         for (class, footprint) in &all.classes {
             if is_gone(class, all, checkout) || (footprint.tests.is_none() && !self.tests.contains_key(class))
             {
@@ -212,7 +219,9 @@ impl Choice {
         }
         let mut edited = BTreeMap::<_, bool>::new();
         for file in &sources.files {
-            file.classes.iter().for_each(|&class| *edited.entry(class).or_default() |= is_edited(file));
+            for &class in file.classes.iter() {
+                *edited.entry(class).or_default() |= is_edited(file);
+            }
         }
         let mut seeds = Seeds::new();
         for doubt in &doubts.uncompiled {
@@ -266,7 +275,8 @@ fn reasons_in(
 
 /// The build files, and the libraries of `--class-path`, that no run has met.
 fn new_files(all: &Footprints, checkout: &Checkout) -> impl Iterator<Item = Input> {
-    let (layout, known) = (&checkout.layout, all.inputs.iter().map(|it| &it.0).collect::<BTreeSet<_>>());
+    let layout = &checkout.layout;
+    let known = all.inputs.iter().map(|it| &it.0).collect::<BTreeSet<_>>();
     let builds = layout.build_files().into_iter().map(|it| Input::BuildFile(layout.project.describe(&it)));
     let libraries = layout.libraries.iter().map(|it| Input::Library(layout.project.describe(it)));
     builds.chain(libraries).filter(move |input| !known.contains(input))

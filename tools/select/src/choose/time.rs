@@ -18,7 +18,8 @@ pub struct TimeShare {
 
 impl TimeShare {
     pub fn of(choice: &Choice, footprints: &Footprints) -> Option<Self> {
-        let (mut selected, mut untimed) = (BTreeSet::new(), 0);
+        let mut selected = BTreeSet::new();
+        let mut untimed = 0;
         for (class, _) in choice.selected() {
             match footprints.runs.get(class) {
                 Some(run) => selected.extend(run.members.iter().map(String::as_str).chain([class])),

@@ -116,7 +116,8 @@ impl Files<'_> {
 
     /// A class that is asked for in vain may be written later.
     fn may_be_own(&self, class: &str) -> bool {
-        let (classes, package) = (&self.checkout.classes, &class[..class.rfind('.').map_or(0, |it| it + 1)]);
+        let classes = &self.checkout.classes;
+        let package = &class[..class.rfind('.').map_or(0, |it| it + 1)];
         classes
             .get(classes.partition_point(|it| it.name.as_str() < package))
             .is_some_and(|it| it.name.starts_with(package))

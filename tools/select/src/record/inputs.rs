@@ -33,7 +33,8 @@ impl<'r> Inputs<'r> {
 
     /// The declarations of these classes, and those that reflection gets to from them.
     pub fn of_classes(&mut self, classes: impl IntoIterator<Item = ClassNumber>) -> RoaringBitmap {
-        let (checkout, mut all) = (self.checkout, RoaringBitmap::new());
+        let checkout = self.checkout;
+        let mut all = RoaringBitmap::new();
         for class in classes {
             if !self.declarations.contains_key(&class) {
                 let package =
@@ -62,7 +63,8 @@ impl<'r> Inputs<'r> {
 
     /// What any test can depend on without a sign of it.
     pub fn of_project(&mut self) -> RoaringBitmap {
-        let (checkout, project) = (self.checkout, &self.checkout.layout.project);
+        let checkout = self.checkout;
+        let project = &self.checkout.layout.project;
         let builds =
             checkout.layout.build_files().into_iter().map(|it| Input::BuildFile(project.describe(&it)));
         let constants = checkout.classes.iter().flat_map(|class| {

@@ -67,7 +67,8 @@ impl<'r> Jvm<'r> {
             Usage { methods: renumbered(&part.methods), touches: touches.collect() }
         };
         let (initialisers, caches, makers, gaps, settings) = Default::default();
-        let (parts, blind) = (trace.parts.iter().map(usage).collect(), renumbered(&blind_in(trace)));
+        let parts = trace.parts.iter().map(usage).collect();
+        let blind = renumbered(&blind_in(trace));
         let mut jvm =
             Self { checkout, methods, trace, parts, initialisers, caches, makers, gaps, settings, blind };
         for (position, (part, usage)) in trace.parts.iter().zip(&jvm.parts).enumerate() {
@@ -75,9 +76,11 @@ impl<'r> Jvm<'r> {
                 jvm.makers.entry(method.class).or_default().insert(position);
             }
             match part.owner {
-                Owner::Initialiser(method) => key(method)
-                    .into_iter()
-                    .for_each(|(class, _)| *jvm.initialisers.entry(class).or_default() |= usage),
+                Owner::Initialiser(method) => {
+                    if let Some((class, _)) = key(method) {
+                        *jvm.initialisers.entry(class).or_default() |= usage;
+                    }
+                }
                 Owner::Gap { .. } => {
                     let of_tests = jvm.of_classes(&usage.methods, |class| test_code.contains(class));
                     let for_all = &usage.methods - methods.reach(of_tests.clone(), &usage.methods);
@@ -178,40 +181,44 @@ impl<'r> Jvm<'r> {
     }
 
     fn complete(&self, usage: &mut Usage, position: usize, family: &[ClassNumber]) {
-        let (mut done, mut initialised) = (Usage::default(), RoaringBitmap::new());
+        let mut done = Usage::default();
+        let mut initialised = RoaringBitmap::new();
         // Of its nested classes, only the annotations are sure to be read.
         let mut classes: Vec<_> = family.iter().flat_map(|&it| self.enums_of(it)).collect();
         while *usage != done || !classes.is_empty() {
-            let (methods, touches) = (&usage.methods - &done.methods, &usage.touches - &done.touches);
+            let methods = &usage.methods - &done.methods;
+            let touches = &usage.touches - &done.touches;
             done = usage.clone();
             for method in self.methods.among(&methods) {
                 classes.extend([&method.class].into_iter().chain(&method.reads_statics_of));
                 classes.extend(method.mentions.iter().filter(|&&it| self.checkout.class(it).is_enum()));
-                method
-                    .reads
-                    .iter()
-                    .filter_map(|field| self.caches.get(field))
-                    .for_each(|cache| *usage |= cache);
+                for cache in method.reads.iter().filter_map(|field| self.caches.get(field)) {
+                    *usage |= cache;
+                }
             }
             for touch in &touches {
                 match self.touch(touch) {
                     Touch::Named(class) => classes.extend(self.checkout.number_of(class)),
                     Touch::Context(part) => {
-                        self.parts.get(*part as usize).into_iter().for_each(|it| *usage |= it)
+                        if let Some(it) = self.parts.get(*part as usize) {
+                            *usage |= it;
+                        }
                     }
                     _ => {}
                 }
             }
             while let Some(class) = classes.pop() {
                 for &class in self.checkout.ancestry(class).iter().filter(|&&it| initialised.insert(it)) {
-                    self.initialisers.get(&class).into_iter().for_each(|it| *usage |= it);
+                    if let Some(it) = self.initialisers.get(&class) {
+                        *usage |= it;
+                    }
                     classes.extend(self.enums_of(class));
                 }
             }
             if *usage == done {
-                self.makers_of_its_objects(usage, position)
-                    .into_iter()
-                    .for_each(|part| *usage |= &self.parts[part]);
+                for part in self.makers_of_its_objects(usage, position) {
+                    *usage |= &self.parts[part];
+                }
             }
         }
     }

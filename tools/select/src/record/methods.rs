@@ -76,7 +76,8 @@ pub fn keys_in<'t>(checkout: &Checkout, trace: &'t Trace) -> Vec<Option<(ClassNu
 
 /// The numbers of the methods that may have run unseen.
 pub fn blind_in(trace: &Trace) -> RoaringBitmap {
-    let (mut blind, mut first) = (RoaringBitmap::new(), 0);
+    let mut blind = RoaringBitmap::new();
+    let mut first = 0;
     for class in &trace.classes {
         blind.extend(class.blind.iter().map(|&position| first + u32::from(position)));
         first += class.methods.len() as u32;
@@ -97,7 +98,9 @@ impl<'t> Methods<'t> {
         by_class.par_iter_mut().for_each(|(&class, methods)| read_class(checkout, class, methods));
         let mut list: Vec<_> = by_class.into_values().flat_map(BTreeMap::into_values).collect();
         let mut by_key = FxHashMap::<_, Vec<_>>::default();
-        (0..).zip(&list).for_each(|(number, it)| by_key.entry(it.key).or_default().push((number, it.class)));
+        for (number, it) in (0..).zip(&list) {
+            by_key.entry(it.key).or_default().push((number, it.class));
+        }
         for method in &mut list {
             for (owner, key) in std::mem::take(&mut method.calls) {
                 let targets = by_key.get(key.as_str()).into_iter().flatten();
@@ -119,7 +122,8 @@ impl<'t> Methods<'t> {
 
     /// What `start` may have called, of the methods `within`.
     pub fn reach(&self, start: RoaringBitmap, within: &RoaringBitmap) -> RoaringBitmap {
-        let (mut reached, mut fresh) = (start.clone(), start);
+        let mut reached = start.clone();
+        let mut fresh = start;
         while !fresh.is_empty() {
             let callees = self.among(&fresh).fold(RoaringBitmap::new(), |all, it| all | &it.callees);
             fresh = (callees & within) - &reached;
@@ -164,7 +168,9 @@ impl Method<'_> {
             Some(b'[') => checkout.number_of(&classes_in(name).next()?),
             _ => checkout.number_of(&dotted(name)),
         };
-        let (mut containers, mut written, mut stores) = (Vec::new(), Vec::new(), false);
+        let mut containers = Vec::new();
+        let mut written = Vec::new();
+        let mut stores = false;
         self.mentions
             .extend(code.handlers.iter().filter_map(|it| own(file.pool.class_name(it.catch_type).ok()?)));
         for instruction in &code.instructions {
@@ -184,11 +190,9 @@ impl Method<'_> {
                 Constant::InvokeDynamic { bootstrap, .. } => {
                     let made = file.pool.member(index).into_iter().flat_map(|it| classes_in(it.descriptor));
                     self.mentions.extend(made.filter_map(|it| checkout.number_of(&it)));
-                    handles
-                        .get(usize::from(bootstrap))
-                        .into_iter()
-                        .flatten()
-                        .for_each(|it| self.call(it, own(it.owner)));
+                    for it in handles.get(usize::from(bootstrap)).into_iter().flatten() {
+                        self.call(it, own(it.owner));
+                    }
                 }
                 Constant::Method { .. } | Constant::InterfaceMethod { .. } => {
                     let Ok(callee) = file.pool.member(index) else { continue };

@@ -40,7 +40,9 @@ pub fn record(
     suites::add_members(&mut classes, &runs);
 
     let of_project = inputs.of_project();
-    classes.values_mut().for_each(|footprint| footprint.inherited |= &of_project);
+    for footprint in classes.values_mut() {
+        footprint.inherited |= &of_project;
+    }
     for class in checkout.test_classes() {
         classes
             .entry(class.into())
@@ -82,7 +84,8 @@ fn footprints_of_tests(
     let tests = checkout.test_classes().chain(traces.iter().flat_map(test_classes_in).map(String::as_str));
     let test_code: RoaringBitmap = tests.flat_map(|class| checkout.family_of(class)).collect();
     let has_children = traces.iter().any(|it| !it.is_build_tool && it.touches.contains(&Touch::Process));
-    let (mut classes, mut of_servers) = (BTreeMap::<_, Footprint>::new(), RoaringBitmap::new());
+    let mut classes = BTreeMap::<_, Footprint>::new();
+    let mut of_servers = RoaringBitmap::new();
     for trace in traces {
         let jvm = Jvm::new(checkout, methods, trace, &test_code);
         let of_touches: Vec<_> =
@@ -95,12 +98,15 @@ fn footprints_of_tests(
         // It may be a server for the tests to call, or a code generator. One that only looked for tests has run no method.
         let has_run_code = jvm.parts.iter().any(|part| !part.methods.is_empty());
         if has_run_code && test_classes_in(trace).next().is_none() && (trace.is_build_tool || !has_children) {
-            jvm.parts.iter().for_each(|part| of_servers |= inputs_of(part));
+            for part in jvm.parts.iter() {
+                of_servers |= inputs_of(part);
+            }
         }
         let libraries = inputs.number(files.libraries_of(trace));
         for (position, part) in trace.parts.iter().enumerate() {
             let Owner::Tests { class, methods, has_failed } = &part.owner else { continue };
-            let (family, footprint) = (checkout.family_of(class), classes.entry(class.clone()).or_default());
+            let family = checkout.family_of(class);
+            let footprint = classes.entry(class.clone()).or_default();
             footprint.used |= inputs_of(&jvm.parts[position]) | inputs.of_classes(family.iter().copied());
             footprint.inherited |= inputs_of(&jvm.needs_of(position, &family)) | &libraries;
             if checkout.is_suite(class) {

@@ -56,7 +56,8 @@ impl Search<'_, '_> {
 
     /// Such advice has any name, so it is told from a call that the source makes on `aspectOf()`.
     fn is_annotated_advice(&self, call: Label) -> bool {
-        let (method, start) = (self.method, self.expressions.start(call));
+        let method = self.method;
+        let start = self.expressions.start(call);
         let receiver =
             self.expressions.first_operand(call).filter(|_| self.code[call].opcode == INVOKEVIRTUAL);
         let Some(aspect) = receiver.and_then(|it| method.member_at(it)).filter(|it| it.name == b"aspectOf")
@@ -133,7 +134,8 @@ impl Search<'_, '_> {
         let bodies = &self.method.class.weaving.bodies;
         let dispatches: Vec<_> = self.dispatches.iter().map(|(&call, &body)| (call, body)).collect();
         for same in dispatches.chunk_by(|one, other| one.1 == other.1) {
-            let (first, last) = (same[0].0, same[same.len() - 1].0);
+            let first = same[0].0;
+            let last = same[same.len() - 1].0;
             let Some((moved, line)) = bodies.moved_into(same[0].1) else { continue };
             let skips =
                 |&at: &Label| self.code[at].jump_target().is_some_and(|to| (first + 1..=last).contains(&to));

@@ -28,7 +28,8 @@ impl Search<'_, '_> {
     fn end_of_handler(&self, start: Label) -> Option<Label> {
         const SOFT: &[u8] = b"org/aspectj/lang/SoftException";
         let slot = self.temporary(start).filter(|_| self.code[start].opcode == ASTORE)?;
-        let (mut does_something, mut reach) = (false, start);
+        let mut does_something = false;
+        let mut reach = start;
         for (label, instruction) in self.code.iter().enumerate().skip(start + 1) {
             let member = self.method.member_at(label);
             let softens = self.method.class_at(label).or(member.map(|it| it.owner)) == Some(SOFT);

@@ -15,13 +15,15 @@ pub(super) struct Expressions {
 impl Expressions {
     /// `None` if the code is malformed.
     pub fn of(method: &Method) -> Option<Self> {
-        let (mut starts, mut first_operands) = (Vec::<Label>::new(), Vec::new());
+        let mut starts = Vec::<Label>::new();
+        let mut first_operands = Vec::new();
         let mut stack = Vec::<Option<Label>>::new();
         let mut at_targets = FxHashMap::default();
         for (label, instruction) in method.instructions().iter().enumerate() {
             let effect = Effect::of(instruction, &method.class.file.pool).ok()?;
             stack.splice(..0, std::iter::repeat_n(None, effect.needs().saturating_sub(stack.len())));
-            let (mut start, mut first) = (label, None);
+            let mut start = label;
+            let mut first = None;
             effect.apply(&mut stack, |operands| {
                 start = operands.iter().flatten().map(|&it| starts[it]).fold(label, Label::min);
                 first = operands.first().copied().flatten();

@@ -123,7 +123,9 @@ impl Search<'_, '_> {
             if all.clone().any(|at| self.is_added(at)) {
                 let unread: Vec<_> =
                     all.filter(|at| self.stored(at + 1).is_some_and(|it| !loads.contains(&it))).collect();
-                unread.into_iter().for_each(|at| self.add(at..at + 2));
+                for at in unread {
+                    self.add(at..at + 2);
+                }
             }
             start += (2 * count).max(1);
         }

@@ -37,7 +37,9 @@ fn merge_copies(method: &Method, idioms: &mut Idioms, guard: Label) -> Option<La
     let of_fast = landmarks(method, idioms, &fast);
     for (key, labels) in landmarks(method, idioms, &slow) {
         if let Some(twins) = of_fast.get(&key).filter(|twins| twins.len() == labels.len()) {
-            labels.iter().zip(twins).for_each(|(&one, &other)| idioms.merge(one, other, 1));
+            for (&one, &other) in labels.iter().zip(twins) {
+                idioms.merge(one, other, 1);
+            }
         }
     }
     Some(fast.end)
@@ -72,7 +74,8 @@ fn landmarks<'a>(
     let mut starts: Vec<Label> =
         method.instructions()[copy.clone()].iter().flat_map(|it| it.targets()).collect();
     starts.sort_unstable();
-    let (mut found, mut starts_block) = (BTreeMap::<_, Vec<_>>::new(), true);
+    let mut found = BTreeMap::<_, Vec<_>>::new();
+    let mut starts_block = true;
     for label in copy.clone() {
         let instruction = &method.instructions()[label];
         let decides = instruction.is_conditional_jump() || instruction.switch().is_some();

@@ -10,7 +10,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each(method, ASTORE, |mut code| {
         let start = code.at;
         if code.attempt(over_array).is_some() {
-            [start, start + 3, start + 5].into_iter().for_each(|store| idioms.hide_opaquely(store));
+            for store in [start, start + 3, start + 5] {
+                idioms.hide_opaquely(store);
+            }
         } else {
             Cursor::new(method, start.checked_sub(1)?).call("iterator")?;
             let iterator = over_iterator(&mut code)?;

@@ -25,13 +25,16 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     }
     let mut code = Cursor::at_first_line(method);
     code.attempt(refuse_super_call);
-    let (mut start, mut tests) = (0, Vec::new());
+    let mut start = 0;
+    let mut tests = Vec::new();
     while let Some(next) = code.attempt(mask_test) {
         tests.push(std::mem::replace(&mut start, next)..code.at);
         code.at = next;
     }
     if !tests.is_empty() {
-        tests.into_iter().for_each(|test| idioms.ignore(test));
+        for test in tests {
+            idioms.ignore(test);
+        }
         idioms.ignore(start..method.lines.len());
         idioms.hands_on_variables = true;
     }

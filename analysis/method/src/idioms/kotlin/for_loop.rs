@@ -26,7 +26,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
                 && code.next_if(|jump| jump.jump_target().is_some_and(|target| target > step)).is_some()
         };
         let tests = [Some(first_value + 1), step.checked_sub(3)].map(|test| test.filter(is_test));
-        tests.into_iter().flatten().for_each(|test| idioms.hide(test));
+        for test in tests.into_iter().flatten() {
+            idioms.hide(test);
+        }
         // A closed range is tested before the loop and before each step.
         if let [Some(first), Some(later)] = tests {
             idioms.merge(first, later, 3);

@@ -13,7 +13,8 @@ pub(crate) fn is_generated_class(class: &Class) -> bool {
 }
 
 pub(crate) fn is_generated(method: &Method) -> bool {
-    let (member, name) = (method.member, method.member.name);
+    let member = method.member;
+    let name = method.member.name;
     let is_plumbing =
         name.starts_with(b"access$") || (name == b"<init>" && names::is_value_class(method.class));
     // Without lines, the synthetic flag is the best sign that is left.

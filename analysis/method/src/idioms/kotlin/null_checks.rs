@@ -30,7 +30,8 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         Some(())
     });
     at_each(method, IFNULL, |mut code| {
-        let (test, failure) = (code.at, code.jump(IFNULL)?);
+        let test = code.at;
+        let failure = code.jump(IFNULL)?;
         let mut code = Cursor::new(method, failure);
         code.op(POP);
         fail(&mut code)?;

@@ -10,7 +10,8 @@ pub(super) fn is_serializer(class: &Class) -> bool {
 }
 
 pub(super) fn is_support(method: &Method) -> bool {
-    let (name, descriptor) = (method.member.name, method.member.descriptor);
+    let name = method.member.name;
+    let descriptor = method.member.descriptor;
     name.starts_with(b"write$Self")
         || (name == b"<clinit>" && only_caches_serializers(method))
         || contains(name, "$cachedSerializer")

@@ -31,7 +31,8 @@ const OF_COMPANION: &[&str] = &[
 ];
 
 pub(super) fn is_member(method: &Method) -> bool {
-    let (class, name) = (method.class, method.member.name);
+    let class = method.class;
+    let name = method.member.name;
     let is_among = |names: &[&str]| names.iter().any(|it| it.as_bytes() == name);
     let is_product = class.file.interfaces.contains(&&b"scala/Product"[..])
         || class.file.methods.iter().any(|it| it.name == b"productPrefix");

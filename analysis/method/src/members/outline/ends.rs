@@ -74,7 +74,8 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
                 Target::Field(reference, accesses.qualifier(flow, access)),
             );
         };
-        let (flow, labels) = (&self.flows[source].flow, at..at + 1);
+        let flow = &self.flows[source].flow;
+        let labels = at..at + 1;
         let is_variable = !flow.uses_in(&labels).is_empty() || !flow.definitions_in(&labels).is_empty();
         (
             (source, at),
@@ -87,17 +88,20 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         let ((source, at), target) = self.locate(method, accesses, access);
         let write =
             self.write(source, Some(at), self.ids.instruction(*index, flow.method.offset(access.at)), target);
-        let (home, known) = (self.home(method), &mut self.outline.writes[write]);
+        let home = self.home(method);
+        let known = &mut self.outline.writes[write];
         known.copy_of = home.and_then(|home| home.original_of(access.at));
         (known.base, known.value) = (access.base, Value::written_by(flow, accesses, access));
         write
     }
 
     pub fn field_read(&mut self, method: usize, accesses: &Accesses, access: &Access) -> usize {
-        let (flow, (source, target)) = (&self.flows[method].flow, self.locate(method, accesses, access));
+        let flow = &self.flows[method].flow;
+        let (source, target) = self.locate(method, accesses, access);
         let read = self.read((method, access.at), source, access.decision, target);
         let decision = access.decision.filter(|_| !access.writes).map(|it| flow.decisions[it].at);
-        let (home, known) = (self.home(method), &mut self.outline.reads[read]);
+        let home = self.home(method);
+        let known = &mut self.outline.reads[read];
         known.copy_of = home.and_then(|home| home.original_of(access.at));
         known.base = access.base;
         known.test = decision.and_then(|at| Test::of(flow, &accesses.operands, access.at, at));
@@ -106,7 +110,8 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
 
     fn write(&mut self, method: usize, at: Option<Label>, id: WriterId, target: Target) -> usize {
         let spot = at.map(|at| self.copies.original(method, at));
-        let (owner, writes) = (&self.flows[spot.map_or(method, |it| it.method)], &mut self.outline.writes);
+        let owner = &self.flows[spot.map_or(method, |it| it.method)];
+        let writes = &mut self.outline.writes;
         let write = *self.writes.entry(spot.ok_or(id)).or_insert_with(|| {
             let at = spot.map(|spot| owner.position_of(spot.label));
             writes.push(Write {
@@ -133,10 +138,13 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         decision: Option<usize>,
         target: Target,
     ) -> usize {
-        let (copy, spot) = (&self.flows[method], self.copies.original(source.0, source.1));
-        let (owner, decision) = (&self.flows[spot.method], decision.map(|it| &copy.flow.decisions[it]));
+        let copy = &self.flows[method];
+        let spot = self.copies.original(source.0, source.1);
+        let owner = &self.flows[spot.method];
+        let decision = decision.map(|it| &copy.flow.decisions[it]);
         let read = *self.reads.entry(spot).or_insert_with(|| {
-            let (at, next) = (owner.position_of(spot.label), self.groups.len());
+            let at = owner.position_of(spot.label);
+            let next = self.groups.len();
             let key =
                 (self.copies.block_of(spot), at.line, decision.map(|it| self.copies.original(method, it.at)));
             let turns = decision.map_or(vec![(None, Route::Normal)], |decision| {
@@ -158,13 +166,15 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
             });
             self.outline.reads.len() - 1
         });
-        let (ways, sighting) =
-            (&mut self.outline.reads[read].ways, |exit| (copy.index, copy.flow.method.offset(at), exit));
+        let ways = &mut self.outline.reads[read].ways;
+        let sighting = |exit| (copy.index, copy.flow.method.offset(at), exit);
         match decision {
             None => ways[0].sightings.push(sighting(None)),
-            Some(decision) => ways.iter_mut().zip(&decision.arms).for_each(|(way, arm)| {
-                way.sightings.extend(arm.edges.iter().map(|&edge| sighting(Some(copy.flow.exit(edge)))));
-            }),
+            Some(decision) => {
+                for (way, arm) in ways.iter_mut().zip(&decision.arms) {
+                    way.sightings.extend(arm.edges.iter().map(|&edge| sighting(Some(copy.flow.exit(edge)))));
+                }
+            }
         }
         read
     }
@@ -196,7 +206,8 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
             }
         }
         for (&callee, parameters) in &arguments.parameters {
-            let (method, flow) = (position(callee), &flows[position(callee)].flow);
+            let method = position(callee);
+            let flow = &flows[position(callee)].flow;
             for (number, parameter) in parameters.iter().enumerate() {
                 let writes = parameter.sources.iter().map(|&(caller, definition)| {
                     (
@@ -206,7 +217,8 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
                 });
                 let writes: Vec<_> = writes.collect();
                 for &index in &parameter.uses {
-                    let (used, onward) = (&flow.uses[index], route((method, index, parameter.definition)));
+                    let used = &flow.uses[index];
+                    let onward = route((method, index, parameter.definition));
                     let name = Target::Local(flow.variables[used.variable].name.clone());
                     let read = self.read((method, used.at), (method, used.at), used.decision, name);
                     let pairs = writes.iter().map(|&(write, route)| Argument {

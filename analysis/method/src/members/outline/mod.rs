@@ -185,9 +185,11 @@ impl Read {
 
 impl Outline {
     pub fn of(class: &Class, enum_sizes: EnumSizes, find_class: FindClass) -> Self {
-        let (file, ids) = (&class.file, WriterIds::of(class.file.bytes));
+        let file = &class.file;
+        let ids = WriterIds::of(class.file.bytes);
         let (requirements, mut flows) = Requirements::with_flows(class, enum_sizes);
-        let (own_flows, mut homes) = (flows.len(), Vec::new());
+        let own_flows = flows.len();
+        let mut homes = Vec::new();
         for (_, member) in class.followed_methods().into_iter().filter(|_| !class.weaving.is_empty()) {
             let Ok(flow) = Flow::of(class, member) else { continue };
             if let Some(home) = Home::of(&flow, &flows[..own_flows], find_class) {

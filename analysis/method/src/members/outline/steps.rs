@@ -29,10 +29,12 @@ pub(super) fn blocks(
     written: Option<usize>,
     ends: &mut Ends,
 ) -> Vec<Block> {
-    let (graph, lambdas) = (&flow.graph, lambdas(flow, accesses));
+    let graph = &flow.graph;
+    let lambdas = lambdas(flow, accesses);
     let mut unvisited = accesses.list.iter().peekable();
     let blocks = graph.blocks.iter().map(|block| {
-        let (mut steps, mut offsets) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut offsets = Vec::new();
         for label in block.labels.clone() {
             let access = unvisited.next_if(|access| access.at == label);
             let is_call = access.is_none()
@@ -52,7 +54,8 @@ pub(super) fn blocks(
             }
             offsets.resize(steps.len(), flow.method.offset(label));
             let Some(access) = access else { continue };
-            let (reference, base) = (ends.reference(&access.field), access.base);
+            let reference = ends.reference(&access.field);
+            let base = access.base;
             let shown = written.filter(|_| access.is_shown);
             if let Some(method) = shown.filter(|_| access.reads) {
                 steps.push(Step::Read { reference, base, read: ends.field_read(method, accesses, access) });
@@ -78,7 +81,8 @@ fn add_call(flow: &Flow, accesses: &Accesses, label: Label, lambdas: &[Lambda], 
     let call = |callee: MemberRef, kind, base| {
         let [owner, name, descriptor] =
             [callee.owner, callee.name, callee.descriptor].map(|it| display(it).into());
-        let (offset, catch) = (flow.method.offset(label), catch(flow, label));
+        let offset = flow.method.offset(label);
+        let catch = catch(flow, label);
         Step::Call(Box::new(Call { owner, name, descriptor, kind, base, offset, catch }))
     };
     for lambda in
@@ -115,7 +119,8 @@ fn may_call(flow: &Flow, accesses: &Accesses, label: Label, lambda: &Lambda) -> 
 }
 
 fn lambdas<'a>(flow: &Flow<'a>, accesses: &Accesses) -> Vec<Lambda<'a>> {
-    let (method, file) = (&flow.method, &flow.method.class.file);
+    let method = &flow.method;
+    let file = &flow.method.class.file;
     let handles = std::cell::LazyCell::new(|| file.bootstrap_handles());
     let made = method.labels_of(INVOKEDYNAMIC).filter_map(|made| {
         let Constant::InvokeDynamic { bootstrap, .. } =

@@ -19,13 +19,14 @@ pub(in crate::points_to) fn replace_call(
 ) -> bool {
     let argument = |position: usize| arguments.get(position).copied().flatten();
     let pass = |out: &mut Builder, position| {
-        argument(position).zip(result).into_iter().for_each(|it| out.flow(it.0, it.1))
+        if let Some(it) = argument(position).zip(result) {
+            out.flow(it.0, it.1);
+        }
     };
     let put = |out: &mut Builder, array, value: Option<Var>| {
-        argument(array)
-            .zip(value)
-            .into_iter()
-            .for_each(|(array, value)| out.store(array, Field::Element, value));
+        if let Some((array, value)) = argument(array).zip(value) {
+            out.store(array, Field::Element, value);
+        }
     };
     // A copy is not told apart from its original.
     let is_copy =
@@ -46,10 +47,9 @@ pub(in crate::points_to) fn replace_call(
         (b"java/util/Arrays", b"fill") => put(out, 1, arguments.last().copied().flatten()),
         (b"java/lang/reflect/Array", b"set") => put(out, 1, argument(3)),
         (b"java/lang/reflect/Array", b"get") => {
-            argument(1)
-                .zip(result)
-                .into_iter()
-                .for_each(|(array, to)| out.load_into(array, Field::Element, to));
+            if let Some((array, to)) = argument(1).zip(result) {
+                out.load_into(array, Field::Element, to);
+            }
         }
         (b"java/lang/reflect/Array", b"getLength") => {}
         (b"java/lang/reflect/Array", b"newInstance") => {
@@ -66,7 +66,9 @@ pub(in crate::points_to) fn replace_call(
             let list = out.named("java/util/List");
             let slots = slots_of(out.program, list);
             let contents = argument(0).map(|list| out.contents(list, &slots));
-            contents.into_iter().for_each(|contents| out.order(contents));
+            if let Some(contents) = contents {
+                out.order(contents);
+            }
         }
         _ => return reflect(out, callee, arguments, result),
     }
@@ -82,7 +84,9 @@ fn make_array(out: &mut Builder, original: Option<Var>, result: Option<Var>) -> 
         let elements = out.load(original, Field::Element);
         out.store(made, Field::Element, elements);
     }
-    result.into_iter().for_each(|result| out.flow(made, result));
+    if let Some(result) = result {
+        out.flow(made, result);
+    }
     made
 }
 
@@ -122,9 +126,11 @@ pub(in crate::points_to) fn access_field(
     value: Var,
     writes: bool,
 ) {
-    let (mut element, mut dimensions) = (declared, 0);
+    let mut element = declared;
+    let mut dimensions = 0;
     while let Some(inner) = out.program.types.element_of(element) {
-        (element, dimensions) = (inner, dimensions + 1);
+        element = inner;
+        dimensions = dimensions + 1;
     }
     let class = Type::Class { name: out.program.types[element].name.into(), arguments: Vec::new() };
     let declared = (0..dimensions).fold(class, |element, _| Type::Array(Box::new(element)));

@@ -69,12 +69,16 @@ pub(super) fn write(out: &mut Builder, container: TypeId, method: ObjectMethod) 
     if container == TypeId::OBJECT {
         return;
     }
-    let (this, slots) = (out.this(), slots_of(out.program, container));
+    let this = out.this();
+    let slots = slots_of(out.program, container);
     let types = &out.program.types;
     let inherited =
         types[container].supertypes.iter().copied().find(|&it| types[it].origin == Origin::Modelled);
-    inherited.filter(|_| types[container].is_analysed()).into_iter().for_each(|class| out.give(this, class));
-    let (contents, mut others) = (out.contents(this, &slots), None);
+    if let Some(class) = inherited.filter(|_| types[container].is_analysed()) {
+        out.give(this, class);
+    }
+    let contents = out.contents(this, &slots);
+    let mut others = None;
     if method == ObjectMethod::Equals {
         let Some(kind) = KINDS.into_iter().find(|kind| out.program.types.extends(container, kind)) else {
             return;

@@ -78,7 +78,8 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
             Type::Primitive => None,
             Type::Variable(name) => Some(self.channel(name).out),
             Type::Array(element) => {
-                let (elements, array) = (self.produce(element)?, self.erasure(of)?);
+                let elements = self.produce(element)?;
+                let array = self.erasure(of)?;
                 // An array of `T` has whichever type its user casts it to.
                 let array = self.out.program.types.subtype_of(array);
                 let array = self.out.create(array);
@@ -94,8 +95,9 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
 
     fn produce_object(&mut self, class: TypeId, arguments: &[(Variance, Type)]) -> Var {
         let found = &self.out.program.types[class];
-        let (is_final, is_generic, is_class) =
-            (found.is(access::FINAL), found.is_generic, found.name == b"java/lang/Class");
+        let is_final = found.is(access::FINAL);
+        let is_generic = found.is_generic;
+        let is_class = found.name == b"java/lang/Class";
         if found.origin != Origin::Modelled {
             return self.out.held(class);
         }
@@ -104,11 +106,15 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
         for (position, (variance, argument)) in arguments.iter().enumerate().filter(|_| !is_class) {
             let slots = homes(self.out.program, class, position);
             if let Some(values) = (*variance != Variance::Super).then(|| self.produce(argument)).flatten() {
-                slots.iter().for_each(|slot| self.out.store(made, slot.all(), values));
+                for slot in slots.iter() {
+                    self.out.store(made, slot.all(), values);
+                }
             }
             if *variance != Variance::Extends && has_variable(argument) {
                 let added = self.out.any();
-                slots.iter().for_each(|slot| self.out.load_into(made, slot.added(), added));
+                for slot in slots.iter() {
+                    self.out.load_into(made, slot.added(), added);
+                }
                 self.consume(argument, added);
             }
         }
@@ -146,8 +152,10 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
     }
 
     fn consume_object(&mut self, class: TypeId, arguments: &[(Variance, Type)], objects: Var) {
-        let (found, is_holder) = (&self.out.program.types[class], self.is_holder(class));
-        let (is_final, is_generic) = (found.is(access::FINAL), found.is_generic);
+        let found = &self.out.program.types[class];
+        let is_holder = self.is_holder(class);
+        let is_final = found.is(access::FINAL);
+        let is_generic = found.is_generic;
         if found.origin != Origin::Modelled {
             return self.out.escape(objects);
         }

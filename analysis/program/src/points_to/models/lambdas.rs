@@ -34,7 +34,9 @@ pub(super) fn write(out: &mut Builder, class: TypeId) {
         }
         kind => {
             let Some(first) = arguments.first_mut() else { return };
-            first.replace(receiver).into_iter().for_each(|given| out.flow(given, receiver));
+            if let Some(given) = first.replace(receiver) {
+                out.flow(given, receiver);
+            }
             if kind == handle::SPECIAL { INVOKESPECIAL } else { INVOKEVIRTUAL }
         }
     };

@@ -76,7 +76,8 @@ pub(super) fn held_call(out: &mut Builder, bound: TypeId, id: SelectorId) {
 }
 
 pub(super) fn held_field(out: &mut Builder, bound: TypeId, field: FieldId) {
-    let (written, field) = (out.this(), out.program.fields[field]);
+    let written = out.this();
+    let field = out.program.fields[field];
     if let Field::Declared(..) = field {
         let objects = out.really_held(bound);
         out.load_into(objects, field, Var::RESULT);
@@ -94,7 +95,8 @@ pub(super) fn callers(out: &mut Builder) {
 }
 
 pub(super) fn use_object(out: &mut Builder, class: TypeId) {
-    let (this, sink) = (out.this(), out.sink());
+    let this = out.this();
+    let sink = out.sink();
     if let Some(element) = out.program.types.element_of(class) {
         let held = out.held(element);
         out.store(this, Field::Element, held);
@@ -104,7 +106,9 @@ pub(super) fn use_object(out: &mut Builder, class: TypeId) {
     if !slots.is_empty() {
         let held = out.held(TypeId::OBJECT);
         out.add_to(this, &slots, held);
-        slots.iter().for_each(|slot| out.load_into(this, slot.all(), sink));
+        for slot in slots.iter() {
+            out.load_into(this, slot.all(), sink);
+        }
     }
     if !out.program.types[class].is_analysed() {
         return;
@@ -115,7 +119,9 @@ pub(super) fn use_object(out: &mut Builder, class: TypeId) {
             continue;
         }
         for (declaration, member) in out.program.declarations(supertype) {
-            let (name, descriptor, is_private) = (member.name, member.descriptor, member.is(access::PRIVATE));
+            let name = member.name;
+            let descriptor = member.descriptor;
+            let is_private = member.is(access::PRIVATE);
             if member.is(access::STATIC) || name == b"<init>" || !out.program.is_exposed(declaration) {
                 continue;
             }
@@ -146,16 +152,21 @@ fn use_fields(out: &mut Builder, class: TypeId, object: Option<Var>) {
         let Some(declared) = declared.filter(|_| out.program.is_field_exposed(class, member)) else {
             continue;
         };
-        let (field, sink) = (Field::Declared(class, member.name), out.route);
+        let field = Field::Declared(class, member.name);
+        let sink = out.route;
         let value = (!member.is(access::FINAL)).then(|| out.held(declared));
         match object {
             Some(object) => {
                 out.load_into(object, field, sink);
-                value.into_iter().for_each(|value| out.store(object, field, value));
+                if let Some(value) = value {
+                    out.store(object, field, value);
+                }
             }
             None => {
                 out.get(field, sink);
-                value.into_iter().for_each(|value| out.put(field, value));
+                if let Some(value) = value {
+                    out.put(field, value);
+                }
             }
         }
     }
@@ -171,9 +182,11 @@ pub(super) fn enter(out: &mut Builder, class: TypeId, role: Role) {
 
 /// Since Java 25, `main` may also be an instance method.
 fn launch(out: &mut Builder, class: TypeId) {
-    let (string, object) = (out.named("java/lang/String"), out.any());
+    let string = out.named("java/lang/String");
+    let object = out.any();
     let array = out.program.types.array_of(string);
-    let (array, string) = (out.create(array), out.create(string));
+    let array = out.create(array);
+    let string = out.create(string);
     out.store(array, Field::Element, string);
     for (_, main) in out.program.declarations(class).filter(|it| is_main(it.1)) {
         if !main.is(access::STATIC) {
@@ -182,7 +195,9 @@ fn launch(out: &mut Builder, class: TypeId) {
                 .program
                 .declarations(class)
                 .find(|(_, it)| it.name == b"<init>" && it.descriptor == b"()V");
-            plain.into_iter().for_each(|it| out.call_member(class, it.1, Some(object), |_, _| None, None));
+            if let Some(it) = plain {
+                out.call_member(class, it.1, Some(object), |_, _| None, None);
+            }
         }
         out.call_member(class, main, Some(object), |_, _| Some(array), None);
     }
@@ -198,7 +213,9 @@ fn use_class(out: &mut Builder, class: TypeId) {
         exposed.iter().any(|it| it.1.name == b"<init>") || found.is(access::INTERFACE) && has_defaults();
     let made = if found.is_concrete() { class } else { out.program.types.subtype_of(class) };
     let object = is_made.then(|| out.create(made));
-    object.into_iter().for_each(|object| out.flow(object, sink));
+    if let Some(object) = object {
+        out.flow(object, sink);
+    }
     for (_, member) in exposed.into_iter().filter(|it| it.1.is(access::STATIC) || it.1.name == b"<init>") {
         out.call_member(class, member, object, held_argument, Some(sink));
     }

@@ -114,7 +114,8 @@ fn slashed(dotted: &[u8]) -> Vec<u8> {
 }
 
 pub(super) fn write(out: &mut Builder, subject: TypeId, query: Query) {
-    let (first, second) = (out.any(), out.any());
+    let first = out.any();
+    let second = out.any();
     out.body.parameters = [None, Some(first), Some(second)].into();
     let known = match out.program.types[subject].shape {
         Shape::Reflected(reflected) => Some(reflected),
@@ -160,7 +161,9 @@ pub(super) fn write(out: &mut Builder, subject: TypeId, query: Query) {
             out.create_in(double, Var::RESULT);
         }
         (Query::Providers, _, Some(service)) => {
-            providers(out.program, service).into_iter().for_each(|class| construct(out, class, None));
+            for class in providers(out.program, service) {
+                construct(out, class, None);
+            }
         }
         (Query::NewInstance, _, Some(class)) => {
             let arguments =
@@ -170,7 +173,9 @@ pub(super) fn write(out: &mut Builder, subject: TypeId, query: Query) {
         (Query::Cast(wanted), ..) => {
             let arguments = out.held(TypeId::OBJECT);
             let classes = out.program.types.project_subtypes(wanted).to_vec();
-            classes.into_iter().for_each(|class| construct(out, class, Some(arguments)));
+            for class in classes {
+                construct(out, class, Some(arguments));
+            }
         }
         (Query::Invoke, Some(Reflected::Method(class, name)), _) => invoke(out, class, name, first, second),
         (Query::Access, Some(Reflected::Field(class, name)), _) => access(out, class, name, first, second),
@@ -244,7 +249,8 @@ fn access<'a>(out: &mut Builder<'_, 'a>, class: Option<TypeId>, name: &'a [u8], 
         let fields = out.program.types[class].file.into_iter().flat_map(|file| &file.fields);
         for member in fields.filter(|it| it.name == name) {
             let Some(declared) = out.program.types.of_descriptor(member.descriptor) else { continue };
-            let (field, value) = (Field::Declared(class, name), out.cast(value, declared));
+            let field = Field::Declared(class, name);
+            let value = out.cast(value, declared);
             if member.is(access::STATIC) {
                 out.initialise(class);
                 out.get(field, Var::RESULT);

@@ -34,7 +34,8 @@ pub(super) fn signature_of<'a>(program: &Program<'a>, class: TypeId) -> ClassSig
 
 /// Several where it is handed up more than once, as in `UnaryOperator<T>`.
 pub(super) fn homes(program: &mut Program, class: TypeId, position: usize) -> Vec<Slot> {
-    let (signature, mut found) = (signature_of(program, class), Vec::new());
+    let signature = signature_of(program, class);
+    let mut found = Vec::new();
     let Some(variable) = signature.variables.get(position) else { return found };
     for supertype in &signature.supertypes {
         let Type::Class { name, arguments } = supertype else { continue };
@@ -71,11 +72,15 @@ pub(crate) fn slots_of(program: &mut Program, object: TypeId) -> Vec<Slot> {
 impl Builder<'_, '_> {
     pub(super) fn contents(&mut self, containers: Var, slots: &[Slot]) -> Var {
         let contents = self.any();
-        slots.iter().for_each(|slot| self.load_into(containers, slot.all(), contents));
+        for slot in slots.iter() {
+            self.load_into(containers, slot.all(), contents);
+        }
         contents
     }
 
     pub(super) fn add_to(&mut self, containers: Var, slots: &[Slot], values: Var) {
-        slots.iter().flat_map(|it| [it.all(), it.added()]).for_each(|it| self.store(containers, it, values));
+        for it in slots.iter().flat_map(|it| [it.all(), it.added()]) {
+            self.store(containers, it, values);
+        }
     }
 }

@@ -84,7 +84,8 @@ pub(crate) fn has_effect(member: &Member) -> bool {
 
 /// Whether its calls must be kept apart, so that one's objects do not come out of another.
 pub(crate) fn passes_objects_on(program: &Program, of: Declaration) -> bool {
-    let (class, member) = (&program.types[of.class], program.member(of));
+    let class = &program.types[of.class];
+    let member = program.member(of);
     let has_plain = names_object(member.descriptor);
     let is_generic = class.is_generic && !matches!(class.name, b"java/lang/Class" | b"java/lang/Enum");
     is_generic
@@ -102,7 +103,8 @@ fn signature<'a>(program: &Program<'a>, of: Declaration) -> Option<MethodSignatu
 }
 
 pub(super) fn summary(out: &mut Builder, of: Declaration, is_inherited: bool) {
-    let (member, class_name) = (out.program.member(of), out.program.types[of.class].name);
+    let member = out.program.member(of);
+    let class_name = out.program.types[of.class].name;
     let has_receiver = !member.is(access::STATIC);
     if starts_with_any(class_name, OPAQUE) {
         return unseen(out, member.descriptor, has_receiver);
@@ -110,7 +112,9 @@ pub(super) fn summary(out: &mut Builder, of: Declaration, is_inherited: bool) {
     let Some(signature) = signature(out.program, of) else { return };
     let parameters = out.declare(has_receiver.then_some(of.class), member.descriptor);
     let this = parameters[0];
-    this.filter(|_| is_inherited).into_iter().for_each(|this| out.give(this, of.class));
+    if let Some(this) = this.filter(|_| is_inherited) {
+        out.give(this, of.class);
+    }
     let slots = if has_receiver { slots_of(out.program, of.class) } else { Vec::new() };
     let mut flows = Flows::new(out);
     flows.keeper = this.filter(|_| !slots.is_empty());
@@ -120,23 +124,33 @@ pub(super) fn summary(out: &mut Builder, of: Declaration, is_inherited: bool) {
         _ if class_name.starts_with(b"java") => Query::Constants,
         _ => Query::Doubles,
     };
-    this.into_iter().for_each(|this| bind_to_receiver(&mut flows, of, this));
+    if let Some(this) = this {
+        bind_to_receiver(&mut flows, of, this);
+    }
     for variable in &signature.variables {
         let values = flows.out.any();
         flows.channels.push((variable.name, Channel { out: values, into: values }));
     }
     for (parameter, values) in signature.parameters.iter().zip(&parameters[1..]) {
-        values.iter().for_each(|&values| flows.consume(parameter, values));
+        for &values in values.iter() {
+            flows.consume(parameter, values);
+        }
         if let (Type::Array(element), Some(array)) = (parameter, values)
             && starts_with_any(member.name, FILLING_ARRAYS)
         {
-            flows.produce(element).into_iter().for_each(|it| flows.out.store(*array, Field::Element, it));
+            if let Some(it) = flows.produce(element) {
+                flows.out.store(*array, Field::Element, it);
+            }
         }
     }
     let result = flows.produce(&signature.result);
-    result.into_iter().for_each(|result| flows.out.flow(result, Var::RESULT));
+    if let Some(result) = result {
+        flows.out.flow(result, Var::RESULT);
+    }
     for thrown in signature.thrown.iter().filter(|it| matches!(it, Type::Variable(_))) {
-        flows.produce(thrown).into_iter().for_each(|thrown| flows.out.flow(thrown, Var::THROWN));
+        if let Some(thrown) = flows.produce(thrown) {
+            flows.out.flow(thrown, Var::THROWN);
+        }
     }
     // As in `T extends Comparable<? super T>` and `C extends Collection<T>`.
     flows.writes_holders = true;
@@ -153,7 +167,8 @@ pub(super) fn summary(out: &mut Builder, of: Declaration, is_inherited: bool) {
 }
 
 fn bind_to_receiver(flows: &mut Flows, of: Declaration, this: Var) {
-    let (class_name, name) = (flows.out.program.types[of.class].name, flows.out.program.member(of).name);
+    let class_name = flows.out.program.types[of.class].name;
+    let name = flows.out.program.member(of).name;
     let variables = signature_of(flows.out.program, of.class).variables;
     for ((channel, slots), variable) in flows.bind(of.class).into_iter().zip(variables) {
         let out = &mut *flows.out;
@@ -165,7 +180,9 @@ fn bind_to_receiver(flows: &mut Flows, of: Declaration, this: Var) {
             // As in `S extends BaseStream<T, S>`.
             out.flow(this, channel.out);
         } else {
-            slots.iter().for_each(|slot| out.load_into(this, slot.all(), channel.out));
+            for slot in slots.iter() {
+                out.load_into(this, slot.all(), channel.out);
+            }
             if starts_with_any(name, FALLING_BACK) {
                 out.flow(channel.into, channel.out);
             } else if takes_values(out.program.member(of)) {
@@ -219,7 +236,11 @@ impl Call<'_, '_> {
         match (self.this, container) {
             _ if !has_plain(&signature.result) => {}
             (Some(this), _) if self.name == b"clone" => out.flow(this, plain.out),
-            (_, Some(this)) => self.slots.iter().for_each(|slot| out.load_into(this, slot.all(), plain.out)),
+            (_, Some(this)) => {
+                for slot in self.slots.iter() {
+                    out.load_into(this, slot.all(), plain.out);
+                }
+            }
             _ => out.get(Field::KeptBy(self.family(out.program)), plain.out),
         }
     }
@@ -243,7 +264,9 @@ impl Call<'_, '_> {
                     out.body.declared_type(*it).and_then(|it| out.program.types.element_of(it)).is_some()
                 };
                 let arrays = given.filter(is_array).into_iter().chain([array]);
-                arrays.for_each(|array| out.store(array, Field::Element, contents));
+                for array in arrays {
+                    out.store(array, Field::Element, contents);
+                }
             }
             (Some(this), ..) if self.is(&["sorted", "distinct"]) && self.parameters.len() == 1 => {
                 let contents = out.contents(this, &self.slots[..1]);
@@ -262,7 +285,8 @@ impl Call<'_, '_> {
 /// A set or a map compares its keys, in the way that is known where it is made.
 fn compare_keys(out: &mut Builder, container: Var, class: TypeId) {
     let is_any = |kinds: &[&str]| kinds.iter().any(|kind| out.program.types.extends(class, kind));
-    let (is_sorted, is_hashed) = (is_any(SORTED), is_any(&["java/util/Set", "java/util/Map"]));
+    let is_sorted = is_any(SORTED);
+    let is_hashed = is_any(&["java/util/Set", "java/util/Map"]);
     if (is_sorted || is_hashed)
         && !is_any(&["java/util/IdentityHashMap", "java/util/EnumMap", "java/util/EnumSet"])
     {
@@ -288,7 +312,8 @@ fn has_plain(of: &Type) -> bool {
 /// Calls what an analysed object overrides. Its slots then mirror it, as if it were a modelled container: what was
 /// added to them is passed to its methods, and what those return is in them.
 pub(super) fn callbacks(out: &mut Builder, object: TypeId, given_as: TypeId) {
-    let (this, types) = (out.this(), &out.program.types);
+    let this = out.this();
+    let types = &out.program.types;
     // The methods that it inherits call those of the class that it inherits them from.
     let inherited = types[object].supertypes.iter().find(|&&it| types[it].origin == Origin::Modelled);
     let inherited = inherited.filter(|&&it| types.is_subtype(it, given_as));
@@ -332,6 +357,8 @@ fn call_back<'a>(
         arguments.extend(signature.parameters.iter().map(|parameter| flows.produce(parameter)));
         let result = (signature.result != Type::Primitive).then(|| flows.out.any());
         flows.out.send(Selector::Method { owner: class, name, descriptor }, &arguments, result);
-        result.into_iter().for_each(|result| flows.consume(&signature.result, result));
+        if let Some(result) = result {
+            flows.consume(&signature.result, result);
+        }
     }
 }

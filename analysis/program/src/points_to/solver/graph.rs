@@ -87,7 +87,8 @@ impl Graph {
     }
 
     pub fn add(&mut self, id: NodeId, objects: &ObjectSet, types: &mut Types) {
-        let (node, mut is_narrowed) = (&mut self.nodes[id.position()], false);
+        let node = &mut self.nodes[id.position()];
+        let mut is_narrowed = false;
         let news = objects.less(&node.objects, |word| {
             let Some(filter) = node.filter else { return word.bits };
             let verdicts = &mut self.verdicts[filter.position()];
@@ -117,7 +118,9 @@ impl Graph {
         let node = self.queue.pop_front()?.position();
         let news = std::mem::take(&mut self.nodes[node].news);
         let successors = std::mem::take(&mut self.nodes[node].successors);
-        successors.iter().for_each(|&successor| self.add(successor, &news, types));
+        for &successor in successors.iter() {
+            self.add(successor, &news, types);
+        }
         self.nodes[node].successors = successors;
         Some((self.nodes[node].owner, news))
     }
@@ -126,7 +129,8 @@ impl Graph {
 impl Verdicts {
     fn learn(&mut self, word: Word, filter: Filter, heap: &Heap, types: &mut Types) {
         for object in (Word { bits: word.bits & !self.known, ..word }).objects() {
-            let (class, bit) = (heap.objects[object].class, Word::of(object).bits);
+            let class = heap.objects[object].class;
+            let bit = Word::of(object).bits;
             let after = match filter {
                 Filter::Any => Some(class),
                 Filter::Is(wanted) => types.narrow(class, wanted),

@@ -76,7 +76,9 @@ impl<'p, 'a> Solver<'p, 'a> {
                 self.entered += 1;
                 self.enter(InstanceId::at(self.entered - 1));
             } else if let Some((owner, news)) = self.graph.propagate(&mut self.program.types) {
-                owner.into_iter().for_each(|(instance, variable)| self.act_on(instance, variable, &news));
+                if let Some((instance, variable)) = owner {
+                    self.act_on(instance, variable, &news);
+                }
             } else {
                 break;
             }
@@ -134,7 +136,8 @@ impl<'p, 'a> Solver<'p, 'a> {
     fn reach(&mut self, id: InstanceId) {
         if id.position() == self.frames.len() {
             let instance = self.contexts.instances[id];
-            let (body, first_node) = (self.program.body(instance.method), self.graph.next_node());
+            let body = self.program.body(instance.method);
+            let first_node = self.graph.next_node();
             for ((variable, &filter), uses) in (0..).map(Var).zip(&body.variables).zip(&body.uses) {
                 self.graph.add_node(filter, (!uses.is_empty()).then_some((id, variable)));
             }
@@ -179,14 +182,18 @@ impl<'p, 'a> Solver<'p, 'a> {
         let body = self.frames[instance.position()].body.clone();
         for &number in &body.uses[variable.position()] {
             match body.statements[number as usize] {
-                Statement::Load { field, to, .. } => news.iter().for_each(|object| {
-                    let [read, _] = self.ends(object, field);
-                    self.connect(read, self.node(instance, to));
-                }),
-                Statement::Store { field, from, .. } => news.iter().for_each(|object| {
-                    let [_, written] = self.ends(object, field);
-                    self.connect(self.node(instance, from), written);
-                }),
+                Statement::Load { field, to, .. } => {
+                    for object in news.iter() {
+                        let [read, _] = self.ends(object, field);
+                        self.connect(read, self.node(instance, to));
+                    }
+                }
+                Statement::Store { field, from, .. } => {
+                    for object in news.iter() {
+                        let [_, written] = self.ends(object, field);
+                        self.connect(self.node(instance, from), written);
+                    }
+                }
                 Statement::Call(ref call) => self.dispatch((instance, number), call, news),
                 _ => {}
             }
@@ -219,7 +226,8 @@ impl<'p, 'a> Solver<'p, 'a> {
 
     /// With callbacks apart, a call on a container that the callers hold also runs its model, as for `forEach`.
     fn classes_for(&mut self, receiver: ObjectId) -> impl Iterator<Item = TypeId> + use<> {
-        let (class, types) = (self.graph.heap.objects[receiver].class, &mut self.program.types);
+        let class = self.graph.heap.objects[receiver].class;
+        let types = &mut self.program.types;
         let modelled = match types[class].shape {
             Shape::Held(bound)
                 if self.contexts.parts_callbacks

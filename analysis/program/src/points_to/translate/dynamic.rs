@@ -10,7 +10,8 @@ use crate::points_to::types::{Lambda, Origin, Shape};
 
 impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn call_dynamic(&mut self, at: Label, constant: u16) -> ducat_classfile::Result<()> {
-        let (file, site) = (self.file, self.file.pool.member(constant)?);
+        let file = self.file;
+        let site = self.file.pool.member(constant)?;
         let bootstraps = self.bootstraps.get_or_insert_with(|| file.bootstraps());
         let Some(bootstrap) = file.bootstrap_at(bootstraps, constant).cloned() else { return Ok(()) };
         let arguments = self.arguments(at, site.descriptor, false);
@@ -21,11 +22,12 @@ impl<'a> Translator<'_, '_, 'a> {
                 self.create_lambda(at, constant, &bootstrap, &arguments[1..], result);
             }
             b"java/lang/invoke/StringConcatFactory" => {
-                arguments
-                    .iter()
-                    .flatten()
-                    .for_each(|&part| ObjectMethod::ToString.send(self.out, part, None));
-                result.into_iter().for_each(|result| self.out.create_string(result));
+                for &part in arguments.iter().flatten() {
+                    ObjectMethod::ToString.send(self.out, part, None);
+                }
+                if let Some(result) = result {
+                    self.out.create_string(result);
+                }
             }
             b"java/lang/runtime/ObjectMethods" => {
                 self.record_method(site, &bootstrap, &arguments[1..], result)
@@ -47,10 +49,14 @@ impl<'a> Translator<'_, '_, 'a> {
         captured: &[Option<Var>],
         result: Option<Var>,
     ) -> Option<()> {
-        let (pool, result) = (&self.file.pool, result?);
-        let ((handle_kind, target), name) = (bootstrap.lambda(self.file)?, pool.member(constant).ok()?.name);
+        let pool = &self.file.pool;
+        let result = result?;
+        let (handle_kind, target) = bootstrap.lambda(self.file)?;
+        let name = pool.member(constant).ok()?.name;
         let Constant::MethodType(descriptor) = pool.get(bootstrap.arguments[0]) else { return None };
-        let (host, descriptor, count) = (self.class, pool.utf8(descriptor).ok()?, captured.len() as u8);
+        let host = self.class;
+        let descriptor = pool.utf8(descriptor).ok()?;
+        let count = captured.len() as u8;
         let lambda = Lambda { host, constant, name, descriptor, captured: count, handle_kind, target };
 
         // `altMetafactory` has flags and further interfaces after the three arguments that all lambdas have.
@@ -64,7 +70,9 @@ impl<'a> Translator<'_, '_, 'a> {
         self.out.create_in(class, result);
         self.touch(at, Touch::Implementation(interface));
         for (position, value) in (0..=u8::MAX).zip(captured) {
-            value.iter().for_each(|&value| self.out.store(result, Field::Captured(position), value));
+            for &value in value.iter() {
+                self.out.store(result, Field::Captured(position), value);
+            }
         }
 
         let declared = self.out.program.types.of_constant(target.owner)?;
@@ -98,11 +106,14 @@ impl<'a> Translator<'_, '_, 'a> {
         let components = bootstrap.arguments.iter().filter_map(|&it| self.file.handle(it));
         for (_, component) in components.collect::<Vec<_>>() {
             let Some(declared) = self.out.program.types.of_descriptor(component.descriptor) else { continue };
-            let (field, object) = (Field::Declared(self.class, component.name), self.out.typed(declared));
+            let field = Field::Declared(self.class, component.name);
+            let object = self.out.typed(declared);
             self.out.load_into(this, field, object);
             let others = other.map(|other| self.out.load(other, field));
             method.send(self.out, object, others);
         }
-        result.into_iter().for_each(|result| self.out.create_string(result));
+        if let Some(result) = result {
+            self.out.create_string(result);
+        }
     }
 }

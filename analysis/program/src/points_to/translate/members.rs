@@ -13,7 +13,8 @@ use crate::points_to::types::{Origin, TypeId};
 impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn access_field(&mut self, at: Label, member: MemberRef<'a>) {
         let opcode = self.code.instructions[at].opcode;
-        let (is_static, writes) = (opcode < GETFIELD, matches!(opcode, PUTSTATIC | PUTFIELD));
+        let is_static = opcode < GETFIELD;
+        let writes = matches!(opcode, PUTSTATIC | PUTFIELD);
         let owner = self.out.program.types.named(member.owner);
         let home = self.out.program.field_home(owner, member.name);
         let base = if is_static { None } else { self.operand(at, 0) };
@@ -100,7 +101,8 @@ impl<'a> Builder<'_, 'a> {
                 // `new` runs a constructor on a modelled object, and `super` a method on an analysed one.
                 let on_this =
                     arguments[0].is_some() && arguments[0] == self.body.parameters.first().copied().flatten();
-                let (constructs, is_generic) = (name == b"<init>", class.is_generic);
+                let constructs = name == b"<init>";
+                let is_generic = class.is_generic;
                 let is_inherited =
                     opcode == INVOKESPECIAL && (!constructs || on_this && descriptor != b"()V");
                 let member = self.program.member(of);

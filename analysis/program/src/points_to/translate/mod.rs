@@ -31,7 +31,8 @@ struct Translator<'t, 'p, 'a> {
 }
 
 pub(super) fn translate(out: &mut Builder, declaration: Declaration) -> ducat_classfile::Result<()> {
-    let (class, member) = (declaration.class, out.program.member(declaration));
+    let class = declaration.class;
+    let member = out.program.member(declaration);
     let file = out.program.types[class].file.expect("a declaration is in a class file");
     let parameters = out.declare((!member.is(access::STATIC)).then_some(class), member.descriptor);
     let Some(code) = &Code::of(file, member)? else { return Ok(()) };
@@ -41,7 +42,8 @@ pub(super) fn translate(out: &mut Builder, declaration: Declaration) -> ducat_cl
     let mut translator =
         Translator { out, class, file, code, values, bootstraps, of_source, of_value, routes };
     (0..code.instructions.len()).filter(|&at| values.is_reached(at)).try_for_each(|at| {
-        let (outcome, body) = (translator.step(at), &mut translator.out.body);
+        let outcome = translator.step(at);
+        let body = &mut translator.out.body;
         body.labels.resize(body.statements.len(), at as u16);
         outcome
     })
@@ -50,7 +52,8 @@ pub(super) fn translate(out: &mut Builder, declaration: Declaration) -> ducat_cl
 impl<'a> Translator<'_, '_, 'a> {
     fn step(&mut self, at: Label) -> ducat_classfile::Result<()> {
         let instruction = &self.code.instructions[at];
-        let (pool, constant) = (&self.file.pool, instruction.constant_index().unwrap_or(0));
+        let pool = &self.file.pool;
+        let constant = instruction.constant_index().unwrap_or(0);
         match instruction.opcode {
             LDC => self.constant(at, pool.get(constant))?,
             NEW => {
@@ -83,10 +86,16 @@ impl<'a> Translator<'_, '_, 'a> {
                     self.out.store(array, Field::Element, value);
                 }
             }
-            ARETURN => self.operand(at, 0).into_iter().for_each(|value| self.out.flow(value, Var::RESULT)),
+            ARETURN => {
+                if let Some(value) = self.operand(at, 0) {
+                    self.out.flow(value, Var::RESULT);
+                }
+            }
             ATHROW => {
                 self.choose_route(at);
-                self.operand(at, 0).into_iter().for_each(|value| self.out.flow(value, self.out.route));
+                if let Some(value) = self.operand(at, 0) {
+                    self.out.flow(value, self.out.route);
+                }
             }
             GETSTATIC..=PUTFIELD => self.access_field(at, pool.member(constant)?),
             INVOKEVIRTUAL..=INVOKEINTERFACE => self.call(at, pool.member(constant)?),
@@ -130,15 +139,19 @@ impl<'a> Translator<'_, '_, 'a> {
             let Some(element) = self.out.program.types.element_of(class) else { break };
             let inner = self.out.create(element);
             self.out.store(outer, Field::Element, inner);
-            (outer, class) = (inner, element);
+            outer = inner;
+            class = element;
         }
         Ok(())
     }
 
     fn cast(&mut self, at: Label, name: &[u8]) {
         let Some(class) = self.out.program.types.of_constant(name) else { return };
-        let (from, to) = (self.operand(at, 0), self.result(at, class));
-        from.into_iter().for_each(|from| self.out.flow(from, to));
+        let from = self.operand(at, 0);
+        let to = self.result(at, class);
+        if let Some(from) = from {
+            self.out.flow(from, to);
+        }
         // The JDK's own values, such as the parts of a path, come from no slot.
         self.add_modelled(class, to);
         let is_reflective = |source: &Source| {
@@ -224,8 +237,8 @@ impl<'a> Translator<'_, '_, 'a> {
         for handler in covering.iter().map(|&it| &handlers[it]) {
             let name = self.file.pool.class_name(handler.catch_type).unwrap_or(b"java/lang/Throwable");
             let class = self.out.program.types.named(name);
-            let (caught, variable) =
-                (self.out.cast(uncaught, class), self.variable_of(Source::Caught(handler.target)));
+            let caught = self.out.cast(uncaught, class);
+            let variable = self.variable_of(Source::Caught(handler.target));
             self.add_modelled(class, caught);
             self.out.flow(caught, variable);
             let rest = self.out.variable(Filter::IsNot(class));

@@ -9,7 +9,8 @@ use super::span::code;
 pub(super) fn of(class: &ClassReport, method: &MethodReport, is_whole: bool, limit: usize) -> Vec<String> {
     let phrases = Phrases::new(class, method);
     let pairs = method.gaps().into_iter().map(|gap| {
-        let (variable, phrase) = (&class.definitions[gap.lead.definition].variable, phrases.gap(&gap));
+        let variable = &class.definitions[gap.lead.definition].variable;
+        let phrase = phrases.gap(&gap);
         let remark = if gap.lead.beyond_branches { ". Branch coverage cannot show this." } else { "" };
         let origin = class.origin_of(gap.lead.definition);
         let rest = phrase
@@ -38,10 +39,12 @@ pub(super) fn of(class: &ClassReport, method: &MethodReport, is_whole: bool, lim
 /// A phrase of class scope may also name the definition's own variable and its method, in that order.
 fn with_spans(phrase: &str, class: &ClassReport, origin: &Origin) -> String {
     let method = call_of(&origin.class, &origin.method_name, origin.class_id == class.id);
-    let (mut done, mut rest) = (String::new(), phrase);
+    let mut done = String::new();
+    let mut rest = phrase;
     for (before, name) in [(": set as ", &origin.variable), (" on entry to ", &method), (" in ", &method)] {
         if let Some((start, end)) = rest.split_once(&format!("{before}{name}")) {
-            (done, rest) = (done + start + before + &code(name), end);
+            done = done + start + before + &code(name);
+            rest = end;
         }
     }
     done + rest

@@ -29,7 +29,8 @@ impl<'r> MissedPath<'r> {
 
     pub fn result(&self, uri: &str) -> Value {
         let Self { class, method, pair, number, path } = *self;
-        let (phrases, id) = (Phrases::new(class, method), format!("{:08x}", pair.id));
+        let phrases = Phrases::new(class, method);
+        let id = format!("{:08x}", pair.id);
         let defined_at = class.definitions[pair.definition].at.map_or(method.line, |at| at.line);
         let turns = path.turns.iter().map(|&turn| (turn.decision.line, phrases.turn(turn)));
         let ends = [(defined_at, phrases.definition(pair.definition)), (pair.read.line, phrases.told(pair))];

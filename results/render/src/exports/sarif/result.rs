@@ -20,7 +20,8 @@ pub(super) fn of_class<'r>(
     checkout: Checkout<'r>,
     paths: Vec<PairPath<'r>>,
 ) -> impl Iterator<Item = Value> {
-    let (mut writers, source) = (FxHashMap::default(), checkout.source_of(class));
+    let mut writers = FxHashMap::default();
+    let source = checkout.source_of(class);
     paths.into_iter().map(move |path| {
         let writer = || Writer {
             class,

@@ -17,7 +17,8 @@ const SHOWN: [usize; 3] = [40, 25, 6];
 
 impl Pages<'_> {
     pub(super) fn field(&self, tuples: &[TupleReport]) -> String {
-        let (contexts, field) = (self.contexts, tuples[0].field);
+        let contexts = self.contexts;
+        let field = tuples[0].field;
         let name = contexts.field_name(field);
         let mut groups: Vec<_> = Group::all(tuples).collect();
         groups.sort_by_cached_key(|group| Reverse(group.partly_tested()));
@@ -49,12 +50,15 @@ impl Pages<'_> {
     }
 
     fn pair(&self, pair: PairOfLines, is_first: bool) -> Markup {
-        let (count, mut tuples) = (TupleReport::count(pair.0), Vec::from_iter(pair.0));
+        let count = TupleReport::count(pair.0);
+        let mut tuples = Vec::from_iter(pair.0);
         let status = if count.total == 0 { Status::Ignored } else { Status::of(count.missed() == 0) };
         // The first missed ones and a covered one, to compare them.
         tuples.sort_by_key(|tuple| tuple.status != Status::Missed);
         let covered = tuples.iter().position(|tuple| tuple.status == Status::Covered);
-        covered.into_iter().for_each(|at| tuples.swap(at, at.min(SHOWN[2] - 1)));
+        if let Some(at) = covered {
+            tuples.swap(at, at.min(SHOWN[2] - 1));
+        }
         html! {
             details.pair.(status.name()) open[is_first] {
                 summary {

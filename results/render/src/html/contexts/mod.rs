@@ -72,7 +72,8 @@ impl Pages<'_> {
     }
 
     fn front(&self, fields: &[&[TupleReport]]) -> String {
-        let (report, analysis) = (self.site.report, &self.contexts.analysis);
+        let report = self.site.report;
+        let analysis = &self.contexts.analysis;
         let partly = |tuples| Group::all(tuples).map(Group::partly_tested).sum::<usize>();
         let mut rows: Vec<_> = fields.iter().map(|&it| (partly(it), TupleReport::count(it), it)).collect();
         rows.sort_by_key(|(partly, count, _)| Reverse((*partly, count.missed())));

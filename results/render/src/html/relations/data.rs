@@ -55,7 +55,8 @@ type Links = BTreeMap<(ClassIndex, ClassIndex, Kind), (u32, u32)>;
 
 impl Data {
     pub fn of_diagram(view: &View) -> Self {
-        let (mut links, mut sites) = (Links::new(), BTreeMap::<_, BTreeMap<&Site, Vec<_>>>::new());
+        let mut links = Links::new();
+        let mut sites = BTreeMap::<_, BTreeMap<&Site, Vec<_>>>::new();
         for edge in &view.diagram.edges {
             let (_, statements) = links.entry((edge.from, edge.to, edge.kind)).or_default();
             if let Some(site) = edge.site.as_deref().filter(|_| view.is_extended) {
@@ -80,10 +81,12 @@ impl Data {
     }
 
     pub fn of_report(report: &Report, diagram: &Diagram) -> Self {
-        let (mut links, mut methods) = (Links::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut links = Links::new();
+        let mut methods = BTreeMap::<_, Vec<_>>::new();
         for class in &report.classes {
             let Some(from) = diagram.index_of(&class.name) else { continue };
-            let (methods, source) = (methods.entry(from).or_default(), Source::of(&[class]));
+            let methods = methods.entry(from).or_default();
+            let source = Source::of(&[class]);
             for method in &class.methods {
                 for edge in method.edges() {
                     let (covered, total) = links.entry((from, edge.to, edge.kind)).or_default();
@@ -102,7 +105,9 @@ impl Data {
             links.entry((edge.from, edge.to, edge.kind)).or_default();
         }
         let mut data = Self { has_coverage: true, is_extended: true, ..Self::new(diagram, links) };
-        methods.into_iter().for_each(|(class, methods)| data.classes[class].methods = methods);
+        for (class, methods) in methods {
+            data.classes[class].methods = methods;
+        }
         data
     }
 
@@ -140,7 +145,8 @@ impl Statement {
     }
 
     fn measured(edges: &[EdgeReport], source: Option<&Source>) -> Self {
-        let (site, mut targets) = (&edges[0].site, BTreeMap::<_, Vec<_>>::new());
+        let site = &edges[0].site;
+        let mut targets = BTreeMap::<_, Vec<_>>::new();
         for edge in edges {
             let is_surprise = !edge.predicted && edge.status.counts();
             targets

@@ -60,7 +60,9 @@ fn refuse<T>(problem: String) -> Parsed<T> {
 
 /// Splits at the commas that are outside quotes and brackets.
 pub fn split_list(text: &str) -> Vec<String> {
-    let (mut parts, mut depth, mut start) = (Vec::new(), 0_usize, 0);
+    let mut parts = Vec::new();
+    let mut depth = 0_usize;
+    let mut start = 0;
     for (_, span) in Token::lexer(text).spanned().filter(|(token, _)| *token == Ok(Token::Mark)) {
         match &text[span.clone()] {
             "(" | "{" => depth += 1,
@@ -111,8 +113,8 @@ impl Lab {
         text: &str,
         class: TypeId,
     ) -> Result<std::result::Result<Expression, String>> {
-        let (name, is_quoted) =
-            (self.types().name(class).to_owned(), text.starts_with('"') || text == "null");
+        let name = self.types().name(class).to_owned();
+        let is_quoted = text.starts_with('"') || text == "null";
         let java = match text.encode_utf16().collect::<Vec<_>>()[..] {
             _ if class == TypeId::STRING && !is_quoted => return Ok(Ok(Expression::Text(text.into()))),
             [letter] if class.unboxed() == Some(Primitive::Char) => {
@@ -210,7 +212,8 @@ impl<'p> Parser<'p> {
             self.start()
         }?;
         while self.takes(".") {
-            let (class, (_, name)) = (value.class(self.lab.types()).unwrap_or(TypeId::OBJECT), self.next()?);
+            let class = value.class(self.lab.types()).unwrap_or(TypeId::OBJECT);
+            let (_, name) = self.next()?;
             let operands = [vec![value], self.list("(", ")")?].concat();
             value = self.call(class, Kind::Instance, name, operands)?;
         }
@@ -277,7 +280,8 @@ impl<'p> Parser<'p> {
 
     /// A class, and then its constant, its static method or `class`.
     fn member(&mut self, first: &str) -> Parsed<Expression> {
-        let (mut path, mut class) = (first.to_owned(), self.resolve(first)?);
+        let mut path = first.to_owned();
+        let mut class = self.resolve(first)?;
         while self.takes(".") {
             let (_, name) = self.next()?;
             path = format!("{path}.{name}");
@@ -310,7 +314,8 @@ fn number(text: &str) -> Option<Expression> {
 }
 
 fn unquoted(text: &str) -> Parsed<Vec<u16>> {
-    let (mut letters, mut units) = (text[1..text.len() - 1].chars(), Vec::new());
+    let mut letters = text[1..text.len() - 1].chars();
+    let mut units = Vec::new();
     while let Some(letter) = letters.next() {
         match letters.clone().next().filter(|_| letter == '\\') {
             None => units.extend(letter.encode_utf16(&mut [0; 2]).iter()),

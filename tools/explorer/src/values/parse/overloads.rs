@@ -15,7 +15,8 @@ impl Parser<'_> {
         let mut fitting = Vec::new();
         for &id in &self.lab.describe(class)?.operations {
             let operation = self.lab.types()[id].clone();
-            let (count, classes) = (operation.operands.len(), operation.operands.iter().map(|it| it.class));
+            let count = operation.operands.len();
+            let classes = operation.operands.iter().map(|it| it.class);
             if operation.kind != kind || operation.name != name || !operation.is_accessible {
                 continue;
             }
