@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Store};
-use ducat_coverage::{Report, text};
+use ducat_coverage::Report;
 use ducat_project::may_name;
+use ducat_text::first_of;
 
 use crate::reporting::fresh_report;
 use crate::settings::Settings;
@@ -80,7 +81,7 @@ fn append(coverage: &mut Coverage, earlier: Coverage) {
             |root: &String| file.origin.strip_prefix(root).is_some_and(|it| it.starts_with(['/', '!']));
         file.inlined_from.is_empty() && selection.has(&file.name) && roots.iter().any(is_under)
     };
-    if let Some(names) = text::first_of(&Vec::from_iter(coverage.append_to(earlier, is_gone))) {
+    if let Some(names) = first_of(&Vec::from_iter(coverage.append_to(earlier, is_gone))) {
         terminal::warn(&format!(
             "{names} has changed since the earlier runs, so only this run counts for it."
         ));

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use ducat_collector::{ClassCoverage, Coverage, Record};
-use ducat_coverage::text::first_of;
 use ducat_coverage::{ClassReport, Report};
 use ducat_instrumenter::ClassId;
 use ducat_project::{IgnoreComment, Project, SourceFile, SourceState};
+use ducat_text::first_of;
 use rayon::prelude::*;
 
 const NAMED_FILES: usize = 3;

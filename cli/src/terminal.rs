@@ -7,7 +7,8 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use ducat_coverage::text::{Palette, printable};
+use ducat_coverage::text::Palette;
+use ducat_text::printable;
 
 pub type Out = BufWriter<Box<dyn Write>>;
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ducat_collector::ClassFile;
-use ducat_coverage::text::first_of;
 use ducat_project::{SOURCE_EXTENSIONS, SourceFinder};
+use ducat_text::first_of;
 
 use super::Changes;
 use super::git::{Entry, State};

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ducat_collector::Coverage;
-use ducat_coverage::text::first_of;
 use ducat_coverage::{Change, ClassReport, Diff, Edits, Report};
 use ducat_project::Project;
+use ducat_text::first_of;
 use rayon::prelude::*;
 
 use crate::reporting::project_here;

@@ -3,8 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use ducat_coverage::text::{first_of, signature};
+use ducat_coverage::text::signature;
 use ducat_coverage::{Criterion, Scope, Verdict};
+use ducat_text::first_of;
 
 use crate::arguments::Format;
 use crate::reporting::counted_report;

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use ducat_classfile::descriptor::parameter_names;
 use ducat_coverage::json::SCHEMA;
-use ducat_coverage::text::{missing_classes, printable};
+use ducat_coverage::text::missing_classes;
 use ducat_program::effects::{Listing, MethodEffect, of_class};
 use ducat_project::Project;
+use ducat_text::printable;
 use serde_json::json;
 
 use crate::arguments::Format;

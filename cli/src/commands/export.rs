@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use ducat_collector::Coverage;
-use ducat_coverage::text::{Layout, plural};
+use ducat_coverage::text::Layout;
 use ducat_coverage::{Criterion, Report};
 use ducat_render::exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
+use ducat_text::plural;
 
 use crate::arguments::Format;
 use crate::reporting::project_folder;

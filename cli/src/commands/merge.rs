@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use ducat_collector::{Coverage, Note, Store};
 use ducat_coverage::json::SCHEMA;
-use ducat_coverage::text::{self, plural};
+use ducat_coverage::text::{self};
 use ducat_project::{Project, find_modules};
+use ducat_text::{plural, printable};
 use serde_json::json;
 
 use super::build_report;
@@ -55,7 +56,7 @@ pub fn merge(settings: &Settings, shards: &[PathBuf]) -> Result<()> {
             writeln!(out, "{summary}")
         } else {
             let with = if own.is_some() { "with the data in" } else { "into" };
-            let data = text::printable(&merged.project.describe(&settings.data));
+            let data = printable(&merged.project.describe(&settings.data));
             let [figures, _] = text::summary(&report);
             writeln!(out, "Merged {} {with} {data}: {figures}", plural(shards.len(), "run"))
         }

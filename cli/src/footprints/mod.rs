@@ -5,11 +5,11 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use ducat_collector::{Coverage, RunLock, RunTimes, Store};
-use ducat_coverage::text::{first_of, plural};
 use ducat_project::{Build, Project};
 use ducat_select::{
     Layout, Unread, carry_forward, list_files, may_run_no_test, record, renew_footprints, settle_files,
 };
+use ducat_text::{first_of, plural};
 
 use crate::settings::Settings;
 use crate::{stored, terminal};

@@ -155,7 +155,7 @@ impl ClassReport {
             let branches = method.branches.extract_if(.., |(turn, _)| !has(turn.decision.line));
             method.unchanged.turns = branches.map(|(turn, _)| turn).collect();
             method.unused.retain(|&definition| is_written(definition));
-            for it in &mut method.relations {
+            if let Some(it) = &mut method.relations {
                 it.edges.retain(|edge| has(edge.site.line));
             }
             method.lines.retain(|&line, _| has(line));

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
+use ducat_text::{plural, printable};
 use serde::Serialize;
 
 use crate::json::{SCHEMA, lone_pair};
-use crate::text::{Phrases, plural, printable, signature};
+use crate::text::{Phrases, signature};
 use crate::{ClassReport, MethodReport, PairReport, Report, Status, TestOutcome, TestSet};
 
 /// How many failed and passed tests covered something. Tests with another outcome say nothing.

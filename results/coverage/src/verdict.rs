@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
+use ducat_text::{plural, printable};
 use serde_json::json;
 
 use crate::json::SCHEMA;
-use crate::text::{Palette, plural, printable};
+use crate::text::Palette;
 use crate::{Criterion, Gate, Report, Standing, Unit};
 
 const SHOWN_FAILURES: usize = 20;

@@ -1,8 +1,9 @@
 //! What a reader should know before trusting a report's figures.
 
 use ducat_collector::{Coverage, Note};
+use ducat_text::first_of;
 
-use crate::text::{first_of, missing_classes, signature};
+use crate::text::{missing_classes, signature};
 use crate::{ClassReport, MethodReport, Report, Scope, Status};
 
 impl Report {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use ducat_coverage::machine::{Bundle, INIT, Machine, UNCLASSIFIED};
-use ducat_coverage::text::plural;
+use ducat_text::plural;
 use maud::{Markup, PreEscaped, html};
 
 use crate::graph::dot::MISSED;

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use ducat_coverage::text::printable;
 use ducat_project::{Project, RunnerKind};
 use ducat_select::{Choice, Layout, MavenRunners, Takes};
+use ducat_text::printable;
 
 use crate::terminal;
 

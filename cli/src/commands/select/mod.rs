@@ -9,10 +9,10 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use ducat_collector::{Coverage, Footprints, Input};
 use ducat_coverage::json::SCHEMA;
-use ducat_coverage::text::{first_of, plural, printable};
 use ducat_program::relations::Diagram;
 use ducat_project::{Project, Selection, find_modules};
 use ducat_select::{Checkout, Choice, Layout, MavenRunners, Reason, TimeShare, choose};
+use ducat_text::{first_of, plural, printable};
 use serde_json::{Value, json};
 
 use crate::arguments::Format;

@@ -8,9 +8,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use ducat_collector::Coverage;
 use ducat_coverage::json::SCHEMA;
-use ducat_coverage::text::{plural, printable};
 use ducat_coverage::{Count, Scope};
 use ducat_explorer::generate::{Generated, Request};
+use ducat_text::{plural, printable};
 use serde_json::json;
 
 use crate::arguments::Format;

@@ -10,10 +10,10 @@ use std::collections::BTreeMap;
 use ducat_classfile::without_package;
 use ducat_collector::{ClassFile, ClassId, Coverage, StackFrame};
 use ducat_program::contexts::{Chain, ComponentClass, Contexts, FieldIndex, Level, Site, Tuple};
+use ducat_text::{first_of, plural};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::text::{first_of, plural};
 use crate::{Report, Status};
 
 #[derive(Debug)]

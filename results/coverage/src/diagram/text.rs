@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use ducat_method::relations::Access;
 use ducat_program::relations::{ClassIndex, Diagram, Edge, Kind, Order, Site};
+use ducat_text::{plural, printable};
 
 use super::Totals;
-use crate::text::{plural, printable};
 
 /// As in "call of area()".
 pub fn statement(site: &Site) -> String {

@@ -53,7 +53,7 @@ impl Report {
                     own.apply(class, &written, coverage, options.p_use);
                 }
             });
-            for contexts in &mut self.contexts {
+            if let Some(contexts) = &mut self.contexts {
                 ignore_tuples(contexts, &marks);
             }
             self.recount();

@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
+use ducat_text::{plural, printable};
+
 use super::{Bundle, INIT, Machine};
-use crate::text::{Palette, plural, printable};
+use crate::text::Palette;
 
 const SHOWN_STATES: usize = 12;
 const SHOWN_LINES: usize = 6;

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use ducat_program::contexts::{Feedback, Influence};
+use ducat_text::{plural, printable};
 use rustc_hash::FxHashMap;
 
+use super::Palette;
 use super::table::Table;
-use super::{Palette, plural, printable};
 use crate::contexts::{ContextReport, Group, PairOfLines, TupleReport};
 use crate::{Criterion, Report, Status};
 

@@ -1,9 +1,10 @@
 //! Lists missed pairs, paths and branches, and the findings that are outside the totals.
 
 use ducat_method::requirements::DefinitionKind;
+use ducat_text::plural;
 
 use super::table::Table;
-use super::{Layout, Phrases, location, plural};
+use super::{Layout, Phrases, location};
 use crate::{ClassReport, Criterion, Gap, MethodReport, Report, Scope, Status};
 
 const SHOWN_IN_METHOD: usize = 10;

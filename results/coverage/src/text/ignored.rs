@@ -1,7 +1,9 @@
 //! Lists what the user has left out of the totals.
 
+use ducat_text::plural;
+
+use super::signature;
 use super::table::Table;
-use super::{plural, signature};
 use crate::{MethodReport, Report, Status};
 
 pub(super) fn add(table: &mut Table, report: &Report, limit: usize) {

@@ -11,15 +11,13 @@ mod table;
 pub use contexts::{CodeAt, influence, write_explained};
 pub use gaps::{BEYOND_BRANCHES, place};
 pub use palette::Palette;
-pub use phrases::{
-    Phrases, call_of, first_of, location, missing_classes, ordinal, parameter_types, plural, printable,
-    shortfall, signature,
-};
+pub use phrases::{Phrases, call_of, location, missing_classes, parameter_types, shortfall, signature};
 
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use ducat_method::Depth;
+use ducat_text::{plural, printable};
 
 use crate::class_scope::ClusterKind;
 use crate::{ClassReport, Criterion, MethodReport, Report, Status};

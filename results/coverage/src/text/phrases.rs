@@ -6,6 +6,7 @@ use ducat_classfile::{descriptor, without_package};
 use ducat_method::Depth;
 use ducat_method::members::Level;
 use ducat_method::requirements::{DefinitionKind, Outcome, Position, Route, Turn};
+use ducat_text::{first_of, ordinal};
 
 use crate::{ClassReport, Gap, MethodReport, PairReport, PathReport, Status};
 
@@ -175,18 +176,6 @@ pub fn call_of(class: &str, method: &str, is_own_class: bool) -> String {
     }
 }
 
-/// As in "2nd".
-pub fn ordinal(number: usize) -> String {
-    let ending = match (number % 10, number % 100) {
-        (_, 11..=13) => "th",
-        (1, _) => "st",
-        (2, _) => "nd",
-        (3, _) => "rd",
-        _ => "th",
-    };
-    format!("{number}{ending}")
-}
-
 fn line(at: Position) -> String {
     if at.line == 0 { format!("offset {}", at.offset) } else { at.line.to_string() }
 }
@@ -220,35 +209,10 @@ pub fn shortfall(method: &MethodReport, reason: &str) -> String {
     }
 }
 
-pub fn plural(count: usize, noun: &str) -> String {
-    let ending = match count {
-        1 => "",
-        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
-        _ => "s",
-    };
-    format!("{count} {noun}{ending}")
-}
-
-/// As in "shop.Cart (and 2 more)".
-pub fn first_of(names: &[impl AsRef<str>]) -> Option<String> {
-    let (first, rest) = names.split_first()?;
-    let more = if rest.is_empty() { String::new() } else { format!(" (and {} more)", rest.len()) };
-    Some(format!("{}{more}", first.as_ref()))
-}
-
 /// The warning for the classes that state scope did not find.
 pub fn missing_classes(names: &[impl AsRef<str>]) -> Option<String> {
     Some(format!(
         "{} is not on the class path, so its methods count as reading only. Add its jar with --class-path.",
         first_of(names)?
     ))
-}
-
-/// A class file may put anything in a name, including what a terminal would obey.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if letter.is_control() { shown.extend(letter.escape_default()) } else { shown.push(letter) }
-    }
-    shown
 }

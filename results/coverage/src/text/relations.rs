@@ -5,10 +5,11 @@ use std::io::{self, Write};
 
 use ducat_classfile::without_package;
 use ducat_program::relations::Diagram;
+use ducat_text::{plural, printable};
 use rustc_hash::FxHashMap;
 
 use super::table::Table;
-use super::{SHOWN_METHODS, location, named_classes, place, plural, printable, signature};
+use super::{SHOWN_METHODS, location, named_classes, place, signature};
 use crate::diagram::text::statement;
 use crate::{Count, Criterion, EdgeReport, MethodReport, Report, Status, Totals};
 

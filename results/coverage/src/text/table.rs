@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Palette, printable};
+use ducat_text::printable;
+
+use super::Palette;
 use crate::{Count, Criterion, Totals};
 
 /// A longer name pushes its own figures to the right, not everyone's.

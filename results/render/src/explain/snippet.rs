@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Snippet};
 use ducat_collector::Coverage;
-use ducat_coverage::text::{Phrases, printable};
+use ducat_coverage::text::Phrases;
 use ducat_coverage::{ClassReport, PairReport, Report, Status};
 use ducat_method::requirements::DefinitionKind;
+use ducat_text::printable;
 
 use super::{ExplainedMethod, ExplainedPair};
 use crate::paths::{DefUsePath, Step, StepKind};

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use annotate_snippets::Renderer;
-use ducat_coverage::text::{Palette, Phrases, location, plural, printable, shortfall, signature};
+use ducat_coverage::text::{Palette, Phrases, location, shortfall, signature};
 use ducat_coverage::{Count, PairReport, Scope, Status, TestOutcome, TestReport, TestSet};
+use ducat_text::{plural, printable};
 
 use super::matrix::Matrix;
 use super::{ExplainedMethod, Explanation, snippet};

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use ducat_classfile::without_package;
-use ducat_coverage::text::printable;
 use ducat_coverage::{Count, MethodReport};
+use ducat_text::printable;
 
 use crate::exports::counters::{Figures, Lines};
 use crate::exports::outline::{ClassOutline, FileOutline, Outline};

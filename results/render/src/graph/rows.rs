@@ -1,8 +1,8 @@
 //! The text on nodes and edges, which DOT and SVG share.
 
 use ducat_classfile::without_package;
-use ducat_coverage::text::printable;
 use ducat_coverage::{ClassReport, Criterion, Status};
+use ducat_text::printable;
 
 use super::{Access, Graph, Link, Role};
 use crate::target::Member;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use ducat_coverage::{Status, TestSet};
+use ducat_text::printable;
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
@@ -131,7 +132,7 @@ impl Data {
             // Only these are noted beside the source. The others have an arrow's end there.
             let is_on_the_way =
                 matches!(step.kind, StepKind::Branch | StepKind::Throw) && step.source.is_none();
-            (if is_on_the_way { step.line } else { 0 }, ducat_coverage::text::printable(&step.sentence))
+            (if is_on_the_way { step.line } else { 0 }, printable(&step.sentence))
         };
         let shown: Vec<_> = match steps.len().checked_sub(MAX_STEPS).filter(|&skipped| skipped > 1) {
             None => steps.iter().map(told).collect(),

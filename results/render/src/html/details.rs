@@ -1,10 +1,11 @@
 //! Works out what a source page shows of each method.
 
-use ducat_coverage::text::{Phrases, call_of, pathless, plural, printable, shortfall};
+use ducat_coverage::text::{Phrases, call_of, pathless, shortfall};
 use ducat_coverage::{ClassReport, Gap, MethodReport, Origin, PairReport, Status};
 use ducat_method::Flow;
 use ducat_method::members::{Level, WriterId};
 use ducat_method::requirements::{Outcome, Position, Turn};
+use ducat_text::{plural, printable};
 use maud::html;
 use rustc_hash::FxHashMap;
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ducat_coverage::text::{Phrases, call_of, printable};
+use ducat_coverage::text::{Phrases, call_of};
 use ducat_coverage::{Count, Origin, Status};
+use ducat_text::printable;
 use serde::Serialize;
 
 use super::crossings::{Crossings, Reading};

@@ -1,7 +1,7 @@
 //! What all pages have in common.
 
-use ducat_coverage::text::printable;
 use ducat_coverage::{Criterion, Totals};
+use ducat_text::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 

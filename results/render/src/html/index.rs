@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use ducat_coverage::machine::Machine;
-use ducat_coverage::text::{BEYOND_BRANCHES, Phrases, printable, signature};
+use ducat_coverage::text::{BEYOND_BRANCHES, Phrases, signature};
 use ducat_coverage::{ClassReport, Report};
+use ducat_text::printable;
 use maud::{Markup, html};
 use serde::Serialize;
 

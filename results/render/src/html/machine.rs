@@ -1,7 +1,7 @@
 //! The page of a state machine, in a site or by itself.
 
 use ducat_coverage::machine::{Machine, State, Transition};
-use ducat_coverage::text::{plural, printable};
+use ducat_text::{plural, printable};
 use maud::{Markup, PreEscaped, html};
 
 use super::folder::{FRONT_PAGE, PARTS};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ducat_coverage::text::printable;
 use ducat_coverage::{ClassReport, Report};
+use ducat_text::printable;
 use maud::{Markup, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use xxhash_rust::xxh3::xxh3_64;

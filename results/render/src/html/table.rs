@@ -1,8 +1,9 @@
 //! The rows of the tables, as `assets/table.js` reads them.
 
-use ducat_coverage::text::{plural, printable, signature};
+use ducat_coverage::text::signature;
 use ducat_coverage::{ClassReport, Criterion, MethodReport, Status, Totals};
 use ducat_method::Depth;
+use ducat_text::{plural, printable};
 use serde::Serialize;
 
 #[derive(Serialize)]

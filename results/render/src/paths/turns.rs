@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_coverage::text::ordinal;
 use ducat_method::Flow;
 use ducat_method::flow::{Arm, Decision, Edge};
 use ducat_method::requirements::Outcome;
+use ducat_text::ordinal;
 use rustc_hash::FxHashMap;
 
 use super::loops::{LoopTurn, Loops};

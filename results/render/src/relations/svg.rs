@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_coverage::text::plural;
 use ducat_program::relations::{Edge, Kind};
+use ducat_text::plural;
 use maud::{Markup, PreEscaped, html};
 
 use super::{View, common_prefix, label, packages_of, ranks, split};

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use ducat_coverage::text::first_of;
+use ducat_text::first_of;
 
 use super::Strategy;
 use super::goals::{Feature, Goals};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use ducat_classfile::innermost_name;
-use ducat_coverage::text::printable;
+use ducat_text::printable;
 
 use super::goals::camel_case;
 use super::observe::{Outcome, Test};

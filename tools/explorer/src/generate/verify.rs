@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use ducat_coverage::text::plural;
+use ducat_text::plural;
 
 use super::goals::Goals;
 use super::source::{Junit, TestClass};

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use ducat_classfile::innermost_name;
 use ducat_collector::{SeenCall, WITHHELD};
-use ducat_coverage::text::plural;
+use ducat_text::plural;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Recordings;

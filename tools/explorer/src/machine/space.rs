@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, VecDeque};
 use std::hash::BuildHasher;
 use std::time::Instant;
 
-use ducat_coverage::text::{first_of, plural};
 use ducat_method::Fact;
+use ducat_text::{first_of, plural};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Request, privacy};

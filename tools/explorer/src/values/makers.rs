@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ducat_coverage::text::ordinal;
+use ducat_text::ordinal;
 use rustc_hash::FxHashSet;
 
 use crate::explorer::{Trial, Wants};

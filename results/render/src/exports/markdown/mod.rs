@@ -6,8 +6,9 @@ mod span;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use ducat_coverage::text::{Layout, generated, plural, signature};
+use ducat_coverage::text::{Layout, generated, signature};
 use ducat_coverage::{ClassReport, Criterion, MethodReport, PairReport, Report, Totals};
+use ducat_text::plural;
 
 use crate::exports::Checkout;
 use span::code;

@@ -1,6 +1,6 @@
 //! Puts any text into a code span.
 
-use ducat_coverage::text::printable;
+use ducat_text::printable;
 
 const MAX_LETTERS: usize = 300;
 

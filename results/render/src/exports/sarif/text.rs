@@ -1,6 +1,6 @@
 //! Keeps names from being read as SARIF's links and placeholders, or as parts of a URI.
 
-use ducat_coverage::text::printable;
+use ducat_text::printable;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 

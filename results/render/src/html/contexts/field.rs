@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use ducat_coverage::contexts::{Group, PairOfLines, TupleReport};
-use ducat_coverage::text::{influence, plural, printable};
+use ducat_coverage::text::influence;
 use ducat_coverage::{Criterion, Status};
 use ducat_program::contexts::{Chain, Site};
+use ducat_text::{plural, printable};
 use maud::{Markup, html};
 
 use super::Pages;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use ducat_classfile::descriptor::parameter_names;
 use ducat_coverage::diagram::text::statement;
-use ducat_coverage::text::printable;
 use ducat_coverage::{EdgeReport, Report, Status};
 use ducat_program::relations::{ClassIndex, Diagram, Kind, Site};
+use ducat_text::printable;
 use serde::Serialize;
 
 use crate::relations::{View, common_prefix, packages_of, split};
