@@ -18,17 +18,27 @@ pub struct Chain(Option<LinkId>);
 id!(LinkId);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Site {
-    /// An index into [`Contexts::classes`](super::Contexts::classes).
+pub struct MethodLine {
+    /// An index into [`ContextAnalysis::classes`](super::ContextAnalysis::classes).
     pub class: u32,
     /// Its position in the class file.
     pub method: u16,
     pub line: u16,
 }
 
-/// How much of its chains a tuple has, from 0 to 3.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Level(u8);
+/// How much of its chains a tuple keeps. Each level splits the tuples of the one before.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ContextLevel {
+    /// Level 0: only the statement itself.
+    LastLine,
+    /// Level 1: also the first call.
+    Ends,
+    /// Level 2: also the calls into and out of each recursion.
+    Recursions,
+    /// Level 3: every call but those within a recursion.
+    #[default]
+    Whole,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Home {
@@ -38,29 +48,15 @@ pub(super) struct Home {
 
 #[derive(Debug, Default)]
 pub struct Chains {
-    sites: Table<SiteId, (Site, Home)>,
+    sites: Table<SiteId, (MethodLine, Home)>,
     links: Table<LinkId, (SiteId, Chain)>,
 }
 
-impl Level {
-    /// Only the statement itself.
-    pub const FREE: Self = Self(0);
-    /// Also the first call.
-    pub const ENDS: Self = Self(1);
-    /// Also the calls into and out of each recursion.
-    pub const RECURSIONS: Self = Self(2);
-    /// Every call but those within a recursion.
-    pub const WHOLE: Self = Self(3);
-    pub const ALL: [Self; 4] = [Self::FREE, Self::ENDS, Self::RECURSIONS, Self::WHOLE];
+impl ContextLevel {
+    pub const ALL: [Self; 4] = [Self::LastLine, Self::Ends, Self::Recursions, Self::Whole];
 
     pub fn number(self) -> u8 {
-        self.0
-    }
-}
-
-impl Default for Level {
-    fn default() -> Self {
-        Self::WHOLE
+        self as u8
     }
 }
 
@@ -73,11 +69,11 @@ impl Chain {
 }
 
 impl Chains {
-    pub(super) fn site_id(&mut self, site: Site, home: Home) -> SiteId {
+    pub(super) fn site_id(&mut self, site: MethodLine, home: Home) -> SiteId {
         self.sites.id((site, home))
     }
 
-    pub fn site(&self, id: SiteId) -> Site {
+    pub fn site(&self, id: SiteId) -> MethodLine {
         self.sites[id].0
     }
 
@@ -90,7 +86,7 @@ impl Chains {
     }
 
     /// The outermost call first.
-    pub fn sites(&self, chain: Chain) -> impl Iterator<Item = Site> + '_ {
+    pub fn lines(&self, chain: Chain) -> impl Iterator<Item = MethodLine> + '_ {
         self.ids(chain).map(|id| self.site(id))
     }
 
@@ -103,19 +99,19 @@ impl Chains {
     }
 
     /// Puts a site before a chain, if the level keeps it there.
-    pub(super) fn extend(&mut self, site: SiteId, rest: Chain, level: Level, is_first: bool) -> Chain {
+    pub(super) fn extend(&mut self, site: SiteId, rest: Chain, level: ContextLevel, is_first: bool) -> Chain {
         let is_kept = self.split(rest).is_none_or(|(next, _)| match level {
-            Level::FREE => false,
-            Level::ENDS => is_first,
-            Level::RECURSIONS => is_first || [site, next].iter().any(|&it| self.home(it).is_recursive),
+            ContextLevel::LastLine => false,
+            ContextLevel::Ends => is_first,
+            ContextLevel::Recursions => is_first || [site, next].iter().any(|&it| self.home(it).is_recursive),
             _ => true,
         });
         if is_kept { self.link(site, rest) } else { rest }
     }
 
     /// What a level keeps of a chain of that level or a higher one.
-    pub(super) fn project(&mut self, chain: Chain, level: Level) -> Chain {
-        if level == Level::WHOLE {
+    pub(super) fn project(&mut self, chain: Chain, level: ContextLevel) -> Chain {
+        if level == ContextLevel::Whole {
             return chain;
         }
         let sites: Vec<_> = self.ids(chain).enumerate().collect();

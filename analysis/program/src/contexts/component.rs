@@ -6,11 +6,14 @@ use ducat_method::members::is_followed;
 use ducat_project::Selection;
 use rustc_hash::FxHashMap;
 
-use super::chains::Site;
+use super::chains::MethodLine;
 use crate::points_to::{Declaration, Field, FieldId, MethodKind, Program, TypeId};
 
-/// An index into [`Contexts::fields`](super::Contexts::fields).
+/// An index into [`ContextAnalysis::fields`](super::ContextAnalysis::fields).
 pub type FieldIndex = u32;
+
+/// An index into [`ContextAnalysis::classes`](super::ContextAnalysis::classes).
+pub type ComponentClassIndex = u32;
 
 #[derive(Debug, Clone)]
 pub struct ComponentClass {
@@ -22,7 +25,7 @@ pub struct ComponentClass {
 
 #[derive(Debug, Clone)]
 pub struct ComponentField {
-    /// An index into [`Contexts::classes`](super::Contexts::classes).
+    /// An index into [`ContextAnalysis::classes`](super::ContextAnalysis::classes).
     pub class: u32,
     pub name: String,
 }
@@ -52,8 +55,8 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    pub fn site(&self, label: u16) -> Site {
-        Site { class: self.class, method: self.method, line: self.by_label[usize::from(label)] }
+    pub fn site(&self, label: u16) -> MethodLine {
+        MethodLine { class: self.class, method: self.method, line: self.by_label[usize::from(label)] }
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Ground;
 use super::calls::{Procedure, is_followed};
-use super::chains::Site;
+use super::chains::MethodLine;
 use super::component::FieldIndex;
 use crate::points_to::{Field, Id, MethodId, MethodKind, Place, Shape, Statement, Var};
 
@@ -25,7 +25,7 @@ pub struct Feedback {
     pub field: FieldIndex,
     pub influence: Influence,
     /// The load.
-    pub site: Site,
+    pub site: MethodLine,
 }
 
 impl Influence {

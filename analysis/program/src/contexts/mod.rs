@@ -15,6 +15,7 @@ mod chains;
 mod component;
 mod compose;
 mod crowds;
+mod deprecated;
 mod events;
 mod feedback;
 mod gates;
@@ -27,10 +28,11 @@ mod summary;
 mod trails;
 mod tuples;
 
-pub use chains::{Chain, Chains, Level, Site};
-pub use component::{ComponentClass, ComponentField, FieldIndex};
+pub use chains::{Chain, Chains, ContextLevel, MethodLine};
+pub use component::{ComponentClass, ComponentClassIndex, ComponentField, FieldIndex};
+pub use deprecated::*; // TEMPORARY
 pub use feedback::{Feedback, Influence};
-pub use picture::{Annotation, NodeKind, Picture, PictureEdge, PictureNode};
+pub use picture::{AnnotatedEdge, AnnotatedGraph, AnnotatedNode, Annotation, NodeKind};
 pub use tuples::Tuple;
 
 use std::collections::BTreeMap;
@@ -52,18 +54,18 @@ use tuples::{Lister, MAX_TUPLES, Root};
 
 /// The tuples of a component at one level.
 #[derive(Debug)]
-pub struct Contexts {
-    pub level: Level,
+pub struct ContextAnalysis {
+    pub level: ContextLevel,
     /// In order of name.
     pub classes: Vec<ComponentClass>,
     pub fields: Vec<ComponentField>,
     pub chains: Chains,
     /// Each with its level, which is a lower one if its root has stepped down.
-    pub tuples: FxHashMap<Tuple, Level>,
+    pub tuples: FxHashMap<Tuple, ContextLevel>,
     pub feedback: Vec<Feedback>,
     pub warnings: Vec<String>,
     /// The highest level that each root with tuples can have.
-    roots: BTreeMap<Root, Level>,
+    roots: BTreeMap<Root, ContextLevel>,
     /// By class and method.
     homes: FxHashMap<(u32, u16), Home>,
     unit_count: u32,
@@ -83,9 +85,9 @@ struct Store {
     crowds: Crowds,
 }
 
-impl Contexts {
+impl ContextAnalysis {
     /// The request's `shown` classes are the component.
-    pub fn of(class_path: &ClassPath, request: &Request, level: Level) -> Result<Self, UnknownEntry> {
+    pub fn of(class_path: &ClassPath, request: &Request, level: ContextLevel) -> Result<Self, UnknownEntry> {
         analyse(class_path, request, |ground, mut store, warnings| {
             ground.summarise(ground.calls.units.len(), &mut store);
 
@@ -100,13 +102,13 @@ impl Contexts {
                 roots.extend((!found.is_empty()).then_some((root, highest)));
                 for tuple in found {
                     let tuple = Tuple { chains: tuple.chains.map(|it| chains.project(it, level)), ..tuple };
-                    let known = tuples.entry(tuple).or_insert(Level::FREE);
+                    let known = tuples.entry(tuple).or_insert(ContextLevel::LastLine);
                     *known = highest.min(level).max(*known);
                 }
             });
             for (field, found) in crowds.tuples(ground, &mut trails, &mut aliases) {
-                roots.extend((!found.is_empty()).then_some((Root::Field(field), Level::FREE)));
-                found.into_iter().for_each(|tuple| _ = tuples.entry(tuple).or_insert(Level::FREE));
+                roots.extend((!found.is_empty()).then_some((Root::Field(field), ContextLevel::LastLine)));
+                found.into_iter().for_each(|tuple| _ = tuples.entry(tuple).or_insert(ContextLevel::LastLine));
             }
             let homes = ground.methods().map(|(key, id)| (key, ground.calls[id].home)).collect();
             let classes = classes.clone();
@@ -119,31 +121,32 @@ impl Contexts {
     }
 }
 
-pub enum NoPicture {
+#[derive(Debug, PartialEq, Eq)]
+pub enum NoGraph {
     /// No entry point reaches the method.
     Unreached,
     /// It is part of a recursion that is too large.
-    Tangled,
+    RecursionTooLarge,
 }
 
-impl Picture {
+impl AnnotatedGraph {
     /// That of a method of a class of the component, by its dotted name and position, with the classes that its
     /// sites count in.
     pub fn of(
         class_path: &ClassPath,
         request: &Request,
-        level: Level,
+        level: ContextLevel,
         (class, method): (&str, u16),
-    ) -> Result<Result<(Self, Vec<ComponentClass>), NoPicture>, UnknownEntry> {
+    ) -> Result<Result<(Self, Vec<ComponentClass>), NoGraph>, UnknownEntry> {
         analyse(class_path, request, |ground, mut store, _| {
             let classes = &ground.component.classes;
             let (_, id) = ground
                 .methods()
                 .find(|&((at, it), _)| it == method && classes[at as usize].name == class)
-                .ok_or(NoPicture::Unreached)?;
+                .ok_or(NoGraph::Unreached)?;
             let unit = ground.calls[id].home.unit.position();
             if ground.calls.is_tangle(&ground.calls.units[unit]) {
-                return Err(NoPicture::Tangled);
+                return Err(NoGraph::RecursionTooLarge);
             }
             let summaries = ground.summarise(unit, &mut store);
             Ok((

@@ -6,7 +6,7 @@ use ducat_classfile::{display, dotted};
 
 use super::Store;
 use super::calls::ProcedureId;
-use super::chains::{Level, Site};
+use super::chains::{ContextLevel, MethodLine};
 use super::component::code_of;
 use super::compose::Unit;
 use super::graph::{Kind, NodeId};
@@ -17,9 +17,9 @@ use crate::points_to::{Declaration, Field, FieldId, Id, Shape, TypeId, Var};
 
 /// An annotated points-to escape graph.
 #[derive(Debug, Default)]
-pub struct Picture {
-    pub nodes: Vec<PictureNode>,
-    pub edges: Vec<PictureEdge>,
+pub struct AnnotatedGraph {
+    pub nodes: Vec<AnnotatedNode>,
+    pub edges: Vec<AnnotatedEdge>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,11 +32,11 @@ pub enum NodeKind {
 }
 
 #[derive(Debug)]
-pub struct PictureNode {
+pub struct AnnotatedNode {
     pub kind: NodeKind,
     /// The class of an inside node, and the way to an outside one, as in `this.top`.
     pub name: String,
-    pub creation: Vec<Vec<Site>>,
+    pub creation: Vec<Vec<MethodLine>>,
     pub is_returned: bool,
     /// Whether it outlives the method.
     pub escapes: bool,
@@ -48,11 +48,11 @@ pub struct Annotation {
     pub field: String,
     pub is_store: bool,
     /// Each site of a store that is in a loop has the line of its earliest visible statement: the outermost loop's first.
-    pub chain: Vec<(Site, Option<u16>)>,
+    pub chain: Vec<(MethodLine, Option<u16>)>,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PictureEdge {
+pub struct AnnotatedEdge {
     pub from: usize,
     pub to: usize,
     pub field: String,
@@ -60,7 +60,7 @@ pub struct PictureEdge {
 }
 
 impl Unit<'_, '_> {
-    pub fn picture(&self, of: ProcedureId, level: Level, store: &mut Store) -> Picture {
+    pub fn picture(&self, of: ProcedureId, level: ContextLevel, store: &mut Store) -> AnnotatedGraph {
         let graph = &self.graph;
         let mut annotations = BTreeMap::<_, BTreeSet<_>>::new();
         let mut loops = BTreeMap::new();
@@ -108,7 +108,7 @@ impl Unit<'_, '_> {
         }
         let nodes = shown.iter().map(|id| {
             let node = &graph.nodes[id.position()];
-            PictureNode {
+            AnnotatedNode {
                 kind: match node.kind {
                     Kind::Shared => NodeKind::Shared,
                     Kind::Parameter(_) => NodeKind::Parameter,
@@ -123,16 +123,16 @@ impl Unit<'_, '_> {
             }
         });
         let index = |node| shown.partition_point(|&it| it < node);
-        let edges = edges.into_iter().map(|(from, (is_inside, field, to))| PictureEdge {
+        let edges = edges.into_iter().map(|(from, (is_inside, field, to))| AnnotatedEdge {
             from: index(from),
             to: index(to),
             field: self.field_name(field),
             is_inside,
         });
-        Picture { nodes: nodes.collect(), edges: Vec::from_iter(BTreeSet::from_iter(edges)) }
+        AnnotatedGraph { nodes: nodes.collect(), edges: Vec::from_iter(BTreeSet::from_iter(edges)) }
     }
 
-    fn earliest_visible(&self, site: Site) -> Option<u16> {
+    fn earliest_visible(&self, site: MethodLine) -> Option<u16> {
         let class = self.ground.component.types[site.class as usize];
         let code = code_of(self.ground.solver.program, Declaration { class, index: site.method })?;
         let lines = code.lines();
@@ -175,10 +175,10 @@ impl Unit<'_, '_> {
 }
 
 /// At that level, or the highest one below it that has few enough.
-fn chains_of(trail: Trail, level: Level, store: &mut Store) -> Vec<Vec<Site>> {
-    let mut levels = Level::ALL.into_iter().rev().filter(|&it| it <= level);
+fn chains_of(trail: Trail, level: ContextLevel, store: &mut Store) -> Vec<Vec<MethodLine>> {
+    let mut levels = ContextLevel::ALL.into_iter().rev().filter(|&it| it <= level);
     let listed = levels.find_map(|level| store.trails.list(trail, level, true)).unwrap_or_default();
     let chains =
-        listed.iter().filter(|it| !it.1.is_empty()).map(|it| store.trails.chains.sites(it.1).collect());
+        listed.iter().filter(|it| !it.1.is_empty()).map(|it| store.trails.chains.lines(it.1).collect());
     Vec::from_iter(BTreeSet::from_iter(chains))
 }

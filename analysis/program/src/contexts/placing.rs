@@ -1,13 +1,13 @@
 //! Finds the tuple that a run's three call stacks stand for, and names the roots.
 
-use super::chains::{Chain, Home, Level, Site, UnitId};
+use super::chains::{Chain, ContextLevel, Home, MethodLine, UnitId};
 use super::tuples::Root;
-use super::{Contexts, Tuple};
+use super::{ComponentClass, ComponentClassIndex, ComponentField, ContextAnalysis, FieldIndex, Tuple};
 
-impl Contexts {
+impl ContextAnalysis {
     /// Takes the chains of whole stacks. Gives the tuple with its level, unless the write or the read is outside the
     /// component.
-    pub fn place(&mut self, mut tuple: Tuple) -> Option<(Tuple, Level)> {
+    pub fn observed_tuple(&mut self, mut tuple: Tuple) -> Option<(Tuple, ContextLevel)> {
         while let Some(inner) = self.chains.under_one_call(tuple.chains) {
             tuple.chains = inner;
         }
@@ -15,17 +15,18 @@ impl Contexts {
         let level = highest.map_or(self.level, |&highest| highest.min(self.level));
         let is_crowded = self.roots.contains_key(&Root::Field(tuple.field));
         let own = self.project(tuple, level);
-        let level = if is_crowded && !self.tuples.contains_key(&own) { Level::FREE } else { level };
+        let level =
+            if is_crowded && !self.tuples.contains_key(&own) { ContextLevel::LastLine } else { level };
         (!tuple.chains[1].is_empty() && !tuple.chains[2].is_empty())
             .then(|| (self.project(tuple, level), level))
     }
 
-    pub fn project(&mut self, tuple: Tuple, level: Level) -> Tuple {
+    pub fn project(&mut self, tuple: Tuple, level: ContextLevel) -> Tuple {
         Tuple { chains: tuple.chains.map(|chain| self.chains.project(chain, level)), ..tuple }
     }
 
     /// The stack has its outermost call first.
-    pub fn chain_of(&mut self, stack: &[Site]) -> Chain {
+    pub fn chain_of_stack(&mut self, stack: &[MethodLine]) -> Chain {
         let mut chain = Chain::EMPTY;
         let mut inner = None;
         for &site in stack.iter().rev() {
@@ -49,6 +50,14 @@ impl Contexts {
         chain
     }
 
+    pub fn class(&self, class: ComponentClassIndex) -> &ComponentClass {
+        &self.classes[class as usize]
+    }
+
+    pub fn field(&self, field: FieldIndex) -> &ComponentField {
+        &self.fields[field as usize]
+    }
+
     /// How many roots have tuples.
     pub fn root_count(&self) -> usize {
         self.roots.len()
@@ -56,7 +65,7 @@ impl Contexts {
 
     /// The roots that have too many tuples for this level, each with the one that it has. A recursion goes by
     /// the name of its first method.
-    pub fn lowered_roots(&self) -> Vec<(String, Level)> {
+    pub fn lowered_roots(&self) -> Vec<(String, ContextLevel)> {
         let mut members: Vec<_> = self.homes.iter().map(|(&method, home)| (home.unit, method)).collect();
         members.retain(|&(_, (class, method))| {
             self.classes[class as usize].methods[usize::from(method)].is_some()

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::chains::{Chain, Chains, Level, SiteId};
+use super::chains::{Chain, Chains, ContextLevel, SiteId};
 use crate::points_to::{Id, Table, id};
 
 id!(
@@ -57,9 +57,9 @@ pub(super) struct Trails {
     trails: Table<Trail, Rc<[Step]>>,
     twins: Table<Twin, Rc<[Fork]>>,
     heads: FxHashMap<Trail, Rc<[Head]>>,
-    listed: FxHashMap<(Trail, Level, bool), Listed<(Leaf, Chain)>>,
-    parts: FxHashMap<(Twin, Level), Listed<(Trail, Trail)>>,
-    shortened: FxHashMap<(Trail, Level), Option<Trail>>,
+    listed: FxHashMap<(Trail, ContextLevel, bool), Listed<(Leaf, Chain)>>,
+    parts: FxHashMap<(Twin, ContextLevel), Listed<(Trail, Trail)>>,
+    shortened: FxHashMap<(Trail, ContextLevel), Option<Trail>>,
 }
 
 impl Gate {
@@ -201,15 +201,15 @@ impl Trails {
     }
 
     /// What a level keeps of each chain, as a whole one or as the rest of one.
-    pub fn list(&mut self, trail: Trail, level: Level, is_whole: bool) -> Listed<(Leaf, Chain)> {
-        let level = if level == Level::ENDS && !is_whole { Level::FREE } else { level };
-        let key = (trail, level, is_whole && level != Level::FREE && level != Level::WHOLE);
+    pub fn list(&mut self, trail: Trail, level: ContextLevel, is_whole: bool) -> Listed<(Leaf, Chain)> {
+        let level = if level == ContextLevel::Ends && !is_whole { ContextLevel::LastLine } else { level };
+        let key = (trail, level, is_whole && level != ContextLevel::LastLine && level != ContextLevel::Whole);
         if let Some(known) = self.listed.get(&key) {
             return known.clone();
         }
-        // Level 0 does not mind which site is the first, and those are many.
+        // ContextLevel 0 does not mind which site is the first, and those are many.
         let heads = match level {
-            Level::FREE => self.trails[trail]
+            ContextLevel::LastLine => self.trails[trail]
                 .iter()
                 .flat_map(|&(gate, next)| self.gates[gate].iter().map(move |&site| (site, next)))
                 .collect(),
@@ -231,8 +231,8 @@ impl Trails {
     }
 
     /// The pairs of trails that a twin stands for. They lack the calls that a level drops from the rest of a chain.
-    pub fn parts(&mut self, twin: Twin, level: Level) -> Listed<(Trail, Trail)> {
-        let level = if level == Level::ENDS { Level::FREE } else { level };
+    pub fn parts(&mut self, twin: Twin, level: ContextLevel) -> Listed<(Trail, Trail)> {
+        let level = if level == ContextLevel::Ends { ContextLevel::LastLine } else { level };
         if let Some(known) = self.parts.get(&(twin, level)) {
             return known.clone();
         }
@@ -256,8 +256,8 @@ impl Trails {
     }
 
     /// Without the calls that a low level drops, many trails become the same.
-    pub fn shortened(&mut self, trail: Trail, level: Level) -> Option<Trail> {
-        if level == Level::WHOLE {
+    pub fn shortened(&mut self, trail: Trail, level: ContextLevel) -> Option<Trail> {
+        if level == ContextLevel::Whole {
             return Some(trail);
         }
         if let Some(&known) = self.shortened.get(&(trail, level)) {
@@ -277,20 +277,20 @@ impl Trails {
         *self.shortened.entry((trail, level)).or_insert(short)
     }
 
-    fn may_keep(&mut self, gate: Gate, before: [Trail; 2], level: Level) -> bool {
-        if level == Level::WHOLE {
+    fn may_keep(&mut self, gate: Gate, before: [Trail; 2], level: ContextLevel) -> bool {
+        if level == ContextLevel::Whole {
             return true;
         }
         let heads = before.map(|trail| self.heads(trail));
         let is_last = heads.iter().any(|it| it[0].0.is_none());
         let mut sites = heads.iter().flat_map(|it| it.iter().map(|head| &head.0)).chain(&*self.gates[gate]);
         let is_recursive = |site: &Option<SiteId>| site.is_some_and(|it| self.chains.home(it).is_recursive);
-        is_last || level == Level::RECURSIONS && sites.any(is_recursive)
+        is_last || level == ContextLevel::Recursions && sites.any(is_recursive)
     }
 
     /// Duplicates go only once they could make the difference.
-    fn fits<T: Ord>(&self, items: &mut Vec<T>, level: Level) -> bool {
-        if items.len() > 2 * self.limit && level != Level::FREE {
+    fn fits<T: Ord>(&self, items: &mut Vec<T>, level: ContextLevel) -> bool {
+        if items.len() > 2 * self.limit && level != ContextLevel::LastLine {
             items.sort_unstable();
             items.dedup();
             return items.len() <= self.limit;

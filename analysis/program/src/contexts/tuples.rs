@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::aliases::Aliases;
-use super::chains::{Chain, Chains, Level, SiteId, UnitId};
+use super::chains::{Chain, Chains, ContextLevel, SiteId, UnitId};
 use super::component::{ComponentField, FieldIndex};
 use super::trails::{Fork, Gate, Head, Next, Trail, Trails, Twin};
 
@@ -70,15 +70,16 @@ impl Root {
 
 impl Lister<'_> {
     /// Calls `found` for each root, with its level and its tuples.
-    pub fn list(mut self, mut found: impl FnMut(&mut Chains, Root, Level, FxHashSet<Tuple>)) {
+    pub fn list(mut self, mut found: impl FnMut(&mut Chains, Root, ContextLevel, FxHashSet<Tuple>)) {
         for (root, mut shares) in std::mem::take(&mut self.shares) {
             shares.sort_unstable();
             shares.dedup();
             let mut at = |level| Some((level, self.tuples(root, &shares, level)?));
-            // Level 1 costs far less than level 2, which cannot fit if that does not.
-            let fitting = at(Level::WHOLE)
-                .or_else(|| at(Level::ENDS).map(|ends| at(Level::RECURSIONS).unwrap_or(ends)));
-            let (level, tuples) = fitting.or_else(|| at(Level::FREE)).expect("level 0 has no limit");
+            // ContextLevel 1 costs far less than level 2, which cannot fit if that does not.
+            let fitting = at(ContextLevel::Whole)
+                .or_else(|| at(ContextLevel::Ends).map(|ends| at(ContextLevel::Recursions).unwrap_or(ends)));
+            let (level, tuples) =
+                fitting.or_else(|| at(ContextLevel::LastLine)).expect("level 0 has no limit");
             found(&mut self.trails.chains, root, level, tuples);
         }
     }
@@ -212,9 +213,9 @@ impl Lister<'_> {
     }
 
     /// `None` if there are too many.
-    fn tuples(&mut self, root: Root, shares: &[Share], level: Level) -> Option<FxHashSet<Tuple>> {
+    fn tuples(&mut self, root: Root, shares: &[Share], level: ContextLevel) -> Option<FxHashSet<Tuple>> {
         let size = |share: &Share| self.trails.size(share.2) * self.trails.size_of_fork(share.3);
-        if level == Level::WHOLE && shares.iter().map(size).sum::<f32>() > MAX_CANDIDATES {
+        if level == ContextLevel::Whole && shares.iter().map(size).sum::<f32>() > MAX_CANDIDATES {
             return None;
         }
         let mut tuples = FxHashSet::default();
@@ -231,7 +232,8 @@ impl Lister<'_> {
             for (one, other) in parts {
                 let trails = if lone == Lone::Creation { [trail, one, other] } else { [one, other, trail] };
                 let mut shortened = |trail| self.trails.shortened(trail, level).unwrap_or(trail);
-                let trails = if level == Level::FREE { trails.map(&mut shortened) } else { trails };
+                let trails =
+                    if level == ContextLevel::LastLine { trails.map(&mut shortened) } else { trails };
                 if done.insert((field, trails)) {
                     self.multiply(root, field, trails, level, &mut tuples)?;
                 }
@@ -245,7 +247,7 @@ impl Lister<'_> {
         root: Root,
         field: FieldIndex,
         trails: [Trail; 3],
-        level: Level,
+        level: ContextLevel,
         tuples: &mut FxHashSet<Tuple>,
     ) -> Option<()> {
         let mut list = |at: usize| self.trails.list(trails[at], level, true);
@@ -254,7 +256,7 @@ impl Lister<'_> {
         let chains = &self.trails.chains;
         // Three chains that have the same key belong to another root.
         let key = |chain| {
-            let (site, rest) = chains.split(chain).filter(|_| level != Level::FREE)?;
+            let (site, rest) = chains.split(chain).filter(|_| level != ContextLevel::LastLine)?;
             match root {
                 Root::Unit(_) => (!rest.is_empty()).then_some(site.0),
                 Root::Callers(_) | Root::Field(_) => Some(chains.home(site).unit.0),
@@ -280,7 +282,7 @@ impl Lister<'_> {
                     tuples.extend(
                         loads.iter().map(|&(_, load)| Tuple { field, chains: [creation, store, load] }),
                     );
-                    if tuples.len() > MAX_TUPLES && level != Level::FREE {
+                    if tuples.len() > MAX_TUPLES && level != ContextLevel::LastLine {
                         return None;
                     }
                 }
