@@ -10,11 +10,26 @@ pub mod graph;
 pub mod html;
 mod json;
 pub mod machine;
-pub mod paths;
 pub mod relations;
-pub mod sequences;
 mod source;
 pub mod target;
+pub mod witness;
+
+// TEMPORARY
+pub mod paths {
+    pub use ducat_witness::{DefUsePath, Step, StepKind, caught_name, place};
+
+    pub use crate::witness::{PairPath, find_paths as find_with};
+    pub(crate) use crate::witness::{PathFinder as Finder, by_definition, flow_of};
+}
+
+// TEMPORARY
+pub mod sequences {
+    pub use ducat_witness::{Call, CallSequence as Sequence};
+
+    pub use crate::witness::OutlinedReport as Atlas;
+    pub(crate) use crate::witness::SequenceFinder as Guide;
+}
 
 use ducat_classfile::without_package;
 use ducat_collector::Coverage;

@@ -79,7 +79,7 @@ fn the_search_agrees_with_the_analysis_on_real_libraries() {
         let mut count = 0;
         for class in &report.classes {
             let bytes = &coverage.classes[&class.id].file.as_ref().unwrap().bytes;
-            for found in ducat_render::paths::find(bytes, class, |_| true) {
+            for found in ducat_render::witness::find_paths(None, bytes, class, |_| true) {
                 let throws =
                     found.path.steps.iter().any(|step| step.kind == ducat_render::paths::StepKind::Throw);
                 let is_exceptional = found.pair.route == ducat_method::requirements::Route::Exceptional;

@@ -26,12 +26,12 @@ struct Signposts {
 }
 
 pub(super) struct Directions<'a> {
-    atlas: &'a Atlas<'a>,
+    atlas: Atlas<'a>,
     known: FxHashMap<MemberId, Signposts>,
 }
 
 impl<'a> Directions<'a> {
-    pub fn new(atlas: &'a Atlas<'a>) -> Self {
+    pub fn new(atlas: Atlas<'a>) -> Self {
         Self { atlas, known: FxHashMap::default() }
     }
 
@@ -59,10 +59,12 @@ impl<'a> Directions<'a> {
                 // The weaver's calls have no line of their own.
                 let is_woven = body.is_moved || body.part == Part::Advice;
                 match self.of(method).lines_of_calls.get(&offset).filter(|_| !is_woven) {
-                    _ if atlas.line_of(callee).is_none() => return None,
+                    _ if super::names::line_of(atlas.program, callee).is_none() => return None,
                     Some(&line) => {
-                        let sentence =
-                            format!("call {} at {line}", atlas.name_of(callee, Some(method.class)));
+                        let sentence = format!(
+                            "call {} at {line}",
+                            super::names::call_name(atlas.program, callee, Some(method.class))
+                        );
                         (method, Step::new(StepKind::Call, line, sentence))
                     }
                     None => return self.step(Move::Enter(callee), reader),
@@ -76,8 +78,8 @@ impl<'a> Directions<'a> {
                 };
                 let step = Step::new(
                     StepKind::Call,
-                    atlas.line_of(method)?,
-                    format!("{verb} {}", atlas.name_of(method, Some(reader))),
+                    super::names::line_of(atlas.program, method)?,
+                    format!("{verb} {}", super::names::call_name(atlas.program, method, Some(reader))),
                 );
                 return Some(Step {
                     source: atlas.other_source(method.class, reader).map(Arc::from),
@@ -133,7 +135,8 @@ impl Atlas<'_> {
     /// A step of one class, as it is told beside another. If their files differ, it names its own.
     pub(super) fn placed(&self, step: Step, class: usize, reader: usize) -> Step {
         let Some(source) = self.other_source(class, reader) else { return step };
-        let sentence = format!("{} in {}", step.sentence, crate::file_name(&source)).into();
+        let sentence =
+            format!("{} in {}", step.sentence, source.rsplit(['/', '\\']).next().unwrap_or(&source)).into();
         Step { sentence, source: Some(source.into()), ..step }
     }
 }

@@ -12,15 +12,15 @@ mod turns;
 
 use std::sync::Arc;
 
-use ducat_coverage::{ClassReport, MethodReport, PairReport};
-use ducat_method::{Class, Flow};
+use ducat_method::Flow;
 
-pub(crate) use finder::Finder;
+pub use finder::{Pair, PathFinder};
 pub(crate) use roads::Roads;
 pub(crate) use search::Search;
-pub(crate) use throws::{caught_name, throwing_step};
+pub use throws::caught_name;
+pub(crate) use throws::throwing_step;
 
-use crate::sequences::{Atlas, Guide, Sequence};
+use crate::sequences::CallSequence;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum StepKind {
@@ -71,57 +71,11 @@ pub struct DefUsePath {
     /// They are all in the file of the use.
     pub overwritten_at: Vec<u16>,
     /// What a test must call, for a pair of fields or arguments in class scope.
-    pub calls: Option<Sequence>,
-}
-
-pub struct PairPath<'r> {
-    pub method: &'r MethodReport,
-    pub pair: &'r PairReport,
-    pub path: DefUsePath,
-}
-
-/// The paths of the pairs that `wanted` picks, method by method and definition by definition. `bytes` is the
-/// class file that `class` was made from. Each definition is searched from once.
-pub fn find<'r>(
-    bytes: &[u8],
-    class: &'r ClassReport,
-    wanted: impl Fn(&PairReport) -> bool,
-) -> Vec<PairPath<'r>> {
-    find_with(None, bytes, class, wanted)
-}
-
-/// The same for any scope. Without an atlas, a path that leaves its method has only its two ends.
-pub fn find_with<'r>(
-    atlas: Option<&Atlas>,
-    bytes: &[u8],
-    class: &'r ClassReport,
-    wanted: impl Fn(&PairReport) -> bool,
-) -> Vec<PairPath<'r>> {
-    let mut guide = atlas.map(Guide::new);
-    let Some(parsed) = class.parse(bytes) else { return Vec::new() };
-    let mut found = Vec::new();
-    for method in class.methods.iter().filter(|method| method.pairs.iter().any(&wanted)) {
-        let Some(flow) = flow_of(&parsed, method) else { continue };
-        let mut finder = Finder::new(&flow, class, method);
-        let pairs = by_definition(method).into_iter().filter(|pair| wanted(pair));
-        found.extend(pairs.map(|pair| PairPath { method, pair, path: finder.path(pair, guide.as_mut()) }));
-    }
-    found
-}
-
-pub(crate) fn flow_of<'a>(class: &'a Class<'a>, method: &MethodReport) -> Option<Flow<'a>> {
-    Flow::of(class, class.file.methods.get(method.index)?).ok()
-}
-
-/// The order in which a [`Finder`] is quickest.
-pub(crate) fn by_definition(method: &MethodReport) -> Vec<&PairReport> {
-    let mut pairs: Vec<_> = method.pairs.iter().collect();
-    pairs.sort_by_key(|pair| pair.definition);
-    pairs
+    pub calls: Option<CallSequence>,
 }
 
 /// A line's number, or the offset where there are no lines.
-pub(crate) fn place(line: u16, offset: u16) -> String {
+pub fn place(line: u16, offset: u16) -> String {
     if line == 0 { format!("offset {offset}") } else { line.to_string() }
 }
 

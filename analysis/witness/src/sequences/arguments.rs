@@ -18,7 +18,7 @@ pub(super) struct Passing {
 
 /// The two methods are of one class. `at` is `None` for a parameter of the caller.
 pub(super) fn passing(
-    atlas: &Atlas,
+    atlas: Atlas,
     (caller, variable, at): (MemberId, &str, Option<Position>),
     (callee, read): (MemberId, Position),
 ) -> Option<Passing> {
@@ -55,7 +55,7 @@ pub(super) fn passing(
     let mut steps = search.steps_to(&roads, &[load])?;
     let sentence = format!(
         "pass it to {} at {}",
-        atlas.name_of(callee, Some(caller.class)),
+        super::names::call_name(atlas.program, callee, Some(caller.class)),
         place_of(from, passing.call)
     );
     steps.push(Step::new(StepKind::Call, from.method.lines[passing.call], sentence));

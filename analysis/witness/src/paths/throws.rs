@@ -81,7 +81,7 @@ fn thrower(flow: &Flow, at: Label) -> String {
 }
 
 /// `None` for a `finally`.
-pub(crate) fn caught_name(flow: &Flow, handler: &Handler) -> Option<String> {
+pub fn caught_name(flow: &Flow, handler: &Handler) -> Option<String> {
     caught(flow, handler).map(simple_name)
 }
 

@@ -1,7 +1,7 @@
 //! Gives a pair of class scope its path. What it has searched serves the next pair, so keep one for a class.
 
-use ducat_coverage::{ClassReport, MethodReport, Origin, PairReport};
-use ducat_method::members::{Level, Outline};
+use ducat_method::members::{Level, Outline, WriterId};
+use ducat_method::requirements::Position;
 use ducat_program::units::{MemberId, Unit, Writer};
 use rustc_hash::FxHashMap;
 
@@ -10,11 +10,45 @@ use super::directions::Directions;
 use super::ground::Ground;
 use super::journey::{Journey, Surveyor};
 use super::walk::{Leg, Move};
-use super::{Atlas, arguments};
+use super::{Atlas, Codebase, arguments};
 use crate::paths::{DefUsePath, Step, StepKind, place};
 
-pub(crate) struct Guide<'a> {
-    atlas: &'a Atlas<'a>,
+/// A pair whose definition class scope follows from method to method.
+pub struct ClassPair<'p> {
+    pub definition: ClassDefinition<'p>,
+    /// The method that has the use.
+    pub reader: MemberId,
+    /// What the variable is called at the use.
+    pub variable: &'p str,
+    pub read: Position,
+    pub level: Option<Level>,
+}
+
+/// The definition of a field or of an argument.
+pub struct ClassDefinition<'p> {
+    pub kind: ClassDefinitionKind,
+    pub id: WriterId,
+    pub class: usize,
+    /// The position of its method in the class file.
+    pub method: Option<usize>,
+    pub method_line: u16,
+    /// What the variable is called at the definition.
+    pub variable: &'p str,
+    /// `None` at the method's entry.
+    pub at: Option<Position>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ClassDefinitionKind {
+    /// The value that a field has before its first write.
+    DefaultValue,
+    FieldWrite,
+    /// A definition of a local that is passed to the method of the use.
+    Argument,
+}
+
+pub struct SequenceFinder<'a> {
+    atlas: Atlas<'a>,
     /// By the first class of their unit.
     surveyors: FxHashMap<usize, Surveyor<'a>>,
     /// For each class that was asked about, the first class of its unit.
@@ -25,15 +59,16 @@ pub(crate) struct Guide<'a> {
 /// A pair, in the terms of the outlines.
 #[derive(Clone, Copy)]
 struct Subject<'s> {
-    pair: &'s PairReport,
-    origin: &'s Origin,
+    pair: &'s ClassPair<'s>,
+    origin: &'s ClassDefinition<'s>,
     variable: &'s str,
     reader: MemberId,
     writer: Writer,
 }
 
-impl<'a> Guide<'a> {
-    pub fn new(atlas: &'a Atlas<'a>) -> Self {
+impl<'a> SequenceFinder<'a> {
+    pub fn new(codebase: &'a dyn Codebase) -> Self {
+        let atlas = Atlas { codebase, program: codebase.program() };
         Self {
             atlas,
             surveyors: Default::default(),
@@ -43,27 +78,24 @@ impl<'a> Guide<'a> {
     }
 
     /// Up to the use, but without it. If no way is found, as for an unpredicted pair, it has only the definition.
-    pub fn path(
-        &mut self,
-        class: &ClassReport,
-        method: &MethodReport,
-        pair: &PairReport,
-    ) -> Option<DefUsePath> {
+    pub fn path_to_use(&mut self, pair: &ClassPair) -> Option<DefUsePath> {
         let atlas = self.atlas;
-        let origin = class.origin_of(pair.definition)?;
-        let reader = atlas.id_of((class, method))?;
-        let writing = atlas.position_of(origin.class_id)?;
+        let origin = &pair.definition;
+        let reader = pair.reader;
+        let writing = origin.class;
         let writer = writer_of(&atlas.program.classes[writing], writing, origin)?;
-        let definition = &class.definitions[pair.definition];
-        let subject = Subject { pair, origin, variable: &definition.variable, reader, writer };
-        let path = if origin.field.is_some() { self.of_field(&subject) } else { self.of_argument(&subject) };
+        let subject = Subject { pair, origin, variable: pair.variable, reader, writer };
+        let path = match origin.kind {
+            ClassDefinitionKind::Argument => self.of_argument(&subject),
+            _ => self.of_field(&subject),
+        };
         let mut path = path.unwrap_or_default();
-        let (line, sentence) = match definition.at {
-            _ if origin.is_default => {
-                (origin.line, format!("leave {} at its default value", origin.variable))
+        let (line, sentence) = match origin.at {
+            _ if origin.kind == ClassDefinitionKind::DefaultValue => {
+                (origin.method_line, format!("leave {} at its default value", origin.variable))
             }
             Some(at) => (at.line, format!("set {} at {}", origin.variable, place(at.line, at.offset))),
-            None => (origin.line, format!("enter the method with {} set", origin.variable)),
+            None => (origin.method_line, format!("enter the method with {} set", origin.variable)),
         };
         path.steps
             .insert(0, atlas.placed(Step::new(StepKind::Definition, line, sentence), writing, reader.class));
@@ -75,14 +107,15 @@ impl<'a> Guide<'a> {
     fn of_field(&mut self, subject: &Subject) -> Option<DefUsePath> {
         let atlas = self.atlas;
         let Subject { pair, reader, writer, .. } = *subject;
-        let program = &atlas.program;
+        let program = atlas.program;
         let outline = &atlas.program.classes[reader.class];
         let first = outline.reads.iter().position(|it| it.method == reader.index && it.at == pair.read)?;
         let field = program.field_of(reader.class, &outline.reads[first].target)?;
         let is_same_use = |&index: &usize| {
             let read = &outline.reads[index];
             read.group == outline.reads[first].group
-                && atlas.variable(reader.class, &read.target).is_some_and(|it| it == subject.variable)
+                && super::names::variable_name(atlas.program, reader.class, &read.target)
+                    .is_some_and(|it| it == subject.variable)
         };
         let reads: Vec<_> = (first..outline.reads.len()).filter(is_same_use).collect();
         let level = pair.level.unwrap_or(Level::IntraClass);
@@ -109,7 +142,7 @@ impl<'a> Guide<'a> {
         };
         let at = atlas.program.classes[write.class].writes[write.index].at;
         let caller = MemberId { class: write.class, index: origin.method? };
-        let passing = arguments::passing(atlas, (caller, &origin.variable, at), (reader, pair.read))?;
+        let passing = arguments::passing(atlas, (caller, origin.variable, at), (reader, pair.read))?;
         let (home, surveyor) = self.surveyor(reader.class);
         let (visit, approach) = surveyor.entrance(caller)?;
         let journey = Journey { first: Some(visit), second: None, approach, between: Leg::default() };
@@ -146,9 +179,10 @@ impl<'a> Guide<'a> {
         let write = End { holder: holder.filter(|&it| !is_copy(it)), parameter: first };
         let read = End { holder: Some(reader), parameter: second };
         let calls = Narrator { atlas, unit: &ground.unit, field, journey }.sequence(write, read, overwriters);
-        let entered = journey
-            .first
-            .filter(|it| atlas.program.method(it.entry).name != "<clinit>" && !atlas.makes_aspect(it.entry));
+        let entered = journey.first.filter(|it| {
+            atlas.program.method(it.entry).name != "<clinit>"
+                && !super::names::makes_aspect(atlas.program, it.entry)
+        });
         let approach: Vec<_> = entered
             .map(|it| Move::Enter(it.entry))
             .into_iter()
@@ -166,7 +200,7 @@ impl<'a> Guide<'a> {
         let atlas = self.atlas;
         let surveyors = &mut self.surveyors;
         let home = *self.homes.entry(class).or_insert_with(|| {
-            let unit = Unit::around(&atlas.program, class);
+            let unit = Unit::around(atlas.program, class);
             let home = unit.subjects[0];
             surveyors.entry(home).or_insert_with(|| Surveyor::of(Ground::of(atlas, unit)));
             home
@@ -175,9 +209,9 @@ impl<'a> Guide<'a> {
     }
 }
 
-fn writer_of(outline: &Outline, class: usize, origin: &Origin) -> Option<Writer> {
+fn writer_of(outline: &Outline, class: usize, origin: &ClassDefinition) -> Option<Writer> {
     let id = |index| MemberId { class, index };
-    if origin.is_default {
+    if origin.kind == ClassDefinitionKind::DefaultValue {
         outline.fields.iter().position(|it| it.default_value == origin.id).map(id).map(Writer::Default)
     } else {
         outline.writes.iter().position(|it| it.ids.contains(&origin.id)).map(id).map(Writer::Write)
@@ -185,8 +219,8 @@ fn writer_of(outline: &Outline, class: usize, origin: &Origin) -> Option<Writer>
 }
 
 /// Classes whose units may have predicted a pair, the likeliest first.
-fn units_for<'a>(atlas: &'a Atlas, reader: usize, writer: Writer) -> impl Iterator<Item = usize> + 'a {
-    let program = &atlas.program;
+fn units_for<'a>(atlas: Atlas<'a>, reader: usize, writer: Writer) -> impl Iterator<Item = usize> + 'a {
+    let program = atlas.program;
     let (Writer::Default(written) | Writer::Write(written)) = writer;
     let ends = [reader, written.class];
     let heirs = (0..program.classes.len())

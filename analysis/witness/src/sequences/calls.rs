@@ -14,7 +14,7 @@ use super::journey::{Journey, Visit};
 const SHOWN_OVERWRITERS: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Sequence {
+pub struct CallSequence {
     pub calls: Vec<Call>,
     /// The other methods that may overwrite the value between the last two calls.
     pub overwriters: Vec<String>,
@@ -40,7 +40,7 @@ pub(super) struct End {
 
 /// Puts one journey into words.
 pub(super) struct Narrator<'n> {
-    pub atlas: &'n Atlas<'n>,
+    pub atlas: Atlas<'n>,
     pub unit: &'n Unit<'n, 'n>,
     /// `None` for an argument.
     pub field: Option<MemberId>,
@@ -48,10 +48,11 @@ pub(super) struct Narrator<'n> {
 }
 
 impl Narrator<'_> {
-    pub fn sequence(&self, write: End, read: End, overwriters: &[MemberId]) -> Sequence {
+    pub fn sequence(&self, write: End, read: End, overwriters: &[MemberId]) -> CallSequence {
         let Journey { first, second, .. } = self.journey;
         // No test makes an aspect.
-        let first = &first.filter(|visit| second.is_none() || !self.atlas.makes_aspect(visit.entry));
+        let first = &first
+            .filter(|visit| second.is_none() || !super::names::makes_aspect(self.atlas.program, visit.entry));
         // An object that the first call only comes upon is not one that the test makes. It makes that call's receiver.
         let is_found = first.is_some_and(|visit| self.comes_upon(&visit, &write));
         let object = self.class_of_object(is_found);
@@ -69,7 +70,7 @@ impl Narrator<'_> {
                 }));
             }
         }
-        Sequence {
+        CallSequence {
             calls,
             overwriters: if second.is_some() { self.rivals(overwriters, object) } else { Vec::new() },
         }
@@ -79,8 +80,14 @@ impl Narrator<'_> {
     fn rivals(&self, overwriters: &[MemberId], object: Option<usize>) -> Vec<String> {
         let visited: Vec<_> =
             self.journey.first.iter().chain(&self.journey.second).map(|visit| visit.entry).collect();
-        let family =
-            |method: MemberId| self.atlas.name_with(method, object.filter(|_| !self.is_static(method)), None);
+        let family = |method: MemberId| {
+            super::names::name_with(
+                self.atlas.program,
+                method,
+                object.filter(|_| !self.is_static(method)),
+                None,
+            )
+        };
         let mut others: Vec<_> = overwriters.iter().copied().filter(|it| !visited.contains(it)).collect();
         others.sort_by_key(|it| !object.is_some_and(|object| self.atlas.program.inherits(object, it.class)));
         let called = Vec::from_iter(visited.into_iter().map(family));
@@ -91,7 +98,7 @@ impl Narrator<'_> {
 
     /// The class to make an object of: one that has the field, and the methods that are called on it.
     fn class_of_object(&self, is_found: bool) -> Option<usize> {
-        let program = &self.atlas.program;
+        let program = self.atlas.program;
         let Journey { first, second, .. } = self.journey;
         let on_object = first
             .iter()
@@ -154,7 +161,7 @@ impl Narrator<'_> {
     }
 
     fn call(&self, visit: &Visit, ends: &[&End], object: Option<usize>, role: String) -> Call {
-        let program = &self.atlas.program;
+        let program = self.atlas.program;
         let mut text = match self.body_name(visit.entry) {
             "<clinit>" => format!("load {}", program.classes[visit.entry.class].simple_name),
             "<init>" if program.classes[visit.entry.class].is_abstract => {
@@ -173,7 +180,8 @@ impl Narrator<'_> {
                 it.class == visit.entry.class || self.body_name(it) != self.body_name(visit.entry)
             })
         };
-        let mut holders: Vec<_> = holders.map(|it| self.atlas.name_of(it, beside(it))).collect();
+        let mut holders: Vec<_> =
+            holders.map(|it| super::names::call_name(self.atlas.program, it, beside(it))).collect();
         holders.dedup();
         if !holders.is_empty() {
             text += &format!(" through {}", holders.join(" and "));
@@ -185,7 +193,7 @@ impl Narrator<'_> {
     /// The weaver may have moved a method's code, and an inter-type method has it in the aspect.
     fn is_code_of(&self, code: MemberId, method: MemberId) -> bool {
         let name = self.atlas.program.method(code).shown.as_ref().and_then(|it| it.0.split_once('.'));
-        Some(code) == self.atlas.body_of(method)
+        Some(code) == super::names::body_of(self.atlas.program, method)
             || name.is_some_and(|(_, name)| name == self.body_name(method))
     }
 
@@ -199,7 +207,7 @@ impl Narrator<'_> {
 
     /// The name of the field's class, unless there is only one such field.
     fn owner(&self) -> Option<&str> {
-        let program = &self.atlas.program;
+        let program = self.atlas.program;
         let field = self.field?;
         let class = &program.classes[field.class];
         (!class.is_aspect && !program.field(field).is_static).then_some(&class.simple_name)
@@ -218,7 +226,7 @@ impl Narrator<'_> {
     }
 
     fn name(&self, method: MemberId, object: Option<usize>) -> String {
-        self.atlas.name_of(method, object.filter(|_| !self.is_static(method)))
+        super::names::call_name(self.atlas.program, method, object.filter(|_| !self.is_static(method)))
     }
 
     fn is_static(&self, method: MemberId) -> bool {
@@ -238,7 +246,7 @@ impl Narrator<'_> {
     }
 }
 
-impl fmt::Display for Sequence {
+impl fmt::Display for CallSequence {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.calls.iter().map(|call| call.text.as_str()).collect::<Vec<_>>().join("; "))?;
         let when = if self.calls.len() > 1 { "between" } else { "before it" };

@@ -37,7 +37,7 @@ pub(super) struct Ground<'a> {
 }
 
 impl<'a> Ground<'a> {
-    pub fn of(atlas: &Atlas, unit: Unit<'a, 'a>) -> Self {
+    pub fn of(atlas: Atlas, unit: Unit<'a, 'a>) -> Self {
         let callers = vec![Vec::new(); unit.methods.len()];
         let (writes, reads, ranks) = Default::default();
         let mut ground = Self { unit, callers, writes, reads, ranks };
@@ -49,22 +49,20 @@ impl<'a> Ground<'a> {
         ground
     }
 
-    fn add_block(&mut self, atlas: &Atlas, node: usize, block: usize) {
+    fn add_block(&mut self, atlas: Atlas, node: usize, block: usize) {
         let class = self.unit.methods[node].id.class;
         let mut sites = self.unit.methods[node].calls[block].iter().enumerate();
         for (step, kind) in self.unit.body(node).blocks[block].steps.iter().enumerate() {
             let spot = Spot { node, block, step };
             match *kind {
                 Step::Read { base, read, .. } => {
-                    let read = atlas.outlines.original_read(&atlas.program, MemberId { class, index: read });
+                    let read = atlas.codebase.original_read(MemberId { class, index: read });
                     self.reads.entry(read).or_default().push((spot, base));
                 }
                 Step::Write { reference, base, write } => {
                     let Some(field) = self.unit.program.field_at(class, reference) else { continue };
                     let id = write.map(|index| {
-                        atlas
-                            .outlines
-                            .original_writer(&atlas.program, Writer::Write(MemberId { class, index }))
+                        atlas.codebase.original_writer(Writer::Write(MemberId { class, index }))
                     });
                     self.writes.entry(field).or_default().push(Write { spot, base, id });
                 }
