@@ -4,10 +4,13 @@
 
 pub mod archive;
 mod build;
+pub mod changes;
 mod classes;
 mod description;
+pub mod git;
 mod index;
 mod modules;
+mod paths;
 mod pattern;
 mod selection;
 mod sources;
@@ -17,6 +20,7 @@ pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_cla
 pub use description::descriptions_in;
 pub use index::ClassIndex;
 pub use modules::{find_modules, has_main_sources, is_for_tests, is_outside, outputs_of};
+pub use paths::{entries_of, path_inside, relative_path, with_slashes};
 pub use pattern::Pattern;
 pub use selection::{Selection, matches_any, may_name};
 pub use sources::comments_and_literals;
@@ -101,15 +105,4 @@ impl Project {
     pub fn resolve(&self, described: &str) -> PathBuf {
         path_clean::clean(self.folder.join(described))
     }
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-/// The contents of a folder in order. One that cannot be read has none.
-pub fn entries_of(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
-    paths.sort();
-    paths
 }
