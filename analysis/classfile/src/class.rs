@@ -1,7 +1,7 @@
 //! The outline of a class file (JVMS 4.1). Attributes stay raw until someone asks for them.
 
 use crate::bytes::Reader;
-use crate::{ConstantPool, Error, Result, access};
+use crate::{ClassName, ConstantPool, Error, Result, access};
 
 pub(crate) const MAGIC: u32 = 0xCAFE_BABE;
 
@@ -86,6 +86,39 @@ impl<'a> ClassFile<'a> {
             attributes,
             raw_header,
         })
+    }
+
+    pub fn class_name(&self) -> &'a ClassName {
+        ClassName::new(self.name)
+    }
+
+    /// `Object` and a module descriptor have none.
+    pub fn superclass(&self) -> Option<&'a ClassName> {
+        (!self.super_name.is_empty()).then_some(ClassName::new(self.super_name))
+    }
+
+    pub fn interface_names(&self) -> impl Iterator<Item = &'a ClassName> {
+        self.interfaces.iter().map(|name| ClassName::new(name))
+    }
+
+    /// The direct superclass, then the direct superinterfaces.
+    pub fn supertypes(&self) -> impl Iterator<Item = &'a ClassName> {
+        self.superclass().into_iter().chain(self.interface_names())
+    }
+
+    /// A field that this class itself declares.
+    pub fn field(&self, name: &[u8], descriptor: &[u8]) -> Option<&Member<'a>> {
+        self.fields.iter().find(|field| field.name == name && field.descriptor == descriptor)
+    }
+
+    /// A method that this class itself declares.
+    pub fn method(&self, name: &[u8], descriptor: &[u8]) -> Option<&Member<'a>> {
+        self.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
+    }
+
+    /// Whether it has any of these [`access`] flags.
+    pub fn is(&self, flags: u16) -> bool {
+        self.access & flags != 0
     }
 
     pub fn attribute(&self, name: &str) -> Option<&'a [u8]> {

@@ -17,6 +17,7 @@ pub mod descriptor;
 mod editor;
 mod error;
 mod frame;
+mod hierarchy;
 mod instruction;
 mod metadata;
 mod names;
@@ -32,14 +33,10 @@ pub use class::{Attribute, ClassFile, MAX_CLASS_BYTES, Member};
 pub use code::{Code, Handler, LocalVariable};
 pub use editor::ClassEditor;
 pub use error::{Error, Result};
+pub use hierarchy::{ClassSet, Hierarchy, Subtypes};
 pub use instruction::{Instruction, Label, Operand, Switch};
-pub use names::{dotted, innermost_name, package_of, without_package};
+#[allow(deprecated)] // TEMPORARY
+pub use names::dotted;
+pub use names::{ClassName, ClassNameBuf, display, innermost_name, package_of, without_package};
 pub use pool::{Constant, ConstantPool, MemberRef};
 pub use rewrite::{AddedLocal, AddedReference, Patch, Place, Snippet};
-
-use std::borrow::Cow;
-
-/// A name or string constant as text. A lone surrogate becomes U+FFFD.
-pub fn display(modified_utf8: &[u8]) -> Cow<'_, str> {
-    simd_cesu8::mutf8::decode_lossy(modified_utf8)
-}

@@ -1,31 +1,206 @@
-//! Class names as people write them.
+//! The names of classes.
+//!
+//! A class file has the *internal* form, `shop/Cart$Item` in modified UTF-8 (JVMS 4.2.1). People, settings and
+//! stored data have the *dotted* form, `shop.Cart$Item`. [`ClassName`] converts between the two, and a class
+//! name that is a plain string is always dotted.
 
-use crate::display;
+use std::borrow::{Borrow, Cow};
+use std::fmt;
+use std::ops::Deref;
 
-/// A class's internal name (`shop/Cart$Item`) as people write it (`shop.Cart$Item`).
-pub fn dotted(internal_name: &[u8]) -> String {
-    display(internal_name).replace('/', ".")
+use ref_cast::{RefCastCustom, ref_cast_custom};
+
+/// A name or string constant as text. A lone surrogate becomes U+FFFD.
+pub fn display(modified_utf8: &[u8]) -> Cow<'_, str> {
+    simd_cesu8::mutf8::decode_lossy(modified_utf8)
 }
 
-/// `shop` of `shop.Cart$Item`. Empty for the default package.
+/// The name of a class or an interface, or the descriptor of an array class.
+///
+/// It is borrowed like a `Path`, at no cost, and [`ClassNameBuf`] owns one. It derefs to the bytes of the internal
+/// form, and prints in the dotted form.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash, RefCastCustom)]
+#[repr(transparent)]
+pub struct ClassName([u8]);
+
+/// An owned [`ClassName`]. A map with these for keys is searched with a `&ClassName`.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassNameBuf(Box<[u8]>);
+
+impl ClassName {
+    pub const OBJECT: &'static Self = Self::new(b"java/lang/Object");
+
+    /// Takes the internal form, as a class file or the JVM gives it.
+    #[ref_cast_custom]
+    pub const fn new(internal: &[u8]) -> &Self;
+
+    /// The class that a field descriptor such as `Lshop/Cart;` names. An array or a primitive type has none.
+    pub fn from_descriptor(descriptor: &[u8]) -> Option<&Self> {
+        match descriptor {
+            [b'L', name @ .., b';'] => Some(Self::new(name)),
+            _ => None,
+        }
+    }
+
+    /// The internal form, as the class file has it.
+    pub const fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// As in `shop/Cart$Item`. It is also the path of the class file, without `.class`.
+    pub fn internal(&self) -> Cow<'_, str> {
+        display(&self.0)
+    }
+
+    /// As in `shop.Cart$Item`.
+    pub fn dotted(&self) -> String {
+        self.internal().replace('/', ".")
+    }
+
+    /// `shop` of `shop/Cart$Item`, which has the same two forms. It is empty for the default package.
+    pub fn package(&self) -> &Self {
+        Self::new(&self.0[..self.last_slash().unwrap_or(0)])
+    }
+
+    /// `Cart$Item` of `shop/Cart$Item`.
+    pub fn without_package(&self) -> Cow<'_, str> {
+        display(&self.0[self.last_slash().map_or(0, |slash| slash + 1)..])
+    }
+
+    /// `Item` of `shop/Cart$Item`, and `Cart$` of Scala's `shop/Cart$`.
+    pub fn simple_name(&self) -> String {
+        innermost_name(&self.without_package()).into()
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.0.starts_with(b"[")
+    }
+
+    fn last_slash(&self) -> Option<usize> {
+        self.0.iter().rposition(|&byte| byte == b'/')
+    }
+}
+
+impl ClassNameBuf {
+    /// Takes either form as text: `shop.Cart$Item` or `shop/Cart$Item`.
+    pub fn parse(name: &str) -> Self {
+        Self(simd_cesu8::mutf8::encode(&name.replace('.', "/")).into())
+    }
+}
+
+impl Deref for ClassName {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Deref for ClassNameBuf {
+    type Target = ClassName;
+
+    fn deref(&self) -> &ClassName {
+        ClassName::new(&self.0)
+    }
+}
+
+impl Borrow<ClassName> for ClassNameBuf {
+    fn borrow(&self) -> &ClassName {
+        self
+    }
+}
+
+impl ToOwned for ClassName {
+    type Owned = ClassNameBuf;
+
+    fn to_owned(&self) -> ClassNameBuf {
+        ClassNameBuf(self.0.into())
+    }
+}
+
+/// Compares with a literal in the internal form, as in `name == b"java/lang/Enum"`.
+impl<const N: usize> PartialEq<[u8; N]> for ClassName {
+    fn eq(&self, internal: &[u8; N]) -> bool {
+        self.0 == *internal
+    }
+}
+
+impl fmt::Display for ClassName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(&self.dotted())
+    }
+}
+
+impl fmt::Debug for ClassName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.internal().fmt(formatter)
+    }
+}
+
+impl fmt::Display for ClassNameBuf {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(&**self, formatter)
+    }
+}
+
+impl fmt::Debug for ClassNameBuf {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(&**self, formatter)
+    }
+}
+
+#[deprecated(note = "use ClassName::dotted")]
+pub fn dotted(internal_name: &[u8]) -> String {
+    ClassName::new(internal_name).dotted()
+}
+
+/// `shop` of the dotted name `shop.Cart$Item`. Empty for the default package.
 pub fn package_of(class: &str) -> &str {
     class.rsplit_once('.').map_or("", |(package, _)| package)
 }
 
-/// `Cart$Item` of `shop.Cart$Item`.
+/// `Cart$Item` of the dotted name `shop.Cart$Item`.
 pub fn without_package(class: &str) -> &str {
     class.rsplit_once('.').map_or(class, |(_, name)| name)
 }
 
-/// `Item` of `shop.Cart$Item`, and `Cart$` of Scala's `shop.Cart$`.
+/// `Item` of the dotted name `shop.Cart$Item`, and `Cart$` of Scala's `shop.Cart$`.
 pub fn innermost_name(class: &str) -> &str {
     class.trim_end_matches('$').rfind(['.', '$']).map_or(class, |before| &class[before + 1..])
 }
 
-#[test]
-fn a_name_splits_at_its_package_and_at_its_outer_classes() {
-    let parts = |class| [package_of(class), without_package(class), innermost_name(class)];
-    assert_eq!(parts("a.shop.Cart$Item"), ["a.shop", "Cart$Item", "Item"]);
-    assert_eq!(parts("shop.Cart$"), ["shop", "Cart$", "Cart$"]);
-    assert_eq!(parts("Cart"), ["", "Cart", "Cart"]);
+#[cfg(test)]
+mod tests {
+    use rustc_hash::FxHashSet;
+
+    use super::*;
+
+    /// `parts` are the package, the name without it, and the simple name.
+    #[track_caller]
+    fn check(internal: &[u8], dotted: &str, parts: [&str; 3]) {
+        let name = ClassName::new(internal);
+        assert_eq!(name.to_string(), dotted);
+        assert_eq!(&*ClassNameBuf::parse(dotted), name);
+        assert_eq!(&*ClassNameBuf::parse(&name.internal()), name);
+        assert_eq!([name.package().dotted(), name.without_package().into(), name.simple_name()], parts);
+        assert_eq!([package_of(dotted), without_package(dotted), innermost_name(dotted)], parts);
+    }
+
+    #[test]
+    fn a_name_splits_at_its_package_and_at_its_outer_classes() {
+        check(b"a/shop/Cart$Item", "a.shop.Cart$Item", ["a.shop", "Cart$Item", "Item"]);
+        check(b"shop/Cart$", "shop.Cart$", ["shop", "Cart$", "Cart$"]);
+        check(b"Cart", "Cart", ["", "Cart", "Cart"]);
+    }
+
+    #[test]
+    fn the_internal_form_has_surrogates_where_text_has_one_character() {
+        check(b"a/\xED\xA0\x81\xED\xB0\x80", "a.\u{10400}", ["a", "\u{10400}", "\u{10400}"]);
+    }
+
+    #[test]
+    fn a_borrowed_name_finds_an_owned_one() {
+        let names = FxHashSet::from_iter([ClassNameBuf::parse("java.lang.Object")]);
+        assert!(names.contains(ClassName::OBJECT));
+    }
 }

@@ -1,7 +1,7 @@
 //! The constant pool (JVMS 4.4).
 
 use crate::bytes::Reader;
-use crate::{Error, Result};
+use crate::{ClassName, Error, Result};
 
 pub(crate) mod tag {
     pub const UTF8: u8 = 1;
@@ -63,6 +63,16 @@ pub struct MemberRef<'a> {
     pub owner: &'a [u8],
     pub name: &'a [u8],
     pub descriptor: &'a [u8],
+}
+
+impl<'a> MemberRef<'a> {
+    pub fn owner_name(self) -> &'a ClassName {
+        ClassName::new(self.owner)
+    }
+
+    pub fn is_method(self) -> bool {
+        self.descriptor.starts_with(b"(")
+    }
 }
 
 #[derive(Debug)]
