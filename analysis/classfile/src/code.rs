@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
+
 use crate::bytes::Reader;
 use crate::instruction::{decode, label_at};
 use crate::{Attribute, ClassFile, Error, Instruction, Label, Member, Result};
@@ -87,6 +89,19 @@ impl<'a> Code<'a> {
 
     pub(crate) fn has_frames(&self) -> bool {
         Attribute::find(&self.attributes, "StackMapTable").is_some()
+    }
+
+    /// The labels at which paths may meet, or at which a handler's range begins.
+    pub(crate) fn join_points(&self) -> FixedBitSet {
+        let mut joins = FixedBitSet::with_capacity(self.instructions.len() + 1);
+        joins.extend(self.instructions.iter().flat_map(Instruction::targets));
+        joins.extend(self.handlers.iter().flat_map(|handler| [handler.target, handler.range.start]));
+        joins
+    }
+
+    /// The handlers that cover an instruction, in the order in which the JVM tries them.
+    pub(crate) fn handlers_over(&self, label: Label) -> impl Iterator<Item = &Handler> {
+        self.handlers.iter().filter(move |handler| handler.range.contains(&label))
     }
 
     /// The bytes of one instruction, as the file has them.

@@ -1,4 +1,6 @@
-//! What each instruction does to the operand stack, in slots: a long or a double takes two.
+//! The operand stack, and what each instruction does to it. All is in slots: a long or a double takes two.
+
+use std::ops::{Deref, DerefMut};
 
 use crate::opcode::*;
 use crate::{Constant, ConstantPool, Error, Instruction, Operand, Result, descriptor};
@@ -74,27 +76,95 @@ impl Effect {
         }
     }
 
-    /// Applies this to a stack of abstract slots. `result` sees the slots consumed, bottom first, and
-    /// gives the value for each slot produced. Returns `None` if the stack is too shallow.
+    #[deprecated(note = "use OperandStack, or interpreter::interpret")]
     pub fn apply<T: Copy>(self, stack: &mut Vec<T>, result: impl FnOnce(&[T]) -> T) -> Option<()> {
-        let base = stack.len().checked_sub(self.needs())?;
-        match self {
-            Self::Compute { pushes, .. } => {
-                let value = result(&stack[base..]);
-                stack.truncate(base);
-                stack.resize(base + pushes, value);
-            }
-            Self::Copy { count, .. } => {
-                stack.extend_from_within(stack.len() - count..);
-                stack[base..].rotate_right(count);
-            }
-            Self::Swap => stack.swap(base, base + 1),
-        }
+        let result = result(&stack[stack.len().checked_sub(self.needs())?..]);
+        let mut slots = OperandStack(std::mem::take(stack));
+        slots.apply(self, result);
+        *stack = slots.0;
         Some(())
     }
 }
 
-/// The error for an instruction that finds too few operands.
+/// An operand stack of abstract values, one for each slot, with the topmost last.
+///
+/// An instruction runs in two steps: [`Self::split_for`] or [`Self::operands_or`] gives its operands, and
+/// [`Self::apply`] replaces them with the result.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OperandStack<Value>(Vec<Value>);
+
+impl<Value: Copy> OperandStack<Value> {
+    /// The values below an instruction's operands, and the operands. It fails if there are too few.
+    pub fn split_for(
+        &mut self,
+        instruction: &Instruction,
+        effect: Effect,
+    ) -> Result<(&mut [Value], &[Value])> {
+        let Some(base) = self.0.len().checked_sub(effect.needs()) else {
+            let offset = instruction.offset.into();
+            return Err(Error::BadCode { offset, problem: "the operand stack runs empty" });
+        };
+        let (rest, operands) = self.0.split_at_mut(base);
+        Ok((rest, operands))
+    }
+
+    /// The topmost slots, for a run that starts in the middle of a method: what was there before is `unknown`.
+    pub fn operands_or(&mut self, slots: usize, unknown: Value) -> &[Value] {
+        if self.0.len() < slots {
+            self.0.splice(..0, std::iter::repeat_n(unknown, slots - self.0.len()));
+        }
+        &self.0[self.0.len() - slots..]
+    }
+
+    /// Replaces the operands, which must be there, with `result`. A `dup` or a `swap` only moves them.
+    pub fn apply(&mut self, effect: Effect, result: Value) {
+        let slots = &mut self.0;
+        let base = slots.len() - effect.needs();
+        match effect {
+            Effect::Compute { pushes, .. } => {
+                slots.truncate(base);
+                slots.resize(base + pushes, result);
+            }
+            Effect::Copy { count, .. } => {
+                slots.extend_from_within(slots.len() - count..);
+                slots[base..].rotate_right(count);
+            }
+            Effect::Swap => slots.swap(base, base + 1),
+        }
+    }
+
+    pub fn pop(&mut self) -> Option<Value> {
+        self.0.pop()
+    }
+}
+
+impl<Value> Default for OperandStack<Value> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<Value> FromIterator<Value> for OperandStack<Value> {
+    fn from_iter<Values: IntoIterator<Item = Value>>(values: Values) -> Self {
+        Self(values.into_iter().collect())
+    }
+}
+
+impl<Value> Deref for OperandStack<Value> {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.0
+    }
+}
+
+impl<Value> DerefMut for OperandStack<Value> {
+    fn deref_mut(&mut self) -> &mut [Value] {
+        &mut self.0
+    }
+}
+
+#[deprecated(note = "use OperandStack::split_for")]
 pub fn underflow(instruction: &Instruction) -> Error {
     Error::BadCode { offset: instruction.offset.into(), problem: "the operand stack runs empty" }
 }
@@ -113,22 +183,37 @@ pub fn needs_linking(constant: Constant) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bytes::Reader;
 
-    fn after(effect: Effect, before: &str) -> Option<String> {
-        let mut stack: Vec<char> = before.chars().collect();
-        effect.apply(&mut stack, |_| 'x').map(|()| stack.into_iter().collect())
+    /// Each letter is a slot. The result is `x`, and what was below the known stack is `?`.
+    #[track_caller]
+    fn check(opcode: u8, before: &str, after: &str) {
+        let instruction = Instruction { offset: 0, opcode, operand: Operand::None };
+        let pool = ConstantPool::read(&mut Reader::new(&[0, 1])).unwrap();
+        let effect = Effect::of(&instruction, &pool).unwrap();
+        let mut stack = OperandStack::from_iter(before.chars());
+        assert_eq!(stack.split_for(&instruction, effect).is_err(), after.contains('?'));
+        stack.operands_or(effect.needs(), '?');
+        stack.apply(effect, 'x');
+        assert_eq!(String::from_iter(stack.iter()), after);
     }
 
     #[test]
     fn copies_go_below_the_stated_depth() {
-        assert_eq!(after(Effect::Copy { count: 1, depth: 3 }, "abcd").unwrap(), "adbcd");
-        assert_eq!(after(Effect::Copy { count: 2, depth: 3 }, "abcd").unwrap(), "acdbcd");
-        assert_eq!(after(Effect::Copy { count: 2, depth: 2 }, "ab").unwrap(), "abab");
+        check(DUP_X2, "abcd", "adbcd");
+        check(DUP2_X1, "abcd", "acdbcd");
+        check(DUP2, "ab", "abab");
     }
 
     #[test]
-    fn a_shallow_stack_is_refused() {
-        assert_eq!(after(Effect::Swap, "a"), None);
-        assert_eq!(after(Effect::Compute { pops: 2, pushes: 2 }, "abc").unwrap(), "axx");
+    fn a_long_takes_two_slots() {
+        check(LSHL, "abcd", "axx");
+        check(LCMP, "abcde", "ax");
+        check(DASTORE, "abcde", "a");
+    }
+
+    #[test]
+    fn a_shallow_stack_is_refused_or_filled_from_below() {
+        check(SWAP, "a", "a?");
     }
 }

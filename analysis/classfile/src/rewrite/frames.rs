@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::assigned::Assigned;
+use super::assigned::{Assigned, LocalSet};
+use super::patch::AddedLocal;
 use super::{Layout, Patch, infer};
 use crate::frame::{self, Frame, FrameContext, Type};
 use crate::{ClassEditor, Code, Error, Label, Member, Result};
@@ -51,7 +52,7 @@ pub(super) fn rebuild<'a>(
     origins.sort_by_key(|&(offset, _)| offset);
     origins.dedup_by_key(|&mut (offset, _)| offset);
 
-    let extend = |frame, assigned: &[u64]| with_added_locals(frame, assigned, code.max_locals, patch);
+    let extend = |frame, assigned: &LocalSet| with_added_locals(frame, assigned, code.max_locals, patch);
     let at_target = |target| {
         let found = originals.binary_search_by_key(&target, |&(label, _)| label);
         let n = found.map_err(|_| Error::Malformed("a jump target has no stack map frame"))?;
@@ -87,20 +88,21 @@ pub(super) fn rebuild<'a>(
 
 fn with_added_locals<'f, 'a>(
     mut frame: Cow<'f, Frame<'a>>,
-    assigned: &[u64],
+    assigned: &LocalSet,
     first_slot: u16,
     patch: &Patch,
 ) -> Cow<'f, Frame<'a>> {
-    let is_assigned = |local: usize| assigned[local / 64] & (1 << (local % 64)) != 0;
-    if let Some(last) = (0..patch.locals.into()).rfind(|&local| is_assigned(local)) {
+    if let Some(last) = (0..patch.locals).rfind(|&local| assigned.contains(AddedLocal(local))) {
         let locals = &mut frame.to_mut().locals;
         let slots: usize = locals.iter().map(|local| local.slots()).sum();
         locals.extend((slots..first_slot.into()).map(|_| Type::Top));
-        let type_of = |local| {
-            let reference = patch.references.iter().find(|it| usize::from(it.0.0) == local);
-            reference.map_or(Type::Integer, |it| Type::Named(it.1.as_bytes()))
-        };
-        locals.extend((0..=last).map(|local| if is_assigned(local) { type_of(local) } else { Type::Top }));
+        for local in (0..=last).map(AddedLocal) {
+            locals.push(match patch.references.iter().find(|&&(reference, _)| reference == local) {
+                _ if !assigned.contains(local) => Type::Top,
+                Some((_, class)) => Type::Named(class.as_bytes()),
+                None => Type::Integer,
+            });
+        }
     }
     frame
 }

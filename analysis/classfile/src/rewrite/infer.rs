@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::frame::{Frame, Type};
 use crate::opcode::*;
-use crate::stack::{self, Effect};
+use crate::stack::{Effect, OperandStack};
 use crate::{ClassFile, Code, Constant, Error, Instruction, Label, Operand, Result, descriptor};
 
 /// The frame after the instructions in `range`, given the one before them.
@@ -15,16 +15,17 @@ pub(super) fn frame_after<'a>(
     range: Range<Label>,
 ) -> Result<Frame<'a>> {
     // One entry a slot. On the stack a wide value fills both of its slots; in the locals the second is Top.
-    let mut stack: Vec<Type> = before.stack.iter().flat_map(|&entry| [entry].repeat(entry.slots())).collect();
+    let mut stack: OperandStack<Type> =
+        before.stack.iter().flat_map(|&entry| [entry].repeat(entry.slots())).collect();
     let mut locals: Vec<Type> =
         before.locals.iter().flat_map(|&entry| [entry, Type::Top].into_iter().take(entry.slots())).collect();
     for label in range {
         let instruction = &code.instructions[label];
         let effect = Effect::of(instruction, &class.pool)?;
-        let base = stack.len().checked_sub(effect.needs()).ok_or_else(|| stack::underflow(instruction))?;
-        let first_operand = stack.get(base).copied().unwrap_or(Type::Top);
+        let (_, operands) = stack.split_for(instruction, effect)?;
+        let first_operand = operands.first().copied().unwrap_or(Type::Top);
         let result = result_type(class, instruction, label, first_operand, &locals)?;
-        effect.apply(&mut stack, |_| result);
+        stack.apply(effect, result);
         if let Some(slot) = instruction.slot().filter(|_| instruction.is_store()) {
             store(&mut locals, slot.into(), first_operand);
         } else if instruction.opcode == INVOKESPECIAL {
