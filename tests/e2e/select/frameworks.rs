@@ -16,10 +16,13 @@ fn names_of_tests(canteen: &Canteen) -> Vec<String> {
 #[test]
 fn a_suite_stands_for_the_test_cases_of_a_library_and_for_its_members() {
     let canteen = Canteen::with_tests("suites", &maven::with_dependencies(&["junit:junit:4.13.2"]));
-    canteen.sandbox.copy("tests/projects/canteen/library", "target/library");
-    canteen.javac("target/library", &["target/library/library/Check.java".into()]);
+    // The jar gets no source. Its times are in steps of 2 s, so javac could take a source for as new as its class,
+    // and compile it among the tests.
+    canteen.sandbox.copy("tests/projects/canteen/library", "target/library-sources");
+    canteen.javac("target/library", &["target/library-sources/library/Check.java".into()]);
     canteen.sandbox.tool("jar").args(["cf", "lib/checks.jar", "-C", "target/library", "."]).run().succeeds();
     canteen.compile_tests();
+    assert!(!canteen.sandbox.path("target/test-classes/library").exists());
     let classes = ["canteen.TeaSuiteTest", "canteen.SoupSuiteTest", "canteen.AllTests"];
     canteen.java(&["--per-test"], &[&[JUNIT_4], &classes[..]].concat()).succeeds();
     let names =

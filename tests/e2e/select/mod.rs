@@ -98,8 +98,8 @@ impl Canteen {
     #[track_caller]
     fn selects(&self, expected: &str) -> Outcome {
         let outcome = self.select(&[]);
-        let names: Vec<_> = outcome.stdout.lines().map(|it| it.strip_prefix("canteen.").unwrap()).collect();
-        assert_eq!(names.join(" "), expected, "{}", outcome.stderr);
+        let expected: Vec<_> = expected.split_whitespace().map(|name| format!("canteen.{name}")).collect();
+        assert_eq!(Vec::from_iter(outcome.stdout.lines()), expected, "{}", outcome.stderr);
         outcome
     }
 
