@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{FOUR_VALUES, Machine, desk, of_source};
+use super::{AMPLE_TIME, FOUR_VALUES, Machine, desk, of_source};
 use crate::support::{Jdk, Sandbox};
 
 fn check_bounded_stack(sandbox: &Sandbox) {
@@ -42,7 +42,7 @@ fn the_oldest_and_the_newest_jdk_explore_and_record_alike() {
             (recorded.concrete_states, recorded.transitions.len(), recorded.warnings.len()),
             (6, 7, 0)
         );
-        sandbox.ducat(&["generate", "Recent"]).succeeds().prints("Wrote ");
+        sandbox.ducat(&[["generate", "Recent"], AMPLE_TIME].concat()).succeeds().prints("Wrote ");
         check_lambdas(Sandbox::new().on(&jdk));
     }
 }
@@ -82,7 +82,7 @@ fn compared_constants_and_built_objects_are_arguments_and_a_throw_is_a_transitio
 #[test]
 fn a_call_that_hangs_exits_or_fills_the_heap_is_cut_off_and_the_rest_goes_on() {
     let sandbox = desk();
-    let machine = Machine::explored(&sandbox, "Shredder", &["--seconds", "300"]);
+    let machine = Machine::explored(&sandbox, "Shredder", &[]);
     let cut_off = Vec::from_iter(
         machine.cut_off.iter().map(|it| format!("{}: {}", it.sequence[1..].join(" "), it.reason)),
     );

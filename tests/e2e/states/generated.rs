@@ -5,12 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{FOUR_VALUES, Machine, desk, of_source, run_day};
+use super::{AMPLE_TIME, FOUR_VALUES, Machine, desk, of_source, run_day};
 use crate::aspects::{Around, Time, Woven};
 use crate::support::{Run, Sandbox, files_under, maven, path_list};
-
-/// It ends long before, once it finds nothing new.
-const AMPLE_TIME: [&str; 2] = ["--seconds", "600"];
 
 fn generate(sandbox: &Sandbox, arguments: &[&str]) -> Value {
     let outcome =
@@ -123,8 +120,10 @@ fn a_file_is_replaced_only_when_told_to() {
         .exits(2)
         .says("cannot hold a class of its own name");
     assert_eq!(sandbox.read("PaperTest.java"), b"mine");
-    let outcome =
-        sandbox.ducat(&[&command[..], &["--force"]].concat()).succeeds().says("ran with a stand-in");
+    let outcome = sandbox
+        .ducat(&[&command[..], &["--force"], &AMPLE_TIME].concat())
+        .succeeds()
+        .says("ran with a stand-in");
     outcome.prints("0% (0/3) before, 100% (3/3) with them");
     assert!(String::from_utf8(sandbox.read("PaperTest.java")).unwrap().contains("\nclass PaperTest {"));
 }

@@ -15,6 +15,8 @@ use serde::Deserialize;
 
 use crate::support::{Outcome, Sandbox, path_list};
 
+/// With the default, a busy machine could cut the work short. It ends long before, once it finds nothing new.
+pub const AMPLE_TIME: [&str; 2] = ["--seconds", "600"];
 const FOUR_VALUES: [&str; 2] = ["--values", "int=1,2,3,4"];
 
 #[derive(Debug, Deserialize)]
@@ -60,7 +62,8 @@ struct CutOff {
 
 impl Machine {
     pub fn of(sandbox: &Sandbox, arguments: &[&str]) -> Self {
-        let outcome = sandbox.ducat(&[&["states", "--format", "json"], arguments].concat()).succeeds();
+        let outcome =
+            sandbox.ducat(&[&["states", "--format", "json"], arguments, &AMPLE_TIME].concat()).succeeds();
         serde_json::from_str(&outcome.stdout).unwrap()
     }
 

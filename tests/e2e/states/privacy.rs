@@ -6,7 +6,7 @@ use std::fs;
 use ducat_collector::{Coverage, Record, SeenCall, Store};
 use walkdir::WalkDir;
 
-use super::Machine;
+use super::{AMPLE_TIME, Machine};
 use crate::support::{Run, Sandbox, path_list};
 
 const SECRET: &str = "qzxjkvw";
@@ -124,6 +124,7 @@ fn a_machine_shows_no_secret_that_old_data_has_or_that_the_class_reads_itself() 
     store.save(store.draft(&store.lock().unwrap(), &run).unwrap(), &run, Vec::new()).unwrap();
 
     let mut states = sandbox.ducat_command(&["states", "Vault", "--concrete", "--all"]);
+    states.args(AMPLE_TIME);
     let text =
         states.env("SECRET", SECRET).run().succeeds().prints(r#"held = "known""#).prints("held = <String>");
     assert!(!text.stdout.contains(SECRET), "{}", text.stdout);
@@ -144,7 +145,7 @@ fn a_report_executes_nothing_and_shows_the_machine_once_that_is_drawn() {
     with_ledger(&["report", "--format", "html"]).says("`ducat states Vault` draws one");
     assert!(!sandbox.path("ledger").exists());
 
-    with_ledger(&["states", "Vault", "--explore"]);
+    with_ledger(&[&["states", "Vault", "--explore"][..], &AMPLE_TIME].concat());
     fs::remove_file(sandbox.path("ledger")).unwrap();
     with_ledger(&["report", "--format", "html"]);
     assert!(!sandbox.path("ledger").exists() && sandbox.path(".ducat/html/ducat/states-0.html").exists());

@@ -1,11 +1,11 @@
 //! The forms of a machine.
 
-use super::{FOUR_VALUES, desk, of_source, run_day};
+use super::{AMPLE_TIME, FOUR_VALUES, desk, of_source, run_day};
 use crate::support::{Sandbox, files_under};
 
 fn shown(sandbox: &Sandbox, class: &str, format: &str) -> String {
     sandbox
-        .ducat(&[&["states", class, "--explore", "--format", format], &FOUR_VALUES[..]].concat())
+        .ducat(&[&["states", class, "--explore", "--format", format], &FOUR_VALUES[..], &AMPLE_TIME].concat())
         .succeeds()
         .stdout
 }
@@ -42,7 +42,7 @@ fn the_report_has_a_page_for_each_machine_that_was_drawn() {
         Vec::from_iter(machines.map(|page| std::fs::read_to_string(page).unwrap()))
     };
     run_day(&sandbox, &["--states", "Recent"]);
-    sandbox.ducat(&["states", "Recent"]).succeeds();
+    sandbox.ducat(&[["states", "Recent"], AMPLE_TIME].concat()).succeeds();
     shown(&sandbox, "Paper", "text");
     let both = pages();
     assert!(both.len() == 2 && both[0].contains("<h1>desk.Paper</h1>") && both[1].contains("count = 2"));

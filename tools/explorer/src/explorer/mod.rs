@@ -3,6 +3,7 @@
 mod facts;
 mod family;
 mod process;
+mod stopwatch;
 mod wire;
 
 pub use facts::{FactId, Facts, PlacedFact};
@@ -117,6 +118,11 @@ impl Explorer {
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// How much longer the last request took because the machine was busy.
+    pub fn time_lost(&self) -> Duration {
+        self.process.as_ref().map_or(Duration::ZERO, |(process, _)| process.time_lost)
     }
 
     /// The next request gets a new JVM.

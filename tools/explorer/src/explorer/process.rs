@@ -12,9 +12,10 @@ use byteorder::{BE, ByteOrder};
 use ducat_collector::Session;
 
 use super::family::Family;
+use super::stopwatch::Stopwatch;
 use crate::{Error, Result};
 
-/// How long one call may take.
+/// How long one call may take, by a [`Stopwatch`].
 pub const CALL_LIMIT: Duration = Duration::from_secs(2);
 const START_LIMIT: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(100);
@@ -53,6 +54,8 @@ pub struct Process {
     jvm: Family,
     socket: TcpStream,
     folder: PathBuf,
+    /// How much longer the last request took because the machine was busy.
+    pub time_lost: Duration,
 }
 
 impl Launch {
@@ -103,7 +106,7 @@ impl Process {
         let (mut jvm, listener) =
             spawn().map_err(Error::io("start java. Put a JDK on the PATH, or set JAVA_HOME"))?;
         match accept(&mut jvm.head, &listener) {
-            Ok(socket) => Ok(Self { jvm, socket, folder: folder.into() }),
+            Ok(socket) => Ok(Self { jvm, socket, folder: folder.into(), time_lost: Duration::ZERO }),
             Err(error) => {
                 drop(jvm);
                 let log = fs::read(folder.join("log")).unwrap_or_default();
@@ -123,8 +126,10 @@ impl Process {
     ) -> std::result::Result<Vec<u8>, Death> {
         let mut answer = Vec::new();
         let mut buffer = vec![0; 1 << 16];
-        let mut pulse = Vec::new();
-        let mut since = Instant::now();
+        // Most answers come before the first poll, and need no stopwatch.
+        let mut request_time = None;
+        let mut running_call = None;
+        self.time_lost = Duration::ZERO;
         let mut is_alive = self.socket.write_all(request).is_ok();
         while is_alive {
             match self.socket.read(&mut buffer) {
@@ -137,9 +142,13 @@ impl Process {
                 {
                     if gives_up() {
                         return Err(Death { halt: Halt::Hangs, place: None });
-                    } else if std::mem::replace(&mut pulse, self.pulse()) != pulse {
-                        since = Instant::now();
-                    } else if since.elapsed() > limit {
+                    }
+                    let start = || Stopwatch::start(self.jvm.head.id());
+                    self.time_lost = request_time.get_or_insert_with(start).lost();
+                    let pulse = self.pulse();
+                    running_call.take_if(|(last_pulse, _)| *last_pulse != pulse);
+                    let (_, call_time) = running_call.get_or_insert_with(|| (pulse, start()));
+                    if call_time.elapsed() > limit {
                         return Err(self.death(Halt::Hangs));
                     }
                 }
@@ -149,11 +158,20 @@ impl Process {
                 return Ok(answer.split_off(4));
             }
         }
-        let status = (0..200).find_map(|_| {
+        let code = self.exit_code();
+        Err(self.death(Halt::Exits(code)))
+    }
+
+    /// Waits for a JVM that has closed its socket. `None` if it was killed, or does not end.
+    fn exit_code(&mut self) -> Option<i32> {
+        let stopwatch = Stopwatch::start(self.jvm.head.id());
+        while stopwatch.elapsed() < CALL_LIMIT {
             std::thread::sleep(POLL / 10);
-            self.jvm.head.try_wait().ok()?
-        });
-        Err(self.death(Halt::Exits(status.and_then(|status| status.code()))))
+            if let Ok(Some(status)) = self.jvm.head.try_wait() {
+                return status.code();
+            }
+        }
+        None
     }
 
     /// As `Pulse.java` writes it.

@@ -93,8 +93,8 @@ impl<'s> Search<'s> {
                 self.learn(program, trial);
             }
             let is_warm = self.sequences >= WARM_UP;
-            self.varier.is_careful |=
-                is_warm && started.elapsed() > SLOW_BATCH && trials.iter().all(|it| it.halt.is_none());
+            let is_slow = started.elapsed() > SLOW_BATCH + self.varier.lab.explorer.time_lost();
+            self.varier.is_careful |= is_warm && is_slow && trials.iter().all(|it| it.halt.is_none());
             self.varier.lab.explorer.is_impatient = is_warm;
             self.sequences += BATCH;
             self.missed.retain(|&goal| self.witnesses.get(goal).is_none_or(Option::is_none));
