@@ -10,7 +10,7 @@ use ducat_collector::{ClassFile, Note, Record, Session, Wishes};
 use ducat_instrumenter::ClassId;
 use ducat_method::ClassChanges;
 use ducat_program::{ClassPath, Libraries, find_changes};
-use ducat_project::{Project, read_classes};
+use ducat_project::{Project, ProjectExt, read_classes};
 
 use crate::measurer::Loading;
 use crate::ownership::file_of;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use ducat_collector::{ClassFile, Coverage, Note, Record, RunLock, Store};
 use ducat_coverage::Report;
+use ducat_project::ProjectExt;
 use ducat_project::may_name;
 use ducat_text::first_of;
 

@@ -8,7 +8,7 @@ use ducat_coverage::{IgnoreRules, Options, Report, Scope};
 use ducat_program::Libraries;
 use ducat_program::contexts::Contexts;
 use ducat_program::relations::Diagram;
-use ducat_project::{Project, SourceFinder};
+use ducat_project::{Project, ProjectExt, SourceFinder};
 
 use crate::changes::Changes;
 use crate::progress::Progress;

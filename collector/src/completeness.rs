@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::journal::Journal;
 use crate::replay::Replayed;
-use crate::{Coverage, Note, Session, Sighting, Trouble};
+use crate::{ExecutionData, JvmProblem, Marker, Note, Session};
 
 /// A build tool may end a moment before its forks do.
 const EXIT_TIME: Duration = Duration::from_secs(1);
@@ -35,11 +35,11 @@ impl Session {
     }
 
     fn was_destroyed(&self, journal: &Journal) -> bool {
-        self.has_seen(Sighting::Destroyed { process: journal.process })
+        self.has_seen(Marker::Destroyed { process: journal.process })
     }
 
     fn is_build_server(&self, journal: &Journal) -> bool {
-        self.has_seen(Sighting::BuildServer { process: journal.process })
+        self.has_seen(Marker::BuildServer { process: journal.process })
     }
 
     /// Why a JVM's data is not all that it would have covered, if it is not.
@@ -59,7 +59,7 @@ impl Session {
     }
 
     /// What the JVMs have reported apart from their journals.
-    pub(crate) fn note_troubles(&self, coverage: &mut Coverage, is_over: bool) {
+    pub(crate) fn note_troubles(&self, coverage: &mut ExecutionData, is_over: bool) {
         let mut notes = Vec::new();
         if self.is_alarm_raised() {
             notes.push(Note::Incomplete(OTHER_USER.into()));
@@ -67,12 +67,12 @@ impl Session {
         let status = self.status();
         // The journals are listed second, since a JVM counts its own only after it has made it.
         let is_whole = status.as_ref().is_some_and(|it| it.journals <= self.journals().len());
-        if is_over && !(is_whole && self.orders().is_some()) {
+        if is_over && !(is_whole && self.config().is_some()) {
             let folder = coverage.project.describe(self.folder());
             notes.push(Note::Incomplete(format!("files in {folder} were deleted while the command ran.")));
         }
         for trouble in status.into_iter().flat_map(|status| status.troubles) {
-            if trouble != Trouble::ToolWritesArchive || !coverage.has_measurements() {
+            if trouble != JvmProblem::ToolWritesArchive || !coverage.has_measurements() {
                 notes.push(trouble.note());
             }
         }

@@ -8,10 +8,7 @@ use ducat_classfile::opcode::{AASTORE, ANEWARRAY, BASTORE, CASTORE, INVOKESTATIC
 use ducat_classfile::{Attribute, ClassFile, Code, Constant, Instruction, display};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::SeenCall;
-
-/// Stands in [`SeenCall::arguments`] for one that has other text than constants.
-pub const WITHHELD: &str = "?";
+use ducat_data::{ObservedCall, WITHHELD};
 
 const BYTE_CAST: &str = "(byte) ";
 
@@ -111,7 +108,7 @@ impl Constants {
     }
 
     /// Replaces each argument that may not be stored by [`WITHHELD`].
-    pub fn withhold_others(&self, call: &mut SeenCall) {
+    pub fn withhold_others(&self, call: &mut ObservedCall) {
         for argument in &mut call.arguments {
             if self.allows(argument, &call.method) != Some(true) {
                 *argument = WITHHELD.into();

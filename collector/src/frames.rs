@@ -37,16 +37,16 @@ pub(crate) fn append(out: &mut Vec<u8>, record: &Record) -> io::Result<()> {
 
 /// Replaces a file with one of these records and an end, or leaves it as it is.
 pub(crate) fn write_file(path: &Path, records: impl IntoIterator<Item = Record>) -> Result<()> {
-    Draft::write(path, records)?.publish([])
+    StagedFile::write(path, records)?.publish([])
 }
 
 /// A whole file that is safely on disk, but not yet in its place.
-pub struct Draft {
+pub struct StagedFile {
     file: NamedTempFile,
     path: PathBuf,
 }
 
-impl Draft {
+impl StagedFile {
     pub(crate) fn write(path: &Path, records: impl IntoIterator<Item = Record>) -> Result<Self> {
         let write = || {
             let mut bytes = header();

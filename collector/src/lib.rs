@@ -2,50 +2,39 @@
 //! no JNI, and knows nothing of reports.
 //!
 //! ```text
-//! Recorder ──► ring ──► journal ──► Session::collect ──► Coverage ──► Store
+//! Recorder ──► ring ──► journal ──► Session::collect ──► ExecutionData ──► Store
 //! ```
 //!
 //! Everything on disk is a sequence of checksummed [`Record`]s, so a damaged file still gives what is intact.
 
-mod calls;
 mod completeness;
 mod constants;
-mod contexts;
-mod coverage;
+mod deprecated;
 mod frames;
 mod journal;
 mod live;
-mod merge;
+mod marker;
 mod other_users;
-mod per_test;
-mod record;
 mod recorder;
 mod replay;
 mod ring;
 mod session;
 mod shared;
-mod sighting;
 mod status;
 mod store;
+mod timeline;
 pub mod user_folders;
 
-pub use calls::SeenCall;
-pub use constants::{Constants, WITHHELD};
-pub use contexts::{FieldName, ReadTable, ReadWriter, SeenRead, StackFrame};
-pub use coverage::{ClassCoverage, Coverage};
-pub use ducat_instrumenter::ClassId;
-pub use frames::Draft;
+pub use constants::Constants;
+pub use deprecated::*; // TEMPORARY
+pub use ducat_data::*; // TEMPORARY
+pub use frames::StagedFile;
 pub use journal::is_signal_handler;
 pub use live::LiveSites;
+pub use marker::Marker;
 pub use other_users::use_alarm;
-pub use per_test::{Boundary, Test, TestOutcome, Testimony, Tests};
-pub use per_test::{Footprint, Footprints, Input, Owner, Part, RunTimes, Touch, Trace, WatchedClass};
-pub use per_test::{ProjectFiles, SourceOutline, TestClassRun, is_mask, mask};
-pub use record::{ClassFile, MethodEvidence, Note, Record, Scopes};
 pub use recorder::Recorder;
-pub use session::{Orders, Session, Wishes};
-pub use sighting::Sighting;
-pub use status::Trouble;
+pub use session::Session;
 pub use store::{RunLock, Store};
 
 use std::path::{Path, PathBuf};

@@ -3,8 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 
-use ducat_instrumenter::{Claim, ClassId};
-use ducat_method::Fact;
+use ducat_data::{Claim, ClassId, Fact};
 use rustc_hash::FxHashMap;
 
 use crate::frames::decode_whole_records;

@@ -9,7 +9,7 @@ use memmap2::MmapMut;
 
 use crate::journal::Journal;
 use crate::ring::Ring;
-use crate::{Record, Session, Trouble, frames};
+use crate::{JvmProblem, Record, Session, frames};
 
 pub struct Recorder {
     /// Locked for as long as the process lives, which is how a reader tells a killed JVM from a busy one.
@@ -33,7 +33,7 @@ impl Recorder {
         if recorder.is_ok() {
             let _ = session.count_journal();
         } else {
-            session.report(Trouble::CannotRecord);
+            session.report(JvmProblem::CannotRecord);
         }
         recorder
     }

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use ducat_instrumenter::SiteTable;
+use ducat_data::SiteTable;
 
 use crate::frames::Contents;
 use crate::journal::Journal;
-use crate::per_test::Timeline;
 use crate::ring::Ring;
-use crate::{Coverage, MethodEvidence, ReadTable, Record, Result};
+use crate::timeline::Timeline;
+use crate::{ExecutionData, MethodEvidence, ReadTable, Record, Result};
 
 /// What a JVM's files say of it, besides what it covered.
 pub(crate) struct Replayed {
@@ -23,7 +23,7 @@ pub(crate) struct Replayed {
     pub is_damaged: bool,
 }
 
-pub(crate) fn replay(journal: &Journal, coverage: &mut Coverage) -> Result<Replayed> {
+pub(crate) fn replay(journal: &Journal, coverage: &mut ExecutionData) -> Result<Replayed> {
     let is_running = journal.is_in_use();
     // The ring first: what a live JVM drains from it meanwhile is then in the journal.
     let ring = std::fs::read(journal.ring()).ok().and_then(Ring::recover);

@@ -27,31 +27,29 @@ pub fn descriptions_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-impl Project {
-    /// Takes the modules that builds have described in a folder, in place of those that were guessed.
-    pub fn learn_build(&mut self, folder: &Path) {
-        let texts = descriptions_in(folder).into_iter().filter_map(|file| std::fs::read_to_string(file).ok());
-        let mut descriptions: Vec<_> = texts.map(|text| parse(&text, &self.folder)).collect();
-        // A test may build a sample project, which discovery has passed over.
-        let is_discovered = |module: &Module| self.modules.contains(&self.resolve(&module.folder));
-        descriptions.retain(|it| it.is_main || it.modules.iter().any(is_discovered));
-        let main: Vec<_> = descriptions.iter().filter(|it| it.is_main).collect();
-        if !main.is_empty() {
-            let undescribed = main.iter().flat_map(|it| &it.undescribed);
-            self.modules.retain(|guess| undescribed.clone().any(|part| guess.starts_with(part)));
-        }
-        for module in descriptions.into_iter().flat_map(|it| it.modules) {
-            let described = self.resolve(&module.folder);
-            self.modules.retain(|guess| *guess != described || module.classes.is_empty());
-            self.build.add_module(module);
-        }
+/// Takes the modules that builds have described in a folder, in place of those that were guessed.
+pub(crate) fn learn_build(project: &mut Project, folder: &Path) {
+    let texts = descriptions_in(folder).into_iter().filter_map(|file| std::fs::read_to_string(file).ok());
+    let mut descriptions: Vec<_> = texts.map(|text| parse(&text, &project.folder)).collect();
+    // A test may build a sample project, which discovery has passed over.
+    let is_discovered = |module: &Module| project.modules.contains(&project.resolve(&module.folder));
+    descriptions.retain(|it| it.is_main || it.modules.iter().any(is_discovered));
+    let main: Vec<_> = descriptions.iter().filter(|it| it.is_main).collect();
+    if !main.is_empty() {
+        let undescribed = main.iter().flat_map(|it| &it.undescribed);
+        project.modules.retain(|guess| undescribed.clone().any(|part| guess.starts_with(part)));
     }
+    for module in descriptions.into_iter().flat_map(|it| it.modules) {
+        let described = project.resolve(&module.folder);
+        project.modules.retain(|guess| *guess != described || module.classes.is_empty());
+        project.build.add_module(module);
+    }
+}
 
-    /// Takes the modules of a description that a plugin has handed over.
-    pub fn add_description(&mut self, text: &str) {
-        for module in parse(text, &self.folder).modules {
-            self.build.add_module(module);
-        }
+/// Takes the modules of a description that a plugin has handed over.
+pub(crate) fn add_description(project: &mut Project, text: &str) {
+    for module in parse(text, &project.folder).modules {
+        project.build.add_module(module);
     }
 }
 
@@ -115,7 +113,7 @@ mod tests {
         }
         let modules = guessed.iter().map(PathBuf::from).collect();
         let mut project = Project { folder: "/p".into(), modules, ..Project::default() };
-        project.learn_build(folder.path());
+        learn_build(&mut project, folder.path());
         project
     }
 

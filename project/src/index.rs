@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use crate::archive::Archive;
 use crate::classes::{class_entries, read_class};
-use crate::{FoundClass, Project, class_name_of, descriptions_in};
+use crate::{FoundClass, Project, ProjectExt, class_name_of, descriptions_in};
 
 /// How long a look at the folders is trusted. Compiling a class and then loading it takes longer.
 const FRESH_FOR: Duration = Duration::from_millis(50);

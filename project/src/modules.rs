@@ -92,22 +92,6 @@ pub fn is_for_tests(name: &str) -> bool {
     name.contains("Test") || name.split(['-', '_', '.']).any(|word| word.starts_with("test"))
 }
 
-/// The folder of the module that has a class file. Empty for the top one, and outside such builds.
-pub(crate) fn guess_module(origin: &str) -> &str {
-    // sbt 2 has only the module's name, after the version of Scala.
-    if let Some(module) = origin.strip_prefix("target/out/jvm/").and_then(|rest| rest.split('/').nth(1)) {
-        return module;
-    }
-    let output = ["/target/", "/build/"].iter().filter_map(|folder| origin.find(folder)).min();
-    let is_top = ["target/", "build/"].iter().any(|folder| origin.starts_with(folder));
-    &origin[..output.filter(|_| !is_top).unwrap_or(0)]
-}
-
-/// Whether a class file is outside the project's folder, on whichever system its path was written.
-pub fn is_outside(origin: &str) -> bool {
-    origin.starts_with('/') || origin.get(1..3) == Some(":/")
-}
-
 fn children(folder: &Path, prefix: &str) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
@@ -143,13 +127,6 @@ mod tests {
         let tests =
             ["a/target/test-classes", "b/build/classes/java/test", "c/target/scala-2.13/test-classes"];
         assert_eq!(outputs_in(&[&main[..], &tests[..]].concat()), main);
-    }
-
-    #[test]
-    fn a_class_file_tells_its_module() {
-        assert_eq!(guess_module("target/classes/build/A.class"), "");
-        assert_eq!(guess_module("libs/core/build/classes/java/main/A.class"), "libs/core");
-        assert_eq!(guess_module("target/out/jvm/scala-3.7.2/core/classes/A.class"), "core");
     }
 
     #[test]

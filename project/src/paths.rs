@@ -1,11 +1,8 @@
 //! Paths as ducat stores and shows them: with forward slashes on every system, and relative where they can be.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-/// A path as text, with forward slashes.
-pub fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
-}
+pub use ducat_data::with_slashes;
 
 /// The way from the folder `base` to `path`, with forward slashes, as in `../api/shop.yml`. Where there is no such way,
 /// it is `path` itself.

@@ -9,6 +9,7 @@ pub mod guard;
 use ducat_classfile::display;
 use ducat_collector::{Session, Trouble};
 use ducat_project::ClassIndex;
+use ducat_project::ProjectExt;
 
 use crate::build_tool::{is_build_tool, is_test_runner, names_build_tool, names_test_runner};
 use crate::hotspot;

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use ducat_classfile::{ClassFile, display, dotted};
 use ducat_collector::{Note, Record, SeenCall};
 use ducat_instrumenter::with_calls;
-use ducat_project::{Project, may_name, read_classes};
+use ducat_project::{Project, ProjectExt, may_name, read_classes};
 use jni_sys::{JNIEnv, jboolean, jclass, jint, jlong, jobject};
 
 use super::privacy::Censor;

@@ -20,7 +20,7 @@ use ducat_collector::{Boundary, ClassFile, Note, Orders, Record, Recorder, Sessi
 use ducat_instrumenter::{
     ClassId, Extras, Prepared, SiteTable, Stage, Wiring, instrument_with, instrument_with_relations, relocate,
 };
-use ducat_project::{ClassIndex, Project, Selection};
+use ducat_project::{ClassIndex, Project, ProjectExt, Selection};
 
 use crate::changes::{Changes, libraries_of};
 use crate::class_scope::{self, ClassScope, Files};
@@ -232,7 +232,7 @@ impl Measurer {
             .lock()
             .is_ok_and(|mut modules| !modules.contains(module) && modules.insert(module.into()))
         {
-            self.write(&[Record::Libraries(libraries_of(loading).with_launched())]);
+            self.write(&[Record::Libraries(ducat_program::with_launched(libraries_of(loading)))]);
         }
     }
 

@@ -8,11 +8,9 @@
 //! A [`Fact`] joins the two: probes observe facts, and facts prove requirements.
 
 pub mod aspects;
-mod changes;
 mod class;
 pub mod conditions;
 pub mod du_paths;
-mod fact;
 pub mod feasibility;
 pub mod flow;
 mod idioms;
@@ -25,9 +23,8 @@ pub mod requirements;
 pub mod statements;
 pub mod subsumption;
 
-pub use changes::{Change, ClassChanges, MethodChanges};
 pub use class::Class;
-pub use fact::{Depth, Exit, Fact, Layer, NameHash};
+pub use ducat_data::{Change, ClassChanges, Depth, Exit, Fact, Layer, MethodChanges, NameHash}; // TEMPORARY
 pub use flow::Flow;
 pub use language::Language;
 pub use method::Method;

@@ -7,40 +7,30 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use ducat_classfile::{ClassFile, display};
+pub use ducat_data::Libraries; // TEMPORARY
 use ducat_project::archive::Archive;
 use ducat_project::{Project, read_class};
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use typed_arena::Arena;
 use walkdir::WalkDir;
 
 use crate::jdk::Image;
 
-/// Where to look for the classes that are not the project's. This type is stored, so it must not change.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Libraries {
-    pub java_home: Option<PathBuf>,
-    pub class_path: Vec<PathBuf>,
-}
-
-impl Libraries {
-    /// Adds what the manifest of a launcher's jar names, since Surefire and Gradle delete that jar after the tests.
-    pub fn with_launched(mut self) -> Self {
-        // Such a jar is small and stands in front, so that no other need be opened.
-        const FRONT: usize = 3;
-        const MAX_BYTES: u64 = 256 << 10;
-        let is_small =
-            |path: &&PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_BYTES);
-        let named = self.class_path.iter().take(FRONT).filter(is_small).flat_map(|jar| {
-            let entries = Container::open(jar).map(|it| it.manifest_class_path()).unwrap_or_default();
-            entries.into_iter().map(|entry| resolve(jar, &entry))
-        });
-        self.class_path.extend(named.collect::<Vec<_>>());
-        let mut seen = BTreeSet::new();
-        self.class_path.retain(|path| seen.insert(path.clone()));
-        self
-    }
+/// Adds what the manifest of a launcher's jar names, since Surefire and Gradle delete that jar after the tests.
+pub fn with_launched(mut libraries: Libraries) -> Libraries {
+    // Such a jar is small and stands in front, so that no other need be opened.
+    const FRONT: usize = 3;
+    const MAX_BYTES: u64 = 256 << 10;
+    let is_small = |path: &&PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_BYTES);
+    let named = libraries.class_path.iter().take(FRONT).filter(is_small).flat_map(|jar| {
+        let entries = Container::open(jar).map(|it| it.manifest_class_path()).unwrap_or_default();
+        entries.into_iter().map(|entry| resolve(jar, &entry))
+    });
+    libraries.class_path.extend(named.collect::<Vec<_>>());
+    let mut seen = BTreeSet::new();
+    libraries.class_path.retain(|path| seen.insert(path.clone()));
+    libraries
 }
 
 enum Container<'c> {

@@ -13,5 +13,5 @@ pub mod units;
 mod walk;
 
 pub use changes::{Findings, find_changes};
-pub use class_path::{ClassPath, Libraries};
+pub use class_path::{ClassPath, Libraries, with_launched};
 pub use effects::Override;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use ducat_collector::Coverage;
 use ducat_coverage::Report;
-use ducat_project::{Module, Project};
+use ducat_project::{Module, Project, ProjectExt};
 
 use crate::settings::Settings;
 

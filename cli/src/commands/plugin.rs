@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use ducat_collector::{Coverage, Store};
-use ducat_project::{Module, Project};
+use ducat_project::{Module, Project, ProjectExt};
 
 use crate::arguments::{Arguments, Command, Format, Places, PluginCall, Step};
 use crate::footprints::Earlier;

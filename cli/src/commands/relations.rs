@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ducat_collector::ClassFile;
 use ducat_coverage::diagram::{json, text};
 use ducat_program::relations::{ClassIndex, Diagram};
-use ducat_project::{Project, Selection};
+use ducat_project::{Project, ProjectExt, Selection};
 
 use crate::arguments::{ChangedClasses, Format};
 use crate::changes::Changes;

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use ducat_classfile::{display, dotted};
 use ducat_collector::{ClassFile, Coverage, Note, Record};
 use ducat_instrumenter::Stage;
-use ducat_project::{FoundClass, Project, class_name_of, matches_any, may_name, read_classes};
+use ducat_project::{FoundClass, Project, ProjectExt, class_name_of, matches_any, may_name, read_classes};
 
 use modules::{drop_tests, note_lost_modules};
 

@@ -22,7 +22,7 @@ use ducat_project::{Project, entries_of};
 
 use crate::frames::Contents;
 use crate::journal::is_locked;
-use crate::{Coverage, Draft, Error, Note, Record, Result, Session};
+use crate::{Error, ExecutionData, Note, Record, Result, Session, StagedFile};
 pub(crate) use spare::abandoned_in;
 
 const COVERAGE: &str = "coverage.bin";
@@ -124,14 +124,14 @@ impl Store {
     }
 
     /// The slow half of storing `coverage`, which changes nothing yet.
-    pub fn draft(&self, _lock: &RunLock, coverage: &Coverage) -> Result<Draft> {
+    pub fn draft(&self, _lock: &RunLock, coverage: &ExecutionData) -> Result<StagedFile> {
         let path = self.folder.join(COVERAGE);
         ownership::ensure_replaceable(&path)?;
-        Draft::write(&path, coverage.records())
+        StagedFile::write(&path, coverage.records())
     }
 
     /// Makes the draft of `coverage` the latest run. The last complete one is kept until another is complete.
-    pub fn save(&self, draft: Draft, coverage: &Coverage, extras: Vec<Record>) -> Result<()> {
+    pub fn save(&self, draft: StagedFile, coverage: &ExecutionData, extras: Vec<Record>) -> Result<()> {
         if !coverage.is_complete() {
             self.keep_last_complete_run()?;
         }
@@ -169,25 +169,25 @@ impl Store {
 
     /// The latest data, if there is any, and whether some of it came from a session. Such data lacks the
     /// classes that never loaded.
-    pub fn load(&self) -> Result<Option<(Coverage, bool)>> {
+    pub fn load(&self) -> Result<Option<(ExecutionData, bool)>> {
         self.load_unless_running(|| self.is_locked())
     }
 
     /// The same for the holder of the lock, who knows that no other run is under way.
-    pub fn load_locked(&self, _lock: &RunLock) -> Result<Option<(Coverage, bool)>> {
+    pub fn load_locked(&self, _lock: &RunLock) -> Result<Option<(ExecutionData, bool)>> {
         self.load_unless_running(|| false)
     }
 
     /// The same without any run that has not been stored.
-    pub fn load_without_runs(&self, _lock: &RunLock) -> Result<Option<(Coverage, bool)>> {
+    pub fn load_without_runs(&self, _lock: &RunLock) -> Result<Option<(ExecutionData, bool)>> {
         self.load_unless_running(|| true)
     }
 
-    fn load_unless_running(&self, is_running: impl Fn() -> bool) -> Result<Option<(Coverage, bool)>> {
+    fn load_unless_running(&self, is_running: impl Fn() -> bool) -> Result<Option<(ExecutionData, bool)>> {
         let interrupted = self.runs().into_iter().rfind(|run| !run.journals().is_empty() && !is_running());
         let agent = Some(self.agent_session()).filter(|session| !session.journals().is_empty());
         let mut coverage = match (&interrupted, &agent) {
-            (Some(_), _) => Coverage::default(),
+            (Some(_), _) => ExecutionData::default(),
             (None, Some(_)) => self.saved_run()?.unwrap_or_default(),
             (None, None) => return Ok(self.saved_run()?.map(|coverage| (coverage, false))),
         };
@@ -203,18 +203,16 @@ impl Store {
     }
 
     /// Without what any session has recorded since.
-    pub fn saved_run(&self) -> Result<Option<Coverage>> {
+    pub fn saved_run(&self) -> Result<Option<ExecutionData>> {
         if !self.has_saved_run() {
             return Ok(None);
         }
         let contents = Contents::read(&self.folder.join(COVERAGE))?;
-        let mut coverage = Coverage::default();
-        if contents.damaged || !contents.is_finished() {
+        let is_whole = !contents.damaged && contents.is_finished();
+        let mut coverage = ExecutionData::from_records(contents.records);
+        if !is_whole {
             let reason = format!("{COVERAGE} is cut short or damaged. What is intact was read.");
             coverage.notes.insert(Note::Incomplete(reason));
-        }
-        for record in contents.records {
-            coverage.add(record);
         }
         Ok(Some(coverage))
     }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_method::Fact;
+use ducat_data::Fact;
 
 use super::{COVERAGE, Store, ownership};
-use crate::{ClassCoverage, Coverage, Error, Result, frames};
+use crate::{ClassData, Error, ExecutionData, Result, frames};
 
 /// A run that has lost this share of what an earlier one covered is taken for a part of the tests.
 const MUCH_LESS_PERCENT: usize = 10;
@@ -16,13 +16,13 @@ impl Store {
         Self::at(self.folder.join("previous"))
     }
 
-    fn complete_run(&self) -> Option<Coverage> {
-        self.saved_run().ok().flatten().filter(Coverage::is_complete)
+    fn complete_run(&self) -> Option<ExecutionData> {
+        self.saved_run().ok().flatten().filter(ExecutionData::is_complete)
     }
 
     /// To be called before a complete run is saved. If it covers much less than the last complete one, that becomes
     /// the previous run, and the result is true.
-    pub fn keep_fuller_run(&self, coverage: &Coverage) -> Result<bool> {
+    pub fn keep_fuller_run(&self, coverage: &ExecutionData) -> Result<bool> {
         match self.complete_run() {
             Some(stored) if covers_much_less(coverage, &stored) => self.keep(&stored).map(|()| true),
             Some(_) => Ok(false),
@@ -35,7 +35,7 @@ impl Store {
     }
 
     /// A run of one test does not take the place of a suite's.
-    fn keep(&self, run: &Coverage) -> Result<()> {
+    fn keep(&self, run: &ExecutionData) -> Result<()> {
         if self.has_fuller_previous(run) {
             return Ok(());
         }
@@ -45,12 +45,12 @@ impl Store {
         frames::write_file(&folder.join(COVERAGE), run.records())
     }
 
-    fn has_fuller_previous(&self, coverage: &Coverage) -> bool {
+    fn has_fuller_previous(&self, coverage: &ExecutionData) -> bool {
         self.previous().complete_run().is_some_and(|previous| covers_much_less(coverage, &previous))
     }
 
     /// For when a complete run has been saved.
-    pub(super) fn drop_outdated_previous(&self, coverage: &Coverage) {
+    pub(super) fn drop_outdated_previous(&self, coverage: &ExecutionData) {
         if !self.has_fuller_previous(coverage) {
             ownership::remove_data_file(&self.previous().folder.join(COVERAGE));
         }
@@ -58,7 +58,7 @@ impl Store {
 }
 
 /// Counts stretches of code and branches, which every run records. A recompiled class has only their number to go by.
-fn covers_much_less(later: &Coverage, earlier: &Coverage) -> bool {
+fn covers_much_less(later: &ExecutionData, earlier: &ExecutionData) -> bool {
     let now = &later.project;
     let before = &earlier.project;
     // Where both looked in the same places, a class that is absent has been deleted.
@@ -93,7 +93,7 @@ fn covers_much_less(later: &Coverage, earlier: &Coverage) -> bool {
     by_name.values().sum::<usize>() < total && lost * 100 >= total * MUCH_LESS_PERCENT
 }
 
-fn covered(class: &ClassCoverage) -> impl Iterator<Item = (u16, Fact)> {
+fn covered(class: &ClassData) -> impl Iterator<Item = (u16, Fact)> {
     class.methods.iter().flatten().flat_map(|(&method, evidence)| {
         let observed = evidence.facts.iter().filter(|(_, is_observed)| *is_observed);
         let flow = observed.filter(|(fact, _)| matches!(fact, Fact::Ran { .. } | Fact::Left(_)));
@@ -101,7 +101,7 @@ fn covered(class: &ClassCoverage) -> impl Iterator<Item = (u16, Fact)> {
     })
 }
 
-fn covers(class: &ClassCoverage, method: u16, fact: Fact) -> bool {
+fn covers(class: &ClassData, method: u16, fact: Fact) -> bool {
     let evidence = class.methods.as_ref().and_then(|methods| methods.get(&method));
     evidence.and_then(|evidence| evidence.observed(fact)) == Some(true)
 }

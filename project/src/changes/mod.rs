@@ -12,7 +12,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::git::Repository;
-use crate::{Project, SOURCE_EXTENSIONS};
+use crate::{Project, ProjectExt, SOURCE_EXTENSIONS};
 use lines::Text;
 
 /// The files that differ between a commit and the working tree.

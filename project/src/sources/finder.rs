@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 
 use super::declarations::Declarations;
 use super::index::{SourceIndex, declares};
-use crate::build::is_within;
 use crate::modules::{is_build_folder, is_for_tests};
-use crate::{Module, Project};
+use crate::{Module, Project, ProjectExt};
+use ducat_data::is_within;
 
 pub struct SourceFinder<'p> {
     project: &'p Project,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::finder::SourceFinder;
 use super::index::SourceIndex;
 use crate::modules::{generated_folders_of, is_build_folder};
-use crate::{Module, Project};
+use crate::{Module, Project, ProjectExt};
 
 pub struct GeneratedSources<'p> {
     project: &'p Project,
@@ -58,19 +58,17 @@ fn folders_of(project: &Project, module: &Module) -> Vec<PathBuf> {
     listed.map(|folder| project.resolve(folder)).chain(usual).collect()
 }
 
-impl Project {
-    /// Whether the build made a source file, by its path as [`Self::describe`] gives it.
-    pub fn is_generated(&self, path: &str) -> bool {
-        if self.build.modules.iter().any(|module| module.generates(path)) {
-            return true;
-        }
-        let file = self.resolve(path);
-        let is_usual = |folder: &Path| {
-            is_build_folder(folder)
-                && folder.starts_with(&self.folder)
-                && !folder.ancestors().take_while(|it| *it != self.folder).any(|it| it.ends_with("src"))
-                && generated_folders_of(folder).iter().any(|it| file.starts_with(it))
-        };
-        file.ancestors().any(is_usual)
+/// Whether the build made a source file, by its path as [`Project::describe`] gives it.
+pub(crate) fn is_generated(project: &Project, path: &str) -> bool {
+    if project.build.modules.iter().any(|module| module.generates(path)) {
+        return true;
     }
+    let file = project.resolve(path);
+    let is_usual = |folder: &Path| {
+        is_build_folder(folder)
+            && folder.starts_with(&project.folder)
+            && !folder.ancestors().take_while(|it| *it != project.folder).any(|it| it.ends_with("src"))
+            && generated_folders_of(folder).iter().any(|it| file.starts_with(it))
+    };
+    file.ancestors().any(is_usual)
 }

@@ -1,5 +1,6 @@
 //! The source files under some folders, by their names.
 
+use crate::ProjectExt;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};

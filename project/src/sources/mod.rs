@@ -11,6 +11,7 @@ mod statements;
 pub use comments::comments_and_literals;
 pub use finder::SourceFinder;
 pub use generated::GeneratedSources;
+pub(crate) use generated::is_generated;
 pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
 pub use statements::{Statement, Statements, Surroundings};
 
@@ -51,17 +52,15 @@ impl SourceFile {
     }
 }
 
-impl Project {
-    /// A source file with the encoding that the user or the build gives it, which by default is UTF-8.
-    pub fn source_file(&self, path: &Path) -> SourceFile {
-        let mut file = SourceFile { path: path.into(), encoding: UTF_8 };
-        let of_module = || self.build.module_with_source(&self.describe(path))?.encoding.as_ref();
-        // Kotlin's compiler reads nothing but UTF-8.
-        if !file.has_extension("kt")
-            && let Some(name) = self.build.encoding.as_ref().or_else(of_module)
-        {
-            file.encoding = encoding_named(name).unwrap_or(UTF_8);
-        }
-        file
+/// A source file with the encoding that the user or the build gives it, which by default is UTF-8.
+pub(crate) fn source_file(project: &Project, path: &Path) -> SourceFile {
+    let mut file = SourceFile { path: path.into(), encoding: UTF_8 };
+    let of_module = || project.build.module_with_source(&project.describe(path))?.encoding.as_ref();
+    // Kotlin's compiler reads nothing but UTF-8.
+    if !file.has_extension("kt")
+        && let Some(name) = project.build.encoding.as_ref().or_else(of_module)
+    {
+        file.encoding = encoding_named(name).unwrap_or(UTF_8);
     }
+    file
 }

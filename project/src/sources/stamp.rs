@@ -1,35 +1,16 @@
-//! What a run remembers of a source file. Stamps and their comments are stored, so they must not change.
+//! Stamps a source file: hashes its text and finds its ignore comments.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use ducat_data::{IgnoreComment, SourceStamp}; // TEMPORARY
 use encoding_rs::{UTF_8, WINDOWS_1252};
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::SourceFile;
 use super::comments::{comments, without};
 
 pub const IGNORE_MARKER: &str = "ducat:ignore";
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct SourceStamp {
-    /// Of the text without its byte order mark, its kind of line ending and its ignore comments. Adding
-    /// one of those to a line therefore needs no new run.
-    pub hash: u64,
-    pub lines: u32,
-    pub ignore_comments: Vec<IgnoreComment>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct IgnoreComment {
-    pub line: u32,
-    /// What follows [`IGNORE_MARKER`] on its line.
-    pub words: String,
-    /// Its own line if that has code, and else the next one that has.
-    pub code_line: u32,
-    pub code: String,
-}
 
 /// The text with `\n` at the end of each line, as compilers count lines.
 pub fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
@@ -48,7 +29,7 @@ pub struct SourceState {
 impl SourceState {
     pub fn read(file: &SourceFile) -> std::io::Result<Self> {
         let bytes = std::fs::read(&file.path)?;
-        let stamp_of = |text: &str| SourceStamp::of(text, file.has_raw_blocks());
+        let stamp_of = |text: &str| stamp(text, file.has_raw_blocks());
         let (text, _, is_malformed) = file.encoding.decode(&bytes);
         let mut state = Self { stamp: stamp_of(&text), fits_encoding: !is_malformed, utf8_hash: 0 };
         // The hash sees every byte, and does not depend on the file's encoding.
@@ -65,17 +46,15 @@ impl SourceState {
     }
 }
 
-impl SourceStamp {
-    fn of(text: &str, has_raw_blocks: bool) -> Self {
-        let text = &*with_plain_line_ends(text);
-        let has_marker = memchr::memmem::find(text.as_bytes(), IGNORE_MARKER.as_bytes()).is_some();
-        let comments = if has_marker { comments(text, has_raw_blocks) } else { Vec::new() };
-        let marked = comments.iter().filter(|&range| markers(text, range).next().is_some());
-        Self {
-            hash: xxh3_64(without(text, marked).trim_end().as_bytes()),
-            lines: line_at(text, text.len()),
-            ignore_comments: if has_marker { ignore_comments(text, &comments) } else { Vec::new() },
-        }
+fn stamp(text: &str, has_raw_blocks: bool) -> SourceStamp {
+    let text = &*with_plain_line_ends(text);
+    let has_marker = memchr::memmem::find(text.as_bytes(), IGNORE_MARKER.as_bytes()).is_some();
+    let comments = if has_marker { comments(text, has_raw_blocks) } else { Vec::new() };
+    let marked = comments.iter().filter(|&range| markers(text, range).next().is_some());
+    SourceStamp {
+        hash: xxh3_64(without(text, marked).trim_end().as_bytes()),
+        lines: line_at(text, text.len()),
+        ignore_comments: if has_marker { ignore_comments(text, &comments) } else { Vec::new() },
     }
 }
 
@@ -114,7 +93,7 @@ mod tests {
 
     #[test]
     fn the_hash_changes_with_the_code_and_its_lines_only() {
-        let hash = |text| SourceStamp::of(text, false).hash;
+        let hash = |text| stamp(text, false).hash;
         for same in ["a();\r\nb();\r\n", "a();\rb();", "a(); // ducat:ignore -- why\nb();\n\n"] {
             assert_eq!(hash(same), hash("a();\nb();\n"), "{same:?}");
         }
@@ -126,7 +105,7 @@ mod tests {
     #[test]
     fn a_comment_on_its_own_line_is_about_the_next_code() {
         let text = "/* ducat:ignore x */\n\n@Override\nf(\"// ducat:ignore\"); // `ducat:ignore`\ng(); //ducat:ignore-end";
-        let comments = SourceStamp::of(text, false).ignore_comments;
+        let comments = stamp(text, false).ignore_comments;
         let found: Vec<_> = comments.iter().map(|it| (it.line, it.code_line, it.words.as_str())).collect();
         assert_eq!(found, [(1, 4, " x"), (5, 5, "-end")]);
     }

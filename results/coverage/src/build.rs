@@ -9,6 +9,7 @@ use ducat_method::{Class, Language, Requirements};
 use ducat_program::contexts::Contexts;
 use ducat_program::relations::Diagram;
 use ducat_project::Project;
+use ducat_project::ProjectExt;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

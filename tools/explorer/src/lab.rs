@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use ducat_classfile::{access, dotted, package_of};
 use ducat_collector::{ClassFile, Constants, Coverage, Orders, Record, Wishes};
-use ducat_project::{Project, SourceFinder};
+use ducat_project::{Project, ProjectExt, SourceFinder};
 
 use crate::explorer::{Explorer, Launch};
 use crate::types::{Description, TypeId, Types};

@@ -187,8 +187,8 @@ pub fn carry_forward(
         return Carried { skipped: None, still_due };
     }
     superseded.extend(excluded);
-    earlier.retract(&superseded.iter().map(String::as_str).collect(), &later.tests);
-    earlier.follow_recompiles(later);
+    crate::carry_coverage::retract(earlier, &superseded.iter().map(String::as_str).collect(), &later.tests);
+    crate::carry_coverage::follow_recompiles(earlier, later);
     renew(&mut earlier.footprints, &mut later.footprints, &superseded);
     let skipped = known.iter().filter(|&&class| !has_run.contains(class)).count();
     Carried { skipped: Some(skipped), still_due }

@@ -9,6 +9,7 @@
 //! be read or told counts as changed, and a changed file that is no input selects every test.
 
 mod carry;
+mod carry_coverage;
 mod changed_files;
 mod checkout;
 mod choose;

@@ -20,7 +20,7 @@ pub use fields::{FieldRef, is_followed};
 pub use outline::Outline;
 pub use woven::{CLOSURE, Original};
 
-use serde::{Deserialize, Serialize};
+pub use ducat_data::WriterId; // TEMPORARY
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::Flow;
@@ -52,10 +52,6 @@ impl Level {
     }
 }
 
-/// A definition, as a hash of its class file and its place there. It is stored, so it must not change.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct WriterId([u16; 3]);
-
 /// Gives the definitions of one class file their ids. Members go by their positions in it.
 #[derive(Debug, Clone, Copy)]
 pub struct WriterIds(u64);
@@ -84,7 +80,6 @@ impl WriterIds {
 
     fn id(self, kind: u16, member: usize, place: u16) -> WriterId {
         let key = [kind, member as u16, place].map(u16::to_le_bytes);
-        let hash = xxh3_64_with_seed(key.as_flattened(), self.0);
-        WriterId([0, 16, 32].map(|shift| (hash >> shift) as u16))
+        WriterId::from_hash(xxh3_64_with_seed(key.as_flattened(), self.0))
     }
 }

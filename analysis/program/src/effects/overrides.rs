@@ -1,44 +1,10 @@
 //! Effects that the user states.
 
 use ducat_classfile::{MemberRef, display, dotted};
-use ducat_project::Pattern;
-use serde::{Deserialize, Serialize};
+pub use ducat_data::Override;
+use ducat_project::Pattern; // TEMPORARY
 
 use super::summary::{Summary, parameter};
-
-/// This type is stored, so it must not change.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Override {
-    pub pattern: String,
-    reads: bool,
-    /// 0 is the receiver, and 1 the first parameter.
-    changes: Vec<u8>,
-}
-
-impl Override {
-    /// `effect` lists `reads`, `changes` and `changes 1`, with commas or `and` between them.
-    pub fn new(pattern: &str, effect: &str) -> Result<Self, String> {
-        let mut stated = Self { pattern: pattern.into(), reads: false, changes: Vec::new() };
-        for item in effect.to_lowercase().replace(" and ", ",").split(',') {
-            match item.split_whitespace().collect::<Vec<_>>().as_slice() {
-                ["reads"] => stated.reads = true,
-                ["changes"] => stated.changes.push(0),
-                ["changes", number] | ["changes", "parameter", number]
-                    if let Ok(position @ 1..) = number.parse() =>
-                {
-                    stated.changes.push(position);
-                }
-                _ => {
-                    return Err(format!(
-                        "`{effect}` is no effect. Write `reads`, `changes`, `changes 1` for the first parameter, \
-                         or several with commas"
-                    ));
-                }
-            }
-        }
-        Ok(stated)
-    }
-}
 
 pub(super) struct Overrides<'a>(Vec<(Pattern, &'a Override)>);
 

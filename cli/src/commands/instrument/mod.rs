@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use ducat_coverage::json::SCHEMA;
 use ducat_project::archive::Archive;
-use ducat_project::{Project, class_name_of};
+use ducat_project::{Project, ProjectExt, class_name_of};
 use rayon::prelude::*;
 use serde_json::json;
 use walkdir::WalkDir;

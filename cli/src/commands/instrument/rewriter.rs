@@ -8,7 +8,7 @@ use ducat_collector::{Coverage, Note, Record};
 use ducat_coverage::text::missing_classes;
 use ducat_instrumenter::{ClassId, Extras, Stage, instrument_ahead_with};
 use ducat_method::Depth;
-use ducat_project::{Project, Selection};
+use ducat_project::{Project, ProjectExt, Selection};
 
 use crate::progress::Progress;
 use crate::settings::Settings;

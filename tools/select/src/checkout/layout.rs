@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use ducat_project::{Project, entries_of, find_modules, outputs_of};
+use ducat_project::{Project, ProjectExt, entries_of, find_modules, outputs_of};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use walkdir::{DirEntry, WalkDir};
 

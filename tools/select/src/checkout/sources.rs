@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use ducat_classfile::package_of;
 use ducat_collector::SourceOutline;
-use ducat_project::{SOURCE_EXTENSIONS, SourceFile};
+use ducat_project::{ProjectExt, SOURCE_EXTENSIONS, SourceFile};
 
 use super::class::name_in;
 use super::hashes::contents;

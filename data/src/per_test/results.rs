@@ -1,25 +1,27 @@
 //! Which tests observed which facts. These types are stored, so they must not change.
 
-mod carry;
-mod files;
-mod footprints;
-mod masks;
-mod timeline;
-mod trace;
-
-pub use files::{ProjectFiles, SourceOutline};
-pub use footprints::{Footprint, Footprints, Input, RunTimes, TestClassRun};
-pub use masks::{is_mask, mask};
-pub use timeline::Boundary;
-pub(crate) use timeline::Timeline;
-pub use trace::{Owner, Part, Touch, Trace, WatchedClass};
-
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use ducat_instrumenter::ClassId;
-use ducat_method::Fact;
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
+
+use crate::{ClassId, Fact};
+
+/// Tests are numbered from 0 in the order in which they start.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TestBoundary {
+    Started {
+        name: String,
+    },
+    Ended {
+        test: u32,
+        outcome: TestOutcome,
+    },
+    /// It has tests of its own, and so is none.
+    Withdrawn {
+        test: u32,
+    },
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Test {
@@ -54,20 +56,20 @@ impl TestOutcome {
 
 /// Facts of one class that the same tests observed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Testimony {
+pub struct TestedFacts {
     /// Indexes into [`Tests::list`].
     pub tests: RoaringBitmap,
     /// Each with the position of its method in the class file.
     pub facts: Vec<(u16, Fact)>,
 }
 
-impl Eq for Testimony {}
+impl Eq for TestedFacts {}
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tests {
     /// No two have the same name.
     pub list: Vec<Test>,
-    pub classes: BTreeMap<ClassId, Vec<Testimony>>,
+    pub classes: BTreeMap<ClassId, Vec<TestedFacts>>,
 }
 
 impl Tests {
@@ -103,7 +105,7 @@ impl Tests {
     }
 
     /// The tests after those that go move up.
-    fn remove(&mut self, gone: &RoaringBitmap) {
+    pub fn remove(&mut self, gone: &RoaringBitmap) {
         let mut indexes = 0..;
         self.list.retain(|_| indexes.next().is_some_and(|index| !gone.contains(index)));
         for testimonies in self.classes.values_mut() {

@@ -2,28 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ducat_instrumenter::{ClassId, SiteTable};
+use ducat_data::{ClassId, SiteTable, Test, TestBoundary, TestOutcome, TestedFacts, Tests};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-
-use super::{Test, TestOutcome, Testimony, Tests};
-
-/// Tests are numbered from 0 in the order in which they start.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Boundary {
-    Started {
-        name: String,
-    },
-    Ended {
-        test: u32,
-        outcome: TestOutcome,
-    },
-    /// It has tests of its own, and so is none.
-    Withdrawn {
-        test: u32,
-    },
-}
 
 #[derive(Default)]
 pub(crate) struct Timeline {
@@ -36,7 +17,7 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     /// `hits` came between the last boundary and this one.
-    pub fn advance(&mut self, hits: &[(u32, u32)], boundary: Boundary) {
+    pub fn advance(&mut self, hits: &[(u32, u32)], boundary: TestBoundary) {
         for &(site, bits) in if self.open.is_empty() { &[] } else { hits } {
             let reports = self.reports.entry(site).or_default();
             match reports.iter_mut().find(|report| report.0 == bits) {
@@ -45,18 +26,18 @@ impl Timeline {
             }
         }
         match boundary {
-            Boundary::Started { name } => {
+            TestBoundary::Started { name } => {
                 self.open.push(self.tests.len() as u32);
                 let overlapped = self.open.len() > 1;
                 self.tests.push(Some(Test { name, outcome: TestOutcome::Unfinished, overlapped }));
                 // Any later one was marked as it started.
                 self.update(self.open[0], |first| first.overlapped |= overlapped);
             }
-            Boundary::Ended { test, outcome } => {
+            TestBoundary::Ended { test, outcome } => {
                 self.open.retain(|&open| open != test);
                 self.update(test, |test| test.outcome = outcome);
             }
-            Boundary::Withdrawn { test } => {
+            TestBoundary::Withdrawn { test } => {
                 self.open.retain(|&open| open != test);
                 self.tests.get_mut(test as usize).map(Option::take);
             }
@@ -90,7 +71,7 @@ impl Timeline {
         Tests { list, classes }
     }
 
-    fn testimonies(&self, first_site: u32, table: &SiteTable) -> Vec<Testimony> {
+    fn testimonies(&self, first_site: u32, table: &SiteTable) -> Vec<TestedFacts> {
         let mut facts_by_tests = FxHashMap::<Vec<u32>, Vec<_>>::default();
         for (method, claim) in
             table.methods.iter().flat_map(|it| it.claims.iter().map(|claim| (it.method, claim)))
@@ -109,7 +90,7 @@ impl Timeline {
         let testimony = |(tests, facts): (Vec<u32>, _)| {
             let mut tests = RoaringBitmap::from_sorted_iter(tests).unwrap_or_default();
             tests.optimize();
-            Testimony { tests, facts }
+            TestedFacts { tests, facts }
         };
         facts_by_tests.into_iter().map(testimony).collect()
     }

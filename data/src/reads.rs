@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use ducat_instrumenter::ClassId;
 use serde::{Deserialize, Serialize};
+
+use crate::ClassId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct StackFrame {
@@ -25,7 +26,7 @@ pub struct FieldName {
 /// The stacks have their outermost call first. They lack the calls that all three start with, and each round of a
 /// recursion but the last.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SeenRead {
+pub struct ObservedRead {
     pub field: Arc<FieldName>,
     pub stacks: [Arc<[StackFrame]>; 3],
 }
@@ -43,7 +44,7 @@ pub struct ReadTable {
 }
 
 #[derive(Default)]
-pub struct ReadWriter {
+pub struct ReadTableBuilder {
     fields: HashMap<FieldName, u32>,
     frames: HashMap<StackFrame, u32>,
     stacks: HashMap<Vec<u32>, u32>,
@@ -58,7 +59,7 @@ fn number<T: Clone + Eq + Hash>(item: &T, known: &mut HashMap<T, u32>, news: &mu
     })
 }
 
-impl ReadWriter {
+impl ReadTableBuilder {
     /// Gives the numbers that tell the read from any other.
     pub fn numbers(&mut self, field: &FieldName, stacks: [&[StackFrame]; 3]) -> [u32; 4] {
         let [creation, write, read] = stacks.map(|stack| {
@@ -80,9 +81,9 @@ impl ReadWriter {
 }
 
 impl ReadTable {
-    pub(crate) fn of<'r>(reads: impl IntoIterator<Item = &'r SeenRead>) -> Self {
-        let mut writer = ReadWriter::default();
-        for SeenRead { field, stacks } in reads {
+    pub(crate) fn of<'r>(reads: impl IntoIterator<Item = &'r ObservedRead>) -> Self {
+        let mut writer = ReadTableBuilder::default();
+        for ObservedRead { field, stacks } in reads {
             let numbers = writer.numbers(field, stacks.each_ref().map(|stack| &stack[..]));
             writer.add(numbers);
         }
@@ -90,7 +91,7 @@ impl ReadTable {
     }
 
     /// Nothing can go on from a table that was lost.
-    pub(crate) fn append(&mut self, more: Self) {
+    pub fn append(&mut self, more: Self) {
         if more.earlier == [self.fields.len(), self.frames.len(), self.stacks.len()].map(|count| count as u32)
         {
             self.fields.extend(more.fields);
@@ -100,7 +101,7 @@ impl ReadTable {
         }
     }
 
-    pub(crate) fn into_reads(self) -> impl Iterator<Item = SeenRead> {
+    pub(crate) fn into_reads(self) -> impl Iterator<Item = ObservedRead> {
         let fields: Vec<_> = self.fields.into_iter().map(Arc::new).collect();
         let frames_of =
             |stack: &Vec<u32>| stack.iter().map(|&at| self.frames.get(at as usize).copied()).collect();
@@ -108,7 +109,7 @@ impl ReadTable {
         self.reads.into_iter().filter(move |_| self.earlier == [0; 3]).filter_map(
             move |[field, rest @ ..]| {
                 let stack = |at: usize| stacks.get(rest[at] as usize)?.clone();
-                Some(SeenRead {
+                Some(ObservedRead {
                     field: fields.get(field as usize)?.clone(),
                     stacks: [stack(0)?, stack(1)?, stack(2)?],
                 })

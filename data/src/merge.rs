@@ -2,27 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_instrumenter::ClassId;
-use ducat_project::{Project, is_outside, join};
-
-use crate::{ClassCoverage, ClassFile, Coverage, Note, Record};
+use crate::{ClassData, ClassId, ExecutionData, Note, Project, Record, StoredClass, is_outside, join};
 
 /// What two builds of one class share, wherever they were checked out: the module and the name.
 type Identity = (String, String);
 
-fn identity(project: &Project, file: &ClassFile) -> Identity {
+fn identity(project: &Project, file: &StoredClass) -> Identity {
     let module = if is_outside(&file.origin) { "" } else { project.module_of(&file.origin) };
     (module.into(), file.name.clone())
 }
 
 /// The class file, less what differs between machines in a path outside the project.
-fn place(class: &ClassCoverage) -> Option<(String, String)> {
+fn place(class: &ClassData) -> Option<(String, String)> {
     let file = class.file.as_ref()?;
     let in_jar = || file.origin.rsplit_once("!/").map_or("", |(_, entry)| entry);
     Some((if is_outside(&file.origin) { in_jar() } else { &file.origin }.into(), file.name.clone()))
 }
 
-impl Coverage {
+impl ExecutionData {
     /// Adds a shard. The order of shards does not matter, and one that is added twice counts once.
     /// Where shards have different builds of a class, each build that ran is kept, and a note names the class.
     pub fn merge(&mut self, shard: &Self) {
@@ -32,15 +29,6 @@ impl Coverage {
                 self.notes.insert(Note::Differs { class: identity.1 });
             }
         }
-        if self.has_class_scope() != shard.has_class_scope()
-            && self.has_measurements()
-            && shard.has_measurements()
-        {
-            self.class_scope.insert(false);
-        }
-        shard
-            .has_measurements()
-            .then(|| self.expect_scopes([shard.has_relation_scope(), shard.has_context_scope()]));
         // They still tell why a class is absent.
         let project = &mut self.project;
         for (globs, more) in
@@ -63,7 +51,11 @@ impl Coverage {
 
     /// Adds an earlier run of the same project, less its classes that have been compiled anew or that `is_gone`
     /// picks. Gives the names of the recompiled ones that had run.
-    pub fn append_to(&mut self, mut earlier: Self, is_gone: impl Fn(&ClassFile) -> bool) -> BTreeSet<String> {
+    pub fn append_to(
+        &mut self,
+        mut earlier: Self,
+        is_gone: impl Fn(&StoredClass) -> bool,
+    ) -> BTreeSet<String> {
         let plain = self.builds(false);
         let woven = self.builds(true);
         let mut recompiled = BTreeSet::new();
@@ -90,20 +82,21 @@ impl Coverage {
         recompiled
     }
 
-    /// Prepares an earlier run for [`Self::append_to`]: in a class that has been compiled anew, each method that is
-    /// still the same keeps its coverage.
-    pub fn follow_recompiles(&mut self, later: &Self) {
-        let builds = later.builds(false);
-        let own = self.builds(false);
-        for (identity, ids) in own {
-            let only = |ids: &BTreeSet<ClassId>| ids.first().copied().filter(|_| ids.len() == 1);
-            if let (Some(old), Some(new)) = (only(&ids), builds.get(&identity).and_then(only))
+    /// The classes that ran here and have been compiled anew in `later`, each as its old id and its new one.
+    pub fn recompiled_in(&self, later: &Self) -> Vec<(ClassId, ClassId)> {
+        let only = |ids: &BTreeSet<ClassId>| if ids.len() == 1 { ids.first().copied() } else { None };
+        let later_builds = later.builds(false);
+        let mut recompiled = Vec::new();
+        for (identity, ids) in self.builds(false) {
+            if let Some(old) = only(&ids)
+                && let Some(new) = later_builds.get(&identity).and_then(only)
                 && old != new
                 && self.classes[&old].methods.is_some()
             {
-                self.carry_over(old, new, later.bytes_of(new));
+                recompiled.push((old, new));
             }
         }
+        recompiled
     }
 
     /// Makes the data of a run in a module's folder that of the whole build.

@@ -2,20 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_instrumenter::ClassId;
-use ducat_method::ClassChanges;
-use ducat_program::Libraries;
-use ducat_project::{Project, SourceStamp};
-
+use crate::migration::migrate;
 use crate::{
-    ClassFile, Footprints, MethodEvidence, Note, ReadTable, Record, RunTimes, Scopes, SeenCall, SeenRead,
-    Tests, Trace,
+    ClassChanges, ClassData, ClassId, Footprints, Libraries, MethodEvidence, Note, ObservedCall,
+    ObservedRead, Project, ReadTable, Record, RunTimes, Scope, ScopeSet, SourceStamp, StateAndPath,
+    StoredClass, Tests, Trace,
 };
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
-pub struct Coverage {
+pub struct ExecutionData {
     pub project: Project,
-    pub classes: BTreeMap<ClassId, ClassCoverage>,
+    pub classes: BTreeMap<ClassId, ClassData>,
     /// The classes whose sources the build generated.
     pub generated: BTreeSet<ClassId>,
     pub notes: BTreeSet<Note>,
@@ -25,17 +22,19 @@ pub struct Coverage {
     pub traces: Vec<Trace>,
     pub footprints: Footprints,
     pub times: Option<RunTimes>,
-    /// Those of each run that is part of this data.
-    pub scopes: BTreeSet<Scopes>,
-    /// For each run that is part of this data, whether it had class scope. Empty if none had.
+    /// The scopes of each run that is part of this data.
+    run_scopes: BTreeSet<ScopeSet>,
+    #[deprecated(note = "use partial_scopes()")]
+    pub scopes: BTreeSet<StateAndPath>,
+    #[deprecated(note = "use partial_scopes()")]
     pub class_scope: BTreeSet<bool>,
-    /// The same for relation scope.
+    #[deprecated(note = "use partial_scopes()")]
     pub relation_scope: BTreeSet<bool>,
-    /// The same for context scope.
+    #[deprecated(note = "use partial_scopes()")]
     pub context_scope: BTreeSet<bool>,
-    pub reads: BTreeSet<SeenRead>,
+    pub reads: BTreeSet<ObservedRead>,
     /// The calls on the objects of each class that `run --states` named.
-    pub calls: BTreeMap<String, BTreeSet<SeenCall>>,
+    pub calls: BTreeMap<String, BTreeSet<ObservedCall>>,
     /// What state scope took for definitions. Merged runs may disagree.
     pub changes: BTreeMap<ClassId, BTreeSet<ClassChanges>>,
     pub libraries: BTreeSet<Libraries>,
@@ -43,19 +42,16 @@ pub struct Coverage {
     newest: BTreeMap<String, ClassId>,
 }
 
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
-pub struct ClassCoverage {
-    /// `None` for a class that was rewritten ahead of time, until its original is found.
-    pub file: Option<ClassFile>,
-    /// By position in the class file, or `None` if the class was never loaded with probes.
-    pub methods: Option<BTreeMap<u16, MethodEvidence>>,
-    /// Why it was loaded without probes, if it was.
-    pub refusal: Option<String>,
-    /// The texts that it is known to stem from. Merged runs may differ in their comments.
-    pub sources: Vec<SourceStamp>,
-}
+impl ExecutionData {
+    /// Reads the records of a stored run, whichever release wrote them.
+    pub fn from_records(records: Vec<Record>) -> Self {
+        let mut data = Self::default();
+        for record in migrate(records) {
+            data.add(record);
+        }
+        data
+    }
 
-impl Coverage {
     pub fn add(&mut self, record: Record) {
         match record {
             Record::Project(mut project) => {
@@ -92,10 +88,21 @@ impl Coverage {
             Record::TestClasses(runs) => self.footprints.add_runs(runs),
             Record::Files(files) => self.footprints.add_files(files),
             Record::Times(times) => self.times = Some(self.times.map_or(times, |known| known.with(times))),
-            Record::Scopes(scopes) => self.scopes.extend([scopes]),
-            Record::ClassScope(is_recorded) => self.class_scope.extend([is_recorded]),
-            Record::RelationScope(is_recorded) => self.relation_scope.extend([is_recorded]),
-            Record::ContextScope(is_recorded) => self.context_scope.extend([is_recorded]),
+            Record::RunScopes(scopes) => {
+                self.run_scopes.insert(scopes | Scope::Method);
+                self.update_deprecated_fields();
+            }
+            // TEMPORARY
+            Record::Scopes(_)
+            | Record::ClassScope(_)
+            | Record::RelationScope(_)
+            | Record::ContextScope(_) => {
+                let earlier =
+                    std::mem::take(&mut self.run_scopes).into_iter().flatten().collect::<ScopeSet>();
+                if let Some(Record::RunScopes(scopes)) = migrate(vec![record]).pop() {
+                    self.add(Record::RunScopes(scopes | earlier));
+                }
+            }
             Record::Reads(table) => self.reads.append(&mut table.into_reads().collect()),
             Record::Watched(class) => _ = self.calls.entry(class).or_default(),
             Record::Calls(calls) => {
@@ -118,7 +125,7 @@ impl Coverage {
         }
     }
 
-    fn add_class(&mut self, file: ClassFile) {
+    fn add_class(&mut self, file: StoredClass) {
         let id = ClassId::of(&file.bytes);
         if !file.mismatch {
             self.newest.insert(file.origin.clone(), id);
@@ -159,41 +166,22 @@ impl Coverage {
         self.classes.values().any(|class| class.file.is_some() && class.methods.is_some())
     }
 
-    /// The scopes that any of its runs recorded.
-    pub fn recorded(&self) -> Scopes {
-        Scopes { state: self.scopes.iter().any(|it| it.state), path: self.scopes.iter().any(|it| it.path) }
+    /// The scopes that any of its runs recorded. Method scope is always among them.
+    pub fn scopes(&self) -> ScopeSet {
+        self.run_scopes.iter().fold(Scope::Method.into(), |all, &of_run| all | of_run)
     }
 
-    /// Whether any of its runs recorded class scope.
-    pub fn has_class_scope(&self) -> bool {
-        self.class_scope.contains(&true)
-    }
-
-    /// Whether any of its runs recorded relation scope.
-    pub fn has_relation_scope(&self) -> bool {
-        self.relation_scope.contains(&true)
-    }
-
-    /// Whether any of its runs recorded context scope.
-    pub fn has_context_scope(&self) -> bool {
-        self.context_scope.contains(&true)
-    }
-
-    /// To be called before a run with measurements is added, with whether that has relation and context scope.
-    pub(crate) fn expect_scopes(&mut self, has_them: [bool; 2]) {
-        let is_measured = self.has_measurements();
-        for (known, has_it) in [&mut self.relation_scope, &mut self.context_scope].into_iter().zip(has_them) {
-            if known.contains(&true) != has_it && is_measured {
-                known.insert(false);
-            }
-        }
+    /// The scopes that some of its runs recorded and others did not.
+    pub fn partial_scopes(&self) -> ScopeSet {
+        let recorded = self.scopes();
+        self.run_scopes.iter().flat_map(|&of_run| recorded - of_run).collect()
     }
 
     pub fn is_complete(&self) -> bool {
         !self.notes.iter().any(|note| matches!(note, Note::Incomplete(_)))
     }
 
-    pub(crate) fn records(&self) -> impl Iterator<Item = Record> {
+    pub fn records(&self) -> impl Iterator<Item = Record> {
         let classes = self.classes.iter().flat_map(|(&class, known)| {
             let methods = known.methods.as_ref().map(|methods| methods.values().cloned().collect());
             let records = [
@@ -214,11 +202,8 @@ impl Coverage {
         });
         let tests = tests.into_iter().chain(self.footprints.records()).chain(self.times.map(Record::Times));
         let notes = self.notes.iter().cloned().map(Record::Note);
-        let scopes = self.scopes.iter().copied().map(Record::Scopes);
-        let scopes = scopes.chain(self.class_scope.iter().copied().map(Record::ClassScope));
-        let scopes = scopes.chain(self.relation_scope.iter().copied().map(Record::RelationScope));
-        let scopes = scopes.chain(self.context_scope.iter().copied().map(Record::ContextScope));
-        let is_known = |read: &&SeenRead| {
+        let scopes = self.run_scopes.iter().copied().map(Record::RunScopes);
+        let is_known = |read: &&ObservedRead| {
             read.stacks
                 .iter()
                 .flat_map(|stack| stack.iter())

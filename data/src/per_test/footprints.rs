@@ -6,12 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::{Duration, SystemTime};
 
-use ducat_project::{is_outside, join};
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 use super::ProjectFiles;
-use crate::Record;
+use crate::{Record, is_outside, join};
 
 /// Classes have dotted names, and paths start at the project's folder if they are inside it. In the
 /// path of a file or resource that was absent, a name may be a [`crate::mask`].

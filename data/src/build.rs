@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{is_within, join};
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Build {
     /// In the order of their folders. Empty if the command was no Maven or Gradle build.
@@ -55,14 +57,6 @@ pub enum RunnerKind {
     Gradle,
 }
 
-/// Whether a path is a folder or lies in it. Both are written as a [`Build`] has them.
-pub(crate) fn is_within(path: &str, folder: &str) -> bool {
-    if folder.is_empty() {
-        return !is_within(path, "..") && !crate::is_outside(path);
-    }
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
 impl Build {
     /// The module that has a file among its main classes.
     pub fn module_with_class(&self, origin: &str) -> Option<&Module> {
@@ -110,12 +104,6 @@ impl Build {
     }
 }
 
-/// A path that starts at `folder`, without the `..` that the two cancel.
-pub fn join(folder: &str, path: &str) -> String {
-    let joined = crate::with_slashes(&path_clean::clean(std::path::Path::new(folder).join(path)));
-    if joined == "." { String::new() } else { joined }
-}
-
 impl Module {
     /// Whether the build generates the sources in a folder, or this source file.
     pub fn generates(&self, path: &str) -> bool {
@@ -130,12 +118,12 @@ impl Module {
     }
 
     /// Whether a source file is one of its tests.
-    pub(crate) fn is_for_tests(&self, path: &str) -> bool {
+    pub fn is_for_tests(&self, path: &str) -> bool {
         self.test_sources.iter().any(|folder| is_within(path, folder))
             && !self.sources.iter().any(|folder| is_within(path, folder))
     }
 
-    pub(crate) fn folders(&self) -> impl Iterator<Item = &String> {
+    pub fn folders(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.classes, &self.other_outputs, &self.sources, &self.test_sources, &self.resources];
         [&self.folder].into_iter().chain(&self.build_folder).chain(lists.into_iter().flatten())
     }

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use ducat_instrumenter::ClassId;
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
+
+use crate::ClassId;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
@@ -18,16 +19,16 @@ pub struct Trace {
     /// Whether test classes overlapped under a framework that does not tell when a class is set up.
     pub is_tangled: bool,
     /// Methods are numbered from 0, through these classes.
-    pub classes: Vec<WatchedClass>,
-    pub touches: Vec<Touch>,
+    pub classes: Vec<TracedClass>,
+    pub touches: Vec<RuntimeAccess>,
     /// In the order in which they began.
-    pub parts: Vec<Part>,
+    pub parts: Vec<TraceSegment>,
 }
 
 impl Eq for Trace {}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct WatchedClass {
+pub struct TracedClass {
     /// Dotted.
     pub name: String,
     pub id: ClassId,
@@ -40,7 +41,7 @@ pub struct WatchedClass {
 
 /// A use of something other than a method. A name that is not declared and names no file has a [`crate::mask`].
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Touch {
+pub enum RuntimeAccess {
     Read(PathBuf),
     /// It asked whether there is such a file.
     Probed(PathBuf),
@@ -61,15 +62,15 @@ pub enum Touch {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Part {
-    pub owner: Owner,
+pub struct TraceSegment {
+    pub owner: SegmentOwner,
     pub methods: RoaringBitmap,
     /// Indexes into [`Trace::touches`].
     pub touches: RoaringBitmap,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Owner {
+pub enum SegmentOwner {
     /// A test class, with the names of the test methods that its framework ran or skipped.
     Tests { class: String, methods: BTreeSet<String>, has_failed: bool },
     /// What ran between two test classes, which are positions in [`Trace::parts`].

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use crate::Session;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Sighting {
+pub enum Marker {
     /// The build has JaCoCo's plugin.
     JacocoPlugin,
     /// A JVM is about to end this process on purpose, as a test does with `Process.destroy`.
@@ -20,23 +20,23 @@ pub enum Sighting {
 }
 
 impl Session {
-    fn file_of(&self, sighting: Sighting) -> PathBuf {
+    fn file_of(&self, sighting: Marker) -> PathBuf {
         match sighting {
-            Sighting::JacocoPlugin => self.folder().join("jacoco-plugin"),
-            Sighting::Signal => self.folder().join("signal"),
-            Sighting::Destroyed { process } => self.folder().join(format!("destroyed-{process}")),
-            Sighting::BuildServer { process } => self.folder().join(format!("build-server-{process}")),
+            Marker::JacocoPlugin => self.folder().join("jacoco-plugin"),
+            Marker::Signal => self.folder().join("signal"),
+            Marker::Destroyed { process } => self.folder().join(format!("destroyed-{process}")),
+            Marker::BuildServer { process } => self.folder().join(format!("build-server-{process}")),
         }
     }
 
-    pub fn mark(&self, sighting: Sighting) {
+    pub fn mark(&self, sighting: Marker) {
         if self.is_run() {
             // This fails once the session is over, when nobody is left to tell.
             let _ = File::create_new(self.file_of(sighting));
         }
     }
 
-    pub fn has_seen(&self, sighting: Sighting) -> bool {
+    pub fn has_seen(&self, sighting: Marker) -> bool {
         self.file_of(sighting).exists()
     }
 }

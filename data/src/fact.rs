@@ -5,8 +5,6 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::members::WriterId;
-
 /// One way out of the instruction at `from`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Exit {
@@ -34,6 +32,16 @@ pub enum Fact {
     Met { read: u16, writer: WriterId, exit: Option<Exit> },
     /// The call or field access at `at` started on an object of exactly this class.
     Received { at: u16, class: NameHash },
+}
+
+/// Stands for a definition in class scope: 48 bits of a hash of its class file and its place there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct WriterId([u16; 3]);
+
+impl WriterId {
+    pub fn from_hash(hash: u64) -> Self {
+        Self([0, 16, 32].map(|shift| (hash >> shift) as u16))
+    }
 }
 
 /// Stands for a class by its name, whichever build of it ran.

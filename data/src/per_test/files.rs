@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
-use ducat_project::join;
 use serde::{Deserialize, Serialize};
+
+use crate::join;
 
 /// Paths start at the project's folder.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// An outermost call. A *shape* is a hash of an object's graph, which the explorer can compute as well.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct SeenCall {
+pub struct ObservedCall {
     /// The object's, dotted.
     pub class: String,
     /// The shape before the call. `None` for a constructor or a factory.
@@ -12,9 +12,12 @@ pub struct SeenCall {
     pub method: String,
     pub descriptor: String,
     /// Each is a Java expression, `this`, `#` and the shape of a watched object, or `?` and the name of a class.
-    /// `?` alone is one that was [withheld](crate::Constants).
+    /// `?` alone is one that was [withheld](WITHHELD).
     pub arguments: Vec<String>,
     pub thrown: Option<String>,
     /// `None` if no object was made.
     pub after: Option<u64>,
 }
+
+/// Stands in [`ObservedCall::arguments`] for one that has other text than constants.
+pub const WITHHELD: &str = "?";
