@@ -19,7 +19,7 @@ fn ducat(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
 fn the_text_says_through_what_a_pair_is_tested_as_the_manual_shows() {
     let text =
         ducat(&measured_office(), &["report", "--sources", "src/main"]).succeeds().prints(VERDICT).stdout;
-    let manual = fs::read_to_string(repository("docs/contexts.md")).unwrap();
+    let manual = fs::read_to_string(repository("docs/scopes.md")).unwrap();
     let example = manual.split("```\n").find(|block| block.contains(VERDICT)).unwrap();
     let squeezed =
         |text: &str| Vec::from_iter(text.replace("src/main/", "src/").split_whitespace()).join(" ");

@@ -1,24 +1,25 @@
-//! Lints the recipes of `docs/ci.md`. The first line of each names its file.
+//! Lints the CI recipes in `examples/ci`, with GitHub's in the folder where a user would put them.
 
 use super::{git, readers};
-use crate::support::{Sandbox, repository};
+use crate::support::{Sandbox, files_under};
 
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn the_recipes_pass_the_linters() {
     let sandbox = Sandbox::new();
-    let page = std::fs::read_to_string(repository("docs/ci.md")).unwrap();
-    let recipes: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix("yaml\n# ")).collect();
-    assert_eq!(recipes.len(), page.matches("```yaml").count());
-    for recipe in recipes {
-        let (file, text) = recipe.split_once('\n').unwrap();
-        let schema: &[&str] = match file.split('/').nth(1) {
-            Some("actions") => &["vendor.github-actions"],
-            Some("workflows") => &["vendor.github-workflows"],
-            _ => &["vendor.gitlab-ci", "--data-transform", "gitlab-ci", "--regex-variant", "nonunicode"],
-        };
-        let arguments = [&[file, "--builtin-schema"], schema].concat();
-        readers::run(sandbox.write(file, text), "check-jsonschema", &arguments).succeeds();
+    sandbox.copy("examples/ci/github", ".github").copy("examples/ci/gitlab", ".gitlab");
+    let schemas: [(&str, &[&str]); 3] = [
+        (".github/actions", &["vendor.github-actions"]),
+        (".github/workflows", &["vendor.github-workflows"]),
+        (".gitlab", &["vendor.gitlab-ci", "--data-transform", "gitlab-ci", "--regex-variant", "nonunicode"]),
+    ];
+    for (folder, schema) in schemas {
+        let recipes = files_under(&sandbox.path(folder), "yml");
+        assert!(!recipes.is_empty(), "{folder} has no recipes");
+        let mut arguments: Vec<_> = recipes.iter().map(|recipe| recipe.to_str().unwrap()).collect();
+        arguments.push("--builtin-schema");
+        arguments.extend(schema);
+        readers::run(&sandbox, "check-jsonschema", &arguments).succeeds();
     }
     git(&sandbox, &["init", "--quiet"]);
     readers::run(&sandbox, "actionlint", &["-verbose"]).succeeds().says("Found 0 errors in 2 files");

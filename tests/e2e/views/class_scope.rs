@@ -16,6 +16,23 @@ fn pairs(result: &Value) -> impl Iterator<Item = &Value> {
     list(&result["methods"]).iter().flat_map(|method| list(&method["pairs"]))
 }
 
+const PAIR_ACROSS_FILES: &str = "\
+this.weight: set at 10 in Container.tare(), never read at 60
+  --> src/market/Basket.java:60:16
+   |
+60 |         return weight;
+   |                ^^^^^^ no test reads that value here
+   |
+  ::: src/market/Container.java:10:13
+   |
+10 |             weight = 2;
+   |             ------ this.weight is set here
+   |
+   = help: the calls for this inter-method pair: new Basket(); weigh() through tare()
+   = help: to get to the definition: call weigh(), call tare() at 59, then take the true branch at 9 in Container.java
+   = help: to cover the pair: set this.weight at 10 in Container.java, then read this.weight at 60
+";
+
 #[test]
 fn a_missed_pair_is_told_as_calls() {
     let sandbox = baskets();
@@ -83,16 +100,16 @@ fn a_missed_pair_is_told_as_calls() {
     assert_eq!([read_lines("Container.java:10"), read_lines("Basket.java:10")], [[60].into(), [].into()]);
     assert_eq!(read_lines("Basket.java:19"), [14, 23, 64, 80].into());
 
-    let manual = fs::read_to_string(repository("docs/reading.md")).unwrap();
-    for (place, variable, written) in
-        [("Basket.total", "this.total", 19), ("Basket.weigh", "this.weight", 10)]
-    {
+    let manual = fs::read_to_string(repository("docs/scopes.md")).unwrap();
+    let drawing_of = |place, variable, written| {
         let pair = pair(place, variable, Some(written));
         let shown =
             sandbox.ducat(&["explain", pair["id"].as_str().unwrap(), "--scope", "class"]).succeeds().stdout;
-        let drawing = shown.split_once("]: ").unwrap().1;
-        assert!(manual.contains(drawing), "docs/reading.md should show:\n{drawing}");
-    }
+        shown.split_once("]: ").unwrap().1.to_owned()
+    };
+    let drawing = drawing_of("Basket.total", "this.total", 19);
+    assert!(manual.contains(&drawing), "docs/scopes.md should show:\n{drawing}");
+    assert_eq!(drawing_of("Basket.weigh", "this.weight", 10), PAIR_ACROSS_FILES);
 }
 
 #[test]

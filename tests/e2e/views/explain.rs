@@ -50,7 +50,7 @@ fn the_manual_shows_real_output() {
     sandbox.copy("examples/shipping", "").ducat(&["run", "--", "mvn", "-B", "test"]).succeeds();
     let output = sandbox.ducat(&["explain", "Shipping.java:10"]).succeeds().stdout;
     let missed_pair = output.split("\n\n").nth(1).unwrap();
-    for (page, text) in [("docs/reading.md", output.as_str()), ("README.md", missed_pair)] {
+    for (page, text) in [("docs/gaps.md", output.as_str()), ("README.md", missed_pair)] {
         assert!(fs::read_to_string(repository(page)).unwrap().contains(text), "{page} should show:\n{text}");
     }
 }

@@ -31,7 +31,7 @@ fn it_has_the_binary_with_completions_and_man_pages_of_the_public_commands() {
     let text = |path: &str| String::from_utf8(sandbox.read(&format!("share/{path}"))).unwrap();
     assert!(
         text("man/man1/ducat-check.1").contains(r"\-\-min")
-            && text("doc/ducat/docs/plugins.md").contains("mvn")
+            && text("doc/ducat/docs/setup.md").contains("mvn")
     );
     for listing in
         ["man/man1/ducat.1", "bash-completion/completions/ducat", "zsh/site-functions/_ducat"].map(text)
