@@ -35,11 +35,11 @@ impl Session {
     }
 
     fn was_destroyed(&self, journal: &Journal) -> bool {
-        self.has_seen(Marker::Destroyed { process: journal.process })
+        self.has_marker(Marker::Destroyed { process: journal.process })
     }
 
     fn is_build_server(&self, journal: &Journal) -> bool {
-        self.has_seen(Marker::BuildServer { process: journal.process })
+        self.has_marker(Marker::BuildServer { process: journal.process })
     }
 
     /// Why a JVM's data is not all that it would have covered, if it is not.

@@ -3,7 +3,9 @@
 
 use std::path::PathBuf;
 
-use crate::{AgentConfig, Override, Project, Result, Scope, Session};
+use crate::{
+    AgentConfig, ExecutionData, Marker, Override, Project, Result, RunLock, Scope, Session, StagedFile, Store,
+};
 
 #[deprecated(note = "use ExecutionData")]
 pub type Coverage = crate::ExecutionData;
@@ -116,5 +118,34 @@ impl Session {
     #[deprecated(note = "use is_in_output_of")]
     pub fn may_be_cleaned(&self) -> bool {
         self.project().is_none_or(|project| self.is_in_output_of(&project))
+    }
+}
+
+impl Session {
+    #[deprecated(note = "use has_marker")]
+    pub fn has_seen(&self, marker: Marker) -> bool {
+        self.has_marker(marker)
+    }
+}
+
+impl Store {
+    #[deprecated(note = "use stage")]
+    pub fn draft(&self, lock: &RunLock, data: &ExecutionData) -> Result<StagedFile> {
+        self.stage(lock, data)
+    }
+
+    #[deprecated(note = "use latest")]
+    pub fn load(&self) -> Result<Option<(ExecutionData, bool)>> {
+        Ok(self.latest()?.map(|latest| (latest.data, latest.is_from_session)))
+    }
+
+    #[deprecated(note = "use latest_locked")]
+    pub fn load_locked(&self, lock: &RunLock) -> Result<Option<(ExecutionData, bool)>> {
+        Ok(self.latest_locked(lock)?.map(|latest| (latest.data, latest.is_from_session)))
+    }
+
+    #[deprecated(note = "use latest_without_runs")]
+    pub fn load_without_runs(&self, lock: &RunLock) -> Result<Option<(ExecutionData, bool)>> {
+        Ok(self.latest_without_runs(lock)?.map(|latest| (latest.data, latest.is_from_session)))
     }
 }

@@ -83,12 +83,21 @@ pub(crate) struct Contents {
 
 impl Contents {
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_while(path, |_| true)
+    }
+
+    /// Stops at the first record that is not wanted.
+    pub fn read_while(path: &Path, is_wanted: impl Fn(&Record) -> bool) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
-        Self::decode(&bytes).map_err(|version| Error::Newer { path: path.into(), version })
+        Self::decode_while(&bytes, is_wanted).map_err(|version| Error::Newer { path: path.into(), version })
     }
 
     /// Fails, with its version, only on a file of a later format.
     pub fn decode(bytes: &[u8]) -> std::result::Result<Self, u16> {
+        Self::decode_while(bytes, |_| true)
+    }
+
+    fn decode_while(bytes: &[u8], is_wanted: impl Fn(&Record) -> bool) -> std::result::Result<Self, u16> {
         let mut contents = Self::default();
         let mut rest = match bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk) {
             Some((&version, _)) if u16::from_le_bytes(version) > VERSION => {
@@ -104,7 +113,12 @@ impl Contents {
         while !rest.is_empty() && failures < MAX_FAILED_CHECKSUMS {
             if let Some((payload, after)) = split_record(rest) {
                 // An intact record that does not decode is of a kind that a later release added.
-                contents.records.extend(postcard::from_bytes::<Record>(payload).ok());
+                if let Ok(record) = postcard::from_bytes(payload) {
+                    if !is_wanted(&record) {
+                        break;
+                    }
+                    contents.records.push(record);
+                }
                 rest = after;
             } else {
                 contents.damaged = true;

@@ -8,7 +8,6 @@
 //! Everything on disk is a sequence of checksummed [`Record`]s, so a damaged file still gives what is intact.
 
 mod completeness;
-mod constants;
 mod deprecated;
 mod frames;
 mod journal;
@@ -25,7 +24,6 @@ mod store;
 mod timeline;
 pub mod user_folders;
 
-pub use constants::Constants;
 pub use deprecated::*; // TEMPORARY
 pub use ducat_data::*; // TEMPORARY
 pub use frames::StagedFile;
@@ -35,7 +33,7 @@ pub use marker::Marker;
 pub use other_users::use_alarm;
 pub use recorder::Recorder;
 pub use session::Session;
-pub use store::{RunLock, Store};
+pub use store::{LatestData, RunLock, Store};
 
 use std::path::{Path, PathBuf};
 

@@ -36,7 +36,7 @@ impl Session {
         }
     }
 
-    pub fn has_seen(&self, sighting: Marker) -> bool {
+    pub fn has_marker(&self, sighting: Marker) -> bool {
         self.file_of(sighting).exists()
     }
 }

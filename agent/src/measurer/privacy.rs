@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
-use ducat_collector::{Constants, SeenCall};
+use ducat_collector::SeenCall;
+use ducat_program::Constants;
 
 /// As in `DucatStates.java`, which clears this bit in the shape of an object that holds text.
 const HAS_NO_TEXT: u64 = 2;

@@ -3,6 +3,7 @@
 mod assumptions;
 mod changes;
 mod class_path;
+mod constants;
 pub mod contexts;
 pub mod effects;
 mod hierarchy;
@@ -14,4 +15,5 @@ mod walk;
 
 pub use changes::{Findings, find_changes};
 pub use class_path::{ClassPath, Libraries, with_launched};
+pub use constants::Constants;
 pub use effects::Override;

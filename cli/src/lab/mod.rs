@@ -9,8 +9,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ducat_collector::{ClassFile, Constants, Coverage};
+use ducat_collector::{ClassFile, Coverage};
 use ducat_explorer::{Lab, Launch, Subject};
+use ducat_program::Constants;
 use ducat_project::{Project, ProjectExt, class_name_of, read_classes};
 use ducat_select::Layout;
 use walkdir::WalkDir;

@@ -40,6 +40,14 @@ pub struct RunLock {
     spare: OnceLock<File>,
 }
 
+/// The data that a report shows.
+#[derive(Default)]
+pub struct LatestData {
+    pub data: ExecutionData,
+    /// Whether some of it is from a session that has not been stored. Such data lacks the classes that never loaded.
+    pub is_from_session: bool,
+}
+
 impl Store {
     pub fn at(folder: PathBuf) -> Self {
         Self { folder }
@@ -124,7 +132,7 @@ impl Store {
     }
 
     /// The slow half of storing `coverage`, which changes nothing yet.
-    pub fn draft(&self, _lock: &RunLock, coverage: &ExecutionData) -> Result<StagedFile> {
+    pub fn stage(&self, _lock: &RunLock, coverage: &ExecutionData) -> Result<StagedFile> {
         let path = self.folder.join(COVERAGE);
         ownership::ensure_replaceable(&path)?;
         StagedFile::write(&path, coverage.records())
@@ -167,29 +175,30 @@ impl Store {
         sessions
     }
 
-    /// The latest data, if there is any, and whether some of it came from a session. Such data lacks the
-    /// classes that never loaded.
-    pub fn load(&self) -> Result<Option<(ExecutionData, bool)>> {
-        self.load_unless_running(|| self.is_locked())
+    /// The stored run with what `ducat agent` has added, or else what a run that was never stored has left.
+    pub fn latest(&self) -> Result<Option<LatestData>> {
+        self.latest_unless_running(|| self.is_locked())
     }
 
-    /// The same for the holder of the lock, who knows that no other run is under way.
-    pub fn load_locked(&self, _lock: &RunLock) -> Result<Option<(ExecutionData, bool)>> {
-        self.load_unless_running(|| false)
+    /// [`Self::latest`] for the holder of the lock, who knows that no other run is under way.
+    pub fn latest_locked(&self, _lock: &RunLock) -> Result<Option<LatestData>> {
+        self.latest_unless_running(|| false)
     }
 
-    /// The same without any run that has not been stored.
-    pub fn load_without_runs(&self, _lock: &RunLock) -> Result<Option<(ExecutionData, bool)>> {
-        self.load_unless_running(|| true)
+    /// [`Self::latest`] without any run that has not been stored.
+    pub fn latest_without_runs(&self, _lock: &RunLock) -> Result<Option<LatestData>> {
+        self.latest_unless_running(|| true)
     }
 
-    fn load_unless_running(&self, is_running: impl Fn() -> bool) -> Result<Option<(ExecutionData, bool)>> {
+    fn latest_unless_running(&self, is_running: impl Fn() -> bool) -> Result<Option<LatestData>> {
         let interrupted = self.runs().into_iter().rfind(|run| !run.journals().is_empty() && !is_running());
         let agent = Some(self.agent_session()).filter(|session| !session.journals().is_empty());
         let mut coverage = match (&interrupted, &agent) {
             (Some(_), _) => ExecutionData::default(),
             (None, Some(_)) => self.saved_run()?.unwrap_or_default(),
-            (None, None) => return Ok(self.saved_run()?.map(|coverage| (coverage, false))),
+            (None, None) => {
+                return Ok(self.saved_run()?.map(|data| LatestData { data, is_from_session: false }));
+            }
         };
         if interrupted.is_some() {
             // Reading must work on a full or read-only disk. The last run then stays where it is.
@@ -199,7 +208,18 @@ impl Store {
             ));
         }
         interrupted.iter().chain(&agent).try_for_each(|session| session.collect_so_far(&mut coverage))?;
-        Ok(Some((coverage, true)))
+        Ok(Some(LatestData { data: coverage, is_from_session: true }))
+    }
+
+    /// The project of the stored run, with its build. This decodes none of the run's classes.
+    pub fn saved_project(&self) -> Result<Option<Project>> {
+        if !self.has_saved_run() {
+            return Ok(None);
+        }
+        // A stored run starts with these.
+        let is_of_project = |record: &Record| matches!(record, Record::Project(_) | Record::Build(_));
+        let contents = Contents::read_while(&self.folder.join(COVERAGE), is_of_project)?;
+        Ok(Some(ExecutionData::from_records(contents.records).project))
     }
 
     /// Without what any session has recorded since.

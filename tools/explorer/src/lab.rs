@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use ducat_classfile::{access, dotted, package_of};
-use ducat_collector::{ClassFile, Constants, Coverage, Orders, Record, Wishes};
+use ducat_collector::{ClassFile, Coverage, Orders, Record, Wishes};
+use ducat_program::Constants;
 use ducat_project::{Project, ProjectExt, SourceFinder};
 
 use crate::explorer::{Explorer, Launch};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use ducat_collector::{Constants, SeenCall};
+use ducat_collector::SeenCall;
+use ducat_program::Constants;
 
 use super::Recordings;
 use crate::explorer::Field;
