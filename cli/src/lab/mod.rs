@@ -93,7 +93,7 @@ impl Specimen {
                 .into_iter()
                 .collect(),
             class_path,
-            agent_option: |session| agent_library::jvm_option(session).map_err(io::Error::other),
+            agent_option: Box::new(|session| agent_library::jvm_option(session).map_err(io::Error::other)),
             is_interrupted: Reprieve::is_interrupted,
         };
         let sources = settings.sources.clone();

@@ -23,6 +23,8 @@ const POLL: Duration = Duration::from_millis(100);
 const OPTIONS: [&str; 5] =
     ["-ea", "-Xmx512m", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.awt.headless=true"];
 
+type AgentOption = Box<dyn Fn(&Session) -> io::Result<String> + Send + Sync>;
+
 /// How to start the explorer.
 pub struct Launch {
     /// The JDK, or `None` for the tools on the PATH.
@@ -31,7 +33,7 @@ pub struct Launch {
     /// A load-time weaver, for one.
     pub options: Vec<OsString>,
     /// Words the JVM option that makes the agent record into a session.
-    pub agent_option: fn(&Session) -> io::Result<String>,
+    pub agent_option: AgentOption,
     /// Once this holds, all work fails with [`Error::Interrupted`].
     pub is_interrupted: fn() -> bool,
 }
