@@ -5,13 +5,14 @@ use serde_json::Value;
 use super::{Around, Time, Woven};
 use crate::support::Report;
 
-/// Those of fields and arguments, and of `current`.
+/// The pairs of fields, of arguments and of the variable `current`.
 fn pairs(report: &Value) -> Vec<String> {
     let list = |value: &Value| value.as_array().unwrap().clone();
     let methods = list(&report["classes"]).into_iter().flat_map(|class| list(&class["methods"]));
-    let pairs = methods
-        .flat_map(|method| list(&method["pairs"]).into_iter().map(move |it| (method["name"].clone(), it)));
-    let wanted = pairs.filter(|(_, it)| it["level"] != "intra-method" || it["variable"] == "current");
+    let pairs = methods.flat_map(|method| {
+        list(&method["pairs"]).into_iter().map(move |pair| (method["name"].clone(), pair))
+    });
+    let wanted = pairs.filter(|(_, pair)| pair["level"] != "intra-method" || pair["variable"] == "current");
     let lines = wanted.map(|(method, pair)| {
         let written = if pair["def"]["default"] == true {
             "default".into()
@@ -32,7 +33,8 @@ fn pairs(report: &Value) -> Vec<String> {
 
 fn units(report: &Value) -> Vec<String> {
     let units = report["units"].as_array().unwrap().iter().map(|unit| {
-        let methods = unit["methods"].as_array().unwrap().iter().map(|it| it["method"].as_str().unwrap());
+        let methods =
+            unit["methods"].as_array().unwrap().iter().map(|member| member["method"].as_str().unwrap());
         let mut methods: Vec<_> = methods.collect();
         methods.sort_unstable();
         format!("{} {}: {}", unit["kind"], unit["name"], methods.join(", ")).replace('"', "")
@@ -72,7 +74,7 @@ fn every_way_of_weaving_gives_the_pairs_at_their_levels_and_the_units() {
         let mut pairs = pairs(&report);
         // Advice need not run the closure that it is given. A load-time weaver uses closures until the aspect loads.
         let if_not_proceeding =
-            pairs.extract_if(.., |it| it == "dial.fan: <init> 9 > main 28, inter-method missed");
+            pairs.extract_if(.., |pair| pair == "dial.fan: <init> 9 > main 28, inter-method missed");
         assert_eq!(if_not_proceeding.count(), usize::from(time != Time::Compile));
         assert_eq!(pairs, expected, "{time:?}, {around:?}");
         let expected = [
@@ -99,7 +101,7 @@ fn copies_of_constructors_and_of_advice_count_for_their_originals() {
         // Both ends are under around advice, and the write is in a `finally`.
         "this.fee: drain 60 > lambda$0 71, intra-class covered",
     ] {
-        assert_eq!(pairs.iter().filter(|it| *it == expected).count(), 1, "{expected} in {pairs:#?}");
+        assert_eq!(pairs.iter().filter(|pair| *pair == expected).count(), 1, "{expected} in {pairs:#?}");
     }
 
     let around_lines = |options| {

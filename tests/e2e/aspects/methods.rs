@@ -18,18 +18,23 @@ fn findings(report: &Report) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     let is_plain = |name: &str| name.starts_with("bank.Account") || name == "bank.Rated";
     for (class, method) in report.methods().filter(|(class, _)| is_plain(&class.name)) {
-        let pairs = method.pairs.iter().map(|it| {
-            let def = (it.def.line, it.def.entry);
-            let target = it.target.as_ref().map(|it| it.line);
-            let read = it.r#use.line;
-            let turn = (&it.outcome, target);
-            format!("{} {} {def:?} {read} {turn:?} {} {}", it.id, it.variable, it.status, it.exceptional)
+        let pairs = method.pairs.iter().map(|pair| {
+            let def = (pair.def.line, pair.def.entry);
+            let target = pair.target.as_ref().map(|target| target.line);
+            let read = pair.r#use.line;
+            let turn = (&pair.outcome, target);
+            format!(
+                "{} {} {def:?} {read} {turn:?} {} {}",
+                pair.id, pair.variable, pair.status, pair.exceptional
+            )
         });
-        let unused = method.unused.iter().map(|it| format!("unused {} {}", it.variable, it.def.line));
-        let totals = ["branch", "all-nodes"].map(|it| format!("{it} {:?}", method.totals[it]));
+        let unused =
+            method.unused.iter().map(|unused| format!("unused {} {}", unused.variable, unused.def.line));
+        let totals =
+            ["branch", "all-nodes"].map(|criterion| format!("{criterion} {:?}", method.totals[criterion]));
         let lines = format!("from {} {:?} {:?}", method.line, method.lines, method.reason);
         let all = pairs.chain(unused).chain(totals).chain([lines]);
-        found.extend(all.map(|it| format!("{}.{}{} {it}", class.name, method.name, method.descriptor)));
+        found.extend(all.map(|item| format!("{}.{}{} {item}", class.name, method.name, method.descriptor)));
     }
     found
 }
@@ -50,9 +55,10 @@ fn check(time: Time, around: Around) -> (Woven, Report) {
     let report = project.sandbox.report();
     let expected = if time == Time::Compile { &*BY_AJC } else { &*BY_JAVAC };
     let found = findings(&report);
-    assert!(expected.len() > 100 && expected.iter().any(|it| it.contains("this.balance")));
-    let mut problems = Vec::from_iter(expected.difference(&found).map(|it| format!("only unwoven: {it}")));
-    problems.extend(found.difference(expected).map(|it| format!("only woven: {it}")));
+    assert!(expected.len() > 100 && expected.iter().any(|item| item.contains("this.balance")));
+    let mut problems: Vec<_> =
+        expected.difference(&found).map(|item| format!("only unwoven: {item}")).collect();
+    problems.extend(found.difference(expected).map(|item| format!("only woven: {item}")));
     for source in sources(&project.sandbox, "aspects") {
         let name = source.file_name().unwrap().to_str().unwrap();
         problems.extend(expectations::differences(name, &fs::read_to_string(&source).unwrap(), &report));
@@ -61,16 +67,21 @@ fn check(time: Time, around: Around) -> (Woven, Report) {
     check_names(&report);
     check_lines_and_branches(&project.sandbox, &report);
     let closures = files_under(&project.sandbox.path("classes"), "class");
-    let has_closures = closures.iter().any(|it| it.to_string_lossy().contains("Account$AjcClosure"));
+    let has_closures =
+        closures.iter().any(|closure| closure.to_string_lossy().contains("Account$AjcClosure"));
     assert_eq!(has_closures, around == Around::Closures && time != Time::Load);
     (project, report)
 }
 
 fn check_names(report: &Report) {
     let names = |class| {
-        let mut methods = Vec::from_iter(&report.class(class).methods);
-        methods.sort_by_key(|it| (it.line, &it.name));
-        Vec::from_iter(methods.iter().map(|it| format!("{}{}", it.name, it.descriptor))).join(" ")
+        let mut methods: Vec<_> = report.class(class).methods.iter().collect();
+        methods.sort_by_key(|method| (method.line, &method.name));
+        methods
+            .iter()
+            .map(|method| format!("{}{}", method.name, method.descriptor))
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     assert_eq!(
         report.class_names().join(" ").replace("bank.", ""),
@@ -87,7 +98,8 @@ fn check_names(report: &Report) {
         "<init>()V Account.points()V Account.members()V Rated.stars()V Account.reward(I)I Account.enrol(I)I \
          Rated.promote(I)I Account.new(I)V Account.new(I)V around()I main([Ljava/lang/String;)V"
     );
-    let annotated = Vec::from_iter(report.class("bank.Meter").methods.iter().map(|it| it.name.as_str()));
+    let annotated: Vec<_> =
+        report.class("bank.Meter").methods.iter().map(|method| method.name.as_str()).collect();
     assert_eq!(annotated, ["<init>", "large", "entering", "returned", "timed", "passed"]);
 }
 
@@ -110,7 +122,7 @@ fn compile_time_weaving_and_the_views_of_it() {
 
     sandbox.ducat(&["report", "--format", "html", "--output", "site"]).succeeds();
     let pages = files_under(&sandbox.path("site"), "html");
-    let site = String::from_iter(pages.iter().map(|page| fs::read_to_string(page).unwrap()));
+    let site: String = pages.iter().map(|page| fs::read_to_string(page).unwrap()).collect();
     assert!(site.contains("Audit.after throwing(") && site.contains("Loyalty.Account.reward(int)"));
     assert!(!site.contains("ajc$") && !site.contains("aroundBody"));
 
@@ -143,7 +155,7 @@ fn the_names_that_the_weaver_makes_up_are_not_taken_for_a_debug_table() {
         .succeeds();
     let pairs = |folder| {
         let report = Report::parse(&sandbox.ducat(&["pairs", folder, "--format", "json"]).succeeds().stdout);
-        assert!(report.warnings.iter().any(|it| it.contains("has no variable names")));
+        assert!(report.warnings.iter().any(|warning| warning.contains("has no variable names")));
         ["charge", "drain", "withdraw"].map(|name| report.method("bank.Account", name).pairs.len())
     };
     assert_eq!(pairs("classes"), pairs("unwoven"));

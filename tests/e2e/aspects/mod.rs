@@ -34,11 +34,12 @@ pub struct Woven {
 
 /// The runtime, the compiler and the load-time weaver.
 fn jars() -> [PathBuf; 3] {
-    let jars = ["aspectjrt", "aspectjtools", "aspectjweaver"].map(|it| format!("org.aspectj:{it}:1.9.27"));
+    let jars = ["aspectjrt", "aspectjtools", "aspectjweaver"]
+        .map(|artifact| format!("org.aspectj:{artifact}:1.9.27"));
     maven::jars(&jars.each_ref().map(String::as_str)).try_into().unwrap()
 }
 
-/// It writes to `classes`.
+/// An ajc command that writes to `classes`.
 fn ajc(sandbox: &Sandbox) -> Command {
     let mut ajc = sandbox.short_lived_java();
     ajc.arg("-cp").arg(&jars()[1]);

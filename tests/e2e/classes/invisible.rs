@@ -29,7 +29,9 @@ fn jackson_mockito_and_reflective_equals_work_and_credit_no_write() {
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn both_hold_on_the_oldest_and_newest_jdk() {
-    [8, 25].map(Jdk::version).iter().for_each(check_reflection);
+    for version in [8, 25] {
+        check_reflection(&Jdk::version(version));
+    }
     // This Mockito needs Java 11.
     check_frameworks(&Jdk::version(25));
 }

@@ -44,8 +44,8 @@ impl Fields {
         let class_path = path_list(&[vec!["classes".into(), "tests".into()], libraries].concat());
         let sources = |part: &str| files_under(&repository("tests/projects/fields").join(part), "java");
         let texts =
-            ["main", tests].map(sources).concat().into_iter().map(|it| fs::read_to_string(it).unwrap());
-        let compiled = cached(&format!("{jdk:?} {}", String::from_iter(texts)), |folder| {
+            ["main", tests].map(sources).concat().into_iter().map(|file| fs::read_to_string(file).unwrap());
+        let compiled = cached(&format!("{jdk:?} {}", texts.collect::<String>()), |folder| {
             for (part, output) in [("main", "classes"), (tests, "tests")] {
                 fs::create_dir(folder.join(output)).unwrap();
                 let mut javac = jdk.tool("javac");

@@ -17,7 +17,7 @@ use crate::support::{Pair, Report, Sandbox, files_under};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Listed {
     AllPairs,
-    /// And none has a level, an outcome or a status.
+    /// Only covered pairs are listed, without a level, an outcome or a status.
     CoveredPairs,
 }
 
@@ -53,7 +53,9 @@ fn comments(source: &str) -> (BTreeMap<u32, String>, Vec<(u32, String)>) {
         }
         for item in list.split(',').map(str::trim) {
             match item.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-                Some(label) => drop(labels.insert(line, label.to_owned())),
+                Some(label) => {
+                    labels.insert(line, label.to_owned());
+                }
                 None => items.push((line, item.to_owned())),
             }
         }
@@ -70,8 +72,12 @@ fn describe(pair: &Pair, labels: &BTreeMap<u32, String>, listed: Listed) -> Stri
     let mut words = vec![format!("{}@{def}", pair.variable)];
     if listed == Listed::AllPairs {
         words.extend(pair.level.iter().chain(&pair.outcome).cloned());
-        words.extend((!pair.is_covered()).then(|| pair.status.clone()));
-        words.extend(pair.predicted.map(|_| "unpredicted".into()));
+        if !pair.is_covered() {
+            words.push(pair.status.clone());
+        }
+        if pair.predicted.is_some() {
+            words.push("unpredicted".into());
+        }
     }
     words.join(" ")
 }

@@ -30,7 +30,8 @@ fn assert_few_are_unpredicted(report: &Report) {
     let mut unpredicted = Vec::new();
     for (class, method) in report.methods() {
         let is_wide = |level: &String| level != "intra-method";
-        for pair in method.pairs.iter().filter(|it| it.is_covered() && it.level.as_ref().is_some_and(is_wide))
+        for pair in
+            method.pairs.iter().filter(|pair| pair.is_covered() && pair.level.as_ref().is_some_and(is_wide))
         {
             if pair.def.class.as_ref() == Some(&class.name) {
                 observed += 1;

@@ -23,7 +23,7 @@ fn methods(xml: &str) -> Vec<String> {
     let describe = |method: roxmltree::Node| {
         let class = method.parent().unwrap().attribute("name");
         let totals: Vec<_> = counters(method).into_iter().map(|(kind, (_, total))| (kind, total)).collect();
-        format!("{class:?} {:?} {totals:?}", ["name", "desc", "line"].map(|it| method.attribute(it)))
+        format!("{class:?} {:?} {totals:?}", ["name", "desc", "line"].map(|name| method.attribute(name)))
     };
     let mut methods: Vec<_> = all(parse(xml).root(), "method").into_iter().map(describe).collect();
     methods.sort();

@@ -11,7 +11,7 @@ use crate::views::{baskets, measure_baskets};
 
 const SCOPE: [&str; 2] = ["--scope", "class"];
 
-/// As in `Container.java:10`.
+/// The file and line of a SARIF location, as in `Container.java:10`.
 fn place(location: &Value) -> String {
     let physical = &location["physicalLocation"];
     let file = physical["artifactLocation"]["uri"].as_str().unwrap().strip_prefix("src/market/").unwrap();
@@ -22,8 +22,10 @@ fn place(location: &Value) -> String {
 fn pairs(sandbox: &Sandbox, options: &[&str], statuses: &[&str]) -> BTreeSet<String> {
     let report = sandbox.report_with(&[&SCOPE, options].concat());
     assert_eq!(report.warnings, [""; 0]);
-    let pairs =
-        report.methods().flat_map(|(_, method)| &method.pairs).filter(|it| statuses.contains(&&*it.status));
+    let pairs = report
+        .methods()
+        .flat_map(|(_, method)| &method.pairs)
+        .filter(|pair| statuses.contains(&&*pair.status));
     pairs.map(|pair| format!("{} {}>{}", pair.variable, pair.def.line, pair.r#use.line)).collect()
 }
 
@@ -37,7 +39,7 @@ fn each_end_of_a_pair_stays_in_its_own_file() {
     let sandbox = baskets();
     // The class of the definition is not in this report.
     let results = results(&export(&sandbox, "sarif", &["--scope", "class", "Basket"]));
-    let result = results.iter().find(|it| place(&it["locations"][0]) == "Basket.java:60").unwrap();
+    let result = results.iter().find(|result| place(&result["locations"][0]) == "Basket.java:60").unwrap();
     assert_eq!(place(&result["relatedLocations"][0]), "Container.java:10");
     let steps = result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap();
     assert_eq!(
@@ -55,7 +57,7 @@ fn each_end_of_a_pair_stays_in_its_own_file() {
         assert_eq!(export(&sandbox, format, &SCOPE), export(&sandbox, format, &[]), "{format}");
     }
 
-    let set = |pairs: &[&str]| pairs.iter().map(|&it| it.to_owned()).collect::<BTreeSet<_>>();
+    let set = |pairs: &[&str]| pairs.iter().map(|&pair| pair.to_owned()).collect::<BTreeSet<_>>();
     let ignored = pairs(&sandbox, &["--ignore", "*.fill"], &["ignored"]);
     assert_eq!(ignored, set(&["this.label 71>21"]));
 

@@ -34,8 +34,9 @@ pub fn check_lines_and_branches(sandbox: &Sandbox, report: &Report) {
     let total = |kind| totals.get(kind).copied().unwrap_or_default();
     assert_eq!([total("LINE"), total("BRANCH")], [report.total("line"), report.total("branch")]);
     let numbers = lines(&xml);
-    for source in
-        ["java", "kt", "scala", "groovy", "aj"].iter().flat_map(|it| files_under(&sandbox.folder, it))
+    for source in ["java", "kt", "scala", "groovy", "aj"]
+        .iter()
+        .flat_map(|extension| files_under(&sandbox.folder, extension))
     {
         let length = std::fs::read_to_string(&source).unwrap().lines().count() as u64;
         let is_this = |file: &str| source.ends_with(file.rsplit('/').next().unwrap());
@@ -52,12 +53,16 @@ fn the_totals_are_those_of_the_report() {
 
     let cobertura = export(&sandbox, "cobertura", &[]);
     let root = parse(&cobertura);
-    let total = |kind| ["covered", "valid"].map(|it| number(root.root_element(), &format!("{kind}-{it}")));
-    assert_eq!(["lines", "branches"].map(|it| Count::from(total(it))), [jacoco["LINE"], jacoco["BRANCH"]]);
+    let total =
+        |kind| ["covered", "valid"].map(|prefix| number(root.root_element(), &format!("{kind}-{prefix}")));
+    assert_eq!(
+        ["lines", "branches"].map(|kind| Count::from(total(kind))),
+        [jacoco["LINE"], jacoco["BRANCH"]]
+    );
 
     let lcov = export(&sandbox, "lcov", &[]);
     assert_eq!(
-        ["LH", "LF"].map(|it| values(&lcov, it)[0].parse::<u64>().unwrap()),
+        ["LH", "LF"].map(|key| values(&lcov, key)[0].parse::<u64>().unwrap()),
         <[u64; 2]>::from(jacoco["LINE"])
     );
 }
@@ -76,7 +81,8 @@ fn instructions_stop_at_a_throw_and_copies_count_once() {
 fn lcov_leaves_out_what_genhtml_2_would_refuse() {
     let lcov = export(&parcels(), "lcov", &[]);
     // Lines 27 and 49 ran and their decisions did not. `run` did not, on a line that did.
-    let branches: Vec<_> = values(&lcov, "BRDA").iter().filter_map(|it| it.split(',').next()).collect();
+    let branches: Vec<_> =
+        values(&lcov, "BRDA").iter().filter_map(|record| record.split(',').next()).collect();
     assert_eq!(branches, ["9", "9", "13", "13", "20", "20", "54", "54", "54", "54"]);
     assert!(values(&lcov, "FNDA").contains(&"0,Parcel.unsent(I)I"), "{lcov}");
     assert!(!lcov.contains(".run()") && !lcov.contains("lambda"), "{lcov}");
@@ -95,7 +101,9 @@ fn one_report_has_every_module() {
     let cobertura = export(&sandbox, "cobertura", &[]);
     let cobertura = parse(&cobertura);
     assert_eq!(names(cobertura.root(), "package"), ["shop"]);
-    assert!(all(cobertura.root(), "class").iter().map(|it| it.attribute("filename").unwrap()).eq(sources));
+    assert!(
+        all(cobertura.root(), "class").iter().map(|class| class.attribute("filename").unwrap()).eq(sources)
+    );
     assert_eq!(values(&export(&sandbox, "lcov", &[]), "SF"), sources);
 }
 

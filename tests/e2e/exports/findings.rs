@@ -34,8 +34,9 @@ fn sarif_has_each_missed_pair_with_its_path() {
     let missed =
         report.methods().flat_map(|(_, method)| &method.pairs).filter(|pair| pair.status == "missed");
     let missed: BTreeSet<_> = missed.map(|pair| (pair.id.as_str(), u64::from(pair.r#use.line))).collect();
-    let listed =
-        results.iter().map(|it| (it["properties"]["pair"].as_str().unwrap(), line_of(&it["locations"][0])));
+    let listed = results
+        .iter()
+        .map(|result| (result["properties"]["pair"].as_str().unwrap(), line_of(&result["locations"][0])));
     assert_eq!((listed.collect::<BTreeSet<_>>(), results.len()), (missed.clone(), missed.len()));
 
     let warnings: Vec<_> = results.iter().filter(|result| result["level"] == "warning").collect();

@@ -19,11 +19,11 @@ pub fn parse(xml: &str) -> Document<'_> {
 
 /// The elements of one kind under `node`, at any depth.
 pub fn all<'a, 'i>(node: Node<'a, 'i>, tag: &str) -> Vec<Node<'a, 'i>> {
-    node.descendants().filter(|it| it.has_tag_name(tag)).collect()
+    node.descendants().filter(|element| element.has_tag_name(tag)).collect()
 }
 
 pub fn names<'a>(node: Node<'a, '_>, tag: &str) -> Vec<&'a str> {
-    all(node, tag).iter().map(|it| it.attribute("name").unwrap()).collect()
+    all(node, tag).iter().map(|element| element.attribute("name").unwrap()).collect()
 }
 
 pub fn number(node: Node, attribute: &str) -> u64 {
@@ -35,11 +35,13 @@ fn count(node: Node, covered: &str, missed: &str) -> Count {
 }
 
 pub fn counters(node: Node) -> BTreeMap<String, Count> {
-    let counters = node.children().filter(|it| it.has_tag_name("counter"));
-    counters.map(|it| (it.attribute("type").unwrap().into(), count(it, "covered", "missed"))).collect()
+    let counters = node.children().filter(|child| child.has_tag_name("counter"));
+    counters
+        .map(|counter| (counter.attribute("type").unwrap().into(), count(counter, "covered", "missed")))
+        .collect()
 }
 
-/// By file and number.
+/// The counts of each line, by its file and number.
 pub fn lines(xml: &str) -> BTreeMap<(String, u64), Line> {
     let line = |node: Node| {
         let [file, package] = [1, 2].map(|up| node.ancestors().nth(up).unwrap().attribute("name").unwrap());

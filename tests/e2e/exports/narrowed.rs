@@ -37,7 +37,7 @@ fn a_diff_leaves_what_changed() {
     assert_eq!(export(&sandbox, "markdown", &DIFF), expected);
     let results = results(&export(&sandbox, "sarif", &DIFF));
     assert_eq!(
-        results.iter().map(|it| it["level"].as_str().unwrap()).collect::<Vec<_>>(),
+        results.iter().map(|result| result["level"].as_str().unwrap()).collect::<Vec<_>>(),
         ["warning", "note"]
     );
     let lines = lines(&export(&sandbox, "jacoco", &DIFF));

@@ -30,18 +30,19 @@ fn pairs_of(source: &str, options: &[&str]) -> Report {
     )
 }
 
-/// As `variable def-use`, once for both outcomes of a test.
+/// The ignored pairs, each as `variable def-use`, once for both outcomes of a test.
 fn ignored(report: &Report) -> Vec<String> {
-    let pairs = report.methods().flat_map(|(_, method)| &method.pairs).filter(|it| it.status == "ignored");
+    let pairs =
+        report.methods().flat_map(|(_, method)| &method.pairs).filter(|pair| pair.status == "ignored");
     let mut pairs: Vec<_> =
-        pairs.map(|it| format!("{} {}-{}", it.variable, it.def.line, it.r#use.line)).collect();
+        pairs.map(|pair| format!("{} {}-{}", pair.variable, pair.def.line, pair.r#use.line)).collect();
     pairs.sort();
     pairs.dedup();
     pairs
 }
 
 fn counted_lines(report: &Report) -> Vec<u32> {
-    let mut lines: Vec<_> = report.methods().flat_map(|(_, it)| it.lines.missed.clone()).collect();
+    let mut lines: Vec<_> = report.methods().flat_map(|(_, method)| method.lines.missed.clone()).collect();
     lines.sort();
     lines
 }

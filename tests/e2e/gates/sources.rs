@@ -42,8 +42,9 @@ fn a_class_is_tied_to_the_file_that_declares_its_package() {
         .write("src/money/Util.java", util("com.shop.money"))
         .write("src/mail/Util.java", util("com.shop.mail"));
     sandbox.compile(&[]).measure(&["com.shop.mail.Util"]).succeeds();
-    let sources =
-        |sandbox: &Sandbox| Vec::from_iter(sandbox.report().classes.into_iter().flat_map(|it| it.source));
+    let sources = |sandbox: &Sandbox| {
+        sandbox.report().classes.into_iter().flat_map(|class| class.source).collect::<Vec<_>>()
+    };
     assert_eq!(sources(&sandbox), ["src/mail/Util.java", "src/money/Util.java"]);
 
     // Neither a namesake of another package nor one of two rivals is taken for it.
@@ -126,7 +127,7 @@ fn each_release_of_a_multi_release_class_has_its_source_and_jacoco_xml_has_the_o
         .succeeds();
     let report = sandbox.report();
     let sources: Vec<_> =
-        report.classes.iter().map(|it| (it.source.as_deref().unwrap(), it.loaded)).collect();
+        report.classes.iter().map(|class| (class.source.as_deref().unwrap(), class.loaded)).collect();
     assert_eq!(sources, [("src/java17/shop/Util.java", true), ("src/java/shop/Util.java", false)]);
     let xml = sandbox.ducat(&["report", "--format", "jacoco"]).succeeds().prints(r#"<line nr="3""#);
     assert!(!xml.stdout.contains(r#"<line nr="2""#), "{}", xml.stdout);

@@ -57,11 +57,12 @@ impl Fees {
         let report = self.json(&["report"]);
         let methods = report["classes"][0]["methods"].as_array().unwrap();
         let pairs = methods.iter().flat_map(|method| method["pairs"].as_array().unwrap());
-        let entry =
-            |it: &Value| (format!("{}-{}", it["def"]["line"], it["use"]["line"]), it["tests"].clone());
-        let tests = report["tests"].as_array().unwrap().iter().map(|it| {
-            let mark = if it["overlapped"] == true { " overlapped" } else { "" };
-            format!("{} {}{mark}", it["name"].as_str().unwrap(), it["outcome"].as_str().unwrap())
+        let entry = |pair: &Value| {
+            (format!("{}-{}", pair["def"]["line"], pair["use"]["line"]), pair["tests"].clone())
+        };
+        let tests = report["tests"].as_array().unwrap().iter().map(|test| {
+            let mark = if test["overlapped"] == true { " overlapped" } else { "" };
+            format!("{} {}{mark}", test["name"].as_str().unwrap(), test["outcome"].as_str().unwrap())
         });
         (tests.collect(), pairs.filter(|pair| pair["variable"] == "fee").map(entry).collect())
     }
@@ -151,7 +152,10 @@ fn the_pair_that_only_the_failed_test_covered_is_the_first_suspect() {
     fees.launch(&[], &["-c", "fees.FeeTest"]);
     let result = fees.json(&["suspects"]);
     let suspects = result["suspects"].as_array().unwrap();
-    let figures: Vec<_> = suspects.iter().map(|it| json!([it["rank"], it["score"], it["passed"]])).collect();
+    let figures: Vec<_> = suspects
+        .iter()
+        .map(|suspect| json!([suspect["rank"], suspect["score"], suspect["passed"]]))
+        .collect();
     let half = 0.5_f64.sqrt();
     assert_eq!(figures, [json!([1, 1.0, 0]), json!([2, half, 1]), json!([2, half, 1])]);
     fees.sandbox.ducat(&["suspects"]).succeeds().prints("Fee.java:13").prints("fee: set at 10, read at 13");

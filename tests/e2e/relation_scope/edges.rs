@@ -3,15 +3,16 @@
 use super::{Edge, edges, edges_of, json, measure, met, studio, studio_on, visit};
 use crate::support::{Jdk, Sandbox};
 
-/// As the comments of `Studio.java` have them.
+/// The edges of a line, in the notation of the comments in `Studio.java`.
 fn notation(edges: &[Edge], line: usize) -> String {
     let edges: Vec<_> = edges.iter().filter(|edge| edge.site.line == line).collect();
     let statements = edges.chunk_by(|one, other| one.site == other.site).map(|edges| {
-        let signed =
-            edges.iter().map(|it| format!(" {}{}", if it.is_covered() { '+' } else { '-' }, it.target()));
-        edges[0].site.access.clone() + &String::from_iter(signed)
+        let signed = edges
+            .iter()
+            .map(|edge| format!(" {}{}", if edge.is_covered() { '+' } else { '-' }, edge.target()));
+        edges[0].site.access.clone() + &signed.collect::<String>()
     });
-    Vec::from_iter(statements).join("; ")
+    statements.collect::<Vec<_>>().join("; ")
 }
 
 fn check_the_comments(sandbox: &Sandbox) {
@@ -19,11 +20,11 @@ fn check_the_comments(sandbox: &Sandbox) {
     assert!(edges.iter().all(|edge| edge.from == "art.Studio" && edge.predicted.is_none()), "{edges:#?}");
     let source = String::from_utf8(sandbox.read("src/art/Studio.java")).unwrap();
     for (number, line) in (1..).zip(source.lines()) {
-        let expected = line.split_once("//? ").map_or("", |it| it.1);
+        let expected = line.split_once("//? ").map_or("", |(_, comment)| comment);
         assert_eq!(notation(&edges, number), expected, "line {number} on {:?}", sandbox.jdk);
     }
     let creates = |edge: &Edge| ["new", "reference"].contains(&edge.site.access.as_str());
-    assert!(edges.iter().all(|it| it.kind == if creates(it) { "aggregation" } else { "association" }));
+    assert!(edges.iter().all(|edge| edge.kind == if creates(edge) { "aggregation" } else { "association" }));
 }
 
 #[test]
@@ -61,9 +62,11 @@ fn what_ran_is_covered_whatever_the_analysis_predicts() {
     let sandbox = studio();
     visit(&sandbox, &super::RELATION, &["all"]).succeeds();
     let covered = |edges: &[Edge]| {
-        Vec::from_iter(
-            edges.iter().filter(|it| it.is_covered()).map(|it| Edge { predicted: None, ..it.clone() }),
-        )
+        edges
+            .iter()
+            .filter(|edge| edge.is_covered())
+            .map(|edge| Edge { predicted: None, ..edge.clone() })
+            .collect::<Vec<_>>()
     };
     let by_hierarchy = edges(&sandbox, &[]);
     for analysis in ["rta", "andersen", "object"] {
@@ -77,7 +80,11 @@ fn what_ran_is_covered_whatever_the_analysis_predicts() {
         // `Studio.main` makes only a circle.
         let of_measure = edges.iter().filter(|edge| edge.site.method == "measure");
         let expected = [("Blots", Some(false)), ("Circle", None), ("Square", Some(false))];
-        assert_eq!(Vec::from_iter(of_measure.map(|it| (it.target(), it.predicted))), expected, "{analysis}");
+        assert_eq!(
+            of_measure.map(|edge| (edge.target(), edge.predicted)).collect::<Vec<_>>(),
+            expected,
+            "{analysis}"
+        );
     }
     let text = sandbox.ducat(&["report", "--scope", "relation", "--main", "art.Studio"]).succeeds();
     text.prints("Covered, although object did not predict it").prints("Studio.java:12  new: met Square");
@@ -102,5 +109,5 @@ fn pairs_lists_the_same_edges_without_a_run() {
         .prints("32 edges of 17 statements");
     visit(&sandbox, &super::RELATION, &["all"]).succeeds();
     let missed = edges(&sandbox, &[]).into_iter().map(|edge| Edge { status: "missed".into(), ..edge });
-    assert_eq!(listed, Vec::from_iter(missed));
+    assert_eq!(listed, missed.collect::<Vec<_>>());
 }

@@ -9,16 +9,18 @@ fn program(source: &str) -> Sandbox {
     sandbox
 }
 
-/// A site has 32 bits.
+/// A probe site has 32 bits, one for each class that it meets.
 #[test]
 fn one_call_meets_seventy_classes_and_knows_the_tests_of_each() {
-    let classes: String =
-        (0..71).map(|it| format!("class C{it} implements Runnable {{ public void run() {{}} }}\n")).collect();
+    let classes: String = (0..71)
+        .map(|number| format!("class C{number} implements Runnable {{ public void run() {{}} }}\n"))
+        .collect();
     let sandbox =
         program(&format!("{classes} class A {{ static void call(Runnable task) {{ task.run(); }} }}"));
-    let calls =
-        |numbers: &[usize]| String::from_iter(numbers.iter().map(|it| format!("A.call(new C{it}());")));
-    let tests = [("all", Vec::from_iter(0..70)), ("few", vec![0, 40, 69]), ("first", vec![0])]
+    let calls = |numbers: &[usize]| {
+        numbers.iter().map(|number| format!("A.call(new C{number}());")).collect::<String>()
+    };
+    let tests = [("all", (0..70).collect()), ("few", vec![0, 40, 69]), ("first", vec![0])]
         .map(|(name, numbers)| format!("@org.junit.Test public void {name}() {{ {} }}", calls(&numbers)));
     sandbox.write("test/T.java", format!("public class T {{ {} }}", tests.concat()));
     let class_path =
@@ -42,8 +44,8 @@ fn one_call_meets_seventy_classes_and_knows_the_tests_of_each() {
 
 #[test]
 fn threads_lose_none_of_each_others_classes() {
-    let classes: String = (0..80).map(|it| format!("class C{it} {{}}\n")).collect();
-    let objects: String = (0..80).map(|it| format!("new C{it}(),")).collect();
+    let classes: String = (0..80).map(|number| format!("class C{number} {{}}\n")).collect();
+    let objects: String = (0..80).map(|number| format!("new C{number}(),")).collect();
     let sandbox = program(&format!(
         "{classes} class A {{
             static int call(Object object) {{ return object.hashCode(); }}
@@ -97,7 +99,7 @@ fn a_loader_whose_classes_were_met_is_collected() {
     assert_eq!(run.stdout.matches("collected").count(), 2, "{}", run.stdout);
     let edges = edges(&sandbox, &[]);
     assert_eq!(
-        Vec::from_iter(edges.iter().filter(|it| it.is_covered()).map(|it| &it.site.access)),
+        edges.iter().filter(|edge| edge.is_covered()).map(|edge| &edge.site.access).collect::<Vec<_>>(),
         ["new", "read", "write"]
     );
 }

@@ -44,11 +44,12 @@ impl Edge {
     }
 }
 
-/// With its `src`, `classes` and `tests`.
+/// A sandbox with the `src`, `classes` and `tests` of the studio.
 pub fn studio_on(jdk: &Jdk) -> Sandbox {
     let sources = |part: &str| files_under(&repository("tests/projects/studio").join(part), "java");
-    let texts = ["main", "test"].map(sources).concat().into_iter().map(|it| fs::read_to_string(it).unwrap());
-    let compiled = cached(&format!("{jdk:?} {}", String::from_iter(texts)), |folder| {
+    let texts =
+        ["main", "test"].map(sources).concat().into_iter().map(|file| fs::read_to_string(file).unwrap());
+    let compiled = cached(&format!("{jdk:?} {}", texts.collect::<String>()), |folder| {
         for (part, output) in [("main", "classes"), ("test", "tests")] {
             fs::create_dir(folder.join(output)).unwrap();
             let mut javac = jdk.tool("javac");
@@ -97,7 +98,7 @@ fn edges_of(mut result: serde_json::Value) -> Vec<Edge> {
     serde_json::from_value(result["edges"].take()).unwrap()
 }
 
-/// Those of the report, by the class hierarchy.
+/// The edges that the report has under `--analysis cha`.
 pub fn edges(sandbox: &Sandbox, options: &[&str]) -> Vec<Edge> {
     edges_of(json(sandbox, &[&["report", "--analysis", "cha"], options].concat()))
 }
@@ -105,5 +106,5 @@ pub fn edges(sandbox: &Sandbox, options: &[&str]) -> Vec<Edge> {
 /// The classes that the statements of a method have met.
 pub fn met<'e>(edges: &'e [Edge], method: &str) -> Vec<&'e str> {
     let covered = edges.iter().filter(|edge| edge.site.method == method && edge.is_covered());
-    BTreeSet::from_iter(covered.map(Edge::target)).into_iter().collect()
+    covered.map(Edge::target).collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -83,7 +83,7 @@ fn ignored_and_unchanged_statements_are_outside_the_totals() {
 
     let ignored =
         edges(&sandbox, &["--ignore", "*.never"]).into_iter().filter(|edge| edge.status == "ignored");
-    assert_eq!(Vec::from_iter(ignored.map(|edge| edge.site.line)), [23, 55, 55, 55]);
+    assert_eq!(ignored.map(|edge| edge.site.line).collect::<Vec<_>>(), [23, 55, 55, 55]);
     by_hierarchy(&sandbox, &["check", "--min", "all-relations=60", "--ignore", "*.never"])
         .succeeds()
         .prints("(17/28)");

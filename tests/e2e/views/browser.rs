@@ -56,8 +56,8 @@ fn write_amended(folder: &Path) {
     sandbox.measure(&["trip.Routes"]).succeeds();
     let (coverage, mut report) = amended::load(&sandbox);
     amended::amend(&mut report);
-    for it in report.classes.iter_mut().filter(|it| it.name.starts_with("shop.")) {
-        it.module = "a & b".into();
+    for class in report.classes.iter_mut().filter(|class| class.name.starts_with("shop.")) {
+        class.module = "a & b".into();
     }
     Site { report: &report, coverage: &coverage, title: "trip", criterion: Criterion::AllUses }
         .write(folder, || {})

@@ -38,9 +38,9 @@ fn a_missed_pair_is_told_as_calls() {
     let sandbox = baskets();
     let pair = |place: &str, variable: &str, written: Option<u64>| {
         let result = in_class_scope(&sandbox, &["explain", place]);
-        let fits = |it: &&Value| {
-            let line = it["def"]["line"].as_u64().filter(|_| it["def"]["default"] != true);
-            it["status"] == "missed" && it["variable"] == variable && line == written
+        let fits = |pair: &&Value| {
+            let line = if pair["def"]["default"] == true { None } else { pair["def"]["line"].as_u64() };
+            pair["status"] == "missed" && pair["variable"] == variable && line == written
         };
         pairs(&result).find(fits).unwrap_or_else(|| panic!("{place} {variable} {written:?}")).clone()
     };
@@ -94,7 +94,7 @@ fn a_missed_pair_is_told_as_calls() {
     // Each file has a line 10, and only one of them sets `weight`.
     let read_lines = |place| -> BTreeSet<_> {
         pairs(&in_class_scope(&sandbox, &["explain", place]))
-            .map(|it| it["use"]["line"].as_u64().unwrap())
+            .map(|pair| pair["use"]["line"].as_u64().unwrap())
             .collect()
     };
     assert_eq!([read_lines("Container.java:10"), read_lines("Basket.java:10")], [[60].into(), [].into()]);
@@ -119,14 +119,17 @@ fn a_class_has_four_graphs() {
     let edges = |graph: &Value, kind: &str| -> BTreeSet<_> {
         let name = |id: &Value| {
             let node = &graph["nodes"][id.as_u64().unwrap() as usize];
-            let method = node["method"].as_u64().map(|it| &graph["methods"][it as usize]["name"]);
-            let place = node["lines"].get(0).filter(|_| node["kind"] == "block").unwrap_or(&node["kind"]);
+            let method = node["method"].as_u64().map(|index| &graph["methods"][index as usize]["name"]);
+            let place = match node["lines"].get(0) {
+                Some(line) if node["kind"] == "block" => line,
+                _ => &node["kind"],
+            };
             method.map_or(place.to_string(), |method| format!("{method} {place}")).replace('"', "")
         };
         let edges = list(&graph["edges"]).iter().filter(|edge| edge["kind"] == kind);
         edges.map(|edge| format!("{} > {}", name(&edge["from"]), name(&edge["to"]))).collect()
     };
-    let set = |edges: &[&str]| edges.iter().map(|&it| it.to_owned()).collect::<BTreeSet<_>>();
+    let set = |edges: &[&str]| edges.iter().map(|&edge| edge.to_owned()).collect::<BTreeSet<_>>();
 
     let joined = graph(&["Basket.checkout"]);
     assert_eq!(edges(&joined, "call"), set(&["checkout 31 > scaled entry", "checkout 33 > forget entry"]));
@@ -150,13 +153,14 @@ fn a_class_has_four_graphs() {
     ]);
     assert!(frame.is_superset(&expected) && !frame.contains("frame-call > forget entry"), "{frame:?}");
 
-    let uses = list(&framed["nodes"]).iter().chain(list(&framed["edges"])).flat_map(|it| list(&it["uses"]));
+    let uses =
+        list(&framed["nodes"]).iter().chain(list(&framed["edges"])).flat_map(|part| list(&part["uses"]));
     let drawn: BTreeSet<_> =
-        uses.flat_map(|read| list(&read["pairs"])).map(|it| it["id"].to_string()).collect();
+        uses.flat_map(|read| list(&read["pairs"])).map(|pair| pair["id"].to_string()).collect();
     let report = in_class_scope(&sandbox, &["report"]);
     assert_eq!(
         drawn,
-        list(&report["classes"]).iter().flat_map(pairs).map(|it| it["id"].to_string()).collect()
+        list(&report["classes"]).iter().flat_map(pairs).map(|pair| pair["id"].to_string()).collect()
     );
 
     let picture = sandbox.ducat(&["graph", "Basket", "--scope", "class", "--format", "svg"]).succeeds();

@@ -60,7 +60,7 @@ fn a_method_lists_its_missed_branches_and_its_covered_pairs() {
     let explained = routes().ducat(&["explain", "trip.Routes.fare(String)"]).succeeds();
     let explained = explained.prints("]: fare: set at 29, read at 36\n").prints("2 of 6 pairs covered");
     let branches: Vec<_> =
-        explained.stdout.lines().filter_map(|it| it.strip_prefix("missed branch: ")).collect();
+        explained.stdout.lines().filter_map(|line| line.strip_prefix("missed branch: ")).collect();
     assert_eq!(branches, ["take the case at 32 of the switch at 27", "take the default of the switch at 27"]);
 }
 

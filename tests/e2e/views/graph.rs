@@ -22,7 +22,8 @@ fn the_graph_has_every_pair_of_its_method_and_no_other() {
         let name =
             format!("Routes.{}{}", method["name"].as_str().unwrap(), method["descriptor"].as_str().unwrap());
         let graph = json(&sandbox, &["graph", &name]);
-        let uses = list(&graph["nodes"]).iter().chain(list(&graph["edges"])).flat_map(|it| list(&it["uses"]));
+        let uses =
+            list(&graph["nodes"]).iter().chain(list(&graph["edges"])).flat_map(|part| list(&part["uses"]));
         let key = |pair: &serde_json::Value| format!("{} {} {}", pair["id"], pair["def"], pair["status"]);
         let drawn: BTreeSet<_> = uses.flat_map(|read| list(&read["pairs"])).map(key).collect();
         assert_eq!(drawn, list(&method["pairs"]).iter().map(key).collect(), "{name}");
@@ -37,7 +38,9 @@ fn generated_blocks_are_left_out_and_exceptions_are_edges() {
         let line = |node: &serde_json::Value| &graph["nodes"][node.as_u64().unwrap() as usize]["lines"][0];
         let edges = list(&graph["edges"]).iter().filter(|edge| edge["kind"] != "next");
         edges
-            .map(|it| format!("{} {} {}", it["label"], line(&it["to"]), it["status"]).replace('"', ""))
+            .map(|edge| {
+                format!("{} {} {}", edge["label"], line(&edge["to"]), edge["status"]).replace('"', "")
+            })
             .collect()
     };
     assert_eq!(edges("Routes.fare(String)"), ["case 29 covered", "case 32 missed", "default 34 missed"]);

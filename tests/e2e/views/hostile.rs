@@ -13,7 +13,7 @@ pub fn project() -> Sandbox {
     project_with("")
 }
 
-/// The same, with one more member on its last line.
+/// The class of `project`, with `member` added on its last line.
 pub fn project_with(member: &str) -> Sandbox {
     let source = format!(
         "class Victim {{ // {MARKUP} \x1b[31m \u{9b}31m \u{202e}\n  int method(int variable) {{\n    try {{\n      \

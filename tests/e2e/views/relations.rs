@@ -31,7 +31,7 @@ fn hostile_project() -> Sandbox {
     hostile::project_with("static void again() { new Victim().method(1); }")
 }
 
-/// Those that `browser/relations.test.mjs` opens.
+/// Writes the pages that `browser/relations.test.mjs` opens.
 pub fn write_sites(folder: &Path) {
     let place = |name: &str| folder.join(name).to_str().unwrap().to_owned();
     drawn(&many(100), "html", &["--output", &place("many")]);
@@ -47,13 +47,16 @@ fn dot_has_the_edges_of_the_json() {
     let sandbox = studio();
     for options in [&[][..], &["--extended"]] {
         let result = json(&sandbox, &[&["relations", "classes", "--analysis", "cha"], options].concat());
-        let as_dot = |it: &serde_json::Value| {
-            format!("  {} -> {} [class={}", it["from"], it["to"], it["kind"].as_str().unwrap())
+        let as_dot = |edge: &serde_json::Value| {
+            format!("  {} -> {} [class={}", edge["from"], edge["to"], edge["kind"].as_str().unwrap())
         };
         let mut expected: Vec<_> = list(&result["edges"]).iter().map(as_dot).collect();
         let dot = drawn(&sandbox, "dot", options);
-        let mut found: Vec<_> =
-            dot.lines().filter(|it| it.contains(" -> ")).filter_map(|it| it.split(',').next()).collect();
+        let mut found: Vec<_> = dot
+            .lines()
+            .filter(|line| line.contains(" -> "))
+            .filter_map(|line| line.split(',').next())
+            .collect();
         expected.sort();
         found.sort();
         assert_eq!(found, expected);
@@ -85,7 +88,8 @@ fn a_picture_of_too_many_classes_has_their_packages() {
     assert_eq!(svg(&["--include", "big.p1.*"]).succeeds().stdout.matches("class=\"node\"").count(), 10);
 
     let flat = Sandbox::new();
-    flat.write("src/A.java", String::from_iter((0..201).map(|it| format!("class C{it} {{}}")))).compile(&[]);
+    flat.write("src/A.java", (0..201).map(|number| format!("class C{number} {{}}")).collect::<String>())
+        .compile(&[]);
     flat.ducat(&["relations", "classes", "--format", "svg"]).exits(2).says("--format html");
 }
 
