@@ -15,7 +15,7 @@ pub fn svg(title: &str, results: &[Result]) -> String {
     let added = |result: &Result, rival| Some(result.best(rival)? / result.best("plain")? - 1.0);
     let rows: Vec<_> = results
         .iter()
-        .filter_map(|it| Some((&it.name, [added(it, RIVALS[0].0)?, added(it, RIVALS[1].0)?])))
+        .filter_map(|result| Some((&result.name, [added(result, RIVALS[0].0)?, added(result, RIVALS[1].0)?])))
         .collect();
     let scale = LONGEST_BAR / rows.iter().flat_map(|row| row.1).fold(0.01, f64::max);
     let height = TOP + ROW * rows.len() as f64 + 4.0;

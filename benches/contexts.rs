@@ -58,7 +58,9 @@ pub fn run(options: &Options, jdk: &Jdk) {
         let pairs = || {
             let mut ducat = sandbox.ducat_command(&["pairs", "--scope", "context"]);
             ducat.arg(&jars[0]).args(main.iter().flat_map(|&main| ["--main", main]));
-            jars[1..].iter().for_each(|jar| _ = ducat.arg("--class-path").arg(jar));
+            for jar in &jars[1..] {
+                ducat.arg("--class-path").arg(jar);
+            }
             ducat
         };
         let mut timed = pairs();
@@ -82,8 +84,8 @@ fn predicted(name: &str, jdk: &Jdk) -> String {
     sandbox.run_java(&["--scope", "context", "--classes", "target/classes"], &arguments);
     let tuples = Listing::of(sandbox.ducat_command(&["report", "--scope", "context"]), "1").tuples;
     let covered = || tuples.iter().filter(|tuple| tuple.status == Status::Covered);
-    let lowered = covered().filter(|it| it.level == 0).count();
-    let unpredicted = covered().filter(|it| it.predicted.is_some()).count();
+    let lowered = covered().filter(|tuple| tuple.level == 0).count();
+    let unpredicted = covered().filter(|tuple| tuple.predicted.is_some()).count();
     format!("| {name} | {} | {} | {lowered} | {unpredicted} |", tuples.len(), covered().count())
 }
 

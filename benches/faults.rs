@@ -45,7 +45,8 @@ pub fn run(options: &Options, jdk: &Jdk) {
     for (column, name) in ["Pairs", "Lines"].into_iter().enumerate() {
         let mut efforts: Vec<f64> = efforts.iter().map(|effort| effort[column]).collect();
         efforts.sort_by(f64::total_cmp);
-        let [first, five, ten] = [1.0, 5.0, 10.0].map(|most| efforts.partition_point(|&it| it <= most));
+        let [first, five, ten] =
+            [1.0, 5.0, 10.0].map(|most| efforts.partition_point(|&effort| effort <= most));
         let median = efforts[efforts.len() / 2];
         let mean = efforts.iter().sum::<f64>() / efforts.len() as f64;
         println!("| {name} | {first} | {five} | {ten} | {median:.1} | {mean:.1} |");
@@ -82,10 +83,12 @@ fn seed_into(suite: &Suite) -> Vec<[f64; 2]> {
             if number == line { code.replacen(old, new, 1) } else { code.into() }
         };
         let faulty: String = (1..).zip(original.split_inclusive('\n')).map(edit).collect();
-        let report =
-            install(&file, &faulty).then(|| measure(suite)).flatten().filter(|it| failed_tests(it) > 0);
-        let outcome =
-            report.map(|it| (failed_tests(&it), [by_pairs(&json(suite, "suspects")), by_lines(&it)]));
+        let report = install(&file, &faulty)
+            .then(|| measure(suite))
+            .flatten()
+            .filter(|report| failed_tests(report) > 0);
+        let outcome = report
+            .map(|report| (failed_tests(&report), [by_pairs(&json(suite, "suspects")), by_lines(&report)]));
         assert!(install(&file, &original));
         let (failed, rankings) = outcome?;
         let fault = (file, line);
@@ -122,7 +125,8 @@ fn failed_tests(report: &Value) -> usize {
 fn tests_by_line(report: &Value) -> BTreeMap<Place, Vec<&str>> {
     let mut lines = BTreeMap::<_, Vec<_>>::new();
     for class in items(&report["classes"]) {
-        for (line, tests) in items(&class["methods"]).flat_map(|it| it["lines"]["tests"].as_object().unwrap())
+        for (line, tests) in
+            items(&class["methods"]).flat_map(|method| method["lines"]["tests"].as_object().unwrap())
         {
             let known =
                 lines.entry((class["source"].as_str().unwrap().into(), line.parse().unwrap())).or_default();
@@ -137,11 +141,11 @@ fn tests_by_line(report: &Value) -> BTreeMap<Place, Vec<&str>> {
 
 fn by_lines(report: &Value) -> HashMap<Place, f64> {
     let outcomes: HashMap<_, _> =
-        items(&report["tests"]).map(|it| (it["name"].as_str().unwrap(), &it["outcome"])).collect();
+        items(&report["tests"]).map(|test| (test["name"].as_str().unwrap(), &test["outcome"])).collect();
     let all_failed = failed_tests(report) as f64;
     let scores = tests_by_line(report).into_iter().filter_map(|(place, tests)| {
-        let [failed, passed] =
-            ["failed", "passed"].map(|it| tests.iter().filter(|test| outcomes[*test] == it).count() as f64);
+        let [failed, passed] = ["failed", "passed"]
+            .map(|outcome| tests.iter().filter(|test| outcomes[*test] == outcome).count() as f64);
         (failed > 0.0).then(|| (place, (failed * failed / (all_failed * (failed + passed))).sqrt()))
     });
     scores.collect()

@@ -20,7 +20,7 @@ const CLASSES: [(&str, &[&str]); 4] = [
 pub fn run(options: &Options, jdk: &Jdk) {
     let mut percents = Vec::new();
     for (project, classes) in
-        CLASSES.into_iter().filter(|it| options.wants("generate", &format!("generate:{}", it.0)))
+        CLASSES.into_iter().filter(|(name, ..)| options.wants("generate", &format!("generate:{name}")))
     {
         if percents.is_empty() {
             println!(
@@ -38,7 +38,7 @@ pub fn run(options: &Options, jdk: &Jdk) {
     }
     if !percents.is_empty() {
         let [guided, random, own, both] =
-            [0, 1, 2, 3].map(|at| percents.iter().map(|it| it[at]).sum::<f64>() / percents.len() as f64);
+            [0, 1, 2, 3].map(|at| percents.iter().map(|row| row[at]).sum::<f64>() / percents.len() as f64);
         println!(
             "| Mean | | | | {}% | | | {}% | {}% | {}% |",
             guided.floor(),

@@ -41,12 +41,15 @@ pub fn run(options: &Options, jdk: &Jdk) {
                 suite.sandbox.ducat(&["report", "--format", "json", "--scope", scope]).succeeds().stdout;
             let lines = Lines::of(&serde_json::from_str(&printed).unwrap());
             for (fate, is_killed) in [("survived", false), ("killed", true)] {
-                let places = mutants.iter().filter(|it| it.1 == is_killed).map(|it| &it.0);
+                let places =
+                    mutants.iter().filter(|(_, was_killed)| *was_killed == is_killed).map(|(place, _)| place);
                 let places: Vec<_> = places
-                    .filter(|it| lines.covered.contains(it) && !lines.with_missed_branch.contains(it))
+                    .filter(|place| {
+                        lines.covered.contains(place) && !lines.with_missed_branch.contains(place)
+                    })
                     .collect();
                 let [missed, beyond] = lines.at_gaps.each_ref().map(|gaps| {
-                    let count = places.iter().filter(|it| gaps.contains(it)).count();
+                    let count = places.iter().filter(|place| gaps.contains(place)).count();
                     format!("{count} ({:.1}%)", 100.0 * count as f64 / places.len() as f64)
                 });
                 println!("| {name} | {scope} | {fate} | {} | {missed} | {beyond} |", places.len());
@@ -100,9 +103,11 @@ impl Lines {
             let at = |line: &Value| place(class["name"].as_str().unwrap(), line.as_u64().unwrap());
             for method in items(&class["methods"]) {
                 let missed =
-                    |list: &str| items(&method[list]).into_iter().filter(|it| it["status"] == "missed");
+                    |list: &str| items(&method[list]).into_iter().filter(|item| item["status"] == "missed");
                 lines.covered.extend(items(&method["lines"]["covered"]).iter().map(at));
-                lines.with_missed_branch.extend(missed("branches").map(|it| at(&it["decision"]["line"])));
+                lines
+                    .with_missed_branch
+                    .extend(missed("branches").map(|branch| at(&branch["decision"]["line"])));
                 for pair in missed("pairs") {
                     let ends = [&pair["def"], &pair["use"]].into_iter().filter(|end| end["entry"] != true);
                     for gaps in &mut lines.at_gaps[..1 + usize::from(pair["beyond_branches"] == true)] {

@@ -25,7 +25,7 @@ pub struct Result {
 
 impl Result {
     pub fn best(&self, contender: &str) -> Option<f64> {
-        self.best_seconds.iter().find(|it| it.0 == contender).map(|it| it.1)
+        self.best_seconds.iter().find(|(name, _)| name == contender).map(|&(_, seconds)| seconds)
     }
 }
 

@@ -58,8 +58,10 @@ fn race(options: &Options, name: &str, sandboxes: [Sandbox; 2]) {
         )
     });
     for arguments in [&["instrument", "classes", "--output", "out"][..], &["report"]] {
-        let contenders =
-            labels.iter().zip(&sandboxes).map(|(label, it)| (label.as_str(), it.ducat_command(arguments)));
+        let contenders = labels
+            .iter()
+            .zip(&sandboxes)
+            .map(|(label, sandbox)| (label.as_str(), sandbox.ducat_command(arguments)));
         let outputs = sandboxes.iter().map(|sandbox| sandbox.path("out")).collect();
         options.run(Race::new(&format!("{name}: {}", arguments[0]), contenders.collect()).clearing(outputs));
     }

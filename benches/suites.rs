@@ -27,7 +27,7 @@ pub struct Suite {
     pub sandbox: Sandbox,
     pub coordinates: &'static str,
     pub class_path: String,
-    /// Those of `java`.
+    /// The arguments of `java` that run the suite.
     pub arguments: Vec<String>,
 }
 
@@ -91,7 +91,7 @@ impl Suite {
         class_path.extend(test_dependencies(coordinates));
         let class_path = path_list(&class_path);
         let opens = ["lang", "lang.reflect", "time", "time.chrono", "util"]
-            .map(|it| format!("--add-opens=java.base/java.{it}=ALL-UNNAMED"));
+            .map(|package| format!("--add-opens=java.base/java.{package}=ALL-UNNAMED"));
         let mut arguments: Vec<&str> = opens.iter().map(String::as_str).collect();
         arguments.extend([
             "-Xmx2g",

@@ -37,7 +37,9 @@ const WORKLOADS: [(&str, &[usize], &str); 7] = [
 const LARGE_METHOD_BYTES: usize = 2000;
 
 pub fn run(options: &Options, jdk: &Jdk) {
-    for (name, measured, packages) in WORKLOADS.into_iter().filter(|it| options.wants("workloads", it.0)) {
+    for (name, measured, packages) in
+        WORKLOADS.into_iter().filter(|(name, ..)| options.wants("workloads", name))
+    {
         let sandbox = Sandbox::new().on(jdk);
         let (classes, class_path) = jars(measured);
         let arguments = ["-Xms512m", "-Xmx512m", "-cp", &class_path, "Workloads", name];
@@ -59,7 +61,7 @@ fn jars(measured: &[usize]) -> (Vec<PathBuf>, String) {
 pub fn compare_compilations(options: &Options, jdk: &Jdk) {
     let has_large_methods =
         |name| ["matrices", "ecj"].contains(&name) && options.wants("tools", "large-methods");
-    for (name, measured, _) in WORKLOADS.into_iter().filter(|it| has_large_methods(it.0)) {
+    for (name, measured, _) in WORKLOADS.into_iter().filter(|(name, ..)| has_large_methods(name)) {
         let sandbox = Sandbox::new().on(jdk);
         let (classes, class_path) = jars(measured);
         // In batch mode no compilation is still waiting when the JVM ends.

@@ -49,7 +49,7 @@ struct Program {
 pub fn run(options: &Options, jdk: &Jdk) {
     let programs = |group: &'static str| {
         let wanted =
-            PROGRAMS.into_iter().filter(move |it| options.wants(group, &format!("{group}:{}", it.0)));
+            PROGRAMS.into_iter().filter(move |(name, ..)| options.wants(group, &format!("{group}:{name}")));
         wanted.map(|(name, jars, main)| {
             (name, Program { sandbox: Sandbox::new().on(jdk), jars: maven::jars(jars), main })
         })
@@ -79,7 +79,9 @@ impl Program {
     fn ducat(&self, command: &str, analysis: &str) -> Command {
         let mut ducat = self.sandbox.ducat_command(&[command, "--analysis", analysis]);
         ducat.arg(&self.jars[0]).args(self.main.iter().flat_map(|&main| ["--main", main]));
-        self.jars[1..].iter().for_each(|jar| _ = ducat.arg("--class-path").arg(jar));
+        for jar in &self.jars[1..] {
+            ducat.arg("--class-path").arg(jar);
+        }
         ducat
     }
 
@@ -91,7 +93,8 @@ impl Program {
         let diagram = json_of(&mut self.relations(analysis));
         let order = json_of(&mut self.ducat("order", analysis));
         let totals = &diagram["totals"];
-        let edges: u64 = ["aggregation", "association"].iter().map(|it| totals[it].as_u64().unwrap()).sum();
+        let edges: u64 =
+            ["aggregation", "association"].iter().map(|kind| totals[kind].as_u64().unwrap()).sum();
         println!(
             "| {name} | {} | {} | {edges} | {} | {} | {} |",
             totals["classes"],

@@ -73,7 +73,9 @@ impl Edit {
             None => {
                 fs::remove_file(&path).unwrap();
                 // Only empty folders go.
-                for folder in path.ancestors().skip(1).take_while(|it| *it != suite.sandbox.folder) {
+                for folder in
+                    path.ancestors().skip(1).take_while(|ancestor| *ancestor != suite.sandbox.folder)
+                {
                     let _ = fs::remove_dir(folder);
                 }
             }
@@ -87,7 +89,8 @@ impl Kind {
 
     /// In a random order, which is the same each time.
     pub fn faults(self, suite: &Suite) -> Box<dyn Iterator<Item = Fault>> {
-        let [main, tests] = ["target/classes", "target/test-classes"].map(|it| suite.sandbox.path(it));
+        let [main, tests] =
+            ["target/classes", "target/test-classes"].map(|folder| suite.sandbox.path(folder));
         match self {
             Self::Code => Box::new(slips_in(&main).map(|slip| slip.written_to(slip.file.clone()))),
             Self::Test => Box::new(slips_in(&tests).map(|slip| slip.written_to(slip.file.clone()))),
@@ -131,7 +134,7 @@ fn resources_in(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
         let name = entry.path().strip_prefix(folder).unwrap();
         if entry.file_type().is_file()
             && !name.starts_with("META-INF")
-            && name.extension().is_none_or(|it| it != "class")
+            && name.extension().is_none_or(|extension| extension != "class")
         {
             resources.push((name.into(), fs::read(entry.path()).unwrap()));
         }

@@ -79,7 +79,7 @@ impl Tally {
         let Self { shares, missed, harmless, cut_short } = self;
         let faults = shares.len();
         let [selected, time, failed] =
-            [0, 1, 2].map(|at| 100.0 * shares.iter().map(|it| it[at]).sum::<f64>() / faults as f64);
+            [0, 1, 2].map(|at| 100.0 * shares.iter().map(|share| share[at]).sum::<f64>() / faults as f64);
         println!(
             "| {name} | {faults} | {missed} | {selected:.1}% | {time:.1}% | {failed:.1}% | {harmless} | {cut_short} |"
         );
@@ -106,7 +106,7 @@ impl<'s> Trial<'s> {
         let listed = trial.select();
         assert_eq!(listed["tests"], serde_json::json!([]), "something is selected without a change");
         // As a build's excludes would be named.
-        for class in listed["skipped"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()) {
+        for class in listed["skipped"].as_array().unwrap().iter().map(|name| name.as_str().unwrap()) {
             if !recorded.met.contains(class) {
                 trial.select.extend(["--skip".into(), class.into()]);
             }
@@ -135,7 +135,7 @@ impl<'s> Trial<'s> {
         let mut undoing = vec![fault.edit.apply(self.suite)];
         let choice = self.select();
         let tests = choice["tests"].as_array().unwrap().iter();
-        let selected: BTreeSet<_> = tests.map(|it| it["class"].as_str().unwrap().to_owned()).collect();
+        let selected: BTreeSet<_> = tests.map(|test| test["class"].as_str().unwrap().to_owned()).collect();
         undoing.extend(fault.built.as_ref().map(|built| built.apply(self.suite)));
         let mut verdicts = self.referee.judge();
         if !verdicts.failed.is_subset(&selected) {
@@ -154,7 +154,7 @@ impl<'s> Trial<'s> {
         println!("| {kind:?} | {} | {failed} | {} | {} |", fault.place, selected.len(), left_out.join(" "));
         tally.missed += usize::from(!left_out.is_empty());
         if verdicts.is_whole {
-            let [time, total] = ["selected", "total"].map(|it| choice["time"][it].as_f64().unwrap());
+            let [time, total] = ["selected", "total"].map(|key| choice["time"][key].as_f64().unwrap());
             let classes = self.classes as f64;
             tally.shares.push([selected.len() as f64 / classes, time / total, failed as f64 / classes]);
         }

@@ -30,9 +30,11 @@ pub fn add_arguments<'c>(java: &'c mut Command, suite: &Suite, is_plain: bool) -
     let mut class_path: Vec<_> = std::env::split_paths(&suite.class_path).collect();
     class_path.retain(|entry| is_plain || entry.is_absolute());
     // Some tests ask the system class loader for their files.
-    class_path.extend((!is_plain).then(|| "src/test/resources".into()));
+    if !is_plain {
+        class_path.push("src/test/resources".into());
+    }
     class_path.push(compiled_tool("benches/selection", &[maven::jar(maven::JUNIT_CONSOLE)]));
-    java.args(suite.arguments.iter().take_while(|it| *it != "-cp"));
+    java.args(suite.arguments.iter().take_while(|argument| *argument != "-cp"));
     java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", &path_list(&class_path), "Referee"]);
     java.args([&format!("{LEFT_OUT}|{TOO_SLOW}"), SECONDS_FOR_A_CLASS])
 }
@@ -46,8 +48,12 @@ fn round(jvm: &mut Child) -> Verdicts {
     jvm.stdin.as_mut().unwrap().write_all(b"\n").unwrap();
     for line in BufReader::new(jvm.stdout.as_mut().unwrap()).lines().map(Result::unwrap) {
         match line.split_once(' ') {
-            Some(("met", class)) => drop(verdicts.met.insert(class.into())),
-            Some(("failed", class)) => drop(verdicts.failed.insert(class.into())),
+            Some(("met", class)) => {
+                verdicts.met.insert(class.into());
+            }
+            Some(("failed", class)) => {
+                verdicts.failed.insert(class.into());
+            }
             _ if line == "end" => return Verdicts { is_whole: true, ..verdicts },
             _ => {}
         }

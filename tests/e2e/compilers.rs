@@ -61,7 +61,11 @@ impl Fixture {
         assert_eq!(self.sandbox.run_java(&deep, &arguments).succeeds().stdout, plain.stdout);
         let report = self.sandbox.report();
         assert_eq!(self.sandbox.report_with(&["--data", "deep"]).total("all-uses"), report.total("all-uses"));
-        assert!(!report.warnings.iter().any(|it| it.contains("infeasible")), "{:?}", report.warnings);
+        assert!(
+            !report.warnings.iter().any(|warning| warning.contains("infeasible")),
+            "{:?}",
+            report.warnings
+        );
         report
     }
 
@@ -149,12 +153,13 @@ fn kotlin(version: &str, serialization: &str) {
     assert_eq!(method_names(&report, "MembersKt"), ["main", "padded", "padded$default"]);
     assert!(!report.class_names().contains(&"HelpersTestKt"));
     for warning in ["a closure shares", "a test was folded away"] {
-        assert!(report.warnings.iter().any(|it| it.contains(warning)), "{:?}", report.warnings);
+        assert!(report.warnings.iter().any(|given| given.contains(warning)), "{:?}", report.warnings);
     }
     for (class, method) in report.methods() {
         let source = fixture.sandbox.read(class.source.as_ref().unwrap());
         let in_file = 1..=source.iter().filter(|&&byte| byte == b'\n').count() as u32;
-        let places = method.pairs.iter().flat_map(|it| [&it.def, &it.r#use].into_iter().chain(&it.target));
+        let places =
+            method.pairs.iter().flat_map(|pair| [&pair.def, &pair.r#use].into_iter().chain(&pair.target));
         let mut lines = places.map(|place| &place.line).chain(&method.lines.covered);
         assert!(lines.all(|line| in_file.contains(line)), "{}.{}", class.name, method.name);
     }

@@ -43,7 +43,7 @@ fn check(first_seed: usize, count: usize, jdk: &Jdk) {
     let report = sandbox.report();
     assert!(report.methods().all(|(_, method)| method.measured));
     let mut disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
-    disagreements.retain(|it| !is_closing_brace(&sandbox, it));
+    disagreements.retain(|disagreement| !is_closing_brace(&sandbox, disagreement));
     assert!(disagreements.is_empty(), "on {jdk:?}:\n{}", disagreements.join("\n"));
     // One would say that a pair which was proved infeasible ran.
     assert_eq!(report.warnings, [""; 0]);

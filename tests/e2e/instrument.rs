@@ -6,7 +6,9 @@ fn listing(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     let entries =
         walkdir::WalkDir::new(sandbox.path(folder)).sort_by_file_name().into_iter().map(Result::unwrap);
     let files = entries.filter(|entry| entry.file_type().is_file());
-    files.map(|it| it.path().strip_prefix(sandbox.path(folder)).unwrap().to_str().unwrap().into()).collect()
+    files
+        .map(|file| file.path().strip_prefix(sandbox.path(folder)).unwrap().to_str().unwrap().into())
+        .collect()
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn java_base_comes_back_byte_for_byte() {
         let rewritten = editor.finish();
         let again = ClassFile::parse(&rewritten).unwrap();
         assert!(
-            (0..class.methods.len()).all(|it| code_of(&again, it) == code_of(&class, it)),
+            (0..class.methods.len()).all(|index| code_of(&again, index) == code_of(&class, index)),
             "{}",
             file.display()
         );
@@ -103,7 +103,7 @@ fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
 #[test]
 fn those_of_each_compiler_pass_it_with_the_probes_of_every_scope() {
     let chosen = |names: &[&str]| {
-        let is_chosen = |jar: &&str| names.iter().any(|it| jar.contains(it));
+        let is_chosen = |jar: &&str| names.iter().any(|name| jar.contains(name));
         maven::jars(&Vec::from_iter(LIBRARIES.into_iter().filter(is_chosen)))
     };
     let small = chosen(&["antlr:antlr", "gson", "kotlin", "spock"]);

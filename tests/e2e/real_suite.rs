@@ -48,7 +48,8 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
     let report = sandbox.report();
     assert!(report.total("all-uses").0 > 2000 && report.methods().all(|(_, method)| method.measured));
 
-    let lacks_only_sources = |report: &Report| report.warnings.iter().all(|it| it.contains("has no source"));
+    let lacks_only_sources =
+        |report: &Report| report.warnings.iter().all(|warning| warning.contains("has no source"));
     assert!(lacks_only_sources(&report), "{:?}", report.warnings);
     // The launcher has the libraries in a loader of its own.
     let deep = sandbox.run_java(&["--classes", "classes", "--scope", "state,path"], &arguments).succeeds();

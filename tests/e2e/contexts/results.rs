@@ -63,7 +63,7 @@ fn explain_takes_a_field_a_method_or_a_line_of_any_chain() {
     let tuples = json["tuples"].as_array().unwrap();
     assert!(
         tuples.len() > 3
-            && tuples.iter().all(|it| it["status"] == "missed" && it.to_string().contains("fetch"))
+            && tuples.iter().all(|tuple| tuple["status"] == "missed" && tuple.to_string().contains("fetch"))
     );
     ducat(&sandbox, &["explain", "Note.nothing"]).exits(2).says("no measured method nothing");
 }
@@ -72,7 +72,9 @@ fn explain_takes_a_field_a_method_or_a_line_of_any_chain() {
 fn ignored_code_and_a_diff_go_by_the_write_and_the_read() {
     let sandbox = measured_office();
     let ignoring = Contexts::of(&sandbox, &["report", "--ignore", "*.Note"]).tuples;
-    assert!(ignoring.iter().all(|it| (it.status == "ignored") == it.field.starts_with("office.Note.")));
+    assert!(
+        ignoring.iter().all(|tuple| (tuple.status == "ignored") == tuple.field.starts_with("office.Note."))
+    );
 
     let path = "src/main/office/Note.java";
     let source = String::from_utf8(sandbox.read(path)).unwrap();
@@ -84,7 +86,7 @@ fn ignored_code_and_a_diff_go_by_the_write_and_the_read() {
     }
     sandbox.write(path, source);
     let changed = Contexts::of(&sandbox, &["report", "--diff", "HEAD"]).tuples;
-    assert_eq!(Vec::from_iter(changed.iter().map(|it| it.field.as_str())), ["office.Note.text"; 2]);
+    assert_eq!(Vec::from_iter(changed.iter().map(|tuple| tuple.field.as_str())), ["office.Note.text"; 2]);
     ducat(&sandbox, &["check", "--diff", "HEAD", "--min", "all-uses=51"]).exits(3).prints("1/2");
 }
 
@@ -118,7 +120,7 @@ fn the_graph_tells_inside_from_outside_and_needs_no_run() {
         |index: &Value| put["nodes"][index.as_u64().unwrap() as usize]["name"].as_str().unwrap().to_owned();
     let edges = put["edges"].as_array().unwrap().iter().filter(|edge| edge["field"] == "upper");
     let mut edges: Vec<_> =
-        edges.map(|it| format!("{} {} {}", name(&it["from"]), it["kind"], name(&it["to"]))).collect();
+        edges.map(|edge| format!("{} {} {}", name(&edge["from"]), edge["kind"], name(&edge["to"]))).collect();
     edges.sort();
     assert_eq!(
         edges,

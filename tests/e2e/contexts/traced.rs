@@ -67,7 +67,7 @@ fn run(sandbox: &Sandbox) -> BTreeSet<Bare> {
     assert!(measure(sandbox, &[], &["gen.Main"]).succeeds().stdout == plain);
     assert!(tracer::java(sandbox, "context", "traces").args(arguments).run().succeeds().stdout == plain);
     let traces =
-        files_under(&sandbox.path("traces"), "tsv").into_iter().map(|it| fs::read_to_string(it).unwrap());
+        files_under(&sandbox.path("traces"), "tsv").into_iter().map(|file| fs::read_to_string(file).unwrap());
     traces.flat_map(|trace| Vec::from_iter(trace.lines().filter_map(traced_tuple))).collect()
 }
 
@@ -91,10 +91,11 @@ fn check_layers(first_seed: usize, count: usize, jdk: &Jdk) {
     // The tuples of a root that steps down are checked at the levels that it has.
     for (level, found) in (0..).zip(&levels) {
         let lowered: BTreeSet<_> =
-            found.tuples.iter().filter(|it| it.level < level).map(|it| &it.field).collect();
-        let whole =
-            |tuples: BTreeSet<Bare>| tuples.into_iter().filter(|it| !lowered.contains(&it.0)).collect();
-        let expected = whole(traced.iter().map(|it| project(it, level)).collect());
+            found.tuples.iter().filter(|tuple| tuple.level < level).map(|tuple| &tuple.field).collect();
+        let whole = |tuples: BTreeSet<Bare>| {
+            tuples.into_iter().filter(|(field, ..)| !lowered.contains(field)).collect()
+        };
+        let expected = whole(traced.iter().map(|tuple| project(tuple, level)).collect());
         let what = format!("seed {first_seed}, level {level}");
         assert_same(&whole(covered(found)), &expected, &what);
         assert!(expected.len() > 5 * count, "{what}: only {} tuples can be compared", expected.len());

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Contexts, Site, Tuple, compiled, measure, measured_office, of_source, office};
 use crate::support::Sandbox;
 
-/// Those of the paper's Figure 7, with its garbled row put right.
+/// The tuples of the paper's Figure 7, with its garbled row put right.
 const FIGURE: [&str; 15] = [
     "upper 18 18-1 20-3",
     "upper 18 18-1 22-9-16",
@@ -27,7 +27,9 @@ const FIGURE: [&str; 15] = [
 /// Names a site by the `//@` comment on its line.
 fn labels(sandbox: &Sandbox, file: &str) -> impl Fn(&Site) -> String + use<> {
     let source = String::from_utf8(sandbox.read(file)).unwrap();
-    move |site| source.lines().nth(site.line - 1).unwrap().split_once("//@ ").map_or("?", |it| it.1).into()
+    move |site| {
+        source.lines().nth(site.line - 1).unwrap().split_once("//@ ").map_or("?", |(_, label)| label).into()
+    }
 }
 
 fn pile(arguments: &[&str], wanted: fn(&Tuple) -> bool) -> BTreeSet<String> {
@@ -36,7 +38,7 @@ fn pile(arguments: &[&str], wanted: fn(&Tuple) -> bool) -> BTreeSet<String> {
     let found = Contexts::of(&sandbox, &[arguments, &["--main", "pile.Pile"]].concat());
     assert!(found.feedback.is_empty() && found.warnings.is_empty(), "{found:?}");
     let label = labels(&sandbox, "src/pile/Pile.java");
-    found.tuples.iter().filter(|it| wanted(it)).map(|it| it.written(&label)).collect()
+    found.tuples.iter().filter(|tuple| wanted(tuple)).map(|tuple| tuple.written(&label)).collect()
 }
 
 #[test]
@@ -69,13 +71,14 @@ fn the_comments_of_the_rules_list_every_tuple() {
     measure(&sandbox, &[], &["rules.Rules"]).succeeds();
     let source = String::from_utf8(sandbox.read("src/rules/Rules.java")).unwrap();
     let expected: BTreeSet<_> =
-        source.lines().filter_map(|it| Some(format!("value {}", it.split_once("//? ")?.1))).collect();
+        source.lines().filter_map(|line| Some(format!("value {}", line.split_once("//? ")?.1))).collect();
     for analysis in ["andersen", "object"] {
         let found =
             Contexts::of(&sandbox, &["report", "--main", "rules.Rules", "--analysis", analysis]).tuples;
         assert!(found.iter().all(|tuple| tuple.predicted.is_none()));
         let label = labels(&sandbox, "src/rules/Rules.java");
-        let written = found.iter().map(|it| it.written(&label) + if it.is_covered() { "" } else { " !" });
+        let written =
+            found.iter().map(|tuple| tuple.written(&label) + if tuple.is_covered() { "" } else { " !" });
         assert_eq!(BTreeSet::from_iter(written), expected);
     }
 }
@@ -105,7 +108,8 @@ fn level_2_keeps_the_calls_into_and_out_of_a_recursion() {
 fn a_library_gets_a_root_that_is_in_no_chain_and_keeps_its_structures_apart() {
     let found = Contexts::of(&measured_office(), &["report"]);
     let text = found.tuples.iter().filter(|tuple| tuple.field == "office.Note.text");
-    let text: Vec<_> = text.map(|it| (it.written(|site| site.method.clone()), it.is_covered())).collect();
+    let text: Vec<_> =
+        text.map(|tuple| (tuple.written(|site| site.method.clone()), tuple.is_covered())).collect();
     let expected = [
         ("text file-put file-put-<init> fetch-take", false),
         ("text receive-put receive-put-<init> answer-take", true),
@@ -118,15 +122,16 @@ fn a_library_gets_a_root_that_is_in_no_chain_and_keeps_its_structures_apart() {
 #[test]
 fn with_main_there_is_no_such_root() {
     let sandbox = compiled("pile");
-    let by_callers =
-        |arguments: &[&str]| Contexts::of(&sandbox, arguments).tuples.iter().any(|it| it.creation.is_empty());
+    let by_callers = |arguments: &[&str]| {
+        Contexts::of(&sandbox, arguments).tuples.iter().any(|tuple| tuple.creation.is_empty())
+    };
     assert!(by_callers(&["pairs", "classes"]) && !by_callers(&["pairs", "classes", "--main", "pile.Pile"]));
 }
 
 #[test]
 fn a_component_has_only_its_own_fields_and_sites() {
     let found = Contexts::of(&office(), &["pairs", "classes", "--include", "office.Tray"]);
-    let tuples: Vec<_> = found.tuples.iter().map(|it| it.written(|site| site.method.clone())).collect();
+    let tuples: Vec<_> = found.tuples.iter().map(|tuple| tuple.written(|site| site.method.clone())).collect();
     assert_eq!(tuples, ["top  put put", "top  put take", "top  take put", "top  take take"]);
 }
 
@@ -144,7 +149,7 @@ fn feedback_names_what_outside_code_may_create_store_and_change() {
     let feedback = |more: &[&str]| {
         let found =
             Contexts::of(&sandbox, &[&["pairs", "classes", "--main", "Shell"], more].concat()).feedback;
-        Vec::from_iter(found.iter().map(|it| format!("{} {} in {}", it.field, it.kind, it.method)))
+        Vec::from_iter(found.iter().map(|read| format!("{} {} in {}", read.field, read.kind, read.method)))
     };
     let expected = [
         "Gauge.level stored-outside in level",
@@ -172,8 +177,11 @@ fn a_root_with_too_many_chains_steps_down_and_is_still_measured() {
         found.warnings[0]
             .starts_with("1 of 1 root had too many tuples for cdu-3, and stepped down: Fan.main.")
     );
-    let tuples: Vec<_> =
-        found.tuples.iter().map(|it| (it.level, it.r#use.len(), it.is_covered(), it.predicted)).collect();
+    let tuples: Vec<_> = found
+        .tuples
+        .iter()
+        .map(|tuple| (tuple.level, tuple.r#use.len(), tuple.is_covered(), tuple.predicted))
+        .collect();
     assert_eq!(tuples, [(2, 2, false, None), (2, 2, true, None)]);
 }
 

@@ -61,7 +61,7 @@ fn entries_keep_their_order_and_method_and_none_leaves_the_output() {
 /// A jar whose one entry claims to unpack to `size` bytes.
 fn claiming(name: &str, size: u32) -> Vec<u8> {
     let mut jar = jar_of(&[(name, b"small")]);
-    let directory = jar.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
+    let directory = jar.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     jar[directory + 24..][..4].copy_from_slice(&size.to_le_bytes());
     jar
 }

@@ -44,7 +44,7 @@ fn synchronized_blocks_still_compile() {
     let mut about_f = log.lines().filter(|line| line.contains("A::f"));
     assert!(
         !log.contains("monitormismatch")
-            && !about_f.any(|it| it.contains("SKIPPED") || it.contains("not compilable"))
+            && !about_f.any(|line| line.contains("SKIPPED") || line.contains("not compilable"))
     );
 }
 

@@ -52,7 +52,11 @@ fn names_stay_text() {
     let sandbox = crafted();
     let (_, report) = unchanged(&sandbox, &["Escapes"]);
     assert!(
-        report.class("Escapes").methods.iter().any(|it| it.name.starts_with("\u{1b}]0\u{7}\"\n\0\u{fffd}"))
+        report
+            .class("Escapes")
+            .methods
+            .iter()
+            .any(|method| method.name.starts_with("\u{1b}]0\u{7}\"\n\0\u{fffd}"))
     );
     for command in [&["report", "Escapes"], &["pairs", "classes/Escapes.class"]] {
         let text = sandbox.ducat(command).succeeds().prints(r#"Escapes.\u{1b}]0\u{7}"\n"#).stdout;
@@ -103,14 +107,15 @@ fn check_versions(jdk: &Jdk, newest: u16) {
         let bytes = sandbox.read("out/shop/Till.class");
         let class = ClassFile::parse(&bytes).unwrap();
         let mut tables =
-            class.methods.iter().flat_map(|it| Code::of(&class, it).unwrap().unwrap().attributes);
-        assert_eq!((class.major_version, tables.any(|it| it.name == b"StackMapTable")), (major, major >= 50));
-        assert!(
-            !class
-                .pool
-                .iter()
-                .any(|(_, it)| matches!(it, Constant::Dynamic { .. } | Constant::InvokeDynamic { .. }))
+            class.methods.iter().flat_map(|method| Code::of(&class, method).unwrap().unwrap().attributes);
+        assert_eq!(
+            (class.major_version, tables.any(|table| table.name == b"StackMapTable")),
+            (major, major >= 50)
         );
+        assert!(!class.pool.iter().any(|(_, constant)| matches!(
+            constant,
+            Constant::Dynamic { .. } | Constant::InvokeDynamic { .. }
+        )));
     }
 }
 
@@ -188,10 +193,13 @@ fn tables_of_offsets_follow_their_instructions() {
     sandbox.ducat(&["instrument", "classes", "--output", "out"]).succeeds();
     let listing = sandbox.tool("javap").args(["-v", "out/A.class"]).run().succeeds().stdout;
     let after = |marker: &str| {
-        listing.rsplit_once(marker).unwrap().1.split(|it: char| !it.is_ascii_digit()).next().unwrap()
+        listing.rsplit_once(marker).unwrap().1.split(|letter: char| !letter.is_ascii_digit()).next().unwrap()
     };
     let before = |offset: &str| {
-        listing.rsplit_once(&format!(" {offset}: ")).map(|it| it.0.lines().nth_back(1).unwrap()).unwrap()
+        listing
+            .rsplit_once(&format!(" {offset}: "))
+            .map(|(before, _)| before.lines().nth_back(1).unwrap())
+            .unwrap()
     };
     assert!(listing.contains(&format!(" {}: instanceof", after("INSTANCEOF, offset="))), "{listing}");
     let start = after("start_pc=");

@@ -111,7 +111,7 @@ fn a_cut_or_damaged_file_gives_what_is_intact() {
     sandbox.measure(&["shop.Till", "9"]).succeeds();
     let intact = sandbox.read(".ducat/coverage.bin");
     let mut damaged = intact.clone();
-    damaged[intact.windows(11).position(|it| it == b"shop/Refund").unwrap()] ^= 1;
+    damaged[intact.windows(11).position(|bytes| bytes == b"shop/Refund").unwrap()] ^= 1;
     for bytes in [&intact[..intact.len() - 3], &damaged] {
         assert_incomplete(sandbox.write(".ducat/coverage.bin", bytes), "cut short or damaged");
     }

@@ -16,7 +16,8 @@ fn with_body(body: &str) -> Sandbox {
 }
 
 fn covered(report: &Report, variable: &str) -> Vec<(u32, u32)> {
-    let pairs = report.method("A", "f").pairs.iter().filter(|it| it.variable == variable && it.is_covered());
+    let pairs =
+        report.method("A", "f").pairs.iter().filter(|pair| pair.variable == variable && pair.is_covered());
     pairs.map(|pair| (pair.def.line, pair.r#use.line)).collect()
 }
 
@@ -36,8 +37,11 @@ fn hundreds_of_variables_meet_at_one_place() {
     let (_, report) = unchanged(&with_body(&format!("{definitions}return {sum};")), &["A"]);
     let method = report.method("A", "f");
     for number in 0..300 {
-        let statuses =
-            method.pairs.iter().filter(|it| it.variable == format!("v{number}")).map(|it| it.is_covered());
+        let statuses = method
+            .pairs
+            .iter()
+            .filter(|pair| pair.variable == format!("v{number}"))
+            .map(|pair| pair.is_covered());
         assert_eq!(statuses.collect::<Vec<_>>(), [number % 5 >= 3, number % 5 < 3], "v{number}");
     }
 }
@@ -65,7 +69,9 @@ fn a_method_that_probes_push_past_8000_bytes_is_still_compiled() {
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn it_is_still_compiled_on_every_jdk() {
-    [8, 11, 21, 25].map(Jdk::version).iter().for_each(check_that_probes_keep_no_method_from_the_jit);
+    for version in [8, 11, 21, 25] {
+        check_that_probes_keep_no_method_from_the_jit(&Jdk::version(version));
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn load(sandbox: &Sandbox, options: &[&str], files: &[&str]) -> Report {
 fn tills(report: &Report) -> Vec<(&str, bool, u64)> {
     let tills = report.classes.iter().filter(|class| class.name == "shop.Till");
     let mut tills: Vec<_> =
-        tills.map(|it| (it.file.as_str(), it.mismatch, it.totals["branch"].covered)).collect();
+        tills.map(|class| (class.file.as_str(), class.mismatch, class.totals["branch"].covered)).collect();
     tills.sort_unstable();
     tills
 }
@@ -115,7 +115,7 @@ fn each_release_of_a_multi_release_jar_is_kept_with_its_own_source() {
             .prints("63");
         let report = sandbox.report();
         let tills = report.classes.iter().filter(|class| class.name == "shop.Till");
-        let found: Vec<_> = tills.map(|it| (it.source.as_deref().unwrap(), it.loaded)).collect();
+        let found: Vec<_> = tills.map(|class| (class.source.as_deref().unwrap(), class.loaded)).collect();
         assert_eq!(found, [("src11/shop/Till.java", true), ("src/shop/Till.java", false)]);
     }
 }

@@ -45,7 +45,7 @@ fn only_a_gap_with_all_its_branches_covered_is_marked_and_it_comes_first() {
     let (sandbox, summary) = measured();
     let report = json(&sandbox, &["report"]);
     let marked =
-        |name| items(&method(&report, name)["pairs"]).filter(|it| it["beyond_branches"] == true).count();
+        |name| items(&method(&report, name)["pairs"]).filter(|pair| pair["beyond_branches"] == true).count();
     assert_eq!(["price", "unrun", "untested"].map(marked), [1, 0, 0]);
     let gap = "src/Gaps.java:5  rate: set at 4, never read at 5";
     let first = summary.lines().find(|line| line.starts_with("ducat: ")).unwrap();
@@ -78,7 +78,7 @@ fn an_assignment_that_nothing_reads_is_an_anomaly() {
     let listed = "Anomalies: values that nothing can read\n  src/Gaps.java:13  half: set at 13\n\n";
     sandbox.ducat(&["report"]).succeeds().prints(listed);
     let report = json(&sandbox, &["report"]);
-    let unused =
-        items(&method(&report, "wasteful")["unused"]).map(|it| json!([it["def"]["line"], it["anomaly"]]));
+    let unused = items(&method(&report, "wasteful")["unused"])
+        .map(|unused| json!([unused["def"]["line"], unused["anomaly"]]));
     assert_eq!(Vec::from_iter(unused), [json!([13, true]), json!([14, null]), json!([16, null])]);
 }

@@ -10,16 +10,22 @@ fn just_the_commented_pairs_are_proved_and_they_leave_the_totals() {
     let sandbox = project("dead-ends");
     sandbox.measure(&["ends.Ends"]).succeeds();
     let report = json(&sandbox, &["report"]);
-    let pairs =
-        methods(&report).flat_map(|method| items(&method["pairs"])).filter(|it| it["status"] == "infeasible");
+    let pairs = methods(&report)
+        .flat_map(|method| items(&method["pairs"]))
+        .filter(|pair| pair["status"] == "infeasible");
     let mut found: Vec<_> = pairs
-        .map(|it| {
-            (it["use"]["line"].as_u64().unwrap(), it["reason"].as_str().unwrap().split_once(", ").unwrap().1)
+        .map(|pair| {
+            (
+                pair["use"]["line"].as_u64().unwrap(),
+                pair["reason"].as_str().unwrap().split_once(", ").unwrap().1,
+            )
         })
         .collect();
     let comments = comments(&sandbox, "src/ends/Ends.java", "//!");
-    let mut expected: Vec<_> =
-        comments.iter().flat_map(|(line, _, it)| it.split(" | ").map(|it| (*line, it))).collect();
+    let mut expected: Vec<_> = comments
+        .iter()
+        .flat_map(|(line, _, comment)| comment.split(" | ").map(|reason| (*line, reason)))
+        .collect();
     found.sort_unstable();
     expected.sort_unstable();
     assert_eq!((found, &report["warnings"]), (expected, &json!([])));
@@ -50,6 +56,6 @@ fn a_proof_that_a_race_refutes_counts_as_covered_with_a_warning() {
     let report = json(&sandbox, &["report"]);
     assert!(
         items(&method(&report, "changed")["pairs"])
-            .any(|it| it["outcome"] == "true" && it["status"] == "covered")
+            .any(|pair| pair["outcome"] == "true" && pair["status"] == "covered")
     );
 }

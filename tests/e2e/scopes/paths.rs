@@ -20,7 +20,7 @@ fn measured(ifs: usize) -> Sandbox {
 fn all_pairs_can_be_covered_while_paths_are_missed() {
     let sandbox = measured(2);
     let report = json(&sandbox, &["report"]);
-    assert_eq!(["all-uses", "all-du-paths"].map(|it| count(&report, it)), [(5, 5), (6, 10)]);
+    assert_eq!(["all-uses", "all-du-paths"].map(|criterion| count(&report, criterion)), [(5, 5), (6, 10)]);
     let path = "kept: set on entry, never read at 4, by way of 2 true, 3 false";
     sandbox.ducat(&["report", "--scope", "path"]).succeeds().prints("6/10  60%").prints(path);
     sandbox
@@ -40,7 +40,7 @@ fn a_method_is_measured_up_to_the_cap_and_reported_past_it() {
     let sandbox = measured(40);
     let report = json(&sandbox, &["report"]);
     assert!(method(&report, "pass")["capped"] == true);
-    assert_eq!(["all-uses", "all-du-paths"].map(|it| count(&report, it)), [(81, 81), (0, 0)]);
+    assert_eq!(["all-uses", "all-du-paths"].map(|criterion| count(&report, criterion)), [(81, 81), (0, 0)]);
     sandbox
         .ducat(&["report", "--scope", "path"])
         .succeeds()

@@ -37,18 +37,18 @@ fn key(pair: &Value) -> Pair {
         pair["variable"].as_str().unwrap().into(),
         line("def"),
         line("use"),
-        pair["outcome"].as_str().map(|it| it == "true"),
+        pair["outcome"].as_str().map(|outcome| outcome == "true"),
     )
 }
 
 fn turns(path: &Value) -> Turns {
     items(&path["branches"])
-        .map(|it| (it["decision"]["line"].as_u64().unwrap(), it["outcome"] == "true"))
+        .map(|branch| (branch["decision"]["line"].as_u64().unwrap(), branch["outcome"] == "true"))
         .collect()
 }
 
 fn covered(list: &Value) -> impl Iterator<Item = &Value> {
-    items(list).filter(|it| it["status"] == "covered")
+    items(list).filter(|item| item["status"] == "covered")
 }
 
 fn union<T: Ord + Clone>(calls: &[Covered], part: fn(&Covered) -> &BTreeSet<T>) -> BTreeSet<T> {
@@ -67,13 +67,13 @@ fn every_scope_covers_what_an_interpreter_does() {
             let state = method(&state, &name);
             assert_eq!(
                 BTreeSet::from_iter(covered(&plain["pairs"]).map(key)),
-                union(calls, |it| &it.pairs),
+                union(calls, |call| &call.pairs),
                 "{}",
                 program.method(number)
             );
             assert_eq!(
                 BTreeSet::from_iter(covered(&state["pairs"]).map(key)),
-                union(calls, |it| &it.state_pairs),
+                union(calls, |call| &call.state_pairs),
                 "{}",
                 program.method(number)
             );
@@ -83,7 +83,7 @@ fn every_scope_covers_what_an_interpreter_does() {
                     pairs.flat_map(|pair| covered(&pair["paths"]).map(|path| (key(pair), turns(path))));
                 assert_eq!(
                     BTreeSet::from_iter(paths),
-                    union(calls, |it| &it.paths),
+                    union(calls, |call| &call.paths),
                     "{}",
                     program.method(number)
                 );
@@ -125,7 +125,7 @@ fn a_call_that_covers_a_leading_pair_covers_its_followers() {
             let by_id: BTreeMap<_, _> =
                 pairs.clone().map(|pair| (pair["id"].as_str().unwrap(), key(pair))).collect();
             for (follower, leader) in
-                pairs.filter_map(|it| Some((key(it), &by_id[it["implied_by"].as_str()?])))
+                pairs.filter_map(|pair| Some((key(pair), &by_id[pair["implied_by"].as_str()?])))
             {
                 for call in calls.iter().filter(|call| call.pairs.contains(leader)) {
                     assert!(

@@ -112,8 +112,8 @@ impl Program {
     /// The numbered lines of one.
     pub fn method(&self, number: usize) -> String {
         let lines =
-            (1..).zip(self.source.lines()).skip_while(|(_, it)| !it.contains(&format!(" m{number}(")));
-        let body = lines.skip(1).take_while(|(_, it)| !it.starts_with("static"));
+            (1..).zip(self.source.lines()).skip_while(|(_, text)| !text.contains(&format!(" m{number}(")));
+        let body = lines.skip(1).take_while(|(_, text)| !text.starts_with("static"));
         body.map(|(line, code)| format!("\n{line} {code}")).collect()
     }
 }
@@ -189,7 +189,7 @@ struct Call<'c> {
 
 impl Call<'_> {
     fn of(body: &Block, coin: &mut u32) -> Covered {
-        let latest = ["a", "b", "box"].map(|it| (it, Latest::default())).into();
+        let latest = ["a", "b", "box"].map(|variable| (variable, Latest::default())).into();
         let mut call = Call { coin, latest, latest_state: 0, covered: Covered::default() };
         call.run(body);
         call.covered
@@ -209,9 +209,13 @@ impl Call<'_> {
     fn read(&mut self, variable: &str, line: u64, outcome: Option<bool>, is_blind: bool) {
         let latest = &self.latest[variable];
         let pair = (variable.to_owned(), latest.line, line, outcome);
-        self.covered.paths.extend((!latest.has_strayed).then(|| (pair.clone(), latest.turns.clone())));
+        if !latest.has_strayed {
+            self.covered.paths.insert((pair.clone(), latest.turns.clone()));
+        }
         let defined = if variable == "box" { self.latest_state } else { latest.line };
-        self.covered.state_pairs.extend((!is_blind).then(|| (variable.to_owned(), defined, line, outcome)));
+        if !is_blind {
+            self.covered.state_pairs.insert((variable.to_owned(), defined, line, outcome));
+        }
         self.covered.pairs.insert(pair);
     }
 
@@ -228,7 +232,7 @@ impl Call<'_> {
     fn run(&mut self, block: &Block) -> Flow {
         block
             .iter()
-            .map(|(line, it)| self.step(*line, it))
+            .map(|(line, statement)| self.step(*line, statement))
             .find(|&flow| flow != Flow::Next)
             .unwrap_or(Flow::Next)
     }

@@ -21,8 +21,8 @@ fn the_figures_of_the_paper_come_out_with_no_marking() {
         measure(&sandbox, &STATE, &["kiosk.Kiosk", cases]).succeeds();
         (all_defs(&sandbox, &[]), all_defs(&sandbox, &STATE))
     });
-    assert_eq!(figures.map(|it| it.0), [7, 9, 10, 11, 11, 11].map(|covered| (covered, 11)));
-    assert_eq!(figures.map(|it| it.1), [9, 11, 12, 13, 14, 16].map(|covered| (covered, 16)));
+    assert_eq!(figures.map(|(method, _)| method), [7, 9, 10, 11, 11, 11].map(|covered| (covered, 11)));
+    assert_eq!(figures.map(|(_, state)| state), [9, 11, 12, 13, 14, 16].map(|covered| (covered, 16)));
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn the_gap_behind_the_mistake_is_shown_in_every_view() {
 
     let report = json(&sandbox, &["report", "--scope", "state"]);
     let unused = items(&method(&report, "serve")["unused"])
-        .map(|it| json!([it["variable"], it["def"]["line"], it["anomaly"]]));
+        .map(|unused| json!([unused["variable"], unused["def"]["line"], unused["anomaly"]]));
     assert_eq!(
         (&report["scope"], unused.collect()),
         (&json!("state"), json!([["tab", 33, null], ["guest", 39, null]]))

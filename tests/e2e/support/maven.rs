@@ -18,8 +18,8 @@ pub fn jar(coordinates: &str) -> PathBuf {
 pub fn jars(coordinates: &[&str]) -> Vec<PathBuf> {
     let items = elements("artifactItem", coordinates);
     let folder = fetch("copy", "", &format!("<artifactItems>{items}</artifactItems>"));
-    let file = |it: &&str| format!("{}.jar", it.split(':').skip(1).collect::<Vec<_>>().join("-"));
-    coordinates.iter().map(|it| folder.join(file(it))).collect()
+    let file = |artifact: &&str| format!("{}.jar", artifact.split(':').skip(1).collect::<Vec<_>>().join("-"));
+    coordinates.iter().map(|artifact| folder.join(file(artifact))).collect()
 }
 
 /// These jars and all that they depend on.
@@ -38,8 +38,8 @@ pub fn distribution(version: &str) -> PathBuf {
 }
 
 fn elements(name: &str, coordinates: &[&str]) -> String {
-    let element = |it: &&str| {
-        let parts = ["groupId", "artifactId", "version", "classifier"].into_iter().zip(it.split(':'));
+    let element = |artifact: &&str| {
+        let parts = ["groupId", "artifactId", "version", "classifier"].into_iter().zip(artifact.split(':'));
         let parts: String = parts.map(|(tag, value)| format!("<{tag}>{value}</{tag}>")).collect();
         format!("<{name}>{parts}</{name}>")
     };

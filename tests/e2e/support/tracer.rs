@@ -94,7 +94,7 @@ impl Observed {
         for (class, method) in report.methods() {
             let name = qualified(class, method);
             observed.lines.extend(method.lines.covered.iter().map(|line| format!("{name} {line}")));
-            for covered in method.pairs.iter().filter(|it| it.is_covered()) {
+            for covered in method.pairs.iter().filter(|pair| pair.is_covered()) {
                 let pair = reported_pair(class, method, covered);
                 observed.edges.extend(covered.target.as_ref().map(|target| Edge {
                     pair: pair.clone(),
@@ -113,23 +113,23 @@ fn qualified(class: &Class, method: &Method) -> String {
     format!("{} {}{}", class.name, method.name, method.descriptor)
 }
 
-fn reported_pair(class: &Class, method: &Method, it: &Pair) -> String {
-    let variable = match &it.field {
-        Some(field) if it.variable.starts_with("this.") => format!("{field} of this"),
+fn reported_pair(class: &Class, method: &Method, reported: &Pair) -> String {
+    let variable = match &reported.field {
+        Some(field) if reported.variable.starts_with("this.") => format!("{field} of this"),
         Some(field) => field.clone(),
-        None => it.variable.clone(),
+        None => reported.variable.clone(),
     };
     let signature = format!("{}{}", method.name, method.descriptor);
-    let def_signature = it.def.method.as_ref().map_or(signature.clone(), |name| {
-        format!("{name}{}", it.def.descriptor.as_deref().unwrap_or_default())
+    let def_signature = reported.def.method.as_ref().map_or(signature.clone(), |name| {
+        format!("{name}{}", reported.def.descriptor.as_deref().unwrap_or_default())
     });
-    let def_line = match &it.def {
+    let def_line = match &reported.def {
         def if def.default => "default".into(),
         def if def.entry => "entry".into(),
         def => def.line.to_string(),
     };
-    let def = [it.def.class.as_ref().unwrap_or(&class.name).as_str(), &def_signature, &def_line];
-    pair(&variable, &def, &[&class.name, &signature, &it.r#use.line.to_string()], &it.kind)
+    let def = [reported.def.class.as_ref().unwrap_or(&class.name).as_str(), &def_signature, &def_line];
+    pair(&variable, &def, &[&class.name, &signature, &reported.r#use.line.to_string()], &reported.kind)
 }
 
 /// Each end is a class, a method and a line. Constructors share their field initialisers, which ducat
@@ -143,8 +143,8 @@ fn pair(variable: &str, def: &[&str], read: &[&str], kind: &str) -> String {
 }
 
 fn differences(measured: &BTreeSet<String>, traced: &BTreeSet<String>) -> Vec<String> {
-    let extra = measured.difference(traced).map(|it| format!("only ducat: {it}"));
-    extra.chain(traced.difference(measured).map(|it| format!("only the tracer: {it}"))).collect()
+    let extra = measured.difference(traced).map(|item| format!("only ducat: {item}"));
+    extra.chain(traced.difference(measured).map(|item| format!("only the tracer: {item}"))).collect()
 }
 
 /// Compares pairs, and the outcomes of p-uses. Outcomes are told apart by offset, so they are not compared
@@ -171,7 +171,7 @@ pub fn disagreements(report: &Report, traced: &Observed) -> Vec<String> {
     let measured = Observed::by_ducat(report);
     assert!(!traced.lines.is_empty(), "the tracer saw nothing");
     let mut found = differences(&measured.pairs, &traced.pairs);
-    found.extend(measured.lines.difference(&traced.lines).map(|it| format!("only ducat: line {it}")));
+    found.extend(measured.lines.difference(&traced.lines).map(|line| format!("only ducat: line {line}")));
     for (class, method) in report.methods() {
         let missed = method
             .lines
@@ -179,7 +179,9 @@ pub fn disagreements(report: &Report, traced: &Observed) -> Vec<String> {
             .iter()
             .map(|line| format!("{} {}{} {line}", class.name, method.name, method.descriptor));
         found.extend(
-            missed.filter(|line| traced.lines.contains(line)).map(|it| format!("only the tracer: line {it}")),
+            missed
+                .filter(|line| traced.lines.contains(line))
+                .map(|line| format!("only the tracer: line {line}")),
         );
     }
     found

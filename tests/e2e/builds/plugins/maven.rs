@@ -153,6 +153,7 @@ fn a_data_folder_in_target_keeps_its_earlier_data_through_clean() {
         maven(&sandbox, &["clean", "test", &only, "-pl", "core"]).succeeds();
     }
     let report = sandbox.report();
-    let rates = report.method("depot.core.Rates", "cents").pairs.iter().filter(|it| it.variable == "rate");
+    let rates =
+        report.method("depot.core.Rates", "cents").pairs.iter().filter(|pair| pair.variable == "rate");
     assert_eq!(rates.filter(|pair| pair.is_covered()).count(), 2);
 }
