@@ -1,12 +1,23 @@
-//! Finds a witness for a def-use pair: what a test must do to cover it, as steps in the terms of the source.
+//! Finds a *witness* for a def-use pair: what a test must do to cover it, as steps in the terms of the source.
 //!
-//! It knows nothing of what ran, of reports or of values, so no input may be able to take the path that it finds.
+//! - [`PathFinder`] finds a definition-clear path within one method.
+//! - [`SequenceFinder`] finds the calls that a test must make for a pair of class scope, and the path through them.
+//!
+//! Both look for the path that is easiest to bring about (see `cost`), with one shortest-path search (`dijkstra`).
+//! They know nothing of what ran or of reports. Nor do they know values, so no input may be able to take the path
+//! that they find.
 
+mod call_sequence;
+mod cost;
+mod dijkstra;
 mod paths;
 mod sequences;
+mod steps;
 
-pub use paths::{DefUsePath, Pair, PathFinder, Step, StepKind, caught_name, place};
+pub use call_sequence::{Call, CallSequence};
+pub use paths::{Pair, PathFinder, caught_name};
 pub use sequences::{
-    Call, CallSequence, ClassDefinition, ClassDefinitionKind, ClassPair, Codebase, SequenceFinder, body_of,
-    call_name, variable_name,
+    ClassDefinition, ClassDefinitionKind, ClassPair, Codebase, SequenceFinder, body_of, call_name,
+    variable_name,
 };
+pub use steps::{DefUsePath, Step, StepKind, place};

@@ -1,67 +1,7 @@
-//! The paths that `explain` finds.
+//! The search for paths, on real libraries. Its quick tests have the single cases.
 
-use serde_json::Value;
-
-use super::{json, list, routes};
-use crate::support::{Sandbox, java_base, maven};
-
-/// The steps of each missed pair from a definition on one line to a use on another.
-fn paths(sandbox: &Sandbox, variable: &str, written: u64, read: u64) -> Vec<String> {
-    let result = json(sandbox, &["explain", &format!("Routes.java:{read}")]);
-    let pairs = list(&result["methods"]).iter().flat_map(|method| list(&method["pairs"]));
-    let fits = |pair: &&Value| {
-        pair["status"] == "missed"
-            && pair["variable"] == variable
-            && (pair["def"]["line"] == written && pair["use"]["line"] == read)
-    };
-    let told = |pair: &Value| {
-        let steps = list(&pair["approach"]).iter().chain(list(&pair["path"]));
-        steps.map(|step| step["text"].as_str().unwrap()).collect::<Vec<_>>().join("; ")
-    };
-    pairs.filter(fits).map(told).collect()
-}
-
-#[test]
-fn a_path_goes_round_the_definitions_that_overwrite_its_value() {
-    let sandbox = routes();
-    assert_eq!(
-        paths(&sandbox, "fare", 14, 20),
-        ["set fare at 14; take the false branch at 15; enter the loop at 19; read fare at 20"]
-    );
-    assert_eq!(
-        paths(&sandbox, "fare", 26, 32),
-        ["set fare at 26; take the case at 32 of the switch at 27; read fare at 32"]
-    );
-    assert_eq!(
-        paths(&sandbox, "fare", 34, 36),
-        ["take the default of the switch at 27; set fare at 34; read fare at 36"]
-    );
-}
-
-#[test]
-fn an_exceptional_pair_says_what_must_throw() {
-    let sandbox = routes();
-    assert_eq!(
-        paths(&sandbox, "step", 42, 47),
-        ["set step at 42; make Integer.parseInt() at 43 throw NumberFormatException; read step at 47"]
-    );
-    assert_eq!(
-        paths(&sandbox, "step", 44, 49),
-        ["set step at 44; make the division at 45 throw ArithmeticException; read step at 49"]
-    );
-}
-
-#[test]
-fn paths_lead_into_the_copies_that_the_compiler_made() {
-    let sandbox = routes();
-    let tests = "take the true branch of the 1st test at 59; take the true branch of the 2nd test at 59";
-    assert_eq!(
-        paths(&sandbox, "state", 54, 60),
-        [format!("set state at 54; make Runnable.run() at 56 throw; {tests}; read state at 60")]
-    );
-    assert_eq!(paths(&sandbox, "state", 57, 60), [format!("set state at 57; {tests}; read state at 60")]);
-    assert_eq!(paths(&sandbox, "this.visits", 5, 10), ["set this.visits at 5; read this.visits at 10"]);
-}
+use super::routes;
+use crate::support::{java_base, maven};
 
 /// The reaching definitions of the analysis are the oracle: the search must find a way for each of their
 /// pairs, which a debug build asserts, and one with an exception for exactly the exceptional ones.

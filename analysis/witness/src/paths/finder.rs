@@ -1,17 +1,16 @@
-//! Finds the instructions behind the pairs of one method, and the paths between them.
+//! Finds the instructions behind the pairs of one method, and puts their paths together.
 
 use ducat_classfile::Label;
-use ducat_method::Flow;
-use ducat_method::flow::Use;
 use ducat_method::requirements::{Definition, DefinitionKind, Outcome, Position, Turn};
+use ducat_method::{Flow, flow};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::roads::Roads;
-use super::search::Search;
-use super::{DefUsePath, Step, StepKind, place};
+use super::graph::WeightedGraph;
+use super::search::ClearPaths;
+use crate::steps::{DefUsePath, Step, StepKind, place};
 
-/// A def-use pair within one method.
+/// A def-use pair within one method, as the source shows it.
 #[derive(Debug, Clone, Copy)]
 pub struct Pair<'f> {
     pub definition: &'f Definition,
@@ -20,119 +19,111 @@ pub struct Pair<'f> {
     pub turn: Option<Turn>,
 }
 
-/// What is known of the definition that was asked about last.
-struct Searched<'f> {
+/// Finds the paths of one method's pairs. It keeps its last search, so ask for the pairs of a definition in a row.
+pub struct PathFinder<'f, 'a> {
+    graph: WeightedGraph<'f, 'a>,
+    first_line: u16,
+    /// The instructions of each use, by the offset of its first copy.
+    copies_of_uses: FxHashMap<u16, Vec<Label>>,
+    from_entry: ClearPaths,
+    last_search: Option<DefinitionSearch<'f>>,
+    /// For each block that was asked about, the blocks that can run after it.
+    later_blocks: FxHashMap<usize, FixedBitSet>,
+}
+
+struct DefinitionSearch<'f> {
     definition: &'f Definition,
-    search: Search,
+    paths: ClearPaths,
+    /// The steps from the method's entry to the definition.
     approach: Vec<Step>,
 }
 
-pub struct PathFinder<'f, 'a> {
-    roads: Roads<'f, 'a>,
-    first_line: u16,
-    /// The copies of each use, by the offset of the first.
-    uses: FxHashMap<u16, Vec<&'f Use>>,
-    from_entry: Search,
-    searched: Option<Searched<'f>>,
-    /// The blocks that can follow a block.
-    successors: FxHashMap<usize, FixedBitSet>,
-}
-
 impl<'f, 'a> PathFinder<'f, 'a> {
+    /// `first_line` is the line at which definitions on entry are told.
     pub fn new(flow: &'f Flow<'a>, first_line: u16) -> Self {
-        let mut uses = FxHashMap::<_, Vec<_>>::default();
+        let mut copies_of_uses = FxHashMap::<_, Vec<_>>::default();
         for read in &flow.uses {
-            uses.entry(flow.method.offset(flow.first_copy(read.at))).or_default().push(read);
+            copies_of_uses.entry(flow.method.offset(flow.first_copy(read.at))).or_default().push(read.at);
         }
-        let roads = Roads::of(flow);
-        let from_entry = Search::from(&roads, &[0], None);
-        Self { roads, first_line, uses, from_entry, searched: None, successors: FxHashMap::default() }
+        let graph = WeightedGraph::of(flow);
+        let from_entry = ClearPaths::from_entry(&graph);
+        Self {
+            graph,
+            first_line,
+            copies_of_uses,
+            from_entry,
+            last_search: None,
+            later_blocks: FxHashMap::default(),
+        }
     }
 
     pub fn path(&mut self, pair: Pair<'f>) -> DefUsePath {
-        let mut path = self.up_to_use(pair);
-        path.steps.extend(self.use_steps(pair));
-        path
-    }
+        let search = match self.last_search.take() {
+            Some(last) if std::ptr::eq(last.definition, pair.definition) => last,
+            _ => self.search_from(pair.definition),
+        };
+        let reads = self.copies_of_uses.get(&pair.read.offset).cloned().unwrap_or_default();
+        let between = search.paths.steps_to(&self.graph, &reads);
+        debug_assert!(between.is_some(), "a definition reaches its uses, but not in {pair:?}");
 
-    /// The steps that end a path: the use, and the branch that a p-use takes.
-    pub fn use_steps(&self, pair: Pair) -> Vec<Step> {
-        let sentence =
-            format!("read {} at {}", pair.definition.variable, place(pair.read.line, pair.read.offset));
-        let mut steps = vec![Step::new(StepKind::Use, pair.read.line, sentence)];
-        steps.extend(pair.turn.and_then(|turn| self.branch_step(turn)));
-        steps
-    }
-
-    fn up_to_use(&mut self, pair: Pair<'f>) -> DefUsePath {
-        let definition = pair.definition;
-        let searched = self.searched.take().filter(|it| std::ptr::eq(it.definition, definition));
-        let searched = searched.unwrap_or_else(|| self.search(definition));
-        let reads = self.uses.get(&pair.read.offset).map_or(&[][..], Vec::as_slice);
-        let goals: Vec<_> = reads.iter().map(|read| read.at).collect();
-        let mut steps = vec![self.definition_step(definition)];
-        let way = searched.search.steps_to(&self.roads, &goals);
-        debug_assert!(way.is_some(), "no path for {pair:?}");
-        steps.extend(way.unwrap_or_default());
-
-        let overwritten_at = self.overwrites(&searched.search, definition, &goals);
-        let approach = self.searched.insert(searched).approach.clone();
+        let mut steps = vec![self.definition_step(pair.definition)];
+        steps.extend(between.unwrap_or_default());
+        steps.extend(self.use_steps(pair));
+        let overwritten_at = self.overwriting_lines(&search, &reads);
+        let approach = search.approach.clone();
+        self.last_search = Some(search);
         DefUsePath { approach, steps, overwritten_at, calls: None }
     }
 
-    /// The step that takes a branch of the report.
+    /// The steps that end the path of a pair: the use, and the branch that a p-use takes.
+    pub fn use_steps(&self, Pair { definition, read, turn }: Pair) -> impl Iterator<Item = Step> + use<> {
+        let sentence = format!("read {} at {}", definition.variable, place(read.line, read.offset));
+        let branch = turn.and_then(|turn| self.branch_step(turn));
+        [Step::new(StepKind::Use, read.line, sentence)].into_iter().chain(branch)
+    }
+
+    /// The step that takes one outcome of a decision.
     pub fn branch_step(&self, turn: Turn) -> Option<Step> {
-        let flow = self.roads.flow;
+        let flow = self.graph.flow;
         let offset = |label| flow.method.offset(label);
-        let index = flow.decisions.binary_search_by_key(&turn.decision.offset, |it| offset(it.at)).ok()?;
-        let decision = &flow.decisions[index];
-        let mut arms = decision.arms.iter().filter(|arm| offset(arm.target) == turn.target.offset);
-        let arm = arms.find(|arm| Outcome::of(flow, decision, arm) == turn.outcome)?;
-        self.roads.turn(*arm.edges.first()?)
+        let index =
+            flow.decisions.binary_search_by_key(&turn.decision.offset, |decision| offset(decision.at));
+        let decision = &flow.decisions[index.ok()?];
+        let arm = decision.arms.iter().find(|arm| {
+            offset(arm.target) == turn.target.offset && Outcome::of(flow, decision, arm) == turn.outcome
+        })?;
+        self.graph.branch_step(*arm.edges.first()?)
     }
 
-    fn search(&self, wanted: &'f Definition) -> Searched<'f> {
-        let flow = self.roads.flow;
-        let copies: Vec<_> = flow.definitions.iter().filter(|it| self.is_copy(it, wanted)).collect();
-        let starts: Vec<_> = copies.iter().map(|it| it.at.map_or(0, |at| at + 1)).collect();
-        let writes: Vec<_> = copies.iter().filter_map(|it| it.at).collect();
-        let approach = self.from_entry.steps_to(&self.roads, &writes);
-        let search = Search::from(&self.roads, &starts, copies.first().map(|it| it.location));
-        Searched { definition: wanted, search, approach: approach.unwrap_or_default() }
-    }
-
-    fn is_copy(&self, candidate: &ducat_method::flow::Definition, wanted: &Definition) -> bool {
-        let flow = self.roads.flow;
-        let is_there = match (candidate.at, wanted.at) {
-            // A field initialiser, which the report shows in the first constructor.
-            (Some(at), Some(it)) if wanted.method != flow.method.index => flow.method.lines[at] == it.line,
-            (Some(at), Some(it)) => flow.method.offset(flow.first_copy(at)) == it.offset,
-            (at, position) => at.is_none() && position.is_none(),
-        };
-        is_there
-            && candidate.variable.is_some_and(|variable| flow.variables[variable].name == wanted.variable)
+    fn search_from(&self, definition: &'f Definition) -> DefinitionSearch<'f> {
+        let flow = self.graph.flow;
+        let copies: Vec<_> =
+            flow.definitions.iter().filter(|write| is_copy(flow, write, definition)).collect();
+        let writes: Vec<_> = copies.iter().filter_map(|copy| copy.at).collect();
+        DefinitionSearch {
+            definition,
+            paths: ClearPaths::from_definition(&self.graph, &copies),
+            approach: self.from_entry.steps_to(&self.graph, &writes).unwrap_or_default(),
+        }
     }
 
     fn definition_step(&self, Definition { variable, at, kind, .. }: &Definition) -> Step {
         let verb = if *kind == DefinitionKind::Change { "change" } else { "set" };
-        let (line, sentence) = match at {
-            Some(at) => (at.line, format!("{verb} {variable} at {}", place(at.line, at.offset))),
-            None => (self.first_line, format!("enter the method with {variable} set")),
-        };
-        Step::new(StepKind::Definition, line, sentence)
+        Step::definition(verb, variable, *at, self.first_line)
     }
 
-    /// The lines of the variable's other writes that kill the value, and after which the use can still run.
-    fn overwrites(&mut self, search: &Search, definition: &Definition, goals: &[Label]) -> Vec<u16> {
-        let flow = self.roads.flow;
+    /// The lines of the variable's other definitions that kill the value, and after which the use can still run.
+    fn overwriting_lines(&mut self, search: &DefinitionSearch, reads: &[Label]) -> Vec<u16> {
+        let flow = self.graph.flow;
+        let is_other_definition = |write: &flow::Definition| {
+            has_name(flow, write, &search.definition.variable) && !is_copy(flow, write, search.definition)
+        };
         let mut lines = Vec::new();
-        for &at in &search.kills {
-            let is_namesake = |variable: usize| flow.variables[variable].name == definition.variable;
-            let mut kills = flow.definitions_in(&(at..at + 1)).iter();
-            if kills.any(|kill| kill.variable.is_some_and(is_namesake) && !self.is_copy(kill, definition))
-                && goals.iter().any(|&goal| self.leads(at, goal))
+        for kill in search.paths.kills() {
+            if flow.definitions_in(&(kill..kill + 1)).iter().any(is_other_definition)
+                && reads.iter().any(|&read| self.can_follow(kill, read))
             {
-                lines.push(flow.method.lines[at]);
+                lines.push(flow.method.lines[kill]);
             }
         }
         lines.sort_unstable();
@@ -140,20 +131,46 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         lines
     }
 
-    fn leads(&mut self, from: Label, to: Label) -> bool {
-        let roads = &self.roads;
-        let graph = &self.roads.flow.graph;
-        let start = graph.index_at(from);
-        let goal = graph.index_at(to);
-        let successors = self.successors.entry(start).or_insert_with(|| {
-            let mut seen = FixedBitSet::with_capacity(graph.blocks.len());
-            let mut unvisited = vec![start];
-            while let Some(block) = unvisited.pop().map(|index| &graph.blocks[index]) {
-                let next = roads.after(block).chain(roads.out_of(block.labels.clone()));
-                unvisited.extend(next.map(|(_, to, _)| graph.index_at(to)).filter(|&it| !seen.put(it)));
-            }
-            seen
-        });
-        successors[goal] || (start == goal && from < to)
+    /// Whether the instruction `later` can run after `earlier`.
+    fn can_follow(&mut self, earlier: Label, later: Label) -> bool {
+        let blocks = &self.graph.flow.graph;
+        let start = blocks.index_at(earlier);
+        let goal = blocks.index_at(later);
+        let later_blocks = self.later_blocks.entry(start).or_insert_with(|| blocks_after(&self.graph, start));
+        later_blocks[goal] || (start == goal && earlier < later)
     }
+}
+
+/// The blocks that a block leads to by one edge or more.
+fn blocks_after(graph: &WeightedGraph, start: usize) -> FixedBitSet {
+    let blocks = &graph.flow.graph.blocks;
+    let mut seen = FixedBitSet::with_capacity(blocks.len());
+    let mut unvisited = vec![&blocks[start]];
+    while let Some(block) = unvisited.pop() {
+        for edge in graph.normal_edges(block).chain(graph.exception_edges(block.labels.clone())) {
+            let next = graph.flow.graph.index_at(edge.to);
+            if !seen.put(next) {
+                unvisited.push(&blocks[next]);
+            }
+        }
+    }
+    seen
+}
+
+/// Whether a write in the bytecode is one of the copies of a definition in the source.
+fn is_copy(flow: &Flow, write: &flow::Definition, definition: &Definition) -> bool {
+    let is_at_its_place = match (write.at, definition.at) {
+        // A field initialiser counts for the first constructor, so its offset means nothing in the others.
+        (Some(at), Some(place)) if definition.method != flow.method.index => {
+            flow.method.lines[at] == place.line
+        }
+        (Some(at), Some(place)) => flow.method.offset(flow.first_copy(at)) == place.offset,
+        (None, None) => true,
+        _ => false,
+    };
+    is_at_its_place && has_name(flow, write, &definition.variable)
+}
+
+fn has_name(flow: &Flow, write: &flow::Definition, name: &str) -> bool {
+    write.variable.is_some_and(|variable| flow.variables[variable].name == name)
 }

@@ -1,84 +1,35 @@
-//! Finds what a test must do to cover a pair: a shortest def-clear path, told in the terms of the source.
+//! Finds the cheapest definition-clear path from a definition to a use within one method.
 //!
-//! Shortest means with the fewest exceptions, and then with the fewest decisions. The search knows nothing
-//! of values, so no input may be able to take the path that it finds.
+//! A path is *definition-clear* if it does not write the variable again. `search` runs Dijkstra's algorithm from the
+//! definition over the method's blocks and stops at each such write, which *kills* the value. One search serves all
+//! the uses of the definition. `graph` gives each edge its cost and its sentence: an edge that is no outcome of a
+//! decision is free and goes untold.
+//!
+//! ```text
+//! 1  int fare = 5;
+//! 2  if (flat)
+//! 3      fare = 9;
+//! 4  for (int stop = 0; stop < stops; stop++)
+//! 5      total += fare;
+//! ```
+//!
+//! The search from line 1 ends at line 3, so the path to line 5 is "set fare at 1; take the false branch at 2; enter
+//! the loop at 4; read fare at 5", and the value can be overwritten at 3.
+//!
+//! The compiler copies `finally` blocks and field initialisers, so one definition or use of the source may be several
+//! instructions. The search starts at every copy of the definition, and the cheapest copy of the use wins.
 
+mod branches;
 mod finder;
+mod graph;
 mod loops;
-mod roads;
 mod search;
+#[cfg(test)]
+mod tests;
 mod throws;
-mod turns;
-
-use std::sync::Arc;
-
-use ducat_method::Flow;
 
 pub use finder::{Pair, PathFinder};
-pub(crate) use roads::Roads;
-pub(crate) use search::Search;
+pub(crate) use graph::WeightedGraph;
+pub(crate) use search::ClearPaths;
 pub use throws::caught_name;
 pub(crate) use throws::throwing_step;
-
-use crate::sequences::CallSequence;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum StepKind {
-    Definition,
-    Branch,
-    Throw,
-    /// Only in class scope.
-    Call,
-    Use,
-}
-
-impl StepKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Definition => "definition",
-            Self::Branch => "branch",
-            Self::Throw => "throw",
-            Self::Call => "call",
-            Self::Use => "use",
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Step {
-    pub kind: StepKind,
-    /// 0 if the class has no line numbers.
-    pub line: u16,
-    /// An order without a full stop, as in "take the false branch at 17". It may quote any name.
-    pub sentence: Arc<str>,
-    /// The path of its file, if that is not the file of the use.
-    pub source: Option<Arc<str>>,
-}
-
-impl Step {
-    pub(crate) fn new(kind: StepKind, line: u16, sentence: String) -> Self {
-        Self { kind, line, sentence: sentence.into(), source: None }
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct DefUsePath {
-    /// The branches and exceptions that lead from the method's entry to the definition.
-    pub approach: Vec<Step>,
-    /// The definition, the branches and exceptions after it, the use, and the branch that a p-use takes.
-    pub steps: Vec<Step>,
-    /// The lines of the definitions that can overwrite the value on its way to the use, in ascending order.
-    /// They are all in the file of the use.
-    pub overwritten_at: Vec<u16>,
-    /// What a test must call, for a pair of fields or arguments in class scope.
-    pub calls: Option<CallSequence>,
-}
-
-/// A line's number, or the offset where there are no lines.
-pub fn place(line: u16, offset: u16) -> String {
-    if line == 0 { format!("offset {offset}") } else { line.to_string() }
-}
-
-pub(crate) fn place_of(flow: &Flow, label: ducat_classfile::Label) -> String {
-    place(flow.method.lines[label], flow.method.offset(label))
-}

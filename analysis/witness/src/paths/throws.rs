@@ -1,24 +1,12 @@
 //! Judges how likely an instruction is to throw into a handler, and words that as a step.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Handler, Label, display};
+use ducat_classfile::{ClassName, Handler, Label, display};
 use ducat_method::Flow;
 use ducat_method::flow::Risk;
 
-use super::{Step, StepKind, place_of};
-
-/// From what a test can most easily bring about to what it can least.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Likelihood {
-    /// The instruction is known to throw what the handler catches.
-    Made,
-    Call,
-    Possible,
-    /// Such as a `new`, or a call that only joins strings.
-    FarFetched,
-    /// Only an error of the JVM gets there.
-    Unpredicted,
-}
+use crate::cost::Likelihood;
+use crate::steps::{Step, StepKind, place_of};
 
 pub(super) fn likelihood(flow: &Flow, at: Label, handler: &Handler) -> Likelihood {
     if flow.risks[at] != Risk::Throws {
@@ -26,51 +14,57 @@ pub(super) fn likelihood(flow: &Flow, at: Label, handler: &Handler) -> Likelihoo
     }
     let catches = |name: &[u8]| caught(flow, handler) == Some(name);
     match flow.method.instructions()[at].opcode {
-        ATHROW if flow.method.catches_everything(handler) => Likelihood::Made,
-        ATHROW if constructed_before(flow, at).is_some_and(catches) => Likelihood::Made,
-        IDIV | LDIV | IREM | LREM if catches(b"java/lang/ArithmeticException") => Likelihood::Made,
-        CHECKCAST if catches(b"java/lang/ClassCastException") => Likelihood::Made,
+        ATHROW if flow.method.catches_everything(handler) => Likelihood::Known,
+        ATHROW if constructed_before(flow, at).is_some_and(catches) => Likelihood::Known,
+        IDIV | LDIV | IREM | LREM if catches(b"java/lang/ArithmeticException") => Likelihood::Known,
+        CHECKCAST if catches(b"java/lang/ClassCastException") => Likelihood::Known,
         IALOAD..=SALOAD | IASTORE..=SASTORE if catches(b"java/lang/ArrayIndexOutOfBoundsException") => {
-            Likelihood::Made
+            Likelihood::Known
         }
-        INVOKEVIRTUAL..=INVOKEINTERFACE if is_plumbing(flow, at) => Likelihood::FarFetched,
+        INVOKEVIRTUAL..=INVOKEINTERFACE if is_incidental(flow, at) => Likelihood::FarFetched,
         INVOKEVIRTUAL..=INVOKEINTERFACE => Likelihood::Call,
         NEW | GETSTATIC | PUTSTATIC | INVOKEDYNAMIC => Likelihood::FarFetched,
         _ => Likelihood::Possible,
     }
 }
 
-/// The step for an exception of any type, if the instruction can throw one.
+/// The step that makes an instruction throw an exception of any type, if it can throw one.
 pub(crate) fn throwing_step(flow: &Flow, at: Label) -> Option<Step> {
-    let thrown = constructed_before(flow, at).filter(|_| flow.method.instructions()[at].opcode == ATHROW);
-    (flow.risks[at] == Risk::Throws).then(|| step(flow, at, thrown.map(simple_name)))?
+    if flow.risks[at] != Risk::Throws {
+        return None;
+    }
+    let exception = match flow.method.instructions()[at].opcode {
+        ATHROW => constructed_before(flow, at).map(simple_name),
+        _ => None,
+    };
+    step(flow, at, exception)
 }
 
-/// `None` where the compiler's own code passes an exception on.
+/// The step that makes an instruction throw. There is none where the compiler's own code passes an exception on.
 pub(super) fn step(flow: &Flow, at: Label, exception: Option<String>) -> Option<Step> {
     let opcode = flow.method.instructions()[at].opcode;
     let place = place_of(flow, at);
-
-    let sentence = match opcode {
-        ATHROW if !flow.is_written(at) => return None,
-        ATHROW => format!("throw {} at {place}", exception.as_deref().unwrap_or("the exception")),
-        _ => format!(
-            "make {} at {place} throw{}",
-            thrower(flow, at),
-            exception.map_or(String::new(), |name| format!(" {name}"))
-        ),
+    let sentence = match (opcode, exception) {
+        (ATHROW, _) if !flow.is_written(at) => return None,
+        (ATHROW, Some(exception)) => format!("throw {exception} at {place}"),
+        (ATHROW, None) => format!("throw the exception at {place}"),
+        (_, Some(exception)) => format!("make {} at {place} throw {exception}", thrower(flow, at)),
+        (_, None) => format!("make {} at {place} throw", thrower(flow, at)),
     };
     Some(Step::new(StepKind::Throw, flow.method.lines[at], sentence))
 }
 
+/// What a sentence calls an instruction that may throw.
 fn thrower(flow: &Flow, at: Label) -> String {
     let member = flow.method.member_at(at);
     match (flow.method.instructions()[at].opcode, member) {
-        (INVOKESPECIAL, Some(it)) if it.name == b"<init>" => format!("new {}()", simple_name(it.owner)),
-        (INVOKEVIRTUAL..=INVOKEINTERFACE, Some(it)) => {
-            format!("{}.{}()", simple_name(it.owner), display(it.name))
+        (INVOKESPECIAL, Some(callee)) if callee.name == b"<init>" => {
+            format!("new {}()", simple_name(callee.owner))
         }
-        (GETSTATIC..=PUTFIELD, Some(it)) => format!("the access to {}", display(it.name)),
+        (INVOKEVIRTUAL..=INVOKEINTERFACE, Some(callee)) => {
+            format!("{}.{}()", simple_name(callee.owner), display(callee.name))
+        }
+        (GETSTATIC..=PUTFIELD, Some(field)) => format!("the access to {}", display(field.name)),
         (IALOAD..=SALOAD | IASTORE..=SASTORE | ARRAYLENGTH, _) => "the array access".into(),
         (IDIV | LDIV | IREM | LREM, _) => "the division".into(),
         (NEW | NEWARRAY | ANEWARRAY | MULTIANEWARRAY, _) => "the allocation".into(),
@@ -80,7 +74,7 @@ fn thrower(flow: &Flow, at: Label) -> String {
     }
 }
 
-/// `None` for a `finally`.
+/// The name, without its package, of the exception that a handler catches. A `finally` has none.
 pub fn caught_name(flow: &Flow, handler: &Handler) -> Option<String> {
     caught(flow, handler).map(simple_name)
 }
@@ -89,12 +83,14 @@ fn caught<'a>(flow: &Flow<'a>, handler: &Handler) -> Option<&'a [u8]> {
     flow.method.class.file.pool.class_name(handler.catch_type).ok()
 }
 
+/// The class whose constructor the instruction before this one calls, as in `throw new Failure()`.
 fn constructed_before<'a>(flow: &Flow<'a>, at: Label) -> Option<&'a [u8]> {
-    flow.method.member_at(at.checked_sub(1)?).filter(|it| it.name == b"<init>").map(|it| it.owner)
+    let callee = flow.method.member_at(at.checked_sub(1)?)?;
+    if callee.name == b"<init>" { Some(callee.owner) } else { None }
 }
 
 /// Whether a call is one that the source does not spell out, or one that makes an exception.
-fn is_plumbing(flow: &Flow, at: Label) -> bool {
+fn is_incidental(flow: &Flow, at: Label) -> bool {
     let throws_next = flow.method.instructions().get(at + 1).is_some_and(|next| next.opcode == ATHROW);
     flow.method.member_at(at).is_none_or(|callee| {
         let boxes = callee.owner.starts_with(b"java/lang/")
@@ -108,5 +104,5 @@ fn is_plumbing(flow: &Flow, at: Label) -> bool {
 }
 
 fn simple_name(internal_name: &[u8]) -> String {
-    display(internal_name.rsplit(|&byte| byte == b'/').next().unwrap_or_default()).into()
+    ClassName::new(internal_name).without_package().into()
 }

@@ -8,23 +8,27 @@ use ducat_method::requirements::Outcome;
 use ducat_text::ordinal;
 use rustc_hash::FxHashMap;
 
-use super::loops::{LoopTurn, Loops};
-use super::{Step, StepKind, place_of};
+use super::loops::{LoopOutcome, Loops};
+use crate::steps::{Step, StepKind, place_of};
 
 /// The step of each edge that is an outcome of a decision in the method's own source.
-pub(super) fn of(flow: &Flow) -> FxHashMap<Edge, Step> {
-    let decisions = || flow.decisions.iter().filter(|it| flow.is_own(it.at) && it.arms.len() > 1);
-    let mut on_line = BTreeMap::<u16, BTreeSet<_>>::new();
+pub(super) fn steps_of(flow: &Flow) -> FxHashMap<Edge, Step> {
+    let decisions =
+        || flow.decisions.iter().filter(|decision| flow.is_own(decision.at) && decision.arms.len() > 1);
+    let mut tests_by_line = BTreeMap::<u16, BTreeSet<_>>::new();
     for decision in decisions() {
-        on_line.entry(flow.method.lines[decision.at]).or_default().insert(flow.first_copy(decision.at));
+        tests_by_line.entry(flow.method.lines[decision.at]).or_default().insert(flow.first_copy(decision.at));
     }
     let loops = Loops::of(flow);
     let mut steps = FxHashMap::default();
     for decision in decisions() {
         let line = flow.method.lines[decision.at];
-        let neighbours = &on_line[&line];
-        let number = (neighbours.len() > 1 && line != 0)
-            .then(|| neighbours.range(..=flow.first_copy(decision.at)).count());
+        let tests = &tests_by_line[&line];
+        let number = if tests.len() > 1 && line != 0 {
+            Some(tests.range(..=flow.first_copy(decision.at)).count())
+        } else {
+            None
+        };
         for arm in &decision.arms {
             let step = Step::new(StepKind::Branch, line, sentence(flow, &loops, decision, arm, number));
             steps.extend(arm.edges.iter().map(|&edge| (edge, step.clone())));
@@ -33,7 +37,7 @@ pub(super) fn of(flow: &Flow) -> FxHashMap<Edge, Step> {
     steps
 }
 
-/// `number` tells which of several tests on one line it is.
+/// The order to take an arm. If its line has several tests, `number` counts from 1 to this one.
 fn sentence(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm, number: Option<usize>) -> String {
     let at = place_of(flow, decision.at);
     let value = match Outcome::of(flow, decision, arm) {
@@ -44,11 +48,11 @@ fn sentence(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm, number: 
         Outcome::True => true,
         Outcome::False => false,
     };
-    match (number, loops.turn(flow, decision, arm)) {
+    match (number, loops.outcome(flow, decision, arm)) {
         (Some(number), _) => format!("take the {value} branch of the {} test at {at}", ordinal(number)),
-        (None, Some(LoopTurn::Enter)) => format!("enter the loop at {at}"),
-        (None, Some(LoopTurn::Repeat)) => format!("go round the loop at {at}"),
-        (None, Some(LoopTurn::Leave)) => format!("leave the loop at {at}"),
+        (None, Some(LoopOutcome::Enter)) => format!("enter the loop at {at}"),
+        (None, Some(LoopOutcome::Repeat)) => format!("go round the loop at {at}"),
+        (None, Some(LoopOutcome::Leave)) => format!("leave the loop at {at}"),
         (None, None) => format!("take the {value} branch at {at}"),
     }
 }
