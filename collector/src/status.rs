@@ -45,7 +45,7 @@ impl Session {
         let bytes: [u8; SIZE] = fs::read(self.status_path()).ok()?.try_into().ok()?;
         let journals = u32::from_le_bytes(*bytes[JOURNALS_AT..].first_chunk()?) as usize;
         let troubles =
-            JvmProblem::ALL.into_iter().filter(|&it| bytes[TROUBLES_AT + it as usize] != 0).collect();
+            JvmProblem::ALL.iter().copied().filter(|&it| bytes[TROUBLES_AT + it as usize] != 0).collect();
         bytes.starts_with(&frames::header()).then_some(Status { journals, troubles })
     }
 

@@ -1,4 +1,4 @@
-//! What Maven or Gradle says of a project's modules. These types are stored, so they must not change.
+//! What Maven or Gradle says of a project's modules.
 //!
 //! Paths start at the project's folder and have forward slashes, so they hold in any checkout. One that leaves the
 //! folder starts with `..`. A folder need not exist yet.
@@ -32,7 +32,7 @@ pub struct Module {
     pub resources: Vec<String>,
     /// The folders of generated sources, besides those that are in the build folder.
     pub generated: Vec<String>,
-    /// Of its sources, under a name that Java knows.
+    /// The encoding of its sources, under a name that Java knows.
     pub encoding: Option<String>,
     pub runners: Vec<Runner>,
 }
@@ -59,8 +59,8 @@ pub enum RunnerKind {
 
 impl Build {
     /// The module that has a file among its main classes.
-    pub fn module_with_class(&self, origin: &str) -> Option<&Module> {
-        self.modules.iter().find(|module| module.classes.iter().any(|output| is_within(origin, output)))
+    pub fn module_with_class(&self, class_file: &str) -> Option<&Module> {
+        self.modules.iter().find(|module| module.classes.iter().any(|output| is_within(class_file, output)))
     }
 
     /// The module that compiles a source file, or else the innermost one that holds it.
@@ -93,12 +93,15 @@ impl Build {
     }
 
     /// Makes the paths of a build that was described from a module's folder start at the top of the whole build.
-    pub fn move_into(&mut self, folder: &str) {
+    pub(crate) fn move_into(&mut self, folder: &str) {
         for module in &mut self.modules {
-            let moved = |path: &mut String| *path = join(folder, path);
-            moved(&mut module.folder);
-            module.build_folder.iter_mut().for_each(moved);
-            module.folder_lists().into_iter().flatten().for_each(moved);
+            module.folder = join(folder, &module.folder);
+            if let Some(path) = &mut module.build_folder {
+                *path = join(folder, path);
+            }
+            for path in module.folder_lists().into_iter().flatten() {
+                *path = join(folder, path);
+            }
         }
         self.modules.sort_by(|one, other| one.folder.cmp(&other.folder));
     }
@@ -108,7 +111,7 @@ impl Module {
     /// Whether the build generates the sources in a folder, or this source file.
     pub fn generates(&self, path: &str) -> bool {
         // A build that writes into the module's own folder says nothing by that.
-        let build_folder = self.build_folder.iter().filter(|it| !is_within(&self.folder, it));
+        let build_folder = self.build_folder.iter().filter(|folder| !is_within(&self.folder, folder));
         build_folder.chain(&self.generated).any(|folder| is_within(path, folder))
     }
 
@@ -123,6 +126,7 @@ impl Module {
             && !self.sources.iter().any(|folder| is_within(path, folder))
     }
 
+    /// Its own folder, and those that it builds from or into.
     pub fn folders(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.classes, &self.other_outputs, &self.sources, &self.test_sources, &self.resources];
         [&self.folder].into_iter().chain(&self.build_folder).chain(lists.into_iter().flatten())
@@ -150,7 +154,8 @@ impl Module {
         self.build_folder = self.build_folder.take().or(other.build_folder);
         self.encoding = self.encoding.take().or(other.encoding);
         for runner in other.runners {
-            match self.runners.iter_mut().find(|it| it.kind == runner.kind && it.name == runner.name) {
+            match self.runners.iter_mut().find(|known| known.kind == runner.kind && known.name == runner.name)
+            {
                 Some(known) => known.has_run |= runner.has_run,
                 None => self.runners.push(runner),
             }
@@ -169,7 +174,7 @@ mod tests {
     #[test]
     fn a_class_belongs_to_the_module_whose_output_holds_it() {
         let build = Build { modules: vec![module("", "out"), module("a", "out-a")], encoding: None };
-        let folder_of = |origin| build.module_with_class(origin).map(|it| it.folder.as_str());
+        let folder_of = |class_file| build.module_with_class(class_file).map(|module| module.folder.as_str());
         assert_eq!(folder_of("out/A.class"), Some(""));
         assert_eq!(folder_of("out-a/A.class"), Some("a"));
         assert_eq!(folder_of("a/target/classes/A.class"), None);

@@ -1,11 +1,11 @@
-//! The calls that tests make on the objects of a class. This type is stored, so it must not change.
+//! The calls that tests make on the objects of a class.
 
 use serde::{Deserialize, Serialize};
 
 /// An outermost call. A *shape* is a hash of an object's graph, which the explorer can compute as well.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ObservedCall {
-    /// The object's, dotted.
+    /// The dotted name of the object's class.
     pub class: String,
     /// The shape before the call. `None` for a constructor or a factory.
     pub before: Option<u64>,
@@ -14,8 +14,9 @@ pub struct ObservedCall {
     /// Each is a Java expression, `this`, `#` and the shape of a watched object, or `?` and the name of a class.
     /// `?` alone is one that was [withheld](WITHHELD).
     pub arguments: Vec<String>,
+    /// The class of the exception, if the call threw one.
     pub thrown: Option<String>,
-    /// `None` if no object was made.
+    /// The shape after the call. `None` if no object was made.
     pub after: Option<u64>,
 }
 

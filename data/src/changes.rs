@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// By position in the class file. A method with no change is absent.
+/// The changes of each method, by its position in the class file. A method with no change is absent.
 pub type ClassChanges = BTreeMap<u16, MethodChanges>;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -28,7 +28,9 @@ pub struct Change {
 impl MethodChanges {
     /// Tells apart the facts of runs that disagree about a method, as those on two JDKs may.
     pub fn hash(&self) -> u16 {
-        let offsets = self.changes.iter().flat_map(|it| [it.at, it.load]).chain(self.blind_loads.clone());
-        xxh3_64(&offsets.flat_map(u16::to_le_bytes).collect::<Vec<_>>()) as u16
+        let mut offsets: Vec<_> = self.changes.iter().flat_map(|change| [change.at, change.load]).collect();
+        offsets.extend(&self.blind_loads);
+        let bytes: Vec<_> = offsets.into_iter().flat_map(u16::to_le_bytes).collect();
+        xxh3_64(&bytes) as u16
     }
 }

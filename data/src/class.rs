@@ -17,6 +17,7 @@ impl ClassId {
     }
 }
 
+/// All that is known of one build of a class.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct ClassData {
     /// `None` for a class that was rewritten ahead of time, until its original is found.
@@ -29,11 +30,49 @@ pub struct ClassData {
     pub sources: Vec<SourceStamp>,
 }
 
+impl ClassData {
+    /// Of two files with the same bytes, keeps one that the project has as it is, and then the one with the lesser path.
+    pub(crate) fn add_file(&mut self, file: StoredClass) {
+        let is_better = |known: &StoredClass| (file.mismatch, &file.origin) < (known.mismatch, &known.origin);
+        if self.file.as_ref().is_none_or(is_better) {
+            self.file = Some(file);
+        }
+    }
+
+    pub(crate) fn add_evidence(&mut self, methods: Vec<MethodEvidence>) {
+        let known = self.methods.get_or_insert_default();
+        for mut evidence in methods {
+            if let Some(earlier) = known.remove(&evidence.method) {
+                // The shallower depth, since pairs that only one JVM probed would look missed in the other's work.
+                evidence.depth = evidence.depth.max(earlier.depth);
+                evidence.facts.extend(earlier.facts);
+            }
+            // Of the entries for one fact, an observed one sorts first and stays.
+            evidence.facts.sort_by_key(|&(fact, is_observed)| (fact, !is_observed));
+            evidence.facts.dedup_by_key(|&mut (fact, _)| fact);
+            known.insert(evidence.method, evidence);
+        }
+    }
+
+    /// Of several reasons it keeps the greatest, so that their order does not matter.
+    pub(crate) fn add_refusal(&mut self, reason: String) {
+        self.refusal = self.refusal.take().max(Some(reason));
+    }
+
+    pub(crate) fn add_source(&mut self, stamp: &SourceStamp) {
+        if let Err(position) = self.sources.binary_search(stamp) {
+            self.sources.insert(position, stamp.clone());
+        }
+    }
+}
+
+/// A class file as a JVM loaded it or as the project has it. With it, a report needs no build output.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StoredClass {
     /// Dotted.
     pub name: String,
-    /// The project's file for this class.
+    /// The project's file for this class, as [`Project::describe`](crate::Project::describe) gives it. In a jar, it
+    /// is the jar's path, `!/` and the entry.
     pub origin: String,
     /// Whether the JVM loaded other bytes than that file has, such as woven ones.
     pub mismatch: bool,
@@ -44,6 +83,7 @@ pub struct StoredClass {
     pub bytes: Vec<u8>,
 }
 
+/// What the probes of one method watched for, and what they observed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MethodEvidence {
     /// The method's position in the class file.
@@ -54,28 +94,37 @@ pub struct MethodEvidence {
 }
 
 impl MethodEvidence {
-    /// Whether a fact was observed, or `None` if no probe watched for it. Of a stretch, the first offset counts.
+    /// Whether a fact was observed, or `None` if no probe watched for it. A [`Fact::Ran`] is answered by the stretch of
+    /// code that holds its first offset.
     pub fn observed(&self, wanted: Fact) -> Option<bool> {
-        let facts = &self.facts;
-        let Fact::Ran { first: offset, .. } = wanted else {
-            return facts.binary_search_by_key(&wanted, |&(fact, _)| fact).ok().map(|index| facts[index].1);
-        };
+        if let Fact::Ran { first, .. } = wanted {
+            return self.has_run(first);
+        }
+        let index = self.facts.binary_search_by_key(&wanted, |&(fact, _)| fact).ok()?;
+        let (_, is_observed) = self.facts[index];
+        Some(is_observed)
+    }
+
+    fn has_run(&self, offset: u16) -> Option<bool> {
         // The stretches sort first, and do not overlap.
-        let after = facts.partition_point(|&(fact, _)| fact <= Fact::Ran { first: offset, last: u16::MAX });
-        match facts[after.checked_sub(1)?] {
-            (Fact::Ran { last, .. }, observed) if offset <= last => Some(observed),
+        let after =
+            self.facts.partition_point(|&(fact, _)| fact <= Fact::Ran { first: offset, last: u16::MAX });
+        match self.facts[after.checked_sub(1)?] {
+            (Fact::Ran { last, .. }, is_observed) if offset <= last => Some(is_observed),
             _ => None,
         }
     }
 
     /// The classes that the instruction at an offset has met in relation scope.
     pub fn receivers_at(&self, offset: u16) -> impl Iterator<Item = NameHash> {
-        let first = Fact::Received { at: offset, class: NameHash::default() };
-        let onward = self.facts[self.facts.partition_point(|&(fact, _)| fact < first)..].iter();
-        let claims = onward.map_while(move |&(fact, observed)| match fact {
-            Fact::Received { at, class } if at == offset => Some(observed.then_some(class)),
-            _ => None,
-        });
-        claims.flatten()
+        let least = Fact::Received { at: offset, class: NameHash::default() };
+        let start = self.facts.partition_point(|&(fact, _)| fact < least);
+        self.facts[start..]
+            .iter()
+            .take_while(move |(fact, _)| matches!(*fact, Fact::Received { at, .. } if at == offset))
+            .filter_map(|entry| match *entry {
+                (Fact::Received { class, .. }, true) => Some(class),
+                _ => None,
+            })
     }
 }

@@ -15,8 +15,9 @@ pub struct Libraries {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Override {
     pub pattern: String,
+    /// Whether the user said that it reads. A method that only changes its receiver makes no use of it.
     pub reads: bool,
-    /// 0 is the receiver, and 1 the first parameter.
+    /// The arguments that it changes: 0 is the receiver, and 1 the first parameter.
     pub changes: Vec<u8>,
 }
 

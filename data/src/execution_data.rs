@@ -1,14 +1,17 @@
-//! All that is known of a run. Adding records in any order, or twice, gives the same result.
+//! All that is known of one run, or of several that were merged.
+//!
+//! Evidence only grows: the order in which its records are added does not matter, and one that is added twice counts
+//! once. So a journal may repeat what its ring has, and a damaged file still gives what is intact.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::migration::migrate;
 use crate::{
-    ClassChanges, ClassData, ClassId, Footprints, Libraries, MethodEvidence, Note, ObservedCall,
-    ObservedRead, Project, ReadTable, Record, RunTimes, Scope, ScopeSet, SourceStamp, StateAndPath,
-    StoredClass, Tests, Trace,
+    ClassChanges, ClassData, ClassId, Footprints, Libraries, Note, ObservedCall, ObservedRead, Project,
+    ReadTable, Record, RunTimes, Scope, ScopeSet, StateAndPath, StoredClass, Tests, Trace,
 };
 
+/// What the probes observed, with the class files and all else that a report needs.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct ExecutionData {
     pub project: Project,
@@ -18,12 +21,12 @@ pub struct ExecutionData {
     pub notes: BTreeSet<Note>,
     /// Empty unless a run told tests apart.
     pub tests: Tests,
-    /// What the JVMs of such a run used. It is not stored: the footprints are made of it.
+    /// What the JVMs of a run that tells tests apart have used. It is not stored: the footprints are made of it.
     pub traces: Vec<Trace>,
     pub footprints: Footprints,
     pub times: Option<RunTimes>,
     /// The scopes of each run that is part of this data.
-    run_scopes: BTreeSet<ScopeSet>,
+    pub(crate) run_scopes: BTreeSet<ScopeSet>,
     #[deprecated(note = "use partial_scopes()")]
     pub scopes: BTreeSet<StateAndPath>,
     #[deprecated(note = "use partial_scopes()")]
@@ -32,13 +35,14 @@ pub struct ExecutionData {
     pub relation_scope: BTreeSet<bool>,
     #[deprecated(note = "use partial_scopes()")]
     pub context_scope: BTreeSet<bool>,
+    /// The reads of fields that context scope observed.
     pub reads: BTreeSet<ObservedRead>,
     /// The calls on the objects of each class that `run --states` named.
     pub calls: BTreeMap<String, BTreeSet<ObservedCall>>,
     /// What state scope took for definitions. Merged runs may disagree.
     pub changes: BTreeMap<ClassId, BTreeSet<ClassChanges>>,
     pub libraries: BTreeSet<Libraries>,
-    /// For each origin, the class that was added for it last.
+    /// For each path of a class file, the build of it that was added last.
     newest: BTreeMap<String, ClassId>,
 }
 
@@ -52,6 +56,7 @@ impl ExecutionData {
         data
     }
 
+    /// Ignores a record that belongs to a session's settings, or that has meaning only within its journal.
     pub fn add(&mut self, record: Record) {
         match record {
             Record::Project(mut project) => {
@@ -62,32 +67,28 @@ impl ExecutionData {
             Record::Generated(classes) => self.generated.extend(classes),
             Record::Class(file) => self.add_class(file),
             Record::Evidence { class, methods } => {
-                let known = self.classes.entry(class).or_default().methods.get_or_insert_default();
-                for method in methods {
-                    add_evidence(known, method);
-                }
+                self.classes.entry(class).or_default().add_evidence(methods)
             }
-            Record::Refused { class, reason } => {
-                let known = &mut self.classes.entry(class).or_default().refusal;
-                *known = known.take().max(Some(reason));
-            }
+            Record::Refused { class, reason } => self.classes.entry(class).or_default().add_refusal(reason),
             Record::Source { classes, stamp } => {
                 for class in classes {
                     // A class whose own record was damaged has no use for its source.
-                    if let Some(known) = self.classes.get_mut(&class)
-                        && let Err(position) = known.sources.binary_search(&stamp)
-                    {
-                        known.sources.insert(position, stamp.clone());
+                    if let Some(known) = self.classes.get_mut(&class) {
+                        known.add_source(&stamp);
                     }
                 }
             }
-            Record::Note(note) => drop(self.notes.insert(note)),
+            Record::Note(note) => {
+                self.notes.insert(note);
+            }
             Record::Tests(tests) => self.tests.add(tests),
             Record::Trace(trace) => self.traces.push(trace),
             Record::Footprints(footprints) => self.footprints.add(footprints),
             Record::TestClasses(runs) => self.footprints.add_runs(runs),
             Record::Files(files) => self.footprints.add_files(files),
-            Record::Times(times) => self.times = Some(self.times.map_or(times, |known| known.with(times))),
+            Record::Times(times) => {
+                self.times = Some(self.times.map_or(times, |known| known.merged_with(times)))
+            }
             Record::RunScopes(scopes) => {
                 self.run_scopes.insert(scopes | Scope::Method);
                 self.update_deprecated_fields();
@@ -103,17 +104,21 @@ impl ExecutionData {
                     self.add(Record::RunScopes(scopes | earlier));
                 }
             }
-            Record::Reads(table) => self.reads.append(&mut table.into_reads().collect()),
-            Record::Watched(class) => _ = self.calls.entry(class).or_default(),
+            Record::Reads(table) => self.reads.append(&mut table.into_reads()),
+            Record::Watched(class) => {
+                self.calls.entry(class).or_default();
+            }
             Record::Calls(calls) => {
-                calls
-                    .into_iter()
-                    .for_each(|call| _ = self.calls.entry(call.class.clone()).or_default().insert(call));
+                for call in calls {
+                    self.calls.entry(call.class.clone()).or_default().insert(call);
+                }
             }
             Record::Changes { class, changes } => {
                 self.changes.entry(class).or_default().insert(changes);
             }
-            Record::Libraries(libraries) => drop(self.libraries.insert(libraries)),
+            Record::Libraries(libraries) => {
+                self.libraries.insert(libraries);
+            }
             Record::End
             | Record::Overrides(_)
             | Record::PerTest
@@ -130,11 +135,7 @@ impl ExecutionData {
         if !file.mismatch {
             self.newest.insert(file.origin.clone(), id);
         }
-        let known = &mut self.classes.entry(id).or_default().file;
-        if known.as_ref().is_none_or(|known| (file.mismatch, &file.origin) < (known.mismatch, &known.origin))
-        {
-            *known = Some(file);
-        }
+        self.classes.entry(id).or_default().add_file(file);
     }
 
     /// Keeps only the version of each file that was added last.
@@ -146,19 +147,23 @@ impl ExecutionData {
 
     /// Where a JVM loaded one version of a file and another never ran, keeps the one that ran and marks it.
     pub fn prefer_loaded_classes(&mut self) {
-        let loaded = self.classes.values().filter(|class| class.methods.is_some());
-        let loaded: BTreeSet<String> =
-            loaded.filter_map(|it| Some(it.file.as_ref()?.origin.clone())).collect();
-        self.classes.retain(|id, class| {
-            let Some(file) = &mut class.file else { return true };
+        let mut loaded_paths = BTreeSet::new();
+        for (id, class) in &mut self.classes {
+            let Some(file) = &mut class.file else { continue };
             file.mismatch |= self.newest.get(&file.origin).is_some_and(|newest| newest != id);
-            class.methods.is_some() || !loaded.contains(&file.origin)
+            if class.methods.is_some() {
+                loaded_paths.insert(file.origin.clone());
+            }
+        }
+        self.classes.retain(|_, class| {
+            class.methods.is_some()
+                || class.file.as_ref().is_none_or(|file| !loaded_paths.contains(&file.origin))
         });
     }
 
     /// Empty if the class file is not in the data.
     pub fn bytes_of(&self, class: ClassId) -> &[u8] {
-        self.classes.get(&class).and_then(|it| it.file.as_ref()).map_or(&[], |file| &file.bytes)
+        self.classes.get(&class).and_then(|known| known.file.as_ref()).map_or(&[], |file| &file.bytes)
     }
 
     /// Whether any class of the project ran with probes.
@@ -181,59 +186,74 @@ impl ExecutionData {
         !self.notes.iter().any(|note| matches!(note, Note::Incomplete(_)))
     }
 
+    /// The records that store it, the project's first. What is known only of classes that it no longer has is left out.
     pub fn records(&self) -> impl Iterator<Item = Record> {
-        let classes = self.classes.iter().flat_map(|(&class, known)| {
-            let methods = known.methods.as_ref().map(|methods| methods.values().cloned().collect());
-            let records = [
-                known.file.clone().map(Record::Class),
-                methods.map(|methods| Record::Evidence { class, methods }),
-                known.refusal.clone().map(|reason| Record::Refused { class, reason }),
-            ];
-            let source =
-                move |stamp: &SourceStamp| Record::Source { classes: vec![class], stamp: stamp.clone() };
-            let changes = self.changes.get(&class).into_iter().flatten().cloned();
-            let changes = changes.map(move |changes| Record::Changes { class, changes });
-            records.into_iter().flatten().chain(known.sources.iter().map(source)).chain(changes)
-        });
-        let tests = (!self.tests.list.is_empty()).then(|| {
+        // The classes are most of the data, so each is copied only as it is written.
+        let classes = self.classes.iter().flat_map(|(&id, class)| self.records_of_class(id, class));
+        self.records_of_run()
+            .into_iter()
+            .chain(classes)
+            .chain(self.records_of_tests())
+            .chain(self.records_of_objects())
+    }
+
+    fn records_of_run(&self) -> Vec<Record> {
+        let generated = self.generated.iter().copied().filter(|class| self.classes.contains_key(class));
+        let mut records = vec![
+            Record::Project(self.project.clone()),
+            Record::Build(self.project.build.clone()),
+            Record::Generated(generated.collect()),
+        ];
+        records.extend(self.notes.iter().cloned().map(Record::Note));
+        records.extend(self.run_scopes.iter().copied().map(Record::RunScopes));
+        records.extend(self.libraries.iter().cloned().map(Record::Libraries));
+        records
+    }
+
+    fn records_of_class(&self, class: ClassId, known: &ClassData) -> Vec<Record> {
+        let mut records = Vec::new();
+        if let Some(file) = &known.file {
+            records.push(Record::Class(file.clone()));
+        }
+        if let Some(methods) = &known.methods {
+            records.push(Record::Evidence { class, methods: methods.values().cloned().collect() });
+        }
+        if let Some(reason) = &known.refusal {
+            records.push(Record::Refused { class, reason: reason.clone() });
+        }
+        for stamp in &known.sources {
+            records.push(Record::Source { classes: vec![class], stamp: stamp.clone() });
+        }
+        for changes in self.changes.get(&class).into_iter().flatten() {
+            records.push(Record::Changes { class, changes: changes.clone() });
+        }
+        records
+    }
+
+    fn records_of_tests(&self) -> Vec<Record> {
+        let mut records = Vec::new();
+        if !self.tests.list.is_empty() {
             let mut tests = self.tests.clone();
             tests.classes.retain(|class, _| self.classes.contains_key(class));
-            Record::Tests(tests)
-        });
-        let tests = tests.into_iter().chain(self.footprints.records()).chain(self.times.map(Record::Times));
-        let notes = self.notes.iter().cloned().map(Record::Note);
-        let scopes = self.run_scopes.iter().copied().map(Record::RunScopes);
-        let is_known = |read: &&ObservedRead| {
-            read.stacks
-                .iter()
-                .flat_map(|stack| stack.iter())
-                .all(|frame| self.classes.contains_key(&frame.class))
-        };
-        let reads = (!self.reads.is_empty())
-            .then(|| Record::Reads(ReadTable::of(self.reads.iter().filter(is_known))));
-        let calls = self.calls.iter().flat_map(|(class, calls)| {
-            [Record::Watched(class.clone()), Record::Calls(calls.iter().cloned().collect())]
-        });
-        let about = notes.chain(scopes).chain(self.libraries.iter().cloned().map(Record::Libraries));
-        let generated = self.generated.iter().copied().filter(|class| self.classes.contains_key(class));
-        let build = Record::Build(self.project.build.clone());
-        [Record::Project(self.project.clone()), build, Record::Generated(generated.collect())]
-            .into_iter()
-            .chain(about)
-            .chain(classes)
-            .chain(tests)
-            .chain(reads)
-            .chain(calls)
+            records.push(Record::Tests(tests));
+        }
+        records.extend(self.footprints.records());
+        records.extend(self.times.map(Record::Times));
+        records
     }
-}
 
-fn add_evidence(known: &mut BTreeMap<u16, MethodEvidence>, mut added: MethodEvidence) {
-    if let Some(earlier) = known.remove(&added.method) {
-        // The shallower depth, since pairs that only one JVM probed would look missed in the other's work.
-        added.depth = added.depth.max(earlier.depth);
-        added.facts.extend(earlier.facts);
+    /// The reads of objects' fields, and the calls on watched objects.
+    fn records_of_objects(&self) -> Vec<Record> {
+        let mut records = Vec::new();
+        if !self.reads.is_empty() {
+            let has_known_classes =
+                |read: &&ObservedRead| read.frames().all(|frame| self.classes.contains_key(&frame.class));
+            records.push(Record::Reads(ReadTable::of(self.reads.iter().filter(has_known_classes))));
+        }
+        for (class, calls) in &self.calls {
+            records.push(Record::Watched(class.clone()));
+            records.push(Record::Calls(calls.iter().cloned().collect()));
+        }
+        records
     }
-    added.facts.sort_by_key(|&(fact, observed)| (fact, !observed));
-    added.facts.dedup_by_key(|&mut (fact, _)| fact);
-    known.insert(added.method, added);
 }

@@ -1,6 +1,4 @@
 //! What a run can observe about a method, in the offsets of its original bytecode.
-//!
-//! These types are stored. Add variants at the end, and never change one.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -13,6 +11,7 @@ pub struct Exit {
     pub to: Option<u16>,
 }
 
+/// Something that a probe can observe. Probes observe facts, and facts prove requirements.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Fact {
     /// Every instruction from `first` to `last` started to run.
@@ -54,9 +53,10 @@ impl NameHash {
     }
 }
 
+/// The probes of a deeper scope, which a method with too little room may lack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Layer {
-    /// With the changes that have this hash.
+    /// State scope, for the changes that have this [hash](crate::MethodChanges::hash).
     State(u16),
     Paths,
     Class,
@@ -65,7 +65,7 @@ pub enum Layer {
     Receiver(u16),
 }
 
-/// How much of a method is measured, and why not more.
+/// How much of a method is measured, and why not more. A greater variant measures less.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Depth {
     Pairs,

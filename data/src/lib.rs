@@ -30,6 +30,8 @@ mod record;
 mod scope;
 mod sites;
 mod stamp;
+#[cfg(test)]
+mod tests;
 
 pub use agent_config::AgentConfig;
 pub use build::{Build, Module, Runner, RunnerKind};
@@ -46,7 +48,7 @@ pub use per_test::{Footprint, Footprints, Input, ProjectFiles, RunTimes, SourceO
 pub use per_test::{RuntimeAccess, SegmentOwner, Trace, TraceSegment, TracedClass, is_mask, mask};
 pub use per_test::{Test, TestBoundary, TestOutcome, TestedFacts, Tests};
 pub use project::Project;
-pub use reads::{FieldName, ObservedRead, ReadTable, ReadTableBuilder, StackFrame};
+pub use reads::{FieldName, IndexedRead, ObservedRead, ReadTable, ReadTableBuilder, StackFrame};
 pub use record::Record;
 pub use scope::{Scope, ScopeSet, UnknownScope};
 pub use sites::{Claim, EmbeddedTable, MethodSites, SiteTable};

@@ -1,52 +1,104 @@
-//! Joins the data of several runs.
+//! Joins the data of several runs: shards from other machines, or a run and the one that it is appended to.
+//!
+//! Classes are matched by their contents. Two *builds* of a class have the same module and name, and other bytes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{ClassData, ClassId, ExecutionData, Note, Project, Record, StoredClass, is_outside, join};
 
-/// What two builds of one class share, wherever they were checked out: the module and the name.
-type Identity = (String, String);
-
-fn identity(project: &Project, file: &StoredClass) -> Identity {
-    let module = if is_outside(&file.origin) { "" } else { project.module_of(&file.origin) };
-    (module.into(), file.name.clone())
+/// What the builds of one class share, wherever they were checked out.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ClassKey {
+    /// Empty for the top module, and outside the project.
+    module: String,
+    name: String,
 }
 
-/// The class file, less what differs between machines in a path outside the project.
-fn place(class: &ClassData) -> Option<(String, String)> {
-    let file = class.file.as_ref()?;
-    let in_jar = || file.origin.rsplit_once("!/").map_or("", |(_, entry)| entry);
-    Some((if is_outside(&file.origin) { in_jar() } else { &file.origin }.into(), file.name.clone()))
+impl ClassKey {
+    fn of(file: &StoredClass, project: &Project) -> Self {
+        let module = if is_outside(&file.origin) { "" } else { project.module_of(&file.origin) };
+        Self { module: module.into(), name: file.name.clone() }
+    }
+}
+
+/// What the builds of one class file share. A class may have several files, as in a multi-release jar.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FileKey {
+    /// Outside the project a path differs between machines, so that only the entry of a jar counts.
+    path: String,
+    name: String,
+}
+
+impl FileKey {
+    fn of(class: &ClassData) -> Option<Self> {
+        let file = class.file.as_ref()?;
+        let path = if is_outside(&file.origin) {
+            file.origin.rsplit_once("!/").map_or("", |(_, entry)| entry)
+        } else {
+            &file.origin
+        };
+        Some(Self { path: path.into(), name: file.name.clone() })
+    }
+}
+
+/// The builds of each class.
+#[derive(Default)]
+struct Builds {
+    /// As the project's files have them.
+    compiled: BTreeMap<ClassKey, BTreeSet<ClassId>>,
+    /// As a JVM loaded them, where that differs from the file.
+    woven: BTreeMap<ClassKey, BTreeSet<ClassId>>,
 }
 
 impl ExecutionData {
     /// Adds a shard. The order of shards does not matter, and one that is added twice counts once.
     /// Where shards have different builds of a class, each build that ran is kept, and a note names the class.
     pub fn merge(&mut self, shard: &Self) {
-        let ours = self.builds(false);
-        for (identity, theirs) in shard.builds(false) {
-            if ours.get(&identity).is_some_and(|ours| !ours.is_subset(&theirs) && !theirs.is_subset(ours)) {
-                self.notes.insert(Note::Differs { class: identity.1 });
+        self.note_differing_builds(shard);
+        self.merge_scopes(shard);
+        // The globs still tell why a class is absent.
+        add_globs(&mut self.project.include, &shard.project.include);
+        add_globs(&mut self.project.exclude, &shard.project.exclude);
+        for record in shard.records() {
+            if !matches!(record, Record::Project(_) | Record::RunScopes(_)) {
+                self.add(record);
             }
         }
-        // They still tell why a class is absent.
-        let project = &mut self.project;
-        for (globs, more) in
-            [(&mut project.include, &shard.project.include), (&mut project.exclude, &shard.project.exclude)]
-        {
-            *globs = globs.iter().chain(more).cloned().collect::<BTreeSet<_>>().into_iter().collect();
+    }
+
+    fn note_differing_builds(&mut self, shard: &Self) {
+        let own_builds = self.builds().compiled;
+        for (class, theirs) in shard.builds().compiled {
+            if let Some(ours) = own_builds.get(&class)
+                && !ours.is_subset(&theirs)
+                && !theirs.is_subset(ours)
+            {
+                self.notes.insert(Note::Differs { class: class.name });
+            }
         }
-        for record in shard.records().filter(|it| !matches!(it, Record::Project(_))) {
-            self.add(record);
+    }
+
+    /// Runs of which no evidence is left, as when all their classes were recompiled, give way to those that have some.
+    fn merge_scopes(&mut self, shard: &Self) {
+        match (self.has_evidence(), shard.has_evidence()) {
+            (true, false) => {}
+            (false, true) => self.run_scopes = shard.run_scopes.clone(),
+            _ => self.run_scopes.extend(&shard.run_scopes),
         }
+        self.update_deprecated_fields(); // TEMPORARY
+    }
+
+    fn has_evidence(&self) -> bool {
+        self.classes.values().any(|class| class.methods.is_some())
     }
 
     /// Ends a merge: a build of a class that never ran gives way to any other.
     pub fn drop_idle_builds(&mut self) {
-        let ran = self.classes.values().filter(|class| class.methods.is_some());
-        let mut taken: BTreeSet<_> = ran.filter_map(place).collect();
-        self.classes
-            .retain(|_, class| class.methods.is_some() || place(class).is_none_or(|it| taken.insert(it)));
+        let loaded = self.classes.values().filter(|class| class.methods.is_some());
+        let mut kept: BTreeSet<_> = loaded.filter_map(FileKey::of).collect();
+        self.classes.retain(|_, class| {
+            class.methods.is_some() || FileKey::of(class).is_none_or(|file| kept.insert(file))
+        });
     }
 
     /// Adds an earlier run of the same project, less its classes that have been compiled anew or that `is_gone`
@@ -56,8 +108,7 @@ impl ExecutionData {
         mut earlier: Self,
         is_gone: impl Fn(&StoredClass) -> bool,
     ) -> BTreeSet<String> {
-        let plain = self.builds(false);
-        let woven = self.builds(true);
+        let builds = self.builds();
         let mut recompiled = BTreeSet::new();
         earlier.classes.retain(|id, class| {
             if self.classes.contains_key(id) {
@@ -66,16 +117,23 @@ impl ExecutionData {
                 return true;
             }
             let Some(file) = &class.file else { return true };
-            let identity = identity(&earlier.project, file);
-            let alike = if file.mismatch { &woven } else { &plain };
-            let is_replaced = alike.contains_key(&identity);
-            if is_replaced && class.methods.is_some() && file.inlined_from.is_empty() {
+            let key = ClassKey::of(file, &earlier.project);
+            let is_compiled = builds.compiled.contains_key(&key);
+            let is_woven = builds.woven.contains_key(&key);
+            let is_replaced = if file.mismatch { is_woven } else { is_compiled };
+            if !is_replaced {
+                return is_compiled || is_woven || !is_gone(file);
+            }
+            if class.methods.is_some() && file.inlined_from.is_empty() {
                 recompiled.insert(file.name.clone());
             }
-            !is_replaced && (plain.contains_key(&identity) || woven.contains_key(&identity) || !is_gone(file))
+            false
         });
-        earlier.notes.retain(|note| !matches!(note, Note::Differs { class } if recompiled.contains(class)));
-        earlier.notes.retain(|note| !matches!(note, Note::IdleGlob { .. }));
+        earlier.notes.retain(|note| match note {
+            Note::Differs { class } => !recompiled.contains(class),
+            Note::IdleGlob { .. } => false,
+            _ => true,
+        });
         earlier.tests.give_way_to(&self.tests);
         self.merge(&earlier);
         self.drop_idle_builds();
@@ -85,11 +143,11 @@ impl ExecutionData {
     /// The classes that ran here and have been compiled anew in `later`, each as its old id and its new one.
     pub fn recompiled_in(&self, later: &Self) -> Vec<(ClassId, ClassId)> {
         let only = |ids: &BTreeSet<ClassId>| if ids.len() == 1 { ids.first().copied() } else { None };
-        let later_builds = later.builds(false);
+        let later_builds = later.builds().compiled;
         let mut recompiled = Vec::new();
-        for (identity, ids) in self.builds(false) {
+        for (class, ids) in self.builds().compiled {
             if let Some(old) = only(&ids)
-                && let Some(new) = later_builds.get(&identity).and_then(only)
+                && let Some(new) = later_builds.get(&class).and_then(only)
                 && old != new
                 && self.classes[&old].methods.is_some()
             {
@@ -99,23 +157,30 @@ impl ExecutionData {
         recompiled
     }
 
-    /// Makes the data of a run in a module's folder that of the whole build.
+    /// Turns the data of a run in a module's folder into data of the whole build.
     pub fn move_into_module(&mut self, module: &str) {
         self.footprints.move_into_module(module);
         self.project.build.move_into(module);
-        let files = self.classes.values_mut().filter_map(|class| class.file.as_mut());
-        for file in files.filter(|file| !is_outside(&file.origin)) {
-            file.origin = join(module, &file.origin);
+        for file in self.classes.values_mut().filter_map(|class| class.file.as_mut()) {
+            if !is_outside(&file.origin) {
+                file.origin = join(module, &file.origin);
+            }
         }
     }
 
-    fn builds(&self, mismatch: bool) -> BTreeMap<Identity, BTreeSet<ClassId>> {
-        let mut builds = BTreeMap::<_, BTreeSet<_>>::new();
+    fn builds(&self) -> Builds {
+        let mut builds = Builds::default();
         for (&id, class) in &self.classes {
-            if let Some(file) = class.file.as_ref().filter(|file| file.mismatch == mismatch) {
-                builds.entry(identity(&self.project, file)).or_default().insert(id);
-            }
+            let Some(file) = &class.file else { continue };
+            let alike = if file.mismatch { &mut builds.woven } else { &mut builds.compiled };
+            alike.entry(ClassKey::of(file, &self.project)).or_default().insert(id);
         }
         builds
     }
+}
+
+fn add_globs(globs: &mut Vec<String>, more: &[String]) {
+    globs.extend_from_slice(more);
+    globs.sort();
+    globs.dedup();
 }

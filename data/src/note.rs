@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 /// Something about a run that its figures do not show.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -47,7 +48,9 @@ impl fmt::Display for Note {
 }
 
 /// Why a JVM's coverage is missing, or may be less than that of a whole run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+///
+/// A session's status file has a byte for each, in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, VariantArray)]
 pub enum JvmProblem {
     /// It could not create its journal, or read the session's settings.
     CannotRecord,
@@ -68,16 +71,9 @@ const ARCHIVE_REMEDY: &str = "To measure it, leave out -XX:ArchiveClassesAtExit,
     or -XX:AOTCacheOutput.";
 
 impl JvmProblem {
-    pub const ALL: [Self; 7] = [
-        Self::CannotRecord,
-        Self::Panic,
-        Self::Signal,
-        Self::LinkedClasses,
-        Self::WritesArchive,
-        Self::BuildStepWritesArchive,
-        Self::ToolWritesArchive,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
+    /// What a report says of it.
     pub fn note(self) -> Note {
         let incomplete = |reason: &str| Note::Incomplete(reason.into());
         let archive = |jvm| format!("{jvm} wrote a CDS archive, which it cannot do while it is measured.");

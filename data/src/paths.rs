@@ -7,9 +7,9 @@ pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
-/// Whether a class file is outside the project's folder, on whichever system its path was written.
-pub fn is_outside(origin: &str) -> bool {
-    origin.starts_with('/') || origin.get(1..3) == Some(":/")
+/// Whether a stored path is outside the project's folder, on whichever system it was written.
+pub fn is_outside(path: &str) -> bool {
+    path.starts_with('/') || path.get(1..3) == Some(":/")
 }
 
 /// Whether a path is a folder or lies in it. Both are written as a [`Build`](crate::Build) has them.

@@ -17,15 +17,18 @@ pub struct Project {
     pub modules: Vec<PathBuf>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
-    /// It is stored in a record of its own.
+    /// What Maven or Gradle said. It is stored in a record of its own.
     #[serde(skip)]
     pub build: Build,
 }
 
 impl Project {
     /// The folder of the module that has a class file. Empty for the top one, and outside such builds.
-    pub fn module_of<'p>(&'p self, origin: &'p str) -> &'p str {
-        self.build.module_with_class(origin).map_or_else(|| guess_module(origin), |it| &it.folder)
+    pub fn module_of<'p>(&'p self, class_file: &'p str) -> &'p str {
+        match self.build.module_with_class(class_file) {
+            Some(module) => &module.folder,
+            None => guess_module(class_file),
+        }
     }
 
     /// A path as reports show it: with forward slashes, and from the project's folder if it is part of the project.
@@ -33,8 +36,10 @@ impl Project {
         if let Ok(inside) = path.strip_prefix(&self.folder) {
             return with_slashes(inside);
         }
-        let beside = pathdiff::diff_paths(path, &self.folder).map(|it| with_slashes(&it));
-        beside.filter(|it| self.build.has(it)).unwrap_or_else(|| with_slashes(path))
+        match pathdiff::diff_paths(path, &self.folder).map(|beside| with_slashes(&beside)) {
+            Some(beside) if self.build.has(&beside) => beside,
+            _ => with_slashes(path),
+        }
     }
 
     /// The inverse of [`Self::describe`].
@@ -43,15 +48,17 @@ impl Project {
     }
 }
 
-/// The folder of the module that has a class file. Empty for the top one, and outside such builds.
-fn guess_module(origin: &str) -> &str {
+/// The folder of the module that has a class file, by the usual names of outputs. Empty for the top module.
+fn guess_module(class_file: &str) -> &str {
     // sbt 2 has only the module's name, after the version of Scala.
-    if let Some(module) = origin.strip_prefix("target/out/jvm/").and_then(|rest| rest.split('/').nth(1)) {
+    if let Some(module) = class_file.strip_prefix("target/out/jvm/").and_then(|rest| rest.split('/').nth(1)) {
         return module;
     }
-    let output = ["/target/", "/build/"].iter().filter_map(|folder| origin.find(folder)).min();
-    let is_top = ["target/", "build/"].iter().any(|folder| origin.starts_with(folder));
-    &origin[..output.filter(|_| !is_top).unwrap_or(0)]
+    if class_file.starts_with("target/") || class_file.starts_with("build/") {
+        return "";
+    }
+    let output = ["/target/", "/build/"].iter().filter_map(|folder| class_file.find(folder)).min();
+    &class_file[..output.unwrap_or(0)]
 }
 
 #[cfg(test)]

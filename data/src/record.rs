@@ -1,4 +1,4 @@
-//! The records of every data file. They are stored: add variants at the end, and never change one.
+//! The kinds of record that data files have. Add variants at the end, and never change one.
 
 use std::collections::BTreeMap;
 
@@ -10,21 +10,22 @@ use crate::{
     TestBoundary, TestClassRun, Tests, Trace,
 };
 
+/// The unit of every data file: a stored run, a journal, and the settings and the shared file of a session.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Record {
     /// Its writer finished the file. Only records that a report can do without may follow.
     End,
     Project(Project),
     Class(StoredClass),
-    /// In a journal: a class has the sites from `first_site` on. A further record for them adds claims.
+    /// In a journal: a class has the probe sites from `first_site` on. A further record for them adds claims.
     Sites {
         class: ClassId,
         first_site: u32,
         table: SiteTable,
     },
-    /// In a journal: sites and the bits that they reported.
+    /// In a journal: probe sites and the bits that they reported.
     Hits(Vec<(u32, u32)>),
-    /// The method scope's results for a class, with no trace of sites.
+    /// What the probes of a class observed, in terms of its original bytecode.
     Evidence {
         class: ClassId,
         methods: Vec<MethodEvidence>,
@@ -42,7 +43,7 @@ pub enum Record {
     },
     /// In a session's settings: its JVMs are to tell tests apart.
     PerTest,
-    /// In a journal: a test boundary, with the sites and bits since the one before.
+    /// In a journal: a test boundary, with the probe sites and bits since the one before.
     Boundary {
         hits: Vec<(u32, u32)>,
         boundary: TestBoundary,
@@ -81,6 +82,7 @@ pub enum Record {
     Build(Build),
     /// These classes were compiled from sources that the build generated.
     Generated(Vec<ClassId>),
+    /// How each test class last ran.
     TestClasses(BTreeMap<String, TestClassRun>),
     Files(ProjectFiles),
     /// The scopes that one run recorded, or that a session's JVMs are to record.

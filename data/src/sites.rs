@@ -1,4 +1,6 @@
-//! What a class's probes mean. These types are stored, so they must not change.
+//! What a class's probes mean.
+//!
+//! A probe reports the number of its *probe site*, and some bits. The class's [`SiteTable`] says which facts that proves.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +15,13 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// `reported` is the OR of all that the site has reported.
     pub fn holds(&self, reported: u32) -> bool {
         if self.mask == 0 { reported != 0 } else { reported & self.mask != 0 }
     }
 }
 
+/// What the probe sites of one method prove.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MethodSites {
     /// The method's position in the class file.
@@ -26,6 +30,7 @@ pub struct MethodSites {
     pub claims: Vec<Claim>,
 }
 
+/// What the probe sites of one class prove. They are numbered from 0.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SiteTable {
     /// How many sites the class has.

@@ -1,4 +1,4 @@
-//! The project's files as a run left them. These types are stored, so they must not change.
+//! The project's files as a run left them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
@@ -7,26 +7,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::join;
 
-/// Paths start at the project's folder.
+/// Tells `ducat select` which files have changed since a run. Paths start at the project's folder.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProjectFiles {
     pub listed: SystemTime,
-    /// The hash of each file's contents, or one of the two constants.
+    /// The hash of each file's contents, or else [`Self::UNHASHED`] or [`Self::UNKNOWN`].
     pub hashes: BTreeMap<String, u64>,
     /// The files that changed while the command ran, and that no test wrote.
     pub edited_meanwhile: BTreeSet<String>,
     /// The files that tests wrote.
     pub written: BTreeSet<String>,
-    /// Of the Java sources.
+    /// The outline of each Java source.
     pub outlines: BTreeMap<String, SourceOutline>,
 }
 
 /// Hashes of the parts of a source, without its comments and layout.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SourceOutline {
-    /// Of all that is not the body of a method.
+    /// The hash of all that is not the body of a method.
     pub rest: u64,
-    /// By the name of the method. Methods of one name share a hash.
+    /// The hash of each body, by the name of its method. Methods of one name share a hash.
     pub bodies: BTreeMap<String, u64>,
 }
 
@@ -36,6 +36,7 @@ impl ProjectFiles {
     /// Nothing says which version of the file the tests saw.
     pub const UNKNOWN: u64 = u64::MAX;
 
+    /// A listing that was made just now.
     pub fn of(hashes: BTreeMap<String, u64>) -> Self {
         Self {
             listed: SystemTime::now(),
@@ -64,7 +65,8 @@ impl ProjectFiles {
 
     pub(crate) fn move_into_module(&mut self, module: &str) {
         self.hashes = self.hashes.iter().map(|(path, &hash)| (join(module, path), hash)).collect();
-        self.outlines = self.outlines.iter().map(|(path, it)| (join(module, path), it.clone())).collect();
+        self.outlines =
+            self.outlines.iter().map(|(path, outline)| (join(module, path), outline.clone())).collect();
         for paths in [&mut self.edited_meanwhile, &mut self.written] {
             *paths = paths.iter().map(|path| join(module, path)).collect();
         }

@@ -1,4 +1,4 @@
-//! What each test class depends on. These types are stored: add variants at the end, and never change one.
+//! What each test class depends on.
 //!
 //! A footprint has the hash that each of its inputs had when its class last ran. So it stays true whichever other
 //! tests run later.
@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::ProjectFiles;
 use crate::{Record, is_outside, join};
 
+/// Something that a test class can depend on.
+///
 /// Classes have dotted names, and paths start at the project's folder if they are inside it. In the
 /// path of a file or resource that was absent, a name may be a [`crate::mask`].
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -28,7 +30,7 @@ pub enum Input {
         class: String,
         field: String,
     },
-    /// Its declarations and all its code.
+    /// A class's declarations and all its code.
     Class(String),
     Resource(String),
     /// The properties files of a `ResourceBundle`, in every language.
@@ -40,7 +42,7 @@ pub enum Input {
     Listing(String),
     Library(String),
     BuildFile(String),
-    /// By its home. Without one, whichever `JAVA_HOME` and `PATH` lead to.
+    /// A JDK, by its home. Without one, whichever `JAVA_HOME` and `PATH` lead to.
     Jdk(Option<String>),
     AllClasses,
     AllResources,
@@ -59,7 +61,7 @@ impl Input {
     }
 }
 
-/// The sets are indexes into [`Footprints::inputs`].
+/// The inputs of one test class. The sets are indexes into [`Footprints::inputs`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Footprint {
     /// What the class used itself.
@@ -76,8 +78,10 @@ pub struct Footprint {
 
 impl Eq for Footprint {}
 
+/// The footprint of each test class, and what else `ducat select` compares a checkout with.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Footprints {
+    /// Each with its hash. An input is here once for each hash that a test class has seen.
     pub inputs: Vec<(Input, u64)>,
     /// By test class.
     pub classes: BTreeMap<String, Footprint>,
@@ -111,7 +115,7 @@ pub struct RunTimes {
 }
 
 impl RunTimes {
-    pub(crate) fn with(self, other: Self) -> Self {
+    pub(crate) fn merged_with(self, other: Self) -> Self {
         let has_failed = self.has_failed || other.has_failed;
         Self { started: self.started.min(other.started), ended: self.ended.min(other.ended), has_failed }
     }
@@ -125,28 +129,27 @@ impl Footprint {
         [&mut self.used, &mut self.inherited, &mut self.unseen]
     }
 
-    /// Of two runs. One in which the class did not run says nothing against one in which it did.
+    /// Adds the footprint from another run. A run in which the class did not run says nothing against one in which it did.
     fn add(&mut self, other: Self) {
-        match (&mut self.tests, other.tests.is_some()) {
-            (None, true) => *self = other,
-            (Some(_), false) => {}
-            (tests, _) => {
-                for (tests, more) in tests.iter_mut().zip(other.tests) {
-                    tests.extend(more);
-                }
-                self.has_failed |= other.has_failed;
-                let more = [other.used, other.inherited, other.unseen];
-                for (set, more) in self.sets().into_iter().zip(more) {
-                    *set |= more;
-                }
+        match (&mut self.tests, &other.tests) {
+            (None, Some(_)) => {
+                *self = other;
+                return;
             }
+            (Some(_), None) => return,
+            (Some(tests), Some(more)) => tests.extend(more.iter().cloned()),
+            (None, None) => {}
         }
+        self.has_failed |= other.has_failed;
+        self.used |= other.used;
+        self.inherited |= other.inherited;
+        self.unseen |= other.unseen;
     }
 }
 
 impl Footprints {
     pub fn inputs_of<'f>(&'f self, set: &'f RoaringBitmap) -> impl Iterator<Item = &'f Input> {
-        set.iter().filter_map(|index| Some(&self.inputs.get(index as usize)?.0))
+        set.iter().filter_map(|index| self.inputs.get(index as usize)).map(|(input, _)| input)
     }
 
     pub(crate) fn records(&self) -> Vec<Record> {
@@ -191,7 +194,9 @@ impl Footprints {
         }
         self.roots.extend(other.roots);
         for (path, hash) in other.sources {
-            self.sources.entry(path).and_modify(|known| *known = hash.max(*known)).or_insert(hash);
+            // Where runs disagree either hash will do, but their order must not matter.
+            let known = self.sources.entry(path).or_insert(hash);
+            *known = hash.max(*known);
         }
         self.tidy();
     }
@@ -205,15 +210,15 @@ impl Footprints {
         let mut inputs: Vec<_> = std::mem::take(&mut self.inputs).into_iter().zip(0..).collect();
         inputs.retain(|&(_, index)| wanted.contains(index));
         inputs.sort();
-        let mut moves = HashMap::with_capacity(inputs.len());
+        let mut new_indexes = HashMap::with_capacity(inputs.len());
         for (input, index) in inputs {
             if self.inputs.last() != Some(&input) {
                 self.inputs.push(input);
             }
-            moves.insert(index, self.inputs.len() as u32 - 1);
+            new_indexes.insert(index, self.inputs.len() as u32 - 1);
         }
         for set in self.classes.values_mut().flat_map(Footprint::sets) {
-            *set = set.iter().filter_map(|index| moves.get(&index)).collect();
+            *set = set.iter().filter_map(|index| new_indexes.get(&index)).collect();
             set.optimize();
         }
     }

@@ -1,4 +1,4 @@
-//! Which tests observed which facts. These types are stored, so they must not change.
+//! Which tests observed which facts.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ClassId, Fact};
 
-/// Tests are numbered from 0 in the order in which they start.
+/// The start or the end of a test, in a journal. Tests are numbered from 0 in the order in which they start.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TestBoundary {
     Started {
@@ -17,7 +17,7 @@ pub enum TestBoundary {
         test: u32,
         outcome: TestOutcome,
     },
-    /// It has tests of its own, and so is none.
+    /// What started as a test has tests of its own, and so is none.
     Withdrawn {
         test: u32,
     },
@@ -32,7 +32,7 @@ pub struct Test {
     pub overlapped: bool,
 }
 
-/// Of two runs of one test, the later variant counts.
+/// How a test ended. Of two runs of one test, the greater variant counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TestOutcome {
     /// An assumption did not hold.
@@ -65,6 +65,7 @@ pub struct TestedFacts {
 
 impl Eq for TestedFacts {}
 
+/// The tests of a run, and what each observed.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tests {
     /// No two have the same name.
@@ -75,62 +76,80 @@ pub struct Tests {
 impl Tests {
     /// Tests of one name become one.
     pub(crate) fn add(&mut self, other: Self) {
-        let mut known: HashMap<_, _> = self.list.iter().map(|test| test.name.clone()).zip(0..).collect();
-        let join = |test: Test| {
-            let index = *known.entry(test.name.clone()).or_insert_with(|| {
-                self.list.push(test.clone());
-                self.list.len() as u32 - 1
-            });
-            let joined = &mut self.list[index as usize];
-            joined.outcome = joined.outcome.max(test.outcome);
-            joined.overlapped |= test.overlapped;
-            index
-        };
-        let indexes: Vec<u32> = other.list.into_iter().map(join).collect();
-        let keeps_indexes = indexes.iter().copied().eq(0..indexes.len() as u32);
-        for (class, testimonies) in other.classes {
+        let new_indexes = self.add_to_list(other.list);
+        let count = new_indexes.len() as u32;
+        let keeps_indexes = new_indexes.iter().copied().eq(0..count);
+        for (class, groups) in other.classes {
             let known = self.classes.entry(class).or_default();
-            let earlier = known.len();
-            for mut testimony in testimonies {
-                testimony.tests.remove_range(indexes.len() as u32..);
+            let earlier_count = known.len();
+            for mut group in groups {
+                // Damaged data may name a test that it does not list.
+                group.tests.remove_range(count..);
                 if !keeps_indexes {
-                    testimony.tests = testimony.tests.iter().map(|test| indexes[test as usize]).collect();
-                    testimony.tests.optimize();
+                    group.tests = group.tests.iter().map(|test| new_indexes[test as usize]).collect();
+                    group.tests.optimize();
                 }
-                if !known[..earlier].contains(&testimony) {
-                    known.push(testimony);
+                if !known[..earlier_count].contains(&group) {
+                    known.push(group);
                 }
             }
         }
     }
 
-    /// The tests after those that go move up.
+    /// Gives the index that each of the tests has in the list afterwards.
+    fn add_to_list(&mut self, tests: Vec<Test>) -> Vec<u32> {
+        let mut by_name: HashMap<String, u32> =
+            self.list.iter().map(|test| test.name.clone()).zip(0..).collect();
+        let mut indexes = Vec::with_capacity(tests.len());
+        for test in tests {
+            let index = *by_name.entry(test.name.clone()).or_insert(self.list.len() as u32);
+            match self.list.get_mut(index as usize) {
+                Some(known) => {
+                    known.outcome = known.outcome.max(test.outcome);
+                    known.overlapped |= test.overlapped;
+                }
+                None => self.list.push(test),
+            }
+            indexes.push(index);
+        }
+        indexes
+    }
+
+    /// Forgets the tests at these indexes. Those after them move up.
     pub fn remove(&mut self, gone: &RoaringBitmap) {
-        let mut indexes = 0..;
-        self.list.retain(|_| indexes.next().is_some_and(|index| !gone.contains(index)));
-        for testimonies in self.classes.values_mut() {
-            for testimony in testimonies.iter_mut() {
-                let kept = &testimony.tests - gone;
-                testimony.tests = kept.iter().map(|test| test - gone.rank(test) as u32).collect();
-                testimony.tests.optimize();
+        for (test, index) in std::mem::take(&mut self.list).into_iter().zip(0..) {
+            if !gone.contains(index) {
+                self.list.push(test);
             }
-            testimonies.retain(|testimony| !testimony.tests.is_empty());
+        }
+        self.forget_facts_of(gone);
+        for group in self.classes.values_mut().flatten() {
+            group.tests = group.tests.iter().map(|test| test - gone.rank(test) as u32).collect();
+            group.tests.optimize();
         }
     }
 
-    /// Drops what is known of the tests that have run again in `later`.
+    /// Drops what is known of the tests that have run again in `later`. They stay in the list, with the outcome that
+    /// any other replaces.
     pub(crate) fn give_way_to(&mut self, later: &Self) {
-        let names: HashSet<_> = later.list.iter().map(|test| &test.name).collect();
+        let later_names: HashSet<_> = later.list.iter().map(|test| &test.name).collect();
         let mut repeated = RoaringBitmap::new();
-        for (index, test) in (0..).zip(&mut self.list).filter(|(_, test)| names.contains(&test.name)) {
-            (test.outcome, test.overlapped) = (TestOutcome::Aborted, false);
-            repeated.insert(index);
-        }
-        for testimonies in self.classes.values_mut() {
-            for testimony in testimonies.iter_mut() {
-                testimony.tests -= &repeated;
+        for (test, index) in self.list.iter_mut().zip(0..) {
+            if later_names.contains(&test.name) {
+                test.outcome = TestOutcome::Aborted;
+                test.overlapped = false;
+                repeated.insert(index);
             }
-            testimonies.retain(|testimony| !testimony.tests.is_empty());
+        }
+        self.forget_facts_of(&repeated);
+    }
+
+    fn forget_facts_of(&mut self, tests: &RoaringBitmap) {
+        for groups in self.classes.values_mut() {
+            for group in groups.iter_mut() {
+                group.tests -= tests;
+            }
+            groups.retain(|group| !group.tests.is_empty());
         }
     }
 }

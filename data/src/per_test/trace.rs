@@ -1,5 +1,4 @@
-//! What one JVM used, and on whose behalf. It is in journals only. These types are stored: add variants
-//! at the end, and never change one.
+//! What one JVM used, and on whose behalf. It is in journals only: `ducat select` makes footprints of it.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ClassId;
 
+/// The methods and resources that one JVM used, in segments that each have one owner, such as a test class.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     pub java_home: Option<PathBuf>,
@@ -27,6 +27,7 @@ pub struct Trace {
 
 impl Eq for Trace {}
 
+/// A class whose methods set a flag on entry.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TracedClass {
     /// Dotted.
@@ -39,7 +40,7 @@ pub struct TracedClass {
     pub blind: Vec<u16>,
 }
 
-/// A use of something other than a method. A name that is not declared and names no file has a [`crate::mask`].
+/// An access to something other than a method. A name that is not declared and names no file has a [`crate::mask`].
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum RuntimeAccess {
     Read(PathBuf),
@@ -54,16 +55,19 @@ pub enum RuntimeAccess {
     /// A class that was asked for by its name.
     Named(String),
     Loaded(String),
+    /// It started another process.
     Process,
     /// A class file whose declarations a framework has read, by its name on the class path.
     Scanned(String),
-    /// An application context of Spring's, by the position of the part that built it.
+    /// An application context of Spring's, by the position of the segment that built it.
     Context(u32),
 }
 
+/// What a JVM used on behalf of one owner.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TraceSegment {
     pub owner: SegmentOwner,
+    /// By their numbers in [`Trace::classes`].
     pub methods: RoaringBitmap,
     /// Indexes into [`Trace::touches`].
     pub touches: RoaringBitmap,
