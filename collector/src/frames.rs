@@ -2,22 +2,20 @@
 //!
 //! ```text
 //! header:  "ducat\0"  version: u16
-//! record:  MARK  length: u32  CRC-32: u32  postcard payload        (little-endian)
+//! frame:   MARK  length: u32  CRC-32: u32  a record in postcard        (little-endian)
 //! ```
+//!
+//! After a damaged frame, a reader searches for the next mark.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::borrow::Borrow;
+use std::io;
 
+use ducat_data::Record;
 use memchr::memmem;
-use tempfile::NamedTempFile;
-
-use crate::{Error, Record, Result};
 
 pub(crate) const MAGIC: &[u8; 6] = b"ducat\0";
 const VERSION: u16 = 1;
 const MARK: &[u8; 4] = b"\xd0\xca\x7e\x01";
-
-pub(crate) const DRAFT_PREFIX: &str = ".tmp-ducat-draft-";
 
 /// Each failed checksum may have cost a pass over the rest of the file.
 const MAX_FAILED_CHECKSUMS: usize = 256;
@@ -26,109 +24,68 @@ pub(crate) fn header() -> Vec<u8> {
     [MAGIC.as_slice(), &VERSION.to_le_bytes()].concat()
 }
 
-pub(crate) fn append(out: &mut Vec<u8>, record: &Record) -> io::Result<()> {
-    let payload = postcard::to_stdvec(record).map_err(io::Error::other)?;
-    out.extend_from_slice(MARK);
-    out.extend_from_slice(&u32::try_from(payload.len()).map_err(io::Error::other)?.to_le_bytes());
-    out.extend_from_slice(&crc32fast::hash(&payload).to_le_bytes());
-    out.extend_from_slice(&payload);
+/// Adds a frame for each record to the bytes of a file.
+pub(crate) fn append(
+    out: &mut Vec<u8>,
+    records: impl IntoIterator<Item = impl Borrow<Record>>,
+) -> io::Result<()> {
+    for record in records {
+        let payload = postcard::to_stdvec(record.borrow()).map_err(io::Error::other)?;
+        let length = u32::try_from(payload.len()).map_err(io::Error::other)?;
+        out.extend_from_slice(MARK);
+        out.extend_from_slice(&length.to_le_bytes());
+        out.extend_from_slice(&crc32fast::hash(&payload).to_le_bytes());
+        out.extend_from_slice(&payload);
+    }
     Ok(())
 }
 
-/// Replaces a file with one of these records and an end, or leaves it as it is.
-pub(crate) fn write_file(path: &Path, records: impl IntoIterator<Item = Record>) -> Result<()> {
-    StagedFile::write(path, records)?.publish([])
-}
-
-/// A whole file that is safely on disk, but not yet in its place.
-pub struct StagedFile {
-    file: NamedTempFile,
-    path: PathBuf,
-}
-
-impl StagedFile {
-    pub(crate) fn write(path: &Path, records: impl IntoIterator<Item = Record>) -> Result<Self> {
-        let write = || {
-            let mut bytes = header();
-            records.into_iter().chain([Record::End]).try_for_each(|record| append(&mut bytes, &record))?;
-            let mut file = tempfile::Builder::new()
-                .prefix(DRAFT_PREFIX)
-                .make_in(path.parent().unwrap_or(path), |it| std::fs::File::create_new(it))?;
-            file.write_all(&bytes)?;
-            file.as_file().sync_data()?;
-            Ok(Self { file, path: path.into() })
-        };
-        write().map_err(Error::io("write", path))
-    }
-
-    /// The `extras` are not worth another wait for the disk.
-    pub(crate) fn publish(self, extras: impl IntoIterator<Item = Record>) -> Result<()> {
-        let Self { mut file, path } = self;
-        let write = || {
-            let mut bytes = Vec::new();
-            extras.into_iter().try_for_each(|record| append(&mut bytes, &record))?;
-            file.write_all(&bytes)?;
-            file.persist(&path).map(drop).map_err(|error| error.error)
-        };
-        write().map_err(Error::io("write", &path))
-    }
-}
-
+/// What is intact of a file.
 #[derive(Debug, Default)]
 pub(crate) struct Contents {
     pub records: Vec<Record>,
     /// Whether some bytes were no record.
-    pub damaged: bool,
+    pub is_damaged: bool,
 }
 
+/// A file has a format version that only a later release can read.
+#[derive(Debug, PartialEq)]
+pub(crate) struct LaterVersion(pub u16);
+
 impl Contents {
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::read_while(path, |_| true)
-    }
-
-    /// Stops at the first record that is not wanted.
-    pub fn read_while(path: &Path, is_wanted: impl Fn(&Record) -> bool) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
-        Self::decode_while(&bytes, is_wanted).map_err(|version| Error::Newer { path: path.into(), version })
-    }
-
-    /// Fails, with its version, only on a file of a later format.
-    pub fn decode(bytes: &[u8]) -> std::result::Result<Self, u16> {
+    pub fn decode(bytes: &[u8]) -> Result<Self, LaterVersion> {
         Self::decode_while(bytes, |_| true)
     }
 
-    fn decode_while(bytes: &[u8], is_wanted: impl Fn(&Record) -> bool) -> std::result::Result<Self, u16> {
+    /// Stops at the first record that is not wanted.
+    pub fn decode_while(bytes: &[u8], is_wanted: impl Fn(&Record) -> bool) -> Result<Self, LaterVersion> {
         let mut contents = Self::default();
-        let mut rest = match bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk) {
-            Some((&version, _)) if u16::from_le_bytes(version) > VERSION => {
-                return Err(u16::from_le_bytes(version));
-            }
-            Some((_, rest)) => rest,
-            None => {
-                contents.damaged = true;
-                bytes
-            }
-        };
+        let mut rest = bytes;
+        match split_header(bytes) {
+            Some((version, _)) if version > VERSION => return Err(LaterVersion(version)),
+            Some((_, after)) => rest = after,
+            None => contents.is_damaged = true,
+        }
         let mut failures = 0;
         while !rest.is_empty() && failures < MAX_FAILED_CHECKSUMS {
-            if let Some((payload, after)) = split_record(rest) {
-                // An intact record that does not decode is of a kind that a later release added.
-                if let Ok(record) = postcard::from_bytes(payload) {
-                    if !is_wanted(&record) {
-                        break;
-                    }
-                    contents.records.push(record);
-                }
-                rest = after;
-            } else {
-                contents.damaged = true;
+            let Some((payload, after)) = split_frame(rest) else {
+                contents.is_damaged = true;
                 failures += 1;
-                rest = memmem::find(&rest[1..], MARK).map_or(&[], |skipped| &rest[1 + skipped..]);
+                rest = skip_to_next_mark(rest);
+                continue;
+            };
+            rest = after;
+            // An intact record that does not decode is of a kind that a later release added.
+            let Ok(record) = postcard::from_bytes(payload) else { continue };
+            if !is_wanted(&record) {
+                break;
             }
+            contents.records.push(record);
         }
         Ok(contents)
     }
 
+    /// Whether its writer got to the end.
     pub fn is_finished(&self) -> bool {
         self.records.contains(&Record::End)
     }
@@ -138,7 +95,7 @@ impl Contents {
 pub(crate) fn decode_whole_records(bytes: &mut Vec<u8>) -> Vec<Record> {
     let mut rest = bytes.strip_prefix(&header()[..]).unwrap_or(bytes);
     let mut records = Vec::new();
-    while let Some((payload, after)) = split_record(rest) {
+    while let Some((payload, after)) = split_frame(rest) {
         records.extend(postcard::from_bytes::<Record>(payload).ok());
         rest = after;
     }
@@ -146,12 +103,26 @@ pub(crate) fn decode_whole_records(bytes: &mut Vec<u8>) -> Vec<Record> {
     records
 }
 
-fn split_record(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+/// The version of a file, and the bytes after its header.
+fn split_header(bytes: &[u8]) -> Option<(u16, &[u8])> {
+    let (version, rest) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
+    Some((u16::from_le_bytes(*version), rest))
+}
+
+/// The payload of the frame that the bytes start with, if that is whole and intact, and the bytes after it.
+fn split_frame(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let (length, rest) = bytes.strip_prefix(MARK)?.split_first_chunk()?;
     let (checksum, rest) = rest.split_first_chunk()?;
     let (payload, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-    (!payload.is_empty() && crc32fast::hash(payload) == u32::from_le_bytes(*checksum))
-        .then_some((payload, rest))
+    if payload.is_empty() || crc32fast::hash(payload) != u32::from_le_bytes(*checksum) {
+        return None;
+    }
+    Some((payload, rest))
+}
+
+fn skip_to_next_mark(damaged: &[u8]) -> &[u8] {
+    let onward = &damaged[1..];
+    memmem::find(onward, MARK).map_or(&[], |start| &onward[start..])
 }
 
 #[cfg(test)]
@@ -160,9 +131,7 @@ mod tests {
 
     fn file_of(records: &[Record]) -> Vec<u8> {
         let mut bytes = header();
-        for record in records.iter() {
-            append(&mut bytes, record).unwrap();
-        }
+        append(&mut bytes, records).unwrap();
         bytes
     }
 
@@ -177,7 +146,7 @@ mod tests {
             let mut bytes = intact.clone();
             bytes[position] ^= 0x40;
             let contents = Contents::decode(&bytes).unwrap();
-            assert!(contents.damaged && contents.records.len() >= 2, "byte {position}");
+            assert!(contents.is_damaged && contents.records.len() >= 2, "byte {position}");
             assert!(contents.records.iter().all(|record| samples().contains(record)));
         }
     }
@@ -186,12 +155,39 @@ mod tests {
     fn a_cut_file_gives_the_records_before_the_cut() {
         let bytes = file_of(&samples());
         let contents = Contents::decode(&bytes[..bytes.len() - 1]).unwrap();
-        assert!(contents.damaged);
+        assert!(contents.is_damaged);
         assert_eq!(contents.records, samples()[..2]);
     }
 
     #[test]
     fn a_later_format_is_refused() {
-        assert_eq!(Contents::decode(b"ducat\0\x09\0").unwrap_err(), 9);
+        assert_eq!(Contents::decode(b"ducat\0\x09\0").unwrap_err(), LaterVersion(9));
+    }
+
+    #[test]
+    fn a_frame_has_its_mark_its_length_and_its_checksum() {
+        // D202EF8D is the CRC-32 of one zero byte.
+        assert_eq!(file_of(&[Record::End]), b"ducat\0\x01\0\xd0\xca\x7e\x01\x01\0\0\0\x8d\xef\x02\xd2\0");
+    }
+
+    #[test]
+    fn a_kind_of_record_that_a_later_release_adds_is_skipped_and_is_no_damage() {
+        let payload = [120, 1, 2];
+        let mut bytes =
+            [&header()[..], MARK, &[3, 0, 0, 0], &crc32fast::hash(&payload).to_le_bytes(), &payload].concat();
+        append(&mut bytes, [Record::End]).unwrap();
+        let contents = Contents::decode(&bytes).unwrap();
+        assert_eq!((contents.records, contents.is_damaged), (vec![Record::End], false));
+    }
+
+    #[test]
+    fn a_growing_file_gives_each_record_once() {
+        let mut pending = Vec::new();
+        let mut records = Vec::new();
+        for byte in file_of(&samples()) {
+            pending.push(byte);
+            records.extend(decode_whole_records(&mut pending));
+        }
+        assert_eq!((records, pending), (samples(), Vec::new()));
     }
 }

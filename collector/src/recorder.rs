@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
+use ducat_data::{JvmProblem, Record};
 use memmap2::MmapMut;
 
-use crate::journal::Journal;
-use crate::ring::Ring;
-use crate::{JvmProblem, Record, Session, frames};
+use crate::journal::{Journal, Ring};
+use crate::{Session, frames};
 
+/// Whatever it has been given is in a file when the call returns, so a JVM that is killed loses nothing.
 pub struct Recorder {
     /// Locked for as long as the process lives, which is how a reader tells a killed JVM from a busy one.
     journal: Mutex<File>,
@@ -26,7 +27,7 @@ struct Queue {
 }
 
 impl Recorder {
-    /// A failure makes the session's run incomplete.
+    /// Adds a journal and a ring to the session in this folder. A failure makes the session's run incomplete.
     pub fn create(folder: &Path) -> io::Result<Arc<Self>> {
         let session = Session::at(folder.into());
         let recorder = Self::open(&Journal::of_this_process(folder));
@@ -51,12 +52,15 @@ impl Recorder {
     /// Appends to the journal. A failure is noted in the ring, whose space is already on disk.
     pub fn write(&self, records: &[Record]) -> io::Result<()> {
         let mut bytes = Vec::new();
-        let encoded = records.iter().try_for_each(|record| frames::append(&mut bytes, record));
-        let written = encoded.and_then(|()| lock(&self.journal).write_all(&bytes));
-        written.inspect_err(|_| lock(&self.queue).ring.mark_data_lost())
+        let written =
+            frames::append(&mut bytes, records).and_then(|()| lock(&self.journal).write_all(&bytes));
+        if written.is_err() {
+            lock(&self.queue).ring.mark_data_lost();
+        }
+        written
     }
 
-    /// Puts an event in the ring, and waits for room if need be.
+    /// Puts the bits that a probe site has reported in the ring, and waits for room if need be.
     pub fn hit(self: &Arc<Self>, site: u32, bits: u32) {
         let mut queue = lock(&self.queue);
         if queue.ring.is_half_full() && !queue.has_drainer {
@@ -65,7 +69,8 @@ impl Recorder {
             queue.has_drainer = thread.spawn(move || recorder.drain_forever()).is_ok();
         }
         if queue.ring.is_full() && !queue.has_drainer {
-            return queue.ring.mark_data_lost();
+            queue.ring.mark_data_lost();
+            return;
         }
         let waited = self.level_changed.wait_while(queue, |queue| queue.ring.is_full());
         queue = waited.unwrap_or_else(PoisonError::into_inner);
@@ -78,17 +83,20 @@ impl Recorder {
     fn drain_forever(&self) {
         loop {
             let waited = self.level_changed.wait_while(lock(&self.queue), |queue| !queue.ring.is_half_full());
-            let (hits, end) = waited.unwrap_or_else(PoisonError::into_inner).ring.hits();
+            let queue = waited.unwrap_or_else(PoisonError::into_inner);
+            let hits = queue.ring.hits();
+            let head = queue.ring.head();
+            drop(queue);
             // If the disk is full the loss is noted, and the program must not wait for ever.
             let _ = self.write(&[Record::Hits(hits)]);
-            lock(&self.queue).ring.release_until(end);
+            lock(&self.queue).ring.release_until(head);
             self.level_changed.notify_all();
         }
     }
 
     /// Marks an orderly exit. Threads that still run go on recording.
     pub fn finish(&self) -> io::Result<()> {
-        let (hits, _) = lock(&self.queue).ring.hits();
+        let hits = lock(&self.queue).ring.hits();
         self.write(&[Record::Hits(hits), Record::End])
     }
 }

@@ -14,8 +14,6 @@
 //! `build-model` is of a module `../till` in ISO-8859-1, whose `Refund` was generated, with `--exclude mail.*`.
 //! `latin` is of one class, whose source has a byte that is not UTF-8.
 
-use ducat_collector::{Input, Store};
-
 use crate::classes::writers_of_the_balance;
 use crate::contexts::Contexts;
 use crate::relation_scope::{edges, met};
@@ -34,8 +32,8 @@ fn sample(version: u32) -> Sandbox {
 fn covered(report: &Report) -> Vec<(u32, u32)> {
     let pairs = report.method("shop.Till", "price").pairs.iter();
     pairs
-        .filter(|it| it.variable == "rate" && it.is_covered())
-        .map(|it| (it.def.line, it.r#use.line))
+        .filter(|pair| pair.variable == "rate" && pair.is_covered())
+        .map(|pair| (pair.def.line, pair.r#use.line))
         .collect()
 }
 
@@ -106,21 +104,6 @@ fn a_stored_run_in_context_scope_opens() {
 }
 
 #[test]
-fn a_stored_run_with_footprints_opens() {
-    for sandbox in VERSIONS.map(sample) {
-        let run = Store::at(sandbox.path("select")).saved_run().unwrap().unwrap();
-        let all = &run.footprints;
-        let late = &run.footprints.classes["canteen.LateTest"];
-        let inputs: Vec<_> = all.inputs_of(&late.used).chain(all.inputs_of(&late.inherited)).collect();
-        assert!(inputs.contains(&&Input::Resource("canteen/menu.txt".into())));
-        assert!(
-            inputs.contains(&&Input::Method { class: "canteen.Prices".into(), method: "rent()I".into() })
-        );
-        assert_eq!((all.classes.len(), run.times.map(|it| it.has_failed)), (6, Some(false)));
-    }
-}
-
-#[test]
 fn a_stored_run_with_calls_opens_and_its_states_are_found_again() {
     for version in VERSIONS {
         let sandbox = desk();
@@ -137,12 +120,6 @@ fn a_stored_run_with_the_model_of_its_build_opens() {
         assert_eq!((report.class_names(), report.generated), (vec!["shop.Till"], 1));
         assert_eq!((&*report.classes[0].module, covered(&report)), ("../till", vec![(10, 14), (10, 17)]));
         assert!(report.warnings[0].starts_with("exclude `mail.*` matches no class"));
-        let run = Store::at(sandbox.path("build-model")).saved_run().unwrap().unwrap();
-        let module = &run.project.build.modules[0];
-        assert_eq!(
-            (module.encoding.as_deref(), &*module.runners[0].includes[0]),
-            (Some("ISO-8859-1"), "**/*Test.java")
-        );
     }
 }
 

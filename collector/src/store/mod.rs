@@ -8,7 +8,6 @@
 //! agent/                  the session of `ducat agent`, which adds to the last run
 //! ```
 
-pub(crate) mod ownership;
 mod previous;
 mod selection;
 mod spare;
@@ -18,17 +17,17 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
 
-use ducat_project::{Project, entries_of};
+use ducat_data::{ExecutionData, Note, Project, Record};
+use ducat_project::entries_of;
 
-use crate::frames::Contents;
 use crate::journal::is_locked;
-use crate::{Error, ExecutionData, Note, Record, Result, Session, StagedFile};
-pub(crate) use spare::abandoned_in;
+use crate::{Error, Result, Session, StagedFile, build_output, data_file, ownership};
 
 const COVERAGE: &str = "coverage.bin";
 const LOCK: &str = "run.lock";
 const RUNS: &str = "runs";
 
+/// The path of a data folder, which need not exist.
 pub struct Store {
     folder: PathBuf,
 }
@@ -36,7 +35,7 @@ pub struct Store {
 /// Keeps other runs out of a data folder.
 pub struct RunLock {
     _file: File,
-    /// A `clean` deletes the file above.
+    /// The lock on the spare folder, which holds when a `clean` has deleted the other.
     spare: OnceLock<File>,
 }
 
@@ -65,7 +64,7 @@ impl Store {
         ownership::create_folder(&self.folder)
     }
 
-    /// Fails before any test has run if the user's files are in the way.
+    /// Keeps other runs out. It fails before any test has run if the user's files are in the way.
     pub fn lock(&self) -> Result<RunLock> {
         let previous = self.previous().folder;
         for folder in [&self.folder.join(RUNS), &previous] {
@@ -80,13 +79,13 @@ impl Store {
             _file: self.lock_file(&self.folder)?,
             spare: spare.map_or_else(OnceLock::new, OnceLock::from),
         };
-        ownership::remove_drafts(&self.folder);
-        ownership::remove_drafts(&previous);
+        ownership::remove_staged_files(&self.folder);
+        ownership::remove_staged_files(&previous);
         self.recover(&lock)?;
         Ok(lock)
     }
 
-    /// Nothing is ever written to the file, so it may as well be the user's.
+    /// Locks `folder`, which is this one or its spare. Nothing is ever written to the file, so it may as well be the user's.
     fn lock_file(&self, folder: &Path) -> Result<File> {
         let path = folder.join(LOCK);
         let opened = File::options().write(true).create(true).truncate(false).open(&path);
@@ -99,13 +98,14 @@ impl Store {
     }
 
     fn is_locked(&self) -> bool {
-        is_locked(&self.folder.join(LOCK)) || self.spare().is_some_and(|it| is_locked(&it.folder.join(LOCK)))
+        is_locked(&self.folder.join(LOCK))
+            || self.spare().is_some_and(|spare| is_locked(&spare.folder.join(LOCK)))
     }
 
-    /// Each run has a new folder, so that a JVM left over from an earlier one cannot write into it.
+    /// Creates a run's session. Each has a new folder, so that a JVM left over from an earlier one cannot write into it.
     pub fn start_run(&self, lock: &RunLock, project: &Project) -> Result<Session> {
         let name = Session::name_for_run(SystemTime::now());
-        if self.may_be_cleaned(&project.folder)
+        if build_output::may_be_cleaned(&self.folder, &project.folder)
             && let Some(folder) = self.prepare_spare(lock, &name)?
         {
             return Session::create(folder, None, project);
@@ -131,30 +131,32 @@ impl Store {
         self.remove_idle_spare();
     }
 
-    /// The slow half of storing `coverage`, which changes nothing yet.
-    pub fn stage(&self, _lock: &RunLock, coverage: &ExecutionData) -> Result<StagedFile> {
+    /// The slow half of storing `data`, which changes nothing yet.
+    pub fn stage(&self, _lock: &RunLock, data: &ExecutionData) -> Result<StagedFile> {
         let path = self.folder.join(COVERAGE);
         ownership::ensure_replaceable(&path)?;
-        StagedFile::write(&path, coverage.records())
+        StagedFile::write(&path, data.records())
     }
 
-    /// Makes the draft of `coverage` the latest run. The last complete one is kept until another is complete.
-    pub fn save(&self, draft: StagedFile, coverage: &ExecutionData, extras: Vec<Record>) -> Result<()> {
-        if !coverage.is_complete() {
+    /// Makes `data`, which has been staged, the latest run. A report must be able to do without the `extras`.
+    /// The last complete one is kept until another is complete.
+    pub fn save(&self, staged: StagedFile, data: &ExecutionData, extras: Vec<Record>) -> Result<()> {
+        if !data.is_complete() {
             self.keep_last_complete_run()?;
         }
-        draft.publish(extras)?;
-        for session in self.runs().iter() {
-            self.abandon(session);
+        staged.publish(&extras)?;
+        for session in self.runs() {
+            self.abandon(&session);
         }
         self.agent_session().clear();
         let _ = self.note_selection(None);
-        if coverage.is_complete() {
-            self.drop_outdated_previous(coverage);
+        if data.is_complete() {
+            self.drop_outdated_previous(data);
         }
         Ok(())
     }
 
+    /// Creates the session of `ducat agent`, or gives it new settings.
     pub fn start_agent(&self, project: &Project) -> Result<Session> {
         self.create()?;
         Session::create(self.agent_session().folder().into(), Some(&self.folder), project)
@@ -164,51 +166,78 @@ impl Store {
         Session::at(self.folder.join("agent"))
     }
 
-    /// Oldest first.
+    /// The sessions of the runs that have not been stored, oldest first.
     fn runs(&self) -> Vec<Session> {
         let mut sessions = Vec::new();
-        for place in entries_of(&self.folder.join(RUNS)).into_iter().map(Session::at).filter(Session::is_run)
-        {
-            let spare = if place.folder().is_file() { self.spare() } else { None };
-            sessions.push(spare.map(|spare| Session::at(spare.place_of(&place))).unwrap_or(place));
+        for place in entries_of(&self.folder.join(RUNS)) {
+            let session = Session::at(place);
+            if !session.is_run() {
+                continue;
+            }
+            // A file stands for a session in the spare folder.
+            if session.folder().is_file()
+                && let Some(spare) = self.spare()
+            {
+                sessions.push(Session::at(spare.place_of(&session)));
+            } else {
+                sessions.push(session);
+            }
         }
         sessions
     }
 
     /// The stored run with what `ducat agent` has added, or else what a run that was never stored has left.
     pub fn latest(&self) -> Result<Option<LatestData>> {
-        self.latest_unless_running(|| self.is_locked())
+        // A run that is under way has not been interrupted.
+        match self.last_unstored_run() {
+            Some(run) if !self.is_locked() => self.latest_from(run).map(Some),
+            _ => self.latest_stored(),
+        }
     }
 
     /// [`Self::latest`] for the holder of the lock, who knows that no other run is under way.
     pub fn latest_locked(&self, _lock: &RunLock) -> Result<Option<LatestData>> {
-        self.latest_unless_running(|| false)
+        match self.last_unstored_run() {
+            Some(run) => self.latest_from(run).map(Some),
+            None => self.latest_stored(),
+        }
     }
 
     /// [`Self::latest`] without any run that has not been stored.
     pub fn latest_without_runs(&self, _lock: &RunLock) -> Result<Option<LatestData>> {
-        self.latest_unless_running(|| true)
+        self.latest_stored()
     }
 
-    fn latest_unless_running(&self, is_running: impl Fn() -> bool) -> Result<Option<LatestData>> {
-        let interrupted = self.runs().into_iter().rfind(|run| !run.journals().is_empty() && !is_running());
-        let agent = Some(self.agent_session()).filter(|session| !session.journals().is_empty());
-        let mut coverage = match (&interrupted, &agent) {
-            (Some(_), _) => ExecutionData::default(),
-            (None, Some(_)) => self.saved_run()?.unwrap_or_default(),
-            (None, None) => {
-                return Ok(self.saved_run()?.map(|data| LatestData { data, is_from_session: false }));
-            }
-        };
-        if interrupted.is_some() {
-            // Reading must work on a full or read-only disk. The last run then stays where it is.
-            let _ = self.keep_last_complete_run();
-            coverage.notes.insert(Note::Incomplete(
-                "ducat was stopped, or the disk was full, before it could store the run.".into(),
-            ));
+    fn last_unstored_run(&self) -> Option<Session> {
+        self.runs().into_iter().rfind(|run| !run.journals().is_empty())
+    }
+
+    fn latest_from(&self, interrupted: Session) -> Result<LatestData> {
+        // Reading must work on a full or read-only disk. The last run then stays where it is.
+        let _ = self.keep_last_complete_run();
+        let mut data = ExecutionData::default();
+        data.notes.insert(Note::Incomplete(
+            "ducat was stopped, or the disk was full, before it could store the run.".into(),
+        ));
+        interrupted.collect_so_far(&mut data)?;
+        if let Some(agent) = self.used_agent_session() {
+            agent.collect_so_far(&mut data)?;
         }
-        interrupted.iter().chain(&agent).try_for_each(|session| session.collect_so_far(&mut coverage))?;
-        Ok(Some(LatestData { data: coverage, is_from_session: true }))
+        Ok(LatestData { data, is_from_session: true })
+    }
+
+    fn latest_stored(&self) -> Result<Option<LatestData>> {
+        let Some(agent) = self.used_agent_session() else {
+            return Ok(self.saved_run()?.map(|data| LatestData { data, is_from_session: false }));
+        };
+        let mut data = self.saved_run()?.unwrap_or_default();
+        agent.collect_so_far(&mut data)?;
+        Ok(Some(LatestData { data, is_from_session: true }))
+    }
+
+    fn used_agent_session(&self) -> Option<Session> {
+        let session = self.agent_session();
+        if session.journals().is_empty() { None } else { Some(session) }
     }
 
     /// The project of the stored run, with its build. This decodes none of the run's classes.
@@ -218,22 +247,22 @@ impl Store {
         }
         // A stored run starts with these.
         let is_of_project = |record: &Record| matches!(record, Record::Project(_) | Record::Build(_));
-        let contents = Contents::read_while(&self.folder.join(COVERAGE), is_of_project)?;
+        let contents = data_file::read_while(&self.folder.join(COVERAGE), is_of_project)?;
         Ok(Some(ExecutionData::from_records(contents.records).project))
     }
 
-    /// Without what any session has recorded since.
+    /// The stored run, without what any session has recorded since.
     pub fn saved_run(&self) -> Result<Option<ExecutionData>> {
         if !self.has_saved_run() {
             return Ok(None);
         }
-        let contents = Contents::read(&self.folder.join(COVERAGE))?;
-        let is_whole = !contents.damaged && contents.is_finished();
-        let mut coverage = ExecutionData::from_records(contents.records);
+        let contents = data_file::read(&self.folder.join(COVERAGE))?;
+        let is_whole = !contents.is_damaged && contents.is_finished();
+        let mut data = ExecutionData::from_records(contents.records);
         if !is_whole {
             let reason = format!("{COVERAGE} is cut short or damaged. What is intact was read.");
-            coverage.notes.insert(Note::Incomplete(reason));
+            data.notes.insert(Note::Incomplete(reason));
         }
-        Ok(Some(coverage))
+        Ok(Some(data))
     }
 }

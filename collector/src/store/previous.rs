@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_data::Fact;
+use ducat_data::{ClassData, ExecutionData, Fact};
 
-use super::{COVERAGE, Store, ownership};
-use crate::{ClassData, Error, ExecutionData, Result, frames};
+use super::{COVERAGE, Store};
+use crate::{Error, Result, data_file, ownership};
 
 /// A run that has lost this share of what an earlier one covered is taken for a part of the tests.
 const MUCH_LESS_PERCENT: usize = 10;
@@ -22,11 +22,14 @@ impl Store {
 
     /// To be called before a complete run is saved. If it covers much less than the last complete one, that becomes
     /// the previous run, and the result is true.
-    pub fn keep_fuller_run(&self, coverage: &ExecutionData) -> Result<bool> {
+    pub fn keep_fuller_run(&self, data: &ExecutionData) -> Result<bool> {
         match self.complete_run() {
-            Some(stored) if covers_much_less(coverage, &stored) => self.keep(&stored).map(|()| true),
+            Some(stored) if covers_much_less(data, &stored) => {
+                self.keep(&stored)?;
+                Ok(true)
+            }
             Some(_) => Ok(false),
-            None => Ok(self.has_fuller_previous(coverage)),
+            None => Ok(self.has_fuller_previous(data)),
         }
     }
 
@@ -34,7 +37,7 @@ impl Store {
         self.complete_run().map_or(Ok(()), |stored| self.keep(&stored))
     }
 
-    /// A run of one test does not take the place of a suite's.
+    /// Makes a run the previous one, unless that covers much more: a run of one test does not take the place of a suite's.
     fn keep(&self, run: &ExecutionData) -> Result<()> {
         if self.has_fuller_previous(run) {
             return Ok(());
@@ -42,39 +45,41 @@ impl Store {
         let folder = self.previous().folder;
         ownership::ensure_replaceable(&folder.join(COVERAGE))?;
         std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
-        frames::write_file(&folder.join(COVERAGE), run.records())
+        data_file::write(&folder.join(COVERAGE), run.records())
     }
 
-    fn has_fuller_previous(&self, coverage: &ExecutionData) -> bool {
-        self.previous().complete_run().is_some_and(|previous| covers_much_less(coverage, &previous))
+    fn has_fuller_previous(&self, data: &ExecutionData) -> bool {
+        self.previous().complete_run().is_some_and(|previous| covers_much_less(data, &previous))
     }
 
-    /// For when a complete run has been saved.
-    pub(super) fn drop_outdated_previous(&self, coverage: &ExecutionData) {
-        if !self.has_fuller_previous(coverage) {
+    /// Deletes the previous run, unless it covers much more than the complete one that has just been saved.
+    pub(super) fn drop_outdated_previous(&self, data: &ExecutionData) {
+        if !self.has_fuller_previous(data) {
             ownership::remove_data_file(&self.previous().folder.join(COVERAGE));
         }
     }
 }
 
-/// Counts stretches of code and branches, which every run records. A recompiled class has only their number to go by.
+/// Whether the later run covers less, and has lost much of what the earlier one covered.
+///
+/// It counts stretches of code and branches, which every run records. A recompiled class has only their number to go by.
 fn covers_much_less(later: &ExecutionData, earlier: &ExecutionData) -> bool {
     let now = &later.project;
     let before = &earlier.project;
     // Where both looked in the same places, a class that is absent has been deleted.
-    let has_same_scope =
+    let has_same_classes =
         now.classes == before.classes && now.include == before.include && now.exclude == before.exclude;
     let files = later.classes.values().filter_map(|class| class.file.as_ref());
     let modules: BTreeSet<_> = files.map(|file| now.module_of(&file.origin)).collect();
     // A build of some modules does not look at the others.
-    let is_deleted = |origin| {
-        let module = before.module_of(origin);
-        has_same_scope && (modules.contains(module) || !now.resolve(module).exists())
+    let is_deleted = |class_file| {
+        let module = before.module_of(class_file);
+        has_same_classes && (modules.contains(module) || !now.resolve(module).exists())
     };
-    let mut by_name = BTreeMap::<&str, usize>::new();
+    let mut covered_by_name = BTreeMap::<&str, usize>::new();
     for class in later.classes.values() {
         if let Some(file) = &class.file {
-            *by_name.entry(&file.name).or_default() += covered(class).count();
+            *covered_by_name.entry(&file.name).or_default() += covered(class).count();
         }
     }
     let mut total = 0;
@@ -82,7 +87,7 @@ fn covers_much_less(later: &ExecutionData, earlier: &ExecutionData) -> bool {
     for (id, class) in &earlier.classes {
         let Some(file) = &class.file else { continue };
         let count = covered(class).count();
-        lost += match (later.classes.get(id), by_name.get(file.name.as_str())) {
+        lost += match (later.classes.get(id), covered_by_name.get(file.name.as_str())) {
             (Some(same), _) => covered(class).filter(|&(method, fact)| !covers(same, method, fact)).count(),
             (None, Some(&recompiled)) => count.saturating_sub(recompiled),
             (None, None) if is_deleted(&file.origin) => continue,
@@ -90,9 +95,10 @@ fn covers_much_less(later: &ExecutionData, earlier: &ExecutionData) -> bool {
         };
         total += count;
     }
-    by_name.values().sum::<usize>() < total && lost * 100 >= total * MUCH_LESS_PERCENT
+    covered_by_name.values().sum::<usize>() < total && lost * 100 >= total * MUCH_LESS_PERCENT
 }
 
+/// The stretches of code and the branches that ran, each with the position of its method.
 fn covered(class: &ClassData) -> impl Iterator<Item = (u16, Fact)> {
     class.methods.iter().flatten().flat_map(|(&method, evidence)| {
         let observed = evidence.facts.iter().filter(|(_, is_observed)| *is_observed);

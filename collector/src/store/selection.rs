@@ -1,10 +1,9 @@
 //! The file with the test classes that `ducat select` has named since the last run.
 
 use std::fs;
-use std::path::Path;
 
-use super::{Store, ownership};
-use crate::{Error, Result};
+use super::Store;
+use crate::{Error, Result, ownership};
 
 pub(super) const SELECTED: &str = "selected";
 const HEADER: &str = "# The test classes that `ducat select` has named.\n";
@@ -31,15 +30,19 @@ impl Store {
         fs::write(&path, format!("{HEADER}{}", classes.join("\n"))).map_err(Error::io("write", &path))
     }
 
+    /// The test classes that `ducat select` has named since the last run, if it has named any list.
     pub fn selection(&self) -> Option<Vec<String>> {
         let text = fs::read_to_string(self.folder.join(SELECTED)).ok()?;
-        let classes =
-            text.strip_prefix(HEADER).or(is_of_first_release(&self.folder, &text).then_some(&text))?;
+        let classes = match text.strip_prefix(HEADER) {
+            Some(classes) => classes,
+            None if self.is_selection_of_first_release(&text) => &text,
+            None => return None,
+        };
         Some(classes.lines().map(String::from).collect())
     }
-}
 
-/// Those had no header, and no line end after the last name.
-fn is_of_first_release(folder: &Path, text: &str) -> bool {
-    !text.ends_with('\n') && ownership::is_own_folder(folder) && Store::at(folder.into()).has_saved_run()
+    /// The first release wrote no header, and no line end after the last name.
+    fn is_selection_of_first_release(&self, text: &str) -> bool {
+        !text.ends_with('\n') && ownership::is_own_folder(&self.folder) && self.has_saved_run()
+    }
 }

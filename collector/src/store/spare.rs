@@ -7,43 +7,20 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use ducat_project::entries_of;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::selection::SELECTED;
-use super::{COVERAGE, LOCK, RUNS, RunLock, Store, ownership};
-use crate::{Error, Result, Session, frames, user_folders};
+use super::{COVERAGE, LOCK, RUNS, RunLock, Store};
+use crate::{Error, Result, Session, frames, ownership, user_folders};
 
 const SPARES: &str = "spares";
 
 const FILES_OF_SELECT: [&str; 3] = [SELECTED, "select.gradle", "select-outputs"];
 
-/// Folders that builds delete.
-const OUTPUT_NAMES: [&str; 5] = ["target", "build", "out", "bin", "dist"];
-
-/// No run takes this long.
-const ABANDONED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
-
-/// What killed runs have left in one of ducat's folders outside the project.
-pub(crate) fn abandoned_in(folder: &Path) -> Vec<PathBuf> {
-    let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
-    let mut paths = entries_of(folder);
-    paths.retain(|path| age(path).is_some_and(|age| age > ABANDONED_AFTER));
-    paths
-}
-
 impl Store {
-    /// A build can give its output any name, so nearly any subfolder of the project may be that.
-    pub(crate) fn may_be_cleaned(&self, project: &Path) -> bool {
-        let common = self.folder.ancestors().find(|above| project.starts_with(above));
-        let rest = common.and_then(|common| self.folder.strip_prefix(common).ok()).unwrap_or(&self.folder);
-        let is_nested = common == Some(project) && rest.iter().count() > 1;
-        rest.iter().any(|name| OUTPUT_NAMES.iter().any(|output| name == *output))
-            || (is_nested && !is_set_apart(&self.folder, project))
-    }
-
+    /// Where its spare would be in one of the user's folders.
     fn spare_in(&self, own: &Path) -> Self {
         let hash = xxh3_128(PathBuf::from_iter(self.folder.components()).as_os_str().as_encoded_bytes());
         Self::at(own.join(SPARES).join(format!("{hash:032x}")))
@@ -58,7 +35,9 @@ impl Store {
         let create = |own: &PathBuf| -> io::Result<Self> {
             user_folders::create(own)?;
             let spare = self.spare_in(own);
-            abandoned_in(&own.join(SPARES)).iter().for_each(|old| _ = fs::remove_dir_all(old));
+            for old in user_folders::abandoned_in(&own.join(SPARES)) {
+                let _ = fs::remove_dir_all(old);
+            }
             fs::create_dir_all(&spare.folder)?;
             // The project's classes are in it, which may be private.
             user_folders::set_mode(&spare.folder, 0o700)?;
@@ -107,11 +86,13 @@ impl Store {
         }
     }
 
-    /// For when a run has ended.
+    /// Deletes the spare, unless a run that has not been stored still needs it.
     pub(super) fn remove_idle_spare(&self) {
         let Some(spare) = self.spare() else { return };
         if !spare.runs().iter().any(|run| self.place_of(run).exists()) {
-            spare.runs().iter().for_each(Session::remove);
+            for run in spare.runs() {
+                run.remove();
+            }
             let _ = fs::remove_dir_all(spare.folder);
         }
     }
@@ -128,7 +109,7 @@ impl Store {
         fs::write(&place, frames::header()).map_err(Error::io("write", &place))
     }
 
-    /// Overwrites nothing. ducat never changes a stored run in place, so a hard link is as good as a copy.
+    /// Copies the stored data, and overwrites nothing. ducat never changes a stored run in place, so a hard link is as good as a copy.
     fn copy_data_to(&self, other: &Self) -> Result<()> {
         let mut files = vec![self.folder.join(COVERAGE), self.previous().folder.join(COVERAGE)];
         files.retain(|file| ownership::is_data_file(file));
@@ -145,21 +126,11 @@ impl Store {
 }
 
 fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {
-    to.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
-}
-
-/// Whether somebody has given a folder a volume of its own, or opened it to other users. No build does that.
-#[cfg(unix)]
-fn is_set_apart(folder: &Path, project: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-
-    let (Ok(folder), Ok(project)) = (folder.metadata(), project.metadata()) else { return false };
-    let is_open = folder.mode() & !project.mode() & 0o002 != 0;
-    folder.dev() != project.dev() || is_open || (folder.mode() & 0o020 != 0 && folder.gid() != project.gid())
-}
-
-#[cfg(windows)]
-fn is_set_apart(_folder: &Path, _project: &Path) -> bool {
-    false
+    if let Some(folder) = to.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    if fs::hard_link(from, to).is_err() {
+        fs::copy(from, to)?;
+    }
+    Ok(())
 }

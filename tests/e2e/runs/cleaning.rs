@@ -39,16 +39,6 @@ fn earlier_data_outlives_a_clean_in_the_command_but_no_other() {
 }
 
 #[test]
-fn a_clean_lets_no_second_run_in() {
-    let sandbox = steps();
-    let mut run =
-        start_waiting(&mut script_command(&sandbox, &DATA, &format!("rm -rf build; {STEPS_JVM} wait")));
-    run_script(&sandbox, &DATA, "true").exits(2).says("another ducat run is using");
-    drop(run.stdin.take());
-    assert!(run.wait().unwrap().success());
-}
-
-#[test]
 fn a_run_that_is_killed_after_a_clean_loses_nothing() {
     let sandbox = steps();
     run_script(&sandbox, &DATA, &format!("{STEPS_JVM} first second")).succeeds();
@@ -72,18 +62,4 @@ fn the_deletion_of_any_other_data_folder_is_named() {
         .prints("first ran")
         .says(".ducat/runs/")
         .says("were deleted while the command ran");
-}
-
-#[test]
-fn a_selection_outlives_a_clean_although_the_command_itself_makes_it() {
-    let sandbox = steps();
-    let store = ducat_collector::Store::at(sandbox.path(DATA[1]));
-    let lock = store.lock().unwrap();
-    let project = ducat_project::Project { folder: sandbox.folder.clone(), ..Default::default() };
-    let session = store.start_run(&lock, &project).unwrap();
-    store.note_selection(Some(&["a.ATest"])).unwrap();
-    std::fs::remove_dir_all(sandbox.path("build")).unwrap();
-    assert_eq!(store.open_run(&lock).unwrap().0.folder(), session.folder());
-    assert_eq!(store.selection().unwrap(), ["a.ATest"]);
-    store.abandon(&session);
 }

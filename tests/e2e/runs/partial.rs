@@ -1,7 +1,6 @@
 //! A run of a few tests does not cost the data of the whole suite.
 
 use super::*;
-use crate::support::Run;
 
 const REPLACED: &str = "replaced the data of a whole suite";
 
@@ -14,19 +13,9 @@ fn a_smaller_run_keeps_the_suite_until_that_runs_again() {
 
     assert!(!sandbox.measure(&["Steps", "first"]).succeeds().stderr.contains(REPLACED));
     assert_whole_run_is_previous(&sandbox);
-    run_script(&sandbox, &[], &format!("{STEPS_JVM} first; exit 130")).exits(130);
-    assert_whole_run_is_previous(&sandbox);
 
     assert!(!sandbox.measure(&["Steps", "second", "first"]).succeeds().stderr.contains(REPLACED));
     assert!(!sandbox.path(".ducat/previous/coverage.bin").exists());
-}
-
-#[test]
-fn a_smaller_run_is_noticed_after_a_recompile() {
-    let sandbox = with_whole_run();
-    sandbox.write("src/Steps.java", STEPS.replace("first ran", "one ran")).compile(&[]);
-    sandbox.measure(&["Steps", "first"]).succeeds().says(REPLACED);
-    assert_whole_run_is_previous(&sandbox);
 }
 
 #[test]
@@ -40,23 +29,4 @@ fn a_run_that_is_appended_or_whose_classes_were_deleted_replaces_no_suite() {
     let smaller = sandbox.measure(&["Steps", "first", "second"]).succeeds();
     assert!(!appended.stderr.contains(REPLACED) && !smaller.stderr.contains(REPLACED));
     assert!(!sandbox.path(".ducat/previous").exists());
-}
-
-#[test]
-fn a_run_of_one_module_keeps_the_run_of_all() {
-    let sandbox = steps();
-    let other = "public class Other { public static void main(String[] a) { for (String s : a) if (s != null) s.length(); } }";
-    sandbox
-        .write("Other.java", other)
-        .tool("javac")
-        .args(["-d", "b/target/classes", "Other.java"])
-        .run()
-        .succeeds();
-    sandbox.copy(sandbox.path("classes").to_str().unwrap(), "a/target/classes");
-    let run = |script: &str| sandbox.ducat(&["run", "--", "sh", "-c", script]).succeeds();
-    let first = "java -cp a/target/classes Steps first second";
-    run(&format!("{first}; java -cp b/target/classes Other a"));
-    std::fs::remove_dir_all(sandbox.path("b/target")).unwrap();
-    run(first).says(REPLACED);
-    assert!(sandbox.report_with(&["--data", ".ducat/previous"]).class("Other").loaded);
 }

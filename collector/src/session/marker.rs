@@ -1,11 +1,11 @@
 //! What a JVM of a run met, which ducat needs to know afterwards.
 //!
-//! Each is an empty file in the session's folder, so that a build script can leave one as well as the agent.
+//! Each marker is an empty file in the session's folder, so that a build script can leave one as well as the agent.
 
 use std::fs::File;
 use std::path::PathBuf;
 
-use crate::Session;
+use super::Session;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Marker {
@@ -20,8 +20,8 @@ pub enum Marker {
 }
 
 impl Session {
-    fn file_of(&self, sighting: Marker) -> PathBuf {
-        match sighting {
+    fn file_of(&self, marker: Marker) -> PathBuf {
+        match marker {
             Marker::JacocoPlugin => self.folder().join("jacoco-plugin"),
             Marker::Signal => self.folder().join("signal"),
             Marker::Destroyed { process } => self.folder().join(format!("destroyed-{process}")),
@@ -29,14 +29,15 @@ impl Session {
         }
     }
 
-    pub fn mark(&self, sighting: Marker) {
+    /// Only a run keeps markers.
+    pub fn mark(&self, marker: Marker) {
         if self.is_run() {
             // This fails once the session is over, when nobody is left to tell.
-            let _ = File::create_new(self.file_of(sighting));
+            let _ = File::create_new(self.file_of(marker));
         }
     }
 
-    pub fn has_marker(&self, sighting: Marker) -> bool {
-        self.file_of(sighting).exists()
+    pub fn has_marker(&self, marker: Marker) -> bool {
+        self.file_of(marker).exists()
     }
 }

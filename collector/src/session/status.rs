@@ -3,25 +3,27 @@
 //! It has its full size before any JVM starts, so it can be written on a disk that has no room for a journal.
 //!
 //! ```text
-//! the header of a data file    journals: u32 (little-endian)    a byte for each kind of trouble
+//! the header of a data file    journals: u32 (little-endian)    a byte for each kind of problem
 //! ```
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use crate::other_users::{raise_alarm, share_like};
-use crate::{JvmProblem, Note, Session, frames};
+use ducat_data::{JvmProblem, Note};
 
-pub(crate) const STATUS: &str = "status.bin";
+use super::alarm::raise_alarm;
+use super::{STATUS, Session};
+use crate::frames;
+use crate::permissions::share_like;
 
 const JOURNALS_AT: usize = 8;
-const TROUBLES_AT: usize = 12;
+const PROBLEMS_AT: usize = 12;
 const SIZE: usize = 64;
 
-pub(crate) struct Status {
+pub(super) struct Status {
     pub journals: usize,
-    pub troubles: Vec<JvmProblem>,
+    pub problems: Vec<JvmProblem>,
 }
 
 impl Session {
@@ -29,8 +31,8 @@ impl Session {
         self.folder().join(STATUS)
     }
 
-    /// Keeps one that is there.
-    pub(crate) fn create_status(&self) -> io::Result<()> {
+    /// Keeps a status file that is already there.
+    pub(super) fn create_status(&self) -> io::Result<()> {
         let mut bytes = frames::header();
         bytes.resize(SIZE, 0);
         match File::create_new(self.status_path()) {
@@ -41,24 +43,27 @@ impl Session {
         Ok(())
     }
 
-    pub(crate) fn status(&self) -> Option<Status> {
-        let bytes: [u8; SIZE] = fs::read(self.status_path()).ok()?.try_into().ok()?;
+    /// `None` if the file is missing or damaged.
+    pub(super) fn status(&self) -> Option<Status> {
+        let bytes = fs::read(self.status_path()).ok()?;
+        if bytes.len() != SIZE || !bytes.starts_with(&frames::header()) {
+            return None;
+        }
         let journals = u32::from_le_bytes(*bytes[JOURNALS_AT..].first_chunk()?) as usize;
-        let troubles =
-            JvmProblem::ALL.iter().copied().filter(|&it| bytes[TROUBLES_AT + it as usize] != 0).collect();
-        bytes.starts_with(&frames::header()).then_some(Status { journals, troubles })
+        let is_reported = |problem: &JvmProblem| bytes[PROBLEMS_AT + *problem as usize] != 0;
+        Some(Status { journals, problems: JvmProblem::ALL.iter().copied().filter(is_reported).collect() })
     }
 
-    /// A JVM that may not write to the session raises the alarm instead.
-    pub fn report(&self, trouble: JvmProblem) {
+    /// Tells the run of a problem in this JVM. One that may not write to the session raises the alarm instead.
+    pub fn report(&self, problem: JvmProblem) {
         let write = || {
             let mut file = File::options().write(true).open(self.status_path())?;
-            file.seek(SeekFrom::Start((TROUBLES_AT + trouble as usize) as u64))?;
+            file.seek(SeekFrom::Start((PROBLEMS_AT + problem as usize) as u64))?;
             file.write_all(&[1])
         };
         // Once the session is over, nobody is left to tell.
         let has_failed = write().is_err_and(|error| error.kind() != io::ErrorKind::NotFound);
-        if has_failed && matches!(trouble.note(), Note::Incomplete(_)) {
+        if has_failed && matches!(problem.note(), Note::Incomplete(_)) {
             raise_alarm();
         }
     }

@@ -1,4 +1,13 @@
 //! A JVM's two files in a session, and what they tell of its process.
+//!
+//! The journal is a data file that only grows. The ring holds the latest hits, until they are moved to the journal.
+
+mod replay;
+mod ring;
+mod timeline;
+
+pub(crate) use replay::{JvmState, replay};
+pub(crate) use ring::Ring;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -7,7 +16,7 @@ use std::time::SystemTime;
 const JOURNAL: &str = "journal";
 const RING: &str = "ring";
 
-/// Its name is `START-PID.journal`. That sorts by age, and the process id alone repeats across containers.
+/// The journal of one JVM. Its name is `START-PID.journal`. That sorts by age, and the process id alone repeats across containers.
 pub(crate) struct Journal {
     pub path: PathBuf,
     pub process: u32,
@@ -15,9 +24,9 @@ pub(crate) struct Journal {
 
 impl Journal {
     pub fn of_this_process(session: &Path) -> Self {
-        let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let started = timestamp(SystemTime::now());
         let process = std::process::id();
-        Self { path: session.join(format!("{started:020}-{process}.{JOURNAL}")), process }
+        Self { path: session.join(format!("{started}-{process}.{JOURNAL}")), process }
     }
 
     /// The journal that a file is, or is the ring of. `None` if ducat gives no file that name.
@@ -50,6 +59,11 @@ impl Journal {
 /// Whether a thread's name is that of one in which a JVM answers a signal to end.
 pub fn is_signal_handler(thread: &[u8]) -> bool {
     matches!(thread, b"SIGTERM handler" | b"SIGINT handler" | b"SIGHUP handler")
+}
+
+/// A time for the name of a file, which then sorts by age: nanoseconds since 1970, in 20 digits.
+pub(crate) fn timestamp(time: SystemTime) -> String {
+    format!("{:020}", time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos())
 }
 
 pub(crate) fn is_timestamp(text: &str) -> bool {

@@ -1,26 +1,45 @@
 //! A folder that JVMs record into: the settings that tell the agent what to measure, and a journal and
 //! a ring for each JVM that loaded a class of the project.
+//!
+//! ```text
+//! settings.bin                the AgentConfig
+//! status.bin                  how many journals there should be, and what went wrong
+//! shared.bin                  what one JVM has worked out for all
+//! START-PID.journal, .ring    what one JVM has recorded
+//! ```
+//!
+//! A run has a session of its own, with its start in the folder's name. The session of `ducat agent` never ends.
 
+mod alarm;
+mod collect;
+mod marker;
+mod shared;
+mod status;
+
+pub use alarm::use_alarm;
+pub use marker::Marker;
+
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use ducat_data::{AgentConfig, Project};
 use ducat_project::{ProjectExt, entries_of};
 
-use crate::frames::{self, Contents};
-use crate::journal::{Journal, is_timestamp};
-use crate::other_users::share_like;
-use crate::replay::replay;
-use crate::shared::SHARED;
-use crate::status::STATUS;
-use crate::store::ownership;
-use crate::{AgentConfig, Error, ExecutionData, Note, Project, Record, Result, Store};
+use crate::journal::{Journal, is_timestamp, timestamp};
+use crate::permissions::share_like;
+use crate::{Error, Result, build_output, data_file, ownership};
 
 const SETTINGS: &str = "settings.bin";
+const STATUS: &str = "status.bin";
+const SHARED: &str = "shared.bin";
 const RUN_PREFIX: &str = "ducat-";
 
 /// The files that are not those of one JVM.
 const COMMON_FILES: [&str; 3] = [SETTINGS, STATUS, SHARED];
 
+/// The path of a session's folder, which need not exist.
 #[derive(Debug, Clone)]
 pub struct Session {
     folder: PathBuf,
@@ -37,9 +56,12 @@ impl Session {
             ownership::ensure_replaceable(&folder.join(name))?;
         }
         if !folder.is_dir() {
-            std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
-            for model in data.and_then(Path::parent).into_iter().chain(data) {
-                share_like(&folder, model);
+            fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
+            if let Some(data) = data {
+                if let Some(above) = data.parent() {
+                    share_like(&folder, above);
+                }
+                share_like(&folder, data);
             }
         }
         let session = Self { folder };
@@ -51,43 +73,42 @@ impl Session {
     /// Says what the JVMs that start from now on are to record.
     pub fn configure(&self, config: &AgentConfig) -> Result<()> {
         let path = self.folder.join(SETTINGS);
-        frames::write_file(&path, config.records())?;
+        data_file::write(&path, config.records())?;
         share_like(&path, &self.folder);
         Ok(())
     }
 
-    /// Such names sort by age.
     pub(crate) fn name_for_run(started: SystemTime) -> String {
-        let nanoseconds = started.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos();
-        format!("{RUN_PREFIX}{nanoseconds:020}")
+        format!("{RUN_PREFIX}{}", timestamp(started))
     }
 
     pub(crate) fn run_start(&self) -> Option<SystemTime> {
-        let digits =
-            self.folder.file_name()?.to_str()?.strip_prefix(RUN_PREFIX).filter(|it| is_timestamp(it))?;
+        let digits = self.folder.file_name()?.to_str()?.strip_prefix(RUN_PREFIX)?;
+        if !is_timestamp(digits) {
+            return None;
+        }
         Some(SystemTime::UNIX_EPOCH + Duration::from_nanos(digits.parse().ok()?))
     }
 
-    /// Whether it ends with a command or a build. That of `ducat agent` never ends.
+    /// Whether it ends with a command or a build. The session of `ducat agent` never ends.
     pub fn is_run(&self) -> bool {
         self.run_start().is_some()
     }
 
     /// Whether it lies where a build of this project may delete it.
     pub fn is_in_output_of(&self, project: &Project) -> bool {
-        Store::at(self.folder.parent().unwrap_or(&self.folder).into()).may_be_cleaned(&project.folder)
+        build_output::may_be_cleaned(self.folder.parent().unwrap_or(&self.folder), &project.folder)
     }
 
     /// Whether it has settings that this process cannot read, as when it runs as another user.
     pub fn is_unreadable(&self) -> bool {
-        std::fs::File::open(self.folder.join(SETTINGS))
-            .is_err_and(|it| it.kind() != std::io::ErrorKind::NotFound)
+        File::open(self.folder.join(SETTINGS)).is_err_and(|error| error.kind() != io::ErrorKind::NotFound)
     }
 
     /// What to record, with all that builds have said of the project so far. `None` if the session is over.
     pub fn config(&self) -> Option<AgentConfig> {
-        let mut config =
-            AgentConfig::from_records(Contents::read(&self.folder.join(SETTINGS)).ok()?.records)?;
+        let settings = data_file::read(&self.folder.join(SETTINGS)).ok()?;
+        let mut config = AgentConfig::from_records(settings.records)?;
         config.project.learn_build(&self.folder);
         Some(config)
     }
@@ -96,10 +117,13 @@ impl Session {
         &self.folder
     }
 
-    /// Oldest first.
+    /// Its journals, oldest first.
     pub(crate) fn journals(&self) -> Vec<Journal> {
         let files = entries_of(&self.folder);
-        files.iter().filter_map(|file| Journal::of_file(file).filter(|it| it.path == *file)).collect()
+        files
+            .iter()
+            .filter_map(|file| Journal::of_file(file).filter(|journal| journal.path == *file))
+            .collect()
     }
 
     /// Whether this process has recorded anything.
@@ -107,47 +131,7 @@ impl Session {
         self.journals().iter().any(|journal| journal.process == std::process::id())
     }
 
-    /// Adds what its JVMs have recorded. For a run, the command must have ended.
-    pub fn collect(&self, coverage: &mut ExecutionData) -> Result<()> {
-        if self.is_run() {
-            self.await_exits();
-        }
-        self.add_to(coverage, self.is_run())
-    }
-
-    /// Adds what its JVMs have recorded so far. They may well go on.
-    pub(crate) fn collect_so_far(&self, coverage: &mut ExecutionData) -> Result<()> {
-        self.add_to(coverage, false)
-    }
-
-    fn add_to(&self, coverage: &mut ExecutionData, is_over: bool) -> Result<()> {
-        let config = self.config();
-        if let Some(config) = &config {
-            coverage.add(Record::Project(config.project.clone()));
-        }
-        let config = config.unwrap_or_else(|| AgentConfig::new(Project::default()));
-        coverage.add(Record::RunScopes(config.scopes));
-        for journal in self.journals() {
-            let gap = match replay(&journal, coverage) {
-                Ok(jvm) => self.gap_in(&journal, &jvm, is_over).map(String::from),
-                Err(Error::Io { source, .. }) => Some(format!("the data of a JVM cannot be read: {source}.")),
-                Err(error) => return Err(error),
-            };
-            coverage.notes.extend(gap.map(Note::Incomplete));
-        }
-        self.note_troubles(coverage, is_over);
-        for record in self.shared() {
-            coverage.add(record);
-        }
-        if coverage.tests.list.is_empty() && coverage.has_measurements() && config.per_test {
-            let warning =
-                "no test of JUnit 4, 5 or 6 or of TestNG ran, so the data does not tell tests apart.";
-            coverage.notes.insert(Note::Warning(warning.into()));
-        }
-        Ok(())
-    }
-
-    /// Those that ducat has made, in a folder that may also be the user's.
+    /// The files that ducat has made, in a folder that may also be the user's.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let is_common = |file: &Path| COMMON_FILES.iter().any(|name| file.ends_with(name));
         let mut files = entries_of(&self.folder);
@@ -163,7 +147,7 @@ impl Session {
             return;
         }
         for file in self.files().into_iter().filter(|file| !file.ends_with(SETTINGS)) {
-            let _ = std::fs::remove_file(file);
+            let _ = fs::remove_file(file);
         }
         let _ = self.create_status();
     }
@@ -171,8 +155,8 @@ impl Session {
     /// Deletes a run's session, whose folder is ducat's alone.
     pub(crate) fn remove(&self) {
         if let Some(alarm) = self.alarm() {
-            let _ = std::fs::remove_file(alarm);
+            let _ = fs::remove_file(alarm);
         }
-        let _ = std::fs::remove_dir_all(&self.folder);
+        let _ = fs::remove_dir_all(&self.folder);
     }
 }

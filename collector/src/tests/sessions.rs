@@ -1,0 +1,129 @@
+//! What a session gives back of its JVMs, and when it says that this is not all.
+
+use ducat_data::{AgentConfig, JvmProblem, Scope};
+
+use super::*;
+use crate::{LiveSites, Marker};
+
+fn collected(session: &Session) -> ExecutionData {
+    let mut data = ExecutionData::default();
+    session.collect(&mut data).unwrap();
+    data
+}
+
+#[test]
+fn the_jvms_of_a_session_add_up() {
+    let checkout = Checkout::new();
+    let session = checkout.start_run();
+    session
+        .configure(&AgentConfig { scopes: Scope::Context.into(), ..AgentConfig::new(checkout.project()) })
+        .unwrap();
+    jvm(&session, &[1, 3]).finish().unwrap();
+    jvm(&session, &[3, 4]).finish().unwrap();
+    let data = collected(&session);
+    assert_eq!(reached(&data), [1, 3, 4]);
+    assert_eq!(data.scopes(), Scope::Method | Scope::Class | Scope::Context);
+    assert_eq!((data.project, data.notes.len()), (checkout.project(), 0));
+}
+
+#[test]
+fn a_killed_jvm_keeps_what_is_in_its_ring() {
+    let checkout = Checkout::new();
+    let session = checkout.start_run();
+    drop(jvm(&session, &[2]));
+    let data = collected(&session);
+    assert_eq!(reached(&data), [2]);
+    assert_incomplete(&data, "a JVM was killed or crashed");
+
+    session.mark(Marker::Destroyed { process: std::process::id() });
+    assert!(collected(&session).is_complete());
+}
+
+#[test]
+fn a_jvm_may_outlive_its_run_only_as_a_build_server() {
+    let checkout = Checkout::new();
+    let session = checkout.start_run();
+    let _running = jvm(&session, &[2]);
+    assert_incomplete(&collected(&session), "was still running");
+
+    session.mark(Marker::BuildServer { process: std::process::id() });
+    let data = collected(&session);
+    assert_eq!((reached(&data), data.is_complete()), (vec![2], true));
+}
+
+#[test]
+fn threads_that_fill_the_ring_many_times_lose_no_hit() {
+    const SITES: u16 = 60_000;
+    let checkout = Checkout::new();
+    let session = checkout.store().start_agent(&checkout.project()).unwrap();
+    let recorder = Recorder::create(session.folder()).unwrap();
+    recorder.write(&cart_with_sites(0, SITES)).unwrap();
+    std::thread::scope(|threads| {
+        for first in 0..4 {
+            let recorder = &recorder;
+            threads.spawn(move || {
+                for site in (first..SITES).step_by(4) {
+                    recorder.hit(site.into(), 1);
+                }
+            });
+        }
+    });
+    recorder.finish().unwrap();
+    assert!(reached(&collected(&session)).into_iter().eq(0..SITES));
+}
+
+#[test]
+fn a_lost_file_makes_a_run_incomplete() {
+    for lost in ["journal", "settings.bin", "status.bin"] {
+        let checkout = Checkout::new();
+        let session = checkout.start_run();
+        jvm(&session, &[1]).finish().unwrap();
+        jvm(&session, &[1]).finish().unwrap();
+        let file = session.files().into_iter().find(|file| file.to_string_lossy().ends_with(lost));
+        fs::remove_file(file.unwrap()).unwrap();
+        let data = collected(&session);
+        assert_eq!(reached(&data), [1], "{lost}");
+        assert_incomplete(&data, "were deleted while the command ran");
+    }
+}
+
+#[test]
+fn a_problem_that_a_jvm_reports_is_noted() {
+    let checkout = Checkout::new();
+    let session = checkout.start_run();
+    session.report(JvmProblem::ToolWritesArchive);
+    assert!(collected(&session).notes.first().unwrap().to_string().starts_with("a tool's own JVM wrote"));
+
+    jvm(&session, &[1]).finish().unwrap();
+    session.report(JvmProblem::Panic);
+    assert_incomplete(&collected(&session), "internal error");
+}
+
+#[test]
+fn what_one_jvm_shares_reaches_the_next_and_the_run() {
+    let checkout = Checkout::new();
+    let session = checkout.start_run();
+    let note = Note::MissingClass("Tax".into());
+    let mut shown = Vec::new();
+    for _ in 0..2 {
+        session.share(|known| {
+            shown.push(known.to_vec());
+            vec![Record::Note(note.clone())]
+        });
+    }
+    assert_eq!(shown, [vec![], vec![Record::Note(note.clone())]]);
+    assert_eq!(collected(&session).notes, [note].into());
+}
+
+#[test]
+fn live_sites_know_each_class_as_soon_as_it_is_loaded() {
+    let checkout = Checkout::new();
+    let session = checkout.start_run();
+    let mut sites = LiveSites::of(session.clone());
+    let mut facts = |site| Vec::from_iter(sites.facts(site, 1).map(|(_, _, fact)| fact));
+    assert_eq!(facts(103), []);
+    let recorder = jvm(&session, &[]);
+    assert_eq!([facts(103), facts(205)], [vec![ran(3)], vec![]]);
+    recorder.write(&cart_with_sites(200, 10)).unwrap();
+    assert_eq!(facts(205), [ran(5)]);
+}
