@@ -5,10 +5,11 @@ mod declarations;
 mod finder;
 mod generated;
 mod index;
+pub mod lexer;
 mod stamp;
 mod statements;
 
-pub use comments::comments_and_literals;
+pub use declarations::TYPE_KEYWORDS;
 pub use finder::SourceFinder;
 pub use generated::GeneratedSources;
 pub(crate) use generated::is_generated;
@@ -41,15 +42,6 @@ impl SourceFile {
     pub fn read(&self) -> io::Result<String> {
         Ok(self.encoding.decode(&std::fs::read(&self.path)?).0.into_owned())
     }
-
-    fn has_extension(&self, extension: &str) -> bool {
-        self.path.extension().is_some_and(|it| it == extension)
-    }
-
-    /// Whether its language's `"""` has no escapes.
-    fn has_raw_blocks(&self) -> bool {
-        self.has_extension("kt") || self.has_extension("scala")
-    }
 }
 
 /// A source file with the encoding that the user or the build gives it, which by default is UTF-8.
@@ -57,7 +49,7 @@ pub(crate) fn source_file(project: &Project, path: &Path) -> SourceFile {
     let mut file = SourceFile { path: path.into(), encoding: UTF_8 };
     let of_module = || project.build.module_with_source(&project.describe(path))?.encoding.as_ref();
     // Kotlin's compiler reads nothing but UTF-8.
-    if !file.has_extension("kt")
+    if lexer::Language::of(path) != lexer::Language::Kotlin
         && let Some(name) = project.build.encoding.as_ref().or_else(of_module)
     {
         file.encoding = encoding_named(name).unwrap_or(UTF_8);

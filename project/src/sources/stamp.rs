@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::SourceFile;
 use super::comments::{comments, without};
+use super::lexer::Language;
 
 pub const IGNORE_MARKER: &str = "ducat:ignore";
 
@@ -29,7 +30,7 @@ pub struct SourceState {
 impl SourceState {
     pub fn read(file: &SourceFile) -> std::io::Result<Self> {
         let bytes = std::fs::read(&file.path)?;
-        let stamp_of = |text: &str| stamp(text, file.has_raw_blocks());
+        let stamp_of = |text: &str| stamp(text, Language::of(&file.path));
         let (text, _, is_malformed) = file.encoding.decode(&bytes);
         let mut state = Self { stamp: stamp_of(&text), fits_encoding: !is_malformed, utf8_hash: 0 };
         // The hash sees every byte, and does not depend on the file's encoding.
@@ -46,10 +47,10 @@ impl SourceState {
     }
 }
 
-fn stamp(text: &str, has_raw_blocks: bool) -> SourceStamp {
+fn stamp(text: &str, language: Language) -> SourceStamp {
     let text = &*with_plain_line_ends(text);
     let has_marker = memchr::memmem::find(text.as_bytes(), IGNORE_MARKER.as_bytes()).is_some();
-    let comments = if has_marker { comments(text, has_raw_blocks) } else { Vec::new() };
+    let comments = if has_marker { comments(text, language) } else { Vec::new() };
     let marked = comments.iter().filter(|&range| markers(text, range).next().is_some());
     SourceStamp {
         hash: xxh3_64(without(text, marked).trim_end().as_bytes()),
@@ -93,7 +94,7 @@ mod tests {
 
     #[test]
     fn the_hash_changes_with_the_code_and_its_lines_only() {
-        let hash = |text| stamp(text, false).hash;
+        let hash = |text| stamp(text, Language::Java).hash;
         for same in ["a();\r\nb();\r\n", "a();\rb();", "a(); // ducat:ignore -- why\nb();\n\n"] {
             assert_eq!(hash(same), hash("a();\nb();\n"), "{same:?}");
         }
@@ -105,7 +106,7 @@ mod tests {
     #[test]
     fn a_comment_on_its_own_line_is_about_the_next_code() {
         let text = "/* ducat:ignore x */\n\n@Override\nf(\"// ducat:ignore\"); // `ducat:ignore`\ng(); //ducat:ignore-end";
-        let comments = stamp(text, false).ignore_comments;
+        let comments = stamp(text, Language::Java).ignore_comments;
         let found: Vec<_> = comments.iter().map(|it| (it.line, it.code_line, it.words.as_str())).collect();
         assert_eq!(found, [(1, 4, " x"), (5, 5, "-end")]);
     }

@@ -3,45 +3,24 @@
 //! A statement's lines are those with its own text. The blocks in it, such as a lambda's body, have statements of
 //! their own.
 
+mod block;
 mod reader;
 mod statement;
 
 pub use statement::Statement;
 
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::SourceFile;
-use super::comments::without_comments_and_literals;
+use super::lexer::Language;
+use block::{Block, BlockKind};
 
-/// Lines count from 1.
+/// The statements of one source file. Lines count from 1.
 #[derive(Debug, Default)]
 pub struct Statements {
     pub statements: Vec<Statement>,
     /// Each comes after the blocks around it.
     blocks: Vec<Block>,
-}
-
-#[derive(Debug)]
-struct Block {
-    kind: BlockKind,
-    /// The first line of the statement that it is part of.
-    start: u32,
-    opening_brace: u32,
-    closing_brace: u32,
-    /// Those of the statement that it is part of.
-    statement_lines: BTreeSet<u32>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum BlockKind {
-    Type,
-    Loop,
-    /// Of a `switch`, `when` or `match`.
-    Switch,
-    /// Of an `if` or a `try` that gives a value.
-    Value,
-    Other,
 }
 
 /// The blocks of code around the gap between two lines.
@@ -55,9 +34,8 @@ pub struct Surroundings {
 impl Statements {
     /// `text` is that of `file` or of one of its earlier versions, with plain line ends.
     pub fn of(text: &str, file: &SourceFile) -> Self {
-        let code = without_comments_and_literals(text, file.has_raw_blocks());
-        let needs_semicolons = file.has_extension("java") || file.has_extension("aj");
-        reader::read(&code, needs_semicolons)
+        let (statements, blocks) = reader::read(text, Language::of(&file.path));
+        Self { statements, blocks }
     }
 
     /// The lines that change with a statement: its own, and those of the `switch` or its like that it is an arm of.
@@ -72,27 +50,30 @@ impl Statements {
         switch.into_iter().flat_map(|block| block.statement_lines.iter().copied())
     }
 
-    /// Innermost first.
+    /// The blocks of code around the gap above this line, from the innermost out to the body of the method.
     fn blocks_around(&self, line: u32) -> impl Iterator<Item = &Block> {
-        let open = self.blocks.iter().filter(move |it| it.opening_brace < line && line <= it.closing_brace);
-        open.rev().take_while(|it| it.kind != BlockKind::Type)
+        let open =
+            self.blocks.iter().filter(move |block| block.opening_brace < line && line <= block.closing_brace);
+        open.rev().take_while(|block| block.kind != BlockKind::Type)
     }
 
-    /// `None` if the gap above this line is in no code, as between two methods.
+    /// The blocks around the gap above this line. `None` if that is in no code, as between two methods.
     pub fn around(&self, line: u32) -> Option<Surroundings> {
         let innermost_first: Vec<_> = self.blocks_around(line).collect();
         let lines = |block: &&Block| block.start..=block.closing_brace;
         Some(Surroundings {
             body: lines(innermost_first.last()?),
-            outermost_loop: innermost_first.iter().rfind(|it| it.kind == BlockKind::Loop).map(lines),
+            outermost_loop: innermost_first.iter().rfind(|block| block.kind == BlockKind::Loop).map(lines),
         })
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
-    use crate::sources::declarations::is_in_name;
+    use crate::sources::lexer::is_in_word;
 
     fn read(name: &str, text: &str) -> Statements {
         Statements::of(text, &SourceFile { path: name.into(), encoding: encoding_rs::UTF_8 })
@@ -100,7 +81,7 @@ mod tests {
 
     /// The lines of the statements that have several.
     fn long_ones(name: &str, text: &str) -> BTreeSet<Vec<u32>> {
-        let lines = read(name, text).statements.into_iter().map(|it| Vec::from_iter(it.lines));
+        let lines = read(name, text).statements.into_iter().map(|statement| Vec::from_iter(statement.lines));
         lines.filter(|lines| lines.len() > 1).collect()
     }
 
@@ -152,8 +133,8 @@ mod tests {
     fn a_label_or_an_arm_changes_the_statement_that_chooses_it() {
         let extent = |name, text, line| {
             let all = read(name, text);
-            let on_line = all.statements.iter().filter(|it| it.lines.contains(&line));
-            Vec::from_iter(on_line.flat_map(|it| all.extent(it)).collect::<BTreeSet<_>>())
+            let on_line = all.statements.iter().filter(|statement| statement.lines.contains(&line));
+            Vec::from_iter(on_line.flat_map(|statement| all.extent(statement)).collect::<BTreeSet<_>>())
         };
         let old = "switch (k) {\ncase 1:\nf();\n}";
         assert_eq!([2, 3].map(|line| extent("A.java", old, line)), [vec![1, 2], vec![3]]);
@@ -180,7 +161,7 @@ mod tests {
         let statements = read("A.java", "if (a == b || c <= d) this.e += f; g++; h =-1; --i;").statements;
         let names: BTreeSet<_> = statements.iter().flat_map(Statement::assigned_names).collect();
         assert_eq!(
-            Vec::from_iter(names.into_iter().filter(|it| it.starts_with(is_in_name))),
+            Vec::from_iter(names.into_iter().filter(|name| name.starts_with(is_in_word))),
             ["e", "g", "h", "i"]
         );
     }

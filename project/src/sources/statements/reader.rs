@@ -1,52 +1,76 @@
 //! Splits code into statements and blocks, one token at a time.
+//!
+//! A `{` puts the statement so far aside, and the block's own statements are read. After the `}` the outer statement
+//! goes on, as `run(() -> { ... }, 5);` does. A statement ends at a `;` outside brackets, after the head of an `if` or a
+//! block, or, where the language needs no semicolons, at a line end that nothing carries over.
 
 use std::collections::BTreeSet;
 
-use super::{Block, BlockKind, Statement, Statements};
-use crate::sources::declarations::is_in_name;
+use super::block::{Block, BlockKind};
+use super::statement::Statement;
+use crate::sources::lexer::{Language, TokenKind, code_tokens, join_signs};
 
-/// `code` has neither comments nor the text of literals.
-pub(super) fn read(code: &str, needs_semicolons: bool) -> Statements {
-    let mut reader = Reader { needs_semicolons, ..Reader::default() };
-    for (number, line) in (1..).zip(code.lines()) {
-        for (position, token) in tokens(line).into_iter().enumerate() {
-            reader.read(token, number, position == 0);
+/// A run of these is one token.
+const OPERATOR_SIGNS: &str = "+-*/%=&|<>!^~?:.";
+
+/// What stands for a literal on each of its lines, so that its text is not taken for code.
+const LITERAL: &str = "\"";
+
+pub(super) fn read(text: &str, language: Language) -> (Vec<Statement>, Vec<Block>) {
+    let mut reader = Reader { needs_semicolons: language.needs_semicolons(), ..Reader::default() };
+    for token in join_signs(text, code_tokens(text, language), OPERATOR_SIGNS) {
+        if token.kind == TokenKind::Literal {
+            for (line, _) in (token.line..).zip(token.text.split('\n')) {
+                reader.read(LITERAL, line);
+            }
+        } else {
+            reader.read(token.text, token.line);
         }
     }
     reader.end_statement();
-    reader.found
+    (reader.statements, reader.blocks)
 }
 
 #[derive(Default)]
 struct Reader {
     needs_semicolons: bool,
-    found: Statements,
+    statements: Vec<Statement>,
+    blocks: Vec<Block>,
     current: Statement,
-    /// Those of the current statement.
+    /// How many brackets of the current statement are open.
     open_brackets: u32,
-    /// For each open brace: its block unless it is an array's, and the statement and brackets that it interrupts.
-    outer: Vec<Option<(usize, Statement, u32)>>,
+    /// The innermost comes last.
+    open_braces: Vec<Brace>,
     /// Whether the last token ended a block or the head of a statement such as `if`.
     may_end: bool,
+    line_of_last_token: u32,
+}
+
+enum Brace {
+    /// That of an array's initialiser, which is only one more bracket of its statement.
+    Array,
+    /// That of a block, with the statement that it interrupts and that statement's open brackets.
+    Block { block: usize, statement: Statement, open_brackets: u32 },
 }
 
 impl Reader {
-    fn read(&mut self, token: &str, line: u32, starts_line: bool) {
-        if self.open_brackets == 0 && self.ends_before(token, starts_line) {
+    fn read(&mut self, token: &str, line: u32) {
+        if self.open_brackets == 0 && self.ends_before(token, line) {
             self.end_statement();
         }
         self.may_end = false;
+        self.line_of_last_token = line;
         match token {
             "{" if !self.starts_array() => return self.open_block(line),
-            "}" if !matches!(self.outer.last(), Some(None)) => return self.close_block(line),
+            "}" if !matches!(self.open_braces.last(), Some(Brace::Array)) => return self.close_block(line),
             "{" => {
-                self.outer.push(None);
+                self.open_braces.push(Brace::Array);
                 self.open_brackets += 1;
             }
             "(" | "[" => self.open_brackets += 1,
             ")" | "]" | "}" => {
                 if token == "}" {
-                    self.outer.pop();
+                    self.open_braces.pop();
                 }
                 self.open_brackets = self.open_brackets.saturating_sub(1);
                 self.may_end = self.current.starts_with(&["if", "for", "while"]);
@@ -64,88 +88,83 @@ impl Reader {
         }
     }
 
-    fn ends_before(&self, token: &str, starts_line: bool) -> bool {
-        let goes_on = token.starts_with(['.', '?', ':', '&', '|', ',', ';', '=', '{']);
+    /// Whether the current statement ends before this token, although it has no semicolon.
+    fn ends_before(&self, token: &str, line: u32) -> bool {
         if ["else", "catch"].contains(&token) && self.current.takes_value_of_block() {
             return false;
         }
+        let goes_on = token.starts_with(['.', '?', ':', '&', '|', ',', ';', '=', '{']);
         if self.may_end {
             return !goes_on;
         }
-        let last = self.current.tokens.last().map_or("", String::as_str);
-        let is_unfinished = last.ends_with(|it| "+-*/%=&|.,:<".contains(it)) && !["++", "--"].contains(&last);
-        starts_line && !self.needs_semicolons && !goes_on && !is_unfinished && last != "->"
+        let last = self.last_token();
+        let ends_in_operator =
+            last.ends_with(|sign| "+-*/%=&|.,:<".contains(sign)) && !["++", "--"].contains(&last);
+        let is_unfinished = ends_in_operator || last == "->";
+        line > self.line_of_last_token && !self.needs_semicolons && !goes_on && !is_unfinished
     }
 
+    /// Whether a `{` here would start an array's initialiser. Only Java has those.
     fn starts_array(&self) -> bool {
-        let last = self.current.tokens.last().map_or("", String::as_str);
-        self.needs_semicolons && ["]", "=", "(", ",", "{"].contains(&last)
+        self.needs_semicolons && ["]", "=", "(", ",", "{"].contains(&self.last_token())
+    }
+
+    fn last_token(&self) -> &str {
+        self.current.tokens.last().map_or("", String::as_str)
     }
 
     fn open_block(&mut self, line: u32) {
-        let start = self.current.lines.first().copied().unwrap_or(line);
-        let kind = self.current.block_kind();
-        self.found.blocks.push(Block {
-            kind,
-            start,
+        let block = self.blocks.len();
+        self.blocks.push(Block {
+            kind: self.current.block_kind(),
+            start: self.current.lines.first().copied().unwrap_or(line),
             opening_brace: line,
             closing_brace: u32::MAX,
             statement_lines: BTreeSet::new(),
         });
-        self.current.blocks.push(self.found.blocks.len() - 1);
+        self.current.blocks.push(block);
         let statement = std::mem::take(&mut self.current);
-        self.outer.push(Some((self.found.blocks.len() - 1, statement, self.open_brackets)));
+        self.open_braces.push(Brace::Block { block, statement, open_brackets: self.open_brackets });
         self.open_brackets = 0;
     }
 
     fn close_block(&mut self, line: u32) {
         self.end_statement();
-        if let Some((block, statement, open_brackets)) = self.outer.pop().flatten() {
-            self.found.blocks[block].closing_brace = line;
+        if let Some(Brace::Block { block, statement, open_brackets }) = self.open_braces.pop() {
+            self.blocks[block].closing_brace = line;
             self.current = statement;
             self.open_brackets = open_brackets;
             self.may_end = true;
         }
     }
 
-    fn owner_of(&self, statement: &Statement) -> Option<usize> {
-        let mut open = self.outer.iter().rev().flatten().map(|&(block, ..)| block);
-        let kind = |block: &usize| self.found.blocks[*block].kind;
+    /// The open block that a statement is a label of, or gives its value.
+    fn block_with_arm(&self, statement: &Statement) -> Option<usize> {
+        let mut innermost_first = self.open_braces.iter().rev().filter_map(|brace| match brace {
+            Brace::Block { block, .. } => Some(*block),
+            Brace::Array => None,
+        });
         if statement.starts_with(&["yield"]) {
-            return open.find(|block| kind(block) == BlockKind::Switch);
+            return innermost_first.find(|&block| self.blocks[block].kind == BlockKind::Switch);
         }
+        let block = innermost_first.next()?;
         let is_label = statement.starts_with(&["case", "default"]) || statement.has_keyword(&["->"]);
-        open.next()
-            .filter(|block| kind(block) == BlockKind::Value || kind(block) == BlockKind::Switch && is_label)
+        match self.blocks[block].kind {
+            BlockKind::Value => Some(block),
+            BlockKind::Switch if is_label => Some(block),
+            _ => None,
+        }
     }
 
     fn end_statement(&mut self) {
         let mut statement = std::mem::take(&mut self.current);
-        statement.arm_of = self.owner_of(&statement);
+        statement.arm_of = self.block_with_arm(&statement);
         for &block in &statement.blocks {
-            self.found.blocks[block].statement_lines.clone_from(&statement.lines);
+            self.blocks[block].statement_lines.clone_from(&statement.lines);
         }
         if !statement.lines.is_empty() {
-            self.found.statements.push(statement);
+            self.statements.push(statement);
         }
         self.open_brackets = 0;
     }
-}
-
-/// Names, runs of operator signs or of quotes, and single punctuation marks.
-fn tokens(line: &str) -> Vec<&str> {
-    let is_operator = |letter: char| "+-*/%=&|<>!^~?:.".contains(letter);
-    let mut rest = line.trim_start();
-    let mut tokens = Vec::new();
-    while let Some(first) = rest.chars().next() {
-        let belongs = |letter: char| {
-            is_in_name(first) && is_in_name(letter)
-                || is_operator(first) && is_operator(letter)
-                || first == '"' && letter == '"'
-        };
-        let length = rest.find(|letter| !belongs(letter)).unwrap_or(rest.len()).max(first.len_utf8());
-        tokens.push(&rest[..length]);
-        rest = rest[length..].trim_start();
-    }
-    tokens
 }

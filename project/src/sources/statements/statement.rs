@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::BlockKind;
-use crate::sources::declarations::{TYPE_KEYWORDS, is_in_name};
+use super::block::BlockKind;
+use crate::sources::declarations::TYPE_KEYWORDS;
+use crate::sources::lexer::is_in_word;
 
 #[derive(Debug, Default)]
 pub struct Statement {
     pub lines: BTreeSet<u32>,
-    /// Its names and signs. A literal is a run of quotes.
+    /// Its words and signs, with one quote for each line of a literal.
     pub(super) tokens: Vec<String>,
     /// The positions of its own blocks among all.
     pub(super) blocks: Vec<usize>,
@@ -21,12 +22,15 @@ impl Statement {
     pub fn assigned_names(&self) -> impl Iterator<Item = &str> {
         self.tokens.windows(2).filter_map(|pair| {
             let is_step = |sign: &str| sign.starts_with("++") || sign.starts_with("--");
+            // In `h =-1`, the sign of the operand is in the same run as the assignment's.
             let sign = pair[1].trim_end_matches(['-', '+', '!', '~']);
             let assigns = sign.ends_with('=') && !["==", "===", "!=", "!==", "<=", ">="].contains(&sign);
             if assigns || is_step(&pair[1]) {
                 Some(pair[0].as_str())
+            } else if is_step(&pair[0]) {
+                Some(pair[1].as_str())
             } else {
-                is_step(&pair[0]).then_some(pair[1].as_str())
+                None
             }
         })
     }
@@ -57,26 +61,26 @@ impl Statement {
         self.outer_tokens().any(|(_, token)| keywords.contains(&token))
     }
 
-    /// Some of the keywords are also names, as in `if (record instanceof Sale)` and `Sale.class`.
+    /// Whether it declares a type. Some of the keywords are also names, as in `if (record instanceof Sale)` and `Sale.class`.
     fn declares_type(&self) -> bool {
         self.outer_tokens().any(|(position, token)| {
             let follows_dot = position > 0 && self.tokens[position - 1].ends_with(['.', ':']);
             let is_named =
-                self.tokens.get(position + 1).is_none_or(|it| it.starts_with(is_in_name) || it == ":");
+                self.tokens.get(position + 1).is_none_or(|next| next.starts_with(is_in_word) || next == ":");
             TYPE_KEYWORDS.contains(&token) && !follows_dot && is_named
         })
     }
 
-    /// As in `val fee = if (member)`.
+    /// Whether a block that follows gives a value, as after `val fee = if (member)`.
     pub(super) fn takes_value_of_block(&self) -> bool {
         self.has_keyword(&["if", "try"]) && self.has_keyword(&["=", "return"])
     }
 
-    /// For a block that follows the tokens so far.
+    /// The kind of a block that follows the tokens so far.
     pub(super) fn block_kind(&self) -> BlockKind {
-        let is_switch = self.tokens.iter().any(|it| it == "switch")
-            || self.has_keyword(&["when"]) && !self.has_keyword(&["."])
-            || self.tokens.last().is_some_and(|it| it == "match");
+        let is_switch = self.tokens.iter().any(|token| token == "switch")
+            || (self.has_keyword(&["when"]) && !self.has_keyword(&["."]))
+            || self.tokens.last().is_some_and(|token| token == "match");
         if is_switch {
             BlockKind::Switch
         } else if self.has_keyword(&["for", "while", "do", "forEach", "repeat"]) {

@@ -2,10 +2,11 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::Source;
+use super::SourceText;
 
-/// In bytes, as is the next.
+/// A line with more bytes is cut.
 const LONGEST_LINE: usize = 400;
+/// How many bytes are kept on each side of a mark.
 const AROUND_MARK: usize = 50;
 const CUT: &str = "...";
 
@@ -17,7 +18,7 @@ pub(crate) struct Excerpt {
 
 impl Excerpt {
     /// `marks` are offsets in the source.
-    pub fn of(source: &Source, lines: RangeInclusive<usize>, marks: impl Iterator<Item = usize>) -> Self {
+    pub fn of(source: &SourceText, lines: RangeInclusive<usize>, marks: impl Iterator<Item = usize>) -> Self {
         let mut marks = Vec::from_iter(marks);
         marks.sort_unstable();
         let mut excerpt = Self { text: String::new(), parts: Vec::new() };
@@ -34,12 +35,12 @@ impl Excerpt {
         excerpt
     }
 
-    fn keep(&mut self, source: &Source, part: Range<usize>) {
+    fn keep(&mut self, source: &SourceText, part: Range<usize>) {
         self.parts.push((part.clone(), self.text.len()));
         self.text += &source.text[part];
     }
 
-    fn clip(&mut self, source: &Source, line: Range<usize>, marks: &[usize]) {
+    fn clip(&mut self, source: &SourceText, line: Range<usize>, marks: &[usize]) {
         let mut marks = Vec::from_iter(marks.iter().copied().filter(|mark| line.contains(mark)));
         if marks.is_empty() {
             marks.push(line.start);
@@ -66,5 +67,22 @@ impl Excerpt {
             part.map_or(0, |(part, start)| start + offset.min(part.end) - part.start)
         };
         moved(span.start)..moved(span.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ducat_project::lexer::Language;
+
+    use super::*;
+
+    #[test]
+    fn a_long_line_keeps_only_what_is_around_its_mark() {
+        let filler = "é".repeat(200);
+        let source = SourceText::new(&format!("short\n{filler}mark{filler}"), Language::Java);
+        let mark = source.text.find("mark").unwrap();
+        let excerpt = Excerpt::of(&source, 1..=2, [mark].into_iter());
+        assert_eq!(excerpt.text, format!("short\n...{}mark{}...", "é".repeat(25), "é".repeat(23)));
+        assert_eq!(&excerpt.text[excerpt.place_of(mark..mark + 4)], "mark");
     }
 }

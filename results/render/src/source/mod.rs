@@ -3,20 +3,22 @@
 mod anchors;
 mod declarations;
 mod excerpt;
-mod lexer;
 mod mentions;
 mod origins;
+mod tokens;
 
 use std::ops::Range;
 
 use ducat_coverage::ClassReport;
+use ducat_project::lexer::Language;
 
 pub(crate) use anchors::Anchors;
 pub(crate) use excerpt::Excerpt;
-use lexer::Language;
-pub(crate) use lexer::{Kind, Token};
+pub(crate) use tokens::{Token, TokenKind};
+pub(crate) use {SourceText as Source, TokenKind as Kind}; // TEMPORARY
 
-pub(crate) struct Source {
+/// Lines count from 1, and a token goes by its index.
+pub(crate) struct SourceText {
     /// Its lines end in `\n`.
     pub text: String,
     pub tokens: Vec<Token>,
@@ -24,17 +26,14 @@ pub(crate) struct Source {
     starts: Vec<usize>,
 }
 
-impl Source {
-    /// `None` if the file cannot be read, or cannot be what these classes of it were compiled from.
+impl SourceText {
+    /// The text of the file that some classes share. `None` if it cannot be read, or is too short to be their source.
     pub fn of(classes: &[&ClassReport]) -> Option<Self> {
         let file = classes.first()?.source_file.as_ref()?;
-        let language =
-            Language::of_extension(file.path.extension().and_then(|it| it.to_str()).unwrap_or_default());
-        let source = Self::new(&file.read().ok()?, language);
+        let source = Self::new(&file.read().ok()?, Language::of(&file.path));
         let methods = classes.iter().flat_map(|class| &class.methods);
-        let last_line =
-            methods.map(|it| it.lines.keys().fold(it.line, |one, &other| one.max(other))).max()?;
-        (1..=source.line_count()).contains(&last_line.into()).then_some(source)
+        let last_line = methods.flat_map(|method| method.lines.keys().chain([&method.line])).max()?;
+        if (1..=source.line_count()).contains(&usize::from(*last_line)) { Some(source) } else { None }
     }
 
     fn new(text: &str, language: Language) -> Self {
@@ -43,19 +42,19 @@ impl Source {
             text.push('\n');
         }
         let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { tokens: lexer::tokens(&text, language), text, starts }
+        Self { tokens: tokens::tokens(&text, language), text, starts }
     }
 
     pub fn line_count(&self) -> usize {
         self.starts.len() - 1
     }
 
-    /// Without its line feed. Lines count from 1.
+    /// The bytes of a line, without its line feed.
     pub fn line(&self, number: usize) -> Option<Range<usize>> {
         Some(*self.starts.get(number.checked_sub(1)?)?..self.starts.get(number)? - 1)
     }
 
-    /// The same, without the white space around it.
+    /// The bytes of a line, without the white space around its code.
     pub fn code_on(&self, number: usize) -> Option<Range<usize>> {
         let line = self.line(number)?;
         let text = self.text[line.clone()].trim_start();
@@ -64,10 +63,9 @@ impl Source {
 
     /// The indexes of the tokens that reach into a line.
     pub fn tokens_on(&self, number: usize) -> Range<usize> {
-        self.line(number).map_or(0..0, |line| {
-            let first = self.tokens.partition_point(|token| token.span.end <= line.start);
-            first..first.max(self.tokens.partition_point(|token| token.span.start < line.end))
-        })
+        let Some(line) = self.line(number) else { return 0..0 };
+        let first = self.tokens.partition_point(|token| token.span.end <= line.start);
+        first..first.max(self.tokens.partition_point(|token| token.span.start < line.end))
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
@@ -81,6 +79,21 @@ impl Source {
     /// The text of a token, or nothing if there is no such token.
     fn word(&self, token: usize) -> &str {
         self.tokens.get(token).map_or("", |token| &self.text[token.span.clone()])
+    }
+
+    /// The text of the token that stands `steps` before another, or nothing at the start of the file.
+    fn word_before(&self, token: usize, steps: usize) -> &str {
+        token.checked_sub(steps).map_or("", |earlier| self.word(earlier))
+    }
+
+    /// The tokens that reach into a line, without comments.
+    fn code_tokens_on(&self, number: usize) -> impl DoubleEndedIterator<Item = usize> {
+        self.tokens_on(number).filter(|&token| self.tokens[token].kind != TokenKind::Comment)
+    }
+
+    /// Whether there is such a token, and it is a name or a keyword. Many keywords may also be names.
+    fn is_word(&self, token: usize) -> bool {
+        self.tokens.get(token).is_some_and(|token| matches!(token.kind, TokenKind::Name | TokenKind::Keyword))
     }
 }
 
@@ -100,11 +113,18 @@ fn harmless(letter: char) -> char {
 mod tests {
     use super::*;
 
+    /// The source with the token in brackets.
+    pub fn marked(text: &str, find: impl Fn(&SourceText) -> Option<usize>) -> String {
+        let source = SourceText::new(text, Language::Java);
+        let span = &source.tokens[find(&source).unwrap()].span;
+        format!("{}[{}]{}", &text[..span.start], &text[span.clone()], &text[span.end..])
+    }
+
     #[test]
     fn lines_end_as_a_compiler_ends_them() {
-        let source = Source::new("a\r\n  b \rc\x0c\x1b\nd", Language::Java);
+        let source = SourceText::new("a\r\n  b \rc\x0c\x1b\nd", Language::Java);
         let lines: Vec<_> =
-            (1..=source.line_count()).map(|it| &source.text[source.code_on(it).unwrap()]).collect();
+            (1..=source.line_count()).map(|line| &source.text[source.code_on(line).unwrap()]).collect();
         assert_eq!(lines, ["a", "b", "c \u{fffd}", "d"]);
         assert_eq!((source.line(0), source.line(5)), (None, None));
     }

@@ -4,21 +4,27 @@
 
 use std::collections::BTreeMap;
 
-use ducat_collector::SourceOutline;
-use ducat_project::comments_and_literals;
+use ducat_data::SourceOutline;
+use ducat_project::lexer::{Language, code_tokens, is_in_word, join_signs};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The compiler replaces these first, so they may start or end a comment or a literal.
 const ESCAPED_DELIMITERS: [&str; 7] = ["u0022", "u0027", "u005c", "u000a", "u000d", "u002a", "u002f"];
 
-/// `None` if the text may not be read as the compiler reads it.
+/// A run of these is one token, so that `- -` is not `--`. Stored hashes depend on where tokens end.
+const OPERATOR_SIGNS: &str = "+-*/%&|^!<>";
+
+/// Hashes the bodies of the methods of each name, and the rest. `None` if the text may not be read as the compiler reads it.
 pub fn outline_of(text: &str) -> Option<SourceOutline> {
     let plain = text.replace("\r\n", "\n");
     let lower_case = plain.to_ascii_lowercase();
-    if plain.contains(['\r', '\u{FFFD}']) || ESCAPED_DELIMITERS.iter().any(|it| lower_case.contains(it)) {
+    if plain.contains(['\r', '\u{FFFD}'])
+        || ESCAPED_DELIMITERS.iter().any(|escape| lower_case.contains(escape))
+    {
         return None;
     }
-    let tokens = tokens_of(&plain);
+    let tokens = join_signs(&plain, code_tokens(&plain, Language::Java), OPERATOR_SIGNS);
+    let tokens: Vec<_> = tokens.map(|token| token.text).collect();
     if tokens.contains(&"\\") {
         return None;
     }
@@ -29,7 +35,8 @@ pub fn outline_of(text: &str) -> Option<SourceOutline> {
     while let Some(&token) = tokens.get(at) {
         let is_block = token == "{" && !declares_type(&header);
         let end = if is_block || token == "(" { end_of_group(&tokens, at)? } else { at + 1 };
-        let hash = match method_in(&header).filter(|_| is_block) {
+        let method = if is_block { method_in(&header) } else { None };
+        let hash = match method {
             Some(name) => {
                 // The method still has a body.
                 outline.rest = xxh3_64_with_seed(b"{}", outline.rest);
@@ -40,7 +47,7 @@ pub fn outline_of(text: &str) -> Option<SourceOutline> {
         for token in &tokens[at..end] {
             *hash = xxh3_64_with_seed(token.as_bytes(), *hash);
         }
-        if token == ";" || ["{", "}"].contains(&token) && !header.contains(&"=") {
+        if token == ";" || (["{", "}"].contains(&token) && !header.contains(&"=")) {
             header.clear();
         } else {
             header.push(token);
@@ -48,36 +55,6 @@ pub fn outline_of(text: &str) -> Option<SourceOutline> {
         at = end;
     }
     Some(outline)
-}
-
-fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || "_$".contains(letter)
-}
-
-/// Words, literals and single signs. A run of operators is one token, so that `- -` is not `--`.
-fn tokens_of(text: &str) -> Vec<&str> {
-    let is_operator = |letter: char| "+-*/%&|^!<>".contains(letter);
-    let mut tokens = Vec::new();
-    let mut from = 0;
-    for range in comments_and_literals(text, false).into_iter().chain(std::iter::once(text.len()..text.len()))
-    {
-        let mut code = text[from..range.start].trim_start();
-        while let Some(first) = code.chars().next() {
-            let end = if is_in_word(first) {
-                code.find(|it| !is_in_word(it))
-            } else if is_operator(first) {
-                code.find(|it| !is_operator(it))
-            } else {
-                Some(first.len_utf8())
-            };
-            let (token, rest) = code.split_at(end.unwrap_or(code.len()));
-            tokens.push(token);
-            code = rest.trim_start();
-        }
-        from = range.end;
-        tokens.extend(Some(&text[range]).filter(|it| it.starts_with(['"', '\''])));
-    }
-    tokens
 }
 
 /// The position after the bracket that closes the one at `start`.
@@ -107,16 +84,19 @@ fn declares_type(header: &[&str]) -> bool {
 fn method_in<'t>(header: &[&'t str]) -> Option<&'t str> {
     let before_throws = header.split(|&token| token == "throws").next()?;
     let [.., before_type, result, name, "("] = [&[""][..], before_throws].concat()[..] else { return None };
-    let is_type = result.ends_with(|it| is_in_word(it) || "]>".contains(it))
+    let is_type = result.ends_with(|letter| is_in_word(letter) || "]>".contains(letter))
         && !["public", "protected", "private"].contains(&result)
         && before_type != "@";
-    (is_type && !header.contains(&"=")).then_some(name)
+    if is_type && !header.contains(&"=") { Some(name) } else { None }
 }
 
 /// The names of the methods whose bodies differ, or `None` if anything else does.
 pub fn edited_methods<'o>(old: &SourceOutline, new: &'o SourceOutline) -> Option<Vec<&'o str>> {
+    if old.rest != new.rest {
+        return None;
+    }
     let edited = new.bodies.iter().filter(|(name, hash)| old.bodies.get(*name) != Some(hash));
-    (old.rest == new.rest).then(|| edited.map(|(name, _)| name.as_str()).collect())
+    Some(edited.map(|(name, _)| name.as_str()).collect())
 }
 
 #[cfg(test)]
