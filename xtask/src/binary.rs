@@ -9,22 +9,13 @@ use anyhow::{Context, Result, ensure};
 use crate::tools::{conda_package, run};
 use crate::{Platform, checkout};
 
-/// That of CentOS 7, and the oldest that Rust supports.
+/// The minor version of the oldest glibc that Rust supports, which is CentOS 7's.
 const OLDEST_GLIBC: u32 = 17;
 
 pub fn build(platform: &Platform, work: &Path) -> Result<PathBuf> {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args([
-        "rustc",
-        "--release",
-        "--locked",
-        "--package",
-        "ducat",
-        "--bin",
-        "ducat",
-        "--target",
-        &platform.triple,
-    ]);
+    cargo.args(["rustc", "--release", "--locked", "--package", "ducat", "--bin", "ducat"]);
+    cargo.args(["--target", &platform.triple]);
     cargo.arg("--target-dir").arg(work).current_dir(checkout()).env("CARGO_PROFILE_RELEASE_STRIP", "true");
     // These reach the nested build of the agent too.
     let mut flags = vec![format!("--remap-path-prefix={}=", checkout().display())];
@@ -59,7 +50,7 @@ fn old_glibc(work: &Path) -> Result<PathBuf> {
     Ok(conda_package(&package, &[], work)?.join(format!("{ARCH}-conda-linux-gnu/sysroot")))
 }
 
-/// The minor version. A search of the bytes also covers the agent, which is embedded whole.
+/// The minor version of the newest glibc that a binary needs. A search of the bytes also covers the embedded agent.
 pub fn newest_glibc_in(binary: &[u8]) -> Option<u32> {
     let text = String::from_utf8_lossy(binary);
     let versions = text.split("\0GLIBC_2.").skip(1);

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::tools::output_of;
 
 pub struct Platform {
-    /// Rust's name for it.
+    /// Rust's target triple.
     pub triple: String,
 }
 
@@ -26,7 +26,7 @@ impl Platform {
         self.triple.ends_with("-linux-musl")
     }
 
-    /// As `Platform.java` words it.
+    /// The Maven classifier of the binary, which `Platform.java` of the plugins must word alike.
     pub(crate) fn classifier(&self) -> String {
         let system = std::env::consts::OS;
         let processor = std::env::consts::ARCH;

@@ -13,7 +13,8 @@ const GRADLE: &str = "gradle=9.3.1";
 
 fn sources_in(work: &Path, name: &str) -> Result<PathBuf> {
     let copy = work.join(name);
-    copy_sources(&checkout().join("plugins"), &copy).map(|()| copy)
+    copy_sources(&checkout().join("plugins"), &copy)?;
+    Ok(copy)
 }
 
 fn with_path(start: &str, path: &Path) -> OsString {
@@ -39,7 +40,7 @@ pub fn add_binary_and_maven_plugin(
     Ok(())
 }
 
-/// The one on the PATH, or else conda-forge's.
+/// The Gradle on the PATH, or else conda-forge's.
 pub fn gradle(work: &Path) -> Result<Command> {
     program("gradle")
         .or_else(|_| Ok(Command::new(conda_package(GRADLE, &["--no-deps"], work)?.join("bin/gradle"))))

@@ -12,7 +12,8 @@ pub fn program(name: &str) -> Result<Command> {
 }
 
 pub fn run(command: &mut Command) -> Result<()> {
-    output_of(command.stdout(std::io::stderr())).map(drop)
+    output_of(command.stdout(std::io::stderr()))?;
+    Ok(())
 }
 
 pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
@@ -28,8 +29,10 @@ pub fn conda_package(package: &str, options: &[&str], work: &Path) -> Result<Pat
     if !folder.join("conda-meta/history").exists() {
         let mut micromamba = program("micromamba").with_context(|| format!("cannot fetch {package}"))?;
         micromamba.args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"]);
-        run(micromamba.arg("--prefix").arg(&folder).args(options).arg(package))
-            .inspect_err(|_| drop(fs::remove_dir_all(&folder)))?;
+        if let Err(error) = run(micromamba.arg("--prefix").arg(&folder).args(options).arg(package)) {
+            let _ = fs::remove_dir_all(&folder);
+            return Err(error);
+        }
     }
     Ok(folder)
 }
@@ -39,15 +42,20 @@ pub fn empty_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
 }
 
-/// Without what a build or an IDE has left in it.
+/// Copies a folder without what a build or an IDE has left in it.
 pub fn copy_sources(from: &Path, to: &Path) -> Result<()> {
     empty_folder(to)?;
-    let is_source =
-        |entry: &walkdir::DirEntry| !["target", "build", ".gradle"].iter().any(|it| entry.file_name() == *it);
+    let is_source = |entry: &walkdir::DirEntry| {
+        !["target", "build", ".gradle"].iter().any(|output| entry.file_name() == *output)
+    };
     for entry in walkdir::WalkDir::new(from).min_depth(1).into_iter().filter_entry(is_source) {
         let entry = entry?;
         let place = to.join(entry.path().strip_prefix(from)?);
-        if entry.file_type().is_dir() { fs::create_dir(place)? } else { _ = fs::copy(entry.path(), place)? }
+        if entry.file_type().is_dir() {
+            fs::create_dir(place)?;
+        } else {
+            fs::copy(entry.path(), place)?;
+        }
     }
     Ok(())
 }
