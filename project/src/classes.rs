@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
-use ducat_classfile::{ClassFile, MAX_CLASS_BYTES, display};
+use ducat_classfile::{ClassFile, MAX_CLASS_BYTES};
+use ducat_data::Project;
 use walkdir::WalkDir;
 
 use crate::archive::Archive;
-use crate::{Error, Project, Result};
+use crate::{Error, Result};
 
 /// Where class files sit in a jar or folder, besides at its root.
 const CLASS_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
@@ -53,7 +54,8 @@ pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
         let name = entry.file_name().to_string_lossy();
         if !entry.file_type().is_file() {
             continue;
-        } else if class_name_of(&name).is_some() {
+        }
+        if class_name_of(&name).is_some() {
             found.push(FoundClass { origin: project.describe(path), bytes: read_class(project, path)? });
         } else if entry.depth() == 0 {
             read_archive(Archive::open(path, project.describe(path))?, &mut found)?;
@@ -77,7 +79,7 @@ pub fn package_roots(folder: &Path) -> Vec<PathBuf> {
 
 fn package_root(class_file: &Path) -> Option<PathBuf> {
     let bytes = read_class(&Project::default(), class_file).ok()?;
-    let depth = display(ClassFile::parse(&bytes).ok()?.name).split('/').count();
+    let depth = ClassFile::parse(&bytes).ok()?.class_name().internal().split('/').count();
     class_file.ancestors().nth(depth).map(Path::to_path_buf)
 }
 
@@ -94,4 +96,17 @@ fn read_archive(mut archive: Archive<impl Read + Seek>, found: &mut Vec<FoundCla
         found.push(FoundClass { origin: archive.path_of(name), bytes: archive.read(name)? });
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_names_its_class_wherever_a_jar_keeps_it() {
+        for folder in ["", "BOOT-INF/classes/", "WEB-INF/classes/", "META-INF/versions/17/"] {
+            assert_eq!(class_name_of(&format!("{folder}shop/Cart.class")), Some("shop/Cart"), "{folder}");
+        }
+        assert_eq!(["shop/._Cart.class", "shop/Cart.java"].map(class_name_of), [None, None]);
+    }
 }

@@ -5,9 +5,10 @@
 
 use std::path::{Path, PathBuf};
 
+use ducat_data::{Module, Project, Runner, RunnerKind};
 use percent_encoding::percent_decode_str;
 
-use crate::{Module, Project, Runner, RunnerKind, entries_of, with_slashes};
+use crate::{entries_of, relative_path};
 
 const EXTENSION: &str = "model";
 
@@ -23,7 +24,7 @@ struct Description {
 /// The files of a folder in which builds have described themselves.
 pub fn descriptions_in(folder: &Path) -> Vec<PathBuf> {
     let mut files = entries_of(folder);
-    files.retain(|file| file.extension().is_some_and(|it| it == EXTENSION));
+    files.retain(|file| file.extension().is_some_and(|extension| extension == EXTENSION));
     files
 }
 
@@ -33,13 +34,13 @@ pub(crate) fn learn_build(project: &mut Project, folder: &Path) {
     let mut descriptions: Vec<_> = texts.map(|text| parse(&text, &project.folder)).collect();
     // A test may build a sample project, which discovery has passed over.
     let is_discovered = |module: &Module| project.modules.contains(&project.resolve(&module.folder));
-    descriptions.retain(|it| it.is_main || it.modules.iter().any(is_discovered));
-    let main: Vec<_> = descriptions.iter().filter(|it| it.is_main).collect();
+    descriptions.retain(|description| description.is_main || description.modules.iter().any(is_discovered));
+    let main: Vec<_> = descriptions.iter().filter(|description| description.is_main).collect();
     if !main.is_empty() {
-        let undescribed = main.iter().flat_map(|it| &it.undescribed);
+        let undescribed = main.iter().flat_map(|description| &description.undescribed);
         project.modules.retain(|guess| undescribed.clone().any(|part| guess.starts_with(part)));
     }
-    for module in descriptions.into_iter().flat_map(|it| it.modules) {
+    for module in descriptions.into_iter().flat_map(|description| description.modules) {
         let described = project.resolve(&module.folder);
         project.modules.retain(|guess| *guess != described || module.classes.is_empty());
         project.build.add_module(module);
@@ -63,7 +64,9 @@ fn parse(text: &str, project: &Path) -> Description {
             "main" => description.is_main = value == "true",
             "undescribed" => description.undescribed.push(value.into()),
             "module" => {
-                description.modules.push(Module { folder: relative(&value, project), ..Module::default() });
+                description
+                    .modules
+                    .push(Module { folder: relative_path(value.as_ref(), project), ..Module::default() });
             }
             _ => {
                 if let Some(module) = description.modules.last_mut() {
@@ -78,7 +81,7 @@ fn parse(text: &str, project: &Path) -> Description {
 fn add_to_module(module: &mut Module, key: &str, value: String, project: &Path) {
     let runner =
         |kind, name| Runner { kind, name, includes: Vec::new(), excludes: Vec::new(), has_run: false };
-    let path = || relative(&value, project);
+    let path = || relative_path(value.as_ref(), project);
     match (key, module.runners.last_mut()) {
         ("build-folder", _) => module.build_folder = Some(path()),
         ("classes", _) => module.classes.push(path()),
@@ -96,10 +99,6 @@ fn add_to_module(module: &mut Module, key: &str, value: String, project: &Path) 
         ("has-run", Some(runner)) => runner.has_run = value == "true",
         _ => {}
     }
-}
-
-fn relative(path: &str, project: &Path) -> String {
-    with_slashes(&pathdiff::diff_paths(path, project).unwrap_or_else(|| path.into()))
 }
 
 #[cfg(all(test, unix))]
@@ -135,7 +134,8 @@ mod tests {
         let own = "main false\nmodule /p/a\nclasses /p/a/out\n";
         let sample = "main false\nmodule /p/a/target/it\nclasses /p/a/target/it/out\n";
         let project = learn(&["/p/a", "/p/b"], &[own, sample]);
-        assert_eq!(Vec::from_iter(project.build.modules.iter().map(|it| &it.folder)), ["a"]);
+        let folders: Vec<_> = project.build.modules.iter().map(|module| &module.folder).collect();
+        assert_eq!(folders, ["a"]);
         assert_eq!(project.modules, [Path::new("/p/b")]);
     }
 }

@@ -1,6 +1,6 @@
 //! Looks up the project's class files by name, while a build may still be writing them.
 //!
-//! The agent asks about every class that a JVM loads, so a stranger's name must cost no system call.
+//! The agent asks about every class that a JVM loads, so the name of a library's class must cost no system call.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -8,9 +8,11 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use ducat_data::Project;
+
 use crate::archive::Archive;
 use crate::classes::{class_entries, read_class};
-use crate::{FoundClass, Project, ProjectExt, class_name_of, descriptions_in};
+use crate::{FoundClass, ProjectExt, class_name_of, descriptions_in};
 
 /// How long a look at the folders is trusted. Compiling a class and then loading it takes longer.
 const FRESH_FOR: Duration = Duration::from_millis(50);
@@ -28,20 +30,26 @@ pub struct ClassIndex {
     /// For each package asked about, the folders that it has among the class roots.
     packages: HashMap<String, Vec<PathBuf>>,
     refreshed: Instant,
-    /// Where a build that is still running describes itself, and how many bytes it had written at the last look.
-    descriptions: Option<(PathBuf, u64)>,
+    running_build: Option<RunningBuild>,
+}
+
+/// A build that may still be describing its modules.
+struct RunningBuild {
+    description_folder: PathBuf,
+    /// How much it had written at the last look.
+    known_bytes: u64,
 }
 
 impl ClassIndex {
     pub fn new(project: Project) -> Self {
         let jars = project.classes.iter().filter(|path| path.is_file());
         let jars = jars.filter_map(|path| Jar::open(&project, path)).collect();
-        Self { project, jars, packages: HashMap::new(), refreshed: Instant::now(), descriptions: None }
+        Self { project, jars, packages: HashMap::new(), refreshed: Instant::now(), running_build: None }
     }
 
     /// For the JVM of a build tool, which starts before the build has described its modules in `folder`.
     pub fn follow_build(&mut self, folder: &Path) {
-        self.descriptions = Some((folder.into(), 0));
+        self.running_build = Some(RunningBuild { description_folder: folder.into(), known_bytes: 0 });
     }
 
     /// Every file that the project has for a class, by its internal name.
@@ -66,20 +74,22 @@ impl ClassIndex {
     }
 
     fn refresh(&mut self) {
-        if self.refreshed.elapsed() > FRESH_FOR {
-            if let Some((folder, known_length)) = &mut self.descriptions {
-                let length =
-                    descriptions_in(folder).iter().flat_map(|it| it.metadata()).map(|it| it.len()).sum();
-                if std::mem::replace(known_length, length) != length {
-                    self.project.learn_build(folder);
-                }
-            }
-            self.packages.clear();
-            self.refreshed = Instant::now();
+        if self.refreshed.elapsed() <= FRESH_FOR {
+            return;
         }
+        if let Some(RunningBuild { description_folder, known_bytes }) = &mut self.running_build {
+            let files = descriptions_in(description_folder);
+            let bytes = files.iter().flat_map(|file| file.metadata()).map(|metadata| metadata.len()).sum();
+            if bytes != *known_bytes {
+                *known_bytes = bytes;
+                self.project.learn_build(description_folder);
+            }
+        }
+        self.packages.clear();
+        self.refreshed = Instant::now();
     }
 
-    /// Looks only under the folders that the enclosing package has, of which a library's has none.
+    /// Finds the folders of a package. It looks only under those of the enclosing package, of which a library's has none.
     fn look_for(&mut self, package: &str) {
         if self.packages.contains_key(package) {
             return;

@@ -24,7 +24,9 @@ pub use paths::{entries_of, path_inside, relative_path, with_slashes};
 pub use pattern::Pattern;
 pub use project::ProjectExt;
 pub use selection::{Selection, matches_any, may_name};
-pub use sources::{GeneratedSources, SOURCE_EXTENSIONS, SourceFile, SourceFinder, encoding_named};
+pub use sources::{
+    GeneratedSources, SOURCE_EXTENSIONS, SourceFile, SourceFinder, encoding_named, is_source_file,
+};
 pub use sources::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
 pub use sources::{Statement, Statements, Surroundings};
 pub use sources::{TYPE_KEYWORDS, lexer};

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use ducat_data::{Module, Project, join};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Module, Project, SOURCE_EXTENSIONS};
+use crate::{entries_of, is_source_file};
 
 /// Any one of these makes a folder a module. A Gradle or sbt module needs no build file of its own.
 const SIGNS: [&str; 7] = [
@@ -53,7 +54,8 @@ pub fn outputs_of(module: &Path) -> Vec<PathBuf> {
     outputs.extend(children(&target, "scala-").into_iter().map(|scala| scala.join("classes")));
     // sbt 2 keeps the outputs of all its modules under the root.
     for scala in children(&target.join("out").join("jvm"), "scala-") {
-        let modules = children(&scala, "").into_iter().filter(|it| !it.to_string_lossy().ends_with("-build"));
+        let modules =
+            children(&scala, "").into_iter().filter(|module| !module.to_string_lossy().ends_with("-build"));
         outputs.extend(modules.map(|module| module.join("classes")));
     }
     for language in children(&build.join("classes"), "") {
@@ -65,13 +67,12 @@ pub fn outputs_of(module: &Path) -> Vec<PathBuf> {
 
 /// Whether a module has sources that compile to main classes.
 pub fn has_main_sources(project: &Project, module: &Module) -> bool {
-    let usual = [crate::join(&module.folder, "src/main")];
+    let usual = [join(&module.folder, "src/main")];
     let folders = if module.sources.is_empty() { &usual[..] } else { &module.sources };
     let mut files =
-        folders.iter().flat_map(|it| WalkDir::new(project.resolve(it)).follow_links(true)).flatten();
+        folders.iter().flat_map(|folder| WalkDir::new(project.resolve(folder)).follow_links(true)).flatten();
     files.any(|file| {
-        let has_code = |extension: &&str| file.path().extension().is_some_and(|it| it == *extension);
-        SOURCE_EXTENSIONS.iter().any(has_code) && !file.file_name().to_string_lossy().ends_with("-info.java")
+        is_source_file(file.path()) && !file.file_name().to_string_lossy().ends_with("-info.java")
     })
 }
 
@@ -92,11 +93,10 @@ pub fn is_for_tests(name: &str) -> bool {
     name.contains("Test") || name.split(['-', '_', '.']).any(|word| word.starts_with("test"))
 }
 
+/// The entries of a folder whose names start with `prefix`, in order.
 fn children(folder: &Path, prefix: &str) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
-    let mut paths: Vec<_> = matching.map(|entry| entry.path()).collect();
-    paths.sort();
+    let mut paths = entries_of(folder);
+    paths.retain(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(prefix)));
     paths
 }
 
@@ -106,13 +106,11 @@ mod tests {
 
     fn outputs_in(tree: &[&str]) -> Vec<String> {
         let root = tempfile::tempdir().unwrap();
-        for path in tree.iter() {
+        for path in tree {
             std::fs::create_dir_all(root.path().join(path)).unwrap();
         }
         let outputs = find_modules(root.path()).into_iter().flat_map(|module| outputs_of(&module));
-        outputs
-            .map(|path| path.strip_prefix(root.path()).unwrap().to_str().unwrap().replace('\\', "/"))
-            .collect()
+        outputs.map(|path| crate::relative_path(&path, root.path())).collect()
     }
 
     #[test]

@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 use crate::Selection;
 use crate::selection::is_path;
 
-/// As in `shop.gen.*`, `**/*Dto.class`, `*.toString`, `Cart#Price` or `Cart.price(int, Map)`.
+/// Names classes or methods, as in `shop.gen.*`, `**/*Dto.class`, `*.toString`, `Cart#Price` or `Cart.price(int, Map)`.
 pub struct Pattern {
     /// Absent if only methods can be meant.
     classes: Option<Selection>,
@@ -20,6 +20,16 @@ struct MethodPattern {
     parameters: Option<WildMatch>,
 }
 
+impl MethodPattern {
+    fn new(class: &str, method: &str, parameters: Option<&str>) -> Self {
+        Self {
+            classes: Selection::of_names(&[if class.is_empty() { "*" } else { class }]),
+            name: WildMatch::new(method),
+            parameters: parameters.map(WildMatch::new),
+        }
+    }
+}
+
 impl Pattern {
     pub fn new(text: &str) -> Self {
         if is_path(text) {
@@ -30,20 +40,20 @@ impl Pattern {
             None => (text.trim(), None),
         };
         let marked = name.split_once('#').or_else(|| name.split_once("::"));
-        // By convention, so that `*.Builder` and `*Dto` do not take `toDto` along.
-        let is_method = |(_, last): &(&str, &str)| {
-            parameters.is_some() || last.starts_with(|first: char| first.is_lowercase() || first == '<')
-        };
-        let bare = parameters.is_some().then_some(("", name));
-        let split = marked.or_else(|| name.rsplit_once('.').filter(is_method)).or(bare);
-        Self {
-            classes: (marked.is_none() && parameters.is_none()).then(|| Selection::of_names(&[name])),
-            methods: split.map(|(class, method)| MethodPattern {
-                classes: Selection::of_names(&[if class.is_empty() { "*" } else { class }]),
-                name: WildMatch::new(method),
-                parameters: parameters.as_deref().map(WildMatch::new),
-            }),
+        if marked.is_some() || parameters.is_some() {
+            let (class, method) = marked.or_else(|| name.rsplit_once('.')).unwrap_or(("", name));
+            return Self {
+                classes: None,
+                methods: Some(MethodPattern::new(class, method, parameters.as_deref())),
+            };
         }
+        // By convention, so that `*.Builder` and `*Dto` do not take `toDto` along.
+        let is_method = |last: &str| last.starts_with(|first: char| first.is_lowercase() || first == '<');
+        let methods = match name.rsplit_once('.') {
+            Some((class, last)) if is_method(last) => Some(MethodPattern::new(class, last, None)),
+            _ => None,
+        };
+        Self { classes: Some(Selection::of_names(&[name])), methods }
     }
 
     pub fn has_class(&self, class: &str) -> bool {
@@ -62,6 +72,7 @@ impl Pattern {
     }
 }
 
+/// A list of parameters without packages, blanks and varargs.
 fn simple_types(list: &str) -> String {
     let list = list.replace("...", "[]").replace(char::is_whitespace, "");
     list.split(',').map(innermost_name).collect::<Vec<_>>().join(",")
@@ -84,6 +95,22 @@ mod tests {
             assert!(has_method(pattern, "add"), "{pattern}");
         }
         assert!(!has_method("Cart.add(int)", "add"));
+    }
+
+    #[test]
+    fn a_mark_or_parameters_name_only_methods_and_a_path_only_classes() {
+        for (pattern, takes_class, takes_method) in [
+            ("shop.*", true, false),
+            ("**/Cart.class", true, false),
+            ("Cart#*", false, true),
+            ("#add", false, true),
+            ("add(*)", false, true),
+            ("Cart.*(int, String[])", false, true),
+            ("mail.Cart#add", false, false),
+        ] {
+            assert_eq!(Pattern::new(pattern).has_class("shop.Cart"), takes_class, "{pattern}");
+            assert_eq!(has_method(pattern, "add"), takes_method, "{pattern}");
+        }
     }
 
     #[test]

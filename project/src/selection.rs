@@ -2,6 +2,7 @@
 
 use wildmatch::WildMatch;
 
+/// The classes that match an included glob and no excluded one. The default has all.
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
     include: Vec<Glob>,
@@ -12,8 +13,16 @@ pub struct Selection {
 enum Glob {
     /// For dotted names. A star crosses packages.
     Name(WildMatch),
-    /// For the paths of class files, as in JaCoCo's reports. Only `**`, which is `None`, crosses folders.
-    Path(Vec<Option<WildMatch>>),
+    /// For the paths of class files, as in JaCoCo's reports. Only `**` crosses folders.
+    Path(Vec<PathPart>),
+}
+
+#[derive(Debug, Clone)]
+enum PathPart {
+    /// `**`.
+    AnyFolders,
+    /// The name of one folder or file.
+    Name(WildMatch),
 }
 
 /// Whether a user's name for a class can mean this one. It may lack the package, and have `.` before a nested name.
@@ -40,10 +49,10 @@ impl Glob {
         let mut parts = Vec::new();
         for part in text.split('/').filter(|part| !part.is_empty() && *part != ".") {
             if part.contains("**") {
-                parts.push(None);
+                parts.push(PathPart::AnyFolders);
             }
             if part != "**" {
-                parts.push(Some(WildMatch::new(part)));
+                parts.push(PathPart::Name(WildMatch::new(part)));
             }
         }
         Self::Path(parts)
@@ -59,25 +68,29 @@ impl Glob {
     }
 }
 
-fn matches_path(glob: &[Option<WildMatch>], names: &[&str]) -> bool {
+fn matches_path(glob: &[PathPart], names: &[&str]) -> bool {
     match (glob, names) {
         ([], _) => names.is_empty(),
-        ([None], _) => !names.is_empty(),
-        ([None, rest @ ..], _) => (0..names.len()).any(|skipped| matches_path(rest, &names[skipped..])),
-        ([Some(file)], [class]) => file.matches(class) || file.matches(&format!("{class}.class")),
-        ([Some(part), rest @ ..], [name, inner @ ..]) => part.matches(name) && matches_path(rest, inner),
-        ([Some(_), ..], []) => false,
+        ([PathPart::AnyFolders], _) => !names.is_empty(),
+        ([PathPart::AnyFolders, rest @ ..], _) => {
+            (0..names.len()).any(|skipped| matches_path(rest, &names[skipped..]))
+        }
+        ([PathPart::Name(file)], [class]) => file.matches(class) || file.matches(&format!("{class}.class")),
+        ([PathPart::Name(part), rest @ ..], [name, inner @ ..]) => {
+            part.matches(name) && matches_path(rest, inner)
+        }
+        ([PathPart::Name(_), ..], []) => false,
     }
 }
 
 impl Selection {
     /// With nothing to include, everything is.
     pub fn new(include: &[String], exclude: &[String]) -> Self {
-        let compile = |globs: &[String]| globs.iter().map(|it| Glob::new(it)).collect();
+        let compile = |globs: &[String]| globs.iter().map(|glob| Glob::new(glob)).collect();
         Self { include: compile(include), exclude: compile(exclude) }
     }
 
-    /// Includes what globs match, of which a simple name will do, as it does in a report's own rows.
+    /// Includes the classes that globs match. A glob without a package matches in any, as the rows of a report have none.
     pub fn of_names(globs: &[impl AsRef<str>]) -> Self {
         let globs = globs.iter().map(|glob| glob.as_ref().trim());
         let simple = globs.clone().filter(|glob| !glob.contains('.') && !is_path(glob));

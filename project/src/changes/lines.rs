@@ -114,7 +114,7 @@ impl Hunk<'_> {
     /// The lines of the present text that count as changed.
     fn changed_lines(&self, now: &Statements) -> Vec<u32> {
         let Self { removed, added } = self;
-        let mut lines = Vec::from_iter(added.lines.clone());
+        let mut lines: Vec<_> = added.lines.clone().collect();
         let kept = self.kept_lines();
         let shortened = now.statements.iter().filter(|statement| !statement.lines.is_disjoint(&kept));
         for statement in added.statements.iter().copied().chain(shortened) {
@@ -165,5 +165,70 @@ impl Hunk<'_> {
             }
         }
         deletions
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SUM: &str = "class Sum {
+        int unused() { return 1; }
+        static int of(int a, int b) {
+            int rate = 4;
+            rate = 0;
+            // Nothing.
+            for (;;) {
+                b = 1;
+                a = b;
+                b = 2;
+            }
+            return rate
+                // Why.
+                + a
+                + 1;
+        }
+    }";
+
+    fn edits(old: &str, new: &str) -> Edits {
+        assert!(SUM.contains(old));
+        let file = SourceFile { path: "Sum.java".into(), encoding: UTF_8 };
+        Text::of(SUM.replace(old, new).into()).edits_since(&Text::of(SUM.into()), &file)
+    }
+
+    #[test]
+    fn a_change_on_any_line_of_a_statement_counts_for_all_of_it() {
+        for (old, new, lines) in [
+            ("+ 1;", "+ 2;", &[12, 14, 15][..]),
+            ("+ a\n", "- a\n", &[12, 14, 15]),
+            ("                + a\n", "", &[12, 14]),
+            ("Nothing.", "Something.", &[6]),
+        ] {
+            assert_eq!(Vec::from_iter(edits(old, new).lines), lines, "{old}");
+        }
+    }
+
+    #[test]
+    fn a_deletion_lies_between_the_lines_that_span_it() {
+        let without_reset = edits("            rate = 0;\n", "");
+        assert!(without_reset.has_deletion_between("rate", Some(4), Some(11)));
+        assert!(without_reset.has_deletion_between("a", None, Some(11)));
+        assert!(!without_reset.has_deletion_between("a", Some(8), Some(11)));
+
+        let in_loop = edits("b = 1;", "// Gone.");
+        assert!(in_loop.has_deletion_between("b", Some(10), Some(9)));
+    }
+
+    #[test]
+    fn a_replaced_assignment_concerns_only_its_variable() {
+        let replaced = edits("rate = 0;", "b = 0;");
+        assert!(replaced.has_deletion_between("rate", Some(4), Some(12)));
+        assert!(!replaced.has_deletion_between("a", None, Some(12)));
+    }
+
+    #[test]
+    fn a_lost_comment_or_method_is_no_deletion() {
+        assert_eq!(edits("            // Nothing.\n", ""), Edits::default());
+        assert_eq!(edits("        int unused() { return 1; }\n", ""), Edits::default());
     }
 }

@@ -2,6 +2,8 @@
 
 mod edits;
 mod lines;
+#[cfg(test)]
+mod tests;
 
 pub use crate::git::{Entry, Error, Result, State};
 pub use edits::{Change, Deletion, Edits};
@@ -9,10 +11,11 @@ pub use edits::{Change, Deletion, Edits};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use ducat_data::Project;
 use rayon::prelude::*;
 
 use crate::git::Repository;
-use crate::{Project, ProjectExt, SOURCE_EXTENSIONS};
+use crate::{ProjectExt, is_source_file};
 use lines::Text;
 
 /// The files that differ between a commit and the working tree.
@@ -61,11 +64,8 @@ impl Changes {
 
     /// The source files whose text is not as it was, and the nested repositories. Edited files come last.
     pub fn changed_sources(&self) -> Result<Vec<&Entry>> {
-        let may_hold_source = |entry: &&Entry| {
-            let extension = entry.path.extension().unwrap_or_default();
-            entry.state == State::Nested || SOURCE_EXTENSIONS.iter().any(|known| extension == *known)
-        };
-        let sources = self.entries.iter().filter(may_hold_source);
+        let sources =
+            self.entries.iter().filter(|entry| entry.state == State::Nested || is_source_file(&entry.path));
         let earlier = self.earlier_texts(sources.clone())?;
         let mut changed = Vec::new();
         let mut edited = Vec::new();

@@ -6,11 +6,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use ducat_data::{Module, Project, is_within};
+
 use super::declarations::Declarations;
 use super::index::{SourceIndex, declares};
+use crate::ProjectExt;
 use crate::modules::{is_build_folder, is_for_tests};
-use crate::{Module, Project, ProjectExt};
-use ducat_data::is_within;
 
 pub struct SourceFinder<'p> {
     project: &'p Project,
@@ -21,7 +22,7 @@ pub struct SourceFinder<'p> {
 
 /// How well a file's place suits a class. The fields count in their order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Fit {
+struct Suitability {
     /// How many folders it shares with the class's module.
     nearness: usize,
     /// How many versions, as in `java17` or `scala-2.13`, both paths have. `None` if the file's has another.
@@ -43,7 +44,7 @@ impl<'p> SourceFinder<'p> {
         Some(self.project.describe(&found.or_else(|| self.search(origin, in_package, module))?))
     }
 
-    /// Spares a Java project the search.
+    /// The source in the folder that Java's rule gives it, which spares a Java project the search.
     fn in_usual_place(&self, origin: &str, in_package: &str, module: Option<&Module>) -> Option<PathBuf> {
         if !self.roots.is_empty() || !in_package.ends_with(".java") || origin.contains("META-INF/versions/") {
             return None;
@@ -52,7 +53,12 @@ impl<'p> SourceFinder<'p> {
             Some(module) => module.sources.iter().map(|folder| self.project.resolve(folder)).collect(),
             None => {
                 let class_file = self.project.resolve(origin);
-                vec![class_file.ancestors().find(|it| is_build_folder(it))?.with_file_name("src/main/java")]
+                vec![
+                    class_file
+                        .ancestors()
+                        .find(|folder| is_build_folder(folder))?
+                        .with_file_name("src/main/java"),
+                ]
             }
         };
         let mut files = folders.iter().map(|folder| folder.join(in_package)).filter(|path| path.is_file());
@@ -67,13 +73,14 @@ impl<'p> SourceFinder<'p> {
             files.retain(|file| !self.is_compiled_elsewhere(file, module));
         }
         if files.len() > 1 {
-            let best = files.iter().map(|file| self.fit(file, origin, module)).max()?;
-            files.retain(|file| self.fit(file, origin, module) == best);
+            let best = files.iter().map(|file| self.suitability(file, origin, module)).max()?;
+            files.retain(|file| self.suitability(file, origin, module) == best);
         }
         if files.len() > 1 {
             let class = origin.rsplit('/').next()?.split(['$', '.']).next()?;
             let defines = |file: &&Path| {
-                Declarations::of(&self.project.source_file(file)).is_some_and(|it| it.defines(class))
+                Declarations::of(&self.project.source_file(file))
+                    .is_some_and(|declared| declared.defines(class))
             };
             if files.iter().any(defines) {
                 files.retain(defines);
@@ -97,8 +104,11 @@ impl<'p> SourceFinder<'p> {
                 return SourceIndex::of(self.roots.iter().cloned());
             }
             let modules = self.project.build.modules.iter();
-            let folders = modules.flat_map(|it| it.sources.iter().chain(&it.generated).chain([&it.folder]));
-            SourceIndex::of(folders.map(|it| self.project.resolve(it)).chain([self.project.folder.clone()]))
+            let folders = modules
+                .flat_map(|module| module.sources.iter().chain(&module.generated).chain([&module.folder]));
+            SourceIndex::of(
+                folders.map(|folder| self.project.resolve(folder)).chain([self.project.folder.clone()]),
+            )
         })
     }
 
@@ -113,14 +123,14 @@ impl<'p> SourceFinder<'p> {
         self.project.build.modules.iter().any(|other| holds(&other.sources) || holds(&other.test_sources))
     }
 
-    fn fit(&self, file: &Path, origin: &str, module: Option<&Module>) -> Fit {
+    fn suitability(&self, file: &Path, origin: &str, module: Option<&Module>) -> Suitability {
         let path = self.project.describe(file);
         let class_file = self.project.resolve(origin);
         let home = match module {
             Some(module) => self.project.resolve(&module.folder),
             None => {
-                let build_folder = class_file.ancestors().filter(|it| is_build_folder(it));
-                let outermost = build_folder.filter(|it| it.starts_with(&self.project.folder)).last();
+                let build_folder = class_file.ancestors().filter(|folder| is_build_folder(folder));
+                let outermost = build_folder.filter(|folder| folder.starts_with(&self.project.folder)).last();
                 outermost.and_then(Path::parent).unwrap_or(&class_file).to_path_buf()
             }
         };
@@ -131,10 +141,10 @@ impl<'p> SourceFinder<'p> {
         let class_versions: Vec<_> =
             versions_in(Path::new(origin).parent().unwrap_or(Path::new(""))).collect();
         let is_of_class = |version: &&str| {
-            class_versions.iter().any(|it| it == version || it.starts_with(&format!("{version}.")))
+            class_versions.iter().any(|own| own == version || own.starts_with(&format!("{version}.")))
         };
         let versions: Vec<_> = versions_in(own_folders).collect();
-        Fit {
+        Suitability {
             nearness: if is_compiled_by_module { home.iter().count() } else { shared },
             versions: versions.iter().all(is_of_class).then_some(versions.len()),
             is_compiled_by_module,
@@ -148,7 +158,46 @@ impl<'p> SourceFinder<'p> {
 fn versions_in(folders: &Path) -> impl Iterator<Item = &str> {
     folders.iter().filter_map(|name| {
         let name = name.to_str()?;
-        let version = &name[name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.').len()..];
-        version.contains(|it: char| it.is_ascii_digit()).then_some(version)
+        let version = &name[name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.').len()..];
+        version.contains(|letter: char| letter.is_ascii_digit()).then_some(version)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// Which of some files is the source of a class file. Each declares the package `shop`, unless it is under `other`.
+    fn source_among(files: &[&str], class_file: &str) -> Option<String> {
+        let folder = tempfile::tempdir().unwrap();
+        for file in files {
+            let path = folder.path().join(file);
+            let package = if file.contains("other/") { "other" } else { "shop" };
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, format!("package {package}; class Cart {{}} // {file}")).unwrap();
+        }
+        let project = Project { folder: folder.path().into(), ..Project::default() };
+        SourceFinder::new(&project, &[]).find(class_file, "shop/Cart.java")
+    }
+
+    #[test]
+    fn the_package_and_then_the_layout_decide_among_namesakes() {
+        for (class_file, source, namesake) in [
+            ("out/shop/Cart.class", "flat/Cart.java", "other/shop/Cart.java"),
+            ("b/target/classes/shop/Cart.class", "b/src/Cart.java", "a/src/Cart.java"),
+            ("out/shop/Cart.class", "src/main/Cart.java", "src/test/Cart.java"),
+            ("out/shop/Cart.class", "src/java/Cart.java", "src/java17/Cart.java"),
+            ("out/META-INF/versions/17/shop/Cart.class", "src/java17/Cart.java", "src/java/Cart.java"),
+            ("target/classes/shop/Cart.class", "src/Cart.java", "target/generated-sources/Cart.java"),
+        ] {
+            assert_eq!(source_among(&[source, namesake], class_file).as_deref(), Some(source));
+        }
+    }
+
+    #[test]
+    fn two_texts_that_suit_alike_leave_a_class_without_a_source() {
+        assert_eq!(source_among(&["a/Cart.java", "b/Cart.java"], "out/shop/Cart.class"), None);
+    }
 }

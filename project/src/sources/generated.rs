@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use ducat_data::{Module, Project};
+
 use super::finder::SourceFinder;
 use super::index::SourceIndex;
+use crate::ProjectExt;
 use crate::modules::{generated_folders_of, is_build_folder};
-use crate::{Module, Project, ProjectExt};
 
 pub struct GeneratedSources<'p> {
     project: &'p Project,
@@ -16,7 +18,8 @@ pub struct GeneratedSources<'p> {
 impl<'p> GeneratedSources<'p> {
     pub fn of(project: &'p Project) -> Self {
         let described = project.build.modules.iter().flat_map(|module| folders_of(project, module));
-        let named = project.classes.iter().filter_map(|root| root.ancestors().find(|it| is_build_folder(it)));
+        let named =
+            project.classes.iter().filter_map(|root| root.ancestors().find(|folder| is_build_folder(folder)));
         let guessed = project.modules.iter().flat_map(|module| [module.join("target"), module.join("build")]);
         let usual = guessed.chain(named.map(PathBuf::from)).flat_map(|folder| generated_folders_of(&folder));
         Self {
@@ -39,7 +42,7 @@ impl<'p> GeneratedSources<'p> {
         let is_written = |file: &&Path| {
             let path = self.project.describe(file);
             let module = self.project.build.module_with_source(&path);
-            let is_for_tests = module.is_some_and(|it| it.is_for_tests(&path));
+            let is_for_tests = module.is_some_and(|module| module.is_for_tests(&path));
             !self.project.is_generated(&path) && !is_for_tests
         };
         let is_in_other_module = |file: &&Path| {
@@ -67,8 +70,11 @@ pub(crate) fn is_generated(project: &Project, path: &str) -> bool {
     let is_usual = |folder: &Path| {
         is_build_folder(folder)
             && folder.starts_with(&project.folder)
-            && !folder.ancestors().take_while(|it| *it != project.folder).any(|it| it.ends_with("src"))
-            && generated_folders_of(folder).iter().any(|it| file.starts_with(it))
+            && !folder
+                .ancestors()
+                .take_while(|outer| *outer != project.folder)
+                .any(|outer| outer.ends_with("src"))
+            && generated_folders_of(folder).iter().any(|generated| file.starts_with(generated))
     };
     file.ancestors().any(is_usual)
 }

@@ -5,17 +5,17 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use ducat_data::Project;
 use walkdir::{DirEntry, WalkDir};
 
 use super::declarations::Declarations;
-use crate::Project;
 
 pub(super) struct SourceIndex(HashMap<OsString, Vec<PathBuf>>);
 
 impl SourceIndex {
     /// Follows symbolic links, as compilers do.
     pub fn of(folders: impl IntoIterator<Item = PathBuf>) -> Self {
-        let mut folders = Vec::from_iter(folders);
+        let mut folders: Vec<_> = folders.into_iter().collect();
         folders.sort();
         folders.dedup_by(|inner, outer| inner.strip_prefix(outer).is_ok_and(is_walked));
         let mut index = HashMap::<_, Vec<_>>::new();
@@ -46,14 +46,14 @@ impl SourceIndex {
 }
 
 pub(super) fn declares(project: &Project, path: &Path, package: &str) -> bool {
-    Declarations::of(&project.source_file(path)).is_some_and(|it| it.has_package(package))
+    Declarations::of(&project.source_file(path)).is_some_and(|declared| declared.has_package(package))
 }
 
 fn is_walked(path: &Path) -> bool {
     path.iter().all(|name| !name.to_string_lossy().starts_with('.') && name != "node_modules")
 }
 
-/// Such a link would take the search through all that is beside the project.
+/// Whether an entry is a link to `folder` or above it, which would take the search through all that is beside the project.
 fn leads_above(entry: &DirEntry, folder: &Path) -> bool {
     entry.path_is_symlink() && entry.path().canonicalize().is_ok_and(|target| folder.starts_with(target))
 }

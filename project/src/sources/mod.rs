@@ -19,11 +19,15 @@ pub use statements::{Statement, Statements, Surroundings};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ducat_data::Project;
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::Project;
-
 pub const SOURCE_EXTENSIONS: [&str; 5] = ["java", "kt", "scala", "groovy", "aj"];
+
+/// Whether a path has the extension of a JVM language.
+pub fn is_source_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| SOURCE_EXTENSIONS.iter().any(|known| extension == *known))
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct SourceFile {
