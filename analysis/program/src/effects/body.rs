@@ -7,7 +7,7 @@ use super::caches::fills_cache;
 use super::contracts::is_stateless;
 use super::summary::{Link, Parameters, Summary, field};
 use super::transfer::{Call, Transfer};
-use crate::hierarchy::Declared;
+use crate::loader::Declared;
 use crate::walk::{Domain, walk};
 
 pub(super) struct Body<'b, 'a> {

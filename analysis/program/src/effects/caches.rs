@@ -4,7 +4,7 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Code, Label, access};
 use fixedbitset::FixedBitSet;
 
-use crate::hierarchy::Declared;
+use crate::loader::Declared;
 
 /// Whether the `putfield` at `write` is in a getter, stores something computed, and runs only while its field
 /// is still 0 or `null`.

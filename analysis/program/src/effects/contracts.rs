@@ -6,7 +6,7 @@
 use ducat_classfile::{MemberRef, descriptor, display};
 
 use super::summary::{ALL_FIELDS, Link, Parameters, Summary, parameter};
-use crate::hierarchy::Hierarchy;
+use crate::loader::Hierarchy;
 
 /// Values, and objects whose state is of no concern to their user. A name that ends in `/` is a package.
 const STATELESS: &[&str] = &[

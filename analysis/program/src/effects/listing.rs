@@ -9,7 +9,7 @@ use super::solver::{Solver, Source};
 use super::summary::{Cause, parameter};
 use super::transfer::{Call, Dispatch, Transfer};
 use crate::ClassPath;
-use crate::hierarchy::Declared;
+use crate::loader::Declared;
 
 /// How many calls deep a reason goes.
 const REASON_DEPTH: usize = 4;

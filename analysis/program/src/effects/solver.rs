@@ -15,7 +15,7 @@ use super::overrides::{Override, Overrides};
 use super::summary::{Cause, Parameters, Summary};
 use super::transfer::{Call, Dispatch};
 use crate::ClassPath;
-use crate::hierarchy::{Declared, Hierarchy, Loaded, Resolved};
+use crate::loader::{Declared, Hierarchy, Loaded, Resolved};
 
 pub(super) enum Source<'a> {
     Code(Declared<'a>),

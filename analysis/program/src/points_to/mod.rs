@@ -10,19 +10,17 @@
 //! never read: [`models`] writes bodies for it, and for lambdas, reflection and the callers of a library, in the
 //! same statements. So the solvers know nothing of Java, and every analysis sees the same program.
 
-mod body;
-mod contexts;
-mod dispatch;
-mod entries;
-mod heap;
+mod ir;
 mod models;
 mod program;
 mod rapid;
-mod sets;
 mod solver;
 mod table;
 mod translate;
-mod types;
+
+use ir::{body, types};
+use program::{dispatch, entries};
+use solver::{context_selector as contexts, heap_model as heap, points_to_set as sets};
 
 pub(crate) use body::{Body, Call, Callee, Statement, Touch, Var};
 pub(crate) use contexts::{InstanceId, Place, Sensitivity};

@@ -3,8 +3,11 @@
 //! Each variable of a method's instance, each field of an object and each global is a node. Only the objects that
 //! are new to a node go on along its edges, and make further edges where a statement acts on them.
 
-mod graph;
+pub(super) mod context_selector;
+mod flow_graph;
+pub(super) mod heap_model;
 mod outcome;
+pub(super) mod points_to_set;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -20,7 +23,7 @@ use super::program::{Field, FieldId, MethodId, MethodKind, Program};
 use super::sets::ObjectSet;
 use super::table::Id;
 use super::types::{Shape, TypeId};
-use graph::{Graph, NodeId};
+use flow_graph::{Graph, NodeId};
 
 /// What an object-sensitive analysis may take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

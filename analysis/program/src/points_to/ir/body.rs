@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::dispatch::{Selector, SelectorId};
-use super::models::Query;
-use super::program::{Field, FieldId, MethodId, MethodKind, Program};
-use super::table::{Id, id};
-use super::types::TypeId;
+use crate::points_to::dispatch::{Selector, SelectorId};
+use crate::points_to::models::Query;
+use crate::points_to::program::{Field, FieldId, MethodId, MethodKind, Program};
+use crate::points_to::table::{Id, id};
+use crate::points_to::types::TypeId;
 
 id!(
     /// A variable of one body.
@@ -98,7 +98,7 @@ pub(crate) struct Body {
     pub accesses: Vec<FieldAccess>,
 }
 
-pub(super) struct Builder<'p, 'a> {
+pub(in crate::points_to) struct Builder<'p, 'a> {
     pub program: &'p mut Program<'a>,
     pub body: Body,
     /// Where the exceptions of the next calls go.

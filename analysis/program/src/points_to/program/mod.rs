@@ -1,5 +1,8 @@
 //! The methods and fields of a program. A method gets its body when it is first asked for.
 
+pub(super) mod dispatch;
+pub(super) mod entries;
+
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -9,16 +12,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use typed_arena::Arena;
 
-use super::body::{Body, Builder};
-use super::dispatch::{Selector, SelectorId};
-use super::entries::{Callers, Role};
-use super::models::{self, ObjectMethod, Query};
-use super::table::{Id, Table, id};
-use super::translate::translate;
-use super::types::{Origin, TypeId, Types};
 use crate::ClassPath;
 use crate::class_path::Home;
-use crate::hierarchy::{Declared, Hierarchy, Loaded};
+use crate::loader::{Declared, Hierarchy, Loaded};
+use crate::points_to::body::{Body, Builder};
+use crate::points_to::dispatch::{Selector, SelectorId};
+use crate::points_to::entries::{Callers, Role};
+use crate::points_to::models::{self, ObjectMethod, Query};
+use crate::points_to::table::{Id, Table, id};
+use crate::points_to::translate::translate;
+use crate::points_to::types::{Origin, TypeId, Types};
 
 id!(MethodId);
 id!(FieldId);
@@ -85,7 +88,7 @@ pub(crate) enum Field<'a> {
 }
 
 /// The types of a method, less the primitive ones.
-pub(super) struct Prototype {
+pub(in crate::points_to) struct Prototype {
     pub parameters: SmallVec<[Option<TypeId>; 4]>,
     pub result: Option<TypeId>,
 }
@@ -102,10 +105,10 @@ pub(crate) struct Program<'a> {
     pub types: Types<'a>,
     pub methods: Table<MethodId, MethodKind<'a>>,
     pub fields: Table<FieldId, Field<'a>>,
-    pub(super) selectors: Table<SelectorId, Selector<'a>>,
-    pub(super) targets: FxHashMap<(TypeId, SelectorId), Option<MethodId>>,
+    pub(in crate::points_to) selectors: Table<SelectorId, Selector<'a>>,
+    pub(in crate::points_to) targets: FxHashMap<(TypeId, SelectorId), Option<MethodId>>,
     bodies: Vec<Option<Rc<Body>>>,
-    pub(super) callers: Callers,
+    pub(in crate::points_to) callers: Callers,
     /// The classes that were needed and not found.
     pub missing: BTreeSet<TypeId>,
     /// The methods whose code is damaged.
@@ -160,13 +163,16 @@ impl<'a> Program<'a> {
         self.methods.id(MethodKind::Code(declaration))
     }
 
-    pub(super) fn declaration(&mut self, Declared { class, method }: Declared<'a>) -> Declaration {
+    pub(in crate::points_to) fn declaration(
+        &mut self,
+        Declared { class, method }: Declared<'a>,
+    ) -> Declaration {
         let index = class.file.methods.element_offset(method).expect("a method is among its class's");
         Declaration { class: self.types.named(class.file.name), index: index as u16 }
     }
 
     /// The class that declares the field which code names from `owner` on.
-    pub(super) fn field_home(&self, owner: TypeId, name: &[u8]) -> TypeId {
+    pub(in crate::points_to) fn field_home(&self, owner: TypeId, name: &[u8]) -> TypeId {
         let supertypes = || self.types[owner].supertypes.iter().copied();
         let declares =
             |&it: &TypeId| self.types[it].file.is_some_and(|it| it.fields.iter().any(|it| it.name == name));
@@ -175,7 +181,7 @@ impl<'a> Program<'a> {
     }
 
     /// Of a malformed descriptor, what can be read.
-    pub(super) fn prototype(&mut self, descriptor: &[u8]) -> Prototype {
+    pub(in crate::points_to) fn prototype(&mut self, descriptor: &[u8]) -> Prototype {
         let mut parameters = SmallVec::new();
         let result = visit_parameters(descriptor, |it| parameters.push(self.types.of_descriptor(it)));
         Prototype { parameters, result: result.ok().and_then(|it| self.types.of_descriptor(it)) }

@@ -3,11 +3,11 @@
 use ducat_classfile::descriptor::method_slots;
 use ducat_classfile::{MemberRef, access};
 
-use super::models::{ObjectMethod, Query, has_effect, slots_of};
-use super::program::{Declaration, MethodId, MethodKind, Program};
-use super::table::id;
-use super::types::{Origin, Shape, TypeId};
-use crate::hierarchy::Resolved;
+use crate::loader::Resolved;
+use crate::points_to::models::{ObjectMethod, Query, has_effect, slots_of};
+use crate::points_to::program::{Declaration, MethodId, MethodKind, Program};
+use crate::points_to::table::id;
+use crate::points_to::types::{Origin, Shape, TypeId};
 
 id!(SelectorId);
 
@@ -32,7 +32,7 @@ pub(crate) enum Selector<'a> {
 }
 
 /// What a type has for a method's name and descriptor.
-pub(super) enum Implementation {
+pub(in crate::points_to) enum Implementation {
     Analysed(MethodId),
     Modelled(Declaration),
     /// An analysed class declares it without code.
@@ -121,7 +121,7 @@ impl<'a> Program<'a> {
         (is_inherited || has_effect(member)).then_some(MethodKind::Summary { of, is_inherited })
     }
 
-    pub(super) fn implementation(
+    pub(in crate::points_to) fn implementation(
         &mut self,
         class: TypeId,
         name: &'a [u8],
@@ -147,7 +147,7 @@ impl<'a> Program<'a> {
     }
 
     /// The declaration that a call finds from a class on, or else the class that may have it.
-    pub(super) fn resolve(
+    pub(in crate::points_to) fn resolve(
         &mut self,
         class: TypeId,
         name: &'a [u8],

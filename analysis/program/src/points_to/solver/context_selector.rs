@@ -3,11 +3,11 @@
 use ducat_classfile::{Member, access};
 use rustc_hash::FxHashSet;
 
-use super::heap::ObjectId;
-use super::models::{ObjectMethod, passes_objects_on};
-use super::program::{MethodId, MethodKind, Program};
-use super::table::{Id, Table, id};
-use super::types::{Origin, Type, names_object};
+use crate::points_to::heap::ObjectId;
+use crate::points_to::models::{ObjectMethod, passes_objects_on};
+use crate::points_to::program::{MethodId, MethodKind, Program};
+use crate::points_to::table::{Id, Table, id};
+use crate::points_to::types::{Origin, Type, names_object};
 
 id!(
     /// A method in one context.
@@ -28,7 +28,7 @@ pub(crate) struct Place {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Context {
+pub(in crate::points_to) enum Context {
     None,
     Receiver(ObjectId),
     /// The call of a static method, and the receiver of its caller.
@@ -38,7 +38,7 @@ pub(super) enum Context {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Instance {
+pub(in crate::points_to) struct Instance {
     pub method: MethodId,
     pub context: Context,
 }
@@ -64,7 +64,7 @@ struct Allowance {
     instances: usize,
 }
 
-pub(super) struct Contexts {
+pub(in crate::points_to) struct Contexts {
     sensitivity: Sensitivity,
     /// Whether models also get contexts that only keep their callbacks apart, and no objects.
     pub parts_callbacks: bool,

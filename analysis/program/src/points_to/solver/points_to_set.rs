@@ -2,18 +2,18 @@
 
 use smallvec::SmallVec;
 
-use super::heap::ObjectId;
+use crate::points_to::heap::ObjectId;
 
 /// The objects from `64 * index` on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Word {
+pub(in crate::points_to) struct Word {
     pub index: u32,
     pub bits: u64,
 }
 
 /// Its words are in order, and none is empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct ObjectSet(SmallVec<[Word; 1]>);
+pub(in crate::points_to) struct ObjectSet(SmallVec<[Word; 1]>);
 
 impl Word {
     pub fn objects(mut self) -> impl Iterator<Item = ObjectId> {

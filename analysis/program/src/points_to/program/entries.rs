@@ -4,8 +4,8 @@ use ducat_classfile::{ClassFile, Constant, Member, access, dotted};
 use ducat_project::Selection;
 use rustc_hash::FxHashSet;
 
-use super::program::{Declaration, MethodId, MethodKind, Program};
-use super::types::{Origin, TypeId};
+use crate::points_to::program::{Declaration, MethodId, MethodKind, Program};
+use crate::points_to::types::{Origin, TypeId};
 
 const TEST_ANNOTATIONS: [&[u8]; 3] = [b"Lorg/junit/", b"Lorg/testng/", b"Lorg/mockito/"];
 const SERIALISATION_HOOKS: [&[u8]; 5] =
@@ -20,7 +20,7 @@ pub(crate) enum Role {
 
 /// What callers may use, besides the public and protected members of public classes.
 #[derive(Default)]
-pub(super) struct Callers {
+pub(in crate::points_to) struct Callers {
     /// They count as public.
     classes: FxHashSet<TypeId>,
     methods: FxHashSet<Declaration>,
@@ -34,7 +34,7 @@ pub(crate) struct Roots {
     pub is_assumed: bool,
 }
 
-pub(super) fn is_main(member: &Member) -> bool {
+pub(in crate::points_to) fn is_main(member: &Member) -> bool {
     member.name == b"main"
         && !member.is(access::PRIVATE | access::ABSTRACT)
         && matches!(member.descriptor, b"([Ljava/lang/String;)V" | b"()V")
@@ -193,7 +193,7 @@ impl<'a> Program<'a> {
         is_public && member.is(access::PUBLIC | access::PROTECTED)
     }
 
-    pub(super) fn is_exposed(&self, method: Declaration) -> bool {
+    pub(in crate::points_to) fn is_exposed(&self, method: Declaration) -> bool {
         let member = self.member(method);
         self.callers.methods.contains(&method)
             || self.is_open_to_callers(method.class, member)

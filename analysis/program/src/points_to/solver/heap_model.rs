@@ -1,8 +1,8 @@
 //! Which objects are told apart.
 
-use super::contexts::{Context, Contexts, InstanceId, Place};
-use super::table::{Table, id};
-use super::types::{Shape, TypeId, Types};
+use crate::points_to::contexts::{Context, Contexts, InstanceId, Place};
+use crate::points_to::table::{Table, id};
+use crate::points_to::types::{Shape, TypeId, Types};
 
 id!(ObjectId);
 
@@ -16,7 +16,7 @@ enum Owner {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Object {
+pub(in crate::points_to) struct Object {
     pub class: TypeId,
     /// `None` if it stands for all of its class.
     pub place: Option<Place>,
@@ -24,7 +24,7 @@ pub(super) struct Object {
 }
 
 #[derive(Default)]
-pub(super) struct Heap {
+pub(in crate::points_to) struct Heap {
     pub objects: Table<ObjectId, Object>,
 }
 

@@ -6,9 +6,9 @@ use ducat_classfile::{ClassFile, MemberRef, access};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use super::table::{Id, id};
 use crate::class_path::Home;
-use crate::hierarchy::{Hierarchy, Loaded, OBJECT};
+use crate::loader::{Hierarchy, Loaded, OBJECT};
+use crate::points_to::table::{Id, id};
 
 id!(TypeId);
 
@@ -273,7 +273,7 @@ impl<'a> Types<'a> {
 }
 
 /// Whether a descriptor has `Object`, which is also what is left of a type variable.
-pub(super) fn names_object(descriptor: &[u8]) -> bool {
+pub(in crate::points_to) fn names_object(descriptor: &[u8]) -> bool {
     descriptor.split(|&byte| byte == b';').any(|part| part.ends_with(b"Ljava/lang/Object"))
 }
 

@@ -1,0 +1,2 @@
+pub(super) mod body;
+pub(super) mod types;
