@@ -1,47 +1,61 @@
-//! What an analysis of the whole program had to assume.
+//! Warnings about what an analysis of the whole program had to assume.
 
-use ducat_classfile::dotted;
+use std::collections::BTreeSet;
 
-use crate::points_to::{MethodId, Program};
+use crate::points_to::{Limit, MethodId, Program};
 
-const NAMED_IN_WARNINGS: usize = 3;
+/// How many classes or methods a warning names before it counts the rest.
+const MAX_NAMES: usize = 3;
 
 pub(crate) const NO_ENTRY: &str = "the project has no entry point: no main method, no test and no public class. \
     Every method is taken for one. Name the real ones with --main.";
 
-pub(crate) fn over_budget(limit: &str, results: &str) -> String {
+/// `results` says what the less precise analysis may have more of, such as "edges".
+pub(crate) fn over_budget(limit: impl Into<Limit>, results: &str) -> String {
+    let limit = limit.into();
     format!(
         "the object analysis passed its budget of {limit}, so this is the result of andersen, which may have more \
          {results}. Raise --budget-seconds or --budget-megabytes, or name fewer entry points with --main."
     )
 }
 
-pub(crate) fn gaps(program: &Program, guessers: &[MethodId]) -> Vec<String> {
+/// Warns of missing classes, of damaged code, and of the methods that reflect on names which are not known.
+pub(crate) fn unseen_code(program: &Program, unresolved_reflection: &BTreeSet<MethodId>) -> Vec<String> {
+    let names_of = |methods: &BTreeSet<MethodId>| {
+        methods.iter().filter_map(|&method| program.project_method_name(method)).collect()
+    };
+    let missing = program.missing.iter().map(|&class| program.types[class].name.dotted()).collect();
+
     let mut warnings = Vec::new();
-    let missing = listed(program.missing.iter().map(|&class| dotted(program.types[class].name)));
-    warnings.extend(missing.map(|classes| {
-            format!(
-                "not on the class path: {classes}. Such a class is assumed to keep all that it is given, to call any \
-                 public method of that, and to return any of it. Add its jar with --class-path."
-            )
-        }));
-    let guessers = listed(guessers.iter().filter_map(|&method| program.describe(method)));
-    warnings.extend(guessers.map(|methods| {
-            format!(
-                "reflection on a name that is no constant, in {methods}. It is assumed to create any class that fits \
-                 the cast after it, and to call only public methods."
-            )
-        }));
-    let unreadable = listed(program.unreadable.iter().filter_map(|&method| program.describe(method)));
-    warnings.extend(
-        unreadable.map(|methods| format!("damaged code, which is assumed to do nothing: {methods}.")),
-    );
+    if let Some(classes) = listed(missing) {
+        warnings.push(format!(
+            "not on the class path: {classes}. Such a class is assumed to keep all that it is given, to call any \
+             public method of that, and to return any of it. Add its jar with --class-path."
+        ));
+    }
+    if let Some(methods) = listed(names_of(unresolved_reflection)) {
+        warnings.push(format!(
+            "reflection on a name that is no constant, in {methods}. It is assumed to create any class that fits \
+             the cast after it, and to call only public methods."
+        ));
+    }
+    if let Some(methods) = listed(names_of(&program.damaged)) {
+        warnings.push(format!("damaged code, which is assumed to do nothing: {methods}."));
+    }
     warnings
 }
 
-fn listed(names: impl Iterator<Item = String>) -> Option<String> {
-    let names = Vec::from_iter(std::collections::BTreeSet::from_iter(names));
-    let (first, rest) = names.split_at(names.len().min(NAMED_IN_WARNINGS));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    (!first.is_empty()).then(|| first.join(", ") + &more)
+/// As in "A, B, C and 2 more". `None` if there are no names.
+fn listed(names: BTreeSet<String>) -> Option<String> {
+    let first: Vec<_> = names.iter().take(MAX_NAMES).map(String::as_str).collect();
+    match names.len() {
+        0 => None,
+        1..=MAX_NAMES => Some(first.join(", ")),
+        count => Some(format!("{} and {} more", first.join(", "), count - MAX_NAMES)),
+    }
+}
+
+#[deprecated(note = "use unseen_code")] // TEMPORARY
+pub(crate) fn gaps(program: &Program, methods: &[MethodId]) -> Vec<String> {
+    unseen_code(program, &methods.iter().copied().collect())
 }

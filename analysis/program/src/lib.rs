@@ -6,14 +6,15 @@ mod class_path;
 mod constants;
 pub mod contexts;
 pub mod effects;
+mod interner;
 mod jdk;
 mod loader;
+mod manifest;
 mod points_to;
 pub mod relations;
 pub mod units;
-mod walk;
 
-pub use changes::{Findings, find_changes};
+pub use changes::{ProgramChanges, find_changes};
 pub use class_path::{ClassPath, Libraries, with_launched};
 pub use constants::Constants;
 pub use effects::Override;

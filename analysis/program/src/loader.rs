@@ -1,143 +1,147 @@
-//! Loads classes as they are asked for, and finds the methods that a call can run.
+//! Loads classes from the class path as they are asked for, and finds the methods that a call can run.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use ducat_classfile::{ClassFile, Member, MemberRef, access, display};
+use ducat_classfile::{ClassFile, ClassName, ClassNameBuf, Hierarchy, Member, MemberRef, Subtypes, access};
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_arena::Arena;
 
-use crate::ClassPath;
-use crate::class_path::Home;
+use crate::class_path::{ClassGroup, ClassPath, Location};
 
-pub(crate) const OBJECT: &[u8] = b"java/lang/Object";
-
-pub(crate) struct Loaded<'a> {
+pub(crate) struct LoadedClass<'a> {
     pub file: ClassFile<'a>,
-    pub home: Home,
+    pub location: Location,
 }
 
+/// A method with the class that declares it.
 #[derive(Clone, Copy)]
-pub(crate) struct Declared<'a> {
-    pub class: &'a Loaded<'a>,
-    pub method: &'a Member<'a>,
+pub(crate) struct DeclaredMethod<'a> {
+    pub class: &'a LoadedClass<'a>,
+    pub member: &'a Member<'a>,
 }
 
-/// What a call's name leads to.
-pub(crate) enum Resolved<'a> {
-    Method(Declared<'a>),
-    /// It may be in this class, which is not on the class path.
-    Missing(&'a [u8]),
-}
+/// A class that is not on the class path, and so may declare a method that was not found.
+#[derive(Clone, Copy)]
+pub(crate) struct MissingClass<'a>(pub &'a ClassName);
 
-/// Some classes, by each of their ancestors.
-type Family<'a> = FxHashMap<&'a [u8], Vec<&'a Loaded<'a>>>;
-
-pub(crate) struct Hierarchy<'a> {
+/// The [`Hierarchy`] of a class path. It reads each class at most once.
+pub(crate) struct ClassLoader<'a> {
     class_path: &'a ClassPath<'a>,
-    arena: &'a Arena<Loaded<'a>>,
-    classes: FxHashMap<Vec<u8>, Option<&'a Loaded<'a>>>,
-    /// Each class's own name and those of all its supertypes: the classes from the nearest on, then the interfaces.
-    ancestors: FxHashMap<&'a [u8], Rc<[&'a [u8]]>>,
-    /// Those of a container, or of a package of the JDK.
-    families: FxHashMap<(Home, &'a [u8]), Family<'a>>,
+    arena: &'a Arena<LoadedClass<'a>>,
+    classes: RefCell<FxHashMap<ClassNameBuf, Option<&'a LoadedClass<'a>>>>,
+    supertypes: FxHashMap<&'a ClassName, Rc<[&'a ClassName]>>,
+    subtypes: FxHashMap<ClassGroup<'a>, Subtypes<&'a ClassName>>,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> DeclaredMethod<'a> {
     pub fn reference(self) -> MemberRef<'a> {
-        MemberRef { owner: self.class.file.name, name: self.method.name, descriptor: self.method.descriptor }
+        MemberRef { owner: self.class.file.name, name: self.member.name, descriptor: self.member.descriptor }
     }
 }
 
-impl<'a> Hierarchy<'a> {
-    pub fn new(class_path: &'a ClassPath<'a>, arena: &'a Arena<Loaded<'a>>) -> Self {
-        let (classes, ancestors, families) = Default::default();
-        Self { class_path, arena, classes, ancestors, families }
+impl<'a> Hierarchy for ClassLoader<'a> {
+    type Class = &'a ClassName;
+
+    fn superclass(&self, class: &Self::Class) -> Option<Self::Class> {
+        self.class(class)?.file.superclass()
     }
 
-    pub fn class(&mut self, name: &[u8]) -> Option<&'a Loaded<'a>> {
-        if let Some(&known) = self.classes.get(name) {
+    fn interfaces(&self, class: &Self::Class) -> impl IntoIterator<Item = Self::Class> {
+        self.class(class).into_iter().flat_map(|class| class.file.interface_names())
+    }
+}
+
+impl<'a> ClassLoader<'a> {
+    pub fn new(class_path: &'a ClassPath<'a>, arena: &'a Arena<LoadedClass<'a>>) -> Self {
+        Self {
+            class_path,
+            arena,
+            classes: RefCell::default(),
+            supertypes: FxHashMap::default(),
+            subtypes: FxHashMap::default(),
+        }
+    }
+
+    /// A class that is damaged, or whose file holds another class, counts as missing.
+    pub fn class(&self, name: &ClassName) -> Option<&'a LoadedClass<'a>> {
+        if let Some(&known) = self.classes.borrow().get(name) {
             return known;
         }
-        let found = self.class_path.find(&display(name)).and_then(|(bytes, home)| {
-            Some(
-                &*self
-                    .arena
-                    .alloc(Loaded { file: ClassFile::parse(bytes).ok().filter(|it| it.name == name)?, home }),
-            )
-        });
-        *self.classes.entry(name.into()).or_insert(found)
+        let loaded = self.load(name);
+        self.classes.borrow_mut().insert(name.to_owned(), loaded);
+        loaded
     }
 
-    pub fn ancestors(&mut self, name: &'a [u8]) -> Rc<[&'a [u8]]> {
-        if let Some(known) = self.ancestors.get(name) {
+    fn load(&self, name: &ClassName) -> Option<&'a LoadedClass<'a>> {
+        let (bytes, location) = self.class_path.find(name)?;
+        let file = ClassFile::parse(bytes).ok().filter(|file| file.class_name() == name)?;
+        Some(self.arena.alloc(LoadedClass { file, location }))
+    }
+
+    /// [`Hierarchy::ancestors`], cached. An array has only `Object`.
+    pub fn supertypes(&mut self, class: &'a ClassName) -> Rc<[&'a ClassName]> {
+        if let Some(known) = self.supertypes.get(class) {
             return known.clone();
         }
-        let mut names = Vec::new();
-        let mut seen = FxHashSet::default();
-        let mut next = Some(if name.starts_with(b"[") { OBJECT } else { name });
-        while let Some(name) = next.filter(|&name| !name.is_empty() && seen.insert(name)) {
-            names.push(name);
-            next = self.class(name).map(|class| class.file.super_name);
-        }
-        for index in 0.. {
-            let Some(&name) = names.get(index) else { break };
-            let interfaces = self.class(name).into_iter().flat_map(|class| &class.file.interfaces);
-            names.extend(interfaces.filter(|&&interface| seen.insert(interface)));
-        }
-        self.ancestors.entry(name).or_insert(names.into()).clone()
+        let supertypes = Rc::from(self.ancestors(object_if_array(class)));
+        self.supertypes.insert(class, Rc::clone(&supertypes));
+        supertypes
     }
 
-    /// The method that a call finds from its class on. Among interfaces, one wins over those that it extends, and
-    /// otherwise code wins over a bare declaration.
-    pub fn resolve(&mut self, call: MemberRef<'a>) -> Resolved<'a> {
-        let mut in_interfaces = Vec::new();
-        let mut missing = None;
-        for &name in self.ancestors(call.owner).iter() {
-            let Some(class) = self.class(name) else {
-                missing = missing.or(Some(name));
-                continue;
-            };
-            let mut methods = class.file.methods.iter();
-            match methods.find(|it| it.name == call.name && it.descriptor == call.descriptor) {
-                Some(method) if class.file.access & access::INTERFACE == 0 => {
-                    return Resolved::Method(Declared { class, method });
-                }
-                Some(method) => in_interfaces.push(Declared { class, method }),
-                None => {}
-            }
-        }
-        let is_nearest = |one: &&Declared<'a>| {
-            let mut others =
-                in_interfaces.iter().filter(|other| other.class.file.name != one.class.file.name);
-            !others.any(|other| self.ancestors(other.class.file.name).contains(&one.class.file.name))
+    /// The declaration that a call names, searched from the call's class upwards.
+    pub fn resolve(&mut self, call: MemberRef<'a>) -> Result<DeclaredMethod<'a>, MissingClass<'a>> {
+        let owner = object_if_array(call.owner_name());
+        let declared_in = |name: &&'a ClassName| {
+            let class = self.class(name)?;
+            Some(DeclaredMethod { class, member: class.file.method(call.name, call.descriptor)? })
         };
-        let nearest = in_interfaces.iter().filter(is_nearest).min_by_key(|it| it.method.is(access::ABSTRACT));
-        nearest.map_or(Resolved::Missing(missing.unwrap_or(call.owner)), |&it| Resolved::Method(it))
+        // An interface may repeat a method of `Object`, but cannot give it code.
+        if self.class(owner).is_some_and(|class| class.file.is(access::INTERFACE))
+            && let Some(method) = declared_in(&ClassName::OBJECT)
+        {
+            return Ok(method);
+        }
+        let is_abstract = |method: &DeclaredMethod| method.member.is(access::ABSTRACT);
+        if let Some(method) = self.resolve_method(owner, declared_in, is_abstract) {
+            return Ok(method);
+        }
+        let missing = self.supertypes(owner).iter().copied().find(|name| self.class(name).is_none());
+        Err(MissingClass(missing.unwrap_or(call.owner_name())))
     }
 
-    /// The other methods that a virtual call may run, in order: those of the subtypes in the module and in the
-    /// library of the call's class. In the JDK, only an abstract method has any, in its class's own package.
-    pub fn overriders(&mut self, call: MemberRef<'a>, declared: Declared<'a>) -> Vec<Declared<'a>> {
-        let owner = self.class(call.owner).filter(|owner| owner.file.access & access::FINAL == 0);
-        let Some(owner) =
-            owner.filter(|_| !declared.method.is(access::FINAL | access::PRIVATE | access::STATIC))
-        else {
+    /// The methods besides `declared` that a virtual call may run.
+    ///
+    /// To bound the search, only these subtypes count: the module's own, and those in the library of the call's class.
+    /// In the JDK, only an abstract method has overriders, and only in its class's package.
+    pub fn overriders(
+        &mut self,
+        call: MemberRef<'a>,
+        declared: DeclaredMethod<'a>,
+    ) -> Vec<DeclaredMethod<'a>> {
+        let owner_name = call.owner_name();
+        let Some(owner) = self.class(owner_name) else { return Vec::new() };
+        if owner.file.is(access::FINAL)
+            || declared.member.is(access::FINAL | access::PRIVATE | access::STATIC)
+        {
             return Vec::new();
-        };
-        let package = &call.owner[..call.owner.iter().rposition(|&byte| byte == b'/').unwrap_or(0)];
-        let library = match owner.home {
-            Home::OWN => None,
-            home if home.is_jdk => declared.method.is(access::ABSTRACT).then_some((home, package)),
-            home => Some((home, &b""[..])),
-        };
+        }
+        let mut groups = vec![ClassGroup::All(Location::OWN)];
+        if owner.location.is_jdk {
+            if declared.member.is(access::ABSTRACT) {
+                groups.push(ClassGroup::Package(owner.location, owner_name.package()));
+            }
+        } else if owner.location != Location::OWN {
+            groups.push(ClassGroup::All(owner.location));
+        }
+
         let mut overriders = Vec::new();
-        let mut seen = BTreeSet::from([declared.class.file.name]);
-        for family in [(Home::OWN, &b""[..])].into_iter().chain(library) {
-            for subtype in self.family(family).get(call.owner).cloned().unwrap_or_default() {
-                if let Resolved::Method(found) = self.resolve(MemberRef { owner: subtype.file.name, ..call })
-                    && !found.method.is(access::ABSTRACT)
-                    && seen.insert(found.class.file.name)
+        let mut declarers = FxHashSet::from_iter([declared.class.file.name]);
+        for group in groups {
+            for subtype in self.subtypes_in(group).of(&owner_name).to_vec() {
+                if let Ok(found) = self.resolve(MemberRef { owner: subtype.as_bytes(), ..call })
+                    && !found.member.is(access::ABSTRACT)
+                    && declarers.insert(found.class.file.name)
                 {
                     overriders.push(found);
                 }
@@ -146,19 +150,17 @@ impl<'a> Hierarchy<'a> {
         overriders
     }
 
-    fn family(&mut self, key @ (home, package): (Home, &'a [u8])) -> &Family<'a> {
-        if !self.families.contains_key(&key) {
-            let mut names = self.class_path.classes_of(home, &display(package));
-            let mut family = FxHashMap::<_, Vec<_>>::default();
-            names.sort();
-            for name in names {
-                let Some(class) = self.class(name.as_bytes()) else { continue };
-                for &it in self.ancestors(class.file.name).iter() {
-                    family.entry(it).or_default().push(class);
-                }
-            }
-            self.families.insert(key, family);
+    fn subtypes_in(&mut self, group: ClassGroup<'a>) -> &Subtypes<&'a ClassName> {
+        if !self.subtypes.contains_key(&group) {
+            let names = self.class_path.classes_in(group);
+            let classes = names.iter().filter_map(|name| self.class(name));
+            let subtypes = Subtypes::all(self, classes.map(|class| class.file.class_name()));
+            self.subtypes.insert(group, subtypes);
         }
-        &self.families[&key]
+        &self.subtypes[&group]
     }
+}
+
+fn object_if_array(class: &ClassName) -> &ClassName {
+    if class.is_array() { ClassName::OBJECT } else { class }
 }

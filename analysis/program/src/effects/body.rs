@@ -1,93 +1,120 @@
 //! Summarises a method from its code and the summaries of what it calls.
 
+use ducat_classfile::interpreter::{Domain, Locals, interpret};
 use ducat_classfile::opcode::{ARETURN, PUTFIELD};
-use ducat_classfile::{Code, Label, access, descriptor};
+use ducat_classfile::{Code, Label, Member, access, descriptor};
 
 use super::caches::fills_cache;
-use super::contracts::is_stateless;
-use super::summary::{Link, Parameters, Summary, field};
-use super::transfer::{Call, Transfer};
-use crate::loader::Declared;
-use crate::walk::{Domain, walk};
+use super::contracts::is_stateless_class;
+use super::sets::{Fields, Parameters};
+use super::summary::{Aliasing, Summary};
+use super::transfer::{Call, Transfer, unless_stateless};
+use crate::loader::DeclaredMethod;
 
-pub(super) struct Body<'b, 'a> {
-    declared: Declared<'a>,
-    code: &'b Code<'a>,
-    transfer: Transfer<'a>,
-    summary_of: &'b mut dyn FnMut(Call<'a>) -> Summary,
+#[derive(Default)]
+pub(super) struct BodyEffects {
     pub summary: Summary,
     /// Each instruction that was the first to change some parameters, with those.
-    pub causes: Vec<(Label, Parameters)>,
+    pub first_changes: Vec<(Label, Parameters)>,
     /// A write that was taken for the filling of a cache.
-    pub cache: Option<Label>,
+    pub cache_write: Option<Label>,
 }
 
-impl<'b, 'a> Body<'b, 'a> {
-    pub fn of(
-        declared: Declared<'a>,
-        code: &'b Code<'a>,
-        summary_of: &'b mut dyn FnMut(Call<'a>) -> Summary,
+impl BodyEffects {
+    pub fn of<'a>(
+        method: DeclaredMethod<'a>,
+        code: &Code<'a>,
+        summary_of: &mut dyn FnMut(Call<'a>) -> Summary,
     ) -> Self {
-        let class = &declared.class.file;
-        let method = declared.method;
-        let mut locals = Vec::from_iter((!method.is(access::STATIC)).then(|| Link::parameter(0)));
-        let mut position = locals.len();
-        // The JVM refuses a malformed descriptor, so what follows from one does not matter.
-        let _ = descriptor::visit_parameters(method.descriptor, |parameter| {
-            let link = if is_stateless(parameter) { Link::default() } else { Link::parameter(position) };
-            locals.extend(std::iter::repeat_n(link, descriptor::slots(parameter).into()));
-            position += 1;
-        });
-        locals.resize(code.max_locals.into(), Link::default());
-        let (summary, causes, cache) = Default::default();
-        let mut body =
-            Self { declared, code, transfer: Transfer::of(class), summary_of, summary, causes, cache };
-        walk(code, &class.pool, locals, &mut body);
-        body
+        let class = &method.class.file;
+        let transfer = Transfer::of(class);
+        let mut summariser = Summariser { method, code, transfer, summary_of, effects: Self::default() };
+        interpret(code, &class.pool, parameters_of(method.member), &mut summariser);
+        let mut effects = summariser.effects;
+        if !method.member.is(access::STATIC) && is_stateless_class(class.class_name()) {
+            effects.summary.writes = effects.summary.writes - Parameters::RECEIVER;
+            effects.summary.writes_inside = effects.summary.writes_inside - Parameters::RECEIVER;
+        }
+        effects
+    }
+}
+
+fn parameters_of(method: &Member) -> Locals<Aliasing> {
+    let mut locals = Vec::new();
+    if !method.is(access::STATIC) {
+        locals.push(Aliasing::parameter(0));
+    }
+    let mut position = locals.len();
+    // The JVM refuses a malformed descriptor, so what follows from one does not matter.
+    let _ = descriptor::visit_parameters(method.descriptor, |parameter| {
+        let value = unless_stateless(parameter, Aliasing::parameter(position));
+        locals.extend(std::iter::repeat_n(value, descriptor::slots(parameter).into()));
+        position += 1;
+    });
+    locals.into_iter().collect()
+}
+
+struct Summariser<'s, 'a> {
+    method: DeclaredMethod<'a>,
+    code: &'s Code<'a>,
+    transfer: Transfer<'a>,
+    summary_of: &'s mut dyn FnMut(Call<'a>) -> Summary,
+    effects: BodyEffects,
+}
+
+impl Summariser<'_, '_> {
+    fn add_result(&mut self, value: Aliasing) {
+        let summary = &mut self.effects.summary;
+        summary.result = summary.result.join(value);
     }
 
-    /// A constructor's result is its receiver, which holds what it stores in its own fields.
-    fn keep(&mut self, object: Link, holder: Link) {
-        if self.declared.method.name == b"<init>" && object.is & 1 != 0 {
-            self.summary.result = self.summary.result.or(Link::holder_of(holder.holds & !1, holder.held_in));
+    /// Notes that `object` now holds some parameters in some fields. That matters if it is the one under construction.
+    fn add_held(&mut self, object: Aliasing, held: Parameters, fields: Fields) {
+        if self.method.member.name == b"<init>" && object.is.overlaps(Parameters::RECEIVER) {
+            self.add_result(Aliasing::holder_of(held - Parameters::RECEIVER, fields));
         }
     }
 }
 
-impl Domain for Body<'_, '_> {
-    type Value = Link;
+impl Domain for Summariser<'_, '_> {
+    type Value = Aliasing;
 
-    fn join(&mut self, one: Link, other: Link) -> Link {
-        one.or(other)
+    fn join(&mut self, one: Aliasing, other: Aliasing) -> Aliasing {
+        one.join(other)
     }
 
-    fn step(&mut self, at: Label, operands: &[Link], rest: &mut [Link]) -> Link {
+    fn step(&mut self, at: Label, operands: &[Aliasing], rest: &mut [Aliasing]) -> Aliasing {
         if operands.iter().all(|operand| operand.is_none()) {
-            return Link::default();
+            return Aliasing::NONE;
         }
         let instruction = &self.code.instructions[at];
-        let pool = &self.declared.class.file.pool;
+        let first = operands[0];
         if instruction.opcode == ARETURN {
-            self.summary.result = self.summary.result.or(operands[0]);
+            self.add_result(first);
         } else if instruction.opcode == PUTFIELD {
-            if operands[0] == Link::parameter(0) && fills_cache(self.declared, self.code, at) {
-                self.cache = Some(at);
-                return Link::default();
+            if first == Aliasing::parameter(0) && fills_cache(self.method, self.code, at) {
+                self.effects.cache_write = Some(at);
+                return Aliasing::NONE;
             }
-            let name = instruction
-                .constant_index()
-                .and_then(|it| pool.member(it).ok())
-                .map_or(&b""[..], |it| it.name);
-            self.keep(operands[0], Link::holder_of(operands[1].parameters(), field(name)));
+            if let Some(field) = self.transfer.member(instruction) {
+                self.add_held(first, operands[1].parameters(), Fields::named(field.name));
+            }
         }
-        let before = self.summary.changes();
-        let result = self.transfer.apply(instruction, operands, &mut self.summary, self.summary_of);
-        self.causes.extend(Some((at, self.summary.changes() & !before)).filter(|cause| cause.1 != 0));
-        if self.transfer.constructs(instruction) {
-            self.keep(operands[0], result);
-            // The object that `new` made is under its copy.
-            if let Some(made) = rest.last_mut().filter(|_| operands[0].is_none()) {
-                *made = made.or(result);
+
+        let changed_before = self.effects.summary.changes();
+        let result = self.transfer.apply(instruction, operands, &mut self.effects.summary, self.summary_of);
+        let newly_changed = self.effects.summary.changes() - changed_before;
+        if !newly_changed.is_empty() {
+            self.effects.first_changes.push((at, newly_changed));
+        }
+
+        if self.transfer.calls_constructor(instruction) {
+            self.add_held(first, result.holds, result.held_in);
+            // The object that `new` made is below the copy that its constructor takes.
+            if first.is_none()
+                && let Some(created) = rest.last_mut()
+            {
+                *created = created.join(result);
             }
         }
         result

@@ -1,123 +1,143 @@
-//! Tells each method's effect with its reason.
+//! Lists the effect of each method of a class with its reason, for `ducat effects`.
+
+use std::collections::BTreeSet;
 
 use ducat_classfile::opcode::PUTFIELD;
-use ducat_classfile::{Code, Label, MemberRef, access, descriptor, display, dotted};
+use ducat_classfile::{ClassName, Code, Label, MemberRef, descriptor, display};
+use ducat_data::Override;
 use typed_arena::Arena;
 
-use super::overrides::Override;
-use super::solver::{Solver, Source};
-use super::summary::{Cause, parameter};
+use super::sets::{Binding, Parameters};
+use super::solver::{Basis, Cause, NodeId, Solver};
 use super::transfer::{Call, Dispatch, Transfer};
-use crate::ClassPath;
-use crate::loader::Declared;
+use crate::class_path::ClassPath;
+use crate::loader::DeclaredMethod;
 
 /// How many calls deep a reason goes.
 const REASON_DEPTH: usize = 4;
+
+pub struct Listing {
+    pub methods: Vec<MethodEffect>,
+    /// The dotted names of the classes whose methods were taken to change nothing, since they were not found.
+    pub missing: BTreeSet<String>,
+}
 
 pub struct MethodEffect {
     pub name: String,
     pub descriptor: String,
     pub is_static: bool,
-    /// Whether a call on a variable is a use of it. One that neither reads nor changes is.
+    /// Whether a call on a variable is a use of it. A call that neither reads nor changes its receiver is.
     pub reads: bool,
+    /// Whether it may change its receiver.
     pub changes: bool,
     /// Counted from 1.
     pub changed_parameters: Vec<usize>,
     pub reason: String,
 }
 
-pub struct Listing {
-    pub methods: Vec<MethodEffect>,
-    /// As in [`crate::Findings`].
-    pub missing: std::collections::BTreeSet<String>,
-}
-
-/// The effects of calling the methods that a class declares. `None` if it is not on the class path.
-pub fn of_class(class_path: &ClassPath, overrides: &[Override], internal_name: &str) -> Option<Listing> {
-    let arena = Arena::new();
-    let mut solver = Solver::new(class_path, &arena, overrides);
-    let class = solver.hierarchy.class(internal_name.as_bytes())?;
-    let written = class.file.methods.iter().filter(|it| !it.is_synthetic() && it.name != b"<clinit>");
-    let methods = written.map(|method| solver.effect_of(Declared { class, method })).collect();
-    Some(Listing { methods, missing: solver.missing() })
-}
-
-impl<'a> Solver<'a> {
-    fn effect_of(&mut self, declared: Declared<'a>) -> MethodEffect {
-        let Declared { method, .. } = declared;
-        let is_static = method.is(access::STATIC);
-        let is_constructor = method.name == b"<init>";
-        let dispatch = if is_static || is_constructor { Dispatch::Direct } else { Dispatch::Virtual };
-        let node = self.settled(Call { method: declared.reference(), dispatch });
-        let summary = self.nodes[node].summary;
-        let has_receiver = dispatch == Dispatch::Virtual;
-        let changes = has_receiver && summary.changes() & 1 != 0;
-        let is_changed = |number: &usize| summary.changes() & parameter(number - usize::from(is_static)) != 0;
-        let changed_parameters: Vec<_> =
-            (1..=descriptor::parameter_names(method.descriptor).len()).filter(is_changed).collect();
-        let subject =
-            if changes { Some(0) } else { changed_parameters.first().map(|it| it - usize::from(is_static)) };
-        MethodEffect {
-            name: display(method.name).into(),
-            descriptor: display(method.descriptor).into(),
-            is_static,
-            reads: has_receiver && (!changes || summary.reads & 1 != 0),
-            changes,
-            changed_parameters,
-            reason: self.reason(node, subject.map(parameter), REASON_DEPTH),
-        }
+impl Listing {
+    /// The effects of calling the methods that a class declares. `None` if it is not on the class path.
+    pub fn of(class_path: &ClassPath, overrides: &[Override], class: &ClassName) -> Option<Self> {
+        let arena = Arena::new();
+        let mut solver = Solver::new(class_path, &arena, overrides);
+        let class = solver.loader.class(class)?;
+        let written =
+            class.file.methods.iter().filter(|member| !member.is_synthetic() && member.name != b"<clinit>");
+        let methods =
+            written.map(|member| effect_of(&mut solver, DeclaredMethod { class, member })).collect();
+        Some(Self { methods, missing: solver.missing() })
     }
+}
 
-    /// Why a node's method changes these parameters or, with `None`, why it changes none.
-    fn reason(&mut self, number: usize, changed: Option<u16>, depth: usize) -> String {
-        let node = &self.nodes[number];
-        let cause =
-            node.causes.iter().find(|cause| changed.is_some_and(|it| cause.1 & it != 0)).map(|cause| cause.0);
-        match (&node.source, cause) {
-            (Source::Contract(reason), _) => (*reason).into(),
-            (Source::Stated(stated), _) => format!("ducat.toml says so for {}", stated.pattern),
-            (Source::Missing(class), _) => format!("{} is not on the class path", dotted(class)),
-            (&Source::Code(declared), Some(Cause::Instruction(at))) => self.deed(declared, at, depth),
-            (&Source::Code(declared), _) => match node.cache {
-                Some(at) => format!("it only fills a cache: {}", self.deed(declared, at, depth)),
-                None => "it writes to nothing that it is given".into(),
-            },
-            (Source::Targets(targets), _) => {
-                let target = if let Some(Cause::Target(target)) = cause { target } else { targets[0] };
-                let runs = self.nodes[target].method;
-                let is_own = self.nodes[target].method.owner == node.method.owner;
-                let reason = self.reason(target, changed, depth);
-                if is_own || changed.is_none() {
-                    reason
-                } else {
-                    format!("it may run {}: {reason}", short(runs))
-                }
+fn effect_of<'a>(solver: &mut Solver<'a>, method: DeclaredMethod<'a>) -> MethodEffect {
+    let member = method.member;
+    let binding = Binding::of(member);
+    // No variable has the receiver of a constructor yet.
+    let has_receiver = binding == Binding::Instance && member.name != b"<init>";
+    let dispatch = if has_receiver { Dispatch::Virtual } else { Dispatch::Direct };
+    let node = solver.solve(Call { method: method.reference(), dispatch });
+    let summary = solver[node].summary;
+
+    let is_changed =
+        |number| binding.parameter(number).is_some_and(|parameter| summary.changes().overlaps(parameter));
+    let changes = has_receiver && is_changed(0);
+    let parameter_count = descriptor::parameter_names(member.descriptor).len();
+    let changed_parameters: Vec<_> = (1..=parameter_count).filter(|&number| is_changed(number)).collect();
+    let first_changed = if changes { Some(0) } else { changed_parameters.first().copied() };
+    let explained = first_changed.and_then(|number| binding.parameter(number)).unwrap_or(Parameters::NONE);
+    MethodEffect {
+        name: display(member.name).into(),
+        descriptor: display(member.descriptor).into(),
+        is_static: binding == Binding::Static,
+        reads: has_receiver && (!changes || summary.reads.overlaps(Parameters::RECEIVER)),
+        changes,
+        changed_parameters,
+        reason: reason(solver, node, explained, REASON_DEPTH),
+    }
+}
+
+/// Why a call changes one of the parameters `changed` or, if there are none, why it changes nothing.
+fn reason(solver: &mut Solver, id: NodeId, changed: Parameters, depth: usize) -> String {
+    let node = &solver[id];
+    let cause =
+        node.causes.iter().find(|(_, parameters)| parameters.overlaps(changed)).map(|&(cause, _)| cause);
+    match node.basis {
+        Basis::Contract(contract) => contract.reason.into(),
+        Basis::Stated(stated, _) => format!("ducat.toml says so for {}", stated.pattern),
+        Basis::Missing(class) => format!("{class} is not on the class path"),
+        Basis::Code(method) => match (cause, node.cache_write) {
+            (Some(Cause::Instruction(at)), _) => describe_change(solver, method, at, depth),
+            (_, Some(at)) => format!("it only fills a cache: {}", describe_change(solver, method, at, depth)),
+            (_, None) => "it writes to nothing that it is given".into(),
+        },
+        Basis::Targets(ref targets) => {
+            let target = if let Some(Cause::Target(target)) = cause { target } else { targets[0] };
+            let target_method = solver[target].method;
+            let is_same_class = target_method.owner == node.method.owner;
+            let reason = reason(solver, target, changed, depth);
+            if is_same_class || changed.is_empty() {
+                reason
+            } else {
+                format!("it may run {}: {reason}", short_name(target_method))
             }
         }
     }
+}
 
-    fn deed(&mut self, Declared { class, method }: Declared<'a>, at: Label, depth: usize) -> String {
-        let Ok(Some(code)) = Code::of(&class.file, method) else { return String::new() };
-        let instruction = &code.instructions[at];
-        let place = Some(code.lines()[at])
-            .filter(|&line| line != 0)
-            .map_or(String::new(), |line| format!(" at {line}"));
-        match instruction.constant_index().and_then(|index| class.file.pool.member(index).ok()) {
-            Some(field) if instruction.opcode == PUTFIELD => format!("it writes {}{place}", short(field)),
-            Some(member) if let Some(call) = Transfer::of(&class.file).call(instruction, member) => {
-                let callee = self.settled(call);
-                let goes_on = depth > 1 && !matches!(self.nodes[callee].source, Source::Contract(_));
-                let further = goes_on.then(|| self.reason(callee, Some(u16::MAX), depth - 1));
-                let further = further
-                    .map(|it| it.strip_prefix("it ").map_or(format!(": {it}"), |it| format!(", which {it}")));
-                format!("it calls {}{place}{}", short(call.method), further.unwrap_or_default())
-            }
-            _ => format!("it writes an element of an array{place}"),
-        }
+/// Says what an instruction writes or calls, and goes on into the callee while `depth` lasts.
+fn describe_change<'a>(
+    solver: &mut Solver<'a>,
+    method: DeclaredMethod<'a>,
+    at: Label,
+    depth: usize,
+) -> String {
+    let Ok(Some(code)) = Code::of(&method.class.file, method.member) else { return String::new() };
+    let instruction = &code.instructions[at];
+    let at_line = match code.lines()[at] {
+        0 => String::new(),
+        line => format!(" at {line}"),
+    };
+    let transfer = Transfer::of(&method.class.file);
+    let member = transfer.member(instruction);
+    if let (PUTFIELD, Some(field)) = (instruction.opcode, member) {
+        return format!("it writes {}{at_line}", short_name(field));
+    }
+    let Some(call) = member.and_then(|member| transfer.call(instruction, member)) else {
+        return format!("it writes an element of an array{at_line}");
+    };
+    let calls = format!("it calls {}{at_line}", short_name(call.method));
+    let callee = solver.solve(call);
+    if depth <= 1 || matches!(solver[callee].basis, Basis::Contract(_)) {
+        return calls;
+    }
+    let further = reason(solver, callee, Parameters::ALL, depth - 1);
+    match further.strip_prefix("it ") {
+        Some(predicate) => format!("{calls}, which {predicate}"),
+        None => format!("{calls}: {further}"),
     }
 }
 
-/// As in `Bill.add`.
-fn short(member: MemberRef) -> String {
-    format!("{}.{}", display(member.owner).rsplit('/').next().unwrap_or_default(), display(member.name))
+/// A name such as `Bill.add`.
+fn short_name(member: MemberRef) -> String {
+    format!("{}.{}", member.owner_name().without_package(), display(member.name))
 }

@@ -1,32 +1,51 @@
-//! Effects that the user states.
+//! The effects that the user states in the settings, which take the place of any that would be inferred.
 
-use ducat_classfile::{MemberRef, display, dotted};
-pub use ducat_data::Override;
-use ducat_project::Pattern; // TEMPORARY
+use std::cmp::Reverse;
 
-use super::summary::{Summary, parameter};
+use ducat_classfile::{MemberRef, display};
+use ducat_data::Override;
+use ducat_project::Pattern;
 
-pub(super) struct Overrides<'a>(Vec<(Pattern, &'a Override)>);
+use super::sets::{Binding, Parameters};
+use super::summary::Summary;
+
+pub(super) struct Overrides<'a> {
+    /// The longest pattern comes first, so that a method can be an exception to its class.
+    patterns: Vec<(Pattern, &'a Override)>,
+}
 
 impl<'a> Overrides<'a> {
-    /// The longest pattern wins, so that a method can be an exception to its class.
     pub fn of(overrides: &'a [Override]) -> Self {
-        let mut patterns: Vec<_> = overrides.iter().map(|it| (Pattern::new(&it.pattern), it)).collect();
-        patterns.sort_by_key(|(_, stated)| std::cmp::Reverse(stated.pattern.len()));
-        Self(patterns)
+        let mut patterns: Vec<_> =
+            overrides.iter().map(|stated| (Pattern::new(&stated.pattern), stated)).collect();
+        patterns.sort_by_key(|(_, stated)| Reverse(stated.pattern.len()));
+        Self { patterns }
     }
 
-    pub fn find(&self, method: MemberRef, is_static: bool) -> Option<(&'a Override, Summary)> {
-        let class = (!self.0.is_empty()).then(|| dotted(method.owner))?;
+    pub fn find(&self, method: MemberRef) -> Option<&'a Override> {
+        if self.patterns.is_empty() {
+            return None;
+        }
+        let class = method.owner_name().dotted();
         let name = display(method.name);
         let matches = |pattern: &Pattern| {
             (pattern.has_class(&class) && name != "<init>")
                 || (pattern.has_methods_of(&class) && pattern.has_method(&name, method.descriptor))
         };
-        let &(_, stated) = self.0.iter().find(|(pattern, _)| matches(pattern))?;
-        let positions = stated.changes.iter().filter_map(|&it| usize::from(it).checked_sub(is_static.into()));
-        let is_blind = !stated.reads && !is_static && stated.changes.contains(&0);
-        let reads = Summary { reads: Summary::READS.reads & !u16::from(is_blind), ..Summary::READS };
-        Some((stated, positions.fold(reads, |summary, position| summary.writing_all_of(parameter(position)))))
+        self.patterns.iter().find(|(pattern, _)| matches(pattern)).map(|&(_, stated)| stated)
     }
+}
+
+pub(super) fn stated_summary(stated: &Override, binding: Binding) -> Summary {
+    let mut summary = Summary::READS;
+    // A method that neither reads nor changes its receiver still counts as a use of it.
+    if binding == Binding::Instance && !stated.reads && stated.changes.contains(&0) {
+        summary.reads = Parameters::ALL - Parameters::RECEIVER;
+    }
+    for &number in &stated.changes {
+        if let Some(parameter) = binding.parameter(number.into()) {
+            summary = summary.writing_all_of(parameter);
+        }
+    }
+    summary
 }

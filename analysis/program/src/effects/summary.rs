@@ -1,31 +1,16 @@
 //! What a method does to the objects that it is given.
 
-use ducat_classfile::Label;
+use super::sets::{Fields, Parameters};
 
-/// A set of a method's parameters, its receiver first. Those from the 16th on share a bit.
-pub(crate) type Parameters = u16;
-
-/// A set of fields, by hashes of their names.
-pub(crate) type Fields = u32;
-
-pub(crate) const ALL_FIELDS: Fields = Fields::MAX;
-
-pub(crate) fn parameter(position: usize) -> Parameters {
-    1 << position.min(15)
-}
-
-pub(crate) fn field(name: &[u8]) -> Fields {
-    1 << (name.iter().fold(0u32, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % 31)
-}
-
-/// How a value may be linked to the parameters of the method that has it.
+/// How a value may be related to the parameters of the method that has it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Link {
+pub(crate) struct Aliasing {
+    /// The value may be one of these.
     pub is: Parameters,
-    /// It is reachable from these, through these of their fields.
+    /// It may be reachable from these, by a path that starts with one of the fields `via`.
     pub inside: Parameters,
     pub via: Fields,
-    /// It is a new object, such as an iterator, that keeps these in these of its fields.
+    /// It may be a new object, such as an iterator, that keeps these in its fields `held_in`.
     pub holds: Parameters,
     pub held_in: Fields,
 }
@@ -33,41 +18,48 @@ pub(crate) struct Link {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Summary {
     pub reads: Parameters,
-    /// Their own fields or elements may be written.
+    /// The method may write the fields or elements of these.
     pub writes: Parameters,
-    /// What is reachable from them, through these of their fields, may be written.
+    /// It may write what is reachable from these, by a path that starts with one of the fields `via`.
     pub writes_inside: Parameters,
     pub via: Fields,
-    /// For a constructor, the new object.
-    pub result: Link,
+    /// What it returns or, for a constructor, the new object.
+    pub result: Aliasing,
 }
 
-/// Why a method may change a parameter.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Cause {
-    Instruction(Label),
-    /// It may run this node's method.
-    Target(usize),
-}
+impl Aliasing {
+    /// The value has nothing to do with any parameter.
+    pub const NONE: Self = Self {
+        is: Parameters::NONE,
+        inside: Parameters::NONE,
+        via: Fields::NONE,
+        holds: Parameters::NONE,
+        held_in: Fields::NONE,
+    };
 
-impl Link {
     pub fn parameter(position: usize) -> Self {
-        Self { is: parameter(position), ..Self::default() }
+        Self { is: Parameters::at(position), ..Self::NONE }
+    }
+
+    /// Anything that is reachable from a parameter.
+    pub fn inside_parameter(position: usize) -> Self {
+        Self::parameter(position).load(Fields::ALL)
     }
 
     pub fn holder_of(holds: Parameters, held_in: Fields) -> Self {
-        if holds == 0 { Self::default() } else { Self { holds, held_in, ..Self::default() } }
+        if holds.is_empty() { Self::NONE } else { Self { holds, held_in, ..Self::NONE } }
     }
 
+    /// The parameters that the value is related to in any way.
     pub fn parameters(self) -> Parameters {
         self.is | self.inside | self.holds
     }
 
     pub fn is_none(self) -> bool {
-        self.parameters() == 0
+        self.parameters().is_empty()
     }
 
-    pub fn or(self, other: Self) -> Self {
+    pub fn join(self, other: Self) -> Self {
         Self {
             is: self.is | other.is,
             inside: self.inside | other.inside,
@@ -77,73 +69,101 @@ impl Link {
         }
     }
 
-    /// That of what these fields of the value lead to.
-    pub fn through(self, fields: Fields) -> Self {
-        let held = if self.held_in & fields == 0 { 0 } else { self.holds };
-        let via = [(self.is, fields), (self.inside, self.via), (held, ALL_FIELDS)];
-        let via = via.iter().filter(|(parameters, _)| *parameters != 0).fold(0, |all, (_, via)| all | via);
-        Self { inside: self.is | self.inside | held, via, ..Self::default() }
+    /// The aliasing of what is loaded from one of these fields of the value.
+    pub fn load(self, fields: Fields) -> Self {
+        let mut loaded = Self::NONE;
+        if !self.is.is_empty() {
+            loaded.inside |= self.is;
+            loaded.via |= fields;
+        }
+        if !self.inside.is_empty() {
+            loaded.inside |= self.inside;
+            loaded.via |= self.via;
+        }
+        if !self.holds.is_empty() && self.held_in.overlaps(fields) {
+            loaded.inside |= self.holds;
+            loaded.via = Fields::ALL;
+        }
+        loaded
     }
 }
 
 impl Summary {
-    /// It reads all that it is given, and changes nothing.
+    /// The method reads all that it is given, and changes nothing.
     pub const READS: Self = Self {
-        reads: Parameters::MAX,
-        writes: 0,
-        writes_inside: 0,
-        via: 0,
-        result: Link { is: 0, inside: 0, via: 0, holds: 0, held_in: 0 },
+        reads: Parameters::ALL,
+        writes: Parameters::NONE,
+        writes_inside: Parameters::NONE,
+        via: Fields::NONE,
+        result: Aliasing::NONE,
     };
 
+    /// The parameters that the method may write, or write inside.
     pub fn changes(self) -> Parameters {
         self.writes | self.writes_inside
     }
 
-    pub fn writing(self, writes: Parameters) -> Self {
-        Self { writes: self.writes | writes, ..self }
+    pub fn writing(self, parameters: Parameters) -> Self {
+        Self { writes: self.writes | parameters, ..self }
     }
 
+    /// Adds writes to some parameters and to all that is reachable from them.
     pub fn writing_all_of(self, parameters: Parameters) -> Self {
-        Self { writes_inside: self.writes_inside | parameters, via: ALL_FIELDS, ..self.writing(parameters) }
+        Self { writes_inside: self.writes_inside | parameters, via: Fields::ALL, ..self.writing(parameters) }
     }
 
-    pub fn giving(self, result: Link) -> Self {
+    pub fn returning(self, result: Aliasing) -> Self {
         Self { result, ..self }
     }
 
-    pub fn or(self, other: Self) -> Self {
+    pub fn join(self, other: Self) -> Self {
         Self {
             reads: self.reads | other.reads,
             writes: self.writes | other.writes,
             writes_inside: self.writes_inside | other.writes_inside,
             via: self.via | other.via,
-            result: self.result.or(other.result),
+            result: self.result.join(other.result),
         }
     }
 
-    /// Notes a write to a field or an element of an object.
-    pub fn write_to(&mut self, object: Link) {
+    /// Adds a read of a field or an element of an object.
+    pub fn add_read(&mut self, object: Aliasing) {
+        self.reads |= object.parameters();
+    }
+
+    /// Adds a write to a field or an element of an object.
+    pub fn add_write(&mut self, object: Aliasing) {
         self.writes |= object.is;
         self.writes_inside |= object.inside;
         self.via |= object.via;
     }
 
-    /// Notes a call, and gives its result.
-    pub fn call(&mut self, callee: Self, arguments: &[Link]) -> Link {
-        let mut result = Link::default();
-        for (position, &argument) in arguments.iter().enumerate().filter(|(_, it)| !it.is_none()) {
-            let among = |parameters: Parameters| {
-                if parameters & parameter(position) == 0 { Link::default() } else { argument }
-            };
-            self.reads |= among(callee.reads).parameters();
-            self.write_to(among(callee.writes));
-            self.write_to(among(callee.writes_inside).through(callee.via));
-            let Link { is, inside, via, holds, held_in } = callee.result;
-            result = result
-                .or(among(is))
-                .or(among(inside).through(via))
-                .or(Link::holder_of(among(holds).parameters(), held_in));
+    /// Adds what a callee does to its arguments, and returns the aliasing of its result.
+    pub fn add_call(&mut self, callee: Self, arguments: &[Aliasing]) -> Aliasing {
+        let mut result = Aliasing::NONE;
+        for (position, &argument) in arguments.iter().enumerate() {
+            if argument.is_none() {
+                continue;
+            }
+            let is_among = |parameters: Parameters| parameters.overlaps(Parameters::at(position));
+            if is_among(callee.reads) {
+                self.add_read(argument);
+            }
+            if is_among(callee.writes) {
+                self.add_write(argument);
+            }
+            if is_among(callee.writes_inside) {
+                self.add_write(argument.load(callee.via));
+            }
+            if is_among(callee.result.is) {
+                result = result.join(argument);
+            }
+            if is_among(callee.result.inside) {
+                result = result.join(argument.load(callee.result.via));
+            }
+            if is_among(callee.result.holds) {
+                result = result.join(Aliasing::holder_of(argument.parameters(), callee.result.held_in));
+            }
         }
         result
     }

@@ -1,11 +1,12 @@
-//! What one instruction does to the objects that it takes.
+//! The transfer function: what one instruction does to the objects that it takes.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{ClassFile, Constant, Instruction, MemberRef, descriptor};
+use ducat_classfile::{ClassFile, ClassName, Constant, Instruction, MemberRef, descriptor};
 use smallvec::SmallVec;
 
 use super::contracts::{is_stateless, is_stateless_class};
-use super::summary::{ALL_FIELDS, Link, Summary, field};
+use super::sets::Fields;
+use super::summary::{Aliasing, Summary};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Call<'a> {
@@ -15,12 +16,13 @@ pub(crate) struct Call<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Dispatch {
-    /// To the method that the name leads to.
+    /// The call runs the method that it names.
     Direct,
-    /// Also to those that override it.
+    /// It may also run those that override it.
     Virtual,
 }
 
+/// The transfer function for the instructions of one class.
 pub(crate) struct Transfer<'a> {
     class: &'a ClassFile<'a>,
 }
@@ -30,85 +32,87 @@ impl<'a> Transfer<'a> {
         Self { class }
     }
 
-    /// Whether its first operand is an object that it may change without reading.
-    pub fn works_on(instruction: &Instruction) -> bool {
-        matches!(
-            instruction.opcode,
-            IASTORE..=SASTORE | PUTFIELD | INVOKEVIRTUAL | INVOKESPECIAL | INVOKEINTERFACE | CHECKCAST
-        )
-    }
-
-    /// Whether it only moves its operands about.
-    pub fn copies(instruction: &Instruction) -> bool {
-        matches!(instruction.opcode, DUP..=SWAP)
-    }
-
-    pub fn constructs(&self, instruction: &Instruction) -> bool {
-        instruction.opcode == INVOKESPECIAL && self.member(instruction).is_some_and(|it| it.name == b"<init>")
-    }
-
-    fn member(&self, instruction: &Instruction) -> Option<MemberRef<'a>> {
+    /// The field or the method that an instruction names.
+    pub fn member(&self, instruction: &Instruction) -> Option<MemberRef<'a>> {
         self.class.pool.member(instruction.constant_index()?).ok()
     }
 
-    /// Adds its deeds to `summary`, and gives its result. That of a constructor's call is the new object.
+    pub fn calls_constructor(&self, instruction: &Instruction) -> bool {
+        instruction.opcode == INVOKESPECIAL
+            && self.member(instruction).is_some_and(|method| method.name == b"<init>")
+    }
+
+    /// Adds an instruction's reads and writes to `summary`, and returns its result. That of a constructor's call is
+    /// the new object.
     pub fn apply(
         &self,
         instruction: &Instruction,
-        operands: &[Link],
+        operands: &[Aliasing],
         summary: &mut Summary,
         summary_of: &mut dyn FnMut(Call<'a>) -> Summary,
-    ) -> Link {
+    ) -> Aliasing {
         let first = operands.first().copied().unwrap_or_default();
-        let with_state = |descriptor, link| if is_stateless(descriptor) { Link::default() } else { link };
         match (instruction.opcode, self.member(instruction)) {
-            (ALOAD, _) => return first,
+            (ALOAD, _) => first,
             (CHECKCAST, _) => {
                 let class =
                     instruction.constant_index().and_then(|index| self.class.pool.class_name(index).ok());
-                return if class.is_some_and(is_stateless_class) { Link::default() } else { first };
+                if class.map(ClassName::new).is_some_and(is_stateless_class) { Aliasing::NONE } else { first }
             }
-            (GETFIELD, Some(member)) => {
-                summary.reads |= first.parameters();
-                return with_state(member.descriptor, first.through(field(member.name)));
+            (GETFIELD, Some(field)) => {
+                summary.add_read(first);
+                unless_stateless(field.descriptor, first.load(Fields::named(field.name)))
             }
-            (IALOAD..=SALOAD, _) => {
-                summary.reads |= first.parameters();
-                return if instruction.opcode == AALOAD {
-                    first.through(ALL_FIELDS)
-                } else {
-                    Link::default()
-                };
+            (AALOAD, _) => {
+                summary.add_read(first);
+                first.load(Fields::ALL)
             }
-            (ARRAYLENGTH, _) => summary.reads |= first.parameters(),
-            (IASTORE..=SASTORE | PUTFIELD, _) => summary.write_to(first),
+            (IALOAD..=SALOAD | ARRAYLENGTH, _) => {
+                summary.add_read(first);
+                Aliasing::NONE
+            }
+            (IASTORE..=SASTORE | PUTFIELD, _) => {
+                summary.add_write(first);
+                Aliasing::NONE
+            }
             (INVOKEVIRTUAL..=INVOKEDYNAMIC, Some(method)) => {
-                let arguments = arguments(instruction.opcode, method.descriptor, operands);
-                if arguments.iter().any(|argument| !argument.is_none())
-                    && let Some(call) = self.call(instruction, method)
-                {
-                    let result = summary.call(summary_of(call), &arguments);
-                    let returned = descriptor::visit_parameters(method.descriptor, drop).unwrap_or(b"V");
-                    return match instruction.opcode {
-                        INVOKEDYNAMIC => Link::default(),
-                        _ if method.name == b"<init>" => result,
-                        _ => with_state(returned, result),
-                    };
-                }
-                summary.reads |= arguments.iter().fold(0, |all, argument| all | argument.parameters());
+                self.apply_call(instruction, method, operands, summary, summary_of)
             }
-            _ => {}
+            _ => Aliasing::NONE,
         }
-        Link::default()
     }
 
-    /// Making a lambda counts as calling it, with what it captures.
+    fn apply_call(
+        &self,
+        instruction: &Instruction,
+        method: MemberRef<'a>,
+        operands: &[Aliasing],
+        summary: &mut Summary,
+        summary_of: &mut dyn FnMut(Call<'a>) -> Summary,
+    ) -> Aliasing {
+        let arguments = arguments(instruction.opcode, method.descriptor, operands);
+        // A callee that gets nothing of interest need not be summarised.
+        if arguments.iter().all(|argument| argument.is_none()) {
+            return Aliasing::NONE;
+        }
+        let callee = self.call(instruction, method).map_or(Summary::READS, summary_of);
+        let result = summary.add_call(callee, &arguments);
+        if instruction.opcode == INVOKEDYNAMIC {
+            Aliasing::NONE
+        } else if method.name == b"<init>" {
+            result
+        } else {
+            unless_stateless(descriptor::visit_parameters(method.descriptor, drop).unwrap_or(b"V"), result)
+        }
+    }
+
+    /// The call that an instruction makes. Creating a lambda counts as calling it, with what it captures.
     pub fn call(&self, instruction: &Instruction, method: MemberRef<'a>) -> Option<Call<'a>> {
         match (instruction.opcode, self.class.pool.get(instruction.constant_index()?)) {
             (INVOKEDYNAMIC, Constant::InvokeDynamic { bootstrap, .. }) => {
-                let body = self.class.bootstrap_handles().get(usize::from(bootstrap))?.first().copied();
-                let method = body.filter(|it| it.descriptor.starts_with(b"(") && it.name != b"<init>")?;
-                Some(Call { method, dispatch: Dispatch::Virtual })
+                let target = *self.class.bootstrap_handles().get(usize::from(bootstrap))?.first()?;
+                let is_lambda_body = target.is_method() && target.name != b"<init>";
+                is_lambda_body.then_some(Call { method: target, dispatch: Dispatch::Virtual })
             }
             (INVOKESTATIC | INVOKESPECIAL, _) => Some(Call { method, dispatch: Dispatch::Direct }),
             _ => Some(Call { method, dispatch: Dispatch::Virtual }),
@@ -116,13 +120,18 @@ impl<'a> Transfer<'a> {
     }
 }
 
-/// One for each parameter, where the operands have one for each slot.
-fn arguments(opcode: u8, method: &[u8], operands: &[Link]) -> SmallVec<[Link; 8]> {
-    let mut slot = usize::from(!matches!(opcode, INVOKESTATIC | INVOKEDYNAMIC));
+/// A value that cannot be changed need not be followed.
+pub(super) fn unless_stateless(descriptor: &[u8], value: Aliasing) -> Aliasing {
+    if is_stateless(descriptor) { Aliasing::NONE } else { value }
+}
+
+/// One value for each parameter, where the operands have one for each slot.
+fn arguments(opcode: u8, descriptor: &[u8], operands: &[Aliasing]) -> SmallVec<[Aliasing; 8]> {
+    let mut slot = if matches!(opcode, INVOKESTATIC | INVOKEDYNAMIC) { 0 } else { 1 };
     let mut arguments = SmallVec::from_slice(&operands[..slot]);
     // The operands were counted from this descriptor, so it is well formed.
-    let _ = descriptor::visit_parameters(method, |parameter| {
-        arguments.push(if is_stateless(parameter) { Link::default() } else { operands[slot] });
+    let _ = descriptor::visit_parameters(descriptor, |parameter| {
+        arguments.push(unless_stateless(parameter, operands[slot]));
         slot += usize::from(descriptor::slots(parameter));
     });
     arguments

@@ -1,33 +1,45 @@
-//! Finds the classes of the objects that each variable can hold.
+//! Points-to analysis: finds the objects that each variable can hold, and with them the call graph.
 //!
 //! ```text
-//! bytecode ──► translate ─┐                 ┌─► solver, with contexts and heap
-//!                         ├─► Body ─► Program
-//! signatures ─► models ───┘                 └─► rapid (RTA)
+//! bytecode ───► translate ─┐           ┌─► solver (Andersen's analysis, or object-sensitive)
+//!                          ├─► Body ───┤
+//! signatures ─► models ────┘           └─► rapid (rapid type analysis)
 //! ```
 //!
-//! The project and its libraries are translated into a few kinds of [statement](body::Statement). The JDK's code is
-//! never read: [`models`] writes bodies for it, and for lambdas, reflection and the callers of a library, in the
-//! same statements. So the solvers know nothing of Java, and every analysis sees the same program.
+//! The project and its libraries are translated into seven kinds of [`Statement`]. The JDK's code is never read:
+//! *models* stand in for it, and for lambdas, reflection and the callers of a library. They are written in the same
+//! statements, so the solvers know nothing of Java, and every analysis sees the same program.
+//!
+//! Code that cannot be seen, such as a library's callers, *holds* every object that it is given. Where it passes one
+//! back in, one stand-in for each type takes the place of them all (see [`Shape::Held`]).
+//!
+//! Each layer uses only those above it in this list:
+//!
+//! | Layer | Job |
+//! |---|---|
+//! | [`ir`] | Types, the names of methods and fields, and statements |
+//! | [`program`] | The tables of one program, virtual dispatch, and entry points |
+//! | [`emit`] | Writes statements into a body |
+//! | [`models`] | The bodies of the code that is not read |
+//! | [`translate`] | The bodies of the code that is |
+//! | [`bodies`] | Makes each body when it is first needed |
+//! | [`solver`], [`rapid`] | The analyses |
 
+mod bodies;
+mod emit;
 mod ir;
 mod models;
 mod program;
 mod rapid;
 mod solver;
-mod table;
+mod temporary; // TEMPORARY
 mod translate;
 
-use ir::{body, types};
-use program::{dispatch, entries};
-use solver::{context_selector as contexts, heap_model as heap, points_to_set as sets};
-
-pub(crate) use body::{Body, Call, Callee, Statement, Touch, Var};
-pub(crate) use contexts::{InstanceId, Place, Sensitivity};
-pub(crate) use entries::{Role, roots};
-pub(crate) use program::{Arenas, Declaration, Field, FieldId, MethodId, MethodKind, Program};
-pub(crate) use rapid::Rapid;
+pub(crate) use ir::*;
+pub use program::UnknownEntry;
+pub(crate) use program::{Arenas, EntryPoints, Program};
+pub(crate) use rapid::RapidTypeAnalysis;
 pub use solver::Budget;
-pub(crate) use solver::Solver;
-pub(crate) use table::{Id, Table, id};
-pub(crate) use types::{Origin, Shape, TypeId, Types};
+#[allow(unused_imports)] // TEMPORARY
+pub(crate) use solver::{AllocationSite, CallEdge, Callbacks, CsMethodId, Limit, Object, Precision, Solver};
+pub(crate) use temporary::*;

@@ -1,69 +1,85 @@
-//! Rapid type analysis: a variable may hold any object that reachable code creates.
+//! Rapid type analysis (Bacon and Sweeney): a variable may hold any object that reachable code creates.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{Call, Callee, Statement};
-use super::dispatch::{Selector, SelectorId};
-use super::models::Query;
-use super::program::{MethodId, Program};
-use super::types::TypeId;
+use super::ir::{Call, Callee, Message, MessageId, MethodId, Query, Statement, TypeId};
+use super::program::Program;
 
 #[derive(Default)]
-pub(crate) struct Rapid {
+pub(crate) struct RapidTypeAnalysis {
     pub reached: FxHashSet<MethodId>,
     pub created: BTreeSet<TypeId>,
-    /// By the type of their receivers.
-    selectors: FxHashMap<TypeId, BTreeSet<SelectorId>>,
-    unvisited: Vec<MethodId>,
+    /// The messages that reachable code sends, by the declared type of their receivers.
+    sent: FxHashMap<TypeId, BTreeSet<MessageId>>,
+    work_list: Vec<MethodId>,
 }
 
-impl Rapid {
-    pub fn solve(program: &mut Program, roots: &[MethodId]) -> Self {
-        let mut rapid = Self::default();
-        for &root in roots.iter() {
-            rapid.reach(Some(root));
+impl RapidTypeAnalysis {
+    pub fn run(program: &mut Program, entry_points: &[MethodId]) -> Self {
+        let mut analysis = Self::default();
+        for &method in entry_points {
+            analysis.reach(method);
         }
-        while let Some(method) = rapid.unvisited.pop() {
+        while let Some(method) = analysis.work_list.pop() {
             for statement in &program.body(method).statements {
                 match *statement {
-                    Statement::New { class, .. } => rapid.create(program, class),
-                    Statement::Call(Call { callee: Callee::Direct(callee), .. }) => rapid.reach(Some(callee)),
-                    Statement::Call(Call { callee: Callee::Virtual(selector), .. }) => {
-                        rapid.send(program, selector)
+                    Statement::New { class, .. } => analysis.create(program, class),
+                    Statement::Call(Call { callee: Callee::Direct(callee), .. }) => analysis.reach(callee),
+                    Statement::Call(Call { callee: Callee::Virtual(message), .. }) => {
+                        analysis.send(program, message)
                     }
                     _ => {}
                 }
             }
         }
-        rapid
+        analysis
     }
 
-    fn reach(&mut self, method: Option<MethodId>) {
-        self.unvisited.extend(method.filter(|&method| self.reached.insert(method)));
-    }
-
-    fn create(&mut self, program: &mut Program, class: TypeId) {
-        if self.created.insert(class) {
-            let fitting = self.selectors.iter().filter(|it| program.types.narrow(class, *it.0).is_some());
-            for selector in fitting.flat_map(|it| it.1).copied().collect::<Vec<_>>() {
-                self.reach(program.dispatch(class, selector));
-            }
+    fn reach(&mut self, method: MethodId) {
+        if self.reached.insert(method) {
+            self.work_list.push(method);
         }
     }
 
-    fn send(&mut self, program: &mut Program, selector: SelectorId) {
-        let owner = match program.selectors[selector] {
+    fn dispatch(&mut self, program: &mut Program, class: TypeId, message: MessageId) {
+        if let Some(method) = program.dispatch(class, message) {
+            self.reach(method);
+        }
+    }
+
+    /// A new class gets each message that has been sent to one of its supertypes.
+    fn create(&mut self, program: &mut Program, class: TypeId) {
+        if !self.created.insert(class) {
+            return;
+        }
+        let mut messages = Vec::new();
+        for (&owner, sent) in &self.sent {
+            if program.types.narrow(class, owner).is_some() {
+                messages.extend(sent);
+            }
+        }
+        for message in messages {
+            self.dispatch(program, class, message);
+        }
+    }
+
+    /// A new message goes to each class that has been created and can receive it.
+    fn send(&mut self, program: &mut Program, message: MessageId) {
+        let owner = match program.messages[message] {
             // There is one of these for each class, too many to put to every type.
-            Selector::Query(Query::Named(..)) => program.types.named(b"java/lang/String"),
+            Message::Query(Query::Named(..)) => program.types.jdk("java/lang/String"),
             other => other.owner(),
         };
-        if self.selectors.entry(owner).or_default().insert(selector) {
-            let fitting = self.created.iter().filter(|&&class| program.types.narrow(class, owner).is_some());
-            for class in fitting.copied().collect::<Vec<_>>() {
-                self.reach(program.dispatch(class, selector));
-            }
+        if !self.sent.entry(owner).or_default().insert(message) {
+            return;
+        }
+        let created = self.created.iter().copied();
+        let receivers: Vec<_> =
+            created.filter(|&class| program.types.narrow(class, owner).is_some()).collect();
+        for class in receivers {
+            self.dispatch(program, class, message);
         }
     }
 }

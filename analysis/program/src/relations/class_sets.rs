@@ -1,109 +1,141 @@
 //! The answer of a class analysis: which of the project's methods can run, and what their variables can hold.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::points_to::{MethodId, Origin, Program, Rapid, Shape, Solver, Touch, TypeId, Var};
+use crate::points_to::{
+    ClassDependence, Declaration, MethodId, Program, RapidTypeAnalysis, Shape, Solver, TypeId, Types, Var,
+};
+
+/// A method of the project that has code.
+#[derive(Clone, Copy)]
+pub(super) struct ProjectMethod {
+    pub declaration: Declaration,
+    pub id: MethodId,
+}
 
 pub(super) struct ClassSets {
-    /// With the class of each, and its position there.
-    pub methods: Vec<(TypeId, u16, MethodId)>,
-    /// The types of the objects in the variables that make edges. `None` if any that is `open` may be there.
+    /// The methods that can run.
+    pub methods: Vec<ProjectMethod>,
+    /// The types of the objects in each variable that makes edges. `None` if the analysis tells no variables apart.
     variables: Option<FxHashMap<(MethodId, Var), Vec<TypeId>>>,
-    /// The project's types that a variable holds if nothing more is known of it, by each of their supertypes.
-    open: FxHashMap<TypeId, Vec<TypeId>>,
+    /// For each declared type, the project's types that a variable can hold if nothing more is known of it.
+    candidates: FxHashMap<TypeId, Vec<TypeId>>,
     /// The methods with reflection on a name that is not known.
-    pub guessers: Vec<MethodId>,
+    pub unresolved_reflection: BTreeSet<MethodId>,
 }
 
 impl ClassSets {
+    /// Class hierarchy analysis: every method can run, and every concrete class can have objects.
     pub fn by_hierarchy(program: &mut Program) -> Self {
         let methods = project_methods(program);
-        // That finds the lambdas.
-        methods.iter().for_each(|it| _ = program.body(it.2));
-        let is_made =
-            |shape, is_concrete| matches!((shape, is_concrete), (Shape::Class, true) | (Shape::Lambda(_), _));
-        let made = program.types.iter().filter(|(_, it)| is_made(it.shape, it.is_concrete())).map(|it| it.0);
-        Self { methods, variables: None, open: by_supertype(program, made), guessers: Vec::new() }
-    }
-
-    pub fn by_creation(program: &mut Program, rapid: &Rapid) -> Self {
-        let mut methods = project_methods(program);
-        methods.retain(|it| rapid.reached.contains(&it.2));
-        let open = by_supertype(program, rapid.created.iter().copied());
-        Self { methods, variables: None, open, guessers: Vec::new() }
-    }
-
-    pub fn by_flow(solver: &mut Solver) -> Self {
-        let mut methods = project_methods(solver.program);
-        let mut asked = BTreeSet::new();
-        methods.retain(|it| solver.is_reached(it.2));
-        for &(.., method) in &methods {
-            let body = solver.program.body(method);
-            asked.extend(body.parameters.iter().skip(1).flatten().map(|&parameter| (method, parameter)));
-            asked.extend(body.touches.iter().filter_map(|(_, touch)| match *touch {
-                Touch::Receiver { object, .. } => Some((method, object)),
-                Touch::Reference { method, object, .. } => Some((method, object)),
-                _ => None,
-            }));
+        // The type of a lambda is made with the body that creates it.
+        for method in &methods {
+            program.body(method.id);
         }
-        let variables = asked.into_iter().map(|it| (it, solver.types_in(it.0, it.1))).collect();
+        let instantiable = program.types.iter().filter_map(|(id, found)| match found.shape {
+            Shape::Class if found.is_concrete() => Some(id),
+            Shape::Lambda(_) => Some(id),
+            _ => None,
+        });
+        let candidates = by_supertype(&program.types, instantiable);
+        Self { methods, variables: None, candidates, unresolved_reflection: BTreeSet::new() }
+    }
+
+    pub fn by_rapid_type_analysis(program: &mut Program, entry_points: &[MethodId]) -> Self {
+        let analysis = RapidTypeAnalysis::run(program, entry_points);
+        let mut methods = project_methods(program);
+        methods.retain(|method| analysis.reached.contains(&method.id));
+        let candidates = by_supertype(&program.types, analysis.created);
+        Self { methods, variables: None, candidates, unresolved_reflection: BTreeSet::new() }
+    }
+
+    pub fn by_points_to_analysis(mut solver: Solver) -> Self {
+        let mut methods = project_methods(solver.program);
+        methods.retain(|method| solver.is_reached(method.id));
+        let mut variables = FxHashMap::default();
+        for &ProjectMethod { id, .. } in &methods {
+            let body = solver.program.body(id);
+            let parameters = body.reference_parameters().map(|parameter| (id, parameter));
+            let receivers = body.dependences.iter().filter_map(|&(_, dependence)| match dependence {
+                ClassDependence::Receiver { object, .. } => Some((id, object)),
+                ClassDependence::Reference { method, object, .. } => Some((method, object)),
+                _ => None,
+            });
+            for (method, variable) in parameters.chain(receivers) {
+                variables.entry((method, variable)).or_insert_with(|| solver.types_in(method, variable));
+            }
+        }
         let held = solver.held_types();
-        let open = by_supertype(solver.program, held.into_iter());
+        let candidates = by_supertype(&solver.program.types, held);
         Self {
             methods,
             variables: Some(variables),
-            open,
-            guessers: solver.guessers.iter().copied().collect(),
+            candidates,
+            unresolved_reflection: solver.unresolved_reflection,
         }
     }
 
     /// The project's classes whose objects a variable can hold. A lambda counts as the class that it is written in.
     pub fn classes_in(
         &self,
-        program: &Program,
-        variable: (MethodId, Var),
+        types: &Types,
+        method: MethodId,
+        variable: Var,
         declared: TypeId,
     ) -> BTreeSet<TypeId> {
-        let types = &program.types;
-        let open = |bound| self.open.get(&bound).map_or(&[][..], Vec::as_slice);
-        let found: Vec<_> = match &self.variables {
-            None => open(declared).into(),
+        let mut objects = Vec::new();
+        match &self.variables {
+            None => objects.extend(self.candidates_for(declared)),
             Some(variables) => {
-                let expanded = variables[&variable].iter().flat_map(|object| match types[*object].shape {
-                    Shape::Held(bound) => open(bound),
-                    _ => std::slice::from_ref(object),
-                });
-                expanded.copied().collect()
+                for &object in &variables[&(method, variable)] {
+                    match types[object].shape {
+                        Shape::Held(bound) => objects.extend(self.candidates_for(bound)),
+                        _ => objects.push(object),
+                    }
+                }
             }
-        };
-        let class_of = |object: TypeId| match types[object].shape {
+        }
+        objects.retain(|&object| types[object].is_project() && types.fits(object, declared));
+        let classes = objects.into_iter().filter_map(|object| match types[object].shape {
             Shape::Class => Some(object),
             Shape::Lambda(lambda) => Some(lambda.host),
-            // A mock.
-            Shape::Subtype(class) => Some(class).filter(|&it| types[it].is_concrete()),
+            // It is a mock.
+            Shape::Subtype(class) if types[class].is_concrete() => Some(class),
             _ => None,
-        };
-        let is_own = |it: &TypeId| types[*it].origin == Origin::Project && types.fits(*it, declared);
-        found.into_iter().filter(is_own).filter_map(class_of).collect()
+        });
+        classes.collect()
+    }
+
+    fn candidates_for(&self, declared: TypeId) -> &[TypeId] {
+        self.candidates.get(&declared).map_or(&[], Vec::as_slice)
     }
 }
 
-fn project_methods(program: &mut Program) -> Vec<(TypeId, u16, MethodId)> {
-    let classes = program.types.project_subtypes(TypeId::OBJECT).iter();
-    let declarations = classes.flat_map(|&class| program.declarations(class));
-    let with_code: Vec<_> =
-        declarations.filter(|it| it.1.attribute("Code").is_some()).map(|it| it.0).collect();
-    with_code.into_iter().map(|it| (it.class, it.index, program.code(it))).collect()
-}
-
-fn by_supertype(program: &Program, types: impl Iterator<Item = TypeId>) -> FxHashMap<TypeId, Vec<TypeId>> {
-    let mut subtypes = BTreeMap::<_, BTreeSet<_>>::new();
-    for object in types.filter(|&it| program.types[it].origin == Origin::Project) {
-        for &supertype in program.types[object].supertypes.iter().chain([&TypeId::OBJECT]) {
-            subtypes.entry(supertype).or_default().insert(object);
+fn project_methods(program: &mut Program) -> Vec<ProjectMethod> {
+    let mut methods = Vec::new();
+    for class in program.types.project_classes().to_vec() {
+        for (declaration, member) in program.declarations(class) {
+            if member.attribute("Code").is_some() {
+                methods.push(ProjectMethod { declaration, id: program.code(declaration) });
+            }
         }
     }
-    subtypes.into_iter().map(|(supertype, types)| (supertype, Vec::from_iter(types))).collect()
+    methods
+}
+
+/// Lists those of some types that are the project's under each of their supertypes.
+fn by_supertype(types: &Types, objects: impl IntoIterator<Item = TypeId>) -> FxHashMap<TypeId, Vec<TypeId>> {
+    let mut subtypes = FxHashMap::<_, Vec<_>>::default();
+    for object in objects.into_iter().filter(|&object| types[object].is_project()) {
+        // A class whose superclass is missing does not list `Object`.
+        for &supertype in types[object].supertypes.iter().chain([&TypeId::OBJECT]) {
+            let listed = subtypes.entry(supertype).or_default();
+            if listed.last() != Some(&object) {
+                listed.push(object);
+            }
+        }
+    }
+    subtypes
 }

@@ -1,16 +1,23 @@
 //! Which classes of a project depend on which.
 
+use std::sync::Arc;
+
 use ducat_classfile::display;
 use ducat_method::Class;
 use ducat_method::relations::Access;
 use ducat_method::statements::Statement;
+use petgraph::graph::DiGraph;
 
 /// How the classes that a variable can hold are found, from the roughest to the most precise.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Analysis {
+    /// Class hierarchy analysis.
     Cha,
+    /// Rapid type analysis.
     Rta,
+    /// Points-to analysis without contexts.
     Andersen,
+    /// Object-sensitive points-to analysis.
     #[default]
     Object,
 }
@@ -18,19 +25,22 @@ pub enum Analysis {
 /// A position in [`Diagram::classes`].
 pub type ClassIndex = usize;
 
+/// The kinds of edge, from the strongest to the weakest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Inheritance,
+    /// The class creates objects of the other.
     Aggregation,
+    /// The class uses a member of the other, or gets one of its objects as a parameter.
     Association,
 }
 
 /// The statement that makes an edge, in the class that the edge leaves.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Site {
+pub struct EdgeStatement {
     /// The position of its method in the class file.
     pub method_index: u16,
-    /// Of the first copy, where the compiler made several.
+    /// The offset of the first copy, if the compiler made several.
     pub offset: u16,
     pub method: String,
     pub descriptor: String,
@@ -46,8 +56,8 @@ pub struct Edge {
     pub from: ClassIndex,
     pub to: ClassIndex,
     pub kind: Kind,
-    /// Inheritance, a parameter and generated code have none.
-    pub site: Option<std::sync::Arc<Site>>,
+    /// The statement that makes the edge. Inheritance, a parameter and generated code have none.
+    pub site: Option<Arc<EdgeStatement>>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -56,7 +66,7 @@ pub struct Diagram {
     pub classes: Vec<String>,
     /// The extended diagram, in order: one edge for each statement and each class that it can meet.
     pub edges: Vec<Edge>,
-    /// The one that made it, which is not the one asked for if that passed its budget.
+    /// The analysis that made it, which is not the one asked for if that passed its budget.
     pub analysis: Analysis,
     /// How many methods had more calls than they may have contexts, so that the rest share one.
     pub crowded_methods: usize,
@@ -75,7 +85,7 @@ impl Analysis {
     }
 }
 
-impl Site {
+impl EdgeStatement {
     pub fn of(class: &Class, statement: &Statement) -> Self {
         let method = &class.file.methods[statement.method];
         Self {
@@ -101,7 +111,7 @@ impl Kind {
 }
 
 impl Edge {
-    /// The one to show for a [plain edge](Diagram::plain_edges). A statement explains more than a parameter does.
+    /// The edge to show for a [plain edge](Diagram::plain_edges). A statement explains more than a parameter does.
     pub fn representative(edges: &[Self]) -> &Self {
         edges.iter().find(|edge| edge.site.is_some()).unwrap_or(&edges[0])
     }
@@ -109,11 +119,24 @@ impl Edge {
 
 impl Diagram {
     pub fn index_of(&self, class: &str) -> Option<ClassIndex> {
-        self.classes.binary_search_by(|it| it.as_str().cmp(class)).ok()
+        self.classes.binary_search_by(|name| name.as_str().cmp(class)).ok()
     }
 
     /// The plain diagram: the extended edges, in groups with the same ends and kind.
     pub fn plain_edges(&self) -> impl Iterator<Item = &[Edge]> {
         self.edges.chunk_by(|one, other| (one.from, one.to, one.kind) == (other.from, other.to, other.kind))
     }
+}
+
+/// Some edges as a graph whose nodes have the indices of the classes.
+pub(super) fn class_graph<'d>(
+    class_count: usize,
+    edges: impl Iterator<Item = &'d Edge>,
+) -> DiGraph<(), (), usize> {
+    let mut graph = DiGraph::default();
+    for _ in 0..class_count {
+        graph.add_node(());
+    }
+    graph.extend_with_edges(edges.map(|edge| (edge.from, edge.to)));
+    graph
 }

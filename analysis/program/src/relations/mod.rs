@@ -1,5 +1,9 @@
 //! The object relation diagram of a project, and what follows from it (Milanova, Rountev and Ryder, "Constructing
 //! Precise Object Relation Diagrams").
+//!
+//! A *class analysis* finds the classes that each variable can hold. A statement then makes an edge from its own
+//! class to each class that it can meet. From the diagram follow the classes that a change can affect, and an order
+//! in which to integrate classes.
 
 mod class_sets;
 mod diagram;
@@ -8,9 +12,13 @@ pub mod feedback_arcs;
 mod firewall;
 mod order;
 mod request;
+mod written;
 
-pub use diagram::{Analysis, ClassIndex, Diagram, Edge, Kind, Site};
+pub use diagram::{Analysis, ClassIndex, Diagram, Edge, EdgeStatement, Kind};
 pub use order::Order;
-pub use request::{Request, UnknownEntry};
+pub use request::Request;
 
-pub use crate::points_to::Budget;
+pub use crate::points_to::{Budget, UnknownEntry};
+
+#[deprecated(note = "use EdgeStatement")]
+pub type Site = EdgeStatement;

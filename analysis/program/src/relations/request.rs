@@ -1,12 +1,18 @@
-//! Runs a class analysis, and says what it had to assume.
+//! Builds a diagram with the class analysis that was asked for, and says what that had to assume.
+
+use std::{panic, thread};
 
 use ducat_project::Selection;
 
 use super::class_sets::ClassSets;
-use super::edges::{Written, edges};
-use super::{Analysis, Budget, Diagram};
-use crate::points_to::{Arenas, MethodId, Program, Rapid, Sensitivity, Solver, TypeId, roots};
-use crate::{ClassPath, assumptions};
+use super::diagram::{Analysis, Diagram};
+use super::edges::edges_among;
+use super::written::WrittenClass;
+use crate::assumptions;
+use crate::class_path::ClassPath;
+use crate::points_to::{
+    Arenas, Budget, Callbacks, EntryPoints, MethodId, Precision, Program, Solver, UnknownEntry,
+};
 
 pub struct Request<'r> {
     pub analysis: Analysis,
@@ -17,52 +23,58 @@ pub struct Request<'r> {
     pub shown: &'r Selection,
 }
 
-/// A glob for entry points that matches no class.
-#[derive(Debug)]
-pub struct UnknownEntry(pub String);
-
 impl Diagram {
-    /// That of the class path's own classes.
+    /// The diagram of the class path's own classes.
     pub fn of(class_path: &ClassPath, request: &Request) -> Result<Self, UnknownEntry> {
         let arenas = Arenas::default();
         let mut program = Program::new(class_path, &arenas);
-        let roots = roots(&mut program, request.main).map_err(UnknownEntry)?;
-        let classes = program.types.project_subtypes(TypeId::OBJECT).iter();
-        let files: Vec<_> =
-            classes.filter_map(|&class| Some((class, program.types[class].file?.bytes))).collect();
+        let entry_points = EntryPoints::find(&mut program, request.main)?;
         let mut diagram = Self { analysis: request.analysis, ..Self::default() };
-        if roots.is_assumed && request.analysis != Analysis::Cha {
+        if entry_points.is_assumed && request.analysis != Analysis::Cha {
             diagram.warnings.push(assumptions::NO_ENTRY.into());
         }
-        let sets = std::thread::scope(|threads| {
-            let written = threads
-                .spawn(|| files.iter().filter_map(|&(class, bytes)| Written::of(class, bytes)).collect());
-            let sets = diagram.solve(&mut program, &roots.methods, request.budget);
-            (sets, written.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+
+        let types = &program.types;
+        let files: Vec<_> = types
+            .project_classes()
+            .iter()
+            .filter_map(|&class| Some((class, types[class].file?.bytes)))
+            .collect();
+        let read_classes =
+            || files.iter().filter_map(|&(id, bytes)| WrittenClass::of(id, bytes)).collect::<Vec<_>>();
+        let (sets, mut classes) = thread::scope(|threads| {
+            let reader = threads.spawn(read_classes);
+            let sets = diagram.run_analysis(&mut program, &entry_points.methods, request.budget);
+            (sets, reader.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
         });
-        (diagram.classes, diagram.edges) = edges(&mut program, &sets.0, sets.1, request.shown);
-        diagram.warnings.extend(assumptions::gaps(&program, &sets.0.guessers));
+        classes.retain(|class| request.shown.has(&class.name));
+        classes.sort_by(|one, other| one.name.cmp(&other.name));
+
+        diagram.edges = edges_among(&classes, &sets, &mut program);
+        diagram.classes = classes.into_iter().map(|class| class.name).collect();
+        diagram.warnings.extend(assumptions::unseen_code(&program, &sets.unresolved_reflection));
         Ok(diagram)
     }
 
-    fn solve(&mut self, program: &mut Program, roots: &[MethodId], budget: Budget) -> ClassSets {
-        let (sensitivity, budget) = match self.analysis {
+    /// Runs the diagram's analysis, and notes where that fell short.
+    fn run_analysis(
+        &mut self,
+        program: &mut Program,
+        entry_points: &[MethodId],
+        budget: Budget,
+    ) -> ClassSets {
+        let precision = match self.analysis {
             Analysis::Cha => return ClassSets::by_hierarchy(program),
-            Analysis::Rta => {
-                let rapid = Rapid::solve(program, roots);
-                return ClassSets::by_creation(program, &rapid);
-            }
-            Analysis::Andersen => (Sensitivity::None, None),
-            Analysis::Object => (Sensitivity::Object, Some(budget)),
+            Analysis::Rta => return ClassSets::by_rapid_type_analysis(program, entry_points),
+            Analysis::Andersen => Precision::Insensitive,
+            Analysis::Object => Precision::Object(budget),
         };
-        let mut solver = Solver::new(program, sensitivity);
-        let Err(limit) = solver.solve(roots, budget) else {
-            self.crowded_methods = solver.crowded_methods();
-            return ClassSets::by_flow(&mut solver);
-        };
-        drop(solver);
-        self.warnings.push(assumptions::over_budget(&limit, "edges"));
-        self.analysis = Analysis::Andersen;
-        self.solve(program, roots, Budget::default())
+        let solver = Solver::run(program, entry_points, precision, Callbacks::Shared);
+        if let Some(limit) = solver.exceeded_limit {
+            self.warnings.push(assumptions::over_budget(limit, "edges"));
+            self.analysis = Analysis::Andersen;
+        }
+        self.crowded_methods = solver.saturated_method_count();
+        ClassSets::by_points_to_analysis(solver)
     }
 }

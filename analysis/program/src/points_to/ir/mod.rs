@@ -1,2 +1,9 @@
-pub(super) mod body;
-pub(super) mod types;
+//! The intermediate representation that the solvers work on.
+
+mod body;
+mod symbols;
+mod types;
+
+pub(crate) use body::*;
+pub(crate) use symbols::*;
+pub(crate) use types::*;

@@ -1,16 +1,14 @@
-//! The types of objects: classes, arrays, and those that the models make up.
+//! The types of objects: classes, arrays, and the synthetic types that models need.
 
 use std::ops::Index;
 
-use ducat_classfile::{ClassFile, MemberRef, access};
+use ducat_classfile::{ClassFile, ClassName, MemberRef, access};
+use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use crate::class_path::Home;
-use crate::loader::{Hierarchy, Loaded, OBJECT};
-use crate::points_to::table::{Id, id};
-
-id!(TypeId);
+use crate::class_path::Location;
+use crate::loader::{ClassLoader, LoadedClass};
 
 /// Like the JDK, these are large, reflect a lot, and have signatures that say what they do with an object.
 const MODELLED_LIBRARIES: [&str; 8] = [
@@ -24,194 +22,259 @@ const MODELLED_LIBRARIES: [&str; 8] = [
     "ch/qos/logback/",
 ];
 
+/// JVMS 4.3.2
+const MAX_DIMENSIONS: usize = 255;
+
+define_index_type! { pub struct TypeId = u32; }
+
+impl TypeId {
+    pub const OBJECT: Self = Self::from_raw_unchecked(0);
+}
+
+/// Where a class comes from, which decides how much of it is read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum Provenance {
     Project,
     Library,
-    /// Only its signatures are read.
+    /// The JDK and [`MODELLED_LIBRARIES`], of which only the signatures are read.
     Modelled,
+    /// Not on the class path.
     Missing,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Shape<'a> {
     Class,
+    /// An array with this type of element.
     Array(TypeId),
-    /// An object of some class outside the analysed code that has this type.
+    /// Some subclass of this type that is outside the analysed code.
     Subtype(TypeId),
-    /// Stands for every object of this type that the code's callers hold. Sets stay small that way.
+    /// Stands in for every object of this type that unseen code holds, which keeps points-to sets small.
     Held(TypeId),
     Lambda(Lambda<'a>),
     Reflected(Reflected<'a>),
 }
 
+/// A lambda or a method reference.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Lambda<'a> {
+    /// The class that it is written in.
     pub host: TypeId,
     /// The constant of its `invokedynamic` in the host.
     pub constant: u16,
-    /// The method that it implements.
+    /// The name of the interface method that it implements.
     pub name: &'a [u8],
     pub descriptor: &'a [u8],
+    /// How many values it captures.
     pub captured: u8,
+    /// How it calls `target`: one of [`ducat_classfile::handle`].
     pub handle_kind: u8,
     pub target: MemberRef<'a>,
 }
 
+/// A constant that reflection works with. Each is the one object of a type of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Reflected<'a> {
-    /// A string constant that may name a class or a member.
+    /// A string that may name a class or a member.
     Text(&'a [u8]),
     Class(TypeId),
     Constructor(TypeId),
+    /// The methods with this name, and their class if that is known.
     Method(Option<TypeId>, &'a [u8]),
+    /// The field with this name, and its class if that is known.
     Field(Option<TypeId>, &'a [u8]),
     /// What `newInstance` made of a class that is not known.
     Instance,
 }
 
 pub(crate) struct Type<'a> {
-    /// For a made-up type, that of the class or interface which it has.
-    pub name: &'a [u8],
-    pub shape: Shape<'a>,
-    pub origin: Origin,
+    /// A synthetic type has the name and the file of the class or interface that it extends.
+    pub name: &'a ClassName,
     pub file: Option<&'a ClassFile<'a>>,
-    /// Itself, its superclasses from the nearest on, then its interfaces.
+    pub shape: Shape<'a>,
+    pub provenance: Provenance,
+    /// The type itself, its superclasses from the nearest on, and then its interfaces.
     pub supertypes: Vec<TypeId>,
-    /// Whether it declares type variables, as containers do.
+    /// Whether it declares type variables.
     pub is_generic: bool,
 }
 
-pub(crate) struct Types<'a> {
-    pub hierarchy: Hierarchy<'a>,
-    names: &'a Arena<u8>,
-    all: Vec<Type<'a>>,
-    by_name: FxHashMap<&'a [u8], TypeId>,
-    by_shape: FxHashMap<Shape<'a>, TypeId>,
-    /// The project's classes and interfaces, by each of their supertypes.
-    project_subtypes: FxHashMap<TypeId, Vec<TypeId>>,
-}
-
-impl TypeId {
-    pub const OBJECT: Self = Self(0);
-}
-
 impl Type<'_> {
-    pub fn is(&self, flag: u16) -> bool {
-        self.file.is_some_and(|file| file.access & flag != 0)
+    /// Whether it has any of these [`access`] flags.
+    pub fn is(&self, flags: u16) -> bool {
+        self.file.is_some_and(|file| file.is(flags))
     }
 
+    /// Whether its code is read.
     pub fn is_analysed(&self) -> bool {
-        matches!(self.origin, Origin::Project | Origin::Library)
+        matches!(self.provenance, Provenance::Project | Provenance::Library)
+    }
+
+    pub fn is_project(&self) -> bool {
+        self.provenance == Provenance::Project
+    }
+
+    pub fn is_modelled(&self) -> bool {
+        self.provenance == Provenance::Modelled
+    }
+
+    pub fn is_missing(&self) -> bool {
+        self.provenance == Provenance::Missing
     }
 
     pub fn is_concrete(&self) -> bool {
         !self.is(access::ABSTRACT | access::INTERFACE)
     }
+
+    /// Whether its objects may hold values of its type variables. A `Class<T>` holds no `T`.
+    pub fn is_container(&self) -> bool {
+        self.is_generic && !self.name.starts_with(b"java/lang/Class")
+    }
+}
+
+/// All the types that an analysis has met so far.
+pub(crate) struct Types<'a> {
+    pub loader: ClassLoader<'a>,
+    names: &'a Arena<u8>,
+    all: IndexVec<TypeId, Type<'a>>,
+    by_name: FxHashMap<&'a ClassName, TypeId>,
+    by_shape: FxHashMap<Shape<'a>, TypeId>,
+    project_subtypes: FxHashMap<TypeId, Vec<TypeId>>,
 }
 
 impl<'a> Index<TypeId> for Types<'a> {
     type Output = Type<'a>;
 
     fn index(&self, id: TypeId) -> &Type<'a> {
-        &self.all[id.position()]
+        &self.all[id]
     }
 }
 
+/// Finding and making types.
 impl<'a> Types<'a> {
-    pub fn new(hierarchy: Hierarchy<'a>, names: &'a Arena<u8>, project: &[String]) -> Self {
-        let (all, by_name, by_shape, project_subtypes) = Default::default();
-        let mut types = Self { hierarchy, names, all, by_name, by_shape, project_subtypes };
-        types.named(OBJECT);
+    pub fn new<'n>(
+        loader: ClassLoader<'a>,
+        names: &'a Arena<u8>,
+        project: impl IntoIterator<Item = &'n ClassName>,
+    ) -> Self {
+        let mut types = Self {
+            loader,
+            names,
+            all: IndexVec::new(),
+            by_name: FxHashMap::default(),
+            by_shape: FxHashMap::default(),
+            project_subtypes: FxHashMap::default(),
+        };
+        types.named(ClassName::OBJECT);
         for name in project {
-            let class = types.named(name.as_bytes());
-            for supertype in types[class].supertypes.clone() {
+            let class = types.named(name);
+            for &supertype in &types.all[class].supertypes {
                 types.project_subtypes.entry(supertype).or_default().push(class);
             }
         }
         types
     }
 
-    /// A class by its internal name. It need not exist.
-    pub fn named(&mut self, name: &[u8]) -> TypeId {
+    /// The class with a name. It need not exist.
+    pub fn named(&mut self, name: &ClassName) -> TypeId {
         if let Some(&known) = self.by_name.get(name) {
             return known;
         }
-        let name = &*self.names.alloc_extend(name.iter().copied());
-        let loaded = self.hierarchy.class(name);
-        let file = loaded.map(|it| &it.file);
-        let is_generic =
-            file.and_then(|it| it.signature(&it.attributes)).is_some_and(|it| it.starts_with(b"<"));
-        let shape = Shape::Class;
-        let origin = origin_of(loaded);
-        let id = self.add(Type { name, shape, origin, file, supertypes: Vec::new(), is_generic });
+        let name = ClassName::new(self.names.alloc_extend(name.iter().copied()));
+        let loaded = self.loader.class(name);
+        let file = loaded.map(|class| &class.file);
+        let signature = file.and_then(|file| file.signature(&file.attributes));
+        let id = self.all.push(Type {
+            name,
+            file,
+            shape: Shape::Class,
+            provenance: provenance_of(loaded),
+            supertypes: Vec::new(),
+            is_generic: signature.is_some_and(|signature| signature.starts_with(b"<")),
+        });
+        // The class is among its own supertypes, so it must be known before those are named.
         self.by_name.insert(name, id);
-        self.all[id.position()].supertypes =
-            self.hierarchy.ancestors(name).iter().map(|it| self.named(it)).collect();
+        self.all[id].supertypes = self.loader.supertypes(name).iter().map(|name| self.named(name)).collect();
         id
     }
 
-    /// `None` for a primitive type and arrays of one, which hold no object.
-    pub fn of_descriptor(&mut self, descriptor: &[u8]) -> Option<TypeId> {
-        let dimensions = descriptor.iter().take_while(|&&byte| byte == b'[').count();
-        let element = self.named(descriptor[dimensions..].strip_prefix(b"L")?.strip_suffix(b";")?);
-        Some((0..dimensions.min(255)).fold(element, |element, _| self.array_of(element)))
+    /// A class of the JDK, by its internal name.
+    pub fn jdk(&mut self, name: &'static str) -> TypeId {
+        self.named(ClassName::new(name.as_bytes()))
     }
 
-    /// The type that a class constant names.
-    pub fn of_constant(&mut self, name: &[u8]) -> Option<TypeId> {
-        if name.starts_with(b"[") { self.of_descriptor(name) } else { Some(self.named(name)) }
+    /// `None` for a primitive type and for arrays of one, which hold no object.
+    pub fn of_descriptor(&mut self, descriptor: &[u8]) -> Option<TypeId> {
+        let dimensions = descriptor.iter().take_while(|&&byte| byte == b'[').count();
+        let mut found = self.named(ClassName::from_descriptor(&descriptor[dimensions..])?);
+        for _ in 0..dimensions.min(MAX_DIMENSIONS) {
+            found = self.array_of(found);
+        }
+        Some(found)
+    }
+
+    /// The class or array type that a class constant names.
+    pub fn of_constant(&mut self, constant: &[u8]) -> Option<TypeId> {
+        let name = ClassName::new(constant);
+        if name.is_array() { self.of_descriptor(constant) } else { Some(self.named(name)) }
     }
 
     pub fn array_of(&mut self, element: TypeId) -> TypeId {
-        let supertypes = [OBJECT, b"java/lang/Cloneable", b"java/io/Serializable"].map(|it| self.named(it));
-        self.made_up(Shape::Array(element), Origin::Modelled, &supertypes)
+        let supertypes = [TypeId::OBJECT, self.jdk("java/lang/Cloneable"), self.jdk("java/io/Serializable")];
+        self.synthetic(Shape::Array(element), Provenance::Modelled, &supertypes)
     }
 
     pub fn subtype_of(&mut self, bound: TypeId) -> TypeId {
-        self.made_up(Shape::Subtype(bound), self[bound].origin, &[bound])
+        self.synthetic(Shape::Subtype(bound), self[bound].provenance, &[bound])
     }
 
     pub fn held(&mut self, bound: TypeId) -> TypeId {
-        self.made_up(Shape::Held(bound), Origin::Missing, &[bound])
+        self.synthetic(Shape::Held(bound), Provenance::Missing, &[bound])
     }
 
     pub fn reflected(&mut self, reflected: Reflected<'a>) -> TypeId {
-        let class = self.named(match reflected {
-            Reflected::Text(_) => b"java/lang/String",
-            Reflected::Class(_) => b"java/lang/Class",
-            Reflected::Constructor(_) => b"java/lang/reflect/Constructor",
-            Reflected::Method(..) => b"java/lang/reflect/Method",
-            Reflected::Field(..) => b"java/lang/reflect/Field",
-            Reflected::Instance => OBJECT,
+        let class = self.jdk(match reflected {
+            Reflected::Text(_) => "java/lang/String",
+            Reflected::Class(_) => "java/lang/Class",
+            Reflected::Constructor(_) => "java/lang/reflect/Constructor",
+            Reflected::Method(..) => "java/lang/reflect/Method",
+            Reflected::Field(..) => "java/lang/reflect/Field",
+            Reflected::Instance => "java/lang/Object",
         });
-        self.made_up(Shape::Reflected(reflected), Origin::Modelled, &[class])
+        self.synthetic(Shape::Reflected(reflected), Provenance::Modelled, &[class])
     }
 
-    /// It takes its name from the first of `bounds`.
-    pub fn made_up(&mut self, shape: Shape<'a>, origin: Origin, bounds: &[TypeId]) -> TypeId {
+    /// A type that no class file declares. It extends all of `bounds`, and takes its name from the first.
+    pub fn synthetic(&mut self, shape: Shape<'a>, provenance: Provenance, bounds: &[TypeId]) -> TypeId {
         if let Some(&known) = self.by_shape.get(&shape) {
             return known;
         }
-        let inherited = bounds.iter().flat_map(|&bound| &self[bound].supertypes).copied();
-        let supertypes = [TypeId::at(self.all.len())].into_iter().chain(inherited).collect();
+        let id = self.all.next_idx();
+        let mut supertypes = vec![id];
+        for &bound in bounds {
+            supertypes.extend(&self[bound].supertypes);
+        }
         let Type { name, file, is_generic, .. } = self[bounds[0]];
-        let id = self.add(Type { name, shape, origin, file, supertypes, is_generic });
-        *self.by_shape.entry(shape).or_insert(id)
-    }
-
-    fn add(&mut self, added: Type<'a>) -> TypeId {
-        self.all.push(added);
-        TypeId::at(self.all.len() - 1)
+        self.all.push(Type { name, file, shape, provenance, supertypes, is_generic });
+        self.by_shape.insert(shape, id);
+        id
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TypeId, &Type<'a>)> {
-        (0..).map(TypeId).zip(&self.all)
+        self.all.iter_enumerated()
+    }
+}
+
+/// How types relate.
+impl Types<'_> {
+    /// The project's classes and interfaces, in the order of their names.
+    pub fn project_classes(&self) -> &[TypeId] {
+        self.project_subtypes(TypeId::OBJECT)
     }
 
-    /// In the order of their names.
-    pub fn project_subtypes(&self, of: TypeId) -> &[TypeId] {
-        self.project_subtypes.get(&of).map_or(&[], Vec::as_slice)
+    /// The project's subtypes of a type, in the order of their names.
+    pub fn project_subtypes(&self, supertype: TypeId) -> &[TypeId] {
+        self.project_subtypes.get(&supertype).map_or(&[], Vec::as_slice)
     }
 
     /// What an array, or a type that stands for arrays, is declared to hold.
@@ -230,61 +293,82 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// Whether a type has a supertype with this internal name.
+    pub fn extends(&self, class: TypeId, name: &str) -> bool {
+        self[class].supertypes.iter().any(|&supertype| self[supertype].name.as_bytes() == name.as_bytes())
+    }
+
+    pub fn has_missing_supertype(&self, class: TypeId) -> bool {
+        self[class].supertypes.iter().any(|&supertype| self[supertype].is_missing())
+    }
+
+    pub fn nearest_modelled_supertype(&self, class: TypeId) -> Option<TypeId> {
+        self[class].supertypes.iter().copied().find(|&supertype| self[supertype].is_modelled())
+    }
+
     /// Whether two classes are the same, or have an analysed superclass in common.
-    pub fn are_kin(&self, one: TypeId, other: TypeId) -> bool {
-        let mut superclasses = self[one].supertypes.iter().take_while(|&&it| self[it].is_analysed());
-        superclasses.any(|&it| !self[it].is(access::INTERFACE) && self[other].supertypes.contains(&it))
+    pub fn share_analysed_superclass(&self, one: TypeId, other: TypeId) -> bool {
+        let mut analysed = self[one].supertypes.iter().take_while(|&&class| self[class].is_analysed());
+        analysed.any(|class| !self[*class].is(access::INTERFACE) && self[other].supertypes.contains(class))
     }
 
-    pub fn extends(&self, one: TypeId, name: &str) -> bool {
-        self[one].supertypes.iter().any(|&it| self[it].name == name.as_bytes())
-    }
-
-    /// Whether an object of one type may pass a cast to the other, as it is.
+    /// Whether an object may pass a cast as it is.
     pub fn fits(&self, object: TypeId, wanted: TypeId) -> bool {
-        self.is_subtype(object, wanted)
-            || match self[object].shape {
-                Shape::Subtype(bound) => !self[wanted].is_analysed() && self.is_subtype(wanted, bound),
-                // What a missing supertype extends is not known.
-                Shape::Class if self[object].is_analysed() && self[wanted].origin != Origin::Project => {
-                    let is_missing = |&it: &TypeId| self[it].origin == Origin::Missing;
-                    self[object].supertypes.iter().any(is_missing) && self.element_of(wanted).is_none()
-                }
-                _ => false,
+        if self.is_subtype(object, wanted) {
+            return true;
+        }
+        match self[object].shape {
+            Shape::Subtype(bound) => !self[wanted].is_analysed() && self.is_subtype(wanted, bound),
+            // What a missing supertype extends is not known.
+            Shape::Class => {
+                self[object].is_analysed()
+                    && !self[wanted].is_project()
+                    && self.has_missing_supertype(object)
+                    && self.element_of(wanted).is_none()
             }
+            _ => false,
+        }
     }
 
-    /// The type that an object has after a cast, if it may pass.
+    /// The type that an object has after a cast, if it may pass. Of a stand-in for held objects, a part may.
     pub fn narrow(&mut self, object: TypeId, wanted: TypeId) -> Option<TypeId> {
+        if self.fits(object, wanted) {
+            return Some(object);
+        }
         match self[object].shape {
-            _ if self.fits(object, wanted) => Some(object),
-            Shape::Held(bound) => self.may_overlap(bound, wanted).then(|| self.held(wanted)),
+            Shape::Held(bound) if self.may_overlap(bound, wanted) => Some(self.held(wanted)),
             _ => None,
         }
     }
 
+    /// Whether some object may have both types.
     fn may_overlap(&self, one: TypeId, other: TypeId) -> bool {
-        let is_open = |it: TypeId| self[it].origin != Origin::Project && !self[it].is(access::FINAL);
-        let is_interface = |it: TypeId| self[it].is(access::INTERFACE) || self[it].origin == Origin::Missing;
+        let is_open = |class: TypeId| !self[class].is_project() && !self[class].is(access::FINAL);
+        let may_be_interface = |class: TypeId| self[class].is(access::INTERFACE) || self[class].is_missing();
         self.is_subtype(other, one)
-            || self.project_subtypes(one).iter().any(|&it| self.is_subtype(it, other))
-            || (is_open(one) && is_open(other) && (is_interface(one) || is_interface(other)))
+            || self.project_subtypes(one).iter().any(|&subtype| self.is_subtype(subtype, other))
+            || (is_open(one) && is_open(other) && (may_be_interface(one) || may_be_interface(other)))
     }
 }
 
-/// Whether a descriptor has `Object`, which is also what is left of a type variable.
-pub(in crate::points_to) fn names_object(descriptor: &[u8]) -> bool {
+/// Whether a descriptor has `Object`, which is also what erasure leaves of a type variable.
+pub(crate) fn mentions_object(descriptor: &[u8]) -> bool {
     descriptor.split(|&byte| byte == b';').any(|part| part.ends_with(b"Ljava/lang/Object"))
 }
 
-fn origin_of(class: Option<&Loaded>) -> Origin {
-    match class {
-        None => Origin::Missing,
-        Some(class) if class.home == Home::OWN => Origin::Project,
-        Some(class) if class.home.is_jdk => Origin::Modelled,
-        Some(class) if MODELLED_LIBRARIES.iter().any(|it| class.file.name.starts_with(it.as_bytes())) => {
-            Origin::Modelled
-        }
-        Some(_) => Origin::Library,
+/// Whether a descriptor has any class. If not, its method cannot pass an object on.
+pub(crate) fn mentions_class(descriptor: &[u8]) -> bool {
+    descriptor.contains(&b';')
+}
+
+fn provenance_of(class: Option<&LoadedClass>) -> Provenance {
+    let Some(class) = class else { return Provenance::Missing };
+    let is_in = |package: &&str| class.file.name.starts_with(package.as_bytes());
+    if class.location == Location::OWN {
+        Provenance::Project
+    } else if class.location.is_jdk || MODELLED_LIBRARIES.iter().any(is_in) {
+        Provenance::Modelled
+    } else {
+        Provenance::Library
     }
 }

@@ -1,16 +1,21 @@
-//! Reads a generic signature as flows.
+//! Reads a generic signature as flows of objects.
 //!
-//! Code that knows a value only as a `T` can do nothing but keep it and give it out again as a `T`. So a method takes
-//! its parameters apart into the values of its type variables, and puts its result together from those.
+//! Code that knows a value only as a `T` can do nothing but keep it and give it out again as a `T`. So a method
+//! *consumes* its parameters, taking them apart into the values of its type variables, and *produces* its result from
+//! those. For `<T> List<T> unmodifiableList(List<? extends T> list)`:
+//!
+//! ```text
+//! t = list.slot          consume List<? extends T>
+//! result = new List      produce List<T>
+//! result.slot = t
+//! ```
 
-use ducat_classfile::access;
-use ducat_classfile::signature::{Type, Variance};
+use ducat_classfile::signature::{MethodSignature, Type, Variance};
+use ducat_classfile::{ClassName, access};
 
-use super::reflection::Query;
-use super::slots::{Slot, homes, signature_of};
-use crate::points_to::body::{Builder, Filter, Var};
-use crate::points_to::program::Field;
-use crate::points_to::types::{Origin, TypeId};
+use crate::points_to::emit::Builder;
+use crate::points_to::ir::{Declaration, Field, Query, Slot, TypeId, Var};
+use crate::points_to::program::Program;
 
 /// Code that is given a `List<T>` mostly reads it, while a `UnaryOperator<T>` is called with `T`s.
 const HOLDERS: [&str; 7] = [
@@ -23,71 +28,86 @@ const HOLDERS: [&str; 7] = [
     "java/util/stream/BaseStream",
 ];
 
-/// The values of a type variable: those that the code can give out, and where those go that it is given.
+/// The values of a type variable.
 #[derive(Clone, Copy)]
-pub(super) struct Channel {
-    pub out: Var,
-    pub into: Var,
+pub(super) struct Values {
+    /// Those that the modelled code can give out.
+    pub outgoing: Var,
+    /// Those that it is given.
+    pub incoming: Var,
+}
+
+/// A type variable of a class.
+pub(super) struct ClassVariable {
+    pub values: Values,
+    pub slots: Vec<Slot>,
 }
 
 pub(super) struct Flows<'f, 'p, 'a> {
     pub out: &'f mut Builder<'p, 'a>,
-    /// The last of a name counts.
-    pub channels: Vec<(&'a [u8], Channel)>,
-    /// For values that are only known as `Object`.
-    pub plain: Channel,
-    /// The containers that keep such arguments as a comparator.
-    pub keeper: Option<Var>,
-    /// Whether it also writes to a holder whose argument has no wildcard.
+    /// The type variables in scope, by name. A later one hides an earlier one.
+    variables: Vec<(&'a [u8], Values)>,
+    /// The values that are only known as `Object`.
+    pub plain: Values,
+    /// The receiver, if it is a container. That keeps such arguments as a comparator.
+    pub container: Option<Var>,
+    /// Whether the code also writes to one of the [`HOLDERS`] whose argument has no wildcard.
     pub writes_holders: bool,
-    /// What a `Class<T>` says of `T`.
+    /// What the code gets from a `Class<T>` that is a `T`.
     pub class_query: Query,
 }
 
 impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
     pub fn new(out: &'f mut Builder<'p, 'a>) -> Self {
-        let plain = Channel { out: out.any(), into: out.any() };
+        let plain = Values { outgoing: out.any(), incoming: out.any() };
         Self {
             out,
-            channels: Vec::new(),
+            variables: Vec::new(),
             plain,
-            keeper: None,
+            container: None,
             writes_holders: false,
             class_query: Query::Constants,
         }
     }
 
-    /// Gives each variable of a class its channel, and returns that with the variable's slots.
-    pub fn bind(&mut self, class: TypeId) -> Vec<(Channel, Vec<Slot>)> {
-        let variables = signature_of(self.out.program, class).variables.into_iter().enumerate();
-        let bind = |(position, variable): (_, ducat_classfile::signature::Variable<'a>)| {
-            let channel = Channel { out: self.out.any(), into: self.out.any() };
-            self.channels.push((variable.name, channel));
-            (channel, homes(self.out.program, class, position))
-        };
-        variables.map(bind).collect()
+    /// Brings the type variables of a class into scope.
+    pub fn bind_class_variables(&mut self, class: TypeId) -> Vec<ClassVariable> {
+        let mut bound = Vec::new();
+        for (position, variable) in self.out.program.class_signature(class).variables.iter().enumerate() {
+            let values = Values { outgoing: self.out.any(), incoming: self.out.any() };
+            self.variables.push((variable.name, values));
+            bound.push(ClassVariable { values, slots: self.out.program.slots_of_variable(class, position) });
+        }
+        bound
     }
 
-    pub fn channel(&self, name: &[u8]) -> Channel {
-        self.channels.iter().rfind(|it| it.0 == name).map_or(self.plain, |it| it.1)
+    /// Brings a type variable of a method into scope. What comes in under it is what can go out.
+    pub fn bind_method_variable(&mut self, name: &'a [u8]) {
+        let values = self.out.any();
+        self.variables.push((name, Values { outgoing: values, incoming: values }));
     }
 
-    /// The variable with the values of a type that the code gives out.
-    pub fn produce(&mut self, of: &Type) -> Option<Var> {
-        match of {
+    pub fn values_of(&self, variable: &[u8]) -> Values {
+        let found = self.variables.iter().rfind(|(name, _)| *name == variable);
+        found.map_or(self.plain, |&(_, values)| values)
+    }
+
+    /// A variable with the values of a type that the code can give out. `None` for a primitive type.
+    pub fn produce(&mut self, declared: &Type) -> Option<Var> {
+        match declared {
             Type::Primitive => None,
-            Type::Variable(name) => Some(self.channel(name).out),
+            Type::Variable(name) => Some(self.values_of(name).outgoing),
             Type::Array(element) => {
                 let elements = self.produce(element)?;
-                let array = self.erasure(of)?;
+                let erasure = self.erasure(declared)?;
                 // An array of `T` has whichever type its user casts it to.
-                let array = self.out.program.types.subtype_of(array);
-                let array = self.out.create(array);
+                let class = self.out.program.types.subtype_of(erasure);
+                let array = self.out.create(class);
                 self.out.store(array, Field::Element, elements);
                 Some(array)
             }
-            Type::Class { name, arguments } => match self.out.program.types.named(name) {
-                TypeId::OBJECT => Some(self.plain.out),
+            Type::Class { name, arguments } => match self.class_named(name) {
+                TypeId::OBJECT => Some(self.plain.outgoing),
                 class => Some(self.produce_object(class, arguments)),
             },
         }
@@ -95,80 +115,95 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
 
     fn produce_object(&mut self, class: TypeId, arguments: &[(Variance, Type)]) -> Var {
         let found = &self.out.program.types[class];
-        let is_final = found.is(access::FINAL);
-        let is_generic = found.is_generic;
-        let is_class = found.name == b"java/lang/Class";
-        if found.origin != Origin::Modelled {
+        if !found.is_modelled() {
             return self.out.held(class);
         }
-        let made = if is_final { class } else { self.out.program.types.subtype_of(class) };
-        let made = self.out.create(made);
-        for (position, (variance, argument)) in arguments.iter().enumerate().filter(|_| !is_class) {
-            let slots = homes(self.out.program, class, position);
-            if let Some(values) = (*variance != Variance::Super).then(|| self.produce(argument)).flatten() {
-                for slot in slots.iter() {
-                    self.out.store(made, slot.all(), values);
-                }
-            }
-            if *variance != Variance::Extends && has_variable(argument) {
-                let added = self.out.any();
-                for slot in slots.iter() {
-                    self.out.load_into(made, slot.added(), added);
-                }
-                self.consume(argument, added);
-            }
+        let is_final = found.is(access::FINAL);
+        let is_generic = found.is_generic;
+        let has_contents = found.name != b"java/lang/Class";
+
+        let created_class = if is_final { class } else { self.out.program.types.subtype_of(class) };
+        let created = self.out.create(created_class);
+        if has_contents {
+            self.fill(created, class, arguments);
         }
         if is_final || self.is_holder(class) {
-            return made;
+            return created;
         }
         // It may also be an object that the code was given.
-        let either = self.out.cast(made, class);
-        match self.keeper {
-            _ if !is_generic => self.out.get(Field::Kept, either),
-            Some(keeper) => self.out.load_into(keeper, Field::Kept, either),
-            None => {}
+        let either = self.out.cast(created, class);
+        if !is_generic {
+            self.out.get(Field::Kept, either);
+        } else if let Some(container) = self.container {
+            self.out.load_into(container, Field::Kept, either);
         }
         either
     }
 
-    /// The code is given values of a type.
-    pub fn consume(&mut self, of: &Type, values: Var) {
-        match of {
+    /// Fills the slots of an object that the code gives out. As it may be a view, what is added to it comes back in.
+    fn fill(&mut self, object: Var, class: TypeId, arguments: &[(Variance, Type)]) {
+        for (position, (variance, argument)) in arguments.iter().enumerate() {
+            let slots = self.out.program.slots_of_variable(class, position);
+            if *variance != Variance::Super
+                && let Some(values) = self.produce(argument)
+            {
+                for &slot in &slots {
+                    self.out.store(object, Field::Slot(slot), values);
+                }
+            }
+            if *variance != Variance::Extends && has_variable(argument) {
+                let added = self.out.any();
+                for &slot in &slots {
+                    self.out.load_into(object, Field::Added(slot), added);
+                }
+                self.consume(argument, added);
+            }
+        }
+    }
+
+    /// Gives the code values of a type.
+    pub fn consume(&mut self, declared: &Type, values: Var) {
+        match declared {
             Type::Primitive => {}
-            Type::Variable(name) => self.out.flow(values, self.channel(name).into),
+            Type::Variable(name) => self.out.flow(values, self.values_of(name).incoming),
             Type::Array(element) => {
                 let elements = self.out.load(values, Field::Element);
                 self.consume(element, elements);
             }
-            Type::Class { name, arguments } => match (self.out.program.types.named(name), &arguments[..]) {
-                (TypeId::OBJECT, _) => self.out.flow(values, self.plain.into),
-                (_, [(_, Type::Variable(variable))]) if name == b"java/lang/Class" => {
-                    self.out.ask(self.class_query, &[Some(values)], Some(self.channel(variable).into));
+            Type::Class { name, arguments } => {
+                let class = self.class_named(name);
+                if class == TypeId::OBJECT {
+                    self.out.flow(values, self.plain.incoming);
+                } else if name != b"java/lang/Class" {
+                    self.consume_object(class, arguments, values);
+                } else if let [(_, Type::Variable(variable))] = arguments.as_slice() {
+                    self.out.ask(self.class_query, &[Some(values)], Some(self.values_of(variable).incoming));
                 }
-                _ if name == b"java/lang/Class" => {}
-                (class, _) => self.consume_object(class, arguments, values),
-            },
+            }
         }
     }
 
     fn consume_object(&mut self, class: TypeId, arguments: &[(Variance, Type)], objects: Var) {
         let found = &self.out.program.types[class];
-        let is_holder = self.is_holder(class);
+        if !found.is_modelled() {
+            self.out.escape(objects);
+            return;
+        }
         let is_final = found.is(access::FINAL);
         let is_generic = found.is_generic;
-        if found.origin != Origin::Modelled {
-            return self.out.escape(objects);
-        }
+        let is_holder = self.is_holder(class);
+
         if !is_final {
             self.out.give(objects, class);
         }
         for (position, (variance, argument)) in arguments.iter().enumerate() {
-            let slots = homes(self.out.program, class, position);
+            let slots = self.out.program.slots_of_variable(class, position);
             let is_written = match variance {
                 Variance::Exact => !is_holder || self.writes_holders,
-                variance => *variance == Variance::Super,
+                Variance::Extends => false,
+                Variance::Super => true,
             };
-            if let Some(values) = is_written.then(|| self.produce(argument)).flatten() {
+            if is_written && let Some(values) = self.produce(argument) {
                 self.out.add_to(objects, &slots, values);
             }
             if *variance != Variance::Super {
@@ -176,11 +211,14 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
                 self.consume(argument, contents);
             }
         }
-        match self.keeper {
-            _ if is_final || is_holder => {}
-            _ if !is_generic => self.out.keep(objects),
-            Some(keeper) => self.out.store(keeper, Field::Kept, objects),
-            None => {}
+        if is_final || is_holder {
+            return;
+        }
+        // The code may give the object itself out again.
+        if !is_generic {
+            self.out.keep(objects);
+        } else if let Some(container) = self.container {
+            self.out.store(container, Field::Kept, objects);
         }
     }
 
@@ -189,30 +227,68 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
         types[class].is_generic && HOLDERS.iter().any(|holder| types.extends(class, holder))
     }
 
-    fn erasure(&mut self, of: &Type) -> Option<TypeId> {
-        match of {
+    fn class_named(&mut self, name: &[u8]) -> TypeId {
+        self.out.program.types.named(ClassName::new(name))
+    }
+
+    fn erasure(&mut self, declared: &Type) -> Option<TypeId> {
+        match declared {
             Type::Primitive => None,
             Type::Variable(_) => Some(TypeId::OBJECT),
-            Type::Array(element) => self.erasure(element).map(|it| self.out.program.types.array_of(it)),
-            Type::Class { name, .. } => Some(self.out.program.types.named(name)),
+            Type::Array(element) => {
+                self.erasure(element).map(|element| self.out.program.types.array_of(element))
+            }
+            Type::Class { name, .. } => Some(self.class_named(name)),
         }
     }
 }
 
-impl Builder<'_, '_> {
-    /// Modelled code may give these out again, wherever their type fits.
-    pub(super) fn keep(&mut self, objects: Var) {
-        let kept = self.variable(Filter::Unmodelled);
-        self.flow(objects, kept);
-        self.put(Field::Kept, kept);
+/// The generic signature of a method, or else its descriptor read as one.
+pub(super) fn method_signature<'a>(
+    program: &Program<'a>,
+    method: Declaration,
+) -> Option<MethodSignature<'a>> {
+    let member = program.member(method);
+    let erased = MethodSignature::parse(member.descriptor)?;
+    let generic =
+        program.types[method.class].file?.signature(&member.attributes).and_then(MethodSignature::parse);
+    // The signature of a constructor may lack the parameters that the compiler added.
+    Some(generic.filter(|generic| generic.parameters.len() == erased.parameters.len()).unwrap_or(erased))
+}
+
+/// Adds a read of a field whose class is not analysed, such as `System.out`.
+pub(crate) fn read_modelled_field(out: &mut Builder, declarer: TypeId, declared: TypeId, to: Var) {
+    let declared = raw_signature(out.program, declared);
+    if let Some(values) = flows_of_field(out, declarer).produce(&declared) {
+        out.flow(values, to);
     }
 }
 
-fn has_variable(of: &Type) -> bool {
-    match of {
+/// Adds a write of a field whose class is not analysed, such as a `FilterReader`'s `in`.
+pub(crate) fn write_modelled_field(out: &mut Builder, declarer: TypeId, declared: TypeId, from: Var) {
+    let declared = raw_signature(out.program, declared);
+    flows_of_field(out, declarer).consume(&declared, from);
+}
+
+fn flows_of_field<'f, 'p, 'a>(out: &'f mut Builder<'p, 'a>, declarer: TypeId) -> Flows<'f, 'p, 'a> {
+    let flows = Flows::new(out);
+    flows.out.get(Field::KeptBy(declarer), flows.plain.outgoing);
+    flows
+}
+
+/// A type as a signature without type arguments.
+fn raw_signature(program: &Program, class: TypeId) -> Type<'static> {
+    match program.types.element_of(class) {
+        Some(element) => Type::Array(Box::new(raw_signature(program, element))),
+        None => Type::Class { name: program.types[class].name.to_vec(), arguments: Vec::new() },
+    }
+}
+
+fn has_variable(declared: &Type) -> bool {
+    match declared {
         Type::Primitive => false,
         Type::Variable(_) => true,
         Type::Array(element) => has_variable(element),
-        Type::Class { arguments, .. } => arguments.iter().any(|it| has_variable(&it.1)),
+        Type::Class { arguments, .. } => arguments.iter().any(|(_, argument)| has_variable(argument)),
     }
 }

@@ -1,223 +1,232 @@
 //! The code that cannot be seen: a library's callers, missing classes, and reflection on unknown names.
 //!
-//! It holds every object that it is ever given or can make, and does with those all that their classes allow. Where
-//! it passes one back in, a single stand-in for each type takes the place of them all.
+//! It *holds* every object that it is ever given or can make, and does with those all that their classes allow. Where
+//! it passes one back in, a single stand-in for each type takes the place of them all. A call or a field access on
+//! the stand-in is then passed on to the held objects, by [`held_call`] and [`held_field`].
+
+use std::collections::BTreeSet;
 
 use ducat_classfile::{Member, access};
 
-use super::slots::slots_of;
-use crate::points_to::body::{Builder, Var};
-use crate::points_to::dispatch::{Implementation, Selector, SelectorId};
-use crate::points_to::entries::{Role, is_main};
-use crate::points_to::program::{Field, FieldId, MethodKind};
-use crate::points_to::types::{Shape, TypeId};
+use crate::points_to::emit::Builder;
+use crate::points_to::ir::{EntryKind, Field, FieldId, Message, MessageId, Shape, TypeId, Var};
+use crate::points_to::program::{Implementation, Program, is_main};
 
-impl Builder<'_, '_> {
-    /// The stand-in for the held objects of a type.
-    pub(super) fn held(&mut self, class: TypeId) -> Var {
-        let held = self.program.types.held(class);
-        self.create(held)
-    }
-
-    pub(super) fn escape(&mut self, objects: Var) {
-        self.put(Field::Held, objects);
-        self.call(MethodKind::Callers, &[], None);
-    }
-
-    /// The held objects of a type themselves.
-    fn really_held(&mut self, class: TypeId) -> Var {
-        let objects = self.typed(class);
-        self.get(Field::Held, objects);
-        objects
-    }
-
-    /// A variable for results and exceptions, which the callers then hold.
-    fn sink(&mut self) -> Var {
-        self.route = self.any();
-        self.put(Field::Held, self.route);
-        self.route
-    }
-}
-
-pub(super) fn unseen(out: &mut Builder, descriptor: &[u8], has_receiver: bool) {
-    for parameter in out.declare(has_receiver.then_some(TypeId::OBJECT), descriptor).into_iter().flatten() {
+/// A method that holds on to its arguments, and returns or throws any held object.
+pub(crate) fn unseen(out: &mut Builder, descriptor: &[u8], receiver: Option<TypeId>) {
+    for parameter in out.declare_parameters(receiver, descriptor).into_iter().flatten() {
         out.escape(parameter);
     }
-    let results = [
-        (out.program.prototype(descriptor).result, Var::RESULT),
-        (Some(out.named("java/lang/Throwable")), Var::THROWN),
-    ];
-    for (class, to) in results.into_iter().filter_map(|(class, to)| Some((class?, to))) {
-        let held = out.held(class);
-        out.flow(held, to);
+    let result = out.program.method_type(descriptor).result;
+    let throwable = out.program.types.jdk("java/lang/Throwable");
+    if let Some(result) = result {
+        let held = out.held(result);
+        out.flow(held, Var::RESULT);
+    }
+    let held = out.held(throwable);
+    out.flow(held, Var::THROWN);
+}
+
+/// A call on the stand-in for the held objects of type `bound`.
+pub(crate) fn held_call(out: &mut Builder, bound: TypeId, message: MessageId) {
+    let message = out.program.messages[message];
+    if callers_may_override(out.program, bound, message) {
+        // Callers also call the method on all that they hold, so the held objects' own code needs no call here.
+        unseen(out, message.descriptor(), None);
+        return;
+    }
+    let mut arguments = out.declare_parameters(None, message.descriptor());
+    arguments[0] = Some(held_objects(out, bound));
+    out.send(message, &arguments, Some(Var::RESULT));
+}
+
+fn callers_may_override<'a>(program: &mut Program<'a>, class: TypeId, message: Message<'a>) -> bool {
+    let Message::Method { name, descriptor, .. } = message else { return false };
+    match program.resolve(class, name, descriptor) {
+        Ok(method) if program.types[class].is_analysed() => {
+            let is_final = program.member(method).is(access::FINAL) || program.types[class].is(access::FINAL);
+            !is_final && program.is_exposed(method)
+        }
+        _ => true,
     }
 }
 
-pub(super) fn held_call(out: &mut Builder, bound: TypeId, id: SelectorId) {
-    let selector = out.program.selectors[id];
-    let is_callers_own = match selector {
-        Selector::Method { name, descriptor, .. } => match out.program.resolve(bound, name, descriptor) {
-            Ok(found) if out.program.types[bound].is_analysed() => {
-                let is_final =
-                    out.program.member(found).is(access::FINAL) || out.program.types[bound].is(access::FINAL);
-                !is_final && out.program.is_exposed(found)
-            }
-            _ => true,
-        },
-        _ => false,
-    };
-    // Callers may have overridden it. They also call it on all that they hold, and then hold what it returns.
-    if is_callers_own {
-        return unseen(out, selector.descriptor(), false);
-    }
-    let mut arguments = out.declare(None, selector.descriptor());
-    arguments[0] = Some(out.really_held(bound));
-    out.send(selector, &arguments, Some(Var::RESULT));
-}
-
-pub(super) fn held_field(out: &mut Builder, bound: TypeId, field: FieldId) {
-    let written = out.this();
+/// A field of the stand-in for the held objects of type `bound`. The receiver is what is written, and the result
+/// what is read.
+pub(crate) fn held_field(out: &mut Builder, bound: TypeId, field: FieldId) {
+    let written = out.declare_receiver();
     let field = out.program.fields[field];
     if let Field::Declared(..) = field {
-        let objects = out.really_held(bound);
+        let objects = held_objects(out, bound);
         out.load_into(objects, field, Var::RESULT);
-        return out.store(objects, field, written);
+        out.store(objects, field, written);
+        return;
     }
-    let class = if field == Field::Element { out.program.types.element_of(bound) } else { None };
-    let held = out.held(class.unwrap_or(TypeId::OBJECT));
+    // Callers can put anything into an array or a container, and take anything out.
+    let element = if field == Field::Element { out.program.types.element_of(bound) } else { None };
+    let held = out.held(element.unwrap_or(TypeId::OBJECT));
     out.flow(held, Var::RESULT);
     out.escape(written);
 }
 
-pub(super) fn callers(out: &mut Builder) {
-    let objects = out.really_held(TypeId::OBJECT);
-    out.send(Selector::Use, &[Some(objects)], None);
+/// Uses every held object.
+pub(crate) fn callers(out: &mut Builder) {
+    let objects = held_objects(out, TypeId::OBJECT);
+    out.send(Message::Use, &[Some(objects)], None);
 }
 
-pub(super) fn use_object(out: &mut Builder, class: TypeId) {
-    let this = out.this();
-    let sink = out.sink();
+/// Does with an object all that its class allows a caller.
+pub(crate) fn use_object(out: &mut Builder, class: TypeId) {
+    let this = out.declare_receiver();
+    let sink = open_sink(out);
     if let Some(element) = out.program.types.element_of(class) {
         let held = out.held(element);
         out.store(this, Field::Element, held);
-        return out.load_into(this, Field::Element, sink);
+        out.load_into(this, Field::Element, sink);
+        return;
     }
-    let slots = slots_of(out.program, class);
+    let slots = out.program.slots_of(class);
     if !slots.is_empty() {
         let held = out.held(TypeId::OBJECT);
         out.add_to(this, &slots, held);
-        for slot in slots.iter() {
-            out.load_into(this, slot.all(), sink);
-        }
+        out.load_contents_into(this, &slots, sink);
     }
-    if !out.program.types[class].is_analysed() {
-        return;
+    if out.program.types[class].is_analysed() {
+        use_instance_members(out, class, this, sink);
     }
-    let mut seen = std::collections::BTreeSet::new();
+}
+
+fn use_instance_members(out: &mut Builder, class: TypeId, this: Var, sink: Var) {
+    let mut called = BTreeSet::new();
     for supertype in out.program.types[class].supertypes.clone() {
         if out.program.types[supertype].shape != Shape::Class {
             continue;
         }
-        for (declaration, member) in out.program.declarations(supertype) {
-            let name = member.name;
-            let descriptor = member.descriptor;
-            let is_private = member.is(access::PRIVATE);
-            if member.is(access::STATIC) || name == b"<init>" || !out.program.is_exposed(declaration) {
+        for (declaration, method) in out.program.declarations(supertype) {
+            let &Member { name, descriptor, .. } = method;
+            if method.is(access::STATIC) || name == b"<init>" || !out.program.is_exposed(declaration) {
                 continue;
             }
-            let has_code =
-                matches!(out.program.implementation(class, name, descriptor), Implementation::Analysed(_));
-            if has_code && (is_private || seen.insert((name, descriptor))) {
-                out.call_member(supertype, member, Some(this), held_argument, Some(sink));
+            let Implementation::Analysed(_) = out.program.implementation(class, name, descriptor) else {
+                continue;
+            };
+            // One virtual call serves a method and all that it overrides.
+            if method.is(access::PRIVATE) || called.insert((name, descriptor)) {
+                out.call_from_outside(supertype, method, Some(this), held_argument, Some(sink));
             }
         }
-        use_fields(out, supertype, Some(this));
+        use_fields(out, supertype, Some(this), sink);
     }
 }
 
-/// The constants of an enum are at hand even where its class is no entry point.
+pub(crate) fn entry(out: &mut Builder, class: TypeId, kind: EntryKind) {
+    out.initialise(class);
+    match kind {
+        EntryKind::Main => launch(out, class),
+        EntryKind::Api => use_class(out, class),
+    }
+}
+
+/// Calls `main` as the JVM's launcher does.
+fn launch(out: &mut Builder, class: TypeId) {
+    let string_type = out.program.types.jdk("java/lang/String");
+    let object = out.any();
+    let array_type = out.program.types.array_of(string_type);
+    let array = out.create(array_type);
+    let string = out.create(string_type);
+    out.store(array, Field::Element, string);
+    for (_, main) in out.program.declarations(class).filter(|(_, method)| is_main(method)) {
+        if !main.is(access::STATIC) {
+            out.create_into(class, object);
+            if let Some(constructor) =
+                out.program.types[class].file.and_then(|file| file.method(b"<init>", b"()V"))
+            {
+                out.call_from_outside(class, constructor, Some(object), |_, _| None, None);
+            }
+        }
+        out.call_from_outside(class, main, Some(object), |_, _| Some(array), None);
+    }
+}
+
+/// Uses the constructors and the static members that a class exposes. The objects that this makes are then held.
+fn use_class(out: &mut Builder, class: TypeId) {
+    let sink = open_sink(out);
+    out.escape(sink);
+    let mut exposed = Vec::new();
+    for (declaration, method) in out.program.declarations(class) {
+        if out.program.is_exposed(declaration) {
+            exposed.push(method);
+        }
+    }
+
+    let found = &out.program.types[class];
+    let has_constructor = exposed.iter().any(|method| method.name == b"<init>");
+    let has_default_method = found.is(access::INTERFACE)
+        && exposed.iter().any(|method| !method.is(access::ABSTRACT | access::STATIC));
+    // Callers make an object of an abstract class or an interface by extending it.
+    let created_class = if found.is_concrete() { class } else { out.program.types.subtype_of(class) };
+    let mut object = None;
+    if has_constructor || has_default_method {
+        let created = out.create(created_class);
+        out.flow(created, sink);
+        object = Some(created);
+    }
+
+    for method in exposed {
+        if method.is(access::STATIC) || method.name == b"<init>" {
+            out.call_from_outside(class, method, object, held_argument, Some(sink));
+        }
+    }
+    use_fields(out, class, None, sink);
+}
+
+/// Reads and writes the exposed fields that a class declares: those of `object` or, with none, the static ones.
+fn use_fields(out: &mut Builder, class: TypeId, object: Option<Var>, sink: Var) {
+    if !out.program.types[class].is_analysed() {
+        return;
+    }
+    for member in out.program.declared_fields(class) {
+        if member.is(access::STATIC) != object.is_none() {
+            continue;
+        }
+        let Some(declared) = out.program.types.of_descriptor(member.descriptor) else { continue };
+        if !out.program.is_field_exposed(class, member) {
+            continue;
+        }
+        let field = Field::Declared(class, member.name);
+        let written = if member.is(access::FINAL) { None } else { Some(out.held(declared)) };
+        match object {
+            Some(object) => out.load_into(object, field, sink),
+            None => out.get(field, sink),
+        }
+        match (object, written) {
+            (Some(object), Some(value)) => out.store(object, field, value),
+            (None, Some(value)) => out.put(field, value),
+            (_, None) => {}
+        }
+    }
+}
+
+/// What callers may pass for a parameter. They have the constants of an enum even if that is no entry point.
 fn held_argument(out: &mut Builder, class: TypeId) -> Option<Var> {
     if out.program.types[class].is(access::ENUM) && out.program.types[class].shape == Shape::Class {
-        out.constants(class, out.route);
+        let sink = out.thrown;
+        out.enum_constants(class, sink);
     }
     Some(out.held(class))
 }
 
-/// With no object, the static ones.
-fn use_fields(out: &mut Builder, class: TypeId, object: Option<Var>) {
-    let file = out.program.types[class].file.filter(|_| out.program.types[class].is_analysed());
-    let is_wanted = |it: &&Member| it.is(access::STATIC) == object.is_none();
-    for member in file.into_iter().flat_map(|file| &file.fields).filter(is_wanted) {
-        let declared = out.program.types.of_descriptor(member.descriptor);
-        let Some(declared) = declared.filter(|_| out.program.is_field_exposed(class, member)) else {
-            continue;
-        };
-        let field = Field::Declared(class, member.name);
-        let sink = out.route;
-        let value = (!member.is(access::FINAL)).then(|| out.held(declared));
-        match object {
-            Some(object) => {
-                out.load_into(object, field, sink);
-                if let Some(value) = value {
-                    out.store(object, field, value);
-                }
-            }
-            None => {
-                out.get(field, sink);
-                if let Some(value) = value {
-                    out.put(field, value);
-                }
-            }
-        }
-    }
+/// The held objects of a type themselves, and not their stand-in.
+fn held_objects(out: &mut Builder, class: TypeId) -> Var {
+    let objects = out.typed(class);
+    out.get(Field::Held, objects);
+    objects
 }
 
-pub(super) fn enter(out: &mut Builder, class: TypeId, role: Role) {
-    out.initialise(class);
-    match role {
-        Role::Main => launch(out, class),
-        Role::Api => use_class(out, class),
-    }
-}
-
-/// Since Java 25, `main` may also be an instance method.
-fn launch(out: &mut Builder, class: TypeId) {
-    let string = out.named("java/lang/String");
-    let object = out.any();
-    let array = out.program.types.array_of(string);
-    let array = out.create(array);
-    let string = out.create(string);
-    out.store(array, Field::Element, string);
-    for (_, main) in out.program.declarations(class).filter(|it| is_main(it.1)) {
-        if !main.is(access::STATIC) {
-            out.create_in(class, object);
-            let plain = out
-                .program
-                .declarations(class)
-                .find(|(_, it)| it.name == b"<init>" && it.descriptor == b"()V");
-            if let Some(it) = plain {
-                out.call_member(class, it.1, Some(object), |_, _| None, None);
-            }
-        }
-        out.call_member(class, main, Some(object), |_, _| Some(array), None);
-    }
-}
-
-fn use_class(out: &mut Builder, class: TypeId) {
-    let sink = out.sink();
-    out.escape(sink);
-    let exposed: Vec<_> = out.program.declarations(class).filter(|it| out.program.is_exposed(it.0)).collect();
-    let found = &out.program.types[class];
-    let has_defaults = || exposed.iter().any(|it| !it.1.is(access::ABSTRACT | access::STATIC));
-    let is_made =
-        exposed.iter().any(|it| it.1.name == b"<init>") || found.is(access::INTERFACE) && has_defaults();
-    let made = if found.is_concrete() { class } else { out.program.types.subtype_of(class) };
-    let object = is_made.then(|| out.create(made));
-    if let Some(object) = object {
-        out.flow(object, sink);
-    }
-    for (_, member) in exposed.into_iter().filter(|it| it.1.is(access::STATIC) || it.1.name == b"<init>") {
-        out.call_member(class, member, object, held_argument, Some(sink));
-    }
-    use_fields(out, class, None);
+/// A variable whose objects are held. It also receives the exceptions of all further calls.
+fn open_sink(out: &mut Builder) -> Var {
+    let sink = out.any();
+    out.thrown = sink;
+    out.put(Field::Held, sink);
+    sink
 }

@@ -1,140 +1,115 @@
-//! Finds the method that a call runs on an object of some type.
+//! Virtual dispatch: finds the method that a message runs on an object of some type.
 
+use ducat_classfile::access;
 use ducat_classfile::descriptor::method_slots;
-use ducat_classfile::{MemberRef, access};
 
-use crate::loader::Resolved;
-use crate::points_to::models::{ObjectMethod, Query, has_effect, slots_of};
-use crate::points_to::program::{Declaration, MethodId, MethodKind, Program};
-use crate::points_to::table::id;
-use crate::points_to::types::{Origin, Shape, TypeId};
-
-id!(SelectorId);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Selector<'a> {
-    Method {
-        owner: TypeId,
-        name: &'a [u8],
-        descriptor: &'a [u8],
-    },
-    /// A constructor, a private method or a superclass's, which still runs on one object at a time.
-    Exact {
-        owner: TypeId,
-        method: MethodId,
-        descriptor: &'a [u8],
-    },
-    /// Modelled code gets the object as this class.
-    Give(TypeId),
-    /// A caller of the code gets the object.
-    Use,
-    Query(Query),
-}
+use super::tables::Program;
+use crate::points_to::ir::{
+    Declaration, Lambda, Message, MessageId, MethodId, MethodKind, ObjectMethod, Query, ReceiverClass,
+    Reflected, Shape, Type, TypeId, mentions_class,
+};
 
 /// What a type has for a method's name and descriptor.
-pub(in crate::points_to) enum Implementation {
+pub(crate) enum Implementation {
     Analysed(MethodId),
     Modelled(Declaration),
     /// An analysed class declares it without code.
     Abstract,
-    /// It may be in this class.
+    /// It may be in this class, which is not on the class path.
     Missing(TypeId),
 }
 
-impl<'a> Selector<'a> {
-    /// The type that its receivers have.
-    pub fn owner(self) -> TypeId {
-        match self {
-            Self::Method { owner, .. } | Self::Exact { owner, .. } | Self::Give(owner) => owner,
-            Self::Use | Self::Query(_) => TypeId::OBJECT,
-        }
-    }
-
-    pub fn descriptor(self) -> &'a [u8] {
-        match self {
-            Self::Method { descriptor, .. } | Self::Exact { descriptor, .. } => descriptor,
-            Self::Give(_) | Self::Use | Self::Query(_) => b"()V",
-        }
-    }
-}
-
 impl<'a> Program<'a> {
-    /// `None` if the call cannot have such a receiver, or does nothing with references.
-    pub fn dispatch(&mut self, receiver: TypeId, selector: SelectorId) -> Option<MethodId> {
-        if let Some(&known) = self.targets.get(&(receiver, selector)) {
+    /// `None` if the message cannot have such a receiver, or does nothing with references.
+    pub fn dispatch(&mut self, receiver: TypeId, message: MessageId) -> Option<MethodId> {
+        if let Some(&known) = self.targets.get(&(receiver, message)) {
             return known;
         }
-        let target = self.target(receiver, selector).map(|kind| self.methods.id(kind));
-        *self.targets.entry((receiver, selector)).or_insert(target)
+        let target = self.target(receiver, message).map(|kind| self.methods.intern(kind));
+        self.targets.insert((receiver, message), target);
+        target
     }
 
-    fn target(&mut self, receiver: TypeId, id: SelectorId) -> Option<MethodKind<'a>> {
-        let selector = self.selectors[id];
-        let object = self.types.narrow(receiver, selector.owner())?;
-        match (selector, self.types[object].shape) {
-            (Selector::Query(query), _) => Some(MethodKind::Reflection(query.subject(self, object)?, query)),
-            // What callers hold is used in every way already.
-            (Selector::Use | Selector::Give(_), Shape::Held(_)) | (Selector::Use, Shape::Reflected(_)) => {
-                None
+    fn target(&mut self, receiver: TypeId, id: MessageId) -> Option<MethodKind<'a>> {
+        let message = self.messages[id];
+        let object = self.types.narrow(receiver, message.owner())?;
+        match (message, self.types[object].shape) {
+            (Message::Query(query), _) => {
+                Some(MethodKind::Reflection(subject_of(query, object, &self.types[object])?, query))
             }
+            // What is held is already used in every way.
+            (Message::Use | Message::Give(_), Shape::Held(_)) => None,
             (_, Shape::Held(bound)) => Some(MethodKind::HeldCall(bound, id)),
-            (Selector::Use, _) => Some(MethodKind::Use(object)),
-            (Selector::Exact { method, .. }, _) => Some(self.methods[method]),
-            (Selector::Give(given_as), _) => {
+            (Message::Use, Shape::Reflected(_)) => None,
+            (Message::Use, _) => Some(MethodKind::Use(object)),
+            (Message::Exact { method, .. }, _) => Some(self.methods[method]),
+            (Message::Give(given_as), _) => {
                 self.types[object].is_analysed().then_some(MethodKind::Callbacks { object, given_as })
             }
-            (Selector::Method { owner, name, descriptor }, _) => {
-                match self.implementation(object, name, descriptor) {
-                    Implementation::Analysed(method) => Some(self.methods[method]),
-                    Implementation::Modelled(found) => self.summary(object, owner, found),
-                    // A downcast of an object that is only known by a supertype.
-                    _ if self.types[object].origin == Origin::Modelled => {
-                        let Implementation::Modelled(found) = self.implementation(owner, name, descriptor)
-                        else {
-                            return None;
-                        };
-                        self.summary(object, owner, found)
-                    }
-                    _ => Some(MethodKind::Unseen { descriptor, has_receiver: true }),
-                }
+            (Message::Method { owner, name, descriptor }, _) => {
+                self.method_target(object, owner, name, descriptor)
             }
         }
     }
 
-    fn summary(&mut self, object: TypeId, owner: TypeId, found: Declaration) -> Option<MethodKind<'a>> {
+    /// The target of an ordinary call, which names a method of `owner`.
+    fn method_target(
+        &mut self,
+        object: TypeId,
+        owner: TypeId,
+        name: &'a [u8],
+        descriptor: &'a [u8],
+    ) -> Option<MethodKind<'a>> {
+        match self.implementation(object, name, descriptor) {
+            Implementation::Analysed(method) => Some(self.methods[method]),
+            Implementation::Modelled(found) => self.model_of(object, owner, found),
+            // The object is only known by a supertype, and was cast down to `owner`.
+            _ if self.types[object].is_modelled() => match self.implementation(owner, name, descriptor) {
+                Implementation::Modelled(found) => self.model_of(object, owner, found),
+                _ => None,
+            },
+            _ => Some(MethodKind::Unseen { descriptor, receiver: Some(TypeId::OBJECT) }),
+        }
+    }
+
+    /// The model for a call that runs the modelled method `found` on `object`.
+    fn model_of(&mut self, object: TypeId, owner: TypeId, found: Declaration) -> Option<MethodKind<'a>> {
         let member = self.member(found);
         let is_inherited = self.types[object].is_analysed();
         if let Some(method) = ObjectMethod::of(member) {
             let has_contents =
-                if is_inherited { found.class != TypeId::OBJECT } else { !slots_of(self, object).is_empty() };
-            let contents = MethodKind::Contents(if has_contents { object } else { TypeId::OBJECT }, method);
-            return (has_contents || method == ObjectMethod::ToString).then_some(contents);
+                if is_inherited { found.class != TypeId::OBJECT } else { !self.slots_of(object).is_empty() };
+            if has_contents {
+                return Some(MethodKind::Contents(object, method));
+            }
+            // Without contents, all that is left to do is to return a string.
+            return (method == ObjectMethod::ToString)
+                .then_some(MethodKind::Contents(TypeId::OBJECT, method));
         }
         if is_inherited && member.is(access::ABSTRACT) {
-            return Some(MethodKind::Unseen { descriptor: member.descriptor, has_receiver: true });
+            return Some(MethodKind::Unseen {
+                descriptor: member.descriptor,
+                receiver: Some(TypeId::OBJECT),
+            });
         }
-        // One summary serves all the modelled classes that a call can meet.
-        let of = match self.implementation(owner, member.name, member.descriptor) {
-            Implementation::Modelled(declared) if !is_inherited => declared,
-            _ => found,
-        };
-        (is_inherited || has_effect(member)).then_some(MethodKind::Summary { of, is_inherited })
+        let named = self.implementation(owner, member.name, member.descriptor);
+        if is_inherited {
+            return Some(MethodKind::Summary { of: found, receiver: ReceiverClass::Analysed });
+        }
+        // The summary of the method that the call names serves all the modelled classes that it can meet.
+        let of = if let Implementation::Modelled(named) = named { named } else { found };
+        mentions_class(member.descriptor)
+            .then_some(MethodKind::Summary { of, receiver: ReceiverClass::Modelled })
     }
 
-    pub(in crate::points_to) fn implementation(
-        &mut self,
-        class: TypeId,
-        name: &'a [u8],
-        descriptor: &'a [u8],
-    ) -> Implementation {
+    pub fn implementation(&mut self, class: TypeId, name: &'a [u8], descriptor: &'a [u8]) -> Implementation {
         let found = self.resolve(class, name, descriptor);
-        let is_open = !found.is_ok_and(|it| !self.member(it).is(access::ABSTRACT));
+        let has_default = found.is_ok_and(|found| !self.member(found).is(access::ABSTRACT));
         if let Shape::Lambda(lambda) = self.types[class].shape
-            && is_open
-            && lambda.name == name
-            && method_slots(lambda.descriptor).map(|it| it.0) == method_slots(descriptor).map(|it| it.0)
+            && !has_default
+            && implements(lambda, name, descriptor)
         {
-            return Implementation::Analysed(self.methods.id(MethodKind::Lambda(class)));
+            return Implementation::Analysed(self.methods.intern(MethodKind::Lambda(class)));
         }
         match found {
             Ok(found) if !self.types[found.class].is_analysed() => Implementation::Modelled(found),
@@ -145,17 +120,36 @@ impl<'a> Program<'a> {
             Err(class) => Implementation::Missing(class),
         }
     }
+}
 
-    /// The declaration that a call finds from a class on, or else the class that may have it.
-    pub(in crate::points_to) fn resolve(
-        &mut self,
-        class: TypeId,
-        name: &'a [u8],
-        descriptor: &'a [u8],
-    ) -> Result<Declaration, TypeId> {
-        match self.types.hierarchy.resolve(MemberRef { owner: self.types[class].name, name, descriptor }) {
-            Resolved::Method(found) => Ok(self.declaration(found)),
-            Resolved::Missing(class) => Err(self.types.named(class)),
-        }
+/// A lambda also has the bridges of its method, whose descriptors differ only in their classes.
+fn implements(lambda: Lambda, name: &[u8], descriptor: &[u8]) -> bool {
+    let argument_slots = |descriptor| method_slots(descriptor).map(|(arguments, _)| arguments);
+    lambda.name == name && argument_slots(lambda.descriptor) == argument_slots(descriptor)
+}
+
+/// The type that the answer to a query depends on. `None` if the object has no answer.
+fn subject_of(query: Query, id: TypeId, object: &Type) -> Option<TypeId> {
+    match (query, object.shape) {
+        (Query::GetClass, Shape::Class) if object.is_analysed() => Some(id),
+        (Query::GetClass, _) => Some(Query::UNKNOWN),
+        (Query::Cast(_), Shape::Reflected(Reflected::Instance)) => Some(Query::UNKNOWN),
+        (Query::Cast(_), _) => None,
+        (_, Shape::Held(TypeId::OBJECT)) => Some(Query::UNKNOWN),
+        // Rapid type analysis puts every query to every type.
+        _ if !can_answer(query, object) => None,
+        (_, Shape::Reflected(_)) => Some(id),
+        _ => Some(Query::UNKNOWN),
+    }
+}
+
+fn can_answer(query: Query, object: &Type) -> bool {
+    let class = object.name;
+    match query {
+        Query::ForName | Query::Named(..) => class == b"java/lang/String",
+        Query::Invoke => class == b"java/lang/reflect/Method",
+        Query::Access => class == b"java/lang/reflect/Field",
+        Query::NewInstance => class == b"java/lang/Class" || class == b"java/lang/reflect/Constructor",
+        _ => class == b"java/lang/Class",
     }
 }

@@ -1,212 +1,212 @@
-//! Where a program starts, and what its callers may use.
+//! Finds where a program starts: at `main` methods, at tests, and at all that a library exposes.
 
-use ducat_classfile::{ClassFile, Constant, Member, access, dotted};
+use ducat_classfile::{ClassNameBuf, Constant, Member, access};
 use ducat_project::Selection;
 use rustc_hash::FxHashSet;
 
-use crate::points_to::program::{Declaration, MethodId, MethodKind, Program};
-use crate::points_to::types::{Origin, TypeId};
+use super::callers::has_test_annotation;
+use super::tables::Program;
+use crate::points_to::ir::{EntryKind, MethodId, MethodKind, Provenance, TypeId};
 
-const TEST_ANNOTATIONS: [&[u8]; 3] = [b"Lorg/junit/", b"Lorg/testng/", b"Lorg/mockito/"];
-const SERIALISATION_HOOKS: [&[u8]; 5] =
-    [b"writeObject", b"readObject", b"readObjectNoData", b"writeReplace", b"readResolve"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Role {
-    Main,
-    /// Whatever it exposes is used. A test class exposes its tests.
-    Api,
-}
-
-/// What callers may use, besides the public and protected members of public classes.
-#[derive(Default)]
-pub(in crate::points_to) struct Callers {
-    /// They count as public.
-    classes: FxHashSet<TypeId>,
-    methods: FxHashSet<Declaration>,
-    fields: FxHashSet<(TypeId, Vec<u8>)>,
-    has_everything: bool,
-}
-
-pub(crate) struct Roots {
+pub(crate) struct EntryPoints {
     pub methods: Vec<MethodId>,
-    /// The project has no entry point, so that every method was taken for one.
+    /// Whether the project has no entry point, so that every method was taken for one.
     pub is_assumed: bool,
 }
 
-pub(in crate::points_to) fn is_main(member: &Member) -> bool {
+/// A glob for entry points that matches no class.
+#[derive(Debug)]
+pub struct UnknownEntry(pub String);
+
+impl EntryPoints {
+    /// Takes the classes that `globs` match or, with no glob, all that can be entry points. It also tells the
+    /// program what their callers may use.
+    pub fn find(program: &mut Program, globs: &[String]) -> Result<Self, UnknownEntry> {
+        let mut finder = Finder::new(program);
+        if globs.is_empty() {
+            finder.add_defaults();
+        }
+        for glob in globs {
+            finder.add_matching(glob)?;
+        }
+        let Finder { project, mut entries, .. } = finder;
+        let is_assumed = entries.is_empty();
+        if is_assumed {
+            program.callers.call_every_project_method = true;
+            entries.extend(project.iter().map(|&class| MethodKind::Entry(class, EntryKind::Api)));
+        }
+        let methods = entries.into_iter().map(|entry| program.methods.intern(entry)).collect();
+        Ok(Self { methods, is_assumed })
+    }
+}
+
+/// Since Java 25, `main` may also be an instance method, and have no parameter.
+pub(crate) fn is_main(member: &Member) -> bool {
     member.name == b"main"
         && !member.is(access::PRIVATE | access::ABSTRACT)
         && matches!(member.descriptor, b"([Ljava/lang/String;)V" | b"()V")
 }
 
-/// `named` are globs of classes. Fails with one that matches none.
-pub(crate) fn roots(program: &mut Program, named: &[String]) -> Result<Roots, String> {
-    let project = program.types.project_subtypes(TypeId::OBJECT).to_vec();
-    let beside = program.class_path.classes_in_folders();
-    let mut beside: Vec<_> = beside.iter().map(|name| program.types.named(name.as_bytes())).collect();
-    beside.retain(|&class| program.types[class].origin == Origin::Library);
-    beside.sort_by_key(|&class| program.types[class].name);
-    let mut entries = Vec::new();
-    for glob in named {
+struct Finder<'p, 'a> {
+    program: &'p mut Program<'a>,
+    project: Vec<TypeId>,
+    /// The other classes in the folders of the class path, which is where builds keep their tests.
+    clients: Vec<TypeId>,
+    entries: Vec<MethodKind<'a>>,
+}
+
+impl<'p, 'a> Finder<'p, 'a> {
+    fn new(program: &'p mut Program<'a>) -> Self {
+        let project = program.types.project_classes().to_vec();
+        let types = &mut program.types;
+        let mut clients: Vec<_> =
+            program.class_path.classes_in_folders().iter().map(|name| types.named(name)).collect();
+        clients.retain(|&class| types[class].provenance == Provenance::Library);
+        clients.sort_by_key(|&class| types[class].name);
+        Self { program, project, clients, entries: Vec::new() }
+    }
+
+    fn add_matching(&mut self, glob: &String) -> Result<(), UnknownEntry> {
+        let types = &mut self.program.types;
         let selection = Selection::of_names(&[glob]);
-        let before = entries.len();
-        let matching =
-            project.iter().chain(&beside).filter(|&&it| selection.has(&dotted(program.types[it].name)));
-        let mut matching: Vec<_> = matching.copied().collect();
-        // Such as a test in a jar.
-        let exact = program.types.named(glob.replace('.', "/").as_bytes());
-        matching.extend(Some(exact).filter(|&it| program.types[it].is_analysed()));
-        for &class in &matching {
-            let is_launched = has_main(program, class);
-            entries.extend(is_launched.then_some((class, Role::Main)));
-            // A glob takes nested classes along, which are entry points only if they are tests.
-            let is_nested =
-                program.types[class].name.contains(&b'$') && !glob.contains(['$', '*']) && matching.len() > 1;
-            if program.expose_tests(class) || !is_launched && !is_nested {
-                program.expose_class(class);
-                entries.push((class, Role::Api));
-            }
+        let candidates = self.project.iter().chain(&self.clients).copied();
+        let mut matching: Vec<_> =
+            candidates.filter(|&class| selection.has(&types[class].name.dotted())).collect();
+        // A class in a jar is not listed, but can be named in full.
+        let exact = types.named(&ClassNameBuf::parse(glob));
+        if types[exact].is_analysed() {
+            matching.push(exact);
         }
-        if entries.len() == before {
-            return Err(glob.clone());
-        }
-    }
-    if named.is_empty() {
-        entries = program.default_entries(&project, &beside);
-    }
-    let is_assumed = entries.is_empty();
-    if is_assumed {
-        program.callers.has_everything = true;
-        entries.extend(project.iter().map(|&class| (class, Role::Api)));
-    }
-    let methods = entries.into_iter().map(|(class, role)| program.methods.id(MethodKind::Entry(class, role)));
-    Ok(Roots { methods: methods.collect(), is_assumed })
-}
 
-fn has_main(program: &Program, class: TypeId) -> bool {
-    let is_launched =
-        |it: &Member| is_main(it) && (it.is(access::STATIC) || program.types[class].is_concrete());
-    program.declarations(class).any(|it| is_launched(it.1))
-}
-
-fn is_for_tests<'a>(file: &ClassFile<'a>, member: &Member<'a>) -> bool {
-    let annotations = file.annotations(&member.attributes);
-    annotations.iter().any(|it| TEST_ANNOTATIONS.iter().any(|start| it.starts_with(start)))
-}
-
-impl<'a> Program<'a> {
-    fn default_entries(&mut self, project: &[TypeId], beside: &[TypeId]) -> Vec<(TypeId, Role)> {
-        let mut used: FxHashSet<_> =
-            beside.iter().flat_map(|&class| self.expose_what_is_named_by(class)).collect();
-        let files = project.iter().filter_map(|&class| self.types[class].file);
-        let named: FxHashSet<_> = files
-            .flat_map(|file| {
-                file.pool
-                    .iter()
-                    .filter_map(|(at, _)| file.pool.class_name(at).ok().filter(|&it| it != file.name))
-            })
-            .collect();
-        let mut entries = Vec::new();
-        for &class in project {
-            let is_launched = has_main(self, class);
-            entries.extend(is_launched.then_some((class, Role::Main)));
-            // Only a framework can be the user of a class that no other names.
-            let is_open = |it: &Member| it.is(access::PUBLIC) && !is_main(it);
-            let is_orphan = !is_launched
-                && !named.contains(self.types[class].name)
-                && self.declarations(class).any(|it| is_open(it.1));
-            if self.expose_tests(class) || is_orphan && !self.types[class].is(access::PUBLIC) {
+        // The name of a class also matches those nested in it, which are entry points only if they are tests.
+        let matches_nested_by_accident = !glob.contains(['$', '*']) && matching.len() > 1;
+        let count_before = self.entries.len();
+        for class in matching {
+            let has_main = self.add_main(class);
+            let is_accidental = matches_nested_by_accident && self.program.types[class].name.contains(&b'$');
+            let has_tests = self.expose_tests(class);
+            if has_tests || !(has_main || is_accidental) {
                 self.expose_class(class);
-                used.insert(class);
-            }
-            if used.contains(&class) || self.types[class].is(access::PUBLIC) {
-                entries.push((class, Role::Api));
+                self.entries.push(MethodKind::Entry(class, EntryKind::Api));
             }
         }
-        entries
+        if self.entries.len() == count_before {
+            return Err(UnknownEntry(glob.clone()));
+        }
+        Ok(())
     }
 
+    fn add_defaults(&mut self) {
+        let mut used_by_clients = FxHashSet::default();
+        for client in self.clients.clone() {
+            self.expose_members_named_by(client, &mut used_by_clients);
+        }
+        let named = self.classes_named_in_project();
+        for class in self.project.clone() {
+            let has_main = self.add_main(class);
+            let has_tests = self.expose_tests(class);
+            let is_public = self.program.types[class].is(access::PUBLIC);
+            // Only a framework can be the user of a class that no other names.
+            let is_for_framework = !is_public
+                && !has_main
+                && !named.contains(self.program.types[class].name.as_bytes())
+                && self
+                    .program
+                    .declarations(class)
+                    .any(|(_, method)| method.is(access::PUBLIC) && !is_main(method));
+            if has_tests || is_for_framework {
+                self.expose_class(class);
+            }
+            if has_tests || is_for_framework || is_public || used_by_clients.contains(&class) {
+                self.entries.push(MethodKind::Entry(class, EntryKind::Api));
+            }
+        }
+    }
+
+    /// The names that some class of the project has in its constants, apart from its own.
+    fn classes_named_in_project(&self) -> FxHashSet<&'a [u8]> {
+        let mut named = FxHashSet::default();
+        for file in self.project.iter().filter_map(|&class| self.program.types[class].file) {
+            let names = file.pool.iter().filter_map(|(index, _)| file.pool.class_name(index).ok());
+            named.extend(names.filter(|&name| name != file.name));
+        }
+        named
+    }
+
+    /// Adds a class as an entry point if the JVM can launch it, and returns whether it can.
+    fn add_main(&mut self, class: TypeId) -> bool {
+        let is_concrete = self.program.types[class].is_concrete();
+        let mut methods = self.program.declarations(class);
+        let has_main =
+            methods.any(|(_, method)| is_main(method) && (method.is(access::STATIC) || is_concrete));
+        if has_main {
+            self.entries.push(MethodKind::Entry(class, EntryKind::Main));
+        }
+        has_main
+    }
+
+    /// Lets callers treat a class as public, and construct it.
     fn expose_class(&mut self, class: TypeId) {
-        self.callers.classes.insert(class);
-        let constructors =
-            self.declarations(class).filter(|(_, it)| it.name == b"<init>" && !it.is(access::PRIVATE));
-        self.callers.methods.extend(constructors.map(|it| it.0));
+        self.program.callers.classes.insert(class);
+        for (declaration, method) in self.program.declarations(class) {
+            if method.name == b"<init>" && !method.is(access::PRIVATE) {
+                self.program.callers.methods.insert(declaration);
+            }
+        }
     }
 
     /// Exposes what JUnit or TestNG would call on a class, and returns whether it has tests.
     fn expose_tests(&mut self, class: TypeId) -> bool {
-        let mut has_tests = self.types.extends(class, "junit/framework/TestCase");
+        let types = &self.program.types;
+        let mut has_tests = types.extends(class, "junit/framework/TestCase");
         let mut called = Vec::new();
-        for &owner in self.types[class].supertypes.iter().filter(|&&it| self.types[it].is_analysed()) {
-            let Some(file) = self.types[owner].file else { continue };
+        for &owner in types[class].supertypes.iter().filter(|&&owner| types[owner].is_analysed()) {
+            let Some(file) = types[owner].file else { continue };
             has_tests |= file.annotations(&file.attributes).contains(&&b"Lorg/testng/annotations/Test;"[..]);
-            for (declaration, member) in self.declarations(owner) {
-                let is_marked = is_for_tests(file, member);
-                let gives_arguments = member.is(access::STATIC)
-                    && member.descriptor.starts_with(b"()")
-                    && member.descriptor.ends_with(b";");
-                has_tests |= is_marked;
-                called.extend((is_marked || gives_arguments).then_some(declaration));
+            for (declaration, method) in self.program.declarations(owner) {
+                let is_annotated = has_test_annotation(file, method);
+                has_tests |= is_annotated;
+                if is_annotated || may_provide_test_arguments(method) {
+                    called.push(declaration);
+                }
             }
         }
         if has_tests {
-            self.callers.methods.extend(called);
+            self.program.callers.methods.extend(called);
         }
         has_tests
     }
 
-    /// Tests and other modules also use what is not public. Returns the classes of those members.
-    fn expose_what_is_named_by(&mut self, caller: TypeId) -> Vec<TypeId> {
-        let (Some(file), mut classes) = (self.types[caller].file, Vec::new()) else { return Vec::new() };
-        for (at, constant) in file.pool.iter() {
-            let is_field = matches!(constant, Constant::Field { .. });
-            let is_member =
-                is_field || matches!(constant, Constant::Method { .. } | Constant::InterfaceMethod { .. });
-            let Some(member) =
-                file.pool.member(at).ok().filter(|it| is_member && !it.owner.starts_with(b"java/"))
-            else {
-                continue;
+    /// Exposes what a client names, since a test also uses what is not public. Adds the members' classes to `used`.
+    fn expose_members_named_by(&mut self, client: TypeId, used: &mut FxHashSet<TypeId>) {
+        let program = &mut *self.program;
+        let Some(file) = program.types[client].file else { return };
+        for (index, constant) in file.pool.iter() {
+            let is_field = match constant {
+                Constant::Field { .. } => true,
+                Constant::Method { .. } | Constant::InterfaceMethod { .. } => false,
+                _ => continue,
             };
-            let owner = self.types.named(member.owner);
+            let Ok(member) = file.pool.member(index) else { continue };
+            if member.owner.starts_with(b"java/") {
+                continue;
+            }
+            let owner = program.types.named(member.owner_name());
             if is_field {
-                let home = self.field_home(owner, member.name);
-                self.callers.fields.insert((home, member.name.into()));
-                classes.push(home);
-            } else if let Ok(found) = self.resolve(owner, member.name, member.descriptor)
-                && self.types[found.class].origin == Origin::Project
+                let declarer = program.field_declarer(owner, member.name);
+                program.callers.fields.insert((declarer, member.name.into()));
+                used.insert(declarer);
+            } else if let Ok(method) = program.resolve(owner, member.name, member.descriptor)
+                && program.types[method.class].is_project()
             {
-                self.callers.methods.insert(found);
-                classes.push(found.class);
+                program.callers.methods.insert(method);
+                used.insert(method.class);
             }
         }
-        classes
     }
+}
 
-    fn is_open_to_callers(&self, class: TypeId, member: &Member) -> bool {
-        let is_public = self.types[class].is(access::PUBLIC)
-            || self.callers.classes.contains(&class)
-            // Its methods may implement those of the missing class.
-            || self.types[class].supertypes.iter().any(|&it| self.types[it].origin == Origin::Missing)
-            // A public subclass passes them on.
-            || member.name != b"<init>" && self.types.project_subtypes(class).iter().any(|&it| self.types[it].is(access::PUBLIC));
-        is_public && member.is(access::PUBLIC | access::PROTECTED)
-    }
-
-    pub(in crate::points_to) fn is_exposed(&self, method: Declaration) -> bool {
-        let member = self.member(method);
-        self.callers.methods.contains(&method)
-            || self.is_open_to_callers(method.class, member)
-            || SERIALISATION_HOOKS.contains(&member.name)
-                && self.types.extends(method.class, "java/io/Serializable")
-            || self.callers.has_everything
-                && self.types[method.class].origin == Origin::Project
-                && member.name != b"<clinit>"
-    }
-
-    pub fn is_field_exposed(&self, class: TypeId, field: &Member<'a>) -> bool {
-        self.is_open_to_callers(class, field)
-            || self.callers.fields.contains(&(class, field.name.into()))
-            || self.types[class].file.is_some_and(|file| is_for_tests(file, field))
-    }
+/// A parameterised test names the method that gives its arguments only in a string.
+fn may_provide_test_arguments(method: &Member) -> bool {
+    method.is(access::STATIC) && method.descriptor.starts_with(b"()") && method.descriptor.ends_with(b";")
 }

@@ -1,160 +1,176 @@
-//! Which calls of a method are told apart.
+//! The context selector: which calls of a method are told apart.
+//!
+//! Contexts multiply: each object of a large recursive structure would have a context of each method, which calls all
+//! the others. So a method gets new contexts until its copies have [`STATEMENTS_PER_METHOD`] in all. Then it is
+//! *saturated*, and its further calls share the empty context. That leaves a getter or a constructor hundreds.
 
-use ducat_classfile::{Member, access};
+use ducat_classfile::access;
+use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
-use crate::points_to::heap::ObjectId;
-use crate::points_to::models::{ObjectMethod, passes_objects_on};
-use crate::points_to::program::{MethodId, MethodKind, Program};
-use crate::points_to::table::{Id, Table, id};
-use crate::points_to::types::{Origin, Type, names_object};
+use super::budget::Budget;
+use super::elements::{CallSite, Context, CsCallSite, CsMethod, CsMethodId, ObjectId};
+use crate::interner::Interner;
+use crate::points_to::ir::{
+    Declaration, MethodId, MethodKind, ObjectMethod, mentions_class, mentions_object,
+};
+use crate::points_to::models::passes_objects_on;
+use crate::points_to::program::Program;
 
-id!(
-    /// A method in one context.
-    InstanceId
-);
+const STATEMENTS_PER_METHOD: usize = 4096;
+const MIN_CONTEXTS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Sensitivity {
-    /// Only the models have contexts, which keeps containers apart.
-    None,
-    Object,
+pub(crate) enum Precision {
+    /// Andersen's analysis. Only the models have contexts, which keeps containers apart.
+    Insensitive,
+    /// Object sensitivity (Milanova, Rountev and Ryder), as long as the budget lasts.
+    Object(Budget),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
-    pub method: MethodId,
-    pub statement: u32,
+/// Whether a model also gets contexts that keep no objects apart, but only the methods that it calls back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Callbacks {
+    /// Enough for points-to sets. In the call graph, each `append(Object)` calls every `toString` that any does.
+    Shared,
+    Apart,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::points_to) enum Context {
-    None,
-    Receiver(ObjectId),
-    /// The call of a static method, and the receiver of its caller.
-    Static(Place, Option<ObjectId>),
-    /// A model stands in the place of its call.
-    Inlined(InstanceId, u32),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::points_to) struct Instance {
-    pub method: MethodId,
-    pub context: Context,
-}
-
-/// How many instances a method gets.
+/// Which contexts a method gets.
 #[derive(Clone, Copy)]
-enum Spread {
-    One,
+enum Policy {
+    None,
     PerReceiver,
-    PerStaticCall,
+    PerCallSite,
     Inlined,
 }
 
-/// Contexts multiply: each object of a large recursive structure would have an instance of each method, which calls
-/// all the others. So a method gets instances until they have this many statements in all, and its further calls share
-/// one. That leaves a getter or a constructor hundreds.
-const STATEMENTS_PER_METHOD: usize = 4096;
-const MIN_INSTANCES: usize = 8;
-
 #[derive(Clone, Copy)]
-struct Allowance {
-    spread: Spread,
-    instances: usize,
+struct MethodState {
+    policy: Policy,
+    contexts_left: usize,
 }
 
-pub(in crate::points_to) struct Contexts {
-    sensitivity: Sensitivity,
-    /// Whether models also get contexts that only keep their callbacks apart, and no objects.
-    pub parts_callbacks: bool,
-    pub instances: Table<InstanceId, Instance>,
-    allowances: Vec<Option<Allowance>>,
-    /// The methods that have used theirs up.
-    pub crowded: FxHashSet<MethodId>,
+pub(super) struct ContextSelector {
+    precision: Precision,
+    pub callbacks: Callbacks,
+    pub cs_methods: Interner<CsMethodId, CsMethod>,
+    /// `None` for a method that has not been called yet.
+    states: IndexVec<MethodId, Option<MethodState>>,
+    pub saturated: FxHashSet<MethodId>,
 }
 
-impl Contexts {
-    pub fn new(sensitivity: Sensitivity) -> Self {
+impl ContextSelector {
+    pub fn new(precision: Precision, callbacks: Callbacks) -> Self {
         Self {
-            sensitivity,
-            parts_callbacks: false,
-            instances: Table::default(),
-            allowances: Vec::new(),
-            crowded: FxHashSet::default(),
+            precision,
+            callbacks,
+            cs_methods: Interner::default(),
+            states: IndexVec::new(),
+            saturated: FxHashSet::default(),
         }
     }
 
-    /// The instance of `method` that a statement of `caller` runs.
-    pub fn callee(
+    pub fn in_empty_context(&mut self, method: MethodId) -> CsMethodId {
+        self.cs_methods.intern(CsMethod { method, context: Context::Empty })
+    }
+
+    /// `method` in the context that a call gives it.
+    pub fn select(
         &mut self,
-        (caller, statement): (InstanceId, u32),
+        call: CsCallSite,
         method: MethodId,
         receiver: Option<ObjectId>,
         program: &mut Program,
-    ) -> InstanceId {
-        if self.allowances.len() <= method.position() {
-            self.allowances.resize(program.methods.len(), None);
+    ) -> CsMethodId {
+        let MethodState { policy, contexts_left } = self.state_of(method, program);
+        let callee = CsMethod { method, context: self.context_of(policy, call, receiver) };
+        if let Some(known) = self.cs_methods.find(&callee) {
+            return known;
         }
-        let allowance = self.allowances[method.position()]
-            .get_or_insert_with(|| Allowance::of(method, self.sensitivity, self.parts_callbacks, program));
-        let outer = self.instances[caller];
-        let call = Place { method: outer.method, statement };
-        let context = match (allowance.spread, outer.context) {
-            (Spread::One, _) | (Spread::Inlined, Context::Inlined(..)) => Context::None,
-            (Spread::PerReceiver, _) => receiver.map_or(Context::None, Context::Receiver),
-            (Spread::Inlined, _) => Context::Inlined(caller, statement),
-            (Spread::PerStaticCall, Context::Receiver(object)) => Context::Static(call, Some(object)),
-            (Spread::PerStaticCall, Context::Static(_, object)) => Context::Static(call, object),
-            (Spread::PerStaticCall, _) => Context::Static(call, None),
-        };
-        let instance = Instance { method, context };
-        self.instances.find(&instance).unwrap_or_else(|| match allowance.instances.checked_sub(1) {
-            Some(left) => {
-                allowance.instances = left;
-                self.instances.id(instance)
-            }
-            None => {
-                self.crowded.insert(method);
-                self.instances.id(Instance { method, context: Context::None })
-            }
-        })
+        if contexts_left == 0 {
+            self.saturated.insert(method);
+            return self.in_empty_context(method);
+        }
+        self.states[method] = Some(MethodState { policy, contexts_left: contexts_left - 1 });
+        self.cs_methods.intern(callee)
     }
-}
 
-impl Allowance {
-    fn of(method: MethodId, sensitivity: Sensitivity, parts_callbacks: bool, program: &mut Program) -> Self {
-        let kind = program.methods[method];
-        let spread = match kind {
-            MethodKind::Code(_) | MethodKind::Lambda(_) if sensitivity == Sensitivity::None => Spread::One,
-            MethodKind::Code(code) => match program.member(code) {
-                member if !is_worth_contexts(&program.types[code.class], member) => Spread::One,
-                member if !member.is(access::STATIC) => Spread::PerReceiver,
-                member if member.descriptor.contains(&b';') => Spread::PerStaticCall,
-                _ => Spread::One,
-            },
-            MethodKind::Lambda(_)
-            | MethodKind::Callbacks { .. }
-            | MethodKind::Contents(_, ObjectMethod::Equals) => Spread::PerReceiver,
-            MethodKind::Summary { of, .. } if passes_objects_on(program, of) => Spread::Inlined,
-            MethodKind::Summary { .. } if parts_callbacks && program.body(method).may_throw => {
-                Spread::Inlined
+    fn context_of(&self, policy: Policy, call: CsCallSite, receiver: Option<ObjectId>) -> Context {
+        let caller = self.cs_methods[call.caller];
+        match policy {
+            Policy::None => Context::Empty,
+            Policy::PerReceiver => receiver.map_or(Context::Empty, Context::Receiver),
+            Policy::PerCallSite => {
+                let callers_receiver = match caller.context {
+                    Context::Receiver(object) => Some(object),
+                    Context::Static(_, object) => object,
+                    Context::Empty | Context::Inlined(_) => None,
+                };
+                Context::Static(
+                    CallSite { method: caller.method, statement: call.statement },
+                    callers_receiver,
+                )
             }
-            MethodKind::Contents(..) if parts_callbacks => Spread::PerReceiver,
-            MethodKind::Reflection(_, query) if query.passes_objects_on() => Spread::Inlined,
-            _ => Spread::One,
-        };
-        let instances = match kind {
+            // Models are inlined one level deep, since they may call each other in a circle.
+            Policy::Inlined if matches!(caller.context, Context::Inlined(_)) => Context::Empty,
+            Policy::Inlined => Context::Inlined(call),
+        }
+    }
+
+    fn state_of(&mut self, method: MethodId, program: &mut Program) -> MethodState {
+        if let Some(&Some(known)) = self.states.get(method) {
+            return known;
+        }
+        let policy = self.policy_of(method, program);
+        let contexts_left = match program.methods[method] {
             MethodKind::Code(_) | MethodKind::Contents(..) => {
-                (STATEMENTS_PER_METHOD / program.body(method).statements.len().max(1)).max(MIN_INSTANCES)
+                let statements = program.body(method).statements.len().max(1);
+                (STATEMENTS_PER_METHOD / statements).max(MIN_CONTEXTS)
             }
             _ => usize::MAX,
         };
-        Self { spread, instances }
+        let state = MethodState { policy, contexts_left };
+        self.states.resize(program.methods.len(), None);
+        self.states[method] = Some(state);
+        state
+    }
+
+    fn policy_of(&self, method: MethodId, program: &mut Program) -> Policy {
+        let keeps_callbacks_apart = self.callbacks == Callbacks::Apart;
+        let kind = program.methods[method];
+        match kind {
+            MethodKind::Code(_) | MethodKind::Lambda(_) if self.precision == Precision::Insensitive => {
+                Policy::None
+            }
+            MethodKind::Code(code) => policy_of_code(code, program),
+            MethodKind::Lambda(_) | MethodKind::Callbacks { .. } => Policy::PerReceiver,
+            MethodKind::Contents(_, method) if keeps_callbacks_apart || method == ObjectMethod::Equals => {
+                Policy::PerReceiver
+            }
+            MethodKind::Summary { of, .. } if passes_objects_on(program, of) => Policy::Inlined,
+            // A body that may throw is one that makes calls.
+            MethodKind::Summary { .. } if keeps_callbacks_apart && program.body(method).may_throw => {
+                Policy::Inlined
+            }
+            MethodKind::Reflection(_, query) if query.passes_objects_on() => Policy::Inlined,
+            _ => Policy::None,
+        }
     }
 }
 
-/// Of a library, only containers and the like are, which can pass the project's objects on.
-fn is_worth_contexts(class: &Type, member: &Member) -> bool {
-    class.origin == Origin::Project || class.is_generic || names_object(member.descriptor)
+fn policy_of_code(code: Declaration, program: &Program) -> Policy {
+    let class = &program.types[code.class];
+    let method = program.member(code);
+    // In a library, only containers and the like are worth contexts, since they pass the project's objects on.
+    let is_worth_contexts = class.is_project() || class.is_generic || mentions_object(method.descriptor);
+    if !is_worth_contexts {
+        Policy::None
+    } else if !method.is(access::STATIC) {
+        Policy::PerReceiver
+    } else if mentions_class(method.descriptor) {
+        Policy::PerCallSite
+    } else {
+        Policy::None
+    }
 }

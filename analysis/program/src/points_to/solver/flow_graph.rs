@@ -1,149 +1,184 @@
-//! Sets of objects, and the edges along which they flow.
+//! The pointer flow graph: pointers with their points-to sets, and the edges along which objects flow.
+//!
+//! It uses difference propagation: a pointer passes on only the objects that it has gained since it last did.
 
 use std::collections::VecDeque;
+use std::mem;
 
+use index_vec::{IndexVec, define_index_type};
 use smallvec::SmallVec;
 
-use crate::points_to::body::{Filter, Var};
-use crate::points_to::contexts::InstanceId;
-use crate::points_to::heap::Heap;
-use crate::points_to::sets::{ObjectSet, Word};
-use crate::points_to::table::{Id, Table, id};
-use crate::points_to::types::{Origin, Shape, TypeId, Types};
+use super::elements::CsMethodId;
+use super::heap_model::HeapModel;
+use super::points_to_set::{PointsToSet, Word};
+use crate::interner::Interner;
+use crate::points_to::ir::{Filter, Shape, TypeId, Types, Var};
 
-id!(NodeId);
-id!(FilterId);
-
-/// The variable that a node is, if statements act on its objects.
-type Owner = Option<(InstanceId, Var)>;
-
-struct Node {
-    objects: ObjectSet,
-    /// Those that have not been passed on yet. The node is queued while there are any.
-    news: ObjectSet,
-    successors: SmallVec<[NodeId; 4]>,
-    filter: Option<FilterId>,
-    owner: Owner,
+define_index_type! {
+    /// A variable in one context, a field of one object, or a global.
+    pub(super) struct PointerId = u32;
 }
 
-/// What a filter does with the objects of one word.
+define_index_type! { struct FilterId = u32; }
+
+/// A variable in one context of its method.
+#[derive(Clone, Copy)]
+pub(super) struct CsVar {
+    pub method: CsMethodId,
+    pub variable: Var,
+}
+
+struct Pointer {
+    points_to: PointsToSet,
+    /// The objects that have not been passed on yet. The pointer is on the work list while there are any.
+    delta: PointsToSet,
+    successors: SmallVec<[PointerId; 4]>,
+    filter: Option<FilterId>,
+    /// The variable that the pointer stands for, if statements dereference that.
+    base: Option<CsVar>,
+}
+
+/// The objects that a pointer has just passed on.
+pub(super) struct Propagated {
+    pub objects: PointsToSet,
+    /// The pointer's variable, if statements dereference that.
+    pub base: Option<CsVar>,
+}
+
+/// What one filter does with the objects of one word. With these, a filter costs one `&` for 64 objects.
 #[derive(Clone, Copy, Default)]
-struct Verdicts {
+struct FilterMasks {
+    /// The objects that have been tested.
     known: u64,
-    pass: u64,
-    /// Stand-ins for held objects, of which only a part passes.
-    narrow: u64,
+    passing: u64,
+    /// The stand-ins for held objects of which only a part passes. A narrower stand-in takes their place.
+    narrowed: u64,
 }
 
 #[derive(Default)]
-pub(super) struct Graph {
-    pub heap: Heap,
-    nodes: Vec<Node>,
-    queue: VecDeque<NodeId>,
-    filters: Table<FilterId, Filter>,
-    verdicts: Vec<Vec<Verdicts>>,
-    words: usize,
-    edges: usize,
+pub(super) struct FlowGraph {
+    pub heap: HeapModel,
+    pointers: IndexVec<PointerId, Pointer>,
+    work_list: VecDeque<PointerId>,
+    filters: Interner<FilterId, Filter>,
+    /// For each filter, by the index of the word.
+    masks: IndexVec<FilterId, Vec<FilterMasks>>,
+    word_count: usize,
+    edge_count: usize,
 }
 
-impl Graph {
-    pub fn next_node(&self) -> NodeId {
-        NodeId::at(self.nodes.len())
+impl FlowGraph {
+    pub fn next_pointer(&self) -> PointerId {
+        self.pointers.next_idx()
     }
 
-    pub fn add_node(&mut self, filter: Filter, owner: Owner) -> NodeId {
-        let is_open = matches!(filter, Filter::Any | Filter::Is(TypeId::OBJECT));
-        let filter = (!is_open).then(|| self.filters.id(filter));
-        self.verdicts.resize_with(self.filters.len(), Vec::new);
-        let (objects, news, successors) = Default::default();
-        self.nodes.push(Node { objects, news, successors, filter, owner });
-        NodeId::at(self.nodes.len() - 1)
+    pub fn add_pointer(&mut self, filter: Filter, base: Option<CsVar>) -> PointerId {
+        let filter = match filter {
+            Filter::Any | Filter::Is(TypeId::OBJECT) => None,
+            _ => Some(self.filters.intern(filter)),
+        };
+        self.masks.raw.resize_with(self.filters.len(), Vec::new);
+        self.pointers.push(Pointer {
+            points_to: PointsToSet::default(),
+            delta: PointsToSet::default(),
+            successors: SmallVec::new(),
+            filter,
+            base,
+        })
     }
 
-    pub fn objects(&self, node: NodeId) -> &ObjectSet {
-        &self.nodes[node.position()].objects
+    pub fn points_to(&self, pointer: PointerId) -> &PointsToSet {
+        &self.pointers[pointer].points_to
     }
 
-    pub fn types_of(&self, objects: &ObjectSet) -> Vec<TypeId> {
-        let mut types: Vec<_> = objects.iter().map(|object| self.heap.objects[object].class).collect();
-        types.sort_unstable();
-        types.dedup();
-        types
-    }
-
+    /// An estimate of its memory. Words and edges count twice, for the room that vectors keep to grow.
     pub fn bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>() + self.words * 2 * size_of::<Word>() + self.edges * 8
+        self.pointers.raw.capacity() * size_of::<Pointer>()
+            + self.word_count * 2 * size_of::<Word>()
+            + self.edge_count * 2 * size_of::<PointerId>()
     }
 
-    pub fn connect(&mut self, from: NodeId, to: NodeId, types: &mut Types) {
+    pub fn add_edge(&mut self, from: PointerId, to: PointerId, types: &mut Types) {
         if from == to {
             return;
         }
-        self.edges += 1;
-        self.nodes[from.position()].successors.push(to);
-        let objects = std::mem::take(&mut self.nodes[from.position()].objects);
-        self.add(to, &objects, types);
-        self.nodes[from.position()].objects = objects;
+        self.edge_count += 1;
+        self.pointers[from].successors.push(to);
+        let objects = mem::take(&mut self.pointers[from].points_to);
+        self.add_objects(to, &objects, types);
+        self.pointers[from].points_to = objects;
     }
 
-    pub fn add(&mut self, id: NodeId, objects: &ObjectSet, types: &mut Types) {
-        let node = &mut self.nodes[id.position()];
-        let mut is_narrowed = false;
-        let news = objects.less(&node.objects, |word| {
-            let Some(filter) = node.filter else { return word.bits };
-            let verdicts = &mut self.verdicts[filter.position()];
-            if verdicts.len() <= word.index as usize {
-                verdicts.resize(word.index as usize + 1, Verdicts::default());
+    /// Adds to a pointer those of some objects that pass its filter.
+    pub fn add_objects(&mut self, id: PointerId, objects: &PointsToSet, types: &mut Types) {
+        let pointer = &mut self.pointers[id];
+        let mut has_narrowed = false;
+        let new = objects.filtered_difference(&pointer.points_to, |word| {
+            let Some(filter) = pointer.filter else { return word.bits };
+            let masks = &mut self.masks[filter];
+            let index = word.index as usize;
+            if masks.len() <= index {
+                masks.resize(index + 1, FilterMasks::default());
             }
-            let verdicts = &mut verdicts[word.index as usize];
-            verdicts.learn(word, self.filters[filter], &self.heap, types);
-            is_narrowed |= word.bits & verdicts.narrow != 0;
-            word.bits & verdicts.pass
+            let masks = &mut masks[index];
+            masks.test_unknown(word, self.filters[filter], &self.heap, types);
+            has_narrowed |= word.bits & masks.narrowed != 0;
+            word.bits & masks.passing
         });
-        if !news.is_empty() {
-            if node.news.is_empty() {
-                self.queue.push_back(id);
+        if !new.is_empty() {
+            if pointer.delta.is_empty() {
+                self.work_list.push_back(id);
             }
-            self.words += node.objects.add(news.words());
-            node.news.add(news.words());
+            self.word_count += pointer.points_to.add_all(&new);
+            pointer.delta.add_all(&new);
         }
-        if let (true, Some(Filter::Is(wanted))) = (is_narrowed, node.filter.map(|it| self.filters[it])) {
-            let stand_in = self.heap.only(types.held(wanted));
-            self.add(id, &ObjectSet::of(stand_in), types);
+        if has_narrowed
+            && let Some(filter) = pointer.filter
+            && let Filter::Is(wanted) = self.filters[filter]
+        {
+            let stand_in = self.heap.merged_object(types.held(wanted));
+            self.add_objects(id, &PointsToSet::of(stand_in), types);
         }
     }
 
-    /// Passes on the news of the next node in the queue, and returns them.
-    pub fn propagate(&mut self, types: &mut Types) -> Option<(Owner, ObjectSet)> {
-        let node = self.queue.pop_front()?.position();
-        let news = std::mem::take(&mut self.nodes[node].news);
-        let successors = std::mem::take(&mut self.nodes[node].successors);
-        for &successor in successors.iter() {
-            self.add(successor, &news, types);
+    /// Passes the new objects of the next pointer on the work list to its successors. `None` if the list is empty.
+    pub fn propagate(&mut self, types: &mut Types) -> Option<Propagated> {
+        let pointer = self.work_list.pop_front()?;
+        let objects = mem::take(&mut self.pointers[pointer].delta);
+        let successors = mem::take(&mut self.pointers[pointer].successors);
+        for &successor in &successors {
+            self.add_objects(successor, &objects, types);
         }
-        self.nodes[node].successors = successors;
-        Some((self.nodes[node].owner, news))
+        self.pointers[pointer].successors = successors;
+        Some(Propagated { objects, base: self.pointers[pointer].base })
     }
 }
 
-impl Verdicts {
-    fn learn(&mut self, word: Word, filter: Filter, heap: &Heap, types: &mut Types) {
-        for object in (Word { bits: word.bits & !self.known, ..word }).objects() {
-            let class = heap.objects[object].class;
+impl FilterMasks {
+    /// Tests those objects of a word that the filter has not met yet.
+    fn test_unknown(&mut self, word: Word, filter: Filter, heap: &HeapModel, types: &mut Types) {
+        let unknown = Word { index: word.index, bits: word.bits & !self.known };
+        for object in unknown.objects() {
+            let class = heap[object].class;
             let bit = Word::of(object).bits;
-            let after = match filter {
-                Filter::Any => Some(class),
-                Filter::Is(wanted) => types.narrow(class, wanted),
-                Filter::IsNot(unwanted) => (!types.is_subtype(class, unwanted)).then_some(class),
-                Filter::Unmodelled => (types[class].origin != Origin::Modelled).then_some(class),
-                Filter::Real => (!matches!(types[class].shape, Shape::Held(_))).then_some(class),
-            };
-            match after {
-                Some(after) if after == class => self.pass |= bit,
-                Some(_) => self.narrow |= bit,
+            match type_after(filter, class, types) {
+                Some(after) if after == class => self.passing |= bit,
+                Some(_) => self.narrowed |= bit,
                 None => {}
             }
         }
         self.known |= word.bits;
     }
+}
+
+/// The type that an object has after a filter, if it passes.
+fn type_after(filter: Filter, class: TypeId, types: &mut Types) -> Option<TypeId> {
+    let passes = match filter {
+        Filter::Is(wanted) => return types.narrow(class, wanted),
+        Filter::Any => true,
+        Filter::IsNot(unwanted) => !types.is_subtype(class, unwanted),
+        Filter::Unmodelled => !types[class].is_modelled(),
+        Filter::NoStandIn => !matches!(types[class].shape, Shape::Held(_)),
+    };
+    passes.then_some(class)
 }

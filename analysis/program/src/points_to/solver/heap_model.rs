@@ -1,75 +1,75 @@
-//! Which objects are told apart.
+//! The heap model: which objects are told apart.
+//!
+//! | Kind of object | One for each |
+//! |---|---|
+//! | An array or a modelled container | Allocation site, and whole context of the creating method |
+//! | An analysed object | Allocation site, and one step of that context, since it becomes a context itself |
+//! | A string, any other plain value of the JDK, a stand-in or a reflected constant | Type |
 
-use crate::points_to::contexts::{Context, Contexts, InstanceId, Place};
-use crate::points_to::table::{Table, id};
-use crate::points_to::types::{Shape, TypeId, Types};
+use std::ops::Index;
 
-id!(ObjectId);
-
-/// What tells apart the objects that one statement creates.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-enum Owner {
-    None,
-    /// Where the receiver was created, or the call of a static method.
-    Place(Place),
-    Instance(InstanceId),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::points_to) struct Object {
-    pub class: TypeId,
-    /// `None` if it stands for all of its class.
-    pub place: Option<Place>,
-    owner: Owner,
-}
+use super::elements::{AllocationSite, Context, CsMethod, CsMethodId, HeapContext, Object, ObjectId};
+use crate::interner::Interner;
+use crate::points_to::ir::{Shape, StatementId, TypeId, Types};
 
 #[derive(Default)]
-pub(in crate::points_to) struct Heap {
-    pub objects: Table<ObjectId, Object>,
+pub(super) struct HeapModel {
+    objects: Interner<ObjectId, Object>,
 }
 
-impl Heap {
-    pub fn only(&mut self, class: TypeId) -> ObjectId {
-        self.objects.id(Object { class, place: None, owner: Owner::None })
+impl Index<ObjectId> for HeapModel {
+    type Output = Object;
+
+    fn index(&self, object: ObjectId) -> &Object {
+        &self.objects[object]
+    }
+}
+
+impl HeapModel {
+    /// The object that stands for all of a type.
+    pub fn merged_object(&mut self, class: TypeId) -> ObjectId {
+        self.objects.intern(Object { class, site: None, context: HeapContext::Empty })
     }
 
-    /// The object that a statement of an instance creates.
-    ///
-    /// A container belongs to the instance, context and all. An analysed object has only one step of that context,
-    /// since it becomes a context itself. Strings and the JDK's other plain values are one object for each class.
-    pub fn create(
+    /// The object that a statement creates. `creator` is what `creator_id` stands for.
+    pub fn allocate(
         &mut self,
         class: TypeId,
-        at: (InstanceId, u32),
+        creator_id: CsMethodId,
+        creator: CsMethod,
+        statement: StatementId,
         types: &Types,
-        contexts: &Contexts,
     ) -> ObjectId {
         let created = &types[class];
-        let instance = contexts.instances[at.0];
-        let is_container = match created.shape {
-            Shape::Held(_) | Shape::Reflected(_) => return self.only(class),
-            _ if created.is_analysed() => false,
-            _ if types.element_of(class).is_some() => true,
-            _ if created.is_generic && !created.name.starts_with(b"java/lang/Class") => true,
-            _ => return self.only(class),
+        let context = if matches!(created.shape, Shape::Held(_) | Shape::Reflected(_)) {
+            return self.merged_object(class);
+        } else if created.is_analysed() {
+            self.context_of_analysed_object(class, creator.context, types)
+        } else if created.is_container() || types.element_of(class).is_some() {
+            HeapContext::Method(creator_id)
+        } else {
+            return self.merged_object(class);
         };
-        let owner = match instance.context {
-            _ if is_container => Owner::Instance(at.0),
-            _ if types.extends(class, "java/lang/Throwable") => Owner::None,
-            // The parts of a tree make each other, and end up in the same fields.
+        let site = AllocationSite { method: creator.method, statement };
+        self.objects.intern(Object { class, site: Some(site), context })
+    }
+
+    fn context_of_analysed_object(&self, class: TypeId, context: Context, types: &Types) -> HeapContext {
+        if types.extends(class, "java/lang/Throwable") {
+            return HeapContext::Empty;
+        }
+        match context {
+            // The nodes of a tree make each other, and end up in the same fields.
             Context::Receiver(maker) | Context::Static(_, Some(maker))
-                if types.are_kin(self.objects[maker].class, class) =>
+                if types.share_analysed_superclass(self[maker].class, class) =>
             {
-                Owner::None
+                HeapContext::Empty
             }
-            Context::Receiver(receiver) => self.objects[receiver].place.map_or(Owner::None, Owner::Place),
-            Context::Static(call, _) => Owner::Place(call),
-            Context::None | Context::Inlined(..) => Owner::None,
-        };
-        self.objects.id(Object {
-            class,
-            place: Some(Place { method: instance.method, statement: at.1 }),
-            owner,
-        })
+            Context::Receiver(receiver) => {
+                self[receiver].site.map_or(HeapContext::Empty, HeapContext::Receiver)
+            }
+            Context::Static(call_site, _) => HeapContext::Static(call_site),
+            Context::Empty | Context::Inlined(_) => HeapContext::Empty,
+        }
     }
 }

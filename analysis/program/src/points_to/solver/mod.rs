@@ -1,295 +1,367 @@
-//! Andersen's analysis, with fields, and with the call graph built on the way.
+//! Andersen's inclusion-based analysis, field-sensitive, with the call graph built on the fly.
 //!
-//! Each variable of a method's instance, each field of an object and each global is a node. Only the objects that
-//! are new to a node go on along its edges, and make further edges where a statement acts on them.
+//! Each variable of a method in a context, each field of an object and each global is a *pointer* in the
+//! [flow graph](flow_graph). The solver repeats two steps until neither has work left:
+//!
+//! 1. A method has become reachable in a new context. Its statements that depend on no object become edges:
+//!    `b = a` is one from `a` to `b`.
+//! 2. A pointer has new objects. They flow along its edges. If it is the base of `b = a.f`, `a.f = b` or `a.m()`,
+//!    each new object also makes an edge from or to its field `f`, or a call of its own `m`.
+//!
+//! The [context selector](context_selector) and the [heap model](heap_model) decide what is told apart. Since a
+//! method's contexts are capped, the order of the work can change the result, so that order is deterministic.
 
-pub(super) mod context_selector;
+mod budget;
+mod context_selector;
+mod elements;
 mod flow_graph;
-pub(super) mod heap_model;
-mod outcome;
-pub(super) mod points_to_set;
+mod heap_model;
+mod points_to_set;
+mod results;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{Body, Call, Callee, Filter, Statement, Var};
-use super::contexts::{Context, Contexts, Instance, InstanceId, Sensitivity};
-use super::heap::ObjectId;
-use super::models::is_guess;
-use super::program::{Field, FieldId, MethodId, MethodKind, Program};
-use super::sets::ObjectSet;
-use super::table::Id;
-use super::types::{Shape, TypeId};
-use flow_graph::{Graph, NodeId};
+use super::ir::{
+    Body, Call, Callee, Field, FieldId, Filter, MessageId, MethodId, MethodKind, Shape, Statement, TypeId,
+    Var,
+};
+use super::program::Program;
+pub use budget::Budget;
+pub(crate) use budget::Limit;
+use context_selector::ContextSelector;
+pub(crate) use context_selector::{Callbacks, Precision};
+pub(crate) use elements::{AllocationSite, CallEdge, CsMethodId, Object};
+use elements::{CsCallSite, ObjectId};
+use flow_graph::{CsVar, FlowGraph, PointerId, Propagated};
+use points_to_set::PointsToSet;
 
-/// What an object-sensitive analysis may take.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Budget {
-    pub time: Duration,
-    pub bytes: usize,
-}
+/// Reading the clock costs more than most steps.
+const STEPS_PER_BUDGET_CHECK: u64 = 256;
 
-impl Default for Budget {
-    fn default() -> Self {
-        Self { time: Duration::from_secs(60), bytes: 1500 << 20 }
-    }
-}
-
-struct Frame {
+/// A reachable method in one context.
+struct ReachedMethod {
     body: Rc<Body>,
-    first_node: NodeId,
+    /// The pointer of its first variable. Those of the others follow.
+    first_pointer: PointerId,
+}
+
+/// The pointers that a read of a field comes from and that a write goes to. They differ only for a stand-in.
+struct FieldPointers {
+    read: PointerId,
+    written: PointerId,
 }
 
 pub(crate) struct Solver<'p, 'a> {
     pub program: &'p mut Program<'a>,
-    graph: Graph,
-    contexts: Contexts,
-    /// One for each instance.
-    frames: Vec<Frame>,
-    /// How many of those have had their statements added.
-    entered: usize,
-    fields: FxHashMap<(Option<ObjectId>, FieldId), NodeId>,
-    calls: FxHashSet<(InstanceId, u32, InstanceId)>,
-    instances_of: FxHashMap<MethodId, Vec<InstanceId>>,
+    /// The limit that the object-sensitive analysis passed, so that this is the result of the insensitive one.
+    pub exceeded_limit: Option<Limit>,
     /// The methods with a reflective call on a name that is not known.
+    pub unresolved_reflection: BTreeSet<MethodId>,
+    #[deprecated(note = "use unresolved_reflection")] // TEMPORARY
     pub guessers: BTreeSet<MethodId>,
+    graph: FlowGraph,
+    selector: ContextSelector,
+    reached: IndexVec<CsMethodId, ReachedMethod>,
+    /// The first of `reached` whose statements have not been added yet.
+    next_to_add: CsMethodId,
+    contexts_of: FxHashMap<MethodId, Vec<CsMethodId>>,
+    /// A global has no object.
+    field_pointers: FxHashMap<(Option<ObjectId>, FieldId), PointerId>,
+    call_edges: FxHashSet<CallEdge>,
 }
 
 impl<'p, 'a> Solver<'p, 'a> {
-    pub fn new(program: &'p mut Program<'a>, sensitivity: Sensitivity) -> Self {
-        let (graph, frames, fields, calls, instances_of, guessers) = Default::default();
-        let contexts = Contexts::new(sensitivity);
-        Self { program, graph, contexts, frames, entered: 0, fields, calls, instances_of, guessers }
+    /// Analyses a program. An object-sensitive analysis that passes its budget gives way to the insensitive one.
+    pub fn run(
+        program: &'p mut Program<'a>,
+        entry_points: &[MethodId],
+        precision: Precision,
+        callbacks: Callbacks,
+    ) -> Self {
+        let budget = match precision {
+            Precision::Object(budget) => Some(budget),
+            Precision::Insensitive => None,
+        };
+        let mut solver = Self::empty(program, ContextSelector::new(precision, callbacks));
+        let Err(limit) = solver.solve(entry_points, budget) else { return solver };
+        let mut fallback = Self::run(solver.into_program(), entry_points, Precision::Insensitive, callbacks);
+        fallback.exceeded_limit = Some(limit);
+        fallback
     }
 
-    /// Fails with the part of the budget that ran out.
-    pub fn solve(&mut self, roots: &[MethodId], budget: Option<Budget>) -> Result<(), String> {
-        roots.iter().for_each(|&method| _ = self.reach_plainly(method));
+    fn empty(program: &'p mut Program<'a>, selector: ContextSelector) -> Self {
+        Self {
+            program,
+            exceeded_limit: None,
+            unresolved_reflection: BTreeSet::new(),
+            guessers: BTreeSet::new(), // TEMPORARY
+            graph: FlowGraph::default(),
+            selector,
+            reached: IndexVec::new(),
+            next_to_add: CsMethodId::new(0),
+            contexts_of: FxHashMap::default(),
+            field_pointers: FxHashMap::default(),
+            call_edges: FxHashSet::default(),
+        }
+    }
+
+    /// Frees the solver's memory.
+    fn into_program(self) -> &'p mut Program<'a> {
+        self.program
+    }
+
+    pub fn solve(&mut self, entry_points: &[MethodId], budget: Option<Budget>) -> Result<(), Limit> {
+        for &method in entry_points {
+            self.reach_in_empty_context(method);
+        }
         let start = Instant::now();
-        for round in 0_u64.. {
-            match budget.filter(|_| round % 256 == 0) {
-                Some(it) if self.bytes() > it.bytes => return Err(format!("{} MB", it.bytes >> 20)),
-                Some(it) if start.elapsed() >= it.time => return Err(format!("{} s", it.time.as_secs())),
-                _ => {}
+        for step in 0_u64.. {
+            if let Some(budget) = budget
+                && step.is_multiple_of(STEPS_PER_BUDGET_CHECK)
+            {
+                budget.check(start.elapsed(), self.bytes())?;
             }
-            if self.entered < self.frames.len() {
-                self.entered += 1;
-                self.enter(InstanceId::at(self.entered - 1));
-            } else if let Some((owner, news)) = self.graph.propagate(&mut self.program.types) {
-                if let Some((instance, variable)) = owner {
-                    self.act_on(instance, variable, &news);
+            if self.next_to_add < self.reached.next_idx() {
+                self.add_statements(self.next_to_add);
+                self.next_to_add += 1;
+            } else if let Some(Propagated { objects, base }) = self.graph.propagate(&mut self.program.types) {
+                if let Some(base) = base {
+                    self.dereference(base, &objects);
                 }
             } else {
                 break;
             }
         }
+        self.guessers = self.unresolved_reflection.clone(); // TEMPORARY
         Ok(())
     }
 
-    /// An estimate, with the room that tables keep for growth.
+    /// An estimate of the solver's memory, with the room that tables keep to grow.
     fn bytes(&self) -> usize {
-        self.graph.bytes() + self.frames.len() * 160 + (self.calls.len() + self.fields.len()) * 32
+        const PER_METHOD: usize = 160;
+        const PER_TABLE_ENTRY: usize = 32;
+        let table_entries = self.call_edges.len() + self.field_pointers.len();
+        self.graph.bytes() + self.reached.len() * PER_METHOD + table_entries * PER_TABLE_ENTRY
     }
 
-    pub fn is_reached(&self, method: MethodId) -> bool {
-        self.instances_of.contains_key(&method)
-    }
-
-    /// The types of what a variable holds in any context.
-    pub fn types_in(&mut self, method: MethodId, variable: Var) -> Vec<TypeId> {
-        let mut objects = ObjectSet::default();
-        for &instance in self.instances_of.get(&method).into_iter().flatten() {
-            objects.add(self.graph.objects(self.node(instance, variable)).words());
-        }
-        self.graph.types_of(&objects)
-    }
-
-    /// How many of the project's methods had more calls than they may have contexts.
-    pub fn crowded_methods(&self) -> usize {
-        self.contexts.crowded.iter().filter_map(|&method| self.program.describe(method)).count()
-    }
-
-    pub fn held_types(&mut self) -> Vec<TypeId> {
-        let held = self.held();
-        self.graph.types_of(self.graph.objects(held))
-    }
-
-    fn held(&mut self) -> NodeId {
-        let held = self.program.fields.id(Field::Held);
-        self.field(None, held)
-    }
-
-    fn node(&self, instance: InstanceId, variable: Var) -> NodeId {
-        NodeId(self.frames[instance.position()].first_node.0 + variable.0)
-    }
-
-    fn connect(&mut self, from: NodeId, to: NodeId) {
-        self.graph.connect(from, to, &mut self.program.types);
-    }
-
-    fn reach_plainly(&mut self, method: MethodId) -> InstanceId {
-        let id = self.contexts.instances.id(Instance { method, context: Context::None });
+    fn reach_in_empty_context(&mut self, method: MethodId) -> CsMethodId {
+        let id = self.selector.in_empty_context(method);
         self.reach(id);
         id
     }
 
-    fn reach(&mut self, id: InstanceId) {
-        if id.position() == self.frames.len() {
-            let instance = self.contexts.instances[id];
-            let body = self.program.body(instance.method);
-            let first_node = self.graph.next_node();
-            for ((variable, &filter), uses) in (0..).map(Var).zip(&body.variables).zip(&body.uses) {
-                self.graph.add_node(filter, (!uses.is_empty()).then_some((id, variable)));
-            }
-            self.frames.push(Frame { body, first_node });
-            self.instances_of.entry(instance.method).or_default().push(id);
-        }
+    fn reach_from(
+        &mut self,
+        call_site: CsCallSite,
+        method: MethodId,
+        receiver: Option<ObjectId>,
+    ) -> CsMethodId {
+        let id = self.selector.select(call_site, method, receiver, self.program);
+        self.reach(id);
+        id
     }
 
-    /// Adds the statements that depend on no object.
-    fn enter(&mut self, instance: InstanceId) {
-        let body = self.frames[instance.position()].body.clone();
-        for (number, statement) in (0..).zip(&body.statements) {
-            let at = (instance, number);
+    /// Gives the variables of a method their pointers, unless it has been reached in this context before.
+    fn reach(&mut self, id: CsMethodId) {
+        if id < self.reached.next_idx() {
+            return;
+        }
+        let method = self.selector.cs_methods[id].method;
+        let body = self.program.body(method);
+        let first_pointer = self.graph.next_pointer();
+        for (variable, &filter) in body.variables.iter_enumerated() {
+            let is_base = !body.dereferences[variable].is_empty();
+            self.graph.add_pointer(filter, is_base.then_some(CsVar { method: id, variable }));
+        }
+        self.reached.push(ReachedMethod { body, first_pointer });
+        self.contexts_of.entry(method).or_default().push(id);
+    }
+
+    /// Adds the statements of a method that depend on no object.
+    fn add_statements(&mut self, method: CsMethodId) {
+        let body = self.reached[method].body.clone();
+        for (id, statement) in body.statements.iter_enumerated() {
             match *statement {
                 Statement::New { class, to } => {
-                    let object = self.graph.heap.create(class, at, &self.program.types, &self.contexts);
-                    self.graph.add(self.node(instance, to), &ObjectSet::of(object), &mut self.program.types);
+                    let creator = self.selector.cs_methods[method];
+                    let object = self.graph.heap.allocate(class, method, creator, id, &self.program.types);
+                    self.add_objects(self.pointer(method, to), &PointsToSet::of(object));
                 }
                 Statement::Move { from, to } => {
-                    self.connect(self.node(instance, from), self.node(instance, to))
+                    self.add_edge(self.pointer(method, from), self.pointer(method, to))
                 }
                 Statement::Get { global, to } => {
-                    let global = self.field(None, global);
-                    self.connect(global, self.node(instance, to));
+                    let global = self.field_pointer(None, global);
+                    self.add_edge(global, self.pointer(method, to));
                 }
                 Statement::Put { global, from } => {
-                    let global = self.field(None, global);
-                    self.connect(self.node(instance, from), global);
+                    let global = self.field_pointer(None, global);
+                    self.add_edge(self.pointer(method, from), global);
                 }
-                Statement::Call(ref call @ Call { callee: Callee::Direct(method), .. }) => {
-                    let callee = self.contexts.callee(at, method, None, self.program);
-                    self.reach(callee);
-                    self.link(at, call, callee);
+                Statement::Call(ref call @ Call { callee: Callee::Direct(target), .. }) => {
+                    let call_site = CsCallSite { caller: method, statement: id };
+                    let callee = self.reach_from(call_site, target, None);
+                    self.add_call_edge(call_site, call, callee);
                 }
-                _ => {}
+                Statement::Load { .. } | Statement::Store { .. } | Statement::Call(_) => {}
             }
         }
     }
 
-    /// Applies the statements that act on a variable's objects to those that are new.
-    fn act_on(&mut self, instance: InstanceId, variable: Var, news: &ObjectSet) {
-        let body = self.frames[instance.position()].body.clone();
-        for &number in &body.uses[variable.position()] {
-            match body.statements[number as usize] {
+    /// Applies the loads, stores and virtual calls on a variable to its new objects.
+    fn dereference(&mut self, CsVar { method, variable }: CsVar, objects: &PointsToSet) {
+        let body = self.reached[method].body.clone();
+        for &id in &body.dereferences[variable] {
+            match body.statements[id] {
                 Statement::Load { field, to, .. } => {
-                    for object in news.iter() {
-                        let [read, _] = self.ends(object, field);
-                        self.connect(read, self.node(instance, to));
+                    for object in objects.iter() {
+                        let read = self.pointers_of_field(object, field).read;
+                        self.add_edge(read, self.pointer(method, to));
                     }
                 }
                 Statement::Store { field, from, .. } => {
-                    for object in news.iter() {
-                        let [_, written] = self.ends(object, field);
-                        self.connect(self.node(instance, from), written);
+                    for object in objects.iter() {
+                        let written = self.pointers_of_field(object, field).written;
+                        self.add_edge(self.pointer(method, from), written);
                     }
                 }
-                Statement::Call(ref call) => self.dispatch((instance, number), call, news),
-                _ => {}
+                Statement::Call(ref call @ Call { callee: Callee::Virtual(message), .. }) => {
+                    self.dispatch(CsCallSite { caller: method, statement: id }, call, message, objects);
+                }
+                _ => unreachable!("no other statement has a base"),
             }
         }
     }
 
-    fn dispatch(&mut self, at: (InstanceId, u32), call: &Call, receivers: &ObjectSet) {
-        let Callee::Virtual(selector) = call.callee else { return };
-        let receivers: Vec<_> =
-            receivers.iter().flat_map(|it| self.classes_for(it).map(move |class| (it, class))).collect();
-        let mut groups: Vec<_> = receivers
-            .into_iter()
-            .filter_map(|(receiver, class)| {
-                let method = self.program.dispatch(class, selector)?;
-                let callee = self.contexts.callee(at, method, Some(receiver), self.program);
-                self.reach(callee);
-                Some((callee, receiver))
-            })
-            .collect();
-        groups.sort_unstable();
-        for group in groups.chunk_by(|one, other| one.0 == other.0) {
-            let callee = group[0].0;
-            self.link(at, call, callee);
-            if let Some(&Some(this)) = self.frames[callee.position()].body.parameters.first() {
-                let receivers = group.iter().map(|it| it.1).collect();
-                self.graph.add(self.node(callee, this), &receivers, &mut self.program.types);
+    /// Calls on each receiver the method that it has for a message. Each callee gets only its own receivers.
+    fn dispatch(&mut self, call_site: CsCallSite, call: &Call, message: MessageId, receivers: &PointsToSet) {
+        let mut typed_receivers = Vec::new();
+        for receiver in receivers.iter() {
+            let class = self.graph.heap[receiver].class;
+            typed_receivers.push((receiver, class));
+            if let Some(container) = self.modelled_container_behind(class) {
+                typed_receivers.push((receiver, container));
+            }
+        }
+        let mut calls = Vec::with_capacity(typed_receivers.len());
+        for (receiver, class) in typed_receivers {
+            if let Some(method) = self.program.dispatch(class, message) {
+                calls.push((self.reach_from(call_site, method, Some(receiver)), receiver));
+            }
+        }
+        calls.sort_unstable();
+        for group in calls.chunk_by(|(one, _), (other, _)| one == other) {
+            let (callee, _) = group[0];
+            self.add_call_edge(call_site, call, callee);
+            if let Some(this) = self.reached[callee].body.receiver() {
+                let receivers = PointsToSet::from_sorted(group.iter().map(|&(_, receiver)| receiver));
+                self.add_objects(self.pointer(callee, this), &receivers);
             }
         }
     }
 
-    /// With callbacks apart, a call on a container that the callers hold also runs its model, as for `forEach`.
-    fn classes_for(&mut self, receiver: ObjectId) -> impl Iterator<Item = TypeId> + use<> {
-        let class = self.graph.heap.objects[receiver].class;
+    /// With callbacks apart, a call on a held container also runs the container's model, so that `forEach` is seen
+    /// to call its argument. This is the type to dispatch on for that.
+    fn modelled_container_behind(&mut self, class: TypeId) -> Option<TypeId> {
         let types = &mut self.program.types;
-        let modelled = match types[class].shape {
-            Shape::Held(bound)
-                if self.contexts.parts_callbacks
-                    && types[bound].is_generic
-                    && !types[bound].is_analysed() =>
-            {
-                Some(types.subtype_of(bound))
-            }
-            _ => None,
-        };
-        [class].into_iter().chain(modelled)
+        let Shape::Held(bound) = types[class].shape else { return None };
+        if self.selector.callbacks == Callbacks::Apart
+            && types[bound].is_generic
+            && !types[bound].is_analysed()
+        {
+            Some(types.subtype_of(bound))
+        } else {
+            None
+        }
     }
 
-    fn link(&mut self, (caller, statement): (InstanceId, u32), call: &Call, callee: InstanceId) {
-        if !self.calls.insert((caller, statement, callee)) {
+    /// Connects the arguments, the result and the exceptions of a call, unless it has had this callee before.
+    fn add_call_edge(
+        &mut self,
+        CsCallSite { caller, statement }: CsCallSite,
+        call: &Call,
+        callee: CsMethodId,
+    ) {
+        if !self.call_edges.insert(CallEdge { caller, statement, callee }) {
             return;
         }
-        if is_guess(self.program, self.contexts.instances[callee].method) {
-            self.guessers.insert(self.contexts.instances[caller].method);
+        if self.program.methods[self.selector.cs_methods[callee].method].is_unresolved_reflection() {
+            self.unresolved_reflection.insert(self.selector.cs_methods[caller].method);
         }
-        let body = self.frames[callee.position()].body.clone();
-        let passed = call.arguments.iter().zip(&body.parameters);
-        for (argument, parameter) in passed.skip(usize::from(matches!(call.callee, Callee::Virtual(_)))) {
-            if let (Some(argument), Some(parameter)) = (*argument, *parameter) {
-                self.connect(self.node(caller, argument), self.node(callee, parameter));
+        let body = self.reached[callee].body.clone();
+        // The receivers of a virtual call are passed by `dispatch`.
+        let first_passed = if matches!(call.callee, Callee::Virtual(_)) { 1 } else { 0 };
+        for (&argument, &parameter) in call.arguments.iter().zip(&body.parameters).skip(first_passed) {
+            if let (Some(argument), Some(parameter)) = (argument, parameter) {
+                self.add_edge(self.pointer(caller, argument), self.pointer(callee, parameter));
             }
         }
         if let Some(result) = call.result {
-            self.connect(self.node(callee, Var::RESULT), self.node(caller, result));
+            self.add_edge(self.pointer(callee, Var::RESULT), self.pointer(caller, result));
         }
         if body.may_throw {
-            self.connect(self.node(callee, Var::THROWN), self.node(caller, call.thrown));
+            self.add_edge(self.pointer(callee, Var::THROWN), self.pointer(caller, call.thrown));
         }
     }
 
-    /// The nodes that a read of an object's field comes from, and that a write goes to.
-    fn ends(&mut self, object: ObjectId, field: FieldId) -> [NodeId; 2] {
-        let Shape::Held(bound) = self.program.types[self.graph.heap.objects[object].class].shape else {
-            return [self.field(Some(object), field); 2];
-        };
-        let method = self.program.methods.id(MethodKind::HeldField(bound, field));
-        let instance = self.reach_plainly(method);
-        let written = self.frames[instance.position()].body.parameters[0].expect("it has one parameter");
-        [Var::RESULT, written].map(|variable| self.node(instance, variable))
+    fn pointer(&self, method: CsMethodId, variable: Var) -> PointerId {
+        self.reached[method].first_pointer + variable.index()
     }
 
-    /// With no object, a global.
-    fn field(&mut self, object: Option<ObjectId>, field: FieldId) -> NodeId {
-        *self.fields.entry((object, field)).or_insert_with(|| {
+    fn pointers_of_field(&mut self, object: ObjectId, field: FieldId) -> FieldPointers {
+        let Shape::Held(bound) = self.program.types[self.graph.heap[object].class].shape else {
+            let pointer = self.field_pointer(Some(object), field);
+            return FieldPointers { read: pointer, written: pointer };
+        };
+        let model = self.program.methods.intern(MethodKind::HeldField(bound, field));
+        let model = self.reach_in_empty_context(model);
+        let written = self.reached[model].body.receiver().expect("the model takes what is written");
+        FieldPointers { read: self.pointer(model, Var::RESULT), written: self.pointer(model, written) }
+    }
+
+    /// The pointer of an object's field or, with no object, of a global.
+    fn field_pointer(&mut self, object: Option<ObjectId>, field: FieldId) -> PointerId {
+        *self.field_pointers.entry((object, field)).or_insert_with(|| {
             let filter = match (self.program.fields[field], object) {
-                (Field::Held, _) => Filter::Real,
-                (Field::Element, Some(array)) => self
-                    .program
-                    .types
-                    .element_of(self.graph.heap.objects[array].class)
-                    .map_or(Filter::Any, Filter::Is),
+                (Field::Held, _) => Filter::NoStandIn,
+                (Field::Element, Some(array)) => {
+                    let element = self.program.types.element_of(self.graph.heap[array].class);
+                    element.map_or(Filter::Any, Filter::Is)
+                }
                 _ => Filter::Any,
             };
-            self.graph.add_node(filter, None)
+            self.graph.add_pointer(filter, None)
         })
+    }
+
+    fn add_edge(&mut self, from: PointerId, to: PointerId) {
+        self.graph.add_edge(from, to, &mut self.program.types);
+    }
+
+    fn add_objects(&mut self, pointer: PointerId, objects: &PointsToSet) {
+        self.graph.add_objects(pointer, objects, &mut self.program.types);
+    }
+}
+
+// TEMPORARY
+impl<'p, 'a> Solver<'p, 'a> {
+    #[deprecated(note = "use Solver::run")]
+    pub fn new(program: &'p mut Program<'a>, sensitivity: super::Sensitivity) -> Self {
+        let precision = match sensitivity {
+            super::Sensitivity::None => Precision::Insensitive,
+            super::Sensitivity::Object => Precision::Object(Budget::default()),
+        };
+        Self::empty(program, ContextSelector::new(precision, Callbacks::Shared))
+    }
+
+    #[deprecated(note = "use Solver::run")]
+    pub fn with_callbacks_apart(mut self) -> Self {
+        self.selector.callbacks = Callbacks::Apart;
+        self
     }
 }

@@ -1,116 +1,140 @@
 //! `invokedynamic`: lambdas, string concatenation and the methods of records.
 
-use ducat_classfile::{Bootstrap, Constant, Label, MemberRef, handle};
+use ducat_classfile::{Bootstrap, ClassName, Constant, Label, MemberRef, handle};
 
-use super::Translator;
-use crate::points_to::body::{Touch, Var};
-use crate::points_to::models::{ObjectMethod, REFERENCE_RECEIVER};
-use crate::points_to::program::{Field, MethodKind};
-use crate::points_to::types::{Lambda, Origin, Shape};
+use super::translator::Translator;
+use crate::points_to::ir::{
+    ClassDependence, Field, Lambda, MethodKind, ObjectMethod, Provenance, Shape, TypeId, Var,
+};
+use crate::points_to::models::TARGET_RECEIVER;
+
+/// `altMetafactory` has flags and further interfaces after the arguments that all lambdas have.
+const METAFACTORY_ARGUMENTS: usize = 3;
 
 impl<'a> Translator<'_, '_, 'a> {
-    pub(super) fn call_dynamic(&mut self, at: Label, constant: u16) -> ducat_classfile::Result<()> {
-        let file = self.file;
-        let site = self.file.pool.member(constant)?;
-        let bootstraps = self.bootstraps.get_or_insert_with(|| file.bootstraps());
-        let Some(bootstrap) = file.bootstrap_at(bootstraps, constant).cloned() else { return Ok(()) };
-        let arguments = self.arguments(at, site.descriptor, false);
-        let result = self.out.program.prototype(site.descriptor).result.map(|it| self.result(at, it));
-        self.choose_route(at);
-        match bootstrap.factory(file).unwrap_or_default() {
+    /// `call` has the name and the descriptor of the instruction's `constant`.
+    pub fn call_dynamic(&mut self, at: Label, constant: u16, call: MemberRef<'a>) {
+        let Some(bootstrap) = self.bootstrap(constant) else { return };
+        let arguments = self.arguments(at, call.descriptor);
+        let result = self.call_result(at, call.descriptor);
+        let operands = &arguments[1..];
+        self.route_exceptions(at);
+        match bootstrap.factory(self.file).unwrap_or_default() {
             b"java/lang/invoke/LambdaMetafactory" => {
-                self.create_lambda(at, constant, &bootstrap, &arguments[1..], result);
+                if let Some(result) = result
+                    && let Some(lambda) = self.parse_lambda(constant, call.name, &bootstrap, operands.len())
+                {
+                    self.create_lambda(at, lambda, &bootstrap, operands, result);
+                }
             }
             b"java/lang/invoke/StringConcatFactory" => {
-                for &part in arguments.iter().flatten() {
-                    ObjectMethod::ToString.send(self.out, part, None);
+                for &part in operands.iter().flatten() {
+                    self.out.call_object_method(ObjectMethod::ToString, part, None);
                 }
                 if let Some(result) = result {
                     self.out.create_string(result);
                 }
             }
-            b"java/lang/runtime/ObjectMethods" => {
-                self.record_method(site, &bootstrap, &arguments[1..], result)
-            }
+            b"java/lang/runtime/ObjectMethods" => self.record_method(call.name, &bootstrap, operands, result),
             b"java/lang/runtime/SwitchBootstraps" => {}
             _ => {
-                let unseen = MethodKind::Unseen { descriptor: site.descriptor, has_receiver: false };
+                let unseen = MethodKind::Unseen { descriptor: call.descriptor, receiver: None };
                 self.out.call(unseen, &arguments, result);
             }
         }
-        Ok(())
+    }
+
+    /// `None` if the bootstrap method's arguments are malformed.
+    fn parse_lambda(
+        &self,
+        constant: u16,
+        name: &'a [u8],
+        bootstrap: &Bootstrap,
+        captured: usize,
+    ) -> Option<Lambda<'a>> {
+        let (handle_kind, target) = bootstrap.lambda(self.file)?;
+        let Constant::MethodType(descriptor) = self.file.pool.get(bootstrap.arguments[0]) else {
+            return None;
+        };
+        let descriptor = self.file.pool.utf8(descriptor).ok()?;
+        Some(Lambda {
+            host: self.class,
+            constant,
+            name,
+            descriptor,
+            captured: captured as u8,
+            handle_kind,
+            target,
+        })
     }
 
     fn create_lambda(
         &mut self,
         at: Label,
-        constant: u16,
+        lambda: Lambda<'a>,
         bootstrap: &Bootstrap,
         captured: &[Option<Var>],
-        result: Option<Var>,
-    ) -> Option<()> {
-        let pool = &self.file.pool;
-        let result = result?;
-        let (handle_kind, target) = bootstrap.lambda(self.file)?;
-        let name = pool.member(constant).ok()?.name;
-        let Constant::MethodType(descriptor) = pool.get(bootstrap.arguments[0]) else { return None };
-        let host = self.class;
-        let descriptor = pool.utf8(descriptor).ok()?;
-        let count = captured.len() as u8;
-        let lambda = Lambda { host, constant, name, descriptor, captured: count, handle_kind, target };
-
-        // `altMetafactory` has flags and further interfaces after the three arguments that all lambdas have.
-        let types = &mut self.out.program.types;
-        let markers = bootstrap.arguments.iter().filter_map(|&it| pool.class_name(it).ok());
-        let markers = markers.chain((bootstrap.arguments.len() > 3).then_some(&b"java/io/Serializable"[..]));
-        let interface = self.out.body.declared_type(result)?;
-        let bounds: Vec<_> = [interface].into_iter().chain(markers.map(|it| types.named(it))).collect();
-        let origin = if types[host].origin == Origin::Project { Origin::Project } else { Origin::Library };
-        let class = types.made_up(Shape::Lambda(lambda), origin, &bounds);
-        self.out.create_in(class, result);
-        self.touch(at, Touch::Implementation(interface));
-        for (position, value) in (0..=u8::MAX).zip(captured) {
-            for &value in value.iter() {
+        result: Var,
+    ) {
+        let Some(interface) = self.out.body.declared_type(result) else { return };
+        let class = self.type_of_lambda(lambda, interface, bootstrap);
+        self.out.create_into(class, result);
+        for (position, &value) in (0..=u8::MAX).zip(captured) {
+            if let Some(value) = value {
                 self.out.store(result, Field::Captured(position), value);
             }
         }
 
-        let declared = self.out.program.types.of_constant(target.owner)?;
-        if handle_kind == handle::CONSTRUCTOR {
-            self.touch(at, Touch::Creation(declared));
-            return Some(());
+        self.depend(at, ClassDependence::Implementation(interface));
+        let Some(declared) = self.out.program.types.of_constant(lambda.target.owner) else { return };
+        if lambda.handle_kind == handle::CONSTRUCTOR {
+            self.depend(at, ClassDependence::Creation(declared));
+            return;
         }
-        let home = self.out.program.resolve(declared, target.name, target.descriptor);
-        self.touch(at, Touch::Static(home.map_or(declared, |it| it.class)));
-        let is_on_this =
-            captured.first().is_some_and(|it| it.is_some() && *it == self.out.body.parameters[0]);
-        if matches!(handle_kind, handle::VIRTUAL | handle::INTERFACE) && !is_on_this {
-            let method = self.out.program.methods.id(MethodKind::Lambda(class));
-            self.touch(at, Touch::Reference { method, object: REFERENCE_RECEIVER, declared });
+        let declarer = self.out.program.method_declarer(declared, lambda.target);
+        self.depend(at, ClassDependence::Static(declarer));
+        let is_on_this = matches!(captured, [first @ Some(_), ..] if *first == self.out.body.receiver());
+        if matches!(lambda.handle_kind, handle::VIRTUAL | handle::INTERFACE) && !is_on_this {
+            let method = self.out.program.methods.intern(MethodKind::Lambda(class));
+            self.depend(at, ClassDependence::Reference { method, object: TARGET_RECEIVER, declared });
         }
-        Some(())
     }
 
-    /// A record's `toString`, `hashCode` and `equals` call the same on each component.
+    fn type_of_lambda(&mut self, lambda: Lambda<'a>, interface: TypeId, bootstrap: &Bootstrap) -> TypeId {
+        let types = &mut self.out.program.types;
+        let mut interfaces = vec![interface];
+        for &argument in &bootstrap.arguments {
+            if let Ok(marker) = self.file.pool.class_name(argument) {
+                interfaces.push(types.named(ClassName::new(marker)));
+            }
+        }
+        if bootstrap.arguments.len() > METAFACTORY_ARGUMENTS {
+            interfaces.push(types.jdk("java/io/Serializable"));
+        }
+        let provenance =
+            if types[lambda.host].is_project() { Provenance::Project } else { Provenance::Library };
+        types.synthetic(Shape::Lambda(lambda), provenance, &interfaces)
+    }
+
+    /// A record's `toString`, `hashCode` and `equals` call the same method on each component.
     fn record_method(
         &mut self,
-        site: MemberRef,
+        name: &[u8],
         bootstrap: &Bootstrap,
-        records: &[Option<Var>],
+        operands: &[Option<Var>],
         result: Option<Var>,
     ) {
-        let (Some(method), Some(&Some(this))) = (ObjectMethod::named(site.name), records.first()) else {
-            return;
-        };
-        let other = records.get(1).copied().flatten().map(|other| self.out.cast(other, self.class));
-        let components = bootstrap.arguments.iter().filter_map(|&it| self.file.handle(it));
-        for (_, component) in components.collect::<Vec<_>>() {
+        let Some(method) = ObjectMethod::named(name) else { return };
+        let Some(&Some(this)) = operands.first() else { return };
+        let other = operands.get(1).copied().flatten().map(|other| self.out.cast(other, self.class));
+        for &argument in &bootstrap.arguments {
+            let Some((_, component)) = self.file.handle(argument) else { continue };
             let Some(declared) = self.out.program.types.of_descriptor(component.descriptor) else { continue };
             let field = Field::Declared(self.class, component.name);
-            let object = self.out.typed(declared);
-            self.out.load_into(this, field, object);
-            let others = other.map(|other| self.out.load(other, field));
-            method.send(self.out, object, others);
+            let value = self.out.typed(declared);
+            self.out.load_into(this, field, value);
+            let other_value = other.map(|other| self.out.load(other, field));
+            self.out.call_object_method(method, value, other_value);
         }
         if let Some(result) = result {
             self.out.create_string(result);
