@@ -20,14 +20,14 @@ pub mod handle {
 }
 
 impl<'a> ClassFile<'a> {
-    /// Empty if the attribute is malformed.
+    /// The entries of the `BootstrapMethods` attribute, or none if that is malformed.
     pub fn bootstraps(&self) -> Vec<Bootstrap> {
         self.read_list(self.attribute("BootstrapMethods"), |reader| {
             Ok(Bootstrap { method: reader.u16()?, arguments: reader.list(Reader::u16)? })
         })
     }
 
-    /// The one among this class's `bootstraps` that the constant of an `invokedynamic` names.
+    /// The entry of [`Self::bootstraps`] that the constant of an `invokedynamic` names.
     pub fn bootstrap_at<'b>(&self, bootstraps: &'b [Bootstrap], constant: u16) -> Option<&'b Bootstrap> {
         match self.pool.get(constant) {
             Constant::InvokeDynamic { bootstrap, .. } => bootstraps.get(usize::from(bootstrap)),
@@ -45,21 +45,26 @@ impl<'a> ClassFile<'a> {
 
     /// For each bootstrap method, the members that its arguments have handles of, such as a lambda's body.
     pub fn bootstrap_handles(&self) -> Vec<Vec<MemberRef<'a>>> {
-        let members =
-            |it: Bootstrap| it.arguments.into_iter().filter_map(|it| Some(self.handle(it)?.1)).collect();
-        self.bootstraps().into_iter().map(members).collect()
+        let members_of = |bootstrap: &Bootstrap| {
+            let handles = bootstrap.arguments.iter().filter_map(|&argument| self.handle(argument));
+            handles.map(|(_, member)| member).collect()
+        };
+        self.bootstraps().iter().map(members_of).collect()
     }
 }
 
 impl Bootstrap {
     /// The class that has the bootstrap method.
     pub fn factory<'a>(&self, class: &ClassFile<'a>) -> Option<&'a [u8]> {
-        Some(class.handle(self.method)?.1.owner)
+        let (_, method) = class.handle(self.method)?;
+        Some(method.owner)
     }
 
     /// If it makes a lambda or a method reference: the handle that this calls.
     pub fn lambda<'a>(&self, class: &ClassFile<'a>) -> Option<(u8, MemberRef<'a>)> {
-        self.factory(class).filter(|&it| it == b"java/lang/invoke/LambdaMetafactory")?;
+        if self.factory(class)? != b"java/lang/invoke/LambdaMetafactory" {
+            return None;
+        }
         class.handle(*self.arguments.get(1)?)
     }
 }

@@ -47,9 +47,9 @@ impl<'c, 'a> Canonical<'c, 'a> {
                 }
                 &Operand::Jump(target) => self.out.put_u16(target as u16),
                 Operand::Switch(switch) => {
-                    for &(key, target) in
-                        [(switch.cases.len() as i32, switch.default)].iter().chain(&switch.cases)
-                    {
+                    self.out.put_u32(switch.cases.len() as u32);
+                    self.out.put_u16(switch.default as u16);
+                    for &(key, target) in &switch.cases {
                         self.out.put_u32(key as u32);
                         self.out.put_u16(target as u16);
                     }
@@ -94,9 +94,10 @@ impl<'c, 'a> Canonical<'c, 'a> {
 
     /// The value of a field, if a compiler copies it into the classes that use it.
     pub fn inlined_value(&mut self, field: &Member) -> Result<Option<&[u8]>> {
-        let Some(value) = field.attribute("ConstantValue").filter(|_| !field.is(access::PRIVATE)) else {
+        let Some(value) = field.attribute("ConstantValue") else { return Ok(None) };
+        if field.is(access::PRIVATE) {
             return Ok(None);
-        };
+        }
         self.out.clear();
         self.next_constant(&mut Reader::new(value))?;
         Ok(Some(&self.out))
@@ -138,7 +139,9 @@ impl<'c, 'a> Canonical<'c, 'a> {
                 let missing = Error::Malformed("a dynamic constant has no bootstrap method");
                 let Bootstrap { method, arguments } =
                     self.bootstraps.get(usize::from(bootstrap)).ok_or(missing)?.clone();
-                arguments.iter().try_for_each(|&argument| self.inner_constant(argument, depth))?;
+                for &argument in &arguments {
+                    self.inner_constant(argument, depth)?;
+                }
                 (17, arguments.len() as u64, [Some(method), Some(name_and_type)])
             }
         };
@@ -152,35 +155,62 @@ impl<'c, 'a> Canonical<'c, 'a> {
         self.constant(index, depth)
     }
 
-    /// Those that reflection or the JVM reads.
+    /// Writes the attributes that reflection or the JVM reads.
     fn attributes(&mut self, attributes: &[Attribute<'a>], depth: u32) -> Result<()> {
         for attribute in attributes {
             let start = self.out.len();
-            let reader = &mut Reader::new(attribute.data);
-            match attribute.name {
-                b"ConstantValue" | b"Signature" | b"NestHost" => self.next_constant(reader)?,
-                b"EnclosingMethod" => (0..2).try_for_each(|_| self.next_constant(reader))?,
-                b"Exceptions" | b"PermittedSubclasses" => drop(reader.list(|it| self.next_constant(it))?),
-                b"InnerClasses" => drop(reader.list(|it| self.inner_class(it))?),
-                b"MethodParameters" => (0..reader.u8()?).try_for_each(|_| {
-                    self.next_constant(reader)?;
-                    reader.u16().map(|flags| self.out.put_u16(flags))
-                })?,
-                b"Record" => drop(reader.list(|reader| {
-                    (0..2).try_for_each(|_| self.next_constant(reader))?;
-                    self.attributes(&Attribute::read_list(reader, &self.class.pool)?, deeper(depth, 0)?)
-                })?),
-                b"AnnotationDefault" => self.value(reader, 0)?,
-                b"RuntimeVisibleAnnotations" => self.annotations(reader)?,
-                b"RuntimeVisibleParameterAnnotations" => {
-                    (0..reader.u8()?).try_for_each(|_| self.annotations(reader))?
-                }
-                b"RuntimeVisibleTypeAnnotations" => drop(reader.list(|it| self.type_annotation(it))?),
-                _ => {}
-            }
+            self.attribute(attribute, depth)?;
             if self.out.len() > start {
                 self.text(attribute.name);
             }
+        }
+        Ok(())
+    }
+
+    fn attribute(&mut self, attribute: &Attribute<'a>, depth: u32) -> Result<()> {
+        let reader = &mut Reader::new(attribute.data);
+        match attribute.name {
+            b"ConstantValue" | b"Signature" | b"NestHost" => self.next_constant(reader)?,
+            b"EnclosingMethod" => {
+                self.next_constant(reader)?;
+                self.next_constant(reader)?;
+            }
+            b"Exceptions" | b"PermittedSubclasses" => {
+                for _ in 0..reader.u16()? {
+                    self.next_constant(reader)?;
+                }
+            }
+            b"InnerClasses" => {
+                for _ in 0..reader.u16()? {
+                    self.inner_class(reader)?;
+                }
+            }
+            b"MethodParameters" => {
+                for _ in 0..reader.u8()? {
+                    self.next_constant(reader)?;
+                    self.out.put_u16(reader.u16()?);
+                }
+            }
+            b"Record" => {
+                for _ in 0..reader.u16()? {
+                    self.next_constant(reader)?;
+                    self.next_constant(reader)?;
+                    self.attributes(&Attribute::read_list(reader, &self.class.pool)?, deeper(depth, 0)?)?;
+                }
+            }
+            b"AnnotationDefault" => self.value(reader, 0)?,
+            b"RuntimeVisibleAnnotations" => self.annotations(reader)?,
+            b"RuntimeVisibleParameterAnnotations" => {
+                for _ in 0..reader.u8()? {
+                    self.annotations(reader)?;
+                }
+            }
+            b"RuntimeVisibleTypeAnnotations" => {
+                for _ in 0..reader.u16()? {
+                    self.type_annotation(reader)?;
+                }
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -191,9 +221,11 @@ impl<'c, 'a> Canonical<'c, 'a> {
         let outer = reader.u16()?;
         let name = reader.u16()?;
         let flags = reader.u16()?;
-        if [inner, outer].iter().any(|&it| self.class.pool.class_name(it) == Ok(self.class.name)) && name != 0
-        {
-            [inner, outer, name].into_iter().try_for_each(|index| self.constant(index, 0))?;
+        let is_this_class = |index| self.class.pool.class_name(index) == Ok(self.class.name);
+        if name != 0 && (is_this_class(inner) || is_this_class(outer)) {
+            for index in [inner, outer, name] {
+                self.constant(index, 0)?;
+            }
             self.out.put_u16(flags);
         }
         Ok(())
@@ -202,7 +234,10 @@ impl<'c, 'a> Canonical<'c, 'a> {
     fn annotations(&mut self, reader: &mut Reader) -> Result<()> {
         let count = reader.u16()?;
         self.out.put_u16(count);
-        (0..count).try_for_each(|_| self.annotation(reader, 0))
+        for _ in 0..count {
+            self.annotation(reader, 0)?;
+        }
+        Ok(())
     }
 
     /// Outside code, a target has a fixed size (JVMS 4.7.20.1).
@@ -224,7 +259,11 @@ impl<'c, 'a> Canonical<'c, 'a> {
         self.next_type(reader)?;
         let count = reader.u16()?;
         self.out.put_u16(count);
-        (0..count).try_for_each(|_| self.next_constant(reader).and_then(|()| self.value(reader, depth)))
+        for _ in 0..count {
+            self.next_constant(reader)?;
+            self.value(reader, depth)?;
+        }
+        Ok(())
     }
 
     fn value(&mut self, reader: &mut Reader, depth: u32) -> Result<()> {
@@ -232,12 +271,20 @@ impl<'c, 'a> Canonical<'c, 'a> {
         let depth = deeper(depth, 0)?;
         self.out.push(tag);
         match tag {
-            b'e' => self.next_type(reader).and_then(|()| self.next_constant(reader)),
+            b'e' => {
+                self.next_type(reader)?;
+                self.next_constant(reader)
+            }
             b'c' => self.next_type(reader),
             b'@' => self.annotation(reader, depth),
-            b'[' => reader
-                .list(|reader| self.value(reader, depth))
-                .map(|values| self.out.put_u16(values.len() as u16)),
+            b'[' => {
+                let count = reader.u16()?;
+                for _ in 0..count {
+                    self.value(reader, depth)?;
+                }
+                self.out.put_u16(count);
+                Ok(())
+            }
             _ => self.next_constant(reader),
         }
     }

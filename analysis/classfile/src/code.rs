@@ -84,7 +84,10 @@ impl<'a> Code<'a> {
     }
 
     pub(crate) fn range(&self, start: usize, end: usize) -> Option<Range<Label>> {
-        (start <= end).then_some(self.label_at(start)?..self.label_at(end)?)
+        if start > end {
+            return None;
+        }
+        Some(self.label_at(start)?..self.label_at(end)?)
     }
 
     pub(crate) fn has_frames(&self) -> bool {
@@ -148,9 +151,10 @@ impl<'a> Code<'a> {
 /// The rows of a counted table of 16-bit columns, unless its length contradicts its count.
 pub(crate) fn rows<const N: usize>(table: &[u8]) -> Option<impl Iterator<Item = [u16; N]> + '_> {
     let (count, body) = table.split_first_chunk()?;
-    (body.len() == usize::from(u16::from_be_bytes(*count)) * N * 2).then(|| {
-        body.chunks_exact(N * 2).map(|row| {
-            std::array::from_fn(|column| u16::from_be_bytes([row[column * 2], row[column * 2 + 1]]))
-        })
-    })
+    if body.len() != usize::from(u16::from_be_bytes(*count)) * N * 2 {
+        return None;
+    }
+    let columns =
+        |row: &[u8]| std::array::from_fn(|column| u16::from_be_bytes([row[column * 2], row[column * 2 + 1]]));
+    Some(body.chunks_exact(N * 2).map(columns))
 }

@@ -39,12 +39,21 @@ pub fn method_slots(descriptor: &[u8]) -> Result<(u16, u16)> {
     if arguments > 255 { Err(MALFORMED) } else { Ok((arguments, slots(result))) }
 }
 
+/// A method's parameter types. Of a malformed descriptor, those that can be read.
+pub fn parameters(method_descriptor: &[u8]) -> Vec<&[u8]> {
+    let mut parameters = Vec::new();
+    let _ = visit_parameters(method_descriptor, |parameter| parameters.push(parameter));
+    parameters
+}
+
+/// A method's result type, which is `V` for none.
+pub fn result(method_descriptor: &[u8]) -> Result<&[u8]> {
+    visit_parameters(method_descriptor, drop)
+}
+
 /// The simple names of a method's parameter types, as in `int` and `Map[]`.
 pub fn parameter_names(method_descriptor: &[u8]) -> Vec<String> {
-    let mut parameters = Vec::new();
-    // Of a malformed descriptor, what can be read will do here.
-    let _ = visit_parameters(method_descriptor, |it| parameters.push(type_name(it)));
-    parameters
+    parameters(method_descriptor).into_iter().map(type_name).collect()
 }
 
 fn type_name(descriptor: &[u8]) -> String {

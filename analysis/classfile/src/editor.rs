@@ -17,7 +17,7 @@ pub struct ClassEditor<'c, 'a> {
     classes: FxHashMap<&'a [u8], u16>,
     new_code: Vec<Option<Vec<u8>>>,
     attributes: Vec<(u16, Vec<u8>)>,
-    /// Each as the file has it.
+    /// The added fields, encoded.
     fields: Vec<Vec<u8>>,
 }
 
@@ -34,8 +34,8 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         }
     }
 
-    /// Inserts `patch` into `code`, which is that of method number `method`, and returns the new code's
-    /// size. After an error the method is as it was.
+    /// Inserts `patch` into the `code` of the method at this position, and returns the new code's size.
+    /// After an error the method is as it was.
     pub fn rewrite(&mut self, method: usize, code: &Code<'a>, patch: &Patch) -> Result<usize> {
         let class = self.class;
         let (attribute, size) = rewrite::rewrite(self, &class.methods[method], code, patch)?;
@@ -51,10 +51,11 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
 
     /// Adds a `byte` field, and returns the index of a constant that names it. A static one starts at `value`.
     pub fn add_byte_field(&mut self, flags: u16, name: &[u8], value: i8) -> Result<u16> {
-        self.add_field(flags, name, b"B", (flags & access::STATIC != 0).then_some(value.into()))
+        let is_static = flags & access::STATIC != 0;
+        self.add_field(flags, name, b"B", is_static.then_some(value.into()))
     }
 
-    /// The same for an `int` field that starts at 0.
+    /// Adds an `int` field that starts at 0, and returns the index of a constant that names it.
     pub fn add_int_field(&mut self, flags: u16, name: &[u8]) -> Result<u16> {
         self.add_field(flags, name, b"I", None)
     }
@@ -134,7 +135,7 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
 
     fn append_referring(&mut self, tag: u8, indexes: &[u16]) -> Result<u16> {
         let mut encoded = vec![tag];
-        for &index in indexes.iter() {
+        for &index in indexes {
             encoded.put_u16(index);
         }
         self.append(encoded)
@@ -168,7 +169,7 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         out.extend_from_slice(&self.added_constants);
         out.extend_from_slice(class.raw_header);
         out.put_u16((class.fields.len() + self.fields.len()) as u16);
-        for field in class.fields.iter() {
+        for field in &class.fields {
             write_member(&mut out, field, None);
         }
         out.extend(self.fields.concat());
@@ -177,10 +178,10 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
             write_member(&mut out, method, code.as_deref());
         }
         out.put_u16((class.attributes.len() + self.attributes.len()) as u16);
-        for attribute in class.attributes.iter() {
+        for attribute in &class.attributes {
             out.put_attribute(attribute.name_index, attribute.data);
         }
-        for (name, data) in self.attributes.iter() {
+        for (name, data) in &self.attributes {
             out.put_attribute(*name, data);
         }
         out
@@ -193,7 +194,10 @@ fn write_member(out: &mut Vec<u8>, member: &Member, new_code: Option<&[u8]>) {
     out.put_u16(member.descriptor_index);
     out.put_u16(member.attributes.len() as u16);
     for attribute in &member.attributes {
-        let data = new_code.filter(|_| attribute.name == b"Code").unwrap_or(attribute.data);
+        let data = match new_code {
+            Some(code) if attribute.name == b"Code" => code,
+            _ => attribute.data,
+        };
         out.put_attribute(attribute.name_index, data);
     }
 }

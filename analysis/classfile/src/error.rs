@@ -1,3 +1,5 @@
+//! The errors of this crate. Each message continues a sentence about a class or a method.
+
 /// Why a class could not be read or written.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

@@ -46,12 +46,12 @@ impl<'a> Type<'a> {
 
 /// As in the file, a long or a double is one entry.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Frame<'a> {
+pub(crate) struct StackMapFrame<'a> {
     pub locals: Vec<Type<'a>>,
     pub stack: Vec<Type<'a>>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> StackMapFrame<'a> {
     /// The frame that the method's descriptor implies at its entry.
     pub fn initial(class: &ClassFile<'a>, method: &Member<'a>) -> Result<Self> {
         let mut locals = Vec::new();
@@ -68,8 +68,8 @@ impl<'a> Frame<'a> {
 pub(crate) fn read_table<'a>(
     table: &[u8],
     code: &Code,
-    initial: &Frame<'a>,
-) -> Result<Vec<(Label, Frame<'a>)>> {
+    initial: &StackMapFrame<'a>,
+) -> Result<Vec<(Label, StackMapFrame<'a>)>> {
     let instruction_at = |offset: usize| {
         let label = code.label_at(offset).filter(|&label| label < code.instructions.len());
         label.ok_or(Error::Malformed("a stack map frame names no instruction"))
@@ -99,11 +99,19 @@ pub(crate) fn read_table<'a>(
             _ => reader.u16()?,
         };
         let mut stack = Vec::new();
+        // The kinds are, in order: one stack item, chop, append and full. The others repeat the locals.
         match kind {
             64..=247 => stack.push(read_type(reader)?),
             248..=250 => locals.truncate(locals.len().saturating_sub(usize::from(251 - kind))),
-            252..=254 => (251..kind).try_for_each(|_| read_type(reader).map(|local| locals.push(local)))?,
-            255 => (locals, stack) = (reader.list(read_type)?, reader.list(read_type)?),
+            252..=254 => {
+                for _ in 251..kind {
+                    locals.push(read_type(reader)?);
+                }
+            }
+            255 => {
+                locals = reader.list(read_type)?;
+                stack = reader.list(read_type)?;
+            }
             _ => {}
         }
         entries += locals.len();
@@ -112,7 +120,7 @@ pub(crate) fn read_table<'a>(
         }
         let offset = next_offset + usize::from(delta);
         next_offset = offset + 1;
-        Ok((instruction_at(offset)?, Frame { locals: locals.clone(), stack }))
+        Ok((instruction_at(offset)?, StackMapFrame { locals: locals.clone(), stack }))
     })
 }
 
@@ -124,8 +132,8 @@ pub(crate) trait FrameContext<'a> {
 
 /// Compresses frames, which must come in code order with distinct offsets.
 pub(crate) fn write_table<'f, 'a: 'f>(
-    frames: impl ExactSizeIterator<Item = Result<(u16, Cow<'f, Frame<'a>>)>>,
-    initial: &'f Frame<'a>,
+    frames: impl ExactSizeIterator<Item = Result<(u16, Cow<'f, StackMapFrame<'a>>)>>,
+    initial: &'f StackMapFrame<'a>,
     context: &mut impl FrameContext<'a>,
 ) -> Result<Vec<u8>> {
     let mut out = Vec::new();
@@ -145,7 +153,7 @@ fn write_frame<'a>(
     out: &mut Vec<u8>,
     delta: u16,
     previous: &[Type<'a>],
-    frame: &Frame<'a>,
+    frame: &StackMapFrame<'a>,
     context: &mut impl FrameContext<'a>,
 ) -> Result<()> {
     let shared = previous.len().min(frame.locals.len());
@@ -166,7 +174,9 @@ fn write_frame<'a>(
         if kind == 255 {
             out.put_u16(types.len() as u16);
         }
-        types.iter().try_for_each(|&entry| write_type(out, entry, context))?;
+        for &entry in types {
+            write_type(out, entry, context)?;
+        }
     }
     Ok(())
 }

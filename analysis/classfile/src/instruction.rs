@@ -60,6 +60,16 @@ impl Instruction {
         matches!(self.opcode, IFEQ..=IF_ACMPNE | IFNULL | IFNONNULL)
     }
 
+    /// Whether it is a conditional jump or a switch.
+    pub fn is_decision(&self) -> bool {
+        self.is_conditional_jump() || self.switch().is_some()
+    }
+
+    /// Whether a basic block ends with it, wherever the jumps of the method lead.
+    pub fn ends_block(&self) -> bool {
+        self.is_conditional_jump() || !self.falls_through()
+    }
+
     pub fn falls_through(&self) -> bool {
         !matches!(self.opcode, GOTO | RET..=RETURN | ATHROW)
     }
@@ -129,12 +139,15 @@ pub(crate) fn decode(bytecode: &[u8]) -> Result<Vec<Instruction>> {
         let offset = instructions[label].offset.into();
         let resolve = |target: &mut Label| {
             let stray = Error::BadCode { offset, problem: "a jump leads to no instruction" };
-            label_at(&instructions, *target).map(|label| *target = label).ok_or(stray)
+            *target = label_at(&instructions, *target).ok_or(stray)?;
+            Ok::<_, Error>(())
         };
         match &mut operand {
             Operand::Switch(switch) => {
                 resolve(&mut switch.default)?;
-                switch.cases.iter_mut().try_for_each(|(_, target)| resolve(target))?;
+                for (_, target) in &mut switch.cases {
+                    resolve(target)?;
+                }
             }
             Operand::Jump(target) => resolve(target)?,
             _ => {}

@@ -1,9 +1,13 @@
-//! Reads JVM class files and inserts code into them (JVMS chapter 4).
+//! Reads JVM class files, runs data-flow analyses over their code, and inserts code into them (JVMS chapter 4).
+//!
+//! - [`ClassFile`] and [`Code`] read a class, and [`Hierarchy`] relates classes to each other.
+//! - [`dataflow`] is the fixpoint engine of all analyses within a method, and [`interpreter`] the operand analysis.
+//! - A [`Patch`] says what to insert into a method, and a [`ClassEditor`] writes the new class.
 //!
 //! This crate knows nothing of coverage. Its invariants:
-//! - Names stay in the file's modified UTF-8; [`display`] converts them for people.
+//! - Names stay in the file's modified UTF-8; [`display`] and [`ClassName`] convert them for people.
 //! - What an edit does not touch is copied byte for byte, and constants are only appended.
-//! - Stack map frames are derived from those already there, so no other class is ever consulted.
+//! - Stack map frames are derived from those already there, so an edit never consults another class.
 //! - No input makes it panic.
 
 pub mod access;

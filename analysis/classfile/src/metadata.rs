@@ -44,8 +44,9 @@ impl<'a> ClassFile<'a> {
         let (entries, _) = entries.as_chunks::<4>();
         entries
             .iter()
-            .map(|&[a, b, c, d]| {
-                (self.pool.utf8(u16::from_be_bytes([a, b])).ok(), u16::from_be_bytes([c, d]))
+            .map(|&[name_high, name_low, flags_high, flags_low]| {
+                let name = self.pool.utf8(u16::from_be_bytes([name_high, name_low])).ok();
+                (name, u16::from_be_bytes([flags_high, flags_low]))
             })
             .collect()
     }

@@ -44,23 +44,39 @@ pub struct MethodSignature<'a> {
     pub thrown: Vec<Type<'a>>,
 }
 
-struct Parser<'a>(&'a [u8]);
+/// A recursive descent over the grammar of signatures. A step that fails gives `None`.
+struct Parser<'a> {
+    rest: &'a [u8],
+}
 
 impl<'a> ClassSignature<'a> {
     pub fn parse(text: &'a [u8]) -> Option<Self> {
-        let mut parser = Parser(text);
+        let mut parser = Parser { rest: text };
         let variables = parser.variables()?;
-        Some(Self { variables, supertypes: parser.list(|it| it.0.is_empty(), |it| it.one_type(0))? })
+        let mut supertypes = Vec::new();
+        while !parser.rest.is_empty() {
+            supertypes.push(parser.one_type(0)?);
+        }
+        Some(Self { variables, supertypes })
     }
 }
 
 impl<'a> MethodSignature<'a> {
     pub fn parse(text: &'a [u8]) -> Option<Self> {
-        let mut parser = Parser(text);
-        let variables = parser.variables().filter(|_| parser.take(b'('))?;
-        let parameters = parser.list(|it| it.take(b')'), |it| it.one_type(0))?;
+        let mut parser = Parser { rest: text };
+        let variables = parser.variables()?;
+        if !parser.take(b'(') {
+            return None;
+        }
+        let mut parameters = Vec::new();
+        while !parser.take(b')') {
+            parameters.push(parser.one_type(0)?);
+        }
         let result = parser.one_type(0)?;
-        let thrown = parser.list(|it| !it.take(b'^'), |it| it.one_type(0))?;
+        let mut thrown = Vec::new();
+        while parser.take(b'^') {
+            thrown.push(parser.one_type(0)?);
+        }
         Some(Self { variables, parameters, result, thrown })
     }
 }
@@ -72,49 +88,63 @@ impl Type<'_> {
 }
 
 impl<'a> Parser<'a> {
+    /// Steps over the next byte if it is this one.
     fn take(&mut self, wanted: u8) -> bool {
-        self.0.strip_prefix(&[wanted]).map(|rest| self.0 = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(&[wanted]) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn name(&mut self) -> Option<&'a [u8]> {
-        self.0
-            .split_off(..self.0.iter().position(|byte| b":;<.".contains(byte)).filter(|&length| length > 0)?)
+        let length = self.rest.iter().position(|byte| b":;<.".contains(byte))?;
+        self.rest.split_off(..length).filter(|name| !name.is_empty())
     }
 
-    fn list<T>(
-        &mut self,
-        ends: impl Fn(&mut Self) -> bool,
-        item: impl Fn(&mut Self) -> Option<T>,
-    ) -> Option<Vec<T>> {
-        std::iter::from_fn(|| (!ends(self)).then(|| item(self))).collect()
-    }
-
-    /// Empty if there are no brackets.
+    /// The items between `<` and `>`, or none if no `<` comes next.
     fn in_brackets<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
-        if self.take(b'<') { self.list(|it| it.take(b'>'), item) } else { Some(Vec::new()) }
+        let mut items = Vec::new();
+        if self.take(b'<') {
+            while !self.take(b'>') {
+                items.push(item(self)?);
+            }
+        }
+        Some(items)
     }
 
     fn variables(&mut self) -> Option<Vec<Variable<'a>>> {
         self.in_brackets(|parser| {
             let name = parser.name()?;
             // One with only interfaces for bounds has an empty first bound.
-            parser.0 = parser.0.strip_prefix(b":").filter(|it| it.starts_with(b":")).unwrap_or(parser.0);
-            Some(Variable { name, bounds: parser.list(|it| !it.take(b':'), |it| it.one_type(0))? })
+            if parser.rest.starts_with(b"::") {
+                parser.take(b':');
+            }
+            let mut bounds = Vec::new();
+            while parser.take(b':') {
+                bounds.push(parser.one_type(0)?);
+            }
+            Some(Variable { name, bounds })
         })
     }
 
     fn one_type(&mut self, depth: u32) -> Option<Type<'a>> {
-        match self.0.split_off_first().filter(|_| depth < MAX_NESTING)? {
+        if depth >= MAX_NESTING {
+            return None;
+        }
+        match self.rest.split_off_first()? {
             b'[' => Some(Type::Array(Box::new(self.one_type(depth + 1)?))),
-            b'T' => self.name().filter(|_| self.take(b';')).map(Type::Variable),
+            b'T' => {
+                let name = self.name()?;
+                self.take(b';').then_some(Type::Variable(name))
+            }
             b'L' => {
                 let mut name = self.name()?.to_vec();
                 loop {
-                    let arguments = self.in_brackets(|it| it.argument(depth + 1))?;
+                    let arguments = self.in_brackets(|parser| parser.argument(depth + 1))?;
                     if !self.take(b'.') {
                         return self.take(b';').then_some(Type::Class { name, arguments });
                     }
-                    name.extend([b"$", self.name()?].concat());
+                    name.push(b'$');
+                    name.extend(self.name()?);
                 }
             }
             letter => b"BCDFIJSZV".contains(letter).then_some(Type::Primitive),
@@ -122,13 +152,15 @@ impl<'a> Parser<'a> {
     }
 
     fn argument(&mut self, depth: u32) -> Option<(Variance, Type<'a>)> {
-        let variance = match () {
-            _ if self.take(b'*') => return Some((Variance::Extends, Type::object())),
-            _ if self.take(b'+') => Variance::Extends,
-            _ if self.take(b'-') => Variance::Super,
-            _ => Variance::Exact,
-        };
-        Some((variance, self.one_type(depth)?))
+        if self.take(b'*') {
+            Some((Variance::Extends, Type::object()))
+        } else if self.take(b'+') {
+            Some((Variance::Extends, self.one_type(depth)?))
+        } else if self.take(b'-') {
+            Some((Variance::Super, self.one_type(depth)?))
+        } else {
+            Some((Variance::Exact, self.one_type(depth)?))
+        }
     }
 }
 
@@ -156,7 +188,7 @@ mod tests {
     #[test]
     fn one_that_is_cut_short_or_nested_without_end_is_refused() {
         let whole = b"<K:La;V:La;>Lb<TK;+TV;>;";
-        assert_eq!(ClassSignature::parse(whole).map(|it| it.variables.len()), Some(2));
+        assert_eq!(ClassSignature::parse(whole).map(|signature| signature.variables.len()), Some(2));
         let accepted = (1..whole.len()).filter(|&length| ClassSignature::parse(&whole[..length]).is_some());
         assert_eq!(accepted.collect::<Vec<_>>(), [12]);
         assert_eq!(ClassSignature::parse(&[b'['; 100_000]), None);

@@ -8,7 +8,8 @@ use std::convert::Infallible;
 use fixedbitset::FixedBitSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::patch::{AddedLocal, Patch, Place};
+use super::patch::{Patch, Place};
+use super::snippet::AddedLocal;
 use crate::dataflow::{Analysis, Order, Solver};
 use crate::{Code, Label};
 

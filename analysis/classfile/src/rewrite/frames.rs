@@ -3,24 +3,35 @@
 use std::borrow::Cow;
 
 use super::assigned::{Assigned, LocalSet};
-use super::patch::AddedLocal;
-use super::{Layout, Patch, infer};
-use crate::frame::{self, Frame, FrameContext, Type};
+use super::infer;
+use super::layout::{Layout, Trampoline};
+use super::patch::Patch;
+use super::snippet::AddedLocal;
+use crate::frame::{self, FrameContext, StackMapFrame, Type};
 use crate::{ClassEditor, Code, Error, Label, Member, Result};
 
 /// Java 6. The JVM ignores the frames of older classes, and may do without those of this version.
 const FIRST_VERSION_WITH_FRAMES: u16 = 50;
 
-/// Where a frame of the new code comes from.
+/// A place in the new code that needs a frame.
 #[derive(Clone, Copy)]
-enum Origin {
+enum FramePlace {
+    /// The landing of an instruction that has the original frame at this position.
     Original(usize),
-    Trampoline { to: Label, from: Label },
+    Trampoline {
+        to: Label,
+        from: Label,
+    },
     AfterTest(Label),
-    Copy { head: Label },
-    Unwinder { is_early: bool },
+    LoopCopy {
+        head: Label,
+    },
+    Unwinder {
+        is_early: bool,
+    },
 }
 
+/// The new table, or `None` for a class that the JVM verifies without one.
 pub(super) fn rebuild<'a>(
     editor: &mut ClassEditor<'_, 'a>,
     method: &Member<'a>,
@@ -33,44 +44,33 @@ pub(super) fn rebuild<'a>(
     if class.major_version < FIRST_VERSION_WITH_FRAMES {
         return Ok(None);
     }
-    let initial = Frame::initial(class, method)?;
+    let initial = StackMapFrame::initial(class, method)?;
     let originals = frame::read_table(table, code, &initial)?;
     let assigned = Assigned::of(code, patch);
 
-    let mut origins: Vec<(u16, Origin)> = Vec::with_capacity(originals.len() + layout.trampolines.len());
-    origins.extend(
-        originals.iter().enumerate().map(|(n, (label, _))| (layout.landing[*label], Origin::Original(n))),
-    );
-    origins.extend(
-        layout.trampolines.iter().map(|it| (it.offset, Origin::Trampoline { to: it.to, from: it.from })),
-    );
-    origins.extend(layout.copies.iter().map(|it| (it.bytes.start, Origin::Copy { head: it.head })));
-    origins.extend(layout.after_tests.iter().map(|&(label, offset)| (offset, Origin::AfterTest(label))));
-    let unwinders = layout.unwinders.iter().zip(&patch.unwinders);
-    origins.extend(unwinders.map(|(&offset, it)| (offset, Origin::Unwinder { is_early: it.is_early })));
-    // One frame an offset. The sort is stable, so an original wins over an inferred one.
-    origins.sort_by_key(|&(offset, _)| offset);
-    origins.dedup_by_key(|&mut (offset, _)| offset);
+    let places = places(&originals, patch, layout);
 
     let extend = |frame, assigned: &LocalSet| with_added_locals(frame, assigned, code.max_locals, patch);
     let at_target = |target| {
         let found = originals.binary_search_by_key(&target, |&(label, _)| label);
-        let n = found.map_err(|_| Error::Malformed("a jump target has no stack map frame"))?;
-        Ok::<_, Error>(Cow::Borrowed(&originals[n].1))
+        let position = found.map_err(|_| Error::Malformed("a jump target has no stack map frame"))?;
+        let (_, frame) = &originals[position];
+        Ok::<_, Error>(Cow::Borrowed(frame))
     };
-    let frames = origins.iter().map(|&(offset, origin)| {
-        let frame = match origin {
-            Origin::Original(n) => {
-                extend(Cow::Borrowed(&originals[n].1), assigned.on_arrival(originals[n].0))
+    let frames = places.iter().map(|&(offset, place)| {
+        let frame = match place {
+            FramePlace::Original(position) => {
+                let (label, frame) = &originals[position];
+                extend(Cow::Borrowed(frame), assigned.on_arrival(*label))
             }
-            Origin::Trampoline { to, from } => extend(at_target(to)?, &assigned.on_leaving(from)),
-            Origin::Copy { head } => extend(at_target(head)?, assigned.on_arrival(head)),
-            Origin::Unwinder { is_early } => {
-                let locals = Vec::from_iter(is_early.then_some(Type::UninitializedThis));
-                let frame = Frame { locals, stack: vec![Type::Named(b"java/lang/Throwable")] };
+            FramePlace::Trampoline { to, from } => extend(at_target(to)?, &assigned.on_leaving(from)),
+            FramePlace::LoopCopy { head } => extend(at_target(head)?, assigned.on_arrival(head)),
+            FramePlace::Unwinder { is_early } => {
+                let locals = if is_early { vec![Type::UninitializedThis] } else { Vec::new() };
+                let frame = StackMapFrame { locals, stack: vec![Type::Named(b"java/lang/Throwable")] };
                 extend(Cow::Owned(frame), assigned.on_arrival(0))
             }
-            Origin::AfterTest(jump) => {
+            FramePlace::AfterTest(jump) => {
                 let earlier = &originals[..originals.partition_point(|&(label, _)| label <= jump)];
                 let (start, frame) = earlier.last().map_or((0, &initial), |(label, frame)| (*label, frame));
                 let inferred = infer::frame_after(class, code, frame, start..jump + 1)?;
@@ -86,12 +86,36 @@ pub(super) fn rebuild<'a>(
     }
 }
 
+/// The places that need a frame, by their offsets in the new code, in order.
+fn places(originals: &[(Label, StackMapFrame)], patch: &Patch, layout: &Layout) -> Vec<(u16, FramePlace)> {
+    let mut places = Vec::with_capacity(originals.len() + layout.trampolines.len());
+    for (position, &(label, _)) in originals.iter().enumerate() {
+        places.push((layout.landing[label], FramePlace::Original(position)));
+    }
+    for &Trampoline { to, from, offset } in &layout.trampolines {
+        places.push((offset, FramePlace::Trampoline { to, from }));
+    }
+    for copy in &layout.copies {
+        places.push((copy.bytes.start, FramePlace::LoopCopy { head: copy.head }));
+    }
+    for &(test, offset) in &layout.after_tests {
+        places.push((offset, FramePlace::AfterTest(test)));
+    }
+    for (&offset, unwinder) in layout.unwinders.iter().zip(&patch.unwinders) {
+        places.push((offset, FramePlace::Unwinder { is_early: unwinder.is_early }));
+    }
+    // An offset has one frame. The sort is stable, so an original wins over an inferred one.
+    places.sort_by_key(|&(offset, _)| offset);
+    places.dedup_by_key(|&mut (offset, _)| offset);
+    places
+}
+
 fn with_added_locals<'f, 'a>(
-    mut frame: Cow<'f, Frame<'a>>,
+    mut frame: Cow<'f, StackMapFrame<'a>>,
     assigned: &LocalSet,
     first_slot: u16,
     patch: &Patch,
-) -> Cow<'f, Frame<'a>> {
+) -> Cow<'f, StackMapFrame<'a>> {
     if let Some(last) = (0..patch.locals).rfind(|&local| assigned.contains(AddedLocal(local))) {
         let locals = &mut frame.to_mut().locals;
         let slots: usize = locals.iter().map(|local| local.slots()).sum();

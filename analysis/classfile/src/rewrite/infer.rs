@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::frame::{Frame, Type};
+use crate::frame::{StackMapFrame, Type};
 use crate::opcode::*;
 use crate::stack::{Effect, OperandStack};
 use crate::{ClassFile, Code, Constant, Error, Instruction, Label, Operand, Result, descriptor};
@@ -11,9 +11,9 @@ use crate::{ClassFile, Code, Constant, Error, Instruction, Label, Operand, Resul
 pub(super) fn frame_after<'a>(
     class: &ClassFile<'a>,
     code: &Code<'a>,
-    before: &Frame<'a>,
+    before: &StackMapFrame<'a>,
     range: Range<Label>,
-) -> Result<Frame<'a>> {
+) -> Result<StackMapFrame<'a>> {
     // One entry a slot. On the stack a wide value fills both of its slots; in the locals the second is Top.
     let mut stack: OperandStack<Type> =
         before.stack.iter().flat_map(|&entry| [entry].repeat(entry.slots())).collect();
@@ -26,7 +26,9 @@ pub(super) fn frame_after<'a>(
         let first_operand = operands.first().copied().unwrap_or(Type::Top);
         let result = result_type(class, instruction, label, first_operand, &locals)?;
         stack.apply(effect, result);
-        if let Some(slot) = instruction.slot().filter(|_| instruction.is_store()) {
+        if instruction.is_store()
+            && let Some(slot) = instruction.slot()
+        {
             store(&mut locals, slot.into(), first_operand);
         } else if instruction.opcode == INVOKESPECIAL {
             let constructed = match first_operand {
@@ -42,7 +44,7 @@ pub(super) fn frame_after<'a>(
             }
         }
     }
-    Ok(Frame { locals: entries(&locals), stack: entries(&stack) })
+    Ok(StackMapFrame { locals: entries(&locals), stack: entries(&stack) })
 }
 
 fn store<'a>(locals: &mut Vec<Type<'a>>, slot: usize, value: Type<'a>) {
@@ -54,6 +56,7 @@ fn store<'a>(locals: &mut Vec<Type<'a>>, slot: usize, value: Type<'a>) {
     }
 }
 
+/// Slots as the entries of a frame, where a long or a double is one.
 fn entries<'a>(mut slots: &[Type<'a>]) -> Vec<Type<'a>> {
     let mut entries = Vec::new();
     while let Some(&entry) = slots.first() {
@@ -103,9 +106,7 @@ fn result_type<'a>(
         (IADD..=DNEG, _) => NUMERIC[usize::from(opcode - IADD) % 4],
         (ISHL..=LXOR, _) => NUMERIC[usize::from(opcode - ISHL) % 2],
         (GETSTATIC | GETFIELD, _) => Type::of(pool.member(index)?.descriptor),
-        (INVOKEVIRTUAL..=INVOKEDYNAMIC, _) => {
-            Type::of(descriptor::visit_parameters(pool.member(index)?.descriptor, drop)?)
-        }
+        (INVOKEVIRTUAL..=INVOKEDYNAMIC, _) => Type::of(descriptor::result(pool.member(index)?.descriptor)?),
         (NEW, _) => Type::Uninitialized(label),
         (NEWARRAY, &Operand::Int(element @ 4..=11)) => {
             Type::Named([b"[Z", b"[C", b"[F", b"[D", b"[B", b"[S", b"[I", b"[J"][element as usize - 4])

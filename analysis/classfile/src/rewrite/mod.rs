@@ -5,18 +5,19 @@
 //! of a loop, needs a frame that the method does not have; [`infer`] works it out from the frame before.
 
 mod assigned;
-mod copies;
+mod emit;
 mod frames;
 mod infer;
 mod layout;
 mod patch;
+mod snippet;
 mod tables;
 
-pub use patch::{AddedLocal, AddedReference, Patch, Place, Snippet};
+pub use patch::{Patch, Place};
+pub use snippet::{AddedLocal, AddedReference, Snippet};
 
 use crate::bytes::Put;
 use crate::{Attribute, ClassEditor, Code, Error, Member, Result, display};
-use layout::Layout;
 
 /// Java 26. In a class newer than this, an unknown table of a method might matter to the JVM.
 const NEWEST_KNOWN_VERSION: u16 = 70;
@@ -28,7 +29,7 @@ pub(crate) fn rewrite<'a>(
     code: &Code<'a>,
     patch: &Patch,
 ) -> Result<(Vec<u8>, usize)> {
-    let layout = Layout::of(code, patch)?;
+    let layout = emit::lay_out(code, patch)?;
     let mut out = Vec::with_capacity(layout.bytecode.len() * 2 + 64);
     out.put_u16(code.max_stack.checked_add(patch.stack).ok_or(Error::CodeTooLarge)?);
     out.put_u16(code.max_locals.checked_add(patch.locals).ok_or(Error::CodeTooLarge)?);
@@ -50,15 +51,19 @@ pub(crate) fn rewrite<'a>(
             // The JVM ignores it, and any offsets in it would now mislead the tool that reads it.
             _ => None,
         };
-        attributes.extend(remapped.map(|data| (name_index, data)));
+        if let Some(data) = remapped {
+            attributes.push((name_index, data));
+        }
     }
-    if !code.has_frames() && !patch.unwinders.is_empty() {
-        let table = frames::rebuild(editor, method, code, patch, &layout, &[0, 0])?;
-        attributes
-            .extend(table.map(|table| editor.utf8(b"StackMapTable").map(|name| (name, table))).transpose()?);
+    const EMPTY_TABLE: &[u8] = &[0, 0];
+    if !code.has_frames()
+        && !patch.unwinders.is_empty()
+        && let Some(table) = frames::rebuild(editor, method, code, patch, &layout, EMPTY_TABLE)?
+    {
+        attributes.push((editor.utf8(b"StackMapTable")?, table));
     }
     out.put_u16(attributes.len() as u16);
-    for (name, data) in attributes.iter() {
+    for (name, data) in &attributes {
         out.put_attribute(*name, data);
     }
     Ok((out, layout.bytecode.len()))

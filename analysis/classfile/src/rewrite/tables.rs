@@ -3,22 +3,24 @@
 
 use std::ops::Range;
 
-use super::{Layout, Patch};
+use super::layout::Layout;
+use super::patch::Patch;
 use crate::annotation::skip_annotation;
 use crate::bytes::{Put, Reader};
 use crate::code::rows;
 use crate::{Code, Handler, Label};
 
 pub(super) fn handlers(code: &Code, patch: &Patch, layout: &Layout) -> Option<Vec<u8>> {
-    let unwinders = patch.unwinders.iter().zip(&layout.unwinders);
-    let unwinders =
-        unwinders.map(|(it, &target)| [layout.start[it.range.start], layout.start[it.range.end], target, 0]);
-    let own = code.handlers.iter().flat_map(|handler| {
-        let row =
-            |span: Range<u16>| [span.start, span.end, layout.landing[handler.target], handler.catch_type];
-        handler_spans(handler, layout).into_iter().map(row)
-    });
-    write_rows(own.chain(unwinders))
+    let mut table = Vec::new();
+    for handler in &code.handlers {
+        for span in handler_spans(handler, layout) {
+            table.push([span.start, span.end, layout.landing[handler.target], handler.catch_type]);
+        }
+    }
+    for (unwinder, &target) in patch.unwinders.iter().zip(&layout.unwinders) {
+        table.push([layout.start[unwinder.range.start], layout.start[unwinder.range.end], target, 0]);
+    }
+    write_rows(&table)
 }
 
 fn handler_spans(handler: &Handler, layout: &Layout) -> Vec<Range<u16>> {
@@ -26,26 +28,36 @@ fn handler_spans(handler: &Handler, layout: &Layout) -> Vec<Range<u16>> {
 }
 
 pub(super) fn line_numbers(table: &[u8], code: &Code, layout: &Layout) -> Option<Vec<u8>> {
-    let moved = rows(table)?.filter_map(|[offset, line]| {
+    let mut moved = Vec::with_capacity(table.len() / 4);
+    for [offset, line] in rows(table)? {
         let label = code.label_from(offset);
-        (label < code.instructions.len()).then(|| [debug_start(layout, label), line])
-    });
+        if label < code.instructions.len() {
+            moved.push([debug_start(layout, label), line]);
+        }
+    }
     let lines = if layout.copies.is_empty() { Vec::new() } else { code.lines() };
-    // A copy starts and ends on the line of its head.
-    let neighbours = layout.copies.iter().flat_map(|copy| {
-        [copy.head].into_iter().chain(copy.parts.iter().map(|part| part.0)).zip(&copy.parts)
-    });
-    let changes = neighbours.filter(|(before, part)| lines[*before] != lines[part.0]);
-    write_rows(moved.chain(changes.map(|(_, (label, bytes))| [bytes.start, lines[*label]])))
+    for copy in &layout.copies {
+        // A copy starts and ends on the line of its head.
+        let mut line = lines[copy.head];
+        for part in &copy.parts {
+            if lines[part.original] != line {
+                line = lines[part.original];
+                moved.push([part.bytes.start, line]);
+            }
+        }
+    }
+    write_rows(&moved)
 }
 
 pub(super) fn local_variables(table: &[u8], code: &Code, layout: &Layout) -> Option<Vec<u8>> {
-    let moved = rows(table)?.filter_map(|[start, length, name, descriptor, slot]| {
-        let (labels, whole) = moved_range(code, layout, start, length)?;
-        let row = move |span: Range<u16>| [span.start, span.end - span.start, name, descriptor, slot];
-        Some(layout.spans(&labels, whole).into_iter().map(row))
-    });
-    write_rows(moved.flatten())
+    let mut moved = Vec::with_capacity(table.len() / 10);
+    for [start, length, name, descriptor, slot] in rows(table)? {
+        let Some((labels, whole)) = moved_range(code, layout, start, length) else { continue };
+        for span in layout.spans(&labels, whole) {
+            moved.push([span.start, span.end - span.start, name, descriptor, slot]);
+        }
+    }
+    write_rows(&moved)
 }
 
 /// JVMS 4.7.20. Every field keeps its size, so the offsets are overwritten in a copy.
@@ -55,6 +67,7 @@ pub(super) fn type_annotations(table: &[u8], code: &Code, layout: &Layout) -> Op
     let reader = &mut Reader::new(table);
     for _ in 0..reader.u16().ok()? {
         match reader.u8().ok()? {
+            // The ranges of a local variable.
             0x40 | 0x41 => {
                 for _ in 0..reader.u16().ok()? {
                     let at = reader.position();
@@ -70,8 +83,12 @@ pub(super) fn type_annotations(table: &[u8], code: &Code, layout: &Layout) -> Op
             0x42 => {
                 let at = reader.position();
                 let earlier = code.handlers.get(..reader.u16().ok()?.into())?;
-                overwrite(at, earlier.iter().map(|it| handler_spans(it, layout).len()).sum::<usize>() as u16);
+                overwrite(
+                    at,
+                    earlier.iter().map(|handler| handler_spans(handler, layout).len()).sum::<usize>() as u16,
+                );
             }
+            // An instruction, and from 0x47 on the number of one of its type arguments.
             target @ 0x43..=0x4B => {
                 let at = reader.position();
                 overwrite(at, *layout.itself.get(code.label_at(reader.u16().ok()?.into())?)?);
@@ -97,12 +114,11 @@ fn moved_range(code: &Code, layout: &Layout, start: u16, length: u16) -> Option<
     Some((range, moved))
 }
 
-fn write_rows<const N: usize>(rows: impl Iterator<Item = [u16; N]>) -> Option<Vec<u8>> {
-    let mut out = vec![0, 0];
-    for column in rows.flatten() {
+fn write_rows<const N: usize>(rows: &[[u16; N]]) -> Option<Vec<u8>> {
+    let mut out = Vec::with_capacity(2 + size_of_val(rows));
+    out.put_u16(rows.len().try_into().ok()?);
+    for &column in rows.as_flattened() {
         out.put_u16(column);
     }
-    let count = u16::try_from((out.len() - 2) / (N * 2)).ok()?;
-    out[..2].copy_from_slice(&count.to_be_bytes());
     Some(out)
 }

@@ -1,0 +1,230 @@
+//! Writes the straight-line code that is inserted at one place.
+
+use crate::bytes::Put;
+use crate::descriptor;
+use crate::opcode::*;
+
+/// A local above the method's own, which keep their slots.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AddedLocal(pub(super) u16);
+
+/// An added local that holds an object.
+#[derive(Debug, Clone, Copy)]
+pub struct AddedReference(pub(super) AddedLocal);
+
+/// The code for one place, with the added locals that it assigns.
+#[derive(Debug, Default)]
+pub(super) struct Insertion {
+    pub bytes: Vec<u8>,
+    pub stores: Vec<AddedLocal>,
+    /// How many of the first bytes a loop's copy leaves out.
+    pub left_out: usize,
+}
+
+/// The position of a type's own form among those of a load or a store.
+fn kind_of(of_type: &[u8]) -> u8 {
+    match of_type {
+        b"J" => 1,
+        b"F" => 2,
+        b"D" => 3,
+        [_] => 0,
+        _ => ALOAD - ILOAD,
+    }
+}
+
+/// Writes straight-line code, and tracks how much stack it needs.
+pub struct Snippet<'p> {
+    pub(super) insertion: &'p mut Insertion,
+    pub(super) first_slot: u16,
+    pub(super) depth: u16,
+    pub(super) max_depth: &'p mut u16,
+}
+
+impl Snippet<'_> {
+    /// Pushes `value` in the fewest bytes.
+    pub fn push(&mut self, value: i16) -> &mut Self {
+        match value {
+            -1..=5 => self.emit(&[(i16::from(ICONST_0) + value) as u8], 0, 1),
+            -128..=127 => self.emit(&[BIPUSH, value as u8], 0, 1),
+            _ => self.sipush(value),
+        }
+    }
+
+    /// Pushes `value` in a form that any other value can overwrite in place.
+    pub fn sipush(&mut self, value: i16) -> &mut Self {
+        let [high, low] = value.to_be_bytes();
+        self.emit(&[SIPUSH, high, low], 0, 1)
+    }
+
+    pub fn load(&mut self, local: AddedLocal) -> &mut Self {
+        self.access(local, ILOAD, ILOAD_0).emit(&[], 0, 1)
+    }
+
+    /// Pushes the reference in one of the method's own locals.
+    pub fn load_object(&mut self, slot: u16) -> &mut Self {
+        self.access_slot(slot, ALOAD, ALOAD_0).emit(&[], 0, 1)
+    }
+
+    /// Pushes the value of this type in one of the method's own locals.
+    pub fn load_value(&mut self, slot: u16, of_type: &[u8]) -> &mut Self {
+        let kind = kind_of(of_type);
+        self.access_slot(slot, ILOAD + kind, ILOAD_0 + 4 * kind).emit(&[], 0, descriptor::slots(of_type))
+    }
+
+    pub fn store(&mut self, local: AddedLocal) -> &mut Self {
+        self.insertion.stores.push(local);
+        self.access(local, ISTORE, ISTORE_0).emit(&[], 1, 0)
+    }
+
+    pub fn load_reference(&mut self, local: AddedReference) -> &mut Self {
+        self.access(local.0, ALOAD, ALOAD_0).emit(&[], 0, 1)
+    }
+
+    pub fn store_reference(&mut self, local: AddedReference) -> &mut Self {
+        self.insertion.stores.push(local.0);
+        self.access(local.0, ASTORE, ASTORE_0).emit(&[], 1, 0)
+    }
+
+    /// An operation such as `ior`, from two values to one.
+    pub fn combine(&mut self, opcode: u8) -> &mut Self {
+        self.emit(&[opcode], 2, 1)
+    }
+
+    /// Calls a static method that takes `arguments` values and returns nothing.
+    pub fn call(&mut self, method_ref: u16, arguments: u16) -> &mut Self {
+        let [high, low] = method_ref.to_be_bytes();
+        self.emit(&[INVOKESTATIC, high, low], arguments, 0)
+    }
+
+    /// Passes the reference in slot 0 through a static method that returns the same type.
+    pub fn replace_first_local(&mut self, method_ref: u16) -> &mut Self {
+        self.replace_local(0, method_ref)
+    }
+
+    /// Passes the reference in a local through a static method that returns the same type.
+    pub fn replace_local(&mut self, slot: u16, method_ref: u16) -> &mut Self {
+        self.load_object(slot).ask(method_ref, 1).access_slot(slot, ASTORE, ASTORE_0).emit(&[], 1, 0)
+    }
+
+    /// Calls a static method that takes `arguments` values and returns a value of one slot.
+    pub fn ask(&mut self, method_ref: u16, arguments: u16) -> &mut Self {
+        self.call(method_ref, arguments).emit(&[], 0, 1)
+    }
+
+    /// Replaces the number in `local` by the character that a string constant has there.
+    pub fn translate(&mut self, local: AddedLocal, string: u16, char_at: u16) -> &mut Self {
+        let [string_high, string_low] = string.to_be_bytes();
+        let [high, low] = char_at.to_be_bytes();
+        self.emit(&[LDC_W, string_high, string_low], 0, 1).load(local);
+        self.emit(&[INVOKEVIRTUAL, high, low], 2, 1).store(local)
+    }
+
+    /// Pushes a copy of the reference that lies under a value of `above` slots.
+    pub fn copy_object(&mut self, above: u16) -> &mut Self {
+        let copies: [&[u8]; 3] = [&[DUP], &[DUP2, POP], &[DUP2_X1, POP2, DUP_X2]];
+        self.shuffle(copies[usize::from(above)]).emit(&[], 0, 1)
+    }
+
+    pub(super) fn with_object_under(
+        &mut self,
+        types: &[&[u8]],
+        spare: &[AddedLocal],
+        use_object: impl FnOnce(&mut Self),
+    ) {
+        // The first values stay on the stack, as far as it can be shuffled around them. The others move to locals.
+        let mut staying = 0;
+        let mut moved = Vec::new();
+        let mut above = 0;
+        for of_type in types {
+            let end = above + descriptor::slots(of_type);
+            if end <= 2 {
+                staying = end;
+            } else {
+                let AddedLocal(local) = spare[usize::from(above)];
+                moved.push((self.first_slot.wrapping_add(local), kind_of(of_type)));
+            }
+            above = end;
+        }
+        for &(slot, kind) in moved.iter().rev() {
+            self.access_slot(slot, ISTORE + kind, ISTORE_0 + 4 * kind);
+        }
+        use_object(self.copy_object(staying));
+        for (slot, kind) in moved {
+            self.access_slot(slot, ILOAD + kind, ILOAD_0 + 4 * kind);
+            // A reference left there would outlive its use, and the old verifier would load classes to merge it.
+            if ILOAD + kind == ALOAD {
+                self.push(0).access_slot(slot, ISTORE, ISTORE_0).emit(&[], 1, 0);
+            }
+        }
+    }
+
+    /// Leaves a second copy of the reference that lies under a value of `above` slots, for [`Self::fetch_object`]
+    /// after the instruction.
+    pub fn keep_object(&mut self, above: u16) -> &mut Self {
+        let copies: [&[u8]; 3] = [&[DUP], &[SWAP, DUP_X1, SWAP], &[DUP2_X1, POP2, DUP_X2, DUP_X2, POP]];
+        self.shuffle(copies[usize::from(above)])
+    }
+
+    /// Brings the reference that was kept up from under a result of `above` slots.
+    pub fn fetch_object(&mut self, above: u16) -> &mut Self {
+        let swaps: [&[u8]; 3] = [&[], &[SWAP], &[DUP2_X1, POP2]];
+        self.shuffle(swaps[usize::from(above)]).emit(&[], 0, 1)
+    }
+
+    fn shuffle(&mut self, opcodes: &[u8]) -> &mut Self {
+        // A kept reference also lies under the other code that is inserted around its instruction.
+        const ROOM: u16 = 4;
+        self.emit(opcodes, 0, ROOM).emit(&[], ROOM, 0)
+    }
+
+    /// Pushes a class, which class files can do since Java 5.
+    pub fn push_class(&mut self, class_ref: u16) -> &mut Self {
+        self.push_constant(class_ref)
+    }
+
+    /// Pushes a constant that takes one slot.
+    pub fn push_constant(&mut self, index: u16) -> &mut Self {
+        let [high, low] = index.to_be_bytes();
+        self.emit(&[LDC_W, high, low], 0, 1)
+    }
+
+    /// One of the four instructions that get and put a field, for a field of one slot.
+    pub fn field(&mut self, opcode: u8, field_ref: u16) -> &mut Self {
+        let [high, low] = field_ref.to_be_bytes();
+        let puts = matches!(opcode, PUTFIELD | PUTSTATIC);
+        let takes_object = matches!(opcode, GETFIELD | PUTFIELD);
+        self.emit(&[opcode, high, low], u16::from(takes_object) + u16::from(puts), u16::from(!puts))
+    }
+
+    pub(super) fn decrement(&mut self, local: AddedLocal) -> &mut Self {
+        match self.first_slot.wrapping_add(local.0).to_be_bytes() {
+            [0, slot] => self.emit(&[IINC, slot, 0xFF], 0, 0),
+            [high, low] => self.emit(&[WIDE, IINC, high, low, 0xFF, 0xFF], 0, 0),
+        }
+    }
+
+    fn access(&mut self, local: AddedLocal, general: u8, short: u8) -> &mut Self {
+        // A slot past 65,535 is refused when the patch is applied.
+        self.access_slot(self.first_slot.wrapping_add(local.0), general, short)
+    }
+
+    fn access_slot(&mut self, slot: u16, general: u8, short: u8) -> &mut Self {
+        let bytes = &mut self.insertion.bytes;
+        match slot {
+            slot @ 0..=3 => bytes.push(short + slot as u8),
+            slot @ 4..=255 => bytes.extend([general, slot as u8]),
+            slot => {
+                bytes.extend([WIDE, general]);
+                bytes.put_u16(slot);
+            }
+        }
+        self
+    }
+
+    fn emit(&mut self, bytes: &[u8], pops: u16, pushes: u16) -> &mut Self {
+        self.insertion.bytes.extend_from_slice(bytes);
+        self.depth = self.depth - pops + pushes;
+        *self.max_depth = self.depth.max(*self.max_depth);
+        self
+    }
+}
