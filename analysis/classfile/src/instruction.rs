@@ -48,6 +48,11 @@ impl Instruction {
         matches!(self.opcode, ISTORE..=ASTORE)
     }
 
+    /// Whether it is a store or an `iinc`.
+    pub fn writes_local(&self) -> bool {
+        self.is_store() || self.opcode == IINC
+    }
+
     pub fn is_call(&self) -> bool {
         matches!(self.opcode, INVOKEVIRTUAL..=INVOKEDYNAMIC)
     }

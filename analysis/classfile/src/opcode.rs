@@ -171,3 +171,8 @@ pub const IFNULL: u8 = 198;
 pub const IFNONNULL: u8 = 199;
 pub const GOTO_W: u8 = 200;
 pub const JSR_W: u8 = 201;
+
+/// The conditional jump that is taken when this one is not.
+pub fn opposite(opcode: u8) -> u8 {
+    if opcode >= IFNULL { opcode ^ 1 } else { ((opcode - IFEQ) ^ 1) + IFEQ }
+}

@@ -1,10 +1,11 @@
 //! A class, with the traits that decide how its methods are read.
 
-use ducat_classfile::{ClassFile, Constant, Member};
+use ducat_classfile::{ClassFile, Constant, Member, display};
+use ducat_data::{ClassChanges, MethodChanges};
 
-use crate::aspects::{self, Weaving};
+use crate::Language;
+use crate::aspects::Weaving;
 use crate::inlining::SourceMap;
-use crate::{ClassChanges, Language, MethodChanges, idioms};
 
 pub struct Class<'a> {
     pub file: ClassFile<'a>,
@@ -23,15 +24,15 @@ pub struct Class<'a> {
 impl<'a> Class<'a> {
     pub fn parse(bytes: &'a [u8]) -> ducat_classfile::Result<Self> {
         let file = ClassFile::parse(bytes)?;
-        let mentions = |text: &[u8]| file.pool.iter().any(|(_, it)| it == Constant::Utf8(text));
+        let mentions = |text: &[u8]| file.pool.iter().any(|(_, constant)| constant == Constant::Utf8(text));
         let language = Language::of(&file);
         // Kotlin and Scala leave a table out of a class that has nothing to put in it.
         let has_tables = language != Language::Java && file.source_file().is_some();
         let keeps_lines = has_tables || mentions(b"LineNumberTable");
         let keeps_names = (has_tables && language == Language::Kotlin) || mentions(b"LocalVariableTable");
-        let source_map = (language == Language::Kotlin).then(|| SourceMap::of(&file)).flatten();
+        let source_map = if language == Language::Kotlin { SourceMap::of(&file) } else { None };
         let weaving = Weaving::of(&file);
-        let keeps_names = keeps_names && !aspects::has_only_made_up_names(&file, &weaving);
+        let keeps_names = keeps_names && !weaving.has_only_made_up_names(&file);
         Ok(Self {
             file,
             keeps_names,
@@ -53,22 +54,14 @@ impl<'a> Class<'a> {
         of_caller.map(str::as_bytes).or_else(|| self.file.source_file())
     }
 
-    /// As in `shop/Cart.java`.
+    /// The path of its source file from the root of the sources, as in `shop/Cart.java`.
     pub fn source_in_package(&self) -> Option<String> {
-        let name = ducat_classfile::display(self.file.name);
-        let source = ducat_classfile::display(self.source_file()?);
-        Some(name.rsplit_once('/').map_or(source.to_string(), |(package, _)| format!("{package}/{source}")))
-    }
-
-    /// The methods that have code and that a person wrote, with their positions in the class.
-    pub fn written_methods(&self) -> impl Iterator<Item = (usize, &Member<'a>)> {
-        let generated = idioms::is_generated_class(self);
-        self.file.methods.iter().enumerate().filter(move |(_, member)| {
-            !generated && member.attribute("Code").is_some() && !idioms::is_generated_method(self, member)
+        let file_name = display(self.source_file()?);
+        let package = self.file.class_name().package();
+        Some(if package.is_empty() {
+            file_name.into()
+        } else {
+            format!("{}/{file_name}", package.internal())
         })
-    }
-
-    pub(crate) fn declared_field(&self, name: &[u8], descriptor: &[u8]) -> Option<&Member<'a>> {
-        self.file.fields.iter().find(|field| field.name == name && field.descriptor == descriptor)
     }
 }

@@ -1,13 +1,22 @@
-//! The du-paths of a method: the ways from a definition to a use that enter no block twice.
+//! The du-paths of a method: the paths from a definition to a use that enter no block twice.
 //!
-//! The paths of one definition share their beginnings, so they form a tree. None follows an exception.
+//! The paths of one definition share their beginnings, so they form a tree of [`Prefix`]es. A depth-first search
+//! from the definition builds it. The search enters only blocks where the variable is live, stops at a kill, and
+//! prunes each branch that found no use. No path follows an exception.
 
+use std::ops::Range;
+
+use ducat_classfile::Label;
+use ducat_data::Fact;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::flow::{Edge, Liveness};
-use crate::{Fact, Flow};
+use crate::Flow;
+use crate::flow::{BlockIndex, DefinitionIndex, Edge, Liveness, UseIndex};
+
+#[deprecated(note = "use NoPaths")]
+pub type Pathless = NoPaths;
 
 /// A method with more is capped. The two outcomes of a p-use count as one.
 pub const MAX_PATHS: usize = 2_000;
@@ -17,7 +26,7 @@ const MAX_PREFIXES: usize = 50 * MAX_PATHS;
 
 /// Why a method has no du-paths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum Pathless {
+pub enum NoPaths {
     #[error("it is capped, with more than {MAX_PATHS} du-paths")]
     Capped,
     #[error("it can suspend")]
@@ -29,8 +38,7 @@ pub enum Pathless {
 /// The beginning of some du-paths.
 #[derive(Debug)]
 pub struct Prefix {
-    /// An index into [`Flow::definitions`].
-    pub definition: usize,
+    pub definition: DefinitionIndex,
     /// The shorter prefix, and the edge from it. The root of a tree has none.
     pub via: Option<(usize, Edge)>,
     /// Whether nothing but this prefix leads to its last block.
@@ -41,8 +49,8 @@ pub struct Prefix {
 pub struct DuPaths {
     /// Each comes after the one that it extends.
     pub prefixes: Vec<Prefix>,
-    /// Each path, as an index into [`Flow::uses`] and the prefix that gets there. They are in order.
-    pub ends: Vec<(usize, usize)>,
+    /// Each path, as its use and the prefix that gets there. They are in order.
+    pub ends: Vec<(UseIndex, usize)>,
 }
 
 struct Search<'s, 'a> {
@@ -60,16 +68,16 @@ enum Task {
     },
     /// Forgets a prefix if no path has been found since it was made.
     Leave {
-        block: usize,
+        block: BlockIndex,
         prefix: usize,
         ends: usize,
     },
 }
 
 impl DuPaths {
-    pub fn of(flow: &Flow) -> Result<Self, Pathless> {
+    pub fn of(flow: &Flow) -> Result<Self, NoPaths> {
         if !flow.suspensions.is_empty() {
-            return Err(Pathless::Suspends);
+            return Err(NoPaths::Suspends);
         }
         let liveness = Liveness::of(flow);
         let mut paths = Self::default();
@@ -79,37 +87,38 @@ impl DuPaths {
             let Some(variable) = definition.variable else { continue };
             let open = open_to.entry(variable).or_insert_with(|| {
                 let mut open = liveness.of_variable(variable);
-                for it in flow.method.code.handlers.iter() {
-                    open.remove(flow.graph.index_at(it.target));
+                for handler in flow.method.code.handlers.iter() {
+                    open.remove(flow.graph.index_at(handler.target));
                 }
                 open
             });
-            Search { flow, open, paths: &mut paths, steps: &mut steps }.from(index)?;
+            Search { flow, open, paths: &mut paths, steps: &mut steps }.start_at(index)?;
         }
         paths.ends.sort_unstable();
         Ok(paths)
     }
 
-    /// Whether any is not covered just by covering its pair.
+    /// Whether any path is not covered just by covering its pair.
     pub fn needs_probes(&self) -> bool {
         self.ends.iter().any(|&(_, prefix)| !self.prefixes[prefix].is_forced)
     }
 
     /// The prefixes that lead from a definition to a use.
-    pub fn between(&self, definition: usize, read: usize) -> impl Iterator<Item = usize> {
-        let ends = self.ends[self.ends.partition_point(|end| end.0 < read)..].iter();
-        let prefixes = ends.take_while(move |end| end.0 == read).map(|end| end.1);
+    pub fn between(&self, definition: DefinitionIndex, read: UseIndex) -> impl Iterator<Item = usize> {
+        let ends = &self.ends[self.ends.partition_point(|&(other, _)| other < read)..];
+        let prefixes = ends.iter().take_while(move |&&(other, _)| other == read).map(|&(_, prefix)| prefix);
         prefixes.filter(move |&prefix| self.prefixes[prefix].definition == definition)
     }
 
-    /// The last first.
+    /// The edges of a prefix, the last first.
     pub fn edges(&self, prefix: usize) -> impl Iterator<Item = Edge> {
-        let back = std::iter::successors(self.prefixes[prefix].via, |&(it, _)| self.prefixes[it].via);
+        let back =
+            std::iter::successors(self.prefixes[prefix].via, |&(shorter, _)| self.prefixes[shorter].via);
         back.map(|(_, edge)| edge)
     }
 
     /// What shows that a use ended a prefix and, for a p-use, that its decision then took `last`.
-    pub fn proof(&self, flow: &Flow, read: usize, prefix: usize, last: Option<Edge>) -> Fact {
+    pub fn proof(&self, flow: &Flow, read: UseIndex, prefix: usize, last: Option<Edge>) -> Fact {
         let read = &flow.uses[read];
         let Prefix { definition, is_forced, .. } = &self.prefixes[prefix];
         if *is_forced {
@@ -120,19 +129,21 @@ impl DuPaths {
         let offsets = offsets.chain([flow.definitions[*definition].at.map(|at| flow.method.offset(at))]);
         let bytes: Vec<_> = offsets.flat_map(|offset| offset.unwrap_or(u16::MAX).to_le_bytes()).collect();
         let hash = xxh3_64(&bytes);
-        Fact::Took { read: flow.method.offset(read.at), trail: [0, 16, 32, 48].map(|it| (hash >> it) as u16) }
+        Fact::Took {
+            read: flow.method.offset(read.at),
+            trail: [0, 16, 32, 48].map(|shift| (hash >> shift) as u16),
+        }
     }
 }
 
 impl Search<'_, '_> {
-    fn from(mut self, definition: usize) -> Result<(), Pathless> {
+    fn start_at(mut self, definition: DefinitionIndex) -> Result<(), NoPaths> {
         let graph = &self.flow.graph;
         let at = self.flow.definitions[definition].at;
         // A path may come back to the block of its definition, but the entry is before the first block.
         let first_was_open = at.is_none() && self.open[0];
         self.open.set(0, self.open[0] && at.is_some());
-        let mut edges = graph.reachable_blocks().flat_map(|block| graph.exits(block));
-        let is_forced = at.is_some() || edges.all(|edge| edge.to != 0);
+        let is_forced = at.is_some() || graph.reachable_edges().all(|edge| edge.to != 0);
         let mut tasks = Vec::new();
         let labels = at.map_or(0, |at| at + 1)..graph.block_at(at.unwrap_or(0)).labels.end;
         self.extend(Prefix { definition, via: None, is_forced }, labels, &mut tasks);
@@ -160,21 +171,21 @@ impl Search<'_, '_> {
                 }
             }
             if self.paths.ends.len() > MAX_PATHS || *self.steps > MAX_PREFIXES {
-                return Err(Pathless::Capped);
+                return Err(NoPaths::Capped);
             }
         }
         self.open.set(0, self.open[0] || first_was_open);
-        if self.paths.ends.len() > MAX_PATHS { Err(Pathless::Capped) } else { Ok(()) }
+        if self.paths.ends.len() > MAX_PATHS { Err(NoPaths::Capped) } else { Ok(()) }
     }
 
     /// Adds a prefix that goes on with `labels`, which are the rest of a block.
-    fn extend(&mut self, prefix: Prefix, labels: std::ops::Range<usize>, tasks: &mut Vec<Task>) {
+    fn extend(&mut self, prefix: Prefix, labels: Range<Label>, tasks: &mut Vec<Task>) {
         let flow = self.flow;
         let parent = self.paths.prefixes.len();
         let definition = &flow.definitions[prefix.definition];
-        let kill = flow.definitions_in(&labels).iter().find(|it| it.location == definition.location);
-        let reads = flow.uses_in(&(labels.start..kill.and_then(|it| it.at).map_or(labels.end, |at| at + 1)));
-        let is_end = |&read: &usize| {
+        let kill = flow.first_kill(&labels, definition.location);
+        let reads = flow.uses_in(&(labels.start..kill.map_or(labels.end, |at| at + 1)));
+        let is_end = |&read: &UseIndex| {
             Some(flow.uses[read].variable) == definition.variable && flow.is_own(flow.uses[read].at)
         };
         self.paths.ends.extend(reads.filter(is_end).map(|read| (read, parent)));

@@ -2,43 +2,52 @@
 //!
 //! There are two views of a method:
 //! - [`Flow`] has its blocks, definitions and uses as the bytecode has them. Probes are planned on it.
-//! - [`Requirements`] has its pairs, branches and lines as the source shows them, with the compiler's
+//! - [`ClassItems`] has its pairs, branches and lines as the source shows them, with the compiler's
 //!   copies merged. Reports are made from it.
 //!
-//! A [`Fact`] joins the two: probes observe facts, and facts prove requirements.
+//! A [`Fact`](ducat_data::Fact) joins the two: probes observe facts, and facts prove items.
+//!
+//! # Layers
+//!
+//! | From the bottom | Job |
+//! |---|---|
+//! | [`Class`], [`Method`] | Decoded code with its debug tables. |
+//! | [`aspects`], [`inlining`], `idioms` | Tell what a person wrote from what a weaver or a compiler added. |
+//! | [`flow`] | The control-flow graph, reaching definitions and p-uses. |
+//! | [`du_paths`], [`relations`], [`items`] | What each scope counts in a method. |
+//! | [`feasibility`], [`subsumption`], [`conditions`], [`credits`], [`members`], [`statements`] | What reports ask about that. |
 
 pub mod aspects;
 mod class;
 pub mod conditions;
+pub mod credits;
+mod decode;
 pub mod du_paths;
+mod edge;
+mod error;
 pub mod feasibility;
 pub mod flow;
 mod idioms;
 pub mod inlining;
+pub mod items;
 mod language;
 pub mod members;
 mod method;
+mod partition;
 pub mod relations;
-pub mod requirements;
 pub mod statements;
 pub mod subsumption;
+#[cfg(test)]
+mod testing;
 
 pub use class::Class;
 pub use ducat_data::{Change, ClassChanges, Depth, Exit, Fact, Layer, MethodChanges, NameHash}; // TEMPORARY
+pub use error::{Error, Result};
 pub use flow::Flow;
+pub use items as requirements; // TEMPORARY
+pub use items::ClassItems;
 pub use language::Language;
 pub use method::Method;
-pub use requirements::Requirements;
 
-/// Why a method cannot be analysed.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Code(#[from] ducat_classfile::Error),
-    #[error("it uses jsr/ret subroutines, as compilers did before Java 6")]
-    Subroutines,
-    #[error("its exception handlers overlap more than a million times")]
-    TooManyHandlers,
-}
-
-pub type Result<T> = std::result::Result<T, Error>;
+#[deprecated(note = "use ClassItems")]
+pub type Requirements = ClassItems;

@@ -1,11 +1,13 @@
-//! A method's decoded code with its debug tables.
+//! A method's decoded code with its debug tables. [`Method::decode`] makes one.
+
+use std::ops::Range;
 
 use ducat_classfile::stack::Effect;
-use ducat_classfile::{Code, Error, Handler, Instruction, Label, LocalVariable, Member, MemberRef, access};
+use ducat_classfile::{Code, Handler, Instruction, Label, LocalVariable, Member, MemberRef, access};
 
-use crate::aspects::{self, FieldAccess, Role, Weave};
-use crate::inlining::{Inlined, Owner};
-use crate::{Class, Language, idioms};
+use crate::Class;
+use crate::aspects::Weave;
+use crate::inlining::Inlined;
 
 pub struct Method<'a> {
     pub class: &'a Class<'a>,
@@ -21,52 +23,11 @@ pub struct Method<'a> {
     pub(crate) weave: Weave,
     /// The variables that are not measured because closures share them.
     pub(crate) boxed: Vec<String>,
-    /// Sorted by slot.
+    /// The entries of the debug table for the variables that are measured, sorted by slot.
     pub(crate) names: Vec<LocalVariable<'a>>,
 }
 
 impl<'a> Method<'a> {
-    pub fn decode(class: &'a Class<'a>, member: &'a Member<'a>) -> ducat_classfile::Result<Self> {
-        let code = Code::of(&class.file, member)?.ok_or(Error::Malformed("it has no code"))?;
-        let names = code.local_variables(&class.file);
-        let lines = code.lines();
-        let index =
-            class.file.methods.element_offset(member).ok_or(Error::Malformed("it is another class's"))?;
-        let (compiled_lines, inlined, weave, boxed) = Default::default();
-        let mut method =
-            Self { class, member, index, code, lines, compiled_lines, inlined, weave, boxed, names };
-        method.names.sort_by_key(|variable| variable.slot);
-        method.weave = Weave::of(&method);
-        aspects::correct_debug_tables(&mut method);
-        let is_foreign =
-            matches!(aspects::role(class, index), Role::InlinedAdvice { .. } | Role::Scaffolding);
-        if is_foreign || !method.weave.constructor_copies.is_empty() {
-            let owner = |label| {
-                if is_foreign || method.weave.is_in_copy(label) { Owner::Woven } else { Owner::Method }
-            };
-            method.inlined.origins =
-                (0..).zip(&method.lines).map(|(label, &line)| (owner(label), line)).collect();
-        } else if class.language == Language::Kotlin {
-            method.inlined = Inlined::of(&method);
-            method.keep_lines_in_file();
-        }
-        idioms::correct_names(&mut method);
-        Ok(method)
-    }
-
-    /// Gives code that has no line of this file the last one before it, or else the first.
-    fn keep_lines_in_file(&mut self) {
-        self.compiled_lines = self.lines.clone();
-        for (line, &(owner, own_line)) in self.lines.iter_mut().zip(&self.inlined.origins) {
-            *line = if owner == Owner::Method { own_line } else { 0 };
-        }
-        let mut last = self.lines.iter().copied().find(|&line| line != 0).unwrap_or(0);
-        for line in &mut self.lines {
-            last = if *line == 0 { last } else { *line };
-            *line = last;
-        }
-    }
-
     /// The line in the class file's table, which tells the lines of inlined code apart.
     pub fn compiled_line(&self, label: Label) -> u16 {
         self.compiled_lines.get(label).copied().unwrap_or(self.lines[label])
@@ -74,6 +35,16 @@ impl<'a> Method<'a> {
 
     pub fn instructions(&self) -> &[Instruction] {
         &self.code.instructions
+    }
+
+    /// The labels of all its instructions.
+    pub fn labels(&self) -> Range<Label> {
+        0..self.code.instructions.len()
+    }
+
+    /// The label of the instruction that starts at an offset, which stored data may have got wrong.
+    pub(crate) fn instruction_at(&self, offset: u16) -> Option<Label> {
+        self.code.label_at(offset.into()).filter(|label| self.labels().contains(label))
     }
 
     pub fn offset(&self, label: Label) -> u16 {
@@ -84,16 +55,6 @@ impl<'a> Method<'a> {
         self.member.is(access::STATIC)
     }
 
-    /// The slot that holds what the source calls `this`, also where AspectJ has made the method static.
-    pub fn this_slot(&self) -> Option<u16> {
-        aspects::this_slot(self.class, self.index)
-    }
-
-    /// Its name before AspectJ moved its code.
-    pub(crate) fn declared_name(&self) -> &'a [u8] {
-        self.class.file.methods[aspects::declaration(self.class, self.index)].name
-    }
-
     /// Whether the AspectJ weaver added an instruction, and not in the place of one that the source has.
     pub fn is_woven_in(&self, label: Label) -> bool {
         self.weave.is_added(label)
@@ -101,9 +62,10 @@ impl<'a> Method<'a> {
 
     /// What an instruction was before weaving: the call that around advice took the place of, for one.
     pub fn source_instruction(&self, label: Label) -> Option<&Instruction> {
-        self.weave
-            .stand_in(label)
-            .or_else(|| self.instructions().get(label).filter(|_| !self.is_woven_in(label)))
+        match self.weave.stand_in(label) {
+            None if !self.is_woven_in(label) => self.instructions().get(label),
+            stand_in => stand_in,
+        }
     }
 
     /// What an instruction does to the stack of the unwoven method.
@@ -119,14 +81,9 @@ impl<'a> Method<'a> {
         })
     }
 
-    /// The field access that the source has here, also if AspectJ has made a call of it.
-    pub fn field_access(&self, label: Label) -> Option<FieldAccess<'a>> {
-        aspects::field_access(self, label)
-    }
-
     /// The labels of the instructions that have this opcode.
     pub(crate) fn labels_of(&self, opcode: u8) -> impl Iterator<Item = Label> + '_ {
-        self.instructions().iter().enumerate().filter(move |(_, it)| it.opcode == opcode).map(|(at, _)| at)
+        self.labels().filter(move |&label| self.instructions()[label].opcode == opcode)
     }
 
     /// The field or method that an instruction refers to.

@@ -1,4 +1,4 @@
-//! The statements by which a method depends on a class.
+//! The instructions by which a method depends on a class.
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef};
@@ -20,7 +20,7 @@ pub enum Access {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Site<'a> {
+pub struct Dependency<'a> {
     pub at: Label,
     pub access: Access,
     /// For `new`, only the owner is given.
@@ -47,11 +47,11 @@ impl Access {
     }
 }
 
-/// Those that the source shows, with the compiler's copies, in code order. What is done to `this` is no site.
-pub fn sites<'a>(flow: &Flow<'a>) -> Result<Vec<Site<'a>>> {
+/// The dependencies that the source shows, with the compiler's copies, in code order. What is done to `this` is none.
+pub fn dependencies<'a>(flow: &Flow<'a>) -> Result<Vec<Dependency<'a>>> {
     let method = &flow.method;
-    let handles = std::cell::LazyCell::new(|| method.class.file.bootstraps());
-    let on_this = taking_this(method, &flow.graph, &flow.idioms, |_| true)?;
+    let bootstraps = std::cell::LazyCell::new(|| method.class.file.bootstraps());
+    let on_this = taking_this(method, &flow.graph, &flow.idioms)?;
     // Until `this` is constructed, a local may hold it for a write, and it can be passed to no probe.
     let constructs = |at: Label| {
         method.instructions()[at].opcode == INVOKESPECIAL
@@ -59,10 +59,10 @@ pub fn sites<'a>(flow: &Flow<'a>) -> Result<Vec<Site<'a>>> {
             && method.member_at(at).is_some_and(|callee| callee.name == b"<init>")
     };
     let unconstructed = match method.member.name {
-        b"<init>" => (0..method.instructions().len()).rfind(|&at| constructs(at)).unwrap_or(usize::MAX),
+        b"<init>" => method.labels().rfind(|&at| constructs(at)).unwrap_or(usize::MAX),
         _ => 0,
     };
-    let site = |at: Label| {
+    let dependency = |at: Label| {
         let instruction = &method.instructions()[at];
         let member = || method.member_at(at);
         let (access, member) = match instruction.opcode {
@@ -71,24 +71,35 @@ pub fn sites<'a>(flow: &Flow<'a>) -> Result<Vec<Site<'a>>> {
             PUTSTATIC => (Access::StaticWrite, member()?),
             INVOKESTATIC => (Access::StaticCall, member()?),
             GETFIELD => (Access::Read, member()?),
-            PUTFIELD => (
-                Access::Write,
-                member().filter(|it| at >= unconstructed || it.owner != method.class.file.name)?,
-            ),
+            PUTFIELD if at < unconstructed && member()?.owner == method.class.file.name => return None,
+            PUTFIELD => (Access::Write, member()?),
             INVOKEVIRTUAL | INVOKESPECIAL | INVOKEINTERFACE => {
                 (Access::Call, member().filter(|callee| callee.name != b"<init>")?)
             }
             INVOKEDYNAMIC => {
                 let file = &method.class.file;
-                let (_, target) = file.bootstrap_at(&handles, instruction.constant_index()?)?.lambda(file)?;
-                let is_body = |it: &ducat_classfile::Member| it.name == target.name && it.is_synthetic();
+                let (_, target) =
+                    file.bootstrap_at(&bootstraps, instruction.constant_index()?)?.lambda(file)?;
+                let is_body =
+                    |member: &ducat_classfile::Member| member.name == target.name && member.is_synthetic();
                 let is_lambda = target.owner == file.name && file.methods.iter().any(is_body);
-                (Access::Reference, Some(target).filter(|_| !is_lambda)?)
+                if is_lambda {
+                    return None;
+                }
+                (Access::Reference, target)
             }
             _ => return None,
         };
-        (!(access.has_receiver() && on_this[at])).then_some(Site { at, access, member })
+        (!(access.has_receiver() && on_this[at])).then_some(Dependency { at, access, member })
     };
-    let written = (0..method.instructions().len()).filter(|&at| flow.is_own(at) && !method.is_woven_in(at));
-    Ok(written.filter_map(site).collect())
+    let written = method.labels().filter(|&at| flow.is_own(at) && !method.is_woven_in(at));
+    Ok(written.filter_map(dependency).collect())
+}
+
+#[deprecated(note = "use Dependency")]
+pub type Site<'a> = Dependency<'a>;
+
+#[deprecated(note = "use dependencies")]
+pub fn sites<'a>(flow: &Flow<'a>) -> Result<Vec<Dependency<'a>>> {
+    dependencies(flow)
 }

@@ -60,11 +60,6 @@ enum Destination {
     Offset(u16),
 }
 
-/// The conditional jump that is taken when this one is not.
-fn opposite(opcode: u8) -> u8 {
-    if opcode >= IFNULL { opcode ^ 1 } else { ((opcode - IFEQ) ^ 1) + IFEQ }
-}
-
 pub(super) fn lay_out(code: &Code, patch: &Patch) -> Result<Layout> {
     let mut widened = FixedBitSet::with_capacity(code.instructions.len());
     loop {

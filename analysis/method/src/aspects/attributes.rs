@@ -9,7 +9,10 @@ pub(super) fn find<'a>(attributes: &[Attribute<'a>], name: &str) -> Option<&'a [
 }
 
 fn all<'a>(attributes: &[Attribute<'a>], name: &str) -> impl Iterator<Item = &'a [u8]> {
-    attributes.iter().filter(|it| it.name.strip_prefix(PREFIX) == Some(name.as_bytes())).map(|it| it.data)
+    attributes
+        .iter()
+        .filter(|attribute| attribute.name.strip_prefix(PREFIX) == Some(name.as_bytes()))
+        .map(|attribute| attribute.data)
 }
 
 /// Whether ajc has compiled the class, or a weaver has changed it.
@@ -60,9 +63,11 @@ pub(super) fn declaration_line(method: &Member) -> Option<u16> {
 pub(super) fn condition_line(file: &ClassFile, method: &Member) -> Option<u16> {
     /// From the method's name in a pointcut, past the rest of its signature.
     const TO_OFFSET: usize = 18;
-    let index = |text| file.pool.iter().find(|&(_, it)| it == Constant::Utf8(text)).map(|it| it.0);
+    let index = |text| {
+        file.pool.iter().find(|&(_, constant)| constant == Constant::Utf8(text)).map(|(index, _)| index)
+    };
     let signature = [index(method.name)?, index(method.descriptor)?].map(u16::to_be_bytes);
-    let advice = file.methods.iter().flat_map(|it| all(&it.attributes, "Advice"));
+    let advice = file.methods.iter().flat_map(|other| all(&other.attributes, "Advice"));
     let named = all(&file.attributes, "PointcutDeclaration").chain(all(&file.attributes, "Aspect"));
     let offset = advice.chain(named).find_map(|pointcut| {
         let at = pointcut.windows(4).position(|part| part == signature.as_flattened())?;

@@ -6,13 +6,14 @@
 
 use std::collections::BTreeMap;
 
+use ducat_classfile::descriptor::parameters;
 use ducat_classfile::opcode::{INVOKESTATIC, NEW};
 use ducat_classfile::{ClassFile, Code, Instruction, Member, access, descriptor};
 
-use super::{Introduced, Role};
+use super::roles::{Introduced, Role};
 
 const INFIX: &[u8] = b"_aroundBody";
-pub(super) const JOIN_POINT: &[u8] = b"Lorg/aspectj/lang/JoinPoint;";
+const JOIN_POINT: &[u8] = b"Lorg/aspectj/lang/JoinPoint;";
 
 #[derive(Default)]
 pub(super) struct Bodies<'a> {
@@ -27,12 +28,14 @@ impl<'a> Bodies<'a> {
     pub fn of(file: &ClassFile<'a>, declared: &[Role<'a>]) -> Self {
         let mut bodies = Self::default();
         let methods = || file.methods.iter().enumerate();
-        bodies.numbered.extend(methods().filter_map(|(index, it)| Some((split(it.name)?.1, index))));
+        bodies
+            .numbered
+            .extend(methods().filter_map(|(index, method)| Some((body_number(method.name)?, index))));
         if bodies.numbered.is_empty() {
             return bodies;
         }
         bodies.roles.extend(bodies.numbered.values().map(|&index| (index, Role::Scaffolding)));
-        for (index, method) in methods().filter(|(_, it)| copy_number(it.name).is_some()) {
+        for (index, method) in methods().filter(|(_, method)| copy_number(method.name).is_some()) {
             bodies.roles.insert(index, bodies.copy_role(file, method).unwrap_or(Role::Scaffolding));
         }
         for (index, &role) in declared.iter().enumerate() {
@@ -60,8 +63,8 @@ impl<'a> Bodies<'a> {
                 number(name.strip_prefix(b"$AjcClosure")?)?.checked_sub(1)?
             }
             INVOKESTATIC => {
-                let name = file.pool.member(index).ok().filter(|it| it.owner == file.name)?.name;
-                split(name).map(|it| it.1).or_else(|| copy_number(name)?.checked_sub(1))?
+                let name = file.pool.member(index).ok().filter(|callee| callee.owner == file.name)?.name;
+                body_number(name).or_else(|| copy_number(name)?.checked_sub(1))?
             }
             _ => return None,
         };
@@ -85,7 +88,7 @@ impl<'a> Bodies<'a> {
             // A constructor keeps the calls that are among the arguments of its `super(...)`.
             let may_be_shell = inner.len() == 1 || file.methods[from].name == b"<init>";
             let is_rest =
-                |&body: &usize| may_be_shell && self.is_execution(file, (original, declared), from, body);
+                |&body: &usize| may_be_shell && self.is_execution(file, original, declared, from, body);
             holder = inner.iter().copied().find(is_rest);
             for body in inner.into_iter().filter(|&body| Some(body) != holder) {
                 self.follow_access(file, from, body);
@@ -108,13 +111,15 @@ impl<'a> Bodies<'a> {
         while let [inner] = self.dispatched_from(file, body)[..] {
             body = inner;
         }
-        let Some((stem, _)) = split(file.methods[body].name) else { return };
+        let Some(stem) = body_stem(file.methods[body].name) else { return };
         let is_moved = |instruction: &Instruction| {
             let member = instruction.constant_index().and_then(|index| file.pool.member(index).ok());
             member.is_some_and(|member| match member.name {
                 b"<init>" => stem == b"init$",
                 // An accessor's name ends in that of its member.
-                name => name.strip_suffix(stem).is_some_and(|it| it.is_empty() || it.ends_with(b"$")),
+                name => {
+                    name.strip_suffix(stem).is_some_and(|prefix| prefix.is_empty() || prefix.ends_with(b"$"))
+                }
             })
         };
         if let Some(code) = code_of(file, body)
@@ -126,52 +131,55 @@ impl<'a> Bodies<'a> {
     }
 
     /// Whether `body` has all the code of `holder`, and not just a call to a method of the same name.
+    ///
+    /// `original` is the method that the source declares, in the role `declared`. It is `holder` or leads to it.
     fn is_execution(
         &self,
         file: &ClassFile<'a>,
-        original: (usize, Role),
+        original: usize,
+        declared: Role,
         holder: usize,
         body: usize,
     ) -> bool {
-        let method = &file.methods[original.0];
+        let method = &file.methods[original];
         let moved = &file.methods[body];
-        let name = match (method.name, original.1) {
+        let name = match (method.name, declared) {
             (b"<init>", _) | (_, Role::InterType { kind: Introduced::Constructor, .. }) => b"init$",
             (b"<clinit>", _) => &b"clinit$"[..],
             (_, Role::InterType { name, .. }) | (name, _) => name,
         };
         let this = [b"L", file.name, b";"].concat();
         let mut expected = parameters(method.descriptor);
-        expected.splice(..0, (!method.is(access::STATIC)).then_some(&this[..]));
-        let result = |it: &Member<'a>| descriptor::visit_parameters(it.descriptor, |_| ()).ok();
-        let has_same_signature = split(moved.name).is_some_and(|it| it.0 == name)
+        if !method.is(access::STATIC) {
+            expected.insert(0, &this);
+        }
+        let has_same_signature = body_stem(moved.name) == Some(name)
             && matches!(parameters(moved.descriptor).strip_prefix(&expected[..]), Some([] | [JOIN_POINT]))
-            && result(moved) == result(method);
-        let Some((outer, inner)) =
-            code_of(file, holder).zip(code_of(file, body)).filter(|_| has_same_signature)
-        else {
+            && descriptor::result(moved.descriptor).ok() == descriptor::result(method.descriptor).ok();
+        if !has_same_signature {
             return false;
-        };
+        }
+        let (Some(outer), Some(inner)) = (code_of(file, holder), code_of(file, body)) else { return false };
         let mut lines = outer.lines();
         lines.retain(|&line| line > 1);
         lines.dedup();
+        let dispatched = self.dispatched_from(file, body);
+        let is_of_other_member =
+            |&nested: &usize| body_stem(file.methods[nested].name).is_some_and(|stem| stem != name);
         // The loads before a moved call have no line. A shell has at most that of its first statement.
         name.ends_with(b"init$")
             || lines.is_empty()
             || !inner.local_variables(file).is_empty()
-            || self
-                .dispatched_from(file, body)
-                .iter()
-                .any(|&it| split(file.methods[it].name).is_some_and(|it| it.0 != name))
+            || dispatched.iter().any(is_of_other_member)
             || (inner.lines()[0] != 0 && (!expected.is_empty() || lines.len() == 1))
-            || matches!(self.dispatched_from(file, body)[..], [inner] if self.is_execution(file, original, holder, inner))
+            || matches!(dispatched[..], [nested] if self.is_execution(file, original, declared, holder, nested))
     }
 
-    /// Without repeats. Those of a body have lower numbers than it has, so no chain is endless.
+    /// The bodies that a method dispatches to, each once. They have lower numbers than it, so no chain is endless.
     fn dispatched_from(&self, file: &ClassFile<'a>, method: usize) -> Vec<usize> {
-        let number_of = |index: usize| split(file.methods[index].name).map_or(u32::MAX, |it| it.1);
+        let number_of = |index: usize| body_number(file.methods[index].name).unwrap_or(u32::MAX);
         let instructions = code_of(file, method).map(|code| code.instructions).unwrap_or_default();
-        let bodies = instructions.iter().filter_map(|it| self.dispatched_by(file, it));
+        let bodies = instructions.iter().filter_map(|instruction| self.dispatched_by(file, instruction));
         let mut bodies: Vec<_> = bodies.filter(|&body| number_of(body) < number_of(method)).collect();
         bodies.sort_unstable();
         bodies.dedup();
@@ -183,21 +191,22 @@ fn code_of<'a>(file: &ClassFile<'a>, method: usize) -> Option<Code<'a>> {
     Code::of(file, &file.methods[method]).ok()?
 }
 
-pub(super) fn parameters(method_descriptor: &[u8]) -> Vec<&[u8]> {
-    let mut parameters = Vec::new();
-    // A malformed descriptor is reported when the method is analysed.
-    let _ = descriptor::visit_parameters(method_descriptor, |it| parameters.push(it));
-    parameters
-}
-
-/// A body's name as that of its member, and its number.
+/// The name of the member that a body was moved out of, and the body's number.
 fn split(name: &[u8]) -> Option<(&[u8], u32)> {
     let (start, digits) = name.split_at(name.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
     Some((start.strip_suffix(INFIX)?, number(digits)?))
 }
 
+fn body_stem(name: &[u8]) -> Option<&[u8]> {
+    split(name).map(|(stem, _)| stem)
+}
+
+fn body_number(name: &[u8]) -> Option<u32> {
+    split(name).map(|(_, number)| number)
+}
+
 fn copy_number(name: &[u8]) -> Option<u32> {
-    Some(split(name.strip_suffix(b"$advice")?)?.1)
+    body_number(name.strip_suffix(b"$advice")?)
 }
 
 fn number(digits: &[u8]) -> Option<u32> {

@@ -1,11 +1,13 @@
 //! Lines and ranges of variables that ajc and the weaver leave wrong.
 
 use ducat_classfile::opcode::{DUP, NEW};
-use ducat_classfile::{ClassFile, Code, LocalVariable};
+use ducat_classfile::{Label, LocalVariable};
 
-use super::roles::rest_of_constructor;
+use super::attributes;
+use super::declarations::role;
+use super::roles::{Introduced, Role};
 use super::weave::ConstructorCopy;
-use super::{Introduced, Role, Weaving, attributes, role};
+use super::weaving::rest_of_constructor;
 use crate::Method;
 
 pub(crate) fn correct_debug_tables(method: &mut Method) {
@@ -22,24 +24,13 @@ pub(crate) fn correct_debug_tables(method: &mut Method) {
     }
 }
 
-/// Whether a class was compiled without names, and has only those that the weaver made up for it.
-pub(crate) fn has_only_made_up_names<'a>(file: &ClassFile<'a>, weaving: &Weaving<'a>) -> bool {
-    let own = file.methods.iter().enumerate().filter(|&(index, _)| {
-        !weaving.is_empty() && !matches!(weaving.role(index), Role::InlinedAdvice { .. } | Role::Scaffolding)
-    });
-    let codes = own.filter_map(|(_, method)| Code::of(file, method).ok()?);
-    let names = codes.flat_map(|code| code.local_variables(file)).map(|variable| variable.name);
-    let mut names = names.filter(|&name| name != b"this" && !name.starts_with(b"ajc$")).peekable();
-    names.peek().is_some() && names.all(|name| matches!(name, [b'a', b'r', b'g', b'0'..=b'9', ..]))
-}
-
 /// The weaver's ranges have only what it has left of the source's instructions, and a range of one is empty.
 fn correct_ranges(method: &mut Method) {
     let weave = &method.weave;
     let count = method.lines.len();
     for range in method.names.iter_mut().map(|variable| &mut variable.range) {
         range.end = range.end.max(range.start + 1).min(count);
-        let is_weavers = |&label: &usize| weave.is_added(label) || weave.stand_in(label).is_some();
+        let is_weavers = |&label: &Label| weave.is_added(label) || weave.stand_in(label).is_some();
         range.start -= (0..range.start).rev().take_while(is_weavers).count();
     }
 }
@@ -51,7 +42,9 @@ fn name_copied_parameters(method: &mut Method) {
             let Some(slot) = method.instructions()[store].slot() else { continue };
             method.names.retain(|variable| variable.slot != slot);
             let parameter = LocalVariable { range: store..end, slot, name: b"parameter", descriptor: b"" };
-            method.names.extend((store + 1 < stores.end).then_some(parameter));
+            if store + 1 < stores.end {
+                method.names.push(parameter);
+            }
         }
         method.names.sort_by_key(|variable| variable.slot);
     }
@@ -62,14 +55,14 @@ fn correct_lines(method: &mut Method) {
         method.lines[label] = line;
     }
     if let Some(line) = declared_line(method) {
-        for it in method.lines.iter_mut().filter(|it| **it <= 1) {
-            *it = line;
+        for wrong in method.lines.iter_mut().filter(|known| **known <= 1) {
+            *wrong = line;
         }
     }
     // What the weaver puts ahead of an instruction may have the line of the code before it.
     for label in (1..method.lines.len()).rev() {
-        let opcode = |at: usize| method.instructions().get(at).map(|it| it.opcode);
-        let is_renewed = |new: usize| {
+        let opcode = |at: Label| method.instructions().get(at).map(|instruction| instruction.opcode);
+        let is_renewed = |new: Label| {
             (opcode(new), opcode(new + 1)) == (Some(NEW), Some(DUP))
                 && method.member_at(new + 2).is_some_and(|callee| callee.name == b"<init>")
         };
@@ -82,7 +75,7 @@ fn correct_lines(method: &mut Method) {
     }
 }
 
-/// That of code which ajc puts on line 1.
+/// The true line of code that ajc puts on line 1.
 fn declared_line(method: &Method) -> Option<u16> {
     let file = &method.class.file;
     match role(method.class, method.index) {

@@ -3,10 +3,10 @@
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, access, descriptor, display};
 
-use super::bodies::parameters;
+use super::declarations::{declared_role, role};
+use super::roles::Role;
 use super::signature::simple_name;
-use super::{Role, declared_role, role};
-use crate::{Class, Method, idioms};
+use crate::{Class, Method};
 
 /// How the names of the methods that read and write a field start. They end in `$` and the field's name.
 const ACCESSORS: [[&str; 2]; 4] = [
@@ -27,33 +27,36 @@ pub struct FieldAccess<'a> {
     accessor: &'a [u8],
 }
 
-pub(crate) fn field_access<'a>(method: &Method<'a>, label: Label) -> Option<FieldAccess<'a>> {
-    let instruction = method.source_instruction(label)?;
-    let member = || method.class.file.pool.member(instruction.constant_index()?).ok();
-    match instruction.opcode {
-        opcode @ GETSTATIC..=PUTFIELD => {
-            let field = member()?;
-            let name =
-                if field.name.starts_with(b"ajc$interField$") { last_part(field.name) } else { field.name };
-            Some(FieldAccess { opcode, field: MemberRef { name, ..field }, accessor: b"" })
+impl<'a> Method<'a> {
+    /// The field access that the source has here, also if AspectJ has made a call of it.
+    pub fn field_access(&self, label: Label) -> Option<FieldAccess<'a>> {
+        let instruction = self.source_instruction(label)?;
+        let member = || self.class.file.pool.member(instruction.constant_index()?).ok();
+        match instruction.opcode {
+            opcode @ GETSTATIC..=PUTFIELD => {
+                let field = member()?;
+                let name = if field.name.starts_with(b"ajc$interField$") {
+                    last_part(field.name)
+                } else {
+                    field.name
+                };
+                Some(FieldAccess { opcode, field: MemberRef { name, ..field }, accessor: b"" })
+            }
+            INVOKEVIRTUAL..=INVOKEINTERFACE if !self.class.weaving.is_empty() => {
+                through_accessor(member()?, instruction.opcode)
+            }
+            _ => None,
         }
-        INVOKEVIRTUAL..=INVOKEINTERFACE if !method.class.weaving.is_empty() => {
-            through_accessor(member()?, instruction.opcode == INVOKESTATIC)
-        }
-        _ => None,
     }
 }
 
-fn through_accessor(accessor: MemberRef<'_>, is_static_call: bool) -> Option<FieldAccess<'_>> {
-    let is_among = |names: &[&str; 2]| names.iter().position(|it| accessor.name.starts_with(it.as_bytes()));
+fn through_accessor(accessor: MemberRef<'_>, call_opcode: u8) -> Option<FieldAccess<'_>> {
+    let is_among =
+        |names: &[&str; 2]| names.iter().position(|prefix| accessor.name.starts_with(prefix.as_bytes()));
     let writes = ACCESSORS.iter().find_map(is_among)? == 1;
-    let mut operands = parameters(accessor.descriptor);
-    let descriptor = if writes {
-        operands.pop()?
-    } else {
-        descriptor::visit_parameters(accessor.descriptor, |_| ()).ok()?
-    };
-    let getter = if is_static_call && operands.is_empty() { GETSTATIC } else { GETFIELD };
+    let mut operands = descriptor::parameters(accessor.descriptor);
+    let descriptor = if writes { operands.pop()? } else { descriptor::result(accessor.descriptor).ok()? };
+    let getter = if call_opcode == INVOKESTATIC && operands.is_empty() { GETSTATIC } else { GETFIELD };
     let field = MemberRef { owner: accessor.owner, name: last_part(accessor.name), descriptor };
     Some(FieldAccess { opcode: getter + u8::from(writes), field, accessor: accessor.name })
 }
@@ -82,8 +85,9 @@ impl FieldAccess<'_> {
         match introducing_target(class, method.index, name) {
             Some(target) => self.is_of(target),
             None => {
-                let declared = class.declared_field(name, descriptor).filter(|_| self.is_of(class.file.name));
-                declared.is_some_and(|it| !it.is(access::FINAL) && !it.is_synthetic())
+                let declared = class.file.field(name, descriptor);
+                self.is_of(class.file.name)
+                    && declared.is_some_and(|field| !field.is(access::FINAL) && !field.is_synthetic())
             }
         }
     }
@@ -92,14 +96,13 @@ impl FieldAccess<'_> {
 /// The target of an inter-type member, if its aspect also gives it a static variable with this name.
 fn introducing_target<'a>(class: &Class<'a>, method: usize, name: &[u8]) -> Option<&'a [u8]> {
     let Role::InterType { target, .. } = declared_role(class, method) else { return None };
-    let field = class.weaving.introduced_fields.iter().find(|it| it.owner == target && it.name == name)?;
+    let field =
+        class.weaving.introduced_fields.iter().find(|field| field.owner == target && field.name == name)?;
     (field.access & (access::STATIC | access::FINAL) == access::STATIC).then_some(target)
 }
 
-/// The source's name for a static variable of `method`.
-pub(crate) fn static_name(method: &Method, name: &[u8], descriptor: &[u8]) -> Option<String> {
-    match introducing_target(method.class, method.index, name) {
-        Some(target) => Some(format!("{}.{}", simple_name(target), display(name))),
-        None => idioms::static_name(method.class, name, descriptor),
-    }
+/// The source's name for a static variable of `method`, if its aspect declares that on another type.
+pub(crate) fn introduced_static_name(method: &Method, name: &[u8]) -> Option<String> {
+    let target = introducing_target(method.class, method.index, name)?;
+    Some(format!("{}.{}", simple_name(target), display(name)))
 }

@@ -2,10 +2,21 @@
 
 use ducat_classfile::{access, descriptor, display};
 
-use super::bodies::parameters;
-
-use super::{Introduced, Role, declaration, declared_role, role};
+use super::declarations::{declaration, declared_role, role};
+use super::roles::{Introduced, Role};
 use crate::{Class, Method};
+
+impl<'a> Method<'a> {
+    /// The slot that holds what the source calls `this`, also where AspectJ has made the method static.
+    pub fn this_slot(&self) -> Option<u16> {
+        this_slot(self.class, self.index)
+    }
+
+    /// Its name before AspectJ moved its code.
+    pub(crate) fn declared_name(&self) -> &'a [u8] {
+        self.class.file.methods[declaration(self.class, self.index)].name
+    }
+}
 
 /// A name and a descriptor, as in `after returning` and `(I)V`, or `Point.move` and `(II)V`.
 pub fn source_signature(class: &Class, method: usize) -> (String, String) {
@@ -29,7 +40,7 @@ pub fn source_signature(class: &Class, method: usize) -> (String, String) {
     }
     let result = match role {
         Role::InterType { kind: Introduced::ConstructorPrologue, .. } => b"V",
-        _ => descriptor::visit_parameters(member.descriptor, |_| ()).unwrap_or_default(),
+        _ => descriptor::result(member.descriptor).unwrap_or_default(),
     };
     let written = written_parameters(class, method).concat();
     (name, display(&[b"(", &written[..], b")", result].concat()).into())
@@ -43,7 +54,8 @@ pub(super) fn simple_name(class: &[u8]) -> String {
 pub fn this_slot(class: &Class, method: usize) -> Option<u16> {
     let is_static = match (role(class, method), declared_role(class, method)) {
         (Role::InlinedAdvice { body, .. }, _) => {
-            return Some(descriptor::method_slots(class.file.methods[body].descriptor).ok()?.0);
+            let (slots_of_body, _) = descriptor::method_slots(class.file.methods[body].descriptor).ok()?;
+            return Some(slots_of_body);
         }
         (_, Role::InterType { kind: Introduced::ConstructorPrologue, .. }) => true,
         (_, Role::InterType { is_static, .. }) => is_static,
@@ -54,14 +66,14 @@ pub fn this_slot(class: &Class, method: usize) -> Option<u16> {
 
 fn written_parameters<'a>(class: &Class<'a>, method: usize) -> Vec<&'a [u8]> {
     let member = &class.file.methods[declaration(class, method)];
-    let mut written = parameters(member.descriptor);
+    let mut written = descriptor::parameters(member.descriptor);
     match declared_role(class, method) {
         Role::InterType { .. } if this_slot(class, method).is_some() && !written.is_empty() => {
             written.remove(0);
         }
         // Code style has join points and the closure as parameters that nobody declared.
         Role::Advice(_) | Role::Condition if member.name.starts_with(b"ajc$") => {
-            while written.pop_if(|it| it.starts_with(b"Lorg/aspectj/")).is_some() {}
+            while written.pop_if(|last| last.starts_with(b"Lorg/aspectj/")).is_some() {}
         }
         _ => {}
     }

@@ -3,21 +3,24 @@
 use ducat_classfile::{Code, Handler, Instruction, Label, LocalVariable, Operand};
 
 use crate::Method;
-use crate::flow::Edge;
+use crate::edge::Edge;
 use crate::inlining::Inlined;
 
 pub(crate) struct Unwoven<'a> {
     pub method: Method<'a>,
     /// The woven method's label for each of this one's, and for the end.
     labels: Vec<Label>,
-    /// The same, but where the woven method jumps to, which may be advice ahead of the instruction.
+    /// For each label, where the woven method's jumps to it lead, which may be advice ahead of the instruction.
     entries: Vec<Label>,
 }
 
 impl<'a> Unwoven<'a> {
     /// `None` if the weaver has left it alone, or left nothing of it.
     pub fn of(woven: &Method<'a>) -> Option<Self> {
-        let count = (!woven.weave.is_empty()).then_some(woven.lines.len())?;
+        if woven.weave.is_empty() {
+            return None;
+        }
+        let count = woven.lines.len();
         let kept = (0..count).filter_map(|label| Some((label, woven.source_instruction(label)?.clone())));
         let (mut labels, mut instructions): (Vec<_>, Vec<_>) = kept.unzip();
         let last = labels.len().checked_sub(1)?;
@@ -31,20 +34,25 @@ impl<'a> Unwoven<'a> {
             retarget(instruction, target);
             instruction.offset = woven.offset(label);
         }
-        let handlers = woven.code.handlers.iter().filter(|it| !woven.weave.is_handler(it.target)).map(|it| {
-            Handler { range: place(it.range.start)..place(it.range.end), target: target(it.target), ..*it }
+        let handlers =
+            woven.code.handlers.iter().filter(|handler| !woven.weave.is_handler(handler.target)).map(
+                |handler| Handler {
+                    range: place(handler.range.start)..place(handler.range.end),
+                    target: target(handler.target),
+                    ..*handler
+                },
+            );
+        let names = woven.names.iter().map(|variable| LocalVariable {
+            range: place(variable.range.start)..place(variable.range.end),
+            ..*variable
         });
-        let names = woven
-            .names
-            .iter()
-            .map(|it| LocalVariable { range: place(it.range.start)..place(it.range.end), ..*it });
         let method = Method {
             code: Code { instructions, handlers: handlers.collect(), attributes: Vec::new(), ..woven.code },
             lines: select(&woven.lines, &labels),
             compiled_lines: select(&woven.compiled_lines, &labels),
             inlined: Inlined {
                 copies: woven.inlined.copies.clone(),
-                origins: select(&woven.inlined.origins, &labels),
+                instructions: select(&woven.inlined.instructions, &labels),
             },
             boxed: Vec::new(),
             names: names.collect(),
@@ -84,7 +92,7 @@ fn retarget(instruction: &mut Instruction, target: impl Fn(Label) -> Label) {
     }
 }
 
-/// Nothing, if the table is empty.
+/// The entries of a table for these labels. An empty table stays empty.
 fn select<T: Copy>(table: &[T], labels: &[Label]) -> Vec<T> {
     labels.iter().filter_map(|&label| table.get(label).copied()).collect()
 }

@@ -1,28 +1,32 @@
 //! Gathers what the copies of inline functions did.
 
+use ducat_data::Fact;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Owner;
 use super::landmarks::{Body, Event};
-use crate::requirements::Proof;
+use crate::inlining::Owner;
+use crate::items::Proof;
 use crate::{Class, Flow};
 
 /// What the copies in one class did.
 #[derive(Default)]
-pub struct Sightings {
+pub struct CopyEvents {
     /// By the internal name of the declaring class, then by the function's name.
     pub(super) events: FxHashMap<String, FxHashMap<Vec<u8>, FxHashSet<Event>>>,
 }
 
-impl Sightings {
+impl CopyEvents {
     pub fn of(class: &Class, holds: impl Fn(Proof) -> bool) -> Self {
-        let mut sightings = Self::default();
-        for (method, member) in class.written_methods().filter(|_| class.source_map.is_some()) {
+        let mut events_of_copies = Self::default();
+        if class.source_map.is_none() {
+            return events_of_copies;
+        }
+        for (method, member) in class.written_methods() {
             if let Ok(flow) = Flow::of(class, member) {
-                sightings.add(&flow, |fact| holds(Proof { method, fact }));
+                events_of_copies.add(&flow, |fact| holds(Proof { method, fact }));
             }
         }
-        sightings
+        events_of_copies
     }
 
     /// The internal names of the classes that declare the functions.
@@ -30,10 +34,10 @@ impl Sightings {
         self.events.keys().map(String::as_str)
     }
 
-    fn add(&mut self, flow: &Flow, holds: impl Fn(crate::Fact) -> bool) {
+    fn add(&mut self, flow: &Flow, holds: impl Fn(Fact) -> bool) {
         let inlined = &flow.method.inlined;
         let mut labels_of = vec![Vec::new(); inlined.copies.len()];
-        for label in (0..inlined.origins.len()).filter(|&label| flow.is_written(label)) {
+        for label in (0..inlined.instructions.len()).filter(|&label| flow.is_written(label)) {
             if let Owner::Copy(copy) = inlined.owner(label) {
                 labels_of[copy].push(label);
             }

@@ -1,9 +1,10 @@
 //! Pairs the facts about a copy that AspectJ made with those about its original.
 
 use ducat_classfile::Label;
+use ducat_data::Fact;
 
+use crate::Flow;
 use crate::flow::{Edge, Use};
-use crate::{Fact, Flow};
 
 pub(super) struct Counterpart<'f, 'a, 'c> {
     pub original: &'f Flow<'a>,
@@ -20,8 +21,7 @@ impl Counterpart<'_, '_, '_> {
         let started = (0..)
             .zip(self.labels)
             .filter_map(|(at, &label)| Some((copy.started(at), original.started(label?))));
-        let edges = copy.graph.reachable_blocks().flat_map(|block| copy.graph.exits(block));
-        let left = edges.filter_map(|&edge| {
+        let left = copy.graph.reachable_edges().filter_map(|edge| {
             Some((Fact::Left(copy.exit(edge)), Fact::Left(original.exit(self.edge(edge)?))))
         });
         started.chain(left).chain(copy.uses.iter().filter_map(|read| self.facts_of_use(read)).flatten())
@@ -32,21 +32,16 @@ impl Counterpart<'_, '_, '_> {
         let block = self.copy.graph.block_at(edge.from).labels.clone();
         let from = self.original.graph.block_at(block.rev().find_map(|at| self.labels[at])?).last();
         if !edge.jumps {
-            return Some(Edge { from, to: from + 1, jumps: false });
+            return Some(Edge::fall_through(from));
         }
         let position = self.copy.method.instructions()[edge.from].targets().position(|to| to == edge.to)?;
-        Some(Edge {
-            from,
-            to: self.original.method.instructions()[from].targets().nth(position)?,
-            jumps: true,
-        })
+        Some(Edge::jump(from, self.original.method.instructions()[from].targets().nth(position)?))
     }
 
     fn facts_of_use(&self, read: &Use) -> Option<Vec<(Fact, Fact)>> {
         let original = self.original;
         let copy = self.copy;
-        let label = self.labels[read.at]?;
-        let same_read = original.uses[original.uses_in(&(label..label + 1))].first()?;
+        let same_read = &original.uses[original.use_at(self.labels[read.at]?)?];
         let edges: Vec<_> = match read.decision {
             Some(decision) => {
                 copy.decisions[decision].arms.iter().flat_map(|arm| &arm.edges).copied().map(Some).collect()
@@ -57,7 +52,8 @@ impl Counterpart<'_, '_, '_> {
         for &definition in &read.reaching {
             // What was defined ahead of the copy is the original's value at entry.
             let at = copy.definitions[definition].at.and_then(|at| self.labels[at]);
-            let Some(&same) = same_read.reaching.iter().find(|&&it| original.definitions[it].at == at) else {
+            let Some(&same) = same_read.reaching.iter().find(|&&other| original.definitions[other].at == at)
+            else {
                 continue;
             };
             for &edge in &edges {

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use ducat_classfile::{Label, display};
+use ducat_classfile::Label;
+use ducat_data::Fact;
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::copy_events::CopyEvents;
 use super::counterpart::Counterpart;
 use super::landmarks::{Body, Event, Line};
-use super::{Owner, Sightings};
-use crate::aspects::{AdviceCopy, copied_constructors};
+use crate::aspects::{CopiedMethod, copied_constructors};
 use crate::flow::{Edge, Risk};
-use crate::requirements::Proof;
-use crate::{Class, Fact, Flow};
+use crate::inlining::Owner;
+use crate::items::Proof;
+use crate::{Class, Flow};
 
 /// What is known of a class's methods from their copies. A method is known by its position in the class.
 #[derive(Default)]
@@ -25,14 +27,27 @@ pub struct Credits {
     pub approximated: BTreeSet<usize>,
 }
 
+/// A line of a declaration, with its first and last instruction.
+struct LineExtent {
+    line: Line,
+    first: Label,
+    last: Label,
+}
+
 impl Credits {
-    pub fn of(class: &Class, sightings: &[&Sightings]) -> Self {
+    pub fn of(class: &Class, copies: &[&CopyEvents]) -> Self {
         let mut credits = Self::default();
-        let name = display(class.file.name);
-        let of_class: Vec<_> = sightings.iter().filter_map(|it| it.events.get(name.as_ref())).collect();
-        for (method, member) in class.written_methods().filter(|_| !of_class.is_empty()) {
-            let seen: FxHashSet<_> = of_class.iter().filter_map(|it| it.get(member.name)).flatten().collect();
-            if let Some(Ok(flow)) = (!seen.is_empty()).then(|| Flow::of(class, member)) {
+        let name = class.file.class_name().internal();
+        let of_class: Vec<_> = copies.iter().filter_map(|copies| copies.events.get(name.as_ref())).collect();
+        if of_class.is_empty() {
+            return credits;
+        }
+        for (method, member) in class.written_methods() {
+            let seen: FxHashSet<_> =
+                of_class.iter().filter_map(|by_name| by_name.get(member.name)).flatten().collect();
+            if !seen.is_empty()
+                && let Ok(flow) = Flow::of(class, member)
+            {
                 credits.add(method, &flow, &seen);
             }
         }
@@ -41,11 +56,10 @@ impl Credits {
 
     /// Adds what a method did with the code of `class` that AspectJ copied into it. `holds` tells of its class.
     pub fn add_woven(&mut self, class: &Class, copy: &Flow, holds: impl Fn(Proof) -> bool) {
-        let advice = AdviceCopy::of(&copy.method, class);
-        let advice = advice.map(|it| (it.advice, it.labels.into_iter().map(Some).collect()));
+        let advice = CopiedMethod::advice(&copy.method, class);
         let is_own = copy.method.class.file.bytes == class.file.bytes;
         let constructors = if is_own { copied_constructors(&copy.method) } else { Vec::new() };
-        for (method, labels) in advice.into_iter().chain(constructors) {
+        for CopiedMethod { index: method, labels } in advice.into_iter().chain(constructors) {
             let Ok(original) = Flow::of(class, &class.file.methods[method]) else { continue };
             let counterpart = Counterpart { original: &original, copy, labels: &labels };
             for (_, fact) in
@@ -71,7 +85,7 @@ impl Credits {
     }
 
     fn add(&mut self, method: usize, flow: &Flow, seen: &FxHashSet<&Event>) {
-        let own: Vec<_> = (0..flow.risks.len()).filter(|&label| flow.is_own(label)).collect();
+        let own: Vec<_> = flow.method.labels().filter(|&label| flow.is_own(label)).collect();
         let body = Body::new(flow, Owner::Method, &own);
         let mut facts: FxHashSet<_> = body
             .events()
@@ -80,18 +94,22 @@ impl Credits {
             .map(|(_, fact)| fact)
             .collect();
         let mut started: Vec<_> =
-            own.iter().copied().filter(|&it| facts.contains(&flow.started(it))).collect();
-        let mut lines = FxHashMap::<u16, (Line, Label, Label)>::default();
+            own.iter().copied().filter(|&label| facts.contains(&flow.started(label))).collect();
+        let mut lines = FxHashMap::<u16, LineExtent>::default();
         for &(label, line) in &body.labels {
-            lines.entry(line.number).or_insert((line, label, label)).2 = label;
+            lines.entry(line.number).or_insert(LineExtent { line, first: label, last: label }).last = label;
         }
         for event in seen {
             let Event::Entered(entered) = event else { continue };
-            let Some(&(line, first, last)) = lines.get(&entered.number) else { continue };
+            let Some(&LineExtent { line, first, last }) = lines.get(&entered.number) else { continue };
             self.lines.insert((method, line.number));
             started.push(0);
-            started.extend((flow.graph.index_at(first) == flow.graph.index_at(last)).then_some(first));
-            self.approximated.extend((entered.decisions != line.decisions).then_some(method));
+            if flow.graph.index_at(first) == flow.graph.index_at(last) {
+                started.push(first);
+            }
+            if entered.decisions != line.decisions {
+                self.approximated.insert(method);
+            }
         }
         add_consequences(flow, started, &mut facts);
         self.facts.extend(facts.into_iter().map(|fact| (method, fact)));
@@ -102,13 +120,19 @@ impl Credits {
 /// That recovers most of a test that the compiler folded away, because an argument was a constant.
 fn add_consequences(flow: &Flow, mut started: Vec<Label>, facts: &mut FxHashSet<Fact>) {
     let graph = &flow.graph;
-    let edges = || graph.reachable_blocks().flat_map(|block| graph.exits(block)).copied();
-    let only_ways_in: FxHashMap<Label, Edge> =
-        edges().filter(|edge| graph.block_at(edge.to).has_one_way_in).map(|edge| (edge.to, edge)).collect();
+
+    let only_ways_in: FxHashMap<Label, Edge> = graph
+        .reachable_edges()
+        .filter(|edge| graph.block_at(edge.to).has_one_way_in)
+        .map(|edge| (edge.to, edge))
+        .collect();
     // An arm with several edges does not tell which of them was taken.
     let arms = flow.decisions.iter().flat_map(|decision| &decision.arms).filter(|arm| arm.edges.len() > 1);
     let uncertain: FxHashSet<Edge> = arms.flat_map(|arm| &arm.edges).copied().collect();
-    for edge in edges().filter(|it| !uncertain.contains(it) && facts.contains(&Fact::Left(flow.exit(*it)))) {
+    for edge in graph
+        .reachable_edges()
+        .filter(|edge| !uncertain.contains(edge) && facts.contains(&Fact::Left(flow.exit(*edge))))
+    {
         started.extend([edge.from, edge.to]);
     }
     let mut known = FixedBitSet::with_capacity(flow.risks.len());
@@ -119,9 +143,13 @@ fn add_consequences(flow: &Flow, mut started: Vec<Label>, facts: &mut FxHashSet<
         facts.insert(flow.started(label));
         let block = graph.block_at(label);
         let cannot_fail = flow.risks[label] == Risk::None;
-        started.extend((label > block.labels.start).then(|| label - 1));
-        started.extend((label < block.last() && cannot_fail).then_some(label + 1));
-        let way_out = (label == block.last() && cannot_fail).then(|| flow.plain_exit(block)).flatten();
+        if label > block.labels.start {
+            started.push(label - 1);
+        }
+        if label < block.last() && cannot_fail {
+            started.push(label + 1);
+        }
+        let way_out = if label == block.last() && cannot_fail { flow.plain_exit(block) } else { None };
         for edge in only_ways_in.get(&label).copied().into_iter().chain(way_out) {
             facts.insert(Fact::Left(flow.exit(edge)));
             started.extend([edge.from, edge.to]);

@@ -6,13 +6,14 @@
 
 use std::collections::BTreeMap;
 
-use ducat_classfile::opcode::{GETFIELD, GETSTATIC, PUTFIELD, PUTSTATIC};
+use ducat_classfile::opcode::{GETFIELD, GETSTATIC, PUTFIELD};
 use ducat_classfile::{Label, display};
+use ducat_data::Fact;
 use rustc_hash::FxHashMap;
 
-use super::Owner;
-use crate::flow::{Location, Use};
-use crate::{Fact, Flow};
+use crate::Flow;
+use crate::flow::{DefinitionIndex, Location, Use, VariableIndex};
+use crate::inlining::Owner;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Kind {
@@ -55,20 +56,24 @@ pub(super) struct Body<'f, 'a> {
     flow: &'f Flow<'a>,
     owner: Owner,
     pub labels: Vec<(Label, Line)>,
-    /// By label and [`Kind::rank`], since an `iinc` that ends a block is three landmarks.
-    landmarks: BTreeMap<(Label, u8), Landmark>,
+    /// By label and [`Kind::phase`], since an `iinc` that ends a block is three landmarks.
+    landmarks: BTreeMap<(Label, Phase), Landmark>,
 }
 
-const READS: u8 = 0;
-const WRITES: u8 = 1;
-const LEAVES: u8 = 2;
+/// The things that one instruction can do, in their order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Reads,
+    Writes,
+    Leaves,
+}
 
 impl Kind {
-    fn rank(&self) -> u8 {
+    fn phase(&self) -> Phase {
         match self {
-            Self::Load(_) | Self::Field(GETFIELD | GETSTATIC, _) => READS,
-            Self::Store(_) | Self::Field(..) => WRITES,
-            Self::Decision { .. } | Self::PlainExit => LEAVES,
+            Self::Load(_) | Self::Field(GETFIELD | GETSTATIC, _) => Phase::Reads,
+            Self::Store(_) | Self::Field(..) => Phase::Writes,
+            Self::Decision { .. } | Self::PlainExit => Phase::Leaves,
         }
     }
 }
@@ -77,7 +82,9 @@ impl<'f, 'a> Body<'f, 'a> {
     /// `labels` are the written instructions of `owner`, in order.
     pub fn new(flow: &'f Flow<'a>, owner: Owner, labels: &[Label]) -> Self {
         let method = &flow.method;
-        let number = |label: Label| method.inlined.origins.get(label).map_or(method.lines[label], |it| it.1);
+        let number = |label: Label| {
+            method.inlined.instructions.get(label).map_or(method.lines[label], |provenance| provenance.line)
+        };
         let mut decisions = FxHashMap::<u16, usize>::default();
         for &label in labels {
             *decisions.entry(number(label)).or_default() += usize::from(flow.decision_at(label).is_some());
@@ -94,7 +101,7 @@ impl<'f, 'a> Body<'f, 'a> {
         for ((line, kind), labels) in alike {
             for (nth, &label) in labels.iter().enumerate() {
                 let landmark = Landmark { line, kind: kind.clone(), nth, among: labels.len() };
-                landmarks.insert((label, kind.rank()), landmark);
+                landmarks.insert((label, kind.phase()), landmark);
             }
         }
         Self { flow, owner, labels, landmarks }
@@ -104,8 +111,8 @@ impl<'f, 'a> Body<'f, 'a> {
     pub fn events(&self) -> Vec<(Event, Fact)> {
         let flow = self.flow;
         let mut events = Vec::new();
-        for (&(label, rank), landmark) in &self.landmarks {
-            if rank != LEAVES {
+        for (&(label, phase), landmark) in &self.landmarks {
+            if phase != Phase::Leaves {
                 events.push((Event::Started(landmark.clone()), flow.started(label)));
             } else if let Some(decision) = flow.decision_at(label) {
                 for (number, arm) in decision.arms.iter().enumerate() {
@@ -115,11 +122,12 @@ impl<'f, 'a> Body<'f, 'a> {
             } else if let Some(edge) = flow.plain_exit(flow.graph.block_at(label)) {
                 events.push((Event::Left(landmark.clone(), 0), Fact::Left(flow.exit(edge))));
             }
-            if rank == READS {
-                for read in &flow.uses[flow.uses_in(&(label..label + 1))] {
-                    for &definition in &read.reaching {
-                        self.add_read(read, landmark, definition, &mut events);
-                    }
+            if phase == Phase::Reads
+                && let Some(read) = flow.use_at(label)
+            {
+                let read = &flow.uses[read];
+                for &definition in &read.reaching {
+                    self.add_read(read, landmark, definition, &mut events);
                 }
             }
         }
@@ -130,46 +138,43 @@ impl<'f, 'a> Body<'f, 'a> {
         &self,
         read: &Use,
         load: &Landmark,
-        definition: usize,
+        definition: DefinitionIndex,
         events: &mut Vec<(Event, Fact)>,
-    ) -> Option<()> {
+    ) {
         let flow = self.flow;
         // What the caller stored, such as an argument, is the value at entry to the declaration.
         let store = match flow.definitions[definition].at {
             Some(at) if flow.method.inlined.owner(at) == self.owner => {
-                Some(self.landmarks.get(&(at, WRITES))?)
+                let Some(store) = self.landmarks.get(&(at, Phase::Writes)) else { return };
+                Some(store)
             }
             _ => None,
         };
         let event = |turn| Event::Read { load: load.clone(), store: store.cloned(), turn };
         let Some(decision) = read.decision.map(|index| &flow.decisions[index]) else {
             events.push((event(None), flow.proof_of_use(read, definition, None)));
-            return Some(());
+            return;
         };
-        let landmark = self.landmarks.get(&(decision.at, LEAVES))?;
+        let Some(landmark) = self.landmarks.get(&(decision.at, Phase::Leaves)) else { return };
         for (number, arm) in decision.arms.iter().enumerate() {
             for &edge in &arm.edges {
                 let turn = Some((landmark.clone(), number));
                 events.push((event(turn), flow.proof_of_use(read, definition, Some(edge))));
             }
         }
-        Some(())
     }
 }
 
 fn kinds(flow: &Flow, label: Label) -> impl Iterator<Item = Kind> {
     let opcode = flow.method.instructions()[label].opcode;
-    let only = label..label + 1;
-    let local = |variable: usize| {
+
+    let local = |variable: VariableIndex| {
         let variable = &flow.variables[variable];
         matches!(flow.locations[variable.location], Location::Slot(_)).then(|| variable.name.clone())
     };
-    let load = flow.uses[flow.uses_in(&only)].first().and_then(|read| local(read.variable));
-    let store = flow.definitions_in(&only).first().and_then(|definition| local(definition.variable?));
-    let field = flow
-        .method
-        .member_at(label)
-        .filter(|_| matches!(opcode, GETSTATIC | PUTSTATIC | GETFIELD | PUTFIELD));
+    let load = flow.use_at(label).and_then(|read| local(flow.uses[read].variable));
+    let store = flow.definitions_at(label).first().and_then(|definition| local(definition.variable?));
+    let field = if matches!(opcode, GETSTATIC..=PUTFIELD) { flow.method.member_at(label) } else { None };
     let block = flow.graph.block_at(label);
     let exit = match flow.decision_at(label) {
         Some(decision) => Some(Kind::Decision { opcode, arms: decision.arms.len() }),

@@ -1,8 +1,9 @@
 //! What is certain at one point of a method.
 
+use ducat_classfile::stack::OperandStack;
 use smallvec::SmallVec;
 
-use super::range::{Order, Range};
+use super::range::{Comparison, Range};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Holder {
@@ -12,9 +13,9 @@ pub(super) enum Holder {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Aspect {
+pub(super) enum Property {
     Itself,
-    /// That of an array or a string.
+    /// The length of an array or a string.
     Length,
     /// Whether it is an instance of the class with this constant index.
     Is(u16),
@@ -24,7 +25,7 @@ pub(super) enum Aspect {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Term {
     pub holder: Holder,
-    pub aspect: Aspect,
+    pub property: Property,
 }
 
 /// A slot of the operand stack.
@@ -33,20 +34,23 @@ pub(super) struct Value {
     pub range: Range,
     /// What it is still equal to.
     pub term: Option<Term>,
-    /// That of a new array.
+    /// The length, if it is a new array.
     pub length: Option<i32>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Knowledge {
-    pub stack: Vec<Value>,
+    pub stack: OperandStack<Value>,
     ranges: SmallVec<[(Term, Range); 4]>,
     /// The first term of each is the smaller.
-    orders: SmallVec<[([Term; 2], Order); 2]>,
+    orders: SmallVec<[([Term; 2], Comparison); 2]>,
 }
 
-/// The oldest fact gives way to a new one, so that a long method costs no more than its length.
-const MAX_FACTS: usize = 48;
+/// What was to be assumed cannot hold.
+pub(super) struct Contradiction;
+
+/// The oldest entry gives way to a new one, so that a long method costs no more than its length.
+const MAX_ENTRIES: usize = 48;
 
 impl From<Range> for Value {
     fn from(range: Range) -> Self {
@@ -56,27 +60,27 @@ impl From<Range> for Value {
 
 impl Holder {
     pub fn itself(self) -> Term {
-        Term { holder: self, aspect: Aspect::Itself }
+        Term { holder: self, property: Property::Itself }
     }
 }
 
 impl Value {
     /// Its length or the like, if it is a variable's value.
-    pub fn term_for(self, aspect: Aspect) -> Option<Term> {
-        self.term.filter(|term| term.aspect == Aspect::Itself).map(|term| Term { aspect, ..term })
+    pub fn term_for(self, property: Property) -> Option<Term> {
+        self.term.filter(|term| term.property == Property::Itself).map(|term| Term { property, ..term })
     }
 }
 
-fn look_up<K: PartialEq, V: Copy>(facts: &[(K, V)], key: K) -> Option<V> {
-    facts.iter().find(|fact| fact.0 == key).map(|fact| fact.1)
+fn look_up<K: PartialEq, V: Copy>(entries: &[(K, V)], key: K) -> Option<V> {
+    entries.iter().find(|(other, _)| *other == key).map(|&(_, value)| value)
 }
 
-fn put<K: PartialEq, V, A: smallvec::Array<Item = (K, V)>>(facts: &mut SmallVec<A>, key: K, value: V) {
-    facts.retain(|fact| fact.0 != key);
-    if facts.len() == MAX_FACTS {
-        facts.remove(0);
+fn put<K: PartialEq, V, A: smallvec::Array<Item = (K, V)>>(entries: &mut SmallVec<A>, key: K, value: V) {
+    entries.retain(|(other, _)| *other != key);
+    if entries.len() == MAX_ENTRIES {
+        entries.remove(0);
     }
-    facts.push((key, value));
+    entries.push((key, value));
 }
 
 impl Knowledge {
@@ -89,7 +93,7 @@ impl Knowledge {
         if range != Range::ANY && range != Range::INT {
             put(&mut self.ranges, term, range);
         }
-        if matches!(term.aspect, Aspect::Is(_)) && !range.has(0) {
+        if matches!(term.property, Property::Is(_)) && !range.has(0) {
             put(&mut self.ranges, term.holder.itself(), Range::NOT_NULL);
         }
     }
@@ -97,7 +101,7 @@ impl Knowledge {
     pub fn forget(&mut self, is_lost: impl Fn(Holder) -> bool) {
         self.ranges.retain(|(term, _)| !is_lost(term.holder));
         self.orders.retain(|(terms, _)| !terms.iter().any(|term| is_lost(term.holder)));
-        for value in &mut self.stack {
+        for value in self.stack.iter_mut() {
             value.term.take_if(|term| is_lost(term.holder));
         }
     }
@@ -110,56 +114,66 @@ impl Knowledge {
         self.forget(|other| other == holder);
         self.learn(holder.itself(), value.range);
         if let Some(length) = value.length {
-            self.learn(Term { holder, aspect: Aspect::Length }, Range::exactly(length.into()));
+            self.learn(Term { holder, property: Property::Length }, Range::exactly(length.into()));
         }
     }
 
-    /// Takes two values to stand in some order. `None` if they cannot.
-    pub fn assume(&mut self, left: Value, mut order: Order, right: Value) -> Option<()> {
+    /// Takes two values to stand in some order. It fails if they cannot, and has then learnt only part of it.
+    pub fn assume(&mut self, left: Value, mut order: Comparison, right: Value) -> Result<(), Contradiction> {
         if let Some((one, other)) = left.term.zip(right.term) {
-            let turned = |order: Order| if one < other { order } else { order.mirrored() };
+            let turned = |order: Comparison| if one < other { order } else { order.mirrored() };
             let terms = [one.min(other), one.max(other)];
-            order = order.and(turned(look_up(&self.orders, terms).unwrap_or(Order::ANY)))?;
+            order = order
+                .and(turned(look_up(&self.orders, terms).unwrap_or(Comparison::ANY)))
+                .ok_or(Contradiction)?;
             put(&mut self.orders, terms, turned(order));
         }
         let [left, right] = [left, right].map(|value| self.value_of(value.term, value.range));
-        let ranges =
-            [left.range.given(order, right.range)?, right.range.given(order.mirrored(), left.range)?];
+        let ranges = [
+            left.range.given(order, right.range).ok_or(Contradiction)?,
+            right.range.given(order.mirrored(), left.range).ok_or(Contradiction)?,
+        ];
         for (term, range) in [left.term, right.term].into_iter().zip(ranges) {
             if let Some(term) = term {
                 self.learn(term, range);
             }
         }
-        Some(())
+        Ok(())
     }
 
-    /// Keeps what `other` knows too, and tells whether anything was lost.
-    pub fn join(&mut self, other: &Self, widens: bool) -> bool {
+    /// Keeps what `other` knows too, and tells whether anything was lost. `either` joins two ranges.
+    pub fn join(&mut self, other: &Self, either: fn(Range, Range) -> Range) -> bool {
         let mut lost = false;
-        let either = |one: Range, other| if widens { one.widened_to(other) } else { one.or(other) };
-        for (value, other) in self.stack.iter_mut().zip(&other.stack) {
+
+        for (value, other) in self.stack.iter_mut().zip(other.stack.iter()) {
             let joined = Value {
                 range: either(value.range, other.range),
-                term: value.term.filter(|_| value.term == other.term),
-                length: value.length.filter(|_| value.length == other.length),
+                term: if value.term == other.term { value.term } else { None },
+                length: if value.length == other.length { value.length } else { None },
             };
-            lost |= std::mem::replace(value, joined) != joined;
+            lost |= joined != *value;
+            *value = joined;
         }
-        lost | join_facts(&mut self.ranges, &other.ranges, either)
-            | join_facts(&mut self.orders, &other.orders, Order::or)
+        lost | join_entries(&mut self.ranges, &other.ranges, either)
+            | join_entries(&mut self.orders, &other.orders, Comparison::or)
     }
 }
 
-fn join_facts<K: PartialEq + Copy, V: PartialEq + Copy, A: smallvec::Array<Item = (K, V)>>(
-    facts: &mut SmallVec<A>,
+fn join_entries<K: PartialEq + Copy, V: PartialEq + Copy, A: smallvec::Array<Item = (K, V)>>(
+    entries: &mut SmallVec<A>,
     others: &[(K, V)],
     either: impl Fn(V, V) -> V,
 ) -> bool {
     let mut lost = false;
-    facts.retain(|(key, value)| {
-        let joined = look_up(others, *key).map(|other| either(*value, other));
-        lost |= joined != Some(*value);
-        joined.inspect(|&joined| *value = joined).is_some()
+    entries.retain(|(key, value)| {
+        let Some(other) = look_up(others, *key) else {
+            lost = true;
+            return false;
+        };
+        let joined = either(*value, other);
+        lost |= joined != *value;
+        *value = joined;
+        true
     });
     lost
 }

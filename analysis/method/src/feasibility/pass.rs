@@ -1,151 +1,198 @@
 //! Follows what is known through a method, everywhere or only while one definition is the latest.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::ops;
 
 use ducat_classfile::Label;
+use ducat_classfile::dataflow::{Analysis, Order, Solver};
 use fixedbitset::FixedBitSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::knowledge::Knowledge;
-use super::machine::{Culprits, Machine};
 use super::range::Range;
+use super::transfer::{Conflict, Transfer};
 use crate::Flow;
-use crate::flow::Edge;
+use crate::flow::{Block, Definition, Edge, UseIndex};
 
 /// What a pass found possible.
 #[derive(Default)]
-pub(super) struct Reach {
-    /// Indexes into [`Flow::uses`], alone and with each edge that their block then takes.
-    pub uses: FxHashSet<(usize, Option<Edge>)>,
-    /// The ways that are shut. An instruction that always throws shuts the way to the next.
-    pub obstacles: BTreeMap<Edge, Culprits>,
+pub(super) struct Reached {
+    /// The uses, alone and with each edge that their block then takes.
+    pub uses: FxHashSet<(UseIndex, Option<Edge>)>,
+    /// The edges that cannot be taken. An instruction that always throws rules out the edge to the next.
+    pub obstacles: BTreeMap<Edge, Conflict>,
 }
 
-/// The definition that a pass follows, and the blocks in which that is of use.
-pub(super) struct Followed<'l> {
-    pub definition: usize,
-    pub live: &'l FixedBitSet,
-    /// The size of [`Reach::uses`] at which there is nothing left to prove.
+/// The definition that a pass follows.
+#[derive(Clone, Copy)]
+pub(super) struct Followed<'f> {
+    pub definition: &'f Definition,
+    /// The blocks at whose start its variable is live.
+    pub live: &'f FixedBitSet,
+    /// The size of [`Reached::uses`] at which there is nothing left to prove.
     pub goal: usize,
+}
+
+pub(super) enum Stop {
+    GoalReached,
+    BudgetSpent,
 }
 
 pub(super) struct Pass<'p, 'a> {
     flow: &'p Flow<'a>,
-    machine: &'p Machine<'p, 'a>,
+    transfer: &'p Transfer<'p, 'a>,
     followed: Option<Followed<'p>>,
+    /// The followed definition, until the first visit to its block has passed it.
+    starts_after: Option<Label>,
     /// How many more instructions may be run.
     budget: &'p mut usize,
-    pub on_entry: FxHashMap<usize, Knowledge>,
-    unsettled: BTreeSet<usize>,
-    pub reach: Reach,
+    reached: Reached,
 }
 
 impl<'p, 'a> Pass<'p, 'a> {
-    /// Starts at the top of a block with what is known there. `None` if the budget runs out.
-    pub fn run(
-        (flow, machine): (&'p Flow<'a>, &'p Machine<'p, 'a>),
+    pub fn new(
+        transfer: &'p Transfer<'p, 'a>,
         followed: Option<Followed<'p>>,
-        (block, known): (usize, Knowledge),
         budget: &'p mut usize,
-    ) -> Option<Self> {
-        let starts_after = followed.as_ref().and_then(|it| flow.definitions[it.definition].at);
-        let (on_entry, unsettled, reach) = Default::default();
-        let mut pass = Self { flow, machine, followed, budget, on_entry, unsettled, reach };
-        match starts_after {
-            Some(at) => pass.cross(block, known, Some(at))?,
-            None => pass.arrive(0, 0, known),
-        }
-        let goal = pass.followed.as_ref().map_or(usize::MAX, |it| it.goal);
-        while let Some(block) = pass.unsettled.pop_first().filter(|_| pass.reach.uses.len() < goal) {
-            pass.cross(block, pass.on_entry[&block].clone(), None)?;
-        }
-        Some(pass)
+    ) -> Self {
+        let starts_after = followed.and_then(|followed| followed.definition.at);
+        Self { flow: transfer.flow, transfer, followed, starts_after, budget, reached: Reached::default() }
     }
 
-    fn cross(&mut self, index: usize, mut known: Knowledge, starts_after: Option<Label>) -> Option<()> {
-        let flow = self.flow;
-        let block = &self.flow.graph.blocks[index];
-        *self.budget = self.budget.checked_sub(block.labels.len())?;
-        let decision = block.labels.end - self.machine.decision_length(&block.labels);
-        let alive = self.alive_in(starts_after.map_or(block.labels.start, |at| at + 1)..block.labels.end);
-        // The handlers that have been told of the locals as they now are.
-        let mut told = None;
-        let mut end = block.labels.end;
+    /// Starts with what is known at the top of the definition's block, or of the method. `None` if the budget runs out.
+    pub fn run(mut self, mut known: Knowledge) -> Option<(Reached, Solver<Knowledge>)> {
+        let graph = &self.flow.graph;
+        let mut solver = Solver::new(graph.blocks.len(), Order::LowestFirst);
+        match self.starts_after {
+            Some(at) => solver.visit(&mut self, graph.index_at(at), &mut known).ok()?,
+            None => self.send(&mut solver, 0, &known),
+        }
+        match solver.solve(&mut self) {
+            Ok(()) | Err(Stop::GoalReached) => Some((self.reached, solver)),
+            Err(Stop::BudgetSpent) => None,
+        }
+    }
+
+    /// Runs a block up to its decision. Returns the instruction that always throws, if there is one.
+    fn run_body(
+        &mut self,
+        block: &Block,
+        latest: &ops::Range<Label>,
+        known: &mut Knowledge,
+        solver: &mut Solver<Knowledge>,
+    ) -> Option<Label> {
+        let Flow { method, graph, .. } = self.flow;
+        let decision = self.transfer.start_of_decision(block);
+        // The region whose handlers already know the locals as they now are.
+        let mut sent_in = None;
         for at in block.labels.clone() {
-            if alive.contains(&at) && !flow.method.code.handlers.is_empty() {
-                let protection = Some(flow.graph.protection_at(at));
-                if std::mem::replace(&mut told, protection) != protection {
-                    self.throw(at, &known);
-                }
+            let may_be_caught = latest.contains(&at) && !method.code.handlers.is_empty();
+            if may_be_caught && sent_in != Some(graph.region_at(at)) {
+                sent_in = Some(graph.region_at(at));
+                self.send_to_handlers(solver, at, known);
             }
             if at < decision {
-                let outcome = self.machine.step(&mut known, at);
-                if !self.passes(Edge { from: at, to: at + 1, jumps: false }, outcome) {
-                    end = at;
-                    break;
+                let outcome = self.transfer.step(known, at);
+                if !self.passes(Edge::fall_through(at), outcome) {
+                    return Some(at);
                 }
-                let instruction = &flow.method.instructions()[at];
-                told.take_if(|_| instruction.slot().is_some() && !instruction.is_load());
+                if method.instructions()[at].writes_local() {
+                    sent_in = None;
+                }
             }
         }
-        let reads =
-            flow.uses_in(&(alive.start..alive.end.min(end + 1).min(block.labels.end).max(alive.start)));
-        let variable = self.followed.as_ref().and_then(|it| flow.definitions[it.definition].variable);
-        let reads = reads.filter(move |&read| variable.is_none_or(|it| it == flow.uses[read].variable));
-        self.reach.uses.extend(reads.clone().map(|read| (read, None)));
-        let exits = if end == block.labels.end { flow.graph.exits(block) } else { &[] };
-        for (&edge, mut known) in exits.iter().zip(std::iter::repeat_n(known, exits.len())) {
-            if decision < end {
-                let outcome = self.machine.decide(&mut known, decision, edge);
-                if !self.passes(edge, outcome) {
-                    continue;
-                }
-                let tested = reads.clone().filter(|&read| flow.uses[read].decision.is_some());
-                self.reach.uses.extend(tested.map(|read| (read, Some(edge))));
-            }
-            if alive.end > end {
-                self.arrive(edge.from, edge.to, known);
-            }
-        }
-        Some(())
+        None
     }
 
-    /// Those of `labels` that start while the definition is the latest, and one more if it is so at their end.
-    fn alive_in(&self, labels: std::ops::Range<Label>) -> std::ops::Range<Label> {
-        let location = self.followed.as_ref().map(|it| self.flow.definitions[it.definition].location);
-        let kill = self.flow.definitions_in(&labels).iter().find(|it| Some(it.location) == location);
-        labels.start..kill.and_then(|it| it.at).unwrap_or(labels.end) + 1
+    /// The `labels` that start while the definition is the latest, and one more if it is so at their end.
+    fn while_latest(&self, labels: ops::Range<Label>) -> ops::Range<Label> {
+        let kill =
+            self.followed.and_then(|followed| self.flow.first_kill(&labels, followed.definition.location));
+        labels.start..kill.unwrap_or(labels.end) + 1
     }
 
-    fn passes(&mut self, edge: Edge, outcome: Result<(), Culprits>) -> bool {
-        match outcome {
-            Ok(()) if self.reach.obstacles.is_empty() => {}
-            Ok(()) => drop(self.reach.obstacles.remove(&edge)),
-            Err(culprits) => drop(self.reach.obstacles.insert(edge, culprits)),
+    /// Notes whether an edge is an obstacle, and tells whether it can be taken.
+    fn passes(&mut self, edge: Edge, outcome: Result<(), Conflict>) -> bool {
+        if let Err(conflict) = outcome {
+            self.reached.obstacles.insert(edge, conflict);
+        } else if !self.reached.obstacles.is_empty() {
+            self.reached.obstacles.remove(&edge);
         }
         outcome.is_ok()
     }
 
     /// Any instruction may throw, if only for lack of stack.
-    fn throw(&mut self, at: Label, known: &Knowledge) {
+    fn send_to_handlers(&mut self, solver: &mut Solver<Knowledge>, at: Label, known: &Knowledge) {
         let flow = self.flow;
-        for &handler in flow.graph.handlers_at(at) {
-            let mut known = known.clone();
-            known.forget_fields();
-            known.stack = vec![Range::NOT_NULL.into()];
-            self.arrive(at, flow.method.code.handlers[handler].target, known);
+        for &position in flow.graph.handlers_at(at) {
+            let mut caught = known.clone();
+            caught.forget_fields();
+            caught.stack = [Range::NOT_NULL.into()].into_iter().collect();
+            self.send(solver, flow.method.code.handlers[position].target, &caught);
         }
     }
 
-    fn arrive(&mut self, from: Label, to: Label, known: Knowledge) {
+    fn send(&mut self, solver: &mut Solver<Knowledge>, to: Label, known: &Knowledge) {
         let block = self.flow.graph.index_at(to);
-        if self.followed.as_ref().is_some_and(|it| !it.live[block]) {
-            return;
+        if self.followed.is_none_or(|followed| followed.live.contains(block)) {
+            solver.send(self, block, known);
         }
-        let has_changed = match self.on_entry.get_mut(&block) {
-            Some(earlier) => earlier.join(&known, to <= from),
-            None => self.on_entry.insert(block, known).is_none(),
-        };
-        self.unsettled.extend(has_changed.then_some(block));
+    }
+}
+
+impl Analysis for Pass<'_, '_> {
+    type State = Knowledge;
+    type Stop = Stop;
+
+    fn transfer(
+        &mut self,
+        node: usize,
+        known: &mut Knowledge,
+        solver: &mut Solver<Knowledge>,
+    ) -> Result<(), Stop> {
+        let flow = self.flow;
+        let block = &flow.graph.blocks[node];
+        if self.followed.is_some_and(|followed| self.reached.uses.len() >= followed.goal) {
+            return Err(Stop::GoalReached);
+        }
+        *self.budget = self.budget.checked_sub(block.labels.len()).ok_or(Stop::BudgetSpent)?;
+        let start = self.starts_after.take().map_or(block.labels.start, |at| at + 1);
+        let latest = self.while_latest(start..block.labels.end);
+        let thrower = self.run_body(block, &latest, known, solver);
+
+        let started_until = thrower.map_or(block.labels.end, |at| at + 1);
+        let variable = self.followed.and_then(|followed| followed.definition.variable);
+        let reads = flow.uses_in(&(start..latest.end.min(started_until).max(start)));
+        let reads =
+            reads.filter(|&read| variable.is_none_or(|variable| variable == flow.uses[read].variable));
+        self.reached.uses.extend(reads.clone().map(|read| (read, None)));
+        if thrower.is_some() {
+            return Ok(());
+        }
+
+        let decision = self.transfer.start_of_decision(block);
+        let exits = flow.graph.exits(block);
+        for (&edge, mut known) in exits.iter().zip(std::iter::repeat_n(std::mem::take(known), exits.len())) {
+            if decision < block.labels.end {
+                let outcome = self.transfer.decide(&mut known, decision, edge);
+                if !self.passes(edge, outcome) {
+                    continue;
+                }
+                let tested = reads.clone().filter(|&read| flow.uses[read].decision.is_some());
+                self.reached.uses.extend(tested.map(|read| (read, Some(edge))));
+            }
+            if latest.end > block.labels.end {
+                self.send(solver, edge.to, &known);
+            }
+        }
+        Ok(())
+    }
+
+    fn join(&mut self, known: &mut Knowledge, arriving: &Knowledge) -> bool {
+        known.join(arriving, Range::or)
+    }
+
+    fn widen(&mut self, known: &mut Knowledge, arriving: &Knowledge) -> bool {
+        known.join(arriving, Range::widened_to)
     }
 }

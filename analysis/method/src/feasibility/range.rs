@@ -10,15 +10,15 @@ pub(super) struct Range {
 
 /// A set of the ways in which one value can stand to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Order(u8);
+pub(super) struct Comparison(u8);
 
-impl Order {
+impl Comparison {
     pub const LESS: Self = Self(1);
     pub const EQUAL: Self = Self(2);
     pub const GREATER: Self = Self(4);
     pub const ANY: Self = Self(7);
 
-    /// For the jumps in the order of their opcodes: `==`, `!=`, `<`, `>=`, `>` and `<=`.
+    /// What a jump tests, by its position in the order of their opcodes: `==`, `!=`, `<`, `>=`, `>` and `<=`.
     pub fn of_jump(position: u8) -> Self {
         let order = [Self::EQUAL, Self::LESS, Self::GREATER][usize::from(position / 2)];
         if position.is_multiple_of(2) { order } else { order.not() }
@@ -33,10 +33,11 @@ impl Order {
     }
 
     pub fn and(self, other: Self) -> Option<Self> {
-        Some(Self(self.0 & other.0)).filter(|it| it.0 != 0)
+        let both = self.0 & other.0;
+        (both != 0).then_some(Self(both))
     }
 
-    /// With the two values swapped.
+    /// The comparison with the two values swapped.
     pub fn mirrored(self) -> Self {
         Self(self.0 & 2 | self.0 >> 2 | (self.0 & 1) << 2)
     }
@@ -68,7 +69,7 @@ impl Range {
         (self.low..=self.high).contains(&value) && self.hole != Some(value)
     }
 
-    /// `None` if nothing is left. It forgets an earlier hole.
+    /// The range less one value, or `None` if nothing is left. It forgets an earlier hole.
     pub fn without(self, value: i64) -> Option<Self> {
         match value {
             _ if !self.has(value) => Some(self),
@@ -81,15 +82,21 @@ impl Range {
 
     pub fn and(self, other: Self) -> Option<Self> {
         let both = Self::from_to(self.low.max(other.low), self.high.min(other.high));
-        let holes = [other.hole, self.hole].into_iter().flatten();
-        holes.into_iter().try_fold(Some(both).filter(|it| it.low <= it.high)?, Self::without)
+        if both.low > both.high {
+            return None;
+        }
+        [other.hole, self.hole].into_iter().flatten().try_fold(both, Self::without)
     }
 
     pub fn or(self, other: Self) -> Self {
         let low = self.low.min(other.low);
         let high = self.high.max(other.high);
         let mut holes = [self.hole, other.hole, Some(0)].into_iter().flatten();
-        Self { low, high, hole: holes.find(|&it| low < it && it < high && !self.has(it) && !other.has(it)) }
+        Self {
+            low,
+            high,
+            hole: holes.find(|&hole| low < hole && hole < high && !self.has(hole) && !other.has(hole)),
+        }
     }
 
     /// As [`Self::or`], but a bound that moves jumps ahead, so that a loop settles. It stops one short of an
@@ -101,36 +108,42 @@ impl Range {
             both.high = STOPS.into_iter().find(|&stop| stop >= both.high).unwrap_or(i64::MAX);
         }
         if both.low < self.low {
-            both.low =
-                [0, -1].into_iter().chain(STOPS.map(|it| !it)).find(|&it| it <= both.low).unwrap_or(i64::MIN);
+            both.low = [0, -1]
+                .into_iter()
+                .chain(STOPS.map(|stop| !stop))
+                .find(|&stop| stop <= both.low)
+                .unwrap_or(i64::MIN);
         }
         // A hole could otherwise move for ever.
-        Self { hole: both.hole.filter(|_| both.hole == self.hole), ..both }
+        Self { hole: if both.hole == self.hole { both.hole } else { None }, ..both }
     }
 
     /// The values that stand in `order` to some value of `other`.
-    pub fn given(self, order: Order, other: Self) -> Option<Self> {
-        let gap = i64::from(!order.has(Order::EQUAL));
-        match (order.has(Order::LESS), order.has(Order::GREATER)) {
+    pub fn given(self, order: Comparison, other: Self) -> Option<Self> {
+        let gap = i64::from(!order.has(Comparison::EQUAL));
+        match (order.has(Comparison::LESS), order.has(Comparison::GREATER)) {
             (false, false) => self.and(other),
             (true, false) => self.and(Self::from_to(i64::MIN, other.high.checked_sub(gap)?)),
             (false, true) => self.and(Self::from_to(other.low.checked_add(gap)?, i64::MAX)),
-            (true, true) => other.constant().filter(|_| gap == 1).map_or(Some(self), |it| self.without(it)),
+            (true, true) => match other.constant() {
+                Some(excluded) if gap == 1 => self.without(excluded),
+                _ => Some(self),
+            },
         }
     }
 
-    /// For an operation that has its extremes at the corners. A result that may overflow can be anything.
+    /// The results of an operation that has its extremes at the corners. A result that may overflow can be anything.
     pub fn combine(self, other: Self, within: Self, operation: fn(i128, i128) -> i128) -> Self {
         let corners = [self.low, self.high]
-            .map(|one| [other.low, other.high].map(|it| operation(one.into(), it.into())));
+            .map(|one| [other.low, other.high].map(|corner| operation(one.into(), corner.into())));
         let corners = corners.as_flattened();
-        let fit = |bound: Option<&i128>| i64::try_from(*bound?).ok().filter(|&it| within.has(it));
+        let fit = |bound: Option<&i128>| i64::try_from(*bound?).ok().filter(|&bound| within.has(bound));
         fit(corners.iter().min())
             .zip(fit(corners.iter().max()))
             .map_or(within, |(low, high)| Self::from_to(low, high))
     }
 
-    /// After a conversion to a type with these values.
+    /// The values after a conversion to a type with these values.
     pub fn narrowed(self, within: Self) -> Self {
         if within.has(self.low) && within.has(self.high) { self } else { within }
     }
@@ -149,17 +162,17 @@ mod tests {
     fn no_operation_loses_a_value() {
         let tests: [fn(&i64, &i64) -> bool; 6] = [i64::eq, i64::ne, i64::lt, i64::ge, i64::gt, i64::le];
         for (one, other) in
-            small_ranges().iter().flat_map(|&it| small_ranges().into_iter().map(move |other| (it, other)))
+            small_ranges().iter().flat_map(|&one| small_ranges().into_iter().map(move |other| (one, other)))
         {
-            let values = |range: Range| (-2..=2).filter(move |&it| range.has(it));
+            let values = |range: Range| (-2..=2).filter(move |&value| range.has(value));
             for (left, right) in values(one).flat_map(|left| values(other).map(move |right| (left, right))) {
                 assert!(
                     [one.or(other), one.widened_to(other)].iter().all(|it| it.has(left) && it.has(right))
                 );
                 assert!(one.combine(other, Range::INT, |a, b| a * b).has(left * right));
                 for (jump, _) in (0..).zip(tests).filter(|(_, test)| test(&left, &right)) {
-                    assert!(one.given(Order::of_jump(jump), other).unwrap().has(left));
-                    assert!(other.given(Order::of_jump(jump).mirrored(), one).unwrap().has(right));
+                    assert!(one.given(Comparison::of_jump(jump), other).unwrap().has(left));
+                    assert!(other.given(Comparison::of_jump(jump).mirrored(), one).unwrap().has(right));
                 }
             }
         }

@@ -3,24 +3,26 @@
 use ducat_classfile::opcode::{IF_ACMPEQ, IFEQ};
 use ducat_classfile::{Label, display};
 
-use super::knowledge::{Aspect, Holder, Value};
-use super::machine::Culprits;
+use super::knowledge::{Holder, Property, Value};
 use super::range::Range;
+use super::transfer::Conflict;
 use crate::Flow;
 use crate::flow::{Edge, Location};
-use crate::requirements::Outcome;
+use crate::items::Outcome;
 
-pub(super) fn of(flow: &Flow, edge: Edge, culprits: Culprits) -> String {
-    let facts: Vec<_> = culprits.iter().filter_map(|&value| fact(flow, edge.from, value)).collect();
-    let names: Vec<_> = culprits.iter().filter_map(|&value| Some(name(flow, edge.from, value)?.0)).collect();
+pub(super) fn of(flow: &Flow, edge: Edge, conflict: Conflict) -> String {
+    let descriptions: Vec<_> =
+        conflict.iter().filter_map(|&value| description(flow, edge.from, value)).collect();
+    let names: Vec<_> =
+        conflict.iter().filter_map(|&value| Some(name(flow, edge.from, value)?.text)).collect();
     let are_apart =
-        culprits[0].range.high < culprits[1].range.low || culprits[1].range.high < culprits[0].range.low;
-    let cause = match (names.as_slice(), facts.as_slice()) {
-        ([one, other], _) if !are_apart && culprits.iter().all(|it| it.range.constant().is_none()) => {
+        conflict[0].range.high < conflict[1].range.low || conflict[1].range.high < conflict[0].range.low;
+    let cause = match (names.as_slice(), descriptions.as_slice()) {
+        ([one, other], _) if !are_apart && conflict.iter().all(|value| value.range.constant().is_none()) => {
             format!("{one} and {other} have been compared before")
         }
         (_, []) => "the values are known".into(),
-        _ => facts.join(" and "),
+        _ => descriptions.join(" and "),
     };
     format!("at {}, {cause}, so {}", place(flow, edge.from), consequence(flow, edge))
 }
@@ -49,8 +51,13 @@ fn consequence(flow: &Flow, edge: Edge) -> String {
     }
 }
 
-/// With whether it is a boolean.
-fn name(flow: &Flow, at: Label, value: Value) -> Option<(String, bool)> {
+/// What the source calls a value.
+struct Name {
+    text: String,
+    is_boolean: bool,
+}
+
+fn name(flow: &Flow, at: Label, value: Value) -> Option<Name> {
     let term = value.term?;
     let (holder, descriptor) = match term.holder {
         Holder::Slot(slot) => match flow.method.variable_at(slot, at) {
@@ -64,15 +71,15 @@ fn name(flow: &Flow, at: Label, value: Value) -> Option<(String, bool)> {
             Location::Slot(_) => return None,
         },
     };
-    Some(match term.aspect {
-        Aspect::Itself => (holder, descriptor == b"Z"),
-        Aspect::Length => (format!("the length of {holder}"), false),
-        Aspect::Is(_) => (format!("the same instanceof on {holder}"), true),
+    Some(match term.property {
+        Property::Itself => Name { text: holder, is_boolean: descriptor == b"Z" },
+        Property::Length => Name { text: format!("the length of {holder}"), is_boolean: false },
+        Property::Is(_) => Name { text: format!("the same instanceof on {holder}"), is_boolean: true },
     })
 }
 
-fn fact(flow: &Flow, at: Label, value: Value) -> Option<String> {
-    let (name, is_boolean) = name(flow, at, value)?;
+fn description(flow: &Flow, at: Label, value: Value) -> Option<String> {
+    let Name { text: name, is_boolean } = name(flow, at, value)?;
     let instruction = &flow.method.instructions()[at];
     let is_number = (IFEQ..IF_ACMPEQ).contains(&instruction.opcode) || instruction.switch().is_some();
     let Range { low, high, hole } = value.range;

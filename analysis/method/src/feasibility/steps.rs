@@ -18,8 +18,8 @@ pub(super) struct Step {
     pub lets_fields_change: bool,
 }
 
-/// `None` if there is nothing to follow, or the code is malformed.
-pub(super) fn steps(flow: &Flow) -> Option<Vec<Step>> {
+/// The step of each instruction. `None` if there is nothing to follow, or the code is malformed.
+pub(super) fn of(flow: &Flow) -> Option<Vec<Step>> {
     let method = &flow.method;
     let followed = followed_locations(flow)?;
     let steps = method.instructions().iter().enumerate().map(|(at, instruction)| {
@@ -45,31 +45,34 @@ pub(super) fn steps(flow: &Flow) -> Option<Vec<Step>> {
     for (step, instruction) in steps.iter_mut().zip(method.instructions()) {
         step.holder = instruction.slot().filter(|&slot| slots.contains(slot.into())).map(Holder::Slot);
     }
-    let reads = flow.uses.iter().map(|read| (read.at, flow.variables[read.variable].location));
+    let reads = flow.uses.iter().map(|read| (read.at, flow.location_of(read)));
     let writes = flow
         .definitions
         .iter()
-        .filter(|it| it.through.is_none())
-        .filter_map(|it| Some((it.at?, it.location)));
+        .filter(|definition| definition.through.is_none())
+        .filter_map(|definition| Some((definition.at?, definition.location)));
     for (at, location) in reads.chain(writes) {
         if !matches!(flow.locations[location], Location::Slot(_)) && is_plain_field(flow, at) {
             steps[at].lets_fields_change = false;
-            steps[at].holder = u16::try_from(location).ok().filter(|_| followed[location]).map(Holder::Field);
+            let holder = u16::try_from(location).ok().map(Holder::Field);
+            steps[at].holder = if followed[location] { holder } else { None };
         }
     }
     Some(steps)
 }
 
-/// Those that a decision reads or that are set to `null`. It is `None` if none is both read and known of otherwise.
+/// The locations that a decision reads or that are set to `null`. It is `None` if none is both read and known of otherwise.
 fn followed_locations(flow: &Flow) -> Option<FixedBitSet> {
     let mut followed = FixedBitSet::with_capacity(flow.locations.len());
     let mut accesses = vec![0; flow.locations.len()];
     for read in &flow.uses {
-        let location = flow.variables[read.variable].location;
+        let location = flow.location_of(read);
         followed.set(location, followed[location] || read.decision.is_some());
         accesses[location] += 1;
     }
-    for (at, definition) in flow.definitions.iter().filter_map(|it| Some((it.at?, it))) {
+    for (at, definition) in
+        flow.definitions.iter().filter_map(|definition| Some((definition.at?, definition)))
+    {
         let is_null = at > 0 && flow.method.instructions()[at - 1].opcode == ACONST_NULL;
         // Other compilers test a variable through a temporary.
         let is_temporary = definition.variable.is_none() && flow.method.class.language != Language::Java;
@@ -83,5 +86,6 @@ fn followed_locations(flow: &Flow) -> Option<FixedBitSet> {
 fn is_plain_field(flow: &Flow, at: Label) -> bool {
     let class = flow.method.class;
     let own = flow.method.member_at(at).filter(|field| field.owner == class.file.name);
-    own.and_then(|it| class.declared_field(it.name, it.descriptor)).is_some_and(|it| !it.is(access::VOLATILE))
+    own.and_then(|field| class.file.field(field.name, field.descriptor))
+        .is_some_and(|field| !field.is(access::VOLATILE))
 }

@@ -1,40 +1,38 @@
 //! What each instruction and each branch does to what is known.
 
 use ducat_classfile::opcode::*;
+use ducat_classfile::stack::Effect;
 use ducat_classfile::{Constant, Label, MemberRef, Operand};
 
-use super::knowledge::{Aspect, Holder, Knowledge, Value};
-use super::range::{Order, Range};
-use super::survey::{self, Step};
+use super::knowledge::{Holder, Knowledge, Property, Value};
+use super::range::{Comparison, Range};
+use super::steps::{self, Step};
 use crate::Flow;
-use crate::flow::Edge;
+use crate::flow::{Block, Edge};
 
 const ZERO: Range = Range::exactly(0);
 const CHARACTERS: Range = Range::from_to(0, 0xFFFF);
 
 /// The values that keep an instruction from going on some way.
-pub(super) type Culprits = [Value; 2];
+pub(super) type Conflict = [Value; 2];
 
-pub(super) struct Machine<'f, 'a> {
-    flow: &'f Flow<'a>,
+pub(super) struct Transfer<'f, 'a> {
+    pub flow: &'f Flow<'a>,
     steps: Vec<Step>,
 }
 
-impl<'f, 'a> Machine<'f, 'a> {
+impl<'f, 'a> Transfer<'f, 'a> {
     /// `None` if it would learn nothing.
     pub fn of(flow: &'f Flow<'a>) -> Option<Self> {
-        Some(Self { flow, steps: survey::steps(flow)? })
+        Some(Self { flow, steps: steps::of(flow)? })
     }
 
     /// Runs an instruction, other than a block's decision. It fails if the instruction always throws.
-    pub fn step(&self, known: &mut Knowledge, at: Label) -> Result<(), Culprits> {
+    pub fn step(&self, known: &mut Knowledge, at: Label) -> Result<(), Conflict> {
         let Step { effect, holder, lets_fields_change } = self.steps[at];
         let instruction = &self.flow.method.instructions()[at];
         let unknown = Value::from(Range::ANY);
-        while known.stack.len() < effect.needs() {
-            known.stack.insert(0, unknown);
-        }
-        let operands = &known.stack[known.stack.len() - effect.needs()..];
+        let operands = known.stack.operands_or(effect.needs(), unknown);
         let first = *operands.first().unwrap_or(&unknown);
         let last = *operands.last().unwrap_or(&unknown);
         let takes_object = matches!(
@@ -42,10 +40,10 @@ impl<'f, 'a> Machine<'f, 'a> {
             IALOAD..=SALOAD | IASTORE..=SASTORE | GETFIELD..=INVOKESPECIAL | INVOKEINTERFACE | ARRAYLENGTH
         );
         if takes_object && first.range.has(0) && first != unknown {
-            known.assume(first, Order::EQUAL.not(), ZERO.into()).ok_or([first, ZERO.into()])?;
+            known.assume(first, Comparison::EQUAL.not(), ZERO.into()).or(Err([first, ZERO.into()]))?;
         }
         let result = self.result(known, at, first, last);
-        effect.apply(&mut known.stack, |_| result);
+        known.stack.apply(effect, result);
         match (instruction.opcode, &instruction.operand, holder) {
             (ISTORE..=ASTORE, _, Some(holder)) => self.store(known, at, holder, last),
             (PUTFIELD | PUTSTATIC, _, Some(holder)) => known.assign(holder, last),
@@ -63,10 +61,11 @@ impl<'f, 'a> Machine<'f, 'a> {
         known.assign(holder, value);
         // As in `(n = read()) > 0`.
         let is_first = self.flow.graph.block_at(at).labels.start == at;
-        if !is_first && self.flow.method.instructions()[at - 1].opcode == DUP {
-            if let Some(copy) = known.stack.last_mut() {
-                copy.term = Some(holder.itself());
-            }
+        if !is_first
+            && self.flow.method.instructions()[at - 1].opcode == DUP
+            && let Some(copy) = known.stack.last_mut()
+        {
+            copy.term = Some(holder.itself());
         }
     }
 
@@ -77,7 +76,7 @@ impl<'f, 'a> Machine<'f, 'a> {
         let instruction = &method.instructions()[at];
         let opcode = instruction.opcode;
         let constant = instruction.constant_index().unwrap_or(0);
-        let length = || known.value_of(first.term_for(Aspect::Length), Range::LENGTH);
+        let length = || known.value_of(first.term_for(Property::Length), Range::LENGTH);
         let range = match opcode {
             ILOAD | LLOAD | ALOAD | GETFIELD | GETSTATIC => {
                 return known.value_of(self.steps[at].holder.map(Holder::itself), Range::ANY);
@@ -87,10 +86,12 @@ impl<'f, 'a> Machine<'f, 'a> {
             ARRAYLENGTH => return length(),
             INVOKEVIRTUAL if method.member_at(at) == Some(STRING_LENGTH) => return length(),
             INSTANCEOF if first.range == ZERO => ZERO,
-            INSTANCEOF => return known.value_of(first.term_for(Aspect::Is(constant)), Range::from_to(0, 1)),
+            INSTANCEOF => {
+                return known.value_of(first.term_for(Property::Is(constant)), Range::from_to(0, 1));
+            }
             NEWARRAY | ANEWARRAY => {
                 return Value {
-                    length: first.range.constant().map(|it| it as i32),
+                    length: first.range.constant().map(|length| length as i32),
                     ..Range::NOT_NULL.into()
                 };
             }
@@ -110,20 +111,23 @@ impl<'f, 'a> Machine<'f, 'a> {
         range.into()
     }
 
-    /// How many instructions at the end of a block make its decision. Longs take two.
-    pub fn decision_length(&self, labels: &std::ops::Range<Label>) -> usize {
-        match &self.flow.method.instructions()[labels.clone()] {
-            [.., compare, jump] if compare.opcode == LCMP && matches!(jump.opcode, IFEQ..=IFLE) => 2,
-            [.., last] => usize::from(last.is_conditional_jump() || last.switch().is_some()),
-            [] => 0,
+    /// Where the instructions start that make a block's decision, or its end if it has none. Longs take two.
+    pub fn start_of_decision(&self, block: &Block) -> Label {
+        match &self.flow.method.instructions()[block.labels.clone()] {
+            [.., compare, jump] if compare.opcode == LCMP && matches!(jump.opcode, IFEQ..=IFLE) => {
+                block.last() - 1
+            }
+            [.., last] if last.is_decision() => block.last(),
+            _ => block.labels.end,
         }
     }
 
     /// Makes the decision that starts at `at` go along `edge`.
-    pub fn decide(&self, known: &mut Knowledge, at: Label, edge: Edge) -> Result<(), Culprits> {
+    pub fn decide(&self, known: &mut Knowledge, at: Label, edge: Edge) -> Result<(), Conflict> {
         let jump = &self.flow.method.instructions()[edge.from];
         let mut pop = |slots: usize, within: Range| {
-            let value = (0..slots).fold(None, |_, _| known.stack.pop()).unwrap_or(within.into());
+            let value = known.stack.operands_or(slots, within.into())[0];
+            known.stack.apply(Effect::Compute { pops: slots, pushes: 0 }, value);
             Value { range: value.range.and(within).unwrap_or(within), ..value }
         };
         let (position, right, left) = match jump.opcode {
@@ -135,13 +139,12 @@ impl<'f, 'a> Machine<'f, 'a> {
             _ => {
                 let key = pop(1, Range::INT);
                 let keys = jump.switch().and_then(|switch| keys_for(switch, edge.to, key.range));
-                return keys
-                    .and_then(|it| known.assume(key, Order::EQUAL, it.into()))
-                    .ok_or([key, ZERO.into()]);
+                let conflict = [key, ZERO.into()];
+                return known.assume(key, Comparison::EQUAL, keys.ok_or(conflict)?.into()).or(Err(conflict));
             }
         };
-        let order = Order::of_jump(position);
-        known.assume(left, if edge.jumps { order } else { order.not() }, right).ok_or([left, right])
+        let order = Comparison::of_jump(position);
+        known.assume(left, if edge.jumps { order } else { order.not() }, right).or(Err([left, right]))
     }
 }
 
@@ -156,7 +159,7 @@ fn arithmetic(opcode: u8, left: Range, right: Range) -> Range {
         IMUL | LMUL => left.combine(right, within, |a, b| a * b),
         INEG | LNEG => ZERO.combine(left, within, |a, b| a - b),
         IAND | LAND => {
-            let limits = [left, right].into_iter().filter(|it| it.low >= 0).map(|it| it.high);
+            let limits = [left, right].into_iter().filter(|mask| mask.low >= 0).map(|mask| mask.high);
             limits.min().map_or(within, |high| Range::from_to(0, high))
         }
         IREM | LREM if right.low > 0 => {
@@ -170,10 +173,10 @@ fn arithmetic(opcode: u8, left: Range, right: Range) -> Range {
     }
 }
 
-/// Those of `keys` for which a switch may go to `target`.
+/// The `keys` for which a switch may go to `target`.
 fn keys_for(switch: &ducat_classfile::Switch, target: Label, keys: Range) -> Option<Range> {
     let cases = |goes_there| {
-        switch.cases.iter().filter(move |it| (it.1 == target) == goes_there).map(|it| it.0.into())
+        switch.cases.iter().filter(move |&&(_, to)| (to == target) == goes_there).map(|&(key, _)| key.into())
     };
     if switch.default == target {
         cases(false).try_fold(keys, Range::without)

@@ -2,12 +2,14 @@
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, descriptor};
+use ducat_data::{Change, MethodChanges};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::{Definition, Graph};
+use super::graph::Graph;
+use super::indices::{LocationIndex, VariableIndex};
 use crate::idioms::Idioms;
-use crate::{Method, MethodChanges, Result, aspects};
+use crate::{Method, Result, aspects};
 
 /// Where a value is kept. Several variables may take turns in one slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,10 +27,22 @@ pub enum Location<'a> {
     },
 }
 
+#[derive(Debug)]
+pub struct Definition {
+    /// `None` at the method's entry.
+    pub at: Option<Label>,
+    pub location: LocationIndex,
+    /// `None` if only the compiler knows the variable.
+    pub variable: Option<VariableIndex>,
+    /// For a change to an object: the load of the variable that holds it. It takes effect as `at` completes.
+    pub through: Option<Label>,
+}
+
+/// A read of a location. It becomes a use if the source shows it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Read {
     pub at: Label,
-    pub location: usize,
+    pub location: LocationIndex,
 }
 
 pub(super) struct Accesses<'a> {
@@ -50,7 +64,8 @@ impl<'a> Accesses<'a> {
                 locations.push(place);
                 locations.len() - 1
             });
-            let opcode = method.field_access(at).map_or(method.instructions()[at].opcode, |it| it.opcode);
+            let opcode =
+                method.field_access(at).map_or(method.instructions()[at].opcode, |access| access.opcode);
             if matches!(opcode, ILOAD..=ALOAD | IINC | GETFIELD | GETSTATIC) {
                 reads.push(Read { at, location });
             }
@@ -64,17 +79,20 @@ impl<'a> Accesses<'a> {
         Ok(Self { definitions: at_entry.chain(writes).collect(), locations, reads })
     }
 
-    /// Stored changes may be of any origin, so one that does not fit the code is passed over.
+    /// Stored changes may come from another build, so one that does not fit the code is passed over.
     pub fn add_changes(&mut self, method: &Method, changes: &MethodChanges) {
-        let label = |offset: u16| method.code.label_at(offset.into()).filter(|&it| it < method.lines.len());
-        self.definitions.extend(changes.changes.iter().filter_map(|change| {
-            let at = label(change.at)?;
-            let load = label(change.load)?;
-            let read = self.reads[self.reads.binary_search_by_key(&load, |read| read.at).ok()?];
-            Some(Definition { at: Some(at), location: read.location, variable: None, through: Some(load) })
-        }));
+        for &change in &changes.changes {
+            self.definitions.extend(self.definition_by(method, change));
+        }
         self.definitions.sort_by_key(|definition| (definition.at, definition.location));
         self.definitions.dedup_by_key(|definition| (definition.at, definition.location));
+    }
+
+    fn definition_by(&self, method: &Method, change: Change) -> Option<Definition> {
+        let at = method.instruction_at(change.at)?;
+        let load = method.instruction_at(change.load)?;
+        let read = self.reads[self.reads.binary_search_by_key(&load, |read| read.at).ok()?];
+        Some(Definition { at: Some(at), location: read.location, variable: None, through: Some(load) })
     }
 }
 
@@ -96,12 +114,15 @@ fn location_at<'a>(method: &Method<'a>, label: Label, on_this: &FixedBitSet) -> 
     let Some(access) = method.field_access(label) else { return instruction.slot().map(Location::Slot) };
     let MemberRef { owner, name, descriptor } = access.field;
     match access.opcode {
-        GETFIELD | PUTFIELD => on_this.contains(label).then(|| {
+        GETFIELD | PUTFIELD if on_this.contains(label) => {
             let shadowed = owner != class.file.name
-                && class.declared_field(name, descriptor).is_some()
+                && class.file.field(name, descriptor).is_some()
                 && !aspects::has_foreign_this(class, method.index);
-            Location::Field { name, descriptor, shadowed }
-        }),
-        _ => access.is_static_variable(method).then_some(Location::Static { name, descriptor }),
+            Some(Location::Field { name, descriptor, shadowed })
+        }
+        GETSTATIC | PUTSTATIC if access.is_static_variable(method) => {
+            Some(Location::Static { name, descriptor })
+        }
+        _ => None,
     }
 }

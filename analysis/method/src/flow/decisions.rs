@@ -2,16 +2,10 @@
 
 use ducat_classfile::Label;
 
-use super::{Edge, Graph};
+use super::graph::Graph;
 use crate::Method;
+use crate::edge::Arm;
 use crate::idioms::Idioms;
-
-/// One outcome. It is taken when any of its edges is.
-#[derive(Debug, Clone)]
-pub struct Arm {
-    pub target: Label,
-    pub edges: Vec<Edge>,
-}
 
 #[derive(Debug)]
 pub struct Decision {
@@ -21,16 +15,19 @@ pub struct Decision {
 }
 
 pub(super) fn of(method: &Method, graph: &Graph, idioms: &Idioms) -> Vec<Decision> {
-    let decisions = graph.reachable_blocks().filter_map(|block| {
+    let mut decisions = Vec::new();
+    for block in graph.reachable_blocks() {
         let at = block.last();
-        let last = &method.instructions()[at];
-        if idioms.is_ignored(at) || !(last.is_conditional_jump() || last.switch().is_some()) {
-            return None;
+        if idioms.is_ignored(at) || !method.instructions()[at].is_decision() {
+            continue;
         }
-        let arms = idioms.arms_of(at).map(<[Arm]>::to_vec).unwrap_or_else(|| {
-            graph.exits(block).iter().map(|&edge| Arm { target: edge.to, edges: vec![edge] }).collect()
-        });
-        (!arms.is_empty()).then_some(Decision { at, arms })
-    });
-    decisions.collect()
+        let arms = match idioms.arms_of(at) {
+            Some(arms) => arms.to_vec(),
+            None => graph.exits(block).iter().copied().map(Arm::from).collect(),
+        };
+        if !arms.is_empty() {
+            decisions.push(Decision { at, arms });
+        }
+    }
+    decisions
 }

@@ -2,22 +2,15 @@
 
 use std::ops::Range;
 
-use ducat_classfile::Label;
 use ducat_classfile::opcode::{JSR, RET};
+use ducat_classfile::{Handler, Label};
 use fixedbitset::FixedBitSet;
 
+use super::indices::BlockIndex;
+use crate::edge::Edge;
 use crate::{Error, Method, Result};
 
 const MAX_HANDLER_OVERLAPS: usize = 1_000_000;
-
-/// An edge that no exception takes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Edge {
-    pub from: Label,
-    pub to: Label,
-    /// False if it falls through. A test with an empty body has two edges to one place.
-    pub jumps: bool,
-}
 
 #[derive(Debug)]
 pub struct Block {
@@ -40,8 +33,16 @@ pub struct Graph {
     pub blocks: Vec<Block>,
     edges: Vec<Edge>,
     block_of: Vec<u16>,
-    /// Where the set of handlers in force changes, and their positions in the exception table from there.
-    protection: Vec<(Label, Vec<usize>)>,
+    /// The code in regions, in order. The first starts at 0.
+    regions: Vec<Region>,
+}
+
+/// Neighbouring instructions that the same handlers cover.
+#[derive(Debug)]
+struct Region {
+    start: Label,
+    /// Positions in the exception table.
+    handlers: Vec<usize>,
 }
 
 impl Graph {
@@ -54,7 +55,7 @@ impl Graph {
             blocks: Vec::new(),
             edges: Vec::new(),
             block_of: Vec::with_capacity(instructions.len()),
-            protection: protection(method)?,
+            regions: regions(method)?,
         };
         let mut start = 0;
         for end in block_ends(method).ones().filter(|&end| end > 0) {
@@ -70,34 +71,36 @@ impl Graph {
         let last = &method.instructions()[from];
         let first_exit = self.edges.len();
         if last.falls_through() && labels.end < method.instructions().len() {
-            self.edges.push(Edge { from, to: labels.end, jumps: false });
+            self.edges.push(Edge::fall_through(from));
         }
-        let mut targets: Vec<Label> = last.targets().collect();
-        targets.sort_unstable();
-        targets.dedup();
-        self.edges.extend(targets.into_iter().map(|to| Edge { from, to, jumps: true }));
+        self.edges.extend(Edge::jumps_of(from, last));
         self.block_of.resize(labels.end, self.blocks.len() as u16);
         let exits = first_exit..self.edges.len();
         self.blocks.push(Block { labels, reachable: false, has_one_way_in: false, exits });
     }
 
+    /// Marks the blocks that are reachable, and those that only one edge leads to.
     fn explore(&mut self, method: &Method) {
-        const MANY: u32 = 2;
-        let mut ways_in = vec![0; self.blocks.len()];
-        let mut arrivals = vec![(0, MANY)];
-        while let Some((label, ways)) = arrivals.pop() {
+        enum Arrival {
+            ByEdge,
+            /// At the method's entry, or by an exception.
+            Otherwise,
+        }
+        let mut arrivals = vec![(0, Arrival::Otherwise)];
+        while let Some((label, arrival)) = arrivals.pop() {
             let index = self.index_at(label);
-            ways_in[index] = MANY.min(ways_in[index] + ways);
-            self.blocks[index].has_one_way_in = ways_in[index] == 1;
-            if !std::mem::replace(&mut self.blocks[index].reachable, true) {
+            let is_first = !self.blocks[index].reachable;
+            self.blocks[index].reachable = true;
+            self.blocks[index].has_one_way_in = is_first && matches!(arrival, Arrival::ByEdge);
+            if is_first {
                 let block = &self.blocks[index];
-                arrivals.extend(self.exits(block).iter().map(|edge| (edge.to, 1)));
-                arrivals.extend(self.handlers_of(block).map(|n| (method.code.handlers[n].target, MANY)));
+                arrivals.extend(self.exits(block).iter().map(|edge| (edge.to, Arrival::ByEdge)));
+                arrivals.extend(self.handler_starts(method, block).map(|start| (start, Arrival::Otherwise)));
             }
         }
     }
 
-    pub fn index_at(&self, label: Label) -> usize {
+    pub fn index_at(&self, label: Label) -> BlockIndex {
         self.block_of[label].into()
     }
 
@@ -114,20 +117,39 @@ impl Graph {
         self.blocks.iter().filter(|block| block.reachable)
     }
 
-    /// The handlers that cover an instruction, in the order in which the JVM tries them.
-    pub fn handlers_at(&self, label: Label) -> &[usize] {
-        &self.protection[self.protection_at(label)].1
+    pub(crate) fn reachable_edges(&self) -> impl Iterator<Item = Edge> {
+        self.reachable_blocks().flat_map(|block| self.exits(block)).copied()
     }
 
-    /// The handlers that cover any part of a block, perhaps with repeats.
-    pub(crate) fn handlers_of(&self, block: &Block) -> impl Iterator<Item = usize> {
-        let spans = self.protection_at(block.labels.start)..=self.protection_at(block.last());
-        self.protection[spans].iter().flat_map(|(_, handlers)| handlers).copied()
+    /// The positions in the exception table of the handlers that cover an instruction, in order.
+    pub fn handlers_at(&self, label: Label) -> &[usize] {
+        &self.regions[self.region_at(label)].handlers
+    }
+
+    /// The handlers that may catch what an instruction throws. None does after one that catches everything.
+    pub(crate) fn catchers<'g>(
+        &'g self,
+        method: &'g Method,
+        label: Label,
+    ) -> impl Iterator<Item = &'g Handler> {
+        let positions = self.handlers_at(label);
+        let handler = |&position: &usize| &method.code.handlers[position];
+        let catch_all = positions.iter().position(|position| method.catches_everything(handler(position)));
+        positions[..catch_all.map_or(positions.len(), |last| last + 1)].iter().map(handler)
+    }
+
+    /// Where the handlers start that cover any part of a block, perhaps with repeats.
+    pub(crate) fn handler_starts(&self, method: &Method, block: &Block) -> impl Iterator<Item = Label> {
+        let regions = &self.regions[self.region_at(block.labels.start)..=self.region_at(block.last())];
+        regions
+            .iter()
+            .flat_map(|region| &region.handlers)
+            .map(|&position| method.code.handlers[position].target)
     }
 
     /// A number that is equal for neighbouring instructions under the same handlers.
-    pub(crate) fn protection_at(&self, label: Label) -> usize {
-        self.protection.partition_point(|&(start, _)| start <= label) - 1
+    pub(crate) fn region_at(&self, label: Label) -> usize {
+        self.regions.partition_point(|region| region.start <= label) - 1
     }
 }
 
@@ -137,7 +159,7 @@ fn block_ends(method: &Method) -> FixedBitSet {
     ends.insert(count);
     ends.extend(method.code.handlers.iter().map(|handler| handler.target));
     for (label, instruction) in method.instructions().iter().enumerate() {
-        if instruction.is_conditional_jump() || !instruction.falls_through() {
+        if instruction.ends_block() {
             ends.insert(label + 1);
             ends.extend(instruction.targets());
         }
@@ -145,24 +167,25 @@ fn block_ends(method: &Method) -> FixedBitSet {
     ends
 }
 
-fn protection(method: &Method) -> Result<Vec<(Label, Vec<usize>)>> {
+fn regions(method: &Method) -> Result<Vec<Region>> {
     let handlers = &method.code.handlers;
-    let mut cuts: Vec<Label> = handlers.iter().flat_map(|it| [it.range.start, it.range.end]).collect();
-    cuts.push(0);
-    cuts.sort_unstable();
-    cuts.dedup();
-    let mut spans: Vec<_> = cuts.iter().map(|&start| (start, Vec::new())).collect();
+    let mut starts: Vec<Label> =
+        handlers.iter().flat_map(|handler| [handler.range.start, handler.range.end]).collect();
+    starts.push(0);
+    starts.sort_unstable();
+    starts.dedup();
+    let mut regions: Vec<_> = starts.iter().map(|&start| Region { start, handlers: Vec::new() }).collect();
     let mut overlaps = 0;
-    for (index, handler) in handlers.iter().enumerate() {
-        let span_at = |label| cuts.partition_point(|&cut| cut < label);
-        let covered = &mut spans[span_at(handler.range.start)..span_at(handler.range.end)];
+    for (position, handler) in handlers.iter().enumerate() {
+        let region_from = |label| starts.partition_point(|&start| start < label);
+        let covered = &mut regions[region_from(handler.range.start)..region_from(handler.range.end)];
         overlaps += covered.len();
         if overlaps > MAX_HANDLER_OVERLAPS {
             return Err(Error::TooManyHandlers);
         }
-        for (_, handlers) in covered.iter_mut() {
-            handlers.push(index);
+        for region in covered {
+            region.handlers.push(position);
         }
     }
-    Ok(spans)
+    Ok(regions)
 }

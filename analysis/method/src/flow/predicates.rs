@@ -5,14 +5,17 @@
 
 use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
+use ducat_classfile::stack::{Effect, OperandStack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Flow;
+use super::indices::{DecisionIndex, VariableIndex};
+use super::model::Flow;
 use crate::Result;
 use crate::inlining::Owner;
 
 pub(super) fn mark(flow: &mut Flow) -> Result<()> {
-    let decisions = flow.decisions_fed_by(&Vec::from_iter(flow.uses.iter().map(|read| read.at)))?;
+    let reads: Vec<Label> = flow.uses.iter().map(|read| read.at).collect();
+    let decisions = flow.decisions_fed_by(&reads)?;
     for (read, decision) in flow.uses.iter_mut().zip(decisions) {
         read.decision = decision;
     }
@@ -21,20 +24,24 @@ pub(super) fn mark(flow: &mut Flow) -> Result<()> {
 
 impl Flow<'_> {
     /// For each of these instructions, which are in code order: the decision that its result feeds.
-    pub(crate) fn decisions_fed_by(&self, reads: &[Label]) -> Result<Vec<Option<usize>>> {
-        let decision_at = |label| self.decisions.binary_search_by_key(&label, |decision| decision.at).ok();
-        let direct = self.decisions.iter().enumerate().map(|(index, decision)| (decision.at, index));
-        let selectors = self.idioms.selectors().filter_map(|(taker, at)| Some((taker, decision_at(at)?)));
+    pub(crate) fn decisions_fed_by(&self, reads: &[Label]) -> Result<Vec<Option<DecisionIndex>>> {
+        // Each decision with the instruction that takes the tested value, which is mostly its own jump.
+        let selectors = self.idioms.selectors().iter();
+        let selectors = selectors
+            .filter_map(|selector| Some((self.decision_index_at(selector.decision)?, selector.taker)));
+        let jumps = self.decisions.iter().map(|decision| decision.at).enumerate();
+        let owner = |label| self.method.inlined.owner(label);
         let mut fed = vec![None; reads.len()];
-        for (taker, decision) in selectors.chain(direct) {
+        for (decision, taker) in selectors.chain(jumps) {
             let start = self.start_of_written_block(taker);
             let candidates = reads.partition_point(|&at| at < start)..reads.partition_point(|&at| at < taker);
-            if !candidates.is_empty() {
-                let sources = sources_of(self, start, taker)?;
-                let owner = |label| self.method.inlined.owner(label);
-                let feeds = |at| sources.contains(&at) && owner(at) == owner(taker);
-                for index in candidates.filter(|&index| feeds(reads[index])) {
-                    fed[index].get_or_insert(decision);
+            if candidates.is_empty() {
+                continue;
+            }
+            let slice = backward_slice(self, start, taker)?;
+            for position in candidates {
+                if slice.contains(&reads[position]) && owner(reads[position]) == owner(taker) {
+                    fed[position].get_or_insert(decision);
                 }
             }
         }
@@ -42,70 +49,98 @@ impl Flow<'_> {
     }
 }
 
-/// The instructions from `start` on whose results feed the operands of `taker`.
-fn sources_of(flow: &Flow, start: Label, taker: Label) -> Result<FxHashSet<Label>> {
-    let mut feeds = feeds(flow, start, taker)?;
-    feeds.sort_unstable();
-    let mut sources = FxHashSet::default();
-    let mut unvisited = vec![taker];
-    while let Some(consumer) = unvisited.pop() {
-        let own = &feeds[feeds.partition_point(|&(other, _)| other < consumer)..];
-        let producers = own.iter().take_while(|&&(other, _)| other == consumer).map(|&(_, it)| it);
-        unvisited.extend(producers.filter(|&producer| sources.insert(producer)));
-    }
-    Ok(sources)
+/// The result of `producer` goes into that of `consumer`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Feed {
+    consumer: Label,
+    producer: Label,
 }
 
-/// Pairs of a consumer and a producer. A value that an earlier block left on the stack has no producer.
-fn feeds(flow: &Flow, start: Label, last: Label) -> Result<Vec<(Label, Label)>> {
+/// The instructions from `start` on whose results feed the operands of `taker`.
+fn backward_slice(flow: &Flow, start: Label, taker: Label) -> Result<FxHashSet<Label>> {
+    let mut feeds = feeds(flow, start, taker)?;
+    feeds.sort_unstable();
+    let mut slice = FxHashSet::default();
+    let mut unvisited = vec![taker];
+    while let Some(consumer) = unvisited.pop() {
+        let first = feeds.partition_point(|feed| feed.consumer < consumer);
+        for feed in feeds[first..].iter().take_while(|feed| feed.consumer == consumer) {
+            if slice.insert(feed.producer) {
+                unvisited.push(feed.producer);
+            }
+        }
+    }
+    Ok(slice)
+}
+
+/// A value that an earlier block left on the stack has no producer.
+fn feeds(flow: &Flow, start: Label, last: Label) -> Result<Vec<Feed>> {
     let method = &flow.method;
     let mut feeds = Vec::new();
-    let mut stack = Vec::<Option<Label>>::new();
+    let mut stack = OperandStack::<Option<Label>>::default();
+    // The last store to each temporary.
     let mut parked = FxHashMap::default();
     for label in without_detours(flow, start, last) {
         let Some(instruction) = method.source_instruction(label) else { continue };
         let effect = method.source_effect(label)?;
-        stack.splice(..0, std::iter::repeat_n(None, effect.needs().saturating_sub(stack.len())));
-        effect.apply(&mut stack, |operands| {
-            let filled = operands.first().copied().flatten().filter(|&object| fills(flow, label, object));
-            for consumer in (!flow.idioms.is_opaque(label)).then_some(label).into_iter().chain(filled) {
-                feeds.extend(operands.iter().flatten().map(|&producer| (consumer, producer)));
+        let operands = stack.operands_or(effect.needs(), None);
+        if let Effect::Compute { .. } = effect {
+            let mut feed = |consumer| {
+                feeds.extend(operands.iter().flatten().map(|&producer| Feed { consumer, producer }))
+            };
+            if !flow.idioms.is_opaque(label) {
+                feed(label);
             }
-            Some(label)
-        });
-        match instruction.slot() {
-            Some(slot) if instruction.is_load() => feeds.extend(parked.get(&slot).map(|&at| (label, at))),
-            Some(slot) if instruction.is_store() && is_transparent(flow, label) => {
-                parked.insert(slot, label);
+            if let Some(&Some(object)) = operands.first()
+                && fills(flow, label, object)
+            {
+                feed(object);
             }
-            Some(slot) => drop(parked.remove(&slot)),
-            None => {}
+        }
+        stack.apply(effect, Some(label));
+        let Some(slot) = instruction.slot() else { continue };
+        if instruction.is_load() {
+            feeds.extend(parked.get(&slot).map(|&producer| Feed { consumer: label, producer }));
+        } else if instruction.is_store() && is_transparent(flow, label) {
+            parked.insert(slot, label);
+        } else {
+            parked.remove(&slot);
         }
     }
     Ok(feeds)
 }
 
-fn without_detours(flow: &Flow, start: Label, last: Label) -> impl Iterator<Item = Label> {
-    let previous = |&label: &Label| {
-        let before_detours = std::iter::successors(Some(label), |&at| flow.idioms.detour_to(at)).last()?;
-        before_detours.checked_sub(1).filter(|&at| at >= start)
-    };
-    std::iter::successors(Some(last), previous).collect::<Vec<_>>().into_iter().rev()
+/// The labels from `start` to `last`, less the generated tests among them.
+fn without_detours(flow: &Flow, start: Label, last: Label) -> Vec<Label> {
+    let mut labels = vec![last];
+    let mut label = last;
+    loop {
+        while let Some(detour) = flow.idioms.detour_to(label) {
+            label = detour;
+        }
+        if label <= start {
+            labels.reverse();
+            return labels;
+        }
+        label -= 1;
+        labels.push(label);
+    }
 }
 
 /// Whether the instruction at `label` puts its operands into what `object` has just created.
 fn fills(flow: &Flow, label: Label, object: Label) -> bool {
     let instructions = flow.method.instructions();
     match (instructions[object].opcode, instructions[label].opcode) {
-        (NEW, INVOKESPECIAL) => flow.method.member_at(label).is_some_and(|it| it.name == b"<init>"),
+        (NEW, INVOKESPECIAL) => flow.method.member_at(label).is_some_and(|callee| callee.name == b"<init>"),
         (NEWARRAY | ANEWARRAY, IASTORE..=SASTORE) => true,
         _ => false,
     }
 }
 
+/// Whether a store only parks a value in a local that the source does not show.
 fn is_transparent(flow: &Flow, store: Label) -> bool {
     let in_caller = flow.method.inlined.owner(store) == Owner::Method;
-    let is_hidden = |variable: usize| in_caller && flow.variables[variable].is_inlined;
-    flow.definitions_in(&(store..store + 1)).iter().all(|it| it.variable.is_none_or(is_hidden))
+    let is_hidden = |variable: VariableIndex| in_caller && flow.variables[variable].is_inlined;
+    flow.definitions_at(store).iter().all(|definition| definition.variable.is_none_or(is_hidden))
         && !flow.idioms.is_opaque(store)
 }

@@ -1,176 +1,238 @@
 //! Reaching definitions: which writes can be the latest when a read runs.
+//!
+//! It is the classic forward analysis on bit sets, with one set at the start of each block. The bits of one
+//! location's definitions are neighbours, so that a kill clears one range. A handler gets the set as it is at each
+//! instruction that throws, and so a `try` need not end a block.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use ducat_classfile::Label;
+use ducat_classfile::dataflow::{Analysis, Order, Solver, ones_in};
 use fixedbitset::FixedBitSet;
 
-pub(crate) use super::accesses::Read;
-use super::{Block, Flow, MAX_PAIRS, Reaching, Risk};
+use super::accesses::Read;
+use super::indices::DefinitionIndex;
+use super::model::{Flow, MAX_PAIRS, Reaching};
+use super::risk::Risk;
 
 /// The sets of all blocks together may have this many bits, which is 32 MiB.
 const MAX_BITS: usize = 1 << 28;
 
-/// Which exception edges a definition may travel.
+/// The exception edges that a definition may travel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Paths {
-    /// None.
-    Normal,
-    /// Those from an instruction that throws to the handlers that may catch what it throws.
+pub(crate) enum ExceptionEdges {
+    None,
+    /// From an instruction that throws to the handlers that may catch what it throws.
     Predicted,
-    /// Those from every instruction to every handler over it, as the JVM's verifier has them.
+    /// From every instruction to every handler over it, as the JVM's verifier has them.
     Possible,
 }
 
-struct Solver<'f, 'a> {
-    flow: &'f Flow<'a>,
-    paths: Paths,
-    /// The definition that each bit of a set stands for. Those of one location are neighbours.
-    definitions: Vec<usize>,
-    /// The bits of each location.
-    rivals: Vec<Range<usize>>,
-    /// The bit of each definition.
-    bits: Vec<u32>,
-    /// The definitions of each instruction. A call may change several objects.
-    defined_at: Vec<Range<u32>>,
-    on_entry: Vec<FixedBitSet>,
-    unsettled: FixedBitSet,
-}
-
-/// The definitions that reach each read, in ascending order, or `None` if there are too many.
-pub(crate) fn solve(flow: &Flow, reads: &[Read], paths: Paths) -> Option<Vec<Reaching>> {
-    if flow.graph.blocks.len() * flow.definitions.len() > MAX_BITS {
+/// The definitions that reach each read, or `None` if there are too many. The reads are in code order.
+pub(crate) fn solve(flow: &Flow, reads: &[Read], exceptions: ExceptionEdges) -> Option<Vec<Reaching>> {
+    let blocks = &flow.graph.blocks;
+    if blocks.len() * flow.definitions.len() > MAX_BITS {
         return None;
     }
-    let mut solver = Solver::new(flow, paths);
-    solver.settle();
-    solver.look_up(reads)
+    let mut analysis = ReachingDefinitions::new(flow, exceptions);
+    let mut solver = Solver::new(blocks.len(), Order::ForwardSweeps);
+    let empty = FixedBitSet::with_capacity(flow.definitions.len());
+    // A handler's own definitions reach further, even if no exception edge is followed to it.
+    for node in (0..blocks.len()).filter(|&node| blocks[node].reachable) {
+        solver.send(&mut analysis, node, &empty);
+    }
+    let at_entry = analysis.at_entry();
+    solver.send(&mut analysis, 0, &at_entry);
+    let Ok(()) = solver.solve(&mut analysis);
+
+    let mut reaching = Vec::with_capacity(reads.len());
+    let mut pairs = 0;
+    // The set holds before the first of these labels, which are the rest of a block.
+    let mut set = empty.clone();
+    let mut rest = 0..0;
+    for read in reads {
+        if !rest.contains(&read.at) {
+            rest = flow.graph.block_at(read.at).labels.clone();
+            set.clone_from(solver.state(flow.graph.index_at(read.at)).unwrap_or(&empty));
+        }
+        for label in rest.start..read.at {
+            analysis.define(label, &mut set);
+        }
+        rest.start = read.at;
+        let bits = ones_in(&set, analysis.bits_of_location[read.location].clone());
+        let found: Reaching = bits.map(|bit| analysis.definition_of_bit[bit]).collect();
+        pairs += found.len();
+        if pairs > MAX_PAIRS {
+            return None;
+        }
+        reaching.push(found);
+    }
+    Some(reaching)
 }
 
-impl<'f, 'a> Solver<'f, 'a> {
-    fn new(flow: &'f Flow<'a>, paths: Paths) -> Self {
-        let blocks = &flow.graph.blocks;
-        let mut definitions: Vec<_> = (0..flow.definitions.len()).collect();
-        definitions.sort_by_key(|&index| flow.definitions[index].location);
-        let first_bit =
-            |location| definitions.partition_point(|&it| flow.definitions[it].location < location);
-        let rivals = (0..flow.locations.len()).map(|it| first_bit(it)..first_bit(it + 1)).collect();
-        let mut solver = Self {
-            flow,
-            paths,
-            definitions,
-            rivals,
-            bits: vec![0; flow.definitions.len()],
-            defined_at: vec![0..0; flow.risks.len()],
-            on_entry: vec![FixedBitSet::with_capacity(flow.definitions.len()); blocks.len()],
-            unsettled: (0..blocks.len()).filter(|&index| blocks[index].reachable).collect(),
+struct ReachingDefinitions<'f, 'a> {
+    flow: &'f Flow<'a>,
+    exceptions: ExceptionEdges,
+    definition_of_bit: Vec<DefinitionIndex>,
+    bit_of_definition: Vec<u32>,
+    bits_of_location: Vec<Range<usize>>,
+    /// For each label and for the end, the first definition that is not before it.
+    first_definitions: Vec<u32>,
+}
+
+impl<'f, 'a> ReachingDefinitions<'f, 'a> {
+    fn new(flow: &'f Flow<'a>, exceptions: ExceptionEdges) -> Self {
+        let definitions = &flow.definitions;
+        let mut definition_of_bit: Vec<_> = (0..definitions.len()).collect();
+        definition_of_bit.sort_by_key(|&definition| definitions[definition].location);
+        let mut bit_of_definition = vec![0; definitions.len()];
+        for (bit, &definition) in (0..).zip(&definition_of_bit) {
+            bit_of_definition[definition] = bit;
+        }
+        let first_bit = |location| {
+            definition_of_bit.partition_point(|&definition| definitions[definition].location < location)
         };
-        for (bit, &index) in solver.definitions.iter().enumerate() {
-            solver.bits[index] = bit as u32;
-        }
-        for (index, definition) in (0..).zip(&flow.definitions) {
-            match definition.at.map(|at| &mut solver.defined_at[at]) {
-                Some(known) => *known = if known.end == 0 { index } else { known.start }..index + 1,
-                None => solver.on_entry[0].insert(solver.bits[index as usize] as usize),
+        let bits_of_location =
+            (0..flow.locations.len()).map(|location| first_bit(location)..first_bit(location + 1)).collect();
+        let mut first_definitions = Vec::with_capacity(flow.method.labels().len() + 1);
+        for (index, definition) in (0..).zip(definitions) {
+            if let Some(at) = definition.at {
+                first_definitions.resize(at + 1, index);
             }
         }
-        solver
+        first_definitions.resize(flow.method.labels().len() + 1, definitions.len() as u32);
+        let exceptions = if flow.method.code.handlers.is_empty() { ExceptionEdges::None } else { exceptions };
+        Self { flow, exceptions, definition_of_bit, bit_of_definition, bits_of_location, first_definitions }
     }
 
-    fn settle(&mut self) {
-        let graph = &self.flow.graph;
-        let mut live = FixedBitSet::new();
-        // Whole sweeps in code order, since restarting at each back edge is quadratic in a big loop.
-        while !self.unsettled.is_clear() {
-            for (index, block) in graph.blocks.iter().enumerate() {
-                if self.unsettled.contains(index) {
-                    self.unsettled.remove(index);
-                    live.clone_from(&self.on_entry[index]);
-                    self.cross(block, &mut live);
-                    for edge in self.flow.onward(block) {
-                        self.arrive(edge.to, &live);
-                    }
-                }
-            }
-        }
-    }
-
-    fn cross(&mut self, block: &Block, live: &mut FixedBitSet) {
-        let flow = self.flow;
-        let follows_exceptions = self.paths != Paths::Normal && !flow.method.code.handlers.is_empty();
-        // The handlers that have already been told of `live` as it now is.
-        let mut told = None;
-        for label in block.labels.clone() {
-            if follows_exceptions && (self.paths == Paths::Possible || flow.risks[label] == Risk::Throws) {
-                let protection = Some(flow.graph.protection_at(label));
-                if std::mem::replace(&mut told, protection) != protection {
-                    self.throw(label, live);
-                }
-            }
-            if self.define(label, live) {
-                told = None;
-            }
-        }
-    }
-
-    fn throw(&mut self, label: Label, live: &FixedBitSet) {
-        let flow = self.flow;
-        for &index in flow.graph.handlers_at(label) {
-            let handler = &flow.method.code.handlers[index];
-            self.arrive(handler.target, live);
-            if self.paths == Paths::Predicted && flow.method.catches_everything(handler) {
-                break;
-            }
-        }
+    fn at_entry(&self) -> FixedBitSet {
+        let mut set = FixedBitSet::with_capacity(self.flow.definitions.len());
+        let before_code = &self.bit_of_definition[..self.first_definitions[0] as usize];
+        set.extend(before_code.iter().map(|&bit| bit as usize));
+        set
     }
 
     /// Applies the definitions at `label`, and tells whether there are any.
-    fn define(&self, label: Label, live: &mut FixedBitSet) -> bool {
-        for index in self.defined_at[label].clone().map(|index| index as usize) {
-            live.remove_range(self.rivals[self.flow.definitions[index].location].clone());
-            live.insert(self.bits[index] as usize);
+    fn define(&self, label: Label, set: &mut FixedBitSet) -> bool {
+        let definitions = self.first_definitions[label] as usize..self.first_definitions[label + 1] as usize;
+        for definition in definitions.clone() {
+            set.remove_range(self.bits_of_location[self.flow.definitions[definition].location].clone());
+            set.insert(self.bit_of_definition[definition] as usize);
         }
-        !self.defined_at[label].is_empty()
+        !definitions.is_empty()
     }
 
-    fn arrive(&mut self, label: Label, live: &FixedBitSet) {
-        let index = self.flow.graph.index_at(label);
-        if !live.is_subset(&self.on_entry[index]) {
-            self.on_entry[index].union_with(live);
-            self.unsettled.insert(index);
+    fn throws(&self, label: Label) -> bool {
+        match self.exceptions {
+            ExceptionEdges::None => false,
+            ExceptionEdges::Predicted => self.flow.risks[label] == Risk::Throws,
+            ExceptionEdges::Possible => true,
         }
     }
 
-    fn look_up(&self, reads: &[Read]) -> Option<Vec<Reaching>> {
-        let graph = &self.flow.graph;
-        let mut live = FixedBitSet::new();
-        let mut position = 0..0;
-        let mut pairs = 0;
-        let mut reaching = Vec::with_capacity(reads.len());
-        for read in reads {
-            if !position.contains(&read.at) {
-                position = graph.block_at(read.at).labels.clone();
-                live.clone_from(&self.on_entry[graph.index_at(read.at)]);
+    fn send_to_handlers(&mut self, label: Label, set: &FixedBitSet, solver: &mut Solver<FixedBitSet>) {
+        let Flow { graph, method, .. } = self.flow;
+        if self.exceptions == ExceptionEdges::Predicted {
+            for handler in graph.catchers(method, label) {
+                solver.send(self, graph.index_at(handler.target), set);
             }
-            for label in std::mem::replace(&mut position.start, read.at)..read.at {
-                self.define(label, &mut live);
+        } else {
+            for &position in graph.handlers_at(label) {
+                solver.send(self, graph.index_at(method.code.handlers[position].target), set);
             }
-            let found: Reaching =
-                ones_in(&live, self.rivals[read.location].clone()).map(|bit| self.definitions[bit]).collect();
-            pairs += found.len();
-            if pairs > MAX_PAIRS {
-                return None;
-            }
-            reaching.push(found);
         }
-        Some(reaching)
     }
 }
 
-/// Passes over empty words, since a variable with thousands of definitions has few that reach one read.
-fn ones_in(set: &FixedBitSet, bits: Range<usize>) -> impl Iterator<Item = usize> {
-    const WORD: usize = usize::BITS as usize;
-    let words = (bits.start / WORD..bits.end.div_ceil(WORD)).filter(|&word| set.as_slice()[word] != 0);
-    let candidates = words.flat_map(move |word| bits.start.max(word * WORD)..bits.end.min((word + 1) * WORD));
-    candidates.filter(|&bit| set[bit])
+impl Analysis for ReachingDefinitions<'_, '_> {
+    type State = FixedBitSet;
+    type Stop = Infallible;
+
+    fn transfer(
+        &mut self,
+        node: usize,
+        set: &mut FixedBitSet,
+        solver: &mut Solver<FixedBitSet>,
+    ) -> Result<(), Infallible> {
+        let flow = self.flow;
+        let block = &flow.graph.blocks[node];
+        // The region whose handlers already have the set as it now is.
+        let mut sent_in = None;
+        for label in block.labels.clone() {
+            if self.throws(label) && sent_in != Some(flow.graph.region_at(label)) {
+                sent_in = Some(flow.graph.region_at(label));
+                self.send_to_handlers(label, set, solver);
+            }
+            if self.define(label, set) {
+                sent_in = None;
+            }
+        }
+        for edge in flow.onward(block) {
+            solver.send(self, flow.graph.index_at(edge.to), set);
+        }
+        Ok(())
+    }
+
+    fn join(&mut self, known: &mut FixedBitSet, arriving: &FixedBitSet) -> bool {
+        let is_news = !arriving.is_subset(known);
+        if is_news {
+            known.union_with(arriving);
+        }
+        is_news
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::flow::{Definition, Liveness};
+    use crate::testing::{for_each_class, name_of};
+
+    /// The instructions that can start while a definition is the latest, found one by one and with no blocks.
+    fn reached_by(flow: &Flow, definition: &Definition) -> FixedBitSet {
+        let code = &flow.method.code;
+        let mut reached = FixedBitSet::with_capacity(code.instructions.len());
+        let mut unvisited = vec![definition.at.map_or(0, |at| at + 1)];
+        while let Some(label) = unvisited.pop() {
+            if reached.put(label) {
+                continue;
+            }
+            let handlers = code.handlers.iter().filter(|handler| handler.range.contains(&label));
+            unvisited.extend(handlers.map(|handler| handler.target));
+            let kills = |other: &Definition| other.at == Some(label) && other.location == definition.location;
+            if !flow.definitions.iter().any(kills) {
+                unvisited.extend(code.instructions[label].targets());
+                if code.instructions[label].falls_through() {
+                    unvisited.push(label + 1);
+                }
+            }
+        }
+        reached
+    }
+
+    #[test]
+    fn the_sets_agree_with_a_search_from_each_definition() {
+        let mut pairs = 0;
+        for_each_class(|class| {
+            for (_, member) in class.written_methods() {
+                let flow = Flow::of(class, member).unwrap();
+                let liveness = Liveness::of(&flow);
+                for (index, definition) in flow.definitions.iter().enumerate() {
+                    let reached = reached_by(&flow, definition);
+                    for read in &flow.uses {
+                        let is_pair = flow.location_of(read) == definition.location && reached[read.at];
+                        assert_eq!(read.reaching.contains(&index), is_pair, "{}", name_of(&flow));
+                        let start = flow.graph.block_at(read.at).labels.start;
+                        if is_pair && reached[start] && !flow.defines(&(start..read.at), definition.location)
+                        {
+                            assert!(liveness.of_variable(read.variable).contains(flow.graph.index_at(start)));
+                        }
+                        pairs += usize::from(is_pair);
+                    }
+                }
+            }
+        });
+        assert!(pairs > 200, "only {pairs} pairs were compared");
+    }
 }

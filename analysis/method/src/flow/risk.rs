@@ -23,7 +23,7 @@ pub(super) fn of_each_instruction(method: &Method, on_this: &FixedBitSet) -> Vec
         let real = risk(method, &method.instructions()[label], on_this.contains(label));
         if method.class.weaving.is_empty() { real } else { as_unwoven(method, label, on_this, real) }
     };
-    (0..method.instructions().len()).map(of_label).collect()
+    method.labels().map(of_label).collect()
 }
 
 /// Advice may throw, but no pair is expected of that: the method has those of its own source.
@@ -46,7 +46,7 @@ fn risk(method: &Method, instruction: &Instruction, is_on_this: bool) -> Risk {
         GETSTATIC | PUTSTATIC => match class.file.pool.member(constant()).ok() {
             Some(field) if field.owner == class.file.name => {
                 // An inherited field may belong to an interface that is not initialised yet.
-                class.declared_field(field.name, field.descriptor).map_or(Risk::Remote, |_| Risk::None)
+                class.file.field(field.name, field.descriptor).map_or(Risk::Remote, |_| Risk::None)
             }
             _ => Risk::Throws,
         },

@@ -1,23 +1,9 @@
-//! The points at which a coroutine may return to its caller, to be invoked again and go on.
+//! Finds the definitions that a coroutine carries over each point at which it may suspend.
 
-use ducat_classfile::Label;
-
-use super::reaching::{self, Paths, Read};
-use super::{Edge, Flow, Location};
-
-#[derive(Debug, Clone)]
-pub struct Suspension {
-    /// The slot of the object that keeps the coroutine's state.
-    pub continuation: u16,
-    /// An instruction before the call that may suspend, with no definition between the two.
-    pub before: Label,
-    /// Taken when the call did not suspend.
-    pub straight_on: Edge,
-    /// Where a later invocation goes on.
-    pub resumes_at: Label,
-    /// Each location whose value outlives the suspension, with the definitions that can be its latest.
-    pub carried: Vec<(usize, Vec<usize>)>,
-}
+use super::accesses::{Location, Read};
+use super::model::Flow;
+use super::reaching::{self, ExceptionEdges};
+use crate::idioms::Suspension;
 
 /// `None` if there are too many definitions to follow.
 pub(super) fn of(flow: &Flow) -> Option<Vec<Suspension>> {
@@ -33,7 +19,8 @@ pub(super) fn of(flow: &Flow) -> Option<Vec<Suspension>> {
         reads.extend((0..flow.locations.len()).filter(is_carried).map(|location| Read { at, location }));
     }
     if !reads.is_empty() {
-        for (read, definitions) in reads.iter().zip(reaching::solve(flow, &reads, Paths::Possible)?) {
+        for (read, definitions) in reads.iter().zip(reaching::solve(flow, &reads, ExceptionEdges::Possible)?)
+        {
             let index = suspensions.partition_point(|suspension| suspension.resumes_at < read.at);
             suspensions[index].carried.push((read.location, definitions.into_vec()));
         }

@@ -17,17 +17,19 @@ pub(super) fn is_box(language: Language, descriptor: &[u8]) -> bool {
 pub(super) fn set_aside(method: &mut Method) {
     let class = method.class;
     let boxes: Vec<LocalVariable> =
-        method.names.extract_if(.., |it| is_box(class.language, it.descriptor)).collect();
-    let mut names: Vec<_> = boxes.iter().map(|it| it.name).collect();
+        method.names.extract_if(.., |variable| is_box(class.language, variable.descriptor)).collect();
+    let mut names: Vec<_> = boxes.iter().map(|variable| variable.name).collect();
     names.sort_unstable();
     names.dedup();
     if class.language == Language::Groovy {
         // A parameter keeps its name until it is boxed.
-        method.names.retain(|it| it.range.start > 0 || names.binary_search(&it.name).is_err());
+        method
+            .names
+            .retain(|variable| variable.range.start > 0 || names.binary_search(&variable.name).is_err());
     }
     // A closure's own parameter is counted where it is declared.
-    let declared = boxes.iter().filter(|it| it.range.start > 0 && !it.name.contains(&b'$'));
-    method.boxed = declared.map(|it| display(it.name).into()).collect();
+    let declared = boxes.iter().filter(|variable| variable.range.start > 0 && !variable.name.contains(&b'$'));
+    method.boxed = declared.map(|variable| display(variable.name).into()).collect();
     method.boxed.sort_unstable();
     method.boxed.dedup();
 }

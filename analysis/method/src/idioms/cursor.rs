@@ -19,14 +19,11 @@ impl<'m> Cursor<'m> {
 
     /// At the first instruction that has a line, if any has.
     pub fn at_first_line(method: &'m Method<'m>) -> Self {
-        Self::new(
-            method,
-            (0..method.lines.len()).find(|&label| method.compiled_line(label) != 0).unwrap_or(0),
-        )
+        Self::new(method, method.labels().find(|&label| method.compiled_line(label) != 0).unwrap_or(0))
     }
 
     pub fn next_if(&mut self, matches: impl FnOnce(&Instruction) -> bool) -> Option<&'m Instruction> {
-        let instruction = self.method.instructions().get(self.at).filter(|it| matches(it))?;
+        let instruction = self.method.instructions().get(self.at).filter(|next| matches(next))?;
         self.at += 1;
         Some(instruction)
     }
@@ -53,7 +50,7 @@ impl<'m> Cursor<'m> {
     pub fn temporary(&mut self, opcode: u8) -> Option<u16> {
         let slot = self.slot(opcode)?;
         let name = self.method.name_stored(self.at - 1);
-        name.and_then(|name| super::local_name(self.method.class, name)).is_none().then_some(slot)
+        name.and_then(|name| super::names::local_name(self.method.class, name)).is_none().then_some(slot)
     }
 
     /// A load of a reference that has no name in the source. Returns its slot.
@@ -72,7 +69,7 @@ impl<'m> Cursor<'m> {
         self.next_if(|instruction| instruction.small_int().is_some())?.small_int()
     }
 
-    /// Returns the jump's target.
+    /// A jump with this opcode. Returns its target.
     pub fn jump(&mut self, opcode: u8) -> Option<Label> {
         self.op(opcode)?.jump_target()
     }
@@ -84,7 +81,8 @@ impl<'m> Cursor<'m> {
     /// A call, of any kind, to a method with this name.
     pub fn call(&mut self, name: &str) -> Option<MemberRef<'m>> {
         let callee = self.method.member_at(self.at).filter(|callee| callee.name == name.as_bytes())?;
-        self.next_if(Instruction::is_call).map(|_| callee)
+        self.next_if(Instruction::is_call)?;
+        Some(callee)
     }
 
     pub fn field(&mut self, opcode: u8) -> Option<MemberRef<'m>> {
@@ -101,7 +99,9 @@ impl<'m> Cursor<'m> {
     /// Matches `pattern` whole, or stays where it is.
     pub fn attempt<T>(&mut self, pattern: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut trial = *self;
-        pattern(&mut trial).inspect(|_| *self = trial)
+        let matched = pattern(&mut trial)?;
+        *self = trial;
+        Some(matched)
     }
 
     /// Rethrows the exception in `slot`.
@@ -138,4 +138,14 @@ pub(super) fn at_each_catch_all<'m>(method: &'m Method, mut recognise: impl FnMu
     for target in targets {
         recognise(Cursor::new(method, target));
     }
+}
+
+/// Whether a name from a class file has this part.
+pub(super) fn contains(name: &[u8], part: &str) -> bool {
+    name.windows(part.len()).any(|window| window == part.as_bytes())
+}
+
+/// A condition as a step of a pattern: `require(...)?` ends the match unless it holds.
+pub(super) fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
 }

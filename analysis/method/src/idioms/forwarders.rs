@@ -9,9 +9,10 @@ use crate::Method;
 /// The method that is called, if the code from the first line on does nothing else.
 pub(super) fn callee<'m>(method: &'m Method) -> Option<MemberRef<'m>> {
     let mut code = Cursor::at_first_line(method);
-    while code.next_if(|it| it.is_load() || it.opcode == CHECKCAST).is_some() {}
+    while code.next_if(|instruction| instruction.is_load() || instruction.opcode == CHECKCAST).is_some() {}
     let callee = method.member_at(code.at)?;
-    code.next_if(|it| it.is_call())?;
+    code.next_if(|instruction| instruction.is_call())?;
     code.op(CHECKCAST);
-    code.next_if(|it| it.is_return()).map(|_| callee)
+    code.next_if(|instruction| instruction.is_return())?;
+    Some(callee)
 }

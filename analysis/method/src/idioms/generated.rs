@@ -3,10 +3,20 @@
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Attribute, Member, access};
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, contains};
 use super::{kotlin, scala};
 use crate::aspects::{self, Role, Unwoven};
 use crate::{Class, Language, Method};
+
+impl<'a> Class<'a> {
+    /// The methods that have code and that a person wrote, with their positions in the class.
+    pub fn written_methods(&self) -> impl Iterator<Item = (usize, &Member<'a>)> {
+        let generated = is_generated_class(self);
+        self.file.methods.iter().enumerate().filter(move |(_, member)| {
+            !generated && member.attribute("Code").is_some() && !is_generated_method(self, member)
+        })
+    }
+}
 
 pub(crate) fn is_generated_class(class: &Class) -> bool {
     let is_synthetic = class.file.is_synthetic();
@@ -16,7 +26,7 @@ pub(crate) fn is_generated_class(class: &Class) -> bool {
                 is_synthetic || class.file.super_name == b"org/aspectj/runtime/internal/AroundClosure"
             }
             Language::Kotlin => is_synthetic || kotlin::generated::is_generated_class(class),
-            Language::Scala => is_synthetic && !scala::generated::is_function_class(class),
+            Language::Scala => is_synthetic && !scala::partial_function::is_function_class(class),
             Language::Groovy => is_synthetic,
         }
 }
@@ -25,44 +35,45 @@ pub(crate) fn is_generated_method(class: &Class, member: &Member) -> bool {
     let Some(index) = class.file.methods.element_offset(member) else { return false };
     // Around advice parts a method's code from its declaration.
     let declared = &class.file.methods[aspects::declaration(class, index)];
-    let written = Written { class, declared, code: &class.file.methods[aspects::body(class, index)] };
+    let candidate = Candidate { class, declared, code: &class.file.methods[aspects::body(class, index)] };
     match (aspects::role(class, index), aspects::declared_role(class, index)) {
         (Role::InlinedAdvice { .. }, _) => false,
         // It is not reported, but what it does with a copy of another constructor counts.
         (Role::Scaffolding, _) if member.name == b"<init>" => {
-            Method::decode(class, member).is_ok_and(|it| it.weave.constructor_copies.is_empty())
+            Method::decode(class, member).is_ok_and(|method| method.weave.constructor_copies.is_empty())
         }
         (Role::Shell { .. }, _) if declared.name != b"<init>" => true,
         (Role::Scaffolding | Role::MovedAccess { .. }, _) | (_, Role::Scaffolding) => true,
         (_, Role::Plain) => {
             declared.is(access::BRIDGE)
-                || is_generated_in_its_language(written)
+                || is_generated_in_its_language(candidate)
                 || is_marked_generated(class, &declared.attributes)
-                || is_enum_support(written)
-                || is_record_support(written)
-                || is_empty_private_constructor(written)
+                || is_enum_support(candidate)
+                || is_record_support(candidate)
+                || is_empty_private_constructor(candidate)
         }
         _ => is_marked_generated(class, &declared.attributes),
     }
 }
 
+/// A method that may be generated. Its declaration and its code are two members if around advice has parted them.
 #[derive(Clone, Copy)]
-struct Written<'w, 'a> {
+struct Candidate<'w, 'a> {
     class: &'w Class<'a>,
     declared: &'w Member<'a>,
     code: &'w Member<'a>,
 }
 
-impl Written<'_, '_> {
+impl Candidate<'_, '_> {
     /// Whether its code, less what was woven into it, passes a test.
     fn is(self, test: impl FnOnce(&Method) -> bool) -> bool {
         let unwoven = |member| {
             let method = Method::decode(self.class, member).ok()?;
-            Some(Unwoven::of(&method).map_or(method, |it| it.method))
+            Some(Unwoven::of(&method).map_or(method, |unwoven| unwoven.method))
         };
         unwoven(self.code).is_some_and(|mut method| {
             let is_parted = self.declared.name == b"<init>" && self.code.name != b"<init>";
-            if let Some(prologue) = is_parted.then(|| unwoven(self.declared)).flatten() {
+            if is_parted && let Some(prologue) = unwoven(self.declared) {
                 method.code.instructions.splice(..0, prologue.code.instructions);
                 method.lines.splice(..0, prologue.lines);
             }
@@ -76,11 +87,11 @@ impl Written<'_, '_> {
     }
 }
 
-fn is_generated_in_its_language(written: Written) -> bool {
-    let Written { class, declared: member, .. } = written;
+fn is_generated_in_its_language(candidate: Candidate) -> bool {
+    let Candidate { class, declared: member, .. } = candidate;
     let lacks_lines_or = |is_generated: fn(&Method) -> bool| {
-        written.is(|method| {
-            let has_lines = (0..method.lines.len()).any(|label| method.compiled_line(label) != 0);
+        candidate.is(|method| {
+            let has_lines = method.labels().any(|label| method.compiled_line(label) != 0);
             (class.keeps_lines && !has_lines) || is_generated(method)
         })
     };
@@ -96,12 +107,12 @@ fn is_generated_in_its_language(written: Written) -> bool {
 fn is_marked_generated<'a>(class: &Class<'a>, attributes: &[Attribute<'a>]) -> bool {
     class.file.annotations(attributes).iter().any(|descriptor| {
         let simple_name = descriptor.rsplit(|byte| b"/$".contains(byte)).next().unwrap_or(descriptor);
-        simple_name.windows(9).any(|part| part == b"Generated")
+        contains(simple_name, "Generated")
     })
 }
 
-fn is_enum_support(written: Written) -> bool {
-    let Written { class, declared: member, .. } = written;
+fn is_enum_support(candidate: Candidate) -> bool {
+    let Candidate { class, declared: member, .. } = candidate;
     if class.file.super_name != b"java/lang/Enum" {
         return false;
     }
@@ -110,16 +121,16 @@ fn is_enum_support(written: Written) -> bool {
         b"values" => returns_own(b"()[L"),
         b"valueOf" => returns_own(b"(Ljava/lang/String;)L"),
         b"<init>" if member.descriptor == b"(Ljava/lang/String;I)V" => {
-            written.has_body(|code| code.ops(&[ALOAD, ALOAD, ILOAD, INVOKESPECIAL, RETURN]))
+            candidate.has_body(|code| code.ops(&[ALOAD, ALOAD, ILOAD, INVOKESPECIAL, RETURN]))
         }
         _ => false,
     }
 }
 
-fn is_record_support(written: Written) -> bool {
-    let Written { class, declared: member, .. } = written;
+fn is_record_support(candidate: Candidate) -> bool {
+    let Candidate { class, declared: member, .. } = candidate;
     class.file.super_name == b"java/lang/Record"
-        && written.has_body(|code| {
+        && candidate.has_body(|code| {
             code.access(ALOAD, 0)?;
             if matches!(member.name, b"toString" | b"hashCode" | b"equals") {
                 code.attempt(|code| code.access(ALOAD, 1));
@@ -131,12 +142,12 @@ fn is_record_support(written: Written) -> bool {
         })
 }
 
-fn is_empty_private_constructor(written: Written) -> bool {
-    let Written { class, declared: member, .. } = written;
+fn is_empty_private_constructor(candidate: Candidate) -> bool {
+    let Candidate { class, declared: member, .. } = candidate;
     member.name == b"<init>"
         && member.descriptor == b"()V"
         && member.is(access::PRIVATE)
-        && written.has_body(|code| {
+        && candidate.has_body(|code| {
             code.access(ALOAD, 0)?;
             code.call("<init>").filter(|callee| callee.owner == class.file.super_name)?;
             code.ops(&[RETURN])

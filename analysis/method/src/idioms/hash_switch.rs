@@ -7,15 +7,15 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 
 use super::Idioms;
-use super::cursor::{Cursor, destination};
+use super::cursor::{Cursor, destination, require};
 use crate::Method;
-use crate::flow::{Arm, Edge};
+use crate::edge::{Arm, Edge};
 
 /// Gives the switch at `at` one arm for each body. `on_null` is the edge by which `null` avoids the switch.
 pub(super) fn collapse(method: &Method, idioms: &mut Idioms, at: Label, on_null: Option<Edge>) -> Option<()> {
     let switch = method.instructions().get(at)?.switch()?;
     let default = destination(method, switch.default);
-    let mut edges = vec![Edge { from: at, to: switch.default, jumps: true }];
+    let mut edges = vec![Edge::jump(at, switch.default)];
     edges.extend(on_null);
     let mut tests = Vec::new();
     let mut cases: Vec<_> = switch.cases.iter().map(|&(_, target)| target).collect();
@@ -23,12 +23,10 @@ pub(super) fn collapse(method: &Method, idioms: &mut Idioms, at: Label, on_null:
     cases.dedup();
     for mut next in cases.into_iter().filter(|&target| target != switch.default) {
         loop {
-            let (test, equal, different) = comparison(method, next)?;
+            let Comparison { labels, equal, different } = comparison(method, next)?;
             // Each test has a place of its own, which also bounds this loop.
-            tests
-                .last()
-                .is_none_or(|last: &Range<Label>| last.end <= test.start)
-                .then(|| tests.push(test))?;
+            require(tests.last().is_none_or(|last: &Range<Label>| last.end <= labels.start))?;
+            tests.push(labels);
             edges.push(equal);
             if destination(method, different.to) == default {
                 edges.push(different);
@@ -37,7 +35,7 @@ pub(super) fn collapse(method: &Method, idioms: &mut Idioms, at: Label, on_null:
             next = destination(method, different.to);
         }
     }
-    tests.first()?;
+    require(!tests.is_empty())?;
     for test in tests {
         idioms.ignore(test);
     }
@@ -53,15 +51,22 @@ pub(super) fn collapse(method: &Method, idioms: &mut Idioms, at: Label, on_null:
     Some(())
 }
 
-/// The test at `start`, with its edges for an equal string and for a different one.
-fn comparison(method: &Method, start: Label) -> Option<(Range<Label>, Edge, Edge)> {
+/// One call of `equals` with the jump that tests its result.
+struct Comparison {
+    labels: Range<Label>,
+    equal: Edge,
+    different: Edge,
+}
+
+fn comparison(method: &Method, start: Label) -> Option<Comparison> {
     let mut code = Cursor::new(method, start);
     code.attempt(|code| code.ops(&[ALOAD, LDC])).or_else(|| code.ops(&[LDC, ALOAD]))?;
     code.call("equals")?;
     let from = code.at;
     let test = code.next_if(|instruction| matches!(instruction.opcode, IFEQ | IFNE))?;
     method.instructions().get(code.at)?;
-    let jump = Edge { from, to: test.jump_target()?, jumps: true };
-    let onward = Edge { from, to: code.at, jumps: false };
-    Some(if test.opcode == IFNE { (start..code.at, jump, onward) } else { (start..code.at, onward, jump) })
+    let jump = Edge::jump(from, test.jump_target()?);
+    let onward = Edge::fall_through(from);
+    let (equal, different) = if test.opcode == IFNE { (jump, onward) } else { (onward, jump) };
+    Some(Comparison { labels: start..code.at, equal, different })
 }

@@ -3,20 +3,7 @@
 use ducat_classfile::display;
 
 use super::{boxes, kotlin, scala};
-use crate::{Class, Language, Method};
-
-/// Makes a method's debug table list the variables that are measured.
-pub(crate) fn correct_names(method: &mut Method) {
-    if method.class.language == Language::Kotlin {
-        kotlin::default_arguments::borrow_names(method);
-        kotlin::names::drop_reference_parameters(method);
-        kotlin::inline_function::drop_lambda_parameters(method);
-    }
-    if method.class.language == Language::Scala {
-        scala::generated::drop_partial_function_parameters(method);
-    }
-    boxes::set_aside(method);
-}
+use crate::{Class, Language};
 
 /// The source's name for a static field of the class, or `None` if the source has no such variable.
 pub(crate) fn static_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Option<String> {
@@ -36,7 +23,7 @@ pub(crate) fn field_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Optio
         Language::Scala => return scala::names::field(&display(name)),
         Language::Java | Language::Groovy => {}
     }
-    if !class.declared_field(name, descriptor).is_some_and(|field| field.is_synthetic()) {
+    if !class.file.field(name, descriptor).is_some_and(|field| field.is_synthetic()) {
         return Some(format!("this.{}", display(name)));
     }
     // A local class keeps each variable that it captures in such a field.
@@ -59,6 +46,7 @@ pub(crate) fn local_name(class: &Class, name: &[u8]) -> Option<String> {
     }
     // javac lists the outer instance, and in some releases its temporaries: `this$0`, `i$`, `patt12$temp`.
     let suffix = name.rsplit_once('$').map(|(_, suffix)| suffix);
-    let is_generated = suffix.is_some_and(|it| it == "temp" || it.bytes().all(|byte| byte.is_ascii_digit()));
+    let is_generated =
+        suffix.is_some_and(|suffix| suffix == "temp" || suffix.bytes().all(|byte| byte.is_ascii_digit()));
     (!is_generated && !name.is_empty()).then(|| name.into())
 }

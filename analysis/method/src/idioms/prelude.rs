@@ -4,7 +4,7 @@ use super::Idioms;
 use crate::Method;
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
-    if let Some(first) = (0..method.lines.len()).find(|&label| method.compiled_line(label) != 0) {
+    if let Some(first) = method.labels().find(|&label| method.compiled_line(label) != 0) {
         idioms.ignore(0..first);
     }
 }

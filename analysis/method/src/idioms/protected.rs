@@ -17,11 +17,16 @@ pub(super) fn ways_out(method: &Method, target: Label) -> Vec<Label> {
     let mut ways_out = Vec::new();
     for label in protected.ones().filter(|&label| label != target) {
         ways_out.extend(instructions[label].targets());
-        ways_out.extend(instructions[label].falls_through().then_some(label + 1));
+        if instructions[label].falls_through() {
+            ways_out.push(label + 1);
+        }
     }
     // An empty `catch` of the same `try` has nothing to protect: its copy follows its first instruction.
-    let siblings = handlers.iter().filter(|it| it.target != target && own().any(|own| own.range == it.range));
-    ways_out.extend(siblings.filter(|it| !protected.contains(it.target)).map(|it| it.target + 1));
+    let siblings =
+        handlers.iter().filter(|other| other.target != target && own().any(|own| own.range == other.range));
+    ways_out.extend(
+        siblings.filter(|sibling| !protected.contains(sibling.target)).map(|sibling| sibling.target + 1),
+    );
     ways_out.retain(|&label| label < instructions.len() && !protected.contains(label));
     ways_out.sort_unstable();
     ways_out.dedup();

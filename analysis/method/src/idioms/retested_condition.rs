@@ -4,11 +4,11 @@ use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::idioms::cursor::{Cursor, at_each, require};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     let mut arrivals = vec![0u32; method.instructions().len()];
-    for target in method.instructions().iter().flat_map(|it| it.targets()) {
+    for target in method.instructions().iter().flat_map(|instruction| instruction.targets()) {
         arrivals[target] += 1;
     }
     at_each(method, ICONST_1, |mut code| {
@@ -18,9 +18,11 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         code.op(ICONST_1)?;
         let retest = code.jump(GOTO)?;
         code.op(ICONST_0)?;
-        (code.at == retest && arrivals[retest] == 1).then_some(())?;
+        require(code.at == retest && arrivals[retest] == 1)?;
         code.next_if(|instruction| matches!(instruction.opcode, IFEQ | IFNE))?;
         let same_source = method.inlined.owner(first_test) == method.inlined.owner(retest);
-        (same_source && !idioms.is_ignored(first_test)).then(|| idioms.ignore(start..code.at))
+        require(same_source && !idioms.is_ignored(first_test))?;
+        idioms.ignore(start..code.at);
+        Some(())
     });
 }

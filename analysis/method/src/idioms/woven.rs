@@ -1,12 +1,12 @@
 //! Code that AspectJ has woven. The compiler's idioms are recognised without the weaver's instructions.
 
-use ducat_classfile::Label;
+use ducat_classfile::{Instruction, Label};
 use fixedbitset::FixedBitSet;
 
-use super::Idioms;
+use super::findings::{Idioms, Suspension};
 use crate::Method;
 use crate::aspects::{self, Unwoven};
-use crate::flow::{Arm, Suspension};
+use crate::edge::Arm;
 
 /// Takes over what was `found` in the unwoven code.
 pub(super) fn carry_over(method: &Method, unwoven: &Unwoven, found: &Idioms) -> Idioms {
@@ -24,19 +24,19 @@ pub(super) fn carry_over(method: &Method, unwoven: &Unwoven, found: &Idioms) -> 
         let arms = arms.iter().map(|arm| {
             let edges: Vec<_> = arm.edges.iter().map(|&edge| unwoven.edge(edge)).collect();
             let direct = arm.edges.iter().position(|edge| edge.to == arm.target);
-            Arm { target: direct.map_or(unwoven.entry(arm.target), |it| edges[it].to), edges }
+            Arm { target: direct.map_or(unwoven.entry(arm.target), |position| edges[position].to), edges }
         });
         idioms.replace_arms(label(at), arms.collect());
     }
-    for (taker, decision) in found.selectors() {
-        idioms.select(label(taker), label(decision));
+    for selector in found.selectors() {
+        idioms.select(label(selector.taker), label(selector.decision));
     }
     idioms.detours.extend(found.detours.iter().map(|(&end, &start)| (unwoven.entry(end), label(start))));
-    idioms.suspensions.extend(found.suspensions.iter().map(|it| Suspension {
-        before: label(it.before),
-        straight_on: unwoven.edge(it.straight_on),
-        resumes_at: unwoven.entry(it.resumes_at),
-        ..it.clone()
+    idioms.suspensions.extend(found.suspensions.iter().map(|suspension| Suspension {
+        before: label(suspension.before),
+        straight_on: unwoven.edge(suspension.straight_on),
+        resumes_at: unwoven.entry(suspension.resumes_at),
+        ..suspension.clone()
     }));
     idioms.hands_on_variables = found.hands_on_variables;
     idioms
@@ -49,24 +49,37 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         return;
     }
     let count = method.lines.len();
-    let [mut written_joins, mut added_joins] = [(); 2].map(|()| FixedBitSet::with_capacity(count + 1));
+    // Where blocks start because of the source's instructions, and where because of the weaver's.
+    let mut written_joins = FixedBitSet::with_capacity(count + 1);
+    let mut added_joins = FixedBitSet::with_capacity(count + 1);
     for (label, instruction) in method.instructions().iter().enumerate() {
-        let joins = if method.is_woven_in(label) { &mut added_joins } else { &mut written_joins };
-        joins.extend(instruction.targets());
-        let ends_block = |it: &ducat_classfile::Instruction| it.is_conditional_jump() || !it.falls_through();
-        written_joins.extend(method.source_instruction(label).is_some_and(ends_block).then_some(label + 1));
-        added_joins.extend((method.is_woven_in(label) && ends_block(instruction)).then_some(label + 1));
+        if method.is_woven_in(label) {
+            added_joins.extend(instruction.targets());
+            if instruction.ends_block() {
+                added_joins.insert(label + 1);
+            }
+        } else {
+            written_joins.extend(instruction.targets());
+        }
+        if method.source_instruction(label).is_some_and(Instruction::ends_block) {
+            written_joins.insert(label + 1);
+        }
     }
     let handlers = method.code.handlers.iter().map(|handler| handler.target);
-    written_joins.extend(handlers.filter(|&it| !method.weave.is_handler(it)));
+    written_joins.extend(handlers.filter(|&start| !method.weave.is_handler(start)));
+    // Where the weaver's instructions start that have no written one and no written join after them yet.
     let mut run: Option<Label> = None;
     for label in 0..count {
-        run = run.filter(|_| !written_joins[label]);
+        if written_joins[label] {
+            run = None;
+        }
         if method.is_woven_in(label) {
             idioms.ignore(label..label + 1);
             run.get_or_insert(label);
         } else if let Some(start) = run.take() {
-            idioms.detours.extend((start + 1..=label).filter(|&it| added_joins[it]).map(|end| (end, start)));
+            idioms
+                .detours
+                .extend((start + 1..=label).filter(|&end| added_joins[end]).map(|end| (end, start)));
         }
     }
 }

@@ -3,22 +3,22 @@
 use ducat_classfile::ClassFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Source<'a> {
-    pub file_name: &'a str,
+pub(super) struct MappedFile<'a> {
+    pub name: &'a str,
     /// Kotlin gives the internal name of a class where the format has a path.
     pub class: &'a str,
 }
 
-/// `count` line numbers from `first` on stand for those of a source from `line` on.
+/// `count` line numbers from `first` on stand for those of a file from `line` on.
 struct Stretch {
     first: u32,
     count: u32,
-    source: usize,
+    file: usize,
     line: u32,
 }
 
-pub(super) struct Origin<'a> {
-    pub source: Source<'a>,
+pub(super) struct MappedLine<'a> {
+    pub file: MappedFile<'a>,
     pub line: u16,
     /// Whether the number stands for itself, in the file that the class names as its source.
     pub is_direct: bool,
@@ -26,8 +26,8 @@ pub(super) struct Origin<'a> {
 
 #[derive(Default)]
 pub struct SourceMap<'a> {
-    sources: Vec<Source<'a>>,
-    /// Sorted.
+    files: Vec<MappedFile<'a>>,
+    /// Sorted by their first numbers.
     stretches: Vec<Stretch>,
     /// For a class that is itself a copy: the file of the call that it was made for.
     caller_file: Option<&'a str>,
@@ -35,45 +35,49 @@ pub struct SourceMap<'a> {
 
 impl<'a> SourceMap<'a> {
     /// A map that is malformed reads as absent.
-    pub fn of(file: &ClassFile<'a>) -> Option<Self> {
-        let text = str::from_utf8(file.attribute("SourceDebugExtension")?).ok()?;
+    pub fn of(class: &ClassFile<'a>) -> Option<Self> {
+        let text = str::from_utf8(class.attribute("SourceDebugExtension")?).ok()?;
         let mut rows = text.lines().skip_while(|&row| row != "*S Kotlin").skip(1);
         rows.next().filter(|&row| row == "*F")?;
         let mut map = Self::default();
         while let Some(row) = rows.next().filter(|&row| row != "*L") {
-            let (id, file_name) = row.strip_prefix("+ ")?.split_once(' ')?;
-            map.sources.push(Source { file_name, class: rows.next()? });
-            id.parse().ok().filter(|&id: &usize| id == map.sources.len())?;
+            let (id, name) = row.strip_prefix("+ ")?.split_once(' ')?;
+            map.files.push(MappedFile { name, class: rows.next()? });
+            if id.parse() != Ok(map.files.len()) {
+                return None;
+            }
         }
         for row in rows.take_while(|row| !row.starts_with('*')) {
-            map.stretches.push(Stretch::parse(row).filter(|it| it.source < map.sources.len())?);
+            map.stretches.push(Stretch::parse(row).filter(|stretch| stretch.file < map.files.len())?);
         }
         map.stretches.sort_by_key(|stretch| stretch.first);
-        if is_copied_class(file) {
-            let outermost = file.name.split(|&byte| byte == b'$').next();
-            let is_caller = |it: &&Source| it.class.split('$').next().map(str::as_bytes) == outermost;
-            map.caller_file = map.sources.iter().skip(1).find(is_caller).map(|source| source.file_name);
+        if is_copied_class(class) {
+            let outermost = class.name.split(|&byte| byte == b'$').next();
+            let is_caller =
+                |mapped: &&MappedFile| mapped.class.split('$').next().map(str::as_bytes) == outermost;
+            map.caller_file = map.files.iter().skip(1).find(is_caller).map(|file| file.name);
         }
         Some(map)
     }
 
     /// The internal names of the classes that code was copied from, and perhaps the class's own.
     pub fn classes(&self) -> impl Iterator<Item = &'a str> {
-        self.sources.iter().map(|source| source.class)
+        self.files.iter().map(|file| file.class)
     }
 
     pub(crate) fn caller_file(&self) -> Option<&'a str> {
         self.caller_file
     }
 
-    pub(super) fn origin(&self, number: u16) -> Option<Origin<'a>> {
+    pub(super) fn look_up(&self, number: u16) -> Option<MappedLine<'a>> {
         let number = u32::from(number);
-        let stretch = self.stretches[..self.stretches.partition_point(|it| it.first <= number)].last()?;
+        let stretch =
+            self.stretches[..self.stretches.partition_point(|stretch| stretch.first <= number)].last()?;
         let step = Some(number - stretch.first).filter(|&step| step < stretch.count)?;
-        Some(Origin {
-            source: self.sources[stretch.source],
+        Some(MappedLine {
+            file: self.files[stretch.file],
             line: stretch.line.checked_add(step)?.try_into().ok()?,
-            is_direct: stretch.source == 0 && stretch.line == stretch.first,
+            is_direct: stretch.file == 0 && stretch.line == stretch.first,
         })
     }
 }
@@ -87,13 +91,35 @@ impl Stretch {
     /// As in `10#2,6:55`.
     fn parse(row: &str) -> Option<Self> {
         let (input, first) = row.split_once(':')?;
-        let (line, source) = input.split_once('#')?;
-        let (source, count) = source.split_once(',').unwrap_or((source, "1"));
+        let (line, file) = input.split_once('#')?;
+        let (file, count) = file.split_once(',').unwrap_or((file, "1"));
         Some(Self {
             first: first.parse().ok()?,
             count: count.parse().ok()?,
-            source: source.parse::<usize>().ok()?.checked_sub(1)?,
+            file: file.parse::<usize>().ok()?.checked_sub(1)?,
             line: line.parse().ok()?,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stretch_maps_its_numbers_and_no_others() {
+        let files = ["Own", "Other"].map(|name| MappedFile { name, class: name }).into();
+        let stretches = ["1#1,9:1", "20#2,2:10", "7#2:12"].map(|row| Stretch::parse(row).unwrap()).into();
+        let map = SourceMap { files, stretches, caller_file: None };
+        for (number, expected) in [
+            (0, None),
+            (9, Some(("Own", 9, true))),
+            (11, Some(("Other", 21, false))),
+            (12, Some(("Other", 7, false))),
+            (13, None),
+        ] {
+            let found = map.look_up(number).map(|mapped| (mapped.file.name, mapped.line, mapped.is_direct));
+            assert_eq!(found, expected, "{number}");
+        }
     }
 }

@@ -2,29 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use super::copies::{Copies, Spot};
-use super::{Analysed, Branch, EnumSizes, Line, Proofs, Requirements, outcome};
-use crate::Fact;
+use ducat_data::Fact;
 
-pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: EnumSizes) {
-    let mut branches = BTreeMap::<(Spot, usize), Branch>::new();
-    let mut blocks = BTreeMap::<Spot, Proofs>::new();
-    let mut plain_edges = BTreeMap::<Spot, Proofs>::new();
+use super::analysed::AnalysedMethod;
+use super::copies::{Copies, InstructionRef};
+use super::model::{Branch, ClassItems, EnumSizes, Line, Proofs};
+use super::outcome;
+
+pub(super) fn add(items: &mut ClassItems, copies: &Copies, enum_sizes: EnumSizes) {
+    let mut branches = BTreeMap::<(InstructionRef, usize), Branch>::new();
+    let mut blocks = BTreeMap::<InstructionRef, Proofs>::new();
+    let mut plain_edges = BTreeMap::<InstructionRef, Proofs>::new();
     for (index, method) in copies.methods.iter().enumerate() {
         let flow = &method.flow;
-        requirements.methods[method.position].lines = lines(method);
+        items.methods[method.position].lines = lines(method);
         for decision in flow.decisions.iter().filter(|decision| flow.is_own(decision.at)) {
             let turns = outcome::turns(method, decision, enum_sizes);
             for (number, (arm, (turn, route))) in decision.arms.iter().zip(turns).enumerate() {
-                let key = (copies.original(index, decision.at), number);
-                let proofs = match decision.arms.len() {
-                    1 => plain_edges.entry(key.0).or_default(),
-                    _ => {
-                        &mut branches
-                            .entry(key)
-                            .or_insert(Branch { turn, route, proofs: Proofs::new() })
-                            .proofs
-                    }
+                let original = copies.original(index, decision.at);
+                let proofs = if decision.arms.len() == 1 {
+                    plain_edges.entry(original).or_default()
+                } else {
+                    let branch = Branch { turn, route, proofs: Proofs::new() };
+                    &mut branches.entry((original, number)).or_insert(branch).proofs
                 };
                 proofs.extend(arm.edges.iter().map(|&edge| method.proof(Fact::Left(flow.exit(edge)))));
             }
@@ -41,30 +41,31 @@ pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: 
             }
         }
     }
-    let methods = &mut requirements.methods;
-    let owner = |spot: Spot| copies.methods[spot.method].position;
-    for ((spot, _), branch) in branches {
-        methods[owner(spot)].branches.push(branch);
+    let methods = &mut items.methods;
+    let owner = |original: InstructionRef| copies.methods[original.method].position;
+    for ((original, _), branch) in branches {
+        methods[owner(original)].branches.push(branch);
     }
-    for (spot, proofs) in blocks {
-        methods[owner(spot)].blocks.push(proofs);
+    for (original, proofs) in blocks {
+        methods[owner(original)].blocks.push(proofs);
     }
-    for (spot, proofs) in plain_edges {
-        methods[owner(spot)].plain_edges.push(proofs);
+    for (original, proofs) in plain_edges {
+        methods[owner(original)].plain_edges.push(proofs);
     }
 }
 
 /// A line has run if any of its stretches has started.
-fn lines(method: &Analysed) -> Vec<Line> {
+fn lines(method: &AnalysedMethod) -> Vec<Line> {
     let flow = &method.flow;
     let mut lines = BTreeMap::<u16, Proofs>::new();
     for block in flow.graph.reachable_blocks() {
         let mut previous = 0;
         for label in block.labels.clone().filter(|&label| flow.is_own(label)) {
             let line = flow.method.lines[label];
-            if std::mem::replace(&mut previous, line) != line && line != 0 {
+            if line != previous && line != 0 {
                 lines.entry(line).or_default().push(method.proof_of_running(label));
             }
+            previous = line;
         }
     }
     lines.into_iter().map(|(number, proofs)| Line { number, proofs }).collect()

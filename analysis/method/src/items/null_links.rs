@@ -2,11 +2,11 @@
 
 use ducat_classfile::MemberRef;
 
-use super::{Requirements, Route, Turn};
+use super::model::{ClassItems, Route, Turn};
 use crate::idioms::safe_call;
 use crate::{Class, Language, Method};
 
-impl Requirements {
+impl ClassItems {
     /// Expects no test to make a call return `null` if `is_never_null` says that its method cannot.
     pub fn rule_out_nulls(&mut self, class: &Class, is_never_null: impl Fn(MemberRef) -> bool) {
         if class.language != Language::Kotlin {
@@ -15,9 +15,8 @@ impl Requirements {
         for required in self.methods.iter_mut().filter(|method| !method.branches.is_empty()) {
             let Ok(method) = Method::decode(class, &class.file.methods[required.index]) else { continue };
             let is_impossible = |turn: &Turn| {
-                let test = method.code.label_at(turn.decision.offset.into());
-                let tested = test
-                    .filter(|&at| at < method.lines.len())
+                let tested = method
+                    .instruction_at(turn.decision.offset)
                     .and_then(|at| safe_call::tested_call(&method, at));
                 tested.is_some_and(|(callee, on_null)| {
                     method.code.label_at(turn.target.offset.into()) == Some(on_null) && is_never_null(callee)
@@ -29,7 +28,7 @@ impl Requirements {
                 turns.push(branch.turn);
             }
             for pair in
-                required.pairs.iter_mut().filter(|pair| pair.turn.is_some_and(|it| turns.contains(&it)))
+                required.pairs.iter_mut().filter(|pair| pair.turn.is_some_and(|turn| turns.contains(&turn)))
             {
                 pair.route = Route::Unpredicted;
             }

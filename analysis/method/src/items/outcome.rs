@@ -7,18 +7,11 @@
 use ducat_classfile::Label;
 use ducat_classfile::opcode::{GOTO, IFNE};
 
-use super::{Analysed, EnumSizes, Route, Turn};
+use super::analysed::AnalysedMethod;
+use super::model::{EnumSizes, Outcome, Route, Turn};
 use crate::flow::{Arm, Decision};
 use crate::idioms::enum_switch;
 use crate::{Flow, Language};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    True,
-    False,
-    Case,
-    Default,
-}
 
 impl Outcome {
     pub fn of(flow: &Flow, decision: &Decision, arm: &Arm) -> Self {
@@ -34,7 +27,11 @@ impl Outcome {
 }
 
 /// Each arm of a decision as a turn, with how likely it is to be taken.
-pub(crate) fn turns(method: &Analysed, decision: &Decision, enum_sizes: EnumSizes) -> Vec<(Turn, Route)> {
+pub(crate) fn turns(
+    method: &AnalysedMethod,
+    decision: &Decision,
+    enum_sizes: EnumSizes,
+) -> Vec<(Turn, Route)> {
     let flow = &method.flow;
     let impossible = enum_switch::impossible_default(&flow.method, decision.at, enum_sizes);
     let turns = decision.arms.iter().map(|arm| {

@@ -1,40 +1,38 @@
 //! Def-use pairs, with the compiler's copies and the repeated loads of one line merged.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
-
+use ducat_classfile::Label;
 use ducat_classfile::opcode::{ACONST_NULL, LDC2_W};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::copies::{Copies, Spot};
-use super::{
-    Definition, DefinitionKind, EnumSizes, Instance, Pair, Proofs, Requirements, Route, Turn, outcome,
+use super::copies::{Copies, InstructionRef};
+use super::model::{
+    BytecodePair, ClassItems, Definition, DefinitionKind, EnumSizes, Pair, Proofs, Route, Turn,
 };
-use crate::flow::reaching::{self, Paths, Read};
-use crate::flow::{Location, Use};
+use super::outcome;
+use crate::flow::reaching::{self, ExceptionEdges};
+use crate::flow::{DefinitionIndex, Location, Read, Use};
 use crate::{Flow, aspects};
 
 /// A definition as the source shows it. One at entry has no label.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct DefinitionKey<'f> {
     method: usize,
-    label: Option<usize>,
+    label: Option<Label>,
     variable: &'f str,
 }
 
 /// A use as the source shows it, with the definition that it reads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct ReadKey {
-    block: Spot,
+    block: InstructionRef,
     line: u16,
-    decision: Option<Spot>,
+    decision: Option<InstructionRef>,
     definition: usize,
 }
 
 struct Builder<'r, 'f, 'a> {
-    requirements: &'r mut Requirements,
+    items: &'r mut ClassItems,
     copies: &'r Copies<'f, 'a>,
     definitions: FxHashMap<DefinitionKey<'f>, usize>,
     read_numbers: FxHashMap<ReadKey, usize>,
@@ -43,9 +41,9 @@ struct Builder<'r, 'f, 'a> {
     used: FxHashSet<usize>,
 }
 
-pub(super) fn add(requirements: &mut Requirements, copies: &Copies, enum_sizes: EnumSizes) {
+pub(super) fn add(items: &mut ClassItems, copies: &Copies, enum_sizes: EnumSizes) {
     let mut builder = Builder {
-        requirements,
+        items,
         copies,
         definitions: FxHashMap::default(),
         read_numbers: FxHashMap::default(),
@@ -64,7 +62,8 @@ impl<'f> Builder<'_, 'f, '_> {
     fn add_pairs(&mut self, index: usize, enum_sizes: EnumSizes) {
         let method = &self.copies.methods[index];
         let flow = &method.flow;
-        let turns: Vec<_> = flow.decisions.iter().map(|it| outcome::turns(method, it, enum_sizes)).collect();
+        let turns: Vec<_> =
+            flow.decisions.iter().map(|decision| outcome::turns(method, decision, enum_sizes)).collect();
         let uses = flow.uses.iter().zip(routes(flow)).enumerate();
         for (read_index, (read, routes)) in uses.filter(|(_, (read, _))| flow.is_own(read.at)) {
             let original = self.copies.original(index, read.at);
@@ -79,7 +78,7 @@ impl<'f> Builder<'_, 'f, '_> {
                     decision: decision.map(|decision| self.copies.original(index, decision.at)),
                     definition: source_definition,
                 };
-                let instance = |arm| Instance { method: index, read: read_index, definition, arm };
+                let instance = |arm| BytecodePair { method: index, read: read_index, definition, arm };
                 let Some(number) = read.decision else {
                     let proof = method.proof(flow.proof_of_use(read, definition, None));
                     let pair = self.pair(key, original, None, route);
@@ -100,15 +99,20 @@ impl<'f> Builder<'_, 'f, '_> {
     }
 
     /// The source's definition for one of a method's. An entry belongs to the method that has the use.
-    fn definition(&mut self, index: usize, definition: usize, using_method: usize) -> Option<usize> {
+    fn definition(
+        &mut self,
+        index: usize,
+        definition: DefinitionIndex,
+        using_method: usize,
+    ) -> Option<usize> {
         let methods = self.copies.methods;
         let flow = &methods[index].flow;
         let definition = &flow.definitions[definition];
         let variable = flow.variables[definition.variable?].name.as_str();
         let original = definition.at.map(|at| self.copies.original(index, at));
-        let method = original.map_or(using_method, |spot| spot.method);
-        let key = DefinitionKey { method, label: original.map(|spot| spot.label), variable };
-        let definitions = &mut self.requirements.definitions;
+        let method = original.map_or(using_method, |original| original.method);
+        let key = DefinitionKey { method, label: original.map(|original| original.label), variable };
+        let definitions = &mut self.items.definitions;
         Some(*self.definitions.entry(key).or_insert_with(|| {
             let at = key.label.map(|label| methods[method].position_of(label));
             let kind = kind_of(flow, definition);
@@ -122,9 +126,15 @@ impl<'f> Builder<'_, 'f, '_> {
         }))
     }
 
-    fn pair(&mut self, key: ReadKey, read: Spot, turn: Option<(usize, Turn)>, route: Route) -> &mut Pair {
+    fn pair(
+        &mut self,
+        key: ReadKey,
+        read: InstructionRef,
+        turn: Option<(usize, Turn)>,
+        route: Route,
+    ) -> &mut Pair {
         let owner = &self.copies.methods[read.method];
-        let pairs = &mut self.requirements.methods[owner.position].pairs;
+        let pairs = &mut self.items.methods[owner.position].pairs;
         let next_number = self.read_numbers.len();
         let read_number = *self.read_numbers.entry(key).or_insert(next_number);
         let arm = turn.map_or(0, |(arm, _)| arm);
@@ -169,22 +179,23 @@ impl<'f> Builder<'_, 'f, '_> {
                 }
                 Some(_) => true,
             };
-            let found = is_finding.then(|| self.definition(index, number, index)).flatten();
-            if let Some(unused) = found.filter(|&definition| self.used.insert(definition)) {
-                self.requirements.methods[self.copies.methods[index].position].unused.push(unused);
+            if is_finding
+                && let Some(unused) = self.definition(index, number, index)
+                && self.used.insert(unused)
+            {
+                self.items.methods[self.copies.methods[index].position].unused.push(unused);
             }
         }
     }
 }
 
 fn kind_of(flow: &Flow, definition: &crate::flow::Definition) -> DefinitionKind {
-    let is_caught = |at| {
-        flow.method
-            .code
-            .handlers
-            .iter()
-            .any(|handler| (handler.target..=at).find(|&it| !flow.method.is_woven_in(it)) == Some(at))
-    };
+    let is_caught =
+        |at| {
+            flow.method.code.handlers.iter().any(|handler| {
+                (handler.target..=at).find(|&label| !flow.method.is_woven_in(label)) == Some(at)
+            })
+        };
     match (definition.at, flow.locations[definition.location]) {
         _ if definition.through.is_some() => DefinitionKind::Change,
         (Some(at), Location::Slot(_)) if !is_caught(at) => DefinitionKind::Local,
@@ -192,9 +203,9 @@ fn kind_of(flow: &Flow, definition: &crate::flow::Definition) -> DefinitionKind 
     }
 }
 
-fn stores_constant(flow: &Flow, store: usize) -> bool {
-    let source = store.checked_sub(1).map(|label| flow.method.instructions()[label].opcode);
-    source.is_some_and(|opcode| opcode > ACONST_NULL && opcode <= LDC2_W)
+fn stores_constant(flow: &Flow, store: Label) -> bool {
+    let producer = store.checked_sub(1).map(|label| flow.method.instructions()[label].opcode);
+    producer.is_some_and(|opcode| opcode > ACONST_NULL && opcode <= LDC2_W)
 }
 
 /// For each use, the route of each definition that reaches it.
@@ -202,11 +213,11 @@ fn routes(flow: &Flow) -> Vec<SmallVec<[Route; 16]>> {
     if flow.method.code.handlers.is_empty() || flow.uses.is_empty() {
         return flow.uses.iter().map(|read| smallvec![Route::Normal; read.reaching.len()]).collect();
     }
-    let read = |it: &Use| Read { at: it.at, location: flow.variables[it.variable].location };
+    let read = |read: &Use| Read { at: read.at, location: flow.location_of(read) };
     let reads: Vec<_> = flow.uses.iter().map(read).collect();
     // Both find fewer pairs than the solution that the flow already has, so neither is past the limit.
-    let solve = |paths| reaching::solve(flow, &reads, paths).unwrap_or_default();
-    let solutions = solve(Paths::Normal).into_iter().zip(solve(Paths::Predicted));
+    let solve = |exceptions| reaching::solve(flow, &reads, exceptions).unwrap_or_default();
+    let solutions = solve(ExceptionEdges::None).into_iter().zip(solve(ExceptionEdges::Predicted));
     let routes = flow.uses.iter().zip(solutions).map(|(read, (normal, predicted))| {
         let route = |definition| match (normal.binary_search(definition), predicted.binary_search(definition))
         {
@@ -217,28 +228,4 @@ fn routes(flow: &Flow) -> Vec<SmallVec<[Route; 16]>> {
         read.reaching.iter().map(route).collect()
     });
     routes.collect()
-}
-
-/// Sorts each method's pairs, and numbers them within their variable so that lines and offsets may move.
-pub(super) fn add_fingerprints(requirements: &mut Requirements) {
-    let Requirements { methods, definitions } = requirements;
-    let mut namesakes = FxHashMap::<String, usize>::default();
-    for method in methods {
-        // Lambdas are numbered through the whole class.
-        let is_lambda = method.name.contains('$');
-        let stem = method.name.trim_end_matches(|letter: char| is_lambda && letter.is_ascii_digit());
-        let signature = format!("{stem}{}", method.descriptor);
-        let repeat = *namesakes.entry(signature.clone()).and_modify(|count| *count += 1).or_default();
-        method.pairs.sort_by_key(|pair| (pair.read, definitions[pair.definition].at));
-        let mut of_variable = BTreeMap::<&str, usize>::new();
-        let mut text = format!("{signature} {repeat} ");
-        let shared = text.len();
-        for pair in &mut method.pairs {
-            let variable = definitions[pair.definition].variable.as_str();
-            let number = *of_variable.entry(variable).and_modify(|count| *count += 1).or_default();
-            text.truncate(shared);
-            let _ = write!(text, "{variable} {number}");
-            pair.fingerprint = xxh3_64(text.as_bytes());
-        }
-    }
 }

@@ -2,51 +2,58 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Analysed, EnumSizes, Instance, Pair, Proofs, Requirements, Route, Turn, outcome};
-use crate::du_paths::{DuPaths, Pathless};
+use super::analysed::AnalysedMethod;
+use super::model::{BytecodePair, ClassItems, EnumSizes, Pair, Path, Route, Turn};
+use super::outcome;
+use crate::du_paths::{DuPaths, NoPaths};
 use crate::flow::Edge;
 
-#[derive(Debug)]
-pub struct Path {
-    /// Those between the definition and the use.
-    pub turns: Vec<Turn>,
-    /// The less ordinary of its own and its pair's.
-    pub route: Route,
-    pub proofs: Proofs,
+/// One method's paths, with what each edge is that the source shows.
+struct MethodPaths {
+    paths: DuPaths,
+    turns: FxHashMap<Edge, ShownEdge>,
 }
 
-/// One method's paths, with the arm, the turn and the route of each edge that the source shows.
-struct Atlas {
-    paths: DuPaths,
-    turns: FxHashMap<Edge, (usize, Turn, Route)>,
+#[derive(Clone, Copy)]
+struct ShownEdge {
+    /// Its position among the arms of its decision.
+    arm: usize,
+    turn: Turn,
+    route: Route,
 }
 
 /// The lines and arms of a path's turns, which its copies share.
 type Key = Vec<(u16, usize)>;
 
-impl Requirements {
-    /// `methods` are those that came with these requirements.
-    pub fn add_paths(&mut self, methods: &[Analysed], enum_sizes: EnumSizes) {
-        let atlases: Vec<_> = methods.iter().map(|method| Atlas::of(method, enum_sizes)).collect();
+impl ClassItems {
+    /// Lists the du-paths of each pair. `methods` are those that came with these items.
+    pub fn add_paths(&mut self, methods: &[AnalysedMethod], enum_sizes: EnumSizes) {
+        let paths_by_method: Vec<_> =
+            methods.iter().map(|method| MethodPaths::of(method, enum_sizes)).collect();
         for method in &mut self.methods {
             let mut instances = method.pairs.iter().flat_map(|pair| &pair.instances);
-            method.pathless = instances.find_map(|it| atlases[it.method].as_ref().err().copied());
+            method.pathless =
+                instances.find_map(|instance| paths_by_method[instance.method].as_ref().err().copied());
             if method.pathless.is_none() {
                 for pair in &mut method.pairs {
-                    pair.paths = paths_of(pair, methods, &atlases);
+                    pair.paths = paths_of(pair, methods, &paths_by_method);
                 }
             }
         }
     }
 }
 
-fn paths_of(pair: &Pair, methods: &[Analysed], atlases: &[Result<Atlas, Pathless>]) -> Vec<Path> {
+fn paths_of(
+    pair: &Pair,
+    methods: &[AnalysedMethod],
+    paths_by_method: &[Result<MethodPaths, NoPaths>],
+) -> Vec<Path> {
     let mut paths = Vec::<Path>::new();
     let mut positions = FxHashMap::default();
     for instance in &pair.instances {
-        let Ok(atlas) = &atlases[instance.method] else { continue };
-        for prefix in atlas.paths.between(instance.definition, instance.read) {
-            let (key, path) = atlas.path(&methods[instance.method], instance, prefix, pair.route);
+        let Ok(of_method) = &paths_by_method[instance.method] else { continue };
+        for prefix in of_method.paths.between(instance.definition, instance.read) {
+            let (key, path) = of_method.path(&methods[instance.method], instance, prefix, pair.route);
             match *positions.entry(key).or_insert(paths.len()) {
                 known if known < paths.len() => paths[known].proofs.extend(path.proofs),
                 _ => paths.push(path),
@@ -60,30 +67,59 @@ fn paths_of(pair: &Pair, methods: &[Analysed], atlases: &[Result<Atlas, Pathless
     paths
 }
 
-impl Atlas {
-    fn of(method: &Analysed, enum_sizes: EnumSizes) -> Result<Self, Pathless> {
+impl MethodPaths {
+    fn of(method: &AnalysedMethod, enum_sizes: EnumSizes) -> Result<Self, NoPaths> {
         let flow = &method.flow;
         let mut turns = FxHashMap::default();
-        for decision in flow.decisions.iter().filter(|it| flow.is_own(it.at) && it.arms.len() > 1) {
+        for decision in flow.branching_decisions() {
             for (arm, (turn, route)) in outcome::turns(method, decision, enum_sizes).into_iter().enumerate() {
-                turns.extend(decision.arms[arm].edges.iter().map(|&edge| (edge, (arm, turn, route))));
+                turns.extend(
+                    decision.arms[arm].edges.iter().map(|&edge| (edge, ShownEdge { arm, turn, route })),
+                );
             }
         }
         Ok(Self { paths: DuPaths::of(flow)?, turns })
     }
 
-    fn path(&self, method: &Analysed, instance: &Instance, prefix: usize, route: Route) -> (Key, Path) {
+    fn path(
+        &self,
+        method: &AnalysedMethod,
+        instance: &BytecodePair,
+        prefix: usize,
+        route: Route,
+    ) -> (Key, Path) {
         let mut taken: Vec<_> = self.paths.edges(prefix).filter_map(|edge| self.turns.get(&edge)).collect();
         taken.reverse();
-        let lasts = instance.edges(&method.flow).iter().copied().map(Some);
-        let lasts = lasts.chain(instance.arm.is_none().then_some(None));
+        let proof = |last| method.proof(self.paths.proof(&method.flow, instance.read, prefix, last));
         let path = Path {
-            turns: taken.iter().map(|it| it.1).collect(),
-            route: taken.iter().map(|it| it.2).fold(route, Route::max),
-            proofs: lasts
-                .map(|it| method.proof(self.paths.proof(&method.flow, instance.read, prefix, it)))
-                .collect(),
+            turns: taken.iter().map(|edge| edge.turn).collect(),
+            route: taken.iter().map(|edge| edge.route).fold(route, Route::max),
+            proofs: instance.endings(&method.flow).map(proof).collect(),
         };
-        (taken.iter().map(|(arm, turn, _)| (turn.decision.line, *arm)).collect(), path)
+        (taken.iter().map(|edge| (edge.turn.decision.line, edge.arm)).collect(), path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::du_paths::NoPaths;
+    use crate::testing::check;
+
+    #[test]
+    fn each_simple_def_clear_path_counts_once() {
+        check("Paths", |fixture| {
+            fixture.items.add_paths(&fixture.methods, &|_| None);
+            let mut found = Vec::new();
+            for method in &fixture.items.methods {
+                if method.pathless == Some(NoPaths::Capped) {
+                    found.push((method.line, "capped".into()));
+                    continue;
+                }
+                for pair in method.pairs.iter().filter(|pair| pair.paths.len() != 1) {
+                    found.push((pair.read.line, format!("{} {}", fixture.describe(pair), pair.paths.len())));
+                }
+            }
+            found
+        });
     }
 }

@@ -4,15 +4,17 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::stack::Effect;
 use ducat_classfile::{Label, MemberRef, display};
 
-use super::accessors::Accessor;
-use super::operands::{Operands, Origin};
-use super::{Accessors, FieldRef, woven};
+use super::accessors::{Accessor, Accessors};
+use super::fields::FieldRef;
+use super::operands::{Operands, Producer};
+use super::woven;
+use crate::flow::{DecisionIndex, DefinitionIndex};
 use crate::{Flow, Method, Result};
 
 /// The object of an access or a call. Within one invocation, equal bases other than `Unknown` are one object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Base {
-    /// Also that of every static field.
+    /// `this`, which also stands in as the object of every static field.
     This,
     /// The enclosing instance.
     Outer,
@@ -20,8 +22,8 @@ pub enum Base {
     Aspect,
     /// What the `new` at this label made.
     New(Label),
-    /// What this one of [`Flow::definitions`] stored.
-    Held(usize),
+    /// What this definition stored.
+    Held(DefinitionIndex),
     Unknown,
 }
 
@@ -38,16 +40,16 @@ pub struct Access {
     /// The slots that the instruction pushes.
     pub result: u16,
     pub base: Base,
-    /// Whether the source shows it here. If not, a write only ends a definition, and a read is no use.
+    /// Whether the source shows it here. If not, a write only gatherer a definition, and a read is no use.
     pub is_shown: bool,
-    /// For a p-use, an index into [`Flow::decisions`].
-    pub decision: Option<usize>,
+    /// For a p-use, the decision that it feeds.
+    pub decision: Option<DecisionIndex>,
 }
 
 impl Access {
-    /// Those of code that is not measured, in code order.
+    /// The accesses of code that is not measured, in code order.
     pub fn all_in(method: &Method, accessors: &Accessors) -> Vec<Self> {
-        (0..method.lines.len()).filter_map(|at| Self::at(method, at, accessors)).collect()
+        method.labels().filter_map(|at| Self::at(method, at, accessors)).collect()
     }
 
     fn at(method: &Method, at: Label, accessors: &Accessors) -> Option<Self> {
@@ -78,7 +80,7 @@ impl Access {
 }
 
 pub struct Accesses {
-    /// In code order.
+    /// The accesses, in code order.
     pub list: Vec<Access>,
     pub(super) operands: Operands,
 }
@@ -87,10 +89,11 @@ impl Accesses {
     pub fn of(flow: &Flow, accessors: &Accessors) -> Result<Self> {
         let mut accesses = Self { list: Vec::new(), operands: Operands::of(flow)? };
         let mut list = Access::all_in(&flow.method, accessors);
-        let decisions = flow.decisions_fed_by(&Vec::from_iter(list.iter().map(|access| access.at)))?;
+        let labels: Vec<Label> = list.iter().map(|access| access.at).collect();
+        let decisions = flow.decisions_fed_by(&labels)?;
         for (access, decision) in list.iter_mut().zip(decisions) {
             access.is_shown = woven::is_shown(flow, access.at);
-            access.decision = decision.filter(|_| access.reads);
+            access.decision = if access.reads { decision } else { None };
             if !access.field.is_static {
                 access.base = accesses.base_at(flow, access.at);
             }
@@ -99,15 +102,15 @@ impl Accesses {
         Ok(accesses)
     }
 
-    /// That of an instruction's first operand.
+    /// The base of an instruction's first operand.
     pub(super) fn base_at(&self, flow: &Flow, label: Label) -> Base {
         let made = match self.operands.at(label).first() {
-            Some(Origin::This) => return Base::This,
-            Some(Origin::Aspect) => return Base::Aspect,
-            Some(&Origin::Made(made)) => made,
+            Some(Producer::This) => return Base::This,
+            Some(Producer::Aspect) => return Base::Aspect,
+            Some(&Producer::Instruction(made)) => made,
             _ => return Base::Unknown,
         };
-        match (flow.method.instructions()[made].opcode, use_at(flow, made)) {
+        match (flow.method.instructions()[made].opcode, flow.use_at(made)) {
             (NEW, _) => Base::New(made),
             (INVOKESTATIC, _) if flow.method.member_at(made).is_some_and(is_singleton) => Base::Aspect,
             (GETFIELD, _) if self.is_outer(flow, made) => Base::Outer,
@@ -120,27 +123,32 @@ impl Accesses {
     }
 
     fn is_outer(&self, flow: &Flow, read: Label) -> bool {
-        self.operands.at(read) == [Origin::This]
+        self.operands.at(read) == [Producer::This]
             && flow.method.member_at(read).is_some_and(|field| field.name.starts_with(b"this$"))
     }
 
-    fn stored_by(&self, flow: &Flow, definition: usize) -> Option<Base> {
+    fn stored_by(&self, flow: &Flow, definition: DefinitionIndex) -> Option<Base> {
         match *self.operands.at(flow.definitions[definition].at?).first()? {
-            Origin::This => Some(Base::This),
-            Origin::Made(new) if flow.method.instructions()[new].opcode == NEW => Some(Base::New(new)),
+            Producer::This => Some(Base::This),
+            Producer::Instruction(new) if flow.method.instructions()[new].opcode == NEW => {
+                Some(Base::New(new))
+            }
             _ => None,
         }
     }
 
     /// What the source has before the dot, as in `this` or `other`, if that is short.
     pub(super) fn qualifier(&self, flow: &Flow, access: &Access) -> Option<String> {
-        let made = match *self.operands.at(access.at).first().filter(|_| !access.field.is_static)? {
-            Origin::This | Origin::Aspect => return Some("this".into()),
-            Origin::Made(made) => made,
-            Origin::Mixed => return None,
+        if access.field.is_static {
+            return None;
+        }
+        let made = match *self.operands.at(access.at).first()? {
+            Producer::This | Producer::Aspect => return Some("this".into()),
+            Producer::Instruction(made) => made,
+            Producer::Mixed => return None,
         };
         match (flow.method.instructions()[made].opcode, flow.method.member_at(made)) {
-            (ALOAD, _) => Some(flow.variables[flow.uses[use_at(flow, made)?].variable].name.clone()),
+            (ALOAD, _) => Some(flow.variables[flow.uses[flow.use_at(made)?].variable].name.clone()),
             (GETFIELD, Some(outer)) if self.is_outer(flow, made) => {
                 let name = outer.descriptor.strip_prefix(b"L")?.strip_suffix(b";")?;
                 Some(format!("{}.this", display(name).rsplit(['/', '$']).next()?))
@@ -155,7 +163,29 @@ fn is_singleton(callee: MemberRef) -> bool {
     callee.name == b"aspectOf" && callee.descriptor.starts_with(b"()")
 }
 
-/// An index into [`Flow::uses`].
-pub(super) fn use_at(flow: &Flow, label: Label) -> Option<usize> {
-    flow.uses_in(&(label..label + 1)).next()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::check;
+
+    #[test]
+    fn an_object_is_followed_through_casts_copies_and_single_definitions() {
+        check("Bases", |fixture| {
+            let mut found = Vec::new();
+            for method in &fixture.methods {
+                for access in Accesses::of(&method.flow, &Accessors::new(&|_| None)).unwrap().list {
+                    let base = match access.base {
+                        Base::This => "this",
+                        Base::New(_) => "new",
+                        Base::Held(_) => "held",
+                        Base::Unknown => "unknown",
+                        Base::Outer | Base::Aspect => "another",
+                    };
+                    let kind = if access.writes { "write" } else { "read" };
+                    found.push((method.flow.method.lines[access.at], format!("{kind} {base}")));
+                }
+            }
+            found
+        });
+    }
 }

@@ -6,7 +6,7 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, access, descriptor, display};
 use rustc_hash::FxHashMap;
 
-use super::FieldRef;
+use super::fields::FieldRef;
 use crate::aspects::FieldAccess;
 use crate::{Class, Language, Method, idioms};
 
@@ -24,10 +24,10 @@ pub(super) struct Accessor {
 }
 
 impl Accessor {
-    /// The same as one of the four instructions that get and put a field.
+    /// An accessor that does what one of the four instructions that get and put a field does.
     pub fn of(opcode: u8, field: MemberRef) -> Self {
         let writes = matches!(opcode, PUTFIELD | PUTSTATIC);
-        Self { field: FieldRef::of(field, opcode < GETFIELD), reads: !writes, writes }
+        Self { field: FieldRef::accessed_by(opcode, field), reads: !writes, writes }
     }
 }
 
@@ -51,11 +51,14 @@ impl<'f> Accessors<'f> {
         // A load-time weaver adds these to the class that has the field, so its file does not have them.
         let is_woven_in = ["ajc$get$", "ajc$set$", "ajc$inlineAccessField"]
             .iter()
-            .any(|it| callee.name.starts_with(it.as_bytes()));
-        self.follow(method.class, callee, hops).or_else(|| {
-            let FieldAccess { opcode, field, .. } = method.field_access(call).filter(|_| is_woven_in)?;
-            Some(Accessor::of(opcode, field))
-        })
+            .any(|prefix| callee.name.starts_with(prefix.as_bytes()));
+        match self.follow(method.class, callee, hops) {
+            None if is_woven_in => {
+                let FieldAccess { opcode, field, .. } = method.field_access(call)?;
+                Some(Accessor::of(opcode, field))
+            }
+            found => found,
+        }
     }
 
     fn follow(&self, caller: &Class, callee: MemberRef, hops: u32) -> Option<Accessor> {
@@ -63,7 +66,10 @@ impl<'f> Accessors<'f> {
         // Scala reaches even its own fields through methods.
         let is_candidate = (is_own && caller.language == Language::Scala)
             || [&b"access$"[..], b"ajc$"].iter().any(|prefix| callee.name.starts_with(prefix));
-        let hops = hops.checked_sub(1).filter(|_| is_candidate)?;
+        if !is_candidate {
+            return None;
+        }
+        let hops = hops.checked_sub(1)?;
         let key = [callee.owner, callee.name, callee.descriptor].join(&b'.');
         if let Some(known) = self.known.borrow().get(&key) {
             return known.clone();
@@ -79,10 +85,11 @@ impl<'f> Accessors<'f> {
     }
 
     fn read(&self, class: &Class, callee: MemberRef, hops: u32) -> Option<Accessor> {
-        let mut methods = class.file.methods.iter();
-        let member = methods.find(|it| it.name == callee.name && it.descriptor == callee.descriptor)?;
-        let method =
-            Method::decode(class, member).ok().filter(|_| idioms::is_generated_method(class, member))?;
+        let member = class.file.method(callee.name, callee.descriptor)?;
+        if !idioms::is_generated_method(class, member) {
+            return None;
+        }
+        let method = Method::decode(class, member).ok()?;
         let mut found: Option<Accessor> = None;
         for (label, instruction) in method.instructions().iter().enumerate() {
             let step = match (instruction.opcode, method.member_at(label)) {
@@ -99,11 +106,11 @@ impl<'f> Accessors<'f> {
                 Some(_) => return None,
             });
         }
-        let operands =
-            descriptor::method_slots(callee.descriptor).ok()?.0 + u16::from(!member.is(access::STATIC));
-        found.filter(|it| {
-            let value = if it.writes { 2 } else { 0 };
-            let object = u16::from(!it.field.is_static);
+        let (arguments, _) = descriptor::method_slots(callee.descriptor).ok()?;
+        let operands = arguments + u16::from(!member.is(access::STATIC));
+        found.filter(|accessor| {
+            let value = if accessor.writes { 2 } else { 0 };
+            let object = u16::from(!accessor.field.is_static);
             (object..=object + value).contains(&operands)
         })
     }

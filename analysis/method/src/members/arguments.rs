@@ -6,12 +6,11 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 use rustc_hash::FxHashMap;
 
-use super::Accesses;
-use super::accesses::use_at;
-use super::operands::Origin;
+use super::accesses::Accesses;
+use super::operands::Producer;
 use crate::Flow;
 use crate::aspects::{AdviceKind, Role, role};
-use crate::flow::Location;
+use crate::flow::{DefinitionIndex, Location, UseIndex};
 
 /// A call hands over one `int`, which numbers the definitions of all its arguments.
 const MAX_BITS: u32 = 30;
@@ -19,12 +18,12 @@ const MAX_BITS: u32 = 30;
 /// A parameter that some call gives a local.
 #[derive(Debug)]
 pub struct Parameter {
-    /// Its definition at entry, in the callee's [`Flow::definitions`].
-    pub definition: usize,
-    /// The callee's [`Flow::uses`] that this definition reaches.
-    pub uses: Vec<usize>,
+    /// Its definition at the callee's entry.
+    pub definition: DefinitionIndex,
+    /// The callee's uses that this definition reaches.
+    pub uses: Vec<UseIndex>,
     /// Each definition that is passed to it, as the caller's position and an index into its definitions.
-    pub sources: Vec<(usize, usize)>,
+    pub sources: Vec<(usize, DefinitionIndex)>,
 }
 
 impl Parameter {
@@ -38,8 +37,8 @@ impl Parameter {
 #[derive(Debug)]
 pub struct Passing {
     pub call: Label,
-    /// The load of the local, in the caller's [`Flow::uses`].
-    pub read: usize,
+    /// The caller's load of the local.
+    pub read: UseIndex,
     pub callee: usize,
     /// An index into the callee's parameters here.
     pub parameter: usize,
@@ -58,42 +57,51 @@ pub struct Arguments {
 impl Arguments {
     pub fn of(methods: &[(usize, &Flow, &Accesses)]) -> Self {
         // What a coroutine knows of its locals does not outlive a suspension here.
-        let methods = || methods.iter().filter(|(_, flow, _)| flow.suspensions.is_empty());
-        let by_signature: FxHashMap<_, _> = methods()
-            .map(|&(index, flow, _)| {
-                ((flow.method.member.name, flow.method.member.descriptor), (index, flow))
-            })
+        let methods = methods.iter().filter(|(_, flow, _)| flow.suspensions.is_empty());
+        let by_signature: FxHashMap<_, _> = methods
+            .clone()
+            .map(|&(_, flow, _)| ((flow.method.member.name, flow.method.member.descriptor), flow))
             .collect();
         let mut arguments = Self::default();
-        // The weaver may copy around advice into another class, from where it cannot hand anything over.
-        let is_copied =
-            |flow: &Flow| role(flow.method.class, flow.method.index) == Role::Advice(AdviceKind::Around);
-        let is_moved =
-            |flow: &Flow| matches!(role(flow.method.class, flow.method.index), Role::MovedAccess { .. });
-        for &(caller, flow, accesses) in methods().filter(|(_, flow, _)| !is_copied(flow) && !is_moved(flow))
-        {
-            for (call, instruction) in flow.method.instructions().iter().enumerate() {
-                let is_call = matches!(instruction.opcode, INVOKEVIRTUAL..=INVOKEINTERFACE);
-                let callee = is_call.then(|| flow.method.member_at(call)).flatten();
-                let own = callee.filter(|callee| callee.owner == flow.method.class.file.name);
-                let Some(&callee) = own.and_then(|it| by_signature.get(&(it.name, it.descriptor))) else {
-                    continue;
-                };
-                let operands = accesses.operands.at(call);
-                let may_be_on_null = instruction.opcode != INVOKESTATIC
-                    && callee.1.method.member.name != b"<init>"
-                    && matches!(operands.first(), Some(Origin::Made(_) | Origin::Mixed));
-                for (slot, &origin) in (0..).zip(operands) {
-                    let Some(read) = load_of_local(flow, origin) else { continue };
-                    if let Some(parameter) = arguments.add_sources((caller, flow), callee, read, slot) {
-                        let passing = Passing { call, read, callee: callee.0, parameter, may_be_on_null };
-                        arguments.passings.entry(caller).or_default().push(passing);
-                    }
+        for &(_, caller, accesses) in methods {
+            let method = &caller.method;
+            // The weaver may copy around advice into another class, from where it cannot hand anything over.
+            if let Role::Advice(AdviceKind::Around) | Role::MovedAccess { .. } =
+                role(method.class, method.index)
+            {
+                continue;
+            }
+            for call in method.labels() {
+                if matches!(method.instructions()[call].opcode, INVOKEVIRTUAL..=INVOKEINTERFACE)
+                    && let Some(named) = method.member_at(call)
+                    && named.owner == method.class.file.name
+                    && let Some(callee) = by_signature.get(&(named.name, named.descriptor))
+                {
+                    arguments.add_call(caller, call, accesses.operands.at(call), callee);
                 }
             }
         }
         arguments.drop_past_limit();
         arguments
+    }
+
+    fn add_call(&mut self, caller: &Flow, call: Label, operands: &[Producer], callee: &Flow) {
+        let may_be_on_null = caller.method.instructions()[call].opcode != INVOKESTATIC
+            && callee.method.member.name != b"<init>"
+            && matches!(operands.first(), Some(Producer::Instruction(_) | Producer::Mixed));
+        for (slot, &producer) in (0..).zip(operands) {
+            let Some(read) = load_of_local(caller, producer) else { continue };
+            let parameters = self.parameters.entry(callee.method.index).or_default();
+            let Some(parameter) = find_or_add(parameters, callee, slot) else { continue };
+            let sources = &mut parameters[parameter].sources;
+            for &definition in &caller.uses[read].reaching {
+                if let Err(position) = sources.binary_search(&(caller.method.index, definition)) {
+                    sources.insert(position, (caller.method.index, definition));
+                }
+            }
+            let passing = Passing { call, read, callee: callee.method.index, parameter, may_be_on_null };
+            self.passings.entry(caller.method.index).or_default().push(passing);
+        }
     }
 
     fn drop_past_limit(&mut self) {
@@ -103,46 +111,39 @@ impl Arguments {
             }
         }
         self.parameters.retain(|_, parameters| !parameters.is_empty());
-        let is_kept =
-            |it: &Passing| self.parameters.get(&it.callee).is_some_and(|all| it.parameter < all.len());
+        let is_kept = |passing: &Passing| {
+            self.parameters.get(&passing.callee).is_some_and(|all| passing.parameter < all.len())
+        };
         for passings in self.passings.values_mut() {
             passings.retain(is_kept);
         }
     }
-
-    /// Returns the parameter in `slot`, unless the callee never uses it.
-    fn add_sources(
-        &mut self,
-        caller: (usize, &Flow),
-        callee: (usize, &Flow),
-        read: usize,
-        slot: u16,
-    ) -> Option<usize> {
-        let flow = callee.1;
-        let mut at_entry = flow.definitions.iter().take_while(|it| it.at.is_none());
-        let definition = at_entry.position(|it| flow.locations[it.location] == Location::Slot(slot))?;
-        let parameters = self.parameters.entry(callee.0).or_default();
-        let parameter = parameters.iter().position(|it| it.definition == definition).or_else(|| {
-            let reaches =
-                |&it: &usize| flow.uses[it].reaching.contains(&definition) && flow.is_own(flow.uses[it].at);
-            let uses =
-                Some(Vec::from_iter((0..flow.uses.len()).filter(reaches))).filter(|it| !it.is_empty())?;
-            parameters.push(Parameter { definition, uses, sources: Vec::new() });
-            Some(parameters.len() - 1)
-        })?;
-        let sources = &mut parameters[parameter].sources;
-        for &definition in &caller.1.uses[read].reaching {
-            if let Err(position) = sources.binary_search(&(caller.0, definition)) {
-                sources.insert(position, (caller.0, definition));
-            }
-        }
-        Some(parameter)
-    }
 }
 
-fn load_of_local(flow: &Flow, origin: Origin) -> Option<usize> {
-    let Origin::Made(load) = origin else { return None };
-    let read =
-        use_at(flow, load).filter(|_| flow.method.instructions()[load].is_load() && flow.is_own(load))?;
-    (!flow.variables[flow.uses[read].variable].is_inlined).then_some(read)
+/// The position of the parameter in `slot`, unless the callee never uses it.
+fn find_or_add(parameters: &mut Vec<Parameter>, callee: &Flow, slot: u16) -> Option<usize> {
+    let mut at_entry = callee.definitions.iter().take_while(|definition| definition.at.is_none());
+    let definition =
+        at_entry.position(|definition| callee.locations[definition.location] == Location::Slot(slot))?;
+    if let Some(known) = parameters.iter().position(|parameter| parameter.definition == definition) {
+        return Some(known);
+    }
+    let reached = callee
+        .uses
+        .iter()
+        .enumerate()
+        .filter(|(_, read)| read.reaching.contains(&definition) && callee.is_own(read.at));
+    let uses: Vec<_> = reached.map(|(index, _)| index).collect();
+    if uses.is_empty() {
+        return None;
+    }
+    parameters.push(Parameter { definition, uses, sources: Vec::new() });
+    Some(parameters.len() - 1)
+}
+
+fn load_of_local(flow: &Flow, producer: Producer) -> Option<UseIndex> {
+    let Producer::Instruction(load) = producer else { return None };
+    let read = flow.use_at(load)?;
+    let is_inlined = flow.variables[flow.uses[read].variable].is_inlined;
+    (flow.method.instructions()[load].is_load() && flow.is_own(load) && !is_inlined).then_some(read)
 }

@@ -3,8 +3,8 @@
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Constant, Label};
 
-use super::operands::{Operands, Origin};
-use super::{Access, Accesses};
+use super::accesses::{Access, Accesses};
+use super::operands::{Operands, Producer};
 use crate::Flow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,12 +38,16 @@ impl Value {
 
     /// What an access writes, if that is known.
     pub(super) fn written_by(flow: &Flow, accesses: &Accesses, access: &Access) -> Option<Self> {
-        let value = accesses.operands.at(access.at).last().filter(|_| access.above == 1 && !access.reads)?;
-        Self::of(flow, *value)
+        if access.above != 1 || access.reads {
+            return None;
+        }
+        Self::of(flow, *accesses.operands.at(access.at).last()?)
     }
 
-    fn of(flow: &Flow, origin: Origin) -> Option<Self> {
-        let Origin::Made(made) = origin else { return (origin == Origin::This).then_some(Self::NotNull) };
+    fn of(flow: &Flow, producer: Producer) -> Option<Self> {
+        let Producer::Instruction(made) = producer else {
+            return (producer == Producer::This).then_some(Self::NotNull);
+        };
         let instruction = &flow.method.instructions()[made];
         let constant = instruction.constant_index().map(|index| flow.method.class.file.pool.get(index));
         match (instruction.opcode, constant) {
@@ -54,7 +58,7 @@ impl Value {
         }
     }
 
-    /// As in "it is 0".
+    /// Words the value of a field of this type, as the end of "it is 0".
     pub fn describe(self, descriptor: &str) -> String {
         match self {
             Self::Int(value) if descriptor == "Z" => (value != 0).to_string(),
@@ -68,8 +72,13 @@ impl Value {
 impl Test {
     pub fn of(flow: &Flow, operands: &Operands, read: Label, decision: Label) -> Option<Self> {
         let (&first, rest) = operands.at(decision).split_first()?;
-        (first == Origin::Made(read)).then_some(())?;
-        match (flow.method.instructions()[decision].opcode, rest.first().map(|&it| Value::of(flow, it))) {
+        if first != Producer::Instruction(read) {
+            return None;
+        }
+        match (
+            flow.method.instructions()[decision].opcode,
+            rest.first().map(|&second| Value::of(flow, second)),
+        ) {
             (opcode @ IFEQ..=IFLE, _) => Some(Self::Int { opcode, with: 0 }),
             (opcode @ IF_ICMPEQ..=IF_ICMPLE, Some(Some(Value::Int(with)))) => {
                 Some(Self::Int { opcode: opcode - IF_ICMPEQ + IFEQ, with })

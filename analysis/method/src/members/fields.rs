@@ -1,5 +1,6 @@
 //! Which fields class scope follows, and what the source calls them.
 
+use ducat_classfile::opcode::{GETSTATIC, PUTSTATIC};
 use ducat_classfile::{Member, MemberRef, access, display};
 
 use crate::{Class, idioms};
@@ -16,16 +17,26 @@ pub struct FieldRef {
 }
 
 impl FieldRef {
+    #[deprecated(note = "use FieldRef::accessed_by(opcode, field)")]
     pub fn of(field: MemberRef, is_static: bool) -> Self {
+        Self { is_static, ..Self::accessed_by(GETSTATIC, field) }
+    }
+
+    /// The field of one of the four instructions that get and put one.
+    pub fn accessed_by(opcode: u8, field: MemberRef) -> Self {
         let [owner, name, descriptor] =
-            [field.owner, field.name, field.descriptor].map(|it| display(it).into());
-        Self { owner, name, descriptor, is_static }
+            [field.owner, field.name, field.descriptor].map(|text| display(text).into());
+        Self { owner, name, descriptor, is_static: matches!(opcode, GETSTATIC | PUTSTATIC) }
     }
 
     /// Its position among a class's fields, if the instruction names that class and the class declares it.
     pub fn position_in(&self, class: &Class) -> Option<usize> {
-        let is_it = |it: &Member| display(it.name) == self.name && display(it.descriptor) == self.descriptor;
-        (display(class.file.name) == self.owner).then(|| class.file.fields.iter().position(is_it))?
+        let is_this_field =
+            |field: &Member| display(field.name) == self.name && display(field.descriptor) == self.descriptor;
+        if class.file.class_name().internal() != self.owner {
+            return None;
+        }
+        class.file.fields.iter().position(is_this_field)
     }
 }
 
@@ -36,7 +47,7 @@ pub fn is_followed(class: &Class, field: &Member) -> bool {
     source_name(class, field).is_some() && !idioms::is_generated_class(class) && is_unique()
 }
 
-/// As in `total`.
+/// What the source calls a field, without a qualifier, as in `total`.
 pub(super) fn source_name(class: &Class, field: &Member) -> Option<String> {
     let name = display(field.name);
     let qualified = match name.strip_prefix(INTER_TYPE) {

@@ -1,111 +1,87 @@
 //! Finds where the operands of field accesses, calls and stores come from.
 
 use ducat_classfile::Label;
+use ducat_classfile::interpreter::{Domain, Locals};
 use ducat_classfile::opcode::*;
-use ducat_classfile::stack::{Effect, underflow};
-use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::aspects::{self, Role};
+use crate::flow::frames::{self, View};
 use crate::{Flow, Method, Result};
 
+/// What made the value of an operand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum Producer {
     This,
     /// In a copy of advice, what its source calls `this`.
     Aspect,
     /// The result of this instruction, perhaps cast, copied or parked in a temporary since.
-    Made(Label),
+    Instruction(Label),
     /// It depends on the way that was taken.
     Mixed,
 }
 
-#[derive(Clone)]
-struct State {
-    stack: Vec<Origin>,
-    temporaries: Vec<(u16, Origin)>,
-}
-
-/// For each instruction of interest, one origin for each slot that it takes off the stack.
-pub(super) struct Operands(FxHashMap<Label, SmallVec<[Origin; 3]>>);
+/// For each instruction of interest, the producer of each slot that it takes off the stack.
+pub(super) struct Operands(FxHashMap<Label, SmallVec<[Producer; 3]>>);
 
 impl Operands {
     pub fn of(flow: &Flow) -> Result<Self> {
-        let graph = &flow.graph;
-        let mut operands = Self(FxHashMap::default());
-        let mut on_entry = vec![None; graph.blocks.len()];
-        let aspect = flow
-            .method
-            .this_slot()
-            .filter(|_| is_copy_of_advice(&flow.method))
-            .map(|slot| (slot, Origin::Aspect));
-        let temporaries =
-            aspect.into_iter().chain(has_this(&flow.method).then_some((0, Origin::This))).collect();
-        on_entry[0] = Some(State { stack: Vec::new(), temporaries });
-        let mut unvisited = FixedBitSet::with_capacity(graph.blocks.len());
-        unvisited.insert(0);
-        while let Some(index) = unvisited.minimum() {
-            unvisited.remove(index);
-            let (block, Some(mut state)) = (&graph.blocks[index], on_entry[index].clone()) else { continue };
-            let mut caught = State { stack: vec![Origin::Mixed], temporaries: state.temporaries.clone() };
-            for label in block.labels.clone() {
-                operands.step(flow, label, &mut state)?;
-                caught.temporaries.retain(|it| state.temporaries.contains(it));
-            }
-            let handlers = graph.handlers_of(block).map(|it| (flow.method.code.handlers[it].target, &caught));
-            for (to, state) in graph.exits(block).iter().map(|edge| (edge.to, &state)).chain(handlers) {
-                if arrive(&mut on_entry[graph.index_at(to)], state) {
-                    unvisited.insert(graph.index_at(to));
-                }
-            }
+        let method = &flow.method;
+        let mut parameters = Locals::default();
+        if has_this(method) {
+            parameters.set(0, Some(Producer::This));
         }
-        Ok(operands)
-    }
-
-    pub fn at(&self, label: Label) -> &[Origin] {
-        self.0.get(&label).map_or(&[], SmallVec::as_slice)
-    }
-
-    fn step(&mut self, flow: &Flow, label: Label, state: &mut State) -> Result<()> {
-        let instruction = &flow.method.instructions()[label];
-        let slot = instruction.slot();
-        let parked = state.temporaries.iter().find(|it| Some(it.0) == slot).map(|it| it.1);
-        let mut taken = SmallVec::new();
-        Effect::of(instruction, &flow.method.class.file.pool)?
-            .apply(&mut state.stack, |operands| {
-                taken.extend_from_slice(operands);
-                let passed_on = if instruction.opcode == CHECKCAST { Some(operands[0]) } else { parked };
-                passed_on.unwrap_or(Origin::Made(label))
-            })
-            .ok_or_else(|| underflow(instruction))?;
-        if let Some(slot) = slot.filter(|_| !instruction.is_load() && !flow.idioms.is_reload(label)) {
-            state.temporaries.retain(|it| it.0 != slot);
-            let is_temporary =
-                flow.definitions_in(&(label..label + 1)).iter().all(|it| it.variable.is_none());
-            state.temporaries.extend(taken.first().filter(|_| is_temporary).map(|&origin| (slot, origin)));
-        }
-        if matches!(instruction.opcode, ASTORE | GETSTATIC..=INVOKEDYNAMIC)
-            || instruction.targets().count() > 0
+        if is_copy_of_advice(method)
+            && let Some(slot) = method.this_slot()
         {
-            self.0.insert(label, taken);
+            parameters.set(slot, Some(Producer::Aspect));
         }
-        Ok(())
+        let mut domain = Producers { flow, operands: Self(FxHashMap::default()) };
+        frames::interpret(method, &flow.graph, View::Woven, parameters, &mut domain)?;
+        Ok(domain.operands)
+    }
+
+    pub fn at(&self, label: Label) -> &[Producer] {
+        self.0.get(&label).map_or(&[], SmallVec::as_slice)
     }
 }
 
-/// Tells whether what is known of a block's start has changed.
-fn arrive(known: &mut Option<State>, arriving: &State) -> bool {
-    let Some(known) = known else { return known.replace(arriving.clone()).is_none() };
-    let temporaries = known.temporaries.len();
-    known.temporaries.retain(|it| arriving.temporaries.contains(it));
-    let mut changed = known.temporaries.len() < temporaries;
-    for (known, _) in
-        known.stack.iter_mut().zip(&arriving.stack).filter(|(known, arriving)| *known != *arriving)
-    {
-        changed |= std::mem::replace(known, Origin::Mixed) != Origin::Mixed;
+struct Producers<'f, 'a> {
+    flow: &'f Flow<'a>,
+    operands: Operands,
+}
+
+impl Domain for Producers<'_, '_> {
+    /// `None` where paths disagree, and in a variable of the source. A load of such a local is a producer itself.
+    type Value = Option<Producer>;
+
+    fn join(&mut self, one: Self::Value, other: Self::Value) -> Self::Value {
+        if one == other { one } else { None }
     }
-    changed
+
+    fn step(&mut self, at: Label, operands: &[Self::Value], _: &mut [Self::Value]) -> Self::Value {
+        let instruction = &self.flow.method.instructions()[at];
+        if matches!(instruction.opcode, ASTORE | GETSTATIC..=INVOKEDYNAMIC) || instruction.is_decision() {
+            let producers = operands.iter().map(|operand| operand.unwrap_or(Producer::Mixed));
+            self.operands.0.insert(at, producers.collect());
+        }
+        match instruction.opcode {
+            CHECKCAST => operands[0],
+            ILOAD..=ALOAD => operands[0].or(Some(Producer::Instruction(at))),
+            _ => Some(Producer::Instruction(at)),
+        }
+    }
+
+    fn store(&mut self, at: Label, old: Self::Value, value: Option<Self::Value>) -> Self::Value {
+        let is_temporary =
+            || self.flow.definitions_at(at).iter().all(|definition| definition.variable.is_none());
+        match value {
+            _ if self.flow.idioms.is_reload(at) => old,
+            Some(producer) if is_temporary() => Some(producer.unwrap_or(Producer::Mixed)),
+            _ => None,
+        }
+    }
 }
 
 /// Whether slot 0 is `this`, also to the source of a method that a compiler or weaver has made static.

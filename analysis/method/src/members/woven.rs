@@ -2,9 +2,9 @@
 
 use ducat_classfile::{Label, Member, display};
 
-use crate::aspects::{self, AdviceCopy, Role};
-use crate::members::FindClass;
-use crate::requirements::Analysed;
+use super::accessors::FindClass;
+use crate::aspects::{self, CopiedMethod, Role};
+use crate::items::AnalysedMethod;
 use crate::{Class, Flow};
 
 /// In the name of a closure for around advice, it follows that of the advised class.
@@ -13,7 +13,7 @@ pub const CLOSURE: &str = "$AjcClosure";
 /// An instruction of around advice, of which another class has a copy.
 #[derive(Debug, Clone)]
 pub struct Original {
-    /// Internal.
+    /// The internal name of the aspect.
     pub aspect: String,
     pub method: usize,
     pub offset: u16,
@@ -28,7 +28,7 @@ pub(super) enum Home {
     },
     /// An index into the flows of the class's methods, and the call that has taken the place of the access.
     Access {
-        source: usize,
+        holder: usize,
         at: Label,
     },
 }
@@ -57,46 +57,51 @@ pub(super) fn is_shown(flow: &Flow, label: Label) -> bool {
 
 /// For an instruction of a constructor that the weaver has copied into another: its method and label.
 pub(super) fn original_in_constructor(flow: &Flow, label: Label) -> Option<(usize, Label)> {
-    let mut copies = aspects::copied_constructors(&flow.method).into_iter();
-    copies.find_map(|(method, labels)| Some((method, labels[label]?))).filter(|_| flow.is_written(label))
+    if !flow.is_written(label) {
+        return None;
+    }
+    aspects::copied_constructors(&flow.method)
+        .into_iter()
+        .find_map(|copied| Some((copied.index, copied.labels[label]?)))
 }
 
 impl Home {
-    /// `flows` are those of the class's methods that have requirements.
-    pub fn of(flow: &Flow, flows: &[Analysed], find_class: FindClass) -> Option<Self> {
+    /// `flows` are those of the class's methods that have items.
+    pub fn of(flow: &Flow, flows: &[AnalysedMethod], find_class: FindClass) -> Option<Self> {
         match aspects::role(flow.method.class, flow.method.index) {
             Role::InlinedAdvice { aspect, .. } => {
                 let bytes = find_class(&display(aspect))?;
                 let class = Class::parse(&bytes).ok()?;
-                let AdviceCopy { advice, labels } = AdviceCopy::of(&flow.method, &class)?;
+                let CopiedMethod { index: advice, labels } = CopiedMethod::advice(&flow.method, &class)?;
                 let code = ducat_classfile::Code::of(&class.file, &class.file.methods[advice]).ok()??;
-                let offsets = labels.iter().map(|&label| code.instructions[label].offset).collect();
+                let offsets = labels.iter().flatten().map(|&label| code.instructions[label].offset).collect();
                 Some(Self::Advice { aspect: display(aspect).into(), method: advice, offsets })
             }
             Role::MovedAccess { from } => {
-                let source = flows.iter().position(|it| it.index == from)?;
-                Some(Self::Access { source, at: Self::stand_in(flow, &flows[source])? })
+                let holder = flows.iter().position(|method| method.index == from)?;
+                Some(Self::Access { holder, at: Self::stand_in(flow, &flows[holder])? })
             }
             _ => None,
         }
     }
 
     /// The weaver numbers the methods that it makes in the order of the accesses.
-    fn stand_in(moved: &Flow, source: &Analysed) -> Option<Label> {
+    fn stand_in(moved: &Flow, holder: &AnalysedMethod) -> Option<Label> {
         let class = moved.method.class;
         let from = aspects::role(moved.method.class, moved.method.index);
         let kind_at = |flow: &Flow, label| {
-            flow.method.field_access(label).map(|it| (it.opcode, it.field.name.to_vec()))
+            flow.method.field_access(label).map(|access| (access.opcode, access.field.name.to_vec()))
         };
-        let kind_of = |flow: &Flow| (0..flow.risks.len()).find_map(|label| kind_at(flow, label));
+        let kind_of = |flow: &Flow| flow.method.labels().find_map(|label| kind_at(flow, label));
         let kind = Some(kind_of(moved)?);
         let earlier = (0..moved.method.index).filter(|&index| aspects::role(class, index) == from);
         let earlier = earlier
             .flat_map(|index| Flow::of(class, &class.file.methods[index]))
-            .filter(|it| kind_of(it) == kind);
-        let method = &source.flow.method;
-        let mut stand_ins = (0..method.lines.len())
-            .filter(|&it| method.weave.stand_in(it).is_some() && kind_at(&source.flow, it) == kind);
+            .filter(|other| kind_of(other) == kind);
+        let method = &holder.flow.method;
+        let mut stand_ins = method
+            .labels()
+            .filter(|&label| method.weave.stand_in(label).is_some() && kind_at(&holder.flow, label) == kind);
         stand_ins.nth(earlier.count())
     }
 

@@ -1,44 +1,38 @@
-//! A method as some of its pairs see it: what happens to them on each way from one block to the next.
+//! The paths through each block: to each of its edges, and from each instruction that throws to its handlers.
 
 use ducat_classfile::Label;
 use smallvec::SmallVec;
 
 use crate::Flow;
-use crate::flow::{Edge, Risk};
+use crate::flow::{Block, BlockIndex, Edge, Risk};
 
-/// One way through a block.
+/// One path from the start of a block to the start of the next.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Road {
+pub(super) struct BlockPath {
     /// The instructions before this one complete.
     pub end: Label,
     /// `None` for an exception, and out of the method.
     pub edge: Option<Edge>,
     /// `None` out of the method.
-    pub to: Option<usize>,
+    pub to: Option<BlockIndex>,
 }
 
-/// For each block.
-pub(super) fn of(flow: &Flow) -> Vec<SmallVec<[Road; 2]>> {
+pub(super) fn through(flow: &Flow, block: &Block) -> SmallVec<[BlockPath; 2]> {
     let graph = &flow.graph;
-    let roads = graph.blocks.iter().map(|block| {
-        let end = block.labels.end;
-        let mut roads: SmallVec<[Road; 2]> = flow
-            .onward(block)
-            .map(|edge| Road { end, edge: Some(edge), to: Some(graph.index_at(edge.to)) })
-            .collect();
-        if roads.is_empty() {
-            roads.push(Road { end, edge: None, to: None });
-        }
-        let has_handlers = !flow.method.code.handlers.is_empty();
-        for end in block.labels.clone().filter(|&at| has_handlers && flow.risks[at] == Risk::Throws) {
-            for handler in graph.handlers_at(end).iter().map(|&index| &flow.method.code.handlers[index]) {
-                roads.push(Road { end, edge: None, to: Some(graph.index_at(handler.target)) });
-                if flow.method.catches_everything(handler) {
-                    break;
-                }
+    let end = block.labels.end;
+    let mut paths = SmallVec::new();
+    for edge in flow.onward(block) {
+        paths.push(BlockPath { end, edge: Some(edge), to: Some(graph.index_at(edge.to)) });
+    }
+    if paths.is_empty() {
+        paths.push(BlockPath { end, edge: None, to: None });
+    }
+    if !flow.method.code.handlers.is_empty() {
+        for thrower in block.labels.clone().filter(|&at| flow.risks[at] == Risk::Throws) {
+            for handler in graph.catchers(&flow.method, thrower) {
+                paths.push(BlockPath { end: thrower, edge: None, to: Some(graph.index_at(handler.target)) });
             }
         }
-        roads
-    });
-    roads.collect()
+    }
+    paths
 }

@@ -1,11 +1,11 @@
-//! Keeps book of up to 128 pairs along a road, one bit for each.
+//! What happens to up to 128 pairs along a path through a block, with one bit for each pair.
 
 use ducat_classfile::Label;
 
-use super::roads::Road;
+use super::block_paths::BlockPath;
 use crate::Flow;
-use crate::flow::Edge;
-use crate::requirements::Instance;
+use crate::edge::Edge;
+use crate::items::BytecodePair;
 
 pub(super) type Bits = u128;
 
@@ -13,7 +13,7 @@ pub(super) type Bits = u128;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Past {
     pub covered: Bits,
-    /// Those that are covered, or whose definition is the latest.
+    /// The pairs that are covered, or whose definition is the latest.
     pub armed: Bits,
 }
 
@@ -21,7 +21,7 @@ pub(super) struct Past {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Future {
     pub covered: Bits,
-    /// Those that it covers if they are armed.
+    /// The pairs that it covers if their definition is the latest at that point.
     pub if_armed: Bits,
 }
 
@@ -38,8 +38,8 @@ enum Event {
     },
 }
 
-pub(super) struct Ledger {
-    /// In code order.
+pub(super) struct PairEvents {
+    /// The uses and definitions, in code order.
     events: Vec<(Label, Event)>,
     pub on_entry: Past,
 }
@@ -60,21 +60,19 @@ impl Future {
     }
 }
 
-impl Ledger {
-    pub fn of(flow: &Flow, pairs: &[&[Instance]]) -> Self {
+impl PairEvents {
+    pub fn of(flow: &Flow, pairs: &[&[BytecodePair]]) -> Self {
         let mut of_definition = vec![0; flow.definitions.len()];
         let mut of_location = vec![0; flow.locations.len()];
         let mut events = Vec::new();
-        for (bit, instance) in
-            pairs.iter().enumerate().flat_map(|(bit, it)| it.iter().map(move |it| (bit, it)))
-        {
-            let pairs = 1 << bit;
-            let read = &flow.uses[instance.read];
-            of_definition[instance.definition] |= pairs;
-            of_location[flow.definitions[instance.definition].location] |= pairs;
-            let edges =
-                instance.edges(flow).iter().copied().map(Some).chain(instance.arm.is_none().then_some(None));
-            events.extend(edges.map(|edge| (read.at, Event::Use { edge, pairs })));
+        for (bit, instances) in pairs.iter().enumerate() {
+            let pair = 1 << bit;
+            for instance in *instances {
+                of_definition[instance.definition] |= pair;
+                of_location[flow.definitions[instance.definition].location] |= pair;
+                let at = flow.uses[instance.read].at;
+                events.extend(instance.endings(flow).map(|edge| (at, Event::Use { edge, pairs: pair })));
+            }
         }
         let mut on_entry = Past::default();
         for (definition, arms) in flow.definitions.iter().zip(of_definition) {
@@ -88,23 +86,25 @@ impl Ledger {
         Self { events, on_entry }
     }
 
-    fn along(&self, start: Label, road: Road) -> impl DoubleEndedIterator<Item = Event> {
-        let from = |label| self.events.partition_point(|event| event.0 < label);
-        let events = self.events[from(start)..from(road.end.max(start))].iter().map(|event| event.1);
-        events
-            .filter(move |it| !matches!(it, Event::Use { edge: Some(edge), .. } if road.edge != Some(*edge)))
+    fn along(&self, start: Label, path: BlockPath) -> impl DoubleEndedIterator<Item = Event> {
+        let from = |label| self.events.partition_point(|&(at, _)| at < label);
+        let events = self.events[from(start)..from(path.end.max(start))].iter().map(|&(_, event)| event);
+        events.filter(
+            move |event| !matches!(event, Event::Use { edge: Some(edge), .. } if path.edge != Some(*edge)),
+        )
     }
 
-    /// From the instruction at `start` to the end of a road.
-    pub fn forward(&self, past: Past, start: Label, road: Road) -> Past {
-        self.along(start, road).fold(past, |Past { covered, armed }, event| match event {
+    /// Carries a past from the instruction at `start` to the end of a path.
+    pub fn forward(&self, past: Past, start: Label, path: BlockPath) -> Past {
+        self.along(start, path).fold(past, |Past { covered, armed }, event| match event {
             Event::Use { pairs, .. } => Past { covered: covered | armed & pairs, armed },
             Event::Definition { arms, disarms } => Past { covered, armed: armed & !disarms | arms | covered },
         })
     }
 
-    pub fn backward(&self, future: Future, start: Label, road: Road) -> Future {
-        self.along(start, road).rfold(future, |Future { covered, if_armed }, event| match event {
+    /// Carries a future from the end of a path back to the instruction at `start`.
+    pub fn backward(&self, future: Future, start: Label, path: BlockPath) -> Future {
+        self.along(start, path).rfold(future, |Future { covered, if_armed }, event| match event {
             Event::Use { pairs, .. } => Future { covered, if_armed: if_armed | pairs },
             Event::Definition { arms, disarms } => {
                 let covered = covered | if_armed & arms;

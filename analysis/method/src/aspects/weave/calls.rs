@@ -1,10 +1,12 @@
 //! The calls of advice and of the weaver's runtime, and the tests that guard them.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, MemberRef};
+use ducat_classfile::{Label, MemberRef, descriptor};
 
-use super::Search;
-use crate::aspects::{AdviceKind, Introduced, Role, attributes, role};
+use super::search::Search;
+use crate::aspects::attributes;
+use crate::aspects::declarations::role;
+use crate::aspects::roles::{AdviceKind, Introduced, Role};
 
 const RUNTIME: &[u8] = b"org/aspectj/runtime/";
 const CONVERSIONS: &[u8] = b"org/aspectj/runtime/internal/Conversions";
@@ -33,7 +35,9 @@ impl Search<'_, '_> {
                 Some(_) if is_copy => {}
                 Some(body) => self.add_dispatch(label, body),
                 None if self.code[label].opcode == NOP => self.add(label..label + 1),
-                None if member.is_some_and(|it| self.is_set_up(label, it) || self.is_advice(label, it)) => {
+                None if member
+                    .is_some_and(|member| self.is_set_up(label, member) || self.is_advice(label, member)) =>
+                {
                     self.absorb(label);
                 }
                 None => {}
@@ -46,7 +50,7 @@ impl Search<'_, '_> {
         let notes_state = self.code[label].opcode == PUTSTATIC
             && member.name.starts_with(b"ajc$")
             && !member.name.starts_with(b"ajc$interField$");
-        is_runtime || notes_state || SET_UP.iter().any(|it| member.name.starts_with(it.as_bytes()))
+        is_runtime || notes_state || SET_UP.iter().any(|prefix| member.name.starts_with(prefix.as_bytes()))
     }
 
     fn is_advice(&self, label: Label, callee: MemberRef) -> bool {
@@ -58,12 +62,11 @@ impl Search<'_, '_> {
     fn is_annotated_advice(&self, call: Label) -> bool {
         let method = self.method;
         let start = self.expressions.start(call);
-        let receiver =
-            self.expressions.first_operand(call).filter(|_| self.code[call].opcode == INVOKEVIRTUAL);
-        let Some(aspect) = receiver.and_then(|it| method.member_at(it)).filter(|it| it.name == b"aspectOf")
-        else {
+        if self.code[call].opcode != INVOKEVIRTUAL {
             return false;
-        };
+        }
+        let receiver = self.expressions.first_operand(call).and_then(|at| method.member_at(at));
+        let Some(aspect) = receiver.filter(|callee| callee.name == b"aspectOf") else { return false };
         let file = &method.class.file;
         let line = method.lines[call];
         let is_statement = line != 0
@@ -88,8 +91,11 @@ impl Search<'_, '_> {
             return body_of(label);
         }
         let receiver = self.method.member_at(self.expressions.first_operand(label)?)?;
-        let closures = (self.expressions.start(label)..label).filter(|&at| self.code[at].opcode == NEW);
-        closures.filter(|_| receiver.name.ends_with(b"spectOf")).find_map(body_of)
+        if !receiver.name.ends_with(b"spectOf") {
+            return None;
+        }
+        let mut closures = (self.expressions.start(label)..label).filter(|&at| self.code[at].opcode == NEW);
+        closures.find_map(body_of)
     }
 
     fn add_dispatch(&mut self, call: Label, body: usize) {
@@ -98,9 +104,9 @@ impl Search<'_, '_> {
         // What turns the result of the advice into that of the code that it replaces.
         let class = self.method.class;
         let result = |descriptor: &[u8]| descriptor.rsplit(|&byte| byte == b')').next().map(<[u8]>::to_vec);
-        let given = self.method.member_at(call).and_then(|it| result(it.descriptor));
+        let given = self.method.member_at(call).and_then(|callee| result(callee.descriptor));
         let converts = matches!(self.opcode(call + 1), Some(POP | POP2 | CHECKCAST))
-            || self.method.member_at(call + 1).is_some_and(|it| it.owner == CONVERSIONS);
+            || self.method.member_at(call + 1).is_some_and(|callee| callee.owner == CONVERSIONS);
         if converts && given != result(class.file.methods[body].descriptor) {
             self.add(call + 1..call + 2);
         }
@@ -110,48 +116,47 @@ impl Search<'_, '_> {
     pub(super) fn find_tests(&mut self) {
         for jump in (0..self.code.len()).rev() {
             let Some(target) = self.code[jump].jump_target().filter(|&to| to > jump + 1) else { continue };
-            let is_test = match self.dispatches.range(jump..target).next() {
-                _ if !self.code[jump].is_conditional_jump() => false,
-                None => self.next_written(jump + 1) >= target && self.has_call(jump + 1..target),
-                // It skips the advice for a second dispatch, and the first one ends in a jump over that.
-                Some((&first, body)) => {
-                    let second = self.dispatches.range(target..).next().filter(|it| it.1 == body);
-                    second.map(|it| *it.0).inspect(|&second| self.add(first..second)).is_some()
+            if !self.code[jump].is_conditional_jump() {
+                continue;
+            }
+            let Some((&first, body)) = self.dispatches.range(jump..target).next() else {
+                if self.next_written(jump + 1) >= target && self.has_call(jump + 1..target) {
+                    self.absorb(jump);
                 }
+                continue;
             };
-            if is_test {
+            // It skips the advice for a second dispatch, and the first one ends in a jump over that.
+            if let Some((&second, _)) =
+                self.dispatches.range(target..).next().filter(|&(_, other)| other == body)
+            {
+                self.add(first..second);
                 self.absorb(jump);
             }
         }
     }
 
     fn has_call(&self, labels: std::ops::Range<Label>) -> bool {
-        self.code[labels].iter().any(|it| it.is_call() || it.is_conditional_jump())
+        self.code[labels].iter().any(|instruction| instruction.is_call() || instruction.is_conditional_jump())
     }
 
     /// Gives each moved call and field access a stand-in that runs whether or not the advice does.
     pub(super) fn place_moved_instructions(&mut self) {
         let bodies = &self.method.class.weaving.bodies;
         let dispatches: Vec<_> = self.dispatches.iter().map(|(&call, &body)| (call, body)).collect();
-        for same in dispatches.chunk_by(|one, other| one.1 == other.1) {
-            let first = same[0].0;
-            let last = same[same.len() - 1].0;
-            let Some((moved, line)) = bodies.moved_into(same[0].1) else { continue };
+        for same in dispatches.chunk_by(|(_, one), (_, other)| one == other) {
+            let (first, body) = same[0];
+            let (last, _) = same[same.len() - 1];
+            let Some((moved, line)) = bodies.moved_into(body) else { continue };
             let skips =
                 |&at: &Label| self.code[at].jump_target().is_some_and(|to| (first + 1..=last).contains(&to));
             let own = (0..first).rev().take_while(|&at| self.is_added(at));
             let place = own.filter(skips).last().map_or(first, |test| test.saturating_sub(1));
-            self.weave
-                .creations
-                .extend((moved.opcode == INVOKESPECIAL && self.constructs(moved)).then_some(place));
+            if moved.opcode == INVOKESPECIAL && self.constructs(moved) {
+                self.weave.creations.push(place);
+            }
             self.weave.moved_lines.push((place, *line));
             self.stand_in(place, moved.clone());
         }
-    }
-
-    pub(super) fn constructs(&self, call: &ducat_classfile::Instruction) -> bool {
-        let callee = call.constant_index().and_then(|index| self.method.class.file.pool.member(index).ok());
-        callee.is_some_and(|it| it.name == b"<init>")
     }
 
     /// What is left of a method that has nothing of the source to do.
@@ -161,25 +166,22 @@ impl Search<'_, '_> {
         match role(method.class, method.index) {
             Role::Shell { .. } => {
                 let bodies = &method.class.weaving.bodies;
-                let mut of_execution = self
-                    .dispatches
-                    .iter()
-                    .filter(|it| bodies.moved_into(*it.1).is_none() && !self.weave.is_in_copy(*it.0));
-                let first = of_execution.next().map_or(count, |it| *it.0);
+                let mut of_execution = self.dispatches.iter().filter(|&(&call, &body)| {
+                    bodies.moved_into(body).is_none() && !self.weave.is_in_copy(call)
+                });
+                let first = of_execution.next().map_or(count, |(&call, _)| call);
                 self.weave.stand_ins.retain(|&label, _| label < first);
                 self.add(first..count);
             }
             Role::InterType { kind: Introduced::ConstructorPrologue, .. } => self.add_passed_parameters(),
             _ if method.declared_name() == b"<clinit>" && !self.weave.is_empty() => {
-                let written: Vec<_> = self.weave.added.zeroes().collect();
-                let returns = |&it: &Label| self.weave.stand_in(it).unwrap_or(&self.code[it]).is_return();
-                // An aspect's ends on the line of its last field.
-                let ends_set_up = |&it: &Label| it > 0 && self.weave.is_handler(it.saturating_sub(3));
-                for &label in written
-                    .iter()
-                    .filter(|it| returns(it) && (written.len() == 1 || ends_set_up(it)))
-                    .collect::<Vec<_>>()
-                {
+                let mut written: Vec<_> = self.weave.added.zeroes().collect();
+                let is_alone = written.len() == 1;
+                let returns = |at: Label| self.weave.stand_in(at).unwrap_or(&self.code[at]).is_return();
+                // An aspect's initialiser ends on the line of its last field.
+                let ends_set_up = |at: Label| at > 0 && self.weave.is_handler(at.saturating_sub(3));
+                written.retain(|&at| returns(at) && (is_alone || ends_set_up(at)));
+                for label in written {
                     self.weave.stand_ins.remove(&label);
                     self.add(label..label + 1);
                 }
@@ -190,7 +192,7 @@ impl Search<'_, '_> {
 
     /// A prologue returns an array: the arguments of its call, and then the constructor's own parameters.
     fn add_passed_parameters(&mut self) {
-        let count = crate::aspects::bodies::parameters(self.method.member.descriptor).len();
+        let count = descriptor::parameters(self.method.member.descriptor).len();
         let stores = (0..self.code.len()).rev().filter(|&at| self.code[at].opcode == AASTORE);
         let start = stores.take(count).last().map_or(self.code.len(), |at| self.expressions.start(at));
         self.add(start..self.code.len());

@@ -3,7 +3,7 @@
 use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 
-use super::Search;
+use super::search::Search;
 
 impl Search<'_, '_> {
     pub(super) fn find_handlers(&mut self) {
@@ -27,12 +27,15 @@ impl Search<'_, '_> {
     /// The weaver's handlers look at the exception, pass it to advice, and throw it, perhaps softened.
     fn end_of_handler(&self, start: Label) -> Option<Label> {
         const SOFT: &[u8] = b"org/aspectj/lang/SoftException";
-        let slot = self.temporary(start).filter(|_| self.code[start].opcode == ASTORE)?;
+        if self.code[start].opcode != ASTORE {
+            return None;
+        }
+        let slot = self.temporary(start)?;
         let mut does_something = false;
         let mut reach = start;
         for (label, instruction) in self.code.iter().enumerate().skip(start + 1) {
             let member = self.method.member_at(label);
-            let softens = self.method.class_at(label).or(member.map(|it| it.owner)) == Some(SOFT);
+            let softens = self.method.class_at(label).or(member.map(|member| member.owner)) == Some(SOFT);
             does_something |= self.is_added(label) || softens;
             reach = instruction.targets().fold(reach, Label::max);
             match instruction.opcode {
@@ -51,8 +54,10 @@ impl Search<'_, '_> {
     pub(super) fn find_returns(&mut self) {
         let instructions =
             (0..self.code.len()).map(|at| (at, self.weave.stand_in(at).unwrap_or(&self.code[at])));
-        let returns: Vec<_> =
-            instructions.filter(|it| it.1.is_return()).map(|(at, it)| (at, it.clone())).collect();
+        let returns: Vec<_> = instructions
+            .filter(|(_, instruction)| instruction.is_return())
+            .map(|(at, instruction)| (at, instruction.clone()))
+            .collect();
         for (label, instruction) in returns {
             let mut unvisited = vec![label];
             while let Some(shared) = unvisited.pop() {
@@ -84,19 +89,20 @@ impl Search<'_, '_> {
     /// A `return` became a jump to the advice, or a `nop` just before it.
     fn void_returns_to(&self, shared: Label) -> Vec<Label> {
         let start = self.start_of_advice(shared);
+        if start == shared {
+            return Vec::new();
+        }
         let is_replaced = |&at: &Label| match self.code[at].opcode {
             GOTO => self.code[at].jump_target() == Some(start) && !self.is_added(at),
-            opcode => {
-                {
-                    // The shared return has no line of its own, so it has that of the last one.
-                    opcode == NOP
-                        && at + 1 == start
-                        && self.method.lines[at] == self.method.lines[shared]
-                        && self.weave.constructor_copies.iter().all(|it| it.end != at)
-                }
+            // The shared return has no line of its own, so it has that of the last one.
+            NOP => {
+                at + 1 == start
+                    && self.method.lines[at] == self.method.lines[shared]
+                    && self.weave.constructor_copies.iter().all(|copy| copy.end != at)
             }
+            _ => false,
         };
-        (0..start).filter(|_| start < shared).filter(is_replaced).collect()
+        (0..start).filter(is_replaced).collect()
     }
 
     /// A value is stored, and loaded again after the advice. Gives the shared return, and the stores.
@@ -104,10 +110,11 @@ impl Search<'_, '_> {
         let is_dup = |search: &Self, at: Label| matches!(search.opcode(at), Some(DUP | DUP2));
         let load = shared.saturating_sub(if is_dup(self, shared.wrapping_sub(1)) { 2 } else { 1 });
         let start = self.start_of_advice(load);
-        let slot = self.temporary(load).filter(|_| start < load && self.code[load].is_load());
-        let stores: Vec<_> = (0..start + 1)
-            .filter(|&at| slot.is_some() && self.code[at].is_store() && self.code[at].slot() == slot)
-            .collect();
+        let is_reloaded = start < load && self.code[load].is_load();
+        let slot = if is_reloaded { self.temporary(load) } else { None };
+        let stores_result =
+            |&at: &Label| slot.is_some() && self.code[at].is_store() && self.code[at].slot() == slot;
+        let stores: Vec<_> = (0..=start).filter(stores_result).collect();
         let jumps = |search: &Self, at: Label| search.opcode(at + 1) == Some(GOTO);
         // Compilers park a result too, while `finally` runs.
         let leads_here = |&at: &Label| {
@@ -119,12 +126,7 @@ impl Search<'_, '_> {
         }
         for &store in &stores {
             let before = store.wrapping_sub(1);
-            let first =
-                if is_dup(self, before) && self.opcode(start).is_some_and(|it| matches!(it, DUP | DUP2)) {
-                    before
-                } else {
-                    store
-                };
+            let first = if is_dup(self, before) && is_dup(self, start) { before } else { store };
             self.add(first..store + 1 + usize::from(jumps(self, store)));
         }
         (load..shared + 1, stores)

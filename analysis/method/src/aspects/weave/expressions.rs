@@ -1,6 +1,6 @@
 //! Which instructions compute the operands of each. It reads straight on, as the weaver's code is laid out.
 
-use ducat_classfile::stack::Effect;
+use ducat_classfile::stack::{Effect, OperandStack};
 use ducat_classfile::{Label, descriptor};
 use rustc_hash::FxHashMap;
 
@@ -17,33 +17,30 @@ impl Expressions {
     pub fn of(method: &Method) -> Option<Self> {
         let mut starts = Vec::<Label>::new();
         let mut first_operands = Vec::new();
-        let mut stack = Vec::<Option<Label>>::new();
+        let mut stack = OperandStack::<Option<Label>>::default();
         let mut at_targets = FxHashMap::default();
         for (label, instruction) in method.instructions().iter().enumerate() {
             let effect = Effect::of(instruction, &method.class.file.pool).ok()?;
-            stack.splice(..0, std::iter::repeat_n(None, effect.needs().saturating_sub(stack.len())));
-            let mut start = label;
-            let mut first = None;
-            effect.apply(&mut stack, |operands| {
-                start = operands.iter().flatten().map(|&it| starts[it]).fold(label, Label::min);
-                first = operands.first().copied().flatten();
-                Some(label)
-            })?;
+            let operands = stack.operands_or(effect.needs(), None);
+            let consumed = if let Effect::Compute { .. } = effect { operands } else { &[] };
+            starts.push(consumed.iter().flatten().map(|&producer| starts[producer]).fold(label, Label::min));
+            first_operands.push(consumed.first().copied().flatten());
+            stack.apply(effect, Some(label));
             if let Effect::Copy { count, .. } = effect {
                 // The weaver may copy a value of the source for advice, which does not make the value its own.
                 let depth = stack.len();
                 stack[depth - count..].fill(Some(label));
             }
-            starts.push(start);
-            first_operands.push(first);
-            at_targets.extend(
-                instruction.jump_target().filter(|_| !stack.is_empty()).map(|to| (to, stack.clone())),
-            );
+            if let Some(target) = instruction.jump_target()
+                && !stack.is_empty()
+            {
+                at_targets.insert(target, stack.clone());
+            }
             if !instruction.falls_through() {
                 stack = at_targets.remove(&(label + 1)).unwrap_or_default();
             }
         }
-        let arguments = descriptor::method_slots(method.member.descriptor).ok()?.0;
+        let (arguments, _) = descriptor::method_slots(method.member.descriptor).ok()?;
         Some(Self { starts, first_operands, parameter_slots: arguments + u16::from(!method.is_static()) })
     }
 

@@ -5,7 +5,7 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 use rustc_hash::FxHashSet;
 
-use super::Search;
+use super::search::Search;
 
 impl Search<'_, '_> {
     /// The slots that the weaver's instructions use.
@@ -14,11 +14,11 @@ impl Search<'_, '_> {
     }
 
     fn stored(&self, label: Label) -> Option<u16> {
-        self.temporary(label).filter(|_| self.code[label].is_store())
+        if self.code.get(label)?.is_store() { self.temporary(label) } else { None }
     }
 
     fn loaded(&self, label: Label) -> Option<u16> {
-        self.temporary(label).filter(|_| self.code[label].is_load())
+        if self.code.get(label)?.is_load() { self.temporary(label) } else { None }
     }
 
     /// Stores that take operands off the stack, then perhaps advice, then loads in the opposite order.
@@ -30,21 +30,24 @@ impl Search<'_, '_> {
                 continue;
             }
             let written = self.next_written(last + 1);
-            let creates = [NEW, DUP].into_iter().zip(written..).all(|(it, at)| self.opcode(at) == Some(it));
+            let creates =
+                [NEW, DUP].into_iter().zip(written..).all(|(opcode, at)| self.opcode(at) == Some(opcode));
             let reload = if creates { written + 2 } else { written };
             let mirrors = |&step: &usize| {
                 self.stored(last - step).is_some_and(|slot| self.loaded(reload + step) == Some(slot))
             };
             let count = (0..=last).take_while(mirrors).count();
             let slots: Vec<_> = (reload..reload + count).filter_map(|label| self.loaded(label)).collect();
-            let call = self.code.get(reload + count).filter(|it| creates && self.constructs(it));
+            let call = self.code.get(reload + count).filter(|call| creates && self.constructs(call));
             if creates == call.is_some()
                 && count > 0
                 && (written > last + 1 || creates || slots.iter().any(|slot| known.contains(slot)))
                 && (!creates || written > last + 1 || self.is_advised_after(reload + count))
             {
                 self.add(last + 1 - count..reload + count);
-                self.weave.creations.extend(creates.then_some(reload + count));
+                if creates {
+                    self.weave.creations.push(reload + count);
+                }
                 self.parked.extend(slots);
             }
         }
@@ -122,7 +125,7 @@ impl Search<'_, '_> {
             let all = (start..start + 2 * count).step_by(2);
             if all.clone().any(|at| self.is_added(at)) {
                 let unread: Vec<_> =
-                    all.filter(|at| self.stored(at + 1).is_some_and(|it| !loads.contains(&it))).collect();
+                    all.filter(|at| self.stored(at + 1).is_some_and(|slot| !loads.contains(&slot))).collect();
                 for at in unread {
                     self.add(at..at + 2);
                 }

@@ -6,7 +6,12 @@ use crate::Method;
 use crate::idioms::Idioms;
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
-    for handler in method.code.handlers.iter().filter(|it| it.catch_type == 0 && it.range.end == it.target) {
+    for handler in method
+        .code
+        .handlers
+        .iter()
+        .filter(|handler| handler.catch_type == 0 && handler.range.end == handler.target)
+    {
         let Some(jump) = handler.range.clone().next_back() else { continue };
         if method.instructions()[jump].opcode == GOTO && method.lines[jump] == method.lines[handler.target] {
             idioms.ignore(jump..jump + 1);

@@ -4,7 +4,7 @@ use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::idioms::cursor::{Cursor, at_each, require};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each(method, DUP, |mut code| {
@@ -36,7 +36,8 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         test.call("hasNext")?;
         // Without names, only a further use tells a loop that a person wrote in the same shape.
         let body = method.instructions().get(code.at..test.at)?;
-        (body.iter().filter(|it| it.slot() == Some(iterator)).count() == 2)
-            .then(|| idioms.hide_opaquely(start))
+        require(body.iter().filter(|instruction| instruction.slot() == Some(iterator)).count() == 2)?;
+        idioms.hide_opaquely(start);
+        Some(())
     });
 }

@@ -5,7 +5,7 @@ mod for_each;
 mod resources;
 mod string_switch;
 
-use super::Recogniser;
+use super::findings::Recogniser;
 
 pub(super) const RECOGNISERS: &[Recogniser] =
     &[for_each::recognise, resources::recognise, string_switch::recognise, finally::recognise];

@@ -34,7 +34,8 @@ fn gather(code: &mut Cursor) -> Option<(u16, u16)> {
     code.access(ALOAD, caught)?;
     code.access(ASTORE, primary)?;
     code.ops(&[GOTO, ALOAD, ALOAD, IF_ACMPEQ, ALOAD, ALOAD])?;
-    code.call("addSuppressed").map(|_| (primary, caught))
+    code.call("addSuppressed")?;
+    Some((primary, caught))
 }
 
 fn close_and_rethrow(
@@ -61,7 +62,8 @@ fn close(code: &mut Cursor) -> Option<u16> {
     let resource = code.slot(ALOAD)?;
     code.op(IFNULL)?;
     code.access(ALOAD, resource)?;
-    code.call("close").map(|_| resource)
+    code.call("close")?;
+    Some(resource)
 }
 
 /// Without a debug table, the `null` that they start as would look like a variable.

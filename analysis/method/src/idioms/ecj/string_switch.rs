@@ -12,6 +12,8 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         let parking = code.at;
         code.temporary(ASTORE)?;
         code.call("hashCode").filter(|callee| callee.owner == b"java/lang/String")?;
-        hash_switch::collapse(method, idioms, code.at, None).map(|()| idioms.hide(parking))
+        hash_switch::collapse(method, idioms, code.at, None)?;
+        idioms.hide(parking);
+        Some(())
     });
 }

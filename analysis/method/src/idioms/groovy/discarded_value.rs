@@ -10,7 +10,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     for opcode in [POP, POP2] {
         at_each(method, opcode, |code| {
             let load = code.at.checked_sub(1)?;
-            Cursor::new(method, load).next_if(|instruction| instruction.is_load()).map(|_| idioms.hide(load))
+            Cursor::new(method, load).next_if(|instruction| instruction.is_load())?;
+            idioms.hide(load);
+            Some(())
         });
     }
 }

@@ -36,8 +36,10 @@ fn merge_copies(method: &Method, idioms: &mut Idioms, guard: Label) -> Option<La
     let fast = fast..join.unwrap_or(method.instructions().len());
     let of_fast = landmarks(method, idioms, &fast);
     for (key, labels) in landmarks(method, idioms, &slow) {
-        if let Some(twins) = of_fast.get(&key).filter(|twins| twins.len() == labels.len()) {
-            for (&one, &other) in labels.iter().zip(twins) {
+        if let Some(counterparts) =
+            of_fast.get(&key).filter(|counterparts| counterparts.len() == labels.len())
+        {
+            for (&one, &other) in labels.iter().zip(counterparts) {
                 idioms.merge(one, other, 1);
             }
         }
@@ -48,11 +50,11 @@ fn merge_copies(method: &Method, idioms: &mut Idioms, guard: Label) -> Option<La
 fn guard_test(code: &mut Cursor) -> Option<()> {
     let of_runtime = |code: &mut Cursor| {
         code.field(INVOKESTATIC)
-            .filter(|it| it.owner == b"org/codehaus/groovy/runtime/BytecodeInterface8")
+            .filter(|callee| callee.owner == b"org/codehaus/groovy/runtime/BytecodeInterface8")
             .map(drop)
     };
     code.attempt(of_runtime)
-        .or_else(|| code.field(GETSTATIC).filter(|it| it.name == b"__$stMC").map(drop))?;
+        .or_else(|| code.field(GETSTATIC).filter(|field| field.name == b"__$stMC").map(drop))?;
     code.next_if(|instruction| instruction.is_conditional_jump()).map(drop)
 }
 
@@ -72,13 +74,13 @@ fn landmarks<'a>(
     copy: &Range<Label>,
 ) -> BTreeMap<(u16, Kind<'a>), Vec<Label>> {
     let mut starts: Vec<Label> =
-        method.instructions()[copy.clone()].iter().flat_map(|it| it.targets()).collect();
+        method.instructions()[copy.clone()].iter().flat_map(|instruction| instruction.targets()).collect();
     starts.sort_unstable();
     let mut found = BTreeMap::<_, Vec<_>>::new();
     let mut starts_block = true;
     for label in copy.clone() {
         let instruction = &method.instructions()[label];
-        let decides = instruction.is_conditional_jump() || instruction.switch().is_some();
+        let decides = instruction.is_decision();
         let ends_block =
             decides || !instruction.falls_through() || starts.binary_search(&(label + 1)).is_ok();
         // Unreachable code is left as `nop`s and an `athrow`.
@@ -100,7 +102,8 @@ fn landmarks<'a>(
             PUTFIELD | PUTSTATIC => field().map(Kind::Write),
             _ => decides.then_some(Kind::Decision),
         };
-        let start = std::mem::replace(&mut starts_block, ends_block).then_some(Kind::BlockStart);
+        let start = starts_block.then_some(Kind::BlockStart);
+        starts_block = ends_block;
         let end = (!decides && (ends_block || label + 1 == copy.end)).then_some(Kind::BlockEnd);
         for kind in [access, start, end].into_iter().flatten() {
             found.entry((method.lines[label], kind)).or_default().push(label);

@@ -3,7 +3,8 @@
 mod discarded_value;
 mod fast_path;
 
-use super::{Recogniser, prelude, retested_condition};
+use super::findings::Recogniser;
+use super::{prelude, retested_condition};
 
 pub(super) const RECOGNISERS: &[Recogniser] =
     &[prelude::recognise, discarded_value::recognise, retested_condition::recognise, fast_path::recognise];

@@ -14,10 +14,18 @@ pub(crate) fn impossible_default(
     let switch = method.instructions()[at].switch()?;
     // The ordinal goes through a table, unless the enum is compiled together with the switch.
     let mut before = (0..at).rev().filter_map(|label| method.source_instruction(label));
-    let call =
-        before.next().filter(|it| it.opcode != IALOAD).or_else(|| before.next()).filter(|it| it.is_call())?;
-    let ordinal =
-        method.class.file.pool.member(call.constant_index()?).ok().filter(|it| it.name == b"ordinal")?;
+    let call = before
+        .next()
+        .filter(|last| last.opcode != IALOAD)
+        .or_else(|| before.next())
+        .filter(|call| call.is_call())?;
+    let ordinal = method
+        .class
+        .file
+        .pool
+        .member(call.constant_index()?)
+        .ok()
+        .filter(|callee| callee.name == b"ordinal")?;
     let named = switch.cases.iter().filter(|&&(_, target)| target != switch.default).count();
     (constants_of(ordinal.owner)? == named).then_some(switch.default)
 }

@@ -4,7 +4,7 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 
 use crate::Method;
-use crate::flow::{Arm, Edge};
+use crate::edge::{Arm, Edge};
 use crate::idioms::Idioms;
 use crate::idioms::cursor::{Cursor, at_each};
 
@@ -15,12 +15,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
             let switch = code.switch()?;
             let end = generated_throw(method, from, switch.default)?;
             idioms.ignore(switch.default..end);
-            let mut targets: Vec<Label> = switch.cases.iter().map(|&(_, target)| target).collect();
-            targets.retain(|&target| target != switch.default);
-            targets.sort_unstable();
-            targets.dedup();
-            let arm = |to| Arm { target: to, edges: vec![Edge { from, to, jumps: true }] };
-            idioms.replace_arms(from, targets.into_iter().map(arm).collect());
+            let mut cases = Edge::jumps_of(from, &method.instructions()[from]);
+            cases.retain(|edge| edge.to != switch.default);
+            idioms.replace_arms(from, cases.into_iter().map(Arm::from).collect());
             Some(())
         });
     }

@@ -13,14 +13,18 @@ pub(crate) fn start(method: &Method) -> Option<Label> {
         _ if method.declared_name() != b"<init>" => None,
         Role::Shell { .. } => None,
         Role::MovedBody { original } => {
-            after_super(&Method::decode(class, &class.file.methods[original]).ok()?).map(|_| 0)
+            // The shell has kept the call.
+            after_super(&Method::decode(class, &class.file.methods[original]).ok()?)?;
+            Some(0)
         }
         _ => after_super(method),
     }
 }
 
 fn after_super(method: &Method) -> Option<Label> {
-    method.weave.constructor_copies.is_empty().then_some(())?;
+    if !method.weave.constructor_copies.is_empty() {
+        return None;
+    }
     let mut unconstructed = 0usize;
     for (label, instruction) in written_from(method, 0).filter(|&(label, _)| !method.weave.creates(label)) {
         match (instruction.opcode, method.member_at(label)) {
@@ -39,15 +43,23 @@ fn after_super(method: &Method) -> Option<Label> {
 /// they are known by their lines.
 pub(crate) fn shared(one: (&Method, Label), other: (&Method, Label)) -> Vec<(Label, Label)> {
     let pairs = shape(one).zip(shape(other));
-    let same = pairs.take_while(|((_, one), (_, other))| one == other && one.0 != 0 && one.1 != RETURN);
+    let same =
+        pairs.take_while(|((_, one), (_, other))| one == other && one.line != 0 && one.opcode != RETURN);
     same.map(|((one, _), (other, _))| (one, other)).collect()
 }
 
-fn shape((method, start): (&Method, Label)) -> impl Iterator<Item = (Label, (u16, u8, Option<u16>))> {
+#[derive(PartialEq)]
+struct Shape {
+    line: u16,
+    opcode: u8,
+    constant: Option<u16>,
+}
+
+fn shape((method, start): (&Method, Label)) -> impl Iterator<Item = (Label, Shape)> {
     written_from(method, start).map(|(label, instruction)| {
         // Each copy of a lambda or a string concatenation may have a call site of its own.
-        let constant = instruction.constant_index().filter(|_| instruction.opcode != INVOKEDYNAMIC);
-        (label, (method.lines[label], instruction.opcode, constant))
+        let constant = if instruction.opcode == INVOKEDYNAMIC { None } else { instruction.constant_index() };
+        (label, Shape { line: method.lines[label], opcode: instruction.opcode, constant })
     })
 }
 

@@ -11,12 +11,15 @@ use crate::idioms::protected::ways_out;
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each_catch_all(method, |mut code| {
         let handler = code.at;
-        let is_finally = method.code.handlers.iter().any(|it| it.target == handler && it.catch_type == 0);
+        let is_finally =
+            method.code.handlers.iter().any(|entry| entry.target == handler && entry.catch_type == 0);
         if !is_finally || idioms.is_ignored(handler) {
             return None;
         }
         let exception = code.attempt(|code| code.slot(ASTORE));
-        exception.map(drop).or_else(|| code.ops(&[POP]))?;
+        if exception.is_none() {
+            code.op(POP)?;
+        }
         let body = code.at;
         idioms.ignore(handler..body);
         let rethrow = exception.and_then(|slot| rethrow_of(method, body, slot));
@@ -43,8 +46,10 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
 
 /// Where the handler rethrows. A body that always jumps away or throws has no such place.
 fn rethrow_of(method: &Method, body: Label, slot: u16) -> Option<Label> {
-    let next_access = body + method.instructions()[body..].iter().position(|it| it.slot() == Some(slot))?;
-    Cursor::new(method, next_access).rethrow(slot).map(|()| next_access)
+    let next_access = body
+        + method.instructions()[body..].iter().position(|instruction| instruction.slot() == Some(slot))?;
+    Cursor::new(method, next_access).rethrow(slot)?;
+    Some(next_access)
 }
 
 fn has_same_opcodes(method: &Method, body: std::ops::Range<Label>, copy: Label) -> bool {
@@ -55,7 +60,9 @@ fn has_same_opcodes(method: &Method, body: std::ops::Range<Label>, copy: Label) 
 
 /// How far the code at two places has the same opcodes on the same lines.
 fn shared_lines(method: &Method, one: Label, other: Label) -> usize {
-    let shape = |start| method.instructions().iter().map(|it| it.opcode).zip(&method.lines).skip(start);
+    let shape = |start| {
+        method.instructions().iter().map(|instruction| instruction.opcode).zip(&method.lines).skip(start)
+    };
     let pairs = shape(one).zip(shape(other)).take(one.abs_diff(other));
-    pairs.take_while(|(one, other)| one == other && *one.1 != 0).count()
+    pairs.take_while(|&(one @ (_, &line), other)| one == other && line != 0).count()
 }

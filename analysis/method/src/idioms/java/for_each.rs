@@ -17,8 +17,10 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
             Cursor::new(method, start.checked_sub(1)?).call("iterator")?;
             let iterator = over_iterator(&mut code)?;
             // Without names, only a further use tells a loop that a person wrote in the same shape.
-            let rest = method.instructions()[code.at..].iter().filter(|it| it.slot() == Some(iterator));
-            if method.class.keeps_names || rest.take_while(|it| it.is_load()).count() == 0 {
+            let rest = method.instructions()[code.at..]
+                .iter()
+                .filter(|instruction| instruction.slot() == Some(iterator));
+            if method.class.keeps_names || rest.take_while(|access| access.is_load()).count() == 0 {
                 idioms.hide_opaquely(start);
             }
         }
@@ -46,5 +48,6 @@ fn over_iterator(code: &mut Cursor) -> Option<u16> {
     code.call("hasNext")?;
     code.op(IFEQ)?;
     code.access(ALOAD, iterator)?;
-    code.call("next").map(|_| iterator)
+    code.call("next")?;
+    Some(iterator)
 }

@@ -4,7 +4,7 @@ use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::idioms::cursor::{Cursor, at_each, require};
 
 /// Java 16.
 const FIRST_VERSION_WITH_PATTERNS: u16 = 60;
@@ -23,6 +23,8 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         code.class(CHECKCAST).filter(|&cast| cast == tested)?;
         code.op(ASTORE)?;
         // A cast that a person wrote is a statement, which starts a line.
-        (method.lines[reload] == method.lines[test] && method.lines[test] != 0).then(|| idioms.hide(reload))
+        require(method.lines[reload] == method.lines[test] && method.lines[test] != 0)?;
+        idioms.hide(reload);
+        Some(())
     });
 }

@@ -13,7 +13,7 @@ mod resources;
 mod string_switch;
 mod synchronized;
 
-use super::Recogniser;
+use super::findings::Recogniser;
 
 /// What the other languages compile as javac does.
 pub(super) const COMMON_RECOGNISERS: &[Recogniser] =

@@ -4,7 +4,7 @@ use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::idioms::cursor::{Cursor, at_each, require};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each(method, INVOKEDYNAMIC, |mut code| {
@@ -27,7 +27,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
             let mut code = Cursor::new(method, start);
             code.int()?;
             code.access(ISTORE, first_case)?;
-            (code.jump(GOTO)? == restart).then(|| idioms.ignore(start..code.at))
+            require(code.jump(GOTO)? == restart)?;
+            idioms.ignore(start..code.at);
+            Some(())
         });
         Some(())
     });

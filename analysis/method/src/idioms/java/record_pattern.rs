@@ -5,7 +5,7 @@ use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{at_each, at_each_catch_all};
+use crate::idioms::cursor::{at_each, at_each_catch_all, require};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     let mut has_record_pattern = false;
@@ -27,8 +27,10 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
             let start = code.at;
             code.ops(&[ICONST_1, IFEQ])?;
             // The test of `a ? b : true` has the same two instructions, but is also reached by a jump.
-            let is_join = method.instructions().iter().any(|it| it.jump_target() == Some(start + 1));
-            (!is_join).then(|| idioms.ignore(start..code.at))
+            let is_join = method.instructions().iter().any(|jump| jump.jump_target() == Some(start + 1));
+            require(!is_join)?;
+            idioms.ignore(start..code.at);
+            Some(())
         });
     }
 }

@@ -52,14 +52,14 @@ fn before_javac_11(method: &Method, mut code: Cursor, idioms: &mut Idioms) -> Op
     }
     // Without a debug table, the `null` that the note starts as would look like a variable.
     let mut earlier = method.instructions()[..handler].iter();
-    idioms.hide(earlier.rposition(|it| it.opcode == ASTORE && it.slot() == Some(primary))?);
+    idioms.hide(earlier.rposition(|store| store.opcode == ASTORE && store.slot() == Some(primary))?);
     Some(())
 }
 
 /// Takes in the jump over the handler, but not a `break`, which has a line of its own.
 fn end_of_closing(method: &Method, mut code: Cursor) -> Label {
     let end = code.at;
-    code.op(GOTO).filter(|_| method.lines[end] == method.lines[end - 1]).map_or(end, |_| end + 1)
+    if code.op(GOTO).is_some() && method.lines[end] == method.lines[end - 1] { end + 1 } else { end }
 }
 
 fn close_after(code: &mut Cursor, primary: u16) -> Option<()> {
@@ -92,7 +92,8 @@ fn close_unless_null(code: &mut Cursor) -> Option<u16> {
 
 fn close(code: &mut Cursor) -> Option<u16> {
     let resource = code.slot(ALOAD)?;
-    code.call("close").map(|_| resource)
+    code.call("close")?;
+    Some(resource)
 }
 
 fn suppress(code: &mut Cursor, primary: u16) -> Option<()> {

@@ -5,7 +5,7 @@ use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::idioms::cursor::{Cursor, at_each, require};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each(method, ASTORE, |mut code| {
@@ -17,7 +17,8 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         code.call("hashCode").filter(|callee| callee.owner == b"java/lang/String")?;
         let lookup_end = code.switch()?.default;
         let mut second = Cursor::new(method, lookup_end);
-        second.access(ILOAD, index).filter(|()| lookup_end >= code.at)?;
+        require(lookup_end >= code.at)?;
+        second.access(ILOAD, index)?;
         second.switch()?;
         idioms.hide(parking);
         idioms.ignore(parking + 1..lookup_end);

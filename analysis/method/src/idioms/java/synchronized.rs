@@ -9,7 +9,9 @@ use crate::idioms::cursor::{Cursor, at_each, at_each_catch_all};
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each(method, MONITORENTER, |code| {
         let mut code = Cursor::new(method, code.at.checked_sub(2)?);
-        code.ops(&[DUP, ASTORE]).map(|()| idioms.hide(code.at - 1))
+        code.ops(&[DUP, ASTORE])?;
+        idioms.hide(code.at - 1);
+        Some(())
     });
     at_each_catch_all(method, |mut code| {
         let handler = code.at;

@@ -3,7 +3,7 @@
 use ducat_classfile::opcode::*;
 
 use crate::Method;
-use crate::idioms::cursor::Cursor;
+use crate::idioms::cursor::{Cursor, require};
 
 pub(super) fn is_default(method: &Method) -> bool {
     method.names.iter().any(|variable| variable.name == b"<set-?>") || is_getter(method).is_some()
@@ -16,7 +16,7 @@ fn is_getter(method: &Method) -> Option<()> {
     // An `internal` name ends in that of its module, and one with a value class in a hash.
     let name = method.member.name.split(|byte| b"$-".contains(byte)).next()?;
     let property = name.strip_prefix(b"get").or_else(|| name.starts_with(b"is").then_some(name))?;
-    property.eq_ignore_ascii_case(field.name).then_some(())?;
+    require(property.eq_ignore_ascii_case(field.name))?;
     let is_lateinit = code.attempt(|code| code.ops(&[DUP, IFNULL])).is_some();
     code.next_if(|instruction| instruction.is_return())?;
     if is_lateinit {

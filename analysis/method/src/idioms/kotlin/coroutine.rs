@@ -7,9 +7,9 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 
 use crate::Method;
-use crate::flow::{Edge, Suspension};
-use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::edge::Edge;
+use crate::idioms::cursor::{Cursor, at_each, require};
+use crate::idioms::{Idioms, Suspension};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     method.labels_of(GETFIELD).find_map(|label| state_machine(method, idioms, label));
@@ -34,7 +34,9 @@ fn state_machine(method: &Method, idioms: &mut Idioms, label_read: Label) -> Opt
         let is_load = |&at: &Label| Cursor::new(method, at).access(ALOAD, continuation).is_some();
         let start = (code.at.saturating_sub(4)..code.at.checked_sub(2)?).rfind(is_load)?;
         idioms.ignore(start..code.at);
-        label_writes.extend((field.name == b"label").then_some(start));
+        if field.name == b"label" {
+            label_writes.push(start);
+        }
         Some(())
     });
     let mut stubs: Vec<_> =
@@ -60,10 +62,11 @@ fn suspension_point(
     let start = stub.start.checked_sub(5)?;
     let mut code = Cursor::new(method, start);
     code.ops(&[DUP, ALOAD])?;
-    let straight_on = Edge { from: code.at, to: code.jump(IF_ACMPNE)?, jumps: true };
+    let straight_on = Edge::jump(code.at, code.jump(IF_ACMPNE)?);
     code.ops(&[ALOAD, ARETURN])?;
     while code.attempt(check_result).is_none() {
-        code.next_if(|it| it.falls_through() && !it.is_conditional_jump()).filter(|_| code.at < stub.end)?;
+        code.next_if(|instruction| !instruction.ends_block())?;
+        require(code.at < stub.end)?;
     }
     let reloads = (stub.start..code.at).filter(|&label| method.instructions()[label].is_store());
     idioms.reloads.extend(reloads);

@@ -1,10 +1,11 @@
 //! `for` over a range or an array. The counting is the compiler's, even where the counter has a name.
 
+use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::idioms::cursor::{Cursor, at_each, require};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each(method, IINC, |mut code| {
@@ -16,10 +17,10 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         };
         let first_value = variable.range.start.checked_sub(1)?;
         Cursor::new(method, first_value).access(ISTORE, counter)?;
-        (variable.range.end <= code.at && method.lines[first_value] == method.lines[step]).then_some(())?;
+        require(variable.range.end <= code.at && method.lines[first_value] == method.lines[step])?;
         idioms.merge(first_value, step, 1);
         idioms.hide(step);
-        let is_test = |&test: &usize| {
+        let is_test = |&test: &Label| {
             let mut code = Cursor::new(method, test);
             code.access(ILOAD, counter).is_some()
                 && code.next_if(|limit| limit.is_load() || limit.opcode <= LDC).is_some()
@@ -38,10 +39,12 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
 }
 
 /// The array is loaded again for each element.
-fn over_array(method: &Method, idioms: &mut Idioms, head: usize, index: u16) -> Option<()> {
+fn over_array(method: &Method, idioms: &mut Idioms, head: Label, index: u16) -> Option<()> {
     let mut code = Cursor::new(method, head);
     code.access(ILOAD, index)?;
     code.ops(&[ILOAD, IF_ICMPGE, ALOAD])?;
     code.access(ILOAD, index)?;
-    code.next_if(|element| matches!(element.opcode, IALOAD..=SALOAD)).map(|_| idioms.hide(head + 3))
+    code.next_if(|element| matches!(element.opcode, IALOAD..=SALOAD))?;
+    idioms.hide(head + 3);
+    Some(())
 }

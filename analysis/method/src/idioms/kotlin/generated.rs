@@ -1,8 +1,8 @@
 //! The classes and methods that nobody wrote. Most have no lines, and many synthetic ones are the user's.
 
 use super::{accessors, default_arguments, names, serialization};
-use crate::idioms::cursor::Cursor;
-use crate::idioms::{contains, forwarders};
+use crate::idioms::cursor::{Cursor, contains};
+use crate::idioms::forwarders;
 use crate::{Class, Method};
 
 /// The class behind `::name`, or a serializer.

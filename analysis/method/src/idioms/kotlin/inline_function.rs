@@ -9,7 +9,9 @@ use crate::inlining::{Owner, is_copied_class};
 const FUNCTION_TYPE: &[u8] = b"kotlin/jvm/functions/Function";
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
-    for label in (0..method.inlined.origins.len()).filter(|&it| method.inlined.owner(it) == Owner::Nobody) {
+    for label in
+        (0..method.inlined.instructions.len()).filter(|&label| method.inlined.owner(label) == Owner::Nobody)
+    {
         idioms.ignore(label..label + 1);
     }
     // The parameters of a class that was copied are those of the inline function's object.
@@ -28,7 +30,7 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
 pub(crate) fn drop_lambda_parameters(method: &mut Method) {
     if is_declaration(method) {
         let is_function =
-            |descriptor: &[u8]| descriptor.get(1..).is_some_and(|it| it.starts_with(FUNCTION_TYPE));
+            |descriptor: &[u8]| descriptor.get(1..).is_some_and(|class| class.starts_with(FUNCTION_TYPE));
         method.names.retain(|variable| variable.range.start > 0 || !is_function(variable.descriptor));
     }
 }

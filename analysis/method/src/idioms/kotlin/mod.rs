@@ -15,7 +15,8 @@ mod serialization;
 mod tail_suspension;
 mod when;
 
-use super::{Recogniser, prelude, retested_condition, unguarded_release};
+use super::findings::Recogniser;
+use super::{prelude, retested_condition, unguarded_release};
 
 pub(super) const RECOGNISERS: &[Recogniser] = &[
     prelude::recognise,

@@ -9,8 +9,9 @@ pub(crate) fn local<'n>(class: &Class, name: &'n str) -> Option<&'n str> {
     let is_plumbing = matches!(name, "$completion" | "$continuation" | "$constructor_marker" | "$receiver");
     // In a class without coroutines, `$result` is a captured `result`.
     let is_result = name == "$result"
-        && class.file.methods.iter().any(|it| {
-            it.descriptor.ends_with(b"Continuation;)Ljava/lang/Object;") || it.name == b"invokeSuspend"
+        && class.file.methods.iter().any(|method| {
+            method.descriptor.ends_with(b"Continuation;)Ljava/lang/Object;")
+                || method.name == b"invokeSuspend"
         });
     let name = name.strip_prefix('$').unwrap_or(name);
     let is_generated = name.is_empty() || name.contains(['$', '<']) || name.starts_with("noName_");
@@ -29,12 +30,12 @@ pub(crate) fn field(class: &Class, name: &str) -> Option<String> {
 
 /// An inlined `::function` becomes a lambda with the parameters `p0`, `p1` and so on.
 pub(crate) fn drop_reference_parameters(method: &mut Method) {
-    let lambdas = method.names.iter().filter(|it| it.name.starts_with(b"$i$a$"));
+    let lambdas = method.names.iter().filter(|variable| variable.name.starts_with(b"$i$a$"));
     let mut ends: Vec<_> = lambdas.map(|marker| marker.range.end).collect();
     ends.sort_unstable();
-    method
-        .names
-        .retain(|it| !matches!(it.name, [b'p', b'0'..=b'9']) || ends.binary_search(&it.range.end).is_err());
+    method.names.retain(|variable| {
+        !matches!(variable.name, [b'p', b'0'..=b'9']) || ends.binary_search(&variable.range.end).is_err()
+    });
 }
 
 /// Whether a variable belongs to a copy of an inline function.

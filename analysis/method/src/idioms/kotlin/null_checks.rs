@@ -13,7 +13,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         code.op(LDC);
         code.attempt(|code| code.call("checkNotNull"))
             .or_else(|| code.call("checkNotNullExpressionValue"))?;
-        code.access(ALOAD, checked).map(|()| idioms.hide(load))
+        code.access(ALOAD, checked)?;
+        idioms.hide(load);
+        Some(())
     });
     at_each(method, IFNONNULL, |mut code| {
         let test = code.at;

@@ -1,6 +1,8 @@
 //! An inline function that calls its lambda in several places has a copy of the lambda in each.
 
-use ducat_classfile::LocalVariable;
+use std::ops::Range;
+
+use ducat_classfile::{Label, LocalVariable};
 use rustc_hash::FxHashMap;
 
 use crate::Method;
@@ -14,26 +16,31 @@ const MAX_SPILLS: usize = 16;
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     let mut firsts = FxHashMap::default();
-    for marker in method.names.iter().filter(|it| it.name.starts_with(b"$i$a$")).take(MAX_COPIES) {
+    for marker in method.names.iter().filter(|variable| variable.name.starts_with(b"$i$a$")).take(MAX_COPIES)
+    {
         let first = *firsts.entry(marker.name).or_insert(marker);
-        let shape = |range: std::ops::Range<usize>| {
-            range.map(|at| (method.instructions()[at].opcode, method.lines[at]))
-        };
+        let shape =
+            |range: Range<Label>| range.map(|at| (method.instructions()[at].opcode, method.lines[at]));
         if first.range == marker.range || !shape(first.range.clone()).eq(shape(marker.range.clone())) {
             continue;
         }
         idioms.merge(first.range.start, marker.range.start, marker.range.len());
         // The parameters are stored ahead of the marker, and end with it.
-        let stores = |lambda: &std::ops::Range<usize>| {
-            let parameters =
-                method.names.iter().filter(|it| it.range.end == lambda.end && it.range.start < lambda.start);
-            let store = |it: &LocalVariable| {
-                let stores_it = |&at: &usize| {
-                    method.instructions()[at].is_store() && method.instructions()[at].slot() == Some(it.slot)
+        let stores = |lambda: &Range<Label>| {
+            let parameters = method
+                .names
+                .iter()
+                .filter(|variable| variable.range.end == lambda.end && variable.range.start < lambda.start);
+            let store = |parameter: &LocalVariable| {
+                let stores_it = |&at: &Label| {
+                    method.instructions()[at].is_store()
+                        && method.instructions()[at].slot() == Some(parameter.slot)
                 };
-                (0..it.range.start).rev().take(MAX_SPILLS).find(stores_it)
+                (0..parameter.range.start).rev().take(MAX_SPILLS).find(stores_it)
             };
-            parameters.filter_map(|it| Some((it.name, store(it)?))).collect::<FxHashMap<_, _>>()
+            parameters
+                .filter_map(|parameter| Some((parameter.name, store(parameter)?)))
+                .collect::<FxHashMap<_, _>>()
         };
         let originals = stores(&first.range);
         for (name, store) in stores(&marker.range) {

@@ -5,7 +5,7 @@ use ducat_classfile::{Label, MemberRef};
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::idioms::cursor::{Cursor, at_each, require};
 
 /// A chain over several lines loads its start again after the test, going back a line to do so.
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
@@ -15,7 +15,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         let receiver = code.slot(ALOAD)?;
         code.op(IFNULL)?;
         code.access(ALOAD, receiver)?;
-        (method.lines[test + 1] < method.lines[test]).then(|| idioms.hide(test + 1))
+        require(method.lines[test + 1] < method.lines[test])?;
+        idioms.hide(test + 1);
+        Some(())
     });
 }
 
@@ -34,9 +36,7 @@ pub(crate) fn tested_call<'a>(method: &Method<'a>, test: Label) -> Option<(Membe
         None => is_parked(&mut Cursor::new(method, test.checked_sub(2)?)).and(test.checked_sub(3))?,
     };
     let is_joined =
-        method.instructions().iter().any(|it| it.jump_target().is_some_and(|to| call < to && to <= test));
-    method
-        .member_at(call)
-        .filter(|_| method.instructions()[call].is_call() && !is_joined)
-        .map(|it| (it, on_null))
+        method.instructions().iter().any(|jump| jump.jump_target().is_some_and(|to| call < to && to <= test));
+    require(method.instructions()[call].is_call() && !is_joined)?;
+    Some((method.member_at(call)?, on_null))
 }

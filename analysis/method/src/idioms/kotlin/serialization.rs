@@ -2,7 +2,7 @@
 
 use ducat_classfile::opcode::PUTSTATIC;
 
-use crate::idioms::contains;
+use crate::idioms::cursor::contains;
 use crate::{Class, Method};
 
 pub(super) fn is_serializer(class: &Class) -> bool {

@@ -4,7 +4,7 @@ use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{Cursor, at_each};
+use crate::idioms::cursor::{Cursor, at_each, require};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each(method, DUP, |mut code| {
@@ -26,6 +26,8 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         // A callee that suspends resumes this function's caller, so the closing brace need not run.
         let mut rest = Cursor::new(method, onward);
         rest.op(POP);
-        (returns && rest.ops(&[GETSTATIC, ARETURN]).is_some()).then(|| idioms.ignore(onward..rest.at))
+        require(returns && rest.ops(&[GETSTATIC, ARETURN]).is_some())?;
+        idioms.ignore(onward..rest.at);
+        Some(())
     });
 }

@@ -3,7 +3,7 @@
 use ducat_classfile::opcode::*;
 
 use crate::Method;
-use crate::flow::Edge;
+use crate::edge::Edge;
 use crate::idioms::cursor::{Cursor, at_each};
 use crate::idioms::{Idioms, dead_ends, hash_switch};
 
@@ -17,7 +17,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         code.op(DUP)?;
         // Newer compilers pass the subject.
         code.op(ALOAD);
-        code.ops(&[INVOKESPECIAL, ATHROW]).map(|()| throws.push(start..code.at))
+        code.ops(&[INVOKESPECIAL, ATHROW])?;
+        throws.push(start..code.at);
+        Some(())
     });
     dead_ends::remove(method, idioms, &throws);
 }
@@ -28,7 +30,8 @@ fn on_string(method: &Method, mut code: Cursor, idioms: &mut Idioms) -> Option<(
     let on_null = call.checked_sub(2).and_then(|from| {
         let mut test = Cursor::new(method, from);
         let to = test.jump(IFNULL)?;
-        test.temporary_load().map(|_| Edge { from, to, jumps: true })
+        test.temporary_load()?;
+        Some(Edge::jump(from, to))
     });
     hash_switch::collapse(method, idioms, code.at, on_null)?;
     if let Some(Edge { from, .. }) = on_null {
@@ -44,5 +47,7 @@ fn on_nullable_enum(mut code: Cursor, idioms: &mut Idioms) -> Option<()> {
     code.call("ordinal")?;
     code.op(IALOAD)?;
     let switch = code.at;
-    code.switch().map(|_| idioms.detour(start..switch))
+    code.switch()?;
+    idioms.detour(start..switch);
+    Some(())
 }

@@ -2,6 +2,6 @@
 
 mod non_null;
 
-use super::Recogniser;
+use super::findings::Recogniser;
 
 pub(super) const RECOGNISERS: &[Recogniser] = &[non_null::recognise];

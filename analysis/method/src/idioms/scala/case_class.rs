@@ -33,9 +33,9 @@ const OF_COMPANION: &[&str] = &[
 pub(super) fn is_member(method: &Method) -> bool {
     let class = method.class;
     let name = method.member.name;
-    let is_among = |names: &[&str]| names.iter().any(|it| it.as_bytes() == name);
+    let is_among = |names: &[&str]| names.iter().any(|known| known.as_bytes() == name);
     let is_product = class.file.interfaces.contains(&&b"scala/Product"[..])
-        || class.file.methods.iter().any(|it| it.name == b"productPrefix");
+        || class.file.methods.iter().any(|member| member.name == b"productPrefix");
     let is_selector = name.strip_prefix(b"_").is_some_and(|number| number.iter().all(u8::is_ascii_digit));
     if is_product && name.starts_with(b"copy$default$") {
         return true;
@@ -50,7 +50,7 @@ pub(super) fn is_member(method: &Method) -> bool {
 fn declaration_line(method: &Method) -> Option<u16> {
     let class = method.class;
     let constructor =
-        Method::decode(class, class.file.methods.iter().find(|it| it.name == b"<init>")?).ok()?;
+        Method::decode(class, class.file.methods.iter().find(|member| member.name == b"<init>")?).ok()?;
     let end = crate::idioms::field_initialisers::start(&constructor)?;
     constructor.lines[..end].iter().copied().max().filter(|&line| line != 0)
 }

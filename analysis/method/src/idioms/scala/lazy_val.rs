@@ -6,26 +6,26 @@ use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 
 use crate::Method;
-use crate::idioms::cursor::Cursor;
-use crate::idioms::{Idioms, contains};
+use crate::idioms::Idioms;
+use crate::idioms::cursor::{Cursor, contains};
 
 fn is_initialiser(name: &[u8]) -> bool {
     (contains(name, "$lzycompute") || contains(name, "$lzyINIT")) && !contains(name, "$anonfun")
 }
 
 pub(super) fn is_accessor(method: &Method) -> bool {
-    let calls = (0..method.lines.len()).filter_map(|label| method.member_at(label));
+    let mut calls = method.labels().filter_map(|label| method.member_at(label));
     !is_initialiser(method.member.name)
-        && calls
-            .into_iter()
-            .any(|callee| is_initialiser(callee.name) && stem(callee.name) == stem(method.member.name))
+        && calls.any(|callee| is_initialiser(callee.name) && stem(callee.name) == stem(method.member.name))
 }
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     if !is_initialiser(method.member.name) {
         return;
     }
-    if let Some(written) = under_lock(method).or_else(|| after_swap(method)).filter(|it| !it.is_empty()) {
+    if let Some(written) =
+        under_lock(method).or_else(|| after_swap(method)).filter(|labels| !labels.is_empty())
+    {
         idioms.ignore(0..written.start);
         idioms.ignore(written.end..method.lines.len());
     }
@@ -39,7 +39,8 @@ fn stem(name: &[u8]) -> &[u8] {
 fn under_lock(method: &Method) -> Option<Range<Label>> {
     let instructions = method.instructions();
     let lock = method.labels_of(MONITORENTER).next().filter(|&lock| lock < 4)?;
-    let test = lock + instructions[lock..].iter().position(|it| it.is_conditional_jump())?;
+    let test =
+        lock + instructions[lock..].iter().position(|instruction| instruction.is_conditional_jump())?;
     let is_local = Cursor::new(method, test - 1).call("initialized").is_some();
     let start = if is_local { instructions[test].jump_target()? } else { test + 1 };
     let end = (start..instructions.len()).rfind(|&label| match method.member_at(label) {
@@ -55,12 +56,13 @@ fn under_lock(method: &Method) -> Option<Range<Label>> {
 
 /// Scala 3 claims the field with a compare-and-set, and replaces a result of `null` with a token.
 fn after_swap(method: &Method) -> Option<Range<Label>> {
-    let mut code = (0..method.lines.len()).find_map(|label| {
+    let mut code = method.labels().find_map(|label| {
         let mut code = Cursor::new(method, label);
-        code.attempt(|code| code.call("objCAS")).or_else(|| code.call("compareAndSet")).map(|_| code)
+        code.attempt(|code| code.call("objCAS")).or_else(|| code.call("compareAndSet"))?;
+        Some(code)
     })?;
     code.ops(&[IFEQ, ACONST_NULL, ASTORE, ACONST_NULL, ASTORE])?;
     let is_token =
-        |&label: &Label| method.member_at(label).is_some_and(|it| it.owner.ends_with(b"$NullValue$"));
+        |&label: &Label| method.member_at(label).is_some_and(|field| field.owner.ends_with(b"$NullValue$"));
     Some(code.at..method.labels_of(GETSTATIC).find(is_token)?.checked_sub(3)?)
 }

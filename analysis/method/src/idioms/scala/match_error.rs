@@ -15,7 +15,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         code.next_if(|subject| subject.is_load())?;
         // A primitive is boxed.
         code.op(INVOKESTATIC);
-        code.ops(&[INVOKESPECIAL, ATHROW]).map(|()| throws.push(start..code.at))
+        code.ops(&[INVOKESPECIAL, ATHROW])?;
+        throws.push(start..code.at);
+        Some(())
     });
     dead_ends::remove(method, idioms, &throws);
 }

@@ -6,9 +6,11 @@ mod lazy_val;
 mod match_error;
 mod module;
 pub(super) mod names;
+pub(super) mod partial_function;
 mod string_match;
 
-use super::{Recogniser, unguarded_release};
+use super::findings::Recogniser;
+use super::unguarded_release;
 
 pub(super) const RECOGNISERS: &[Recogniser] = &[
     lazy_val::recognise,

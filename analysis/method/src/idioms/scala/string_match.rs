@@ -3,7 +3,7 @@
 use ducat_classfile::opcode::*;
 
 use crate::Method;
-use crate::idioms::cursor::at_each;
+use crate::idioms::cursor::{at_each, require};
 use crate::idioms::{Idioms, hash_switch};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
@@ -12,7 +12,10 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         code.ops(&[IFNONNULL, ICONST_0])?;
         let switch = code.jump(GOTO)?;
         code.op(ALOAD)?;
-        code.call("hashCode").filter(|_| code.at == switch)?;
-        hash_switch::collapse(method, idioms, switch, None).map(|()| idioms.detour(start..switch))
+        code.call("hashCode")?;
+        require(code.at == switch)?;
+        hash_switch::collapse(method, idioms, switch, None)?;
+        idioms.detour(start..switch);
+        Some(())
     });
 }

@@ -1,41 +1,58 @@
 //! Gathers the definitions and uses of an outline, with the compiler's copies merged.
 
 use ducat_classfile::Label;
+use ducat_data::WriterId;
 use rustc_hash::FxHashMap;
 
-use super::{Argument, Outline, Read, Target, Way, Write};
-use crate::Requirements;
-use crate::members::constants::Test;
+use super::model::{Argument, Outline, Read, Target, Way, Write};
+use crate::flow::{DecisionIndex, DefinitionIndex};
+use crate::items::copies::{Copies, InstructionRef};
+use crate::items::{AnalysedMethod, ClassItems, EnumSizes, Route, outcome};
+use crate::members::accesses::{Access, Accesses, Base};
+use crate::members::arguments::Arguments;
+use crate::members::constants::{Test, Value};
+use crate::members::fields::FieldRef;
 use crate::members::woven::{Home, original_in_constructor};
-use crate::members::{Access, Accesses, Arguments, Base, FieldRef, Value, WriterId, WriterIds};
-use crate::requirements::copies::{Copies, Spot};
-use crate::requirements::{Analysed, EnumSizes, Route, outcome};
+use crate::members::writers::WriterIds;
+
+/// What the copies of one definition share.
+#[derive(PartialEq, Eq, Hash)]
+enum WriteKey {
+    Instruction(InstructionRef),
+    Parameter(WriterId),
+}
+
+/// What the reads of one [`Read::group`] share.
+#[derive(PartialEq, Eq, Hash)]
+struct GroupKey {
+    block: InstructionRef,
+    line: u16,
+    decision: Option<InstructionRef>,
+}
 
 /// Methods go by their indexes in `flows`.
-pub(super) struct Ends<'o, 'f, 'a> {
+pub(super) struct Gatherer<'o, 'f, 'a> {
     outline: &'o mut Outline,
-    flows: &'f [Analysed<'a>],
-    /// Those of the last flows.
+    flows: &'f [AnalysedMethod<'a>],
+    /// The homes of the last flows, which are of methods that the weaver made.
     homes: &'f [Home],
     copies: Copies<'f, 'a>,
     ids: WriterIds,
     enum_sizes: EnumSizes<'o>,
     references: FxHashMap<FieldRef, usize>,
-    /// A parameter has no spot, and goes by its id.
-    writes: FxHashMap<Result<Spot, WriterId>, usize>,
-    reads: FxHashMap<Spot, usize>,
-    groups: FxHashMap<(Spot, u16, Option<Spot>), usize>,
+    writes: FxHashMap<WriteKey, usize>,
+    reads: FxHashMap<InstructionRef, usize>,
+    groups: FxHashMap<GroupKey, usize>,
 }
 
-impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
+impl<'o, 'f, 'a> Gatherer<'o, 'f, 'a> {
     pub fn new(
         outline: &'o mut Outline,
-        flows: &'f [Analysed<'a>],
+        flows: &'f [AnalysedMethod<'a>],
         homes: &'f [Home],
         ids: WriterIds,
         enum_sizes: EnumSizes<'o>,
     ) -> Self {
-        let (references, writes, reads, groups) = Default::default();
         Self {
             outline,
             flows,
@@ -43,10 +60,10 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
             copies: Copies::of(flows),
             ids,
             enum_sizes,
-            references,
-            writes,
-            reads,
-            groups,
+            references: FxHashMap::default(),
+            writes: FxHashMap::default(),
+            reads: FxHashMap::default(),
+            groups: FxHashMap::default(),
         }
     }
 
@@ -54,52 +71,52 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         self.homes.get((method + self.homes.len()).checked_sub(self.flows.len())?)
     }
 
+    /// The position of a field in [`Outline::references`], where it is added if it is new.
     pub fn reference(&mut self, field: &FieldRef) -> usize {
-        self.references.get(field).copied().unwrap_or_else(|| {
-            self.references.insert(field.clone(), self.outline.references.len());
-            self.outline.references.push(field.clone());
-            self.outline.references.len() - 1
-        })
+        if let Some(&known) = self.references.get(field) {
+            return known;
+        }
+        self.references.insert(field.clone(), self.outline.references.len());
+        self.outline.references.push(field.clone());
+        self.outline.references.len() - 1
     }
 
-    /// The method and the label at which the source has an access, and what it says there.
-    fn locate(&mut self, method: usize, accesses: &Accesses, access: &Access) -> ((usize, Label), Target) {
+    /// Where the source has an access, and what it says there.
+    fn locate(&mut self, method: usize, accesses: &Accesses, access: &Access) -> (InstructionRef, Target) {
         let reference = self.reference(&access.field);
-        let Some(&Home::Access { source, at }) = self.home(method) else {
-            let flow = &self.flows[method].flow;
-            let original = original_in_constructor(flow, access.at)
-                .and_then(|(index, at)| Some((self.flows.iter().position(|it| it.index == index)?, at)));
-            return (
-                original.unwrap_or((method, access.at)),
-                Target::Field(reference, accesses.qualifier(flow, access)),
-            );
-        };
-        let flow = &self.flows[source].flow;
-        let labels = at..at + 1;
-        let is_variable = !flow.uses_in(&labels).is_empty() || !flow.definitions_in(&labels).is_empty();
-        (
-            (source, at),
-            Target::Field(reference, (is_variable && !access.field.is_static).then(|| "this".into())),
-        )
+        if let Some(&Home::Access { holder, at }) = self.home(method) {
+            let flow = &self.flows[holder].flow;
+            let is_variable = flow.use_at(at).is_some() || !flow.definitions_at(at).is_empty();
+            let qualifier = (is_variable && !access.field.is_static).then(|| "this".into());
+            return (InstructionRef { method: holder, label: at }, Target::Field(reference, qualifier));
+        }
+        let flow = &self.flows[method].flow;
+        let in_constructor = original_in_constructor(flow, access.at).and_then(|(index, label)| {
+            Some(InstructionRef { method: self.flows.iter().position(|other| other.index == index)?, label })
+        });
+        let shown = in_constructor.unwrap_or(InstructionRef { method, label: access.at });
+        (shown, Target::Field(reference, accesses.qualifier(flow, access)))
     }
 
     pub fn field_write(&mut self, method: usize, accesses: &Accesses, access: &Access) -> usize {
-        let Analysed { flow, index, .. } = &self.flows[method];
-        let ((source, at), target) = self.locate(method, accesses, access);
-        let write =
-            self.write(source, Some(at), self.ids.instruction(*index, flow.method.offset(access.at)), target);
+        let AnalysedMethod { flow, index, .. } = &self.flows[method];
+        let (shown, target) = self.locate(method, accesses, access);
+        let id = self.ids.instruction(*index, flow.method.offset(access.at));
+        let write = self.write(shown.method, Some(shown.label), id, target);
         let home = self.home(method);
         let known = &mut self.outline.writes[write];
         known.copy_of = home.and_then(|home| home.original_of(access.at));
-        (known.base, known.value) = (access.base, Value::written_by(flow, accesses, access));
+        known.base = access.base;
+        known.value = Value::written_by(flow, accesses, access);
         write
     }
 
     pub fn field_read(&mut self, method: usize, accesses: &Accesses, access: &Access) -> usize {
         let flow = &self.flows[method].flow;
-        let (source, target) = self.locate(method, accesses, access);
-        let read = self.read((method, access.at), source, access.decision, target);
-        let decision = access.decision.filter(|_| !access.writes).map(|it| flow.decisions[it].at);
+        let (shown, target) = self.locate(method, accesses, access);
+        let read = self.read(InstructionRef { method, label: access.at }, shown, access.decision, target);
+        let decision =
+            if access.writes { None } else { access.decision.map(|decision| flow.decisions[decision].at) };
         let home = self.home(method);
         let known = &mut self.outline.reads[read];
         known.copy_of = home.and_then(|home| home.original_of(access.at));
@@ -109,44 +126,52 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
     }
 
     fn write(&mut self, method: usize, at: Option<Label>, id: WriterId, target: Target) -> usize {
-        let spot = at.map(|at| self.copies.original(method, at));
-        let owner = &self.flows[spot.map_or(method, |it| it.method)];
+        let original = at.map(|at| self.copies.original(method, at));
+        let owner = &self.flows[original.map_or(method, |original| original.method)];
         let writes = &mut self.outline.writes;
-        let write = *self.writes.entry(spot.ok_or(id)).or_insert_with(|| {
-            let at = spot.map(|spot| owner.position_of(spot.label));
-            writes.push(Write {
-                method: owner.index,
-                at,
-                ids: Vec::new(),
-                target,
-                base: Base::Unknown,
-                value: None,
-                copy_of: None,
+        let write = *self
+            .writes
+            .entry(original.map_or(WriteKey::Parameter(id), WriteKey::Instruction))
+            .or_insert_with(|| {
+                let at = original.map(|original| owner.position_of(original.label));
+                writes.push(Write {
+                    method: owner.index,
+                    at,
+                    ids: Vec::new(),
+                    target,
+                    base: Base::Unknown,
+                    value: None,
+                    copy_of: None,
+                });
+                writes.len() - 1
             });
-            writes.len() - 1
-        });
         if !writes[write].ids.contains(&id) {
             writes[write].ids.push(id);
         }
         write
     }
 
+    /// Adds the read that runs at `running` to the one that the source has at `shown`.
     fn read(
         &mut self,
-        (method, at): (usize, Label),
-        source: (usize, Label),
-        decision: Option<usize>,
+        running: InstructionRef,
+        shown: InstructionRef,
+        decision: Option<DecisionIndex>,
         target: Target,
     ) -> usize {
+        let InstructionRef { method, label: at } = running;
         let copy = &self.flows[method];
-        let spot = self.copies.original(source.0, source.1);
-        let owner = &self.flows[spot.method];
-        let decision = decision.map(|it| &copy.flow.decisions[it]);
-        let read = *self.reads.entry(spot).or_insert_with(|| {
-            let at = owner.position_of(spot.label);
+        let original = self.copies.original(shown.method, shown.label);
+        let owner = &self.flows[original.method];
+        let decision = decision.map(|decision| &copy.flow.decisions[decision]);
+        let read = *self.reads.entry(original).or_insert_with(|| {
+            let at = owner.position_of(original.label);
             let next = self.groups.len();
-            let key =
-                (self.copies.block_of(spot), at.line, decision.map(|it| self.copies.original(method, it.at)));
+            let key = GroupKey {
+                block: self.copies.block_of(original),
+                line: at.line,
+                decision: decision.map(|decision| self.copies.original(method, decision.at)),
+            };
             let turns = decision.map_or(vec![(None, Route::Normal)], |decision| {
                 let turns = outcome::turns(copy, decision, self.enum_sizes);
                 turns.into_iter().map(|(turn, route)| (Some(turn), route)).collect()
@@ -179,30 +204,35 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         read
     }
 
-    pub fn add_arguments(&mut self, accesses: &[Option<Accesses>], requirements: &Requirements) {
+    pub fn add_arguments(&mut self, accesses: &[Option<Accesses>], items: &ClassItems) {
         let flows = &self.flows[..accesses.len()];
-        let methods =
-            flows.iter().zip(accesses).filter_map(|(it, of)| Some((it.index, &it.flow, of.as_ref()?)));
+        let methods = flows
+            .iter()
+            .zip(accesses)
+            .filter_map(|(method, of)| Some((method.index, &method.flow, of.as_ref()?)));
         let arguments = Arguments::of(&methods.collect::<Vec<_>>());
-        let position = |index: usize| flows.partition_point(|it| it.index < index);
+        let position = |index: usize| flows.partition_point(|method| method.index < index);
         // How a definition gets to a load within its method, by method, use and definition.
         let mut routes = FxHashMap::<_, Route>::default();
-        for pair in requirements.methods.iter().flat_map(|method| &method.pairs) {
-            for it in &pair.instances {
-                let route = routes.entry((it.method, it.read, it.definition)).or_insert(pair.route);
+        for pair in items.methods.iter().flat_map(|method| &method.pairs) {
+            for instance in &pair.instances {
+                let route =
+                    routes.entry((instance.method, instance.read, instance.definition)).or_insert(pair.route);
                 *route = pair.route.min(*route);
             }
         }
         let route = |key| routes.get(&key).copied().unwrap_or(Route::Unpredicted);
+        // How a definition gets to any call that passes it, by callee, parameter, caller and definition.
         let mut to_calls = FxHashMap::<_, Route>::default();
-        for (&caller, passing) in
-            arguments.passings.iter().flat_map(|(it, all)| all.iter().map(move |one| (it, one)))
-        {
-            for &definition in &flows[position(caller)].flow.uses[passing.read].reaching {
-                let found = route((position(caller), passing.read, definition));
-                let known =
-                    to_calls.entry((passing.callee, passing.parameter, caller, definition)).or_insert(found);
-                *known = found.min(*known);
+        for (&caller, passings) in &arguments.passings {
+            for passing in passings {
+                for &definition in &flows[position(caller)].flow.uses[passing.read].reaching {
+                    let found = route((position(caller), passing.read, definition));
+                    let known = to_calls
+                        .entry((passing.callee, passing.parameter, caller, definition))
+                        .or_insert(found);
+                    *known = found.min(*known);
+                }
             }
         }
         for (&callee, parameters) in &arguments.parameters {
@@ -220,7 +250,8 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
                     let used = &flow.uses[index];
                     let onward = route((method, index, parameter.definition));
                     let name = Target::Local(flow.variables[used.variable].name.clone());
-                    let read = self.read((method, used.at), (method, used.at), used.decision, name);
+                    let load = InstructionRef { method, label: used.at };
+                    let read = self.read(load, load, used.decision, name);
                     let pairs = writes.iter().map(|&(write, route)| Argument {
                         write,
                         read,
@@ -232,9 +263,10 @@ impl<'o, 'f, 'a> Ends<'o, 'f, 'a> {
         }
     }
 
-    fn local_write(&mut self, method: usize, definition: usize) -> usize {
-        let Analysed { flow, index, .. } = &self.flows[method];
-        let name = flow.definitions[definition].variable.map_or("", |it| &flow.variables[it].name);
+    fn local_write(&mut self, method: usize, definition: DefinitionIndex) -> usize {
+        let AnalysedMethod { flow, index, .. } = &self.flows[method];
+        let name =
+            flow.definitions[definition].variable.map_or("", |variable| &flow.variables[variable].name);
         let id = self.ids.local(*index, flow, definition);
         self.write(method, flow.definitions[definition].at, id, Target::Local(name.into()))
     }

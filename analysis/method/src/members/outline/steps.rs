@@ -3,12 +3,13 @@
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Constant, Label, MemberRef, descriptor, display};
 
-use super::ends::Ends;
-use super::{Block, Call, CallKind, Catch, Step};
+use super::gather::Gatherer;
+use super::model::{Block, Call, CallKind, Catch, Step};
 use crate::Flow;
 use crate::flow::Risk;
-use crate::members::operands::Origin;
-use crate::members::{Accesses, Base, CLOSURE};
+use crate::members::accesses::{Accesses, Base};
+use crate::members::operands::Producer;
+use crate::members::woven::CLOSURE;
 
 /// The JDK's methods of these names are done with a function when they return.
 const CALL_AT_ONCE: [&str; 9] =
@@ -22,12 +23,12 @@ struct Lambda<'a> {
     is_closure: bool,
 }
 
-/// `written` is the method's index among the flows of `ends`, unless it is generated.
+/// `written` is the method's index among the flows of `gatherer`, unless it is generated.
 pub(super) fn blocks(
     flow: &Flow,
     accesses: &Accesses,
     written: Option<usize>,
-    ends: &mut Ends,
+    gatherer: &mut Gatherer,
 ) -> Vec<Block> {
     let graph = &flow.graph;
     let lambdas = lambdas(flow, accesses);
@@ -45,7 +46,7 @@ pub(super) fn blocks(
             if is_call {
                 add_call(flow, accesses, label, &lambdas, &mut steps);
             } else if flow.risks[label] == Risk::Throws
-                && !access.is_some_and(|it| cannot_be_null(it.base) && !it.field.is_static)
+                && !access.is_some_and(|access| cannot_be_null(access.base) && !access.field.is_static)
             {
                 let catch = catch(flow, label);
                 if !matches!(steps.last(), Some(Step::Throw(same)) if *same == catch) {
@@ -54,14 +55,20 @@ pub(super) fn blocks(
             }
             offsets.resize(steps.len(), flow.method.offset(label));
             let Some(access) = access else { continue };
-            let reference = ends.reference(&access.field);
+            let reference = gatherer.reference(&access.field);
             let base = access.base;
-            let shown = written.filter(|_| access.is_shown);
-            if let Some(method) = shown.filter(|_| access.reads) {
-                steps.push(Step::Read { reference, base, read: ends.field_read(method, accesses, access) });
+            let shown = if access.is_shown { written } else { None };
+            if access.reads
+                && let Some(method) = shown
+            {
+                steps.push(Step::Read {
+                    reference,
+                    base,
+                    read: gatherer.field_read(method, accesses, access),
+                });
             }
             if access.writes {
-                let write = shown.map(|method| ends.field_write(method, accesses, access));
+                let write = shown.map(|method| gatherer.field_write(method, accesses, access));
                 steps.push(Step::Write { reference, base, write });
             }
             offsets.resize(steps.len(), flow.method.offset(label));
@@ -80,7 +87,7 @@ fn add_call(flow: &Flow, accesses: &Accesses, label: Label, lambdas: &[Lambda], 
     let Some(callee) = flow.method.member_at(label) else { return };
     let call = |callee: MemberRef, kind, base| {
         let [owner, name, descriptor] =
-            [callee.owner, callee.name, callee.descriptor].map(|it| display(it).into());
+            [callee.owner, callee.name, callee.descriptor].map(|text| display(text).into());
         let offset = flow.method.offset(label);
         let catch = catch(flow, label);
         Step::Call(Box::new(Call { owner, name, descriptor, kind, base, offset, catch }))
@@ -106,15 +113,16 @@ fn may_call(flow: &Flow, accesses: &Accesses, label: Label, lambda: &Lambda) -> 
     if lambda.is_closure {
         let takes_closure = |callee: MemberRef| {
             let parameters = descriptor::parameter_names(callee.descriptor);
-            parameters.iter().any(|it| it == "AroundClosure" || it == "ProceedingJoinPoint")
+            parameters.iter().any(|name| name == "AroundClosure" || name == "ProceedingJoinPoint")
         };
         let is_advice = |&at: &Label| flow.method.member_at(at).is_some_and(takes_closure);
         return (lambda.made..=label).find(is_advice) == Some(label);
     }
     let is_interface_call = flow.method.instructions()[label].opcode == INVOKEINTERFACE;
-    let in_stream = flow.method.member_at(label).is_some_and(|it| it.owner.starts_with(b"java/util/stream/"));
+    let in_stream =
+        flow.method.member_at(label).is_some_and(|callee| callee.owner.starts_with(b"java/util/stream/"));
     let first_call = (lambda.made + 1..label).all(|at| !flow.method.instructions()[at].is_call());
-    let takes_it = accesses.operands.at(label).contains(&Origin::Made(lambda.made));
+    let takes_it = accesses.operands.at(label).contains(&Producer::Instruction(lambda.made));
     takes_it || in_stream || (lambda.escapes && (is_interface_call || first_call))
 }
 
@@ -128,11 +136,14 @@ fn lambdas<'a>(flow: &Flow<'a>, accesses: &Accesses) -> Vec<Lambda<'a>> {
         else {
             return None;
         };
-        let body =
-            *handles.get(usize::from(bootstrap))?.first().filter(|it| it.descriptor.starts_with(b"("))?;
+        let body = *handles
+            .get(usize::from(bootstrap))?
+            .first()
+            .filter(|target| target.descriptor.starts_with(b"("))?;
         let taker = (made + 1..flow.graph.block_at(made).labels.end)
-            .find(|&at| accesses.operands.at(at).contains(&Origin::Made(made)));
-        let escapes = !taker.and_then(|at| method.member_at(at)).is_some_and(|it| is_done_at_once(flow, it));
+            .find(|&at| accesses.operands.at(at).contains(&Producer::Instruction(made)));
+        let escapes =
+            !taker.and_then(|at| method.member_at(at)).is_some_and(|callee| is_done_at_once(flow, callee));
         Some(Lambda { made, body, escapes, is_closure: false })
     });
     let closures = method.labels_of(NEW).filter_map(|made| {
@@ -149,18 +160,17 @@ fn is_done_at_once(flow: &Flow, taker: MemberRef) -> bool {
         owner if owner.starts_with("java/util/stream/") => !returns_stream,
         owner if owner.starts_with("java/util/Optional") => true,
         owner => {
-            owner.starts_with("java/") && CALL_AT_ONCE.iter().any(|it| taker.name.starts_with(it.as_bytes()))
+            owner.starts_with("java/")
+                && CALL_AT_ONCE.iter().any(|prefix| taker.name.starts_with(prefix.as_bytes()))
         }
     }
 }
 
 fn catch(flow: &Flow, label: Label) -> Catch {
     let mut catch = Catch { handlers: Vec::new(), escapes: true };
-    for handler in flow.graph.handlers_at(label).iter().map(|&index| &flow.method.code.handlers[index]) {
-        if catch.escapes {
-            catch.handlers.push(flow.graph.index_at(handler.target));
-            catch.escapes = !flow.method.catches_everything(handler);
-        }
+    for handler in flow.graph.catchers(&flow.method, label) {
+        catch.handlers.push(flow.graph.index_at(handler.target));
+        catch.escapes = !flow.method.catches_everything(handler);
     }
     catch
 }

@@ -1,0 +1,16 @@
+//! Makes a method's debug table list just the variables that are measured.
+
+use super::{boxes, kotlin, scala};
+use crate::{Language, Method};
+
+pub(crate) fn correct_names(method: &mut Method) {
+    if method.class.language == Language::Kotlin {
+        kotlin::default_arguments::borrow_names(method);
+        kotlin::names::drop_reference_parameters(method);
+        kotlin::inline_function::drop_lambda_parameters(method);
+    }
+    if method.class.language == Language::Scala {
+        scala::partial_function::drop_parameters(method);
+    }
+    boxes::set_aside(method);
+}
