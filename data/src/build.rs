@@ -126,7 +126,7 @@ impl Module {
             && !self.sources.iter().any(|folder| is_within(path, folder))
     }
 
-    /// Its own folder, and those that it builds from or into.
+    /// The folder of the module, and those that it builds from or into.
     pub fn folders(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.classes, &self.other_outputs, &self.sources, &self.test_sources, &self.resources];
         [&self.folder].into_iter().chain(&self.build_folder).chain(lists.into_iter().flatten())

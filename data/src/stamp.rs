@@ -18,7 +18,7 @@ pub struct IgnoreComment {
     pub line: u32,
     /// What follows `ducat:ignore` on its line.
     pub words: String,
-    /// Its own line if that has code, and else the next one that has.
+    /// The comment's own line if that has code, and else the next one that has.
     pub code_line: u32,
     pub code: String,
 }

@@ -1,20 +1,19 @@
 //! Tells the text that is written in classes from text that a test has only at run time, such as a password.
 //! Only the first kind may be stored or shown. Bytes count as text, and numbers do not.
 
-use std::iter::Peekable;
-use std::str::Chars;
+mod literals;
 
 use ducat_classfile::opcode::{AASTORE, ANEWARRAY, BASTORE, CASTORE, INVOKESTATIC, NEWARRAY};
 use ducat_classfile::{Attribute, ClassFile, Code, Constant, Instruction, display};
+use ducat_data::{ObservedCall, WITHHELD};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use ducat_data::{ObservedCall, WITHHELD};
-
-const BYTE_CAST: &str = "(byte) ";
+use literals::{Literal, letter_of, literals_in};
 
 /// A `BigInteger` or a `BigDecimal` with more digits than a `long` may be a key.
 const MAX_DIGITS: usize = 19;
 
+/// The text and the numbers that some classes have in their code and annotations.
 #[derive(Default)]
 pub struct Constants {
     /// Strings, and the initialisers of arrays of characters or bytes.
@@ -26,7 +25,7 @@ pub struct Constants {
 }
 
 impl Constants {
-    /// A class that cannot be read has none.
+    /// Adds the constants of a class file. One that cannot be read has none.
     pub fn add_class(&mut self, bytes: &[u8]) {
         let Ok(class) = ClassFile::parse(bytes) else { return };
         let mut numbers = FxHashSet::default();
@@ -34,7 +33,9 @@ impl Constants {
         for (index, constant) in class.pool.iter() {
             match constant {
                 Constant::String(text) => self.add_string(&class, text),
-                Constant::Integer(number) => _ = numbers.insert(number),
+                Constant::Integer(number) => {
+                    numbers.insert(number);
+                }
                 Constant::Method { .. } | Constant::InterfaceMethod { .. } => {
                     callees.extend(class.pool.member(index).map(|callee| display(callee.name).into_owned()));
                 }
@@ -73,7 +74,9 @@ impl Constants {
         let mut pushed = None;
         for instruction in &code.instructions {
             match (instruction.opcode, pushed) {
-                (NEWARRAY | ANEWARRAY, _) => _ = self.texts.insert(std::mem::take(&mut elements)),
+                (NEWARRAY | ANEWARRAY, _) => {
+                    self.texts.insert(std::mem::take(&mut elements));
+                }
                 (BASTORE | CASTORE | AASTORE, Some(number)) => elements.push(letter_of(number)),
                 // It may box the number.
                 (INVOKESTATIC, _) => continue,
@@ -84,25 +87,23 @@ impl Constants {
         self.texts.insert(elements);
     }
 
-    /// Bytes are given as the letters from U+0000 to U+00FF. The zeros that fill a buffer do not count.
+    /// Whether a text is a constant. Bytes are given as the letters from U+0000 to U+00FF, and may be a constant's UTF-8.
+    /// The zeros that fill a buffer do not count.
     pub fn has_text(&self, text: &str) -> bool {
         let filled = text.trim_end_matches('\0');
-        let decoded = || {
-            let bytes = filled.chars().map(|letter| u8::try_from(letter).ok());
-            String::from_utf8(bytes.collect::<Option<_>>()?).ok()
-        };
         filled.is_empty()
             || self.texts.contains(text)
             || self.texts.contains(filled)
-            || decoded().is_some_and(|decoded| self.texts.contains(&decoded))
+            || decoded_as_utf8(filled).is_some_and(|decoded| self.texts.contains(&decoded))
     }
 
     pub fn has_letter(&self, letter: char) -> bool {
         self.numbers.contains_key(&(letter as i32))
     }
 
+    /// Whether a class that calls a method of this name has a character or byte as a constant.
+    ///
     /// Nearly every letter is a constant somewhere, and calls that take one each would spell a secret out.
-    /// So only the classes that call the method count.
     fn is_passed_to(&self, method: &str, number: i32) -> bool {
         self.numbers.get(&number).into_iter().flatten().any(|&class| self.callees[class].contains(method))
     }
@@ -110,73 +111,95 @@ impl Constants {
     /// Replaces each argument that may not be stored by [`WITHHELD`].
     pub fn withhold_others(&self, call: &mut ObservedCall) {
         for argument in &mut call.arguments {
-            if self.allows(argument, &call.method) != Some(true) {
+            let is_allowed = literals_in(argument)
+                .is_some_and(|literals| literals.iter().all(|literal| self.allows(literal, &call.method)));
+            if !is_allowed {
                 *argument = WITHHELD.into();
             }
         }
     }
 
-    /// `argument` is as `DucatLiterals.java` writes it. `None` if it is not.
-    fn allows(&self, argument: &str, method: &str) -> Option<bool> {
-        if let Some(number) = argument.strip_prefix(BYTE_CAST) {
-            return Some(self.is_passed_to(method, number.parse().ok()?));
-        }
-        if let Some(quoted) = argument.strip_prefix('\'') {
-            let letter = unquoted(&mut quoted.chars().peekable(), '\'')?.chars().next()?;
-            return Some(self.is_passed_to(method, letter as i32));
-        }
-        let mut rest = argument.chars().peekable();
-        // What precedes the next literal, and the characters or bytes of the array that is open.
-        let mut before = String::new();
-        let mut elements = String::new();
-        while let Some(letter) = rest.next() {
-            match letter {
-                '"' => {
-                    let text = unquoted(&mut rest, '"')?;
-                    let is_number =
-                        before.ends_with("math.BigInteger(") || before.ends_with("math.BigDecimal(");
-                    let is_small_number = is_number && text.matches(char::is_numeric).count() <= MAX_DIGITS;
-                    if !is_small_number && !self.has_text(&text) {
-                        return Some(false);
-                    }
-                    before.clear();
-                }
-                '\'' => elements += &unquoted(&mut rest, '\'')?,
-                '{' | '}' if !self.has_text(&elements) => return Some(false),
-                '{' | '}' => elements.clear(),
-                _ => before.push(letter),
-            }
-            if before.ends_with(BYTE_CAST) {
-                let digits =
-                    std::iter::from_fn(|| rest.next_if(|&next| next == '-' || next.is_ascii_digit()));
-                elements.push(letter_of(String::from_iter(digits).parse().ok()?));
-                before.clear();
+    fn allows(&self, literal: &Literal, method: &str) -> bool {
+        match literal {
+            Literal::Letter(number) => self.is_passed_to(method, *number),
+            Literal::Text(text) => self.has_text(text),
+            Literal::BigNumber(text) => {
+                text.matches(char::is_numeric).count() <= MAX_DIGITS || self.has_text(text)
             }
         }
-        Some(true)
     }
 }
 
-/// A negative number is a byte.
-fn letter_of(number: i32) -> char {
-    let code = if number < 0 { number & 0xFF } else { number };
-    char::from_u32(code as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+/// Takes letters for bytes, and those for UTF-8.
+fn decoded_as_utf8(letters: &str) -> Option<String> {
+    let bytes: Option<Vec<u8>> = letters.chars().map(|letter| u8::try_from(letter).ok()).collect();
+    String::from_utf8(bytes?).ok()
 }
 
-/// Reads up to and past the closing quote.
-fn unquoted(rest: &mut Peekable<Chars>, quote: char) -> Option<String> {
-    let mut units = Vec::new();
-    loop {
-        units.push(match rest.next()? {
-            letter if letter == quote => return Some(String::from_utf16_lossy(&units)),
-            '\\' => match rest.next()? {
-                'n' => b'\n'.into(),
-                'r' => b'\r'.into(),
-                't' => b'\t'.into(),
-                'u' => u16::from_str_radix(&String::from_iter(rest.take(4)), 16).ok()?,
-                other => other as u16,
-            },
-            letter => letter as u16,
-        });
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SOURCE: &str = r#"
+        class Typist {
+            @Deprecated(since = "annotated")
+            void work(StringBuilder out) { out.append('y').append("tab\té"); }
+        }
+        class Other {
+            byte[] bytes = {1, -2};
+            Character[] letters = {'a', 'b'};
+            char z() { return 'z'; }
+        }"#;
+
+    #[track_caller]
+    fn check(allowed: &[&str], withheld: &[&str]) {
+        let mut constants = Constants::default();
+        for bytes in ducat_testing::compile(&[("Typist.java", SOURCE)]).classes.values() {
+            constants.add_class(bytes);
+        }
+        let mut call = ObservedCall {
+            class: "java.lang.StringBuilder".into(),
+            before: None,
+            method: "append".into(),
+            descriptor: String::new(),
+            arguments: allowed.iter().chain(withheld).map(|&argument| argument.into()).collect(),
+            thrown: None,
+            after: None,
+        };
+        constants.withhold_others(&mut call);
+        assert_eq!(call.arguments, [allowed, &vec![WITHHELD; withheld.len()]].concat());
+    }
+
+    #[test]
+    fn a_string_must_be_in_the_code_or_an_annotation() {
+        check(
+            &[r#""tab\t\u00e9""#, r#""annotated""#, r#""""#, "null", "42", "this"],
+            &[r#""tab""#, r#"new String[] {"annotated", "secret"}"#, r#""annotated"#],
+        );
+    }
+
+    #[test]
+    fn an_array_must_be_an_initialiser_or_spell_a_string() {
+        check(
+            &[
+                "new byte[] {(byte) 1, (byte) -2}",
+                r"new char[] {'a', 'b', '\u0000'}",
+                "new byte[] {(byte) 116, (byte) 97, (byte) 98, (byte) 9, (byte) -61, (byte) -87}",
+            ],
+            &["new char[] {'b', 'a'}", "new byte[][] {new byte[] {(byte) 1}}"],
+        );
+    }
+
+    #[test]
+    fn one_letter_must_be_in_a_class_that_calls_the_method() {
+        check(&["'y'", "(byte) 121"], &["'z'", "(byte) 122"]);
+    }
+
+    #[test]
+    fn a_number_must_be_too_short_for_a_key() {
+        check(
+            &[r#"new java.math.BigDecimal("2.5")"#, r#"new java.math.BigInteger("1234567890123456789")"#],
+            &[r#"new java.math.BigInteger("12345678901234567890")"#],
+        );
     }
 }
