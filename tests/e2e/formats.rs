@@ -9,6 +9,9 @@
 //! measured a star and was killed.
 //! `context` is of `contexts/office`, with `--scope context`: a run that took no note from the archive, and under
 //! `agent` a JVM that took one.
+//! `scopes` has a run with `--scope path,class,relation` and an appended one with `--scope path`, which both priced 1,
+//! and under `agent` a JVM with `--scope path,relation` that priced 9. `partial` has the same in the older records,
+//! of which each scope had its own.
 //! `calls` is of `machines`, with `--states Recent`.
 //! `select` is of `canteen`, with `--per-test`.
 //! `build-model` is of a module `../till` in ISO-8859-1, whose `Refund` was generated, with `--exclude mail.*`.
@@ -100,6 +103,19 @@ fn a_stored_run_in_context_scope_opens() {
         std::fs::remove_dir_all(sandbox.path("context/agent")).unwrap();
         assert_eq!([covered().len(), both.len()], [6, 10]);
         assert!(both.contains("text file-put file-put-<init> fetch-take"));
+    }
+}
+
+#[test]
+fn stored_runs_with_different_scopes_open() {
+    for sandbox in VERSIONS.map(sample) {
+        for data in ["scopes", "partial"] {
+            let paths = sandbox.report_with(&["--data", data, "--scope", "path"]);
+            assert_eq!(covered(&paths), [(10, 14), (12, 14), (10, 17), (12, 17)]);
+            assert!(!paths.warnings.iter().any(|warning| warning.contains("some runs")));
+            let classes = sandbox.ducat(&["report", "--data", data, "--scope", "class"]);
+            classes.succeeds().says("some runs were made without --scope class");
+        }
     }
 }
 

@@ -33,7 +33,7 @@ fn every_record_of_every_sample_decodes_and_gives_its_bytes_again() {
         assert!(again == bytes, "{path:?}");
         count += 1;
     }
-    assert!(count >= 17, "{count}");
+    assert!(count >= 23, "{count}");
 }
 
 #[test]
@@ -45,6 +45,8 @@ fn each_stored_run_has_the_scopes_that_it_was_made_with() {
         ("class", Method | Class, none),
         ("relation", Method | Relation, none),
         ("context", Method | Class | Context, none),
+        ("partial", Method | DuPath | Class | Relation, Class | Relation),
+        ("scopes", Method | DuPath | Class | Relation, Class | Relation),
     ];
     for (name, scopes, partial) in cases {
         let run = sample(name).saved_run().unwrap().unwrap();
@@ -63,6 +65,8 @@ fn the_settings_of_each_session_ask_for_the_scopes_that_it_was_made_with() {
         ("class", Method | Class),
         ("relation", Method | Relation),
         ("context", Method | Class | Context),
+        ("partial", Method | DuPath | Relation),
+        ("scopes", Method | DuPath | Relation),
     ];
     for (name, scopes) in cases {
         let config = Session::at(samples().join(name).join("agent")).config().unwrap();
