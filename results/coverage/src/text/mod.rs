@@ -4,6 +4,7 @@ mod contexts;
 mod gaps;
 mod ignored;
 mod palette;
+#[path = "../wording/pairs.rs"]
 mod phrases;
 mod relations;
 mod table;
