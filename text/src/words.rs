@@ -29,6 +29,16 @@ pub fn first_of(names: &[impl AsRef<str>]) -> Option<String> {
     Some(format!("{}{more}", first.as_ref()))
 }
 
+/// At most `limit` names and a count of the others, as in "Cart, Item and 2 more".
+pub fn first_few(names: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
+    let mut names = names.into_iter();
+    let shown: Vec<_> = names.by_ref().take(limit).map(|name| name.as_ref().to_owned()).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        others => format!("{} and {others} more", shown.join(", ")),
+    }
+}
+
 /// Escapes control characters. A class file may put anything in a name, including what a terminal would obey.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -52,6 +62,12 @@ mod tests {
             [1, 2, 3, 4, 11, 13, 21, 112].map(ordinal).join(" "),
             "1st 2nd 3rd 4th 11th 13th 21st 112th"
         );
+    }
+
+    #[test]
+    fn a_long_list_is_cut_short() {
+        assert_eq!(first_few(["a", "b"], 2), "a, b");
+        assert_eq!(first_few(["a", "b", "c", "d"], 2), "a, b and 2 more");
     }
 
     #[test]

@@ -1,15 +1,16 @@
-//! The coverage criteria, and how the data-flow ones are counted from pairs.
+//! The coverage criteria, and a count for each.
 
 use std::fmt;
 use std::iter::Sum;
 use std::ops::{AddAssign, Index, IndexMut};
 use std::str::FromStr;
 
-use serde::Serialize;
+use enumset::{EnumSet, EnumSetType};
+use serde::{Serialize, Serializer};
 
-use crate::{PairReport, Status};
+use crate::Status;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Default, EnumSetType)]
 pub enum Criterion {
     #[default]
     AllUses,
@@ -28,20 +29,33 @@ pub enum Criterion {
 }
 
 impl Criterion {
-    pub const ALL: [Self; 12] = [
-        Self::AllUses,
-        Self::AllDefs,
-        Self::AllCUses,
-        Self::AllPUses,
-        Self::AllCUsesSomePUses,
-        Self::AllPUsesSomeCUses,
-        Self::AllNodes,
-        Self::AllEdges,
-        Self::Branch,
-        Self::Line,
-        Self::AllDuPaths,
-        Self::AllRelations,
-    ];
+    /// The criteria that every summary shows.
+    pub const HEADLINE: [Self; 4] = [Self::AllDefs, Self::AllUses, Self::Branch, Self::Line];
+
+    const COUNT: usize = EnumSet::<Self>::variant_count() as usize;
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        EnumSet::all().iter()
+    }
+
+    /// Whether only some reports count it.
+    fn is_optional(self) -> bool {
+        matches!(self, Self::AllDuPaths | Self::AllRelations)
+    }
+
+    /// What the criterion counts, in the singular.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::AllUses | Self::AllCUses | Self::AllPUses => "pair",
+            Self::AllCUsesSomePUses | Self::AllPUsesSomeCUses => "requirement",
+            Self::AllDefs => "definition",
+            Self::AllNodes => "block",
+            Self::AllEdges | Self::AllRelations => "edge",
+            Self::Branch => "branch",
+            Self::Line => "line",
+            Self::AllDuPaths => "path",
+        }
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -65,13 +79,10 @@ impl FromStr for Criterion {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let unknown = || {
-            format!("unknown criterion `{name}`, expected one of {}", Self::ALL.map(Self::name).join(", "))
-        };
-        Self::ALL
-            .into_iter()
-            .find(|criterion| criterion.name().eq_ignore_ascii_case(name))
-            .ok_or_else(unknown)
+        Self::all().find(|criterion| criterion.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Self::all().map(Self::name).collect();
+            format!("unknown criterion `{name}`, expected one of {}", names.join(", "))
+        })
     }
 }
 
@@ -90,10 +101,19 @@ pub struct Count {
 }
 
 impl Count {
-    pub fn of(requirements: impl IntoIterator<Item = bool>) -> Self {
-        let add =
-            |sum: Self, covered| Self { covered: sum.covered + u64::from(covered), total: sum.total + 1 };
-        requirements.into_iter().fold(Self::default(), add)
+    /// Leaves out what is ignored or infeasible.
+    pub fn of(statuses: impl IntoIterator<Item = Status>) -> Self {
+        let mut count = Self::default();
+        for status in statuses {
+            count.covered += u64::from(status == Status::Covered);
+            count.total += u64::from(status.counts());
+        }
+        count
+    }
+
+    /// Counts things that are each covered or not.
+    pub fn of_flags(are_covered: impl IntoIterator<Item = bool>) -> Self {
+        Self::of(are_covered.into_iter().map(Status::of))
     }
 
     pub fn missed(self) -> u64 {
@@ -124,11 +144,9 @@ impl fmt::Display for Count {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Totals {
-    counts: [Count; Criterion::ALL.len()],
-    /// Whether `all-du-paths` is counted.
-    pub has_paths: bool,
-    /// Whether `all-relations` is.
-    pub has_relations: bool,
+    counts: [Count; Criterion::COUNT],
+    /// The criteria that apply although not every report counts them.
+    added: EnumSet<Criterion>,
 }
 
 impl Index<Criterion> for Totals {
@@ -145,15 +163,20 @@ impl IndexMut<Criterion> for Totals {
     }
 }
 
+impl AddAssign for Totals {
+    fn add_assign(&mut self, other: Self) {
+        for criterion in Criterion::all() {
+            self[criterion] += other[criterion];
+        }
+        self.added |= other.added;
+    }
+}
+
 impl Sum for Totals {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let mut sum = Self::default();
         for part in parts {
-            for (sum, count) in sum.counts.iter_mut().zip(part.counts) {
-                *sum += count;
-            }
-            sum.has_paths |= part.has_paths;
-            sum.has_relations |= part.has_relations;
+            sum += part;
         }
         sum
     }
@@ -164,42 +187,29 @@ impl Totals {
         self.counts.iter().all(|count| count.total == 0)
     }
 
-    /// Only those that count no pairs.
-    pub(crate) fn of_control(self) -> Self {
+    /// Whether a criterion is counted. Du-paths and relations are only in some scopes.
+    pub fn has(&self, criterion: Criterion) -> bool {
+        !criterion.is_optional() || self.added.contains(criterion)
+    }
+
+    pub(crate) fn add_criterion(&mut self, criterion: Criterion) {
+        self.added.insert(criterion);
+    }
+
+    /// Only the counts of blocks, edges, branches and lines.
+    pub(crate) fn of_control_flow(self) -> Self {
         let mut totals = Self::default();
-        for it in [Criterion::AllNodes, Criterion::AllEdges, Criterion::Branch, Criterion::Line] {
-            totals[it] = self[it];
+        for criterion in [Criterion::AllNodes, Criterion::AllEdges, Criterion::Branch, Criterion::Line] {
+            totals[criterion] = self[criterion];
         }
         totals
     }
+}
 
-    pub(crate) fn add_pair(&mut self, pair: &PairReport) {
-        self[Criterion::AllDuPaths] += Count::of(pair.paths().iter().map(|path| path.covered));
-        let criteria = match pair.turn {
-            None => [Criterion::AllUses, Criterion::AllCUses, Criterion::AllCUsesSomePUses],
-            Some(_) => [Criterion::AllUses, Criterion::AllPUses, Criterion::AllPUsesSomeCUses],
-        };
-        for criterion in criteria {
-            self[criterion] += Count::of([pair.status == Status::Covered]);
-        }
-    }
-
-    /// Adds the requirements of one definition, given all its pairs.
-    pub(crate) fn add_definition(&mut self, pairs: &mut [&PairReport], rule: PUseRule) {
-        pairs.sort_by_key(|pair| pair.read_number);
-        let satisfied = Count::of([match rule {
-            PUseRule::AnyEdge => pairs.iter().any(|pair| pair.status == Status::Covered),
-            PUseRule::EveryEdge => {
-                let mut uses = pairs.chunk_by(|one, other| one.read_number == other.read_number);
-                uses.any(|edges| edges.iter().all(|pair| pair.status == Status::Covered))
-            }
-        }]);
-        self[Criterion::AllDefs] += satisfied;
-        if pairs.iter().all(|pair| pair.turn.is_some()) {
-            self[Criterion::AllCUsesSomePUses] += satisfied;
-        } else if pairs.iter().all(|pair| pair.turn.is_none()) {
-            self[Criterion::AllPUsesSomeCUses] += satisfied;
-        }
+impl Serialize for Totals {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let counted = Criterion::all().filter(|&criterion| self.has(criterion));
+        serializer.collect_map(counted.map(|criterion| (criterion.name(), self[criterion])))
     }
 }
 

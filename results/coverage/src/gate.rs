@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::text::{location, signature};
+use crate::wording::{location, signature};
 use crate::{Count, Criterion, Report, Totals};
 
 /// Percentages are kept in millionths of the whole, so that comparing them is exact.
@@ -20,7 +20,7 @@ pub enum Unit {
     Method,
 }
 
-/// As in `all-uses=80` or `class:line=62.5`.
+/// A minimum for one criterion, written as `all-uses=80` or `class:line=62.5`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Gate {
     pub unit: Unit,
@@ -56,42 +56,40 @@ impl Gate {
         self.millionths as f64 / (WHOLE / 100) as f64
     }
 
-    /// Each unit that has anything to cover.
+    /// How each unit stands that has anything to cover.
     pub fn standings(self, report: &Report) -> Vec<Standing> {
-        let standing = |totals: &Totals, describe: &dyn Fn() -> (String, Option<String>)| {
-            let count = Some(totals[self.criterion]).filter(|count| count.total > 0)?;
-            let needs = (count.total * self.millionths).div_ceil(WHOLE).saturating_sub(count.covered);
-            let (name, place) = describe();
-            Some(Standing { name, place, count, needs })
+        let mut standings = Vec::new();
+        let mut add = |name: String, place: Option<String>, totals: &Totals| {
+            let count = totals[self.criterion];
+            if count.total > 0 {
+                let needs = (count.total * self.millionths).div_ceil(WHOLE).saturating_sub(count.covered);
+                standings.push(Standing { name, place, count, needs });
+            }
         };
         match self.unit {
-            Unit::Total => standing(&report.totals, &|| ("total".into(), None)).into_iter().collect(),
+            Unit::Total => add("total".into(), None, &report.totals),
             Unit::Module => {
                 let mut modules = BTreeMap::<&str, Vec<_>>::new();
                 for class in &report.classes {
-                    modules
-                        .entry(if class.module.is_empty() { "." } else { &class.module })
-                        .or_default()
-                        .push(class);
+                    let name = if class.module.is_empty() { "." } else { &class.module };
+                    modules.entry(name).or_default().push(class);
                 }
-                let modules = modules.into_iter();
-                modules
-                    .filter_map(|(name, it)| standing(&Report::totals_of(&it), &|| (name.into(), None)))
-                    .collect()
+                for (name, classes) in modules {
+                    add(name.into(), None, &Report::totals_of(&classes));
+                }
             }
             Unit::Class => {
-                let classes = report.classes.iter();
-                classes
-                    .filter_map(|it| standing(&it.totals, &|| (it.name.clone(), it.source.clone())))
-                    .collect()
+                for class in &report.classes {
+                    add(class.name.clone(), class.source.clone(), &class.totals);
+                }
             }
             Unit::Method => {
-                let methods = report.methods().filter_map(|(class, it)| {
-                    standing(&it.totals, &|| (signature(class, it), Some(location(class, it))))
-                });
-                methods.collect()
+                for (class, method) in report.methods() {
+                    add(signature(class, method), Some(location(class, method)), &method.totals);
+                }
             }
         }
+        standings
     }
 }
 

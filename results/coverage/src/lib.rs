@@ -1,57 +1,49 @@
-//! One model of a project's coverage, and its renderers. It knows nothing of how the data was recorded.
+//! One model of a project's coverage. It knows neither how the data was recorded nor how a result is laid out.
+//!
+//! ```text
+//! ExecutionData ──► judge ──► scopes ──► ignore ──► diff ──► count ──► Report
+//! ```
+//!
+//! [`Report::build`] is the only way to a report. Whatever a scope asks of the tests is a [`Requirement`], so counting,
+//! ignoring, narrowing to a diff, gates, gaps and suspects are written once. Each module of [`scopes`] lists its own
+//! requirements, judges them and puts them into words.
 
+mod block_lines;
 mod build;
-#[path = "diff/narrow.rs"]
-mod changed;
-#[path = "scopes/class/mod.rs"]
-pub mod class_scope;
-#[path = "scopes/context/mod.rs"]
-pub mod contexts;
+mod count;
 mod criteria;
-pub mod diagram;
-#[path = "judge/evidence.rs"]
-mod evidence;
-#[path = "scopes/method/infeasible.rs"]
+mod diff;
 mod gaps;
 mod gate;
 mod ignore;
-pub mod json;
-#[path = "scopes/method/leaders.rs"]
-mod leaders;
+mod judge;
 pub mod machine;
-#[path = "judge/mod.rs"]
-mod method;
 mod model;
-#[path = "judge/inlined.rs"]
-mod neighbours;
-#[path = "judge/covering_tests.rs"]
-mod per_test;
-#[path = "block_lines.rs"]
-mod piece_lines;
-#[path = "count.rs"]
-mod recount;
-#[path = "scopes/relation/mod.rs"]
-mod relations;
-#[path = "scopes/state.rs"]
-mod scope;
+pub mod scopes;
 mod suspects;
-pub mod text;
 mod verdict;
-#[path = "build/warnings.rs"]
-mod warnings;
+pub mod wording;
 
-pub use build::{FindSource, Options};
-pub use changed::{Change, Deletion, Edits};
+pub use build::{Options, SourceCheck, WholeProgram};
 pub use criteria::{Count, Criterion, PUseRule, Totals};
+pub use ducat_data::Scope;
+pub use gaps::Gap;
 pub use gate::{Gate, Standing, Unit};
-pub use ignore::IgnoreRules;
-pub use leaders::Gap;
-pub use model::{
-    ClassReport, Diff, LineReport, MethodReport, Origin, PairDetails, PairReport, PathReport, Piece, Report,
-    Skipped, Status, Unchanged,
-};
-pub use per_test::{TestOutcome, TestReport, TestSet};
-pub use relations::{EdgeReport, MethodEdges};
-pub use scope::Scope;
-pub use suspects::Suspects;
-pub use verdict::Verdict;
+pub use model::*;
+pub use suspects::{Suspect, Suspects, Tally};
+pub use verdict::{GateResult, Verdict};
+
+/// The version of every JSON result.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "there is no class {0} for --main. Correct the name, or add the folder of a test with --class-path."
+    )]
+    UnknownEntry(String),
+    #[error(transparent)]
+    Changes(#[from] ducat_project::changes::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,9 +1,10 @@
-//! Finds what a command's argument names: a pair, a line or some methods.
+//! Finds what a command's argument names: a requirement, a line or some methods.
 
 use std::path::Path;
 
-use ducat_coverage::text::{location, parameter_types, signature};
-use ducat_coverage::{ClassReport, MethodReport, PairReport, Report, Status};
+use ducat_coverage::wording::{location, parameter_types, signature};
+use ducat_coverage::{ClassReport, MethodReport, Report, Requirement, RequirementId, Status};
+use ducat_text::first_few;
 
 use crate::simple_name;
 
@@ -14,7 +15,7 @@ pub type Member<'r> = (&'r ClassReport, &'r MethodReport);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Focus {
-    Pair(u32),
+    Id(RequirementId),
     Line(u16),
     Method,
 }
@@ -39,7 +40,11 @@ pub enum Error {
     #[error(
         "no pair has the id {0}. An id changes when its method does: ducat report --format json has the current ones."
     )]
-    NoPair(String),
+    NoPair(RequirementId),
+    #[error(
+        "no {noun} has the id {id}. An id changes when its method does: ducat report --format sarif has the current ones."
+    )]
+    NoRequirement { noun: &'static str, id: RequirementId },
     #[error("no measured class comes from {0}. ducat report lists the classes and their files.")]
     NoFile(String),
     #[error("{file}:{line} has no measured code. The nearest line that has is {nearest}.")]
@@ -60,9 +65,7 @@ impl<'r> Target<'r> {
     pub fn find(report: &'r Report, place: &str) -> Result<Self, Error> {
         match file_and_line(place) {
             Some((file, line)) => at_line(report, file, line),
-            None if place.len() == 8 && place.bytes().all(|it| it.is_ascii_hexdigit()) => {
-                with_id(report, place)
-            }
+            None if let Ok(id) = place.parse() => with_id(report, id),
             None if report.classes.iter().any(|class| comes_from(class, place)) => {
                 Err(Error::NoLine(place.into()))
             }
@@ -73,13 +76,14 @@ impl<'r> Target<'r> {
         }
     }
 
-    pub(crate) fn has(&self, class: &ClassReport, pair: &PairReport) -> bool {
+    pub(crate) fn has(&self, class: &ClassReport, requirement: &Requirement) -> bool {
         match self.focus {
-            Focus::Pair(id) => pair.id == id,
+            Focus::Id(id) => requirement.id == id,
             Focus::Line(line) => {
-                let is_read =
-                    pair.read.line == line || pair.turn.is_some_and(|turn| turn.decision.line == line);
-                (is_read && self.is_in_file(class)) || starts_at(class, pair, self.file.as_ref(), line)
+                let turn = requirement.as_pair().and_then(|pair| pair.turn);
+                let is_used =
+                    requirement.at.line == line || turn.is_some_and(|turn| turn.decision.line == line);
+                (is_used && self.is_in_file(class)) || starts_at(class, requirement, self.file.as_ref(), line)
             }
             Focus::Method => true,
         }
@@ -90,8 +94,9 @@ impl<'r> Target<'r> {
         self.file.is_none() || class.source == self.file
     }
 
-    pub(crate) fn needs_path(&self, pair: &PairReport) -> bool {
-        matches!(pair.status, Status::Missed | Status::Infeasible) || matches!(self.focus, Focus::Pair(_))
+    pub(crate) fn needs_path(&self, requirement: &Requirement) -> bool {
+        matches!(requirement.status, Status::Missed | Status::Infeasible)
+            || matches!(self.focus, Focus::Id(_))
     }
 }
 
@@ -120,9 +125,10 @@ pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
     ];
     Err(match spellings.into_iter().find(are_distinct) {
         Some(names) => Error::Ambiguous { name: name.into(), choices: choices(names) },
-        None => {
-            Error::SeveralVersions { name: name.into(), choices: choices(names(|it| it.0.origin.clone())) }
-        }
+        None => Error::SeveralVersions {
+            name: name.into(),
+            choices: choices(names(|(class, _)| class.file.clone())),
+        },
     })
 }
 
@@ -148,7 +154,7 @@ pub fn class<'r>(report: &'r Report, name: &str) -> Result<Option<&'r ClassRepor
     match found.as_slice() {
         [] | [_] => Ok(found.pop()),
         [first, rest @ ..] if rest.iter().all(|it| it.name == first.name) => {
-            Err(Error::SeveralVersions { name: name.into(), choices: names(|it| &it.origin) })
+            Err(Error::SeveralVersions { name: name.into(), choices: names(|class| &class.file) })
         }
         _ => Err(Error::Ambiguous { name: name.into(), choices: names(|it| &it.name) }),
     }
@@ -158,13 +164,15 @@ fn comes_from(class: &ClassReport, file: &str) -> bool {
     !file.is_empty() && class.source.as_ref().is_some_and(|source| Path::new(source).ends_with(file))
 }
 
-fn with_id<'r>(report: &'r Report, id: &str) -> Result<Target<'r>, Error> {
-    let number = u32::from_str_radix(id, 16).ok();
-    let found = report.methods().find_map(|(class, method)| {
-        let pair = method.pairs.iter().find(|pair| Some(pair.id) == number)?;
-        Some(Target { members: vec![(class, method)], focus: Focus::Pair(pair.id), file: None })
-    });
-    found.ok_or_else(|| Error::NoPair(id.into()))
+fn with_id(report: &Report, id: RequirementId) -> Result<Target<'_>, Error> {
+    let found = report
+        .methods()
+        .find(|(_, method)| method.own_requirements().any(|requirement| requirement.id == id));
+    match found {
+        Some(member) => Ok(Target { members: vec![member], focus: Focus::Id(id), file: None }),
+        None if report.rules().noun == "pair" => Err(Error::NoPair(id)),
+        None => Err(Error::NoRequirement { noun: report.rules().noun, id }),
+    }
 }
 
 fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, Error> {
@@ -197,8 +205,10 @@ fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, 
             members.retain(|(_, method)| method.line == line || method.lines.contains_key(&line));
             let file = files.pop();
             let is_reader = |&(class, method): &Member| {
-                !class.origins.is_empty()
-                    && method.pairs.iter().any(|pair| starts_at(class, pair, file.as_ref(), line))
+                !class.definition_sites.is_empty()
+                    && method
+                        .own_requirements()
+                        .any(|requirement| starts_at(class, requirement, file.as_ref(), line))
             };
             for reader in report.methods().filter(is_reader) {
                 if !members.iter().any(|member| std::ptr::eq(member.1, reader.1)) {
@@ -210,10 +220,12 @@ fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, 
     }
 }
 
-/// Whether a pair's definition is on a line of a file. In class scope that need not be the file of its use.
-fn starts_at(class: &ClassReport, pair: &PairReport, file: Option<&String>, line: u16) -> bool {
-    class.definitions[pair.definition].at.is_some_and(|at| at.line == line)
-        && class.origin_of(pair.definition).map_or(&class.source, |origin| &origin.source).as_ref() == file
+/// Whether a requirement's definition is on a line of a file, which need not be the file of its use.
+fn starts_at(class: &ClassReport, requirement: &Requirement, file: Option<&String>, line: u16) -> bool {
+    requirement.definition().is_some_and(|definition| {
+        class.definitions[definition].at.is_some_and(|at| at.line == line)
+            && class.site_of(definition).map_or(&class.source, |site| &site.source).as_ref() == file
+    })
 }
 
 /// All overloads, unless `name` ends in parameter types or a descriptor.
@@ -283,8 +295,6 @@ fn members_of<'r>(report: &'r Report, name: &str) -> Vec<Member<'r>> {
     classes.flat_map(|class| class.methods.iter().map(move |method| (class, method))).collect()
 }
 
-fn choices(mut names: Vec<String>) -> String {
-    let others = names.len().saturating_sub(SHOWN_CHOICES);
-    names.truncate(SHOWN_CHOICES);
-    names.join(", ") + &if others > 0 { format!(" and {others} more") } else { String::new() }
+fn choices(names: Vec<String>) -> String {
+    first_few(names, SHOWN_CHOICES)
 }

@@ -1,12 +1,13 @@
 //! Asks `ducat_witness` about the pairs of a report. Nothing else joins the searches to the coverage model.
 
-use ducat_collector::{ClassId, Coverage};
-use ducat_coverage::class_scope::Outlines;
-use ducat_coverage::{ClassReport, MethodReport, PairReport, Report, Scope};
+use ducat_coverage::scopes::class::Outlines;
+use ducat_coverage::wording::{Role, Waypoint, Wording};
+use ducat_coverage::{ClassReport, MethodReport, Pair, Report, Requirement, Scope, SiteKey};
+use ducat_data::{ClassId, ExecutionData};
 use ducat_method::requirements::Turn;
 use ducat_method::{Class, Flow};
 use ducat_program::units::{MemberId, Program, Writer};
-use ducat_witness::{ClassDefinition, ClassDefinitionKind, ClassPair, Codebase, DefUsePath, Pair, Step};
+use ducat_witness::{ClassDefinition, ClassDefinitionKind, ClassPair, Codebase, DefUsePath, Step, StepKind};
 use rustc_hash::FxHashMap;
 
 use crate::target::Member;
@@ -14,7 +15,7 @@ use crate::target::Member;
 /// A report beside the outlines of its classes, which the searches of class scope run on. Threads share it.
 pub struct OutlinedReport<'a> {
     report: &'a Report,
-    pub(crate) coverage: &'a Coverage,
+    pub(crate) data: &'a ExecutionData,
     outlines: &'a Outlines<'a>,
     pub(crate) program: Program<'a>,
     classes: FxHashMap<ClassId, &'a ClassReport>,
@@ -22,20 +23,20 @@ pub struct OutlinedReport<'a> {
 
 impl OutlinedReport<'_> {
     /// Outlines the classes of `coverage`, which the report was made of, for as long as `work` runs.
-    pub fn with<T>(report: &Report, coverage: &Coverage, work: impl FnOnce(&OutlinedReport) -> T) -> T {
-        let outlines = &Outlines::of(coverage);
+    pub fn with<T>(report: &Report, data: &ExecutionData, work: impl FnOnce(&OutlinedReport) -> T) -> T {
+        let outlines = &Outlines::of(data);
         let classes = report.classes.iter().map(|class| (class.id, class)).collect();
-        work(&OutlinedReport { report, coverage, outlines, program: outlines.program(), classes })
+        work(&OutlinedReport { report, data, outlines, program: outlines.program(), classes })
     }
 
     /// Outlines the classes only in class scope, so that the other scopes do not pay for it.
     pub fn if_needed<T>(
         report: &Report,
-        coverage: &Coverage,
+        data: &ExecutionData,
         work: impl FnOnce(Option<&OutlinedReport>) -> T,
     ) -> T {
         match report.scope {
-            Scope::Class => Self::with(report, coverage, |outlined| work(Some(outlined))),
+            Scope::Class => Self::with(report, data, |outlined| work(Some(outlined))),
             _ => work(None),
         }
     }
@@ -54,7 +55,7 @@ impl<'a> OutlinedReport<'a> {
     /// The report of a method, unless it is generated or the report does not show it.
     pub(crate) fn member(&self, id: MemberId) -> Option<Member<'a>> {
         let class = *self.classes.get(&self.outlines.id_of(id.class))?;
-        Some((class, class.methods.iter().find(|method| method.index == id.index)?))
+        Some((class, class.method(id.index)?))
     }
 
     /// The offset and the variable of each write to a field that class scope follows.
@@ -80,11 +81,11 @@ impl Codebase for OutlinedReport<'_> {
     }
 
     fn class_file(&self, class: usize) -> &[u8] {
-        self.coverage.bytes_of(self.outlines.id_of(class))
+        self.data.bytes_of(self.outlines.id_of(class))
     }
 
     fn source_path(&self, class: usize) -> Option<&str> {
-        self.report.sources.get(&self.outlines.id_of(class)).map(String::as_str)
+        self.report.source_path(self.outlines.id_of(class))
     }
 
     fn original_read(&self, read: MemberId) -> MemberId {
@@ -107,54 +108,62 @@ impl<'a> SequenceFinder<'a> {
         Self { outlined, finder: ducat_witness::SequenceFinder::new(outlined) }
     }
 
-    fn path_to_use(&mut self, (class, method): Member, pair: &PairReport) -> Option<DefUsePath> {
-        let origin = class.origin_of(pair.definition)?;
+    fn path_to_use(&mut self, (class, method): Member, pair: Pair) -> Option<DefUsePath> {
+        let site = class.site_of(pair.definition)?;
+        let SiteKey::Writer(id) = site.key else { return None };
         let definition = &class.definitions[pair.definition];
-        let kind = match origin.field {
-            _ if origin.is_default => ClassDefinitionKind::DefaultValue,
+        let kind = match site.field {
+            _ if site.is_default => ClassDefinitionKind::DefaultValue,
             Some(_) => ClassDefinitionKind::FieldWrite,
             None => ClassDefinitionKind::Argument,
         };
         self.finder.path_to_use(&ClassPair {
             definition: ClassDefinition {
                 kind,
-                id: origin.id,
-                class: self.outlined.position_of(origin.class_id)?,
-                method: origin.method,
-                method_line: origin.line,
-                variable: &origin.variable,
+                id,
+                class: self.outlined.position_of(site.class_id)?,
+                method: site.method,
+                method_line: site.line,
+                variable: &site.variable,
                 at: definition.at,
             },
             reader: self.outlined.id_of((class, method))?,
             variable: &definition.variable,
-            read: pair.read,
+            read: pair.at,
             level: pair.level,
         })
     }
 }
 
-/// Finds the paths of the pairs of one method.
+/// Finds what a test must do to cover the requirements of one method.
 pub(crate) struct PathFinder<'f, 'a> {
-    class: &'f ClassReport,
-    method: &'f MethodReport,
+    report: &'f Report,
+    member: Member<'f>,
     finder: ducat_witness::PathFinder<'f, 'a>,
 }
 
 impl<'f, 'a> PathFinder<'f, 'a> {
-    pub fn new(flow: &'f Flow<'a>, class: &'f ClassReport, method: &'f MethodReport) -> Self {
-        Self { class, method, finder: ducat_witness::PathFinder::new(flow, method.line) }
+    pub fn new(flow: &'f Flow<'a>, report: &'f Report, (class, method): Member<'f>) -> Self {
+        Self { report, member: (class, method), finder: ducat_witness::PathFinder::new(flow, method.line) }
     }
 
     /// Without `sequences`, the path of a pair that class scope follows starts at its use.
-    pub fn path(&mut self, report: &PairReport, sequences: Option<&mut SequenceFinder>) -> DefUsePath {
-        let definition = &self.class.definitions[report.definition];
-        let pair = Pair { definition, read: report.read, turn: report.turn };
-        if self.class.origin_of(report.definition).is_none() {
-            return self.finder.path(pair);
+    pub fn path(&mut self, requirement: &Requirement, sequences: Option<&mut SequenceFinder>) -> DefUsePath {
+        let (class, method) = self.member;
+        let Some(pair) = requirement.as_pair() else {
+            return path_through(Wording::new(self.report, class, method).waypoints(requirement));
+        };
+        let searched = ducat_witness::Pair {
+            definition: &class.definitions[pair.definition],
+            read: pair.at,
+            turn: pair.turn,
+        };
+        if class.site_of(pair.definition).is_none() {
+            return self.finder.path(searched);
         }
-        let path = sequences.and_then(|sequences| sequences.path_to_use((self.class, self.method), report));
-        let mut path = path.unwrap_or_default();
-        path.steps.extend(self.finder.use_steps(pair));
+        let mut path =
+            sequences.and_then(|sequences| sequences.path_to_use(self.member, pair)).unwrap_or_default();
+        path.steps.extend(self.finder.use_steps(searched));
         path
     }
 
@@ -164,28 +173,54 @@ impl<'f, 'a> PathFinder<'f, 'a> {
     }
 }
 
-pub struct PairPath<'r> {
+/// The path of a requirement that needs no search. What comes before its definition is the approach.
+fn path_through(waypoints: Vec<Waypoint>) -> DefUsePath {
+    let definition = waypoints.iter().position(|waypoint| waypoint.role == Role::Definition);
+    let step = |Waypoint { role, source, line, order }| Step {
+        kind: match role {
+            Role::Call => StepKind::Call,
+            Role::Definition => StepKind::Definition,
+            Role::Use => StepKind::Use,
+        },
+        line,
+        sentence: order.into(),
+        source: source.map(Into::into),
+    };
+    let mut approach: Vec<_> = waypoints.into_iter().map(step).collect();
+    let steps = approach.split_off(definition.unwrap_or(0));
+    DefUsePath { approach, steps, ..DefUsePath::default() }
+}
+
+pub struct FoundPath<'r> {
     pub method: &'r MethodReport,
-    pub pair: &'r PairReport,
+    pub requirement: &'r Requirement,
     pub path: DefUsePath,
 }
 
-/// The paths of the pairs that `wanted` picks, method by method and definition by definition. `bytes` is the class
-/// file that `class` was made from. Only class scope needs `outlined`.
+/// The paths of the requirements that `wanted` picks, method by method and definition by definition. `bytes` is the
+/// class file that `class` was made from. Only class scope needs `outlined`.
 pub fn find_paths<'r>(
+    report: &'r Report,
     outlined: Option<&OutlinedReport>,
     bytes: &[u8],
     class: &'r ClassReport,
-    wanted: impl Fn(&PairReport) -> bool,
-) -> Vec<PairPath<'r>> {
+    wanted: impl Fn(&Requirement) -> bool,
+) -> Vec<FoundPath<'r>> {
     let mut sequences = outlined.map(SequenceFinder::new);
     let Some(parsed) = class.parse(bytes) else { return Vec::new() };
     let mut found = Vec::new();
-    for method in class.methods.iter().filter(|method| method.pairs.iter().any(&wanted)) {
+    for method in &class.methods {
+        let mut requirements: Vec<_> =
+            method.own_requirements().filter(|requirement| wanted(requirement)).collect();
+        if requirements.is_empty() {
+            continue;
+        }
         let Some(flow) = flow_of(&parsed, method) else { continue };
-        let mut finder = PathFinder::new(&flow, class, method);
-        for pair in by_definition(method).into_iter().filter(|pair| wanted(pair)) {
-            found.push(PairPath { method, pair, path: finder.path(pair, sequences.as_mut()) });
+        let mut finder = PathFinder::new(&flow, report, (class, method));
+        // In this order the finder searches from each definition only once.
+        requirements.sort_by_key(|requirement| requirement.definition());
+        for requirement in requirements {
+            found.push(FoundPath { method, requirement, path: finder.path(requirement, sequences.as_mut()) });
         }
     }
     found
@@ -196,8 +231,8 @@ pub(crate) fn flow_of<'a>(class: &'a Class<'a>, method: &MethodReport) -> Option
 }
 
 /// The pairs of a method in the order in which a [`PathFinder`] searches from each definition only once.
-pub(crate) fn by_definition(method: &MethodReport) -> Vec<&PairReport> {
-    let mut pairs: Vec<_> = method.pairs.iter().collect();
+pub(crate) fn by_definition(method: &MethodReport) -> Vec<Pair<'_>> {
+    let mut pairs: Vec<_> = method.pairs().collect();
     pairs.sort_by_key(|pair| pair.definition);
     pairs
 }

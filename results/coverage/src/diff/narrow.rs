@@ -1,177 +1,108 @@
-//! Narrows a report to the code that has changed.
+//! Takes out of a report what no change touches.
+//!
+//! A requirement stays if its use has changed, or its definition has, or code between the two was deleted.
 
-use std::collections::BTreeSet;
-
-use ducat_collector::{ClassId, Coverage};
-use ducat_method::Depth;
-use ducat_method::requirements::Definition;
-use ducat_program::contexts::Site;
-use ducat_project::Surroundings;
+use ducat_data::{ClassId, ExecutionData};
+use ducat_project::changes::{Change, Edits};
+use index_vec::IndexVec;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::piece_lines::PieceLines;
-use crate::{ClassReport, Diff, PUseRule, PairReport, Report};
+use crate::block_lines::BlockLines;
+use crate::{ClassReport, DefinitionIndex, Findings, PUseRule, Report, Requirement};
 
-/// What has changed in the source of a class.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Change {
-    Edits(Edits),
-    /// The file is new, or there is no telling which lines are.
-    Everything,
+/// What has changed in the source of each class that has changed at all.
+type SourceChanges<'c> = FxHashMap<ClassId, &'c Change>;
+
+/// What narrowing needs to know of a definition.
+struct DefinitionChange {
+    has_changed: bool,
+    /// Its line, if it is in the file of the class that uses it.
+    line: Option<u16>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Edits {
-    /// The changed lines, and the other lines of their statements.
-    pub lines: BTreeSet<u16>,
-    pub deletions: Vec<Deletion>,
-}
-
-/// Code that is gone from a method, which may have ended a definition or led away from a use.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Deletion {
-    pub before_line: u32,
-    pub surroundings: Surroundings,
-    /// If other code stands in its place: the variables that are no longer assigned there.
-    pub variables: Option<BTreeSet<String>>,
-}
-
-impl Edits {
-    /// Whether code was deleted between a definition and a use. Each has a line if it is in this file, and a
-    /// definition on entry has none.
-    fn has_deletion_between(&self, variable: &str, definition: Option<u16>, read: Option<u16>) -> bool {
-        let name = variable.rsplit('.').next().unwrap_or(variable);
-        self.deletions.iter().any(|Deletion { before_line: gap, surroundings, variables }| {
-            let in_body = |line: Option<u16>| line.map(u32::from).filter(|it| surroundings.body.contains(it));
-            let is_between = match (in_body(definition), in_body(read)) {
-                (Some(definition), Some(read)) if definition < read => definition < *gap && *gap <= read,
-                (Some(definition), Some(read)) => {
-                    let mut loops = surroundings.outermost_loop.iter();
-                    loops.any(|lines| lines.contains(&definition) && lines.contains(&read))
-                        && (definition < *gap || *gap <= read)
-                }
-                (Some(definition), None) => definition < *gap,
-                (None, Some(read)) => *gap <= read,
-                (None, None) => false,
-            };
-            is_between && variables.as_ref().is_none_or(|names| names.contains(name))
-        })
-    }
-}
-
-impl Report {
-    pub fn narrow<'c>(
-        &mut self,
-        diff: Diff,
-        coverage: &Coverage,
-        rule: PUseRule,
-        change_of: impl Fn(&ClassReport) -> Option<&'c Change> + Sync,
-    ) {
-        let changes: FxHashMap<_, _> = self
-            .classes
-            .iter()
-            .filter_map(|class| {
-                let change = change_of(class)?;
-                Some((class.id, if class.has_lines() { change } else { &Change::Everything }))
-            })
-            .collect();
-        self.classes.par_iter_mut().for_each(|class| {
-            let written = class.changed_definitions(&changes);
-            match changes.get(&class.id) {
-                Some(Change::Everything) => {}
-                Some(Change::Edits(edits)) => class.narrow(edits, &written, coverage, rule),
-                None if written.contains(&true) => class.narrow(&Edits::default(), &written, coverage, rule),
-                None => class.methods.clear(),
+pub(super) fn to_changes(report: &mut Report, changes: &SourceChanges, data: &ExecutionData) {
+    let rule = report.p_use;
+    report.classes.par_iter_mut().for_each(|class| {
+        let definitions: IndexVec<_, _> =
+            class.definitions.indices().map(|definition| change_of(class, definition, changes)).collect();
+        match changes.get(&class.id) {
+            Some(Change::Everything) => {}
+            Some(Change::Edits(edits)) => narrow_class(class, edits, &definitions, data, rule),
+            None if definitions.iter().any(|definition| definition.has_changed) => {
+                narrow_class(class, &Edits::default(), &definitions, data, rule);
             }
-        });
-        if let Some(contexts) = &mut self.contexts {
-            let is_changed =
-                |site: Site| match contexts.ids[site.class as usize].and_then(|id| changes.get(&id)) {
-                    Some(Change::Edits(edits)) => edits.lines.contains(&site.line),
-                    change => change.is_some(),
-                };
-            let spans_deletion = |definition: Site, read: Site| {
-                [definition, read].iter().any(|end| {
-                    let line_here = |site: Site| (site.class == end.class).then_some(site.line);
-                    match contexts.ids[end.class as usize].and_then(|id| changes.get(&id)) {
-                        Some(Change::Edits(edits)) => {
-                            edits.has_deletion_between("", line_here(definition), line_here(read))
-                        }
-                        _ => false,
-                    }
-                })
-            };
-            contexts.tuples.retain(|it| {
-                is_changed(it.definition) || is_changed(it.read) || spans_deletion(it.definition, it.read)
-            });
-            contexts.analysis.feedback.retain(|it| is_changed(it.site));
+            None => class.methods.clear(),
         }
-        self.classes.retain(|class| !class.methods.is_empty());
-        self.diff = Some(diff);
-        self.recount();
+    });
+    report.classes.retain(|class| !class.methods.is_empty());
+    if let Findings::Contexts(contexts) = &mut report.findings {
+        contexts.retain_feedback(|class, line| match changes.get(&class) {
+            Some(Change::Edits(edits)) => edits.lines.contains(&line),
+            Some(Change::Everything) => true,
+            None => false,
+        });
     }
 }
 
-impl ClassReport {
-    fn has_lines(&self) -> bool {
-        self.methods.iter().any(|method| method.line != 0)
-    }
-
-    /// In class scope a definition may be in another file. One on entry has no line of its own.
-    fn changed_definitions(&self, changes: &FxHashMap<ClassId, &Change>) -> Vec<bool> {
-        let is_changed = |(index, definition): (usize, &Definition)| {
+/// A definition that the scope follows may be in another file. One on entry has no line of its own.
+fn change_of(class: &ClassReport, index: DefinitionIndex, changes: &SourceChanges) -> DefinitionChange {
+    let definition = &class.definitions[index];
+    let line_here = class.line_of(index);
+    let has_changed = match changes.get(&class.class_of(index)) {
+        Some(Change::Edits(edits)) => {
             let line = definition.at.map(|at| at.line);
-            match changes.get(&self.origin_of(index).map_or(self.id, |origin| origin.class_id)) {
-                Some(Change::Edits(edits)) => {
-                    let is_elsewhere = self.line_of(index).is_none();
-                    line.is_some_and(|line| edits.lines.contains(&line))
-                        || is_elsewhere && edits.has_deletion_between(&definition.variable, line, None)
-                }
-                change => change.is_some(),
-            }
-        };
-        self.definitions.iter().enumerate().map(is_changed).collect()
-    }
-
-    fn narrow(&mut self, edits: &Edits, written: &[bool], coverage: &Coverage, rule: PUseRule) {
-        let pieces = PieceLines::of(self, coverage.bytes_of(self.id));
-        let has = |line: u16| edits.lines.contains(&line);
-        let is_written = |definition: usize| written[definition];
-        let definition_lines: Vec<_> = (0..written.len()).map(|index| self.line_of(index)).collect();
-        let counts = |pair: &PairReport| {
-            let variable = &self.definitions[pair.definition].variable;
-            has(pair.read.line)
-                || is_written(pair.definition)
-                || edits.has_deletion_between(
-                    variable,
-                    definition_lines[pair.definition],
-                    Some(pair.read.line),
-                )
-        };
-        for method in &mut self.methods {
-            let pairs = method.pairs.extract_if(.., |pair| !counts(pair));
-            method.unchanged.pairs = pairs.collect();
-            let branches = method.branches.extract_if(.., |(turn, _)| !has(turn.decision.line));
-            method.unchanged.turns = branches.map(|(turn, _)| turn).collect();
-            method.unused.retain(|&definition| is_written(definition));
-            if let Some(it) = &mut method.relations {
-                it.edges.retain(|edge| has(edge.site.line));
-            }
-            method.lines.retain(|&line, _| has(line));
-            method.blocks.retain(|block| pieces.lines(block).any(has));
-            method.plain_edges.retain(|edge| has(pieces.first_line(edge)));
+            line.is_some_and(|line| edits.lines.contains(&line))
+                || (line_here.is_none() && edits.has_deletion_between(&definition.variable, line, None))
         }
-        self.recount(rule);
-        let deletions = edits.deletions.iter().map(|it| it.before_line);
-        let last_change = edits.lines.iter().map(|&line| u32::from(line)).chain(deletions).max();
-        self.methods.retain(|method| {
-            let may_have_changed =
-                matches!(method.depth, Depth::Nothing(_)) && last_change >= Some(method.line.into());
-            may_have_changed
-                || !method.totals.is_empty()
-                || !method.pairs.is_empty()
-                || !method.lines.is_empty()
-        });
+        Some(Change::Everything) => true,
+        None => false,
+    };
+    DefinitionChange { has_changed, line: line_here }
+}
+
+fn narrow_class(
+    class: &mut ClassReport,
+    edits: &Edits,
+    definitions: &IndexVec<DefinitionIndex, DefinitionChange>,
+    data: &ExecutionData,
+    rule: PUseRule,
+) {
+    let block_lines = BlockLines::of(class, data.bytes_of(class.id));
+    let has_changed = |line: u16| edits.lines.contains(&line);
+    let is_touched = |requirement: &Requirement| {
+        let line = requirement.at.line;
+        has_changed(line)
+            || requirement.definition().is_some_and(|index| {
+                let definition = &definitions[index];
+                definition.has_changed
+                    || edits.has_deletion_between(
+                        &class.definitions[index].variable,
+                        definition.line,
+                        Some(line),
+                    )
+            })
+    };
+    for method in &mut class.methods {
+        let untouched = method.requirements.extract_if(.., |requirement| !is_touched(requirement));
+        method.unchanged.pairs = untouched.filter(|requirement| requirement.as_pair().is_some()).collect();
+        let branches = method.branches.extract_if(.., |(turn, _)| !has_changed(turn.decision.line));
+        method.unchanged.turns = branches.map(|(turn, _)| turn).collect();
+        method.unused.retain(|&definition| definitions[definition].has_changed);
+        method.lines.retain(|&line, _| has_changed(line));
+        method.blocks.retain(|block| block_lines.lines(block).any(has_changed));
+        method.plain_edges.retain(|edge| has_changed(block_lines.first_line(edge)));
     }
+    // A method may have nothing left but a definition, which only its totals show.
+    class.count(rule);
+    let deletions = edits.deletions.iter().map(|deletion| deletion.before_line);
+    let last_change = edits.lines.iter().map(|&line| u32::from(line)).chain(deletions).max();
+    class.methods.retain(|method| {
+        // Of a method without probes, only the first line is known.
+        let may_have_changed = !method.has_probes() && last_change >= Some(method.line.into());
+        may_have_changed
+            || !method.totals.is_empty()
+            || !method.requirements.is_empty()
+            || !method.lines.is_empty()
+    });
 }

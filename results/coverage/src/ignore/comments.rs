@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use ducat_classfile::package_of;
-use ducat_collector::{ClassId, Coverage};
-use ducat_project::{IGNORE_MARKER, IgnoreComment};
+use ducat_data::{ExecutionData, IgnoreComment};
+use ducat_project::IGNORE_MARKER;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Marks, variables};
-use crate::{ClassReport, Options, Origin, Report};
+use super::{MarksByClass, variables};
+use crate::{ClassReport, DefinitionSite, Options, Report};
 
+/// What the words after the marker ask for.
 #[derive(Debug, PartialEq)]
-enum Wish<'c> {
+enum Directive<'c> {
     Line,
     Start,
     End,
@@ -19,7 +20,7 @@ enum Wish<'c> {
     Unknown(&'c str),
 }
 
-impl<'c> Wish<'c> {
+impl<'c> Directive<'c> {
     /// Names follow the marker, and punctuation starts a reason.
     fn of(words: &'c str) -> Self {
         let is_letter = |letter: char| letter.is_alphanumeric() || "_$.".contains(letter);
@@ -39,13 +40,24 @@ impl<'c> Wish<'c> {
     }
 }
 
-/// Gives a warning for each comment that has no effect.
+/// One source file, with what the report has of it.
+struct SourceFile<'f> {
+    classes: &'f [&'f ClassReport],
+    /// Its definitions that the scope follows to other methods.
+    sites: &'f [&'f DefinitionSite],
+    /// Whether the report shows all its classes. If not, a comment that seems idle may be about another.
+    is_whole: bool,
+    /// Whether the scope has local variables, which a comment may name.
+    has_locals: bool,
+}
+
+/// Marks what the comments ask for. Returns a warning for each comment that has no effect.
 pub(super) fn mark<'c>(
     report: &Report,
     comments_of: impl Fn(&ClassReport) -> &'c [IgnoreComment],
-    coverage: &Coverage,
+    data: &ExecutionData,
     options: &Options,
-    marks: &mut FxHashMap<ClassId, Marks>,
+    marks: &mut MarksByClass,
 ) -> Vec<String> {
     let mut files = BTreeMap::<_, Vec<_>>::new();
     for class in &report.classes {
@@ -54,25 +66,33 @@ pub(super) fn mark<'c>(
             files.entry((class.source.as_ref().unwrap_or(&class.name), comments)).or_default().push(class);
         }
     }
-    let names = coverage.classes.values().filter_map(|class| Some(class.file.as_ref()?.name.as_str()));
-    let hidden: Vec<_> =
-        if files.is_empty() { Vec::new() } else { names.filter(|it| !(options.shows)(it)).collect() };
-    let hidden: FxHashSet<_> =
-        hidden.into_iter().flat_map(|name| [outermost(name), package_of(name)]).collect();
-    let mut origins = FxHashMap::<_, Vec<&Origin>>::default();
-    for origin in report.classes.iter().filter(|_| !files.is_empty()).flat_map(|class| class.origins.values())
-    {
-        origins.entry(origin.class_id).or_default().push(origin);
+    if files.is_empty() {
+        return Vec::new();
+    }
+    let names = data.classes.values().filter_map(|class| Some(class.file.as_ref()?.name.as_str()));
+    let hidden: FxHashSet<_> = names
+        .filter(|name| !(options.shows)(name))
+        .flat_map(|name| [outermost(name), package_of(name)])
+        .collect();
+    let mut sites = FxHashMap::<_, Vec<&DefinitionSite>>::default();
+    for site in report.classes.iter().flat_map(|class| class.definition_sites.values()) {
+        sites.entry(site.class_id).or_default().push(site);
     }
     let mut warnings = Vec::new();
     for ((path, comments), classes) in files {
-        // A comment may be about a class of the file that this report does not show.
-        let home = if path.ends_with(".java") { outermost } else { package_of };
-        let is_whole = classes.iter().all(|class| !hidden.contains(home(&class.name)));
-        let origins: Vec<_> =
-            classes.iter().filter_map(|class| origins.get(&class.id)).flatten().copied().collect();
-        let problems = mark_file(&classes, &origins, comments, is_whole, marks);
-        warnings.extend(problems.into_iter().map(|(line, problem)| format!("{path}:{line}: {problem}")));
+        // A Java file has one public class and those in it. In other languages any class of the package may be there.
+        let family = if path.ends_with(".java") { outermost } else { package_of };
+        let sites: Vec<_> =
+            classes.iter().filter_map(|class| sites.get(&class.id)).flatten().copied().collect();
+        let file = SourceFile {
+            classes: &classes,
+            sites: &sites,
+            is_whole: classes.iter().all(|class| !hidden.contains(family(&class.name))),
+            has_locals: report.rules().has_local_pairs,
+        };
+        for (line, problem) in mark_file(&file, comments, marks) {
+            warnings.push(format!("{path}:{line}: {problem}"));
+        }
     }
     warnings
 }
@@ -81,13 +101,9 @@ fn outermost(class: &str) -> &str {
     class.split('$').next().unwrap_or(class)
 }
 
-fn mark_file(
-    classes: &[&ClassReport],
-    origins: &[&Origin],
-    comments: &[IgnoreComment],
-    is_whole: bool,
-    marks: &mut FxHashMap<ClassId, Marks>,
-) -> Vec<(u32, String)> {
+/// Returns the line of each comment that has no effect, with the reason.
+fn mark_file(file: &SourceFile, comments: &[IgnoreComment], marks: &mut MarksByClass) -> Vec<(u32, String)> {
+    let &SourceFile { classes, sites, is_whole, has_locals } = file;
     let methods = classes.iter().flat_map(|class| &class.methods);
     let code: FxHashSet<u32> =
         methods.flat_map(|method| method.lines.keys()).map(|&line| line.into()).collect();
@@ -96,23 +112,23 @@ fn mark_file(
     let mut problems = Vec::new();
     for comment in comments {
         let mut complain = |problem: String| problems.push((comment.line, problem));
-        match Wish::of(&comment.words) {
-            Wish::Line if is_whole && !code.contains(&comment.code_line) => complain(format!(
+        match Directive::of(&comment.words) {
+            Directive::Line if is_whole && !code.contains(&comment.code_line) => complain(format!(
                 "{IGNORE_MARKER} has no effect, since line {} has no measured code. For several lines, use \
                  {IGNORE_MARKER}-start and {IGNORE_MARKER}-end.",
                 comment.code_line
             )),
-            Wish::Line => lines.push(comment.code_line..=comment.code_line),
-            Wish::Start => open.push(comment.line),
-            Wish::End => match open.pop() {
+            Directive::Line => lines.push(comment.code_line..=comment.code_line),
+            Directive::Start => open.push(comment.line),
+            Directive::End => match open.pop() {
                 Some(start) => lines.push(start..=comment.line),
                 None => complain(format!("{IGNORE_MARKER}-end has no {IGNORE_MARKER}-start before it.")),
             },
-            Wish::Variables(names) => {
+            Directive::Variables(names) => {
                 let found: Vec<_> =
-                    names.iter().map(|name| variables::find(classes, origins, comment, name)).collect();
+                    names.iter().map(|name| variables::find(classes, sites, comment, name)).collect();
                 match names.iter().zip(&found).find(|(_, definitions)| definitions.is_empty()) {
-                    Some((name, _)) if is_whole => complain(format!(
+                    Some((name, _)) if is_whole && has_locals => complain(format!(
                         "{IGNORE_MARKER} has no effect, since there is no variable `{name}` here. Correct the \
                          name, or put -- before a reason."
                     )),
@@ -123,7 +139,7 @@ fn mark_file(
                     }
                 }
             }
-            Wish::Unknown(ending) => complain(format!(
+            Directive::Unknown(ending) => complain(format!(
                 "{IGNORE_MARKER}{ending} is unknown. Write {IGNORE_MARKER}, with a variable or without, or \
                  {IGNORE_MARKER}-start and {IGNORE_MARKER}-end."
             )),
@@ -133,7 +149,7 @@ fn mark_file(
     problems.extend(open.into_iter().map(|line| (line, unclosed.clone())));
     problems.sort();
     if !lines.is_empty() {
-        for class in classes.iter() {
+        for class in classes {
             marks.entry(class.id).or_default().lines.clone_from(&lines);
         }
     }
@@ -147,10 +163,10 @@ mod tests {
     #[test]
     fn punctuation_starts_a_reason() {
         for words in ["", ".", " -- cannot happen", ": cannot happen", " (defensive)", " – why"] {
-            assert_eq!(Wish::of(words), Wish::Line, "{words}");
+            assert_eq!(Directive::of(words), Directive::Line, "{words}");
         }
-        assert_eq!(Wish::of(" a, this.b -- cached"), Wish::Variables(vec!["a", "this.b"]));
-        assert_eq!(Wish::of("-start for Windows"), Wish::Start);
-        assert_eq!(Wish::of("-next-line"), Wish::Unknown("-next-line"));
+        assert_eq!(Directive::of(" a, this.b -- cached"), Directive::Variables(vec!["a", "this.b"]));
+        assert_eq!(Directive::of("-start for Windows"), Directive::Start);
+        assert_eq!(Directive::of("-next-line"), Directive::Unknown("-next-line"));
     }
 }

@@ -3,18 +3,18 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ducat_classfile::{Attribute, ClassFile, display, dotted};
-use ducat_collector::{ClassId, Coverage};
+use ducat_data::{ClassId, ExecutionData};
 use ducat_method::{Class, aspects};
 use ducat_project::Pattern;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Marks;
+use super::MarksByClass;
 use super::annotation::AnnotationName;
 use super::lambdas::{add_lambdas, reference_to};
 use crate::Report;
 
-pub struct IgnoreRules {
+pub(super) struct IgnoreRules {
     patterns: Vec<Rule<Pattern>>,
     annotations: Vec<Rule<AnnotationName>>,
 }
@@ -56,14 +56,14 @@ impl IgnoreRules {
     pub(super) fn mark(
         &self,
         report: &Report,
-        coverage: &Coverage,
-        marks: &mut FxHashMap<ClassId, Marks>,
+        data: &ExecutionData,
+        marks: &mut MarksByClass,
     ) -> Vec<String> {
         if self.patterns.is_empty() && self.annotations.is_empty() {
             return Vec::new();
         }
         let mut families = FxHashMap::<_, Vec<_>>::default();
-        for (&id, file) in coverage.classes.iter().filter_map(|(id, it)| Some((id, it.file.as_ref()?))) {
+        for (&id, file) in data.classes.iter().filter_map(|(id, it)| Some((id, it.file.as_ref()?))) {
             families.entry(file.name.split('$').next()).or_default().push((id, &file.bytes[..]));
         }
         let mut found: FxHashMap<_, _> =
@@ -98,11 +98,14 @@ impl IgnoreRules {
             let name = dotted(class.name);
             let is_in =
                 |outer: &&[u8]| class.name.strip_prefix(*outer).is_some_and(|it| it.starts_with(b"$"));
+            // `|` and not `||`, so that every rule is tried.
             let is_whole = Rule::any(&self.patterns, |it| it.has_class(&name))
                 | self.is_annotated(class, &class.attributes)
                 | whole.iter().any(is_in)
                 | class.enclosing_method().is_some_and(|method| enclosing.contains(&method));
-            whole.extend(is_whole.then_some(class.name));
+            if is_whole {
+                whole.push(class.name);
+            }
             let has_methods = self.patterns.iter().any(|it| it.matcher.has_methods_of(&name));
             let is_named = |index: usize| {
                 let has = |it: &Pattern| {
@@ -119,15 +122,20 @@ impl IgnoreRules {
                 add_lambdas(class, &mut methods);
                 enclosing.extend(methods.iter().map(|&index| reference_to(class, &class.methods[index])));
             }
-            found.extend((!methods.is_empty()).then_some((*id, methods)));
+            if !methods.is_empty() {
+                found.push((*id, methods));
+            }
         }
         found
     }
 
     fn is_annotated<'a>(&self, class: &ClassFile<'a>, attributes: &[Attribute<'a>]) -> bool {
-        !self.annotations.is_empty() && {
-            let present = class.annotations(attributes);
-            Rule::any(&self.annotations, |name| present.iter().any(|it| name.matches(&display(it))))
+        if self.annotations.is_empty() {
+            return false;
         }
+        let present = class.annotations(attributes);
+        Rule::any(&self.annotations, |name| {
+            present.iter().any(|descriptor| name.matches(&display(descriptor)))
+        })
     }
 }

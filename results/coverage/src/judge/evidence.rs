@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ducat_collector::MethodEvidence;
+use ducat_data::{ClassData, Fact, Layer, MethodEvidence};
 use ducat_method::inlining::Credits;
 use ducat_method::requirements::{Proof, Route};
 
@@ -26,9 +26,24 @@ impl Evidence<'_> {
         (covered || route != Route::Unpredicted).then_some(covered)
     }
 
+    /// Whether a probe of the class itself observed a fact.
     pub fn shows(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> bool {
         look_up(methods, proof) == Some(true)
     }
+}
+
+/// Whether a class was loaded, but by no JVM with probes.
+pub(crate) fn is_unmeasured(class: &ClassData) -> bool {
+    class.refusal.is_some() && class.methods.is_none()
+}
+
+/// Whether a method had the probes of a deeper scope. In a class that never loaded they would have shown nothing, so
+/// it counts as watched.
+pub(crate) fn is_watched(class: &ClassData, method: usize, layer: Layer) -> bool {
+    class
+        .methods
+        .as_ref()
+        .is_none_or(|methods| look_up(methods, Proof { method, fact: Fact::Watched(layer) }).is_some())
 }
 
 fn look_up(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> Option<bool> {

@@ -1,67 +1,91 @@
-//! What the report of a Kotlin class or an aspect needs to know of the other classes.
+//! Kotlin and AspectJ copy code into other classes. This finds what those copies did, so that the original gets the
+//! credit.
 
 use ducat_classfile::{Member, MemberRef, display};
-use ducat_collector::{ClassCoverage, ClassFile, ClassId};
+use ducat_data::{ClassData, ClassId, ExecutionData, StoredClass};
 use ducat_method::aspects::{Role, inlined_aspects, role};
 use ducat_method::inlining::{Credits, Sightings};
 use ducat_method::{Class, Flow, Language};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::evidence::Evidence;
-
-/// The owner, name and descriptor of a method.
-type Signature<'c> = [&'c [u8]; 3];
+use super::Evidence;
 
 #[derive(Default)]
-pub(crate) struct Neighbours<'c> {
-    sightings: Vec<(&'c ClassFile, Sightings)>,
-    /// For each class with inline functions, the positions of the sightings of their copies.
+pub(crate) struct InlinedCode<'c> {
+    /// For each Kotlin class, what the copies of inline functions in it did.
+    sightings: Vec<(&'c StoredClass, Sightings)>,
+    /// For each class with inline functions, the positions in `sightings` of the classes with copies of them.
     copied_into: FxHashMap<String, Vec<usize>>,
-    never_null: FxHashSet<Signature<'c>>,
-    /// For each class, those that ran with copies of its advice or constructors, which AspectJ made.
-    advised: FxHashMap<&'c [u8], Vec<(&'c ClassFile, &'c ClassCoverage)>>,
+    /// The Kotlin functions that cannot return null.
+    never_null: FxHashSet<MemberRef<'c>>,
+    /// For each class, the classes with copies of its advice or constructors, which AspectJ made.
+    advised: FxHashMap<&'c [u8], Vec<(&'c StoredClass, &'c ClassData)>>,
 }
 
-impl<'c> Neighbours<'c> {
-    pub fn of(stored: &[(&'c ClassFile, &'c ClassCoverage)]) -> Self {
-        let read = |&(file, known): &(&'c ClassFile, &'c ClassCoverage)| {
-            let class = Class::parse(&file.bytes).ok()?;
-            let own = (!class.weaving.is_empty()).then_some(class.file.name);
-            let aspects: FxHashSet<_> = inlined_aspects(&class).chain(own).collect();
-            let of_kotlin = (class.language == Language::Kotlin).then(|| {
-                let sightings = known
-                    .methods
-                    .as_ref()
-                    .map(|methods| Sightings::of(&class, |it| Evidence::shows(methods, it)));
-                (sightings.unwrap_or_default(), never_null(&class))
-            });
-            (of_kotlin.is_some() || !aspects.is_empty()).then_some((file, known, aspects, of_kotlin))
-        };
-        let mut neighbours = Self::default();
-        for (file, known, aspects, of_kotlin) in stored.par_iter().filter_map(read).collect::<Vec<_>>() {
-            for it in aspects {
-                neighbours.advised.entry(it).or_default().push((file, known));
-            }
-            let Some((sightings, never_null)) = of_kotlin else { continue };
-            for class in sightings.classes() {
-                neighbours.copied_into.entry(class.into()).or_default().push(neighbours.sightings.len());
-            }
-            neighbours.sightings.push((file, sightings));
-            neighbours.never_null.extend(never_null);
+/// What one class adds to [`InlinedCode`].
+struct Copies<'c> {
+    file: &'c StoredClass,
+    stored: &'c ClassData,
+    /// The internal names of the classes from which AspectJ has copied code into it.
+    woven_from: FxHashSet<&'c [u8]>,
+    /// `None` unless it is a Kotlin class.
+    sightings: Option<Sightings>,
+    never_null: Vec<MemberRef<'c>>,
+}
+
+impl<'c> Copies<'c> {
+    fn in_class(stored: &'c ClassData) -> Option<Self> {
+        let file = stored.file.as_ref()?;
+        let class = Class::parse(&file.bytes).ok()?;
+        let mut woven_from: FxHashSet<_> = inlined_aspects(&class).collect();
+        if !class.weaving.is_empty() {
+            woven_from.insert(class.file.name);
         }
-        neighbours
+        let mut copies = Self { file, stored, woven_from, sightings: None, never_null: Vec::new() };
+        if class.language == Language::Kotlin {
+            copies.never_null = never_null(&class);
+            copies.sightings = Some(match &stored.methods {
+                Some(methods) => Sightings::of(&class, |proof| Evidence::shows(methods, proof)),
+                None => Sightings::default(),
+            });
+        }
+        Some(copies)
+    }
+}
+
+impl<'c> InlinedCode<'c> {
+    pub fn of(data: &'c ExecutionData) -> Self {
+        let all: Vec<_> =
+            data.classes.par_iter().filter_map(|(_, stored)| Copies::in_class(stored)).collect();
+        let mut inlined = Self::default();
+        for copies in all {
+            for class in copies.woven_from {
+                inlined.advised.entry(class).or_default().push((copies.file, copies.stored));
+            }
+            if let Some(sightings) = copies.sightings {
+                for class in sightings.classes() {
+                    inlined.copied_into.entry(class.into()).or_default().push(inlined.sightings.len());
+                }
+                inlined.sightings.push((copies.file, sightings));
+            }
+            inlined.never_null.extend(copies.never_null);
+        }
+        inlined
     }
 
+    /// What the copies of a class's inline functions, advice and constructors have covered of it.
     pub fn credits(&self, class: &Class) -> Credits {
         let mut credits = self.credits_of_functions(class);
-        for (file, known) in self.advised.get(class.file.name).into_iter().flatten() {
-            let (Ok(advised), Some(methods)) = (Class::parse(&file.bytes), &known.methods) else { continue };
+        for (file, stored) in self.advised.get(class.file.name).into_iter().flatten() {
+            let (Ok(advised), Some(methods)) = (Class::parse(&file.bytes), &stored.methods) else { continue };
             let is_copy = |&(index, member): &(usize, &Member)| match role(&advised, index) {
                 Role::InlinedAdvice { aspect, .. } => aspect == class.file.name,
                 _ => member.name == b"<init>" && advised.file.name == class.file.name,
             };
-            for copy in advised.written_methods().filter(is_copy).flat_map(|(_, it)| Flow::of(&advised, it)) {
+            for copy in
+                advised.written_methods().filter(is_copy).flat_map(|(_, member)| Flow::of(&advised, member))
+            {
                 credits.add_woven(class, &copy, |proof| Evidence::shows(methods, proof));
             }
         }
@@ -74,20 +98,22 @@ impl<'c> Neighbours<'c> {
         };
         // A test class stays in the data after the function that it copied has changed.
         let id = ClassId::of(class.file.bytes);
-        let is_current = |file: &ClassFile| file.inlined_from.is_empty() || file.inlined_from.contains(&id);
+        let is_current = |file: &StoredClass| file.inlined_from.is_empty() || file.inlined_from.contains(&id);
         let current =
             positions.iter().map(|&position| &self.sightings[position]).filter(|(file, _)| is_current(file));
         Credits::of(class, &current.map(|(_, sightings)| sightings).collect::<Vec<_>>())
     }
 
     pub fn is_never_null(&self, callee: MemberRef) -> bool {
-        self.never_null.contains(&[callee.owner, callee.name, callee.descriptor])
+        self.never_null.contains(&callee)
     }
 }
 
-fn never_null<'c>(class: &Class<'c>) -> Vec<Signature<'c>> {
+fn never_null<'c>(class: &Class<'c>) -> Vec<MemberRef<'c>> {
     let marked = class.file.methods.iter().filter(|method| {
         class.file.annotations(&method.attributes).contains(&&b"Lorg/jetbrains/annotations/NotNull;"[..])
     });
-    marked.map(|method| [class.file.name, method.name, method.descriptor]).collect()
+    marked
+        .map(|method| MemberRef { owner: class.file.name, name: method.name, descriptor: method.descriptor })
+        .collect()
 }

@@ -1,90 +1,54 @@
-//! Which pairs a report has, and what a deeper scope needs of the data.
+//! State scope: a call or a write that changes an object also defines the variable that holds it.
 
-use ducat_collector::{ClassCoverage, ClassId, Coverage, Scopes};
-use ducat_method::{ClassChanges, Fact, Layer};
+use ducat_data::{ClassChanges, ClassId, ExecutionData, Layer};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Scope {
-    #[default]
-    Method,
-    /// Calls and writes that change an object define the variable that holds it.
-    State,
-    /// The pairs of method scope, with their du-paths in front.
-    Path,
-    /// Fields and arguments are followed from one method to another.
-    Class,
-    /// Method scope, with the classes that each statement has met in front.
-    Relation,
-    /// Pairs of fields, told apart by the calls that lead to the object's creation, the write and the read.
-    Context,
+use super::{ScopeRules, method};
+use crate::build::{Builder, Extension};
+use crate::judge::{Judge, is_watched};
+use crate::{ClassReport, Report, Result};
+
+pub(super) const RULES: ScopeRules = ScopeRules { has_method_pairs: false, build, ..method::RULES };
+
+fn build(builder: &Builder) -> Result<Report> {
+    Ok(builder.judge_classes(&StoredChanges(builder.data)))
 }
 
-impl Scope {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Method => "method",
-            Self::State => "state",
-            Self::Path => "path",
-            Self::Class => "class",
-            Self::Relation => "relation",
-            Self::Context => "context",
+/// Merged runs may have inferred different changes for one class, as with another JDK.
+struct StoredChanges<'d>(&'d ExecutionData);
+
+impl StoredChanges<'_> {
+    fn candidates(&self, class: ClassId) -> impl Iterator<Item = &ClassChanges> {
+        self.0.changes.get(&class).into_iter().flatten()
+    }
+
+    /// For how many of the methods with these changes some JVM had the probes.
+    fn probed_methods(&self, class: ClassId, changes: &ClassChanges) -> usize {
+        let stored = &self.0.classes[&class];
+        if stored.methods.is_none() {
+            return 0;
         }
+        changes
+            .iter()
+            .filter(|&(&method, changes)| is_watched(stored, method.into(), Layer::State(changes.hash())))
+            .count()
     }
 
-    pub fn is_among(self, recorded: Scopes) -> bool {
-        match self {
-            Self::Method => true,
-            Self::State => recorded.state,
-            Self::Path => recorded.path,
-            Self::Class | Self::Relation | Self::Context => false,
-        }
-    }
-
-    /// Whether any run of the data recorded it.
-    pub fn is_in(self, coverage: &Coverage) -> bool {
-        match self {
-            Self::Class => coverage.has_class_scope(),
-            Self::Relation => coverage.has_relation_scope(),
-            Self::Context => coverage.has_context_scope(),
-            _ => self.is_among(coverage.recorded()),
-        }
-    }
-
-    /// Whether its pairs are those of method scope, which alone have du-paths.
-    pub fn has_pairs_of_methods(self) -> bool {
-        matches!(self, Self::Method | Self::Path | Self::Relation)
-    }
-
-    /// What a command needs to show the same scope, with a space before it.
-    pub fn flag(self) -> String {
-        if self == Self::Method { String::new() } else { format!(" --scope {}", self.name()) }
+    fn fully_probed(&self, class: ClassId) -> impl Iterator<Item = &ClassChanges> {
+        self.candidates(class).filter(move |changes| {
+            !changes.is_empty() && self.probed_methods(class, changes) == changes.len()
+        })
     }
 }
 
-/// Whether a class was loaded, but by no JVM with probes.
-pub(crate) fn is_unmeasured(known: &ClassCoverage) -> bool {
-    known.refusal.is_some() && known.methods.is_none()
-}
+impl Extension for StoredChanges<'_> {
+    /// The changes that the probes tell most about.
+    fn changes(&self, class: ClassId) -> ClassChanges {
+        let partly_probed = self.candidates(class).filter(|changes| self.probed_methods(class, changes) > 0);
+        let mut best_first = self.fully_probed(class).chain(partly_probed).chain(self.candidates(class));
+        best_first.next().cloned().unwrap_or_default()
+    }
 
-/// Whether a method had a layer's probes. Those of a class that never loaded would have shown nothing.
-pub(crate) fn is_watched(known: &ClassCoverage, method: usize, layer: Layer) -> bool {
-    known.methods.as_ref().is_none_or(|methods| {
-        methods.get(&(method as u16)).is_some_and(|it| it.observed(Fact::Watched(layer)).is_some())
-    })
-}
-
-/// The changes to report a class with, and whether another run probed it for others.
-pub(crate) fn changes_of(coverage: &Coverage, class: ClassId, known: &ClassCoverage) -> (ClassChanges, bool) {
-    let was_probed = |changes: &&ClassChanges| {
-        let mut methods = changes.iter();
-        known.methods.is_some()
-            && methods.any(|(&method, it)| is_watched(known, method.into(), Layer::State(it.hash())))
-    };
-    let all = || coverage.changes.get(&class).into_iter().flatten();
-    let is_whole = |changes: &&ClassChanges| {
-        changes.iter().all(|(&method, it)| is_watched(known, method.into(), Layer::State(it.hash())))
-    };
-    let probed: Vec<_> = all().filter(was_probed).filter(is_whole).collect();
-    let chosen = probed.first().copied().or_else(|| all().find(was_probed)).or_else(|| all().next());
-    (chosen.cloned().unwrap_or_default(), probed.len() > 1)
+    fn amend(&self, class: &mut ClassReport, _: &mut Judge) {
+        class.has_other_changes = self.fully_probed(class.id).count() > 1;
+    }
 }

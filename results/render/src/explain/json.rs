@@ -2,75 +2,59 @@
 
 use std::io::{self, Write};
 
-use ducat_coverage::json::SCHEMA;
-use ducat_coverage::json::place;
-use ducat_coverage::{TestReport, TestSet};
+use ducat_coverage::{DefinitionIndex, Pair, TestSet};
 use ducat_method::requirements::Route;
+use ducat_witness::{Call, CallSequence, Step};
 use serde_json::{Value, json};
 
 use super::matrix::Matrix;
-use super::{ExplainedMethod, ExplainedPair, Explanation};
-use crate::paths::Step;
-use crate::sequences::{Call, Sequence};
+use super::{Explained, ExplainedMethod, ExplainedMethods};
+use crate::json::{self, PlaceJson, SCHEMA, TestJson, members};
 use crate::target::Focus;
 
-impl Explanation<'_> {
+impl ExplainedMethods<'_> {
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let methods: Vec<_> = self.methods.iter().map(|method| self.method(method)).collect();
-        serde_json::to_writer(&mut *out, &json!({"schema": SCHEMA, "methods": methods}))?;
-        writeln!(out)
+        json::write(&json!({"schema": SCHEMA, "methods": methods}), out)
     }
 
     fn method(&self, explained: &ExplainedMethod) -> Value {
         let ExplainedMethod { class, method, .. } = explained;
         let branches = explained.missed_branches.iter().map(|(turn, step)| {
-            json!({"decision": place(turn.decision), "target": place(turn.target), "text": &*step.sentence})
+            json!({"decision": PlaceJson::of(turn.decision), "target": PlaceJson::of(turn.target), "text": &*step.sentence})
         });
-        let mut value = crate::json::method(class, method);
-        value["pairs"] = explained.pairs.iter().map(|pair| self.pair(explained, pair)).collect();
+        let mut value = members::method(class, method);
+        value[format!("{}s", self.report.rules().noun)] = explained
+            .requirements
+            .iter()
+            .map(|requirement| self.requirement(explained, requirement))
+            .collect();
         value["missed_branches"] = branches.collect();
-        match (explained.line, self.focus) {
-            (Some(number), _) => {
-                let line = &method.lines[&number];
-                let at_line = json!({"line": number, "status": line.status.name()});
-                value["at_line"] = self.with_tests(at_line, &line.tests);
-            }
-            (_, Focus::Method) if !self.report.tests.is_empty() => value["matrix"] = self.matrix(explained),
-            _ => {}
+        if let Some(number) = explained.line {
+            let line = &method.lines[&number];
+            value["at_line"] =
+                self.with_tests(json!({"line": number, "status": line.status.name()}), &line.tests);
+        } else if self.focus == Focus::Method && !self.report.tests.is_empty() {
+            value["matrix"] = self.matrix(explained);
         }
         value
     }
 
-    fn pair(
-        &self,
-        method: &ExplainedMethod,
-        ExplainedPair { pair, path, leader, .. }: &ExplainedPair,
-    ) -> Value {
-        let mut value = definition(method, pair.definition);
-        value["id"] = crate::id_of(pair).into();
-        value["kind"] = if pair.turn.is_some() { "p-use" } else { "c-use" }.into();
-        value["status"] = pair.status.name().into();
-        value["use"] = json!(place(pair.read));
-        if let Some(level) = pair.level {
-            value["level"] = level.name().into();
+    fn requirement(&self, method: &ExplainedMethod, explained: &Explained) -> Value {
+        let requirement = explained.requirement;
+        let mut value = match requirement.as_pair() {
+            Some(of) => pair(method, of),
+            None => json::requirement(self.report, (method.class, method.method), requirement),
+        };
+        if let Some(leader) = explained.leader {
+            value["implied_by"] = json!(leader.id);
         }
-        if let Some(turn) = pair.turn {
-            value["target"] = json!(place(turn.target));
-        }
-        match pair.route {
-            Route::Normal => {}
-            Route::Exceptional => value["exceptional"] = true.into(),
-            Route::Unpredicted => value["predicted"] = false.into(),
-        }
-        if let Some(leader) = leader {
-            value["implied_by"] = crate::id_of(leader).into();
-        }
-        if pair.is_beyond_branches() {
+        if requirement.is_beyond_branches() {
             value["beyond_branches"] = true.into();
         }
-        if let Some(obstacle) = pair.obstacle() {
+        if let Some(obstacle) = requirement.obstacle() {
             value["reason"] = obstacle.into();
-        } else if let Some(path) = path {
+        } else if let Some(path) = &explained.path {
             value["approach"] = path.approach.iter().map(step).collect();
             value["path"] = path.steps.iter().map(step).collect();
             value["overwritten_at"] = json!(path.overwritten_at);
@@ -78,7 +62,7 @@ impl Explanation<'_> {
                 value["sequence"] = sequence(calls);
             }
         }
-        self.with_tests(value, &pair.tests)
+        self.with_tests(value, &requirement.tests)
     }
 
     fn matrix(&self, method: &ExplainedMethod) -> Value {
@@ -89,24 +73,43 @@ impl Explanation<'_> {
         };
         let definitions =
             columns.iter().map(|&(index, pairs)| with_pairs(definition(method, index), pairs.into()));
-        let tests = rows
-            .into_iter()
-            .map(|(it, cells)| with_pairs(test(&self.report.tests[it as usize]), cells.into()));
+        let tests = rows.into_iter().map(|(test, cells)| {
+            with_pairs(json!(TestJson::of(&self.report.tests[test as usize])), cells.into())
+        });
         json!({"definitions": definitions.collect::<Value>(), "tests": tests.collect::<Value>()})
     }
 
     fn with_tests(&self, mut value: Value, set: &TestSet) -> Value {
         if !self.report.tests.is_empty() {
-            value["tests"] = self.tests(set).into_iter().map(test).collect();
+            value["tests"] = self.report.tests_in(set).map(|test| json!(TestJson::of(test))).collect();
         }
         value
     }
 }
 
-fn definition(method: &ExplainedMethod, index: usize) -> Value {
-    let definition = &method.class.definitions[index];
-    let mut value = json!({"variable": definition.variable, "def": crate::json::definition(method.class, index, method.method)});
-    if let Some(field) = method.class.origin_of(index).and_then(|origin| origin.field.as_deref()) {
+fn pair(method: &ExplainedMethod, pair: Pair) -> Value {
+    let mut value = definition(method, pair.definition);
+    value["id"] = json!(pair.id);
+    value["kind"] = pair.kind().name().into();
+    value["status"] = pair.status.name().into();
+    value["use"] = json!(PlaceJson::of(pair.at));
+    if let Some(level) = pair.level {
+        value["level"] = level.name().into();
+    }
+    if let Some(turn) = pair.turn {
+        value["target"] = json!(PlaceJson::of(turn.target));
+    }
+    match pair.route {
+        Route::Normal => {}
+        Route::Exceptional => value["exceptional"] = true.into(),
+        Route::Unpredicted => value["predicted"] = false.into(),
+    }
+    value
+}
+
+fn definition(&ExplainedMethod { class, method, .. }: &ExplainedMethod, index: DefinitionIndex) -> Value {
+    let mut value = json!({"variable": class.definitions[index].variable, "def": members::definition(class, index, method)});
+    if let Some(field) = class.site_of(index).and_then(|site| site.field.as_deref()) {
         value["field"] = field.into();
     }
     value
@@ -120,12 +123,8 @@ fn step(step: &Step) -> Value {
     value
 }
 
-fn sequence(sequence: &Sequence) -> Value {
-    let call = |it: &Call| json!({"class": it.class, "method": it.method, "descriptor": it.descriptor, "text": it.text});
+fn sequence(sequence: &CallSequence) -> Value {
+    let call = |call: &Call| json!({"class": call.class, "method": call.method, "descriptor": call.descriptor, "text": call.text});
     let calls: Value = sequence.calls.iter().map(call).collect();
     json!({"text": sequence.to_string(), "calls": calls, "overwriters": sequence.overwriters})
-}
-
-fn test(test: &TestReport) -> Value {
-    json!({"name": test.name, "outcome": test.outcome.name(), "overlapped": test.overlapped})
 }

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use ducat_coverage::MethodReport;
+use ducat_coverage::{ClassReport, DefinitionIndex, MethodReport, Requirement};
 
 pub(super) struct Matrix {
-    /// Each definition that has pairs, as an index into its class's, with the number of those pairs.
-    pub columns: Vec<(usize, usize)>,
+    /// Each definition that has pairs, with the number of those pairs.
+    pub columns: Vec<(DefinitionIndex, usize)>,
     /// For each test that covered any, by its index in the report: how many pairs of each definition.
     pub rows: BTreeMap<u32, Vec<usize>>,
 }
 
 impl Matrix {
-    pub fn of(class: &ducat_coverage::ClassReport, method: &MethodReport) -> Self {
-        let mut pairs: Vec<_> = method.pairs.iter().filter(|pair| pair.status.counts()).collect();
+    pub fn of(class: &ClassReport, method: &MethodReport) -> Self {
+        let pairs = method.own_requirements().filter_map(Requirement::as_pair);
+        let mut pairs: Vec<_> = pairs.filter(|pair| pair.status.counts()).collect();
         pairs.sort_by_key(|pair| (class.definitions[pair.definition].at, pair.definition));
         let groups: Vec<_> = pairs.chunk_by(|one, other| one.definition == other.definition).collect();
         let mut rows = BTreeMap::new();

@@ -1,24 +1,37 @@
-//! `ducat explain`: shows pairs on the source, with what a test must do to cover them.
+//! `ducat explain`: shows requirements on the source, with what a test must do to cover them.
 
 mod json;
 mod matrix;
 mod snippet;
 mod text;
+mod tuples;
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 
-use ducat_collector::Coverage;
-use ducat_coverage::{ClassReport, MethodReport, PairReport, Report, Status, TestReport, TestSet};
+use ducat_coverage::{ClassReport, Gap, MethodReport, Report, Requirement, Status};
+use ducat_data::ExecutionData;
 use ducat_method::requirements::Turn;
+use ducat_text::Palette;
+use ducat_witness::{DefUsePath, Step};
 use rustc_hash::FxHashMap;
 
-use crate::paths::{self, DefUsePath, Finder, Step};
-use crate::sequences::{Atlas, Guide};
 use crate::source::{Anchors, Source};
-use crate::target::{Focus, Member, Target};
-use snippet::{Abroad, Ends, Marks};
+use crate::target::{Error, Focus, Member, Target};
+use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of};
+use snippet::{Ends, Marks, RemoteDefinition};
+use tuples::TuplesAtPlace;
 
-pub struct Explanation<'r> {
+/// What there is to say of one place, ready to be written.
+pub struct Explanation<'r>(Layout<'r>);
+
+enum Layout<'r> {
+    Methods(ExplainedMethods<'r>),
+    /// A line or a method may have thousands of tuples, which only read well in groups.
+    Tuples(TuplesAtPlace<'r>),
+}
+
+struct ExplainedMethods<'r> {
     report: &'r Report,
     focus: Focus,
     methods: Vec<ExplainedMethod<'r>>,
@@ -29,40 +42,62 @@ struct ExplainedMethod<'r> {
     method: &'r MethodReport,
     source: Option<Source>,
     /// The missed ones that lead come first. Otherwise they are in the report's order.
-    pairs: Vec<ExplainedPair<'r>>,
+    requirements: Vec<Explained<'r>>,
     missed_branches: Vec<(Turn, Step)>,
     /// The line in focus, if the method has code there.
     line: Option<u16>,
-    /// The lines of its definitions that start missed pairs of other methods.
+    /// The lines of its definitions that start missed requirements of other methods.
     writes: Vec<u16>,
 }
 
-struct ExplainedPair<'r> {
-    pair: &'r PairReport,
-    /// The pair that it comes with, or those that come with it.
-    leader: Option<&'r PairReport>,
-    followers: Vec<&'r PairReport>,
-    /// Only a missed or infeasible pair has these, or one that was asked for by its id.
+struct Explained<'r> {
+    requirement: &'r Requirement,
+    /// The missed requirement whose test would cover this one too.
+    leader: Option<&'r Requirement>,
+    /// The missed requirements that a test for this one would cover too.
+    followers: Vec<&'r Requirement>,
+    /// Only a missed or infeasible requirement has a path, or one that was asked for by its id.
     path: Option<DefUsePath>,
     marks: Option<Marks>,
-    abroad: Option<Abroad>,
+    remote_definition: Option<RemoteDefinition>,
 }
 
 impl<'r> Explanation<'r> {
-    pub fn of(target: &Target<'r>, report: &'r Report, coverage: &Coverage) -> Self {
-        let methods = Atlas::if_needed(report, coverage, |atlas| {
-            let mut guide = atlas.map(Guide::new);
-            target
-                .members
-                .iter()
-                .map(|&member| explain_method(target, member, report, coverage, guide.as_mut()))
-                .collect()
+    /// `place` is `FILE:LINE`, `CLASS.METHOD` or an id, and in context scope also a field. The gaps there are grouped
+    /// first.
+    pub fn of(report: &'r mut Report, data: &ExecutionData, place: &str) -> Result<Self, Error> {
+        if let Ok(target) = Target::find(report, place) {
+            let members: Vec<_> =
+                target.members.iter().map(|(class, method)| (class.id, method.index)).collect();
+            report.group_gaps(data, |class, method| members.contains(&(class.id, method.index)));
+        }
+        let report = &*report;
+        let target = Target::find(report, place);
+        let names_one = matches!(target, Ok(Target { focus: Focus::Id(_), .. }));
+        if !names_one && let Some(contexts) = report.contexts() {
+            return Ok(Self(Layout::Tuples(TuplesAtPlace::of(report, contexts, place, target)?)));
+        }
+        let target = target?;
+        let methods = OutlinedReport::if_needed(report, data, |outlined| {
+            let mut sequences = outlined.map(SequenceFinder::new);
+            let explain = |&member| explain_method(&target, member, report, data, sequences.as_mut());
+            target.members.iter().map(explain).collect()
         });
-        Self { report, focus: target.focus, methods }
+        Ok(Self(Layout::Methods(ExplainedMethods { report, focus: target.focus, methods })))
     }
 
-    fn tests(&self, set: &TestSet) -> Vec<&'r TestReport> {
-        set.indexes().iter().map(|&index| &self.report.tests[index as usize]).collect()
+    pub fn write_text(&self, palette: Palette, out: &mut impl Write) -> io::Result<()> {
+        match &self.0 {
+            Layout::Methods(methods) => methods.write_text(palette, out),
+            Layout::Tuples(tuples) => tuples.write_text(palette, out),
+        }
+    }
+
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        match &self.0 {
+            Layout::Methods(methods) => methods.write_json(out),
+            Layout::Tuples(tuples) => tuples.write_json(out),
+        }
     }
 }
 
@@ -70,48 +105,34 @@ fn explain_method<'r>(
     target: &Target,
     (class, method): Member<'r>,
     report: &Report,
-    coverage: &Coverage,
-    mut guide: Option<&mut Guide>,
+    data: &ExecutionData,
+    mut sequences: Option<&mut SequenceFinder>,
 ) -> ExplainedMethod<'r> {
     let source = Source::of(&[class]);
-    let shown = method.pairs.iter().filter(|pair| target.has(class, pair));
-    let gaps = method.gaps();
-    let ranks: FxHashMap<_, _> = gaps
-        .iter()
-        .enumerate()
-        .flat_map(|(rank, gap)| gap.followers.iter().chain([&gap.lead]).map(move |pair| (pair.id, rank)))
-        .collect();
-    let mut pairs: Vec<_> = shown
-        .map(|pair| {
-            let gap = ranks.get(&pair.id).map(|&rank| &gaps[rank]);
-            let leader = gap.map(|gap| gap.lead).filter(|lead| lead.id != pair.id);
-            let followers = gap.filter(|_| leader.is_none()).map_or(Vec::new(), |gap| gap.followers.clone());
-            ExplainedPair { pair, leader, followers, path: None, marks: None, abroad: None }
-        })
-        .collect();
-    pairs.sort_by_key(|it| {
-        ranks.get(&it.pair.id).filter(|_| it.leader.is_none()).map_or(usize::MAX, |&rank| rank)
-    });
+    let mut requirements = in_order_of_gaps(target, (class, method));
     let mut missed_branches = Vec::new();
-    let parsed = class.parse(crate::bytes_of(coverage, class));
-    if let Some(flow) = parsed.as_ref().and_then(|parsed| paths::flow_of(parsed, method)) {
-        let mut finder = Finder::new(&flow, class, method);
+    let parsed = class.parse(data.bytes_of(class.id));
+    if let Some(flow) = parsed.as_ref().and_then(|parsed| flow_of(parsed, method)) {
+        let mut finder = PathFinder::new(&flow, report, (class, method));
         let anchors = source.as_ref().map(|source| (source, Anchors::new(source, &flow, class, method)));
-        let mut in_search_order: Vec<_> = pairs.iter_mut().filter(|it| target.needs_path(it.pair)).collect();
-        in_search_order.sort_by_key(|it| it.pair.definition);
+        let mut in_search_order: Vec<_> =
+            requirements.iter_mut().filter(|explained| target.needs_path(explained.requirement)).collect();
+        in_search_order.sort_by_key(|explained| explained.requirement.definition());
         for explained in in_search_order {
-            let path = explained.path.insert(finder.path(explained.pair, guide.as_deref_mut()));
-            let ends = Ends { report, coverage, class, pair: explained.pair, path };
-            explained.marks = anchors.as_ref().and_then(|(source, it)| Marks::of(source, it, &ends));
-            explained.abroad = Abroad::of(&ends);
+            let requirement = explained.requirement;
+            let path = explained.path.insert(finder.path(requirement, sequences.as_deref_mut()));
+            let ends = Ends { report, data, class, requirement, path };
+            explained.marks =
+                anchors.as_ref().and_then(|(source, anchors)| Marks::of(source, anchors, &ends));
+            explained.remote_definition = RemoteDefinition::of(&ends);
         }
-        let is_shown = |turn: &Turn| {
-            target.is_in_file(class)
-                && [Focus::Method, Focus::Line(turn.decision.line)].contains(&target.focus)
-        };
-        let missed =
-            method.branches.iter().filter(|(turn, status)| *status == Status::Missed && is_shown(turn));
-        missed_branches.extend(missed.filter_map(|&(turn, _)| Some((turn, finder.turn(turn)?))));
+        for &(turn, status) in &method.branches {
+            let is_in_focus =
+                target.focus == Focus::Method || target.focus == Focus::Line(turn.decision.line);
+            if status == Status::Missed && is_in_focus && target.is_in_file(class) {
+                missed_branches.extend(finder.turn(turn).map(|step| (turn, step)));
+            }
+        }
     }
     let line = match target.focus {
         Focus::Line(line) if target.is_in_file(class) && method.lines.contains_key(&line) => Some(line),
@@ -119,18 +140,58 @@ fn explain_method<'r>(
     };
     let writes =
         if target.focus == Focus::Method { writes_for_others(report, (class, method)) } else { Vec::new() };
-    ExplainedMethod { class, method, source, pairs, missed_branches, line, writes }
+    ExplainedMethod { class, method, source, requirements, missed_branches, line, writes }
+}
+
+/// The requirements of a method that the target has: first those that lead a gap, the best gap first.
+fn in_order_of_gaps<'r>(target: &Target, (class, method): Member<'r>) -> Vec<Explained<'r>> {
+    let gaps = method.gaps();
+    let mut ranks = FxHashMap::default();
+    for (rank, Gap { lead, followers }) in gaps.iter().enumerate() {
+        ranks.extend(followers.iter().chain([lead]).map(|requirement| (requirement.id, rank)));
+    }
+    let mut ranked = Vec::new();
+    for requirement in method.own_requirements().filter(|requirement| target.has(class, requirement)) {
+        let mut explained = Explained {
+            requirement,
+            leader: None,
+            followers: Vec::new(),
+            path: None,
+            marks: None,
+            remote_definition: None,
+        };
+        let mut order = usize::MAX;
+        if let Some(&rank) = ranks.get(&requirement.id) {
+            let gap = &gaps[rank];
+            if gap.lead.id == requirement.id {
+                explained.followers = gap.followers.clone();
+                order = rank;
+            } else {
+                explained.leader = Some(gap.lead);
+            }
+        }
+        ranked.push((order, explained));
+    }
+    ranked.sort_by_key(|&(order, _)| order);
+    ranked.into_iter().map(|(_, explained)| explained).collect()
 }
 
 fn writes_for_others(report: &Report, (class, method): Member) -> Vec<u16> {
-    let others =
-        report.methods().filter(|(reader, it)| !reader.origins.is_empty() && !std::ptr::eq(*it, method));
-    let lines = others.flat_map(|(reader, other)| {
-        other.pairs.iter().filter(|pair| pair.status == Status::Missed).filter_map(move |pair| {
-            let origin = reader.origin_of(pair.definition)?;
-            let is_here = origin.class_id == class.id && origin.method == Some(method.index);
-            Some(reader.definitions[pair.definition].at.filter(|at| is_here && at.line != 0)?.line)
-        })
-    });
-    BTreeSet::from_iter(lines).into_iter().collect()
+    let mut lines = BTreeSet::new();
+    for (reader, other) in report.methods() {
+        if reader.definition_sites.is_empty() || std::ptr::eq(other, method) {
+            continue;
+        }
+        let missed = other.own_requirements().filter(|requirement| requirement.is_missed());
+        for definition in missed.filter_map(Requirement::definition) {
+            if let Some(site) = reader.site_of(definition)
+                && (site.class_id, site.method) == (class.id, Some(method.index))
+                && let Some(at) = reader.definitions[definition].at
+                && at.line != 0
+            {
+                lines.insert(at.line);
+            }
+        }
+    }
+    lines.into_iter().collect()
 }

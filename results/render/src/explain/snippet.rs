@@ -1,57 +1,68 @@
-//! Draws one pair on the source, as a compiler draws an error.
+//! Draws one requirement on the source, as a compiler draws an error.
 
 use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Snippet};
-use ducat_collector::Coverage;
-use ducat_coverage::text::Phrases;
-use ducat_coverage::{ClassReport, PairReport, Report, Status};
+use ducat_coverage::wording::{Mood, Wording};
+use ducat_coverage::{ClassReport, Kind, Report, Requirement, Status};
+use ducat_data::ExecutionData;
 use ducat_method::requirements::DefinitionKind;
 use ducat_text::printable;
+use ducat_witness::{DefUsePath, Step, StepKind};
 
-use super::{ExplainedMethod, ExplainedPair};
-use crate::paths::{DefUsePath, Step, StepKind};
+use super::{Explained, ExplainedMethod};
 use crate::source::{Anchors, Excerpt, Source};
 
 /// More steps than this go on a line each, and more marks of one kind are left to the text below.
 const FEW: usize = 6;
 
-/// A pair, with what is needed to find its two ends.
+/// A requirement, with what is needed to find its definition and its use in the source.
 pub(super) struct Ends<'e> {
     pub report: &'e Report,
-    pub coverage: &'e Coverage,
+    pub data: &'e ExecutionData,
     pub class: &'e ClassReport,
-    pub pair: &'e PairReport,
+    pub requirement: &'e Requirement,
     pub path: &'e DefUsePath,
 }
 
-/// Where in the source of its use a pair and its path are.
+/// The places to mark in the source of a requirement's use.
 pub(super) struct Marks {
-    /// `None` if it is in another file, or has no line.
+    /// `None` if there is no definition, or it is in another file or has no line.
     definition: Option<Range<usize>>,
     read: Range<usize>,
     overwrites: Vec<Range<usize>>,
 }
 
 /// A definition in another file than its use.
-pub(super) struct Abroad {
+pub(super) struct RemoteDefinition {
     file: String,
     line: u16,
     /// That file, if it can be read, and the definition in it.
     found: Option<(Source, Range<usize>)>,
 }
 
+struct Label {
+    kind: AnnotationKind,
+    span: Range<usize>,
+    text: String,
+}
+
 impl Ends<'_> {
-    /// The class of a definition that class scope follows, if the report has it.
-    fn writer(&self) -> Option<&ClassReport> {
-        let origin = self.class.origin_of(self.pair.definition)?;
-        self.report.classes.iter().find(|class| class.id == origin.class_id)
+    /// The class of a followed definition, if the report has it.
+    fn defining_class(&self) -> Option<&ClassReport> {
+        self.report.class(self.class.site_of(self.requirement.definition()?)?.class_id)
     }
 
-    fn origin_in(&self, source: &Source) -> Option<Range<usize>> {
-        let origin = self.class.origin_of(self.pair.definition)?;
-        let at = self.class.definitions[self.pair.definition].at;
-        let token = source.origin(self.coverage, self.writer(), origin, at);
+    /// Where a followed definition is in the source of its own class.
+    fn followed_definition_in(&self, source: &Source) -> Option<Range<usize>> {
+        let definition = self.requirement.definition()?;
+        let site = self.class.site_of(definition)?;
+        let token = source.followed_definition(
+            self.data,
+            self.defining_class(),
+            site,
+            self.class.definitions[definition].at,
+        );
         span(source, token, self.path.steps.first()?.line)
     }
 }
@@ -63,183 +74,221 @@ fn span(source: &Source, token: Option<usize>, line: u16) -> Option<Range<usize>
 
 impl Marks {
     pub fn of(source: &Source, anchors: &Anchors, ends: &Ends) -> Option<Self> {
-        let &Ends { class, pair, path, .. } = ends;
-        let definition = &class.definitions[pair.definition];
+        let &Ends { class, requirement, path, .. } = ends;
+        let at = requirement.at;
+        let Some(index) = requirement.definition() else {
+            return Some(Self {
+                definition: None,
+                read: span(source, None, at.line)?,
+                overwrites: Vec::new(),
+            });
+        };
+        let definition = &class.definitions[index];
+        let site = class.site_of(index);
         let first = path.steps.first()?;
-        let overwrites = path.overwritten_at.iter().take(FEW);
-        let alias = class.origin_of(pair.definition).map(|origin| origin.variable.as_str());
+        let overwrite = |&line: &u16| {
+            let token = anchors
+                .write_on(&definition.variable, line)
+                .or_else(|| anchors.write_on(&site?.variable, line));
+            span(source, token, line)
+        };
         Some(Self {
-            definition: match class.origin_of(pair.definition) {
+            definition: match site {
                 Some(_) if first.source.is_some() => None,
-                Some(_) => ends.origin_in(source),
+                Some(_) => ends.followed_definition_in(source),
                 None => Some(span(source, anchors.definition(definition), first.line)?),
             },
-            read: span(source, anchors.read(&definition.variable, pair.read), pair.read.line)?,
-            overwrites: overwrites
-                .filter_map(|&it| {
-                    span(
-                        source,
-                        anchors.write_on(&definition.variable, it).or_else(|| anchors.write_on(alias?, it)),
-                        it,
-                    )
-                })
-                .collect(),
+            read: span(source, anchors.read(&definition.variable, at), at.line)?,
+            overwrites: path.overwritten_at.iter().take(FEW).filter_map(overwrite).collect(),
         })
     }
 }
 
-impl Abroad {
+impl RemoteDefinition {
     pub fn of(ends: &Ends) -> Option<Self> {
         let first = ends.path.steps.first()?;
         let file = printable(first.source.as_ref()?);
-        let source = ends.writer().and_then(|writer| Source::of(&[writer]));
-        let found = source.and_then(|source| ends.origin_in(&source).map(|span| (source, span)));
+        let source = ends.defining_class().and_then(|class| Source::of(&[class]));
+        let found = source.and_then(|source| ends.followed_definition_in(&source).map(|span| (source, span)));
         Some(Self { file, line: first.line, found })
     }
 }
 
+/// The title, the marked source, and the notes and advice below it.
 pub(super) fn group<'e>(
     method: &'e ExplainedMethod,
-    phrases: &Phrases,
-    explained: &'e ExplainedPair,
+    wording: &Wording,
+    explained: &'e Explained,
     path: &DefUsePath,
 ) -> Group<'e> {
-    let class = method.class;
-    let pair = explained.pair;
-    let level = if pair.status == Status::Missed { Level::WARNING } else { Level::NOTE };
-    let title = level.with_name(pair.status.name()).primary_title(headline(phrases, pair));
-    let file = printable(class.source.as_ref().unwrap_or(&class.origin));
-    let mut group = Group::with_title(title.id(crate::id_of(pair)));
-    let is_drawn = match method.source.as_ref().zip(explained.marks.as_ref()) {
-        Some((source, marks)) => {
-            group = group.element(snippet(source, labels(source, marks, class, pair, path)).path(file));
-            true
-        }
-        None if pair.read.line == 0 => {
-            group = group.element(Origin::path(file));
-            false
-        }
-        None => {
-            group = group.element(Origin::path(file).line(pair.read.line.into()));
-            false
-        }
-    };
-    match &explained.abroad {
-        Some(Abroad { file, found: Some((source, span)), .. }) => {
-            let mut labels = vec![(AnnotationKind::Context, span.clone(), setting(class, pair))];
-            labels.extend(way(source, pair, path, path.steps[0].source.as_deref()));
-            group = group.element(snippet(source, labels).path(file));
-        }
-        Some(Abroad { file, line, .. }) if *line != 0 => {
-            group = group.element(Origin::path(file).line((*line).into()))
-        }
-        _ => {}
-    }
+    let requirement = explained.requirement;
+    let level = if requirement.is_missed() { Level::WARNING } else { Level::NOTE };
+    let title = level
+        .with_name(requirement.status.name())
+        .primary_title(printable(wording.finding(requirement).as_str()));
+    let mut group =
+        with_source(Group::with_title(title.id(requirement.id.to_string())), method, explained, path);
+
+    let marked_overwrites = if explained.marks.is_some() { FEW } else { 0 };
     let lines: Vec<_> = path.overwritten_at.iter().filter(|&&line| line != 0).map(u16::to_string).collect();
-    if lines.len() > if is_drawn { FEW } else { 0 } {
+    if lines.len() > marked_overwrites {
         group =
             group.element(Level::NOTE.message(format!("the value is overwritten at {}", lines.join(", "))));
     }
-    if let Some(obstacle) = pair.obstacle() {
+    if let Some(obstacle) = requirement.obstacle() {
         return group.element(Level::NOTE.message(printable(obstacle)));
     }
-    group = group.elements(company(phrases, explained).map(|note| Level::NOTE.message(note)));
-    if let Some(calls) = &path.calls {
-        let level = pair.level.map_or("", |level| level.name());
-        group = group.element(
-            Level::HELP
-                .message(format!("the calls for this {level} pair: {}", printable(&calls.to_string()))),
-        );
+    if let Some(note) = note_on_gap(wording, explained) {
+        group = group.element(Level::NOTE.message(note));
     }
-    let orders = [("to get to the definition", &path.approach), ("to cover the pair", &path.steps)];
-    // The calls have already named the method that a test starts with.
-    let orders = orders
-        .into_iter()
-        .filter(|(_, steps)| !matches!(steps[..], [] | [Step { kind: StepKind::Call, .. }]));
-    group.elements(orders.map(|(purpose, steps)| Level::HELP.message(format!("{purpose}{}", told(steps)))))
+    if let Some(calls) = &path.calls {
+        let level = requirement.as_pair().and_then(|pair| pair.level).map_or("", |level| level.name());
+        let calls = printable(&calls.to_string());
+        group = group.element(Level::HELP.message(format!("the calls for this {level} pair: {calls}")));
+    }
+    let cover = format!("to cover the {}", wording.noun());
+    for (purpose, steps) in [("to get to the definition", &path.approach), (&cover, &path.steps)] {
+        // The calls have already named the method that a test starts with.
+        let is_told = path.calls.is_some() && matches!(steps[..], [Step { kind: StepKind::Call, .. }]);
+        if !steps.is_empty() && !is_told {
+            group = group.element(Level::HELP.message(format!("{purpose}{}", orders(steps))));
+        }
+    }
+    group
 }
 
-/// How a missed pair stands to the others.
-fn company(
-    phrases: &Phrases,
-    ExplainedPair { leader, followers, .. }: &ExplainedPair,
-) -> impl Iterator<Item = String> {
-    let named =
-        |pair: &PairReport| format!("{} ({})", crate::id_of(pair), printable(&phrases.pair(pair, "read")));
-    let leader = leader.map(|leader| format!("a test for {} covers this too", named(leader)));
-    let followers = match followers.as_slice() {
-        [] => None,
-        [only] => Some(format!("a test for this also covers {}", named(only))),
-        several => Some(format!("a test for this also covers {} more missed pairs", several.len())),
+/// Adds the marked source of the use, and that of a definition in another file. Without a source, its path stands there.
+fn with_source<'e>(
+    group: Group<'e>,
+    method: &'e ExplainedMethod,
+    explained: &'e Explained,
+    path: &DefUsePath,
+) -> Group<'e> {
+    let class = method.class;
+    let requirement = explained.requirement;
+    let file = printable(class.path());
+    let group = match (&method.source, &explained.marks) {
+        (Some(source), Some(marks)) => {
+            group.element(snippet(source, labels(source, marks, class, requirement, path)).path(file))
+        }
+        _ if requirement.at.line == 0 => group.element(Origin::path(file)),
+        _ => group.element(Origin::path(file).line(requirement.at.line.into())),
     };
-    leader.into_iter().chain(followers)
+    match &explained.remote_definition {
+        Some(RemoteDefinition { file, found: Some((source, span)), .. }) => {
+            let mut labels = Vec::from_iter(definition_label(class, requirement, span));
+            labels.extend(step_labels(source, requirement, path, path.steps[0].source.as_deref()));
+            group.element(snippet(source, labels).path(file))
+        }
+        Some(RemoteDefinition { file, line, .. }) if *line != 0 => {
+            group.element(Origin::path(file).line((*line).into()))
+        }
+        _ => group,
+    }
 }
 
-pub(super) fn headline(phrases: &Phrases, pair: &PairReport) -> String {
-    printable(&phrases.told(pair))
+/// How a missed requirement stands to the others of its gap.
+fn note_on_gap(wording: &Wording, Explained { leader, followers, .. }: &Explained) -> Option<String> {
+    let named = |requirement: &Requirement| {
+        format!("{} ({})", requirement.id, printable(wording.sentence(requirement, Mood::Happens).as_str()))
+    };
+    match (leader, followers.as_slice()) {
+        (Some(leader), _) => Some(format!("a test for {} covers this too", named(leader))),
+        (None, []) => None,
+        (None, [only]) => Some(format!("a test for this also covers {}", named(only))),
+        (None, several) => {
+            Some(format!("a test for this also covers {} more missed {}s", several.len(), wording.noun()))
+        }
+    }
 }
-
-type Label = (AnnotationKind, Range<usize>, String);
 
 fn labels(
     source: &Source,
     marks: &Marks,
     class: &ClassReport,
-    pair: &PairReport,
+    requirement: &Requirement,
     path: &DefUsePath,
 ) -> Vec<Label> {
-    let read = match (pair.status, path.steps.last().filter(|step| step.kind == StepKind::Branch)) {
-        (Status::Missed, Some(step)) => {
-            format!("no test reads that value here and goes on to {}", order(step))
-        }
-        (Status::Missed, None) => "no test reads that value here".into(),
-        (Status::Infeasible, Some(step)) => {
-            format!("no input can read that value here and go on to {}", order(step))
-        }
-        (Status::Infeasible, None) => "no input can read that value here".into(),
-        _ => "that value is read here".into(),
-    };
-    let mut labels = vec![(AnnotationKind::Primary, marks.read.clone(), read)];
-    labels.extend(marks.definition.clone().map(|span| (AnnotationKind::Context, span, setting(class, pair))));
-    let overwrites = marks.overwrites.iter().cloned();
-    labels.extend(overwrites.map(|span| (AnnotationKind::Context, span, "this overwrites it".into())));
-    labels.extend(way(source, pair, path, None));
+    let mut labels = vec![Label {
+        kind: AnnotationKind::Primary,
+        span: marks.read.clone(),
+        text: at_use(requirement, path),
+    }];
+    if let Some(span) = &marks.definition {
+        labels.extend(definition_label(class, requirement, span));
+    }
+    labels.extend(
+        marks.overwrites.iter().map(|span| Label::context(span.clone(), "this overwrites it".into())),
+    );
+    labels.extend(step_labels(source, requirement, path, None));
     labels
 }
 
-/// As in "rate is set here".
-fn setting(class: &ClassReport, pair: &PairReport) -> String {
-    let definition = &class.definitions[pair.definition];
-    let origin = class.origin_of(pair.definition);
-    let set = match definition.at {
-        None if origin.is_some_and(|origin| origin.is_default) => "starts with its default value",
+fn at_use(requirement: &Requirement, path: &DefUsePath) -> String {
+    let outcome = path.steps.last().filter(|step| step.kind == StepKind::Branch).map(order);
+    match (requirement.status, requirement.kind(), outcome) {
+        (Status::Missed, Kind::Edge, _) => "no test meets that class here".into(),
+        (_, Kind::Edge, _) => "that class is met here".into(),
+        (Status::Missed, Kind::Tuple, _) => "no test reads that value here by way of these calls".into(),
+        (Status::Missed, _, Some(outcome)) => {
+            format!("no test reads that value here and goes on to {outcome}")
+        }
+        (Status::Missed, _, None) => "no test reads that value here".into(),
+        (Status::Infeasible, _, Some(outcome)) => {
+            format!("no input can read that value here and go on to {outcome}")
+        }
+        (Status::Infeasible, _, None) => "no input can read that value here".into(),
+        _ => "that value is read here".into(),
+    }
+}
+
+/// Says "rate is set here" or the like.
+fn definition_label(class: &ClassReport, requirement: &Requirement, span: &Range<usize>) -> Option<Label> {
+    let index = requirement.definition()?;
+    let definition = &class.definitions[index];
+    let site = class.site_of(index);
+    let happens = match definition.at {
+        None if site.is_some_and(|site| site.is_default) => "starts with its default value",
         None => "is set on entry",
         Some(_) if definition.kind == DefinitionKind::Change => "is changed here",
         Some(_) => "is set here",
     };
-    format!("{} {set}", printable(origin.map_or(&definition.variable, |origin| &origin.variable)))
+    let variable = printable(site.map_or(&definition.variable, |site| &site.variable));
+    Some(Label::context(span.clone(), format!("{variable} {happens}")))
 }
 
-/// The steps between the definition and the use that are in one file, as [`Step::source`] has it.
-fn way(source: &Source, pair: &PairReport, path: &DefUsePath, file: Option<&str>) -> Vec<Label> {
+/// The branches and exceptions between the definition and the use that are in one file, as [`Step::source`] has it.
+fn step_labels(
+    source: &Source,
+    requirement: &Requirement,
+    path: &DefUsePath,
+    file: Option<&str>,
+) -> Vec<Label> {
+    if requirement.status == Status::Infeasible {
+        return Vec::new();
+    }
     let between = path.steps.iter().skip(1).take_while(|step| step.kind != StepKind::Use);
-    let shown = between.filter(|it| {
-        pair.status != Status::Infeasible && it.kind != StepKind::Call && it.source.as_deref() == file
-    });
-    shown
+    between
+        .filter(|step| step.kind != StepKind::Call && step.source.as_deref() == file)
         .take(FEW)
-        .filter_map(|it| Some((AnnotationKind::Context, source.code_on(it.line.into())?, order(it))))
+        .filter_map(|step| Some(Label::context(source.code_on(step.line.into())?, order(step))))
         .collect()
+}
+
+impl Label {
+    fn context(span: Range<usize>, text: String) -> Self {
+        Self { kind: AnnotationKind::Context, span, text }
+    }
 }
 
 /// Gives the renderer only the lines from the first label to the last, since it goes through all that it gets.
 fn snippet(source: &Source, labels: Vec<Label>) -> Snippet<'_, Annotation<'_>> {
-    let lines = labels.iter().map(|(_, span, _)| source.line_at(span.start));
+    let lines = labels.iter().map(|label| source.line_at(label.span.start));
     let first = lines.clone().min().unwrap_or(1);
     let last = lines.max().unwrap_or(1);
-    let excerpt = Excerpt::of(source, first..=last, labels.iter().map(|(_, span, _)| span.start));
+    let excerpt = Excerpt::of(source, first..=last, labels.iter().map(|label| label.span.start));
     let annotations =
-        labels.into_iter().map(|(kind, span, label)| kind.span(excerpt.place_of(span)).label(label));
+        labels.into_iter().map(|label| label.kind.span(excerpt.place_of(label.span)).label(label.text));
     Snippet::source(excerpt.text.clone()).line_start(first).annotations(annotations)
 }
 
@@ -247,8 +296,8 @@ fn order(step: &Step) -> String {
     printable(&step.sentence)
 }
 
-/// As in ": set rate at 10, take the true branch at 13, then read rate at 14".
-fn told(steps: &[Step]) -> String {
+/// Some steps after a colon, as in ": set rate at 10, take the true branch at 13, then read rate at 14".
+fn orders(steps: &[Step]) -> String {
     let orders: Vec<_> = steps.iter().map(order).collect();
     match orders.as_slice() {
         _ if orders.len() > FEW => format!(":\n{}", orders.join("\n")),

@@ -3,67 +3,70 @@
 use std::io::{self, Write};
 
 use annotate_snippets::Renderer;
-use ducat_coverage::text::{Palette, Phrases, location, shortfall, signature};
-use ducat_coverage::{Count, PairReport, Scope, Status, TestOutcome, TestReport, TestSet};
-use ducat_text::{plural, printable};
+use ducat_coverage::wording::{Mood, Phrases, Wording, location, scope_flag, shortfall, signature};
+use ducat_coverage::{Count, Requirement, Scope, TestSet};
+use ducat_data::{Test, TestOutcome};
+use ducat_text::{Palette, plural, printable};
 
 use super::matrix::Matrix;
-use super::{ExplainedMethod, Explanation, snippet};
+use super::{ExplainedMethod, ExplainedMethods, snippet};
 use crate::target::Focus;
 
-/// How many tests are named for each of many pairs.
+/// How many tests are named for each of many requirements.
 const TESTS_IN_LIST: usize = 3;
-/// How many are named for one pair, for one line, and in a table.
+/// How many are named for one requirement, for one line, and in a table.
 const TESTS_ALONE: usize = 50;
 
-impl Explanation<'_> {
+impl ExplainedMethods<'_> {
     pub fn write_text(&self, palette: Palette, out: &mut impl Write) -> io::Result<()> {
         let renderer = if palette == Palette::Ansi { Renderer::styled() } else { Renderer::plain() };
-        for (index, method) in self.methods.iter().enumerate() {
-            let phrases = Phrases::new(method.class, method.method);
-            let heading = format!(
-                "{}  {}",
-                signature(method.class, method.method),
-                location(method.class, method.method)
-            );
-            writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, printable(&heading))?;
-            for (explained, path) in method.pairs.iter().filter_map(|it| Some((it, it.path.as_ref()?))) {
-                writeln!(out, "\n{}", renderer.render(&[snippet::group(method, &phrases, explained, path)]))?;
-                self.write_tests(&explained.pair.tests, TESTS_ALONE, out)?;
-                write_paths(&phrases, explained.pair, out)?;
+        for (index, explained_method) in self.methods.iter().enumerate() {
+            let ExplainedMethod { class, method, .. } = explained_method;
+            let wording = Wording::new(self.report, class, method);
+            if index > 0 {
+                writeln!(out)?;
             }
-            if !matches!(self.focus, Focus::Pair(_)) {
-                self.write_other_pairs(method, &phrases, out)?;
-                self.write_summary(method, out)?;
+            writeln!(
+                out,
+                "{}",
+                printable(&format!("{}  {}", signature(class, method), location(class, method)))
+            )?;
+            for explained in &explained_method.requirements {
+                let Some(path) = &explained.path else { continue };
+                let group = snippet::group(explained_method, &wording, explained, path);
+                writeln!(out, "\n{}", renderer.render(&[group]))?;
+                self.write_tests(&explained.requirement.tests, TESTS_ALONE, out)?;
+                write_missed_paths(&wording.pairs, explained.requirement, out)?;
+            }
+            if !matches!(self.focus, Focus::Id(_)) {
+                self.write_others(explained_method, &wording, out)?;
+                self.write_summary(explained_method, out)?;
             }
             if self.focus == Focus::Method {
-                self.write_matrix(method, &phrases, out)?;
+                self.write_matrix(explained_method, &wording.pairs, out)?;
             }
         }
         Ok(())
     }
 
-    fn write_other_pairs(
+    /// The requirements that need no picture, on a line each.
+    fn write_others(
         &self,
         method: &ExplainedMethod,
-        phrases: &Phrases,
+        wording: &Wording,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let mut others = method.pairs.iter().filter(|it| it.path.is_none()).map(|it| it.pair).peekable();
-        if others.peek().is_some() {
-            writeln!(out)?;
+        let others = method.requirements.iter().filter(|explained| explained.path.is_none());
+        for (index, requirement) in others.map(|explained| explained.requirement).enumerate() {
+            if index == 0 {
+                writeln!(out)?;
+            }
+            let finding = printable(wording.finding(requirement).as_str());
+            writeln!(out, "{}[{}]: {finding}", requirement.status.name(), requirement.id)?;
+            self.write_tests(&requirement.tests, TESTS_IN_LIST, out)?;
+            write_missed_paths(&wording.pairs, requirement, out)?;
         }
-        others.try_for_each(|pair| {
-            writeln!(
-                out,
-                "{}[{}]: {}",
-                pair.status.name(),
-                crate::id_of(pair),
-                snippet::headline(phrases, pair)
-            )?;
-            self.write_tests(&pair.tests, TESTS_IN_LIST, out)?;
-            write_paths(phrases, pair, out)
-        })
+        Ok(())
     }
 
     fn write_summary(&self, explained: &ExplainedMethod, out: &mut impl Write) -> io::Result<()> {
@@ -79,35 +82,38 @@ impl Explanation<'_> {
             self.write_tests(&line.tests, TESTS_ALONE, out)?;
         }
         for line in &explained.writes {
-            let place = format!("{}:{line}", explained.class.source.as_deref().unwrap_or_default());
-            writeln!(
-                out,
-                "other methods miss what line {line} sets: ducat explain {}{}",
-                printable(&place),
-                self.report.scope.flag()
-            )?;
+            let place =
+                printable(&format!("{}:{line}", explained.class.source.as_deref().unwrap_or_default()));
+            let flag = scope_flag(self.report.scope);
+            writeln!(out, "other methods miss what line {line} sets: ducat explain {place}{flag}")?;
         }
-        let statuses = explained.pairs.iter().map(|it| it.pair.status).filter(|status| status.counts());
-        let count = Count::of(statuses.map(|status| status == Status::Covered));
-        match method.reason() {
-            Some(reason) => writeln!(out, "{}", printable(&shortfall(method, reason))),
-            // The pairs of a write that it has are counted under the methods that read them.
-            None if count.total == 0
-                && self.report.scope == Scope::Class
-                && self.methods.len() > 1
-                && explained.line.is_some() =>
-            {
-                Ok(())
-            }
-            None => writeln!(out, "{} of {} covered", count.covered, plural(count.total as usize, "pair")),
+        if let Some(shortfall) = shortfall(method) {
+            return writeln!(out, "{}", printable(&shortfall));
         }
+        let count = Count::of(explained.requirements.iter().map(|explained| explained.requirement.status));
+        // The pairs of a write on the line are counted under the methods that read it, which follow.
+        let has_only_writes = count.total == 0
+            && self.report.scope == Scope::Class
+            && self.methods.len() > 1
+            && explained.line.is_some();
+        if has_only_writes {
+            return Ok(());
+        }
+        writeln!(
+            out,
+            "{} of {} covered",
+            count.covered,
+            plural(count.total as usize, self.report.rules().noun)
+        )
     }
 
     fn write_tests(&self, set: &TestSet, limit: usize, out: &mut impl Write) -> io::Result<()> {
-        let mut tests = self.tests(set);
+        let mut tests: Vec<_> = self.report.tests_in(set).collect();
         tests.sort_by_key(|test| test.outcome != TestOutcome::Failed);
-        tests.iter().take(limit).try_for_each(|test| writeln!(out, "    by {}", described(test)))?;
-        write_rest(tests.len(), limit, "    ", out)
+        for test in tests.iter().take(limit) {
+            writeln!(out, "    by {}", describe(test))?;
+        }
+        write_count_of_others(tests.len(), limit, "    ", out)
     }
 
     fn write_matrix(
@@ -121,45 +127,45 @@ impl Explanation<'_> {
             return Ok(());
         }
         writeln!(out, "\nPairs of each definition that each test covers")?;
-        for (column, &(definition, pairs)) in columns.iter().enumerate() {
-            let name = printable(&phrases.definition(definition));
-            writeln!(out, "  d{}  {name}, {}", column + 1, plural(pairs, "pair"))?;
+        for (number, &(definition, pairs)) in (1..).zip(&columns) {
+            let name = printable(phrases.definition(definition).as_str());
+            writeln!(out, "  d{number}  {name}, {}", plural(pairs, "pair"))?;
         }
+        // Every cell has the same width, so that the matrix reads as a grid.
         let most = columns.iter().map(|&(_, pairs)| pairs).max().unwrap_or(0);
         let width = 2 + most.max(columns.len()).to_string().len();
-        let heading: String = (1..=columns.len()).map(|it| format!("{:>width$}", format!("d{it}"))).collect();
+        let heading: String =
+            (1..=columns.len()).map(|number| format!("{:>width$}", format!("d{number}"))).collect();
         writeln!(out, "\n{heading}  test")?;
         let mut rows: Vec<_> =
             rows.iter().map(|(&test, cells)| (&self.report.tests[test as usize], cells)).collect();
         rows.sort_by_key(|(test, _)| test.outcome != TestOutcome::Failed);
         for (test, cells) in rows.iter().take(TESTS_ALONE) {
-            let cell = |&count: &usize| {
-                format!("{:>width$}", if count == 0 { ".".into() } else { count.to_string() })
-            };
-            writeln!(out, "{}  {}", cells.iter().map(cell).collect::<String>(), described(test))?;
+            for &count in *cells {
+                write!(out, "{:>width$}", if count == 0 { ".".into() } else { count.to_string() })?;
+            }
+            writeln!(out, "  {}", describe(test))?;
         }
-        write_rest(rows.len(), TESTS_ALONE, "", out)
+        write_count_of_others(rows.len(), TESTS_ALONE, "", out)
     }
 }
 
-fn write_paths(phrases: &Phrases, pair: &PairReport, out: &mut impl Write) -> io::Result<()> {
-    pair.missed_paths().try_for_each(|path| {
-        writeln!(out, "    missed path: {}", printable(&phrases.path(pair, path, "read")))
-    })
+fn write_missed_paths(phrases: &Phrases, requirement: &Requirement, out: &mut impl Write) -> io::Result<()> {
+    let Some(pair) = requirement.as_pair() else { return Ok(()) };
+    for path in pair.missed_paths() {
+        writeln!(out, "    missed path: {}", printable(&phrases.path(pair, path, Mood::Happens)))?;
+    }
+    Ok(())
 }
 
-fn described(test: &TestReport) -> String {
-    format!(
-        "{} ({}{})",
-        printable(&test.name),
-        test.outcome.name(),
-        if test.overlapped { ", overlapped" } else { "" }
-    )
+fn describe(test: &Test) -> String {
+    let remark = if test.overlapped { ", overlapped" } else { "" };
+    format!("{} ({}{remark})", printable(&test.name), test.outcome.name())
 }
 
-fn write_rest(count: usize, shown: usize, indent: &str, out: &mut impl Write) -> io::Result<()> {
-    if count > shown {
-        writeln!(out, "{indent}and {}, which --format json lists", plural(count - shown, "more test"))?;
+fn write_count_of_others(tests: usize, shown: usize, indent: &str, out: &mut impl Write) -> io::Result<()> {
+    if tests > shown {
+        writeln!(out, "{indent}and {}, which --format json lists", plural(tests - shown, "more test"))?;
     }
     Ok(())
 }

@@ -19,14 +19,14 @@ impl Line {
     }
 
     pub fn branches(&self) -> Count {
-        Count::of(self.decisions.iter().flatten().copied())
+        Count::of_flags(self.decisions.iter().flatten().copied())
     }
 
     /// The paths that its decisions add. The first branch of each continues a path that is counted already.
     fn complexity(&self) -> Count {
         let mut sum = Count::default();
         for branches in &self.decisions {
-            let Count { covered, total } = Count::of(branches.iter().copied());
+            let Count { covered, total } = Count::of_flags(branches.iter().copied());
             sum += Count { covered: covered.saturating_sub(1), total: total.saturating_sub(1) };
         }
         sum
@@ -68,7 +68,7 @@ pub(crate) struct Figures {
 impl Figures {
     /// Line 0 holds the code that has no line. It is counted, and then dropped.
     pub fn of_method(mut lines: Lines) -> Self {
-        let methods = Count::of([lines.values().any(Line::ran)]);
+        let methods = Count::of_flags([lines.values().any(Line::ran)]);
         let mut counters = Counters { methods, complexity: methods, ..Counters::default() };
         for line in lines.values() {
             counters.instructions += line.instructions;
@@ -76,7 +76,7 @@ impl Figures {
             counters.complexity += line.complexity();
         }
         lines.remove(&0);
-        counters.lines = Count::of(lines.values().map(Line::ran));
+        counters.lines = Count::of_flags(lines.values().map(Line::ran));
         Self { lines, counters }
     }
 
@@ -89,7 +89,7 @@ impl Figures {
             line.decisions.extend_from_slice(&part.decisions);
         }
         let mut counters = Counters::sum(parts.map(|part| part.counters));
-        counters.lines = Count::of(lines.values().map(Line::ran));
+        counters.lines = Count::of_flags(lines.values().map(Line::ran));
         Self { lines, counters }
     }
 

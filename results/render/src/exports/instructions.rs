@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ducat_collector::MethodEvidence;
 use ducat_coverage::Count;
+use ducat_data::MethodEvidence;
 use ducat_method::flow::Block;
 use ducat_method::{Fact, Flow};
 
@@ -19,7 +19,7 @@ pub(crate) fn by_line(flow: &Flow, evidence: Option<&MethodEvidence>) -> BTreeMa
     }
     let mut lines = BTreeMap::<_, Count>::new();
     for ((line, _), ran) in originals {
-        *lines.entry(line).or_default() += Count::of([ran]);
+        *lines.entry(line).or_default() += Count::of_flags([ran]);
     }
     lines
 }

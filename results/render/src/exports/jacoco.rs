@@ -35,7 +35,7 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
 /// lines ran, or else the base one.
 fn distinguishable_files<'o>(outline: &'o Outline) -> Vec<&'o FileOutline<'o>> {
     let is_versioned =
-        |file: &FileOutline| file.classes.iter().all(|it| it.report.origin.contains("META-INF/versions/"));
+        |file: &FileOutline| file.classes.iter().all(|it| it.report.file.contains("META-INF/versions/"));
     let mut files: Vec<_> = outline.files.iter().collect();
     files.sort_by_key(|file| {
         (file.module, file.package, Reverse(file.figures.counters.lines.covered), is_versioned(file))

@@ -24,7 +24,7 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
         let functions = functions_of(file);
         functions.iter().try_for_each(|it| writeln!(out, "FN:{},{}", it.line, it.name))?;
         functions.iter().try_for_each(|it| writeln!(out, "FNDA:{},{}", u8::from(it.ran), it.name))?;
-        write_total(out, "FN", Count::of(functions.iter().map(|it| it.ran)))?;
+        write_total(out, "FN", Count::of_flags(functions.iter().map(|it| it.ran)))?;
         write_branches(out, &file.figures.lines)?;
         for (number, line) in &file.figures.lines {
             writeln!(out, "DA:{number},{}", u8::from(line.ran()))?;

@@ -1,4 +1,4 @@
-//! The report in the formats that CI tools read. It knows nothing of how the data was recorded.
+//! The report in the formats that CI tools read.
 //!
 //! JaCoCo's XML, Cobertura and LCOV have no place for pairs, and are made from an [`Outline`] of lines and
 //! branches. SARIF and Markdown name what was missed. No format holds a time or the checkout's path.

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use ducat_classfile::package_of;
-use ducat_collector::Coverage;
 use ducat_coverage::{ClassReport, Count, Criterion, MethodReport, Report, Status};
+use ducat_data::ExecutionData;
 use ducat_method::{Class, Flow};
 use rayon::prelude::*;
 
 use crate::exports::counters::{Counters, Figures, Line, Lines};
 use crate::exports::instructions;
-use crate::exports::paths::source_in_project;
 
 pub struct Outline<'r> {
     /// In order of module, package and path.
@@ -35,15 +34,14 @@ pub(crate) struct ClassOutline<'r> {
 
 impl<'r> Outline<'r> {
     /// `coverage` is what the report was made of.
-    pub fn of(report: &'r Report, coverage: &Coverage) -> Self {
-        let classes: Vec<_> =
-            report.classes.par_iter().filter_map(|it| class_outline(it, coverage)).collect();
+    pub fn of(report: &'r Report, data: &ExecutionData) -> Self {
+        let classes: Vec<_> = report.classes.par_iter().filter_map(|it| class_outline(it, data)).collect();
         let mut by_file = BTreeMap::<_, Vec<ClassOutline>>::new();
         for class in classes {
             let report = class.report;
             let package = package_of(&report.name);
             by_file
-                .entry((report.module.as_str(), package, source_in_project(report)))
+                .entry((report.module.as_str(), package, report.source_or_default()))
                 .or_default()
                 .push(class);
         }
@@ -62,23 +60,23 @@ pub(crate) fn total(files: &[&FileOutline]) -> Counters {
     Counters::sum(files.iter().map(|file| file.figures.counters))
 }
 
-fn class_outline<'r>(report: &'r ClassReport, coverage: &Coverage) -> Option<ClassOutline<'r>> {
-    let stored = coverage.classes.get(&report.id)?;
-    let class = Class::parse(coverage.bytes_of(report.id)).ok()?;
+fn class_outline<'r>(report: &'r ClassReport, data: &ExecutionData) -> Option<ClassOutline<'r>> {
+    let stored = data.classes.get(&report.id)?;
+    let class = Class::parse(data.bytes_of(report.id)).ok()?;
     let methods = report.methods.iter().filter_map(|method| {
         let flow = Flow::of(&class, &class.file.methods[method.index]).ok()?;
         let evidence = stored.methods.as_ref().and_then(|methods| methods.get(&(method.index as u16)));
         let mut instructions = instructions::by_line(&flow, evidence);
         // AspectJ may have left a constructor's first line in another method.
         for &line in method.lines.keys() {
-            instructions.entry(line).or_insert(Count::of([false]));
+            instructions.entry(line).or_insert(Count::of_flags([false]));
         }
         let lines = lines_of(method, instructions);
         (!lines.is_empty()).then(|| (method, Figures::of_method(lines)))
     });
     let methods: Vec<_> = methods.collect();
     let mut figures = Figures::union(methods.iter().map(|(_, figures)| figures));
-    figures.counters.classes = Count::of([figures.ran()]);
+    figures.counters.classes = Count::of_flags([figures.ran()]);
     (!methods.is_empty()).then_some(ClassOutline { report, methods, figures })
 }
 

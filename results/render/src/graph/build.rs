@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_classfile::Label;
-use ducat_coverage::{ClassReport, MethodReport, PairReport, Status};
+use ducat_coverage::{ClassReport, MethodReport, Pair, Status};
 use ducat_method::Flow;
 use ducat_method::flow::{Block, Decision, Risk, Use};
 use ducat_method::requirements::{Outcome, Turn};
@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::shown::{Part, Shown};
 use super::{Access, Graph, Kind, Link, LinkKind, Node, Role};
-use crate::paths::caught_name;
-use crate::sequences::Atlas;
 use crate::target::Member;
+use crate::witness::OutlinedReport;
+use ducat_witness::caught_name;
 
 struct Builder<'r, 'f, 'a> {
     flow: &'f Flow<'a>,
@@ -21,9 +21,9 @@ struct Builder<'r, 'f, 'a> {
     method: &'r MethodReport,
     shown: Shown<'f, 'a>,
     /// By the offset of their use.
-    pairs: FxHashMap<u16, Vec<&'r PairReport>>,
+    pairs: FxHashMap<u16, Vec<Pair<'r>>>,
     /// Those whose definitions class scope follows: c-uses by the offset of the use, p-uses by that of the decision.
-    followed: FxHashMap<u16, Vec<&'r PairReport>>,
+    followed: FxHashMap<u16, Vec<Pair<'r>>>,
     /// The variable of each write to a field that class scope follows, by its offset.
     writes: FxHashMap<u16, String>,
     /// By the offset of their decision.
@@ -35,9 +35,9 @@ struct Builder<'r, 'f, 'a> {
 }
 
 impl<'r> Graph<'r> {
-    pub(crate) fn of_flow(flow: &Flow, member: Member<'r>, atlas: Option<&Atlas>) -> Self {
+    pub(crate) fn of_flow(flow: &Flow, member: Member<'r>, outlined: Option<&OutlinedReport>) -> Self {
         let mut graph = Self::empty(Kind::Flow, member.0, Some(member.1));
-        graph.add_flow(flow, (member, String::new()), atlas, None);
+        graph.add_flow(flow, (member, String::new()), outlined, None);
         graph
     }
 
@@ -47,7 +47,7 @@ impl<'r> Graph<'r> {
         &mut self,
         flow: &Flow,
         named: (Member<'r>, String),
-        atlas: Option<&Atlas>,
+        outlined: Option<&OutlinedReport>,
         calls: Option<&BTreeSet<Label>>,
     ) -> Vec<(Label, usize)> {
         let (class, method) = named.0;
@@ -55,20 +55,20 @@ impl<'r> Graph<'r> {
         let is_own = flow.method.index == method.index;
         let own_blocks = method.blocks.iter().filter(|block| usize::from(block.method) == flow.method.index);
         let (followed, local): (Vec<_>, Vec<_>) =
-            method.pairs.iter().filter(|_| is_own).partition(|it| class.origin_of(it.definition).is_some());
+            method.pairs().filter(|_| is_own).partition(|it| class.site_of(it.definition).is_some());
         let builder = Builder {
             flow,
             class,
             method,
             shown: Shown::of(flow, calls),
-            pairs: grouped(local.into_iter().map(|pair| (pair.read.offset, pair))),
+            pairs: grouped(local.into_iter().map(|pair| (pair.at.offset, pair))),
             followed: grouped(
-                followed.into_iter().map(|it| (it.turn.map_or(it.read, |turn| turn.decision).offset, it)),
+                followed.into_iter().map(|it| (it.turn.map_or(it.at, |turn| turn.decision).offset, it)),
             ),
-            writes: atlas
+            writes: outlined
                 .iter()
                 .filter(|_| is_own)
-                .flat_map(|atlas| atlas.writes_in(class, method))
+                .flat_map(|outlined| outlined.writes_in(class, method))
                 .collect(),
             branches: grouped(
                 method.branches.iter().filter(|_| is_own).map(|&branch| (branch.0.decision.offset, branch)),
@@ -168,28 +168,26 @@ impl<'r> Builder<'r, '_, '_> {
     }
 
     /// `None` for a load that the report counts with an earlier one.
-    fn read(&self, read: &Use, fits: impl Fn(&PairReport) -> bool) -> Option<Access<'r>> {
+    fn read(&self, read: &Use, fits: impl Fn(Pair) -> bool) -> Option<Access<'r>> {
         let flow = self.flow;
         // Only some of the definitions may reach this copy of a `finally` block.
         let reaching: BTreeSet<_> =
             read.reaching.iter().map(|&it| flow.definitions[it].at.map(|at| flow.method.lines[at])).collect();
-        let reaches = |pair: &PairReport| {
-            reaching.contains(&self.class.definitions[pair.definition].at.map(|it| it.line))
-        };
+        let reaches =
+            |pair: Pair| reaching.contains(&self.class.definitions[pair.definition].at.map(|it| it.line));
         let pairs = self.pairs.get(&self.original_offset(read.at))?.iter().copied();
-        let pairs: Vec<_> = pairs.filter(|pair| fits(pair) && reaches(pair)).collect();
+        let pairs: Vec<_> = pairs.filter(|&pair| fits(pair) && reaches(pair)).collect();
         let variable = flow.variables[read.variable].name.clone();
         (!pairs.is_empty()).then(|| Access { variable, line: flow.method.lines[read.at], pairs })
     }
 
     /// The uses of class scope that are loaded, or decided on, at a label.
-    fn followed_reads(&self, at: Label, fits: impl Fn(&PairReport) -> bool) -> Vec<Access<'r>> {
+    fn followed_reads(&self, at: Label, fits: impl Fn(Pair) -> bool) -> Vec<Access<'r>> {
         let mut uses = BTreeMap::<_, Vec<_>>::new();
-        for &pair in self.followed.get(&self.original_offset(at)).into_iter().flatten().filter(|it| fits(it))
+        for &pair in
+            self.followed.get(&self.original_offset(at)).into_iter().flatten().filter(|it| fits(**it))
         {
-            uses.entry((pair.read, &self.class.definitions[pair.definition].variable))
-                .or_default()
-                .push(pair);
+            uses.entry((pair.at, &self.class.definitions[pair.definition].variable)).or_default().push(pair);
         }
         uses.into_iter()
             .map(|((read, variable), pairs)| Access { variable: variable.clone(), line: read.line, pairs })
@@ -232,7 +230,7 @@ impl<'r> Builder<'r, '_, '_> {
             let status = branches.find(|(turn, _)| is_arm(*turn)).map(|&(_, status)| status);
             for to in self.shown.nodes_from([arm.target]) {
                 let tested = self.tested.get(&index).into_iter().flatten();
-                let takes_arm = |pair: &PairReport| pair.turn.is_some_and(is_arm);
+                let takes_arm = |pair: Pair| pair.turn.is_some_and(is_arm);
                 let reads = tested
                     .filter_map(|read| self.read(read, takes_arm))
                     .chain(self.followed_reads(decision.at, takes_arm))

@@ -7,12 +7,12 @@ use ducat_method::members::outline::{Body, Call, CallKind, Step};
 use ducat_program::units::{MemberId, Unit};
 
 use super::{Error, Graph, Kind, LinkKind, Role, not_analysed};
-use crate::sequences::Atlas;
 use crate::target::Member;
+use crate::witness::OutlinedReport;
 
 /// Methods go by their indexes in the unit.
 pub(super) struct Calls<'a> {
-    atlas: &'a Atlas<'a>,
+    outlined: &'a OutlinedReport<'a>,
     pub unit: Unit<'a, 'a>,
     /// The class that was asked for, by its index in the program.
     pub class: usize,
@@ -27,14 +27,14 @@ pub(super) struct Callees {
 }
 
 impl<'a> Calls<'a> {
-    pub fn around(atlas: &'a Atlas<'a>, class: &ClassReport) -> Result<Self, Error> {
-        let position = atlas.position_of(class.id).ok_or_else(|| not_analysed(class, None))?;
-        Ok(Self { atlas, unit: Unit::around(&atlas.program, position), class: position })
+    pub fn around(outlined: &'a OutlinedReport<'a>, class: &ClassReport) -> Result<Self, Error> {
+        let position = outlined.position_of(class.id).ok_or_else(|| not_analysed(class, None))?;
+        Ok(Self { outlined, unit: Unit::around(&outlined.program, position), class: position })
     }
 
     /// That of a method with around advice is the weaver's, which calls the advice.
     pub fn position_of(&self, member: Member) -> Result<usize, Error> {
-        let id = self.atlas.id_of(member);
+        let id = self.outlined.id_of(member);
         let has_it = |&it: &usize| !self.unit.body(it).is_moved && self.source_of(it) == id;
         let position = (0..self.unit.methods.len()).find(has_it).or_else(|| self.unit.position_of(id?));
         position.ok_or_else(|| not_analysed(member.0, Some(member.1)))
@@ -43,27 +43,27 @@ impl<'a> Calls<'a> {
     /// The method that the report has for one. A copy of advice has the advice.
     fn source_of(&self, method: usize) -> Option<MemberId> {
         let id = self.unit.methods[method].id;
-        self.atlas.program.original_of(id).or_else(|| self.atlas.body_of(id))
+        self.outlined.program.original_of(id).or_else(|| self.outlined.body_of(id))
     }
 
     /// The position in its class file of the code to draw for a method.
     pub fn code_of(&self, method: usize) -> usize {
         let id = self.unit.methods[method].id;
-        self.atlas.program.original_of(id).unwrap_or(id).index
+        self.outlined.program.original_of(id).unwrap_or(id).index
     }
 
     pub fn named(&self, method: usize) -> Option<(Member<'a>, String)> {
         let id = self.source_of(method)?;
-        let name = self.atlas.name_of(id, Some(self.class).filter(|&it| it == id.class));
+        let name = self.outlined.name_of(id, Some(self.class).filter(|&it| it == id.class));
         Some((
-            self.atlas.member(id)?,
+            self.outlined.member(id)?,
             if self.code_of(method) == id.index { name } else { format!("advised {name}") },
         ))
     }
 
     /// What code outside may call. A nested class has only its own, and what it inherits.
     pub fn entries(&self) -> Vec<usize> {
-        let program = &self.atlas.program;
+        let program = &self.outlined.program;
         let is_outermost = self
             .unit
             .subjects
@@ -79,10 +79,10 @@ impl<'a> Calls<'a> {
     /// By the offset of the instruction, in the code that is drawn.
     pub fn made_by(&self, method: usize) -> BTreeMap<u16, Callees> {
         let original = self
-            .atlas
+            .outlined
             .program
             .original_of(self.unit.methods[method].id)
-            .map(|it| self.atlas.program.method(it));
+            .map(|it| self.outlined.program.method(it));
         let mut found = BTreeMap::<_, Callees>::new();
         for (call, site) in
             calls_in(self.unit.body(method)).zip(self.unit.methods[method].calls.iter().flatten())
@@ -125,7 +125,7 @@ impl<'a> Calls<'a> {
         let mut seen = BTreeSet::new();
         let mut unvisited = Vec::from_iter(methods);
         while let Some(method) = unvisited.pop() {
-            if self.source_of(method).and_then(|it| self.atlas.member(it)).is_some() {
+            if self.source_of(method).and_then(|it| self.outlined.member(it)).is_some() {
                 found.insert(method);
             } else if seen.insert(method) {
                 unvisited.extend(self.unit.methods[method].callees());
@@ -151,11 +151,11 @@ fn counterparts(advice: &Body, copy: &Call) -> Vec<u16> {
 impl<'r> Graph<'r> {
     /// That of a class, or the part of it that one method leads to.
     pub fn calls(
-        atlas: &'r Atlas<'r>,
+        outlined: &'r OutlinedReport<'r>,
         class: &'r ClassReport,
         method: Option<&'r MethodReport>,
     ) -> Result<Self, Error> {
-        let calls = Calls::around(atlas, class)?;
+        let calls = Calls::around(outlined, class)?;
         let mut graph = Self::empty(Kind::Calls, class, method);
         let starts = match method {
             Some(method) => vec![calls.position_of((class, method))?],

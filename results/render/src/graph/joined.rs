@@ -7,28 +7,28 @@ use ducat_coverage::ClassReport;
 
 use super::calls::Calls;
 use super::{Error, Graph, Kind, LinkKind, Role};
-use crate::sequences::Atlas;
 use crate::target::Member;
+use crate::witness::OutlinedReport;
 
 /// The entry and the exit of each method, by its index in the unit.
 type Gates = BTreeMap<usize, (usize, usize)>;
 
 impl<'r> Graph<'r> {
     /// A method, with all that it calls within its unit.
-    pub fn interprocedural(atlas: &'r Atlas<'r>, member: Member<'r>) -> Result<Self, Error> {
-        let calls = Calls::around(atlas, member.0)?;
+    pub fn interprocedural(outlined: &'r OutlinedReport<'r>, member: Member<'r>) -> Result<Self, Error> {
+        let calls = Calls::around(outlined, member.0)?;
         let mut graph = Self::empty(Kind::Interprocedural, member.0, Some(member.1));
-        graph.add_methods(atlas, &calls, &[calls.position_of(member)?])?;
+        graph.add_methods(outlined, &calls, &[calls.position_of(member)?])?;
         Ok(graph.in_order())
     }
 
     /// The frame runs the static initialisers, then one constructor, and then any methods in any order.
-    pub fn framed(atlas: &'r Atlas<'r>, class: &'r ClassReport) -> Result<Self, Error> {
-        let calls = Calls::around(atlas, class)?;
+    pub fn framed(outlined: &'r OutlinedReport<'r>, class: &'r ClassReport) -> Result<Self, Error> {
+        let calls = Calls::around(outlined, class)?;
         let mut graph = Self::empty(Kind::Framed, class, None);
         let mut last = graph.add(Role::Frame("entry"), None);
         let entries = calls.entries();
-        let gates = graph.add_methods(atlas, &calls, &entries)?;
+        let gates = graph.add_methods(outlined, &calls, &entries)?;
         let stage_of = |method: usize| match (
             calls.unit.body(method).name.as_str(),
             calls.unit.methods[method].id.class,
@@ -57,7 +57,7 @@ impl<'r> Graph<'r> {
 
     fn add_methods(
         &mut self,
-        atlas: &'r Atlas<'r>,
+        outlined: &'r OutlinedReport<'r>,
         calls: &Calls<'r>,
         starts: &[usize],
     ) -> Result<Gates, Error> {
@@ -67,11 +67,12 @@ impl<'r> Graph<'r> {
             calls.reached_from(starts).into_iter().filter_map(|it| Some((it, calls.named(it)?)))
         {
             let entry = self.nodes.len();
-            Self::analysed(named.0, calls.code_of(method), atlas.coverage, |flow| {
+            Self::analysed(named.0, calls.code_of(method), outlined.data, |flow| {
                 let label = |offset: u16| flow.method.code.label_at(offset.into());
                 let mut made: BTreeMap<_, _> =
                     calls.made_by(method).into_iter().filter_map(|(at, it)| Some((label(at)?, it))).collect();
-                let callers = self.add_flow(flow, named, Some(atlas), Some(&made.keys().copied().collect()));
+                let callers =
+                    self.add_flow(flow, named, Some(outlined), Some(&made.keys().copied().collect()));
                 sites
                     .extend(callers.into_iter().filter_map(|(call, node)| Some((node, made.remove(&call)?))));
             })?;

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use ducat_coverage::json::SCHEMA;
-use ducat_coverage::{PairReport, Status};
+use crate::json::SCHEMA;
+use ducat_coverage::{Pair, Status};
 use serde_json::{Value, json};
 
 use super::{Access, Graph, Link, Node, Role};
@@ -11,10 +11,14 @@ use super::{Access, Graph, Link, Node, Role};
 impl Graph<'_> {
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let whole = || json!({"class": self.class.name, "source": self.class.source});
-        let mut value = self.method.map_or_else(whole, |method| crate::json::method(self.class, method));
+        let mut value =
+            self.method.map_or_else(whole, |method| crate::json::members::method(self.class, method));
         value["kind"] = self.kind.name().into();
-        value["methods"] =
-            self.methods.iter().map(|&((class, method), _)| crate::json::method(class, method)).collect();
+        value["methods"] = self
+            .methods
+            .iter()
+            .map(|&((class, method), _)| crate::json::members::method(class, method))
+            .collect();
         value["schema"] = SCHEMA.into();
         value["nodes"] = self.nodes.iter().enumerate().map(|(id, node)| self.node_json(id, node)).collect();
         value["edges"] = self.links.iter().map(|link| self.link_json(link)).collect();
@@ -55,9 +59,9 @@ impl Graph<'_> {
 
     fn read_json(&self, node: usize, read: &Access) -> Option<Value> {
         let (class, method) = self.member_at(node)?;
-        let pair = |pair: &&PairReport| {
-            let definition = crate::json::definition(class, pair.definition, method);
-            json!({"id": crate::id_of(pair), "def": definition, "status": pair.status.name()})
+        let pair = |pair: &Pair| {
+            let definition = crate::json::members::definition(class, pair.definition, method);
+            json!({"id": pair.id.to_string(), "def": definition, "status": pair.status.name()})
         };
         let pairs: Value = read.pairs.iter().map(pair).collect();
         Some(json!({"variable": read.variable, "line": read.line, "pairs": pairs}))

@@ -6,6 +6,7 @@ mod build;
 mod calls;
 pub(crate) mod dot;
 mod drawn;
+pub mod escape_graph;
 pub(crate) mod figure;
 mod joined;
 mod json;
@@ -16,15 +17,15 @@ pub(crate) mod rows;
 pub(crate) mod shapes;
 mod shown;
 
-use ducat_collector::Coverage;
-use ducat_coverage::text::signature;
-use ducat_coverage::{ClassReport, MethodReport, PairReport, Status};
+use ducat_coverage::wording::signature;
+use ducat_coverage::{ClassReport, MethodReport, Pair, Status};
+use ducat_data::ExecutionData;
 use ducat_method::Flow;
 
 pub(crate) use shapes::STYLE;
 
-use crate::sequences::Atlas;
 use crate::target::Member;
+use crate::witness::OutlinedReport;
 
 /// A larger graph is not laid out: the time that takes can grow with the square of its size.
 pub const MAX_DRAWN_NODES: usize = 1000;
@@ -104,7 +105,7 @@ struct Access<'r> {
     variable: String,
     line: u16,
     /// The pairs that end at a use. A definition has none.
-    pairs: Vec<&'r PairReport>,
+    pairs: Vec<Pair<'r>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -122,14 +123,14 @@ pub enum Error {
 }
 
 impl<'r> Graph<'r> {
-    pub fn of(member: Member<'r>, coverage: &Coverage) -> Result<Self, Error> {
-        Self::analysed(member, member.1.index, coverage, |flow| Self::of_flow(flow, member, None))
+    pub fn of(member: Member<'r>, data: &ExecutionData) -> Result<Self, Error> {
+        Self::analysed(member, member.1.index, data, |flow| Self::of_flow(flow, member, None))
     }
 
     /// The same in class scope, with the writes to the fields of other objects.
-    pub fn flow(atlas: &Atlas, member: Member<'r>) -> Result<Self, Error> {
-        Self::analysed(member, member.1.index, atlas.coverage, |flow| {
-            Self::of_flow(flow, member, Some(atlas))
+    pub fn flow(outlined: &OutlinedReport, member: Member<'r>) -> Result<Self, Error> {
+        Self::analysed(member, member.1.index, outlined.data, |flow| {
+            Self::of_flow(flow, member, Some(outlined))
         })
     }
 
@@ -137,10 +138,10 @@ impl<'r> Graph<'r> {
     fn analysed<T>(
         (class, method): Member,
         code: usize,
-        coverage: &Coverage,
+        data: &ExecutionData,
         work: impl FnOnce(&Flow) -> T,
     ) -> Result<T, Error> {
-        let parsed = class.parse(crate::bytes_of(coverage, class));
+        let parsed = class.parse(data.bytes_of(class.id));
         let flow = parsed.as_ref().and_then(|parsed| Flow::of(parsed, parsed.file.methods.get(code)?).ok());
         flow.as_ref().map(work).ok_or_else(|| not_analysed(class, Some(method)))
     }

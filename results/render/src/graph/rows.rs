@@ -1,7 +1,7 @@
 //! The text on nodes and edges, which DOT and SVG share.
 
 use ducat_classfile::without_package;
-use ducat_coverage::{ClassReport, Criterion, Status};
+use ducat_coverage::{ClassReport, Criterion, DefinitionIndex, Status};
 use ducat_text::printable;
 
 use super::{Access, Graph, Link, Role};
@@ -76,17 +76,17 @@ fn access_row(member: Member, Access { variable, pairs, .. }: &Access) -> Row {
 }
 
 /// A definition's line, with its class if that is in another file.
-fn place_of(class: &ClassReport, definition: usize) -> String {
-    let origin = class.origin_of(definition);
-    let place = match (class.definitions[definition].at, origin) {
-        (None, Some(origin)) if origin.is_default => return "default".into(),
-        (None, Some(origin)) => return format!("{}:entry", short(&origin.method_name)),
+fn place_of(class: &ClassReport, definition: DefinitionIndex) -> String {
+    let site = class.site_of(definition);
+    let place = match (class.definitions[definition].at, site) {
+        (None, Some(site)) if site.is_default => return "default".into(),
+        (None, Some(site)) => return format!("{}:entry", short(&site.method_name)),
         (None, None) => return "entry".into(),
         (Some(at), _) if at.line == 0 => format!("@{}", at.offset),
         (Some(at), _) => at.line.to_string(),
     };
-    match origin.filter(|_| class.line_of(definition).is_none()) {
-        Some(origin) => format!("{}:{place}", short(without_package(&origin.class))),
+    match site.filter(|_| class.line_of(definition).is_none()) {
+        Some(site) => format!("{}:{place}", short(without_package(&site.class))),
         None => place,
     }
 }

@@ -1,13 +1,13 @@
 //! The links between pages, for the pairs of class scope whose two ends are in different files.
 
-use ducat_collector::ClassId;
-use ducat_coverage::{ClassReport, MethodReport, Origin, PairReport};
+use ducat_coverage::{ClassReport, DefinitionSite, MethodReport, Pair};
+use ducat_data::ClassId;
 use rustc_hash::FxHashMap;
 
 use super::page::Page;
 
 /// A pair, with the class and the method of its use.
-pub(super) type Reading<'r> = (&'r ClassReport, &'r MethodReport, &'r PairReport);
+pub(super) type Reading<'r> = (&'r ClassReport, &'r MethodReport, Pair<'r>);
 
 pub(super) struct Crossings<'r> {
     files: Vec<String>,
@@ -30,12 +30,10 @@ impl<'r> Crossings<'r> {
             sources: classes().filter_map(|(class, page)| Some((source(class)?, page))).collect(),
             leaving: vec![Vec::new(); pages.len()],
         };
-        for (class, page) in classes().filter(|(class, _)| !class.origins.is_empty()) {
-            for (method, pair) in
-                class.methods.iter().flat_map(|it| it.pairs.iter().map(move |pair| (it, pair)))
-            {
+        for (class, page) in classes().filter(|(class, _)| !class.definition_sites.is_empty()) {
+            for (method, pair) in class.methods.iter().flat_map(|it| it.pairs().map(move |pair| (it, pair))) {
                 if let Some(start) =
-                    class.origin_of(pair.definition).and_then(|it| all.page_of(it)).filter(|&it| it != page)
+                    class.site_of(pair.definition).and_then(|it| all.page_of(it)).filter(|&it| it != page)
                 {
                     all.leaving[start].push((class, method, pair));
                 }
@@ -45,12 +43,12 @@ impl<'r> Crossings<'r> {
     }
 
     /// A diff may have taken the class out, and left another of its file.
-    fn page_of(&self, origin: &Origin) -> Option<usize> {
-        self.classes.get(&origin.class_id).or_else(|| self.sources.get(origin.source.as_deref()?)).copied()
+    fn page_of(&self, written: &DefinitionSite) -> Option<usize> {
+        self.classes.get(&written.class_id).or_else(|| self.sources.get(written.source.as_deref()?)).copied()
     }
 
-    pub fn is_on(&self, page: &Page, origin: &Origin) -> bool {
-        self.page_of(origin) == Some(self.classes[&page.classes[0].id])
+    pub fn is_on(&self, page: &Page, written: &DefinitionSite) -> bool {
+        self.page_of(written) == Some(self.classes[&page.classes[0].id])
     }
 
     pub fn leaving(&self, page: &Page) -> &[Reading<'r>] {
@@ -58,16 +56,16 @@ impl<'r> Crossings<'r> {
     }
 
     /// `None` if the site has no page with the definition.
-    pub fn to_definition(&self, from: &Page, origin: &Origin, line: u16) -> Option<String> {
-        Some(format!("{}#L{line}", self.file(from, self.page_of(origin)?)))
+    pub fn to_definition(&self, from: &Page, written: &DefinitionSite, line: u16) -> Option<String> {
+        Some(format!("{}#L{line}", self.file(from, self.page_of(written)?)))
     }
 
     pub fn to_use(&self, from: &Page, (class, _, pair): Reading) -> String {
-        format!("{}#L{}", self.file(from, self.classes[&class.id]), pair.read.line)
+        format!("{}#L{}", self.file(from, self.classes[&class.id]), pair.at.line)
     }
 
     pub fn to_pair(&self, from: &Page, (class, _, pair): Reading) -> String {
-        format!("{}#pair-{}", self.file(from, self.classes[&class.id]), crate::id_of(pair))
+        format!("{}#pair-{}", self.file(from, self.classes[&class.id]), pair.id.to_string())
     }
 
     fn file(&self, from: &Page, page: usize) -> &str {

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use super::fields::FieldData;
 use super::table::Row;
-use crate::paths::{Step, StepKind};
+use ducat_witness::{Step, StepKind};
 
 /// Of a longer path, only the two ends are told.
 const MAX_STEPS: usize = 24;

@@ -1,9 +1,11 @@
 //! Works out what a source page shows of each method.
 
-use ducat_coverage::text::{Phrases, call_of, pathless, shortfall};
-use ducat_coverage::{ClassReport, Gap, MethodReport, Origin, PairReport, Status};
+use ducat_coverage::wording::{Mood, Phrases, call_of, pathless, scope_flag, shortfall};
+use ducat_coverage::{
+    ClassReport, DefinitionIndex, DefinitionSite, Gap, MethodReport, Pair, RequirementId, SiteKey, Status,
+};
 use ducat_method::Flow;
-use ducat_method::members::{Level, WriterId};
+use ducat_method::members::Level;
 use ducat_method::requirements::{Outcome, Position, Turn};
 use ducat_text::{plural, printable};
 use maud::html;
@@ -15,10 +17,9 @@ use super::page::Page;
 use super::spots::{Place, Row, Spots};
 use super::{Site, fields, table};
 use crate::graph::Graph;
-use crate::paths::{self, Finder};
-use crate::sequences::{Atlas, Guide};
 use crate::source::{Anchors, Source};
 use crate::target::Member;
+use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, by_definition, flow_of};
 
 #[derive(Default)]
 pub(super) struct Details {
@@ -27,7 +28,7 @@ pub(super) struct Details {
     /// One for each method. It is empty if the method has none.
     pub graphs: Vec<String>,
     /// The token of each definition that class scope follows, if it was found.
-    tokens: FxHashMap<WriterId, Option<usize>>,
+    tokens: FxHashMap<SiteKey, Option<usize>>,
 }
 
 /// What a page is made from.
@@ -37,7 +38,7 @@ pub(super) struct Setting<'s> {
     pub page: &'s Page<'s>,
     pub source: Option<&'s Source>,
     pub crossings: &'s Crossings<'s>,
-    pub atlas: Option<&'s Atlas<'s>>,
+    pub outlined: Option<&'s OutlinedReport<'s>>,
 }
 
 /// One method, while it is added.
@@ -47,34 +48,34 @@ struct Subject<'s, 'a> {
     /// Its number on the page.
     number: usize,
     phrases: Phrases<'s>,
-    finder: Finder<'s, 'a>,
+    finder: PathFinder<'s, 'a>,
     anchors: Option<Anchors<'s>>,
     /// The page's number for each of the class's definitions.
-    definitions: FxHashMap<usize, usize>,
+    definitions: FxHashMap<DefinitionIndex, usize>,
     /// By id: how a missed pair stands to the others.
-    company: FxHashMap<u32, String>,
+    company: FxHashMap<RequirementId, String>,
 }
 
 impl Details {
     pub fn of(setting: Setting) -> Self {
         let Setting { site, page, .. } = setting;
-        let mut guide = setting.atlas.map(Guide::new);
+        let mut sequences = setting.outlined.map(SequenceFinder::new);
         let mut details = Self::default();
         let criteria = site.criteria();
         details.data.criteria = criteria.iter().map(|criterion| criterion.name()).collect();
         details.data.graphs_file = page.graphs_file();
-        details.data.scope_flag = site.report.scope.flag();
+        details.data.scope_flag = scope_flag(site.report.scope);
         for class in &page.classes {
-            let parsed = class.parse(crate::bytes_of(site.coverage, class));
+            let parsed = class.parse(site.data.bytes_of(class.id));
             for method in &class.methods {
                 let row =
                     table::Row::of_method(class, method, &criteria, format!("#m{}", details.graphs.len()));
                 let mut data = MethodData { row, remarks: remarks(method), header_line: method.line };
-                let flow = parsed.as_ref().and_then(|parsed| paths::flow_of(parsed, method));
+                let flow = parsed.as_ref().and_then(|parsed| flow_of(parsed, method));
                 details.add_lines(method);
                 let graph = flow.map(|flow| {
-                    data.header_line = details.add_flow(setting, &flow, (class, method), guide.as_mut());
-                    Graph::of_flow(&flow, (class, method), setting.atlas).picture(html! {}).unwrap_or_else(
+                    data.header_line = details.add_flow(setting, &flow, (class, method), sequences.as_mut());
+                    Graph::of_flow(&flow, (class, method), setting.outlined).picture(html! {}).unwrap_or_else(
                         |error| {
                             data.remarks.push(printable(&error.to_string()));
                             String::new()
@@ -97,13 +98,13 @@ impl Details {
         for of_method in leaving.chunk_by(|one, other| std::ptr::eq(one.1, other.1)) {
             let (class, method, _) = of_method[0];
             let phrases = Phrases::new(class, method);
-            let reader = call_of(&class.name, &method.name, false);
+            let reader = call_of(&class.name, &method.name, None);
             for &reading @ (.., pair) in of_method {
-                let Some(origin) = class.origin_of(pair.definition) else { continue };
-                let place = self.place_of(setting, origin, class.definitions[pair.definition].at, 0);
+                let Some(written) = class.site_of(pair.definition) else { continue };
+                let place = self.place_of(setting, written, class.definitions[pair.definition].at, 0);
                 self.data.leaving.push(LeavingData {
                     spot: self.spots.add(place, Some(pair.status)),
-                    variable: printable(&origin.variable),
+                    variable: printable(&written.variable),
                     status: pair.status.name(),
                     text: printable(&format!("{reader}: {}", ending(&phrases, pair))),
                     href: setting.crossings.to_pair(setting.page, reading),
@@ -113,11 +114,19 @@ impl Details {
     }
 
     /// Where on this page a definition of class scope is. Without a line, it stands by the method of that number.
-    fn place_of(&mut self, setting: Setting, origin: &Origin, at: Option<Position>, method: usize) -> Place {
+    fn place_of(
+        &mut self,
+        setting: Setting,
+        written: &DefinitionSite,
+        at: Option<Position>,
+        method: usize,
+    ) -> Place {
         let Setting { site, page, source, .. } = setting;
-        let class = page.classes.iter().copied().find(|class| class.id == origin.class_id);
-        let token =
-            self.tokens.entry(origin.id).or_insert_with(|| source?.origin(site.coverage, class, origin, at));
+        let class = page.classes.iter().copied().find(|class| class.id == written.class_id);
+        let token = self
+            .tokens
+            .entry(written.key)
+            .or_insert_with(|| source?.followed_definition(site.data, class, written, at));
         let has_row = |at: &Position| {
             source.is_some()
                 || at.line == 0
@@ -125,28 +134,28 @@ impl Details {
         };
         let mut methods =
             page.classes.iter().flat_map(|class| class.methods.iter().map(|it| (class.id, Some(it.index))));
-        let own = methods.position(|it| it == (origin.class_id, origin.method)).unwrap_or(method);
+        let own = methods.position(|it| it == (written.class_id, written.method)).unwrap_or(method);
         match *token {
             Some(token) => Place::Token(token),
-            None if origin.is_default => {
-                Place::Chip(Row::Header(own), 0, printable(&format!("default {}", origin.variable)))
+            None if written.is_default => {
+                Place::Chip(Row::Header(own), 0, printable(&format!("default {}", written.variable)))
             }
-            None => chip(own, "set", &origin.variable, at.filter(has_row)),
+            None => chip(own, "set", &written.variable, at.filter(has_row)),
         }
     }
 
     /// That of a definition of class scope, in its own file. It is 0 if it has none.
-    fn line_of(&self, setting: Setting, class: &ClassReport, definition: usize) -> u16 {
-        let origin = class.origin_of(definition);
+    fn line_of(&self, setting: Setting, class: &ClassReport, definition: DefinitionIndex) -> u16 {
+        let written = class.site_of(definition);
         let declared = || {
-            let token = (*self.tokens.get(&origin?.id)?)?;
+            let token = (*self.tokens.get(&written?.key)?)?;
             setting.source?.line_at(setting.source?.tokens[token].span.start).try_into().ok()
         };
         class.definitions[definition]
             .at
             .map(|at| at.line)
             .or_else(declared)
-            .or(origin.map(|it| it.line))
+            .or(written.map(|it| it.line))
             .unwrap_or(0)
     }
 
@@ -173,20 +182,20 @@ impl Details {
         setting: Setting,
         flow: &Flow,
         (class, method): Member,
-        mut guide: Option<&mut Guide>,
+        mut sequences: Option<&mut SequenceFinder>,
     ) -> u16 {
         let mut subject = Subject {
             setting,
             class,
             number: self.graphs.len(),
             phrases: Phrases::new(class, method),
-            finder: Finder::new(flow, class, method),
+            finder: PathFinder::new(flow, setting.site.report, (class, method)),
             anchors: setting.source.map(|source| Anchors::new(source, flow, class, method)),
             definitions: FxHashMap::default(),
             company: company(class, method),
         };
-        for pair in paths::by_definition(method) {
-            self.add_pair(&mut subject, pair, guide.as_deref_mut());
+        for pair in by_definition(method) {
+            self.add_pair(&mut subject, pair, sequences.as_deref_mut());
         }
         for &definition in &method.unused {
             self.add_definition(&mut subject, definition, None);
@@ -200,16 +209,15 @@ impl Details {
         subject.anchors.and_then(|anchors| anchors.header_line()).unwrap_or(method.line)
     }
 
-    fn add_pair(&mut self, subject: &mut Subject, pair: &PairReport, guide: Option<&mut Guide>) {
+    fn add_pair(&mut self, subject: &mut Subject, pair: Pair, sequences: Option<&mut SequenceFinder>) {
         let is_missed = pair.status == Status::Missed;
         let variable = &subject.class.definitions[pair.definition].variable;
-        let token = subject.anchors.as_ref().and_then(|anchors| anchors.read(variable, pair.read));
-        let place =
-            token.map_or_else(|| chip(subject.number, "read", variable, Some(pair.read)), Place::Token);
-        let path = if is_missed { subject.finder.path(pair, guide) } else { Default::default() };
+        let token = subject.anchors.as_ref().and_then(|anchors| anchors.read(variable, pair.at));
+        let place = token.map_or_else(|| chip(subject.number, "read", variable, Some(pair.at)), Place::Token);
+        let path = if is_missed { subject.finder.path(&pair, sequences) } else { Default::default() };
 
         let data = PairData {
-            id: crate::id_of(pair),
+            id: pair.id.to_string(),
             definition: self.add_definition(subject, pair.definition, Some(pair.status)),
             spot: self.spots.add(place, Some(pair.status)),
             status: pair.status.name(),
@@ -223,18 +231,23 @@ impl Details {
             notes: subject.notes(pair),
         };
         self.data.pairs.push(data);
-        self.data.lines.entry(pair.read.line).and_modify(|line| line.misses_pair |= is_missed);
+        self.data.lines.entry(pair.at.line).and_modify(|line| line.misses_pair |= is_missed);
     }
 
     /// Gives its number on the page.
-    fn add_definition(&mut self, subject: &mut Subject, index: usize, status: Option<Status>) -> usize {
+    fn add_definition(
+        &mut self,
+        subject: &mut Subject,
+        index: DefinitionIndex,
+        status: Option<Status>,
+    ) -> usize {
         let definition = &subject.class.definitions[index];
-        let origin = subject.class.origin_of(index);
+        let written = subject.class.site_of(index);
         let setting @ Setting { page, crossings, .. } = subject.setting;
-        let place = match origin {
-            Some(origin) => crossings
-                .is_on(page, origin)
-                .then(|| self.place_of(setting, origin, definition.at, subject.number)),
+        let place = match written {
+            Some(written) => crossings
+                .is_on(page, written)
+                .then(|| self.place_of(setting, written, definition.at, subject.number)),
             None => {
                 let token = subject.anchors.as_ref().and_then(|anchors| anchors.definition(definition));
                 Some(token.map_or_else(
@@ -245,14 +258,13 @@ impl Details {
         };
         let spot = place.map(|place| self.spots.add(place, status));
         *subject.definitions.entry(index).or_insert_with(|| {
-            let whole = subject.phrases.definition(index);
-            let text = printable(whole.strip_prefix(&format!("{}: ", definition.variable)).unwrap_or(&whole));
+            let text = printable(subject.phrases.setting(index).as_str());
             let variable = printable(&definition.variable);
             let order = definition.at.map_or(0, |at| u32::from(at.line) << 16 | u32::from(at.offset));
-            let href = origin.and_then(|it| {
+            let href = written.and_then(|it| {
                 crossings.to_definition(page, it, self.line_of(setting, subject.class, index))
             });
-            let field = origin.and_then(|origin| origin.field.as_deref()).map(printable);
+            let field = written.and_then(|written| written.field.as_deref()).map(printable);
             self.data.definitions.push(DefinitionData {
                 method: subject.number,
                 spot,
@@ -267,7 +279,7 @@ impl Details {
     }
 }
 
-fn company(class: &ClassReport, method: &MethodReport) -> FxHashMap<u32, String> {
+fn company(class: &ClassReport, method: &MethodReport) -> FxHashMap<RequirementId, String> {
     let phrases = Phrases::new(class, method);
     let mut notes = FxHashMap::default();
     for Gap { lead, followers } in method.gaps().into_iter().filter(|gap| !gap.followers.is_empty()) {
@@ -275,19 +287,20 @@ fn company(class: &ClassReport, method: &MethodReport) -> FxHashMap<u32, String>
             lead.id,
             format!("A test for it also covers {}.", plural(followers.len(), "more missed pair")),
         );
-        let note = format!("A test for “{}” covers it too.", phrases.pair(lead, "read"));
+        let Some(lead) = lead.as_pair() else { continue };
+        let note = format!("A test for “{}” covers it too.", phrases.pair(lead, Mood::Happens));
         notes.extend(followers.iter().map(|pair| (pair.id, note.clone())));
     }
     notes
 }
 
 impl Subject<'_, '_> {
-    fn notes(&self, pair: &PairReport) -> Vec<String> {
+    fn notes(&self, pair: Pair) -> Vec<String> {
         let obstacle = pair.obstacle().map(|it| format!("No input can cover it: {it}. No total counts it."));
         let hidden = pair.is_beyond_branches().then(|| "Branch coverage cannot show this gap.".to_owned());
         let paths = pair
             .missed_paths()
-            .map(|path| format!("Missed path: {}.", self.phrases.path(pair, path, "read")));
+            .map(|path| format!("Missed path: {}.", self.phrases.path(pair, path, Mood::Happens)));
         let notes =
             obstacle.into_iter().chain(hidden).chain(self.company.get(&pair.id).cloned()).chain(paths);
         notes.map(|note| printable(&note)).collect()
@@ -308,10 +321,8 @@ fn chip(method: usize, verb: &str, variable: &str, at: Option<Position>) -> Plac
 }
 
 /// As in "never read at 14".
-fn ending(phrases: &Phrases, pair: &PairReport) -> String {
-    let whole = phrases.told(pair);
-    let start = format!("{}, ", phrases.definition(pair.definition));
-    whole.strip_prefix(&start).unwrap_or(&whole).into()
+fn ending(phrases: &Phrases, pair: Pair) -> String {
+    phrases.reading(pair, Mood::of(pair.status))
 }
 
 /// As in "never false", or "2nd test never true".
@@ -319,14 +330,15 @@ fn never(phrases: &Phrases, turn: Turn) -> String {
     match turn.outcome {
         Outcome::Case => format!("never goes to {}", turn.target.line),
         Outcome::Default => "never takes its default".into(),
-        _ => {
-            phrases.turn(turn).replace("the test is", "never").replace("the ", "").replace(" is ", " never ")
+        Outcome::True | Outcome::False => {
+            let which = phrases.rank_on_line(turn).map_or(String::new(), |rank| format!("{rank} test "));
+            format!("{which}never {}", turn.outcome == Outcome::True)
         }
     }
 }
 
 fn remarks(method: &MethodReport) -> Vec<String> {
-    let unmeasured = method.reason().map(|reason| format!("{}.", shortfall(method, reason)));
+    let unmeasured = shortfall(method).map(|shortfall| shortfall + ".");
     let shared = (!method.boxed.is_empty())
         .then(|| format!("Not measured, because a closure shares them: {}.", method.boxed.join(", ")));
     unmeasured

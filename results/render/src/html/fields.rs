@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ducat_coverage::text::{Phrases, call_of};
-use ducat_coverage::{Count, Origin, Status};
+use ducat_coverage::wording::{Phrases, call_of};
+use ducat_coverage::{Count, DefinitionSite};
 use ducat_text::printable;
 use serde::Serialize;
 
@@ -37,11 +37,11 @@ struct Heading {
 /// `line_of` gives the line of a definition, if it has one.
 pub(super) fn of(page: &Page, crossings: &Crossings, line_of: impl Fn(Reading) -> u16) -> Vec<FieldData> {
     let methods = page.classes.iter().flat_map(|&class| class.methods.iter().map(move |it| (class, it)));
-    let own = methods.flat_map(|(class, method)| method.pairs.iter().map(move |pair| (class, method, pair)));
+    let own = methods.flat_map(|(class, method)| method.pairs().map(move |pair| (class, method, pair)));
     let mut fields = BTreeMap::<_, Vec<_>>::new();
     for reading @ (class, _, pair) in own.chain(crossings.leaving(page).iter().copied()) {
-        if let Some(origin @ Origin { field: Some(field), .. }) = class.origin_of(pair.definition) {
-            fields.entry(field.as_str()).or_default().push((origin, reading));
+        if let Some(written @ DefinitionSite { field: Some(field), .. }) = class.site_of(pair.definition) {
+            fields.entry(field.as_str()).or_default().push((written, reading));
         }
     }
     let owner = |field: &str| field.rsplit_once('.').map(|(class, _)| class.to_owned());
@@ -65,14 +65,15 @@ impl Table<'_> {
         &self,
         name: &str,
         label: &str,
-        pairs: &[(&Origin, Reading)],
+        pairs: &[(&DefinitionSite, Reading)],
         line_of: impl Fn(Reading) -> u16,
     ) -> FieldData {
-        let writer = |&(origin, (class, _, pair)): &(&Origin, Reading)| {
-            (!origin.is_default, origin.class.clone(), class.definitions[pair.definition].at, origin.id)
+        let writer = |&(written, (class, _, pair)): &(&DefinitionSite, Reading)| {
+            (!written.is_default, written.class.clone(), class.definitions[pair.definition].at, written.key)
         };
-        let reader =
-            |&(_, (class, method, pair)): &(&Origin, Reading)| (class.name.clone(), pair.read, method.index);
+        let reader = |&(_, (class, method, pair)): &(&DefinitionSite, Reading)| {
+            (class.name.clone(), pair.at, method.index)
+        };
         let writers: BTreeMap<_, _> = pairs.iter().map(|it| (writer(it), it)).collect();
         let readers: BTreeMap<_, _> = pairs.iter().map(|it| (reader(it), it.1)).collect();
         let rows = Vec::from_iter(writers.keys());
@@ -95,37 +96,37 @@ impl Table<'_> {
                 )
             }));
         }
-        let statuses = pairs.iter().map(|(_, (.., pair))| pair.status).filter(|status| status.counts());
-        let Count { covered, total } = Count::of(statuses.map(|status| status == Status::Covered));
+        let statuses = pairs.iter().map(|(_, (.., pair))| pair.status);
+        let Count { covered, total } = Count::of(statuses);
         FieldData {
             name: printable(name),
             label: printable(label),
             count: [covered, total],
             writers: writers
                 .values()
-                .map(|&&(origin, reading)| self.writer(origin, line_of(reading)))
+                .map(|&&(written, reading)| self.writer(written, line_of(reading)))
                 .collect(),
             readers: readers.values().map(|&reading| self.reader(reading)).collect(),
             cells,
         }
     }
 
-    fn writer(&self, origin: &Origin, line: u16) -> Heading {
-        let text = if origin.is_default {
+    fn writer(&self, written: &DefinitionSite, line: u16) -> Heading {
+        let text = if written.is_default {
             "default value".into()
         } else {
-            self.name(&origin.class, &origin.method_name)
+            self.name(&written.class, &written.method_name)
         };
-        Heading { text, place: place(line), href: self.crossings.to_definition(self.page, origin, line) }
+        Heading { text, place: place(line), href: self.crossings.to_definition(self.page, written, line) }
     }
 
     fn reader(&self, reading @ (class, method, pair): Reading) -> Heading {
         let href = Some(self.crossings.to_use(self.page, reading));
-        Heading { text: self.name(&class.name, &method.name), place: place(pair.read.line), href }
+        Heading { text: self.name(&class.name, &method.name), place: place(pair.at.line), href }
     }
 
     fn name(&self, class: &str, method: &str) -> String {
-        printable(&call_of(class, method, class == self.page.classes[0].name))
+        printable(&call_of(class, method, Some(&self.page.classes[0].name)))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::text::BEYOND_BRANCHES;
 use ducat_coverage::machine::Machine;
-use ducat_coverage::text::{BEYOND_BRANCHES, Phrases, signature};
+use ducat_coverage::wording::{Wording, signature};
 use ducat_coverage::{ClassReport, Report};
 use ducat_text::printable;
 use maud::{Markup, html};
@@ -40,7 +41,7 @@ struct Group {
 pub(super) fn render(site: &Site, pages: &[Page], machines: &[Machine]) -> String {
     let content = html! {
         (warnings(&site.report.warnings))
-        @if let Some(sentence) = ducat_coverage::text::generated(site.report) {
+        @if let Some(sentence) = ducat_coverage::wording::generated(site.report) {
             p.notice { (sentence) "." }
         }
         (leading_gaps(site, pages))
@@ -70,8 +71,8 @@ fn leading_gaps(site: &Site, pages: &[Page]) -> Markup {
                     @for (class, method, gap) in gaps.iter().take(SHOWN_GAPS) {
                         @let file = page_of(class).map(Page::file).unwrap_or_default();
                         li {
-                            a href={ (PARTS) "/" (file) "#pair-" (crate::id_of(gap.lead)) } { (printable(&signature(class, method))) }
-                            " " (printable(&Phrases::new(class, method).gap(gap)))
+                            a href={ (PARTS) "/" (file) "#pair-" (gap.lead.id) } { (printable(&signature(class, method))) }
+                            " " (printable(Wording::new(site.report, class, method).gap(gap).as_str()))
                         }
                     }
                 }

@@ -20,9 +20,9 @@ mod table;
 
 use std::path::{Path, PathBuf};
 
-use ducat_collector::Coverage;
 use ducat_coverage::machine::Machine;
 use ducat_coverage::{Criterion, Report};
+use ducat_data::ExecutionData;
 use rayon::prelude::*;
 
 use crossings::Crossings;
@@ -30,7 +30,7 @@ pub use folder::Error;
 pub(crate) use folder::Folder;
 use page::Page;
 
-use crate::sequences::Atlas;
+use crate::witness::OutlinedReport;
 
 const STYLE: &str = concat!(include_str!("assets/site.css"), include_str!("assets/source.css"));
 const INDEX_SCRIPT: &str =
@@ -49,7 +49,7 @@ const SOURCE_SCRIPT: &str = concat!(
 pub struct Site<'s> {
     pub report: &'s Report,
     /// What the report was made from.
-    pub coverage: &'s Coverage,
+    pub data: &'s ExecutionData,
     /// The project's name.
     pub title: &'s str,
     /// What the tables count gaps in.
@@ -71,12 +71,12 @@ impl Site<'_> {
         on_class: impl Fn() + Sync,
     ) -> Result<PathBuf, Error> {
         let folder = Folder::at(folder)?;
-        if let Some(diagram) = &self.report.diagram {
+        if let Some(diagram) = self.report.diagram() {
             return folder.finish(&relations::of_report(self, diagram));
         }
         let pages = Page::all(self.report);
-        if let Some(tuples) = &self.report.contexts {
-            return contexts::write(self, tuples, &pages, folder);
+        if let Some(contexts) = self.report.contexts() {
+            return contexts::write(self, contexts, &pages, folder);
         }
         let tests = self.report.tests.iter().map(|test| (&test.name, test.outcome.name(), test.overlapped));
         folder.write_part("style.css", &[STYLE, crate::graph::STYLE].concat())?;
@@ -84,14 +84,14 @@ impl Site<'_> {
         folder.write_part("source.js", SOURCE_SCRIPT)?;
         folder.write_part("tests.js", &frame::script("ducatTests", &tests.collect::<Vec<_>>()))?;
         let crossings = Crossings::of(&pages);
-        let write_page = |page: &Page, atlas: Option<&Atlas>| {
-            let (html, graphs) = page.render(self, &crossings, atlas);
+        let write_page = |page: &Page, outlined: Option<&OutlinedReport>| {
+            let (html, graphs) = page.render(self, &crossings, outlined);
             page.classes.iter().for_each(|_| on_class());
             folder.write_part(&page.file(), &html)?;
             folder.write_part(&page.graphs_file(), &frame::script("ducatGraphs", &graphs))
         };
-        Atlas::if_needed(self.report, self.coverage, |atlas| {
-            pages.par_iter().try_for_each(|page| write_page(page, atlas))
+        OutlinedReport::if_needed(self.report, self.data, |outlined| {
+            pages.par_iter().try_for_each(|page| write_page(page, outlined))
         })?;
         for (number, it) in machines.iter().enumerate() {
             folder.write_part(&machine::file(number), &machine::part(it, self.title))?;

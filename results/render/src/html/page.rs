@@ -14,8 +14,8 @@ use super::folder::FRONT_PAGE;
 use super::frame::Frame;
 use super::index::{module_of, package_of};
 use super::{Site, listing};
-use crate::sequences::Atlas;
 use crate::source::Source;
+use crate::witness::OutlinedReport;
 
 const MAX_STEM_LETTERS: usize = 60;
 /// With more methods than this, their table starts closed and leaves the screen to the source.
@@ -36,15 +36,15 @@ impl<'r> Page<'r> {
         for class in &report.classes {
             let source = class.source.as_deref().filter(|_| class.source_file.is_some());
             pages
-                .entry(source.map_or((&*class.name, &*class.origin), |path| (path, "")))
+                .entry(source.map_or((&*class.name, &*class.file), |path| (path, "")))
                 .or_default()
                 .push(class);
         }
-        let page = |((path, origin), classes): ((&str, &str), Vec<_>)| {
+        let page = |((path, file), classes): ((&str, &str), Vec<_>)| {
             let letters = title(path, &classes).chars().take(MAX_STEM_LETTERS);
             let readable: String =
                 letters.map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).collect();
-            let stem = format!("{readable}-{:016x}", xxh3_64(format!("{path}\0{origin}").as_bytes()));
+            let stem = format!("{readable}-{:016x}", xxh3_64(format!("{path}\0{file}").as_bytes()));
             Self { path: path.into(), classes, stem }
         };
         pages.into_iter().map(page).collect()
@@ -60,9 +60,14 @@ impl<'r> Page<'r> {
     }
 
     /// The page, and the picture of each of its methods.
-    pub fn render(&self, site: &Site, crossings: &Crossings, atlas: Option<&Atlas>) -> (String, Vec<String>) {
+    pub fn render(
+        &self,
+        site: &Site,
+        crossings: &Crossings,
+        outlined: Option<&OutlinedReport>,
+    ) -> (String, Vec<String>) {
         let source = Source::of(&self.classes);
-        let details = Details::of(Setting { site, page: self, source: source.as_ref(), crossings, atlas });
+        let details = Details::of(Setting { site, page: self, source: source.as_ref(), crossings, outlined });
         let content = html! {
             a.skip href="#code" { "Skip to the source" }
             details #methods open[details.data.methods.len() <= FEW_METHODS] {

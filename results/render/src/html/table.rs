@@ -1,6 +1,6 @@
 //! The rows of the tables, as `assets/table.js` reads them.
 
-use ducat_coverage::text::signature;
+use ducat_coverage::wording::signature;
 use ducat_coverage::{ClassReport, Criterion, MethodReport, Status, Totals};
 use ducat_method::Depth;
 use ducat_text::{plural, printable};
@@ -50,7 +50,7 @@ impl Row {
 
 fn ignored(methods: &[MethodReport]) -> Option<String> {
     let lines = || methods.iter().flat_map(|method| method.lines.values()).map(|line| line.status);
-    let pairs = || methods.iter().flat_map(|method| &method.pairs).map(|pair| pair.status);
+    let pairs = || methods.iter().flat_map(|method| &method.requirements).map(|pair| pair.status);
     let is_ignored = |status: &Status| *status == Status::Ignored;
     match (lines().filter(is_ignored).count(), pairs().filter(is_ignored).count()) {
         _ if methods.iter().all(|method| method.ignored) => Some("ignored".into()),

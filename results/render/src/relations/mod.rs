@@ -8,7 +8,7 @@ pub use svg::{Picture, TooLarge};
 
 use std::path::{Path, PathBuf};
 
-use ducat_coverage::diagram::text::statement;
+use ducat_coverage::scopes::relation::describe;
 use ducat_program::relations::{Diagram, Site};
 
 use crate::html;
@@ -60,5 +60,5 @@ pub(crate) fn packages_of(diagram: &Diagram) -> (Vec<&str>, Vec<usize>) {
 /// As in "total:14 call of price()".
 fn label(site: &Site) -> String {
     let place = if site.line == 0 { format!("@{}", site.offset) } else { format!(":{}", site.line) };
-    format!("{}{place} {}", site.method, statement(site))
+    format!("{}{place} {}", site.method, describe(site))
 }

@@ -40,9 +40,9 @@ impl<'s> Anchors<'s> {
             offsets.entry((name(variable), flow.method.lines[at], access)).or_default().insert(offset(at));
         }
         // Class scope also has reads of other objects' fields, which are no variables of the flow.
-        for pair in method.pairs.iter().filter(|pair| class.origin_of(pair.definition).is_some()) {
-            let key = (class.definitions[pair.definition].variable.as_str(), pair.read.line, Access::Read);
-            offsets.entry(key).or_default().insert(pair.read.offset);
+        for pair in method.pairs().filter(|pair| class.site_of(pair.definition).is_some()) {
+            let key = (class.definitions[pair.definition].variable.as_str(), pair.at.line, Access::Read);
+            offsets.entry(key).or_default().insert(pair.at.offset);
         }
         let header = match method.name.as_str() {
             "<init>" => source.header(innermost_name(&class.name), method.line.into(), true),

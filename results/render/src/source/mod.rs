@@ -3,8 +3,8 @@
 mod anchors;
 mod declarations;
 mod excerpt;
+mod followed_definitions;
 mod mentions;
-mod origins;
 mod tokens;
 
 use std::ops::Range;

@@ -5,10 +5,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_classfile::innermost_name;
-use ducat_collector::ClassId;
-use ducat_coverage::class_scope::ClusterKind;
-use ducat_coverage::text::{Phrases, call_of};
-use ducat_coverage::{ClassReport, MethodReport, PairReport, Report, Status};
+use ducat_coverage::scopes::class::ClusterKind;
+use ducat_coverage::wording::{Mood, Phrases, call_of};
+use ducat_coverage::{ClassReport, MethodReport, Pair, Report, RequirementId, Status};
+use ducat_data::ClassId;
 use ducat_method::Fact;
 use ducat_method::members::Level;
 use ducat_method::requirements::Proof;
@@ -20,7 +20,7 @@ use crate::explorer::{FactId, Facts, PlacedFact, Trial};
 pub type Feature = usize;
 
 pub struct Goal {
-    pub id: u32,
+    pub id: RequirementId,
     /// That its write has run. An entry and a default value have none.
     pub written: Option<Feature>,
     /// That its read has run.
@@ -76,37 +76,35 @@ pub fn method_word(method: &str) -> String {
 impl Goals {
     pub fn of(lab: &Lab, report: &Report) -> Self {
         let clusters =
-            report.clusters.iter().filter(|it| it.kind == ClusterKind::Class && lab.is_in_nest(&it.name));
+            report.clusters().iter().filter(|it| it.kind == ClusterKind::Class && lab.is_in_nest(&it.name));
         let woven: BTreeSet<_> = clusters.flat_map(|cluster| &cluster.methods).collect();
         let methods = report.methods().filter(|(class, method)| {
             lab.is_in_nest(&class.name) || woven.contains(&(class.id, method.index))
         });
-        let pairs =
-            methods.flat_map(|(class, method)| method.pairs.iter().map(move |pair| (class, method, pair)));
+        let pairs = methods.flat_map(|(class, method)| method.pairs().map(move |pair| (class, method, pair)));
         let pairs = Vec::from_iter(pairs.filter(|it| it.2.status.counts()));
         let missed = Vec::from_iter(pairs.iter().filter(|it| it.2.status == Status::Missed));
         let mut goals = Self { pairs: pairs.len(), feature_count: missed.len(), ..Self::default() };
         for of_method in missed.chunk_by(|one, other| std::ptr::eq(one.1, other.1)) {
             let phrases = Phrases::new(of_method[0].0, of_method[0].1);
             for &&(class, method, pair) in of_method {
-                let place = call_of(&class.name, &method.name, class.name == lab.subject.class);
-                goals.add(class, method, pair, format!("In {place}, {}", phrases.pair(pair, "read")));
+                let place = call_of(&class.name, &method.name, Some(&lab.subject.class));
+                goals.add(class, method, pair, format!("In {place}, {}", phrases.pair(pair, Mood::Happens)));
             }
         }
         goals
     }
 
-    fn add(&mut self, class: &ClassReport, method: &MethodReport, pair: &PairReport, flow: String) {
+    fn add(&mut self, class: &ClassReport, method: &MethodReport, pair: Pair, flow: String) {
         for proof in pair.proofs().iter() {
             self.watched.entry(placed(proof)).or_default().push(self.list.len());
         }
         let definition = &class.definitions[pair.definition];
-        let origin = class.origin_of(pair.definition);
-        let (home, writer) =
-            origin.map_or((class.id, Some(definition.method)), |it| (it.class_id, it.method));
+        let site = class.site_of(pair.definition);
+        let (home, writer) = site.map_or((class.id, Some(definition.method)), |it| (it.class_id, it.method));
         let written =
             writer.zip(definition.at).map(|(writer, at)| self.milestone(ran(home, writer, at.offset)));
-        let read = self.milestone(ran(class.id, method.index, pair.read.offset));
+        let read = self.milestone(ran(class.id, method.index, pair.at.offset));
         let used = match pair.proofs().first().map(placed) {
             Some((
                 class,
@@ -117,13 +115,12 @@ impl Goals {
         };
         let variable = camel_case(innermost_name(&definition.variable));
         let reader = method_word(&method.name);
-        let name = match origin.filter(|it| it.is_default || pair.level > Some(Level::IntraMethod)) {
-            Some(origin) if origin.is_default => format!("Default{variable}Reaches{reader}"),
-            Some(origin) => format!("{variable}From{}Reaches{reader}", method_word(&origin.method_name)),
-            None => format!("{variable}In{reader}ReachesLine{}", pair.read.line),
+        let name = match site.filter(|it| it.is_default || pair.level > Some(Level::IntraMethod)) {
+            Some(site) if site.is_default => format!("Default{variable}Reaches{reader}"),
+            Some(site) => format!("{variable}From{}Reaches{reader}", method_word(&site.method_name)),
+            None => format!("{variable}In{reader}ReachesLine{}", pair.at.line),
         };
-        let is_between_methods =
-            origin.is_some_and(|it| it.field.is_some() && it.method != Some(method.index));
+        let is_between_methods = site.is_some_and(|it| it.field.is_some() && it.method != Some(method.index));
         self.list.push(Goal {
             id: pair.id,
             written,

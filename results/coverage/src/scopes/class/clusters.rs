@@ -3,32 +3,33 @@
 use std::collections::BTreeSet;
 
 use ducat_classfile::descriptor;
-use ducat_collector::ClassId;
+use ducat_data::ClassId;
 use ducat_method::members::outline::Part;
 use ducat_program::units::{MemberId, Unit};
 use rustc_hash::FxHashMap;
 
 use super::Predictions;
-use crate::{ClassReport, MethodReport, PairReport, Report, Totals};
+use crate::count::{DefinitionTally, tally_definitions};
+use crate::{ClassReport, Findings, MethodReport, PUseRule, Report, Requirement, SiteKey, Totals};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ClusterKind {
-    /// With the methods that it advises.
+    /// An aspect with the methods that it advises.
     Aspect,
-    /// With its advice and what aspects introduce into it.
+    /// A class with its advice and what aspects introduce into it.
     Class,
-    /// With its advice.
+    /// A method with its advice.
     Method,
 }
 
 #[derive(Debug)]
 pub struct Cluster {
     pub kind: ClusterKind,
-    /// As in `shop.Cart` or `shop.Cart.add(int)`.
+    /// The full name of the aspect, class or method, such as `shop.Cart` or `shop.Cart.add(int)`.
     pub name: String,
-    /// Each as its class and its position there.
+    /// Each method by its class and its position in the class file.
     pub methods: BTreeSet<(ClassId, usize)>,
-    /// Of the pairs whose definition and use are both in those, and of their branches and lines.
+    /// Counts the branches and lines of the methods, and the pairs that have both their ends in them.
     pub totals: Totals,
 }
 
@@ -71,7 +72,7 @@ impl Predictions<'_> {
                 }
                 woven_in.extend(self.introduced_into(class));
                 if !woven_in.is_empty() && !program.classes[class].is_aspect {
-                    let name = self.stored[class].file.name.clone();
+                    let name = self.classes[class].file.name.clone();
                     clusters.push(self.cluster(
                         ClusterKind::Class,
                         name,
@@ -80,9 +81,9 @@ impl Predictions<'_> {
                 }
             }
         }
-        for aspect in (0..self.stored.len()).filter(|&class| program.classes[class].is_aspect) {
+        for aspect in (0..self.classes.len()).filter(|&class| program.classes[class].is_aspect) {
             let methods = self.methods_of(aspect).chain(advised.remove(&aspect).unwrap_or_default());
-            clusters.push(self.cluster(ClusterKind::Aspect, self.stored[aspect].file.name.clone(), methods));
+            clusters.push(self.cluster(ClusterKind::Aspect, self.classes[aspect].file.name.clone(), methods));
         }
         clusters.sort_by(|one, other| (one.kind, &one.name).cmp(&(other.kind, &other.name)));
         clusters.dedup_by(|one, other| one.kind == other.kind && one.methods == other.methods);
@@ -94,7 +95,7 @@ impl Predictions<'_> {
     }
 
     fn introduced_into(&self, class: usize) -> impl Iterator<Item = MemberId> {
-        let aspects = (0..self.stored.len()).filter(|&it| self.program.classes[it].is_aspect);
+        let aspects = (0..self.classes.len()).filter(|&it| self.program.classes[it].is_aspect);
         aspects.flat_map(|aspect| self.methods_of(aspect)).filter(move |&id| {
             matches!(&self.program.method(id).part, Part::Introduction { target } if *target == self.program.classes[class].name)
         })
@@ -106,50 +107,31 @@ impl Predictions<'_> {
             body.shown.as_ref().map_or((&body.name, &body.descriptor), |it| (&it.0, &it.1));
         format!(
             "{}.{name}({})",
-            self.stored[method.class].file.name,
+            self.classes[method.class].file.name,
             descriptor::parameter_names(descriptor.as_bytes()).join(", ")
         )
     }
 
     fn cluster(&self, kind: ClusterKind, name: String, methods: impl Iterator<Item = MemberId>) -> Cluster {
-        let methods = methods.map(|it| (self.stored[it.class].id, it.index)).collect();
+        let methods = methods.map(|it| (self.classes[it.class].id, it.index)).collect();
         Cluster { kind, name, methods, totals: Totals::default() }
     }
 }
 
 impl Report {
-    /// Drops those of which the report has no method left.
+    /// Counts each cluster, and drops those of which the report has no method left.
     pub(crate) fn count_clusters(&mut self) {
-        let methods: FxHashMap<_, _> = self
-            .classes
-            .iter()
-            .flat_map(|class| class.methods.iter().map(move |it| ((class.id, it.index), (class, it))))
-            .collect();
-        self.clusters.retain(|cluster| cluster.methods.iter().any(|it| methods.contains_key(it)));
-        for cluster in &mut self.clusters {
-            let members = cluster.methods.iter().filter_map(|it| methods.get(it));
-            let mut totals: Totals = members.clone().map(|(_, method)| method.totals.of_control()).sum();
-            let mut definitions = FxHashMap::<_, Vec<&PairReport>>::default();
-            for (class, method) in members {
-                for pair in method.pairs.iter().filter(|pair| pair.status.counts()) {
-                    let origin = class.origin_of(pair.definition);
-                    if origin.is_none_or(|it| {
-                        it.method.map_or(it.class_id == class.id, |method| {
-                            cluster.methods.contains(&(it.class_id, method))
-                        })
-                    }) {
-                        totals.add_pair(pair);
-                        let definition = origin.map(|it| it.id).ok_or((class.id, pair.definition));
-                        if origin.is_none_or(|it| it.field.is_some()) {
-                            definitions.entry(definition).or_default().push(pair);
-                        }
-                    }
-                }
-            }
-            for mut pairs in definitions.into_values() {
-                totals.add_definition(&mut pairs, self.p_use);
-            }
-            cluster.totals = totals;
+        let Findings::Class { clusters, .. } = &mut self.findings else { return };
+        let classes: FxHashMap<_, _> = self.classes.iter().map(|class| (class.id, class)).collect();
+        clusters.retain(|cluster| {
+            cluster
+                .methods
+                .iter()
+                .any(|(id, method)| classes.get(id).is_some_and(|class| class.method(*method).is_some()))
+        });
+        for cluster in clusters {
+            let ids: BTreeSet<_> = cluster.methods.iter().map(|&(id, _)| id).collect();
+            cluster.totals = cluster.count(ids.iter().filter_map(|id| classes.get(id).copied()), self.p_use);
         }
     }
 
@@ -158,11 +140,53 @@ impl Report {
         &'r self,
         cluster: &'r Cluster,
     ) -> impl Iterator<Item = (&'r ClassReport, &'r MethodReport)> {
-        let classes = self
-            .classes
-            .iter()
-            .filter(|it| cluster.methods.range((it.id, 0)..=(it.id, usize::MAX)).next().is_some());
-        let methods = classes.flat_map(|class| class.methods.iter().map(move |method| (class, method)));
-        methods.filter(|(class, method)| cluster.methods.contains(&(class.id, method.index)))
+        let classes = self.classes.iter();
+        classes.flat_map(|class| cluster.methods_in(class).map(move |method| (class, method)))
+    }
+}
+
+impl Cluster {
+    fn methods_in<'r>(&'r self, class: &'r ClassReport) -> impl Iterator<Item = &'r MethodReport> {
+        let indexes = self.methods.range((class.id, 0)..=(class.id, usize::MAX));
+        indexes.filter_map(|&(_, index)| class.method(index))
+    }
+
+    /// Whether the definition of a requirement of one of its methods is in the cluster too.
+    fn has_definition_of(&self, class: &ClassReport, requirement: &Requirement) -> bool {
+        let Some(site) = requirement.definition().and_then(|definition| class.site_of(definition)) else {
+            return true;
+        };
+        match site.method {
+            Some(method) => self.methods.contains(&(site.class_id, method)),
+            None => site.class_id == class.id,
+        }
+    }
+
+    fn count<'r>(&self, classes: impl Iterator<Item = &'r ClassReport>, rule: PUseRule) -> Totals {
+        let mut totals = Totals::default();
+        let mut writes = FxHashMap::<SiteKey, DefinitionTally>::default();
+        for class in classes {
+            let mut pairs = Vec::new();
+            for method in self.methods_in(class) {
+                totals += method.totals.of_control_flow();
+                for pair in method.requirements.iter().filter(|pair| self.has_definition_of(class, pair)) {
+                    totals.add_requirement(pair);
+                    pairs.push((method.index, pair));
+                }
+            }
+            for tallied in tally_definitions(pairs.into_iter(), rule) {
+                match class.site_of(tallied.definition) {
+                    None => tallied.tally.add_to(&mut totals),
+                    Some(site) if site.field.is_some() => {
+                        writes.entry(site.key).or_default().merge(tallied.tally)
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        for tally in writes.into_values() {
+            tally.add_to(&mut totals);
+        }
+        totals
     }
 }

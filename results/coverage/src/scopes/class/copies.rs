@@ -24,7 +24,7 @@ impl Outlines<'_> {
         let Writer::Write(write) = writer else { return writer };
         let original = program.classes[write.class].writes[write.index].copy_of.as_ref().and_then(|it| {
             let class = program.find(write.class, &it.aspect)?;
-            let id = self.stored[class].writer_ids.instruction(it.method, it.offset);
+            let id = self.classes[class].writer_ids.instruction(it.method, it.offset);
             Some(MemberId {
                 class,
                 index: program.classes[class].writes.iter().position(|it| it.ids.contains(&id))?,

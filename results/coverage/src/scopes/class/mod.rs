@@ -1,101 +1,51 @@
 //! Class scope: the pairs of fields and arguments, in place of what each method knows of its fields.
+//!
+//! A definition may be in another method or class than its use. So the classes are first [outlined](Outlines) and
+//! linked as one program, and then each class's report gets the pairs whose use it has.
 
 mod clusters;
 mod copies;
-mod origins;
+mod definition_sites;
+mod outlines;
 mod pairs;
 mod predictions;
 mod uses;
 
 pub use clusters::{Cluster, ClusterKind};
-pub(crate) use predictions::Predictions;
+pub use outlines::Outlines;
 
-use ducat_collector::{ClassCoverage, ClassFile, ClassId, Coverage};
-use ducat_method::Class;
-use ducat_method::members::{Outline, WriterIds};
-use ducat_method::requirements::EnumSizes;
-use ducat_program::units::Program;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use ducat_method::Language;
 
-use crate::FindSource;
-use crate::build::{enum_sizes, source_of};
+use super::{ScopeRules, method};
+use crate::build::{Builder, Extension};
+use crate::judge::{Judge, SortedTests};
+use crate::{ClassReport, Findings, Report, Result};
+use predictions::Predictions;
 
-/// A class with more is not measured in class scope.
-pub const MAX_CLASS_PAIRS: usize = 100_000;
+pub(super) const RULES: ScopeRules = ScopeRules { has_method_pairs: false, build, ..method::RULES };
 
-/// The classes of some data, in the order that their [`Program`] has.
-pub struct Outlines<'c> {
-    outlines: Vec<Outline>,
-    stored: Vec<Stored<'c>>,
+fn build(builder: &Builder) -> Result<Report> {
+    let outlines = Outlines::with_sources(builder);
+    let predictions = Predictions::of(&outlines);
+    let mut report = builder.judge_classes(&ClassPairs { predictions: &predictions, tests: &builder.tests });
+    report.findings =
+        Findings::Class { clusters: predictions.clusters(), source_paths: outlines.source_paths() };
+    Ok(report)
 }
 
-struct Stored<'c> {
-    id: ClassId,
-    file: &'c ClassFile,
-    known: &'c ClassCoverage,
-    module: &'c str,
-    source: Option<String>,
-    writer_ids: WriterIds,
+struct ClassPairs<'p> {
+    predictions: &'p Predictions<'p>,
+    tests: &'p SortedTests<'p>,
 }
 
-impl<'c> Outlines<'c> {
-    pub fn of(coverage: &'c Coverage) -> Self {
-        let enums = enum_sizes(coverage);
-        Self::with(coverage, &|name| enums.get(name).copied(), &|_, _| None)
-    }
-
-    pub(crate) fn with(coverage: &'c Coverage, enum_sizes: EnumSizes, find_source: FindSource) -> Self {
-        let files =
-            coverage.classes.iter().filter_map(|(&id, known)| Some((id, known.file.as_ref()?, known)));
-        let files: Vec<_> = files.filter(|(_, file, _)| file.inlined_from.is_empty()).collect();
-        let mut by_name = FxHashMap::<_, Vec<_>>::default();
-        for &(_, file, _) in files.iter() {
-            by_name.entry(file.name.as_str()).or_default().push(file);
+impl Extension for ClassPairs<'_> {
+    fn amend(&self, class: &mut ClassReport, judge: &mut Judge) {
+        if judge.class.language == Language::Kotlin {
+            for method in &mut class.methods {
+                // The copies of an inline function only end definitions.
+                method.approximated |= judge.credits.has_method(method.index);
+            }
         }
-        let outlined = files.par_iter().filter_map(|&(id, file, known)| {
-            let class = Class::parse(&file.bytes).ok()?;
-            let module = coverage.project.module_of(&file.origin);
-            let find_class = |name: &str| {
-                let namesakes = by_name.get(name.replace('/', ".").as_str())?.iter();
-                Some(
-                    namesakes
-                        .min_by_key(|it| coverage.project.module_of(&it.origin) != module)?
-                        .bytes
-                        .clone(),
-                )
-            };
-            let [found, in_package] = source_of(&class, &file.origin, find_source);
-            Some((
-                Outline::of(&class, enum_sizes, &find_class),
-                Stored {
-                    id,
-                    file,
-                    known,
-                    module,
-                    writer_ids: WriterIds::of(&file.bytes),
-                    source: found.or(in_package),
-                },
-            ))
-        });
-        let (outlines, stored) = outlined.unzip();
-        Self { outlines, stored }
-    }
-
-    pub fn program(&self) -> Program<'_> {
-        Program::new(&self.outlines, self.stored.iter().map(|it| it.module).collect())
-    }
-
-    /// The index that a class has in the program.
-    pub fn position_of(&self, class: ClassId) -> Option<usize> {
-        self.stored.binary_search_by_key(&class, |it| it.id).ok()
-    }
-
-    pub(crate) fn sources(&self) -> impl Iterator<Item = (ClassId, String)> {
-        self.stored.iter().filter_map(|it| Some((it.id, it.source.clone()?)))
-    }
-
-    pub fn id_of(&self, class: usize) -> ClassId {
-        self.stored[class].id
+        pairs::replace(class, self.predictions, self.tests, judge.keeps_proofs);
     }
 }

@@ -2,47 +2,57 @@
 
 use std::sync::Arc;
 
-use ducat_method::Fact;
-use ducat_method::members::{Level, MAX_WRITERS, WriterId};
+use ducat_data::{Fact, WriterId};
+use ducat_method::members::{Level, MAX_WRITERS};
 use ducat_method::requirements::Route;
 use ducat_program::units::{Link, MemberId, Program, Unit, Writer};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Outlines, Stored};
-use crate::Origin;
+use super::Outlines;
+use super::outlines::OutlinedClass;
+use crate::DefinitionSite;
 
 /// What is known of the whole project before any class is reported.
-pub(crate) struct Predictions<'p> {
-    pub(super) stored: &'p [Stored<'p>],
-    pub(super) program: Program<'p>,
-    /// For each class, those of its reads. Several units may give the same. What was observed is among them,
-    /// as unpredicted.
-    pub(super) links: Vec<Vec<Link>>,
-    /// A writer's own, and those of its copies in other classes.
-    pub(super) ids: FxHashMap<Writer, Vec<WriterId>>,
+pub(super) struct Predictions<'p> {
+    pub classes: &'p [OutlinedClass<'p>],
+    pub program: Program<'p>,
+    /// For each class, the links of its reads to their writers. Several units may give the same link. What was
+    /// observed is among them, as unpredicted.
+    pub links: Vec<Vec<Link>>,
+    /// The ids by which probes name a writer: its own, and those of its copies in other classes.
+    pub ids: FxHashMap<Writer, Vec<WriterId>>,
     /// For a read in around advice, its copies in other classes.
-    pub(super) copied_reads: FxHashMap<MemberId, Vec<MemberId>>,
-    pub(super) origins: FxHashMap<Writer, Arc<Origin>>,
-    /// Those that reach any read, as predicted or as observed.
-    pub(super) used: FxHashSet<Writer>,
-    pub(super) observed: FxHashSet<Writer>,
-    /// The fields with more than [`MAX_WRITERS`].
-    pub(super) crowded: FxHashSet<MemberId>,
+    pub copied_reads: FxHashMap<MemberId, Vec<MemberId>>,
+    pub sites: FxHashMap<Writer, Arc<DefinitionSite>>,
+    /// The writers that reach any read, as predicted or as observed.
+    pub used: FxHashSet<Writer>,
+    /// The writers that some read was seen to meet.
+    pub observed: FxHashSet<Writer>,
+    /// The fields with more than [`MAX_WRITERS`] writes.
+    pub fields_past_limit: FxHashSet<MemberId>,
 }
 
 impl<'p> Predictions<'p> {
     pub fn of(outlines: &'p Outlines) -> Self {
-        let program = outlines.program();
-        let stored = &outlines.stored[..];
-        let (ids, copied_reads, origins, used, observed, crowded) = Default::default();
-        let links = vec![Vec::new(); stored.len()];
-        let mut all = Self { stored, program, links, ids, copied_reads, origins, used, observed, crowded };
+        let classes = outlines.classes.as_slice();
+        let mut all = Self {
+            classes,
+            program: outlines.program(),
+            links: vec![Vec::new(); classes.len()],
+            ids: FxHashMap::default(),
+            copied_reads: FxHashMap::default(),
+            sites: FxHashMap::default(),
+            used: FxHashSet::default(),
+            observed: FxHashSet::default(),
+            fields_past_limit: FxHashSet::default(),
+        };
         let writers = all.add_writers(outlines);
         let predicted =
-            all.program.nests().into_par_iter().flat_map_iter(|it| Unit::of(&all.program, it).links());
-        let met = (0..stored.len()).into_par_iter().flat_map_iter(|class| all.meetings(class, &writers));
-        for link in predicted.chain(met).collect::<Vec<_>>() {
+            all.program.nests().into_par_iter().flat_map_iter(|nest| Unit::of(&all.program, nest).links());
+        let observed =
+            (0..classes.len()).into_par_iter().flat_map_iter(|class| all.observed_links(class, &writers));
+        for link in predicted.chain(observed).collect::<Vec<_>>() {
             let link = Link {
                 read: outlines.original_read(&all.program, link.read),
                 writer: outlines.original_writer(&all.program, link.writer),
@@ -50,7 +60,9 @@ impl<'p> Predictions<'p> {
             };
             all.links[link.read.class].push(link);
             all.used.insert(link.writer);
-            all.observed.extend((link.route == Route::Unpredicted).then_some(link.writer));
+            if link.route == Route::Unpredicted {
+                all.observed.insert(link.writer);
+            }
         }
         for (class, outline) in all.program.classes.iter().enumerate() {
             for index in (0..outline.reads.len()).filter(|&index| outline.reads[index].copy_of.is_some()) {
@@ -61,10 +73,10 @@ impl<'p> Predictions<'p> {
         all
     }
 
-    /// Gives the writer of each id.
+    /// Notes the ids and the site of every writer. Returns the writer of each id.
     fn add_writers(&mut self, outlines: &Outlines) -> FxHashMap<WriterId, Writer> {
         let mut writers = FxHashMap::default();
-        let mut copies = FxHashMap::<MemberId, usize>::default();
+        let mut write_counts = FxHashMap::<MemberId, usize>::default();
         for (class, outline) in self.program.classes.iter().enumerate() {
             let member = |index| MemberId { class, index };
             let fields = outline.fields.iter().enumerate().filter(|(_, field)| field.source_name.is_some());
@@ -78,27 +90,30 @@ impl<'p> Predictions<'p> {
             for (writer, ids) in defaults.chain(writes) {
                 writers.extend(ids.iter().map(|&id| (id, writer)));
                 self.ids.entry(outlines.original_writer(&self.program, writer)).or_default().extend(ids);
-                self.origins.insert(writer, Arc::new(self.origin_of(writer, ids[0])));
+                self.sites.insert(writer, Arc::new(self.site_of(writer, ids[0])));
             }
             for (field, write) in
                 outline.writes.iter().filter_map(|it| Some((self.program.field_of(class, &it.target)?, it)))
             {
-                *copies.entry(field).or_default() += write.ids.len();
+                *write_counts.entry(field).or_default() += write.ids.len();
             }
         }
-        self.crowded =
-            copies.into_iter().filter(|&(_, count)| count > MAX_WRITERS).map(|(field, _)| field).collect();
+        self.fields_past_limit = write_counts
+            .into_iter()
+            .filter(|&(_, count)| count > MAX_WRITERS)
+            .map(|(field, _)| field)
+            .collect();
         writers
     }
 
     /// Each read of a class with a writer that it was seen to meet.
-    fn meetings(&self, class: usize, writers: &FxHashMap<WriterId, Writer>) -> Vec<Link> {
+    fn observed_links(&self, class: usize, writers: &FxHashMap<WriterId, Writer>) -> Vec<Link> {
         let mut reads = FxHashMap::default();
         for (index, read) in self.program.classes[class].reads.iter().enumerate() {
             let sightings = read.ways.iter().flat_map(|way| &way.sightings);
             reads.extend(sightings.map(|&(method, offset, _)| ((method, offset), MemberId { class, index })));
         }
-        let methods = self.stored[class].known.methods.iter().flat_map(|methods| methods.values());
+        let methods = self.classes[class].stored.methods.iter().flat_map(|methods| methods.values());
         let facts = methods.flat_map(|it| it.facts.iter().map(|fact| (usize::from(it.method), fact)));
         let met = facts.filter_map(|(method, fact)| {
             let (Fact::Met { read, writer, .. }, true) = *fact else { return None };

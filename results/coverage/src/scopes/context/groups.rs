@@ -2,111 +2,143 @@
 
 use std::collections::BTreeSet;
 
-use ducat_program::contexts::Site;
+use ducat_program::contexts::MethodLine;
 
-use super::{ContextReport, TupleReport, class_name, method_name};
+use super::words::{OUTSIDE, class_name, method_name};
+use super::{ContextReport, LinePair, Tuple};
 use crate::{Count, Criterion, Status, Totals};
-
-pub(super) const OUTSIDE: &str = "outside the component";
 
 const SHOWN_NAMES: usize = 3;
 
 /// The tuples of one field, for the objects of one creation site.
 #[derive(Clone, Copy)]
-pub struct Group<'r>(pub &'r [TupleReport]);
+pub struct CreationGroup<'r> {
+    pub tuples: &'r [Tuple<'r>],
+}
 
-/// Those of them that have one write and one read.
+/// The tuples of a [`CreationGroup`] that have one line for their write and one for their read.
 #[derive(Clone, Copy)]
-pub struct PairOfLines<'r>(pub &'r [TupleReport]);
+pub struct LineGroup<'r> {
+    pub tuples: &'r [Tuple<'r>],
+}
 
-impl TupleReport {
+impl Tuple<'_> {
+    pub fn count(tuples: &[Self]) -> Count {
+        Count::of(tuples.iter().map(|tuple| tuple.status))
+    }
+
+    /// Totals that have only `all-uses`.
     pub fn totals(tuples: &[Self]) -> Totals {
         let mut totals = Totals::default();
         totals[Criterion::AllUses] = Self::count(tuples);
         totals
     }
 
-    pub fn count(tuples: &[Self]) -> Count {
-        Count::of(tuples.iter().filter(|it| it.status.counts()).map(|it| it.status == Status::Covered))
+    /// Splits tuples that are in a report's order into those of each field.
+    pub fn by_field(tuples: &[Self]) -> impl Iterator<Item = &[Self]> {
+        tuples.chunk_by(|one, other| one.lines.field == other.lines.field)
     }
 }
 
-impl<'r> Group<'r> {
-    /// The tuples are in a report's order.
-    pub fn all(tuples: &'r [TupleReport]) -> impl Iterator<Item = Self> {
-        tuples.chunk_by(|one, other| (one.field, one.creation) == (other.field, other.creation)).map(Self)
+impl<'r> CreationGroup<'r> {
+    /// Splits tuples that are in a report's order.
+    pub fn all(tuples: &'r [Tuple<'r>]) -> impl Iterator<Item = Self> {
+        let key = |tuple: &Tuple| (tuple.lines.field, tuple.lines.creation);
+        tuples.chunk_by(move |one, other| key(one) == key(other)).map(|tuples| Self { tuples })
     }
 
-    /// Those that are tested in some contexts and not in others come first, and those without gaps last.
-    pub fn pairs(self) -> Vec<PairOfLines<'r>> {
+    pub fn count(self) -> Count {
+        Tuple::count(self.tuples)
+    }
+
+    pub fn creation(self) -> Option<MethodLine> {
+        self.tuples[0].lines.creation
+    }
+
+    /// The pairs of lines that are tested in some contexts and not in others come first, and those without gaps last.
+    pub fn pairs(self) -> Vec<LineGroup<'r>> {
         let mut pairs: Vec<_> = self.unsorted_pairs().collect();
-        pairs.sort_by_cached_key(|pair| (TupleReport::count(pair.0).missed() == 0, !pair.is_partly_tested()));
+        pairs.sort_by_cached_key(|pair| (pair.count().missed() == 0, !pair.is_partly_tested()));
         pairs
     }
 
-    /// How many of its pairs [are so](PairOfLines::is_partly_tested).
+    /// How many of its pairs of lines are tested in some contexts and not in others.
     pub fn partly_tested(self) -> usize {
         self.unsorted_pairs().filter(|pair| pair.is_partly_tested()).count()
     }
 
-    fn unsorted_pairs(self) -> impl Iterator<Item = PairOfLines<'r>> {
-        self.0
-            .chunk_by(|one, other| (one.definition, one.read) == (other.definition, other.read))
-            .map(PairOfLines)
+    fn unsorted_pairs(self) -> impl Iterator<Item = LineGroup<'r>> {
+        self.tuples.chunk_by(|one, other| one.lines == other.lines).map(|tuples| LineGroup { tuples })
     }
 
-    pub fn title(self, report: &ContextReport) -> String {
-        let place =
-            self.0[0].creation.map_or(OUTSIDE.into(), |site| format!("at {}", report.site_name(site)));
-        format!("{}, of objects created {place}", report.field_name(self.0[0].field))
+    pub fn title(self, contexts: &ContextReport) -> String {
+        let place = self.creation().map_or(OUTSIDE.into(), |line| format!("at {}", contexts.line_name(line)));
+        format!("{}, of objects created {place}", contexts.field_name(self.tuples[0].lines.field))
     }
 }
 
-impl PairOfLines<'_> {
-    /// Only this scope can show such a gap.
+impl LineGroup<'_> {
+    pub fn count(self) -> Count {
+        Tuple::count(self.tuples)
+    }
+
+    pub fn lines(self) -> LinePair {
+        *self.tuples[0].lines
+    }
+
+    /// Whether it is tested in some contexts and not in others. Only this scope can show such a gap.
     pub fn is_partly_tested(self) -> bool {
-        let count = TupleReport::count(self.0);
+        let count = self.count();
         count.covered > 0 && count.missed() > 0
     }
 
-    /// As in "tested through Parser, never through Cache".
-    pub fn verdict(self, report: &ContextReport) -> String {
-        let Count { covered, total } = TupleReport::count(self.0);
+    /// How well it is tested, as in "tested through Parser, never through Cache".
+    pub fn verdict(self, contexts: &ContextReport) -> String {
+        let Count { covered, total } = self.count();
         match (covered, total) {
-            (_, 0) => return "ignored".into(),
-            (0, 1) => return "never tested".into(),
-            (1, 1) => return "tested".into(),
-            (0, _) => return format!("tested in none of {total} contexts"),
-            _ if covered == total => return format!("tested in all {total} contexts"),
-            _ => {}
+            (_, 0) => "ignored".into(),
+            (0, 1) => "never tested".into(),
+            (1, 1) => "tested".into(),
+            (0, _) => format!("tested in none of {total} contexts"),
+            _ if covered == total => format!("tested in all {total} contexts"),
+            _ => {
+                self.contrast(contexts).unwrap_or_else(|| format!("tested in {covered} of {total} contexts"))
+            }
         }
-        let [tested, untested] = [Status::Covered, Status::Missed].map(|status| {
-            let chains = self.0.iter().filter(|it| it.status == status).flat_map(|it| it.chains);
-            BTreeSet::from_iter(BTreeSet::from_iter(chains).into_iter().flat_map(|chain| report.sites(chain)))
-        });
-        let classes = &report.analysis.classes;
-        let namers: [&dyn Fn(Site) -> String; 3] =
-            [&|it| class_name(classes, it.class).into(), &|it| method_name(classes, it), &|it| {
-                report.site_name(it)
-            }];
-        let contrast = namers.into_iter().find_map(|name| {
-            let [tested, untested] =
-                [&tested, &untested].map(|sites| BTreeSet::from_iter(sites.iter().map(|&it| name(it))));
-            let never = listed(untested.difference(&tested))?;
-            Some(match listed(tested.difference(&untested)) {
+    }
+
+    /// Names what only the untested chains pass through: classes if those tell, or else methods, or else lines.
+    fn contrast(self, contexts: &ContextReport) -> Option<String> {
+        let tested = self.lines_of_chains(Status::Covered, contexts);
+        let untested = self.lines_of_chains(Status::Missed, contexts);
+        let classes = &contexts.analysis.classes;
+        let by = |name: &dyn Fn(MethodLine) -> String| {
+            let tested: BTreeSet<_> = tested.iter().map(|&line| name(line)).collect();
+            let untested: BTreeSet<_> = untested.iter().map(|&line| name(line)).collect();
+            let never = alternatives(untested.difference(&tested))?;
+            Some(match alternatives(tested.difference(&untested)) {
                 Some(through) => format!("tested through {through}, never through {never}"),
                 None => format!("tested, but never through {never}"),
             })
-        });
-        contrast.unwrap_or_else(|| format!("tested in {covered} of {total} contexts"))
+        };
+        by(&|line| class_name(classes, line.class).into())
+            .or_else(|| by(&|line| method_name(classes, line)))
+            .or_else(|| by(&|line| contexts.line_name(line)))
+    }
+
+    fn lines_of_chains(self, status: Status, contexts: &ContextReport) -> BTreeSet<MethodLine> {
+        let tuples = self.tuples.iter().filter(|tuple| tuple.status == status);
+        let chains: BTreeSet<_> = tuples.flat_map(|tuple| tuple.chains).collect();
+        chains.into_iter().flat_map(|chain| contexts.lines(chain)).collect()
     }
 }
 
-fn listed<'n>(mut names: impl Iterator<Item = &'n String>) -> Option<String> {
-    let first: Vec<_> = names.by_ref().take(SHOWN_NAMES).map(String::as_str).collect();
-    match (first.join(" or "), names.count()) {
-        (first, _) if first.is_empty() => None,
-        (first, 0) => Some(first),
-        (first, more) => Some(format!("{first} or {more} more")),
+/// Some names, as in "Parser or Cache or 2 more". `None` if there are none.
+fn alternatives<'n>(mut names: impl Iterator<Item = &'n String>) -> Option<String> {
+    let mut shown: Vec<_> = names.by_ref().take(SHOWN_NAMES).cloned().collect();
+    let others = names.count();
+    if others > 0 {
+        shown.push(format!("{others} more"));
     }
+    if shown.is_empty() { None } else { Some(shown.join(" or ")) }
 }

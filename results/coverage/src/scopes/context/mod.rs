@@ -1,216 +1,220 @@
-//! Context scope: holds the tuples that the analysis predicts against the reads that a run has seen.
+//! Context scope: a write and a read of one object's field, with the calls that lead to each and to the object's
+//! creation. Such a *tuple* is predicted by an analysis of the whole program, and covered by a read that a run has seen.
 
-mod count;
 mod groups;
+mod judging;
+mod listing;
+mod words;
 
-pub use groups::{Group, PairOfLines};
+pub use groups::{CreationGroup, LineGroup};
+pub use words::{influence, line_name};
+pub(crate) use words::{sentence, waypoints};
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
-use ducat_classfile::without_package;
-use ducat_collector::{ClassFile, ClassId, Coverage, StackFrame};
-use ducat_program::contexts::{Chain, ComponentClass, Contexts, FieldIndex, Level, Site, Tuple};
+use ducat_classfile::{Code, Member, display};
+use ducat_data::{ClassId, ExecutionData, StoredClass};
+use ducat_method::Class;
+use ducat_program::contexts::{
+    AnnotatedGraph, Chain, ComponentClass, ContextAnalysis, ContextLevel, FieldIndex, MethodLine, NoGraph,
+};
+use ducat_program::relations::Analysis;
 use ducat_text::{first_of, plural};
+use index_vec::IndexVec;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use crate::{Report, Status};
+use super::{ScopeRules, class};
+use crate::build::Builder;
+use crate::{Criterion, Findings, Options, Report, Requirement, Result, Subject};
 
-#[derive(Debug)]
-pub struct ContextReport {
-    /// Its own list of tuples is empty.
-    pub analysis: Contexts,
-    /// By field, creation site, the write's and the read's line, and then by chain.
-    pub tuples: Vec<TupleReport>,
-    /// For each of the analysis's classes.
-    pub ids: Vec<Option<ClassId>>,
-    /// The same. Each is a [`ClassReport::source`](crate::ClassReport::source).
-    pub sources: Vec<Option<String>>,
-    pub lowered: Vec<(String, Level)>,
-    pub warnings: Vec<String>,
+pub(super) const RULES: ScopeRules = ScopeRules {
+    noun: "tuple",
+    criterion: Criterion::AllUses,
+    ranked_by: Criterion::AllUses,
+    has_method_pairs: false,
+    has_local_pairs: false,
+    // Composing the methods' graphs tells objects apart by itself.
+    analysis: Some(Analysis::Andersen),
+    build,
+};
+
+const TESTS_BY_PAIR: &str = "a run does not record in which context each test read a field. So a covered tuple is given \
+                             every test that took its write to its read, in whichever context.";
+
+index_vec::define_index_type! {
+    /// An index into [`ContextReport::line_pairs`].
+    pub struct LinePairIndex = u32;
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct TupleReport {
+/// What the tuples of a report refer to.
+#[derive(Debug)]
+pub struct ContextReport {
+    /// The classes, fields and chains. Its tuples have become the report's requirements.
+    pub analysis: ContextAnalysis,
+    /// One for each class of the analysis.
+    pub classes: Vec<ComponentFile>,
+    pub line_pairs: IndexVec<LinePairIndex, LinePair>,
+    /// The roots that had too many tuples for the level that was asked for, each with its own level.
+    pub lowered: Vec<(String, ContextLevel)>,
+}
+
+#[derive(Debug)]
+pub struct ComponentFile {
+    pub id: ClassId,
+    /// The path of its source, in the form of [`ClassReport::source`](crate::ClassReport::source).
+    pub source: Option<String>,
+    /// The descriptor and the first line of each method, by its position in the class file.
+    headers: Vec<(String, u16)>,
+}
+
+/// A tuple without its calls: the field, and the lines at which its three chains end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LinePair {
     pub field: FieldIndex,
-    /// The creation's, the definition's and the use's.
+    /// `None` for an object that no code of the component creates.
+    pub creation: Option<MethodLine>,
+    pub write: MethodLine,
+    pub read: MethodLine,
+}
+
+/// A requirement that is known to be a tuple.
+#[derive(Debug, Clone, Copy)]
+pub struct Tuple<'r> {
+    pub requirement: &'r Requirement,
+    pub lines: &'r LinePair,
+    /// The calls that lead to the creation, to the write and to the read.
     pub chains: [Chain; 3],
-    /// Where those end. An object that no code of the component creates has no site.
-    pub creation: Option<Site>,
-    pub definition: Site,
-    pub read: Site,
-    pub level: Level,
-    pub status: Status,
-    pub predicted: bool,
+    pub level: ContextLevel,
+}
+
+fn build(builder: &Builder) -> Result<Report> {
+    let options = builder.options;
+    let files = analysed_classes(builder.data);
+    let level = options.whole_program.level;
+    let mut analysis =
+        options.analyse(&bytes_of(&files), |path, request| ContextAnalysis::of(path, request, level))?;
+    // Class scope knows which tests took a write to a read.
+    let borrows_tests = options.needs_tests && !builder.data.tests.list.is_empty();
+    let mut report = if borrows_tests { (class::RULES.build)(builder)? } else { builder.judge_classes(&()) };
+
+    report.warnings.append(&mut analysis.warnings);
+    let component_file = |class: &ComponentClass| {
+        let (id, file) = files[class.name.as_str()];
+        let Ok(class) = Class::parse(&file.bytes) else {
+            return ComponentFile { id, source: None, headers: Vec::new() };
+        };
+        let headers = class.file.methods.iter().map(|method| header(&class, method)).collect();
+        ComponentFile { id, source: builder.source_path(file, &class), headers }
+    };
+    let mut contexts = ContextReport {
+        classes: analysis.classes.iter().map(component_file).collect(),
+        line_pairs: IndexVec::new(),
+        lowered: analysis.lowered_roots(),
+        analysis,
+    };
+    let tuples = judging::judge(&mut contexts, builder.data, &mut report.warnings);
+    listing::replace_pairs(&mut report, &mut contexts, tuples);
+    report.warnings.extend(contexts.lowering_warning());
+    if borrows_tests {
+        report.warnings.push(TESTS_BY_PAIR.into());
+    }
+    report.findings = Findings::Contexts(contexts.into());
+    Ok(report)
+}
+
+fn header(class: &Class, method: &Member) -> (String, u16) {
+    let code = Code::of(&class.file, method).ok().flatten();
+    let first_line = code.and_then(|code| code.lines().into_iter().filter(|&line| line != 0).min());
+    (display(method.descriptor).into(), first_line.unwrap_or(0))
 }
 
 /// The classes to analyse, by name. Of several builds of one, that is one that ran.
-pub fn analysed_classes(coverage: &Coverage) -> BTreeMap<&str, (ClassId, &ClassFile)> {
-    let stored =
-        coverage.classes.iter().filter_map(|(&id, it)| Some((it.methods.is_some(), id, it.file.as_ref()?)));
-    let mut stored: Vec<_> = stored.filter(|it| it.2.inlined_from.is_empty()).collect();
-    stored.sort_by_key(|it| it.0);
-    stored.into_iter().map(|(_, id, file)| (file.name.as_str(), (id, file))).collect()
+fn analysed_classes(data: &ExecutionData) -> BTreeMap<&str, (ClassId, &StoredClass)> {
+    let mut classes = BTreeMap::new();
+    let (loaded, others): (Vec<_>, Vec<_>) =
+        data.classes.iter().partition(|(_, stored)| stored.methods.is_some());
+    for (&id, stored) in others.into_iter().chain(loaded) {
+        if let Some(file) = &stored.file
+            && file.inlined_from.is_empty()
+        {
+            classes.insert(file.name.as_str(), (id, file));
+        }
+    }
+    classes
 }
 
-/// As in `Cart.add:12`.
-pub fn site_name(classes: &[ComponentClass], site: Site) -> String {
-    format!("{}:{}", method_name(classes, site), site.line)
+fn bytes_of<'d>(classes: &BTreeMap<&str, (ClassId, &'d StoredClass)>) -> Vec<&'d [u8]> {
+    classes.values().map(|(_, file)| file.bytes.as_slice()).collect()
 }
 
-fn class_name(classes: &[ComponentClass], class: u32) -> &str {
-    without_package(&classes[class as usize].name)
-}
-
-fn method_name(classes: &[ComponentClass], site: Site) -> String {
-    format!("{}.{}", class_name(classes, site.class), classes[site.class as usize].method(site.method))
+/// The annotated points-to escape graph of a method, with the classes that its lines refer to. The method is given by
+/// its class's binary name and its position there. The graph needs the data's classes, but no run.
+pub fn annotated_graph(
+    data: &ExecutionData,
+    options: &Options,
+    method: (&str, u16),
+) -> Result<std::result::Result<(AnnotatedGraph, Vec<ComponentClass>), NoGraph>> {
+    let level = options.whole_program.level;
+    options.analyse(&bytes_of(&analysed_classes(data)), |path, request| {
+        AnnotatedGraph::of(path, request, level, method)
+    })
 }
 
 impl ContextReport {
-    /// `source_of` is asked for each class of the component.
-    pub(crate) fn of(
-        mut analysis: Contexts,
-        coverage: &Coverage,
-        source_of: impl Fn(&ClassFile) -> Option<String>,
-    ) -> Self {
-        let files = analysed_classes(coverage);
-        let files: Vec<_> = analysis.classes.iter().map(|class| files.get(class.name.as_str())).collect();
-        let (ids, sources) =
-            files.iter().map(|file| (file.map(|it| it.0), file.and_then(|it| source_of(it.1)))).unzip();
-        let lowered = analysis.lowered_roots();
-        let warnings = std::mem::take(&mut analysis.warnings);
-        let mut report = Self { analysis, tuples: Vec::new(), ids, sources, lowered, warnings };
-        let predicted = report.analysis.tuples.iter();
-        let mut tuples = predicted.map(|(&tuple, &level)| (tuple, (level, Status::Missed, true))).collect();
-        report.cover(&mut tuples, coverage);
-        report.analysis.tuples = FxHashMap::default();
-        report.list(tuples);
-        let names: Vec<_> = report.lowered.iter().map(|root| root.0.as_str()).collect();
-        report.warnings.extend(first_of(&names).map(|names| {
-            format!(
-                "{} of {} had too many tuples for cdu-{}, and stepped down: {names}. Narrow the component with --include.",
-                report.lowered.len(),
-                plural(report.analysis.root_count(), "root"),
-                report.analysis.level.number(),
-            )
-        }));
-        report
+    pub fn tuple<'r>(&'r self, requirement: &'r Requirement) -> Option<Tuple<'r>> {
+        let Subject::Tuple { lines, chains, level, .. } = requirement.subject else { return None };
+        Some(Tuple { requirement, lines: &self.line_pairs[lines], chains, level })
     }
 
-    fn cover(&mut self, tuples: &mut FxHashMap<Tuple, (Level, Status, bool)>, coverage: &Coverage) {
-        let analysis = &mut self.analysis;
-        let name_of = |field: &ducat_program::contexts::ComponentField| {
-            (analysis.classes[field.class as usize].name.clone(), field.name.clone())
-        };
-        let fields: FxHashMap<_, _> = analysis.fields.iter().map(name_of).zip(0..).collect();
-        // A class that is outside the component has no index, and its frames do not show.
-        let mut indexes: FxHashMap<_, _> =
-            analysed_classes(coverage).values().map(|it| (it.0, None)).collect();
-        indexes.extend((0..).zip(&self.ids).filter_map(|(index, &id)| Some((id?, Some(index)))));
-        let site = |it: &StackFrame| {
-            Some(indexes.get(&it.class)?.map(|class| Site { class, method: it.method, line: it.line }))
-        };
-        let mut chains = FxHashMap::default();
-        let mut strays = 0;
-        for read in &coverage.reads {
-            let Some(&field) = fields.get(&(read.field.class.clone(), read.field.name.clone())) else {
-                continue;
-            };
-            let [Some(creation), Some(write), Some(read)] = read.stacks.each_ref().map(|stack| {
-                *chains.entry(stack.as_ptr()).or_insert_with(|| {
-                    let sites: Option<Vec<_>> = stack.iter().map(site).collect();
-                    Some(analysis.chain_of(&Vec::from_iter(sites?.into_iter().flatten())))
-                })
-            }) else {
-                strays += 1;
-                continue;
-            };
-            let Some((tuple, level)) = analysis.place(Tuple { field, chains: [creation, write, read] })
-            else {
-                continue;
-            };
-            tuples.entry(tuple).or_insert((level, Status::Covered, false)).1 = Status::Covered;
-            // Without chains, a tuple belongs to no one root.
-            if let Some((Level::FREE, status, _)) = tuples.get_mut(&analysis.project(tuple, Level::FREE)) {
-                *status = Status::Covered;
-            }
-        }
-        self.warnings.extend((strays > 0).then(|| {
-            format!(
-                "{} went through another build of a class, and cover no tuple. Measure one build.",
-                plural(strays, "read")
-            )
-        }));
+    /// The tuples of the report that this belongs to: by field, creation site, write and read, and then by chain.
+    pub fn tuples<'r>(&'r self, report: &'r Report) -> Vec<Tuple<'r>> {
+        let mut tuples =
+            Vec::with_capacity(report.methods().map(|(_, method)| method.requirements.len()).sum());
+        tuples.extend(report.requirements().filter_map(|requirement| self.tuple(requirement)));
+        tuples.par_sort_unstable_by_key(|tuple| tuple.number);
+        tuples
     }
 
-    fn list(&mut self, tuples: FxHashMap<Tuple, (Level, Status, bool)>) {
-        let mut known = FxHashMap::default();
-        for &chain in tuples.keys().flat_map(|tuple| &tuple.chains) {
-            known.entry(chain).or_insert_with(|| self.sites(chain).collect::<Vec<_>>());
-        }
-        let mut in_order: Vec<_> = known.into_iter().map(|(chain, sites)| (sites, chain)).collect();
-        in_order.sort_unstable();
-        let known: FxHashMap<_, _> =
-            in_order.iter().zip(0_u32..).map(|(it, rank)| (it.1, (it.0.last().copied(), rank))).collect();
-        let reports =
-            tuples.into_iter().filter_map(|(Tuple { field, chains }, (level, status, predicted))| {
-                let [creation, definition, read] = chains.map(|chain| known[&chain].0);
-                Some(TupleReport {
-                    field,
-                    chains,
-                    creation,
-                    definition: definition?,
-                    read: read?,
-                    level,
-                    status,
-                    predicted,
-                })
-            });
-        self.tuples = reports.collect();
-        self.tuples.par_sort_by_cached_key(|it| {
-            (it.field, it.creation, it.definition, it.read, it.chains.map(|chain| known[&chain].1))
-        });
+    /// The calls of a chain, the outermost first, and last the line that they lead to.
+    pub fn lines(&self, chain: Chain) -> impl Iterator<Item = MethodLine> + '_ {
+        self.analysis.chains.lines(chain)
     }
 
-    pub fn sites(&self, chain: Chain) -> impl Iterator<Item = Site> + '_ {
-        self.analysis.chains.sites(chain)
+    pub fn file_of(&self, line: MethodLine) -> &ComponentFile {
+        &self.classes[line.class as usize]
     }
 
-    /// As in `Cart.total`.
-    pub fn field_name(&self, field: FieldIndex) -> String {
-        let field = &self.analysis.fields[field as usize];
-        format!("{}.{}", class_name(&self.analysis.classes, field.class), field.name)
+    /// The descriptor and the first line of a line's method.
+    fn header_of(&self, line: MethodLine) -> (&str, u16) {
+        let header = self.file_of(line).headers.get(usize::from(line.method));
+        header.map_or(("", 0), |(descriptor, first_line)| (descriptor, *first_line))
     }
 
-    pub fn site_name(&self, site: Site) -> String {
-        site_name(&self.analysis.classes, site)
+    /// Keeps the analysis's feedback only on the reads that pass a test.
+    pub(crate) fn retain_feedback(&mut self, keeps: impl Fn(ClassId, u16) -> bool) {
+        let Self { analysis, classes, .. } = self;
+        analysis
+            .feedback
+            .retain(|feedback| keeps(classes[feedback.site.class as usize].id, feedback.site.line));
     }
 
-    /// As in `Shop.buy:7 > Cart.add:12`.
-    pub fn chain_name(&self, chain: Chain) -> String {
-        if chain.is_empty() {
-            groups::OUTSIDE.into()
-        } else {
-            Vec::from_iter(self.sites(chain).map(|site| self.site_name(site))).join(" > ")
-        }
-    }
-
-    /// As in `src/shop/Cart.java:12`.
-    pub fn place(&self, site: Site) -> String {
-        let class = &self.analysis.classes[site.class as usize].name;
-        format!("{}:{}", self.sources[site.class as usize].as_ref().unwrap_or(class), site.line)
+    fn lowering_warning(&self) -> Option<String> {
+        let roots: Vec<_> = self.lowered.iter().map(|(root, _)| root).collect();
+        Some(format!(
+            "{} of {} had too many tuples for cdu-{}, and stepped down: {}. Narrow the component with --include.",
+            roots.len(),
+            plural(self.analysis.root_count(), "root"),
+            self.analysis.level.number(),
+            first_of(&roots)?,
+        ))
     }
 }
 
-impl Report {
-    /// Puts the tuples in the place of the pairs. Each belongs to the method of its read.
-    pub(crate) fn take_contexts(&mut self, mut contexts: ContextReport) {
-        let shown: rustc_hash::FxHashSet<_> = self.classes.iter().map(|class| Some(class.id)).collect();
-        contexts.tuples.retain(|tuple| shown.contains(&contexts.ids[tuple.read.class as usize]));
-        contexts.analysis.feedback.retain(|it| shown.contains(&contexts.ids[it.site.class as usize]));
-        for method in self.classes.iter_mut().flat_map(|class| &mut class.methods) {
-            (method.pairs, method.unused) = Default::default();
-        }
-        self.contexts = Some(contexts);
+impl Deref for Tuple<'_> {
+    type Target = Requirement;
+
+    fn deref(&self) -> &Requirement {
+        self.requirement
     }
 }

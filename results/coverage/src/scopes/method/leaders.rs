@@ -1,124 +1,86 @@
-//! Groups missed pairs under the few that imply the rest. That is costly, so it is done for what will be shown.
+//! Groups missed pairs under the few that imply the rest. That is costly, so it is done only for what will be shown.
 
 use std::cmp::Reverse;
 
-use ducat_collector::Coverage;
+use ducat_data::ExecutionData;
 use ducat_method::Requirements;
-use ducat_method::requirements::{Instance, Pair};
+use ducat_method::requirements::{Analysed, Pair};
 use ducat_method::subsumption::{self, MAX_COMPARED};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use crate::{ClassReport, MethodReport, PairReport, Report, Status};
-
-/// A missed pair, with those that a test which covers it covers too.
-pub struct Gap<'r> {
-    pub lead: &'r PairReport,
-    pub followers: Vec<&'r PairReport>,
-}
-
-impl MethodReport {
-    /// Those that branch coverage cannot show come first, and then those with the most followers.
-    pub fn gaps(&self) -> Vec<Gap<'_>> {
-        let missed = || self.pairs.iter().filter(|pair| pair.status == Status::Missed);
-        let lone = |lead| Gap { lead, followers: Vec::new() };
-        let mut gaps: Vec<_> = missed().filter(|pair| pair.leader == pair.number).map(lone).collect();
-        let leaders = gaps.len();
-        for pair in missed().filter(|pair| pair.leader != pair.number) {
-            match gaps[..leaders].binary_search_by_key(&pair.leader, |gap| gap.lead.number) {
-                Ok(position) => gaps[position].followers.push(pair),
-                // Its leader has been left out since.
-                Err(_) => gaps.push(lone(pair)),
-            }
-        }
-        gaps.sort_by_key(|gap| (!gap.lead.beyond_branches, Reverse(gap.followers.len()), gap.lead.number));
-        gaps
-    }
-}
+use crate::{ClassReport, MethodReport, Report, Requirement};
 
 impl Report {
     /// Groups the missed pairs of the methods that are `wanted`, and of those with a gap that branch coverage
     /// cannot show. Until then, each pair leads only itself.
     pub fn group_gaps(
         &mut self,
-        coverage: &Coverage,
+        data: &ExecutionData,
         wanted: impl Fn(&ClassReport, &MethodReport) -> bool + Sync,
     ) {
         self.classes.par_iter_mut().for_each(|class| {
-            let is_chosen = |method: &MethodReport| {
-                let missed = method.pairs.iter().filter(|pair| pair.status == Status::Missed).count();
-                let is_shown =
-                    || wanted(class, method) || method.pairs.iter().any(PairReport::is_beyond_branches);
-                (2..=MAX_COMPARED).contains(&missed) && is_shown()
+            let is_chosen = |&position: &usize| {
+                let method = &class.methods[position];
+                let missed = method.pairs().filter(|pair| pair.is_missed()).count();
+                (2..=MAX_COMPARED).contains(&missed)
+                    && (wanted(class, method) || method.pairs().any(|pair| pair.is_beyond_branches()))
             };
-            let chosen: Vec<_> =
-                (0..class.methods.len()).filter(|&it| is_chosen(&class.methods[it])).collect();
+            let chosen: Vec<_> = (0..class.methods.len()).filter(is_chosen).collect();
             if !chosen.is_empty() {
-                class.group_gaps(coverage.bytes_of(class.id), &chosen);
+                group_in_class(class, data.bytes_of(class.id), &chosen);
             }
         });
     }
-
-    /// The gaps that branch coverage cannot show, those with the most followers first.
-    pub fn gaps_beyond_branches(&self) -> Vec<(&ClassReport, &MethodReport, Gap<'_>)> {
-        let methods =
-            self.methods().filter(|(_, method)| method.pairs.iter().any(|pair| pair.beyond_branches));
-        let gaps = methods
-            .flat_map(|(class, method)| method.gaps().into_iter().map(move |gap| (class, method, gap)));
-        let mut gaps: Vec<_> = gaps.filter(|(_, _, gap)| gap.lead.beyond_branches).collect();
-        gaps.sort_by_key(|(_, _, gap)| Reverse(gap.followers.len()));
-        gaps
-    }
-
-    pub fn count_pairs(&self, test: impl Fn(&PairReport) -> bool) -> usize {
-        self.methods().flat_map(|(_, method)| &method.pairs).filter(|pair| test(pair)).count()
-    }
 }
 
-impl ClassReport {
-    fn group_gaps(&mut self, bytes: &[u8], methods: &[usize]) {
-        let Some(class) = self.parse(bytes) else { return };
-        let (requirements, flows) = Requirements::with_flows(&class, &|_| None);
-        for &position in methods {
-            let method = &mut self.methods[position];
-            let required = requirements.methods.iter().find(|it| it.index == method.index);
-            let Some((required, own)) = required.zip(flows.iter().position(|it| it.index == method.index))
-            else {
-                continue;
-            };
-            let (missed, instances) = candidates(method, &required.pairs, own);
-            choose_leaders(method, &missed, &subsumption::implied(&flows[own].flow, &instances));
+/// `chosen` has positions among the class's methods.
+fn group_in_class(report: &mut ClassReport, bytes: &[u8], chosen: &[usize]) {
+    let Some(class) = report.parse(bytes) else { return };
+    let (analysed, flows) = Requirements::with_flows(&class, &|_| None);
+    for &position in chosen {
+        let method = &mut report.methods[position];
+        if let Some(analysed) = analysed.methods.iter().find(|analysed| analysed.index == method.index) {
+            group_in_method(method, &analysed.pairs, &flows);
         }
     }
 }
 
-/// The missed pairs, less those of class scope, and of field initialisers, which another constructor can cover too.
-fn candidates<'p>(
-    method: &MethodReport,
-    required: &'p [Pair],
-    own: usize,
-) -> (Vec<usize>, Vec<&'p [Instance]>) {
-    let missed = method.pairs.iter().enumerate().filter(|(_, pair)| pair.status == Status::Missed);
-    let instances = missed
-        .filter_map(|(index, pair)| Some((index, required.get(pair.number as usize)?.instances.as_slice())));
-    instances.filter(|(_, instances)| instances.iter().all(|it| it.method == own)).unzip()
+fn group_in_method(method: &mut MethodReport, analysed: &[Pair], flows: &[Analysed]) {
+    let Some(own) = flows.iter().position(|flow| flow.index == method.index) else { return };
+    let mut candidates = Vec::new();
+    let mut instances = Vec::new();
+    for pair in &mut method.requirements {
+        // A pair of class scope is not among those analysed, and one of a field's initialiser has instances in
+        // other constructors, which can cover it too.
+        if pair.is_missed()
+            && pair.as_pair().is_some()
+            && let Some(analysed) = analysed.get(pair.number as usize)
+            && analysed.instances.iter().all(|instance| instance.method == own)
+        {
+            candidates.push(pair);
+            instances.push(analysed.instances.as_slice());
+        }
+    }
+    choose_leaders(&mut candidates, &subsumption::implied(&flows[own].flow, &instances));
 }
 
-/// A gap that branch coverage cannot show stays in view: it follows only another such.
-fn choose_leaders(method: &mut MethodReport, missed: &[usize], implied: &[FixedBitSet]) {
-    let mut order: Vec<_> = (0..missed.len()).collect();
-    // Of pairs that imply each other, the last in the code shows best how far a test must go.
-    order.sort_by_cached_key(|&it| {
-        (!method.pairs[missed[it]].beyond_branches, Reverse((implied[it].count_ones(..), it)))
+/// `implied` has, for each pair, the positions of those that a test for it covers too, its own among them.
+fn choose_leaders(pairs: &mut [&mut Requirement], implied: &[FixedBitSet]) {
+    let mut order: Vec<_> = (0..pairs.len()).collect();
+    // A gap that branch coverage cannot show stays in view: it follows only another such. Of pairs that imply each
+    // other, the last in the code shows best how far a test must go.
+    order.sort_by_cached_key(|&pair| {
+        (!pairs[pair].beyond_branches, Reverse((implied[pair].count_ones(..), pair)))
     });
-    let mut is_placed = vec![false; missed.len()];
+    let mut placed = FixedBitSet::with_capacity(pairs.len());
     for leader in order {
-        if !is_placed[leader] {
-            let number = method.pairs[missed[leader]].number;
-            for follower in implied[leader].ones().filter(|&it| !std::mem::replace(&mut is_placed[it], true))
-            {
-                method.pairs[missed[follower]].leader = number;
-            }
+        if placed.contains(leader) {
+            continue;
         }
+        for follower in implied[leader].difference(&placed) {
+            pairs[follower].leader = pairs[leader].number;
+        }
+        placed.union_with(&implied[leader]);
     }
 }

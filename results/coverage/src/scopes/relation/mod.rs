@@ -1,154 +1,237 @@
-//! Relation scope: holds the edges that an analysis predicts against the classes that statements have met.
+//! Relation scope: a statement, and a class that it can meet. An analysis of the whole program predicts these *edges*,
+//! and a run sees the classes of the receivers.
+//!
+//! The edges stand beside the pairs of method scope, which this scope still counts.
 
-mod declarers;
+mod words;
+
+pub use words::describe;
+pub(crate) use words::{sentence, waypoints};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ducat_collector::{ClassCoverage, ClassFile};
+use ducat_classfile::ClassSet;
+use ducat_data::{Fact, Layer, NameHash, StoredClass};
 use ducat_method::relations::Access;
-use ducat_method::requirements::{Proof, Route};
+use ducat_method::requirements::{Position, Proof, Route};
 use ducat_method::statements::{self, Instance, Statement};
-use ducat_method::{Class, Depth, Fact, Layer, NameHash};
-use ducat_program::relations::{ClassIndex, Diagram, Kind, Site};
+use ducat_program::relations::{Analysis, ClassIndex, Diagram, Kind, Site as EdgeStatement};
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::method::Judge;
-use crate::scope::is_watched;
-use crate::{MethodReport, Status, TestSet};
-use declarers::Declarers;
+use super::{ScopeRules, method};
+use crate::build::{Builder, Extension};
+use crate::judge::{Judge, is_watched};
+use crate::{
+    ClassReport, Criterion, Edge, Findings, MethodReport, Report, Requirement, Result, Status, Subject,
+};
 
-#[derive(Debug, Default)]
-pub struct MethodEdges {
-    /// In order of statement and class.
-    pub edges: Vec<EdgeReport>,
-    /// Whether it has edges that no probe watched for. Those are left out.
-    pub is_unwatched: bool,
+pub(super) const RULES: ScopeRules = ScopeRules {
+    noun: "edge",
+    criterion: Criterion::AllRelations,
+    ranked_by: Criterion::AllRelations,
+    analysis: Some(Analysis::Object),
+    build,
+    ..method::RULES
+};
+
+/// The edges of one statement, in order of class.
+#[derive(Clone, Copy)]
+pub struct StatementEdges<'r> {
+    pub statement: &'r EdgeStatement,
+    requirements: &'r [Requirement],
 }
 
-/// A statement, and one class that it has met or can meet.
-#[derive(Debug)]
-pub struct EdgeReport {
-    pub site: Arc<Site>,
-    /// Among the classes of [`Report::diagram`](crate::Report::diagram).
-    pub to: ClassIndex,
-    pub kind: Kind,
-    pub status: Status,
-    pub predicted: bool,
-    pub tests: TestSet,
+impl<'r> StatementEdges<'r> {
+    pub fn edges(self) -> impl Iterator<Item = (&'r Requirement, &'r Edge)> {
+        self.requirements.iter().filter_map(|requirement| Some((requirement, requirement.as_edge()?)))
+    }
 }
 
 impl MethodReport {
-    /// Empty outside relation scope.
-    pub fn edges(&self) -> &[EdgeReport] {
-        self.relations.as_ref().map_or(&[], |it| &it.edges)
-    }
-
-    /// The edges of each statement.
-    pub fn statements(&self) -> impl Iterator<Item = &[EdgeReport]> {
-        self.edges().chunk_by(|one, other| one.site.offset == other.site.offset)
-    }
-
-    pub fn lacks_edges(&self) -> bool {
-        self.relations.as_ref().is_some_and(|it| it.is_unwatched)
+    /// The statements that have edges, in the order of the code.
+    pub fn statements(&self) -> impl Iterator<Item = StatementEdges<'_>> {
+        let edges = &self.requirements[self.requirements.partition_point(|pair| pair.as_edge().is_none())..];
+        edges.chunk_by(|one, other| one.at == other.at).filter_map(|requirements| {
+            Some(StatementEdges { statement: &requirements[0].as_edge()?.statement, requirements })
+        })
     }
 }
 
-/// A statement's class, method, descriptor, offset and member. These also fit another build of that method.
-type Key<'k> = (&'k str, &'k str, &'k str, u16, &'k str);
+fn build(builder: &Builder) -> Result<Report> {
+    let files: Vec<_> = builder.data.classes.values().filter_map(|stored| stored.file.as_ref()).collect();
+    let own: Vec<_> =
+        files.iter().filter(|file| file.inlined_from.is_empty()).map(|file| file.bytes.as_slice()).collect();
+    let diagram = builder.options.analyse(&own, Diagram::of)?;
+    let mut report = builder.judge_classes(&PredictedEdges::of(&diagram, &files));
+    report.warnings.clone_from(&diagram.warnings);
+    report.findings = Findings::Relations(diagram.into());
+    Ok(report)
+}
 
-fn key<'k>(class: &'k str, site: &'k Site) -> Key<'k> {
-    (class, &site.method, &site.descriptor, site.offset, &site.member)
+/// Names a statement in a way that also fits another build of its method.
+#[derive(PartialEq, Eq, Hash)]
+struct StatementKey<'k> {
+    class: &'k str,
+    method: &'k str,
+    descriptor: &'k str,
+    offset: u16,
+    member: &'k str,
+}
+
+impl<'k> StatementKey<'k> {
+    fn of(class: &'k str, statement: &'k EdgeStatement) -> Self {
+        let EdgeStatement { method, descriptor, member, .. } = statement;
+        Self { class, method, descriptor, offset: statement.offset, member }
+    }
 }
 
 /// What a diagram predicts for each statement.
-pub(crate) struct Forecast<'d> {
+struct PredictedEdges<'d> {
     diagram: &'d Diagram,
-    targets: FxHashMap<Key<'d>, Vec<(ClassIndex, Kind)>>,
+    targets: FxHashMap<StatementKey<'d>, Vec<(ClassIndex, Kind)>>,
     by_hash: FxHashMap<NameHash, ClassIndex>,
-    declarers: Declarers<'d>,
+    classes: ClassSet<'d>,
 }
 
-impl<'d> Forecast<'d> {
-    pub fn of(diagram: &'d Diagram, stored: &[(&'d ClassFile, &ClassCoverage)]) -> Self {
+/// One class that a statement may meet.
+struct Target {
+    kind: Kind,
+    route: Route,
+    /// The facts that show that it did. Empty if it never did.
+    proofs: Vec<Proof>,
+}
+
+impl Extension for PredictedEdges<'_> {
+    fn amend(&self, class: &mut ClassReport, judge: &mut Judge) {
+        // How many statements have had each name so far.
+        let mut namesakes = FxHashMap::<u64, u64>::default();
+        for statement in statements::of(judge.class) {
+            let Some(method) = class.methods.iter_mut().find(|method| method.index == statement.method)
+            else {
+                continue;
+            };
+            let described = Arc::new(EdgeStatement::of(judge.class, &statement));
+            let hash = hash_of(judge.name, &described, &mut namesakes);
+            let targets = self.targets_of(&statement, &described, judge);
+            if targets.is_empty() {
+                continue;
+            }
+            // The copies of an inline function have no probes for receivers.
+            method.approximated |= statement.access.has_receiver() && judge.credits.has_method(method.index);
+            let is_probed = |copy: &Instance| is_watched(judge.stored, copy.method, Layer::Relations);
+            if !method.has_probes() || !statement.copies.iter().any(is_probed) {
+                method.lacks_edges = true;
+                continue;
+            }
+            let has_run = targets.values().any(|target| !target.proofs.is_empty());
+            let at = Position { line: described.line, offset: described.offset };
+            for (to, Target { kind, route, proofs }) in targets {
+                let hash = xxh3_64_with_seed(self.diagram.classes[to].as_bytes(), hash);
+                let edge = Edge { statement: described.clone(), to, kind };
+                method.requirements.push(Requirement {
+                    route,
+                    status: Status::of(!proofs.is_empty()),
+                    beyond_branches: has_run && proofs.is_empty(),
+                    tests: judge.tests.of(&proofs),
+                    ..Requirement::new(hash, method.requirements.len() as u32, at, Subject::Edge(edge))
+                });
+            }
+        }
+    }
+}
+
+/// A hash of a statement's names and its rank among those with the same, so that edits elsewhere keep it.
+fn hash_of(class: &str, statement: &EdgeStatement, namesakes: &mut FxHashMap<u64, u64>) -> u64 {
+    let EdgeStatement { method, descriptor, member, access, .. } = statement;
+    let hash = xxh3_64([class, method, descriptor, access.name(), member].join(" ").as_bytes());
+    let rank = namesakes.entry(hash).or_default();
+    *rank += 1;
+    xxh3_64_with_seed(&rank.to_le_bytes(), hash)
+}
+
+impl<'d> PredictedEdges<'d> {
+    fn of(diagram: &'d Diagram, files: &[&'d StoredClass]) -> Self {
         let mut targets = FxHashMap::<_, Vec<_>>::default();
         for edge in &diagram.edges {
-            if let Some(site) = &edge.site {
-                targets.entry(key(&diagram.classes[edge.from], site)).or_default().push((edge.to, edge.kind));
+            if let Some(statement) = &edge.site {
+                targets
+                    .entry(StatementKey::of(&diagram.classes[edge.from], statement))
+                    .or_default()
+                    .push((edge.to, edge.kind));
             }
         }
         let by_hash = diagram.classes.iter().map(|name| NameHash::of(name)).zip(0..).collect();
-        let declarers = Declarers::among(stored.iter().map(|(file, _)| file.bytes.as_slice()));
-        Self { diagram, targets, by_hash, declarers }
-    }
-
-    pub fn add_edges(&self, class: &Class, judge: &mut Judge, methods: &mut [MethodReport]) {
-        for method in methods.iter_mut() {
-            method.relations = Some(Box::default());
-        }
-        for statement in statements::of(class) {
-            let Some(method) = methods.iter_mut().find(|it| it.index == statement.method) else { continue };
-            let edges = self.edges_of(class, &statement, judge);
-            let has_probes = |copy: &Instance| is_watched(judge.known, copy.method, Layer::Relations);
-            let is_measured =
-                !matches!(method.depth, Depth::Nothing(_)) && statement.copies.iter().any(has_probes);
-            // The copies of an inline function have no probes for receivers.
-            method.approximated |= statement.access.has_receiver()
-                && !edges.is_empty()
-                && judge.credits.has_method(method.index);
-            let relations = method.relations.get_or_insert_default();
-            if is_measured {
-                relations.edges.extend(edges);
-            } else {
-                relations.is_unwatched |= !edges.is_empty();
-            }
+        Self {
+            diagram,
+            targets,
+            by_hash,
+            classes: ClassSet::parse(files.iter().map(|file| file.bytes.as_slice())),
         }
     }
 
-    fn edges_of(&self, class: &Class, statement: &Statement, judge: &mut Judge) -> Vec<EdgeReport> {
-        let site = Arc::new(Site::of(class, statement));
-        let predicted = self.targets.get(&key(&judge.file.name, &site)).map_or(&[][..], Vec::as_slice);
-        let mut met = self.meetings(statement, judge);
-        let mut edge = |(to, kind), predicted, proofs: Option<Vec<Proof>>| EdgeReport {
-            site: site.clone(),
-            to,
-            kind,
-            status: Status::of(proofs.is_some()),
-            predicted,
-            tests: proofs.map(|proofs| judge.witnesses.of(&proofs)).unwrap_or_default(),
-        };
-        let mut edges: Vec<_> = predicted.iter().map(|&it| edge(it, true, met.remove(&it.0))).collect();
+    /// The classes that a statement was predicted to meet, and any others that it did meet.
+    fn targets_of(
+        &self,
+        statement: &Statement,
+        described: &EdgeStatement,
+        judge: &Judge,
+    ) -> BTreeMap<ClassIndex, Target> {
+        let mut targets = BTreeMap::new();
+        for &(to, kind) in self.targets.get(&StatementKey::of(judge.name, described)).into_iter().flatten() {
+            targets.insert(to, Target { kind, route: Route::Normal, proofs: Vec::new() });
+        }
         let creates = statement.access == Access::New || statement.member.name == b"<init>";
         let kind = if creates { Kind::Aggregation } else { Kind::Association };
-        edges.extend(met.into_iter().map(|(to, proofs)| edge((to, kind), false, Some(proofs))));
-        edges.sort_by_key(|edge| edge.to);
-        edges
+        let met = if statement.access.has_receiver() {
+            self.receivers(statement, judge)
+        } else {
+            self.declarer(statement, judge)
+        };
+        for (to, proof) in met {
+            targets
+                .entry(to)
+                .or_insert(Target { kind, route: Route::Unpredicted, proofs: Vec::new() })
+                .proofs
+                .push(proof);
+        }
+        targets
     }
 
-    /// The classes of the diagram that a statement has met, each with the facts that show it.
-    fn meetings(&self, statement: &Statement, judge: &Judge) -> BTreeMap<ClassIndex, Vec<Proof>> {
-        let mut met = BTreeMap::<_, Vec<_>>::new();
-        if !statement.access.has_receiver() {
-            let ran = |&Instance { method, offset }| Proof {
-                method,
-                fact: Fact::Ran { first: offset, last: offset },
-            };
-            let proofs: Vec<_> = statement.copies.iter().map(ran).collect();
-            if judge.evidence().judge(&proofs, Route::Normal) == Some(true) {
-                let declarer = self.declarers.of(statement.member).and_then(|it| self.diagram.index_of(&it));
-                met.extend(declarer.map(|class| (class, proofs)));
-            }
-            return met;
-        }
+    /// The classes of the diagram whose objects a call or a field access has met, each with the fact that shows it.
+    fn receivers(&self, statement: &Statement, judge: &Judge) -> Vec<(ClassIndex, Proof)> {
+        let mut met = Vec::new();
         for &Instance { method, offset } in &statement.copies {
-            let evidence = judge.known.methods.as_ref().and_then(|methods| methods.get(&(method as u16)));
-            for class in evidence.iter().flat_map(|it| it.receivers_at(offset)) {
-                let proof = Proof { method, fact: Fact::Received { at: offset, class } };
+            let Some(evidence) =
+                judge.stored.methods.as_ref().and_then(|methods| methods.get(&(method as u16)))
+            else {
+                continue;
+            };
+            for class in evidence.receivers_at(offset) {
                 if let Some(&to) = self.by_hash.get(&class) {
-                    met.entry(to).or_default().push(proof);
+                    met.push((to, Proof { method, fact: Fact::Received { at: offset, class } }));
                 }
             }
         }
         met
+    }
+
+    /// A statement without a receiver meets the class that declares its member, if any copy of it has run.
+    fn declarer(&self, statement: &Statement, judge: &Judge) -> Vec<(ClassIndex, Proof)> {
+        let has_run =
+            |&Instance { method, offset }| Proof { method, fact: Fact::Ran { first: offset, last: offset } };
+        let proofs: Vec<_> = statement.copies.iter().map(has_run).collect();
+        if judge.evidence().judge(&proofs, Route::Normal) != Some(true) {
+            return Vec::new();
+        }
+        let class = match statement.access {
+            Access::New => self.classes.get(statement.member.owner_name()),
+            _ => self.classes.resolve(statement.member).map(|(class, _)| class),
+        };
+        let Some(to) = class.and_then(|class| self.diagram.index_of(&class.class_name().dotted())) else {
+            return Vec::new();
+        };
+        proofs.into_iter().map(|proof| (to, proof)).collect()
     }
 }

@@ -6,11 +6,12 @@ mod span;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use ducat_coverage::text::{Layout, generated, signature};
-use ducat_coverage::{ClassReport, Criterion, MethodReport, PairReport, Report, Totals};
+use ducat_coverage::wording::{generated, signature};
+use ducat_coverage::{ClassReport, Criterion, MethodReport, Report, Requirement, Totals};
 use ducat_text::plural;
 
 use crate::exports::Checkout;
+use crate::text::Layout;
 use span::code;
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -20,8 +21,6 @@ const SHOWN_WARNINGS: usize = 5;
 const SHOWN_ITEMS: usize = 5;
 /// With `--all`. One huge method must not use up the comment.
 const MOST_ITEMS: usize = 50;
-const GAPS: [(Criterion, &str); 3] =
-    [(Criterion::AllUses, "pair"), (Criterion::Branch, "branch"), (Criterion::Line, "line")];
 
 pub struct Comment<'c> {
     pub report: &'c Report,
@@ -31,21 +30,21 @@ pub struct Comment<'c> {
 
 impl Comment<'_> {
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let gaps = |method: &MethodReport| GAPS.map(|(criterion, _)| method.totals[criterion].missed());
+        let missed =
+            |method: &MethodReport| self.listed().map(|(criterion, _)| method.totals[criterion].missed());
+        let ranking = |method: &MethodReport| method.totals[self.layout.criterion].missed();
         let mut methods: Vec<_> = self
             .report
             .methods()
-            .filter(|(_, it)| gaps(it) != [0; 3] || it.totals[self.layout.criterion].missed() > 0)
+            .filter(|(_, method)| missed(method) != [0; 3] || ranking(method) > 0)
             .collect();
-        let is_subtle = |method: &MethodReport| method.pairs.iter().any(PairReport::is_beyond_branches);
-        methods.sort_by_cached_key(|(_, it)| {
-            Reverse((is_subtle(it), it.totals[self.layout.criterion].missed(), gaps(it)))
+        methods.sort_by_cached_key(|(_, method)| {
+            let is_beyond_branches = method.own_requirements().any(Requirement::is_beyond_branches);
+            Reverse((is_beyond_branches, ranking(method), missed(method)))
         });
         let mut text = self.summary(methods.len());
         let mut unlisted = methods.len();
-        for (class, method) in
-            methods.iter().take(if self.layout.everything { usize::MAX } else { SHOWN_METHODS })
-        {
+        for (class, method) in methods.iter().take(self.layout.limit(SHOWN_METHODS)) {
             let section = self.section(class, method);
             if text.len() + section.len() > MAX_BYTES {
                 break;
@@ -58,6 +57,12 @@ impl Comment<'_> {
             text += &format!("\n{count} with gaps. `ducat report --all` lists them.\n");
         }
         out.write_all(text.as_bytes())
+    }
+
+    /// The criteria whose gaps the comment lists, each with its noun.
+    fn listed(&self) -> [(Criterion, &'static str); 3] {
+        let rules = self.report.rules();
+        [(rules.criterion, rules.noun), (Criterion::Branch, "branch"), (Criterion::Line, "line")]
     }
 
     fn summary(&self, methods_with_gaps: usize) -> String {
@@ -73,13 +78,20 @@ impl Comment<'_> {
             _ if report.totals.is_empty() => if_empty.to_owned(),
             0 => format!("{}\nNothing is missed.", self.table()),
             count => {
-                format!("{}\nGaps in {}{}.", self.table(), plural(count, "method"), missed(&report.totals))
+                format!(
+                    "{}\nGaps in {}{}.",
+                    self.table(),
+                    plural(count, "method"),
+                    self.missed(&report.totals)
+                )
             }
         };
         let warnings = report.warnings.iter().take(SHOWN_WARNINGS);
         let warnings: String = warnings.map(|it| format!("\n> **Warning:** {}\n", code(it))).collect();
-        let generated = generated(report).filter(|_| report.diff.is_none());
-        let generated = generated.map_or(String::new(), |sentence| format!(" {sentence}."));
+        let generated = match generated(report) {
+            Some(sentence) if report.diff.is_none() => format!(" {sentence}."),
+            _ => String::new(),
+        };
         format!("### {title}\n\n{figures}{generated}\n{warnings}")
     }
 
@@ -95,22 +107,28 @@ impl Comment<'_> {
         let line = if method.line == 0 { String::new() } else { format!(":{}", method.line) };
         let place = code(&(self.checkout.source_of(class) + &line));
         let heading = format!("\n**{}** in {place}", code(&signature(class, method)));
-        let is_whole = self.report.diff.is_none();
-        let [blocks, lines] = [Criterion::AllNodes, Criterion::Line].map(|it| method.totals[it]);
-        if blocks.total > 0 && blocks.covered + lines.covered == 0 {
-            let what = if is_whole { "" } else { ": its changed code" };
-            return format!("{heading}{what} never ran{}.\n", missed(&method.totals));
+        let blocks = method.totals[Criterion::AllNodes];
+        if blocks.total > 0 && blocks.covered == 0 && method.totals[Criterion::Line].covered == 0 {
+            let what = if self.report.diff.is_some() { ": its changed code" } else { "" };
+            return format!("{heading}{what} never ran{}.\n", self.missed(&method.totals));
         }
-        let items =
-            gaps::of(class, method, is_whole, if self.layout.everything { MOST_ITEMS } else { SHOWN_ITEMS });
-        items.iter().fold(heading + "\n\n", |text, item| text + "- " + item + "\n")
+        let limit = if self.layout.everything { MOST_ITEMS } else { SHOWN_ITEMS };
+        let mut section = heading + "\n\n";
+        for item in gaps::of(self.report, (class, method), limit) {
+            section += &format!("- {item}\n");
+        }
+        section
     }
-}
 
-/// As in " (3 pairs, 1 line)". It is empty if the only gap is a lambda on a line that ran.
-fn missed(totals: &Totals) -> String {
-    let counts = GAPS.iter().map(|&(criterion, noun)| (totals[criterion].missed() as usize, noun));
-    let phrases: Vec<_> =
-        counts.filter(|&(count, _)| count > 0).map(|(count, noun)| plural(count, noun)).collect();
-    if phrases.is_empty() { String::new() } else { format!(" ({})", phrases.join(", ")) }
+    /// What is missed, as in " (3 pairs, 1 line)". It is empty if the only gap is a lambda on a line that ran.
+    fn missed(&self, totals: &Totals) -> String {
+        let mut phrases = Vec::new();
+        for (criterion, noun) in self.listed() {
+            let count = totals[criterion].missed();
+            if count > 0 {
+                phrases.push(plural(count as usize, noun));
+            }
+        }
+        if phrases.is_empty() { String::new() } else { format!(" ({})", phrases.join(", ")) }
+    }
 }

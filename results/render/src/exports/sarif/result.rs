@@ -1,88 +1,103 @@
-//! One missed pair as a SARIF result: it stands at the use, and its code flow is the def-clear path.
+//! One missed requirement as a SARIF result: it stands at the use, and its code flow is what a test must do.
 
-use crate::paths::{PairPath, Step, StepKind};
-use ducat_coverage::text::{Phrases, signature};
-use ducat_coverage::{ClassReport, MethodReport};
+use ducat_coverage::wording::{Wording, signature};
+use ducat_coverage::{ClassReport, MethodReport, Report, RequirementId};
+use ducat_witness::{Step, StepKind};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::text::{message, uri};
-use super::{C_USE_RULE, Level, P_USE_RULE};
+use super::{Level, rules};
 use crate::exports::Checkout;
+use crate::witness::FoundPath;
 
 /// GitHub keeps no more of a result than these.
 const MAX_STEPS: usize = 1_000;
 const MAX_RELATED_LOCATIONS: usize = 100;
 
-/// One at a time, since a result takes far more memory than its path.
+/// A result's priority, from 0 to 100.
+const RANK_BEYOND_BRANCHES: u8 = 90;
+const RANK_OF_LEADER: u8 = 60;
+const RANK_OF_FOLLOWER: u8 = 20;
+
+/// One result at a time, since it takes far more memory than its path.
 pub(super) fn of_class<'r>(
+    report: &'r Report,
     class: &'r ClassReport,
     checkout: Checkout<'r>,
-    paths: Vec<PairPath<'r>>,
+    paths: Vec<FoundPath<'r>>,
 ) -> impl Iterator<Item = Value> {
     let mut writers = FxHashMap::default();
     let source = checkout.source_of(class);
-    paths.into_iter().map(move |path| {
+    paths.into_iter().map(move |found| {
         let writer = || Writer {
             class,
             checkout,
             uri: uri(&source),
-            phrases: Phrases::new(class, path.method),
-            leaders: leaders(path.method),
+            wording: Wording::new(report, class, found.method),
+            leaders: leaders(found.method),
         };
-        writers.entry(path.method.index).or_insert_with(writer).result(&path)
+        writers.entry(found.method.index).or_insert_with(writer).result(&found)
     })
 }
 
+/// Writes the results of one method.
 struct Writer<'r> {
     class: &'r ClassReport,
     checkout: Checkout<'r>,
     uri: String,
-    phrases: Phrases<'r>,
-    /// By id: the pair that a test covers it with.
-    leaders: FxHashMap<u32, u32>,
+    wording: Wording<'r>,
+    /// For each follower in a gap, its leader.
+    leaders: FxHashMap<RequirementId, RequirementId>,
 }
 
-fn leaders(method: &MethodReport) -> FxHashMap<u32, u32> {
-    method.gaps().iter().flat_map(|gap| gap.followers.iter().map(|pair| (pair.id, gap.lead.id))).collect()
+fn leaders(method: &MethodReport) -> FxHashMap<RequirementId, RequirementId> {
+    method
+        .gaps()
+        .iter()
+        .flat_map(|gap| gap.followers.iter().map(|follower| (follower.id, gap.lead.id)))
+        .collect()
 }
 
 impl Writer<'_> {
-    fn result(&self, PairPath { method, pair, path }: &PairPath) -> Value {
-        let id = format!("{:08x}", pair.id);
-        let text =
-            format!("{}, in {}.", self.phrases.pair(pair, "never read"), signature(self.class, method));
-        let calls = path.calls.as_ref().map_or(String::new(), |calls| format!(" To cover it: {calls}."));
+    fn result(&self, FoundPath { method, requirement, path }: &FoundPath) -> Value {
+        let id = requirement.id;
+        let mut text =
+            format!("{}, in {}.", self.wording.finding(requirement), signature(self.class, method));
+        if let Some(calls) = &path.calls {
+            text += &format!(" To cover it: {calls}.");
+        }
         let steps: Vec<_> = path.approach.iter().chain(&path.steps).collect();
         let last_steps = steps.iter().skip(steps.len().saturating_sub(MAX_STEPS)).map(|step| self.step(step));
-        let definition =
-            path.steps.first().map(|step| location(&self.uri_of(step), step.line, "the definition"));
-        let rivals =
-            path.overwritten_at.iter().map(|&line| location(&self.uri, line, "overwrites the value"));
-        let related = definition.into_iter().chain(rivals).take(MAX_RELATED_LOCATIONS);
-        let mut properties = json!({"pair": id});
-        if let Some(leader) = self.leaders.get(&pair.id) {
-            properties["impliedBy"] = format!("{leader:08x}").into();
+        let mut related = Vec::new();
+        if requirement.definition().is_some()
+            && let Some(step) = path.steps.first()
+        {
+            related.push(location(&self.uri_of(step), step.line, "the definition"));
         }
-        if let Some(level) = pair.level {
+        related.extend(
+            path.overwritten_at.iter().map(|&line| location(&self.uri, line, "overwrites the value")),
+        );
+        related.truncate(MAX_RELATED_LOCATIONS);
+
+        let mut properties = json!({self.wording.noun(): id});
+        let mut rank = if requirement.beyond_branches { RANK_BEYOND_BRANCHES } else { RANK_OF_LEADER };
+        if let Some(leader) = self.leaders.get(&id) {
+            properties["impliedBy"] = json!(leader);
+            rank = RANK_OF_FOLLOWER;
+        }
+        if let Some(level) = requirement.as_pair().and_then(|pair| pair.level) {
             properties["level"] = level.name().into();
         }
-        let rank = if self.leaders.contains_key(&pair.id) {
-            20
-        } else if pair.beyond_branches {
-            90
-        } else {
-            60
-        };
         json!({
-            "ruleId": if pair.turn.is_some() { P_USE_RULE } else { C_USE_RULE },
-            "level": Level::of(pair),
+            "ruleId": rules::id_of(requirement.kind()),
+            "level": Level::of(requirement),
             "rank": rank,
-            "message": message(&(text + &calls)),
-            "locations": [{"physicalLocation": place(&self.uri, pair.read.line)}],
-            "relatedLocations": related.collect::<Vec<_>>(),
+            "message": message(&text),
+            "locations": [{"physicalLocation": place(&self.uri, requirement.at.line)}],
+            "relatedLocations": related,
             "codeFlows": [{"threadFlows": [{"locations": last_steps.collect::<Vec<_>>()}]}],
-            // GitHub reads no other name. Its own hash of the line would be the same for all pairs there.
+            // GitHub reads no other name. Its own hash of the line would be the same for all results there.
             "partialFingerprints": {"primaryLocationLineHash": format!("{id}:1")},
             "properties": properties,
         })
@@ -97,7 +112,10 @@ impl Writer<'_> {
     }
 
     fn uri_of(&self, step: &Step) -> String {
-        step.source.as_deref().map_or_else(|| self.uri.clone(), |it| uri(&self.checkout.path_of(it.into())))
+        match &step.source {
+            Some(source) => uri(&self.checkout.path_of(source.to_string())),
+            None => self.uri.clone(),
+        }
     }
 }
 

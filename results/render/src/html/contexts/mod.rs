@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use ducat_classfile::package_of;
 use ducat_coverage::Criterion;
-use ducat_coverage::contexts::{ContextReport, Group, TupleReport};
+use ducat_coverage::scopes::context::{ContextReport, CreationGroup, Tuple};
 use ducat_program::contexts::FieldIndex;
 use ducat_text::printable;
 use maud::{Markup, html};
@@ -46,11 +46,12 @@ pub(super) fn write(
     let written: Vec<_> = written.collect::<Result<_, _>>()?;
     let files: FxHashMap<_, _> =
         written.iter().flat_map(|page| page.classes.iter().map(|it| (it.id, page.file()))).collect();
-    all.sources = contexts.ids.iter().map(|id| files.get(id.as_ref()?).cloned()).collect();
-    let fields: Vec<_> = contexts.tuples.chunk_by(|one, other| one.field == other.field).collect();
+    all.sources = contexts.classes.iter().map(|class| files.get(&class.id).cloned()).collect();
+    let tuples = contexts.tuples(site.report);
+    let fields: Vec<_> = Tuple::by_field(&tuples).collect();
     fields
         .par_iter()
-        .try_for_each(|tuples| folder.write_part(&field_file(tuples[0].field), &all.field(tuples)))?;
+        .try_for_each(|tuples| folder.write_part(&field_file(tuples[0].lines.field), &all.field(tuples)))?;
     folder.finish(&all.front(&fields))
 }
 
@@ -71,11 +72,11 @@ impl Pages<'_> {
         self.part(&page.path, html! {}, content)
     }
 
-    fn front(&self, fields: &[&[TupleReport]]) -> String {
+    fn front(&self, fields: &[&[Tuple]]) -> String {
         let report = self.site.report;
         let analysis = &self.contexts.analysis;
-        let partly = |tuples| Group::all(tuples).map(Group::partly_tested).sum::<usize>();
-        let mut rows: Vec<_> = fields.iter().map(|&it| (partly(it), TupleReport::count(it), it)).collect();
+        let partly = |tuples| CreationGroup::all(tuples).map(CreationGroup::partly_tested).sum::<usize>();
+        let mut rows: Vec<_> = fields.iter().map(|&it| (partly(it), Tuple::count(it), it)).collect();
         rows.sort_by_key(|(partly, count, _)| Reverse((*partly, count.missed())));
         let body = html! {
             (banner(self.site.title, &html! { span { (self.level()) } }, figures(report.totals, &[Criterion::AllUses, Criterion::AllDefs])))
@@ -85,13 +86,13 @@ impl Pages<'_> {
                 div.coverage { table {
                     thead { tr { th { "Field" } th { "Creation sites" } th { "Pairs tested only in some contexts" } th { "Missed" } th { "Tuples" } } }
                     tbody { @for (partly, count, tuples) in rows {
-                        @let field = tuples[0].field;
+                        @let field = tuples[0].lines.field;
                         tr {
                             th {
                                 a href={ (PARTS) "/" (field_file(field)) } { (printable(&self.contexts.field_name(field))) }
-                                small { (printable(package_of(&analysis.classes[analysis.fields[field as usize].class as usize].name))) }
+                                small { (printable(package_of(&analysis.class(analysis.field(field).class).name))) }
                             }
-                            td { (Group::all(tuples).count()) }
+                            td { (CreationGroup::all(tuples).count()) }
                             td.gaps[partly > 0].none[partly == 0] { (partly) }
                             td.gaps[count.missed() > 0].none[count.missed() == 0] { (count.missed()) }
                             td {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use ducat_classfile::descriptor::parameter_names;
-use ducat_coverage::diagram::text::statement;
-use ducat_coverage::{EdgeReport, Report, Status};
-use ducat_program::relations::{ClassIndex, Diagram, Kind, Site};
+use ducat_coverage::scopes::relation::{StatementEdges, describe};
+use ducat_coverage::{Report, Status};
+use ducat_program::relations::{ClassIndex, Diagram, Kind, Site as EdgeStatement};
 use ducat_text::printable;
 use serde::Serialize;
 
@@ -56,7 +56,7 @@ type Links = BTreeMap<(ClassIndex, ClassIndex, Kind), (u32, u32)>;
 impl Data {
     pub fn of_diagram(view: &View) -> Self {
         let mut links = Links::new();
-        let mut sites = BTreeMap::<_, BTreeMap<&Site, Vec<_>>>::new();
+        let mut sites = BTreeMap::<_, BTreeMap<&EdgeStatement, Vec<_>>>::new();
         for edge in &view.diagram.edges {
             let (_, statements) = links.entry((edge.from, edge.to, edge.kind)).or_default();
             if let Some(site) = edge.site.as_deref().filter(|_| view.is_extended) {
@@ -69,7 +69,7 @@ impl Data {
             for sites in
                 Vec::from_iter(sites).chunk_by(|one, other| one.0.method_index == other.0.method_index)
             {
-                let of_site = |(site, targets): &(&Site, Vec<_>)| {
+                let of_site = |(site, targets): &(&EdgeStatement, Vec<_>)| {
                     Statement::new(site, None, [("possible", targets.clone())].into())
                 };
                 data.classes[class]
@@ -88,14 +88,17 @@ impl Data {
             let methods = methods.entry(from).or_default();
             let source = Source::of(&[class]);
             for method in &class.methods {
-                for edge in method.edges() {
+                for (requirement, edge) in method.statements().flat_map(StatementEdges::edges) {
                     let (covered, total) = links.entry((from, edge.to, edge.kind)).or_default();
-                    *covered += u32::from(edge.status == Status::Covered);
-                    *total += u32::from(edge.status.counts());
+                    *covered += u32::from(requirement.status == Status::Covered);
+                    *total += u32::from(requirement.status.counts());
                 }
                 let statements = method.statements().map(|edges| Statement::measured(edges, source.as_ref()));
                 methods.extend(
-                    method.edges().first().map(|first| Method::new(&first.site, statements.collect())),
+                    method
+                        .statements()
+                        .next()
+                        .map(|first| Method::new(first.statement, statements.collect())),
                 );
             }
         }
@@ -133,24 +136,28 @@ impl Data {
 }
 
 impl Method {
-    fn new(site: &Site, statements: Vec<Statement>) -> Self {
+    fn new(site: &EdgeStatement, statements: Vec<Statement>) -> Self {
         let parameters = parameter_names(site.descriptor.as_bytes()).join(", ");
         Self { name: printable(&format!("{}({parameters})", site.method)), statements }
     }
 }
 
 impl Statement {
-    fn new(site: &Site, code: Option<String>, targets: BTreeMap<&'static str, Vec<ClassIndex>>) -> Self {
-        Self { line: site.line, text: printable(&statement(site)), code, targets }
+    fn new(
+        site: &EdgeStatement,
+        code: Option<String>,
+        targets: BTreeMap<&'static str, Vec<ClassIndex>>,
+    ) -> Self {
+        Self { line: site.line, text: printable(describe(site).as_str()), code, targets }
     }
 
-    fn measured(edges: &[EdgeReport], source: Option<&Source>) -> Self {
-        let site = &edges[0].site;
+    fn measured(edges: StatementEdges, source: Option<&Source>) -> Self {
+        let site = edges.statement;
         let mut targets = BTreeMap::<_, Vec<_>>::new();
-        for edge in edges {
-            let is_surprise = !edge.predicted && edge.status.counts();
+        for (requirement, edge) in edges.edges() {
+            let is_surprise = !requirement.is_predicted() && requirement.status.counts();
             targets
-                .entry(if is_surprise { "unpredicted" } else { edge.status.name() })
+                .entry(if is_surprise { "unpredicted" } else { requirement.status.name() })
                 .or_default()
                 .push(edge.to);
         }

@@ -1,0 +1,137 @@
+//! One class of a report, and the definitions that its requirements start at.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ducat_classfile::ClassNameBuf;
+use ducat_data::{ClassChanges, ClassId, WriterId};
+use ducat_method::Class;
+use ducat_method::requirements::Definition;
+use ducat_program::contexts::{FieldIndex, MethodLine};
+use ducat_project::SourceFile;
+use index_vec::IndexVec;
+
+use super::MethodReport;
+use crate::Totals;
+
+index_vec::define_index_type! {
+    /// An index into [`ClassReport::definitions`].
+    pub struct DefinitionIndex = u32;
+}
+
+#[derive(Debug)]
+pub struct ClassReport {
+    /// The binary name, such as `shop.Cart$Item`.
+    pub name: String,
+    /// The source file's path, or only its place in its package if it was not found.
+    pub source: Option<String>,
+    /// Where to read the source, if it was found and is the text that was measured.
+    pub source_file: Option<SourceFile>,
+    /// The key of the class's bytes in the data that the report was made of.
+    pub id: ClassId,
+    /// The folder of its Maven, Gradle or sbt module. Empty for the top one, and outside such builds.
+    pub module: String,
+    /// The class file's path.
+    pub file: String,
+    pub loaded: bool,
+    /// Whether it ran with other bytes than `file` has.
+    pub mismatch: bool,
+    pub methods: Vec<MethodReport>,
+    /// The definitions that reach the uses of this class, and the unused ones of its methods.
+    pub definitions: IndexVec<DefinitionIndex, Definition>,
+    /// Where those definitions are that the scope follows from one method to another.
+    pub definition_sites: BTreeMap<DefinitionIndex, Arc<DefinitionSite>>,
+    /// The calls and writes that state scope took for definitions.
+    pub changes: ClassChanges,
+    /// Whether a merged run took other changes for definitions, and so does not count for them.
+    pub has_other_changes: bool,
+    pub totals: Totals,
+}
+
+/// The method of a definition that is followed to other methods. It may be in another class than the use.
+#[derive(Debug)]
+pub struct DefinitionSite {
+    pub key: SiteKey,
+    /// The binary name of the method's class.
+    pub class: String,
+    pub class_id: ClassId,
+    /// The path of that class's source, in the form of [`ClassReport::source`].
+    pub source: Option<String>,
+    /// The method's position in the class file. A default value has that of the first constructor or static initialiser.
+    pub method: Option<usize>,
+    pub method_name: String,
+    pub descriptor: String,
+    /// The method's first line.
+    pub line: u16,
+    /// What the variable is called in that method.
+    pub variable: String,
+    /// The field's full name, such as `shop.Cart.total`. `None` for an argument.
+    pub field: Option<String>,
+    /// Whether the definition is a field's default value.
+    pub is_default: bool,
+}
+
+/// Identifies a followed definition in the whole report, whichever classes use it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SiteKey {
+    /// One instruction, parameter or default value.
+    Writer(WriterId),
+    /// All the writes of one field on one line.
+    Line(FieldIndex, MethodLine),
+}
+
+impl ClassReport {
+    /// `None` for a definition that stays within this class's own methods.
+    pub fn site_of(&self, definition: DefinitionIndex) -> Option<&DefinitionSite> {
+        self.definition_sites.get(&definition).map(Arc::as_ref)
+    }
+
+    /// The class whose code has a definition.
+    pub fn class_of(&self, definition: DefinitionIndex) -> ClassId {
+        self.site_of(definition).map_or(self.id, |site| site.class_id)
+    }
+
+    /// The line of a definition, unless it has none in this class's source file.
+    pub fn line_of(&self, definition: DefinitionIndex) -> Option<u16> {
+        if let Some(site) = self.site_of(definition) {
+            let has_same_source = site.source.is_some() && site.source == self.source;
+            if site.class_id != self.id && !has_same_source {
+                return None;
+            }
+        }
+        Some(self.definitions[definition].at?.line)
+    }
+
+    /// The method at a position in the class file, if the report has it.
+    pub fn method(&self, index: usize) -> Option<&MethodReport> {
+        self.methods.iter().find(|method| method.index == index)
+    }
+
+    /// The source's path, or else the class file's.
+    pub fn path(&self) -> &str {
+        self.source.as_ref().unwrap_or(&self.file)
+    }
+
+    /// The source's path. A class that names no source is taken to be where Java would have it.
+    pub fn source_or_default(&self) -> String {
+        self.source.clone().unwrap_or_else(|| {
+            let outermost = self.name.split('$').next().unwrap_or_default();
+            format!("{}.java", ClassNameBuf::parse(outermost).internal())
+        })
+    }
+
+    /// The class as this report saw it, from the bytes that it was made of.
+    pub fn parse<'b>(&self, bytes: &'b [u8]) -> Option<Class<'b>> {
+        Some(Class { changes: self.changes.clone(), ..Class::parse(bytes).ok()? })
+    }
+
+    pub(crate) fn add_followed_definition(
+        &mut self,
+        definition: Definition,
+        site: Arc<DefinitionSite>,
+    ) -> DefinitionIndex {
+        let index = self.definitions.push(definition);
+        self.definition_sites.insert(index, site);
+        index
+    }
+}

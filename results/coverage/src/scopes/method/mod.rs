@@ -1,0 +1,63 @@
+//! Method scope: a definition of a variable, and a use that it reaches within one call of the method.
+
+mod beyond_branches;
+mod infeasible;
+mod leaders;
+mod phrases;
+
+pub use phrases::Phrases;
+
+use ducat_method::requirements::Pair as AnalysedPair;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::ScopeRules;
+use crate::judge::Judge;
+use crate::{Criterion, DefinitionIndex, Details, MethodReport, PathReport, Requirement, Status, Subject};
+
+pub(super) const RULES: ScopeRules = ScopeRules {
+    noun: "pair",
+    criterion: Criterion::AllUses,
+    ranked_by: Criterion::AllUses,
+    has_method_pairs: true,
+    has_local_pairs: true,
+    analysis: None,
+    build: |builder| Ok(builder.judge_classes(&())),
+};
+
+/// Judges the pairs of a method whose branches have been judged. Each one's number is its position in `analysed`.
+pub(crate) fn add_pairs(method: &mut MethodReport, analysed: &[AnalysedPair], judge: &mut Judge) {
+    let has_paths = method.paths == Some(Ok(()));
+    for (number, pair) in (0..).zip(analysed) {
+        let Some(is_covered) = judge.evidence().judge(&pair.proofs, pair.route) else { continue };
+        let hash = xxh3_64_with_seed(judge.name.as_bytes(), pair.fingerprint);
+        let subject = Subject::Pair {
+            definition: DefinitionIndex::new(pair.definition),
+            use_number: pair.read_number as u32,
+            turn: pair.turn,
+            level: None,
+        };
+        method.requirements.push(Requirement {
+            route: pair.route,
+            status: Status::of(is_covered),
+            tests: judge.tests.of(&pair.proofs),
+            details: if has_paths || judge.keeps_proofs { Some(details(pair, judge).into()) } else { None },
+            ..Requirement::new(hash, number, pair.read, subject)
+        });
+    }
+    infeasible::prove(method, analysed, judge.flows);
+    beyond_branches::mark(method, analysed, judge);
+}
+
+fn details(pair: &AnalysedPair, judge: &Judge) -> Details {
+    let paths = pair.paths.iter().filter_map(|path| {
+        Some(PathReport {
+            turns: path.turns.clone(),
+            covered: judge.evidence().judge(&path.proofs, path.route)?,
+        })
+    });
+    let mut details = Details { paths: paths.collect(), ..Details::default() };
+    if judge.keeps_proofs {
+        details.proofs = pair.proofs.iter().map(|&proof| (judge.id, proof)).collect();
+    }
+    details
+}

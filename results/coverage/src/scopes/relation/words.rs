@@ -1,0 +1,61 @@
+//! Puts statements and their edges into words.
+
+use ducat_method::relations::Access;
+use ducat_method::requirements::Position;
+use ducat_program::relations::Site as EdgeStatement;
+use ducat_text::ordinal;
+
+use crate::wording::{Mood, Phrase, Role, Waypoint, line_or_offset};
+use crate::{Edge, MethodReport, Report};
+
+/// What a statement does, as in "call of area()".
+pub fn describe(statement: &EdgeStatement) -> Phrase {
+    let member = &statement.member;
+    let of = |action: &str, name: &str| Phrase::default().text(action).name(name);
+    match statement.access {
+        Access::Call => of("call of ", &format!("{member}()")),
+        Access::Read => of("read of ", member),
+        Access::Write => of("write of ", member),
+        Access::StaticCall => of("static call of ", &format!("{member}()")),
+        Access::StaticRead => of("static read of ", member),
+        Access::StaticWrite => of("static write of ", member),
+        Access::New => Phrase::default().text("new"),
+        Access::Reference if member == "<init>" => of("reference ", "::new"),
+        Access::Reference => of("reference ", &format!("::{member}")),
+    }
+}
+
+/// An edge, as in "call of area() at 29: never met art.Star".
+pub(crate) fn sentence(report: &Report, method: &MethodReport, edge: &Edge, mood: Mood) -> Phrase {
+    let statement = &*edge.statement;
+    let mut place = place_of(statement);
+    let alike: Vec<_> = method
+        .statements()
+        .map(|other| other.statement)
+        .filter(|other| {
+            (other.line, other.access, &other.member) == (statement.line, statement.access, &statement.member)
+        })
+        .collect();
+    if alike.len() > 1 && statement.line != 0 {
+        place +=
+            &format!(" ({})", ordinal(alike.iter().filter(|other| other.offset <= statement.offset).count()));
+    }
+    describe(statement).text(&format!(" at {place}: {} ", mood.verb("met"))).name(target_of(report, edge))
+}
+
+pub(crate) fn waypoints<'r>(report: &'r Report, edge: &Edge) -> Vec<Waypoint<'r>> {
+    let statement = &*edge.statement;
+    let mut order = format!("run the {} at {}", describe(statement), place_of(statement));
+    if statement.access.has_receiver() {
+        order += &format!(" on an object of class {}", target_of(report, edge));
+    }
+    vec![Waypoint { role: Role::Use, source: None, line: statement.line, order }]
+}
+
+fn place_of(statement: &EdgeStatement) -> String {
+    line_or_offset(Position { line: statement.line, offset: statement.offset })
+}
+
+fn target_of<'r>(report: &'r Report, edge: &Edge) -> &'r str {
+    &report.diagram().expect("only relation scope has edges").classes[edge.to]
+}

@@ -1,0 +1,84 @@
+//! Puts requirements and methods into the terms of the source. Every renderer takes its sentences from here.
+
+mod names;
+mod phrase;
+mod summary;
+
+pub(crate) use names::line_or_offset;
+pub use names::{call_of, location, parameter_types, place, scope_flag, signature};
+pub use phrase::{Mood, Phrase};
+pub use summary::{first_gap, generated, missing_classes, pathless, shortfall, summary};
+
+pub use crate::scopes::method::Phrases;
+use crate::scopes::{context, relation};
+use crate::{ClassReport, Gap, MethodReport, Report, Requirement, Subject};
+
+/// The words for the requirements of one method, in any scope.
+pub struct Wording<'r> {
+    report: &'r Report,
+    method: &'r MethodReport,
+    pub pairs: Phrases<'r>,
+}
+
+/// One thing that a test must do on its way to a requirement.
+pub struct Waypoint<'r> {
+    pub role: Role,
+    /// The path of its source file. `None` if that is the file of the requirement's use.
+    pub source: Option<&'r str>,
+    pub line: u16,
+    /// An order without a full stop, such as "call add() at 12".
+    pub order: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Something on the way, such as a call or the creation of an object.
+    Call,
+    Definition,
+    Use,
+}
+
+impl<'r> Wording<'r> {
+    pub fn new(report: &'r Report, class: &'r ClassReport, method: &'r MethodReport) -> Self {
+        Self { report, method, pairs: Phrases::new(class, method) }
+    }
+
+    /// What the scope calls a requirement.
+    pub fn noun(&self) -> &'static str {
+        self.report.rules().noun
+    }
+
+    /// What a requirement asks for, as in "rate: set at 16, never read at 19".
+    pub fn sentence(&self, requirement: &Requirement, mood: Mood) -> Phrase {
+        if let Some(pair) = requirement.as_pair() {
+            self.pairs.pair(pair, mood)
+        } else if let Some(edge) = requirement.as_edge() {
+            relation::sentence(self.report, self.method, edge, mood)
+        } else {
+            context::sentence(self.report, requirement, mood)
+        }
+    }
+
+    /// The sentence in the mood that the requirement's status calls for.
+    pub fn finding(&self, requirement: &Requirement) -> Phrase {
+        self.sentence(requirement, Mood::of(requirement.status))
+    }
+
+    /// A gap's leading requirement, and how many come with that.
+    pub fn gap(&self, gap: &Gap) -> Phrase {
+        let sentence = self.sentence(gap.lead, Mood::Never);
+        match gap.followers.len() {
+            0 => sentence,
+            count => sentence.text(&format!(" (and {count} more with it)")),
+        }
+    }
+
+    /// What a test must do, for a requirement that says so by itself. The way to a pair takes a search of the code.
+    pub fn waypoints(&self, requirement: &Requirement) -> Vec<Waypoint<'r>> {
+        match &requirement.subject {
+            Subject::Pair { .. } => Vec::new(),
+            Subject::Edge(edge) => relation::waypoints(self.report, edge),
+            Subject::Tuple { .. } => context::waypoints(self.report, requirement),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! How results name methods and places.
+
+use ducat_classfile::{descriptor, without_package};
+use ducat_method::requirements::Position;
+
+use crate::{ClassReport, MethodReport, Scope};
+
+/// Longer parameter lists are cut short.
+const MAX_PARAMETERS_WIDTH: usize = 32;
+
+/// A method with its class and parameter types, as in `Cart.price(int, Map)`.
+pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
+    let mut parameters = parameter_types(method);
+    while parameters.len() > 1 && parameters.join(", ").len() > MAX_PARAMETERS_WIDTH {
+        parameters.retain(|parameter| parameter != "...");
+        parameters.pop();
+        parameters.push("...".into());
+    }
+    format!("{}.{}({})", without_package(&class.name), method.name, parameters.join(", "))
+}
+
+pub fn parameter_types(method: &MethodReport) -> Vec<String> {
+    descriptor::parameter_names(method.descriptor.as_bytes())
+}
+
+/// A call of a method, as in `Cart.clear()` or `new Cart()`. It is only `clear()` if the text is `within` that class.
+pub fn call_of(class: &str, method: &str, within: Option<&str>) -> String {
+    let simple_name = without_package(class);
+    match method {
+        "<init>" => format!("new {simple_name}()"),
+        "<clinit>" => format!("the static initialiser of {simple_name}"),
+        _ if within == Some(class) => format!("{method}()"),
+        _ => format!("{simple_name}.{method}()"),
+    }
+}
+
+/// Where a method starts, in a form that terminals and editors turn into a link.
+pub fn location(class: &ClassReport, method: &MethodReport) -> String {
+    if method.line == 0 { class.path().into() } else { format!("{}:{}", class.path(), method.line) }
+}
+
+/// A line of a method as a link, such as `src/Cart.java:14`. Line 0, which is unknown, gives the method's location.
+pub fn place(class: &ClassReport, method: &MethodReport, line: u16) -> String {
+    if line == 0 { location(class, method) } else { format!("{}:{line}", class.path()) }
+}
+
+pub(crate) fn line_or_offset(at: Position) -> String {
+    if at.line == 0 { format!("offset {}", at.offset) } else { at.line.to_string() }
+}
+
+/// What a command needs to show a scope, with a space before it. Method scope needs nothing.
+pub fn scope_flag(scope: Scope) -> String {
+    if scope == Scope::Method { String::new() } else { format!(" --scope {}", scope.name()) }
+}

@@ -1,0 +1,77 @@
+//! A sentence that knows which of its words are names from the user's code.
+
+use std::fmt;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::Status;
+
+#[derive(Debug, Clone, Default)]
+pub struct Phrase {
+    text: String,
+    names: SmallVec<[Range<usize>; 2]>,
+}
+
+/// Whether a sentence says that something happens, that no test made it happen, or that none can.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mood {
+    Happens,
+    Never,
+    Cannot,
+}
+
+impl Phrase {
+    /// Appends ducat's own words.
+    pub(crate) fn text(mut self, words: &str) -> Self {
+        self.text += words;
+        self
+    }
+
+    /// Appends a name from the user's code, which may have any character.
+    pub(crate) fn name(mut self, name: &str) -> Self {
+        self.names.push(self.text.len()..self.text.len() + name.len());
+        self.text(name)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The sentence with each name as `quote` gives it, for a format in which a name could be taken for markup.
+    pub fn quoted(&self, quote: impl Fn(&str) -> String) -> String {
+        let mut quoted = String::new();
+        let mut done = 0;
+        for name in &self.names {
+            quoted += &self.text[done..name.start];
+            quoted += &quote(&self.text[name.clone()]);
+            done = name.end;
+        }
+        quoted + &self.text[done..]
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.text)
+    }
+}
+
+impl Mood {
+    pub fn of(status: Status) -> Self {
+        match status {
+            Status::Missed => Self::Never,
+            Status::Infeasible => Self::Cannot,
+            Status::Covered | Status::Ignored => Self::Happens,
+        }
+    }
+
+    /// A past participle in this mood: "read", "never read" or "cannot be read".
+    pub(crate) fn verb(self, participle: &str) -> String {
+        match self {
+            Self::Happens => participle.into(),
+            Self::Never => format!("never {participle}"),
+            Self::Cannot => format!("cannot be {participle}"),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Sentences about a whole report or a whole method.
+
+use ducat_text::{first_of, plural, printable};
+
+use super::{Wording, place};
+use crate::{Criterion, MethodReport, Report};
+
+/// The line that starts a run's summary, if there is a gap that branch coverage cannot show.
+pub fn first_gap(report: &Report) -> Option<String> {
+    let gaps = report.gaps_beyond_branches();
+    let (class, method, gap) = gaps.first()?;
+    let count = plural(gaps.len(), "gap");
+    let such = if gaps.len() == 1 { ":" } else { ", such as" };
+    let place = place(class, method, gap.lead.at.line);
+    let words = Wording::new(report, class, method).gap(gap);
+    Some(printable(&format!("{count} that branch coverage cannot show{such} {place}  {words}")))
+}
+
+/// The two lines that end a run: its figures, and what they mean.
+pub fn summary(report: &Report) -> [String; 2] {
+    let criteria = Criterion::HEADLINE.into_iter().chain([Criterion::AllDuPaths]);
+    let figures: Vec<_> = criteria
+        .filter(|&criterion| report.totals.has(criterion))
+        .map(|criterion| format!("{} {}", criterion.name(), report.totals[criterion]))
+        .collect();
+    let rules = report.rules();
+    let with_gaps =
+        report.methods().filter(|(_, method)| method.totals[rules.criterion].missed() > 0).count();
+    let mut findings = match report.totals[rules.criterion].missed() {
+        0 => format!("no missed {}s", rules.noun),
+        missed => format!(
+            "{} in {}",
+            plural(missed as usize, &format!("missed {}", rules.noun)),
+            plural(with_gaps, "method")
+        ),
+    };
+    let unmeasured = report.methods().filter(|(_, method)| method.reason().is_some()).count();
+    if unmeasured > 0 {
+        findings += &format!(", {} not measured", plural(unmeasured, "method"));
+    }
+    if let Some(sentence) = generated(report) {
+        findings += &format!(". {sentence}");
+    }
+    [figures.join(", "), findings]
+}
+
+/// Says how many generated classes are left out, if any are.
+pub fn generated(report: &Report) -> Option<String> {
+    match report.generated {
+        0 => None,
+        1 => Some("1 generated class is left out".into()),
+        count => Some(format!("{count} generated classes are left out")),
+    }
+}
+
+/// What is not measured of a method and why, if anything is not.
+pub fn shortfall(method: &MethodReport) -> Option<String> {
+    let reason = method.reason()?;
+    if method.has_probes() {
+        Some(format!("pairs not measured, only branches and lines: {reason}"))
+    } else {
+        Some(format!("not measured: {reason}"))
+    }
+}
+
+/// Why a method has no du-paths in a report that has them.
+pub fn pathless(method: &MethodReport) -> Option<String> {
+    Some(format!("du-paths not counted: {}", method.paths?.err()?))
+}
+
+/// The warning for the classes that state scope did not find.
+pub fn missing_classes(names: &[impl AsRef<str>]) -> Option<String> {
+    Some(format!(
+        "{} is not on the class path, so its methods count as reading only. Add its jar with --class-path.",
+        first_of(names)?
+    ))
+}

@@ -1,0 +1,169 @@
+//! Pairs, branches and their places.
+
+use ducat_coverage::{ClassReport, DefinitionIndex, MethodReport, Pair, RequirementId, Status};
+use ducat_method::members::Level;
+use ducat_method::requirements::{Definition, DefinitionKind, Outcome, Position, Route, Turn};
+use serde::Serialize;
+
+use super::{is_false, is_true};
+use crate::target::Member;
+
+#[derive(Serialize)]
+pub(super) struct PairJson<'r> {
+    id: RequirementId,
+    variable: &'r str,
+    kind: &'static str,
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    level: Option<&'static str>,
+    def: DefinitionJson<'r>,
+    r#use: PlaceJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<PlaceJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<&'static str>,
+    #[serde(skip_serializing_if = "is_false")]
+    exceptional: bool,
+    #[serde(skip_serializing_if = "is_true")]
+    predicted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Vec<&'r str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'r str>,
+    #[serde(skip_serializing_if = "is_false")]
+    beyond_branches: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub implied_by: Option<RequirementId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    paths: Vec<PathJson>,
+}
+
+#[derive(Serialize)]
+struct DefinitionJson<'r> {
+    #[serde(flatten)]
+    method: Option<MethodNameJson<'r>>,
+    #[serde(flatten)]
+    place: PlaceJson,
+}
+
+#[derive(Serialize)]
+pub(super) struct MethodNameJson<'r> {
+    class: &'r str,
+    method: &'r str,
+    descriptor: &'r str,
+    /// Whether a definition there is a field's default value.
+    #[serde(skip_serializing_if = "is_false")]
+    default: bool,
+}
+
+#[derive(Serialize)]
+struct PathJson {
+    status: &'static str,
+    branches: Vec<TurnJson>,
+}
+
+#[derive(Serialize)]
+pub(super) struct TurnJson {
+    decision: PlaceJson,
+    target: PlaceJson,
+    outcome: &'static str,
+}
+
+/// Where a definition, a use or a decision is.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum PlaceJson {
+    Instruction { line: u16, offset: u16 },
+    Change { line: u16, offset: u16, change: bool },
+    Entry { line: u16, entry: bool },
+}
+
+impl<'r> PairJson<'r> {
+    /// A pair without its tests and its leader.
+    pub fn of((class, method): Member<'r>, pair: Pair<'r>) -> Self {
+        let definition = &class.definitions[pair.definition];
+        let site = class.site_of(pair.definition);
+        let paths = pair.paths().iter().map(|path| PathJson {
+            status: if pair.status.counts() { Status::of(path.covered) } else { pair.status }.name(),
+            branches: path.turns.iter().copied().map(TurnJson::of).collect(),
+        });
+        Self {
+            id: pair.id,
+            variable: &definition.variable,
+            kind: pair.kind().name(),
+            status: pair.status.name(),
+            field: site.and_then(|site| site.field.as_deref()),
+            level: pair.level.map(Level::name),
+            def: DefinitionJson {
+                place: PlaceJson::of_definition(definition, site.map_or(method.line, |site| site.line)),
+                method: pair.level.map(|_| MethodNameJson::of_definition(class, method, pair.definition)),
+            },
+            r#use: PlaceJson::of(pair.at),
+            target: pair.turn.map(|turn| PlaceJson::of(turn.target)),
+            outcome: pair.turn.map(outcome),
+            exceptional: pair.route == Route::Exceptional,
+            predicted: pair.is_predicted(),
+            tests: None,
+            reason: pair.requirement.obstacle(),
+            beyond_branches: pair.is_beyond_branches(),
+            implied_by: None,
+            paths: paths.collect(),
+        }
+    }
+}
+
+impl<'r> MethodNameJson<'r> {
+    pub fn of((class, method): Member<'r>) -> Self {
+        Self { class: &class.name, method: &method.name, descriptor: &method.descriptor, default: false }
+    }
+
+    fn of_definition(class: &'r ClassReport, reader: &'r MethodReport, definition: DefinitionIndex) -> Self {
+        match class.site_of(definition) {
+            Some(site) => Self {
+                class: &site.class,
+                method: &site.method_name,
+                descriptor: &site.descriptor,
+                default: site.is_default,
+            },
+            None => Self::of((class, class.method(class.definitions[definition].method).unwrap_or(reader))),
+        }
+    }
+}
+
+impl TurnJson {
+    pub fn of(turn: Turn) -> Self {
+        Self {
+            decision: PlaceJson::of(turn.decision),
+            target: PlaceJson::of(turn.target),
+            outcome: outcome(turn),
+        }
+    }
+}
+
+fn outcome(turn: Turn) -> &'static str {
+    match turn.outcome {
+        Outcome::True => "true",
+        Outcome::False => "false",
+        Outcome::Case => "case",
+        Outcome::Default => "default",
+    }
+}
+
+impl PlaceJson {
+    pub fn of(Position { line, offset }: Position) -> Self {
+        Self::Instruction { line, offset }
+    }
+
+    /// A definition on entry has no instruction, and stands at `method_line`.
+    pub fn of_definition(definition: &Definition, method_line: u16) -> Self {
+        match definition.at {
+            None => Self::Entry { line: method_line, entry: true },
+            Some(Position { line, offset }) if definition.kind == DefinitionKind::Change => {
+                Self::Change { line, offset, change: true }
+            }
+            Some(at) => Self::of(at),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Finds the token of a definition that class scope follows, which need not be in the method of its use.
+
+use ducat_coverage::{ClassReport, DefinitionSite};
+use ducat_data::ExecutionData;
+use ducat_method::requirements::{Definition, DefinitionKind, Position};
+
+use super::mentions::Access;
+use super::{Anchors, Source};
+use crate::witness::flow_of;
+
+impl Source {
+    /// `class` is that of the definition, if the report has it. A default value stands at the field's declaration.
+    pub fn followed_definition(
+        &self,
+        data: &ExecutionData,
+        class: Option<&ClassReport>,
+        site: &DefinitionSite,
+        at: Option<Position>,
+    ) -> Option<usize> {
+        if site.is_default {
+            return self.field(site.class.rsplit(['.', '$']).next()?, site.variable.rsplit('.').next()?);
+        }
+        let member = class
+            .and_then(|class| Some((class, class.methods.iter().find(|it| Some(it.index) == site.method)?)));
+        let Some((class, method)) = member else {
+            return self.access(&site.variable, at?.line.into(), Access::Write, 0);
+        };
+        let parsed = class.parse(data.bytes_of(class.id))?;
+        let definition = Definition {
+            variable: site.variable.clone(),
+            at,
+            kind: DefinitionKind::Other,
+            method: method.index,
+        };
+        Anchors::new(self, &flow_of(&parsed, method)?, class, method).definition(&definition)
+    }
+}

@@ -1,0 +1,116 @@
+//! Lists missed requirements, paths and branches, and the findings that are outside the totals.
+
+use ducat_coverage::wording::{Mood, Phrases, Wording, location, place};
+use ducat_coverage::{Criterion, Gap, Report, Status};
+use ducat_text::plural;
+
+use super::Layout;
+use super::table::Table;
+use crate::target::Member;
+
+const SHOWN_IN_METHOD: usize = 10;
+const SHOWN_IN_SECTION: usize = 10;
+const INDENT: &str = "    ";
+
+pub(crate) const BEYOND_BRANCHES: &str = "Gaps that branch coverage cannot show";
+
+fn add_section(table: &mut Table, layout: Layout, title: &str, items: impl ExactSizeIterator<Item = String>) {
+    if items.len() > 0 {
+        table.blank();
+        table.text(title);
+        table.list("  ", items, layout.limit(SHOWN_IN_SECTION), "row");
+    }
+}
+
+pub(super) fn add_beyond_branches(table: &mut Table, report: &Report, layout: Layout) {
+    let gaps = report.gaps_beyond_branches();
+    let items = gaps.iter().map(|(class, method, gap)| {
+        format!(
+            "{}  {}",
+            place(class, method, gap.lead.at.line),
+            Wording::new(report, class, method).gap(gap)
+        )
+    });
+    add_section(table, layout, BEYOND_BRANCHES, items);
+}
+
+pub(super) fn add_of_method(table: &mut Table, report: &Report, (class, method): Member, layout: Layout) {
+    let gaps = method.gaps();
+    let never_ran = report.never_ran(method);
+    let mut branches = Vec::new();
+    // That a method which never ran took no branch goes without saying.
+    if !never_ran || gaps.is_empty() {
+        branches.extend(
+            method.branches.iter().filter(|(_, status)| *status == Status::Missed).map(|&(turn, _)| turn),
+        );
+    }
+    let mut paths = Vec::new();
+    if layout.criterion == Criterion::AllDuPaths {
+        paths.extend(
+            method.pairs().flat_map(|pair| pair.requirement.missed_paths().map(move |path| (pair, path))),
+        );
+    }
+    if gaps.is_empty() && branches.is_empty() && paths.is_empty() {
+        return;
+    }
+    table.text(&format!("  {}{}", location(class, method), if never_ran { " never ran" } else { "" }));
+    let wording = Wording::new(report, class, method);
+    let limit = layout.limit(SHOWN_IN_METHOD);
+    let (shown, others) = layout.split(&gaps, SHOWN_IN_METHOD);
+    let has_room_for_followers = gaps.iter().map(Gap::size).sum::<usize>() <= limit;
+    for gap in shown {
+        if has_room_for_followers {
+            table.text(&format!("{INDENT}{}", wording.finding(gap.lead)));
+            for follower in &gap.followers {
+                table.text(&format!("{INDENT}  with it, {}", wording.finding(follower)));
+            }
+        } else {
+            table.text(&format!("{INDENT}{}", wording.gap(gap)));
+        }
+    }
+    table.more(INDENT, others.iter().map(Gap::size).sum(), report.rules().noun);
+    table.list(
+        INDENT,
+        paths.iter().map(|&(pair, path)| wording.pairs.path(pair, path, Mood::Never)),
+        limit,
+        "path",
+    );
+    table.list(INDENT, branches.iter().map(|&turn| wording.pairs.missed_branch(turn)), limit, "branch");
+}
+
+pub(super) fn add_anomalies(table: &mut Table, report: &Report, layout: Layout) {
+    let mut anomalies = Vec::new();
+    for (class, method) in report.methods() {
+        let unused = method.unused.iter().filter(|&&definition| report.is_anomaly(class, method, definition));
+        anomalies.extend(unused.map(|&definition| (class, method, definition)));
+    }
+    let items = anomalies.iter().map(|&(class, method, definition)| {
+        let line = class.definitions[definition].at.map_or(0, |at| at.line);
+        format!("{}  {}", place(class, method, line), Phrases::new(class, method).definition(definition))
+    });
+    add_section(table, layout, "Anomalies: values that nothing can read", items);
+}
+
+pub(super) fn add_infeasible(table: &mut Table, report: &Report, layout: Layout) {
+    let count = report.requirements().filter(|requirement| requirement.status == Status::Infeasible).count();
+    if count == 0 {
+        return;
+    }
+    let count = plural(count, &format!("infeasible {}", report.rules().noun));
+    let advice = if layout.everything { "" } else { " Add --all to see why." };
+    table.blank();
+    table.text(&format!("No test can cover {count}, which no total counts.{advice}"));
+    if !layout.everything {
+        return;
+    }
+    for (class, method) in report.methods() {
+        let mut wording = None;
+        for requirement in method.own_requirements() {
+            let Some(obstacle) = requirement.obstacle() else { continue };
+            let finding =
+                wording.get_or_insert_with(|| Wording::new(report, class, method)).finding(requirement);
+            table.text(&format!("  {}  {finding}", place(class, method, requirement.at.line)));
+            table.text(&format!("{INDENT}{obstacle}"));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! A state machine for a terminal.
+
+use std::io::{self, Write};
+
+use ducat_coverage::machine::{Bundle, INIT, Machine};
+use ducat_text::{Palette, plural, printable};
+
+const SHOWN_STATES: usize = 12;
+const SHOWN_LINES: usize = 6;
+const SHOWN_UNTESTED: usize = 20;
+const SHOWN_LETTERS: usize = 160;
+
+struct Writer<'w, W> {
+    out: &'w mut W,
+    is_whole: bool,
+    /// Whether something has been left out.
+    is_cut: bool,
+}
+
+/// Unless it `is_whole`, it has only the first of each list, and of each line.
+pub fn write_text(
+    machine: &Machine,
+    is_whole: bool,
+    palette: Palette,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    writeln!(out, "{}: {}.", palette.strong(&printable(&machine.class)), machine.summary())?;
+    let mut writer = Writer { out, is_whole, is_cut: false };
+    let bundles = machine.bundles();
+    let ways_from = |state: &str| Vec::from_iter(bundles.iter().filter(|it| it.from == state).map(way));
+    writer.section(&palette.strong(INIT), &[ways_from(INIT)], SHOWN_LINES)?;
+    let shown = writer.limit(machine.states.len(), SHOWN_STATES);
+    for (state, behaviours) in machine.states.iter().zip(machine.telling_behaviours()).take(shown) {
+        let count = plural(state.concrete_states, "concrete state");
+        let heading =
+            palette.strong(&state.id) + &if machine.concrete { String::new() } else { format!(", {count}") };
+        let fields = Vec::from_iter(
+            (!state.fields.is_empty()).then(|| Vec::from_iter(state.field_lines()).join(", ")),
+        );
+        let behaviours = if machine.concrete { Vec::new() } else { behaviours };
+        writer.section(&heading, &[fields, behaviours, ways_from(&state.id)], SHOWN_LINES)?;
+    }
+    if shown < machine.states.len() {
+        writeln!(writer.out, "\nand {} more", plural(machine.states.len() - shown, "state"))?;
+    }
+    let mut untested = Vec::from_iter(machine.untested());
+    untested.sort_by_key(|it| it.from == it.to);
+    let untested = untested
+        .iter()
+        .map(|it| format!("{} -> {}  {}: {}", it.from, it.to, machine.signature(it), it.sequence.join("; ")));
+    let cut_off =
+        machine.cut_off.iter().map(|it| format!("{} {}: {}", it.method, it.reason, it.sequence.join("; ")));
+    for (heading, lines) in
+        [("Transitions that no test takes", Vec::from_iter(untested)), ("Cut off", cut_off.collect())]
+    {
+        if !lines.is_empty() {
+            writer.section(&palette.bad(heading), &[lines], SHOWN_UNTESTED)?;
+        }
+    }
+    if writer.is_cut { writeln!(writer.out, "\n--all shows everything.") } else { Ok(()) }
+}
+
+fn way(bundle: &Bundle) -> String {
+    format!(
+        "-> {}  {}{}",
+        bundle.to,
+        if bundle.is_untested { "untested: " } else { "" },
+        bundle.labels.join(", ")
+    )
+}
+
+impl<W: Write> Writer<'_, W> {
+    fn limit(&mut self, count: usize, usual: usize) -> usize {
+        self.is_cut |= !self.is_whole && count > usual;
+        if self.is_whole { count } else { count.min(usual) }
+    }
+
+    fn section(&mut self, heading: &str, lists: &[Vec<String>], usual: usize) -> io::Result<()> {
+        writeln!(self.out, "\n{heading}")?;
+        for lines in lists {
+            let shown = self.limit(lines.len(), usual);
+            for line in lines[..shown].iter().map(|line| printable(line)) {
+                let letters = self.limit(line.chars().count(), SHOWN_LETTERS);
+                let end = line.char_indices().nth(letters).map_or(line.len(), |it| it.0);
+                writeln!(self.out, "  {}{}", &line[..end], if end < line.len() { "…" } else { "" })?;
+            }
+            if shown < lines.len() {
+                writeln!(self.out, "  and {} more", lines.len() - shown)?;
+            }
+        }
+        Ok(())
+    }
+}
