@@ -1,9 +1,10 @@
-//! Feeds damaged classes and data files to everything that reads them. Nothing may panic, hang, or allocate
+//! Feeds damaged classes and data files to everything that reads them, in every scope and through every renderer. Nothing may panic, hang, or allocate
 //! more than the input's size justifies.
 //!
 //! The cases are seeded. `DUCAT_FUZZ_CASES=1000000` runs more, and `DUCAT_FIRST_SEED` others.
 
 mod mutate;
+mod results;
 #[allow(dead_code, unused_imports, reason = "the end-to-end tests use the rest")]
 #[path = "../e2e/support/mod.rs"]
 mod support;
@@ -12,11 +13,12 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use ducat_collector::{ClassFile, Coverage, Record, Scopes, Store};
-use ducat_coverage::{Criterion, Options, PUseRule, Report, Scope, json, text};
+use ducat_classfile::ClassFile;
+use ducat_collector::Store;
+use ducat_data::{ClassId, ExecutionData, Record, ScopeSet, StoredClass};
 use ducat_instrumenter::{
-    Catalog, ClassId, Extras, FreeNumbers, Prepared, Stage, Surroundings, instrument_ahead,
-    instrument_ahead_with, instrument_in, instrument_with_relations, relocate, with_contexts,
+    Catalog, Extras, FreeNumbers, Prepared, Stage, Surroundings, instrument_ahead, instrument_ahead_with,
+    instrument_in, instrument_with_relations, relocate, with_contexts,
 };
 use ducat_program::{ClassPath, find_changes};
 use ducat_project::{Project, read_classes};
@@ -69,22 +71,22 @@ fn fuzz(name: &str, count: usize, mut case: impl FnMut(&mut Rng) -> bool) {
     assert!(accepted > count / 10);
 }
 
-fn read_class(bytes: &[u8]) -> bool {
+fn read_class(bytes: &[u8], rng: &mut Rng) -> bool {
     let own = [bytes];
     let changes = find_changes(&ClassPath::new(&own, &[], &Default::default()), &[]).classes.remove(0);
-    let mut coverage = Coverage::default();
-    let file = ClassFile {
-        name: "C".into(),
+    let mut data = ExecutionData::default();
+    let name = ClassFile::parse(bytes).map_or("C".into(), |class| class.class_name().dotted());
+    let file = StoredClass {
+        name,
         origin: "C.class".into(),
         mismatch: false,
         inlined_from: vec![],
         bytes: bytes.into(),
     };
-    coverage.add(Record::Class(file));
-    coverage.add(Record::Scopes(Scopes { state: true, path: true }));
-    coverage.add(Record::Changes { class: ClassId::of(bytes), changes: changes.clone() });
-    coverage.add(Record::ClassScope(true));
-    write_reports(&coverage);
+    data.add(Record::Class(file));
+    data.add(Record::RunScopes(ScopeSet::all()));
+    data.add(Record::Changes { class: ClassId::of(bytes), changes: changes.clone() });
+    results::write_some(&data, rng);
     let catalog = &Catalog::default();
     let find_class = &|_: &str| Some(bytes.to_vec());
     for is_measured in [true, false] {
@@ -104,36 +106,10 @@ fn read_class(bytes: &[u8]) -> bool {
         && is_placed
 }
 
-fn read_data(folder: &Path) -> bool {
-    let Ok(Some((coverage, _))) = Store::at(folder.into()).load() else { return false };
-    write_reports(&coverage)
-}
-
-/// Tells whether any pair is covered.
-fn write_reports(coverage: &Coverage) -> bool {
-    let scopes =
-        [Scope::Method, Scope::State, Scope::Class].into_iter().filter(|scope| scope.is_in(coverage));
-    let reports = scopes.map(|scope| {
-        let shows = &|_: &str| true;
-        let find_source = &|_: &str, _: &str| None;
-        let mut report = Report::of(
-            coverage,
-            &Options {
-                shows_generated: false,
-                shows,
-                find_source,
-                p_use: PUseRule::EveryEdge,
-                project: &coverage.project,
-                scope,
-            },
-        );
-        report.group_gaps(coverage, |_, _| true);
-        let layout = text::Layout { everything: true, criterion: Criterion::AllDuPaths };
-        text::write_coverage(&report, layout, text::Palette::Ansi, &mut std::io::sink()).unwrap();
-        json::write(&report, &mut std::io::sink()).unwrap();
-        report.totals[Criterion::AllUses].covered
-    });
-    reports.sum::<u64>() > 0
+fn read_data(folder: &Path, rng: &mut Rng) -> bool {
+    let Ok(Some(latest)) = Store::at(folder.into()).latest() else { return false };
+    results::write_some(&latest.data, rng);
+    latest.data.has_measurements()
 }
 
 /// One test, since the allocator counts for the whole process.
@@ -141,10 +117,11 @@ fn write_reports(coverage: &Coverage) -> bool {
 fn damaged_input_is_harmless() {
     let cases = number_from_environment("DUCAT_FUZZ_CASES", 3_000);
     let classes = seed_classes();
-    fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng)));
-    for sample in ["data", "context"] {
-        fuzz_data(sample, cases / 10);
+    fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng), rng));
+    for sample in ["data", "deep", "class", "relation", "context"] {
+        fuzz_data(sample, cases / 20);
     }
+    results::assert_all_were_reached();
 }
 
 fn fuzz_data(name: &str, cases: usize) {
@@ -159,7 +136,7 @@ fn fuzz_data(name: &str, cases: usize) {
     fuzz(name, cases, |rng| {
         let file = rng.choice(&stored).unwrap();
         fs::write(copy_of(file), mutate::data(&fs::read(file).unwrap(), rng)).unwrap();
-        let accepted = read_data(scratch.path());
+        let accepted = read_data(scratch.path(), rng);
         fs::copy(file, copy_of(file)).unwrap();
         accepted
     });

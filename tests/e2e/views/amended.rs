@@ -1,47 +1,38 @@
 //! A report whose model has what no plain run gives: tests of every outcome, ignored code and modules.
 
-use ducat_collector::{Coverage, Store};
-use ducat_coverage::text::Palette;
-use ducat_coverage::{Options, PUseRule, Report, Scope, Status, TestOutcome, TestReport, TestSet};
+use ducat_collector::Store;
+use ducat_coverage::{Options, Report, Scope, Status, TestSet};
+use ducat_data::{ExecutionData, Test, TestOutcome};
 use ducat_render::explain::Explanation;
-use ducat_render::target::Target;
+use ducat_text::Palette;
 use serde_json::{Value, json};
 
 use super::hostile::MARKUP;
 use super::routes;
 use crate::support::Sandbox;
 
-/// With sources from the sandbox's `src`.
-pub fn load(sandbox: &Sandbox) -> (Coverage, Report) {
+pub fn load(sandbox: &Sandbox) -> (ExecutionData, Report) {
     load_in(sandbox, Scope::Method)
 }
 
-pub fn load_in(sandbox: &Sandbox, scope: Scope) -> (Coverage, Report) {
-    let (coverage, _) = Store::at(sandbox.path(".ducat")).load().unwrap().unwrap();
-    let find_source = &|_: &str, in_package: &str| Some(format!("src/{in_package}"));
-    let options = Options {
-        shows: &|_| true,
-        shows_generated: false,
-        find_source,
-        project: &coverage.project,
-        p_use: PUseRule::AnyEdge,
-        scope,
-    };
-    let report = Report::of(&coverage, &options);
-    (coverage, report)
+pub fn load_in(sandbox: &Sandbox, scope: Scope) -> (ExecutionData, Report) {
+    let data = Store::at(sandbox.path(".ducat")).latest().unwrap().unwrap().data;
+    let report = Report::build(&data, &Options::new(&data.project, scope)).unwrap();
+    (data, report)
 }
 
 /// The first test covers all that is covered. The others cover line 20 and the pairs that end there. `parse` is
 /// ignored.
 pub fn amend(report: &mut Report) {
-    let test = |name: &str, outcome, overlapped| TestReport { name: name.into(), outcome, overlapped };
+    let test = |name: &str, outcome, overlapped| Test { name: name.into(), outcome, overlapped };
     report.tests = vec![
         test("trip.RoutesTest#all", TestOutcome::Passed, false),
         test("trip.RoutesTest#flat[2]", TestOutcome::Failed, true),
         test(&format!("{MARKUP}\x1b"), TestOutcome::Unfinished, false),
     ];
     for method in report.classes.iter_mut().flat_map(|class| &mut class.methods) {
-        let pairs = method.pairs.iter_mut().map(|pair| (pair.read.line, &mut pair.status, &mut pair.tests));
+        let pairs =
+            method.requirements.iter_mut().map(|pair| (pair.at.line, &mut pair.status, &mut pair.tests));
         let lines =
             method.lines.iter_mut().map(|(&number, line)| (number, &mut line.status, &mut line.tests));
         for (line, status, tests) in pairs.chain(lines) {
@@ -57,9 +48,9 @@ pub fn amend(report: &mut Report) {
 /// As text and as JSON.
 fn explain(place: &str) -> (String, Value) {
     let sandbox = routes();
-    let (coverage, mut report) = load(&sandbox);
+    let (data, mut report) = load(&sandbox);
     amend(&mut report);
-    let explanation = Explanation::of(&Target::find(&report, place).unwrap(), &report, &coverage);
+    let explanation = Explanation::of(&mut report, &data, place).unwrap();
     let mut text = Vec::new();
     let mut json = Vec::new();
     explanation.write_text(Palette::Plain, &mut text).unwrap();

@@ -54,12 +54,12 @@ fn write_amended(folder: &Path) {
     let sandbox = Sandbox::new();
     sandbox.copy("tests/projects/routes", "src").copy("tests/projects/till", "src").compile(&[]);
     sandbox.measure(&["trip.Routes"]).succeeds();
-    let (coverage, mut report) = amended::load(&sandbox);
+    let (data, mut report) = amended::load(&sandbox);
     amended::amend(&mut report);
     for class in report.classes.iter_mut().filter(|class| class.name.starts_with("shop.")) {
         class.module = "a & b".into();
     }
-    Site { report: &report, coverage: &coverage, title: "trip", criterion: Criterion::AllUses }
+    Site { report: &report, data: &data, title: "trip", criterion: Criterion::AllUses }
         .write(folder, || {})
         .unwrap();
 }

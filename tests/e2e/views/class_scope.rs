@@ -184,19 +184,22 @@ fn the_search_agrees_with_the_prediction_on_a_real_library() {
     sandbox.copy("tests/projects/baskets", "src").compile(&[]);
     let options = ["--scope", "class", "--classes", "classes", "--classes", library.to_str().unwrap()];
     sandbox.run_java(&options, &["-cp", "classes", "market.Basket"]).succeeds();
-    let (coverage, report) = super::amended::load_in(&sandbox, ducat_coverage::Scope::Class);
+    let (data, report) = super::amended::load_in(&sandbox, ducat_coverage::Scope::Class);
     let mut count = 0;
-    ducat_render::sequences::Atlas::with(&report, &coverage, |atlas| {
+    ducat_render::witness::OutlinedReport::with(&report, &data, |outlined| {
         for class in &report.classes {
-            let is_followed = |pair: &ducat_coverage::PairReport| class.origin_of(pair.definition).is_some();
-            for found in
-                ducat_render::paths::find_with(Some(atlas), coverage.bytes_of(class.id), class, is_followed)
+            let is_followed =
+                |pair: &ducat_coverage::Requirement| class.site_of(pair.definition().unwrap()).is_some();
+            let bytes = data.bytes_of(class.id);
+            for found in ducat_render::witness::find_paths(&report, Some(outlined), bytes, class, is_followed)
             {
                 let story = format!("{}.{}: {:?}", class.name, found.method.name, found.path);
                 let calls = found.path.calls.as_ref().unwrap_or_else(|| panic!("{story}"));
                 let is_one_call = calls.calls.len() <= 2 && calls.overwriters.is_empty();
                 assert!(
-                    is_one_call || found.pair.level == Some(ducat_method::members::Level::IntraClass),
+                    is_one_call
+                        || found.requirement.as_pair().unwrap().level
+                            == Some(ducat_method::members::Level::IntraClass),
                     "{story}"
                 );
                 count += 1;

@@ -15,19 +15,19 @@ fn the_search_agrees_with_the_analysis_on_real_libraries() {
         sandbox
             .run_java(&["--classes", "classes", "--classes", library], &["-cp", "classes", "trip.Routes"])
             .succeeds();
-        let (coverage, report) = super::amended::load(&sandbox);
+        let (data, report) = super::amended::load(&sandbox);
         let mut count = 0;
         for class in &report.classes {
-            let bytes = &coverage.classes[&class.id].file.as_ref().unwrap().bytes;
-            for found in ducat_render::witness::find_paths(None, bytes, class, |_| true) {
-                let throws =
-                    found.path.steps.iter().any(|step| step.kind == ducat_render::paths::StepKind::Throw);
-                let is_exceptional = found.pair.route == ducat_method::requirements::Route::Exceptional;
+            let bytes = data.bytes_of(class.id);
+            for found in ducat_render::witness::find_paths(&report, None, bytes, class, |_| true) {
+                let throws = found.path.steps.iter().any(|step| step.kind.name() == "throw");
+                let is_exceptional =
+                    found.requirement.route == ducat_method::requirements::Route::Exceptional;
                 assert_eq!(throws, is_exceptional, "{}.{}: {:?}", class.name, found.method.name, found.path);
                 count += 1;
             }
         }
-        assert_eq!(count, report.methods().map(|(_, method)| method.pairs.len()).sum::<usize>());
+        assert_eq!(count, report.requirements().count());
         assert!(count > 10_000, "{library} has only {count} pairs");
     }
 }

@@ -21,7 +21,7 @@ pub use source::Junit;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use ducat_coverage::Report;
+use ducat_coverage::{Report, RequirementId};
 
 use crate::machine::{self, Recordings};
 use crate::{Error, Lab, Result};
@@ -75,7 +75,7 @@ pub struct Generated {
 pub struct GeneratedTest {
     pub name: String,
     /// The ids of the missed pairs that it covers and no test before it does.
-    pub pairs: Vec<u32>,
+    pub pairs: Vec<RequirementId>,
     pub takes_transition: bool,
 }
 

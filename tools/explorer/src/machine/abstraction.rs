@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_collector::SeenCall;
-use ducat_coverage::json::SCHEMA;
+use ducat_coverage::SCHEMA;
 use ducat_coverage::machine::{CutOff, INIT, Machine, State, Transition, UNCLASSIFIED};
 use rustc_hash::{FxHashMap, FxHashSet};
 
