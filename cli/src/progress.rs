@@ -21,7 +21,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(task: &'static str, total: Option<usize>) -> Self {
-        let started = std::io::stderr().is_terminal().then(Instant::now);
+        let started = if std::io::stderr().is_terminal() { Some(Instant::now()) } else { None };
         Self { task, total, done: AtomicU64::new(0), started, bar: OnceLock::new() }
     }
 

@@ -1,79 +1,135 @@
-//! What ducat says at the end of a run.
+//! The end of a run: stores it, and says what it covered and which commands show more.
 
 use anyhow::Result;
-use ducat_collector::Coverage;
-use ducat_coverage::{Criterion, Report, Scope, text};
+use ducat_coverage::wording::{self, scope_flag};
+use ducat_coverage::{Criterion, Report, scopes};
+use ducat_data::{ExecutionData, Scope};
+use ducat_project::may_name;
+use ducat_run::record::{Conclusion, Recording, Saved};
 
-use crate::reporting::deeper_report;
-use crate::settings::Settings;
-use crate::terminal;
+use crate::reporter::{Purpose, Reporter, Request};
+use crate::settings::{ProjectSettings, RunSettings};
+use crate::terminal::{self, quoted, quoted_class};
 
-/// The figures, and the commands that show more.
-pub fn say(settings: &Settings, coverage: &Coverage, report: Report) -> Result<()> {
-    let data =
-        settings.data_flag.as_ref().map_or(String::new(), |it| format!(" --data {}", terminal::quoted(it)));
-    say_figures(settings, coverage, report, Some(&data))?;
-    if settings.relation_scope {
-        terminal::say(&format!(
-            "to see the classes that each statement has met: ducat report --scope relation{data}"
-        ));
-    }
-    if settings.context_scope {
-        let main: String = settings
-            .main
-            .iter()
-            .filter(|_| settings.has_analysis_flag)
-            .map(|it| format!(" --main {}", terminal::quoted(it.as_ref())))
-            .collect();
-        terminal::say(&format!(
-            "to see the contexts in which each pair was tested: ducat report --scope context{main}{data}"
-        ));
-    }
-    let is_asked =
-        |class: &&String| settings.states.iter().any(|asked| ducat_project::may_name(asked, class));
-    for class in coverage.calls.keys().filter(is_asked) {
-        let class = terminal::quoted(class.replace('$', ".").as_ref());
-        terminal::say(&format!(
-            "to see the transitions that no test takes: ducat states {class} --explore{data}"
-        ));
-    }
-    Ok(())
+/// A run that has just been stored.
+pub struct Summary<'s> {
+    reporter: Reporter<'s>,
+    recording: &'s Recording,
+    run: ExecutionData,
+    /// In method scope.
+    report: Report,
 }
 
-/// `flags` are for the command that shows more. Without them it names none, as a plugin's user may not have it.
-pub fn say_figures(
-    settings: &Settings,
-    coverage: &Coverage,
-    report: Report,
-    flags: Option<&str>,
-) -> Result<()> {
-    let deeper = [(Scope::State, settings.scopes.state), (Scope::Class, settings.class_scope)];
-    let deeper = deeper.iter().filter(|it| it.1).map(|it| deeper_report(settings, it.0, coverage, &report));
-    let deeper: Vec<_> = deeper.collect::<Result<_>>()?;
-    // These figures need an analysis of the whole program, which a run pays for only if it names one.
-    let relations = (settings.relation_scope && settings.has_analysis_flag)
-        .then(|| deeper_report(settings, Scope::Relation, coverage, &report));
-    for mut report in [report].into_iter().chain(deeper) {
-        let report = &mut report;
-        report.group_gaps(coverage, |_, _| false);
-        let [figures, findings] = text::summary(report);
-        let lead = if report.scope == Scope::Method {
-            String::new()
-        } else {
-            format!("in {} scope, ", report.scope.name())
+fn request(scope: Scope) -> Request<'static> {
+    Request { scope, shows: &|_| true, purpose: Purpose::NewRun }
+}
+
+/// Groups only the gaps that branch coverage cannot show, of which a summary names the first.
+fn group_leading_gaps(report: &mut Report, run: &ExecutionData) {
+    report.group_gaps(run, |_, _| false);
+}
+
+impl<'s> Summary<'s> {
+    /// Stores a run, and prints its warnings.
+    pub fn save(
+        conclusion: Conclusion,
+        project: &'s ProjectSettings,
+        settings: &'s RunSettings,
+    ) -> Result<Self> {
+        let reporter = Reporter { project, settings: &settings.summary };
+        let with_sources = |run: &ExecutionData| {
+            let report = reporter.build_without_warning(run, request(Scope::Method))?;
+            let records = report.source_records(run);
+            Ok((report, records))
         };
-        let scope = if report.totals.has_paths { Scope::Path } else { report.scope };
-        let command = flags.map(|flags| format!(". To see more: ducat report{}{flags}", scope.flag()));
-        let more = findings + &command.unwrap_or_default();
-        for line in text::first_gap(report).into_iter().chain([figures, more]) {
-            terminal::say(&format!("{lead}{line}"));
+        let Saved { data: run, mut report, has_replaced_fuller_run } =
+            terminal::relay(|messages| conclusion.save(messages, with_sources))?;
+        terminal::warn_of_all(&report.warnings);
+        if has_replaced_fuller_run {
+            terminal::warn(&format!(
+                "this run replaced the data of a whole suite, or of another run that covered much more. The fullest \
+                 recent run is kept as the previous one: ducat report --data {}",
+                project.previous_data()
+            ));
+        }
+        group_leading_gaps(&mut report, &run);
+        Ok(Self { reporter, recording: &settings.recording, run, report })
+    }
+
+    /// Says the figures, and names no command, since a plugin's user may not have ducat on the PATH.
+    pub fn say_figures(&self) -> Result<()> {
+        self.say(|_| String::new())
+    }
+
+    pub fn say_figures_and_next_steps(&self) -> Result<()> {
+        let data = match &self.reporter.project.data_flag {
+            Some(folder) => format!(" --data {}", quoted(&folder.to_string_lossy())),
+            None => String::new(),
+        };
+        self.say(|scope| format!(". To see more: ducat report{}{data}", scope_flag(scope)))?;
+        for scope in self.recording.scopes.iter().filter(|&scope| scopes::rules(scope).analysis.is_some()) {
+            terminal::say(&format!("{}{data}", self.advice_for(scope)));
+        }
+        let is_watched = |class: &str| self.recording.watched.iter().any(|asked| may_name(asked, class));
+        for class in self.run.calls.keys().filter(|class| is_watched(class)) {
+            let class = quoted_class(class);
+            terminal::say(&format!(
+                "to see the transitions that no test takes: ducat states {class} --explore{data}"
+            ));
+        }
+        Ok(())
+    }
+
+    /// `advice` ends the figures of a scope.
+    fn say(&self, advice: impl Fn(Scope) -> String) -> Result<()> {
+        let mut deeper = Vec::new();
+        for scope in self.recording.scopes {
+            let rules = scopes::rules(scope);
+            if !rules.has_method_pairs && rules.analysis.is_none() {
+                let mut report = self.reporter.build(&self.run, request(scope))?;
+                group_leading_gaps(&mut report, &self.run);
+                deeper.push(report);
+            }
+        }
+        // These figures need an analysis of the whole program, which a run pays for only if it names one.
+        let mut relations = None;
+        if self.recording.scopes.contains(Scope::Relation) && self.reporter.settings.program.is_flagged {
+            relations = Some(self.reporter.build(&self.run, request(Scope::Relation)));
+        }
+        for report in [&self.report].into_iter().chain(&deeper) {
+            let lead = match report.scope {
+                Scope::Method => String::new(),
+                scope => format!("in {scope} scope, "),
+            };
+            let [figures, findings] = wording::summary(report);
+            let fullest = if report.totals.has(Criterion::AllDuPaths) { Scope::Path } else { report.scope };
+            for line in wording::first_gap(report).into_iter().chain([figures, findings + &advice(fullest)]) {
+                terminal::say(&format!("{lead}{line}"));
+            }
+        }
+        if let Some(report) = relations.transpose()? {
+            terminal::say(&format!(
+                "in relation scope, all-relations {}",
+                report.totals[Criterion::AllRelations]
+            ));
+        }
+        Ok(())
+    }
+
+    /// How to see a scope whose figures need an analysis of the whole program.
+    fn advice_for(&self, scope: Scope) -> String {
+        let command = format!("ducat report{}", scope_flag(scope));
+        if scope == Scope::Relation {
+            return format!("to see the classes that each statement has met: {command}");
+        }
+        let program = &self.reporter.settings.program;
+        let mut main = String::new();
+        if program.is_flagged {
+            main.extend(program.main.iter().map(|glob| format!(" --main {}", quoted(glob))));
+        }
+        match scope {
+            Scope::Context => format!("to see the contexts in which each pair was tested: {command}{main}"),
+            _ => format!("to see {scope} scope: {command}{main}"),
         }
     }
-    if let Some(report) = relations.transpose()? {
-        terminal::say(&format!(
-            "in relation scope, all-relations {}",
-            report.totals[Criterion::AllRelations]
-        ));
-    }
-    Ok(())
 }

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use ducat_coverage::text::Palette;
-use ducat_text::printable;
+use ducat_run::{Message, Messages};
+use ducat_text::{Palette, printable};
 
 pub type Out = BufWriter<Box<dyn Write>>;
 
@@ -17,12 +17,31 @@ pub fn say(message: &str) {
     let _ = writeln!(io::stderr(), "ducat: {}", printable(message));
 }
 
-/// Once, however many results of one command it concerns.
+/// Says each warning once, however many results of one command it concerns.
 pub fn warn(message: &str) {
     static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if SAID.lock().is_ok_and(|mut said| said.insert(message.into())) {
         say(&format!("warning: {message}"));
     }
+}
+
+pub fn warn_of_all(warnings: &[String]) {
+    for warning in warnings {
+        warn(warning);
+    }
+}
+
+/// Does some work, and then shows the messages that it has left, whether or not it has failed.
+pub fn relay<T>(work: impl FnOnce(&mut Messages) -> T) -> T {
+    let mut messages = Messages::new();
+    let result = work(&mut messages);
+    for message in messages {
+        match message {
+            Message::Info(text) => say(&text),
+            Message::Warning(text) => warn(&text),
+        }
+    }
+    result
 }
 
 pub fn error(error: &anyhow::Error) {
@@ -43,12 +62,14 @@ pub fn palette(output: Option<&Path>) -> Palette {
     if is_ansi { Palette::Ansi } else { Palette::Plain }
 }
 
-/// A reader that has seen enough, as `head` has, is no error.
+/// Writes to a file, or else to stdout. A reader that has seen enough, as `head` has, is no error.
 pub fn write_result(output: Option<&Path>, render: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
     let write = || {
         let sink: Box<dyn Write> = match output {
             Some(path) => {
-                path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+                if let Some(folder) = path.parent() {
+                    std::fs::create_dir_all(folder)?;
+                }
                 Box::new(File::create(path)?)
             }
             None => Box::new(io::stdout().lock()),
@@ -64,9 +85,13 @@ pub fn write_result(output: Option<&Path>, render: impl FnOnce(&mut Out) -> io::
     }
 }
 
-/// A path as one word of a shell command.
-pub fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy();
+/// A text as one word of a shell command.
+pub fn quoted(text: &str) -> String {
     let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
     if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// A class as a user would name it in a shell, where a `$` would need quotes.
+pub fn quoted_class(name: &str) -> String {
+    quoted(&name.replace('$', "."))
 }

@@ -3,6 +3,7 @@
 //! The command line and the agent share it, so that what is rewritten is exactly what is reported.
 
 pub mod archive;
+pub mod build_tools;
 pub mod changes;
 mod classes;
 mod description;

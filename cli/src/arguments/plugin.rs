@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use ducat_coverage::Gate;
+use ducat_data::{Scope, ScopeSet};
 
-use super::{Command, Counting, Format, Recording, ResultOptions, Scope, WholeProgram};
+use super::recording::{RecordingFlags, RunFlags};
+use super::results::{CheckFlags, CountingFlags, ReportFlags, ResultFlags};
+use super::values::{Format, scope_parser};
 
 /// The build's description of its modules comes on stdin.
 #[derive(Args)]
@@ -24,7 +27,7 @@ pub struct PluginCall {
     pub formats: Vec<Format>,
     #[arg(long, value_delimiter = ',')]
     pub min: Vec<Gate>,
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', value_parser = scope_parser(ScopeSet::all()))]
     pub scope: Vec<Scope>,
     #[arg(long)]
     pub per_test: bool,
@@ -40,7 +43,7 @@ pub enum Step {
     Start,
     /// Store the open run
     Store,
-    /// The same, then write the reports and check any gates
+    /// Store the open run, write the reports and check any gates
     Finish,
     /// Store the open run as a part, which has only the classes that ran
     Seal,
@@ -50,54 +53,36 @@ pub enum Step {
     Check,
 }
 
-/// Each gives the command that a user would type for the same, so that settings have one meaning.
+/// Each gives the flags that a user would type for the same, so that settings have one meaning.
 impl PluginCall {
-    pub fn as_run(&self) -> Command {
-        Command::Run {
-            route: None,
-            recording: Recording { scope: self.scope.clone() },
-            per_test: self.per_test,
-            states: Vec::new(),
-            append: false,
-            program: WholeProgram::default(),
-            command: Vec::new(),
-        }
+    pub fn as_run(&self) -> RunFlags {
+        let recording = RecordingFlags { scope: self.scope.clone() };
+        RunFlags { recording, per_test: self.per_test, ..RunFlags::default() }
     }
 
-    pub fn as_report(&self, format: Format, output: PathBuf) -> Command {
-        // The formats of other tools have no place for edges or tuples.
-        let is_own = [Format::Text, Format::Json, Format::Html].contains(&format);
-        let shown = self.scope.iter().find(|it| is_own || !matches!(it, Scope::Relation | Scope::Context));
-        Command::Report {
-            format: Some(format),
-            result: self.result(shown, Some(output)),
-            all: false,
-            criterion: None,
-            counting: Counting { diff: self.diff.clone(), p_use: None },
-            open: false,
-            globs: Vec::new(),
-        }
+    /// The report is in the first of the plugin's scopes that is among the `usual` ones.
+    pub fn as_report(&self, usual: ScopeSet) -> ReportFlags {
+        ReportFlags { result: self.result(usual), counting: self.counting(), ..ReportFlags::default() }
     }
 
-    pub fn as_check(&self) -> Command {
-        Command::Check {
+    pub fn as_check(&self) -> CheckFlags {
+        CheckFlags {
             min: self.min.clone(),
-            format: Some(Format::Text),
-            result: self.result(self.scope.first(), None),
-            counting: Counting { diff: self.diff.clone(), p_use: None },
-            all: false,
-            allow_incomplete: false,
+            result: self.result(ScopeSet::all()),
+            counting: self.counting(),
+            ..CheckFlags::default()
         }
     }
 
-    fn result(&self, scope: Option<&Scope>, output: Option<PathBuf>) -> ResultOptions {
-        ResultOptions {
-            output,
-            scope: scope.copied(),
-            level: None,
+    fn result(&self, usual: ScopeSet) -> ResultFlags {
+        ResultFlags {
+            scope: self.scope.iter().copied().find(|&scope| usual.contains(scope)),
             ignore: self.ignore.clone(),
-            ignore_annotation: Vec::new(),
-            program: WholeProgram::default(),
+            ..ResultFlags::default()
         }
+    }
+
+    fn counting(&self) -> CountingFlags {
+        CountingFlags { diff: self.diff.clone(), p_use: None }
     }
 }

@@ -1,15 +1,11 @@
 //! The values that flags and `ducat.toml` share.
 
+use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ValueEnum};
-use ducat_coverage::Criterion;
+use ducat_coverage::{Criterion, PUseRule};
+use ducat_data::{Scope, ScopeSet};
+use ducat_project::build_tools;
 use serde::Deserialize;
-
-fn one_of<T: ValueEnum + Send + Sync + 'static>(
-    values: Vec<PossibleValue>,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(values).try_map(|name| T::from_str(&name, false))
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -30,7 +26,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// Those of every command but `report`, `relations` and `graph`.
+    /// The formats of most commands.
     pub const PLAIN: &[Self] = &[Self::Text, Self::Json];
     pub const OF_REPORT: &[Self] = &[
         Self::Text,
@@ -47,32 +43,8 @@ impl Format {
     pub const OF_SELECT: &[Self] = &[Self::Text, Self::Json, Self::Maven, Self::Gradle];
 
     pub(super) fn among(formats: &[Self]) -> impl TypedValueParser<Value = Self> + use<> {
-        one_of(formats.iter().filter_map(Self::to_possible_value).collect())
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Scope {
-    /// Assignments and reads within each method
-    Method,
-    /// Also the calls and writes that change an object
-    State,
-    /// Also the paths between a definition and a use
-    Path,
-    /// Also fields and arguments across the methods of a class
-    Class,
-    /// Also which classes each call and field access meets
-    Relation,
-    /// Also the call chains to each creation of an object, and to each write and read of its fields
-    Context,
-}
-
-impl Scope {
-    /// Keeps those that a command refuses out of its help. They still parse, so that it can say why.
-    pub(super) fn hiding(refused: &'static [Self]) -> impl FnOnce(Arg) -> Arg {
-        let values = Self::value_variants().iter();
-        let values = values.filter_map(|it| Some(it.to_possible_value()?.hide(refused.contains(it))));
-        |flag| flag.value_parser(one_of::<Self>(values.collect()))
+        let values = formats.iter().filter_map(Self::to_possible_value);
+        PossibleValuesParser::new(values).try_map(|name| Self::from_str(&name, false))
     }
 }
 
@@ -88,19 +60,6 @@ pub enum GraphKind {
     Calls,
 }
 
-impl From<Scope> for ducat_coverage::Scope {
-    fn from(scope: Scope) -> Self {
-        match scope {
-            Scope::Method => Self::Method,
-            Scope::State => Self::State,
-            Scope::Path => Self::Path,
-            Scope::Class => Self::Class,
-            Scope::Relation => Self::Relation,
-            Scope::Context => Self::Context,
-        }
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PUse {
@@ -108,16 +67,40 @@ pub enum PUse {
     EveryEdge,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, ValueEnum, Deserialize)]
+impl From<PUse> for PUseRule {
+    fn from(rule: PUse) -> Self {
+        match rule {
+            PUse::AnyEdge => Self::AnyEdge,
+            PUse::EveryEdge => Self::EveryEdge,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Route {
     /// Through JAVA_TOOL_OPTIONS, which also reaches the JVMs that tests start
-    #[default]
     Environment,
     /// On the test JVM's command line. The JVMs that tests start are not measured, and print nothing extra
     Arguments,
 }
 
+impl From<Route> for build_tools::Route {
+    fn from(route: Route) -> Self {
+        match route {
+            Route::Environment => Self::Environment,
+            Route::Arguments => Self::Arguments,
+        }
+    }
+}
+
+/// Takes every scope, so that a command can say why it has no use for one. Its help lists only those that are `offered`.
+pub(super) fn scope_parser(offered: ScopeSet) -> impl TypedValueParser<Value = Scope> {
+    let value =
+        |scope: Scope| PossibleValue::new(scope.name()).help(scope.summary()).hide(!offered.contains(scope));
+    PossibleValuesParser::new(ScopeSet::all().iter().map(value)).try_map(|name| name.parse::<Scope>())
+}
+
 pub(super) fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
-    PossibleValuesParser::new(Criterion::ALL.map(Criterion::name)).try_map(|name| name.parse::<Criterion>())
+    PossibleValuesParser::new(Criterion::all().map(Criterion::name)).try_map(|name| name.parse::<Criterion>())
 }

@@ -6,10 +6,80 @@ use clap::{Args, ValueEnum};
 use ducat_program::relations;
 use serde::Deserialize;
 
+use super::values::Format;
+
 const HEADING: &str = "Analysis of the whole program";
 
+#[derive(Args)]
+pub struct RelationsFlags {
+    /// The form of the result [default: text]
+    #[arg(long, value_parser = Format::among(Format::OF_RELATIONS))]
+    pub format: Option<Format>,
+    /// One edge for each statement
+    #[arg(long)]
+    pub extended: bool,
+    #[command(flatten)]
+    pub diagram: DiagramFlags,
+}
+
+#[derive(Args)]
+pub struct FirewallFlags {
+    /// The form of the result [default: text]
+    #[arg(long, value_parser = Format::among(Format::PLAIN))]
+    pub format: Option<Format>,
+    #[command(flatten)]
+    pub changed: ChangedFlags,
+    #[command(flatten)]
+    pub diagram: DiagramFlags,
+}
+
+#[derive(Args)]
+pub struct OrderFlags {
+    /// The form of the result [default: text]
+    #[arg(long, value_parser = Format::among(Format::PLAIN))]
+    pub format: Option<Format>,
+    /// Start with the classes that nothing depends on, and give the stubs of each level
+    #[arg(long)]
+    pub top_down: bool,
+    #[command(flatten)]
+    pub changed: ChangedFlags,
+    #[command(flatten)]
+    pub diagram: DiagramFlags,
+}
+
+#[derive(Args)]
+pub struct SelectFlags {
+    /// One class on each line, JSON with reasons, or the arguments of a build tool [default: text]
+    #[arg(long, value_parser = Format::among(Format::OF_SELECT))]
+    pub format: Option<Format>,
+    /// Write to this file, not to stdout
+    #[arg(long, short, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Never select the test classes that match, such as those that the build excludes
+    #[arg(long, value_name = "GLOB")]
+    pub skip: Vec<String>,
+    /// Files that no test reads, so that a change to one selects nothing [default: documentation]
+    #[arg(long, value_name = "GLOB")]
+    pub unread: Vec<String>,
+    #[command(flatten)]
+    pub program: AnalysisFlags,
+}
+
+#[derive(Args)]
+pub struct EffectsFlags {
+    /// The form of the result [default: text]
+    #[arg(long, value_parser = Format::among(Format::PLAIN))]
+    pub format: Option<Format>,
+    /// Write to this file, not to stdout
+    #[arg(long, short, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// As in Cart, shop.Cart or java.util.List
+    #[arg(value_name = "CLASS")]
+    pub class: String,
+}
+
 #[derive(Args, Default)]
-pub struct WholeProgram {
+pub struct AnalysisFlags {
     /// How to find the classes that a variable can hold [default: object, and andersen in context scope]
     #[arg(long, help_heading = HEADING)]
     pub analysis: Option<Analysis>,
@@ -25,19 +95,19 @@ pub struct WholeProgram {
 }
 
 #[derive(Args)]
-pub struct Subject {
+pub struct DiagramFlags {
     /// Write to this file, not to stdout
     #[arg(long, short, value_name = "PATH")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub program: WholeProgram,
+    pub program: AnalysisFlags,
     /// Class files, folders and jars [default: the project's classes]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 }
 
 #[derive(Args)]
-pub struct ChangedClasses {
+pub struct ChangedFlags {
     /// The classes that have changed, as in Cart, shop.Cart or 'shop.tax.*'
     #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "CLASS")]
     pub changed: Vec<String>,

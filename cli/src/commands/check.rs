@@ -3,56 +3,39 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use ducat_coverage::text::signature;
-use ducat_coverage::{Criterion, Scope, Verdict};
-use ducat_text::first_of;
+use ducat_coverage::Verdict;
+use ducat_render::{json, text};
+use ducat_run::classes;
 
 use crate::arguments::Format;
-use crate::reporting::counted_report;
-use crate::settings::Settings;
-use crate::{stored, terminal};
+use crate::reporter::{Purpose, Reporter};
+use crate::settings::{Destination, GateSettings};
+use crate::{GATE_FAILED, terminal};
 
-const GATE_FAILED: u8 = 3;
-
-pub fn check(settings: &Settings) -> Result<ExitCode> {
+pub fn check(reporter: Reporter, gates: &GateSettings, to: &Destination) -> Result<ExitCode> {
     ensure!(
-        !settings.min.is_empty(),
+        !gates.min.is_empty(),
         "there is no minimum to check. Add --min all-uses=80, or set `min` in ducat.toml."
     );
-    let coverage = stored::load(settings)?;
-    let selection = settings.selection();
-    let mut names = coverage.classes.values().filter_map(|class| Some(&class.file.as_ref()?.name));
+    let run = reporter.load(&gates.min)?;
+    let selection = reporter.workspace().selection();
     ensure!(
-        names.any(|name| selection.has(name)),
+        classes::of_run(&run).any(|class| selection.has(&class.name)),
         "--include and --exclude leave no class. A glob is a name, as in 'shop.*', or a path, as in '**/shop/**'."
     );
-    let mut report = counted_report(settings, &coverage, &|class| selection.has(class))?;
-    let unmeasured = report.methods().filter(|(_, method)| method.reason().is_some() && !method.ignored);
-    if let Some(methods) = first_of(&unmeasured.map(|(class, it)| signature(class, it)).collect::<Vec<_>>()) {
-        let warning = format!(
-            "the pairs of {methods} are not measured, so no gate sees them. `ducat report` says why."
-        );
-        terminal::warn(&warning);
-        report.warnings.push(warning);
-    }
-    if report.scope == Scope::Relation
-        && settings.min.iter().all(|gate| gate.criterion != Criterion::AllRelations)
-    {
-        let warning = "these minimums count as in method scope. For relation scope's edges, add --min all-relations=80.";
-        terminal::warn(warning);
-        report.warnings.push(warning.into());
-    }
-    let verdict = Verdict::of(&report, &settings.min, settings.allow_incomplete);
-    let output = settings.output.as_deref();
-    terminal::write_result(output, |out| {
-        if settings.format == Format::Json {
-            verdict.write_json(out)
-        } else {
-            verdict.write_text(settings.all, terminal::palette(output), out)
-        }
+    let mut report = reporter.of_selected(&run, Purpose::StoredRun)?;
+    report.warnings.extend(Verdict::blind_spots(&report, &gates.min));
+    terminal::warn_of_all(&report.warnings);
+    let verdict = Verdict::of(&report, &gates.min, gates.allow_incomplete);
+    to.write(|out| match to.format {
+        Format::Json => json::write_verdict(&report, &verdict, out),
+        _ => text::write_verdict(&report, &verdict, reporter.settings.layout(), to.palette(), out),
     })?;
-    if let Some(path) = output.filter(|_| !verdict.has_passed()) {
+    if verdict.has_passed() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    if let Some(path) = &to.output {
         terminal::say(&format!("a gate failed. See {}", path.display()));
     }
-    Ok(if verdict.has_passed() { ExitCode::SUCCESS } else { GATE_FAILED.into() })
+    Ok(GATE_FAILED.into())
 }

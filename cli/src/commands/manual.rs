@@ -25,7 +25,10 @@ pub fn manual(folder: &Path) -> Result<()> {
         pages.push((target, text));
     }
     fs::create_dir_all(folder).with_context(cannot_write)?;
-    pages.iter().try_for_each(|(target, text)| fs::write(target, text)).with_context(cannot_write)
+    for (target, text) in pages {
+        fs::write(target, text).with_context(cannot_write)?;
+    }
+    Ok(())
 }
 
 /// A page starts with the generator's preamble, and then with its name and section.

@@ -1,52 +1,103 @@
 //! `ducat states`: draws the state machine of a class.
 
-mod generate;
-
-pub use generate::generate;
-
 use std::io::Write;
+use std::time::Instant;
 
 use anyhow::{Result, bail};
-use ducat_collector::Coverage;
-use ducat_coverage::machine::write_text;
+use ducat_coverage::machine::Machine;
+use ducat_data::{ExecutionData, Scope};
+use ducat_explorer::machine::Request;
 use ducat_render::machine::{page, svg, write_dot};
+use ducat_render::text;
+use ducat_run::explore::{ClassUnderTest, OpenLab, machines};
+use ducat_run::{Embedded, Workspace, stored};
 
 use crate::arguments::Format;
-use crate::lab::{Specimen, machines};
-use crate::settings::Settings;
-use crate::{stored, terminal};
+use crate::progress::Progress;
+use crate::settings::{Destination, ExploringSettings, StatesSettings};
+use crate::terminal;
 
-/// Empty if there is none.
-fn last_run(settings: &Settings) -> Result<Coverage> {
-    Ok(stored::completed(settings.store().load()?)?.unwrap_or_default())
-}
-
-pub fn states(settings: &Settings, asked: &str) -> Result<()> {
-    let run = last_run(settings)?;
-    let specimen = Specimen::find(settings, &run, asked)?;
-    let typed = terminal::quoted(asked.as_ref());
-    match run.calls.get(&specimen.file.name) {
-        _ if settings.exploring.depth.is_some() => {}
-        None => bail!(
-            "no run has recorded the calls on {asked}. Add --explore, or measure as in: ducat run --states {typed} -- mvn test"
-        ),
-        Some(calls) if calls.is_empty() => {
-            bail!(
-                "no test of the last run used an object whose class is exactly {}. Add --explore.",
-                specimen.file.name
-            )
-        }
-        Some(_) => {}
-    }
-    let machine = machines::draw(settings, &run, specimen)?;
-    let output = settings.output.as_deref();
-    terminal::write_result(output, |out| match settings.format {
+pub fn states(
+    workspace: &Workspace,
+    settings: &StatesSettings,
+    to: &Destination,
+    embedded: Embedded,
+) -> Result<()> {
+    let run = stored::latest(workspace)?.unwrap_or_default();
+    let machine = draw(workspace, &run, settings, embedded)?;
+    to.write(|out| match to.format {
         Format::Json => {
-            serde_json::to_writer(&mut *out, &machine).map_err(Into::into).and_then(|()| writeln!(out))
+            serde_json::to_writer(&mut *out, &machine)?;
+            writeln!(out)
         }
         Format::Dot => write_dot(&machine, out),
         Format::Svg => out.write_all(svg(&machine).as_bytes()),
         Format::Html => out.write_all(page(&machine).as_bytes()),
-        _ => write_text(&machine, settings.all, terminal::palette(output), out),
+        _ => text::machine::write_text(&machine, settings.all, to.palette(), out),
     })
+}
+
+fn draw(
+    workspace: &Workspace,
+    run: &ExecutionData,
+    settings: &StatesSettings,
+    embedded: Embedded,
+) -> Result<Machine> {
+    let exploring = &settings.exploring;
+    let class = ClassUnderTest::find(workspace, run, &exploring.class)?;
+    if settings.depth.is_none() {
+        ensure_calls_recorded(run, class.name(), &exploring.class)?;
+    }
+    let started = Instant::now();
+    let lab = &mut open_lab(class, workspace, run, exploring, Scope::Method, embedded)?.lab;
+    let request = Request {
+        depth: settings.depth,
+        time: exploring.time_left(started),
+        max_states: settings.max_states,
+        is_concrete: settings.is_concrete,
+        recordings: &run.calls,
+    };
+    let progress = Progress::new("Exploring states", None);
+    let machine = lab.machine(&request, &|| progress.step())?;
+    drop(progress);
+    terminal::warn_of_all(&machine.warnings);
+    terminal::relay(|messages| machines::keep(machine, lab, run, workspace, messages))
+}
+
+fn ensure_calls_recorded(run: &ExecutionData, class: &str, asked: &str) -> Result<()> {
+    match run.calls.get(class) {
+        None => bail!(
+            "no run has recorded the calls on {asked}. Add --explore, or measure as in: ducat run --states {} -- mvn test",
+            terminal::quoted(asked)
+        ),
+        Some(calls) if calls.is_empty() => {
+            bail!("no test of the last run used an object whose class is exactly {class}. Add --explore.")
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+/// Starts the explorer. Where neither the user nor a run has named libraries, it asks the build for them.
+pub(super) fn open_lab(
+    class: ClassUnderTest,
+    workspace: &Workspace,
+    run: &ExecutionData,
+    settings: &ExploringSettings,
+    scope: Scope,
+    embedded: Embedded,
+) -> Result<OpenLab> {
+    let mut libraries = workspace.libraries_of(run);
+    if libraries.class_path.is_empty() {
+        let announce = |tool: &str| {
+            terminal::say(&format!("asking {tool} for the class path, since no run has recorded it."))
+        };
+        match class.ask_build_for_class_path(announce) {
+            Ok(class_path) => libraries.class_path = class_path,
+            // The class may need no library.
+            Err(error) => terminal::warn(&format!(
+                "{error}. Name the libraries with --class-path, or measure once with `ducat run`."
+            )),
+        }
+    }
+    class.open_lab(libraries, &settings.values, scope, embedded)
 }

@@ -1,26 +1,23 @@
-//! `ducat suspects`: ranks pairs by how they go with the failing tests.
+//! `ducat suspects`: ranks requirements by how they go with the failing tests.
 
 use anyhow::{Result, ensure};
 use ducat_coverage::Suspects;
+use ducat_render::{json, text};
 
-use super::build_report;
 use crate::arguments::Format;
-use crate::settings::Settings;
-use crate::{stored, terminal};
+use crate::reporter::{Purpose, Reporter};
+use crate::settings::Destination;
 
-const SHOWN: usize = 20;
-
-pub fn suspects(settings: &Settings) -> Result<()> {
-    let coverage = stored::load(settings)?;
+pub fn suspects(reporter: Reporter, to: &Destination) -> Result<()> {
+    let run = reporter.load(&[])?;
     ensure!(
-        !coverage.tests.list.is_empty(),
+        !run.tests.list.is_empty(),
         "the data does not tell tests apart. Measure again, as in: ducat run --per-test -- mvn test"
     );
-    let selection = settings.selection();
-    let report = build_report(settings, &coverage, &|class| selection.has(class));
+    let report = reporter.of_selected(&run, Purpose::Suspects)?;
     let suspects = Suspects::of(&report);
-    terminal::write_result(settings.output.as_deref(), |out| match settings.format {
-        Format::Json => suspects.write_json(&report, out),
-        _ => suspects.write_text(if settings.all { usize::MAX } else { SHOWN }, out),
+    to.write(|out| match to.format {
+        Format::Json => json::write_suspects(&report, &suspects, out),
+        _ => text::write_suspects(&report, &suspects, reporter.settings.layout(), out),
     })
 }

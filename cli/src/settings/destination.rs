@@ -1,65 +1,89 @@
 //! Chooses a command's format and output. One `ducat.toml` serves all commands, and each takes what suits it.
 
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use ducat_text::Palette;
 
+use super::file::SettingsFile;
 use crate::arguments::{Command, Format};
+use crate::terminal::{self, Out};
 
+#[derive(Debug, Default, PartialEq)]
 pub struct Destination {
     pub format: Format,
+    /// `None` for stdout, or for the command's usual place.
     pub output: Option<PathBuf>,
 }
 
 impl Destination {
-    pub fn choose(command: &Command, in_file: Option<Format>, file_output: Option<PathBuf>) -> Result<Self> {
-        let with_file = |flag: Option<Format>, output: &Option<PathBuf>, formats: &[Format]| {
-            let format = flag.or(in_file.filter(|it| formats.contains(it))).unwrap_or_default();
-            // The place of a site or of an XML file is no place for anything else.
-            let are_plain = |other| Format::PLAIN.contains(&format) && Format::PLAIN.contains(&other);
-            let suits = in_file.is_none_or(|other| other == format || are_plain(other));
-            Self { format, output: output.clone().or(file_output.clone().filter(|_| suits)) }
-        };
-        let flags_only = |format: &Option<Format>, output: &Option<PathBuf>| Self {
-            format: format.unwrap_or_default(),
-            output: output.clone(),
-        };
+    pub fn resolve(command: &Command, file: &SettingsFile) -> Result<Self> {
+        let file_format = |formats: &[Format]| file.format.filter(|format| formats.contains(format));
         Ok(match command {
-            Command::Report { format, result, open: true, .. } => {
+            Command::Report(flags) if flags.open => {
                 ensure!(
-                    format.is_none_or(|it| it == Format::Html),
+                    flags.format.is_none_or(|format| format == Format::Html),
                     "--open shows the HTML report. Leave out --open or --format."
                 );
-                with_file(Some(Format::Html), &result.output, Format::OF_REPORT)
+                Self::new(Some(Format::Html), &flags.result.output).or_output_of(file)
             }
-            Command::Report { format, result, .. } => with_file(*format, &result.output, Format::OF_REPORT),
-            Command::Pairs { format, result, .. } => with_file(*format, &result.output, Format::PLAIN),
-            Command::Instrument { format, output, .. } => with_file(*format, output, Format::PLAIN),
+            Command::Report(flags) => {
+                Self::new(flags.format.or(file_format(Format::OF_REPORT)), &flags.result.output)
+                    .or_output_of(file)
+            }
+            Command::Pairs(flags) => {
+                Self::new(flags.format.or(file_format(Format::PLAIN)), &flags.result.output)
+                    .or_output_of(file)
+            }
+            Command::Instrument(flags) => {
+                Self::new(flags.format.or(file_format(Format::PLAIN)), &flags.output).or_output_of(file)
+            }
             // The file's output is the report's, and with it the file's format.
-            Command::Check { format, result, .. } => {
-                let in_file = in_file.filter(|it| Format::PLAIN.contains(it) && file_output.is_none());
-                flags_only(&format.or(in_file), &result.output)
+            Command::Check(flags) if file.output.is_some() => Self::new(flags.format, &flags.result.output),
+            Command::Check(flags) => {
+                Self::new(flags.format.or(file_format(Format::PLAIN)), &flags.result.output)
             }
-            Command::Effects { format, output, .. }
-            | Command::States { format, output, .. }
-            | Command::Generate { format, output, .. } => flags_only(format, output),
-            Command::Relations { format, subject, .. }
-            | Command::Firewall { format, subject, .. }
-            | Command::Order { format, subject, .. } => flags_only(format, &subject.output),
-            Command::Select { format, output, .. } => flags_only(format, output),
-            Command::Merge { format, .. } => flags_only(format, &None),
-            Command::Explain { format, result, .. } | Command::Suspects { format, result, .. } => {
-                flags_only(format, &result.output)
+            Command::Graph(flags) => {
+                let format = flags.format.or(file_format(&[Format::Dot, Format::Svg])).or(Some(Format::Dot));
+                Self::new(format, &flags.result.output)
             }
-            Command::Graph { format, result, .. } => {
-                let format = format.or(in_file.filter(|it| [Format::Dot, Format::Svg].contains(it)));
-                flags_only(&format.or(Some(Format::Dot)), &result.output)
-            }
+            Command::Explain(flags) => Self::new(flags.format, &flags.result.output),
+            Command::Suspects(flags) => Self::new(flags.format, &flags.result.output),
+            Command::Effects(flags) => Self::new(flags.format, &flags.output),
+            Command::States(flags) => Self::new(flags.format, &flags.output),
+            Command::Generate(flags) => Self::new(flags.format, &flags.output),
+            Command::Select(flags) => Self::new(flags.format, &flags.output),
+            Command::Relations(flags) => Self::new(flags.format, &flags.diagram.output),
+            Command::Firewall(flags) => Self::new(flags.format, &flags.diagram.output),
+            Command::Order(flags) => Self::new(flags.format, &flags.diagram.output),
+            Command::Merge(flags) => Self::new(flags.format, &None),
             // Scripts paste its output into a command line, whatever the file says about reports.
-            Command::Agent { format, .. } => flags_only(format, &None),
-            Command::Run { .. } | Command::Completions { .. } | Command::Man { .. } | Command::Plugin(_) => {
-                flags_only(&None, &None)
+            Command::Agent(flags) => Self::new(flags.format, &None),
+            Command::Run(_) | Command::Completions { .. } | Command::Man { .. } | Command::Plugin(_) => {
+                Self::default()
             }
         })
+    }
+
+    fn new(format: Option<Format>, output: &Option<PathBuf>) -> Self {
+        Self { format: format.unwrap_or_default(), output: output.clone() }
+    }
+
+    /// Takes the file's output if no flag names one. The place of a site or of an XML file is no place for anything else.
+    fn or_output_of(mut self, file: &SettingsFile) -> Self {
+        let are_plain = |other| Format::PLAIN.contains(&self.format) && Format::PLAIN.contains(&other);
+        if self.output.is_none() && file.format.is_none_or(|other| other == self.format || are_plain(other)) {
+            self.output = file.output.clone().map(PathBuf::from);
+        }
+        self
+    }
+
+    pub fn write(&self, render: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
+        terminal::write_result(self.output.as_deref(), render)
+    }
+
+    pub fn palette(&self) -> Palette {
+        terminal::palette(self.output.as_deref())
     }
 }

@@ -1,85 +1,96 @@
 //! The settings of `states` and `generate`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Error, Result, bail};
 use ducat_explorer::generate::{Junit, Strategy};
-use ducat_explorer::split_list;
+use ducat_run::explore::TypedValues;
 
-use super::file::SettingsFile;
-use crate::arguments::{Command, Search};
+use super::file::{SettingsFile, typed_values};
+use super::results::ResultSettings;
+use crate::arguments::{AnalysisFlags, ExploringFlags, GenerateFlags, Search, StatesFlags};
 
 const DEPTH: u16 = 5;
 const MAX_STATES: usize = 500;
 const STATES_SECONDS: u32 = 20;
 const GENERATE_SECONDS: u32 = 30;
 
-pub struct Exploring {
-    /// For each type that the user has named.
-    pub values: Vec<(String, Vec<String>)>,
+pub struct ExploringSettings {
+    /// As the user named it.
+    pub class: String,
+    pub values: Vec<TypedValues>,
     pub time: Duration,
+}
+
+pub struct StatesSettings {
+    pub exploring: ExploringSettings,
     /// `None` without `--explore`.
     pub depth: Option<usize>,
     pub max_states: usize,
     pub is_concrete: bool,
+    pub all: bool,
+}
+
+pub struct GenerateSettings {
+    pub exploring: ExploringSettings,
     pub junit: Option<Junit>,
     pub strategy: Strategy,
+    /// Whether an existing file is replaced.
+    pub force: bool,
+    /// For the report of the pairs that are to be covered.
+    pub goals: ResultSettings,
 }
 
-/// From `TYPE=V,V...`.
-pub(super) fn typed_values(flag: &str) -> Result<(String, Vec<String>), String> {
-    let found = flag.split_once('=').filter(|(name, _)| !name.trim().is_empty());
-    let (name, list) =
-        found.ok_or_else(|| format!("`{flag}` names no type. Give values as in int=1,2,3."))?;
-    Ok((name.trim().into(), split_list(list)))
-}
+impl ExploringSettings {
+    /// The time that is left to explore. A build tool that is slow to answer takes no more than half.
+    pub fn time_left(&self, started: Instant) -> Duration {
+        self.time.saturating_sub(started.elapsed()).max(self.time / 2)
+    }
 
-impl Exploring {
-    pub(super) fn choose(command: &Command, file: &SettingsFile) -> Result<Self> {
-        let (flags, seconds) = match command {
-            Command::States { exploring, .. } => (Some(exploring), STATES_SECONDS),
-            Command::Generate { exploring, .. } => (Some(exploring), GENERATE_SECONDS),
-            _ => (None, STATES_SECONDS),
-        };
-        let (explores, depth, max_states, is_concrete) = match *command {
-            Command::States { explore, depth, max_states, concrete, .. } => {
-                (explore || depth.is_some() || file.explore, depth, max_states, concrete || file.concrete)
-            }
-            _ => (false, None, None, false),
-        };
-        let (junit, search) = if let Command::Generate { junit, search, .. } = *command {
-            (junit, search)
-        } else {
-            (None, None)
-        };
-        let flagged = flags
-            .iter()
-            .flat_map(|it| &it.values)
-            .map(|flag| typed_values(flag).map_err(|problem| anyhow!(problem)));
-        let mut values = flagged.collect::<Result<Vec<_>>>()?;
+    fn resolve(flags: &ExploringFlags, file: &SettingsFile, default_seconds: u32) -> Result<Self> {
+        let mut values = Vec::new();
+        for flag in &flags.values {
+            values.push(typed_values(flag).map_err(Error::msg)?);
+        }
         // A flag replaces the file's values of its own type.
-        let in_file =
-            Vec::from_iter(file.values.iter().filter(|it| values.iter().all(|flag| flag.0 != it.0)).cloned());
+        let mut in_file = file.values.clone();
+        in_file.retain(|(name, _)| values.iter().all(|(flagged, _)| flagged != name));
         values.extend(in_file);
+        let seconds = flags.seconds.or(file.seconds).map_or(default_seconds, u32::from);
+        Ok(Self { class: flags.class.clone(), values, time: Duration::from_secs(seconds.into()) })
+    }
+}
+
+impl StatesSettings {
+    pub fn resolve(flags: &StatesFlags, file: &SettingsFile) -> Result<Self> {
+        let explores = flags.explore || flags.depth.is_some() || file.explore;
+        let depth = flags.depth.or(file.depth).unwrap_or(DEPTH);
         Ok(Self {
-            values,
-            time: Duration::from_secs(
-                flags.and_then(|it| it.seconds).or(file.seconds).map_or(seconds, u32::from).into(),
-            ),
-            depth: explores.then(|| depth.or(file.depth).unwrap_or(DEPTH).into()),
-            max_states: max_states.or(file.max_states).map_or(MAX_STATES, |it| it.get() as usize),
-            is_concrete,
-            junit: match junit.or(file.junit) {
+            exploring: ExploringSettings::resolve(&flags.exploring, file, STATES_SECONDS)?,
+            depth: explores.then_some(depth.into()),
+            max_states: flags.max_states.or(file.max_states).map_or(MAX_STATES, |count| count.get() as usize),
+            is_concrete: flags.concrete || file.concrete,
+            all: flags.all || file.all,
+        })
+    }
+}
+
+impl GenerateSettings {
+    pub fn resolve(flags: &GenerateFlags, file: &SettingsFile) -> Result<Self> {
+        Ok(Self {
+            exploring: ExploringSettings::resolve(&flags.exploring, file, GENERATE_SECONDS)?,
+            junit: match flags.junit.or(file.junit) {
                 None => None,
                 Some(4) => Some(Junit::Four),
                 Some(5 | 6) => Some(Junit::Five),
                 Some(other) => bail!("ducat writes no tests for JUnit {other}. Give 4 or 5."),
             },
-            strategy: if search.or(file.search) == Some(Search::Random) {
-                Strategy::Random
-            } else {
-                Strategy::Guided
+            strategy: match flags.search.or(file.search) {
+                Some(Search::Guided) | None => Strategy::Guided,
+                Some(Search::Random) => Strategy::Random,
             },
+            force: flags.force,
+            goals: ResultSettings::of_summary(&AnalysisFlags::default(), file),
         })
     }
 }

@@ -5,16 +5,16 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use clap::ValueEnum;
 use ducat_coverage::{Criterion, Gate};
-use ducat_program::Override;
+use ducat_data::{Override, Scope};
+use ducat_run::explore::TypedValues;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
 
-use crate::arguments::{Analysis, Format, PUse, Route, Scope, Search};
+use crate::arguments::{Analysis, Format, PUse, Route, Search};
 
-pub const NAME: &str = "ducat.toml";
+const NAME: &str = "ducat.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -63,13 +63,13 @@ pub struct SettingsFile {
     pub concrete: bool,
     pub seconds: Option<NonZeroU32>,
     #[serde(deserialize_with = "values")]
-    pub values: Vec<(String, Vec<String>)>,
+    pub values: Vec<TypedValues>,
     pub junit: Option<u8>,
     pub search: Option<Search>,
 }
 
 /// A path with either kind of slash, since one file serves a team on several systems. It may start with `~/`.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
 pub struct PortablePath(PathBuf);
 
@@ -89,7 +89,12 @@ impl SettingsFile {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             read => read.with_context(|| format!("cannot read {NAME}"))?,
         };
-        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+        Self::parse(&bytes)
+    }
+
+    /// With a byte order mark it may also be UTF-16, as Windows editors save it.
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
         ensure!(!is_garbled && !text.contains('\0'), "{NAME} is not UTF-8 text. Save it as UTF-8.");
         toml::from_str(&text).map_err(|error| {
             let before = &text[..error.span().map_or(0, |span| span.start)];
@@ -140,14 +145,31 @@ impl<T> Default for OneOrMany<T> {
     }
 }
 
-impl<T> OneOrMany<T> {
-    /// The values of a flag, or these if it was not given.
-    pub fn unless<U: From<T> + Clone>(self, flagged: &[U]) -> Vec<U> {
+impl<T: Clone> OneOrMany<T> {
+    pub fn as_slice(&self) -> &[T] {
         match self {
-            _ if !flagged.is_empty() => flagged.to_vec(),
-            Self::One(value) => vec![value.into()],
-            Self::Many(values) => values.into_iter().map(U::from).collect(),
+            Self::One(value) => std::slice::from_ref(value),
+            Self::Many(values) => values,
         }
+    }
+
+    /// The values of a flag, or these if it was not given.
+    pub fn unless<U: From<T> + Clone>(&self, flagged: &[U]) -> Vec<U> {
+        if flagged.is_empty() {
+            self.as_slice().iter().cloned().map(U::from).collect()
+        } else {
+            flagged.to_vec()
+        }
+    }
+}
+
+/// Reads `TYPE=V,V...`, as `--values` takes it.
+pub fn typed_values(flag: &str) -> Result<TypedValues, String> {
+    match flag.split_once('=') {
+        Some((name, list)) if !name.trim().is_empty() => {
+            Ok((name.trim().into(), ducat_explorer::split_list(list)))
+        }
+        _ => Err(format!("`{flag}` names no type. Give values as in int=1,2,3.")),
     }
 }
 
@@ -156,62 +178,50 @@ fn criterion<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Criter
 }
 
 fn scopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Scope>, D::Error> {
-    let lists: Vec<String> = OneOrMany::<String>::deserialize(deserializer)?.unless(&[]);
-    let unknown = |name| {
-        D::Error::custom(format!(
-            "unknown scope `{name}`, expected method, state, path, class, relation or context"
-        ))
-    };
-    lists
-        .iter()
-        .flat_map(|list| list.split(','))
-        .map(|name| Scope::from_str(name.trim(), true).map_err(|_| unknown(name)))
-        .collect()
+    let lists = OneOrMany::<String>::deserialize(deserializer)?;
+    let names = lists.as_slice().iter().flat_map(|list| list.split(','));
+    names.map(|name| name.parse().map_err(D::Error::custom)).collect()
 }
 
 fn effects<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Override>, D::Error> {
+    let table = Value::Table(toml::Table::deserialize(deserializer)?);
     let mut overrides = Vec::new();
-    add_overrides(&[], &Value::Table(toml::Table::deserialize(deserializer)?), &mut overrides)
-        .map_err(D::Error::custom)?;
+    for (keys, value) in leaves(&table) {
+        let pattern = keys.join(".");
+        let stated = Override::new(&pattern, &as_flags(&[], value).join(","));
+        overrides.push(stated.map_err(|problem| D::Error::custom(format!("for {pattern}, {problem}")))?);
+    }
     Ok(overrides)
 }
 
-/// TOML takes the dots of a name without quotes for tables.
-fn add_overrides(keys: &[&str], value: &Value, overrides: &mut Vec<Override>) -> Result<(), String> {
-    let effect = match value {
-        Value::Table(table) => {
-            return table
-                .iter()
-                .try_for_each(|(key, it)| add_overrides(&[keys, &[key]].concat(), it, overrides));
-        }
-        other => as_flags(&[], other).join(","),
-    };
-    let pattern = keys.join(".");
-    overrides.push(Override::new(&pattern, &effect).map_err(|problem| format!("for {pattern}, {problem}"))?);
-    Ok(())
-}
-
-fn values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, Vec<String>)>, D::Error> {
+/// Takes them as `--values` does, or as a table. There each text of a list is one value, commas and all.
+fn values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<TypedValues>, D::Error> {
+    let setting = Value::deserialize(deserializer)?;
+    if !setting.is_table() {
+        return as_flags(&[], &setting)
+            .iter()
+            .map(|flag| typed_values(flag).map_err(D::Error::custom))
+            .collect();
+    }
     let mut values = Vec::new();
-    add_values(&[], &Value::deserialize(deserializer)?, &mut values).map_err(D::Error::custom)?;
+    for (keys, value) in leaves(&setting) {
+        let list = value.as_str().map_or_else(|| as_flags(&[], value), ducat_explorer::split_list);
+        values.push((keys.join("."), list));
+    }
     Ok(values)
 }
 
-/// Takes them as `--values` does, or as a table. There each text of a list is one value, commas and all.
-fn add_values(keys: &[&str], value: &Value, values: &mut Vec<(String, Vec<String>)>) -> Result<(), String> {
-    match value {
-        Value::Table(table) => {
-            return table.iter().try_for_each(|(key, it)| add_values(&[keys, &[key]].concat(), it, values));
+/// Each value in nested tables, with the keys that lead to it. TOML takes the dots of a name without quotes for tables.
+fn leaves(value: &Value) -> Vec<(Vec<&str>, &Value)> {
+    let Value::Table(table) = value else { return vec![(Vec::new(), value)] };
+    let mut found = Vec::new();
+    for (key, inner) in table {
+        for (mut keys, leaf) in leaves(inner) {
+            keys.insert(0, key.as_str());
+            found.push((keys, leaf));
         }
-        _ if keys.is_empty() => {
-            for flag in as_flags(&[], value) {
-                values.push(super::exploring::typed_values(&flag)?);
-            }
-        }
-        Value::String(text) => values.push((keys.join("."), ducat_explorer::split_list(text))),
-        _ => values.push((keys.join("."), as_flags(&[], value))),
     }
-    Ok(())
+    found
 }
 
 fn gates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Gate>, D::Error> {
@@ -219,19 +229,85 @@ fn gates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Gate>, D::Err
     flags.iter().map(|flag| flag.parse().map_err(D::Error::custom)).collect()
 }
 
-/// Spells gates as `--min` takes them, whether the file has them so or as tables, as in `class.line = 60`.
+/// Spells a setting as the values of a flag, so that `class.line = 60` becomes `class:line=60`.
 fn as_flags(keys: &[&str], value: &Value) -> Vec<String> {
     let flag =
         |text: &str| vec![if keys.is_empty() { text.into() } else { format!("{}={text}", keys.join(":")) }];
     match value {
         Value::Table(table) => {
-            table.iter().flat_map(|(key, it)| as_flags(&[keys, &[key]].concat(), it)).collect()
+            table.iter().flat_map(|(key, inner)| as_flags(&[keys, &[key]].concat(), inner)).collect()
         }
-        Value::Array(values) => values.iter().flat_map(|it| as_flags(keys, it)).collect(),
+        Value::Array(values) => values.iter().flat_map(|item| as_flags(keys, item)).collect(),
         Value::String(text) => flag(text),
         Value::Integer(number) => flag(&number.to_string()),
         Value::Float(number) => flag(&number.to_string()),
         Value::Boolean(truth) => flag(&truth.to_string()),
         other => flag(other.type_str()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> SettingsFile {
+        SettingsFile::parse(text.as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn it_may_be_saved_as_windows_editors_save_it() {
+        let text = "\u{feff}classes = ['out\\données']\r\nall = true\r\n";
+        let utf_16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), &utf_16] {
+            let file = SettingsFile::parse(bytes).unwrap();
+            assert_eq!(file.classes.unless::<PathBuf>(&[]), [Path::new("out/données")]);
+            assert!(file.all);
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_line() {
+        let cases: [(&[u8], &str); 13] = [
+            (b"data = ''", "line 1: this path is empty"),
+            (b"data = '~other/data'", "only ~/ stands for a home folder"),
+            (b"\nclases = []", "line 2: unknown field `clases`, expected one of `data`, `classes`"),
+            (b"classes = 3", "line 1: expected one value or a list"),
+            (b"criterion = 'all'", "unknown criterion `all`"),
+            (b"\nmin = 'lines=5'", "line 2: unknown criterion"),
+            (b"scope = 'state,paths'", "unknown scope `paths`, expected method, state, path"),
+            (b"values = '1,2'", "`1,2` names no type"),
+            (b"[effects]\nshop.Cart.add = 'eats'", "for shop.Cart.add, "),
+            (br#"classes = "target\classes""#, "write / instead"),
+            (br#"data = "out\tmp""#, "write / instead"),
+            (b"all =\xc2\xa0true", "non-breaking space"),
+            (b"data = 'donn\xe9es'", "Save it as UTF-8"),
+        ];
+        for (text, expected) in cases {
+            let message = SettingsFile::parse(text).err().expect(expected).to_string();
+            assert!(message.starts_with("ducat.toml") && message.contains(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn gates_are_a_list_or_tables() {
+        let expected: Vec<Gate> = ["class:line=50.5", "line=10"].map(|gate| gate.parse().unwrap()).into();
+        for text in ["min = ['class:line=50.5', 'line=10']", "[min]\nclass.line = 50.5\nline = '10%'"] {
+            assert_eq!(parse(text).min, expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn values_are_flags_or_a_table() {
+        for text in ["values = 'a.B=1,2'", "[values]\na.B = [1, 2]", "[values]\n'a.B' = '1, 2'"] {
+            assert_eq!(parse(text).values, [("a.B".into(), vec!["1".into(), "2".into()])], "{text}");
+        }
+    }
+
+    #[test]
+    fn scopes_keep_their_order() {
+        assert_eq!(
+            parse("scope = ['Class, state', 'path']").scope,
+            [Scope::Class, Scope::State, Scope::Path]
+        );
     }
 }

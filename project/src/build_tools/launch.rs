@@ -1,85 +1,64 @@
-//! Gets the agent into the JVMs of a command, and keeps JaCoCo out of them.
-
-mod gradle;
-mod maven;
-mod model;
-mod sbt;
-mod tool;
+//! The user's command, and the means to change its words and its environment.
 
 use std::ffi::{OsStr, OsString};
+use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
-use ducat_collector::{Coverage, Note, Session, Sighting};
+use super::tool::Tool;
+use super::{Unpack, command_for};
 
-use crate::agent_library::Agent;
-use crate::arguments::Route;
-use crate::platform;
-use tool::Tool;
+/// How the agent reaches the JVMs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Route {
+    /// Through `JAVA_TOOL_OPTIONS`, which every JVM inherits.
+    #[default]
+    Environment,
+    /// On the command line of the JVMs that run tests.
+    Arguments,
+}
 
-/// Holds the agent's option, for Gradle's init script and for the user's own scripts.
-const AGENT_VARIABLE: &str = "DUCAT_AGENT";
+/// What a command is to be given, and the surroundings in which it will start.
+pub struct Setup<'s> {
+    pub route: Route,
+    /// The JVM option that loads the agent, for places that take only one word.
+    pub agent_option: &'s str,
+    /// That option, and those that let a JVM with an agent write a CDS archive.
+    pub agent_options: &'s [String],
+    /// Where Maven and Gradle are to describe their modules.
+    pub description_folder: &'s Path,
+    /// The jar of `plugins/model`, which writes those descriptions.
+    pub model_jar: &'s [u8],
+    pub unpack: Unpack<'s>,
+    pub current_folder: &'s Path,
+    /// Reads a variable of the environment that the command will inherit.
+    pub inherited: &'s dyn Fn(&str) -> Option<OsString>,
+}
 
-/// The same with the options that let a JVM write a CDS archive, between blanks.
-const OPTIONS_VARIABLE: &str = "DUCAT_AGENT_OPTIONS";
-
-const JACOCO_SKIPPED: &str = "JaCoCo was skipped in this run, with its reports and checks, since two tools \
-    cannot measure one class. Run the build without ducat to get them.";
-
-/// The user's command, changed so that its JVMs are measured.
+/// A command, with the words and the environment variables that it is to start with.
 pub struct Launch {
-    words: Vec<OsString>,
+    pub(super) words: Vec<OsString>,
     /// The position of the first word after the tool's name.
-    options_start: usize,
-    variables: Vec<(&'static str, OsString)>,
-    tool: Tool,
-    route: Route,
-    /// For places that take only one word.
-    agent: String,
-    options: Vec<String>,
+    pub(super) options_start: usize,
+    pub(super) variables: Vec<(&'static str, OsString)>,
+    pub(super) tool: Tool,
+    pub(super) route: Route,
 }
 
 impl Launch {
-    pub fn prepare(words: &[OsString], route: Route, session: &Session) -> Result<Self> {
+    /// The command as the user typed it. `words` is not empty.
+    pub(super) fn unchanged(words: &[OsString], route: Route) -> Self {
         let (tool, position) = Tool::started_by(words);
-        let unpacked = Agent::for_session(session)?;
-        let options = unpacked.guarded_options();
-        let agent = unpacked.option;
-        let variables =
-            vec![(AGENT_VARIABLE, agent.clone().into()), (OPTIONS_VARIABLE, options.join(" ").into())];
-        let mut launch =
-            Self { words: words.into(), options_start: position + 1, variables, tool, route, agent, options };
-        // A daemon that Gradle starts would keep the agent, so its init script sets the variable instead.
-        if route == Route::Environment && tool != Tool::Gradle {
-            launch.append_agent_to("JAVA_TOOL_OPTIONS");
-        }
-        match tool {
-            Tool::Java if route == Route::Arguments => launch.add_options(launch.options.clone()),
-            Tool::Java => {}
-            Tool::Maven => maven::prepare(&mut launch),
-            Tool::Gradle => gradle::prepare(&mut launch)?,
-            Tool::Unknown => {
-                maven::prepare_environment(&mut launch);
-                gradle::prepare_environment(&mut launch)?;
-                sbt::prepare_environment(&mut launch);
-            }
-        }
-        model::prepare(&mut launch, session)?;
-        Ok(launch)
+        Self { words: words.into(), options_start: position + 1, variables: Vec::new(), tool, route }
+    }
+
+    pub fn program(&self) -> &OsStr {
+        &self.words[0]
     }
 
     pub fn command(&self) -> Command {
-        let mut command = platform::command(&self.words[0]);
+        let mut command = command_for(self.program());
         command.args(&self.words[1..]).envs(self.variables.iter().cloned());
         command
-    }
-
-    /// What ducat changed in the build that the user would otherwise miss.
-    pub fn notice(&self, session: &Session, coverage: &Coverage) -> Option<&'static str> {
-        // A POM can insist on JaCoCo. The agent has then warned of it.
-        let is_about_jacoco = |note: &Note| matches!(note, Note::Warning(text) if text.starts_with("JaCoCo"));
-        let was_skipped = !coverage.notes.iter().any(is_about_jacoco);
-        (was_skipped && session.has_seen(Sighting::JacocoPlugin)).then_some(JACOCO_SKIPPED)
     }
 
     /// What to check if no JVM loaded a class of the project.
@@ -102,25 +81,30 @@ impl Launch {
         }
     }
 
-    fn add_options(&mut self, options: impl IntoIterator<Item = impl Into<OsString>>) {
+    /// Puts options right after the tool's name.
+    pub(super) fn add_options(&mut self, options: impl IntoIterator<Item = impl Into<OsString>>) {
         self.words.splice(self.options_start..self.options_start, options.into_iter().map(Into::into));
     }
 
-    fn set(&mut self, variable: &'static str, value: impl Into<OsString>) {
+    pub(super) fn set(&mut self, variable: &'static str, value: impl Into<OsString>) {
         self.variables.retain(|(name, _)| *name != variable);
         self.variables.push((variable, value.into()));
     }
 
-    /// Keeps the options that the user has put there.
-    fn append_to(&mut self, variable: &'static str, option: impl AsRef<OsStr>) {
-        let changed = self.variables.iter().find(|(name, _)| *name == variable).map(|(_, it)| it.clone());
-        let mut options = changed.or_else(|| std::env::var_os(variable)).unwrap_or_default();
-        options.push(if options.is_empty() { "" } else { " " });
+    /// Adds an option to a variable such as `MAVEN_OPTS`, after those that the user has put there.
+    pub(super) fn append_to(&mut self, variable: &'static str, option: &str, setup: &Setup) {
+        let mut options = match self.variables.iter().find(|(name, _)| *name == variable) {
+            Some((_, changed)) => changed.clone(),
+            None => (setup.inherited)(variable).unwrap_or_default(),
+        };
+        if !options.is_empty() {
+            options.push(" ");
+        }
         options.push(option);
         self.set(variable, options);
     }
 
-    fn append_agent_to(&mut self, variable: &'static str) {
-        self.append_to(variable, self.options.join(" "));
+    pub(super) fn append_agent_to(&mut self, variable: &'static str, setup: &Setup) {
+        self.append_to(variable, &setup.agent_options.join(" "), setup);
     }
 }

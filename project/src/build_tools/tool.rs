@@ -44,7 +44,7 @@ fn is_assignment(word: &OsStr) -> bool {
     word.to_string_lossy().split_once('=').is_some_and(|(name, _)| is_name(name))
 }
 
-/// Other options end the search, since the next word may be their value, as after `sh -c`.
+/// Whether a word belongs to a launcher. Other options end the search, since the next word may be their value, as after `sh -c`.
 fn is_launcher_setting(word: &OsStr) -> bool {
     let text = word.to_string_lossy();
     let is_duration = text.trim_end_matches(['s', 'm', 'h']).parse::<u32>().is_ok();

@@ -1,4 +1,4 @@
-//! All that differs between operating systems.
+//! Runs a command to its end whatever signals come, on each operating system.
 
 pub use system::*;
 
@@ -31,7 +31,6 @@ impl Ending {
 
 #[cfg(unix)]
 mod system {
-    use std::ffi::OsStr;
     use std::io;
     use std::os::unix::process::ExitStatusExt;
     use std::path::Path;
@@ -46,11 +45,7 @@ mod system {
     use signal_hook::iterator::SignalsInfo;
     use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
-    use super::Ending;
-
-    pub fn command(program: &OsStr) -> Command {
-        Command::new(program)
-    }
+    use super::{Ending, SIGNAL_BASE};
 
     /// Runs a command to its end. A signal goes to the command, and ducat stays to store what it covered. A signal
     /// after that ends ducat at once.
@@ -78,24 +73,27 @@ mod system {
             for info in signals.wait().filter(|info| info.si_signo != SIGCHLD) {
                 received.push(info.si_signo);
                 // One from the terminal has a positive code, and has reached the whole process group already.
-                if let Some(signal) = Signal::from_named_raw(info.si_signo).filter(|_| info.si_code <= 0) {
+                if info.si_code <= 0
+                    && let Some(signal) = Signal::from_named_raw(info.si_signo)
+                {
                     let _ = kill_process(Pid::from_child(&child), signal);
                 }
             }
         };
         has_ended.store(true, Ordering::SeqCst);
         received.extend(signals.pending().map(|info| info.si_signo).filter(|&signal| signal != SIGCHLD));
-        let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+        let code =
+            status.code().or(status.signal().map(|signal| i32::from(SIGNAL_BASE) + signal)).unwrap_or(1);
         // A JVM answers SIGQUIT with a dump of its threads, and goes on.
         let is_harmless = |signal: &i32| code == 0 && (*signal == SIGQUIT || !watched.contains(signal));
         Ok(Ending { code: code as u8, interrupted: !received.iter().all(is_harmless) })
     }
 
-    /// Only Linux tells.
+    /// Whether this process ignores SIGHUP. Only Linux tells.
     fn ignores_hangup() -> Option<bool> {
         let status = std::fs::read_to_string("/proc/self/status").ok()?;
         let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
-        Some(u64::from_str_radix(mask.trim(), 16).ok()? >> (SIGHUP - 1) & 1 == 1)
+        Some(u64::from_str_radix(mask.trim(), 16).ok()? & (1 << (SIGHUP - 1)) != 0)
     }
 
     /// False for every file of a volume that is mounted `noexec`, from which no library loads either.
@@ -106,7 +104,6 @@ mod system {
 
 #[cfg(windows)]
 mod system {
-    use std::ffi::OsStr;
     use std::io;
     use std::path::Path;
     use std::process::Command;
@@ -114,11 +111,6 @@ mod system {
     use std::sync::atomic::{AtomicBool, Ordering};
 
     use super::Ending;
-
-    /// `mvn` is `mvn.cmd` here, which Windows does not find by itself.
-    pub fn command(program: &OsStr) -> Command {
-        which::which(program).map_or_else(|_| Command::new(program), Command::new)
-    }
 
     /// Runs a command to its end. Ctrl-C reaches the command too, and ducat stays to store what it covered.
     pub fn run_to_end(command: &mut Command) -> io::Result<Ending> {
@@ -133,7 +125,16 @@ mod system {
     }
 }
 
-/// glibc's allocator takes a third of the time of a large report.
-#[cfg(target_os = "linux")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_signal_or_a_timeout_cuts_a_command_short() {
+        let reason = |code, interrupted| Ending { code, interrupted }.cut_short();
+        assert_eq!([0, 1, 128, 255].map(|code| reason(code, false)), [None, None, None, None]);
+        assert_eq!(reason(137, false).unwrap(), "signal 9 ended the command.");
+        assert_eq!(reason(124, false).unwrap(), "the command timed out, with code 124.");
+        assert_eq!(reason(0, true).unwrap(), "it was interrupted.");
+    }
+}

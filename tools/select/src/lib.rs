@@ -13,6 +13,7 @@ mod carry_coverage;
 mod changed_files;
 mod checkout;
 mod choose;
+pub mod filters;
 mod maven;
 mod record;
 

@@ -1,25 +1,22 @@
-//! Draws state machines, and keeps the latest of each class for the HTML report.
+//! Keeps the latest state machine of each class in the data folder, for the HTML report.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use anyhow::Result;
-use ducat_collector::{ClassFile, ClassId, Coverage};
 use ducat_coverage::machine::Machine;
-use ducat_explorer::machine::Request;
+use ducat_data::{ClassId, ExecutionData};
+use ducat_explorer::Lab;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Specimen;
-use crate::progress::Progress;
-use crate::settings::Settings;
-use crate::{json_file, terminal};
+use crate::{Message, Messages, Workspace, classes, json_file};
 
 const FOLDER: &str = "states";
 
 /// A machine holds for one recording, and for one build of each class that ran in the explorer.
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct StoredMachine {
+    /// A hash of the calls that a run recorded on the class.
     recording: u64,
     builds: Vec<(String, ClassId)>,
     machine: Machine,
@@ -28,53 +25,64 @@ struct Kept {
     has_no_private_text: bool,
 }
 
-pub fn draw(settings: &Settings, run: &Coverage, specimen: Specimen) -> Result<Machine> {
-    let started = Instant::now();
-    let exploring = &settings.exploring;
-    let lab = &mut specimen.into_lab(settings, run, false)?.lab;
-    // A build tool that is slow to answer takes no more than half of the time.
-    let time = exploring.time.saturating_sub(started.elapsed()).max(exploring.time / 2);
-    let request = Request {
-        depth: exploring.depth,
-        time,
-        max_states: exploring.max_states,
-        is_concrete: exploring.is_concrete,
-        recordings: &run.calls,
-    };
-    let progress = Progress::new("Exploring states", None);
-    let machine = lab.machine(&request, &|| progress.step())?;
-    drop(progress);
-    for warning in machine.warnings.iter() {
-        terminal::warn(warning);
-    }
+/// Stores a machine that `lab` has drawn, unless its states are concrete, and gives it back.
+pub fn keep(
+    machine: Machine,
+    lab: &mut Lab,
+    run: &ExecutionData,
+    workspace: &Workspace,
+    messages: &mut Messages,
+) -> Result<Machine> {
     if machine.concrete {
         return Ok(machine);
     }
     let builds =
-        lab.loaded_classes()?.into_iter().map(|file| (file.name, ClassId::of(&file.bytes))).collect();
-    let kept =
-        Kept { recording: recording_of(run, &machine.class), builds, machine, has_no_private_text: true };
-    json_file::store(settings, &path_of(settings, &kept.machine.class), &kept)
-        .unwrap_or_else(|error| terminal::warn(&format!("{error:#}, so the HTML report will lack it.")));
-    Ok(kept.machine)
+        lab.loaded_classes()?.into_iter().map(|class| (class.name, ClassId::of(&class.bytes))).collect();
+    let path = path_of(workspace, &machine.class);
+    let stored = StoredMachine {
+        recording: recording_of(run, &machine.class),
+        builds,
+        machine,
+        has_no_private_text: true,
+    };
+    if let Err(error) = json_file::store(workspace, &path, &stored) {
+        messages.push(Message::Warning(format!("{error:#}, so the HTML report will lack it.")));
+    }
+    Ok(stored.machine)
 }
 
-fn recording_of(run: &Coverage, class: &str) -> u64 {
-    xxh3_64(&serde_json::to_vec(&run.calls.get(class)).expect("calls have no maps"))
+#[derive(Default)]
+pub struct KeptMachines {
+    /// In the order of their classes' names.
+    pub machines: Vec<Machine>,
+    /// The classes whose calls the run has recorded, and that have no machine.
+    pub undrawn: Vec<String>,
 }
 
-fn path_of(settings: &Settings, class: &str) -> PathBuf {
-    settings.data.join(FOLDER).join(format!("{:016x}.json", xxh3_64(class.as_bytes())))
+/// The machines that still hold for a run. It draws none, since that would execute the project's code.
+pub fn of_run(workspace: &Workspace, run: &ExecutionData, shows: impl Fn(&str) -> bool) -> KeptMachines {
+    let mut kept = KeptMachines::default();
+    if run.calls.is_empty() && !workspace.data.join(FOLDER).is_dir() {
+        return kept;
+    }
+    for name in classes::of_run(run).map(|class| &class.name).filter(|name| shows(name)) {
+        match json_file::load::<StoredMachine>(&path_of(workspace, name)) {
+            Some(stored) if stored.holds_for(run) => kept.machines.push(stored.machine),
+            _ if run.calls.get(name).is_some_and(|calls| !calls.is_empty()) => {
+                kept.undrawn.push(name.clone())
+            }
+            _ => {}
+        }
+    }
+    kept.machines.sort_by(|one, other| one.class.cmp(&other.class));
+    kept.machines.dedup_by(|one, other| one.class == other.class);
+    kept
 }
 
-fn files_of(run: &Coverage) -> impl Iterator<Item = &ClassFile> {
-    run.classes.values().filter_map(|class| class.file.as_ref())
-}
-
-impl Kept {
-    fn holds_for(&self, run: &Coverage) -> bool {
+impl StoredMachine {
+    fn holds_for(&self, run: &ExecutionData) -> bool {
         let is_replaced = |(name, id): &(String, ClassId)| {
-            !run.classes.contains_key(id) && files_of(run).any(|file| file.name == *name)
+            !run.classes.contains_key(id) && classes::of_run(run).any(|class| class.name == *name)
         };
         (self.has_no_private_text || !self.machine.recorded)
             && self.recording == recording_of(run, &self.machine.class)
@@ -82,23 +90,10 @@ impl Kept {
     }
 }
 
-/// Those that have been drawn. It draws none, since that would execute the project's code.
-pub fn of_report(settings: &Settings, run: &Coverage, shows: impl Fn(&str) -> bool) -> Vec<Machine> {
-    let has_any = !run.calls.is_empty() || settings.data.join(FOLDER).is_dir();
-    let of_class = |file: &ClassFile| {
-        let kept = json_file::load::<Kept>(&path_of(settings, &file.name)).filter(|kept| kept.holds_for(run));
-        if kept.is_none() && run.calls.get(&file.name).is_some_and(|calls| !calls.is_empty()) {
-            terminal::warn(&format!(
-                "the report has no state machine of {}. `ducat states {}` draws one, and executes the class to do so.",
-                file.name,
-                terminal::quoted(file.name.replace('$', ".").as_ref())
-            ));
-        }
-        Some(kept?.machine)
-    };
-    let mut machines =
-        Vec::from_iter(files_of(run).filter(|file| has_any && shows(&file.name)).filter_map(of_class));
-    machines.sort_by(|one, other| one.class.cmp(&other.class));
-    machines.dedup_by(|one, other| one.class == other.class);
-    machines
+fn recording_of(run: &ExecutionData, class: &str) -> u64 {
+    xxh3_64(&serde_json::to_vec(&run.calls.get(class)).expect("calls have no maps"))
+}
+
+fn path_of(workspace: &Workspace, class: &str) -> PathBuf {
+    workspace.data.join(FOLDER).join(format!("{:016x}.json", xxh3_64(class.as_bytes())))
 }

@@ -14,9 +14,11 @@ static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static IS_FATAL: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 
 /// While it lives a signal is only noted. That takes effect when it is dropped.
-pub struct Reprieve(&'static AtomicBool);
+pub(super) struct DeferredSignals {
+    is_fatal: &'static AtomicBool,
+}
 
-impl Reprieve {
+impl DeferredSignals {
     pub fn start() -> io::Result<Self> {
         let is_first = IS_FATAL.get().is_none();
         let is_fatal = IS_FATAL.get_or_init(Arc::default);
@@ -27,7 +29,7 @@ impl Reprieve {
             }
         }
         is_fatal.store(false, Ordering::SeqCst);
-        Ok(Self(is_fatal))
+        Ok(Self { is_fatal })
     }
 
     pub fn is_interrupted() -> bool {
@@ -35,9 +37,9 @@ impl Reprieve {
     }
 }
 
-impl Drop for Reprieve {
+impl Drop for DeferredSignals {
     fn drop(&mut self) {
-        self.0.store(true, Ordering::SeqCst);
+        self.is_fatal.store(true, Ordering::SeqCst);
         if Self::is_interrupted() {
             let _ = low_level::emulate_default_handler(SIGNAL.load(Ordering::SeqCst) as i32);
         }
@@ -61,7 +63,7 @@ fn ending_signals() -> Vec<i32> {
     vec![SIGINT, SIGTERM]
 }
 
-/// A child inherits what is ignored, so it survives only such a signal.
+/// Whether this process ignores a signal. A child inherits that, so it survives only such a signal.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> bool {
     let mut shell = std::process::Command::new("/bin/sh");

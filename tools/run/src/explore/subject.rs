@@ -1,120 +1,152 @@
 //! Finds what the explorer needs to run a class: its files, its libraries and a JDK.
 
-mod dependencies;
-pub mod machines;
-mod reprieve;
-
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ducat_collector::{ClassFile, Coverage};
+use ducat_classfile::ClassNameBuf;
+use ducat_data::{ExecutionData, Libraries, Project, Scope, StoredClass, is_outside};
 use ducat_explorer::{Lab, Launch, Subject};
 use ducat_program::Constants;
-use ducat_project::{Project, ProjectExt, class_name_of, read_classes};
+use ducat_project::build_tools::{ClassPathError, ClassPathQuery};
+use ducat_project::{ProjectExt, class_name_of, path_inside, read_classes};
 use ducat_select::Layout;
 use walkdir::WalkDir;
 
-use crate::settings::Settings;
-use crate::{agent_library, effects, snapshot};
-use reprieve::Reprieve;
+use super::signals::DeferredSignals;
+use crate::agent::Agent;
+use crate::{Embedded, Workspace, classes, unpack};
+
+/// The name of a type, and the only arguments of that type that the explorer is to try.
+pub type TypedValues = (String, Vec<String>);
 
 /// A class of the project, as it is compiled now.
-pub struct Specimen {
-    pub file: ClassFile,
+pub struct ClassUnderTest<'w> {
+    workspace: &'w Workspace,
+    class: StoredClass,
     project: Project,
-    files: Vec<ClassFile>,
+    /// All of the project's classes.
+    classes: Vec<StoredClass>,
 }
 
+/// A running explorer.
 pub struct OpenLab {
     pub lab: Lab,
-    /// It comes after the lab, which must have tidied up before a signal ends ducat.
-    _reprieve: Reprieve,
+    /// It is dropped after the lab, which must have tidied up before a signal ends ducat.
+    _signals: DeferredSignals,
 }
 
-impl Specimen {
-    pub fn find(settings: &Settings, run: &Coverage, asked: &str) -> Result<Self> {
-        let mut project = settings.project_to_measure()?;
+impl<'w> ClassUnderTest<'w> {
+    pub fn find(workspace: &'w Workspace, run: &ExecutionData, asked: &str) -> Result<Self> {
+        let mut project = workspace.project_to_measure()?;
         if project.class_roots().is_empty() {
             project.classes.clone_from(&run.project.classes);
         }
-        let files = snapshot::read_to_analyse(&project)?;
-        let file = snapshot::find(&files, asked.trim())?;
-        let file = file.with_context(|| {
+        let classes = classes::read_to_analyse(&project)?;
+        let class = classes::find(&classes, asked.trim())?.cloned().with_context(|| {
             format!("the project has no class {asked}. Compile first, or name its folder with --classes.")
         })?;
-        Ok(Self { file: file.clone(), project, files })
+        Ok(Self { workspace, class, project, classes })
     }
 
-    /// The folder of its module.
-    pub fn module(&self) -> PathBuf {
-        let module = if ducat_project::is_outside(&self.file.origin) {
-            ""
-        } else {
-            self.project.module_of(&self.file.origin)
-        };
-        self.project.resolve(module)
+    pub fn name(&self) -> &str {
+        &self.class.name
     }
 
-    pub fn into_lab(self, settings: &Settings, run: &Coverage, needs_class_scope: bool) -> Result<OpenLab> {
-        let mut libraries = effects::libraries(settings, run);
-        let module = self.module();
-        if libraries.class_path.is_empty() {
-            libraries.class_path = dependencies::of(&self.project.folder, &module);
-        }
-        let Self { file, project, files } = self;
-        let roots = project.class_roots();
-        let origin = project.folder.join(file.origin.split("!/").next().unwrap_or_default());
-        let outputs = Layout::new(project.clone(), &settings.data, &[], &[]).roots;
-        let all = roots.iter().cloned().chain(outputs).chain(libraries.class_path);
-        let mut seen = BTreeSet::new();
-        let mut class_path = Vec::from_iter(all.filter(|path| path.exists() && seen.insert(path.clone())));
-        // Another module may have a class of the same name.
-        class_path.sort_by_key(|path| !origin.starts_with(path));
+    pub(super) fn module_folder(&self) -> PathBuf {
+        let path = &self.class.origin;
+        self.project.resolve(if is_outside(path) { "" } else { self.project.module_of(path) })
+    }
 
-        let of_tests = class_path
-            .iter()
-            .filter(|path| path.is_dir() && !roots.contains(path) && **path != project.folder);
-        let test_classes = of_tests.flat_map(|folder| classes_in(folder)).collect();
+    /// Asks the build for the libraries of the class's module, which takes seconds. `on_start` gets the tool's name.
+    /// There are none if the project has no Maven or Gradle build.
+    pub fn ask_build_for_class_path(
+        &self,
+        on_start: impl FnOnce(&str),
+    ) -> Result<Vec<PathBuf>, ClassPathError> {
+        let module = self.module_folder();
+        let Some(query) = ClassPathQuery::new(&self.project.folder, &module) else { return Ok(Vec::new()) };
+        on_start(query.tool_name());
+        query.ask(&unpack::for_build_tool)
+    }
+
+    /// Starts the explorer, with the probes of method or of class `scope`.
+    pub fn open_lab(
+        self,
+        libraries: Libraries,
+        values: &[TypedValues],
+        scope: Scope,
+        embedded: Embedded,
+    ) -> Result<OpenLab> {
+        let roots = self.project.class_roots();
+        let class_path = self.class_path(&roots, libraries.class_path);
+        let Self { workspace, class, project, classes } = self;
+
         let mut constants = Constants::default();
-        for file in &files {
-            constants.add_class(&file.bytes);
+        for class in &classes {
+            constants.add_class(&class.bytes);
         }
+        let mut test_classes = Vec::new();
         for folder in class_path.iter().filter(|path| path.is_dir() && !roots.contains(path)) {
+            if *folder != project.folder {
+                test_classes.extend(class_names_in(folder));
+            }
             for class in read_classes(&project, folder).unwrap_or_default() {
                 constants.add_class(&class.bytes);
             }
         }
         let launch = Launch {
             java_home: libraries.java_home,
-            options: weaver_of(&class_path)
-                .map(|jar| ["-javaagent:".as_ref(), jar.as_os_str()].join("".as_ref()))
-                .into_iter()
-                .collect(),
+            options: weaver_option(&class_path).into_iter().collect(),
             class_path,
-            agent_option: Box::new(|session| agent_library::jvm_option(session).map_err(io::Error::other)),
-            is_interrupted: Reprieve::is_interrupted,
+            agent_option: Box::new(move |session| {
+                Ok(Agent::for_session(session, embedded).map_err(io::Error::other)?.option)
+            }),
+            is_interrupted: DeferredSignals::is_interrupted,
         };
-        let sources = settings.sources.clone();
-        let values = settings.exploring.values.clone();
-        let subject = Subject { class: file.name, project, files, test_classes, constants, sources, values };
-        let reprieve = Reprieve::start().context("cannot handle signals")?;
-        Ok(OpenLab { lab: Lab::open(subject, launch, needs_class_scope)?, _reprieve: reprieve })
+        let subject = Subject {
+            class: class.name,
+            project,
+            files: classes,
+            test_classes: test_classes.into_iter().collect(),
+            constants,
+            sources: workspace.sources.clone(),
+            values: values.into(),
+        };
+        let signals = DeferredSignals::start().context("cannot handle signals")?;
+        Ok(OpenLab { lab: Lab::open(subject, launch, scope == Scope::Class)?, _signals: signals })
+    }
+
+    /// The main classes, the other outputs of the build, and then the libraries.
+    fn class_path(&self, roots: &[PathBuf], libraries: Vec<PathBuf>) -> Vec<PathBuf> {
+        let outputs = Layout::new(self.project.clone(), &self.workspace.data, &[], &[]).roots;
+        let mut class_path: Vec<_> = roots.iter().cloned().chain(outputs).chain(libraries).collect();
+        let mut seen = BTreeSet::new();
+        class_path.retain(|path| path.exists() && seen.insert(path.clone()));
+        // The class's own folder or jar goes first, since another module may have a class of the same name.
+        let file = self.project.folder.join(self.class.origin.split("!/").next().unwrap_or_default());
+        class_path.sort_by_key(|path| !file.starts_with(path));
+        class_path
     }
 }
 
-fn classes_in(folder: &Path) -> impl Iterator<Item = String> {
+fn class_names_in(folder: &Path) -> impl Iterator<Item = String> {
     WalkDir::new(folder).into_iter().flatten().filter_map(move |entry| {
-        let path = entry.path().strip_prefix(folder).ok()?.to_str()?.replace('\\', "/");
-        Some(class_name_of(&path)?.replace('/', "."))
+        let path = path_inside(entry.path(), folder)?;
+        Some(ClassNameBuf::parse(class_name_of(&path)?).dotted())
     })
 }
 
-/// AspectJ's, if the project has aspects for it to weave as classes load.
-fn weaver_of(class_path: &[PathBuf]) -> Option<&PathBuf> {
-    let has_aspects = class_path.iter().any(|root| root.join("META-INF/aop.xml").is_file());
+/// The JVM option for AspectJ's weaver, if the project has aspects for it to weave as classes load.
+fn weaver_option(class_path: &[PathBuf]) -> Option<OsString> {
+    if !class_path.iter().any(|root| root.join("META-INF/aop.xml").is_file()) {
+        return None;
+    }
     let is_weaver =
-        |jar: &&PathBuf| jar.file_name().is_some_and(|it| it.to_string_lossy().starts_with("aspectjweaver"));
-    class_path.iter().find(is_weaver).filter(|_| has_aspects)
+        |jar: &Path| jar.file_name().is_some_and(|name| name.to_string_lossy().starts_with("aspectjweaver"));
+    let mut option = OsString::from("-javaagent:");
+    option.push(class_path.iter().find(|jar| is_weaver(jar))?);
+    Some(option)
 }

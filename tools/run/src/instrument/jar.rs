@@ -57,10 +57,11 @@ pub fn rewrite<R: Read + Seek>(
             copy(&mut jar, name, replacement, &mut writer).with_context(|| cannot_write.clone())?;
         }
     }
-    writer.finish().map(drop).context(cannot_write)
+    writer.finish().context(cannot_write)?;
+    Ok(())
 }
 
-/// `None` for a resource that only has the name of an archive.
+/// The nested jar with probes, or `None` for a resource that only has the name of an archive.
 fn rewrite_nested(
     jar: &mut Archive<impl Read + Seek>,
     name: &str,
@@ -84,11 +85,16 @@ fn rewrite_classes(
     names: &[String],
     rewriter: &Rewriter,
 ) -> Result<Vec<Option<Vec<u8>>>> {
-    let read =
-        |name: &String| class_name_of(name).map(|_| Ok((jar.path_of(name), jar.read(name)?))).transpose();
-    let classes = names.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let rewrite =
-        |class: Option<(String, Vec<u8>)>| class.map_or(Ok(None), |it| rewriter.rewrite(&it.0, &it.1));
+    let mut classes = Vec::new();
+    for name in names {
+        let is_class = class_name_of(name).is_some();
+        classes.push(if is_class { Some((jar.path_of(name), jar.read(name)?)) } else { None });
+    }
+    let rewrite = |class: Option<(String, Vec<u8>)>| match class {
+        Some((path, bytes)) => rewriter.rewrite(&path, &bytes),
+        None => Ok(None),
+    };
+    // Collected first, so that the error is that of the first entry whatever the threads do.
     classes.into_par_iter().map(rewrite).collect::<Vec<_>>().into_iter().collect()
 }
 
@@ -114,11 +120,11 @@ fn is_signature(entry: &str) -> bool {
     let file =
         entry.strip_prefix("META-INF/").filter(|file| !file.contains('/')).map(str::to_ascii_uppercase);
     file.is_some_and(|file| {
-        file.starts_with("SIG-") || [".SF", ".RSA", ".DSA", ".EC"].iter().any(|it| file.ends_with(it))
+        file.starts_with("SIG-") || [".SF", ".RSA", ".DSA", ".EC"].iter().any(|ending| file.ends_with(ending))
     })
 }
 
-/// A header goes on in the lines after it that start with a space.
+/// A manifest without the digests of a signature. A header goes on in the lines after it that start with a space.
 fn without_digests(manifest: &[u8]) -> Vec<u8> {
     let mut is_digest = false;
     let lines = manifest.split_inclusive(|&byte| byte == b'\n').filter(|line| {
@@ -129,4 +135,21 @@ fn without_digests(manifest: &[u8]) -> Vec<u8> {
         !is_digest
     });
     lines.flatten().copied().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_is_a_file_right_in_meta_inf() {
+        assert_eq!(["META-INF/A.SF", "META-INF/a.rsa", "META-INF/SIG-A"].map(is_signature), [true; 3]);
+        assert_eq!(["META-INF/keys/A.RSA", "A.SF", MANIFEST].map(is_signature), [false; 3]);
+    }
+
+    #[test]
+    fn a_digest_goes_with_its_continuation_lines() {
+        let manifest = b"Name: A.class\r\nSHA-256-Digest: abc\r\n def\r\nSealed: tr\r\n ue\r\n";
+        assert_eq!(without_digests(manifest), b"Name: A.class\r\nSealed: tr\r\n ue\r\n");
+    }
 }

@@ -1,26 +1,35 @@
-//! `ducat instrument`: adds probes ahead of time. It never changes its input, and a failure leaves no output.
+//! Adds probes ahead of time. It never changes its input, and a failure leaves no output.
 
 mod jar;
 mod output;
 mod rewriter;
+
+pub use rewriter::{Summary, scopes_ahead_of_time};
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use ducat_coverage::json::SCHEMA;
+use anyhow::{Context, Result, ensure};
+use ducat_data::{Project, ScopeSet};
 use ducat_project::archive::Archive;
-use ducat_project::{Project, ProjectExt, class_name_of};
+use ducat_project::{ProjectExt, class_name_of};
 use rayon::prelude::*;
-use serde_json::json;
 use walkdir::WalkDir;
 
-use crate::arguments::Format;
-use crate::settings::Settings;
-use crate::terminal;
+use crate::{Messages, Workspace};
 use rewriter::Rewriter;
+
+pub struct Request<'r> {
+    /// Folders and jars. With none, the project's classes.
+    pub paths: &'r [PathBuf],
+    /// The folder to write to.
+    pub output: &'r Path,
+    pub scopes: ScopeSet,
+    /// Called as each class is done.
+    pub on_class: &'r (dyn Fn() + Sync),
+}
 
 struct Input {
     path: PathBuf,
@@ -28,47 +37,37 @@ struct Input {
     is_jar: bool,
 }
 
-pub fn instrument(settings: &Settings, paths: &[PathBuf]) -> Result<()> {
-    let output = settings.output.as_ref().context("name a folder for the result with --output DIR")?;
-    let project = settings.project_at(paths)?;
-    let output = real_path(&settings.folder.join(output));
+pub fn instrument(workspace: &Workspace, request: &Request, messages: &mut Messages) -> Result<Summary> {
+    let project = workspace.project_at(request.paths)?;
+    let output = real_path(&workspace.folder.join(request.output));
     ensure!(!output.is_file(), "{} is a file. --output takes a folder.", project.describe(&output));
     let inputs = inputs(&project, &output)?;
 
+    // On the output's own volume, so that the files can be moved there.
     let parent = output.ancestors().find(|folder| folder.is_dir()).unwrap_or(&output);
     let cannot_write = || format!("cannot write to {}", output.display());
     let draft = tempfile::Builder::new().prefix(".ducat-").tempdir_in(parent).with_context(cannot_write)?;
     let staged = draft.path().join("classes");
     let folders: BTreeSet<_> = inputs.keys().filter_map(|place| place.parent()).collect();
-    folders.iter().try_for_each(|it| fs::create_dir_all(staged.join(it))).with_context(cannot_write)?;
-    let rewriter = Rewriter::new(settings, &project)?;
-    let convert =
-        |(place, input): (&PathBuf, &Input)| convert(&project, &rewriter, input, &staged.join(place));
-    inputs.par_iter().map(convert).collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
-    let tally = rewriter.finish();
+    for folder in folders {
+        fs::create_dir_all(staged.join(folder)).with_context(cannot_write)?;
+    }
+
+    let rewriter = Rewriter::new(workspace, &project, request.scopes, request.on_class)?;
+    let results: Vec<_> = inputs
+        .par_iter()
+        .map(|(place, input)| convert(&project, &rewriter, input, &staged.join(place)))
+        .collect();
+    for result in results {
+        result?;
+    }
+    let summary = rewriter.finish();
     ensure!(
-        tally.classes_read > 0,
+        summary.classes_read > 0,
         "found no class to instrument. Compile first, and name a folder of classes or a jar."
     );
-    output::publish(settings, &project, &staged, &output)?;
-
-    for warning in tally.warnings.iter() {
-        terminal::warn(warning);
-    }
-    terminal::write_result(None, |out| match settings.format {
-        Format::Json => {
-            let classes = tally.classes_read;
-            let instrumented = tally.classes_changed;
-            writeln!(
-                out,
-                "{}",
-                json!({"schema": SCHEMA, "classes": classes, "instrumented": instrumented, "warnings": tally.warnings})
-            )
-        }
-        _ => {
-            writeln!(out, "Instrumented {} of {} classes.", tally.classes_changed, tally.classes_read)
-        }
-    })
+    output::publish(workspace, &project, &staged, &output, messages)?;
+    Ok(summary)
 }
 
 /// Each file to read, by its place in the output folder.
@@ -88,12 +87,15 @@ fn inputs(project: &Project, output: &Path) -> Result<BTreeMap<PathBuf, Input>> 
                 !output.join(place).starts_with(&root),
                 "--output would overwrite {shown}. Choose another folder."
             );
-            let earlier = entry.file_type().is_file().then(|| inputs.insert(place.into(), input)).flatten();
-            if let Some(earlier) = earlier.filter(|it| fs::read(&it.path).ok() != fs::read(entry.path()).ok())
+            if entry.file_type().is_file()
+                && let Some(earlier) = inputs.insert(place.into(), input)
             {
-                let one = project.describe(&earlier.path);
-                let other = project.describe(entry.path());
-                bail!("{one} and {other} would be the same file in the output. Instrument them separately.");
+                ensure!(
+                    fs::read(&earlier.path).ok() == fs::read(entry.path()).ok(),
+                    "{} and {} would be the same file in the output. Instrument them separately.",
+                    project.describe(&earlier.path),
+                    project.describe(entry.path())
+                );
             }
         }
     }
@@ -109,14 +111,15 @@ fn convert(project: &Project, rewriter: &Rewriter, input: &Input, target: &Path)
         jar::copy_launch_script(&input.path, &mut archive, &mut out).with_context(cannot_write)?;
         jar::rewrite(archive, rewriter, &mut out)?;
         out.flush().with_context(cannot_write)?;
-        let permissions = fs::metadata(&input.path).map(|jar| jar.permissions());
-        permissions.and_then(|it| fs::set_permissions(target, it)).with_context(cannot_write)
+        let permissions = fs::metadata(&input.path).with_context(cannot_write)?.permissions();
+        fs::set_permissions(target, permissions).with_context(cannot_write)?;
     } else if is_class(&input.path) {
         let bytes = ducat_project::read_class(project, &input.path)?;
-        fs::write(target, rewriter.rewrite(&shown, &bytes)?.unwrap_or(bytes)).with_context(cannot_write)
+        fs::write(target, rewriter.rewrite(&shown, &bytes)?.unwrap_or(bytes)).with_context(cannot_write)?;
     } else {
-        fs::copy(&input.path, target).map(drop).with_context(cannot_write)
+        fs::copy(&input.path, target).with_context(cannot_write)?;
     }
+    Ok(())
 }
 
 fn is_class(path: &Path) -> bool {
@@ -126,5 +129,5 @@ fn is_class(path: &Path) -> bool {
 /// Resolves links and `..` as far as the path exists.
 fn real_path(path: &Path) -> PathBuf {
     let resolved = |base: &Path| Some(dunce::canonicalize(base).ok()?.join(path.strip_prefix(base).ok()?));
-    path.ancestors().find_map(resolved).map_or_else(|| path.into(), |it| it.components().collect())
+    path.ancestors().find_map(resolved).map_or_else(|| path.into(), |real| real.components().collect())
 }

@@ -9,13 +9,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use ducat_data::Project;
 use ducat_instrumenter::Stage;
-use ducat_project::{Project, read_classes};
+use ducat_project::read_classes;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::settings::Settings;
-use crate::{json_file, terminal};
+use crate::{Message, Messages, Workspace, json_file};
 
 const FOLDER: &str = "instrumented";
 
@@ -26,9 +26,15 @@ struct Written {
 }
 
 /// Moves the files of `staged` into `output`, or else changes nothing there.
-pub fn publish(settings: &Settings, project: &Project, staged: &Path, output: &Path) -> Result<()> {
+pub fn publish(
+    workspace: &Workspace,
+    project: &Project,
+    staged: &Path,
+    output: &Path,
+    messages: &mut Messages,
+) -> Result<()> {
     let name = format!("{:016x}.json", xxh3_64(project.describe(output).as_bytes()));
-    let list = settings.data.join(FOLDER).join(name);
+    let list = workspace.data.join(FOLDER).join(name);
     let mut written: Written = json_file::load(&list).unwrap_or_default();
     let cannot_write = || format!("cannot write to {}", output.display());
     let mut unchanged = Vec::<PathBuf>::new();
@@ -49,9 +55,10 @@ pub fn publish(settings: &Settings, project: &Project, staged: &Path, output: &P
         }
         let new = hash_of(entry.path()).with_context(cannot_write)?;
         if exists {
-            let Some(old) = target.is_file().then(|| hash_of(&target).ok()).flatten() else {
+            if !target.is_file() {
                 return refuse(project, &target);
-            };
+            }
+            let Ok(old) = hash_of(&target) else { return refuse(project, &target) };
             let is_ours = !target.is_symlink()
                 && (written.files.get(&key) == Some(&old) || has_probes(project, &target));
             if !is_ours && old != new {
@@ -65,12 +72,14 @@ pub fn publish(settings: &Settings, project: &Project, staged: &Path, output: &P
         written.files.insert(key, new);
     }
     unchanged.iter().try_for_each(fs::remove_file).with_context(cannot_write)?;
-    let parent = output.parent().map_or(Ok(()), fs::create_dir_all);
-    parent.and_then(|()| move_into_place(staged, output)).with_context(cannot_write)?;
-    if let Err(error) = json_file::store(settings, &list, &written) {
-        terminal::warn(&format!(
+    if let Some(parent) = output.parent() {
+        fs::create_dir_all(parent).with_context(cannot_write)?;
+    }
+    move_into_place(staged, output).with_context(cannot_write)?;
+    if let Err(error) = json_file::store(workspace, &list, &written) {
+        messages.push(Message::Warning(format!(
             "{error:#}, so a later `ducat instrument` will not replace these resources."
-        ));
+        )));
     }
     Ok(())
 }

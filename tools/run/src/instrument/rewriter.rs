@@ -3,111 +3,119 @@
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
-use ducat_classfile::{ClassFile, display, dotted};
-use ducat_collector::{Coverage, Note, Record};
-use ducat_coverage::text::missing_classes;
-use ducat_instrumenter::{ClassId, Extras, Stage, instrument_ahead_with};
-use ducat_method::Depth;
-use ducat_project::{Project, ProjectExt, Selection};
+use ducat_classfile::{ClassFile, display};
+use ducat_coverage::wording::missing_classes;
+use ducat_data::{ClassId, Depth, ExecutionData, Note, Project, Scope, ScopeSet};
+use ducat_instrumenter::{Extras, Instrumented, Stage, instrument_ahead_with};
+use ducat_project::{ProjectExt, Selection};
 
-use crate::progress::Progress;
-use crate::settings::Settings;
-use crate::{effects, snapshot};
+use crate::{Workspace, classes, effects};
 
 #[derive(Default)]
-pub struct Tally {
+pub struct Summary {
     pub classes_read: usize,
     pub classes_changed: usize,
+    /// Sorted.
     pub warnings: Vec<String>,
 }
 
-pub struct Rewriter {
-    selection: Selection,
-    /// Has the changes for state scope, and nothing otherwise.
-    analysed: Coverage,
-    has_paths: bool,
-    tally: Mutex<Tally>,
-    progress: Progress,
+/// The scopes whose probes can be added ahead of time. The agent adds the others as classes load.
+pub fn scopes_ahead_of_time() -> ScopeSet {
+    Scope::Method | Scope::State | Scope::Path
 }
 
-impl Rewriter {
-    pub fn new(settings: &Settings, project: &Project) -> Result<Self> {
-        let mut analysed = Coverage::default();
-        if settings.scopes.state {
-            for file in snapshot::read(project)? {
-                analysed.add(Record::Class(file));
-            }
-            effects::add_changes(settings, &mut analysed, |_| effects::last_libraries(settings));
+pub(super) struct Rewriter<'r> {
+    selection: Selection,
+    scopes: ScopeSet,
+    /// Has the changes for state scope, and nothing otherwise.
+    analysed: ExecutionData,
+    summary: Mutex<Summary>,
+    on_class: &'r (dyn Fn() + Sync),
+}
+
+impl<'r> Rewriter<'r> {
+    pub fn new(
+        workspace: &Workspace,
+        project: &Project,
+        scopes: ScopeSet,
+        on_class: &'r (dyn Fn() + Sync),
+    ) -> Result<Self> {
+        let mut analysed = ExecutionData::default();
+        if scopes.contains(Scope::State) {
+            analysed = classes::as_data(classes::read(project)?);
+            effects::add_changes(&mut analysed, &workspace.overrides, |_| workspace.last_libraries());
         }
         let missing = analysed.notes.iter().filter_map(|note| match note {
             Note::MissingClass(class) => Some(class),
             _ => None,
         });
-        let mut warnings = Vec::from_iter(missing_classes(&missing.collect::<Vec<_>>()));
-        let on_load = [
-            ("class", settings.class_scope),
-            ("relation", settings.relation_scope),
-            ("context", settings.context_scope),
-        ];
-        warnings.extend(on_load.into_iter().filter(|it| it.1).map(|(scope, _)| {
-            format!("{scope} scope is added as classes load. Give --scope {scope}, and --classes with the originals, to `run` or `agent`.")
-        }));
-        let tally = Mutex::new(Tally { warnings, ..Tally::default() });
-        let progress = Progress::new("Instrumenting classes", None);
-        Ok(Self {
-            selection: project.selection(),
-            analysed,
-            has_paths: settings.scopes.path,
-            tally,
-            progress,
-        })
+        let mut summary = Summary::default();
+        summary.warnings.extend(missing_classes(&missing.collect::<Vec<_>>()));
+        for scope in scopes - scopes_ahead_of_time() {
+            summary.warnings.push(format!(
+                "{scope} scope is added as classes load. Give --scope {scope}, and --classes with the originals, to `run` or `agent`."
+            ));
+        }
+        Ok(Self { selection: project.selection(), scopes, analysed, summary: Mutex::new(summary), on_class })
     }
 
-    /// The class with probes, or `None` if it stays as it is.
-    pub fn rewrite(&self, origin: &str, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    /// The class with probes, or `None` if it stays as it is. `path` is for messages.
+    pub fn rewrite(&self, path: &str, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
         let class = ClassFile::parse(bytes)
-            .map_err(|error| anyhow!("{origin} is not a readable class: {error}. Compile it again."))?;
-        ensure!(
-            Stage::of(bytes) == Stage::Original,
-            "{origin} already has ducat's probes. Name its original."
-        );
-        let name = dotted(class.name);
-        let changes = self.analysed.changes.get(&ClassId::of(bytes)).and_then(|changes| changes.first());
-        let extras = Extras { changes, has_paths: self.has_paths };
-        let rewritten = self.selection.has(&name).then(|| instrument_ahead_with(bytes, &extras)).transpose();
-        let rewritten = rewritten.unwrap_or_else(|error| {
-            self.warn(format!("{name} is not measured: {error}"));
-            None
+            .map_err(|error| anyhow!("{path} is not a readable class: {error}. Compile it again."))?;
+        ensure!(Stage::of(bytes) == Stage::Original, "{path} already has ducat's probes. Name its original.");
+        let changed = match self.add_probes(&class, bytes) {
+            Some(instrumented) if instrumented.table.sites > 0 => Some(instrumented.bytes),
+            _ => None,
+        };
+        self.update(|summary| {
+            summary.classes_read += 1;
+            summary.classes_changed += usize::from(changed.is_some());
         });
-        for sites in rewritten.iter().flat_map(|it| &it.table.methods) {
-            let method = || display(class.methods[usize::from(sites.method)].name);
-            match &sites.depth {
-                Depth::Pairs => {}
-                Depth::Branches(reason) => self
-                    .warn(format!("{name}.{} has only its branches and lines measured: {reason}", method())),
-                Depth::Nothing(reason) => self.warn(format!("{name}.{} is not measured: {reason}", method())),
-            }
-        }
-        let changed = rewritten.filter(|it| it.table.sites > 0).map(|it| it.bytes);
-        self.update(|tally| {
-            tally.classes_read += 1;
-            tally.classes_changed += usize::from(changed.is_some());
-        });
-        self.progress.step();
+        (self.on_class)();
         Ok(changed)
     }
 
+    /// Warns of all that is selected and gets fewer probes than it should.
+    fn add_probes(&self, class: &ClassFile, bytes: &[u8]) -> Option<Instrumented> {
+        let name = class.class_name().dotted();
+        if !self.selection.has(&name) {
+            return None;
+        }
+        let changes = self.analysed.changes.get(&ClassId::of(bytes)).and_then(|changes| changes.first());
+        let extras = Extras { changes, has_paths: self.scopes.contains(Scope::Path) };
+        let instrumented = match instrument_ahead_with(bytes, &extras) {
+            Ok(instrumented) => instrumented,
+            Err(error) => {
+                self.warn(format!("{name} is not measured: {error}"));
+                return None;
+            }
+        };
+        for sites in &instrumented.table.methods {
+            let shortfall = match &sites.depth {
+                Depth::Pairs => continue,
+                Depth::Branches(reason) => format!("has only its branches and lines measured: {reason}"),
+                Depth::Nothing(reason) => format!("is not measured: {reason}"),
+            };
+            self.warn(format!(
+                "{name}.{} {shortfall}",
+                display(class.methods[usize::from(sites.method)].name)
+            ));
+        }
+        Some(instrumented)
+    }
+
     pub fn warn(&self, warning: String) {
-        self.update(|tally| tally.warnings.push(warning));
+        self.update(|summary| summary.warnings.push(warning));
     }
 
-    fn update(&self, change: impl FnOnce(&mut Tally)) {
-        change(&mut self.tally.lock().unwrap_or_else(PoisonError::into_inner));
+    fn update(&self, change: impl FnOnce(&mut Summary)) {
+        change(&mut self.summary.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
-    pub fn finish(self) -> Tally {
-        let mut tally = self.tally.into_inner().unwrap_or_else(PoisonError::into_inner);
-        tally.warnings.sort();
-        tally
+    pub fn finish(self) -> Summary {
+        let mut summary = self.summary.into_inner().unwrap_or_else(PoisonError::into_inner);
+        summary.warnings.sort();
+        summary
     }
 }

@@ -1,0 +1,51 @@
+//! The settings of a build's plugin, which are those of `run`, `report` and `check` together.
+
+use std::path::Path;
+
+use anyhow::Result;
+use ducat_run::Workspace;
+
+use super::destination::Destination;
+use super::file::SettingsFile;
+use super::recording::RunSettings;
+use super::results::{GateSettings, ResultSettings, usual_scopes};
+use crate::arguments::{Format, PluginCall};
+
+/// All are resolved at each step, so that a mistake in them shows before the tests run.
+pub struct PluginSettings {
+    pub run: RunSettings,
+    /// One for each format.
+    pub reports: Vec<(ResultSettings, Destination)>,
+    pub check: ResultSettings,
+    pub gates: GateSettings,
+}
+
+impl PluginSettings {
+    pub fn resolve(call: &PluginCall, file: &SettingsFile, workspace: &Workspace) -> Result<Self> {
+        let check_flags = call.as_check();
+        let gates = GateSettings::resolve(&check_flags, file);
+        let check = ResultSettings::of_check(&check_flags, &gates, file)?;
+        let mut run = RunSettings::resolve(&call.as_run(), file, workspace);
+        run.summary.ignore.clone_from(&check.ignore);
+        let mut reports = Vec::new();
+        for &format in &call.formats {
+            let settings = ResultSettings::of_report(&call.as_report(usual_scopes(format)), format, file)?;
+            let output = Some(Path::new(&call.reports).join(file_of(format)));
+            reports.push((settings, Destination { format, output }));
+        }
+        Ok(Self { run, reports, check, gates })
+    }
+}
+
+fn file_of(format: Format) -> &'static str {
+    match format {
+        Format::Html => "html",
+        Format::Json => "ducat.json",
+        Format::Jacoco => "jacoco.xml",
+        Format::Cobertura => "cobertura.xml",
+        Format::Lcov => "lcov.info",
+        Format::Sarif => "ducat.sarif",
+        Format::Markdown => "ducat.md",
+        _ => "ducat.txt",
+    }
+}

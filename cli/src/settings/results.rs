@@ -1,0 +1,178 @@
+//! The settings of a report: its scope, its criterion, and what counts in it.
+
+use anyhow::{Context, Result, bail, ensure};
+use ducat_coverage::{Criterion, Gate, PUseRule, scopes};
+use ducat_data::{Scope, ScopeSet};
+use ducat_program::contexts::ContextLevel;
+use ducat_render::text::Layout;
+
+use super::analysis::AnalysisSettings;
+use super::file::SettingsFile;
+use crate::arguments::{
+    AnalysisFlags, CheckFlags, CountingFlags, Format, ReportFlags, ResultFlags, SuspectsFlags,
+};
+
+pub struct ResultSettings {
+    pub scope: Scope,
+    /// What methods are ranked by.
+    pub criterion: Criterion,
+    pub level: ContextLevel,
+    pub p_use: PUseRule,
+    /// The git revision since which changes count.
+    pub diff: Option<String>,
+    pub ignore: Vec<String>,
+    pub ignore_annotations: Vec<String>,
+    pub program: AnalysisSettings,
+    /// Whether a result lists everything, and not only what matters most.
+    pub all: bool,
+}
+
+pub struct GateSettings {
+    pub min: Vec<Gate>,
+    pub allow_incomplete: bool,
+}
+
+impl GateSettings {
+    pub fn resolve(flags: &CheckFlags, file: &SettingsFile) -> Self {
+        Self {
+            min: if flags.min.is_empty() { file.min.clone() } else { flags.min.clone() },
+            allow_incomplete: flags.allow_incomplete || file.allow_incomplete,
+        }
+    }
+}
+
+impl ResultSettings {
+    /// For figures in method scope, as at the end of a run.
+    pub fn of_summary(program: &AnalysisFlags, file: &SettingsFile) -> Self {
+        Self {
+            scope: Scope::Method,
+            criterion: Criterion::default(),
+            level: ContextLevel::default(),
+            p_use: file.p_use.map(PUseRule::from).unwrap_or_default(),
+            diff: None,
+            ignore: file.ignore.as_slice().to_vec(),
+            ignore_annotations: file.ignore_annotation.as_slice().to_vec(),
+            program: AnalysisSettings::resolve(program, file),
+            all: file.all,
+        }
+    }
+
+    pub fn of_pairs(flags: &ResultFlags, file: &SettingsFile) -> Result<Self> {
+        Self::resolve(flags, None, &[], ScopeSet::all(), file)
+    }
+
+    /// For `explain` and `graph`. Relation scope has the pairs of method scope, so the file's is not worth its analysis.
+    pub fn of_one_place(flags: &ResultFlags, file: &SettingsFile) -> Result<Self> {
+        Self::resolve(flags, None, &[], ScopeSet::all() - Scope::Relation, file)
+    }
+
+    pub fn of_suspects(flags: &SuspectsFlags, file: &SettingsFile) -> Result<Self> {
+        let settings = Self::resolve(&flags.result, None, &[], without_analysis(), file)?;
+        Ok(Self { all: flags.all || file.all, ..settings })
+    }
+
+    pub fn of_report(flags: &ReportFlags, format: Format, file: &SettingsFile) -> Result<Self> {
+        let settings = Self::resolve(&flags.result, flags.criterion, &[], usual_scopes(format), file)?;
+        Ok(Self { all: flags.all || file.all, ..settings.counting(&flags.counting, file) })
+    }
+
+    pub fn of_check(flags: &CheckFlags, gates: &GateSettings, file: &SettingsFile) -> Result<Self> {
+        let settings = Self::resolve(&flags.result, None, &gates.min, ScopeSet::all(), file)?;
+        Ok(Self { all: flags.all || file.all, ..settings.counting(&flags.counting, file) })
+    }
+
+    /// A flag may name any scope, but the file only one of the `usual` ones of this result.
+    fn resolve(
+        flags: &ResultFlags,
+        criterion: Option<Criterion>,
+        gates: &[Gate],
+        usual: ScopeSet,
+        file: &SettingsFile,
+    ) -> Result<Self> {
+        let (scope, criterion) = scope_and_criterion(flags.scope, criterion, gates, usual, file)?;
+        let mut level = ContextLevel::default();
+        if let Some(number) = flags.level.or(file.level) {
+            let named = ContextLevel::ALL.get(usize::from(number));
+            level = *named.with_context(|| format!("there is no level {number}. Give 0, 1, 2 or 3."))?;
+        }
+        ensure!(
+            scope == Scope::Context || flags.level.is_none(),
+            "only context scope has levels. Add --scope context."
+        );
+        Ok(Self {
+            scope,
+            criterion,
+            level,
+            ignore: file.ignore.unless(&flags.ignore),
+            ignore_annotations: file.ignore_annotation.unless(&flags.ignore_annotation),
+            ..Self::of_summary(&flags.program, file)
+        })
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout { everything: self.all, criterion: self.criterion }
+    }
+
+    fn counting(self, flags: &CountingFlags, file: &SettingsFile) -> Self {
+        Self {
+            diff: flags.diff.clone().or(file.diff.clone()),
+            p_use: flags.p_use.map_or(self.p_use, PUseRule::from),
+            ..self
+        }
+    }
+}
+
+/// The scopes that need no analysis of the whole program.
+fn without_analysis() -> ScopeSet {
+    ScopeSet::all().iter().filter(|&scope| scopes::rules(scope).analysis.is_none()).collect()
+}
+
+/// The scopes that a report takes from a list of those to record. What other tools read does not pay for an analysis
+/// unless a flag asks for it.
+pub(super) fn usual_scopes(format: Format) -> ScopeSet {
+    if matches!(format, Format::Text | Format::Json | Format::Html) {
+        ScopeSet::all()
+    } else {
+        without_analysis()
+    }
+}
+
+/// The scope is the flag's, or else the first usual one of the file's. But a criterion such as all-relations, which only one scope
+/// has, selects that scope, provided that the pairs stay the same.
+fn scope_and_criterion(
+    scope_flag: Option<Scope>,
+    criterion_flag: Option<Criterion>,
+    gates: &[Gate],
+    usual: ScopeSet,
+    file: &SettingsFile,
+) -> Result<(Scope, Criterion)> {
+    let named =
+        scope_flag.or(file.scope.iter().copied().find(|&scope| usual.contains(scope))).unwrap_or_default();
+    let may_change = scopes::rules(named).has_method_pairs;
+    // The file's criterion is for whichever scope is shown without a flag.
+    let suits = |&criterion: &Criterion| {
+        only_scope_with(criterion)
+            .is_none_or(|owner| usual.contains(owner) && may_change && scope_flag.is_none())
+    };
+    let criterion = criterion_flag.or(file.criterion.filter(suits));
+
+    let of_gates = gates.iter().map(|gate| gate.criterion);
+    let scope = match of_gates.clone().chain(criterion).find_map(only_scope_with) {
+        Some(owner) if may_change => owner,
+        _ => named,
+    };
+    for demanded in of_gates.chain(criterion_flag) {
+        if let Some(reason) = scopes::lacks(scope, demanded) {
+            bail!(reason);
+        }
+    }
+    Ok((scope, criterion.unwrap_or(scopes::rules(scope).ranked_by)))
+}
+
+/// The scope whose own requirements a criterion counts, unless those are pairs.
+fn only_scope_with(criterion: Criterion) -> Option<Scope> {
+    if criterion == scopes::rules(Scope::Method).criterion {
+        return None;
+    }
+    ScopeSet::all().iter().find(|&scope| scopes::rules(scope).criterion == criterion)
+}
