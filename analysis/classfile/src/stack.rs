@@ -75,15 +75,6 @@ impl Effect {
             Self::Swap => 2,
         }
     }
-
-    #[deprecated(note = "use OperandStack, or interpreter::interpret")]
-    pub fn apply<T: Copy>(self, stack: &mut Vec<T>, result: impl FnOnce(&[T]) -> T) -> Option<()> {
-        let result = result(&stack[stack.len().checked_sub(self.needs())?..]);
-        let mut slots = OperandStack(std::mem::take(stack));
-        slots.apply(self, result);
-        *stack = slots.0;
-        Some(())
-    }
 }
 
 /// An operand stack of abstract values, one for each slot, with the topmost last.
@@ -162,11 +153,6 @@ impl<Value> DerefMut for OperandStack<Value> {
     fn deref_mut(&mut self) -> &mut [Value] {
         &mut self.0
     }
-}
-
-#[deprecated(note = "use OperandStack::split_for")]
-pub fn underflow(instruction: &Instruction) -> Error {
-    Error::BadCode { offset: instruction.offset.into(), problem: "the operand stack runs empty" }
 }
 
 /// Whether loading this constant may have to load a class or run a bootstrap method.
