@@ -83,7 +83,8 @@ impl<'a> Method<'a> {
 
     /// The labels of the instructions that have this opcode.
     pub(crate) fn labels_of(&self, opcode: u8) -> impl Iterator<Item = Label> + '_ {
-        self.labels().filter(move |&label| self.instructions()[label].opcode == opcode)
+        let instructions = self.instructions().iter().enumerate();
+        instructions.filter(move |(_, instruction)| instruction.opcode == opcode).map(|(label, _)| label)
     }
 
     /// The field or method that an instruction refers to.

@@ -14,7 +14,7 @@ use crate::dataflow::{Analysis, Order, Solver};
 use crate::{Code, Label};
 
 /// A set of added locals. Every instruction has one, so a small set must not allocate, as a `FixedBitSet` does.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct LocalSet(SmallVec<[u64; 2]>);
 
 impl LocalSet {
@@ -38,31 +38,32 @@ pub(super) struct Assigned<'p> {
     code: &'p Code<'p>,
     patch: &'p Patch,
     joins: FixedBitSet,
-    /// For each instruction, the locals that are assigned on arrival at its landing.
+    /// For each instruction, the locals that are assigned on arrival at its landing. Empty if there are no locals.
     on_arrival: Vec<LocalSet>,
 }
 
 impl<'p> Assigned<'p> {
     pub fn of(code: &'p Code, patch: &'p Patch) -> Self {
+        if patch.locals == 0 {
+            return Self { code, patch, joins: FixedBitSet::new(), on_arrival: Vec::new() };
+        }
         let count = code.instructions.len();
         let on_arrival = vec![LocalSet::filled_with(u64::MAX, patch); count];
         let mut assigned = Self { code, patch, joins: code.join_points(), on_arrival };
-        if patch.locals > 0 {
-            let mut at_entry = LocalSet::filled_with(0, patch);
-            at_entry.add_stores(patch, Place::Entry);
-            let mut solver = Solver::new(count, Order::ForwardSweeps);
-            solver.send(&mut assigned, 0, &at_entry);
-            let Ok(()) = solver.solve(&mut assigned);
-        }
+        let mut at_entry = LocalSet::filled_with(0, patch);
+        at_entry.add_stores(patch, Place::Entry);
+        let mut solver = Solver::new(count, Order::ForwardSweeps);
+        solver.send(&mut assigned, 0, &at_entry);
+        let Ok(()) = solver.solve(&mut assigned);
         assigned
     }
 
-    pub fn on_arrival(&self, label: Label) -> &LocalSet {
-        &self.on_arrival[label]
+    pub fn on_arrival(&self, label: Label) -> LocalSet {
+        self.on_arrival.get(label).cloned().unwrap_or_default()
     }
 
     pub fn on_leaving(&self, label: Label) -> LocalSet {
-        let mut locals = self.on_arrival[label].clone();
+        let mut locals = self.on_arrival(label);
         locals.add_stores(self.patch, Place::Before(label));
         locals
     }

@@ -61,14 +61,14 @@ pub(super) fn rebuild<'a>(
         let frame = match place {
             FramePlace::Original(position) => {
                 let (label, frame) = &originals[position];
-                extend(Cow::Borrowed(frame), assigned.on_arrival(*label))
+                extend(Cow::Borrowed(frame), &assigned.on_arrival(*label))
             }
             FramePlace::Trampoline { to, from } => extend(at_target(to)?, &assigned.on_leaving(from)),
-            FramePlace::LoopCopy { head } => extend(at_target(head)?, assigned.on_arrival(head)),
+            FramePlace::LoopCopy { head } => extend(at_target(head)?, &assigned.on_arrival(head)),
             FramePlace::Unwinder { is_early } => {
                 let locals = if is_early { vec![Type::UninitializedThis] } else { Vec::new() };
                 let frame = StackMapFrame { locals, stack: vec![Type::Named(b"java/lang/Throwable")] };
-                extend(Cow::Owned(frame), assigned.on_arrival(0))
+                extend(Cow::Owned(frame), &assigned.on_arrival(0))
             }
             FramePlace::AfterTest(jump) => {
                 let earlier = &originals[..originals.partition_point(|&(label, _)| label <= jump)];

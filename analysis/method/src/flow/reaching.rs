@@ -35,26 +35,34 @@ pub(crate) fn solve(flow: &Flow, reads: &[Read], exceptions: ExceptionEdges) -> 
     if blocks.len() * flow.definitions.len() > MAX_BITS {
         return None;
     }
+    if reads.is_empty() {
+        return Some(Vec::new());
+    }
     let mut analysis = ReachingDefinitions::new(flow, exceptions);
     let mut solver = Solver::new(blocks.len(), Order::ForwardSweeps);
-    let empty = FixedBitSet::with_capacity(flow.definitions.len());
-    // A handler's own definitions reach further, even if no exception edge is followed to it.
-    for node in (0..blocks.len()).filter(|&node| blocks[node].reachable) {
-        solver.send(&mut analysis, node, &empty);
+    let mut set = analysis.at_entry();
+    solver.send(&mut analysis, 0, &set);
+    // A handler's own definitions reach further, even if no edge is followed to it. So do those of a coroutine's stubs.
+    if exceptions != ExceptionEdges::Possible || !flow.idioms.suspensions().is_empty() {
+        set.clear();
+        for node in (0..blocks.len()).filter(|&node| blocks[node].reachable) {
+            solver.send(&mut analysis, node, &set);
+        }
     }
-    let at_entry = analysis.at_entry();
-    solver.send(&mut analysis, 0, &at_entry);
     let Ok(()) = solver.solve(&mut analysis);
 
     let mut reaching = Vec::with_capacity(reads.len());
     let mut pairs = 0;
     // The set holds before the first of these labels, which are the rest of a block.
-    let mut set = empty.clone();
+
     let mut rest = 0..0;
     for read in reads {
         if !rest.contains(&read.at) {
             rest = flow.graph.block_at(read.at).labels.clone();
-            set.clone_from(solver.state(flow.graph.index_at(read.at)).unwrap_or(&empty));
+            match solver.state(flow.graph.index_at(read.at)) {
+                Some(on_entry) => set.clone_from(on_entry),
+                None => set.clear(),
+            }
         }
         for label in rest.start..read.at {
             analysis.define(label, &mut set);
@@ -114,6 +122,7 @@ impl<'f, 'a> ReachingDefinitions<'f, 'a> {
     }
 
     /// Applies the definitions at `label`, and tells whether there are any.
+    #[inline]
     fn define(&self, label: Label, set: &mut FixedBitSet) -> bool {
         let definitions = self.first_definitions[label] as usize..self.first_definitions[label + 1] as usize;
         for definition in definitions.clone() {
