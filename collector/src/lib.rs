@@ -5,8 +5,8 @@
 //! Recorder ──► ring ──► journal ──► Session::collect ──► ExecutionData ──► Store
 //! ```
 //!
-//! A [`Session`] is a folder that JVMs record into, and a [`Store`] is a data folder with its sessions and its stored run.
-//! Their files are sequences of checksummed [`Record`](ducat_data::Record)s, so a damaged one still gives what is intact.
+//! A [`Session`] is a folder that JVMs record into, and a [`Store`] is a data folder with its sessions and its stored
+//! run. Their files are sequences of checksummed records, so a damaged one still gives what is intact.
 
 mod build_output;
 mod data_file;

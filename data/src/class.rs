@@ -31,7 +31,8 @@ pub struct ClassData {
 }
 
 impl ClassData {
-    /// Of two files with the same bytes, keeps one that the project has as it is, and then the one with the lesser path.
+    /// Of two files with the same bytes, keeps one that the project has as it is, and then the one with the lesser
+    /// path.
     pub(crate) fn add_file(&mut self, file: StoredClass) {
         let is_better = |known: &StoredClass| (file.mismatch, &file.origin) < (known.mismatch, &known.origin);
         if self.file.as_ref().is_none_or(is_better) {

@@ -1,6 +1,7 @@
 //! What a class's probes mean.
 //!
-//! A probe reports the number of its *probe site*, and some bits. The class's [`SiteTable`] says which facts that proves.
+//! A probe reports the number of its *probe site*, and some bits. The class's [`SiteTable`] says which facts that
+//! proves.
 
 use serde::{Deserialize, Serialize};
 

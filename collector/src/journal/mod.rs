@@ -16,7 +16,8 @@ use std::time::SystemTime;
 const JOURNAL: &str = "journal";
 const RING: &str = "ring";
 
-/// The journal of one JVM. Its name is `START-PID.journal`. That sorts by age, and the process id alone repeats across containers.
+/// The journal of one JVM. Its name is `START-PID.journal`. That sorts by age, and the process id alone repeats
+/// across containers.
 pub(crate) struct Journal {
     pub path: PathBuf,
     pub process: u32,

@@ -138,7 +138,8 @@ impl Timeline {
     }
 }
 
-/// A data provider, or a second try, runs a test several times under one name. These become `name[1]`, `name[2]` and so on.
+/// A data provider, or a second try, runs a test several times under one name. These become `name[1]`, `name[2]` and
+/// so on.
 fn number_repeats(tests: &mut [Test]) {
     let mut by_name = FxHashMap::<String, Vec<usize>>::default();
     for (index, test) in tests.iter().enumerate() {
@@ -157,8 +158,8 @@ mod tests {
 
     use super::*;
 
-    /// In a script, `+a` starts the test `a`, `-0` passes the first test, `!0` withdraws it, and a digit hits that probe site.
-    /// Each expected test has its name, `*` if it overlapped, its outcome and its probe sites.
+    /// In a script, `+a` starts the test `a`, `-0` passes the first test, `!0` withdraws it, and a digit hits that
+    /// probe site. Each expected test has its name, `*` if it overlapped, its outcome and its probe sites.
     #[track_caller]
     fn check(script: &str, expected: &[&str]) {
         let mut timeline = Timeline::default();

@@ -85,7 +85,8 @@ impl Store {
         Ok(lock)
     }
 
-    /// Locks `folder`, which is this one or its spare. Nothing is ever written to the file, so it may as well be the user's.
+    /// Locks `folder`, which is this one or its spare. Nothing is ever written to the file, so it may as well be the
+    /// user's.
     fn lock_file(&self, folder: &Path) -> Result<File> {
         let path = folder.join(LOCK);
         let opened = File::options().write(true).create(true).truncate(false).open(&path);
@@ -102,7 +103,8 @@ impl Store {
             || self.spare().is_some_and(|spare| is_locked(&spare.folder.join(LOCK)))
     }
 
-    /// Creates a run's session. Each has a new folder, so that a JVM left over from an earlier one cannot write into it.
+    /// Creates a run's session. Each has a new folder, so that a JVM left over from an earlier one cannot write into
+    /// it.
     pub fn start_run(&self, lock: &RunLock, project: &Project) -> Result<Session> {
         let name = Session::name_for_run(SystemTime::now());
         if build_output::may_be_cleaned(&self.folder, &project.folder)

@@ -37,7 +37,8 @@ impl Store {
         self.complete_run().map_or(Ok(()), |stored| self.keep(&stored))
     }
 
-    /// Makes a run the previous one, unless that covers much more: a run of one test does not take the place of a suite's.
+    /// Makes a run the previous one, unless that covers much more: a run of one test does not take the place of a
+    /// suite's.
     fn keep(&self, run: &ExecutionData) -> Result<()> {
         if self.has_fuller_previous(run) {
             return Ok(());
@@ -62,7 +63,8 @@ impl Store {
 
 /// Whether the later run covers less, and has lost much of what the earlier one covered.
 ///
-/// It counts stretches of code and branches, which every run records. A recompiled class has only their number to go by.
+/// It counts stretches of code and branches, which every run records. A recompiled class has only their number to go
+/// by.
 fn covers_much_less(later: &ExecutionData, earlier: &ExecutionData) -> bool {
     let now = &later.project;
     let before = &earlier.project;

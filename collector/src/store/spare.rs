@@ -79,7 +79,8 @@ impl Store {
         Ok(())
     }
 
-    /// Puts the stored data back for a command that only reads, after a run that was killed. Reading must work where this cannot.
+    /// Puts the stored data back for a command that only reads, after a run that was killed. Reading must work where
+    /// this cannot.
     pub fn recover_killed_run(&self) {
         if !self.has_saved_run() && self.spare().is_some() {
             let _ = self.lock();
@@ -109,7 +110,8 @@ impl Store {
         fs::write(&place, frames::header()).map_err(Error::io("write", &place))
     }
 
-    /// Copies the stored data, and overwrites nothing. ducat never changes a stored run in place, so a hard link is as good as a copy.
+    /// Copies the stored data, and overwrites nothing. ducat never changes a stored run in place, so a hard link is
+    /// as good as a copy.
     fn copy_data_to(&self, other: &Self) -> Result<()> {
         let mut files = vec![self.folder.join(COVERAGE), self.previous().folder.join(COVERAGE)];
         files.retain(|file| ownership::is_data_file(file));

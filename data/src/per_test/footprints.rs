@@ -129,7 +129,8 @@ impl Footprint {
         [&mut self.used, &mut self.inherited, &mut self.unseen]
     }
 
-    /// Adds the footprint from another run. A run in which the class did not run says nothing against one in which it did.
+    /// Adds the footprint from another run. A run in which the class did not run says nothing against one in which it
+    /// did.
     fn add(&mut self, other: Self) {
         match (&mut self.tests, &other.tests) {
             (None, Some(_)) => {

@@ -1,4 +1,5 @@
-//! The bytes of stored types, written out from postcard's wire format. A failure here means that old data no longer opens.
+//! The bytes of stored types, written out from postcard's wire format. A failure here means that old data no longer
+//! opens.
 //!
 //! A variant is its index, a number is a varint, a list or a text is its length and its items, and an option starts
 //! with 0 or 1. Structs, tuples and arrays are only their parts.
