@@ -5,21 +5,14 @@ use std::fs::{self, File};
 use crate::support::{Report, Run, Sandbox, till};
 
 #[test]
-fn run_leaves_the_streams_to_the_command() {
+fn run_leaves_the_streams_and_the_options_to_the_command() {
     let sandbox = till();
     sandbox.write("input", "3\n");
     let mut run = sandbox.measure_command(&["shop.Till", "-"]);
-    let outcome = run.stdin(File::open(sandbox.path("input")).unwrap()).run().succeeds();
+    run.env("JAVA_TOOL_OPTIONS", "-Dkept=yes").stdin(File::open(sandbox.path("input")).unwrap());
+    let outcome = run.run().succeeds().says("JAVA_TOOL_OPTIONS: -Dkept=yes -agentpath:");
     assert_eq!(outcome.says("To see more: ducat report").stdout, "30\n");
     assert_eq!(sandbox.read(".ducat/.gitignore"), b"*\n");
-}
-
-#[test]
-fn run_keeps_the_options_that_are_already_set() {
-    let sandbox = till();
-    let mut run = sandbox.measure_command(&["shop.Till"]);
-    run.env("JAVA_TOOL_OPTIONS", "-Dkept=yes");
-    run.run().succeeds().says("JAVA_TOOL_OPTIONS: -Dkept=yes -agentpath:");
 }
 
 #[test]
@@ -184,7 +177,7 @@ fn pairs_lists_what_a_run_would_measure_and_ids_survive_edits() {
     let sandbox = till();
     sandbox.measure(&["shop.Till", "1"]).succeeds();
     let ids = |report: &Report| {
-        report.method("shop.Till", "price").pairs.iter().map(|it| it.id.clone()).collect::<Vec<_>>()
+        report.method("shop.Till", "price").pairs.iter().map(|pair| pair.id.clone()).collect::<Vec<_>>()
     };
     let measured = ids(&sandbox.report());
     let source = String::from_utf8(sandbox.read("src/shop/Till.java")).unwrap();
@@ -204,8 +197,12 @@ fn a_definition_that_reaches_no_use_is_listed_outside_the_totals() {
     let source = "class A { int f(int spare) {\nfinal int k = 3;\nint a = hashCode();\na = k;\nreturn a; } }";
     sandbox.write("src/A.java", source).compile(&[]);
     let report = Report::parse(&sandbox.ducat(&["pairs", "classes", "--format", "json"]).succeeds().stdout);
-    let unused: Vec<_> =
-        report.method("A", "f").unused.iter().map(|it| (it.variable.as_str(), it.def.line)).collect();
+    let unused: Vec<_> = report
+        .method("A", "f")
+        .unused
+        .iter()
+        .map(|unused| (unused.variable.as_str(), unused.def.line))
+        .collect();
     assert_eq!(unused, [("spare", 2), ("a", 3)]);
     assert_eq!(report.total("all-defs"), (0, 1));
 }

@@ -78,7 +78,9 @@ fn markers<'t>(text: &'t str, comment: &Range<usize>) -> impl Iterator<Item = (u
     let start = comment.start;
     let body = text[comment.clone()].trim_end_matches("*/");
     body.match_indices(IGNORE_MARKER)
-        .filter(move |&(at, _)| body[..at].ends_with(|it: char| it.is_whitespace() || "/*".contains(it)))
+        .filter(move |&(at, _)| {
+            body[..at].ends_with(|last: char| last.is_whitespace() || "/*".contains(last))
+        })
         .map(move |(at, _)| {
             (start + at, body[at + IGNORE_MARKER.len()..].lines().next().unwrap_or("").trim_end())
         })
@@ -107,7 +109,10 @@ mod tests {
     fn a_comment_on_its_own_line_is_about_the_next_code() {
         let text = "/* ducat:ignore x */\n\n@Override\nf(\"// ducat:ignore\"); // `ducat:ignore`\ng(); //ducat:ignore-end";
         let comments = stamp(text, Language::Java).ignore_comments;
-        let found: Vec<_> = comments.iter().map(|it| (it.line, it.code_line, it.words.as_str())).collect();
+        let found: Vec<_> = comments
+            .iter()
+            .map(|comment| (comment.line, comment.code_line, comment.words.as_str()))
+            .collect();
         assert_eq!(found, [(1, 4, " x"), (5, 5, "-end")]);
     }
 }

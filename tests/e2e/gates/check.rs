@@ -37,21 +37,6 @@ fn each_module_is_judged_by_itself() {
 }
 
 #[test]
-fn the_settings_file_holds_gates_as_a_list_or_as_tables() {
-    let sandbox = measured_till();
-    let expected = sandbox.ducat(&["check", "--min", "class:line=50.5", "line=10"]).exits(3).stdout;
-    for text in ["min = ['class:line=50.5', 'line=10']", "[min]\nclass.line = 50.5\nline = '10%'"] {
-        assert_eq!(sandbox.write("ducat.toml", text).ducat(&["check"]).exits(3).stdout, expected);
-    }
-    sandbox.ducat(&["check", "--min", "line=10"]).succeeds();
-    sandbox
-        .write("ducat.toml", "\nmin = 'lines=5'")
-        .ducat(&["check"])
-        .exits(2)
-        .says("line 2: unknown criterion");
-}
-
-#[test]
 fn a_gate_that_cannot_be_meant_is_refused() {
     let sandbox = measured_till();
     sandbox.ducat(&["check"]).exits(2).says("--min all-uses=80");

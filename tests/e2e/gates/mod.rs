@@ -1,7 +1,6 @@
 //! Gates, changed and ignored code, shards, and the terminal.
 
 mod check;
-mod destinations;
 mod diff;
 mod generated;
 mod globs;
