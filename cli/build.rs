@@ -10,21 +10,22 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const AGENT_SOURCES: [&str; 8] = [
+/// All that the agent is built from, with the folder of every crate that it depends on.
+const AGENT_SOURCES: [&str; 11] = [
     "agent",
     "analysis",
     "collector",
+    "data",
     "instrumenter",
     "java-harness/src",
     "java-harness/stubs",
     "project",
+    "text",
     "Cargo.lock",
+    "Cargo.toml",
 ];
 
 fn main() -> zip::result::ZipResult<()> {
-    for source in AGENT_SOURCES.iter() {
-        println!("cargo::rerun-if-changed=../{source}");
-    }
     println!("cargo::rerun-if-env-changed=DUCAT_AGENT_LIBRARY");
     let library = env::var_os("DUCAT_AGENT_LIBRARY").map_or_else(build_agent, PathBuf::from);
     println!("cargo::rustc-env=DUCAT_AGENT_LIBRARY={}", library.display());
@@ -43,6 +44,9 @@ fn build_model_jar() -> zip::result::ZipResult<()> {
 }
 
 fn build_agent() -> PathBuf {
+    for source in AGENT_SOURCES {
+        println!("cargo::rerun-if-changed=../{source}");
+    }
     let variable = |name| env::var(name).expect("cargo sets this variable");
     let target = variable("TARGET");
     let out = variable("OUT_DIR");
