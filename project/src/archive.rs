@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub const MAX_NESTING: usize = 4;
 
 /// What ducat unpacks from one archive, and those nested in it, together.
-pub const MAX_UNPACKED_BYTES: u64 = 2 << 30;
+const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 
 pub struct Archive<R> {
     pub zip: ZipArchive<R>,

@@ -22,7 +22,7 @@ struct Description {
 }
 
 /// The files of a folder in which builds have described themselves.
-pub fn descriptions_in(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn descriptions_in(folder: &Path) -> Vec<PathBuf> {
     let mut files = entries_of(folder);
     files.retain(|file| file.extension().is_some_and(|extension| extension == EXTENSION));
     files

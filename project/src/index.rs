@@ -12,7 +12,8 @@ use ducat_data::Project;
 
 use crate::archive::Archive;
 use crate::classes::{class_entries, read_class};
-use crate::{FoundClass, ProjectExt, class_name_of, descriptions_in};
+use crate::description::descriptions_in;
+use crate::{FoundClass, ProjectExt, class_name_of};
 
 /// How long a look at the folders is trusted. Compiling a class and then loading it takes longer.
 const FRESH_FOR: Duration = Duration::from_millis(50);

@@ -1,4 +1,5 @@
-//! Knows which class files are the project's, and where their sources are. It knows nothing of coverage.
+//! Knows which class files are the project's, where their sources are, what has changed in those, and how its build
+//! tool is started. It knows nothing of coverage.
 //!
 //! The command line and the agent share it, so that what is rewritten is exactly what is reported.
 
@@ -17,7 +18,6 @@ mod selection;
 mod sources;
 
 pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes};
-pub use description::descriptions_in;
 pub use ducat_data::{Build, Module, Project, Runner, RunnerKind, is_outside, join}; // TEMPORARY
 pub use index::ClassIndex;
 pub use modules::{find_modules, has_main_sources, is_for_tests, outputs_of};

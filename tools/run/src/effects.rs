@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use ducat_classfile::ClassNameBuf;
 use ducat_data::{ClassId, ExecutionData, Libraries, Note, Override, Project, Record, StoredClass};
-use ducat_program::effects::{self, Listing};
+use ducat_program::effects::Listing;
 use ducat_program::{ClassPath, find_changes};
 use rayon::prelude::*;
 
@@ -33,8 +33,7 @@ pub fn of_class(workspace: &Workspace, asked: &str) -> Result<ClassEffects> {
     };
     let modules = ClassesByModule::of(&project, &found);
     let class_path = modules.class_path(module, &workspace.libraries_of(&run));
-    let listing =
-        effects::of_class(&class_path, &workspace.overrides, &ClassNameBuf::parse(&class).internal());
+    let listing = Listing::of(&class_path, &workspace.overrides, &ClassNameBuf::parse(&class));
     let listing = listing.with_context(|| {
         format!("there is no class {asked}. Compile first. A library's needs its package, and perhaps --class-path.")
     })?;

@@ -49,12 +49,12 @@ impl Workspace {
     }
 
     /// The project, with the modules that the last run's build described.
-    pub fn project(&self) -> Result<Project> {
+    pub(crate) fn project(&self) -> Result<Project> {
         self.project_at(&[])
     }
 
     /// The project whose classes are at `paths`. With no paths it is [`Self::project`].
-    pub fn project_at(&self, paths: &[PathBuf]) -> Result<Project> {
+    pub(crate) fn project_at(&self, paths: &[PathBuf]) -> Result<Project> {
         let mut project = self.discover(paths)?;
         // A data folder elsewhere may hold the run of another project.
         if let Ok(Some(stored)) = self.store().saved_project()
@@ -66,7 +66,7 @@ impl Workspace {
     }
 
     /// The project as the agent needs it: each folder is one at which packages start, and each jar opens.
-    pub fn project_to_measure(&self) -> Result<Project> {
+    pub(crate) fn project_to_measure(&self) -> Result<Project> {
         with_package_roots(self.project()?)
     }
 
