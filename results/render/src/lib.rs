@@ -5,6 +5,7 @@
 //! blocks and edges between a definition and a use.
 
 pub mod diagram;
+mod drawing;
 pub mod explain;
 pub mod exports;
 pub mod graph;
@@ -38,9 +39,4 @@ fn mark_of(status: Status) -> &'static str {
         Status::Infeasible => "∅",
         Status::Ignored => "–",
     }
-}
-
-// TEMPORARY
-fn columns_of(text: &str) -> usize {
-    ducat_text::width(text)
 }

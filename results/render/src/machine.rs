@@ -1,115 +1,134 @@
 //! Draws a state machine. A transition that no test takes is dashed.
+//!
+//! DOT has the whole machine. A picture has only its first states if all would need too many arrows.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use ducat_coverage::machine::{Bundle, INIT, Machine, UNCLASSIFIED};
+use ducat_coverage::machine::{Bundle, INIT, Machine, State, UNCLASSIFIED};
 use ducat_text::plural;
-use maud::{Markup, PreEscaped, html};
 
-use crate::graph::dot::MISSED;
-use crate::graph::figure::{Figure, Order, Part};
-use crate::graph::rows::{Row, plain_row, shortened};
-use crate::graph::shapes::STYLE;
+use crate::drawing::dot::{DOTTED, MISSED, ROUNDED};
+use crate::drawing::{Arrangement, Drawing, Edge, Node, Row, Style, shortened};
 pub use crate::html::machine::page;
 
-/// A picture has as many of the first states as so many arrows allow: in an abstract machine, and in a concrete one.
-const MAX_ARROWS: [usize; 2] = [36, 200];
+/// How many arrows a picture may have. Those of a concrete machine have shorter labels.
+const MAX_ABSTRACT_ARROWS: usize = 36;
+const MAX_CONCRETE_ARROWS: usize = 200;
 
 const SHOWN_FIELDS: usize = 6;
 const SHOWN_BEHAVIOURS: usize = 6;
 const SHOWN_LABELS: usize = 4;
 const SHOWN_LETTERS: usize = 56;
-/// The rows of one behaviour.
-const SHOWN_ROWS: usize = 3;
+const ROWS_OF_BEHAVIOUR: usize = 3;
 
 pub fn write_dot(machine: &Machine, out: &mut impl Write) -> io::Result<()> {
-    figure(machine, usize::MAX).write_dot(out)
+    drawing(machine, usize::MAX).write_dot(out)
 }
 
+/// A picture that needs no other file.
 pub fn svg(machine: &Machine) -> String {
-    picture(machine, html! { style { (PreEscaped(STYLE)) } }) + "\n"
+    picture(machine).svg_file()
 }
 
-pub(crate) fn picture(machine: &Machine, head: Markup) -> String {
-    figure(machine, MAX_ARROWS[usize::from(machine.concrete)]).picture(head)
+/// The drawing of as many states as fit into a picture.
+pub(crate) fn picture(machine: &Machine) -> Drawing {
+    drawing(machine, if machine.concrete { MAX_CONCRETE_ARROWS } else { MAX_ABSTRACT_ARROWS })
 }
 
-fn short(text: &str) -> Row {
-    plain_row(&shortened(text, SHOWN_LETTERS))
+/// Its nodes are the start, the first states, the unclassified state if there is one, and a note if some are left out.
+fn drawing(machine: &Machine, max_arrows: usize) -> Drawing {
+    let with_behaviours = machine.states.iter().zip(machine.telling_behaviours());
+    let (unclassified, states): (Vec<_>, Vec<_>) =
+        with_behaviours.partition(|(state, _)| state.id == UNCLASSIFIED);
+    // States count from 1. The unclassified one has arrows to most others, so like the start it is always drawn.
+    let mut numbers = HashMap::from([(INIT, 0), (UNCLASSIFIED, 0)]);
+    numbers.extend(states.iter().map(|(state, _)| state.id.as_str()).zip(1..));
+    let later_end = |bundle: &Bundle| numbers[bundle.from].max(numbers[bundle.to]);
+    let mut bundles = machine.bundles();
+    bundles.sort_by_key(later_end);
+    let drawn = match bundles.get(max_arrows) {
+        Some(one_too_many) => (later_end(one_too_many).max(2) - 1).min(states.len()),
+        None => states.len(),
+    };
+
+    let mut nodes = vec![Node { rows: vec![Row::plain(INIT)], style: Style::new("frame", &[ROUNDED]) }];
+    for (state, behaviours) in states[..drawn].iter().chain(&unclassified) {
+        nodes.push(state_node(machine, state, behaviours));
+    }
+    if drawn < states.len() {
+        let note = format!("{drawn} of {} are drawn.", plural(states.len(), "state"));
+        let rows = vec![Row::plain(&note), Row::plain("--format dot has all.")];
+        nodes.push(Node { rows, style: Style::new("ignored", &[]) });
+    }
+
+    let node_of = |id| if id == UNCLASSIFIED { drawn + 1 } else { numbers[id] };
+    let mut edges = Vec::new();
+    for bundle in bundles.iter().filter(|bundle| later_end(bundle) <= drawn) {
+        add_edge(&mut edges, node_of(bundle.from), node_of(bundle.to), bundle);
+    }
+    Drawing { title: format!("States of {}", machine.class), arrangement: Arrangement::Compact, nodes, edges }
 }
 
-fn first_rows(lines: &[String], count: usize, rows: impl Fn(&str) -> Vec<Row>) -> Vec<Row> {
-    let shown = if lines.len() > count { count - 1 } else { lines.len() };
-    let rest = (shown < lines.len()).then(|| plain_row(&format!("and {} more", lines.len() - shown)));
-    lines[..shown].iter().flat_map(|line| rows(line)).chain(rest).collect()
+fn state_node(machine: &Machine, state: &State, behaviours: &[String]) -> Node {
+    let mut rows = vec![if machine.concrete {
+        Row::plain(&state.id)
+    } else {
+        Row::plain(&format!("{}, {}", state.id, plural(state.concrete_states, "concrete state")))
+    }];
+    rows.extend(first_rows(&Vec::from_iter(state.field_lines()), SHOWN_FIELDS, |field| {
+        vec![short_row(field)]
+    }));
+    if !machine.concrete {
+        rows.extend(first_rows(behaviours, SHOWN_BEHAVIOURS, wrapped));
+    }
+    let style = if state.id == UNCLASSIFIED { Style::new("ignored", &[DOTTED]) } else { Style::new("", &[]) };
+    Node { rows, style }
 }
 
-/// Broken after commas.
+/// A node has room for one edge to itself, so its tested and untested transitions to itself share that.
+fn add_edge(edges: &mut Vec<Edge>, from: usize, to: usize, bundle: &Bundle) {
+    let mark = if bundle.is_untested { "✗ " } else { "" };
+    let mut label =
+        first_rows(&bundle.labels, SHOWN_LABELS, |text| vec![short_row(&format!("{mark}{text}"))]);
+    for row in &mut label {
+        row.is_missed = bundle.is_untested;
+    }
+    if from == to
+        && let Some(shared) = edges.iter_mut().find(|edge| edge.from == from && edge.to == to)
+    {
+        shared.label.extend(label);
+        shared.style = Style::new("", &[]);
+    } else {
+        let style = if bundle.is_untested { Style::new("missed", MISSED) } else { Style::new("", &[]) };
+        edges.push(Edge::new(from, to, label, style));
+    }
+}
+
+/// The rows of at most `limit` items, of which the last may be "and 3 more".
+fn first_rows(items: &[String], limit: usize, rows_of: impl Fn(&str) -> Vec<Row>) -> Vec<Row> {
+    let shown = if items.len() > limit { limit - 1 } else { items.len() };
+    let mut rows: Vec<_> = items[..shown].iter().flat_map(|item| rows_of(item)).collect();
+    if shown < items.len() {
+        rows.push(Row::plain(&format!("and {} more", items.len() - shown)));
+    }
+    rows
+}
+
+/// The rows of a behaviour, which is broken after commas.
 fn wrapped(behaviour: &str) -> Vec<Row> {
     let mut lines = Vec::<String>::new();
     for part in behaviour.split_inclusive(", ") {
-        let is_last = lines.len() == SHOWN_ROWS;
+        let is_on_last_row = lines.len() == ROWS_OF_BEHAVIOUR;
         match lines.last_mut() {
-            Some(line) if is_last || line.len() + part.len() <= SHOWN_LETTERS => *line += part,
+            Some(line) if is_on_last_row || line.len() + part.len() <= SHOWN_LETTERS => *line += part,
             Some(_) => lines.push(format!("\u{a0}\u{a0}{part}")),
             None => lines.push(part.into()),
         }
     }
-    lines.iter().map(|line| short(line.trim_end())).collect()
+    lines.iter().map(|line| short_row(line.trim_end())).collect()
 }
 
-fn figure(machine: &Machine, max_arrows: usize) -> Figure {
-    // The unclassified state has arrows to most others, so it is not put off until the end.
-    let (unclassified, states): (Vec<_>, Vec<_>) =
-        machine.states.iter().zip(machine.telling_behaviours()).partition(|it| it.0.id == UNCLASSIFIED);
-    let numbers: HashMap<_, _> = [INIT]
-        .into_iter()
-        .chain(states.iter().map(|it| &*it.0.id))
-        .zip(0..)
-        .chain([(UNCLASSIFIED, 0)])
-        .collect();
-    let mut bundles = machine.bundles();
-    let last_of = |it: &Bundle| numbers[it.from].max(numbers[it.to]);
-    bundles.sort_by_key(last_of);
-    let count = bundles.get(max_arrows).map_or(states.len(), |it| last_of(it).max(2) - 1).min(states.len());
-
-    let part = |rows, class: &str, style: &str| Part { rows, class: class.into(), style: style.into() };
-    let mut boxes = vec![part(vec![plain_row(INIT)], "frame", ", style=rounded")];
-    for (state, behaviours) in states[..count].iter().chain(&unclassified) {
-        let size = if machine.concrete {
-            String::new()
-        } else {
-            format!(", {}", plural(state.concrete_states, "concrete state"))
-        };
-        let mut rows = vec![plain_row(&format!("{}{size}", state.id))];
-        rows.extend(first_rows(&Vec::from_iter(state.field_lines()), SHOWN_FIELDS, |line| vec![short(line)]));
-        rows.extend(first_rows(if machine.concrete { &[] } else { behaviours }, SHOWN_BEHAVIOURS, wrapped));
-        boxes.push(if state.id == UNCLASSIFIED {
-            part(rows, "ignored", ", style=dotted")
-        } else {
-            part(rows, "", "")
-        });
-    }
-    let mut arrows = Vec::<(usize, usize, Part)>::new();
-    for bundle in bundles.iter().filter(|it| last_of(it) <= count) {
-        let [from, to] =
-            [bundle.from, bundle.to].map(|id| if id == UNCLASSIFIED { count + 1 } else { numbers[id] });
-        let mark = if bundle.is_untested { "✗ " } else { "" };
-        let rows = first_rows(&bundle.labels, SHOWN_LABELS, |label| vec![short(&format!("{mark}{label}"))]);
-        let rows = rows.into_iter().map(|row| Row { is_missed: bundle.is_untested, ..row });
-        match arrows.iter_mut().find(|it| from == to && (it.0, it.1) == (from, to)) {
-            Some((_, _, other)) => *other = part(other.rows.drain(..).chain(rows).collect(), "", ""),
-            None if bundle.is_untested => arrows.push((from, to, part(rows.collect(), "missed", MISSED))),
-            None => arrows.push((from, to, part(rows.collect(), "", ""))),
-        }
-    }
-    let rest = || {
-        vec![
-            plain_row(&format!("{count} of {} are drawn.", plural(states.len(), "state"))),
-            plain_row("--format dot has all."),
-        ]
-    };
-    boxes.extend((count < states.len()).then(|| part(rest(), "ignored", "")));
-    Figure { order: Order::Ranks, title: format!("States of {}", machine.class), boxes, arrows }
+fn short_row(text: &str) -> Row {
+    Row::plain(&shortened(text, SHOWN_LETTERS))
 }

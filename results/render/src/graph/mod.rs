@@ -4,25 +4,18 @@
 
 mod build;
 mod calls;
-pub(crate) mod dot;
-mod drawn;
+mod draw;
 pub mod escape_graph;
-pub(crate) mod figure;
 mod joined;
 mod json;
-mod layers;
-pub(crate) mod layout;
 mod order;
-pub(crate) mod rows;
-pub(crate) mod shapes;
+mod rows;
 mod shown;
 
 use ducat_coverage::wording::signature;
 use ducat_coverage::{ClassReport, MethodReport, Pair, Status};
 use ducat_data::ExecutionData;
 use ducat_method::Flow;
-
-pub(crate) use shapes::STYLE;
 
 use crate::target::Member;
 use crate::witness::OutlinedReport;

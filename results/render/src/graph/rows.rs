@@ -2,19 +2,14 @@
 
 use ducat_classfile::without_package;
 use ducat_coverage::{ClassReport, Criterion, DefinitionIndex, Status};
-use ducat_text::printable;
 
 use super::{Access, Graph, Link, Role};
+use crate::drawing::{Row, shortened};
 use crate::target::Member;
 
 /// A use names no more definitions than this, and the missed ones first.
 const SHOWN_DEFINITIONS: usize = 5;
 const SHOWN_LETTERS: usize = 40;
-
-pub(crate) struct Row {
-    pub text: String,
-    pub is_missed: bool,
-}
 
 impl Graph<'_> {
     /// The first is its heading.
@@ -100,21 +95,6 @@ fn row(mut text: String, status: Option<Status>, if_missed: &str) -> Row {
     Row { text, is_missed: status == Some(Status::Missed) }
 }
 
-/// Also fit for XML, which has no way to write the last two characters of the basic plane.
-pub(crate) fn legible(name: &str) -> String {
-    printable(name).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
-}
-
-pub(crate) fn shortened(text: &str, letters: usize) -> String {
-    let text = legible(text);
-    text.char_indices().nth(letters).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
-}
-
 fn short(name: &str) -> String {
     shortened(name, SHOWN_LETTERS)
-}
-
-/// One that marks no gap.
-pub(crate) fn plain_row(text: &str) -> Row {
-    Row { text: legible(text), is_missed: false }
 }

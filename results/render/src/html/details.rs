@@ -8,7 +8,6 @@ use ducat_method::Flow;
 use ducat_method::members::Level;
 use ducat_method::requirements::{Outcome, Position, Turn};
 use ducat_text::{plural, printable};
-use maud::html;
 use rustc_hash::FxHashMap;
 
 use super::crossings::Crossings;
@@ -75,12 +74,13 @@ impl Details {
                 details.add_lines(method);
                 let graph = flow.map(|flow| {
                     data.header_line = details.add_flow(setting, &flow, (class, method), sequences.as_mut());
-                    Graph::of_flow(&flow, (class, method), setting.outlined).picture(html! {}).unwrap_or_else(
-                        |error| {
+                    Graph::of_flow(&flow, (class, method), setting.outlined)
+                        .picture()
+                        .map(|picture| picture.svg_element())
+                        .unwrap_or_else(|error| {
                             data.remarks.push(printable(&error.to_string()));
                             String::new()
-                        },
-                    )
+                        })
                 });
                 details.graphs.push(graph.unwrap_or_default());
                 details.data.methods.push(data);

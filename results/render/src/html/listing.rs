@@ -178,5 +178,5 @@ fn style(kind: Kind) -> Option<&'static str> {
 }
 
 fn width(text: &str) -> usize {
-    crate::columns_of(text) + 3 * text.matches('\t').count()
+    ducat_text::width(text) + 3 * text.matches('\t').count()
 }

@@ -10,7 +10,7 @@ use super::frame::{banner, document, warnings};
 const STYLE: &str = concat!(
     include_str!("assets/site.css"),
     include_str!("assets/machine.css"),
-    include_str!("../graph/graph.css")
+    include_str!("../drawing/style.css")
 );
 
 /// A real class can have hundreds of states, each with hundreds of lines.
@@ -64,7 +64,7 @@ fn render(machine: &Machine, trail: Markup) -> String {
         (banner(&machine.class, &trail, figures))
         main.machine {
             (warnings(&machine.warnings))
-            div.picture { (PreEscaped(crate::machine::picture(machine, html! {}))) }
+            div.picture { (PreEscaped(crate::machine::picture(machine).svg_element())) }
             @if !untested.is_empty() {
                 h2 { "Transitions that no test takes" }
                 div.wide { table {

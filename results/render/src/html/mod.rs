@@ -79,7 +79,7 @@ impl Site<'_> {
             return contexts::write(self, contexts, &pages, folder);
         }
         let tests = self.report.tests.iter().map(|test| (&test.name, test.outcome.name(), test.overlapped));
-        folder.write_part("style.css", &[STYLE, crate::graph::STYLE].concat())?;
+        folder.write_part("style.css", &[STYLE, crate::drawing::STYLE].concat())?;
         folder.write_part("index.js", INDEX_SCRIPT)?;
         folder.write_part("source.js", SOURCE_SCRIPT)?;
         folder.write_part("tests.js", &frame::script("ducatTests", &tests.collect::<Vec<_>>()))?;

@@ -4,43 +4,55 @@ use std::io::{self, Write};
 
 use ducat_program::relations::{Edge, Kind};
 
-use super::{View, label, packages_of, split};
-use crate::graph::dot::{FONTS, escaped};
-use crate::graph::rows::legible;
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", escaped(&legible(text)))
-}
+use super::View;
+use super::packages::{Packages, split_package};
+use super::statement_label;
+use crate::drawing::dot::{Attribute, BLUE, GREY, Writer, quoted};
 
 impl View<'_> {
     pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
-        let caption = quoted(&self.caption());
-        let (packages, homes) = packages_of(self.diagram);
-        writeln!(out, "digraph {caption} {{\n  label={caption};\n  labelloc=b;\n  rankdir=BT;")?;
-        writeln!(out, "{FONTS}")?;
-        for (number, package) in packages.iter().enumerate() {
-            writeln!(out, "  subgraph cluster_{number} {{\n    label={};\n    color=gray;", quoted(package))?;
-            for (class, _) in self.diagram.classes.iter().zip(&homes).filter(|(_, home)| **home == number) {
-                writeln!(out, "    {} [label={}];", quoted(class), quoted(split(class).1))?;
+        let packages = Packages::of(self.diagram);
+        // What a class depends on stands above it.
+        let settings = [Attribute::word("labelloc", "b"), Attribute::word("rankdir", "BT")];
+        Writer::digraph(out, &self.caption(), &settings, |graph| {
+            for (number, package) in packages.names.iter().enumerate() {
+                graph.cluster(number, package, |cluster| {
+                    for class in packages.classes_in(number).map(|class| &self.diagram.classes[class]) {
+                        cluster.node(&quoted(class), &[Attribute::label(split_package(class).1)])?;
+                    }
+                    Ok(())
+                })?;
             }
-            writeln!(out, "  }}")?;
-        }
-        for edges in self.diagram.plain_edges() {
-            let shown = if self.is_extended { edges } else { &edges[..1] };
-            shown.iter().try_for_each(|edge| self.write_edge(edge, out))?;
-        }
-        writeln!(out, "}}")
+            for edges in self.diagram.plain_edges() {
+                let shown = if self.is_extended { edges } else { &edges[..1] };
+                for edge in shown {
+                    let [from, to] = [edge.from, edge.to].map(|class| quoted(&self.diagram.classes[class]));
+                    graph.edge(&from, &to, &self.attributes(edge))?;
+                }
+            }
+            Ok(())
+        })
     }
 
-    fn write_edge(&self, edge: &Edge, out: &mut impl Write) -> io::Result<()> {
-        let style = match edge.kind {
-            Kind::Inheritance => r##"arrowhead=empty, color="#0b62c4""##,
-            Kind::Aggregation => "dir=both, arrowtail=odiamond, arrowhead=vee",
-            Kind::Association => r##"arrowhead=vee, color="#667283""##,
-        };
-        let site = edge.site.as_ref().filter(|_| self.is_extended);
-        let label = site.map_or(String::new(), |site| format!(", label={}", quoted(&label(site))));
-        let [from, to] = [edge.from, edge.to].map(|class| quoted(&self.diagram.classes[class]));
-        writeln!(out, "  {from} -> {to} [class={}, {style}{label}];", edge.kind.name())
+    fn attributes(&self, edge: &Edge) -> Vec<Attribute> {
+        let arrowhead = |shape| Attribute::word("arrowhead", shape);
+        let mut attributes = vec![Attribute::word("class", edge.kind.name())];
+        attributes.extend(match edge.kind {
+            Kind::Inheritance => vec![arrowhead("empty"), BLUE],
+            Kind::Aggregation => {
+                vec![
+                    Attribute::word("dir", "both"),
+                    Attribute::word("arrowtail", "odiamond"),
+                    arrowhead("vee"),
+                ]
+            }
+            Kind::Association => vec![arrowhead("vee"), GREY],
+        });
+        if let Some(statement) = &edge.site
+            && self.is_extended
+        {
+            attributes.push(Attribute::label(&statement_label(statement)));
+        }
+        attributes
     }
 }

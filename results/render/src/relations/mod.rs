@@ -1,15 +1,17 @@
 //! A relation diagram as DOT, as a picture and as a page.
 
 mod dot;
+mod packages;
 mod ranks;
 mod svg;
 
+pub(crate) use packages::{Packages, split_package};
 pub use svg::{Picture, TooLarge};
 
 use std::path::{Path, PathBuf};
 
 use ducat_coverage::scopes::relation::describe;
-use ducat_program::relations::{Diagram, Site};
+use ducat_program::relations::{Diagram, EdgeStatement};
 
 use crate::html;
 
@@ -22,12 +24,12 @@ pub struct View<'v> {
 }
 
 impl View<'_> {
-    /// One file that needs no other.
+    /// The diagram as a page that needs no other file.
     pub fn html(&self) -> String {
         html::relations::of_diagram(self)
     }
 
-    /// The same as a folder's front page, which replaces only what ducat wrote. Gives its path.
+    /// Writes [`Self::html`] as a folder's front page, and gives its path. It replaces only what ducat wrote.
     pub fn write_site(&self, folder: &Path) -> Result<PathBuf, html::Error> {
         html::Folder::at(folder)?.finish(&self.html())
     }
@@ -37,28 +39,9 @@ impl View<'_> {
     }
 }
 
-/// Its package and the rest.
-pub(crate) fn split(class: &str) -> (&str, &str) {
-    class.rsplit_once('.').unwrap_or(("(default package)", class))
-}
-
-/// The start that all of these packages share, up to a dot.
-pub(crate) fn common_prefix<'p>(packages: &[&'p str]) -> &'p str {
-    let first = packages.first().copied().unwrap_or_default();
-    let mut prefixes = first.rmatch_indices('.').map(|(dot, _)| &first[..=dot]);
-    prefixes.find(|prefix| packages.iter().all(|it| it.starts_with(prefix))).unwrap_or_default()
-}
-
-/// The packages in order, and for each class the position of its own.
-pub(crate) fn packages_of(diagram: &Diagram) -> (Vec<&str>, Vec<usize>) {
-    let homes = || diagram.classes.iter().map(|class| split(class).0);
-    let packages = Vec::from_iter(std::collections::BTreeSet::from_iter(homes()));
-    let positions = homes().map(|home| packages.partition_point(|&it| it < home)).collect();
-    (packages, positions)
-}
-
-/// As in "total:14 call of price()".
-fn label(site: &Site) -> String {
-    let place = if site.line == 0 { format!("@{}", site.offset) } else { format!(":{}", site.line) };
-    format!("{}{place} {}", site.method, describe(site))
+/// The label of an edge in the extended diagram, as in "total:14 call of price()".
+fn statement_label(statement: &EdgeStatement) -> String {
+    let place =
+        if statement.line == 0 { format!("@{}", statement.offset) } else { format!(":{}", statement.line) };
+    format!("{}{place} {}", statement.method, describe(statement))
 }

@@ -9,7 +9,7 @@ use ducat_program::relations::{ClassIndex, Diagram, Kind, Site as EdgeStatement}
 use ducat_text::printable;
 use serde::Serialize;
 
-use crate::relations::{View, common_prefix, packages_of, split};
+use crate::relations::{Packages, View, split_package};
 use crate::source::Source;
 
 #[derive(Serialize)]
@@ -115,18 +115,18 @@ impl Data {
     }
 
     fn new(diagram: &Diagram, links: Links) -> Self {
-        let (packages, homes) = packages_of(diagram);
+        let packages = Packages::of(diagram);
         let class = |(name, package): (&String, _)| Class {
-            name: printable(split(name).1),
+            name: printable(split_package(name).1),
             package,
             methods: Vec::new(),
         };
         Self {
             has_coverage: false,
             is_extended: false,
-            prefix: printable(common_prefix(&packages)),
-            packages: packages.into_iter().map(printable).collect(),
-            classes: diagram.classes.iter().zip(homes).map(class).collect(),
+            prefix: printable(packages.common_prefix()),
+            packages: packages.names.into_iter().map(printable).collect(),
+            classes: diagram.classes.iter().zip(packages.of_class).map(class).collect(),
             links: links
                 .into_iter()
                 .map(|((from, to, kind), (covered, total))| (from, to, kind.name(), covered, total))
