@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use ducat_coverage::Status;
 
-use super::{Error, Graph, Kind, Link, LinkKind, MAX_DRAWN_NODES, Role};
+use super::{Error, Graph, GraphKind, Edge, EdgeKind, MAX_DRAWN_NODES, NodeKind};
 use crate::drawing::dot::{Attribute, BLUE, DOTTED, MISSED, ROUNDED, THICK};
-use crate::drawing::{Arrangement, Drawing, Edge, Node, Style};
+use crate::drawing::{self, Arrangement, Drawing, Style};
 
 impl Graph<'_> {
     pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
-        let title = if self.kind == Kind::Flow { self.subject() } else { self.title() };
+        let title = if self.kind == GraphKind::Flow { self.subject() } else { self.title() };
         self.drawing(title).write_dot(out)
     }
 
@@ -24,49 +24,60 @@ impl Graph<'_> {
         let nodes = self.nodes.len();
         if nodes <= MAX_DRAWN_NODES {
             Ok(self.drawing(self.title()))
-        } else if self.kind == Kind::Flow {
-            Err(Error::TooLarge { method: self.subject(), nodes })
+        } else if self.kind == GraphKind::Flow {
+            Err(Error::MethodTooLarge { method: self.subject(), nodes })
         } else {
-            Err(Error::TooWide {
+            Err(Error::JoinedTooLarge {
                 graph: format!("the {} graph of {}", self.kind.name(), self.subject()),
                 nodes,
             })
         }
     }
 
+    /// As in "Framed graph of Cart".
+    fn title(&self) -> String {
+        let kind = match self.kind {
+            GraphKind::Flow => "Def-use",
+            GraphKind::Interprocedural => "Interprocedural",
+            GraphKind::Framed => "Framed",
+            GraphKind::Calls => "Call",
+        };
+        format!("{kind} graph of {}", self.subject())
+    }
+
     fn drawing(&self, title: String) -> Drawing {
         Drawing {
             title,
-            arrangement: if self.kind == Kind::Calls { Arrangement::SidewaysFlow } else { Arrangement::Flow },
+            arrangement: if self.kind == GraphKind::Calls { Arrangement::SidewaysFlow } else { Arrangement::Flow },
             nodes: (0..self.nodes.len()).map(|index| self.drawn_node(index)).collect(),
-            edges: self.links.iter().map(|link| self.drawn_edge(link)).collect(),
+            edges: self.edges.iter().map(|edge| self.drawn_edge(edge)).collect(),
         }
     }
 
-    fn drawn_node(&self, index: usize) -> Node {
+    fn drawn_node(&self, index: usize) -> drawing::Node {
         let node = &self.nodes[index];
-        let style = match (node.role, node.status) {
-            (Role::Frame(_), _) => Style::new("frame", &[ROUNDED, THICK, BLUE]),
+        let style = match (node.kind, node.status) {
+            (NodeKind::Frame(_), _) => Style::new("frame", &[ROUNDED, THICK, BLUE]),
             (_, Some(Status::Missed)) => Style::new(Status::Missed.name(), MISSED),
             (_, status) => Style::new(status.map_or("", Status::name), &[]),
         };
-        Node { rows: self.node_rows(index), style }
+        drawing::Node { rows: self.node_rows(index), style }
     }
 
-    fn drawn_edge(&self, link: &Link) -> Edge {
-        let attributes: &[_] = match link.kind {
-            LinkKind::Exception => &[DOTTED],
-            LinkKind::Call => &[BLUE],
-            LinkKind::Return => &[Attribute::word("arrowhead", "empty"), BLUE],
-            LinkKind::Next | LinkKind::Branch if link.status == Some(Status::Missed) => MISSED,
-            LinkKind::Next | LinkKind::Branch => &[],
+    fn drawn_edge(&self, edge: &Edge) -> drawing::Edge {
+        let attributes: &[_] = match edge.kind {
+            EdgeKind::Exception => &[DOTTED],
+            EdgeKind::Call => &[BLUE],
+            EdgeKind::Return => &[Attribute::word("arrowhead", "empty"), BLUE],
+            EdgeKind::Next | EdgeKind::Branch if edge.status == Some(Status::Missed) => MISSED,
+            EdgeKind::Next | EdgeKind::Branch => &[],
         };
-        let classes = format!("{} {}", link.kind.name(), link.status.map_or("", Status::name));
+        let classes = format!("{} {}", edge.kind.name(), edge.status.map_or("", Status::name));
         let mut style = Style::new(classes, attributes);
         // The nodes of a joined graph are in an order that Graphviz would not find.
-        if self.kind != Kind::Flow && link.to < link.from {
+        if self.kind != GraphKind::Flow && edge.to < edge.from {
             style.dot.push(Attribute::word("constraint", "false"));
         }
-        Edge::new(link.from, link.to, self.link_rows(link), style)
+        drawing::Edge::new(edge.from, edge.to, self.edge_rows(edge), style)
     }
 }

@@ -5,103 +5,104 @@ use std::collections::BTreeMap;
 
 use ducat_coverage::ClassReport;
 
-use super::calls::Calls;
-use super::{Error, Graph, Kind, LinkKind, Role};
+use super::method_graph::with_flow;
+use super::unit_calls::UnitCalls;
+use super::{EdgeKind, Error, Graph, GraphKind};
 use crate::target::Member;
 use crate::witness::OutlinedReport;
 
-/// The entry and the exit of each method, by its index in the unit.
-type Gates = BTreeMap<usize, (usize, usize)>;
+/// The nodes at which a method starts and ends.
+#[derive(Clone, Copy)]
+struct Ends {
+    entry: usize,
+    exit: usize,
+}
+
+/// When the frame calls a method.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Loading,
+    Construction,
+    Use,
+}
 
 impl<'r> Graph<'r> {
     /// A method, with all that it calls within its unit.
-    pub fn interprocedural(outlined: &'r OutlinedReport<'r>, member: Member<'r>) -> Result<Self, Error> {
-        let calls = Calls::around(outlined, member.0)?;
-        let mut graph = Self::empty(Kind::Interprocedural, member.0, Some(member.1));
-        graph.add_methods(outlined, &calls, &[calls.position_of(member)?])?;
+    pub fn interprocedural(outlined: &'r OutlinedReport<'r>, (class, method): Member<'r>) -> Result<Self, Error> {
+        let calls = UnitCalls::around(outlined, class)?;
+        let mut graph = Self::empty(GraphKind::Interprocedural, class, Some(method));
+        graph.add_methods(&calls, &[calls.position_of((class, method))?])?;
         Ok(graph.in_order())
     }
 
-    /// The frame runs the static initialisers, then one constructor, and then any methods in any order.
+    /// A class in a frame that runs the static initialisers, then one constructor, and then any methods in any order.
     pub fn framed(outlined: &'r OutlinedReport<'r>, class: &'r ClassReport) -> Result<Self, Error> {
-        let calls = Calls::around(outlined, class)?;
-        let mut graph = Self::empty(Kind::Framed, class, None);
-        let mut last = graph.add(Role::Frame("entry"), None);
+        let calls = UnitCalls::around(outlined, class)?;
+        let mut graph = Self::empty(GraphKind::Framed, class, None);
+        let mut last = graph.add_frame_node("entry");
         let entries = calls.entries();
-        let gates = graph.add_methods(outlined, &calls, &entries)?;
-        let stage_of = |method: usize| match (
-            calls.unit.body(method).name.as_str(),
-            calls.unit.methods[method].id.class,
-        ) {
-            ("<clinit>", _) => Stage::Loading,
-            ("<init>", class) if class == calls.class => Stage::Construction,
-            _ => Stage::Use,
+        let ends = graph.add_methods(&calls, &entries)?;
+        let called_in = |phase| -> Vec<_> {
+            entries.iter().filter(|&&method| phase_of(&calls, method) == phase).map(|method| ends[method]).collect()
         };
-        let of_stage = |stage| {
-            entries.iter().filter(|&&it| stage_of(it) == stage).map(|it| gates[it]).collect::<Vec<_>>()
-        };
-        // Those of its superclasses come later among the entries, and run first.
-        for initialiser in of_stage(Stage::Loading).into_iter().rev() {
-            let loaded = graph.add(Role::Frame("loaded"), None);
-            graph.call(std::mem::replace(&mut last, loaded), loaded, &[initialiser]);
+        // The initialisers of its superclasses come later among the entries, and run first.
+        for initialiser in called_in(Phase::Loading).into_iter().rev() {
+            let loaded = graph.add_frame_node("loaded");
+            graph.add_call(last, loaded, &[initialiser]);
+            last = loaded;
         }
-        let [turn, call, back, exit] =
-            ["loop", "call", "return", "exit"].map(|it| graph.add(Role::Frame(it), None));
-        graph.call(last, turn, &of_stage(Stage::Construction));
-        graph.join(turn, call, LinkKind::Next);
-        graph.call(call, back, &of_stage(Stage::Use));
-        graph.join(back, turn, LinkKind::Next);
-        graph.join(turn, exit, LinkKind::Next);
+        let [loop_head, call, returned, exit] = ["loop", "call", "return", "exit"].map(|name| graph.add_frame_node(name));
+        graph.add_call(last, loop_head, &called_in(Phase::Construction));
+        graph.add_edge(loop_head, call, EdgeKind::Next);
+        graph.add_call(call, returned, &called_in(Phase::Use));
+        graph.add_edge(returned, loop_head, EdgeKind::Next);
+        graph.add_edge(loop_head, exit, EdgeKind::Next);
         Ok(graph.in_order())
     }
 
-    fn add_methods(
-        &mut self,
-        outlined: &'r OutlinedReport<'r>,
-        calls: &Calls<'r>,
-        starts: &[usize],
-    ) -> Result<Gates, Error> {
-        let mut gates = Gates::new();
-        let mut sites = Vec::new();
-        for (method, named) in
-            calls.reached_from(starts).into_iter().filter_map(|it| Some((it, calls.named(it)?)))
-        {
+    /// Adds some methods and all that they lead to, and gives the ends of each by its index in the unit.
+    fn add_methods(&mut self, calls: &UnitCalls<'r>, starts: &[usize]) -> Result<BTreeMap<usize, Ends>, Error> {
+        let mut ends = BTreeMap::new();
+        let mut callees_by_node = BTreeMap::new();
+        for method in calls.reached_from(starts) {
+            let Some(named) = calls.named(method) else { continue };
             let entry = self.nodes.len();
-            Self::analysed(named.0, calls.code_of(method), outlined.data, |flow| {
-                let label = |offset: u16| flow.method.code.label_at(offset.into());
-                let mut made: BTreeMap<_, _> =
-                    calls.made_by(method).into_iter().filter_map(|(at, it)| Some((label(at)?, it))).collect();
-                let callers =
-                    self.add_flow(flow, named, Some(outlined), Some(&made.keys().copied().collect()));
-                sites
-                    .extend(callers.into_iter().filter_map(|(call, node)| Some((node, made.remove(&call)?))));
+            with_flow(calls.outlined.data, named.member(), calls.code_of(method), |flow| {
+                let label = |(offset, callees)| Some((flow.method.code.label_at(u16::into(offset))?, callees));
+                let mut made: BTreeMap<_, _> = calls.made_by(method).into_iter().filter_map(label).collect();
+                let labels = made.keys().copied().collect();
+                for (call, node) in self.add_method(flow, named, Some(calls.outlined), Some(&labels)) {
+                    callees_by_node.extend(made.remove(&call).map(|callees| (node, callees)));
+                }
             })?;
-            gates.insert(method, (entry, self.nodes.len() - 1));
+            ends.insert(method, Ends { entry, exit: self.nodes.len() - 1 });
         }
-        for (node, callees) in sites {
-            self.call(node, node + 1, &Vec::from_iter(callees.methods.iter().map(|callee| gates[callee])));
-            if callees.may_pass {
-                self.join(node, node + 1, LinkKind::Next);
+        // A call returns to the next node.
+        for (node, callees) in callees_by_node {
+            self.add_call(node, node + 1, &Vec::from_iter(callees.methods.iter().map(|callee| ends[callee])));
+            if callees.may_run_none {
+                self.add_edge(node, node + 1, EdgeKind::Next);
             }
         }
-        Ok(gates)
+        Ok(ends)
     }
 
-    /// From one node to another, through any one of some methods.
-    fn call(&mut self, from: usize, to: usize, callees: &[(usize, usize)]) {
-        for &(entry, exit) in callees {
-            self.join(from, entry, LinkKind::Call);
-            self.join(exit, to, LinkKind::Return);
+    /// Leads from one node to another through any one of some methods, or directly if there are none.
+    fn add_call(&mut self, from: usize, to: usize, callees: &[Ends]) {
+        for callee in callees {
+            self.add_edge(from, callee.entry, EdgeKind::Call);
+            self.add_edge(callee.exit, to, EdgeKind::Return);
         }
         if callees.is_empty() {
-            self.join(from, to, LinkKind::Next);
+            self.add_edge(from, to, EdgeKind::Next);
         }
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Loading,
-    Construction,
-    Use,
+fn phase_of(calls: &UnitCalls, method: usize) -> Phase {
+    match calls.unit.body(method).name.as_str() {
+        "<clinit>" => Phase::Loading,
+        "<init>" if calls.unit.methods[method].id.class == calls.class => Phase::Construction,
+        _ => Phase::Use,
+    }
 }

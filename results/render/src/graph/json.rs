@@ -2,68 +2,68 @@
 
 use std::io::{self, Write};
 
-use crate::json::SCHEMA;
 use ducat_coverage::{Pair, Status};
 use serde_json::{Value, json};
 
-use super::{Access, Graph, Link, Node, Role};
+use super::{Access, Edge, Graph, NodeKind};
+use crate::json::{SCHEMA, members};
 
 impl Graph<'_> {
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
-        let whole = || json!({"class": self.class.name, "source": self.class.source});
-        let mut value =
-            self.method.map_or_else(whole, |method| crate::json::members::method(self.class, method));
+        let mut value = match self.method {
+            Some(method) => members::method(self.class, method),
+            None => json!({"class": self.class.name, "source": self.class.source}),
+        };
         value["kind"] = self.kind.name().into();
-        value["methods"] = self
-            .methods
-            .iter()
-            .map(|&((class, method), _)| crate::json::members::method(class, method))
-            .collect();
+        value["methods"] = self.methods.iter().map(|named| members::method(named.class, named.method)).collect();
         value["schema"] = SCHEMA.into();
-        value["nodes"] = self.nodes.iter().enumerate().map(|(id, node)| self.node_json(id, node)).collect();
-        value["edges"] = self.links.iter().map(|link| self.link_json(link)).collect();
+        value["nodes"] = (0..self.nodes.len()).map(|id| self.node_json(id)).collect();
+        value["edges"] = self.edges.iter().map(|edge| self.edge_json(edge)).collect();
         serde_json::to_writer(&mut *out, &value)?;
         writeln!(out)
     }
 
-    fn node_json(&self, id: usize, node: &Node) -> Value {
-        let (definitions, reads): (Vec<_>, Vec<_>) = node.accesses.iter().partition(|it| it.pairs.is_empty());
+    fn node_json(&self, id: usize) -> Value {
+        let node = &self.nodes[id];
+        let kind = match node.kind {
+            NodeKind::Entry => "entry".into(),
+            NodeKind::Block => "block".into(),
+            NodeKind::Exit => "exit".into(),
+            NodeKind::Method => "method".into(),
+            NodeKind::Frame(part) => format!("frame-{part}"),
+        };
+        let (definitions, uses): (Vec<_>, Vec<_>) = node.accesses.iter().partition(|access| access.is_definition());
+        let definition_json = |access: &Access| json!({"variable": access.variable, "line": access.line});
         json!({
             "id": id,
-            "kind": match node.role {
-                Role::Entry => "entry".into(),
-                Role::Block => "block".into(),
-                Role::Exit => "exit".into(),
-                Role::Method => "method".into(),
-                Role::Frame(part) => format!("frame-{part}"),
-            },
+            "kind": kind,
             "method": node.method,
             "offset": node.offset,
             "lines": node.lines,
             "status": node.status.map(Status::name),
-            "defs": definitions.iter().map(|it| json!({"variable": it.variable, "line": it.line})).collect::<Value>(),
-            "uses": reads.into_iter().filter_map(|read| self.read_json(id, read)).collect::<Value>(),
+            "defs": definitions.into_iter().map(definition_json).collect::<Value>(),
+            "uses": uses.into_iter().filter_map(|access| self.use_json(id, access)).collect::<Value>(),
         })
     }
 
-    fn link_json(&self, link: &Link) -> Value {
+    fn edge_json(&self, edge: &Edge) -> Value {
         json!({
-            "from": link.from,
-            "to": link.to,
-            "kind": link.kind.name(),
-            "label": link.label,
-            "status": link.status.map(Status::name),
-            "uses": link.reads.iter().filter_map(|read| self.read_json(link.from, read)).collect::<Value>(),
+            "from": edge.from,
+            "to": edge.to,
+            "kind": edge.kind.name(),
+            "label": edge.label,
+            "status": edge.status.map(Status::name),
+            "uses": edge.p_uses.iter().filter_map(|access| self.use_json(edge.from, access)).collect::<Value>(),
         })
     }
 
-    fn read_json(&self, node: usize, read: &Access) -> Option<Value> {
-        let (class, method) = self.member_at(node)?;
-        let pair = |pair: &Pair| {
-            let definition = crate::json::members::definition(class, pair.definition, method);
+    fn use_json(&self, node: usize, access: &Access) -> Option<Value> {
+        let (class, method) = self.method_of(node)?.member();
+        let pair_json = |pair: &Pair| {
+            let definition = members::definition(class, pair.definition, method);
             json!({"id": pair.id.to_string(), "def": definition, "status": pair.status.name()})
         };
-        let pairs: Value = read.pairs.iter().map(pair).collect();
-        Some(json!({"variable": read.variable, "line": read.line, "pairs": pairs}))
+        let pairs: Value = access.pairs.iter().map(pair_json).collect();
+        Some(json!({"variable": access.variable, "line": access.line, "pairs": pairs}))
     }
 }

@@ -1,30 +1,42 @@
 //! A method's def-use graph: its blocks, with the definitions and c-uses in them and the p-uses on the edges.
 //!
-//! The graphs of a class join those of its methods by their calls.
+//! The graphs of a class join those of its methods by their calls. `method_graph`, `joined` and `call_graph` build a
+//! [`Graph`], and `draw` and `json` write one.
 
-mod build;
-mod calls;
+mod call_graph;
 mod draw;
 pub mod escape_graph;
 mod joined;
 mod json;
+mod labels;
+mod method_coverage;
+mod method_graph;
 mod order;
-mod rows;
-mod shown;
+mod segments;
+mod unit_calls;
 
 use ducat_coverage::wording::signature;
 use ducat_coverage::{ClassReport, MethodReport, Pair, Status};
-use ducat_data::ExecutionData;
-use ducat_method::Flow;
 
 use crate::target::Member;
-use crate::witness::OutlinedReport;
 
 /// A larger graph is not laid out: the time that takes can grow with the square of its size.
-pub const MAX_DRAWN_NODES: usize = 1000;
+const MAX_DRAWN_NODES: usize = 1000;
+
+pub struct Graph<'r> {
+    kind: GraphKind,
+    class: &'r ClassReport,
+    /// `None` if it is about the whole class.
+    method: Option<&'r MethodReport>,
+    /// The methods that it has nodes of.
+    methods: Vec<NamedMethod<'r>>,
+    /// In a flow graph the entry, then the blocks in code order. The first is always where control starts.
+    nodes: Vec<Node<'r>>,
+    edges: Vec<Edge<'r>>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+enum GraphKind {
     /// One method.
     Flow,
     /// A method, and what it calls within its unit.
@@ -35,24 +47,18 @@ pub enum Kind {
     Calls,
 }
 
-pub struct Graph<'r> {
-    kind: Kind,
+struct NamedMethod<'r> {
     class: &'r ClassReport,
-    /// `None` if it is about the whole class.
-    method: Option<&'r MethodReport>,
-    /// Those that it has nodes of, with their names. A flow graph needs no name.
-    methods: Vec<(Member<'r>, String)>,
-    /// In a flow graph the entry, then the blocks in code order. The first is always where control starts.
-    nodes: Vec<Node<'r>>,
-    links: Vec<Link<'r>>,
+    method: &'r MethodReport,
+    /// What its nodes call it. The only method of a flow graph has an empty name.
+    name: String,
 }
 
-#[derive(Default)]
 struct Node<'r> {
-    role: Role,
+    kind: NodeKind,
     /// An index into [`Graph::methods`].
     method: Option<usize>,
-    /// That of its first instruction. Only a block has one.
+    /// The offset of its first instruction. Only a block has one.
     offset: Option<u16>,
     /// In ascending order.
     lines: Vec<u16>,
@@ -62,31 +68,30 @@ struct Node<'r> {
     accesses: Vec<Access<'r>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-enum Role {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum NodeKind {
     Entry,
-    /// A call within the unit also ends one.
-    #[default]
+    /// A basic block, or in a joined graph the part of one between two calls.
     Block,
     Exit,
     Method,
-    /// A part of the driver that stands for all callers, by its name.
+    /// A part of the *frame*, the driver that stands for all callers of a class, by its name.
     Frame(&'static str),
 }
 
-struct Link<'r> {
+struct Edge<'r> {
     from: usize,
     to: usize,
-    kind: LinkKind,
+    kind: EdgeKind,
     /// The outcome of a branch, or what a handler catches.
     label: String,
     /// Only a branch has one.
     status: Option<Status>,
-    reads: Vec<Access<'r>>,
+    p_uses: Vec<Access<'r>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum LinkKind {
+enum EdgeKind {
     Next,
     Branch,
     Exception,
@@ -94,6 +99,7 @@ enum LinkKind {
     Return,
 }
 
+/// A definition or a use.
 struct Access<'r> {
     variable: String,
     line: u16,
@@ -108,82 +114,59 @@ pub enum Error {
     #[error(
         "{method} has {nodes} blocks, and ducat lays out at most {MAX_DRAWN_NODES}. Graphviz can, from ducat graph --format dot."
     )]
-    TooLarge { method: String, nodes: usize },
+    MethodTooLarge { method: String, nodes: usize },
     #[error(
         "{graph} has {nodes} nodes, and ducat lays out at most {MAX_DRAWN_NODES}. Name one method, use --kind calls, or give Graphviz the output of --format dot."
     )]
-    TooWide { graph: String, nodes: usize },
+    JoinedTooLarge { graph: String, nodes: usize },
+}
+
+impl Error {
+    fn not_analysed(class: &ClassReport, method: Option<&MethodReport>) -> Self {
+        Self::NotAnalysed {
+            method: method.map_or(class.name.clone(), |method| signature(class, method)),
+            reason: method.and_then(MethodReport::reason).unwrap_or("its code cannot be read").into(),
+        }
+    }
 }
 
 impl<'r> Graph<'r> {
-    pub fn of(member: Member<'r>, data: &ExecutionData) -> Result<Self, Error> {
-        Self::analysed(member, member.1.index, data, |flow| Self::of_flow(flow, member, None))
+    fn empty(kind: GraphKind, class: &'r ClassReport, method: Option<&'r MethodReport>) -> Self {
+        Self { kind, class, method, methods: Vec::new(), nodes: Vec::new(), edges: Vec::new() }
     }
 
-    /// The same in class scope, with the writes to the fields of other objects.
-    pub fn flow(outlined: &OutlinedReport, member: Member<'r>) -> Result<Self, Error> {
-        Self::analysed(member, member.1.index, outlined.data, |flow| {
-            Self::of_flow(flow, member, Some(outlined))
-        })
-    }
-
-    /// `code` is a position in the class file.
-    fn analysed<T>(
-        (class, method): Member,
-        code: usize,
-        data: &ExecutionData,
-        work: impl FnOnce(&Flow) -> T,
-    ) -> Result<T, Error> {
-        let parsed = class.parse(data.bytes_of(class.id));
-        let flow = parsed.as_ref().and_then(|parsed| Flow::of(parsed, parsed.file.methods.get(code)?).ok());
-        flow.as_ref().map(work).ok_or_else(|| not_analysed(class, Some(method)))
-    }
-
-    fn empty(kind: Kind, class: &'r ClassReport, method: Option<&'r MethodReport>) -> Self {
-        Self { kind, class, method, methods: Vec::new(), nodes: Vec::new(), links: Vec::new() }
-    }
-
-    /// Gives its index.
-    fn add(&mut self, role: Role, method: Option<usize>) -> usize {
-        self.nodes.push(Node { role, method, ..Node::default() });
+    /// Adds a node, and gives its index.
+    fn add_node(&mut self, node: Node<'r>) -> usize {
+        self.nodes.push(node);
         self.nodes.len() - 1
     }
 
-    fn join(&mut self, from: usize, to: usize, kind: LinkKind) {
-        self.links.push(Link::new(from, to, kind, String::new()));
+    /// Adds a part of the frame, and gives its index.
+    fn add_frame_node(&mut self, name: &'static str) -> usize {
+        self.add_node(Node::new(NodeKind::Frame(name), None))
+    }
+
+    /// Adds an edge without a label.
+    fn add_edge(&mut self, from: usize, to: usize, kind: EdgeKind) {
+        self.edges.push(Edge::new(from, to, kind, String::new()));
     }
 
     /// The method or the class that it is about.
     fn subject(&self) -> String {
-        self.method
-            .map_or_else(|| crate::simple_name(self.class).into(), |method| signature(self.class, method))
+        match self.method {
+            Some(method) => signature(self.class, method),
+            None => crate::simple_name(self.class).into(),
+        }
     }
 
-    /// As in "Framed graph of Cart".
-    fn title(&self) -> String {
-        let kind = match self.kind {
-            Kind::Flow => "Def-use",
-            Kind::Interprocedural => "Interprocedural",
-            Kind::Framed => "Framed",
-            Kind::Calls => "Call",
-        };
-        format!("{kind} graph of {}", self.subject())
-    }
-
-    fn member_at(&self, node: usize) -> Option<Member<'r>> {
-        Some(self.methods[self.nodes[node].method?].0)
+    /// The method that a node is part of. The frame is part of none.
+    fn method_of(&self, node: usize) -> Option<&NamedMethod<'r>> {
+        Some(&self.methods[self.nodes[node].method?])
     }
 }
 
-fn not_analysed(class: &ClassReport, method: Option<&MethodReport>) -> Error {
-    Error::NotAnalysed {
-        method: method.map_or(class.name.clone(), |method| signature(class, method)),
-        reason: method.and_then(MethodReport::reason).unwrap_or("its code cannot be read").into(),
-    }
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
+impl GraphKind {
+    fn name(self) -> &'static str {
         match self {
             Self::Flow => "flow",
             Self::Interprocedural => "interprocedural",
@@ -193,13 +176,25 @@ impl Kind {
     }
 }
 
-impl Link<'_> {
-    fn new(from: usize, to: usize, kind: LinkKind, label: String) -> Self {
-        Self { from, to, kind, label, status: None, reads: Vec::new() }
+impl<'r> NamedMethod<'r> {
+    fn member(&self) -> Member<'r> {
+        (self.class, self.method)
     }
 }
 
-impl LinkKind {
+impl Node<'_> {
+    fn new(kind: NodeKind, method: Option<usize>) -> Self {
+        Self { kind, method, offset: None, lines: Vec::new(), status: None, accesses: Vec::new() }
+    }
+}
+
+impl Edge<'_> {
+    fn new(from: usize, to: usize, kind: EdgeKind, label: String) -> Self {
+        Self { from, to, kind, label, status: None, p_uses: Vec::new() }
+    }
+}
+
+impl EdgeKind {
     fn name(self) -> &'static str {
         match self {
             Self::Next => "next",
@@ -208,5 +203,15 @@ impl LinkKind {
             Self::Call => "call",
             Self::Return => "return",
         }
+    }
+}
+
+impl Access<'_> {
+    fn definition(variable: &str, line: u16) -> Self {
+        Self { variable: variable.into(), line, pairs: Vec::new() }
+    }
+
+    fn is_definition(&self) -> bool {
+        self.pairs.is_empty()
     }
 }
