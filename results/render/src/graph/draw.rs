@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use ducat_coverage::Status;
 
-use super::{Error, Graph, GraphKind, Edge, EdgeKind, MAX_DRAWN_NODES, NodeKind};
+use super::{Edge, EdgeKind, Error, Graph, GraphKind, MAX_DRAWN_NODES, NodeKind};
 use crate::drawing::dot::{Attribute, BLUE, DOTTED, MISSED, ROUNDED, THICK};
 use crate::drawing::{self, Arrangement, Drawing, Style};
 
@@ -48,7 +48,11 @@ impl Graph<'_> {
     fn drawing(&self, title: String) -> Drawing {
         Drawing {
             title,
-            arrangement: if self.kind == GraphKind::Calls { Arrangement::SidewaysFlow } else { Arrangement::Flow },
+            arrangement: if self.kind == GraphKind::Calls {
+                Arrangement::SidewaysFlow
+            } else {
+                Arrangement::Flow
+            },
             nodes: (0..self.nodes.len()).map(|index| self.drawn_node(index)).collect(),
             edges: self.edges.iter().map(|edge| self.drawn_edge(edge)).collect(),
         }

@@ -28,7 +28,10 @@ enum Phase {
 
 impl<'r> Graph<'r> {
     /// A method, with all that it calls within its unit.
-    pub fn interprocedural(outlined: &'r OutlinedReport<'r>, (class, method): Member<'r>) -> Result<Self, Error> {
+    pub fn interprocedural(
+        outlined: &'r OutlinedReport<'r>,
+        (class, method): Member<'r>,
+    ) -> Result<Self, Error> {
         let calls = UnitCalls::around(outlined, class)?;
         let mut graph = Self::empty(GraphKind::Interprocedural, class, Some(method));
         graph.add_methods(&calls, &[calls.position_of((class, method))?])?;
@@ -43,7 +46,11 @@ impl<'r> Graph<'r> {
         let entries = calls.entries();
         let ends = graph.add_methods(&calls, &entries)?;
         let called_in = |phase| -> Vec<_> {
-            entries.iter().filter(|&&method| phase_of(&calls, method) == phase).map(|method| ends[method]).collect()
+            entries
+                .iter()
+                .filter(|&&method| phase_of(&calls, method) == phase)
+                .map(|method| ends[method])
+                .collect()
         };
         // The initialisers of its superclasses come later among the entries, and run first.
         for initialiser in called_in(Phase::Loading).into_iter().rev() {
@@ -51,7 +58,8 @@ impl<'r> Graph<'r> {
             graph.add_call(last, loaded, &[initialiser]);
             last = loaded;
         }
-        let [loop_head, call, returned, exit] = ["loop", "call", "return", "exit"].map(|name| graph.add_frame_node(name));
+        let [loop_head, call, returned, exit] =
+            ["loop", "call", "return", "exit"].map(|name| graph.add_frame_node(name));
         graph.add_call(last, loop_head, &called_in(Phase::Construction));
         graph.add_edge(loop_head, call, EdgeKind::Next);
         graph.add_call(call, returned, &called_in(Phase::Use));
@@ -61,14 +69,19 @@ impl<'r> Graph<'r> {
     }
 
     /// Adds some methods and all that they lead to, and gives the ends of each by its index in the unit.
-    fn add_methods(&mut self, calls: &UnitCalls<'r>, starts: &[usize]) -> Result<BTreeMap<usize, Ends>, Error> {
+    fn add_methods(
+        &mut self,
+        calls: &UnitCalls<'r>,
+        starts: &[usize],
+    ) -> Result<BTreeMap<usize, Ends>, Error> {
         let mut ends = BTreeMap::new();
         let mut callees_by_node = BTreeMap::new();
         for method in calls.reached_from(starts) {
             let Some(named) = calls.named(method) else { continue };
             let entry = self.nodes.len();
             with_flow(calls.outlined.data, named.member(), calls.code_of(method), |flow| {
-                let label = |(offset, callees)| Some((flow.method.code.label_at(u16::into(offset))?, callees));
+                let label =
+                    |(offset, callees)| Some((flow.method.code.label_at(u16::into(offset))?, callees));
                 let mut made: BTreeMap<_, _> = calls.made_by(method).into_iter().filter_map(label).collect();
                 let labels = made.keys().copied().collect();
                 for (call, node) in self.add_method(flow, named, Some(calls.outlined), Some(&labels)) {

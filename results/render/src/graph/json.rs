@@ -15,7 +15,8 @@ impl Graph<'_> {
             None => json!({"class": self.class.name, "source": self.class.source}),
         };
         value["kind"] = self.kind.name().into();
-        value["methods"] = self.methods.iter().map(|named| members::method(named.class, named.method)).collect();
+        value["methods"] =
+            self.methods.iter().map(|named| members::method(named.class, named.method)).collect();
         value["schema"] = SCHEMA.into();
         value["nodes"] = (0..self.nodes.len()).map(|id| self.node_json(id)).collect();
         value["edges"] = self.edges.iter().map(|edge| self.edge_json(edge)).collect();
@@ -32,7 +33,8 @@ impl Graph<'_> {
             NodeKind::Method => "method".into(),
             NodeKind::Frame(part) => format!("frame-{part}"),
         };
-        let (definitions, uses): (Vec<_>, Vec<_>) = node.accesses.iter().partition(|access| access.is_definition());
+        let (definitions, uses): (Vec<_>, Vec<_>) =
+            node.accesses.iter().partition(|access| access.is_definition());
         let definition_json = |access: &Access| json!({"variable": access.variable, "line": access.line});
         json!({
             "id": id,

@@ -20,7 +20,10 @@ impl Graph<'_> {
         let Some(named) = named else { return rows };
         let count = named.method.totals[Criterion::AllUses];
         if node.kind == NodeKind::Method && count.total > 0 {
-            rows.push(Row { text: format!("{}/{} pairs", count.covered, count.total), is_missed: count.missed() > 0 });
+            rows.push(Row {
+                text: format!("{}/{} pairs", count.covered, count.total),
+                is_missed: count.missed() > 0,
+            });
         }
         rows.extend(node.accesses.iter().map(|access| access_row(named.class, access)));
         rows

@@ -117,7 +117,9 @@ impl<'r, 'f, 'a> MethodCoverage<'r, 'f, 'a> {
         let first = segment.block.labels.clone().find(|&at| self.flow.is_own(at));
         match first.and_then(|at| self.blocks.get(&self.reported_offset(at))) {
             // The call may never have returned.
-            Some(Status::Covered) if segment.follows_call() => unless_covered(lines.last().and_then(status_of_line)),
+            Some(Status::Covered) if segment.follows_call() => {
+                unless_covered(lines.last().and_then(status_of_line))
+            }
             Some(&status) => Some(status),
             // The report counts it with another block.
             None => unless_covered(lines.iter().filter_map(status_of_line).max()),
@@ -144,7 +146,9 @@ impl<'r, 'f, 'a> MethodCoverage<'r, 'f, 'a> {
     fn is_turn_of(&self, decision: &Decision, arm: &Arm) -> impl Fn(Turn) -> bool + use<> {
         let outcome = Outcome::of(self.flow, decision, arm);
         let targets = [self.flow.method.offset(arm.target), self.reported_offset(arm.target)];
-        move |turn| turn.outcome == outcome && (outcome != Outcome::Case || targets.contains(&turn.target.offset))
+        move |turn| {
+            turn.outcome == outcome && (outcome != Outcome::Case || targets.contains(&turn.target.offset))
+        }
     }
 
     /// A use with those of its pairs that fit. A load that the report counts with an earlier one has none.
@@ -153,13 +157,19 @@ impl<'r, 'f, 'a> MethodCoverage<'r, 'f, 'a> {
         // Only some of the definitions may reach this copy of a `finally` block.
         let reaching = read.reaching.iter().map(|&definition| flow.definitions[definition].at);
         let reaching_lines: BTreeSet<_> = reaching.map(|at| at.map(|at| flow.method.lines[at])).collect();
-        let reaches = |pair: Pair| reaching_lines.contains(&self.class.definitions[pair.definition].at.map(|at| at.line));
+        let reaches = |pair: Pair| {
+            reaching_lines.contains(&self.class.definitions[pair.definition].at.map(|at| at.line))
+        };
         let pairs = self.local_pairs.get(&self.reported_offset(read.at))?.iter().copied();
         let pairs: Vec<_> = pairs.filter(|&pair| fits(pair) && reaches(pair)).collect();
         if pairs.is_empty() {
             return None;
         }
-        Some(Access { variable: flow.variables[read.variable].name.clone(), line: flow.method.lines[read.at], pairs })
+        Some(Access {
+            variable: flow.variables[read.variable].name.clone(),
+            line: flow.method.lines[read.at],
+            pairs,
+        })
     }
 
     /// The uses of class scope that an instruction loads or decides on, with those of their pairs that fit.
@@ -167,10 +177,16 @@ impl<'r, 'f, 'a> MethodCoverage<'r, 'f, 'a> {
         let mut uses = BTreeMap::<_, Vec<_>>::new();
         for &pair in self.followed_pairs.get(&self.reported_offset(at)).into_iter().flatten() {
             if fits(pair) {
-                uses.entry((pair.at, &self.class.definitions[pair.definition].variable)).or_default().push(pair);
+                uses.entry((pair.at, &self.class.definitions[pair.definition].variable))
+                    .or_default()
+                    .push(pair);
             }
         }
-        uses.into_iter().map(|((at, variable), pairs)| Access { variable: variable.clone(), line: at.line, pairs })
+        uses.into_iter().map(|((at, variable), pairs)| Access {
+            variable: variable.clone(),
+            line: at.line,
+            pairs,
+        })
     }
 
     fn reported_offset(&self, label: Label) -> u16 {

@@ -27,7 +27,11 @@ impl<'r> Graph<'r> {
     }
 
     /// The flow graph of a method that is already analysed.
-    pub(crate) fn of_flow(flow: &Flow, (class, method): Member<'r>, outlined: Option<&OutlinedReport>) -> Self {
+    pub(crate) fn of_flow(
+        flow: &Flow,
+        (class, method): Member<'r>,
+        outlined: Option<&OutlinedReport>,
+    ) -> Self {
         let mut graph = Self::empty(GraphKind::Flow, class, Some(method));
         graph.add_method(flow, NamedMethod { class, method, name: String::new() }, outlined, None);
         graph
@@ -93,7 +97,10 @@ struct Builder<'r, 'f, 'a> {
 
 impl<'r> Builder<'r, '_, '_> {
     fn entry_node(&self) -> Node<'r> {
-        Node { accesses: self.coverage.definitions_on_entry(), ..Node::new(NodeKind::Entry, Some(self.method)) }
+        Node {
+            accesses: self.coverage.definitions_on_entry(),
+            ..Node::new(NodeKind::Entry, Some(self.method))
+        }
     }
 
     fn node(&self, segment @ Segment { block, labels, .. }: &Segment) -> Node<'r> {
@@ -153,7 +160,10 @@ impl<'r> Builder<'r, '_, '_> {
         for at in segment.labels.clone().filter(|&at| flow.risks[at] == Risk::Throws) {
             for &index in flow.graph.handlers_at(at) {
                 let handler = &flow.method.code.handlers[index];
-                caught.entry(handler.target).or_default().insert(caught_name(flow, handler).unwrap_or("any".into()));
+                caught
+                    .entry(handler.target)
+                    .or_default()
+                    .insert(caught_name(flow, handler).unwrap_or("any".into()));
                 if flow.method.catches_everything(handler) {
                     break;
                 }

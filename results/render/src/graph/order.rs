@@ -54,7 +54,11 @@ impl Graph<'_> {
                 if unnumbered_predecessors[next] == 0 {
                     ready.push(next);
                 }
-                waiting.insert(Waiting { patience: patience(self.nodes[next].kind), since: next_number, node: next });
+                waiting.insert(Waiting {
+                    patience: patience(self.nodes[next].kind),
+                    since: next_number,
+                    node: next,
+                });
             }
             numbers[node] = Some(next_number);
             next_number += 1;

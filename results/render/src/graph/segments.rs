@@ -77,7 +77,12 @@ impl<'f, 'a> Segments<'f, 'a> {
 
     /// `None` if the source does not show the block.
     fn first_node_of(&self, block: &Block) -> Option<usize> {
-        let position = self.segments.partition_point(|segment| segment.block.labels.start < block.labels.start);
-        if self.segments.get(position)?.block.labels == block.labels { Some(self.entry + 1 + position) } else { None }
+        let position =
+            self.segments.partition_point(|segment| segment.block.labels.start < block.labels.start);
+        if self.segments.get(position)?.block.labels == block.labels {
+            Some(self.entry + 1 + position)
+        } else {
+            None
+        }
     }
 }

@@ -37,7 +37,8 @@ impl<'a> UnitCalls<'a> {
     pub fn position_of(&self, (class, method): Member) -> Result<usize, Error> {
         let id = self.outlined.id_of((class, method));
         let stands_for_it = |&other: &usize| !self.unit.body(other).is_moved && self.reported_id(other) == id;
-        let position = (0..self.unit.methods.len()).find(stands_for_it).or_else(|| self.unit.position_of(id?));
+        let position =
+            (0..self.unit.methods.len()).find(stands_for_it).or_else(|| self.unit.position_of(id?));
         position.ok_or_else(|| Error::not_analysed(class, Some(method)))
     }
 
@@ -56,7 +57,8 @@ impl<'a> UnitCalls<'a> {
     /// A method with its name in the graph, if the report has it.
     pub fn named(&self, method: usize) -> Option<NamedMethod<'a>> {
         let id = self.reported_id(method)?;
-        let mut name = self.outlined.name_of(id, if id.class == self.class { Some(self.class) } else { None });
+        let mut name =
+            self.outlined.name_of(id, if id.class == self.class { Some(self.class) } else { None });
         if self.code_of(method) != id.index {
             name = format!("advised {name}");
         }
@@ -68,7 +70,8 @@ impl<'a> UnitCalls<'a> {
     pub fn entries(&self) -> Vec<usize> {
         let program = &self.outlined.program;
         let length_of_name = |class: usize| program.classes[class].name.len();
-        let is_outermost = self.unit.subjects.iter().all(|&other| length_of_name(other) >= length_of_name(self.class));
+        let is_outermost =
+            self.unit.subjects.iter().all(|&other| length_of_name(other) >= length_of_name(self.class));
         let is_entry = |&method: &usize| {
             let method = &self.unit.methods[method];
             method.is_entry && (is_outermost || program.inherits(self.class, method.id.class))
@@ -79,7 +82,8 @@ impl<'a> UnitCalls<'a> {
     /// The calls that a method makes, by their offsets in the code that is drawn.
     pub fn made_by(&self, method: usize) -> BTreeMap<u16, Callees> {
         let program = &self.outlined.program;
-        let copied_advice = program.original_of(self.unit.methods[method].id).map(|advice| program.method(advice));
+        let copied_advice =
+            program.original_of(self.unit.methods[method].id).map(|advice| program.method(advice));
         let call_sites = self.unit.methods[method].calls.iter().flatten();
         let mut found = BTreeMap::<_, Callees>::new();
         for (call, call_site) in calls_in(self.unit.body(method)).zip(call_sites) {

@@ -3,21 +3,23 @@
 use std::collections::BTreeMap;
 
 use ducat_coverage::wording::{Phrases, call_of};
-use ducat_coverage::{Count, DefinitionSite};
+use ducat_coverage::{Count, SiteKey};
+use ducat_method::requirements::Position;
 use ducat_text::printable;
 use serde::Serialize;
 
-use super::crossings::{Crossings, Reading};
+use super::followed_definitions::FollowedDefinitions;
+use super::links::{FollowedPair, Links};
 use super::page::Page;
 
 #[derive(Serialize)]
 pub(super) struct FieldData {
     /// As in `shop.Cart.total`.
-    pub name: String,
+    name: String,
     /// Without the package, and without the class if the page has only one with fields.
-    pub label: String,
+    label: String,
     /// Covered and total.
-    pub count: [u64; 2],
+    count: [u64; 2],
     writers: Vec<Heading>,
     readers: Vec<Heading>,
     /// Each pair's writer, reader, status, address and the rest of its sentence.
@@ -34,94 +36,112 @@ struct Heading {
     href: Option<String>,
 }
 
-/// `line_of` gives the line of a definition, if it has one.
-pub(super) fn of(page: &Page, crossings: &Crossings, line_of: impl Fn(Reading) -> u16) -> Vec<FieldData> {
-    let methods = page.classes.iter().flat_map(|&class| class.methods.iter().map(move |it| (class, it)));
-    let own = methods.flat_map(|(class, method)| method.pairs().map(move |pair| (class, method, pair)));
-    let mut fields = BTreeMap::<_, Vec<_>>::new();
-    for reading @ (class, _, pair) in own.chain(crossings.leaving(page).iter().copied()) {
-        if let Some(written @ DefinitionSite { field: Some(field), .. }) = class.site_of(pair.definition) {
-            fields.entry(field.as_str()).or_default().push((written, reading));
+/// Tells the rows of a table apart, and orders them: the default value first, and then as the source has them.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct WriterKey<'r> {
+    is_write: bool,
+    class: &'r str,
+    at: Option<Position>,
+    definition: SiteKey,
+}
+
+/// Tells the columns of a table apart, and orders them.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ReaderKey<'r> {
+    class: &'r str,
+    at: Position,
+    method: usize,
+}
+
+struct Tables<'t> {
+    page: &'t Page<'t>,
+    links: &'t Links<'t>,
+    definitions: &'t FollowedDefinitions<'t>,
+}
+
+pub(super) fn of(page: &Page, links: &Links, definitions: &FollowedDefinitions) -> Vec<FieldData> {
+    let mut pairs_by_field = BTreeMap::<&str, Vec<_>>::new();
+    for &pair in FollowedPair::ending_on(page).iter().chain(links.leaving(page)) {
+        if let Some(field) = &pair.written.field {
+            pairs_by_field.entry(field).or_default().push(pair);
         }
     }
-    let owner = |field: &str| field.rsplit_once('.').map(|(class, _)| class.to_owned());
-    let has_one_owner =
-        fields.keys().next().map(|it| owner(it)) == fields.keys().next_back().map(|it| owner(it));
-    let table = Table { page, crossings };
-    let data = fields.iter().map(|(&name, pairs)| {
-        let label = name.rsplit('.').take(if has_one_owner { 1 } else { 2 }).collect::<Vec<_>>();
-        table.of(name, &label.into_iter().rev().collect::<Vec<_>>().join("."), pairs, &line_of)
-    });
-    data.collect()
+    let first_class = pairs_by_field.keys().next().map(|field| class_of(field));
+    let is_of_one_class = first_class == pairs_by_field.keys().next_back().map(|field| class_of(field));
+    let tables = Tables { page, links, definitions };
+    let table = |(&field, pairs): (&&str, &Vec<_>)| {
+        let left_out = if is_of_one_class { field } else { class_of(field) };
+        let label = &field[left_out.rfind('.').map_or(0, |dot| dot + 1)..];
+        tables.table(field, label, pairs)
+    };
+    pairs_by_field.iter().map(table).collect()
 }
 
-struct Table<'t> {
-    page: &'t Page<'t>,
-    crossings: &'t Crossings<'t>,
+/// The `shop.Cart` in `shop.Cart.total`.
+fn class_of(field: &str) -> &str {
+    field.rsplit_once('.').map_or("", |(class, _)| class)
 }
 
-impl Table<'_> {
-    fn of(
-        &self,
-        name: &str,
-        label: &str,
-        pairs: &[(&DefinitionSite, Reading)],
-        line_of: impl Fn(Reading) -> u16,
-    ) -> FieldData {
-        let writer = |&(written, (class, _, pair)): &(&DefinitionSite, Reading)| {
-            (!written.is_default, written.class.clone(), class.definitions[pair.definition].at, written.key)
-        };
-        let reader = |&(_, (class, method, pair)): &(&DefinitionSite, Reading)| {
-            (class.name.clone(), pair.at, method.index)
-        };
-        let writers: BTreeMap<_, _> = pairs.iter().map(|it| (writer(it), it)).collect();
-        let readers: BTreeMap<_, _> = pairs.iter().map(|it| (reader(it), it.1)).collect();
+impl<'r> WriterKey<'r> {
+    fn of(FollowedPair { written, class, pair, .. }: FollowedPair<'r>) -> Self {
+        let at = class.definitions[pair.definition].at;
+        Self { is_write: !written.is_default, class: &written.class, at, definition: written.key }
+    }
+}
+
+impl<'r> ReaderKey<'r> {
+    fn of(FollowedPair { class, method, pair, .. }: FollowedPair<'r>) -> Self {
+        Self { class: &class.name, at: pair.at, method: method.index }
+    }
+}
+
+impl Tables<'_> {
+    fn table(&self, field: &str, label: &str, pairs: &[FollowedPair]) -> FieldData {
+        let writers: BTreeMap<_, _> = pairs.iter().map(|&pair| (WriterKey::of(pair), pair)).collect();
+        let readers: BTreeMap<_, _> = pairs.iter().map(|&pair| (ReaderKey::of(pair), pair)).collect();
         let rows = Vec::from_iter(writers.keys());
         let columns = Vec::from_iter(readers.keys());
         let mut cells = Vec::new();
-        for of_method in pairs.chunk_by(|one, other| std::ptr::eq(one.1.1, other.1.1)) {
-            let (class, method, _) = of_method[0].1;
-            let phrases = Phrases::new(class, method);
-            cells.extend(of_method.iter().map(|it @ &(_, reading @ (.., pair))| {
-                let row = rows.partition_point(|&row| *row < writer(it));
-                let column = columns.partition_point(|&column| *column < reader(it));
-                let words = pair.turn.map(|turn| format!("when {}", phrases.turn(turn))).into_iter();
-                let words: Vec<_> = words.chain(pair.level.map(|level| level.name().into())).collect();
-                (
+        for of_method in pairs.chunk_by(FollowedPair::ends_in_same_method) {
+            let phrases = Phrases::new(of_method[0].class, of_method[0].method);
+            for &followed @ FollowedPair { pair, .. } in of_method {
+                let row = rows.partition_point(|&row| *row < WriterKey::of(followed));
+                let column = columns.partition_point(|&column| *column < ReaderKey::of(followed));
+                let outcome = pair.turn.map(|turn| format!("when {}", phrases.turn(turn)));
+                let words: Vec<_> =
+                    outcome.into_iter().chain(pair.level.map(|level| level.name().into())).collect();
+                cells.push((
                     row,
                     column,
                     pair.status.name(),
-                    self.crossings.to_pair(self.page, reading),
+                    self.links.to_pair(self.page, followed),
                     words.join(", "),
-                )
-            }));
+                ));
+            }
         }
-        let statuses = pairs.iter().map(|(_, (.., pair))| pair.status);
-        let Count { covered, total } = Count::of(statuses);
+        let Count { covered, total } = Count::of(pairs.iter().map(|followed| followed.pair.status));
         FieldData {
-            name: printable(name),
+            name: printable(field),
             label: printable(label),
             count: [covered, total],
-            writers: writers
-                .values()
-                .map(|&&(written, reading)| self.writer(written, line_of(reading)))
-                .collect(),
-            readers: readers.values().map(|&reading| self.reader(reading)).collect(),
+            writers: writers.values().map(|&pair| self.writer_heading(pair)).collect(),
+            readers: readers.values().map(|&pair| self.reader_heading(pair)).collect(),
             cells,
         }
     }
 
-    fn writer(&self, written: &DefinitionSite, line: u16) -> Heading {
+    fn writer_heading(&self, FollowedPair { written, class, pair, .. }: FollowedPair) -> Heading {
         let text = if written.is_default {
             "default value".into()
         } else {
             self.name(&written.class, &written.method_name)
         };
-        Heading { text, place: place(line), href: self.crossings.to_definition(self.page, written, line) }
+        let line = self.definitions.line(written, class.definitions[pair.definition].at);
+        Heading { text, place: place(line), href: self.links.to_definition(self.page, written, line) }
     }
 
-    fn reader(&self, reading @ (class, method, pair): Reading) -> Heading {
-        let href = Some(self.crossings.to_use(self.page, reading));
+    fn reader_heading(&self, followed @ FollowedPair { class, method, pair, .. }: FollowedPair) -> Heading {
+        let href = Some(self.links.to_use(self.page, followed));
         Heading { text: self.name(&class.name, &method.name), place: place(pair.at.line), href }
     }
 

@@ -1,42 +1,34 @@
 //! What all pages have in common.
 
-use ducat_coverage::{Criterion, Totals};
+use ducat_coverage::{Criterion, Scope, Totals};
 use ducat_text::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 
-use super::Site;
+use super::Website;
 
-const HEADLINE: [Criterion; 4] = [Criterion::AllUses, Criterion::AllDefs, Criterion::Branch, Criterion::Line];
-
+/// What stands around the content of a page that has scripts.
 pub(super) struct Frame<'f> {
     pub title: &'f str,
-    /// The way from the page to the site's parts.
-    pub parts: &'f str,
-    /// The pages above it.
-    pub trail: Markup,
+    /// The relative path from the page to the folder with the style sheet and the scripts.
+    pub path_to_parts: &'f str,
+    /// Links to the pages above it.
+    pub breadcrumbs: Markup,
     pub totals: Totals,
     pub scripts: &'f [&'f str],
 }
 
-impl Site<'_> {
-    /// The one that gaps are counted in comes first.
-    pub(super) fn criteria(&self) -> Vec<Criterion> {
-        [self.criterion].into_iter().chain(HEADLINE.into_iter().filter(|&it| it != self.criterion)).collect()
-    }
-}
-
 impl Frame<'_> {
-    pub fn around(&self, site: &Site, content: Markup, data: &impl Serialize) -> String {
+    pub fn around(&self, website: &Website, content: Markup, data: &impl Serialize) -> String {
         let assets = html! {
-            link rel="stylesheet" href={ (self.parts) "style.css" };
+            link rel="stylesheet" href={ (self.path_to_parts) "style.css" };
             @for script in self.scripts {
-                script defer src={ (self.parts) (script) } {}
+                script defer src={ (self.path_to_parts) (script) } {}
             }
         };
         let body = html! {
-            (banner(self.title, &self.trail, figures(self.totals, &site.criteria())))
-            main { (caveats(site)) (content) }
+            (banner(self.title, &self.breadcrumbs, figures(self.totals, &website.criteria())))
+            main { (caveats(website)) (content) }
             (data_element(data))
         };
         document(self.title, assets, body)
@@ -60,11 +52,11 @@ pub(super) fn document(title: &str, assets: Markup, body: Markup) -> String {
     page.into_string()
 }
 
-pub(super) fn banner(title: &str, trail: &Markup, figures: Markup) -> Markup {
+pub(super) fn banner(title: &str, breadcrumbs: &Markup, figures: Markup) -> Markup {
     html! {
         header {
             div {
-                nav aria-label="Breadcrumb" { b.brand { "ducat" } (trail) }
+                nav aria-label="Breadcrumb" { b.brand { "ducat" } (breadcrumbs) }
                 h1 { (printable(title)) }
             }
             (figures)
@@ -72,6 +64,7 @@ pub(super) fn banner(title: &str, trail: &Markup, figures: Markup) -> Markup {
     }
 }
 
+/// Figures that are shares, each with its bar.
 pub(super) fn figures(totals: Totals, criteria: &[Criterion]) -> Markup {
     html! {
         dl.figures {
@@ -93,6 +86,11 @@ pub(super) fn figures(totals: Totals, criteria: &[Criterion]) -> Markup {
     }
 }
 
+/// Figures that are plain counts, each with its name.
+pub(super) fn counts(counts: &[(&str, usize)]) -> Markup {
+    html! { dl.figures { @for (name, count) in counts { div { dt { (name) } dd { b { (count) } } } } } }
+}
+
 pub(super) fn warnings(warnings: &[String]) -> Markup {
     html! {
         @if !warnings.is_empty() {
@@ -101,23 +99,24 @@ pub(super) fn warnings(warnings: &[String]) -> Markup {
     }
 }
 
-/// What `pageData()` reads.
+/// The element that `pageData()` reads. Its JSON has no `<`, so that nothing in it can end the element.
 pub(super) fn data_element(data: &impl Serialize) -> Markup {
-    html! { script #data type="application/json" { (PreEscaped(json(data))) } }
+    html! { script #data type="application/json" { (PreEscaped(json(data).replace('<', "\\u003c"))) } }
 }
 
-pub(super) fn caveats(site: &Site) -> Markup {
+/// What a reader must know of how the report was made.
+pub(super) fn caveats(website: &Website) -> Markup {
     html! {
-        @if !site.report.complete {
+        @if !website.report.complete {
             p.notice { "The run is incomplete, so code that ran may show as missed." }
         }
-        @if site.report.scope == ducat_coverage::Scope::State {
+        @if website.report.scope == Scope::State {
             p.notice { "State scope: a call or a write that changes an object defines the variable that holds it." }
         }
-        @if site.report.scope == ducat_coverage::Scope::Class {
+        @if website.report.scope == Scope::Class {
             p.notice { "Class scope: fields and arguments are followed from one method of a class to another." }
         }
-        @if let Some(diff) = &site.report.diff {
+        @if let Some(diff) = &website.report.diff {
             p.notice { (printable(&diff.to_string())) " is counted." }
         }
     }
@@ -125,10 +124,20 @@ pub(super) fn caveats(site: &Site) -> Markup {
 
 /// A script that sets a global. A page on disk may load a script, but not a JSON file.
 pub(super) fn script(global: &str, value: &impl Serialize) -> String {
-    format!("var {global} = {};\n", serde_json::to_string(value).expect("the data has only strings for keys"))
+    format!("var {global} = {};\n", json(value))
 }
 
-/// With no `<`, so that nothing in it can end its element.
 fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("the data has only strings for keys").replace('<', "\\u003c")
+    serde_json::to_string(value).expect("the data has only strings for keys")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_ends_the_element_with_the_data() {
+        let expected = r#"<script id="data" type="application/json">["\u003c/script>"]</script>"#;
+        assert_eq!(data_element(&["</script>"]).into_string(), expected);
+    }
 }

@@ -1,11 +1,11 @@
-//! The page of a state machine, in a site or by itself.
+//! The page of a state machine, in a website or by itself.
 
 use ducat_coverage::machine::{Machine, State, Transition};
 use ducat_text::{plural, printable};
 use maud::{Markup, PreEscaped, html};
 
 use super::folder::{FRONT_PAGE, PARTS};
-use super::frame::{banner, document, warnings};
+use super::frame::{banner, counts, document, warnings};
 
 const STYLE: &str = concat!(
     include_str!("assets/site.css"),
@@ -22,7 +22,7 @@ pub(super) fn file(number: usize) -> String {
     format!("states-{number}.html")
 }
 
-/// For the front page.
+/// The front page's list of the machines.
 pub(super) fn links(machines: &[Machine]) -> Markup {
     html! {
         @if !machines.is_empty() {
@@ -36,32 +36,31 @@ pub(super) fn links(machines: &[Machine]) -> Markup {
     }
 }
 
+/// The page of a machine as one file that needs no other.
 pub fn page(machine: &Machine) -> String {
     render(machine, html! { span { "state machine" } })
 }
 
-pub(super) fn part(machine: &Machine, site_title: &str) -> String {
+pub(super) fn page_in_website(machine: &Machine, website_title: &str) -> String {
     render(
         machine,
-        html! { a href={ "../" (FRONT_PAGE) } { (printable(site_title)) } span { "state machine" } },
+        html! { a href={ "../" (FRONT_PAGE) } { (printable(website_title)) } span { "state machine" } },
     )
 }
 
-fn render(machine: &Machine, trail: Markup) -> String {
+fn render(machine: &Machine, breadcrumbs: Markup) -> String {
     let mut untested = Vec::from_iter(machine.untested());
-    untested.sort_by_key(|it| it.from == it.to);
-    let counts = [
+    untested.sort_by_key(|transition| transition.from == transition.to);
+    let mut figures = vec![
         ("states", machine.classified().count()),
         ("transitions", machine.transitions.len()),
         ("concrete states", machine.concrete_states),
     ];
-    let counts = counts
-        .into_iter()
-        .chain((machine.recorded && machine.explored).then_some(("untested", untested.len())));
-    let figures =
-        html! { dl.figures { @for (name, count) in counts { div { dt { (name) } dd { b { (count) } } } } } };
+    if machine.recorded && machine.explored {
+        figures.push(("untested", untested.len()));
+    }
     let body = html! {
-        (banner(&machine.class, &trail, figures))
+        (banner(&machine.class, &breadcrumbs, counts(&figures)))
         main.machine {
             (warnings(&machine.warnings))
             div.picture { (PreEscaped(crate::machine::picture(machine).svg_element())) }
@@ -75,7 +74,7 @@ fn render(machine: &Machine, trail: Markup) -> String {
             }
             @if !machine.cut_off.is_empty() {
                 h2 { "Cut off" }
-                ul { @for it in &machine.cut_off { li { (printable(&it.method)) " " (it.reason) ": " code { (printable(&it.sequence.join("; "))) } } } }
+                ul { @for call in &machine.cut_off { li { (printable(&call.method)) " " (call.reason) ": " code { (printable(&call.sequence.join("; "))) } } } }
             }
             h2 { "States" }
             (states(machine))
@@ -85,8 +84,9 @@ fn render(machine: &Machine, trail: Markup) -> String {
     document(&machine.class, html! { style { (PreEscaped(STYLE)) } }, body)
 }
 
+/// Says that a list is cut, if it is.
 fn more(machine: &Machine, count: usize, shown: usize) -> Markup {
-    let class = printable(&machine.class.replace('$', ".")).to_string();
+    let class = printable(&machine.class.replace('$', "."));
     let explore = if machine.explored { " --explore" } else { "" };
     html! { @if count > shown {
         p { "These are the first " (shown) " of " (count) ". " code { "ducat states " (class) (explore) " --all" } " lists the others." }
@@ -94,7 +94,7 @@ fn more(machine: &Machine, count: usize, shown: usize) -> Markup {
 }
 
 fn link(machine: &Machine, state: &str) -> Markup {
-    let has_section = machine.states.iter().take(SHOWN_STATES).any(|it| it.id == state);
+    let has_section = machine.states.iter().take(SHOWN_STATES).any(|shown| shown.id == state);
     html! { @if has_section { a href={ "#" (state) } { (state) } } @else { (state) } }
 }
 
@@ -120,7 +120,7 @@ fn states(machine: &Machine) -> Markup {
                     summary { "Conditions and transitions" }
                     ul { @for line in behaviours.iter().take(SHOWN_LINES) { li { code { (printable(line)) } } } }
                     (more(machine, behaviours.len(), SHOWN_LINES))
-                    @let leaving = Vec::from_iter(bundles.iter().filter(|it| it.from == state.id));
+                    @let leaving = Vec::from_iter(bundles.iter().filter(|bundle| bundle.from == state.id));
                     ul { @for bundle in leaving.iter().take(SHOWN_LINES) {
                         li { "→ " (link(machine, bundle.to)) " " (printable(&bundle.labels.join(", "))) @if bundle.is_untested { span.tag.missed { "untested" } } }
                     } }

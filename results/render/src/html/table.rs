@@ -6,6 +6,8 @@ use ducat_method::Depth;
 use ducat_text::{plural, printable};
 use serde::Serialize;
 
+use crate::relations::split_package;
+
 #[derive(Serialize)]
 pub(super) struct Row {
     pub name: String,
@@ -20,15 +22,17 @@ pub(super) struct Row {
 
 impl Row {
     pub fn new(name: &str, totals: Totals, criteria: &[Criterion]) -> Self {
-        let counts = criteria.iter().map(|&it| [totals[it].covered, totals[it].total]).collect();
+        let counts =
+            criteria.iter().map(|&criterion| [totals[criterion].covered, totals[criterion].total]).collect();
         Self { name: printable(name), note: String::new(), href: String::new(), counts }
     }
 
     pub fn of_class(class: &ClassReport, criteria: &[Criterion], href: String) -> Self {
-        let note = match ignored(&class.methods) {
+        let note = match note_on_ignored(&class.methods) {
+            Some(note) => note,
             None if class.mismatch => "ran with other bytes".into(),
             None if !class.loaded => "never loaded".into(),
-            note => note.unwrap_or_default(),
+            None => String::new(),
         };
         Self { note, href, ..Self::new(crate::simple_name(class), class.totals, criteria) }
     }
@@ -40,7 +44,7 @@ impl Row {
         href: String,
     ) -> Self {
         let note = match &method.depth {
-            Depth::Pairs => ignored(std::slice::from_ref(method)).unwrap_or_default(),
+            Depth::Pairs => note_on_ignored(std::slice::from_ref(method)).unwrap_or_default(),
             Depth::Branches(_) => "pairs not measured".into(),
             Depth::Nothing(_) => "not measured".into(),
         };
@@ -48,7 +52,16 @@ impl Row {
     }
 }
 
-fn ignored(methods: &[MethodReport]) -> Option<String> {
+pub(super) fn module_of(class: &ClassReport) -> String {
+    printable(if class.module.is_empty() { "(top module)" } else { &class.module })
+}
+
+pub(super) fn package_of(class: &ClassReport) -> String {
+    printable(split_package(&class.name).0)
+}
+
+/// Says how much of some methods the user has left out, if anything.
+fn note_on_ignored(methods: &[MethodReport]) -> Option<String> {
     let lines = || methods.iter().flat_map(|method| method.lines.values()).map(|line| line.status);
     let pairs = || methods.iter().flat_map(|method| &method.requirements).map(|pair| pair.status);
     let is_ignored = |status: &Status| *status == Status::Ignored;

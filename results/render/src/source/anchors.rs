@@ -8,11 +8,11 @@ use ducat_method::Flow;
 use ducat_method::requirements::{Definition, Position};
 use rustc_hash::FxHashMap;
 
-use super::Source;
+use super::SourceText;
 use super::mentions::Access;
 
 pub(crate) struct Anchors<'s> {
-    source: &'s Source,
+    source: &'s SourceText,
     method: &'s MethodReport,
     /// The method's name in its header.
     header: Option<usize>,
@@ -23,21 +23,37 @@ pub(crate) struct Anchors<'s> {
 }
 
 impl<'s> Anchors<'s> {
-    pub fn new(source: &'s Source, flow: &'s Flow, class: &'s ClassReport, method: &'s MethodReport) -> Self {
+    pub fn new(
+        source: &'s SourceText,
+        flow: &'s Flow,
+        class: &'s ClassReport,
+        method: &'s MethodReport,
+    ) -> Self {
         let name = |variable: usize| flow.variables[variable].name.as_str();
         let offset = |at| flow.method.offset(flow.first_copy(at));
-        let accesses = flow.definitions.iter().filter_map(|it| match it.through {
-            Some(load) => Some((it.variable?, load, Access::Read)),
-            None => Some((it.variable?, it.at?, Access::Write)),
-        });
-        let reads = flow.uses.iter().map(|it| (it.variable, it.at, Access::Read));
-        let changes = flow.definitions.iter().filter_map(|it| {
-            let load = Position { line: flow.method.lines[it.through?], offset: offset(it.through?) };
-            Some(((name(it.variable?), offset(it.at?)), load))
-        });
         let mut offsets = FxHashMap::<_, BTreeSet<_>>::default();
-        for (variable, at, access) in accesses.chain(reads).filter(|&(_, at, _)| flow.is_own(at)) {
-            offsets.entry((name(variable), flow.method.lines[at], access)).or_default().insert(offset(at));
+        let mut add_access = |variable, at, access| {
+            if flow.is_own(at) {
+                offsets
+                    .entry((name(variable), flow.method.lines[at], access))
+                    .or_default()
+                    .insert(offset(at));
+            }
+        };
+        let mut changes = FxHashMap::default();
+        for definition in &flow.definitions {
+            let (Some(variable), Some(at)) = (definition.variable, definition.at) else { continue };
+            if let Some(load) = definition.through {
+                // The source of a change, as in `items.add(x)`, only reads the variable.
+                add_access(variable, load, Access::Read);
+                let position = Position { line: flow.method.lines[load], offset: offset(load) };
+                changes.insert((name(variable), offset(at)), position);
+            } else {
+                add_access(variable, at, Access::Write);
+            }
+        }
+        for read in &flow.uses {
+            add_access(read.variable, read.at, Access::Read);
         }
         // Class scope also has reads of other objects' fields, which are no variables of the flow.
         for pair in method.pairs().filter(|pair| class.site_of(pair.definition).is_some()) {
@@ -45,17 +61,17 @@ impl<'s> Anchors<'s> {
             offsets.entry(key).or_default().insert(pair.at.offset);
         }
         let header = match method.name.as_str() {
-            "<init>" => source.header(innermost_name(&class.name), method.line.into(), true),
-            name => source.header(name, method.line.into(), false),
+            "<init>" => source.constructor_header(innermost_name(&class.name), method.line.into()),
+            name => source.method_header(name, method.line.into()),
         };
-        Self { source, method, header, offsets, changes: changes.collect() }
+        Self { source, method, header, offsets, changes }
     }
 
     pub fn header_line(&self) -> Option<u16> {
         self.source.line_of(self.header?).try_into().ok()
     }
 
-    /// On entry, that is a parameter's declaration, and the method's name for anything else.
+    /// The token of a definition. On entry, that is a parameter's declaration, and the method's name for anything else.
     pub fn definition(&self, Definition { variable, at, .. }: &Definition) -> Option<usize> {
         match (at, self.header) {
             (Some(at), _) if let Some(&load) = self.changes.get(&(variable.as_str(), at.offset)) => {
@@ -72,14 +88,16 @@ impl<'s> Anchors<'s> {
         self.access(variable, at, Access::Read)
     }
 
-    /// The first write on a line.
+    /// The token of the first write on a line.
     pub fn write_on(&self, variable: &str, line: u16) -> Option<usize> {
         self.source.access(variable, line.into(), Access::Write, 0)
     }
 
     fn access(&self, variable: &str, at: Position, access: Access) -> Option<usize> {
-        let rank =
-            self.offsets.get(&(variable, at.line, access)).map_or(0, |it| it.range(..at.offset).count());
+        let rank = self
+            .offsets
+            .get(&(variable, at.line, access))
+            .map_or(0, |offsets| offsets.range(..at.offset).count());
         self.source.access(variable, at.line.into(), access, rank)
     }
 }

@@ -50,11 +50,6 @@ impl SourceText {
         self.first_token_up_from(line, |token| self.declares(token, class, |_| true))
     }
 
-    // TEMPORARY
-    pub(super) fn header(&self, name: &str, line: usize, is_constructor: bool) -> Option<usize> {
-        if is_constructor { self.constructor_header(name, line) } else { self.method_header(name, line) }
-    }
-
     /// Whether a token is `name` in a header. In Java, where no keyword says so, `is_no_call` decides about `name(`.
     fn declares(&self, token: usize, name: &str, is_no_call: impl Fn(usize) -> bool) -> bool {
         if self.word(token) != name {

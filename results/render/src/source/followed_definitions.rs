@@ -5,29 +5,31 @@ use ducat_data::ExecutionData;
 use ducat_method::requirements::{Definition, DefinitionKind, Position};
 
 use super::mentions::Access;
-use super::{Anchors, Source};
+use super::{Anchors, SourceText};
 use crate::witness::flow_of;
 
-impl Source {
+impl SourceText {
     /// `class` is that of the definition, if the report has it. A default value stands at the field's declaration.
     pub fn followed_definition(
         &self,
         data: &ExecutionData,
         class: Option<&ClassReport>,
-        site: &DefinitionSite,
+        written: &DefinitionSite,
         at: Option<Position>,
     ) -> Option<usize> {
-        if site.is_default {
-            return self.field(site.class.rsplit(['.', '$']).next()?, site.variable.rsplit('.').next()?);
+        if written.is_default {
+            return self
+                .field(written.class.rsplit(['.', '$']).next()?, written.variable.rsplit('.').next()?);
         }
-        let member = class
-            .and_then(|class| Some((class, class.methods.iter().find(|it| Some(it.index) == site.method)?)));
+        let member = class.and_then(|class| {
+            Some((class, class.methods.iter().find(|method| Some(method.index) == written.method)?))
+        });
         let Some((class, method)) = member else {
-            return self.access(&site.variable, at?.line.into(), Access::Write, 0);
+            return self.access(&written.variable, at?.line.into(), Access::Write, 0);
         };
         let parsed = class.parse(data.bytes_of(class.id))?;
         let definition = Definition {
-            variable: site.variable.clone(),
+            variable: written.variable.clone(),
             at,
             kind: DefinitionKind::Other,
             method: method.index,

@@ -12,10 +12,10 @@ use std::ops::Range;
 use ducat_coverage::ClassReport;
 use ducat_project::lexer::Language;
 
+pub(crate) use SourceText as Source;
 pub(crate) use anchors::Anchors;
 pub(crate) use excerpt::Excerpt;
-pub(crate) use tokens::{Token, TokenKind};
-pub(crate) use {SourceText as Source, TokenKind as Kind}; // TEMPORARY
+pub(crate) use tokens::{Token, TokenKind}; // TEMPORARY
 
 /// Lines count from 1, and a token goes by its index.
 pub(crate) struct SourceText {
@@ -72,7 +72,7 @@ impl SourceText {
         self.starts.partition_point(|&start| start <= offset)
     }
 
-    fn line_of(&self, token: usize) -> usize {
+    pub fn line_of(&self, token: usize) -> usize {
         self.line_at(self.tokens[token].span.start)
     }
 

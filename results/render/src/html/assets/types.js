@@ -1,5 +1,5 @@
 // @ts-check
-// The data that pages carry, for the type checker alone. data.rs, index.rs and table.rs write it.
+// The data that pages carry, for the type checker alone. page_data.rs, front_page.rs and table.rs write it.
 
 /**
  * @typedef {'covered' | 'missed' | 'infeasible' | 'ignored'} Status

@@ -9,7 +9,7 @@ use ducat_program::contexts::{Chain, MethodLine};
 use ducat_text::{plural, printable};
 use maud::{Markup, html};
 
-use super::Pages;
+use super::ContextPages;
 use crate::html::frame::figures;
 use crate::mark_of;
 
@@ -18,17 +18,25 @@ const SHOWN_GROUPS: usize = 40;
 const SHOWN_PAIRS_OF_GROUP: usize = 25;
 const SHOWN_TUPLES_OF_PAIR: usize = 6;
 
-impl Pages<'_> {
-    pub(super) fn field(&self, tuples: &[Tuple]) -> String {
+/// Whether the tuples of a pair are shown when the page loads. Only those of the first pair are.
+#[derive(PartialEq)]
+enum Fold {
+    Open,
+    Closed,
+}
+
+impl ContextPages<'_> {
+    pub(super) fn field_page(&self, tuples: &[Tuple]) -> String {
         let contexts = self.contexts;
         let field = tuples[0].lines.field;
         let name = contexts.field_name(field);
         let mut groups: Vec<_> = CreationGroup::all(tuples).collect();
         groups.sort_by_cached_key(|group| Reverse(group.partly_tested()));
-        let feedback: Vec<_> = contexts.analysis.feedback.iter().filter(|it| it.field == field).collect();
+        let feedback: Vec<_> = contexts.analysis.feedback.iter().filter(|load| load.field == field).collect();
         let content = html! {
             @for (number, group) in groups.iter().take(SHOWN_GROUPS).enumerate() {
-                @let (count, pairs) = (group.count(), group.pairs());
+                @let count = group.count();
+                @let pairs = group.pairs();
                 section.origin {
                     h2 {
                         @match group.creation() {
@@ -37,7 +45,7 @@ impl Pages<'_> {
                         }
                         " " small { (count.covered) "/" (count.total) }
                     }
-                    @for (at, &pair) in pairs.iter().take(SHOWN_PAIRS_OF_GROUP).enumerate() { (self.pair(pair, number + at == 0)) }
+                    @for (at, &pair) in pairs.iter().take(SHOWN_PAIRS_OF_GROUP).enumerate() { (self.pair(pair, if number + at == 0 { Fold::Open } else { Fold::Closed })) }
                     (more(pairs.len(), SHOWN_PAIRS_OF_GROUP, "pair", &name))
                 }
             }
@@ -49,10 +57,10 @@ impl Pages<'_> {
                 }
             }
         };
-        self.part(&name, figures(Tuple::totals(tuples), &[Criterion::AllUses]), content)
+        self.inner_page(&name, figures(Tuple::totals(tuples), &[Criterion::AllUses]), content)
     }
 
-    fn pair(&self, pair: LineGroup, is_first: bool) -> Markup {
+    fn pair(&self, pair: LineGroup, fold: Fold) -> Markup {
         let count = pair.count();
         let mut tuples = pair.tuples.to_vec();
         let status = if count.total == 0 { Status::Ignored } else { Status::of(count.missed() == 0) };
@@ -63,7 +71,7 @@ impl Pages<'_> {
             tuples.swap(at, at.min(SHOWN_TUPLES_OF_PAIR - 1));
         }
         html! {
-            details.pair.(status.name()) open[is_first] {
+            details.pair.(status.name()) open[fold == Fold::Open] {
                 summary {
                     span.mark.(status.name()) { (if pair.is_partly_tested() { "◐" } else { mark_of(status) }) }
                     span {
@@ -105,7 +113,7 @@ impl Pages<'_> {
     fn link(&self, line: MethodLine) -> Markup {
         let name = printable(&self.contexts.line_name(line));
         html! {
-            @match &self.sources[line.class as usize] {
+            @match &self.source_pages[line.class as usize] {
                 Some(file) => a href={ (file) "#L" (line.line) } { (name) },
                 None => (name),
             }
@@ -113,6 +121,7 @@ impl Pages<'_> {
     }
 }
 
+/// Says that a list is cut, if it is, and how to see the rest.
 fn more(count: usize, shown: usize, noun: &str, field: &str) -> Markup {
     html! {
         @if count > shown {

@@ -4,25 +4,25 @@ use std::collections::BTreeMap;
 
 use ducat_classfile::descriptor::parameter_names;
 use ducat_coverage::scopes::relation::{StatementEdges, describe};
-use ducat_coverage::{Report, Status};
+use ducat_coverage::{Count, Report};
 use ducat_program::relations::{ClassIndex, Diagram, Kind, Site as EdgeStatement};
 use ducat_text::printable;
 use serde::Serialize;
 
 use crate::relations::{Packages, View, split_package};
-use crate::source::Source;
+use crate::source::SourceText;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Data {
+pub(super) struct DiagramData {
     has_coverage: bool,
     is_extended: bool,
     packages: Vec<String>,
-    /// What they all start with.
+    /// What the names of all packages start with.
     prefix: String,
     classes: Vec<Class>,
     /// From, to, kind, and how many of its statements are covered and counted.
-    links: Vec<(ClassIndex, ClassIndex, &'static str, u32, u32)>,
+    links: Vec<(ClassIndex, ClassIndex, &'static str, u64, u64)>,
 }
 
 #[derive(Serialize)]
@@ -51,30 +51,33 @@ struct Statement {
     targets: BTreeMap<&'static str, Vec<ClassIndex>>,
 }
 
-type Links = BTreeMap<(ClassIndex, ClassIndex, Kind), (u32, u32)>;
+/// The statements behind each plain edge, by its ends and its kind.
+type Links = BTreeMap<(ClassIndex, ClassIndex, Kind), Count>;
 
-impl Data {
+impl DiagramData {
     pub fn of_diagram(view: &View) -> Self {
         let mut links = Links::new();
-        let mut sites = BTreeMap::<_, BTreeMap<&EdgeStatement, Vec<_>>>::new();
+        let mut targets = BTreeMap::<ClassIndex, BTreeMap<&EdgeStatement, Vec<ClassIndex>>>::new();
         for edge in &view.diagram.edges {
-            let (_, statements) = links.entry((edge.from, edge.to, edge.kind)).or_default();
-            if let Some(site) = edge.site.as_deref().filter(|_| view.is_extended) {
-                *statements += 1;
-                sites.entry(edge.from).or_default().entry(site).or_default().push(edge.to);
+            let count = links.entry((edge.from, edge.to, edge.kind)).or_default();
+            if let Some(statement) = &edge.site
+                && view.is_extended
+            {
+                count.total += 1;
+                targets.entry(edge.from).or_default().entry(statement).or_default().push(edge.to);
             }
         }
         let mut data = Self { is_extended: view.is_extended, ..Self::new(view.diagram, links) };
-        for (class, sites) in sites {
-            for sites in
-                Vec::from_iter(sites).chunk_by(|one, other| one.0.method_index == other.0.method_index)
+        for (class, statements) in targets {
+            let statements = Vec::from_iter(statements);
+            for of_method in
+                statements.chunk_by(|(one, _), (other, _)| one.method_index == other.method_index)
             {
-                let of_site = |(site, targets): &(&EdgeStatement, Vec<_>)| {
-                    Statement::new(site, None, [("possible", targets.clone())].into())
-                };
-                data.classes[class]
-                    .methods
-                    .push(Method::new(sites[0].0, sites.iter().map(of_site).collect()));
+                let (first, _) = of_method[0];
+                let predicted = of_method.iter().map(|(statement, targets)| {
+                    Statement::new(statement, None, [("possible", targets.clone())].into())
+                });
+                data.classes[class].methods.push(Method::new(first, predicted.collect()));
             }
         }
         data
@@ -86,20 +89,18 @@ impl Data {
         for class in &report.classes {
             let Some(from) = diagram.index_of(&class.name) else { continue };
             let methods = methods.entry(from).or_default();
-            let source = Source::of(&[class]);
+            let source = SourceText::of(&[class]);
             for method in &class.methods {
                 for (requirement, edge) in method.statements().flat_map(StatementEdges::edges) {
-                    let (covered, total) = links.entry((from, edge.to, edge.kind)).or_default();
-                    *covered += u32::from(requirement.status == Status::Covered);
-                    *total += u32::from(requirement.status.counts());
+                    let count = links.entry((from, edge.to, edge.kind)).or_default();
+                    count.covered += u64::from(requirement.is_covered());
+                    count.total += u64::from(requirement.status.counts());
                 }
-                let statements = method.statements().map(|edges| Statement::measured(edges, source.as_ref()));
-                methods.extend(
-                    method
-                        .statements()
-                        .next()
-                        .map(|first| Method::new(first.statement, statements.collect())),
-                );
+                if let Some(first) = method.statements().next() {
+                    let measured =
+                        method.statements().map(|edges| Statement::measured(edges, source.as_ref()));
+                    methods.push(Method::new(first.statement, measured.collect()));
+                }
             }
         }
         // An interface has no code, and so is in no report.
@@ -129,30 +130,30 @@ impl Data {
             classes: diagram.classes.iter().zip(packages.of_class).map(class).collect(),
             links: links
                 .into_iter()
-                .map(|((from, to, kind), (covered, total))| (from, to, kind.name(), covered, total))
+                .map(|((from, to, kind), Count { covered, total })| (from, to, kind.name(), covered, total))
                 .collect(),
         }
     }
 }
 
 impl Method {
-    fn new(site: &EdgeStatement, statements: Vec<Statement>) -> Self {
-        let parameters = parameter_names(site.descriptor.as_bytes()).join(", ");
-        Self { name: printable(&format!("{}({parameters})", site.method)), statements }
+    fn new(statement: &EdgeStatement, statements: Vec<Statement>) -> Self {
+        let parameters = parameter_names(statement.descriptor.as_bytes()).join(", ");
+        Self { name: printable(&format!("{}({parameters})", statement.method)), statements }
     }
 }
 
 impl Statement {
     fn new(
-        site: &EdgeStatement,
+        statement: &EdgeStatement,
         code: Option<String>,
         targets: BTreeMap<&'static str, Vec<ClassIndex>>,
     ) -> Self {
-        Self { line: site.line, text: printable(describe(site).as_str()), code, targets }
+        Self { line: statement.line, text: printable(describe(statement).as_str()), code, targets }
     }
 
-    fn measured(edges: StatementEdges, source: Option<&Source>) -> Self {
-        let site = edges.statement;
+    fn measured(edges: StatementEdges, source: Option<&SourceText>) -> Self {
+        let statement = edges.statement;
         let mut targets = BTreeMap::<_, Vec<_>>::new();
         for (requirement, edge) in edges.edges() {
             let is_surprise = !requirement.is_predicted() && requirement.status.counts();
@@ -161,7 +162,7 @@ impl Statement {
                 .or_default()
                 .push(edge.to);
         }
-        let code = source.and_then(|it| Some(it.text[it.code_on(site.line.into())?].into()));
-        Self::new(site, code, targets)
+        let code = source.and_then(|source| Some(source.text[source.code_on(statement.line.into())?].into()));
+        Self::new(statement, code, targets)
     }
 }

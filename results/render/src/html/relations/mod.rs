@@ -6,10 +6,10 @@ use ducat_coverage::Criterion;
 use ducat_program::relations::Diagram;
 use maud::{Markup, PreEscaped, html};
 
-use super::Site;
-use super::frame::{banner, caveats, data_element, document, figures, warnings};
+use super::Website;
+use super::frame::{banner, caveats, counts, data_element, document, figures, warnings};
 use crate::relations::View;
-use data::Data;
+use data::DiagramData;
 
 const STYLE: &str = concat!(include_str!("../assets/site.css"), include_str!("../assets/relations.css"));
 const SCRIPT: &str = concat!(
@@ -23,21 +23,20 @@ const SCRIPT: &str = concat!(
 
 pub(crate) fn of_diagram(view: &View) -> String {
     let diagram = view.diagram;
-    let extended = view.is_extended.then_some(("extended edges", diagram.edges.len()));
-    let counts = [("classes", diagram.classes.len()), ("edges", diagram.plain_edges().count())];
-    let figures = html! {
-        dl.figures { @for (name, count) in counts.into_iter().chain(extended) { div { dt { (name) } dd { b { (count) } } } } }
-    };
-    page(view.title, diagram, figures, warnings(&diagram.warnings), &Data::of_diagram(view))
+    let mut figures = vec![("classes", diagram.classes.len()), ("edges", diagram.plain_edges().count())];
+    if view.is_extended {
+        figures.push(("extended edges", diagram.edges.len()));
+    }
+    page(view.title, diagram, counts(&figures), warnings(&diagram.warnings), &DiagramData::of_diagram(view))
 }
 
-pub(super) fn of_report(site: &Site, diagram: &Diagram) -> String {
-    let notices = html! { (caveats(site)) (warnings(&site.report.warnings)) };
-    let figures = figures(site.report.totals, &[Criterion::AllRelations]);
-    page(site.title, diagram, figures, notices, &Data::of_report(site.report, diagram))
+pub(super) fn of_report(website: &Website, diagram: &Diagram) -> String {
+    let notices = html! { (caveats(website)) (warnings(&website.report.warnings)) };
+    let figures = figures(website.report.totals, &[Criterion::AllRelations]);
+    page(website.title, diagram, figures, notices, &DiagramData::of_report(website.report, diagram))
 }
 
-fn page(title: &str, diagram: &Diagram, figures: Markup, notices: Markup, data: &Data) -> String {
+fn page(title: &str, diagram: &Diagram, figures: Markup, notices: Markup, data: &DiagramData) -> String {
     let body = html! {
         (banner(title, &html! { a href="#" { "relations by " (diagram.analysis.name()) } }, figures))
         main {

@@ -5,19 +5,18 @@ use std::hash::Hash;
 
 use ducat_coverage::{Status, TestSet};
 use ducat_text::printable;
+use ducat_witness::{Step, StepKind};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
 use super::fields::FieldData;
 use super::table::Row;
-use ducat_witness::{Step, StepKind};
 
-/// Of a longer path, only the two ends are told.
 const MAX_STEPS: usize = 24;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Data {
+pub(super) struct PageData {
     pub criteria: Vec<&'static str>,
     pub graphs_file: String,
     /// What `ducat explain` needs to find a pair of this report.
@@ -54,11 +53,12 @@ pub(super) struct MethodData {
 
 #[derive(Serialize)]
 pub(super) struct DefinitionData {
+    /// The number on the page of the method that uses it.
     pub method: usize,
     /// `None` if it is on another page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spot: Option<usize>,
-    /// Its address, if class scope follows it and the site has its page.
+    /// Its address, if class scope follows it and the website has its page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub href: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,7 +72,7 @@ pub(super) struct DefinitionData {
 
 #[derive(Serialize)]
 pub(super) struct LeavingData {
-    /// That of its definition.
+    /// The spot of its definition.
     pub spot: usize,
     pub variable: String,
     pub status: &'static str,
@@ -85,8 +85,9 @@ pub(super) struct LeavingData {
 #[serde(rename_all = "camelCase")]
 pub(super) struct PairData {
     pub id: String,
+    /// An index into [`PageData::definitions`].
     pub definition: usize,
-    /// That of its use.
+    /// The spot of its use.
     pub spot: usize,
     pub status: &'static str,
     /// As in "never read at 14".
@@ -126,32 +127,48 @@ pub(super) struct LineData {
     pub misses_pair: bool,
 }
 
-impl Data {
+impl PageData {
+    /// The numbers of some steps in the page's list of all. Of a long path, only the two ends are told.
     pub fn steps(&mut self, steps: &[Step]) -> Vec<usize> {
-        let told = |step: &Step| {
-            // Only these are noted beside the source. The others have an arrow's end there.
-            let is_on_the_way =
-                matches!(step.kind, StepKind::Branch | StepKind::Throw) && step.source.is_none();
-            (if is_on_the_way { step.line } else { 0 }, printable(&step.sentence))
-        };
-        let shown: Vec<_> = match steps.len().checked_sub(MAX_STEPS).filter(|&skipped| skipped > 1) {
-            None => steps.iter().map(told).collect(),
-            Some(skipped) => {
-                let start = &steps[..MAX_STEPS / 2];
-                let end = &steps[MAX_STEPS / 2 + skipped..];
-                let gap = (0, format!("take {skipped} more steps, which ducat explain lists"));
-                start.iter().map(told).chain([gap]).chain(end.iter().map(told)).collect()
-            }
-        };
-        shown.into_iter().map(|step| self.steps.number(step)).collect()
+        // Leaving out one step would save nothing.
+        if steps.len() <= MAX_STEPS + 1 {
+            return steps.iter().map(|step| self.step(step)).collect();
+        }
+        let skipped = steps.len() - MAX_STEPS;
+        let mut numbers: Vec<_> = steps[..MAX_STEPS / 2].iter().map(|step| self.step(step)).collect();
+        numbers.push(self.steps.number((0, format!("take {skipped} more steps, which ducat explain lists"))));
+        numbers.extend(steps[MAX_STEPS / 2 + skipped..].iter().map(|step| self.step(step)));
+        numbers
     }
 
+    fn step(&mut self, step: &Step) -> usize {
+        // Only these are noted beside the source. The others have an arrow's end there.
+        let is_on_the_way = matches!(step.kind, StepKind::Branch | StepKind::Throw) && step.source.is_none();
+        self.steps.number((if is_on_the_way { step.line } else { 0 }, printable(&step.sentence)))
+    }
+
+    /// The number of a set of tests in the page's list of all, unless the set is empty.
     pub fn tests(&mut self, set: &TestSet) -> Option<usize> {
-        let indexes = Some(set.indexes()).filter(|indexes| !indexes.is_empty())?;
+        let indexes = set.indexes();
+        if indexes.is_empty() {
+            return None;
+        }
         Some(*self.sets_by_address.entry(indexes.as_ptr().addr()).or_insert_with(|| {
             let runs = indexes.chunk_by(|one, next| one + 1 == *next);
             self.test_sets.number(runs.map(|run| [run[0], run.len() as u32]).collect())
         }))
+    }
+}
+
+impl LineData {
+    pub fn new(status: Status) -> Self {
+        Self {
+            status,
+            branches: Vec::new(),
+            tests: Vec::new(),
+            missed_branches: Vec::new(),
+            misses_pair: false,
+        }
     }
 }
 
@@ -176,4 +193,29 @@ impl<T: Serialize> Serialize for Interned<T> {
 
 fn status_name<S: Serializer>(status: &Status, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(status.name())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_path_loses_its_middle_but_never_just_one_step() {
+        for (count, shown, thirteenth) in
+            [(25, 25, "step 12"), (26, 25, "take 2 more steps, which ducat explain lists")]
+        {
+            let step = |line| Step {
+                kind: StepKind::Branch,
+                line,
+                sentence: format!("step {line}").into(),
+                source: None,
+            };
+            let mut data = PageData::default();
+            let numbers = data.steps(&Vec::from_iter((0..count).map(step)));
+            let all = serde_json::to_value(&data.steps).unwrap();
+            assert_eq!(numbers.len(), shown);
+            assert_eq!(all[numbers[12]][1], thirteenth);
+            assert_eq!(all[numbers[shown - 1]][0], count - 1);
+        }
+    }
 }
