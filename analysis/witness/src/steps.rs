@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ducat_classfile::Label;
 use ducat_method::Flow;
-use ducat_method::requirements::Position;
+use ducat_method::items::Position;
 
 use crate::call_sequence::CallSequence;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_method::Flow;
 use ducat_method::flow::{Arm, Decision, Edge};
-use ducat_method::requirements::Outcome;
+use ducat_method::items::Outcome;
 use ducat_text::ordinal;
 use rustc_hash::FxHashMap;
 

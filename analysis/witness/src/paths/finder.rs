@@ -1,7 +1,8 @@
 //! Finds the instructions behind the pairs of one method, and puts their paths together.
 
 use ducat_classfile::Label;
-use ducat_method::requirements::{Definition, DefinitionKind, Outcome, Position, Turn};
+use ducat_method::flow::BlockIndex;
+use ducat_method::items::{Definition, DefinitionKind, Outcome, Position, Turn};
 use ducat_method::{Flow, flow};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
@@ -28,7 +29,7 @@ pub struct PathFinder<'f, 'a> {
     from_entry: ClearPaths,
     last_search: Option<DefinitionSearch<'f>>,
     /// For each block that was asked about, the blocks that can run after it.
-    later_blocks: FxHashMap<usize, FixedBitSet>,
+    later_blocks: FxHashMap<BlockIndex, FixedBitSet>,
 }
 
 struct DefinitionSearch<'f> {
@@ -142,7 +143,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
 }
 
 /// The blocks that a block leads to by one edge or more.
-fn blocks_after(graph: &WeightedGraph, start: usize) -> FixedBitSet {
+fn blocks_after(graph: &WeightedGraph, start: BlockIndex) -> FixedBitSet {
     let blocks = &graph.flow.graph.blocks;
     let mut seen = FixedBitSet::with_capacity(blocks.len());
     let mut unvisited = vec![&blocks[start]];

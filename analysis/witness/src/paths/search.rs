@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ducat_classfile::Label;
 use ducat_method::Flow;
-use ducat_method::flow::Definition;
+use ducat_method::flow::{BlockIndex, Definition};
 use rustc_hash::FxHashMap;
 
 use super::graph::{Transfer, WeightedEdge, WeightedGraph};
@@ -15,7 +15,7 @@ use crate::steps::Step;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Node {
     /// A block that is entered at its top.
-    Block(usize),
+    Block(BlockIndex),
     /// The rest of the block in which the search starts, by its position in [`ClearPaths::starts`].
     Start(usize),
 }

@@ -1,5 +1,5 @@
-use ducat_method::requirements::Route;
-use ducat_method::{Class, Flow, Requirements};
+use ducat_method::items::{ClassItems, Route};
+use ducat_method::{Class, Flow};
 
 use crate::{DefUsePath, Pair, PathFinder, StepKind};
 
@@ -14,13 +14,13 @@ type PairAt<'p> = (&'p str, Option<u16>, u16);
 fn check(members: &str, expected: &[(PairAt, &str)]) {
     let compiled = ducat_testing::compile(&[("Case.java", &format!("class Case {{ {members} }}"))]);
     let class = Class::parse(compiled.class("Case")).unwrap();
-    let (requirements, _) = Requirements::with_flows(&class, &|_| None);
+    let (items, _) = ClassItems::with_flows(&class, &|_| None);
     let mut found = Vec::new();
-    for method in &requirements.methods {
+    for method in &items.methods {
         let flow = Flow::of(&class, &class.file.methods[method.index]).unwrap();
         let mut finder = PathFinder::new(&flow, method.line);
         for pair in method.pairs.iter().filter(|pair| pair.route != Route::Unpredicted) {
-            let definition = &requirements.definitions[pair.definition];
+            let definition = &items.definitions[pair.definition];
             let path = finder.path(Pair { definition, read: pair.read, turn: pair.turn });
             let throws = path.steps.iter().any(|step| step.kind == StepKind::Throw);
             assert_eq!(throws, pair.route == Route::Exceptional, "{path:?}");

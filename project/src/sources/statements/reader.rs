@@ -47,9 +47,9 @@ struct Reader {
 }
 
 enum Brace {
-    /// That of an array's initialiser, which is only one more bracket of its statement.
+    /// The brace of an array's initialiser, which is only one more bracket of its statement.
     Array,
-    /// That of a block, with the statement that it interrupts and that statement's open brackets.
+    /// The brace of a block, with the statement that it interrupts and that statement's open brackets.
     Block { block: usize, statement: Statement, open_brackets: u32 },
 }
 

@@ -10,7 +10,7 @@ use ducat_classfile::Label;
 use ducat_coverage::{ClassReport, MethodReport, Pair, Status};
 use ducat_method::Flow;
 use ducat_method::flow::{Arm, Decision, Use};
-use ducat_method::requirements::{Outcome, Turn};
+use ducat_method::items::{Outcome, Turn};
 use rustc_hash::FxHashMap;
 
 use super::Access;

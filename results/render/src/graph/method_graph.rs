@@ -6,7 +6,7 @@ use ducat_classfile::Label;
 use ducat_data::ExecutionData;
 use ducat_method::Flow;
 use ducat_method::flow::{Block, Decision, Risk};
-use ducat_method::requirements::Outcome;
+use ducat_method::items::Outcome;
 use ducat_witness::caught_name;
 
 use super::method_coverage::MethodCoverage;

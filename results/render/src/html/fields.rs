@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ducat_coverage::wording::{Phrases, call_of};
 use ducat_coverage::{Count, SiteKey};
-use ducat_method::requirements::Position;
+use ducat_method::items::Position;
 use ducat_text::printable;
 use serde::Serialize;
 

@@ -2,7 +2,7 @@
 
 use ducat_coverage::{DefinitionSite, SiteKey};
 use ducat_data::ExecutionData;
-use ducat_method::requirements::Position;
+use ducat_method::items::Position;
 use ducat_text::printable;
 use rustc_hash::FxHashMap;
 

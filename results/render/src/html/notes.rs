@@ -2,7 +2,7 @@
 
 use ducat_coverage::wording::{Mood, Phrases, pathless, shortfall};
 use ducat_coverage::{ClassReport, Gap, MethodReport, Pair, RequirementId};
-use ducat_method::requirements::{Outcome, Turn};
+use ducat_method::items::{Outcome, Turn};
 use ducat_text::{plural, printable};
 use rustc_hash::FxHashMap;
 

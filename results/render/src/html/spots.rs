@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use ducat_coverage::Status;
-use ducat_method::requirements::Position;
+use ducat_method::items::Position;
 use ducat_text::printable;
 
 /// A row of the listing.

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use ducat_classfile::innermost_name;
 use ducat_coverage::{ClassReport, MethodReport};
 use ducat_method::Flow;
-use ducat_method::requirements::{Definition, Position};
+use ducat_method::flow::VariableIndex;
+use ducat_method::items::{Definition, Position};
 use rustc_hash::FxHashMap;
 
 use super::SourceText;
@@ -29,7 +30,7 @@ impl<'s> Anchors<'s> {
         class: &'s ClassReport,
         method: &'s MethodReport,
     ) -> Self {
-        let name = |variable: usize| flow.variables[variable].name.as_str();
+        let name = |variable: VariableIndex| flow.variables[variable].name.as_str();
         let offset = |at| flow.method.offset(flow.first_copy(at));
         let mut offsets = FxHashMap::<_, BTreeSet<_>>::default();
         let mut add_access = |variable, at, access| {

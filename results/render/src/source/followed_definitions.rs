@@ -2,7 +2,7 @@
 
 use ducat_coverage::{ClassReport, DefinitionSite};
 use ducat_data::ExecutionData;
-use ducat_method::requirements::{Definition, DefinitionKind, Position};
+use ducat_method::items::{Definition, DefinitionKind, Position};
 
 use super::mentions::Access;
 use super::{Anchors, SourceText};

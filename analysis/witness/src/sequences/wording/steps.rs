@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ducat_method::flow::DefinitionIndex;
 use ducat_method::members::Base;
 use ducat_method::members::outline::Part;
 use ducat_method::{Class, Flow};
@@ -30,7 +31,7 @@ struct MethodWording {
     /// The line of each call, by its offset.
     lines_of_calls: FxHashMap<u16, u16>,
     /// The name of each parameter, by its definition on entry.
-    parameters: FxHashMap<usize, String>,
+    parameters: FxHashMap<DefinitionIndex, String>,
 }
 
 impl<'a> StepWriter<'a> {

@@ -54,9 +54,11 @@ fn required_classes(
     }
     let receivers =
         instance_calls.clone().filter(|call| call.base == Base::This).map(|call| call.method.class);
-    // Within one call, the callee gets at the field by itself.
-    let (Some(field), Some(_)) = (field, witness.second) else { return receivers.collect() };
-    if program.field(field).is_static {
+    let Some(field) = field else { return receivers.collect() };
+    if witness.second.is_none() {
+        // The only call gets at the field by itself.
+        receivers.collect()
+    } else if program.field(field).is_static {
         Vec::new()
     } else if program.classes[field.class].is_aspect {
         // There is one aspect for all objects, so any receivers of the advised methods will do.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ducat_classfile::descriptor::parameter_names;
 use ducat_coverage::scopes::relation::{StatementEdges, describe};
 use ducat_coverage::{Count, Report};
-use ducat_program::relations::{ClassIndex, Diagram, Kind, Site as EdgeStatement};
+use ducat_program::relations::{ClassIndex, Diagram, EdgeStatement, Kind};
 use ducat_text::printable;
 use serde::Serialize;
 
