@@ -2,37 +2,58 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
+use ducat_method::members::MAX_WRITERS;
+
+const WORDS: usize = 4;
+/// The bits below it are [`Writers::EARLIER`] and [`Writers::DEFAULT`].
+const FIRST_WRITE_BIT: usize = 2;
+const _: () = assert!(FIRST_WRITE_BIT + MAX_WRITERS <= WORDS * 64);
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Writers([u64; 4]);
+pub(super) struct Writers([u64; WORDS]);
 
 impl Writers {
-    pub const NONE: Self = Self([0; 4]);
-    /// Whichever was the latest before: in a method, at its entry; at its entry, before the outermost call.
-    pub const EARLIER: Self = Self([1, 0, 0, 0]);
-    pub const DEFAULT: Self = Self([2, 0, 0, 0]);
+    pub const NONE: Self = Self([0; WORDS]);
+    /// Stands for whichever writer was the latest before: within a method, at its entry, and at the entry, before the
+    /// outermost call.
+    pub const EARLIER: Self = Self::bit(0);
+    /// The value that the field starts with.
+    pub const DEFAULT: Self = Self::bit(1);
 
     /// The write at this position among the field's.
     pub fn write(position: usize) -> Self {
-        let mut words = [0; 4];
-        let bit = position + 2;
+        Self::bit(FIRST_WRITE_BIT + position)
+    }
+
+    const fn bit(bit: usize) -> Self {
+        let mut words = [0; WORDS];
         words[bit / 64] = 1 << (bit % 64);
         Self(words)
     }
 
-    pub fn meets(self, other: Self) -> bool {
+    pub fn overlaps(self, other: Self) -> bool {
         self & other != Self::NONE
     }
 
-    /// With `earlier` in place of [`Self::EARLIER`].
-    pub fn after(mut self, earlier: Self) -> Self {
-        let has_earlier = self.meets(Self::EARLIER);
-        self.0[0] &= !1;
-        if has_earlier { self | earlier } else { self }
+    pub fn without_earlier(self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !Self::EARLIER.0[word]))
     }
 
-    /// Tells whether the set grew.
+    /// What [`Self::EARLIER`] in this set stands for, given the writers before: those, or none if it is absent.
+    pub fn surviving(self, before: Self) -> Self {
+        if self.overlaps(Self::EARLIER) { before } else { Self::NONE }
+    }
+
+    /// This set with the writers `before` in place of [`Self::EARLIER`].
+    pub fn after(self, before: Self) -> Self {
+        self.without_earlier() | self.surviving(before)
+    }
+
+    /// Adds some writers, and tells whether the set grew.
     pub fn add(&mut self, more: Self) -> bool {
-        std::mem::replace(self, *self | more) != *self
+        let old = *self;
+        *self |= more;
+        *self != old
     }
 }
 
