@@ -188,3 +188,54 @@ impl Domain for Tracker<'_, '_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ducat_classfile::{ClassFile, Code, display};
+
+    use super::*;
+    use crate::testing::{Fixture, sorted};
+
+    /// Each change as its line and its variable.
+    fn changes_in(class: &ClassFile, changes: &ClassChanges) -> Vec<(u16, String)> {
+        let mut found = Vec::new();
+        for (method, changes) in changes {
+            let code = Code::of(class, &class.methods[usize::from(*method)]).unwrap().unwrap();
+            let label_of = |offset| code.label_at(usize::from(offset)).unwrap();
+            let locals = code.local_variables(class);
+            for change in &changes.changes {
+                let at = label_of(change.load);
+                let load = &code.instructions[at];
+                let variable = match load.slot() {
+                    Some(slot) => {
+                        let local =
+                            locals.iter().find(|local| local.slot == slot && local.range.contains(&at));
+                        display(local.unwrap().name).into()
+                    }
+                    None => format!(
+                        "this.{}",
+                        display(class.pool.member(load.constant_index().unwrap()).unwrap().name)
+                    ),
+                };
+                found.push((code.lines()[label_of(change.at)], variable));
+            }
+        }
+        found
+    }
+
+    #[test]
+    fn each_line_changes_the_variables_before_the_slash_in_its_comment() {
+        let fixture = Fixture::named("fx");
+        let changes = find_changes(&fixture.class_path(), &[]);
+        let classes = fixture.classes.iter().map(|bytes| ClassFile::parse(bytes).unwrap());
+        let (sites, changes) =
+            classes.zip(&changes.classes).find(|(class, _)| class.name == b"fx/Sites").unwrap();
+        let found = changes_in(&sites, changes);
+        for expectation in fixture.expectations("//~") {
+            let (changed, _read) = expectation.text.split_once('/').unwrap();
+            let here =
+                found.iter().filter(|(line, _)| *line == expectation.line).map(|(_, variable)| variable);
+            assert_eq!(sorted(here), changed.trim(), "{}", expectation.code);
+        }
+    }
+}

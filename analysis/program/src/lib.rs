@@ -12,6 +12,8 @@ mod loader;
 mod manifest;
 mod points_to;
 pub mod relations;
+#[cfg(test)]
+mod testing;
 pub mod units;
 
 pub use changes::{ProgramChanges, find_changes};

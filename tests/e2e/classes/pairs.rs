@@ -80,7 +80,7 @@ fn a_definition_names_its_class_and_method() {
     let listed = fields.sandbox.ducat(&["pairs", "classes", "--scope", "class", "--format", "json"]);
     let listed: Value = serde_json::from_str(&listed.succeeds().stdout).unwrap();
     let named = |list: &Value, name: &str| {
-        list.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap().clone()
+        list.as_array().unwrap().iter().find(|item| item["name"] == name).unwrap().clone()
     };
     let first_pair =
         |class, method| named(&named(&listed["classes"], class)["methods"], method)["pairs"][0].clone();

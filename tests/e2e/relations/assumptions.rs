@@ -23,43 +23,12 @@ fn a_missing_library_is_named_and_may_return_what_it_was_given() {
 }
 
 #[test]
-fn with_no_entry_point_every_method_is_one() {
-    let sandbox = program(&[
-        "class Lamp { void light() {} }",
-        "class Room { void enter(Lamp lamp) { lamp.light(); } }",
-    ]);
-    sandbox
-        .ducat(&["relations", "classes"])
-        .succeeds()
-        .says("has no entry point")
-        .says("Every method is taken for one");
-    assert_eq!(used_by(&ask(&sandbox, "relations"), "Room"), "Lamp");
-}
-
-#[test]
-fn reflection_on_an_unknown_name_makes_whatever_fits_the_cast() {
-    let sandbox = program(&[
-        "interface Plugin { void start(); }",
-        "class One implements Plugin { public void start() {} }",
-        "class Two implements Plugin { public void start() {} }",
-        "class Other { public void start() {} }",
-        "class Main { public static void main(String[] a) throws Exception {
-            ((Plugin) Class.forName(a[0]).getDeclaredConstructor().newInstance()).start(); } }",
-    ]);
-    let result = ask(&sandbox, "relations --main Main");
-    assert_eq!(used_by(&result, "Main"), "One Two");
-    assert!(
-        joined(&result["warnings"]).starts_with("reflection on a name that is no constant, in Main.main.")
-    );
-}
-
-#[test]
 fn past_its_budget_the_object_analysis_gives_way_to_andersen() {
     let sandbox = project("setter");
     for (flag, limit) in [("--budget-seconds", "0 s"), ("--budget-megabytes", "0 MB")] {
         let result = ask(&sandbox, &format!("relations --extended {flag} 0"));
         assert_eq!(result["analysis"], "andersen");
-        assert_eq!(ends(&result, |it| it["site"]["member"] == "look"), "Photo Picture");
+        assert_eq!(ends(&result, |edge| edge["site"]["member"] == "look"), "Photo Picture");
         assert!(joined(&result["warnings"]).contains(&format!("passed its budget of {limit}")));
     }
 }
@@ -79,7 +48,7 @@ fn a_method_with_more_calls_than_contexts_is_counted_and_loses_no_edge() {
     ]);
     let result = ask(&sandbox, "relations --extended");
     assert_eq!(result["crowded_methods"], 1);
-    assert_eq!(ends(&result, |it| it["site"]["member"] == "touch"), "Last Node");
+    assert_eq!(ends(&result, |edge| edge["site"]["member"] == "touch"), "Last Node");
     sandbox.ducat(&["relations", "classes"]).succeeds().prints("could not keep all calls of 1 method apart");
 }
 

@@ -12,14 +12,7 @@ const SHAPES: [&str; 4] = [
 ];
 
 fn drawn(sandbox: &Sandbox, flags: &str) -> String {
-    ends(&ask(sandbox, &format!("relations --extended{flags}")), |it| it["site"]["method"] == "draw")
-}
-
-#[test]
-fn the_callers_of_a_library_pass_in_what_they_can_make_or_get() {
-    assert_eq!(drawn(&program(&SHAPES), ""), "Square");
-    let factory = "public class Shapes { public static java.util.List<Shape> all() { return java.util.List.of(new Hidden()); } }";
-    assert_eq!(drawn(&program(&[&SHAPES[..], &[factory]].concat()), ""), "Hidden Square");
+    ends(&ask(sandbox, &format!("relations --extended{flags}")), |edge| edge["site"]["method"] == "draw")
 }
 
 #[test]

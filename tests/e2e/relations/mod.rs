@@ -57,7 +57,7 @@ fn joined(names: &Value) -> String {
 /// The ends of the edges that `is_wanted` picks, in order.
 fn ends(result: &Value, is_wanted: impl Fn(&Value) -> bool) -> String {
     let ends: BTreeSet<_> =
-        items(&result["edges"]).filter(|it| is_wanted(it)).map(|it| text(&it["to"])).collect();
+        items(&result["edges"]).filter(|edge| is_wanted(edge)).map(|edge| text(&edge["to"])).collect();
     Vec::from_iter(ends).join(" ")
 }
 
@@ -67,6 +67,8 @@ fn used_by(result: &Value, class: &str) -> String {
 
 /// As in "Cart>Item Item>Tax".
 fn stubs(order: &Value) -> String {
-    Vec::from_iter(items(&order["stubs"]).map(|it| format!("{}>{}", text(&it["for"]), text(&it["stub"]))))
-        .join(" ")
+    Vec::from_iter(
+        items(&order["stubs"]).map(|stub| format!("{}>{}", text(&stub["for"]), text(&stub["stub"]))),
+    )
+    .join(" ")
 }

@@ -2,32 +2,6 @@
 
 use super::*;
 
-/// `Shop` creates `Till` and `Clerk`, who each use it and one another. `Till` extends `Device`, which uses it.
-fn shop() -> Sandbox {
-    program(&[
-        "class Shop { static void open() { new Till(); new Clerk(); } static void ring() {} }",
-        "class Device { static void check() { Till.count(); } }",
-        "class Till extends Device { static void count() { Shop.ring(); Clerk.call(); } }",
-        "class Clerk { static void call() { Shop.ring(); Till.count(); Log.write(); } }",
-        "class Log { static void write() {} }",
-        "class Main { public static void main(String[] a) { Shop.open(); Device.check(); } }",
-    ])
-}
-
-#[test]
-fn cycles_break_at_associations_even_where_an_aggregation_would_take_fewer_stubs() {
-    let order = ask(&shop(), "order");
-    let names = Vec::from_iter(items(&order["order"]).map(text));
-    let place = |class: &str| names.iter().position(|&it| it == class).unwrap();
-    assert!(place("Device") < place("Till") && place("Log") < place("Clerk"));
-    assert_eq!(names[4..], ["Shop", "Main"]);
-    assert!(
-        items(&order["stubs"])
-            .all(|it| it["kind"] == "association" && place(text(&it["for"])) < place(text(&it["stub"])))
-    );
-    assert_eq!(items(&order["stubs"]).count(), 4);
-}
-
 #[test]
 fn a_cycle_of_aggregations_is_broken_at_one_of_them_and_never_at_inheritance() {
     let sandbox = program(&[
@@ -53,8 +27,9 @@ fn a_regression_order_has_only_the_firewall() {
 fn top_down_each_level_has_stubs_of_what_is_below_it() {
     let sandbox = project("wiring");
     let order = ask(&sandbox, "order --top-down");
-    let levels =
-        Vec::from_iter(items(&order["levels"]).map(|it| [joined(&it["classes"]), joined(&it["stubs"])]));
+    let levels = Vec::from_iter(
+        items(&order["levels"]).map(|level| [joined(&level["classes"]), joined(&level["stubs"])]),
+    );
     assert_eq!(
         levels,
         [

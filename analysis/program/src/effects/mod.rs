@@ -18,6 +18,8 @@ mod overrides;
 mod sets;
 mod solver;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod transfer;
 
 pub(crate) use contracts::is_stateless;

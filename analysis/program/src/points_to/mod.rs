@@ -33,6 +33,8 @@ mod program;
 mod rapid;
 mod solver;
 mod temporary; // TEMPORARY
+#[cfg(test)]
+mod tests;
 mod translate;
 
 pub(crate) use ir::*;

@@ -12,6 +12,8 @@ pub mod feedback_arcs;
 mod firewall;
 mod order;
 mod request;
+#[cfg(test)]
+mod tests;
 mod written;
 
 pub use diagram::{Analysis, ClassIndex, Diagram, Edge, EdgeStatement, Kind};

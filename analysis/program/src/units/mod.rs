@@ -15,6 +15,8 @@ mod invocation;
 mod links;
 mod program;
 mod reaching;
+#[cfg(test)]
+mod tests;
 mod unit;
 mod writers;
 
