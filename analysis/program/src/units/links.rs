@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use ducat_method::items::Route;
 use ducat_method::members::outline::Step;
 use ducat_method::members::{Base, Level, MAX_WRITERS};
-use ducat_method::requirements::Route;
 use fixedbitset::FixedBitSet;
 
 use super::invocation::{Paths, Problem};

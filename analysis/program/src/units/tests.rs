@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use ducat_method::Class;
+use ducat_method::items::Route;
 use ducat_method::members::Outline;
-use ducat_method::requirements::Route;
 
 use super::*;
 use crate::testing::Fixture;
