@@ -5,23 +5,38 @@
 //! where one JVM has room for them, both for a class rewritten on load and for one rewritten earlier.
 
 mod ahead;
+#[path = "scopes/path/automaton.rs"]
 mod automaton;
+#[path = "rewrites/calls.rs"]
 mod calls;
+#[path = "probes/loops.rs"]
 mod circuits;
 mod constructors;
+#[path = "scopes/context.rs"]
 mod contexts;
+#[path = "probes/coroutines.rs"]
 mod coroutines;
+#[path = "probes/sites.rs"]
 mod draft;
+#[path = "probes/edit.rs"]
 mod emit;
+#[path = "scopes/mod.rs"]
 mod layers;
+#[path = "probes/inlining.rs"]
 mod linkage;
+#[path = "scopes/class/mod.rs"]
 mod members;
+#[path = "probes/plan.rs"]
 mod plan;
+#[path = "scopes/relation.rs"]
 mod relations;
+#[path = "rewrites/relocate.rs"]
 mod relocate;
 mod runtime;
+#[path = "probes/shadows.rs"]
 mod shadows;
 mod table;
+#[path = "scopes/path/mod.rs"]
 mod trails;
 
 pub use ahead::{Prepared, instrument_ahead, instrument_ahead_with};

@@ -4,9 +4,12 @@
 //! passes that number to the runtime. So a pair is exact for each object, and nothing is looked up or kept alive.
 
 mod arguments;
+#[path = "project.rs"]
 mod catalog;
+#[path = "../../rewrites/clones.rs"]
 mod clones;
 mod fields;
+#[path = "table.rs"]
 mod wiring;
 
 pub use catalog::{Catalog, Surroundings};
