@@ -1,4 +1,8 @@
 //! Recognises the JVM of a build tool or of a test runner.
+//!
+//! A `command` is the main class or jar with its arguments. A `command_line` also has the launcher and its options.
+
+use ducat_classfile::ClassName;
 
 /// The main classes and jars of build tools. They use libraries that may be the very project under test.
 const BUILD_TOOLS: [&str; 9] = [
@@ -13,7 +17,7 @@ const BUILD_TOOLS: [&str; 9] = [
     "org.apache.tools.ant",
 ];
 
-/// The same for the JVMs in which build tools and users run tests.
+/// The main classes and jars of the JVMs in which build tools and users run tests.
 const TEST_RUNNERS: [&str; 9] = [
     "surefirebooter",
     "surefire.booter",
@@ -26,17 +30,14 @@ const TEST_RUNNERS: [&str; 9] = [
     "org.scalatest.tools",
 ];
 
-/// `command` is the main class or jar, with its arguments.
 pub fn is_build_tool(command: &str) -> bool {
     names_build_tool(main_of(command))
 }
 
-/// `command` is the main class or jar, with its arguments.
 pub fn is_test_runner(command: &str) -> bool {
     names_test_runner(main_of(command))
 }
 
-/// `command` is the main class or jar, with its arguments.
 pub fn is_maven(command: &str) -> bool {
     ["org.codehaus.plexus.classworlds", "MavenWrapperMain"].iter().any(|main| main_of(command).contains(main))
 }
@@ -61,8 +62,8 @@ pub fn names_test_runner(command_line: &str) -> bool {
 }
 
 /// Maven loads a goal's class only to run it, whichever POM or profile has asked for that.
-pub fn runs_jacoco_goal(command: &str, loading: &[u8]) -> bool {
-    loading == b"org/jacoco/maven/AbstractJacocoMojo" && is_build_tool(command)
+pub fn runs_jacoco_goal(command: &str, loading: &ClassName) -> bool {
+    loading.as_bytes() == b"org/jacoco/maven/AbstractJacocoMojo" && is_build_tool(command)
 }
 
 #[cfg(test)]

@@ -4,16 +4,19 @@
 
 use std::env;
 
+use jni::JNIEnv;
+
 use crate::build_tool::is_maven;
-use crate::jni::Jni;
+use crate::jvm::runtime::{RuntimeClass, runtime_class};
+use crate::process;
 
-const HELPER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/java/lang/DucatMaven.class"));
-
-/// For when the JVM has started. `command` is its main class, with the arguments.
-pub fn add_extension(jni: Jni, command: &str) -> Option<()> {
-    let is_under_script = env::var_os("DUCAT_IS_MAIN_BUILD").is_some_and(|it| it == "false");
-    if is_under_script && is_maven(command) {
-        jni.in_frame(|| jni.call(jni.define_boot_class(HELPER)?, c"addExtension"))?;
+/// For when the JVM has started. If this fails, the project's modules are found by discovery.
+pub fn add_extension(jni: &mut JNIEnv) {
+    let is_under_script = env::var_os("DUCAT_IS_MAIN_BUILD").is_some_and(|value| value == "false");
+    if is_under_script
+        && is_maven(process::java_command())
+        && let Ok(helper) = RuntimeClass::define(jni, runtime_class!("DucatMaven"))
+    {
+        let _ = helper.call(jni, "addExtension");
     }
-    Some(())
 }

@@ -1,26 +1,58 @@
-//! What Linux tells of this process and others. Elsewhere it is all unknown.
+//! What is known of this process and others. Most of it comes from Linux's `/proc`, and elsewhere is unknown.
 
 use std::fs;
+use std::sync::OnceLock;
 
+static JAVA_COMMAND: OnceLock<String> = OnceLock::new();
+
+/// The main class or jar of this JVM, with its arguments. It is empty until the agent has loaded.
+pub fn java_command() -> &'static str {
+    JAVA_COMMAND.get().map_or("", String::as_str)
+}
+
+pub fn set_java_command(command: String) {
+    JAVA_COMMAND.get_or_init(|| command);
+}
+
+/// The words that this process was started with, the program first. Empty if they cannot be read.
+#[cfg(target_os = "linux")]
+pub fn own_command_line() -> Vec<std::ffi::OsString> {
+    use std::os::unix::ffi::OsStringExt;
+    let bytes = fs::read("/proc/self/cmdline").unwrap_or_default();
+    let Some(words) = bytes.strip_suffix(b"\0") else { return Vec::new() };
+    words.split(|&byte| byte == 0).map(|word| OsStringExt::from_vec(word.into())).collect()
+}
+
+/// Whether a shell started this process with `&`. Such a job ignores SIGINT or, under job control, leads its own group.
+#[cfg(target_os = "linux")]
+pub fn is_background_job() -> bool {
+    // SAFETY: without a new action `sigaction` only reads the current one, for which zeros are a valid start.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGINT, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN || libc::getpgrp() == libc::getpid()
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn is_background_job() -> bool {
+    false
+}
+
+/// A process, by its id.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Process(pub u32);
-
-const SIGINT: u32 = 2;
 
 impl Process {
     pub fn current() -> Self {
         Self(std::process::id())
     }
 
-    /// The first word of a line in its `status` file.
-    fn status(self, key: &str) -> Option<String> {
-        let text = String::from_utf8_lossy(&fs::read(format!("/proc/{}/status", self.0)).ok()?).into_owned();
-        let value = text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;
-        value.split_whitespace().next().map(String::from)
-    }
-
     pub fn parent(self) -> Option<Self> {
-        self.status("PPid")?.parse().ok().filter(|&id| id != 0).map(Self)
+        let status = fs::read(format!("/proc/{}/status", self.0)).ok()?;
+        let status = String::from_utf8_lossy(&status);
+        let id = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
+        id.trim().parse().ok().filter(|&id| id != 0).map(Self)
     }
 
     /// The file name of its executable. For a script that is the interpreter's.
@@ -29,7 +61,7 @@ impl Process {
         Some(path.file_name()?.to_string_lossy().into_owned())
     }
 
-    /// With blanks between the words, and without the class path, which may name any tool.
+    /// Its command line, with blanks between the words, and without the class path, which may name any tool.
     pub fn command_line(self) -> String {
         let bytes = fs::read(format!("/proc/{}/cmdline", self.0)).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
@@ -43,12 +75,5 @@ impl Process {
             }
         }
         kept.join(" ")
-    }
-
-    /// Whether a shell started it with `&`. Such a job ignores SIGINT or, under job control, leads its own group.
-    pub fn is_background_job(self) -> bool {
-        let ignored = self.status("SigIgn").and_then(|mask| u64::from_str_radix(&mask, 16).ok());
-        ignored.is_some_and(|mask| mask >> (SIGINT - 1) & 1 == 1)
-            || self.status("NSpgid") == Some(self.0.to_string())
     }
 }

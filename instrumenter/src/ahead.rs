@@ -1,57 +1,49 @@
 //! Classes that are rewritten ahead of time. Each carries its own site table, in an attribute.
 
-use ducat_classfile::ClassFile;
-use ducat_method::{Class, ClassChanges};
-use serde::{Deserialize, Serialize};
+use ducat_classfile::{ClassEditor, ClassFile};
+use ducat_data::{ClassChanges, ClassId, EmbeddedTable, SiteTable};
 
-use crate::{ClassId, Error, Extras, Instrumented, Result, SiteTable, add_probes};
+use crate::{Error, Instrumented, Result};
 
-const ATTRIBUTE: &str = "DucatProbes";
+/// Holds [`FORMAT`], and then an [`EmbeddedTable`].
+const TABLE_ATTRIBUTE: &str = "DucatProbes";
 
 /// Holds what state scope took for definitions.
-const CHANGES: &str = "DucatChanges";
+const CHANGES_ATTRIBUTE: &str = "DucatChanges";
 
-/// The first byte of the attribute.
 const FORMAT: u8 = 1;
 
-/// What the attribute holds.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Prepared {
+/// A class that was rewritten ahead of time.
+pub struct AheadOfTimeClass {
+    pub instrumented: Instrumented,
+    /// The class as the compiler wrote it.
     pub original: ClassId,
-    pub table: SiteTable,
-}
-
-impl Prepared {
-    pub fn read(bytes: &[u8]) -> Result<Self> {
-        match ClassFile::parse(bytes)?.attribute(ATTRIBUTE) {
-            Some([FORMAT, data @ ..]) => postcard::from_bytes(data).map_err(|_| Error::BadTable),
-            _ => Err(Error::BadTable),
-        }
-    }
-
     /// `None` unless the class was rewritten for state scope.
-    pub fn changes(bytes: &[u8]) -> Option<ClassChanges> {
-        postcard::from_bytes(ClassFile::parse(bytes).ok()?.attribute(CHANGES)?).ok()
-    }
+    pub changes: Option<ClassChanges>,
 }
 
-/// Rewrites a class so that the agent has only to relocate it. One with nothing to probe stays as it is.
-pub fn instrument_ahead(bytes: &[u8]) -> Result<Instrumented> {
-    instrument_ahead_with(bytes, &Extras::default())
+/// Reads what a class that was rewritten ahead of time says about its probes.
+pub fn read_ahead_of_time(bytes: &[u8]) -> Result<AheadOfTimeClass> {
+    let class = ClassFile::parse(bytes)?;
+    let Some([FORMAT, data @ ..]) = class.attribute(TABLE_ATTRIBUTE) else { return Err(Error::BadTable) };
+    let EmbeddedTable { original, table } = postcard::from_bytes(data).map_err(|_| Error::BadTable)?;
+    let changes = class.attribute(CHANGES_ATTRIBUTE).and_then(|data| postcard::from_bytes(data).ok());
+    Ok(AheadOfTimeClass { instrumented: Instrumented::new(bytes.into(), table), original, changes })
 }
 
-/// The same, with the probes of deeper scopes.
-pub fn instrument_ahead_with(bytes: &[u8], extras: &Extras) -> Result<Instrumented> {
-    let class = Class::parse(bytes)?;
-    let (mut editor, table) = add_probes(&class, extras)?;
-    if table.sites == 0 {
-        return Ok(Instrumented { bytes: bytes.to_vec(), table });
+/// Finishes a class with the attributes that [`read_ahead_of_time`] reads.
+pub(crate) fn embed(
+    mut editor: ClassEditor,
+    original: &[u8],
+    table: &SiteTable,
+    changes: Option<&ClassChanges>,
+) -> Result<Vec<u8>> {
+    let embedded = EmbeddedTable { original: ClassId::of(original), table: table.clone() };
+    let data = postcard::to_extend(&embedded, vec![FORMAT]);
+    editor.add_attribute(TABLE_ATTRIBUTE, data.map_err(|_| Error::BadTable)?)?;
+    if let Some(changes) = changes {
+        editor
+            .add_attribute(CHANGES_ATTRIBUTE, postcard::to_stdvec(changes).map_err(|_| Error::BadTable)?)?;
     }
-    let prepared = Prepared { original: ClassId::of(bytes), table };
-    let data = postcard::to_extend(&prepared, vec![FORMAT]).map_err(|_| Error::BadTable)?;
-    editor.add_attribute(ATTRIBUTE, data)?;
-    if let Some(changes) = extras.changes {
-        editor.add_attribute(CHANGES, postcard::to_stdvec(changes).map_err(|_| Error::BadTable)?)?;
-    }
-    Ok(Instrumented { bytes: editor.finish(), table: prepared.table })
+    Ok(editor.finish())
 }

@@ -12,10 +12,11 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use jni_sys::{JNI_OK, JavaVM, jint};
+use jni::sys::{JNI_OK, JavaVM, jint};
 
-use crate::jvmti::Jvmti;
-use crate::{guarded, hotspot, option};
+use crate::jvm::jvmti::Jvmti;
+use crate::jvm::{guarded, hotspot};
+use crate::{process, session};
 
 const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 
@@ -37,9 +38,9 @@ pub extern "system" fn JVM_OnLoad(_: *mut JavaVM, _: *const c_char, _: *mut c_vo
 
 extern "C" fn on_library_load() {
     guarded(|| {
-        let arguments = hotspot::arguments();
-        if !arguments.iter().any(|it| it.to_bytes().starts_with(b"-Xrunducat-")) {
-            return None;
+        let arguments: Vec<_> = hotspot::arguments().into_iter().map(CStr::to_bytes).collect();
+        if !arguments.iter().any(|argument| argument.starts_with(b"-Xrunducat-")) {
+            return;
         }
         if let Some(original) = env::var_os(ORIGINAL_OPTIONS) {
             // SAFETY: the JVM has read its options and started no thread yet, and its launcher's only waits.
@@ -50,12 +51,13 @@ extern "C" fn on_library_load() {
                 }
             }
         } else if super::writes_archive() {
-            let agents = Vec::from_iter(arguments.iter().map(|it| it.to_bytes()).filter(|it| is_agent(it)));
-            let text = agents.last()?.splitn(2, |&byte| byte == b'=').nth(1)?;
-            super::report_absence(&option::open_session(text));
-            restart_without(&agents);
+            let agents: Vec<_> = arguments.into_iter().filter(|argument| is_agent(argument)).collect();
+            if let Some(option) = agents.last().and_then(|agent| agent.splitn(2, |&byte| byte == b'=').nth(1))
+            {
+                super::report_absence(&session::open(option));
+                restart_without(&agents);
+            }
         }
-        Some(())
     });
 }
 
@@ -66,32 +68,35 @@ fn is_agent(argument: &[u8]) -> bool {
 }
 
 /// Returns only if it cannot. A program that embeds a JVM may have done things that it must not do twice.
-fn restart_without(agents: &[&[u8]]) -> Option<()> {
-    let launcher = env::current_exe().ok().filter(|program| program.with_file_name("java").is_file())?;
-    let line = std::fs::read("/proc/self/cmdline").ok()?;
-    let mut words = line.strip_suffix(b"\0")?.split(|&byte| byte == 0);
+fn restart_without(agents: &[&[u8]]) {
+    let Ok(launcher) = env::current_exe() else { return };
+    let words = process::own_command_line();
+    let Some((program, arguments)) = words.split_first() else { return };
+    if !launcher.with_file_name("java").is_file() {
+        return;
+    }
     let mut command = Command::new(launcher);
-    command.arg0(OsStr::from_bytes(words.next()?));
-    command.args(words.filter(|word| !agents.contains(word)).map(OsStr::from_bytes));
+    command.arg0(program).args(arguments.iter().filter(|word| !agents.contains(&word.as_bytes())));
     let original = env::var_os(OPTIONS).unwrap_or_default();
     if !original.is_empty() {
-        let others = original.as_bytes().split(|&byte| byte == b' ').filter(|word| !agents.contains(word));
-        command.env(OPTIONS, OsStr::from_bytes(&Vec::from_iter(others).join(&b' ')));
+        let options = original.as_bytes().split(|&byte| byte == b' ');
+        let others: Vec<_> = options.filter(|word| !agents.contains(word)).collect();
+        command.env(OPTIONS, OsStr::from_bytes(&others.join(&b' ')));
     }
     let _ = command.env(ORIGINAL_OPTIONS, original).exec();
-    None
 }
 
 /// Takes the folder that ducat has added for `-Xrun` out of the property again, before the program can see it.
-pub fn restore_library_path(jvmti: Jvmti) -> Option<()> {
-    let path = jvmti.system_property(LIBRARY_PATH)?;
+pub fn restore_library_path(jvmti: Jvmti) {
+    let Some(path) = jvmti.system_property(LIBRARY_PATH) else { return };
     let arguments = hotspot::arguments();
-    let names = arguments.iter().filter_map(|it| it.to_str().ok()?.strip_prefix("-Xrunducat-"));
-    let libraries = Vec::from_iter(names.map(|name| format!("libducat-{name}.so")));
-    let has_agent = |folder: &&str| libraries.iter().any(|library| Path::new(folder).join(library).is_file());
-    let others = Vec::from_iter(path.split(':').filter(|folder| !has_agent(folder))).join(":");
-    if others != path {
-        jvmti.set_system_property(LIBRARY_PATH, &CString::new(others).ok()?);
+    let names = arguments.iter().filter_map(|argument| argument.to_str().ok()?.strip_prefix("-Xrunducat-"));
+    let libraries: Vec<_> = names.map(|name| format!("libducat-{name}.so")).collect();
+    let has_agent = |folder: &str| libraries.iter().any(|library| Path::new(folder).join(library).is_file());
+    let others = path.split(':').filter(|folder| !has_agent(folder)).collect::<Vec<_>>().join(":");
+    if others != path
+        && let Ok(others) = CString::new(others)
+    {
+        jvmti.set_system_property(LIBRARY_PATH, &others);
     }
-    Some(())
 }

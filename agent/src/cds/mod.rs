@@ -6,14 +6,14 @@
 #[cfg(target_os = "linux")]
 pub mod guard;
 
-use ducat_classfile::display;
-use ducat_collector::{Session, Trouble};
-use ducat_project::ClassIndex;
-use ducat_project::ProjectExt;
+use ducat_classfile::ClassName;
+use ducat_collector::Session;
+use ducat_data::JvmProblem;
+use jni::JNIEnv;
 
 use crate::build_tool::{is_build_tool, is_test_runner, names_build_tool, names_test_runner};
-use crate::hotspot;
-use crate::jvmti::Jvmti;
+use crate::jvm::hotspot;
+use crate::jvm::jvmti::Jvmti;
 use crate::process::Process;
 
 /// Such a JVM runs no program.
@@ -32,37 +32,30 @@ pub fn writes_archive() -> bool {
 pub fn report_absence(session: &Session) {
     let command = hotspot::java_command().unwrap_or_default().to_string_lossy();
     session.report(if only_writes_archive() || is_build_tool(&command) || command.starts_with("jdk.") {
-        Trouble::ToolWritesArchive
+        JvmProblem::ToolWritesArchive
     } else if !is_test_runner(&command) && is_started_by_build_tool() {
-        Trouble::BuildStepWritesArchive
+        JvmProblem::BuildStepWritesArchive
     } else {
-        Trouble::WritesArchive
+        JvmProblem::WritesArchive
     });
 }
 
-/// Also through a script, but not through a test.
+/// Whether a build tool has started this JVM: also through a script, but not through a test.
 fn is_started_by_build_tool() -> bool {
     let mut ancestors = std::iter::successors(Process::current().parent(), |process| process.parent());
     let jvm = ancestors.find(|process| matches!(process.program().as_deref(), Some("java" | "ducat")));
     jvm.map(Process::command_line).is_some_and(|line| names_build_tool(&line) && !names_test_runner(&line))
 }
 
-/// Whether classes of the project came from an archive that was written with `-XX:+AOTClassLinking`. The JVM has
-/// loaded those by the time that it starts. A load hook from before then would make it print errors on stdout.
-pub fn has_linked_classes(jvmti: Jvmti, session: &Session) -> bool {
+/// Whether a measured class came from an archive that was written with `-XX:+AOTClassLinking`. The JVM has loaded
+/// those by the time that it starts. A load hook from before then would make it print errors on stdout.
+pub fn has_linked_class(env: &JNIEnv, jvmti: Jvmti, is_measured: impl Fn(&ClassName) -> bool) -> bool {
     let has_archive =
-        [c"AOTCache", c"SharedArchiveFile"].into_iter().any(|it| hotspot::text_flag(it).is_some());
+        [c"AOTCache", c"SharedArchiveFile"].into_iter().any(|flag| hotspot::text_flag(flag).is_some());
     if !has_archive || hotspot::flag(c"AOTClassLinking").is_none() {
         return false;
     }
-    let Some(project) = session.project() else { return false };
-    let selection = project.selection();
-    let mut index = ClassIndex::new(project);
-    // SAFETY: the references do not outlive this call.
-    let classes = unsafe { jvmti.loaded_classes() };
-    let outside_jdk = classes.into_iter().filter(|&class| jvmti.loader_of(class).is_some());
-    outside_jdk.filter_map(|class| jvmti.class_name(class)).any(|name| {
-        let name = display(&name);
-        selection.has(&name.replace('/', ".")) && !index.find(&name).is_empty()
-    })
+    let classes = jvmti.loaded_classes(env);
+    let outside_jdk = classes.iter().filter(|class| jvmti.loader_of(class).is_some());
+    outside_jdk.filter_map(|class| jvmti.class_name(class)).any(|name| is_measured(&name))
 }

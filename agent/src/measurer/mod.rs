@@ -1,434 +1,266 @@
 //! Rewrites the project's classes as they load, and passes on what their probes report.
 //!
+//! A class of the project takes these steps, all inside the JVM's load hook:
+//!
+//! 1. [`originals`] finds the class file that it is recorded as.
+//! 2. The [scopes](crate::scopes) fill in the instrumenter's options, and the instrumenter adds the probes. Their
+//!    sites are numbered from 0.
+//! 3. [`placements`] gives it sites that are unique in this JVM, writes its table to the journal, and moves its probes
+//!    to those sites.
+//! 4. With `--states` or `--per-test`, further rewrites follow.
+//!
+//! Later a probe has news, and the runtime calls [`Measurer::publish`] with its site and bits.
+//!
 //! Two orders keep a killed JVM's data exact: a class's site table is on disk before the class can run,
 //! and an event is in the ring before the runtime hears that it need not repeat it.
+//!
+//! Any thread may be in here, and each part has its own locks.
 
-mod calls;
-mod contexts;
-mod frames;
 mod originals;
-mod privacy;
-mod receivers;
+mod ownership;
+mod placements;
 mod redefinitions;
 mod shortages;
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::{Mutex, OnceLock};
 
-use ducat_classfile::display;
-use ducat_collector::{Boundary, ClassFile, Note, Orders, Record, Recorder, Session};
-use ducat_instrumenter::{
-    ClassId, Extras, Prepared, SiteTable, Stage, Wiring, instrument_with, instrument_with_relations, relocate,
-};
-use ducat_project::{ClassIndex, Project, ProjectExt, Selection};
+use ducat_classfile::ClassName;
+use ducat_collector::Session;
+use ducat_data::{AgentConfig, ClassId, Record, Scope, StoredClass};
+use ducat_instrumenter::{Instrumented, Options, Role, Stage, instrument_class, read_ahead_of_time};
+use jni::JNIEnv;
+use jni::objects::JClass;
+use jni::sys::jint;
 
-use crate::changes::{Changes, libraries_of};
-use crate::class_scope::{self, ClassScope, Files};
-use crate::jni::{Jni, Object};
-use crate::jvmti::Jvmti;
-use crate::pages::{Pages, Placement};
-use crate::per_test::{self, Event, Hook, OpenTests, Uses};
-use crate::sites::Sites;
-use crate::{build_tool, guarded, stacks, warn};
-use calls::Calls;
-use contexts::Contexts;
-use receivers::Receivers;
+use crate::calls::CallRecorder;
+use crate::jvm::jvmti::{Jvmti, LoadingClass};
+use crate::jvm::{guarded, warn};
+use crate::per_test::TestRecorder;
+use crate::recording::{ProbeSite, Recording};
+use crate::scopes::{self, Scopes};
+use crate::stacks;
+use originals::Originals;
+use placements::Placements;
 use redefinitions::{FirstVersion, FirstVersions};
 
-const NO_CLASS_SCOPE: &str = "a JVM did not record class scope or context scope. Either its heap is too small, \
-    so raise its -Xmx, or it does not let ducat hide its fields from reflection.";
-const NO_RUNTIME: &str = "the JVM had no stack or heap left for ducat's probes when it loaded this class";
-const RAN_UNMEASURED: &str = "a JVM ran a class unmeasured, since it had no stack or heap left for ducat's \
-    probes. Raise its -Xss or -Xmx.";
-
-pub struct Loading<'l> {
-    pub jni: Jni,
-    /// A loader need not say it.
-    pub name: Option<&'l [u8]>,
-    pub bytes: &'l [u8],
-    pub protection_domain: Option<Object<'l>>,
-    pub loader: Object<'l>,
-    pub jvmti: Jvmti,
-    pub is_redefinition: bool,
-}
-
-struct Placements {
-    pages: Pages,
-    /// By class and number of sites. Equal classes of several loaders share their sites, unless
-    /// they have links, which may lead to different classes.
-    known: HashMap<(ClassId, u16), Placement>,
-}
+static RECORDING: OnceLock<Recording> = OnceLock::new();
+static MEASURER: OnceLock<Measurer> = OnceLock::new();
 
 pub struct Measurer {
-    session: Session,
-    project: Project,
-    selection: Selection,
-    in_build_tool: bool,
-    index: Mutex<ClassIndex>,
-    /// Made on first need, so that a JVM with nothing to say leaves no file.
-    recorder: OnceLock<Option<Arc<Recorder>>>,
-    placements: Mutex<Placements>,
-    sites: Mutex<Sites>,
-    first_versions: Mutex<FirstVersions>,
-    /// Present if the run tells tests apart.
-    tests: Option<Mutex<OpenTests>>,
-    pub uses: Option<Uses>,
-    /// Present if the run has state scope.
-    changes: Option<Mutex<Changes>>,
-    has_paths: bool,
-    wants_class_scope: bool,
-    /// Present if the run has relation scope.
-    receivers: Option<Mutex<Receivers>>,
-    /// Present if the run has context scope.
-    contexts: Option<Mutex<Contexts>>,
-    /// Present if the run has `--states`.
-    calls: Option<Calls>,
-    is_explorer: bool,
-    /// The modules for which the class path has been recorded.
-    modules: Mutex<BTreeSet<String>>,
-    /// Only the first note of each kind is worth a record.
-    noted: Mutex<BTreeSet<&'static str>>,
+    recording: &'static Recording,
+    scopes: Scopes,
+    originals: Originals,
+    placements: Placements,
+    first_versions: FirstVersions,
+    /// The modules whose libraries are in the journal.
+    described_modules: Mutex<BTreeSet<String>>,
+    /// Present with `--states`.
+    calls: Option<&'static CallRecorder>,
+    /// Present with `--per-test`.
+    tests: Option<&'static TestRecorder>,
 }
 
 impl Measurer {
-    pub fn for_session(session: Session, command: &str) -> Option<Self> {
-        let Orders { project, wishes, relation_scope: has_relations, context_scope, watched, is_explorer } =
-            session.orders()?;
-        let is_per_test = wishes.per_test;
-        let mut index = ClassIndex::new(project.clone());
-        if build_tool::is_build_tool(command) {
-            index.follow_build(session.folder());
-        }
-        Some(Self {
-            receivers: has_relations.then(Mutex::default),
-            contexts: context_scope.then(Mutex::default),
-            calls: (!watched.is_empty()).then(|| Calls::of(watched)),
-            is_explorer,
-            modules: Mutex::default(),
-            has_paths: wishes.scopes.path,
-            wants_class_scope: wishes.class_scope,
-            changes: wishes.scopes.state.then(|| Mutex::new(Changes::new(wishes))),
-            uses: is_per_test.then(|| Uses::new(project.folder.clone(), build_tool::is_build_tool(command))),
-            session,
-            selection: project.selection(),
-            in_build_tool: build_tool::is_build_tool(command),
-            index: Mutex::new(index),
-            project,
-            recorder: OnceLock::new(),
-            placements: Mutex::new(Placements {
-                pages: Pages::new(is_per_test, has_relations, is_explorer),
-                known: HashMap::new(),
-            }),
-            tests: is_per_test.then(Mutex::default),
-            sites: Mutex::default(),
-            first_versions: Mutex::default(),
-            noted: Mutex::default(),
-        })
-    }
-
     /// For when the JVM has started, and before any class of the program loads.
-    pub fn prepare(&self, jni: Jni) {
-        stacks::prepare(jni);
-        if self.wants_class_scope {
-            jni.in_frame(|| class_scope::prepare(jni, self.contexts.is_some()));
+    pub fn start(env: &mut JNIEnv, jvmti: Jvmti, session: Session, config: AgentConfig) {
+        let recording = RECORDING.get_or_init(|| Recording::new(jvmti, session, config));
+        stacks::prepare(env);
+        let scopes = Scopes::start(env, recording);
+        let calls = CallRecorder::start(env, recording);
+        let tests = TestRecorder::start(recording, scopes.clone());
+        recording.sites.define_runtime(env, scopes.active());
+        MEASURER.get_or_init(|| Self {
+            recording,
+            originals: Originals::new(recording, scopes.active()),
+            placements: Placements::new(recording, scopes.clone()),
+            first_versions: FirstVersions::new(recording),
+            described_modules: Mutex::default(),
+            scopes,
+            calls,
+            tests,
+        });
+    }
+
+    /// `None` in a JVM that records nothing.
+    pub fn get() -> Option<&'static Self> {
+        MEASURER.get()
+    }
+
+    /// Whether the project has a class of this name, and it is selected.
+    pub fn is_measured(&self, class: &ClassName) -> bool {
+        self.recording.files.find_measured(class).is_some()
+    }
+
+    /// The bytes to load in place of a class, if any. Every class but the JDK's comes through here.
+    pub fn rewrite(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<Vec<u8>> {
+        if let Some(calls) = self.calls {
+            guarded(|| calls.note_constants(env, class));
         }
-        if self.calls.is_some() || self.is_explorer {
-            calls::define_runtime(jni);
+        let first_version = self.first_versions.of_redefined(env, class);
+        let mut rewritten = self.add_probes(env, class, first_version.as_ref());
+        if let Some(first_version) = first_version {
+            rewritten = first_version.keep_fields(class, rewritten, &self.recording.journal);
         }
-        if let Ok(mut placements) = self.placements.lock() {
-            placements.pages.prepare(jni);
-        }
-    }
-
-    /// The bytes to load instead, if any.
-    pub fn rewrite(&self, loading: &Loading) -> Option<Vec<u8>> {
-        guarded(|| self.add_constants(loading));
-        let probed = self.with_probes(loading);
-        let probed = self.with_uses(loading, probed.as_deref().unwrap_or(loading.bytes)).or(probed);
-        self.with_test_hooks(loading, probed.as_deref().unwrap_or(loading.bytes)).or(probed)
-    }
-
-    fn with_uses(&self, loading: &Loading, bytes: &[u8]) -> Option<Vec<u8>> {
-        let is_in_project = |name: &str| self.index.lock().is_ok_and(|mut it| !it.find(name).is_empty());
-        guarded(|| self.uses.as_ref()?.watch(loading, bytes, is_in_project))
-    }
-
-    fn with_test_hooks(&self, loading: &Loading, bytes: &[u8]) -> Option<Vec<u8>> {
-        static HAS_RECEIVER: OnceLock<bool> = OnceLock::new();
-        let hooked = Hook::add_to(self.tests.as_ref().and(loading.name)?, bytes)?;
-        HAS_RECEIVER
-            .get_or_init(|| loading.jni.define_boot_class(per_test::RECEIVER).is_some())
-            .then_some(hooked)
-    }
-
-    fn with_probes(&self, loading: &Loading) -> Option<Vec<u8>> {
-        let name =
-            loading.name.or_else(|| Some(ducat_classfile::ClassFile::parse(loading.bytes).ok()?.name))?;
-        let name = display(name);
-        let first = self.first_version(&name, loading);
-        let probed = self.probe(&name, loading, first.as_ref());
-        match first {
-            Some(first) => self.with_fields_of(&first, loading, probed),
-            None => probed,
+        match self.tests {
+            Some(tests) => tests.add_hooks(env, class, rewritten),
+            None => rewritten,
         }
     }
 
-    fn probe(&self, name: &str, loading: &Loading, first: Option<&FirstVersion>) -> Option<Vec<u8>> {
-        // Shadows cannot be added to a class that has loaded without them.
-        let can_measure = !loading.is_redefinition || first.is_some() || ClassScope::get().is_none();
-        match Stage::of(loading.bytes) {
+    /// `first_version` is present if the class is being redefined, and was measured when it loaded.
+    fn add_probes(
+        &self,
+        env: &mut JNIEnv,
+        class: &LoadingClass,
+        first_version: Option<&FirstVersion>,
+    ) -> Option<Vec<u8>> {
+        // A JVM lets no redefinition add fields, so a class that loaded without shadows cannot get any.
+        let cannot_get_shadows =
+            self.scopes.active().contains(Scope::Class) && class.is_redefinition && first_version.is_none();
+        match Stage::of(class.bytes) {
+            // Another agent has handed back bytes that have been through here.
             Stage::Relocated => None,
-            Stage::Unplaced => match self.original_to_rewrite(name, loading.bytes) {
-                Some(file) if can_measure => self.measure(file, loading),
-                _ => self.adopt(name, loading),
-            },
-            Stage::Original if !can_measure => match self.inliner(name, loading.bytes) {
-                Some(file) => self.measure(file, loading),
-                None => self.outsider(name, loading),
+            // It comes from `ducat instrument`.
+            Stage::Unplaced => match self.originals.to_instrument_anew(class) {
+                Some(original) if !cannot_get_shadows => self.measure(env, class, original),
+                _ => self.adopt(env, class),
             },
             Stage::Original => {
-                let file = self.original(name, loading).or_else(|| Some(first?.successor(name, loading)));
-                let file = file.or_else(|| self.inliner(name, loading.bytes));
-                let file = file.or_else(|| self.closure(name, loading.bytes));
-                file.and_then(|file| self.measure(file, loading)).or_else(|| self.outsider(name, loading))
+                let original = if cannot_get_shadows {
+                    self.originals.with_inlined_code(class)
+                } else {
+                    self.originals.find(env, class, first_version)
+                };
+                let measured = original.and_then(|original| self.measure(env, class, original));
+                measured.or_else(|| self.add_erasures(env, class))
             }
         }
     }
 
-    fn files(&self) -> Files<'_> {
-        Files { index: &self.index, selection: &self.selection }
-    }
-
-    /// In class scope, a class that is not measured may still write the project's fields.
-    fn outsider(&self, name: &str, loading: &Loading) -> Option<Vec<u8>> {
-        let (bytes, sites, wiring) = ClassScope::get()?.rewrite_outsider(loading.bytes, &self.files())?;
-        self.warn_of_blind_methods(name, &wiring);
-        if sites == 0 {
-            return Some(bytes);
-        }
-        let table = SiteTable { sites, methods: Vec::new() };
-        let pages = &mut self.placements.lock().ok()?.pages;
-        let placement = self.reserve(loading.jni, pages, ClassId::of(loading.bytes), &table, &wiring)?;
-        relocate(&bytes, placement.page, placement.first).ok()
-    }
-
-    fn warn_of_blind_methods(&self, class: &str, wiring: &Wiring) {
-        for method in &wiring.blind_methods {
-            let warning = format!(
-                "{}.{method} has no room for probes, so class scope does not see it overwrite a field.",
-                class.replace('/', ".")
-            );
-            self.write(&[Record::Note(Note::Warning(warning))]);
-        }
-    }
-
-    /// Notes that a class of the project is loading and, for the first of its module, where its libraries are.
-    fn welcome(&self, name: &str, module: &str, loading: &Loading) {
-        if let Some(Ok(mut receivers)) = self.receivers.as_ref().map(Mutex::lock) {
-            receivers.add_class(name, loading.jvmti);
-        }
-        if self
-            .modules
-            .lock()
-            .is_ok_and(|mut modules| !modules.contains(module) && modules.insert(module.into()))
-        {
-            self.write(&[Record::Libraries(ducat_program::with_launched(libraries_of(loading)))]);
-        }
-    }
-
-    fn measure(&self, file: ClassFile, loading: &Loading) -> Option<Vec<u8>> {
-        let class = ClassId::of(&file.bytes);
-        let is_own = file.inlined_from.is_empty();
-        let changes = self.changes.as_ref().filter(|_| is_own).and_then(|changes| {
-            guarded(|| changes.lock().ok()?.of(&file, &self.session, &self.project, loading))
-        });
-        let extras = Extras { changes: changes.as_ref(), has_paths: self.has_paths && is_own };
-        if self.wants_class_scope && ClassScope::get().is_none() {
-            self.note("class scope", || Note::Incomplete(NO_CLASS_SCOPE.into()));
-        }
-        is_own.then(|| self.welcome(&file.name, self.project.module_of(&file.origin), loading));
-        let has_relations = is_own && self.receivers.is_some();
-        let instrument = || match ClassScope::get() {
-            Some(scope) => scope.instrument(&file.bytes, &extras, &self.files(), is_own, has_relations),
-            None if has_relations => instrument_with_relations(&file.bytes, &extras, None),
-            None => instrument_with(&file.bytes, &extras).map(|it| (it, Wiring::default())),
-        };
-        let rewritten = guarded(|| Some(instrument().map_err(|error| error.to_string())))
-            .unwrap_or_else(|| Err("ducat failed while rewriting it".into()));
-        let name = file.name.replace('.', "/");
-        let origin = file.origin.clone();
-        let mut file = Some(file);
-        let placed = rewritten.and_then(|(it, wiring)| {
-            self.warn_of_blind_methods(&name, &wiring);
-            let placed = self.place(loading.jni, class, &it.bytes, (it.table, &wiring), &mut file)?;
-            if let Some(scope) = ClassScope::get().filter(|_| !wiring.shadows.is_empty()) {
-                let loader = loading.jni.weak(loading.loader).ok_or(NO_RUNTIME)?;
-                scope.ledger.lock().map_err(|_| NO_RUNTIME)?.add_class(&name, loader, class, wiring.shadows);
+    /// Gives a class its probes. If that fails, the journal says why.
+    fn measure(&self, env: &mut JNIEnv, class: &LoadingClass, original: StoredClass) -> Option<Vec<u8>> {
+        let id = ClassId::of(&original.bytes);
+        match self.try_to_measure(env, class, id, &original) {
+            Ok(bytes) => Some(bytes),
+            Err(reason) => {
+                self.recording
+                    .journal
+                    .write(&[Record::Class(original), Record::Refused { class: id, reason }]);
+                None
             }
-            let placed =
-                is_own.then(|| self.with_contexts(class, &name, &placed)).flatten().unwrap_or(placed);
-            if is_own && !loading.is_redefinition {
-                self.remember(&name, origin, loading, &placed);
-            }
-            Ok(self.with_calls(&name, &placed).unwrap_or(placed))
-        });
-        let refuse = |reason| {
-            self.write(
-                &file
-                    .map(Record::Class)
-                    .into_iter()
-                    .chain([Record::Refused { class, reason }])
-                    .collect::<Vec<_>>(),
-            )
-        };
-        placed.map_err(refuse).ok()
+        }
     }
 
-    /// Relocates a class that was rewritten ahead of time. It cannot run otherwise, selected or not.
-    fn adopt(&self, name: &str, loading: &Loading) -> Option<Vec<u8>> {
-        self.welcome(&name.replace('/', "."), "", loading);
-        let placed = Prepared::read(loading.bytes).map_err(|error| error.to_string()).and_then(|prepared| {
-            if let Some(changes) = Prepared::changes(loading.bytes) {
-                self.write(&[Record::Changes { class: prepared.original, changes }]);
-            }
-            self.place(
-                loading.jni,
-                prepared.original,
-                loading.bytes,
-                (prepared.table, &Wiring::default()),
-                &mut None,
-            )
-        });
-        placed
-            .map_err(|reason| {
-                warn(format_args!("{name} cannot run: {reason}. Instrument its original again."))
-            })
-            .ok()
-    }
-
-    /// Gives a rewritten class its sites. The first time, that records its table and takes its file.
-    fn place(
+    fn try_to_measure(
         &self,
-        jni: Jni,
-        class: ClassId,
-        bytes: &[u8],
-        (table, wiring): (SiteTable, &Wiring),
-        file: &mut Option<ClassFile>,
+        env: &mut JNIEnv,
+        class: &LoadingClass,
+        id: ClassId,
+        original: &StoredClass,
     ) -> Result<Vec<u8>, String> {
-        let mut guard = self.placements.lock().map_err(|_| NO_RUNTIME)?;
-        let Placements { pages, known } = &mut *guard;
-        let key = (class, table.sites);
-        let placement = match known.get(&key).filter(|_| wiring.links.is_empty()) {
-            Some(&placement) => placement,
-            None => {
-                let placement = self.reserve(jni, pages, class, &table, wiring).ok_or(NO_RUNTIME)?;
-                let sites = Record::Sites { class, first_site: placement.first_site(), table };
-                self.write(&file.take().map(Record::Class).into_iter().chain([sites]).collect::<Vec<_>>());
-                known.insert(key, placement);
-                placement
-            }
-        };
-        drop(guard);
-        relocate(bytes, placement.page, placement.first).map_err(|error| error.to_string())
+        let role = if original.inlined_from.is_empty() { Role::Measured } else { Role::HoldsInlinedCode };
+        if role == Role::Measured {
+            self.note_project_class(env, class, self.recording.config.project.module_of(&original.origin));
+        }
+        let mut options = Options { scopes: self.scopes.active(), role, ..Options::default() };
+        self.scopes.report_failures(&self.recording.journal);
+        for scope in self.scopes.recorders() {
+            scope.fill_in_options(env, class, original, &mut options);
+        }
+        let instrumented = instrument_without_panic(&original.bytes, &options)?;
+
+        let bytes = self.placements.place(env, id, Some(original), &instrumented)?;
+        for scope in self.scopes.recorders() {
+            scope.add_class(env, class, id, &instrumented, role);
+        }
+        if role == Role::Measured && !class.is_redefinition {
+            self.first_versions.remember(env, class, &original.origin, &bytes);
+        }
+        let recording_calls = self.calls.and_then(|calls| calls.record_calls_of(class.name, &bytes));
+        Ok(recording_calls.unwrap_or(bytes))
     }
 
-    fn reserve(
-        &self,
-        jni: Jni,
-        pages: &mut Pages,
-        class: ClassId,
-        table: &SiteTable,
-        wiring: &Wiring,
-    ) -> Option<Placement> {
-        let Some(placement) = pages.reserve(jni, table.sites) else {
-            self.note("runtime", || Note::Incomplete(RAN_UNMEASURED.into()));
-            return None;
-        };
-        let mut sites = self.sites.lock().ok()?;
-        for (page, seen) in pages.fresh.drain(..) {
-            sites.take_over(page, seen);
+    /// Places a class that got its probes ahead of time. It cannot run otherwise, selected or not.
+    fn adopt(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<Vec<u8>> {
+        self.note_project_class(env, class, "");
+        match self.try_to_adopt(env, class) {
+            Ok(bytes) => Some(bytes),
+            Err(reason) => {
+                let name = class.name.internal();
+                warn(format_args!("{name} cannot run: {reason}. Instrument its original again."));
+                None
+            }
         }
-        sites.add(placement, table, &wiring.reads);
-        if let Some(scope) = ClassScope::get() {
-            scope.ledger.lock().ok()?.add_sites(class, placement.first_site(), wiring);
-        }
-        drop(sites);
-        if let Some(receivers) = &self.receivers {
-            receivers.lock().ok()?.add_sites(class, placement.first_site(), table);
-        }
-        Some(placement)
     }
 
-    /// Records an event, and returns the bits that its site need not report again.
-    pub fn publish(&self, jni: Jni, number: u32, bits: u32) -> Option<u32> {
-        self.sites.lock().ok()?.report(jni, number, bits, || {
-            let claim = ClassScope::get().and_then(|scope| scope.ledger.lock().ok()?.claim(number, bits));
-            if let Some(claim) = claim {
-                self.write(&[claim]);
+    fn try_to_adopt(&self, env: &mut JNIEnv, class: &LoadingClass) -> Result<Vec<u8>, String> {
+        let read = read_ahead_of_time(class.bytes).map_err(|error| error.to_string())?;
+        if let Some(changes) = read.changes {
+            self.recording.journal.write(&[Record::Changes { class: read.original, changes }]);
+        }
+        self.placements.place(env, read.original, None, &read.instrumented)
+    }
+
+    /// In class scope, a class that is not measured may still write the project's fields. It must erase their shadows.
+    fn add_erasures(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<Vec<u8>> {
+        let instrumented = scopes::class::recorder()?.add_erasures(class)?;
+        self.placements.place_unmeasured(env, ClassId::of(class.bytes), instrumented)
+    }
+
+    /// Tells the scopes that a class of the project is loading. The first of a module also records its libraries.
+    fn note_project_class(&self, env: &mut JNIEnv, class: &LoadingClass, module: &str) {
+        for scope in self.scopes.recorders() {
+            scope.note_project_class(class.name);
+        }
+        if self.described_modules.lock().is_ok_and(|mut modules| modules.insert(module.into())) {
+            let libraries = self.recording.libraries_of(env, class.loader);
+            self.recording.journal.write(&[Record::Libraries(ducat_program::with_launched(libraries))]);
+        }
+    }
+
+    /// Records what a probe reports, and returns the bits that its site need not report again.
+    fn publish(&self, env: &mut JNIEnv, site: ProbeSite, bits: u32) -> Option<u32> {
+        self.recording.sites.report(env, &self.recording.journal, site, bits, || {
+            for scope in self.scopes.recorders() {
+                scope.write_late_claims(site, bits);
             }
-            self.recorder().map(|it| it.hit(number, bits))
         })
     }
 
-    pub fn follow_test(&self, jni: Jni, event: Event) {
-        self.uses.as_ref().and_then(|uses| uses.follow_test(jni, &event));
-        if event.is_test {
-            self.cross_boundaries(jni, |tests| tests.follow(jni, event));
+    /// For a JVM that is ending: records what is still waiting, and marks the journal as complete.
+    pub fn finish(&self, env: &mut JNIEnv) {
+        if let Some(runtime) = self.recording.sites.runtime() {
+            runtime.flush(env);
         }
-    }
-
-    /// The lock on the tests keeps the journal in the order of events.
-    fn cross_boundaries(
-        &self,
-        jni: Jni,
-        boundaries: impl FnOnce(&mut OpenTests) -> Vec<Boundary>,
-    ) -> Option<()> {
-        let mut tests = self.tests.as_ref()?.lock().ok()?;
-        for boundary in boundaries(&mut tests) {
-            let hits = self.sites.lock().ok()?.cross_boundary(jni);
-            self.write(&[Record::Boundary { hits, boundary }]);
-            if self.receivers.is_some() {
-                self.placements.lock().ok()?.pages.start_round(jni);
-            }
+        for scope in self.scopes.recorders() {
+            scope.finish(env);
         }
-        Some(())
-    }
-
-    pub fn finish(&self, jni: Jni) {
-        let receivers = self.placements.lock().ok().and_then(|placements| {
-            placements.pages.flush(jni);
-            placements.pages.receivers(jni)
-        });
-        // Outside the lock, since a meeting may need another site.
-        receivers.map(|receivers| jni.call(receivers, c"flush"));
-        self.cross_boundaries(jni, |tests| tests.abandon_all(jni));
-        if let Some(records) = self.uses.as_ref().and_then(|uses| uses.finish(jni)) {
-            self.write(&records);
+        if let Some(tests) = self.tests {
+            tests.finish(env);
         }
-        self.note_shortages(jni);
-        if let Some(Some(recorder)) = self.recorder.get() {
-            // A failure is noted in the ring.
-            let _ = recorder.finish();
-        }
+        shortages::report(env, self.recording);
+        self.recording.journal.finish();
     }
+}
 
-    fn recorder(&self) -> Option<&Arc<Recorder>> {
-        let create = || {
-            let folder = self.session.folder();
-            let fail = |error| warn(format_args!("cannot record into {}: {error}", folder.display()));
-            Recorder::create(folder).map_err(fail).ok()
-        };
-        self.recorder.get_or_init(create).as_ref()
+/// The error is the reason that a report gives for the class.
+fn instrument_without_panic(bytes: &[u8], options: &Options) -> Result<Instrumented, String> {
+    match guarded(|| Some(instrument_class(bytes, options))) {
+        Some(outcome) => outcome.map_err(|error| error.to_string()),
+        None => Err("ducat failed while rewriting it".into()),
     }
+}
 
-    fn write(&self, records: &[Record]) {
-        // A failure is noted in the ring.
-        let _ = self.recorder().map(|recorder| recorder.write(records));
-    }
-
-    fn note(&self, kind: &'static str, note: impl FnOnce() -> Note) {
-        if self.noted.lock().is_ok_and(|mut noted| noted.insert(kind)) {
-            self.write(&[Record::Note(note())]);
-        }
-    }
+/// Like all native methods it is exported by name, since `RegisterNatives` on a JDK class prints a warning on stdout.
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_DucatRuntime_publish(
+    mut env: JNIEnv,
+    _: JClass,
+    site: jint,
+    bits: jint,
+) -> jint {
+    let seen = guarded(|| Measurer::get()?.publish(&mut env, ProbeSite::numbered(site as u32), bits as u32));
+    // What cannot be recorded is not worth a second call either.
+    seen.map_or(bits, |seen| seen as jint)
 }

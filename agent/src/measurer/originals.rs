@@ -1,103 +1,149 @@
-//! Finds the class file that a loading class is recorded as.
+//! Finds the class file that a loading class is recorded as, which is also the one that gets the probes.
+//!
+//! Mostly that is the project's file, and the JVM is loading the same bytes. But a weaver may have changed them, and
+//! a class that is not the project's may hold its code.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use ducat_classfile::display;
-use ducat_collector::{ClassFile, Note};
-use ducat_instrumenter::{ClassId, Prepared};
+use ducat_classfile::{ClassName, ClassNameBuf};
+use ducat_data::{ClassId, Note, Scope, ScopeSet, StoredClass};
+use ducat_instrumenter::{Timing, read_ahead_of_time};
 use ducat_method::Class;
 use ducat_method::aspects::inlined_aspects;
 use ducat_method::inlining::SourceMap;
 use ducat_method::members::CLOSURE;
+use ducat_project::FoundClass;
+use jni::JNIEnv;
 use memchr::memmem::Finder;
 
-use super::{Loading, Measurer};
-use crate::class_scope::ClassScope;
-use crate::ownership::{self, Owner};
+use super::ownership::{self, Owner};
+use super::redefinitions::FirstVersion;
+use crate::jvm::jvmti::LoadingClass;
+use crate::jvm::locations;
+use crate::recording::Recording;
 
-const JACOCO_AGENT: &str = "org/jacoco/agent/rt/";
+const JACOCO_AGENT: &[u8] = b"org/jacoco/agent/rt/";
 const JACOCO_WARNING: &str = "JaCoCo's agent ran beside ducat's. ducat's figures are right, but JaCoCo \
     will show the measured classes as not covered. Run the two separately.";
 
-impl Measurer {
-    /// The class to measure for one that is loading, if that is the project's.
-    pub(super) fn original(&self, name: &str, loading: &Loading) -> Option<ClassFile> {
-        if name.starts_with(JACOCO_AGENT) && !self.in_build_tool {
-            self.note("jacoco", || Note::Warning(JACOCO_WARNING.into()));
+/// A class into which Kotlin or AspectJ has inlined code has one of these texts.
+static SIGNS_OF_INLINING: LazyLock<[Finder; 2]> =
+    LazyLock::new(|| ["\n*S Kotlin\n", "$advice"].map(Finder::new));
+
+pub(super) struct Originals {
+    recording: &'static Recording,
+    scopes: ScopeSet,
+}
+
+impl Originals {
+    pub fn new(recording: &'static Recording, scopes: ScopeSet) -> Self {
+        Self { recording, scopes }
+    }
+
+    /// `None` for a class that is not measured.
+    pub fn find(
+        &self,
+        env: &mut JNIEnv,
+        class: &LoadingClass,
+        first_version: Option<&FirstVersion>,
+    ) -> Option<StoredClass> {
+        self.in_project(env, class)
+            // During a rebuild the project may have no file for a class that is being redefined.
+            .or_else(|| Some(as_loaded(class, first_version?.file.clone())))
+            .or_else(|| self.with_inlined_code(class))
+            .or_else(|| self.woven_closure(class))
+    }
+
+    fn in_project(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<StoredClass> {
+        let Recording { config, files, journal, is_build_tool, .. } = self.recording;
+        if class.name.as_bytes().starts_with(JACOCO_AGENT) && !is_build_tool {
+            journal.note_once("jacoco", || Note::Warning(JACOCO_WARNING.into()));
         }
-        let namesakes = Some(self.index.lock().ok()?.find(name)).filter(|found| !found.is_empty())?;
-        let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;
-        let location = || loading.jni.code_location(loading.protection_domain?);
-        match ownership::owner(&self.project, self.in_build_tool, loading.bytes, namesakes, location) {
-            Owner::Project(file) | Owner::ProjectUnderJacoco(file) => Some(ClassFile {
-                name,
-                origin: file.origin,
-                mismatch: false,
-                inlined_from: Vec::new(),
-                bytes: file.bytes,
-            }),
-            Owner::ProjectChanged(file) => Some(ClassFile {
-                name,
-                origin: file.origin,
-                mismatch: true,
-                inlined_from: Vec::new(),
-                bytes: loading.bytes.into(),
-            }),
-            Owner::Stranger { .. } if self.in_build_tool => None,
-            Owner::Stranger { location } => {
-                self.note("elsewhere", || Note::LoadedElsewhere { class: name, location });
+        let namesakes = files.find(class.name);
+        if namesakes.is_empty() || !files.is_selected(class.name) {
+            return None;
+        }
+        let location = || Some(locations::code_location(env, class.protection_domain).ok()?.file());
+        let owner = if *is_build_tool {
+            ownership::owner_in_build_tool(&config.project, class.bytes, namesakes, location)
+        } else {
+            ownership::owner(&config.project, class.bytes, namesakes, location)
+        };
+        match owner {
+            Owner::Project(file) => Some(as_on_disk(class, file)),
+            Owner::ProjectChanged(file) => Some(as_loaded(class, file.origin)),
+            Owner::Foreign { .. } if *is_build_tool => None,
+            Owner::Foreign { location } => {
+                let location = location.to_string_lossy().into_owned();
+                journal.note_once("elsewhere", || Note::LoadedElsewhere {
+                    class: class.name.dotted(),
+                    location,
+                });
                 None
             }
         }
     }
 
     /// A class that is not measured for its own sake, if Kotlin or AspectJ inlined the project's code into it.
-    pub(super) fn inliner(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
-        static MARKS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["\n*S Kotlin\n", "$advice"].map(Finder::new));
-        (!self.in_build_tool && !name.starts_with("java/"))
-            .then(|| MARKS.iter().find_map(|it| it.find(bytes)))??;
-        let class = Class::parse(bytes).ok()?;
-        let map = SourceMap::of(&class.file);
-        let copied = map
-            .iter()
-            .flat_map(SourceMap::classes)
-            .map(Cow::from)
-            .chain(inlined_aspects(&class).map(display));
-        let declaring: BTreeSet<_> =
-            copied.filter(|class| class != name && self.selection.has(&class.replace('/', "."))).collect();
-        let mut index = self.index.lock().ok()?;
-        let files = declaring.iter().flat_map(|class| index.find(class));
-        let inlined_from: Vec<_> = files.map(|file| ClassId::of(&file.bytes)).collect();
-        (!inlined_from.is_empty()).then(|| {
-            let (name, origin) = (name.replace('/', "."), format!("{name}.class"));
-            ClassFile { name, origin, mismatch: false, inlined_from, bytes: bytes.into() }
-        })
-    }
+    pub fn with_inlined_code(&self, class: &LoadingClass) -> Option<StoredClass> {
+        if self.recording.is_build_tool
+            || class.name.as_bytes().starts_with(b"java/")
+            || SIGNS_OF_INLINING.iter().all(|sign| sign.find(class.bytes).is_none())
+        {
+            return None;
+        }
+        let parsed = Class::parse(class.bytes).ok()?;
+        let mut declaring: BTreeSet<ClassNameBuf> = BTreeSet::new();
+        if let Some(map) = SourceMap::of(&parsed.file) {
+            declaring.extend(map.classes().map(ClassNameBuf::parse));
+        }
+        declaring.extend(inlined_aspects(&parsed).map(|aspect| ClassName::new(aspect).to_owned()));
+        declaring.remove(class.name);
 
-    /// The probes of class and relation scope are not added ahead of time, so the class is rewritten anew.
-    pub(super) fn original_to_rewrite(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
-        let needs_more = ClassScope::get().is_some() || self.receivers.is_some();
-        let original = needs_more.then(|| Prepared::read(bytes).ok())??.original;
-        let found =
-            self.index.lock().ok()?.find(name).into_iter().find(|it| ClassId::of(&it.bytes) == original)?;
-        let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;
-        Some(ClassFile {
-            name,
-            origin: found.origin,
-            mismatch: false,
-            inlined_from: Vec::new(),
-            bytes: found.bytes,
-        })
+        let files = &self.recording.files;
+        let found = declaring.iter().filter(|name| files.is_selected(name)).flat_map(|name| files.find(name));
+        let inlined_from: Vec<_> = found.map(|file| ClassId::of(&file.bytes)).collect();
+        if inlined_from.is_empty() {
+            return None;
+        }
+        let file = format!("{}.class", class.name.internal());
+        Some(StoredClass { mismatch: false, inlined_from, ..as_loaded(class, file) })
     }
 
     /// A load-time weaver's closure has no file. Class scope needs it to tell which method advice proceeds to.
-    pub(super) fn closure(&self, name: &str, bytes: &[u8]) -> Option<ClassFile> {
-        let (advised, number) = ClassScope::get().and_then(|_| name.split_once(CLOSURE))?;
-        let beside = self.index.lock().ok()?.find(advised).into_iter().next()?.origin;
-        let origin = format!("{}{CLOSURE}{number}.class", beside.strip_suffix(".class")?);
-        let name = Some(name.replace('/', ".")).filter(|name| self.selection.has(name))?;
-        Some(ClassFile { name, origin, mismatch: true, inlined_from: Vec::new(), bytes: bytes.into() })
+    fn woven_closure(&self, class: &LoadingClass) -> Option<StoredClass> {
+        if !self.scopes.contains(Scope::Class) {
+            return None;
+        }
+        let name = class.name.internal();
+        let (advised, number) = name.split_once(CLOSURE)?;
+        let files = &self.recording.files;
+        let beside = files.find(&ClassNameBuf::parse(advised)).into_iter().next()?.origin;
+        let file = format!("{}{CLOSURE}{number}.class", beside.strip_suffix(".class")?);
+        files.is_selected(class.name).then(|| as_loaded(class, file))
     }
+
+    /// The original of a class that got its probes ahead of time, if this run has a scope that cannot be probed then.
+    pub fn to_instrument_anew(&self, class: &LoadingClass) -> Option<StoredClass> {
+        let files = &self.recording.files;
+        if self.scopes.is_subset(Timing::AheadOfTime.possible_scopes()) || !files.is_selected(class.name) {
+            return None;
+        }
+        let original = read_ahead_of_time(class.bytes).ok()?.original;
+        let file = files.find(class.name).into_iter().find(|file| ClassId::of(&file.bytes) == original)?;
+        Some(as_on_disk(class, file))
+    }
+}
+
+/// Records a class with the bytes of the project's file.
+fn as_on_disk(class: &LoadingClass, file: FoundClass) -> StoredClass {
+    let FoundClass { origin, bytes } = file;
+    StoredClass { name: class.name.dotted(), origin, mismatch: false, inlined_from: Vec::new(), bytes }
+}
+
+/// Records a class with the bytes that are loading, under the name of a file that has others.
+fn as_loaded(class: &LoadingClass, file: String) -> StoredClass {
+    let bytes = class.bytes.into();
+    StoredClass { name: class.name.dotted(), origin: file, mismatch: true, inlined_from: Vec::new(), bytes }
 }

@@ -2,24 +2,38 @@
 //! the new version needs the shadows that the first one got, whatever has become of the project's files since.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 
-use ducat_classfile::{ClassEditor, ClassFile, access};
-use ducat_collector::Note;
+use ducat_classfile::{ClassEditor, ClassFile, ClassNameBuf, access};
+use ducat_data::{Note, Scope};
 use ducat_instrumenter::SHADOW_SUFFIX;
+use jni::JNIEnv;
+use jni::objects::WeakRef;
 
-use super::{Loading, Measurer};
-use crate::jni::Weak;
+use crate::jvm::jvmti::LoadingClass;
+use crate::jvm::objects;
+use crate::recording::{Journal, Recording};
 
-/// The first version of each measured class, by its internal name and then by its loader.
-#[derive(Default)]
-pub(super) struct FirstVersions(HashMap<String, Vec<(Weak, FirstVersion)>>);
+/// Each measured class as it first loaded.
+pub(super) struct FirstVersions {
+    /// Only class scope adds fields, so only then are they worth remembering.
+    needs_fields: bool,
+    /// The latest last, since an earlier attempt to load the class may have failed.
+    by_name: Mutex<HashMap<ClassNameBuf, Vec<FirstVersion>>>,
+}
 
 #[derive(Clone)]
 pub(super) struct FirstVersion {
+    loader: WeakRef,
     /// The project's file for it.
-    origin: String,
-    /// Empty unless the run has class scope.
-    fields: Vec<Field>,
+    pub file: String,
+    fields: Fields,
+}
+
+#[derive(Clone, Default)]
+struct Fields {
+    declared: Vec<Field>,
+    shadows: Vec<Field>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -29,88 +43,81 @@ struct Field {
     descriptor: Vec<u8>,
 }
 
-impl FirstVersion {
-    /// The new version, for when the project has no file for it, as during a rebuild.
-    pub fn successor(&self, name: &str, loading: &Loading) -> ducat_collector::ClassFile {
-        ducat_collector::ClassFile {
-            name: name.replace('/', "."),
-            origin: self.origin.clone(),
-            mismatch: true,
-            inlined_from: Vec::new(),
-            bytes: loading.bytes.into(),
-        }
+impl FirstVersions {
+    pub fn new(recording: &Recording) -> Self {
+        Self { needs_fields: recording.config.scopes.contains(Scope::Class), by_name: Mutex::default() }
     }
-}
 
-impl Field {
-    fn is_shadow(&self) -> bool {
-        self.access & access::SYNTHETIC != 0 && self.name.ends_with(SHADOW_SUFFIX.as_bytes())
-    }
-}
-
-fn fields_of(class: &ClassFile) -> Vec<Field> {
-    let fields = class.fields.iter();
-    fields
-        .map(|it| Field { access: it.access, name: it.name.into(), descriptor: it.descriptor.into() })
-        .collect()
-}
-
-impl Measurer {
     /// `probed` is what the JVM is about to load.
-    pub(super) fn remember(
-        &self,
-        name: &str,
-        origin: String,
-        loading: &Loading,
-        probed: &[u8],
-    ) -> Option<()> {
-        let mut fields = Vec::new();
-        if self.wants_class_scope {
-            fields = fields_of(&ClassFile::parse(probed).ok()?);
+    pub fn remember(&self, env: &mut JNIEnv, class: &LoadingClass, file: &str, probed: &[u8]) {
+        let fields = if self.needs_fields { Fields::of(probed) } else { Some(Fields::default()) };
+        if let Some(fields) = fields
+            && let Ok(loader) = objects::weak(env, class.loader)
+            && let Ok(mut by_name) = self.by_name.lock()
+        {
+            by_name.entry(class.name.to_owned()).or_default().push(FirstVersion {
+                loader,
+                file: file.into(),
+                fields,
+            });
         }
-        let loader = loading.jni.weak(loading.loader)?;
-        let mut versions = self.first_versions.lock().ok()?;
-        versions.0.entry(name.into()).or_default().push((loader, FirstVersion { origin, fields }));
-        Some(())
     }
 
     /// `None` unless the class is being redefined, and was measured.
-    pub(super) fn first_version(&self, name: &str, loading: &Loading) -> Option<FirstVersion> {
-        if !loading.is_redefinition {
+    pub fn of_redefined(&self, env: &JNIEnv, class: &LoadingClass) -> Option<FirstVersion> {
+        if !class.is_redefinition {
             return None;
         }
-        let versions = self.first_versions.lock().ok()?;
-        // An earlier attempt to load it may have failed.
-        let mut latest_first = versions.0.get(name)?.iter().rev();
-        let (_, version) = latest_first.find(|(loader, _)| loading.jni.refers_to(loader, loading.loader))?;
-        Some(version.clone())
+        let by_name = self.by_name.lock().ok()?;
+        let mut versions = by_name.get(class.name)?.iter();
+        versions.rfind(|version| objects::refers_to(env, &version.loader, class.loader)).cloned()
     }
+}
 
-    /// The bytes to redefine a class with: `probed` if it has the right shadows, and else the class with nothing but those.
-    pub(super) fn with_fields_of(
+impl FirstVersion {
+    /// The bytes to redefine the class with: `probed` if that has the right shadows, and else the class with those
+    /// shadows and no probes.
+    pub fn keep_fields(
         &self,
-        first: &FirstVersion,
-        loading: &Loading,
+        class: &LoadingClass,
         probed: Option<Vec<u8>>,
+        journal: &Journal,
     ) -> Option<Vec<u8>> {
-        let fields = fields_of(&ClassFile::parse(probed.as_deref().unwrap_or(loading.bytes)).ok()?);
-        let (shadows, declared): (Vec<_>, Vec<_>) = fields.iter().partition(|it| it.is_shadow());
-        let (wanted, declared_first): (Vec<_>, Vec<_>) = first.fields.iter().partition(|it| it.is_shadow());
+        let fields = Fields::of(probed.as_deref().unwrap_or(class.bytes))?;
         // Fields that the user has changed are for the JVM to judge, as they are without ducat.
-        if shadows == wanted || declared != declared_first {
+        if fields.shadows == self.fields.shadows || fields.declared != self.fields.declared {
             return probed;
         }
-        self.note("redefinition", || {
-            Note::Incomplete(format!("{} was swapped for code that ducat could not measure.", first.origin))
+        journal.note_once("redefinition", || {
+            Note::Incomplete(format!("{} was swapped for code that ducat could not measure.", self.file))
         });
-        let class = ClassFile::parse(loading.bytes).ok()?;
-        let mut editor = ClassEditor::new(&class);
-        for shadow in wanted {
+        let parsed = ClassFile::parse(class.bytes).ok()?;
+        let mut editor = ClassEditor::new(&parsed);
+        for shadow in &self.fields.shadows {
             match &shadow.descriptor[..] {
                 b"B" => editor.add_byte_field(shadow.access, &shadow.name, 0).ok()?,
                 _ => editor.add_int_field(shadow.access, &shadow.name).ok()?,
             };
         }
         Some(editor.finish())
+    }
+}
+
+impl Fields {
+    fn of(class: &[u8]) -> Option<Self> {
+        let mut fields = Self::default();
+        for member in &ClassFile::parse(class).ok()?.fields {
+            let field = Field {
+                access: member.access,
+                name: member.name.into(),
+                descriptor: member.descriptor.into(),
+            };
+            if member.is(access::SYNTHETIC) && member.name.ends_with(SHADOW_SUFFIX.as_bytes()) {
+                fields.shadows.push(field);
+            } else {
+                fields.declared.push(field);
+            }
+        }
+        Some(fields)
     }
 }

@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use ducat_classfile::{ClassFile, Constant, display, dotted};
-use ducat_collector::{Touch, mask};
+use ducat_classfile::{ClassFile, ClassName, ClassNameBuf, Constant, display};
+use ducat_data::{RuntimeAccess, mask};
 use memchr::memmem;
 
 /// A library's class that mentions one of these packages may hold tests.
@@ -18,8 +18,8 @@ const USUAL_NAMES: [&str; 5] = ["", ".", "..", "META-INF", "mockito-extensions"]
 
 /// Each set holds the hashes of texts.
 #[derive(Default)]
-pub struct Declared {
-    /// Those of every class that has loaded, with dots.
+pub struct DeclaredTexts {
+    /// The dotted name of every class that has loaded.
     classes: HashSet<u64>,
     /// The classes of the project and its tests.
     own_classes: HashSet<u64>,
@@ -33,23 +33,32 @@ pub fn hash(text: &str) -> u64 {
     hasher.finish()
 }
 
-impl Declared {
+impl DeclaredTexts {
     /// No Java code may run while this is held, since it may load a class.
     pub fn lock() -> MutexGuard<'static, Self> {
-        static DECLARED: LazyLock<Mutex<Declared>> = LazyLock::new(Mutex::default);
+        static DECLARED: LazyLock<Mutex<DeclaredTexts>> = LazyLock::new(Mutex::default);
         DECLARED.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// `name` is the internal name of a class that is loading.
-    pub fn learn_class(name: &[u8], bytes: &[u8], is_own: bool) {
-        let may_hold_tests = || {
-            FRAMEWORKS.iter().all(|package| memmem::find(name, package.as_bytes()).is_none())
-                && FRAMEWORKS.iter().any(|package| memmem::find(bytes, package.as_bytes()).is_some())
-        };
-        let class = if is_own || may_hold_tests() { ClassFile::parse(bytes).ok() } else { None };
+    /// Learns the name, the methods and the constants of a class of the project or its tests.
+    pub fn learn_own_class(name: &ClassName, bytes: &[u8]) {
+        Self::lock().add_own_class(&name.dotted());
+        Self::learn_members(bytes);
+    }
+
+    /// Learns the name of any other class, and more only if it may hold tests.
+    pub fn learn_library_class(name: &ClassName, bytes: &[u8]) {
+        Self::lock().add_class(&name.dotted());
+        let names_framework =
+            |text| FRAMEWORKS.iter().any(|package| memmem::find(text, package.as_bytes()).is_some());
+        if !names_framework(name.as_bytes()) && names_framework(bytes) {
+            Self::learn_members(bytes);
+        }
+    }
+
+    fn learn_members(bytes: &[u8]) {
+        let Ok(class) = ClassFile::parse(bytes) else { return };
         let mut declared = Self::lock();
-        declared.add_class(&dotted(name), is_own);
-        let Some(class) = class else { return };
         for method in &class.methods {
             declared.add_method(&display(method.name));
         }
@@ -60,9 +69,12 @@ impl Declared {
         }
     }
 
-    /// The titles in a Gherkin file, as in `Scenario: a small parcel`, in any language.
+    /// Learns the titles in a Gherkin file, as in `Scenario: a small parcel`, in any language.
     pub fn learn_titles(file: &Path) {
-        let text = if file.is_file() { std::fs::read_to_string(file).unwrap_or_default() } else { return };
+        if !file.is_file() {
+            return;
+        }
+        let text = std::fs::read_to_string(file).unwrap_or_default();
         let mut declared = Self::lock();
         for line in text.lines().filter(|line| !line.trim_start().starts_with(['|', '#'])) {
             if let Some((_keyword, title)) = line.split_once(':') {
@@ -71,11 +83,13 @@ impl Declared {
         }
     }
 
-    pub fn add_class(&mut self, class: &str, is_own: bool) {
+    pub fn add_class(&mut self, class: &str) {
         self.classes.insert(hash(class));
-        if is_own {
-            self.own_classes.insert(hash(class));
-        }
+    }
+
+    pub fn add_own_class(&mut self, class: &str) {
+        self.add_class(class);
+        self.own_classes.insert(hash(class));
     }
 
     pub fn add_method(&mut self, name: &str) {
@@ -105,18 +119,29 @@ impl Declared {
         self.constants.contains(&hash(text.trim()))
     }
 
-    /// Leaves in a touch only constants, the names of classes, and paths that exist.
-    pub fn mask_touch(&self, touch: &mut Touch) {
-        match touch {
-            Touch::Read(path) | Touch::Probed(path) | Touch::Listed(path) | Touch::Written(path) => {
+    /// Leaves in an access only constants, the names of classes, and paths that exist.
+    pub fn mask_access(&self, access: &mut RuntimeAccess) {
+        match access {
+            RuntimeAccess::Read(path)
+            | RuntimeAccess::Probed(path)
+            | RuntimeAccess::Listed(path)
+            | RuntimeAccess::Written(path) => {
                 *path = self.masked_path(path);
             }
-            Touch::Resource(name) | Touch::Scanned(name) => *name = self.masked_resource(name),
-            Touch::Bundle(name) if !self.is_constant(name) => {
-                *name = self.masked_resource(&name.replace('.', "/"));
+            RuntimeAccess::Resource(name) | RuntimeAccess::Scanned(name) => {
+                *name = self.masked_resource(name)
             }
-            Touch::Named(name) if !self.is_class(name) && !self.is_constant(name) => *name = mask(name),
-            Touch::Bundle(_) | Touch::Named(_) | Touch::Loaded(_) | Touch::Process | Touch::Context(_) => {}
+            RuntimeAccess::Bundle(name) if !self.is_constant(name) => {
+                *name = self.masked_resource(&ClassNameBuf::parse(name).internal());
+            }
+            RuntimeAccess::Named(name) if !self.is_class(name) && !self.is_constant(name) => {
+                *name = mask(name)
+            }
+            RuntimeAccess::Bundle(_)
+            | RuntimeAccess::Named(_)
+            | RuntimeAccess::Loaded(_)
+            | RuntimeAccess::Process
+            | RuntimeAccess::Context(_) => {}
         }
     }
 
@@ -125,14 +150,17 @@ impl Declared {
     }
 
     fn masked_resource(&self, name: &str) -> String {
-        if name.strip_suffix(".class").is_some_and(|class| self.is_class(&class.replace('/', "."))) {
+        if name
+            .strip_suffix(".class")
+            .is_some_and(|class| self.is_class(&ClassNameBuf::parse(class).dotted()))
+        {
             return name.into();
         }
         name.split('/').map(|name| self.masked_name(name)).collect::<Vec<_>>().join("/")
     }
 
     fn masked_path(&self, path: &Path) -> PathBuf {
-        let existing = path.ancestors().find(|it| it.exists()).unwrap_or(Path::new(""));
+        let existing = path.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new(""));
         let mut masked = existing.to_path_buf();
         for component in path.components().skip(existing.components().count()) {
             match component {

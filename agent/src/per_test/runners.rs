@@ -5,67 +5,80 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::Instant;
 
-use crate::jni::{Jni, Object, Weak};
+use jni::JNIEnv;
+use jni::objects::{JObject, WeakRef};
 
-struct Running {
-    runner: Weak,
+use crate::jvm::objects::{self, refers_to};
+
+struct Runner {
+    object: WeakRef,
+    /// The class that it was made for.
     class: String,
+}
+
+struct StartedRunner {
+    runner: Runner,
     thread: ThreadId,
     /// Its `run` may call that of its superclass.
     depth: usize,
 }
 
 pub struct Runners {
-    /// Those that have been made for a class and have not started.
-    waiting: Vec<(Weak, String)>,
-    running: Vec<Running>,
+    waiting: Vec<Runner>,
+    started: Vec<StartedRunner>,
     pub first_start: Option<Instant>,
 }
 
 impl Runners {
     pub fn lock() -> MutexGuard<'static, Self> {
         static RUNNERS: Mutex<Runners> =
-            Mutex::new(Runners { waiting: Vec::new(), running: Vec::new(), first_start: None });
+            Mutex::new(Runners { waiting: Vec::new(), started: Vec::new(), first_start: None });
         RUNNERS.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn add(&mut self, jni: Jni, runner: Object, class: String) {
+    pub fn add(&mut self, env: &mut JNIEnv, runner: &JObject, class: String) {
         // One builder passes on the runner of another.
-        if self.waiting.last().is_none_or(|(last, _)| !jni.refers_to(last, runner)) {
-            self.waiting.extend(jni.weak(runner).map(|runner| (runner, class)));
+        let is_known = self.waiting.last().is_some_and(|last| refers_to(env, &last.object, runner));
+        if !is_known && let Ok(object) = objects::weak(env, runner) {
+            self.waiting.push(Runner { object, class });
         }
     }
 
-    pub fn start(&mut self, jni: Jni, runner: Object) {
+    pub fn start(&mut self, env: &JNIEnv, runner: &JObject) {
         self.first_start.get_or_insert_with(Instant::now);
-        if let Some(running) = self.running.iter_mut().find(|it| jni.refers_to(&it.runner, runner)) {
-            running.depth += 1;
-        } else if let Some(position) = self.waiting.iter().position(|it| jni.refers_to(&it.0, runner)) {
-            let (runner, class) = self.waiting.remove(position);
-            self.running.push(Running { runner, class, thread: thread::current().id(), depth: 1 });
+        if let Some(index) = self.find_started(env, runner) {
+            self.started[index].depth += 1;
+        } else if let Some(index) =
+            self.waiting.iter().position(|waiting| refers_to(env, &waiting.object, runner))
+        {
+            let runner = self.waiting.remove(index);
+            self.started.push(StartedRunner { runner, thread: thread::current().id(), depth: 1 });
         }
     }
 
-    pub fn end(&mut self, jni: Jni, runner: Object) {
-        let Some(position) = self.running.iter().position(|it| jni.refers_to(&it.runner, runner)) else {
-            return;
-        };
-        self.running[position].depth -= 1;
-        if self.running[position].depth == 0 {
+    pub fn end(&mut self, env: &JNIEnv, runner: &JObject) {
+        let Some(index) = self.find_started(env, runner) else { return };
+        self.started[index].depth -= 1;
+        if self.started[index].depth == 0 {
             // Any that its thread has started since must have thrown.
-            let thread = self.running[position].thread;
-            let later = self.running.split_off(position);
-            self.running.extend(later.into_iter().filter(|it| it.thread != thread));
+            let thread = self.started[index].thread;
+            let later = self.started.split_off(index);
+            self.started.extend(later.into_iter().filter(|started| started.thread != thread));
         }
+    }
+
+    fn find_started(&self, env: &JNIEnv, runner: &JObject) -> Option<usize> {
+        self.started.iter().position(|started| refers_to(env, &started.runner.object, runner))
     }
 
     /// The classes whose runners `thread` is in, from the outermost.
     pub fn classes_on(&self, thread: ThreadId) -> Vec<String> {
-        self.running.iter().filter(|it| it.thread == thread).map(|it| it.class.clone()).collect()
+        let on_thread = self.started.iter().filter(|started| started.thread == thread);
+        on_thread.map(|started| started.runner.class.clone()).collect()
     }
 
     /// For a test that a runner has handed to another thread: the classes of the runner that started last.
     pub fn latest_classes(&self) -> Vec<String> {
-        self.running.last().map(|last| self.classes_on(last.thread)).unwrap_or_default()
+        self.started.last().map(|last| self.classes_on(last.thread)).unwrap_or_default()
     }
 }

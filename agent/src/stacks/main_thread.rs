@@ -1,15 +1,15 @@
 //! The stack of the main thread, on which most tests run. The `java` launcher makes it before any agent loads, and
 //! takes its size only from its own command line, so a larger one takes a new launch.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use super::{KB, enlarged, relaunch};
 use crate::build_tool::is_build_tool;
-use crate::jvmti::Jvmti;
+use crate::jvm::jvmti::Jvmti;
+use crate::process;
 
 /// Above HotSpot's guard pages, and inside the zone that it touches ahead of each call.
 const LAST_RESERVE: usize = 48 << 10;
@@ -30,7 +30,9 @@ pub unsafe fn enlarge(jvmti: Jvmti, factor: u64, default_size: u64, relaunched_w
         None => {
             // The option also sets the default of the other threads.
             let wanted = enlarged(size, factor).max(default_size);
-            if let Some(words) = command_line_with(jvmti, wanted).filter(|_| wanted > size) {
+            if wanted > size
+                && let Some(words) = command_line_with(jvmti, wanted)
+            {
                 // SAFETY: as the caller says.
                 unsafe { relaunch::start(&words, wanted) };
             }
@@ -39,7 +41,8 @@ pub unsafe fn enlarge(jvmti: Jvmti, factor: u64, default_size: u64, relaunched_w
     PLAIN_STACK_END.get_or_init(|| end);
 }
 
-/// A page of a stack is in memory only once it has been touched.
+/// Whether the main thread has used up a stack that kept its size. A page of a stack is in memory
+/// only once it has been touched.
 pub fn has_overflowed_plain_stack() -> bool {
     let Some(end) = PLAIN_STACK_END.get() else { return false };
     let mut flags = 0;
@@ -48,7 +51,7 @@ pub fn has_overflowed_plain_stack() -> bool {
     error == 0 && flags & 1 != 0
 }
 
-/// Its lowest address and its size.
+/// The lowest address and the size of this thread's stack.
 fn current_stack() -> Option<(usize, u64)> {
     let mut attributes = MaybeUninit::uninit();
     let mut end = std::ptr::null_mut();
@@ -64,6 +67,8 @@ fn current_stack() -> Option<(usize, u64)> {
     }
 }
 
+/// This JVM's command line with another `-Xss`.
+///
 /// `None` unless this is the plain launcher, and nothing that it has done so far would show if it were done twice.
 fn command_line_with(jvmti: Jvmti, stack_size: u64) -> Option<Vec<OsString>> {
     let command = jvmti.system_property(c"sun.java.command")?;
@@ -72,10 +77,11 @@ fn command_line_with(jvmti: Jvmti, stack_size: u64) -> Option<Vec<OsString>> {
     if !is_launcher || is_build_tool(&command) {
         return None;
     }
-    let bytes = std::fs::read("/proc/self/cmdline").ok()?;
-    let words = bytes.strip_suffix(b"\0")?.split(|&byte| byte == 0);
-    let mut words = Vec::from_iter(words.map(|word| OsStr::from_bytes(word).to_owned()));
-    let texts = Vec::from_iter(words.iter().map(|word| word.to_string_lossy()));
+    let mut words = process::own_command_line();
+    if words.is_empty() {
+        return None;
+    }
+    let texts: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     let options = &texts[..count_before_command(&texts, &command)];
     let variables = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"].map(std::env::var);
     let of_variables = variables.iter().flatten().flat_map(|text| text.split_whitespace());

@@ -5,16 +5,19 @@
 mod main_thread;
 #[cfg(target_os = "linux")]
 mod relaunch;
+mod size_field;
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
-use ducat_collector::Orders;
-use jni_sys::{JNIEnv, JavaVM, jmethodID, jobject};
+use ducat_data::{AgentConfig, Scope};
+use jni::JNIEnv;
+use jni::objects::JObject;
+use jni::sys::{JavaVM, jmethodID};
 
-use crate::jni::{Jni, Object, StackSizeField};
-use crate::jvmti::Jvmti;
-use crate::{guarded, hotspot};
+use crate::jvm::jvmti::Jvmti;
+use crate::jvm::{guarded, hotspot};
+use size_field::StackSizeField;
 
 const KB: u64 = 1 << 10;
 const MB: u64 = 1 << 20;
@@ -26,7 +29,7 @@ const LARGEST_STACK: u64 = 1024 * MB;
 /// A system may refuse to map much more than a stack that is already huge.
 const LARGEST_ADDITION: u64 = 256 * MB;
 
-type StartThread = unsafe extern "system" fn(*mut JNIEnv, jobject);
+type StartThread = unsafe extern "system" fn(JNIEnv, JObject);
 
 static PLAN: OnceLock<Plan> = OnceLock::new();
 static STACK_SIZE: OnceLock<StackSizeField> = OnceLock::new();
@@ -43,14 +46,19 @@ struct Plan {
 ///
 /// # Safety
 /// `vm` is the JVM that is loading the agent, which has started no thread yet.
-pub unsafe fn enlarge(vm: *mut JavaVM, orders: Option<Orders>) -> Option<()> {
+pub unsafe fn enlarge(vm: *mut JavaVM, config: Option<&AgentConfig>) {
     // SAFETY: as the caller says.
     #[cfg(target_os = "linux")]
     let relaunched_with = unsafe { relaunch::finish() };
-    // In a smaller address space, stacks are what limits the number of threads.
-    let factor = factor_for(&orders?).filter(|_| cfg!(target_pointer_width = "64"))?;
+    let Some(config) = config else { return };
+    // The explorer meets endless recursion far more often than deep recursion. In a smaller address space, stacks are
+    // what limits the number of threads.
+    if config.is_explorer || !cfg!(target_pointer_width = "64") {
+        return;
+    }
+    let factor = factor_for(config);
     // SAFETY: as the caller says.
-    let jvmti = unsafe { Jvmti::of(vm) }?;
+    let Ok(jvmti) = (unsafe { Jvmti::of(vm) }) else { return };
     let default_size = enlarged(default_stack_size(), factor);
     #[cfg(target_os = "linux")]
     let default_size = {
@@ -58,17 +66,17 @@ pub unsafe fn enlarge(vm: *mut JavaVM, orders: Option<Orders>) -> Option<()> {
         unsafe { main_thread::enlarge(jvmti, factor, default_size, relaunched_with) };
         relaunched_with.unwrap_or(default_size)
     };
-    let jvm = hotspot::loaded_jvm()?;
+    let Some(jvm) = hotspot::loaded_jvm() else { return };
     // SAFETY: `jvm.h` declares the function so.
-    let start_thread = *unsafe { jvm.get::<StartThread>(b"JVM_StartThread") }.ok()?;
-    PLAN.set(Plan { factor, default_size, start_thread }).ok()?;
-    jvmti.watch_native_methods(on_bind);
-    Some(())
+    if let Ok(start_thread) = unsafe { jvm.get::<StartThread>(b"JVM_StartThread") } {
+        PLAN.get_or_init(|| Plan { factor, default_size, start_thread: *start_thread });
+        jvmti.watch_native_methods(on_bind);
+    }
 }
 
 /// For when the JVM has started. Its own threads, which run no probes, have their stacks by then.
-pub fn prepare(jni: Jni) {
-    if let Some(field) = jni.in_frame(|| StackSizeField::find(jni)) {
+pub fn prepare(env: &mut JNIEnv) {
+    if let Ok(field) = StackSizeField::find(env) {
         STACK_SIZE.get_or_init(|| field);
     }
 }
@@ -83,23 +91,17 @@ pub fn has_overflowed_plain_stack() -> bool {
 
 /// Frames grow most in code from C1, which gives each inlined probe slots of its own. These parts add up to about
 /// 1.5 times the growth that small recursive methods show. More would only make an endless recursion fill the heap.
-fn factor_for(orders: &Orders) -> Option<u64> {
-    // It meets endless recursion far more often than deep recursion.
-    if orders.is_explorer {
-        return None;
-    }
-    let wishes = &orders.wishes;
-    let parts = [
-        (true, 3),
-        (wishes.per_test, 1),
-        (wishes.scopes.state, 1),
-        (wishes.scopes.path, 1),
-        (orders.relation_scope, 2),
-        (wishes.class_scope, 3),
-        (orders.context_scope, 5),
-        (!orders.watched.is_empty(), 2),
-    ];
-    Some(parts.iter().filter(|(is_recorded, _)| *is_recorded).map(|(_, part)| part).sum())
+fn factor_for(config: &AgentConfig) -> u64 {
+    let part_of = |scope| match scope {
+        Scope::Method | Scope::Class => 3,
+        Scope::State | Scope::Path => 1,
+        Scope::Relation => 2,
+        Scope::Context => 5,
+    };
+    let of_scopes: u64 = Scope::implied_by(config.scopes).iter().map(part_of).sum();
+    let of_tests = if config.per_test { 1 } else { 0 };
+    let of_calls = if config.watched.is_empty() { 0 } else { 2 };
+    of_scopes + of_tests + of_calls
 }
 
 fn default_stack_size() -> u64 {
@@ -118,8 +120,8 @@ fn enlarged(size: u64, factor: u64) -> u64 {
 
 unsafe extern "system" fn on_bind(
     _: Jvmti,
-    _: *mut JNIEnv,
-    _thread: jobject,
+    _: JNIEnv,
+    _thread: JObject,
     _: jmethodID,
     address: *mut c_void,
     new_address: *mut *mut c_void,
@@ -130,17 +132,19 @@ unsafe extern "system" fn on_bind(
     }
 }
 
-unsafe extern "system" fn start_thread(env: *mut JNIEnv, thread: jobject) {
+/// Stands in for the JVM's function behind `Thread.start`.
+extern "system" fn start_thread(mut env: JNIEnv, thread: JObject) {
     let Some(plan) = PLAN.get() else { return };
     let new_size = |asked: i64| match u64::try_from(asked) {
         Ok(0) | Err(_) => plan.default_size as i64,
         Ok(asked) => enlarged(asked, plan.factor) as i64,
     };
-    // SAFETY: the JVM passes this thread's `env`, and the thread that is to start.
-    unsafe {
-        guarded(|| STACK_SIZE.get()?.update(Jni::new(env), Object::new(thread)?, new_size));
-        (plan.start_thread)(env, thread);
+    if let Some(field) = STACK_SIZE.get() {
+        // SAFETY: the JVM passes the thread that is to start. If this fails, it keeps its size.
+        guarded(|| unsafe { field.update(&mut env, &thread, new_size) }.ok());
     }
+    // SAFETY: these are the arguments that the JVM meant for it.
+    unsafe { (plan.start_thread)(env, thread) };
 }
 
 #[cfg(test)]

@@ -17,11 +17,13 @@ const OUTPUTS: [RawFd; 2] = [libc::STDOUT_FILENO, libc::STDERR_FILENO];
 ///
 /// # Safety
 /// No other thread uses the environment or the outputs.
-pub unsafe fn start(words: &[OsString], stack_size: u64) -> Option<()> {
-    let program = CString::new(std::env::current_exe().ok()?.as_os_str().as_bytes()).ok()?;
-    let words: Vec<_> = words.iter().map(|word| CString::new(word.as_bytes()).ok()).collect::<Option<_>>()?;
-    let pointers = Vec::from_iter(words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]));
-    let nowhere = File::options().write(true).open("/dev/null").ok()?;
+pub unsafe fn start(words: &[OsString], stack_size: u64) {
+    let Ok(program) = std::env::current_exe() else { return };
+    let Ok(program) = CString::new(program.as_os_str().as_bytes()) else { return };
+    let words: Result<Vec<_>, _> = words.iter().map(|word| CString::new(word.as_bytes())).collect();
+    let Ok(words) = words else { return };
+    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
+    let Ok(nowhere) = File::options().write(true).open("/dev/null") else { return };
     // SAFETY: as the caller says, and the pointers are to C strings, with null after the last.
     unsafe {
         let kept = OUTPUTS.map(|output| libc::fcntl(output, libc::F_DUPFD, 3));
@@ -36,7 +38,6 @@ pub unsafe fn start(words: &[OsString], stack_size: u64) -> Option<()> {
         }
         restore(kept);
     }
-    None
 }
 
 /// The size of stack that was asked for, if this JVM is the second.
@@ -47,7 +48,8 @@ pub unsafe fn finish() -> Option<u64> {
     let handover = std::env::var(VARIABLE).ok()?;
     // SAFETY: as the caller says.
     unsafe { std::env::remove_var(VARIABLE) };
-    let [process, stack_size, stdout, stderr] = Vec::from_iter(handover.split(' '))[..] else { return None };
+    let words: Vec<_> = handover.split(' ').collect();
+    let [process, stack_size, stdout, stderr] = words[..] else { return None };
     if process.parse() != Ok(std::process::id()) {
         return None;
     }
@@ -56,6 +58,7 @@ pub unsafe fn finish() -> Option<u64> {
     stack_size.parse().ok()
 }
 
+/// Makes two descriptors stdout and stderr again, and closes them.
 unsafe fn restore(kept: [RawFd; 2]) {
     for (kept, output) in kept.into_iter().zip(OUTPUTS) {
         // SAFETY: the caller owns the descriptors. With -1, both calls fail and do nothing.

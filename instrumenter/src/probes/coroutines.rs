@@ -3,81 +3,84 @@
 //! Where only one definition can be the latest, its mark is simply set again. Otherwise the runtime keeps
 //! the shadow. It gets it before the call, because another thread may resume before the call has returned.
 
-use ducat_classfile::{AddedLocal, ClassEditor, Patch, Place};
-use ducat_method::Flow;
+use ducat_classfile::{AddedLocal, Patch, Place};
 use ducat_method::flow::Suspension;
 
+use super::edit::MethodEdit;
+use super::plan::Shadow;
+use super::shadows::FlowShadows;
 use crate::Result;
-use crate::plan::Shadow;
-use crate::shadows::Shadows;
 
-const KEEPER: &str = "java/lang/DucatCoroutines";
+const RUNTIME: &str = "java/lang/DucatCoroutines";
 
-/// The layers are flows of one method. This must come before [`Shadows::maintain`].
-pub(crate) fn carry_shadows(
-    layers: &[(&Flow, Shadows)],
-    patch: &mut Patch,
-    editor: &mut ClassEditor,
-) -> Result<()> {
-    let suspensions = &layers[0].0.suspensions;
-    if !suspensions.is_empty() {
-        // To the verifier, a resumption comes straight from the entry.
-        for (_, shadows) in layers.iter() {
-            shadows.clear_at_entry(patch);
-        }
+/// `all_shadows` belong to flows of one method. This must come before [`FlowShadows::maintain`].
+pub(crate) fn carry_shadows(all_shadows: &[FlowShadows], edit: &mut MethodEdit) -> Result<()> {
+    let suspensions = &all_shadows[0].flow.suspensions;
+    if suspensions.is_empty() {
+        return Ok(());
+    }
+    // To the verifier, a resumption comes straight from the entry.
+    for shadows in all_shadows {
+        shadows.clear_at_entry(&mut edit.patch);
     }
     for (index, suspension) in suspensions.iter().enumerate() {
-        let restore =
-            |(flow, shadows): &(&Flow, _)| restore_constants(flow, &flow.suspensions[index], shadows, patch);
-        let kept: Vec<_> = layers.iter().flat_map(restore).collect();
-        if kept.is_empty() {
-            continue;
+        let mut kept = Vec::new();
+        for &shadows in all_shadows {
+            let in_this_flow = &shadows.flow.suspensions[index];
+            restore_constant_shadows(shadows, in_this_flow, &mut edit.patch);
+            kept.extend(varying_shadows(shadows, in_this_flow));
         }
-        let keep = editor.method_ref(KEEPER, "keep", "(Ljava/lang/Object;II)V")?;
-        let recall = editor.method_ref(KEEPER, "recall", "(Ljava/lang/Object;I)I")?;
-        let forget = editor.method_ref(KEEPER, "forget", "(Ljava/lang/Object;)V")?;
-        let Suspension { continuation, before, straight_on, resumes_at, .. } = *suspension;
-        // The last comes first, so that the runtime knows how much room to make.
-        for (index, &local) in kept.iter().enumerate().rev() {
-            let index = index as i16;
-            patch.at(Place::Before(before)).load_object(continuation).push(index).load(local).call(keep, 3);
-            patch
-                .at(Place::Before(resumes_at))
-                .load_object(continuation)
-                .push(index)
-                .ask(recall, 2)
-                .store(local);
-        }
-        for place in [Place::Before(resumes_at), Place::Jump { to: straight_on.to, from: straight_on.from }] {
-            patch.at(place).load_object(continuation).call(forget, 1);
+        if !kept.is_empty() {
+            keep_in_runtime(&kept, suspension, edit)?;
         }
     }
     Ok(())
 }
 
-/// Returns the other shadows that outlive the suspension.
-fn restore_constants(
-    flow: &Flow,
-    suspension: &Suspension,
-    shadows: &Shadows,
-    patch: &mut Patch,
-) -> Vec<AddedLocal> {
-    let mut kept = Vec::new();
-    for (location, definitions) in &suspension.carried {
-        match definitions.as_slice() {
-            &[only] => shadows.set(flow, only, patch, Place::Before(suspension.resumes_at)),
-            several if several.iter().any(|&definition| shadows.is_marked(definition)) => {
-                kept.push(shadows.local(Shadow::Live(*location)));
-            }
-            _ => {}
+fn restore_constant_shadows(shadows: FlowShadows, suspension: &Suspension, patch: &mut Patch) {
+    for (_, definitions) in &suspension.carried {
+        if let [only] = definitions[..] {
+            shadows.set(only, Place::Before(suspension.resumes_at), patch);
         }
     }
-    let awaits_decision = |read: usize| {
-        let read = &flow.uses[read];
-        read.decision.is_some_and(|it| (read.at..flow.decisions[it].at).contains(&suspension.resumes_at))
-    };
-    let saved =
-        shadows.all().filter(|&(shadow, _)| matches!(shadow, Shadow::SavedAt(read) if awaits_decision(read)));
-    kept.extend(saved.map(|(_, local)| local));
-    kept
+}
+
+/// The shadows that outlive the suspension, and whose value is known only at run time.
+fn varying_shadows(shadows: FlowShadows, suspension: &Suspension) -> Vec<AddedLocal> {
+    let flow = shadows.flow;
+    let mut varying = Vec::new();
+    for (location, definitions) in &suspension.carried {
+        if definitions.len() > 1 && definitions.iter().any(|&definition| shadows.is_marked(definition)) {
+            varying.push(shadows.local(Shadow::Live(*location)));
+        }
+    }
+    for (index, copy) in shadows.saved_at_p_uses() {
+        let read = &flow.uses[index];
+        if let Some(decision) = read.decision
+            && (read.at..flow.decisions[decision].at).contains(&suspension.resumes_at)
+        {
+            varying.push(copy);
+        }
+    }
+    varying
+}
+
+fn keep_in_runtime(locals: &[AddedLocal], suspension: &Suspension, edit: &mut MethodEdit) -> Result<()> {
+    let keep = edit.constants().method_ref(RUNTIME, "keep", "(Ljava/lang/Object;II)V")?;
+    let recall = edit.constants().method_ref(RUNTIME, "recall", "(Ljava/lang/Object;I)I")?;
+    let forget = edit.constants().method_ref(RUNTIME, "forget", "(Ljava/lang/Object;)V")?;
+    let Suspension { continuation, straight_on, .. } = *suspension;
+    let before_call = Place::Before(suspension.before);
+    let on_resumption = Place::Before(suspension.resumes_at);
+    let without_suspending = Place::Jump { to: straight_on.to, from: straight_on.from };
+    // The last comes first, so that the runtime knows how much room to make.
+    for (index, &local) in locals.iter().enumerate().rev() {
+        let index = index as i16;
+        edit.patch.at(before_call).load_object(continuation).push(index).load(local).call(keep, 3);
+        edit.patch.at(on_resumption).load_object(continuation).push(index).ask(recall, 2).store(local);
+    }
+    for place in [on_resumption, without_suspending] {
+        edit.patch.at(place).load_object(continuation).call(forget, 1);
+    }
+    Ok(())
 }

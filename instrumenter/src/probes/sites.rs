@@ -1,41 +1,74 @@
-//! The sites of one method's rewrite, which are dropped if the result does not fit.
+//! Numbers the probe sites of one method, and notes what each proves.
 
-use ducat_method::Fact;
+use ducat_data::{Claim, Fact};
 
-use crate::{Claim, Error, Result, Wiring};
+use crate::{Error, Result};
 
-pub(crate) struct Draft {
-    pub claims: Vec<Claim>,
-    /// How many the class has, with these.
-    pub sites: u16,
-    pub wiring: Wiring,
+/// How many bits a site can report. A probe that tells more cases apart has several sites in a row.
+pub(crate) const BITS_IN_SITE: u16 = 32;
+
+/// The deeper scopes take no sites beyond this many. The rest are kept for the method scope of later methods.
+const MAX_SITES_WITH_DEEPER_SCOPES: u16 = 50_000;
+
+/// A fact that holds if a probe passes a certain bit.
+#[derive(Clone, Copy)]
+pub(crate) struct BitClaim {
+    /// Counted through all the sites of the probe.
+    pub bit: u16,
+    pub fact: Fact,
 }
 
-impl Draft {
-    pub fn after(sites: u16) -> Self {
-        Self { claims: Vec::new(), sites, wiring: Wiring::default() }
+pub(crate) struct SiteAllocator {
+    claims: Vec<Claim>,
+    first: u16,
+    next: u16,
+}
+
+impl SiteAllocator {
+    pub fn starting_at(first: u16) -> Self {
+        Self { claims: Vec::new(), first, next: first }
+    }
+
+    /// The first site that is still free.
+    pub fn next(&self) -> u16 {
+        self.next
     }
 
     /// Takes sites that claim nothing yet, and returns the first.
     pub fn reserve(&mut self, count: u16) -> Result<u16> {
-        let sites = self.sites.checked_add(count).ok_or(Error::TooManySites)?;
-        Ok(std::mem::replace(&mut self.sites, sites))
+        let first = self.next;
+        self.next = first.checked_add(count).ok_or(Error::TooManySites)?;
+        Ok(first)
     }
 
-    /// Takes the sites for one call, and returns the first.
-    pub fn claim(&mut self, certain: &[Fact], answers: impl IntoIterator<Item = (u16, Fact)>) -> Result<u16> {
-        let first = self.sites;
+    /// Takes the sites of one probe, and returns the first. `certain` holds whenever the probe runs.
+    pub fn claim(&mut self, certain: &[Fact], by_bit: impl IntoIterator<Item = BitClaim>) -> Result<u16> {
+        let first = self.next;
         let mut last = first;
         self.claims.extend(certain.iter().map(|&fact| Claim { site: first, mask: 0, fact }));
-        for (mark, fact) in answers {
-            let site = first.checked_add(mark / 32).ok_or(Error::TooManySites)?;
-            match self.claims.last_mut().filter(|claim| (claim.site, claim.fact) == (site, fact)) {
-                Some(same) => same.mask |= 1 << (mark % 32),
-                None => self.claims.push(Claim { site, mask: 1 << (mark % 32), fact }),
+        for BitClaim { bit, fact } in by_bit {
+            let site = first.checked_add(bit / BITS_IN_SITE).ok_or(Error::TooManySites)?;
+            let mask = 1 << (bit % BITS_IN_SITE);
+            match self.claims.last_mut() {
+                Some(previous) if previous.site == site && previous.fact == fact => previous.mask |= mask,
+                _ => self.claims.push(Claim { site, mask, fact }),
             }
             last = last.max(site);
         }
-        self.sites = last.checked_add(1).ok_or(Error::TooManySites)?;
+        self.next = last.checked_add(1).ok_or(Error::TooManySites)?;
         Ok(first)
+    }
+
+    /// Adds facts that tell a report which probes the method had. It does not matter whether they are observed.
+    pub fn add_markers(&mut self, markers: &[Fact]) {
+        self.claims.extend(markers.iter().map(|&fact| Claim { site: self.first, mask: 0, fact }));
+    }
+
+    pub fn ensure_room_for_later_methods(&self) -> Result<()> {
+        if self.next > MAX_SITES_WITH_DEEPER_SCOPES { Err(Error::TooManySites) } else { Ok(()) }
+    }
+
+    pub fn into_claims(self) -> Vec<Claim> {
+        self.claims
     }
 }

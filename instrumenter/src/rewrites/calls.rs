@@ -1,116 +1,165 @@
-//! The probes of `run --states`, which tell the runtime of each call on an object: its arguments, and how it ends.
+//! Makes a class tell the runtime of each call on its objects, for `run --states`: the arguments, and how it ends.
 //!
-//! They go into a class that already has its other probes.
+//! ```java
+//! DucatStates.argument(item);
+//! int mark = DucatStates.enter(this, METHOD);
+//! try { ... DucatStates.leave(mark); } catch (Throwable thrown) { DucatStates.threw(thrown, mark); throw thrown; }
+//! ```
 
-use ducat_classfile::{
-    ClassEditor, ClassFile, Code, Member, Patch, Place, access, descriptor, display, dotted,
-};
+use ducat_classfile::{ClassEditor, ClassFile, Code, Member, Patch, Place, access, descriptor, display};
 
-use crate::{Result, constructors};
+use crate::Result;
+use crate::constructors::Initialisation;
 
 const RUNTIME: &str = "java/lang/DucatStates";
 
-pub struct WithCalls {
+/// Which calls of a class are recorded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RecordedCalls {
+    /// Calls of its instance methods, constructors and static factories.
+    All,
+    /// For a class that is only a supertype of a watched one.
+    InstanceMethods,
+}
+
+/// A class that records its calls.
+pub struct CallRecording {
     pub bytes: Vec<u8>,
-    /// The name and the descriptor of each method, in order of number.
-    pub methods: Vec<[String; 2]>,
-    /// The methods that had no room.
-    pub blind_methods: Vec<String>,
+    /// All its methods, in the order of their numbers.
+    pub methods: Vec<MethodSignature>,
+    /// The names of the methods that had no room for the code.
+    pub methods_without_room: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct MethodSignature {
+    pub name: String,
+    pub descriptor: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum CallKind {
     Constructor,
     Factory,
-    Method,
+    InstanceMethod,
 }
 
-/// Methods get the numbers from `first` on. A class that is only a superclass of a watched one has no watched
-/// constructors or factories.
-pub fn with_calls(bytes: &[u8], first: usize, is_watched: bool) -> Result<WithCalls> {
+/// Rewrites a class that has all its probes. Its methods get the numbers from `first_method` on.
+pub fn record_calls(bytes: &[u8], recorded: RecordedCalls, first_method: usize) -> Result<CallRecording> {
     let class = &ClassFile::parse(bytes)?;
     let mut editor = ClassEditor::new(class);
-    let mut blind_methods = Vec::new();
-    for (index, member) in class.methods.iter().enumerate() {
-        let role = role_of(class, member).filter(|&role| is_watched || role == Role::Method);
-        if role.is_some_and(|role| probe(&mut editor, class, index, role, first + index).is_err()) {
-            blind_methods.push(display(member.name).into());
+    let mut methods = Vec::new();
+    let mut methods_without_room = Vec::new();
+    for (position, member) in class.methods.iter().enumerate() {
+        let name = String::from(display(member.name));
+        if let Some(kind) = CallKind::of(class, member)
+            && (recorded == RecordedCalls::All || kind == CallKind::InstanceMethod)
+            && rewrite_method(&mut editor, class, position, kind, first_method + position).is_err()
+        {
+            methods_without_room.push(name.clone());
+        }
+        methods.push(MethodSignature { name, descriptor: display(member.descriptor).into() });
+    }
+    Ok(CallRecording { bytes: editor.finish(), methods, methods_without_room })
+}
+
+impl CallKind {
+    /// `None` for a method that a user of the class does not call.
+    fn of(class: &ClassFile, member: &Member) -> Option<Self> {
+        if member.is_synthetic() || member.name.starts_with(b"ajc$") {
+            None
+        } else if member.name == b"<init>" {
+            Some(Self::Constructor)
+        } else if member.is(access::PRIVATE) {
+            None
+        } else if !member.is(access::STATIC) {
+            Some(Self::InstanceMethod)
+        } else {
+            let returns_own_class = member.descriptor.ends_with(&[b")L", class.name, b";"].concat());
+            returns_own_class.then_some(Self::Factory)
         }
     }
-    let methods = class.methods.iter().map(|it| [it.name, it.descriptor].map(|text| display(text).into()));
-    Ok(WithCalls { bytes: editor.finish(), methods: methods.collect(), blind_methods })
 }
 
-fn role_of(class: &ClassFile, member: &Member) -> Option<Role> {
-    match member.name {
-        _ if member.is_synthetic() || member.name.starts_with(b"ajc$") => None,
-        b"<init>" => Some(Role::Constructor),
-        _ if member.is(access::PRIVATE) => None,
-        _ if !member.is(access::STATIC) => Some(Role::Method),
-        _ => member.descriptor.ends_with(&[b")L", class.name, b";"].concat()).then_some(Role::Factory),
-    }
-}
-
-fn box_of(primitive: &[u8]) -> Option<&'static str> {
-    let boxes = ["Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"];
-    Some(boxes[b"ZBCSIJFD".iter().position(|&letter| primitive == [letter])?])
-}
-
-fn probe<'a>(
+fn rewrite_method<'a>(
     editor: &mut ClassEditor<'_, 'a>,
     class: &ClassFile<'a>,
-    index: usize,
-    role: Role,
+    position: usize,
+    kind: CallKind,
     number: usize,
 ) -> Result<()> {
-    let member = &class.methods[index];
+    let member = &class.methods[position];
     let Some(code) = &Code::of(class, member)? else { return Ok(()) };
-    let delegation = (role == Role::Constructor).then(|| constructors::delegation(class, code));
-    if delegation == Some(None) {
+    let initialisation = Initialisation::of(class, member, code);
+    if initialisation == Initialisation::Unclear {
         // Its objects are then known only from the calls on them.
         return Ok(());
     }
     let mut patch = Patch::new(code);
-    let mut parameters = Vec::new();
-    descriptor::visit_parameters(member.descriptor, |it| parameters.push(it))?;
     let mark = patch.add_local();
-    let mut slot = u16::from(role != Role::Factory);
+    pass_arguments(member, editor, &mut patch)?;
     let mut entry = patch.at(Place::Entry);
-    for parameter in parameters {
-        entry.load_value(slot, parameter);
-        if let Some(name) = box_of(parameter) {
-            let signature = format!("({})Ljava/lang/{name};", display(parameter));
-            entry.ask(
-                editor.method_ref(&format!("java/lang/{name}"), "valueOf", &signature)?,
-                descriptor::slots(parameter),
-            );
-        }
-        entry.call(editor.method_ref(RUNTIME, "argument", "(Ljava/lang/Object;)V")?, 1);
-        slot += descriptor::slots(parameter);
-    }
-    let enter = if role == Role::Method {
+    let enter = if kind == CallKind::InstanceMethod {
         entry.load_object(0);
         editor.method_ref(RUNTIME, "enter", "(Ljava/lang/Object;I)I")?
     } else {
-        entry.push_constant(editor.string(&dotted(class.name))?);
-        let name = if role == Role::Factory { "produce" } else { "construct" };
+        entry.push_constant(editor.string(&class.class_name().dotted())?);
+        let name = if kind == CallKind::Factory { "produce" } else { "construct" };
         editor.method_ref(RUNTIME, name, "(Ljava/lang/String;I)I")?
     };
     entry.push_constant(editor.integer(number as i32)?).ask(enter, 2).store(mark);
 
     let made = editor.method_ref(RUNTIME, "made", "(Ljava/lang/Object;I)V")?;
-    for (at, _) in code.instructions.iter().enumerate().filter(|(_, it)| it.is_return()) {
-        let mut exit = patch.at(Place::Before(at));
-        match role {
-            Role::Method => exit.load(mark).call(editor.method_ref(RUNTIME, "leave", "(I)V")?, 1),
-            Role::Constructor => exit.load_object(0).load(mark).call(made, 2),
-            Role::Factory => exit.copy_object(0).load(mark).call(made, 2),
+    for (label, _) in code.instructions.iter().enumerate().filter(|(_, instruction)| instruction.is_return())
+    {
+        let mut exit = patch.at(Place::Before(label));
+        match kind {
+            CallKind::InstanceMethod => exit.load(mark).call(editor.method_ref(RUNTIME, "leave", "(I)V")?, 1),
+            CallKind::Constructor => exit.load_object(0).load(mark).call(made, 2),
+            CallKind::Factory => exit.copy_object(0).load(mark).call(made, 2),
         };
     }
     let threw = editor.method_ref(RUNTIME, "threw", "(Ljava/lang/Object;I)V")?;
-    for (part, is_early) in constructors::guardable(code, delegation.flatten()) {
-        patch.on_unwinding(part, is_early).copy_object(0).load(mark).call(threw, 2);
+    for part in initialisation.guardable_parts(code) {
+        patch
+            .on_unwinding(part.labels, part.is_before_initialisation)
+            .copy_object(0)
+            .load(mark)
+            .call(threw, 2);
     }
-    editor.rewrite(index, code, &patch)?;
+    editor.rewrite(position, code, &patch)?;
     Ok(())
+}
+
+/// Hands each argument to the runtime on entry, a primitive one in a box.
+fn pass_arguments(member: &Member, editor: &mut ClassEditor, patch: &mut Patch) -> Result<()> {
+    let mut parameters = Vec::new();
+    descriptor::visit_parameters(member.descriptor, |parameter| parameters.push(parameter))?;
+    let mut slot = if member.is(access::STATIC) { 0 } else { 1 };
+    let mut entry = patch.at(Place::Entry);
+    for parameter in parameters {
+        entry.load_value(slot, parameter);
+        if let Some(class) = box_of(parameter) {
+            let value_of =
+                editor.method_ref(class, "valueOf", &format!("({})L{class};", display(parameter)))?;
+            entry.ask(value_of, descriptor::slots(parameter));
+        }
+        entry.call(editor.method_ref(RUNTIME, "argument", "(Ljava/lang/Object;)V")?, 1);
+        slot += descriptor::slots(parameter);
+    }
+    Ok(())
+}
+
+fn box_of(primitive: &[u8]) -> Option<&'static str> {
+    Some(match primitive {
+        b"Z" => "java/lang/Boolean",
+        b"B" => "java/lang/Byte",
+        b"C" => "java/lang/Character",
+        b"S" => "java/lang/Short",
+        b"I" => "java/lang/Integer",
+        b"J" => "java/lang/Long",
+        b"F" => "java/lang/Float",
+        b"D" => "java/lang/Double",
+        _ => return None,
+    })
 }

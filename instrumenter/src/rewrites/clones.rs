@@ -1,4 +1,4 @@
-//! `Object.clone` copies shadows too, but no write has set the fields of the copy.
+//! Erases the shadows of each clone. `Object.clone` copies them too, but no write has set the fields of the copy.
 
 use ducat_classfile::opcode::{INVOKESPECIAL, INVOKEVIRTUAL};
 use ducat_classfile::{ClassEditor, ClassFile, Code, MemberRef, Patch, Place};
@@ -8,14 +8,14 @@ use crate::Result;
 const CLONE: MemberRef =
     MemberRef { owner: b"java/lang/Object", name: b"clone", descriptor: b"()Ljava/lang/Object;" };
 
-/// For a class that needs nothing else. `None` if it makes no clone.
-pub fn with_clones_erased(class: &ClassFile) -> Option<Vec<u8>> {
+/// Rewrites a class that needs nothing else in class scope. `None` if it makes no clone, or has no room.
+pub fn erase_clones(class: &ClassFile) -> Option<Vec<u8>> {
     class.pool.iter().find(|&(index, _)| class.pool.member(index) == Ok(CLONE))?;
     let mut editor = ClassEditor::new(class);
     for (index, method) in class.methods.iter().enumerate() {
         let Some(code) = Code::of(class, method).ok()? else { continue };
         let mut patch = Patch::new(&code);
-        erase_in(class, &code, &mut editor, &mut patch).ok()?;
+        erase_in_method(class, &code, &mut editor, &mut patch).ok()?;
         if !patch.is_empty() {
             editor.rewrite(index, &code, &patch).ok()?;
         }
@@ -23,7 +23,7 @@ pub fn with_clones_erased(class: &ClassFile) -> Option<Vec<u8>> {
     Some(editor.finish())
 }
 
-pub(super) fn erase_in(
+pub(crate) fn erase_in_method(
     class: &ClassFile,
     code: &Code,
     editor: &mut ClassEditor,

@@ -22,9 +22,10 @@ impl Stage {
     /// Quick for an original, since it is asked of every class that a JVM loads.
     pub fn of(bytes: &[u8]) -> Self {
         static PAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(PAGE_PREFIX));
-        let Some(class) = PAGE.find(bytes).and_then(|_| ClassFile::parse(bytes).ok()) else {
+        if PAGE.find(bytes).is_none() {
             return Self::Original;
-        };
+        }
+        let Ok(class) = ClassFile::parse(bytes) else { return Self::Original };
         match page_called(&class) {
             Some(page) if page == UNPLACED_PAGE.as_bytes() => Self::Unplaced,
             Some(_) => Self::Relocated,
@@ -33,6 +34,7 @@ impl Stage {
     }
 }
 
+/// The name of the page that a class's probes call.
 fn page_called<'a>(class: &ClassFile<'a>) -> Option<&'a [u8]> {
     let mut classes = class.pool.iter().filter_map(|(index, constant)| match constant {
         Constant::Class(_) => class.pool.class_name(index).ok(),
@@ -50,14 +52,17 @@ pub fn relocate(bytes: &[u8], page: u32, first_site: u16) -> Result<Vec<u8>> {
         return Err(Error::AlreadyInstrumented);
     }
     moved[class.position_of(unplaced)..][..unplaced.len()].copy_from_slice(page_name(page).as_bytes());
-    let is_entry = |index| class.pool.member(index).is_ok_and(|callee| callee.owner == unplaced);
+    let is_page_method = |index| class.pool.member(index).is_ok_and(|callee| callee.owner == unplaced);
     for member in &class.methods {
         let Some(code) = Code::of(&class, member)? else { continue };
         for pair in code.instructions.windows(2) {
             let [push, call] = pair else { continue };
-            if call.opcode == INVOKESTATIC && call.constant_index().is_some_and(is_entry) {
+            if call.opcode == INVOKESTATIC && call.constant_index().is_some_and(is_page_method) {
                 // Another tool may have rewritten the class since, and shortened the push.
-                let site = push.small_int().filter(|_| push.opcode == SIPUSH).ok_or(Error::BadTable)?;
+                if push.opcode != SIPUSH {
+                    return Err(Error::BadTable);
+                }
+                let site = push.small_int().ok_or(Error::BadTable)?;
                 let operand = class.position_of(code.bytecode) + usize::from(push.offset) + 1;
                 moved[operand..][..2].copy_from_slice(&first_site.wrapping_add(site as u16).to_be_bytes());
             }

@@ -1,26 +1,40 @@
-//! The probes of context scope, which go into a class that already has those of class scope.
+//! The probes of context scope: a second rewrite, of a class that already has those of class scope.
 //!
-//! A method gets its frame on entry. Each of its *points* is a number to add to that: one for the calls on a line, and
-//! one for the accesses to a field on a line. Before a call it notes that sum in its thread's lane. It puts back what
-//! the lane had however it ends, so that a callback from the JDK finds the call that led there. The probes know only
-//! lines and fields, which no earlier rewrite has changed.
+//! A *point* of a method is either the calls on one line, or the accesses to one field on one line. On entry a method
+//! looks up its *frame*, and the context of its point number n is then `frame + n`.
+//!
+//! ```java
+//! DucatThread thread = DucatThread.current();
+//! int caller = thread.call, frame = DucatContexts.frame(caller, METHOD);
+//! try {
+//!     DucatContexts.write(this, frame + 0, FIELD);  this.total = 0;
+//!     thread.call = frame + 1;                      audit();
+//! } finally {
+//!     thread.call = caller;   // so that a callback from the JDK finds the call that led there
+//! }
+//! ```
+//!
+//! The probes know only lines and fields, which the first rewrite has not changed.
 
-use ducat_classfile::opcode::*;
+use ducat_classfile::opcode::{GETFIELD, IADD, PUTFIELD};
 use ducat_classfile::{
     AddedLocal, AddedReference, ClassEditor, ClassFile, Code, Label, MemberRef, Patch, Place, Snippet,
     access, descriptor, display,
 };
 use ducat_method::members::FieldRef;
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
-use crate::{Error, Result, SHADOW_SUFFIX, constructors};
+use crate::constructors::Initialisation;
+use crate::{ContextNumbering, Error, ProjectClasses, Result, SHADOW_SUFFIX};
 
 const RUNTIME: &str = "java/lang/DucatContexts";
-const LANE: &str = "java/lang/DucatLane";
+/// The runtime's object for each thread, whose field `call` has the context of the innermost open call.
+const THREAD: &str = "java/lang/DucatThread";
 
-/// Between a field's name and [`SHADOW_SUFFIX`], in that of the shadow with the context of its last write.
+/// Stands between a field's name and [`SHADOW_SUFFIX`], in the shadow with the context of the field's last write.
 pub const WRITE_INFIX: &str = "$at";
-/// Before [`SHADOW_SUFFIX`], in the name of the shadow with the context of an object's creation.
+/// Stands before [`SHADOW_SUFFIX`], in the shadow with the context of an object's creation.
 pub const CREATION_SHADOW: &str = "$new";
 
 /// The length of the runtime's array.
@@ -28,263 +42,339 @@ const MAX_FIELDS: usize = 1 << 19;
 /// What fits in a word of the runtime's cache.
 const MAX_METHODS: usize = 1 << 27;
 
-/// Unless they are given an object, the methods of these call nothing of the project's.
+/// Unless they are given an object, the methods of these classes in `java.lang` call nothing of the project's.
 const INERT: &str =
     "Boolean Byte Character Double Float Integer Long Math Short StrictMath String StringBuilder";
 
-/// The first numbers that a JVM has free.
-#[derive(Clone, Copy)]
-pub struct FreeNumbers {
-    pub method: usize,
-    pub field: usize,
+/// The points of a class's methods.
+pub struct ContextPoints {
+    /// The number of the first method in the class file. The others follow.
+    pub first_method: usize,
+    /// For each method, the line of each of its points.
+    pub lines: Vec<Vec<u16>>,
+    /// The names of the methods that had no room for probes.
+    pub methods_without_room: Vec<String>,
 }
 
-pub struct WithContexts {
-    pub bytes: Vec<u8>,
-    /// For each method, the lines of its points. It has taken a number for each method.
-    pub points: Vec<Vec<u16>>,
-    /// Those that it accesses, in order of number.
-    pub fields: Vec<FieldRef>,
-    /// The methods that had no room.
-    pub blind_methods: Vec<String>,
-}
-
-struct Rewriter<'r, 'a> {
+struct ClassRewriter<'r, 'a> {
     class: &'r ClassFile<'a>,
     editor: ClassEditor<'r, 'a>,
-    free: FreeNumbers,
-    /// The followed fields that the class declares, each with the constant of its shadow.
-    own: Vec<(&'a [u8], u16)>,
-    creation: Option<u16>,
+    numbering: &'r dyn ContextNumbering,
+    field_numbers: FxHashMap<FieldRef, usize>,
+    /// By the name of each followed field that the class declares, the constant of the shadow for its last write.
+    write_shadows: FxHashMap<&'a [u8], u16>,
+    /// The constant of the shadow for the creation, if the class has any followed field.
+    creation_shadow: Option<u16>,
     has_measured_superclass: bool,
-    fields: IndexSet<FieldRef>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Point {
+enum PointKind {
     Calls,
     /// A constructor's call of another on the same object.
     Delegation,
-    /// By the number of the field.
+    /// To the field with this number.
     Accesses(usize),
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct Point {
+    kind: PointKind,
+    line: u16,
+}
+
 /// The probes of one method.
-struct Probes {
+struct MethodProbes<'m> {
+    code: &'m Code<'m>,
+    initialisation: Initialisation,
     patch: Patch,
-    lane: AddedReference,
+    thread: AddedReference,
     frame: AddedLocal,
     /// By label.
     lines: Vec<u16>,
-    /// Each with its line.
-    points: IndexSet<(Point, u16)>,
+    /// By number.
+    points: IndexSet<Point>,
 }
 
-impl Probes {
-    /// Code before an instruction, which pushes what `first` does and then the context of a point there.
-    fn with_context(&mut self, at: Label, point: Point, first: impl FnOnce(&mut Snippet)) -> Snippet<'_> {
+/// How a probe computes the context of a point.
+#[derive(Clone, Copy)]
+struct PointContext {
+    frame: AddedLocal,
+    number: i16,
+}
+
+impl MethodProbes<'_> {
+    /// Numbers the point of this kind at an instruction, if it is new.
+    fn point_at(&mut self, at: Label, kind: PointKind) -> PointContext {
+        let (number, _) = self.points.insert_full(Point { kind, line: self.lines[at] });
         // A method that had more points than this holds would be refused for its size.
-        let number = self.points.insert_full((point, self.lines[at])).0 as i16;
-        let mut code = self.patch.at(Place::Before(at));
-        first(&mut code);
+        PointContext { frame: self.frame, number: number as i16 }
+    }
+}
+
+impl PointContext {
+    fn push<'c, 's>(self, code: &'c mut Snippet<'s>) -> &'c mut Snippet<'s> {
         code.load(self.frame);
-        if number != 0 {
-            code.push(number).combine(IADD);
+        if self.number != 0 {
+            code.push(self.number).combine(IADD);
         }
         code
     }
 }
 
-/// `is_measured` tells of a class, by its internal name, whether it gets these probes too.
-pub fn with_contexts(
+/// Returns the class with its probes.
+pub(crate) fn add_probes(
     bytes: &[u8],
-    free: FreeNumbers,
-    is_measured: impl Fn(&str) -> bool,
-) -> Result<WithContexts> {
+    project: &ProjectClasses,
+    numbering: &dyn ContextNumbering,
+) -> Result<(Vec<u8>, ContextPoints)> {
     let class = &ClassFile::parse(bytes)?;
-    let mut editor = ClassEditor::new(class);
-    let mut own = Vec::new();
-    let mut add_shadow = |name: &[u8]| {
-        let flags = access::PRIVATE | access::TRANSIENT | access::SYNTHETIC;
-        editor.add_int_field(flags, &[name, SHADOW_SUFFIX.as_bytes()].concat())
+    let mut rewriter = ClassRewriter {
+        class,
+        editor: ClassEditor::new(class),
+        numbering,
+        field_numbers: FxHashMap::default(),
+        write_shadows: FxHashMap::default(),
+        creation_shadow: None,
+        has_measured_superclass: class.superclass().is_some_and(|superclass| project.is_measured(superclass)),
     };
-    for shadow in class.fields.iter().filter(|field| field.is_synthetic() && !field.is(access::STATIC)) {
-        if let Some(name) = shadow.name.strip_suffix(SHADOW_SUFFIX.as_bytes()) {
-            own.push((name, add_shadow(&[name, WRITE_INFIX.as_bytes()].concat())?));
+    rewriter.add_shadows()?;
+    let first_method = numbering.number_methods(class.methods.len());
+    let mut points = ContextPoints { first_method, lines: Vec::new(), methods_without_room: Vec::new() };
+    for (position, method) in class.methods.iter().enumerate() {
+        let lines = rewriter.rewrite_method(position, first_method + position);
+        if lines.is_err() {
+            points.methods_without_room.push(display(method.name).into());
         }
+        points.lines.push(lines.unwrap_or_default());
     }
-    let creation = (!own.is_empty()).then(|| add_shadow(CREATION_SHADOW.as_bytes())).transpose()?;
-    let has_measured_superclass = is_measured(&display(class.super_name));
-    let mut rewriter =
-        Rewriter { class, editor, free, own, creation, has_measured_superclass, fields: IndexSet::new() };
-    let mut points = Vec::new();
-    let mut blind_methods = Vec::new();
-    for (index, method) in class.methods.iter().enumerate() {
-        let lines = rewriter.rewrite(index).inspect_err(|_| blind_methods.push(display(method.name).into()));
-        points.push(lines.unwrap_or_default());
-    }
-    let Rewriter { editor, fields, .. } = rewriter;
-    Ok(WithContexts { bytes: editor.finish(), points, fields: Vec::from_iter(fields), blind_methods })
+    Ok((rewriter.editor.finish(), points))
 }
 
-impl<'a> Rewriter<'_, 'a> {
-    /// Returns the lines of its points.
-    fn rewrite(&mut self, index: usize) -> Result<Vec<u16>> {
-        let member = &self.class.methods[index];
+impl<'a> ClassRewriter<'_, 'a> {
+    /// Each instance field that has a shadow of class scope gets another.
+    fn add_shadows(&mut self) -> Result<()> {
+        for field in &self.class.fields {
+            if field.is_synthetic()
+                && !field.is(access::STATIC)
+                && let Some(shadowed) = field.name.strip_suffix(SHADOW_SUFFIX.as_bytes())
+            {
+                let constant = self.add_shadow(&[shadowed, WRITE_INFIX.as_bytes()].concat())?;
+                self.write_shadows.entry(shadowed).or_insert(constant);
+            }
+        }
+        if !self.write_shadows.is_empty() {
+            self.creation_shadow = Some(self.add_shadow(CREATION_SHADOW.as_bytes())?);
+        }
+        Ok(())
+    }
+
+    fn add_shadow(&mut self, name: &[u8]) -> Result<u16> {
+        let flags = access::PRIVATE | access::TRANSIENT | access::SYNTHETIC;
+        Ok(self.editor.add_int_field(flags, &[name, SHADOW_SUFFIX.as_bytes()].concat())?)
+    }
+
+    /// Returns the lines of the method's points.
+    fn rewrite_method(&mut self, position: usize, number: usize) -> Result<Vec<u16>> {
+        let member = &self.class.methods[position];
         let Some(code) = &Code::of(self.class, member)? else { return Ok(Vec::new()) };
-        let labels = || 0..code.instructions.len();
-        let delegation = (member.name == b"<init>").then(|| constructors::delegation(self.class, code));
-        let accesses: Vec<_> = labels().filter_map(|at| Some((at, self.followed_field(code, at)?))).collect();
-        // No handler could be verified in a constructor that is not in two parts, so its calls do not show.
-        let calls: Vec<_> =
-            labels().filter(|&at| delegation != Some(None) && self.may_call_back(code, at)).collect();
-        let creation = self.creation.filter(|_| delegation.is_some());
-        if accesses.is_empty() && calls.is_empty() && creation.is_none() {
+        let initialisation = Initialisation::of(self.class, member, code);
+        let labels = 0..code.instructions.len();
+        let accesses: Vec<_> =
+            labels.clone().filter_map(|at| Some((at, self.followed_field(code, at)?))).collect();
+        let calls = match initialisation {
+            // No handler could be verified in such a constructor, so its calls do not show.
+            Initialisation::Unclear => Vec::new(),
+            _ => labels.filter(|&at| self.may_call_back(code, at)).collect(),
+        };
+        let creation_shadow = if member.name == b"<init>" { self.creation_shadow } else { None };
+        if accesses.is_empty() && calls.is_empty() && creation_shadow.is_none() {
             return Ok(Vec::new());
         }
-        let mut probes = self.probe_entry(code, creation)?;
+
+        let mut probes = self.start_method(code, initialisation)?;
+        if let Some(shadow) = creation_shadow {
+            let mut entry = probes.patch.at(Place::Entry);
+            entry
+                .load_object(0)
+                .load_reference(probes.thread)
+                .ask(self.creation_method()?, 1)
+                .field(PUTFIELD, shadow);
+        }
         for (at, field) in accesses {
-            let is_early = delegation.is_some_and(|call| call.is_none_or(|call| at < call));
-            self.probe_access(&mut probes, at, code.instructions[at].opcode, field, is_early)?;
+            self.probe_access(&mut probes, at, field)?;
         }
         if !calls.is_empty() {
-            self.probe_calls(&mut probes, code, &calls, delegation.flatten())?;
+            self.probe_calls(&mut probes, &calls)?;
         }
         if !probes.points.is_empty() {
-            self.look_up_frame(index, &mut probes)?;
+            self.look_up_frame(&mut probes, member.name, number)?;
         }
-        self.editor.rewrite(index, code, &probes.patch)?;
-        Ok(probes.points.iter().map(|point| point.1).collect())
+        self.editor.rewrite(position, code, &probes.patch)?;
+        Ok(probes.points.iter().map(|point| point.line).collect())
     }
 
-    /// `creation` is the shadow that a constructor sets.
-    fn probe_entry(&mut self, code: &Code, creation: Option<u16>) -> Result<Probes> {
+    fn start_method<'m>(
+        &mut self,
+        code: &'m Code<'m>,
+        initialisation: Initialisation,
+    ) -> Result<MethodProbes<'m>> {
         let mut patch = Patch::new(code);
-        let lane = patch.add_reference(LANE);
+        let thread = patch.add_reference(THREAD);
         let frame = patch.add_local();
-        let mut entry = patch.at(Place::Entry);
-        entry.ask(self.editor.method_ref(LANE, "current", &format!("()L{LANE};"))?, 0).store_reference(lane);
-        if let Some(shadow) = creation {
-            entry.load_object(0).load_reference(lane).ask(self.find_creation()?, 1).field(PUTFIELD, shadow);
-        }
-        Ok(Probes { patch, lane, frame, lines: code.lines(), points: IndexSet::new() })
+        let current = self.editor.method_ref(THREAD, "current", &format!("()L{THREAD};"))?;
+        patch.at(Place::Entry).ask(current, 0).store_reference(thread);
+        Ok(MethodProbes {
+            code,
+            initialisation,
+            patch,
+            thread,
+            frame,
+            lines: code.lines(),
+            points: IndexSet::new(),
+        })
     }
 
-    fn look_up_frame(&mut self, index: usize, probes: &mut Probes) -> Result<()> {
-        let number =
-            Some(self.free.method + index).filter(|&it| it < MAX_METHODS).ok_or(Error::TooManySites)?;
+    fn look_up_frame(&mut self, probes: &mut MethodProbes, name: &[u8], number: usize) -> Result<()> {
+        if number >= MAX_METHODS {
+            return Err(Error::TooManySites);
+        }
         let mut entry = probes.patch.at(Place::Entry);
-        match self.class.methods[index].name {
+        match name {
             // Chains start anew here, since any code may be the first to need the class.
             b"<clinit>" => entry.push(0),
-            _ => entry.load_reference(probes.lane).field(GETFIELD, self.open_call()?),
+            _ => entry.load_reference(probes.thread).field(GETFIELD, self.open_call_field()?),
         };
         entry.push_constant(self.editor.integer(number as i32)?);
         entry.ask(self.editor.method_ref(RUNTIME, "frame", "(II)I")?, 2).store(probes.frame);
         Ok(())
     }
 
-    fn open_call(&mut self) -> Result<u16> {
-        Ok(self.editor.field_ref(LANE, "call", "I")?)
-    }
-
-    fn find_creation(&mut self) -> Result<u16> {
-        Ok(self.editor.method_ref(LANE, "creation", &format!("(L{LANE};)I"))?)
-    }
-
-    fn member_at(&self, code: &Code, at: Label) -> Option<MemberRef<'a>> {
-        self.class.pool.member(code.instructions[at].constant_index()?).ok()
-    }
-
-    fn followed_field(&self, code: &Code, at: Label) -> Option<MemberRef<'a>> {
-        let field = self
-            .member_at(code, at)
-            .filter(|_| matches!(code.instructions[at].opcode, GETFIELD | PUTFIELD))?;
-        let is_declared =
-            field.owner == self.class.name && self.class.fields.iter().any(|it| it.name == field.name);
-        let is_followed =
-            if is_declared { self.own_shadow(field).is_some() } else { !field.owner.starts_with(b"java/") };
-        is_followed.then_some(field)
-    }
-
-    fn own_shadow(&self, field: MemberRef) -> Option<u16> {
-        self.own.iter().find(|own| own.0 == field.name && field.owner == self.class.name).map(|own| own.1)
-    }
-
-    fn may_call_back(&self, code: &Code, at: Label) -> bool {
-        let instruction = &code.instructions[at];
-        let Some(callee) = self.member_at(code, at).filter(|_| instruction.is_call()) else { return false };
-        let mut takes_object = false;
-        let is_plain = |it: &[u8]| !it.ends_with(b";") || it == b"Ljava/lang/String;";
-        let _ = descriptor::visit_parameters(callee.descriptor, |it| takes_object |= !is_plain(it));
-        match callee.owner.strip_prefix(b"java/lang/") {
-            Some(b"Object") => callee.name != b"<init>",
-            Some(class) if INERT.split(' ').any(|it| it.as_bytes() == class) => takes_object,
-            Some(class) => !class.starts_with(b"Ducat"),
-            None => true,
+    fn probe_access(&mut self, probes: &mut MethodProbes, at: Label, field: MemberRef) -> Result<()> {
+        let opcode = probes.code.instructions[at].opcode;
+        let entry = self.field_numbers.entry(FieldRef::accessed_by(opcode, field));
+        let number = *entry.or_insert_with_key(|field| self.numbering.number_field(field.clone()));
+        if number >= MAX_FIELDS {
+            return Err(Error::TooManySites);
         }
-    }
-
-    /// Early in a constructor, `this` cannot be passed on.
-    fn probe_access(
-        &mut self,
-        probes: &mut Probes,
-        at: Label,
-        opcode: u8,
-        field: MemberRef,
-        is_early: bool,
-    ) -> Result<()> {
-        let number = self.free.field + self.fields.insert_full(FieldRef::of(field, false)).0;
-        let number = Some(number).filter(|&it| it < MAX_FIELDS).ok_or(Error::TooManySites)?;
-        let above = if opcode == PUTFIELD { descriptor::slots(field.descriptor) } else { 0 };
-        let mut code = probes.with_context(at, Point::Accesses(number), |code| _ = code.copy_object(above));
-        if let Some(shadow) = self.own_shadow(field).filter(|_| is_early && opcode == PUTFIELD) {
+        let writes = opcode == PUTFIELD;
+        let cannot_pass_this = probes.initialisation.may_be_pending_at(at);
+        let slots_above_object = if writes { descriptor::slots(field.descriptor) } else { 0 };
+        let context = probes.point_at(at, PointKind::Accesses(number));
+        let mut code = probes.patch.at(Place::Before(at));
+        context.push(code.copy_object(slots_above_object));
+        if writes
+            && cannot_pass_this
+            && let Some(shadow) = self.own_write_shadow(field)
+        {
             code.field(PUTFIELD, shadow);
         } else {
-            let name = if opcode == PUTFIELD { "write" } else { "read" };
+            let name = if writes { "write" } else { "read" };
             code.push_constant(self.editor.integer(number as i32)?);
             code.call(self.editor.method_ref(RUNTIME, name, "(Ljava/lang/Object;II)V")?, 3);
         }
         Ok(())
     }
 
-    fn probe_calls(
-        &mut self,
-        probes: &mut Probes,
-        code: &Code,
-        calls: &[Label],
-        delegation: Option<Label>,
-    ) -> Result<()> {
-        let lane = probes.lane;
-        let open_call = self.open_call()?;
+    /// Makes each call the open one of its thread, and reopens the caller's however the method ends.
+    fn probe_calls(&mut self, probes: &mut MethodProbes, calls: &[Label]) -> Result<()> {
+        let code = probes.code;
+        let thread = probes.thread;
+        let open_call = self.open_call_field()?;
+        let reopen = |mut code: Snippet, call: AddedLocal| {
+            code.load_reference(thread).load(call).field(PUTFIELD, open_call);
+        };
         let caller = probes.patch.add_local();
-        let reopen =
-            |mut code: Snippet, call| _ = code.load_reference(lane).load(call).field(PUTFIELD, open_call);
-        probes.patch.at(Place::Entry).load_reference(lane).field(GETFIELD, open_call).store(caller);
+        probes.patch.at(Place::Entry).load_reference(thread).field(GETFIELD, open_call).store(caller);
         // A constructor that throws also ends those that have delegated to it.
-        let outermost = if delegation.is_some() { probes.patch.add_local() } else { caller };
-        if delegation.is_some() {
-            probes.patch.at(Place::Entry).load_reference(lane).ask(self.find_creation()?, 1).store(outermost);
+        let mut after_throw = caller;
+        if let Initialisation::At(_) = probes.initialisation {
+            after_throw = probes.patch.add_local();
+            probes
+                .patch
+                .at(Place::Entry)
+                .load_reference(thread)
+                .ask(self.creation_method()?, 1)
+                .store(after_throw);
         }
+
         for &at in calls {
             let is_own = self.member_at(code, at).is_some_and(|callee| callee.owner == self.class.name);
-            let load_lane = |code: &mut Snippet| _ = code.load_reference(lane);
-            if delegation != Some(at) {
-                probes.with_context(at, Point::Calls, load_lane).field(PUTFIELD, open_call);
+            if probes.initialisation != Initialisation::At(at) {
+                let context = probes.point_at(at, PointKind::Calls);
+                let mut code = probes.patch.at(Place::Before(at));
+                context.push(code.load_reference(thread)).field(PUTFIELD, open_call);
             } else if is_own || self.has_measured_superclass {
-                let delegate = self.editor.method_ref(LANE, "delegate", &format!("(L{LANE};II)V"))?;
-                probes.with_context(at, Point::Delegation, load_lane).load(outermost).call(delegate, 3);
+                let delegate = self.editor.method_ref(THREAD, "delegate", &format!("(L{THREAD};II)V"))?;
+                let context = probes.point_at(at, PointKind::Delegation);
+                let mut code = probes.patch.at(Place::Before(at));
+                context.push(code.load_reference(thread)).load(after_throw).call(delegate, 3);
             } else {
                 // No handler may cover this call, and the callee has none that would do it instead.
-                reopen(probes.patch.at(Place::Before(at)), outermost);
+                reopen(probes.patch.at(Place::Before(at)), after_throw);
             }
         }
-        for at in (0..code.instructions.len()).filter(|&at| code.instructions[at].is_return()) {
-            reopen(probes.patch.at(Place::Before(at)), caller);
+        for (at, instruction) in code.instructions.iter().enumerate() {
+            if instruction.is_return() {
+                reopen(probes.patch.at(Place::Before(at)), caller);
+            }
         }
-        for (part, is_early) in constructors::guardable(code, delegation) {
-            reopen(probes.patch.on_unwinding(part, is_early), outermost);
+        for part in probes.initialisation.guardable_parts(code) {
+            reopen(probes.patch.on_unwinding(part.labels, part.is_before_initialisation), after_throw);
         }
         Ok(())
     }
+
+    fn open_call_field(&mut self) -> Result<u16> {
+        Ok(self.editor.field_ref(THREAD, "call", "I")?)
+    }
+
+    /// The runtime's method that gives the call of the outermost constructor on an object.
+    fn creation_method(&mut self) -> Result<u16> {
+        Ok(self.editor.method_ref(THREAD, "creation", &format!("(L{THREAD};)I"))?)
+    }
+
+    fn member_at(&self, code: &Code, at: Label) -> Option<MemberRef<'a>> {
+        self.class.pool.member(code.instructions[at].constant_index()?).ok()
+    }
+
+    /// The instance field that an instruction accesses, if it may have shadows.
+    fn followed_field(&self, code: &Code, at: Label) -> Option<MemberRef<'a>> {
+        if !matches!(code.instructions[at].opcode, GETFIELD | PUTFIELD) {
+            return None;
+        }
+        let field = self.member_at(code, at)?;
+        let is_declared_here =
+            field.owner == self.class.name && self.class.fields.iter().any(|own| own.name == field.name);
+        let is_followed = if is_declared_here {
+            self.own_write_shadow(field).is_some()
+        } else {
+            !field.owner.starts_with(b"java/")
+        };
+        is_followed.then_some(field)
+    }
+
+    fn own_write_shadow(&self, field: MemberRef) -> Option<u16> {
+        if field.owner == self.class.name { self.write_shadows.get(field.name).copied() } else { None }
+    }
+
+    /// Whether an instruction is a call that may lead to code of the project.
+    fn may_call_back(&self, code: &Code, at: Label) -> bool {
+        if !code.instructions[at].is_call() {
+            return false;
+        }
+        let Some(callee) = self.member_at(code, at) else { return false };
+        match callee.owner.strip_prefix(b"java/lang/") {
+            Some(b"Object") => callee.name != b"<init>",
+            Some(class) if INERT.split(' ').any(|inert| inert.as_bytes() == class) => takes_object(callee),
+            Some(class) => !class.starts_with(b"Ducat"),
+            None => true,
+        }
+    }
+}
+
+/// Whether a method has a parameter that is an object other than a string, or an array of objects.
+fn takes_object(method: MemberRef) -> bool {
+    let parameters = descriptor::parameters(method.descriptor);
+    parameters.iter().any(|parameter| parameter.ends_with(b";") && *parameter != b"Ljava/lang/String;")
 }

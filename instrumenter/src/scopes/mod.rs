@@ -1,78 +1,69 @@
-//! What the deeper scopes add to a method's probes.
+//! The probes of the scopes that go deeper than method scope, one module for each.
+//!
+//! To add a scope, implement [`ScopeProbes`] in a new module, and name it in [`plan`] and in [`GIVE_UP_ORDER`].
+//! [`context`] alone is not of this kind: it is a second rewrite, over the finished class.
 
-use ducat_classfile::Place;
-use ducat_method::du_paths::DuPaths;
-use ducat_method::{ClassChanges, Fact, Flow, Layer};
-use rustc_hash::FxHashSet;
+pub mod class;
+pub mod context;
+mod path;
+mod relation;
+mod state;
 
-use crate::plan::{self, Detail, News};
-use crate::relations::Relations;
+use ducat_data::{Layer, Scope};
 
-/// The deeper scopes to probe a class for.
-#[derive(Debug, Default, Clone, Copy)]
-pub struct Extras<'e> {
-    /// Present for state scope.
-    pub changes: Option<&'e ClassChanges>,
-    pub has_paths: bool,
+use crate::probes::edit::{MethodEdit, PlannedMethod};
+use crate::probes::shadows::FlowShadows;
+use crate::{Options, Result};
+use class::ClassScope;
+
+/// A method that has no room for all its probes loses those of the first of these that it has.
+const GIVE_UP_ORDER: [Scope; 4] = [Scope::Relation, Scope::Path, Scope::State, Scope::Class];
+
+/// What one scope adds to one method. A method is rewritten anew until it fits, so the calls may be repeated.
+pub(crate) trait ScopeProbes {
+    fn scope(&self) -> Scope;
+
+    /// Tells a report that the method had these probes.
+    fn marker(&self) -> Layer;
+
+    /// False if the scope needs code on edges, which the copy of a loop does not have.
+    fn allows_loop_copies(&self) -> bool;
+
+    /// Adds the code that has nothing new to show after two rounds of a simple loop.
+    fn add_probes(&mut self, method: &PlannedMethod, edit: &mut MethodEdit) -> Result<()>;
+
+    /// Adds the code that stays in the copies of loops. It follows all probes, and the scopes take turns in reverse.
+    fn add_code_for_every_round(&self, _method: &PlannedMethod, _edit: &mut MethodEdit) -> Result<()> {
+        Ok(())
+    }
+
+    /// The shadows that [`Self::add_probes`] has allocated, for the rewriter to keep up.
+    fn shadows(&self) -> Option<FlowShadows<'_>> {
+        None
+    }
 }
 
-#[derive(Default)]
-pub(crate) struct Layers<'a> {
-    /// The method's flow with its changes, if it has any.
-    pub state: Option<Flow<'a>>,
-    /// Present if any of the method's du-paths needs a probe of its own.
-    pub paths: Option<DuPaths>,
-    /// Whether its fields and arguments get probes.
-    pub has_members: bool,
-    pub relations: Option<Relations<'a>>,
+pub(crate) type DeeperScopes<'s> = Vec<Box<dyn ScopeProbes + 's>>;
+
+/// The scopes that are asked for and have something to probe in the method.
+pub(crate) fn plan<'s>(
+    method: &PlannedMethod<'s, 's>,
+    options: &Options,
+    class_scope: Option<&'s ClassScope<'s>>,
+) -> DeeperScopes<'s> {
+    let planned = [
+        state::plan(method, options),
+        relation::plan(method, options),
+        path::plan(method, options),
+        class_scope.and_then(|class_scope| class_scope.plan(method)),
+    ];
+    planned.into_iter().flatten().collect()
 }
 
-impl<'a> Layers<'a> {
-    /// `index` is the method's position in its class.
-    pub fn of(flow: &Flow<'a>, index: usize, extras: &Extras, has_members: bool) -> Self {
-        let changes = extras.changes.and_then(|changes| changes.get(&(index as u16)));
-        let state =
-            changes.and_then(|it| Flow::with_changes(flow.method.class, flow.method.member, Some(it)).ok());
-        let paths = extras.has_paths.then(|| DuPaths::of(flow).ok()).flatten();
-        Self {
-            state: state.filter(|flow| !flow.too_many_pairs),
-            paths: paths.filter(DuPaths::needs_probes),
-            has_members,
-            relations: None,
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.state.is_none() && self.paths.is_none() && !self.has_members && self.relations.is_none()
-    }
-
-    /// For a method that has no room for all.
-    pub fn drop_deepest(&mut self) {
-        if self.relations.take().is_none() && self.paths.take().is_none() && self.state.take().is_none() {
-            self.has_members = false;
-        }
-    }
-
-    /// The probes for what `plain` do not prove already.
-    pub fn state_probes(&self, plain: &[(Place, News)]) -> Vec<(Place, News)> {
-        let Some(flow) = &self.state else { return Vec::new() };
-        let proved: FxHashSet<Fact> = plain.iter().flat_map(|(_, news)| &news.certain).copied().collect();
-        let mut probes = plan::probes(flow, Detail::State);
-        probes.retain_mut(|(_, news)| {
-            news.certain.retain(|fact| !proved.contains(fact));
-            !news.is_empty()
-        });
-        probes
-    }
-
-    /// The facts that tell a report which layers a method had.
-    pub fn marks(&self) -> impl Iterator<Item = Fact> {
-        let state = self.state.as_ref().and_then(|flow| flow.changes).map(Layer::State);
-        let deeper = [
-            self.paths.as_ref().map(|_| Layer::Paths),
-            self.has_members.then_some(Layer::Class),
-            self.relations.as_ref().map(|_| Layer::Relations),
-        ];
-        state.into_iter().chain(deeper.into_iter().flatten()).map(Fact::Watched)
+/// Removes the scope that a method loses first.
+pub(crate) fn give_up_one(scopes: &mut DeeperScopes) {
+    let turn = |index: &usize| GIVE_UP_ORDER.iter().position(|&scope| scope == scopes[*index].scope());
+    if let Some(first) = (0..scopes.len()).min_by_key(turn) {
+        scopes.remove(first);
     }
 }

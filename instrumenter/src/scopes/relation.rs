@@ -4,22 +4,18 @@
 //! Its site only claims that it is watched: the agent adds a claim for each class that turns up. The other
 //! statements have one class, and need a probe only where none of method scope proves that they ran.
 
-use std::ops::Range;
+use ducat_classfile::{Place, descriptor};
+use ducat_data::{Fact, Layer, Scope};
+use ducat_method::relations::{self, Access, Dependency};
+use rustc_hash::FxHashSet;
 
-use ducat_classfile::{Label, Place, descriptor};
-use ducat_method::relations::{self, Access, Site};
-use ducat_method::{Fact, Flow, Layer};
-
-use crate::linkage::{Linkage, Linkages};
-use crate::members::Bench;
-use crate::plan::{News, before, runs};
-use crate::runtime::UNPLACED_PAGE;
-use crate::{Error, Result};
-
-/// The rest of a page is kept for the method scope of the class's later methods.
-const MAX_SITES: u16 = 50_000;
-
-const RECEIVES: &str = "(Ljava/lang/Object;I)V";
+use super::ScopeProbes;
+use crate::probes::edit::{MethodEdit, PlannedMethod};
+use crate::probes::inlining::Inlining;
+use crate::probes::pairs;
+use crate::probes::plan::{before, ran, runs};
+use crate::runtime::PageMethod;
+use crate::{Options, Result};
 
 /// The busiest of the classes under `java/` that no class of a project can extend, in any release.
 const SEALED: &str = "io/Console lang/Boolean lang/Byte lang/Character lang/Class lang/Double lang/Float \
@@ -28,62 +24,94 @@ const SEALED: &str = "io/Console lang/Boolean lang/Byte lang/Character lang/Clas
     net/URI net/URL nio/ByteBuffer nio/CharBuffer time/Duration time/Instant time/LocalDate time/LocalDateTime \
     util/Locale util/Optional util/StringJoiner util/UUID util/regex/Matcher util/regex/Pattern";
 
-/// The sites of a method that may meet a class of the project.
-pub(crate) struct Relations<'a>(Vec<Site<'a>>);
+/// The statements of a method that may meet a class of the project, in order.
+struct RelationProbes<'a> {
+    with_receiver: Vec<Dependency<'a>>,
+    without_receiver: Vec<Dependency<'a>>,
+}
 
-fn may_meet_project(site: &Site) -> bool {
-    match site.member.owner.strip_prefix(b"java/") {
-        Some(name) => site.access.has_receiver() && !SEALED.split(' ').any(|it| it.as_bytes() == name),
-        None => !site.member.owner.starts_with(b"["),
+pub(super) fn plan<'a>(
+    method: &PlannedMethod<'_, 'a>,
+    options: &Options,
+) -> Option<Box<dyn ScopeProbes + 'a>> {
+    if !options.probes(Scope::Relation) {
+        return None;
+    }
+    let statements = relations::dependencies(method.flow).ok()?.into_iter().filter(may_meet_project);
+    let (with_receiver, without_receiver) = statements.partition(|statement| statement.access.has_receiver());
+    Some(Box::new(RelationProbes { with_receiver, without_receiver }))
+}
+
+fn may_meet_project(statement: &Dependency) -> bool {
+    let owner = statement.member.owner;
+    match owner.strip_prefix(b"java/") {
+        Some(name) => {
+            statement.access.has_receiver() && !SEALED.split(' ').any(|sealed| sealed.as_bytes() == name)
+        }
+        None => !owner.starts_with(b"["),
     }
 }
 
-impl<'a> Relations<'a> {
-    pub fn of(flow: &Flow<'a>) -> Option<Self> {
-        Some(Self(relations::sites(flow).ok()?.into_iter().filter(may_meet_project).collect()))
+impl ScopeProbes for RelationProbes<'_> {
+    fn scope(&self) -> Scope {
+        Scope::Relation
     }
 
-    /// The probes for the statements without a receiver that `plain` do not prove.
-    pub fn start_probes(&self, flow: &Flow, plain: &[(Place, News)]) -> Vec<(Place, News)> {
-        let mut proved: Vec<Fact> = plain.iter().flat_map(|(_, news)| &news.certain).copied().collect();
-        proved.sort_unstable();
-        let probe = |run: Range<Label>| {
-            let onward = &self.0[self.0.partition_point(|site| site.at < run.start)..];
-            let site = onward.iter().take_while(|it| it.at < run.end).find(|it| !it.access.has_receiver())?;
-            let ran =
-                Fact::Ran { first: flow.method.offset(run.start), last: flow.method.offset(run.end - 1) };
-            let news = || News { certain: vec![ran], questions: Vec::new() };
-            proved.binary_search(&ran).is_err().then(|| (before(flow, site.at), news()))
-        };
-        flow.graph.reachable_blocks().flat_map(|block| runs(flow, block)).filter_map(probe).collect()
+    fn marker(&self) -> Layer {
+        Layer::Relations
     }
 
-    /// These stay in the copies of loops, since each round may bring another object.
-    pub fn probe_receivers(&self, flow: &Flow, linkages: &Linkages, bench: &mut Bench) -> Result<()> {
-        let mut spare = Vec::new();
-        let mut entries = [None; 2];
-        for site in self.0.iter().filter(|site| site.access.has_receiver()) {
-            let mut operands = Vec::new();
-            match site.access {
-                Access::Call => {
-                    descriptor::visit_parameters(site.member.descriptor, |it| operands.push(it))?;
-                }
-                Access::Write => operands.push(site.member.descriptor),
-                _ => {}
+    fn allows_loop_copies(&self) -> bool {
+        true
+    }
+
+    /// Proves that the statements without a receiver ran.
+    fn add_probes(&mut self, method: &PlannedMethod, edit: &mut MethodEdit) -> Result<()> {
+        let flow = method.flow;
+        let proved: FxHashSet<&Fact> = method.probes.iter().flat_map(|probe| &probe.proves.certain).collect();
+        for run in flow.graph.reachable_blocks().flat_map(|block| runs(flow, block)) {
+            let next = self.without_receiver.partition_point(|statement| statement.at < run.start);
+            let fact = ran(flow, &run);
+            if let Some(statement) = self.without_receiver.get(next)
+                && run.contains(&statement.at)
+                && !proved.contains(&fact)
+            {
+                let place = before(flow, statement.at);
+                pairs::add_plain_probe(place, &[fact], method.inlining.at(place), edit)?;
             }
-            let linkage = linkages.at(Place::Before(site.at));
-            let entry = match (entries[linkage as usize], linkage) {
-                (Some(entry), _) => entry,
-                (None, Linkage::Forced) => bench.editor.method_ref(UNPLACED_PAGE, "meet", RECEIVES)?,
-                (None, Linkage::Light) => bench.editor.method_ref(UNPLACED_PAGE, "greet", RECEIVES)?,
+        }
+        Ok(())
+    }
+
+    /// Passes on the receivers, since each round may bring another object.
+    fn add_code_for_every_round(&self, method: &PlannedMethod, edit: &mut MethodEdit) -> Result<()> {
+        let mut spare_locals = Vec::new();
+        for statement in &self.with_receiver {
+            let operands = operands_above_receiver(statement)?;
+            let name = match method.inlining.at(Place::Before(statement.at)) {
+                Inlining::Forced => "hitReceiver",
+                Inlining::LeftToC2 => "tapReceiver",
             };
-            entries[linkage as usize] = Some(entry);
-            let number =
-                bench.draft.claim(&[Fact::Watched(Layer::Receiver(flow.method.offset(site.at)))], [])?;
-            bench.patch.with_object_under(site.at, &operands, &mut spare, |code| {
-                code.sipush(number as i16).call(entry, 2);
+            let report = edit.page_method(PageMethod::new(name, "(Ljava/lang/Object;I)V"))?;
+            let marker = Fact::Watched(Layer::Receiver(method.flow.method.offset(statement.at)));
+            let site = edit.sites.claim(&[marker], [])?;
+            edit.patch.with_object_under(statement.at, &operands, &mut spare_locals, |code| {
+                code.sipush(site as i16).call(report, 2);
             });
         }
-        if bench.draft.sites > MAX_SITES { Err(Error::TooManySites) } else { Ok(()) }
+        edit.sites.ensure_room_for_later_methods()
     }
+}
+
+/// The types of the values that lie on the stack above the receiver, the topmost last.
+fn operands_above_receiver<'a>(statement: &Dependency<'a>) -> Result<Vec<&'a [u8]>> {
+    let mut operands = Vec::new();
+    match statement.access {
+        Access::Call => {
+            descriptor::visit_parameters(statement.member.descriptor, |parameter| operands.push(parameter))?;
+        }
+        Access::Write => operands.push(statement.member.descriptor),
+        _ => {}
+    }
+    Ok(operands)
 }

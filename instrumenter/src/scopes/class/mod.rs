@@ -2,155 +2,202 @@
 //!
 //! Each followed field has a shadow in the same object, with the number of the write that last set it. A read
 //! passes that number to the runtime. So a pair is exact for each object, and nothing is looked up or kept alive.
+//!
+//! A shadow must never name a write that is no longer the last. So a method that gets no probes still *erases* the
+//! shadows of the fields that it writes.
 
 mod arguments;
-#[path = "project.rs"]
-mod catalog;
-#[path = "../../rewrites/clones.rs"]
-mod clones;
 mod fields;
-#[path = "table.rs"]
-mod wiring;
-
-pub use catalog::{Catalog, Surroundings};
-pub use clones::with_clones_erased;
-pub use wiring::{FieldLink, FieldShadow, SHADOW_SUFFIX, Source, WatchedRead, Wiring};
+mod reads;
+mod writes;
 
 use std::collections::BTreeMap;
 
-use ducat_classfile::{AddedLocal, ClassEditor, Patch, Place};
+use ducat_classfile::{Place, display};
+use ducat_data::{Layer, Scope};
 use ducat_method::members::{Access, Accesses, Accessors, Arguments, Base, WriterIds};
 use ducat_method::{Class, Flow, Method};
 
-use crate::circuits::Circuit;
-use crate::draft::Draft;
-use crate::runtime::UNPLACED_PAGE;
-use crate::shadows::MAX_SHADOWS;
-use crate::{Error, Result};
+use super::ScopeProbes;
+use crate::probes::edit::{ClassEdit, MethodEdit, PlannedMethod};
+use crate::probes::loops::SimpleLoop;
+use crate::probes::shadows::MAX_SHADOWS;
+use crate::rewrites::clones;
+use crate::{Error, ProjectClasses, Result, Role};
+use arguments::{Handovers, ReceivedArguments};
 use fields::Fields;
+use reads::SavedRead;
 
-/// The rest of a page is kept for the method scope of the class's later methods.
-const MAX_SITES: u16 = 50_000;
-
-/// What a method's rewrite adds to.
-pub(crate) struct Bench<'b, 'a> {
-    pub editor: &'b mut ClassEditor<'a, 'a>,
-    pub patch: &'b mut Patch,
-    pub draft: &'b mut Draft,
-}
-
-pub(crate) struct Members<'m> {
-    surroundings: &'m Surroundings<'m>,
-    accessors: Accessors<'m>,
-    ids: WriterIds,
-    fields: Fields<'m>,
+/// What class scope knows of the class that is being rewritten.
+pub(crate) struct ClassScope<'c> {
+    project: &'c ProjectClasses<'c>,
+    role: Role,
+    accessors: Accessors<'c>,
+    writer_ids: WriterIds,
+    fields: Fields<'c>,
+    handovers: Handovers<'c>,
     /// The methods that can have probes, by their positions in the class file.
-    methods: BTreeMap<usize, (&'m Flow<'m>, Accesses)>,
-    arguments: Arguments,
+    methods: BTreeMap<usize, (&'c Flow<'c>, Accesses)>,
 }
 
-impl Bench<'_, '_> {
-    /// The store at the entry lets every frame declare it.
-    fn add_local(&mut self) -> AddedLocal {
-        let local = self.patch.add_local();
-        self.patch.at(Place::Entry).push(0).store(local);
-        local
-    }
-
-    /// A method of the class's page, whose last argument is a site.
-    fn entry(&mut self, name: &str, descriptor: &str) -> Result<u16> {
-        Ok(self.editor.method_ref(UNPLACED_PAGE, name, descriptor)?)
-    }
+/// The probes of class scope in one method.
+struct ClassProbes<'c> {
+    class: &'c ClassScope<'c>,
+    accesses: &'c [Access],
+    received: Option<ReceivedArguments>,
+    saved_reads: Vec<SavedRead<'c>>,
 }
 
-impl<'m> Members<'m> {
-    /// Adds the shadows to the class.
-    pub fn of(
-        class: &'m Class<'m>,
-        flows: &'m [(usize, ducat_method::Result<Flow<'m>>)],
-        surroundings: &'m Surroundings<'m>,
-        editor: &mut ClassEditor,
+impl<'c> ClassScope<'c> {
+    /// Adds the shadows of its fields to the class. `flows` are its methods, each with its position.
+    pub fn add_shadows(
+        class: &'c Class<'c>,
+        flows: &'c [(usize, ducat_method::Result<Flow<'c>>)],
+        project: &'c ProjectClasses<'c>,
+        role: Role,
+        edit: &mut ClassEdit,
     ) -> Result<Self> {
-        let accessors = Accessors::new(surroundings.find_class);
-        let ids = WriterIds::of(class.file.bytes);
-        let methods = flows.iter().filter(|_| surroundings.is_measured).filter_map(|(index, flow)| {
-            let flow = flow.as_ref().ok()?;
-            Some((*index, (flow, Accesses::of(flow, &accessors).ok()?)))
-        });
-        let methods: BTreeMap<_, _> = methods.collect();
+        let accessors = Accessors::new(project.finder());
+        let writer_ids = WriterIds::of(class.file.bytes);
+        let mut methods = BTreeMap::new();
+        for (position, flow) in flows {
+            if role == Role::Measured
+                && let Ok(flow) = flow
+                && let Ok(accesses) = Accesses::of(flow, &accessors)
+            {
+                methods.insert(*position, (flow, accesses));
+            }
+        }
         let listed: Vec<_> =
-            methods.iter().map(|(&index, (flow, accesses))| (index, *flow, accesses)).collect();
-        let fields = Fields::add(class, &listed, ids, surroundings, editor)?;
-        let arguments = Arguments::of(&listed);
-        Ok(Self { surroundings, accessors, ids, fields, methods, arguments })
+            methods.iter().map(|(&position, (flow, accesses))| (position, *flow, accesses)).collect();
+        let mut fields = Fields::without_shadows(class, project, role);
+        if role == Role::Measured {
+            fields.add_shadows(&listed, writer_ids, edit)?;
+        }
+        let flows = methods.iter().map(|(&position, &(flow, _))| (position, flow)).collect();
+        let handovers = Handovers { arguments: Arguments::of(&listed), flows, writer_ids };
+        edit.site_count = handovers.key_count();
+        Ok(Self { project, role, accessors, writer_ids, fields, handovers, methods })
     }
 
-    /// The sites and the wiring that the class has before any method. Each callee has a site as its key.
-    pub fn start(&self) -> (u16, Wiring) {
-        (
-            self.arguments.parameters.len() as u16,
-            Wiring { shadows: self.fields.shadows(), ..Wiring::default() },
-        )
-    }
-
-    pub fn can_probe(&self, method: usize) -> bool {
-        self.methods.contains_key(&method)
+    pub(super) fn plan(&'c self, method: &PlannedMethod) -> Option<Box<dyn ScopeProbes + 'c>> {
+        let (_, accesses) = self.methods.get(&method.position)?;
+        Some(Box::new(ClassProbes {
+            class: self,
+            accesses: &accesses.list,
+            received: None,
+            saved_reads: Vec::new(),
+        }))
     }
 
     /// Whether every round of a loop accesses the same objects, so that its copy needs no probes for them.
-    pub fn repeats_itself(&self, method: usize, flow: &Flow, circuit: &Circuit) -> bool {
-        let is_inside = |label| circuit.labels().any(|it| it == label);
-        let is_same_object = |access: &Access| match access.base {
+    pub fn allows_copy_of(&self, simple_loop: &SimpleLoop, method_position: usize) -> bool {
+        let Some((flow, accesses)) = self.methods.get(&method_position) else { return false };
+        let has_same_object = |access: &Access| match access.base {
             Base::This | Base::Outer => true,
-            Base::New(made) => !is_inside(made),
-            Base::Held(definition) => !flow.definitions[definition].at.is_some_and(is_inside),
+            Base::New(made) => !simple_loop.contains(made),
+            Base::Held(definition) => {
+                flow.definitions[definition].at.is_none_or(|at| !simple_loop.contains(at))
+            }
             Base::Aspect | Base::Unknown => false,
         };
-        self.methods.get(&method).is_some_and(|(_, accesses)| {
-            let mut inside = accesses.list.iter().filter(|it| is_inside(it.at) && self.fields.follows(it));
-            inside.all(|access| is_same_object(access) && self.fields.is_steady(access))
-        })
+        let inside = accesses.list.iter().filter(|access| simple_loop.contains(access.at));
+        let mut followed = inside.filter(|access| self.fields.follows(access));
+        followed.all(|access| has_same_object(access) && self.fields.is_steady(access))
     }
 
-    /// What follows the probes stays in the copies of loops.
-    pub fn add_probes(&self, method: usize, flow: &Flow, bench: &mut Bench) -> Result<()> {
-        let accesses = &self.methods[&method].1.list;
-        let received = self.receive_arguments(method, flow, bench)?;
-        self.fields.probe_c_uses(method, flow, accesses, bench)?;
-        let saved = self.fields.probe_p_uses(method, flow, accesses, bench)?;
-        bench.patch.leave_out_of_copies();
-        for received in received.iter() {
-            received.maintain(bench);
-        }
-        self.fields.save_for_p_uses(flow, &saved, bench)?;
-        for access in accesses.iter().filter(|access| access.writes) {
-            let writer = access.is_shown.then(|| self.ids.instruction(method, flow.method.offset(access.at)));
-            self.fields.note_write(&flow.method, access, writer, bench)?;
-        }
-        self.pass_arguments(method, flow, bench)?;
-        self.add_upkeep(&flow.method, received.is_some(), bench)?;
-        match (bench.draft.sites > MAX_SITES, usize::from(bench.patch.added_locals()) > 2 * MAX_SHADOWS) {
-            (true, _) => Err(Error::TooManySites),
-            (_, true) => Err(Error::TooManyShadows),
-            _ => Ok(()),
+    /// Adds the erasures to a method that has no probes at all.
+    pub fn rewrite_unmeasured<'a>(&self, position: usize, method: &Method<'a>, class: &mut ClassEdit<'a>) {
+        let mut edit = MethodEdit::new(class, &method.code);
+        let fits = match self.add_erasures(method, &mut edit) {
+            Ok(()) => edit.patch.is_empty() || edit.commit(position, &method.code).is_ok(),
+            Err(_) => false,
+        };
+        if !fits {
+            class.fields.methods_without_room.push(display(method.member.name).into());
         }
     }
 
-    pub fn add_erasures(&self, method: &Method, bench: &mut Bench) -> Result<()> {
-        for access in Access::all_in(method, &self.accessors).iter().filter(|it| it.writes && !it.is_call) {
-            self.fields.note_write(method, access, None, bench)?;
+    /// Adds the code that a method without the probes of class scope needs, so that nothing stale is believed.
+    pub fn add_erasures(&self, method: &Method, edit: &mut MethodEdit) -> Result<()> {
+        for access in Access::all_in(method, &self.accessors) {
+            if access.writes && !access.is_call {
+                writes::set_shadow(&self.fields, method, &access, None, edit)?;
+            }
         }
-        self.add_upkeep(method, false, bench)
+        self.set_defaults(method, edit);
+        self.drop_stray_handover(method, edit)?;
+        erase_clones(method, edit)
     }
 
-    /// What keeps a shadow or a handed-over argument from being believed when it is stale.
-    fn add_upkeep(&self, method: &Method, has_received: bool, bench: &mut Bench) -> Result<()> {
+    fn set_defaults(&self, method: &Method, edit: &mut MethodEdit) {
         if method.member.name == b"<init>" {
-            self.fields.set_defaults(bench);
+            writes::set_defaults(&self.fields, edit);
         }
-        if !has_received && self.surroundings.may_intercept(&method.class.file, method.member) {
-            arguments::drop_handover(Place::Entry, bench)?;
+    }
+
+    /// For a method that takes no handover. If it may run in place of one that does, the handover must not stay.
+    fn drop_stray_handover(&self, method: &Method, edit: &mut MethodEdit) -> Result<()> {
+        if self.project.may_override_measured(&method.class.file, method.member, self.role) {
+            arguments::drop_handover(Place::Entry, edit)?;
         }
-        clones::erase_in(&method.class.file, &method.code, bench.editor, bench.patch)
+        Ok(())
+    }
+}
+
+fn erase_clones(method: &Method, edit: &mut MethodEdit) -> Result<()> {
+    let (editor, patch) = edit.constants_and_patch();
+    clones::erase_in_method(&method.class.file, &method.code, editor, patch)
+}
+
+impl ScopeProbes for ClassProbes<'_> {
+    fn scope(&self) -> Scope {
+        Scope::Class
+    }
+
+    fn marker(&self) -> Layer {
+        Layer::Class
+    }
+
+    fn allows_loop_copies(&self) -> bool {
+        true
+    }
+
+    /// Probes the uses of parameters and fields.
+    fn add_probes(&mut self, method: &PlannedMethod, edit: &mut MethodEdit) -> Result<()> {
+        let fields = &self.class.fields;
+        self.received = self.class.handovers.receive(method, edit)?;
+        reads::probe_c_uses(fields, method, self.accesses, edit)?;
+        self.saved_reads = reads::probe_p_uses(fields, method, self.accesses, edit)?;
+        Ok(())
+    }
+
+    /// Keeps up what the probes read.
+    fn add_code_for_every_round(&self, planned: &PlannedMethod, edit: &mut MethodEdit) -> Result<()> {
+        let class = self.class;
+        let method = &planned.flow.method;
+        if let Some(received) = &self.received {
+            received.maintain(&mut edit.patch);
+        }
+        for read in &self.saved_reads {
+            read.save(&class.fields, method, edit)?;
+        }
+        for access in self.accesses.iter().filter(|access| access.writes) {
+            let id = class.writer_ids.instruction(planned.position, method.offset(access.at));
+            let writer = if access.is_shown { Some(id) } else { None };
+            writes::set_shadow(&class.fields, method, access, writer, edit)?;
+        }
+        class.handovers.pass(planned, edit)?;
+        class.set_defaults(method, edit);
+        if self.received.is_none() {
+            class.drop_stray_handover(method, edit)?;
+        }
+        erase_clones(method, edit)?;
+
+        edit.sites.ensure_room_for_later_methods()?;
+        if usize::from(edit.patch.added_locals()) > 2 * MAX_SHADOWS {
+            return Err(Error::TooManyShadows);
+        }
+        Ok(())
     }
 }

@@ -34,10 +34,10 @@ public final class DucatContexts {
 
     /** For each field that a class names, the offsets of the shadows: class scope's, the write's and the creation's. */
     @Stable @java.lang.invoke.Stable
-    private static final long[] PLACES = new long[Math.min(MAX_FIELDS, DucatWords.HEAP_SHARE)];
+    private static final long[] PLACES = new long[Math.min(MAX_FIELDS, DucatOffHeap.HEAP_SHARE)];
 
     /** The places of the fields for which a small heap has no room. The JIT cannot take these for constants. */
-    private static final long LATER_PLACES = DucatWords.allocate(MAX_FIELDS - PLACES.length);
+    private static final long LATER_PLACES = DucatOffHeap.allocate(MAX_FIELDS - PLACES.length);
 
     /** Where a cache starts. Each word has a method, the high bits of a call of it, and the frame. */
     private static final int RECENT_FRAMES = 0;
@@ -48,11 +48,11 @@ public final class DucatContexts {
     private static final int CACHED_WORDS = 2 << INDEX_BITS;
 
     /** Null in a small heap. The JIT does better with an array, so the caches are outside the heap only then. */
-    private static final long[] CACHES = CACHED_WORDS <= DucatWords.HEAP_SHARE ? new long[CACHED_WORDS] : null;
-    private static final long CACHES_ADDRESS = DucatWords.allocate(CACHES == null ? CACHED_WORDS : 0);
+    private static final long[] CACHES = CACHED_WORDS <= DucatOffHeap.HEAP_SHARE ? new long[CACHED_WORDS] : null;
+    private static final long CACHES_ADDRESS = DucatOffHeap.allocate(CACHES == null ? CACHED_WORDS : 0);
 
-    private static final DucatKnown FRAMES = new DucatKnown();
-    private static final DucatKnown READS = new DucatKnown();
+    private static final DucatMemo FRAMES = new DucatMemo();
+    private static final DucatMemo READS = new DucatMemo();
 
     private DucatContexts() {}
 
@@ -61,7 +61,7 @@ public final class DucatContexts {
         findShadows(null, 0, null);
         intern(0, 0);
         publish(0, 0, 0, 0);
-        DucatLane.current();
+        DucatThread.current();
     }
 
     /** False if it cannot tell yet. A field that has no shadows leaves the array empty. */
@@ -105,28 +105,29 @@ public final class DucatContexts {
         long place = placeOf(owner, field);
         if (place > 0) {
             long creation = DucatFields.UNSAFE.getInt(owner, place & OFFSET);
-            long origin = creation << CONTEXT_BITS | DucatFields.UNSAFE.getInt(owner, place >>> OFFSET_BITS & OFFSET);
-            if (cached(RECENT_READS + indexOf(origin, context)) != keyOf(origin, context)) {
-                meet(owner, origin, context, field);
+            long history = creation << CONTEXT_BITS | DucatFields.UNSAFE.getInt(owner, place >>> OFFSET_BITS & OFFSET);
+            if (cached(RECENT_READS + indexOf(history, context)) != keyOf(history, context)) {
+                report(owner, history, context, field);
             }
         }
     }
 
+    /** {@code history} has the contexts of the object's creation and of the field's last write. */
     @DontInline @java.lang.invoke.DontInline
-    private static void meet(Object owner, long origin, int read, int field) {
+    private static void report(Object owner, long history, int read, int field) {
         try {
-            int write = (int) origin & CONTEXT;
+            int write = (int) history & CONTEXT;
             if (write != 0) {
                 // An erased write must stay out of the cache, since it still counts in other objects.
                 if ((DucatFields.UNSAFE.getByte(owner, knownPlace(field) >>> 2 * OFFSET_BITS) & 0xFF) <= NO_WRITE) {
                     return;
                 }
-                if (READS.get(origin, read) == 0) {
-                    publish((int) (origin >>> CONTEXT_BITS), write, read, field);
-                    READS.put(origin, read, 1);
+                if (READS.get(history, read) == 0) {
+                    publish((int) (history >>> CONTEXT_BITS), write, read, field);
+                    READS.put(history, read, 1);
                 }
             }
-            cache(RECENT_READS + indexOf(origin, read), keyOf(origin, read));
+            cache(RECENT_READS + indexOf(history, read), keyOf(history, read));
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             // The next such read asks again.
             return;
@@ -135,20 +136,20 @@ public final class DucatContexts {
 
     @ForceInline @java.lang.invoke.ForceInline
     private static long cached(int index) {
-        return CACHES != null ? CACHES[index] : DucatWords.get(CACHES_ADDRESS, index);
+        return CACHES != null ? CACHES[index] : DucatOffHeap.get(CACHES_ADDRESS, index);
     }
 
     private static void cache(int index, long word) {
         if (CACHES != null) {
             CACHES[index] = word;
         } else {
-            DucatWords.set(CACHES_ADDRESS, index, word);
+            DucatOffHeap.set(CACHES_ADDRESS, index, word);
         }
     }
 
     @ForceInline @java.lang.invoke.ForceInline
     private static int indexOf(long rest, int context) {
-        return (int) (rest * DucatKnown.SCATTER >>> Long.SIZE - INDEX_BITS) + context & (1 << INDEX_BITS) - 1;
+        return (int) (rest * DucatMemo.SCATTER >>> Long.SIZE - INDEX_BITS) + context & (1 << INDEX_BITS) - 1;
     }
 
     @ForceInline @java.lang.invoke.ForceInline
@@ -165,7 +166,7 @@ public final class DucatContexts {
 
     @ForceInline @java.lang.invoke.ForceInline
     private static long knownPlace(int field) {
-        return field < PLACES.length ? PLACES[field] : DucatWords.get(LATER_PLACES, field - PLACES.length);
+        return field < PLACES.length ? PLACES[field] : DucatOffHeap.get(LATER_PLACES, field - PLACES.length);
     }
 
     @DontInline @java.lang.invoke.DontInline
@@ -183,7 +184,7 @@ public final class DucatContexts {
             if (field < PLACES.length) {
                 PLACES[field] = place;
             } else {
-                DucatWords.set(LATER_PLACES, field - PLACES.length, place);
+                DucatOffHeap.set(LATER_PLACES, field - PLACES.length, place);
             }
             return place;
         } catch (StackOverflowError | OutOfMemoryError noRoom) {

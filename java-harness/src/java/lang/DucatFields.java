@@ -24,7 +24,7 @@ public final class DucatFields {
     /** Links the native methods now, since linking runs Java code that a probe must not set off. */
     static void link() {
         findShadow(null, 0, null);
-        DucatLayout.link();
+        DucatShadows.link();
     }
 
     /** Gives the writer's number, or a negative one if it cannot tell yet. */
@@ -48,7 +48,7 @@ public final class DucatFields {
         return offset <= 0 || offset >= 1 << 19 || steps > 15 ? NOWHERE : (int) offset << 12 | steps << 8 | number;
     }
 
-    /** That of a static one is within its class, as HotSpot has it. */
+    /** The offset of a shadow in its object. A static one is within its class, as HotSpot has it. */
     static long offsetOf(Field shadow) {
         if (!Modifier.isStatic(shadow.getModifiers())) {
             return UNSAFE.objectFieldOffset(shadow);
@@ -80,13 +80,13 @@ public final class DucatFields {
     public static void written(Field field, Object owner) {
         Class<?> declaring = field.getDeclaringClass();
         if (declaring.getClassLoader() != null) {
-            DucatLayout.of(declaring).erase(field.getName(), Modifier.isStatic(field.getModifiers()) ? declaring : owner);
+            DucatShadows.of(declaring).erase(field.getName(), Modifier.isStatic(field.getModifiers()) ? declaring : owner);
         }
     }
 
     public static void cloned(Object copy) {
         for (Class<?> type = copy.getClass(); type != null && type.getClassLoader() != null; type = type.getSuperclass()) {
-            DucatLayout.of(type).eraseAll(copy);
+            DucatShadows.of(type).eraseAll(copy);
         }
     }
 

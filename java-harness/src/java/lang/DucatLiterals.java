@@ -112,17 +112,17 @@ public final class DucatLiterals {
      * <p>Each list has that summary, another with only the value's class, and then each text that the first gives away.
      */
     public static Map<String, List<String>> fields(Object object, Set<String> leftOut) {
-        DucatAnatomy anatomy = DucatAnatomy.of(object);
+        DucatStateModel model = DucatStateModel.of(object);
         Map<String, List<String>> fields = new LinkedHashMap<>();
-        for (int at = 0; at < anatomy.fields.length; at++) {
-            if (!anatomy.fields[at].isSynthetic() && (anatomy.names[at] == null || !leftOut.contains(anatomy.names[at]))) {
-                Object value = DucatAnatomy.read(anatomy.fields[at], object);
+        for (int at = 0; at < model.fields.length; at++) {
+            if (!model.fields[at].isSynthetic() && (model.names[at] == null || !leftOut.contains(model.names[at]))) {
+                Object value = DucatStateModel.read(model.fields[at], object);
                 List<Object> shown = new ArrayList<>();
                 List<String> answer = new ArrayList<>();
                 answer.add(summary(value, 0, shown));
                 answer.add(value == null ? "null" : "<" + nameOfClass(value) + ">");
                 answer.addAll(value instanceof Byte ? new ArrayList<String>() : textsAmong(shown));
-                fields.put(anatomy.fields[at].getName(), answer);
+                fields.put(model.fields[at].getName(), answer);
             }
         }
         return fields;
@@ -135,8 +135,8 @@ public final class DucatLiterals {
         for (Object value : values) {
             if (value instanceof Character || value instanceof Byte) {
                 letters.append(value instanceof Byte ? (char) ((Byte) value & 0xFF) : (char) (Character) value);
-            } else if (value != null && DucatAnatomy.isText(value)) {
-                texts.add(DucatAnatomy.text(value));
+            } else if (value != null && DucatStateModel.isText(value)) {
+                texts.add(DucatStateModel.text(value));
             }
         }
         texts.add(letters.toString());
@@ -149,20 +149,20 @@ public final class DucatLiterals {
 
     /** It adds the values that it writes out to {@code shown}. */
     private static String summary(Object value, int depth, List<Object> shown) {
-        int kind = value == null ? DucatAnatomy.VALUE : DucatAnatomy.of(value).kind;
-        if (kind == DucatAnatomy.VALUE) {
+        int kind = value == null ? DucatStateModel.VALUE : DucatStateModel.of(value).kind;
+        if (kind == DucatStateModel.VALUE) {
             boolean isText = value instanceof CharSequence || value instanceof Character;
-            String text = value == null ? "null" : DucatAnatomy.text(value);
+            String text = value == null ? "null" : DucatStateModel.text(value);
             if (text.length() <= SHOWN_LENGTH) {
                 shown.add(value);
                 return isText ? quoted(text, value instanceof Character ? '\'' : '"') : text;
             }
         }
         String name = nameOfClass(value);
-        if (kind < DucatAnatomy.ARRAY || kind == DucatAnatomy.FIELDS) {
+        if (kind < DucatStateModel.ARRAY || kind == DucatStateModel.FIELDS) {
             return "<" + name + ">";
         }
-        Collection<?> items = value instanceof Map ? ((Map<?, ?>) value).entrySet() : kind == DucatAnatomy.ARRAY ? null : (Collection<?>) value;
+        Collection<?> items = value instanceof Map ? ((Map<?, ?>) value).entrySet() : kind == DucatStateModel.ARRAY ? null : (Collection<?>) value;
         int size = items == null ? Array.getLength(value) : items.size();
         List<Object> inList = new ArrayList<>();
         String listed = depth > 0 || size > SHOWN_LENGTH ? null : listed(value, items == null ? null : items.toArray(), size, inList);
@@ -180,7 +180,7 @@ public final class DucatLiterals {
             Map.Entry<?, ?> entry = value instanceof Map ? (Map.Entry<?, ?>) item : null;
             parts.add(entry == null ? summary(item, 1, shown) : summary(entry.getKey(), 1, shown) + "=" + summary(entry.getValue(), 1, shown));
         }
-        if (DucatAnatomy.of(value).kind == DucatAnatomy.UNORDERED) {
+        if (DucatStateModel.of(value).kind == DucatStateModel.UNORDERED) {
             parts.sort(null);
         }
         return value instanceof Map ? "{" + String.join(", ", parts) + "}" : parts.toString();

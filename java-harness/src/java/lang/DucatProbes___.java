@@ -19,7 +19,7 @@ public final class DucatProbes___ {
     @Stable @java.lang.invoke.Stable
     private static final int[] SEEN = new int[DucatRuntime.sitesInNextPage];
 
-    /** The same array, for reads that must not be folded. */
+    /** The array {@link #SEEN} again, for reads that must not be folded. */
     private static final int[] LIVE = SEEN;
 
     /** In class scope, the {@linkplain DucatFields place} of each site that has been linked. */
@@ -53,7 +53,7 @@ public final class DucatProbes___ {
     }
 
     /**
-     * As {@code hit}, but a call until C2 compiles its caller. C1 does not inline a method that needs more than
+     * Does what {@code hit} does, but stays a call until C2 compiles its caller. C1 does not inline a method that needs more than
      * 5 slots, unless it is the only compiler and allows 10. C2 always inlines one of up to 6 bytes.
      */
     public static void tap(int site) {
@@ -74,19 +74,19 @@ public final class DucatProbes___ {
 
     /** A read has met the writer whose number a shadow had. */
     @ForceInline @java.lang.invoke.ForceInline
-    public static void met(int shadow, int firstSite) {
+    public static void hitWriter(int shadow, int firstSite) {
         hit(1 << shadow, firstSite + (shadow >>> 5 & 7));
     }
 
-    /** For null, the program's own access is about to throw. */
+    /** The shadow of the field that a site reads. For null, the access of the program is about to throw. */
     @ForceInline @java.lang.invoke.ForceInline
-    public static int peek(Object owner, int site) {
+    public static int getShadow(Object owner, int site) {
         int place = PLACES[(char) site];
         return owner == null ? 0 : DucatFields.read(owner, place != 0 ? place : link(owner.getClass(), site));
     }
 
     @ForceInline @java.lang.invoke.ForceInline
-    public static void poke(Object owner, int site) {
+    public static void setShadow(Object owner, int site) {
         int place = PLACES[(char) site];
         if (owner != null) {
             DucatFields.write(owner, place != 0 ? place : link(owner.getClass(), site));
@@ -94,14 +94,14 @@ public final class DucatProbes___ {
     }
 
     @ForceInline @java.lang.invoke.ForceInline
-    public static int peek(Class<?> owner, int site) {
+    public static int getShadow(Class<?> owner, int site) {
         int place = PLACES[(char) site];
         place = place != 0 ? place : link(owner, site);
         return DucatFields.read(DucatFields.declaring(owner, place), place);
     }
 
     @ForceInline @java.lang.invoke.ForceInline
-    public static void poke(Class<?> owner, int site) {
+    public static void setShadow(Class<?> owner, int site) {
         int place = PLACES[(char) site];
         place = place != 0 ? place : link(owner, site);
         DucatFields.write(DucatFields.declaring(owner, place), place);
@@ -109,33 +109,33 @@ public final class DucatProbes___ {
 
     @ForceInline @java.lang.invoke.ForceInline
     public static void pass(int numbers, int callee) {
-        DucatCalls.pass(firstSite + (char) callee, numbers);
+        DucatHandovers.pass(firstSite + (char) callee, numbers);
     }
 
     @ForceInline @java.lang.invoke.ForceInline
     public static int take(int callee) {
-        return DucatCalls.take(firstSite + (char) callee);
+        return DucatHandovers.take(firstSite + (char) callee);
     }
 
     /** A call or a field access is about to use this object. For null, it is about to throw. */
     @ForceInline @java.lang.invoke.ForceInline
-    public static void meet(Object receiver, int site) {
+    public static void hitReceiver(Object receiver, int site) {
         if (receiver != null) {
             Class<?> type = receiver.getClass();
             if (type != USUAL[(char) site] || ROUNDS != null && ROUNDS[(char) site] != DucatReceivers.round) {
-                meetAnother(type, (char) site);
+                reportReceiver(type, (char) site);
             }
         }
     }
 
-    /** It is to {@code meet} what {@code tap} is to {@code hit}. */
-    public static void greet(Object receiver, int site) {
+    /** Does what {@code hitReceiver} does, but only C2 inlines it. */
+    public static void tapReceiver(Object receiver, int site) {
         long slots, that, stopC1;
-        meet(receiver, site);
+        hitReceiver(receiver, site);
     }
 
     @DontInline @java.lang.invoke.DontInline
-    private static void meetAnother(Class<?> type, int index) {
+    private static void reportReceiver(Class<?> type, int index) {
         int round = DucatReceivers.round;
         try {
             if (!DucatReceivers.meet(type, firstSite + index, round)) {

@@ -57,7 +57,7 @@ final class DucatReceivers extends ClassValue<DucatReceiver> {
         publish(0, 0);
     }
 
-    /** That of the project's class which it is or, for a lambda, which made it. 0 for any other. */
+    /** The number of the project's class which it is or, for a lambda, which made it. 0 for any other. */
     private static native int numberOf(Class<?> type);
 
     private static native void publish(int site, int number);

@@ -25,7 +25,7 @@ public final class DucatShape {
     /** For each object, the last field of the program's on the way to it. */
     private final List<String> holders = new ArrayList<>();
     /** If it is kept: the holder and the hash after each value. */
-    private List<Object> trail;
+    private List<Object> steps;
     private String holder;
     private long hash;
     private boolean hasMetOpaque;
@@ -38,7 +38,7 @@ public final class DucatShape {
         this.isOfKey = isOfKey;
     }
 
-    /** It is never 0. {@code leftOut} has fields, as in {@code shop.Cart.id}. */
+    /** The shape of a graph, which is never 0. {@code leftOut} has fields, as in {@code shop.Cart.id}. */
     public static long of(Object root, Set<String> leftOut) {
         return new DucatShape(leftOut, false).walk(root);
     }
@@ -51,7 +51,7 @@ public final class DucatShape {
 
     /** The field in which two graphs first differ, if there is one. */
     public static String difference(Object one, Object other, Set<String> leftOut) {
-        List<Object> first = trailOf(one, leftOut), second = trailOf(other, leftOut);
+        List<Object> first = stepsOf(one, leftOut), second = stepsOf(other, leftOut);
         for (int at = 0; at < Math.min(first.size(), second.size()); at += 2) {
             if (!first.get(at + 1).equals(second.get(at + 1))) {
                 return (String) first.get(at);
@@ -60,11 +60,11 @@ public final class DucatShape {
         return null;
     }
 
-    private static List<Object> trailOf(Object root, Set<String> leftOut) {
+    private static List<Object> stepsOf(Object root, Set<String> leftOut) {
         DucatShape shape = new DucatShape(leftOut, false);
-        shape.trail = new ArrayList<>();
+        shape.steps = new ArrayList<>();
         shape.walk(root);
-        return shape.trail;
+        return shape.steps;
     }
 
     static long hash(String text) {
@@ -92,9 +92,9 @@ public final class DucatShape {
     private void add(long value) {
         hash = mix(hash, value);
         values++;
-        if (trail != null) {
-            trail.add(holder);
-            trail.add(hash);
+        if (steps != null) {
+            steps.add(holder);
+            steps.add(hash);
         }
     }
 
@@ -103,15 +103,15 @@ public final class DucatShape {
             add(0);
             return;
         }
-        DucatAnatomy anatomy = DucatAnatomy.of(object);
-        add(anatomy.nameHash);
+        DucatStateModel model = DucatStateModel.of(object);
+        add(model.nameHash);
         if (object instanceof Integer) {
             add((Integer) object);
-        } else if (anatomy.kind == DucatAnatomy.VALUE) {
-            String text = DucatAnatomy.text(object);
-            hasMetText |= DucatAnatomy.isText(object) && !text.isEmpty();
+        } else if (model.kind == DucatStateModel.VALUE) {
+            String text = DucatStateModel.text(object);
+            hasMetText |= DucatStateModel.isText(object) && !text.isEmpty();
             add(hash(text));
-        } else if (anatomy.kind == DucatAnatomy.OPAQUE) {
+        } else if (model.kind == DucatStateModel.OPAQUE) {
             hasMetOpaque = true;
         } else {
             Integer number = numbers.putIfAbsent(object, objects.size());
@@ -124,17 +124,17 @@ public final class DucatShape {
     }
 
     private void open(Object object) {
-        DucatAnatomy anatomy = DucatAnatomy.of(object);
-        if (anatomy.kind == DucatAnatomy.ARRAY) {
+        DucatStateModel model = DucatStateModel.of(object);
+        if (model.kind == DucatStateModel.ARRAY) {
             openArray(object);
-        } else if (anatomy.kind != DucatAnatomy.FIELDS) {
-            openCollection(object, anatomy.kind == DucatAnatomy.ORDERED);
+        } else if (model.kind != DucatStateModel.FIELDS) {
+            openCollection(object, model.kind == DucatStateModel.ORDERED);
         }
         String outer = holder;
-        for (int at = 0; at < anatomy.fields.length; at++) {
-            holder = anatomy.names[at] == null ? outer : anatomy.names[at];
-            if (anatomy.names[at] == null || !leftOut.contains(holder)) {
-                refer(DucatAnatomy.read(anatomy.fields[at], object));
+        for (int at = 0; at < model.fields.length; at++) {
+            holder = model.names[at] == null ? outer : model.names[at];
+            if (model.names[at] == null || !leftOut.contains(holder)) {
+                refer(DucatStateModel.read(model.fields[at], object));
             }
         }
     }

@@ -147,7 +147,7 @@ public final class DucatStates {
         return constructors > 0;
     }
 
-    /** 1, which no object has, if it cannot be read: another thread may be changing it. */
+    /** The shape of an object. It is 1, which no object has, if it cannot be read: another thread may be changing it. */
     private static long shapeOf(Object object) {
         DucatShape shape = new DucatShape(Collections.<String>emptySet(), false);
         try {
@@ -162,7 +162,10 @@ public final class DucatStates {
         }
     }
 
-    /** One to a line. An object of a watched class is {@code #} and its shape, and what has no expression is {@code ?}. */
+    /**
+     * The arguments as text, one to a line. An object of a watched class is {@code #} and its shape, and what has no
+     * expression is {@code ?}.
+     */
     private static String written(Object[] arguments, Object receiver) {
         StringBuilder lines = new StringBuilder();
         for (Object value : arguments) {

@@ -1,0 +1,32 @@
+//! What [`instrument_class`](crate::instrument_class) returns.
+
+use ducat_data::SiteTable;
+
+use crate::{ContextPoints, FieldTable};
+
+/// A class with probes, and what the agent must know to understand them.
+pub struct Instrumented {
+    pub bytes: Vec<u8>,
+    pub table: SiteTable,
+    /// Empty without class scope.
+    pub fields: FieldTable,
+    /// `None` without context scope, and for a class that has no room for it at all.
+    pub contexts: Option<ContextPoints>,
+}
+
+impl Instrumented {
+    /// A class whose table says all about its probes.
+    pub fn new(bytes: Vec<u8>, table: SiteTable) -> Self {
+        Self { bytes, table, fields: FieldTable::default(), contexts: None }
+    }
+
+    /// For each site, the bits after which it has nothing new to report.
+    pub fn complete_masks(&self) -> Vec<u32> {
+        let mut masks = self.table.complete_masks();
+        // A class that has yet to load may write the field.
+        for read in &self.fields.reads {
+            masks[read.first_site.into()..][..read.width.into()].fill(u32::MAX);
+        }
+        masks
+    }
+}

@@ -1,1 +1,0 @@
-pub use ducat_data::{Claim, ClassId, MethodSites, SiteTable}; // TEMPORARY

@@ -1,0 +1,48 @@
+//! Where the probes of method scope stand, and what they prove.
+
+use ducat_classfile::opcode::IALOAD;
+use ducat_data::Fact;
+
+use super::probe;
+use crate::Options;
+
+#[track_caller]
+fn check(method: &str, proofs: &[&str]) {
+    assert_eq!(probe("Samples", &Options::default()).proofs(method), proofs);
+}
+
+#[test]
+fn code_that_cannot_throw_shares_one_probe() {
+    check("straight", &["lines 1-2"]);
+}
+
+#[test]
+fn a_probe_stands_before_each_instruction_that_can_throw() {
+    check("calls", &["line 1", "line 2", "line 3"]);
+    assert_eq!(probe("Samples", &Options::default()).calls("calls"), ["hit", "f", "hit", "f", "hit"]);
+}
+
+#[test]
+fn each_way_into_a_join_proves_what_led_there() {
+    check(
+        "joins",
+        &["line 4, pair 1>4, pair 3>4", "lines 1-2, jump at 2", "lines 1-2, no jump at 2, line 3"],
+    );
+}
+
+#[test]
+fn variables_that_meet_at_a_probe_share_its_site_and_no_bit() {
+    let probed = probe("Samples", &Options::default());
+    let claims = probed.sites("twoVariables").claims.iter();
+    let pairs: Vec<_> = claims.filter(|claim| matches!(claim.fact, Fact::Reached { .. })).collect();
+    assert_eq!(pairs.len(), 4);
+    assert!(pairs.iter().all(|claim| claim.site == pairs[0].site && claim.mask.count_ones() == 1));
+    assert_eq!(pairs.iter().fold(0, |all, claim| all | claim.mask).count_ones(), 4);
+}
+
+#[test]
+fn only_a_loop_without_calls_gets_a_copy() {
+    let probed = probe("Samples", &Options::default());
+    assert_eq!(probed.count("sum", IALOAD), 2);
+    assert_eq!(probed.count("callsInLoop", IALOAD), 1);
+}

@@ -1,0 +1,89 @@
+package java.lang;
+
+import java.lang.ref.WeakReference;
+import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
+
+/** The call that the project's code has open on one thread. A thread-local would show in the program's threads. */
+public final class DucatThread extends WeakReference<Thread> {
+    /** A hash table by the ids of threads, with a list in each slot. */
+    private static final DucatThread[] THREADS = new DucatThread[4096];
+
+    /** Most tests run on the thread that starts the JVM. To the JIT these are constants. */
+    private static final long MAIN_ID = DucatHandovers.threadId();
+    private static final DucatThread MAIN = new DucatThread(MAIN_ID, null);
+
+    private final long id;
+    private DucatThread next;
+
+    /** The {@linkplain DucatContexts context} of the innermost call, or 0. Probes set it themselves. */
+    public int call;
+
+    /** The last call that a constructor has made of another on the same object, and the call of the outermost one. */
+    private int delegation, construction;
+
+    private DucatThread(long id, DucatThread next) {
+        super(Thread.currentThread());
+        this.id = id;
+        this.next = next;
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static DucatThread current() {
+        long id = DucatHandovers.threadId();
+        return id == MAIN_ID ? MAIN : of(id);
+    }
+
+    private static DucatThread of(long id) {
+        DucatThread entry = THREADS[(int) id & THREADS.length - 1];
+        return entry != null && entry.id == id ? entry : search(id);
+    }
+
+    @DontInline @java.lang.invoke.DontInline
+    private static DucatThread search(long id) {
+        int slot = (int) id & THREADS.length - 1;
+        DucatThread entry = find(THREADS[slot], id);
+        if (entry != null) {
+            return entry;
+        }
+        synchronized (THREADS) {
+            // Without the lock, another thread's new entry may have seemed to end the list.
+            entry = find(THREADS[slot], id);
+            if (entry == null) {
+                entry = new DucatThread(id, THREADS[slot]);
+                for (DucatThread kept = entry; kept != null; kept = kept.next) {
+                    while (kept.next != null && kept.next.hasEnded()) {
+                        kept.next = kept.next.next;
+                    }
+                }
+                THREADS[slot] = entry;
+            }
+            return entry;
+        }
+    }
+
+    private static DucatThread find(DucatThread first, long id) {
+        DucatThread entry = first;
+        while (entry != null && entry.id != id) {
+            entry = entry.next;
+        }
+        return entry;
+    }
+
+    private boolean hasEnded() {
+        Thread thread = get();
+        return thread == null || !thread.isAlive();
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void delegate(DucatThread entry, int call, int creation) {
+        entry.call = entry.delegation = call;
+        entry.construction = creation;
+    }
+
+    /** As a constructor starts, the call of the outermost one on its object. */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static int creation(DucatThread entry) {
+        return entry.call == entry.delegation ? entry.construction : entry.call;
+    }
+}
