@@ -12,17 +12,17 @@
 //! The abstraction of states is that of Yuan and Xie, "Automatic Extraction of Abstract-Object-State Machines Based on
 //! Branch Coverage".
 
+mod executor;
 mod explorer;
 mod expression;
 pub mod generate;
 mod java;
-mod lab;
 pub mod machine;
 mod types;
 mod values;
 
-pub use explorer::Launch;
-pub use lab::{Lab, Subject};
+pub use executor::Launch;
+pub use explorer::{Lab, Subject};
 pub use values::split_list;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,6 +1,6 @@
 //! Picks and changes the arguments of a search's calls. It goes further than the samples, unless those are the user's.
 
-use super::vary::{Sequence, Varier};
+use super::mutator::{Sequence, Varier};
 use crate::Result;
 use crate::expression::Expression;
 use crate::types::{Primitive, Slot, TypeId};

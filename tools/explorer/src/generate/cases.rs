@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::goals::Goals;
 use super::search::is_sound;
-use crate::explorer::Wants;
+use crate::executor::Wants;
 use crate::expression::{Expression, Program, cost_of, without_step};
 use crate::{Lab, Result};
 

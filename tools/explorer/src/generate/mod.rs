@@ -9,11 +9,11 @@
 mod arguments;
 mod cases;
 mod goals;
+mod mutator;
 mod observe;
 mod search;
 mod source;
 mod transitions;
-mod vary;
 mod verify;
 
 pub use source::Junit;
@@ -85,7 +85,7 @@ impl Lab {
         let mut goals = Goals::of(self, request.report);
         let junit = verify::choose_junit(self, request.junit)?;
         let time = request.deadline.saturating_duration_since(Instant::now());
-        let creations = vary::starts(self)?;
+        let creations = mutator::starts(self)?;
         let drawing = request
             .recordings
             .filter(|_| request.strategy == Strategy::Guided && !creations.is_empty())

@@ -1,7 +1,7 @@
 //! Finds out what each test is to assert.
 
 use super::cases::Case;
-use crate::explorer::{Step, Trial, Wants};
+use crate::executor::{Step, Trial, Wants};
 use crate::expression::{Expression, Program};
 use crate::types::{Kind, OperationId, TypeId};
 use crate::{Lab, Result};

@@ -10,8 +10,8 @@ use ducat_text::first_of;
 
 use super::Strategy;
 use super::goals::{Feature, Goals};
-use super::vary::{Sequence, Varier};
-use crate::explorer::{Step, Trial, Wants};
+use super::mutator::{Sequence, Varier};
+use crate::executor::{Step, Trial, Wants};
 use crate::expression::{Expression, Program, cost_of};
 use crate::{Lab, Result};
 

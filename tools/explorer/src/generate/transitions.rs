@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cases::Case;
 use super::goals::method_word;
-use crate::explorer::Wants;
+use crate::executor::Wants;
 use crate::expression::{Program, cost_of};
 use crate::machine::Drawing;
 use crate::{Lab, Result};

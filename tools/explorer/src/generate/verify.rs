@@ -8,7 +8,7 @@ use ducat_text::plural;
 
 use super::goals::Goals;
 use super::source::{Junit, TestClass};
-use crate::explorer::Wants;
+use crate::executor::Wants;
 use crate::expression::Expression;
 use crate::types::Kind;
 use crate::{Error, Lab, Result};

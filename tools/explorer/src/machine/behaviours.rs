@@ -8,7 +8,7 @@ use ducat_method::{Class, Fact, conditions};
 use rustc_hash::FxHashMap;
 
 use super::space::{Edge, Space};
-use crate::explorer::PlacedFact;
+use crate::executor::PlacedFact;
 use crate::types::OperationId;
 use crate::{Lab, Result};
 

@@ -13,7 +13,7 @@ use ducat_collector::SeenCall;
 use ducat_coverage::machine::Machine;
 use rustc_hash::FxHashMap;
 
-use crate::explorer::Shape;
+use crate::executor::Shape;
 use crate::expression::Program;
 use crate::{Error, Lab, Result};
 use recorded::Rebuilt;

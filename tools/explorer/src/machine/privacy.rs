@@ -6,7 +6,7 @@ use ducat_collector::SeenCall;
 use ducat_program::Constants;
 
 use super::Recordings;
-use crate::explorer::Field;
+use crate::executor::Field;
 use crate::expression::Expression;
 
 /// The agent withholds such arguments itself, but an earlier release recorded them all.

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Recordings;
 use super::space::{Space, StateId};
-use crate::explorer::{Shape, Wants};
+use crate::executor::{Shape, Wants};
 use crate::expression::{Expression, Program};
 use crate::types::OperationId;
 use crate::{Lab, Result};

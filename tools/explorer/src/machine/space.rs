@@ -9,7 +9,7 @@ use ducat_text::{first_of, plural};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Request, privacy};
-use crate::explorer::{FactId, Halt, Shape, Trial, Wants};
+use crate::executor::{FactId, Halt, Shape, Trial, Wants};
 use crate::expression::{Expression, Program};
 use crate::types::{Kind, OperationId, TypeId};
 use crate::{Lab, Result};

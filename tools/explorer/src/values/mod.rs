@@ -1,8 +1,8 @@
 //! The sample arguments of each type: the user's, or else small values, the constants that the class compares
 //! against, and objects made of those.
 
+mod factories;
 mod jdk;
-mod makers;
 mod parse;
 mod paths;
 

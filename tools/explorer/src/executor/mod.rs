@@ -1,13 +1,13 @@
 //! Runs programs in the explorer's JVM, and starts another when one of them stops it.
 
 mod facts;
-mod family;
-mod process;
+mod jvm;
+mod process_group;
 mod stopwatch;
 mod wire;
 
 pub use facts::{FactId, Facts, PlacedFact};
-pub use process::{Halt, Launch};
+pub use jvm::{Halt, Launch};
 
 use std::collections::BTreeSet;
 use std::io;
@@ -23,7 +23,7 @@ use tempfile::TempDir;
 use crate::expression::{Expression, Program};
 use crate::types::{Description, OperationId, TypeId, Types};
 use crate::{Error, Result};
-use process::{CALL_LIMIT, Death, Process};
+use jvm::{CALL_LIMIT, Death, Process};
 use wire::{Answer, Request};
 
 const JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/explorer.jar"));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ducat_text::ordinal;
 use rustc_hash::FxHashSet;
 
-use crate::explorer::{Trial, Wants};
+use crate::executor::{Trial, Wants};
 use crate::expression::Expression;
 use crate::java::Java;
 use crate::types::{Kind, OperationId, TypeId};

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use byteorder::{BE, ByteOrder};
 use ducat_collector::Session;
 
-use super::family::Family;
+use super::process_group::Family;
 use super::stopwatch::Stopwatch;
 use crate::{Error, Result};
 

@@ -9,7 +9,8 @@ use ducat_collector::{ClassFile, Coverage, Orders, Record, Wishes};
 use ducat_program::Constants;
 use ducat_project::{Project, ProjectExt, SourceFinder};
 
-use crate::explorer::{Explorer, Launch};
+use crate::executor::{Explorer, Launch};
+pub(crate) use crate::executor::{FactId, Facts, PlacedFact, Trial}; // TEMPORARY
 use crate::types::{Description, TypeId, Types};
 use crate::values::Values;
 use crate::{Error, Result};
