@@ -1,129 +1,81 @@
-//! One class under study, with the explorer that runs it.
+//! One class under study, with the JVM that runs it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use ducat_classfile::{access, dotted, package_of};
-use ducat_collector::{ClassFile, Coverage, Orders, Record, Wishes};
-use ducat_program::Constants;
-use ducat_project::{Project, ProjectExt, SourceFinder};
+use ducat_classfile::package_of;
+use ducat_data::{AgentConfig, ExecutionData, Record, Scope, StoredClass};
 
-use crate::executor::{Explorer, Launch};
-pub(crate) use crate::executor::{FactId, Facts, PlacedFact, Trial}; // TEMPORARY
+use crate::executor::{Executor, Launch};
+use crate::subject::{ProjectClasses, Subject};
 use crate::types::{Description, TypeId, Types};
-use crate::values::Values;
+use crate::values::SampleCache;
 use crate::{Error, Result};
 
-pub struct Subject {
-    /// Dotted.
-    pub class: String,
-    pub project: Project,
-    /// The project's classes.
-    pub files: Vec<ClassFile>,
-    /// The names of its tests' classes, which the user's values may use.
-    pub test_classes: Vec<String>,
-    /// Those of the project's and the tests' classes.
-    pub constants: Constants,
-    /// The folders of source files that the user named.
-    pub sources: Vec<PathBuf>,
-    /// The user's values for each type, as text.
-    pub values: Vec<(String, Vec<String>)>,
-}
-
-pub struct Lab {
+/// Explores one class. [`Self::machine`] and [`Self::generate`] do the work.
+pub struct Explorer {
     pub(crate) subject: Subject,
+    /// The type of the subject's class.
     pub(crate) class: TypeId,
-    pub(crate) explorer: Explorer,
-    pub(crate) values: Values,
-    pub(crate) relatives: Relatives,
+    pub(crate) project_classes: ProjectClasses,
+    pub(crate) executor: Executor,
+    pub(crate) sample_cache: SampleCache,
 }
 
-/// What the project's class files tell without being loaded. All names are dotted.
-#[derive(Default)]
-pub(crate) struct Relatives {
-    pub all: BTreeSet<String>,
-    /// The direct ones.
-    pub subtypes: BTreeMap<String, BTreeSet<String>>,
-    /// For each class, the others that have a method or a constant which gives one.
-    pub producers: BTreeMap<String, BTreeSet<String>>,
-    pub aspects: BTreeSet<String>,
+/// What a class is explored for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Machine,
+    /// This needs the probes of class scope, which slow the JVM down.
+    Tests,
 }
 
-impl Relatives {
-    fn of(files: &[ClassFile]) -> Self {
-        let mut relatives = Self::default();
-        for class in files.iter().filter_map(|file| ducat_classfile::ClassFile::parse(&file.bytes).ok()) {
-            let name = dotted(class.name);
-            for supertype in class.interfaces.iter().chain([&class.super_name]) {
-                relatives.subtypes.entry(dotted(supertype)).or_default().insert(name.clone());
-            }
-            let members = class.methods.iter().chain(class.fields.iter().filter(|it| it.is(access::STATIC)));
-            for member in members.filter(|it| !it.is(access::PRIVATE)) {
-                let result = member.descriptor.rsplit(|&byte| byte == b')').next().unwrap_or_default();
-                let result = result
-                    .strip_prefix(b"L")
-                    .and_then(|it| it.strip_suffix(b";"))
-                    .filter(|&it| it != class.name);
-                result.map(|it| relatives.producers.entry(dotted(it)).or_default().insert(name.clone()));
-            }
-            if class
-                .annotations(&class.attributes)
-                .iter()
-                .any(|it| it.ends_with(b"aspectj/lang/annotation/Aspect;"))
-            {
-                relatives.aspects.insert(name.clone());
-            }
-            relatives.all.insert(name);
+impl Explorer {
+    /// Starts a JVM, loads the class in it, and reads the user's values.
+    pub fn start(subject: Subject, launch: Launch, purpose: Purpose) -> Result<Self> {
+        let mut config = AgentConfig { is_explorer: true, ..AgentConfig::new(subject.project.clone()) };
+        if purpose == Purpose::Tests {
+            config.scopes.insert(Scope::Class);
         }
-        relatives
-    }
-}
-
-impl Lab {
-    /// Only what writes tests `needs_class_scope`, whose probes slow the explorer down.
-    pub fn open(subject: Subject, launch: Launch, needs_class_scope: bool) -> Result<Self> {
-        let wishes = Wishes { class_scope: needs_class_scope, ..Wishes::default() };
-        let orders = Orders { project: subject.project.clone(), wishes, ..Orders::default() };
-        let mut explorer = Explorer::new(launch, orders, package_of(&subject.class))?;
-        let class = explorer.types.id(&subject.class);
-        let relatives = Relatives::of(&subject.files);
-        let mut lab = Self { subject, class, explorer, values: Values::default(), relatives };
-        if let Some(problem) = &lab.describe(class)?.problem {
+        let mut executor = Executor::new(launch, config, package_of(&subject.class))?;
+        let class = executor.types.id(&subject.class);
+        if let Some(problem) = &executor.describe(class)?.problem {
             let remedy = if problem.contains("UnsupportedClassVersionError") {
                 "Set JAVA_HOME to a newer JDK."
             } else {
                 "Name its libraries with --class-path, or measure once with `ducat run`, which finds them."
             };
-            return Err(Error::Unusable(format!("cannot load {}: {problem}. {remedy}", lab.subject.class)));
+            return Err(Error::Unusable(format!("cannot load {}: {problem}. {remedy}", subject.class)));
         }
-        lab.read_values()?;
-        Ok(lab)
+        let project_classes = ProjectClasses::of(&subject.files);
+        let mut explorer =
+            Self { subject, class, project_classes, executor, sample_cache: SampleCache::default() };
+        explorer.prepare_samples()?;
+        Ok(explorer)
     }
 
-    /// Whether a class is the subject's or is nested in that.
-    pub(crate) fn is_in_nest(&self, class: &str) -> bool {
-        class.strip_prefix(&self.subject.class).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+    #[deprecated(note = "use Explorer::start")]
+    pub fn open(subject: Subject, launch: Launch, needs_class_scope: bool) -> Result<Self> {
+        Self::start(subject, launch, if needs_class_scope { Purpose::Tests } else { Purpose::Machine })
+    }
+
+    /// The names of the subject and of the classes in it, in order.
+    pub(crate) fn nest(&self) -> Vec<String> {
+        self.project_classes.names().filter(|class| self.subject.is_in_nest(class)).cloned().collect()
     }
 
     /// The classes in which tests of the subject may have pairs to cover.
     pub fn classes_with_goals(&self) -> BTreeSet<String> {
-        self.relatives
-            .all
-            .iter()
-            .filter(|class| self.is_in_nest(class))
-            .chain(&self.relatives.aspects)
-            .cloned()
-            .collect()
+        self.nest().into_iter().chain(self.project_classes.aspects.iter().cloned()).collect()
     }
 
     /// The project's classes before any call. Those that may have goals are as they load, with any advice woven in.
-    pub fn classes_as_loaded(&mut self) -> Result<Coverage> {
+    pub fn classes_as_loaded(&mut self) -> Result<ExecutionData> {
         for name in self.classes_with_goals() {
-            self.named(&name)?;
+            self.describe_named(&name)?;
         }
-        let mut coverage = self.explorer.coverage()?;
-        for file in self.subject.files.iter() {
+        let mut coverage = self.executor.coverage()?;
+        for file in &self.subject.files {
             coverage.add(Record::Class(file.clone()));
         }
         coverage.prefer_loaded_classes();
@@ -131,43 +83,35 @@ impl Lab {
     }
 
     /// The project's classes that have loaded so far.
-    pub fn loaded_classes(&self) -> Result<Vec<ClassFile>> {
-        Ok(self.explorer.coverage()?.classes.into_values().filter_map(|class| class.file).collect())
+    pub fn loaded_classes(&self) -> Result<Vec<StoredClass>> {
+        Ok(self.executor.coverage()?.classes.into_values().filter_map(|class| class.file).collect())
     }
 
     pub(crate) fn types(&self) -> &Types {
-        &self.explorer.types
+        &self.executor.types
     }
 
     pub(crate) fn describe(&mut self, class: TypeId) -> Result<Rc<Description>> {
-        self.explorer.describe(class)
+        self.executor.describe(class)
     }
 
-    pub(crate) fn named(&mut self, name: &str) -> Result<(TypeId, Rc<Description>)> {
-        let class = self.explorer.types.id(name);
-        Ok((class, self.describe(class)?))
+    /// Describes a class by its binary name.
+    pub(crate) fn describe_named(&mut self, name: &str) -> Result<Rc<Description>> {
+        let class = self.executor.types.id(name);
+        self.describe(class)
     }
 
     pub(crate) fn is_of_project(&self, class: TypeId) -> bool {
-        self.relatives.all.contains(self.types().name(class))
+        self.project_classes.has(self.types().name(class))
     }
 
-    /// The files of the subject, of what is nested in it, and of what it inherits from.
-    pub(crate) fn family(&self) -> impl Iterator<Item = &ClassFile> {
-        let lineage = self.types().description(self.class).into_iter().flat_map(|it| &it.lineage);
-        let inherited = lineage
-            .filter_map(|&class| self.subject.files.iter().find(|it| it.name == self.types().name(class)));
-        inherited.chain(
-            self.subject.files.iter().filter(|it| self.is_in_nest(&it.name) && it.name != self.subject.class),
-        )
-    }
-
-    pub(crate) fn source_finder(&self) -> impl Fn(&ClassFile) -> Option<String> {
-        let finder = SourceFinder::new(&self.subject.project, &self.subject.sources);
-        move |file| {
-            let in_package = ducat_method::Class::parse(&file.bytes).ok()?.source_in_package()?;
-            let project = &self.subject.project;
-            project.source_file(&project.resolve(&finder.find(&file.origin, &in_package)?)).read().ok()
-        }
+    /// The files that have the subject's code: its own, those that it inherits from, and those nested in it.
+    pub(crate) fn files_of_subject(&self) -> Vec<&StoredClass> {
+        let Subject { class, files, .. } = &self.subject;
+        let ancestors = self.types().description(self.class).into_iter().flat_map(|class| &class.ancestors);
+        let inherited = ancestors
+            .filter_map(|&ancestor| files.iter().find(|file| file.name == self.types().name(ancestor)));
+        let nested = files.iter().filter(|file| self.subject.is_in_nest(&file.name) && file.name != *class);
+        inherited.chain(nested).collect()
     }
 }

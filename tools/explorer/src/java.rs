@@ -1,4 +1,4 @@
-//! Writes expressions as Java.
+//! Writes expressions as Java. In a test, each gets the casts that make javac choose the overload that ran.
 
 use std::collections::BTreeMap;
 
@@ -6,52 +6,77 @@ use ducat_classfile::without_package;
 use ducat_method::conditions::quoted;
 
 use crate::expression::Expression;
-use crate::types::{Kind, Operation, Primitive, Slot, TypeId, Types};
+use crate::types::{Function, OperandType, Operation, OperationKind, Primitive, TypeId, Types};
 
 /// No variable may have one of these names.
 pub const LAMBDA_PARAMETERS: [&str; 3] = ["x", "y", "z"];
 
-/// The explorer's class whose one method copies an object by serialising it.
+/// The class in the JVM whose one method copies an object by serialising it. A test gets its own such method.
 pub const COPIES: &str = "ducat.explorer.Copies";
 
-pub struct Java<'j> {
-    pub types: &'j Types,
-    /// For people: no casts, and no receiver for the calls on the subject.
-    is_brief: bool,
-    /// The top-level classes that go by their simple names.
+pub struct JavaWriter<'w> {
+    pub types: &'w Types,
+    reader: Reader,
+    /// The top-level classes that go by their simple names, by those names.
     pub imports: BTreeMap<String, String>,
-    /// For each step that has one, the name and the declared type of its variable.
-    pub variables: BTreeMap<usize, (String, TypeId)>,
+    /// By the step whose result each holds.
+    pub variables: BTreeMap<usize, Variable>,
+    /// Whether a generic class has been written. It never gets type arguments.
     pub has_raw_types: bool,
 }
 
-impl<'j> Java<'j> {
-    pub fn new(types: &'j Types) -> Self {
+pub struct Variable {
+    pub name: String,
+    pub class: TypeId,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reader {
+    Compiler,
+    /// A person needs no casts, and no receiver for the calls on the subject.
+    Person,
+}
+
+/// Whether another overload could take the arguments of a call.
+#[derive(Clone, Copy, PartialEq)]
+enum Overload {
+    Clear,
+    Ambiguous,
+}
+
+impl<'w> JavaWriter<'w> {
+    pub fn for_compiler(types: &'w Types) -> Self {
         Self {
             types,
-            is_brief: false,
+            reader: Reader::Compiler,
             imports: BTreeMap::new(),
             variables: BTreeMap::new(),
             has_raw_types: false,
         }
     }
 
-    pub fn brief(types: &'j Types) -> Self {
-        Self { is_brief: true, ..Self::new(types) }
+    pub fn for_people(types: &'w Types) -> Self {
+        Self { reader: Reader::Person, ..Self::for_compiler(types) }
     }
 
+    /// The first class to want a simple name gets it, and is imported. A namesake keeps its package.
     pub fn class(&mut self, class: TypeId) -> String {
         if let Some(element) = self.types.element_of(class) {
             return self.class(element) + "[]";
         }
         let name = self.types.name(class);
         let description = self.types.description(class);
-        self.has_raw_types |= description.is_some_and(|it| it.is_generic);
-        let is_top = description.is_some_and(|it| it.canonical_name == name);
-        let (top, nested) = name.split_at(name.find('$').filter(|_| !is_top).unwrap_or(name.len()));
+        self.has_raw_types |= description.is_some_and(|class| class.is_generic);
+        // A top-level class may have a dollar sign in its name.
+        let is_top_level = description.is_some_and(|class| class.canonical_name == name);
+        let (top, nested) = match name.find('$') {
+            Some(dollar) if !is_top_level => name.split_at(dollar),
+            _ => (name, ""),
+        };
         let simple_name = without_package(top);
-        let owner = self.imports.entry(simple_name.into()).or_insert(top.into());
-        format!("{}{}", if owner == top { simple_name } else { top }, nested.replace('$', "."))
+        let imported = self.imports.entry(simple_name.into()).or_insert(top.into());
+        let top = if imported == top { simple_name } else { top };
+        format!("{top}{}", nested.replace('$', "."))
     }
 
     pub fn expression(&mut self, expression: &Expression) -> String {
@@ -60,157 +85,196 @@ impl<'j> Java<'j> {
             Expression::Number(primitive, bits) => self.number(primitive, bits),
             Expression::Text(ref text) => quoted(text.encode_utf16(), '"'),
             Expression::Class(class) => self.class(class) + ".class",
-            Expression::Result(step) => self.variables.get(&step).map_or("this".into(), |it| it.0.clone()),
-            Expression::Call(operation, ref operands) => self.call(&self.types[operation].clone(), operands),
-            Expression::Array(class, ref elements) => {
-                let slot = self.types.element_of(class).unwrap_or(TypeId::OBJECT).into();
-                let element = |it: &Expression| match *it {
-                    // An array's braces narrow a number by themselves.
-                    Expression::Number(Primitive::Byte | Primitive::Short, bits)
-                        if self.types.element_of(class).is_some_and(|it| it.primitive().is_some()) =>
-                    {
-                        (bits as i64).to_string()
-                    }
-                    _ => self.argument(it, &slot, false),
-                };
-                let elements = Vec::from_iter(elements.iter().map(element));
-                format!("new {} {{{}}}", self.class(class), elements.join(", "))
+            Expression::Result(step) => {
+                self.variables.get(&step).map_or("this".into(), |variable| variable.name.clone())
             }
-            Expression::Lambda(class, ref value) => {
-                let (count, result) =
-                    self.types.description(class).and_then(|it| it.function).unwrap_or((0, TypeId::VOID));
-                let parameters = LAMBDA_PARAMETERS[..count].join(", ");
-                let body = if result == TypeId::VOID {
-                    "{ }".into()
-                } else {
-                    self.argument(value, &result.into(), false)
-                };
-                if count == 1 {
-                    format!("{parameters} -> {body}")
-                } else {
-                    format!("({parameters}) -> {body}")
-                }
-            }
+            Expression::Call(operation, ref operands) => self.call(&self.types[operation], operands),
+            Expression::Array(class, ref elements) => self.array(class, elements),
+            Expression::Lambda(class, ref value) => self.lambda(class, value),
         }
     }
 
     fn number(&mut self, primitive: Primitive, bits: u64) -> String {
+        if let Some(constant) = constant_for(primitive, bits) {
+            return format!("{}.{constant}", self.class(primitive.boxed()));
+        }
         let whole = bits as i64;
-        let real = f64::from_bits(bits);
-        let mut constant = |name: &str| format!("{}.{name}", self.class(primitive.boxed()));
         match primitive {
             Primitive::Boolean => (bits != 0).to_string(),
             Primitive::Char => quoted([bits as u16], '\''),
             Primitive::Byte => format!("(byte) {whole}"),
             Primitive::Short => format!("(short) {whole}"),
-            _ if primitive.is_real() && real.is_nan() => constant("NaN"),
-            _ if primitive.is_real() && real.is_infinite() => {
-                constant(if real > 0.0 { "POSITIVE_INFINITY" } else { "NEGATIVE_INFINITY" })
-            }
-            Primitive::Float => format!("{:?}f", real as f32),
-            Primitive::Double => format!("{real:?}"),
-            _ if whole == i64::MAX || primitive == Primitive::Int && whole == i64::from(i32::MAX) => {
-                constant("MAX_VALUE")
-            }
-            _ if whole == i64::MIN || primitive == Primitive::Int && whole == i64::from(i32::MIN) => {
-                constant("MIN_VALUE")
-            }
             Primitive::Int => whole.to_string(),
             Primitive::Long => format!("{whole}L"),
+            Primitive::Float => format!("{:?}f", f64::from_bits(bits) as f32),
+            Primitive::Double => format!("{:?}", f64::from_bits(bits)),
         }
     }
 
+    fn element_type(&self, array: TypeId) -> OperandType {
+        self.types.element_of(array).unwrap_or(TypeId::OBJECT).into()
+    }
+
+    fn array(&mut self, class: TypeId, elements: &[Expression]) -> String {
+        let element_type = self.element_type(class);
+        let write = |element: &Expression| match *element {
+            // An array's braces narrow a number by themselves.
+            Expression::Number(Primitive::Byte | Primitive::Short, bits)
+                if element_type.class.is_primitive() =>
+            {
+                (bits as i64).to_string()
+            }
+            _ => self.argument(element, &element_type, Overload::Clear),
+        };
+        let elements = Vec::from_iter(elements.iter().map(write));
+        format!("new {} {{{}}}", self.class(class), elements.join(", "))
+    }
+
+    fn lambda(&mut self, class: TypeId, value: &Expression) -> String {
+        let function = self.types.description(class).and_then(|class| class.function);
+        let Function { parameter_count, result } =
+            function.unwrap_or(Function { parameter_count: 0, result: TypeId::VOID });
+        let body = match result {
+            TypeId::VOID => "{ }".into(),
+            _ => self.argument(value, &result.into(), Overload::Clear),
+        };
+        match &LAMBDA_PARAMETERS[..parameter_count] {
+            [only] => format!("{only} -> {body}"),
+            parameters => format!("({}) -> {body}", parameters.join(", ")),
+        }
+    }
+
+    /// The type that the compiler gives an expression. `None` for null.
     fn class_of(&self, expression: &Expression) -> Option<TypeId> {
         match expression {
-            Expression::Result(step) => self.variables.get(step).map(|it| it.1),
+            Expression::Result(step) => self.variables.get(step).map(|variable| variable.class),
             _ => expression.class(self.types),
         }
     }
 
     fn call(&mut self, operation: &Operation, operands: &[Expression]) -> String {
-        let (receiver, arguments) = operands.split_at(usize::from(operation.kind == Kind::Instance));
-        let head = match (operation.kind, receiver) {
-            (Kind::Constant, _) => return format!("{}.{}", self.class(operation.owner), operation.name),
-            _ if self.types.name(operation.owner) == COPIES => operation.name.clone(),
-            (Kind::Constructor, _) => format!("new {}", self.class(operation.owner)),
-            (_, [Expression::SUBJECT]) if self.is_brief => operation.name.clone(),
-            (_, [receiver]) => match self.argument(receiver, &operation.owner.into(), false) {
-                cast if cast.starts_with('(') => format!("({cast}).{}", operation.name),
-                plain => format!("{plain}.{}", operation.name),
-            },
-            _ => format!("{}.{}", self.class(operation.owner), operation.name),
-        };
-        let rivals = self.rivals(operation);
-        let is_ambiguous = rivals.iter().any(|rival| self.may_take(rival, arguments));
-        let mut texts = Vec::from_iter(
-            arguments
-                .iter()
-                .zip(operation.parameters())
-                .map(|(it, slot)| self.argument(it, slot, is_ambiguous)),
-        );
-        if let [.., Expression::Array(class, elements)] = arguments
-            && operation.is_varargs
-            && rivals.is_empty()
-            && !elements.is_empty()
-            && elements
-                .iter()
-                .all(|it| self.class_of(it).is_some_and(|it| self.types.element_of(it).is_none()))
-        {
-            let slot = self.types.element_of(*class).unwrap_or(TypeId::OBJECT).into();
-            texts.pop();
-            texts.extend(elements.iter().map(|it| self.argument(it, &slot, false)));
+        if operation.kind == OperationKind::Constant {
+            return format!("{}.{}", self.class(operation.owner), operation.name);
         }
-        format!("{head}({})", texts.join(", "))
+        let (receiver, arguments) = operands.split_at(operation.first_parameter());
+        let callee = self.callee(operation, receiver.first());
+        format!("{callee}({})", self.arguments(operation, arguments).join(", "))
     }
 
-    fn rivals(&self, operation: &Operation) -> Vec<&'j Operation> {
-        let all = self
-            .types
-            .description(operation.owner)
-            .into_iter()
-            .flat_map(|it| &it.operations)
-            .map(|&it| &*self.types[it]);
-        all.filter(|it| {
-            it.name == operation.name && it.position != operation.position && it.kind != Kind::Constant
-        })
-        .collect()
-    }
-
-    /// It errs towards yes, which only costs a cast.
-    fn may_take(&self, rival: &Operation, arguments: &[Expression]) -> bool {
-        let may_fit = |(argument, slot): (&Expression, &Slot)| match self.class_of(argument) {
-            None => slot.class.primitive().is_none(),
-            Some(_) if matches!(argument, Expression::Lambda(..)) => true,
-            Some(class) if class.unboxed().is_some() && slot.class.primitive().is_some() => true,
-            Some(class) => {
-                self.types.fits(class, slot.class)
-                    || self.types.description(class).is_none() && class.primitive().is_none()
+    /// What stands before the parentheses of a call.
+    fn callee(&mut self, operation: &Operation, receiver: Option<&Expression>) -> String {
+        let name = &operation.name;
+        match receiver {
+            _ if self.types.name(operation.owner) == COPIES => name.clone(),
+            None if operation.kind == OperationKind::Constructor => {
+                format!("new {}", self.class(operation.owner))
             }
-        };
-        rival.parameters().len() == arguments.len() && arguments.iter().zip(rival.parameters()).all(may_fit)
+            None => format!("{}.{name}", self.class(operation.owner)),
+            Some(&Expression::SUBJECT) if self.reader == Reader::Person => name.clone(),
+            Some(receiver) => {
+                let receiver = self.argument(receiver, &operation.owner.into(), Overload::Clear);
+                let has_cast = receiver.starts_with('(');
+                if has_cast { format!("({receiver}).{name}") } else { format!("{receiver}.{name}") }
+            }
+        }
     }
 
-    /// With a cast if it has another type than the parameter and that could matter.
-    fn argument(&mut self, argument: &Expression, slot: &Slot, is_ambiguous: bool) -> String {
+    fn arguments(&mut self, operation: &Operation, arguments: &[Expression]) -> Vec<String> {
+        let overloads = self.other_overloads(operation);
+        let is_ambiguous = overloads.iter().any(|other| self.may_take(other, arguments));
+        let overload = if is_ambiguous { Overload::Ambiguous } else { Overload::Clear };
+        let typed = arguments.iter().zip(operation.parameters());
+        let mut texts: Vec<_> =
+            typed.map(|(argument, parameter)| self.argument(argument, parameter, overload)).collect();
+        if let Some(Expression::Array(class, elements)) = arguments.last()
+            && operation.is_varargs
+            && overloads.is_empty()
+            && self.can_be_spread(elements)
+        {
+            let element_type = self.element_type(*class);
+            texts.pop();
+            texts.extend(
+                elements.iter().map(|element| self.argument(element, &element_type, Overload::Clear)),
+            );
+        }
+        texts
+    }
+
+    /// Whether variable arguments can do without their array. A null or an array among them could be taken for it.
+    fn can_be_spread(&self, elements: &[Expression]) -> bool {
+        let is_plain =
+            |element| self.class_of(element).is_some_and(|class| self.types.element_of(class).is_none());
+        !elements.is_empty() && elements.iter().all(is_plain)
+    }
+
+    fn other_overloads(&self, operation: &Operation) -> Vec<&'w Operation> {
+        let Some(owner) = self.types.description(operation.owner) else { return Vec::new() };
+        let is_overload = |other: &&Operation| {
+            other.name == operation.name
+                && other.position != operation.position
+                && other.kind != OperationKind::Constant
+        };
+        owner.operations.iter().map(|&id| &*self.types[id]).filter(is_overload).collect()
+    }
+
+    /// Whether an overload may take these arguments. It errs towards yes, which only costs a cast.
+    fn may_take(&self, overload: &Operation, arguments: &[Expression]) -> bool {
+        let may_fit = |(argument, parameter): (&Expression, &OperandType)| {
+            let Some(class) = self.class_of(argument) else { return !parameter.class.is_primitive() };
+            let may_widen = class.unboxed().is_some() && parameter.class.is_primitive();
+            let is_undescribed = self.types.description(class).is_none() && !class.is_primitive();
+            matches!(argument, Expression::Lambda(..))
+                || may_widen
+                || is_undescribed
+                || self.types.fits(class, parameter.class)
+        };
+        let parameters = overload.parameters();
+        parameters.len() == arguments.len() && arguments.iter().zip(parameters).all(may_fit)
+    }
+
+    fn argument(&mut self, argument: &Expression, parameter: &OperandType, overload: Overload) -> String {
         let text = self.expression(argument);
+        if self.reader == Reader::Person || !self.needs_cast(argument, parameter, overload) {
+            return text;
+        }
+        let target = match *argument {
+            Expression::Lambda(class, _) => self.class(class),
+            _ => self.class(parameter.class),
+        };
+        // Java reads `(Object) -1` as a subtraction.
+        if text.starts_with('-') { format!("({target}) ({text})") } else { format!("({target}) {text}") }
+    }
+
+    fn needs_cast(&self, argument: &Expression, parameter: &OperandType, overload: Overload) -> bool {
         let class = self.class_of(argument);
-        let needs_cast = match argument {
-            _ if self.is_brief => false,
-            Expression::Null => is_ambiguous || self.types.element_of(slot.class).is_some(),
-            Expression::Result(_) if !class.is_some_and(|it| self.types.fits(it, slot.class)) => true,
-            // A raw type lets its result be what it is.
+        let is_ambiguous = overload == Overload::Ambiguous;
+        match argument {
+            Expression::Null => is_ambiguous || self.types.element_of(parameter.class).is_some(),
+            Expression::Result(_) if !class.is_some_and(|class| self.types.fits(class, parameter.class)) => {
+                true
+            }
+            // The cast to the raw type lets the lambda give what it does, whatever the type arguments.
             Expression::Lambda(..) => {
                 is_ambiguous
-                    || class != Some(slot.class)
-                    || slot.arguments.iter().any(|&it| it != TypeId::OBJECT)
+                    || class != Some(parameter.class)
+                    || parameter.arguments.iter().any(|&argument| argument != TypeId::OBJECT)
             }
-            _ => is_ambiguous && class != Some(slot.class),
-        };
-        let target = if let Expression::Lambda(class, _) = *argument { class } else { slot.class };
-        match needs_cast {
-            true if text.starts_with('-') => format!("({}) ({text})", self.class(target)),
-            true => format!("({}) {text}", self.class(target)),
-            false => text,
+            _ => is_ambiguous && class != Some(parameter.class),
         }
+    }
+}
+
+/// The constant of the boxing class that has this value.
+fn constant_for(primitive: Primitive, bits: u64) -> Option<&'static str> {
+    let real = f64::from_bits(bits);
+    match primitive {
+        Primitive::Float | Primitive::Double if real.is_nan() => Some("NaN"),
+        Primitive::Float | Primitive::Double if real == f64::INFINITY => Some("POSITIVE_INFINITY"),
+        Primitive::Float | Primitive::Double if real == f64::NEG_INFINITY => Some("NEGATIVE_INFINITY"),
+        Primitive::Int if bits as i32 == i32::MAX => Some("MAX_VALUE"),
+        Primitive::Int if bits as i32 == i32::MIN => Some("MIN_VALUE"),
+        Primitive::Long if bits as i64 == i64::MAX => Some("MAX_VALUE"),
+        Primitive::Long if bits as i64 == i64::MIN => Some("MIN_VALUE"),
+        _ => None,
     }
 }

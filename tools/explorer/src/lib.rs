@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!                      ┌──► machine ──► Machine
-//! explorer ──► values ─┤       │
+//! executor ──► values ─┤       │
 //!                      └──► generate ──► a test's source
 //! ```
 //!
@@ -12,40 +12,24 @@
 //! The abstraction of states is that of Yuan and Xie, "Automatic Extraction of Abstract-Object-State Machines Based on
 //! Branch Coverage".
 
+mod error;
 mod executor;
 mod explorer;
 mod expression;
 pub mod generate;
 mod java;
 pub mod machine;
+mod subject;
+#[cfg(test)]
+mod testing;
 mod types;
 mod values;
 
+pub use error::{Error, Result};
 pub use executor::Launch;
-pub use explorer::{Lab, Subject};
+pub use explorer::{Explorer, Purpose};
+pub use subject::Subject;
 pub use values::split_list;
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("cannot {action}: {source}")]
-    Io { action: String, source: std::io::Error },
-    /// It says what to do.
-    #[error("{0}")]
-    Unusable(String),
-    #[error(
-        "the calls on one state of {class} take more than {seconds} s, or fail when they are repeated. Raise --seconds."
-    )]
-    TooSlow { class: String, seconds: u64 },
-    #[error("interrupted")]
-    Interrupted,
-    #[error(transparent)]
-    Data(#[from] ducat_collector::Error),
-}
-
-pub type Result<T> = std::result::Result<T, Error>;
-
-impl Error {
-    fn io(action: impl Into<String>) -> impl FnOnce(std::io::Error) -> Self {
-        move |source| Self::Io { action: action.into(), source }
-    }
-}
+#[deprecated(note = "use Explorer")]
+pub type Lab = Explorer;

@@ -1,15 +1,20 @@
-//! The classes that the explorer has described, and what can be called on them.
+//! The classes that the JVM has described, and what can be called on them.
 
 use std::rc::Rc;
 
 use ducat_classfile::innermost_name;
+use index_vec::{IndexVec, define_index_type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TypeId(u32);
+define_index_type! {
+    /// A class, an array type or a primitive type. The first ids are fixed: the primitives, their boxes, and then
+    /// the constants of this type.
+    pub struct TypeId = u32;
+}
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct OperationId(pub u32);
+define_index_type! {
+    pub struct OperationId = u32;
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Primitive {
@@ -23,13 +28,14 @@ pub enum Primitive {
     Double,
 }
 
+/// What reflection tells of a class.
 #[derive(Debug, Default)]
 pub struct Description {
-    /// Why it cannot be loaded. All else is then empty.
+    /// Why the class cannot be loaded. All else is then empty.
     pub problem: Option<String>,
-    /// As source code has it.
+    /// The name that source code uses, as in `java.util.Map.Entry`.
     pub canonical_name: String,
-    /// From the package of the class that is explored.
+    /// Whether a test in the package of the explored class can name it.
     pub is_accessible: bool,
     pub is_public: bool,
     pub is_jdk: bool,
@@ -37,150 +43,211 @@ pub struct Description {
     /// Whether `new` cannot make one, or only on an outer object.
     pub lacks_plain_new: bool,
     pub is_generic: bool,
-    /// Itself, its superclasses, and then their interfaces.
-    pub lineage: Vec<TypeId>,
-    /// If a lambda can be one: how many parameters that has, and what it returns.
-    pub function: Option<(usize, TypeId)>,
+    /// The class itself, its superclasses, and then their interfaces.
+    pub ancestors: Vec<TypeId>,
+    /// Present if a lambda can have this type.
+    pub function: Option<Function>,
     pub operations: Vec<OperationId>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+/// The one abstract method of a functional interface.
+#[derive(Debug, Clone, Copy)]
+pub struct Function {
+    pub parameter_count: usize,
+    pub result: TypeId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OperationKind {
     Constructor,
     Static,
     Instance,
+    /// The read of a static final field.
     Constant,
 }
 
-/// A type with its type arguments, all erased.
+/// The type of a parameter with its type arguments, each erased. `List<Set<T>>` is `List` with the argument `Set`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Slot {
+pub struct OperandType {
     pub class: TypeId,
     pub arguments: Vec<TypeId>,
 }
 
+/// A constructor, a method or a constant.
 #[derive(Debug)]
 pub struct Operation {
     /// The class that it is called on, which may inherit it.
     pub owner: TypeId,
-    /// Among the owner's.
+    /// Its position among the owner's operations, by which the JVM finds it again.
     pub position: usize,
-    pub kind: Kind,
+    pub kind: OperationKind,
     pub name: String,
     pub descriptor: String,
     pub declarer: TypeId,
     pub result: TypeId,
     pub is_accessible: bool,
     pub is_public: bool,
-    /// Whether `Object` has it too.
+    /// Whether `Object` has a method of this signature.
     pub is_of_object: bool,
     pub is_varargs: bool,
     /// What a caller has to declare: `Exception` or `Throwable`.
     pub throws: Option<String>,
-    /// An instance method's receiver is the first.
-    pub operands: Vec<Slot>,
+    /// The receiver, if there is one, and then the parameters.
+    pub operands: Vec<OperandType>,
 }
 
 pub struct Types {
     /// The subclasses of `Error` that calls have thrown.
     pub errors: FxHashSet<TypeId>,
-    names: Vec<Rc<str>>,
+    names: IndexVec<TypeId, Rc<str>>,
     ids: FxHashMap<Rc<str>, TypeId>,
     descriptions: FxHashMap<TypeId, Rc<Description>>,
-    operations: Vec<Rc<Operation>>,
+    operations: IndexVec<OperationId, Rc<Operation>>,
 }
 
-const PRIMITIVES: [(Primitive, u8, &str, &str); 8] = [
-    (Primitive::Boolean, b'Z', "boolean", "java.lang.Boolean"),
-    (Primitive::Byte, b'B', "byte", "java.lang.Byte"),
-    (Primitive::Char, b'C', "char", "java.lang.Character"),
-    (Primitive::Short, b'S', "short", "java.lang.Short"),
-    (Primitive::Int, b'I', "int", "java.lang.Integer"),
-    (Primitive::Long, b'J', "long", "java.lang.Long"),
-    (Primitive::Float, b'F', "float", "java.lang.Float"),
-    (Primitive::Double, b'D', "double", "java.lang.Double"),
+/// The types with fixed ids, in their order.
+const FIXED_NAMES: [&str; 20] = [
+    "boolean",
+    "byte",
+    "char",
+    "short",
+    "int",
+    "long",
+    "float",
+    "double",
+    "java.lang.Boolean",
+    "java.lang.Byte",
+    "java.lang.Character",
+    "java.lang.Short",
+    "java.lang.Integer",
+    "java.lang.Long",
+    "java.lang.Float",
+    "java.lang.Double",
+    "void",
+    "java.lang.Object",
+    "java.lang.String",
+    "java.lang.Class",
 ];
 
 impl Primitive {
+    const ALL: [Self; 8] = [
+        Self::Boolean,
+        Self::Byte,
+        Self::Char,
+        Self::Short,
+        Self::Int,
+        Self::Long,
+        Self::Float,
+        Self::Double,
+    ];
+
     pub fn descriptor(self) -> u8 {
-        PRIMITIVES[self as usize].1
+        b"ZBCSIJFD"[self as usize]
     }
 
     pub fn class(self) -> TypeId {
-        TypeId(self as u32)
+        TypeId::new(self as usize)
     }
 
     pub fn boxed(self) -> TypeId {
-        TypeId(self as u32 + 8)
+        self.class() + Self::ALL.len()
     }
 
     pub fn is_real(self) -> bool {
-        self >= Self::Float
+        matches!(self, Self::Float | Self::Double)
     }
 }
 
 impl TypeId {
-    pub const VOID: Self = Self(16);
-    pub const OBJECT: Self = Self(17);
-    pub const STRING: Self = Self(18);
-    pub const CLASS: Self = Self(19);
+    pub const VOID: Self = Self::from_raw_unchecked(16);
+    pub const OBJECT: Self = Self::from_raw_unchecked(17);
+    pub const STRING: Self = Self::from_raw_unchecked(18);
+    pub const CLASS: Self = Self::from_raw_unchecked(19);
 
     pub fn primitive(self) -> Option<Primitive> {
-        PRIMITIVES.get(self.0 as usize).map(|it| it.0)
+        Primitive::ALL.get(self.index()).copied()
     }
 
-    /// The primitive that it is or boxes.
+    pub fn is_primitive(self) -> bool {
+        self.primitive().is_some()
+    }
+
+    /// The primitive type that this type is or boxes.
     pub fn unboxed(self) -> Option<Primitive> {
-        (self.0 < 16).then(|| PRIMITIVES[self.0 as usize % 8].0)
+        (self < Self::VOID).then(|| Primitive::ALL[self.index() % Primitive::ALL.len()])
+    }
+
+    /// The box of a primitive type, and any other type as it is.
+    pub fn boxed(self) -> Self {
+        self.primitive().map_or(self, Primitive::boxed)
     }
 }
 
-impl From<TypeId> for Slot {
+impl From<TypeId> for OperandType {
     fn from(class: TypeId) -> Self {
         Self { class, arguments: Vec::new() }
     }
 }
 
 impl Operation {
-    /// Without the receiver.
-    pub fn parameters(&self) -> &[Slot] {
-        &self.operands[usize::from(self.kind == Kind::Instance)..]
+    /// The position of the first parameter among the operands.
+    pub fn first_parameter(&self) -> usize {
+        usize::from(self.kind == OperationKind::Instance)
+    }
+
+    /// The operands without the receiver.
+    pub fn parameters(&self) -> &[OperandType] {
+        &self.operands[self.first_parameter()..]
     }
 }
 
 impl Types {
     pub fn new() -> Self {
-        let (names, ids, descriptions, operations) = Default::default();
-        let mut types = Self { errors: FxHashSet::default(), names, ids, descriptions, operations };
-        let primitives = PRIMITIVES.map(|it| it.2).into_iter().chain(PRIMITIVES.map(|it| it.3));
-        let others = ["void", "java.lang.Object", "java.lang.String", "java.lang.Class"];
-        primitives.chain(others).for_each(|name| _ = types.id(name));
+        let mut types = Self {
+            errors: FxHashSet::default(),
+            names: IndexVec::new(),
+            ids: FxHashMap::default(),
+            descriptions: FxHashMap::default(),
+            operations: IndexVec::new(),
+        };
+        for name in FIXED_NAMES {
+            types.id(name);
+        }
         types
     }
 
-    /// By a binary name, with `[]` for an array.
+    /// Takes a binary name, with `[]` for an array.
     pub fn id(&mut self, name: &str) -> TypeId {
         if let Some(&id) = self.ids.get(name) {
             return id;
         }
         // So that `element_of` always finds it.
-        name.strip_suffix("[]").map(|element| self.id(element));
-        self.names.push(name.into());
-        *self.ids.entry(name.into()).or_insert(TypeId(self.names.len() as u32 - 1))
+        if let Some(element) = name.strip_suffix("[]") {
+            self.id(element);
+        }
+        let id = self.names.push(name.into());
+        self.ids.insert(self.names[id].clone(), id);
+        id
+    }
+
+    pub fn array_of(&mut self, element: TypeId) -> TypeId {
+        self.id(&format!("{}[]", self.name(element)))
     }
 
     pub fn name(&self, id: TypeId) -> &str {
-        &self.names[id.0 as usize]
+        &self.names[id]
     }
 
     pub fn simple_name(&self, id: TypeId) -> &str {
         innermost_name(self.name(id))
     }
 
+    /// `None` for a type that is no array.
     pub fn element_of(&self, array: TypeId) -> Option<TypeId> {
         self.ids.get(self.name(array).strip_suffix("[]")?).copied()
     }
 
+    /// `None` for a class that has not been described yet.
     pub fn description(&self, id: TypeId) -> Option<&Rc<Description>> {
         self.descriptions.get(&id)
     }
@@ -190,31 +257,32 @@ impl Types {
     }
 
     pub fn add_operation(&mut self, operation: Operation) -> OperationId {
-        self.operations.push(operation.into());
-        OperationId(self.operations.len() as u32 - 1)
+        self.operations.push(operation.into())
     }
 
     /// Whether a value of one type can be assigned to the other, as far as the first has been described.
     pub fn fits(&self, class: TypeId, wanted: TypeId) -> bool {
-        match (class.primitive(), self.element_of(class).zip(self.element_of(wanted))) {
-            _ if class == wanted => true,
-            (Some(primitive), _) => self.fits(primitive.boxed(), wanted),
-            (_, Some((element, other))) => element.primitive().is_none() && self.fits(element, other),
-            _ => {
-                wanted == TypeId::OBJECT
-                    || self.description(class).is_some_and(|it| it.lineage.contains(&wanted))
-            }
+        if class == wanted {
+            return true;
         }
+        if class.is_primitive() {
+            return self.fits(class.boxed(), wanted);
+        }
+        if let (Some(element), Some(wanted)) = (self.element_of(class), self.element_of(wanted)) {
+            return !element.is_primitive() && self.fits(element, wanted);
+        }
+        wanted == TypeId::OBJECT
+            || self.description(class).is_some_and(|class| class.ancestors.contains(&wanted))
     }
 
     /// As in `new Cart(int)` or `Cart.add(Item)`.
     pub fn signature(&self, id: OperationId) -> String {
         let operation = &self[id];
-        let owner = self.simple_name(self[id].owner);
-        let parameters =
-            Vec::from_iter(operation.parameters().iter().map(|it| self.simple_name(it.class))).join(", ");
+        let owner = self.simple_name(operation.owner);
+        let parameters = operation.parameters().iter().map(|parameter| self.simple_name(parameter.class));
+        let parameters = Vec::from_iter(parameters).join(", ");
         match operation.kind {
-            Kind::Constructor => format!("new {owner}({parameters})"),
+            OperationKind::Constructor => format!("new {owner}({parameters})"),
             _ => format!("{owner}.{}({parameters})", operation.name),
         }
     }
@@ -224,6 +292,6 @@ impl std::ops::Index<OperationId> for Types {
     type Output = Rc<Operation>;
 
     fn index(&self, id: OperationId) -> &Rc<Operation> {
-        &self.operations[id.0 as usize]
+        &self.operations[id]
     }
 }

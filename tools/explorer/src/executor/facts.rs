@@ -1,46 +1,64 @@
-//! Turns what the probes of one JVM report into facts, whose numbers outlast it.
+//! Turns what the probes of one JVM report into facts, whose ids outlast that JVM.
 
 use std::rc::Rc;
 
-use ducat_collector::{ClassId, LiveSites, Session};
-use ducat_method::Fact;
+use ducat_collector::{LiveSites, Session};
+use ducat_data::{ClassId, Fact};
+use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 
-/// An index into [`Facts::list`].
-pub type FactId = usize;
+define_index_type! {
+    pub struct FactId = u32;
+}
 
-/// With its class and the position of its method.
-pub type PlacedFact = (ClassId, u16, Fact);
+/// A fact, and the method that it is about.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlacedFact {
+    pub class: ClassId,
+    /// The method's position in its class file.
+    pub method: u16,
+    pub fact: Fact,
+}
+
+/// What a probe reports. Its meaning holds only in one JVM.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ProbeHit {
+    pub probe_site: u32,
+    pub bits: u32,
+}
 
 #[derive(Default)]
 pub struct Facts {
-    pub list: Vec<PlacedFact>,
+    pub list: IndexVec<FactId, PlacedFact>,
+    /// How often a JVM has reported a hit for the first time.
+    pub first_hits: usize,
     ids: FxHashMap<PlacedFact, FactId>,
-    sites: Option<LiveSites>,
-    /// By a site and its bits.
-    proved: FxHashMap<u64, Rc<[FactId]>>,
-    /// How often a JVM has reported something that it had not before.
-    pub news: usize,
+    /// The probe sites of the running JVM.
+    probe_sites: Option<LiveSites>,
+    proved: FxHashMap<ProbeHit, Rc<[FactId]>>,
 }
 
 impl Facts {
+    /// The hits that follow come from the JVM that records into this session.
     pub fn follow(&mut self, session: Session) {
-        self.sites = Some(LiveSites::of(session));
+        self.probe_sites = Some(LiveSites::of(session));
         self.proved.clear();
     }
 
-    /// `hit` has a site in its high half, and bits in its low one.
-    pub fn proved_by(&mut self, hit: u64) -> &[FactId] {
+    pub fn proved_by(&mut self, hit: ProbeHit) -> &[FactId] {
         self.proved.entry(hit).or_insert_with(|| {
-            self.news += 1;
-            let facts = self.sites.iter_mut().flat_map(|sites| sites.facts((hit >> 32) as u32, hit as u32));
-            let number = |fact| {
-                *self.ids.entry(fact).or_insert_with(|| {
-                    self.list.push(fact);
-                    self.list.len() - 1
-                })
+            self.first_hits += 1;
+            let facts = self.probe_sites.iter_mut().flat_map(|sites| sites.facts(hit.probe_site, hit.bits));
+            let id_of = |(class, method, fact)| {
+                let fact = PlacedFact { class, method, fact };
+                *self.ids.entry(fact).or_insert_with(|| self.list.push(fact))
             };
-            facts.map(number).collect()
+            facts.map(id_of).collect()
         })
+    }
+
+    /// Whether a fact says which way a branch went.
+    pub fn is_branch(&self, id: FactId) -> bool {
+        matches!(self.list[id].fact, Fact::Left(_))
     }
 }

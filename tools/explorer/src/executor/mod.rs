@@ -1,13 +1,19 @@
-//! Runs programs in the explorer's JVM, and starts another when one of them stops it.
+//! Runs programs in a JVM, and starts another when one of them stops it.
+//!
+//! The JVM has the agent in it, so each step comes back with the facts that its probes proved. The Java side is in
+//! `java-harness/explorer`.
 
 mod facts;
 mod jvm;
+mod launch;
 mod process_group;
 mod stopwatch;
+mod trial;
 mod wire;
 
 pub use facts::{FactId, Facts, PlacedFact};
-pub use jvm::{Halt, Launch};
+pub use launch::Launch;
+pub use trial::{FieldValue, Halt, Halted, Observe, Shape, StepResult, Trial, is_partial};
 
 use std::collections::BTreeSet;
 use std::io;
@@ -15,18 +21,22 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use byteorder::{BE, ReadBytesExt};
-use ducat_collector::{Coverage, Orders, Session, Store};
+use ducat_collector::{Session, Store};
+use ducat_data::{AgentConfig, ExecutionData};
 use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
 use crate::expression::{Expression, Program};
 use crate::types::{Description, OperationId, TypeId, Types};
 use crate::{Error, Result};
-use jvm::{CALL_LIMIT, Death, Process};
-use wire::{Answer, Request};
+use jvm::{Jvm, NoAnswer};
+use wire::{Answer, Command, Request};
 
 const JAR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/explorer.jar"));
+
+/// A call that takes longer counts as hanging. Like all limits on a call, it leaves out the time that the JVM waits
+/// for a processor.
+pub const CALL_LIMIT: Duration = Duration::from_secs(2);
 
 /// Loading a class can load hundreds.
 const LOADING_LIMIT: Duration = Duration::from_secs(30);
@@ -34,150 +44,124 @@ const LOADING_LIMIT: Duration = Duration::from_secs(30);
 /// An answer that comes so soon after the deadline is still taken.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// A hash of an object graph.
-pub type Shape = u64;
-
-#[derive(Clone, Copy, Default)]
-pub struct Wants {
-    /// The subject's, after each step.
-    pub shapes: bool,
-    pub values: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct Step {
-    pub threw: bool,
-    /// That of the result or of the exception. `None` for null and for no result.
-    pub class: Option<TypeId>,
-    /// The result as an expression, or the exception's message.
-    pub value: Option<String>,
-    /// 0 if there is no subject.
-    pub shape: Shape,
-    /// One may be there twice.
-    pub facts: Vec<FactId>,
-}
-
-/// It ends early at a step that could not be called, or that did not end.
-#[derive(Debug, Clone, Default)]
-pub struct Trial {
-    pub steps: Vec<Step>,
-    /// With the number of that step. `steps` is then empty.
-    pub halt: Option<(usize, Halt)>,
-}
-
-/// What a field of an object holds.
-pub struct Field {
-    pub name: String,
-    pub summary: String,
-    /// It names only the value's class.
-    pub outline: String,
-    /// Those that the summary gives away.
-    pub texts: Vec<String>,
-}
-
-pub struct Explorer {
+pub struct Executor {
     pub launch: Launch,
-    orders: Orders,
-    package: String,
     pub types: Types,
     pub facts: Facts,
     /// The fields that are no part of a state, since they differ when the same calls are repeated.
-    pub unstable: BTreeSet<String>,
+    pub unstable_fields: BTreeSet<String>,
     /// Programs that are still running then are given up.
     pub deadline: Option<Instant>,
-    /// Whether a call that is only slow may be taken for one that hangs.
-    pub is_impatient: bool,
-    process: Option<(Process, FxHashSet<OperationId>)>,
+    /// How long a step of a program may take.
+    pub call_limit: Duration,
+    config: AgentConfig,
+    package: String,
+    running: Option<RunningJvm>,
+    /// The agent's session for each JVM so far.
     sessions: Vec<Session>,
-    /// It comes after the process, which must have ended before it goes.
+    /// It is declared after the JVM, which must have ended before the folder is removed.
     folder: TempDir,
 }
 
-impl Explorer {
-    /// Calls are made as if from `package`.
-    pub fn new(launch: Launch, orders: Orders, package: &str) -> Result<Self> {
+struct RunningJvm {
+    jvm: Jvm,
+    known_operations: FxHashSet<OperationId>,
+}
+
+impl Executor {
+    /// Calls are made as if from `package`. The first request starts a JVM.
+    pub fn new(launch: Launch, config: AgentConfig, package: &str) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("ducat-explorer-").tempdir();
         let folder = folder.map_err(Error::io("make a scratch folder"))?;
         std::fs::write(folder.path().join("explorer.jar"), JAR).map_err(Error::io("unpack the explorer"))?;
-        let (facts, unstable, deadline, is_impatient, process, sessions) = Default::default();
-        let orders = Orders { is_explorer: true, ..orders };
         Ok(Self {
             launch,
-            orders,
-            package: package.into(),
             types: Types::new(),
-            facts,
-            unstable,
-            deadline,
-            is_impatient,
-            process,
-            sessions,
+            facts: Facts::default(),
+            unstable_fields: BTreeSet::new(),
+            deadline: None,
+            call_limit: CALL_LIMIT,
+            config,
+            package: package.into(),
+            running: None,
+            sessions: Vec::new(),
             folder,
         })
     }
 
+    /// A scratch folder, which is removed at the end.
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
     /// How much longer the last request took because the machine was busy.
     pub fn time_lost(&self) -> Duration {
-        self.process.as_ref().map_or(Duration::ZERO, |(process, _)| process.time_lost)
+        self.running.as_ref().map_or(Duration::ZERO, |running| running.jvm.time_lost)
     }
 
     /// The next request gets a new JVM.
     pub fn restart(&mut self) {
-        self.process = None;
+        self.running = None;
     }
 
-    /// The classes that its JVMs have loaded, and what ran in them.
-    pub fn coverage(&self) -> Result<Coverage> {
-        let mut coverage = Coverage::default();
-        self.sessions.iter().try_for_each(|session| session.collect(&mut coverage))?;
+    /// The classes that the JVMs have loaded, and what ran in them.
+    pub fn coverage(&self) -> Result<ExecutionData> {
+        let mut coverage = ExecutionData::default();
+        for session in &self.sessions {
+            session.collect(&mut coverage)?;
+        }
         Ok(coverage)
     }
 
-    fn start(&mut self) -> Result<Process> {
+    fn start_jvm(&mut self) -> Result<RunningJvm> {
         let folder = self.folder().join(self.sessions.len().to_string());
-        let session = Store::at(folder.clone()).start_agent(&self.orders.project)?;
-        session.order(self.orders.clone())?;
+        let session = Store::at(folder.clone()).start_agent(&self.config.project)?;
+        session.configure(&self.config)?;
         let mut java = self.launch.tool("java");
         java.env("CLASSPATH", self.launch.joined_class_path(&[self.folder().join("explorer.jar")])?);
-        java.arg((self.launch.agent_option)(&session).map_err(Error::io("unpack the agent"))?)
-            .args(&self.launch.options);
+        java.arg((self.launch.agent_option)(&session).map_err(Error::io("unpack the agent"))?);
+        java.args(&self.launch.options);
         self.facts.follow(session.clone());
         self.sessions.push(session);
-        Process::start(java, &folder, &self.package)
+        let jvm = Jvm::start(java, &folder, &self.package)?;
+        Ok(RunningJvm { jvm, known_operations: FxHashSet::default() })
     }
 
+    /// The outer error is ducat's own. The inner one is the fault of the class, and only ends this JVM.
     fn ask<T>(
         &mut self,
-        (kind, limit): (u8, Duration),
+        command: Command,
         write: impl FnOnce(&mut Request),
-        read: impl FnOnce(&mut Answer, &mut Facts) -> io::Result<T>,
-    ) -> Result<std::result::Result<T, Death>> {
-        let (mut process, mut known) = match self.process.take() {
+        read: impl FnOnce(&mut Answer) -> io::Result<T>,
+    ) -> Result<Result<T, NoAnswer>> {
+        let mut running = match self.running.take() {
             Some(running) => running,
-            None => (self.start()?, FxHashSet::default()),
+            None => self.start_jvm()?,
         };
-        let mut request = Request { bytes: vec![kind], types: &self.types, known: &mut known };
-        if kind != wire::DESCRIBE {
-            request.count(self.unstable.len());
-            for field in self.unstable.iter() {
+        let mut request = Request::new(command, &self.types, &mut running.known_operations);
+        if command != Command::Describe {
+            request.count(self.unstable_fields.len());
+            for field in &self.unstable_fields {
                 request.text(field);
             }
         }
         write(&mut request);
-        let deadline = self.deadline.filter(|_| kind == wire::RUN);
+
+        let (call_limit, deadline) = match command {
+            Command::Describe => (LOADING_LIMIT, None),
+            Command::Run => (self.call_limit, self.deadline),
+            Command::Inspect => (CALL_LIMIT, None),
+        };
         let is_interrupted = self.launch.is_interrupted;
-        let gives_up = || is_interrupted() || deadline.is_some_and(|it| Instant::now() > it + GRACE);
-        let bytes = match process.ask(&request.bytes, limit, gives_up) {
+        let gives_up =
+            || is_interrupted() || deadline.is_some_and(|deadline| Instant::now() > deadline + GRACE);
+        let bytes = match running.jvm.ask(&request.bytes, call_limit, gives_up) {
             _ if is_interrupted() => return Err(Error::Interrupted),
             Ok(bytes) => bytes,
-            Err(death) => return Ok(Err(death)),
+            Err(no_answer) => return Ok(Err(no_answer)),
         };
-        self.process = Some((process, known));
-        let answer = read(&mut Answer { bytes: &bytes, types: &mut self.types }, &mut self.facts);
+        self.running = Some(running);
+        let answer = read(&mut Answer { bytes: &bytes, types: &mut self.types, facts: &mut self.facts });
         answer.map(Ok).map_err(Error::io("read the explorer's answer"))
     }
 
@@ -187,109 +171,87 @@ impl Explorer {
             return Ok(known.clone());
         }
         let answer =
-            self.ask((wire::DESCRIBE, LOADING_LIMIT), |it| it.class(class), |it, _| it.description(class))?;
-        let failed = |death: Death| Description {
-            problem: Some(format!("loading it {}", death.halt)),
+            self.ask(Command::Describe, |request| request.class(class), |answer| answer.description(class))?;
+        let description = answer.unwrap_or_else(|NoAnswer { reason, .. }| Description {
+            problem: Some(format!("loading it {reason}")),
             ..Description::default()
-        };
-        Ok(self.types.add_description(class, answer.unwrap_or_else(failed)))
+        });
+        Ok(self.types.add_description(class, description))
     }
 
-    /// Runs each program after the prefix, whose steps come first in its numbering. `tolerates` is asked after each
-    /// one that stopped the JVM, and gives up those that it refuses. Their trials are empty.
-    pub fn run_unless(
+    /// Runs each program after the prefix, whose steps come first in its numbering.
+    ///
+    /// When a program stops the JVM, the others are run again in a new one. Before that, `is_worth_running` is given
+    /// the trials so far and the position of each other program. One that it refuses gets an empty trial.
+    pub fn run_with_retries(
         &mut self,
         prefix: &[Expression],
         programs: &[impl AsRef<[Expression]>],
-        wants: Wants,
-        mut tolerates: impl FnMut(&[Trial], usize) -> bool,
+        observe: Observe,
+        mut is_worth_running: impl FnMut(&[Trial], usize) -> bool,
     ) -> Result<Vec<Trial>> {
         let mut trials = vec![Trial::default(); programs.len()];
-        let mut open = Vec::from_iter(0..programs.len());
-        while !open.is_empty() {
+        let mut waiting = Vec::from_iter(0..programs.len());
+        while !waiting.is_empty() {
             let write = |request: &mut Request| {
-                request.list(prefix);
-                request.bytes.extend([wants.shapes, wants.values].map(u8::from));
-                request.count(open.len());
-                for &at in open.iter() {
-                    request.list(programs[at].as_ref());
+                request.expressions(prefix);
+                request.flag(observe.shapes);
+                request.flag(observe.values);
+                request.count(waiting.len());
+                for &position in &waiting {
+                    request.expressions(programs[position].as_ref());
                 }
             };
-            let read = |answer: &mut Answer, facts: &mut Facts| {
-                open.iter().try_for_each(|&at| read_trial(answer, facts).map(|trial| trials[at] = trial))
+            let read = |answer: &mut Answer| {
+                for &position in &waiting {
+                    trials[position] = answer.trial()?;
+                }
+                Ok(())
             };
-            let Err(death) = self.ask(
-                (wire::RUN, if self.is_impatient { CALL_LIMIT / 5 } else { CALL_LIMIT }),
-                write,
-                read,
-            )?
-            else {
-                break;
-            };
-            let Some((trial, step)) = death.place.filter(|place| place.0 < open.len()) else { break };
-            trials[open.remove(trial)].halt = Some((step, death.halt));
-            open.retain(|&at| tolerates(&trials, at));
+            match self.ask(Command::Run, write, read)? {
+                Err(NoAnswer { reason, running: Some(running) }) if running.program < waiting.len() => {
+                    let culprit = waiting.remove(running.program);
+                    trials[culprit].halted = Some(Halted { step: running.step, reason });
+                    waiting.retain(|&position| is_worth_running(&trials, position));
+                }
+                // Either all have run, or no one program is to blame.
+                _ => break,
+            }
         }
         Ok(trials)
     }
 
-    /// After a halt it gives up the programs that have the same operation, since each halt can take seconds.
-    pub fn run(&mut self, prefix: &[Expression], programs: &[Program], wants: Wants) -> Result<Vec<Trial>> {
-        self.run_unless(prefix, programs, wants, |trials, at| {
-            let mut halted =
-                trials.iter().zip(programs).filter_map(|(trial, program)| program.get(trial.halt?.0));
-            halted.all(|halted| programs[at].iter().all(|step| step.operation() != halted.operation()))
+    /// Runs each program after the prefix. Once an operation has halted, the other programs that call it are given up,
+    /// since each halt can take seconds.
+    pub fn run(
+        &mut self,
+        prefix: &[Expression],
+        programs: &[Program],
+        observe: Observe,
+    ) -> Result<Vec<Trial>> {
+        self.run_with_retries(prefix, programs, observe, |trials, position| {
+            let halted_steps =
+                trials.iter().zip(programs).filter_map(|(trial, program)| program.get(trial.halted?.step));
+            let mut halted = halted_steps.map(Expression::operation);
+            halted.all(|halted| programs[position].iter().all(|step| step.operation() != halted))
         })
     }
 
-    /// The fields of a program's subject, in short. If that has not got this shape, it looks for unstable fields.
-    pub fn inspect(&mut self, program: &[Expression], shape: Shape) -> Result<Vec<Field>> {
+    /// Runs each call by itself, as a program of one step.
+    pub fn run_each(&mut self, calls: &[Expression], observe: Observe) -> Result<Vec<Trial>> {
+        let programs: Vec<_> = calls.iter().map(|call| vec![call.clone()]).collect();
+        self.run(&[], &programs, observe)
+    }
+
+    /// The fields of a program's subject. If that has not got the expected shape, this looks for unstable fields.
+    pub fn inspect(&mut self, program: &[Expression], expected: Shape) -> Result<Vec<FieldValue>> {
         let write = |request: &mut Request| {
-            request.list(program);
-            request.bytes.extend(shape.to_be_bytes());
+            request.expressions(program);
+            request.long(expected);
         };
-        let read =
-            |answer: &mut Answer, _: &mut Facts| Ok((answer.list(Answer::text)?, answer.list(read_field)?));
-        let (unstable, fields) = self.ask((wire::INSPECT, CALL_LIMIT), write, read)?.unwrap_or_default();
-        self.unstable.extend(unstable);
-        Ok(fields)
-    }
-}
-
-fn read_field(answer: &mut Answer) -> io::Result<Field> {
-    let name = answer.text()?;
-    let mut texts = answer.list(Answer::text)?.into_iter();
-    let (summary, outline) = texts.next().zip(texts.next()).ok_or(io::ErrorKind::InvalidData)?;
-    Ok(Field { name, summary, outline, texts: texts.collect() })
-}
-
-fn read_trial(answer: &mut Answer, facts: &mut Facts) -> io::Result<Trial> {
-    let mut trial = Trial::default();
-    loop {
-        match answer.bytes.read_u8()? {
-            wire::END => return Ok(trial),
-            wire::OUT_OF_MEMORY => {
-                trial = Trial { halt: Some((trial.steps.len(), Halt::OutOfMemory)), steps: Vec::new() }
-            }
-            outcome => {
-                let class = answer.optional_text()?.map(|name| answer.types.id(&name));
-                let value = answer.optional_text()?;
-                let shape = answer.bytes.read_u64::<BE>()?;
-                let mut proved = Vec::new();
-                answer.list(|answer| {
-                    answer.bytes.read_u64::<BE>().map(|hit| proved.extend(facts.proved_by(hit)))
-                })?;
-                answer.types.errors.extend(class.filter(|_| outcome == wire::THREW_ERROR));
-                let threw = [wire::THREW, wire::THREW_ERROR].contains(&outcome);
-                trial.steps.push(Step { threw, class, value, shape, facts: proved });
-            }
-        }
-    }
-}
-
-impl Trial {
-    /// Its last step, if all of the program ran.
-    pub fn end_of(&self, program: &[Expression]) -> Option<&Step> {
-        self.steps.last().filter(|_| self.steps.len() == program.len())
+        let read = |answer: &mut Answer| Ok((answer.list(Answer::text)?, answer.list(Answer::field_value)?));
+        let (unstable_fields, values) = self.ask(Command::Inspect, write, read)?.unwrap_or_default();
+        self.unstable_fields.extend(unstable_fields);
+        Ok(values)
     }
 }

@@ -3,26 +3,27 @@
 use std::io;
 use std::process::{Child, Command};
 
-/// All of it ends when it is dropped. On Windows only the head does.
-pub struct Family {
-    pub head: Child,
+/// The whole group ends when this is dropped. On Windows only the leader does.
+pub struct ProcessGroup {
+    pub leader: Child,
 }
 
-impl Family {
+impl ProcessGroup {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
-        Ok(Self { head: command.spawn()? })
+        Ok(Self { leader: command.spawn()? })
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         #[cfg(unix)]
         {
             use rustix::process::{Pid, Signal, kill_process_group};
-            let _ = kill_process_group(Pid::from_child(&self.head), Signal::KILL);
+            let _ = kill_process_group(Pid::from_child(&self.leader), Signal::KILL);
         }
-        let _ = (self.head.kill(), self.head.wait());
+        let _ = self.leader.kill();
+        let _ = self.leader.wait();
     }
 }

@@ -1,241 +1,297 @@
 //! Makes one state of the concrete states on which the calls have the same set of branch coverages.
+//!
+//! It is a set, so it does not matter which argument took which branches. `[1]` and `[2]` are then one state of a
+//! set: on each, some `add` finds its element and some other does not.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_collector::SeenCall;
 use ducat_coverage::SCHEMA;
 use ducat_coverage::machine::{CutOff, INIT, Machine, State, Transition, UNCLASSIFIED};
+use ducat_data::ObservedCall;
+use index_vec::{IndexVec, define_index_type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::behaviours::Behaviours;
-use super::recorded::{Rebuilt, operation_of};
-use super::space::{Edge, Space, StateId};
-use super::{Drawing, Request};
+use super::behaviours::{Behaviours, Conditions};
+use super::recorded::{RecordedStates, operation_of};
+use super::request::Request;
+use super::space::{ConcreteId, Creation, Outcome, ShownField, StateSpace};
+use crate::executor::Shape;
 use crate::expression::{Expression, Program};
-use crate::java::Java;
+use crate::java::JavaWriter;
 use crate::types::{OperationId, TypeId};
-use crate::{Lab, Result};
+use crate::{Explorer, Result};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+define_index_type! {
+    /// A state of the machine.
+    struct StateId = u32;
+}
+
+/// A machine, with what is needed to take its transitions again.
+pub(crate) struct ReplayableMachine {
+    pub machine: Machine,
+    /// For each transition, a shortest program that ends in it. It is empty if only tests took the transition.
+    pub programs: Vec<Program>,
+    states: FxHashMap<Shape, StateId>,
+}
+
+impl ReplayableMachine {
+    /// The state that an object of this shape is in, if the exploration came to it.
+    pub fn state_of(&self, shape: Shape) -> Option<&State> {
+        Some(&self.machine.states[self.states.get(&shape)?.index()])
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Node {
     Init,
-    State(usize),
+    State(StateId),
     Unclassified,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Arrow {
+/// What tells transitions apart, in the order in which they are listed.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct TransitionKey {
     from: Node,
     to: Node,
     operation: OperationId,
     thrown: Option<TypeId>,
-    /// Only a concrete machine has it.
+    /// The call with its arguments. Only a concrete machine has it.
     call: Option<String>,
 }
 
+/// Who has taken a transition.
 #[derive(Default)]
 struct Taken {
     by_tests: bool,
-    /// The first that the exploration found.
+    /// The first program by which the exploration did.
     program: Program,
 }
 
-struct Drafter<'d> {
-    lab: &'d mut Lab,
-    space: &'d Space<'d>,
-    is_concrete: bool,
-    /// For each concrete state that is classified, the position of its state.
-    positions: FxHashMap<StateId, usize>,
-    arrows: BTreeMap<Arrow, Taken>,
-}
-
-pub fn draw(
-    lab: &mut Lab,
-    space: &Space,
-    tests: Option<(&BTreeSet<SeenCall>, &Rebuilt)>,
+pub fn machine_of(
+    explorer: &mut Explorer,
+    space: &StateSpace,
+    conditions: &Conditions,
+    recorded: Option<&RecordedStates>,
     request: &Request,
-) -> Result<Drawing> {
-    let is_concrete = request.is_concrete;
-    let (positions, arrows) = Default::default();
-    let mut drafter = Drafter { lab, space, is_concrete, positions, arrows };
-    let mut states = drafter.states()?;
-    let mut warnings = space.warnings(drafter.lab);
-    drafter.add_explored();
-    if let Some((calls, rebuilt)) = tests {
-        let unclassified = drafter.add_recorded(calls, rebuilt)?;
-        warnings.extend(rebuilt.warning(drafter.lab, unclassified));
-        states.extend((unclassified > 0).then(|| State {
-            id: UNCLASSIFIED.into(),
-            concrete_states: unclassified,
-            ..State::default()
-        }));
+    mut warnings: Vec<String>,
+) -> Result<ReplayableMachine> {
+    let mut builder = Builder {
+        explorer,
+        space,
+        is_concrete: request.is_concrete,
+        state_of: FxHashMap::default(),
+        transitions: BTreeMap::new(),
+    };
+    let mut states = builder.classify(conditions).raw;
+    builder.add_explored_transitions();
+    if let Some(recorded) = recorded {
+        let unclassified = builder.add_recorded_transitions(recorded)?;
+        if unclassified > 0 {
+            warnings.push(recorded.warning(unclassified, builder.explorer));
+            states.push(State { id: UNCLASSIFIED.into(), concrete_states: unclassified, ..State::default() });
+        }
     }
-    let transitions =
-        drafter.arrows.iter().map(|(arrow, taken)| drafter.transition(arrow, taken, tests.is_some()));
+    let transition = |(key, taken): (&TransitionKey, &Taken)| Transition {
+        tested: recorded.is_some().then_some(taken.by_tests),
+        ..builder.transition(key, &taken.program)
+    };
     let machine = Machine {
         schema: SCHEMA,
-        class: drafter.lab.subject.class.clone(),
-        concrete: is_concrete,
+        class: builder.explorer.subject.class.clone(),
+        concrete: request.is_concrete,
         explored: request.depth.is_some(),
-        recorded: tests.is_some(),
-        concrete_states: drafter.positions.len(),
+        recorded: recorded.is_some(),
+        concrete_states: builder.state_of.len(),
         states,
-        transitions: transitions.collect(),
-        cut_off: drafter.cut_offs(),
+        transitions: builder.transitions.iter().map(transition).collect(),
+        cut_off: builder.cut_offs(),
         warnings,
     };
-    let states =
-        drafter.positions.iter().map(|(&state, &position)| (space.states[state].shape, position)).collect();
-    Ok(Drawing {
+    let by_shape = builder.state_of.iter().map(|(&concrete, &state)| (space.states[concrete].shape, state));
+    Ok(ReplayableMachine {
         machine,
-        programs: drafter.arrows.into_values().map(|taken| taken.program).collect(),
-        states,
+        states: by_shape.collect(),
+        programs: builder.transitions.into_values().map(|taken| taken.program).collect(),
     })
 }
 
-impl Drafter<'_> {
-    fn name(&self, node: Node) -> String {
+struct Builder<'b> {
+    explorer: &'b mut Explorer,
+    space: &'b StateSpace,
+    is_concrete: bool,
+    /// The state of each concrete state that has been expanded.
+    state_of: FxHashMap<ConcreteId, StateId>,
+    transitions: BTreeMap<TransitionKey, Taken>,
+}
+
+impl Builder<'_> {
+    fn name_of(&self, node: Node) -> String {
         match node {
             Node::Init => INIT.into(),
-            Node::State(position) => format!("{}{}", if self.is_concrete { 'C' } else { 'S' }, position + 1),
+            Node::State(state) if self.is_concrete => format!("C{}", state.index() + 1),
+            Node::State(state) => format!("S{}", state.index() + 1),
             Node::Unclassified => UNCLASSIFIED.into(),
         }
     }
 
-    fn node(&self, state: StateId) -> Option<Node> {
-        self.positions.get(&state).map(|&position| Node::State(position))
-    }
-
-    fn states(&mut self) -> Result<Vec<State>> {
+    /// Puts each expanded concrete state into a state.
+    fn classify(&mut self, conditions: &Conditions) -> IndexVec<StateId, State> {
         let space = self.space;
-        let mut behaviours = Behaviours::of(self.lab, self.space)?;
-        let given_up = Vec::from_iter((0..space.menu.len()).map(|call| space.is_given_up(call)));
-        let mut states = Vec::<State>::new();
+        let mut behaviours = Behaviours::new(conditions, space);
+        let given_up: FxHashSet<_> = space.calls.all().filter(|&call| space.is_given_up(call)).collect();
+        let mut states = IndexVec::<StateId, State>::new();
         let mut known = FxHashMap::default();
-        for (id, expansion) in space.classified() {
-            let edges = expansion.edges.iter().filter(|edge| !given_up[edge.0]);
-            let ways: BTreeSet<_> =
-                edges.map(|&(call, edge)| behaviours.way(space.operation_of(call), edge)).collect();
-            let position =
-                *known.entry((ways, self.is_concrete.then_some(id))).or_insert_with_key(|(ways, _)| {
-                    let id = self.name(Node::State(states.len()));
-                    let branches = behaviours.worded(self.lab, ways);
-                    states.push(State {
-                        id,
-                        concrete_states: 0,
-                        fields: expansion.fields.iter().cloned().collect(),
-                        branches,
-                    });
-                    states.len() - 1
-                });
-            states[position].concrete_states += 1;
-            states[position]
-                .fields
-                .retain(|name, value| expansion.fields.iter().any(|it| (&it.0, &it.1) == (name, value)));
-            self.positions.insert(id, position);
+        for (concrete, expansion) in space.expanded() {
+            let edges = expansion.edges.iter().filter(|edge| !given_up.contains(&edge.call));
+            let coverages: BTreeSet<_> = edges.map(|edge| behaviours.coverage_of(edge)).collect();
+            let identity = self.is_concrete.then_some(concrete);
+            let id = *known.entry((coverages, identity)).or_insert_with_key(|(coverages, _)| {
+                let fields = expansion.fields.iter().map(|field| (field.name.clone(), field.value.clone()));
+                states.push(State {
+                    id: self.name_of(Node::State(states.next_idx())),
+                    concrete_states: 0,
+                    fields: fields.collect(),
+                    branches: behaviours.word_all(coverages, self.explorer.types()),
+                })
+            });
+            add_concrete_state(&mut states[id], &expansion.fields);
+            self.state_of.insert(concrete, id);
         }
-        Ok(states)
+        states
     }
 
-    fn add_explored(&mut self) {
+    fn add_explored_transitions(&mut self) {
         let space = self.space;
-        space.creations.iter().for_each(|(call, edge)| _ = self.add_edge(None, call, *edge));
-        for (state, expansion) in space.classified().filter(|&(state, _)| space.states[state].is_explored) {
-            expansion
-                .edges
-                .iter()
-                .for_each(|&(call, edge)| _ = self.add_edge(Some(state), &space.menu[call][0], edge));
+        for Creation { call, outcome } in &space.creations {
+            self.add_explored(None, call, *outcome);
+        }
+        for (state, expansion) in space.expanded().filter(|&(state, _)| space.states[state].is_explored) {
+            for edge in &expansion.edges {
+                self.add_explored(Some(state), &space.calls[edge.call], edge.outcome);
+            }
         }
     }
 
-    /// One that leads to a state which was left out is left out too.
-    fn add_edge(&mut self, from: Option<StateId>, call: &Expression, edge: Edge) -> Option<()> {
-        let Edge::Ends { to, thrown, .. } = edge else { return None };
-        let node = |state: Option<StateId>| state.map_or(Some(Node::Init), |state| self.node(state));
-        let text = self.is_concrete.then(|| Java::brief(self.lab.types()).expression(call));
-        let arrow =
-            Arrow { from: node(from)?, to: node(to)?, operation: call.operation()?, thrown, call: text };
-        self.arrows.entry(arrow).or_insert_with(|| {
-            let prefix = from.map_or(Vec::new(), |state| self.space.program_of(state));
-            Taken { by_tests: false, program: [prefix, vec![call.clone()]].concat() }
-        });
-        Some(())
+    /// `None` stands for there being no object. There is no node for a concrete state that was left out.
+    fn node_of(&self, concrete: Option<ConcreteId>) -> Option<Node> {
+        match concrete {
+            Some(concrete) => self.state_of.get(&concrete).copied().map(Node::State),
+            None => Some(Node::Init),
+        }
     }
 
-    /// Gives the number of unclassified states.
-    fn add_recorded(&mut self, calls: &BTreeSet<SeenCall>, rebuilt: &Rebuilt) -> Result<usize> {
-        let is_public = self.lab.describe(self.lab.class)?.is_public;
+    fn add_explored(&mut self, before: Option<ConcreteId>, call: &Expression, outcome: Outcome) {
+        let Outcome::Ends { to: after, thrown, .. } = outcome else { return };
+        let (Some(from), Some(to)) = (self.node_of(before), self.node_of(after)) else { return };
+        let operation = call.operation().expect("a step is a call");
+        let text = self.is_concrete.then(|| self.write(call));
+        self.transitions.entry(TransitionKey { from, to, operation, thrown, call: text }).or_insert_with(
+            || {
+                let mut program = before.map_or_else(Vec::new, |state| self.space.program_of(state));
+                program.push(call.clone());
+                Taken { by_tests: false, program }
+            },
+        );
+    }
+
+    /// Gives the number of the tests' concrete states that are in no state.
+    fn add_recorded_transitions(&mut self, recorded: &RecordedStates) -> Result<usize> {
+        let is_class_public = self.explorer.describe(self.explorer.class)?.is_public;
         let mut unclassified = FxHashSet::default();
-        for call in calls {
-            let mut node = |shape| {
-                let found = rebuilt.states.get(&shape).and_then(|&state| self.node(state));
-                unclassified.extend(found.is_none().then_some(shape));
-                found.unwrap_or(Node::Unclassified)
-            };
-            let [from, to] = [call.before, call.after].map(|shape| shape.map_or(Node::Init, &mut node));
-            let Some(operation) = operation_of(self.lab, call)? else { continue };
-            let member = self.lab.types()[operation].clone();
-            // The explorer does not make these, so they are only worth showing where they lead somewhere.
-            if call.before == call.after && (member.is_of_object || is_public && !member.is_public) {
+        for call in recorded.calls {
+            let [from, to] = [call.before, call.after].map(|shape| {
+                let Some(shape) = shape else { return Node::Init };
+                let state = recorded.states.get(&shape).and_then(|concrete| self.state_of.get(concrete));
+                let Some(&state) = state else {
+                    unclassified.insert(shape);
+                    return Node::Unclassified;
+                };
+                Node::State(state)
+            });
+            let Some(operation) = operation_of(self.explorer, call)? else { continue };
+            // The explorer does not make these calls, so they are only worth showing where they lead somewhere.
+            let method = &self.explorer.types()[operation];
+            let is_unexplored = method.is_of_object || is_class_public && !method.is_public;
+            if is_unexplored && call.before == call.after {
                 continue;
             }
-            let thrown = call.thrown.as_ref().map(|name| self.lab.explorer.types.id(name));
-            let call = self.is_concrete.then(|| self.written(call, operation)).transpose()?;
-            self.arrows.entry(Arrow { from, to, operation, thrown, call }).or_default().by_tests = true;
+            let thrown = call.thrown.as_ref().map(|class| self.explorer.executor.types.id(class));
+            let call = if self.is_concrete { Some(self.write_recorded(call, operation)?) } else { None };
+            self.transitions
+                .entry(TransitionKey { from, to, operation, thrown, call })
+                .or_default()
+                .by_tests = true;
         }
         Ok(unclassified.len())
     }
 
-    /// As the explorer's own calls are, so that the same ones meet.
-    fn written(&mut self, call: &SeenCall, id: OperationId) -> Result<String> {
-        let operation = self.lab.types()[id].clone();
-        let mut operands = Vec::from_iter(call.before.map(|_| Expression::SUBJECT));
-        for (argument, slot) in call.arguments.iter().zip(operation.parameters()) {
-            operands.extend(self.lab.parse(argument, slot.class, &[], true)?.ok());
-        }
-        let is_whole = operands.len() == operation.operands.len();
-        Ok(if is_whole {
-            Java::brief(self.lab.types()).expression(&Expression::Call(id, operands))
-        } else {
-            format!("{}(…)", call.method)
-        })
+    fn write(&self, call: &Expression) -> String {
+        JavaWriter::for_people(self.explorer.types()).expression(call)
     }
 
-    fn sequence(&self, program: &[Expression]) -> Vec<String> {
-        let mut java = Java::brief(self.lab.types());
+    /// Writes a test's call as the explorer's own are written, so that the same calls make one transition.
+    fn write_recorded(&mut self, call: &ObservedCall, id: OperationId) -> Result<String> {
+        let operation = self.explorer.types()[id].clone();
+        let mut operands = Vec::new();
+        if call.before.is_some() {
+            operands.push(Expression::SUBJECT);
+        }
+        for (argument, parameter) in call.arguments.iter().zip(operation.parameters()) {
+            operands.extend(self.explorer.parse(argument, parameter.class)?.ok());
+        }
+        if operands.len() != operation.operands.len() {
+            return Ok(format!("{}(…)", call.method));
+        }
+        Ok(self.write(&Expression::Call(id, operands)))
+    }
+
+    fn write_program(&self, program: &[Expression]) -> Vec<String> {
+        let mut java = JavaWriter::for_people(self.explorer.types());
         program.iter().map(|step| java.expression(step)).collect()
     }
 
-    fn transition(&self, arrow: &Arrow, taken: &Taken, has_tests: bool) -> Transition {
-        let types = self.lab.types();
+    fn transition(&self, key: &TransitionKey, program: &[Expression]) -> Transition {
+        let types = self.explorer.types();
         Transition {
-            from: self.name(arrow.from),
-            to: self.name(arrow.to),
-            method: types[arrow.operation].name.clone(),
-            descriptor: types[arrow.operation].descriptor.clone(),
-            call: arrow.call.clone(),
-            throws: arrow.thrown.map(|class| types.name(class).into()),
-            tested: has_tests.then_some(taken.by_tests),
-            sequence: self.sequence(&taken.program),
+            from: self.name_of(key.from),
+            to: self.name_of(key.to),
+            method: types[key.operation].name.clone(),
+            descriptor: types[key.operation].descriptor.clone(),
+            call: key.call.clone(),
+            throws: key.thrown.map(|class| types.name(class).into()),
+            tested: None,
+            sequence: self.write_program(program),
         }
     }
 
-    /// One for each method and reason.
+    /// The first halted call for each method and reason.
     fn cut_offs(&self) -> Vec<CutOff> {
-        let space = self.space;
-        let of_creations = space.creations.iter().filter_map(|(call, edge)| match *edge {
-            Edge::Halts(halt) => Some((vec![call.clone()], halt)),
-            Edge::Ends { .. } => None,
-        });
-        let of_calls = space
-            .halts
-            .iter()
-            .map(|&(state, call, halt)| ([space.program_of(state), space.menu[call].clone()].concat(), halt));
-        let cut_offs = of_creations.chain(of_calls).filter_map(|(program, halt)| {
-            let method = self.lab.types().signature(program.last()?.operation()?);
-            Some(CutOff { method, reason: halt.to_string(), sequence: self.sequence(&program) })
-        });
-        let mut seen = FxHashSet::default();
-        cut_offs.filter(|it| seen.insert((it.method.clone(), it.reason.clone()))).collect()
+        let mut halted = Vec::new();
+        for Creation { call, outcome } in &self.space.creations {
+            if let Outcome::Halts(reason) = *outcome {
+                halted.push((vec![call.clone()], reason));
+            }
+        }
+        for call in &self.space.halted_calls {
+            halted.push((self.space.program_with(call.state, call.call), call.reason));
+        }
+        let mut cut_offs = Vec::<CutOff>::new();
+        for (program, reason) in halted {
+            let operation = program.last().and_then(Expression::operation).expect("it ends in a call");
+            let method = self.explorer.types().signature(operation);
+            let reason = reason.to_string();
+            if !cut_offs.iter().any(|known| known.method == method && known.reason == reason) {
+                cut_offs.push(CutOff { method, reason, sequence: self.write_program(&program) });
+            }
+        }
+        cut_offs
     }
+}
+
+/// A state shows only the values that all its concrete states have.
+fn add_concrete_state(state: &mut State, fields: &[ShownField]) {
+    state.concrete_states += 1;
+    state
+        .fields
+        .retain(|name, value| fields.iter().any(|field| field.name == *name && field.value == *value));
 }

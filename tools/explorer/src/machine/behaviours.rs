@@ -4,96 +4,131 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ducat_coverage::machine::Behaviour;
-use ducat_method::{Class, Fact, conditions};
-use rustc_hash::FxHashMap;
+use ducat_data::Fact;
+use ducat_method::{Class, conditions};
+use index_vec::{IndexVec, define_index_type};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::space::{Edge, Space};
-use crate::executor::PlacedFact;
-use crate::types::OperationId;
-use crate::{Lab, Result};
+use super::space::{BranchesId, Edge, StateSpace};
+use crate::executor::{FactId, PlacedFact};
+use crate::types::{OperationId, Types};
+use crate::{Explorer, Result};
 
-/// The branch coverage of a call. Two conditions may have the same words, so it goes by their numbers.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Way {
-    operation: OperationId,
-    /// An index into [`Behaviours::sets`], or `None` if the call was cut off.
-    conditions: Option<usize>,
+define_index_type! {
+    /// One outcome of a condition in the source. The subject's come first, in the order of its source.
+    pub struct ConditionId = u32;
 }
 
-pub struct Behaviours {
-    texts: Vec<Arc<str>>,
-    sets: Vec<Vec<usize>>,
-    /// For each of the space's coverages, an index into `sets`.
-    of_coverage: Vec<usize>,
-    known: FxHashMap<Way, Arc<Behaviour>>,
+define_index_type! {
+    struct ConditionSetId = u32;
 }
 
-impl Behaviours {
-    pub fn of(lab: &Lab, space: &Space) -> Result<Self> {
-        let coverage = lab.explorer.coverage()?;
-        let facts = &lab.explorer.facts.list;
-        let source_of = lab.source_finder();
-        let taken: BTreeSet<_> = space.coverages.keys().flatten().map(|&fact| facts[fact].0).collect();
-        let mut files = Vec::from_iter(
-            taken.into_iter().filter_map(|id| Some((id, coverage.classes.get(&id)?.file.as_ref()?))),
-        );
-        files.sort_by_key(|(_, file)| (file.name != lab.subject.class, &file.name));
-        let mut texts = Vec::new();
-        let mut numbers = FxHashMap::<PlacedFact, usize>::default();
+/// The conditions of the classes that the calls have passed.
+#[derive(Default)]
+pub struct Conditions {
+    /// As in `!(count > 0)`.
+    pub texts: IndexVec<ConditionId, Arc<str>>,
+    /// A branch that a compiler made up has none, and several branches may be one condition.
+    pub of_branch: FxHashMap<FactId, ConditionId>,
+}
+
+impl Conditions {
+    pub fn of(explorer: &Explorer, space: &StateSpace) -> Result<Self> {
+        let coverage = explorer.executor.coverage()?;
+        let facts = &explorer.executor.facts.list;
+        let branches: FxHashMap<_, _> = space.branch_lists().flatten().map(|&id| (facts[id], id)).collect();
+        let classes: BTreeSet<_> = branches.keys().map(|branch| branch.class).collect();
+        let mut files: Vec<_> = classes
+            .into_iter()
+            .filter_map(|id| Some((id, coverage.classes.get(&id)?.file.as_ref()?)))
+            .collect();
+        files.sort_by_key(|(_, file)| (file.name != explorer.subject.class, &file.name));
+
+        let read_source = explorer.subject.source_reader();
+        let mut found = Self::default();
         for (id, file) in files {
-            let (Ok(class), source) = (Class::parse(&file.bytes), source_of(file).unwrap_or_default()) else {
-                continue;
-            };
-            for condition in conditions::of_class(&class, &source) {
-                numbers.extend(
-                    condition
-                        .exits
-                        .iter()
-                        .map(|&exit| ((id, condition.method as u16, Fact::Left(exit)), texts.len())),
-                );
-                texts.push(condition.text.into());
+            let Ok(class) = Class::parse(&file.bytes) else { continue };
+            for condition in conditions::of_class(&class, &read_source(file).unwrap_or_default()) {
+                let condition_id = found.texts.push(condition.text.into());
+                for exit in condition.exits {
+                    let branch =
+                        PlacedFact { class: id, method: condition.method as u16, fact: Fact::Left(exit) };
+                    if let Some(&branch) = branches.get(&branch) {
+                        found.of_branch.insert(branch, condition_id);
+                    }
+                }
             }
         }
-        let mut sets = Vec::new();
-        let mut positions = FxHashMap::default();
-        let mut of_coverage = vec![0; space.coverages.len()];
-        for (branches, &coverage) in &space.coverages {
-            let set =
-                BTreeSet::from_iter(branches.iter().filter_map(|&fact| numbers.get(&facts[fact]).copied()));
-            of_coverage[coverage] = *positions.entry(set).or_insert_with_key(|set| {
-                sets.push(set.iter().copied().collect());
-                sets.len() - 1
-            });
+        Ok(found)
+    }
+}
+
+/// A method with the conditions that one call of it met. Two conditions may have the same words, so it goes by ids.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BranchCoverage {
+    operation: OperationId,
+    /// `None` if the call was cut off.
+    conditions: Option<ConditionSetId>,
+}
+
+pub struct Behaviours<'b> {
+    conditions: &'b Conditions,
+    space: &'b StateSpace,
+    sets: IndexSet<BTreeSet<ConditionId>, FxBuildHasher>,
+    set_of_branches: IndexVec<BranchesId, ConditionSetId>,
+    /// Many states share a behaviour.
+    worded: FxHashMap<BranchCoverage, Arc<Behaviour>>,
+}
+
+impl<'b> Behaviours<'b> {
+    pub fn new(conditions: &'b Conditions, space: &'b StateSpace) -> Self {
+        let mut sets = IndexSet::default();
+        let mut set_of_branches = IndexVec::new();
+        for branches in space.branch_lists() {
+            let met = branches.iter().filter_map(|branch| conditions.of_branch.get(branch)).copied();
+            let (index, _) = sets.insert_full(met.collect());
+            set_of_branches.push(ConditionSetId::from_usize(index));
         }
-        Ok(Self { texts, sets, of_coverage, known: FxHashMap::default() })
+        Self { conditions, space, sets, set_of_branches, worded: FxHashMap::default() }
     }
 
-    pub fn way(&self, operation: OperationId, edge: Edge) -> Way {
-        let conditions =
-            if let Edge::Ends { coverage, .. } = edge { Some(self.of_coverage[coverage]) } else { None };
-        Way { operation, conditions }
+    pub fn coverage_of(&self, edge: &Edge) -> BranchCoverage {
+        BranchCoverage {
+            operation: self.space.calls.operation_of(edge.call),
+            conditions: edge.outcome.branches().map(|branches| self.set_of_branches[branches]),
+        }
     }
 
-    /// In order of method and of place in the source.
-    pub fn worded(&mut self, lab: &Lab, ways: &BTreeSet<Way>) -> Vec<Arc<Behaviour>> {
-        let mut ways = Vec::from_iter(ways.iter().copied());
-        ways.sort_by_key(|way| (way.operation, way.conditions.map(|set| &self.sets[set])));
-        let word = |way: Way| {
-            let operation = &lab.types()[way.operation];
-            let mut seen = BTreeSet::new();
-            let texts = way.conditions.map(|set| self.sets[set].iter().map(|&it| self.texts[it].clone()));
-            let conditions = || {
-                texts.map_or(vec!["is cut off".into()], |it| {
-                    it.filter(|text| seen.insert(text.clone())).collect()
-                })
-            };
-            let behaviour = || Behaviour {
-                method: operation.name.clone(),
-                descriptor: operation.descriptor.clone(),
-                conditions: conditions(),
-            };
-            self.known.entry(way).or_insert_with(|| behaviour().into()).clone()
+    fn conditions_of(&self, coverage: BranchCoverage) -> Option<&BTreeSet<ConditionId>> {
+        coverage.conditions.map(|set| &self.sets[set.index()])
+    }
+
+    /// In order of method and of place in the source. A call that met no condition is left out.
+    pub fn word_all(&mut self, coverages: &BTreeSet<BranchCoverage>, types: &Types) -> Vec<Arc<Behaviour>> {
+        let mut coverages: Vec<_> = coverages.iter().copied().collect();
+        coverages.sort_by_key(|&coverage| (coverage.operation, self.conditions_of(coverage)));
+        let mut behaviours = Vec::new();
+        for coverage in coverages {
+            if !self.worded.contains_key(&coverage) {
+                self.worded.insert(coverage, self.word(coverage, types).into());
+            }
+            behaviours.push(self.worded[&coverage].clone());
+        }
+        behaviours.retain(|behaviour| !behaviour.conditions.is_empty());
+        behaviours
+    }
+
+    fn word(&self, coverage: BranchCoverage, types: &Types) -> Behaviour {
+        let conditions = match self.conditions_of(coverage) {
+            Some(met) => {
+                let different: IndexSet<_> =
+                    met.iter().map(|&id| self.conditions.texts[id].clone()).collect();
+                different.into_iter().collect()
+            }
+            None => vec!["is cut off".into()],
         };
-        ways.into_iter().map(word).filter(|behaviour| !behaviour.conditions.is_empty()).collect()
+        let operation = &types[coverage.operation];
+        Behaviour { method: operation.name.clone(), descriptor: operation.descriptor.clone(), conditions }
     }
 }

@@ -1,79 +1,79 @@
 //! Builds a class's state machine, by exploring it, from the calls that its tests made, or both.
+//!
+//! 1. [`exploration`] makes each of a list of [`calls`] on each *concrete state*, breadth first. A concrete state is
+//!    a shape of the object. The results are kept in the state [`space`].
+//! 2. [`recorded`] repeats the tests' calls, and adds the concrete states that they passed through.
+//! 3. [`abstraction`] makes one state of all concrete states on which the calls take the same branches. A stack's
+//!    states are then "empty", "full" and "neither", whatever it holds. [`behaviours`] words those branches.
 
 mod abstraction;
 mod behaviours;
+mod calls;
+mod exploration;
 mod privacy;
 mod recorded;
+mod request;
 mod space;
+#[cfg(test)]
+mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
+pub(crate) use abstraction::ReplayableMachine;
+pub use request::{Recordings, Request};
 
-use ducat_collector::SeenCall;
+use std::time::Instant;
+
 use ducat_coverage::machine::Machine;
-use rustc_hash::FxHashMap;
 
-use crate::executor::Shape;
-use crate::expression::Program;
-use crate::{Error, Lab, Result};
-use recorded::Rebuilt;
-use space::Space;
+use crate::{Error, Explorer, Result};
+use behaviours::Conditions;
+use exploration::Exploration;
+use recorded::RecordedStates;
 
-/// By class.
-pub type Recordings = BTreeMap<String, BTreeSet<SeenCall>>;
-
-pub struct Request<'r> {
-    /// How many calls after a constructor to explore, or `None` for only what the tests did.
-    pub depth: Option<usize>,
-    pub time: Duration,
-    /// The exploration stops at so many states, and the tests may add as many more.
-    pub max_states: usize,
-    pub is_concrete: bool,
-    pub recordings: &'r Recordings,
-}
-
-/// A machine, with what is needed to take its transitions again.
-pub(crate) struct Drawing {
-    pub machine: Machine,
-    /// For each transition. Empty unless the explorer took it.
-    pub programs: Vec<Program>,
-    /// The position of each concrete state's state.
-    pub states: FxHashMap<Shape, usize>,
-}
-
-impl Lab {
+impl Explorer {
     /// `on_state` is called for each concrete state, as it is done.
     pub fn machine(&mut self, request: &Request, on_state: &dyn Fn()) -> Result<Machine> {
-        Ok(self.draw(request, on_state)?.machine)
+        Ok(self.replayable_machine(request, on_state)?.machine)
     }
 
-    pub(crate) fn draw(&mut self, request: &Request, on_state: &dyn Fn()) -> Result<Drawing> {
+    pub(crate) fn replayable_machine(
+        &mut self,
+        request: &Request,
+        on_state: &dyn Fn(),
+    ) -> Result<ReplayableMachine> {
         let deadline = Instant::now() + request.time;
-        let recordings = &privacy::without_private_arguments(request.recordings, &self.subject.constants);
-        let calls = recordings.get(&self.subject.class);
-        let creations = request.depth.map(|_| self.creations()).transpose()?.unwrap_or_default();
-        let mut space = Space::of(self, request, on_state)?;
-        let rebuilt = loop {
-            // Each unstable field that turns up changes all shapes.
-            space.start_over(self);
-            let share =
-                deadline.saturating_duration_since(Instant::now()) / if calls.is_some() { 2 } else { 1 };
-            request
-                .depth
-                .map(|depth| space.explore(self, &creations, depth, Instant::now() + share))
-                .transpose()?;
-            let rebuilt = calls.map(|_| Rebuilt::of(self, &mut space, recordings, deadline)).transpose()?;
-            if !space.is_outdated(self) {
-                break rebuilt;
+        let recordings = privacy::without_private_arguments(request.recordings, &self.subject.constants);
+        let has_tests = recordings.contains_key(&self.subject.class);
+        let creations = if request.depth.is_some() { self.creations()? } else { Vec::new() };
+        let mut exploration = Exploration::new(self, request, on_state)?;
+        let mut recorded = None;
+        loop {
+            if let Some(depth) = request.depth {
+                let now = Instant::now();
+                let shares = if has_tests { 2 } else { 1 };
+                exploration.explore(
+                    &creations,
+                    depth,
+                    now + deadline.saturating_duration_since(now) / shares,
+                )?;
             }
-        };
-        self.explorer.deadline = None;
-        if request.depth.is_some() && space.classified().next().is_none() {
+            if has_tests {
+                recorded = Some(RecordedStates::add_to(&mut exploration, &recordings, deadline)?);
+            }
+            if !exploration.is_outdated() {
+                break;
+            }
+            exploration.start_over();
+        }
+        let warnings = exploration.warnings();
+        let space = exploration.space;
+        self.executor.deadline = None;
+        if request.depth.is_some() && space.expanded().next().is_none() {
             return Err(Error::TooSlow {
                 class: self.subject.class.clone(),
                 seconds: request.time.as_secs(),
             });
         }
-        abstraction::draw(self, &space, calls.zip(rebuilt.as_ref()), request)
+        let conditions = Conditions::of(self, &space)?;
+        abstraction::machine_of(self, &space, &conditions, recorded.as_ref(), request, warnings)
     }
 }

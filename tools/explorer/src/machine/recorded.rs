@@ -1,225 +1,279 @@
-//! Rebuilds the states that tests passed through, by repeating their calls in the explorer.
+//! Rebuilds the states that tests passed through, by repeating their calls.
+//!
+//! A recording is a set of calls, each with the shapes of its object before and after. So a state has a program once
+//! some call leads to it whose own state, and whose arguments that are recorded objects, all have programs.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Instant;
 
 use ducat_classfile::innermost_name;
-use ducat_collector::{SeenCall, WITHHELD};
+use ducat_data::{ObservedCall, WITHHELD};
 use ducat_text::plural;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Recordings;
-use super::space::{Space, StateId};
-use crate::executor::{Shape, Wants};
+use super::exploration::{Exploration, Timing};
+use super::request::Recordings;
+use super::space::{ConcreteId, Path};
+use crate::executor::{Observe, Shape};
 use crate::expression::{Expression, Program};
-use crate::types::OperationId;
-use crate::{Lab, Result};
+use crate::types::{OperationId, TypeId};
+use crate::{Explorer, Result};
 
 /// The calls that rebuild one state. Each call on it has to repeat them.
 const MAX_STEPS: usize = 200;
 
-pub struct Rebuilt {
+/// The calls that tests made on the subject, and the states that could be found for them.
+pub struct RecordedStates<'r> {
+    pub calls: &'r BTreeSet<ObservedCall>,
     /// By the shapes that the tests' JVMs saw.
-    pub states: FxHashMap<Shape, StateId>,
-    /// How many of those the subject had.
-    pub count: usize,
+    pub states: FxHashMap<Shape, ConcreteId>,
+    /// How many shapes the subject had in the tests.
+    shape_count: usize,
+    obstacles: Obstacles,
+}
+
+/// What has kept states from being rebuilt.
+#[derive(Default)]
+struct Obstacles {
+    is_full: bool,
+    is_late: bool,
+    /// The first argument that the recording could not write down.
+    opaque_argument: Option<OpaqueArgument>,
     /// The first method whose argument was withheld from the recording.
-    withheld: Option<String>,
-    /// The first argument that the recording could not write down, with its method.
-    obstacle: Option<(String, String)>,
+    withheld_from: Option<String>,
     /// Whether an argument may name a file of the user's.
     has_paths: bool,
-    is_late: bool,
-    is_full: bool,
 }
 
-enum Attempt {
-    Program(Program),
-    /// For an argument with this shape.
-    Waits(Shape),
-    Fails,
+struct OpaqueArgument {
+    method: String,
+    class: String,
 }
 
-pub fn operation_of(lab: &mut Lab, call: &SeenCall) -> Result<Option<OperationId>> {
-    let (_, description) = lab.named(&call.class)?;
-    let is_it = |&id: &OperationId| {
-        lab.types()[id].name == call.method && lab.types()[id].descriptor == call.descriptor
-    };
-    Ok(description.operations.iter().copied().find(is_it))
-}
-
-impl Rebuilt {
-    pub fn of(lab: &mut Lab, space: &mut Space, recordings: &Recordings, deadline: Instant) -> Result<Self> {
-        let own = recordings.get(&lab.subject.class).into_iter().flatten();
-        let shapes: FxHashSet<_> = own.flat_map(|call| [call.before, call.after]).flatten().collect();
-        let mut rebuilt = Self {
-            states: FxHashMap::default(),
-            count: shapes.len(),
-            withheld: None,
-            obstacle: None,
-            has_paths: false,
-            is_late: false,
-            is_full: false,
-        };
+impl<'r> RecordedStates<'r> {
+    /// Adds the tests' states to the exploration's space, and expands them. The subject must have recorded calls.
+    pub fn add_to(
+        exploration: &mut Exploration,
+        recordings: &'r Recordings,
+        deadline: Instant,
+    ) -> Result<Self> {
+        let calls = &recordings[&exploration.explorer.subject.class];
+        let explored_count = exploration.state_count();
+        exploration.explorer.executor.deadline = Some(deadline);
         let now = Instant::now();
-        let explored = space.state_count();
-        lab.explorer.deadline = Some(deadline);
-        for state in
-            rebuilt.replay(lab, space, recordings, now + deadline.saturating_duration_since(now) / 2)?
-        {
-            if space.states[state].expansion.is_some() || space.is_outdated(lab) {
+        let mut replay = Replay {
+            exploration,
+            programs: FxHashMap::default(),
+            states: FxHashMap::default(),
+            obstacles: Obstacles::default(),
+        };
+        let rebuilt = replay.run(recordings, now + deadline.saturating_duration_since(now) / 2)?;
+        let Replay { mut states, mut obstacles, .. } = replay;
+
+        for state in rebuilt {
+            if exploration.space.states[state].expansion.is_some() || exploration.is_outdated() {
                 continue;
-            } else if Instant::now() > deadline {
-                rebuilt.is_late = true;
-            } else if !space.has_room(explored) {
-                rebuilt.is_full = true;
+            }
+            if Instant::now() > deadline {
+                obstacles.is_late = true;
+            } else if exploration.is_full(explored_count) {
+                obstacles.is_full = true;
             } else {
-                rebuilt.is_late |= !space.expand(lab, state, deadline)?;
+                obstacles.is_late |= exploration.expand(state, deadline)? == Timing::TooLate;
             }
         }
         // The explorer may have come to a state by other calls than those that the recording lacks.
-        rebuilt.states.extend(shapes.iter().filter_map(|shape| Some((*shape, *space.by_shape.get(shape)?))));
-        Ok(rebuilt)
+        let shapes: FxHashSet<_> =
+            calls.iter().flat_map(|call| [call.before, call.after]).flatten().collect();
+        for shape in &shapes {
+            if let Some(&state) = exploration.space.by_shape.get(shape) {
+                states.insert(*shape, state);
+            }
+        }
+        Ok(Self { calls, states, shape_count: shapes.len(), obstacles })
     }
 
-    /// Gives the subject's states, those that take the fewest calls first.
-    fn replay(
-        &mut self,
-        lab: &mut Lab,
-        space: &mut Space,
-        recordings: &Recordings,
-        deadline: Instant,
-    ) -> Result<Vec<StateId>> {
-        let mut programs = FxHashMap::<Shape, Program>::default();
-        let mut waiting = FxHashMap::<_, Vec<_>>::default();
-        let mut open = VecDeque::from_iter(recordings.values().flatten());
-        let mut order = Vec::new();
-        while let Some(call) = open.pop_front() {
-            self.is_late |= Instant::now() > deadline;
-            let Some(after) = call.after.filter(|after| !programs.contains_key(after) && !self.is_late)
-            else {
-                continue;
-            };
-            let explored = space.by_shape.get(&after).map(|&state| (after, space.program_of(state)));
-            let found = match explored {
-                Some(found) => Some(found),
-                None => match self.attempt(lab, call, &programs)? {
-                    Attempt::Program(program) => repeat(lab, call, &program)?.map(|shape| (shape, program)),
-                    Attempt::Waits(shape) => {
-                        waiting.entry(shape).or_default().push(call);
-                        None
-                    }
-                    Attempt::Fails => None,
-                },
-            };
-            let Some((shape, program)) = found else { continue };
-            if call.class == lab.subject.class {
-                order.push(*self.states.entry(after).or_insert(space.add_program(shape, program.clone())));
-            }
-            programs.insert(after, program);
-            open.extend(waiting.remove(&after).into_iter().flatten());
-        }
-        Ok(order)
-    }
-
-    fn attempt(
-        &mut self,
-        lab: &mut Lab,
-        call: &SeenCall,
-        programs: &FxHashMap<Shape, Program>,
-    ) -> Result<Attempt> {
-        let shape_of =
-            |argument: &String| argument.strip_prefix('#')?.parse::<i64>().ok().map(|it| it as Shape);
-        let mut needed = call.before.into_iter().chain(call.arguments.iter().filter_map(shape_of));
-        if let Some(shape) = needed.find(|shape| !programs.contains_key(shape)) {
-            return Ok(Attempt::Waits(shape));
-        }
-        let Some(id) =
-            operation_of(lab, call)?.filter(|&id| lab.types()[id].parameters().len() == call.arguments.len())
-        else {
-            return Ok(Attempt::Fails);
-        };
-        let mut program = call.before.map_or(Vec::new(), |before| programs[&before].clone());
-        let mut operands = Vec::from_iter(call.before.map(|_| Expression::SUBJECT));
-        for (argument, slot) in call.arguments.iter().zip(lab.types()[id].clone().parameters()) {
-            operands.push(match shape_of(argument).map(|shape| &programs[&shape][..]) {
-                Some([only]) => only.clone(),
-                // A program's first step has to make its subject.
-                Some(_) if program.is_empty() => return Ok(Attempt::Fails),
-                Some(steps) => {
-                    let first = program.len();
-                    program
-                        .extend(steps.iter().filter_map(|step| step.renumbered(&|used| Some(first + used))));
-                    Expression::Result(first)
-                }
-                None if argument == "this" => Expression::SUBJECT,
-                None if argument == WITHHELD => {
-                    self.withheld.get_or_insert(format!("{}.{}", innermost_name(&call.class), call.method));
-                    return Ok(Attempt::Fails);
-                }
-                None if let Some(class) = argument.strip_prefix('?') => {
-                    self.obstacle.get_or_insert((
-                        format!("{}.{}", innermost_name(&call.class), call.method),
-                        class.into(),
-                    ));
-                    return Ok(Attempt::Fails);
-                }
-                None => match lab.parse(argument, slot.class, &[], true)? {
-                    Ok(value) if lab.is_safe_to_repeat(&value) => value,
-                    Ok(_) => {
-                        self.has_paths = true;
-                        return Ok(Attempt::Fails);
-                    }
-                    Err(_) => return Ok(Attempt::Fails),
-                },
-            });
-        }
-        program.push(Expression::Call(id, operands));
-        Ok(if program.len() > MAX_STEPS { Attempt::Fails } else { Attempt::Program(program) })
-    }
-
-    pub fn warning(&self, lab: &Lab, unclassified: usize) -> Option<String> {
-        let cause = match &self.obstacle {
-            _ if self.is_full => "The machine reached its limit of states: raise --max-states.".into(),
-            _ if self.is_late => "The time ran out: raise --seconds.".into(),
-            Some((method, class)) if lab.relatives.all.contains(class) => {
-                format!(
-                    "{method} was given a {class}. To record those too, add --states {} to the run.",
-                    class.replace('$', ".")
-                )
-            }
-            Some((method, class)) => {
-                format!("{method} was given a {class}, which the explorer cannot make again.")
-            }
-            None if let Some(method) = &self.withheld => format!(
-                "{method} was given text or bytes that are no constant in the project's or the tests' classes. Such text may be private or may name files outside the scratch folder, so it is neither recorded nor repeated."
-            ),
-            None if self.has_paths => {
-                "Their arguments may name files outside the scratch folder, so they were not repeated.".into()
-            }
-            None => "Something other than the calls on them has changed them, such as an iterator.".into(),
-        };
-        (unclassified > 0).then(|| {
-            format!(
-                "of the {} in the tests, {unclassified} could not be classified. {cause}",
-                plural(self.count, "concrete state")
-            )
-        })
+    /// Says why so many of the tests' concrete states are in no state of the machine.
+    pub fn warning(&self, unclassified: usize, explorer: &Explorer) -> String {
+        let states = plural(self.shape_count, "concrete state");
+        let cause = self.obstacles.explain(explorer);
+        format!("of the {states} in the tests, {unclassified} could not be classified. {cause}")
     }
 }
 
-/// The shape that the explorer gives the state, if it has come to that of the test.
-fn repeat(lab: &mut Lab, call: &SeenCall, program: &[Expression]) -> Result<Option<Shape>> {
-    let (prefix, last) = program.split_at(program.len() - 1);
-    let trials = lab.explorer.run(prefix, &[last.to_vec()], Wants { shapes: true, values: false })?;
-    let Some(step) =
-        trials[0].steps.first().filter(|step| step.shape != 0 && step.threw == call.thrown.is_some())
-    else {
-        return Ok(None);
-    };
-    if Some(step.shape) != call.after && call.before.is_none() {
-        lab.explorer.inspect(program, call.after.unwrap_or_default())?;
+impl Obstacles {
+    fn explain(&self, explorer: &Explorer) -> String {
+        if self.is_full {
+            "The machine reached its limit of states: raise --max-states.".into()
+        } else if self.is_late {
+            "The time ran out: raise --seconds.".into()
+        } else if let Some(OpaqueArgument { method, class }) = &self.opaque_argument {
+            if explorer.project_classes.has(class) {
+                let name = class.replace('$', ".");
+                format!("{method} was given a {class}. To record those too, add --states {name} to the run.")
+            } else {
+                format!("{method} was given a {class}, which the explorer cannot make again.")
+            }
+        } else if let Some(method) = &self.withheld_from {
+            format!(
+                "{method} was given text or bytes that are no constant in the project's or the tests' classes. Such \
+                 text may be private or may name files outside the scratch folder, so it is neither recorded nor \
+                 repeated."
+            )
+        } else if self.has_paths {
+            "Their arguments may name files outside the scratch folder, so they were not repeated.".into()
+        } else {
+            "Something other than the calls on them has changed them, such as an iterator.".into()
+        }
     }
-    // The test's shapes include the unstable fields, so then only the calls can be the same.
-    Ok(Some(step.shape).filter(|&shape| Some(shape) == call.after || !lab.explorer.unstable.is_empty()))
+}
+
+/// The operation that a recorded call is of.
+pub fn operation_of(explorer: &mut Explorer, call: &ObservedCall) -> Result<Option<OperationId>> {
+    let description = explorer.describe_named(&call.class)?;
+    let is_called = |&id: &OperationId| {
+        let operation = &explorer.types()[id];
+        operation.name == call.method && operation.descriptor == call.descriptor
+    };
+    Ok(description.operations.iter().copied().find(is_called))
+}
+
+/// The shape of an argument that is itself a recorded object.
+fn shape_of(argument: &str) -> Option<Shape> {
+    Some(argument.strip_prefix('#')?.parse::<i64>().ok()? as Shape)
+}
+
+struct Replay<'r, 'e> {
+    exploration: &'r mut Exploration<'e>,
+    /// The program for each recorded shape, of the subject or of another class.
+    programs: FxHashMap<Shape, Program>,
+    /// The subject's states, by their recorded shapes.
+    states: FxHashMap<Shape, ConcreteId>,
+    obstacles: Obstacles,
+}
+
+impl Replay<'_, '_> {
+    /// Gives the subject's states, those that take the fewest calls first.
+    fn run(&mut self, recordings: &Recordings, deadline: Instant) -> Result<Vec<ConcreteId>> {
+        let mut queue: VecDeque<_> = recordings.values().flatten().collect();
+        let mut waiting = FxHashMap::<Shape, Vec<_>>::default();
+        let mut rebuilt = Vec::new();
+        while let Some(call) = queue.pop_front() {
+            if Instant::now() > deadline {
+                self.obstacles.is_late = true;
+                break;
+            }
+            let Some(after) = call.after.filter(|after| !self.programs.contains_key(after)) else { continue };
+            let space = &self.exploration.space;
+            let (shape, program) = if let Some(&explored) = space.by_shape.get(&after) {
+                (after, space.program_of(explored))
+            } else if let Some(missing) = self.missing_shape(call) {
+                waiting.entry(missing).or_default().push(call);
+                continue;
+            } else if let Some(program) = self.program_for(call)?
+                && let Some(shape) = self.repeat(call, &program)?
+            {
+                (shape, program)
+            } else {
+                continue;
+            };
+            if call.class == self.exploration.explorer.subject.class {
+                let state = self.exploration.space.state_of(shape, Path::Program(program.clone()));
+                self.states.insert(after, state);
+                rebuilt.push(state);
+            }
+            self.programs.insert(after, program);
+            queue.extend(waiting.remove(&after).into_iter().flatten());
+        }
+        Ok(rebuilt)
+    }
+
+    /// An object that a call needs, and that has no program yet.
+    fn missing_shape(&self, call: &ObservedCall) -> Option<Shape> {
+        let of_arguments = call.arguments.iter().filter_map(|argument| shape_of(argument));
+        call.before.into_iter().chain(of_arguments).find(|shape| !self.programs.contains_key(shape))
+    }
+
+    /// A program that ends in this call. `None` if the call cannot be repeated.
+    fn program_for(&mut self, call: &ObservedCall) -> Result<Option<Program>> {
+        let Some(id) = operation_of(self.exploration.explorer, call)? else { return Ok(None) };
+        let operation = self.exploration.explorer.types()[id].clone();
+        if operation.parameters().len() != call.arguments.len() {
+            return Ok(None);
+        }
+        let mut program = Vec::new();
+        let mut operands = Vec::new();
+        if let Some(before) = call.before {
+            program.clone_from(&self.programs[&before]);
+            operands.push(Expression::SUBJECT);
+        }
+        for (argument, parameter) in call.arguments.iter().zip(operation.parameters()) {
+            let operand = match shape_of(argument) {
+                Some(shape) => append_argument(&mut program, &self.programs[&shape]),
+                None => self.value_of(argument, parameter.class, call)?,
+            };
+            let Some(operand) = operand else { return Ok(None) };
+            operands.push(operand);
+        }
+        program.push(Expression::Call(id, operands));
+        Ok((program.len() <= MAX_STEPS).then_some(program))
+    }
+
+    /// An argument that is no recorded object. `None` if it cannot or must not be given again.
+    fn value_of(&mut self, argument: &str, class: TypeId, call: &ObservedCall) -> Result<Option<Expression>> {
+        let method = || format!("{}.{}", innermost_name(&call.class), call.method);
+        if argument == "this" {
+            return Ok(Some(Expression::SUBJECT));
+        }
+        if argument == WITHHELD {
+            self.obstacles.withheld_from.get_or_insert_with(method);
+            return Ok(None);
+        }
+        if let Some(class) = argument.strip_prefix('?') {
+            self.obstacles
+                .opaque_argument
+                .get_or_insert(OpaqueArgument { method: method(), class: class.into() });
+            return Ok(None);
+        }
+        let Ok(value) = self.exploration.explorer.parse(argument, class)? else { return Ok(None) };
+        if !self.exploration.explorer.is_safe_to_repeat(&value) {
+            self.obstacles.has_paths = true;
+            return Ok(None);
+        }
+        Ok(Some(value))
+    }
+
+    /// Runs a program that ends in a recorded call. Gives the subject's shape, if it has come to the test's state.
+    fn repeat(&mut self, call: &ObservedCall, program: &[Expression]) -> Result<Option<Shape>> {
+        let executor = &mut self.exploration.explorer.executor;
+        let (prefix, last) = program.split_at(program.len() - 1);
+        let trial = executor.run(prefix, &[last.to_vec()], Observe::SHAPES)?.remove(0);
+        let Some(shape) = trial.first_shape() else { return Ok(None) };
+        if trial.steps[0].threw != call.thrown.is_some() {
+            return Ok(None);
+        }
+        if Some(shape) == call.after {
+            return Ok(Some(shape));
+        }
+        // A new object that has another shape than in the test may have unstable fields.
+        if call.before.is_none() {
+            executor.inspect(program, call.after.unwrap_or_default())?;
+        }
+        // The test's shapes include those fields, so then only the calls can be the same.
+        Ok(if executor.unstable_fields.is_empty() { None } else { Some(shape) })
+    }
+}
+
+/// Adds the steps that build an argument to a program, and gives the argument. `None` if they would have to come
+/// before the step that makes the program's subject.
+fn append_argument(program: &mut Program, steps: &[Expression]) -> Option<Expression> {
+    if let [only] = steps {
+        return Some(only.clone());
+    }
+    let first = program.len();
+    if first == 0 {
+        return None;
+    }
+    program.extend(steps.iter().map(|step| step.renumbered(|used| first + used)));
+    Some(Expression::Result(first))
 }

@@ -1,181 +1,196 @@
-//! Finds the constructors, factories and builders of a class, and tries them.
+//! Finds the ways to get an object of a class, and tries them.
+//!
+//! A *factory* here is any operation that gives one: a constructor, a static method, a constant, or a method of
+//! another class such as a builder.
 
 use std::rc::Rc;
 
 use ducat_text::ordinal;
 use rustc_hash::FxHashSet;
 
-use crate::executor::{Trial, Wants};
+use super::calls::NoSample;
+use crate::executor::{Observe, Trial};
 use crate::expression::Expression;
-use crate::java::Java;
-use crate::types::{Kind, OperationId, TypeId};
-use crate::{Error, Lab, Result};
+use crate::java::JavaWriter;
+use crate::types::{OperationId, OperationKind, TypeId};
+use crate::{Error, Explorer, Result};
 
-/// For an argument: the other classes that are looked at, the makers that are tried, and the calls of each.
-const MAX_RELATIVES: usize = 6;
-const MAX_MAKERS: usize = 12;
-const MAX_TRIES: usize = 8;
+// For an argument: the other classes of each kind that are looked at, the factories that are tried, and their calls.
+const MAX_RELATED_CLASSES: usize = 6;
+const MAX_FACTORIES: usize = 12;
+const MAX_CALLS_FOR_ARGUMENT: usize = 8;
 
-/// The calls of each of the subject's own.
-const MAX_CREATIONS: usize = 64;
+/// The calls of each factory of the subject.
+const MAX_CALLS_FOR_SUBJECT: usize = 64;
 
-impl Lab {
-    /// Those of the class itself come first, and those with few arguments.
-    pub(crate) fn makers(&mut self, class: TypeId) -> Result<Rc<[OperationId]>> {
-        if let Some(known) = self.values.makers.get(&class) {
+/// The search for subtypes ends once it has so many.
+const MAX_SUBTYPES: usize = 100;
+
+impl Explorer {
+    /// Those in the class itself come first, and of those the ones with few arguments.
+    fn factories(&mut self, class: TypeId) -> Result<Rc<[OperationId]>> {
+        if let Some(known) = self.sample_cache.factories.get(&class) {
             return Ok(known.clone());
         }
-        let mut makers = self.makers_in(class, class)?;
-        if makers.iter().all(|&it| self.types()[it].kind == Kind::Constant) {
-            for relative in self.relatives_of(class) {
-                let (relative, _) = self.named(&relative)?;
-                makers.extend(self.makers_in(relative, class)?.into_iter().take(2));
+        let mut factories = self.factories_in(class, class)?;
+        if factories.iter().all(|&id| self.types()[id].kind == OperationKind::Constant) {
+            for name in self.related_classes(class) {
+                let related = self.executor.types.id(&name);
+                factories.extend(self.factories_in(related, class)?.into_iter().take(2));
             }
         }
-        Ok(self.values.makers.entry(class).or_insert(makers.into()).clone())
+        Ok(self.sample_cache.factories.entry(class).or_insert(factories.into()).clone())
     }
 
-    /// Its builders, its subclasses, and what else gives one.
-    fn relatives_of(&self, class: TypeId) -> Vec<String> {
+    /// The classes that may have a factory for `class`: its builders, its subtypes, and others that give one.
+    fn related_classes(&self, class: TypeId) -> Vec<String> {
         let name = self.types().name(class);
-        let mut subtypes = vec![name];
-        let mut next = 0;
-        while let Some(&above) = subtypes.get(next).filter(|_| subtypes.len() < 100) {
-            subtypes.extend(self.relatives.subtypes.get(above).into_iter().flatten().map(String::as_str));
-            next += 1;
+        let mut producers = Vec::new();
+        if self.is_of_project(class) {
+            producers.extend(self.project_classes.producers.get(name).into_iter().flatten().cloned());
         }
-        let producers =
-            self.relatives.producers.get(name).into_iter().flatten().filter(|_| self.is_of_project(class));
-        let (nested, others): (Vec<_>, _) =
-            producers.map(String::as_str).partition(|it| it.starts_with(name));
-        let named = subtypes.into_iter().skip(1).filter(|it| !it.contains('$'));
-        nested
-            .into_iter()
-            .chain(named.take(MAX_RELATIVES))
-            .chain(others.into_iter().take(MAX_RELATIVES))
-            .map(String::from)
-            .collect()
+        let (mut related, others): (Vec<_>, Vec<_>) =
+            producers.into_iter().partition(|producer| producer.starts_with(name));
+        let top_level = self.nearest_subtypes(name).into_iter().filter(|subtype| !subtype.contains('$'));
+        related.extend(top_level.take(MAX_RELATED_CLASSES));
+        related.extend(others.into_iter().take(MAX_RELATED_CLASSES));
+        related
     }
 
-    fn makers_in(&mut self, owner: TypeId, wanted: TypeId) -> Result<Vec<OperationId>> {
+    /// Breadth first, and without the class itself.
+    fn nearest_subtypes(&self, class: &str) -> Vec<String> {
+        let mut found = vec![class.to_owned()];
+        let mut visited = 0;
+        while visited < found.len() && found.len() < MAX_SUBTYPES {
+            found.extend_from_slice(self.project_classes.direct_subtypes.of(&found[visited]));
+            visited += 1;
+        }
+        found.split_off(1)
+    }
+
+    /// The operations of `owner` that give a `wanted` and need none.
+    fn factories_in(&mut self, owner: TypeId, wanted: TypeId) -> Result<Vec<OperationId>> {
         let description = self.describe(owner)?;
+        if !description.is_accessible || description.is_jdk {
+            return Ok(Vec::new());
+        }
         let types = self.types();
-        let gives_one = |&id: &OperationId| {
+        let is_factory = |&id: &OperationId| {
             let operation = &types[id];
-            let can_run = match operation.kind {
-                Kind::Constructor => !description.lacks_plain_new,
-                Kind::Instance => !types.fits(owner, wanted),
-                Kind::Static | Kind::Constant => true,
+            let takes_one = operation.parameters().iter().any(|parameter| parameter.class == wanted);
+            let can_be_first = match operation.kind {
+                OperationKind::Constructor => !description.lacks_plain_new,
+                OperationKind::Instance => !takes_one && !types.fits(owner, wanted),
+                OperationKind::Static | OperationKind::Constant => !takes_one,
             };
-            let needs_one = operation.kind != Kind::Constructor
-                && operation.parameters().iter().any(|it| it.class == wanted);
-            can_run && operation.is_accessible && types.fits(operation.result, wanted) && !needs_one
+            can_be_first && operation.is_accessible && types.fits(operation.result, wanted)
         };
-        let usable = description
-            .operations
-            .iter()
-            .copied()
-            .filter(|_| description.is_accessible && !description.is_jdk);
-        let mut makers: Vec<_> = usable.filter(gives_one).collect();
-        makers.sort_by_key(|&id| {
-            (!types[id].is_public, types[id].kind == Kind::Constant, types[id].operands.len())
+        let mut factories: Vec<_> = description.operations.iter().copied().filter(is_factory).collect();
+        factories.sort_by_key(|&id| {
+            let factory = &types[id];
+            (!factory.is_public, factory.kind == OperationKind::Constant, factory.operands.len())
         });
-        Ok(makers)
+        Ok(factories)
     }
 
-    /// Objects that differ from each other, from each maker in turn.
-    pub(super) fn built(&mut self, class: TypeId) -> Result<Vec<Expression>> {
-        let mut tries = Vec::new();
-        for &maker in self.makers(class)?.iter().take(MAX_MAKERS) {
-            tries.extend(
-                self.calls(maker, None, MAX_TRIES)?
-                    .into_iter()
-                    .flat_map(|calls| calls.list.into_iter().enumerate()),
-            );
+    /// Objects that differ from each other: first one from each factory, then a second from each, and so on.
+    pub(super) fn built_objects(&mut self, class: TypeId) -> Result<Vec<Expression>> {
+        let mut by_round = Vec::new();
+        for &factory in self.factories(class)?.iter().take(MAX_FACTORIES) {
+            if let Ok(calls) = self.calls(factory, None, MAX_CALLS_FOR_ARGUMENT)? {
+                by_round.extend(calls.list.into_iter().enumerate());
+            }
         }
-        tries.sort_by_key(|(round, _)| *round);
-        let programs = Vec::from_iter(tries.into_iter().map(|(_, call)| vec![call]));
-        let trials = self.explorer.run(&[], &programs, Wants { shapes: true, values: false })?;
+        by_round.sort_by_key(|&(round, _)| round);
+        let calls: Vec<_> = by_round.into_iter().map(|(_, call)| call).collect();
+        let trials = self.executor.run_each(&calls, Observe::SHAPES)?;
         let mut shapes = FxHashSet::default();
-        let is_new = |trial: &Trial| {
-            trial.steps.first().is_some_and(|step| step.shape != 0 && shapes.insert(step.shape))
-        };
-        let kept = trials.iter().map(is_new).zip(programs).filter(|it| it.0);
-        Ok(kept.flat_map(|it| it.1).collect())
+        let mut objects = Vec::new();
+        for (call, trial) in calls.into_iter().zip(trials) {
+            if trial.first_shape().is_some_and(|shape| shapes.insert(shape)) {
+                objects.push(call);
+            }
+        }
+        Ok(objects)
     }
 
     /// The calls that may make the subject, of which at least one does.
     pub(crate) fn creations(&mut self) -> Result<Vec<Expression>> {
-        let makers = self.makers(self.class)?;
-        let types = self.types();
-        // A constant is one object for all, so what a call does to it would last.
-        let rank = |&id: &OperationId| (types[id].kind == Kind::Constant, !types[id].is_public);
-        let groups =
-            Vec::from_iter(makers.chunk_by(|one, other| rank(one) == rank(other)).map(<[_]>::to_vec));
-        let mut lacking = None;
-        let mut failed = None;
-        for group in groups {
+        let mut first_lack = None;
+        let mut first_failure = None;
+        for factories in self.factories_of_subject()? {
             let mut calls = Vec::new();
-            for maker in group {
-                match self.calls(maker, None, MAX_CREATIONS)? {
+            for factory in factories {
+                match self.calls(factory, None, MAX_CALLS_FOR_SUBJECT)? {
                     Ok(more) => calls.extend(more.list),
-                    Err(position) => _ = lacking.get_or_insert((maker, position)),
+                    Err(lack) => first_lack = first_lack.or(Some(lack)),
                 }
             }
-            let programs = Vec::from_iter(calls.iter().map(|call| vec![call.clone()]));
-            let trials = self.explorer.run(&[], &programs, Wants { shapes: true, values: true })?;
-            if trials.iter().flat_map(|trial| &trial.steps).any(|step| step.shape != 0) {
+            let trials = self.executor.run_each(&calls, Observe::BOTH)?;
+            if trials.iter().any(|trial| trial.first_shape().is_some()) {
                 return Ok(calls);
             }
-            failed = failed.or(calls.into_iter().zip(trials).next());
+            first_failure = first_failure.or(calls.into_iter().zip(trials).next());
         }
-        let reason = match (lacking, failed) {
-            (Some((maker, position)), _) => self.lack(maker, position),
-            (_, Some((call, trial))) => self.failure(&call, &trial),
-            _ => "it has no constructor or factory that a test can call. Name a class that has.".into(),
+        let reason = match (first_lack, first_failure) {
+            (Some(lack), _) => self.explain_lack(lack),
+            (None, Some((call, trial))) => self.explain_failure(&call, &trial),
+            (None, None) => {
+                "it has no constructor or factory that a test can call. Name a class that has.".into()
+            }
         };
         Err(Error::Unusable(format!("cannot build a {}: {reason}", self.subject.class)))
     }
 
-    fn lack(&self, maker: OperationId, position: usize) -> String {
+    /// In groups, of which each is only used if none before it works. Constants are kept apart: a constant is one
+    /// object for all programs, so what a call does to it would last.
+    fn factories_of_subject(&mut self) -> Result<Vec<Vec<OperationId>>> {
+        let factories = self.factories(self.class)?;
         let types = self.types();
-        let operation = &self.types()[maker];
-        let class = operation.operands[position].class;
-        let skipped = operation.operands.len() - operation.parameters().len();
-        let part = position
-            .checked_sub(skipped)
-            .map_or("receiver".into(), |at| format!("{} argument", ordinal(at + 1)));
+        let group_of = |id: OperationId| (types[id].kind == OperationKind::Constant, types[id].is_public);
+        Ok(factories.chunk_by(|&one, &other| group_of(one) == group_of(other)).map(Vec::from).collect())
+    }
+
+    fn explain_lack(&self, NoSample { operation, operand }: NoSample) -> String {
+        let types = self.types();
+        let class = types[operation].operands[operand].class;
+        let part = match operand.checked_sub(types[operation].first_parameter()) {
+            Some(parameter) => format!("{} argument", ordinal(parameter + 1)),
+            None => "receiver".into(),
+        };
         let name = types.name(class).replace('$', ".");
         let simple_name = types.simple_name(class);
         format!(
             "the {part} of {} is a {name}, and ducat knows no value of that. Supply one as a Java expression, which may \
              use the tests' classes: --values '{name}=new My{simple_name}()', or --values '{name}=null'",
-            types.signature(maker)
+            types.signature(operation)
         )
     }
 
-    fn failure(&self, call: &Expression, trial: &Trial) -> String {
+    fn explain_failure(&self, call: &Expression, trial: &Trial) -> String {
         let types = self.types();
-        let outcome = match (trial.halt, trial.steps.first()) {
-            (Some((_, halt)), _) => halt.to_string(),
-            (_, Some(step)) if let Some(class) = step.class => {
-                format!(
-                    "throws {}{}",
-                    types.simple_name(class),
-                    step.value.as_ref().map_or(String::new(), |it| format!(" ({it})"))
-                )
-            }
-            _ => "gives no object".into(),
-        };
-        let operands = call.operation().into_iter().flat_map(|it| types[it].parameters());
-        let mut flags =
-            Vec::from_iter(operands.map(|it| format!("--values '{}=...'", types.simple_name(it.class))));
-        flags.dedup();
-        let remedy = if flags.is_empty() {
-            String::new()
+        let outcome = if let Some(halted) = trial.halted {
+            halted.reason.to_string()
+        } else if let Some(step) = trial.steps.first()
+            && let Some(class) = step.class
+        {
+            let message = step.value.as_ref().map(|message| format!(" ({message})"));
+            format!("throws {}{}", types.simple_name(class), message.unwrap_or_default())
         } else {
-            format!(" Supply arguments that it accepts: {}", flags.join(" "))
+            "gives no object".into()
         };
-        format!("{} {outcome}, and no other call did better.{remedy}", Java::brief(types).expression(call))
+        let mut text = format!(
+            "{} {outcome}, and no other call did better.",
+            JavaWriter::for_people(types).expression(call)
+        );
+        let parameters = call.operation().into_iter().flat_map(|id| types[id].parameters());
+        let mut flags: Vec<_> = parameters
+            .map(|parameter| format!("--values '{}=...'", types.simple_name(parameter.class)))
+            .collect();
+        flags.dedup();
+        if !flags.is_empty() {
+            text += &format!(" Supply arguments that it accepts: {}", flags.join(" "));
+        }
+        text
     }
 }

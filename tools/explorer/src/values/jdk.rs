@@ -1,12 +1,13 @@
 //! Samples of the JDK's types. No other constructor of the JDK is called unasked, and none of these opens a file or a
 //! connection.
 
+use super::parse::Binding;
 use crate::expression::Expression;
-use crate::types::{Slot, TypeId};
-use crate::{Lab, Result};
+use crate::types::{OperandType, TypeId};
+use crate::{Explorer, Result};
 
-/// The simple names of some types, and their samples. `$0` to `$2` are samples of the first type argument, and `$3`
-/// is one of the last.
+/// The simple names of some types, and their samples. `$0` to `$2` are samples of the first type argument, `$3` is
+/// one of the last, and `$text` is a string.
 const SAMPLES: &[(&str, &[&str])] = &[
     ("Object Comparable Serializable", &[r#""a""#, r#""b""#, r#""c""#]),
     ("CharSequence", &["$text", r#""ab""#, r#""""#, r#"new StringBuilder("b")"#]),
@@ -74,32 +75,35 @@ const SAMPLES: &[(&str, &[&str])] = &[
 /// The JDK has namesakes elsewhere.
 const PACKAGES: [&str; 6] = ["java.lang.", "java.util.", "java.io.", "java.nio.", "java.math.", "java.time."];
 
-impl Lab {
-    pub(super) fn of_jdk(&mut self, slot: &Slot) -> Result<Vec<Expression>> {
-        let name = self.types().name(slot.class);
-        let simple_name = self.types().simple_name(slot.class);
-        let found = SAMPLES.iter().find(|(names, _)| names.split(' ').any(|it| it == simple_name));
-        let Some((_, texts)) = found.filter(|_| PACKAGES.iter().any(|package| name.starts_with(package)))
-        else {
-            return Ok(Vec::new());
+impl Explorer {
+    /// There are none for a type that is not in the table.
+    pub(super) fn jdk_samples(&mut self, wanted: &OperandType) -> Result<Vec<Expression>> {
+        let is_of_jdk = PACKAGES.iter().any(|package| self.types().name(wanted.class).starts_with(package));
+        let simple_name = self.types().simple_name(wanted.class);
+        let texts = match SAMPLES.iter().find(|(names, _)| names.split(' ').any(|name| name == simple_name)) {
+            Some(&(_, texts)) if is_of_jdk => texts,
+            _ => return Ok(Vec::new()),
         };
-        let mut bindings = Vec::new();
-        if texts.iter().any(|text| text.contains('$')) {
-            let [first, last] = [slot.arguments.first(), slot.arguments.last()]
-                .map(|it| it.copied().unwrap_or(TypeId::OBJECT));
-            let [first, last, text] = [first, last, TypeId::STRING].map(|class| self.samples(&class.into()));
-            bindings.extend(["$0", "$1", "$2"].into_iter().zip(first?.all.iter().cloned().cycle()));
-            bindings.extend(
-                [("$3", last?), ("$text", text?)]
-                    .iter()
-                    .filter_map(|(name, it)| Some((*name, it.all.first()?.clone()))),
-            );
-        }
+        let has_placeholders = texts.iter().any(|text| text.contains('$'));
+        let bindings = if has_placeholders { self.placeholders(wanted)? } else { Vec::new() };
         let mut samples = Vec::new();
-        for text in *texts {
-            // One whose elements have no samples is left out.
-            samples.extend(self.parse(text, slot.class, &bindings, true)?.ok());
+        for text in texts {
+            // One whose elements have no samples does not parse, and is left out.
+            samples.extend(self.parse_with(text, wanted.class, &bindings)?.ok());
         }
         Ok(samples)
+    }
+
+    /// The values for `$0` and its like.
+    fn placeholders(&mut self, wanted: &OperandType) -> Result<Vec<Binding>> {
+        let mut samples_of =
+            |class: Option<&TypeId>| self.samples(&class.copied().unwrap_or(TypeId::OBJECT).into());
+        let first = samples_of(wanted.arguments.first())?;
+        let last = samples_of(wanted.arguments.last())?;
+        let texts = samples_of(Some(&TypeId::STRING))?;
+        let mut named: Vec<_> = ["$0", "$1", "$2"].into_iter().zip(first.all.iter().cycle()).collect();
+        named.extend(last.all.first().map(|value| ("$3", value)));
+        named.extend(texts.all.first().map(|value| ("$text", value)));
+        Ok(named.into_iter().map(|(name, value)| Binding { name, value: value.clone() }).collect())
     }
 }

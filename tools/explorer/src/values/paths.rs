@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use ducat_classfile::{ClassFile, dotted};
+use ducat_classfile::{ClassFile, ClassName};
 
-use crate::Lab;
+use crate::Explorer;
 use crate::expression::Expression;
 
+/// How the names of the JDK's classes for files and processes start.
 const FILE_CLASSES: [&str; 4] =
     ["java.io.File", "java.io.RandomAccessFile", "java.nio.file.", "java.lang.Process"];
 
+/// Whether a text, taken as a path, stays inside the JVM's scratch folder.
 fn stays_inside(text: &str) -> bool {
     !text.trim_start().starts_with(['/', '\\', '~'])
         && !["..", ":/", ":\\"].iter().any(|part| text.contains(part))
@@ -17,27 +19,33 @@ fn stays_inside(text: &str) -> bool {
 
 fn classes_named_by(bytes: &[u8]) -> Vec<String> {
     let Ok(class) = ClassFile::parse(bytes) else { return Vec::new() };
-    class.pool.iter().filter_map(|(index, _)| class.pool.class_name(index).ok()).map(dotted).collect()
+    let names = class.pool.iter().filter_map(|(index, _)| class.pool.class_name(index).ok());
+    names.map(|name| ClassName::new(name).dotted()).collect()
 }
 
-impl Lab {
-    /// Whether the subject's family uses files, or a class of the project that it names does.
+impl Explorer {
+    /// Whether the subject's code uses files, or a class of the project that it names does.
     pub(super) fn may_use_files(&self) -> bool {
-        let named = BTreeSet::from_iter(self.family().flat_map(|file| classes_named_by(&file.bytes)));
+        let named: BTreeSet<_> =
+            self.files_of_subject().iter().flat_map(|file| classes_named_by(&file.bytes)).collect();
         let neighbours = self.subject.files.iter().filter(|file| named.contains(&file.name));
-        let mut all = neighbours.flat_map(|file| classes_named_by(&file.bytes));
-        all.any(|class| FILE_CLASSES.iter().any(|start| class.starts_with(start)))
+        neighbours
+            .flat_map(|file| classes_named_by(&file.bytes))
+            .any(|class| FILE_CLASSES.iter().any(|start| class.starts_with(start)))
     }
 
-    /// For a text that ducat has made up. An empty folder's name puts `folder + "/" + name` at the root.
+    /// Whether a text that ducat has made up may be an argument.
     pub(crate) fn is_harmless(&self, text: &str) -> bool {
-        stays_inside(text) && !(self.values.uses_files && text.trim().is_empty())
+        // An empty folder's name puts `folder + "/" + name` at the root.
+        let may_be_empty_folder = self.sample_cache.subject_uses_files && text.trim().is_empty();
+        stays_inside(text) && !may_be_empty_folder
     }
 
-    /// For an argument of a test's. Every method will be called on the state that it leads to.
+    /// Whether an argument that a test gave may be given again. Every method will be called on the state that it
+    /// leads to.
     pub(crate) fn is_safe_to_repeat(&self, value: &Expression) -> bool {
         match value {
-            Expression::Text(text) => !self.values.uses_files || stays_inside(text),
+            Expression::Text(text) => !self.sample_cache.subject_uses_files || stays_inside(text),
             other => other.parts().iter().all(|part| self.is_safe_to_repeat(part)),
         }
     }

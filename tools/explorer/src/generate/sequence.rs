@@ -1,0 +1,113 @@
+//! A program that the search is working on, and the ways to put two together.
+
+use crate::expression::{Expression, Program, with_steps};
+use crate::types::TypeId;
+
+#[derive(Clone, Default)]
+pub struct Sequence {
+    pub program: Program,
+    /// The class of each step's result: as it ran or, for a new step, as it is declared.
+    pub classes: Vec<Option<TypeId>>,
+}
+
+/// Which steps of a donor are copied.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// The last step, and those that it needs.
+    LastStep,
+    All,
+}
+
+/// Says that the donor's calls on one of its objects are to be made on an object of the recipient.
+#[derive(Clone, Copy)]
+pub struct SameObject {
+    pub in_donor: usize,
+    pub in_recipient: usize,
+}
+
+impl Sequence {
+    pub fn of_step(step: Expression, class: Option<TypeId>) -> Self {
+        Self { program: vec![step], classes: vec![class] }
+    }
+
+    pub fn len(&self) -> usize {
+        self.program.len()
+    }
+
+    pub fn first_steps(&self, count: usize) -> Self {
+        Self { program: self.program[..count].into(), classes: self.classes[..count].into() }
+    }
+
+    /// `steps` are numbered as if they already stood at `at`.
+    pub fn insert(&mut self, at: usize, steps: Self) {
+        self.program = with_steps(&self.program, at, steps.program);
+        self.classes.splice(at..at, steps.classes);
+    }
+
+    /// Copies steps of `donor` to the position `at`.
+    pub fn graft(&mut self, at: usize, donor: &Self, extent: Extent, same: Option<SameObject>) {
+        let replaced = same.map(|same| same.in_donor);
+        let is_copied = donor.steps_to_copy(extent, replaced);
+        let mut new_positions = vec![None; donor.len()];
+        if let Some(SameObject { in_donor, in_recipient }) = same {
+            new_positions[in_donor] = Some(in_recipient);
+        }
+        let mut copies = Self::default();
+        for (position, step) in donor.program.iter().enumerate() {
+            if is_copied[position]
+                && let Some(copy) = step.try_renumbered(|used| new_positions[used])
+            {
+                new_positions[position] = Some(at + copies.len());
+                copies.program.push(copy);
+                copies.classes.push(donor.classes[position]);
+            }
+        }
+        self.insert(at, copies);
+    }
+
+    /// A backward slice from the last step, for each step whether it is in. `replaced` never is, and neither are the
+    /// earlier calls on it.
+    fn steps_to_copy(&self, extent: Extent, replaced: Option<usize>) -> Vec<bool> {
+        let mut is_copied = vec![false; self.len()];
+        for step in (0..self.len()).rev().filter(|&step| Some(step) != replaced) {
+            let is_used = |object| {
+                (step + 1..self.len()).any(|user| is_copied[user] && self.program[user].uses(object))
+            };
+            // A call on a view or an iterator prepares that for the later ones.
+            let prepared = self.program[step].receiver_step().filter(|&object| Some(object) != replaced);
+            is_copied[step] = extent == Extent::All
+                || step + 1 == self.len()
+                || is_used(step)
+                || prepared.is_some_and(is_used);
+        }
+        is_copied
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::program;
+
+    fn sequence(text: &str) -> Sequence {
+        let program = program(text);
+        Sequence { classes: vec![None; program.len()], program }
+    }
+
+    #[test]
+    fn a_graft_brings_what_its_last_step_needs() {
+        let same = Some(SameObject { in_donor: 0, in_recipient: 0 });
+        for (donor, extent, same, expected) in [
+            ("s p0 q0", Extent::LastStep, same, "a b0 q0"),
+            ("s p0 q0", Extent::All, same, "a b0 p0 q0"),
+            // `i` is an iterator, which `n` moves on before `r`.
+            ("s p0 i0 n2 r2", Extent::LastStep, same, "a b0 i0 n2 r2"),
+            ("s x p0 q0", Extent::LastStep, None, "a b0 s p2 q2"),
+        ] {
+            let mut grafted = sequence("a b0");
+            grafted.graft(2, &sequence(donor), extent, same);
+            assert_eq!(grafted.program, program(expected), "{donor}");
+            assert_eq!(grafted.classes.len(), grafted.len());
+        }
+    }
+}
