@@ -54,8 +54,3 @@ fn listed(names: BTreeSet<String>) -> Option<String> {
         count => Some(format!("{} and {} more", first.join(", "), count - MAX_NAMES)),
     }
 }
-
-#[deprecated(note = "use unseen_code")] // TEMPORARY
-pub(crate) fn gaps(program: &Program, methods: &[MethodId]) -> Vec<String> {
-    unseen_code(program, &methods.iter().copied().collect())
-}

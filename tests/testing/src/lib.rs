@@ -46,10 +46,18 @@ pub fn compile_with(options: &[&str], files: &[(&str, &str)]) -> Compiled {
     Compiled { classes: read_classes(&folder.join("classes")), folder }
 }
 
+/// The JDK that compiles: that of `JAVA_HOME`, or else the first on the `PATH`.
+pub fn java_home() -> PathBuf {
+    javac().ancestors().nth(2).expect("javac is in the bin folder of a JDK").into()
+}
+
 fn javac() -> PathBuf {
     let name = format!("javac{}", env::consts::EXE_SUFFIX);
-    let in_home = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin").join(&name));
-    in_home.filter(|javac| javac.is_file()).unwrap_or_else(|| name.into())
+    let in_home = env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin"));
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut folders = in_home.into_iter().chain(env::split_paths(&path));
+    let found = folders.find_map(|folder| folder.join(&name).canonicalize().ok());
+    found.expect("the tests need a JDK: put javac on PATH or set JAVA_HOME")
 }
 
 fn run_javac(javac: &Path, options: &[&str], files: &[(&str, &str)], folder: &Path) {
@@ -62,7 +70,7 @@ fn run_javac(javac: &Path, options: &[&str], files: &[(&str, &str)], folder: &Pa
         fs::write(&path, text).unwrap();
         command.arg(path);
     }
-    let output = command.output().expect("the tests need a JDK: put javac on PATH or set JAVA_HOME");
+    let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 

@@ -1,55 +1,53 @@
-//! Call chains, and what each level keeps of them. Chains that end alike share that part.
+//! Call chains, and what each level keeps of them.
+//!
+//! A chain is a linked list of lines, the outermost call first. Its links are interned. So chains that end alike
+//! share that part, and two chains are equal exactly if their ids are.
 
-use crate::points_to::{Table, id};
+use index_vec::define_index_type;
 
-id!(
-    /// A strongly connected part of the call graph.
-    UnitId
+use super::call_graph::{Scc, SccId};
+use super::component::MethodLine;
+use crate::interner::Interner;
+
+define_index_type! {
+    /// An interned [`MethodLine`].
+    pub struct LineId = u32;
+}
+
+define_index_type! {
+    struct LinkId = u32;
+}
+
+/// The calls that lead to a statement, and then the statement's own line. [`Chains::lines`] reads it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Chain(
+    /// 0 for the empty chain, or else one more than the id of its first link. A report may hold millions of chains,
+    /// and an `Option` would take twice the room.
+    u32,
 );
 
-id!(
-    /// A line of a method of the component.
-    SiteId
-);
+impl Chain {
+    pub(super) const EMPTY: Self = Self(0);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Chain(Option<LinkId>);
-
-id!(LinkId);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MethodLine {
-    /// An index into [`ContextAnalysis::classes`](super::ContextAnalysis::classes).
-    pub class: u32,
-    /// Its position in the class file.
-    pub method: u16,
-    pub line: u16,
+    pub fn is_empty(self) -> bool {
+        self == Self::EMPTY
+    }
 }
 
 /// How much of its chains a tuple keeps. Each level splits the tuples of the one before.
+///
+/// The examples are for the chain `a > b > r > c > d`, where `r` is in a recursion.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ContextLevel {
-    /// Level 0: only the statement itself.
+    /// Level 0 keeps only the statement itself: `d`.
     LastLine,
-    /// Level 1: also the first call.
+    /// Level 1 also keeps the first call: `a > d`.
     Ends,
-    /// Level 2: also the calls into and out of each recursion.
+    /// Level 2 also keeps the calls into and out of each recursion: `a > b > r > d`.
     Recursions,
-    /// Level 3: every call but those within a recursion.
+    /// Level 3 keeps every line.
     #[default]
     Whole,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Home {
-    pub unit: UnitId,
-    pub is_recursive: bool,
-}
-
-#[derive(Debug, Default)]
-pub struct Chains {
-    sites: Table<SiteId, (MethodLine, Home)>,
-    links: Table<LinkId, (SiteId, Chain)>,
 }
 
 impl ContextLevel {
@@ -60,53 +58,81 @@ impl ContextLevel {
     }
 }
 
-impl Chain {
-    pub(super) const EMPTY: Self = Self(None);
+/// Where a line stands in a tuple's chain. Levels 1 and 2 keep the outermost line, and may drop an inner one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Depth {
+    Outermost,
+    Inner,
+}
 
-    pub fn is_empty(self) -> bool {
-        self.0.is_none()
-    }
+/// A chain that is not empty.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Link {
+    pub first: LineId,
+    pub rest: Chain,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct LineInScc {
+    line: MethodLine,
+    scc: Scc,
+}
+
+/// The lines of every [`Chain`].
+#[derive(Debug, Default)]
+pub struct Chains {
+    lines: Interner<LineId, LineInScc>,
+    links: Interner<LinkId, Link>,
 }
 
 impl Chains {
-    pub(super) fn site_id(&mut self, site: MethodLine, home: Home) -> SiteId {
-        self.sites.id((site, home))
-    }
-
-    pub fn site(&self, id: SiteId) -> MethodLine {
-        self.sites[id].0
-    }
-
-    pub(super) fn home(&self, id: SiteId) -> Home {
-        self.sites[id].1
-    }
-
-    pub(super) fn split(&self, chain: Chain) -> Option<(SiteId, Chain)> {
-        chain.0.map(|link| self.links[link])
-    }
-
-    /// The outermost call first.
+    /// The outermost call comes first.
     pub fn lines(&self, chain: Chain) -> impl Iterator<Item = MethodLine> + '_ {
-        self.ids(chain).map(|id| self.site(id))
+        self.line_ids(chain).map(|id| self.lines[id].line)
     }
 
-    pub(super) fn ids(&self, chain: Chain) -> impl Iterator<Item = SiteId> + '_ {
-        std::iter::successors(self.split(chain), |&(_, rest)| self.split(rest)).map(|link| link.0)
+    pub(super) fn line_ids(&self, chain: Chain) -> impl Iterator<Item = LineId> + '_ {
+        std::iter::successors(self.split(chain), |link| self.split(link.rest)).map(|link| link.first)
     }
 
-    pub(super) fn link(&mut self, site: SiteId, rest: Chain) -> Chain {
-        Chain(Some(self.links.id((site, rest))))
+    /// `scc` is the SCC of the line's method.
+    pub(super) fn line_id(&mut self, line: MethodLine, scc: Scc) -> LineId {
+        self.lines.intern(LineInScc { line, scc })
     }
 
-    /// Puts a site before a chain, if the level keeps it there.
-    pub(super) fn extend(&mut self, site: SiteId, rest: Chain, level: ContextLevel, is_first: bool) -> Chain {
-        let is_kept = self.split(rest).is_none_or(|(next, _)| match level {
+    pub(super) fn scc_of(&self, line: LineId) -> Scc {
+        self.lines[line].scc
+    }
+
+    /// `None` for the empty chain.
+    pub(super) fn split(&self, chain: Chain) -> Option<Link> {
+        Some(self.links[LinkId::from_raw(chain.0.checked_sub(1)?)])
+    }
+
+    pub(super) fn prepend(&mut self, first: LineId, rest: Chain) -> Chain {
+        Chain(self.links.intern(Link { first, rest }).raw() + 1)
+    }
+
+    /// Puts a line before a chain if the level keeps it there. Otherwise it gives the chain as it is.
+    pub(super) fn prepend_if_kept(
+        &mut self,
+        line: LineId,
+        rest: Chain,
+        level: ContextLevel,
+        depth: Depth,
+    ) -> Chain {
+        let Some(next) = self.split(rest) else { return self.prepend(line, rest) };
+        let is_kept = match level {
             ContextLevel::LastLine => false,
-            ContextLevel::Ends => is_first,
-            ContextLevel::Recursions => is_first || [site, next].iter().any(|&it| self.home(it).is_recursive),
-            _ => true,
-        });
-        if is_kept { self.link(site, rest) } else { rest }
+            ContextLevel::Ends => depth == Depth::Outermost,
+            ContextLevel::Recursions => {
+                let borders_on_recursion =
+                    || self.scc_of(line).is_recursive || self.scc_of(next.first).is_recursive;
+                depth == Depth::Outermost || borders_on_recursion()
+            }
+            ContextLevel::Whole => true,
+        };
+        if is_kept { self.prepend(line, rest) } else { rest }
     }
 
     /// What a level keeps of a chain of that level or a higher one.
@@ -114,19 +140,25 @@ impl Chains {
         if level == ContextLevel::Whole {
             return chain;
         }
-        let sites: Vec<_> = self.ids(chain).enumerate().collect();
-        sites.iter().rev().fold(Chain::EMPTY, |rest, &(at, site)| self.extend(site, rest, level, at == 0))
+        let lines: Vec<_> = self.line_ids(chain).collect();
+        let mut kept = Chain::EMPTY;
+        for (position, &line) in lines.iter().enumerate().rev() {
+            let depth = if position == 0 { Depth::Outermost } else { Depth::Inner };
+            kept = self.prepend_if_kept(line, kept, level, depth);
+        }
+        kept
     }
 
-    /// What is left of three chains without their first call, if that is the same.
-    pub(super) fn under_one_call(&self, chains: [Chain; 3]) -> Option<[Chain; 3]> {
-        let links = [self.split(chains[0])?, self.split(chains[1])?, self.split(chains[2])?];
-        links.iter().all(|&(site, rest)| site == links[0].0 && !rest.is_empty()).then(|| links.map(|it| it.1))
+    /// If three chains start with the same call, gives them without it.
+    pub(super) fn strip_common_call(&self, [one, two, three]: [Chain; 3]) -> Option<[Chain; 3]> {
+        let links = [self.split(one)?, self.split(two)?, self.split(three)?];
+        let is_common_call = links.iter().all(|link| link.first == links[0].first && !link.rest.is_empty());
+        is_common_call.then(|| links.map(|link| link.rest))
     }
 
-    /// The unit in which all three start, if there is one.
-    pub(super) fn common_unit(&self, chains: [Chain; 3]) -> Option<UnitId> {
-        let units = chains.map(|chain| self.split(chain).map(|(site, _)| self.home(site).unit));
-        units[0].filter(|_| units[0] == units[1] && units[0] == units[2])
+    /// The SCC in which all three chains start, if there is one.
+    pub(super) fn common_scc(&self, chains: [Chain; 3]) -> Option<SccId> {
+        let [one, two, three] = chains.map(|chain| Some(self.scc_of(self.split(chain)?.first).id));
+        if one == two && one == three { one } else { None }
     }
 }

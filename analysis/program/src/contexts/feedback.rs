@@ -1,15 +1,18 @@
-//! Where code outside the component may decide what a load finds.
+//! Finds the loads whose result may be decided by code outside the component.
 
 use std::collections::BTreeSet;
 
+use ducat_classfile::access;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Ground;
-use super::calls::{Procedure, is_followed};
-use super::chains::MethodLine;
-use super::component::FieldIndex;
-use crate::points_to::{Field, Id, MethodId, MethodKind, Place, Shape, Statement, Var};
+use super::call_graph::{Procedure, is_followed};
+use super::component::{FieldIndex, MethodLine};
+use super::inputs::Inputs;
+use crate::points_to::{
+    AllocationSite, Field, FieldAccess, MethodId, MethodKind, Shape, Statement, TypeId, Var,
+};
 
+/// How code outside the component can affect a load.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Influence {
     /// The object may have been created outside.
@@ -18,14 +21,6 @@ pub enum Influence {
     Stored,
     /// The value is an object that outside code has been given, and may change.
     Changed,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Feedback {
-    pub field: FieldIndex,
-    pub influence: Influence,
-    /// The load.
-    pub site: MethodLine,
 }
 
 impl Influence {
@@ -40,99 +35,150 @@ impl Influence {
     }
 }
 
-/// Each by where it was created. `None` is any that the callers hold.
-type Objects = FxHashSet<Option<Place>>;
+/// A load that code outside the component can affect.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Feedback {
+    pub field: FieldIndex,
+    pub influence: Influence,
+    /// The line of the load.
+    pub site: MethodLine,
+}
 
-impl Ground<'_, '_> {
-    pub(super) fn feedback(&self) -> Vec<Feedback> {
-        let (given, stored) = self.reach_of_outside();
-        let mut found = BTreeSet::new();
-        for procedure in &self.calls.procedures {
-            let Some(lines) = self.component.lines(self.solver.program, procedure.kind) else { continue };
-            let body = &procedure.body;
-            for access in body.accesses.iter().filter(|access| !access.writes) {
-                let Some(field) = self.component.field(access.field) else { continue };
-                let objects = || self.objects(procedure, access.base);
-                let is_stored = |all: &Objects| {
-                    objects().any(|it| it.is_none() || all.contains(&it) || all.contains(&None))
+/// All feedback, in order.
+pub(super) fn find(inputs: &Inputs) -> Vec<Feedback> {
+    let outside = OutsideCode::of(inputs);
+    let mut found = BTreeSet::new();
+    for procedure in &inputs.calls.procedures {
+        let Some(lines) = inputs.line_table(procedure) else { continue };
+        for load in procedure.body.accesses.iter().filter(|access| !access.writes) {
+            let Some(field) = inputs.component.index_of_field(load.field) else { continue };
+            for influence in Influence::ALL {
+                let is_possible = match influence {
+                    Influence::Created => outside.may_create(procedure, load.base),
+                    Influence::Stored => outside.may_store(procedure, load.base, field),
+                    Influence::Changed => outside.may_change(procedure, load),
                 };
-                let statement = body.labels.binary_search(&access.at).ok().map(|at| &body.statements[at]);
-                let influences = [
-                    objects().any(|object| object.is_none_or(|place| !self.is_inside(place.method))),
-                    stored.get(&field).is_some_and(is_stored),
-                    matches!(statement, Some(&Statement::Load { to, .. }) if self.objects(procedure, to).any(|it| it.is_none() || given.contains(&it))),
-                ];
-                let influences = Influence::ALL.into_iter().zip(influences).filter(|it| it.1);
-                found.extend(influences.map(|(influence, _)| Feedback {
-                    field,
-                    influence,
-                    site: lines.site(access.at),
-                }));
-            }
-        }
-        found.into_iter().collect()
-    }
-
-    fn is_inside(&self, method: MethodId) -> bool {
-        let program = &*self.solver.program;
-        match program.methods[method] {
-            MethodKind::Lambda(class) => {
-                matches!(program.types[class].shape, Shape::Lambda(it) if self.component.has_class(it.host))
-            }
-            kind => self.component.has(kind),
-        }
-    }
-
-    fn objects<'s>(
-        &'s self,
-        procedure: &'s Procedure,
-        variable: Var,
-    ) -> impl Iterator<Item = Option<Place>> + 's {
-        let objects = procedure.instances.iter().flat_map(move |&it| self.solver.objects_in(it, variable));
-        objects.filter(|object| is_followed(&self.solver.program.types, object.0)).map(|object| object.1)
-    }
-
-    /// The objects that outside code gets, and by field those that it stores to.
-    fn reach_of_outside(&self) -> (Objects, FxHashMap<FieldIndex, Objects>) {
-        let program = &*self.solver.program;
-        let mut given = Objects::default();
-        let mut stored = FxHashMap::<_, Objects>::default();
-        for procedure in self.calls.procedures.iter().filter(|it| !self.component.has(it.kind)) {
-            let body = &procedure.body;
-            match procedure.kind {
-                MethodKind::Code(_) | MethodKind::Callers => {
-                    given.extend(procedure.live.ones().flat_map(|it| self.objects(procedure, Var::at(it))));
+                if is_possible {
+                    found.insert(Feedback { field, influence, site: lines.line_at(load.at) });
                 }
-                MethodKind::Use(class) => {
-                    let classes =
-                        program.types[class].supertypes.iter().filter(|&&it| self.component.has_class(it));
-                    for (class, member) in classes.flat_map(|&it| {
-                        program.types[it]
-                            .file
-                            .into_iter()
-                            .flat_map(move |file| file.fields.iter().map(move |field| (it, field)))
-                    }) {
-                        let field = program
-                            .fields
-                            .find(&Field::Declared(class, member.name))
-                            .and_then(|it| self.component.field(it));
-                        let is_open = || {
-                            !member.is(ducat_classfile::access::FINAL)
-                                && program.is_field_exposed(class, member)
-                        };
-                        if let (Some(field), Some(this)) = (field.filter(|_| is_open()), body.parameters[0]) {
-                            stored.entry(field).or_default().extend(self.objects(procedure, this));
-                        }
+            }
+        }
+    }
+    found.into_iter().collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Object {
+    AllocatedAt(AllocationSite),
+    /// Any object that the callers of a library hold.
+    Held,
+}
+
+/// What the code outside the component gets hold of.
+struct OutsideCode<'o, 'a> {
+    inputs: &'o Inputs<'o, 'a>,
+    /// The objects in its variables.
+    given: FxHashSet<Object>,
+    /// For each field, the objects on which it stores to that.
+    stored_to: FxHashMap<FieldIndex, FxHashSet<Object>>,
+}
+
+impl<'o, 'a> OutsideCode<'o, 'a> {
+    fn of(inputs: &'o Inputs<'o, 'a>) -> Self {
+        let mut outside = Self { inputs, given: FxHashSet::default(), stored_to: FxHashMap::default() };
+        for procedure in &inputs.calls.procedures {
+            if !inputs.component.has_method(procedure.kind) {
+                outside.add(procedure);
+            }
+        }
+        outside
+    }
+
+    fn add(&mut self, procedure: &Procedure) {
+        match procedure.kind {
+            MethodKind::Code(_) | MethodKind::Callers => {
+                for variable in procedure.followed_variables() {
+                    self.given.extend(objects_in(self.inputs, procedure, variable));
+                }
+            }
+            // The callers of a library can store to the exposed fields of each object that they use.
+            MethodKind::Use(class) => {
+                for field in self.exposed_fields(class) {
+                    if let Some(this) = procedure.body.parameters[0] {
+                        self.add_store(procedure, this, field);
                     }
                 }
-                _ => {}
             }
-            for access in body.accesses.iter().filter(|access| access.writes) {
-                if let Some(field) = self.component.field(access.field) {
-                    stored.entry(field).or_default().extend(self.objects(procedure, access.base));
+            _ => {}
+        }
+        for store in procedure.body.accesses.iter().filter(|access| access.writes) {
+            if let Some(field) = self.inputs.component.index_of_field(store.field) {
+                self.add_store(procedure, store.base, field);
+            }
+        }
+    }
+
+    fn add_store(&mut self, procedure: &Procedure, base: Var, field: FieldIndex) {
+        self.stored_to.entry(field).or_default().extend(objects_in(self.inputs, procedure, base));
+    }
+
+    /// The fields of the component that a library's callers can assign on an object of this class.
+    fn exposed_fields(&self, class: TypeId) -> Vec<FieldIndex> {
+        let program = self.inputs.program();
+        let component = &self.inputs.component;
+        let mut fields = Vec::new();
+        for &owner in program.types[class].supertypes.iter().filter(|&&owner| component.has_class(owner)) {
+            for member in program.types[owner].file.iter().flat_map(|file| &file.fields) {
+                if let Some(field) = program.fields.find(&Field::Declared(owner, member.name))
+                    && !member.is(access::FINAL)
+                    && program.is_field_exposed(owner, member)
+                {
+                    fields.extend(component.index_of_field(field));
                 }
             }
         }
-        (given, stored)
+        fields
     }
+
+    fn may_create(&self, procedure: &Procedure, base: Var) -> bool {
+        objects_in(self.inputs, procedure, base).any(|object| match object {
+            Object::AllocatedAt(site) => !self.is_in_component(site.method),
+            Object::Held => true,
+        })
+    }
+
+    fn may_store(&self, procedure: &Procedure, base: Var, field: FieldIndex) -> bool {
+        let Some(stored_to) = self.stored_to.get(&field) else { return false };
+        objects_in(self.inputs, procedure, base).any(|object| {
+            object == Object::Held || stored_to.contains(&object) || stored_to.contains(&Object::Held)
+        })
+    }
+
+    fn may_change(&self, procedure: &Procedure, load: &FieldAccess) -> bool {
+        // The load of a primitive has no statement.
+        let body = &procedure.body;
+        let Ok(statement) = body.labels.binary_search(&load.at) else { return false };
+        let Statement::Load { to, .. } = body.statements[statement] else { return false };
+        objects_in(self.inputs, procedure, to)
+            .any(|object| object == Object::Held || self.given.contains(&object))
+    }
+
+    fn is_in_component(&self, method: MethodId) -> bool {
+        let program = self.inputs.program();
+        match program.methods[method] {
+            MethodKind::Lambda(class) => match program.types[class].shape {
+                Shape::Lambda(lambda) => self.inputs.component.has_class(lambda.host),
+                _ => false,
+            },
+            kind => self.inputs.component.has_method(kind),
+        }
+    }
+}
+
+/// The objects in a variable, without strings and the like.
+fn objects_in(inputs: &Inputs, procedure: &Procedure, variable: Var) -> impl Iterator<Item = Object> {
+    procedure
+        .points_to(inputs.solver, variable)
+        .filter(|object| is_followed(&inputs.program().types, object.class))
+        .map(|object| object.site.map_or(Object::Held, Object::AllocatedAt))
 }

@@ -32,7 +32,6 @@ mod models;
 mod program;
 mod rapid;
 mod solver;
-mod temporary; // TEMPORARY
 #[cfg(test)]
 mod tests;
 mod translate;
@@ -42,6 +41,4 @@ pub use program::UnknownEntry;
 pub(crate) use program::{Arenas, EntryPoints, Program};
 pub(crate) use rapid::RapidTypeAnalysis;
 pub use solver::Budget;
-#[allow(unused_imports)] // TEMPORARY
-pub(crate) use solver::{AllocationSite, CallEdge, Callbacks, CsMethodId, Limit, Object, Precision, Solver};
-pub(crate) use temporary::*;
+pub(crate) use solver::{AllocationSite, Callbacks, CsMethodId, Limit, Object, Precision, Solver};

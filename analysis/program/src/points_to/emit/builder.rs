@@ -35,7 +35,6 @@ impl<'p, 'a> Builder<'p, 'a> {
                 body.dereferences[base].push(id);
             }
         }
-        body.uses = body.dereferences.iter().map(|ids| ids.iter().map(|id| id.raw()).collect()).collect(); // TEMPORARY
         body
     }
 }

@@ -129,8 +129,6 @@ pub(crate) struct Body {
     pub statements: IndexVec<StatementId, Statement>,
     /// For each variable, the loads, stores and virtual calls that have it as their base.
     pub dereferences: IndexVec<Var, SmallVec<[StatementId; 2]>>,
-    #[deprecated(note = "use dereferences")] // TEMPORARY
-    pub uses: Vec<SmallVec<[u32; 2]>>,
     pub may_throw: bool,
     /// Each with the offset of its instruction. A model has none.
     pub dependences: Vec<(u16, ClassDependence)>,

@@ -62,8 +62,6 @@ pub(crate) struct Solver<'p, 'a> {
     pub exceeded_limit: Option<Limit>,
     /// The methods with a reflective call on a name that is not known.
     pub unresolved_reflection: BTreeSet<MethodId>,
-    #[deprecated(note = "use unresolved_reflection")] // TEMPORARY
-    pub guessers: BTreeSet<MethodId>,
     graph: FlowGraph,
     selector: ContextSelector,
     reached: IndexVec<CsMethodId, ReachedMethod>,
@@ -99,7 +97,6 @@ impl<'p, 'a> Solver<'p, 'a> {
             program,
             exceeded_limit: None,
             unresolved_reflection: BTreeSet::new(),
-            guessers: BTreeSet::new(), // TEMPORARY
             graph: FlowGraph::default(),
             selector,
             reached: IndexVec::new(),
@@ -137,7 +134,6 @@ impl<'p, 'a> Solver<'p, 'a> {
                 break;
             }
         }
-        self.guessers = self.unresolved_reflection.clone(); // TEMPORARY
         Ok(())
     }
 
@@ -345,23 +341,5 @@ impl<'p, 'a> Solver<'p, 'a> {
 
     fn add_objects(&mut self, pointer: PointerId, objects: &PointsToSet) {
         self.graph.add_objects(pointer, objects, &mut self.program.types);
-    }
-}
-
-// TEMPORARY
-impl<'p, 'a> Solver<'p, 'a> {
-    #[deprecated(note = "use Solver::run")]
-    pub fn new(program: &'p mut Program<'a>, sensitivity: super::Sensitivity) -> Self {
-        let precision = match sensitivity {
-            super::Sensitivity::None => Precision::Insensitive,
-            super::Sensitivity::Object => Precision::Object(Budget::default()),
-        };
-        Self::empty(program, ContextSelector::new(precision, Callbacks::Shared))
-    }
-
-    #[deprecated(note = "use Solver::run")]
-    pub fn with_callbacks_apart(mut self) -> Self {
-        self.selector.callbacks = Callbacks::Apart;
-        self
     }
 }
