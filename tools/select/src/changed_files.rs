@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use ducat_classfile::innermost_name;
-use ducat_collector::{Footprints, Input, ProjectFiles};
+use ducat_classfile::{ClassNameBuf, innermost_name};
+use ducat_data::{Footprints, Input, ProjectFiles};
 use ducat_project::entries_of;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-use crate::checkout::sources::{Sources, is_code};
-use crate::checkout::{Checkout, Layout, contents, modified};
+use crate::checkout::sources::{ProjectSource, Sources};
+use crate::checkout::{Checkout, Layout, hash_of_file, is_source_code, modified};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
@@ -20,7 +20,7 @@ enum Change {
     Deleted,
 }
 
-/// Sources whose classes tell what has changed are in neither list.
+/// Paths from the project's folder. Sources whose classes tell what has changed are in neither list.
 #[derive(Default)]
 pub struct ChangedFiles {
     /// No test is known to read these, so any may depend on them.
@@ -35,18 +35,21 @@ pub fn list_files(layout: &Layout) -> ProjectFiles {
     ProjectFiles::of(hashes)
 }
 
+/// The files with their hashes, after a run that began at `started`.
 pub(crate) fn hash_files(
     layout: &Layout,
     started: SystemTime,
-    is_written: impl Fn(&Path) -> bool,
+    is_written_by_tests: impl Fn(&Path) -> bool,
 ) -> ProjectFiles {
     let paths = layout.files();
-    let mut files =
-        ProjectFiles::of(paths.par_iter().map(|(shown, path)| (shown.clone(), contents(path))).collect());
+    let hashes = paths.par_iter().map(|(shown, path)| (shown.clone(), hash_of_file(path)));
+    let mut files = ProjectFiles::of(hashes.collect());
     for (shown, path) in paths {
-        if is_written(&path) {
+        if is_written_by_tests(&path) {
             files.written.insert(shown);
-        } else if !is_code(&path) && modified(&path).is_some_and(|it| started < it && it <= files.listed) {
+        } else if !is_source_code(&path)
+            && modified(&path).is_some_and(|time| started < time && time <= files.listed)
+        {
             files.edited_meanwhile.insert(shown);
         }
     }
@@ -54,7 +57,7 @@ pub(crate) fn hash_files(
 }
 
 /// A file that changed while the command ran may have been edited after the build read it. It is taken for the build's
-/// own work if it is as it was before, or if it changed during the earlier run too.
+/// own work if it is as it was before, or if it changed during the earlier run too. Otherwise its hash becomes unknown.
 pub fn settle_files(files: &mut ProjectFiles, earlier: Option<&ProjectFiles>) {
     for path in &files.edited_meanwhile {
         let is_settled = earlier.is_some_and(|earlier| {
@@ -67,7 +70,7 @@ pub fn settle_files(files: &mut ProjectFiles, earlier: Option<&ProjectFiles>) {
 }
 
 impl ChangedFiles {
-    /// `started` is when the run of `stored` did.
+    /// `stored` and `footprints` are those of the run that began at `started`.
     pub fn find(
         stored: &ProjectFiles,
         started: SystemTime,
@@ -75,18 +78,21 @@ impl ChangedFiles {
         checkout: &Checkout,
         sources: &Sources,
     ) -> Self {
-        let mut changes = changes(stored, started, &checkout.layout);
+        let mut changes = changes_since(stored, started, &checkout.layout);
         changes.retain(|shown, _| !stored.written.contains(shown) && !checkout.layout.is_unread(shown));
         let mut found = Self::default();
         if changes.is_empty() {
             return found;
         }
-        let readers = Readers::of(footprints, checkout);
+        let asked_for = AskedFor::of(footprints, checkout);
         let sources: BTreeMap<_, _> = sources.files.iter().map(|file| (file.path.as_path(), file)).collect();
         let test_classes: HashSet<_> = checkout.test_classes().collect();
+        let declares_test = |source: &ProjectSource| {
+            source.classes.iter().any(|&class| test_classes.contains(checkout.class(class).name.as_str()))
+        };
         for (shown, change) in changes {
             let path = checkout.layout.project.resolve(&shown);
-            let is_accounted_for = match sources.get(path.as_path()) {
+            let is_told_by_classes = match sources.get(path.as_path()) {
                 Some(source) if source.classes.is_empty() && change == Change::New => {
                     source.looks_like_test()
                 }
@@ -94,33 +100,30 @@ impl ChangedFiles {
                     source.main_class().is_some_and(|class| footprints.classes.contains_key(&class))
                 }
                 // A framework may find a new class by a scan, and it may hide that of a library.
-                Some(source) if change == Change::New => {
-                    source.classes.iter().any(|&it| test_classes.contains(checkout.class(it).name.as_str()))
-                }
+                Some(source) if change == Change::New => declares_test(source),
                 Some(_) => true,
-                None => change == Change::Deleted && was_test(&path, footprints),
+                None => change == Change::Deleted && was_source_of_test(&path, footprints),
             };
-            if is_accounted_for {
+            if is_told_by_classes {
                 continue;
             }
             // A compiler reads a source too, whichever test does.
-            let list = if !is_code(&path) && readers.know(&path, change) {
-                &mut found.read
+            if !is_source_code(&path) && asked_for.accounts_for(&path, change) {
+                found.read.push(shown);
             } else {
-                &mut found.unread
-            };
-            list.push(shown);
+                found.unread.push(shown);
+            }
         }
         found
     }
 }
 
-fn changes(stored: &ProjectFiles, started: SystemTime, layout: &Layout) -> BTreeMap<String, Change> {
+fn changes_since(stored: &ProjectFiles, started: SystemTime, layout: &Layout) -> BTreeMap<String, Change> {
     let change_of = |(shown, path): (String, PathBuf)| {
         let is_edited = match stored.hashes.get(&shown) {
             None => return Some((shown, Change::New)),
             Some(&ProjectFiles::UNHASHED) => modified(&path) > Some(started),
-            Some(&hash) => hash != contents(&path),
+            Some(&hash) => hash != hash_of_file(&path),
         };
         is_edited.then_some((shown, Change::Edited))
     };
@@ -134,14 +137,14 @@ fn changes(stored: &ProjectFiles, started: SystemTime, layout: &Layout) -> BTree
     changes
 }
 
-fn was_test(source: &Path, footprints: &Footprints) -> bool {
-    let stem = source.file_stem().unwrap_or_default();
-    is_code(source) && footprints.classes.keys().any(|class| stem == innermost_name(class))
+fn was_source_of_test(path: &Path, footprints: &Footprints) -> bool {
+    let stem = path.file_stem().unwrap_or_default();
+    is_source_code(path) && footprints.classes.keys().any(|class| stem == innermost_name(class))
 }
 
 /// The paths that tests have asked for, whether or not there was such a file.
 #[derive(Default)]
-struct Readers {
+struct AskedFor {
     read: HashSet<PathBuf>,
     probed: HashSet<PathBuf>,
     listed: HashSet<PathBuf>,
@@ -149,57 +152,59 @@ struct Readers {
     bundles: Vec<PathBuf>,
 }
 
-impl Readers {
+impl AskedFor {
     fn of(footprints: &Footprints, checkout: &Checkout) -> Self {
         let mut inputs = RoaringBitmap::new();
         for footprint in footprints.classes.values() {
             inputs |= &footprint.used | &footprint.inherited;
         }
-        let mut readers = Self::default();
+        let mut paths = Self::default();
         let project = &checkout.layout.project;
         for input in footprints.inputs_of(&inputs).filter(|input| input.is_about_files()) {
-            match checkout.unmask(input) {
+            match checkout.unmasker.input(input) {
                 Input::File(path) | Input::Library(path) | Input::BuildFile(path) => {
-                    readers.read.insert(project.resolve(&path));
+                    paths.read.insert(project.resolve(&path));
                 }
                 Input::Presence(path) => {
-                    readers.probed.insert(project.resolve(&path));
+                    paths.probed.insert(project.resolve(&path));
                 }
                 Input::Listing(path) => {
-                    readers.listed.insert(project.resolve(&path));
+                    paths.listed.insert(project.resolve(&path));
                 }
-                Input::Resource(name) => readers.read.extend(checkout.places_of_resource(&name)),
-                Input::Bundle(base) => {
-                    readers.bundles.extend(checkout.places_of_resource(&base.replace('.', "/")))
+                Input::Resource(name) => paths.read.extend(checkout.places_of_resource(&name)),
+                Input::Bundle(base_name) => {
+                    paths
+                        .bundles
+                        .extend(checkout.places_of_resource(&ClassNameBuf::parse(&base_name).internal()));
                 }
                 _ => {}
             }
         }
-        readers
+        paths
     }
 
-    fn reads(&self, file: &Path) -> bool {
-        let is_in_bundle = |base: &PathBuf| {
+    fn is_read(&self, file: &Path) -> bool {
+        let is_in_bundle = |start: &PathBuf| {
             let file = file.to_string_lossy();
-            let base = base.to_string_lossy();
-            file.strip_prefix(&*base)
-                .is_some_and(|rest| rest.starts_with(['_', '.']) && rest.ends_with(".properties"))
+            let rest = file.strip_prefix(&*start.to_string_lossy());
+            rest.is_some_and(|rest| rest.starts_with(['_', '.']) && rest.ends_with(".properties"))
         };
         self.read.contains(file) || self.bundles.iter().any(is_in_bundle)
     }
 
-    fn know(&self, file: &Path, change: Change) -> bool {
-        if self.reads(file) {
-            return true;
-        }
-        // A test that lists a folder and reads all files in it will read a new one.
-        let is_read_whole = |folder: &Path| {
-            let mut others = entries_of(folder);
-            others.retain(|other| other != file && other.is_file());
-            (self.listed.contains(folder) || self.read.contains(folder))
-                && !others.is_empty()
-                && others.iter().all(|other| self.reads(other))
-        };
-        change == Change::New && (self.probed.contains(file) || file.parent().is_some_and(is_read_whole))
+    /// Whether some footprint has an input that this change changes.
+    fn accounts_for(&self, file: &Path, change: Change) -> bool {
+        self.is_read(file)
+            || change == Change::New && (self.probed.contains(file) || self.is_in_read_folder(file))
+    }
+
+    /// A test that lists a folder and reads all files in it will read a new one.
+    fn is_in_read_folder(&self, new_file: &Path) -> bool {
+        let Some(folder) = new_file.parent() else { return false };
+        let mut others = entries_of(folder);
+        others.retain(|other| other != new_file && other.is_file());
+        (self.listed.contains(folder) || self.read.contains(folder))
+            && !others.is_empty()
+            && others.iter().all(|other| self.is_read(other))
     }
 }

@@ -9,8 +9,8 @@
 //! be read or told counts as changed, and a changed file that is no input selects every test.
 
 mod carry;
-mod carry_coverage;
 mod changed_files;
+mod changed_inputs;
 mod checkout;
 mod choose;
 pub mod filters;

@@ -3,17 +3,21 @@
 
 use std::collections::BTreeSet;
 
-use ducat_collector::Footprints;
-use ducat_project::{Module, Runner, RunnerKind, SOURCE_EXTENSIONS};
+use ducat_classfile::ClassNameBuf;
+use ducat_data::{Footprints, Module, Runner, RunnerKind};
+use ducat_project::SOURCE_EXTENSIONS;
 use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 
-use crate::Checkout;
+use crate::changed_inputs::has_run;
+use crate::checkout::Checkout;
 
+// The patterns that hold unless a build has its own.
 const SUREFIRE_INCLUDES: &str = "**/Test*.java, **/*Test.java, **/*Tests.java, **/*TestCase.java";
 const FAILSAFE_INCLUDES: &str = "**/IT*.java, **/*IT.java, **/*ITCase.java";
 const EXCLUDES: &str = "**/*$*";
 
+/// Whether a plugin runs a test class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Takes {
     Yes,
@@ -22,12 +26,14 @@ pub enum Takes {
     Unclear,
 }
 
+/// The executions of Surefire and Failsafe in a build.
 pub struct MavenRunners<'c> {
     checkout: &'c Checkout,
-    footprints: &'c Footprints,
-    modules: Vec<(&'c Module, Vec<Execution>)>,
-    /// For the classes of which the build has said nothing.
-    usual: [Execution; 2],
+    /// Only those that have executions.
+    modules: Vec<MavenModule<'c>>,
+    // For the classes of which the build has said nothing.
+    default_surefire: Execution,
+    default_failsafe: Execution,
     has_failsafe: bool,
     /// The classes that ran as part of a suite.
     members: BTreeSet<&'c str>,
@@ -35,11 +41,21 @@ pub struct MavenRunners<'c> {
     are_patterns_complete: bool,
 }
 
+struct MavenModule<'c> {
+    module: &'c Module,
+    executions: Vec<Execution>,
+}
+
 struct Execution {
     kind: RunnerKind,
     has_run: bool,
-    /// The includes and the excludes, or `None` if one of them is not understood.
-    patterns: Option<(Vec<Pattern>, Vec<Pattern>)>,
+    /// `None` if one of them is not understood.
+    patterns: Option<Patterns>,
+}
+
+struct Patterns {
+    includes: Vec<Pattern>,
+    excludes: Vec<Pattern>,
 }
 
 enum Pattern {
@@ -48,16 +64,16 @@ enum Pattern {
 }
 
 impl Pattern {
-    /// As Surefire's `ResolvedTest` reads it.
+    /// Reads a pattern as Surefire's `ResolvedTest` does. `None` if it names methods or has a property in it.
     fn parse(text: &str) -> Option<Self> {
         if text.contains('#') || text.contains("${") {
             return None;
         }
-        if let Some(regex) = text.strip_prefix("%regex[").and_then(|it| it.strip_suffix(']')) {
+        if let Some(regex) = text.strip_prefix("%regex[").and_then(|rest| rest.strip_suffix(']')) {
             return Regex::new(&format!("^(?:{regex})$")).ok().map(Self::Regex);
         }
-        let ending = [".java", ".class", ".*"].iter().find_map(|ending| text.strip_suffix(ending));
-        let path = ending.unwrap_or(text).replace(['.', '\\'], "/");
+        let stem = [".java", ".class", ".*"].iter().find_map(|ending| text.strip_suffix(ending));
+        let path = stem.unwrap_or(text).replace(['.', '\\'], "/");
         let path = path.trim_start_matches("**/").trim_start_matches('/');
         let ending = if path.ends_with("**") { "" } else { ".class" };
         let glob = GlobBuilder::new(&format!("**/{path}{ending}")).literal_separator(true).build();
@@ -72,24 +88,25 @@ impl Pattern {
     }
 }
 
+impl Patterns {
+    /// Each list has commas between its patterns. An include that starts with `!` is an exclude.
+    fn parse(includes: &str, excludes: &str) -> Option<Self> {
+        let split = |list| str::split(list, ',').map(str::trim).filter(|text| !text.is_empty());
+        let parse = |text: &str| Pattern::parse(text.trim_start_matches('!').trim());
+        let (negated, includes): (Vec<_>, Vec<_>) = split(includes).partition(|text| text.starts_with('!'));
+        Some(Self {
+            includes: includes.into_iter().map(parse).collect::<Option<_>>()?,
+            excludes: split(excludes).chain(negated).map(parse).collect::<Option<_>>()?,
+        })
+    }
+}
+
 impl Execution {
     fn new(kind: RunnerKind, includes: &[String], excludes: &[String]) -> Self {
         let usual = if kind == RunnerKind::Failsafe { FAILSAFE_INCLUDES } else { SUREFIRE_INCLUDES };
         let includes = if includes.is_empty() { usual.into() } else { includes.join(",") };
         let excludes = if excludes.is_empty() { EXCLUDES.into() } else { excludes.join(",") };
-        let words = |list: &str| -> Vec<String> {
-            list.split(',').map(str::trim).filter(|it| !it.is_empty()).map(String::from).collect()
-        };
-        let (negated, includes): (Vec<_>, Vec<_>) =
-            words(&includes).into_iter().partition(|it| it.starts_with('!'));
-        let parse = |words: &[String]| -> Option<Vec<Pattern>> {
-            words.iter().map(|word| Pattern::parse(word.trim_start_matches('!').trim())).collect()
-        };
-        Self {
-            kind,
-            has_run: false,
-            patterns: parse(&includes).zip(parse(&[words(&excludes), negated].concat())),
-        }
+        Self { kind, has_run: false, patterns: Patterns::parse(&includes, &excludes) }
     }
 
     fn of(runner: &Runner) -> Self {
@@ -97,8 +114,8 @@ impl Execution {
     }
 
     fn takes(&self, class: &str) -> Takes {
-        let Some((includes, excludes)) = &self.patterns else { return Takes::Unclear };
-        let file = format!("{}.class", class.replace('.', "/"));
+        let Some(Patterns { includes, excludes }) = &self.patterns else { return Takes::Unclear };
+        let file = format!("{}.class", ClassNameBuf::parse(class).internal());
         let is_in = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(&file));
         if (includes.is_empty() || is_in(includes)) && !is_in(excludes) { Takes::Yes } else { Takes::No }
     }
@@ -111,28 +128,28 @@ impl<'c> MavenRunners<'c> {
             let runners = module.runners.iter().filter(|runner| runner.kind != RunnerKind::Gradle);
             let executions: Vec<_> = runners.map(Execution::of).collect();
             if !executions.is_empty() {
-                modules.push((module, executions));
+                modules.push(MavenModule { module, executions });
             }
         }
         let has_failsafe = if modules.is_empty() {
             let names_it = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains("maven-failsafe-plugin");
             checkout.layout.build_files().iter().any(|file| std::fs::read(file).is_ok_and(names_it))
         } else {
-            modules.iter().flat_map(|module| &module.1).any(|it| it.kind == RunnerKind::Failsafe)
+            let mut executions = modules.iter().flat_map(|module| &module.executions);
+            executions.any(|execution| execution.kind == RunnerKind::Failsafe)
         };
         let mut runners = Self {
             checkout,
-            footprints,
             modules,
-            usual: [RunnerKind::Surefire, RunnerKind::Failsafe].map(|kind| Execution::new(kind, &[], &[])),
+            default_surefire: Execution::new(RunnerKind::Surefire, &[], &[]),
+            default_failsafe: Execution::new(RunnerKind::Failsafe, &[], &[]),
             has_failsafe,
             members: footprints.runs.values().flat_map(|run| &run.members).map(String::as_str).collect(),
             are_patterns_complete: true,
         };
-        runners.are_patterns_complete = !footprints
-            .classes
-            .keys()
-            .any(|class| runners.has_run_alone(class) && runners.is_unmatched(class));
+        let has_run_alone = |class: &str| has_run(class, footprints) && !runners.members.contains(class);
+        runners.are_patterns_complete =
+            !footprints.classes.keys().any(|class| has_run_alone(class) && runners.is_unmatched(class));
         runners
     }
 
@@ -142,46 +159,53 @@ impl<'c> MavenRunners<'c> {
 
     /// Whether the build does not start the class, although a suite may.
     pub fn leave_out(&self, class: &str) -> bool {
-        let is_member = self.members.contains(class);
-        (is_member || self.are_patterns_complete) && self.is_unmatched(class)
+        (self.members.contains(class) || self.are_patterns_complete) && self.is_unmatched(class)
     }
 
+    /// Whether the plugin of this kind is to be asked for a class.
     pub fn takes(&self, kind: RunnerKind, class: &str) -> Takes {
         if self.leave_out(class) {
             return Takes::No;
         }
-        if let Some(takes) = self.by_patterns(kind, class).filter(|_| !self.is_unmatched(class)) {
+        if let Some(takes) = self.by_patterns(kind, class)
+            && !self.is_unmatched(class)
+        {
             return takes;
         }
+        if kind == self.kind_by_name(class) { Takes::Yes } else { Takes::No }
+    }
+
+    /// Failsafe gets a class that its default patterns take and Surefire's do not. Surefire gets any other.
+    fn kind_by_name(&self, class: &str) -> RunnerKind {
         let outermost = class.split('$').next().unwrap_or(class);
-        let [surefire, failsafe] = self.usual.each_ref().map(|it| it.takes(outermost) == Takes::Yes);
-        let is_for_failsafe = self.has_failsafe && failsafe && !surefire;
-        if is_for_failsafe == (kind == RunnerKind::Failsafe) { Takes::Yes } else { Takes::No }
+        let is_for_failsafe = self.has_failsafe
+            && self.default_failsafe.takes(outermost) == Takes::Yes
+            && self.default_surefire.takes(outermost) == Takes::No;
+        if is_for_failsafe { RunnerKind::Failsafe } else { RunnerKind::Surefire }
     }
 
     /// Whether the build has started every execution that takes the class. `None` if it has described none.
     pub(crate) fn have_started(&self, class: &str) -> Option<bool> {
-        let executions = self.modules.iter().filter(|it| self.has_class(it.0, class)).flat_map(|it| &it.1);
-        executions.filter(|it| it.takes(class) != Takes::No).map(|it| it.has_run).min()
+        let mut executions = self.executions_for(class);
+        executions.retain(|execution| execution.takes(class) != Takes::No);
+        if executions.is_empty() { None } else { Some(executions.iter().all(|execution| execution.has_run)) }
     }
 
-    fn has_run_alone(&self, class: &str) -> bool {
-        self.footprints.classes.get(class).is_some_and(|it| it.tests.is_some())
-            && !self.members.contains(class)
-    }
-
+    /// Whether the patterns of both plugins leave a class out.
     fn is_unmatched(&self, class: &str) -> bool {
         [RunnerKind::Surefire, RunnerKind::Failsafe]
             .iter()
-            .all(|&it| self.by_patterns(it, class) == Some(Takes::No))
+            .all(|&kind| self.by_patterns(kind, class) == Some(Takes::No))
     }
 
     /// `None` if the build has not described a module with this class.
     fn by_patterns(&self, kind: RunnerKind, class: &str) -> Option<Takes> {
-        let modules: Vec<_> = self.modules.iter().filter(|it| self.has_class(it.0, class)).collect();
-        modules.first()?;
-        let executions = modules.iter().flat_map(|module| &module.1).filter(|it| it.kind == kind);
-        let verdicts = executions.map(|execution| execution.takes(class));
+        let executions = self.executions_for(class);
+        if executions.is_empty() {
+            return None;
+        }
+        let of_kind = executions.into_iter().filter(|execution| execution.kind == kind);
+        let verdicts = of_kind.map(|execution| execution.takes(class));
         Some(
             verdicts
                 .reduce(|one, other| if one == other { one } else { Takes::Unclear })
@@ -189,14 +213,20 @@ impl<'c> MavenRunners<'c> {
         )
     }
 
-    fn has_class(&self, module: &Module, class: &str) -> bool {
-        let path = class.replace('.', "/");
+    /// The executions of the modules that have a test class, compiled or not.
+    fn executions_for(&self, class: &str) -> Vec<&Execution> {
+        let project = &self.checkout.layout.project;
+        let name = ClassNameBuf::parse(class);
         let has = |folders: &[String], extension: &str| {
-            let project = &self.checkout.layout.project;
-            folders.iter().any(|folder| project.resolve(&format!("{folder}/{path}.{extension}")).is_file())
+            folders
+                .iter()
+                .any(|folder| project.resolve(&format!("{folder}/{}.{extension}", name.internal())).is_file())
         };
-        has(&module.other_outputs, "class")
-            || SOURCE_EXTENSIONS.iter().any(|it| has(&module.test_sources, it))
+        let has_class = |MavenModule { module, .. }: &&MavenModule| {
+            has(&module.other_outputs, "class")
+                || SOURCE_EXTENSIONS.iter().any(|extension| has(&module.test_sources, extension))
+        };
+        self.modules.iter().filter(has_class).flat_map(|module| &module.executions).collect()
     }
 }
 

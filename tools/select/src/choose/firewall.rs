@@ -1,25 +1,42 @@
-//! Decides for the tests that no run has seen.
+//! Decides for the tests that no run has seen. A test is selected if it is in the *firewall* of a changed class: if it
+//! depends on that in the object relation diagram, directly or not.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_classfile::opcode::LDC;
-use ducat_classfile::{ClassFile, Code, Constant, Operand, display, dotted};
+use ducat_classfile::{ClassFile, ClassName, Code, Constant, Operand, display};
 use ducat_program::relations::{Diagram, Edge, Kind};
 
-use super::Reason;
+use super::choice::Choice;
+use super::reason::Reason;
 use crate::checkout::Checkout;
 use crate::checkout::class::Class;
 
-/// The changed classes, each with what to say if it is not plain that it has changed.
-pub type Seeds<'c> = BTreeMap<&'c str, Option<Reason>>;
+/// The classes that have changed or may change. One whose file is still the same has the reason why it may.
+pub type ChangedClasses<'c> = BTreeMap<&'c str, Option<Reason>>;
+
+/// The test classes that wait for the firewall, by the changes since they were last known to be in order.
+pub type Undecided<'c> = BTreeMap<ChangedClasses<'c>, Vec<String>>;
+
+pub fn decide(undecided: Undecided, mut diagram: Diagram, checkout: &Checkout, choice: &mut Choice) {
+    add_reflection(&mut diagram, checkout);
+    for (changed, tests) in undecided {
+        let firewall = firewall_of(&changed, &diagram);
+        for test in tests {
+            let mut own_classes = checkout.code_of_test(&test).into_iter().map(|own| checkout.class(own));
+            let reason = own_classes.find_map(|class| firewall.get(class.name.as_str()));
+            choice.tests.entry(test).or_default().extend(reason.cloned());
+        }
+    }
+}
 
 /// Libraries reach a class by reflection, so naming it as a value counts as depending on it.
-pub fn with_reflection(mut diagram: Diagram, checkout: &Checkout) -> Diagram {
+fn add_reflection(diagram: &mut Diagram, checkout: &Checkout) {
     for class in &checkout.classes {
         let Some(from) = diagram.index_of(&class.name) else { continue };
-        let named = named_by(class);
+        let named = names_in(class);
         let targets: BTreeSet<_> =
-            named.iter().chain(&class.annotation_types).filter_map(|it| diagram.index_of(it)).collect();
+            named.iter().chain(&class.annotation_types).filter_map(|name| diagram.index_of(name)).collect();
         diagram.edges.extend(targets.into_iter().map(|to| Edge {
             from,
             to,
@@ -28,38 +45,39 @@ pub fn with_reflection(mut diagram: Diagram, checkout: &Checkout) -> Diagram {
         }));
     }
     diagram.edges.sort();
-    diagram
 }
 
-fn named_by(class: &Class) -> Vec<String> {
+/// The class literals and the strings in a class's code. Of a test, also every class that it refers to, since the
+/// analysis may not know how its framework calls it.
+fn names_in(class: &Class) -> Vec<String> {
     let mut names = Vec::new();
     for file in class.files.iter().filter_map(|file| ClassFile::parse(&file.bytes).ok()) {
-        // The analysis may not know how its framework calls a test.
-        let in_pool = file.pool.iter().filter_map(|(index, _)| file.pool.class_name(index).ok());
-        names.extend(in_pool.filter(|_| class.may_be_test).map(dotted));
+        let pool = &file.pool;
+        let class_at = |index| Some(ClassName::new(pool.class_name(index).ok()?).dotted());
+        if class.may_be_test {
+            names.extend(pool.iter().filter_map(|(index, _)| class_at(index)));
+        }
         let bodies = file.methods.iter().filter_map(|method| Code::of(&file, method).ok()?);
-        for instruction in bodies.flat_map(|code| code.instructions).filter(|it| it.opcode == LDC) {
-            let Operand::Constant(index) = instruction.operand else { continue };
-            names.extend(match file.pool.get(index) {
-                Constant::Class(name) => file.pool.utf8(name).ok().map(dotted),
-                Constant::String(text) => file.pool.utf8(text).ok().map(|it| display(it).into()),
-                _ => None,
-            });
+        for instruction in bodies.flat_map(|code| code.instructions) {
+            let (LDC, Operand::Constant(index)) = (instruction.opcode, instruction.operand) else { continue };
+            match pool.get(index) {
+                Constant::Class(_) => names.extend(class_at(index)),
+                Constant::String(text) => names.extend(pool.utf8(text).map(|text| display(text).into())),
+                _ => {}
+            }
         }
     }
     names
 }
 
-/// Why each class is in the firewall of the seeds.
-pub fn reasons<'d>(diagram: &'d Diagram, seeds: &Seeds) -> BTreeMap<&'d str, Reason> {
-    let changed: Vec<_> = seeds.keys().filter_map(|class| diagram.index_of(class)).collect();
-    let reason = |(class, chain): (usize, Vec<&Edge>)| {
-        let mut ends = [class]
-            .into_iter()
-            .chain(chain.iter().map(|edge| edge.to))
-            .map(|it| diagram.classes[it].as_str());
-        let (seed, reason) = ends.find_map(|it| seeds.get_key_value(it))?;
-        Some((diagram.classes[class].as_str(), reason.clone().unwrap_or(Reason::Firewall(seed.to_string()))))
-    };
-    diagram.firewall(&changed).into_iter().filter_map(reason).collect()
+/// The classes in the firewall of the changed ones, each with the reason of the nearest.
+fn firewall_of<'d>(changed: &ChangedClasses, diagram: &'d Diagram) -> BTreeMap<&'d str, Reason> {
+    let indices: Vec<_> = changed.keys().filter_map(|class| diagram.index_of(class)).collect();
+    let mut firewall = BTreeMap::new();
+    for (class, path) in diagram.firewall(&indices) {
+        let nearest = diagram.classes[path.last().map_or(class, |edge| edge.to)].as_str();
+        let reason = changed[nearest].clone().unwrap_or_else(|| Reason::Firewall(nearest.into()));
+        firewall.insert(diagram.classes[class].as_str(), reason);
+    }
+    firewall
 }

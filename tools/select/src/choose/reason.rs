@@ -3,10 +3,11 @@
 use std::fmt;
 
 use ducat_classfile::descriptor::parameter_names;
-use ducat_collector::Input;
+use ducat_data::Input;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
+    /// There is no run to compare with.
     NoData,
     /// The run has no list of the project's files.
     OldData,
@@ -14,11 +15,15 @@ pub enum Reason {
     Unread(String),
     /// The tests under this name have to run, and no class of the project stands for them.
     Classless(String),
+    /// It has no footprint.
     New,
+    /// It failed in the last run.
     Failed,
     /// The last run failed, and nothing says that this class passed.
     RunFailed,
+    /// It used this input itself.
     Used(Input),
+    /// An initialiser, a cache or shared set-up used this input on its behalf.
     Inherited(Input),
     /// It used a class of this source file, or one that may hold a copy of a part of it.
     NotCompiled(String),
@@ -33,6 +38,7 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// The name of this kind of reason in JSON.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::NoData | Self::OldData => "no-data",

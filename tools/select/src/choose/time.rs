@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use ducat_collector::Footprints;
+use ducat_data::Footprints;
 
-use super::Choice;
+use super::choice::Choice;
 
-/// As each test class took when it last ran.
+/// The time of a selection and of all tests, if each class takes as long as it did when it last ran.
 pub struct TimeShare {
     pub selected: Duration,
     /// Never zero.

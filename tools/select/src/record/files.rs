@@ -1,12 +1,13 @@
-//! Turns the files, resources and classes that a JVM touched into inputs.
+//! Turns a JVM's accesses to files, resources and classes into inputs.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
-use ducat_collector::{Input, Touch, Trace};
+use ducat_classfile::ClassNameBuf;
+use ducat_data::{Input, RuntimeAccess, Trace};
 use ducat_project::archive::is_archive;
-use ducat_project::class_name_of;
+use ducat_project::{class_name_of, path_inside};
 
 use crate::checkout::class::Class;
 use crate::checkout::{Checkout, Layout, modified};
@@ -19,8 +20,8 @@ pub struct Written(HashSet<PathBuf>);
 
 impl Written {
     pub fn of(layout: &Layout, traces: &[Trace]) -> Self {
-        let paths = traces.iter().flat_map(|trace| &trace.touches).filter_map(|touch| match touch {
-            Touch::Written(path) => Some(real(layout, path)),
+        let paths = traces.iter().flat_map(|trace| &trace.touches).filter_map(|access| match access {
+            RuntimeAccess::Written(path) => Some(real_path(layout, path)),
             _ => None,
         });
         Self(paths.collect())
@@ -31,19 +32,35 @@ impl Written {
     }
 }
 
-/// A link inside the project stays as it is, since it may later lead elsewhere.
-pub fn real(layout: &Layout, path: &Path) -> PathBuf {
-    if path.starts_with(&layout.project.folder) && path.components().all(|it| it != Component::ParentDir) {
+/// A path without links and `..`, whether or not it exists. A link inside the project stays as it is, since it may
+/// later lead elsewhere.
+pub fn real_path(layout: &Layout, path: &Path) -> PathBuf {
+    if path.starts_with(&layout.project.folder) && !path.components().any(|part| part == Component::ParentDir)
+    {
         return path.components().collect();
     }
-    let existing =
-        path.ancestors().find_map(|it| Some((dunce::canonicalize(it).ok()?, path.strip_prefix(it).ok()?)));
-    existing.map_or(path.into(), |(start, rest)| start.components().chain(rest.components()).collect())
+    for start in path.ancestors() {
+        if let (Ok(existing), Ok(rest)) = (dunce::canonicalize(start), path.strip_prefix(start)) {
+            return existing.components().chain(rest.components()).collect();
+        }
+    }
+    path.into()
 }
 
+fn is_jar(path: &Path) -> bool {
+    is_archive(&path.to_string_lossy())
+}
+
+/// The dotted name of the class that a resource holds, if it holds one.
+fn class_in(resource: &str) -> Option<String> {
+    class_name_of(resource).map(|name| ClassNameBuf::parse(name).dotted())
+}
+
+/// The files as a run has left them.
 pub struct Files<'r> {
     pub checkout: &'r Checkout,
     pub written: &'r Written,
+    /// When the run started.
     pub started: SystemTime,
 }
 
@@ -51,116 +68,125 @@ impl Files<'_> {
     /// The JDK and the jars of a JVM. Those that the build makes of the project's classes are left out.
     pub fn libraries_of(&self, trace: &Trace) -> BTreeSet<Input> {
         let layout = &self.checkout.layout;
+        let project = &layout.project;
         // A jar that another one's manifest names shows only when it is opened.
-        let opened = trace.touches.iter().filter_map(|touch| match touch {
-            Touch::Read(path) if is_jar(path) && !path.starts_with(&layout.project.folder) => Some(path),
+        let opened = trace.touches.iter().filter_map(|access| match access {
+            RuntimeAccess::Read(path) if is_jar(path) && !path.starts_with(&project.folder) => Some(path),
             _ => None,
         });
-        let mut inputs =
-            BTreeSet::from([Input::Jdk(trace.java_home.as_ref().map(|it| it.to_string_lossy().into()))]);
-        for jar in trace.class_path.iter().chain(opened).map(|it| real(layout, it)) {
-            if jar.is_file()
-                && !layout.is_packaged(&jar)
-                && !layout.roots.contains(&jar)
-                && !self.written.has(&jar)
+        let jdk = trace.java_home.as_ref().map(|home| home.to_string_lossy().into());
+        let mut inputs = BTreeSet::from([Input::Jdk(jdk)]);
+        for jar in trace.class_path.iter().chain(opened).map(|path| real_path(layout, path)) {
+            if !jar.is_file()
+                || layout.is_packaged(&jar)
+                || layout.roots.contains(&jar)
+                || self.written.has(&jar)
             {
-                // The class path may be `lib/*`.
-                let folder = jar
-                    .parent()
-                    .filter(|it| it.starts_with(&layout.project.folder) && *it != layout.project.folder);
-                inputs.extend(
-                    folder
-                        .filter(|it| !layout.is_output(it))
-                        .map(|it| Input::Listing(layout.project.describe(it))),
-                );
-                inputs.insert(Input::Library(layout.project.describe(&jar)));
+                continue;
+            }
+            inputs.insert(Input::Library(project.describe(&jar)));
+            // The class path may be `lib/*`.
+            if let Some(folder) = jar.parent()
+                && folder.starts_with(&project.folder)
+                && folder != project.folder
+                && !layout.is_output(folder)
+            {
+                inputs.insert(Input::Listing(project.describe(folder)));
             }
         }
         inputs
     }
 
-    pub fn inputs_of(&self, touch: &Touch, trace: &Trace) -> Vec<Input> {
-        match touch {
-            Touch::Resource(name) => {
-                let name = self.checkout.unmask_resource(name);
-                self.resource(&name).into_iter().chain(self.classes_in_jars(&name, trace)).collect()
+    pub fn inputs_of(&self, access: &RuntimeAccess, trace: &Trace) -> Vec<Input> {
+        let unmasker = &self.checkout.unmasker;
+        match access {
+            RuntimeAccess::Resource(name) => {
+                let name = unmasker.resource(name);
+                self.input_of_resource(&name).into_iter().chain(self.classes_in_jars(&name, trace)).collect()
             }
-            Touch::Scanned(name) => {
-                let class =
-                    class_name_of(&self.checkout.unmask_resource(name)).map(|it| it.replace('/', "."));
-                class.filter(|it| self.may_be_own(it)).map(Input::Declarations).into_iter().collect()
+            RuntimeAccess::Scanned(name) => {
+                class_in(&unmasker.resource(name)).map_or_else(Vec::new, |class| self.declarations_of(class))
             }
-            Touch::Bundle(name) => vec![Input::Bundle(self.checkout.unmask_resource(name))],
-            Touch::Named(class) | Touch::Loaded(class) => {
-                self.may_be_own(class).then(|| Input::Declarations(class.clone())).into_iter().collect()
-            }
-            Touch::Process => vec![Input::AllClasses, Input::AllResources],
-            Touch::Written(_) | Touch::Context(_) => Vec::new(),
-            Touch::Read(path) | Touch::Probed(path) | Touch::Listed(path) => {
-                self.inputs_at(&real(&self.checkout.layout, path), touch, trace)
+            RuntimeAccess::Bundle(name) => vec![Input::Bundle(unmasker.resource(name))],
+            RuntimeAccess::Named(class) | RuntimeAccess::Loaded(class) => self.declarations_of(class.clone()),
+            RuntimeAccess::Process => vec![Input::AllClasses, Input::AllResources],
+            RuntimeAccess::Written(_) | RuntimeAccess::Context(_) => Vec::new(),
+            RuntimeAccess::Read(path) | RuntimeAccess::Probed(path) | RuntimeAccess::Listed(path) => {
+                self.inputs_at(&real_path(&self.checkout.layout, path), access, trace)
             }
         }
     }
 
-    /// A scan asks for a package as a resource. What it then reads in the jar of another module leaves no touch.
+    fn declarations_of(&self, class: String) -> Vec<Input> {
+        if self.may_be_own(&class) { vec![Input::Declarations(class)] } else { Vec::new() }
+    }
+
+    /// Whether a class is in a package of the project. One that is asked for in vain may be written later.
+    fn may_be_own(&self, class: &str) -> bool {
+        let package_with_dot = &class[..class.rfind('.').map_or(0, |dot| dot + 1)];
+        self.checkout.starting_with(package_with_dot).next().is_some()
+    }
+
+    /// `None` for a library's class file.
+    fn input_of_resource(&self, name: &str) -> Option<Input> {
+        match class_in(name) {
+            Some(class) => self.may_be_own(&class).then_some(Input::Class(class)),
+            None => Some(Input::Resource(name.into())),
+        }
+    }
+
+    /// A scan asks for a package as a resource. What it then reads in the jar of another module leaves no access.
     fn classes_in_jars(&self, resource: &str, trace: &Trace) -> Vec<Input> {
         let checkout = self.checkout;
-        let package = resource.trim_matches('/').replace('/', ".");
-        let classes = checkout.under_package(&package).map(|class| checkout.class(class));
-        let is_in_jar = |class: &&Class| {
+        let is_on_class_path = |class: &Class| {
             let mut files = class.files.iter().map(|file| checkout.layout.project.resolve(&file.origin));
-            !class.may_be_test && !files.any(|file| file.ancestors().any(|it| trace.class_path.contains(it)))
+            files.any(|file| file.ancestors().any(|folder| trace.class_path.contains(folder)))
         };
-        classes.filter(is_in_jar).map(|class| Input::Declarations(class.name.clone())).collect()
+        let package = ClassNameBuf::parse(resource.trim_matches('/'));
+        let classes = checkout.starting_with(&format!("{package}.")).map(|class| checkout.class(class));
+        let in_jars = classes.filter(|class| !class.may_be_test && !is_on_class_path(class));
+        in_jars.map(|class| Input::Declarations(class.name.clone())).collect()
     }
 
-    /// A class that is asked for in vain may be written later.
-    fn may_be_own(&self, class: &str) -> bool {
-        let classes = &self.checkout.classes;
-        let package = &class[..class.rfind('.').map_or(0, |it| it + 1)];
-        classes
-            .get(classes.partition_point(|it| it.name.as_str() < package))
-            .is_some_and(|it| it.name.starts_with(package))
-    }
-
-    fn resource(&self, name: &str) -> Option<Input> {
-        let Some(class) = class_name_of(name).map(|it| it.replace('/', ".")) else {
-            return Some(Input::Resource(name.into()));
-        };
-        self.may_be_own(&class).then_some(Input::Class(class))
-    }
-
-    fn inputs_at(&self, path: &Path, touch: &Touch, trace: &Trace) -> Vec<Input> {
+    /// `access` reads, probes or lists `path`.
+    fn inputs_at(&self, path: &Path, access: &RuntimeAccess, trace: &Trace) -> Vec<Input> {
         let layout = &self.checkout.layout;
-        let shown = layout.project.describe(path);
-        let is_own = path.ancestors().any(|folder| layout.modules.contains(folder));
-        if path.starts_with(&layout.data) || (self.written.has(path) && (!is_own || layout.is_output(path))) {
+        let is_own = layout.is_in_module(path);
+        let is_scratch = self.written.has(path) && (!is_own || layout.is_output(path));
+        if is_scratch || path.starts_with(&layout.data) {
             return Vec::new();
         }
-        if let Some(name) = layout.roots.iter().rev().find_map(|root| path.strip_prefix(root).ok()) {
-            let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            return match touch {
-                Touch::Listed(_) => vec![Input::Listing(shown), Input::Resource(name)],
-                _ if !path.is_file() && (path.exists() || class_name_of(&name).is_some()) => Vec::new(),
-                _ => self.resource(&name).into_iter().collect(),
-            };
+        let shown = layout.project.describe(path);
+        if let Some(resource) = layout.roots.iter().rev().find_map(|root| path_inside(path, root)) {
+            if matches!(access, RuntimeAccess::Listed(_)) {
+                return vec![Input::Listing(shown), Input::Resource(resource)];
+            }
+            // A class loader tries each root for each class, and so asks for many that are in another.
+            let is_miss = !path.is_file() && (path.exists() || class_name_of(&resource).is_some());
+            return if is_miss { Vec::new() } else { Vec::from_iter(self.input_of_resource(&resource)) };
         }
-        let is_lasting = || {
-            let mut foreign = SYSTEM_FOLDERS.iter().map(Path::new).chain(trace.java_home.as_deref());
-            modified(path).is_some_and(|it| it < self.started) && !foreign.any(|it| path.starts_with(it))
-        };
-        let is_library =
-            is_jar(path) && (!is_own || trace.class_path.iter().any(|it| real(layout, it) == path));
-        match touch {
-            _ if is_library || !(is_own || is_lasting()) => Vec::new(),
-            Touch::Read(_) => vec![Input::File(shown)],
-            Touch::Listed(_) => vec![Input::Listing(shown)],
-            _ => is_own.then_some(Input::Presence(shown)).into_iter().collect(),
+        let is_library = is_jar(path)
+            && (!is_own || trace.class_path.iter().any(|entry| real_path(layout, entry) == path));
+        if is_library || !is_own && !self.is_lasting(path, trace) {
+            return Vec::new();
+        }
+        match access {
+            RuntimeAccess::Read(_) => vec![Input::File(shown)],
+            RuntimeAccess::Listed(_) => vec![Input::Listing(shown)],
+            _ if is_own => vec![Input::Presence(shown)],
+            _ => Vec::new(),
         }
     }
 
-    /// Whether somebody else changed it while the tests ran, so that they may have seen another version.
-    pub fn is_unsettled(&self, input: &Input) -> bool {
+    /// Whether a file outside the project was there before the run, and is neither the system's nor the JDK's.
+    fn is_lasting(&self, path: &Path, trace: &Trace) -> bool {
+        let mut foreign = SYSTEM_FOLDERS.iter().map(Path::new).chain(trace.java_home.as_deref());
+        modified(path).is_some_and(|time| time < self.started)
+            && !foreign.any(|folder| path.starts_with(folder))
+    }
+
+    /// Whether somebody else changed an input while the tests ran, so that they may have seen another version.
+    pub fn was_edited_meanwhile(&self, input: &Input) -> bool {
         let layout = &self.checkout.layout;
         let is_edited = |path: PathBuf| {
             path.is_file()
@@ -174,8 +200,4 @@ impl Files<'_> {
             _ => false,
         }
     }
-}
-
-fn is_jar(path: &Path) -> bool {
-    is_archive(&path.to_string_lossy())
 }

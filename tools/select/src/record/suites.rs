@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ducat_collector::{Footprint, TestClassRun};
+use ducat_data::{Footprint, TestClassRun};
 
 use super::methods::Methods;
 use crate::checkout::Checkout;
@@ -13,31 +13,31 @@ const FACTORY: &str = "org.testng.annotations.Factory";
 pub fn add_factories(
     checkout: &Checkout,
     methods: &Methods,
-    classes: &BTreeMap<String, Footprint>,
+    footprints: &BTreeMap<String, Footprint>,
     runs: &mut BTreeMap<String, TestClassRun>,
 ) {
-    for (number, method) in (0..).zip(&methods.list) {
-        let class = checkout.class(method.class);
-        if !class.methods.get(method.key).is_some_and(|it| it.annotations.iter().any(|it| it == FACTORY)) {
+    for (number, factory) in (0..).zip(methods.all()) {
+        let class = checkout.class(factory.class);
+        let mut annotations =
+            class.methods.get(factory.key).into_iter().flat_map(|method| &method.annotations);
+        if !annotations.any(|annotation| annotation == FACTORY) {
             continue;
         }
-        let reached = methods.reach([number].into(), &(0..methods.list.len() as u32).collect());
-        for constructor in
-            methods.among(&reached).filter(|it| it.is_constructor() && it.class != method.class)
-        {
-            let member = &checkout.class(constructor.class).name;
-            if classes.contains_key(member) {
+        for called in methods.among(&methods.reach([number].into(), &methods.set_of_all())) {
+            let member = &checkout.class(called.class).name;
+            if called.is_constructor() && called.class != factory.class && footprints.contains_key(member) {
                 runs.entry(class.name.clone()).or_default().members.insert(member.clone());
             }
         }
     }
 }
 
-pub fn add_members(classes: &mut BTreeMap<String, Footprint>, runs: &BTreeMap<String, TestClassRun>) {
+/// Adds the footprints of its members to that of each suite.
+pub fn add_members(footprints: &mut BTreeMap<String, Footprint>, runs: &BTreeMap<String, TestClassRun>) {
     for (suite, run) in runs {
         for member in &run.members {
-            let Some(member) = classes.get(member).cloned() else { continue };
-            let suite = classes.entry(suite.clone()).or_default();
+            let Some(member) = footprints.get(member).cloned() else { continue };
+            let suite = footprints.entry(suite.clone()).or_default();
             suite.used |= member.used;
             suite.inherited = (&suite.inherited | member.inherited) - &suite.used;
             suite.has_failed |= member.has_failed;
