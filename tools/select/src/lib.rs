@@ -16,6 +16,8 @@ mod choose;
 pub mod filters;
 mod maven;
 mod record;
+#[cfg(test)]
+mod tests;
 
 pub use carry::{Carried, carry_forward, may_run_no_test, renew_footprints};
 pub use changed_files::{list_files, settle_files};
