@@ -78,7 +78,7 @@ fn contexts_that_share_a_word_of_the_caches_stay_apart() {
     );
     let sandbox = of_source("Tree", &source);
     measure(&sandbox, &[], &["Tree"]).succeeds();
-    assert_eq!(Store::at(sandbox.path(".ducat")).load().unwrap().unwrap().0.reads.len(), 4096);
+    assert_eq!(Store::at(sandbox.path(".ducat")).latest().unwrap().unwrap().data.reads.len(), 4096);
 }
 
 #[test]

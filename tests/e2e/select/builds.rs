@@ -20,11 +20,11 @@ fn with_selection(sandbox: &Sandbox, command: &[&str], format: &str) -> Outcome 
 /// The tests in the XML reports under a folder, which are then deleted.
 fn take_tests(folder: &Path) -> Vec<String> {
     let mut tests = Vec::new();
-    for file in files_under(folder, "xml").iter().filter(|it| it.to_string_lossy().contains("TEST-")) {
+    for file in files_under(folder, "xml").iter().filter(|file| file.to_string_lossy().contains("TEST-")) {
         let text = fs::read_to_string(file).unwrap();
         let report = roxmltree::Document::parse(&text).unwrap();
-        let cases = report.descendants().filter(|it| it.has_tag_name("testcase"));
-        tests.extend(cases.map(|it| it.attribute("name").unwrap().trim_end_matches("()").to_owned()));
+        let cases = report.descendants().filter(|node| node.has_tag_name("testcase"));
+        tests.extend(cases.map(|case| case.attribute("name").unwrap().trim_end_matches("()").to_owned()));
         fs::remove_file(file).unwrap();
     }
     tests.sort();
@@ -79,11 +79,11 @@ fn maven_keeps_to_its_own_resources_and_patterns_and_an_old_surefire_runs_inner_
     with_selection(sandbox, &maven, "maven");
     let all = take_tests(&sandbox.folder);
     assert!(
-        ["costsMore", "inherited", "needsItsSetUp"].iter().all(|test| all.iter().any(|it| it == test)),
+        ["costsMore", "inherited", "needsItsSetUp"].iter().all(|test| all.iter().any(|name| name == test)),
         "{all:?}"
     );
 
-    let menu = |it: &Canteen| _ = it.sandbox.write("menus/canteen/menu.txt", "pie");
+    let menu = |canteen: &Canteen| _ = canteen.sandbox.write("menus/canteen/menu.txt", "pie");
     // The excluded class has no data.
     canteen.after(menu, "EarlyTest LateTest ManualTest", "the resource canteen/menu.txt has changed");
 

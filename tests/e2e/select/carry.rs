@@ -8,7 +8,7 @@ use super::{Canteen, PRICES};
 
 fn names_of_tests(report: &Value) -> Vec<&str> {
     let mut names: Vec<_> =
-        report["tests"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect();
+        report["tests"].as_array().unwrap().iter().map(|test| test["name"].as_str().unwrap()).collect();
     names.sort_unstable();
     names
 }
@@ -40,7 +40,7 @@ fn the_skipped_tests_keep_their_coverage_and_a_failed_one_stays_selected() {
     let carried = canteen.json("report");
 
     // What the skipped tests depend on is still known.
-    canteen.after(|it| it.change(PRICES, "900", "901"), "EarlyTest LateTest", "Prices.rent()");
+    canteen.after(|canteen| canteen.change(PRICES, "900", "901"), "EarlyTest LateTest", "Prices.rent()");
     canteen.selects("");
     assert!(!canteen.run_all().succeeds().stderr.contains("carried forward"));
     let whole = canteen.json("report");

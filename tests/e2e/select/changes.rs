@@ -17,7 +17,7 @@ fn changed_code_selects_the_tests_that_depend_on_it() {
     let canteen = Canteen::new();
     canteen.run_all().succeeds();
     canteen.selects("").says("selected 0 of 6 test classes");
-    let prices = |old, new| move |it: &Canteen| it.change(PRICES, old, new);
+    let prices = |old, new| move |canteen: &Canteen| canteen.change(PRICES, old, new);
 
     canteen.after(prices("public class", "// Every line moves.\npublic class"), "", "selected 0");
     // Only an inner class takes this branch, and other tests use other methods of the class.
@@ -37,19 +37,20 @@ fn changed_code_selects_the_tests_that_depend_on_it() {
         declarations,
     );
 
-    let seats = |it: &Canteen| it.change(LIMITS, "40", "41");
+    let seats = |canteen: &Canteen| canteen.change(LIMITS, "40", "41");
     canteen.after(seats, "SeatsTest", "the constant canteen.Limits.SEATS has changed");
 
-    let helper = |it: &Canteen| it.change("src/test/java/canteen/Kitchen.java", "return 2", "return 3");
+    let helper =
+        |canteen: &Canteen| canteen.change("src/test/java/canteen/Kitchen.java", "return 2", "return 3");
     canteen.after(helper, "TeaTest", "canteen.Kitchen.cups() has changed");
-    let add = |it: &Canteen| {
-        it.sandbox.write(NEW_TEST, NEW_TEXT);
-        it.compile(NEW_TEST);
+    let add = |canteen: &Canteen| {
+        canteen.sandbox.write(NEW_TEST, NEW_TEXT);
+        canteen.compile(NEW_TEST);
     };
     canteen.after(add, "NewTest", "new, or still waiting");
-    let delete = |it: &Canteen| {
+    let delete = |canteen: &Canteen| {
         for file in ["src/test/java/canteen/TeaTest.java", "target/test-classes/canteen/TeaTest.class"] {
-            fs::remove_file(it.sandbox.path(file)).unwrap();
+            fs::remove_file(canteen.sandbox.path(file)).unwrap();
         }
     };
     canteen.after(delete, "", "selected 0 of 5");
@@ -60,7 +61,7 @@ fn changed_code_selects_the_tests_that_depend_on_it() {
     let result = canteen.json("select");
     assert_eq!(result["tests"], json!([{"class": "canteen.TeaTest", "reasons": [reason]}]));
     assert_eq!(result["skipped"].as_array().unwrap().len(), 5);
-    let [selected, total] = ["selected", "total"].map(|it| result["time"][it].as_f64().unwrap());
+    let [selected, total] = ["selected", "total"].map(|key| result["time"][key].as_f64().unwrap());
     assert!(0.0 < selected && selected < total, "{result}");
     canteen.selects("TeaTest").says(&format!("with {:.0}% of the test time", 100.0 * selected / total));
     assert_eq!(canteen.select(&["--skip", "Tea*"]).stdout, "");
@@ -70,7 +71,7 @@ fn changed_code_selects_the_tests_that_depend_on_it() {
 fn files_libraries_and_uncompiled_sources_count_too() {
     let canteen = Canteen::new();
     canteen.run_all().succeeds();
-    let write = |file, text: &'static str| move |it: &Canteen| _ = it.sandbox.write(file, text);
+    let write = |file, text: &'static str| move |canteen: &Canteen| _ = canteen.sandbox.write(file, text);
 
     for menu in ["src/main/resources/canteen/menu.txt", "target/classes/canteen/menu.txt"] {
         canteen.after(write(menu, "pie"), SHIFTS, "the resource canteen/menu.txt has changed");
@@ -87,31 +88,40 @@ fn files_libraries_and_uncompiled_sources_count_too() {
         "junit-platform.properties",
     );
 
-    canteen.after(|it| it.edit("pom.xml", "5.11.4", "5.12.0"), ALL, "pom.xml has changed");
+    canteen.after(|canteen| canteen.edit("pom.xml", "5.11.4", "5.12.0"), ALL, "pom.xml has changed");
     canteen.after(write(".mvn/jvm.config", "-Xss1m"), ALL, ".mvn/jvm.config is new");
-    canteen.after(|it| _ = it.sandbox.write("lib/junit.jar", jar_of(&[])), ALL, "the library lib/junit.jar");
-    canteen.after(|it| _ = it.sandbox.write("lib/more.jar", jar_of(&[])), ALL, "removed from lib/");
+    canteen.after(
+        |canteen| _ = canteen.sandbox.write("lib/junit.jar", jar_of(&[])),
+        ALL,
+        "the library lib/junit.jar",
+    );
+    canteen.after(|canteen| _ = canteen.sandbox.write("lib/more.jar", jar_of(&[])), ALL, "removed from lib/");
 
-    let tips = |it: &Canteen| it.edit("src/main/java/canteen/Tips.java", "return usual", "return -usual");
+    let tips =
+        |canteen: &Canteen| canteen.edit("src/main/java/canteen/Tips.java", "return usual", "return -usual");
     canteen.after(tips, SHIFTS, "Tips.java has changed and is not compiled yet");
     canteen.after(
-        |it| it.edit(LIMITS, "40", "41"),
+        |canteen| canteen.edit(LIMITS, "40", "41"),
         "SeatsTest",
         "Limits.java has changed and is not compiled",
     );
-    canteen.after(|it| it.edit(PRICES, "150", "/* a cup */ 150"), "", "selected 0");
-    canteen.after(|it| it.edit(PRICES, "150", "151"), "TeaTest", "not compiled yet");
-    let header = |it: &Canteen| it.edit(PRICES, "static int tip", "static long tip");
+    canteen.after(|canteen| canteen.edit(PRICES, "150", "/* a cup */ 150"), "", "selected 0");
+    canteen.after(|canteen| canteen.edit(PRICES, "150", "151"), "TeaTest", "not compiled yet");
+    let header = |canteen: &Canteen| canteen.edit(PRICES, "static int tip", "static long tip");
     canteen.after(header, "EarlyTest LateTest SoupTest TeaTest", "not compiled yet");
     canteen.after(write(NEW_TEST, NEW_TEXT), "NewTest", "not compiled yet");
     let second = "}\nclass MoreTest { @Test void runs() {} }\nclass Rest {";
     let tea = "src/test/java/canteen/TeaTest.java";
     canteen.after(
-        |it| it.edit(tea, "class TeaTest {", &format!("class TeaTest {{{second}")),
+        |canteen| canteen.edit(tea, "class TeaTest {", &format!("class TeaTest {{{second}")),
         "MoreTest TeaTest",
         tea,
     );
-    canteen.after(|it| fs::remove_dir_all(it.sandbox.path("target")).unwrap(), ALL, "not compiled yet");
+    canteen.after(
+        |canteen| fs::remove_dir_all(canteen.sandbox.path("target")).unwrap(),
+        ALL,
+        "not compiled yet",
+    );
     canteen.after(write("target/classes/canteen/Tips.class", "damaged"), SHIFTS, "canteen.Tips");
 }
 

@@ -8,11 +8,11 @@ use crate::support::{Run, files_under, maven};
 const UNREAD: &str = "is new, changed or deleted, and no test is known to read it";
 
 fn write(file: &'static str) -> impl Fn(&Canteen) {
-    move |it| _ = it.sandbox.write(file, "new")
+    move |canteen| _ = canteen.sandbox.write(file, "new")
 }
 
 fn delete(file: &'static str) -> impl Fn(&Canteen) {
-    move |it| fs::remove_file(it.sandbox.path(file)).unwrap()
+    move |canteen| fs::remove_file(canteen.sandbox.path(file)).unwrap()
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn any_file_counts_unless_it_is_exempt() {
         canteen.after(delete(file), ALL, &format!("{file} {UNREAD}"));
     }
     let cake = "src/main/java/canteen/Cake.java";
-    canteen.after(|it| _ = it.sandbox.write(cake, "package canteen; class Cake {}"), ALL, cake);
+    canteen.after(|canteen| _ = canteen.sandbox.write(cake, "package canteen; class Cake {}"), ALL, cake);
     for file in ["target/site/new.txt", "mine.local", "README.md", "src/main/notes.md", "docs/menu.png"] {
         canteen.after(write(file), "", "selected 0");
     }

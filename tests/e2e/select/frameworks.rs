@@ -8,7 +8,8 @@ const JUNIT_4: &str = "org.junit.runner.JUnitCore";
 fn names_of_tests(canteen: &Canteen) -> Vec<String> {
     let report = canteen.json("report");
     let tests = report["tests"].as_array().unwrap().iter();
-    let mut names: Vec<_> = tests.map(|it| it["name"].as_str().unwrap().replace("canteen.", "")).collect();
+    let mut names: Vec<_> =
+        tests.map(|test| test["name"].as_str().unwrap().replace("canteen.", "")).collect();
     names.sort();
     names
 }
@@ -30,7 +31,7 @@ fn a_suite_stands_for_the_test_cases_of_a_library_and_for_its_members() {
     assert_eq!(names_of_tests(&canteen), names);
     let covered = canteen.sandbox.report().total("line");
 
-    canteen.after(|it| it.change(PRICES, "900", "901"), "AllTests RentTest", "Prices.rent()");
+    canteen.after(|canteen| canteen.change(PRICES, "900", "901"), "AllTests RentTest", "Prices.rent()");
     canteen.change(PRICES, "150", "151");
     canteen.selects("TeaSuiteTest");
     canteen.java(&["--per-test"], &[JUNIT_4, classes[0]]).succeeds();
@@ -53,14 +54,14 @@ fn a_factory_of_testng_is_selected_with_the_tests_that_it_makes() {
 #[test]
 fn cucumbers_features_go_by_the_class_that_runs_them_or_else_select_everything() {
     let cucumber =
-        ["java", "junit", "junit-platform-engine"].map(|it| format!("io.cucumber:cucumber-{it}:7.20.1"));
+        ["java", "junit", "junit-platform-engine"].map(|part| format!("io.cucumber:cucumber-{part}:7.20.1"));
     let mut libraries = vec![maven::jar(maven::JUNIT_CONSOLE)];
     libraries.extend(maven::with_dependencies(&cucumber.each_ref().map(String::as_str)));
     let canteen = Canteen::with_tests("cucumber", &libraries);
     canteen.compile_tests();
     let feature = canteen.sandbox.read("src/test/java/canteen/tea.feature");
     canteen.sandbox.write("target/test-classes/canteen/tea.feature", feature);
-    let tea = |it: &Canteen| it.change(PRICES, "150", "151");
+    let tea = |canteen: &Canteen| canteen.change(PRICES, "150", "151");
 
     canteen.java(&["--per-test"], &[JUNIT_4, "canteen.FeaturesTest", "canteen.RentTest"]).succeeds();
     let names = ["FeaturesTest#Hot drinks: one cup", "FeaturesTest#Hot drinks[0]", "RentTest#isDue"];
@@ -90,8 +91,9 @@ fn a_cached_spring_context_passes_on_only_what_built_it() {
         )
         .succeeds();
 
-    let waiter =
-        |old, new| move |it: &Canteen| it.change("src/test/java/canteen/beans/Waiter.java", old, new);
+    let waiter = |old, new| {
+        move |canteen: &Canteen| canteen.change("src/test/java/canteen/beans/Waiter.java", old, new)
+    };
     let all = "GreetTest PriceTest ThankTest";
     // The first test builds the context, whose scan reads the class file.
     canteen.after(waiter("hello", "hi"), "GreetTest", "Waiter.greet()");
@@ -102,5 +104,5 @@ fn a_cached_spring_context_passes_on_only_what_built_it() {
         "the declarations of canteen.beans.Waiter",
     );
     // `PriceTest` runs no code of any bean.
-    canteen.after(|it| it.change(PRICES, "150", "151"), all, "Prices.tea(int)");
+    canteen.after(|canteen| canteen.change(PRICES, "150", "151"), all, "Prices.tea(int)");
 }

@@ -112,14 +112,17 @@ impl Canteen {
     fn after(&self, change: impl FnOnce(&Self), expected: &str, reason: &str) {
         let files = || {
             let entries = WalkDir::new(&self.sandbox.folder).into_iter().map(Result::unwrap);
-            entries.filter(|it| it.file_type().is_file()).map(|it| it.into_path()).collect::<Vec<_>>()
+            entries
+                .filter(|entry| entry.file_type().is_file())
+                .map(|entry| entry.into_path())
+                .collect::<Vec<_>>()
         };
         let save =
             |path: PathBuf| (fs::read(&path).unwrap(), path.metadata().unwrap().modified().unwrap(), path);
         let saved: Vec<_> = files().into_iter().map(save).collect();
         change(self);
         self.selects(expected).says(reason);
-        let is_new = |path: &&PathBuf| saved.iter().all(|it| it.2 != **path);
+        let is_new = |path: &&PathBuf| saved.iter().all(|(_, _, known)| known != *path);
         for path in files().iter().filter(is_new) {
             fs::remove_file(path).unwrap();
         }

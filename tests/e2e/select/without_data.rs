@@ -13,13 +13,17 @@ fn before_any_run_and_after_one_that_did_not_tell_tests_apart() {
 
     canteen.run(&[], &["--scan-classpath=target/test-classes"]).succeeds();
     canteen.selects("").says("ducat run --per-test");
-    let tray = |it: &Canteen| it.change(TRAY, "return deposit", "return -deposit");
+    let tray = |canteen: &Canteen| canteen.change(TRAY, "return deposit", "return -deposit");
     // `TeaTest` uses another method of the class that makes trays.
     canteen.after(tray, "EarlyTest LateTest TeaTest", "in the firewall of canteen.Tray");
-    let test = |it: &Canteen| it.change("src/test/java/canteen/SeatsTest.java", "40", "41");
+    let test = |canteen: &Canteen| canteen.change("src/test/java/canteen/SeatsTest.java", "40", "41");
     canteen.after(test, "SeatsTest", "canteen.SeatsTest");
-    canteen.after(|it| _ = it.sandbox.write("src/test/orders/monday.txt", "soup"), ALL, "monday.txt");
-    canteen.after(|it| std::fs::remove_file(it.sandbox.path("pom.xml")).unwrap(), ALL, "pom.xml");
+    canteen.after(
+        |canteen| _ = canteen.sandbox.write("src/test/orders/monday.txt", "soup"),
+        ALL,
+        "monday.txt",
+    );
+    canteen.after(|canteen| std::fs::remove_file(canteen.sandbox.path("pom.xml")).unwrap(), ALL, "pom.xml");
 }
 
 #[test]

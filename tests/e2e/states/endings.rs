@@ -11,7 +11,7 @@ use crate::support::{Run, Sandbox};
 /// Its methods start a process that holds a pipe open, and then `end`.
 fn siren(methods: usize, end: &str) -> Sandbox {
     let methods = String::from_iter(
-        (0..methods).map(|it| format!("public void wail{it}() throws Exception {{ wail(); }}")),
+        (0..methods).map(|number| format!("public void wail{number}() throws Exception {{ wail(); }}")),
     );
     let source = format!(
         r#"public class Siren {{

@@ -7,15 +7,16 @@ use crate::support::{Jdk, Sandbox};
 
 fn check_bounded_stack(sandbox: &Sandbox) {
     let machine = Machine::explored(sandbox, "Recent", &FOUR_VALUES);
-    let sizes =
-        Vec::from_iter(machine.states.iter().map(|it| (&*it.id, it.concrete_states, &*it.fields["count"])));
+    let sizes = Vec::from_iter(
+        machine.states.iter().map(|state| (&*state.id, state.concrete_states, &*state.fields["count"])),
+    );
     assert_eq!(sizes, [("S1", 1, "0"), ("S2", 4, "1"), ("S3", 12, "2"), ("S4", 24, "3")]);
     assert_eq!((machine.concrete_states, &machine.warnings[..]), (41, &[][..]));
     let arrows = "S1 pop S1, S1 push S2, S2 pop S1, S2 push S2, S2 push S3, S3 pop S2, S3 push S3, S3 push S4, \
         S4 pop S3, S4 push S4, init <init> S1";
     assert_eq!(machine.arrows().join(", "), arrows);
     assert_eq!(
-        machine.states.iter().filter_map(|it| it.fields.get("documents")).collect::<Vec<_>>(),
+        machine.states.iter().filter_map(|state| state.fields.get("documents")).collect::<Vec<_>>(),
         ["[0, 0, 0]"]
     );
 }
@@ -69,12 +70,18 @@ fn a_limit_says_what_it_left_out() {
 fn compared_constants_and_built_objects_are_arguments_and_a_throw_is_a_transition() {
     let machine = Machine::explored(&desk(), "Safe", &[]);
     let fields = |id: &str| &machine.states.iter().find(|state| state.id == id).unwrap().fields;
-    let thrown = Vec::from_iter(machine.transitions.iter().filter(|it| it.throws.is_some()));
+    let thrown = Vec::from_iter(machine.transitions.iter().filter(|transition| transition.throws.is_some()));
     assert_eq!(
-        Vec::from_iter(thrown.iter().map(|it| (&*fields(&it.from)["door"], &*it.method))),
+        Vec::from_iter(
+            thrown.iter().map(|transition| (&*fields(&transition.from)["door"], &*transition.method))
+        ),
         [("JAMMED", "enter")]
     );
-    let stored = machine.transitions.iter().find(|it| it.method == "store" && it.from != it.to).unwrap();
+    let stored = machine
+        .transitions
+        .iter()
+        .find(|transition| transition.method == "store" && transition.from != transition.to)
+        .unwrap();
     assert_eq!(stored.sequence, ["new Safe()", "enter(4711)", "store(new Paper(true))"]);
     assert_eq!(fields(&stored.to)["papers"], "[<Paper>]");
 }
@@ -84,7 +91,7 @@ fn a_call_that_hangs_exits_or_fills_the_heap_is_cut_off_and_the_rest_goes_on() {
     let sandbox = desk();
     let machine = Machine::explored(&sandbox, "Shredder", &[]);
     let cut_off = Vec::from_iter(
-        machine.cut_off.iter().map(|it| format!("{}: {}", it.sequence[1..].join(" "), it.reason)),
+        machine.cut_off.iter().map(|call| format!("{}: {}", call.sequence[1..].join(" "), call.reason)),
     );
     assert_eq!(
         cut_off,
@@ -167,7 +174,7 @@ fn check_lambdas(sandbox: Sandbox) {
     sandbox.run_java(&["--states", "Gate"], &["-cp", "classes", "Gate"]).succeeds();
     let machine = Machine::explored(&sandbox, "Gate", &["--concrete"]);
     assert_eq!(machine.arrows(), ["C1 step C2", "C2 step C3", "C3 step C3", "init <init> C1"]);
-    assert_eq!(machine.transitions.iter().filter(|it| it.tested == Some(true)).count(), 2);
+    assert_eq!(machine.transitions.iter().filter(|transition| transition.tested == Some(true)).count(), 2);
 }
 
 #[test]
@@ -183,7 +190,7 @@ fn a_subclass_of_the_jdks_shows_its_fields() {
         public void use() { if (!isUsed) isUsed = true; }
     }";
     let machine = Machine::of(&of_source("Tally", source), &["Tally", "--depth", "1"]);
-    let values = BTreeSet::from_iter(machine.states.iter().map(|it| &*it.fields["isUsed"]));
+    let values = BTreeSet::from_iter(machine.states.iter().map(|state| &*state.fields["isUsed"]));
     assert_eq!(Vec::from_iter(values), ["false", "true"]);
 }
 

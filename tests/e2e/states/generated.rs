@@ -82,7 +82,10 @@ fn from_no_tests_it_covers_what_it_claims_and_takes_every_transition() {
     assert_eq!(covered_ids(&sandbox, "Recent"), ids(&summary));
     assert_eq!(sandbox.report_with(&["Recent"]).total("branch"), (12, 12));
     let machine = Machine::explored(&sandbox, "Recent", &FOUR_VALUES);
-    assert_eq!(Vec::from_iter(machine.transitions.iter().map(|it| it.tested)), [Some(true); 11]);
+    assert_eq!(
+        Vec::from_iter(machine.transitions.iter().map(|transition| transition.tested)),
+        [Some(true); 11]
+    );
 }
 
 #[test]
@@ -196,10 +199,13 @@ fn the_pairs_of_advice_are_goals_however_it_is_woven() {
         );
         woven.measure(&["--scope", "class"], "home.Dial");
         let report = woven.sandbox.report_with(&["--scope", "class", "Mirroring"]);
-        let advice =
-            report.classes[0].methods.iter().filter(|it| it.name.starts_with("after") || it.name == "around");
-        let of_locals = advice.flat_map(|it| &it.pairs).filter(|it| !it.variable.starts_with("this."));
-        let of_locals = BTreeSet::from_iter(of_locals.map(|it| it.id.clone()));
+        let advice = report.classes[0]
+            .methods
+            .iter()
+            .filter(|method| method.name.starts_with("after") || method.name == "around");
+        let of_locals =
+            advice.flat_map(|method| &method.pairs).filter(|pair| !pair.variable.starts_with("this."));
+        let of_locals = BTreeSet::from_iter(of_locals.map(|pair| pair.id.clone()));
         assert!(of_locals.len() == 8 && of_locals.is_subset(&ids(&summary)), "{of_locals:?} {summary}");
     }
 }

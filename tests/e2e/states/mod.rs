@@ -80,14 +80,21 @@ impl Machine {
 
     /// All that any call of a method passes, in any state.
     fn conditions_of(&self, method: &str) -> BTreeSet<&str> {
-        let behaviours =
-            self.states.iter().flat_map(|state| &state.branches).filter(|it| it.method == method);
-        behaviours.flat_map(|it| &it.conditions).map(String::as_str).collect()
+        let behaviours = self
+            .states
+            .iter()
+            .flat_map(|state| &state.branches)
+            .filter(|behaviour| behaviour.method == method);
+        behaviours.flat_map(|behaviour| &behaviour.conditions).map(String::as_str).collect()
     }
 
     /// Those that a concrete machine makes of a method.
     fn calls_of(&self, method: &str) -> BTreeSet<&str> {
-        self.transitions.iter().filter(|it| it.method == method).filter_map(|it| it.call.as_deref()).collect()
+        self.transitions
+            .iter()
+            .filter(|transition| transition.method == method)
+            .filter_map(|transition| transition.call.as_deref())
+            .collect()
     }
 
     #[track_caller]

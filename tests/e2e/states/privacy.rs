@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use ducat_collector::{Coverage, Record, SeenCall, Store};
+use ducat_collector::Store;
+use ducat_data::{ExecutionData, ObservedCall, Record};
 use walkdir::WalkDir;
 
 use super::{AMPLE_TIME, Machine};
@@ -41,7 +42,7 @@ fn vault(calls: &str) -> Sandbox {
     sandbox
 }
 
-fn record(sandbox: &Sandbox) -> Coverage {
+fn record(sandbox: &Sandbox) -> ExecutionData {
     let class_path = path_list(&["classes".into(), "tests".into()]);
     let mut ducat =
         sandbox.ducat_command(&["run", "--states", "Vault", "--", "java", "-cp", &class_path, "Main"]);
@@ -49,7 +50,7 @@ fn record(sandbox: &Sandbox) -> Coverage {
     Store::at(sandbox.path(".ducat")).saved_run().unwrap().unwrap()
 }
 
-fn arguments_of(run: &Coverage) -> BTreeSet<&str> {
+fn arguments_of(run: &ExecutionData) -> BTreeSet<&str> {
     run.calls["Vault"].iter().flat_map(|call| &call.arguments).map(String::as_str).collect()
 }
 
@@ -101,10 +102,10 @@ fn constants_are_recorded_in_every_form() {
 #[test]
 fn no_guess_can_be_tested_against_the_hash_of_a_state_with_a_secret() {
     let sandbox = vault(r#"vault.put("known"); vault.put(secret); vault.isEmpty();"#);
-    let shapes_after = |run: &Coverage, is_private: bool| {
-        let has_secret = |call: &&SeenCall| call.arguments == ["?"] || call.method == "isEmpty";
+    let shapes_after = |run: &ExecutionData, is_private: bool| {
+        let has_secret = |call: &&ObservedCall| call.arguments == ["?"] || call.method == "isEmpty";
         BTreeSet::from_iter(
-            run.calls["Vault"].iter().filter(|it| has_secret(it) == is_private).map(|it| it.after),
+            run.calls["Vault"].iter().filter(|call| has_secret(call) == is_private).map(|call| call.after),
         )
     };
     let [one, other] = [record(&sandbox), record(&sandbox)];
@@ -119,9 +120,9 @@ fn a_machine_shows_no_secret_that_old_data_has_or_that_the_class_reads_itself() 
     let sandbox = vault(r#"vault.put("known"); vault.load();"#);
     let mut run = record(&sandbox);
     let known = run.calls["Vault"].iter().find(|call| call.method == "put").unwrap().clone();
-    run.add(Record::Calls(vec![SeenCall { arguments: vec![format!("{SECRET:?}")], ..known }]));
+    run.add(Record::Calls(vec![ObservedCall { arguments: vec![format!("{SECRET:?}")], ..known }]));
     let store = Store::at(sandbox.path(".ducat"));
-    store.save(store.draft(&store.lock().unwrap(), &run).unwrap(), &run, Vec::new()).unwrap();
+    store.save(store.stage(&store.lock().unwrap(), &run).unwrap(), &run, Vec::new()).unwrap();
 
     let mut states = sandbox.ducat_command(&["states", "Vault", "--concrete", "--all"]);
     states.args(AMPLE_TIME);

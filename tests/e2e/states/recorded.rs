@@ -23,9 +23,10 @@ fn with_both_each_untaken_transition_has_a_shortest_sequence() {
     let sandbox = desk();
     run_day(&sandbox, &["--states", "Recent"]);
     let machine = Machine::explored(&sandbox, "Recent", &FOUR_VALUES);
-    let untested = machine.transitions.iter().filter(|it| it.tested == Some(false));
-    let untested =
-        Vec::from_iter(untested.map(|it| format!("{}: {}", it.arrow(), it.sequence[1..].join(" "))));
+    let untested = machine.transitions.iter().filter(|transition| transition.tested == Some(false));
+    let untested = Vec::from_iter(
+        untested.map(|transition| format!("{}: {}", transition.arrow(), transition.sequence[1..].join(" "))),
+    );
     let expected = [
         "S1 pop S1: pop()",
         "S2 pop S1: push(1) pop()",
@@ -47,7 +48,7 @@ fn a_state_that_cannot_be_rebuilt_is_unclassified_until_its_argument_is_recorded
     let sandbox = desk();
     run_day(&sandbox, &["--states", "Safe,Stamp"]);
     let machine = Machine::of(&sandbox, &["Safe"]);
-    let lost = Vec::from_iter(machine.arrows().into_iter().filter(|it| it.contains("unclassified")));
+    let lost = Vec::from_iter(machine.arrows().into_iter().filter(|arrow| arrow.contains("unclassified")));
     assert_eq!(lost, ["S3 store unclassified", "unclassified shut unclassified"]);
     machine.warns("add --states desk.Paper to the run");
     assert_eq!(Machine::of(&sandbox, &["Stamp"]).arrows(), ["S1 ink S2", "init <init> S1"]);
@@ -86,7 +87,7 @@ fn only_outermost_calls_are_recorded_however_constructors_end() {
             .succeeds();
         let run = Store::at(sandbox.path(".ducat")).saved_run().unwrap().unwrap();
         let mut calls = Vec::from_iter(
-            run.calls["Box"].iter().map(|it| format!("{}({})", it.method, it.arguments.join(", "))),
+            run.calls["Box"].iter().map(|call| format!("{}({})", call.method, call.arguments.join(", "))),
         );
         calls.sort();
         let expected = [
@@ -108,7 +109,7 @@ fn every_class_of_a_real_library_still_verifies_with_these_probes() {
     let names = archive
         .file_names()
         .filter_map(|name| name.strip_suffix(".class"))
-        .filter(|it| it.starts_with("org/"));
+        .filter(|name| name.starts_with("org/"));
     let names = Vec::from_iter(names.map(|name| name.replace('/', ".")));
     archive.extract(sandbox.path("library")).unwrap();
     let source = "public class Load { public static void main(String[] words) throws Exception {

@@ -99,8 +99,11 @@ fn a_class_that_uses_files_gets_no_empty_name_and_no_path_of_a_test() {
     sandbox.run_java(&["--states", "Shelf"], &["-cp", "classes", "Shelf"]).succeeds();
     let machine = Machine::explored(&sandbox, "Shelf", &["--concrete"]);
     machine.warns("may name files outside the scratch folder");
-    let built = machine.transitions.iter().filter(|it| it.method == "<init>" && it.to != "unclassified");
-    let built = Vec::from_iter(built.filter_map(|it| it.call.as_deref()));
+    let built = machine
+        .transitions
+        .iter()
+        .filter(|transition| transition.method == "<init>" && transition.to != "unclassified");
+    let built = Vec::from_iter(built.filter_map(|transition| transition.call.as_deref()));
     assert_eq!(built, [r#"new Shelf("a")"#, r#"new Shelf("b")"#]);
     assert_eq!(other.read("kept"), b"mine");
 }

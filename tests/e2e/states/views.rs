@@ -12,7 +12,10 @@ fn shown(sandbox: &Sandbox, class: &str, format: &str) -> String {
 
 fn count_in_svg(svg: &str, class: &str) -> usize {
     let picture = roxmltree::Document::parse(svg).unwrap();
-    picture.descendants().filter(|it| it.attribute("class").is_some_and(|it| it.starts_with(class))).count()
+    picture
+        .descendants()
+        .filter(|node| node.attribute("class").is_some_and(|name| name.starts_with(class)))
+        .count()
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn short_value_of(trial: &Trial) -> Option<&String> {
     step.value.as_ref().filter(|value| value.len() < MAX_VALUE_COST)
 }
 
-/// Those that say the most come first.
+/// The getters of a class of the project. The ones that say the most come first.
 fn getters_of(explorer: &mut Explorer, class: TypeId) -> Result<Vec<OperationId>> {
     if !explorer.is_of_project(class) {
         return Ok(Vec::new());

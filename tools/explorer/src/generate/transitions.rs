@@ -64,7 +64,8 @@ pub fn more_cases(explorer: &mut Explorer, machine: &ReplayableMachine, cases: &
     Ok(more)
 }
 
-/// Those that change the state come first, and of those the cheapest for each method in turn.
+/// The untested transitions. The ones that change the state come first, and of those the cheapest for each method in
+/// turn.
 fn worth_a_test<'m>(machine: &'m ReplayableMachine, types: &Types) -> Vec<Untested<'m>> {
     let is_error = |class: &String| types.errors.iter().any(|&error| types.name(error) == class);
     let is_small = machine.programs.len() <= SMALL_MACHINE;

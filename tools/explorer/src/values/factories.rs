@@ -27,7 +27,7 @@ const MAX_CALLS_FOR_SUBJECT: usize = 64;
 const MAX_SUBTYPES: usize = 100;
 
 impl Explorer {
-    /// Those in the class itself come first, and of those the ones with few arguments.
+    /// The factories for a class. Its own come first, and of those the ones with few arguments.
     fn factories(&mut self, class: TypeId) -> Result<Rc<[OperationId]>> {
         if let Some(known) = self.sample_cache.factories.get(&class) {
             return Ok(known.clone());

@@ -13,9 +13,9 @@ use crate::maven::{MavenRunners, Takes};
 
 /// The test classes that a run after a selection has left out.
 pub struct Carried {
-    /// How many they are. `None` if every class with earlier data has run again, so that none of that data is needed.
+    /// How many classes it left out. `None` if every class with earlier data has run again, so that none of that data is needed.
     pub skipped: Option<usize>,
-    /// Those that were selected, and have not run.
+    /// The classes that were selected, and have not run.
     pub still_due: Vec<String>,
 }
 

@@ -72,7 +72,7 @@ impl Checkout {
         self.indices.get(name).copied()
     }
 
-    /// Those of these classes that are the project's.
+    /// The indices of these classes, as far as they are the project's.
     pub(crate) fn indices_of<'n>(
         &self,
         names: impl IntoIterator<Item = &'n String>,

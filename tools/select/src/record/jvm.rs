@@ -46,9 +46,9 @@ impl BitOrAssign<&Usage> for Usage {
 
 /// The methods that ran between two test classes.
 struct Gap {
-    /// Those that belong to some test class.
+    /// The methods that belong to some test class.
     of_tests: RoaringBitmap,
-    /// Those that no such method can have called.
+    /// The methods that no method of a test class can have called.
     for_all: RoaringBitmap,
 }
 
@@ -121,7 +121,7 @@ impl<'r> Jvm<'r> {
         &self.trace.touches[position as usize]
     }
 
-    /// Those of a segment's accesses that are of a kind.
+    /// The accesses of a usage that are of a kind.
     fn accesses_of(&self, usage: &Usage, is_wanted: impl Fn(&RuntimeAccess) -> bool) -> RoaringBitmap {
         usage.accesses.iter().filter(|&position| is_wanted(self.access(position))).collect()
     }

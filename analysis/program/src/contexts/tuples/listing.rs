@@ -137,7 +137,7 @@ impl Lister<'_, '_> {
         Ok(())
     }
 
-    /// Those of `accesses` that are in the component and can be on an object from the allocation site `created`.
+    /// The accesses that are in the component, and can be on an object from the allocation site `created`.
     fn accesses_to(&self, created: AllocationSet, accesses: &[ListedChain]) -> Vec<AccessChain> {
         by_object(accesses)
             .filter(|accesses| self.allocations.may_alias(accesses[0].object, created))

@@ -74,7 +74,7 @@ pub fn parse(
 
 struct Parser<'p> {
     explorer: &'p mut Explorer,
-    /// Those that are still to be read.
+    /// The tokens that are still to be read.
     tokens: &'p [Token<'p>],
     bindings: &'p [Binding],
     lookup: ClassLookup,
