@@ -100,9 +100,10 @@ impl FromStr for Gate {
         let (subject, percent) =
             text.split_once('=').ok_or("expected CRITERION=PERCENT, as in all-uses=80 or class:line=60")?;
         let (unit, criterion) = subject.split_once(':').unwrap_or((Unit::Total.name(), subject));
-        let unit = Unit::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(unit.trim())).ok_or_else(
-            || format!("unknown unit `{unit}`, expected one of {}", Unit::ALL.map(Unit::name).join(", ")),
-        )?;
+        let unit =
+            Unit::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(unit.trim())).ok_or_else(
+                || format!("unknown unit `{unit}`, expected one of {}", Unit::ALL.map(Unit::name).join(", ")),
+            )?;
         Ok(Self { unit, criterion: criterion.trim().parse()?, millionths: millionths(percent.trim())? })
     }
 }
@@ -110,7 +111,8 @@ impl FromStr for Gate {
 fn millionths(percent: &str) -> Result<u64, String> {
     let number = percent.trim_end_matches('%').trim_end();
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let is_number = !whole.is_empty() && whole.bytes().chain(fraction.bytes()).all(|it| it.is_ascii_digit());
+    let is_number =
+        !whole.is_empty() && whole.bytes().chain(fraction.bytes()).all(|digit| digit.is_ascii_digit());
     let digits = (is_number && fraction.len() <= DECIMALS).then(|| format!("{whole}{fraction:0<DECIMALS$}"));
     match digits.and_then(|digits| digits.parse().ok()).filter(|&value| value <= WHOLE) {
         None => Err(format!("`{percent}` is not a percentage. Write one from 0 to 100, as in 80 or 62.5")),

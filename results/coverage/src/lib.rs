@@ -21,6 +21,8 @@ pub mod machine;
 mod model;
 pub mod scopes;
 mod suspects;
+#[cfg(test)]
+mod tests;
 mod verdict;
 pub mod wording;
 

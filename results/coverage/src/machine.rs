@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ducat_classfile::descriptor::parameter_names;
 use ducat_classfile::innermost_name;
 use ducat_text::plural;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 /// Where constructors and factories start from.
@@ -13,7 +14,7 @@ pub const INIT: &str = "init";
 /// Stands for all the states that tests passed through and the explorer could not rebuild.
 pub const UNCLASSIFIED: &str = "unclassified";
 
-/// Of those that share a line of conditions.
+/// How many of the methods that share a line of conditions are named.
 const NAMED_METHODS: usize = 3;
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
@@ -74,7 +75,7 @@ pub struct Transition {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CutOff {
     pub method: String,
-    /// As in "hangs".
+    /// Why it was stopped, such as "hangs".
     pub reason: String,
     pub sequence: Vec<String>,
 }
@@ -84,12 +85,12 @@ pub struct Bundle<'m> {
     pub from: &'m str,
     pub to: &'m str,
     pub is_untested: bool,
-    /// As in `pop` or `pop throws EmptyStackException`, each once.
+    /// Each call once, such as `pop` or `pop throws EmptyStackException`.
     pub labels: Vec<String>,
 }
 
 impl Machine {
-    /// As in "4 states and 11 transitions, from 41 concrete states".
+    /// Its size, as in "4 states and 11 transitions, from 41 concrete states".
     pub fn summary(&self) -> String {
         let states = plural(self.classified().count(), "state");
         let mut summary = format!("{states} and {}", plural(self.transitions.len(), "transition"));
@@ -105,12 +106,12 @@ impl Machine {
         summary
     }
 
-    /// As in `push`, or `new Stack`.
+    /// What to call a method: `push`, or for a constructor `new Stack`.
     pub fn name_of(&self, method: &str) -> String {
         if method == "<init>" { format!("new {}", innermost_name(&self.class)) } else { method.into() }
     }
 
-    /// As in `push(int)`.
+    /// A transition's method with its parameter types, such as `push(int)`.
     pub fn signature(&self, transition: &Transition) -> String {
         let parameters = || parameter_names(transition.descriptor.as_bytes()).join(", ");
         let call = transition
@@ -128,7 +129,7 @@ impl Machine {
         self.transitions.iter().filter(|transition| transition.tested == Some(false))
     }
 
-    /// In the order of the transitions.
+    /// The transitions, with those between the same two states joined.
     pub fn bundles(&self) -> Vec<Bundle<'_>> {
         let mut bundles = Vec::<Bundle>::new();
         let mut positions = BTreeMap::new();
@@ -136,17 +137,15 @@ impl Machine {
             let from = &*transition.from;
             let to = &*transition.to;
             let is_untested = transition.tested == Some(false);
-            let position = *positions.entry((from, to, is_untested)).or_insert(bundles.len());
-            bundles.extend((position == bundles.len()).then(|| Bundle {
-                from,
-                to,
-                is_untested,
-                labels: Vec::new(),
-            }));
+            let position = *positions.entry((from, to, is_untested)).or_insert_with(|| {
+                bundles.push(Bundle { from, to, is_untested, labels: Vec::new() });
+                bundles.len() - 1
+            });
             let name = transition.call.clone().unwrap_or_else(|| self.name_of(&transition.method));
             let label = transition.with_exception(name);
-            let labels = &mut bundles[position].labels;
-            labels.extend((!labels.contains(&label)).then_some(label));
+            if !bundles[position].labels.contains(&label) {
+                bundles[position].labels.push(label);
+            }
         }
         bundles
     }
@@ -155,39 +154,41 @@ impl Machine {
     /// every state. Those that all states have come last, and short ones first.
     pub fn telling_behaviours(&self) -> Vec<Vec<String>> {
         let mut counts = BTreeMap::<&Behaviour, usize>::new();
-        for it in self.classified().flat_map(|state| &state.branches) {
-            *counts.entry(it).or_default() += 1;
+        for behaviour in self.classified().flat_map(|state| &state.branches) {
+            *counts.entry(behaviour).or_default() += 1;
         }
         let total = self.classified().count();
-        let varying: BTreeSet<_> =
-            counts.iter().filter(|it| *it.1 < total).map(|(it, _)| &it.method).collect();
+        let varying: BTreeSet<_> = counts
+            .iter()
+            .filter(|&(_, &count)| count < total)
+            .map(|(behaviour, _)| &behaviour.method)
+            .collect();
         let of_state = |state: &State| {
-            let telling = state.branches.iter().filter(|it| total == 1 || varying.contains(&it.method));
-            let mut telling: Vec<_> = telling.collect();
-            telling.sort_by_key(|it| (counts[&***it] == total, it.conditions.len()));
-            let mut lines = Vec::<(BTreeSet<&str>, _)>::new();
-            let mut positions = BTreeMap::new();
-            for Behaviour { method, conditions, .. } in telling.into_iter().map(AsRef::as_ref) {
-                let position = *positions.entry(conditions).or_insert(lines.len());
-                lines.extend((position == lines.len()).then(|| (BTreeSet::new(), conditions)));
-                lines[position].0.insert(method);
-            }
-            let line = |(methods, conditions): (BTreeSet<_>, &Vec<_>)| {
-                let more = if methods.len() > NAMED_METHODS { ", …" } else { "" };
-                format!(
-                    "{}{more}: {}",
-                    Vec::from_iter(methods.into_iter().take(NAMED_METHODS)).join(", "),
-                    conditions.join(", ")
-                )
-            };
-            lines.into_iter().map(line).collect()
+            let mut telling: Vec<&Behaviour> = state.branches.iter().map(Arc::as_ref).collect();
+            telling.retain(|behaviour| total == 1 || varying.contains(&behaviour.method));
+            telling.sort_by_key(|&behaviour| (counts[behaviour] == total, behaviour.conditions.len()));
+            lines_by_conditions(&telling)
         };
         self.states.iter().map(of_state).collect()
     }
 }
 
+/// One line for the methods that share their conditions, in the order in which those first come.
+fn lines_by_conditions(behaviours: &[&Behaviour]) -> Vec<String> {
+    let mut methods = IndexMap::<_, BTreeSet<&str>>::new();
+    for behaviour in behaviours {
+        methods.entry(&behaviour.conditions).or_default().insert(&behaviour.method);
+    }
+    let line = |(conditions, methods): (&Vec<Arc<str>>, BTreeSet<&str>)| {
+        let more = if methods.len() > NAMED_METHODS { ", …" } else { "" };
+        let named: Vec<_> = methods.into_iter().take(NAMED_METHODS).collect();
+        format!("{}{more}: {}", named.join(", "), conditions.join(", "))
+    };
+    methods.into_iter().map(line).collect()
+}
+
 impl State {
-    /// As in `count = 0`.
+    /// Each field with its value, such as `count = 0`.
     pub fn field_lines(&self) -> impl Iterator<Item = String> {
         self.fields.iter().map(|(name, value)| format!("{name} = {value}"))
     }

@@ -106,7 +106,7 @@ pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
         Some((file, line)) => {
             let target = at_line(report, file, line)?;
             starting_nearest(
-                target.members.iter().copied().filter(|it| target.is_in_file(it.0)).collect(),
+                target.members.iter().copied().filter(|(class, _)| target.is_in_file(class)).collect(),
                 line,
             )
         }
@@ -118,10 +118,12 @@ pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
         return Ok(*only);
     }
     let spellings = [
-        names(|(class, it)| format!("'{}.{}({})'", class.name, it.name, parameter_types(it).join(", "))),
-        names(|(class, it)| format!("'{}.{}{}'", class.name, it.name, it.descriptor)),
+        names(|(class, method)| {
+            format!("'{}.{}({})'", class.name, method.name, parameter_types(method).join(", "))
+        }),
+        names(|(class, method)| format!("'{}.{}{}'", class.name, method.name, method.descriptor)),
         // Advice has no name of its own.
-        names(|(class, it)| location(class, it)),
+        names(|(class, method)| location(class, method)),
     ];
     Err(match spellings.into_iter().find(are_distinct) {
         Some(names) => Error::Ambiguous { name: name.into(), choices: choices(names) },
@@ -138,7 +140,9 @@ fn file_and_line(place: &str) -> Option<(&str, u64)> {
 
 /// Of the methods that share a line, those that start last: a lambda, and not the method around it.
 fn starting_nearest<'r>(mut members: Vec<Member<'r>>, line: u64) -> Vec<Member<'r>> {
-    members.retain(|(_, it)| u64::from(it.line) == line || it.lines.keys().any(|&it| u64::from(it) == line));
+    members.retain(|(_, method)| {
+        u64::from(method.line) == line || method.lines.keys().any(|&number| u64::from(number) == line)
+    });
     let last = members.iter().map(|(_, method)| method.line).max();
     members.retain(|(_, method)| Some(method.line) == last);
     members
@@ -149,14 +153,14 @@ pub fn class<'r>(report: &'r Report, name: &str) -> Result<Option<&'r ClassRepor
     let mut found: Vec<_> = members_of(report, name).into_iter().map(|(class, _)| class).collect();
     found.dedup_by_key(|class| class.id);
     let names = |describe: fn(&ClassReport) -> &String| {
-        choices(found.iter().map(|it| describe(it).clone()).collect())
+        choices(found.iter().map(|class| describe(class).clone()).collect())
     };
     match found.as_slice() {
         [] | [_] => Ok(found.pop()),
-        [first, rest @ ..] if rest.iter().all(|it| it.name == first.name) => {
+        [first, rest @ ..] if rest.iter().all(|other| other.name == first.name) => {
             Err(Error::SeveralVersions { name: name.into(), choices: names(|class| &class.file) })
         }
-        _ => Err(Error::Ambiguous { name: name.into(), choices: names(|it| &it.name) }),
+        _ => Err(Error::Ambiguous { name: name.into(), choices: names(|class| &class.name) }),
     }
 }
 
@@ -180,7 +184,7 @@ fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, 
     let from = |fits: &dyn Fn(&Path) -> bool| -> Vec<_> {
         report
             .methods()
-            .filter(|(class, _)| class.source.as_ref().is_some_and(|it| fits(it.as_ref())))
+            .filter(|(class, _)| class.source.as_ref().is_some_and(|source| fits(source.as_ref())))
             .collect()
     };
     let mut members = from(&|source| source == path);
@@ -196,7 +200,7 @@ fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, 
         _ => return Err(Error::Ambiguous { name: file.into(), choices: choices(files) }),
     }
     let lines = members.iter().flat_map(|(_, method)| method.lines.keys().chain([&method.line])).copied();
-    match lines.filter(|&it| it != 0).min_by_key(|&it| line.abs_diff(it.into())) {
+    match lines.filter(|&number| number != 0).min_by_key(|&number| line.abs_diff(number.into())) {
         None => Err(Error::NoLines(file.into())),
         Some(nearest) if u64::from(nearest) != line => {
             Err(Error::NoCode { file: file.into(), line, nearest })
@@ -211,7 +215,7 @@ fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, 
                         .any(|requirement| starts_at(class, requirement, file.as_ref(), line))
             };
             for reader in report.methods().filter(is_reader) {
-                if !members.iter().any(|member| std::ptr::eq(member.1, reader.1)) {
+                if !members.iter().any(|&(_, method)| std::ptr::eq(method, reader.1)) {
                     members.push(reader);
                 }
             }
@@ -255,7 +259,7 @@ fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec
         // `afterReturning` needs no quotes in a shell.
         let is_advice = method.name.starts_with("after ")
             && method.name.replace(' ', "").eq_ignore_ascii_case(method_name);
-        let is_introduced = introduced.iter().any(|it| std::ptr::eq(it.1, method));
+        let is_introduced = introduced.iter().any(|&(_, other)| std::ptr::eq(other, method));
         (method.name == method_name || is_constructor || is_advice || is_introduced)
             && (typed.is_empty()
                 || typed == method.descriptor
@@ -268,7 +272,9 @@ fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec
         let shared_letters =
             |other: &str| other.chars().zip(method_name.chars()).take_while(|(a, b)| a == b).count();
         others.sort_by_key(|(_, method)| std::cmp::Reverse(shared_letters(&method.name)));
-        let names = others.iter().map(|(_, it)| format!("{}({})", it.name, parameter_types(it).join(", ")));
+        let names = others
+            .iter()
+            .map(|(_, method)| format!("{}({})", method.name, parameter_types(method).join(", ")));
         let method = format!("{method_name}{parameters}");
         return Err(Error::NoMethod { class: first.name.clone(), method, choices: choices(names.collect()) });
     }
@@ -279,8 +285,13 @@ fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec
 fn introduced<'r>(report: &'r Report, class_name: &str, method_name: &str) -> Vec<Member<'r>> {
     let (before, target) = class_name.rsplit_once(['.', '$']).unwrap_or(("", class_name));
     let name = format!("{target}.{method_name}");
-    let in_aspect: Vec<_> = members_of(report, before).into_iter().filter(|it| it.1.name == name).collect();
-    if in_aspect.is_empty() { report.methods().filter(|it| it.1.name == name).collect() } else { in_aspect }
+    let in_aspect: Vec<_> =
+        members_of(report, before).into_iter().filter(|(_, method)| method.name == name).collect();
+    if in_aspect.is_empty() {
+        report.methods().filter(|(_, method)| method.name == name).collect()
+    } else {
+        in_aspect
+    }
 }
 
 /// `name` may leave out packages and outer classes, and have `.` for `$`. A full name wins over others.

@@ -1,6 +1,6 @@
 //! `--diff`: narrows a report to the code that has changed since a git revision.
 
-mod narrow;
+pub(crate) mod narrow;
 mod unmeasured;
 
 use std::collections::{BTreeSet, HashMap, HashSet};

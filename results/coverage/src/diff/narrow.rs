@@ -21,7 +21,7 @@ struct DefinitionChange {
     line: Option<u16>,
 }
 
-pub(super) fn to_changes(report: &mut Report, changes: &SourceChanges, data: &ExecutionData) {
+pub(crate) fn to_changes(report: &mut Report, changes: &SourceChanges, data: &ExecutionData) {
     let rule = report.p_use;
     report.classes.par_iter_mut().for_each(|class| {
         let definitions: IndexVec<_, _> =

@@ -24,15 +24,17 @@ impl<'c> Directive<'c> {
     /// Names follow the marker, and punctuation starts a reason.
     fn of(words: &'c str) -> Self {
         let is_letter = |letter: char| letter.is_alphanumeric() || "_$.".contains(letter);
-        let ending = &words[..words.find(|it| !is_letter(it) && it != '-').unwrap_or(words.len())];
+        let ending =
+            &words[..words.find(|letter| !is_letter(letter) && letter != '-').unwrap_or(words.len())];
         match ending.trim_end_matches(['-', '.']) {
             "-start" => Self::Start,
             "-end" => Self::End,
             "" => {
-                let end = words.find(|it: char| !is_letter(it) && !it.is_whitespace() && it != ',');
-                let names = words[..end.unwrap_or(words.len())].split(|it| !is_letter(it));
+                let end =
+                    words.find(|letter: char| !is_letter(letter) && !letter.is_whitespace() && letter != ',');
+                let names = words[..end.unwrap_or(words.len())].split(|letter| !is_letter(letter));
                 let names: Vec<_> =
-                    names.map(|it| it.trim_matches('.')).filter(|it| !it.is_empty()).collect();
+                    names.map(|name| name.trim_matches('.')).filter(|name| !name.is_empty()).collect();
                 if names.is_empty() { Self::Line } else { Self::Variables(names) }
             }
             other => Self::Unknown(other),

@@ -20,14 +20,16 @@ pub(super) fn add_lambdas(class: &ClassFile, methods: &mut FxHashSet<usize>) {
     let handles = class.bootstrap_handles();
     let callees_of = |index: usize| {
         let code = Code::of(class, &class.methods[index]).ok().flatten();
-        let calls = code.iter().flat_map(|it| &it.instructions).filter(|it| it.is_call());
-        let callees =
-            calls.filter_map(|it| it.constant_index()).flat_map(|constant| match class.pool.get(constant) {
+        let calls =
+            code.iter().flat_map(|code| &code.instructions).filter(|instruction| instruction.is_call());
+        let callees = calls.filter_map(|call| call.constant_index()).flat_map(|constant| {
+            match class.pool.get(constant) {
                 Constant::InvokeDynamic { bootstrap, .. } => {
                     handles.get(usize::from(bootstrap)).cloned().unwrap_or_default()
                 }
                 _ => class.pool.member(constant).into_iter().collect(),
-            });
+            }
+        });
         callees.collect::<FxHashSet<_>>()
     };
     let mut pending: Vec<_> = methods.iter().copied().collect();

@@ -29,7 +29,7 @@ impl<T> Rule<T> {
     fn all(texts: &[String], read: fn(&str) -> T) -> Vec<Self> {
         texts
             .iter()
-            .map(|it| Self { text: it.clone(), matcher: read(it), has_matched: false.into() })
+            .map(|text| Self { text: text.clone(), matcher: read(text), has_matched: false.into() })
             .collect()
     }
 
@@ -63,11 +63,11 @@ impl IgnoreRules {
             return Vec::new();
         }
         let mut families = FxHashMap::<_, Vec<_>>::default();
-        for (&id, file) in data.classes.iter().filter_map(|(id, it)| Some((id, it.file.as_ref()?))) {
+        for (&id, file) in data.classes.iter().filter_map(|(id, stored)| Some((id, stored.file.as_ref()?))) {
             families.entry(file.name.split('$').next()).or_default().push((id, &file.bytes[..]));
         }
         let mut found: FxHashMap<_, _> =
-            families.par_iter().flat_map_iter(|(_, it)| self.of_family(it)).collect();
+            families.par_iter().flat_map_iter(|(_, family)| self.of_family(family)).collect();
         for class in &report.classes {
             if let Some(methods) = found.remove(&class.id) {
                 marks.entry(class.id).or_default().methods = methods;
@@ -87,7 +87,7 @@ impl IgnoreRules {
     /// The ignored methods of a top-level class and of the classes in it.
     fn of_family(&self, family: &[(ClassId, &[u8])]) -> Vec<(ClassId, FxHashSet<usize>)> {
         let mut classes: Vec<_> =
-            family.iter().filter_map(|&(id, it)| Some((id, Class::parse(it).ok()?))).collect();
+            family.iter().filter_map(|&(id, bytes)| Some((id, Class::parse(bytes).ok()?))).collect();
         // An enclosing class has the shorter name.
         classes.sort_by_key(|(_, class)| class.file.name.len());
         let mut whole = Vec::<&[u8]>::new();
@@ -97,20 +97,20 @@ impl IgnoreRules {
             let class = &analysed.file;
             let name = dotted(class.name);
             let is_in =
-                |outer: &&[u8]| class.name.strip_prefix(*outer).is_some_and(|it| it.starts_with(b"$"));
+                |outer: &&[u8]| class.name.strip_prefix(*outer).is_some_and(|rest| rest.starts_with(b"$"));
             // `|` and not `||`, so that every rule is tried.
-            let is_whole = Rule::any(&self.patterns, |it| it.has_class(&name))
+            let is_whole = Rule::any(&self.patterns, |pattern| pattern.has_class(&name))
                 | self.is_annotated(class, &class.attributes)
                 | whole.iter().any(is_in)
                 | class.enclosing_method().is_some_and(|method| enclosing.contains(&method));
             if is_whole {
                 whole.push(class.name);
             }
-            let has_methods = self.patterns.iter().any(|it| it.matcher.has_methods_of(&name));
+            let has_methods = self.patterns.iter().any(|rule| rule.matcher.has_methods_of(&name));
             let is_named = |index: usize| {
-                let has = |it: &Pattern| {
+                let has = |pattern: &Pattern| {
                     let (method, descriptor) = aspects::source_signature(analysed, index);
-                    it.has_method(&method, descriptor.as_bytes()) && it.has_methods_of(&name)
+                    pattern.has_method(&method, descriptor.as_bytes()) && pattern.has_methods_of(&name)
                 };
                 let declared = &class.methods[aspects::declaration(analysed, index)];
                 (has_methods && Rule::any(&self.patterns, has))

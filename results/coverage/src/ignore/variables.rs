@@ -26,7 +26,7 @@ pub(super) fn find(
     name: &str,
 ) -> Vec<(ClassId, Mention)> {
     let all: Vec<Place> =
-        classes.iter().flat_map(|&class| class.methods.iter().map(move |it| (class, it))).collect();
+        classes.iter().flat_map(|&class| class.methods.iter().map(move |method| (class, method))).collect();
     let line = u16::try_from(comment.code_line).unwrap_or(u16::MAX);
     let is_around = |&(_, method): &Place| method.line <= line && Some(line) <= method.last_line();
     // The lines of field initialisers make these seem to be everywhere.
@@ -43,10 +43,13 @@ pub(super) fn find(
         non_empty(mentions(&places, sites, is_local))
             .or_else(|| non_empty(mentions(&places, sites, is_field)))
     };
-    let declared_field =
-        || non_empty(mentions(&all, sites, |it| is_field(it) || (name.contains('.') && is_local(it))));
+    let declared_field = || {
+        non_empty(mentions(&all, sites, |variable| {
+            is_field(variable) || (name.contains('.') && is_local(variable))
+        }))
+    };
     let constructors: Vec<_> =
-        initialisers.into_iter().filter(|(_, it)| it.lines.contains_key(&line)).collect();
+        initialisers.into_iter().filter(|(_, method)| method.lines.contains_key(&line)).collect();
     let found = match local_or_field(&around) {
         Some(found) => Some(found),
         None if is_signature(&comment.code) => local_or_field(&next),

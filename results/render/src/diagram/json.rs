@@ -62,7 +62,10 @@ pub fn write_relations(diagram: &Diagram, is_extended: bool, out: &mut impl Writ
     let edges = if is_extended {
         diagram.edges.iter().map(|edge| EdgeJson::of(diagram, edge)).collect()
     } else {
-        diagram.plain_edges().map(|it| EdgeJson { site: None, ..EdgeJson::of(diagram, &it[0]) }).collect()
+        diagram
+            .plain_edges()
+            .map(|edges| EdgeJson { site: None, ..EdgeJson::of(diagram, &edges[0]) })
+            .collect()
     };
     write(diagram, Relations { totals: Totals::of(diagram), classes: &diagram.classes, edges }, out)
 }
@@ -72,14 +75,16 @@ pub fn write_firewall(
     firewall: &BTreeMap<ClassIndex, Vec<&Edge>>,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let chain = |(&class, edges): (&ClassIndex, &Vec<&Edge>)| {
-        (
-            diagram.classes[class].as_str(),
-            json!(Vec::from_iter(edges.iter().map(|it| EdgeJson::of(diagram, it)))),
-        )
-    };
-    let changed = names(diagram, firewall.iter().filter(|it| it.1.is_empty()).map(|it| it.0));
-    let chains = BTreeMap::from_iter(firewall.iter().map(chain));
+    let mut changed = Vec::new();
+    let mut chains = BTreeMap::new();
+    for (class, edges) in firewall {
+        if edges.is_empty() {
+            changed.push(class);
+        }
+        let chain: Vec<_> = edges.iter().map(|edge| EdgeJson::of(diagram, edge)).collect();
+        chains.insert(diagram.classes[*class].as_str(), chain);
+    }
+    let changed = names(diagram, changed);
     write(
         diagram,
         json!({"changed": changed, "classes": names(diagram, firewall.keys()), "chains": chains}),
@@ -97,8 +102,8 @@ pub fn write_order(
     let stubs = Vec::from_iter(order.stubs.iter().map(stub));
     let mut result = json!({"order": names(diagram, order.levels.iter().flatten()), "stubs": stubs});
     if is_top_down {
-        let level = |it: &Vec<_>| json!({"classes": names(diagram, it), "stubs": names(diagram, &order.stubbed_for(it))});
-        result["levels"] = order.levels.iter().map(level).collect();
+        let of_level = |level: &Vec<_>| json!({"classes": names(diagram, level), "stubs": names(diagram, &order.stubbed_for(level))});
+        result["levels"] = order.levels.iter().map(of_level).collect();
     }
     write(diagram, result, out)
 }

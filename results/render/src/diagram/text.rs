@@ -71,7 +71,8 @@ pub fn write_relations(diagram: &Diagram, is_extended: bool, out: impl Write) ->
     let mut page = Page::new(diagram, out)?;
     let mut rest = diagram.plain_edges().peekable();
     for class in 0..diagram.classes.len() {
-        let mut groups: Vec<_> = std::iter::from_fn(|| rest.next_if(|it| it[0].from == class)).collect();
+        let mut groups: Vec<_> =
+            std::iter::from_fn(|| rest.next_if(|edges| edges[0].from == class)).collect();
         groups.sort_by_key(|edges| edges[0].kind);
         let mut rows = Vec::new();
         for edges in groups {
@@ -109,7 +110,7 @@ pub fn write_firewall(
     let mut page = Page::new(diagram, out)?;
     let mut rows: Vec<_> = firewall.iter().collect();
     rows.sort_by_cached_key(|&(&class, chain)| {
-        Vec::from_iter(chain.iter().rev().map(|it| it.to).chain([class]))
+        Vec::from_iter(chain.iter().rev().map(|edge| edge.to).chain([class]))
     });
     for (&class, chain) in rows {
         let row =

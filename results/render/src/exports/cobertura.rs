@@ -27,7 +27,9 @@ pub fn write(outline: &Outline, checkout: Checkout, out: &mut impl Write) -> io:
         rated(xml, "coverage", &attributes, counters, |xml| {
             xml.element("sources", &[], |xml| xml.element("source", &[], |xml| xml.text(".")))?;
             let mut packages = files.chunk_by(|one, other| one.package == other.package);
-            xml.element("packages", &[], |xml| packages.try_for_each(|it| write_package(xml, it, checkout)))
+            xml.element("packages", &[], |xml| {
+                packages.try_for_each(|package| write_package(xml, package, checkout))
+            })
         })
     })
 }

@@ -11,7 +11,7 @@ use ducat_method::{Fact, Flow};
 pub(crate) fn by_line(flow: &Flow, evidence: Option<&MethodEvidence>) -> BTreeMap<u16, Count> {
     let mut originals = BTreeMap::<_, bool>::new();
     for block in flow.graph.reachable_blocks() {
-        let started = evidence.map(|it| started_in(flow, block, it)).unwrap_or_default();
+        let started = evidence.map(|evidence| started_in(flow, block, evidence)).unwrap_or_default();
         for (step, label) in block.labels.clone().enumerate().filter(|&(_, label)| flow.is_own(label)) {
             let ran = originals.entry((flow.method.lines[label], flow.first_copy(label))).or_default();
             *ran |= started.get(step) == Some(&Some(true));

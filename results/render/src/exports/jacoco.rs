@@ -34,8 +34,9 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
 /// The format knows a file only by its package and name. Of a multi-release module's, the one stays of which most
 /// lines ran, or else the base one.
 fn distinguishable_files<'o>(outline: &'o Outline) -> Vec<&'o FileOutline<'o>> {
-    let is_versioned =
-        |file: &FileOutline| file.classes.iter().all(|it| it.report.file.contains("META-INF/versions/"));
+    let is_versioned = |file: &FileOutline| {
+        file.classes.iter().all(|class| class.report.file.contains("META-INF/versions/"))
+    };
     let mut files: Vec<_> = outline.files.iter().collect();
     files.sort_by_key(|file| {
         (file.module, file.package, Reverse(file.figures.counters.lines.covered), is_versioned(file))

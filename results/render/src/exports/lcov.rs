@@ -22,9 +22,13 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
     for file in outline.files.iter().filter(|file| !file.figures.lines.is_empty()) {
         writeln!(out, "TN:\nSF:{}", printable(&file.path))?;
         let functions = functions_of(file);
-        functions.iter().try_for_each(|it| writeln!(out, "FN:{},{}", it.line, it.name))?;
-        functions.iter().try_for_each(|it| writeln!(out, "FNDA:{},{}", u8::from(it.ran), it.name))?;
-        write_total(out, "FN", Count::of_flags(functions.iter().map(|it| it.ran)))?;
+        for function in &functions {
+            writeln!(out, "FN:{},{}", function.line, function.name)?;
+        }
+        for function in &functions {
+            writeln!(out, "FNDA:{},{}", u8::from(function.ran), function.name)?;
+        }
+        write_total(out, "FN", Count::of_flags(functions.iter().map(|function| function.ran)))?;
         write_branches(out, &file.figures.lines)?;
         for (number, line) in &file.figures.lines {
             writeln!(out, "DA:{number},{}", u8::from(line.ran()))?;
@@ -64,7 +68,7 @@ fn functions_of(file: &FileOutline) -> Vec<Function> {
     functions.sort_by_key(|function| function.line);
     let mut kept = Vec::<Function>::new();
     for function in functions.into_iter().rev() {
-        let next = kept.iter().rev().map(|it| it.line).find(|&line| line > function.line);
+        let next = kept.iter().rev().map(|later| later.line).find(|&line| line > function.line);
         let mut extent =
             file.figures.lines.range((Included(function.line), next.map_or(Unbounded, Excluded)));
         if function.ran || !extent.any(|(_, line)| line.ran()) {

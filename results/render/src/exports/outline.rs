@@ -35,7 +35,8 @@ pub(crate) struct ClassOutline<'r> {
 impl<'r> Outline<'r> {
     /// `coverage` is what the report was made of.
     pub fn of(report: &'r Report, data: &ExecutionData) -> Self {
-        let classes: Vec<_> = report.classes.par_iter().filter_map(|it| class_outline(it, data)).collect();
+        let classes: Vec<_> =
+            report.classes.par_iter().filter_map(|class| class_outline(class, data)).collect();
         let mut by_file = BTreeMap::<_, Vec<ClassOutline>>::new();
         for class in classes {
             let report = class.report;

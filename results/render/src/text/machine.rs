@@ -17,7 +17,7 @@ struct Writer<'w, W> {
     is_cut: bool,
 }
 
-/// Unless it `is_whole`, it has only the first of each list, and of each line.
+/// Unless `is_whole` is set, long lists and long lines are cut short.
 pub fn write_text(
     machine: &Machine,
     is_whole: bool,
@@ -27,16 +27,18 @@ pub fn write_text(
     writeln!(out, "{}: {}.", palette.strong(&printable(&machine.class)), machine.summary())?;
     let mut writer = Writer { out, is_whole, is_cut: false };
     let bundles = machine.bundles();
-    let ways_from = |state: &str| Vec::from_iter(bundles.iter().filter(|it| it.from == state).map(way));
+    let ways_from =
+        |state: &str| Vec::from_iter(bundles.iter().filter(|bundle| bundle.from == state).map(way));
     writer.section(&palette.strong(INIT), &[ways_from(INIT)], SHOWN_LINES)?;
     let shown = writer.limit(machine.states.len(), SHOWN_STATES);
     for (state, behaviours) in machine.states.iter().zip(machine.telling_behaviours()).take(shown) {
         let count = plural(state.concrete_states, "concrete state");
         let heading =
             palette.strong(&state.id) + &if machine.concrete { String::new() } else { format!(", {count}") };
-        let fields = Vec::from_iter(
-            (!state.fields.is_empty()).then(|| Vec::from_iter(state.field_lines()).join(", ")),
-        );
+        let mut fields = Vec::new();
+        if !state.fields.is_empty() {
+            fields.push(state.field_lines().collect::<Vec<_>>().join(", "));
+        }
         let behaviours = if machine.concrete { Vec::new() } else { behaviours };
         writer.section(&heading, &[fields, behaviours, ways_from(&state.id)], SHOWN_LINES)?;
     }
@@ -44,12 +46,20 @@ pub fn write_text(
         writeln!(writer.out, "\nand {} more", plural(machine.states.len() - shown, "state"))?;
     }
     let mut untested = Vec::from_iter(machine.untested());
-    untested.sort_by_key(|it| it.from == it.to);
-    let untested = untested
+    untested.sort_by_key(|transition| transition.from == transition.to);
+    let untested = untested.iter().map(|transition| {
+        format!(
+            "{} -> {}  {}: {}",
+            transition.from,
+            transition.to,
+            machine.signature(transition),
+            transition.sequence.join("; ")
+        )
+    });
+    let cut_off = machine
+        .cut_off
         .iter()
-        .map(|it| format!("{} -> {}  {}: {}", it.from, it.to, machine.signature(it), it.sequence.join("; ")));
-    let cut_off =
-        machine.cut_off.iter().map(|it| format!("{} {}: {}", it.method, it.reason, it.sequence.join("; ")));
+        .map(|stopped| format!("{} {}: {}", stopped.method, stopped.reason, stopped.sequence.join("; ")));
     for (heading, lines) in
         [("Transitions that no test takes", Vec::from_iter(untested)), ("Cut off", cut_off.collect())]
     {
@@ -81,7 +91,7 @@ impl<W: Write> Writer<'_, W> {
             let shown = self.limit(lines.len(), usual);
             for line in lines[..shown].iter().map(|line| printable(line)) {
                 let letters = self.limit(line.chars().count(), SHOWN_LETTERS);
-                let end = line.char_indices().nth(letters).map_or(line.len(), |it| it.0);
+                let end = line.char_indices().nth(letters).map_or(line.len(), |(end, _)| end);
                 writeln!(self.out, "  {}{}", &line[..end], if end < line.len() { "…" } else { "" })?;
             }
             if shown < lines.len() {

@@ -52,33 +52,8 @@ impl Predictions<'_> {
         for nest in program.nests().into_iter().filter(|nest| nest.iter().any(|class| hosts.contains(class)))
         {
             let unit = Unit::of(program, nest);
-            for &class in unit.subjects.iter().filter(|&&it| !program.is_closure(it)) {
-                let mut woven_in = BTreeSet::new();
-                for node in (0..unit.methods.len())
-                    .filter(|&it| unit.methods[it].id.class == class && !unit.body(it).is_moved)
-                {
-                    let (own, advice) = unit.advice_of(node);
-                    woven_in.extend(&advice);
-                    if let Some(method) = own.filter(|_| !advice.is_empty()) {
-                        for it in advice.iter() {
-                            advised.entry(it.class).or_default().extend([method]);
-                        }
-                        clusters.push(self.cluster(
-                            ClusterKind::Method,
-                            self.signature(method),
-                            advice.into_iter().chain([method]),
-                        ));
-                    }
-                }
-                woven_in.extend(self.introduced_into(class));
-                if !woven_in.is_empty() && !program.classes[class].is_aspect {
-                    let name = self.classes[class].file.name.clone();
-                    clusters.push(self.cluster(
-                        ClusterKind::Class,
-                        name,
-                        self.methods_of(class).chain(woven_in),
-                    ));
-                }
+            for &class in unit.subjects.iter().filter(|&&subject| !program.is_closure(subject)) {
+                clusters.extend(self.clusters_of_class(&unit, class, &mut advised));
             }
         }
         for aspect in (0..self.classes.len()).filter(|&class| program.classes[class].is_aspect) {
@@ -90,12 +65,48 @@ impl Predictions<'_> {
         clusters
     }
 
+    /// The clusters of a class's advised methods, and its own. Adds those methods to what each aspect has `advised`.
+    fn clusters_of_class(
+        &self,
+        unit: &Unit,
+        class: usize,
+        advised: &mut FxHashMap<usize, BTreeSet<MemberId>>,
+    ) -> Vec<Cluster> {
+        let mut clusters = Vec::new();
+        let mut woven_in = BTreeSet::new();
+        for node in 0..unit.methods.len() {
+            if unit.methods[node].id.class != class || unit.body(node).is_moved {
+                continue;
+            }
+            let (own, advice) = unit.advice_of(node);
+            woven_in.extend(&advice);
+            if let Some(method) = own
+                && !advice.is_empty()
+            {
+                for piece in &advice {
+                    advised.entry(piece.class).or_default().insert(method);
+                }
+                clusters.push(self.cluster(
+                    ClusterKind::Method,
+                    self.signature(method),
+                    advice.into_iter().chain([method]),
+                ));
+            }
+        }
+        woven_in.extend(self.introduced_into(class));
+        if !woven_in.is_empty() && !self.program.classes[class].is_aspect {
+            let name = self.classes[class].file.name.clone();
+            clusters.push(self.cluster(ClusterKind::Class, name, self.methods_of(class).chain(woven_in)));
+        }
+        clusters
+    }
+
     fn methods_of(&self, class: usize) -> impl Iterator<Item = MemberId> {
         (0..self.program.classes[class].methods.len()).map(move |index| MemberId { class, index })
     }
 
     fn introduced_into(&self, class: usize) -> impl Iterator<Item = MemberId> {
-        let aspects = (0..self.classes.len()).filter(|&it| self.program.classes[it].is_aspect);
+        let aspects = (0..self.classes.len()).filter(|&aspect| self.program.classes[aspect].is_aspect);
         aspects.flat_map(|aspect| self.methods_of(aspect)).filter(move |&id| {
             matches!(&self.program.method(id).part, Part::Introduction { target } if *target == self.program.classes[class].name)
         })
@@ -103,8 +114,10 @@ impl Predictions<'_> {
 
     fn signature(&self, method: MemberId) -> String {
         let body = self.program.method(method);
-        let (name, descriptor) =
-            body.shown.as_ref().map_or((&body.name, &body.descriptor), |it| (&it.0, &it.1));
+        let (name, descriptor) = body
+            .shown
+            .as_ref()
+            .map_or((&body.name, &body.descriptor), |(name, descriptor, _)| (name, descriptor));
         format!(
             "{}.{name}({})",
             self.classes[method.class].file.name,
@@ -113,7 +126,7 @@ impl Predictions<'_> {
     }
 
     fn cluster(&self, kind: ClusterKind, name: String, methods: impl Iterator<Item = MemberId>) -> Cluster {
-        let methods = methods.map(|it| (self.classes[it.class].id, it.index)).collect();
+        let methods = methods.map(|method| (self.classes[method.class].id, method.index)).collect();
         Cluster { kind, name, methods, totals: Totals::default() }
     }
 }

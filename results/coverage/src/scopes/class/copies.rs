@@ -7,29 +7,31 @@ use super::Outlines;
 
 impl Outlines<'_> {
     pub fn original_read(&self, program: &Program, read: MemberId) -> MemberId {
-        let original = program.classes[read.class].reads[read.index].copy_of.as_ref().and_then(|it| {
-            let class = program.find(read.class, &it.aspect)?;
-            let is_it = |read: &Read| {
-                read.ways
-                    .iter()
-                    .flat_map(|way| &way.sightings)
-                    .any(|at| (at.0, at.1) == (it.method, it.offset))
-            };
-            Some(MemberId { class, index: program.classes[class].reads.iter().position(is_it)? })
-        });
-        original.unwrap_or(read)
+        read_in_advice(program, read).unwrap_or(read)
     }
 
     pub fn original_writer(&self, program: &Program, writer: Writer) -> Writer {
-        let Writer::Write(write) = writer else { return writer };
-        let original = program.classes[write.class].writes[write.index].copy_of.as_ref().and_then(|it| {
-            let class = program.find(write.class, &it.aspect)?;
-            let id = self.classes[class].writer_ids.instruction(it.method, it.offset);
-            Some(MemberId {
-                class,
-                index: program.classes[class].writes.iter().position(|it| it.ids.contains(&id))?,
-            })
-        });
-        original.map_or(writer, Writer::Write)
+        match writer {
+            Writer::Write(write) => Writer::Write(self.write_in_advice(program, write).unwrap_or(write)),
+            Writer::Default(_) => writer,
+        }
     }
+
+    fn write_in_advice(&self, program: &Program, copy: MemberId) -> Option<MemberId> {
+        let original = program.classes[copy.class].writes[copy.index].copy_of.as_ref()?;
+        let class = program.find(copy.class, &original.aspect)?;
+        let id = self.classes[class].writer_ids.instruction(original.method, original.offset);
+        let index = program.classes[class].writes.iter().position(|write| write.ids.contains(&id))?;
+        Some(MemberId { class, index })
+    }
+}
+
+fn read_in_advice(program: &Program, copy: MemberId) -> Option<MemberId> {
+    let original = program.classes[copy.class].reads[copy.index].copy_of.as_ref()?;
+    let class = program.find(copy.class, &original.aspect)?;
+    let is_original = |read: &Read| {
+        let mut probes = read.ways.iter().flat_map(|way| &way.sightings);
+        probes.any(|&(method, offset, _)| method == original.method && offset == original.offset)
+    };
+    Some(MemberId { class, index: program.classes[class].reads.iter().position(is_original)? })
 }

@@ -272,7 +272,7 @@ fn was_taken(method: &MethodReport, read: &Read, way: &Way) -> bool {
             let blocks = method
                 .blocks
                 .iter()
-                .filter(|it| usize::from(it.method) == read.method && it.offset <= read.at.offset);
+                .filter(|block| usize::from(block.method) == read.method && block.offset <= read.at.offset);
             blocks.max_by_key(|block| block.offset).is_some_and(|block| block.status == Status::Covered)
                 && method.lines.get(&read.at.line).is_none_or(|line| line.status == Status::Covered)
         }

@@ -80,20 +80,23 @@ impl<'p> Predictions<'p> {
         for (class, outline) in self.program.classes.iter().enumerate() {
             let member = |index| MemberId { class, index };
             let fields = outline.fields.iter().enumerate().filter(|(_, field)| field.source_name.is_some());
-            let defaults = fields
-                .map(|(index, it)| (Writer::Default(member(index)), std::slice::from_ref(&it.default_value)));
+            let defaults = fields.map(|(index, field)| {
+                (Writer::Default(member(index)), std::slice::from_ref(&field.default_value))
+            });
             let writes = outline
                 .writes
                 .iter()
                 .enumerate()
-                .map(|(index, it)| (Writer::Write(member(index)), &it.ids[..]));
+                .map(|(index, write)| (Writer::Write(member(index)), &write.ids[..]));
             for (writer, ids) in defaults.chain(writes) {
                 writers.extend(ids.iter().map(|&id| (id, writer)));
                 self.ids.entry(outlines.original_writer(&self.program, writer)).or_default().extend(ids);
                 self.sites.insert(writer, Arc::new(self.site_of(writer, ids[0])));
             }
-            for (field, write) in
-                outline.writes.iter().filter_map(|it| Some((self.program.field_of(class, &it.target)?, it)))
+            for (field, write) in outline
+                .writes
+                .iter()
+                .filter_map(|write| Some((self.program.field_of(class, &write.target)?, write)))
             {
                 *write_counts.entry(field).or_default() += write.ids.len();
             }
@@ -114,7 +117,8 @@ impl<'p> Predictions<'p> {
             reads.extend(sightings.map(|&(method, offset, _)| ((method, offset), MemberId { class, index })));
         }
         let methods = self.classes[class].stored.methods.iter().flat_map(|methods| methods.values());
-        let facts = methods.flat_map(|it| it.facts.iter().map(|fact| (usize::from(it.method), fact)));
+        let facts = methods
+            .flat_map(|evidence| evidence.facts.iter().map(|fact| (usize::from(evidence.method), fact)));
         let met = facts.filter_map(|(method, fact)| {
             let (Fact::Met { read, writer, .. }, true) = *fact else { return None };
             let read = *reads.get(&(method, read))?;

@@ -90,7 +90,7 @@ impl Predictions<'_> {
                 let declaring = self.program.field_of(class, &write.target).map(Writer::Default);
                 !is_unmeasured(stored)
                     && is_watched(stored, write.method, Layer::Class)
-                    && declaring.is_none_or(|it| self.has_probe(it))
+                    && declaring.is_none_or(|default| self.has_probe(default))
             }
         }
     }
@@ -105,7 +105,7 @@ impl Predictions<'_> {
                 self.full_name(field)
             ));
         }
-        let pairs: usize = uses.iter().map(|it| reads[it.reads[0]].ways.len()).sum();
+        let pairs: usize = uses.iter().map(|used| reads[used.reads[0]].ways.len()).sum();
         (pairs > MAX_CLASS_PAIRS)
             .then(|| format!("its class is past the limit of {MAX_CLASS_PAIRS} pairs in class scope"))
     }

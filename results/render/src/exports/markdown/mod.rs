@@ -87,7 +87,8 @@ impl Comment<'_> {
             }
         };
         let warnings = report.warnings.iter().take(SHOWN_WARNINGS);
-        let warnings: String = warnings.map(|it| format!("\n> **Warning:** {}\n", code(it))).collect();
+        let warnings: String =
+            warnings.map(|warning| format!("\n> **Warning:** {}\n", code(warning))).collect();
         let generated = match generated(report) {
             Some(sentence) if report.diff.is_none() => format!(" {sentence}."),
             _ => String::new(),
@@ -99,8 +100,12 @@ impl Comment<'_> {
         let row = |cell: &dyn Fn(Criterion) -> String| {
             format!("| {} |\n", self.layout.columns().into_iter().map(cell).collect::<Vec<_>>().join(" | "))
         };
-        [row(&|it| it.name().into()), row(&|_| "--:".into()), row(&|it| self.report.totals[it].to_string())]
-            .concat()
+        [
+            row(&|criterion| criterion.name().into()),
+            row(&|_| "--:".into()),
+            row(&|criterion| self.report.totals[criterion].to_string()),
+        ]
+        .concat()
     }
 
     fn section(&self, class: &ClassReport, method: &MethodReport) -> String {

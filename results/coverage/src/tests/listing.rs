@@ -1,0 +1,83 @@
+//! Which requirements each scope lists, and in which words.
+
+use std::collections::BTreeSet;
+
+use super::*;
+
+#[test]
+fn each_scope_lists_its_requirements() {
+    let of_locals = [
+        "cart: set at 4, read at 5",
+        "cart: set at 4, read at 6",
+        "cart: set at 4, read at 7",
+        "cart: set at 4, read at 8",
+        "cost: set at 5, read at 9",
+        "cost: set at 7, read at 9",
+        "free: set on entry, read at 6 when the test is false",
+        "free: set on entry, read at 6 when the test is true",
+        "price: set on entry, read at 5",
+    ];
+    let edges = [
+        "call of add() at 5: met shop.Cart",
+        "call of add() at 7: met shop.Cart",
+        FIRST_SUM,
+        "call of sum() at 8: met shop.Cart",
+        "new at 4: met shop.Cart",
+    ];
+    let cases = [
+        (Scope::Method, [&of_locals[..], &["this.total: set on entry, read at 12"]].concat()),
+        (Scope::Class, [&of_locals[..], &[FIELD_PAIR, "this.total: the default value, read at 12"]].concat()),
+        (Scope::Relation, edges.to_vec()),
+        (Scope::Context, vec![FIRST_TUPLE, SECOND_TUPLE]),
+    ];
+    let data = data_of(CART);
+    for (scope, expected) in cases {
+        assert_eq!(sentences(&report_of(&data, scope), |_| true), expected, "{scope}");
+    }
+}
+
+#[test]
+fn ids_are_unique_and_survive_an_edit_above_their_method() {
+    let before = data_of(CART);
+    let after =
+        data_of(&CART.replace("    private int total;", "    private int total;\n    void other() { }\n"));
+    for scope in ScopeSet::all() {
+        let [before, after] = [&before, &after].map(|data| {
+            let report = report_of(data, scope);
+            let ids: BTreeSet<_> = report.requirements().map(|requirement| requirement.id).collect();
+            assert_eq!(ids.len(), report.requirements().count());
+            ids
+        });
+        assert!(!before.is_empty());
+        assert_eq!(before, after, "{scope}");
+    }
+}
+
+#[test]
+fn a_tuple_says_what_a_test_must_do() {
+    let report = report_of(&data_of(CART), Scope::Context);
+    let (class, method) = report.methods().find(|(_, method)| method.name == "sum").unwrap();
+    let waypoints = Wording::new(&report, class, method).waypoints(&method.requirements[0]);
+    let orders: Vec<_> =
+        waypoints.iter().map(|waypoint| (waypoint.order.as_str(), waypoint.source)).collect();
+    let shop = Some("src/shop/Shop.java");
+    let expected = [
+        ("create the object at Shop.main:4", shop),
+        ("call Cart.add at Shop.main:5", shop),
+        ("write Cart.total at Cart.add:9", None),
+        ("call Cart.sum at Shop.main:6", shop),
+        ("read Cart.total at Cart.sum:12", None),
+    ];
+    assert_eq!(orders, expected);
+}
+
+#[test]
+fn a_sentence_knows_the_names_in_it() {
+    let report = report_of(&data_of(CART), Scope::Class);
+    let (class, method) = report.methods().find(|(_, method)| method.name == "sum").unwrap();
+    let finding = Wording::new(&report, class, method).finding(method.requirements.last().unwrap());
+    assert_eq!(
+        finding.quoted(|name| format!("<{name}>")),
+        "<this.total>: set at 9 in <add()>, never read at 12"
+    );
+}
