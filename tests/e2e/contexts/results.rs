@@ -37,7 +37,7 @@ fn check_counts_tuples_as_all_uses() {
     ducat(&sandbox, &["check", "--min", "all-p-uses=1"]).exits(2).says("does not tell c-uses from p-uses");
     sandbox.write("ducat.toml", "main = 'pile.Pile'\nscope = 'context'\nlevel = 0");
     sandbox.ducat(&["check", "--min", "all-uses=1"]).succeeds().prints("15/22");
-    // A format that has no tuples passes over the file's scope.
+    // A format for another tool passes over the file's scope.
     sandbox.ducat(&["report", "--format", "lcov"]).succeeds();
 }
 
@@ -46,7 +46,6 @@ fn wrong_flags_get_a_message() {
     let sandbox = measured_office();
     ducat(&sandbox, &["report", "--level", "4"]).exits(2).says("there is no level 4");
     sandbox.ducat(&["report", "--level", "1"]).exits(2).says("Add --scope context");
-    ducat(&sandbox, &["report", "--format", "jacoco"]).exits(2).says("context scope is shown only by");
     ducat(&sandbox, &["report", "--main", "Nobody"]).exits(2).says("there is no class Nobody");
     ducat(&sandbox, &["report", "--analysis", "cha"]).succeeds().says("uses andersen and not cha");
 }

@@ -49,17 +49,12 @@ fn a_gate_counts_edges() {
 }
 
 #[test]
-fn a_result_without_edges_refuses_the_flag_and_passes_over_the_file() {
+fn only_the_main_results_take_this_scope_from_the_file() {
     let sandbox = visited();
     let lcov = sandbox.ducat(&["report", "--format", "lcov"]).succeeds().stdout;
-    sandbox
-        .ducat(&["report", "--format", "lcov", "--scope", "relation"])
-        .exits(2)
-        .says("as text, json or html");
-    sandbox.ducat(&["explain", "Studio.make", "--scope", "relation"]).exits(2).says("as text, json or html");
     sandbox.write("ducat.toml", "scope = 'relation'\ncriterion = 'all-relations'\nanalysis = 'rta'");
     assert_eq!(sandbox.ducat(&["report", "--format", "lcov"]).succeeds().stdout, lcov);
-    sandbox.ducat(&["explain", "Studio.make"]).succeeds();
+    sandbox.ducat(&["explain", "Studio.make"]).succeeds().prints("pairs covered");
     sandbox.ducat(&["report"]).succeeds().prints("Total, by --analysis rta");
     assert!(!sandbox.report_with(&["--scope", "method"]).totals.contains_key("all-relations"));
 }

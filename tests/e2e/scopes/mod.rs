@@ -7,6 +7,7 @@ mod infeasible;
 mod paths;
 mod properties;
 mod random;
+mod results;
 mod state;
 
 use serde_json::Value;
