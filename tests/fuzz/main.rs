@@ -15,11 +15,12 @@ use std::path::{Path, PathBuf};
 
 use ducat_classfile::ClassFile;
 use ducat_collector::Store;
-use ducat_data::{ClassId, ExecutionData, Record, ScopeSet, StoredClass};
+use ducat_data::{ClassId, ExecutionData, Record, Scope, ScopeSet, StoredClass};
 use ducat_instrumenter::{
-    Catalog, Extras, FreeNumbers, Prepared, Stage, Surroundings, instrument_ahead, instrument_ahead_with,
-    instrument_in, instrument_with_relations, relocate, with_contexts,
+    ContextNumbering, Options, ProjectClasses, RecordedCalls, Role, Stage, Timing, instrument_class,
+    read_ahead_of_time, record_calls, relocate,
 };
+use ducat_method::members::FieldRef;
 use ducat_program::{ClassPath, find_changes};
 use ducat_project::{Project, read_classes};
 use fastrand::Rng;
@@ -51,7 +52,9 @@ fn seed_classes() -> Vec<Vec<u8>> {
         let small: Vec<_> = read(&jar).filter(|bytes| (2000..6000).contains(&bytes.len())).collect();
         classes.extend(small.iter().step_by(small.len() / 30).cloned());
     }
-    classes.extend(classes.clone().iter().step_by(8).map(|it| instrument_ahead(it).unwrap().bytes));
+    classes.extend(
+        classes.clone().iter().step_by(8).map(|it| instrument_class(it, &ahead_of_time()).unwrap().bytes),
+    );
     classes
 }
 
@@ -87,23 +90,45 @@ fn read_class(bytes: &[u8], rng: &mut Rng) -> bool {
     data.add(Record::RunScopes(ScopeSet::all()));
     data.add(Record::Changes { class: ClassId::of(bytes), changes: changes.clone() });
     results::write_some(&data, rng);
-    let catalog = &Catalog::default();
-    let find_class = &|_: &str| Some(bytes.to_vec());
-    for is_measured in [true, false] {
-        let probed =
-            instrument_in(bytes, &Extras::default(), &Surroundings { catalog, find_class, is_measured });
-        let free = FreeNumbers { method: 1, field: 1 };
+    let project = ProjectClasses::new(|_| Some(bytes.to_vec()));
+    for role in [Role::Measured, Role::HoldsInlinedCode, Role::Unmeasured] {
+        let options = |scopes| Options {
+            scopes,
+            role,
+            changes: Some(changes.clone()),
+            project: Some(&project),
+            context_numbering: Some(&AnyNumbers),
+            ..Options::default()
+        };
         // With a damaged count of locals, the first probes make a class of another order of size.
-        let small = probed.ok().filter(|(it, _)| is_measured && it.bytes.len() < 8 * bytes.len());
-        let _ = small.map(|(it, _)| with_contexts(&it.bytes, free, |_| true));
+        let probed = instrument_class(bytes, &options(ScopeSet::all() - Scope::Context));
+        if probed.is_ok_and(|probed| probed.bytes.len() < 8 * bytes.len()) {
+            let _ = instrument_class(bytes, &options(ScopeSet::all()));
+        }
     }
-    let _ = instrument_with_relations(bytes, &Extras::default(), None);
-    let rewritten =
-        instrument_ahead_with(bytes, &Extras { changes: Some(&changes), has_paths: true }).map(|it| it.bytes);
+    let _ = record_calls(bytes, RecordedCalls::All, 0);
+    let options = Options { scopes: ScopeSet::all(), changes: Some(changes), ..ahead_of_time() };
+    let rewritten = instrument_class(bytes, &options).map(|probed| probed.bytes);
     let placeable = rewritten.as_deref().unwrap_or(bytes);
     let is_placed = Stage::of(placeable) == Stage::Unplaced && relocate(placeable, 1, 7).is_ok();
-    Prepared::read(placeable).is_ok_and(|it| it.table.complete_masks().len() == usize::from(it.table.sites))
-        && is_placed
+    let table = read_ahead_of_time(placeable).map(|read| read.instrumented.table);
+    is_placed && table.is_ok_and(|table| table.complete_masks().len() == usize::from(table.sites))
+}
+
+fn ahead_of_time<'o>() -> Options<'o> {
+    Options { timing: Timing::AheadOfTime, ..Options::default() }
+}
+
+struct AnyNumbers;
+
+impl ContextNumbering for AnyNumbers {
+    fn number_methods(&self, _: usize) -> usize {
+        1
+    }
+
+    fn number_field(&self, _: FieldRef) -> usize {
+        1
+    }
 }
 
 fn read_data(folder: &Path, rng: &mut Rng) -> bool {
