@@ -133,7 +133,7 @@ impl Declarations {
             class.file.methods.iter().filter(|method| can_override(method) && !method.is(access::FINAL));
         let overridable = methods.map(|method| [method.name, method.descriptor].concat()).collect();
         let superclass = class.file.superclass().map(ClassName::to_owned);
-        let interfaces = class.file.interface_names().map(ClassName::to_owned).collect();
+        let interfaces = class.file.interfaces.iter().copied().map(ClassName::to_owned).collect();
         Self { superclass, interfaces, fields, overridable }
     }
 }

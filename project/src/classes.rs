@@ -79,7 +79,7 @@ pub fn package_roots(folder: &Path) -> Vec<PathBuf> {
 
 fn package_root(class_file: &Path) -> Option<PathBuf> {
     let bytes = read_class(&Project::default(), class_file).ok()?;
-    let depth = ClassFile::parse(&bytes).ok()?.class_name().internal().split('/').count();
+    let depth = ClassFile::parse(&bytes).ok()?.name.internal().split('/').count();
     class_file.ancestors().nth(depth).map(Path::to_path_buf)
 }
 

@@ -78,7 +78,7 @@ fn read_class(bytes: &[u8], rng: &mut Rng) -> bool {
     let own = [bytes];
     let changes = find_changes(&ClassPath::new(&own, &[], &Default::default()), &[]).classes.remove(0);
     let mut data = ExecutionData::default();
-    let name = ClassFile::parse(bytes).map_or("C".into(), |class| class.class_name().dotted());
+    let name = ClassFile::parse(bytes).map_or("C".into(), |class| class.name.dotted());
     let file = StoredClass {
         name,
         origin: "C.class".into(),

@@ -157,9 +157,9 @@ impl WatchedClasses {
         let classes = ClassSet::parse(files.iter().map(|file| file.bytes.as_slice()));
         let mut found = Self { watched: BTreeSet::new(), with_supertypes: BTreeSet::new() };
         for class in classes.iter() {
-            let name = class.class_name().dotted();
+            let name = class.name.dotted();
             if config.watched.iter().any(|asked| may_name(asked, &name)) {
-                let ancestors = classes.ancestors(class.class_name());
+                let ancestors = classes.ancestors(class.name);
                 let in_project = ancestors.into_iter().filter(|ancestor| classes.get(ancestor).is_some());
                 found.with_supertypes.extend(in_project.map(ClassName::dotted));
                 found.watched.insert(name);

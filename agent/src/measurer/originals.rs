@@ -98,7 +98,7 @@ impl Originals {
         if let Some(map) = SourceMap::of(&parsed.file) {
             declaring.extend(map.classes().map(ClassNameBuf::parse));
         }
-        declaring.extend(inlined_aspects(&parsed).map(|aspect| ClassName::new(aspect).to_owned()));
+        declaring.extend(inlined_aspects(&parsed).map(ClassName::to_owned));
         declaring.remove(class.name);
 
         let files = &self.recording.files;

@@ -88,7 +88,7 @@ fn build_folder_of(project: &Project, container: &str, class: &[u8]) -> Option<P
         return module.build_folder.as_ref().map(|folder| project.resolve(folder));
     }
     // A package may have such a name too.
-    let name = ClassFile::parse(class).ok()?.class_name().as_bytes();
+    let name = ClassFile::parse(class).ok()?.name.as_bytes();
     let packages = if container.ends_with(".class") { name.split(|&byte| byte == b'/').count() } else { 0 };
     let container = project.resolve(container);
     let mut folders = container.ancestors().skip(packages);

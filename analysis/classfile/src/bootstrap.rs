@@ -1,7 +1,7 @@
 //! The bootstrap methods of dynamic call sites (JVMS 4.7.23).
 
 use crate::bytes::Reader;
-use crate::{ClassFile, Constant, MemberRef};
+use crate::{ClassFile, ClassName, Constant, MemberRef};
 
 #[derive(Debug, Clone)]
 pub struct Bootstrap {
@@ -55,7 +55,7 @@ impl<'a> ClassFile<'a> {
 
 impl Bootstrap {
     /// The class that has the bootstrap method.
-    pub fn factory<'a>(&self, class: &ClassFile<'a>) -> Option<&'a [u8]> {
+    pub fn factory<'a>(&self, class: &ClassFile<'a>) -> Option<&'a ClassName> {
         let (_, method) = class.handle(self.method)?;
         Some(method.owner)
     }

@@ -33,11 +33,10 @@ pub struct ClassFile<'a> {
     pub major_version: u16,
     pub pool: ConstantPool<'a>,
     pub access: u16,
-    /// The internal name, as in `shop/Cart$Item`.
-    pub name: &'a [u8],
+    pub name: &'a ClassName,
     /// Empty for `java/lang/Object` and for a module descriptor.
-    pub super_name: &'a [u8],
-    pub interfaces: Vec<&'a [u8]>,
+    pub super_name: &'a ClassName,
+    pub interfaces: Vec<&'a ClassName>,
     pub fields: Vec<Member<'a>>,
     pub methods: Vec<Member<'a>>,
     pub attributes: Vec<Attribute<'a>>,
@@ -61,7 +60,7 @@ impl<'a> ClassFile<'a> {
         let access = reader.u16()?;
         let name = pool.class_name(reader.u16()?)?;
         let super_name = match reader.u16()? {
-            0 => b"",
+            0 => ClassName::NONE,
             index => pool.class_name(index)?,
         };
         let interfaces = reader.list(|reader| pool.class_name(reader.u16()?))?;
@@ -88,22 +87,14 @@ impl<'a> ClassFile<'a> {
         })
     }
 
-    pub fn class_name(&self) -> &'a ClassName {
-        ClassName::new(self.name)
-    }
-
     /// `Object` and a module descriptor have none.
     pub fn superclass(&self) -> Option<&'a ClassName> {
-        (!self.super_name.is_empty()).then_some(ClassName::new(self.super_name))
-    }
-
-    pub fn interface_names(&self) -> impl Iterator<Item = &'a ClassName> {
-        self.interfaces.iter().map(|name| ClassName::new(name))
+        (!self.super_name.is_empty()).then_some(self.super_name)
     }
 
     /// The direct superclass, then the direct superinterfaces.
     pub fn supertypes(&self) -> impl Iterator<Item = &'a ClassName> {
-        self.superclass().into_iter().chain(self.interface_names())
+        self.superclass().into_iter().chain(self.interfaces.iter().copied())
     }
 
     /// A field that this class itself declares.

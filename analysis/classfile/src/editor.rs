@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::bytes::Put;
 use crate::class::MAGIC;
 use crate::pool::tag;
-use crate::{ClassFile, Code, Constant, Error, Member, Patch, Result, access, rewrite};
+use crate::{ClassFile, ClassName, Code, Constant, Error, Member, Patch, Result, access, rewrite};
 
 /// Changes method bodies, and adds fields and class attributes. It cannot add a method or an interface.
 pub struct ClassEditor<'c, 'a> {
@@ -14,7 +14,7 @@ pub struct ClassEditor<'c, 'a> {
     /// The index of each added constant, by its encoding.
     added_indexes: FxHashMap<Vec<u8>, u16>,
     /// Class constants by name, indexed on first need.
-    classes: FxHashMap<&'a [u8], u16>,
+    classes: FxHashMap<&'a ClassName, u16>,
     new_code: Vec<Option<Vec<u8>>>,
     attributes: Vec<(u16, Vec<u8>)>,
     /// The added fields, encoded.
@@ -113,7 +113,7 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
             let classes = pool.iter().filter(|(_, constant)| matches!(constant, Constant::Class(_)));
             self.classes.extend(classes.filter_map(|(index, _)| Some((pool.class_name(index).ok()?, index))));
         }
-        if let Some(&index) = self.classes.get(name) {
+        if let Some(&index) = self.classes.get(ClassName::new(name)) {
             return Ok(index);
         }
         let name = self.utf8(name)?;

@@ -158,7 +158,7 @@ impl<'a> ClassSet<'a> {
     /// Passes over the files that cannot be parsed.
     pub fn parse(files: impl IntoIterator<Item = &'a [u8]>) -> Self {
         let classes = files.into_iter().filter_map(|bytes| ClassFile::parse(bytes).ok());
-        Self(classes.map(|class| (class.class_name(), class)).collect())
+        Self(classes.map(|class| (class.name, class)).collect())
     }
 
     pub fn get(&self, name: &ClassName) -> Option<&ClassFile<'a>> {
@@ -172,7 +172,7 @@ impl<'a> ClassSet<'a> {
 
     /// The declaration that a reference to a field or a method leads to, if one of these classes has it.
     pub fn resolve(&self, reference: MemberRef) -> Option<(&ClassFile<'a>, &Member<'a>)> {
-        let owner = self.get(reference.owner_name())?.class_name();
+        let owner = self.get(reference.owner)?.name;
         if !reference.is_method() {
             return self.resolve_field(owner, |name| {
                 let class = self.get(name)?;
@@ -198,7 +198,7 @@ impl<'a> Hierarchy for ClassSet<'a> {
     }
 
     fn interfaces(&self, class: &Self::Class) -> impl IntoIterator<Item = Self::Class> {
-        self.get(class).into_iter().flat_map(ClassFile::interface_names)
+        self.get(class).into_iter().flat_map(|class| class.interfaces.iter().copied())
     }
 }
 
@@ -300,11 +300,11 @@ mod tests {
             ("Cart", "hashCode", "()I", None),
         ] {
             let reference = MemberRef {
-                owner: owner.as_bytes(),
+                owner: ClassName::new(owner.as_bytes()),
                 name: name.as_bytes(),
                 descriptor: descriptor.as_bytes(),
             };
-            let declarer = classes.resolve(reference).map(|(class, _)| class.class_name().dotted());
+            let declarer = classes.resolve(reference).map(|(class, _)| class.name.dotted());
             assert_eq!(declarer.as_deref(), expected, "{owner}.{name}");
         }
     }

@@ -23,7 +23,9 @@ impl<'a> ClassFile<'a> {
             .into_iter()
             .find(|&(inner, _)| self.pool.class_name(inner) == Ok(self.name))
             .and_then(|(_, name)| self.pool.utf8(name).ok())
-            .unwrap_or_else(|| self.name.rsplit(|&byte| byte == b'/').next().unwrap_or(self.name))
+            .unwrap_or_else(|| {
+                &self.name[self.name.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)..]
+            })
     }
 
     /// The descriptors of the annotations among a class's or member's attributes, of either retention.

@@ -30,6 +30,9 @@ pub struct ClassNameBuf(Box<[u8]>);
 impl ClassName {
     pub const OBJECT: &'static Self = Self::new(b"java/lang/Object");
 
+    /// The empty name, which `Object` has for its superclass and a dynamic call site for its owner.
+    pub const NONE: &'static Self = Self::new(b"");
+
     /// Takes the internal form, as a class file or the JVM gives it.
     #[ref_cast_custom]
     pub const fn new(internal: &[u8]) -> &Self;

@@ -60,16 +60,12 @@ pub enum Constant<'a> {
 /// A field, method or dynamic call site that code refers to. A dynamic one has an empty owner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MemberRef<'a> {
-    pub owner: &'a [u8],
+    pub owner: &'a ClassName,
     pub name: &'a [u8],
     pub descriptor: &'a [u8],
 }
 
-impl<'a> MemberRef<'a> {
-    pub fn owner_name(self) -> &'a ClassName {
-        ClassName::new(self.owner)
-    }
-
+impl MemberRef<'_> {
     pub fn is_method(self) -> bool {
         self.descriptor.starts_with(b"(")
     }
@@ -121,9 +117,9 @@ impl<'a> ConstantPool<'a> {
         }
     }
 
-    pub fn class_name(&self, index: u16) -> Result<&'a [u8]> {
+    pub fn class_name(&self, index: u16) -> Result<&'a ClassName> {
         match self.get(index) {
-            Constant::Class(name) => self.utf8(name),
+            Constant::Class(name) => self.utf8(name).map(ClassName::new),
             _ => Err(Error::WrongConstant { index, expected: "a class" }),
         }
     }
@@ -134,7 +130,7 @@ impl<'a> ConstantPool<'a> {
             | Constant::Method { class, name_and_type }
             | Constant::InterfaceMethod { class, name_and_type } => (self.class_name(class)?, name_and_type),
             Constant::Dynamic { name_and_type, .. } | Constant::InvokeDynamic { name_and_type, .. } => {
-                (&b""[..], name_and_type)
+                (ClassName::NONE, name_and_type)
             }
             _ => return Err(Error::WrongConstant { index, expected: "a field or method" }),
         };

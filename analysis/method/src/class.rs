@@ -57,7 +57,7 @@ impl<'a> Class<'a> {
     /// The path of its source file from the root of the sources, as in `shop/Cart.java`.
     pub fn source_in_package(&self) -> Option<String> {
         let file_name = display(self.source_file()?);
-        let package = self.file.class_name().package();
+        let package = self.file.name.package();
         Some(if package.is_empty() {
             file_name.into()
         } else {

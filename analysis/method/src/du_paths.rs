@@ -83,12 +83,12 @@ impl DuPaths {
         let mut paths = Self::default();
         let mut steps = 0;
         let mut open_to = FxHashMap::default();
-        for (index, definition) in flow.definitions.iter().enumerate() {
+        for (index, definition) in flow.definitions.iter_enumerated() {
             let Some(variable) = definition.variable else { continue };
             let open = open_to.entry(variable).or_insert_with(|| {
                 let mut open = liveness.of_variable(variable);
                 for handler in flow.method.code.handlers.iter() {
-                    open.remove(flow.graph.index_at(handler.target));
+                    open.remove(flow.graph.index_at(handler.target).index());
                 }
                 open
             });
@@ -149,10 +149,10 @@ impl Search<'_, '_> {
         self.extend(Prefix { definition, via: None, is_forced }, labels, &mut tasks);
         while let Some(task) = tasks.pop() {
             match task {
-                Task::Enter { parent, edge } if self.open[graph.index_at(edge.to)] => {
+                Task::Enter { parent, edge } if self.open[graph.index_at(edge.to).index()] => {
                     let block = graph.index_at(edge.to);
                     let entered = graph.block_at(edge.to);
-                    self.open.remove(block);
+                    self.open.remove(block.index());
                     tasks.push(Task::Leave {
                         block,
                         prefix: self.paths.prefixes.len(),
@@ -164,7 +164,7 @@ impl Search<'_, '_> {
                 }
                 Task::Enter { .. } => {}
                 Task::Leave { block, prefix, ends } => {
-                    self.open.insert(block);
+                    self.open.insert(block.index());
                     if self.paths.ends.len() == ends {
                         self.paths.prefixes.truncate(prefix);
                     }

@@ -28,6 +28,7 @@ mod error;
 pub mod feasibility;
 pub mod flow;
 mod idioms;
+mod indices;
 pub mod inlining;
 pub mod items;
 mod language;

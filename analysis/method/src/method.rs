@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use ducat_classfile::stack::Effect;
-use ducat_classfile::{Code, Handler, Instruction, Label, LocalVariable, Member, MemberRef, access};
+use ducat_classfile::{
+    ClassName, Code, Handler, Instruction, Label, LocalVariable, Member, MemberRef, access,
+};
 
 use crate::Class;
 use crate::aspects::Weave;
@@ -93,13 +95,18 @@ impl<'a> Method<'a> {
     }
 
     /// The class that a `new`, a cast or the like refers to.
-    pub fn class_at(&self, label: Label) -> Option<&'a [u8]> {
+    pub fn class_at(&self, label: Label) -> Option<&'a ClassName> {
         self.class.file.pool.class_name(self.instructions().get(label)?.constant_index()?).ok()
     }
 
     pub fn catches_everything(&self, handler: &Handler) -> bool {
         handler.catch_type == 0
-            || self.class.file.pool.class_name(handler.catch_type) == Ok(b"java/lang/Throwable")
+            || self
+                .class
+                .file
+                .pool
+                .class_name(handler.catch_type)
+                .is_ok_and(|class| class == b"java/lang/Throwable")
     }
 
     /// The name that `slot` has while the instruction at `label` runs.

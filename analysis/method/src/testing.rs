@@ -89,5 +89,5 @@ pub fn for_each_class(mut visit: impl FnMut(&Class)) {
 
 /// Names a method in a failure's message.
 pub fn name_of(flow: &Flow) -> String {
-    format!("{}.{}", flow.method.class.file.class_name(), ducat_classfile::display(flow.method.member.name))
+    format!("{}.{}", flow.method.class.file.name, ducat_classfile::display(flow.method.member.name))
 }

@@ -9,6 +9,7 @@ use ducat_classfile::Label;
 use ducat_classfile::interpreter::{Domain, Locals, interpret};
 use ducat_classfile::opcode::*;
 use ducat_data::{Change, ClassChanges, MethodChanges, Override};
+use ducat_method::flow::LocationIndex;
 use ducat_method::{Class, Flow};
 use typed_arena::Arena;
 
@@ -96,7 +97,7 @@ struct Tracker<'t, 'a> {
 
 impl Tracker<'_, '_> {
     /// The location of the variable that an instruction loads, if that can hold an object with state.
-    fn location_loaded_at(&self, at: Label) -> Option<usize> {
+    fn location_loaded_at(&self, at: Label) -> Option<LocationIndex> {
         let flow = self.flow;
         let has_state = match flow.method.instructions()[at].opcode {
             ALOAD => true,
@@ -106,7 +107,7 @@ impl Tracker<'_, '_> {
         if !has_state {
             return None;
         }
-        let read = flow.uses[flow.uses_in(&(at..at + 1))].first()?;
+        let read = &flow.uses[flow.use_at(at)?];
         Some(flow.variables[read.variable].location)
     }
 

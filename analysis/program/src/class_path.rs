@@ -169,8 +169,7 @@ pub fn with_launched(mut libraries: Libraries) -> Libraries {
 
 impl<'c> Container<'c> {
     fn in_memory(files: &[&'c [u8]]) -> Self {
-        let named =
-            files.iter().filter_map(|&bytes| Some((ClassFile::parse(bytes).ok()?.class_name(), bytes)));
+        let named = files.iter().filter_map(|&bytes| Some((ClassFile::parse(bytes).ok()?.name, bytes)));
         Self::Memory(named.collect())
     }
 

@@ -48,7 +48,7 @@ impl<'a> Hierarchy for ClassLoader<'a> {
     }
 
     fn interfaces(&self, class: &Self::Class) -> impl IntoIterator<Item = Self::Class> {
-        self.class(class).into_iter().flat_map(|class| class.file.interface_names())
+        self.class(class).into_iter().flat_map(|class| class.file.interfaces.iter().copied())
     }
 }
 
@@ -75,7 +75,7 @@ impl<'a> ClassLoader<'a> {
 
     fn load(&self, name: &ClassName) -> Option<&'a LoadedClass<'a>> {
         let (bytes, location) = self.class_path.find(name)?;
-        let file = ClassFile::parse(bytes).ok().filter(|file| file.class_name() == name)?;
+        let file = ClassFile::parse(bytes).ok().filter(|file| file.name == name)?;
         Some(self.arena.alloc(LoadedClass { file, location }))
     }
 
@@ -91,7 +91,7 @@ impl<'a> ClassLoader<'a> {
 
     /// The declaration that a call names, searched from the call's class upwards.
     pub fn resolve(&mut self, call: MemberRef<'a>) -> Result<DeclaredMethod<'a>, MissingClass<'a>> {
-        let owner = object_if_array(call.owner_name());
+        let owner = object_if_array(call.owner);
         let declared_in = |name: &&'a ClassName| {
             let class = self.class(name)?;
             Some(DeclaredMethod { class, member: class.file.method(call.name, call.descriptor)? })
@@ -107,7 +107,7 @@ impl<'a> ClassLoader<'a> {
             return Ok(method);
         }
         let missing = self.supertypes(owner).iter().copied().find(|name| self.class(name).is_none());
-        Err(MissingClass(missing.unwrap_or(call.owner_name())))
+        Err(MissingClass(missing.unwrap_or(call.owner)))
     }
 
     /// The methods besides `declared` that a virtual call may run.
@@ -119,7 +119,7 @@ impl<'a> ClassLoader<'a> {
         call: MemberRef<'a>,
         declared: DeclaredMethod<'a>,
     ) -> Vec<DeclaredMethod<'a>> {
-        let owner_name = call.owner_name();
+        let owner_name = call.owner;
         let Some(owner) = self.class(owner_name) else { return Vec::new() };
         if owner.file.is(access::FINAL)
             || declared.member.is(access::FINAL | access::PRIVATE | access::STATIC)
@@ -139,7 +139,7 @@ impl<'a> ClassLoader<'a> {
         let mut declarers = FxHashSet::from_iter([declared.class.file.name]);
         for group in groups {
             for subtype in self.subtypes_in(group).of(&owner_name).to_vec() {
-                if let Ok(found) = self.resolve(MemberRef { owner: subtype.as_bytes(), ..call })
+                if let Ok(found) = self.resolve(MemberRef { owner: subtype, ..call })
                     && !found.member.is(access::ABSTRACT)
                     && declarers.insert(found.class.file.name)
                 {
@@ -154,7 +154,7 @@ impl<'a> ClassLoader<'a> {
         if !self.subtypes.contains_key(&group) {
             let names = self.class_path.classes_in(group);
             let classes = names.iter().filter_map(|name| self.class(name));
-            let subtypes = Subtypes::all(self, classes.map(|class| class.file.class_name()));
+            let subtypes = Subtypes::all(self, classes.map(|class| class.file.name));
             self.subtypes.insert(group, subtypes);
         }
         &self.subtypes[&group]

@@ -19,6 +19,7 @@ use ducat_classfile::{Label, Place};
 use ducat_data::Fact;
 use ducat_method::Flow;
 use ducat_method::flow::{Block, DecisionIndex, Edge, LocationIndex, Risk, Use, UseIndex};
+use index_vec::{IndexVec, index_vec};
 
 /// What is pending is repeated on each way out of a decision. Past these sizes, a probe before it is smaller.
 const MAX_PENDING_SHADOWS: usize = 2;
@@ -118,7 +119,7 @@ struct Planner<'f, 'a> {
     /// Each edge of a decision's arms with that decision, sorted.
     decisions_by_edge: Vec<(Edge, DecisionIndex)>,
     /// For each decision, its p-uses that need a shadow. They have no edge yet.
-    p_uses: Vec<Vec<ShadowedUse>>,
+    p_uses: IndexVec<DecisionIndex, Vec<ShadowedUse>>,
     /// Blocks with one way in, each with what is pending on that way.
     unvisited: Vec<(&'f Block, Observations)>,
     probes: Vec<Probe>,
@@ -139,13 +140,13 @@ pub(crate) fn probes(flow: &Flow, detail: Detail) -> Vec<Probe> {
 impl<'f, 'a> Planner<'f, 'a> {
     fn new(flow: &'f Flow<'a>, detail: Detail) -> Self {
         let mut decisions_by_edge = Vec::new();
-        for (index, decision) in flow.decisions.iter().enumerate() {
+        for (index, decision) in flow.decisions.iter_enumerated() {
             decisions_by_edge
                 .extend(decision.arms.iter().flat_map(|arm| &arm.edges).map(|&edge| (edge, index)));
         }
         decisions_by_edge.sort_unstable();
-        let mut p_uses = vec![Vec::new(); flow.decisions.len()];
-        for (index, read) in flow.uses.iter().enumerate() {
+        let mut p_uses = index_vec![Vec::new(); flow.decisions.len()];
+        for (index, read) in flow.uses.iter_enumerated() {
             if let Some(decision) = read.decision
                 && detail.includes(flow, read)
                 && read.reaching.len() > 1
@@ -192,7 +193,7 @@ impl<'f, 'a> Planner<'f, 'a> {
     /// Adds the c-uses of a run that need a shadow. Returns whether it has any that its block has not had before.
     fn note_c_uses(&self, block: &Block, run: &Range<Label>, pending: &mut Observations) -> bool {
         let flow = self.flow;
-        let first_in_block = flow.uses_in(&block.labels).start;
+        let Some(first_in_block) = flow.uses_in(&block.labels).next() else { return false };
         let mut has_new_use = false;
         for index in flow.uses_in(run) {
             let read = &flow.uses[index];

@@ -9,6 +9,7 @@ use ducat_classfile::opcode::ISHL;
 use ducat_classfile::{AddedLocal, Patch, Place};
 use ducat_method::Flow;
 use ducat_method::flow::{DefinitionIndex, UseIndex, VariableIndex};
+use index_vec::{IndexVec, index_vec};
 
 use super::plan::{Probe, Shadow};
 use super::sites::BITS_IN_SITE;
@@ -21,9 +22,9 @@ pub(crate) const MAX_SHADOWS: usize = 1024;
 pub(crate) struct Shadows {
     locals: BTreeMap<Shadow, AddedLocal>,
     /// For each variable: the bits of its definitions, or 0 if they are numbered or have no marks.
-    bits: Vec<u32>,
+    bits: IndexVec<VariableIndex, u32>,
     /// For each definition that has a mark: the position of its bit, or its number.
-    marks: Vec<Option<u16>>,
+    marks: IndexVec<DefinitionIndex, Option<u16>>,
 }
 
 /// [`Shadows`], with the flow whose indices they use.
@@ -38,11 +39,11 @@ impl Shadows {
     pub fn allocate(flow: &Flow, probes: &[Probe], patch: &mut Patch) -> Result<Self> {
         let mut shadows = Self {
             locals: BTreeMap::new(),
-            bits: vec![0; flow.variables.len()],
-            marks: vec![None; flow.definitions.len()],
+            bits: index_vec![0; flow.variables.len()],
+            marks: index_vec![None; flow.definitions.len()],
         };
-        let mut needs_mark = vec![false; flow.definitions.len()];
-        let mut probes_by_variable = vec![Vec::new(); flow.variables.len()];
+        let mut needs_mark: IndexVec<DefinitionIndex, _> = index_vec![false; flow.definitions.len()];
+        let mut probes_by_variable: IndexVec<VariableIndex, _> = index_vec![Vec::new(); flow.variables.len()];
         for (probe_index, probe) in probes.iter().enumerate() {
             for shadowed in &probe.proves.shadowed_uses {
                 let read = &flow.uses[shadowed.index];
@@ -59,8 +60,9 @@ impl Shadows {
             return Err(Error::TooManyShadows);
         }
 
-        let mut definitions_by_variable = vec![Vec::new(); flow.variables.len()];
-        for (index, definition) in flow.definitions.iter().enumerate() {
+        let mut definitions_by_variable: IndexVec<VariableIndex, _> =
+            index_vec![Vec::new(); flow.variables.len()];
+        for (index, definition) in flow.definitions.iter_enumerated() {
             if let Some(variable) = definition.variable
                 && needs_mark[index]
             {
@@ -68,7 +70,7 @@ impl Shadows {
             }
         }
         let mut taken_at_probe = vec![0; probes.len()];
-        for (variable, definitions) in definitions_by_variable.iter().enumerate() {
+        for (variable, definitions) in definitions_by_variable.iter_enumerated() {
             let its_probes = &probes_by_variable[variable];
             let taken = its_probes.iter().fold(0, |taken, &probe| taken | taken_at_probe[probe]);
             shadows.bits[variable] = shadows.choose_marks(definitions, taken);
@@ -86,7 +88,7 @@ impl Shadows {
         let mut bits = 0;
         for (&definition, mark) in definitions.iter().zip(free_marks) {
             self.marks[definition] = Some(mark);
-            if definitions.len() <= BITS_IN_SITE.into() {
+            if definitions.len() <= usize::from(BITS_IN_SITE) {
                 bits |= 1 << mark;
             }
         }
@@ -138,7 +140,7 @@ impl FlowShadows<'_> {
             let read = &self.flow.uses[index];
             patch.at(Place::Before(read.at)).load(self.local(Shadow::live(self.flow, read))).store(copy);
         }
-        for (index, definition) in self.flow.definitions.iter().enumerate() {
+        for (index, definition) in self.flow.definitions.iter_enumerated() {
             let place = match definition.at {
                 None => Place::Entry,
                 Some(at) if definition.through.is_some() => Place::FallThrough(at),

@@ -75,7 +75,8 @@ impl CallKind {
         } else if !member.is(access::STATIC) {
             Some(Self::InstanceMethod)
         } else {
-            let returns_own_class = member.descriptor.ends_with(&[b")L", class.name, b";"].concat());
+            let returns_own_class =
+                member.descriptor.ends_with(&[b")L", class.name.as_bytes(), b";"].concat());
             returns_own_class.then_some(Self::Factory)
         }
     }
@@ -103,7 +104,7 @@ fn rewrite_method<'a>(
         entry.load_object(0);
         editor.method_ref(RUNTIME, "enter", "(Ljava/lang/Object;I)I")?
     } else {
-        entry.push_constant(editor.string(&class.class_name().dotted())?);
+        entry.push_constant(editor.string(&class.name.dotted())?);
         let name = if kind == CallKind::Factory { "produce" } else { "construct" };
         editor.method_ref(RUNTIME, name, "(Ljava/lang/String;I)I")?
     };

@@ -1,12 +1,12 @@
 //! Erases the shadows of each clone. `Object.clone` copies them too, but no write has set the fields of the copy.
 
 use ducat_classfile::opcode::{INVOKESPECIAL, INVOKEVIRTUAL};
-use ducat_classfile::{ClassEditor, ClassFile, Code, MemberRef, Patch, Place};
+use ducat_classfile::{ClassEditor, ClassFile, ClassName, Code, MemberRef, Patch, Place};
 
 use crate::Result;
 
 const CLONE: MemberRef =
-    MemberRef { owner: b"java/lang/Object", name: b"clone", descriptor: b"()Ljava/lang/Object;" };
+    MemberRef { owner: ClassName::OBJECT, name: b"clone", descriptor: b"()Ljava/lang/Object;" };
 
 /// Rewrites a class that needs nothing else in class scope. `None` if it makes no clone, or has no room.
 pub fn erase_clones(class: &ClassFile) -> Option<Vec<u8>> {

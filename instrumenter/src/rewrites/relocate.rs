@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use ducat_classfile::opcode::{INVOKESTATIC, SIPUSH};
-use ducat_classfile::{ClassFile, Code, Constant};
+use ducat_classfile::{ClassFile, ClassName, Code, Constant};
 use memchr::memmem::Finder;
 
 use crate::runtime::{PAGE_PREFIX, UNPLACED_PAGE, page_name};
@@ -27,7 +27,7 @@ impl Stage {
         }
         let Ok(class) = ClassFile::parse(bytes) else { return Self::Original };
         match page_called(&class) {
-            Some(page) if page == UNPLACED_PAGE.as_bytes() => Self::Unplaced,
+            Some(page) if page.as_bytes() == UNPLACED_PAGE.as_bytes() => Self::Unplaced,
             Some(_) => Self::Relocated,
             None => Self::Original,
         }
@@ -35,7 +35,7 @@ impl Stage {
 }
 
 /// The name of the page that a class's probes call.
-fn page_called<'a>(class: &ClassFile<'a>) -> Option<&'a [u8]> {
+fn page_called<'a>(class: &ClassFile<'a>) -> Option<&'a ClassName> {
     let mut classes = class.pool.iter().filter_map(|(index, constant)| match constant {
         Constant::Class(_) => class.pool.class_name(index).ok(),
         _ => None,
@@ -48,7 +48,7 @@ pub fn relocate(bytes: &[u8], page: u32, first_site: u16) -> Result<Vec<u8>> {
     let class = ClassFile::parse(bytes)?;
     let mut moved = bytes.to_vec();
     let Some(unplaced) = page_called(&class) else { return Ok(moved) };
-    if unplaced != UNPLACED_PAGE.as_bytes() {
+    if unplaced.as_bytes() != UNPLACED_PAGE.as_bytes() {
         return Err(Error::AlreadyInstrumented);
     }
     moved[class.position_of(unplaced)..][..unplaced.len()].copy_from_slice(page_name(page).as_bytes());

@@ -71,7 +71,7 @@ impl ProjectClasses {
         let mut producers = BTreeMap::<_, BTreeSet<_>>::new();
         let mut aspects = BTreeSet::new();
         for class in files.iter().filter_map(|file| ClassFile::parse(&file.bytes).ok()) {
-            let name = class.class_name().dotted();
+            let name = class.name.dotted();
             for product in products_of(&class) {
                 producers.entry(product.dotted()).or_default().insert(name.clone());
             }
@@ -100,5 +100,5 @@ fn products_of<'a>(class: &ClassFile<'a>) -> impl Iterator<Item = &'a ClassName>
     let static_fields = class.fields.iter().filter(|field| field.is(access::STATIC));
     let members = class.methods.iter().chain(static_fields).filter(|member| !member.is(access::PRIVATE));
     let results = members.filter_map(|member| member.descriptor.rsplit(|&byte| byte == b')').next());
-    results.filter_map(ClassName::from_descriptor).filter(|&product| product != class.class_name())
+    results.filter_map(ClassName::from_descriptor).filter(|&product| product != class.name)
 }

@@ -104,7 +104,7 @@ unsafe extern "system" fn on_class_load<Hook: LoadHook>(
         let bytes = unsafe { std::slice::from_raw_parts(data, usize::try_from(length).ok()?) };
         let name = if name.is_null() {
             // A loader need not say it.
-            ClassFile::parse(bytes).ok()?.class_name()
+            ClassFile::parse(bytes).ok()?.name
         } else {
             // SAFETY: the JVM passes a C string.
             ClassName::new(unsafe { CStr::from_ptr(name) }.to_bytes())

@@ -112,7 +112,7 @@ fn add_hooks(bytes: &[u8]) -> ducat_classfile::Result<Vec<u8>> {
     let mut editor = ClassEditor::new(&class);
     let report = editor.method_ref(RUNTIME, "access", "(ILjava/lang/Object;)V")?;
     for (number, hook) in (0..).zip(&HOOKS) {
-        if hook.class.as_bytes() != class.class_name().as_bytes() {
+        if hook.class.as_bytes() != class.name.as_bytes() {
             continue;
         }
         for (position, method) in class.methods.iter().enumerate() {

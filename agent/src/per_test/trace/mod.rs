@@ -168,7 +168,7 @@ impl TraceRecorder {
 
     fn add_probes(&self, bytes: &[u8], id: ClassId) -> Option<Vec<u8>> {
         let class = ClassFile::parse(bytes).ok()?;
-        let name = class.class_name().dotted();
+        let name = class.name.dotted();
         let methods = class.methods.iter();
         let methods =
             methods.map(|method| format!("{}{}", display(method.name), display(method.descriptor))).collect();

@@ -119,7 +119,7 @@ impl ClassRecorder {
     /// Only a class that names one in a package of the project can.
     fn may_write_project_fields(&self, class: &ClassFile) -> bool {
         let constants = class.pool.iter().filter(|(_, constant)| matches!(constant, Constant::Class(_)));
-        let names = constants.filter_map(|(index, _)| class.pool.class_name(index).ok()).map(ClassName::new);
+        let names = constants.filter_map(|(index, _)| class.pool.class_name(index).ok());
         let outside_jdk = names.filter(|name| !name.is_array() && !name.as_bytes().starts_with(b"java/"));
         self.recording.files.has_package_of_any(outside_jdk)
     }

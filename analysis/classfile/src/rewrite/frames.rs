@@ -140,7 +140,7 @@ impl<'a> FrameContext<'a> for Context<'_, '_, 'a> {
     fn class_index(&mut self, class: Type<'a>) -> Result<u16> {
         match class {
             Type::Named(name) => self.editor.class_ref(name),
-            Type::ArrayOf(element) => match self.editor.class.pool.class_name(element)? {
+            Type::ArrayOf(element) => match self.editor.class.pool.class_name(element)?.as_bytes() {
                 array @ [b'[', ..] => self.editor.class_ref(&[b"[", array].concat()),
                 name => self.editor.class_ref(&[b"[L", name, b";"].concat()),
             },

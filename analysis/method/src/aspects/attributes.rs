@@ -1,6 +1,6 @@
 //! The attributes that ajc and its weaver write, in the format that they have had since AspectJ 1.6.9.
 
-use ducat_classfile::{Attribute, ClassFile, Constant, Member};
+use ducat_classfile::{Attribute, ClassFile, ClassName, Constant, Member};
 
 const PREFIX: &[u8] = b"org.aspectj.weaver.";
 
@@ -31,9 +31,9 @@ pub(super) fn is_code_style_aspect(file: &ClassFile) -> bool {
 }
 
 /// Only a class that can be woven again lists its aspects.
-pub(super) fn may_be_woven_with(file: &ClassFile, aspect: &[u8]) -> bool {
+pub(super) fn may_be_woven_with(file: &ClassFile, aspect: &ClassName) -> bool {
     const REWEAVABLE: u8 = 0x10;
-    let listed = [b"L", aspect, b";"].concat();
+    let listed = [b"L", aspect.as_bytes(), b";"].concat();
     find(&file.attributes, "WeaverState").is_some_and(|state| {
         state.first().is_none_or(|kind| kind & REWEAVABLE == 0)
             || state.windows(listed.len()).any(|part| part == listed)
@@ -43,7 +43,7 @@ pub(super) fn may_be_woven_with(file: &ClassFile, aspect: &[u8]) -> bool {
 /// The member of another type that a method of an aspect stands for.
 #[derive(Clone, Copy)]
 pub(super) struct Effective<'a> {
-    pub owner: &'a [u8],
+    pub owner: &'a ClassName,
     pub access: u16,
     pub name: &'a [u8],
 }
@@ -51,7 +51,7 @@ pub(super) struct Effective<'a> {
 pub(super) fn effective_member<'a>(file: &ClassFile<'a>, method: &Member<'a>) -> Option<Effective<'a>> {
     let data = find(&method.attributes, "EffectiveSignature").filter(|data| data.get(1) == Some(&1))?;
     let text = |at| file.pool.utf8(short(data, at)?).ok();
-    let owner = text(2)?.strip_prefix(b"L")?.strip_suffix(b";")?;
+    let owner = ClassName::from_descriptor(text(2)?)?;
     Some(Effective { owner, access: short(data, 6)?, name: text(8)? })
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use ducat_classfile::descriptor::parameters;
 use ducat_classfile::opcode::{INVOKESTATIC, NEW};
-use ducat_classfile::{ClassFile, Code, Instruction, Member, access, descriptor};
+use ducat_classfile::{ClassFile, ClassName, Code, Instruction, Member, access, descriptor};
 
 use super::roles::{Introduced, Role};
 
@@ -59,7 +59,7 @@ impl<'a> Bodies<'a> {
         let index = instruction.constant_index()?;
         let number = match instruction.opcode {
             NEW => {
-                let name = file.pool.class_name(index).ok()?.strip_prefix(file.name)?;
+                let name = file.pool.class_name(index).ok()?.strip_prefix(file.name.as_bytes())?;
                 number(name.strip_prefix(b"$AjcClosure")?)?.checked_sub(1)?
             }
             INVOKESTATIC => {
@@ -75,7 +75,7 @@ impl<'a> Bodies<'a> {
     fn copy_role(&self, file: &ClassFile<'a>, copy: &Member<'a>) -> Option<Role<'a>> {
         let body = *self.numbered.get(&copy_number(copy.name)?.checked_sub(1)?)?;
         let aspect = *parameters(copy.descriptor).get(parameters(file.methods[body].descriptor).len())?;
-        Some(Role::InlinedAdvice { aspect: aspect.strip_prefix(b"L")?.strip_suffix(b";")?, body })
+        Some(Role::InlinedAdvice { aspect: ClassName::from_descriptor(aspect)?, body })
     }
 
     /// Gives their roles to all the bodies that were moved out of one method.
@@ -148,7 +148,7 @@ impl<'a> Bodies<'a> {
             (b"<clinit>", _) => &b"clinit$"[..],
             (_, Role::InterType { name, .. }) | (name, _) => name,
         };
-        let this = [b"L", file.name, b";"].concat();
+        let this = [b"L", file.name.as_bytes(), b";"].concat();
         let mut expected = parameters(method.descriptor);
         if !method.is(access::STATIC) {
             expected.insert(0, &this);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, MemberRef};
+use ducat_classfile::{ClassName, Label, MemberRef};
 
 use super::declarations::role;
 use super::roles::{AdviceKind, Role};
@@ -21,8 +21,8 @@ pub(crate) struct CopiedMethod {
     pub labels: Vec<Option<Label>>,
 }
 
-/// The internal names of the aspects whose advice has copies in a class, with repeats.
-pub fn inlined_aspects<'a>(class: &Class<'a>) -> impl Iterator<Item = &'a [u8]> {
+/// The aspects whose advice has copies in a class, with repeats.
+pub fn inlined_aspects<'a>(class: &Class<'a>) -> impl Iterator<Item = &'a ClassName> {
     (0..class.file.methods.len()).filter_map(|method| match role(class, method) {
         Role::InlinedAdvice { aspect, .. } => Some(aspect),
         _ => None,

@@ -1,7 +1,7 @@
 //! Field accesses that ajc or the weaver has turned into calls.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, MemberRef, access, descriptor, display};
+use ducat_classfile::{ClassName, Label, MemberRef, access, descriptor, display};
 
 use super::declarations::{declared_role, role};
 use super::roles::Role;
@@ -67,7 +67,7 @@ fn last_part(name: &[u8]) -> &[u8] {
 
 impl FieldAccess<'_> {
     /// Whether it names a field of `class`.
-    fn is_of(&self, class: &[u8]) -> bool {
+    fn is_of(&self, class: &ClassName) -> bool {
         if !self.accessor.starts_with(b"ajc$in") {
             return self.field.owner == class;
         }
@@ -94,7 +94,7 @@ impl FieldAccess<'_> {
 }
 
 /// The target of an inter-type member, if its aspect also gives it a static variable with this name.
-fn introducing_target<'a>(class: &Class<'a>, method: usize, name: &[u8]) -> Option<&'a [u8]> {
+fn introducing_target<'a>(class: &Class<'a>, method: usize, name: &[u8]) -> Option<&'a ClassName> {
     let Role::InterType { target, .. } = declared_role(class, method) else { return None };
     let field =
         class.weaving.introduced_fields.iter().find(|field| field.owner == target && field.name == name)?;

@@ -1,5 +1,7 @@
 //! What each method of a woven class or an aspect stands for.
 
+use ducat_classfile::ClassName;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AdviceKind {
     Before,
@@ -20,7 +22,7 @@ pub enum Introduced {
     ConstructorPrologue,
 }
 
-/// Classes go by their internal names.
+/// What a method stands for. Other methods go by their positions in the class file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role<'a> {
     /// What it would be without AspectJ.
@@ -31,7 +33,7 @@ pub enum Role<'a> {
     /// In an aspect, the code of the member `name` that it declares on `target`.
     InterType {
         kind: Introduced,
-        target: &'a [u8],
+        target: &'a ClassName,
         name: &'a [u8],
         is_static: bool,
     },
@@ -49,7 +51,7 @@ pub enum Role<'a> {
     },
     /// A copy of around advice, which proceeds to the method `body`.
     InlinedAdvice {
-        aspect: &'a [u8],
+        aspect: &'a ClassName,
         body: usize,
     },
     Scaffolding,

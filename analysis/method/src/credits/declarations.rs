@@ -37,7 +37,7 @@ struct LineExtent {
 impl Credits {
     pub fn of(class: &Class, copies: &[&CopyEvents]) -> Self {
         let mut credits = Self::default();
-        let name = class.file.class_name().internal();
+        let name = class.file.name.internal();
         let of_class: Vec<_> = copies.iter().filter_map(|copies| copies.events.get(name.as_ref())).collect();
         if of_class.is_empty() {
             return credits;

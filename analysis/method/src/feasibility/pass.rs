@@ -64,7 +64,7 @@ impl<'p, 'a> Pass<'p, 'a> {
         let graph = &self.flow.graph;
         let mut solver = Solver::new(graph.blocks.len(), Order::LowestFirst);
         match self.starts_after {
-            Some(at) => solver.visit(&mut self, graph.index_at(at), &mut known).ok()?,
+            Some(at) => solver.visit(&mut self, graph.index_at(at).index(), &mut known).ok()?,
             None => self.send(&mut solver, 0, &known),
         }
         match solver.solve(&mut self) {
@@ -133,7 +133,7 @@ impl<'p, 'a> Pass<'p, 'a> {
     }
 
     fn send(&mut self, solver: &mut Solver<Knowledge>, to: Label, known: &Knowledge) {
-        let block = self.flow.graph.index_at(to);
+        let block = self.flow.graph.index_at(to).index();
         if self.followed.is_none_or(|followed| followed.live.contains(block)) {
             solver.send(self, block, known);
         }

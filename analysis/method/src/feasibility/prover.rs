@@ -2,6 +2,7 @@
 
 use ducat_classfile::dataflow::Solver;
 use fixedbitset::FixedBitSet;
+use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::knowledge::Knowledge;
@@ -28,7 +29,7 @@ pub struct Prover<'f, 'a> {
     by_definition: FxHashMap<DefinitionIndex, Option<Reached>>,
     live_blocks: FxHashMap<VariableIndex, FixedBitSet>,
     /// For each definition: how much a pass has reached once all its pairs are possible.
-    goals: Vec<usize>,
+    goals: IndexVec<DefinitionIndex, usize>,
     budget: usize,
 }
 
@@ -47,7 +48,7 @@ impl<'f, 'a> Prover<'f, 'a> {
         let transfer = Transfer::of(flow)?;
         let mut budget = BUDGET;
         let everywhere = Pass::new(&transfer, None, &mut budget).run(Knowledge::default());
-        let mut goals = vec![0; flow.definitions.len()];
+        let mut goals = index_vec![0; flow.definitions.len()];
         for read in &flow.uses {
             let exits = flow.graph.exits(flow.graph.block_at(read.at));
             let outcomes = if read.decision.is_some() { exits.len() } else { 0 };
@@ -78,7 +79,7 @@ impl<'f, 'a> Prover<'f, 'a> {
         let definition = pair.definition;
         let everywhere = self.everywhere.as_ref()?;
         let home = flow.graph.index_at(flow.definitions[definition].at.unwrap_or(0));
-        let Some(known) = everywhere.states.state(home) else {
+        let Some(known) = everywhere.states.state(home.index()) else {
             return Some(self.obstacles_before(&everywhere.reached, home));
         };
         let read = &flow.uses[pair.read];
@@ -124,7 +125,7 @@ impl<'f, 'a> Prover<'f, 'a> {
         let flow = self.flow;
         let before = self.liveness.leading_to(&[block], None);
         let last = flow.method.labels().end - 1;
-        let leads_there = |edge: &Edge| before.contains(flow.graph.index_at(edge.to.min(last)));
+        let leads_there = |edge: &Edge| before.contains(flow.graph.index_at(edge.to.min(last)).index());
         let mut obstacles: Vec<_> = reached.obstacles.iter().filter(|(edge, _)| leads_there(edge)).collect();
         let end = flow.graph.blocks[block].labels.end;
         if obstacles.iter().any(|(edge, _)| edge.from < end) {

@@ -167,7 +167,9 @@ mod tests {
             let values = |range: Range| (-2..=2).filter(move |&value| range.has(value));
             for (left, right) in values(one).flat_map(|left| values(other).map(move |right| (left, right))) {
                 assert!(
-                    [one.or(other), one.widened_to(other)].iter().all(|it| it.has(left) && it.has(right))
+                    [one.or(other), one.widened_to(other)]
+                        .iter()
+                        .all(|both| both.has(left) && both.has(right))
                 );
                 assert!(one.combine(other, Range::INT, |a, b| a * b).has(left * right));
                 for (jump, _) in (0..).zip(tests).filter(|(_, test)| test(&left, &right)) {

@@ -54,8 +54,8 @@ pub(super) fn of(flow: &Flow) -> Option<Vec<Step>> {
     for (at, location) in reads.chain(writes) {
         if !matches!(flow.locations[location], Location::Slot(_)) && is_plain_field(flow, at) {
             steps[at].lets_fields_change = false;
-            let holder = u16::try_from(location).ok().map(Holder::Field);
-            steps[at].holder = if followed[location] { holder } else { None };
+            let holder = u16::try_from(location.index()).ok().map(Holder::Field);
+            steps[at].holder = if followed[location.index()] { holder } else { None };
         }
     }
     Some(steps)
@@ -66,7 +66,7 @@ fn followed_locations(flow: &Flow) -> Option<FixedBitSet> {
     let mut followed = FixedBitSet::with_capacity(flow.locations.len());
     let mut accesses = vec![0; flow.locations.len()];
     for read in &flow.uses {
-        let location = flow.location_of(read);
+        let location = flow.location_of(read).index();
         followed.set(location, followed[location] || read.decision.is_some());
         accesses[location] += 1;
     }
@@ -76,8 +76,9 @@ fn followed_locations(flow: &Flow) -> Option<FixedBitSet> {
         let is_null = at > 0 && flow.method.instructions()[at - 1].opcode == ACONST_NULL;
         // Other compilers test a variable through a temporary.
         let is_temporary = definition.variable.is_none() && flow.method.class.language != Language::Java;
-        followed.set(definition.location, followed[definition.location] || is_null || is_temporary);
-        accesses[definition.location] += 1;
+        let location = definition.location.index();
+        followed.set(location, followed[location] || is_null || is_temporary);
+        accesses[location] += 1;
     }
     followed.ones().any(|location| accesses[location] > 1).then_some(followed)
 }

@@ -2,7 +2,7 @@
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::stack::Effect;
-use ducat_classfile::{Constant, Label, MemberRef, Operand};
+use ducat_classfile::{ClassName, Constant, Label, MemberRef, Operand};
 
 use super::knowledge::{Holder, Knowledge, Property, Value};
 use super::range::{Comparison, Range};
@@ -71,7 +71,7 @@ impl<'f, 'a> Transfer<'f, 'a> {
 
     fn result(&self, known: &Knowledge, at: Label, first: Value, last: Value) -> Value {
         const STRING_LENGTH: MemberRef =
-            MemberRef { owner: b"java/lang/String", name: b"length", descriptor: b"()I" };
+            MemberRef { owner: ClassName::new(b"java/lang/String"), name: b"length", descriptor: b"()I" };
         let method = &self.flow.method;
         let instruction = &method.instructions()[at];
         let opcode = instruction.opcode;

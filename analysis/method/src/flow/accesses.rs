@@ -4,11 +4,12 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, descriptor};
 use ducat_data::{Change, MethodChanges};
 use fixedbitset::FixedBitSet;
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
-use super::indices::{LocationIndex, VariableIndex};
 use crate::idioms::Idioms;
+use crate::indices::{DefinitionIndex, LocationIndex, VariableIndex};
 use crate::{Method, Result, aspects};
 
 /// Where a value is kept. Several variables may take turns in one slot.
@@ -46,24 +47,22 @@ pub(crate) struct Read {
 }
 
 pub(super) struct Accesses<'a> {
-    pub locations: Vec<Location<'a>>,
-    pub definitions: Vec<Definition>,
+    pub locations: IndexVec<LocationIndex, Location<'a>>,
+    pub definitions: IndexVec<DefinitionIndex, Definition>,
     pub reads: Vec<Read>,
 }
 
 impl<'a> Accesses<'a> {
     pub fn of(method: &Method<'a>, graph: &Graph, idioms: &Idioms, on_this: &FixedBitSet) -> Result<Self> {
-        let mut locations: Vec<_> = parameter_slots(method)?.into_iter().map(Location::Slot).collect();
+        let mut locations: IndexVec<_, _> =
+            parameter_slots(method)?.into_iter().map(Location::Slot).collect();
         let parameters = locations.len();
-        let mut indexes: FxHashMap<_, _> = locations.iter().copied().zip(0..).collect();
+        let mut indexes: FxHashMap<_, _> = locations.iter().copied().zip(locations.indices()).collect();
         let mut writes = Vec::new();
         let mut reads = Vec::new();
         for at in graph.reachable_blocks().flat_map(|block| block.labels.clone()) {
             let Some(place) = location_at(method, at, on_this) else { continue };
-            let location = *indexes.entry(place).or_insert_with(|| {
-                locations.push(place);
-                locations.len() - 1
-            });
+            let location = *indexes.entry(place).or_insert_with(|| locations.push(place));
             let opcode =
                 method.field_access(at).map_or(method.instructions()[at].opcode, |access| access.opcode);
             if matches!(opcode, ILOAD..=ALOAD | IINC | GETFIELD | GETSTATIC) {
@@ -73,7 +72,8 @@ impl<'a> Accesses<'a> {
                 writes.push(Definition { at: Some(at), location, variable: None, through: None });
             }
         }
-        let at_entry = (0..locations.len())
+        let at_entry = locations
+            .indices()
             .filter(|&location| location < parameters || !matches!(locations[location], Location::Slot(_)))
             .map(|location| Definition { at: None, location, variable: None, through: None });
         Ok(Self { definitions: at_entry.chain(writes).collect(), locations, reads })

@@ -2,6 +2,7 @@
 
 use ducat_classfile::Member;
 use ducat_data::MethodChanges;
+use index_vec::IndexVec;
 
 use super::accesses::{Accesses, Read};
 use super::graph::Graph;
@@ -35,9 +36,9 @@ impl<'a> Flow<'a> {
             method,
             graph,
             locations: accesses.locations,
-            variables: Vec::new(),
+            variables: IndexVec::new(),
             definitions: accesses.definitions,
-            uses: Vec::new(),
+            uses: IndexVec::new(),
             suspensions: Vec::new(),
             too_many_pairs: false,
             changes: changes.map(MethodChanges::hash),

@@ -1,11 +1,13 @@
 //! The tests and switches that the source shows, each with its outcomes.
 
 use ducat_classfile::Label;
+use index_vec::IndexVec;
 
 use super::graph::Graph;
 use crate::Method;
 use crate::edge::Arm;
 use crate::idioms::Idioms;
+use crate::indices::DecisionIndex;
 
 #[derive(Debug)]
 pub struct Decision {
@@ -14,8 +16,8 @@ pub struct Decision {
     pub arms: Vec<Arm>,
 }
 
-pub(super) fn of(method: &Method, graph: &Graph, idioms: &Idioms) -> Vec<Decision> {
-    let mut decisions = Vec::new();
+pub(super) fn of(method: &Method, graph: &Graph, idioms: &Idioms) -> IndexVec<DecisionIndex, Decision> {
+    let mut decisions = IndexVec::new();
     for block in graph.reachable_blocks() {
         let at = block.last();
         if idioms.is_ignored(at) || !method.instructions()[at].is_decision() {

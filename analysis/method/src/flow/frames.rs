@@ -70,11 +70,11 @@ impl<D: Domain> Analysis for Blocks<'_, '_, D> {
             }
         }
         for edge in graph.exits(block) {
-            solver.send(self, graph.index_at(edge.to), frame);
+            solver.send(self, graph.index_at(edge.to).index(), frame);
         }
         for start in graph.handler_starts(method, block) {
             let caught = Frame::at_handler(throughout.clone(), self.domain.caught(start));
-            solver.send(self, graph.index_at(start), &caught);
+            solver.send(self, graph.index_at(start).index(), &caught);
         }
         Ok(())
     }

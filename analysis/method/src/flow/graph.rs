@@ -5,9 +5,10 @@ use std::ops::Range;
 use ducat_classfile::opcode::{JSR, RET};
 use ducat_classfile::{Handler, Label};
 use fixedbitset::FixedBitSet;
+use index_vec::IndexVec;
 
-use super::indices::BlockIndex;
 use crate::edge::Edge;
+use crate::indices::BlockIndex;
 use crate::{Error, Method, Result};
 
 const MAX_HANDLER_OVERLAPS: usize = 1_000_000;
@@ -30,9 +31,9 @@ impl Block {
 #[derive(Debug)]
 pub struct Graph {
     /// In code order.
-    pub blocks: Vec<Block>,
+    pub blocks: IndexVec<BlockIndex, Block>,
     edges: Vec<Edge>,
-    block_of: Vec<u16>,
+    block_of: Vec<BlockIndex>,
     /// The code in regions, in order. The first starts at 0.
     regions: Vec<Region>,
 }
@@ -52,7 +53,7 @@ impl Graph {
             return Err(Error::Subroutines);
         }
         let mut graph = Self {
-            blocks: Vec::new(),
+            blocks: IndexVec::new(),
             edges: Vec::new(),
             block_of: Vec::with_capacity(instructions.len()),
             regions: regions(method)?,
@@ -74,7 +75,7 @@ impl Graph {
             self.edges.push(Edge::fall_through(from));
         }
         self.edges.extend(Edge::jumps_of(from, last));
-        self.block_of.resize(labels.end, self.blocks.len() as u16);
+        self.block_of.resize(labels.end, self.blocks.next_idx());
         let exits = first_exit..self.edges.len();
         self.blocks.push(Block { labels, reachable: false, has_one_way_in: false, exits });
     }
@@ -101,7 +102,7 @@ impl Graph {
     }
 
     pub fn index_at(&self, label: Label) -> BlockIndex {
-        self.block_of[label].into()
+        self.block_of[label]
     }
 
     pub fn block_at(&self, label: Label) -> &Block {

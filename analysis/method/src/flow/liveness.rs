@@ -5,11 +5,12 @@
 
 use ducat_classfile::Label;
 use fixedbitset::FixedBitSet;
+use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use super::accesses::Definition;
-use super::indices::{BlockIndex, DefinitionIndex, LocationIndex, UseIndex, VariableIndex};
 use super::model::{Flow, Use};
+use crate::indices::{BlockIndex, DefinitionIndex, LocationIndex, UseIndex, VariableIndex};
 
 #[derive(Clone, Copy)]
 struct Predecessor {
@@ -19,16 +20,16 @@ struct Predecessor {
 
 pub struct Liveness<'f, 'a> {
     flow: &'f Flow<'a>,
-    predecessors: Vec<SmallVec<[Predecessor; 2]>>,
+    predecessors: IndexVec<BlockIndex, SmallVec<[Predecessor; 2]>>,
     /// For each variable: the blocks that read it before they define it.
-    readers: Vec<SmallVec<[BlockIndex; 4]>>,
+    readers: IndexVec<VariableIndex, SmallVec<[BlockIndex; 4]>>,
 }
 
 impl<'f, 'a> Liveness<'f, 'a> {
     pub fn of(flow: &'f Flow<'a>) -> Self {
         let graph = &flow.graph;
-        let mut predecessors = vec![SmallVec::new(); graph.blocks.len()];
-        for (from, block) in graph.blocks.iter().enumerate().filter(|(_, block)| block.reachable) {
+        let mut predecessors = index_vec![SmallVec::new(); graph.blocks.len()];
+        for (from, block) in graph.blocks.iter_enumerated().filter(|(_, block)| block.reachable) {
             for edge in flow.onward(block) {
                 predecessors[graph.index_at(edge.to)]
                     .push(Predecessor { block: from, is_by_exception: false });
@@ -37,7 +38,7 @@ impl<'f, 'a> Liveness<'f, 'a> {
                 predecessors[graph.index_at(start)].push(Predecessor { block: from, is_by_exception: true });
             }
         }
-        let mut readers = vec![SmallVec::new(); flow.variables.len()];
+        let mut readers = index_vec![SmallVec::new(); flow.variables.len()];
         for read in flow.uses.iter().filter(|read| !is_defined_in_its_block(flow, read)) {
             readers[read.variable].push(graph.index_at(read.at));
         }
@@ -60,7 +61,7 @@ impl<'f, 'a> Liveness<'f, 'a> {
             return false;
         }
         let before_use = self.leading_to(&[graph.index_at(read)], Some(location));
-        let leads_to_use = |label| before_use.contains(graph.index_at(label));
+        let leads_to_use = |label| before_use.contains(graph.index_at(label).index());
         let mut seen = FixedBitSet::with_capacity(graph.blocks.len());
         let mut unvisited = vec![(home, at.map_or(0, |at| at + 1))];
         while let Some((block, start)) = unvisited.pop() {
@@ -73,7 +74,7 @@ impl<'f, 'a> Liveness<'f, 'a> {
             }
             successors.extend(graph.handler_starts(&flow.method, block));
             for to in successors {
-                if leads_to_use(to) && !seen.put(graph.index_at(to)) {
+                if leads_to_use(to) && !seen.put(graph.index_at(to).index()) {
                     unvisited.push((graph.block_at(to), to));
                 }
             }
@@ -90,7 +91,7 @@ impl<'f, 'a> Liveness<'f, 'a> {
         let mut found = FixedBitSet::with_capacity(blocks.len());
         let mut unvisited = goals.to_vec();
         while let Some(block) = unvisited.pop() {
-            if found.put(block) {
+            if found.put(block.index()) {
                 continue;
             }
             for predecessor in &self.predecessors[block] {

@@ -13,7 +13,7 @@ mod build;
 mod decisions;
 pub(crate) mod frames;
 mod graph;
-mod indices;
+
 mod liveness;
 mod model;
 mod predicates;
@@ -27,10 +27,12 @@ pub(crate) use accesses::Read;
 pub use accesses::{Definition, Location};
 pub use decisions::Decision;
 pub use graph::{Block, Graph};
-pub use indices::{BlockIndex, DecisionIndex, DefinitionIndex, LocationIndex, UseIndex, VariableIndex};
 pub use liveness::Liveness;
 pub use model::{Flow, MAX_PAIRS, Reaching, Use, Variable};
 pub use risk::Risk;
 
 pub use crate::edge::{Arm, Edge};
 pub use crate::idioms::Suspension;
+pub use crate::indices::{
+    BlockIndex, DecisionIndex, DefinitionIndex, LocationIndex, UseIndex, VariableIndex,
+};

@@ -4,16 +4,17 @@ use std::ops::Range;
 
 use ducat_classfile::{Instruction, Label};
 use ducat_data::{Exit, Fact};
+use index_vec::IndexVec;
 use smallvec::SmallVec;
 
 use super::accesses::{Definition, Location};
 use super::decisions::Decision;
 use super::graph::{Block, Graph};
-use super::indices::{DecisionIndex, DefinitionIndex, LocationIndex, UseIndex, VariableIndex};
 use super::risk::Risk;
 use crate::Method;
 use crate::edge::Edge;
 use crate::idioms::{Idioms, Suspension};
+use crate::indices::{DecisionIndex, DefinitionIndex, LocationIndex, UseIndex, VariableIndex};
 use crate::inlining::Owner;
 
 /// Past this many pairs, only a method's branches and lines are measured.
@@ -51,13 +52,13 @@ pub struct Flow<'a> {
     /// Whether each instruction can throw.
     pub risks: Vec<Risk>,
     /// The decisions that the source shows, in code order.
-    pub decisions: Vec<Decision>,
-    pub locations: Vec<Location<'a>>,
-    pub variables: Vec<Variable>,
+    pub decisions: IndexVec<DecisionIndex, Decision>,
+    pub locations: IndexVec<LocationIndex, Location<'a>>,
+    pub variables: IndexVec<VariableIndex, Variable>,
     /// The definitions at entry, then the others in code order.
-    pub definitions: Vec<Definition>,
+    pub definitions: IndexVec<DefinitionIndex, Definition>,
     /// The uses that the source shows, in code order.
-    pub uses: Vec<Use>,
+    pub uses: IndexVec<UseIndex, Use>,
     /// The points at which a coroutine may suspend, in code order.
     pub suspensions: Vec<Suspension>,
     /// Set if the method has more than [`MAX_PAIRS`]. It then has no definitions and uses.
@@ -153,13 +154,14 @@ impl Flow<'_> {
             && self.method.declared_name() != b"<init>"
     }
 
-    pub fn uses_in(&self, labels: &Range<Label>) -> Range<usize> {
-        let from = |label| self.uses.partition_point(|read| read.at < label);
-        from(labels.start)..from(labels.end)
+    /// The uses among these instructions.
+    pub fn uses_in(&self, labels: &Range<Label>) -> impl ExactSizeIterator<Item = UseIndex> + Clone + use<> {
+        let from = |label| self.uses.raw.partition_point(|read| read.at < label);
+        (from(labels.start)..from(labels.end)).map(UseIndex::new)
     }
 
     /// The use that an instruction is, if the source shows one there.
-    pub(crate) fn use_at(&self, label: Label) -> Option<UseIndex> {
+    pub fn use_at(&self, label: Label) -> Option<UseIndex> {
         self.uses.binary_search_by_key(&label, |read| read.at).ok()
     }
 
@@ -174,8 +176,8 @@ impl Flow<'_> {
     }
 
     pub fn definitions_in(&self, labels: &Range<Label>) -> &[Definition] {
-        let from = |label| self.definitions.partition_point(|definition| definition.at < Some(label));
-        &self.definitions[from(labels.start)..from(labels.end)]
+        let from = |label| self.definitions.raw.partition_point(|definition| definition.at < Some(label));
+        &self.definitions.raw[from(labels.start)..from(labels.end)]
     }
 
     /// The first of these instructions that defines a location, and so kills its earlier definitions.

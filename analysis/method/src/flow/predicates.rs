@@ -8,9 +8,9 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::stack::{Effect, OperandStack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::indices::{DecisionIndex, VariableIndex};
 use super::model::Flow;
 use crate::Result;
+use crate::indices::{DecisionIndex, VariableIndex};
 use crate::inlining::Owner;
 
 pub(super) fn mark(flow: &mut Flow) -> Result<()> {
@@ -29,7 +29,7 @@ impl Flow<'_> {
         let selectors = self.idioms.selectors().iter();
         let selectors = selectors
             .filter_map(|selector| Some((self.decision_index_at(selector.decision)?, selector.taker)));
-        let jumps = self.decisions.iter().map(|decision| decision.at).enumerate();
+        let jumps = self.decisions.iter_enumerated().map(|(index, decision)| (index, decision.at));
         let owner = |label| self.method.inlined.owner(label);
         let mut fed = vec![None; reads.len()];
         for (decision, taker) in selectors.chain(jumps) {

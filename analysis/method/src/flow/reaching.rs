@@ -10,11 +10,13 @@ use std::ops::Range;
 use ducat_classfile::Label;
 use ducat_classfile::dataflow::{Analysis, Order, Solver, ones_in};
 use fixedbitset::FixedBitSet;
+use index_vec::{IndexVec, index_vec};
 
 use super::accesses::Read;
-use super::indices::DefinitionIndex;
+
 use super::model::{Flow, MAX_PAIRS, Reaching};
 use super::risk::Risk;
+use crate::indices::{DefinitionIndex, LocationIndex};
 
 /// The sets of all blocks together may have this many bits, which is 32 MiB.
 const MAX_BITS: usize = 1 << 28;
@@ -59,7 +61,7 @@ pub(crate) fn solve(flow: &Flow, reads: &[Read], exceptions: ExceptionEdges) -> 
     for read in reads {
         if !rest.contains(&read.at) {
             rest = flow.graph.block_at(read.at).labels.clone();
-            match solver.state(flow.graph.index_at(read.at)) {
+            match solver.state(flow.graph.index_at(read.at).index()) {
                 Some(on_entry) => set.clone_from(on_entry),
                 None => set.clear(),
             }
@@ -83,8 +85,8 @@ struct ReachingDefinitions<'f, 'a> {
     flow: &'f Flow<'a>,
     exceptions: ExceptionEdges,
     definition_of_bit: Vec<DefinitionIndex>,
-    bit_of_definition: Vec<u32>,
-    bits_of_location: Vec<Range<usize>>,
+    bit_of_definition: IndexVec<DefinitionIndex, u32>,
+    bits_of_location: IndexVec<LocationIndex, Range<usize>>,
     /// For each label and for the end, the first definition that is not before it.
     first_definitions: Vec<u32>,
 }
@@ -92,9 +94,9 @@ struct ReachingDefinitions<'f, 'a> {
 impl<'f, 'a> ReachingDefinitions<'f, 'a> {
     fn new(flow: &'f Flow<'a>, exceptions: ExceptionEdges) -> Self {
         let definitions = &flow.definitions;
-        let mut definition_of_bit: Vec<_> = (0..definitions.len()).collect();
+        let mut definition_of_bit: Vec<_> = definitions.indices().collect();
         definition_of_bit.sort_by_key(|&definition| definitions[definition].location);
-        let mut bit_of_definition = vec![0; definitions.len()];
+        let mut bit_of_definition = index_vec![0; definitions.len()];
         for (bit, &definition) in (0..).zip(&definition_of_bit) {
             bit_of_definition[definition] = bit;
         }
@@ -102,7 +104,7 @@ impl<'f, 'a> ReachingDefinitions<'f, 'a> {
             definition_of_bit.partition_point(|&definition| definitions[definition].location < location)
         };
         let bits_of_location =
-            (0..flow.locations.len()).map(|location| first_bit(location)..first_bit(location + 1)).collect();
+            flow.locations.indices().map(|location| first_bit(location)..first_bit(location + 1)).collect();
         let mut first_definitions = Vec::with_capacity(flow.method.labels().len() + 1);
         for (index, definition) in (0..).zip(definitions) {
             if let Some(at) = definition.at {
@@ -116,7 +118,7 @@ impl<'f, 'a> ReachingDefinitions<'f, 'a> {
 
     fn at_entry(&self) -> FixedBitSet {
         let mut set = FixedBitSet::with_capacity(self.flow.definitions.len());
-        let before_code = &self.bit_of_definition[..self.first_definitions[0] as usize];
+        let before_code = &self.bit_of_definition.raw[..self.first_definitions[0] as usize];
         set.extend(before_code.iter().map(|&bit| bit as usize));
         set
     }
@@ -144,11 +146,11 @@ impl<'f, 'a> ReachingDefinitions<'f, 'a> {
         let Flow { graph, method, .. } = self.flow;
         if self.exceptions == ExceptionEdges::Predicted {
             for handler in graph.catchers(method, label) {
-                solver.send(self, graph.index_at(handler.target), set);
+                solver.send(self, graph.index_at(handler.target).index(), set);
             }
         } else {
             for &position in graph.handlers_at(label) {
-                solver.send(self, graph.index_at(method.code.handlers[position].target), set);
+                solver.send(self, graph.index_at(method.code.handlers[position].target).index(), set);
             }
         }
     }
@@ -178,7 +180,7 @@ impl Analysis for ReachingDefinitions<'_, '_> {
             }
         }
         for edge in flow.onward(block) {
-            solver.send(self, flow.graph.index_at(edge.to), set);
+            solver.send(self, flow.graph.index_at(edge.to).index(), set);
         }
         Ok(())
     }
@@ -227,7 +229,7 @@ mod tests {
             for (_, member) in class.written_methods() {
                 let flow = Flow::of(class, member).unwrap();
                 let liveness = Liveness::of(&flow);
-                for (index, definition) in flow.definitions.iter().enumerate() {
+                for (index, definition) in flow.definitions.iter_enumerated() {
                     let reached = reached_by(&flow, definition);
                     for read in &flow.uses {
                         let is_pair = flow.location_of(read) == definition.location && reached[read.at];
@@ -235,7 +237,11 @@ mod tests {
                         let start = flow.graph.block_at(read.at).labels.start;
                         if is_pair && reached[start] && !flow.defines(&(start..read.at), definition.location)
                         {
-                            assert!(liveness.of_variable(read.variable).contains(flow.graph.index_at(start)));
+                            assert!(
+                                liveness
+                                    .of_variable(read.variable)
+                                    .contains(flow.graph.index_at(start).index())
+                            );
                         }
                         pairs += usize::from(is_pair);
                     }

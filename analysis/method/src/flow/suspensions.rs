@@ -4,6 +4,7 @@ use super::accesses::{Location, Read};
 use super::model::Flow;
 use super::reaching::{self, ExceptionEdges};
 use crate::idioms::Suspension;
+use crate::indices::LocationIndex;
 
 /// `None` if there are too many definitions to follow.
 pub(super) fn of(flow: &Flow) -> Option<Vec<Suspension>> {
@@ -12,11 +13,11 @@ pub(super) fn of(flow: &Flow) -> Option<Vec<Suspension>> {
     for at in suspensions.iter().map(|suspension| suspension.resumes_at) {
         let reloads = flow.graph.block_at(at).labels.clone().filter(|&label| flow.idioms.is_reload(label));
         let slots: Vec<_> = reloads.filter_map(|label| flow.method.instructions()[label].slot()).collect();
-        let is_carried = |&location: &usize| match flow.locations[location] {
+        let is_carried = |&location: &LocationIndex| match flow.locations[location] {
             Location::Slot(slot) => slots.contains(&slot),
             _ => true,
         };
-        reads.extend((0..flow.locations.len()).filter(is_carried).map(|location| Read { at, location }));
+        reads.extend(flow.locations.indices().filter(is_carried).map(|location| Read { at, location }));
     }
     if !reads.is_empty() {
         for (read, definitions) in reads.iter().zip(reaching::solve(flow, &reads, ExceptionEdges::Possible)?)

@@ -3,8 +3,8 @@
 use ducat_classfile::{Label, access, display};
 
 use super::accesses::{Location, Read, parameter_slots};
-use super::indices::LocationIndex;
 use super::model::{Flow, Reaching, Use, Variable};
+use crate::indices::LocationIndex;
 use crate::partition::Partition;
 use crate::{aspects, idioms};
 
@@ -22,7 +22,7 @@ pub(super) fn name(flow: &mut Flow, reads: &[Read], reaching: Vec<Reaching>) {
     let mut groups = Partition::new(flow.definitions.len());
     for definitions in &reaching {
         for pair in definitions.windows(2) {
-            groups.join(pair[0], pair[1]);
+            groups.join(pair[0].index(), pair[1].index());
         }
     }
     // A change to an object is a definition of the variable through which it is made.
@@ -30,7 +30,7 @@ pub(super) fn name(flow: &mut Flow, reads: &[Read], reaching: Vec<Reaching>) {
         let Some(load) = definition.through else { continue };
         let loaded = &reaching[reads.partition_point(|read| read.at < load)];
         if let Some(&definition) = loaded.first() {
-            groups.join(definition, index);
+            groups.join(definition.index(), index);
         }
     }
     let traits = gather_traits(flow, reads, &reaching, &groups);
@@ -40,8 +40,7 @@ pub(super) fn name(flow: &mut Flow, reads: &[Read], reaching: Vec<Reaching>) {
         flow.definitions[index].variable = if first < index {
             flow.definitions[first].variable
         } else if let Some(variable) = variable(flow, location, traits) {
-            flow.variables.push(variable);
-            Some(flow.variables.len() - 1)
+            Some(flow.variables.push(variable))
         } else {
             None
         };
@@ -68,7 +67,7 @@ fn gather_traits<'a>(
     let mut all_traits = vec![Traits::default(); flow.definitions.len()];
     for (read, definitions) in reads.iter().zip(reaching) {
         if let Some(&definition) = definitions.first() {
-            let traits = &mut all_traits[groups.first_of(definition)];
+            let traits = &mut all_traits[groups.first_of(definition.index())];
             traits.declared_name = traits.declared_name.or_else(|| name_at(read.location, read.at));
         }
     }

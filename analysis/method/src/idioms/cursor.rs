@@ -1,7 +1,7 @@
 //! Matches instructions one after another. Each step returns `None` on a mismatch, to be chained with `?`.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Constant, Instruction, Label, MemberRef, Switch};
+use ducat_classfile::{ClassName, Constant, Instruction, Label, MemberRef, Switch};
 
 use crate::Method;
 
@@ -91,7 +91,7 @@ impl<'m> Cursor<'m> {
     }
 
     /// An instruction such as `new` or `checkcast`. Returns the class that it names.
-    pub fn class(&mut self, opcode: u8) -> Option<&'m [u8]> {
+    pub fn class(&mut self, opcode: u8) -> Option<&'m ClassName> {
         self.op(opcode)?;
         self.method.class_at(self.at - 1)
     }

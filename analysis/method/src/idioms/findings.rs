@@ -8,6 +8,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::Method;
 use crate::edge::{Arm, Edge};
+use crate::indices::{DefinitionIndex, LocationIndex};
 use crate::partition::Partition;
 
 pub(super) type Recogniser = fn(&Method, &mut Idioms);
@@ -160,5 +161,5 @@ pub struct Suspension {
     /// Where a later invocation goes on.
     pub resumes_at: Label,
     /// Each location whose value outlives the suspension, with the definitions that can be its latest.
-    pub carried: Vec<(usize, Vec<usize>)>,
+    pub carried: Vec<(LocationIndex, Vec<DefinitionIndex>)>,
 }

@@ -1,5 +1,6 @@
 //! The types of the coverage items.
 
+use ducat_classfile::ClassName;
 use ducat_data::{Depth, Fact};
 use smallvec::SmallVec;
 
@@ -7,8 +8,8 @@ use crate::Flow;
 use crate::du_paths::NoPaths;
 use crate::flow::{DefinitionIndex, Edge, UseIndex};
 
-/// Tells how many constants an enum has, by its internal name, if it is one of the project's.
-pub type EnumSizes<'e> = &'e (dyn Fn(&[u8]) -> Option<usize> + Sync);
+/// Tells how many constants an enum has, if it is one of the project's.
+pub type EnumSizes<'e> = &'e (dyn Fn(&ClassName) -> Option<usize> + Sync);
 
 /// A fact about one method of the class. Any one of an item's proofs covers it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 use ducat_classfile::Label;
 use ducat_classfile::opcode::{ACONST_NULL, LDC2_W};
+use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
@@ -11,7 +12,7 @@ use super::model::{
 };
 use super::outcome;
 use crate::flow::reaching::{self, ExceptionEdges};
-use crate::flow::{DefinitionIndex, Location, Read, Use};
+use crate::flow::{DecisionIndex, DefinitionIndex, Location, Read, Use};
 use crate::{Flow, aspects};
 
 /// A definition as the source shows it. One at entry has no label.
@@ -62,9 +63,9 @@ impl<'f> Builder<'_, 'f, '_> {
     fn add_pairs(&mut self, index: usize, enum_sizes: EnumSizes) {
         let method = &self.copies.methods[index];
         let flow = &method.flow;
-        let turns: Vec<_> =
+        let turns: IndexVec<DecisionIndex, _> =
             flow.decisions.iter().map(|decision| outcome::turns(method, decision, enum_sizes)).collect();
-        let uses = flow.uses.iter().zip(routes(flow)).enumerate();
+        let uses = flow.uses.indices().zip(flow.uses.iter().zip(routes(flow)));
         for (read_index, (read, routes)) in uses.filter(|(_, (read, _))| flow.is_own(read.at)) {
             let original = self.copies.original(index, read.at);
             let decision = read.decision.map(|decision| &flow.decisions[decision]);
@@ -166,7 +167,7 @@ impl<'f> Builder<'_, 'f, '_> {
         for variable in flow.definitions.iter().filter_map(|definition| definition.variable) {
             *definitions_of.entry(&flow.variables[variable].name).or_default() += 1;
         }
-        for (number, definition) in flow.definitions.iter().enumerate() {
+        for (number, definition) in flow.definitions.iter_enumerated() {
             let Some(variable) = definition.variable else { continue };
             let is_local = matches!(flow.locations[definition.location], Location::Slot(_));
             let is_finding = match definition.at {

@@ -70,7 +70,7 @@ impl<'f> Accessors<'f> {
             return None;
         }
         let hops = hops.checked_sub(1)?;
-        let key = [callee.owner, callee.name, callee.descriptor].join(&b'.');
+        let key = [callee.owner.as_bytes(), callee.name, callee.descriptor].join(&b'.');
         if let Some(known) = self.known.borrow().get(&key) {
             return known.clone();
         }

@@ -122,16 +122,16 @@ impl Arguments {
 
 /// The position of the parameter in `slot`, unless the callee never uses it.
 fn find_or_add(parameters: &mut Vec<Parameter>, callee: &Flow, slot: u16) -> Option<usize> {
-    let mut at_entry = callee.definitions.iter().take_while(|definition| definition.at.is_none());
-    let definition =
-        at_entry.position(|definition| callee.locations[definition.location] == Location::Slot(slot))?;
+    let mut at_entry =
+        callee.definitions.iter_enumerated().take_while(|(_, definition)| definition.at.is_none());
+    let (definition, _) =
+        at_entry.find(|(_, definition)| callee.locations[definition.location] == Location::Slot(slot))?;
     if let Some(known) = parameters.iter().position(|parameter| parameter.definition == definition) {
         return Some(known);
     }
     let reached = callee
         .uses
-        .iter()
-        .enumerate()
+        .iter_enumerated()
         .filter(|(_, read)| read.reaching.contains(&definition) && callee.is_own(read.at));
     let uses: Vec<_> = reached.map(|(index, _)| index).collect();
     if uses.is_empty() {

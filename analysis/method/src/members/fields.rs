@@ -25,7 +25,7 @@ impl FieldRef {
     /// The field of one of the four instructions that get and put one.
     pub fn accessed_by(opcode: u8, field: MemberRef) -> Self {
         let [owner, name, descriptor] =
-            [field.owner, field.name, field.descriptor].map(|text| display(text).into());
+            [field.owner.as_bytes(), field.name, field.descriptor].map(|text| display(text).into());
         Self { owner, name, descriptor, is_static: matches!(opcode, GETSTATIC | PUTSTATIC) }
     }
 
@@ -33,7 +33,7 @@ impl FieldRef {
     pub fn position_in(&self, class: &Class) -> Option<usize> {
         let is_this_field =
             |field: &Member| display(field.name) == self.name && display(field.descriptor) == self.descriptor;
-        if class.file.class_name().internal() != self.owner {
+        if class.file.name.internal() != self.owner {
             return None;
         }
         class.file.fields.iter().position(is_this_field)

@@ -87,7 +87,8 @@ impl Domain for Producers<'_, '_> {
 /// Whether slot 0 is `this`, also to the source of a method that a compiler or weaver has made static.
 pub(super) fn has_this(method: &Method) -> bool {
     let member = method.member;
-    let takes_own = || member.descriptor.starts_with(&[b"(L", method.class.file.name, b";"].concat());
+    let takes_own =
+        || member.descriptor.starts_with(&[b"(L", method.class.file.name.as_bytes(), b";"].concat());
     let is_moved = || member.is_synthetic() && !member.name.starts_with(b"lambda$") && takes_own();
     (method.this_slot() == Some(0) && !is_copy_of_advice(method)) || is_moved()
 }

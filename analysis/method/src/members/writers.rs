@@ -31,7 +31,7 @@ impl WriterIds {
         match flow.definitions[definition].at {
             Some(at) => self.instruction(method, flow.method.offset(at)),
             // The parameters come first, in order.
-            None => self.id(2, method, definition as u16),
+            None => self.id(2, method, definition.index() as u16),
         }
     }
 

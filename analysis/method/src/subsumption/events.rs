@@ -1,10 +1,11 @@
 //! What happens to up to 128 pairs along a path through a block, with one bit for each pair.
 
 use ducat_classfile::Label;
+use index_vec::{IndexVec, index_vec};
 
 use super::block_paths::BlockPath;
 use crate::Flow;
-use crate::edge::Edge;
+use crate::flow::{DefinitionIndex, Edge, LocationIndex};
 use crate::items::BytecodePair;
 
 pub(super) type Bits = u128;
@@ -62,8 +63,8 @@ impl Future {
 
 impl PairEvents {
     pub fn of(flow: &Flow, pairs: &[&[BytecodePair]]) -> Self {
-        let mut of_definition = vec![0; flow.definitions.len()];
-        let mut of_location = vec![0; flow.locations.len()];
+        let mut of_definition: IndexVec<DefinitionIndex, Bits> = index_vec![0; flow.definitions.len()];
+        let mut of_location: IndexVec<LocationIndex, Bits> = index_vec![0; flow.locations.len()];
         let mut events = Vec::new();
         for (bit, instances) in pairs.iter().enumerate() {
             let pair = 1 << bit;

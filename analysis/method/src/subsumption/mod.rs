@@ -20,7 +20,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::Flow;
-use crate::flow::{Definition, DefinitionIndex, Liveness};
+use crate::flow::{BlockIndex, Definition, DefinitionIndex, Liveness};
 use crate::items::BytecodePair;
 use block_paths::BlockPath;
 use events::{Bits, Future, PairEvents, Past};
@@ -33,7 +33,7 @@ const GROUP_SIZE: usize = Bits::BITS as usize;
 
 /// For each pair, given by its instances in `flow`: the pairs that it implies, itself among them.
 pub fn implied(flow: &Flow, pairs: &[&[BytecodePair]]) -> Vec<FixedBitSet> {
-    let paths: Vec<_> = flow.graph.blocks.iter().map(|block| block_paths::through(flow, block)).collect();
+    let paths = flow.graph.blocks.iter().map(|block| block_paths::through(flow, block)).collect();
     let liveness = Liveness::of(flow);
     let mut live_blocks = FxHashMap::default();
     let mut by_definition = BTreeMap::<_, Vec<_>>::new();
@@ -46,7 +46,7 @@ pub fn implied(flow: &Flow, pairs: &[&[BytecodePair]]) -> Vec<FixedBitSet> {
     for (number, members) in pairs.chunks(GROUP_SIZE).enumerate() {
         let events = PairEvents::of(flow, members);
         let group = Group { flow, paths: &paths, events: &events };
-        let pasts = group.pasts([(0, events.on_entry)], None);
+        let pasts = group.pasts([(BlockIndex::ENTRY, events.on_entry)], None);
         let futures = group.futures();
         // For each pair, the members that all the runs so far cover with it.
         let mut always_covered: Vec<Option<Bits>> = vec![None; pairs.len()];
@@ -94,7 +94,7 @@ impl<'g, 'a> RunsFrom<'g, 'a> {
         let Group { flow, paths, events } = group;
         let Definition { at, location, .. } = flow.definitions[definition];
         let home = flow.graph.index_at(at.unwrap_or(0));
-        let at_home = if at.is_some() { *pasts.state(home)? } else { events.on_entry };
+        let at_home = if at.is_some() { *pasts.state(home.index())? } else { events.on_entry };
         let after = at.map_or(0, |at| at + 1);
         let is_def_clear =
             |path: &&BlockPath| after <= path.end && !flow.defines(&(after..path.end), location);
@@ -111,7 +111,7 @@ impl<'g, 'a> RunsFrom<'g, 'a> {
         let read = &flow.uses[pair.read];
         let block = flow.graph.index_at(read.at);
         let start = flow.graph.blocks[block].labels.start;
-        let from_afar = self.def_clear.state(block).copied();
+        let from_afar = self.def_clear.state(block.index()).copied();
         let past = match self.at {
             // A path that comes round to the same block makes the definition again.
             Some(at) if (start..read.at).contains(&at) => Some(self.at_home),
@@ -124,7 +124,7 @@ impl<'g, 'a> RunsFrom<'g, 'a> {
             read.at < path.end && (takes_any || path.edge.is_some_and(|edge| edges.contains(&edge)))
         };
         paths[block].iter().filter(covers).filter_map(move |&path| {
-            let future = path.to.and_then(|to| futures.state(to)).copied().unwrap_or_default();
+            let future = path.to.and_then(|to| futures.state(to.index())).copied().unwrap_or_default();
             Some(events.forward(past?, start, path).covered_with(future))
         })
     }
@@ -134,7 +134,7 @@ impl<'g, 'a> RunsFrom<'g, 'a> {
 mod tests {
     use super::*;
     use crate::ClassItems;
-    use crate::flow::{BlockIndex, LocationIndex};
+    use crate::flow::LocationIndex;
     use crate::testing::{for_each_class, name_of};
 
     /// All that matters of a run so far. There are finitely many, also in a loop.
@@ -148,11 +148,14 @@ mod tests {
     /// The sets of pairs that whole runs can cover, found by trying all runs.
     fn coverable_sets(flow: &Flow, pairs: &[&[BytecodePair]]) -> Vec<FixedBitSet> {
         let define = |run: &mut Run, at: Option<Label>| {
-            let made = flow.definitions.iter().enumerate().filter(|(_, definition)| definition.at == at);
+            let made = flow.definitions.iter_enumerated().filter(|(_, definition)| definition.at == at);
             run.latest.extend(made.map(|(index, definition)| (definition.location, index)));
         };
-        let mut first =
-            Run { block: 0, latest: BTreeMap::new(), covered: FixedBitSet::with_capacity(pairs.len()) };
+        let mut first = Run {
+            block: BlockIndex::ENTRY,
+            latest: BTreeMap::new(),
+            covered: FixedBitSet::with_capacity(pairs.len()),
+        };
         define(&mut first, None);
         let mut sets = Vec::new();
         let mut seen = rustc_hash::FxHashSet::default();

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 
 use ducat_classfile::dataflow::{Analysis, Order, Solver};
 use fixedbitset::FixedBitSet;
+use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use super::block_paths::BlockPath;
@@ -11,12 +12,14 @@ use super::events::{Future, PairEvents, Past};
 use crate::Flow;
 use crate::flow::{BlockIndex, LocationIndex};
 
+type PathsByBlock = IndexVec<BlockIndex, SmallVec<[BlockPath; 2]>>;
+
 /// A method as one group of up to 128 of its pairs sees it.
 #[derive(Clone, Copy)]
 pub(super) struct Group<'g, 'a> {
     pub flow: &'g Flow<'a>,
-    /// The paths through each block.
-    pub paths: &'g [SmallVec<[BlockPath; 2]>],
+
+    pub paths: &'g PathsByBlock,
     pub events: &'g PairEvents,
 }
 
@@ -47,7 +50,7 @@ impl Group<'_, '_> {
     pub fn futures(self) -> Solver<Future> {
         let mut analysis = Futures { group: self, arrivals: &Self::arrivals(self.paths) };
         let mut solver = Solver::new(self.paths.len(), Order::BackwardSweeps);
-        for (block, paths) in self.paths.iter().enumerate() {
+        for (block, paths) in self.paths.iter_enumerated() {
             for &path in paths.iter().filter(|path| path.to.is_none()) {
                 analysis.send_back(&mut solver, block, path, Future::default());
             }
@@ -56,9 +59,9 @@ impl Group<'_, '_> {
         solver
     }
 
-    fn arrivals(paths: &[SmallVec<[BlockPath; 2]>]) -> Vec<Arrivals> {
-        let mut arrivals = vec![Arrivals::new(); paths.len()];
-        for (from, paths) in paths.iter().enumerate() {
+    fn arrivals(paths: &PathsByBlock) -> IndexVec<BlockIndex, Arrivals> {
+        let mut arrivals = index_vec![Arrivals::new(); paths.len()];
+        for (from, paths) in paths.iter_enumerated() {
             for &path in paths {
                 if let Some(to) = path.to {
                     arrivals[to].push((from, path));
@@ -76,8 +79,8 @@ struct Pasts<'g, 'a, 'd> {
 
 impl Pasts<'_, '_, '_> {
     fn send(&mut self, solver: &mut Solver<Past>, to: BlockIndex, past: Past) {
-        if self.within.is_none_or(|within| within.live.contains(to)) {
-            solver.send(self, to, &past);
+        if self.within.is_none_or(|within| within.live.contains(to.index())) {
+            solver.send(self, to.index(), &past);
         }
     }
 }
@@ -118,14 +121,14 @@ type Arrivals = SmallVec<[(BlockIndex, BlockPath); 2]>;
 
 struct Futures<'g, 'a, 'r> {
     group: Group<'g, 'a>,
-    arrivals: &'r [Arrivals],
+    arrivals: &'r IndexVec<BlockIndex, Arrivals>,
 }
 
 impl Futures<'_, '_, '_> {
     fn send_back(&mut self, solver: &mut Solver<Future>, block: BlockIndex, path: BlockPath, after: Future) {
         let start = self.group.flow.graph.blocks[block].labels.start;
         let before = self.group.events.backward(after, start, path);
-        solver.send(self, block, &before);
+        solver.send(self, block.index(), &before);
     }
 }
 

@@ -31,7 +31,7 @@ impl BodyEffects {
         let mut summariser = Summariser { method, code, transfer, summary_of, effects: Self::default() };
         interpret(code, &class.pool, parameters_of(method.member), &mut summariser);
         let mut effects = summariser.effects;
-        if !method.member.is(access::STATIC) && is_stateless_class(class.class_name()) {
+        if !method.member.is(access::STATIC) && is_stateless_class(class.name) {
             effects.summary.writes = effects.summary.writes - Parameters::RECEIVER;
             effects.summary.writes_inside = effects.summary.writes_inside - Parameters::RECEIVER;
         }

@@ -113,7 +113,7 @@ pub(crate) fn is_stateless(descriptor: &[u8]) -> bool {
 
 /// The contract that follows from the name of a method and of its class alone.
 pub(super) fn by_name(method: MemberRef) -> Option<Contract> {
-    let owner = method.owner_name();
+    let owner = method.owner;
     let name = display(method.name);
     let (summary, reason) = match owner.as_bytes() {
         _ if is_method_of_any_object(method) => (READS, "its contract allows no change"),

@@ -139,5 +139,5 @@ fn describe_change<'a>(
 
 /// A name such as `Bill.add`.
 fn short_name(member: MemberRef) -> String {
-    format!("{}.{}", member.owner_name().without_package(), display(member.name))
+    format!("{}.{}", member.owner.without_package(), display(member.name))
 }

@@ -26,7 +26,7 @@ impl<'a> Overrides<'a> {
         if self.patterns.is_empty() {
             return None;
         }
-        let class = method.owner_name().dotted();
+        let class = method.owner.dotted();
         let name = display(method.name);
         let matches = |pattern: &Pattern| {
             (pattern.has_class(&class) && name != "<init>")

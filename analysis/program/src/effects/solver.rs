@@ -156,11 +156,10 @@ impl<'a> Solver<'a> {
             Ok(declared) => declared,
             Err(MissingClass(class)) => return Basis::Missing(class),
         };
-        let is_of_jdk = self.loader.class(method.owner_name()).is_some_and(|class| class.location.is_jdk);
+        let is_of_jdk = self.loader.class(method.owner).is_some_and(|class| class.location.is_jdk);
         if is_of_jdk
             && binding == Binding::Instance
-            && let Some(contract) =
-                contracts::by_supertypes(method, &self.loader.supertypes(method.owner_name()))
+            && let Some(contract) = contracts::by_supertypes(method, &self.loader.supertypes(method.owner))
         {
             return Basis::Contract(contract);
         }

@@ -1,7 +1,7 @@
 //! The transfer function: what one instruction does to the objects that it takes.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{ClassFile, ClassName, Constant, Instruction, MemberRef, descriptor};
+use ducat_classfile::{ClassFile, Constant, Instruction, MemberRef, descriptor};
 use smallvec::SmallVec;
 
 use super::contracts::{is_stateless, is_stateless_class};
@@ -57,7 +57,7 @@ impl<'a> Transfer<'a> {
             (CHECKCAST, _) => {
                 let class =
                     instruction.constant_index().and_then(|index| self.class.pool.class_name(index).ok());
-                if class.map(ClassName::new).is_some_and(is_stateless_class) { Aliasing::NONE } else { first }
+                if class.is_some_and(is_stateless_class) { Aliasing::NONE } else { first }
             }
             (GETFIELD, Some(field)) => {
                 summary.add_read(first);

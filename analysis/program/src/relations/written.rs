@@ -36,7 +36,7 @@ impl WrittenClass {
                 by_instruction.insert((copy.method as u16, copy.offset), shared.clone());
             }
         }
-        let name = class.file.class_name().dotted();
+        let name = class.file.name.dotted();
         Some(Self { id, name, methods, statements: by_instruction, only_named: only_named(&class.file) })
     }
 

@@ -138,7 +138,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         let start = blocks.index_at(earlier);
         let goal = blocks.index_at(later);
         let later_blocks = self.later_blocks.entry(start).or_insert_with(|| blocks_after(&self.graph, start));
-        later_blocks[goal] || (start == goal && earlier < later)
+        later_blocks[goal.index()] || (start == goal && earlier < later)
     }
 }
 
@@ -150,7 +150,7 @@ fn blocks_after(graph: &WeightedGraph, start: BlockIndex) -> FixedBitSet {
     while let Some(block) = unvisited.pop() {
         for edge in graph.normal_edges(block).chain(graph.exception_edges(block.labels.clone())) {
             let next = graph.flow.graph.index_at(edge.to);
-            if !seen.put(next) {
+            if !seen.put(next.index()) {
                 unvisited.push(&blocks[next]);
             }
         }

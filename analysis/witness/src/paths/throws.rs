@@ -12,13 +12,17 @@ pub(super) fn likelihood(flow: &Flow, at: Label, handler: &Handler) -> Likelihoo
     if flow.risks[at] != Risk::Throws {
         return Likelihood::Unpredicted;
     }
-    let catches = |name: &[u8]| caught(flow, handler) == Some(name);
+    let catches = |name: &ClassName| caught(flow, handler) == Some(name);
     match flow.method.instructions()[at].opcode {
         ATHROW if flow.method.catches_everything(handler) => Likelihood::Known,
         ATHROW if constructed_before(flow, at).is_some_and(catches) => Likelihood::Known,
-        IDIV | LDIV | IREM | LREM if catches(b"java/lang/ArithmeticException") => Likelihood::Known,
-        CHECKCAST if catches(b"java/lang/ClassCastException") => Likelihood::Known,
-        IALOAD..=SALOAD | IASTORE..=SASTORE if catches(b"java/lang/ArrayIndexOutOfBoundsException") => {
+        IDIV | LDIV | IREM | LREM if catches(ClassName::new(b"java/lang/ArithmeticException")) => {
+            Likelihood::Known
+        }
+        CHECKCAST if catches(ClassName::new(b"java/lang/ClassCastException")) => Likelihood::Known,
+        IALOAD..=SALOAD | IASTORE..=SASTORE
+            if catches(ClassName::new(b"java/lang/ArrayIndexOutOfBoundsException")) =>
+        {
             Likelihood::Known
         }
         INVOKEVIRTUAL..=INVOKEINTERFACE if is_incidental(flow, at) => Likelihood::FarFetched,
@@ -79,12 +83,12 @@ pub fn caught_name(flow: &Flow, handler: &Handler) -> Option<String> {
     caught(flow, handler).map(simple_name)
 }
 
-fn caught<'a>(flow: &Flow<'a>, handler: &Handler) -> Option<&'a [u8]> {
+fn caught<'a>(flow: &Flow<'a>, handler: &Handler) -> Option<&'a ClassName> {
     flow.method.class.file.pool.class_name(handler.catch_type).ok()
 }
 
 /// The class whose constructor the instruction before this one calls, as in `throw new Failure()`.
-fn constructed_before<'a>(flow: &Flow<'a>, at: Label) -> Option<&'a [u8]> {
+fn constructed_before<'a>(flow: &Flow<'a>, at: Label) -> Option<&'a ClassName> {
     let callee = flow.method.member_at(at.checked_sub(1)?)?;
     if callee.name == b"<init>" { Some(callee.owner) } else { None }
 }
@@ -103,6 +107,6 @@ fn is_incidental(flow: &Flow, at: Label) -> bool {
     })
 }
 
-fn simple_name(internal_name: &[u8]) -> String {
-    ClassName::new(internal_name).without_package().into()
+fn simple_name(class: &ClassName) -> String {
+    class.without_package().into()
 }

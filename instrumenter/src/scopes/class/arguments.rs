@@ -202,7 +202,7 @@ impl Handovers<'_> {
     fn add_tracker(&self, method: &PlannedMethod, passing: &Passing, edit: &mut MethodEdit) -> AddedLocal {
         let tracker = edit.add_cleared_local();
         let variable = method.flow.uses[passing.read].variable;
-        for (index, definition) in method.flow.definitions.iter().enumerate() {
+        for (index, definition) in method.flow.definitions.iter_enumerated() {
             if definition.variable == Some(variable) {
                 let code = &mut edit.patch.at(definition.at.map_or(Place::Entry, Place::Before));
                 push_int(code, self.bits_for(method.position, index, passing)).store(tracker);

@@ -135,7 +135,7 @@ pub(super) fn holder_of_static(method: &Method, access: &Access, edit: &mut Meth
 /// Whether other classes may write its private fields.
 fn may_have_nestmates(class: &Class) -> bool {
     let file = &class.file;
-    let prefix = [class.file.name, b"$"].concat();
+    let prefix = [class.file.name.as_bytes(), b"$"].concat();
     let mut classes = file.pool.iter().filter(|(_, constant)| matches!(constant, Constant::Class(_)));
     file.name.contains(&b'$')
         || file.methods.iter().any(|method| method.name.starts_with(b"ajc$"))

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use ducat_method::Flow;
 use ducat_method::du_paths::DuPaths;
 use ducat_method::flow::{BlockIndex, Edge};
+use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use crate::{Error, Result};
@@ -20,7 +21,7 @@ type State = Vec<usize>;
 
 pub(super) struct Automaton {
     /// For each block, by number. State 0 of the first block is that on entry, and a handler has only the empty one.
-    pub states: Vec<Vec<State>>,
+    pub states: IndexVec<BlockIndex, Vec<State>>,
     /// For each edge: the state that follows each state of the block that it leaves.
     pub transitions: BTreeMap<Edge, Vec<u16>>,
 }
@@ -37,7 +38,7 @@ struct PrefixSteps {
 
 /// Numbers the states of each block as they turn up.
 struct StateNumbers {
-    states: Vec<Vec<State>>,
+    states: IndexVec<BlockIndex, Vec<State>>,
     numbers: FxHashMap<(BlockIndex, State), u16>,
     /// Each with its block. They come in the order of their numbers, and so do each edge's transitions.
     unvisited: VecDeque<(BlockIndex, State)>,
@@ -48,11 +49,11 @@ impl Automaton {
         let graph = &flow.graph;
         let steps = PrefixSteps::of(flow, paths);
         let mut found = StateNumbers {
-            states: vec![Vec::new(); graph.blocks.len()],
+            states: index_vec![Vec::new(); graph.blocks.len()],
             numbers: FxHashMap::default(),
             unvisited: VecDeque::new(),
         };
-        found.number(0, steps.on_entry.clone());
+        found.number(BlockIndex::ENTRY, steps.on_entry.clone());
         for handler in &flow.method.code.handlers {
             found.number(graph.index_at(handler.target), State::new());
         }

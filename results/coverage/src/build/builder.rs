@@ -1,5 +1,6 @@
 //! What every scope builds its report with: the stored classes, analysed and judged in method scope.
 
+use ducat_classfile::ClassName;
 use ducat_classfile::{ClassFile, access};
 use ducat_data::{ClassChanges, ClassData, ClassId, ExecutionData, StoredClass};
 use ducat_method::{Class, Requirements};
@@ -18,7 +19,7 @@ pub(crate) struct Builder<'b> {
     pub options: &'b Options<'b>,
     pub tests: SortedTests<'b>,
     finder: SourceFinder<'b>,
-    enum_sizes: FxHashMap<&'b [u8], usize>,
+    enum_sizes: FxHashMap<&'b ClassName, usize>,
     inlined: InlinedCode<'b>,
 }
 
@@ -108,7 +109,7 @@ impl<'b> Builder<'b> {
         let id = ClassId::of(&file.bytes);
         let credits = self.inlined.credits(&class);
         class.changes = extension.changes(id);
-        let enum_size = |name: &[u8]| self.enum_size(name);
+        let enum_size = |name: &ClassName| self.enum_size(name);
         let (mut analysed, flows) = Requirements::with_flows(&class, &enum_size);
         analysed.rule_out_nulls(&class, |callee| self.inlined.is_never_null(callee));
         let rules = scopes::rules(self.options.scope);
@@ -158,7 +159,7 @@ impl<'b> Builder<'b> {
     }
 
     /// How many constants an enum of the project has, by its internal name.
-    pub fn enum_size(&self, name: &[u8]) -> Option<usize> {
+    pub fn enum_size(&self, name: &ClassName) -> Option<usize> {
         self.enum_sizes.get(name).copied()
     }
 
@@ -194,11 +195,11 @@ impl Options<'_> {
 }
 
 /// How many constants each enum of the data has, by its internal name.
-pub(crate) fn enum_sizes(data: &ExecutionData) -> FxHashMap<&[u8], usize> {
+pub(crate) fn enum_sizes(data: &ExecutionData) -> FxHashMap<&ClassName, usize> {
     data.classes.par_iter().filter_map(|(_, class)| enum_size(&class.file.as_ref()?.bytes)).collect()
 }
 
-fn enum_size(bytes: &[u8]) -> Option<(&[u8], usize)> {
+fn enum_size(bytes: &[u8]) -> Option<(&ClassName, usize)> {
     let class = ClassFile::parse(bytes).ok().filter(|class| class.super_name == b"java/lang/Enum")?;
     Some((class.name, class.fields.iter().filter(|field| field.is(access::ENUM)).count()))
 }

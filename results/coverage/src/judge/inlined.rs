@@ -1,7 +1,7 @@
 //! Kotlin and AspectJ copy code into other classes. This finds what those copies did, so that the original gets the
 //! credit.
 
-use ducat_classfile::{Member, MemberRef, display};
+use ducat_classfile::{ClassName, Member, MemberRef, display};
 use ducat_data::{ClassData, ClassId, ExecutionData, StoredClass};
 use ducat_method::aspects::{Role, inlined_aspects, role};
 use ducat_method::inlining::{Credits, Sightings};
@@ -20,7 +20,7 @@ pub(crate) struct InlinedCode<'c> {
     /// The Kotlin functions that cannot return null.
     never_null: FxHashSet<MemberRef<'c>>,
     /// For each class, the classes with copies of its advice or constructors, which AspectJ made.
-    advised: FxHashMap<&'c [u8], Vec<(&'c StoredClass, &'c ClassData)>>,
+    advised: FxHashMap<&'c ClassName, Vec<(&'c StoredClass, &'c ClassData)>>,
 }
 
 /// What one class adds to [`InlinedCode`].
@@ -28,7 +28,7 @@ struct Copies<'c> {
     file: &'c StoredClass,
     stored: &'c ClassData,
     /// The internal names of the classes from which AspectJ has copied code into it.
-    woven_from: FxHashSet<&'c [u8]>,
+    woven_from: FxHashSet<&'c ClassName>,
     /// `None` unless it is a Kotlin class.
     sightings: Option<Sightings>,
     never_null: Vec<MemberRef<'c>>,

@@ -88,7 +88,7 @@ impl<'r, 'f, 'a> MethodCoverage<'r, 'f, 'a> {
     pub fn accesses_in(&self, labels: &Range<Label>) -> Vec<Access<'r>> {
         let flow = self.flow;
         let mut accesses = Vec::new();
-        for read in flow.uses[flow.uses_in(labels)].iter().filter(|read| read.decision.is_none()) {
+        for read in flow.uses_in(labels).map(|read| &flow.uses[read]).filter(|read| read.decision.is_none()) {
             accesses.extend(self.local_use(read, |_| true).map(|access| (read.at, access)));
         }
         for at in labels.clone() {

@@ -20,7 +20,7 @@ fn stays_inside(text: &str) -> bool {
 fn classes_named_by(bytes: &[u8]) -> Vec<String> {
     let Ok(class) = ClassFile::parse(bytes) else { return Vec::new() };
     let names = class.pool.iter().filter_map(|(index, _)| class.pool.class_name(index).ok());
-    names.map(|name| ClassName::new(name).dotted()).collect()
+    names.map(ClassName::dotted).collect()
 }
 
 impl Explorer {

@@ -78,7 +78,7 @@ impl<'r> Rewriter<'r> {
 
     /// Warns of all that is selected and gets fewer probes than it should.
     fn add_probes(&self, class: &ClassFile, bytes: &[u8]) -> Option<Instrumented> {
-        let name = class.class_name().dotted();
+        let name = class.name.dotted();
         if !self.selection.has(&name) {
             return None;
         }

@@ -133,7 +133,7 @@ impl Hierarchy for Checkout {
 /// A file that does not parse goes by its path.
 fn name_of(file: &FoundClass, root: &Path, layout: &Layout) -> String {
     if let Ok(class) = ClassFile::parse(&file.bytes) {
-        return class.class_name().dotted();
+        return class.name.dotted();
     }
     let in_root = file.origin.strip_prefix(&layout.project.describe(root)).unwrap_or(&file.origin);
     ClassNameBuf::parse(class_name_of(in_root.trim_start_matches(['/', '!'])).unwrap_or(in_root)).dotted()

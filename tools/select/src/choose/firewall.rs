@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_classfile::opcode::LDC;
-use ducat_classfile::{ClassFile, ClassName, Code, Constant, Operand, display};
+use ducat_classfile::{ClassFile, Code, Constant, Operand, display};
 use ducat_program::relations::{Diagram, Edge, Kind};
 
 use super::choice::Choice;
@@ -53,7 +53,7 @@ fn names_in(class: &Class) -> Vec<String> {
     let mut names = Vec::new();
     for file in class.files.iter().filter_map(|file| ClassFile::parse(&file.bytes).ok()) {
         let pool = &file.pool;
-        let class_at = |index| Some(ClassName::new(pool.class_name(index).ok()?).dotted());
+        let class_at = |index| Some(pool.class_name(index).ok()?.dotted());
         if class.may_be_test {
             names.extend(pool.iter().filter_map(|(index, _)| class_at(index)));
         }

@@ -166,7 +166,7 @@ impl CodeReader<'_, '_> {
     }
 
     fn own_class_at(&self, index: u16) -> Option<ClassIndex> {
-        self.own_class(ClassName::new(self.file.pool.class_name(index).ok()?))
+        self.own_class(self.file.pool.class_name(index).ok()?)
     }
 
     fn mention_all_in(&mut self, descriptor: &[u8]) {
@@ -197,7 +197,7 @@ impl CodeReader<'_, '_> {
             }
             Constant::Method { .. } | Constant::InterfaceMethod { .. } => {
                 let Ok(callee) = pool.member(index) else { return };
-                let is_of_library = self.own_class(callee.owner_name()).is_none();
+                let is_of_library = self.own_class(callee.owner).is_none();
                 self.stores_into_container |=
                     is_of_library && STORING_METHODS.contains(&&*display(callee.name));
                 self.read_call(&callee);
@@ -208,7 +208,7 @@ impl CodeReader<'_, '_> {
     }
 
     fn read_call(&mut self, callee: &MemberRef) {
-        let owner = callee.owner_name();
+        let owner = callee.owner;
         if let Some(class) = self.own_class(owner) {
             self.method.mentioned_classes.push(class);
         } else {
@@ -224,7 +224,7 @@ impl CodeReader<'_, '_> {
 
     fn read_field_access(&mut self, index: u16, opcode: u8) {
         let Ok(reference) = self.file.pool.member(index) else { return };
-        let Some(class) = self.own_class(reference.owner_name()) else { return };
+        let Some(class) = self.own_class(reference.owner) else { return };
         let is_static = matches!(opcode, GETSTATIC | PUTSTATIC);
         let field = Field { class, name: display(reference.name).into(), is_static };
         self.method.mentioned_classes.push(class);

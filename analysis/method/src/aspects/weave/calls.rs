@@ -1,7 +1,7 @@
 //! The calls of advice and of the weaver's runtime, and the tests that guard them.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, MemberRef, descriptor};
+use ducat_classfile::{ClassName, Label, MemberRef, descriptor};
 
 use super::search::Search;
 use crate::aspects::attributes;
@@ -9,7 +9,7 @@ use crate::aspects::declarations::role;
 use crate::aspects::roles::{AdviceKind, Introduced, Role};
 
 const RUNTIME: &[u8] = b"org/aspectj/runtime/";
-const CONVERSIONS: &[u8] = b"org/aspectj/runtime/internal/Conversions";
+const CONVERSIONS: &ClassName = ClassName::new(b"org/aspectj/runtime/internal/Conversions");
 
 /// The other members whose names start with `ajc$` stand for something that the source does.
 const SET_UP: [&str; 10] = [

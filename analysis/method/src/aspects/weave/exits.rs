@@ -1,7 +1,7 @@
 //! After advice: a handler that runs it and throws again, and one shared return that all the others lead to.
 
-use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
+use ducat_classfile::{ClassName, Label};
 
 use super::search::Search;
 
@@ -26,7 +26,7 @@ impl Search<'_, '_> {
 
     /// The weaver's handlers look at the exception, pass it to advice, and throw it, perhaps softened.
     fn end_of_handler(&self, start: Label) -> Option<Label> {
-        const SOFT: &[u8] = b"org/aspectj/lang/SoftException";
+        const SOFT: &ClassName = ClassName::new(b"org/aspectj/lang/SoftException");
         if self.code[start].opcode != ASTORE {
             return None;
         }

@@ -1,7 +1,7 @@
 //! A switch that names every constant of an enum. It has a default edge all the same, which nothing takes.
 
-use ducat_classfile::Label;
 use ducat_classfile::opcode::IALOAD;
+use ducat_classfile::{ClassName, Label};
 
 use crate::Method;
 
@@ -9,7 +9,7 @@ use crate::Method;
 pub(crate) fn impossible_default(
     method: &Method,
     at: Label,
-    constants_of: impl Fn(&[u8]) -> Option<usize>,
+    constants_of: impl Fn(&ClassName) -> Option<usize>,
 ) -> Option<Label> {
     let switch = method.instructions()[at].switch()?;
     // The ordinal goes through a table, unless the enum is compiled together with the switch.

@@ -34,7 +34,7 @@ pub(super) fn is_member(method: &Method) -> bool {
     let class = method.class;
     let name = method.member.name;
     let is_among = |names: &[&str]| names.iter().any(|known| known.as_bytes() == name);
-    let is_product = class.file.interfaces.contains(&&b"scala/Product"[..])
+    let is_product = class.file.interfaces.iter().any(|&interface| interface == b"scala/Product")
         || class.file.methods.iter().any(|member| member.name == b"productPrefix");
     let is_selector = name.strip_prefix(b"_").is_some_and(|number| number.iter().all(u8::is_ascii_digit));
     if is_product && name.starts_with(b"copy$default$") {

@@ -17,7 +17,8 @@ pub(crate) fn is_generated(method: &Method) -> bool {
         || is_accessor(method).is_some()
         || is_forwarder(method)
         || partial_function::is_support(method)
-        || (name == b"writeReplace" && method.class_at(0) == Some(b"scala/runtime/ModuleSerializationProxy"))
+        || (name == b"writeReplace"
+            && method.class_at(0).is_some_and(|class| class == b"scala/runtime/ModuleSerializationProxy"))
         || (name == b"$init$" && method.instructions().len() == 1)
 }
 
@@ -29,7 +30,7 @@ fn is_forwarder(method: &Method) -> bool {
     };
     let is_extension = |callee: MemberRef| {
         callee.name.strip_prefix(name) == Some(b"$extension")
-            && callee.owner.strip_prefix(method.class.file.name) == Some(b"$")
+            && callee.owner.strip_prefix(method.class.file.name.as_bytes()) == Some(b"$")
     };
     forwarders::callee(method)
         .is_some_and(|callee| is_variant(callee.name, name) || is_variant(name, callee.name))

@@ -73,7 +73,7 @@ pub(super) fn blocks(
             }
             offsets.resize(steps.len(), flow.method.offset(label));
         }
-        let next = graph.exits(block).iter().map(|edge| graph.index_at(edge.to)).collect();
+        let next = graph.exits(block).iter().map(|edge| graph.index_at(edge.to).index()).collect();
         Block { steps, offsets, next, returns: flow.method.instructions()[block.last()].is_return() }
     });
     blocks.collect()
@@ -87,7 +87,7 @@ fn add_call(flow: &Flow, accesses: &Accesses, label: Label, lambdas: &[Lambda], 
     let Some(callee) = flow.method.member_at(label) else { return };
     let call = |callee: MemberRef, kind, base| {
         let [owner, name, descriptor] =
-            [callee.owner, callee.name, callee.descriptor].map(|text| display(text).into());
+            [callee.owner.as_bytes(), callee.name, callee.descriptor].map(|text| display(text).into());
         let offset = flow.method.offset(label);
         let catch = catch(flow, label);
         Step::Call(Box::new(Call { owner, name, descriptor, kind, base, offset, catch }))
@@ -169,7 +169,7 @@ fn is_done_at_once(flow: &Flow, taker: MemberRef) -> bool {
 fn catch(flow: &Flow, label: Label) -> Catch {
     let mut catch = Catch { handlers: Vec::new(), escapes: true };
     for handler in flow.graph.catchers(&flow.method, label) {
-        catch.handlers.push(flow.graph.index_at(handler.target));
+        catch.handlers.push(flow.graph.index_at(handler.target).index());
         catch.escapes = !flow.method.catches_everything(handler);
     }
     catch

@@ -113,7 +113,7 @@ impl<'a> Builder<'_, 'a> {
         for parameter in self.program.method_type(method.descriptor).parameters {
             arguments.push(parameter.and_then(|declared| argument(self, declared)));
         }
-        let owner = self.program.types[class].name.as_bytes();
+        let owner = self.program.types[class].name;
         let callee = MemberRef { owner, name: method.name, descriptor: method.descriptor };
         self.invoke(opcode, callee, &arguments, result, TypeId::OBJECT);
     }

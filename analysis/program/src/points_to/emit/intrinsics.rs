@@ -24,7 +24,7 @@ pub(super) fn replace_call(
         }
         return true;
     }
-    match (callee.owner, callee.name) {
+    match (callee.owner.as_bytes(), callee.name) {
         (b"java/lang/System", b"arraycopy") => {
             let elements = argument(1).map(|array| out.load(array, Field::Element));
             store_element(out, argument(3), elements);
@@ -65,7 +65,7 @@ pub(super) fn replace_call(
 
 /// The position of the argument that a method does nothing with but return.
 fn returned_argument(callee: MemberRef) -> Option<usize> {
-    match (callee.owner, callee.name) {
+    match (callee.owner.as_bytes(), callee.name) {
         // A copy is not told apart from its original.
         (b"java/lang/Object" | [b'[', ..], b"clone") => Some(0),
         (b"java/lang/Class", b"asSubclass") => Some(0),
@@ -80,7 +80,7 @@ fn returned_argument(callee: MemberRef) -> Option<usize> {
 
 /// The query that a reflective method stands for, and the position of the argument that is its subject.
 fn query_of(callee: MemberRef) -> Option<(Query, usize)> {
-    let query = match (callee.owner, callee.name) {
+    let query = match (callee.owner.as_bytes(), callee.name) {
         (b"java/lang/Class", b"forName")
         | (b"java/lang/ClassLoader" | b"java/net/URLClassLoader", b"loadClass") => {
             let position = if callee.descriptor.starts_with(b"(Ljava/lang/Module;") { 2 } else { 1 };

@@ -1,6 +1,6 @@
 //! Finds where a program starts: at `main` methods, at tests, and at all that a library exposes.
 
-use ducat_classfile::{ClassNameBuf, Constant, Member, access};
+use ducat_classfile::{ClassName, ClassNameBuf, Constant, Member, access};
 use ducat_project::Selection;
 use rustc_hash::FxHashSet;
 
@@ -109,7 +109,7 @@ impl<'p, 'a> Finder<'p, 'a> {
             // Only a framework can be the user of a class that no other names.
             let is_for_framework = !is_public
                 && !has_main
-                && !named.contains(self.program.types[class].name.as_bytes())
+                && !named.contains(self.program.types[class].name)
                 && self
                     .program
                     .declarations(class)
@@ -124,7 +124,7 @@ impl<'p, 'a> Finder<'p, 'a> {
     }
 
     /// The names that some class of the project has in its constants, apart from its own.
-    fn classes_named_in_project(&self) -> FxHashSet<&'a [u8]> {
+    fn classes_named_in_project(&self) -> FxHashSet<&'a ClassName> {
         let mut named = FxHashSet::default();
         for file in self.project.iter().filter_map(|&class| self.program.types[class].file) {
             let names = file.pool.iter().filter_map(|(index, _)| file.pool.class_name(index).ok());
@@ -191,7 +191,7 @@ impl<'p, 'a> Finder<'p, 'a> {
             if member.owner.starts_with(b"java/") {
                 continue;
             }
-            let owner = program.types.named(member.owner_name());
+            let owner = program.types.named(member.owner);
             if is_field {
                 let declarer = program.field_declarer(owner, member.name);
                 program.callers.fields.insert((declarer, member.name.into()));

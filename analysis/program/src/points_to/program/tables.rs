@@ -100,11 +100,11 @@ impl<'a> Program<'a> {
         name: &'a [u8],
         descriptor: &'a [u8],
     ) -> Result<Declaration, TypeId> {
-        let call = MemberRef { owner: self.types[class].name.as_bytes(), name, descriptor };
+        let call = MemberRef { owner: self.types[class].name, name, descriptor };
         match self.types.loader.resolve(call) {
             Ok(DeclaredMethod { class, member }) => {
                 let index = class.file.methods.element_offset(member).expect("a method is among its class's");
-                Ok(Declaration { class: self.types.named(class.file.class_name()), index: index as u16 })
+                Ok(Declaration { class: self.types.named(class.file.name), index: index as u16 })
             }
             Err(MissingClass(class)) => Err(self.types.named(class)),
         }

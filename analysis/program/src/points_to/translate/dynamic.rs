@@ -1,6 +1,6 @@
 //! `invokedynamic`: lambdas, string concatenation and the methods of records.
 
-use ducat_classfile::{Bootstrap, ClassName, Constant, Label, MemberRef, handle};
+use ducat_classfile::{Bootstrap, Constant, Label, MemberRef, handle};
 
 use super::translator::Translator;
 use crate::points_to::ir::{
@@ -19,7 +19,7 @@ impl<'a> Translator<'_, '_, 'a> {
         let result = self.call_result(at, call.descriptor);
         let operands = &arguments[1..];
         self.route_exceptions(at);
-        match bootstrap.factory(self.file).unwrap_or_default() {
+        match bootstrap.factory(self.file).map_or(&b""[..], |factory| factory.as_bytes()) {
             b"java/lang/invoke/LambdaMetafactory" => {
                 if let Some(result) = result
                     && let Some(lambda) = self.parse_lambda(constant, call.name, &bootstrap, operands.len())
@@ -105,7 +105,7 @@ impl<'a> Translator<'_, '_, 'a> {
         let mut interfaces = vec![interface];
         for &argument in &bootstrap.arguments {
             if let Ok(marker) = self.file.pool.class_name(argument) {
-                interfaces.push(types.named(ClassName::new(marker)));
+                interfaces.push(types.named(marker));
             }
         }
         if bootstrap.arguments.len() > METAFACTORY_ARGUMENTS {

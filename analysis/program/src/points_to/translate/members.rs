@@ -12,7 +12,7 @@ impl<'a> Translator<'_, '_, 'a> {
         let opcode = self.code.instructions[at].opcode;
         let is_static = matches!(opcode, GETSTATIC | PUTSTATIC);
         let writes = matches!(opcode, PUTSTATIC | PUTFIELD);
-        let owner = self.out.program.types.named(member.owner_name());
+        let owner = self.out.program.types.named(member.owner);
         let declarer = self.out.program.field_declarer(owner, member.name);
         let field = Field::Declared(declarer, member.name);
 

@@ -22,8 +22,8 @@ impl Translator<'_, '_, '_> {
         Ok(())
     }
 
-    pub fn new_object(&mut self, at: Label, name: &[u8]) {
-        let class = self.out.program.types.named(ClassName::new(name));
+    pub fn new_object(&mut self, at: Label, name: &ClassName) {
+        let class = self.out.program.types.named(name);
         self.depend(at, ClassDependence::Creation(class));
         self.initialise(class);
         self.create(at, class);

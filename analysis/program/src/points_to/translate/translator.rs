@@ -119,8 +119,12 @@ impl<'t, 'p, 'a> Translator<'t, 'p, 'a> {
         let thrown = self.out.any();
         let mut uncaught = thrown;
         for handler in covering.iter().map(|&index| &handlers[index]) {
-            let name = self.file.pool.class_name(handler.catch_type).unwrap_or(b"java/lang/Throwable");
-            let class = self.out.program.types.named(ClassName::new(name));
+            let name = self
+                .file
+                .pool
+                .class_name(handler.catch_type)
+                .unwrap_or(ClassName::new(b"java/lang/Throwable"));
+            let class = self.out.program.types.named(name);
             let caught = self.out.cast(uncaught, class);
             let variable = self.variable_of(Producer::Caught(handler.target));
             self.add_modelled_object(class, caught);

@@ -132,8 +132,9 @@ impl MethodWording {
     }
 
     fn add_parameters(&mut self, flow: &Flow) {
-        let on_entry = flow.definitions.iter().take_while(|definition| definition.at.is_none());
-        for (index, definition) in on_entry.enumerate() {
+        let on_entry =
+            flow.definitions.iter_enumerated().take_while(|(_, definition)| definition.at.is_none());
+        for (index, definition) in on_entry {
             let Some(variable) = definition.variable else { continue };
             let name = &flow.variables[variable].name;
             // Fields are defined on entry too, with names like `this.total`.

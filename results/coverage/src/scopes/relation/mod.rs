@@ -226,10 +226,10 @@ impl<'d> PredictedEdges<'d> {
             return Vec::new();
         }
         let class = match statement.access {
-            Access::New => self.classes.get(statement.member.owner_name()),
+            Access::New => self.classes.get(statement.member.owner),
             _ => self.classes.resolve(statement.member).map(|(class, _)| class),
         };
-        let Some(to) = class.and_then(|class| self.diagram.index_of(&class.class_name().dotted())) else {
+        let Some(to) = class.and_then(|class| self.diagram.index_of(&class.name.dotted())) else {
             return Vec::new();
         };
         proofs.into_iter().map(|proof| (to, proof)).collect()
