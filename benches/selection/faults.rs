@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{ClassFile, Code, display, dotted};
+use ducat_classfile::{ClassFile, Code, display};
 use walkdir::WalkDir;
 
 use crate::suites::Suite;
@@ -201,7 +201,7 @@ fn slips_in(folder: &Path) -> impl DoubleEndedIterator<Item = Slip> + use<> {
                 let encoded = code.encoded(label);
                 let mut slips = SLIPS.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
                 if let Some((_, opcode)) = slips.find(|slip| slip.0 == encoded[0]) {
-                    let name = dotted(class.name).replace("org.apache.commons.", "");
+                    let name = class.name.dotted().replace("org.apache.commons.", "");
                     let place = format!("`{name}.{}:{line}`", display(method.name));
                     found.push(Slip {
                         file: file.clone(),

@@ -41,8 +41,6 @@ pub use editor::ClassEditor;
 pub use error::{Error, Result};
 pub use hierarchy::{ClassSet, Hierarchy, Subtypes};
 pub use instruction::{Instruction, Label, Operand, Switch};
-#[allow(deprecated)] // TEMPORARY
-pub use names::dotted;
 pub use names::{ClassName, ClassNameBuf, display, innermost_name, package_of, without_package};
 pub use pool::{Constant, ConstantPool, MemberRef};
 pub use rewrite::{AddedLocal, AddedReference, Patch, Place, Snippet};

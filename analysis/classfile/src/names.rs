@@ -152,11 +152,6 @@ impl fmt::Debug for ClassNameBuf {
     }
 }
 
-#[deprecated(note = "use ClassName::dotted")]
-pub fn dotted(internal_name: &[u8]) -> String {
-    ClassName::new(internal_name).dotted()
-}
-
 /// `shop` of the dotted name `shop.Cart$Item`. Empty for the default package.
 pub fn package_of(class: &str) -> &str {
     class.rsplit_once('.').map_or("", |(package, _)| package)

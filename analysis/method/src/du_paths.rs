@@ -15,9 +15,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::Flow;
 use crate::flow::{BlockIndex, DefinitionIndex, Edge, Liveness, UseIndex};
 
-#[deprecated(note = "use NoPaths")]
-pub type Pathless = NoPaths;
-
 /// A method with more is capped. The two outcomes of a p-use count as one.
 pub const MAX_PATHS: usize = 2_000;
 

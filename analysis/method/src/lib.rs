@@ -42,13 +42,8 @@ pub mod subsumption;
 mod testing;
 
 pub use class::Class;
-pub use ducat_data::{Change, ClassChanges, Depth, Exit, Fact, Layer, MethodChanges, NameHash}; // TEMPORARY
 pub use error::{Error, Result};
 pub use flow::Flow;
-pub use items as requirements; // TEMPORARY
 pub use items::ClassItems;
 pub use language::Language;
 pub use method::Method;
-
-#[deprecated(note = "use ClassItems")]
-pub type Requirements = ClassItems;

@@ -95,11 +95,3 @@ pub fn dependencies<'a>(flow: &Flow<'a>) -> Result<Vec<Dependency<'a>>> {
     let written = method.labels().filter(|&at| flow.is_own(at) && !method.is_woven_in(at));
     Ok(written.filter_map(dependency).collect())
 }
-
-#[deprecated(note = "use Dependency")]
-pub type Site<'a> = Dependency<'a>;
-
-#[deprecated(note = "use dependencies")]
-pub fn sites<'a>(flow: &Flow<'a>) -> Result<Vec<Dependency<'a>>> {
-    dependencies(flow)
-}

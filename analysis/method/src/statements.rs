@@ -55,6 +55,3 @@ pub fn of<'a>(class: &'a Class<'a>) -> Vec<Statement<'a>> {
     }
     statements.into_values().collect()
 }
-
-#[deprecated(note = "use InstructionId")]
-pub type Instance = InstructionId;

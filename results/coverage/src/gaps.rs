@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use ducat_method::requirements::DefinitionKind;
+use ducat_method::items::DefinitionKind;
 
 use crate::{ClassReport, DefinitionIndex, MethodReport, Report, Requirement, Scope, Status};
 

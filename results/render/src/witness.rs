@@ -4,7 +4,7 @@ use ducat_coverage::scopes::class::Outlines;
 use ducat_coverage::wording::{Role, Waypoint, Wording};
 use ducat_coverage::{ClassReport, MethodReport, Pair, Report, Requirement, Scope, SiteKey};
 use ducat_data::{ClassId, ExecutionData};
-use ducat_method::requirements::Turn;
+use ducat_method::items::Turn;
 use ducat_method::{Class, Flow};
 use ducat_program::units::{MemberId, Program, Writer};
 use ducat_witness::{ClassDefinition, ClassDefinitionKind, ClassPair, Codebase, DefUsePath, Step, StepKind};

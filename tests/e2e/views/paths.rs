@@ -21,8 +21,7 @@ fn the_search_agrees_with_the_analysis_on_real_libraries() {
             let bytes = data.bytes_of(class.id);
             for found in ducat_render::witness::find_paths(&report, None, bytes, class, |_| true) {
                 let throws = found.path.steps.iter().any(|step| step.kind.name() == "throw");
-                let is_exceptional =
-                    found.requirement.route == ducat_method::requirements::Route::Exceptional;
+                let is_exceptional = found.requirement.route == ducat_method::items::Route::Exceptional;
                 assert_eq!(throws, is_exceptional, "{}.{}: {:?}", class.name, found.method.name, found.path);
                 count += 1;
             }

@@ -11,5 +11,3 @@ pub(crate) use markers::find_inlined;
 pub(crate) use owners::{Inlined, Owner, Provenance};
 pub use source_map::SourceMap;
 pub(crate) use source_map::is_copied_class;
-
-pub use crate::credits::{CopyEvents as Sightings, Credits}; // TEMPORARY

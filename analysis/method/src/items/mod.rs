@@ -21,10 +21,3 @@ pub use model::{
     Branch, BytecodePair, ClassItems, Definition, DefinitionKind, EnumSizes, Line, MethodItems, Outcome,
     Pair, Path, Position, Proof, Proofs, Route, Turn,
 };
-
-#[deprecated(note = "use ducat_method::items::AnalysedMethod")]
-pub type Analysed<'a> = AnalysedMethod<'a>;
-#[deprecated(note = "use ducat_method::items::BytecodePair")]
-pub type Instance = BytecodePair;
-#[deprecated(note = "use ducat_method::items::MethodItems")]
-pub type MethodRequirements = MethodItems;

@@ -17,11 +17,6 @@ pub struct FieldRef {
 }
 
 impl FieldRef {
-    #[deprecated(note = "use FieldRef::accessed_by(opcode, field)")]
-    pub fn of(field: MemberRef, is_static: bool) -> Self {
-        Self { is_static, ..Self::accessed_by(GETSTATIC, field) }
-    }
-
     /// The field of one of the four instructions that get and put one.
     pub fn accessed_by(opcode: u8, field: MemberRef) -> Self {
         let [owner, name, descriptor] =

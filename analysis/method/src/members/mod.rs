@@ -23,5 +23,3 @@ pub use level::Level;
 pub use outline::Outline;
 pub use woven::{CLOSURE, Original};
 pub use writers::{MAX_WRITERS, WriterIds};
-
-pub use ducat_data::WriterId; // TEMPORARY

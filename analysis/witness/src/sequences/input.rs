@@ -1,7 +1,8 @@
 //! What the search for a call sequence is given: the classes, and a pair in them.
 
+use ducat_data::WriterId;
 use ducat_method::items::Position;
-use ducat_method::members::{Level, WriterId};
+use ducat_method::members::Level;
 use ducat_program::units::{MemberId, Program, Writer};
 
 /// The classes that the search runs on. A class goes by its index in the program.

@@ -3,7 +3,7 @@
 use ducat_classfile::ClassName;
 use ducat_classfile::{ClassFile, access};
 use ducat_data::{ClassChanges, ClassData, ClassId, ExecutionData, StoredClass};
-use ducat_method::{Class, Requirements};
+use ducat_method::{Class, ClassItems};
 use ducat_program::ClassPath;
 use ducat_program::relations::{Request, UnknownEntry};
 use ducat_project::{ProjectExt, SourceFinder};
@@ -110,7 +110,7 @@ impl<'b> Builder<'b> {
         let credits = self.inlined.credits(&class);
         class.changes = extension.changes(id);
         let enum_size = |name: &ClassName| self.enum_size(name);
-        let (mut analysed, flows) = Requirements::with_flows(&class, &enum_size);
+        let (mut analysed, flows) = ClassItems::with_flows(&class, &enum_size);
         analysed.rule_out_nulls(&class, |callee| self.inlined.is_never_null(callee));
         let rules = scopes::rules(self.options.scope);
         let has_paths = rules.has_method_pairs && self.data.scopes().contains(Scope::Path);

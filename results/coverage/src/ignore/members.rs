@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ducat_classfile::{Attribute, ClassFile, display, dotted};
+use ducat_classfile::{Attribute, ClassFile, display};
 use ducat_data::{ClassId, ExecutionData};
 use ducat_method::{Class, aspects};
 use ducat_project::Pattern;
@@ -95,7 +95,7 @@ impl IgnoreRules {
         let mut found = Vec::new();
         for (id, analysed) in &classes {
             let class = &analysed.file;
-            let name = dotted(class.name);
+            let name = class.name.dotted();
             let is_in =
                 |outer: &&[u8]| class.name.strip_prefix(*outer).is_some_and(|rest| rest.starts_with(b"$"));
             // `|` and not `||`, so that every rule is tried.

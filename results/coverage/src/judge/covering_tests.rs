@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ducat_data::{ClassId, Fact, Test, TestedFacts, Tests};
-use ducat_method::requirements::Proof;
+use ducat_method::items::Proof;
 use rustc_hash::FxHashMap;
 
 use crate::TestSet;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ducat_data::{ClassData, Fact, Layer, MethodEvidence};
-use ducat_method::inlining::Credits;
-use ducat_method::requirements::{Proof, Route};
+use ducat_method::credits::Credits;
+use ducat_method::items::{Proof, Route};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Evidence<'c> {

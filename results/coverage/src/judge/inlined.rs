@@ -4,7 +4,7 @@
 use ducat_classfile::{ClassName, Member, MemberRef, display};
 use ducat_data::{ClassData, ClassId, ExecutionData, StoredClass};
 use ducat_method::aspects::{Role, inlined_aspects, role};
-use ducat_method::inlining::{Credits, Sightings};
+use ducat_method::credits::{CopyEvents, Credits};
 use ducat_method::{Class, Flow, Language};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,7 +14,7 @@ use super::Evidence;
 #[derive(Default)]
 pub(crate) struct InlinedCode<'c> {
     /// For each Kotlin class, what the copies of inline functions in it did.
-    sightings: Vec<(&'c StoredClass, Sightings)>,
+    sightings: Vec<(&'c StoredClass, CopyEvents)>,
     /// For each class with inline functions, the positions in `sightings` of the classes with copies of them.
     copied_into: FxHashMap<String, Vec<usize>>,
     /// The Kotlin functions that cannot return null.
@@ -30,7 +30,7 @@ struct Copies<'c> {
     /// The internal names of the classes from which AspectJ has copied code into it.
     woven_from: FxHashSet<&'c ClassName>,
     /// `None` unless it is a Kotlin class.
-    sightings: Option<Sightings>,
+    sightings: Option<CopyEvents>,
     never_null: Vec<MemberRef<'c>>,
 }
 
@@ -46,8 +46,8 @@ impl<'c> Copies<'c> {
         if class.language == Language::Kotlin {
             copies.never_null = never_null(&class);
             copies.sightings = Some(match &stored.methods {
-                Some(methods) => Sightings::of(&class, |proof| Evidence::shows(methods, proof)),
-                None => Sightings::default(),
+                Some(methods) => CopyEvents::of(&class, |proof| Evidence::shows(methods, proof)),
+                None => CopyEvents::default(),
             });
         }
         Some(copies)

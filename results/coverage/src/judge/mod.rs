@@ -12,9 +12,9 @@ use std::collections::BTreeMap;
 
 use ducat_data::{ClassData, ClassId, Depth, Exit, Fact, Layer};
 use ducat_method::Class;
-use ducat_method::du_paths::Pathless;
-use ducat_method::inlining::Credits;
-use ducat_method::requirements::{Analysed, MethodRequirements, Proof, Proofs, Route};
+use ducat_method::credits::Credits;
+use ducat_method::du_paths::NoPaths;
+use ducat_method::items::{AnalysedMethod, MethodItems, Proof, Proofs, Route};
 
 use crate::scopes::method::add_pairs;
 use crate::{BlockPart, Criterion, DefinitionIndex, LineReport, MethodReport, Status, Totals, Unchanged};
@@ -26,7 +26,7 @@ pub(crate) struct Judge<'j, 'a> {
     /// The class's binary name.
     pub name: &'j str,
     pub stored: &'j ClassData,
-    pub flows: &'j [Analysed<'a>],
+    pub flows: &'j [AnalysedMethod<'a>],
     /// What the copies of its inline functions and around advice did.
     pub credits: &'j Credits,
     pub tests: CoveringTests<'j>,
@@ -38,7 +38,7 @@ pub(crate) struct Judge<'j, 'a> {
 
 impl<'j> Judge<'j, '_> {
     /// A method with its lines, branches and pairs. `None` for one that the release that measured it left out.
-    pub fn method(&mut self, analysed: &MethodRequirements) -> Option<MethodReport> {
+    pub fn method(&mut self, analysed: &MethodItems) -> Option<MethodReport> {
         let mut method = MethodReport {
             index: analysed.index,
             name: analysed.name.clone(),
@@ -75,7 +75,7 @@ impl<'j> Judge<'j, '_> {
         Evidence { methods: self.stored.methods.as_ref(), credits: self.credits }
     }
 
-    fn depth(&self, analysed: &MethodRequirements) -> Option<Depth> {
+    fn depth(&self, analysed: &MethodItems) -> Option<Depth> {
         let depth = match (&self.stored.methods, &self.stored.refusal) {
             // What one JVM could not measure, another may have.
             (Some(methods), _) => {
@@ -94,31 +94,31 @@ impl<'j> Judge<'j, '_> {
     }
 
     /// `None` unless state scope takes some of the method's calls or writes for definitions.
-    fn hash_of_changes(&self, analysed: &MethodRequirements) -> Option<u16> {
+    fn hash_of_changes(&self, analysed: &MethodItems) -> Option<u16> {
         let position = self.flows.binary_search_by_key(&analysed.index, |method| method.index).ok()?;
         self.flows[position].flow.changes
     }
 
-    fn check_paths(&self, analysed: &MethodRequirements) -> Result<(), Pathless> {
+    fn check_paths(&self, analysed: &MethodItems) -> Result<(), NoPaths> {
         if let Some(reason) = analysed.pathless {
             return Err(reason);
         }
         if path_proofs(analysed).all(|proof| is_watched(self.stored, proof.method, Layer::Paths)) {
             Ok(())
         } else {
-            Err(Pathless::Unwatched)
+            Err(NoPaths::Unwatched)
         }
     }
 
     /// The copies of an inline function tell nothing of the deeper scopes.
-    fn is_approximated(&self, analysed: &MethodRequirements) -> bool {
+    fn is_approximated(&self, analysed: &MethodItems) -> bool {
         let needs_deeper_probes =
             || self.hash_of_changes(analysed).is_some() || path_proofs(analysed).next().is_some();
         self.credits.approximated.contains(&analysed.index)
             || (self.credits.has_method(analysed.index) && needs_deeper_probes())
     }
 
-    fn add_control_flow(&mut self, method: &mut MethodReport, analysed: &MethodRequirements) {
+    fn add_control_flow(&mut self, method: &mut MethodReport, analysed: &MethodItems) {
         let evidence = self.evidence();
         let lines = analysed.lines.iter().filter_map(|line| {
             let has_run = evidence.judge(&line.proofs, Route::Normal)?
@@ -157,7 +157,7 @@ fn block_part(proofs: &Proofs, evidence: Evidence) -> Option<BlockPart> {
 }
 
 /// The proofs that only the probes for paths can give.
-fn path_proofs(analysed: &MethodRequirements) -> impl Iterator<Item = &Proof> {
+fn path_proofs(analysed: &MethodItems) -> impl Iterator<Item = &Proof> {
     let proofs = analysed.pairs.iter().flat_map(|pair| &pair.paths).flat_map(|path| &path.proofs);
     proofs.filter(|proof| matches!(proof.fact, Fact::Took { .. }))
 }

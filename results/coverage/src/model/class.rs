@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ducat_classfile::ClassNameBuf;
 use ducat_data::{ClassChanges, ClassId, WriterId};
 use ducat_method::Class;
-use ducat_method::requirements::Definition;
+use ducat_method::items::Definition;
 use ducat_program::contexts::{FieldIndex, MethodLine};
 use ducat_project::SourceFile;
 use index_vec::IndexVec;

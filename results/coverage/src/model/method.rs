@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ducat_data::Depth;
-use ducat_method::du_paths::Pathless;
-use ducat_method::requirements::Turn;
+use ducat_method::du_paths::NoPaths;
+use ducat_method::items::Turn;
 
 use super::{DefinitionIndex, Pair, Requirement, Status, TestSet};
 use crate::{Criterion, Totals};
@@ -28,7 +28,7 @@ pub struct MethodReport {
     /// Whether it has edges that no probe watched for. Those are left out.
     pub lacks_edges: bool,
     /// Whether its du-paths are counted, or why not. `None` in a report without du-paths.
-    pub paths: Option<Result<(), Pathless>>,
+    pub paths: Option<Result<(), NoPaths>>,
     /// The requirements whose use is in this method.
     pub requirements: Vec<Requirement>,
     /// The criterion that counts the scope's [own requirements](Self::own_requirements).

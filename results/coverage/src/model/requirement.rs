@@ -6,8 +6,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use ducat_data::ClassId;
+use ducat_method::items::{Position, Proof, Route, Turn};
 use ducat_method::members::Level;
-use ducat_method::requirements::{Position, Proof, Route, Turn};
 use ducat_program::contexts::{Chain, ContextLevel};
 use ducat_program::relations::{self, ClassIndex, Site as EdgeStatement};
 

@@ -1,7 +1,7 @@
 //! How results name methods and places.
 
 use ducat_classfile::{descriptor, without_package};
-use ducat_method::requirements::Position;
+use ducat_method::items::Position;
 
 use crate::{ClassReport, MethodReport, Scope};
 

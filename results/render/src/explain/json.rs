@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use ducat_coverage::{DefinitionIndex, Pair, TestSet};
-use ducat_method::requirements::Route;
+use ducat_method::items::Route;
 use ducat_witness::{Call, CallSequence, Step};
 use serde_json::{Value, json};
 

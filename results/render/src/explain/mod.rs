@@ -11,7 +11,7 @@ use std::io::{self, Write};
 
 use ducat_coverage::{ClassReport, Gap, MethodReport, Report, Requirement, Status};
 use ducat_data::ExecutionData;
-use ducat_method::requirements::Turn;
+use ducat_method::items::Turn;
 use ducat_text::Palette;
 use ducat_witness::{DefUsePath, Step};
 use rustc_hash::FxHashMap;

@@ -6,7 +6,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Snippe
 use ducat_coverage::wording::{Mood, Wording};
 use ducat_coverage::{ClassReport, Kind, Report, Requirement, Status};
 use ducat_data::ExecutionData;
-use ducat_method::requirements::DefinitionKind;
+use ducat_method::items::DefinitionKind;
 use ducat_text::printable;
 use ducat_witness::{DefUsePath, Step, StepKind};
 

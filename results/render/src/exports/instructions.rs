@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use ducat_coverage::Count;
-use ducat_data::MethodEvidence;
+use ducat_data::{Fact, MethodEvidence};
+use ducat_method::Flow;
 use ducat_method::flow::Block;
-use ducat_method::{Fact, Flow};
 
 /// By line, with 0 for code that has none. The copies of an instruction are one, covered if any is.
 pub(crate) fn by_line(flow: &Flow, evidence: Option<&MethodEvidence>) -> BTreeMap<u16, Count> {

@@ -2,7 +2,7 @@
 
 use ducat_coverage::wording::signature;
 use ducat_coverage::{ClassReport, Criterion, MethodReport, Status, Totals};
-use ducat_method::Depth;
+use ducat_data::Depth;
 use ducat_text::{plural, printable};
 use serde::Serialize;
 

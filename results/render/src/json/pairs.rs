@@ -1,8 +1,8 @@
 //! Pairs, branches and their places.
 
 use ducat_coverage::{ClassReport, DefinitionIndex, MethodReport, Pair, RequirementId, Status};
+use ducat_method::items::{Definition, DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_method::members::Level;
-use ducat_method::requirements::{Definition, DefinitionKind, Outcome, Position, Route, Turn};
 use serde::Serialize;
 
 use super::{is_false, is_true};

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use ducat_coverage::scopes::class::Cluster;
 use ducat_coverage::{ClassReport, Diff, Gap, Report, Status, Totals};
 use ducat_data::Test;
-use ducat_method::du_paths::Pathless;
+use ducat_method::du_paths::NoPaths;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -192,7 +192,7 @@ fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r>
         measured: method.reason().is_none(),
         reason: method.reason(),
         ignored: method.ignored,
-        capped: method.paths == Some(Err(Pathless::Capped)),
+        capped: method.paths == Some(Err(NoPaths::Capped)),
         paths_reason: method.paths.and_then(Result::err).map(|reason| reason.to_string()),
         totals: &method.totals,
         pairs: pairs.collect(),

@@ -1,9 +1,9 @@
 //! Gives one class's report the pairs of its fields and arguments, and holds them against the evidence.
 
 use ducat_data::{ClassId, Depth, Fact, Layer};
+use ducat_method::items::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_method::members::outline::{Read, Target, Way};
 use ducat_method::members::{Level, Value};
-use ducat_method::requirements::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_program::units::{MemberId, Writer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ducat_data::{Fact, WriterId};
+use ducat_method::items::Route;
 use ducat_method::members::{Level, MAX_WRITERS};
-use ducat_method::requirements::Route;
 use ducat_program::units::{Link, MemberId, Program, Unit, Writer};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_data::{Fact, Layer};
+use ducat_method::items::{Position, Proof, Route};
 use ducat_method::members::{Level, MAX_WRITERS};
-use ducat_method::requirements::{Position, Proof, Route};
 use ducat_program::units::{MemberId, Writer};
 
 use super::Predictions;

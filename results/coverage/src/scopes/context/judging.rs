@@ -1,7 +1,7 @@
 //! Holds the tuples that the analysis predicts against the reads that a run has seen.
 
 use ducat_data::{ClassId, ExecutionData, StackFrame};
-use ducat_method::requirements::Route;
+use ducat_method::items::Route;
 use ducat_program::contexts::{ComponentClassIndex, ContextLevel, MethodLine, Tuple};
 use ducat_text::plural;
 use rustc_hash::FxHashMap;

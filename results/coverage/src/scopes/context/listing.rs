@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ducat_data::ClassId;
-use ducat_method::requirements::{Definition, DefinitionKind, Position};
+use ducat_method::items::{Definition, DefinitionKind, Position};
 use ducat_program::contexts::{Chain, MethodLine, Tuple};
 use ducat_text::plural;
 use rayon::prelude::*;

@@ -4,7 +4,7 @@ use ducat_classfile::Label;
 use ducat_data::Fact;
 use ducat_method::Flow;
 use ducat_method::flow::Liveness;
-use ducat_method::requirements::{Analysed, Instance, Pair, Proof, Route};
+use ducat_method::items::{AnalysedMethod, BytecodePair, Pair, Proof, Route};
 
 use crate::judge::{Evidence, Judge};
 use crate::{MethodReport, Requirement, Status};
@@ -27,7 +27,7 @@ pub(super) fn mark(method: &mut MethodReport, analysed: &[Pair], judge: &Judge) 
 
 /// What the tests did in one method.
 struct MethodRun<'r, 'a> {
-    method: &'r Analysed<'a>,
+    method: &'r AnalysedMethod<'a>,
     evidence: Evidence<'r>,
     liveness: Liveness<'r, 'a>,
     /// Each as its decision and its target.
@@ -35,7 +35,7 @@ struct MethodRun<'r, 'a> {
 }
 
 impl<'r, 'a> MethodRun<'r, 'a> {
-    fn of(method: &'r Analysed<'a>, report: &MethodReport, evidence: Evidence<'r>) -> Self {
+    fn of(method: &'r AnalysedMethod<'a>, report: &MethodReport, evidence: Evidence<'r>) -> Self {
         let label = |offset: u16| method.flow.method.code.label_at(offset.into());
         let missed = report.branches.iter().filter(|(_, status)| *status == Status::Missed);
         let missed_branches =
@@ -49,7 +49,7 @@ impl<'r, 'a> MethodRun<'r, 'a> {
     }
 
     /// Whether a pair's definition and use both ran, and so did every branch that lies between them.
-    fn has_run_around(&self, pair: &Instance) -> bool {
+    fn has_run_around(&self, pair: &BytecodePair) -> bool {
         let flow: &Flow = &self.method.flow;
         let definition = &flow.definitions[pair.definition];
         self.has_started(flow.uses[pair.read].at)

@@ -1,14 +1,14 @@
 //! Takes the pairs that no input can cover out of the totals.
 
 use ducat_method::feasibility::Prover;
-use ducat_method::requirements::{Analysed, Pair};
+use ducat_method::items::{AnalysedMethod, Pair};
 use rustc_hash::FxHashMap;
 
 use crate::{MethodReport, Status};
 
 /// `analysed` has what each of the method's pairs was made from, at the pair's number. Covered pairs are tried too, so
 /// that a wrong proof is noticed.
-pub(super) fn prove(method: &mut MethodReport, analysed: &[Pair], flows: &[Analysed]) {
+pub(super) fn prove(method: &mut MethodReport, analysed: &[Pair], flows: &[AnalysedMethod]) {
     let mut provers = FxHashMap::default();
     for pair in method.requirements.iter_mut().filter(|pair| pair.is_predicted()) {
         // The compiler may have made several copies of a pair, and each must be infeasible.

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use ducat_data::ExecutionData;
-use ducat_method::Requirements;
-use ducat_method::requirements::{Analysed, Pair};
+use ducat_method::ClassItems;
+use ducat_method::items::{AnalysedMethod, Pair};
 use ducat_method::subsumption::{self, MAX_COMPARED};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
@@ -37,7 +37,7 @@ impl Report {
 /// `chosen` has positions among the class's methods.
 fn group_in_class(report: &mut ClassReport, bytes: &[u8], chosen: &[usize]) {
     let Some(class) = report.parse(bytes) else { return };
-    let (analysed, flows) = Requirements::with_flows(&class, &|_| None);
+    let (analysed, flows) = ClassItems::with_flows(&class, &|_| None);
     for &position in chosen {
         let method = &mut report.methods[position];
         if let Some(analysed) = analysed.methods.iter().find(|analysed| analysed.index == method.index) {
@@ -46,7 +46,7 @@ fn group_in_class(report: &mut ClassReport, bytes: &[u8], chosen: &[usize]) {
     }
 }
 
-fn group_in_method(method: &mut MethodReport, analysed: &[Pair], flows: &[Analysed]) {
+fn group_in_method(method: &mut MethodReport, analysed: &[Pair], flows: &[AnalysedMethod]) {
     let Some(own) = flows.iter().position(|flow| flow.index == method.index) else { return };
     let mut candidates = Vec::new();
     let mut instances = Vec::new();

@@ -7,7 +7,7 @@ mod phrases;
 
 pub use phrases::Phrases;
 
-use ducat_method::requirements::Pair as AnalysedPair;
+use ducat_method::items::Pair as AnalysedPair;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::ScopeRules;

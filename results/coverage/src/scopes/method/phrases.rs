@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ducat_method::items::{DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_method::members::Level;
-use ducat_method::requirements::{DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_text::ordinal;
 
 use crate::wording::{Mood, Phrase, call_of, line_or_offset};

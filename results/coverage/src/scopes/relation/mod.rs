@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 use ducat_classfile::ClassSet;
 use ducat_data::{Fact, Layer, NameHash, StoredClass};
+use ducat_method::items::{Position, Proof, Route};
 use ducat_method::relations::Access;
-use ducat_method::requirements::{Position, Proof, Route};
-use ducat_method::statements::{self, Instance, Statement};
+use ducat_method::statements::{self, InstructionId, Statement};
 use ducat_program::relations::{Analysis, ClassIndex, Diagram, Kind, Site as EdgeStatement};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -120,7 +120,7 @@ impl Extension for PredictedEdges<'_> {
             }
             // The copies of an inline function have no probes for receivers.
             method.approximated |= statement.access.has_receiver() && judge.credits.has_method(method.index);
-            let is_probed = |copy: &Instance| is_watched(judge.stored, copy.method, Layer::Relations);
+            let is_probed = |copy: &InstructionId| is_watched(judge.stored, copy.method, Layer::Relations);
             if !method.has_probes() || !statement.copies.iter().any(is_probed) {
                 method.lacks_edges = true;
                 continue;
@@ -202,7 +202,7 @@ impl<'d> PredictedEdges<'d> {
     /// The classes of the diagram whose objects a call or a field access has met, each with the fact that shows it.
     fn receivers(&self, statement: &Statement, judge: &Judge) -> Vec<(ClassIndex, Proof)> {
         let mut met = Vec::new();
-        for &Instance { method, offset } in &statement.copies {
+        for &InstructionId { method, offset } in &statement.copies {
             let Some(evidence) =
                 judge.stored.methods.as_ref().and_then(|methods| methods.get(&(method as u16)))
             else {
@@ -219,8 +219,10 @@ impl<'d> PredictedEdges<'d> {
 
     /// A statement without a receiver meets the class that declares its member, if any copy of it has run.
     fn declarer(&self, statement: &Statement, judge: &Judge) -> Vec<(ClassIndex, Proof)> {
-        let has_run =
-            |&Instance { method, offset }| Proof { method, fact: Fact::Ran { first: offset, last: offset } };
+        let has_run = |&InstructionId { method, offset }| Proof {
+            method,
+            fact: Fact::Ran { first: offset, last: offset },
+        };
         let proofs: Vec<_> = statement.copies.iter().map(has_run).collect();
         if judge.evidence().judge(&proofs, Route::Normal) != Some(true) {
             return Vec::new();

@@ -1,7 +1,7 @@
 //! Puts statements and their edges into words.
 
+use ducat_method::items::Position;
 use ducat_method::relations::Access;
-use ducat_method::requirements::Position;
 use ducat_program::relations::Site as EdgeStatement;
 use ducat_text::ordinal;
 
