@@ -10,7 +10,6 @@
 
 mod build_output;
 mod data_file;
-mod deprecated;
 mod error;
 mod frames;
 mod journal;
@@ -25,8 +24,6 @@ mod tests;
 pub mod user_folders;
 
 pub use data_file::StagedFile;
-pub use deprecated::*; // TEMPORARY
-pub use ducat_data::*; // TEMPORARY
 pub use error::{Error, Result};
 pub use journal::is_signal_handler;
 pub use live::LiveSites;

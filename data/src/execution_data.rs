@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::migration::migrate;
 use crate::{
     ClassChanges, ClassData, ClassId, Footprints, Libraries, Note, ObservedCall, ObservedRead, Project,
-    ReadTable, Record, RunTimes, Scope, ScopeSet, StateAndPath, StoredClass, Tests, Trace,
+    ReadTable, Record, RunTimes, Scope, ScopeSet, StoredClass, Tests, Trace,
 };
 
 /// What the probes observed, with the class files and all else that a report needs.
@@ -27,14 +27,6 @@ pub struct ExecutionData {
     pub times: Option<RunTimes>,
     /// The scopes of each run that is part of this data.
     pub(crate) run_scopes: BTreeSet<ScopeSet>,
-    #[deprecated(note = "use partial_scopes()")]
-    pub scopes: BTreeSet<StateAndPath>,
-    #[deprecated(note = "use partial_scopes()")]
-    pub class_scope: BTreeSet<bool>,
-    #[deprecated(note = "use partial_scopes()")]
-    pub relation_scope: BTreeSet<bool>,
-    #[deprecated(note = "use partial_scopes()")]
-    pub context_scope: BTreeSet<bool>,
     /// The reads of fields that context scope observed.
     pub reads: BTreeSet<ObservedRead>,
     /// The calls on the objects of each class that `run --states` named.
@@ -91,19 +83,12 @@ impl ExecutionData {
             }
             Record::RunScopes(scopes) => {
                 self.run_scopes.insert(scopes | Scope::Method);
-                self.update_deprecated_fields();
             }
-            // TEMPORARY
+            // `from_records` has turned these into `RunScopes`.
             Record::Scopes(_)
             | Record::ClassScope(_)
             | Record::RelationScope(_)
-            | Record::ContextScope(_) => {
-                let earlier =
-                    std::mem::take(&mut self.run_scopes).into_iter().flatten().collect::<ScopeSet>();
-                if let Some(Record::RunScopes(scopes)) = migrate(vec![record]).pop() {
-                    self.add(Record::RunScopes(scopes | earlier));
-                }
-            }
+            | Record::ContextScope(_) => {}
             Record::Reads(table) => self.reads.append(&mut table.into_reads()),
             Record::Watched(class) => {
                 self.calls.entry(class).or_default();

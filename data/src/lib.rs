@@ -15,7 +15,6 @@ mod build;
 mod calls;
 mod changes;
 mod class;
-mod deprecated;
 mod effects;
 mod execution_data;
 mod fact;

@@ -85,7 +85,6 @@ impl ExecutionData {
             (false, true) => self.run_scopes = shard.run_scopes.clone(),
             _ => self.run_scopes.extend(&shard.run_scopes),
         }
-        self.update_deprecated_fields(); // TEMPORARY
     }
 
     fn has_evidence(&self) -> bool {

@@ -17,7 +17,6 @@
 mod ahead;
 mod class;
 mod constructors;
-mod deprecated;
 mod instrumented;
 mod method;
 mod options;
@@ -31,8 +30,6 @@ mod tests;
 
 pub use ahead::{AheadOfTimeClass, read_ahead_of_time};
 pub use class::instrument_class;
-pub use deprecated::*; // TEMPORARY
-pub use ducat_data::ClassId;
 pub use instrumented::Instrumented;
 pub use options::{ContextNumbering, Options, Timing};
 pub use probes::field_table::{FieldLink, FieldRead, FieldShadow, FieldTable, SHADOW_SUFFIX, ShadowRef};
@@ -41,7 +38,7 @@ pub use rewrites::calls::{CallRecording, MethodSignature, RecordedCalls, record_
 pub use rewrites::clones::erase_clones;
 pub use rewrites::relocate::{Stage, relocate};
 pub use runtime::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
-pub use scopes::context::{CREATION_SHADOW, ContextPoints, WRITE_INFIX}; // TEMPORARY
+pub use scopes::context::{CREATION_SHADOW, ContextPoints, WRITE_INFIX};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

@@ -18,7 +18,6 @@ mod selection;
 mod sources;
 
 pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes};
-pub use ducat_data::{Build, Module, Project, Runner, RunnerKind, is_outside, join}; // TEMPORARY
 pub use index::ClassIndex;
 pub use modules::{find_modules, has_main_sources, is_for_tests, outputs_of};
 pub use paths::{entries_of, path_inside, relative_path, with_slashes};
@@ -28,7 +27,7 @@ pub use selection::{Selection, matches_any, may_name};
 pub use sources::{
     GeneratedSources, SOURCE_EXTENSIONS, SourceFile, SourceFinder, encoding_named, is_source_file,
 };
-pub use sources::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
+pub use sources::{IGNORE_MARKER, SourceState, with_plain_line_ends};
 pub use sources::{Statement, Statements, Surroundings};
 pub use sources::{TYPE_KEYWORDS, lexer};
 

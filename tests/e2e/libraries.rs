@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ducat_classfile::{ClassEditor, ClassFile, Code, Patch};
-use ducat_project::{Project, read_classes};
+use ducat_data::Project;
+use ducat_project::read_classes;
 
 use crate::support::{Run, Sandbox, compiled_tool, files_under, java_base, maven, path_list};
 

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use ducat_classfile::ClassFile;
 use ducat_collector::Store;
+use ducat_data::Project;
 use ducat_data::{ClassId, ExecutionData, Record, Scope, ScopeSet, StoredClass};
 use ducat_instrumenter::{
     ContextNumbering, Options, ProjectClasses, RecordedCalls, Role, Stage, Timing, instrument_class,
@@ -22,7 +23,7 @@ use ducat_instrumenter::{
 };
 use ducat_method::members::FieldRef;
 use ducat_program::{ClassPath, find_changes};
-use ducat_project::{Project, read_classes};
+use ducat_project::read_classes;
 use fastrand::Rng;
 use peak_alloc::PeakAlloc;
 

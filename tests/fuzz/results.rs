@@ -77,8 +77,8 @@ fn checkout(data: &ExecutionData) -> Checkout<'_> {
 
 fn site(report: &mut Report, data: &ExecutionData) -> io::Result<()> {
     let folder = tempfile::tempdir()?;
-    html::Site { report, data, title: "fuzz", criterion: LAYOUT.criterion }
-        .write(folder.path(), || {})
+    html::Website { report, data, title: "fuzz", criterion: LAYOUT.criterion }
+        .write(&[], folder.path(), || {})
         .unwrap();
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use ducat_classfile::{ClassFile, ClassName, ClassNameBuf};
-pub use ducat_data::Libraries; // TEMPORARY
+use ducat_data::Libraries;
 use ducat_data::Project;
 use ducat_project::archive::Archive;
 use ducat_project::{path_inside, read_class};

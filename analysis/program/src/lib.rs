@@ -17,6 +17,5 @@ mod testing;
 pub mod units;
 
 pub use changes::{ProgramChanges, find_changes};
-pub use class_path::{ClassPath, Libraries, with_launched};
+pub use class_path::{ClassPath, with_launched};
 pub use constants::Constants;
-pub use effects::Override;

@@ -12,7 +12,7 @@ use ducat_run::{Embedded, stored};
 use ducat_text::{plural, printable};
 use serde_json::json;
 
-use super::states::open_lab;
+use super::states::start_explorer;
 use crate::arguments::Format;
 use crate::progress::Progress;
 use crate::reporter::{Purpose, Reporter, Request};
@@ -45,11 +45,19 @@ pub fn generate(
         file.shown
     );
 
-    let lab = &mut open_lab(tested, workspace, &run, &settings.exploring, Scope::Class, embedded)?.lab;
-    let loaded = lab.classes_as_loaded()?;
+    let explorer = &mut start_explorer(
+        tested,
+        workspace,
+        &run,
+        &settings.exploring,
+        ducat_explorer::Purpose::Tests,
+        embedded,
+    )?
+    .explorer;
+    let loaded = explorer.classes_as_loaded()?;
     let Baseline { data, scope, knows_calls } =
         terminal::relay(|messages| Baseline::choose(&class, &run, &loaded, &file, messages));
-    let with_goals = lab.classes_with_goals();
+    let with_goals = explorer.classes_with_goals();
     let goals = Request { scope, shows: &|class| with_goals.contains(class), purpose: Purpose::Goals };
     let report = Reporter { project, settings: &settings.goals }.build_without_warning(data, goals)?;
     let request = generate::Request {
@@ -61,7 +69,7 @@ pub fn generate(
         junit: settings.junit,
     };
     let progress = Progress::new("Trying batches of calls", None);
-    let generated = lab.generate(&request, &|| progress.step())?;
+    let generated = explorer.generate(&request, &|| progress.step())?;
     drop(progress);
     terminal::warn_of_all(&generated.warnings);
 

@@ -8,7 +8,7 @@ use ducat_coverage::{Criterion, Report};
 use ducat_data::{ExecutionData, Scope};
 use ducat_project::Selection;
 use ducat_render::exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
-use ducat_render::html::Site;
+use ducat_render::html::Website;
 use ducat_render::{json, text};
 use ducat_run::explore::machines;
 use ducat_run::{Workspace, classes};
@@ -101,7 +101,7 @@ fn write_site(report: &Report, run: &ExecutionData, reporter: Reporter, to: &Des
     };
     let name = run.project.folder.file_name().or(workspace.folder.file_name());
     let title = name.map_or("Coverage".into(), |name| name.to_string_lossy());
-    let site = Site { report, data: run, title: &title, criterion: reporter.settings.criterion };
+    let site = Website { report, data: run, title: &title, criterion: reporter.settings.criterion };
     // The site of a scope that analyses the whole program has no place for machines.
     let has_machines = report.rules().analysis.is_none();
     let kept = machines::of_run(workspace, run, |name| {
@@ -114,7 +114,7 @@ fn write_site(report: &Report, run: &ExecutionData, reporter: Reporter, to: &Des
         ));
     }
     let progress = Progress::new("Writing pages", Some(report.classes.len()));
-    let front_page = site.write_with(&kept.machines, &folder, || progress.step())?;
+    let front_page = site.write(&kept.machines, &folder, || progress.step())?;
     drop(progress);
     terminal::say(&format!("wrote {}", workspace.shortened(&front_page).display()));
     Ok(front_page)

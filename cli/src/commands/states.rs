@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use ducat_coverage::machine::Machine;
-use ducat_data::{ExecutionData, Scope};
+use ducat_data::ExecutionData;
+use ducat_explorer::Purpose;
 use ducat_explorer::machine::Request;
 use ducat_render::machine::{page, svg, write_dot};
 use ducat_render::text;
-use ducat_run::explore::{ClassUnderTest, OpenLab, machines};
+use ducat_run::explore::{ClassUnderTest, RunningExplorer, machines};
 use ducat_run::{Embedded, Workspace, stored};
 
 use crate::arguments::Format;
@@ -49,7 +50,8 @@ fn draw(
         ensure_calls_recorded(run, class.name(), &exploring.class)?;
     }
     let started = Instant::now();
-    let lab = &mut open_lab(class, workspace, run, exploring, Scope::Method, embedded)?.lab;
+    let explorer =
+        &mut start_explorer(class, workspace, run, exploring, Purpose::Machine, embedded)?.explorer;
     let request = Request {
         depth: settings.depth,
         time: exploring.time_left(started),
@@ -58,10 +60,10 @@ fn draw(
         recordings: &run.calls,
     };
     let progress = Progress::new("Exploring states", None);
-    let machine = lab.machine(&request, &|| progress.step())?;
+    let machine = explorer.machine(&request, &|| progress.step())?;
     drop(progress);
     terminal::warn_of_all(&machine.warnings);
-    terminal::relay(|messages| machines::keep(machine, lab, run, workspace, messages))
+    terminal::relay(|messages| machines::keep(machine, explorer, run, workspace, messages))
 }
 
 fn ensure_calls_recorded(run: &ExecutionData, class: &str, asked: &str) -> Result<()> {
@@ -78,14 +80,14 @@ fn ensure_calls_recorded(run: &ExecutionData, class: &str, asked: &str) -> Resul
 }
 
 /// Starts the explorer. Where neither the user nor a run has named libraries, it asks the build for them.
-pub(super) fn open_lab(
+pub(super) fn start_explorer(
     class: ClassUnderTest,
     workspace: &Workspace,
     run: &ExecutionData,
     settings: &ExploringSettings,
-    scope: Scope,
+    purpose: Purpose,
     embedded: Embedded,
-) -> Result<OpenLab> {
+) -> Result<RunningExplorer> {
     let mut libraries = workspace.libraries_of(run);
     if libraries.class_path.is_empty() {
         let announce = |tool: &str| {
@@ -99,5 +101,5 @@ pub(super) fn open_lab(
             )),
         }
     }
-    class.open_lab(libraries, &settings.values, scope, embedded)
+    class.start_explorer(libraries, &settings.values, purpose, embedded)
 }

@@ -13,7 +13,7 @@ pub use declarations::TYPE_KEYWORDS;
 pub use finder::SourceFinder;
 pub use generated::GeneratedSources;
 pub(crate) use generated::is_generated;
-pub use stamp::{IGNORE_MARKER, IgnoreComment, SourceStamp, SourceState, with_plain_line_ends};
+pub use stamp::{IGNORE_MARKER, SourceState, with_plain_line_ends};
 pub use statements::{Statement, Statements, Surroundings};
 
 use std::io;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use ducat_data::{IgnoreComment, SourceStamp}; // TEMPORARY
+use ducat_data::{IgnoreComment, SourceStamp};
 use encoding_rs::{UTF_8, WINDOWS_1252};
 use xxhash_rust::xxh3::xxh3_64;
 

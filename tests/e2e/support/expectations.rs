@@ -68,8 +68,8 @@ fn items_of(
         items.extend(method.pairs.iter().map(|pair| (pair.r#use.line, describe(pair, labels))));
         for branch in &method.branches {
             let (covered, total) = branches.entry(branch.decision.line).or_default();
-            *covered = *covered + u32::from(branch.status == "covered");
-            *total = *total + 1;
+            *covered += u32::from(branch.status == "covered");
+            *total += 1;
         }
         lines.extend(method.lines.covered.iter().map(|&line| (line, true)));
         for &line in &method.lines.missed {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ducat_coverage::Criterion;
-use ducat_render::html::Site;
+use ducat_render::html::Website;
 
 use super::{amended, baskets, hostile, relations, routes, routes_with};
 use crate::support::{Run, Sandbox, cached, files_under, repository};
@@ -59,8 +59,8 @@ fn write_amended(folder: &Path) {
     for class in report.classes.iter_mut().filter(|class| class.name.starts_with("shop.")) {
         class.module = "a & b".into();
     }
-    Site { report: &report, data: &data, title: "trip", criterion: Criterion::AllUses }
-        .write(folder, || {})
+    Website { report: &report, data: &data, title: "trip", criterion: Criterion::AllUses }
+        .write(&[], folder, || {})
         .unwrap();
 }
 

@@ -54,11 +54,6 @@ impl Explorer {
         Ok(explorer)
     }
 
-    #[deprecated(note = "use Explorer::start")]
-    pub fn open(subject: Subject, launch: Launch, needs_class_scope: bool) -> Result<Self> {
-        Self::start(subject, launch, if needs_class_scope { Purpose::Tests } else { Purpose::Machine })
-    }
-
     /// The names of the subject and of the classes in it, in order.
     pub(crate) fn nest(&self) -> Vec<String> {
         self.project_classes.names().filter(|class| self.subject.is_in_nest(class)).cloned().collect()

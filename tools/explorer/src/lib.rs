@@ -30,6 +30,3 @@ pub use executor::Launch;
 pub use explorer::{Explorer, Purpose};
 pub use subject::Subject;
 pub use values::split_list;
-
-#[deprecated(note = "use Explorer")]
-pub type Lab = Explorer;

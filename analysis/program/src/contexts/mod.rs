@@ -43,7 +43,6 @@ mod call_graph;
 mod chain_sets;
 mod chains;
 mod component;
-mod deprecated;
 mod escape;
 mod feedback;
 mod inputs;
@@ -56,6 +55,5 @@ pub use analysis::ContextAnalysis;
 pub use annotated_graph::{AnnotatedEdge, AnnotatedGraph, AnnotatedNode, Annotation, NoGraph, NodeKind};
 pub use chains::{Chain, Chains, ContextLevel};
 pub use component::{ComponentClass, ComponentClassIndex, ComponentField, FieldIndex, MethodLine};
-pub use deprecated::*; // TEMPORARY
 pub use feedback::{Feedback, Influence};
 pub use tuples::Tuple;

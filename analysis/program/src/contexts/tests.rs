@@ -9,8 +9,9 @@ use ducat_project::Selection;
 use ducat_testing::{Compiled, compile};
 
 use super::*;
+use crate::ClassPath;
 use crate::relations::{Analysis, Budget, Request};
-use crate::{ClassPath, Libraries};
+use ducat_data::Libraries;
 
 macro_rules! fixture {
     ($path:literal) => {

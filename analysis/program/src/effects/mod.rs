@@ -23,13 +23,7 @@ mod tests;
 mod transfer;
 
 pub(crate) use contracts::is_stateless;
-pub use ducat_data::Override; // TEMPORARY
 pub use listing::{Listing, MethodEffect};
 pub(crate) use solver::Solver;
 pub(crate) use summary::{Aliasing, Summary};
 pub(crate) use transfer::Transfer;
-
-#[deprecated(note = "use Listing::of")]
-pub fn of_class(class_path: &crate::ClassPath, overrides: &[Override], name: &str) -> Option<Listing> {
-    Listing::of(class_path, overrides, &ducat_classfile::ClassNameBuf::parse(name))
-}

@@ -21,6 +21,3 @@ pub use order::Order;
 pub use request::Request;
 
 pub use crate::points_to::{Budget, UnknownEntry};
-
-#[deprecated(note = "use EdgeStatement")]
-pub type Site = EdgeStatement;

@@ -24,8 +24,3 @@ pub use invocation::may_be_one_object;
 pub use links::{Link, Writer};
 pub use program::{MemberId, Program};
 pub use unit::{CallSite, Unit, UnitMethod};
-
-#[deprecated(note = "use CallSite")]
-pub type Site = CallSite;
-#[deprecated(note = "use UnitMethod")]
-pub type Node = UnitMethod;

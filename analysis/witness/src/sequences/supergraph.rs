@@ -9,7 +9,7 @@
 use ducat_classfile::access;
 use ducat_method::members::Base;
 use ducat_method::members::outline::{Block, Call, Part, Step};
-use ducat_program::units::{MemberId, Site as CallSite, Unit, Writer};
+use ducat_program::units::{CallSite, MemberId, Unit, Writer};
 use rustc_hash::FxHashMap;
 
 use super::input::Codebase;

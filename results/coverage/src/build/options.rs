@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use ducat_program::Libraries;
+use ducat_data::Libraries;
+use ducat_data::Project;
 use ducat_program::contexts::ContextLevel;
 use ducat_program::relations::{Analysis, Budget};
-use ducat_project::{Project, Selection};
+use ducat_project::Selection;
 
 use crate::{PUseRule, Scope};
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use ducat_data::Project;
 use ducat_data::{ClassData, ClassId, ExecutionData, IgnoreComment, SourceStamp};
-use ducat_project::{Project, SourceFile, SourceState};
+use ducat_project::{SourceFile, SourceState};
 use ducat_text::{first_few, first_of};
 use rayon::prelude::*;
 

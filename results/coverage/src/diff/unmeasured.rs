@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use ducat_classfile::ClassNameBuf;
+use ducat_data::Project;
 use ducat_data::{ExecutionData, with_slashes};
-use ducat_project::{Project, ProjectExt};
+use ducat_project::ProjectExt;
 
 use crate::{Options, Report};
 

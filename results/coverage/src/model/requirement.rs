@@ -9,7 +9,7 @@ use ducat_data::ClassId;
 use ducat_method::items::{Position, Proof, Route, Turn};
 use ducat_method::members::Level;
 use ducat_program::contexts::{Chain, ContextLevel};
-use ducat_program::relations::{self, ClassIndex, Site as EdgeStatement};
+use ducat_program::relations::{self, ClassIndex, EdgeStatement};
 
 use super::{DefinitionIndex, Status, TestSet};
 use crate::Criterion;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use ducat_coverage::scopes::relation::describe;
-use ducat_program::relations::{ClassIndex, Diagram, Edge, Kind, Order, Site as EdgeStatement};
+use ducat_program::relations::{ClassIndex, Diagram, Edge, EdgeStatement, Kind, Order};
 use ducat_text::{Align, Columns, plural, printable};
 
 use super::Totals;

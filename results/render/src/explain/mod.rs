@@ -16,7 +16,7 @@ use ducat_text::Palette;
 use ducat_witness::{DefUsePath, Step};
 use rustc_hash::FxHashMap;
 
-use crate::source::{Anchors, Source};
+use crate::source::{Anchors, SourceText};
 use crate::target::{Error, Focus, Member, Target};
 use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of};
 use snippet::{Ends, Marks, RemoteDefinition};
@@ -40,7 +40,7 @@ struct ExplainedMethods<'r> {
 struct ExplainedMethod<'r> {
     class: &'r ClassReport,
     method: &'r MethodReport,
-    source: Option<Source>,
+    source: Option<SourceText>,
     /// The missed ones that lead come first. Otherwise they are in the report's order.
     requirements: Vec<Explained<'r>>,
     missed_branches: Vec<(Turn, Step)>,
@@ -108,7 +108,7 @@ fn explain_method<'r>(
     data: &ExecutionData,
     mut sequences: Option<&mut SequenceFinder>,
 ) -> ExplainedMethod<'r> {
-    let source = Source::of(&[class]);
+    let source = SourceText::of(&[class]);
     let mut requirements = in_order_of_gaps(target, (class, method));
     let mut missed_branches = Vec::new();
     let parsed = class.parse(data.bytes_of(class.id));

@@ -11,7 +11,7 @@ use ducat_text::printable;
 use ducat_witness::{DefUsePath, Step, StepKind};
 
 use super::{Explained, ExplainedMethod};
-use crate::source::{Anchors, Excerpt, Source};
+use crate::source::{Anchors, Excerpt, SourceText};
 
 /// More steps than this go on a line each, and more marks of one kind are left to the text below.
 const FEW: usize = 6;
@@ -38,7 +38,7 @@ pub(super) struct RemoteDefinition {
     file: String,
     line: u16,
     /// That file, if it can be read, and the definition in it.
-    found: Option<(Source, Range<usize>)>,
+    found: Option<(SourceText, Range<usize>)>,
 }
 
 struct Label {
@@ -54,7 +54,7 @@ impl Ends<'_> {
     }
 
     /// Where a followed definition is in the source of its own class.
-    fn followed_definition_in(&self, source: &Source) -> Option<Range<usize>> {
+    fn followed_definition_in(&self, source: &SourceText) -> Option<Range<usize>> {
         let definition = self.requirement.definition()?;
         let site = self.class.site_of(definition)?;
         let token = source.followed_definition(
@@ -68,12 +68,12 @@ impl Ends<'_> {
 }
 
 /// Where a variable's name is not found, its line stands for it.
-fn span(source: &Source, token: Option<usize>, line: u16) -> Option<Range<usize>> {
+fn span(source: &SourceText, token: Option<usize>, line: u16) -> Option<Range<usize>> {
     token.map(|token| source.tokens[token].span.clone()).or_else(|| source.code_on(line.into()))
 }
 
 impl Marks {
-    pub fn of(source: &Source, anchors: &Anchors, ends: &Ends) -> Option<Self> {
+    pub fn of(source: &SourceText, anchors: &Anchors, ends: &Ends) -> Option<Self> {
         let &Ends { class, requirement, path, .. } = ends;
         let at = requirement.at;
         let Some(index) = requirement.definition() else {
@@ -108,7 +108,7 @@ impl RemoteDefinition {
     pub fn of(ends: &Ends) -> Option<Self> {
         let first = ends.path.steps.first()?;
         let file = printable(first.source.as_ref()?);
-        let source = ends.defining_class().and_then(|class| Source::of(&[class]));
+        let source = ends.defining_class().and_then(|class| SourceText::of(&[class]));
         let found = source.and_then(|source| ends.followed_definition_in(&source).map(|span| (source, span)));
         Some(Self { file, line: first.line, found })
     }
@@ -203,7 +203,7 @@ fn note_on_gap(wording: &Wording, Explained { leader, followers, .. }: &Explaine
 }
 
 fn labels(
-    source: &Source,
+    source: &SourceText,
     marks: &Marks,
     class: &ClassReport,
     requirement: &Requirement,
@@ -259,7 +259,7 @@ fn definition_label(class: &ClassReport, requirement: &Requirement, span: &Range
 
 /// The branches and exceptions between the definition and the use that are in one file, as [`Step::source`] has it.
 fn step_labels(
-    source: &Source,
+    source: &SourceText,
     requirement: &Requirement,
     path: &DefUsePath,
     file: Option<&str>,
@@ -282,7 +282,7 @@ impl Label {
 }
 
 /// Gives the renderer only the lines from the first label to the last, since it goes through all that it gets.
-fn snippet(source: &Source, labels: Vec<Label>) -> Snippet<'_, Annotation<'_>> {
+fn snippet(source: &SourceText, labels: Vec<Label>) -> Snippet<'_, Annotation<'_>> {
     let lines = labels.iter().map(|label| source.line_at(label.span.start));
     let first = lines.clone().min().unwrap_or(1);
     let last = lines.max().unwrap_or(1);

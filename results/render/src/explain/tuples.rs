@@ -9,7 +9,7 @@ use ducat_program::contexts::{FieldIndex, MethodLine};
 use ducat_text::Palette;
 use rustc_hash::FxHashSet;
 
-use crate::source::{Excerpt, Source};
+use crate::source::{Excerpt, SourceText};
 use crate::target::{Error, Focus, Target};
 use crate::{json, text};
 
@@ -49,10 +49,10 @@ impl<'r> TuplesAtPlace<'r> {
 
     pub fn write_text(&self, palette: Palette, out: &mut impl Write) -> io::Result<()> {
         // Each source is read when it is first needed.
-        let sources: Vec<OnceCell<Option<Source>>> =
+        let sources: Vec<OnceCell<Option<SourceText>>> =
             self.contexts.classes.iter().map(|_| OnceCell::new()).collect();
         let code_at = |line: MethodLine| {
-            let read = || Source::of(&[self.report.class(self.contexts.file_of(line).id)?]);
+            let read = || SourceText::of(&[self.report.class(self.contexts.file_of(line).id)?]);
             let source = sources[line.class as usize].get_or_init(read).as_ref()?;
             let number = line.line.into();
             let start = source.code_on(number)?.start;

@@ -50,7 +50,7 @@ pub(super) fn render(website: &Website, pages: &[Page], machines: &[Machine]) ->
         section #tables aria-label="Coverage" {}
         noscript {
             p { "The tables and the explanations need JavaScript. The sources do not:" }
-            ul { @for page in pages { li { a href={ (PARTS) "/" (page.file()) } { (printable(&page.path)) } } } }
+            ul { @for page in pages { li { a href={ (PARTS) "/" (page.file()) } { (printable(page.path)) } } } }
         }
     };
     let parts = format!("{PARTS}/");

@@ -66,19 +66,11 @@ pub struct Website<'s> {
     pub criterion: Criterion,
 }
 
-#[deprecated(note = "use Website")]
-pub type Site<'s> = Website<'s>;
-
 impl Website<'_> {
-    #[deprecated(note = "use write_with(&[], ..)")]
-    pub fn write(&self, folder: &Path, on_class: impl Fn() + Sync) -> Result<PathBuf, Error> {
-        self.write_with(&[], folder, on_class)
-    }
-
     /// Writes the website into `folder`, removes the pages that an earlier one left, and gives its front page.
     /// Each state machine gets a page, but not in relation or context scope. `on_class` is called once for each class,
     /// as it is done.
-    pub fn write_with(
+    pub fn write(
         &self,
         machines: &[Machine],
         folder: &Path,

@@ -1,7 +1,7 @@
 //! The edges of relation scope, and their statements.
 
 use ducat_coverage::{ClassReport, Report, Requirement};
-use ducat_program::relations::{Diagram, Site as EdgeStatement};
+use ducat_program::relations::{Diagram, EdgeStatement};
 use serde::Serialize;
 
 use super::{Streamed, is_true, test_names};

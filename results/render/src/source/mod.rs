@@ -12,10 +12,9 @@ use std::ops::Range;
 use ducat_coverage::ClassReport;
 use ducat_project::lexer::Language;
 
-pub(crate) use SourceText as Source;
 pub(crate) use anchors::Anchors;
 pub(crate) use excerpt::Excerpt;
-pub(crate) use tokens::{Token, TokenKind}; // TEMPORARY
+pub(crate) use tokens::{Token, TokenKind};
 
 /// Lines count from 1, and a token goes by its index.
 pub(crate) struct SourceText {

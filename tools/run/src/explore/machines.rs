@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ducat_coverage::machine::Machine;
 use ducat_data::{ClassId, ExecutionData};
-use ducat_explorer::Lab;
+use ducat_explorer::Explorer;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -25,10 +25,10 @@ struct StoredMachine {
     has_no_private_text: bool,
 }
 
-/// Stores a machine that `lab` has drawn, unless its states are concrete, and gives it back.
+/// Stores a machine that `explorer` has drawn, unless its states are concrete, and gives it back.
 pub fn keep(
     machine: Machine,
-    lab: &mut Lab,
+    explorer: &mut Explorer,
     run: &ExecutionData,
     workspace: &Workspace,
     messages: &mut Messages,
@@ -37,7 +37,7 @@ pub fn keep(
         return Ok(machine);
     }
     let builds =
-        lab.loaded_classes()?.into_iter().map(|class| (class.name, ClassId::of(&class.bytes))).collect();
+        explorer.loaded_classes()?.into_iter().map(|class| (class.name, ClassId::of(&class.bytes))).collect();
     let path = path_of(workspace, &machine.class);
     let stored = StoredMachine {
         recording: recording_of(run, &machine.class),

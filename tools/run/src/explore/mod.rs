@@ -6,4 +6,4 @@ mod signals;
 mod subject;
 
 pub use generate::{Baseline, TestFile};
-pub use subject::{ClassUnderTest, OpenLab, TypedValues};
+pub use subject::{ClassUnderTest, RunningExplorer, TypedValues};

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ducat_classfile::ClassNameBuf;
-use ducat_data::{ExecutionData, Libraries, Project, Scope, StoredClass, is_outside};
-use ducat_explorer::{Lab, Launch, Subject};
+use ducat_data::{ExecutionData, Libraries, Project, StoredClass, is_outside};
+use ducat_explorer::{Explorer, Launch, Purpose, Subject};
 use ducat_program::Constants;
 use ducat_project::build_tools::{ClassPathError, ClassPathQuery};
 use ducat_project::{ProjectExt, class_name_of, path_inside, read_classes};
@@ -32,9 +32,9 @@ pub struct ClassUnderTest<'w> {
 }
 
 /// A running explorer.
-pub struct OpenLab {
-    pub lab: Lab,
-    /// It is dropped after the lab, which must have tidied up before a signal ends ducat.
+pub struct RunningExplorer {
+    pub explorer: Explorer,
+    /// It is dropped after the explorer, which must have tidied up before a signal ends ducat.
     _signals: DeferredSignals,
 }
 
@@ -72,14 +72,13 @@ impl<'w> ClassUnderTest<'w> {
         query.ask(&unpack::for_build_tool)
     }
 
-    /// Starts the explorer, with the probes of method or of class `scope`.
-    pub fn open_lab(
+    pub fn start_explorer(
         self,
         libraries: Libraries,
         values: &[TypedValues],
-        scope: Scope,
+        purpose: Purpose,
         embedded: Embedded,
-    ) -> Result<OpenLab> {
+    ) -> Result<RunningExplorer> {
         let roots = self.project.class_roots();
         let class_path = self.class_path(&roots, libraries.class_path);
         let Self { workspace, class, project, classes } = self;
@@ -116,7 +115,7 @@ impl<'w> ClassUnderTest<'w> {
             values: values.into(),
         };
         let signals = DeferredSignals::start().context("cannot handle signals")?;
-        Ok(OpenLab { lab: Lab::open(subject, launch, scope == Scope::Class)?, _signals: signals })
+        Ok(RunningExplorer { explorer: Explorer::start(subject, launch, purpose)?, _signals: signals })
     }
 
     /// The main classes, the other outputs of the build, and then the libraries.

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use ducat_classfile::{ClassFile, display};
 use ducat_coverage::wording::missing_classes;
 use ducat_data::{ClassId, Depth, ExecutionData, Note, Project, Scope, ScopeSet};
-use ducat_instrumenter::{Extras, Instrumented, Stage, instrument_ahead_with};
+use ducat_instrumenter::{Instrumented, Options, Stage, Timing, instrument_class};
 use ducat_project::{ProjectExt, Selection};
 
 use crate::{Workspace, classes, effects};
@@ -83,8 +83,13 @@ impl<'r> Rewriter<'r> {
             return None;
         }
         let changes = self.analysed.changes.get(&ClassId::of(bytes)).and_then(|changes| changes.first());
-        let extras = Extras { changes, has_paths: self.scopes.contains(Scope::Path) };
-        let instrumented = match instrument_ahead_with(bytes, &extras) {
+        let options = Options {
+            scopes: self.scopes & scopes_ahead_of_time(),
+            changes: changes.cloned(),
+            timing: Timing::AheadOfTime,
+            ..Options::default()
+        };
+        let instrumented = match instrument_class(bytes, &options) {
             Ok(instrumented) => instrumented,
             Err(error) => {
                 self.warn(format!("{name} is not measured: {error}"));

@@ -6,7 +6,7 @@ use ducat_classfile::{Canonical, ClassFile, Code};
 use ducat_data::{
     ClassId, ExecutionData, Exit, Fact, Footprints, Input, Layer, MethodEvidence, Record, TestedFacts, Tests,
 };
-use ducat_instrumenter::instrument;
+use ducat_instrumenter::{Options, instrument_class};
 use roaring::RoaringBitmap;
 
 use crate::changed_inputs::has_run;
@@ -141,7 +141,7 @@ fn carry_over(data: &mut ExecutionData, old: ClassId, new: ClassId, new_bytes: &
 
 /// What a class's probes would say if it had loaded and never run.
 fn nothing_observed(bytes: &[u8]) -> Vec<MethodEvidence> {
-    let Ok(instrumented) = instrument(bytes) else { return Vec::new() };
+    let Ok(instrumented) = instrument_class(bytes, &Options::default()) else { return Vec::new() };
     let methods = instrumented.table.methods.into_iter().map(|sites| {
         let facts = sites.claims.iter().map(|claim| (claim.fact, false)).collect();
         MethodEvidence { method: sites.method, depth: sites.depth, facts }

@@ -16,7 +16,7 @@ use ducat_data::{Fact, Layer, NameHash, StoredClass};
 use ducat_method::items::{Position, Proof, Route};
 use ducat_method::relations::Access;
 use ducat_method::statements::{self, InstructionId, Statement};
-use ducat_program::relations::{Analysis, ClassIndex, Diagram, Kind, Site as EdgeStatement};
+use ducat_program::relations::{Analysis, ClassIndex, Diagram, EdgeStatement, Kind};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 

@@ -2,7 +2,7 @@
 
 use ducat_method::items::Position;
 use ducat_method::relations::Access;
-use ducat_program::relations::Site as EdgeStatement;
+use ducat_program::relations::EdgeStatement;
 use ducat_text::ordinal;
 
 use crate::wording::{Mood, Phrase, Role, Waypoint, line_or_offset};

@@ -85,7 +85,7 @@ impl ContextPages<'_> {
 
     fn source_page(&self, page: &Page, source: &SourceText) -> String {
         let content = html! { div #code { (listing::plain(source)) } };
-        self.inner_page(&page.path, html! {}, content)
+        self.inner_page(page.path, html! {}, content)
     }
 
     fn front_page(&self, fields: &[&[Tuple]]) -> String {
