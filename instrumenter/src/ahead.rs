@@ -17,7 +17,7 @@ const FORMAT: u8 = 1;
 pub struct AheadOfTimeClass {
     pub instrumented: Instrumented,
     /// The class as the compiler wrote it.
-    pub original: ClassId,
+    pub original_id: ClassId,
     /// `None` unless the class was rewritten for state scope.
     pub changes: Option<ClassChanges>,
 }
@@ -28,7 +28,11 @@ pub fn read_ahead_of_time(bytes: &[u8]) -> Result<AheadOfTimeClass> {
     let Some([FORMAT, data @ ..]) = class.attribute(TABLE_ATTRIBUTE) else { return Err(Error::BadTable) };
     let EmbeddedTable { original, table } = postcard::from_bytes(data).map_err(|_| Error::BadTable)?;
     let changes = class.attribute(CHANGES_ATTRIBUTE).and_then(|data| postcard::from_bytes(data).ok());
-    Ok(AheadOfTimeClass { instrumented: Instrumented::new(bytes.into(), table), original, changes })
+    Ok(AheadOfTimeClass {
+        instrumented: Instrumented::new(bytes.into(), table),
+        original_id: original,
+        changes,
+    })
 }
 
 /// Finishes a class with the attributes that [`read_ahead_of_time`] reads.

@@ -46,15 +46,20 @@ const OTHER_COMPILERS: [&str; 4] = [
 fn seed_classes() -> Vec<Vec<u8>> {
     let sandbox = Sandbox::new();
     sandbox.copy("tests/fixtures/java8", "src").copy("tests/fixtures/java17", "src").compile(&[]);
-    let read =
-        |path: &PathBuf| read_classes(&Project::default(), path).unwrap().into_iter().map(|class| class.bytes);
+    let read = |path: &PathBuf| {
+        read_classes(&Project::default(), path).unwrap().into_iter().map(|class| class.bytes)
+    };
     let mut classes: Vec<_> = read(&sandbox.path("classes")).collect();
     for jar in maven::jars(&OTHER_COMPILERS) {
         let small: Vec<_> = read(&jar).filter(|bytes| (2000..6000).contains(&bytes.len())).collect();
         classes.extend(small.iter().step_by(small.len() / 30).cloned());
     }
     classes.extend(
-        classes.clone().iter().step_by(8).map(|class| instrument_class(class, &ahead_of_time()).unwrap().bytes),
+        classes
+            .clone()
+            .iter()
+            .step_by(8)
+            .map(|class| instrument_class(class, &ahead_of_time()).unwrap().bytes),
     );
     classes
 }

@@ -1,18 +1,22 @@
 //! Rewrites the project's classes as they load, and passes on what their probes report.
 //!
+//! A *site* is the number of one probe, which the runtime keeps a word of seen bits for. A class's *table* says what
+//! each bit of each site proves: its *claims*. Tables go into the JVM's *journal*, a file. Bits that a site has not
+//! seen before go into the *ring*, a file that is mapped into memory.
+//!
 //! A class of the project takes these steps, all inside the JVM's load hook:
 //!
-//! 1. [`originals`] finds the class file that it is recorded as.
+//! 1. [`originals`] finds the class file under which reports will show it. That file gets the probes.
 //! 2. The [scopes](crate::scopes) fill in the instrumenter's options, and the instrumenter adds the probes. Their
 //!    sites are numbered from 0.
 //! 3. [`placements`] gives it sites that are unique in this JVM, writes its table to the journal, and moves its probes
 //!    to those sites.
 //! 4. With `--states` or `--per-test`, further rewrites follow.
 //!
-//! Later a probe has news, and the runtime calls [`Measurer::publish`] with its site and bits.
+//! When a probe later sees new bits, the runtime calls [`Measurer::publish`] with them and its site.
 //!
-//! Two orders keep a killed JVM's data exact: a class's site table is on disk before the class can run,
-//! and an event is in the ring before the runtime hears that it need not repeat it.
+//! A JVM may be killed at any time. So a class's table is on disk before the class can run, and new bits are in the
+//! ring before the runtime marks them as seen.
 //!
 //! Any thread may be in here, and each part has its own locks.
 
@@ -53,7 +57,7 @@ pub struct Measurer {
     originals: Originals,
     placements: Placements,
     first_versions: FirstVersions,
-    /// The modules whose libraries are in the journal.
+    /// The modules of the build whose class path has been written to the journal.
     described_modules: Mutex<BTreeSet<String>>,
     /// Present with `--states`.
     calls: Option<&'static CallRecorder>,
@@ -92,7 +96,7 @@ impl Measurer {
         self.recording.files.find_measured(class).is_some()
     }
 
-    /// The bytes to load in place of a class, if any. Every class but the JDK's comes through here.
+    /// The bytes to load in place of a class, if any. Every class outside the boot loader comes through here.
     pub fn rewrite(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<Vec<u8>> {
         if let Some(calls) = self.calls {
             guarded(|| calls.note_constants(env, class));
@@ -120,14 +124,16 @@ impl Measurer {
             self.scopes.active().contains(Scope::Class) && class.is_redefinition && first_version.is_none();
         match Stage::of(class.bytes) {
             // Another agent has handed back bytes that have been through here.
-            Stage::Relocated => None,
-            // It comes from `ducat instrument`.
-            Stage::Unplaced => match self.originals.to_instrument_anew(class) {
-                Some(original) if !cannot_get_shadows => self.measure(env, class, original),
-                _ => self.adopt(env, class),
-            },
+            Stage::Placed => None,
+            // It comes from `ducat instrument`, and cannot run as it is.
+            Stage::Unplaced => {
+                let original = self.originals.to_instrument_anew(class).filter(|_| !cannot_get_shadows);
+                let measured = original.and_then(|original| self.measure(env, class, original));
+                measured.or_else(|| self.place_preinstrumented(env, class))
+            }
             Stage::Original => {
                 let original = if cannot_get_shadows {
+                    // Inlined code is still measured, since it needs no field in the class that holds it.
                     self.originals.with_inlined_code(class)
                 } else {
                     self.originals.find(env, class, first_version)
@@ -164,7 +170,7 @@ impl Measurer {
             self.note_project_class(env, class, self.recording.config.project.module_of(&original.origin));
         }
         let mut options = Options { scopes: self.scopes.active(), role, ..Options::default() };
-        self.scopes.report_failures(&self.recording.journal);
+        self.scopes.note_start_failures(&self.recording.journal);
         for scope in self.scopes.recorders() {
             scope.fill_in_options(env, class, original, &mut options);
         }
@@ -177,14 +183,15 @@ impl Measurer {
         if role == Role::Measured && !class.is_redefinition {
             self.first_versions.remember(env, class, &original.origin, &bytes);
         }
-        let recording_calls = self.calls.and_then(|calls| calls.record_calls_of(class.name, &bytes));
-        Ok(recording_calls.unwrap_or(bytes))
+        let with_call_probes = self.calls.and_then(|calls| calls.record_calls_of(class.name, &bytes));
+        Ok(with_call_probes.unwrap_or(bytes))
     }
 
     /// Places a class that got its probes ahead of time. It cannot run otherwise, selected or not.
-    fn adopt(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<Vec<u8>> {
+    fn place_preinstrumented(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<Vec<u8>> {
+        // Its file is not known, and so neither is its module. Its libraries count for the top one.
         self.note_project_class(env, class, "");
-        match self.try_to_adopt(env, class) {
+        match self.try_to_place_preinstrumented(env, class) {
             Ok(bytes) => Some(bytes),
             Err(reason) => {
                 let name = class.name.internal();
@@ -194,12 +201,16 @@ impl Measurer {
         }
     }
 
-    fn try_to_adopt(&self, env: &mut JNIEnv, class: &LoadingClass) -> Result<Vec<u8>, String> {
+    fn try_to_place_preinstrumented(
+        &self,
+        env: &mut JNIEnv,
+        class: &LoadingClass,
+    ) -> Result<Vec<u8>, String> {
         let read = read_ahead_of_time(class.bytes).map_err(|error| error.to_string())?;
         if let Some(changes) = read.changes {
-            self.recording.journal.write(&[Record::Changes { class: read.original, changes }]);
+            self.recording.journal.write(&[Record::Changes { class: read.original_id, changes }]);
         }
-        self.placements.place(env, read.original, None, &read.instrumented)
+        self.placements.place(env, read.original_id, None, &read.instrumented)
     }
 
     /// In class scope, a class that is not measured may still write the project's fields. It must erase their shadows.
@@ -215,7 +226,9 @@ impl Measurer {
         }
         if self.described_modules.lock().is_ok_and(|mut modules| modules.insert(module.into())) {
             let libraries = self.recording.libraries_of(env, class.loader);
-            self.recording.journal.write(&[Record::Libraries(ducat_program::with_launched(libraries))]);
+            self.recording
+                .journal
+                .write(&[Record::Libraries(ducat_program::with_manifest_class_path(libraries))]);
         }
     }
 
@@ -239,7 +252,7 @@ impl Measurer {
         if let Some(tests) = self.tests {
             tests.finish(env);
         }
-        shortages::report(env, self.recording);
+        shortages::note_any(env, self.recording);
         self.recording.journal.finish();
     }
 }

@@ -130,7 +130,7 @@ impl Originals {
         if self.scopes.is_subset(Timing::AheadOfTime.possible_scopes()) || !files.is_selected(class.name) {
             return None;
         }
-        let original = read_ahead_of_time(class.bytes).ok()?.original;
+        let original = read_ahead_of_time(class.bytes).ok()?.original_id;
         let file = files.find(class.name).into_iter().find(|file| ClassId::of(&file.bytes) == original)?;
         Some(as_on_disk(class, file))
     }

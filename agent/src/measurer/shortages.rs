@@ -16,7 +16,7 @@ const PLAIN_STACK: &str = "the main thread of a JVM ran out of stack. Probes mak
     not enlarge that stack. If it does not overflow without ducat, give that JVM a larger -Xss, such as -Xss8m.";
 
 /// For a JVM that is ending.
-pub(super) fn report(env: &mut JNIEnv, recording: &Recording) {
+pub(super) fn note_any(env: &mut JNIEnv, recording: &Recording) {
     let journal = &recording.journal;
     if let Some(runtime) = recording.sites.runtime() {
         // In a large heap, the other scopes take too little to be the cause.

@@ -111,7 +111,7 @@ impl Scopes {
     }
 
     /// Makes the run incomplete if a scope could not start. That matters only once a class is measured.
-    pub fn report_failures(&self, journal: &Journal) {
+    pub fn note_start_failures(&self, journal: &Journal) {
         for &note in &self.failures {
             journal.note_once(note, || Note::Incomplete(note.into()));
         }

@@ -150,7 +150,7 @@ impl<'c> ClassPath<'c> {
 }
 
 /// Adds what the manifest of a launcher's jar names, since Surefire and Gradle delete that jar after the tests.
-pub fn with_launched(mut libraries: Libraries) -> Libraries {
+pub fn with_manifest_class_path(mut libraries: Libraries) -> Libraries {
     // Such a jar is small and stands in front, so that no other need be opened.
     const FRONT: usize = 3;
     const MAX_BYTES: u64 = 256 << 10;

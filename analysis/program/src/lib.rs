@@ -17,5 +17,5 @@ mod testing;
 pub mod units;
 
 pub use changes::{ProgramChanges, find_changes};
-pub use class_path::{ClassPath, with_launched};
+pub use class_path::{ClassPath, with_manifest_class_path};
 pub use constants::Constants;

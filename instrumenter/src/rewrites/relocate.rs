@@ -15,7 +15,7 @@ pub enum Stage {
     Original,
     /// It has probes, and cannot run until they are relocated.
     Unplaced,
-    Relocated,
+    Placed,
 }
 
 impl Stage {
@@ -28,7 +28,7 @@ impl Stage {
         let Ok(class) = ClassFile::parse(bytes) else { return Self::Original };
         match page_called(&class) {
             Some(page) if page.as_bytes() == UNPLACED_PAGE.as_bytes() => Self::Unplaced,
-            Some(_) => Self::Relocated,
+            Some(_) => Self::Placed,
             None => Self::Original,
         }
     }

@@ -35,7 +35,7 @@ fn a_class_goes_through_each_stage_once() {
     let moved = relocate(&unplaced, 0, 0).unwrap();
     assert_eq!(
         [original, &unplaced, &moved].map(Stage::of),
-        [Stage::Original, Stage::Unplaced, Stage::Relocated]
+        [Stage::Original, Stage::Unplaced, Stage::Placed]
     );
     assert_eq!(instrument_class(&unplaced, &Options::default()).err(), Some(Error::AlreadyInstrumented));
     assert_eq!(relocate(&moved, 1, 0), Err(Error::AlreadyInstrumented));
@@ -46,7 +46,7 @@ fn ahead_of_time_a_class_carries_its_table_unless_it_has_nothing_to_probe() {
     let ahead = Options { timing: Timing::AheadOfTime, ..Options::default() };
     let on_load = probe("Samples", &Options::default());
     let read = read_ahead_of_time(&probe("Samples", &ahead).result.bytes).unwrap();
-    assert_eq!(read.original, ClassId::of(on_load.original));
+    assert_eq!(read.original_id, ClassId::of(on_load.original));
     assert_eq!(read.instrumented.table, on_load.result.table);
     assert_eq!(read_ahead_of_time(&on_load.result.bytes).err(), Some(Error::BadTable));
     assert_eq!(probe("Empty", &ahead).result.bytes, SAMPLES.class("Empty"));

@@ -83,13 +83,15 @@ impl<'p, 'o> Unit<'p, 'o> {
     }
 
     fn call_site(&mut self, caller: MemberId, call: &Call) -> CallSite {
-        let mut site =
-            CallSite { callees: SmallVec::new(), may_leave: matches!(call.kind, CallKind::Lambda { .. }) };
+        let mut site = CallSite {
+            callees: SmallVec::new(),
+            may_call_outside_unit: matches!(call.kind, CallKind::Lambda { .. }),
+        };
         for target in self.targets(caller, call) {
             let callee =
                 target.filter(|target| self.follows(target.class)).and_then(|target| self.add(target));
             let Some(callee) = callee else {
-                site.may_leave = true;
+                site.may_call_outside_unit = true;
                 continue;
             };
             if call.kind == (CallKind::Lambda { escapes: true }) {
@@ -158,7 +160,7 @@ impl<'p, 'o> Unit<'p, 'o> {
             for (call, site) in calls.zip(self.methods[advice].calls.iter_mut().flatten()) {
                 if call.name.ends_with("proceed") {
                     site.callees.push(closure);
-                    site.may_leave = true;
+                    site.may_call_outside_unit = true;
                 }
             }
         }
@@ -167,8 +169,8 @@ impl<'p, 'o> Unit<'p, 'o> {
     /// A method can throw if it lets an exception escape: its own, one from outside the unit, or a callee's.
     fn find_throwing_methods(&mut self) {
         let throws_itself = |&node: &usize| {
-            steps_of(self.body(node)).any(|step| matches!(step, Step::Throw(catch) if catch.escapes))
-                || self.call_sites(node).any(|(call, site)| call.catch.escapes && site.may_leave)
+            steps_of(self.body(node)).any(|step| matches!(step, Step::MayThrow(catch) if catch.escapes))
+                || self.call_sites(node).any(|(call, site)| call.catch.escapes && site.may_call_outside_unit)
         };
         let callers = Callers::of(self, |call| call.catch.escapes);
         for node in callers.transitive((0..self.methods.len()).filter(throws_itself)).ones() {

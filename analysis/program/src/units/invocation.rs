@@ -202,7 +202,7 @@ impl Problem<'_, '_, '_> {
                     (base, self.is_the_field(node, reference))
                 }
                 Step::Call(ref call) => (call.base, sites.next().is_some_and(|site| self.is_involved(site))),
-                Step::Throw(_) => continue,
+                Step::MayThrow(_) => continue,
             };
             if matters && bases.len() < MAX_BASES && !bases.contains(&base) {
                 bases.push(base);
@@ -247,7 +247,7 @@ impl Analysis for Invocation<'_, '_, '_, '_> {
                     self.write(state, base, position.map_or(Writers::NONE, Writers::write));
                 }
                 Step::Read { .. } | Step::Write { .. } => {}
-                Step::Throw(ref catch) => self.throw(state, catch, solver),
+                Step::MayThrow(ref catch) => self.throw(state, catch, solver),
                 Step::Call(ref call) => {
                     let site = sites.next().expect("each call has a site");
                     if problem.is_involved(site) {
@@ -354,7 +354,7 @@ impl Invocation<'_, '_, '_, '_> {
     fn summary_of(&self, site: &CallSite) -> Summary {
         let unchanged = Some(Boundary::UNCHANGED);
         let mut summary = Summary::default();
-        if site.may_leave {
+        if site.may_call_outside_unit {
             summary = Summary { returned: unchanged, thrown: unchanged };
         }
         for &callee in &site.callees {

@@ -40,7 +40,7 @@ pub struct CallSite {
     /// Indexes into [`Unit::methods`].
     pub callees: SmallVec<[usize; 1]>,
     /// Whether it may run code outside the unit instead.
-    pub may_leave: bool,
+    pub may_call_outside_unit: bool,
 }
 
 impl UnitMethod {
@@ -65,7 +65,7 @@ impl<'o> Unit<'_, 'o> {
     }
 
     pub(super) fn can_throw(&self, site: &CallSite) -> bool {
-        site.may_leave || site.callees.iter().any(|&callee| self.methods[callee].can_throw)
+        site.may_call_outside_unit || site.callees.iter().any(|&callee| self.methods[callee].can_throw)
     }
 
     /// The method that has a node's code, if the source shows one, and the advice that is woven into that code.

@@ -25,7 +25,7 @@ pub(super) fn likelihood(flow: &Flow, at: Label, handler: &Handler) -> Likelihoo
         {
             Likelihood::Known
         }
-        INVOKEVIRTUAL..=INVOKEINTERFACE if is_incidental(flow, at) => Likelihood::FarFetched,
+        INVOKEVIRTUAL..=INVOKEINTERFACE if rarely_throws(flow, at) => Likelihood::FarFetched,
         INVOKEVIRTUAL..=INVOKEINTERFACE => Likelihood::Call,
         NEW | GETSTATIC | PUTSTATIC | INVOKEDYNAMIC => Likelihood::FarFetched,
         _ => Likelihood::Possible,
@@ -94,7 +94,7 @@ fn constructed_before<'a>(flow: &Flow<'a>, at: Label) -> Option<&'a ClassName> {
 }
 
 /// Whether a call is one that the source does not spell out, or one that makes an exception.
-fn is_incidental(flow: &Flow, at: Label) -> bool {
+fn rarely_throws(flow: &Flow, at: Label) -> bool {
     let throws_next = flow.method.instructions().get(at + 1).is_some_and(|next| next.opcode == ATHROW);
     flow.method.member_at(at).is_none_or(|callee| {
         let boxes = callee.owner.starts_with(b"java/lang/")

@@ -3,6 +3,9 @@
 //! Such a path is *same-level*: each call on it returns, or throws, before the path ends. The search never goes into
 //! a callee. If the callee may write the field of the followed object, the call is crossed by the callee's
 //! [`Summary`], or not at all. Any other call is crossed for free.
+//!
+//! The object is followed only as a receiver, and a static field everywhere. A callee that writes the field of one of
+//! its arguments is not noticed, so a path is a suggestion and no proof.
 
 use ducat_method::members::Base;
 use ducat_method::members::outline::{Block, CallKind, Catch, Step};
@@ -21,7 +24,8 @@ pub(super) struct FollowedField {
     pub is_static: bool,
 }
 
-/// The references that point to the followed object in one invocation: the one at each end of a path.
+/// The references that are known to point to the followed object in one invocation: the one through which the path's
+/// first access goes, and the one of its last. They may be the same.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Aliases([Base; 2]);
 
@@ -47,7 +51,7 @@ pub(super) struct KillRule<'k> {
 pub(super) struct SameLevelPaths {
     method: usize,
     paths: ShortestPaths<Point, EdgeKind>,
-    /// The writes at which paths end, as far as the source shows them.
+    /// The writes at which paths end. Those that only the compiler made are left out, since no reader could find them.
     kills: Vec<Kill>,
 }
 
@@ -60,13 +64,12 @@ struct Kill {
 enum EdgeKind {
     /// It is taken without the test's doing.
     Automatic,
-    /// One of several exits of a block, by its position.
+    /// One of several exits of a block, by its index in [`Block::next`].
     Branch(usize),
+    /// The step must throw.
     Throw,
-    Summary {
-        callee: usize,
-        completion: Completion,
-    },
+    /// A whole call, by the callee's summary edge for one way to end.
+    Summary { callee: usize, completion: Completion },
 }
 
 type Edge = Successor<Point, EdgeKind>;
@@ -139,12 +142,15 @@ impl SameLevelPaths {
                     Some(&Step::Write { reference, base, write })
                         if rule.kills(graph.unit.program.field_at(class, reference), base) =>
                     {
-                        kills.extend(write.map(|index| Kill { write: MemberId { class, index }, at }));
+                        // No edge leads on from here.
+                        if let Some(index) = write {
+                            kills.push(Kill { write: MemberId { class, index }, at });
+                        }
                     }
                     Some(Step::Read { .. } | Step::Write { .. }) => {
                         edges.push(automatic(at.after(Completion::Returns)));
                     }
-                    Some(Step::Throw(_)) => add_edges_of_thrower(&blocks[block], at, edges),
+                    Some(Step::MayThrow(_)) => add_edges_of_thrower(&blocks[block], at, edges),
                     Some(Step::Call(_)) => add_edges_across_call(graph, at, rule, edges),
                     None => add_exits(&blocks[block], edges),
                 }
@@ -182,18 +188,20 @@ impl SameLevelPaths {
                 }
             }
         }
-        // A method that is passed again is told once, or else the actions could double with each level of calls.
+        // Keep only the first of equal actions, or else their number could double with each level of calls.
         let mut seen = FxHashSet::default();
         actions.retain(|&action| seen.insert(action));
         Some(Subpath { cost, actions, avoided_writes: self.kills_before(graph, goal) })
     }
 
-    /// The writes that ended a path which could have gone on to the goal.
+    /// The writes of this method that a test must avoid: those that ended a path which could have gone on to the goal.
+    /// A callee's writes are not listed, since its actions already lead round them.
     fn kills_before(&self, graph: &Supergraph, goal: Point) -> Vec<MemberId> {
         if self.kills.is_empty() {
             return Vec::new();
         }
         let Point::Before { block, step } = goal else {
+            // The goal is an end of the method, which any write may precede.
             return self.kills.iter().map(|kill| kill.write).collect();
         };
         let earlier_blocks = blocks_before(graph.blocks(self.method), block);
@@ -228,7 +236,7 @@ fn add_exits(block: &Block, edges: &mut Vec<Edge>) {
     }
 }
 
-/// The edges of an instruction that may throw, and is no call.
+/// The edges of a `throw` statement, or of another instruction that may throw and is no call, such as a division.
 fn add_edges_of_thrower(block: &Block, at: StepId, edges: &mut Vec<Edge>) {
     let is_throw_statement = at.step + 1 == block.steps.len() && block.next.is_empty() && !block.returns;
     edges.push(automatic(at.after(Completion::Returns)));
@@ -239,8 +247,8 @@ fn add_edges_across_call(graph: &Supergraph, at: StepId, rule: &KillRule, edges:
     let call = graph.call(at);
     let call_site = graph.call_site(at);
     // Code outside the unit is taken to leave the field alone, and to be able to throw.
-    let mut may_run_harmless_code = call_site.may_leave;
-    let mut harmless_code_can_throw = call_site.may_leave;
+    let mut may_run_harmless_code = call_site.may_call_outside_unit;
+    let mut harmless_code_can_throw = call_site.may_call_outside_unit;
     for &callee in &call_site.callees {
         let Some(summary) = rule.summary(callee, call.base) else {
             may_run_harmless_code = true;
@@ -258,8 +266,8 @@ fn add_edges_across_call(graph: &Supergraph, at: StepId, rule: &KillRule, edges:
         edges.push(automatic(at.after(Completion::Returns)));
     }
     if harmless_code_can_throw && !matches!(call.kind, CallKind::Lambda { .. }) {
-        let is_incidental = call.owner == "java/lang/StringBuilder" || call.name == "<init>";
-        edges.push(throwing(at, if is_incidental { Likelihood::FarFetched } else { Likelihood::Call }));
+        let rarely_throws = call.owner == "java/lang/StringBuilder" || call.name == "<init>";
+        edges.push(throwing(at, if rarely_throws { Likelihood::FarFetched } else { Likelihood::Call }));
     }
 }
 
@@ -275,7 +283,7 @@ fn add_edges_to_handlers(failed: &Step, edges: &mut Vec<Edge>) {
 fn catch_of(step: &Step) -> Option<&Catch> {
     match step {
         Step::Call(call) => Some(&call.catch),
-        Step::Throw(catch) => Some(catch),
+        Step::MayThrow(catch) => Some(catch),
         Step::Read { .. } | Step::Write { .. } => None,
     }
 }

@@ -134,7 +134,7 @@ impl<'a> Supergraph<'a> {
                         self.callers[callee].push(at);
                     }
                 }
-                Step::Throw(_) => {}
+                Step::MayThrow(_) => {}
             }
         }
     }

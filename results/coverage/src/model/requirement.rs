@@ -17,7 +17,7 @@ use crate::scopes::context::LinePairIndex;
 
 /// Something that a test should make happen at one use. It stands under the method of that use.
 ///
-/// A large project has millions, so the type is kept to 64 bytes.
+/// A large project has millions, so what few of them have is boxed in `details`.
 #[derive(Debug)]
 pub struct Requirement {
     pub id: RequirementId,

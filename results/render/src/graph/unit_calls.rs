@@ -99,7 +99,7 @@ impl<'a> UnitCalls<'a> {
             for offset in offsets {
                 let callees = found.entry(offset).or_default();
                 callees.methods.extend(self.first_reported(call_site.callees.iter().copied()));
-                callees.may_run_none |= call_site.may_leave && !is_lambda;
+                callees.may_run_none |= call_site.may_call_outside_unit && !is_lambda;
             }
         }
         found.retain(|_, callees| !callees.methods.is_empty());

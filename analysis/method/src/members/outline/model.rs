@@ -89,7 +89,7 @@ pub enum Step {
         write: Option<usize>,
     },
     Call(Box<Call>),
-    Throw(Catch),
+    MayThrow(Catch),
 }
 
 /// Where an exception goes.

@@ -49,8 +49,8 @@ pub(super) fn blocks(
                 && !access.is_some_and(|access| cannot_be_null(access.base) && !access.field.is_static)
             {
                 let catch = catch(flow, label);
-                if !matches!(steps.last(), Some(Step::Throw(same)) if *same == catch) {
-                    steps.push(Step::Throw(catch));
+                if !matches!(steps.last(), Some(Step::MayThrow(same)) if *same == catch) {
+                    steps.push(Step::MayThrow(catch));
                 }
             }
             offsets.resize(steps.len(), flow.method.offset(label));

@@ -20,7 +20,7 @@ pub struct Access {
     pub prefix: Prefix,
     pub effect: Effect,
     /// Present if a callee accesses the node as one of its outside nodes.
-    pub through: Option<CalleeNode>,
+    pub callee_node: Option<CalleeNode>,
 }
 
 /// An outside node of a callee. The caller may bind two of these to the same node of its own.
@@ -41,7 +41,7 @@ impl Access {
 
     /// The callee that accesses the node as one of its outside nodes.
     pub fn callee(&self) -> Option<AppliedSummaryId> {
-        self.through.map(|through| through.callee)
+        self.callee_node.map(|callee_node| callee_node.callee)
     }
 }
 
@@ -84,7 +84,7 @@ impl Annotator<'_, '_, '_> {
             let effect = if access.writes { effect_of_store(end) } else { effect_of_load(end) };
             let at = member.position_of_access(number);
             let prefix = member.prefixes.at(access.at, &mut tables.sets);
-            let on_node = |node| Access { field, node, at, prefix, effect, through: None };
+            let on_node = |node| Access { field, node, at, prefix, effect, callee_node: None };
             self.add_to_nodes(member.pointers[access.base], on_node);
         }
     }
@@ -92,12 +92,12 @@ impl Annotator<'_, '_, '_> {
     fn add_of_callee(&mut self, id: AppliedSummaryId) {
         let callee = &self.scc.callees[id];
         for &NodeEffect { node, field, effect } in &callee.summary.effects {
-            let through = match callee.summary.nodes[node] {
+            let callee_node = match callee.summary.nodes[node] {
                 SummaryNode::Outside => Some(CalleeNode { callee: id, node }),
                 SummaryNode::Inside { .. } => None,
             };
             let on_node =
-                |node| Access { field, node, at: callee.at, prefix: callee.prefix, effect, through };
+                |node| Access { field, node, at: callee.at, prefix: callee.prefix, effect, callee_node };
             self.add_to_nodes(callee.pointers[node], on_node);
         }
     }
@@ -125,7 +125,7 @@ impl Annotator<'_, '_, '_> {
     /// Whether an object can have been created by the time of an access.
     fn exists_at(&mut self, creation: Creation, access: &Access) -> bool {
         // What a callee finds in a field is not what that same call creates.
-        let is_found_by_creator = creation.is_in_callee && access.through.is_some();
+        let is_found_by_creator = creation.is_in_callee && access.callee_node.is_some();
         creation.at == access.at && !is_found_by_creator || self.order.can_follow(creation.at, access.at)
     }
 }

@@ -1,7 +1,11 @@
 //! Pairs the stores on each node of an SCC's graph with the loads that they reach.
 //!
 //! This is a reaching-definitions problem for one field of one node, in which a call is one statement with the
-//! [`Effect`] of its summary. What becomes of the pairs depends on the node:
+//! [`Effect`] of its summary. The goal is an [`Association`]: a set of complete tuples of a creation, a store and a load.
+//!
+//! The *shared* node stands for the static fields, and for all objects that can no longer be told apart. An inside
+//! node is *merged* when its object may also be reached as the shared node. What becomes of the pairs of a store and a
+//! load depends on the node:
 //!
 //! | Node | Its pairs | The callers get |
 //! |---|---|---|
@@ -127,60 +131,64 @@ impl<'p, 'g, 'a> Pairer<'p, 'g, 'a> {
         let field = accesses[0].field;
         let shared_count = accesses.partition_point(|access| access.node == NodeId::SHARED);
         let (on_shared, on_others) = accesses.split_at(shared_count);
+        // The shared node is many objects, so no store to it is sure to overwrite another.
         let shared = self.flow_of(on_shared, Vec::new());
-        let pairs_of_callees = self.complete_creation_store_pairs(field, &shared);
+        let callee_creation_stores = self.complete_creation_store_pairs(field, &shared);
         // For each merged inside node: its creation, paired with its last stores.
-        let mut own_pairs = Vec::new();
+        let mut own_creation_stores = Vec::new();
 
         for accesses in on_others.chunk_by(|one, other| one.node == other.node) {
             let node = accesses[0].node;
             let flow = self.flow_of(accesses, self.kills(accesses));
-            let mut pairs = self.store_load_pairs(&flow);
+            let mut store_loads = self.store_load_pairs(&flow);
             let mut effect = self.effect_of(&flow);
             let Some(creation) = self.scc.graph.nodes[node].creation() else {
-                // Nothing has stored to an object before its constructor.
+                // A constructor's loads are taken to see no earlier store, not even one before `this(...)`.
                 if self.scc.is_under_construction(node) {
                     effect.exposed_loads = None;
                 }
-                effect.store_load_pairs = self.tables.sets.pair_union(pairs);
+                effect.store_load_pairs = self.tables.sets.pair_union(store_loads);
                 self.export(node, field, effect);
                 continue;
             };
             if self.scc.graph.nodes[node].is_merged {
-                pairs.extend(self.products(&flow.stores, &shared.loads));
-                pairs.extend(self.products(&shared.stores, &flow.loads));
-                own_pairs.push(effect.last_stores.map(|stores| PairTerm::Product(creation.chains, stores)));
+                store_loads.extend(self.products(&flow.stores, &shared.loads));
+                store_loads.extend(self.products(&shared.stores, &flow.loads));
+                own_creation_stores
+                    .push(effect.last_stores.map(|stores| PairTerm::Product(creation.chains, stores)));
             } else {
+                // No caller can have stored to an object that is created here.
                 self.export(node, field, Effect { exposed_loads: None, ..effect });
             }
-            if let Some(pairs) = self.tables.sets.pair_union(pairs) {
-                self.associate_creations(field, creation.chains, pairs);
+            if let Some(store_loads) = self.tables.sets.pair_union(store_loads) {
+                self.associate_creations(field, creation.chains, store_loads);
             }
         }
+        // A field that has passed a limit gets the tuples of its shared objects from the points-to sets alone.
         if !self.tables.associations.falls_back(field) {
-            self.pair_shared_node(field, &shared, &pairs_of_callees, &own_pairs);
+            self.pair_shared_node(field, &shared, &callee_creation_stores, &own_creation_stores);
         }
     }
 
-    /// `pairs_of_callees` and `own_pairs` are pairs of a creation and a store, which are passed on to the callers.
+    /// Pairs the stores and loads on the shared node, and passes on to the callers each pair of a creation and a store.
     fn pair_shared_node(
         &mut self,
         field: FieldIndex,
         shared: &NodeFlow,
-        pairs_of_callees: &Reaching<PairTerm>,
-        own_pairs: &[ByExit<PairTerm>],
+        callee_creation_stores: &Reaching<PairTerm>,
+        own_creation_stores: &[ByExit<PairTerm>],
     ) {
-        let pairs = self.store_load_pairs(shared);
+        let store_loads = self.store_load_pairs(shared);
         let mut effect = self.effect_of(shared);
-        effect.store_load_pairs = self.tables.sets.pair_union(pairs);
+        effect.store_load_pairs = self.tables.sets.pair_union(store_loads);
         effect.creation_store_pairs = ByExit::from_fn(|exit| {
-            let own = own_pairs.iter().filter_map(|pairs| pairs.get(exit));
-            self.tables.sets.pair_union(pairs_of_callees.at_exit(exit).chain(own))
+            let own = own_creation_stores.iter().filter_map(|pairs| pairs.get(exit));
+            self.tables.sets.pair_union(callee_creation_stores.at_exit(exit).chain(own))
         });
-        if let Some(pairs) = effect.store_load_pairs
+        if let Some(store_loads) = effect.store_load_pairs
             && let Some(creations) = self.merged_creations_before(field, shared.accesses)
         {
-            self.associate_creations(field, creations, pairs);
+            self.associate_creations(field, creations, store_loads);
         }
         self.export(NodeId::SHARED, field, effect);
     }
@@ -199,6 +207,7 @@ impl<'p, 'g, 'a> Pairer<'p, 'g, 'a> {
     fn complete_creation_store_pairs(&mut self, field: FieldIndex, shared: &NodeFlow) -> Reaching<PairTerm> {
         let mut reaching = Reaching::default();
         for access in shared.accesses {
+            // The line of this call goes in front of both chains.
             let pairs =
                 access.effect.creation_store_pairs.map(|pairs| PairTerm::Prefixed(access.prefix, pairs));
             reaching.add(pairs, access.at, &[], &mut self.order);
@@ -212,10 +221,9 @@ impl<'p, 'g, 'a> Pairer<'p, 'g, 'a> {
         reaching
     }
 
-    /// `pairs` are those of a store and a load.
-    fn associate_creations(&mut self, field: FieldIndex, creations: ChainSet, pairs: ChainPairSet) {
+    fn associate_creations(&mut self, field: FieldIndex, creations: ChainSet, store_loads: ChainPairSet) {
         let grouping = Grouping::SingleCreation;
-        self.tables.associations.add(Association { field, grouping, single: creations, pairs });
+        self.tables.associations.add(Association { field, grouping, single: creations, pairs: store_loads });
     }
 
     /// Puts an effect into the summary, if the node is there.
@@ -235,6 +243,7 @@ impl<'p, 'g, 'a> Pairer<'p, 'g, 'a> {
             let killing = accesses.iter().filter(|access| access.effect.kills);
             let mut callees: Vec<_> = killing.map(Access::callee).collect();
             callees.dedup();
+            // A plain store is no call, and counts as one of one.
             if callees.len() >= self.callee_counts.get(&at).copied().unwrap_or(1) {
                 kills.push(at);
             }
@@ -252,6 +261,7 @@ impl<'p, 'g, 'a> Pairer<'p, 'g, 'a> {
 
     /// Each position makes a group. But those that follow every statement, as in a recursion, make one together.
     fn load_groups(&mut self, accesses: &[Access]) -> Vec<LoadGroup> {
+        // The key `None` is that of the common group.
         let mut groups = BTreeMap::new();
         for access in accesses {
             let Some(load) = access.exposed_loads() else { continue };
@@ -293,11 +303,14 @@ impl<'p, 'g, 'a> Pairer<'p, 'g, 'a> {
 
     /// A callee has taken several of its outside nodes for different objects, and here they are one, as in
     /// `copy(cell, cell)`. Their order is no longer known, so a store through each may reach the others' loads.
+    ///
+    /// A summary names only the last stores. So a store that the callee overwrites gets no such pair, and its tuple is
+    /// reported as unpredicted if it runs.
     fn add_pairs_of_aliases(&mut self, aliases: &[Access], pairs: &mut Vec<PairTerm>) {
         let sets = &mut self.tables.sets;
         for storing in aliases {
             let Some(stores) = sets.union(storing.last_stores().on_return) else { continue };
-            let others = aliases.iter().filter(|other| other.through != storing.through);
+            let others = aliases.iter().filter(|other| other.callee_node != storing.callee_node);
             if let Some(loads) = sets.union(others.filter_map(Access::exposed_loads)) {
                 pairs.push(PairTerm::Product(stores, loads));
             }

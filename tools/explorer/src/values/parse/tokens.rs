@@ -86,7 +86,9 @@ pub fn unquoted(token: &str) -> Result<Vec<u16>, String> {
         units.push(match letters.next().expect("no token ends in a lone backslash") {
             'u' => {
                 let digits = String::from_iter(letters.by_ref().take(4));
-                u16::from_str_radix(&digits, 16).map_err(|_| format!("\\u{digits} is no escape"))?
+                let is_complete = digits.len() == 4 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+                let unit = u16::from_str_radix(&digits, 16).ok().filter(|_| is_complete);
+                unit.ok_or_else(|| format!("\\u{digits} is no escape"))?
             }
             'n' => b'\n'.into(),
             'r' => b'\r'.into(),
