@@ -109,5 +109,5 @@ fn the_scripts_pass_the_type_checker() {
     checker
         .args(["--allowJs", "--checkJs", "--noEmit", "--strict", "--target", "es2022"])
         .current_dir(&checks.folder);
-    checker.args(files_under(&repository("views/src/html/assets"), "js")).run().succeeds();
+    checker.args(files_under(&repository("results/render/src/html/assets"), "js")).run().succeeds();
 }
