@@ -113,6 +113,7 @@ impl<'r> Reporter<'r> {
             shows_generated: project.include_generated || purpose == Purpose::Goals,
             ignore: &settings.ignore,
             ignore_annotations: &settings.ignore_annotations,
+            ignore_assert_failures: settings.ignore_assert_failures,
             diff: settings.diff.as_deref(),
             keeps_proofs: purpose == Purpose::Goals,
             needs_tests: purpose == Purpose::Suspects,

@@ -55,4 +55,5 @@ fn newer_fixtures_on_every_jdk_that_has_their_syntax() {
         check("java17", &jdk);
         check("java21", &jdk);
     }
+    check("java25", &Jdk::version(25));
 }

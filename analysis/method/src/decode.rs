@@ -27,6 +27,7 @@ impl<'a> Method<'a> {
         };
         method.weave = aspects::find_weave(&method);
         aspects::correct_debug_tables(&mut method);
+        idioms::correct_lines(&mut method);
         method.find_owners();
         idioms::correct_names(&mut method);
         Ok(method)

@@ -36,6 +36,14 @@ pub struct Arm {
     pub edges: Vec<Edge>,
 }
 
+impl Arm {
+    /// Whether the test at `decision` jumps for this outcome. Generated tests may add edges of either kind.
+    pub(crate) fn jumps_at(&self, decision: Label) -> bool {
+        let own = self.edges.iter().find(|edge| edge.from == decision);
+        own.map_or_else(|| self.edges.iter().any(|edge| edge.jumps), |edge| edge.jumps)
+    }
+}
+
 impl From<Edge> for Arm {
     fn from(edge: Edge) -> Self {
         Self { target: edge.to, edges: vec![edge] }

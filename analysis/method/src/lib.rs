@@ -44,6 +44,7 @@ mod testing;
 pub use class::Class;
 pub use error::{Error, Result};
 pub use flow::Flow;
+pub use idioms::FailingAsserts;
 pub use items::ClassItems;
 pub use language::Language;
 pub use method::Method;

@@ -34,6 +34,8 @@ pub struct PluginCall {
     #[arg(long)]
     pub ignore: Vec<String>,
     #[arg(long)]
+    pub ignore_assert_failures: bool,
+    #[arg(long)]
     pub diff: Option<String>,
 }
 
@@ -78,6 +80,7 @@ impl PluginCall {
         ResultFlags {
             scope: self.scope.iter().copied().find(|&scope| usual.contains(scope)),
             ignore: self.ignore.clone(),
+            ignore_assert_failures: self.ignore_assert_failures,
             ..ResultFlags::default()
         }
     }

@@ -120,6 +120,9 @@ pub struct ResultFlags {
     /// Leave out of the totals what has this annotation, as in Deprecated
     #[arg(long, value_name = "NAME")]
     pub ignore_annotation: Vec<String>,
+    /// Leave out of the totals what only a failing assert reaches
+    #[arg(long)]
+    pub ignore_assert_failures: bool,
     #[command(flatten)]
     pub program: AnalysisFlags,
 }

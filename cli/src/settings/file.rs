@@ -50,6 +50,7 @@ pub struct SettingsFile {
     pub ignore: OneOrMany<String>,
     #[serde(alias = "ignore-annotations")]
     pub ignore_annotation: OneOrMany<String>,
+    pub ignore_assert_failures: bool,
     pub analysis: Option<Analysis>,
     pub main: OneOrMany<String>,
     pub budget_seconds: Option<u32>,

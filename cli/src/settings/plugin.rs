@@ -27,6 +27,7 @@ impl PluginSettings {
         let check = ResultSettings::of_check(&check_flags, &gates, file)?;
         let mut run = RunSettings::resolve(&call.as_run(), file, workspace);
         run.summary.ignore.clone_from(&check.ignore);
+        run.summary.ignore_assert_failures = check.ignore_assert_failures;
         let mut reports = Vec::new();
         for &format in &call.formats {
             let settings = ResultSettings::of_report(&call.as_report(usual_scopes(format)), format, file)?;

@@ -22,6 +22,7 @@ pub struct ResultSettings {
     pub diff: Option<String>,
     pub ignore: Vec<String>,
     pub ignore_annotations: Vec<String>,
+    pub ignore_assert_failures: bool,
     pub program: AnalysisSettings,
     /// Whether a result lists everything, and not only what matters most.
     pub all: bool,
@@ -52,6 +53,7 @@ impl ResultSettings {
             diff: None,
             ignore: file.ignore.as_slice().to_vec(),
             ignore_annotations: file.ignore_annotation.as_slice().to_vec(),
+            ignore_assert_failures: file.ignore_assert_failures,
             program: AnalysisSettings::resolve(program, file),
             all: file.all,
         }
@@ -105,6 +107,7 @@ impl ResultSettings {
             level,
             ignore: file.ignore.unless(&flags.ignore),
             ignore_annotations: file.ignore_annotation.unless(&flags.ignore_annotation),
+            ignore_assert_failures: flags.ignore_assert_failures || file.ignore_assert_failures,
             ..Self::of_summary(&flags.program, file)
         })
     }

@@ -1,5 +1,6 @@
 //! Gates, changed and ignored code, shards, and the terminal.
 
+mod asserts;
 mod check;
 mod diff;
 mod generated;

@@ -114,7 +114,7 @@ fn outcome(
     if operands.iter().any(|term| term.is_made_up) {
         return format!("{}: {}", code_at(line), outcome == Outcome::True);
     }
-    let jumps_if_true = arm.edges.iter().any(|edge| edge.jumps) == (outcome == Outcome::True);
+    let jumps_if_true = arm.jumps_at(decision.at) == (outcome == Outcome::True);
     let test =
         comparison(if jumps_if_true { instruction.opcode } else { opposite(instruction.opcode) }, operands);
     if outcome == Outcome::True { test.text } else { test.negated().text }

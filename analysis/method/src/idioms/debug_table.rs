@@ -1,7 +1,16 @@
-//! Makes a method's debug table list just the variables that are measured.
+//! Makes a method's debug tables list just the variables that are measured, and the lines that the source has.
 
-use super::{boxes, kotlin, scala};
+use super::{boxes, java, joins, kotlin, scala};
 use crate::{Language, Method};
+
+pub(crate) fn correct_lines(method: &mut Method) {
+    if method.class.language == Language::Java {
+        java::pattern_switch::correct_lines(method);
+    }
+    if method.class.language != Language::Kotlin {
+        joins::correct_lines(method);
+    }
+}
 
 pub(crate) fn correct_names(method: &mut Method) {
     if method.class.language == Language::Kotlin {

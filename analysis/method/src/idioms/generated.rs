@@ -4,7 +4,7 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Attribute, Member, access};
 
 use super::cursor::{Cursor, contains};
-use super::{kotlin, scala};
+use super::{groovy, kotlin, scala};
 use crate::aspects::{self, Role, Unwoven};
 use crate::{Class, Language, Method};
 
@@ -19,6 +19,9 @@ impl<'a> Class<'a> {
 }
 
 pub(crate) fn is_generated_class(class: &Class) -> bool {
+    if groovy::generated::is_trait_helper(class) {
+        return false;
+    }
     let is_synthetic = class.file.is_synthetic();
     is_marked_generated(class, &class.file.attributes)
         || match class.language {
@@ -99,7 +102,9 @@ fn is_generated_in_its_language(candidate: Candidate) -> bool {
         Language::Java => member.is_synthetic() && !member.name.starts_with(b"lambda$"),
         Language::Kotlin => lacks_lines_or(kotlin::generated::is_generated),
         Language::Scala => lacks_lines_or(scala::generated::is_generated),
-        Language::Groovy => member.is_synthetic() || lacks_lines_or(|_| false),
+        Language::Groovy => {
+            groovy::generated::is_generated_method(class, member) || lacks_lines_or(|_| false)
+        }
     }
 }
 

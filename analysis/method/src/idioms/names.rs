@@ -2,7 +2,7 @@
 
 use ducat_classfile::display;
 
-use super::{boxes, kotlin, scala};
+use super::{boxes, groovy, kotlin, lombok, scala};
 use crate::{Class, Language};
 
 /// The source's name for a static field of the class, or `None` if the source has no such variable.
@@ -21,6 +21,7 @@ pub(crate) fn field_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Optio
         _ if boxes::is_box(class.language, descriptor) => return None,
         Language::Kotlin => return kotlin::names::field(class, &display(name)),
         Language::Scala => return scala::names::field(&display(name)),
+        Language::Java if lombok::is_generated_variable(name) => return None,
         Language::Java | Language::Groovy => {}
     }
     if !class.file.field(name, descriptor).is_some_and(|field| field.is_synthetic()) {
@@ -36,6 +37,8 @@ pub(crate) fn local_name(class: &Class, name: &[u8]) -> Option<String> {
     match class.language {
         Language::Kotlin => return kotlin::names::local(class, &name).map(String::from),
         Language::Scala => return scala::names::local(&name).map(String::from),
+        Language::Java if lombok::is_generated_variable(name.as_bytes()) => return None,
+        Language::Groovy if groovy::generated::is_generated_local(&name) => return None,
         _ if name.starts_with("ajc$")
             || name.starts_with("thisJoinPoint")
             || name == "thisEnclosingJoinPointStaticPart" =>

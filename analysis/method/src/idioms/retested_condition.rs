@@ -11,6 +11,7 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     for target in method.instructions().iter().flat_map(|instruction| instruction.targets()) {
         arrivals[target] += 1;
     }
+    let mut retests = Vec::new();
     at_each(method, ICONST_1, |mut code| {
         let start = code.at;
         let first_test = start.checked_sub(1)?;
@@ -21,7 +22,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         require(code.at == retest && arrivals[retest] == 1)?;
         code.next_if(|instruction| matches!(instruction.opcode, IFEQ | IFNE))?;
         let same_source = method.inlined.owner(first_test) == method.inlined.owner(retest);
-        require(same_source && !idioms.is_ignored(first_test))?;
+        // Groovy tests the result of `!b` again, and then that of `a && !b`.
+        require(same_source && (!idioms.is_ignored(first_test) || retests.contains(&first_test)))?;
+        retests.push(retest);
         idioms.ignore(start..code.at);
         Some(())
     });

@@ -7,6 +7,7 @@ mod analysed;
 mod build;
 mod control;
 pub(crate) mod copies;
+mod failed_matches;
 mod fingerprints;
 mod model;
 mod null_links;

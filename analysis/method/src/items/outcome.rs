@@ -18,9 +18,7 @@ impl Outcome {
         match flow.method.instructions()[decision.at].switch() {
             Some(switch) if switch.default == arm.target => Self::Default,
             Some(_) => Self::Case,
-            None if arm.edges.iter().any(|edge| edge.jumps) == jump_means_true(flow, decision.at) => {
-                Self::True
-            }
+            None if arm.jumps_at(decision.at) == jump_means_true(flow, decision.at) => Self::True,
             None => Self::False,
         }
     }

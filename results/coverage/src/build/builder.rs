@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Options;
+use super::final_classes::FinalClasses;
 use crate::judge::{InlinedCode, Judge, SortedTests};
 use crate::{ClassReport, Error, Report, Result, Scope, Skipped, Totals, scopes};
 
@@ -20,6 +21,7 @@ pub(crate) struct Builder<'b> {
     pub tests: SortedTests<'b>,
     finder: SourceFinder<'b>,
     enum_sizes: FxHashMap<&'b ClassName, usize>,
+    final_classes: FinalClasses<'b>,
     inlined: InlinedCode<'b>,
 }
 
@@ -52,6 +54,7 @@ impl<'b> Builder<'b> {
             tests: SortedTests::of(&data.tests),
             finder: SourceFinder::new(options.project, options.source_folders),
             enum_sizes: enum_sizes(data),
+            final_classes: FinalClasses::of(data),
             inlined: InlinedCode::of(data),
         }
     }
@@ -112,6 +115,7 @@ impl<'b> Builder<'b> {
         let enum_size = |name: &ClassName| self.enum_size(name);
         let (mut analysed, flows) = ClassItems::with_flows(&class, &enum_size);
         analysed.rule_out_nulls(&class, |callee| self.inlined.is_never_null(callee));
+        analysed.rule_out_failed_matches(&flows, &|one, other| self.final_classes.is_disjoint(one, other));
         let rules = scopes::rules(self.options.scope);
         let has_paths = rules.has_method_pairs && self.data.scopes().contains(Scope::Path);
         if has_paths {

@@ -31,6 +31,8 @@ pub struct Options<'o> {
     pub ignore: &'o [String],
     /// The annotations that leave a class or a method out of the totals.
     pub ignore_annotations: &'o [String],
+    /// Whether what only a failing `assert` reaches is left out of the totals.
+    pub ignore_assert_failures: bool,
     /// The git revision since which a change must be for its code to count.
     pub diff: Option<&'o str>,
     /// Whether each requirement keeps the facts that would cover it, for a search that is to find them.
@@ -78,6 +80,7 @@ impl<'o> Options<'o> {
             shows_generated: false,
             ignore: &[],
             ignore_annotations: &[],
+            ignore_assert_failures: false,
             diff: None,
             keeps_proofs: false,
             needs_tests: false,

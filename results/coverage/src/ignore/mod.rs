@@ -3,6 +3,7 @@
 //! A requirement is ignored if its use is, or its definition is.
 
 mod annotation;
+mod asserts;
 mod comments;
 mod lambdas;
 mod members;
@@ -31,7 +32,7 @@ struct Marks {
 
 type MarksByClass = FxHashMap<ClassId, Marks>;
 
-/// Applies the patterns and annotations of the options, and the comments that `comments_of` gives for the source of a
+/// Applies what the options ignore, and the comments that `comments_of` gives for the source of a
 /// class.
 pub(crate) fn apply<'c>(
     report: &mut Report,
@@ -44,6 +45,13 @@ pub(crate) fn apply<'c>(
         IgnoreRules::new(options.ignore, options.ignore_annotations).mark(report, data, &mut marks);
     warnings.extend(comments::mark(report, comments_of, data, options, &mut marks));
     report.warnings.extend(warnings);
+    if options.ignore_assert_failures {
+        let of_class =
+            |class: &mut ClassReport| (class.id, asserts::ignore_failures(class, data.bytes_of(class.id)));
+        for (class, messages) in report.classes.par_iter_mut().map(of_class).collect::<Vec<_>>() {
+            marks.entry(class).or_default().methods.extend(messages);
+        }
+    }
     if marks.is_empty() {
         return;
     }

@@ -24,7 +24,7 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
 }
 
 /// Returns the end of the throw. One that a person wrote has a line of its own.
-fn generated_throw(method: &Method, switch: Label, default: Label) -> Option<Label> {
+pub(super) fn generated_throw(method: &Method, switch: Label, default: Label) -> Option<Label> {
     let mut code = Cursor::new(method, default);
     match code.class(NEW)?.as_bytes() {
         b"java/lang/MatchException" => code.ops(&[DUP, ACONST_NULL, ACONST_NULL])?,

@@ -1,13 +1,14 @@
 //! The idioms of javac.
 
-mod assertion;
+pub(super) mod assertion;
 pub(crate) mod enum_switch;
 mod exhaustive_switch;
 pub(crate) mod field_initialisers;
 mod finally;
 mod for_each;
 mod instanceof_pattern;
-mod pattern_switch;
+pub(crate) mod last_pattern;
+pub(super) mod pattern_switch;
 mod record_pattern;
 mod resources;
 mod string_switch;

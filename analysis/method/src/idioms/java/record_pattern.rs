@@ -5,19 +5,13 @@ use ducat_classfile::opcode::*;
 
 use crate::Method;
 use crate::idioms::Idioms;
-use crate::idioms::cursor::{at_each, at_each_catch_all, require};
+use crate::idioms::cursor::{Cursor, at_each, at_each_catch_all, require};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     let mut has_record_pattern = false;
     at_each_catch_all(method, |mut code| {
         let start = code.at;
-        let cause = code.temporary(ASTORE)?;
-        code.class(NEW).filter(|&class| class == b"java/lang/MatchException")?;
-        code.op(DUP)?;
-        code.access(ALOAD, cause)?;
-        code.call("toString")?;
-        code.access(ALOAD, cause)?;
-        code.ops(&[INVOKESPECIAL, ATHROW])?;
+        wrap_failure(&mut code)?;
         idioms.ignore(start..code.at);
         has_record_pattern = true;
         Some(())
@@ -33,4 +27,15 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
             Some(())
         });
     }
+}
+
+/// The handler around an accessor.
+pub(super) fn wrap_failure(code: &mut Cursor) -> Option<()> {
+    // ecj leaves the cause on the stack.
+    code.attempt(|code| code.temporary(ASTORE));
+    code.class(NEW).filter(|&class| class == b"java/lang/MatchException")?;
+    code.attempt(|code| code.ops(&[DUP, ALOAD])).or_else(|| code.ops(&[DUP_X1, SWAP, DUP]))?;
+    code.call("toString")?;
+    code.next_if(|cause| matches!(cause.opcode, ALOAD | SWAP))?;
+    code.ops(&[INVOKESPECIAL, ATHROW])
 }

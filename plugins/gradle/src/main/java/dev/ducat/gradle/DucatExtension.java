@@ -27,6 +27,9 @@ public interface DucatExtension {
     /** Leaves classes or methods out of the totals, as in {@code *.toString}. */
     ListProperty<String> getIgnore();
 
+    /** Leaves out of the totals what only a failing {@code assert} reaches. */
+    Property<Boolean> getIgnoreAssertFailures();
+
     /** Records which tests cover each pair and line. */
     Property<Boolean> getPerTest();
 

@@ -114,6 +114,7 @@ public final class DucatPlugin implements Plugin<Project> {
         Flags flags = recording().each("min", settings.getMin().get()).each("formats", settings.getFormats().get());
         flags.each("ignore", settings.getIgnore().get()).one("diff", settings.getDiff().getOrNull());
         flags.when(settings.getIncludeGenerated().getOrElse(false), "include-generated");
+        flags.when(settings.getIgnoreAssertFailures().getOrElse(false), "ignore-assert-failures");
         for (Project project : top.getAllprojects()) {
             for (Test test : project.getTasks().withType(Test.class)) {
                 // One that is excluded or off still has the data of an earlier build.

@@ -52,6 +52,10 @@ public final class PrepareMojo extends AbstractMojo {
     @Parameter(property = "ducat.ignore")
     private List<String> ignore;
 
+    /** Leaves out of the totals what only a failing {@code assert} reaches. */
+    @Parameter(property = "ducat.ignoreAssertFailures")
+    private boolean ignoreAssertFailures;
+
     /** Records which tests cover each pair and line. */
     @Parameter(property = "ducat.perTest")
     private boolean perTest;
@@ -119,7 +123,7 @@ public final class PrepareMojo extends AbstractMojo {
     private List<String> flags(File folder) {
         Flags flags = new Flags().each("min", min).each("formats", formats).each("scope", scope).each("ignore", ignore);
         flags.each("include", include).each("exclude", exclude).when(perTest, "per-test").one("diff", diff);
-        flags.when(includeGenerated, "include-generated");
+        flags.when(includeGenerated, "include-generated").when(ignoreAssertFailures, "ignore-assert-failures");
         MavenProject top = session.getTopLevelProject();
         File target = top.isExecutionRoot() ? new File(top.getBuild().getDirectory()) : new File(folder, "target");
         return flags.one("reports", Flags.relative(folder, new File(target, "site/ducat"))).toList();
