@@ -4,9 +4,10 @@
 use std::fs;
 use std::path::PathBuf;
 
+use crate::support::logging::{self, Programs};
 use crate::support::{Report, Run, Sandbox, expectations, files_under, maven, path_list};
 
-const KOTLIN: &str = "2.4.21";
+pub const KOTLIN: &str = "2.4.21";
 const OLD_KOTLIN: &str = "1.9.25";
 const ECJ: &str = "org.eclipse.jdt:ecj:3.46.100";
 
@@ -85,6 +86,19 @@ impl Fixture {
         let differences = self.differences(&report, sources);
         assert!(differences.is_empty(), "{}", differences.join("\n"));
         report
+    }
+
+    /// The class's method `asserts` has only `assert`s that held, with this many conditions.
+    #[track_caller]
+    fn check_assert_failures(&self, class: &str, conditions: u64) {
+        let report = self.sandbox.report_with(&["--ignore-assert-failures"]);
+        assert_eq!(report.method(class, "asserts").totals["branch"].total, conditions);
+        // A message may be a function of its own.
+        for method in report.class(class).methods.iter().filter(|method| method.name.contains("asserts")) {
+            for (criterion, count) in &method.totals {
+                assert_eq!(count.covered, count.total, "{criterion} of {}", method.name);
+            }
+        }
     }
 }
 
@@ -186,8 +200,12 @@ fn kotlin_1_9() {
 fn scala(compiler: &str, main: &str) {
     let jars = maven::with_dependencies(&[compiler]);
     let fixture = Fixture::new("scala", jars.clone());
-    fixture.compile(&jars, &[main, "-usejavacp", "-nowarn", "-d", "classes"], ("src", "scala"));
-    let report = fixture.check(&["Shapes"], ("src", "scala"));
+    let programs = Programs::write(&fixture.sandbox, "scala", "scala", logging::seeds(3));
+    let compiler = [&jars[..], &[logging::runtime()]].concat();
+    fixture.compile(&compiler, &[main, "-usejavacp", "-nowarn", "-d", "classes"], ("", "scala"));
+    programs.check(&jars);
+    let report = fixture.check(&["Expansions", "Shapes"], ("src", "scala"));
+    fixture.check_assert_failures("Expansions$", 2);
     assert_eq!(method_names(&report, "Point"), ["<init>", "shifted"]);
     assert_eq!(method_names(&report, "Greeter"), ["greet"]);
     assert!(["Shapes", "Point$", "Round$"].iter().all(|class| !report.class_names().contains(class)));
@@ -208,8 +226,16 @@ fn groovy_with_and_without_fast_paths() {
     for jar in maven::jars(&["org.apache.groovy:groovy:5.1.3", "org.codehaus.groovy:groovy:3.0.25"]) {
         let fixture = Fixture::new("groovy", vec![jar]);
         let arguments = ["org.codehaus.groovy.tools.FileSystemCompiler", "-d", "classes"];
-        fixture.compile(&fixture.libraries, &arguments, ("src", "groovy"));
-        let report = fixture.check(&["Dynamic"], ("src", "groovy"));
+        let programs = Programs::write(&fixture.sandbox, "groovy", "groovy", logging::seeds(3));
+        fixture.compile(
+            &[&fixture.libraries[..], &[logging::runtime()]].concat(),
+            &arguments,
+            ("", "groovy"),
+        );
+        programs.check(&fixture.libraries);
+        let report = fixture.check(&["Dynamic", "Expansions"], ("src", "groovy"));
+        fixture.check_assert_failures("Expansions", 3);
+        assert_eq!(method_names(&report, "Polite$Trait$Helper"), ["$init$", "thank", "unused"]);
         assert_eq!(method_names(&report, "Dynamic"), ["describe", "larger", "main", "scaled", "typed"]);
     }
 }

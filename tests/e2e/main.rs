@@ -17,6 +17,7 @@ mod generated;
 mod hazards;
 mod instrument;
 mod libraries;
+mod logging;
 mod manual;
 mod per_test;
 mod real_suite;

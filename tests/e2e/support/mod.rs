@@ -2,6 +2,7 @@
 
 pub mod expectations;
 mod jdk;
+pub mod logging;
 pub mod maven;
 mod outcome;
 mod report;

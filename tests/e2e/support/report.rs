@@ -80,6 +80,7 @@ pub struct Unused {
 #[derive(Debug, PartialEq, Deserialize)]
 pub struct Branch {
     pub decision: Place,
+    pub outcome: String,
     pub status: String,
 }
 

@@ -6,37 +6,37 @@ import java.util.Random;
 import java.util.function.Supplier;
 
 /** All random choices. {@link Random}'s algorithm is specified, so every JDK makes the same ones. */
-final class Dice {
+public final class Dice {
     private final Random random;
 
-    Dice(long seed) {
+    public Dice(long seed) {
         // Neighbouring seeds would otherwise start with nearly the same numbers.
         random = new Random(seed * 0x9E3779B97F4A7C15L);
     }
 
     /** Both bounds are included. */
-    int between(int low, int high) {
+    public int between(int low, int high) {
         return low + random.nextInt(high - low + 1);
     }
 
-    boolean percent(int chance) {
+    public boolean percent(int chance) {
         return random.nextInt(100) < chance;
     }
 
-    <T> T pick(List<T> choices) {
+    public <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    String pick(String... choices) {
+    public String pick(String... choices) {
         return pick(Arrays.asList(choices));
     }
 
     @SafeVarargs
-    final String buildOne(Supplier<String>... choices) {
+    public final String buildOne(Supplier<String>... choices) {
         return choices[random.nextInt(choices.length)].get();
     }
 
-    void runOne(Runnable... choices) {
+    public void runOne(Runnable... choices) {
         pick(Arrays.asList(choices)).run();
     }
 }

@@ -4,14 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Indented source text. */
-final class Source {
+public final class Source {
     private static final String STEP = "    ";
 
     private final List<String> lines = new ArrayList<>();
     private String indent = "";
 
     /** A line break in the text starts a continuation line. */
-    void line(String text) {
+    public void line(String text) {
         String continuation = "";
         for (String part : text.split("\n")) {
             lines.add(indent + continuation + part);
@@ -19,31 +19,36 @@ final class Source {
         }
     }
 
-    void open(String header) {
-        line(header.isEmpty() ? "{" : header + " {");
+    public void open(String header) {
+        open(header, "");
+    }
+
+    /** In some languages a lambda's parameters follow its brace. */
+    public void open(String header, String parameters) {
+        line((header + " { " + parameters).trim());
         indent += STEP;
     }
 
     /** Ends a block and opens the next on the same line, as {@code else} and {@code catch} do. */
-    void reopen(String header) {
+    public void reopen(String header) {
         outdent();
         open("} " + header);
     }
 
-    void close() {
+    public void close() {
         close("");
     }
 
-    void close(String trailer) {
+    public void close(String trailer) {
         outdent();
         line("}" + trailer);
     }
 
-    int lineCount() {
+    public int lineCount() {
         return lines.size();
     }
 
-    String text() {
+    public String text() {
         return String.join("\n", lines) + "\n";
     }
 
