@@ -34,6 +34,8 @@ pub struct ExecutionData {
     /// What state scope took for definitions. Merged runs may disagree.
     pub changes: BTreeMap<ClassId, BTreeSet<ClassChanges>>,
     pub libraries: BTreeSet<Libraries>,
+    /// The constants of each Kotlin class that name a library's method or field whose type rules `null` out.
+    pub never_null: BTreeMap<ClassId, BTreeSet<u16>>,
     /// For each path of a class file, the build of it that was added last.
     newest: BTreeMap<String, ClassId>,
 }
@@ -101,6 +103,7 @@ impl ExecutionData {
             Record::Changes { class, changes } => {
                 self.changes.entry(class).or_default().insert(changes);
             }
+            Record::NeverNull { class, members } => self.never_null.entry(class).or_default().extend(members),
             Record::Libraries(libraries) => {
                 self.libraries.insert(libraries);
             }
@@ -211,6 +214,9 @@ impl ExecutionData {
         }
         for changes in self.changes.get(&class).into_iter().flatten() {
             records.push(Record::Changes { class, changes: changes.clone() });
+        }
+        if let Some(members) = self.never_null.get(&class) {
+            records.push(Record::NeverNull { class, members: members.clone() });
         }
         records
     }

@@ -1,6 +1,6 @@
 //! The kinds of record that data files have. Add variants at the end, and never change one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -87,4 +87,9 @@ pub enum Record {
     Files(ProjectFiles),
     /// The scopes that one run recorded, or that a session's JVMs are to record.
     RunScopes(#[serde(with = "crate::scope::by_name")] ScopeSet),
+    /// The constants of a Kotlin class that name a library's method or field whose type rules `null` out.
+    NeverNull {
+        class: ClassId,
+        members: BTreeSet<u16>,
+    },
 }

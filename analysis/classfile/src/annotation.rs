@@ -1,10 +1,39 @@
-//! Steps over annotations (JVMS 4.7.16), whose values nothing here needs.
+//! Reads annotations (JVMS 4.7.16), and steps over the values that nothing here needs.
 
 use crate::bytes::Reader;
-use crate::{Error, Result};
+use crate::{Constant, ConstantPool, Error, Result};
 
 /// Bounds recursion on damaged input.
 const MAX_NESTING: u32 = 64;
+
+/// The value of an annotation's element.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Element<'a> {
+    Int(i32),
+    /// The strings of an array.
+    Strings(Vec<&'a [u8]>),
+    Other,
+}
+
+/// Reads an element's name and value.
+pub(crate) fn read_element<'a>(
+    reader: &mut Reader,
+    pool: &ConstantPool<'a>,
+) -> Result<(&'a [u8], Element<'a>)> {
+    let name = pool.utf8(reader.u16()?)?;
+    let mut value = reader.clone();
+    skip_value(reader, 0)?;
+    let string = |value: &mut Reader| match value.u8()? {
+        b's' => pool.utf8(value.u16()?),
+        _ => Err(Error::Malformed("an array has no strings")),
+    };
+    let element = match value.u8()? {
+        b'I' if let Constant::Integer(number) = pool.get(value.u16()?) => Element::Int(number),
+        b'[' => value.list(string).map_or(Element::Other, Element::Strings),
+        _ => Element::Other,
+    };
+    Ok((name, element))
+}
 
 /// Reads one annotation and returns the constant index of its type.
 pub(crate) fn skip_annotation(reader: &mut Reader) -> Result<u16> {

@@ -33,6 +33,7 @@ mod rewrite;
 pub mod signature;
 pub mod stack;
 
+pub use annotation::Element;
 pub use bootstrap::{Bootstrap, handle};
 pub use canonical::{Canonical, Declarations};
 pub use class::{Attribute, ClassFile, MAX_CLASS_BYTES, Member};

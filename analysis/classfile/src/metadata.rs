@@ -1,6 +1,6 @@
 //! Optional attributes of classes and members. One that is malformed reads as absent.
 
-use crate::annotation::skip_annotation;
+use crate::annotation::{Element, read_element, skip_annotation};
 use crate::bytes::Reader;
 use crate::{Attribute, ClassFile, Constant, Member, MemberRef, Result};
 
@@ -38,6 +38,17 @@ impl<'a> ClassFile<'a> {
                 })
             })
             .collect()
+    }
+
+    /// The names and values in the class's run-time annotation that has this descriptor.
+    pub fn annotation_elements(&self, descriptor: &[u8]) -> Vec<(&'a [u8], Element<'a>)> {
+        let annotations = self.read_list(self.attribute("RuntimeVisibleAnnotations"), |reader| {
+            Ok((self.pool.utf8(reader.u16()?)?, reader.list(|reader| read_element(reader, &self.pool))?))
+        });
+        annotations
+            .into_iter()
+            .find(|&(found, _)| found == descriptor)
+            .map_or(Vec::new(), |(_, elements)| elements)
     }
 
     /// Each parameter's name, if it has one, and access flags, from `javac -parameters`.

@@ -6,6 +6,7 @@ use ducat_data::{ClassChanges, MethodChanges};
 use crate::Language;
 use crate::aspects::Weaving;
 use crate::inlining::SourceMap;
+use crate::kotlin_metadata::Metadata;
 
 pub struct Class<'a> {
     pub file: ClassFile<'a>,
@@ -16,6 +17,8 @@ pub struct Class<'a> {
     pub language: Language,
     /// Present if Kotlin inlined code into it.
     pub source_map: Option<SourceMap<'a>>,
+    /// Empty unless it is Kotlin's.
+    pub(crate) metadata: Metadata<'a>,
     pub weaving: Weaving<'a>,
     /// What else its flows take for definitions. Empty in method scope.
     pub changes: ClassChanges,
@@ -31,6 +34,7 @@ impl<'a> Class<'a> {
         let keeps_lines = has_tables || mentions(b"LineNumberTable");
         let keeps_names = (has_tables && language == Language::Kotlin) || mentions(b"LocalVariableTable");
         let source_map = if language == Language::Kotlin { SourceMap::of(&file) } else { None };
+        let metadata = if language == Language::Kotlin { Metadata::of(&file) } else { Metadata::default() };
         let weaving = Weaving::of(&file);
         let keeps_names = keeps_names && !weaving.has_only_made_up_names(&file);
         Ok(Self {
@@ -39,6 +43,7 @@ impl<'a> Class<'a> {
             keeps_lines,
             language,
             source_map,
+            metadata,
             weaving,
             changes: ClassChanges::new(),
         })

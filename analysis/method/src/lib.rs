@@ -15,7 +15,7 @@
 //! | [`aspects`], [`inlining`], `idioms` | Tell what a person wrote from what a weaver or a compiler added. |
 //! | [`flow`] | The control-flow graph, reaching definitions and p-uses. |
 //! | [`du_paths`], [`relations`], [`items`] | What each scope counts in a method. |
-//! | [`feasibility`], [`subsumption`], [`conditions`], [`credits`], [`members`], [`statements`] | What reports ask about that. |
+//! | [`feasibility`], [`subsumption`], [`conditions`], [`credits`], [`members`], [`nullness`], [`source_names`], [`statements`] | What reports ask about that. |
 
 pub mod aspects;
 mod class;
@@ -31,11 +31,14 @@ mod idioms;
 mod indices;
 pub mod inlining;
 pub mod items;
+mod kotlin_metadata;
 mod language;
 pub mod members;
 mod method;
+pub mod nullness;
 mod partition;
 pub mod relations;
+pub mod source_names;
 pub mod statements;
 pub mod subsumption;
 #[cfg(test)]

@@ -108,6 +108,12 @@ impl<'c> ClassPath<'c> {
         })
     }
 
+    /// A class of the module that is analysed.
+    pub(crate) fn find_own(&self, class: &ClassName) -> Option<&[u8]> {
+        let (Container::Memory(classes), _) = self.containers.first()? else { return None };
+        classes.get(class).copied()
+    }
+
     /// The contents of each file with this name in the folders and jars.
     pub(crate) fn resources(&self, name: &str) -> Vec<Vec<u8>> {
         let found = self.containers.iter().filter_map(|(container, _)| match container {

@@ -10,6 +10,7 @@ mod interner;
 mod jdk;
 mod loader;
 mod manifest;
+mod never_null;
 mod points_to;
 pub mod relations;
 #[cfg(test)]
@@ -19,3 +20,4 @@ pub mod units;
 pub use changes::{ProgramChanges, find_changes};
 pub use class_path::{ClassPath, with_manifest_class_path};
 pub use constants::Constants;
+pub use never_null::never_null_in_libraries;

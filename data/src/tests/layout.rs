@@ -93,6 +93,7 @@ fn records_of_a_class() {
         [(5, MethodChanges { changes: vec![Change { at: 7, load: 6 }], blind_loads: vec![9] })].into();
     check(Record::Changes { class, changes }, &[&[13], ID, &[1, 5, 1, 7, 6, 1, 9]]);
     check(Record::Generated(vec![class]), &[&[28, 1], ID]);
+    check(Record::NeverNull { class, members: [7].into() }, &[&[32], ID, &[1, 7]]);
 }
 
 #[test]

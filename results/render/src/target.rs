@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ducat_coverage::wording::{location, parameter_types, signature};
+use ducat_coverage::wording::{facade_of, location, parameter_types, signature};
 use ducat_coverage::{ClassReport, MethodReport, Report, Requirement, RequirementId, Status};
 use ducat_text::first_few;
 
@@ -260,7 +260,11 @@ fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec
         let is_advice = method.name.starts_with("after ")
             && method.name.replace(' ', "").eq_ignore_ascii_case(method_name);
         let is_introduced = introduced.iter().any(|&(_, other)| std::ptr::eq(other, method));
-        (method.name == method_name || is_constructor || is_advice || is_introduced)
+        (method.name == method_name
+            || method.jvm_name == method_name
+            || is_constructor
+            || is_advice
+            || is_introduced)
             && (typed.is_empty()
                 || typed == method.descriptor
                 || typed == format!("({})", parameter_types(method).join(","))
@@ -301,8 +305,8 @@ fn members_of<'r>(report: &'r Report, name: &str) -> Vec<Member<'r>> {
         return exact;
     }
     let ending = format!(".{}", name.replace('$', "."));
-    let classes =
-        report.classes.iter().filter(|class| format!(".{}", class.name.replace('$', ".")).ends_with(&ending));
+    let fits = |class: &str| format!(".{}", class.replace('$', ".")).ends_with(&ending);
+    let classes = report.classes.iter().filter(|class| fits(&class.name) || fits(facade_of(&class.name)));
     classes.flat_map(|class| class.methods.iter().map(move |method| (class, method))).collect()
 }
 

@@ -22,6 +22,7 @@ pub mod instrument;
 mod json_file;
 pub mod merge;
 mod messages;
+mod never_null;
 pub mod own_files;
 mod process;
 pub mod record;

@@ -8,7 +8,7 @@ use ducat_collector::LatestData;
 use ducat_coverage::scopes;
 use ducat_data::{ExecutionData, Record, Scope};
 
-use crate::{Workspace, classes, effects, unloaded};
+use crate::{Workspace, classes, effects, never_null, unloaded};
 
 /// Which classes of the stored run a result is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,6 +62,7 @@ pub fn without_run(workspace: &Workspace, paths: &[PathBuf], scope: Scope) -> Re
     if paths.is_empty() {
         unloaded::mark_generated(&mut data);
     }
+    never_null::add_to(&mut data, |_| workspace.last_libraries().class_path);
     data.add(Record::RunScopes(scope & (Scope::State | Scope::Path)));
     if scope == Scope::State {
         effects::add_changes(&mut data, &workspace.overrides, |_| workspace.last_libraries());

@@ -9,7 +9,7 @@ use ducat_instrumenter::Stage;
 use ducat_project::{GeneratedSources, ProjectExt, has_main_sources, matches_any};
 use rayon::prelude::*;
 
-use crate::classes;
+use crate::{classes, never_null};
 
 /// Also takes out the tests, marks the generated classes, and notes what is amiss among the classes.
 pub(crate) fn add_to(run: &mut ExecutionData) -> Result<()> {
@@ -28,6 +28,7 @@ pub(crate) fn add_to(run: &mut ExecutionData) -> Result<()> {
     let is_test = |class: &StoredClass| class.inlined_from.is_empty() && classes::is_test(&project, class);
     run.classes.retain(|_, class| !class.file.as_ref().is_some_and(is_test));
     mark_generated(run);
+    never_null::add_to(run, never_null::recorded_class_path);
 
     let orphans = run.classes.values().filter(|class| class.file.is_none()).count();
     if let Some(class) = rewritten.first() {

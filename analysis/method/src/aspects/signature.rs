@@ -4,10 +4,11 @@ use ducat_classfile::{access, descriptor, display};
 
 use super::declarations::{declaration, declared_role, role};
 use super::roles::{Introduced, Role};
-use crate::{Class, Method};
+use crate::idioms::kotlin_signature;
+use crate::{Class, Language, Method};
 
 impl<'a> Method<'a> {
-    /// The slot that holds what the source calls `this`, also where AspectJ has made the method static.
+    /// The slot that holds what the source calls `this`, also where AspectJ or Kotlin has made the method static.
     pub fn this_slot(&self) -> Option<u16> {
         this_slot(self.class, self.index)
     }
@@ -59,7 +60,11 @@ pub fn this_slot(class: &Class, method: usize) -> Option<u16> {
         }
         (_, Role::InterType { kind: Introduced::ConstructorPrologue, .. }) => true,
         (_, Role::InterType { is_static, .. }) => is_static,
-        _ => class.file.methods.get(declaration(class, method))?.is(access::STATIC),
+        _ => {
+            let member = class.file.methods.get(declaration(class, method))?;
+            member.is(access::STATIC)
+                && !(class.language == Language::Kotlin && kotlin_signature::takes_this(class, member))
+        }
     };
     (!is_static).then_some(0)
 }

@@ -7,6 +7,7 @@ use ducat_classfile::{Label, MemberRef, descriptor, display};
 use super::literals::Literal;
 use super::terms::{Binding, Term};
 use crate::Flow;
+use crate::source_names::name_of_callee;
 
 /// The position in [`Terms::terms`] of what earlier blocks have left on the stack.
 const UNKNOWN: usize = 0;
@@ -133,11 +134,8 @@ impl<'a> Terms<'_, 'a> {
 
     fn of_class(&self, member: MemberRef) -> String {
         let is_own = member.owner == self.flow.method.class.file.name;
-        if is_own {
-            display(member.name).into()
-        } else {
-            format!("{}.{}", simple_name(member.owner), display(member.name))
-        }
+        let name = name_of_callee(self.flow.method.class.language, member.name);
+        if is_own { name } else { format!("{}.{name}", simple_name(member.owner)) }
     }
 
     fn field(&self, field: MemberRef<'a>, owner: Option<&Term<'a>>) -> Option<Term<'a>> {
@@ -160,7 +158,7 @@ impl<'a> Terms<'_, 'a> {
             arguments.extend(slots.get(slot).map(|term| term.like(&Term::word("").typed(parameter))));
             slot += usize::from(descriptor::slots(parameter));
         });
-        let name = display(callee.name);
+        let name = name_of_callee(self.flow.method.class.language, callee.name);
         let result = result.ok()?;
         let is_boxing = callee.owner.starts_with(b"java/lang/") && callee.owner != b"java/lang/String";
         if is_boxing && (name == "valueOf" || name.ends_with("Value")) && slot == slots.len().min(2) {

@@ -45,7 +45,12 @@ impl CopyEvents {
         for (copy, (function, labels)) in inlined.copies.iter().zip(labels_of).enumerate() {
             let body = Body::new(flow, Owner::Copy(copy), &labels);
             let lines = body.labels.iter().map(|&(label, line)| (Event::Entered(line), flow.started(label)));
-            let seen = lines.chain(body.events()).filter(|&(_, fact)| holds(fact)).map(|(event, _)| event);
+            let traces = body.traces().map(|(event, label)| (event, flow.started(label)));
+            let seen = lines
+                .chain(traces)
+                .chain(body.events())
+                .filter(|&(_, fact)| holds(fact))
+                .map(|(event, _)| event);
             let of_class = self.events.entry(function.class.into()).or_default();
             of_class.entry(function.name.into()).or_default().extend(seen);
         }

@@ -12,7 +12,7 @@ use super::counterpart::Counterpart;
 use super::landmarks::{Body, Event, Line};
 use crate::aspects::{CopiedMethod, copied_constructors};
 use crate::flow::{Edge, Risk};
-use crate::inlining::Owner;
+use crate::inlining::{Owner, is_copied_class, lambdas_in};
 use crate::items::Proof;
 use crate::{Class, Flow};
 
@@ -37,14 +37,20 @@ struct LineExtent {
 impl Credits {
     pub fn of(class: &Class, copies: &[&CopyEvents]) -> Self {
         let mut credits = Self::default();
-        let name = class.file.name.internal();
-        let of_class: Vec<_> = copies.iter().filter_map(|copies| copies.events.get(name.as_ref())).collect();
+        let owners = Self::declaring_classes(class);
+        let of_class: Vec<_> = copies
+            .iter()
+            .flat_map(|copies| owners.iter().filter_map(|owner| copies.events.get(owner)))
+            .collect();
         if of_class.is_empty() {
             return credits;
         }
         for (method, member) in class.written_methods() {
-            let seen: FxHashSet<_> =
-                of_class.iter().filter_map(|by_name| by_name.get(member.name)).flatten().collect();
+            let names =
+                if is_copied_class(&class.file) { lambdas_in(class, member) } else { vec![member.name] };
+            let is_copy = |function: &[u8]| names.iter().any(|name| may_be_copy_of(name, function));
+            let copied = of_class.iter().copied().flatten().filter(|(function, _)| is_copy(function));
+            let seen: FxHashSet<_> = copied.flat_map(|(_, events)| events).collect();
             if !seen.is_empty()
                 && let Ok(flow) = Flow::of(class, member)
             {
@@ -52,6 +58,15 @@ impl Credits {
             }
         }
         credits
+    }
+
+    /// The internal names by which copies know the code of a class. A `crossinline` lambda is in a class that Kotlin
+    /// copied, but its copies name the class in whose source it stands.
+    pub fn declaring_classes(class: &Class) -> Vec<String> {
+        match &class.source_map {
+            Some(map) if is_copied_class(&class.file) => map.caller_classes().map(String::from).collect(),
+            _ => vec![class.file.name.internal().into()],
+        }
     }
 
     /// Adds what a method did with the code of `class` that AspectJ copied into it. `holds` tells of its class.
@@ -95,6 +110,11 @@ impl Credits {
             .collect();
         let mut started: Vec<_> =
             own.iter().copied().filter(|&label| facts.contains(&flow.started(label))).collect();
+        let mut traced = FxHashMap::<Event, Vec<Label>>::default();
+        for (event, label) in body.traces().filter(|(event, _)| seen.contains(event)) {
+            traced.entry(event).or_default().push(label);
+        }
+        started.extend(traced.into_values().filter(|labels| labels.len() == 1).flatten());
         let mut lines = FxHashMap::<u16, LineExtent>::default();
         for &(label, line) in &body.labels {
             lines.entry(line.number).or_insert(LineExtent { line, first: label, last: label }).last = label;
@@ -113,6 +133,15 @@ impl Credits {
         }
         add_consequences(flow, started, &mut facts);
         self.facts.extend(facts.into_iter().map(|fact| (method, fact)));
+    }
+}
+
+/// Whether the code under the marker of `function` may be a copy of a method's. Default arguments are under the marker
+/// of the caller, if under any, so only their lines tell.
+fn may_be_copy_of(method: &[u8], function: &[u8]) -> bool {
+    match method.strip_suffix(b"$default") {
+        Some(own) => function != own,
+        None => function == method,
     }
 }
 

@@ -9,8 +9,9 @@ use std::collections::BTreeMap;
 use ducat_classfile::opcode::{GETFIELD, GETSTATIC, PUTFIELD};
 use ducat_classfile::{Label, display};
 use ducat_data::Fact;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::traces::Trace;
 use crate::Flow;
 use crate::flow::{DefinitionIndex, Location, Use, VariableIndex};
 use crate::inlining::Owner;
@@ -42,6 +43,8 @@ pub(super) struct Landmark {
 pub(super) enum Event {
     Entered(Line),
     Started(Landmark),
+    /// An instruction on the line with this number started.
+    Traced(u16, Trace),
     /// It was left by the arm with this number.
     Left(Landmark, usize),
     Read {
@@ -92,8 +95,10 @@ impl<'f, 'a> Body<'f, 'a> {
         let line = |label| Line { number: number(label), decisions: decisions[&number(label)] };
         let labels: Vec<_> = labels.iter().map(|&label| (label, line(label))).collect();
         let mut alike = FxHashMap::<_, Vec<Label>>::default();
+        let read: FxHashSet<_> =
+            labels.iter().filter_map(|&(label, _)| Some(flow.uses[flow.use_at(label)?].variable)).collect();
         for &(label, line) in &labels {
-            for kind in kinds(flow, label) {
+            for kind in kinds(flow, label, &read) {
                 alike.entry((line, kind)).or_default().push(label);
             }
         }
@@ -107,7 +112,15 @@ impl<'f, 'a> Body<'f, 'a> {
         Self { flow, owner, labels, landmarks }
     }
 
-    /// Each event but [`Event::Entered`], with a fact that is equivalent to it or is one way for it to happen.
+    /// The instructions that have a trace, each with the event that it started.
+    pub fn traces(&self) -> impl Iterator<Item = (Event, Label)> {
+        let trace = |&(label, line): &(Label, Line)| {
+            Some((Event::Traced(line.number, Trace::of(&self.flow.method, label)?), label))
+        };
+        self.labels.iter().filter_map(trace)
+    }
+
+    /// Each event at a landmark, with a fact that is equivalent to it or is one way for it to happen.
     pub fn events(&self) -> Vec<(Event, Fact)> {
         let flow = self.flow;
         let mut events = Vec::new();
@@ -165,15 +178,25 @@ impl<'f, 'a> Body<'f, 'a> {
     }
 }
 
-fn kinds(flow: &Flow, label: Label) -> impl Iterator<Item = Kind> {
+/// `read` are the variables that the body reads. A copy also stores the parameters of its lambdas, whatever their names.
+fn kinds(flow: &Flow, label: Label, read: &FxHashSet<VariableIndex>) -> impl Iterator<Item = Kind> + use<> {
     let opcode = flow.method.instructions()[label].opcode;
 
     let local = |variable: VariableIndex| {
         let variable = &flow.variables[variable];
         matches!(flow.locations[variable.location], Location::Slot(_)).then(|| variable.name.clone())
     };
-    let load = flow.use_at(label).and_then(|read| local(flow.uses[read].variable));
-    let store = flow.definitions_at(label).first().and_then(|definition| local(definition.variable?));
+    // Only a value class itself knows what its `this` is called, and which loads of it are uses.
+    let slot = flow.method.instructions()[label].slot();
+    let is_value =
+        slot.and_then(|slot| flow.method.name_of(slot, label)).is_some_and(|name| name.starts_with(b"arg0"));
+    let load = if is_value {
+        Some("arg0".into())
+    } else {
+        flow.use_at(label).and_then(|read| local(flow.uses[read].variable))
+    };
+    let stored = flow.definitions_at(label).first().and_then(|definition| definition.variable);
+    let store = stored.filter(|variable| read.contains(variable)).and_then(local);
     let field = if matches!(opcode, GETSTATIC..=PUTFIELD) { flow.method.member_at(label) } else { None };
     let block = flow.graph.block_at(label);
     let exit = match flow.decision_at(label) {

@@ -9,6 +9,7 @@ mod copy_events;
 mod counterpart;
 mod declarations;
 mod landmarks;
+mod traces;
 
 pub use copy_events::CopyEvents;
 pub use declarations::Credits;

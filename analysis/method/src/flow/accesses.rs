@@ -61,7 +61,8 @@ impl<'a> Accesses<'a> {
         let mut writes = Vec::new();
         let mut reads = Vec::new();
         for at in graph.reachable_blocks().flat_map(|block| block.labels.clone()) {
-            let Some(place) = location_at(method, at, on_this) else { continue };
+            let alias = idioms.aliased_slot(at).map(Location::Slot);
+            let Some(place) = alias.or_else(|| location_at(method, at, on_this)) else { continue };
             let location = *indexes.entry(place).or_insert_with(|| locations.push(place));
             let opcode =
                 method.field_access(at).map_or(method.instructions()[at].opcode, |access| access.opcode);

@@ -15,6 +15,7 @@ pub(crate) fn correct_lines(method: &mut Method) {
 pub(crate) fn correct_names(method: &mut Method) {
     if method.class.language == Language::Kotlin {
         kotlin::default_arguments::borrow_names(method);
+        kotlin::compose::drop_variables(method);
         kotlin::names::drop_reference_parameters(method);
         kotlin::inline_function::drop_lambda_parameters(method);
     }

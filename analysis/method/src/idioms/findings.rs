@@ -29,6 +29,8 @@ pub(crate) struct Idioms {
     pub(super) reloads: FixedBitSet,
     /// Instructions that release a lock, outside the handler that guards it.
     pub(super) releases: FixedBitSet,
+    /// The loads of a temporary that stands for a variable, each with the slot of that variable.
+    aliases: BTreeMap<Label, u16>,
     /// Whether generated code passes the variables on, so that none is unused.
     pub hands_on_variables: bool,
 }
@@ -46,6 +48,7 @@ impl Idioms {
             suspensions: Vec::new(),
             reloads: FixedBitSet::with_capacity(count),
             releases: FixedBitSet::with_capacity(count),
+            aliases: BTreeMap::new(),
             hands_on_variables: false,
         }
     }
@@ -64,6 +67,11 @@ impl Idioms {
     pub(super) fn hide_opaquely(&mut self, store: Label) {
         self.hide(store);
         self.make_opaque(store);
+    }
+
+    /// This load reads a temporary that always equals the variable in `slot`.
+    pub(super) fn read_instead(&mut self, load: Label, slot: u16) {
+        self.aliases.insert(load, slot);
     }
 
     /// The operands of this instruction are no part of a test of its result.
@@ -101,6 +109,11 @@ impl Idioms {
 
     pub fn is_hidden(&self, access: Label) -> bool {
         self.hidden.contains(access)
+    }
+
+    /// The slot of the variable that a load of a temporary stands for.
+    pub fn aliased_slot(&self, load: Label) -> Option<u16> {
+        self.aliases.get(&load).copied()
     }
 
     pub fn is_opaque(&self, store: Label) -> bool {

@@ -28,7 +28,7 @@ pub(crate) fn is_generated_class(class: &Class) -> bool {
             Language::Java => {
                 is_synthetic || class.file.super_name == b"org/aspectj/runtime/internal/AroundClosure"
             }
-            Language::Kotlin => is_synthetic || kotlin::generated::is_generated_class(class),
+            Language::Kotlin => kotlin::generated::is_generated_class(class),
             Language::Scala => is_synthetic && !scala::partial_function::is_function_class(class),
             Language::Groovy => is_synthetic,
         }

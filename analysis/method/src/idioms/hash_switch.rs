@@ -41,9 +41,14 @@ pub(super) fn collapse(method: &Method, idioms: &mut Idioms, at: Label, on_null:
     }
     let mut arms = BTreeMap::<Label, Vec<Edge>>::new();
     for edge in edges {
-        let body = destination(method, edge.to);
-        if body != edge.to && edge.to != switch.default {
-            idioms.ignore(edge.to..edge.to + 1);
+        let mut landing = Cursor::new(method, edge.to);
+        // `null` may still be on the stack.
+        if Some(edge) == on_null && landing.op(POP).is_some() {
+            idioms.ignore(edge.to..landing.at);
+        }
+        let body = destination(method, landing.at);
+        if body != landing.at && landing.at != switch.default {
+            idioms.ignore(landing.at..landing.at + 1);
         }
         arms.entry(if body == default { switch.default } else { body }).or_default().push(edge);
     }

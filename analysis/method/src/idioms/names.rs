@@ -35,7 +35,7 @@ pub(crate) fn field_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Optio
 pub(crate) fn local_name(class: &Class, name: &[u8]) -> Option<String> {
     let name = display(name);
     match class.language {
-        Language::Kotlin => return kotlin::names::local(class, &name).map(String::from),
+        Language::Kotlin => return kotlin::names::local(class, &name),
         Language::Scala => return scala::names::local(&name).map(String::from),
         Language::Java if lombok::is_generated_variable(name.as_bytes()) => return None,
         Language::Groovy if groovy::generated::is_generated_local(&name) => return None,

@@ -7,12 +7,12 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use ducat_classfile::opcode::{ICONST_0, ISTORE};
-use ducat_classfile::{Label, LocalVariable};
+use ducat_classfile::{Code, Label, LocalVariable, Member};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::owners::{Function, Inlined, Owner, Provenance};
 use super::source_map::is_copied_class;
-use crate::Method;
+use crate::{Class, Method, idioms};
 
 /// Bounds the work on a damaged debug table.
 const MAX_NESTING: usize = 64;
@@ -29,6 +29,7 @@ struct Marker<'a> {
 pub(crate) fn find_inlined<'a>(method: &Method<'a>) -> Inlined<'a> {
     let class = method.class;
     let is_copied = is_copied_class(&class.file);
+    let is_reference = idioms::is_reference_class(class);
     let mut inlined = Inlined::default();
     let Some(map) = &class.source_map else {
         if is_copied {
@@ -42,6 +43,8 @@ pub(crate) fn find_inlined<'a>(method: &Method<'a>) -> Inlined<'a> {
     let mut open = Vec::<Marker>::new();
     let mut copy_numbers = FxHashMap::default();
     let mut marker_stores = FxHashMap::default();
+    // It tells the default arguments of one call from those of the next.
+    let mut last_direct = 0;
     for (label, &number) in method.lines.iter().enumerate() {
         open.retain(|marker| marker.range.contains(&label));
         while let Some(mut marker) = upcoming.pop_if(|marker| marker.range.start <= label) {
@@ -54,7 +57,7 @@ pub(crate) fn find_inlined<'a>(method: &Method<'a>) -> Inlined<'a> {
             marker_stores.insert(slot, label);
         }
         let Some(mapped) = map.look_up(number) else {
-            let owner = if number == 0 { Owner::Method } else { Owner::Nobody };
+            let owner = if number == 0 && !is_reference { Owner::Method } else { Owner::Nobody };
             inlined.instructions.push(Provenance { owner, line: 0 });
             continue;
         };
@@ -68,19 +71,59 @@ pub(crate) fn find_inlined<'a>(method: &Method<'a>) -> Inlined<'a> {
                 inlined.copies.len() - 1
             }))
         };
+        if mapped.is_direct {
+            last_direct = label;
+        }
+        let default_lambda = open.last().filter(|marker| marker.is_lambda_of(mapped.file.class));
         let owner = match innermost_function(&open) {
+            _ if mapped.is_direct && is_reference => Owner::Nobody,
             _ if mapped.is_direct && is_copied => copy_of(method.member.name, 0),
             _ if mapped.is_direct => Owner::Method,
+            _ if let Some(marker) = default_lambda => copy_of(b"invoke", marker.store),
             Some(marker) => copy_of(marker.name, marker.store),
-            None if map.caller_file() == Some(mapped.file.name) => Owner::Method,
-            None => Owner::Nobody,
+            None if map.caller_file() == Some(mapped.file.name)
+                && !is_in_callee(class, &open, mapped.file.class) =>
+            {
+                Owner::Method
+            }
+            // A `crossinline` lambda that an inline function passed to another, in a copy of a copy.
+            None if is_copied => match open.iter().find(|marker| marker.is_lambda_in(mapped.file.class)) {
+                Some(marker) => copy_of(marker.name, marker.store),
+                None => Owner::Nobody,
+            },
+            // Default arguments are evaluated ahead of their function's marker.
+            None => copy_of(b"", last_direct),
         };
         inlined.instructions.push(Provenance { owner, line: mapped.line });
     }
-    if !is_copied {
+    if !is_copied && !is_reference {
         reclaim_arguments(method, &mut inlined);
     }
     inlined
+}
+
+/// In the class `Cart$total$$inlined$sum$1`: whether the code under these markers is that of a lambda in `sum`.
+/// `owner` is the class in whose source the code stands.
+fn is_in_callee(class: &Class, open: &[Marker], owner: &str) -> bool {
+    let name = class.file.name.internal();
+    let Some((caller, rest)) = name.rsplit_once("$$inlined$") else { return false };
+    let callee = format!("${}$", rest.split('$').next().unwrap_or(rest));
+    let lambda = open.iter().rev().find_map(|marker| marker.lambda_name_after(owner));
+    // An overload may call another.
+    lambda.is_some_and(|lambda| lambda.starts_with(callee.as_bytes()))
+        && !format!("{caller}$").contains(&callee)
+}
+
+/// The names by which the markers of a method know the lambdas that were inlined into it.
+pub(crate) fn lambdas_in<'a>(class: &Class<'a>, member: &Member<'a>) -> Vec<&'a [u8]> {
+    let Ok(Some(code)) = Code::of(&class.file, member) else { return Vec::new() };
+    let variables = code.local_variables(&class.file);
+    variables
+        .iter()
+        .filter_map(Marker::of)
+        .filter(|marker| marker.is_lambda)
+        .map(|marker| marker.name)
+        .collect()
 }
 
 /// Before Kotlin 2, a copy reads an argument straight from the caller's variable. The first such load is the
@@ -131,9 +174,28 @@ fn innermost_function<'o, 'a>(mut open: &'o [Marker<'a>]) -> Option<&'o Marker<'
 }
 
 impl<'a> Marker<'a> {
+    /// Whether it spans a lambda that was compiled to this class, as the default of an inline function's parameter is.
+    fn is_lambda_of(&self, class: &str) -> bool {
+        self.lambda_name_after(class) == Some(b"")
+    }
+
+    /// Whether it spans a lambda that is written in this class.
+    fn is_lambda_in(&self, class: &str) -> bool {
+        self.lambda_name_after(class).is_some_and(|rest| rest.starts_with(b"$"))
+    }
+
+    /// A lambda's marker ends in the name that its class would have. This gives what follows `class` in that.
+    fn lambda_name_after(&self, class: &str) -> Option<&'a [u8]> {
+        let lambda = self.name.rsplit(|&byte| byte == b'-').next().filter(|_| self.is_lambda)?;
+        lambda.strip_prefix(class.rsplit('/').next()?.as_bytes())
+    }
+
     fn of(variable: &LocalVariable<'a>) -> Option<Self> {
         // Newer compilers may append scope numbers.
-        let name = variable.name.split(|&byte| byte == b'\\').next()?;
+        let mut name = variable.name.split(|&byte| byte == b'\\').next()?;
+        while let Some(shorter) = name.strip_suffix(b"$iv") {
+            name = shorter;
+        }
         let lambda = name.strip_prefix(b"$i$a$-");
         let name = lambda.or_else(|| name.strip_prefix(b"$i$f$"))?;
         Some(Self {

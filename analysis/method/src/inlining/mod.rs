@@ -7,7 +7,7 @@ mod markers;
 mod owners;
 mod source_map;
 
-pub(crate) use markers::find_inlined;
+pub(crate) use markers::{find_inlined, lambdas_in};
 pub(crate) use owners::{Inlined, Owner, Provenance};
 pub use source_map::SourceMap;
 pub(crate) use source_map::is_copied_class;

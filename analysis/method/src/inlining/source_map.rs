@@ -65,6 +65,11 @@ impl<'a> SourceMap<'a> {
         self.files.iter().map(|file| file.class)
     }
 
+    /// For a class that is itself a copy: the classes of the caller's file whose code it has.
+    pub(crate) fn caller_classes(&self) -> impl Iterator<Item = &'a str> {
+        self.files.iter().skip(1).filter(|file| Some(file.name) == self.caller_file).map(|file| file.class)
+    }
+
     pub(crate) fn caller_file(&self) -> Option<&'a str> {
         self.caller_file
     }

@@ -7,6 +7,7 @@ use super::copies::Copies;
 use super::model::{ClassItems, EnumSizes, MethodItems};
 use super::{control, fingerprints, pairs, prologues};
 use crate::flow::MAX_PAIRS;
+use crate::source_names::WrittenMethod;
 use crate::{Class, Flow, Method, aspects};
 
 impl ClassItems {
@@ -42,11 +43,12 @@ impl ClassItems {
 
 impl MethodItems {
     fn empty(class: &Class, index: usize) -> Self {
-        let (name, descriptor) = aspects::source_signature(class, index);
+        let (jvm_name, descriptor) = aspects::source_signature(class, index);
         Self {
             index,
-            name,
+            jvm_name,
             descriptor,
+            written: WrittenMethod::of(class, index),
             line: 0,
             depth: Depth::Pairs,
             lacks_names: false,
@@ -65,7 +67,7 @@ impl MethodItems {
         let written = flow.method.labels().filter(|&label| flow.is_own(label));
         let lines = written.map(|label| flow.method.lines[label]);
         // A constructor also has the lines of field initialisers, which may be anywhere.
-        self.line = if self.name == "<init>" { first_line(lines.take(1)) } else { first_line(lines) };
+        self.line = if self.jvm_name == "<init>" { first_line(lines.take(1)) } else { first_line(lines) };
         self.lacks_names = flow.uses.iter().any(|read| flow.variables[read.variable].is_anonymous);
         self.boxed.clone_from(&flow.method.boxed);
         if flow.too_many_pairs {

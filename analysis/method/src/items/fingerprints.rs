@@ -14,8 +14,8 @@ pub(super) fn add(items: &mut ClassItems) {
     let mut namesakes = FxHashMap::<String, usize>::default();
     for method in methods {
         // Lambdas are numbered through the whole class.
-        let is_lambda = method.name.contains('$');
-        let stem = method.name.trim_end_matches(|letter: char| is_lambda && letter.is_ascii_digit());
+        let is_lambda = method.jvm_name.contains('$');
+        let stem = method.jvm_name.trim_end_matches(|letter: char| is_lambda && letter.is_ascii_digit());
         let signature = format!("{stem}{}", method.descriptor);
         let repeat = *namesakes.entry(signature.clone()).and_modify(|count| *count += 1).or_default();
         method.pairs.sort_by_key(|pair| (pair.read, definitions[pair.definition].at));

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::Flow;
 use crate::du_paths::NoPaths;
 use crate::flow::{DefinitionIndex, Edge, UseIndex};
+use crate::source_names::WrittenMethod;
 
 /// Tells how many constants an enum has, if it is one of the project's.
 pub type EnumSizes<'e> = &'e (dyn Fn(&ClassName) -> Option<usize> + Sync);
@@ -125,8 +126,10 @@ pub struct Line {
 pub struct MethodItems {
     /// Its position in the class file.
     pub index: usize,
-    pub name: String,
+    /// As the JVM knows it. An aspect's members have the name and the descriptor of their source.
+    pub jvm_name: String,
     pub descriptor: String,
+    pub written: WrittenMethod,
     /// The first line of its code, or 0.
     pub line: u16,
     pub depth: Depth,

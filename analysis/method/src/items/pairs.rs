@@ -13,7 +13,7 @@ use super::model::{
 use super::outcome;
 use crate::flow::reaching::{self, ExceptionEdges};
 use crate::flow::{DecisionIndex, DefinitionIndex, Location, Read, Use};
-use crate::{Flow, aspects};
+use crate::{Flow, Language, aspects};
 
 /// A definition as the source shows it. One at entry has no label.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -172,6 +172,8 @@ impl<'f> Builder<'_, 'f, '_> {
             let is_local = matches!(flow.locations[definition.location], Location::Slot(_));
             let is_finding = match definition.at {
                 _ if flow.idioms.hands_on_variables => false,
+                // Nobody declared a lambda's `it`, or the parameter that is a value class's `this`.
+                _ if is_local && is_implicit(flow, &flow.variables[variable].name) => false,
                 None => is_local && !aspects::follows_prologue(flow.method.class, flow.method.index),
                 Some(at) if !flow.is_own(at) || flow.variables[variable].is_inlined => false,
                 // Every read of a `final` local with a constant value is replaced by the constant.
@@ -188,6 +190,10 @@ impl<'f> Builder<'_, 'f, '_> {
             }
         }
     }
+}
+
+fn is_implicit(flow: &Flow, local: &str) -> bool {
+    flow.method.class.language == Language::Kotlin && (local == "it" || local.starts_with("this."))
 }
 
 fn kind_of(flow: &Flow, definition: &crate::flow::Definition) -> DefinitionKind {

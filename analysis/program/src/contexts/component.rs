@@ -3,6 +3,7 @@
 use ducat_classfile::{Code, access, display};
 use ducat_method::Class;
 use ducat_method::members::is_followed;
+use ducat_method::source_names::name_in_source;
 use ducat_project::Selection;
 use rustc_hash::FxHashMap;
 
@@ -99,8 +100,8 @@ impl Component {
         let Ok(class) = Class::parse(file.bytes) else { return };
         let index = self.classes.len() as ComponentClassIndex;
         let mut methods = vec![None; file.methods.len()];
-        for (position, method) in class.written_methods() {
-            methods[position] = Some(display(method.name).into());
+        for (position, _) in class.written_methods() {
+            methods[position] = Some(name_in_source(&class, position));
         }
         for field in &file.fields {
             if !field.is(access::STATIC) && is_followed(&class, field) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ducat_classfile::display;
 use ducat_method::Class;
 use ducat_method::relations::Access;
+use ducat_method::source_names::{name_in_source, name_of_callee};
 use ducat_method::statements::Statement;
 use petgraph::graph::DiGraph;
 
@@ -91,11 +92,15 @@ impl EdgeStatement {
         Self {
             method_index: statement.method as u16,
             offset: statement.at.offset,
-            method: display(method.name).into(),
+            method: name_in_source(class, statement.method),
             descriptor: display(method.descriptor).into(),
             line: statement.at.line,
             access: statement.access,
-            member: display(statement.member.name).into(),
+            member: if statement.member.is_method() {
+                name_of_callee(class.language, statement.member.name)
+            } else {
+                display(statement.member.name).into()
+            },
         }
     }
 }

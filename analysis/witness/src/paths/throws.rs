@@ -4,6 +4,7 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{ClassName, Handler, Label, display};
 use ducat_method::Flow;
 use ducat_method::flow::Risk;
+use ducat_method::source_names::name_of_callee;
 
 use crate::cost::Likelihood;
 use crate::steps::{Step, StepKind, place_of};
@@ -66,7 +67,11 @@ fn thrower(flow: &Flow, at: Label) -> String {
             format!("new {}()", simple_name(callee.owner))
         }
         (INVOKEVIRTUAL..=INVOKEINTERFACE, Some(callee)) => {
-            format!("{}.{}()", simple_name(callee.owner), display(callee.name))
+            format!(
+                "{}.{}()",
+                simple_name(callee.owner),
+                name_of_callee(flow.method.class.language, callee.name)
+            )
         }
         (GETSTATIC..=PUTFIELD, Some(field)) => format!("the access to {}", display(field.name)),
         (IALOAD..=SALOAD | IASTORE..=SASTORE | ARRAYLENGTH, _) => "the array access".into(),

@@ -1,8 +1,11 @@
 //! What every scope builds its report with: the stored classes, analysed and judged in method scope.
 
+use std::collections::BTreeSet;
+
 use ducat_classfile::ClassName;
 use ducat_classfile::{ClassFile, access};
 use ducat_data::{ClassChanges, ClassData, ClassId, ExecutionData, StoredClass};
+use ducat_method::nullness::Declarations;
 use ducat_method::{Class, ClassItems};
 use ducat_program::ClassPath;
 use ducat_program::relations::{Request, UnknownEntry};
@@ -23,6 +26,8 @@ pub(crate) struct Builder<'b> {
     enum_sizes: FxHashMap<&'b ClassName, usize>,
     final_classes: FinalClasses<'b>,
     inlined: InlinedCode<'b>,
+    /// The bytes of each class, by its dotted name.
+    files: FxHashMap<&'b str, &'b [u8]>,
 }
 
 /// What a scope adds to the work on each class. Method scope adds nothing.
@@ -56,6 +61,12 @@ impl<'b> Builder<'b> {
             enum_sizes: enum_sizes(data),
             final_classes: FinalClasses::of(data),
             inlined: InlinedCode::of(data),
+            files: data
+                .classes
+                .values()
+                .filter_map(|class| class.file.as_ref())
+                .map(|file| (&file.name[..], &file.bytes[..]))
+                .collect(),
         }
     }
 
@@ -114,8 +125,8 @@ impl<'b> Builder<'b> {
         class.changes = extension.changes(id);
         let enum_size = |name: &ClassName| self.enum_size(name);
         let (mut analysed, flows) = ClassItems::with_flows(&class, &enum_size);
-        analysed.rule_out_nulls(&class, |callee| self.inlined.is_never_null(callee));
         analysed.rule_out_failed_matches(&flows, &|one, other| self.final_classes.is_disjoint(one, other));
+        analysed.rule_out_nulls(&flows, &self.never_null_in(&class, id));
         let rules = scopes::rules(self.options.scope);
         let has_paths = rules.has_method_pairs && self.data.scopes().contains(Scope::Path);
         if has_paths {
@@ -160,6 +171,14 @@ impl<'b> Builder<'b> {
         report.methods.shrink_to_fit();
         report.definitions.shrink_to_fit();
         report
+    }
+
+    /// The constants of a class that name a member which is never `null`, of the project or of a library.
+    fn never_null_in(&self, class: &Class, id: ClassId) -> BTreeSet<u16> {
+        let find_class = |name: &ClassName| self.files.get(&name.dotted()[..]).copied();
+        let mut members = Declarations::new(&find_class).never_null_in(class);
+        members.extend(self.data.never_null.get(&id).into_iter().flatten());
+        members
     }
 
     /// How many constants an enum of the project has, by its internal name.

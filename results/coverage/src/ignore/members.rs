@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ducat_classfile::{Attribute, ClassFile, display};
 use ducat_data::{ClassId, ExecutionData};
+use ducat_method::source_names::{WrittenMethod, facade_of};
 use ducat_method::{Class, aspects};
 use ducat_project::Pattern;
 use rayon::prelude::*;
@@ -106,11 +107,16 @@ impl IgnoreRules {
             if is_whole {
                 whole.push(class.name);
             }
-            let has_methods = self.patterns.iter().any(|rule| rule.matcher.has_methods_of(&name));
+            let is_owner =
+                |pattern: &Pattern| pattern.has_methods_of(&name) || pattern.has_methods_of(facade_of(&name));
+            let has_methods = self.patterns.iter().any(|rule| is_owner(&rule.matcher));
             let is_named = |index: usize| {
                 let has = |pattern: &Pattern| {
                     let (method, descriptor) = aspects::source_signature(analysed, index);
-                    pattern.has_method(&method, descriptor.as_bytes()) && pattern.has_methods_of(&name)
+                    let written = WrittenMethod::of(analysed, index);
+                    let has_method = pattern.has_method(&method, descriptor.as_bytes())
+                        || pattern.has_method(&written.name, written.descriptor.as_bytes());
+                    has_method && is_owner(pattern)
                 };
                 let declared = &class.methods[aspects::declaration(analysed, index)];
                 (has_methods && Rule::any(&self.patterns, has))

@@ -1,7 +1,7 @@
 //! Kotlin and AspectJ copy code into other classes. This finds what those copies did, so that the original gets the
 //! credit.
 
-use ducat_classfile::{ClassName, Member, MemberRef, display};
+use ducat_classfile::{ClassName, Member};
 use ducat_data::{ClassData, ClassId, ExecutionData, StoredClass};
 use ducat_method::aspects::{Role, inlined_aspects, role};
 use ducat_method::credits::{CopyEvents, Credits};
@@ -17,8 +17,8 @@ pub(crate) struct InlinedCode<'c> {
     sightings: Vec<(&'c StoredClass, CopyEvents)>,
     /// For each class with inline functions, the positions in `sightings` of the classes with copies of them.
     copied_into: FxHashMap<String, Vec<usize>>,
-    /// The Kotlin functions that cannot return null.
-    never_null: FxHashSet<MemberRef<'c>>,
+    /// The builds of each Kotlin class, by its internal name.
+    builds: FxHashMap<String, Vec<ClassId>>,
     /// For each class, the classes with copies of its advice or constructors, which AspectJ made.
     advised: FxHashMap<&'c ClassName, Vec<(&'c StoredClass, &'c ClassData)>>,
 }
@@ -31,7 +31,6 @@ struct Copies<'c> {
     woven_from: FxHashSet<&'c ClassName>,
     /// `None` unless it is a Kotlin class.
     sightings: Option<CopyEvents>,
-    never_null: Vec<MemberRef<'c>>,
 }
 
 impl<'c> Copies<'c> {
@@ -42,9 +41,8 @@ impl<'c> Copies<'c> {
         if !class.weaving.is_empty() {
             woven_from.insert(class.file.name);
         }
-        let mut copies = Self { file, stored, woven_from, sightings: None, never_null: Vec::new() };
+        let mut copies = Self { file, stored, woven_from, sightings: None };
         if class.language == Language::Kotlin {
-            copies.never_null = never_null(&class);
             copies.sightings = Some(match &stored.methods {
                 Some(methods) => CopyEvents::of(&class, |proof| Evidence::shows(methods, proof)),
                 None => CopyEvents::default(),
@@ -64,12 +62,16 @@ impl<'c> InlinedCode<'c> {
                 inlined.advised.entry(class).or_default().push((copies.file, copies.stored));
             }
             if let Some(sightings) = copies.sightings {
+                inlined
+                    .builds
+                    .entry(copies.file.name.replace('.', "/"))
+                    .or_default()
+                    .push(ClassId::of(&copies.file.bytes));
                 for class in sightings.classes() {
                     inlined.copied_into.entry(class.into()).or_default().push(inlined.sightings.len());
                 }
                 inlined.sightings.push((copies.file, sightings));
             }
-            inlined.never_null.extend(copies.never_null);
         }
         inlined
     }
@@ -93,27 +95,21 @@ impl<'c> InlinedCode<'c> {
     }
 
     fn credits_of_functions(&self, class: &Class) -> Credits {
-        let Some(positions) = self.copied_into.get(display(class.file.name).as_ref()) else {
-            return Credits::default();
-        };
-        // A test class stays in the data after the function that it copied has changed.
-        let id = ClassId::of(class.file.bytes);
-        let is_current = |file: &StoredClass| file.inlined_from.is_empty() || file.inlined_from.contains(&id);
-        let current =
-            positions.iter().map(|&position| &self.sightings[position]).filter(|(file, _)| is_current(file));
-        Credits::of(class, &current.map(|(_, sightings)| sightings).collect::<Vec<_>>())
+        let mut current = Vec::new();
+        for name in Credits::declaring_classes(class) {
+            let Some(positions) = self.copied_into.get(&name) else { continue };
+            // A test class stays in the data after the function that it copied has changed.
+            let ids = if name == class.file.name.internal() {
+                &[ClassId::of(class.file.bytes)]
+            } else {
+                self.builds.get(&name).map_or(&[][..], Vec::as_slice)
+            };
+            let is_current = |file: &StoredClass| {
+                file.inlined_from.is_empty() || ids.iter().any(|id| file.inlined_from.contains(id))
+            };
+            let copies = positions.iter().map(|&position| &self.sightings[position]);
+            current.extend(copies.filter(|(file, _)| is_current(file)).map(|(_, sightings)| sightings));
+        }
+        Credits::of(class, &current)
     }
-
-    pub fn is_never_null(&self, callee: MemberRef) -> bool {
-        self.never_null.contains(&callee)
-    }
-}
-
-fn never_null<'c>(class: &Class<'c>) -> Vec<MemberRef<'c>> {
-    let marked = class.file.methods.iter().filter(|method| {
-        class.file.annotations(&method.attributes).contains(&&b"Lorg/jetbrains/annotations/NotNull;"[..])
-    });
-    marked
-        .map(|method| MemberRef { owner: class.file.name, name: method.name, descriptor: method.descriptor })
-        .collect()
 }

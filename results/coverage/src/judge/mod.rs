@@ -41,8 +41,10 @@ impl<'j> Judge<'j, '_> {
     pub fn method(&mut self, analysed: &MethodItems) -> Option<MethodReport> {
         let mut method = MethodReport {
             index: analysed.index,
-            name: analysed.name.clone(),
+            name: analysed.written.name.clone(),
+            jvm_name: analysed.jvm_name.clone(),
             descriptor: analysed.descriptor.clone(),
+            written_descriptor: analysed.written.descriptor.clone(),
             line: analysed.line,
             depth: self.depth(analysed)?,
             lacks_names: analysed.lacks_names,

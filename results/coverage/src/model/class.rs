@@ -122,7 +122,9 @@ impl ClassReport {
 
     /// The class as this report saw it, from the bytes that it was made of.
     pub fn parse<'b>(&self, bytes: &'b [u8]) -> Option<Class<'b>> {
-        Some(Class { changes: self.changes.clone(), ..Class::parse(bytes).ok()? })
+        let mut class = Class::parse(bytes).ok()?;
+        class.changes = self.changes.clone();
+        Some(class)
     }
 
     pub(crate) fn add_followed_definition(

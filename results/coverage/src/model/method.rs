@@ -13,8 +13,13 @@ use crate::{Criterion, Totals};
 pub struct MethodReport {
     /// The method's position in the class file.
     pub index: usize,
+    /// As the source has it.
     pub name: String,
+    /// What other tools know it by, together with its descriptor.
+    pub jvm_name: String,
     pub descriptor: String,
+    /// Has the parameters that the source declares.
+    pub written_descriptor: String,
     pub line: u16,
     pub depth: Depth,
     /// Whether it was compiled without the names of its variables.

@@ -20,7 +20,7 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
 }
 
 pub fn parameter_types(method: &MethodReport) -> Vec<String> {
-    descriptor::parameter_names(method.descriptor.as_bytes())
+    descriptor::parameter_names(method.written_descriptor.as_bytes())
 }
 
 /// A call of a method, as in `Cart.clear()` or `new Cart()`. It is only `clear()` if the text is `within` that class.

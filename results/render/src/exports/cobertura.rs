@@ -52,7 +52,7 @@ fn write_class(xml: &mut Xml, class: &ClassOutline, of_file: &Lines, checkout: C
     rated(xml, "class", &[("name", name), ("filename", &path)], class.figures.counters, |xml| {
         xml.element("methods", &[], |xml| {
             class.methods.iter().try_for_each(|(method, figures)| {
-                let names: [Attribute; 2] = [("name", &method.name), ("signature", &method.descriptor)];
+                let names: [Attribute; 2] = [("name", &method.jvm_name), ("signature", &method.descriptor)];
                 let lines = &figures.lines;
                 rated(xml, "method", &names, figures.counters, |xml| write_lines(xml, lines, lines))
             })

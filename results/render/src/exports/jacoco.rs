@@ -77,7 +77,8 @@ fn write_class(xml: &mut Xml, class: &ClassOutline, file_name: &str) -> io::Resu
     let name = class.report.name.replace('.', "/");
     xml.element("class", &[("name", &name), ("sourcefilename", &file_name)], |xml| {
         for (method, figures) in &class.methods {
-            let mut attributes: Vec<Attribute> = vec![("name", &method.name), ("desc", &method.descriptor)];
+            let mut attributes: Vec<Attribute> =
+                vec![("name", &method.jvm_name), ("desc", &method.descriptor)];
             if let Some(first) = figures.lines.keys().next() {
                 attributes.push(("line", first));
             }

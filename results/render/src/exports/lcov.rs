@@ -89,6 +89,6 @@ fn function(class: &ClassOutline, method: &MethodReport, figures: &Figures) -> O
     // A constructor also has the lines of the field initialisers above it.
     let (&line, _) = figures.lines.range(method.line..).find(|(_, line)| line.ran() == ran)?;
     let simple_name = without_package(&class.report.name);
-    let name = printable(&format!("{simple_name}.{}{}", method.name, method.descriptor));
+    let name = printable(&format!("{simple_name}.{}{}", method.jvm_name, method.descriptor));
     Some(Function { line, name: name.replace(',', r"\u{2c}"), ran })
 }

@@ -75,6 +75,8 @@ struct ClassJson<'r> {
 #[derive(Serialize)]
 struct MethodJson<'r> {
     name: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    jvm_name: Option<&'r str>,
     descriptor: &'r str,
     line: u16,
     measured: bool,
@@ -187,6 +189,7 @@ fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r>
         .map(|&(turn, status)| BranchJson { turn: TurnJson::of(turn), status: status.name() });
     MethodJson {
         name: &method.name,
+        jvm_name: (method.jvm_name != method.name).then_some(&method.jvm_name),
         descriptor: &method.descriptor,
         line: method.line,
         measured: method.reason().is_none(),

@@ -6,7 +6,9 @@ use crate::Method;
 use crate::idioms::cursor::{Cursor, require};
 
 pub(super) fn is_default(method: &Method) -> bool {
-    method.names.iter().any(|variable| variable.name == b"<set-?>") || is_getter(method).is_some()
+    let is_function = || !method.class.metadata.functions_of(method.member).is_empty();
+    method.names.iter().any(|variable| variable.name == b"<set-?>")
+        || (is_getter(method).is_some() && !is_function())
 }
 
 fn is_getter(method: &Method) -> Option<()> {

@@ -18,7 +18,8 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
 fn state_machine(method: &Method, idioms: &mut Idioms, label_read: Label) -> Option<()> {
     let mut code = Cursor::new(method, label_read.checked_sub(3)?);
     code.call("getCOROUTINE_SUSPENDED")?;
-    code.op(ASTORE)?;
+    // A lambda that never suspends has no use for the marker.
+    code.next_if(|marker| matches!(marker.opcode, ASTORE | POP))?;
     let continuation = code.slot(ALOAD)?;
     let state_class = code.field(GETFIELD).filter(|field| field.name == b"label")?.owner;
     let dispatch = code.switch()?;
@@ -59,11 +60,19 @@ fn suspension_point(
     before: Label,
     stub: std::ops::Range<Label>,
 ) -> Option<()> {
-    let start = stub.start.checked_sub(5)?;
+    let test = (before..stub.start).rfind(|&label| method.instructions()[label].opcode == IF_ACMPNE)?;
+    let start = test.checked_sub(2)?;
     let mut code = Cursor::new(method, start);
     code.ops(&[DUP, ALOAD])?;
     let straight_on = Edge::jump(code.at, code.jump(IF_ACMPNE)?);
-    code.ops(&[ALOAD, ARETURN])?;
+    code.op(ALOAD)?;
+    // A copy of a class empties the stack before it returns.
+    if code.op(ASTORE).is_some() {
+        while code.next_if(|instruction| matches!(instruction.opcode, POP | POP2)).is_some() {}
+        code.op(ALOAD)?;
+    }
+    code.op(ARETURN)?;
+    require(code.at == stub.start)?;
     while code.attempt(check_result).is_none() {
         code.next_if(|instruction| !instruction.ends_block())?;
         require(code.at < stub.end)?;

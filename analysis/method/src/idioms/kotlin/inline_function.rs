@@ -35,10 +35,12 @@ pub(crate) fn drop_lambda_parameters(method: &mut Method) {
     }
 }
 
-fn is_declaration(method: &Method) -> bool {
+/// Whether it is an inline function, or the stub with the default arguments of one.
+pub(super) fn is_declaration(method: &Method) -> bool {
+    let name = method.member.name.strip_suffix(b"$default").unwrap_or(method.member.name);
     // An overload that is inlined into this method has the same marker, but not this method's lines.
     method.names.iter().any(|marker| {
-        marker.name.strip_prefix(b"$i$f$") == Some(method.member.name)
+        marker.name.strip_prefix(b"$i$f$") == Some(name)
             && method.inlined.owner(marker.range.start) == Owner::Method
     })
 }

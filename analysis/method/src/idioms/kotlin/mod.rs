@@ -1,18 +1,22 @@
 //! The idioms of Kotlin. Inline functions have a module of their own, [`crate::inlining`].
 
 mod accessors;
+pub(super) mod compose;
 mod coroutine;
 pub(super) mod default_arguments;
 mod early_default;
 mod for_loop;
-pub(super) mod generated;
+pub(crate) mod generated;
 pub(super) mod inline_function;
 pub(crate) mod names;
 mod null_checks;
+mod reified;
 mod repeated_lambda;
 pub(crate) mod safe_call;
 mod serialization;
+pub(crate) mod signature;
 mod tail_suspension;
+mod value_class;
 mod when;
 
 use super::findings::Recogniser;
@@ -23,12 +27,15 @@ pub(super) const RECOGNISERS: &[Recogniser] = &[
     inline_function::recognise,
     coroutine::recognise,
     tail_suspension::recognise,
+    compose::recognise,
     default_arguments::recognise,
     early_default::recognise,
     for_loop::recognise,
     null_checks::recognise,
+    reified::recognise,
     repeated_lambda::recognise,
     safe_call::recognise,
+    value_class::recognise,
     when::recognise,
     retested_condition::recognise,
     unguarded_release::recognise,

@@ -1,11 +1,14 @@
 //! Kotlin marks captured variables, inlined ones and its own with `$`.
 
+use super::value_class;
 use crate::{Class, Method};
 
-pub(crate) fn local<'n>(class: &Class, name: &'n str) -> Option<&'n str> {
+pub(crate) fn local(class: &Class, name: &str) -> Option<String> {
     let name = name.split('\\').next()?.trim_end_matches("$iv").trim_end_matches("$inlined");
-    let is_receiver =
-        name.starts_with("$this") || name == "this_" || (name == "arg0" && is_value_class(class));
+    if name.trim_start_matches('$') == "arg0" {
+        return value_class::name_of_value(class);
+    }
+    let is_receiver = name.starts_with("$this") || name == "this_";
     let is_plumbing = matches!(name, "$completion" | "$continuation" | "$constructor_marker" | "$receiver");
     // In a class without coroutines, `$result` is a captured `result`.
     let is_result = name == "$result"
@@ -15,7 +18,7 @@ pub(crate) fn local<'n>(class: &Class, name: &'n str) -> Option<&'n str> {
         });
     let name = name.strip_prefix('$').unwrap_or(name);
     let is_generated = name.is_empty() || name.contains(['$', '<']) || name.starts_with("noName_");
-    (!is_receiver && !is_plumbing && !is_result && !is_generated).then_some(name)
+    (!is_receiver && !is_plumbing && !is_result && !is_generated).then(|| name.into())
 }
 
 pub(crate) fn field(class: &Class, name: &str) -> Option<String> {
@@ -23,7 +26,7 @@ pub(crate) fn field(class: &Class, name: &str) -> Option<String> {
     match name {
         "label" if is_coroutine => None,
         "$result" => Some("result".into()),
-        _ if name.starts_with('$') => local(class, name).map(String::from),
+        _ if name.starts_with('$') => local(class, name),
         _ => (!name.contains('$')).then(|| format!("this.{name}")),
     }
 }
@@ -41,8 +44,4 @@ pub(crate) fn drop_reference_parameters(method: &mut Method) {
 /// Whether a variable belongs to a copy of an inline function.
 pub(crate) fn is_inlined(name: &[u8]) -> bool {
     name.ends_with(b"$iv") || name.contains(&b'\\')
-}
-
-pub(super) fn is_value_class(class: &Class) -> bool {
-    class.file.methods.iter().any(|method| method.name == b"box-impl")
 }

@@ -33,6 +33,11 @@ fn on_string(method: &Method, mut code: Cursor, idioms: &mut Idioms) -> Option<(
         test.temporary_load()?;
         Some(Edge::jump(from, to))
     });
+    let on_null = on_null.or_else(|| {
+        let mut test = Cursor::new(method, call.checked_sub(2)?);
+        test.op(DUP)?;
+        Some(Edge::jump(test.at, test.jump(IFNULL)?))
+    });
     hash_switch::collapse(method, idioms, code.at, on_null)?;
     if let Some(Edge { from, .. }) = on_null {
         idioms.ignore(from..call);

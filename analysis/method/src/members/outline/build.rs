@@ -75,7 +75,8 @@ impl Outline {
                 name: display(member.name).into(),
                 descriptor: display(member.descriptor).into(),
                 access: member.access,
-                shown: shown.map(|method| (method.name.clone(), method.descriptor.clone(), method.line)),
+                shown: shown
+                    .map(|method| (method.written.name.clone(), method.descriptor.clone(), method.line)),
                 has_this: code.is_none_or(|(flow, _)| operands::has_this(&flow.method)),
                 part: match aspects::declared_role(class, index) {
                     Role::Advice(_) => Part::Advice,

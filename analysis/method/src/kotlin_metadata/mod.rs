@@ -1,0 +1,194 @@
+//! What `@kotlin.Metadata` says of a class's functions and properties: their names and types in the source.
+//!
+//! The annotation's `d1` has one byte in each character: a table that tells how to read the strings of `d2`, and
+//! then the declarations. The table is skipped, since names and descriptors stand in `d2` as they are, a class as its
+//! descriptor, and a built-in class such as `String` or `List` as an empty string.
+//!
+//! Metadata that is malformed reads as empty.
+
+mod messages;
+
+use ducat_classfile::{ClassFile, Element, Member, descriptor, display};
+use prost::Message;
+
+/// The values of the annotation's `k`.
+const CLASS: i32 = 1;
+const FILE: i32 = 2;
+const FACADE: i32 = 4;
+const PART: i32 = 5;
+
+const LATEINIT: u32 = 1 << 12;
+
+#[derive(Default)]
+pub(crate) struct Metadata<'a> {
+    functions: Vec<Function<'a>>,
+    properties: Vec<Property<'a>>,
+    /// Whether it is the facade of `@JvmMultifileClass` files, which only passes calls on.
+    pub is_facade: bool,
+    /// Whether it has the code of one such file.
+    pub is_part: bool,
+}
+
+pub(crate) struct Function<'a> {
+    pub name: &'a [u8],
+    jvm_name: &'a [u8],
+    descriptor: Option<&'a [u8]>,
+    /// An extension's receiver comes first, with an empty name.
+    pub parameters: Vec<Parameter<'a>>,
+    pub result: Type<'a>,
+}
+
+pub(crate) struct Parameter<'a> {
+    pub name: &'a [u8],
+    pub declared: Type<'a>,
+}
+
+struct Property<'a> {
+    field: Option<&'a [u8]>,
+    /// Its name and descriptor.
+    getter: Option<(&'a [u8], &'a [u8])>,
+    is_lateinit: bool,
+    declared: Type<'a>,
+}
+
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Type<'a> {
+    /// The descriptor of its class. A type parameter, a function type and a built-in class have none.
+    pub class: Option<&'a [u8]>,
+    pub excludes_null: bool,
+}
+
+impl<'a> Metadata<'a> {
+    pub fn of(file: &ClassFile<'a>) -> Self {
+        Self::read(file).unwrap_or_default()
+    }
+
+    fn read(file: &ClassFile<'a>) -> Option<Self> {
+        let mut kind = CLASS;
+        let mut data = Vec::new();
+        let mut strings = Vec::new();
+        for (name, element) in file.annotation_elements(b"Lkotlin/Metadata;") {
+            match (name, element) {
+                (b"k", Element::Int(value)) => kind = value,
+                (b"d1", Element::Strings(values)) => data = values,
+                (b"d2", Element::Strings(values)) => strings = values,
+                _ => {}
+            }
+        }
+        let (functions, properties) = match kind {
+            CLASS => {
+                let class = messages::Class::decode(&declarations(&data)?[..]).ok()?;
+                (class.functions, class.properties)
+            }
+            FILE | PART => {
+                let package = messages::Package::decode(&declarations(&data)?[..]).ok()?;
+                (package.functions, package.properties)
+            }
+            FACADE => return Some(Self { is_facade: true, ..Self::default() }),
+            _ => return None,
+        };
+        let strings = Strings(strings);
+        Some(Self {
+            functions: functions.iter().filter_map(|function| strings.function(function)).collect(),
+            properties: properties.iter().filter_map(|property| strings.property(property)).collect(),
+            is_facade: false,
+            is_part: kind == PART,
+        })
+    }
+
+    /// The functions that a method may stand for. Overloads that differ only in built-in types are not told apart.
+    pub fn functions_of(&self, method: &Member) -> Vec<&Function<'a>> {
+        let namesakes = || self.functions.iter().filter(|function| function.jvm_name == method.name);
+        if let Some(exact) = namesakes().find(|function| function.descriptor == Some(method.descriptor)) {
+            return vec![exact];
+        }
+        let types = descriptor::parameters(method.descriptor);
+        let fits = |function: &&Function| {
+            let is_alike = |(parameter, &on_jvm): (&Parameter, _)| {
+                parameter.declared.class.is_none_or(|class| class == on_jvm)
+            };
+            function.descriptor.is_none()
+                && function.parameters.len() == types.len()
+                && function.parameters.iter().zip(&types).all(is_alike)
+        };
+        namesakes().filter(fits).collect()
+    }
+
+    /// The type of the property that a member is the getter or the field of. A `lateinit` field starts as `null`.
+    pub fn type_of_property(&self, member: &Member) -> Option<Type<'a>> {
+        let is_field = !member.descriptor.starts_with(b"(");
+        let has_member = |property: &&Property| {
+            property.getter == Some((member.name, member.descriptor))
+                || (is_field && property.field == Some(member.name) && !property.is_lateinit)
+        };
+        Some(self.properties.iter().find(has_member)?.declared)
+    }
+}
+
+impl Type<'_> {
+    /// Whether the JVM's value of this descriptor cannot be `null`. An unboxed value class may wrap `null`.
+    pub fn excludes_null_as(self, descriptor: &[u8]) -> bool {
+        self.excludes_null && self.class.is_none_or(|class| class == descriptor)
+    }
+}
+
+/// The bytes of `d1` that follow its table.
+fn declarations(data: &[&[u8]]) -> Option<Vec<u8>> {
+    let text: String = data.iter().map(|part| display(part)).collect();
+    let mut bytes: Vec<u8> = text.strip_prefix('\0')?.chars().map(|letter| letter as u8).collect();
+    let mut rest = &bytes[..];
+    let table_length = prost::decode_length_delimiter(&mut rest).ok()?;
+    let start = bytes.len() - rest.get(table_length..)?.len();
+    Some(bytes.split_off(start))
+}
+
+/// The strings of `d2`.
+struct Strings<'a>(Vec<&'a [u8]>);
+
+impl<'a> Strings<'a> {
+    fn get(&self, index: u32) -> Option<&'a [u8]> {
+        self.0.get(index as usize).copied()
+    }
+
+    fn function(&self, function: &messages::Function) -> Option<Function<'a>> {
+        let signature = function.signature.as_ref();
+        let mut parameters = Vec::new();
+        if function.receiver.is_some() {
+            parameters.push(Parameter { name: b"", declared: self.declared(&function.receiver) });
+        }
+        for parameter in &function.parameters {
+            parameters.push(Parameter {
+                name: self.get(parameter.name)?,
+                declared: self.declared(&parameter.declared),
+            });
+        }
+        Some(Function {
+            name: self.get(function.name)?,
+            jvm_name: self.get(signature.and_then(|signature| signature.name).unwrap_or(function.name))?,
+            descriptor: signature.and_then(|signature| self.get(signature.descriptor?)),
+            parameters,
+            result: self.declared(&function.result),
+        })
+    }
+
+    fn property(&self, property: &messages::Property) -> Option<Property<'a>> {
+        let members = property.members.as_ref()?;
+        let getter = |getter: &messages::Signature| self.get(getter.name?).zip(self.get(getter.descriptor?));
+        Some(Property {
+            field: members.field.as_ref().and_then(|field| self.get(field.name.unwrap_or(property.name))),
+            getter: members.getter.as_ref().and_then(getter),
+            is_lateinit: property.flags & LATEINIT != 0,
+            declared: self.declared(&property.declared),
+        })
+    }
+
+    fn declared(&self, declared: &Option<messages::Type>) -> Type<'a> {
+        let Some(declared) = declared else { return Type::default() };
+        let Some(class) = declared.class.and_then(|class| self.get(class)) else { return Type::default() };
+        let is_built_in = !class.starts_with(b"L") || class.starts_with(b"Lkotlin/Function");
+        Type {
+            class: if is_built_in { None } else { Some(class) },
+            excludes_null: !declared.is_nullable && declared.flexibility.is_none(),
+        }
+    }
+}
