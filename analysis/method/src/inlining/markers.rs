@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use ducat_classfile::opcode::{ICONST_0, ISTORE};
 use ducat_classfile::{Code, Label, LocalVariable, Member};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::arguments::reclaim_arguments;
 use super::owners::{Function, Inlined, Owner, Provenance};
 use super::source_map::is_copied_class;
 use crate::{Class, Method, idioms};
@@ -124,32 +125,6 @@ pub(crate) fn lambdas_in<'a>(class: &Class<'a>, member: &Member<'a>) -> Vec<&'a 
         .filter(|marker| marker.is_lambda)
         .map(|marker| marker.name)
         .collect()
-}
-
-/// Before Kotlin 2, a copy reads an argument straight from the caller's variable. The first such load is the
-/// caller's use.
-fn reclaim_arguments(method: &Method, inlined: &mut Inlined) {
-    let is_callers = |name: &[u8]| name != b"this" && !name.iter().any(|byte| b"$\\".contains(byte));
-    let mut of_copies = FxHashSet::default();
-    let mut of_library = FxHashSet::default();
-    for (label, provenance) in inlined.instructions.iter_mut().enumerate() {
-        let instruction = &method.instructions()[label];
-        if provenance.owner == Owner::Method {
-            // A lambda's code interrupts a copy. The library's copies are not told apart.
-            of_library.clear();
-        } else if instruction.is_load()
-            && let Some(slot) = instruction.slot()
-            && method.name_of(slot, label).is_some_and(is_callers)
-        {
-            let is_first = match provenance.owner {
-                Owner::Copy(copy) => of_copies.insert((copy, slot)),
-                _ => of_library.insert(slot),
-            };
-            if is_first {
-                *provenance = Provenance { owner: Owner::Method, line: 0 };
-            }
-        }
-    }
 }
 
 /// The slot that an instruction sets to 0, as the compiler does to open a marker.

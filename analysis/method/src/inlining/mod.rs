@@ -3,6 +3,7 @@
 //! This module tells whose source each instruction stands for. A copy is probed like any other code, but is no
 //! item of its caller: [`crate::credits`] passes what it did on to the function's declaration.
 
+mod arguments;
 mod markers;
 mod owners;
 mod source_map;
