@@ -9,6 +9,11 @@ use crate::support::{Report, Run, Sandbox, expectations, files_under, maven, pat
 
 pub const KOTLIN: &str = "2.4.21";
 const OLD_KOTLIN: &str = "1.9.25";
+const COMPOSE_RUNTIME: [&str; 3] = [
+    "org.jetbrains.compose.runtime:runtime-desktop:1.5.12",
+    "org.jetbrains.kotlinx:atomicfu-jvm:0.17.0",
+    "org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2",
+];
 const ECJ: &str = "org.eclipse.jdt:ecj:3.46.100";
 
 /// Runs several main classes in one JVM.
@@ -145,15 +150,28 @@ fn kotlin(version: &str, serialization: &str) {
         &format!("org.jetbrains.kotlinx:kotlinx-serialization-core-jvm:{serialization}"),
         &of_kotlin("serialization-compiler-plugin-embeddable"),
     ]);
-    let plugin = format!("-Xplugin={}", jars.pop().unwrap().display());
+    let mut plugins = Vec::from_iter(jars.pop());
+    let mut mains =
+        vec!["ChoicesKt", "HelpersTestKt", "InliningKt", "MembersKt", "NullsKt", "SerialKt", "SuspendingKt"];
+    // Compose's plug-in is a part of Kotlin since 2.0.
+    let has_compose = version == KOTLIN;
+    if has_compose {
+        plugins.push(maven::jar(&of_kotlin("compose-compiler-plugin-embeddable")));
+        jars.extend(maven::jars(&COMPOSE_RUNTIME));
+        mains.push("ComposingKt");
+    }
     let fixture = Fixture::new("kotlin", jars);
+    if !has_compose {
+        fs::remove_file(fixture.sandbox.path("src/main/Composing.kt")).unwrap();
+    }
+    let plugins = Vec::from_iter(plugins.iter().map(|jar| format!("-Xplugin={}", jar.display())));
     for (sources, output) in [("src/main", "classes"), ("src/test", "test-classes")] {
+        let class_path = fixture.class_path();
         let main = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler";
-        let arguments = [main, "-no-stdlib", "-nowarn", &plugin, "-cp", &fixture.class_path(), "-d", output];
+        let mut arguments = vec![main, "-no-stdlib", "-nowarn", "-cp", &class_path, "-d", output];
+        arguments.extend(plugins.iter().map(String::as_str));
         fixture.compile(&compiler, &arguments, (sources, "kt"));
     }
-    let mains =
-        ["ChoicesKt", "HelpersTestKt", "InliningKt", "MembersKt", "NullsKt", "SerialKt", "SuspendingKt"];
     let report = fixture.check(&mains, ("src/main", "kt"));
 
     let state = fixture.sandbox.report_with(&["--data", "deep", "--scope", "state"]);
@@ -162,7 +180,10 @@ fn kotlin(version: &str, serialization: &str) {
     assert_eq!(Vec::from_iter(of_notes.map(|pair| pair.is_covered())), [true, false, true]);
 
     assert_eq!(method_names(&report, "Point"), ["<init>"]);
-    assert_eq!(method_names(&report, "Metres"), ["twice-impl"]);
+    check_kotlin_names(&fixture.sandbox, &report);
+    assert!(report.class_names().iter().all(|class| !class.starts_with("Blank") && !class.starts_with("Colour$")));
+    assert_eq!(method_names(&report, "Colour"), ["<clinit>"]);
+    assert!(report.methods().flat_map(|(_, method)| &method.unused).all(|unused| ["unused"].contains(&&unused.variable[..])));
     assert_eq!(method_names(&report, "Parcel"), ["<init>"]);
     assert_eq!(method_names(&report, "MembersKt"), ["main", "padded", "padded$default"]);
     assert!(!report.class_names().contains(&"HelpersTestKt"));
@@ -186,6 +207,27 @@ fn kotlin(version: &str, serialization: &str) {
     assert!(!compiled.succeeds().stdout.contains("monitormismatch"));
 }
 
+/// Results and arguments have the names of the source, and other tools get those of the JVM.
+fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
+    assert_eq!(method_names(report, "Metres"), ["<init>", "compareTo", "orElse", "twice"]);
+    assert_eq!(method_names(report, "Ruler"), ["<init>", "fold", "getSize", "mark", "mark$default"]);
+    assert_eq!(report.method("Ruler", "fold").jvm_name.as_deref(), Some("fold$main"));
+    assert!(!report.class_names().contains(&"Texts"));
+    for (argument, heading) in [
+        ("Ruler.mark(Metres, int)", "Ruler.mark(Metres, int) "),
+        ("Metres.twice-impl", "Metres.twice() "),
+        ("Meter.add", "Meter.add() "),
+        ("Texts.halved", "Texts__PartsKt.halved(int) "),
+    ] {
+        let explained = sandbox.ducat(&["explain", argument]).succeeds().stdout;
+        assert!(explained.starts_with(heading), "{explained}");
+    }
+    let ignoring = sandbox.report_with(&["--ignore", "Ruler.mark", "--ignore", "Texts.unusedPart"]);
+    assert_eq!(ignoring.total("line").1, report.total("line").1 - 3);
+    let exported = sandbox.ducat(&["report", "--format", "jacoco"]).succeeds().stdout;
+    assert!(exported.contains(r#"name="twice-impl" desc="(I)I""#) && exported.contains(r#"name="fold$main""#));
+}
+
 #[test]
 fn kotlin_2() {
     kotlin(KOTLIN, "1.9.0");
@@ -206,7 +248,7 @@ fn scala(compiler: &str, main: &str) {
     programs.check(&jars);
     let report = fixture.check(&["Expansions", "Shapes"], ("src", "scala"));
     fixture.check_assert_failures("Expansions$", 2);
-    assert_eq!(method_names(&report, "Point"), ["<init>", "shifted"]);
+    assert_eq!(method_names(&report, "Point"), ["+", "<init>", "shifted"]);
     assert_eq!(method_names(&report, "Greeter"), ["greet"]);
     assert!(["Shapes", "Point$", "Round$"].iter().all(|class| !report.class_names().contains(class)));
 }

@@ -41,6 +41,7 @@ pub struct Class {
 #[derive(Debug, PartialEq, Deserialize)]
 pub struct Method {
     pub name: String,
+    pub jvm_name: Option<String>,
     pub descriptor: String,
     pub line: u32,
     pub measured: bool,
