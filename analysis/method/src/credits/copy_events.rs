@@ -1,6 +1,7 @@
 //! Gathers what the copies of inline functions did.
 
 use ducat_data::Fact;
+use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::landmarks::{Body, Event};
@@ -42,17 +43,26 @@ impl CopyEvents {
                 labels_of[copy].push(label);
             }
         }
+        let started = if inlined.copies.is_empty() { FixedBitSet::new() } else { started(flow, &holds) };
         for (copy, (function, labels)) in inlined.copies.iter().zip(labels_of).enumerate() {
             let body = Body::new(flow, Owner::Copy(copy), &labels);
             let lines = body.labels.iter().map(|&(label, line)| (Event::Entered(line), flow.started(label)));
-            let traces = body.traces().map(|(event, label)| (event, flow.started(label)));
-            let seen = lines
-                .chain(traces)
-                .chain(body.events())
-                .filter(|&(_, fact)| holds(fact))
-                .map(|(event, _)| event);
+            let traces = body.traces().filter(|&(_, label)| started.contains(label)).map(|(event, _)| event);
+            let seen = lines.chain(body.events()).filter(|&(_, fact)| holds(fact)).map(|(event, _)| event);
             let of_class = self.events.entry(function.class.into()).or_default();
-            of_class.entry(function.name.into()).or_default().extend(seen);
+            of_class.entry(function.name.into()).or_default().extend(seen.chain(traces));
         }
     }
+}
+
+/// The instructions that started. Not each has a probe, but what comes later in its block tells of it.
+fn started(flow: &Flow, holds: impl Fn(Fact) -> bool) -> FixedBitSet {
+    let mut started = FixedBitSet::with_capacity(flow.method.labels().len());
+    for block in flow.graph.reachable_blocks() {
+        let was_left = flow.graph.exits(block).iter().any(|&edge| holds(Fact::Left(flow.exit(edge))));
+        if let Some(last) = block.labels.clone().rfind(|&label| was_left || holds(flow.started(label))) {
+            started.insert_range(block.labels.start..last + 1);
+        }
+    }
+    started
 }

@@ -85,8 +85,9 @@ impl<'f, 'a> Body<'f, 'a> {
     /// `labels` are the written instructions of `owner`, in order.
     pub fn new(flow: &'f Flow<'a>, owner: Owner, labels: &[Label]) -> Self {
         let method = &flow.method;
-        let number = |label: Label| {
-            method.inlined.instructions.get(label).map_or(method.lines[label], |provenance| provenance.line)
+        let number = |label: Label| match owner {
+            Owner::Method => method.lines[label],
+            _ => method.inlined.instructions[label].line,
         };
         let mut decisions = FxHashMap::<u16, usize>::default();
         for &label in labels {

@@ -16,6 +16,8 @@ pub(super) enum Trace {
     Text(String),
     Int(i32),
     Load(String),
+    /// A call of a lambda, or the start of its copy.
+    Lambda,
 }
 
 impl Trace {
@@ -24,6 +26,10 @@ impl Trace {
         let instruction = &method.instructions()[label];
         let pool = &method.class.file.pool;
         match instruction.opcode {
+            INVOKEINTERFACE if method.member_at(label)?.owner.starts_with(b"kotlin/jvm/functions/") => {
+                Some(Self::Lambda)
+            }
+            ISTORE => method.name_stored(label)?.starts_with(b"$i$a$").then_some(Self::Lambda),
             GETSTATIC..=INVOKEINTERFACE => {
                 let member = method.member_at(label)?;
                 let is_boxing = member.name == b"valueOf"

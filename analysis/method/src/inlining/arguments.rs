@@ -20,8 +20,15 @@ pub(super) fn reclaim_arguments(method: &Method, inlined: &mut Inlined) {
             Owner::Copy(copy) => drop(last_lines.insert(copy, line)),
             Owner::Woven | Owner::Nobody => {}
         }
-        let Some(slot) = instruction.slot().filter(|_| instruction.is_load() && owner != Owner::Method) else { continue };
-        let Some(caller) = method.variable_at(slot, label).and_then(|variable| declarer(method, inlined, variable)) else { continue };
+        let Some(slot) = instruction.slot().filter(|_| instruction.is_load() && owner != Owner::Method)
+        else {
+            continue;
+        };
+        let Some(caller) =
+            method.variable_at(slot, label).and_then(|variable| declarer(method, inlined, variable))
+        else {
+            continue;
+        };
         let line = match (caller, owner) {
             // An inline function's own lambdas and variables come after those of its caller.
             (Owner::Copy(outer), Owner::Copy(inner)) if outer >= inner => continue,
@@ -48,7 +55,9 @@ fn declarer(method: &Method, inlined: &Inlined, variable: &LocalVariable) -> Opt
     }
     // A parameter is stored ahead of its marker, and ends with it.
     let is_its_marker = |marker: &&LocalVariable| {
-        marker.name.starts_with(b"$i$") && marker.range.end == variable.range.end && marker.range.start >= variable.range.start
+        marker.name.starts_with(b"$i$")
+            && marker.range.end == variable.range.end
+            && marker.range.start >= variable.range.start
     };
     let start = match method.names.iter().filter(is_its_marker).map(|marker| marker.range.start).min() {
         Some(start) => start,

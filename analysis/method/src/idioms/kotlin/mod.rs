@@ -8,8 +8,10 @@ mod early_default;
 mod for_loop;
 pub(crate) mod generated;
 pub(super) mod inline_function;
+mod known_outcome;
 pub(crate) mod names;
 mod null_checks;
+mod nullable_equality;
 mod reified;
 mod repeated_lambda;
 pub(crate) mod safe_call;
@@ -32,11 +34,13 @@ pub(super) const RECOGNISERS: &[Recogniser] = &[
     early_default::recognise,
     for_loop::recognise,
     null_checks::recognise,
+    nullable_equality::recognise,
     reified::recognise,
     repeated_lambda::recognise,
     safe_call::recognise,
     value_class::recognise,
     when::recognise,
     retested_condition::recognise,
+    known_outcome::recognise,
     unguarded_release::recognise,
 ];
