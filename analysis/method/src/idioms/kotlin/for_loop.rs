@@ -55,7 +55,7 @@ fn counted(method: &Method, idioms: &mut Idioms, head: Label, back: Label) -> Op
     } else if last_test.is_none() {
         return over_array(method, idioms, head, counter);
     }
-    merge_tests(method, idioms, head - 1, last_test?);
+    merge_tests(method, idioms, head.checked_sub(1)?, last_test?);
     Some(())
 }
 
