@@ -220,7 +220,7 @@ fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
         ("Ruler.mark(Metres, int)", "Ruler.mark(Metres, int) "),
         ("Metres.twice-impl", "Metres.twice() "),
         ("Meter.add", "Meter.add() "),
-        ("Texts.halved", "Texts__PartsKt.halved(int) "),
+        ("Texts.halved", "Texts.halved(int) "),
     ] {
         let explained = sandbox.ducat(&["explain", argument]).succeeds().stdout;
         assert!(explained.starts_with(heading), "{explained}");

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use ducat_classfile::opcode::PUTFIELD;
 use ducat_classfile::{ClassName, Code, Label, MemberRef, descriptor, display};
 use ducat_data::Override;
+use ducat_method::Class;
+use ducat_method::source_names::name_in_source;
 use typed_arena::Arena;
 
 use super::sets::{Binding, Parameters};
@@ -41,15 +43,22 @@ impl Listing {
         let arena = Arena::new();
         let mut solver = Solver::new(class_path, &arena, overrides);
         let class = solver.loader.class(class)?;
-        let written =
-            class.file.methods.iter().filter(|member| !member.is_synthetic() && member.name != b"<clinit>");
-        let methods =
-            written.map(|member| effect_of(&mut solver, DeclaredMethod { class, member })).collect();
+        let source = Class::parse(class.file.bytes).ok()?;
+        let mut methods = Vec::new();
+        for (index, member) in class.file.methods.iter().enumerate() {
+            if !member.is_synthetic() && member.name != b"<clinit>" {
+                methods.push(effect_of(
+                    &mut solver,
+                    DeclaredMethod { class, member },
+                    name_in_source(&source, index),
+                ));
+            }
+        }
         Some(Self { methods, missing: solver.missing() })
     }
 }
 
-fn effect_of<'a>(solver: &mut Solver<'a>, method: DeclaredMethod<'a>) -> MethodEffect {
+fn effect_of<'a>(solver: &mut Solver<'a>, method: DeclaredMethod<'a>, name: String) -> MethodEffect {
     let member = method.member;
     let binding = Binding::of(member);
     // No variable has the receiver of a constructor yet.
@@ -66,7 +75,7 @@ fn effect_of<'a>(solver: &mut Solver<'a>, method: DeclaredMethod<'a>) -> MethodE
     let first_changed = if changes { Some(0) } else { changed_parameters.first().copied() };
     let explained = first_changed.and_then(|number| binding.parameter(number)).unwrap_or(Parameters::NONE);
     MethodEffect {
-        name: display(member.name).into(),
+        name,
         descriptor: display(member.descriptor).into(),
         is_static: binding == Binding::Static,
         reads: has_receiver && (!changes || summary.reads.overlaps(Parameters::RECEIVER)),

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 
 use ducat_classfile::{MemberRef, display};
 use ducat_data::Override;
+use ducat_method::Language;
+use ducat_method::source_names::name_of_callee;
 use ducat_project::Pattern;
 
 use super::sets::{Binding, Parameters};
@@ -28,9 +30,17 @@ impl<'a> Overrides<'a> {
         }
         let class = method.owner.dotted();
         let name = display(method.name);
+        let mut names = vec![name.to_string()];
+        // The stub for default arguments has other parameters than its function.
+        if !name.ends_with("$default") {
+            names.extend(
+                [Language::Kotlin, Language::Scala].map(|language| name_of_callee(language, method.name)),
+            );
+        }
         let matches = |pattern: &Pattern| {
             (pattern.has_class(&class) && name != "<init>")
-                || (pattern.has_methods_of(&class) && pattern.has_method(&name, method.descriptor))
+                || (pattern.has_methods_of(&class)
+                    && names.iter().any(|name| pattern.has_method(name, method.descriptor)))
         };
         self.patterns.iter().find(|(pattern, _)| matches(pattern)).map(|&(_, stated)| stated)
     }

@@ -2,6 +2,7 @@
 
 use ducat_classfile::{descriptor, without_package};
 use ducat_method::items::Position;
+use ducat_method::source_names::facade_of;
 
 use crate::{ClassReport, MethodReport, Scope};
 
@@ -16,7 +17,7 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
         parameters.pop();
         parameters.push("...".into());
     }
-    format!("{}.{}({})", without_package(&class.name), method.name, parameters.join(", "))
+    format!("{}.{}({})", without_package(facade_of(&class.name)), method.name, parameters.join(", "))
 }
 
 pub fn parameter_types(method: &MethodReport) -> Vec<String> {
@@ -25,7 +26,7 @@ pub fn parameter_types(method: &MethodReport) -> Vec<String> {
 
 /// A call of a method, as in `Cart.clear()` or `new Cart()`. It is only `clear()` if the text is `within` that class.
 pub fn call_of(class: &str, method: &str, within: Option<&str>) -> String {
-    let simple_name = without_package(class);
+    let simple_name = without_package(facade_of(class));
     match method {
         "<init>" => format!("new {simple_name}()"),
         "<clinit>" => format!("the static initialiser of {simple_name}"),
