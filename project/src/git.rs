@@ -85,7 +85,7 @@ const SUBMODULE: &str = "160000";
 const SYMBOLIC_LINK: &str = "120000";
 const FILE_PREFIX: &str = "100";
 
-pub(crate) struct Repository {
+pub struct Repository {
     pub top: PathBuf,
 }
 

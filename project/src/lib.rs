@@ -1,11 +1,10 @@
-//! Knows which class files are the project's, where their sources are, what has changed in those, and how its build
-//! tool is started. It knows nothing of coverage.
+//! Knows which class files are the project's, what git knows of its files, and how its build tool is
+//! started. It knows nothing of coverage.
 //!
 //! The command line and the agent share it, so that what is rewritten is exactly what is reported.
 
 pub mod archive;
 pub mod build_tools;
-pub mod changes;
 mod classes;
 mod description;
 pub mod git;
@@ -19,17 +18,14 @@ mod sources;
 
 pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes};
 pub use index::ClassIndex;
-pub use modules::{find_modules, has_main_sources, is_for_tests, outputs_of};
+pub use modules::{
+    find_modules, generated_folders_of, has_main_sources, is_build_folder, is_for_tests, outputs_of,
+};
 pub use paths::{entries_of, path_inside, relative_path, with_slashes};
 pub use pattern::Pattern;
 pub use project::ProjectExt;
 pub use selection::{Selection, matches_any, may_name};
-pub use sources::{
-    GeneratedSources, SOURCE_EXTENSIONS, SourceFile, SourceFinder, encoding_named, is_source_file,
-};
-pub use sources::{IGNORE_MARKER, SourceState, with_plain_line_ends};
-pub use sources::{Statement, Statements, Surroundings};
-pub use sources::{TYPE_KEYWORDS, lexer};
+pub use sources::{SOURCE_EXTENSIONS, SourceFile, encoding_named, is_source_file, with_plain_line_ends};
 
 use std::path::{Path, PathBuf};
 

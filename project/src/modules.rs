@@ -76,12 +76,12 @@ pub fn has_main_sources(project: &Project, module: &Module) -> bool {
     })
 }
 
-pub(crate) fn is_build_folder(folder: &Path) -> bool {
+pub fn is_build_folder(folder: &Path) -> bool {
     folder.ends_with("target") || folder.ends_with("build")
 }
 
 /// Where the tools of Maven, Gradle and sbt put the sources that they generate, in a folder such as `target`.
-pub(crate) fn generated_folders_of(build_folder: &Path) -> Vec<PathBuf> {
+pub fn generated_folders_of(build_folder: &Path) -> Vec<PathBuf> {
     let mut folders = children(build_folder, "generated");
     folders.retain(|folder| !is_for_tests(&folder.file_name().unwrap_or_default().to_string_lossy()));
     folders.extend(children(build_folder, "scala-").iter().map(|scala| scala.join("src_managed")));

@@ -21,7 +21,7 @@ fn the_text_report_speaks_in_source_terms() {
     sandbox.measure(&["shop.Till", "1"]).succeeds();
     let report = sandbox.ducat(&["report"]).succeeds();
     let report = report.prints("  src/shop/Till.java:10\n").prints("src/shop/Refund.java:6 never ran");
-    let report = report.prints("rate: set at 12, never read at 14 when the test is true");
+    let report = report.prints("rate: set at 12, never read at 14 when `rate < 9` is true");
     let row = report.stdout.lines().find(|line| line.starts_with("Till.price(int)")).unwrap();
     assert_eq!(
         row.split_whitespace().skip(1).collect::<Vec<_>>().join(" "),

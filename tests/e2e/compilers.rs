@@ -151,8 +151,16 @@ fn kotlin(version: &str, serialization: &str) {
         &of_kotlin("serialization-compiler-plugin-embeddable"),
     ]);
     let mut plugins = Vec::from_iter(jars.pop());
-    let mut mains =
-        vec!["ChoicesKt", "HelpersTestKt", "InliningKt", "MembersKt", "NullsKt", "SerialKt", "SuspendingKt"];
+    let mut mains = vec![
+        "ChoicesKt",
+        "HelpersTestKt",
+        "InliningKt",
+        "MembersKt",
+        "NullsKt",
+        "SerialKt",
+        "SuspendingKt",
+        "TruthsKt",
+    ];
     // Compose's plug-in is a part of Kotlin since 2.0.
     let has_compose = version == KOTLIN;
     if has_compose {
@@ -251,7 +259,7 @@ fn scala(compiler: &str, main: &str) {
     let compiler = [&jars[..], &[logging::runtime()]].concat();
     fixture.compile(&compiler, &[main, "-usejavacp", "-nowarn", "-d", "classes"], ("", "scala"));
     programs.check(&jars);
-    let report = fixture.check(&["Expansions", "Shapes"], ("src", "scala"));
+    let report = fixture.check(&["Expansions", "Shapes", "Truths"], ("src", "scala"));
     fixture.check_assert_failures("Expansions$", 2);
     assert_eq!(method_names(&report, "Point"), ["+", "<init>", "shifted"]);
     assert_eq!(method_names(&report, "Greeter"), ["greet"]);
@@ -280,7 +288,7 @@ fn groovy_with_and_without_fast_paths() {
             ("", "groovy"),
         );
         programs.check(&fixture.libraries);
-        let report = fixture.check(&["Dynamic", "Expansions"], ("src", "groovy"));
+        let report = fixture.check(&["Dynamic", "Expansions", "Truths"], ("src", "groovy"));
         fixture.check_assert_failures("Expansions", 3);
         assert_eq!(method_names(&report, "Polite$Trait$Helper"), ["$init$", "thank", "unused"]);
         assert_eq!(method_names(&report, "Dynamic"), ["describe", "larger", "main", "scaled", "typed"]);

@@ -1,9 +1,12 @@
 //! A class, with the traits that decide how its methods are read.
 
+use std::sync::Arc;
+
 use ducat_classfile::{ClassFile, Constant, Member, display};
 use ducat_data::{ClassChanges, MethodChanges};
 
 use crate::Language;
+use crate::alignment::Alignment;
 use crate::aspects::Weaving;
 use crate::inlining::SourceMap;
 use crate::kotlin_metadata::Metadata;
@@ -22,6 +25,8 @@ pub struct Class<'a> {
     pub weaving: Weaving<'a>,
     /// What else its flows take for definitions. Empty in method scope.
     pub changes: ClassChanges,
+    /// What its source says, for the words about it. Empty unless a caller sets it.
+    pub alignment: Arc<Alignment>,
 }
 
 impl<'a> Class<'a> {
@@ -46,6 +51,7 @@ impl<'a> Class<'a> {
             metadata,
             weaving,
             changes: ClassChanges::new(),
+            alignment: Arc::default(),
         })
     }
 

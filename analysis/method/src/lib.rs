@@ -15,8 +15,9 @@
 //! | [`aspects`], [`inlining`], `idioms` | Tell what a person wrote from what a weaver or a compiler added. |
 //! | [`flow`] | The control-flow graph, reaching definitions and p-uses. |
 //! | [`du_paths`], [`relations`], [`items`] | What each scope counts in a method. |
-//! | [`feasibility`], [`subsumption`], [`conditions`], [`credits`], [`members`], [`nullness`], [`source_names`], [`statements`] | What reports ask about that. |
+//! | [`alignment`], [`feasibility`], [`subsumption`], [`conditions`], [`credits`], [`members`], [`nullness`], [`source_names`], [`statements`] | What reports ask about that. |
 
+pub mod alignment;
 pub mod aspects;
 mod class;
 pub mod conditions;

@@ -21,3 +21,12 @@ pub use sequences::{
     variable_name,
 };
 pub use steps::{DefUsePath, Step, StepKind, place};
+
+/// A class with what its Java source says of it.
+#[cfg(test)]
+fn aligned<'b>(bytes: &'b [u8], source: &str) -> ducat_method::Class<'b> {
+    let mut class = ducat_method::Class::parse(bytes).unwrap();
+    let syntax = ducat_syntax::Syntax::parse(source, ducat_syntax::Language::Java);
+    class.alignment = ducat_alignment::align(&syntax, &[&class]).remove(0).into();
+    class
+}

@@ -45,7 +45,7 @@ pub enum Error {
     )]
     UnknownEntry(String),
     #[error(transparent)]
-    Changes(#[from] ducat_project::changes::Error),
+    Changes(#[from] ducat_sources::changes::Error),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -76,14 +76,17 @@ impl<'r> Target<'r> {
         }
     }
 
-    pub(crate) fn has(&self, class: &ClassReport, requirement: &Requirement) -> bool {
+    pub(crate) fn has(&self, (class, method): Member, requirement: &Requirement) -> bool {
         match self.focus {
             Focus::Id(id) => requirement.id == id,
             Focus::Line(line) => {
                 let turn = requirement.as_pair().and_then(|pair| pair.turn);
-                let is_used =
-                    requirement.at.line == line || turn.is_some_and(|turn| turn.decision.line == line);
-                (is_used && self.is_in_file(class)) || starts_at(class, requirement, self.file.as_ref(), line)
+                let is_used = || {
+                    [requirement.at.line, class.line_of_use(method, requirement)].contains(&line)
+                        || turn.is_some_and(|turn| turn.decision.line == line)
+                };
+                (self.is_in_file(class) && is_used())
+                    || starts_at(class, requirement, self.file.as_ref(), line)
             }
             Focus::Method => true,
         }
@@ -199,14 +202,18 @@ fn at_line<'r>(report: &'r Report, file: &str, line: u64) -> Result<Target<'r>, 
         1 => {}
         _ => return Err(Error::Ambiguous { name: file.into(), choices: choices(files) }),
     }
-    let lines = members.iter().flat_map(|(_, method)| method.lines.keys().chain([&method.line])).copied();
-    match lines.filter(|&number| number != 0).min_by_key(|&number| line.abs_diff(number.into())) {
+    let lines = members.iter().flat_map(|(class, method)| class.lines_with_code(method).chain([method.line]));
+    let nearest =
+        lines.filter(|&number| number != 0).min_by_key(|&number| (line.abs_diff(number.into()), number));
+    match nearest {
         None => Err(Error::NoLines(file.into())),
         Some(nearest) if u64::from(nearest) != line => {
             Err(Error::NoCode { file: file.into(), line, nearest })
         }
         Some(line) => {
-            members.retain(|(_, method)| method.line == line || method.lines.contains_key(&line));
+            members.retain(|(class, method)| {
+                method.line == line || class.lines_with_code(method).any(|number| number == line)
+            });
             let file = files.pop();
             let is_reader = |&(class, method): &Member| {
                 !class.definition_sites.is_empty()

@@ -80,8 +80,13 @@ impl Codebase for OutlinedReport<'_> {
         &self.program
     }
 
-    fn class_file(&self, class: usize) -> &[u8] {
-        self.data.bytes_of(self.outlines.id_of(class))
+    fn class(&self, class: usize) -> Option<Class<'_>> {
+        let id = self.outlines.id_of(class);
+        let mut class = Class::parse(self.data.bytes_of(id)).ok()?;
+        if let Some(report) = self.classes.get(&id) {
+            class.alignment = report.alignment().clone();
+        }
+        Some(class)
     }
 
     fn source_path(&self, class: usize) -> Option<&str> {
@@ -207,7 +212,7 @@ pub fn find_paths<'r>(
     wanted: impl Fn(&Requirement) -> bool,
 ) -> Vec<FoundPath<'r>> {
     let mut sequences = outlined.map(SequenceFinder::new);
-    let Some(parsed) = class.parse(bytes) else { return Vec::new() };
+    let Some(parsed) = class.parse_aligned(bytes) else { return Vec::new() };
     let mut found = Vec::new();
     for method in &class.methods {
         let mut requirements: Vec<_> =

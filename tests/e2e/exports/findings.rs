@@ -55,8 +55,8 @@ fn markdown_names_what_was_missed() {
         "**`Parcel.cents(int, boolean, boolean)`** in `src/post/Parcel.java:8`\n\n\
          - `rate`: set at 10, never read at 14. Branch coverage cannot show this.\n\n",
         "**`Parcel.zone(int)`** in `src/post/Parcel.java:20`\n\n\
-         - `code`: set on entry, never read at 20 when the test is true\n\
-         - Branch never taken at 20: the test is true\n\
+         - `code`: set on entry, never read at 20 when `code < 0` is true\n\
+         - Branch never taken at 20: `code < 0` is true\n\
          - Lines that never ran: 21\n\n",
         "**`Parcel.unsent(int)`** in `src/post/Parcel.java:41` never ran (1 pair, 1 line).\n",
     ];

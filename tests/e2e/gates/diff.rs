@@ -137,7 +137,7 @@ fn a_change_on_any_line_of_a_statement_counts_for_all_of_it() {
         }
     }";
     let sandbox = with_class(SUM, text);
-    assert_eq!(flows(&changes(edit(&sandbox, SUM, "+ 1;", "+ 2;"))), [("b", 0, 4), ("c", 0, 4)]);
+    assert_eq!(flows(&changes(edit(&sandbox, SUM, "+ 1;", "+ 2;"))), [("b", 0, 4), ("c", 0, 6)]);
     sandbox.ducat(&["check", "--diff", "main", "--min", "line=100"]).exits(3).prints("0% (0/1)");
 }
 

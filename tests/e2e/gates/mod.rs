@@ -9,6 +9,7 @@ mod ignore;
 mod merge;
 mod sources;
 mod terminal;
+mod wording;
 
 use crate::support::{Sandbox, till};
 

@@ -6,8 +6,8 @@ use crate::support::{Run, Sandbox};
 #[test]
 fn the_report_says_which_branch_was_missed() {
     let report = measured_till().ducat(&["report"]).succeeds();
-    let report = report.prints("    branch at 11: no run in which the test is true\n");
-    assert!(!report.stdout.contains("branch at 11: no run in which the test is false"));
+    let report = report.prints("    branch at 11: no run in which `count > 5` is true\n");
+    assert!(!report.stdout.contains("branch at 11: no run in which `count > 5` is false"));
 }
 
 #[test]

@@ -11,6 +11,9 @@
 //! | `no code` | The report does not have this line. |
 //!
 //! Every pair, branch and missed line of the report must be listed.
+//!
+//! A fixture about conditions has comments that start with `//=` instead. Each lists, with bars, all that the conditions
+//! of its line have been in the run, as in `x > 0: true | !done: false`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,6 +21,9 @@ use super::{Pair, Report};
 
 /// What differs between a fixture's source and the report of the classes from the file `name`.
 pub fn differences(name: &str, source: &str, report: &Report) -> Vec<String> {
+    if source.contains("//= ") {
+        return differences_in_conditions(name, source, report);
+    }
     let comments =
         (1..).zip(source.lines()).filter_map(|(line, text)| Some((line, text.split_once("//?")?.1)));
     let items = comments.flat_map(|(line, list)| list.split(',').map(move |item| (line, item.trim())));
@@ -36,6 +42,24 @@ pub fn differences(name: &str, source: &str, report: &Report) -> Vec<String> {
     let (actual, lines) = items_of(name, report, &labels);
     expected.retain(|(line, item)| item != "no code" || lines.contains(line));
     mismatches(name, expected, actual)
+}
+
+fn differences_in_conditions(name: &str, source: &str, report: &Report) -> Vec<String> {
+    let mut expected = Vec::new();
+    for (line, text) in (1..).zip(source.lines()) {
+        let items = text.split_once("//= ").into_iter().flat_map(|(_, list)| list.split(" | "));
+        expected.extend(items.map(|item| (line, item.to_owned())));
+    }
+    let is_own = |source: &String| source.rsplit('/').next() == Some(name);
+    let methods = report.methods().filter(|(class, _)| class.source.as_ref().is_some_and(is_own));
+    let taken = methods.flat_map(|(_, method)| &method.branches).filter(|branch| branch.status == "covered");
+    // A compiler may test one condition twice.
+    let actual: BTreeSet<_> = taken
+        .filter_map(|branch| {
+            Some((branch.decision.line, format!("{}: {}", branch.condition.as_ref()?, branch.outcome)))
+        })
+        .collect();
+    mismatches(name, expected, actual.into_iter().collect())
 }
 
 /// What only one of the two lists has. Each item stands with its line in the file of this name.

@@ -82,6 +82,7 @@ pub struct Unused {
 pub struct Branch {
     pub decision: Place,
     pub outcome: String,
+    pub condition: Option<String>,
     pub status: String,
 }
 
@@ -94,6 +95,8 @@ pub struct Lines {
 #[derive(Debug, PartialEq, Deserialize)]
 pub struct Place {
     pub line: u32,
+    pub column: Option<u32>,
+    pub compiled_line: Option<u32>,
     pub offset: Option<u32>,
     #[serde(default)]
     pub entry: bool,
@@ -131,6 +134,13 @@ impl Report {
 
     pub fn methods(&self) -> impl Iterator<Item = (&Class, &Method)> {
         self.classes.iter().flat_map(|class| class.methods.iter().map(move |method| (class, method)))
+    }
+}
+
+impl Place {
+    /// The line that the class file has, which in a long statement need not be that of a read.
+    pub fn line_in_class(&self) -> u32 {
+        self.compiled_line.unwrap_or(self.line)
     }
 }
 

@@ -98,7 +98,7 @@ impl Observed {
                 let pair = reported_pair(class, method, covered);
                 observed.edges.extend(covered.target.as_ref().map(|target| Edge {
                     pair: pair.clone(),
-                    place: (class.name.clone(), covered.r#use.line),
+                    place: (class.name.clone(), covered.r#use.line_in_class()),
                     jump: None,
                     target: target.offset.unwrap(),
                 }));
@@ -129,7 +129,12 @@ fn reported_pair(class: &Class, method: &Method, reported: &Pair) -> String {
         def => def.line.to_string(),
     };
     let def = [reported.def.class.as_ref().unwrap_or(&class.name).as_str(), &def_signature, &def_line];
-    pair(&variable, &def, &[&class.name, &signature, &reported.r#use.line.to_string()], &reported.kind)
+    pair(
+        &variable,
+        &def,
+        &[&class.name, &signature, &reported.r#use.line_in_class().to_string()],
+        &reported.kind,
+    )
 }
 
 /// Each end is a class, a method and a line. Constructors share their field initialisers, which ducat

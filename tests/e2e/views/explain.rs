@@ -127,6 +127,6 @@ fn without_line_numbers_offsets_stand_for_lines() {
     sandbox
         .ducat(&["explain", "Routes.fare"])
         .succeeds()
-        .prints("set local2 at offset 1, take the false branch at offset 3");
+        .prints("set local2 at offset 1, take the branch to offset 9 at offset 3");
     sandbox.ducat(&["explain", "Routes.java:20"]).exits(2).says("compiled without line numbers");
 }

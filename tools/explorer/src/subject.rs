@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use ducat_classfile::{ClassFile, ClassName, Hierarchy, Subtypes, access};
 use ducat_data::{Project, StoredClass};
 use ducat_program::Constants;
-use ducat_project::{ProjectExt, SourceFinder};
+use ducat_project::ProjectExt;
+use ducat_sources::SourceFinder;
 
 /// The class to explore, in its project.
 pub struct Subject {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use ducat_data::StoredClass;
-use ducat_project::SourceFinder;
-use ducat_project::changes::{Changes, Entry, State};
+use ducat_sources::SourceFinder;
+use ducat_sources::changes::{Changes, Entry, State};
 use ducat_text::first_of;
 
 use crate::Workspace;

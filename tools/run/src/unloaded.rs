@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use ducat_data::{ExecutionData, Module, Note, Project, Record, StoredClass};
 use ducat_instrumenter::Stage;
-use ducat_project::{GeneratedSources, ProjectExt, has_main_sources, matches_any};
+use ducat_project::{ProjectExt, has_main_sources, matches_any};
+use ducat_sources::GeneratedSources;
 use rayon::prelude::*;
 
 use crate::{classes, never_null};

@@ -1,21 +1,26 @@
 //! Words the outcomes of decisions as source code would, and finds the constants that code compares against.
 //!
-//! The words come from the bytecode and its debug tables, so they are right about which way a test went, and need
-//! no source file.
+//! The words are the source's where the class has an [alignment](crate::alignment). Else they come from the bytecode and
+//! its debug tables, so they are right about which way a test went even without a source.
 
+mod jumps;
 mod literals;
 mod operands;
 mod terms;
+mod values;
 
 use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 use ducat_data::Exit;
+pub use jumps::{Jump, Reading, jumps_of, negation_of};
 pub use literals::{Literal, quoted};
 use operands::tested_terms;
 use terms::{Binding, Term};
+pub use values::Value;
 
+use crate::alignment::Test;
 use crate::flow::{Arm, Decision};
-use crate::items::Outcome;
+use crate::items::{Outcome, Turn};
 use crate::{Class, Flow};
 
 /// One outcome of a decision.
@@ -91,7 +96,12 @@ fn outcome(
     operands: &[Term],
     source_line: SourceLine,
 ) -> String {
-    let outcome = Outcome::of(flow, decision, arm);
+    let turn = Turn::of(flow, decision, arm);
+    let alignment = &flow.method.class.alignment;
+    let outcome = alignment.best_outcome(flow.method.index, turn);
+    if let Some(text) = alignment.test(flow.method.index, turn).and_then(Test::text) {
+        return if outcome == Outcome::True { text.into() } else { negated(text) };
+    }
     let line = flow.method.lines[decision.at];
     let code_at = |line| {
         source_line(line)
@@ -118,6 +128,20 @@ fn outcome(
     let test =
         comparison(if jumps_if_true { instruction.opcode } else { opposite(instruction.opcode) }, operands);
     if outcome == Outcome::True { test.text } else { test.negated().text }
+}
+
+/// The opposite of a condition of the source.
+fn negated(text: &str) -> String {
+    let mut depth = 0;
+    let is_one_operand = text.chars().all(|letter| {
+        depth += i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
+        depth > 0 || !" <>=&|^".contains(letter)
+    });
+    match text.strip_prefix('!') {
+        _ if !is_one_operand => format!("!({text})"),
+        Some(plain) => plain.into(),
+        None => format!("!{text}"),
+    }
 }
 
 /// The label above a case's first statement, where its value is only the compiler's number.

@@ -35,7 +35,7 @@ pub(super) fn tested_terms<'a>(flow: &Flow<'a>, jump: Label, source_line: &str) 
     operands.iter().step_by(slots.div_ceil(2)).map(|&term| terms.terms[term].clone()).collect()
 }
 
-fn simple_name(class: &[u8]) -> String {
+pub(super) fn simple_name(class: &[u8]) -> String {
     display(class.rsplit(|byte| b"/$".contains(byte)).next().unwrap_or_default()).into()
 }
 

@@ -9,6 +9,7 @@
 //! `found = false; if (a) found = true; if (found) ...`, that pass from the first definition knows that `found` is false.
 
 mod knowledge;
+mod obstacle;
 mod pass;
 mod prover;
 mod range;
@@ -16,4 +17,5 @@ mod reason;
 mod steps;
 mod transfer;
 
+pub use obstacle::Obstacle;
 pub use prover::Prover;

@@ -6,6 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::knowledge::Knowledge;
+use super::obstacle::Obstacle;
 use super::pass::{Followed, Pass, Reached};
 use super::reason;
 use super::transfer::Transfer;
@@ -74,7 +75,7 @@ impl<'f, 'a> Prover<'f, 'a> {
     }
 
     /// Why no input can cover a pair, if that can be proved.
-    pub fn obstacle(&mut self, pair: &BytecodePair) -> Option<String> {
+    pub fn obstacle(&mut self, pair: &BytecodePair) -> Option<Obstacle> {
         let flow = self.flow;
         let definition = pair.definition;
         let everywhere = self.everywhere.as_ref()?;
@@ -101,7 +102,7 @@ impl<'f, 'a> Prover<'f, 'a> {
         self.obstacle_in(self.by_definition[&definition].as_ref()?, pair)
     }
 
-    fn obstacle_in(&self, reached: &Reached, pair: &BytecodePair) -> Option<String> {
+    fn obstacle_in(&self, reached: &Reached, pair: &BytecodePair) -> Option<Obstacle> {
         let flow = self.flow;
         let read = &flow.uses[pair.read];
         let block = flow.graph.index_at(read.at);
@@ -115,13 +116,13 @@ impl<'f, 'a> Prover<'f, 'a> {
             return None;
         }
         Some(match reached.obstacles.get(&first) {
-            Some(&conflict) => reason::of(flow, first, conflict),
+            Some(&conflict) => Obstacle(vec![reason::of(flow, first, conflict)]),
             None => self.obstacles_before(reached, block),
         })
     }
 
     /// Words the obstacles that stand before a block, of which the last in the code are the most telling.
-    fn obstacles_before(&self, reached: &Reached, block: BlockIndex) -> String {
+    fn obstacles_before(&self, reached: &Reached, block: BlockIndex) -> Obstacle {
         let flow = self.flow;
         let before = self.liveness.leading_to(&[block], None);
         let last = flow.method.labels().end - 1;
@@ -135,9 +136,9 @@ impl<'f, 'a> Prover<'f, 'a> {
         let mut reasons: Vec<_> = named.map(|&(&edge, &conflict)| reason::of(flow, edge, conflict)).collect();
         reasons.dedup();
         if reasons.is_empty() {
-            "every way there contradicts an earlier test".into()
+            String::from("every way there contradicts an earlier test").into()
         } else {
-            reasons.join("; ")
+            Obstacle(reasons)
         }
     }
 }
@@ -157,12 +158,12 @@ mod tests {
                 let Some(mut prover) = Prover::of(&fixture.methods[instance.method].flow) else { continue };
                 if let Some(reason) = prover.obstacle(instance) {
                     found.push((pair.read.line, fixture.describe(pair)));
-                    reasons.push(reason);
+                    reasons.push(reason.words(&fixture.class.alignment));
                 }
                 assert!(!prover.gave_up());
             }
             found
         });
-        assert_eq!(reasons[0], "at 11, found is false, so the test is never true");
+        assert!(reasons[0].starts_with("at 11, found is false, so the test never leads to 11 (offset "));
     }
 }

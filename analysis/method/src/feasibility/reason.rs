@@ -1,16 +1,17 @@
-//! Puts an obstacle into words, as in "at 17, found is false, so the test is never true".
+//! Says why an edge cannot be taken, as in "at 17, found is false".
 
 use ducat_classfile::opcode::{IF_ACMPEQ, IFEQ};
 use ducat_classfile::{Label, display};
 
 use super::knowledge::{Holder, Property, Value};
+use super::obstacle::Reason;
 use super::range::Range;
 use super::transfer::Conflict;
 use crate::Flow;
 use crate::flow::{Edge, Location};
-use crate::items::Outcome;
+use crate::items::{Outcome, Turn};
 
-pub(super) fn of(flow: &Flow, edge: Edge, conflict: Conflict) -> String {
+pub(super) fn of(flow: &Flow, edge: Edge, conflict: Conflict) -> Reason {
     let descriptions: Vec<_> =
         conflict.iter().filter_map(|&value| description(flow, edge.from, value)).collect();
     let names: Vec<_> =
@@ -24,7 +25,7 @@ pub(super) fn of(flow: &Flow, edge: Edge, conflict: Conflict) -> String {
         (_, []) => "the values are known".into(),
         _ => descriptions.join(" and "),
     };
-    format!("at {}, {cause}, so {}", place(flow, edge.from), consequence(flow, edge))
+    with_consequence(format!("at {}, {cause}", place(flow, edge.from)), flow, edge)
 }
 
 fn place(flow: &Flow, at: Label) -> String {
@@ -34,21 +35,23 @@ fn place(flow: &Flow, at: Label) -> String {
     }
 }
 
-fn consequence(flow: &Flow, edge: Edge) -> String {
+fn with_consequence(cause: String, flow: &Flow, edge: Edge) -> Reason {
     let instruction = &flow.method.instructions()[edge.from];
-    let outcome = flow.decision_at(edge.from).and_then(|decision| {
-        Some(Outcome::of(flow, decision, decision.arms.iter().find(|arm| arm.edges.contains(&edge))?))
+    let turn = flow.decision_at(edge.from).and_then(|decision| {
+        Some(Turn::of(flow, decision, decision.arms.iter().find(|arm| arm.edges.contains(&edge))?))
     });
-    match outcome {
-        Some(Outcome::True) => "the test is never true".into(),
-        Some(Outcome::False) => "the test is never false".into(),
+    let consequence = match turn.map(|turn| turn.outcome) {
+        Some(Outcome::True | Outcome::False) => {
+            return Reason { words: cause, ruled_out: turn.map(|turn| (flow.method.index, turn)) };
+        }
         Some(Outcome::Default) => "the switch never takes its default".into(),
         Some(Outcome::Case) => format!("the switch never goes to {}", place(flow, edge.to)),
         None if instruction.targets().next().is_some() => {
             format!("it never goes on to {}", place(flow, edge.to))
         }
         None => "it throws".into(),
-    }
+    };
+    Reason { words: format!("{cause}, so {consequence}"), ruled_out: None }
 }
 
 /// What the source calls a value.

@@ -29,12 +29,15 @@ pub struct Position {
     pub offset: u16,
 }
 
-/// One outcome of a decision: where it is made, where it leads, and what the source calls it.
+/// One outcome of a decision: where it is made, where it leads, and what the bytecode suggests that it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Turn {
     pub decision: Position,
     pub target: Position,
+    /// Only the [source](crate::alignment::Alignment::truth) can tell true from false with certainty.
     pub outcome: Outcome,
+    /// Whether another outcome of the decision leads to the same line.
+    pub shares_line: bool,
 }
 
 /// How a definition can get to a use, from the most ordinary way to the least.
@@ -156,7 +159,7 @@ pub struct ClassItems {
     pub definitions: Vec<Definition>,
 }
 
-/// Which way a decision went, in the terms of the source.
+/// Which way a decision went, as far as its bytecode tells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     True,

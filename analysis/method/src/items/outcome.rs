@@ -1,14 +1,14 @@
-//! Says in the source's terms which way a decision went.
+//! Says which way a decision went, as far as its bytecode tells.
 //!
 //! Bytecode does not record whether a jump stands for true or for false, but compilers are regular. A
 //! forward jump skips what the test guards, so it means false, unless it skips the rest of the condition.
 //! A backward jump repeats a loop whose test is at its end, so it means true.
 
-use ducat_classfile::Label;
-use ducat_classfile::opcode::{GOTO, IFNE};
+use ducat_classfile::opcode::*;
+use ducat_classfile::{Constant, Label};
 
 use super::analysed::AnalysedMethod;
-use super::model::{EnumSizes, Outcome, Route, Turn};
+use super::model::{EnumSizes, Outcome, Position, Route, Turn};
 use crate::flow::{Arm, Decision};
 use crate::idioms::enum_switch;
 use crate::{Flow, Language};
@@ -24,6 +24,28 @@ impl Outcome {
     }
 }
 
+impl Turn {
+    pub fn of(flow: &Flow, decision: &Decision, arm: &Arm) -> Self {
+        let lines = &flow.method.lines;
+        let position = |label: Label| Position { line: lines[label], offset: flow.method.offset(label) };
+        Self {
+            decision: position(decision.at),
+            target: position(arm.target),
+            outcome: Outcome::of(flow, decision, arm),
+            shares_line: matches!(&decision.arms[..], [one, other] if lines[one.target] == lines[other.target]),
+        }
+    }
+
+    /// Where it leads, as in "19". An offset stands where the line does not tell it from the other outcome.
+    pub fn destination(self) -> String {
+        match self.target {
+            Position { line: 0, offset } => format!("offset {offset}"),
+            Position { line, offset } if self.shares_line => format!("{line} (offset {offset})"),
+            Position { line, .. } => line.to_string(),
+        }
+    }
+}
+
 /// Each arm of a decision as a turn, with how likely it is to be taken.
 pub(crate) fn turns(
     method: &AnalysedMethod,
@@ -33,17 +55,17 @@ pub(crate) fn turns(
     let flow = &method.flow;
     let impossible = enum_switch::impossible_default(&flow.method, decision.at, enum_sizes);
     let turns = decision.arms.iter().map(|arm| {
-        let outcome = Outcome::of(flow, decision, arm);
-        let decision = method.position_of(decision.at);
-        let target = method.position_of(arm.target);
         let route = if impossible == Some(arm.target) { Route::Unpredicted } else { Route::Normal };
-        (Turn { decision, target, outcome }, route)
+        (Turn::of(flow, decision, arm), route)
     });
     turns.collect()
 }
 
 fn jump_means_true(flow: &Flow, mut jump: Label) -> bool {
     let instructions = flow.method.instructions();
+    if is_known_to_jump_if_true(flow, jump) {
+        return true;
+    }
     let mut inverted = false;
     while let Some(target) = instructions[jump].jump_target() {
         if target <= jump {
@@ -61,6 +83,34 @@ fn jump_means_true(flow: &Flow, mut jump: Label) -> bool {
         inverted = !inverted;
     }
     inverted
+}
+
+/// Whether a jump skips what only runs if the condition is false: the default after `?:`, the `throw` of `check`, or
+/// the binding in `!(o instanceof String s)`.
+fn is_known_to_jump_if_true(flow: &Flow, jump: Label) -> bool {
+    const KOTLIN_FAILURES: [&[u8]; 3] =
+        [b"Check failed.", b"Failed requirement.", b"Required value was null."];
+    let instructions = flow.method.instructions();
+    let pool = &flow.method.class.file.pool;
+    let target = instructions[jump].jump_target().unwrap_or(jump);
+    let Some(code) = jump.checked_sub(1).and_then(|start| instructions.get(start..target)) else {
+        return false;
+    };
+    let opcodes: Vec<_> = code.iter().take(8).map(|instruction| instruction.opcode).collect();
+    match (flow.method.class.language, &opcodes[..]) {
+        (Language::Java, [INSTANCEOF, IFEQ, ALOAD, CHECKCAST, ASTORE, GOTO]) => true,
+        (Language::Kotlin, [DUP, IFNONNULL, ..]) => true,
+        (Language::Kotlin, _) => {
+            let mut block = code.iter().skip(2).take_while(|instruction| !instruction.ends_block());
+            block.any(|instruction| match instruction.constant_index().map(|index| pool.get(index)) {
+                Some(Constant::String(text)) => {
+                    pool.utf8(text).is_ok_and(|text| KOTLIN_FAILURES.contains(&text))
+                }
+                _ => false,
+            })
+        }
+        _ => false,
+    }
 }
 
 /// Whether a backward jump is that of a statement which ends a loop's body, and not the loop's own test.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_method::Flow;
 use ducat_method::flow::{Arm, Decision, Edge};
-use ducat_method::items::Outcome;
+use ducat_method::items::{Outcome, Turn};
 use ducat_text::ordinal;
 use rustc_hash::FxHashMap;
 
@@ -40,19 +40,24 @@ pub(super) fn steps_of(flow: &Flow) -> FxHashMap<Edge, Step> {
 /// The order to take an arm. If its line has several tests, `number` counts from 1 to this one.
 fn sentence(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm, number: Option<usize>) -> String {
     let at = place_of(flow, decision.at);
-    let value = match Outcome::of(flow, decision, arm) {
+    let turn = Turn::of(flow, decision, arm);
+    match turn.outcome {
         Outcome::Case => {
             return format!("take the case at {} of the switch at {at}", place_of(flow, arm.target));
         }
         Outcome::Default => return format!("take the default of the switch at {at}"),
-        Outcome::True => true,
-        Outcome::False => false,
-    };
-    match (number, loops.outcome(flow, decision, arm)) {
-        (Some(number), _) => format!("take the {value} branch of the {} test at {at}", ordinal(number)),
-        (None, Some(LoopOutcome::Enter)) => format!("enter the loop at {at}"),
-        (None, Some(LoopOutcome::Repeat)) => format!("go round the loop at {at}"),
-        (None, Some(LoopOutcome::Leave)) => format!("leave the loop at {at}"),
-        (None, None) => format!("take the {value} branch at {at}"),
+        Outcome::True | Outcome::False => {}
+    }
+    let truth = flow.method.class.alignment.truth(flow.method.index, turn);
+    match (number.map(ordinal), loops.outcome(flow, decision, arm), truth) {
+        (Some(rank), _, Some(truth)) => format!("take the {truth} branch of the {rank} test at {at}"),
+        (Some(rank), _, None) => {
+            format!("take the branch to {} of the {rank} test at {at}", turn.destination())
+        }
+        (None, Some(LoopOutcome::Enter), _) => format!("enter the loop at {at}"),
+        (None, Some(LoopOutcome::Repeat), _) => format!("go round the loop at {at}"),
+        (None, Some(LoopOutcome::Leave), _) => format!("leave the loop at {at}"),
+        (None, None, Some(truth)) => format!("take the {truth} branch at {at}"),
+        (None, None, None) => format!("take the branch to {} at {at}", turn.destination()),
     }
 }

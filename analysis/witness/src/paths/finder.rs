@@ -78,6 +78,8 @@ impl<'f, 'a> PathFinder<'f, 'a> {
 
     /// The steps that end the path of a pair: the use, and the branch that a p-use takes.
     pub fn use_steps(&self, Pair { definition, read, turn }: Pair) -> impl Iterator<Item = Step> + use<> {
+        let method = &self.graph.flow.method;
+        let read = method.class.alignment.written(method.index, read);
         let sentence = format!("read {} at {}", definition.variable, place(read.line, read.offset));
         let branch = turn.and_then(|turn| self.branch_step(turn));
         [Step::new(StepKind::Use, read.line, sentence)].into_iter().chain(branch)

@@ -1,5 +1,5 @@
+use ducat_method::Flow;
 use ducat_method::items::{ClassItems, Route};
-use ducat_method::{Class, Flow};
 
 use crate::{DefUsePath, Pair, PathFinder, StepKind};
 
@@ -12,8 +12,9 @@ type PairAt<'p> = (&'p str, Option<u16>, u16);
 /// exception exactly if the pair is exceptional.
 #[track_caller]
 fn check(members: &str, expected: &[(PairAt, &str)]) {
-    let compiled = ducat_testing::compile(&[("Case.java", &format!("class Case {{ {members} }}"))]);
-    let class = Class::parse(compiled.class("Case")).unwrap();
+    let source = format!("class Case {{ {members} }}");
+    let compiled = ducat_testing::compile(&[("Case.java", &source)]);
+    let class = crate::aligned(compiled.class("Case"), &source);
     let (items, _) = ClassItems::with_flows(&class, &|_| None);
     let mut found = Vec::new();
     for method in &items.methods {

@@ -1,9 +1,9 @@
 //! The path of a local from its definition to the call that passes it, and on to a use of the parameter.
 
 use ducat_classfile::Label;
+use ducat_method::Flow;
 use ducat_method::flow::Definition;
 use ducat_method::members::{Accesses, Accessors, Arguments};
-use ducat_method::{Class, Flow};
 use ducat_program::units::MemberId;
 
 use super::input::{ClassPair, Codebase};
@@ -27,7 +27,7 @@ struct Passing<'f> {
 /// The path between the definition in `caller` and the use, whose method is of the same class. Its approach starts at
 /// the caller's entry.
 pub(super) fn path(codebase: &dyn Codebase, caller: MemberId, pair: &ClassPair) -> Option<DefUsePath> {
-    let class = Class::parse(codebase.class_file(caller.class)).ok()?;
+    let class = codebase.class(caller.class)?;
     let caller_flow = &Flow::of(&class, &class.file.methods[caller.index]).ok()?;
     let callee_flow = &Flow::of(&class, &class.file.methods[pair.reader.index]).ok()?;
     let Passing { definition, load, call, parameter, reads } = find_passing(caller_flow, callee_flow, pair)?;

@@ -1,6 +1,7 @@
 //! What the search for a call sequence is given: the classes, and a pair in them.
 
 use ducat_data::WriterId;
+use ducat_method::Class;
 use ducat_method::items::Position;
 use ducat_method::members::Level;
 use ducat_program::units::{MemberId, Program, Writer};
@@ -9,7 +10,8 @@ use ducat_program::units::{MemberId, Program, Writer};
 pub trait Codebase {
     fn program(&self) -> &Program<'_>;
 
-    fn class_file(&self, class: usize) -> &[u8];
+    /// A class with what its source says of it. `None` if it cannot be read.
+    fn class(&self, class: usize) -> Option<Class<'_>>;
 
     /// The path of a class's source file, if it is known.
     fn source_path(&self, class: usize) -> Option<&str>;

@@ -9,6 +9,7 @@ use super::*;
 struct Classes<'c> {
     program: Program<'c>,
     files: Vec<&'c [u8]>,
+    source: &'c str,
 }
 
 impl Codebase for Classes<'_> {
@@ -16,8 +17,8 @@ impl Codebase for Classes<'_> {
         &self.program
     }
 
-    fn class_file(&self, class: usize) -> &[u8] {
-        self.files[class]
+    fn class(&self, class: usize) -> Option<Class<'_>> {
+        Some(crate::aligned(self.files[class], self.source))
     }
 
     fn source_path(&self, _: usize) -> Option<&str> {
@@ -44,7 +45,7 @@ fn check(source: &str, expected: &[(Lines, &str)]) {
     let files: Vec<_> = compiled.classes.values().map(Vec::as_slice).collect();
     let outline = |file| Outline::of(&Class::parse(file).unwrap(), &|_| None, &|_| None);
     let outlines: Vec<_> = files.iter().copied().map(outline).collect();
-    let classes = Classes { program: Program::new(&outlines, vec![""; outlines.len()]), files };
+    let classes = Classes { program: Program::new(&outlines, vec![""; outlines.len()]), files, source };
     let program = &classes.program;
 
     let mut pairs = Vec::new();

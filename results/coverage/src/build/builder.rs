@@ -9,7 +9,8 @@ use ducat_method::nullness::Declarations;
 use ducat_method::{Class, ClassItems};
 use ducat_program::ClassPath;
 use ducat_program::relations::{Request, UnknownEntry};
-use ducat_project::{ProjectExt, SourceFinder};
+use ducat_project::ProjectExt;
+use ducat_sources::SourceFinder;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -150,6 +151,7 @@ impl<'b> Builder<'b> {
         let mut report = ClassReport {
             name: file.name.clone(),
             source_file: found.as_ref().map(|path| project.source_file(&project.resolve(path))),
+            aligned_file: None,
             source: found.or(in_package),
             id,
             module: self.data.project.module_of(&file.origin).into(),

@@ -10,7 +10,7 @@ pub(crate) use builder::{Builder, Extension, enum_sizes};
 pub use options::{Options, SourceCheck, WholeProgram};
 
 use ducat_data::{ExecutionData, Record};
-use ducat_project::changes::Changes;
+use ducat_sources::changes::Changes;
 use rustc_hash::FxHashSet;
 
 use crate::{Report, Result, diff, ignore, scopes};
@@ -33,6 +33,7 @@ impl Report {
         if options.source_check == SourceCheck::Verify {
             sources.verify(&mut report, data, &options.project.folder);
         }
+        report.prepare_alignment(data);
         report.warnings.extend(sources.encoding_warning(options.project));
         report.warnings.extend(warnings::of_idle_globs(data, options));
 

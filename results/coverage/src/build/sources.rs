@@ -5,7 +5,8 @@ use std::path::Path;
 
 use ducat_data::Project;
 use ducat_data::{ClassData, ClassId, ExecutionData, IgnoreComment, SourceStamp};
-use ducat_project::{SourceFile, SourceState};
+use ducat_project::SourceFile;
+use ducat_sources::SourceState;
 use ducat_text::{first_few, first_of};
 use rayon::prelude::*;
 

@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use ducat_data::ExecutionData;
-use ducat_project::changes::{Change, Changes, Edits, Entry, State};
+use ducat_sources::changes::{Change, Changes, Edits, Entry, State};
 use ducat_text::first_of;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -3,7 +3,7 @@
 //! A requirement stays if its use has changed, or its definition has, or code between the two was deleted.
 
 use ducat_data::{ClassId, ExecutionData};
-use ducat_project::changes::{Change, Edits};
+use ducat_sources::changes::{Change, Edits};
 use index_vec::IndexVec;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ducat_classfile::package_of;
 use ducat_data::{ExecutionData, IgnoreComment};
-use ducat_project::IGNORE_MARKER;
+use ducat_sources::IGNORE_MARKER;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{MarksByClass, variables};
@@ -71,6 +71,8 @@ pub(super) fn mark<'c>(
     if files.is_empty() {
         return Vec::new();
     }
+    let paths: FxHashSet<_> = files.keys().map(|&(path, _)| path).collect();
+    report.align(|class| class.source.as_ref().is_some_and(|source| paths.contains(source)));
     let names = data.classes.values().filter_map(|class| Some(class.file.as_ref()?.name.as_str()));
     let hidden: FxHashSet<_> = names
         .filter(|name| !(options.shows)(name))
@@ -106,9 +108,10 @@ fn outermost(class: &str) -> &str {
 /// Returns the line of each comment that has no effect, with the reason.
 fn mark_file(file: &SourceFile, comments: &[IgnoreComment], marks: &mut MarksByClass) -> Vec<(u32, String)> {
     let &SourceFile { classes, sites, is_whole, has_locals } = file;
-    let methods = classes.iter().flat_map(|class| &class.methods);
-    let code: FxHashSet<u32> =
-        methods.flat_map(|method| method.lines.keys()).map(|&line| line.into()).collect();
+    let lines_of = |class: &&ClassReport| -> Vec<_> {
+        class.methods.iter().flat_map(|method| class.lines_with_code(method)).collect()
+    };
+    let code: FxHashSet<u32> = classes.iter().flat_map(lines_of).map(u32::from).collect();
     let mut lines = Vec::new();
     let mut open = Vec::new();
     let mut problems = Vec::new();

@@ -10,6 +10,7 @@ mod members;
 mod variables;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use ducat_data::{ClassId, ExecutionData, IgnoreComment};
 use index_vec::IndexVec;
@@ -93,6 +94,7 @@ impl Marks {
         let block_lines =
             if self.lines.is_empty() { None } else { Some(BlockLines::of(class, data.bytes_of(class.id))) };
         let has_line = |line: u16| self.has_line(line);
+        let alignment = if self.lines.is_empty() { Arc::default() } else { Arc::clone(class.alignment()) };
         for method in &mut class.methods {
             method.ignored = self.methods.contains(&method.index);
             let ignore_if = |status: &mut Status, is_marked: bool| {
@@ -105,7 +107,11 @@ impl Marks {
                     definitions[definition]
                         || self.variables.contains(&Mention::Read { method: method.index, definition })
                 });
-                ignore_if(&mut requirement.status, has_marked_value || has_line(requirement.at.line));
+                let is_on_marked_line = has_line(requirement.at.line)
+                    || requirement
+                        .as_pair()
+                        .is_some_and(|pair| has_line(alignment.written(method.index, pair.at).line));
+                ignore_if(&mut requirement.status, has_marked_value || is_on_marked_line);
             }
             for (turn, status) in &mut method.branches {
                 ignore_if(status, has_line(turn.decision.line));

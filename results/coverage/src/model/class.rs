@@ -1,17 +1,19 @@
 //! One class of a report, and the definitions that its requirements start at.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use ducat_classfile::ClassNameBuf;
 use ducat_data::{ClassChanges, ClassId, WriterId};
 use ducat_method::Class;
+use ducat_method::alignment::Alignment;
 use ducat_method::items::Definition;
 use ducat_program::contexts::{FieldIndex, MethodLine};
 use ducat_project::SourceFile;
 use index_vec::IndexVec;
 
-use super::MethodReport;
+use super::aligned_file::AlignedFile;
+use super::{MethodReport, Requirement};
 use crate::Totals;
 
 index_vec::define_index_type! {
@@ -27,6 +29,7 @@ pub struct ClassReport {
     pub source: Option<String>,
     /// Where to read the source, if it was found and is the text that was measured.
     pub source_file: Option<SourceFile>,
+    pub(crate) aligned_file: Option<Arc<AlignedFile>>,
     /// The key of the class's bytes in the data that the report was made of.
     pub id: ClassId,
     /// The folder of its Maven, Gradle or sbt module. Empty for the top one, and outside such builds.
@@ -118,6 +121,37 @@ impl ClassReport {
             let outermost = self.name.split('$').next().unwrap_or_default();
             format!("{}.java", ClassNameBuf::parse(outermost).internal())
         })
+    }
+
+    /// What its source says of its reads and tests. The first call for a file parses that.
+    pub fn alignment(&self) -> &Arc<Alignment> {
+        static WITHOUT_SOURCE: LazyLock<Arc<Alignment>> = LazyLock::new(Arc::default);
+        self.aligned_file.as_ref().and_then(|file| file.alignment_of(self.id)).unwrap_or(&WITHOUT_SOURCE)
+    }
+
+    /// The line on which a requirement's use is written. A class file may have another line of its statement.
+    pub fn line_of_use(&self, method: &MethodReport, requirement: &Requirement) -> u16 {
+        match requirement.as_pair() {
+            Some(pair) => self.alignment().written(method.index, pair.at).line,
+            None => requirement.at.line,
+        }
+    }
+
+    /// The lines of a method that have code or a read.
+    pub fn lines_with_code(&self, method: &MethodReport) -> impl Iterator<Item = u16> {
+        method.lines.keys().copied().chain(self.alignment().lines_of_reads(method.index))
+    }
+
+    /// Why one of its requirements is infeasible, if it is.
+    pub fn obstacle_to(&self, requirement: &Requirement) -> Option<String> {
+        requirement.obstacle().map(|obstacle| obstacle.words(self.alignment()))
+    }
+
+    /// The [parsed](Self::parse) class with its alignment, for what is to be put into words.
+    pub fn parse_aligned<'b>(&self, bytes: &'b [u8]) -> Option<Class<'b>> {
+        let mut class = self.parse(bytes)?;
+        class.alignment = Arc::clone(self.alignment());
+        Some(class)
     }
 
     /// The class as this report saw it, from the bytes that it was made of.

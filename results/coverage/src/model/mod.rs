@@ -1,5 +1,6 @@
 //! What every result is made from: a report of classes, their methods, and the requirements of those.
 
+mod aligned_file;
 mod class;
 mod method;
 mod requirement;

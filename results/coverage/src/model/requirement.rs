@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use ducat_data::ClassId;
+use ducat_method::feasibility::Obstacle;
 use ducat_method::items::{Position, Proof, Route, Turn};
 use ducat_method::members::Level;
 use ducat_program::contexts::{Chain, ContextLevel};
@@ -88,7 +89,7 @@ pub enum Kind {
 #[derive(Debug, Default)]
 pub struct Details {
     /// Why it was proved infeasible. If it is covered all the same, the proof was wrong.
-    pub obstacle: Option<String>,
+    pub obstacle: Option<Obstacle>,
     pub paths: Vec<PathReport>,
     /// Any one of them covers it. They are kept only on [request](crate::Options::keeps_proofs).
     pub proofs: Vec<(ClassId, Proof)>,
@@ -174,8 +175,8 @@ impl Requirement {
     }
 
     /// Why it is infeasible, if it is.
-    pub fn obstacle(&self) -> Option<&str> {
-        if self.status == Status::Infeasible { self.details.as_ref()?.obstacle.as_deref() } else { None }
+    pub fn obstacle(&self) -> Option<&Obstacle> {
+        if self.status == Status::Infeasible { self.details.as_ref()?.obstacle.as_ref() } else { None }
     }
 
     pub fn proofs(&self) -> &[(ClassId, Proof)] {

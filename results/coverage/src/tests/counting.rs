@@ -3,7 +3,7 @@
 use super::*;
 use crate::{Criterion, PUseRule};
 
-const FREE_IS_TRUE: &str = "free: set on entry, read at 6 when the test is true";
+const FREE_IS_TRUE: &str = "free: set on entry, read at 6 when `free` is true";
 
 fn counted(scope: Scope, rule: PUseRule, covered: &[&str]) -> Report {
     let mut report = report_of(&data_of(CART), scope);

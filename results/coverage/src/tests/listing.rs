@@ -13,8 +13,8 @@ fn each_scope_lists_its_requirements() {
         "cart: set at 4, read at 8",
         "cost: set at 5, read at 9",
         "cost: set at 7, read at 9",
-        "free: set on entry, read at 6 when the test is false",
-        "free: set on entry, read at 6 when the test is true",
+        "free: set on entry, read at 6 when `free` is false",
+        "free: set on entry, read at 6 when `free` is true",
         "price: set on entry, read at 5",
     ];
     let edges = [

@@ -1,6 +1,6 @@
 //! Ignoring and `--diff`, which go by the use and by the definition in every scope.
 
-use ducat_project::changes::{Change, Edits};
+use ducat_sources::changes::{Change, Edits};
 
 use super::*;
 use crate::diff::narrow::to_changes;

@@ -10,7 +10,15 @@ use crate::Status;
 #[derive(Debug, Clone, Default)]
 pub struct Phrase {
     text: String,
-    names: SmallVec<[Range<usize>; 2]>,
+    names: SmallVec<[Name; 2]>,
+}
+
+/// The bytes of something from the user's code.
+#[derive(Debug, Clone)]
+struct Name {
+    span: Range<usize>,
+    /// How many backticks stand on each side of it in plain text.
+    backticks: usize,
 }
 
 /// Whether a sentence says that something happens, that no test made it happen, or that none can.
@@ -30,8 +38,15 @@ impl Phrase {
 
     /// Appends a name from the user's code, which may have any character.
     pub(crate) fn name(mut self, name: &str) -> Self {
-        self.names.push(self.text.len()..self.text.len() + name.len());
+        self.names.push(Name { span: self.text.len()..self.text.len() + name.len(), backticks: 0 });
         self.text(name)
+    }
+
+    /// Appends an expression from the user's code, in backticks.
+    pub(crate) fn code(mut self, code: &str) -> Self {
+        let start = self.text.len() + 1;
+        self.names.push(Name { span: start..start + code.len(), backticks: 1 });
+        self.text("`").text(code).text("`")
     }
 
     pub fn as_str(&self) -> &str {
@@ -42,10 +57,10 @@ impl Phrase {
     pub fn quoted(&self, quote: impl Fn(&str) -> String) -> String {
         let mut quoted = String::new();
         let mut done = 0;
-        for name in &self.names {
-            quoted += &self.text[done..name.start];
-            quoted += &quote(&self.text[name.clone()]);
-            done = name.end;
+        for Name { span, backticks } in &self.names {
+            quoted += &self.text[done..span.start - backticks];
+            quoted += &quote(&self.text[span.clone()]);
+            done = span.end + backticks;
         }
         quoted + &self.text[done..]
     }

@@ -11,7 +11,7 @@ pub fn first_gap(report: &Report) -> Option<String> {
     let (class, method, gap) = gaps.first()?;
     let count = plural(gaps.len(), "gap");
     let such = if gaps.len() == 1 { ":" } else { ", such as" };
-    let place = place(class, method, gap.lead.at.line);
+    let place = place(class, method, class.line_of_use(method, gap.lead));
     let words = Wording::new(report, class, method).gap(gap);
     Some(printable(&format!("{count} that branch coverage cannot show{such} {place}  {words}")))
 }

@@ -52,7 +52,7 @@ impl ExplainedMethods<'_> {
         if requirement.is_beyond_branches() {
             value["beyond_branches"] = true.into();
         }
-        if let Some(obstacle) = requirement.obstacle() {
+        if let Some(obstacle) = method.class.obstacle_to(requirement) {
             value["reason"] = obstacle.into();
         } else if let Some(path) = &explained.path {
             value["approach"] = path.approach.iter().map(step).collect();
@@ -92,7 +92,7 @@ fn pair(method: &ExplainedMethod, pair: Pair) -> Value {
     value["id"] = json!(pair.id);
     value["kind"] = pair.kind().name().into();
     value["status"] = pair.status.name().into();
-    value["use"] = json!(PlaceJson::of(pair.at));
+    value["use"] = json!(PlaceJson::of_use((method.class, method.method), pair));
     if let Some(level) = pair.level {
         value["level"] = level.name().into();
     }

@@ -111,7 +111,7 @@ fn explain_method<'r>(
     let source = SourceText::of(&[class]);
     let mut requirements = in_order_of_gaps(target, (class, method));
     let mut missed_branches = Vec::new();
-    let parsed = class.parse(data.bytes_of(class.id));
+    let parsed = class.parse_aligned(data.bytes_of(class.id));
     if let Some(flow) = parsed.as_ref().and_then(|parsed| flow_of(parsed, method)) {
         let mut finder = PathFinder::new(&flow, report, (class, method));
         let anchors = source.as_ref().map(|source| (source, Anchors::new(source, &flow, class, method)));
@@ -151,7 +151,9 @@ fn in_order_of_gaps<'r>(target: &Target, (class, method): Member<'r>) -> Vec<Exp
         ranks.extend(followers.iter().chain([lead]).map(|requirement| (requirement.id, rank)));
     }
     let mut ranked = Vec::new();
-    for requirement in method.own_requirements().filter(|requirement| target.has(class, requirement)) {
+    for requirement in
+        method.own_requirements().filter(|requirement| target.has((class, method), requirement))
+    {
         let mut explained = Explained {
             requirement,
             leader: None,

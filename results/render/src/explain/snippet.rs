@@ -135,8 +135,8 @@ pub(super) fn group<'e>(
         group =
             group.element(Level::NOTE.message(format!("the value is overwritten at {}", lines.join(", "))));
     }
-    if let Some(obstacle) = requirement.obstacle() {
-        return group.element(Level::NOTE.message(printable(obstacle)));
+    if let Some(obstacle) = method.class.obstacle_to(requirement) {
+        return group.element(Level::NOTE.message(printable(&obstacle)));
     }
     if let Some(note) = note_on_gap(wording, explained) {
         group = group.element(Level::NOTE.message(note));
@@ -172,7 +172,7 @@ fn with_source<'e>(
             group.element(snippet(source, labels(source, marks, class, requirement, path)).path(file))
         }
         _ if requirement.at.line == 0 => group.element(Origin::path(file)),
-        _ => group.element(Origin::path(file).line(requirement.at.line.into())),
+        _ => group.element(Origin::path(file).line(class.line_of_use(method.method, requirement).into())),
     };
     match &explained.remote_definition {
         Some(RemoteDefinition { file, found: Some((source, span)), .. }) => {

@@ -6,7 +6,7 @@ use ducat_classfile::Label;
 use ducat_data::ExecutionData;
 use ducat_method::Flow;
 use ducat_method::flow::{Block, Decision, Risk};
-use ducat_method::items::Outcome;
+use ducat_method::items::{Outcome, Turn};
 use ducat_witness::caught_name;
 
 use super::method_coverage::MethodCoverage;
@@ -82,7 +82,7 @@ pub(super) fn with_flow<T>(
     code: usize,
     work: impl FnOnce(&Flow) -> T,
 ) -> Result<T, Error> {
-    let parsed = class.parse(data.bytes_of(class.id));
+    let parsed = class.parse_aligned(data.bytes_of(class.id));
     let flow = parsed.as_ref().and_then(|parsed| Flow::of(parsed, parsed.file.methods.get(code)?).ok());
     flow.as_ref().map(work).ok_or_else(|| Error::not_analysed(class, Some(method)))
 }
@@ -136,17 +136,19 @@ impl<'r> Builder<'r, '_, '_> {
     fn branch_edges(&self, from: usize, decision: &Decision) -> Vec<Edge<'r>> {
         let mut edges = Vec::new();
         for arm in &decision.arms {
-            let label = match Outcome::of(self.flow, decision, arm) {
-                Outcome::True => "true",
-                Outcome::False => "false",
-                Outcome::Case => "case",
-                Outcome::Default => "default",
+            let method = &self.flow.method;
+            let turn = Turn::of(self.flow, decision, arm);
+            let label = match (method.class.alignment.truth(method.index, turn), turn.outcome) {
+                (Some(truth), _) => truth.to_string(),
+                (None, Outcome::True | Outcome::False) => format!("to {}", turn.destination()),
+                (None, Outcome::Case) => "case".into(),
+                (None, Outcome::Default) => "default".into(),
             };
             for to in self.segments.nodes_from([arm.target]) {
                 edges.push(Edge {
                     status: self.coverage.status_of_arm(decision, arm),
                     p_uses: self.coverage.p_uses_of_arm(decision, arm),
-                    ..Edge::new(from, to, EdgeKind::Branch, label.into())
+                    ..Edge::new(from, to, EdgeKind::Branch, label.clone())
                 });
             }
         }

@@ -73,7 +73,7 @@ impl Details {
             details: Self::default(),
         };
         for class in &page.classes {
-            let parsed = class.parse(website.data.bytes_of(class.id));
+            let parsed = class.parse_aligned(website.data.bytes_of(class.id));
             for method in &class.methods {
                 builder.add_method(parsed.as_ref(), (class, method));
             }

@@ -107,7 +107,7 @@ impl Tables<'_> {
             for &followed @ FollowedPair { pair, .. } in of_method {
                 let row = rows.partition_point(|&row| *row < WriterKey::of(followed));
                 let column = columns.partition_point(|&column| *column < ReaderKey::of(followed));
-                let outcome = pair.turn.map(|turn| format!("when {}", phrases.turn(turn)));
+                let outcome = pair.turn.map(|turn| printable(&format!("when {}", phrases.turn(turn))));
                 let words: Vec<_> =
                     outcome.into_iter().chain(pair.level.map(|level| level.name().into())).collect();
                 cells.push((
@@ -142,7 +142,11 @@ impl Tables<'_> {
 
     fn reader_heading(&self, followed @ FollowedPair { class, method, pair, .. }: FollowedPair) -> Heading {
         let href = Some(self.links.to_use(self.page, followed));
-        Heading { text: self.name(&class.name, &method.name), place: place(pair.at.line), href }
+        Heading {
+            text: self.name(&class.name, &method.name),
+            place: place(class.line_of_use(method, &pair)),
+            href,
+        }
     }
 
     fn name(&self, class: &str, method: &str) -> String {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 /// Words the pairs and branches of one method.
 pub(super) struct Notes<'r> {
+    class: &'r ClassReport,
     pub phrases: Phrases<'r>,
     /// For each missed pair that shares a gap, how it stands to the others.
     on_gaps: FxHashMap<RequirementId, String>,
@@ -24,13 +25,13 @@ impl<'r> Notes<'r> {
             let note = format!("A test for “{}” covers it too.", phrases.pair(lead, Mood::Happens));
             on_gaps.extend(followers.iter().map(|follower| (follower.id, note.clone())));
         }
-        Self { phrases, on_gaps }
+        Self { class, phrases, on_gaps }
     }
 
     /// What else there is to say of a pair, in whole sentences.
     pub fn on_pair(&self, pair: Pair) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Some(obstacle) = pair.obstacle() {
+        if let Some(obstacle) = self.class.obstacle_to(&pair) {
             notes.push(format!("No input can cover it: {obstacle}. No total counts it."));
         }
         if pair.is_beyond_branches() {
@@ -43,15 +44,21 @@ impl<'r> Notes<'r> {
         notes.iter().map(|note| printable(note)).collect()
     }
 
-    /// As in "never false", or "2nd test never true".
+    /// As in "never false", "n > 0 never true" or "2nd test never leads to 19".
     pub fn on_missed_branch(&self, turn: Turn) -> String {
         match turn.outcome {
             Outcome::Case => format!("never goes to {}", turn.target.line),
             Outcome::Default => "never takes its default".into(),
             Outcome::True | Outcome::False => {
-                let which =
-                    self.phrases.rank_on_line(turn).map_or(String::new(), |rank| format!("{rank} test "));
-                format!("{which}never {}", turn.outcome == Outcome::True)
+                let which = match self.phrases.rank_on_line(turn) {
+                    Some(_) if let Some(text) = self.phrases.short_condition(turn) => printable(text) + " ",
+                    Some(rank) => format!("{rank} test "),
+                    None => String::new(),
+                };
+                match self.phrases.test(turn) {
+                    Some(test) => format!("{which}never {}", test.holds(turn)),
+                    None => format!("{which}never leads to {}", turn.destination()),
+                }
             }
         }
     }

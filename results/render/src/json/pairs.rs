@@ -1,6 +1,7 @@
 //! Pairs, branches and their places.
 
 use ducat_coverage::{ClassReport, DefinitionIndex, MethodReport, Pair, RequirementId, Status};
+use ducat_method::alignment::{Place, Test};
 use ducat_method::items::{Definition, DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_method::members::Level;
 use serde::Serialize;
@@ -24,6 +25,8 @@ pub(super) struct PairJson<'r> {
     target: Option<PlaceJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition: Option<&'r str>,
     #[serde(skip_serializing_if = "is_false")]
     exceptional: bool,
     #[serde(skip_serializing_if = "is_true")]
@@ -31,13 +34,13 @@ pub(super) struct PairJson<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests: Option<Vec<&'r str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'r str>,
+    reason: Option<String>,
     #[serde(skip_serializing_if = "is_false")]
     beyond_branches: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub implied_by: Option<RequirementId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    paths: Vec<PathJson>,
+    paths: Vec<PathJson<'r>>,
 }
 
 #[derive(Serialize)]
@@ -59,25 +62,44 @@ pub(super) struct MethodNameJson<'r> {
 }
 
 #[derive(Serialize)]
-struct PathJson {
+struct PathJson<'r> {
     status: &'static str,
-    branches: Vec<TurnJson>,
+    branches: Vec<TurnJson<'r>>,
 }
 
 #[derive(Serialize)]
-pub(super) struct TurnJson {
+pub(super) struct TurnJson<'r> {
     decision: PlaceJson,
     target: PlaceJson,
     outcome: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition: Option<&'r str>,
 }
 
 /// Where a definition, a use or a decision is.
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(crate) enum PlaceJson {
-    Instruction { line: u16, offset: u16 },
-    Change { line: u16, offset: u16, change: bool },
-    Entry { line: u16, entry: bool },
+    Instruction {
+        line: u16,
+        offset: u16,
+    },
+    Name {
+        line: u16,
+        column: u32,
+        offset: u16,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        compiled_line: Option<u16>,
+    },
+    Change {
+        line: u16,
+        offset: u16,
+        change: bool,
+    },
+    Entry {
+        line: u16,
+        entry: bool,
+    },
 }
 
 impl<'r> PairJson<'r> {
@@ -87,8 +109,9 @@ impl<'r> PairJson<'r> {
         let site = class.site_of(pair.definition);
         let paths = pair.paths().iter().map(|path| PathJson {
             status: if pair.status.counts() { Status::of(path.covered) } else { pair.status }.name(),
-            branches: path.turns.iter().copied().map(TurnJson::of).collect(),
+            branches: path.turns.iter().map(|&turn| TurnJson::of((class, method), turn)).collect(),
         });
+        let turn = pair.turn.map(|turn| TurnJson::of((class, method), turn));
         Self {
             id: pair.id,
             variable: &definition.variable,
@@ -100,13 +123,14 @@ impl<'r> PairJson<'r> {
                 place: PlaceJson::of_definition(definition, site.map_or(method.line, |site| site.line)),
                 method: pair.level.map(|_| MethodNameJson::of_definition(class, method, pair.definition)),
             },
-            r#use: PlaceJson::of(pair.at),
+            r#use: PlaceJson::of_use((class, method), pair),
             target: pair.turn.map(|turn| PlaceJson::of(turn.target)),
-            outcome: pair.turn.map(outcome),
+            outcome: turn.as_ref().map(|turn| turn.outcome),
+            condition: turn.and_then(|turn| turn.condition),
             exceptional: pair.route == Route::Exceptional,
             predicted: pair.is_predicted(),
             tests: None,
-            reason: pair.requirement.obstacle(),
+            reason: class.obstacle_to(&pair),
             beyond_branches: pair.is_beyond_branches(),
             implied_by: None,
             paths: paths.collect(),
@@ -132,18 +156,19 @@ impl<'r> MethodNameJson<'r> {
     }
 }
 
-impl TurnJson {
-    pub fn of(turn: Turn) -> Self {
+impl<'r> TurnJson<'r> {
+    pub fn of((class, method): Member<'r>, turn: Turn) -> Self {
         Self {
             decision: PlaceJson::of(turn.decision),
             target: PlaceJson::of(turn.target),
-            outcome: outcome(turn),
+            outcome: name_of(class.alignment().best_outcome(method.index, turn)),
+            condition: class.alignment().test(method.index, turn).and_then(Test::text),
         }
     }
 }
 
-fn outcome(turn: Turn) -> &'static str {
-    match turn.outcome {
+fn name_of(outcome: Outcome) -> &'static str {
+    match outcome {
         Outcome::True => "true",
         Outcome::False => "false",
         Outcome::Case => "case",
@@ -154,6 +179,16 @@ fn outcome(turn: Turn) -> &'static str {
 impl PlaceJson {
     pub fn of(Position { line, offset }: Position) -> Self {
         Self::Instruction { line, offset }
+    }
+
+    pub fn of_use((class, method): Member, pair: Pair) -> Self {
+        match class.alignment().read(method.index, pair.at) {
+            Some(Place { line, column }) => {
+                let compiled_line = Some(pair.at.line).filter(|&compiled| compiled != line);
+                Self::Name { line, column, offset: pair.at.offset, compiled_line }
+            }
+            None => Self::of(pair.at),
+        }
     }
 
     /// A definition on entry has no instruction, and stands at `method_line`.

@@ -93,7 +93,7 @@ struct MethodJson<'r> {
     unused: Vec<UnusedJson<'r>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     unmeasured_variables: &'r [String],
-    branches: Vec<BranchJson>,
+    branches: Vec<BranchJson<'r>>,
     lines: LinesJson<'r>,
 }
 
@@ -106,9 +106,9 @@ struct UnusedJson<'r> {
 }
 
 #[derive(Serialize)]
-struct BranchJson {
+struct BranchJson<'r> {
     #[serde(flatten)]
-    turn: TurnJson,
+    turn: TurnJson<'r>,
     status: &'static str,
 }
 
@@ -123,6 +123,7 @@ struct LinesJson<'r> {
 }
 
 pub fn write_report(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    report.align(|_| true);
     let skipped =
         report.skipped.iter().map(|skipped| SkippedJson { file: &skipped.file, reason: &skipped.reason });
     let document = ReportJson {
@@ -183,10 +184,10 @@ fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r>
         def: PlaceJson::of_definition(&class.definitions[index], method.line),
         anomaly: report.is_anomaly(class, method, index),
     });
-    let branches = method
-        .branches
-        .iter()
-        .map(|&(turn, status)| BranchJson { turn: TurnJson::of(turn), status: status.name() });
+    let branches = method.branches.iter().map(|&(turn, status)| BranchJson {
+        turn: TurnJson::of((class, method), turn),
+        status: status.name(),
+    });
     MethodJson {
         name: &method.name,
         jvm_name: (method.jvm_name != method.name).then_some(&method.jvm_name),

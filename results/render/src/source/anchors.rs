@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use ducat_classfile::innermost_name;
 use ducat_coverage::{ClassReport, MethodReport};
 use ducat_method::Flow;
 use ducat_method::flow::VariableIndex;
@@ -14,6 +13,7 @@ use super::mentions::Access;
 
 pub(crate) struct Anchors<'s> {
     source: &'s SourceText,
+    class: &'s ClassReport,
     method: &'s MethodReport,
     /// The method's name in its header.
     header: Option<usize>,
@@ -61,11 +61,8 @@ impl<'s> Anchors<'s> {
             let key = (class.definitions[pair.definition].variable.as_str(), pair.at.line, Access::Read);
             offsets.entry(key).or_default().insert(pair.at.offset);
         }
-        let header = match method.name.as_str() {
-            "<init>" => source.constructor_header(innermost_name(&class.name), method.line.into()),
-            name => source.method_header(name, method.line.into()),
-        };
-        Self { source, method, header, offsets, changes }
+        let header = source.header(&method.name, method.line.into());
+        Self { source, class, method, header, offsets, changes }
     }
 
     pub fn header_line(&self) -> Option<u16> {
@@ -86,7 +83,10 @@ impl<'s> Anchors<'s> {
     }
 
     pub fn read(&self, variable: &str, at: Position) -> Option<usize> {
-        self.access(variable, at, Access::Read)
+        let aligned = self.class.alignment().read(self.method.index, at);
+        aligned
+            .and_then(|place| self.source.token_in(place))
+            .or_else(|| self.access(variable, at, Access::Read))
     }
 
     /// The token of the first write on a line.

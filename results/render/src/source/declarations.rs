@@ -1,69 +1,28 @@
 //! Finds the tokens that declare a field, a method or a parameter. A class file has no lines for those.
 
-use ducat_project::TYPE_KEYWORDS;
+use ducat_syntax::Role;
 
-use super::mentions::SEARCHED_LINES;
 use super::{SourceText, TokenKind};
 
-/// How far above its code the parameters of a lambda are sought.
-const LAMBDA_LINES: usize = 3;
+/// How many lines above its code the header of an aspect's member is sought.
+const SEARCHED_LINES: usize = 12;
 
 impl SourceText {
-    /// The name of a field, in the body of the class of that simple name or in a header like Kotlin's.
+    /// The name of a field of the class of that simple name.
     pub(super) fn field(&self, class: &str, field: &str) -> Option<usize> {
-        let names_class =
-            |&token: &usize| self.word(token) == class && TYPE_KEYWORDS.contains(&self.word_before(token, 1));
-        let start = (0..self.tokens.len()).find(names_class)?;
-        let mut braces = 0;
-        let mut parentheses = 0;
-        for token in start..self.tokens.len() {
-            match self.word(token) {
-                "{" => braces += 1,
-                "}" if braces <= 1 => return None,
-                "}" => braces -= 1,
-                "(" => parentheses += 1,
-                ")" => parentheses -= 1,
-                word if word == field && self.word(token + 1) != "(" => {
-                    let is_in_header = braces == 0;
-                    let is_in_body = braces == 1 && parentheses == 0;
-                    let is_in_list = is_in_body && self.word_before(token, 1) == ",";
-                    if is_in_list || ((is_in_body || is_in_header) && self.follows_type(token)) {
-                        return Some(token);
-                    }
-                }
-                _ => {}
-            }
-        }
-        None
+        let mut of_class = self.mentions.iter().filter(|mention| mention.field_of.as_deref() == Some(class));
+        Some(of_class.find(|mention| mention.name == field)?.token)
     }
 
-    /// The name in the header of a method whose code starts on `line`.
-    pub(super) fn method_header(&self, name: &str, line: usize) -> Option<usize> {
-        let has_result = |token| self.word_before(token, 1) == "void" || self.follows_type(token);
-        self.first_token_up_from(line, |token| {
-            self.declares(token, name, has_result) || self.starts_aspect_member(token, name)
-        })
-    }
-
-    /// The name in the header of a constructor whose code starts on `line`, or in that of its class.
-    pub(super) fn constructor_header(&self, class: &str, line: usize) -> Option<usize> {
-        self.first_token_up_from(line, |token| self.declares(token, class, |_| true))
-    }
-
-    /// Whether a token is `name` in a header. In Java, where no keyword says so, `is_no_call` decides about `name(`.
-    fn declares(&self, token: usize, name: &str, is_no_call: impl Fn(usize) -> bool) -> bool {
-        if self.word(token) != name {
-            return false;
+    /// The name in the header of a method whose code starts on `line`. A constructor may have that of its class.
+    pub(super) fn header(&self, name: &str, line: usize) -> Option<usize> {
+        let mut around = self.headers.iter().filter(|header| header.lines.contains(&(line as u32)));
+        if let Some(header) = around.rfind(|header| header.name == name) {
+            return Some(self.token_at(header.span.start));
         }
-        match self.word_before(token, 1) {
-            "class" | "def" | "fun" => true,
-            // Kotlin's extensions have a receiver there.
-            "." => self
-                .tokens_on(self.line_of(token))
-                .any(|earlier| earlier < token && self.word(earlier) == "fun"),
-            "new" => false,
-            _ => self.word(token + 1) == "(" && is_no_call(token),
-        }
+        // No grammar knows the members of an aspect.
+        let lines = (1..=line).rev().take(SEARCHED_LINES);
+        lines.flat_map(|line| self.tokens_on(line)).find(|&token| self.starts_aspect_member(token, name))
     }
 
     /// Whether a token starts the member of an aspect with a name like `after returning`, `if` or `Point.move`.
@@ -85,39 +44,27 @@ impl SourceText {
         if self.word(header) == "if" {
             return None;
         }
-        let is_in_header = |&token: &usize| {
-            !matches!(self.word(token), "{" | ";" | "}")
-                && self.line_of(token) < self.line_of(header) + SEARCHED_LINES
-        };
-        (header + 1..self.tokens.len()).take_while(is_in_header).find(|&token| self.mentions(token, variable))
+        let mut rest_of_header =
+            (header + 1..self.tokens.len()).take_while(|&token| !matches!(self.word(token), "{" | ";" | "}"));
+        rest_of_header.find(|&token| self.word(token) == variable && self.word_before(token, 1) != ".")
     }
 
     /// The declaration of a parameter of the lambda whose code starts on `line`.
     pub(super) fn lambda_parameter(&self, variable: &str, line: usize) -> Option<usize> {
-        let is_in_list = |token: usize| self.is_word(token) || matches!(self.word(token), "," | ")" | ":");
-        let leads_to_arrow = |token: usize| {
-            (token..)
-                .find(|&next| !is_in_list(next))
-                .is_some_and(|next| matches!(self.word(next), "->" | "=>"))
-        };
-        let declares = |&token: &usize| self.mentions(token, variable) && leads_to_arrow(token);
-        self.code_lines_up_from(line).take(LAMBDA_LINES).find_map(|line| self.tokens_on(line).rfind(declares))
-    }
-
-    /// The first token that fits, on the nearest line at or above `line` that has one.
-    fn first_token_up_from(&self, line: usize, fits: impl Fn(usize) -> bool) -> Option<usize> {
-        let lines = self.code_lines_up_from(line).take(SEARCHED_LINES);
-        lines.flat_map(|line| self.tokens_on(line)).find(|&token| fits(token))
-    }
-
-    fn code_lines_up_from(&self, line: usize) -> impl Iterator<Item = usize> {
-        (1..=line).rev().filter(|&line| self.code_tokens_on(line).next().is_some())
+        let end = self.tokens_on(line).end;
+        let earlier = &self.mentions[..self.mentions.partition_point(|mention| mention.token < end)];
+        let parameter = earlier.iter().rfind(|mention| {
+            mention.role == Role::Parameter
+                && mention.lambda.as_ref().is_some_and(|lines| lines.contains(&(line as u32)))
+                && mention.name == variable
+        });
+        Some(parameter?.token)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use ducat_project::lexer::Language;
+    use ducat_syntax::Language;
 
     use super::*;
     use crate::source::tests::marked;
@@ -137,9 +84,9 @@ mod tests {
     #[test]
     fn a_namesake_in_the_first_statement_is_not_the_header() {
         for statement in ["int add = 1;", "add(1, 2);", "return a > add(1);", "if (a) add(1);", "b.add(1);"] {
-            let text = format!("List<T> add(int a) {{\n{statement}");
+            let text = format!("List<T> add(int a) {{\n{statement}}}");
             assert!(
-                marked(&text, |source| source.method_header("add", 2)).starts_with("List<T> [add]"),
+                marked(&text, |source| source.header("add", 2)).starts_with("List<T> [add]"),
                 "{statement}"
             );
         }
@@ -147,12 +94,12 @@ mod tests {
 
     #[test]
     fn parameters_are_found_in_headers() {
-        let text = "int sum(int a,\n  int b) {\n  return sum(b, a);";
-        let found = marked(text, |source| source.parameter("b", source.method_header("sum", 3)?));
-        assert_eq!(found, "int sum(int a,\n  int [b]) {\n  return sum(b, a);");
+        let text = "int sum(int a,\n  int b) {\n  return sum(b, a); }";
+        let found = marked(text, |source| source.parameter("b", source.header("sum", 3)?));
+        assert_eq!(found, "int sum(int a,\n  int [b]) {\n  return sum(b, a); }");
         assert_eq!(
-            marked("f(x, (x, y) -> g(x))", |source| source.lambda_parameter("x", 1)),
-            "f(x, ([x], y) -> g(x))"
+            marked("f(x, (x, y) -> g(x));", |source| source.lambda_parameter("x", 1)),
+            "f(x, ([x], y) -> g(x));"
         );
     }
 }

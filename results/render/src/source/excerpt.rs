@@ -72,7 +72,7 @@ impl Excerpt {
 
 #[cfg(test)]
 mod tests {
-    use ducat_project::lexer::Language;
+    use ducat_syntax::Language;
 
     use super::*;
 

@@ -1,90 +1,101 @@
-//! Finds the tokens that write or read a variable. A class file has lines but no columns, so this goes by the tokens
-//! around a name.
+//! Finds the tokens that write or read a variable, by its name and a line of the class file.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+pub(super) use ducat_syntax::Access;
+use ducat_syntax::{Qualifier, Role, Syntax};
 
 use super::SourceText;
 
-/// How many lines of a statement or of a method's header are searched.
-pub(super) const SEARCHED_LINES: usize = 12;
-
-const DECLARING_KEYWORDS: [&str; 11] =
-    ["boolean", "byte", "char", "def", "double", "float", "int", "long", "short", "val", "var"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Access {
-    Write,
-    Read,
+/// A [mention](ducat_syntax::Mention) that does not need its tree.
+pub(super) struct Mention {
+    pub token: usize,
+    pub name: String,
+    pub role: Role,
+    /// What stands before its dot: nothing, a word, or `)` for an expression.
+    qualifier: String,
+    /// The simple name of the class, if this declares one of its fields.
+    pub field_of: Option<String>,
+    /// The lines of the innermost lambda around it.
+    pub lambda: Option<RangeInclusive<u32>>,
+    order: usize,
 }
 
-impl SourceText {
-    /// The `rank`th such access, counting from 0, in the statement that has this line, or else the last. A compiler
-    /// often gives the parts of a long statement the line of an earlier part.
-    pub(super) fn access(&self, variable: &str, line: usize, access: Access, rank: usize) -> Option<usize> {
-        let mentions = |line| self.tokens_on(line).filter(|&token| self.mentions(token, variable));
-        let accesses = |line| mentions(line).filter(|&token| self.does(token, access));
-
-        let later_lines = (line + 1..line + SEARCHED_LINES).take_while(|&next| self.goes_on_after(next - 1));
-        let from_line_on = accesses(line).chain(later_lines.flat_map(accesses)).take(rank + 1).last();
-        if from_line_on.is_some_and(|token| self.tokens_on(line).contains(&token)) {
-            return from_line_on;
-        }
-        // Kotlin's `for (x in xs)` does not look like a write, and the next line may have a real one.
-        if access == Access::Write
-            && let Some(mention) = mentions(line).next()
-        {
-            return Some(mention);
-        }
-        let earlier_lines = (line.saturating_sub(SEARCHED_LINES)..line)
-            .rev()
-            .take_while(|&previous| self.goes_on_after(previous));
-        from_line_on.or_else(|| earlier_lines.flat_map(accesses).next())
+impl Mention {
+    pub fn all_of(syntax: &Syntax) -> Vec<Self> {
+        let mentions = syntax.mentions().into_iter().map(|mention| Self {
+            token: syntax.tokens().partition_point(|token| token.span.end <= mention.span.start),
+            name: mention.name.into(),
+            role: mention.role,
+            qualifier: match mention.qualifier {
+                Qualifier::None => String::new(),
+                Qualifier::Word(word) => word.into(),
+                Qualifier::Expression => ")".into(),
+            },
+            field_of: mention.field_of.map(String::from),
+            lambda: mention.lambda.map(|lambda| lambda.lines),
+            order: mention.order,
+        });
+        mentions.collect()
     }
 
-    /// Whether the statement at the end of a line may go on in the next.
-    fn goes_on_after(&self, line: usize) -> bool {
-        self.code_tokens_on(line).next_back().is_some_and(|last| !matches!(self.word(last), ";" | "{" | "}"))
-    }
-
-    /// Whether a token names a variable such as `rate`, `this.total` or `Config.limit`.
-    pub(super) fn mentions(&self, token: usize, variable: &str) -> bool {
+    /// Whether it names a variable such as `rate`, `this.total` or `Config.limit`.
+    fn is_of(&self, variable: &str) -> bool {
         let (owner, name) = variable.rsplit_once('.').unwrap_or(("", variable));
-        if self.word(token) != name || !self.is_word(token) {
+        if self.name != name {
             return false;
         }
-        let qualifier = if self.word_before(token, 1) == "." { self.word_before(token, 2) } else { "" };
-        match qualifier {
+        match self.qualifier.as_str() {
             "" => !is_of_other_object(owner),
-            "this" | "super" => owner.ends_with("this") || owner == qualifier,
-            _ => {
+            qualifier @ ("this" | "super") => owner.ends_with("this") || owner == qualifier,
+            qualifier => {
                 // Where an expression stands before the dot, a field goes by the name of its class.
                 let goes_by_class = owner.starts_with(char::is_uppercase) && !owner.ends_with("this");
                 owner.ends_with(qualifier) || (goes_by_class && !qualifier.starts_with(char::is_uppercase))
             }
         }
     }
+}
 
-    /// Whether a mention is such an access. One as in `x += 1` is both a read and a write.
-    fn does(&self, token: usize, access: Access) -> bool {
-        let after = self.word(token + 1);
-        let is_stepped = [self.word_before(token, 1), after].iter().any(|sign| matches!(*sign, "++" | "--"));
-        let is_updated =
-            after.ends_with('=') && !matches!(after, "=" | "==" | "!=" | "<=" | ">=" | "===" | "!==");
-        let is_set = after == "=" || self.follows_type(token);
-        match access {
-            Access::Write => is_set || is_stepped || is_updated,
-            Access::Read => !is_set,
-        }
+impl SourceText {
+    /// The `rank`th such access, counting from 0, in the statements that have this line, or else the last. A compiler
+    /// often gives the parts of a long statement the line of an earlier part.
+    pub(super) fn access(&self, variable: &str, line: usize, access: Access, rank: usize) -> Option<usize> {
+        let mentions = |line| self.mentions_on(line).iter().filter(|mention| mention.is_of(variable));
+        let accesses = |line| {
+            let mut accesses = Vec::from_iter(mentions(line).filter(|mention| mention.role.does(access)));
+            accesses.sort_by_key(|mention| mention.order);
+            accesses
+        };
+        let own = accesses(line);
+        let found = own.get(rank).copied().or_else(|| {
+            // The parameter of an inlined lambda does not look like a write.
+            if access == Access::Write
+                && own.is_empty()
+                && let Some(mention) = mentions(line).next()
+            {
+                return Some(mention);
+            }
+            let lines = self.lines_of_statements_on(line);
+            let later = lines.range(line + 1..).flat_map(|&line| accesses(line));
+            let from_line_on = own.iter().copied().chain(later).take(rank + 1).last();
+            from_line_on.or_else(|| lines.range(..line).rev().flat_map(|&line| accesses(line)).next())
+        });
+        found.map(|mention| mention.token)
     }
 
-    /// Whether a name follows a type or a keyword like `val`, and so is declared here.
-    pub(super) fn follows_type(&self, token: usize) -> bool {
-        let Some(before) = token.checked_sub(1) else { return false };
-        let touches_next = |left: usize| self.tokens[left].span.end == self.tokens[left + 1].span.start;
-        match self.word(before) {
-            "]" => true,
-            // Only the spaces tell `List<T> x` from `a > x`.
-            ">" => before > 0 && touches_next(before - 1) && !touches_next(before),
-            word => DECLARING_KEYWORDS.contains(&word) || word.starts_with(char::is_uppercase),
-        }
+    pub(super) fn mentions_on(&self, line: usize) -> &[Mention] {
+        let tokens = self.tokens_on(line);
+        let from = |token| self.mentions.partition_point(|mention| mention.token < token);
+        &self.mentions[from(tokens.start)..from(tokens.end)]
+    }
+
+    fn lines_of_statements_on(&self, line: usize) -> BTreeSet<usize> {
+        let starts = self.tokens_on(line).map(|token| self.tokens[token].span.start);
+        let positions: BTreeSet<_> = starts.filter_map(|start| self.statements.position_at(start)).collect();
+        let lines = positions.into_iter().flat_map(|position| &self.statements.statements[position].lines);
+        lines.map(|&line| line as usize).collect()
     }
 }
 
@@ -95,7 +106,7 @@ fn is_of_other_object(owner: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use ducat_project::lexer::Language;
+    use ducat_syntax::Language;
 
     use super::Access::{Read, Write};
     use super::*;
@@ -104,12 +115,12 @@ mod tests {
     #[test]
     fn accesses_on_one_line_are_told_apart() {
         let at = |access, rank| {
-            marked("for (int i = 0; i < n; i++)", |source| source.access("i", 1, access, rank))
+            marked("for (int i = 0; i < n; i++);", |source| source.access("i", 1, access, rank))
         };
-        assert_eq!(at(Write, 0), "for (int [i] = 0; i < n; i++)");
-        assert_eq!(at(Write, 1), "for (int i = 0; i < n; [i]++)");
-        assert_eq!(at(Read, 0), "for (int i = 0; [i] < n; i++)");
-        assert_eq!(at(Read, 1), "for (int i = 0; i < n; [i]++)");
+        assert_eq!(at(Write, 0), "for (int [i] = 0; i < n; i++);");
+        assert_eq!(at(Write, 1), "for (int i = 0; i < n; [i]++);");
+        assert_eq!(at(Read, 0), "for (int i = 0; [i] < n; i++);");
+        assert_eq!(at(Read, 1), "for (int i = 0; i < n; [i]++);");
     }
 
     #[test]

@@ -5,22 +5,27 @@ mod declarations;
 mod excerpt;
 mod followed_definitions;
 mod mentions;
-mod tokens;
 
 use std::ops::Range;
 
 use ducat_coverage::ClassReport;
-use ducat_project::lexer::Language;
+use ducat_method::alignment::Place;
+use ducat_syntax::{Header, Language, Statements, Syntax, Token};
 
 pub(crate) use anchors::Anchors;
+pub(crate) use ducat_syntax::TokenKind;
 pub(crate) use excerpt::Excerpt;
-pub(crate) use tokens::{Token, TokenKind};
+use mentions::Mention;
 
 /// Lines count from 1, and a token goes by its index.
 pub(crate) struct SourceText {
     /// Its lines end in `\n`.
     pub text: String,
     pub tokens: Vec<Token>,
+    /// In the order of their tokens.
+    mentions: Vec<Mention>,
+    headers: Vec<Header>,
+    statements: Statements,
     /// Where each line starts, and then where the text ends.
     starts: Vec<usize>,
 }
@@ -41,7 +46,15 @@ impl SourceText {
             text.push('\n');
         }
         let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { tokens: tokens::tokens(&text, language), text, starts }
+        let syntax = Syntax::parse(&text, language);
+        Self {
+            tokens: syntax.tokens().to_vec(),
+            mentions: Mention::all_of(&syntax),
+            headers: syntax.headers(),
+            statements: Statements::of(&syntax),
+            text,
+            starts,
+        }
     }
 
     pub fn line_count(&self) -> usize {
@@ -75,6 +88,17 @@ impl SourceText {
         self.line_at(self.tokens[token].span.start)
     }
 
+    fn token_in(&self, place: Place) -> Option<usize> {
+        let line = self.line(place.line.into())?;
+        let (offset, _) = self.text[line.clone()].char_indices().nth(place.column as usize - 1)?;
+        Some(self.token_at(line.start + offset)).filter(|&token| token < self.tokens.len())
+    }
+
+    /// The token that has a byte, or else the next.
+    fn token_at(&self, offset: usize) -> usize {
+        self.tokens.partition_point(|token| token.span.end <= offset)
+    }
+
     /// The text of a token, or nothing if there is no such token.
     fn word(&self, token: usize) -> &str {
         self.tokens.get(token).map_or("", |token| &self.text[token.span.clone()])
@@ -83,16 +107,6 @@ impl SourceText {
     /// The text of the token that stands `steps` before another, or nothing at the start of the file.
     fn word_before(&self, token: usize, steps: usize) -> &str {
         token.checked_sub(steps).map_or("", |earlier| self.word(earlier))
-    }
-
-    /// The tokens that reach into a line, without comments.
-    fn code_tokens_on(&self, number: usize) -> impl DoubleEndedIterator<Item = usize> {
-        self.tokens_on(number).filter(|&token| self.tokens[token].kind != TokenKind::Comment)
-    }
-
-    /// Whether there is such a token, and it is a name or a keyword. Many keywords may also be names.
-    fn is_word(&self, token: usize) -> bool {
-        self.tokens.get(token).is_some_and(|token| matches!(token.kind, TokenKind::Name | TokenKind::Keyword))
     }
 }
 

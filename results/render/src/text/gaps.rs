@@ -27,7 +27,7 @@ pub(super) fn add_beyond_branches(table: &mut Table, report: &Report, layout: La
     let items = gaps.iter().map(|(class, method, gap)| {
         format!(
             "{}  {}",
-            place(class, method, gap.lead.at.line),
+            place(class, method, class.line_of_use(method, gap.lead)),
             Wording::new(report, class, method).gap(gap)
         )
     });
@@ -106,10 +106,13 @@ pub(super) fn add_infeasible(table: &mut Table, report: &Report, layout: Layout)
     for (class, method) in report.methods() {
         let mut wording = None;
         for requirement in method.own_requirements() {
-            let Some(obstacle) = requirement.obstacle() else { continue };
+            let Some(obstacle) = class.obstacle_to(requirement) else { continue };
             let finding =
                 wording.get_or_insert_with(|| Wording::new(report, class, method)).finding(requirement);
-            table.text(&format!("  {}  {finding}", place(class, method, requirement.at.line)));
+            table.text(&format!(
+                "  {}  {finding}",
+                place(class, method, class.line_of_use(method, requirement))
+            ));
             table.text(&format!("{INDENT}{obstacle}"));
         }
     }

@@ -14,6 +14,7 @@ pub fn write_requirements(report: &Report, out: &mut impl Write) -> io::Result<(
         Findings::Relations(diagram) => edges::write_listing(report, diagram, out),
         Findings::Contexts(contexts) => tuples::write_listing(report, contexts, out),
         _ => {
+            report.align(|_| true);
             for member in report.methods() {
                 write_method(member, &lines_of(report, member), out)?;
             }

@@ -63,6 +63,11 @@ pub fn write_report(
         }
         writeln!(out, "{heading}\n")?;
     }
+    if layout.everything && report.rules().has_method_pairs {
+        report.align(|class| {
+            class.methods.iter().flat_map(|method| method.pairs()).any(|pair| pair.is_missed())
+        });
+    }
     let table = match &report.findings {
         Findings::Relations(diagram) => edges::table(report, diagram, layout),
         Findings::Contexts(contexts) => tuples::table(report, contexts, layout),

@@ -40,7 +40,11 @@ pub fn write_suspects(
             tally.failed.to_string(),
             tally.passed.to_string(),
             requirement.id.to_string(),
-            printable(&format!("{}  {file}:{}", signature(class, method), requirement.at.line)),
+            printable(&format!(
+                "{}  {file}:{}",
+                signature(class, method),
+                class.line_of_use(method, requirement)
+            )),
         ]);
         let mut second_row = vec![String::new(); 5];
         second_row.push(printable(

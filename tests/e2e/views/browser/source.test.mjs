@@ -65,7 +65,7 @@ check('the keyboard reaches the gaps, the panel and the graph', ROUTES, async (p
 
 check('a missed branch is named on its line', ROUTES, async (page) => {
   assert.deepEqual(await texts(page, '#L27 .branch'), ['never goes to 32', 'never takes its default']);
-  assert.deepEqual(await texts(page, '#L59 .branch'), ['1st test never true', '2nd test never true', '2nd test never false']);
+  assert.deepEqual(await texts(page, '#L59 .branch'), ['again never true', 'soon never true', 'soon never false']);
   await point(page, '#L27 .gutter');
   assert.equal((await texts(page, '#panel li'))[2], '✗take the default of the switch at 27');
 });
@@ -132,7 +132,7 @@ check('a class without source has an outline', ['without-source', 'Routes'], asy
 
 check('a class without line numbers has one too', ['without-lines', 'Routes'], async (page) => {
   await point(page, '.line:has-text("fare(int, boolean)") .spot:text-is("set local2 @1")');
-  assert.equal((await texts(page, '#panel li'))[1], 'take the false branch at offset 3');
+  assert.equal((await texts(page, '#panel li'))[1], 'take the branch to offset 9 at offset 3');
 });
 
 check('hostile names and sources stay text', ['hostile', '_i'], async (page) => {

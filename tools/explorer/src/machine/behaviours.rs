@@ -6,6 +6,8 @@ use std::sync::Arc;
 use ducat_coverage::machine::Behaviour;
 use ducat_data::Fact;
 use ducat_method::{Class, conditions};
+use ducat_project::with_plain_line_ends;
+use ducat_syntax::{Language, Syntax};
 use index_vec::{IndexVec, define_index_type};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -48,8 +50,12 @@ impl Conditions {
         let read_source = explorer.subject.source_reader();
         let mut found = Self::default();
         for (id, file) in files {
-            let Ok(class) = Class::parse(&file.bytes) else { continue };
-            for condition in conditions::of_class(&class, &read_source(file).unwrap_or_default()) {
+            let Ok(mut class) = Class::parse(&file.bytes) else { continue };
+            let source = read_source(file).unwrap_or_default();
+            let language = Language::of(class.source_in_package().unwrap_or_default().as_ref());
+            let syntax = Syntax::parse(with_plain_line_ends(&source), language);
+            class.alignment = ducat_alignment::align(&syntax, &[&class]).remove(0).into();
+            for condition in conditions::of_class(&class, syntax.text()) {
                 let condition_id = found.texts.push(condition.text.into());
                 for exit in condition.exits {
                     let branch =

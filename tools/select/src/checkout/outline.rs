@@ -5,14 +5,15 @@
 use std::collections::BTreeMap;
 
 use ducat_data::SourceOutline;
-use ducat_project::lexer::{Language, code_tokens, is_in_word, join_signs};
+use ducat_syntax::{Language, Syntax, TokenKind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The compiler replaces these first, so they may start or end a comment or a literal.
 const ESCAPED_DELIMITERS: [&str; 7] = ["u0022", "u0027", "u005c", "u000a", "u000d", "u002a", "u002f"];
 
-/// A run of these is one token, so that `- -` is not `--`. Stored hashes depend on where tokens end.
-const OPERATOR_SIGNS: &str = "+-*/%&|^!<>";
+/// Where the hash of the rest starts. Change it with the way of hashing: an outline that was stored before then differs
+/// in its rest, so an edit concerns the whole file.
+const REVISION: u64 = 2;
 
 /// Hashes the bodies of the methods of each name, and the rest. `None` if the text may not be read as the compiler reads it.
 pub fn outline_of(text: &str) -> Option<SourceOutline> {
@@ -23,71 +24,25 @@ pub fn outline_of(text: &str) -> Option<SourceOutline> {
     {
         return None;
     }
-    let tokens = join_signs(&plain, code_tokens(&plain, Language::Java), OPERATOR_SIGNS);
-    let tokens: Vec<_> = tokens.map(|token| token.text).collect();
-    if tokens.contains(&"\\") {
+    let syntax = Syntax::parse(plain, Language::Java);
+    if syntax.has_errors() {
         return None;
     }
-    let mut outline = SourceOutline { rest: 0, bodies: BTreeMap::new() };
-    // The tokens of the declaration so far, without those in parentheses.
-    let mut header = Vec::new();
-    let mut at = 0;
-    while let Some(&token) = tokens.get(at) {
-        let is_block = token == "{" && !declares_type(&header);
-        let end = if is_block || token == "(" { end_of_group(&tokens, at)? } else { at + 1 };
-        let method = if is_block { method_in(&header) } else { None };
-        let hash = match method {
-            Some(name) => {
-                // The method still has a body.
-                outline.rest = xxh3_64_with_seed(b"{}", outline.rest);
-                outline.bodies.entry(name.into()).or_default()
-            }
-            None => &mut outline.rest,
-        };
-        for token in &tokens[at..end] {
-            *hash = xxh3_64_with_seed(token.as_bytes(), *hash);
-        }
-        if token == ";" || (["{", "}"].contains(&token) && !header.contains(&"=")) {
-            header.clear();
-        } else {
-            header.push(token);
-        }
-        at = end;
-    }
-    Some(outline)
-}
-
-/// The position after the bracket that closes the one at `start`.
-fn end_of_group(tokens: &[&str], start: usize) -> Option<usize> {
-    let mut depth = 0;
-    for (at, token) in tokens.iter().enumerate().skip(start) {
-        match *token {
-            "{" | "(" => depth += 1,
-            "}" | ")" => depth -= 1,
-            _ => {}
-        }
-        if depth == 0 {
-            return Some(at + 1);
-        }
-    }
-    None
-}
-
-fn declares_type(header: &[&str]) -> bool {
-    let starts_type = |pair: &[&str]| {
-        ["class", "interface", "enum", "record"].contains(&pair[0]) && pair[1].starts_with(is_in_word)
+    let hash = |span, seed| {
+        let code = syntax.tokens_in(span).iter().filter(|token| token.kind != TokenKind::Comment);
+        code.fold(seed, |hash, token| xxh3_64_with_seed(syntax.text()[token.span.clone()].as_bytes(), hash))
     };
-    !header.contains(&"=") && header.windows(2).any(starts_type)
-}
-
-/// The name of the method that has this header. Constructors and the constants of enums have no type before theirs.
-fn method_in<'t>(header: &[&'t str]) -> Option<&'t str> {
-    let before_throws = header.split(|&token| token == "throws").next()?;
-    let [.., before_type, result, name, "("] = [&[""][..], before_throws].concat()[..] else { return None };
-    let is_type = result.ends_with(|letter| is_in_word(letter) || "]>".contains(letter))
-        && !["public", "protected", "private"].contains(&result)
-        && before_type != "@";
-    if is_type && !header.contains(&"=") { Some(name) } else { None }
+    let mut outline = SourceOutline { rest: REVISION, bodies: BTreeMap::new() };
+    let mut done = 0;
+    for (name, body) in syntax.method_bodies() {
+        // The method still has a body.
+        outline.rest = xxh3_64_with_seed(b"{}", hash(done..body.start, outline.rest));
+        done = body.end;
+        let of_name = outline.bodies.entry(name.into()).or_default();
+        *of_name = hash(body, *of_name);
+    }
+    outline.rest = hash(done..syntax.text().len(), outline.rest);
+    Some(outline)
 }
 
 /// The names of the methods whose bodies differ, or `None` if anything else does.
@@ -136,5 +91,6 @@ mod tests {
             assert_eq!(edited(old, &format!("{old}0")), None, "{old}");
         }
         assert_eq!(edited("/* } */", "// \\u000a go();\n"), None);
+        assert_eq!(edited("go(7,", "go(7"), None);
     }
 }

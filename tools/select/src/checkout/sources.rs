@@ -10,8 +10,9 @@ use std::time::SystemTime;
 
 use ducat_classfile::{ClassNameBuf, package_of, without_package};
 use ducat_data::SourceOutline;
-use ducat_project::lexer::is_in_word;
 use ducat_project::{ProjectExt, SourceFile};
+use ducat_syntax::is_in_word;
+use rayon::prelude::*;
 
 use super::class::Class;
 use super::classes::{Checkout, ClassIndex};
@@ -55,10 +56,6 @@ impl ProjectSource {
         has_extension(&self.path, "java")
     }
 
-    fn outline(&self) -> Option<SourceOutline> {
-        if self.is_java() { outline_of(&self.text.read().ok()?) } else { None }
-    }
-
     pub fn is_newer_than_classes(&self) -> bool {
         self.compiled.is_none() || self.modified > self.compiled
     }
@@ -97,6 +94,10 @@ impl ProjectSource {
         !format!("/{}", self.shown).contains("/src/main/")
             && (has_name_of_test(&stem) || self.has_test_annotation())
     }
+}
+
+fn outline(file: &SourceFile) -> Option<SourceOutline> {
+    if has_extension(&file.path, "java") { outline_of(&file.read().ok()?) } else { None }
 }
 
 fn qualified(package: &str, class: &str) -> String {
@@ -160,12 +161,13 @@ impl<'c> Sources<'c> {
     /// The outlines of the files that are compiled.
     pub fn outlines(&self) -> BTreeMap<String, SourceOutline> {
         let compiled = self.files.iter().filter(|file| !file.is_newer_than_classes());
-        compiled.filter_map(|file| Some((file.shown.clone(), file.outline()?))).collect()
+        let texts: Vec<_> = compiled.map(|file| (&file.shown, &file.text)).collect();
+        texts.into_par_iter().filter_map(|(shown, text)| Some((shown.clone(), outline(text)?))).collect()
     }
 
     /// The names of the methods whose bodies have changed since `old`, or `None` if more has.
     pub fn edited_methods(&self, file: &ProjectSource, old: &SourceOutline) -> Option<Vec<String>> {
-        let new = file.outline()?;
+        let new = outline(&file.text)?;
         let names = edited_methods(old, &new)?;
         let compiled: HashSet<_> = self.classes_of(file).flat_map(Class::method_names).collect();
         let are_all_compiled = names.iter().all(|name| compiled.contains(name));

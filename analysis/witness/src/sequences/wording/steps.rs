@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use ducat_method::Flow;
 use ducat_method::flow::DefinitionIndex;
 use ducat_method::members::Base;
 use ducat_method::members::outline::Part;
-use ducat_method::{Class, Flow};
 use ducat_program::units::MemberId;
 use rustc_hash::FxHashMap;
 
@@ -123,7 +123,7 @@ impl MethodWording {
     /// `None` if the method is generated, or cannot be analysed.
     fn of(codebase: &dyn Codebase, method: MemberId) -> Option<Self> {
         Declaration::of(codebase.program().method(method))?;
-        let class = Class::parse(codebase.class_file(method.class)).ok()?;
+        let class = codebase.class(method.class)?;
         let flow = Flow::of(&class, &class.file.methods[method.index]).ok()?;
         let mut wording = Self::default();
         wording.add_parameters(&flow);

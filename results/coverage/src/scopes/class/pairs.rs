@@ -1,6 +1,7 @@
 //! Gives one class's report the pairs of its fields and arguments, and holds them against the evidence.
 
 use ducat_data::{ClassId, Depth, Fact, Layer};
+use ducat_method::feasibility::Obstacle;
 use ducat_method::items::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_method::members::outline::{Read, Target, Way};
 use ducat_method::members::{Level, Value};
@@ -45,7 +46,7 @@ struct PairLister<'a, 'p> {
     /// By writer, and by what the use calls the variable.
     definitions: FxHashMap<(Writer, String), DefinitionIndex>,
     /// Why method scope found a pair infeasible, for the pairs that are replaced.
-    obstacles: FxHashMap<LocalPair, String>,
+    obstacles: FxHashMap<LocalPair, Obstacle>,
     /// How many pairs have had each text for their id.
     namesakes: FxHashMap<u64, u64>,
 }
@@ -112,7 +113,7 @@ impl PairLister<'_, '_> {
                         read: pair.at,
                         target: pair.turn.map(|turn| turn.target),
                     };
-                    self.obstacles.insert(key, obstacle.into());
+                    self.obstacles.insert(key, obstacle.clone());
                 }
             }
             for pair in &mut method.requirements {
@@ -209,7 +210,7 @@ impl PairLister<'_, '_> {
     }
 
     /// Why no input can cover a pair: the writer's constant decides the test, or method scope has proved it.
-    fn obstacle(&self, used: &Use, reads: &[&Read], arm: usize) -> Option<String> {
+    fn obstacle(&self, used: &Use, reads: &[&Read], arm: usize) -> Option<Obstacle> {
         let program = &self.predictions.program;
         let first = reads[0];
         let descriptor = &program.field(program.field_of(self.class, &first.target)?).descriptor;
@@ -221,7 +222,7 @@ impl PairLister<'_, '_> {
             && reads.iter().all(|read| read.ways.get(arm).is_some_and(|way| read.rules_out(way, value)))
         {
             let value = value.describe(descriptor);
-            return Some(format!("{} is then {value}, so the test goes the other way", used.variable));
+            return Some(format!("{} is then {value}, so the test goes the other way", used.variable).into());
         }
         if used.level != Level::IntraMethod {
             return None;

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ducat_method::alignment::{Test, TestKind};
 use ducat_method::items::{DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_method::members::Level;
 use ducat_text::ordinal;
 
 use crate::wording::{Mood, Phrase, call_of, line_or_offset};
 use crate::{ClassReport, DefinitionIndex, MethodReport, Pair, PathReport, Requirement};
+
+/// A longer condition would bury the sentence around it.
+const LONGEST_CONDITION: usize = 60;
 
 /// What a line may have several of, which then need telling apart.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,17 +28,20 @@ pub struct Phrases<'r> {
     method: usize,
     /// The offsets of each kind of mention on each line.
     offsets: BTreeMap<(Mention<'r>, u16), BTreeSet<u16>>,
+    /// How many outcomes of each line have a condition with each text.
+    conditions: BTreeMap<(u16, &'r str), usize>,
 }
 
 impl<'r> Phrases<'r> {
     pub fn new(class: &'r ClassReport, method: &'r MethodReport) -> Self {
-        let mut phrases = Self { class, method: method.index, offsets: BTreeMap::new() };
+        let mut phrases =
+            Self { class, method: method.index, offsets: BTreeMap::new(), conditions: BTreeMap::new() };
         let unchanged = method.unchanged.pairs.iter().filter_map(Requirement::as_pair);
         for pair in method.pairs().chain(unchanged) {
             phrases.add_write(pair.definition);
             if pair.turn.is_none() {
-                phrases
-                    .add(Mention::Read { variable: &class.definitions[pair.definition].variable }, pair.at);
+                let variable = &class.definitions[pair.definition].variable;
+                phrases.add(Mention::Read { variable }, class.alignment().written(method.index, pair.at));
             }
         }
         for &definition in &method.unused {
@@ -42,6 +49,9 @@ impl<'r> Phrases<'r> {
         }
         for turn in method.branches.iter().map(|(turn, _)| turn).chain(&method.unchanged.turns) {
             phrases.add(Mention::Decision, turn.decision);
+            if let Some(text) = phrases.test(*turn).and_then(Test::text) {
+                *phrases.conditions.entry((turn.decision.line, text)).or_default() += 1;
+            }
         }
         phrases
     }
@@ -64,26 +74,31 @@ impl<'r> Phrases<'r> {
         }
     }
 
-    /// A whole pair, as in "rate: set at 16, never read at 19 when the test is false".
+    /// A whole pair, as in "rate: set at 16, never read at 19 when `member` is false".
     pub fn pair(&self, pair: Pair, mood: Mood) -> Phrase {
-        self.definition(pair.definition).text(", ").text(&self.reading(pair, mood))
+        self.reading_after(self.definition(pair.definition).text(", "), pair, mood)
     }
 
-    /// The use of a pair, as in "never read at 19 when the test is false".
+    /// The use of a pair, as in "never read at 19 when `member` is false".
     pub fn reading(&self, pair: Pair, mood: Mood) -> String {
+        self.reading_after(Phrase::default(), pair, mood).to_string()
+    }
+
+    fn reading_after(&self, start: Phrase, pair: Pair, mood: Mood) -> Phrase {
         let variable = &self.class.definitions[pair.definition].variable;
-        let place = match pair.turn {
-            Some(turn) => format!("{} when {}", line_or_offset(pair.at), self.turn(turn)),
-            None => self.place(Mention::Read { variable }, pair.at),
+        let at = self.class.alignment().written(self.method, pair.at);
+        let start = start.text(&mood.verb("read")).text(" at ");
+        let mut phrase = match pair.turn {
+            Some(turn) => self.turn_after(start.text(&line_or_offset(at)).text(" when "), turn),
+            None => start.text(&self.place(Mention::Read { variable }, at)),
         };
-        let mut words = format!("{} at {place}", mood.verb("read"));
         if self.is_read_in_later_call(pair) {
-            words += " in a later call";
+            phrase = phrase.text(" in a later call");
         }
         if pair.route == Route::Exceptional {
-            words += ", after an exception";
+            phrase = phrase.text(", after an exception");
         }
-        words
+        phrase
     }
 
     /// Whether the method reads what an earlier call of itself wrote.
@@ -98,10 +113,10 @@ impl<'r> Phrases<'r> {
         let step = |turn: &Turn| {
             let place = self.place(Mention::Decision, turn.decision);
             match turn.outcome {
-                Outcome::True => format!("{place} true"),
-                Outcome::False => format!("{place} false"),
-                Outcome::Case => format!("{place} to {}", line_or_offset(turn.target)),
+                _ if let Some(test) = self.test(*turn) => format!("{place} {}", test.holds(*turn)),
                 Outcome::Default => format!("{place} default"),
+                Outcome::Case => format!("{place} to {}", line_or_offset(turn.target)),
+                Outcome::True | Outcome::False => format!("{place} to {}", turn.destination()),
             }
         };
         let steps: Vec<_> = path.turns.iter().map(step).collect();
@@ -112,7 +127,7 @@ impl<'r> Phrases<'r> {
         }
     }
 
-    /// A branch that no test took, as in "branch at 19: no run in which the test is false".
+    /// A branch that no test took, as in "branch at 19: no run in which `member` is false".
     pub fn missed_branch(&self, turn: Turn) -> String {
         format!("branch at {}: no run in which {}", line_or_offset(turn.decision), self.turn(turn))
     }
@@ -161,15 +176,46 @@ impl<'r> Phrases<'r> {
         Some(call_of(&site.class, &site.method_name, reader))
     }
 
-    /// The outcome of a decision, as in "the 2nd test is false".
-    pub fn turn(&self, turn: Turn) -> String {
+    /// The outcome of a decision, as in "`member` is false". Where the source does not tell which outcome is true, it
+    /// goes by where it leads, as in "the 2nd test leads to 19".
+    pub fn turn(&self, turn: Turn) -> Phrase {
+        self.turn_after(Phrase::default(), turn)
+    }
+
+    fn turn_after(&self, start: Phrase, turn: Turn) -> Phrase {
         let which = self.rank_on_line(turn).map_or(String::new(), |rank| rank + " ");
-        match turn.outcome {
-            Outcome::True => format!("the {which}test is true"),
-            Outcome::False => format!("the {which}test is false"),
-            Outcome::Case => format!("the switch goes to {}", line_or_offset(turn.target)),
-            Outcome::Default => "the switch takes its default".into(),
-        }
+        let words = match (self.test(turn), turn.outcome) {
+            (Some(test), _) if let Some(text) = self.short_condition(turn) => {
+                return start.code(text).text(&format!(" is {}", test.holds(turn)));
+            }
+            (Some(test), _) if test.kind == TestKind::Loop && which.is_empty() => {
+                if test.holds(turn) {
+                    "the loop goes on".into()
+                } else {
+                    "the loop ends".into()
+                }
+            }
+            (Some(test), _) => format!("the {which}test is {}", test.holds(turn)),
+            (None, Outcome::True | Outcome::False) => {
+                format!("the {which}test leads to {}", turn.destination())
+            }
+            (None, Outcome::Case) => format!("the switch goes to {}", line_or_offset(turn.target)),
+            (None, Outcome::Default) => "the switch takes its default".into(),
+        };
+        start.text(&words)
+    }
+
+    /// What the source says of the decision of a turn.
+    pub fn test(&self, turn: Turn) -> Option<&'r Test> {
+        self.class.alignment().test(self.method, turn)
+    }
+
+    /// The text of a turn's condition, if it is short and no other on its line has it.
+    pub fn short_condition(&self, turn: Turn) -> Option<&'r str> {
+        let text = self.test(turn)?.text()?;
+        let is_unique =
+            self.conditions.get(&(turn.decision.line, text)).is_none_or(|&outcomes| outcomes <= 2);
+        Some(text).filter(|_| is_unique && text.chars().count() <= LONGEST_CONDITION)
     }
 
     /// Which of its line's decisions one is, as in "2nd". `None` if it is the only one.

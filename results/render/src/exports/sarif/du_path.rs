@@ -32,17 +32,18 @@ impl<'r> MissedPath<'r> {
         let Self { class, method, pair, number, path } = *self;
         let phrases = Phrases::new(class, method);
         let id = pair.id;
+        let line = class.line_of_use(method, &pair);
         let defined_at = class.definitions[pair.definition].at.map_or(method.line, |at| at.line);
         let mut steps = vec![(defined_at, phrases.definition(pair.definition).to_string())];
-        steps.extend(path.turns.iter().map(|&turn| (turn.decision.line, phrases.turn(turn))));
-        steps.push((pair.at.line, phrases.pair(pair, Mood::Happens).to_string()));
+        steps.extend(path.turns.iter().map(|&turn| (turn.decision.line, phrases.turn(turn).to_string())));
+        steps.push((line, phrases.pair(pair, Mood::Happens).to_string()));
         let steps: Vec<_> =
             steps.iter().map(|(line, text)| json!({"location": location(uri, *line, text)})).collect();
         json!({
             "ruleId": PATH_RULE,
             "level": Level::Note,
             "message": message(&format!("{}, in {}.", phrases.path(pair, path, Mood::Never), signature(class, method))),
-            "locations": [{"physicalLocation": place(uri, pair.at.line)}],
+            "locations": [{"physicalLocation": place(uri, line)}],
             "codeFlows": [{"threadFlows": [{"locations": steps}]}],
             "partialFingerprints": {"primaryLocationLineHash": format!("{id}:{}", number + 2)},
             "properties": {"pair": id},

@@ -94,7 +94,7 @@ impl Writer<'_> {
             "level": Level::of(requirement),
             "rank": rank,
             "message": message(&text),
-            "locations": [{"physicalLocation": place(&self.uri, requirement.at.line)}],
+            "locations": [{"physicalLocation": place(&self.uri, self.class.line_of_use(method, requirement))}],
             "relatedLocations": related,
             "codeFlows": [{"threadFlows": [{"locations": last_steps.collect::<Vec<_>>()}]}],
             // GitHub reads no other name. Its own hash of the line would be the same for all results there.

@@ -1,0 +1,62 @@
+//! Matches the classes of one source file to it, when the first of them is asked about.
+//!
+//! Most reports put only a few classes into words, so most files are never parsed.
+
+use std::sync::{Arc, OnceLock};
+
+use ducat_data::{ClassId, ExecutionData};
+use ducat_method::Class;
+use ducat_method::alignment::Alignment;
+use ducat_project::SourceFile;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::{ClassReport, Report};
+
+#[derive(Debug)]
+pub(crate) struct AlignedFile {
+    file: SourceFile,
+    /// A report outlives the data that it was made of, so these are copies.
+    classes: Vec<(ClassId, Vec<u8>)>,
+    alignments: OnceLock<FxHashMap<ClassId, Arc<Alignment>>>,
+}
+
+impl AlignedFile {
+    pub fn alignment_of(&self, class: ClassId) -> Option<&Arc<Alignment>> {
+        self.alignments.get_or_init(|| self.align().unwrap_or_default()).get(&class)
+    }
+
+    fn align(&self) -> Option<FxHashMap<ClassId, Arc<Alignment>>> {
+        let syntax = ducat_sources::parse(&self.file)?;
+        let parsed = self.classes.iter().filter_map(|(id, bytes)| Some((*id, Class::parse(bytes).ok()?)));
+        let (ids, classes): (Vec<_>, Vec<_>) = parsed.unzip();
+        let alignments = ducat_alignment::align(&syntax, &Vec::from_iter(&classes));
+        Some(ids.into_iter().zip(alignments.into_iter().map(Arc::new)).collect())
+    }
+}
+
+impl Report {
+    /// Gives each class that has its source the means to be matched to it.
+    pub(crate) fn prepare_alignment(&mut self, data: &ExecutionData) {
+        let mut by_file = FxHashMap::<_, Vec<_>>::default();
+        for class in &mut self.classes {
+            if let Some(file) = class.source_file.clone() {
+                by_file.entry(file).or_default().push(class);
+            }
+        }
+        for (file, reports) in by_file {
+            let classes = reports.iter().map(|class| (class.id, data.bytes_of(class.id).to_vec())).collect();
+            let aligned = Arc::new(AlignedFile { file, classes, alignments: OnceLock::new() });
+            for class in reports {
+                class.aligned_file = Some(Arc::clone(&aligned));
+            }
+        }
+    }
+
+    /// Parses the sources of these classes in parallel, for a caller that will ask about them one by one.
+    pub fn align(&self, is_wanted: impl Fn(&ClassReport) -> bool + Sync) {
+        self.classes.par_iter().filter(|class| is_wanted(class)).for_each(|class| {
+            class.alignment();
+        });
+    }
+}

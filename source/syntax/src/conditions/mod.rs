@@ -1,0 +1,124 @@
+//! The conditions of a source: all that a compiler may turn into one jump.
+//!
+//! `!done && (a < b || c)` has the three conditions `!done`, `a < b` and `c`. A condition includes the `!` before it.
+//! Some are not spelled out, such as `name != null` in `name ?: ""`. A compiler need not make a jump of each.
+
+mod implied;
+mod quotation;
+mod written;
+
+use crate::lambdas::Lambdas;
+use crate::tree::Node;
+use crate::{Lambda, Operand, Syntax};
+
+#[derive(Debug, Clone)]
+pub struct Condition<'s> {
+    pub check: Check<'s>,
+    /// Whether the condition is true when its check fails.
+    pub is_negated: bool,
+    /// On one line and without comments. `None` if it cannot be put so.
+    pub text: Option<String>,
+    /// The text with `.` for Kotlin's `?.`, if it has any. It is right for a jump that an earlier `null` goes around.
+    pub text_past_nulls: Option<String>,
+    /// A byte of each statement whose lines its jump may have.
+    pub anchors: [usize; 2],
+    pub lambda: Option<Lambda>,
+    /// The byte after it.
+    end: usize,
+}
+
+/// What decides a condition.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Check<'s> {
+    /// That a value is true.
+    Truth(Operand<'s>),
+    /// Its operator is one of Java's six.
+    Comparison(Operand<'s>, &'static str, Operand<'s>),
+    /// That the result of earlier conditions is true, as in `check(a && b)`.
+    Result,
+    /// That a loop over elements or numbers goes on. It has the name of the loop's variable.
+    Loop(&'s str),
+}
+
+impl Syntax {
+    /// In the order in which they are decided. The caller must distrust those in a statement with errors.
+    pub fn conditions(&self) -> Vec<Condition<'_>> {
+        let mut finder = Finder { lambdas: Lambdas::of(self), found: Vec::new() };
+        for node in self.nodes().filter(|node| node.is_named()) {
+            finder.add_test_by_call(node);
+            finder.add_written(node);
+            finder.add_implied(node);
+        }
+        // Of those that end together, the inner ones were found last.
+        finder.found.reverse();
+        finder.found.sort_by_key(|condition| condition.end);
+        finder.found
+    }
+}
+
+struct Finder<'s> {
+    lambdas: Lambdas<'s>,
+    found: Vec<Condition<'s>>,
+}
+
+impl<'s> Finder<'s> {
+    /// Adds a condition that stands at a node.
+    fn add(&mut self, node: Node<'s>, check: Check<'s>, text: Option<String>) -> &mut Condition<'s> {
+        self.found.push_mut(Condition {
+            check,
+            is_negated: false,
+            text,
+            text_past_nulls: None,
+            anchors: [node.span().start; 2],
+            lambda: self.lambdas.around(node),
+            end: node.span().end,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Language::{self, Groovy, Java, Kotlin, Scala};
+    use crate::Syntax;
+
+    /// `expected` has the texts between bars, with a `~` before each negated one.
+    #[track_caller]
+    fn check(language: Language, text: &str, expected: &str) {
+        let syntax = Syntax::parse(text, language);
+        assert!(!syntax.has_errors());
+        let told = syntax.conditions().into_iter().map(|condition| {
+            format!("{}{}", if condition.is_negated { "~" } else { "" }, condition.text.unwrap_or("?".into()))
+        });
+        assert_eq!(told.collect::<Vec<_>>().join(" | "), expected);
+    }
+
+    #[test]
+    fn a_condition_has_its_negation_but_no_and_or_or() {
+        check(
+            Java,
+            "if (!a && (b /* c */ <\n d || !(e instanceof F g))) ;",
+            "~!a | b < d | ~!(e instanceof F g)",
+        );
+        check(Java, "x = !(a && !!b) ? c > 0 : d; for (A e : f) assert g : h;", "a | !!b | c > 0 | ? | g");
+        check(Scala, "def f = { while (!a && (b eq c)) {}; if d then 1 else 2 }", "~!a | b eq c | d");
+    }
+
+    #[test]
+    fn kotlin_implies_conditions() {
+        check(Kotlin, "val x = a?.b ?: c", "a != null | a?.b != null");
+        check(Kotlin, "val x = when (a) { is B, !in c -> 1; 2 -> 2 }", "a is B | ~a !in c | a == 2");
+        check(Kotlin, "fun f() { check(a); require(b && !c) { d } }", "a | b | ~!c | b && !c");
+        check(Kotlin, "val x = requireNotNull(a as? B).takeIf { it.c }", "a is B | (a as? B) != null | it.c");
+    }
+
+    #[test]
+    fn what_groovys_grammar_cuts_short_is_no_condition() {
+        check(Groovy, "return a && b.any { it }", "a");
+        check(Groovy, "if (!a || b) c = d ?: e", "~!a | !a | b | !a || b | d");
+    }
+
+    #[test]
+    fn statements_are_not_put_on_one_line() {
+        check(Kotlin, "val x = if (a.any {\n b()\n c\n}) 1 else 2", "?");
+    }
+}
