@@ -3,8 +3,9 @@
 //!
 //! `DUCAT_LOGGING_PROGRAMS=300` runs more of them, and `DUCAT_FIRST_SEED` others.
 
+use crate::compilers::KOTLIN;
 use crate::support::logging::{Programs, runtime, seeds};
-use crate::support::{Jdk, Run, Sandbox, files_under};
+use crate::support::{Jdk, Run, Sandbox, files_under, maven, path_list};
 
 fn java(release: u32, jdk: &Jdk) {
     let sandbox = Sandbox::new().on(jdk);
@@ -26,4 +27,26 @@ fn java_with_switches_over_patterns() {
     for release in [21, 25] {
         java(release, &Jdk::version(release));
     }
+}
+
+#[test]
+fn kotlin() {
+    let sandbox = Sandbox::new();
+    let programs = Programs::write(&sandbox, "kotlin", "kt", seeds(10));
+    let compiler =
+        maven::with_dependencies(&[&format!("org.jetbrains.kotlin:kotlin-compiler-embeddable:{KOTLIN}")]);
+    let library = maven::jar(&format!("org.jetbrains.kotlin:kotlin-stdlib:{KOTLIN}"));
+    let mut kotlinc = sandbox.short_lived_java();
+    kotlinc.args([
+        "-cp",
+        &path_list(&compiler),
+        "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler",
+        "-no-stdlib",
+        "-nowarn",
+    ]);
+    kotlinc
+        .args(["-cp", &path_list(&[library.clone(), runtime()]), "-d", "classes", "programs"])
+        .run()
+        .succeeds();
+    programs.check(&[library]);
 }

@@ -153,6 +153,7 @@ struct Records {
     pairs: BTreeSet<Pair>,
     loose: BTreeSet<u32>,
     uncounted: BTreeSet<u32>,
+    jumps: BTreeSet<u32>,
     tried: BTreeSet<u32>,
     headers: BTreeMap<u32, u32>,
 }
@@ -168,6 +169,7 @@ impl Records {
                 ["line", _] => records.lines.extend([line]),
                 ["loose", _] => records.loose.extend([line]),
                 ["uncounted", _] => records.uncounted.extend([line]),
+                ["jump", _] => records.jumps.extend([line]),
                 ["tried", _] => records.tried.extend([line]),
                 ["belongs", _, header] => records.headers.extend([(line, header.parse().unwrap())]),
                 ["outcome", _, decision, name] => {
@@ -265,7 +267,9 @@ impl<'r> Reported<'r> {
         let mut problems = Vec::new();
         for &line in &written.lines {
             match (reported.get(&line), logged.lines.contains(&line)) {
-                (None, _) => problems.push((line, "the line is hidden".into())),
+                (None, _) if !written.jumps.contains(&line) => {
+                    problems.push((line, "the line is hidden".into()))
+                }
                 (Some(true), false) if !written.tried.contains(&line) => {
                     problems.push((line, "the line is covered, but did not run".into()))
                 }
@@ -312,7 +316,10 @@ impl<'r> Reported<'r> {
             kind: pair.outcome.clone().unwrap_or(pair.kind.clone()),
         });
         let reported: BTreeSet<_> = reported.map(blur).collect();
-        let expected: BTreeSet<_> = logged.pairs.iter().cloned().map(blur).collect();
+        // In a suspend function, kotlinc boxes a variable that an inline lambda shares. The report warns of those.
+        let boxed: Vec<_> = self.methods.iter().flat_map(|method| &method.unmeasured_variables).collect();
+        let measurable = logged.pairs.iter().filter(|pair| !boxed.contains(&&pair.variable));
+        let expected: BTreeSet<_> = measurable.cloned().map(blur).collect();
         let problems = reported.symmetric_difference(&expected).map(|pair| {
             let witness = if reported.contains(pair) { "ducat" } else { "the log" };
             (pair.line, format!("only {witness} has {}@{} {}", pair.variable, pair.definition, pair.kind))

@@ -49,6 +49,8 @@ pub struct Method {
     pub totals: Totals,
     pub pairs: Vec<Pair>,
     pub unused: Vec<Unused>,
+    #[serde(default)]
+    pub unmeasured_variables: Vec<String>,
     pub branches: Vec<Branch>,
     pub lines: Lines,
 }

@@ -152,9 +152,15 @@ abstract class Grammar {
         Scope then = scope.nested();
         block(then);
         if (dice.percent(25) && scope.mayReturn) {
-            out.statement("#", jump(then));
+            Code jump = jump(then);
+            if (!jump.plain.startsWith("return")) {
+                out.jump();
+            }
+            out.statement("#", jump);
         }
         if (dice.percent(25)) {
+            // The jump over it may have the line of the brace.
+            out.tried();
             out.reopen("else if (#)", values.condition(scope));
             block(scope.nested());
         }

@@ -86,6 +86,7 @@ final class KotlinChoices {
         }
         out.text("else -> #", kotlin.numberOnItsLine(scope));
         out.close();
+        kotlin.note(values.read(result));
         scope.with(result);
     }
 
@@ -106,11 +107,11 @@ final class KotlinChoices {
         declare(scope, Code.of("#?.length ?: #", subject, otherwise));
     }
 
-    /** A name is never null, so only the links are decisions. */
+    /** Each safe call is a decision. A name is never null itself, so it is absent when an earlier link is. */
     private void chain(Scope scope) {
         Code first = values.present(values.readObject(kotlin.subject(scope, "Link?", "link()")));
         Code second = Code.of("#?.next", first).loggedAs("#?.let { # }", first, values.present(Code.of("it.next")));
-        declare(scope, Code.of("#?.name?.length ?: #", second, values.read(scope)));
+        declare(scope, Code.of("#?.length ?: #", values.present(Code.of("#?.name", second)), values.read(scope)));
     }
 
     private void let(Scope scope) {

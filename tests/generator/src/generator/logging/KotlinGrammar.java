@@ -47,6 +47,16 @@ final class KotlinGrammar extends Grammar {
         return "if (#) # else #";
     }
 
+    /** In a suspend function, kotlinc drops the reads that only feed an unused variable. */
+    @Override
+    Variable declare(String type, Variable variable, Code value) {
+        super.declare(type, variable, value);
+        if (type.equals("int")) {
+            note(values.read(variable));
+        }
+        return variable;
+    }
+
     @Override
     Code number(Scope scope) {
         if (scope.maySuspend && dice.percent(40)) {
@@ -108,7 +118,7 @@ final class KotlinGrammar extends Grammar {
     }
 
     private void callInline(Scope scope) {
-        inlineLambda(scope, Code.of("#(#, #)", inlineFunction, values.read(scope), values.arithmetic(scope)));
+        inlineLambda(scope, Code.of("#(#, #)", inlineFunction, values.read(scope), values.arithmetic(scope)), "");
     }
 
     private void suspending() {
@@ -144,18 +154,25 @@ final class KotlinGrammar extends Grammar {
             callInline(scope);
         } else {
             String call = dice.pick("repeat(Input.few(#))", "Input.numbers(#).forEach", "Input.list(#).map", "Input.few(#).let");
-            inlineLambda(scope, Code.of(call, values.read(scope)));
+            // It has no lines of its own, so its loop is the caller's.
+            if (call.startsWith("repeat")) {
+                out.uncounted();
+            }
+            inlineLambda(scope, Code.of(call, values.read(scope)), ".toString().length");
         }
     }
 
-    /** Its body is part of the function around it, so it may assign that function's variables and return from it. */
-    private void inlineLambda(Scope scope, Code call) {
+    /**
+     * Its body is part of the function around it, so it may assign that function's variables and return from it. The
+     * call's value is used, since kotlinc would otherwise delete the last test of an inline function's copy.
+     */
+    private void inlineLambda(Scope scope, Code call, String toNumber) {
         Variable parameter = Variable.fixed(newName("n"), out.line());
-        out.beginLambda(parameter.name + " ->", "#", call);
+        out.beginLambda(parameter.name + " ->", "Input.note(#", call);
         Scope body = scope.withoutLoop().with(parameter);
         block(body);
         out.statement("Input.few(#)", values.read(body));
-        out.close();
+        out.close("#)", toNumber);
     }
 
     private void lambda(Scope scope) {

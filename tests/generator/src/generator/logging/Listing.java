@@ -13,7 +13,8 @@ import java.util.List;
  * outcome LINE DECISION NAME
  * loose LINE                  the source does not say which outcomes are true here, or which reads decide
  * uncounted LINE              nor how many tests a compiler needs
- * tried LINE                  a case whose test may run although its arm does not
+ * jump LINE                   a break or a continue, which a compiler may fold into the test before it
+ * tried LINE                  it may have code that runs although its statement does not, as the test of a case
  * belongs LINE HEADER         a compiler may put the header's decision or definition here
  * </pre>
  */
@@ -110,6 +111,10 @@ final class Listing {
 
     void loose() {
         sites.add("loose " + line());
+    }
+
+    void jump() {
+        sites.add("jump " + line());
     }
 
     void tried() {
