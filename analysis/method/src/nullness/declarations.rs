@@ -4,24 +4,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{ClassName, Code, Member, MemberRef, access, descriptor};
+use ducat_classfile::{ClassName, ClassNameBuf, Code, Member, MemberRef, access, descriptor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::annotations;
 use crate::{Class, Language};
-
-/// Those that Kotlin takes for a type. Bean Validation's `@NotNull` is only a wish.
-const ANNOTATIONS: [&str; 10] = [
-    "Lorg/jetbrains/annotations/NotNull;",
-    "Landroid/annotation/NonNull;",
-    "Landroidx/annotation/NonNull;",
-    "Ledu/umd/cs/findbugs/annotations/NonNull;",
-    "Lio/reactivex/rxjava3/annotations/NonNull;",
-    "Ljakarta/annotation/Nonnull;",
-    "Ljavax/annotation/Nonnull;",
-    "Llombok/NonNull;",
-    "Lorg/eclipse/jdt/annotation/NonNull;",
-    "Lorg/springframework/lang/NonNull;",
-];
 
 /// Bounds the work on forwarders that call each other.
 const MAX_HOPS: u32 = 4;
@@ -29,7 +16,7 @@ const MAX_HOPS: u32 = 4;
 /// Looks members up in the classes that `find_class` gives.
 pub struct Declarations<'c> {
     find_class: &'c dyn Fn(&ClassName) -> Option<&'c [u8]>,
-    classes: FxHashMap<&'c ClassName, Option<Rc<Class<'c>>>>,
+    classes: FxHashMap<ClassNameBuf, Option<Rc<Class<'c>>>>,
     answers: FxHashMap<MemberRef<'c>, bool>,
 }
 
@@ -77,6 +64,7 @@ impl<'c> Declarations<'c> {
             let MemberRef { name, descriptor, .. } = wanted;
             if let Some(member) = file.method(name, descriptor).or(file.field(name, descriptor)) {
                 return is_declared_never_null(&class, member)
+                    || self.is_never_null_by_default(&class, member)
                     || (hops > 0
                         && passed_on(&class, member).is_some_and(|next| self.is_never_null(next, hops - 1)));
             }
@@ -85,9 +73,20 @@ impl<'c> Declarations<'c> {
         false
     }
 
-    fn class(&mut self, name: &'c ClassName) -> Option<Rc<Class<'c>>> {
+    fn is_never_null_by_default(&mut self, class: &Class, member: &Member) -> bool {
+        if class.language != Language::Java || !annotations::takes_default(&class.file, member) {
+            return false;
+        }
+        let package = [class.file.name.package().as_bytes(), b"/package-info"].concat();
+        annotations::sets_default(&class.file)
+            || self
+                .class(ClassName::new(&package))
+                .is_some_and(|package| annotations::sets_default(&package.file))
+    }
+
+    fn class(&mut self, name: &ClassName) -> Option<Rc<Class<'c>>> {
         let parse = || Some(Rc::new(Class::parse((self.find_class)(name)?).ok()?));
-        self.classes.entry(name).or_insert_with(parse).clone()
+        self.classes.entry(name.to_owned()).or_insert_with(parse).clone()
     }
 }
 
@@ -113,8 +112,7 @@ fn is_declared_never_null(class: &Class, member: &Member) -> bool {
     let is_own_instance = member.is(access::STATIC)
         && (member.is(access::ENUM) && !member.descriptor.starts_with(b"(")
             || (class.language == Language::Kotlin && member.name == b"INSTANCE"));
-    let is_annotation = |found: &&[u8]| ANNOTATIONS.iter().any(|known| known.as_bytes() == *found);
-    is_in_metadata || is_own_instance || class.file.annotations(&member.attributes).iter().any(is_annotation)
+    is_in_metadata || is_own_instance || annotations::is_marked(&class.file, member)
 }
 
 /// The member whose value a generated method returns: one for default arguments, an accessor, or a facade's.
@@ -151,5 +149,58 @@ fn is_never_null_in_jdk(member: MemberRef) -> bool {
                 | (b"getClass", b"()Ljava/lang/Class;")
                 | (b"iterator", b"()Ljava/util/Iterator;")
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NULL_MARKED: &str = "package org.jspecify.annotations; public @interface NullMarked {}";
+    const NULLABLE: &str = "package org.jspecify.annotations; import java.lang.annotation.*;
+        @Target(ElementType.TYPE_USE) public @interface Nullable {}";
+    const NONNULL: &str = "package jakarta.annotation; public @interface Nonnull {}";
+    const NOT_NULL: &str = "package jakarta.validation.constraints; public @interface NotNull {}";
+
+    /// The name of each method tells whether its result is certain.
+    const PLAIN: &str = "package plain; public class Base {
+        @jakarta.annotation.Nonnull public String certain() { return null; }
+        @jakarta.validation.constraints.NotNull public String onlyValidated() { return null; }
+        public String unmarked() { return null; }
+    }";
+    const MARKED: &str = "package marked; public class Shop<T> extends plain.Base {
+        public String certainByDefault() { return null; }
+        public @org.jspecify.annotations.Nullable String nullable() { return null; }
+        public T generic() { return null; }
+    }";
+
+    #[test]
+    fn java_rules_null_out_by_an_annotation_or_by_a_default() {
+        let compiled = ducat_testing::compile(&[
+            ("NullMarked.java", NULL_MARKED),
+            ("Nullable.java", NULLABLE),
+            ("Nonnull.java", NONNULL),
+            ("NotNull.java", NOT_NULL),
+            ("Base.java", PLAIN),
+            ("Shop.java", MARKED),
+            ("package-info.java", "@org.jspecify.annotations.NullMarked package marked;"),
+        ]);
+        let classes = ["plain.Base", "marked.Shop", "marked.package-info"]
+            .map(|name| Class::parse(compiled.class(name)).unwrap());
+        let find_class =
+            |name: &ClassName| Some(classes.iter().find(|class| class.file.name == name)?.file.bytes);
+        let mut declarations = Declarations::new(&find_class);
+        let methods: Vec<_> = classes.iter().flat_map(|class| &class.file.methods).collect();
+        assert_eq!(methods.len(), 8);
+        for &Member { name, descriptor, .. } in methods {
+            let member = MemberRef { owner: classes[1].file.name, name, descriptor };
+            let expected = name.starts_with(b"certain");
+            assert_eq!(
+                declarations.is_never_null(member, MAX_HOPS),
+                expected,
+                "{}",
+                ducat_classfile::display(name)
+            );
+        }
     }
 }

@@ -3,6 +3,7 @@
 //! The compiler tests every link of `a?.b?.c`, even one whose type rules `null` out, and no test can take such a
 //! branch. [`Declarations`] tells which methods and fields give no `null`, and `values` follows their results.
 
+mod annotations;
 mod declarations;
 mod values;
 

@@ -49,7 +49,7 @@ impl<'j> Judge<'j, '_> {
             depth: self.depth(analysed)?,
             lacks_names: analysed.lacks_names,
             boxed: analysed.boxed.clone(),
-            approximated: self.is_approximated(analysed),
+            approximated: self.lacks_deeper_credit(analysed),
             is_too_large_to_prove: false,
             lacks_edges: false,
             paths: if self.has_paths { Some(self.check_paths(analysed)) } else { None },
@@ -70,6 +70,7 @@ impl<'j> Judge<'j, '_> {
         if method.depth == Depth::Pairs {
             add_pairs(&mut method, &analysed.pairs, self);
         }
+        method.approximated |= self.credits.approximated.contains(&analysed.index) && has_gap(&method);
         Some(method)
     }
 
@@ -113,11 +114,10 @@ impl<'j> Judge<'j, '_> {
     }
 
     /// The copies of an inline function tell nothing of the deeper scopes.
-    fn is_approximated(&self, analysed: &MethodItems) -> bool {
+    fn lacks_deeper_credit(&self, analysed: &MethodItems) -> bool {
         let needs_deeper_probes =
             || self.hash_of_changes(analysed).is_some() || path_proofs(analysed).next().is_some();
-        self.credits.approximated.contains(&analysed.index)
-            || (self.credits.has_method(analysed.index) && needs_deeper_probes())
+        self.credits.has_method(analysed.index) && needs_deeper_probes()
     }
 
     fn add_control_flow(&mut self, method: &mut MethodReport, analysed: &MethodItems) {
@@ -145,6 +145,13 @@ impl<'j> Judge<'j, '_> {
         method.blocks.shrink_to_fit();
         method.plain_edges.shrink_to_fit();
     }
+}
+
+fn has_gap(method: &MethodReport) -> bool {
+    let pairs = method.requirements.iter().map(|requirement| requirement.status);
+    let branches = method.branches.iter().map(|&(_, status)| status);
+    let lines = method.lines.values().map(|line| line.status);
+    pairs.chain(branches).chain(lines).any(|status| status == Status::Missed)
 }
 
 /// A block or an edge, at the place of its first proof.

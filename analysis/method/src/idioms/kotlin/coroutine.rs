@@ -29,6 +29,15 @@ fn state_machine(method: &Method, idioms: &mut Idioms, label_read: Label) -> Opt
     idioms.ignore(0..code.at);
     idioms.ignore(dispatch.default..refusal.at);
 
+    // As an argument of the first call, the continuation may still have the line of the header.
+    let on_header = (code.at..method.labels().end)
+        .take_while(|&at| method.compiled_line(at) == method.compiled_line(label_read));
+    for load in on_header
+        .filter(|&at| continuation != 0 && Cursor::new(method, at).access(ALOAD, continuation).is_some())
+    {
+        idioms.ignore(load..load + 1);
+    }
+
     let mut label_writes = Vec::new();
     at_each(method, PUTFIELD, |mut code| {
         let field = code.field(PUTFIELD).filter(|field| field.owner == state_class)?;

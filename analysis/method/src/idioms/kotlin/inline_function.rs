@@ -1,5 +1,6 @@
 //! The declaration of an inline function, read as its copies run, and the copies that belong to nobody.
 
+use ducat_classfile::LocalVariable;
 use ducat_classfile::opcode::INVOKEINTERFACE;
 
 use crate::Method;
@@ -16,7 +17,9 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     }
     // The parameters of a class that was copied are those of the inline function's object.
     idioms.hands_on_variables |= is_copied_class(&method.class.file);
-    if is_declaration(method) {
+    if let Some(marker) = own_marker(method) {
+        // In a `suspend` function, the store that opens it has the line of the header.
+        idioms.ignore(marker.range.start.saturating_sub(2)..marker.range.start);
         // In a copy, the arguments go into the lambda's variables, and so feed no test.
         for call in method.labels_of(INVOKEINTERFACE) {
             if method.member_at(call).is_some_and(|callee| callee.owner.starts_with(FUNCTION_TYPE)) {
@@ -37,10 +40,15 @@ pub(crate) fn drop_lambda_parameters(method: &mut Method) {
 
 /// Whether it is an inline function, or the stub with the default arguments of one.
 pub(super) fn is_declaration(method: &Method) -> bool {
+    own_marker(method).is_some()
+}
+
+fn own_marker<'m>(method: &'m Method) -> Option<&'m LocalVariable<'m>> {
     let name = method.member.name.strip_suffix(b"$default").unwrap_or(method.member.name);
     // An overload that is inlined into this method has the same marker, but not this method's lines.
-    method.names.iter().any(|marker| {
+    let markers = method.names.iter().filter(|marker| {
         marker.name.strip_prefix(b"$i$f$") == Some(name)
             && method.inlined.owner(marker.range.start) == Owner::Method
-    })
+    });
+    markers.min_by_key(|marker| marker.range.start)
 }
