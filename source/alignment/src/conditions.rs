@@ -112,7 +112,12 @@ impl<'s> Matcher<'s> {
         };
         let candidates: Vec<_> = method.jumps.iter().enumerate().map(candidates_of).collect();
         let in_order = |group: Group| {
-            let pairs = group.instructions.iter().zip(self.choose(&group)?);
+            let chosen = if least == Agreement::Same && are_copies(&group, &method.jumps) {
+                vec![group.candidates[0]; group.instructions.len()]
+            } else {
+                self.choose(&group)?
+            };
+            let pairs = group.instructions.iter().zip(chosen);
             let within_reach = |(&jump, condition): (&usize, usize)| {
                 fit(jump, condition).filter(|_| candidates[jump].contains(&condition))
             };
@@ -146,6 +151,13 @@ impl<'s> Matcher<'s> {
         }
         goes_on
     }
+}
+
+/// Whether a group is one condition with the copies that no idiom has merged, as in some `finally` blocks.
+fn are_copies(group: &Group, jumps: &[Jump]) -> bool {
+    let readings = |&jump: &usize| &jumps[jump].readings;
+    group.candidates.len() == 1
+        && group.instructions.iter().all(|jump| readings(jump) == readings(&group.instructions[0]))
 }
 
 impl MethodJumps {

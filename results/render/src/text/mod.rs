@@ -20,6 +20,7 @@ use std::io::{self, Write};
 
 use ducat_coverage::{ClassReport, Criterion, Findings, MethodReport, Report};
 use ducat_text::{Palette, printable};
+use rustc_hash::FxHashSet;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Layout {
@@ -63,15 +64,15 @@ pub fn write_report(
         }
         writeln!(out, "{heading}\n")?;
     }
-    if layout.everything && report.rules().has_method_pairs {
-        report.align(|class| {
-            class.methods.iter().flat_map(|method| method.pairs()).any(|pair| pair.is_missed())
-        });
-    }
     let table = match &report.findings {
         Findings::Relations(diagram) => edges::table(report, diagram, layout),
         Findings::Contexts(contexts) => tuples::table(report, contexts, layout),
-        _ => methods::table(report, layout),
+        _ => {
+            let listed: FxHashSet<_> =
+                listed_methods(report, layout).iter().map(|(class, _)| class.id).collect();
+            report.align(|class| listed.contains(&class.id));
+            methods::table(report, layout)
+        }
     };
     table.write(palette, out)
 }

@@ -57,7 +57,7 @@ impl Text {
 
     fn statements(&self, file: &SourceFile) -> Statements {
         let (text, ..) = file.encoding.decode(&self.bytes);
-        Statements::of(&Syntax::parse(with_plain_line_ends(&text), Language::of(&file.path)))
+        Statements::with_assignments(&Syntax::parse(with_plain_line_ends(&text), Language::of(&file.path)))
     }
 
     /// The text that this one was renamed from, by git's rule: they have at least half of their text in common.

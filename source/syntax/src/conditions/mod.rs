@@ -114,7 +114,7 @@ mod tests {
     #[test]
     fn what_groovys_grammar_cuts_short_is_no_condition() {
         check(Groovy, "return a && b.any { it }", "a");
-        check(Groovy, "if (!a || b) c = d ?: e", "~!a | !a | b | !a || b | d");
+        check(Groovy, "if (!a || b) c = d ?: e", "~!a | b | d");
     }
 
     #[test]

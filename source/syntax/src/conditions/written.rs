@@ -12,12 +12,7 @@ impl<'s> Finder<'s> {
     pub(super) fn add_written(&mut self, node: Node<'s>) {
         let language = node.syntax.language();
         match node.form() {
-            Form::Parentheses(_) => {}
-            // Groovy works out the value of each, and then tests that.
-            Form::Not | Form::Logical if language == Language::Groovy && is_tested(node) => {
-                self.add_result(node);
-            }
-            Form::Not | Form::Logical => {}
+            Form::Parentheses(_) | Form::Not | Form::Logical => {}
             Form::Comparison(left, operator, right) => {
                 if language != Language::Groovy || is_tested(node) {
                     self.add_comparison(node, left, operator, right);
@@ -74,11 +69,9 @@ impl<'s> Finder<'s> {
 
     /// Adds the test of the value of a whole expression.
     pub(super) fn add_result(&mut self, node: Node<'s>) {
-        if !is_cut_short(node) {
-            let condition = self.add(node, Check::Result, node.quotation());
-            if let Some(callee) = tested_by_call(node) {
-                condition.anchors[1] = callee.span().start;
-            }
+        let condition = self.add(node, Check::Result, node.quotation());
+        if let Some(callee) = tested_by_call(node) {
+            condition.anchors[1] = callee.span().start;
         }
     }
 }

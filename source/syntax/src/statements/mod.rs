@@ -12,7 +12,7 @@ pub use statement::Statement;
 
 use std::ops::RangeInclusive;
 
-use crate::Syntax;
+use crate::{Access, Syntax};
 use block::{Block, BlockKind};
 
 /// The statements of one source file. Lines count from 1.
@@ -36,6 +36,17 @@ pub struct Surroundings {
 impl Statements {
     pub fn of(syntax: &Syntax) -> Self {
         splitter::split(syntax)
+    }
+
+    /// The statements with their [assigned names](Statement::assigned_names), which take another pass.
+    pub fn with_assignments(syntax: &Syntax) -> Self {
+        let mut all = Self::of(syntax);
+        for mention in syntax.mentions().iter().filter(|mention| mention.role.does(Access::Write)) {
+            if let Some(position) = all.position_at(mention.span.start) {
+                all.statements[position].assigned_names.push(mention.name.into());
+            }
+        }
+        all
     }
 
     /// The position of the statement that has the token at a byte.
@@ -89,7 +100,7 @@ mod tests {
     use crate::Language;
 
     fn read(name: &str, text: &str) -> Statements {
-        Statements::of(&Syntax::parse(text, Language::of(name.as_ref())))
+        Statements::with_assignments(&Syntax::parse(text, Language::of(name.as_ref())))
     }
 
     /// The lines of the statements that have several.

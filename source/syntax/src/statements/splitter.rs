@@ -7,7 +7,7 @@ use super::block::{Block, BlockKind, is_block};
 use super::boundaries::{is_clause, is_statement};
 use super::{Statement, Statements};
 use crate::tree::Node;
-use crate::{Access, Language, Syntax, TokenKind};
+use crate::{Language, Syntax, TokenKind};
 
 pub(super) fn split(syntax: &Syntax) -> Statements {
     let mut splitter = Splitter { result: Statements::default(), placements: Vec::new() };
@@ -16,13 +16,7 @@ pub(super) fn split(syntax: &Syntax) -> Statements {
         splitter.place(node);
     }
     splitter.add_tokens(syntax);
-    let mut result = splitter.result;
-    for mention in syntax.mentions().iter().filter(|mention| mention.role.does(Access::Write)) {
-        if let Some(position) = result.position_at(mention.span.start) {
-            result.statements[position].assigned_names.push(mention.name.into());
-        }
-    }
-    result
+    splitter.result
 }
 
 struct Splitter {

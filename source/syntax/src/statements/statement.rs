@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 #[derive(Debug, Default)]
 pub struct Statement {
     pub lines: BTreeSet<u32>,
-    /// The names that it assigns to, increments or decrements.
+    /// The names that it assigns to, increments or decrements, if those were asked for.
     pub assigned_names: Vec<String>,
     /// Whether it has a `return`, `throw`, `break` or `continue`.
     pub jumps: bool,
