@@ -71,7 +71,17 @@ fn parallel_modules_with_failsafe_a_literal_arg_line_and_jacoco_give_one_report(
         "<dependencies>",
         "<properties><ducat.skip>true</ducat.skip></properties><dependencies>",
     );
-    maven(&sandbox, &["test", "-Dducat.scope=class"]).succeeds().prints("ducat: in class scope, ");
+    replace_in(
+        &sandbox,
+        "core/src/main/java/depot/core/Rates.java",
+        "return rate;",
+        "assert rate > 0; return rate;",
+    );
+    maven(&sandbox, &["verify", "-Dducat.scope=class", "-Dducat.ignoreAssertFailures", "-Dducat.min=line=1"])
+        .succeeds()
+        .prints("ducat: in class scope, ");
+    // The switch has six branches, and the assert one that counts.
+    assert!(String::from_utf8(sandbox.read("target/site/ducat/lcov.info")).unwrap().contains("BRF:7\n"));
     assert_eq!(sandbox.report().class_names(), ["depot.core.Rates"]);
 }
 
