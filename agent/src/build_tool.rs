@@ -2,8 +2,6 @@
 //!
 //! A `command` is the main class or jar with its arguments. A `command_line` also has the launcher and its options.
 
-use ducat_classfile::ClassName;
-
 /// The main classes and jars of build tools. They use libraries that may be the very project under test.
 const BUILD_TOOLS: [&str; 9] = [
     "org.codehaus.plexus.classworlds",
@@ -59,11 +57,6 @@ pub fn names_build_tool(command_line: &str) -> bool {
 
 pub fn names_test_runner(command_line: &str) -> bool {
     TEST_RUNNERS.iter().any(|runner| command_line.contains(runner))
-}
-
-/// Maven loads a goal's class only to run it, whichever POM or profile has asked for that.
-pub fn runs_jacoco_goal(command: &str, loading: &ClassName) -> bool {
-    loading.as_bytes() == b"org/jacoco/maven/AbstractJacocoMojo" && is_build_tool(command)
 }
 
 #[cfg(test)]

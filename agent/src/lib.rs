@@ -11,7 +11,7 @@
 //! | `per_test`, `calls` | Tell tests apart, and record calls for state machines |
 //! | `scopes` | What each deeper scope needs at run time |
 //! | `recording` | What those share: the journal, the project's files and the probe sites |
-//! | `stacks`, `cds`, `ending`, `maven`, `gradle_client` | Deal with the JVM as a process |
+//! | `stacks`, `cds`, `ending`, `maven`, `gradle_client`, `hook_order` | Deal with the JVM as a process |
 //! | `jvm` | JNI, JVMTI and HotSpot's flags |
 
 // This crate is the boundary with the JVM.
@@ -22,6 +22,7 @@ mod calls;
 mod cds;
 mod ending;
 mod gradle_client;
+mod hook_order;
 mod jvm;
 mod maven;
 mod measurer;
@@ -34,7 +35,6 @@ mod stacks;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use ducat_collector::{Marker, Session};
 use ducat_data::{AgentConfig, JvmProblem};
@@ -49,10 +49,6 @@ use measurer::Measurer;
 /// The session's settings, from when the agent loads until the JVM has started. `None` if the session is over, as for
 /// a daemon that outlives its run.
 static CONFIG: Mutex<Option<AgentConfig>> = Mutex::new(None);
-
-static HAS_SEEN_WEAVER: AtomicBool = AtomicBool::new(false);
-
-const LOAD_TIME_WEAVER: &[u8] = b"org/aspectj/weaver/loadtime/Agent";
 
 /// # Safety
 /// Only a JVM calls this, with itself and the text after the `=` of `-agentpath`, if there is one.
@@ -110,6 +106,7 @@ extern "system" fn on_init(jvmti: Jvmti, mut env: JNIEnv, _thread: JObject) {
     guarded(|| maven::add_extension(&mut env));
     // A hook that is enabled any earlier turns class data sharing off.
     jvmti.enable(Event::ClassFileLoadHook);
+    guarded(|| hook_order::yield_to_started_agents::<MeasuringHook>(&mut env, jvmti));
     jvmti.enable(Event::VmDeath);
     guarded(|| watch_for_lost_coverage(&env, jvmti, &session));
 }
@@ -148,30 +145,19 @@ extern "system" fn on_death(jvmti: Jvmti, mut env: JNIEnv) {
 struct MeasuringHook;
 
 impl LoadHook for MeasuringHook {
-    /// The boot loader's classes are the JDK's and the runtime's.
-    const LOADERS: Loaders = Loaders::AllButBoot;
+    const LOADERS: Loaders = Loaders::All;
 
     fn rewrite(env: &mut JNIEnv, jvmti: Jvmti, class: &LoadingClass) -> Option<Vec<u8>> {
         if gradle_client::takes_init_script(class.name) {
             return gradle_client::add_init_script(env, class.bytes);
         }
-        if build_tool::runs_jacoco_goal(process::java_command(), class.name) {
-            session::current()?.mark(Marker::JacocoPlugin);
-        }
-        if class.name.as_bytes() == LOAD_TIME_WEAVER && !HAS_SEEN_WEAVER.swap(true, Ordering::Relaxed) {
-            move_hook_behind_other_agents(env, jvmti);
+        hook_order::yield_to::<Self>(env, jvmti, class.name);
+        // The boot loader's classes are the JDK's, the runtime's and those of some agents.
+        if class.loader.is_null() {
+            return None;
         }
         let rewritten = Measurer::get()?.rewrite(env, class)?;
         hotspot::allow_compiling(&rewritten);
         Some(rewritten)
-    }
-}
-
-/// A weaver must see a class as it was compiled. Hooks run in the order in which their environments were made.
-fn move_hook_behind_other_agents(env: &JNIEnv, current: Jvmti) {
-    if let Ok(later) = Jvmti::new(env) {
-        later.set_callbacks(&Callbacks::with_load_hook::<MeasuringHook>());
-        later.enable(Event::ClassFileLoadHook);
-        current.disable(Event::ClassFileLoadHook);
     }
 }

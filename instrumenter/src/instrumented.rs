@@ -12,12 +12,14 @@ pub struct Instrumented {
     pub fields: FieldTable,
     /// `None` without context scope, and for a class that has no room for it at all.
     pub contexts: Option<ContextPoints>,
+    /// The names of the methods that have no probes, since another tool has rewritten them beyond recognition.
+    pub unmatched_methods: Vec<String>,
 }
 
 impl Instrumented {
     /// A class whose table says all about its probes.
     pub fn new(bytes: Vec<u8>, table: SiteTable) -> Self {
-        Self { bytes, table, fields: FieldTable::default(), contexts: None }
+        Self { bytes, table, fields: FieldTable::default(), contexts: None, unmatched_methods: Vec::new() }
     }
 
     /// For each site, the bits after which it has nothing new to report.

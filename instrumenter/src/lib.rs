@@ -12,7 +12,7 @@
 //! | `scopes` | The probes of each deeper scope |
 //! | `rewrites` | Rewrites that are not scopes |
 //! | `probes` | The probes of method scope, and the tools that all scopes use |
-//! | `options`, `project` | What the caller provides |
+//! | `options`, `project`, `rewritten` | What the caller provides |
 
 mod ahead;
 mod class;
@@ -23,6 +23,7 @@ mod options;
 mod probes;
 mod project;
 mod rewrites;
+mod rewritten;
 mod runtime;
 mod scopes;
 #[cfg(test)]

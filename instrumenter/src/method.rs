@@ -11,12 +11,14 @@
 //! An attempt that fails leaves nothing behind but constants.
 
 use ducat_data::{Claim, Depth, Fact, MethodSites, Scope};
-use ducat_method::{Flow, items};
+use ducat_method::{Flow, Method, items};
+use ducat_rewritten::Outcome;
 
-use crate::probes::edit::{ClassEdit, MethodEdit, PlannedMethod};
+use crate::probes::edit::{ClassEdit, Host, MethodEdit, PlannedMethod};
 use crate::probes::loops::{self, SimpleLoop};
 use crate::probes::plan::Detail;
 use crate::probes::{coroutines, pairs};
+use crate::rewritten::RewrittenClass;
 use crate::scopes::class::ClassScope;
 use crate::scopes::{self, DeeperScopes};
 use crate::{Options, Result};
@@ -25,32 +27,46 @@ pub(crate) struct MethodRewriter<'r, 'a> {
     pub edit: &'r mut ClassEdit<'a>,
     pub options: &'r Options<'r>,
     pub class_scope: Option<&'r ClassScope<'r>>,
+    pub rewritten: Option<&'r RewrittenClass<'a>>,
 }
 
 impl<'a> MethodRewriter<'_, 'a> {
     /// `position` is the method's in the class file.
     pub fn add_probes(&mut self, position: usize, flow: &ducat_method::Result<Flow<'a>>) -> MethodSites {
+        let host = match self.rewritten.map(|class| class.methods.outcome(position)) {
+            None => Host::Itself,
+            Some(Outcome::Matched(found)) => Host::Rewritten(found),
+            Some(Outcome::Unmatched | Outcome::Absent) => Host::Nowhere,
+        };
         let (depth, claims) = match flow {
-            Ok(flow) => self.probe_as_deeply_as_fits(position, flow),
+            Ok(flow) => self.probe_as_deeply_as_fits(position, flow, host),
             Err(error) => (Depth::Nothing(error.to_string()), Vec::new()),
         };
         MethodSites { method: position as u16, depth, claims }
     }
 
-    fn probe_as_deeply_as_fits(&mut self, position: usize, flow: &Flow<'a>) -> (Depth, Vec<Claim>) {
-        let mut loops = loops::find(flow);
+    fn probe_as_deeply_as_fits(
+        &mut self,
+        position: usize,
+        flow: &Flow<'a>,
+        host: Host<'_, 'a>,
+    ) -> (Depth, Vec<Claim>) {
+        let mut loops = match host {
+            Host::Rewritten(host) if host.has_added_code() || !host.accessor_calls.is_empty() => Vec::new(),
+            _ => loops::find(flow),
+        };
         if let Some(class_scope) = self.class_scope {
             loops.retain(|simple_loop| class_scope.allows_copy_of(simple_loop, position));
         }
         let why_no_pairs = if flow.too_many_pairs {
             items::too_many_pairs()
         } else {
-            match self.probe_pairs(&PlannedMethod::new(position, flow, Detail::Pairs), &loops) {
+            match self.probe_pairs(&PlannedMethod::new(position, flow, Detail::Pairs, host), &loops) {
                 Ok(claims) => return (Depth::Pairs, claims),
                 Err(error) => error.to_string(),
             }
         };
-        let method = PlannedMethod::new(position, flow, Detail::Branches);
+        let method = PlannedMethod::new(position, flow, Detail::Branches, host);
         match self.try_with_and_without_copies(&method, &mut DeeperScopes::new(), &loops) {
             Ok(claims) => (Depth::Branches(why_no_pairs), claims),
             Err(error) => (Depth::Nothing(error.to_string()), Vec::new()),
@@ -91,7 +107,10 @@ impl<'a> MethodRewriter<'_, 'a> {
         loops: &[SimpleLoop],
     ) -> Result<Vec<Claim>> {
         let flow = method.flow;
-        let mut edit = MethodEdit::new(self.edit, &flow.method.code);
+        let mut edit = match method.host {
+            Host::Rewritten(host) => MethodEdit::for_host(self.edit, host),
+            Host::Itself | Host::Nowhere => MethodEdit::new(self.edit, &flow.method.code),
+        };
 
         let shadows = pairs::add_probes(flow, &method.probes, &method.inlining, &mut edit)?;
         for scope in scopes.iter_mut() {
@@ -102,8 +121,10 @@ impl<'a> MethodRewriter<'_, 'a> {
         edit.sites.add_markers(&markers);
         edit.patch.leave_out_of_copies();
 
+        let has_class_probes = scopes.iter().any(|scope| scope.scope() == Scope::Class);
         if let Some(class_scope) = self.class_scope
-            && scopes.iter().all(|scope| scope.scope() != Scope::Class)
+            && !has_class_probes
+            && matches!(method.host, Host::Itself)
         {
             class_scope.add_erasures(&flow.method, &mut edit)?;
         }
@@ -123,6 +144,23 @@ impl<'a> MethodRewriter<'_, 'a> {
         for shadows in all_shadows {
             shadows.maintain(&mut edit.patch);
         }
-        edit.commit(method.position, &flow.method.code)
+        let host = match method.host {
+            Host::Itself => return edit.commit(method.position, &flow.method.code),
+            Host::Nowhere => return Ok(edit.keep_sites()),
+            Host::Rewritten(host) => host,
+        };
+
+        edit.move_to_host();
+        if let Some(class_scope) = self.class_scope
+            && let Some(rewritten) = self.rewritten
+            && let Ok(code) = Method::decode(&rewritten.class, &rewritten.class.file.methods[host.position])
+        {
+            if has_class_probes {
+                class_scope.erase_added_writes(&code, host, &mut edit)?;
+            } else {
+                class_scope.add_erasures(&code, &mut edit)?;
+            }
+        }
+        edit.commit(host.position, &host.code)
     }
 }

@@ -13,6 +13,8 @@ pub struct Options<'o> {
     pub scopes: ScopeSet,
     pub role: Role,
     pub timing: Timing,
+    /// The class as another tool has rewritten it. It gets the probes that are planned on the original.
+    pub rewritten: Option<&'o [u8]>,
     /// For state scope: the instructions of the class that change an object.
     pub changes: Option<ClassChanges>,
     /// For class scope: the project's other classes.

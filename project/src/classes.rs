@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ducat_classfile::{ClassFile, MAX_CLASS_BYTES};
 use ducat_data::Project;
+use ducat_rewritten::{has_jacoco_probes, is_form_of, restore};
 use walkdir::WalkDir;
 
 use crate::archive::Archive;
@@ -19,7 +20,45 @@ const BOOT_LAUNCHER: &str = "org/springframework/boot/loader/";
 pub struct FoundClass {
     /// The path of the file, as [`Project::describe`] gives it, with `!/` before a path inside a jar.
     pub origin: String,
+    /// The class as its compiler wrote it.
     pub bytes: Vec<u8>,
+    /// What the file holds instead, if a later step of the build has rewritten it.
+    pub rewritten: Option<Vec<u8>>,
+}
+
+impl FoundClass {
+    pub fn new(origin: String, content: Vec<u8>) -> Self {
+        match restore(&content) {
+            Some(bytes) => Self { origin, bytes, rewritten: Some(content) },
+            None => Self { origin, bytes: content, rewritten: None },
+        }
+    }
+
+    pub(crate) fn read(project: &Project, file: &Path) -> Result<Self> {
+        let found = Self::new(project.describe(file), read_class(project, file)?);
+        match found.rewritten.as_deref().and_then(|content| original_kept_by_jacoco(project, file, content)) {
+            Some(kept) => Ok(Self { bytes: restore(&kept).unwrap_or(kept), ..found }),
+            None => Ok(found),
+        }
+    }
+
+    /// What a JVM reads from the file.
+    pub fn content(&self) -> &[u8] {
+        self.rewritten.as_deref().unwrap_or(&self.bytes)
+    }
+}
+
+/// JaCoCo's Maven plugin sets the originals aside, and puts them back after the tests. They must count as the same
+/// classes before and after.
+fn original_kept_by_jacoco(project: &Project, file: &Path, content: &[u8]) -> Option<Vec<u8>> {
+    if !has_jacoco_probes(content) {
+        return None;
+    }
+    let name = ClassFile::parse(content).ok()?.name.internal();
+    let build_folder = file.ancestors().nth(name.split('/').count() + 1)?;
+    let kept =
+        read_class(project, &build_folder.join(format!("generated-classes/jacoco/{name}.class"))).ok()?;
+    is_form_of(content, &kept).then_some(kept)
 }
 
 /// The internal name of the class that an entry of a jar holds, if it holds one.
@@ -56,7 +95,7 @@ pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
             continue;
         }
         if class_name_of(&name).is_some() {
-            found.push(FoundClass { origin: project.describe(path), bytes: read_class(project, path)? });
+            found.push(FoundClass::read(project, path)?);
         } else if entry.depth() == 0 {
             read_archive(Archive::open(path, project.describe(path))?, &mut found)?;
         }
@@ -93,7 +132,7 @@ pub fn read_class(project: &Project, path: &Path) -> Result<Vec<u8>> {
 
 fn read_archive(mut archive: Archive<impl Read + Seek>, found: &mut Vec<FoundClass>) -> Result<()> {
     for name in &class_entries(&archive) {
-        found.push(FoundClass { origin: archive.path_of(name), bytes: archive.read(name)? });
+        found.push(FoundClass::new(archive.path_of(name), archive.read(name)?));
     }
     Ok(())
 }

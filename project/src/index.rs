@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use ducat_data::Project;
 
 use crate::archive::Archive;
-use crate::classes::{class_entries, read_class};
+use crate::classes::class_entries;
 use crate::description::descriptions_in;
 use crate::{FoundClass, ProjectExt, class_name_of};
 
@@ -59,10 +59,7 @@ impl ClassIndex {
         let (package, simple_name) = name.rsplit_once('/').unwrap_or(("", name));
         self.look_for(package);
         let files = self.packages[package].iter().map(|folder| folder.join(format!("{simple_name}.class")));
-        let in_folders = files.filter_map(|file| {
-            let bytes = read_class(&self.project, &file).ok()?;
-            Some(FoundClass { origin: self.project.describe(&file), bytes })
-        });
+        let in_folders = files.filter_map(|file| FoundClass::read(&self.project, &file).ok());
         in_folders.chain(self.jars.iter_mut().flat_map(|jar| jar.find(name))).collect()
     }
 
@@ -135,7 +132,7 @@ impl Jar {
 
     fn find(&mut self, name: &str) -> Vec<FoundClass> {
         let read = |entry: &String| {
-            Some(FoundClass { origin: self.archive.path_of(entry), bytes: self.archive.read(entry).ok()? })
+            Some(FoundClass::new(self.archive.path_of(entry), self.archive.read(entry).ok()?))
         };
         self.entries.get(name).into_iter().flatten().filter_map(read).collect()
     }

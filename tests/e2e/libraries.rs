@@ -140,7 +140,7 @@ fn verify_rewritten(sandbox: &Sandbox, originals: &[PathBuf], scopes: &str) -> u
     verify_alike(sandbox, originals, &sandbox.ducat(&["agent"]).succeeds().stdout, &rewritten)
 }
 
-fn verify_alike(sandbox: &Sandbox, originals: &[PathBuf], agent: &str, rewritten: &[PathBuf]) -> usize {
+pub fn verify_alike(sandbox: &Sandbox, originals: &[PathBuf], agent: &str, rewritten: &[PathBuf]) -> usize {
     let verifier = compiled_tool("tests/tools/verifier", &[]);
     let verify = |agent: Option<&str>, jars: &[PathBuf]| {
         sandbox

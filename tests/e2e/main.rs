@@ -23,6 +23,7 @@ mod per_test;
 mod real_suite;
 mod relation_scope;
 mod relations;
+mod rewritten;
 #[cfg(target_os = "linux")]
 mod runs;
 mod scopes;

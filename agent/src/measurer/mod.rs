@@ -6,7 +6,7 @@
 //!
 //! A class of the project takes these steps, all inside the JVM's load hook:
 //!
-//! 1. [`originals`] finds the class file under which reports will show it. That file gets the probes.
+//! 1. [`originals`] finds the class file under which reports will show it. The probes are planned on that file.
 //! 2. The [scopes](crate::scopes) fill in the instrumenter's options, and the instrumenter adds the probes. Their
 //!    sites are numbered from 0.
 //! 3. [`placements`] gives it sites that are unique in this JVM, writes its table to the journal, and moves its probes
@@ -47,6 +47,9 @@ use crate::stacks;
 use originals::Originals;
 use placements::Placements;
 use redefinitions::{FirstVersion, FirstVersions};
+
+const UNMATCHED: &str = "was loaded with other code than its class file has. What that code ran is not counted. \
+    Look for a stale build, or a tool that replaces methods.";
 
 static RECORDING: OnceLock<Recording> = OnceLock::new();
 static MEASURER: OnceLock<Measurer> = OnceLock::new();
@@ -127,14 +130,21 @@ impl Measurer {
             Stage::Placed => None,
             // It comes from `ducat instrument`, and cannot run as it is.
             Stage::Unplaced => {
-                let original = self.originals.to_instrument_anew(class).filter(|_| !cannot_get_shadows);
-                let measured = original.and_then(|original| self.measure(env, class, original));
+                let file = self.originals.to_instrument_anew(class).filter(|_| !cannot_get_shadows);
+                let measured = file.and_then(|file| {
+                    let content = file.content().to_vec();
+                    self.measure(
+                        env,
+                        &LoadingClass { bytes: &content, ..*class },
+                        originals::as_on_disk(class, file),
+                    )
+                });
                 measured.or_else(|| self.place_preinstrumented(env, class))
             }
             Stage::Original => {
                 let original = if cannot_get_shadows {
                     // Inlined code is still measured, since it needs no field in the class that holds it.
-                    self.originals.with_inlined_code(class)
+                    self.originals.with_inlined_code(env, class)
                 } else {
                     self.originals.find(env, class, first_version)
                 };
@@ -174,7 +184,11 @@ impl Measurer {
         for scope in self.scopes.recorders() {
             scope.fill_in_options(env, class, original, &mut options);
         }
-        let instrumented = instrument_without_panic(&original.bytes, &options)?;
+        let rewritten = (class.bytes != original.bytes).then_some(class.bytes);
+        let instrumented = instrument_without_panic(&original.bytes, &Options { rewritten, ..options })?;
+        for method in instrumented.unmatched_methods.iter().filter(|_| role == Role::Measured) {
+            self.recording.journal.warn(format!("{}.{method} {UNMATCHED}", class.name));
+        }
 
         let bytes = self.placements.place(env, id, Some(original), &instrumented)?;
         for scope in self.scopes.recorders() {

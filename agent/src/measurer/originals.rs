@@ -1,9 +1,10 @@
-//! Finds the class file that a loading class is recorded as, which is also the one that gets the probes.
+//! Finds the class file that a loading class is recorded as, and on which its probes are planned.
 //!
-//! Mostly that is the project's file, and the JVM is loading the same bytes. But a weaver may have changed them, and
-//! a class that is not the project's may hold its code.
+//! Mostly that is the project's file, and the JVM is loading the same bytes or a rewritten form of them. But a weaver
+//! may have changed them, and a class that is not the project's may hold its code.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use ducat_classfile::{ClassName, ClassNameBuf};
@@ -14,6 +15,7 @@ use ducat_method::aspects::inlined_aspects;
 use ducat_method::inlining::SourceMap;
 use ducat_method::members::CLOSURE;
 use ducat_project::FoundClass;
+use ducat_rewritten::restore;
 use jni::JNIEnv;
 use memchr::memmem::Finder;
 
@@ -22,10 +24,6 @@ use super::redefinitions::FirstVersion;
 use crate::jvm::jvmti::LoadingClass;
 use crate::jvm::locations;
 use crate::recording::Recording;
-
-const JACOCO_AGENT: &[u8] = b"org/jacoco/agent/rt/";
-const JACOCO_WARNING: &str = "JaCoCo's agent ran beside ducat's. ducat's figures are right, but JaCoCo \
-    will show the measured classes as not covered. Run the two separately.";
 
 /// A class into which Kotlin or AspectJ has inlined code has one of these texts.
 static SIGNS_OF_INLINING: LazyLock<[Finder; 2]> =
@@ -51,28 +49,19 @@ impl Originals {
         self.in_project(env, class)
             // During a rebuild the project may have no file for a class that is being redefined.
             .or_else(|| Some(as_loaded(class, first_version?.file.clone())))
-            .or_else(|| self.with_inlined_code(class))
+            .or_else(|| self.with_inlined_code(env, class))
             .or_else(|| self.woven_closure(class))
     }
 
     fn in_project(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<StoredClass> {
-        let Recording { config, files, journal, is_build_tool, .. } = self.recording;
-        if class.name.as_bytes().starts_with(JACOCO_AGENT) && !is_build_tool {
-            journal.note_once("jacoco", || Note::Warning(JACOCO_WARNING.into()));
-        }
+        let Recording { files, journal, is_build_tool, .. } = self.recording;
         let namesakes = files.find(class.name);
         if namesakes.is_empty() || !files.is_selected(class.name) {
             return None;
         }
-        let location = || Some(locations::code_location(env, class.protection_domain).ok()?.file());
-        let owner = if *is_build_tool {
-            ownership::owner_in_build_tool(&config.project, class.bytes, namesakes, location)
-        } else {
-            ownership::owner(&config.project, class.bytes, namesakes, location)
-        };
-        match owner {
+        match ownership::owner(self.recording, class, namesakes, || location_of(env, class)) {
             Owner::Project(file) => Some(as_on_disk(class, file)),
-            Owner::ProjectChanged(file) => Some(as_loaded(class, file.origin)),
+            Owner::OtherBuild(file) => Some(as_loaded(class, file.origin)),
             Owner::Foreign { .. } if *is_build_tool => None,
             Owner::Foreign { location } => {
                 let location = location.to_string_lossy().into_owned();
@@ -86,7 +75,7 @@ impl Originals {
     }
 
     /// A class that is not measured for its own sake, if Kotlin or AspectJ inlined the project's code into it.
-    pub fn with_inlined_code(&self, class: &LoadingClass) -> Option<StoredClass> {
+    pub fn with_inlined_code(&self, env: &mut JNIEnv, class: &LoadingClass) -> Option<StoredClass> {
         if self.recording.is_build_tool
             || class.name.as_bytes().starts_with(b"java/")
             || SIGNS_OF_INLINING.iter().all(|sign| sign.find(class.bytes).is_none())
@@ -108,7 +97,14 @@ impl Originals {
             return None;
         }
         let file = format!("{}.class", class.name.internal());
-        Some(StoredClass { mismatch: false, inlined_from, ..as_loaded(class, file) })
+        let mut stored = StoredClass { mismatch: false, inlined_from, ..as_loaded(class, file) };
+        // Another agent's probes would hide the copies.
+        if let Some(source) =
+            location_of(env, class).and_then(|location| files.source_of(class.name, class.bytes, &location))
+        {
+            stored.bytes = source.bytes;
+        }
+        Some(stored)
     }
 
     /// A load-time weaver's closure has no file. Class scope needs it to tell which method advice proceeds to.
@@ -124,26 +120,30 @@ impl Originals {
         files.is_selected(class.name).then(|| as_loaded(class, file))
     }
 
-    /// The original of a class that got its probes ahead of time, if this run has a scope that cannot be probed then.
-    pub fn to_instrument_anew(&self, class: &LoadingClass) -> Option<StoredClass> {
+    /// The file of a class that got its probes ahead of time, if this run has a scope that cannot be probed then.
+    pub fn to_instrument_anew(&self, class: &LoadingClass) -> Option<FoundClass> {
         let files = &self.recording.files;
         if self.scopes.is_subset(Timing::AheadOfTime.possible_scopes()) || !files.is_selected(class.name) {
             return None;
         }
         let original = read_ahead_of_time(class.bytes).ok()?.original_id;
-        let file = files.find(class.name).into_iter().find(|file| ClassId::of(&file.bytes) == original)?;
-        Some(as_on_disk(class, file))
+        files.find(class.name).into_iter().find(|file| ClassId::of(&file.bytes) == original)
     }
 }
 
-/// Records a class with the bytes of the project's file.
-fn as_on_disk(class: &LoadingClass, file: FoundClass) -> StoredClass {
-    let FoundClass { origin, bytes } = file;
+/// The folder or jar that a class comes from, if its loader has said.
+fn location_of(env: &mut JNIEnv, class: &LoadingClass) -> Option<PathBuf> {
+    Some(locations::code_location(env, class.protection_domain).ok()?.file())
+}
+
+/// Records a class as the project's compiler wrote it.
+pub(super) fn as_on_disk(class: &LoadingClass, file: FoundClass) -> StoredClass {
+    let FoundClass { origin, bytes, .. } = file;
     StoredClass { name: class.name.dotted(), origin, mismatch: false, inlined_from: Vec::new(), bytes }
 }
 
 /// Records a class with the bytes that are loading, under the name of a file that has others.
 fn as_loaded(class: &LoadingClass, file: String) -> StoredClass {
-    let bytes = class.bytes.into();
+    let bytes = restore(class.bytes).unwrap_or_else(|| class.bytes.into());
     StoredClass { name: class.name.dotted(), origin: file, mismatch: true, inlined_from: Vec::new(), bytes }
 }

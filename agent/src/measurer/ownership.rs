@@ -5,66 +5,65 @@ use std::path::{Path, PathBuf};
 use ducat_classfile::ClassFile;
 use ducat_data::Project;
 use ducat_project::{FoundClass, is_for_tests};
-use memchr::memmem;
+use ducat_rewritten::is_form_of;
+
+use crate::jvm::jvmti::LoadingClass;
+use crate::recording::Recording;
 
 pub(super) enum Owner {
-    /// It is this file of the project, or was until JaCoCo added its probes.
+    /// It is this file of the project, perhaps after another tool has rewritten it.
     Project(FoundClass),
-    /// It was this file until a weaver or the like changed it.
-    ProjectChanged(FoundClass),
+    /// It stands in place of this file, but was woven or is of another build.
+    OtherBuild(FoundClass),
     /// It comes from this folder or jar, which is not the project's.
     Foreign { location: PathBuf },
 }
 
 /// `namesakes` is not empty. `location` gives the folder or jar that the class comes from, if its loader has said.
 pub(super) fn owner(
-    project: &Project,
-    bytes: &[u8],
+    recording: &Recording,
+    class: &LoadingClass,
     mut namesakes: Vec<FoundClass>,
     location: impl FnOnce() -> Option<PathBuf>,
 ) -> Owner {
-    if let Some(identical) = namesakes.iter().position(|file| file.bytes == bytes) {
+    // A build tool may itself use a release of the project, with the very same bytes. There only the location counts.
+    let trusts_bytes = !recording.is_build_tool;
+    let position_of =
+        |bytes: &[u8]| namesakes.iter().position(|file| file.content() == bytes || file.bytes == bytes);
+    if trusts_bytes && let Some(identical) = position_of(class.bytes) {
         return Owner::Project(namesakes.swap_remove(identical));
     }
-    match location() {
-        Some(location) => owner_by_location(project, bytes, namesakes, location),
-        None => changed(namesakes.swap_remove(0), bytes),
+    let Some(location) = location() else {
+        return if trusts_bytes {
+            closest(namesakes, class.bytes)
+        } else {
+            Owner::Foreign { location: PathBuf::new() }
+        };
+    };
+    // Another agent has come first, and the bytes that it was given still tell.
+    if trusts_bytes
+        && let Some(source) = recording.files.source_of(class.name, class.bytes, &location)
+        && let Some(identical) = position_of(&source.bytes)
+    {
+        return Owner::Project(namesakes.swap_remove(identical));
     }
-}
-
-/// A build tool may itself use a release of the project, with the very same bytes. So there only the location counts.
-pub(super) fn owner_in_build_tool(
-    project: &Project,
-    bytes: &[u8],
-    namesakes: Vec<FoundClass>,
-    location: impl FnOnce() -> Option<PathBuf>,
-) -> Owner {
-    match location() {
-        Some(location) => owner_by_location(project, bytes, namesakes, location),
-        None => Owner::Foreign { location: PathBuf::new() },
-    }
-}
-
-fn owner_by_location(
-    project: &Project,
-    bytes: &[u8],
-    mut namesakes: Vec<FoundClass>,
-    location: PathBuf,
-) -> Owner {
-    let Some(built_there) = namesakes.iter().position(|file| is_built_with(project, file, bytes, &location))
-    else {
+    let is_built_there =
+        |file: &FoundClass| is_built_with(&recording.config.project, file, class.bytes, &location);
+    let Some(built_there) = namesakes.iter().position(is_built_there) else {
         return Owner::Foreign { location };
     };
-    match namesakes.iter().position(|file| file.bytes == bytes) {
+    match position_of(class.bytes) {
         Some(identical) => Owner::Project(namesakes.swap_remove(identical)),
-        None => changed(namesakes.swap_remove(built_there), bytes),
+        None => closest(vec![namesakes.swap_remove(built_there)], class.bytes),
     }
 }
 
-/// The owner of a class that was the project's `file`, but now has other bytes.
-fn changed(file: FoundClass, bytes: &[u8]) -> Owner {
-    let is_under_jacoco = memmem::find(bytes, b"$jacocoInit").is_some();
-    if is_under_jacoco { Owner::Project(file) } else { Owner::ProjectChanged(file) }
+/// The owner of a class that stands for one of `files`, but has other bytes.
+fn closest(mut files: Vec<FoundClass>, bytes: &[u8]) -> Owner {
+    match files.iter().position(|file| is_form_of(bytes, &file.bytes)) {
+        Some(original) => Owner::Project(files.swap_remove(original)),
+        None => Owner::OtherBuild(files.swap_remove(0)),
+    }
 }
 
 /// Whether `location` is where `file` is, or another main output of the same build.
@@ -79,7 +78,7 @@ fn is_built_with(project: &Project, file: &FoundClass, bytes: &[u8], location: &
     let Ok(in_build_folder) = location.strip_prefix(real(&build_folder)) else { return false };
     // Tests may have a class of the same name, and builds copy libraries into their folders.
     let is_foreign = |part: &str| is_for_tests(part) || matches!(part, "lib" | "dependency");
-    file.bytes == bytes || !in_build_folder.iter().any(|part| is_foreign(&part.to_string_lossy()))
+    file.content() == bytes || !in_build_folder.iter().any(|part| is_foreign(&part.to_string_lossy()))
 }
 
 /// The folder such as `target` that holds a class file, or the jar with it.

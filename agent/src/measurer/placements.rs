@@ -16,9 +16,9 @@ const NO_ROOM: &str = "the JVM had no stack or heap left for ducat's probes when
 pub(super) struct Placements {
     recording: &'static Recording,
     scopes: Scopes,
-    /// The first site of each class that has been placed, by its id and its number of sites. The lock is held until
-    /// the class's table is in the journal, so that no other loader's copy can run before that.
-    first_sites: Mutex<HashMap<(ClassId, u16), ProbeSite>>,
+    /// The first site of each class that has been placed, by its id and a hash of its bytes with probes. The lock is
+    /// held until the class's table is in the journal, so that no other loader's copy can run before that.
+    first_sites: Mutex<HashMap<(ClassId, ClassId), ProbeSite>>,
 }
 
 impl Placements {
@@ -38,7 +38,7 @@ impl Placements {
         instrumented: &Instrumented,
     ) -> Result<Vec<u8>, String> {
         let mut first_sites = self.first_sites.lock().map_err(|_| NO_ROOM)?;
-        let key = (class, instrumented.table.sites);
+        let key = (class, ClassId::of(&instrumented.bytes));
         let first_site = match first_sites.get(&key) {
             Some(&shared) if instrumented.fields.links.is_empty() => shared,
             _ => {

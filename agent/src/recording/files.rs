@@ -1,20 +1,28 @@
 //! The project's class files, and which of them are measured.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use ducat_classfile::ClassName;
 use ducat_data::Project;
 use ducat_project::{ClassIndex, FoundClass, ProjectExt, Selection};
+use ducat_rewritten::has_all_code_of;
 
 pub struct ProjectFiles {
     index: Mutex<ClassIndex>,
     selection: Selection,
+    /// The folders and jars that classes have been looked up in, whether or not they are the project's.
+    locations: Mutex<HashMap<PathBuf, ClassIndex>>,
 }
 
 impl ProjectFiles {
     pub(super) fn new(project: &Project) -> Self {
-        Self { index: Mutex::new(ClassIndex::new(project.clone())), selection: project.selection() }
+        Self {
+            index: Mutex::new(ClassIndex::new(project.clone())),
+            selection: project.selection(),
+            locations: Mutex::default(),
+        }
     }
 
     /// For the JVM of a build tool, which starts before the build has described its modules in the session's folder.
@@ -27,6 +35,24 @@ impl ProjectFiles {
     /// Every file that the project has for a class, selected or not.
     pub fn find(&self, class: &ClassName) -> Vec<FoundClass> {
         self.index.lock().map(|mut index| index.find(&class.internal())).unwrap_or_default()
+    }
+
+    /// The file in a folder or jar that a class was read from, before any agent rewrote it to `loading`.
+    pub fn source_of(&self, class: &ClassName, loading: &[u8], location: &Path) -> Option<FoundClass> {
+        let index_of = |location: &PathBuf| {
+            ClassIndex::new(Project { classes: vec![location.clone()], ..Project::default() })
+        };
+        let mut files = self
+            .locations
+            .lock()
+            .ok()?
+            .entry(location.into())
+            .or_insert_with_key(index_of)
+            .find(&class.internal());
+        let identical = files.iter().position(|file| file.content() == loading);
+        let source =
+            identical.or_else(|| files.iter().position(|file| has_all_code_of(loading, &file.bytes)))?;
+        Some(files.swap_remove(source))
     }
 
     /// Whether `--include` and `--exclude` let a class of this name be measured.

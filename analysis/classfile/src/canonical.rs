@@ -67,6 +67,12 @@ impl<'c, 'a> Canonical<'c, 'a> {
         Ok(&self.out)
     }
 
+    pub fn constant_at(&mut self, index: u16) -> Result<&[u8]> {
+        self.out.clear();
+        self.constant(index, 0)?;
+        Ok(&self.out)
+    }
+
     /// The order of methods does not count, and neither do the bodies of lambdas, which only code can name.
     pub fn declarations(&mut self) -> Result<Declarations<'a>> {
         let class = self.class;

@@ -1,13 +1,14 @@
 //! Collects changes to a class and writes the result.
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::bytes::Put;
 use crate::class::MAGIC;
 use crate::pool::tag;
-use crate::{ClassFile, ClassName, Code, Constant, Error, Member, Patch, Result, access, rewrite};
+use crate::{ClassFile, ClassName, Code, Constant, Error, Member, Patch, Reduction, Result, access, rewrite};
 
-/// Changes method bodies, and adds fields and class attributes. It cannot add a method or an interface.
+/// Changes method bodies, adds fields and class attributes, and removes members. It cannot add a method or an interface.
 pub struct ClassEditor<'c, 'a> {
     pub(crate) class: &'c ClassFile<'a>,
     added_constants: Vec<u8>,
@@ -19,6 +20,10 @@ pub struct ClassEditor<'c, 'a> {
     attributes: Vec<(u16, Vec<u8>)>,
     /// The added fields, encoded.
     fields: Vec<Vec<u8>>,
+    /// These hold positions in the class's own lists.
+    removed_interfaces: FixedBitSet,
+    removed_fields: FixedBitSet,
+    removed_methods: FixedBitSet,
 }
 
 impl<'c, 'a> ClassEditor<'c, 'a> {
@@ -31,6 +36,9 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
             new_code: vec![None; class.methods.len()],
             attributes: Vec::new(),
             fields: Vec::new(),
+            removed_interfaces: FixedBitSet::new(),
+            removed_fields: FixedBitSet::new(),
+            removed_methods: FixedBitSet::new(),
         }
     }
 
@@ -41,6 +49,24 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         let (attribute, size) = rewrite::rewrite(self, &class.methods[method], code, patch)?;
         self.new_code[method] = Some(attribute);
         Ok(size)
+    }
+
+    /// Applies `reduction` to the `code` of the method at this position.
+    pub fn reduce(&mut self, method: usize, code: &Code, reduction: &Reduction) -> Result<()> {
+        self.new_code[method] = Some(reduction.apply(code)?);
+        Ok(())
+    }
+
+    pub fn remove_interfaces(&mut self, is_removed: impl Fn(&ClassName) -> bool) {
+        self.removed_interfaces.extend(positions_where(&self.class.interfaces, |name| is_removed(name)));
+    }
+
+    pub fn remove_fields(&mut self, is_removed: impl Fn(&Member) -> bool) {
+        self.removed_fields.extend(positions_where(&self.class.fields, |field| is_removed(field)));
+    }
+
+    pub fn remove_methods(&mut self, is_removed: impl Fn(&Member) -> bool) {
+        self.removed_methods.extend(positions_where(&self.class.methods, |method| is_removed(method)));
     }
 
     pub fn add_attribute(&mut self, name: &str, data: Vec<u8>) -> Result<()> {
@@ -167,14 +193,21 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         out.put_u16(self.pool_count());
         out.extend_from_slice(class.pool.raw);
         out.extend_from_slice(&self.added_constants);
-        out.extend_from_slice(class.raw_header);
-        out.put_u16((class.fields.len() + self.fields.len()) as u16);
-        for field in &class.fields {
+        // The flags, the class and its superclass, then a count and the interfaces.
+        let (names, interfaces) = (&class.raw_header[..6], &class.raw_header[8..]);
+        out.extend_from_slice(names);
+        let interfaces = without(interfaces.chunks(2), &self.removed_interfaces);
+        out.put_u16(interfaces.len() as u16);
+        out.extend(interfaces.concat());
+        let fields = without(class.fields.iter(), &self.removed_fields);
+        out.put_u16((fields.len() + self.fields.len()) as u16);
+        for field in fields {
             write_member(&mut out, field, None);
         }
         out.extend(self.fields.concat());
-        out.put_u16(class.methods.len() as u16);
-        for (method, code) in class.methods.iter().zip(&self.new_code) {
+        let methods = without(class.methods.iter().zip(&self.new_code), &self.removed_methods);
+        out.put_u16(methods.len() as u16);
+        for (method, code) in methods {
             write_member(&mut out, method, code.as_deref());
         }
         out.put_u16((class.attributes.len() + self.attributes.len()) as u16);
@@ -186,6 +219,14 @@ impl<'c, 'a> ClassEditor<'c, 'a> {
         }
         out
     }
+}
+
+fn positions_where<T>(items: &[T], test: impl Fn(&T) -> bool) -> impl Iterator<Item = usize> {
+    (0..items.len()).filter(move |&position| test(&items[position]))
+}
+
+fn without<T>(items: impl Iterator<Item = T>, removed: &FixedBitSet) -> Vec<T> {
+    items.enumerate().filter(|&(position, _)| !removed.contains(position)).map(|(_, item)| item).collect()
 }
 
 fn write_member(out: &mut Vec<u8>, member: &Member, new_code: Option<&[u8]>) {

@@ -2,7 +2,8 @@
 //!
 //! - [`ClassFile`] and [`Code`] read a class, and [`Hierarchy`] relates classes to each other.
 //! - [`dataflow`] is the fixpoint engine of all analyses within a method, and [`interpreter`] the operand analysis.
-//! - A [`Patch`] says what to insert into a method, and a [`ClassEditor`] writes the new class.
+//! - A [`Patch`] says what to insert into a method, a [`Reduction`] what to take out, and a [`ClassEditor`] writes the
+//!   new class.
 //!
 //! This crate knows nothing of coverage. Its invariants:
 //! - Names stay in the file's modified UTF-8; [`display`] and [`ClassName`] convert them for people.
@@ -29,6 +30,7 @@ mod metadata;
 mod names;
 pub mod opcode;
 mod pool;
+mod reduction;
 mod rewrite;
 pub mod signature;
 pub mod stack;
@@ -44,4 +46,5 @@ pub use hierarchy::{ClassSet, Hierarchy, Subtypes};
 pub use instruction::{Instruction, Label, Operand, Switch};
 pub use names::{ClassName, ClassNameBuf, display, innermost_name, package_of, without_package};
 pub use pool::{Constant, ConstantPool, MemberRef};
+pub use reduction::Reduction;
 pub use rewrite::{AddedLocal, AddedReference, Patch, Place, Snippet};

@@ -9,8 +9,6 @@ use super::Session;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Marker {
-    /// The build has JaCoCo's plugin.
-    JacocoPlugin,
     /// A JVM is about to end this process on purpose, as a test does with `Process.destroy`.
     Destroyed { process: u32 },
     /// A signal has ended a JVM whose parent may have meant that, or may have been waiting for it.
@@ -22,7 +20,6 @@ pub enum Marker {
 impl Session {
     fn file_of(&self, marker: Marker) -> PathBuf {
         match marker {
-            Marker::JacocoPlugin => self.folder().join("jacoco-plugin"),
             Marker::Signal => self.folder().join("signal"),
             Marker::Destroyed { process } => self.folder().join(format!("destroyed-{process}")),
             Marker::BuildServer { process } => self.folder().join(format!("build-server-{process}")),

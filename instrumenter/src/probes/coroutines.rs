@@ -31,7 +31,8 @@ pub(crate) fn carry_shadows(all_shadows: &[FlowShadows], edit: &mut MethodEdit) 
             kept.extend(varying_shadows(shadows, in_this_flow));
         }
         if !kept.is_empty() {
-            keep_in_runtime(&kept, suspension, edit)?;
+            let continuation = edit.slot_of(&all_shadows[0].flow.method.code, suspension.continuation);
+            keep_in_runtime(&kept, suspension, continuation, edit)?;
         }
     }
     Ok(())
@@ -65,11 +66,16 @@ fn varying_shadows(shadows: FlowShadows, suspension: &Suspension) -> Vec<AddedLo
     varying
 }
 
-fn keep_in_runtime(locals: &[AddedLocal], suspension: &Suspension, edit: &mut MethodEdit) -> Result<()> {
+fn keep_in_runtime(
+    locals: &[AddedLocal],
+    suspension: &Suspension,
+    continuation: u16,
+    edit: &mut MethodEdit,
+) -> Result<()> {
     let keep = edit.constants().method_ref(RUNTIME, "keep", "(Ljava/lang/Object;II)V")?;
     let recall = edit.constants().method_ref(RUNTIME, "recall", "(Ljava/lang/Object;I)I")?;
     let forget = edit.constants().method_ref(RUNTIME, "forget", "(Ljava/lang/Object;)V")?;
-    let Suspension { continuation, straight_on, .. } = *suspension;
+    let straight_on = suspension.straight_on;
     let before_call = Place::Before(suspension.before);
     let on_resumption = Place::Before(suspension.resumes_at);
     let without_suspending = Place::Jump { to: straight_on.to, from: straight_on.from };

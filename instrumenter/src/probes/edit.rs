@@ -1,8 +1,10 @@
 //! A class and a method while they are being rewritten.
 
-use ducat_classfile::{AddedLocal, ClassEditor, Code, Patch, Place};
+use ducat_classfile::{AddedLocal, ClassEditor, Code, Label, Patch, Place};
 use ducat_data::Claim;
 use ducat_method::Flow;
+use ducat_rewritten::MethodMatch;
+use fixedbitset::FixedBitSet;
 
 use super::field_table::{FieldLink, FieldRead, FieldTable};
 use super::inlining::InliningPolicy;
@@ -18,6 +20,8 @@ pub(crate) struct ClassEdit<'a> {
     pub fields: FieldTable,
     /// The constants that have been made, since the editor searches the whole pool for each.
     page_methods: Vec<(PageMethod, u16)>,
+    /// The positions of the methods that have their new code.
+    committed: FixedBitSet,
 }
 
 /// A method, with the probes that method scope gives it.
@@ -27,11 +31,24 @@ pub(crate) struct PlannedMethod<'m, 'a> {
     pub flow: &'m Flow<'a>,
     pub probes: Vec<Probe>,
     pub inlining: InliningPolicy,
+    pub host: Host<'m, 'a>,
+}
+
+/// The code that gets a method's probes.
+#[derive(Clone, Copy)]
+pub(crate) enum Host<'h, 'a> {
+    Itself,
+    /// The method as another tool has rewritten it.
+    Rewritten(&'h MethodMatch<'a>),
+    /// Another tool has replaced or removed it. The probes still get sites, so that their facts count as missed.
+    Nowhere,
 }
 
 /// One attempt to rewrite a method. Until it is committed, the class gets nothing from it but constants.
 pub(crate) struct MethodEdit<'e, 'a> {
     class: &'e mut ClassEdit<'a>,
+    /// Present while the patch has the places of an original, and is meant for this rewritten code.
+    host: Option<&'e MethodMatch<'a>>,
     pub patch: Patch,
     pub sites: SiteAllocator,
     pub field_links: Vec<FieldLink>,
@@ -40,22 +57,75 @@ pub(crate) struct MethodEdit<'e, 'a> {
 
 impl<'a> ClassEdit<'a> {
     pub fn new(editor: ClassEditor<'a, 'a>) -> Self {
-        Self { editor, site_count: 0, fields: FieldTable::default(), page_methods: Vec::new() }
+        Self {
+            editor,
+            site_count: 0,
+            fields: FieldTable::default(),
+            page_methods: Vec::new(),
+            committed: FixedBitSet::new(),
+        }
+    }
+
+    /// `method` is a position in the class that is being edited.
+    pub fn has_rewritten(&self, method: usize) -> bool {
+        self.committed.contains(method)
     }
 }
 
 impl<'m, 'a> PlannedMethod<'m, 'a> {
-    pub fn new(position: usize, flow: &'m Flow<'a>, detail: Detail) -> Self {
+    pub fn new(position: usize, flow: &'m Flow<'a>, detail: Detail, host: Host<'m, 'a>) -> Self {
         let probes = plan::probes(flow, detail);
         let inlining = InliningPolicy::of(flow, probes.len());
-        Self { position, flow, probes, inlining }
+        Self { position, flow, probes, inlining, host }
+    }
+
+    /// Whether each instruction finds its operands on the stack at its place, so that a probe can look at them.
+    pub fn shows_operands(&self) -> bool {
+        match self.host {
+            Host::Itself => true,
+            Host::Rewritten(host) => !host.has_wrapped_instruction(),
+            Host::Nowhere => false,
+        }
     }
 }
 
 impl<'e, 'a> MethodEdit<'e, 'a> {
     pub fn new(class: &'e mut ClassEdit<'a>, code: &Code) -> Self {
         let sites = SiteAllocator::starting_at(class.site_count);
-        Self { class, patch: Patch::new(code), sites, field_links: Vec::new(), field_reads: Vec::new() }
+        Self {
+            class,
+            host: None,
+            patch: Patch::new(code),
+            sites,
+            field_links: Vec::new(),
+            field_reads: Vec::new(),
+        }
+    }
+
+    /// An edit that is described in the places of the original, until it is [moved](Self::move_to_host).
+    pub fn for_host(class: &'e mut ClassEdit<'a>, host: &'e MethodMatch<'a>) -> Self {
+        Self { host: Some(host), ..Self::new(class, &host.code) }
+    }
+
+    pub fn move_to_host(&mut self) {
+        let Some(host) = self.host.take() else { return };
+        self.patch.move_code(|place| host.places_of(place));
+        if host.has_added_code() {
+            // An added handler may be reached before a store that every path of the original passes.
+            self.patch.clear_locals_first();
+        }
+    }
+
+    /// The slot that one of the original's locals has in the code that is being edited.
+    pub fn slot_of(&self, original: &Code, slot: u16) -> u16 {
+        self.host.map_or(slot, |host| host.slot_of(original, slot))
+    }
+
+    /// Whether another tool has turned the field access at an original label into a call.
+    pub fn has_accessor_at(&self, label: Label) -> bool {
+        self.host.is_some_and(|host| {
+            host.counterpart(label).is_some_and(|at| host.accessor_calls.contains_key(&at))
+        })
     }
 
     /// The class's editor, which makes constants.
@@ -87,9 +157,15 @@ impl<'e, 'a> MethodEdit<'e, 'a> {
     /// Puts the new code into the class, unless it is too large. `position` is the method's in the class file.
     pub fn commit(self, position: usize, code: &Code<'a>) -> Result<Vec<Claim>> {
         self.class.editor.rewrite(position, code, &self.patch)?;
+        self.class.committed.grow_and_insert(position);
+        Ok(self.keep_sites())
+    }
+
+    /// Ends the edit without putting its code anywhere.
+    pub fn keep_sites(self) -> Vec<Claim> {
         self.class.site_count = self.sites.next();
         self.class.fields.links.extend(self.field_links);
         self.class.fields.reads.extend(self.field_reads);
-        Ok(self.sites.into_claims())
+        self.sites.into_claims()
     }
 }

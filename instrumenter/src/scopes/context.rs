@@ -26,6 +26,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::constructors::Initialisation;
+use crate::rewritten::RewrittenClass;
 use crate::{ContextNumbering, Error, ProjectClasses, Result, SHADOW_SUFFIX};
 
 const RUNTIME: &str = "java/lang/DucatContexts";
@@ -66,6 +67,14 @@ struct ClassRewriter<'r, 'a> {
     /// The constant of the shadow for the creation, if the class has any followed field.
     creation_shadow: Option<u16>,
     has_measured_superclass: bool,
+    rewritten: Option<&'r RewrittenClass<'a>>,
+}
+
+/// An instruction that reads or writes an instance field, or calls another tool's accessor to do so.
+#[derive(Clone, Copy)]
+struct FieldUse<'a> {
+    opcode: u8,
+    field: MemberRef<'a>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -122,11 +131,13 @@ impl PointContext {
     }
 }
 
-/// Returns the class with its probes.
-pub(crate) fn add_probes(
-    bytes: &[u8],
+/// Returns the class with its probes. Methods are numbered as in the original, and those that another tool has added
+/// get no probes, so no chain shows them.
+pub(crate) fn add_probes<'a>(
+    bytes: &'a [u8],
     project: &ProjectClasses,
     numbering: &dyn ContextNumbering,
+    rewritten: Option<&RewrittenClass<'a>>,
 ) -> Result<(Vec<u8>, ContextPoints)> {
     let class = &ClassFile::parse(bytes)?;
     let mut rewriter = ClassRewriter {
@@ -137,16 +148,25 @@ pub(crate) fn add_probes(
         write_shadows: FxHashMap::default(),
         creation_shadow: None,
         has_measured_superclass: class.superclass().is_some_and(|superclass| project.is_measured(superclass)),
+        rewritten,
     };
     rewriter.add_shadows()?;
-    let first_method = numbering.number_methods(class.methods.len());
-    let mut points = ContextPoints { first_method, lines: Vec::new(), methods_without_room: Vec::new() };
-    for (position, method) in class.methods.iter().enumerate() {
-        let lines = rewriter.rewrite_method(position, first_method + position);
-        if lines.is_err() {
-            points.methods_without_room.push(display(method.name).into());
+    let count = rewritten.map_or(class.methods.len(), |rewritten| rewritten.methods.method_count());
+    // Each position in the original, with the one in this class.
+    let positions: Vec<(usize, usize)> = match rewritten {
+        Some(rewritten) => {
+            rewritten.methods.matched().map(|(original, host)| (original, host.position)).collect()
         }
-        points.lines.push(lines.unwrap_or_default());
+        None => (0..count).zip(0..).collect(),
+    };
+    let first_method = numbering.number_methods(count);
+    let mut points =
+        ContextPoints { first_method, lines: vec![Vec::new(); count], methods_without_room: Vec::new() };
+    for (original, position) in positions {
+        match rewriter.rewrite_method(position, first_method + original) {
+            Ok(lines) => points.lines[original] = lines,
+            Err(_) => points.methods_without_room.push(display(class.methods[position].name).into()),
+        }
     }
     Ok((rewriter.editor.finish(), points))
 }
@@ -201,8 +221,8 @@ impl<'a> ClassRewriter<'_, 'a> {
                 .ask(self.creation_method()?, 1)
                 .field(PUTFIELD, shadow);
         }
-        for (at, field) in accesses {
-            self.probe_access(&mut probes, at, field)?;
+        for (at, access) in accesses {
+            self.probe_access(&mut probes, at, access)?;
         }
         if !calls.is_empty() {
             self.probe_calls(&mut probes, &calls)?;
@@ -250,8 +270,8 @@ impl<'a> ClassRewriter<'_, 'a> {
         Ok(())
     }
 
-    fn probe_access(&mut self, probes: &mut MethodProbes, at: Label, field: MemberRef) -> Result<()> {
-        let opcode = probes.code.instructions[at].opcode;
+    fn probe_access(&mut self, probes: &mut MethodProbes, at: Label, access: FieldUse) -> Result<()> {
+        let FieldUse { opcode, field } = access;
         let entry = self.field_numbers.entry(FieldRef::accessed_by(opcode, field));
         let number = *entry.or_insert_with_key(|field| self.numbering.number_field(field.clone()));
         if number >= MAX_FIELDS {
@@ -338,12 +358,21 @@ impl<'a> ClassRewriter<'_, 'a> {
         self.class.pool.member(code.instructions[at].constant_index()?).ok()
     }
 
-    /// The instance field that an instruction accesses, if it may have shadows.
-    fn followed_field(&self, code: &Code, at: Label) -> Option<MemberRef<'a>> {
-        if !matches!(code.instructions[at].opcode, GETFIELD | PUTFIELD) {
-            return None;
-        }
-        let field = self.member_at(code, at)?;
+    fn field_use(&self, code: &Code, at: Label) -> Option<FieldUse<'a>> {
+        let instruction = &code.instructions[at];
+        let member = self.member_at(code, at)?;
+        let found = if instruction.is_call() {
+            let access = self.rewritten?.access_behind(member)?;
+            FieldUse { opcode: access.opcode, field: access.field }
+        } else {
+            FieldUse { opcode: instruction.opcode, field: member }
+        };
+        matches!(found.opcode, GETFIELD | PUTFIELD).then_some(found)
+    }
+
+    /// The instruction's use of an instance field, if that may have shadows.
+    fn followed_field(&self, code: &Code, at: Label) -> Option<FieldUse<'a>> {
+        let found @ FieldUse { field, .. } = self.field_use(code, at)?;
         let is_declared_here =
             field.owner == self.class.name && self.class.fields.iter().any(|own| own.name == field.name);
         let is_followed = if is_declared_here {
@@ -351,7 +380,7 @@ impl<'a> ClassRewriter<'_, 'a> {
         } else {
             !field.owner.starts_with(b"java/")
         };
-        is_followed.then_some(field)
+        is_followed.then_some(found)
     }
 
     fn own_write_shadow(&self, field: MemberRef) -> Option<u16> {
@@ -360,7 +389,7 @@ impl<'a> ClassRewriter<'_, 'a> {
 
     /// Whether an instruction is a call that may lead to code of the project.
     fn may_call_back(&self, code: &Code, at: Label) -> bool {
-        if !code.instructions[at].is_call() {
+        if !code.instructions[at].is_call() || self.field_use(code, at).is_some() {
             return false;
         }
         let Some(callee) = self.member_at(code, at) else { return false };

@@ -34,7 +34,7 @@ pub(super) fn plan<'a>(
     method: &PlannedMethod<'_, 'a>,
     options: &Options,
 ) -> Option<Box<dyn ScopeProbes + 'a>> {
-    if !options.probes(Scope::Relation) {
+    if !options.probes(Scope::Relation) || !method.shows_operands() {
         return None;
     }
     let statements = relations::dependencies(method.flow).ok()?.into_iter().filter(may_meet_project);

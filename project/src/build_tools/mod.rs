@@ -33,7 +33,7 @@ pub struct EmbeddedFile<'f> {
 /// Puts a file at a path that needs no quoting, and gives that path.
 pub type Unpack<'u> = &'u dyn Fn(&EmbeddedFile) -> io::Result<PathBuf>;
 
-/// Changes a command so that the agent gets into its JVMs, and JaCoCo stays out of them. `words` is not empty.
+/// Changes a command so that the agent gets into its JVMs. `words` is not empty.
 pub fn with_agent(words: &[OsString], setup: &Setup) -> io::Result<Launch> {
     let mut launch = Launch::unchanged(words, setup.route);
     // For Gradle's init script, and for the user's own scripts.

@@ -50,13 +50,10 @@ fn java_gets_the_agent_on_one_route_only_and_keeps_the_users_options() {
 }
 
 #[test]
-fn maven_skips_jacoco_and_its_cache_and_describes_its_modules() {
+fn maven_skips_its_cache_and_describes_its_modules() {
     let maven = start(Route::Environment, "mvn test", &[("MAVEN_OPTS", "-Xmx1g")]);
-    assert_eq!(
-        maven.line,
-        "mvn -Dmaven.build.cache.skipCache=true -Dmaven.ext.class.path=/ducat-model -Djacoco.skip=true test"
-    );
-    assert_eq!(maven.variables["MAVEN_OPTS"], "-Xmx1g -Djacoco.skip=true -Djacoco.haltOnFailure=false");
+    assert_eq!(maven.line, "mvn -Dmaven.build.cache.skipCache=true -Dmaven.ext.class.path=/ducat-model test");
+    assert_eq!(maven.variables.get("MAVEN_OPTS"), None);
     assert_eq!(maven.variables["DUCAT_MODEL_FOLDER"], "/session");
     assert_eq!(maven.variables["DUCAT_IS_MAIN_BUILD"], "true");
 }

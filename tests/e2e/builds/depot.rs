@@ -2,9 +2,6 @@
 
 use crate::support::{Outcome, Sandbox};
 
-pub const JACOCO_SKIPPED: &str = "JaCoCo was skipped in this run";
-pub const JACOCO_RAN: &str = "JaCoCo's agent ran beside ducat's";
-
 /// The tests take zones 1 to 3, the integration test 4, and a JVM that a test starts 5.
 pub const ALL_ZONES: &[u32] = &[1, 2, 3, 4, 5];
 pub const ZONES_WITHOUT_CHILD: &[u32] = &[1, 2, 3, 4];

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::depot::{
-    ALL_ZONES, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, add_explorable_class, assert_covered,
-    assert_explored_with_libraries, assert_rearranged_is_measured, depot, depot_named, rearrange,
+    ALL_ZONES, ZONES_WITHOUT_CHILD, add_explorable_class, assert_covered, assert_explored_with_libraries,
+    assert_rearranged_is_measured, depot, depot_named, rearrange,
 };
 use crate::support::{Outcome, Run, Sandbox, cached, toolchain};
 
@@ -75,13 +75,12 @@ fn tests_run_whatever_gradle_has_kept_and_later_builds_see_no_trace() {
     let check = ["run", "--", "gradle", "check", "-Pgate"];
 
     // This starts the daemon.
-    build.ducat(&check).run().succeeds().says(JACOCO_SKIPPED).prints("CoverageVerification SKIPPED");
+    build.ducat(&check).run().succeeds().prints(":core:jacocoTestCoverageVerification\n");
     assert_covered(sandbox, ALL_ZONES);
     build.assert_daemon_has_no_agent();
 
-    // JaCoCo is back, and passes its gate on tests that really run.
-    let plain = build.gradle(&["check", "-Pgate"]).succeeds();
-    plain.prints(":core:test\n").prints(":core:jacocoTestCoverageVerification\n");
+    // Without ducat the tests run again, and go into the build cache.
+    build.gradle(&["check", "-Pgate"]).succeeds().prints(":core:test\n");
 
     // The tests are now up to date.
     let mut silent = build.ducat(&[
@@ -105,15 +104,14 @@ fn tests_run_whatever_gradle_has_kept_and_later_builds_see_no_trace() {
 
     // Their results are in the build cache, and their tasks in the configuration cache.
     std::fs::remove_dir_all(sandbox.path("core/build")).unwrap();
-    let cached = build.ducat(&check).run().succeeds().says(JACOCO_SKIPPED);
+    let cached = build.ducat(&check).run().succeeds();
     cached.prints("Reusing configuration cache").prints(":core:compileJava FROM-CACHE");
     assert_covered(sandbox, ALL_ZONES);
 
     let plain = build.gradle(&["check", "-Pgate"]).succeeds();
     plain.prints(":core:test FROM-CACHE").prints("BUILD SUCCESSFUL");
 
-    let program = build.ducat(&["run", "--", "gradle", "quote"]).run().succeeds().prints("500 cents");
-    assert!(!program.stderr.contains("JaCoCo"), "{}", program.stderr);
+    build.ducat(&["run", "--", "gradle", "quote"]).run().succeeds().prints("500 cents");
     assert_covered(sandbox, &[5]);
 }
 

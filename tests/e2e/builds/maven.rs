@@ -1,8 +1,8 @@
 //! Maven, on a clean tree with two modules, Failsafe and a literal `argLine`.
 
 use super::depot::{
-    ALL_ZONES, JACOCO_RAN, JACOCO_SKIPPED, ZONES_WITHOUT_CHILD, add_explorable_class, assert_covered,
-    assert_explored_with_libraries, assert_rearranged_is_measured, depot, depot_named, rearrange, replace_in,
+    ALL_ZONES, ZONES_WITHOUT_CHILD, add_explorable_class, assert_covered, assert_explored_with_libraries,
+    assert_rearranged_is_measured, depot, depot_named, rearrange, replace_in,
 };
 use crate::support::{Outcome, Run, Sandbox, jar_of};
 
@@ -20,10 +20,8 @@ fn verify(sandbox: &Sandbox, route: &str, options: &[&str]) -> Outcome {
 #[test]
 fn parallel_modules_with_a_fork_for_each_class_add_up() {
     let sandbox = depot();
-    let run = verify(&sandbox, "environment", &["-T", "2", "-DforkCount=2", "-DreuseForks=false"]);
+    verify(&sandbox, "environment", &["-T", "2", "-DforkCount=2", "-DreuseForks=false"]);
     assert_covered(&sandbox, ALL_ZONES);
-    // The parent POM names JaCoCo, in a profile that is off.
-    assert!(!run.stderr.contains("JaCoCo"), "{}", run.stderr);
 }
 
 #[test]
@@ -44,21 +42,14 @@ fn the_arguments_route_reaches_forks_and_leaves_their_children_silent() {
 }
 
 #[test]
-fn jacoco_from_a_parent_pom_is_skipped_and_the_user_is_told() {
+fn jacoco_from_a_parent_pom_passes_and_fails_its_own_gate() {
     let sandbox = depot();
-    verify(&sandbox, "environment", &["-Pgate"]).says(JACOCO_SKIPPED);
+    verify(&sandbox, "environment", &["-Pgate"]).prints("All coverage checks have been met");
     assert_covered(&sandbox, ALL_ZONES);
-    assert!(!sandbox.path("core/target/jacoco.exec").exists());
-}
 
-#[test]
-fn jacoco_that_cannot_be_skipped_does_not_fail_the_build() {
-    let sandbox = depot();
-    let parent = String::from_utf8(sandbox.read("parent/pom.xml")).unwrap();
-    sandbox.write("parent/pom.xml", parent.replace("${jacoco.skip}", "false"));
-    let run = verify(&sandbox, "arguments", &["-Pgate"]).says(JACOCO_RAN).prints("Rule violated");
-    assert!(!run.stderr.contains(JACOCO_SKIPPED), "{}", run.stderr);
-    assert_covered(&sandbox, ZONES_WITHOUT_CHILD);
+    replace_in(&sandbox, "parent/pom.xml", "<minimum>0.3<", "<minimum>1.0<");
+    let run = sandbox.ducat(&["run", "--route", "arguments", "--", "mvn", "-B", "verify", "-Pgate"]);
+    run.exits(1).prints("Rule violated");
 }
 
 #[test]

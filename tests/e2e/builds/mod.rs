@@ -1,8 +1,7 @@
-//! Build tools, test runners and the other agents that share a JVM with ducat's.
+//! Build tools and test runners.
 
 mod depot;
 mod gradle;
-mod jacoco;
 mod maven;
 mod plugins;
 mod route;

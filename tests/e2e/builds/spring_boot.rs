@@ -1,7 +1,6 @@
 //! `java -jar` on a Spring Boot fat jar, whose loader reads classes from inside the jar.
 
-use super::depot::JACOCO_RAN;
-use super::jacoco;
+use crate::support::jacoco;
 use crate::support::{Run, Sandbox};
 
 const JAR: &str = "target/kiosk-1.jar";
@@ -35,5 +34,5 @@ fn a_fat_jar_is_measured_as_it_is_and_after_instrumenting() {
     java.args([&jacoco::agent_option(), ducat.trim(), "-jar", "kiosk.jar", "7"]).run().succeeds();
     let report = sandbox.report_with(&["--data", "served"]);
     assert_eq!(report.total("all-uses"), (5, 7));
-    assert!(report.warnings[0].starts_with(JACOCO_RAN), "{:?}", report.warnings);
+    assert_eq!(report.warnings, [""; 0]);
 }

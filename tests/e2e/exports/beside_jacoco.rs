@@ -1,20 +1,17 @@
-//! Runs the same tests under JaCoCo and under ducat, and compares their XML.
+//! Runs tests under JaCoCo and ducat at once, and compares their XML.
 
 use super::export;
 use super::jacoco_xml::{all, counters, lines, parse};
 use crate::real_suite::commons_cli;
-use crate::support::{Run, Sandbox, maven};
+use crate::support::{Sandbox, jacoco};
 
 /// JaCoCo's report, then ducat's.
 fn reports(sandbox: &Sandbox, arguments: &[&str]) -> [String; 2] {
-    let jars = maven::jars(&[
-        "org.jacoco:org.jacoco.agent:0.8.16:runtime",
-        "org.jacoco:org.jacoco.cli:0.8.16:nodeps",
-    ]);
-    sandbox.tool("java").arg(format!("-javaagent:{}", jars[0].display())).args(arguments).run().succeeds();
-    let report = ["report", "jacoco.exec", "--classfiles", "classes", "--xml", "jacoco.xml"];
-    sandbox.tool("java").arg("-jar").arg(&jars[1]).args(report).run().succeeds();
-    sandbox.run_java(&["--classes", "classes"], arguments).succeeds();
+    // One JVM serves both tools.
+    sandbox
+        .run_java(&["--classes", "classes"], &[&[jacoco::agent_option().as_str()], arguments].concat())
+        .succeeds();
+    jacoco::cli(sandbox, &["report", "jacoco.exec", "--classfiles", "classes", "--xml", "jacoco.xml"]);
     [String::from_utf8(sandbox.read("jacoco.xml")).unwrap(), export(sandbox, "jacoco", &[])]
 }
 

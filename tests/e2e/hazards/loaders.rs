@@ -28,8 +28,16 @@ fn nameless_classes_of_isolating_loaders_share_their_data_and_are_collected() {
 }
 
 #[test]
-fn a_class_that_was_changed_on_its_way_in_is_reported_as_it_ran() {
-    let report = load(&till(), &[], &[&format!("{TILL}:9:woven")]);
+fn a_class_that_was_changed_on_its_way_in_counts_for_its_file_unless_it_is_of_another_text() {
+    let sandbox = till();
+    let report = load(&sandbox, &[], &[&format!("{TILL}:9:renamed")]);
+    assert_eq!((tills(&report), report.warnings.len()), (vec![(TILL, false, 5)], 0));
+
+    sandbox.write("old/Till.class", sandbox.read(TILL));
+    sandbox
+        .write("src/shop/Till.java", [&b"\n"[..], &sandbox.read("src/shop/Till.java")].concat())
+        .compile(&[]);
+    let report = load(&sandbox, &[], &["old/Till.class:9"]);
     assert_eq!(tills(&report), [(TILL, true, 5)]);
     assert!(report.warnings[0].starts_with("shop.Till ran with other bytes"));
 }

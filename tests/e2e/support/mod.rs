@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod expectations;
+pub mod jacoco;
 mod jdk;
 pub mod logging;
 pub mod maven;

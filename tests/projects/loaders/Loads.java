@@ -30,7 +30,7 @@ final class Loads {
         return new WeakReference<>(loader);
     }
 
-    /** Each argument is FILE:COUNT, or FILE:COUNT:woven to change the class first. */
+    /** Each argument is FILE:COUNT, or FILE:COUNT:renamed to rename a variable first. */
     public static void main(String[] arguments) throws Exception {
         for (String argument : arguments) {
             String[] parts = argument.split(":");

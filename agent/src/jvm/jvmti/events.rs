@@ -65,7 +65,7 @@ pub struct LoadingClass<'l> {
 #[derive(PartialEq, Eq)]
 pub enum Loaders {
     Boot,
-    AllButBoot,
+    All,
 }
 
 /// Rewrites classes as they load.
@@ -96,7 +96,7 @@ unsafe extern "system" fn on_class_load<Hook: LoadHook>(
     new_length: *mut jint,
     new_data: *mut *mut u8,
 ) {
-    if loader.is_null() != (Hook::LOADERS == Loaders::Boot) {
+    if Hook::LOADERS == Loaders::Boot && !loader.is_null() {
         return;
     }
     let rewritten = guarded(|| {

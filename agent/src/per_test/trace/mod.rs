@@ -111,6 +111,10 @@ impl TraceRecorder {
         }
 
         self.tracer()?.builder.note_definition(thread::current().id(), &file);
+        let source = url
+            .as_ref()
+            .filter(|_| is_own)
+            .and_then(|url| self.recording.files.source_of(class.name, class.bytes, &url.file()));
         if let Some((url, location)) = url.zip(location) {
             self.note_location(url, location);
         }
@@ -119,7 +123,9 @@ impl TraceRecorder {
         // Another agent may redefine a class from the bytes that it was shown.
         let is_traced_already = || memmem::find(bytes, probes::RUNTIME.as_bytes()).is_some();
         if is_own {
-            if is_traced_already() { None } else { self.add_probes(bytes, ClassId::of(class.bytes)) }
+            // Another agent's probes must not make the class look recompiled.
+            let id = ClassId::of(source.as_ref().map_or(class.bytes, |file| &file.bytes));
+            if is_traced_already() { None } else { self.add_probes(bytes, id) }
         } else {
             let hooked = spring::add_hooks(class.name, bytes)?;
             if is_traced_already() { None } else { Some(hooked) }

@@ -125,6 +125,31 @@ impl Patch {
         self.at(Place::Before(at)).with_object_under(types, spare, use_object);
     }
 
+    /// Moves the code at each place to the places that `new_places` gives for it. No two may share one.
+    pub fn move_code(&mut self, new_places: impl Fn(Place) -> Vec<Place>) {
+        for (place, insertion) in std::mem::take(&mut self.insertions) {
+            self.insertions.extend(new_places(place).into_iter().map(|place| (place, insertion.clone())));
+        }
+    }
+
+    /// Sets each `int` that is stored anywhere to 0 before all other code, so that every frame declares it.
+    pub fn clear_locals_first(&mut self) {
+        let mut locals: Vec<_> = self.insertions.values().flat_map(|code| &code.stores).copied().collect();
+        locals.retain(|local| self.references.iter().all(|(reference, _)| reference != local));
+        locals.sort_unstable_by_key(|&AddedLocal(slot)| slot);
+        locals.dedup();
+        if locals.is_empty() {
+            return;
+        }
+        let rest = self.insertions.remove(&Place::Entry).unwrap_or_default();
+        for local in locals {
+            self.at(Place::Entry).push(0).store(local);
+        }
+        let entry = self.insertions.entry(Place::Entry).or_default();
+        entry.bytes.extend(rest.bytes);
+        entry.stores.extend(rest.stores);
+    }
+
     /// Keeps all that has been inserted so far out of the copies of loops.
     pub fn leave_out_of_copies(&mut self) {
         for insertion in self.insertions.values_mut() {

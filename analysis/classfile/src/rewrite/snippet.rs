@@ -13,7 +13,7 @@ pub struct AddedLocal(pub(super) u16);
 pub struct AddedReference(pub(super) AddedLocal);
 
 /// The code for one place, with the added locals that it assigns.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub(super) struct Insertion {
     pub bytes: Vec<u8>,
     pub stores: Vec<AddedLocal>,

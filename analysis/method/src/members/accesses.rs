@@ -40,7 +40,7 @@ pub struct Access {
     /// The slots that the instruction pushes.
     pub result: u16,
     pub base: Base,
-    /// Whether the source shows it here. If not, a write only gatherer a definition, and a read is no use.
+    /// Whether the source shows it here. If not, a write only kills a definition, and a read is no use.
     pub is_shown: bool,
     /// For a p-use, the decision that it feeds.
     pub decision: Option<DecisionIndex>,

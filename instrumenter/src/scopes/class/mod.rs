@@ -17,6 +17,7 @@ use ducat_classfile::{Place, display};
 use ducat_data::{Layer, Scope};
 use ducat_method::members::{Access, Accesses, Accessors, Arguments, Base, WriterIds};
 use ducat_method::{Class, Flow, Method};
+use ducat_rewritten::MethodMatch;
 
 use super::ScopeProbes;
 use crate::probes::edit::{ClassEdit, MethodEdit, PlannedMethod};
@@ -81,7 +82,7 @@ impl<'c> ClassScope<'c> {
     }
 
     pub(super) fn plan(&'c self, method: &PlannedMethod) -> Option<Box<dyn ScopeProbes + 'c>> {
-        let (_, accesses) = self.methods.get(&method.position)?;
+        let (_, accesses) = self.methods.get(&method.position).filter(|_| method.shows_operands())?;
         Some(Box::new(ClassProbes {
             class: self,
             accesses: &accesses.list,
@@ -128,6 +129,22 @@ impl<'c> ClassScope<'c> {
         self.set_defaults(method, edit);
         self.drop_stray_handover(method, edit)?;
         erase_clones(method, edit)
+    }
+
+    /// Erases the shadows of the fields that another tool's code writes in a method that has probes.
+    pub fn erase_added_writes(
+        &self,
+        method: &Method,
+        host: &MethodMatch,
+        edit: &mut MethodEdit,
+    ) -> Result<()> {
+        let is_added = host.added_labels();
+        for access in Access::all_in(method, &self.accessors) {
+            if access.writes && !access.is_call && is_added[access.at] {
+                writes::set_shadow(&self.fields, method, &access, None, edit)?;
+            }
+        }
+        Ok(())
     }
 
     fn set_defaults(&self, method: &Method, edit: &mut MethodEdit) {

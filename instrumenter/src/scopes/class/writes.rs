@@ -32,6 +32,7 @@ pub(super) fn set_shadow(
     if !fields.follows(access) {
         return Ok(());
     }
+    let access = &Access { is_call: access.is_call || edit.has_accessor_at(access.at), ..access.clone() };
     match fields.nameable_shadow(method, access) {
         Some(own) => set_by_name(&fields.own[own], access, writer, &mut edit.patch),
         None => set_through_link(method, access, writer, edit)?,

@@ -74,7 +74,7 @@ fn coverage_is_cached_with_the_tests_and_is_always_that_of_this_build() {
     let first = build
         .gradle(&["ducatReport", "check", "-Pgate"])
         .succeeds()
-        .prints("JaCoCo is skipped in :core:test");
+        .prints(":core:jacocoTestCoverageVerification\n");
     first.prints("wrote build/reports/ducat/html/index.html").prints("all-uses 64% (9/14)");
     assert_covered(&build.sandbox, ZONES_WITHOUT_CHILD);
 

@@ -10,7 +10,6 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <jacoco.skip>false</jacoco.skip>
     <test.options>-Dliteral=kept</test.options>
   </properties>
 
@@ -52,7 +51,6 @@
             <artifactId>jacoco-maven-plugin</artifactId>
             <version>0.8.14</version>
             <configuration>
-              <skip>${jacoco.skip}</skip>
               <rules>
                 <rule>
                   <limits>

@@ -7,7 +7,7 @@ use ducat_classfile::{ClassFile, display};
 use ducat_coverage::wording::missing_classes;
 use ducat_data::{ClassId, Depth, ExecutionData, Note, Project, Scope, ScopeSet};
 use ducat_instrumenter::{Instrumented, Options, Stage, Timing, instrument_class};
-use ducat_project::{ProjectExt, Selection};
+use ducat_project::{FoundClass, ProjectExt, Selection};
 
 use crate::{Workspace, classes, effects};
 
@@ -61,10 +61,11 @@ impl<'r> Rewriter<'r> {
 
     /// The class with probes, or `None` if it stays as it is. `path` is for messages.
     pub fn rewrite(&self, path: &str, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
-        let class = ClassFile::parse(bytes)
+        let found = FoundClass::new(path.into(), bytes.into());
+        let class = ClassFile::parse(&found.bytes)
             .map_err(|error| anyhow!("{path} is not a readable class: {error}. Compile it again."))?;
         ensure!(Stage::of(bytes) == Stage::Original, "{path} already has ducat's probes. Name its original.");
-        let changed = match self.add_probes(&class, bytes) {
+        let changed = match self.add_probes(&class, &found) {
             Some(instrumented) if instrumented.table.sites > 0 => Some(instrumented.bytes),
             _ => None,
         };
@@ -77,7 +78,8 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Warns of all that is selected and gets fewer probes than it should.
-    fn add_probes(&self, class: &ClassFile, bytes: &[u8]) -> Option<Instrumented> {
+    fn add_probes(&self, class: &ClassFile, found: &FoundClass) -> Option<Instrumented> {
+        let bytes = &found.bytes;
         let name = class.name.dotted();
         if !self.selection.has(&name) {
             return None;
@@ -87,6 +89,7 @@ impl<'r> Rewriter<'r> {
             scopes: self.scopes & scopes_ahead_of_time(),
             changes: changes.cloned(),
             timing: Timing::AheadOfTime,
+            rewritten: found.rewritten.as_deref(),
             ..Options::default()
         };
         let instrumented = match instrument_class(bytes, &options) {
@@ -105,6 +108,11 @@ impl<'r> Rewriter<'r> {
             self.warn(format!(
                 "{name}.{} {shortfall}",
                 display(class.methods[usize::from(sites.method)].name)
+            ));
+        }
+        for method in &instrumented.unmatched_methods {
+            self.warn(format!(
+                "{name}.{method} is not measured: another tool has rewritten it beyond recognition"
             ));
         }
         Some(instrumented)

@@ -6,17 +6,14 @@ use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
 use ducat_collector::{Marker, Session};
-use ducat_data::{ExecutionData, JvmProblem, Note, RunTimes};
+use ducat_data::{JvmProblem, Note, RunTimes};
 use ducat_project::build_tools::{self, Launch, Route, Setup};
 
 use super::conclusion::Conclusion;
 use super::recording::Recording;
 use crate::agent::Agent;
 use crate::process::{self, Ending};
-use crate::{Embedded, Message, Messages, Workspace, stored, unpack};
-
-const JACOCO_SKIPPED: &str = "JaCoCo was skipped in this run, with its reports and checks, since two tools \
-    cannot measure one class. Run the build without ducat to get them.";
+use crate::{Embedded, Messages, Workspace, stored, unpack};
 
 /// A command that has ended, and whose session has not been read yet.
 pub struct EndedRun<'r> {
@@ -96,9 +93,6 @@ impl<'r> EndedRun<'r> {
         let Self { mut conclusion, session, launch, ending, started } = self;
         conclusion.workspace.store().recover(&conclusion.lock)?;
         session.collect(&mut conclusion.run)?;
-        if was_jacoco_skipped(&session, &conclusion.run) {
-            messages.push(Message::Info(JACOCO_SKIPPED.into()));
-        }
         conclusion.add_what_did_not_run(messages)?;
         let has_failed = ending.code != 0;
         let notes = &mut conclusion.run.notes;
@@ -113,10 +107,4 @@ impl<'r> EndedRun<'r> {
         conclusion.end_session(&session, times, launch.advice(), messages)?;
         Ok(conclusion)
     }
-}
-
-fn was_jacoco_skipped(session: &Session, run: &ExecutionData) -> bool {
-    // A POM can insist on JaCoCo. The agent has then warned of it.
-    let is_about_jacoco = |note: &Note| matches!(note, Note::Warning(text) if text.starts_with("JaCoCo"));
-    session.has_marker(Marker::JacocoPlugin) && !run.notes.iter().any(is_about_jacoco)
 }

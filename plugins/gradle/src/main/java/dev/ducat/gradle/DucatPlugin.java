@@ -48,10 +48,7 @@ public final class DucatPlugin implements Plugin<Project> {
             return;
         }
         binary = top.getTasks().register("ducatBinary", FetchBinary.class, this::configure).flatMap(FetchBinary::getBinary);
-        top.allprojects(measured -> {
-            measured.getTasks().withType(Test.class).configureEach(this::measure);
-            measured.getPluginManager().withPlugin("jacoco", applied -> Jacoco.skipIn(measured));
-        });
+        top.allprojects(measured -> measured.getTasks().withType(Test.class).configureEach(this::measure));
     }
 
     /** Under {@code ducat run}, which sets this variable, the tests have the agent already. */

@@ -23,13 +23,11 @@ public final class Binder extends AbstractMavenLifecycleParticipant {
     static final Logger LOG = LoggerFactory.getLogger("ducat");
 
     private static final String PLUGIN = "dev.ducat:ducat-maven-plugin";
-    private static final String JACOCO = "org.jacoco:jacoco-maven-plugin";
 
     @Override
     public void afterProjectsRead(MavenSession session) {
         MavenProject lead = leadOf(session);
         List<MavenProject> measured = new ArrayList<>();
-        boolean hasJacoco = false;
         // Under `ducat run` the JVMs have the agent already.
         if (lead != null && System.getenv("DUCAT_AGENT") == null) {
             Plugin plugin = lead.getPlugin(PLUGIN);
@@ -38,13 +36,12 @@ public final class Binder extends AbstractMavenLifecycleParticipant {
                 String skip = Poms.setting(session, module, own == null ? null : own.getConfiguration(), "skip", "ducat.skip");
                 if (!Boolean.parseBoolean(skip)) {
                     bind(module, plugin, Goals.reach(session, "test"));
-                    hasJacoco |= skipJacoco(module);
                     measured.add(module);
                 }
             }
             bypassBuildCache(session, measured);
         }
-        Measurement.begin(session, measured, hasJacoco);
+        Measurement.begin(session, measured);
     }
 
     /** A build that stops before {@code verify}, or fails, keeps what its tests covered. No other ends unjudged. */
@@ -113,18 +110,5 @@ public final class Binder extends AbstractMavenLifecycleParticipant {
             }
         }
         return copy;
-    }
-
-    /** JaCoCo would see ducat's probes, report nothing as covered, and fail its own gate. */
-    private static boolean skipJacoco(MavenProject module) {
-        Plugin jacoco = module.getPlugin(JACOCO);
-        List<PluginExecution> executions = jacoco == null ? new ArrayList<>() : jacoco.getExecutions();
-        for (PluginExecution execution : executions) {
-            Xpp3Dom configuration = new Xpp3Dom("configuration"), skip = new Xpp3Dom("skip");
-            skip.setValue("true");
-            configuration.addChild(skip);
-            execution.setConfiguration(Xpp3Dom.mergeXpp3Dom(configuration, (Xpp3Dom) execution.getConfiguration()));
-        }
-        return !executions.isEmpty();
     }
 }

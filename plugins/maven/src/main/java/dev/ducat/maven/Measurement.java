@@ -23,7 +23,6 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
 
     final List<MavenProject> modules;
     private final MavenSession session;
-    private final boolean hasJacoco;
     private final Set<String> unfinished = new HashSet<>();
     private Binary binary;
     private List<String> flags;
@@ -34,15 +33,14 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
         File binary() throws Failure;
     }
 
-    private Measurement(MavenSession session, List<MavenProject> modules, boolean hasJacoco) {
+    private Measurement(MavenSession session, List<MavenProject> modules) {
         this.session = session;
         this.modules = modules;
-        this.hasJacoco = hasJacoco;
         modules.forEach(module -> unfinished.add(module.getId()));
     }
 
-    static void begin(MavenSession session, List<MavenProject> modules, boolean hasJacoco) {
-        session.getRepositorySession().getData().set(KEY, new Measurement(session, modules, hasJacoco));
+    static void begin(MavenSession session, List<MavenProject> modules) {
+        session.getRepositorySession().getData().set(KEY, new Measurement(session, modules));
     }
 
     /** Empty if the plugin is no extension of the build. */
@@ -67,9 +65,6 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
             this.flags = flags;
             option = binary.run("start", flags, describe());
             isOpen = true;
-            if (hasJacoco) {
-                Binder.LOG.warn("ducat: JaCoCo is skipped, since two tools cannot measure one class. -Dducat.skip brings it back.");
-            }
         }
         return option;
     }

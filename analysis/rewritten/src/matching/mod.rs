@@ -1,0 +1,173 @@
+//! Finds the instructions of an original class in a rewritten one.
+//!
+//! Probes are planned on the original, so that every form of a class proves the same facts. A match then says where in
+//! the rewritten code each place of the original is. A method is matched in three steps:
+//!
+//! 1. [`likeness`] says which instruction can stand for which.
+//! 2. [`alignment`] chooses a *counterpart* for each original instruction, in order. All the others were *added*.
+//! 3. [`control_flow`] checks that added code leads from each counterpart to the next and to no other, and finds the
+//!    edges.
+//!
+//! ```text
+//! original           rewritten
+//! 0  iload n         0  iload n
+//! 1  ifle 4          1  ifgt 4      inverted, so the original's jump is the edge that falls through
+//!                    2  (added)
+//!                    3  goto 6      added
+//! 2  aload this      4  aload this
+//! 3  getfield x      5  invoke getX a substitute
+//! ```
+//!
+//! The first two steps guess, and the third makes a wrong guess harmless: a method that fails it has no match.
+
+mod alignment;
+mod control_flow;
+mod likeness;
+mod method;
+#[cfg(test)]
+mod tests;
+
+use ducat_classfile::{ClassFile, Code, Constant, Member, access, descriptor};
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use likeness::Constants;
+pub use method::{FieldAccess, MethodMatch};
+
+/// What has become of each method of a class.
+pub struct ClassMatch<'a> {
+    /// By position in the original.
+    outcomes: Vec<Outcome<'a>>,
+}
+
+pub enum Outcome<'a> {
+    Matched(Box<MethodMatch<'a>>),
+    /// The rewritten class has other code for it.
+    Unmatched,
+    /// The rewritten class has no code for it.
+    Absent,
+}
+
+impl<'a> ClassMatch<'a> {
+    pub fn of(original: &ClassFile<'a>, rewritten: &ClassFile<'a>) -> Self {
+        let mut constants = Constants::of(original, rewritten);
+        let known = positions_by_signature(original);
+        let namesakes = positions_by_signature(rewritten);
+        let is_added = |&position: &usize| !known.contains_key(&signature(&rewritten.methods[position]));
+        let added: Vec<usize> = (0..rewritten.methods.len()).filter(is_added).collect();
+
+        let mut outcomes = Vec::new();
+        for method in &original.methods {
+            let Ok(Some(code)) = Code::of(original, method) else {
+                outcomes.push(Outcome::Absent);
+                continue;
+            };
+            let namesake = namesakes.get(&signature(method)).copied();
+            // A moved body comes first, since the stub that calls it may resemble a very short one.
+            let moved =
+                added.iter().copied().filter(|&other| may_hold_body(&rewritten.methods[other], method));
+            let found =
+                moved.chain(namesake).find_map(|position| MethodMatch::of(&code, position, &mut constants));
+            let has_code = |position: usize| rewritten.methods[position].attribute("Code").is_some();
+            outcomes.push(match found {
+                Some(found) => Outcome::Matched(Box::new(found)),
+                None if namesake.is_some_and(has_code) => Outcome::Unmatched,
+                None => Outcome::Absent,
+            });
+        }
+        Self { outcomes }
+    }
+
+    /// `method` is a position in the original.
+    pub fn outcome(&self, method: usize) -> &Outcome<'a> {
+        &self.outcomes[method]
+    }
+
+    /// The matched methods, each with its position in the original.
+    pub fn matched(&self) -> impl Iterator<Item = (usize, &MethodMatch<'a>)> {
+        self.outcomes.iter().enumerate().filter_map(|(position, outcome)| match outcome {
+            Outcome::Matched(found) => Some((position, &**found)),
+            _ => None,
+        })
+    }
+
+    /// How many methods the original has.
+    pub fn method_count(&self) -> usize {
+        self.outcomes.len()
+    }
+}
+
+/// Whether one class is the other after a tool has rewritten it, so that the two are worth matching.
+///
+/// It is not if it was compiled from another text, which shows in its lines. Nor is it if AspectJ has woven it, since
+/// the advice in it is the project's own code.
+pub fn is_form_of(rewritten: &[u8], original: &[u8]) -> bool {
+    let (Ok(rewritten), Ok(original)) = (ClassFile::parse(rewritten), ClassFile::parse(original)) else {
+        return false;
+    };
+    rewritten.name == original.name
+        && marks_of_weaving(&rewritten).is_subset(&marks_of_weaving(&original))
+        && !has_new_lines(&rewritten, &original)
+}
+
+/// Whether one class is a [form](is_form_of) of the other, in which each method is matched or absent.
+pub fn has_all_code_of(rewritten: &[u8], original: &[u8]) -> bool {
+    let (Ok(rewritten_class), Ok(original_class)) = (ClassFile::parse(rewritten), ClassFile::parse(original))
+    else {
+        return false;
+    };
+    let is_unmatched = |outcome: &Outcome| matches!(outcome, Outcome::Unmatched);
+    is_form_of(rewritten, original)
+        && !ClassMatch::of(&original_class, &rewritten_class).outcomes.iter().any(is_unmatched)
+}
+
+fn marks_of_weaving<'a>(class: &ClassFile<'a>) -> FxHashSet<&'a [u8]> {
+    let is_mark = |text: &[u8]| {
+        text == b"aspectOf" || text.starts_with(b"ajc$") || text.starts_with(b"org.aspectj.weaver.")
+    };
+    let marks = class.pool.iter().filter_map(|(_, constant)| match constant {
+        Constant::Utf8(text) if is_mark(text) => Some(text),
+        _ => None,
+    });
+    marks.collect()
+}
+
+/// Whether a method that both classes have is on a line that it is not on in the original.
+fn has_new_lines(rewritten: &ClassFile, original: &ClassFile) -> bool {
+    let lines_of = |class: &ClassFile, method: &Member| -> FxHashSet<u16> {
+        let code = Code::of(class, method).ok().flatten();
+        code.iter().flat_map(Code::lines).filter(|&line| line != 0).collect()
+    };
+    let namesakes = positions_by_signature(rewritten);
+    original.methods.iter().any(|method| {
+        namesakes.get(&signature(method)).is_some_and(|&position| {
+            !lines_of(rewritten, &rewritten.methods[position]).is_subset(&lines_of(original, method))
+        })
+    })
+}
+
+type Signature<'a> = (&'a [u8], &'a [u8]);
+
+fn signature<'a>(method: &Member<'a>) -> Signature<'a> {
+    (method.name, method.descriptor)
+}
+
+fn positions_by_signature<'a>(class: &ClassFile<'a>) -> FxHashMap<Signature<'a>, usize> {
+    class.methods.iter().map(signature).zip(0..).collect()
+}
+
+/// Whether an added method, such as `take$original`, has the name and the parameters to hold the body of another.
+fn may_hold_body(added: &Member, method: &Member) -> bool {
+    let slots_of = |method: &Member| {
+        let (parameters, result) = descriptor::method_slots(method.descriptor).ok()?;
+        Some((parameters + u16::from(!method.is(access::STATIC)), result))
+    };
+    // A short name is part of many others by chance, so it must be set off.
+    let is_set_off = |start: usize| {
+        let neighbours = [start.checked_sub(1), Some(start + method.name.len())];
+        neighbours.into_iter().filter_map(|at| added.name.get(at?)).all(|next| !next.is_ascii_alphanumeric())
+    };
+    added.name != method.name
+        && memmem::find_iter(added.name, method.name).any(is_set_off)
+        && slots_of(added) == slots_of(method)
+}

@@ -1,0 +1,42 @@
+//! A class that another tool has rewritten. Its probes are planned on the original, and then moved into it.
+
+use ducat_classfile::{ClassFile, Member, MemberRef, descriptor};
+use ducat_method::Class;
+use ducat_rewritten::{ClassMatch, FieldAccess, Outcome};
+
+use crate::Result;
+
+pub(crate) struct RewrittenClass<'a> {
+    pub class: Class<'a>,
+    pub methods: ClassMatch<'a>,
+}
+
+impl<'a> RewrittenClass<'a> {
+    pub fn of(original: &ClassFile<'a>, bytes: &'a [u8]) -> Result<Self> {
+        let class = Class::parse(bytes)?;
+        let methods = ClassMatch::of(original, &class.file);
+        Ok(Self { class, methods })
+    }
+
+    /// `method` is a position in the original.
+    pub fn is_unmatched(&self, method: usize) -> bool {
+        matches!(self.methods.outcome(method), Outcome::Unmatched)
+    }
+
+    /// The access of the original that a call of this method stands for.
+    pub fn access_behind(&self, called: MemberRef) -> Option<FieldAccess<'a>> {
+        let mut accesses = self.methods.matched().flat_map(|(_, method)| method.accessor_calls.values());
+        accesses.find(|access| access.accessor == called).copied()
+    }
+
+    /// Whether a method was added to read a field. An entity's reader writes back the value that it is about to return,
+    /// which is no reason to forget who wrote that value.
+    pub fn is_added_reader(&self, method: &Member, original: &ClassFile) -> bool {
+        let reads = |field: &Member| {
+            method.name.ends_with(field.name) && descriptor::result(method.descriptor) == Ok(field.descriptor)
+        };
+        method.descriptor.starts_with(b"()")
+            && original.method(method.name, method.descriptor).is_none()
+            && original.fields.iter().any(reads)
+    }
+}

@@ -1,0 +1,92 @@
+//! Hibernate's enhancer, PowerMock, and the ways in which agents change methods.
+
+use std::path::PathBuf;
+
+use super::{ALL_SCOPES, assert_one_stock, day, measure, power_mock, reports_of_all_scopes, shop};
+use crate::support::path_list;
+
+#[test]
+fn every_form_of_a_class_covers_what_the_compiled_one_does_in_every_scope() {
+    let sandbox = shop();
+    let reports_of = |form| {
+        assert_eq!(measure(&sandbox, &["--scope", ALL_SCOPES], &[], &day(form, "morning")), "2\n");
+        reports_of_all_scopes(&sandbox)
+    };
+    let compiled = reports_of("classes");
+    assert_one_stock(&sandbox.report(), 4);
+    for form in ["advised", "moved", "enhanced"] {
+        assert_eq!(reports_of(form), compiled, "{form}");
+    }
+}
+
+#[test]
+fn the_forms_of_a_class_add_up_in_one_row() {
+    let sandbox = shop();
+    measure(&sandbox, &[], &[], &day("advised", "morning"));
+    measure(&sandbox, &["--append"], &[], &day("enhanced", "evening"));
+    let report = sandbox.report();
+    assert_one_stock(&report, 6);
+    assert_eq!(report.warnings, [""; 0]);
+}
+
+#[test]
+fn a_method_that_added_code_skips_has_not_run() {
+    let sandbox = shop();
+    assert_eq!(measure(&sandbox, &[], &["-Dskip=true"], &day("advised", "morning")), "0\n");
+    let report = sandbox.report();
+    assert_one_stock(&report, 0);
+    assert!(["take", "fill"].iter().all(|name| report.method("shop.Stock", name).lines.covered.is_empty()));
+}
+
+#[test]
+fn a_replaced_method_stays_in_the_totals_and_the_report_says_why_it_is_missed() {
+    let sandbox = shop();
+    measure(&sandbox, &[], &[], &day("replaced", "morning"));
+    let report = sandbox.report();
+    assert_one_stock(&report, 1);
+    assert!(report.method("shop.Stock", "take").lines.covered.is_empty());
+    let [warning] = &report.warnings[..] else { panic!("{:?}", report.warnings) };
+    assert!(warning.starts_with("shop.Stock.take was loaded with other code"), "{warning}");
+}
+
+#[test]
+fn an_entity_that_the_build_has_enhanced_in_place_is_reported_as_it_was_written() {
+    let sandbox = shop();
+    let pairs_of_take = |scope| {
+        let report = sandbox.report_with(&["--scope", scope]);
+        assert_one_stock(&report, 4);
+        let pairs = report.method("shop.Stock", "take").pairs.iter().filter(|pair| pair.kind == "c-use");
+        let of_count = pairs.filter(|pair| pair.variable.ends_with("count") && pair.is_covered());
+        let mut lines = Vec::from_iter(of_count.map(|pair| (pair.def.line, pair.r#use.line)));
+        lines.sort_unstable();
+        lines
+    };
+    sandbox.copy(sandbox.path("target/enhanced").to_str().unwrap(), "target/classes");
+    measure(&sandbox, &["--scope", "class"], &[], &day("classes", "morning"));
+    // `count` is read on line 14: from the entry, which is line 12, from the round before, and from `fill`.
+    assert_eq!(pairs_of_take("method"), [(12, 14), (14, 14)]);
+    assert!(pairs_of_take("class").contains(&(35, 14)));
+
+    sandbox.ducat(&["instrument", "target/classes", "--output", "target/probed"]).succeeds();
+    measure(&sandbox, &[], &[], &day("probed", "morning"));
+    assert_eq!(pairs_of_take("method"), [(12, 14), (14, 14)]);
+}
+
+#[test]
+fn power_mock_covers_what_really_ran() {
+    let sandbox = shop();
+    measure(&sandbox, &["--scope", "path"], &[], &day("classes", "morning"));
+    let unmocked = sandbox.report_with(&["--scope", "method"]);
+
+    let class_path =
+        path_list(&[Vec::from(["target/classes", "tests"].map(PathBuf::from)), power_mock()].concat());
+    let junit = ["-cp", &class_path, "org.junit.runner.JUnitCore", "shop.MockedTest"].map(String::from);
+    let opens =
+        ["--add-opens=java.base/java.lang=ALL-UNNAMED", "--add-opens=java.base/java.util=ALL-UNNAMED"];
+    assert!(measure(&sandbox, &["--scope", ALL_SCOPES], &opens, &junit).contains("OK (1 test)"));
+    let report = sandbox.report_with(&["--scope", "method"]);
+    assert_one_stock(&report, 4);
+    assert_eq!(report.warnings, [""; 0]);
+    assert_eq!(report.class("shop.Stock"), unmocked.class("shop.Stock"));
+    assert_eq!(report.method("shop.Supplier", "usualAmount").lines.missed, [5]);
+}

@@ -1,0 +1,7 @@
+package shop;
+
+public class Supplier {
+    public int usualAmount() {
+        return 12;
+    }
+}
