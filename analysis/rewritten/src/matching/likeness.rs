@@ -178,9 +178,10 @@ fn names_of_locals<'a>(class: &ClassFile<'a>, code: &Code<'a>) -> Vec<Option<&'a
     let mut names = vec![None; code.instructions.len()];
     for variable in code.local_variables(class) {
         // A range starts after the first store.
-        for label in variable.range.start.saturating_sub(1)..variable.range.end {
-            if code.instructions[label].slot() == Some(variable.slot) {
-                names[label] = Some(variable.name);
+        let labels = variable.range.start.saturating_sub(1)..variable.range.end;
+        for (name, instruction) in names[labels.clone()].iter_mut().zip(&code.instructions[labels]) {
+            if instruction.slot() == Some(variable.slot) {
+                *name = Some(variable.name);
             }
         }
     }

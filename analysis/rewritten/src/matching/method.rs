@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ducat_classfile::opcode::{GETSTATIC, JSR, PUTFIELD};
+use ducat_classfile::opcode::{GETSTATIC, PUTFIELD};
 use ducat_classfile::{Code, Label, MemberRef, Place, access, descriptor};
 
 use super::alignment::align;
@@ -73,9 +73,7 @@ impl<'a> MethodMatch<'a> {
         let is_edited = !found.has_added_code()
             && slot_pairs(original, &found.code, &found.counterparts)
                 .any(|(slot, new_slot)| slot < parameters && slot != new_slot);
-        // No rewriter that is still in use keeps a subroutine while it changes the code around it.
-        let has_subroutine = original.instructions.iter().any(|instruction| instruction.opcode == JSR);
-        (!is_edited && !(has_subroutine && found.has_added_code())).then_some(found)
+        (!is_edited).then_some(found)
     }
 
     pub fn has_added_code(&self) -> bool {

@@ -12,7 +12,7 @@ pub use summary::{first_gap, generated, missing_classes, pathless, shortfall, su
 
 pub use crate::scopes::method::Phrases;
 use crate::scopes::{context, relation};
-use crate::{ClassReport, Gap, MethodReport, Report, Requirement, Subject};
+use crate::{ClassReport, Gap, MethodReport, Pair, Report, Requirement, Subject};
 
 /// The words for the requirements of one method, in any scope.
 pub struct Wording<'r> {
@@ -51,12 +51,12 @@ impl<'r> Wording<'r> {
 
     /// What a requirement asks for, as in "rate: set at 16, never read at 19".
     pub fn sentence(&self, requirement: &Requirement, mood: Mood) -> Phrase {
-        if let Some(pair) = requirement.as_pair() {
-            self.pairs.pair(pair, mood)
-        } else if let Some(edge) = requirement.as_edge() {
-            relation::sentence(self.report, self.method, edge, mood)
-        } else {
-            context::sentence(self.report, requirement, mood)
+        match requirement.subject {
+            Subject::Pair { definition, turn, level, .. } => {
+                self.pairs.pair(Pair { requirement, definition, turn, level }, mood)
+            }
+            Subject::Edge(ref edge) => relation::sentence(self.report, self.method, edge, mood),
+            Subject::Tuple { .. } => context::sentence(self.report, requirement, mood),
         }
     }
 
