@@ -39,7 +39,7 @@ impl Reduction {
         self.replaced.insert(label, (opcode, operand));
     }
 
-    /// The locals above these move down.
+    /// The locals above these move down, and the names of these go.
     pub fn remove_slots(&mut self, slots: Range<u16>) {
         self.removed_slots = slots;
     }
@@ -177,6 +177,9 @@ impl Writer<'_> {
 
     fn local_variables(&self, table: &[u8]) -> Option<Vec<u8>> {
         let moved = rows(table)?.filter_map(|[start, length, name, descriptor, slot]| {
+            if self.reduction.removed_slots.contains(&slot) {
+                return None;
+            }
             let labels = self.code.range(start.into(), usize::from(start) + usize::from(length))?;
             let (start, end) = (self.offset(labels.start), self.offset(labels.end));
             Some([start, end - start, name, descriptor, self.reduction.new_slot(slot)])

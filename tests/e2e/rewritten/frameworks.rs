@@ -1,4 +1,4 @@
-//! Hibernate's enhancer, PowerMock, and the ways in which agents change methods.
+//! Build steps, PowerMock, and the ways in which agents change methods.
 
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ fn every_form_of_a_class_covers_what_the_compiled_one_does_in_every_scope() {
     };
     let compiled = reports_of("classes");
     assert_one_stock(&sandbox.report(), 4);
-    for form in ["advised", "moved", "enhanced"] {
+    for form in ["advised", "moved", "hibernate"] {
         assert_eq!(reports_of(form), compiled, "{form}");
     }
 }
@@ -23,7 +23,7 @@ fn every_form_of_a_class_covers_what_the_compiled_one_does_in_every_scope() {
 fn the_forms_of_a_class_add_up_in_one_row() {
     let sandbox = shop();
     measure(&sandbox, &[], &[], &day("advised", "morning"));
-    measure(&sandbox, &["--append"], &[], &day("enhanced", "evening"));
+    measure(&sandbox, &["--append"], &[], &day("hibernate", "evening"));
     let report = sandbox.report();
     assert_one_stock(&report, 6);
     assert_eq!(report.warnings, [""; 0]);
@@ -50,7 +50,7 @@ fn a_replaced_method_stays_in_the_totals_and_the_report_says_why_it_is_missed() 
 }
 
 #[test]
-fn an_entity_that_the_build_has_enhanced_in_place_is_reported_as_it_was_written() {
+fn a_class_that_the_build_has_rewritten_in_place_is_reported_as_it_was_written() {
     let sandbox = shop();
     let pairs_of_take = |scope| {
         let report = sandbox.report_with(&["--scope", scope]);
@@ -61,11 +61,13 @@ fn an_entity_that_the_build_has_enhanced_in_place_is_reported_as_it_was_written(
         lines.sort_unstable();
         lines
     };
-    sandbox.copy(sandbox.path("target/enhanced").to_str().unwrap(), "target/classes");
-    measure(&sandbox, &["--scope", "class"], &[], &day("classes", "morning"));
-    // `count` is read on line 14: from the entry, which is line 12, from the round before, and from `fill`.
-    assert_eq!(pairs_of_take("method"), [(12, 14), (14, 14)]);
-    assert!(pairs_of_take("class").contains(&(35, 14)));
+    for form in ["kover", "eclipselink", "hibernate"] {
+        sandbox.copy(sandbox.path(&format!("target/{form}")).to_str().unwrap(), "target/classes");
+        measure(&sandbox, &["--scope", "class"], &[], &day("classes", "morning"));
+        // `count` is read on line 14: from the entry, which is line 12, from the round before, and from `fill`.
+        assert_eq!(pairs_of_take("method"), [(12, 14), (14, 14)], "{form}");
+        assert!(pairs_of_take("class").contains(&(35, 14)), "{form}");
+    }
 
     sandbox.ducat(&["instrument", "target/classes", "--output", "target/probed"]).succeeds();
     measure(&sandbox, &[], &[], &day("probed", "morning"));

@@ -11,8 +11,12 @@ use crate::support::{Report, Run, Sandbox, cached, files_under, maven, path_list
 
 const ALL_SCOPES: &str = "state,path,class,context,relation";
 
-fn hibernate() -> Vec<PathBuf> {
-    maven::with_dependencies(&["org.hibernate.orm:hibernate-core:6.6.13.Final"])
+fn enhancers() -> Vec<PathBuf> {
+    maven::with_dependencies(&[
+        "org.hibernate.orm:hibernate-core:6.6.13.Final",
+        "org.eclipse.persistence:org.eclipse.persistence.jpa:4.0.4",
+        "org.jetbrains.kotlinx:kover-features-jvm:0.9.1",
+    ])
 }
 
 fn power_mock() -> Vec<PathBuf> {
@@ -30,7 +34,7 @@ fn shop() -> Sandbox {
     let sources = |folder: &str| files_under(&sandbox.path(folder), "java");
     let texts: String = sources(".").iter().map(|file| fs::read_to_string(file).unwrap()).collect();
     let built = cached(&texts, |built| {
-        let libraries = [vec![built.join("target/classes")], hibernate(), power_mock()].concat();
+        let libraries = [vec![built.join("target/classes")], enhancers(), power_mock()].concat();
         let compile = |sources: Vec<PathBuf>, output: &str| {
             let mut javac = sandbox.tool("javac");
             javac.args(["-g", "--release", "11", "-Xlint:all,-options,-path,-classfile", "-Werror", "-cp"]);
@@ -51,7 +55,7 @@ fn shop() -> Sandbox {
 /// The arguments of a JVM that runs a part of the day, with `form` in front of the compiled classes.
 fn day(form: &str, part: &str) -> [String; 4] {
     let own = [format!("target/{form}"), "target/classes".into(), "tests".into()].map(PathBuf::from);
-    ["-cp".into(), path_list(&[&own[..], &hibernate()].concat()), "shop.Day".into(), part.into()]
+    ["-cp".into(), path_list(&[&own[..], &enhancers()].concat()), "shop.Day".into(), part.into()]
 }
 
 /// Runs a JVM under ducat, and gives what it printed.

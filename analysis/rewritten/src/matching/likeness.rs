@@ -51,6 +51,8 @@ pub(super) struct Comparison<'s, 'a> {
     /// A rewriter may drop the lines altogether.
     compares_lines: bool,
     compares_names: bool,
+    /// Whether a jump may stand for a return, as where a tool has added code to the end of the method.
+    pub lets_jumps_return: bool,
     /// Where the original's locals are thought to be. Empty for a first attempt.
     pub expected_slots: BTreeMap<u16, u16>,
 }
@@ -100,7 +102,14 @@ impl<'s, 'a> Comparison<'s, 'a> {
         let (original, rewritten) = (side(0, original), side(1, rewritten));
         let compares_lines = rewritten.lines.iter().any(|&line| line != 0);
         let compares_names = rewritten.names.iter().any(Option::is_some);
-        Self { original, rewritten, compares_lines, compares_names, expected_slots: BTreeMap::new() }
+        Self {
+            original,
+            rewritten,
+            compares_lines,
+            compares_names,
+            lets_jumps_return: false,
+            expected_slots: BTreeMap::new(),
+        }
     }
 
     /// How the rewritten instruction at `other` can stand for the original one at `label`, if it can.
@@ -120,7 +129,7 @@ impl<'s, 'a> Comparison<'s, 'a> {
             (test, inverse) if instruction.is_conditional_jump() && inverse == opposite(test) => {
                 Some(Likeness::Inverted)
             }
-            (IRETURN..=RETURN, GOTO) => Some(Likeness::Substitute),
+            (IRETURN..=RETURN, GOTO) if self.lets_jumps_return => Some(Likeness::Substitute),
             (GETSTATIC..=INVOKEINTERFACE, INVOKEVIRTUAL..=INVOKEINTERFACE) => {
                 self.is_substitute(label, other).then_some(Likeness::Substitute)
             }

@@ -39,22 +39,10 @@ impl<'a> MethodMatch<'a> {
         let method = &class.methods[position];
         let code = Code::of(class, method).ok()??;
         let mut comparison = Comparison::of(original, &code, constants);
-        let mut counterparts = find_counterparts(original, &code, &comparison)?;
-        let mut places = control_flow::places(original, &code, &counterparts);
-        // Without names, added locals pass for the original's. Those have kept their slots, or most accesses show
-        // where they went.
-        let voted =
-            if places.is_none() { new_slots(original, &code, &counterparts) } else { BTreeMap::new() };
-        let kept = voted.keys().map(|&slot| (slot, slot)).collect();
-        for expected_slots in [kept, voted] {
-            if places.is_some() {
-                break;
-            }
-            comparison.expected_slots = expected_slots;
-            counterparts = find_counterparts(original, &code, &comparison)?;
-            places = control_flow::places(original, &code, &counterparts);
-        }
-        let places = places?;
+        let (counterparts, places) = [false, true].into_iter().find_map(|lets_jumps_return| {
+            comparison.lets_jumps_return = lets_jumps_return;
+            find_verified(original, &code, &mut comparison)
+        })?;
 
         let mut accessor_calls = BTreeMap::new();
         for (instruction, at) in original.instructions.iter().zip(&counterparts) {
@@ -118,6 +106,29 @@ impl<'a> MethodMatch<'a> {
     pub fn slot_of(&self, original: &Code, slot: u16) -> u16 {
         new_slots(original, &self.code, &self.counterparts).get(&slot).copied().unwrap_or(slot)
     }
+}
+
+/// Counterparts that pass the check of the control flow, with the places that they give.
+fn find_verified(
+    original: &Code,
+    rewritten: &Code,
+    comparison: &mut Comparison,
+) -> Option<(Vec<Option<Label>>, Places)> {
+    comparison.expected_slots.clear();
+    let first_guess = find_counterparts(original, rewritten, comparison)?;
+    if let Some(places) = control_flow::places(original, rewritten, &first_guess) {
+        return Some((first_guess, places));
+    }
+    // Without names, added locals pass for the original's. Those have kept their slots, or most accesses show where
+    // they went.
+    let voted = new_slots(original, rewritten, &first_guess);
+    let kept = voted.keys().map(|&slot| (slot, slot)).collect();
+    [kept, voted].into_iter().find_map(|expected_slots| {
+        comparison.expected_slots = expected_slots;
+        let counterparts = find_counterparts(original, rewritten, comparison)?;
+        let places = control_flow::places(original, rewritten, &counterparts)?;
+        Some((counterparts, places))
+    })
 }
 
 /// By original label.

@@ -140,9 +140,12 @@ fn has_new_lines(rewritten: &ClassFile, original: &ClassFile) -> bool {
     };
     let namesakes = positions_by_signature(rewritten);
     original.methods.iter().any(|method| {
-        namesakes.get(&signature(method)).is_some_and(|&position| {
-            !lines_of(rewritten, &rewritten.methods[position]).is_subset(&lines_of(original, method))
-        })
+        let lines = lines_of(original, method);
+        // Kover gives a line to some generated methods that have none.
+        !lines.is_empty()
+            && namesakes
+                .get(&signature(method))
+                .is_some_and(|&position| !lines_of(rewritten, &rewritten.methods[position]).is_subset(&lines))
     })
 }
 

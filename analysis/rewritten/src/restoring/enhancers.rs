@@ -7,26 +7,34 @@ use ducat_classfile::{
 };
 
 pub(super) struct Enhancer {
-    /// It starts the name of each added member.
-    pub prefix: &'static [u8],
+    /// A text that no class has by chance.
+    pub sign: &'static [u8],
+    /// It starts the name of each added member but a constructor.
+    prefix: &'static [u8],
     /// These stand between the prefix and a field's name.
     reader: &'static [u8],
     writer: &'static [u8],
+    /// The descriptor of the constructor that it adds, if it adds one.
+    constructor: Option<&'static [u8]>,
     /// The packages of the added interfaces.
     packages: &'static [&'static str],
 }
 
 pub(super) const HIBERNATE: Enhancer = Enhancer {
+    sign: b"$$_hibernate_",
     prefix: b"$$_hibernate_",
     reader: b"read_",
     writer: b"write_",
+    constructor: None,
     packages: &["org/hibernate/engine/spi/"],
 };
 
 pub(super) const ECLIPSE_LINK: Enhancer = Enhancer {
+    sign: b"org/eclipse/persistence/internal/weaving/PersistenceWeaved",
     prefix: b"_persistence_",
     reader: b"get_",
     writer: b"set_",
+    constructor: Some(b"(Lorg/eclipse/persistence/internal/descriptors/PersistenceObject;)V"),
     packages: &[
         "org/eclipse/persistence/internal/",
         "org/eclipse/persistence/queries/",
@@ -40,7 +48,10 @@ impl Enhancer {
         let mut has_changed = class.methods.iter().any(|method| is_added(method.name));
         if has_changed {
             editor.remove_fields(|field| is_added(field.name));
-            editor.remove_methods(|method| is_added(method.name));
+            editor.remove_methods(|method| {
+                is_added(method.name)
+                    || (method.name == b"<init>" && Some(method.descriptor) == self.constructor)
+            });
             editor.remove_interfaces(|name| {
                 self.packages.iter().any(|package| name.starts_with(package.as_bytes()))
             });

@@ -4,6 +4,8 @@
 
 mod enhancers;
 mod jacoco;
+mod kover;
+mod probes;
 
 use std::sync::LazyLock;
 
@@ -19,15 +21,16 @@ struct Idiom {
 }
 
 /// A coverage tool comes last in a build, and so first here.
-static IDIOMS: LazyLock<[Idiom; 3]> = LazyLock::new(|| {
+static IDIOMS: LazyLock<[Idiom; 4]> = LazyLock::new(|| {
     [
         Idiom { sign: Finder::new(jacoco::SIGN), take_out: jacoco::take_out },
+        Idiom { sign: Finder::new(kover::RUNTIME), take_out: kover::take_out },
         Idiom {
-            sign: Finder::new(enhancers::HIBERNATE.prefix),
+            sign: Finder::new(enhancers::HIBERNATE.sign),
             take_out: |class, editor| enhancers::HIBERNATE.take_out(class, editor),
         },
         Idiom {
-            sign: Finder::new(enhancers::ECLIPSE_LINK.prefix),
+            sign: Finder::new(enhancers::ECLIPSE_LINK.sign),
             take_out: |class, editor| enhancers::ECLIPSE_LINK.take_out(class, editor),
         },
     ]
