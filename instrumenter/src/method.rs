@@ -12,7 +12,6 @@
 
 use ducat_data::{Claim, Depth, Fact, MethodSites, Scope};
 use ducat_method::{Flow, Method, items};
-use ducat_rewritten::Outcome;
 
 use crate::probes::edit::{ClassEdit, Host, MethodEdit, PlannedMethod};
 use crate::probes::loops::{self, SimpleLoop};
@@ -33,10 +32,10 @@ pub(crate) struct MethodRewriter<'r, 'a> {
 impl<'a> MethodRewriter<'_, 'a> {
     /// `position` is the method's in the class file.
     pub fn add_probes(&mut self, position: usize, flow: &ducat_method::Result<Flow<'a>>) -> MethodSites {
-        let host = match self.rewritten.map(|class| class.methods.outcome(position)) {
+        let host = match self.rewritten.map(|class| class.methods.method(position)) {
             None => Host::Itself,
-            Some(Outcome::Matched(found)) => Host::Rewritten(found),
-            Some(Outcome::Unmatched | Outcome::Absent) => Host::Nowhere,
+            Some(Some(found)) => Host::Rewritten(found),
+            Some(None) => Host::Nowhere,
         };
         let (depth, claims) = match flow {
             Ok(flow) => self.probe_as_deeply_as_fits(position, flow, host),

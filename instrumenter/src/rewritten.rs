@@ -2,7 +2,7 @@
 
 use ducat_classfile::{ClassFile, Member, MemberRef, descriptor};
 use ducat_method::Class;
-use ducat_rewritten::{ClassMatch, FieldAccess, Outcome};
+use ducat_rewritten::{ClassMatch, FieldAccess};
 
 use crate::Result;
 
@@ -20,7 +20,7 @@ impl<'a> RewrittenClass<'a> {
 
     /// `method` is a position in the original.
     pub fn is_unmatched(&self, method: usize) -> bool {
-        matches!(self.methods.outcome(method), Outcome::Unmatched)
+        self.methods.unmatched.contains(&method)
     }
 
     /// The access of the original that a call of this method stands for.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ducat_classfile::{ClassFile, Code, display};
 use ducat_data::Project;
 use ducat_project::read_classes;
-use ducat_rewritten::{ClassMatch, Outcome, is_form_of};
+use ducat_rewritten::{ClassMatch, is_form_of};
 
 use crate::libraries::verify_alike;
 use crate::support::{Run, Sandbox, jacoco, maven};
@@ -42,7 +42,7 @@ fn every_method_is_matched_and_restored_and_takes_the_probes_of_every_scope() {
                 let Some(code) = Code::of(&class, method).unwrap() else { continue };
                 let restored = Code::of(&restored, &restored.methods[position]).unwrap().unwrap();
                 methods += 1;
-                if !matches.iter().all(|found| matches!(found.outcome(position), Outcome::Matched(_)))
+                if !matches.iter().all(|found| found.method(position).is_some())
                     || outline(&restored) != outline(&code)
                 {
                     faults.push(format!("{}.{}", class.name, display(method.name)));

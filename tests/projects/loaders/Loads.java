@@ -35,7 +35,7 @@ final class Loads {
         for (String argument : arguments) {
             String[] parts = argument.split(":");
             String text = new String(Files.readAllBytes(Paths.get(parts[0])), StandardCharsets.ISO_8859_1);
-            String loaded = parts.length > 2 ? text.replace("discount", "DISCOUNT") : text;
+            String loaded = parts.length > 2 ? text.replace("rate", "RATE") : text;
             WeakReference<ClassLoader> loader = run(loaded.getBytes(StandardCharsets.ISO_8859_1), parts[1]);
             for (int attempt = 0; attempt < 20 && loader.get() != null; attempt++) {
                 System.gc();

@@ -34,18 +34,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use likeness::Constants;
 pub use method::{FieldAccess, MethodMatch};
 
-/// What has become of each method of a class.
+/// What has become of each method of a class. All positions are those of the original.
 pub struct ClassMatch<'a> {
-    /// By position in the original.
-    outcomes: Vec<Outcome<'a>>,
-}
-
-pub enum Outcome<'a> {
-    Matched(Box<MethodMatch<'a>>),
-    /// The rewritten class has other code for it.
-    Unmatched,
-    /// The rewritten class has no code for it.
-    Absent,
+    methods: Vec<Option<MethodMatch<'a>>>,
+    /// The methods whose code the rewritten class does not have.
+    pub unmatched: Vec<usize>,
 }
 
 impl<'a> ClassMatch<'a> {
@@ -56,44 +49,34 @@ impl<'a> ClassMatch<'a> {
         let is_added = |&position: &usize| !known.contains_key(&signature(&rewritten.methods[position]));
         let added: Vec<usize> = (0..rewritten.methods.len()).filter(is_added).collect();
 
-        let mut outcomes = Vec::new();
-        for method in &original.methods {
-            let Ok(Some(code)) = Code::of(original, method) else {
-                outcomes.push(Outcome::Absent);
-                continue;
-            };
+        let mut find = |method: &Member<'a>| {
+            let code = Code::of(original, method).ok()??;
             let namesake = namesakes.get(&signature(method)).copied();
             // A moved body comes first, since the stub that calls it may resemble a very short one.
             let moved =
                 added.iter().copied().filter(|&other| may_hold_body(&rewritten.methods[other], method));
-            let found =
-                moved.chain(namesake).find_map(|position| MethodMatch::of(&code, position, &mut constants));
-            let has_code = |position: usize| rewritten.methods[position].attribute("Code").is_some();
-            outcomes.push(match found {
-                Some(found) => Outcome::Matched(Box::new(found)),
-                None if namesake.is_some_and(has_code) => Outcome::Unmatched,
-                None => Outcome::Absent,
-            });
-        }
-        Self { outcomes }
+            moved.chain(namesake).find_map(|position| MethodMatch::of(&code, position, &mut constants))
+        };
+        let methods: Vec<_> = original.methods.iter().map(&mut find).collect();
+        let is_unmatched = |&position: &usize| {
+            methods[position].is_none() && original.methods[position].attribute("Code").is_some()
+        };
+        let unmatched = (0..methods.len()).filter(is_unmatched).collect();
+        Self { methods, unmatched }
     }
 
-    /// `method` is a position in the original.
-    pub fn outcome(&self, method: usize) -> &Outcome<'a> {
-        &self.outcomes[method]
+    pub fn method(&self, position: usize) -> Option<&MethodMatch<'a>> {
+        self.methods[position].as_ref()
     }
 
-    /// The matched methods, each with its position in the original.
+    /// The matched methods, each with its position.
     pub fn matched(&self) -> impl Iterator<Item = (usize, &MethodMatch<'a>)> {
-        self.outcomes.iter().enumerate().filter_map(|(position, outcome)| match outcome {
-            Outcome::Matched(found) => Some((position, &**found)),
-            _ => None,
-        })
+        (0..self.methods.len()).filter_map(|position| Some((position, self.method(position)?)))
     }
 
     /// How many methods the original has.
     pub fn method_count(&self) -> usize {
-        self.outcomes.len()
+        self.methods.len()
     }
 }
 
@@ -110,15 +93,13 @@ pub fn is_form_of(rewritten: &[u8], original: &[u8]) -> bool {
         && !has_new_lines(&rewritten, &original)
 }
 
-/// Whether one class is a [form](is_form_of) of the other, in which each method is matched or absent.
+/// Whether one class is a [form](is_form_of) of the other, in which each method is matched.
 pub fn has_all_code_of(rewritten: &[u8], original: &[u8]) -> bool {
     let (Ok(rewritten_class), Ok(original_class)) = (ClassFile::parse(rewritten), ClassFile::parse(original))
     else {
         return false;
     };
-    let is_unmatched = |outcome: &Outcome| matches!(outcome, Outcome::Unmatched);
-    is_form_of(rewritten, original)
-        && !ClassMatch::of(&original_class, &rewritten_class).outcomes.iter().any(is_unmatched)
+    is_form_of(rewritten, original) && ClassMatch::of(&original_class, &rewritten_class).unmatched.is_empty()
 }
 
 fn marks_of_weaving<'a>(class: &ClassFile<'a>) -> FxHashSet<&'a [u8]> {

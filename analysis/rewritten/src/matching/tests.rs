@@ -2,7 +2,7 @@
 
 use ducat_classfile::ClassFile;
 
-use super::{ClassMatch, Outcome, is_form_of};
+use super::{ClassMatch, is_form_of};
 
 #[derive(Debug, PartialEq)]
 enum Found {
@@ -46,11 +46,11 @@ fn method(name: &str, body: &str) -> String {
 fn find(name: &str, original: &[u8], rewritten: &[u8]) -> Found {
     let [original, rewritten] = [original, rewritten].map(|bytes| ClassFile::parse(bytes).unwrap());
     let position = original.methods.iter().position(|method| method.name == name.as_bytes()).unwrap();
-    match ClassMatch::of(&original, &rewritten).outcome(position) {
-        Outcome::Matched(found) if found.has_wrapped_instruction() => Wrapped,
-        Outcome::Matched(found) if !found.accessor_calls.is_empty() => ThroughAccessor,
-        Outcome::Matched(_) => Exactly,
-        Outcome::Unmatched | Outcome::Absent => No,
+    match ClassMatch::of(&original, &rewritten).method(position) {
+        Some(found) if found.has_wrapped_instruction() => Wrapped,
+        Some(found) if !found.accessor_calls.is_empty() => ThroughAccessor,
+        Some(_) => Exactly,
+        None => No,
     }
 }
 
