@@ -61,7 +61,11 @@ pub(super) fn align(labels: &[Label], length: usize, comparison: &Comparison) ->
         let bounds = earliest[index]..=latest[index];
         let alike = bounds.filter_map(|at| Some((at, cost_of(label, at, comparison)?)));
         rows.push(match rows.last() {
-            Some(before) => extend(before, alike),
+            Some(before) => {
+                // Added code rather stands between statements than between a value and its use.
+                let parts_operand = comparison.has_consumer(labels[index - 1]);
+                extend(before, alike, COST_OF_ADDED_CODE + i32::from(parts_operand))
+            }
             None => alike.map(|(at, cost)| Candidate { at, cost, previous: 0 }).collect(),
         });
     }
@@ -84,7 +88,11 @@ fn first_fits<'l>(
 }
 
 /// The candidates for one instruction. `alike` has them in order with their own costs, all after the first of `before`.
-fn extend(before: &[Candidate], alike: impl Iterator<Item = (Label, i32)>) -> Vec<Candidate> {
+fn extend(
+    before: &[Candidate],
+    alike: impl Iterator<Item = (Label, i32)>,
+    cost_of_added_code: i32,
+) -> Vec<Candidate> {
     let mut row = Vec::new();
     // The last of `before` that precedes the candidate, and the cheapest up to there.
     let (mut last, mut best) = (0, 0);
@@ -95,7 +103,7 @@ fn extend(before: &[Candidate], alike: impl Iterator<Item = (Label, i32)>) -> Ve
                 best = last;
             }
         }
-        let after_added_code = before[best].cost + COST_OF_ADDED_CODE;
+        let after_added_code = before[best].cost + cost_of_added_code;
         let (previous, cost) = if before[last].at + 1 == at && before[last].cost <= after_added_code {
             (last, before[last].cost)
         } else {

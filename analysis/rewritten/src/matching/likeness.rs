@@ -141,6 +141,11 @@ impl<'s, 'a> Comparison<'s, 'a> {
         }
     }
 
+    /// Whether an original instruction has a result that is used before the next jump.
+    pub fn has_consumer(&self, label: Label) -> bool {
+        self.original.consumers[label].is_some()
+    }
+
     /// Whether the results of two instructions go to instructions that are alike too, or both to none.
     pub fn have_like_consumers(&self, label: Label, other: Label) -> bool {
         match (self.original.consumers[label], self.rewritten.consumers[other]) {
