@@ -53,7 +53,8 @@ fn add_plugin(sandbox: &Sandbox, configuration: &str, repository: &Path) {
 
 #[test]
 fn parallel_modules_with_failsafe_a_literal_arg_line_and_jacoco_give_one_report() {
-    let sandbox = depot();
+    // No JVM can start JaCoCo at a path with `=`.
+    let sandbox = depot_named("dépôt a, b");
     add_plugin(&sandbox, "<formats><format>html</format><format>lcov</format></formats>", &REPOSITORY);
     sandbox.write("ducat.toml", "min = 'all-uses=70'");
     let build = maven(&sandbox, &["verify", "-T", "2", "-Pgate"])
