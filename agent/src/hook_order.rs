@@ -12,7 +12,7 @@ use ducat_classfile::ClassName;
 use jni::JNIEnv;
 
 use crate::jvm::expect_references;
-use crate::jvm::jvmti::{Callbacks, Event, Jvmti, LoadHook};
+use crate::jvm::jvmti::{Callbacks, Event, Jvmti, LoadHook, MANY_CLASSES};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Position {
@@ -20,9 +20,6 @@ enum Position {
     BehindPlainAgents,
     BehindRetransformingAgents,
 }
-
-/// More classes than a JVM has loaded once its agents have started.
-const MANY_CLASSES: i32 = 1 << 15;
 
 /// The position, and the environment that has the hook once it has moved.
 static CURRENT: Mutex<(Position, Option<Jvmti>)> = Mutex::new((Position::AsListed, None));

@@ -1,7 +1,7 @@
 //! The outline of a class file (JVMS 4.1). Attributes stay raw until someone asks for them.
 
 use crate::bytes::Reader;
-use crate::{ClassName, ConstantPool, Error, Result, access};
+use crate::{ClassName, ConstantPool, Error, Result, access, descriptor};
 
 pub(crate) const MAGIC: u32 = 0xCAFE_BABE;
 
@@ -144,6 +144,12 @@ impl<'a> Member<'a> {
 
     pub fn attribute(&self, name: &str) -> Option<&'a [u8]> {
         Attribute::find(&self.attributes, name)
+    }
+
+    /// For a method: the slots of its parameters, with that of `this`.
+    pub fn parameter_slots(&self) -> Result<u16> {
+        let (parameters, _) = descriptor::method_slots(self.descriptor)?;
+        Ok(parameters + u16::from(!self.is(access::STATIC)))
     }
 
     pub fn is(&self, flag: u16) -> bool {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 
-use crate::bytes::Reader;
+use crate::bytes::{Put, Reader};
 use crate::instruction::{decode, label_at};
 use crate::{Attribute, ClassFile, Error, Instruction, Label, Member, Result};
 
@@ -157,4 +157,14 @@ pub(crate) fn rows<const N: usize>(table: &[u8]) -> Option<impl Iterator<Item = 
     let columns =
         |row: &[u8]| std::array::from_fn(|column| u16::from_be_bytes([row[column * 2], row[column * 2 + 1]]));
     Some(body.chunks_exact(N * 2).map(columns))
+}
+
+/// The table that [`rows`] reads, unless there are too many to count.
+pub(crate) fn write_rows<const N: usize>(rows: &[[u16; N]]) -> Option<Vec<u8>> {
+    let mut out = Vec::with_capacity(2 + size_of_val(rows));
+    out.put_u16(rows.len().try_into().ok()?);
+    for &column in rows.as_flattened() {
+        out.put_u16(column);
+    }
+    Some(out)
 }

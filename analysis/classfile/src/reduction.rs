@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::bytes::Put;
-use crate::code::rows;
+use crate::code::{rows, write_rows};
 use crate::opcode::*;
 use crate::{Code, Error, Label, Operand, Result, Switch};
 
@@ -62,7 +62,7 @@ impl Reduction {
         out.put_u16(self.new_slot(code.max_locals));
         out.put_u32(writer.bytecode.len() as u32);
         out.extend_from_slice(&writer.bytecode);
-        out.extend(writer.handlers());
+        out.extend(writer.handlers().ok_or(Error::CodeTooLarge)?);
         let tables = code.attributes.iter().filter_map(|table| match table.name {
             b"LineNumberTable" => Some((table.name_index, writer.line_numbers(table.data)?)),
             b"LocalVariableTable" | b"LocalVariableTypeTable" => {
@@ -161,18 +161,18 @@ impl Writer<'_> {
         self.offsets[label] as u16
     }
 
-    fn handlers(&self) -> Vec<u8> {
+    fn handlers(&self) -> Option<Vec<u8>> {
         let rows = self.code.handlers.iter().map(|handler| {
             let [start, end, target] =
                 [handler.range.start, handler.range.end, handler.target].map(|label| self.offset(label));
             [start, end, target, handler.catch_type]
         });
-        table_of(rows.filter(|[start, end, ..]| start < end))
+        write_rows(&Vec::from_iter(rows.filter(|[start, end, ..]| start < end)))
     }
 
     fn line_numbers(&self, table: &[u8]) -> Option<Vec<u8>> {
         let moved = rows(table)?.map(|[start, line]| [self.offset(self.code.label_from(start)), line]);
-        Some(table_of(moved.filter(|&[start, _]| usize::from(start) < self.bytecode.len())))
+        write_rows(&Vec::from_iter(moved.filter(|&[start, _]| usize::from(start) < self.bytecode.len())))
     }
 
     fn local_variables(&self, table: &[u8]) -> Option<Vec<u8>> {
@@ -184,12 +184,6 @@ impl Writer<'_> {
             let (start, end) = (self.offset(labels.start), self.offset(labels.end));
             Some([start, end - start, name, descriptor, self.reduction.new_slot(slot)])
         });
-        Some(table_of(moved))
+        write_rows(&Vec::from_iter(moved))
     }
-}
-
-fn table_of<const N: usize>(rows: impl Iterator<Item = [u16; N]>) -> Vec<u8> {
-    let rows: Vec<_> = rows.collect();
-    let words = std::iter::once(rows.len() as u16).chain(rows.into_iter().flatten());
-    words.flat_map(u16::to_be_bytes).collect()
 }

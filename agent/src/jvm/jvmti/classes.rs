@@ -21,7 +21,7 @@ const GET_LOADED_CLASSES: usize = 78;
 const RETRANSFORM_CLASSES: usize = 152;
 
 /// More classes than a JVM has loaded when its first test class loads.
-const MANY_CLASSES: i32 = 1 << 15;
+pub const MANY_CLASSES: i32 = 1 << 15;
 
 /// A field of a loaded class, which may be one that reflection hides.
 pub struct Field<'c> {

@@ -8,7 +8,7 @@ mod events;
 mod process;
 mod stack;
 
-pub use classes::Field;
+pub use classes::{Field, MANY_CLASSES};
 pub use events::{Callbacks, Event, LoadHook, Loaders, LoadingClass};
 
 use std::ffi::{CStr, c_char, c_void};

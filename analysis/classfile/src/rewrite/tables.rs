@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::layout::Layout;
 use super::patch::Patch;
 use crate::annotation::skip_annotation;
-use crate::bytes::{Put, Reader};
-use crate::code::rows;
+use crate::bytes::Reader;
+use crate::code::{rows, write_rows};
 use crate::{Code, Handler, Label};
 
 pub(super) fn handlers(code: &Code, patch: &Patch, layout: &Layout) -> Option<Vec<u8>> {
@@ -112,13 +112,4 @@ fn moved_range(code: &Code, layout: &Layout, start: u16, length: u16) -> Option<
     let range = code.range(start.into(), usize::from(start) + usize::from(length))?;
     let moved = debug_start(layout, range.start)..debug_start(layout, range.end);
     Some((range, moved))
-}
-
-fn write_rows<const N: usize>(rows: &[[u16; N]]) -> Option<Vec<u8>> {
-    let mut out = Vec::with_capacity(2 + size_of_val(rows));
-    out.put_u16(rows.len().try_into().ok()?);
-    for &column in rows.as_flattened() {
-        out.put_u16(column);
-    }
-    Some(out)
 }

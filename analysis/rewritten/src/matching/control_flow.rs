@@ -77,8 +77,7 @@ pub(super) fn places(original: &Code, rewritten: &Code, counterparts: &[Option<L
 }
 
 fn anchors(original: &Code, rewritten: &Code, counterparts: &[Option<Label>]) -> Vec<Option<Label>> {
-    let matched: Vec<(Label, Label)> =
-        counterparts.iter().enumerate().filter_map(|(label, at)| Some((label, (*at)?))).collect();
+    let matched = in_order(counterparts);
     let mut anchors = counterparts.to_vec();
     for (index, &(label, at)) in matched.iter().enumerate() {
         let first_added = index.checked_sub(1).map_or(0, |before| matched[before].1 + 1);
@@ -128,7 +127,7 @@ impl Checker<'_> {
             }
             return trace.leads_only_to(label + 1).then_some(());
         }
-        for (edge, counterpart) in paired_edges(label, instruction, at, &self.rewritten.instructions[at]) {
+        for (edge, counterpart) in paired_edges(self.original, label, self.rewritten, at) {
             if !self.trace([counterpart]).leads_only_to(destination(edge)) {
                 return None;
             }
@@ -142,8 +141,7 @@ impl Checker<'_> {
 
     /// Whether each handler over a counterpart leads to one of the original's handlers over it, or out of the method.
     fn has_same_handlers(&self) -> bool {
-        let in_order: Vec<(Label, Label)> =
-            self.counterparts.iter().enumerate().filter_map(|(label, at)| Some((label, (*at)?))).collect();
+        let in_order = in_order(self.counterparts);
         self.rewritten.handlers.iter().all(|handler| {
             let first = in_order.partition_point(|&(_, at)| at < handler.range.start);
             let mut covered = in_order[first..].iter().take_while(|&&(_, at)| at < handler.range.end);
@@ -189,21 +187,17 @@ impl Trace {
 }
 
 /// Each edge of an original jump or switch, with the edge that its counterpart takes instead.
-fn paired_edges(
-    label: Label,
-    jump: &Instruction,
-    at: Label,
-    counterpart: &Instruction,
-) -> Vec<(Place, Place)> {
-    let edges_of = |from: Label, instruction: &Instruction| {
-        let jumps = instruction.targets().map(|to| Place::Jump { to, from });
-        Vec::from_iter(jumps.chain(instruction.falls_through().then_some(Place::FallThrough(from))))
-    };
-    let mut others = edges_of(at, counterpart);
-    if jump.opcode != counterpart.opcode {
+fn paired_edges(original: &Code, label: Label, rewritten: &Code, at: Label) -> Vec<(Place, Place)> {
+    let mut others = Vec::from_iter(edges_from(rewritten, at));
+    if original.instructions[label].opcode != rewritten.instructions[at].opcode {
         others.reverse();
     }
-    edges_of(label, jump).into_iter().zip(others).collect()
+    edges_from(original, label).zip(others).collect()
+}
+
+/// Each original label that has a counterpart, with that.
+fn in_order(counterparts: &[Option<Label>]) -> Vec<(Label, Label)> {
+    counterparts.iter().enumerate().filter_map(|(label, at)| Some((label, (*at)?))).collect()
 }
 
 fn edges_from<'c>(code: &'c Code, from: Label) -> impl Iterator<Item = Place> + 'c {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ducat_classfile::opcode::{GETSTATIC, PUTFIELD};
-use ducat_classfile::{Code, Label, MemberRef, Place, access, descriptor};
+use ducat_classfile::{Code, Label, MemberRef, Place};
 
 use super::alignment::align;
 use super::control_flow::{self, Places};
@@ -55,8 +55,7 @@ impl<'a> MethodMatch<'a> {
             }
         }
         let found = Self { position, code, counterparts, places, accessor_calls };
-        let (parameters, _) = descriptor::method_slots(method.descriptor).ok()?;
-        let parameters = parameters + u16::from(!method.is(access::STATIC));
+        let parameters = method.parameter_slots().ok()?;
         // Code that differs only in which parameter it reads was edited, and not rewritten.
         let is_edited = !found.has_added_code()
             && slot_pairs(original, &found.code, &found.counterparts)

@@ -27,7 +27,7 @@ mod method;
 #[cfg(test)]
 mod tests;
 
-use ducat_classfile::{ClassFile, Code, Constant, Member, access, descriptor};
+use ducat_classfile::{ClassFile, Code, Constant, Member, descriptor};
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -85,21 +85,22 @@ impl<'a> ClassMatch<'a> {
 /// It is not if it was compiled from another text, which shows in its lines. Nor is it if AspectJ has woven it, since
 /// the advice in it is the project's own code.
 pub fn is_form_of(rewritten: &[u8], original: &[u8]) -> bool {
-    let (Ok(rewritten), Ok(original)) = (ClassFile::parse(rewritten), ClassFile::parse(original)) else {
-        return false;
-    };
-    rewritten.name == original.name
-        && marks_of_weaving(&rewritten).is_subset(&marks_of_weaving(&original))
-        && !has_new_lines(&rewritten, &original)
+    parse_as_forms(rewritten, original).is_some()
 }
 
 /// Whether one class is a [form](is_form_of) of the other, in which each method is matched.
 pub fn has_all_code_of(rewritten: &[u8], original: &[u8]) -> bool {
-    let (Ok(rewritten_class), Ok(original_class)) = (ClassFile::parse(rewritten), ClassFile::parse(original))
-    else {
-        return false;
-    };
-    is_form_of(rewritten, original) && ClassMatch::of(&original_class, &rewritten_class).unmatched.is_empty()
+    parse_as_forms(rewritten, original)
+        .is_some_and(|(rewritten, original)| ClassMatch::of(&original, &rewritten).unmatched.is_empty())
+}
+
+/// Both classes, if the first is a [form](is_form_of) of the second.
+fn parse_as_forms<'a>(rewritten: &'a [u8], original: &'a [u8]) -> Option<(ClassFile<'a>, ClassFile<'a>)> {
+    let (rewritten, original) = (ClassFile::parse(rewritten).ok()?, ClassFile::parse(original).ok()?);
+    let is_form = rewritten.name == original.name
+        && marks_of_weaving(&rewritten).is_subset(&marks_of_weaving(&original))
+        && !has_new_lines(&rewritten, &original);
+    is_form.then_some((rewritten, original))
 }
 
 fn marks_of_weaving<'a>(class: &ClassFile<'a>) -> FxHashSet<&'a [u8]> {
@@ -143,8 +144,8 @@ fn positions_by_signature<'a>(class: &ClassFile<'a>) -> FxHashMap<Signature<'a>,
 /// Whether an added method, such as `take$original`, has the name and the parameters to hold the body of another.
 fn may_hold_body(added: &Member, method: &Member) -> bool {
     let slots_of = |method: &Member| {
-        let (parameters, result) = descriptor::method_slots(method.descriptor).ok()?;
-        Some((parameters + u16::from(!method.is(access::STATIC)), result))
+        let (_, result) = descriptor::method_slots(method.descriptor).ok()?;
+        Some((method.parameter_slots().ok()?, result))
     };
     // A short name is part of many others by chance, so it must be set off.
     let is_set_off = |start: usize| {

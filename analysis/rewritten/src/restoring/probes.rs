@@ -7,9 +7,7 @@
 //! ```
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{
-    ClassFile, Code, Label, Member, MemberRef, Operand, Reduction, Result, Switch, access, descriptor,
-};
+use ducat_classfile::{ClassFile, Code, Label, Member, MemberRef, Operand, Reduction, Result, Switch};
 
 /// The instructions of a probe after the array and the index. Kover may count, rather than mark.
 const PROBE_ENDS: [&[u8]; 2] = [&[ICONST_1, BASTORE], &[DUP2, IALOAD, ICONST_1, IADD, IASTORE]];
@@ -46,8 +44,7 @@ impl<'c> Probed<'c> {
             }
         }
         // JaCoCo's later releases leave a slot free before the array's.
-        let (parameters, _) = descriptor::method_slots(method.descriptor)?;
-        let first_added = parameters + u16::from(!method.is(access::STATIC));
+        let first_added = method.parameter_slots()?;
         reduction.remove_slots(first_added..self.array.saturating_add(1));
         Ok(reduction)
     }

@@ -13,7 +13,7 @@ mod writes;
 
 use std::collections::BTreeMap;
 
-use ducat_classfile::{Place, display};
+use ducat_classfile::{Label, Place, display};
 use ducat_data::{Layer, Scope};
 use ducat_method::members::{Access, Accesses, Accessors, Arguments, Base, WriterIds};
 use ducat_method::{Class, Flow, Method};
@@ -121,11 +121,7 @@ impl<'c> ClassScope<'c> {
 
     /// Adds the code that a method without the probes of class scope needs, so that nothing stale is believed.
     pub fn add_erasures(&self, method: &Method, edit: &mut MethodEdit) -> Result<()> {
-        for access in Access::all_in(method, &self.accessors) {
-            if access.writes && !access.is_call {
-                writes::set_shadow(&self.fields, method, &access, None, edit)?;
-            }
-        }
+        self.erase_writes(method, |_| true, edit)?;
         self.set_defaults(method, edit);
         self.drop_stray_handover(method, edit)?;
         erase_clones(method, edit)
@@ -139,8 +135,17 @@ impl<'c> ClassScope<'c> {
         edit: &mut MethodEdit,
     ) -> Result<()> {
         let is_added = host.added_labels();
+        self.erase_writes(method, |at| is_added[at], edit)
+    }
+
+    fn erase_writes(
+        &self,
+        method: &Method,
+        is_wanted: impl Fn(Label) -> bool,
+        edit: &mut MethodEdit,
+    ) -> Result<()> {
         for access in Access::all_in(method, &self.accessors) {
-            if access.writes && !access.is_call && is_added[access.at] {
+            if access.writes && !access.is_call && is_wanted(access.at) {
                 writes::set_shadow(&self.fields, method, &access, None, edit)?;
             }
         }

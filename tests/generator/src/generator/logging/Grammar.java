@@ -3,7 +3,7 @@ package generator.logging;
 import generator.Dice;
 import java.util.function.Consumer;
 
-/** The functions and statements that all the languages have. A subclass spells them, and adds its own. */
+/** The functions and statements that all the languages have. A subclass spells them where it differs from Java, and adds its own. */
 abstract class Grammar {
     private static final int MAX_DEPTH = 3;
     private static final int LINES_PER_FUNCTION = 22;
@@ -28,13 +28,19 @@ abstract class Grammar {
     abstract String functionHeader();
 
     /** The start of a declaration. A type is named as in Java. */
-    abstract String declarator(String type, Variable variable);
+    String declarator(String type, Variable variable) {
+        return type + " " + variable.name;
+    }
 
     /** Ends the block of a {@code try}, and catches what {@code Input.risky} throws. */
-    abstract void beginCatch(String name);
+    void beginCatch(String name) {
+        out.reopen("catch (IllegalStateException #)", name);
+    }
 
     /** With {@code #} for the condition and for both values. */
-    abstract String conditionalExpression();
+    String conditionalExpression() {
+        return "# ? # : #";
+    }
 
     /** A statement that only this language has. */
     abstract void ownStatement(Scope scope);

@@ -30,21 +30,6 @@ final class GroovyGrammar extends Grammar {
     }
 
     @Override
-    String declarator(String type, Variable variable) {
-        return type + " " + variable.name;
-    }
-
-    @Override
-    void beginCatch(String name) {
-        out.reopen("catch (IllegalStateException #)", name);
-    }
-
-    @Override
-    String conditionalExpression() {
-        return "# ? # : #";
-    }
-
-    @Override
     void ownStatement(Scope scope) {
         dice.runOne(
                 () -> forIn(scope),

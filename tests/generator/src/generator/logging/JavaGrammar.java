@@ -36,21 +36,6 @@ final class JavaGrammar extends Grammar {
     }
 
     @Override
-    String declarator(String type, Variable variable) {
-        return type + " " + variable.name;
-    }
-
-    @Override
-    void beginCatch(String name) {
-        out.reopen("catch (IllegalStateException #)", name);
-    }
-
-    @Override
-    String conditionalExpression() {
-        return "# ? # : #";
-    }
-
-    @Override
     void ownStatement(Scope scope) {
         JavaPatterns patterns = new JavaPatterns(this, release);
         dice.runOne(
