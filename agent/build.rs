@@ -1,4 +1,4 @@
-//! Compiles the Java runtime that the agent embeds.
+//! Compiles the Java runtime, which the agent embeds.
 
 #[path = "../java-harness/compile.rs"]
 mod compile;

@@ -51,6 +51,11 @@ impl NameHash {
     pub fn of(dotted_name: &str) -> Self {
         Self(xxh3_64(dotted_name.as_bytes()).to_be_bytes())
     }
+
+    /// Stands for all the mocks of a class or an interface.
+    pub fn of_mock(dotted_name: &str) -> Self {
+        Self::of(&format!("mock of {dotted_name}"))
+    }
 }
 
 /// The probes of a deeper scope, which a method with too little room may lack.

@@ -28,6 +28,7 @@ mod rewritten;
 mod runs;
 mod scopes;
 mod select;
+mod services;
 mod settings;
 mod states;
 mod support;

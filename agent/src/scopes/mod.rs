@@ -8,6 +8,7 @@
 pub mod class;
 mod context;
 mod relation;
+mod stand_ins;
 mod state;
 
 use ducat_classfile::ClassName;

@@ -10,18 +10,16 @@ use std::sync::{Mutex, OnceLock};
 use ducat_classfile::ClassName;
 use ducat_data::{Claim, ClassId, Fact, Layer, NameHash, Note};
 use ducat_instrumenter::Instrumented;
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 use jni::JNIEnv;
 use jni::objects::JClass;
-use jni::sys::jint;
+use jni::sys::{jboolean, jint};
 
+use super::stand_ins::{StandIn, stand_in};
 use super::{RAN_UNMEASURED, ScopeRecorder, Started};
 use crate::jvm::runtime::{RuntimeClass, runtime_class};
-use crate::jvm::{self, guarded};
+use crate::jvm::{self, attempt, guarded};
 use crate::recording::{ProbeSite, Recording};
-
-/// What follows the name of the class that made a lambda, in the name of the lambda's class.
-const LAMBDA: &str = "$$Lambda";
 
 static RECORDER: OnceLock<RelationRecorder> = OnceLock::new();
 
@@ -35,11 +33,13 @@ struct RelationRecorder {
 
 #[derive(Default)]
 struct Receivers {
-    /// The project's classes that have loaded, by dotted name. The runtime knows each by one more than its index.
-    classes: IndexMap<String, NameHash>,
+    /// The project's classes that have loaded, by dotted name.
+    classes: IndexSet<String>,
+    /// For each of those, its hash and then that of its mocks. The runtime knows each by one more than its index.
+    hashes: Vec<NameHash>,
     /// By the site that the statement's probe passes.
     statements: HashMap<ProbeSite, Statement>,
-    /// For such a site and the index of a class, the event that stands for their meeting.
+    /// For such a site and an index into `hashes`, the event that stands for their meeting.
     events: HashMap<(ProbeSite, usize), Event>,
 }
 
@@ -69,6 +69,7 @@ pub(super) fn start(env: &mut JNIEnv, recording: &'static Recording) -> Started 
 
 fn define_runtime(env: &mut JNIEnv) -> jvm::Result<RuntimeClass> {
     RuntimeClass::define(env, runtime_class!("DucatReceiver"))?;
+    RuntimeClass::define(env, runtime_class!("DucatMocks"))?;
     let runtime = RuntimeClass::define(env, runtime_class!("DucatReceivers"))?;
     runtime.call(env, "link")?;
     Ok(runtime)
@@ -76,8 +77,11 @@ fn define_runtime(env: &mut JNIEnv) -> jvm::Result<RuntimeClass> {
 
 impl ScopeRecorder for RelationRecorder {
     fn note_project_class(&self, name: &ClassName) {
-        if let Ok(mut receivers) = self.receivers.lock() {
-            receivers.classes.entry(name.dotted()).or_insert_with_key(|name| NameHash::of(name));
+        let name = name.dotted();
+        if let Ok(mut receivers) = self.receivers.lock()
+            && receivers.classes.insert(name.clone())
+        {
+            receivers.hashes.extend([NameHash::of(&name), NameHash::of_mock(&name)]);
         }
     }
 
@@ -107,13 +111,14 @@ impl ScopeRecorder for RelationRecorder {
 }
 
 impl RelationRecorder {
-    /// The index of the project's class which it is or, for a lambda, which made it.
+    /// The index of the hash for the project's class which it is, stands for or mocks.
     fn index_of(&self, class: &JClass) -> Option<usize> {
         let name = self.recording.jvmti.class_name(class)?.dotted();
         let classes = &self.receivers.lock().ok()?.classes;
-        classes.get_index_of(&name).or_else(|| {
-            let (maker, _) = name.rsplit_once(LAMBDA)?;
-            classes.get_index_of(maker)
+        let index_of = |name: &str| Some(2 * classes.get_index_of(name)?);
+        index_of(&name).or_else(|| match stand_in(&name)? {
+            StandIn::Real(class) => index_of(class),
+            StandIn::Mock(class) => Some(index_of(class)? + 1),
         })
     }
 
@@ -124,7 +129,7 @@ impl RelationRecorder {
         if let Some(&event) = receivers.events.get(&(site, class_index)) {
             return Some(event);
         }
-        let (_, &met) = receivers.classes.get_index(class_index)?;
+        let met = *receivers.hashes.get(class_index)?;
         let statement = receivers.statements.get_mut(&site)?;
         if statement.next_bit == 0 {
             let Some(fresh) = sites.reserve(env, &[0]) else {
@@ -163,4 +168,16 @@ extern "system" fn Java_java_lang_DucatReceivers_publish(
         let Recording { sites, journal, .. } = recorder.recording;
         sites.report(&mut env, journal, event.site, event.bit, || ())
     });
+}
+
+/// The load hook does not see retransformations, but the JVM counts them in each class.
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_DucatMocks_isRedefined(
+    mut env: JNIEnv,
+    _: JClass,
+    class: JClass,
+) -> jboolean {
+    let count =
+        guarded(|| attempt(&mut env, |env| env.get_field(&class, "classRedefinedCount", "I")?.i()).ok());
+    count.is_some_and(|count| count > 0).into()
 }

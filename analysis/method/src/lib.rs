@@ -15,7 +15,7 @@
 //! | [`aspects`], [`inlining`], `idioms` | Tell what a person wrote from what a weaver or a compiler added. |
 //! | [`flow`] | The control-flow graph, reaching definitions and p-uses. |
 //! | [`du_paths`], [`relations`], [`items`] | What each scope counts in a method. |
-//! | [`alignment`], [`feasibility`], [`subsumption`], [`conditions`], [`credits`], [`members`], [`nullness`], [`source_names`], [`statements`] | What reports ask about that. |
+//! | [`alignment`], [`feasibility`], [`subsumption`], [`conditions`], [`credits`], [`frameworks`], [`members`], [`nullness`], [`parameters`], [`source_names`], [`statements`] | What reports ask about that. |
 
 pub mod alignment;
 pub mod aspects;
@@ -28,6 +28,7 @@ mod edge;
 mod error;
 pub mod feasibility;
 pub mod flow;
+pub mod frameworks;
 mod idioms;
 mod indices;
 pub mod inlining;
@@ -37,6 +38,7 @@ mod language;
 pub mod members;
 mod method;
 pub mod nullness;
+pub mod parameters;
 mod partition;
 pub mod relations;
 pub mod source_names;

@@ -20,10 +20,16 @@ pub struct FieldTable {
 #[derive(Debug, Clone)]
 pub struct FieldShadow {
     pub field_name: String,
-    /// From number 1, which is the default value. The agent adds the writers in other classes.
+    /// From number 1: the default value, reflection, unmeasured code, and then the class's own writes. The agent
+    /// adds the writers in other classes.
     pub writers: Vec<WriterId>,
     /// How many sites a read in the field's own class has, each for 32 numbers.
     pub width: u16,
+}
+
+impl FieldShadow {
+    /// The number for a write by code that has no definitions. `DucatShadows` and `DucatContexts` know the numbers too.
+    pub const UNMEASURED_WRITE: u8 = 3;
 }
 
 /// An access that cannot name its shadow, which the agent finds when the site is first reached.

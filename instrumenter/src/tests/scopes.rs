@@ -71,7 +71,7 @@ fn class_scope_gives_a_field_a_shadow_that_its_reads_report() {
     assert_eq!(field_names(&probed.result.bytes), ["count", "count$ducat"]);
     let fields = &probed.result.fields;
     // The default value, and `count++`.
-    assert_eq!(fields.shadows[0].writers.len(), 2);
+    assert_eq!(fields.shadows[0].writers.len(), usize::from(crate::FieldShadow::UNMEASURED_WRITE) + 1);
     let readers: Vec<_> = fields.reads.iter().map(|read| usize::from(read.method)).collect();
     assert_eq!(readers, ["add", "afterAdding"].map(|method| position_of(probed.original, method)));
     assert!(fields.reads.iter().all(|read| matches!(read.shadow, ShadowRef::Own(0))));

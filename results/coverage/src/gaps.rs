@@ -68,7 +68,7 @@ impl Report {
         let definition = &class.definitions[unused];
         let line = definition.at.and_then(|at| method.lines.get(&at.line));
         self.scope != Scope::State
-            && definition.kind == DefinitionKind::Local
+            && (definition.kind == DefinitionKind::Local || method.needless_parameters.contains(&unused))
             && !method.ignored
             && line.is_none_or(|line| line.status != Status::Ignored)
     }

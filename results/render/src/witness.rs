@@ -119,6 +119,7 @@ impl<'a> SequenceFinder<'a> {
         let definition = &class.definitions[pair.definition];
         let kind = match site.field {
             _ if site.is_default => ClassDefinitionKind::DefaultValue,
+            _ if let Some(framework) = site.framework => ClassDefinitionKind::Filling(framework),
             Some(_) => ClassDefinitionKind::FieldWrite,
             None => ClassDefinitionKind::Argument,
         };

@@ -44,7 +44,9 @@ fn one_call_meets_seventy_classes_and_knows_the_tests_of_each() {
 
 #[test]
 fn threads_lose_none_of_each_others_classes() {
-    let classes: String = (0..80).map(|number| format!("class C{number} {{}}\n")).collect();
+    let classes: String = (0..80)
+        .map(|number| format!("class C{number} {{ public int hashCode() {{ return 0; }} }}\n"))
+        .collect();
     let objects: String = (0..80).map(|number| format!("new C{number}(),")).collect();
     let sandbox = program(&format!(
         "{classes} class A {{

@@ -84,7 +84,7 @@ impl Writers {
         let index = shadows.iter().position(|shadow| shadow.field_name == link.access.field.name)?;
         link.target = Some(ShadowId { class, index });
 
-        let writer = link.access.writer?;
+        let Some(writer) = link.access.writer else { return Some(FieldShadow::UNMEASURED_WRITE) };
         let FieldShadow { writers, width, .. } = &mut shadows[index];
         let has_room = writers.len() + 1 < usize::from(*width) * WRITERS_IN_SITE as usize;
         if has_room && !writers.contains(&writer) {

@@ -114,6 +114,10 @@ impl<'a> Metadata<'a> {
         namesakes().filter(fits).collect()
     }
 
+    pub fn is_lateinit(&self, field: &Member) -> bool {
+        self.properties.iter().any(|property| property.is_lateinit && property.field == Some(field.name))
+    }
+
     /// The type of the property that a member is the getter or the field of. A `lateinit` field starts as `null`.
     pub fn type_of_property(&self, member: &Member) -> Option<Type<'a>> {
         let is_field = !member.descriptor.starts_with(b"(");

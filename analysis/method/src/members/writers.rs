@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::Flow;
 use crate::flow::DefinitionIndex;
 
-/// A field's last writer is kept in one byte, which also has to tell of none and of the default value.
+/// A field's last writer is kept in one byte, which also has to tell of none, the default value and outside writes.
 pub const MAX_WRITERS: usize = 250;
 
 /// Gives the definitions of one class file their ids. Members go by their positions in it.
@@ -24,6 +24,16 @@ impl WriterIds {
 
     pub fn default_value(self, field: usize) -> WriterId {
         self.id(1, field, 0)
+    }
+
+    /// Stands for each write of a field by reflection.
+    pub fn reflection(self, field: usize) -> WriterId {
+        self.id(1, field, 1)
+    }
+
+    /// Stands for each write of a field by a test, or by other code that has no definitions.
+    pub fn unmeasured_write(self, field: usize) -> WriterId {
+        self.id(1, field, 2)
     }
 
     /// The id of a local's definition.

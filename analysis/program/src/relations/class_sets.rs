@@ -36,6 +36,7 @@ impl ClassSets {
         }
         let instantiable = program.types.iter().filter_map(|(id, found)| match found.shape {
             Shape::Class if found.is_concrete() => Some(id),
+            Shape::Class if program.types.is_repository(id) => Some(id),
             Shape::Lambda(_) => Some(id),
             _ => None,
         });
@@ -101,8 +102,8 @@ impl ClassSets {
         let classes = objects.into_iter().filter_map(|object| match types[object].shape {
             Shape::Class => Some(object),
             Shape::Lambda(lambda) => Some(lambda.host),
-            // It is a mock.
-            Shape::Subtype(class) if types[class].is_concrete() => Some(class),
+            // It is a mock, or a framework has made it.
+            Shape::Subtype(class) if types[class].is_concrete() || types.is_repository(class) => Some(class),
             _ => None,
         });
         classes.collect()

@@ -51,12 +51,17 @@ impl EdgeBuilder<'_> {
         }
     }
 
-    /// Adds the edges to a class's supertypes, and to the classes whose constants it has copies of.
+    /// Adds the edges to a class's supertypes, to the classes whose constants it has copies of, and from a repository to
+    /// what its implementation uses.
     fn add_class(&mut self, program: &mut Program, from: ClassIndex) {
         let class = &self.classes[from];
         let types = &mut program.types;
         let Some(file) = types[class.id].file else { return };
         self.add(from, file.supertypes().map(|name| types.named(name)), Kind::Inheritance, None);
+        if types.is_repository(class.id) {
+            self.add(from, types.fragments_of(class.id), Kind::Association, None);
+            self.add(from, types.entities_of(class.id), Kind::Association, None);
+        }
         for name in &class.only_named {
             let named = types.named(name);
             if types[named].file.is_some_and(|file| file.fields.iter().any(is_shared_constant)) {

@@ -241,3 +241,23 @@ fn top_down_a_class_is_one_level_below_the_lowest_that_depends_on_it() {
     assert_eq!(levels(&diagram, &order), "Wiring | Door Safe | Bell Siren | Alarm");
     assert_eq!(Vec::from_iter(order.stubbed_for(&order.levels[1])), indices(&diagram, "Bell Siren"));
 }
+
+#[test]
+fn a_container_passes_beans_and_repositories_to_where_they_are_injected() {
+    let fixture = Fixture::named("beans");
+    for (analysis, taxes) in ANALYSES.into_iter().zip(["FlatTax UnusedTax", "FlatTax", "FlatTax", "FlatTax"])
+    {
+        let diagram = diagram_of(&fixture, analysis, &["beans.Shop"]);
+        let met = ["rate", "check", "find", "total"].map(|member| met_by(&diagram, member));
+        assert_eq!(met, [taxes, "AgeRule", "Orders", "Checkout"], "{analysis:?}");
+        assert_eq!(used_by(&diagram, "Orders"), "Order SearchingImpl");
+        let affected = diagram.firewall(&indices(&diagram, "SearchingImpl")).into_keys();
+        assert_eq!(
+            sorted(affected.map(|class| name(&diagram, class))),
+            "Checkout Counter Orders SearchingImpl"
+        );
+        let order = diagram.bottom_up(&indices(&diagram, "Checkout Counter Order Orders"));
+        assert_eq!(levels(&diagram, &order), "Order | Orders | Checkout | Counter");
+    }
+    assert_eq!(met_by(&diagram_of(&fixture, Analysis::Object, &["beans.Tool"]), "rate"), "");
+}

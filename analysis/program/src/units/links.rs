@@ -27,6 +27,8 @@ pub struct Link {
 pub enum Writer {
     /// The value that this field starts with.
     Default(MemberId),
+    /// What a framework puts into this field.
+    Framework(MemberId),
     /// One of [`Outline::writes`](ducat_method::members::Outline::writes).
     Write(MemberId),
 }
@@ -97,7 +99,8 @@ impl Unit<'_, '_> {
         let on_normal_paths = solver.solve(&problem(Paths::Normal));
         let on_all_paths = solver.solve(&problem(Paths::All));
 
-        let mut writers = vec![(Writer::Default(field), Writers::DEFAULT)];
+        let mut writers =
+            vec![(Writer::Default(field), Writers::DEFAULT), (Writer::Framework(field), Writers::FRAMEWORK)];
         for (position, &write) in writes.iter().enumerate() {
             writers.push((Writer::Write(write), Writers::write(position)));
         }

@@ -157,6 +157,13 @@ impl<'c> FieldSolver<'c> {
                 }
             }
         }
+        // A framework fills the field between the constructor and the next call.
+        if let Some(filling) = unit.program.field(field).filling {
+            left = left.without(Writers::DEFAULT);
+            if filling.definer().is_some() {
+                left |= Writers::FRAMEWORK;
+            }
+        }
         left.without_earlier()
     }
 }

@@ -29,6 +29,7 @@ fn each_read_is_linked_to_the_writes_in_its_comment() {
     for link in program.nests().into_iter().flat_map(|nest| Unit::of(&program, nest).links()) {
         let writer = match link.writer {
             Writer::Default(_) => "default",
+            Writer::Framework(_) => "framework",
             Writer::Write(write) => &names[&outlines[write.class].writes[write.index].at.unwrap().line],
         };
         let route = if link.route == Route::Exceptional { " exceptional" } else { "" };

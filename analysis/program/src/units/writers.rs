@@ -5,8 +5,8 @@ use std::ops::{BitAnd, BitOr, BitOrAssign};
 use ducat_method::members::MAX_WRITERS;
 
 const WORDS: usize = 4;
-/// The bits below it are [`Writers::EARLIER`] and [`Writers::DEFAULT`].
-const FIRST_WRITE_BIT: usize = 2;
+/// The bits below it are [`Writers::EARLIER`], [`Writers::DEFAULT`] and [`Writers::FRAMEWORK`].
+const FIRST_WRITE_BIT: usize = 3;
 const _: () = assert!(FIRST_WRITE_BIT + MAX_WRITERS <= WORDS * 64);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -19,6 +19,8 @@ impl Writers {
     pub const EARLIER: Self = Self::bit(0);
     /// The value that the field starts with.
     pub const DEFAULT: Self = Self::bit(1);
+    /// What a framework puts into the field.
+    pub const FRAMEWORK: Self = Self::bit(2);
 
     /// The write at this position among the field's.
     pub fn write(position: usize) -> Self {
@@ -35,8 +37,12 @@ impl Writers {
         self & other != Self::NONE
     }
 
+    pub fn without(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
     pub fn without_earlier(self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & !Self::EARLIER.0[word]))
+        self.without(Self::EARLIER)
     }
 
     /// What [`Self::EARLIER`] in this set stands for, given the writers before: those, or none if it is absent.

@@ -48,9 +48,9 @@ impl<'a> SequenceFinder<'a> {
     pub fn path_to_use(&mut self, pair: &ClassPair) -> Option<DefUsePath> {
         let writer = find_writer(self.codebase.program(), &pair.definition)?;
         let path = match pair.definition.kind {
-            ClassDefinitionKind::DefaultValue | ClassDefinitionKind::FieldWrite => {
-                self.path_of_field(pair, writer)
-            }
+            ClassDefinitionKind::DefaultValue
+            | ClassDefinitionKind::Filling(_)
+            | ClassDefinitionKind::FieldWrite => self.path_of_field(pair, writer),
             ClassDefinitionKind::Argument => self.path_of_argument(pair),
         };
         let mut path = path.unwrap_or_default();
@@ -119,7 +119,12 @@ impl<'a> SequenceFinder<'a> {
             parameter: witness.second.and_then(|call| self.steps.parameter_with_object(call)),
         };
         let unit = &self.units.around(self.codebase, found.class).graph.unit;
-        let calls = CallWriter::new(unit, found.field, witness, write, read).sequence(&found.overwriters);
+        let framework = match pair.definition.kind {
+            ClassDefinitionKind::Filling(framework) => Some(framework),
+            _ => None,
+        };
+        let calls =
+            CallWriter::new(unit, found.field, witness, write, read).sequence(&found.overwriters, framework);
 
         let mut approach = Vec::new();
         // The JVM runs a static initialiser, and woven code makes an aspect, so no test is told to.
@@ -161,6 +166,9 @@ fn find_writer(program: &Program, definition: &ClassDefinition) -> Option<Writer
     if definition.kind == ClassDefinitionKind::DefaultValue {
         let index = outline.fields.iter().position(|field| field.default_value == definition.id)?;
         Some(Writer::Default(MemberId { class, index }))
+    } else if let ClassDefinitionKind::Filling(_) = definition.kind {
+        let index = outline.fields.iter().position(|field| field.fillers.contains(&definition.id))?;
+        Some(Writer::Framework(MemberId { class, index }))
     } else {
         let index = outline.writes.iter().position(|write| write.ids.contains(&definition.id))?;
         Some(Writer::Write(MemberId { class, index }))
@@ -196,6 +204,12 @@ fn candidate_classes<'p>(
 fn definition_step(&ClassDefinition { kind, variable, at, method_line, .. }: &ClassDefinition) -> Step {
     if kind == ClassDefinitionKind::DefaultValue {
         Step::new(StepKind::Definition, method_line, format!("leave {variable} at its default value"))
+    } else if let ClassDefinitionKind::Filling(framework) = kind {
+        Step::new(
+            StepKind::Definition,
+            method_line,
+            format!("have {variable} filled by {}", framework.name()),
+        )
     } else {
         Step::definition("set", variable, at, method_line)
     }
@@ -203,7 +217,7 @@ fn definition_step(&ClassDefinition { kind, variable, at, method_line, .. }: &Cl
 
 /// The method to name as the one that has the definition, if there is one.
 fn writing_method(program: &Program, definition: &ClassDefinition, witness: &Witness) -> Option<MemberId> {
-    if definition.kind == ClassDefinitionKind::DefaultValue {
+    if matches!(definition.kind, ClassDefinitionKind::DefaultValue | ClassDefinitionKind::Filling(_)) {
         return None;
     }
     let method = MemberId { class: definition.class, index: definition.method? };

@@ -2,6 +2,7 @@
 
 use ducat_data::WriterId;
 use ducat_method::Class;
+use ducat_method::frameworks::Framework;
 use ducat_method::items::Position;
 use ducat_method::members::Level;
 use ducat_program::units::{MemberId, Program, Writer};
@@ -55,6 +56,8 @@ pub struct ClassDefinition<'p> {
 pub enum ClassDefinitionKind {
     /// The value that a field has before its first write.
     DefaultValue,
+    /// What a framework puts into a field.
+    Filling(Framework),
     FieldWrite,
     /// A definition of a local that is passed to the method of the use.
     Argument,

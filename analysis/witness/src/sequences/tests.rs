@@ -66,7 +66,7 @@ fn check(source: &str, expected: &[(Lines, &str)]) {
         let variable = &name_of(program, read_id.class, &read.target);
         let written_variable = match writer {
             Writer::Write(id) => name_of(program, id.class, &outlines[id.class].writes[id.index].target),
-            Writer::Default(_) => variable.clone(),
+            Writer::Default(_) | Writer::Framework(_) => variable.clone(),
         };
         let definition = definition_of(program, writer, &written_variable);
         let lines = (definition.at.map(|at| at.line), read.at.line);
@@ -92,7 +92,7 @@ fn name_of(program: &Program, class: usize, target: &Target) -> String {
 
 fn definition_of<'v>(program: &Program, writer: Writer, variable: &'v str) -> ClassDefinition<'v> {
     match writer {
-        Writer::Default(field) => ClassDefinition {
+        Writer::Default(field) | Writer::Framework(field) => ClassDefinition {
             kind: ClassDefinitionKind::DefaultValue,
             id: program.field(field).default_value,
             class: field.class,

@@ -19,7 +19,7 @@ use crate::cost::Cost;
 
 /// What a test must do to cover a pair, before it is put into words.
 pub(super) struct Witness {
-    /// The call that writes. A static field's default value may need none.
+    /// The call that writes. A static field's default value may need none, and what a framework fills has none.
     pub first: Option<TestCall>,
     /// The call that reads, unless the first does.
     pub second: Option<TestCall>,
@@ -135,7 +135,8 @@ impl Halves<'_> {
         };
         // In a class without a static initialiser, no code runs before a static field has its default value.
         let is_default = self.writer == Writer::Default(self.field.id);
-        if is_default && self.field.is_static && self.from_write.by_frame.is_empty() {
+        let is_filled = self.writer == Writer::Framework(self.field.id);
+        if is_filled || (is_default && self.field.is_static && self.from_write.by_frame.is_empty()) {
             let reading = readings.first()?;
             return Some(Witness {
                 first: None,

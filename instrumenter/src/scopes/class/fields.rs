@@ -50,8 +50,9 @@ impl<'f> Fields<'f> {
         edit: &mut ClassEdit,
     ) -> Result<()> {
         let class = self.class;
-        let mut writers: Vec<_> =
-            (0..class.file.fields.len()).map(|field| vec![ids.default_value(field)]).collect();
+        let mut writers: Vec<_> = (0..class.file.fields.len())
+            .map(|field| vec![ids.default_value(field), ids.reflection(field), ids.unmeasured_write(field)])
+            .collect();
         for &(method, flow, accesses) in methods {
             for access in accesses.list.iter().filter(|access| access.writes && access.is_shown) {
                 if let Some(field) = access.field.position_in(class) {

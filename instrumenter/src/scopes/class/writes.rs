@@ -9,7 +9,7 @@ use ducat_method::members::Access;
 use super::fields::{DEFAULT_VALUE, Fields, OwnField, holder_of_static};
 use crate::probes::edit::MethodEdit;
 use crate::runtime::PageMethod;
-use crate::{FieldLink, Result};
+use crate::{FieldLink, FieldShadow, Result};
 
 const SET_SHADOW: PageMethod = PageMethod::new("setShadow", "(Ljava/lang/Object;I)V");
 const SET_STATIC_SHADOW: PageMethod = PageMethod::new("setShadow", "(Ljava/lang/Class;I)V");
@@ -21,7 +21,7 @@ pub(super) fn set_defaults(fields: &Fields, edit: &mut MethodEdit) {
     }
 }
 
-/// Puts the number of `writer` into the shadow of the field that is written. `None` erases the shadow.
+/// Puts the number of `writer` into the shadow of the field that is written. `None` is an unmeasured write.
 pub(super) fn set_shadow(
     fields: &Fields,
     method: &Method,
@@ -41,8 +41,13 @@ pub(super) fn set_shadow(
 }
 
 fn set_by_name(own: &OwnField, access: &Access, writer: Option<WriterId>, patch: &mut Patch) {
-    let position = own.shadow.writers.iter().position(|&known| Some(known) == writer);
-    let number = i16::from(position.map_or(0, |position| position + 1) as i8);
+    let number = match writer {
+        Some(writer) => {
+            own.shadow.writers.iter().position(|&known| known == writer).map_or(0, |position| position + 1)
+        }
+        None => FieldShadow::UNMEASURED_WRITE.into(),
+    };
+    let number = i16::from(number as i8);
     if access.field.is_static {
         // The write inside an accessor erases the shadow, so this must follow the call.
         let place = if access.is_call { Place::FallThrough(access.at) } else { Place::Before(access.at) };

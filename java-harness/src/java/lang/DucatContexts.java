@@ -24,8 +24,8 @@ public final class DucatContexts {
     /** The frame of code that ran when there was no room to ask for one. */
     private static final int LOST = 1;
 
-    /** The numbers of a field's shadow in class scope that stand for no write. */
-    private static final int NO_WRITE = 1;
+    /** The numbers of a field's shadow in class scope that stand for no measured write go up to this. */
+    private static final int NO_WRITE = 3;
 
     private static final int OFFSET_BITS = 21;
     private static final long OFFSET = (1 << OFFSET_BITS) - 1;

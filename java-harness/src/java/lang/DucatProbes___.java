@@ -123,7 +123,7 @@ public final class DucatProbes___ {
         if (receiver != null) {
             Class<?> type = receiver.getClass();
             if (type != USUAL[(char) site] || ROUNDS != null && ROUNDS[(char) site] != DucatReceivers.round) {
-                reportReceiver(type, (char) site);
+                reportReceiver(receiver, type, (char) site);
             }
         }
     }
@@ -135,10 +135,10 @@ public final class DucatProbes___ {
     }
 
     @DontInline @java.lang.invoke.DontInline
-    private static void reportReceiver(Class<?> type, int index) {
+    private static void reportReceiver(Object receiver, Class<?> type, int index) {
         int round = DucatReceivers.round;
         try {
-            if (!DucatReceivers.meet(type, firstSite + index, round)) {
+            if (!DucatReceivers.meet(receiver, type, firstSite + index, round)) {
                 return;
             }
             if (USUAL[index] == null) {

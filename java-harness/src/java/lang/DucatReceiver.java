@@ -2,9 +2,12 @@ package java.lang;
 
 /** The sites that have met one class. It has no reference to that class. */
 final class DucatReceiver {
-    /** The agent's number for the class, or 0 if it is not the project's. */
+    /** The agent's number for the class, or 0 if it is not the project's. One more stands for its mocks. */
     final int number;
     final boolean isPermanent;
+
+    /** The sites that have met a mock with exactly this class. */
+    volatile DucatReceiver mocks;
 
     /**
      * A hash table with linear probing, at most half full. Each entry is a round and one more than a site. It is

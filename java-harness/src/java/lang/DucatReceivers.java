@@ -15,20 +15,48 @@ final class DucatReceivers extends ClassValue<DucatReceiver> {
 
     @Override
     protected DucatReceiver computeValue(Class<?> type) {
-        return new DucatReceiver(numberOf(type), isPermanent(type));
+        return new DucatReceiver(numberOf(representedBy(type)), isPermanent(type));
     }
 
-    /** Returns whether the class may be held on to. */
-    static boolean meet(Class<?> type, int site, int round) {
-        DucatReceiver receiver = KNOWN.get(type);
-        if (receiver.number != 0 && !receiver.hasMet(site, round)) {
-            publish(site, receiver.number);
-            receiver.noteMeeting(site, round);
-            if (POSTPONED_TYPES[0] != null) {
-                flush();
+    /** A proxy that Spring has made for interfaces, such as a repository, stands for the first of them. */
+    private static Class<?> representedBy(Class<?> type) {
+        Class<?> superclass = type.getSuperclass();
+        if (superclass != null && superclass.getName().equals("java.lang.reflect.Proxy")) {
+            Class<?>[] interfaces = type.getInterfaces();
+            for (Class<?> implemented : interfaces) {
+                if (implemented.getName().equals("org.springframework.aop.SpringProxy")) {
+                    return interfaces[0];
+                }
             }
         }
+        return type;
+    }
+
+    /** Returns whether the site may hold on to the class, and pass over its further objects. */
+    static boolean meet(Object object, Class<?> type, int site, int round) {
+        DucatReceiver receiver = KNOWN.get(type);
+        if (receiver.number == 0 || receiver.hasMet(site, round)) {
+            return receiver.isPermanent;
+        }
+        if (receiver.number % 2 == 1 && DucatMocks.isMock(object, type)) {
+            if (receiver.mocks == null) {
+                receiver.mocks = new DucatReceiver(receiver.number + 1, false);
+            }
+            if (!receiver.mocks.hasMet(site, round)) {
+                report(receiver.mocks, site, round);
+            }
+            return false;
+        }
+        report(receiver, site, round);
         return receiver.isPermanent;
+    }
+
+    private static void report(DucatReceiver receiver, int site, int round) {
+        publish(site, receiver.number);
+        receiver.noteMeeting(site, round);
+        if (POSTPONED_TYPES[0] != null) {
+            flush();
+        }
     }
 
     /** Only the JDK's own loaders live as long as the JVM. A hidden class may die before its loader. */
@@ -44,7 +72,7 @@ final class DucatReceivers extends ClassValue<DucatReceiver> {
         synchronized (POSTPONED_TYPES) {
             for (int last = POSTPONED_TYPES.length - 1; last >= 0; last--) {
                 if (POSTPONED_TYPES[last] != null) {
-                    publish(POSTPONED_SITES[last], numberOf(POSTPONED_TYPES[last]));
+                    publish(POSTPONED_SITES[last], numberOf(representedBy(POSTPONED_TYPES[last])));
                     POSTPONED_TYPES[last] = null;
                 }
             }
@@ -53,11 +81,12 @@ final class DucatReceivers extends ClassValue<DucatReceiver> {
 
     /** Links the native methods and initialises the JDK's classes now, which a probe must not set off. */
     static void link() {
-        meet(DucatReceivers.class, 0, 0);
+        meet(KNOWN, DucatReceivers.class, 0, 0);
+        DucatMocks.link();
         publish(0, 0);
     }
 
-    /** The number of the project's class which it is or, for a lambda, which made it. 0 for any other. */
+    /** The number of the project's class which it is or stands for, which is odd. A mock's is the next, and any other's 0. */
     private static native int numberOf(Class<?> type);
 
     private static native void publish(int site, int number);

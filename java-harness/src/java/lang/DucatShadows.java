@@ -12,6 +12,9 @@ final class DucatShadows extends WeakReference<Class<?>> {
     /** A race or a collision only makes one anew. */
     private static final DucatShadows[] RECENT = new DucatShadows[4096];
 
+    /** The number that stands for reflection among a field's writers. */
+    private static final byte REFLECTION = 2;
+
     private final String[] names;
     private final long[] offsets;
     private final boolean[] areStatic;
@@ -56,7 +59,7 @@ final class DucatShadows extends WeakReference<Class<?>> {
     void erase(String field, Object owner) {
         for (int index = 0; index < names.length; index++) {
             if (names[index].equals(field) && offsets[index] > 0) {
-                DucatFields.UNSAFE.putByte(owner, offsets[index], (byte) 0);
+                DucatFields.UNSAFE.putByte(owner, offsets[index], REFLECTION);
             }
         }
     }

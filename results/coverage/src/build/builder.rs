@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use ducat_classfile::ClassName;
 use ducat_classfile::{ClassFile, access};
 use ducat_data::{ClassChanges, ClassData, ClassId, ExecutionData, StoredClass};
+use ducat_method::items::AnalysedMethod;
 use ducat_method::nullness::Declarations;
-use ducat_method::{Class, ClassItems};
+use ducat_method::{Class, ClassItems, parameters};
 use ducat_program::ClassPath;
 use ducat_program::relations::{Request, UnknownEntry};
 use ducat_project::ProjectExt;
@@ -15,9 +16,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::final_classes::FinalClasses;
+use super::hierarchy::ProjectHierarchy;
 use crate::judge::{InlinedCode, Judge, SortedTests};
-use crate::{ClassReport, Error, Report, Result, Scope, Skipped, Totals, scopes};
+use crate::{ClassReport, DefinitionIndex, Error, Report, Result, Scope, Skipped, Totals, scopes};
 
 pub(crate) struct Builder<'b> {
     pub data: &'b ExecutionData,
@@ -25,7 +26,7 @@ pub(crate) struct Builder<'b> {
     pub tests: SortedTests<'b>,
     finder: SourceFinder<'b>,
     enum_sizes: FxHashMap<&'b ClassName, usize>,
-    final_classes: FinalClasses<'b>,
+    hierarchy: ProjectHierarchy<'b>,
     inlined: InlinedCode<'b>,
     /// The bytes of each class, by its dotted name.
     files: FxHashMap<&'b str, &'b [u8]>,
@@ -60,7 +61,7 @@ impl<'b> Builder<'b> {
             tests: SortedTests::of(&data.tests),
             finder: SourceFinder::new(options.project, options.source_folders),
             enum_sizes: enum_sizes(data),
-            final_classes: FinalClasses::of(data),
+            hierarchy: ProjectHierarchy::of(data),
             inlined: InlinedCode::of(data),
             files: data
                 .classes
@@ -126,7 +127,7 @@ impl<'b> Builder<'b> {
         class.changes = extension.changes(id);
         let enum_size = |name: &ClassName| self.enum_size(name);
         let (mut analysed, flows) = ClassItems::with_flows(&class, &enum_size);
-        analysed.rule_out_failed_matches(&flows, &|one, other| self.final_classes.is_disjoint(one, other));
+        analysed.rule_out_failed_matches(&flows, &|one, other| self.hierarchy.is_disjoint(one, other));
         analysed.rule_out_nulls(&flows, &self.never_null_in(&class, id));
         let rules = scopes::rules(self.options.scope);
         let has_paths = rules.has_method_pairs && self.data.scopes().contains(Scope::Path);
@@ -165,6 +166,7 @@ impl<'b> Builder<'b> {
             has_other_changes: false,
             totals: Totals::default(),
         };
+        self.find_needless_parameters(&mut report, &flows);
         extension.amend(&mut report, &mut judge);
         // A large project has millions of requirements.
         for method in &mut report.methods {
@@ -173,6 +175,26 @@ impl<'b> Builder<'b> {
         report.methods.shrink_to_fit();
         report.definitions.shrink_to_fit();
         report
+    }
+
+    fn find_needless_parameters(&self, class: &mut ClassReport, flows: &[AnalysedMethod]) {
+        for method in class.methods.iter_mut().filter(|method| !method.unused.is_empty()) {
+            let Some(AnalysedMethod { flow, .. }) = flows.iter().find(|flow| flow.index == method.index)
+            else {
+                continue;
+            };
+            let names = parameters::unread(flow);
+            if names.is_empty()
+                || self.hierarchy.dictates_parameters(flow.method.class.file.name, flow.method.member)
+            {
+                continue;
+            }
+            let is_needless = |&unused: &DefinitionIndex| {
+                let definition = &class.definitions[unused];
+                definition.at.is_none() && names.contains(&definition.variable.as_str())
+            };
+            method.needless_parameters = method.unused.iter().copied().filter(is_needless).collect();
+        }
     }
 
     /// The constants of a class that name a member which is never `null`, of the project or of a library.

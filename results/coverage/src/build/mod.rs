@@ -1,7 +1,7 @@
 //! The one way from stored data to a report.
 
 mod builder;
-mod final_classes;
+mod hierarchy;
 mod options;
 mod sources;
 mod warnings;

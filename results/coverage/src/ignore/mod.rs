@@ -73,7 +73,8 @@ fn is_marked(class: &ClassReport, definition: DefinitionIndex, marks: &MarksByCl
     match class.site_of(definition) {
         Some(site) => {
             marks.variables.contains(&Mention::Write(site.key))
-                || (!site.is_default && site.method.is_some_and(|method| marks.methods.contains(&method)))
+                || (!site.is_at_declaration()
+                    && site.method.is_some_and(|method| marks.methods.contains(&method)))
         }
         None => marks.variables.contains(&Mention::Definition(definition)),
     }

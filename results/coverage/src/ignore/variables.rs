@@ -98,7 +98,7 @@ fn mentions(
         }
         for site in sites {
             let is_here = site.class_id == class.id && site.method == Some(method.index);
-            if is_here && !site.is_default && is_meant(&site.variable) {
+            if is_here && !site.is_at_declaration() && is_meant(&site.variable) {
                 found.push((class.id, Mention::Write(site.key)));
             }
         }

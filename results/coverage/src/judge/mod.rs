@@ -56,8 +56,10 @@ impl<'j> Judge<'j, '_> {
             requirements: Vec::new(),
             criterion: self.criterion,
             unused: analysed.unused.iter().map(|&definition| DefinitionIndex::new(definition)).collect(),
+            needless_parameters: Vec::new(),
             lines: BTreeMap::new(),
             branches: Vec::new(),
+            branch_tests: Vec::new(),
             blocks: Vec::new(),
             plain_edges: Vec::new(),
             ignored: false,
@@ -134,6 +136,10 @@ impl<'j> Judge<'j, '_> {
         for branch in &analysed.branches {
             if let Some(is_taken) = evidence.judge(&branch.proofs, branch.route) {
                 method.branches.push((branch.turn, Status::of(is_taken)));
+                let tests = self.tests.of(&branch.proofs);
+                if !tests.indexes().is_empty() {
+                    method.branch_tests.push((branch.turn, tests));
+                }
             }
         }
         method.blocks.extend(analysed.blocks.iter().filter_map(|proofs| block_part(proofs, evidence)));

@@ -7,6 +7,7 @@ use ducat_classfile::ClassNameBuf;
 use ducat_data::{ClassChanges, ClassId, WriterId};
 use ducat_method::Class;
 use ducat_method::alignment::Alignment;
+use ducat_method::frameworks::Framework;
 use ducat_method::items::Definition;
 use ducat_program::contexts::{FieldIndex, MethodLine};
 use ducat_project::SourceFile;
@@ -72,6 +73,15 @@ pub struct DefinitionSite {
     pub field: Option<String>,
     /// Whether the definition is a field's default value.
     pub is_default: bool,
+    /// Present if the definition is what a framework puts into a field.
+    pub framework: Option<Framework>,
+}
+
+impl DefinitionSite {
+    /// Whether no code has the definition, so that it stands at the declaration of its field.
+    pub fn is_at_declaration(&self) -> bool {
+        self.is_default || self.framework.is_some()
+    }
 }
 
 /// Identifies a followed definition in the whole report, whichever classes use it.

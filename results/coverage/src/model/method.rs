@@ -40,9 +40,13 @@ pub struct MethodReport {
     pub criterion: Criterion,
     /// The definitions that reach no use.
     pub unused: Vec<DefinitionIndex>,
+    /// The unused parameters that no supertype and no framework dictates.
+    pub needless_parameters: Vec<DefinitionIndex>,
     pub lines: BTreeMap<u16, LineReport>,
     /// Each outcome of each decision.
     pub branches: Vec<(Turn, Status)>,
+    /// The tests that took each outcome, for those that a known test took.
+    pub branch_tests: Vec<(Turn, TestSet)>,
     pub blocks: Vec<BlockPart>,
     /// The edges that leave a block with no decision.
     pub plain_edges: Vec<BlockPart>,

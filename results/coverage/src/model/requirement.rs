@@ -74,6 +74,8 @@ pub struct Edge {
     /// Among the classes of the report's [diagram](crate::Report::diagram).
     pub to: ClassIndex,
     pub kind: relations::Kind,
+    /// The mocked class, if the statement met a mock of it, and its class never met a real one.
+    pub only_mock: Option<ClassIndex>,
 }
 
 /// The kinds of requirement that results name.

@@ -249,6 +249,7 @@ fn definition_label(class: &ClassReport, requirement: &Requirement, span: &Range
     let site = class.site_of(index);
     let happens = match definition.at {
         None if site.is_some_and(|site| site.is_default) => "starts with its default value",
+        None if site.is_some_and(|site| site.framework.is_some()) => "is filled by a framework",
         None => "is set on entry",
         Some(_) if definition.kind == DefinitionKind::Change => "is changed here",
         Some(_) => "is set here",

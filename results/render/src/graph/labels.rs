@@ -81,6 +81,7 @@ fn place_of(class: &ClassReport, definition: DefinitionIndex) -> String {
     let followed = class.site_of(definition);
     let place = match (class.definitions[definition].at, followed) {
         (None, Some(followed)) if followed.is_default => return "default".into(),
+        (None, Some(followed)) if let Some(framework) = followed.framework => return framework.name().into(),
         (None, Some(followed)) => return format!("{}:entry", short(&followed.method_name)),
         (None, None) => return "entry".into(),
         (Some(at), _) if at.line == 0 => format!("@{}", at.offset),

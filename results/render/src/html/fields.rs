@@ -85,7 +85,7 @@ fn class_of(field: &str) -> &str {
 impl<'r> WriterKey<'r> {
     fn of(FollowedPair { written, class, pair, .. }: FollowedPair<'r>) -> Self {
         let at = class.definitions[pair.definition].at;
-        Self { is_write: !written.is_default, class: &written.class, at, definition: written.key }
+        Self { is_write: !written.is_at_declaration(), class: &written.class, at, definition: written.key }
     }
 }
 
@@ -133,6 +133,8 @@ impl Tables<'_> {
     fn writer_heading(&self, FollowedPair { written, class, pair, .. }: FollowedPair) -> Heading {
         let text = if written.is_default {
             "default value".into()
+        } else if let Some(framework) = written.framework {
+            format!("filled by {}", framework.name())
         } else {
             self.name(&written.class, &written.method_name)
         };

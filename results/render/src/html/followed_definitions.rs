@@ -32,8 +32,9 @@ impl<'p> FollowedDefinitions<'p> {
             return Place::Token(token);
         }
         let method = self.number_of_method(written).unwrap_or(otherwise);
-        if written.is_default {
-            let label = printable(&format!("default {}", written.variable));
+        if written.is_at_declaration() {
+            let kind = if written.is_default { "default" } else { "filled" };
+            let label = printable(&format!("{kind} {}", written.variable));
             return Place::Chip { row: ListingRow::Header(method), offset: 0, label };
         }
         // Without a source, the listing has only the lines that the report has.

@@ -16,6 +16,8 @@ pub(super) struct EdgeJson<'r> {
     #[serde(skip_serializing_if = "is_true")]
     predicted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    only_mock: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     tests: Option<Vec<&'r str>>,
 }
 
@@ -56,6 +58,7 @@ impl<'r> EdgeJson<'r> {
             site: StatementJson::of(&edge.statement),
             status: requirement.status.name(),
             predicted: requirement.is_predicted(),
+            only_mock: edge.only_mock.and_then(|mocked| Some(report.diagram()?.classes[mocked].as_str())),
             tests: test_names(report, &requirement.tests),
         })
     }

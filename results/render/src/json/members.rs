@@ -33,6 +33,9 @@ pub(crate) fn definition(class: &ClassReport, index: DefinitionIndex, method: &M
         if site.is_default {
             value["default"] = true.into();
         }
+        if let Some(framework) = site.framework {
+            value["filled_by"] = framework.name().into();
+        }
     }
     value
 }

@@ -59,6 +59,9 @@ pub(super) struct MethodNameJson<'r> {
     /// Whether a definition there is a field's default value.
     #[serde(skip_serializing_if = "is_false")]
     default: bool,
+    /// The framework, if a definition there is what that puts into a field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    filled_by: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -140,7 +143,13 @@ impl<'r> PairJson<'r> {
 
 impl<'r> MethodNameJson<'r> {
     pub fn of((class, method): Member<'r>) -> Self {
-        Self { class: &class.name, method: &method.name, descriptor: &method.descriptor, default: false }
+        Self {
+            class: &class.name,
+            method: &method.name,
+            descriptor: &method.descriptor,
+            default: false,
+            filled_by: None,
+        }
     }
 
     fn of_definition(class: &'r ClassReport, reader: &'r MethodReport, definition: DefinitionIndex) -> Self {
@@ -150,6 +159,7 @@ impl<'r> MethodNameJson<'r> {
                 method: &site.method_name,
                 descriptor: &site.descriptor,
                 default: site.is_default,
+                filled_by: site.framework.map(|framework| framework.name()),
             },
             None => Self::of((class, class.method(class.definitions[definition].method).unwrap_or(reader))),
         }

@@ -110,6 +110,8 @@ struct BranchJson<'r> {
     #[serde(flatten)]
     turn: TurnJson<'r>,
     status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tests: Option<Vec<&'r str>>,
 }
 
 #[derive(Serialize)]
@@ -187,6 +189,8 @@ fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r>
     let branches = method.branches.iter().map(|&(turn, status)| BranchJson {
         turn: TurnJson::of((class, method), turn),
         status: status.name(),
+        tests: (method.branch_tests.iter().find(|(taken, _)| *taken == turn))
+            .and_then(|(_, tests)| test_names(report, tests)),
     });
     MethodJson {
         name: &method.name,

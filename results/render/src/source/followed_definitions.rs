@@ -17,7 +17,7 @@ impl SourceText {
         written: &DefinitionSite,
         at: Option<Position>,
     ) -> Option<usize> {
-        if written.is_default {
+        if written.is_at_declaration() {
             return self
                 .field(written.class.rsplit(['.', '$']).next()?, written.variable.rsplit('.').next()?);
         }

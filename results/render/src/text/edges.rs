@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use ducat_classfile::without_package;
-use ducat_coverage::scopes::relation::{StatementEdges, describe};
+use ducat_coverage::scopes::relation::{OnlyMocked, StatementEdges, describe};
 use ducat_coverage::wording::{location, place, signature};
-use ducat_coverage::{Count, Criterion, Report, Status, Totals};
+use ducat_coverage::{Count, Criterion, Edge, MethodReport, Report, Requirement, Status, Totals};
 use ducat_program::relations::Diagram;
 use ducat_text::{first_few, plural};
 use rustc_hash::FxHashMap;
@@ -48,6 +48,7 @@ pub(super) fn table(report: &Report, diagram: &Diagram, layout: Layout) -> Table
         table.row(&name, class.totals);
     }
     let mut edges = EdgeTable { table, report, names: short_names(diagram), layout };
+    edges.add_mocks();
     edges.add_methods();
     edges.add_unpredicted(diagram);
     let mut table = edges.table;
@@ -61,20 +62,52 @@ pub(super) fn table(report: &Report, diagram: &Diagram, layout: Layout) -> Table
     table
 }
 
+/// Whether an edge is missed, and is not summed up in a line about mocks.
+fn is_own_gap(requirement: &Requirement, edge: &Edge) -> bool {
+    requirement.status == Status::Missed && edge.only_mock.is_none()
+}
+
+fn own_gaps(method: &MethodReport) -> usize {
+    let edges = method.statements().flat_map(StatementEdges::edges);
+    edges.filter(|(requirement, edge)| is_own_gap(requirement, edge)).count()
+}
+
 impl EdgeTable<'_> {
+    fn add_mocks(&mut self) {
+        let mut rows = Vec::new();
+        for (name, class) in named_classes(self.report) {
+            for OnlyMocked { mocked, never_met, edges } in class.only_mocked() {
+                let mut row = format!(
+                    "  {} has only ever met a mock of {}",
+                    without_package(&name),
+                    self.names[mocked]
+                );
+                let others: Vec<_> = never_met
+                    .iter()
+                    .filter(|&&class| class != mocked)
+                    .map(|&class| self.names[class])
+                    .collect();
+                if !others.is_empty() {
+                    row += &format!(", never {}", first_few(others, self.layout.limit(SHOWN_CLASSES)));
+                }
+                rows.push(format!("{row} ({})", plural(edges, "edge")));
+            }
+        }
+        self.add_section("Tested only against mocks", &rows);
+    }
+
     fn add_methods(&mut self) {
         let Self { report, layout, .. } = *self;
-        let is_listed = |count: Count| if layout.everything { count.total > 0 } else { count.missed() > 0 };
-        let mut methods: Vec<_> =
-            report.methods().filter(|(_, method)| is_listed(count(&method.totals))).collect();
+        let is_listed = |method: &MethodReport| {
+            if layout.everything { count(&method.totals).total > 0 } else { own_gaps(method) > 0 }
+        };
+        let mut methods: Vec<_> = report.methods().filter(|(_, method)| is_listed(method)).collect();
         if methods.is_empty() {
             return;
         }
         if !layout.everything {
             // Line coverage already shows the methods that never ran.
-            methods.sort_by_key(|(_, method)| {
-                (report.never_ran(method), Reverse(count(&method.totals).missed()))
-            });
+            methods.sort_by_cached_key(|(_, method)| (report.never_ran(method), Reverse(own_gaps(method))));
         }
         self.table.blank();
         self.table.heading(methods::heading(layout));
@@ -95,11 +128,11 @@ impl EdgeTable<'_> {
             self.table.text(&format!("  {}  never ran", location(class, method)));
             return;
         }
-        let is_shown = |status: Status| status == Status::Missed || (layout.everything && status.counts());
-        let statements: Vec<_> = method
-            .statements()
-            .filter(|statement| statement.edges().any(|(edge, _)| is_shown(edge.status)))
-            .collect();
+        let is_shown = |(requirement, edge): (&Requirement, &Edge)| {
+            is_own_gap(requirement, edge) || (layout.everything && requirement.status.counts())
+        };
+        let statements: Vec<_> =
+            method.statements().filter(|statement| statement.edges().any(is_shown)).collect();
         let (shown, others) = layout.split(&statements, SHOWN_STATEMENTS);
         for &edges in shown {
             let place = place(class, method, edges.statement.line);
@@ -135,12 +168,16 @@ impl EdgeTable<'_> {
                 }
             }
         }
+        self.add_section(&format!("Covered, although {} did not predict it", diagram.analysis.name()), &rows);
+    }
+
+    fn add_section(&mut self, title: &str, rows: &[String]) {
         if rows.is_empty() {
             return;
         }
         self.table.blank();
-        self.table.text(&format!("Covered, although {} did not predict it", diagram.analysis.name()));
-        let (shown, others) = self.layout.split(&rows, SHOWN_STATEMENTS);
+        self.table.text(title);
+        let (shown, others) = self.layout.split(rows, SHOWN_STATEMENTS);
         for row in shown {
             self.table.text(row);
         }

@@ -1,6 +1,6 @@
 //! Lists missed requirements, paths and branches, and the findings that are outside the totals.
 
-use ducat_coverage::wording::{Mood, Phrases, Wording, location, place};
+use ducat_coverage::wording::{Mood, Phrases, Wording, location, place, signature};
 use ducat_coverage::{Criterion, Gap, Report, Status};
 use ducat_text::plural;
 
@@ -85,8 +85,18 @@ pub(super) fn add_anomalies(table: &mut Table, report: &Report, layout: Layout) 
         anomalies.extend(unused.map(|&definition| (class, method, definition)));
     }
     let items = anomalies.iter().map(|&(class, method, definition)| {
-        let line = class.definitions[definition].at.map_or(0, |at| at.line);
-        format!("{}  {}", place(class, method, line), Phrases::new(class, method).definition(definition))
+        let phrases = Phrases::new(class, method);
+        match class.definitions[definition].at {
+            Some(at) => format!("{}  {}", place(class, method, at.line), phrases.definition(definition)),
+            None => {
+                let name = &class.definitions[definition].variable;
+                format!(
+                    "{}  {name}: a parameter of {}",
+                    place(class, method, method.line),
+                    signature(class, method)
+                )
+            }
+        }
     });
     add_section(table, layout, "Anomalies: values that nothing can read", items);
 }

@@ -194,6 +194,7 @@ fn name_of(class: &ClassReport, method: &MethodReport, pair: Pair) -> String {
     let reader = method_word(&method.name);
     match class.site_of(pair.definition) {
         Some(write) if write.is_default => format!("Default{variable}Reaches{reader}"),
+        Some(write) if write.framework.is_some() => format!("Filled{variable}Reaches{reader}"),
         Some(write) if pair.level > Some(Level::IntraMethod) => {
             format!("{variable}From{}Reaches{reader}", method_word(&write.method_name))
         }

@@ -6,6 +6,7 @@ use super::gather::Gatherer;
 use super::model::{Body, Field, Outline, Part};
 use super::steps;
 use crate::aspects::{self, Role};
+use crate::frameworks::{self, Filling};
 use crate::items::{AnalysedMethod, EnumSizes};
 use crate::members::accesses::Accesses;
 use crate::members::accessors::{Accessors, FindClass};
@@ -29,6 +30,7 @@ impl Outline {
                 flows.push(AnalysedMethod::without_items(flow));
             }
         }
+        let fillings = frameworks::fillings(class, find_class);
         let field = |(index, member): (usize, &Member)| Field {
             name: display(member.name).into(),
             descriptor: display(member.descriptor).into(),
@@ -39,6 +41,12 @@ impl Outline {
                 None
             },
             default_value: ids.default_value(index),
+            filling: fillings[index],
+            fillers: match fillings[index] {
+                Some(Filling::Reflection(_)) => vec![ids.reflection(index)],
+                Some(Filling::AnyWrite(_)) => vec![ids.reflection(index), ids.unmeasured_write(index)],
+                Some(Filling::OwnWrite) | None => Vec::new(),
+            },
         };
         let mut outline = Self {
             name: display(file.name).into(),

@@ -2,6 +2,7 @@
 
 mod build;
 mod gather;
+mod guards;
 mod model;
 mod steps;
 

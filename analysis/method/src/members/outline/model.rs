@@ -2,6 +2,7 @@
 
 use ducat_data::{Exit, WriterId};
 
+use crate::frameworks::Filling;
 use crate::items::{Position, Route, Turn};
 use crate::members::accesses::Base;
 use crate::members::constants::{Test, Value};
@@ -36,6 +37,9 @@ pub struct Field {
     /// `None` unless class scope follows it.
     pub source_name: Option<String>,
     pub default_value: WriterId,
+    pub filling: Option<Filling>,
+    /// The writes from outside that count as the framework's. Empty unless that is a definition.
+    pub fillers: Vec<WriterId>,
 }
 
 pub struct Body {
@@ -72,6 +76,8 @@ pub struct Block {
     /// The offset of each step's instruction.
     pub offsets: Vec<u16>,
     pub next: Vec<usize>,
+    /// The way to each of `next`.
+    pub exits: Vec<Exit>,
     pub returns: bool,
 }
 

@@ -166,7 +166,7 @@ fn use_class(out: &mut Builder, class: TypeId) {
     // Callers make an object of an abstract class or an interface by extending it.
     let created_class = if found.is_concrete() { class } else { out.program.types.subtype_of(class) };
     let mut object = None;
-    if has_constructor || has_default_method {
+    if has_constructor || has_default_method || out.program.types.is_repository(class) {
         let created = out.create(created_class);
         out.flow(created, sink);
         object = Some(created);
@@ -194,7 +194,8 @@ fn use_fields(out: &mut Builder, class: TypeId, object: Option<Var>, sink: Var) 
             continue;
         }
         let field = Field::Declared(class, member.name);
-        let written = if member.is(access::FINAL) { None } else { Some(out.held(declared)) };
+        let written =
+            if out.program.is_field_writable(class, member) { Some(out.held(declared)) } else { None };
         match object {
             Some(object) => out.load_into(object, field, sink),
             None => out.get(field, sink),

@@ -17,6 +17,8 @@ pub(super) struct Callers {
     pub methods: FxHashSet<Declaration>,
     /// By declaring class and name.
     pub fields: FxHashSet<(TypeId, Vec<u8>)>,
+    /// Those that a framework writes, even if they are final.
+    pub filled_fields: FxHashSet<(TypeId, Vec<u8>)>,
     pub call_every_project_method: bool,
 }
 
@@ -36,7 +38,12 @@ impl Callers {
     pub fn may_access<'a>(&self, types: &Types<'a>, class: TypeId, field: &Member<'a>) -> bool {
         self.is_visible(types, class, field)
             || self.fields.contains(&(class, field.name.into()))
+            || self.fill(class, field)
             || types[class].file.is_some_and(|file| has_test_annotation(file, field))
+    }
+
+    pub fn fill(&self, class: TypeId, field: &Member) -> bool {
+        self.filled_fields.contains(&(class, field.name.into()))
     }
 
     fn is_visible(&self, types: &Types, class: TypeId, member: &Member) -> bool {

@@ -1,8 +1,10 @@
-//! Finds where a program starts: at `main` methods, at tests, and at all that a library exposes.
+//! Finds where a program starts: at `main` methods, at tests, at all that a library exposes, and at the beans that a
+//! container makes.
 
 use ducat_classfile::{ClassName, ClassNameBuf, Constant, Member, access};
+use ducat_method::{Class, frameworks};
 use ducat_project::Selection;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callers::has_test_annotation;
 use super::tables::Program;
@@ -29,12 +31,17 @@ impl EntryPoints {
         for glob in globs {
             finder.add_matching(glob)?;
         }
+        if globs.is_empty() || finder.starts_container() {
+            finder.add_beans();
+        }
         let Finder { project, mut entries, .. } = finder;
         let is_assumed = entries.is_empty();
         if is_assumed {
             program.callers.call_every_project_method = true;
             entries.extend(project.iter().map(|&class| MethodKind::Entry(class, EntryKind::Api)));
         }
+        let mut seen = FxHashSet::default();
+        entries.retain(|&entry| seen.insert(entry));
         let methods = entries.into_iter().map(|entry| program.methods.intern(entry)).collect();
         Ok(Self { methods, is_assumed })
     }
@@ -121,6 +128,61 @@ impl<'p, 'a> Finder<'p, 'a> {
                 self.entries.push(MethodKind::Entry(class, EntryKind::Api));
             }
         }
+    }
+
+    fn starts_container(&self) -> bool {
+        let types = &self.program.types;
+        self.entries.iter().any(|entry| {
+            let &MethodKind::Entry(class, _) = entry else { return false };
+            let written = types[class].supertypes.iter().filter(|&&supertype| types[supertype].is_analysed());
+            written.filter_map(|&supertype| types[supertype].file).any(frameworks::starts_container)
+        })
+    }
+
+    /// Makes a container one of the callers. It holds the beans and the entities, and passes them wherever they fit.
+    fn add_beans(&mut self) {
+        let files: FxHashMap<_, _> = (self.project.iter())
+            .filter_map(|&class| Some((self.program.types[class].name, self.program.types[class].file?)))
+            .collect();
+        for class in self.project.clone() {
+            let Some(file) = self.program.types[class].file else { continue };
+            let has_filled_fields = self.expose_filled_fields(class);
+            let is_bean =
+                !file.is(access::INTERFACE) && frameworks::is_bean(file, |name| files.get(name).copied());
+            if self.program.types.is_repository(class) {
+                self.add_bean(class);
+                for fragment in self.program.types.fragments_of(class) {
+                    self.add_bean(fragment);
+                }
+            } else if is_bean || has_filled_fields {
+                self.add_bean(class);
+            }
+        }
+    }
+
+    fn add_bean(&mut self, class: TypeId) {
+        let Some(file) = self.program.types[class].file else { return };
+        self.expose_class(class);
+        for (declaration, method) in self.program.declarations(class) {
+            if frameworks::is_called_by_container(file, method) {
+                self.program.callers.methods.insert(declaration);
+            }
+        }
+        self.entries.push(MethodKind::Entry(class, EntryKind::Api));
+    }
+
+    /// Returns whether there is any.
+    fn expose_filled_fields(&mut self, class: TypeId) -> bool {
+        let Some(parsed) = self.program.types[class].file.and_then(|file| Class::parse(file.bytes).ok())
+        else {
+            return false;
+        };
+        let fields = parsed.file.fields.iter().zip(frameworks::fillings(&parsed, &|_| None));
+        let filled = fields.filter(|(_, filling)| filling.is_some_and(|filling| filling.definer().is_some()));
+        let names: Vec<_> = filled.map(|(field, _)| (class, field.name.to_vec())).collect();
+        let has_any = !names.is_empty();
+        self.program.callers.filled_fields.extend(names);
+        has_any
     }
 
     /// The names that some class of the project has in its constants, apart from its own.

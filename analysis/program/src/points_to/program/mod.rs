@@ -3,6 +3,7 @@
 mod callers;
 mod dispatch;
 mod entries;
+mod repositories;
 mod slots;
 mod tables;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use ducat_classfile::descriptor::visit_parameters;
-use ducat_classfile::{ClassName, Hierarchy, Member, MemberRef, display};
+use ducat_classfile::{ClassName, Hierarchy, Member, MemberRef, access, display};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -145,6 +145,11 @@ impl<'a> Program<'a> {
     /// Whether the callers of the analysed code may access a field of a class.
     pub fn is_field_exposed(&self, class: TypeId, field: &Member<'a>) -> bool {
         self.callers.may_access(&self.types, class, field)
+    }
+
+    /// Whether those callers may also write such a field.
+    pub fn is_field_writable(&self, class: TypeId, field: &Member) -> bool {
+        !field.is(access::FINAL) || self.callers.fill(class, field)
     }
 
     /// A name such as `shop.Cart.total`, if the method is the project's.

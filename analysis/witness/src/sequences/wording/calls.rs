@@ -4,6 +4,7 @@
 //! forget()"), the part that the followed object plays ("with that Cart as other"), and whether it must throw.
 
 use ducat_classfile::{ClassNameBuf, access};
+use ducat_method::frameworks::Framework;
 use ducat_method::members::Base;
 use ducat_program::units::{MemberId, Program, Unit};
 use rustc_hash::FxHashSet;
@@ -61,15 +62,20 @@ impl<'w> CallWriter<'w> {
         Self { program, witness, write, read, first, followed_class, provenance, test_class }
     }
 
-    /// `overwriters` are the methods that may write the field too.
-    pub fn sequence(&self, overwriters: &[MemberId]) -> CallSequence {
+    /// `overwriters` are the methods that may write the field too. `filler` is present if a framework does the write.
+    pub fn sequence(&self, overwriters: &[MemberId], filler: Option<Framework>) -> CallSequence {
         let mut calls = Vec::new();
         let first_makes_object =
             self.first.is_some_and(|call| call.initialises || self.name(call.method) == "<init>");
         if let Some(class) = self.test_class
             && !first_makes_object
         {
-            calls.extend(self.construction(class));
+            let mut construction = self.construction(class);
+            if let (Some(call), Some(framework)) = (&mut construction, filler) {
+                let name = &self.program.classes[class].simple_name;
+                call.text = format!("get an instance of {name}, filled by {}", framework.name());
+            }
+            calls.extend(construction);
         }
         let Some(second) = self.witness.second else {
             calls.extend(self.first.map(|only| self.call(only, &[&self.write, &self.read], "")));

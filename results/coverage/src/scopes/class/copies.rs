@@ -13,7 +13,7 @@ impl Outlines<'_> {
     pub fn original_writer(&self, program: &Program, writer: Writer) -> Writer {
         match writer {
             Writer::Write(write) => Writer::Write(self.write_in_advice(program, write).unwrap_or(write)),
-            Writer::Default(_) => writer,
+            Writer::Default(_) | Writer::Framework(_) => writer,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Names the definitions and variables of class scope.
 
 use ducat_data::WriterId;
+use ducat_method::frameworks::Filling;
 use ducat_method::members::outline::Target;
 use ducat_program::units::{MemberId, Writer};
 
@@ -9,11 +10,12 @@ use crate::{DefinitionSite, SiteKey};
 
 impl Predictions<'_> {
     pub(super) fn site_of(&self, writer: Writer, id: WriterId) -> DefinitionSite {
-        let (Writer::Default(MemberId { class, .. }) | Writer::Write(MemberId { class, .. })) = writer;
+        let (Writer::Default(member) | Writer::Framework(member) | Writer::Write(member)) = writer;
+        let class = member.class;
         let outline = &self.program.classes[class];
         let outlined = &self.classes[class];
         let (method, name_if_absent, field, variable) = match writer {
-            Writer::Default(field) => {
+            Writer::Default(field) | Writer::Framework(field) => {
                 let is_static = self.program.field(field).is_static;
                 let name = if is_static { "<clinit>" } else { "<init>" };
                 let variable = self.qualified(field, if is_static { None } else { Some("this") });
@@ -42,6 +44,10 @@ impl Predictions<'_> {
             variable,
             field: field.map(|field| self.full_name(field)),
             is_default: matches!(writer, Writer::Default(_)),
+            framework: match writer {
+                Writer::Framework(field) => self.program.field(field).filling.and_then(Filling::definer),
+                _ => None,
+            },
         }
     }
 

@@ -2,6 +2,7 @@
 
 use ducat_data::{ClassId, Depth, Fact, Layer};
 use ducat_method::feasibility::Obstacle;
+use ducat_method::frameworks::Filling;
 use ducat_method::items::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_method::members::outline::{Read, Target, Way};
 use ducat_method::members::{Level, Value};
@@ -213,9 +214,13 @@ impl PairLister<'_, '_> {
     fn obstacle(&self, used: &Use, reads: &[&Read], arm: usize) -> Option<Obstacle> {
         let program = &self.predictions.program;
         let first = reads[0];
-        let descriptor = &program.field(program.field_of(self.class, &first.target)?).descriptor;
+        let field = program.field(program.field_of(self.class, &first.target)?);
+        let descriptor = &field.descriptor;
         let constant = match used.writer {
             Writer::Default(_) => Value::default_of(descriptor),
+            Writer::Framework(_) => {
+                field.filling.and_then(Filling::definer)?.fills_no_null(descriptor).then_some(Value::NotNull)
+            }
             Writer::Write(write) => program.classes[write.class].writes[write.index].value,
         };
         if let Some(value) = constant
@@ -223,6 +228,13 @@ impl PairLister<'_, '_> {
         {
             let value = value.describe(descriptor);
             return Some(format!("{} is then {value}, so the test goes the other way", used.variable).into());
+        }
+        if matches!(used.writer, Writer::Default(_))
+            && used.reads.iter().all(|&read| program.classes[self.class].is_guarded_from_default(read))
+        {
+            return Some(
+                format!("an earlier test keeps the default value of {} from here", used.variable).into(),
+            );
         }
         if used.level != Level::IntraMethod {
             return None;
@@ -242,6 +254,7 @@ impl PairLister<'_, '_> {
         let site = &self.predictions.sites[&used.writer];
         let body = &self.predictions.program.classes[self.class].methods[read.method];
         let kind = format!("{} {}", site.is_default, route == Route::Unpredicted);
+        let kind = if site.framework.is_some() { format!("filled {kind}") } else { kind };
         let reader = [&self.report.name, stem(&body.name), &body.descriptor, &used.variable];
         let writer = [&site.class, stem(&site.method_name), &site.descriptor, &kind];
         let hash = xxh3_64([reader, writer].as_flattened().join(" ").as_bytes());

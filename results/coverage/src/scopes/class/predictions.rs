@@ -80,6 +80,9 @@ impl<'p> Predictions<'p> {
         for (class, outline) in self.program.classes.iter().enumerate() {
             let member = |index| MemberId { class, index };
             let fields = outline.fields.iter().enumerate().filter(|(_, field)| field.source_name.is_some());
+            let fillings = fields.clone().filter(|(_, field)| !field.fillers.is_empty());
+            let fillings =
+                fillings.map(|(index, field)| (Writer::Framework(member(index)), &field.fillers[..]));
             let defaults = fields.map(|(index, field)| {
                 (Writer::Default(member(index)), std::slice::from_ref(&field.default_value))
             });
@@ -88,7 +91,7 @@ impl<'p> Predictions<'p> {
                 .iter()
                 .enumerate()
                 .map(|(index, write)| (Writer::Write(member(index)), &write.ids[..]));
-            for (writer, ids) in defaults.chain(writes) {
+            for (writer, ids) in defaults.chain(fillings).chain(writes) {
                 writers.extend(ids.iter().map(|&id| (id, writer)));
                 self.ids.entry(outlines.original_writer(&self.program, writer)).or_default().extend(ids);
                 self.sites.insert(writer, Arc::new(self.site_of(writer, ids[0])));

@@ -75,7 +75,7 @@ impl Predictions<'_> {
 
     pub(super) fn position_of(&self, writer: Writer) -> Option<Position> {
         match writer {
-            Writer::Default(_) => None,
+            Writer::Default(_) | Writer::Framework(_) => None,
             Writer::Write(write) => self.program.classes[write.class].writes[write.index].at,
         }
     }
@@ -83,7 +83,9 @@ impl Predictions<'_> {
     /// A write in a method that had no room for probes only ends the definition before it.
     fn has_probe(&self, writer: Writer) -> bool {
         match writer {
-            Writer::Default(field) => !is_unmeasured(self.classes[field.class].stored),
+            Writer::Default(field) | Writer::Framework(field) => {
+                !is_unmeasured(self.classes[field.class].stored)
+            }
             Writer::Write(MemberId { class, index }) => {
                 let stored = self.classes[class].stored;
                 let write = &self.program.classes[class].writes[index];
@@ -112,7 +114,11 @@ impl Predictions<'_> {
 
     /// Whether a writer has written in some test. A default value always has.
     pub(super) fn has_run(&self, writer: Writer) -> bool {
-        let Writer::Write(MemberId { class, index }) = writer else { return true };
+        let MemberId { class, index } = match writer {
+            Writer::Default(_) => return true,
+            Writer::Framework(_) => return self.observed.contains(&writer),
+            Writer::Write(write) => write,
+        };
         let write = &self.program.classes[class].writes[index];
         let offset = write.at.map_or(0, |at| at.offset);
         let proof = Proof { method: write.method, fact: Fact::Ran { first: offset, last: offset } };

@@ -105,7 +105,7 @@ impl<'r> Phrases<'r> {
     fn is_read_in_later_call(&self, pair: Pair) -> bool {
         pair.level > Some(Level::IntraMethod)
             && self.other_method(pair.definition).is_none()
-            && self.class.site_of(pair.definition).is_some_and(|site| !site.is_default)
+            && self.class.site_of(pair.definition).is_some_and(|site| !site.is_at_declaration())
     }
 
     /// A du-path, as in "rate: set at 8, never read at 14, by way of 9 false, 13 true".
@@ -147,6 +147,9 @@ impl<'r> Phrases<'r> {
         let site = self.class.site_of(index);
         if site.is_some_and(|site| site.is_default) {
             return start.text("the default value");
+        }
+        if let Some(framework) = site.and_then(|site| site.framework) {
+            return start.text("filled by ").text(framework.name());
         }
         let mut phrase =
             start.text(if definition.kind == DefinitionKind::Change { "changed" } else { "set" });

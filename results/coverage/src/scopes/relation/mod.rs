@@ -3,15 +3,17 @@
 //!
 //! The edges stand beside the pairs of method scope, which this scope still counts.
 
+mod mocks;
 mod words;
 
+pub use mocks::OnlyMocked;
 pub use words::describe;
 pub(crate) use words::{sentence, waypoints};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ducat_classfile::ClassSet;
+use ducat_classfile::{ClassNameBuf, ClassSet, MemberRef};
 use ducat_data::{Fact, Layer, NameHash, StoredClass};
 use ducat_method::items::{Position, Proof, Route};
 use ducat_method::relations::Access;
@@ -26,6 +28,18 @@ use crate::judge::{Judge, is_watched};
 use crate::{
     ClassReport, Criterion, Edge, Findings, MethodReport, Report, Requirement, Result, Status, Subject,
 };
+
+const METHODS_OF_OBJECT: [(&[u8], &[u8]); 9] = [
+    (b"equals", b"(Ljava/lang/Object;)Z"),
+    (b"getClass", b"()Ljava/lang/Class;"),
+    (b"hashCode", b"()I"),
+    (b"notify", b"()V"),
+    (b"notifyAll", b"()V"),
+    (b"toString", b"()Ljava/lang/String;"),
+    (b"wait", b"()V"),
+    (b"wait", b"(J)V"),
+    (b"wait", b"(JI)V"),
+];
 
 pub(super) const RULES: ScopeRules = ScopeRules {
     noun: "edge",
@@ -92,6 +106,7 @@ struct PredictedEdges<'d> {
     diagram: &'d Diagram,
     targets: FxHashMap<StatementKey<'d>, Vec<(ClassIndex, Kind)>>,
     by_hash: FxHashMap<NameHash, ClassIndex>,
+    by_hash_of_mock: FxHashMap<NameHash, ClassIndex>,
     classes: ClassSet<'d>,
 }
 
@@ -114,8 +129,9 @@ impl Extension for PredictedEdges<'_> {
             };
             let described = Arc::new(EdgeStatement::of(judge.class, &statement));
             let hash = hash_of(judge.name, &described, &mut namesakes);
-            let targets = self.targets_of(&statement, &described, judge);
-            if targets.is_empty() {
+            let mut targets = self.targets_of(&statement, &described, judge);
+            targets.retain(|&to, _| !self.runs_code_of_object(statement.member, to));
+            if targets.is_empty() || is_compilers_accessor(&statement) {
                 continue;
             }
             // The copies of an inline function have no probes for receivers.
@@ -127,9 +143,13 @@ impl Extension for PredictedEdges<'_> {
             }
             let has_run = targets.values().any(|target| !target.proofs.is_empty());
             let at = Position { line: described.line, offset: described.offset };
+            let mocked = self.receivers(&statement, judge, &self.by_hash_of_mock);
             for (to, Target { kind, route, proofs }) in targets {
+                let mut mocked = mocked.iter().map(|&(class, _)| class);
+                let only_mock =
+                    mocked.find(|&class| mocks::can_stand_for(class, to, self.diagram, &self.classes));
                 let hash = xxh3_64_with_seed(self.diagram.classes[to].as_bytes(), hash);
-                let edge = Edge { statement: described.clone(), to, kind };
+                let edge = Edge { statement: described.clone(), to, kind, only_mock };
                 method.requirements.push(Requirement {
                     route,
                     status: Status::of(!proofs.is_empty()),
@@ -139,7 +159,13 @@ impl Extension for PredictedEdges<'_> {
                 });
             }
         }
+        mocks::keep_where_nothing_real_was_met(class, self.diagram, &self.classes);
     }
+}
+
+/// Whether it calls a method by which javac or Kotlin lets a nested class at a private member.
+fn is_compilers_accessor(statement: &Statement) -> bool {
+    statement.access == Access::StaticCall && statement.member.name.starts_with(b"access$")
 }
 
 /// A hash of a statement's names and its rank among those with the same, so that edits elsewhere keep it.
@@ -167,6 +193,7 @@ impl<'d> PredictedEdges<'d> {
             diagram,
             targets,
             by_hash,
+            by_hash_of_mock: diagram.classes.iter().map(|name| NameHash::of_mock(name)).zip(0..).collect(),
             classes: ClassSet::parse(files.iter().map(|file| file.bytes.as_slice())),
         }
     }
@@ -185,7 +212,7 @@ impl<'d> PredictedEdges<'d> {
         let creates = statement.access == Access::New || statement.member.name == b"<init>";
         let kind = if creates { Kind::Aggregation } else { Kind::Association };
         let met = if statement.access.has_receiver() {
-            self.receivers(statement, judge)
+            self.receivers(statement, judge, &self.by_hash)
         } else {
             self.declarer(statement, judge)
         };
@@ -199,8 +226,22 @@ impl<'d> PredictedEdges<'d> {
         targets
     }
 
+    /// Whether a call is of a method of `Object` that the project does not override for a class.
+    fn runs_code_of_object(&self, callee: MemberRef, class: ClassIndex) -> bool {
+        METHODS_OF_OBJECT.contains(&(callee.name, callee.descriptor)) && {
+            let owner = ClassNameBuf::parse(&self.diagram.classes[class]);
+            let found = self.classes.resolve(MemberRef { owner: &owner, ..callee });
+            found.is_none_or(|(_, method)| method.attribute("Code").is_none())
+        }
+    }
+
     /// The classes of the diagram whose objects a call or a field access has met, each with the fact that shows it.
-    fn receivers(&self, statement: &Statement, judge: &Judge) -> Vec<(ClassIndex, Proof)> {
+    fn receivers(
+        &self,
+        statement: &Statement,
+        judge: &Judge,
+        by_hash: &FxHashMap<NameHash, ClassIndex>,
+    ) -> Vec<(ClassIndex, Proof)> {
         let mut met = Vec::new();
         for &InstructionId { method, offset } in &statement.copies {
             let Some(evidence) =
@@ -209,7 +250,7 @@ impl<'d> PredictedEdges<'d> {
                 continue;
             };
             for class in evidence.receivers_at(offset) {
-                if let Some(&to) = self.by_hash.get(&class) {
+                if let Some(&to) = by_hash.get(&class) {
                     met.push((to, Proof { method, fact: Fact::Received { at: offset, class } }));
                 }
             }

@@ -40,7 +40,10 @@ pub(crate) fn sentence(report: &Report, method: &MethodReport, edge: &Edge, mood
         place +=
             &format!(" ({})", ordinal(alike.iter().filter(|other| other.offset <= statement.offset).count()));
     }
-    describe(statement).text(&format!(" at {place}: {} ", mood.verb("met"))).name(target_of(report, edge))
+    let sentence = describe(statement)
+        .text(&format!(" at {place}: {} ", mood.verb("met")))
+        .name(target_of(report, edge));
+    if edge.only_mock.is_some() { sentence.text(", only a mock") } else { sentence }
 }
 
 pub(crate) fn waypoints<'r>(report: &'r Report, edge: &Edge) -> Vec<Waypoint<'r>> {
