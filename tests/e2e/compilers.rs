@@ -189,6 +189,7 @@ fn kotlin(version: &str, serialization: &str) {
 
     assert_eq!(method_names(&report, "Point"), ["<init>"]);
     check_kotlin_names(&fixture.sandbox, &report);
+    crate::services::check_kotlin_properties(&fixture.sandbox);
     assert!(
         report.class_names().iter().all(|class| !class.starts_with("Blank") && !class.starts_with("Colour$"))
     );

@@ -109,3 +109,13 @@ fn check_parameters(sandbox: &Sandbox) {
         .succeeds()
         .prints("Fees.java:15  needlessWeight: a parameter of Fees.flat(int, int)\n");
 }
+
+/// Checks `Filled.kt` among the compiled Kotlin fixtures.
+pub fn check_kotlin_properties(sandbox: &Sandbox) {
+    let arguments = ["pairs", "classes", "--scope", "class", "--include", "Filled", "--format", "json"];
+    let listing: Value = serde_json::from_str(&sandbox.ducat(&arguments).succeeds().stdout).unwrap();
+    let pairs = items(&listing["classes"][0]["methods"]).flat_map(|method| items(&method["pairs"]));
+    let found = pairs.filter_map(|pair| Some(format!("{} {}", pair["field"].as_str()?, notation(pair)?)));
+    let expected = ["Filled.byField -injection", "Filled.bySetter -injection", "Filled.late -start"];
+    assert_eq!(Vec::from_iter(found), expected);
+}

@@ -41,13 +41,6 @@ impl Framework {
             Self::Jackson => "Jackson",
         }
     }
-
-    /// Whether it never puts `null` into a field of this type. JPA gives an entity empty collections.
-    pub fn fills_no_null(self, descriptor: &str) -> bool {
-        let collections = ["Collection", "List", "Map", "Set", "SortedMap", "SortedSet"];
-        let in_java_util = descriptor.strip_prefix("Ljava/util/").and_then(|rest| rest.strip_suffix(';'));
-        self == Self::Jpa && in_java_util.is_some_and(|name| collections.contains(&name))
-    }
 }
 
 impl Filling {
@@ -64,6 +57,21 @@ impl Filling {
 pub fn fillings(class: &Class, find_class: FindClass) -> Vec<Option<Filling>> {
     let filled = FilledClass::of(class, find_class);
     class.file.fields.iter().map(|field| filled.filling_of(field)).collect()
+}
+
+/// Whether a framework that fills a field never puts `null` there.
+pub fn fills_no_null<'a>(framework: Framework, file: &ClassFile<'a>, field: &Member<'a>) -> bool {
+    let annotations = Annotations::among(&field.attributes, file);
+    let is_reference = field.descriptor.starts_with(b"L") || field.descriptor.starts_with(b"[");
+    is_reference
+        && match framework {
+            // What is optional and absent keeps its default value.
+            Framework::Injection => !annotations.has(&["Nullable"]),
+            Framework::Jpa => {
+                annotations.has(&["Id", "EmbeddedId", "OneToMany", "ManyToMany", "ElementCollection"])
+            }
+            Framework::Configuration | Framework::Jackson => false,
+        }
 }
 
 /// What the annotations of a class say of all its fields.

@@ -8,6 +8,6 @@ pub use beans::{
     is_bean, is_called_by_container, is_implemented_by_container, is_injected, is_repository_api,
     starts_container,
 };
-pub use fields::{Filling, Framework, fillings};
+pub use fields::{Filling, Framework, fillings, fills_no_null};
 
 pub(crate) use annotations::Annotations;

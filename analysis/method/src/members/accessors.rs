@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::fields::FieldRef;
 use crate::aspects::FieldAccess;
-use crate::{Class, Language, Method, idioms};
+use crate::{Class, Language, Method, frameworks, idioms};
 
 /// Gives the class file that the project has for an internal name.
 pub type FindClass<'f> = &'f dyn Fn(&str) -> Option<Vec<u8>>;
@@ -65,6 +65,7 @@ impl<'f> Accessors<'f> {
         let is_own = callee.owner == caller.file.name;
         // Scala reaches even its own fields through methods.
         let is_candidate = (is_own && caller.language == Language::Scala)
+            || (is_own && caller.language == Language::Kotlin && may_be_property_accessor(callee))
             || [&b"access$"[..], b"ajc$"].iter().any(|prefix| callee.name.starts_with(prefix));
         if !is_candidate {
             return None;
@@ -90,6 +91,9 @@ impl<'f> Accessors<'f> {
             return None;
         }
         let method = Method::decode(class, member).ok()?;
+        if class.language == Language::Kotlin && may_be_property_accessor(callee) {
+            return self.read_filled_property(&method);
+        }
         let mut found: Option<Accessor> = None;
         for (label, instruction) in method.instructions().iter().enumerate() {
             let step = match (instruction.opcode, method.member_at(label)) {
@@ -114,4 +118,22 @@ impl<'f> Accessors<'f> {
             (object..=object + value).contains(&operands)
         })
     }
+
+    /// A Kotlin class reaches its own `lateinit` and `open` properties through their accessors. A subclass may
+    /// override those, which is taken not to happen to one that is `lateinit` or that a framework fills.
+    fn read_filled_property(&self, accessor: &Method) -> Option<Accessor> {
+        let class = accessor.class;
+        let opcode_at = |label: Label| accessor.instructions()[label].opcode;
+        let at = accessor.labels().find(|&label| matches!(opcode_at(label), GETFIELD | PUTFIELD))?;
+        let found = Accessor::of(opcode_at(at), accessor.member_at(at)?);
+        let parameters = descriptor::parameters(accessor.member.descriptor).len();
+        let is_plain = parameters == usize::from(found.writes)
+            && !accessor.member.is(access::STATIC | access::SYNTHETIC);
+        let filling = frameworks::fillings(class, self.find_class)[found.field.position_in(class)?];
+        (is_plain && filling.is_some()).then_some(found)
+    }
+}
+
+fn may_be_property_accessor(callee: MemberRef) -> bool {
+    [&b"get"[..], b"set", b"is"].iter().any(|prefix| callee.name.starts_with(prefix))
 }

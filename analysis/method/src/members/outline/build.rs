@@ -12,7 +12,7 @@ use crate::members::accesses::Accesses;
 use crate::members::accessors::{Accessors, FindClass};
 use crate::members::woven::Home;
 use crate::members::writers::WriterIds;
-use crate::members::{fields, operands};
+use crate::members::{Value, fields, operands};
 use crate::{Class, ClassItems, Flow};
 
 impl Outline {
@@ -42,6 +42,10 @@ impl Outline {
             },
             default_value: ids.default_value(index),
             filling: fillings[index],
+            filled_value: fillings[index]
+                .and_then(Filling::definer)
+                .filter(|&framework| frameworks::fills_no_null(framework, file, member))
+                .map(|_| Value::NotNull),
             fillers: match fillings[index] {
                 Some(Filling::Reflection(_)) => vec![ids.reflection(index)],
                 Some(Filling::AnyWrite(_)) => vec![ids.reflection(index), ids.unmeasured_write(index)],

@@ -40,6 +40,8 @@ pub struct Field {
     pub filling: Option<Filling>,
     /// The writes from outside that count as the framework's. Empty unless that is a definition.
     pub fillers: Vec<WriterId>,
+    /// What is known of the values that they write.
+    pub filled_value: Option<Value>,
 }
 
 pub struct Body {

@@ -2,7 +2,6 @@
 
 use ducat_data::{ClassId, Depth, Fact, Layer};
 use ducat_method::feasibility::Obstacle;
-use ducat_method::frameworks::Filling;
 use ducat_method::items::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_method::members::outline::{Read, Target, Way};
 use ducat_method::members::{Level, Value};
@@ -218,9 +217,7 @@ impl PairLister<'_, '_> {
         let descriptor = &field.descriptor;
         let constant = match used.writer {
             Writer::Default(_) => Value::default_of(descriptor),
-            Writer::Framework(_) => {
-                field.filling.and_then(Filling::definer)?.fills_no_null(descriptor).then_some(Value::NotNull)
-            }
+            Writer::Framework(_) => field.filled_value,
             Writer::Write(write) => program.classes[write.class].writes[write.index].value,
         };
         if let Some(value) = constant

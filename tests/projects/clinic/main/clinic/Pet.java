@@ -1,5 +1,6 @@
 package clinic;
 
+import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Transient;
 import java.util.List;
@@ -7,7 +8,7 @@ import java.util.List;
 @Entity
 public class Pet implements Cloneable {
     private String name;
-    private List<String> visits;
+    @ElementCollection private List<String> visits;
     private int age;
     @Transient private String mood;
 
