@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::class_sets::{ClassSets, ProjectMethod};
 use super::diagram::{ClassIndex, Edge, EdgeStatement, Kind};
 use super::written::WrittenClass;
-use crate::points_to::{ClassDependence, Program, TypeId};
+use crate::points_to::{ClassDependence, ObjectMethod, Program, TypeId};
 
 /// The edges among some classes, in order.
 pub(super) fn edges_among(classes: &[WrittenClass], sets: &ClassSets, program: &mut Program) -> Vec<Edge> {
@@ -76,7 +76,9 @@ impl EdgeBuilder<'_> {
         let position = method.declaration.index;
         let body = program.body(method.id);
         let types = &program.types;
-        if class.methods.contains(&position) {
+        // Any object may be passed to `equals`, which only asks for its class before it casts.
+        let is_equals = ObjectMethod::of(program.member(method.declaration)) == Some(ObjectMethod::Equals);
+        if class.methods.contains(&position) && !is_equals {
             for parameter in body.reference_parameters() {
                 let declared = body.declared_type(parameter).unwrap_or(TypeId::OBJECT);
                 self.add(
@@ -89,6 +91,9 @@ impl EdgeBuilder<'_> {
         }
         for &(offset, dependence) in &body.dependences {
             let mut statement = class.statement_at(position, offset);
+            if is_equals && statement.is_some_and(|statement| statement.member == "getClass") {
+                continue;
+            }
             let mut kind = Kind::Association;
             let mut to = match dependence {
                 ClassDependence::Receiver { object, .. }
