@@ -40,6 +40,18 @@ fn java_17_fixtures() {
     check("java17", &Jdk::default());
 }
 
+/// The tracer would see these lines run, since it goes by the class file.
+#[test]
+fn a_line_is_not_covered_by_the_code_that_joins_its_arm_to_another() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tests/fixtures/glue", "src").compile(&[]).measure(&["Glue"]).succeeds();
+    let source = String::from_utf8(sandbox.read("src/Glue.java")).unwrap();
+    let marked = (1..).zip(source.lines()).filter(|(_, text)| text.ends_with("// missed"));
+    let report = sandbox.report();
+    let missed = report.methods().flat_map(|(_, method)| method.lines.missed.clone());
+    assert_eq!(Vec::from_iter(missed), Vec::from_iter(marked.map(|(line, _)| line)));
+}
+
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn java_8_fixtures_on_every_jdk() {

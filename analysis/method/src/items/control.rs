@@ -1,13 +1,12 @@
-//! Lines, blocks, branches and the other edges.
+//! Blocks, branches and the other edges.
 
 use std::collections::BTreeMap;
 
 use ducat_data::Fact;
 
-use super::analysed::AnalysedMethod;
 use super::copies::{Copies, InstructionRef};
-use super::model::{Branch, ClassItems, EnumSizes, Line, Proofs};
-use super::outcome;
+use super::model::{Branch, ClassItems, EnumSizes, Proofs};
+use super::{lines, outcome};
 
 pub(super) fn add(items: &mut ClassItems, copies: &Copies, enum_sizes: EnumSizes) {
     let mut branches = BTreeMap::<(InstructionRef, usize), Branch>::new();
@@ -15,7 +14,7 @@ pub(super) fn add(items: &mut ClassItems, copies: &Copies, enum_sizes: EnumSizes
     let mut plain_edges = BTreeMap::<InstructionRef, Proofs>::new();
     for (index, method) in copies.methods.iter().enumerate() {
         let flow = &method.flow;
-        items.methods[method.position].lines = lines(method);
+        items.methods[method.position].lines = lines::of(method);
         for decision in flow.decisions.iter().filter(|decision| flow.is_own(decision.at)) {
             let turns = outcome::turns(method, decision, enum_sizes);
             for (number, (arm, (turn, route))) in decision.arms.iter().zip(turns).enumerate() {
@@ -52,21 +51,4 @@ pub(super) fn add(items: &mut ClassItems, copies: &Copies, enum_sizes: EnumSizes
     for (original, proofs) in plain_edges {
         methods[owner(original)].plain_edges.push(proofs);
     }
-}
-
-/// A line has run if any of its stretches has started.
-fn lines(method: &AnalysedMethod) -> Vec<Line> {
-    let flow = &method.flow;
-    let mut lines = BTreeMap::<u16, Proofs>::new();
-    for block in flow.graph.reachable_blocks() {
-        let mut previous = 0;
-        for label in block.labels.clone().filter(|&label| flow.is_own(label)) {
-            let line = flow.method.lines[label];
-            if line != previous && line != 0 {
-                lines.entry(line).or_default().push(method.proof_of_running(label));
-            }
-            previous = line;
-        }
-    }
-    lines.into_iter().map(|(number, proofs)| Line { number, proofs }).collect()
 }

@@ -9,6 +9,7 @@ mod control;
 pub(crate) mod copies;
 mod failed_matches;
 mod fingerprints;
+mod lines;
 mod model;
 mod null_links;
 pub(crate) mod outcome;

@@ -165,8 +165,6 @@ abstract class Grammar {
             out.statement("#", jump);
         }
         if (dice.percent(25)) {
-            // The jump over it may have the line of the brace.
-            out.tried();
             out.reopen("else if (#)", values.condition(scope));
             block(scope.nested());
         }

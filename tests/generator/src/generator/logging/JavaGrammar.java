@@ -44,6 +44,7 @@ final class JavaGrammar extends Grammar {
                 () -> patterns.write(scope),
                 () -> patterns.write(scope),
                 () -> patterns.write(scope),
+                () -> choiceOverLines(scope),
                 () -> forEach(scope),
                 () -> countingLoop(scope),
                 () -> resources(scope),
@@ -104,6 +105,17 @@ final class JavaGrammar extends Grammar {
             out.statement("yield #", number(scope));
             out.close();
         }
+    }
+
+    private void choiceOverLines(Scope scope) {
+        int header = out.line();
+        Variable result = Variable.fixed(newName("c"), header);
+        out.log(out.reach());
+        out.text("int # = #", result.name, values.condition(scope));
+        out.text("? #", values.arithmetic(scope).after(out.reach()));
+        out.belongsTo(header);
+        out.text(": #;", values.arithmetic(scope).after(out.reach()));
+        scope.with(result);
     }
 
     private void forEach(Scope scope) {
