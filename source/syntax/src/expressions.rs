@@ -134,9 +134,14 @@ impl<'s> Node<'s> {
         let written = after_keyword
             .or_else(|| self.child("type"))
             .or_else(|| self.child("type_arguments")?.named_children().next())?;
+        written.simple_type_name()
+    }
+
+    /// The simple name of the type that it starts with.
+    pub(crate) fn simple_type_name(self) -> Option<&'s str> {
         let text = self.syntax.text();
         let tokens =
-            self.syntax.tokens_in(written.span()).iter().filter(|token| token.kind != TokenKind::Comment);
+            self.syntax.tokens_in(self.span()).iter().filter(|token| token.kind != TokenKind::Comment);
         let words = tokens.map(|token| &text[token.span.clone()]);
         words.take_while(|word| *word == "." || word.starts_with(crate::is_in_word)).last()
     }

@@ -5,6 +5,7 @@
 
 mod implied;
 mod quotation;
+mod record_patterns;
 mod written;
 
 use crate::lambdas::Lambdas;
@@ -101,6 +102,15 @@ mod tests {
         );
         check(Java, "x = !(a && !!b) ? c > 0 : d; for (A e : f) assert g : h;", "a | !!b | c > 0 | ? | g");
         check(Scala, "def f = { while (!a && (b eq c)) {}; if d then 1 else 2 }", "~!a | b eq c | d");
+    }
+
+    #[test]
+    fn each_test_of_a_record_pattern_has_the_part_that_it_decides() {
+        check(
+            Java,
+            "x = !(o instanceof Pair(Box(final a.Tube t), var n, int m, _));",
+            "o instanceof Pair | o instanceof Pair(Box _, _, _, _) | o instanceof Pair(Box(final a.Tube t), _, _, _)",
+        );
     }
 
     #[test]

@@ -18,6 +18,9 @@ impl<'s> Finder<'s> {
                     self.add_comparison(node, left, operator, right);
                 }
             }
+            Form::Other if let Some(record) = record_pattern_of(node) => {
+                self.add_record_pattern(node, record);
+            }
             Form::Other if is_tested(node) && !has_tested_branches(node) => {
                 self.add_with_negations(node, Check::Truth(node.operand()), &[]);
             }
@@ -74,6 +77,10 @@ impl<'s> Finder<'s> {
             condition.anchors[1] = callee.span().start;
         }
     }
+}
+
+fn record_pattern_of(node: Node<'_>) -> Option<Node<'_>> {
+    if node.kind() == "instanceof_expression" { node.child_of_kind("record_pattern") } else { None }
 }
 
 /// Whether the code goes one way or another by the value of an expression.
