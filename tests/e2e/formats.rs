@@ -15,6 +15,8 @@
 //! `calls` is of `machines`, with `--states Recent`.
 //! `select` is of `canteen`, with `--per-test`.
 //! `build-model` is of a module `../till` in ISO-8859-1, whose `Refund` was generated, with `--exclude mail.*`.
+//! `idioms` is of Scala's `word == "x"` and Groovy's `word ? 1 : 2`, where `word` has two definitions, with
+//! `--scope path`. Its probes took the compilers' tests for `null` as the decisions.
 //! `latin` is of one class, whose source has a byte that is not UTF-8.
 
 use crate::classes::writers_of_the_balance;
@@ -137,6 +139,15 @@ fn a_stored_run_with_the_model_of_its_build_opens() {
         assert_eq!((&*report.classes[0].module, covered(&report)), ("../till", vec![(10, 14), (10, 17)]));
         assert!(report.warnings[0].starts_with("exclude `mail.*` matches no class"));
     }
+}
+
+#[test]
+fn pairs_that_an_earlier_release_did_not_record_stay_in_the_totals() {
+    let report = sample(1).report_with(&["--data", "idioms", "--scope", "path"]);
+    // Each of the two methods reads `given` once, and tests `other` and both definitions of `word` both ways.
+    assert_eq!([report.total("all-uses"), report.total("all-du-paths")], [(6, 14); 2]);
+    assert_eq!(report.total("branch"), (8, 8));
+    assert!(report.warnings.iter().any(|warning| warning.contains("an earlier ducat did not record")));
 }
 
 #[test]

@@ -28,8 +28,6 @@ pub(crate) struct Builder<'b> {
     enum_sizes: FxHashMap<&'b ClassName, usize>,
     hierarchy: ProjectHierarchy<'b>,
     inlined: InlinedCode<'b>,
-    /// The bytes of each class, by its dotted name.
-    files: FxHashMap<&'b str, &'b [u8]>,
 }
 
 /// What a scope adds to the work on each class. Method scope adds nothing.
@@ -63,12 +61,6 @@ impl<'b> Builder<'b> {
             enum_sizes: enum_sizes(data),
             hierarchy: ProjectHierarchy::of(data),
             inlined: InlinedCode::of(data),
-            files: data
-                .classes
-                .values()
-                .filter_map(|class| class.file.as_ref())
-                .map(|file| (&file.name[..], &file.bytes[..]))
-                .collect(),
         }
     }
 
@@ -199,7 +191,7 @@ impl<'b> Builder<'b> {
 
     /// The constants of a class that name a member which is never `null`, of the project or of a library.
     fn never_null_in(&self, class: &Class, id: ClassId) -> BTreeSet<u16> {
-        let find_class = |name: &ClassName| self.files.get(&name.dotted()[..]).copied();
+        let find_class = |name: &ClassName| self.hierarchy.bytes_of(name);
         let mut members = Declarations::new(&find_class).never_null_in(class);
         members.extend(self.data.never_null.get(&id).into_iter().flatten());
         members

@@ -39,6 +39,10 @@ impl<'d> ProjectHierarchy<'d> {
         self.classes.get_or_init(|| ClassSet::parse(files))
     }
 
+    pub fn bytes_of(&self, class: &ClassName) -> Option<&'d [u8]> {
+        Some(self.classes().get(class)?.bytes)
+    }
+
     /// Whether it is certain that no object of `class` is an instance of `other`.
     pub fn is_disjoint(&self, class: &ClassName, other: &ClassName) -> bool {
         let classes = self.classes();

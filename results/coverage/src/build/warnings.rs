@@ -101,6 +101,10 @@ fn add_of_methods(warnings: &mut Warnings, report: &Report) {
         "covered a pair that was proved infeasible. It counts as covered. Unless threads race on a field there, please report it.",
     );
     warnings.about(
+        methods(|method| method.has_unrecorded_pairs),
+        "has pairs that an earlier ducat did not record, which count as missed. Measure again.",
+    );
+    warnings.about(
         methods(|method| method.is_too_large_to_prove),
         "is too large to be searched in full for infeasible pairs.",
     );

@@ -26,6 +26,19 @@ impl Evidence<'_> {
         (covered || route != Route::Unpredicted).then_some(covered)
     }
 
+    /// Whether the probes watched a pair's read, but only with other outcomes. They are then those of an earlier
+    /// release, which took a test that the compiler has added for the decision.
+    pub fn has_only_other_outcomes(self, proofs: &[Proof]) -> bool {
+        let has_read = |proof: &Proof| {
+            let Some(method) = self.methods.and_then(|methods| methods.get(&(proof.method as u16))) else {
+                return false;
+            };
+            let wanted = without_exit(proof.fact);
+            wanted.is_some() && method.facts.iter().any(|&(fact, _)| without_exit(fact) == wanted)
+        };
+        self.judge(proofs, Route::Normal).is_none() && proofs.iter().any(has_read)
+    }
+
     /// Whether a probe of the class itself observed a fact.
     pub fn shows(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> bool {
         look_up(methods, proof) == Some(true)
@@ -48,4 +61,11 @@ pub(crate) fn is_watched(class: &ClassData, method: usize, layer: Layer) -> bool
 
 fn look_up(methods: &BTreeMap<u16, MethodEvidence>, proof: Proof) -> Option<bool> {
     methods.get(&(proof.method as u16))?.observed(proof.fact)
+}
+
+/// `None` unless the fact is that a definition reached a read.
+fn without_exit(mut fact: Fact) -> Option<Fact> {
+    let (Fact::Reached { exit, .. } | Fact::ReachedState { exit, .. }) = &mut fact else { return None };
+    *exit = None;
+    Some(fact)
 }

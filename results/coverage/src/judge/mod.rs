@@ -50,6 +50,7 @@ impl<'j> Judge<'j, '_> {
             lacks_names: analysed.lacks_names,
             boxed: analysed.boxed.clone(),
             approximated: self.lacks_deeper_credit(analysed),
+            has_unrecorded_pairs: false,
             is_too_large_to_prove: false,
             lacks_edges: false,
             paths: if self.has_paths { Some(self.check_paths(analysed)) } else { None },

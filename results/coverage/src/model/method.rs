@@ -28,6 +28,8 @@ pub struct MethodReport {
     pub boxed: Vec<String>,
     /// Whether it is an inline function that may have done more than its optimised copies show.
     pub approximated: bool,
+    /// Whether it has pairs that the release which measured it did not record. Those count as missed.
+    pub has_unrecorded_pairs: bool,
     /// Whether some of its infeasible pairs may have gone unproved for its size.
     pub is_too_large_to_prove: bool,
     /// Whether it has edges that no probe watched for. Those are left out.

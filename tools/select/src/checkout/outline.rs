@@ -86,6 +86,15 @@ mod tests {
     }
 
     #[test]
+    fn against_an_outline_of_the_first_release_an_edit_concerns_the_file() {
+        let source = "package canteen; class Sum { int one() { return 1; } int two() { return 2; } }\n";
+        // That release stored these hashes for it.
+        let bodies = [("one".into(), 0xb248_d538_2f4d_b98f), ("two".into(), 0x174a_e60d_80d7_3572)];
+        let stored = SourceOutline { rest: 0x5bea_11cf_831f_9a3b, bodies: bodies.into() };
+        assert_eq!(edited_methods(&stored, &outline_of(&source.replace('1', "3")).unwrap()), None);
+    }
+
+    #[test]
     fn any_other_edit_concerns_the_file() {
         for old in ["= 1", "(2", "(3", "(4", "(5", "(6", "(8", " 9", "(11", "{13", "X, Y", "extends B"] {
             assert_eq!(edited(old, &format!("{old}0")), None, "{old}");

@@ -7,7 +7,7 @@ mod phrases;
 
 pub use phrases::Phrases;
 
-use ducat_method::items::Pair as AnalysedPair;
+use ducat_method::items::{Pair as AnalysedPair, Route};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::ScopeRules;
@@ -28,7 +28,14 @@ pub(super) const RULES: ScopeRules = ScopeRules {
 pub(crate) fn add_pairs(method: &mut MethodReport, analysed: &[AnalysedPair], judge: &mut Judge) {
     let has_paths = method.paths == Some(Ok(()));
     for (number, pair) in (0..).zip(analysed) {
-        let Some(is_covered) = judge.evidence().judge(&pair.proofs, pair.route) else { continue };
+        let is_covered = match judge.evidence().judge(&pair.proofs, pair.route) {
+            Some(is_covered) => is_covered,
+            None if is_unrecorded(pair, judge) => {
+                method.has_unrecorded_pairs = true;
+                false
+            }
+            None => continue,
+        };
         let hash = xxh3_64_with_seed(judge.name.as_bytes(), pair.fingerprint);
         let subject = Subject::Pair {
             definition: DefinitionIndex::new(pair.definition),
@@ -48,12 +55,20 @@ pub(crate) fn add_pairs(method: &mut MethodReport, analysed: &[AnalysedPair], ju
     beyond_branches::mark(method, analysed, judge);
 }
 
+/// Whether a pair that no probe watched for counts as missed. To leave it out would let a gate pass on an old run that
+/// fails on a new one.
+fn is_unrecorded(pair: &AnalysedPair, judge: &Judge) -> bool {
+    pair.route != Route::Unpredicted && judge.evidence().has_only_other_outcomes(&pair.proofs)
+}
+
 fn details(pair: &AnalysedPair, judge: &Judge) -> Details {
     let paths = pair.paths.iter().filter_map(|path| {
-        Some(PathReport {
-            turns: path.turns.clone(),
-            covered: judge.evidence().judge(&path.proofs, path.route)?,
-        })
+        let covered = match judge.evidence().judge(&path.proofs, path.route) {
+            Some(covered) => covered,
+            None if path.route != Route::Unpredicted && is_unrecorded(pair, judge) => false,
+            None => return None,
+        };
+        Some(PathReport { turns: path.turns.clone(), covered })
     });
     let mut details = Details { paths: paths.collect(), ..Details::default() };
     if judge.keeps_proofs {
