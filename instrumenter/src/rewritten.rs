@@ -1,5 +1,7 @@
 //! A class that another tool has rewritten. Its probes are planned on the original, and then moved into it.
 
+use std::collections::HashMap;
+
 use ducat_classfile::{ClassFile, Member, MemberRef, descriptor};
 use ducat_method::Class;
 use ducat_rewritten::{ClassMatch, FieldAccess};
@@ -9,13 +11,17 @@ use crate::Result;
 pub(crate) struct RewrittenClass<'a> {
     pub class: Class<'a>,
     pub methods: ClassMatch<'a>,
+    /// The original's accesses that have become calls, by the method that is called.
+    accesses: HashMap<MemberRef<'a>, FieldAccess<'a>>,
 }
 
 impl<'a> RewrittenClass<'a> {
     pub fn of(original: &ClassFile<'a>, bytes: &'a [u8]) -> Result<Self> {
         let class = Class::parse(bytes)?;
         let methods = ClassMatch::of(original, &class.file);
-        Ok(Self { class, methods })
+        let calls = methods.matched().flat_map(|(_, method)| method.accessor_calls.values());
+        let accesses = calls.map(|&access| (access.accessor, access)).collect();
+        Ok(Self { class, methods, accesses })
     }
 
     /// `method` is a position in the original.
@@ -24,9 +30,8 @@ impl<'a> RewrittenClass<'a> {
     }
 
     /// The access of the original that a call of this method stands for.
-    pub fn access_behind(&self, called: MemberRef) -> Option<FieldAccess<'a>> {
-        let mut accesses = self.methods.matched().flat_map(|(_, method)| method.accessor_calls.values());
-        accesses.find(|access| access.accessor == called).copied()
+    pub fn access_behind(&self, called: MemberRef<'a>) -> Option<FieldAccess<'a>> {
+        self.accesses.get(&called).copied()
     }
 
     /// Whether a method was added to read a field. An entity's reader writes back the value that it is about to return,

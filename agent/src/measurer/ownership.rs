@@ -1,14 +1,18 @@
 //! Decides whether a class that is loading is the project's, when the project has *namesakes*: files of its name.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use ducat_classfile::ClassFile;
+use ducat_classfile::{ClassFile, ClassName};
 use ducat_data::Project;
 use ducat_project::{FoundClass, is_for_tests};
-use ducat_rewritten::is_form_of;
+use ducat_rewritten::{Additions, is_form_of};
 
 use crate::jvm::jvmti::LoadingClass;
 use crate::recording::Recording;
+
+/// Copying a build's folder changes the times of its files, in any order.
+const TIME_TO_COPY: Duration = Duration::from_secs(2);
 
 pub(super) enum Owner {
     /// It is this file of the project, perhaps after another tool has rewritten it.
@@ -40,22 +44,54 @@ pub(super) fn owner(
             Owner::Foreign { location: PathBuf::new() }
         };
     };
+    let source = recording.files.source_of(class.name, class.bytes, &location);
     // Another agent has come first, and the bytes that it was given still tell.
     if trusts_bytes
-        && let Some(source) = recording.files.source_of(class.name, class.bytes, &location)
+        && let Some(source) = &source
         && let Some(identical) = position_of(&source.bytes)
     {
         return Owner::Project(namesakes.swap_remove(identical));
     }
-    let is_built_there =
-        |file: &FoundClass| is_built_with(&recording.config.project, file, class.bytes, &location);
+    let project = &recording.config.project;
+    let is_built_there = |file: &FoundClass| is_built_with(project, file, class.bytes, &location);
     let Some(built_there) = namesakes.iter().position(is_built_there) else {
         return Owner::Foreign { location };
     };
-    match position_of(class.bytes) {
-        Some(identical) => Owner::Project(namesakes.swap_remove(identical)),
-        None => closest(vec![namesakes.swap_remove(built_there)], class.bytes),
+    if let Some(identical) = position_of(class.bytes) {
+        return Owner::Project(namesakes.swap_remove(identical));
     }
+    let file = namesakes.swap_remove(built_there);
+    match source {
+        Some(copy) if is_stale(project, &file, &copy, &file_in(&location, class.name)) => {
+            Owner::OtherBuild(file)
+        }
+        _ => closest(vec![file], class.bytes),
+    }
+}
+
+/// Whether `copy`, which was read from `path`, has more code than `file` because it was compiled from another text.
+///
+/// A build step also makes copies with more code, but only after the compiler has run.
+fn is_stale(project: &Project, file: &FoundClass, copy: &FoundClass, path: &Path) -> bool {
+    match Additions::of(&copy.bytes, &file.bytes) {
+        Additions::Nothing => false,
+        Additions::ChangingValues => true,
+        Additions::Beside => {
+            let time_of = |path: &Path| path.metadata().and_then(|data| data.modified()).ok();
+            let times = time_of(path).zip(time_of(&project.resolve(container_of(file))));
+            times.is_some_and(|(copied, compiled)| copied + TIME_TO_COPY < compiled)
+        }
+    }
+}
+
+/// The class's file if `location` is a folder, or else the jar.
+fn file_in(location: &Path, class: &ClassName) -> PathBuf {
+    if location.is_dir() { location.join(format!("{}.class", class.internal())) } else { location.into() }
+}
+
+/// The path of a class file, or of the jar that has it.
+fn container_of(file: &FoundClass) -> &str {
+    file.origin.split_once("!/").map_or(&file.origin, |(jar, _)| jar)
 }
 
 /// The owner of a class that stands for one of `files`, but has other bytes.
@@ -70,7 +106,7 @@ fn closest(mut files: Vec<FoundClass>, bytes: &[u8]) -> Owner {
 fn is_built_with(project: &Project, file: &FoundClass, bytes: &[u8], location: &Path) -> bool {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let location = real(location);
-    let container = file.origin.split_once("!/").map_or(file.origin.as_str(), |(jar, _)| jar);
+    let container = container_of(file);
     if real(&project.resolve(container)).starts_with(&location) {
         return true;
     }

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use ducat_classfile::ClassName;
 use ducat_data::Project;
 use ducat_project::{ClassIndex, FoundClass, ProjectExt, Selection};
-use ducat_rewritten::has_all_code_of;
+use ducat_rewritten::{has_all_code_of, is_form_of};
 
 pub struct ProjectFiles {
     index: Mutex<ClassIndex>,
@@ -49,10 +49,15 @@ impl ProjectFiles {
             .entry(location.into())
             .or_insert_with_key(index_of)
             .find(&class.internal());
-        let identical = files.iter().position(|file| file.content() == loading);
-        let source =
-            identical.or_else(|| files.iter().position(|file| has_all_code_of(loading, &file.bytes)))?;
-        Some(files.swap_remove(source))
+        if let Some(identical) = files.iter().position(|file| file.content() == loading) {
+            return Some(files.swap_remove(identical));
+        }
+        files.retain(|file| is_form_of(loading, &file.bytes));
+        // A jar may have a version for each release of Java. Only then is it worth matching their code.
+        if files.len() > 1 {
+            files.retain(|file| has_all_code_of(loading, &file.bytes));
+        }
+        files.into_iter().next()
     }
 
     /// Whether `--include` and `--exclude` let a class of this name be measured.

@@ -6,5 +6,5 @@
 mod matching;
 mod restoring;
 
-pub use matching::{ClassMatch, FieldAccess, MethodMatch, has_all_code_of, is_form_of};
+pub use matching::{Additions, ClassMatch, FieldAccess, MethodMatch, has_all_code_of, is_form_of};
 pub use restoring::{has_jacoco_probes, restore};

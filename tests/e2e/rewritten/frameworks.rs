@@ -1,9 +1,11 @@
 //! Build steps, PowerMock, and the ways in which agents change methods.
 
+use std::fs::File;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
-use super::{ALL_SCOPES, assert_one_stock, day, measure, power_mock, reports_of_all_scopes, shop};
-use crate::support::path_list;
+use super::{ALL_SCOPES, assert_one_stock, day, enhancers, measure, power_mock, reports_of_all_scopes, shop};
+use crate::support::{Run, path_list};
 
 #[test]
 fn every_form_of_a_class_covers_what_the_compiled_one_does_in_every_scope() {
@@ -27,6 +29,29 @@ fn the_forms_of_a_class_add_up_in_one_row() {
     let report = sandbox.report();
     assert_one_stock(&report, 6);
     assert_eq!(report.warnings, [""; 0]);
+}
+
+#[test]
+fn a_copy_with_more_code_is_stale_if_it_is_older_than_the_class_or_changes_a_value() {
+    let sandbox = shop();
+    let assert_stale = |form| {
+        measure(&sandbox, &[], &[], &day(form, "morning"));
+        let report = sandbox.report();
+        let stocks = report.classes.iter().filter(|class| class.name == "shop.Stock");
+        let ran = stocks.filter(|class| class.totals["line"].covered > 0);
+        assert_eq!(Vec::from_iter(ran.map(|class| class.mismatch)), [true], "{form}");
+        assert!(report.warnings.iter().any(|warning| warning.contains("ran with other bytes")), "{form}");
+    };
+    let advised = File::options().write(true).open(sandbox.path("target/advised/shop/Stock.class")).unwrap();
+    advised.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
+    assert_stale("advised");
+
+    let source = String::from_utf8(sandbox.read("main/shop/Stock.java")).unwrap();
+    sandbox.write("edited/Stock.java", source.replace("return taken;", "return taken + 1;"));
+    let class_path = path_list(&[vec![sandbox.path("target/classes")], enhancers()].concat());
+    let options = ["-g", "--release", "11", "-cp", &class_path, "-d", "target/edited"];
+    sandbox.javac().args(options).arg("edited/Stock.java").run().succeeds();
+    assert_stale("edited");
 }
 
 #[test]

@@ -202,7 +202,8 @@ fn names_of_locals<'a>(class: &ClassFile<'a>, code: &Code<'a>) -> Vec<Option<&'a
     names
 }
 
-fn consumers(class: &ClassFile, code: &Code) -> Vec<Option<Label>> {
+/// For each instruction, the one that takes its result, if that comes before the next jump.
+pub(super) fn consumers(class: &ClassFile, code: &Code) -> Vec<Option<Label>> {
     let mut consumers = vec![None; code.instructions.len()];
     let mut producers: OperandStack<Option<Label>> = OperandStack::default();
     for (label, instruction) in code.instructions.iter().enumerate() {

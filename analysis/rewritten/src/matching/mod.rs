@@ -20,6 +20,7 @@
 //!
 //! The first two steps guess, and the third makes a wrong guess harmless: a method that fails it has no match.
 
+mod additions;
 mod alignment;
 mod control_flow;
 mod likeness;
@@ -31,6 +32,7 @@ use ducat_classfile::{ClassFile, Code, Constant, Member, descriptor};
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use additions::Additions;
 use likeness::Constants;
 pub use method::{FieldAccess, MethodMatch};
 
@@ -85,22 +87,20 @@ impl<'a> ClassMatch<'a> {
 /// It is not if it was compiled from another text, which shows in its lines. Nor is it if AspectJ has woven it, since
 /// the advice in it is the project's own code.
 pub fn is_form_of(rewritten: &[u8], original: &[u8]) -> bool {
-    parse_as_forms(rewritten, original).is_some()
-}
-
-/// Whether one class is a [form](is_form_of) of the other, in which each method is matched.
-pub fn has_all_code_of(rewritten: &[u8], original: &[u8]) -> bool {
-    parse_as_forms(rewritten, original)
-        .is_some_and(|(rewritten, original)| ClassMatch::of(&original, &rewritten).unmatched.is_empty())
-}
-
-/// Both classes, if the first is a [form](is_form_of) of the second.
-fn parse_as_forms<'a>(rewritten: &'a [u8], original: &'a [u8]) -> Option<(ClassFile<'a>, ClassFile<'a>)> {
-    let (rewritten, original) = (ClassFile::parse(rewritten).ok()?, ClassFile::parse(original).ok()?);
-    let is_form = rewritten.name == original.name
+    let (Ok(rewritten), Ok(original)) = (ClassFile::parse(rewritten), ClassFile::parse(original)) else {
+        return false;
+    };
+    rewritten.name == original.name
         && marks_of_weaving(&rewritten).is_subset(&marks_of_weaving(&original))
-        && !has_new_lines(&rewritten, &original);
-    is_form.then_some((rewritten, original))
+        && !has_new_lines(&rewritten, &original)
+}
+
+/// Whether each method of `original` is matched in a [form](is_form_of) of it.
+pub fn has_all_code_of(form: &[u8], original: &[u8]) -> bool {
+    let (Ok(form), Ok(original)) = (ClassFile::parse(form), ClassFile::parse(original)) else {
+        return false;
+    };
+    ClassMatch::of(&original, &form).unmatched.is_empty()
 }
 
 fn marks_of_weaving<'a>(class: &ClassFile<'a>) -> FxHashSet<&'a [u8]> {

@@ -2,7 +2,7 @@
 
 use ducat_classfile::ClassFile;
 
-use super::{ClassMatch, is_form_of};
+use super::{Additions, ClassMatch, is_form_of};
 
 #[derive(Debug, PartialEq)]
 enum Found {
@@ -75,4 +75,18 @@ fn a_body_may_move_but_not_to_other_lines() {
 
     let recompiled = class_with([method("sum", "\nreturn a + b;")].into_iter());
     assert!(!is_form_of(&recompiled, &original));
+}
+
+#[test]
+fn an_edit_within_an_expression_changes_a_value() {
+    let class_of = |body| class_with([method("sum", body)].into_iter());
+    let original = class_of("return a + b;");
+    for (body, expected) in [
+        ("return a + b;", Additions::Nothing),
+        ("log(a); return a + b;", Additions::Beside),
+        ("return Math.abs(a) + b;", Additions::ChangingValues),
+        ("return 2 * (a + b);", Additions::ChangingValues),
+    ] {
+        assert_eq!(Additions::of(&class_of(body), &original), expected, "{body}");
+    }
 }
