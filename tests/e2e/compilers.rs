@@ -5,7 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::support::logging::{self, Programs};
-use crate::support::{Report, Run, Sandbox, expectations, files_under, maven, path_list};
+use crate::support::{Report, Run, Sandbox, compiled_tool, expectations, files_under, maven, path_list};
 
 pub const KOTLIN: &str = "2.4.21";
 const OLD_KOTLIN: &str = "1.9.25";
@@ -15,18 +15,6 @@ const COMPOSE_RUNTIME: [&str; 3] = [
     "org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2",
 ];
 const ECJ: &str = "org.eclipse.jdt:ecj:3.46.100";
-
-/// Runs several main classes in one JVM.
-const MAINS: &str = r#"
-    class Mains {
-        public static void main(String[] names) throws Exception {
-            for (String name : names) {
-                var main = Class.forName(name).getMethod("main", String[].class);
-                main.setAccessible(true);
-                main.invoke(null, (Object) new String[0]);
-            }
-        }
-    }"#;
 
 /// A fixture's sources and the jars that its classes need.
 struct Fixture {
@@ -43,7 +31,11 @@ impl Fixture {
     }
 
     fn class_path(&self) -> String {
-        path_list(&[&["classes".into(), "test-classes".into()], &self.libraries[..]].concat())
+        path_list(&self.folders_and_jars())
+    }
+
+    fn folders_and_jars(&self) -> Vec<PathBuf> {
+        [&["classes".into(), "test-classes".into()], &self.libraries[..]].concat()
     }
 
     /// Runs a compiler's main class on the files under `folder` that have this extension.
@@ -54,10 +46,9 @@ impl Fixture {
     }
 
     fn run(&self, mains: &[&str]) -> Report {
-        self.sandbox.write("Mains.java", MAINS);
-        let class_path = self.class_path();
-        let arguments =
-            [&["-ea", "-XX:TieredStopAtLevel=1", "-cp", &class_path, "Mains.java"], mains].concat();
+        let launcher = compiled_tool("tests/tools/mains", &[]);
+        let class_path = path_list(&[self.folders_and_jars(), vec![launcher]].concat());
+        let arguments = [&["-ea", "-XX:TieredStopAtLevel=1", "-cp", &class_path, "Mains"], mains].concat();
         let plain = self.sandbox.tool("java").args(&arguments).run().succeeds();
         assert_eq!(
             self.sandbox.run_java(&["--classes", "classes"], &arguments).succeeds().stdout,

@@ -43,7 +43,7 @@ fn check(first_seed: usize, count: usize, jdk: &Jdk) {
     let report = sandbox.report();
     assert!(report.methods().all(|(_, method)| method.measured));
     let mut disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
-    disagreements.retain(|disagreement| !is_closing_brace(&sandbox, disagreement));
+    disagreements.retain(|disagreement| !is_only_glue(&sandbox, disagreement));
     assert!(disagreements.is_empty(), "on {jdk:?}:\n{}", disagreements.join("\n"));
     // One would say that a pair which was proved infeasible ran.
     assert_eq!(report.warnings, [""; 0]);
@@ -54,12 +54,19 @@ fn check(first_seed: usize, count: usize, jdk: &Jdk) {
     println!("seeds from {first_seed}: {:?} pairs covered", report.total("all-uses"));
 }
 
-/// The tracer counts the code that javac puts at the end of a `try` or `finally`, and ducat hides it.
-fn is_closing_brace(sandbox: &Sandbox, disagreement: &str) -> bool {
+/// The tracer counts the code that javac puts at the end of a block, and on the last line of a choice that spans lines.
+/// ducat does not, and `logging.rs` shows that it is right.
+fn is_only_glue(sandbox: &Sandbox, disagreement: &str) -> bool {
     disagreement.strip_prefix("only the tracer: line gen.").is_some_and(|place| {
         let source = sandbox.read(&format!("src/gen/{}.java", place.split([' ', '$']).next().unwrap()));
         let line: usize = place.rsplit(' ').next().unwrap().parse().unwrap();
-        String::from_utf8(source).unwrap().lines().nth(line - 1).unwrap().trim().starts_with('}')
+        String::from_utf8(source)
+            .unwrap()
+            .lines()
+            .nth(line - 1)
+            .unwrap()
+            .trim()
+            .starts_with(['}', '?', ':', '&', '|'])
     })
 }
 

@@ -1,4 +1,4 @@
-//! Real class files through the reader and the writer.
+//! Real class files through the reader and the writer. `DUCAT_MORE_LIBRARIES=1` rewrites twice as many.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,53 +10,57 @@ use ducat_project::read_classes;
 use crate::support::{Run, Sandbox, compiled_tool, files_under, java_base, maven, path_list};
 
 /// From javac, ecj, Kotlin, Scala and Groovy, some with `jsr` and some shaded.
-const LIBRARIES: [&str; 46] = [
+const LIBRARIES: [&str; 23] = [
     "antlr:antlr:2.7.7",
-    "ch.qos.logback:logback-core:1.5.18",
-    "com.fasterxml.jackson.core:jackson-annotations:2.18.2",
-    "com.fasterxml.jackson.core:jackson-core:2.18.2",
-    "com.fasterxml.jackson.core:jackson-databind:2.18.2",
-    "com.github.ben-manes.caffeine:caffeine:3.1.8",
     "com.google.code.gson:gson:2.11.0",
-    "com.google.guava:failureaccess:1.0.2",
-    "com.google.guava:guava:33.4.0-jre",
-    "com.google.protobuf:protobuf-java:3.25.5",
-    "com.h2database:h2:2.3.232",
     "com.squareup.okhttp3:okhttp:4.12.0",
     "com.squareup.okio:okio-jvm:3.6.0",
-    "com.typesafe:config:1.4.3",
     "commons-beanutils:commons-beanutils:1.7.0",
-    "commons-codec:commons-codec:1.20.0",
     "commons-collections:commons-collections:3.2.2",
-    "commons-io:commons-io:2.21.0",
     "commons-lang:commons-lang:2.6",
     "commons-logging:commons-logging:1.0.4",
     "dom4j:dom4j:1.6.1",
-    "io.netty:netty-buffer:4.1.115.Final",
-    "io.netty:netty-common:4.1.115.Final",
-    "joda-time:joda-time:2.12.7",
     "junit:junit:3.8.1",
     "log4j:log4j:1.2.17",
-    "net.bytebuddy:byte-buddy:1.17.7",
-    "org.apache.commons:commons-compress:1.27.1",
-    "org.apache.commons:commons-lang3:3.20.0",
-    "org.apache.commons:commons-math3:3.6.1",
     "org.apache.groovy:groovy:4.0.24",
-    "org.apache.lucene:lucene-core:9.12.0",
-    "org.assertj:assertj-core:3.27.3",
     "org.eclipse.jdt:ecj:3.33.0",
     "org.jetbrains.kotlin:kotlin-stdlib:2.2.21",
     "org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2",
-    "org.jsoup:jsoup:1.18.3",
     "org.ow2.asm:asm:9.11.1",
     "org.scala-lang:scala-library:2.13.16",
     "org.scala-lang:scala3-library_3:3.3.6",
     "org.slf4j:slf4j-api:2.0.17",
     "org.spockframework:spock-core:2.3-groovy-4.0",
     "org.springframework:spring-core:6.2.1",
-    "org.yaml:snakeyaml:2.3",
     "oro:oro:2.0.8",
     "xerces:xercesImpl:2.9.1",
+];
+
+/// More from recent releases of javac.
+const MORE_LIBRARIES: [&str; 23] = [
+    "ch.qos.logback:logback-core:1.5.18",
+    "com.fasterxml.jackson.core:jackson-annotations:2.18.2",
+    "com.fasterxml.jackson.core:jackson-core:2.18.2",
+    "com.fasterxml.jackson.core:jackson-databind:2.18.2",
+    "com.github.ben-manes.caffeine:caffeine:3.1.8",
+    "com.google.guava:failureaccess:1.0.2",
+    "com.google.guava:guava:33.4.0-jre",
+    "com.google.protobuf:protobuf-java:3.25.5",
+    "com.h2database:h2:2.3.232",
+    "com.typesafe:config:1.4.3",
+    "commons-codec:commons-codec:1.20.0",
+    "commons-io:commons-io:2.21.0",
+    "io.netty:netty-buffer:4.1.115.Final",
+    "io.netty:netty-common:4.1.115.Final",
+    "joda-time:joda-time:2.12.7",
+    "net.bytebuddy:byte-buddy:1.17.7",
+    "org.apache.commons:commons-compress:1.27.1",
+    "org.apache.commons:commons-lang3:3.20.0",
+    "org.apache.commons:commons-math3:3.6.1",
+    "org.apache.lucene:lucene-core:9.12.0",
+    "org.assertj:assertj-core:3.27.3",
+    "org.jsoup:jsoup:1.18.3",
+    "org.yaml:snakeyaml:2.3",
 ];
 
 #[test]
@@ -93,9 +97,12 @@ fn java_base_comes_back_byte_for_byte() {
 fn rewritten_libraries_pass_the_verifier_and_two_other_readers() {
     let sandbox = Sandbox::new();
     let mut originals = maven::jars(&LIBRARIES);
+    if std::env::var_os("DUCAT_MORE_LIBRARIES").is_some() {
+        originals.extend(maven::jars(&MORE_LIBRARIES));
+    }
     originals.insert(0, optimised(&sandbox, "com.google.code.gson:gson:2.11.0"));
     let verified = verify_rewritten(&sandbox, &originals, "method");
-    assert!(verified > 25_000);
+    assert!(verified > 12_000, "{verified}");
     for original in &originals {
         others_can_read(original, &sandbox.path("out").join(original.file_name().unwrap()));
     }

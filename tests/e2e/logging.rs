@@ -10,7 +10,7 @@ use crate::support::{Jdk, Run, Sandbox, files_under, maven, path_list};
 fn java(release: u32, jdk: &Jdk) {
     let sandbox = Sandbox::new().on(jdk);
     let programs = Programs::write(&sandbox, &format!("java{release}"), "java", seeds(12));
-    let mut javac = sandbox.tool("javac");
+    let mut javac = sandbox.javac();
     javac.args(["-g", "-nowarn", "-d", "classes", "-cp"]).arg(runtime());
     javac.args(files_under(&sandbox.path("programs"), "java")).run().succeeds();
     programs.check(&[]);

@@ -42,9 +42,9 @@ pub fn commons_cli() -> (Sandbox, [String; 8]) {
 fn results_are_unchanged_and_coverage_is_the_tracers() {
     let (sandbox, arguments) = commons_cli();
     let arguments = arguments.each_ref().map(String::as_str);
-    let plain = sandbox.short_lived_java().args(arguments).run().succeeds();
+    let traced = tracer::java(&sandbox, "method", "traces").args(arguments).run().succeeds();
     let measured = sandbox.run_java(&["--classes", "classes"], &arguments).succeeds();
-    assert_eq!(summary(&measured), summary(&plain));
+    assert_eq!(summary(&measured), summary(&traced));
     let report = sandbox.report();
     assert!(report.total("all-uses").0 > 2000 && report.methods().all(|(_, method)| method.measured));
 
@@ -52,12 +52,13 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
         |report: &Report| report.warnings.iter().all(|warning| warning.contains("has no source"));
     assert!(lacks_only_sources(&report), "{:?}", report.warnings);
     // The launcher has the libraries in a loader of its own.
-    let deep = sandbox.run_java(&["--classes", "classes", "--scope", "state,path"], &arguments).succeeds();
-    assert_eq!(summary(&deep), summary(&plain));
+    let deep = sandbox
+        .run_short_lived_java(&["--classes", "classes", "--scope", "state,path"], &arguments)
+        .succeeds();
+    assert_eq!(summary(&deep), summary(&traced));
     let state = sandbox.report_with(&["--scope", "state"]);
     assert!(lacks_only_sources(&state) && state.total("all-defs").0 > report.total("all-defs").0);
 
-    tracer::java(&sandbox, "method", "traces").args(arguments).run().succeeds();
     let disagreements = tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces")));
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }

@@ -12,7 +12,7 @@ fn scales(test: &str, libraries: &[PathBuf]) -> (Sandbox, String) {
     for (source, output) in
         [("main/java/scales/Scale", "target/classes"), (&format!("test/java/scales/{test}"), "tests")]
     {
-        let mut javac = sandbox.tool("javac");
+        let mut javac = sandbox.javac();
         javac.args(["-g", "-Xlint:all,-options,-path", "-Werror", "-cp", &class_path, "-d", output]);
         javac.arg(format!("src/{source}.java")).run().succeeds();
     }

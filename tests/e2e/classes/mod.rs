@@ -48,7 +48,7 @@ impl Fields {
         let compiled = cached(&format!("{jdk:?} {}", texts.collect::<String>()), |folder| {
             for (part, output) in [("main", "classes"), (tests, "tests")] {
                 fs::create_dir(folder.join(output)).unwrap();
-                let mut javac = jdk.tool("javac");
+                let mut javac = jdk.javac();
                 javac.args(["-g", "-cp", &class_path, "-d", output]);
                 javac.args(sources(part)).current_dir(folder).run().succeeds();
             }

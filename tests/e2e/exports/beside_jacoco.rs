@@ -9,7 +9,10 @@ use crate::support::{Sandbox, jacoco};
 fn reports(sandbox: &Sandbox, arguments: &[&str]) -> [String; 2] {
     // One JVM serves both tools.
     sandbox
-        .run_java(&["--classes", "classes"], &[&[jacoco::agent_option().as_str()], arguments].concat())
+        .run_short_lived_java(
+            &["--classes", "classes"],
+            &[&[jacoco::agent_option().as_str()], arguments].concat(),
+        )
         .succeeds();
     jacoco::cli(sandbox, &["report", "jacoco.exec", "--classfiles", "classes", "--xml", "jacoco.xml"]);
     [String::from_utf8(sandbox.read("jacoco.xml")).unwrap(), export(sandbox, "jacoco", &[])]

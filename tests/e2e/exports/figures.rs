@@ -17,7 +17,7 @@ pub fn two_modules() -> Sandbox {
         let source = format!("{module}/src/main/java/shop/{class}.java");
         sandbox.write(&source, format!("package shop;\npublic class {class} {{\n{body}\n}}\n"));
         let output = format!("{module}/target/classes");
-        sandbox.tool("javac").args(["-g", "-cp", &class_path, "-d", &output, &source]).run().succeeds();
+        sandbox.javac().args(["-g", "-cp", &class_path, "-d", &output, &source]).run().succeeds();
     }
     sandbox.run_java(&[], &["-cp", &class_path, "shop.Main"]).succeeds();
     sandbox
@@ -111,7 +111,7 @@ fn one_report_has_every_module() {
 fn a_class_that_was_compiled_twice_is_listed_once() {
     let sandbox = parcels();
     let once = export(&sandbox, "jacoco", &[]);
-    let mut javac = sandbox.tool("javac");
+    let mut javac = sandbox.javac();
     javac.args(["-d", "a-copy"]).args(files_under(&sandbox.path("src"), "java")).run().succeeds();
     let options = ["--classes", "a-copy", "--classes", "classes"];
     sandbox.run_java(&options, &["-cp", "classes", "post.Parcel"]).succeeds();

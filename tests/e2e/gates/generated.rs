@@ -12,7 +12,7 @@ fn classes_of_generated_sources_are_left_out_and_counted() {
     sandbox.write("src/main/java/build/generated/Written.java", class("build.generated", "Written"));
     sandbox.write("target/generated-sources/annotations/shop/Mapper.java", class("shop", "Mapper"));
     sandbox.write("target/generated-sources/delombok/shop/Expanded.java", class("shop", "Expanded"));
-    let mut javac = sandbox.tool("javac");
+    let mut javac = sandbox.javac();
     javac.args(["-g", "-d", "target/classes"]).args(files_under(&sandbox.folder, "java")).run().succeeds();
     sandbox.write("src/main/lombok/shop/Expanded.java", class("shop", "Expanded"));
     let run = sandbox.run_java(&[], &["-cp", "target/classes", "build.generated.Written"]);

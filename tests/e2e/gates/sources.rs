@@ -119,7 +119,7 @@ fn each_release_of_a_multi_release_class_has_its_source_and_jacoco_xml_has_the_o
         .write("src/java/shop/Util.java", util("shop"))
         .write("src/java17/shop/Util.java", format!("\n{}", util("shop")));
     for (release, output) in [("java", "classes"), ("java17", "classes/META-INF/versions/17")] {
-        let mut javac = sandbox.tool("javac");
+        let mut javac = sandbox.javac();
         javac.args(["-g", "-d", output, &format!("src/{release}/shop/Util.java")]).run().succeeds();
     }
     sandbox

@@ -52,7 +52,7 @@ fn it_is_silent_while_junit_tells_tests_apart() {
         .compile(&[])
         .copy("tests/projects/fees/jupiter", "test-src");
     let class_path = path_list(&["classes".into(), "tests".into(), maven::jar(maven::JUNIT_CONSOLE)]);
-    let mut javac = sandbox.tool("javac");
+    let mut javac = sandbox.javac();
     javac.args(["-cp", &class_path, "-d", "tests"]).args(files_under(&sandbox.path("test-src"), "java"));
     javac.run().succeeds();
     let launcher = ["org.junit.platform.console.ConsoleLauncher", "execute", "--select-class=fees.FeeTest"];

@@ -110,7 +110,7 @@ fn each_release_of_a_multi_release_jar_is_kept_with_its_own_source() {
         String::from_utf8(sandbox.read("src/shop/Till.java")).unwrap().replace("rate = 8", "rate = 7");
     sandbox.write("src11/shop/Till.java", newer);
     let versioned = ["-g", "--release", "11", "-d", "classes/META-INF/versions/11", "src11/shop/Till.java"];
-    sandbox.tool("javac").args(versioned).run().succeeds();
+    sandbox.javac().args(versioned).run().succeeds();
     let newer = "META-INF/versions/11/shop/Till.class";
     let base = sandbox.read(TILL);
     let versioned = sandbox.read(&format!("classes/{newer}"));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::support::{Outcome, Run, Sandbox, files_under, maven, path_list, till};
+use crate::support::{Outcome, Run, SHORT_LIVED, Sandbox, files_under, maven, path_list, till};
 
 const JUNIT_4: &str = "junit:junit:4.13.2";
 const JUNIT_6: &str = "org.junit.platform:junit-platform-console-standalone:6.0.1";
@@ -28,7 +28,7 @@ impl Fees {
 
     fn new(tests: &str, libraries: &[PathBuf]) -> Self {
         let Self { sandbox, class_path } = Self::uncompiled(tests, libraries);
-        let mut javac = sandbox.tool("javac");
+        let mut javac = sandbox.javac();
         javac.args(["-Xlint:all,-options,-path,-classfile", "-Werror", "-cp", &class_path, "-d", "tests"]);
         javac.args(files_under(&sandbox.path("test-src"), "java")).run().succeeds();
         Self { sandbox, class_path }
@@ -44,7 +44,8 @@ impl Fees {
     }
 
     fn launch(&self, options: &[&str], arguments: &[&str]) -> Outcome {
-        self.run(options, &[&CONSOLE, arguments].concat())
+        let cheap = Vec::from_iter(SHORT_LIVED.split(' '));
+        self.run(options, &[&cheap[..], &CONSOLE, arguments].concat())
     }
 
     fn json(&self, arguments: &[&str]) -> Value {

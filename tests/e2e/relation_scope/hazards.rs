@@ -27,7 +27,7 @@ fn one_call_meets_seventy_classes_and_knows_the_tests_of_each() {
         [vec!["classes".into(), "test".into()], maven::with_dependencies(&["junit:junit:4.13.2"])];
     let class_path = path_list(&class_path.concat());
     sandbox
-        .tool("javac")
+        .javac()
         .args(["-cp", &class_path])
         .args(files_under(&sandbox.path("test"), "java"))
         .run()

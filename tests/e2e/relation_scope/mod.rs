@@ -52,7 +52,7 @@ pub fn studio_on(jdk: &Jdk) -> Sandbox {
     let compiled = cached(&format!("{jdk:?} {}", texts.collect::<String>()), |folder| {
         for (part, output) in [("main", "classes"), ("test", "tests")] {
             fs::create_dir(folder.join(output)).unwrap();
-            let mut javac = jdk.tool("javac");
+            let mut javac = jdk.javac();
             javac
                 .args(["-g", "-cp", "classes", "-d", output])
                 .args(sources(part))

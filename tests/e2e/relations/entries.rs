@@ -45,7 +45,7 @@ fn tests_of_junit_and_testng_are_entry_points() {
         sandbox.write(format!("test/{name}.java"), source);
         format!("test/{name}.java")
     });
-    sandbox.tool("javac").args(["-proc:none", "-d", "tests", "-cp", &libraries]).args(files).run().succeeds();
+    sandbox.javac().args(["-proc:none", "-d", "tests", "-cp", &libraries]).args(files).run().succeeds();
     let found = tests.map(|(name, _)| {
         drawn(&sandbox, &format!(" --class-path tests --class-path {libraries} --main {name}"))
     });

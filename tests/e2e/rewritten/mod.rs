@@ -36,7 +36,7 @@ fn shop() -> Sandbox {
     let built = cached(&texts, |built| {
         let libraries = [vec![built.join("target/classes")], enhancers(), power_mock()].concat();
         let compile = |sources: Vec<PathBuf>, output: &str| {
-            let mut javac = sandbox.tool("javac");
+            let mut javac = sandbox.javac();
             javac.args(["-g", "--release", "11", "-Xlint:all,-options,-path,-classfile", "-Werror", "-cp"]);
             javac.arg(path_list(&libraries)).arg("-d").arg(built.join(output)).args(sources).run().succeeds();
         };
@@ -46,7 +46,10 @@ fn shop() -> Sandbox {
         sandbox.short_lived_java().current_dir(built).args(["-cp", &class_path, "Forms"]).run().succeeds();
     });
     sandbox.copy(built.join("tests").to_str().unwrap(), "tests");
-    for form in fs::read_dir(built.join("target")).unwrap().map(Result::unwrap) {
+    let mut forms = Vec::from_iter(fs::read_dir(built.join("target")).unwrap().map(Result::unwrap));
+    // A form that is older than the compiled class would be stale.
+    forms.sort_by_key(|form| form.file_name() != "classes");
+    for form in forms {
         sandbox.copy(form.path().to_str().unwrap(), &format!("target/{}", form.file_name().display()));
     }
     sandbox

@@ -37,7 +37,7 @@ fn a_build_that_writes_archives_is_measured_and_complete() {
     let tool = "public class MavenWrapperMain { public static void main(String[] steps) throws Exception {
         for (String step : steps) new ProcessBuilder(step.split(\" \")).inheritIO().start().waitFor();
     } }";
-    sandbox.write("MavenWrapperMain.java", tool).tool("javac").arg("MavenWrapperMain.java").run().succeeds();
+    sandbox.write("MavenWrapperMain.java", tool).javac().arg("MavenWrapperMain.java").run().succeeds();
     sandbox.tool("jar").args(["cf", "tool.jar", "MavenWrapperMain.class"]).run().succeeds();
     let build = ["-XX:ArchiveClassesAtExit=tool.jsa", "-cp", "tool.jar", "MavenWrapperMain"];
     let tests = format!("{STEPS_JVM} first");
@@ -84,7 +84,7 @@ fn a_program_sees_its_own_library_path() {
     let mut sandbox = steps().on(&Jdk::version(8));
     let source = "public class Path { public static void main(String[] a) {
         System.out.println(System.getProperty(\"sun.boot.library.path\")); } }";
-    sandbox.write("Path.java", source).tool("javac").args(["-d", "classes", "Path.java"]).run().succeeds();
+    sandbox.write("Path.java", source).javac().args(["-d", "classes", "Path.java"]).run().succeeds();
     for jdk in [Jdk::version(8), Jdk::default(), Jdk::version(25)] {
         let own = jdk.property("sun.boot.library.path");
         sandbox = sandbox.on(&jdk);

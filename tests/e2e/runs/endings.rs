@@ -105,7 +105,7 @@ fn destroy_children(jdk: &Jdk) {
             if (step.equals(\"first\")) child.destroyForcibly(); else child.destroy();
         }
     } }";
-    sandbox.write("Parent.java", parent).tool("javac").arg("Parent.java").run().succeeds();
+    sandbox.write("Parent.java", parent).javac().arg("Parent.java").run().succeeds();
     sandbox.run_java(&["--classes", "classes"], &["-cp", ".", "Parent"]).succeeds();
     assert_eq!(state(&sandbox.report()), (true, vec!["first", "second"]));
 }
@@ -139,7 +139,7 @@ fn a_build_tools_server_may_outlive_the_command() {
     let source =
         "package xsbt.boot; public class Boot { public static void main(String[] words) throws Exception {
         Class.forName(\"Steps\").getMethod(\"main\", String[].class).invoke(null, (Object) words); } }";
-    sandbox.write("Boot.java", source).tool("javac").args(["-d", "tool", "Boot.java"]).run().succeeds();
+    sandbox.write("Boot.java", source).javac().args(["-d", "tool", "Boot.java"]).run().succeeds();
     let run = run_script(&sandbox, &[], &format!("{server} >/dev/null 2>&1 & echo $! >pid; {AWAIT_READY}"));
     sandbox.command("sh").args(["-c", "kill -KILL $(cat pid)"]).run().succeeds();
     run.succeeds();

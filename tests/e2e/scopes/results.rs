@@ -58,12 +58,7 @@ fn measured() -> Sandbox {
     let sandbox = office();
     let libraries = maven::with_dependencies(&["junit:junit:4.13.2"]);
     let class_path = path_list(&[vec!["classes".into(), "tests".into()], libraries].concat());
-    sandbox
-        .write("tests/T.java", TESTS)
-        .tool("javac")
-        .args(["-cp", &class_path, "tests/T.java"])
-        .run()
-        .succeeds();
+    sandbox.write("tests/T.java", TESTS).javac().args(["-cp", &class_path, "tests/T.java"]).run().succeeds();
     let options = ["--classes", "classes", "--scope", "relation,context", "--per-test"];
     sandbox.run_java(&options, &["-cp", &class_path, "org.junit.runner.JUnitCore", "T"]).exits(1);
     sandbox

@@ -105,7 +105,7 @@ fn a_named_module_reads_resources_from_its_jar_and_a_masked_name_is_recognised()
     let sandbox = &canteen.sandbox;
     // A module cannot share its package with the class path, so the tests become part of it.
     sandbox.write("module/module-info.java", "open module canteen {}");
-    sandbox.tool("javac").args(["-d", "target/classes", "module/module-info.java"]).run().succeeds();
+    sandbox.javac().args(["-d", "target/classes", "module/module-info.java"]).run().succeeds();
     let mut jar = sandbox.tool("jar");
     jar.args(["cf", "target/canteen.jar", "-C", "target/classes", "."]);
     for class in files_under(&sandbox.path("target/test-classes"), "class") {

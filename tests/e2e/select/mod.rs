@@ -53,7 +53,7 @@ impl Canteen {
     }
 
     fn javac(&self, output: &str, sources: &[PathBuf]) {
-        let mut javac = self.sandbox.tool("javac");
+        let mut javac = self.sandbox.javac();
         javac.args(["-g", "--release", "8", "-proc:none", "-Xlint:all,-options,-path,-classfile", "-Werror"]);
         javac.args(["-cp", &self.class_path, "-d", output]).args(sources).run().succeeds();
     }
@@ -79,8 +79,7 @@ impl Canteen {
     }
 
     fn java(&self, options: &[&str], arguments: &[&str]) -> Outcome {
-        self.sandbox
-            .run_java(options, &[&["-XX:TieredStopAtLevel=1", "-cp", &self.class_path], arguments].concat())
+        self.sandbox.run_short_lived_java(options, &[&["-cp", &self.class_path], arguments].concat())
     }
 
     fn run(&self, options: &[&str], selectors: &[&str]) -> Outcome {

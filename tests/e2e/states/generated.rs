@@ -28,7 +28,7 @@ fn ids(summary: &Value) -> BTreeSet<String> {
 /// All of them must pass.
 fn run_generated(sandbox: &Sandbox, options: &[&str]) {
     let class_path = path_list(&[maven::jar(maven::JUNIT_CONSOLE), "classes".into(), "compiled".into()]);
-    let mut javac = sandbox.tool("javac");
+    let mut javac = sandbox.javac();
     javac.args([
         "-Xlint:all,-path,-cast",
         "-Werror",

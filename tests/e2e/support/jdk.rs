@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::repository;
+use super::{Javac, repository};
 
 /// For the JVMs of compilers and build tools, which end before a second JIT or a parallel collector pays.
 pub const SHORT_LIVED: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
@@ -18,7 +18,7 @@ pub fn toolchain(name: &str) -> PathBuf {
 }
 
 /// The default is the one on the PATH.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Jdk {
     bin: PathBuf,
 }
@@ -38,6 +38,10 @@ impl Jdk {
             self.tool("java").args(["-XshowSettings:properties", "-version"]).output().unwrap().stderr;
         let settings = String::from_utf8(settings).unwrap();
         settings.lines().find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(" = ")).unwrap().into()
+    }
+
+    pub fn javac(&self) -> Javac {
+        Javac::of(self)
     }
 
     pub fn tool(&self, name: &str) -> Command {

@@ -16,10 +16,23 @@ pub fn jar(coordinates: &str) -> PathBuf {
 
 /// Exactly these jars, in this order.
 pub fn jars(coordinates: &[&str]) -> Vec<PathBuf> {
+    // Maven takes seconds to start.
+    if let Some(downloaded) = coordinates.iter().map(|artifact| in_local_repository(artifact)).collect() {
+        return downloaded;
+    }
     let items = elements("artifactItem", coordinates);
     let folder = fetch("copy", "", &format!("<artifactItems>{items}</artifactItems>"));
-    let file = |artifact: &&str| format!("{}.jar", artifact.split(':').skip(1).collect::<Vec<_>>().join("-"));
-    coordinates.iter().map(|artifact| folder.join(file(artifact))).collect()
+    coordinates.iter().map(|artifact| folder.join(file_name(artifact))).collect()
+}
+
+fn in_local_repository(coordinates: &str) -> Option<PathBuf> {
+    let [group, artifact, version, ..] = Vec::from_iter(coordinates.split(':'))[..] else { return None };
+    let folder = format!(".m2/repository/{}/{artifact}/{version}", group.replace('.', "/"));
+    Some(std::env::home_dir()?.join(folder).join(file_name(coordinates))).filter(|jar| jar.is_file())
+}
+
+fn file_name(coordinates: &str) -> String {
+    format!("{}.jar", Vec::from_iter(coordinates.split(':').skip(1)).join("-"))
 }
 
 /// These jars and all that they depend on.

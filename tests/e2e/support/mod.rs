@@ -2,6 +2,7 @@
 
 pub mod expectations;
 pub mod jacoco;
+mod javac;
 mod jdk;
 pub mod logging;
 pub mod maven;
@@ -10,6 +11,7 @@ mod report;
 mod sandbox;
 pub mod tracer;
 
+pub use javac::Javac;
 pub use jdk::{Jdk, SHORT_LIVED, toolchain};
 pub use outcome::{Outcome, Run};
 pub use report::{Class, Method, Pair, Report};
@@ -45,7 +47,7 @@ pub fn compiled_tool(folder: &str, class_path: &[PathBuf]) -> PathBuf {
     let sources = files_under(&repository(folder), "java");
     let text: String = sources.iter().map(|source| fs::read_to_string(source).unwrap()).collect();
     cached(&text, |classes| {
-        let mut javac = Jdk::default().tool("javac");
+        let mut javac = Jdk::default().javac();
         javac.args(["--release", "8", "-Xlint:all,-options", "-Werror", "-cp"]).arg(path_list(class_path));
         javac.arg("-d").arg(classes).args(&sources).run().succeeds();
     })

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Jdk, Outcome, Report, Run, cached, repository};
+use super::{Javac, Jdk, Outcome, Report, Run, cached, repository};
 
 pub struct Sandbox {
     _guard: TempDir,
@@ -76,12 +76,18 @@ impl Sandbox {
         // Many tests compile the same sources.
         let classes = cached(&format!("{:?} {options:?} {:?}", self.jdk, Vec::from_iter(texts)), |classes| {
             let debug = (!options.iter().any(|option| option.starts_with("-g"))).then_some("-g");
-            let mut javac = self.tool("javac");
+            let mut javac = self.javac();
             javac.args(debug).args(["-encoding", "UTF-8", "-d"]).arg(classes).args(options);
             javac.args(&sources).run().succeeds();
         });
         fs::create_dir_all(self.path("classes")).unwrap();
         self.copy(classes.to_str().unwrap(), "classes")
+    }
+
+    pub fn javac(&self) -> Javac {
+        let mut javac = self.jdk.javac();
+        javac.current_dir(&self.folder);
+        javac
     }
 
     /// A tool of the JDK, to be run in this folder.
@@ -125,6 +131,12 @@ impl Sandbox {
             .arg(self.jdk.path_of("java"))
             .args(arguments)
             .run()
+    }
+
+    /// [`Self::run_java`] for a program that loads much and ends soon, such as a test runner.
+    pub fn run_short_lived_java(&self, options: &[&str], arguments: &[&str]) -> Outcome {
+        let all = super::SHORT_LIVED.split(' ').chain(arguments.iter().copied());
+        self.run_java(options, &Vec::from_iter(all))
     }
 
     /// Measures `classes` while a main class of theirs runs.

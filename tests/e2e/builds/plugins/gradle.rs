@@ -106,7 +106,14 @@ fn coverage_is_cached_with_the_tests_and_is_always_that_of_this_build() {
 
     build.sandbox = depot_with_plugin("rearranged", &cache);
     rearrange(&build.sandbox);
+    let rates = "../core/src/main/java/depot/core/Rates.java";
+    replace_in(&build.sandbox, rates, "return rate;", "assert rate > 0; return rate;");
+    let settings = "ducat { ignoreAssertFailures = true; formats = ['lcov'] }\nsubprojects {";
+    replace_in(&build.sandbox, "build.gradle", "subprojects {", settings);
     build.gradle(&["ducatReport"]).succeeds().prints("1 generated class is left out");
+    // The switch has six branches, and the assert one that counts.
+    let lcov = String::from_utf8(build.sandbox.read("build/reports/ducat/lcov.info")).unwrap();
+    assert!(lcov.contains("BRF:7\n"), "{lcov}");
     assert_rearranged_is_measured(&build.sandbox);
 
     build.sandbox = depot_with_plugin("with Kotlin", &cache);

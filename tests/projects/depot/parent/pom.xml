@@ -42,7 +42,7 @@
     <profile>
       <id>gate</id>
       <properties>
-        <test.options>@{argLine} -Dliteral=kept</test.options>
+        <test.options>@{argLine} -Dliteral=kept -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.options>
       </properties>
       <build>
         <plugins>
