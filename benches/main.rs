@@ -6,6 +6,7 @@ mod faults;
 mod generation;
 mod mutants;
 mod race;
+mod real_faults;
 mod relations;
 mod scaling;
 mod selection;
@@ -28,7 +29,7 @@ use support::Jdk;
 #[derive(Parser)]
 struct Options {
     /// Groups (suites, workloads, tools, slow-suites, faults, mutants, select, diagrams, tai-e, soundness, tuples,
-    /// predicted, generate) or single entries (cli, guava, startup, lang, tai-e:jflex...)
+    /// predicted, generate, real-faults) or single entries (cli, guava, startup, lang, tai-e:jflex, csv-1.0...)
     #[arg(default_values = ["suites", "workloads", "tools"])]
     names: Vec<String>,
     /// How often each contender runs
@@ -46,6 +47,8 @@ struct Options {
     /// Draw the suites and workloads of the last JDK into this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,
+    #[command(flatten)]
+    real_faults: real_faults::RealFaultOptions,
     #[arg(skip)]
     results: RefCell<Vec<race::Result>>,
     /// Passed by cargo
@@ -84,6 +87,7 @@ fn main() {
         scaling::run(&options);
         workloads::compare_compilations(&options, jdk);
         faults::run(&options, jdk);
+        real_faults::run(&options, jdk);
         mutants::run(&options, jdk);
         selection::run(&options, jdk);
         relations::run(&options, jdk);

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::Options;
 use crate::race::Race;
-use crate::support::{Jdk, Run, Sandbox, cached, files_under, maven, path_list};
+use crate::support::{Jdk, Run, SHORT_LIVED, Sandbox, cached, files_under, maven, path_list};
 
 /// The group that runs it unasked, its name, its coordinates and its package.
 const SUITES: [(&str, &str, &str, &str); 7] = [
@@ -114,10 +114,16 @@ impl Suite {
 }
 
 /// What the project's own POM gives its tests.
-fn test_dependencies(coordinates: &str) -> Vec<PathBuf> {
+pub fn test_dependencies(coordinates: &str) -> Vec<PathBuf> {
     let folder = cached(&format!("test dependencies of {coordinates}"), |folder| {
         let maven = |arguments: &[&str]| {
-            Command::new("mvn").args(["-B", "-q"]).args(arguments).current_dir(folder).run().succeeds()
+            Command::new("mvn")
+                .env("MAVEN_OPTS", SHORT_LIVED)
+                .args(["-B", "-q"])
+                .args(arguments)
+                .current_dir(folder)
+                .run()
+                .succeeds()
         };
         maven(&["dependency:copy", &format!("-Dartifact={coordinates}:pom"), "-DoutputDirectory=."]);
         std::fs::rename(&files_under(folder, "pom")[0], folder.join("pom.xml")).unwrap();
