@@ -6,6 +6,7 @@ use ducat_coverage::{Criterion, Gate, Options, Report, SourceCheck, WholeProgram
 use ducat_data::{ExecutionData, Libraries, Scope};
 use ducat_run::{Workspace, stored};
 
+use crate::arguments::Format;
 use crate::progress::Progress;
 use crate::settings::{ProjectSettings, ResultSettings};
 use crate::terminal;
@@ -29,6 +30,8 @@ pub struct Request<'r> {
 pub enum Purpose {
     /// To show a stored run, whose sources may have changed since.
     StoredRun,
+    /// The same, for a person to read and no program. By default that has the gaps of flow scope too.
+    Reading,
     /// To rank the requirements of a stored run by their tests.
     Suspects,
     /// To sum up the run that has just ended.
@@ -37,6 +40,12 @@ pub enum Purpose {
     WithoutRun,
     /// To give a search the requirements that it is to cover.
     Goals,
+}
+
+impl Purpose {
+    pub fn of_format(format: Format) -> Self {
+        if matches!(format, Format::Text | Format::Html) { Self::Reading } else { Self::StoredRun }
+    }
 }
 
 impl<'r> Reporter<'r> {
@@ -103,7 +112,7 @@ impl<'r> Reporter<'r> {
             project: &workspace.project_of(data),
             source_folders: &workspace.sources,
             source_check: match purpose {
-                Purpose::StoredRun | Purpose::Suspects => SourceCheck::Verify,
+                Purpose::StoredRun | Purpose::Reading | Purpose::Suspects => SourceCheck::Verify,
                 Purpose::NewRun | Purpose::WithoutRun | Purpose::Goals => SourceCheck::Trust,
             },
             include: &workspace.include,
@@ -111,6 +120,8 @@ impl<'r> Reporter<'r> {
             shows,
             // A search for tests is about the class that the user has named.
             shows_generated: project.include_generated || purpose == Purpose::Goals,
+            shows_flow_gaps: matches!(purpose, Purpose::Reading | Purpose::NewRun)
+                && !settings.is_scope_flagged,
             ignore: &settings.ignore,
             ignore_annotations: &settings.ignore_annotations,
             ignore_assert_failures: settings.ignore_assert_failures,

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::{OperandAt, Tag};
+
 /// One way out of the instruction at `from`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Exit {
@@ -31,6 +33,8 @@ pub enum Fact {
     Met { read: u16, writer: WriterId, exit: Option<Exit> },
     /// The call or field access at `at` started on an object of exactly this class.
     Received { at: u16, class: NameHash },
+    /// An operand had a value from this origin, and the decision that tests it then took `exit`.
+    Flowed { to: OperandAt, exit: Option<Exit>, origin: Tag },
 }
 
 /// Stands for a definition in class scope: 48 bits of a hash of its class file and its place there.
@@ -68,6 +72,7 @@ pub enum Layer {
     Relations,
     /// In relation scope, the probe for the receiver of the instruction at this offset.
     Receiver(u16),
+    Flow,
 }
 
 /// How much of a method is measured, and why not more. A greater variant measures less.

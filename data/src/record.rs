@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Build, ClassChanges, ClassId, Footprints, Libraries, MethodEvidence, Note, ObservedCall, Override,
-    Project, ProjectFiles, ReadTable, RunTimes, ScopeSet, SiteTable, SourceStamp, StateAndPath, StoredClass,
-    TestBoundary, TestClassRun, Tests, Trace,
+    Build, ClassChanges, ClassId, FlowPlan, Footprints, Libraries, MethodEvidence, Note, ObservedCall,
+    Override, Project, ProjectFiles, ReadTable, RunTimes, ScopeSet, SiteTable, SourceStamp, StateAndPath,
+    StoredClass, TestBoundary, TestClassRun, Tests, Trace,
 };
 
 /// The unit of every data file: a stored run, a journal, and the settings and the shared file of a session.
@@ -91,5 +91,10 @@ pub enum Record {
     NeverNull {
         class: ClassId,
         members: BTreeSet<u16>,
+    },
+    /// In a session's shared file: the plan of flow scope for each class of a program, which a hash of their ids names.
+    FlowPlans {
+        program: ClassId,
+        plans: Vec<(ClassId, FlowPlan)>,
     },
 }

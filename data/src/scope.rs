@@ -20,6 +20,8 @@ pub enum Scope {
     /// Assignments and reads within each method
     #[default]
     Method,
+    /// Each chosen value, through copies, calls and returns to its uses
+    Flow,
     /// Also the calls and writes that change an object
     State,
     /// Also the paths between a definition and a use

@@ -2,7 +2,7 @@
 
 use ducat_data::SiteTable;
 
-use crate::{ContextPoints, FieldTable};
+use crate::{ContextPoints, FieldTable, FlowUse};
 
 /// A class with probes, and what the agent must know to understand them.
 pub struct Instrumented {
@@ -10,6 +10,8 @@ pub struct Instrumented {
     pub table: SiteTable,
     /// Empty without class scope.
     pub fields: FieldTable,
+    /// Empty without flow scope.
+    pub flow_uses: Vec<FlowUse>,
     /// `None` without context scope, and for a class that has no room for it at all.
     pub contexts: Option<ContextPoints>,
     /// The names of the methods that have no probes, since another tool has rewritten them beyond recognition.
@@ -19,7 +21,14 @@ pub struct Instrumented {
 impl Instrumented {
     /// A class whose table says all about its probes.
     pub fn new(bytes: Vec<u8>, table: SiteTable) -> Self {
-        Self { bytes, table, fields: FieldTable::default(), contexts: None, unmatched_methods: Vec::new() }
+        Self {
+            bytes,
+            table,
+            fields: FieldTable::default(),
+            flow_uses: Vec::new(),
+            contexts: None,
+            unmatched_methods: Vec::new(),
+        }
     }
 
     /// For each site, the bits after which it has nothing new to report.

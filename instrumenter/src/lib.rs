@@ -40,6 +40,7 @@ pub use rewrites::clones::erase_clones;
 pub use rewrites::relocate::{Stage, relocate};
 pub use runtime::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 pub use scopes::context::{CREATION_SHADOW, ContextPoints, WRITE_INFIX};
+pub use scopes::flow::FlowUse;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

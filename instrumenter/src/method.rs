@@ -19,6 +19,7 @@ use crate::probes::plan::Detail;
 use crate::probes::{coroutines, pairs};
 use crate::rewritten::RewrittenClass;
 use crate::scopes::class::ClassScope;
+use crate::scopes::flow::FlowScope;
 use crate::scopes::{self, DeeperScopes};
 use crate::{Options, Result};
 
@@ -26,22 +27,35 @@ pub(crate) struct MethodRewriter<'r, 'a> {
     pub edit: &'r mut ClassEdit<'a>,
     pub options: &'r Options<'r>,
     pub class_scope: Option<&'r ClassScope<'r>>,
+    pub flow_scope: Option<&'r FlowScope<'r>>,
     pub rewritten: Option<&'r RewrittenClass<'a>>,
 }
 
-impl<'a> MethodRewriter<'_, 'a> {
+impl<'r, 'a> MethodRewriter<'r, 'a> {
     /// `position` is the method's in the class file.
     pub fn add_probes(&mut self, position: usize, flow: &ducat_method::Result<Flow<'a>>) -> MethodSites {
-        let host = match self.rewritten.map(|class| class.methods.method(position)) {
-            None => Host::Itself,
-            Some(Some(found)) => Host::Rewritten(found),
-            Some(None) => Host::Nowhere,
-        };
+        let host = self.host_of(position);
         let (depth, claims) = match flow {
             Ok(flow) => self.probe_as_deeply_as_fits(position, flow, host),
             Err(error) => (Depth::Nothing(error.to_string()), Vec::new()),
         };
         MethodSites { method: position as u16, depth, claims }
+    }
+
+    /// Lets the tags of flow scope pass through a method that nobody wrote. If that does not fit, they end there.
+    pub fn add_handovers(&mut self, position: usize, flow: &Flow<'a>) {
+        let method = PlannedMethod::without_probes(position, flow, self.host_of(position));
+        if let Some(handovers) = self.flow_scope.and_then(|flow_scope| flow_scope.plan(&method)) {
+            let _ = self.try_rewrite(&method, &mut vec![handovers], &[]);
+        }
+    }
+
+    fn host_of(&self, position: usize) -> Host<'r, 'a> {
+        match self.rewritten.map(|class| class.methods.method(position)) {
+            None => Host::Itself,
+            Some(Some(found)) => Host::Rewritten(found),
+            Some(None) => Host::Nowhere,
+        }
     }
 
     fn probe_as_deeply_as_fits(
@@ -56,6 +70,9 @@ impl<'a> MethodRewriter<'_, 'a> {
         };
         if let Some(class_scope) = self.class_scope {
             loops.retain(|simple_loop| class_scope.allows_copy_of(simple_loop, position));
+        }
+        if let Some(flow_scope) = self.flow_scope {
+            loops.retain(|simple_loop| flow_scope.allows_copy_of(simple_loop, position, flow));
         }
         let why_no_pairs = if flow.too_many_pairs {
             items::too_many_pairs()
@@ -74,7 +91,7 @@ impl<'a> MethodRewriter<'_, 'a> {
 
     /// Fails only if method scope alone does not fit.
     fn probe_pairs(&mut self, method: &PlannedMethod<'_, 'a>, loops: &[SimpleLoop]) -> Result<Vec<Claim>> {
-        let mut scopes = scopes::plan(method, self.options, self.class_scope);
+        let mut scopes = scopes::plan(method, self.options, self.class_scope, self.flow_scope);
         loop {
             match self.try_with_and_without_copies(method, &mut scopes, loops) {
                 Err(_) if !scopes.is_empty() => scopes::give_up_one(&mut scopes),
@@ -135,7 +152,9 @@ impl<'a> MethodRewriter<'_, 'a> {
         // Shadows change last, since the probes read their old values.
         let of_scopes: Vec<_> = scopes.iter().filter_map(|scope| scope.shadows()).collect();
         let all_shadows = [&[shadows.of(flow)], &of_scopes[..]].concat();
-        coroutines::carry_shadows(&all_shadows, &mut edit)?;
+        let other_locals =
+            |suspension: &_| scopes.iter().flat_map(|scope| scope.locals_to_keep(suspension)).collect();
+        coroutines::carry_shadows(&all_shadows, other_locals, &mut edit)?;
         for shadows in of_scopes {
             // These are also set on edges, which frames do not count.
             shadows.clear_at_entry(&mut edit.patch);

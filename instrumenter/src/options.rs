@@ -1,6 +1,6 @@
 //! What the caller of [`instrument_class`](crate::instrument_class) decides.
 
-use ducat_data::{ClassChanges, Scope, ScopeSet};
+use ducat_data::{ClassChanges, FlowPlan, Scope, ScopeSet};
 use ducat_method::members::FieldRef;
 
 use crate::project::{ProjectClasses, Role};
@@ -15,6 +15,8 @@ pub struct Options<'o> {
     pub timing: Timing,
     /// The class as another tool has rewritten it. It gets the probes that are planned on the original.
     pub rewritten: Option<&'o [u8]>,
+    /// For flow scope: where in the class a chosen value can get.
+    pub flow_plan: Option<FlowPlan>,
     /// For state scope: the instructions of the class that change an object.
     pub changes: Option<ClassChanges>,
     /// For class scope: the project's other classes.

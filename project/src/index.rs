@@ -63,6 +63,12 @@ impl ClassIndex {
         in_folders.chain(self.jars.iter_mut().flat_map(|jar| jar.find(name))).collect()
     }
 
+    /// The folders and jars that have the project's classes now.
+    pub fn class_roots(&mut self) -> Vec<PathBuf> {
+        self.refresh();
+        self.project.class_roots()
+    }
+
     /// Whether the project has the package of a class, by the class's internal name.
     pub fn has_package_of(&mut self, name: &str) -> bool {
         self.refresh();

@@ -7,8 +7,8 @@ use ducat_data::{ClassId, Note, Record, StoredClass};
 use ducat_instrumenter::{Instrumented, relocate};
 use jni::JNIEnv;
 
-use crate::recording::{ProbeSite, Recording};
-use crate::scopes::{RAN_UNMEASURED, Scopes};
+use crate::recording::{ProbeSite, RAN_UNMEASURED, Recording};
+use crate::scopes::Scopes;
 
 /// The reason that a report gives for a class.
 const NO_ROOM: &str = "the JVM had no stack or heap left for ducat's probes when it loaded this class";

@@ -32,6 +32,11 @@ impl ProjectFiles {
         }
     }
 
+    /// The folders and jars that have the project's classes now.
+    pub fn class_roots(&self) -> Vec<PathBuf> {
+        self.index.lock().map(|mut index| index.class_roots()).unwrap_or_default()
+    }
+
     /// Every file that the project has for a class, selected or not.
     pub fn find(&self, class: &ClassName) -> Vec<FoundClass> {
         self.index.lock().map(|mut index| index.find(&class.internal())).unwrap_or_default()

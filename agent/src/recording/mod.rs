@@ -2,12 +2,14 @@
 
 mod files;
 mod journal;
+mod late_claims;
 mod pages;
 mod reports;
 mod sites;
 
 pub use files::ProjectFiles;
 pub use journal::Journal;
+pub use late_claims::{Event, OpenSite, RAN_UNMEASURED};
 pub use pages::ProbeSite;
 pub use sites::ProbeSites;
 

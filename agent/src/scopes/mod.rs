@@ -7,9 +7,11 @@
 
 pub mod class;
 mod context;
+mod flow;
 mod relation;
 mod stand_ins;
 mod state;
+mod threads;
 
 use ducat_classfile::ClassName;
 use ducat_data::{ClassId, Note, Scope, ScopeSet, StoredClass};
@@ -19,14 +21,12 @@ use jni::JNIEnv;
 use crate::jvm::jvmti::LoadingClass;
 use crate::recording::{Journal, ProbeSite, Recording};
 
-pub const RAN_UNMEASURED: &str = "a JVM ran a class unmeasured, since it had no stack or heap left for ducat's \
-    probes. Raise its -Xss or -Xmx.";
-
 /// A recorder, or the note that tells the user why this JVM cannot record the scope.
 type Started = Result<&'static dyn ScopeRecorder, &'static str>;
 
 /// They start in this order, when the JVM has started.
-const RECORDERS: [(Scope, Start); 4] = [
+const RECORDERS: [(Scope, Start); 5] = [
+    (Scope::Flow, flow::start),
     (Scope::State, state::start),
     (Scope::Class, class::start),
     (Scope::Context, context::start),

@@ -1,14 +1,11 @@
 //! Relation scope: turns the classes of the receivers that a site meets into claims.
-//!
-//! Which classes come is known only as they do. Each gets the next bit of its site, and a site that has used up
-//! its 32 gets another. From there on it is an event like any other.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use ducat_classfile::ClassName;
-use ducat_data::{Claim, ClassId, Fact, Layer, NameHash, Note};
+use ducat_data::{Claim, ClassId, Fact, Layer, NameHash};
 use ducat_instrumenter::Instrumented;
 use indexmap::IndexSet;
 use jni::JNIEnv;
@@ -16,10 +13,10 @@ use jni::objects::JClass;
 use jni::sys::{jboolean, jint};
 
 use super::stand_ins::{StandIn, stand_in};
-use super::{RAN_UNMEASURED, ScopeRecorder, Started};
+use super::{ScopeRecorder, Started};
 use crate::jvm::runtime::{RuntimeClass, runtime_class};
 use crate::jvm::{self, attempt, guarded};
-use crate::recording::{ProbeSite, Recording};
+use crate::recording::{Event, OpenSite, ProbeSite, RAN_UNMEASURED, Recording};
 
 static RECORDER: OnceLock<RelationRecorder> = OnceLock::new();
 
@@ -37,28 +34,10 @@ struct Receivers {
     classes: IndexSet<String>,
     /// For each of those, its hash and then that of its mocks. The runtime knows each by one more than its index.
     hashes: Vec<NameHash>,
-    /// By the site that the statement's probe passes.
-    statements: HashMap<ProbeSite, Statement>,
+    /// The offset of each call or field access whose receiver is watched, by the site that its probe passes.
+    statements: HashMap<ProbeSite, (u16, OpenSite)>,
     /// For such a site and an index into `hashes`, the event that stands for their meeting.
     events: HashMap<(ProbeSite, usize), Event>,
-}
-
-/// A call or a field access whose receiver is watched.
-struct Statement {
-    class: ClassId,
-    method: u16,
-    offset: u16,
-    /// The site that has the next bit, as the first site of a table and a number in that table.
-    first_site: ProbeSite,
-    site_in_table: u16,
-    /// 0 once that site has none left.
-    next_bit: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Event {
-    site: ProbeSite,
-    bit: u32,
 }
 
 pub(super) fn start(env: &mut JNIEnv, recording: &'static Recording) -> Started {
@@ -90,10 +69,8 @@ impl ScopeRecorder for RelationRecorder {
         for sites in &instrumented.table.methods {
             for &Claim { site, fact, .. } in &sites.claims {
                 if let Fact::Watched(Layer::Receiver(offset)) = fact {
-                    let method = sites.method;
-                    let statement =
-                        Statement { class, method, offset, first_site, site_in_table: site, next_bit: 1 };
-                    receivers.statements.insert(first_site.plus(site), statement);
+                    let open = OpenSite::new(class, sites.method, first_site, site);
+                    receivers.statements.insert(first_site.plus(site), (offset, open));
                 }
             }
         }
@@ -124,25 +101,13 @@ impl RelationRecorder {
 
     /// The event that stands for a statement's meeting with a class. Its claim is then in the journal.
     fn event_for(&self, env: &mut JNIEnv, site: ProbeSite, class_index: usize) -> Option<Event> {
-        let Recording { sites, journal, .. } = self.recording;
         let mut receivers = self.receivers.lock().ok()?;
         if let Some(&event) = receivers.events.get(&(site, class_index)) {
             return Some(event);
         }
         let met = *receivers.hashes.get(class_index)?;
-        let statement = receivers.statements.get_mut(&site)?;
-        if statement.next_bit == 0 {
-            let Some(fresh) = sites.reserve(env, &[0]) else {
-                journal.note_once(RAN_UNMEASURED, || Note::Incomplete(RAN_UNMEASURED.into()));
-                return None;
-            };
-            *statement = Statement { first_site: fresh, site_in_table: 0, next_bit: 1, ..*statement };
-        }
-        let fact = Fact::Received { at: statement.offset, class: met };
-        let claim = Claim { site: statement.site_in_table, mask: statement.next_bit, fact };
-        journal.write_late_claim(statement.class, statement.first_site, statement.method, claim);
-        let event = Event { site: statement.first_site.plus(claim.site), bit: claim.mask };
-        statement.next_bit <<= 1;
+        let (at, open) = receivers.statements.get_mut(&site)?;
+        let event = open.claim(env, self.recording, Fact::Received { at: *at, class: met })?;
         receivers.events.insert((site, class_index), event);
         Some(event)
     }
@@ -165,8 +130,8 @@ extern "system" fn Java_java_lang_DucatReceivers_publish(
         let recorder = RECORDER.get()?;
         let class_index = usize::try_from(number).ok()?.checked_sub(1)?;
         let event = recorder.event_for(&mut env, ProbeSite::numbered(site as u32), class_index)?;
-        let Recording { sites, journal, .. } = recorder.recording;
-        sites.report(&mut env, journal, event.site, event.bit, || ())
+        event.report(&mut env, recorder.recording);
+        Some(())
     });
 }
 

@@ -95,7 +95,7 @@ fn factor_for(config: &AgentConfig) -> u64 {
     let part_of = |scope| match scope {
         Scope::Method | Scope::Class => 3,
         Scope::State | Scope::Path => 1,
-        Scope::Relation => 2,
+        Scope::Flow | Scope::Relation => 2,
         Scope::Context => 5,
     };
     let of_scopes: u64 = Scope::implied_by(config.scopes).iter().map(part_of).sum();

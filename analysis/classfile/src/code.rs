@@ -103,7 +103,7 @@ impl<'a> Code<'a> {
     }
 
     /// The handlers that cover an instruction, in the order in which the JVM tries them.
-    pub(crate) fn handlers_over(&self, label: Label) -> impl Iterator<Item = &Handler> {
+    pub fn handlers_over(&self, label: Label) -> impl Iterator<Item = &Handler> {
         self.handlers.iter().filter(move |handler| handler.range.contains(&label))
     }
 

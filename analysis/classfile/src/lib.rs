@@ -47,4 +47,4 @@ pub use instruction::{Instruction, Label, Operand, Switch};
 pub use names::{ClassName, ClassNameBuf, display, innermost_name, package_of, without_package};
 pub use pool::{Constant, ConstantPool, MemberRef};
 pub use reduction::Reduction;
-pub use rewrite::{AddedLocal, AddedReference, Patch, Place, Snippet};
+pub use rewrite::{AddedLocal, AddedReference, Parked, Patch, Place, Snippet};

@@ -14,7 +14,7 @@
 //! | [`Class`], [`Method`] | Decoded code with its debug tables. |
 //! | [`aspects`], [`inlining`], `idioms` | Tell what a person wrote from what a weaver or a compiler added. |
 //! | [`flow`] | The control-flow graph, reaching definitions and p-uses. |
-//! | [`du_paths`], [`relations`], [`items`] | What each scope counts in a method. |
+//! | [`du_paths`], [`relations`], [`values`], [`items`] | What each scope counts in a method. |
 //! | [`alignment`], [`feasibility`], [`subsumption`], [`conditions`], [`credits`], [`frameworks`], [`members`], [`nullness`], [`parameters`], [`source_names`], [`statements`] | What reports ask about that. |
 
 pub mod alignment;
@@ -46,6 +46,7 @@ pub mod statements;
 pub mod subsumption;
 #[cfg(test)]
 mod testing;
+pub mod values;
 
 pub use class::Class;
 pub use error::{Error, Result};

@@ -6,6 +6,7 @@ mod class_path;
 mod constants;
 pub mod contexts;
 pub mod effects;
+pub mod flows;
 mod interner;
 mod jdk;
 mod loader;

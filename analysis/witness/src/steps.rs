@@ -54,6 +54,8 @@ pub enum StepKind {
     Throw,
     /// Only in class scope.
     Call,
+    /// Only in flow scope: an assignment, an argument, a return or a capture that hands the value on.
+    Copy,
     Use,
 }
 
@@ -64,6 +66,7 @@ impl StepKind {
             Self::Branch => "branch",
             Self::Throw => "throw",
             Self::Call => "call",
+            Self::Copy => "copy",
             Self::Use => "use",
         }
     }

@@ -26,7 +26,7 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
     let run = reporter.load(&[])?;
     let has_only_counters = matches!(to.format, Format::Jacoco | Format::Cobertura | Format::Lcov);
     let scope = if has_only_counters { reporter.scope_without_analysis() } else { settings.scope };
-    let mut report = report_of(globs, scope, &run, reporter)?;
+    let mut report = report_of(globs, scope, Purpose::of_format(to.format), &run, reporter)?;
     if !report.complete && workspace.store().previous().has_saved_run() {
         terminal::say(&format!("for the last complete run, add --data {}", project.previous_data()));
     }
@@ -56,11 +56,17 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
 }
 
 /// Fails if there are globs, and they leave nothing to show.
-fn report_of(globs: &[String], scope: Scope, run: &ExecutionData, reporter: Reporter) -> Result<Report> {
+fn report_of(
+    globs: &[String],
+    scope: Scope,
+    purpose: Purpose,
+    run: &ExecutionData,
+    reporter: Reporter,
+) -> Result<Report> {
     let asked = Selection::of_names(globs);
     let selection = reporter.workspace().selection();
     let shows = &|class: &str| asked.has(class) && selection.has(class);
-    let report = reporter.build(run, Request { scope, shows, purpose: Purpose::StoredRun })?;
+    let report = reporter.build(run, Request { scope, shows, purpose })?;
     if !globs.is_empty() && report.classes.is_empty() {
         let globs = globs.join(" or ");
         ensure!(

@@ -14,6 +14,8 @@ use crate::arguments::{
 
 pub struct ResultSettings {
     pub scope: Scope,
+    /// Whether a flag has named it.
+    pub is_scope_flagged: bool,
     /// What methods are ranked by.
     pub criterion: Criterion,
     pub level: ContextLevel,
@@ -47,6 +49,7 @@ impl ResultSettings {
     pub fn of_summary(program: &AnalysisFlags, file: &SettingsFile) -> Self {
         Self {
             scope: Scope::Method,
+            is_scope_flagged: false,
             criterion: Criterion::default(),
             level: ContextLevel::default(),
             p_use: file.p_use.map(PUseRule::from).unwrap_or_default(),
@@ -103,6 +106,7 @@ impl ResultSettings {
         );
         Ok(Self {
             scope,
+            is_scope_flagged: flags.scope.is_some(),
             criterion,
             level,
             ignore: file.ignore.unless(&flags.ignore),

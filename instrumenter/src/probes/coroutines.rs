@@ -11,10 +11,15 @@ use super::plan::Shadow;
 use super::shadows::FlowShadows;
 use crate::Result;
 
-const RUNTIME: &str = "java/lang/DucatCoroutines";
+pub(crate) const RUNTIME: &str = "java/lang/DucatCoroutines";
 
-/// `all_shadows` belong to flows of one method. This must come before [`FlowShadows::maintain`].
-pub(crate) fn carry_shadows(all_shadows: &[FlowShadows], edit: &mut MethodEdit) -> Result<()> {
+/// `all_shadows` belong to flows of one method, and `other_locals` gives what else must outlive a suspension. This must
+/// come before [`FlowShadows::maintain`].
+pub(crate) fn carry_shadows(
+    all_shadows: &[FlowShadows],
+    other_locals: impl Fn(&Suspension) -> Vec<AddedLocal>,
+    edit: &mut MethodEdit,
+) -> Result<()> {
     let suspensions = &all_shadows[0].flow.suspensions;
     if suspensions.is_empty() {
         return Ok(());
@@ -24,7 +29,7 @@ pub(crate) fn carry_shadows(all_shadows: &[FlowShadows], edit: &mut MethodEdit) 
         shadows.clear_at_entry(&mut edit.patch);
     }
     for (index, suspension) in suspensions.iter().enumerate() {
-        let mut kept = Vec::new();
+        let mut kept = other_locals(suspension);
         for &shadows in all_shadows {
             let in_this_flow = &shadows.flow.suspensions[index];
             restore_constant_shadows(shadows, in_this_flow, &mut edit.patch);

@@ -1,23 +1,26 @@
 //! A class and a method while they are being rewritten.
 
-use ducat_classfile::{AddedLocal, ClassEditor, Code, Label, Patch, Place};
+use ducat_classfile::{AddedLocal, AddedReference, ClassEditor, ClassFile, Code, Label, Patch, Place};
 use ducat_data::Claim;
 use ducat_method::Flow;
 use ducat_rewritten::MethodMatch;
 use fixedbitset::FixedBitSet;
 
+use super::cleanups::{self, Cleanup};
 use super::field_table::{FieldLink, FieldRead, FieldTable};
 use super::inlining::InliningPolicy;
 use super::plan::{self, Detail, Probe};
 use super::sites::SiteAllocator;
-use crate::Result;
 use crate::runtime::{PageMethod, UNPLACED_PAGE};
+use crate::{FlowUse, Result};
 
 /// A class with the methods that have been rewritten so far.
 pub(crate) struct ClassEdit<'a> {
+    file: &'a ClassFile<'a>,
     pub editor: ClassEditor<'a, 'a>,
     pub site_count: u16,
     pub fields: FieldTable,
+    pub flow_uses: Vec<FlowUse>,
     /// The constants that have been made, since the editor searches the whole pool for each.
     page_methods: Vec<(PageMethod, u16)>,
     /// The positions of the methods that have their new code.
@@ -53,12 +56,16 @@ pub(crate) struct MethodEdit<'e, 'a> {
     pub sites: SiteAllocator,
     pub field_links: Vec<FieldLink>,
     pub field_reads: Vec<FieldRead>,
+    pub flow_uses: Vec<FlowUse>,
+    cleanups: Vec<Cleanup>,
 }
 
 impl<'a> ClassEdit<'a> {
-    pub fn new(editor: ClassEditor<'a, 'a>) -> Self {
+    pub fn new(file: &'a ClassFile<'a>) -> Self {
         Self {
-            editor,
+            file,
+            editor: ClassEditor::new(file),
+            flow_uses: Vec::new(),
             site_count: 0,
             fields: FieldTable::default(),
             page_methods: Vec::new(),
@@ -77,6 +84,11 @@ impl<'m, 'a> PlannedMethod<'m, 'a> {
         let probes = plan::probes(flow, detail);
         let inlining = InliningPolicy::of(flow, probes.len());
         Self { position, flow, probes, inlining, host }
+    }
+
+    /// For a method that nobody wrote, which values only pass through.
+    pub fn without_probes(position: usize, flow: &'m Flow<'a>, host: Host<'m, 'a>) -> Self {
+        Self { position, flow, probes: Vec::new(), inlining: InliningPolicy::of(flow, 0), host }
     }
 
     /// Whether each instruction finds its operands on the stack at its place, so that a probe can look at them.
@@ -99,6 +111,8 @@ impl<'e, 'a> MethodEdit<'e, 'a> {
             sites,
             field_links: Vec::new(),
             field_reads: Vec::new(),
+            flow_uses: Vec::new(),
+            cleanups: Vec::new(),
         }
     }
 
@@ -154,8 +168,23 @@ impl<'e, 'a> MethodEdit<'e, 'a> {
         local
     }
 
+    /// A local for an object of the class with this internal name, which is `null` from the entry on.
+    pub fn add_null_reference(&mut self, class: &'static str) -> AddedReference {
+        let local = self.patch.add_reference(class);
+        self.patch.at(Place::Entry).push_null().store_reference(local);
+        local
+    }
+
+    /// Runs a cleanup after every exception, whether or not the method catches it. `original` is the method's code.
+    pub fn on_exception(&mut self, original: &Code, cleanup: Cleanup) {
+        cleanup.add_to_handlers(original, &mut self.patch);
+        self.cleanups.push(cleanup);
+    }
+
     /// Puts the new code into the class, unless it is too large. `position` is the method's in the class file.
-    pub fn commit(self, position: usize, code: &Code<'a>) -> Result<Vec<Claim>> {
+    pub fn commit(mut self, position: usize, code: &Code<'a>) -> Result<Vec<Claim>> {
+        let file = self.class.file;
+        cleanups::add_unwinders(&self.cleanups, file, &file.methods[position], code, &mut self.patch);
         self.class.editor.rewrite(position, code, &self.patch)?;
         self.class.committed.grow_and_insert(position);
         Ok(self.keep_sites())
@@ -166,6 +195,7 @@ impl<'e, 'a> MethodEdit<'e, 'a> {
         self.class.site_count = self.sites.next();
         self.class.fields.links.extend(self.field_links);
         self.class.fields.reads.extend(self.field_reads);
+        self.class.flow_uses.extend(self.flow_uses);
         self.sites.into_claims()
     }
 }

@@ -3,6 +3,7 @@
 //! [`plan`] decides where probes stand, [`pairs`] writes them into an [`edit`], and [`shadows`] keeps up the locals
 //! that they pass.
 
+pub mod cleanups;
 pub mod coroutines;
 pub mod edit;
 pub mod field_table;

@@ -2,6 +2,8 @@
 
 use ducat_data::{Claim, Fact};
 
+use rustc_hash::FxHashMap;
+
 use crate::{Error, Result};
 
 /// How many bits a site can report. A probe that tells more cases apart has several sites in a row.
@@ -57,6 +59,15 @@ impl SiteAllocator {
         }
         self.next = last.checked_add(1).ok_or(Error::TooManySites)?;
         Ok(first)
+    }
+
+    /// Makes each claim of a fact also claim those that follow from it.
+    pub fn add_implied(&mut self, implied: &FxHashMap<Fact, Vec<Fact>>) {
+        for index in 0..self.claims.len() {
+            let known = self.claims[index];
+            self.claims
+                .extend(implied.get(&known.fact).into_iter().flatten().map(|&fact| Claim { fact, ..known }));
+        }
     }
 
     /// Adds facts that tell a report which probes the method had. It does not matter whether they are observed.

@@ -5,19 +5,24 @@
 
 pub mod class;
 pub mod context;
+pub mod flow;
 mod path;
 mod relation;
 mod state;
 
+use ducat_classfile::AddedLocal;
 use ducat_data::{Layer, Scope};
+use ducat_method::flow::Suspension;
 
 use crate::probes::edit::{MethodEdit, PlannedMethod};
 use crate::probes::shadows::FlowShadows;
 use crate::{Options, Result};
 use class::ClassScope;
+use flow::FlowScope;
 
-/// A method that has no room for all its probes loses those of the first of these that it has.
-const GIVE_UP_ORDER: [Scope; 4] = [Scope::Relation, Scope::Path, Scope::State, Scope::Class];
+/// A method that has no room for all its probes loses those of the first of these that it has. Flow scope comes first,
+/// since the user has asked for the others.
+const GIVE_UP_ORDER: [Scope; 5] = [Scope::Flow, Scope::Relation, Scope::Path, Scope::State, Scope::Class];
 
 /// What one scope adds to one method. A method is rewritten anew until it fits, so the calls may be repeated.
 pub(crate) trait ScopeProbes {
@@ -41,6 +46,11 @@ pub(crate) trait ScopeProbes {
     fn shadows(&self) -> Option<FlowShadows<'_>> {
         None
     }
+
+    /// The other locals that it needs again when a coroutine resumes.
+    fn locals_to_keep(&self, _suspension: &Suspension) -> Vec<AddedLocal> {
+        Vec::new()
+    }
 }
 
 pub(crate) type DeeperScopes<'s> = Vec<Box<dyn ScopeProbes + 's>>;
@@ -50,8 +60,11 @@ pub(crate) fn plan<'s>(
     method: &PlannedMethod<'s, 's>,
     options: &Options,
     class_scope: Option<&'s ClassScope<'s>>,
+    flow_scope: Option<&'s FlowScope<'s>>,
 ) -> DeeperScopes<'s> {
     let planned = [
+        // Its code for every round comes last, since it reads the shadows that class scope sets.
+        flow_scope.and_then(|flow_scope| flow_scope.plan(method)),
         state::plan(method, options),
         relation::plan(method, options),
         path::plan(method, options),

@@ -103,7 +103,7 @@ impl Report {
 }
 
 impl ClassReport {
-    /// Counts all but the writes of fields that the scope follows, which other classes may read too. Returns those.
+    /// Counts all but the writes of fields and the origins that the scope follows, which other classes may read too. Returns those.
     pub(crate) fn count(&mut self, rule: PUseRule) -> Vec<TalliedDefinition> {
         let requirements = self
             .methods
@@ -116,7 +116,7 @@ impl ClassReport {
                 None => tallied
                     .tally
                     .add_to(by_method.entry(self.definitions[tallied.definition].method).or_default()),
-                Some(site) if site.field.is_some() => writes.push(tallied),
+                Some(site) if site.field.is_some() || site.maker.is_some() => writes.push(tallied),
                 // An argument's definition has counted as the caller's local.
                 Some(_) => {}
             }
@@ -153,7 +153,7 @@ impl MethodReport {
 
 impl Totals {
     pub(crate) fn add_requirement(&mut self, requirement: &Requirement) {
-        if !requirement.status.counts() {
+        if !requirement.counts() {
             return;
         }
         for &criterion in requirement.kind().criteria() {
@@ -169,7 +169,7 @@ pub(crate) fn tally_definitions<'r>(
     rule: PUseRule,
 ) -> Vec<TalliedDefinition> {
     let mut counted: Vec<_> = requirements
-        .filter(|(_, requirement)| requirement.status.counts() && requirement.definition().is_some())
+        .filter(|(_, requirement)| requirement.counts() && requirement.definition().is_some())
         .collect();
     let key = |requirement: &Requirement| (requirement.definition(), definition_context(requirement));
     counted.sort_unstable_by_key(|&(_, requirement)| (key(requirement), use_number(requirement)));

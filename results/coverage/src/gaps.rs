@@ -3,8 +3,12 @@
 use std::cmp::Reverse;
 
 use ducat_method::items::DefinitionKind;
+use ducat_method::values::Maker;
+use rustc_hash::FxHashMap;
 
-use crate::{ClassReport, DefinitionIndex, MethodReport, Report, Requirement, Scope, Status};
+use crate::{
+    ClassReport, DefinitionIndex, DefinitionSite, Kind, MethodReport, Report, Requirement, Scope, Status,
+};
 
 /// A missed requirement, with the others that a test which covers it covers too.
 pub struct Gap<'r> {
@@ -44,8 +48,21 @@ impl MethodReport {
     }
 }
 
+/// The definition of a pair of flow scope.
+fn origin_of<'c>(class: &'c ClassReport, requirement: &Requirement) -> Option<&'c DefinitionSite> {
+    class.site_of(requirement.definition()?).filter(|site| site.maker.is_some())
+}
+
+/// Least for a constant that is computed with after few copies. That is a case which someone wrote down, and the easiest
+/// to follow. It is the same for all the requirements of other scopes.
+fn flow_rank(class: &ClassReport, requirement: &Requirement) -> Option<(bool, bool, usize)> {
+    let is_constant = matches!(origin_of(class, requirement)?.maker, Some(Maker::Constant(_)));
+    Some((!is_constant, requirement.kind() == Kind::PUse, requirement.through().len()))
+}
+
 impl Report {
-    /// The gaps that branch coverage cannot show, those with the most followers first.
+    /// The gaps that branch coverage cannot show. The best of each origin of flow scope comes first, and then
+    /// those with the most followers.
     pub fn gaps_beyond_branches(&self) -> Vec<(&ClassReport, &MethodReport, Gap<'_>)> {
         let mut found = Vec::new();
         for (class, method) in self.methods() {
@@ -54,7 +71,13 @@ impl Report {
                 found.extend(gaps.map(|gap| (class, method, gap)));
             }
         }
-        found.sort_by_key(|(_, _, gap)| Reverse(gap.followers.len()));
+        found.sort_by_key(|(class, _, gap)| (flow_rank(class, gap.lead), Reverse(gap.followers.len())));
+        // One test often closes all the gaps of an origin, so each origin has its turn before any has a second.
+        let mut turns = FxHashMap::<_, usize>::default();
+        found.sort_by_cached_key(|(class, _, gap)| match origin_of(class, gap.lead) {
+            Some(origin) => *turns.entry(origin.key).and_modify(|turn| *turn += 1).or_default() * 2,
+            None => 1,
+        });
         found
     }
 

@@ -167,8 +167,9 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         if class.site_of(pair.definition).is_none() {
             return self.finder.path(searched);
         }
-        let mut path =
-            sequences.and_then(|sequences| sequences.path_to_use(self.member, pair)).unwrap_or_default();
+        let searched_path = sequences.and_then(|sequences| sequences.path_to_use(self.member, pair));
+        let mut path = searched_path
+            .unwrap_or_else(|| path_through(Wording::new(self.report, class, method).waypoints(requirement)));
         path.steps.extend(self.finder.use_steps(searched));
         path
     }
@@ -186,6 +187,7 @@ fn path_through(waypoints: Vec<Waypoint>) -> DefUsePath {
         kind: match role {
             Role::Call => StepKind::Call,
             Role::Definition => StepKind::Definition,
+            Role::Copy => StepKind::Copy,
             Role::Use => StepKind::Use,
         },
         line,

@@ -29,7 +29,7 @@ pub(super) fn hide_and_erase_shadows(env: &mut JNIEnv) -> Result<bool> {
     // It must be loaded now, so that a failure to patch it shows.
     let reflection = if is_java_8(env) { REFLECTION_IN_JAVA_8 } else { REFLECTION };
     env.find_class(reflection)?;
-    define_with_unsafe(env, runtime_class!("DucatOffHeap"))?;
+    crate::scopes::threads::define_runtime(env)?;
     define_with_unsafe(env, runtime_class!("DucatShadows"))?;
     define_with_unsafe(env, runtime_class!("DucatFields"))?.call(env, "link")?;
     define_with_unsafe(env, runtime_class!("DucatHandovers"))?.call(env, "link")?;

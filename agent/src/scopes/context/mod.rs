@@ -70,8 +70,6 @@ pub(super) fn start(env: &mut JNIEnv, recording: &'static Recording) -> Started 
 }
 
 fn define_runtime(env: &mut JNIEnv) -> jvm::Result<()> {
-    define_with_unsafe(env, runtime_class!("DucatThread"))?;
-    define_with_unsafe(env, runtime_class!("DucatMemo"))?;
     define_with_unsafe(env, runtime_class!("DucatContexts"))?.call(env, "link")
 }
 

@@ -14,7 +14,7 @@ mod snippet;
 mod tables;
 
 pub use patch::{Patch, Place};
-pub use snippet::{AddedLocal, AddedReference, Snippet};
+pub use snippet::{AddedLocal, AddedReference, Parked, Snippet};
 
 use crate::bytes::Put;
 use crate::{Attribute, ClassEditor, Code, Error, Member, Result, display};

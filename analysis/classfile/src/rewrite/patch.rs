@@ -114,15 +114,22 @@ impl Patch {
         spare: &mut Vec<AddedLocal>,
         use_object: impl FnOnce(&mut Snippet),
     ) {
-        let slots: usize = types.iter().map(|of_type| usize::from(descriptor::slots(of_type))).sum();
-        if slots > spare.len().max(2) {
+        if slots_of(types) > 2 {
+            self.make_room_to_park(types, spare);
+        }
+        self.at(Place::Before(at)).with_object_under(types, spare, use_object);
+    }
+
+    /// Adds locals to `spare` until values of these types can be [parked](Snippet::park) there.
+    pub fn make_room_to_park(&mut self, types: &[&[u8]], spare: &mut Vec<AddedLocal>) {
+        let slots = slots_of(types);
+        if slots > spare.len() {
             // A long or a double needs neighbours.
             if spare.last().is_some_and(|last| *last != AddedLocal(self.locals - 1)) {
                 spare.clear();
             }
             spare.extend((spare.len()..slots).map(|_| self.add_local()));
         }
-        self.at(Place::Before(at)).with_object_under(types, spare, use_object);
     }
 
     /// Moves the code at each place to the places that `new_places` gives for it. No two may share one.
@@ -168,4 +175,8 @@ impl Patch {
             .load(countdown);
         self.copied_loops.insert(blocks[0].start, CopiedLoop { blocks, gate: gate.bytes });
     }
+}
+
+fn slots_of(types: &[&[u8]]) -> usize {
+    types.iter().map(|of_type| usize::from(descriptor::slots(of_type))).sum()
 }

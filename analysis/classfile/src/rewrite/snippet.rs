@@ -1,8 +1,8 @@
 //! Writes the straight-line code that is inserted at one place.
 
 use crate::bytes::Put;
-use crate::descriptor;
 use crate::opcode::*;
+use crate::{Result, descriptor};
 
 /// A local above the method's own, which keep their slots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,6 +11,14 @@ pub struct AddedLocal(pub(super) u16);
 /// An added local that holds an object.
 #[derive(Debug, Clone, Copy)]
 pub struct AddedReference(pub(super) AddedLocal);
+
+/// A value that has been taken off the stack for a moment.
+#[derive(Debug, Clone, Copy)]
+pub struct Parked {
+    slot: u16,
+    kind: u8,
+    slots: u16,
+}
 
 /// The code for one place, with the added locals that it assigns.
 #[derive(Debug, Default, Clone)]
@@ -90,10 +98,27 @@ impl Snippet<'_> {
         self.emit(&[opcode], 2, 1)
     }
 
-    /// Calls a static method that takes `arguments` values and returns nothing.
+    /// Calls a static method whose arguments take this many slots, and that returns nothing.
     pub fn call(&mut self, method_ref: u16, arguments: u16) -> &mut Self {
         let [high, low] = method_ref.to_be_bytes();
         self.emit(&[INVOKESTATIC, high, low], arguments, 0)
+    }
+
+    /// Calls a static method that has this descriptor.
+    pub fn call_described(&mut self, method_ref: u16, method_descriptor: &[u8]) -> Result<&mut Self> {
+        let (arguments, result) = descriptor::method_slots(method_descriptor)?;
+        Ok(self.call(method_ref, arguments).emit(&[], 0, result))
+    }
+
+    /// Calls a virtual method that takes no argument, and whose result takes one slot.
+    pub fn call_getter(&mut self, method_ref: u16) -> &mut Self {
+        let [high, low] = method_ref.to_be_bytes();
+        self.emit(&[INVOKEVIRTUAL, high, low], 1, 1)
+    }
+
+    /// Turns an `int` into a `long`.
+    pub fn widen(&mut self) -> &mut Self {
+        self.emit(&[I2L], 1, 2)
     }
 
     /// Passes the reference in slot 0 through a static method that returns the same type.
@@ -106,7 +131,7 @@ impl Snippet<'_> {
         self.load_object(slot).ask(method_ref, 1).access_slot(slot, ASTORE, ASTORE_0).emit(&[], 1, 0)
     }
 
-    /// Calls a static method that takes `arguments` values and returns a value of one slot.
+    /// Calls a static method whose arguments take this many slots, and whose result takes one.
     pub fn ask(&mut self, method_ref: u16, arguments: u16) -> &mut Self {
         self.call(method_ref, arguments).emit(&[], 0, 1)
     }
@@ -133,29 +158,60 @@ impl Snippet<'_> {
     ) {
         // The first values stay on the stack, as far as it can be shuffled around them. The others move to locals.
         let mut staying = 0;
-        let mut moved = Vec::new();
-        let mut above = 0;
-        for of_type in types {
-            let end = above + descriptor::slots(of_type);
-            if end <= 2 {
-                staying = end;
-            } else {
-                let AddedLocal(local) = spare[usize::from(above)];
-                moved.push((self.first_slot.wrapping_add(local), kind_of(of_type)));
-            }
-            above = end;
+        let mut moving = types;
+        while let [first, rest @ ..] = moving
+            && staying + descriptor::slots(first) <= 2
+        {
+            staying += descriptor::slots(first);
+            moving = rest;
         }
-        for &(slot, kind) in moved.iter().rev() {
+        let parked = self.park(moving, spare);
+        use_object(self.copy_object(staying));
+        self.unpark(&parked);
+    }
+
+    /// Moves the topmost values, which have these types, to locals that are in no frame. [`Self::unpark`] must follow
+    /// in the same snippet.
+    pub fn park(&mut self, types: &[&[u8]], spare: &[AddedLocal]) -> Vec<Parked> {
+        let mut parked = Vec::new();
+        let mut next = 0;
+        for of_type in types {
+            let AddedLocal(local) = spare[next];
+            let slots = descriptor::slots(of_type);
+            parked.push(Parked { slot: self.first_slot.wrapping_add(local), kind: kind_of(of_type), slots });
+            next += usize::from(slots);
+        }
+        for &Parked { slot, kind, .. } in parked.iter().rev() {
             self.access_slot(slot, ISTORE + kind, ISTORE_0 + 4 * kind);
         }
-        use_object(self.copy_object(staying));
-        for (slot, kind) in moved {
+        parked
+    }
+
+    /// Pushes a copy of a parked value.
+    pub fn load_parked(&mut self, Parked { slot, kind, slots }: Parked) -> &mut Self {
+        self.access_slot(slot, ILOAD + kind, ILOAD_0 + 4 * kind).emit(&[], 0, slots)
+    }
+
+    /// Puts the values back where they were.
+    pub fn unpark(&mut self, parked: &[Parked]) -> &mut Self {
+        for &Parked { slot, kind, .. } in parked {
             self.access_slot(slot, ILOAD + kind, ILOAD_0 + 4 * kind);
             // A reference left there would outlive its use, and the old verifier would load classes to merge it.
             if ILOAD + kind == ALOAD {
                 self.push(0).access_slot(slot, ISTORE, ISTORE_0).emit(&[], 1, 0);
             }
         }
+        self
+    }
+
+    /// Pushes a copy of the topmost value, which has this type.
+    pub fn copy_value(&mut self, of_type: &[u8]) -> &mut Self {
+        let slots = descriptor::slots(of_type);
+        self.emit(&[if slots == 2 { DUP2 } else { DUP }], 0, slots)
+    }
+
+    pub fn push_null(&mut self) -> &mut Self {
+        self.emit(&[ACONST_NULL], 0, 1)
     }
 
     /// Leaves a second copy of the reference that lies under a value of `above` slots, for [`Self::fetch_object`]

@@ -13,7 +13,7 @@ pub enum Literal {
 }
 
 impl Literal {
-    pub(super) fn of(class: &Class, index: u16) -> Option<Self> {
+    pub(crate) fn of(class: &Class, index: u16) -> Option<Self> {
         Some(match class.file.pool.get(index) {
             Constant::Integer(value) => Self::Whole(value.into()),
             Constant::Long(bits) => Self::Whole(bits as i64),

@@ -98,7 +98,7 @@ impl<'a> Accesses<'a> {
 }
 
 /// The first slot of `this`, if there is one, and of each parameter.
-pub(super) fn parameter_slots(method: &Method) -> Result<Vec<u16>> {
+pub(crate) fn parameter_slots(method: &Method) -> Result<Vec<u16>> {
     descriptor::method_slots(method.member.descriptor)?;
     let mut slots = if method.is_static() { vec![] } else { vec![0] };
     let mut next = slots.len() as u16;

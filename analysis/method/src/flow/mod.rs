@@ -23,8 +23,8 @@ mod risk;
 mod suspensions;
 mod variables;
 
-pub(crate) use accesses::Read;
 pub use accesses::{Definition, Location};
+pub(crate) use accesses::{Read, parameter_slots};
 pub use decisions::Decision;
 pub use graph::{Block, Graph};
 pub use liveness::Liveness;

@@ -1,10 +1,10 @@
-//! A local that a closure shares is moved into a box. Any call may then define it, so it is not measured.
+//! A local that a closure shares is moved into a box. Any call may then define it, so only flow scope measures it.
 
 use ducat_classfile::{LocalVariable, display};
 
 use crate::{Language, Method};
 
-pub(super) fn is_box(language: Language, descriptor: &[u8]) -> bool {
+pub(crate) fn is_box(language: Language, descriptor: &[u8]) -> bool {
     match language {
         Language::Java => false,
         Language::Kotlin => descriptor.starts_with(b"Lkotlin/jvm/internal/Ref$"),

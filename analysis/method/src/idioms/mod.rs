@@ -32,6 +32,7 @@ mod scala;
 mod unguarded_release;
 mod woven;
 
+pub(crate) use boxes::is_box;
 pub(crate) use debug_table::{correct_lines, correct_names};
 pub use failing_asserts::FailingAsserts;
 pub(crate) use findings::Idioms;

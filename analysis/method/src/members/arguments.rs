@@ -42,8 +42,6 @@ pub struct Passing {
     pub callee: usize,
     /// An index into the callee's parameters here.
     pub parameter: usize,
-    /// The call fails before the callee if its receiver is null.
-    pub may_be_on_null: bool,
 }
 
 /// Methods go by their positions in the class file.
@@ -86,9 +84,6 @@ impl Arguments {
     }
 
     fn add_call(&mut self, caller: &Flow, call: Label, operands: &[Producer], callee: &Flow) {
-        let may_be_on_null = caller.method.instructions()[call].opcode != INVOKESTATIC
-            && callee.method.member.name != b"<init>"
-            && matches!(operands.first(), Some(Producer::Instruction(_) | Producer::Mixed));
         for (slot, &producer) in (0..).zip(operands) {
             let Some(read) = load_of_local(caller, producer) else { continue };
             let parameters = self.parameters.entry(callee.method.index).or_default();
@@ -99,7 +94,7 @@ impl Arguments {
                     sources.insert(position, (caller.method.index, definition));
                 }
             }
-            let passing = Passing { call, read, callee: callee.method.index, parameter, may_be_on_null };
+            let passing = Passing { call, read, callee: callee.method.index, parameter };
             self.passings.entry(caller.method.index).or_default().push(passing);
         }
     }

@@ -7,13 +7,14 @@
 use std::collections::BTreeMap;
 
 use ducat_classfile::opcode::{IAND, IOR, ISHL, IUSHR};
-use ducat_classfile::{AddedLocal, Label, Patch, Place, Snippet, access, descriptor};
+use ducat_classfile::{AddedLocal, Label, Patch, Place, Snippet, access};
 use ducat_data::Fact;
 use ducat_method::Flow;
 use ducat_method::flow::DefinitionIndex;
 use ducat_method::members::{Arguments, Parameter, Passing, WriterIds};
 
 use crate::Result;
+use crate::probes::cleanups::Cleanup;
 use crate::probes::edit::{MethodEdit, PlannedMethod};
 use crate::probes::pairs::HIT_NTH;
 use crate::probes::plan::{before, on_edge, outcomes_of};
@@ -141,10 +142,12 @@ impl Handovers<'_> {
     pub fn pass(&self, method: &PlannedMethod, edit: &mut MethodEdit) -> Result<()> {
         let Some(passings) = self.arguments.passings.get(&method.position) else { return Ok(()) };
         let flow = method.flow;
+        // A call may fail before its callee has taken the handover: on `null`, in a mock, or for lack of stack.
+        let drop = edit.constants().method_ref(RUNTIME, "drop", "()V")?;
+        edit.on_exception(&flow.method.code, Cleanup { method: drop, argument: None });
         let mut trackers = BTreeMap::new();
-        let mut spare_locals = Vec::new();
         for arguments in passings.chunk_by(|one, other| one.call == other.call) {
-            let Passing { call, callee, may_be_on_null, .. } = arguments[0];
+            let Passing { call, callee, .. } = arguments[0];
             let mut constant_bits = 0;
             let mut varying_bits = Vec::new();
             for passing in arguments {
@@ -172,15 +175,6 @@ impl Handovers<'_> {
             code.sipush(self.key_of(callee)).call(pass, 2);
 
             let callee = self.flows[&callee].method.member;
-            if may_be_on_null {
-                let drop_if_null =
-                    edit.constants().method_ref(RUNTIME, "dropIfNull", "(Ljava/lang/Object;)V")?;
-                let mut operands = Vec::new();
-                descriptor::visit_parameters(callee.descriptor, |parameter| operands.push(parameter))?;
-                edit.patch.with_object_under(call, &operands, &mut spare_locals, |code| {
-                    code.call(drop_if_null, 1);
-                });
-            }
             // A mock may answer before the callee's own code has run.
             if !callee.is(access::PRIVATE) {
                 drop_handover(Place::FallThrough(call), edit)?;

@@ -30,7 +30,7 @@ pub(super) struct Fields<'f> {
 /// A field that the class declares and that has a shadow.
 pub(super) struct OwnField<'f> {
     /// In the class file.
-    position: usize,
+    pub position: usize,
     pub declaration: &'f Member<'f>,
     /// The constant that names the shadow.
     pub constant: u16,

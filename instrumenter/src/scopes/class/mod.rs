@@ -91,6 +91,11 @@ impl<'c> ClassScope<'c> {
         }))
     }
 
+    /// The constant that names the shadow of the field at a position in the class file, if that has one.
+    pub fn shadow_of(&self, field: usize) -> Option<u16> {
+        self.fields.own.iter().find(|own| own.position == field).map(|own| own.constant)
+    }
+
     /// Whether every round of a loop accesses the same objects, so that its copy needs no probes for them.
     pub fn allows_copy_of(&self, simple_loop: &SimpleLoop, method_position: usize) -> bool {
         let Some((flow, accesses)) = self.methods.get(&method_position) else { return false };

@@ -20,6 +20,8 @@ public final class DucatCoroutines extends WeakReference<Object> {
     private static int hashedCount;
 
     private int[] shadows = new int[0];
+    /** In flow scope, the tag of the result that it is about to resume with. */
+    private int resultTag;
     private int hash;
     private DucatCoroutines next;
 
@@ -38,6 +40,7 @@ public final class DucatCoroutines extends WeakReference<Object> {
                 entry.shadows = new int[index + 1];
             }
             entry.shadows[index] = shadow;
+            entry.resultTag = 0;
         }
     }
 
@@ -46,6 +49,26 @@ public final class DucatCoroutines extends WeakReference<Object> {
         synchronized (LISTED) {
             DucatCoroutines entry = find(continuation);
             return entry != null && index < entry.shadows.length ? entry.shadows[index] : 0;
+        }
+    }
+
+    /** A suspending function returns, to the continuation {@code caller} if it has suspended, and else to null. */
+    public static void deliver(Object caller, int tag) {
+        if (caller == null) {
+            return;
+        }
+        synchronized (LISTED) {
+            DucatCoroutines entry = find(caller);
+            if (entry != null) {
+                entry.resultTag = tag;
+            }
+        }
+    }
+
+    public static int delivered(Object continuation) {
+        synchronized (LISTED) {
+            DucatCoroutines entry = find(continuation);
+            return entry == null ? 0 : entry.resultTag;
         }
     }
 

@@ -9,30 +9,14 @@ public final class DucatHandovers {
     /** A cache line for each thread, of which two words are used: whose turn it is, and the numbers. */
     private static final long HANDOVERS = DucatOffHeap.allocate(8 << THREAD_BITS);
 
-    /** {@code getId} can be overridden, and a thread-local would show in the program's threads. */
-    private static final long THREAD_ID = DucatFields.UNSAFE.objectFieldOffset(threadIdField());
-
     private DucatHandovers() {}
-
-    private static java.lang.reflect.Field threadIdField() {
-        try {
-            return Thread.class.getDeclaredField("tid");
-        } catch (NoSuchFieldException unknownJvm) {
-            throw new LinkageError("ducat cannot tell threads apart", unknownJvm);
-        }
-    }
 
     /** Initialises the class now, and not in the middle of a probe. */
     static void link() {}
 
     @ForceInline @java.lang.invoke.ForceInline
-    static long threadId() {
-        return DucatFields.UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
-    }
-
-    @ForceInline @java.lang.invoke.ForceInline
     static void pass(int callee, int numbers) {
-        long thread = threadId();
+        long thread = DucatThread.threadId();
         int slot = slotOf(thread);
         DucatOffHeap.set(HANDOVERS, slot, thread << 32 | callee);
         DucatOffHeap.set(HANDOVERS, slot + 1, thread << 32 | numbers);
@@ -41,7 +25,7 @@ public final class DucatHandovers {
     /** Both words name the thread, so that two which share a slot can only lose a handover. */
     @ForceInline @java.lang.invoke.ForceInline
     static int take(int callee) {
-        long thread = threadId();
+        long thread = DucatThread.threadId();
         int slot = slotOf(thread);
         long numbers = DucatOffHeap.get(HANDOVERS, slot + 1);
         if (DucatOffHeap.get(HANDOVERS, slot) != (thread << 32 | callee) || (int) (numbers >>> 32) != (int) thread) {
@@ -51,18 +35,10 @@ public final class DucatHandovers {
         return (int) numbers;
     }
 
-    /** For when the call has gone to another method than the callee. */
+    /** For when the call has failed, or has gone to another method than the callee. */
     @ForceInline @java.lang.invoke.ForceInline
     public static void drop() {
-        DucatOffHeap.set(HANDOVERS, slotOf(threadId()), 0);
-    }
-
-    /** For when the call is about to fail. */
-    @ForceInline @java.lang.invoke.ForceInline
-    public static void dropIfNull(Object receiver) {
-        if (receiver == null) {
-            drop();
-        }
+        DucatOffHeap.set(HANDOVERS, slotOf(DucatThread.threadId()), 0);
     }
 
     @ForceInline @java.lang.invoke.ForceInline

@@ -117,6 +117,52 @@ public final class DucatProbes___ {
         return DucatHandovers.take(firstSite + (char) callee);
     }
 
+    /**
+     * A use has a value with this tag, or with 0 if that has passed no choice. It has three sites, whose elements of
+     * {@link #SEEN} take the first tags that it reports, so that the JIT compares with constants.
+     */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void hitFlow(int tag, int site) {
+        int index = (char) site;
+        if (tag != 0 && tag != SEEN[index] && tag != SEEN[index + 1] && tag != SEEN[index + 2]) {
+            reportFlow(tag, index);
+        }
+    }
+
+    /** Does what {@code hitFlow} does, but only C2 inlines it. */
+    public static void tapFlow(int tag, int site) {
+        long slots, that, stopC1;
+        hitFlow(tag, site);
+    }
+
+    @DontInline @java.lang.invoke.DontInline
+    private static void reportFlow(int tag, int index) {
+        try {
+            DucatFlows.meet(firstSite + index, tag);
+        } catch (StackOverflowError | OutOfMemoryError noRoom) {
+            // No call is possible here.
+            long meeting = (long) (firstSite + index) << 32 | tag & 0xFFFFFFFFL;
+            long[] postponed = DucatFlows.POSTPONED;
+            synchronized (postponed) {
+                int free = 0;
+                while (free < postponed.length && postponed[free] != 0 && postponed[free] != meeting) {
+                    free++;
+                }
+                if (free < postponed.length) {
+                    postponed[free] = meeting;
+                }
+            }
+            return;
+        }
+        // In a race, either tag has been reported.
+        for (int at = index; at < index + 3 && DucatRuntime.isPerTest == 0; at++) {
+            if (LIVE[at] == 0) {
+                LIVE[at] = tag;
+                return;
+            }
+        }
+    }
+
     /** A call or a field access is about to use this object. For null, it is about to throw. */
     @ForceInline @java.lang.invoke.ForceInline
     public static void hitReceiver(Object receiver, int site) {

@@ -15,6 +15,9 @@ final class DucatShadows extends WeakReference<Class<?>> {
     /** The number that stands for reflection among a field's writers. */
     private static final byte REFLECTION = 2;
 
+    /** Follows a field's name in that of the int in which flow scope keeps the tag of its value. */
+    private static final String TAG = "$tag";
+
     private final String[] names;
     private final long[] offsets;
     private final boolean[] areStatic;
@@ -60,8 +63,14 @@ final class DucatShadows extends WeakReference<Class<?>> {
         for (int index = 0; index < names.length; index++) {
             if (names[index].equals(field) && offsets[index] > 0) {
                 DucatFields.UNSAFE.putByte(owner, offsets[index], REFLECTION);
+            } else if (isTag(index) && names[index].length() == field.length() + TAG.length() && names[index].startsWith(field)) {
+                DucatFields.UNSAFE.putInt(owner, offsets[index], 0);
             }
         }
+    }
+
+    private boolean isTag(int index) {
+        return names[index].endsWith(TAG) && offsets[index] > 0;
     }
 
     /** For a clone, which is created now. */
@@ -69,6 +78,8 @@ final class DucatShadows extends WeakReference<Class<?>> {
         for (int index = 0; index < names.length; index++) {
             if (index == creation) {
                 DucatFields.UNSAFE.putInt(owner, offsets[index], DucatThread.creation(DucatThread.current()));
+            } else if (!areStatic[index] && isTag(index)) {
+                DucatFields.UNSAFE.putInt(owner, offsets[index], 0);
             } else if (!areStatic[index]) {
                 DucatFields.UNSAFE.putByte(owner, offsets[index], (byte) 0);
             }

@@ -4,13 +4,16 @@ import java.lang.ref.WeakReference;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 
-/** The call that the project's code has open on one thread. A thread-local would show in the program's threads. */
+/** The calls that the project's code has open on one thread. A thread-local would show in the program's threads. */
 public final class DucatThread extends WeakReference<Thread> {
     /** A hash table by the ids of threads, with a list in each slot. */
     private static final DucatThread[] THREADS = new DucatThread[4096];
 
+    /** {@code getId} can be overridden. */
+    private static final long THREAD_ID = DucatOffHeap.UNSAFE.objectFieldOffset(idField());
+
     /** Most tests run on the thread that starts the JVM. To the JIT these are constants. */
-    private static final long MAIN_ID = DucatHandovers.threadId();
+    private static final long MAIN_ID = threadId();
     private static final DucatThread MAIN = new DucatThread(MAIN_ID, null);
 
     private final long id;
@@ -18,6 +21,9 @@ public final class DucatThread extends WeakReference<Thread> {
 
     /** The {@linkplain DucatContexts context} of the innermost call, or 0. Probes set it themselves. */
     public int call;
+
+    /** In flow scope, the record that the next call is to use or the next callee to find. Null until there is one. */
+    DucatCall handover;
 
     /** The last call that a constructor has made of another on the same object, and the call of the outermost one. */
     private int delegation, construction;
@@ -28,9 +34,25 @@ public final class DucatThread extends WeakReference<Thread> {
         this.next = next;
     }
 
+    private static java.lang.reflect.Field idField() {
+        try {
+            return Thread.class.getDeclaredField("tid");
+        } catch (NoSuchFieldException unknownJvm) {
+            throw new LinkageError("ducat cannot tell threads apart", unknownJvm);
+        }
+    }
+
+    /** Initialises the class now, and not in the middle of a probe. */
+    static void link() {}
+
+    @ForceInline @java.lang.invoke.ForceInline
+    static long threadId() {
+        return DucatOffHeap.UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
+    }
+
     @ForceInline @java.lang.invoke.ForceInline
     public static DucatThread current() {
-        long id = DucatHandovers.threadId();
+        long id = threadId();
         return id == MAIN_ID ? MAIN : of(id);
     }
 

@@ -27,6 +27,8 @@ pub struct Options<'o> {
     pub shows: &'o (dyn Fn(&str) -> bool + Sync),
     /// Whether classes count whose sources the build generated.
     pub shows_generated: bool,
+    /// Whether method scope also lists the gaps that only flow scope shows, if that was recorded. They count in no total.
+    pub shows_flow_gaps: bool,
     /// Patterns of the classes and methods to leave out of the totals.
     pub ignore: &'o [String],
     /// The annotations that leave a class or a method out of the totals.
@@ -78,6 +80,7 @@ impl<'o> Options<'o> {
             exclude: &[],
             shows: &|_| true,
             shows_generated: false,
+            shows_flow_gaps: false,
             ignore: &[],
             ignore_annotations: &[],
             ignore_assert_failures: false,

@@ -47,6 +47,7 @@ fn add_of_classes(warnings: &mut Warnings, report: &Report, data: &ExecutionData
             .collect::<Vec<_>>()
             .into_iter()
     };
+    let has_flows = data.scopes().contains(Scope::Flow);
     let differing = data.notes.iter().filter_map(|note| match note {
         Note::Differs { class } => Some(class),
         _ => None,
@@ -72,8 +73,8 @@ fn add_of_classes(warnings: &mut Warnings, report: &Report, data: &ExecutionData
         "ran with other bytes than its class file has. It is reported as it ran.",
     );
     warnings.about(
-        classes(&|class| class.methods.iter().any(|method| !method.boxed.is_empty())),
-        "has a variable that a closure shares. Such variables are not measured.",
+        classes(&|class| !has_flows && class.methods.iter().any(|method| !method.boxed.is_empty())),
+        "has a variable that a closure shares. Only flow scope measures such variables.",
     );
     warnings.about(
         classes(&|class| class.methods.iter().any(|method| method.approximated)),

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use ducat_classfile::ClassNameBuf;
-use ducat_data::{ClassChanges, ClassId, WriterId};
+use ducat_data::{ClassChanges, ClassId, Tag, WriterId};
 use ducat_method::Class;
 use ducat_method::alignment::Alignment;
 use ducat_method::frameworks::Framework;
 use ducat_method::items::Definition;
+use ducat_method::values::Maker;
 use ducat_program::contexts::{FieldIndex, MethodLine};
 use ducat_project::SourceFile;
 use index_vec::IndexVec;
@@ -75,6 +76,8 @@ pub struct DefinitionSite {
     pub is_default: bool,
     /// Present if the definition is what a framework puts into a field.
     pub framework: Option<Framework>,
+    /// Present if the definition is an origin of flow scope.
+    pub maker: Option<Maker>,
 }
 
 impl DefinitionSite {
@@ -91,6 +94,7 @@ pub enum SiteKey {
     Writer(WriterId),
     /// All the writes of one field on one line.
     Line(FieldIndex, MethodLine),
+    Origin(Tag),
 }
 
 impl ClassReport {

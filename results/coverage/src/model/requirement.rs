@@ -15,6 +15,7 @@ use ducat_program::relations::{self, ClassIndex, EdgeStatement};
 use super::{DefinitionIndex, Status, TestSet};
 use crate::Criterion;
 use crate::scopes::context::LinePairIndex;
+use crate::scopes::flow::Handover;
 
 /// Something that a test should make happen at one use. It stands under the method of that use.
 ///
@@ -30,6 +31,8 @@ pub struct Requirement {
     pub status: Status,
     /// Whether it is missed although all the code and every branch that it needs have run.
     pub beyond_branches: bool,
+    /// Whether it is a gap of flow scope in a report of method scope, which shows it and does not count it.
+    pub is_guest: bool,
     pub tests: TestSet,
     /// Ascends among a method's requirements of one criterion, and is kept when others are taken out.
     pub(crate) number: u32,
@@ -93,6 +96,8 @@ pub struct Details {
     /// Why it was proved infeasible. If it is covered all the same, the proof was wrong.
     pub obstacle: Option<Obstacle>,
     pub paths: Vec<PathReport>,
+    /// In flow scope, the copies between the origin and the use.
+    pub through: Vec<Handover>,
     /// Any one of them covers it. They are kept only on [request](crate::Options::keeps_proofs).
     pub proofs: Vec<(ClassId, Proof)>,
 }
@@ -125,6 +130,7 @@ impl Requirement {
             route: Route::Normal,
             status: Status::Missed,
             beyond_branches: false,
+            is_guest: false,
             tests: TestSet::default(),
             number,
             leader: number,
@@ -183,6 +189,15 @@ impl Requirement {
 
     pub fn proofs(&self) -> &[(ClassId, Proof)] {
         self.details.as_ref().map_or(&[], |details| &details.proofs)
+    }
+
+    pub fn through(&self) -> &[Handover] {
+        self.details.as_ref().map_or(&[], |details| &details.through)
+    }
+
+    /// Whether the totals include it.
+    pub fn counts(&self) -> bool {
+        self.status.counts() && !self.is_guest
     }
 
     pub fn paths(&self) -> &[PathReport] {

@@ -6,6 +6,8 @@
 
 pub mod class;
 pub mod context;
+pub mod flow;
+mod ids;
 pub mod method;
 mod path;
 pub mod relation;
@@ -37,6 +39,7 @@ pub struct ScopeRules {
 pub fn rules(scope: Scope) -> &'static ScopeRules {
     match scope {
         Scope::Method => &method::RULES,
+        Scope::Flow => &flow::RULES,
         Scope::State => &state::RULES,
         Scope::Path => &path::RULES,
         Scope::Class => &class::RULES,

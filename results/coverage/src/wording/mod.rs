@@ -11,12 +11,13 @@ pub use phrase::{Mood, Phrase};
 pub use summary::{first_gap, generated, missing_classes, pathless, shortfall, summary};
 
 pub use crate::scopes::method::Phrases;
-use crate::scopes::{context, relation};
+use crate::scopes::{context, flow, relation};
 use crate::{ClassReport, Gap, MethodReport, Pair, Report, Requirement, Subject};
 
 /// The words for the requirements of one method, in any scope.
 pub struct Wording<'r> {
     report: &'r Report,
+    class: &'r ClassReport,
     method: &'r MethodReport,
     pub pairs: Phrases<'r>,
 }
@@ -36,12 +37,14 @@ pub enum Role {
     /// Something on the way, such as a call or the creation of an object.
     Call,
     Definition,
+    /// A place at which flow scope's value is handed on.
+    Copy,
     Use,
 }
 
 impl<'r> Wording<'r> {
     pub fn new(report: &'r Report, class: &'r ClassReport, method: &'r MethodReport) -> Self {
-        Self { report, method, pairs: Phrases::new(class, method) }
+        Self { report, class, method, pairs: Phrases::new(class, method) }
     }
 
     /// What the scope calls a requirement.
@@ -74,10 +77,13 @@ impl<'r> Wording<'r> {
         }
     }
 
-    /// What a test must do, for a requirement that says so by itself. The way to a pair takes a search of the code.
-    pub fn waypoints(&self, requirement: &Requirement) -> Vec<Waypoint<'r>> {
+    /// What a test must do, for a requirement that says so by itself. The way to a pair takes a search of the code,
+    /// but one of flow scope knows all of it except its use.
+    pub fn waypoints(&self, requirement: &'r Requirement) -> Vec<Waypoint<'r>> {
         match &requirement.subject {
-            Subject::Pair { .. } => Vec::new(),
+            &Subject::Pair { definition, turn, level, .. } => {
+                flow::waypoints(self.class, self.method, Pair { requirement, definition, turn, level })
+            }
             Subject::Edge(edge) => relation::waypoints(self.report, edge),
             Subject::Tuple { .. } => context::waypoints(self.report, requirement),
         }

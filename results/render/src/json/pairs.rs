@@ -22,6 +22,8 @@ pub(super) struct PairJson<'r> {
     def: DefinitionJson<'r>,
     r#use: PlaceJson,
     #[serde(skip_serializing_if = "Option::is_none")]
+    through: Option<Vec<HandoverJson<'r>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<PlaceJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<&'static str>,
@@ -49,6 +51,19 @@ struct DefinitionJson<'r> {
     method: Option<MethodNameJson<'r>>,
     #[serde(flatten)]
     place: PlaceJson,
+    /// What makes the value of an origin, as the source would write it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'r str>,
+}
+
+#[derive(Serialize)]
+struct HandoverJson<'r> {
+    kind: &'static str,
+    class: &'r str,
+    method: &'r str,
+    line: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'r str>,
 }
 
 #[derive(Serialize)]
@@ -115,6 +130,14 @@ impl<'r> PairJson<'r> {
             branches: path.turns.iter().map(|&turn| TurnJson::of((class, method), turn)).collect(),
         });
         let turn = pair.turn.map(|turn| TurnJson::of((class, method), turn));
+        let maker = site.and_then(|site| site.maker.as_ref());
+        let through = pair.requirement.through().iter().map(|copy| HandoverJson {
+            kind: copy.kind.name(),
+            class: &copy.class,
+            method: &copy.method,
+            line: copy.line,
+            name: copy.name.as_deref(),
+        });
         Self {
             id: pair.id,
             variable: &definition.variable,
@@ -124,8 +147,11 @@ impl<'r> PairJson<'r> {
             level: pair.level.map(Level::name),
             def: DefinitionJson {
                 place: PlaceJson::of_definition(definition, site.map_or(method.line, |site| site.line)),
-                method: pair.level.map(|_| MethodNameJson::of_definition(class, method, pair.definition)),
+                method: (pair.level.is_some() || maker.is_some())
+                    .then(|| MethodNameJson::of_definition(class, method, pair.definition)),
+                text: maker.and_then(|maker| maker.text()),
             },
+            through: maker.map(|_| through.collect()),
             r#use: PlaceJson::of_use((class, method), pair),
             target: pair.turn.map(|turn| PlaceJson::of(turn.target)),
             outcome: turn.as_ref().map(|turn| turn.outcome),

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use ducat_collector::{RunLock, Session};
-use ducat_data::{AgentConfig, Project, ScopeSet};
+use ducat_data::{AgentConfig, Project, Scope, ScopeSet};
 
 use crate::agent::Agent;
 use crate::{Embedded, Message, Messages, Workspace};
 
 #[derive(Debug, Default)]
 pub struct Recording {
-    /// The scopes that the user has asked for. Method scope is recorded in any case.
+    /// The scopes that the user has asked for. Method scope is recorded in any case, and so is flow scope unless they
+    /// are method scope alone.
     pub scopes: ScopeSet,
     /// Whether to tell tests apart.
     pub per_test: bool,
@@ -24,7 +25,7 @@ pub struct Recording {
 impl Recording {
     fn agent_config(&self, workspace: &Workspace, project: Project) -> AgentConfig {
         AgentConfig {
-            scopes: self.scopes,
+            scopes: if self.scopes == Scope::Method { self.scopes } else { self.scopes | Scope::Flow },
             per_test: self.per_test,
             class_path: workspace.class_path.clone(),
             overrides: workspace.overrides.clone(),

@@ -44,6 +44,7 @@ impl Predictions<'_> {
             variable,
             field: field.map(|field| self.full_name(field)),
             is_default: matches!(writer, Writer::Default(_)),
+            maker: None,
             framework: match writer {
                 Writer::Framework(field) => self.program.field(field).filling.and_then(Filling::definer),
                 _ => None,

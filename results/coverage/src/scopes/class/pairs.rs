@@ -7,11 +7,11 @@ use ducat_method::members::outline::{Read, Target, Way};
 use ducat_method::members::{Level, Value};
 use ducat_program::units::{MemberId, Writer};
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::Predictions;
 use super::uses::Use;
 use crate::judge::{CoveringTests, Evidence, SortedTests, is_watched};
+use crate::scopes::ids::{StableIds, stem};
 use crate::{ClassReport, DefinitionIndex, Details, MethodReport, Requirement, Status, Subject, TestSet};
 
 /// Past the numbers of a method's own pairs.
@@ -47,8 +47,7 @@ struct PairLister<'a, 'p> {
     definitions: FxHashMap<(Writer, String), DefinitionIndex>,
     /// Why method scope found a pair infeasible, for the pairs that are replaced.
     obstacles: FxHashMap<LocalPair, Obstacle>,
-    /// How many pairs have had each text for their id.
-    namesakes: FxHashMap<u64, u64>,
+    ids: StableIds,
 }
 
 /// Replaces the pairs of fields that method scope has given a class.
@@ -80,7 +79,7 @@ pub(super) fn replace(
         covering_tests: FxHashMap::default(),
         definitions: FxHashMap::default(),
         obstacles: FxHashMap::default(),
-        namesakes: FxHashMap::default(),
+        ids: StableIds::default(),
     };
     lister.drop_pairs_of_fields();
     for (use_number, used) in (0..).zip(&uses) {
@@ -169,7 +168,7 @@ impl PairLister<'_, '_> {
             pair.beyond_branches =
                 pair.is_missed() && was_taken(method, first, way) && predictions.has_run(used.writer);
             if obstacle.is_some() || !proofs.is_empty() {
-                pair.details = Some(Box::new(Details { obstacle, paths: Vec::new(), proofs }));
+                pair.details = Some(Box::new(Details { obstacle, proofs, ..Details::default() }));
             }
             method.requirements.push(pair);
         }
@@ -245,8 +244,7 @@ impl PairLister<'_, '_> {
         self.obstacles.get(&key).cloned()
     }
 
-    /// The hash for a pair's id. It has no line or offset, so edits elsewhere keep it. Nor does an unpredicted pair
-    /// renumber the others.
+    /// The hash for a pair's id. An unpredicted pair does not renumber the others.
     fn hash(&mut self, used: &Use, read: &Read, route: Route) -> u64 {
         let site = &self.predictions.sites[&used.writer];
         let body = &self.predictions.program.classes[self.class].methods[read.method];
@@ -254,9 +252,7 @@ impl PairLister<'_, '_> {
         let kind = if site.framework.is_some() { format!("filled {kind}") } else { kind };
         let reader = [&self.report.name, stem(&body.name), &body.descriptor, &used.variable];
         let writer = [&site.class, stem(&site.method_name), &site.descriptor, &kind];
-        let hash = xxh3_64([reader, writer].as_flattened().join(" ").as_bytes());
-        let repeat = *self.namesakes.entry(hash).and_modify(|count| *count += 1).or_default();
-        xxh3_64([hash, repeat].map(u64::to_le_bytes).as_flattened())
+        self.ids.next([reader, writer].as_flattened())
     }
 
     /// Adds the writes of fields that no read meets.
@@ -288,9 +284,4 @@ fn was_taken(method: &MethodReport, read: &Read, way: &Way) -> bool {
                 && method.lines.get(&read.at.line).is_none_or(|line| line.status == Status::Covered)
         }
     }
-}
-
-/// A method's name without a lambda's number, since lambdas are numbered through the whole class.
-fn stem(method_name: &str) -> &str {
-    method_name.trim_end_matches(|letter: char| method_name.contains('$') && letter.is_ascii_digit())
 }

@@ -208,6 +208,7 @@ impl Lister<'_> {
             field: Some(self.contexts.full_field_name(field)),
             is_default: false,
             framework: None,
+            maker: None,
         };
         let at = Some(Position { line: write.line, offset: 0 });
         let definition = Definition { variable, at, kind: DefinitionKind::Other, method: read.method.into() };

@@ -10,9 +10,13 @@ pub use phrases::Phrases;
 use ducat_method::items::{Pair as AnalysedPair, Route};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::ScopeRules;
+use super::{ScopeRules, flow};
+use crate::build::Builder;
 use crate::judge::Judge;
-use crate::{Criterion, DefinitionIndex, Details, MethodReport, PathReport, Requirement, Status, Subject};
+use crate::{
+    Criterion, DefinitionIndex, Details, MethodReport, PathReport, Report, Requirement, Result, Scope,
+    Status, Subject,
+};
 
 pub(super) const RULES: ScopeRules = ScopeRules {
     noun: "pair",
@@ -21,8 +25,17 @@ pub(super) const RULES: ScopeRules = ScopeRules {
     has_method_pairs: true,
     has_local_pairs: true,
     analysis: None,
-    build: |builder| Ok(builder.judge_classes(&())),
+    build,
 };
+
+fn build(builder: &Builder) -> Result<Report> {
+    let Builder { data, options, .. } = builder;
+    if options.shows_flow_gaps && options.scope == Scope::Method && data.scopes().contains(Scope::Flow) {
+        Ok(flow::beside_method_scope(builder))
+    } else {
+        Ok(builder.judge_classes(&()))
+    }
+}
 
 /// Judges the pairs of a method whose branches have been judged. Each one's number is its position in `analysed`.
 pub(crate) fn add_pairs(method: &mut MethodReport, analysed: &[AnalysedPair], judge: &mut Judge) {

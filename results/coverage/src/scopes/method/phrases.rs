@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use ducat_method::alignment::{Test, TestKind};
 use ducat_method::items::{DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_method::members::Level;
+use ducat_method::values::Maker;
 use ducat_text::ordinal;
 
+use crate::scopes::flow::NAMELESS;
 use crate::wording::{Mood, Phrase, call_of, line_or_offset};
 use crate::{ClassReport, DefinitionIndex, MethodReport, Pair, PathReport, Requirement};
 
@@ -16,7 +18,7 @@ const LONGEST_CONDITION: usize = 60;
 /// What a line may have several of, which then need telling apart.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mention<'r> {
-    Write { variable: &'r str, class: &'r str },
+    Write { variable: &'r str, class: &'r str, is_origin: bool },
     Read { variable: &'r str },
     Decision,
 }
@@ -68,9 +70,12 @@ impl<'r> Phrases<'r> {
 
     fn write(&self, definition: DefinitionIndex) -> Mention<'r> {
         let class = self.class;
+        let site = class.site_of(definition);
+        let maker = site.and_then(|site| site.maker.as_ref());
         Mention::Write {
-            variable: &class.definitions[definition].variable,
-            class: class.site_of(definition).map_or(&class.name, |site| &site.class),
+            variable: maker.and_then(Maker::text).unwrap_or(&class.definitions[definition].variable),
+            class: site.map_or(&class.name, |site| &site.class),
+            is_origin: maker.is_some(),
         }
     }
 
@@ -151,14 +156,16 @@ impl<'r> Phrases<'r> {
         if let Some(framework) = site.and_then(|site| site.framework) {
             return start.text("filled by ").text(framework.name());
         }
-        let mut phrase =
-            start.text(if definition.kind == DefinitionKind::Change { "changed" } else { "set" });
-        if let Some(site) = site
-            && site.field.is_none()
-            && site.variable != definition.variable
-        {
-            phrase = phrase.text(" as ").name(&site.variable);
-        }
+        let verb = if definition.kind == DefinitionKind::Change { "changed" } else { "set" };
+        let phrase = match site.map(|site| (site, &site.maker)) {
+            Some((_, Some(Maker::Constant(text) | Maker::Expression(text)))) => start.code(text),
+            Some((site, _)) if site.field.is_some() || site.variable == definition.variable => {
+                start.text(verb)
+            }
+            Some((site, Some(Maker::Operation))) if site.variable == NAMELESS => start.text("computed"),
+            Some((site, _)) => start.text(verb).text(" as ").name(&site.variable),
+            None => start.text(verb),
+        };
         let (phrase, preposition) = match definition.at {
             Some(at) => (phrase.text(" at ").text(&self.place(self.write(index), at)), " in "),
             None => (phrase.text(" on entry"), " to "),

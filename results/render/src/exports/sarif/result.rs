@@ -105,7 +105,7 @@ impl Writer<'_> {
 
     fn step(&self, step: &Step) -> Value {
         let importance = match step.kind {
-            StepKind::Definition | StepKind::Use => "essential",
+            StepKind::Definition | StepKind::Copy | StepKind::Use => "essential",
             StepKind::Branch | StepKind::Throw | StepKind::Call => "important",
         };
         json!({"location": location(&self.uri_of(step), step.line, &step.sentence), "importance": importance})

@@ -1,0 +1,355 @@
+//! Which values of a source get to each sink of its method.
+//!
+//! What the source can give is split into *parts*, each of which takes one way at every test of the method that
+//! compares it with a constant. For each part, a walk follows the value through the locals and the stack. A state of
+//! the walk is a place, with exactly the slots that hold the value on the way that led there. So a test of any copy
+//! decides for all the others:
+//!
+//! ```java
+//! String name = find();    // the parts are null, and all else
+//! String copy = name;
+//! if (copy != null) {
+//!     print(name);         // only the second part gets here
+//! }
+//! ```
+
+use ducat_classfile::Label;
+use ducat_classfile::opcode::*;
+use ducat_classfile::stack::{Effect, OperandStack};
+use fixedbitset::FixedBitSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::comparisons::Comparison;
+use super::model::{SinkIndex, SourceIndex, Start, Values};
+use super::possible::Possible;
+use super::roles::{Conversion, Role};
+use crate::Flow;
+use crate::flow::{Edge, Risk, parameter_slots};
+
+/// A set of parts has one bit for each.
+type Parts = u128;
+
+/// The states of all the walks of one source. Past that, it is taken to reach all its sinks with any value.
+const MAX_STATES: usize = 50_000;
+
+/// What is known of the ways from one source.
+#[derive(Debug, Default)]
+pub struct Passage {
+    /// Empty if the method converts the value, so that what it is tells nothing.
+    parts: Vec<Possible>,
+    /// By sink, and for a p-use by the position of the arm. `None` if the ways were too many to walk.
+    links: Option<FxHashMap<(SinkIndex, usize), Link>>,
+}
+
+#[derive(Debug, Default, Clone, Copy)]
+struct Link {
+    /// Whether a way leads there if the tests of the value are left aside, and whether one does without an exception.
+    exists: bool,
+    is_normal: bool,
+    passing: Parts,
+    /// Those that get there by branches which the tests have all taken.
+    trodden: Parts,
+}
+
+/// How a value gets to a sink.
+#[derive(Debug, Clone, Copy)]
+pub struct Arrival {
+    /// What it can still be there, which is [nothing](Possible::NOTHING) if every way turns it away.
+    pub value: Possible,
+    pub needs_exception: bool,
+    /// Whether the tests have taken every branch of one of its ways.
+    pub is_trodden: bool,
+}
+
+impl Passage {
+    /// `None` if only an error that no test is expected to cause leads there. A c-use has arm 0.
+    pub fn arrival(&self, sink: SinkIndex, arm: usize, value: Possible) -> Option<Arrival> {
+        let Some(links) = &self.links else {
+            let value = if value == Possible::NOTHING { value } else { Possible::ANYTHING };
+            return Some(Arrival { value, needs_exception: false, is_trodden: false });
+        };
+        let link = links.get(&(sink, arm)).filter(|link| link.exists)?;
+        let within = |parts: Parts| match self.parts.len() {
+            0 if parts == 0 || value == Possible::NOTHING => Possible::NOTHING,
+            0 => Possible::ANYTHING,
+            count => (0..count)
+                .filter(|part| parts & 1 << part != 0)
+                .fold(Possible::NOTHING, |all, part| all.union(self.parts[part].intersection(value))),
+        };
+        let is_trodden = within(link.trodden) != Possible::NOTHING;
+        Some(Arrival { value: within(link.passing), needs_exception: !link.is_normal, is_trodden })
+    }
+}
+
+/// What the tests have done in a method.
+pub(super) struct Footsteps {
+    /// By block: whether branches that were taken lead there.
+    pub blocks: FixedBitSet,
+    pub missed_edges: FxHashSet<Edge>,
+}
+
+/// What the walks of one method share.
+pub(super) struct Ground<'g, 'a> {
+    pub flow: &'g Flow<'a>,
+    pub values: &'g Values,
+    pub comparisons: FxHashMap<Label, Comparison>,
+    pub footsteps: Footsteps,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct State {
+    at: Label,
+    /// The locals that hold the value, in ascending order.
+    locals: SmallVec<[u16; 4]>,
+    /// The slots of the stack from the deepest that holds the value up.
+    stack: SmallVec<[bool; 8]>,
+    is_trodden: bool,
+    is_after_exception: bool,
+}
+
+impl Ground<'_, '_> {
+    /// `value` is what the source can give.
+    pub fn passage(&self, source: SourceIndex, value: Possible) -> Passage {
+        let Some(start) = self.start_of(source) else { return Passage::default() };
+        let sinks =
+            self.values.ends.sinks.iter_enumerated().filter(|(_, sink)| sink.sources.contains(&source));
+        let mut sinks: Vec<_> = sinks
+            .map(|(index, sink)| (sink.load.filter(|_| sink.decision.is_none()).unwrap_or(sink.at), index))
+            .collect();
+        sinks.sort_unstable();
+        let mut walk = Walk {
+            ground: self,
+            sinks,
+            part: None,
+            links: FxHashMap::default(),
+            unvisited: Vec::new(),
+            budget: MAX_STATES,
+            is_converted: false,
+        };
+        let mut parts = self.parts_of(source, value);
+        let mut is_whole = walk.run(start.clone());
+        if walk.is_converted {
+            parts.clear();
+            for link in walk.links.values_mut() {
+                link.passing = 1;
+            }
+        } else {
+            for link in walk.links.values_mut() {
+                link.trodden = 0;
+            }
+        }
+        for (number, &part) in parts.iter().enumerate() {
+            walk.part = Some((part, 1 << number));
+            is_whole = is_whole && walk.run(start.clone());
+        }
+        Passage { parts, links: is_whole.then_some(walk.links) }
+    }
+
+    fn parts_of(&self, source: SourceIndex, value: Possible) -> Vec<Possible> {
+        let is_compared = |&(&at, comparison): &(&Label, &Comparison)| {
+            self.values.sources_of(self.values.operands[at][comparison.operand].node).contains(&source)
+        };
+        let comparisons = self.comparisons.iter().filter(is_compared);
+        let mut constants: Vec<_> =
+            comparisons.flat_map(|(_, comparison)| comparison.constants(self.flow)).collect();
+        constants.sort_unstable();
+        constants.dedup();
+        Some(value.split(&constants)).filter(|parts| parts.len() <= Parts::BITS as usize).unwrap_or_default()
+    }
+
+    /// `None` for a loop counter, which no one instruction makes.
+    fn start_of(&self, source: SourceIndex) -> Option<State> {
+        let method = &self.flow.method;
+        let start = self.values.ends.sources[source].start;
+        let block = self.flow.graph.index_at(start.label().unwrap_or(0));
+        let mut state = State {
+            at: start.label().unwrap_or(0),
+            locals: SmallVec::new(),
+            stack: SmallVec::new(),
+            is_trodden: self.footsteps.blocks[block.index()],
+            is_after_exception: false,
+        };
+        match start {
+            Start::Counter(_) => return None,
+            Start::Parameter(position) => {
+                state.locals.push(parameter_slots(method).ok()?[usize::from(position)])
+            }
+            Start::Caught(_) | Start::Condition(_) => state.stack.push(true),
+            Start::Instruction(at) => {
+                let instruction = &method.instructions()[at];
+                state.at = Some(at + 1).filter(|next| method.labels().contains(next))?;
+                match Effect::of(instruction, &method.class.file.pool).ok()? {
+                    Effect::Compute { pushes: pushes @ 1.., .. } => state.stack.resize(pushes, true),
+                    _ => state.locals.extend(instruction.slot()),
+                }
+            }
+        }
+        Some(state)
+    }
+}
+
+struct Walk<'w, 'g, 'a> {
+    ground: &'w Ground<'g, 'a>,
+    /// The source's sinks, each with the label at which it is reached, in order.
+    sinks: Vec<(Label, SinkIndex)>,
+    /// The part that is walked, with its bit. Without one, no test turns the value away.
+    part: Option<(Possible, Parts)>,
+    links: FxHashMap<(SinkIndex, usize), Link>,
+    unvisited: Vec<State>,
+    budget: usize,
+    is_converted: bool,
+}
+
+impl Walk<'_, '_, '_> {
+    /// Returns whether the budget was enough.
+    fn run(&mut self, start: State) -> bool {
+        let mut visited = FxHashSet::default();
+        self.unvisited.push(start);
+        while let Some(state) = self.unvisited.pop() {
+            let holds_value = !state.locals.is_empty() || !state.stack.is_empty();
+            if holds_value && visited.insert(state.clone()) {
+                let Some(left) = self.budget.checked_sub(1) else { return false };
+                self.budget = left;
+                self.walk_block(state);
+            }
+        }
+        true
+    }
+
+    fn walk_block(&mut self, mut state: State) {
+        let Ground { flow, values, comparisons, footsteps } = self.ground;
+        let block = flow.graph.block_at(state.at);
+        let mut stack: OperandStack<bool> = state.stack.iter().copied().collect();
+        let mut deciding = None;
+        for at in state.at..block.labels.end {
+            let instruction = &flow.method.instructions()[at];
+            let Ok(effect) = Effect::of(instruction, &flow.method.class.file.pool) else { return };
+            let mut taken = &stack.operands_or(effect.needs(), false)[..];
+            let is_in_local = instruction.slot().is_some_and(|slot| state.locals.contains(&slot));
+            let mut held = SmallVec::<[bool; 4]>::new();
+            for operand in &values.operands[at] {
+                let (own, rest) = taken.split_at(usize::from(operand.slots).min(taken.len()));
+                held.push(own.first().copied().unwrap_or(is_in_local));
+                taken = rest;
+            }
+            if let Some(comparison) = comparisons.get(&at).filter(|comparison| held[comparison.operand]) {
+                deciding = Some(comparison);
+            }
+            self.note_sinks(at, &held, is_in_local, deciding, &state);
+            if flow.risks[at] == Risk::Throws {
+                self.throw(at, &state);
+            }
+            let Some(result) = self.result(at, &held, is_in_local) else { return };
+            if let Some(slot) = instruction.slot().filter(|_| instruction.writes_local()) {
+                state.locals.retain(|local| *local != slot);
+                if instruction.is_store() && held.first() == Some(&true) {
+                    state.locals.insert(state.locals.partition_point(|&local| local < slot), slot);
+                }
+            }
+            stack.apply(effect, result);
+        }
+        state.stack = stack.iter().copied().skip_while(|holds| !holds).collect();
+        for &edge in flow.graph.exits(block) {
+            if !flow.idioms.resumes_at(edge.to) && self.allows(deciding, edge) {
+                let is_trodden = state.is_trodden && !footsteps.missed_edges.contains(&edge);
+                self.unvisited.push(State { at: edge.to, is_trodden, ..state.clone() });
+            }
+        }
+    }
+
+    fn allows(&self, deciding: Option<&Comparison>, edge: Edge) -> bool {
+        match (deciding, self.part) {
+            (Some(comparison), Some((part, _))) if comparison.decision == edge.from => {
+                comparison.allows(self.ground.flow, part, edge)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether the result of an instruction is the value, or `None` if the instruction must throw.
+    fn result(&mut self, at: Label, held: &[bool], is_in_local: bool) -> Option<bool> {
+        let method = &self.ground.flow.method;
+        let instruction = &method.instructions()[at];
+        if !held.contains(&true) && instruction.opcode != INVOKESTATIC {
+            return Some(instruction.is_load() && is_in_local);
+        }
+        let is_first = held.first() == Some(&true);
+        let is_first_null = is_first && self.part.is_some_and(|(part, _)| part == Possible::NULL);
+        let needs_object = matches!(
+            instruction.opcode,
+            IALOAD..=SALOAD | IASTORE..=SASTORE | GETFIELD..=INVOKESPECIAL | INVOKEINTERFACE | ARRAYLENGTH | MONITORENTER
+        ) || method.member_at(at).is_some_and(|callee| callee.name == b"requireNonNull");
+        match Role::of(method, at) {
+            Role::Failure => None,
+            Role::NullCheck if is_first_null => None,
+            _ if is_first_null && needs_object => None,
+            Role::Copy(conversion) => {
+                self.is_converted |= is_first && conversion == Conversion::Lossy;
+                Some(is_first)
+            }
+            Role::OrElse { is_first: may_be_first } => {
+                Some(held.last() == Some(&true) || (may_be_first && is_first && !is_first_null))
+            }
+            _ => Some(false),
+        }
+    }
+
+    fn throw(&mut self, at: Label, state: &State) {
+        let Ground { flow, footsteps, .. } = self.ground;
+        for handler in flow.graph.catchers(&flow.method, at) {
+            self.unvisited.push(State {
+                at: handler.target,
+                locals: state.locals.clone(),
+                stack: SmallVec::new(),
+                is_trodden: state.is_trodden && footsteps.blocks[flow.graph.index_at(handler.target).index()],
+                is_after_exception: true,
+            });
+        }
+    }
+
+    fn note_sinks(
+        &mut self,
+        at: Label,
+        held: &[bool],
+        is_in_local: bool,
+        deciding: Option<&Comparison>,
+        state: &State,
+    ) {
+        let Ground { flow, values, footsteps, .. } = self.ground;
+        let first = self.sinks.partition_point(|&(label, _)| label < at);
+        for position in first..self.sinks.partition_point(|&(label, _)| label <= at) {
+            let (_, index) = self.sinks[position];
+            let sink = &values.ends.sinks[index];
+            let has_value =
+                if sink.at == at { held.get(usize::from(sink.operand)) == Some(&true) } else { is_in_local };
+            match sink.decision {
+                _ if !has_value => {}
+                None => self.note_link(index, 0, state.is_trodden, state),
+                Some(decision) => {
+                    for (number, arm) in flow.decisions[decision].arms.iter().enumerate() {
+                        if arm.edges.iter().any(|&edge| self.allows(deciding, edge)) {
+                            let is_taken =
+                                arm.edges.iter().any(|edge| !footsteps.missed_edges.contains(edge));
+                            self.note_link(index, number, state.is_trodden && is_taken, state);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn note_link(&mut self, sink: SinkIndex, arm: usize, is_trodden: bool, state: &State) {
+        let link = self.links.entry((sink, arm)).or_default();
+        let bit = self.part.map_or(1, |(_, bit)| bit);
+        if self.part.is_some() {
+            link.passing |= bit;
+        } else {
+            link.exists = true;
+            link.is_normal |= !state.is_after_exception;
+        }
+        if is_trodden {
+            link.trodden |= bit;
+        }
+    }
+}

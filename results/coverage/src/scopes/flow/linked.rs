@@ -1,0 +1,152 @@
+//! The classes of some data as one program, with the places and names of all that a chosen value can get to.
+
+use std::collections::BTreeMap;
+
+use ducat_classfile::{ClassFile, MemberRef, access};
+use ducat_data::{ClassData, ClassId, Fact, FlowPlan, Layer, Scope, StoredClass};
+use ducat_method::Class;
+use ducat_method::items::Proof;
+use ducat_method::values::{
+    ClassOutline, DescribedMethod, DescribedSink, Origin, SinkIndex, Surroundings, describe,
+};
+use ducat_program::flows::{MethodId, Program, SinkId, SourceId, Unchosen};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::build::Builder;
+use crate::judge::{is_unmeasured, is_watched};
+
+/// In the order of their ids.
+pub(super) struct Outlines<'d> {
+    classes: Vec<Stored<'d>>,
+    outlines: Vec<ClassOutline>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'d> {
+    pub id: ClassId,
+    pub file: &'d StoredClass,
+    pub data: &'d ClassData,
+}
+
+pub(super) struct LinkedProject<'p> {
+    pub program: Program<'p>,
+    pub unchosen: Unchosen,
+    pub classes: Vec<LinkedClass<'p>>,
+    plans: Vec<FlowPlan>,
+}
+
+pub(super) struct LinkedClass<'p> {
+    pub stored: Stored<'p>,
+    /// The path of its source. It is looked for only if the class has a method to describe.
+    pub source: Option<String>,
+    /// By position in the class file. A method that ran without the probes of flow scope is left out, since it has
+    /// handed no tag on.
+    methods: BTreeMap<usize, DescribedMethod>,
+}
+
+impl<'d> Outlines<'d> {
+    pub fn of(builder: &Builder<'d>) -> Self {
+        let outlined = builder.data.classes.par_iter().filter_map(|(&id, data)| {
+            let file = data.file.as_ref().filter(|file| file.inlined_from.is_empty())?;
+            Some((Stored { id, file, data }, ClassOutline::of(&file.bytes)?))
+        });
+        let (classes, outlines) = outlined.unzip();
+        Self { classes, outlines }
+    }
+
+    /// The owner and the name of each constant of the project's enums.
+    fn enum_constants(&self) -> FxHashSet<(&'d [u8], &'d [u8])> {
+        let files = self.classes.par_iter().filter_map(|class| ClassFile::parse(&class.file.bytes).ok());
+        let constants = files.flat_map_iter(|file| {
+            let fields = file.fields.into_iter().filter(|field| field.is(access::ENUM));
+            fields.map(move |field| (file.name.as_bytes(), field.name))
+        });
+        constants.collect()
+    }
+}
+
+impl<'p> LinkedProject<'p> {
+    pub fn of(outlines: &'p Outlines, builder: &Builder) -> Self {
+        let data = builder.data;
+        let modules: Vec<_> =
+            outlines.classes.iter().map(|class| data.project.module_of(&class.file.origin)).collect();
+        let program = Program::link(&outlines.outlines, &modules, data.scopes().contains(Scope::Class));
+        let (plans, unchosen) = rayon::join(|| program.plan(), || Unchosen::of(&program));
+        let enum_constants = outlines.enum_constants();
+        let is_enum_constant =
+            |field: MemberRef| enum_constants.contains(&(field.owner.as_bytes(), field.name));
+        let classes = (&outlines.classes, &outlines.outlines, &plans).into_par_iter().map(
+            |(&stored, outline, plan)| {
+                let parsed = if plan.is_empty() { None } else { Class::parse(&stored.file.bytes).ok() };
+                let Some(class) = parsed else {
+                    return LinkedClass { stored, source: None, methods: BTreeMap::new() };
+                };
+                let surroundings = Surroundings {
+                    enum_sizes: &|name| builder.enum_size(name),
+                    is_enum_constant: &is_enum_constant,
+                    observed: &|proof| stored.observed(proof, outline),
+                };
+                let mut methods = describe(&class, plan, &surroundings);
+                methods.retain(|&method, _| stored.hands_on_tags(method, outline));
+                LinkedClass { stored, source: builder.source_path(stored.file, &class), methods }
+            },
+        );
+        Self { classes: classes.collect(), program, unchosen, plans }
+    }
+
+    pub fn position_of(&self, class: ClassId) -> Option<usize> {
+        self.classes.binary_search_by_key(&class, |class| class.stored.id).ok()
+    }
+
+    pub fn class(&self, method: MethodId) -> &LinkedClass<'p> {
+        &self.classes[method.class as usize]
+    }
+
+    pub fn method(&self, id: MethodId) -> Option<&DescribedMethod> {
+        self.class(id).methods.get(&id.method.into())
+    }
+
+    pub fn origin(&self, id: SourceId) -> Option<&Origin> {
+        self.method(id.method)?.origins.get(&id.source)
+    }
+
+    pub fn sink(&self, id: SinkId) -> Option<&DescribedSink> {
+        self.method(id.method)?.sinks.get(&id.sink)
+    }
+
+    pub fn arguments_with_too_many_targets(&self) -> usize {
+        let uses = (0..).zip(&self.plans).flat_map(|(class, plan)| {
+            plan.iter().flat_map(move |(&method, plan)| {
+                plan.uses.iter().map(move |&sink| SinkId {
+                    method: MethodId { class, method },
+                    sink: SinkIndex::from_raw(sink),
+                })
+            })
+        });
+        uses.filter(|&sink| self.program.has_too_many_targets(sink)).count()
+    }
+}
+
+impl Stored<'_> {
+    /// Nothing is known of a method that nobody wrote. In any other, nothing has happened if its class never loaded.
+    fn observed(self, Proof { method, fact }: Proof, outline: &ClassOutline) -> Option<bool> {
+        match &self.data.methods {
+            _ if !outline.methods[method].is_written => None,
+            Some(methods) => methods.get(&(method as u16))?.observed(fact),
+            None => Some(false),
+        }
+    }
+
+    /// A method that nobody wrote has no marker, and goes by the others of its class.
+    fn hands_on_tags(self, method: usize, outline: &ClassOutline) -> bool {
+        let marker = Fact::Watched(Layer::Flow);
+        match &self.data.methods {
+            _ if is_unmeasured(self.data) => false,
+            Some(methods) if !outline.methods[method].is_written => {
+                methods.is_empty() || methods.values().any(|evidence| evidence.observed(marker).is_some())
+            }
+            _ => is_watched(self.data, method, Layer::Flow),
+        }
+    }
+}

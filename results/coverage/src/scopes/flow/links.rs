@@ -1,0 +1,111 @@
+//! Searches the ways from each origin to its uses.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use ducat_method::items::Route;
+use ducat_method::values::Possible;
+use ducat_program::flows::{Search, SinkId, SourceId, Visitor};
+use rayon::prelude::*;
+
+use super::linked::LinkedProject;
+use crate::build::Builder;
+
+/// An origin and one outcome of a use, as the bytecode has them.
+pub(super) struct Link {
+    pub origin: SourceId,
+    pub sink: SinkId,
+    /// For a p-use, the position of the outcome among its decision's.
+    pub arm: usize,
+    pub route: Route,
+    /// False if the tests on every way turn the origin's value away.
+    pub is_possible: bool,
+    /// Whether the tests have taken every branch of one of its ways.
+    pub is_trodden: bool,
+    /// The best way: in each method, where the value comes in and where it goes out.
+    pub legs: Vec<(SourceId, SinkId)>,
+}
+
+/// What is known of a value on its way.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Progress {
+    value: Possible,
+    is_trodden: bool,
+    needs_exception: bool,
+}
+
+impl Progress {
+    /// Greater for the better way.
+    fn merit(self) -> (bool, Reverse<bool>, bool) {
+        (self.value != Possible::NOTHING, Reverse(self.needs_exception), self.is_trodden)
+    }
+}
+
+struct UseFinder<'f> {
+    project: &'f LinkedProject<'f>,
+    /// For each use and outcome, the best arrival and its step in the search. Of equals, the first is the shortest.
+    found: BTreeMap<(SinkId, usize), (Progress, usize)>,
+}
+
+impl Visitor for UseFinder<'_> {
+    type Knowledge = Progress;
+
+    fn arrive(&mut self, step: usize, source: SourceId, sink: SinkId, before: &Progress) -> Option<Progress> {
+        let passage = &self.project.origin(source)?.passage;
+        let described = self.project.sink(sink)?;
+        let progress = |arm| {
+            let arrival = passage.arrival(sink.sink, arm, before.value)?;
+            Some(Progress {
+                value: arrival.value,
+                is_trodden: before.is_trodden && arrival.is_trodden,
+                needs_exception: before.needs_exception || arrival.needs_exception,
+            })
+        };
+        if self.project.program.is_use(sink) {
+            for (arm, now) in (0..described.ways.len()).filter_map(|arm| Some((arm, progress(arm)?))) {
+                let best = self.found.entry((sink, arm)).or_insert((now, step));
+                if now.merit() > best.0.merit() {
+                    *best = (now, step);
+                }
+            }
+        }
+        progress(0)
+    }
+}
+
+/// The links whose use is in each class of the project.
+pub(super) fn of_each_class(project: &LinkedProject, builder: &Builder) -> Vec<Vec<Link>> {
+    let is_shown = |origin: &SourceId| {
+        let is_generated = builder.data.generated.contains(&project.class(origin.method).stored.id);
+        project.program.method(origin.method).is_written && (builder.options.shows_generated || !is_generated)
+    };
+    let origins: Vec<_> = project.program.origins().filter(is_shown).collect();
+    let links: Vec<_> = origins.into_par_iter().flat_map_iter(|origin| links_from(origin, project)).collect();
+    let mut by_class: Vec<Vec<Link>> = project.classes.iter().map(|_| Vec::new()).collect();
+    for link in links {
+        by_class[link.sink.method.class as usize].push(link);
+    }
+    by_class
+}
+
+fn links_from(id: SourceId, project: &LinkedProject) -> Vec<Link> {
+    let Some(origin) = project.origin(id).filter(|origin| origin.is_written) else { return Vec::new() };
+    let mut finder = UseFinder { project, found: BTreeMap::new() };
+    let start = Progress { value: origin.value, is_trodden: true, needs_exception: false };
+    let search = Search::from_origins(&project.program, [(id, start)], &mut finder);
+    let links = finder.found.into_iter().map(|((sink, arm), (progress, step))| Link {
+        origin: id,
+        sink,
+        arm,
+        route: match (project.unchosen.can_arrive_at(id), progress.needs_exception) {
+            // Only unmeasured code, such as a test or a mock, can make it an origin.
+            (false, _) => Route::Unpredicted,
+            (true, true) => Route::Exceptional,
+            (true, false) => Route::Normal,
+        },
+        is_possible: progress.value != Possible::NOTHING,
+        is_trodden: progress.is_trodden,
+        legs: search.way_to(step, sink),
+    });
+    links.collect()
+}

@@ -1,0 +1,287 @@
+//! Merges a class's links into the pairs that its source shows, and holds them against the evidence.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ducat_data::{Depth, Fact, Layer};
+use ducat_method::feasibility::Obstacle;
+use ducat_method::items::{Definition, DefinitionKind, Position, Proof, Route};
+use ducat_method::values::{DescribedMethod, DescribedSink, Maker, Origin};
+use ducat_program::flows::MethodId;
+use rustc_hash::FxHashMap;
+
+use super::linked::LinkedProject;
+use super::links::Link;
+use super::way;
+use crate::judge::{Evidence, Judge, is_watched};
+use crate::scopes::ids::{StableIds, stem};
+use crate::{
+    ClassReport, DefinitionIndex, DefinitionSite, Details, MethodReport, Pair, Requirement, SiteKey, Status,
+    Subject,
+};
+
+/// Past the numbers of a method's own pairs.
+const FIRST_NUMBER: u32 = 1 << 30;
+
+/// What stands for the variable of a use that reads none, as in `log(express ? 2 : 1)`.
+pub(crate) const NAMELESS: &str = "the value";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// They replace the pairs of method scope.
+    AllPairs,
+    /// Only the gaps that nothing else shows join the pairs of method scope, and count in no total.
+    FurtherGaps,
+}
+
+/// A use as the source shows it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct UseKey<'p> {
+    method: usize,
+    group: (u16, Option<u16>),
+    line: u16,
+    variable: &'p str,
+}
+
+/// An origin as the source shows it. Its class goes by name first, so that the order is that of every build.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct OriginKey<'p> {
+    class: (&'p str, u32),
+    method: usize,
+    at: Option<Position>,
+    text: Option<&'p str>,
+}
+
+/// A link with the descriptions of its ends.
+#[derive(Clone, Copy)]
+struct Described<'p> {
+    link: &'p Link,
+    origin: &'p Origin,
+    sink: &'p DescribedSink,
+}
+
+struct PairLister<'l, 'p, 'j, 'a> {
+    report: &'l mut ClassReport,
+    project: &'p LinkedProject<'p>,
+    judge: &'l mut Judge<'j, 'a>,
+    definitions: FxHashMap<(OriginKey<'p>, &'p str), DefinitionIndex>,
+    ids: StableIds,
+}
+
+/// `links` are those whose use is in the class.
+pub(super) fn add<'p>(
+    report: &mut ClassReport,
+    links: &'p [Link],
+    project: &'p LinkedProject<'p>,
+    purpose: Purpose,
+    judge: &mut Judge,
+) {
+    let mut uses = BTreeMap::<(UseKey, OriginKey), BTreeMap<usize, Vec<Described>>>::new();
+    for link in links {
+        let (Some(origin), Some(sink)) = (project.origin(link.origin), project.sink(link.sink)) else {
+            continue;
+        };
+        let variable = sink.variable.as_deref().unwrap_or(NAMELESS);
+        let used = UseKey { method: sink.method, group: sink.group, line: sink.at.line, variable };
+        let class = (project.class(link.origin.method).stored.file.name.as_str(), link.origin.method.class);
+        let from = OriginKey { class, method: origin.method, at: origin.at, text: origin.maker.text() };
+        uses.entry((used, from)).or_default().entry(link.arm).or_default().push(Described {
+            link,
+            origin,
+            sink,
+        });
+    }
+
+    let mut lister =
+        PairLister { report, project, judge, definitions: FxHashMap::default(), ids: StableIds::default() };
+    let mut added: Vec<Vec<Requirement>> = lister.report.methods.iter().map(|_| Vec::new()).collect();
+    for (use_number, ((used, from), outcomes)) in (FIRST_NUMBER..).zip(&uses) {
+        let Some(position) = lister.position_of(used.method) else { continue };
+        for instances in outcomes.values() {
+            let number = FIRST_NUMBER + added[position].len() as u32;
+            let ends = Ends { used: *used, from: *from, position, number, use_number };
+            added[position].extend(lister.pair(ends, instances, purpose));
+        }
+    }
+    for (method, pairs) in report.methods.iter_mut().zip(added) {
+        if purpose == Purpose::AllPairs {
+            method.requirements.clear();
+            method.unused.clear();
+            method.needless_parameters.clear();
+            if method.depth == Depth::Pairs && !is_watched(judge.stored, method.index, Layer::Flow) {
+                method.depth = Depth::Branches("it ran without the probes for flow scope".into());
+            }
+        }
+        method.requirements.extend(pairs);
+    }
+}
+
+/// Where a pair stands.
+#[derive(Clone, Copy)]
+struct Ends<'p> {
+    used: UseKey<'p>,
+    from: OriginKey<'p>,
+    /// That of the use's method in the report.
+    position: usize,
+    number: u32,
+    use_number: u32,
+}
+
+impl<'p> PairLister<'_, 'p, '_, '_> {
+    /// The position in the report of a method that can have pairs. An inline function runs only as its copies.
+    fn position_of(&self, method: usize) -> Option<usize> {
+        let is_measured = |other: &MethodReport| other.index == method && other.depth == Depth::Pairs;
+        self.report.methods.iter().position(is_measured).filter(|_| !self.judge.credits.has_method(method))
+    }
+
+    /// `instances` are the compiler's copies of one pair. `None` if the report is not to have it.
+    fn pair(&mut self, ends: Ends<'p>, instances: &[Described<'p>], purpose: Purpose) -> Option<Requirement> {
+        let merit =
+            |one: &&Described| (Reverse(one.link.is_possible), one.link.route, Reverse(one.link.is_trodden));
+        let best @ Described { link, sink, .. } = *instances.iter().min_by_key(merit)?;
+        let outcome = &sink.ways[link.arm];
+        let route = link.route.max(outcome.route);
+        let proofs: Vec<_> = instances.iter().flat_map(|instance| instance.proofs()).collect();
+        let methods = self.judge.stored.methods.as_ref();
+        let is_covered =
+            methods.is_some_and(|methods| proofs.iter().any(|&proof| Evidence::shows(methods, proof)));
+        if route == Route::Unpredicted && !is_covered {
+            return None;
+        }
+        let hash = self.hash(ends, best, route);
+
+        let last_copy = self.pair_of_last_copy(ends, best);
+        let obstacle = if link.is_possible {
+            last_copy
+                .filter(|_| best.is_assigned_to_its_use())
+                .and_then(|pair| pair.requirement.obstacle().cloned())
+        } else {
+            Some(best.obstacle()).filter(|_| route != Route::Unpredicted)
+        };
+        let status =
+            if obstacle.is_some() && !is_covered { Status::Infeasible } else { Status::of(is_covered) };
+        let beyond_branches =
+            status == Status::Missed && instances.iter().any(|instance| instance.link.is_trodden);
+        let is_further_gap = beyond_branches && last_copy.is_none_or(|pair| pair.is_covered());
+        if purpose == Purpose::FurtherGaps && !is_further_gap {
+            return None;
+        }
+
+        let definition = self.definition(ends, best);
+        let subject =
+            Subject::Pair { definition, use_number: ends.use_number, turn: outcome.turn, level: None };
+        let mut details =
+            Details { obstacle, through: way::copies_of(link, self.project), ..Details::default() };
+        if self.judge.keeps_proofs {
+            details.proofs = proofs.iter().map(|&proof| (self.judge.id, proof)).collect();
+        }
+        Some(Requirement {
+            route,
+            status,
+            beyond_branches,
+            is_guest: purpose == Purpose::FurtherGaps,
+            tests: self.judge.tests.of(&proofs),
+            details: Some(details.into()),
+            ..Requirement::new(hash, ends.number, sink.at, subject)
+        })
+    }
+
+    /// The pair of method scope that ends a link's way: from the last assignment on it, or from the entry, to the use.
+    fn pair_of_last_copy(&self, ends: Ends, Described { link, sink, .. }: Described) -> Option<Pair<'_>> {
+        let (last_source, _) = link.legs.last()?;
+        let assignment = sink.copies.get(&last_source.source)?.last().map(|copy| copy.at);
+        let turn = sink.ways[link.arm].turn;
+        self.report.methods[ends.position].pairs().find(|pair| {
+            let definition = &self.report.definitions[pair.definition];
+            let is_same_read = pair.at == sink.at && (turn.is_none() || pair.turn == turn);
+            is_same_read
+                && definition.at == assignment
+                && (turn.is_some() || pair.turn.is_none() || pair.is_missed())
+        })
+    }
+
+    fn origin_method(&self, Described { link, origin, .. }: Described) -> Option<&'p DescribedMethod> {
+        let first_copy = MethodId { method: origin.method as u16, ..link.origin.method };
+        self.project.method(first_copy).or(self.project.method(link.origin.method))
+    }
+
+    fn hash(&mut self, ends: Ends, described: Described, route: Route) -> u64 {
+        let writer = self.origin_method(described).map(|method| &method.written);
+        let reader = &self.report.methods[ends.position];
+        self.ids.next(&[
+            if route == Route::Unpredicted { "unpredicted flow" } else { "flow" },
+            &self.report.name,
+            stem(&reader.jvm_name),
+            &reader.descriptor,
+            ends.used.variable,
+            ends.from.class.0,
+            writer.map_or("", |writer| stem(&writer.name)),
+            writer.map_or("", |writer| &writer.descriptor),
+            ends.from.text.unwrap_or_default(),
+        ])
+    }
+
+    fn definition(&mut self, ends: Ends<'p>, described: Described<'p>) -> DefinitionIndex {
+        let key = (ends.from, ends.used.variable);
+        if let Some(&known) = self.definitions.get(&key) {
+            return known;
+        }
+        let Described { link, origin, .. } = described;
+        let class = self.project.class(link.origin.method);
+        let method = self.origin_method(described);
+        let site = DefinitionSite {
+            key: SiteKey::Origin(origin.tag),
+            class: class.stored.file.name.clone(),
+            class_id: class.stored.id,
+            source: class.source.clone(),
+            method: Some(origin.method),
+            method_name: method.map(|method| method.written.name.clone()).unwrap_or_default(),
+            descriptor: method.map(|method| method.descriptor.clone()).unwrap_or_default(),
+            line: method.map_or(0, |method| method.line),
+            variable: origin.variable.as_deref().or(origin.maker.text()).unwrap_or(NAMELESS).into(),
+            field: None,
+            is_default: false,
+            framework: None,
+            maker: Some(origin.maker.clone()),
+        };
+        let variable = ends.used.variable.into();
+        let definition =
+            Definition { variable, at: origin.at, kind: DefinitionKind::Other, method: ends.used.method };
+        let index = self.report.add_followed_definition(definition, Arc::new(site));
+        self.definitions.insert(key, index);
+        index
+    }
+}
+
+impl Described<'_> {
+    fn proofs(self) -> impl Iterator<Item = Proof> {
+        let Self { link, origin, sink } = self;
+        let fact = move |&exit| Fact::Flowed { to: sink.operand, exit, origin: origin.tag };
+        sink.ways[link.arm]
+            .exits
+            .iter()
+            .map(fact)
+            .map(move |fact| Proof { method: link.sink.method.method.into(), fact })
+    }
+
+    /// Whether the origin goes straight into the variable of the use, so that method scope has the very same pair.
+    fn is_assigned_to_its_use(self) -> bool {
+        let Self { link, origin, sink } = self;
+        let copies = sink.copies.get(&link.origin.source).map_or(0, Vec::len);
+        let is_direct = match &origin.maker {
+            Maker::Parameter(name) => copies == 0 && sink.variable.as_ref() == Some(name),
+            _ => copies == 1 && origin.variable.is_some() && origin.variable == sink.variable,
+        };
+        link.legs.len() == 1 && is_direct && sink.has_only_direct_sources
+    }
+
+    fn obstacle(self) -> Obstacle {
+        match &self.origin.maker {
+            Maker::Constant(text) => {
+                format!("the value is {text}, so a test on its way goes the other way").into()
+            }
+            _ => String::from("no value from there gets past all the tests on its way").into(),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The copies by which a value gets from its origin to a use.
+
+use ducat_data::ClassId;
+use ducat_method::values::SinkKind;
+use ducat_program::flows::MethodId;
+
+use super::linked::LinkedProject;
+use super::links::Link;
+
+/// One place at which a value is handed on.
+#[derive(Debug, Clone)]
+pub struct Handover {
+    pub kind: HandoverKind,
+    /// The binary name of the class that has it.
+    pub class: String,
+    pub class_id: ClassId,
+    /// The path of that class's source, in the form of [`ClassReport::source`](crate::ClassReport::source).
+    pub source: Option<String>,
+    pub method: String,
+    pub line: u16,
+    /// The variable or the field that gets the value, or the method that it is passed to or comes from.
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HandoverKind {
+    Assignment,
+    Argument,
+    Return,
+    /// The call that a `return` comes back to.
+    Result,
+    Capture,
+    FieldWrite,
+    FieldRead,
+}
+
+impl HandoverKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Assignment => "assignment",
+            Self::Argument => "argument",
+            Self::Return => "return",
+            Self::Result => "result",
+            Self::Capture => "capture",
+            Self::FieldWrite => "field-write",
+            Self::FieldRead => "field-read",
+        }
+    }
+}
+
+/// Those in methods that nobody wrote are left out.
+pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
+    let mut copies = Vec::new();
+    let mut add = |id: MethodId, kind, line, name: Option<&str>| {
+        if let Some(method) = project.method(id).filter(|_| project.program.method(id).is_written) {
+            let class = project.class(id);
+            copies.push(Handover {
+                kind,
+                class: class.stored.file.name.clone(),
+                class_id: class.stored.id,
+                source: class.source.clone(),
+                method: method.written.name.clone(),
+                line,
+                name: name.map(String::from),
+            });
+        }
+    };
+    for (position, &(source, id)) in link.legs.iter().enumerate() {
+        let Some(sink) = project.sink(id) else { continue };
+        for copy in sink.copies.get(&source.source).into_iter().flatten() {
+            add(id.method, HandoverKind::Assignment, copy.at.line, Some(&copy.variable));
+        }
+        let Some(&(next, _)) = link.legs.get(position + 1) else { break };
+        let arrival = project.origin(next);
+        let arrives_as = arrival.and_then(|arrival| arrival.maker.text());
+        let (kind, name, on_arrival) = match project.program.sink(id).kind {
+            SinkKind::Argument(_) => (HandoverKind::Argument, sink.callee.as_deref(), None),
+            SinkKind::Return => (HandoverKind::Return, None, Some(HandoverKind::Result)),
+            SinkKind::Field(_) => (HandoverKind::FieldWrite, arrives_as, Some(HandoverKind::FieldRead)),
+            SinkKind::BoxWrite => (HandoverKind::Assignment, arrives_as, None),
+            _ => (HandoverKind::Capture, arrives_as, None),
+        };
+        add(id.method, kind, sink.line, name);
+        if let Some((kind, at)) = on_arrival.zip(arrival.and_then(|arrival| arrival.at)) {
+            add(next.method, kind, at.line, arrives_as);
+        }
+    }
+    copies
+}
