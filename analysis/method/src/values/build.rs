@@ -76,11 +76,14 @@ fn connect_loads(flow: &Flow, nodes: &mut Nodes) -> Option<()> {
     Some(())
 }
 
-/// Each `iinc` that is read by a test which can end its loop, with its label.
+/// Each `iinc` that is read by a test which can end its loop, or that only the compiler knows, with its label.
 fn loop_counters(flow: &Flow) -> FxHashMap<DefinitionIndex, Label> {
     let back_edges = flow.graph.reachable_edges().filter(|edge| edge.to <= edge.from);
     let loops: Vec<Range<Label>> = back_edges.map(|edge| edge.to..edge.from + 1).collect();
-    let mut counters = FxHashMap::default();
+    let is_step = |&at: &Label| flow.method.instructions()[at].opcode == IINC;
+    let hidden = flow.definitions.iter_enumerated().filter(|(_, definition)| definition.variable.is_none());
+    let mut counters: FxHashMap<_, _> =
+        hidden.filter_map(|(index, definition)| Some((index, definition.at.filter(is_step)?))).collect();
     for read in flow.uses.iter().filter(|_| !loops.is_empty()) {
         let Some(decision) = read.decision.map(|decision| &flow.decisions[decision]) else { continue };
         for &definition in &read.reaching {
@@ -90,7 +93,7 @@ fn loop_counters(flow: &Flow) -> FxHashMap<DefinitionIndex, Label> {
                     && body.contains(&decision.at)
                     && decision.arms.iter().any(|arm| !body.contains(&arm.target))
             };
-            if flow.method.instructions()[at].opcode == IINC && loops.iter().any(is_controlled) {
+            if is_step(&at) && loops.iter().any(is_controlled) {
                 counters.insert(definition, at);
             }
         }
@@ -239,11 +242,11 @@ impl SinkLister<'_, '_> {
             (_, ISTORE..=ASTORE) => {}
             // A coroutine that suspends returns a marker.
             (_, IRETURN..=ARETURN) if flow.idioms.resumes_at(at + 1) => {}
-            (_, IRETURN..=ARETURN) => drop(self.add_sink(at, 0, SinkKind::Return)),
+            (_, IRETURN..=ARETURN) => _ = self.add_sink(at, 0, SinkKind::Return),
             (_, PUTFIELD | PUTSTATIC) => match self.own_field(at) {
-                Some(OwnField::Variable(field)) => drop(self.add_sink(at, last, SinkKind::Field(field))),
+                Some(OwnField::Variable(field)) => _ = self.add_sink(at, last, SinkKind::Field(field)),
                 Some(OwnField::Captured(field)) => {
-                    drop(self.add_sink(at, last, SinkKind::CapturedField(field)))
+                    self.add_sink(at, last, SinkKind::CapturedField(field));
                 }
                 None => self.add_uses(at, 0..operands.len()),
             },

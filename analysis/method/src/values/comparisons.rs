@@ -156,9 +156,34 @@ pub(super) fn value_of(
         (ARRAYLENGTH, ..) => Possible::between(0, i64::MAX),
         (INSTANCEOF, ..) => of_type(b"Z"),
         (INVOKEDYNAMIC, _, Some(site)) if site.name.starts_with(b"makeConcat") => Possible::NOT_NULL,
+        (_, _, Some(callee)) if let Some(promised) = promised_by_jdk(callee) => promised,
         (_, _, Some(member)) => of_type(descriptor::result(member.descriptor).unwrap_or(member.descriptor)),
         (AALOAD | ALOAD | ASTORE, ..) => Possible::ANYTHING,
         _ => Possible::NOT_NULL,
+    }
+}
+
+/// What the JDK's specification says of a method's result.
+fn promised_by_jdk(callee: MemberRef) -> Option<Possible> {
+    let class = callee.owner.strip_prefix(b"java/").filter(|_| callee.is_method())?;
+    let is_object = descriptor::result(callee.descriptor).ok()?.len() > 1;
+    match (class, callee.name) {
+        (b"lang/String" | b"lang/StringBuilder", b"length") => Some(Possible::between(0, i64::MAX)),
+        (b"lang/String" | b"lang/StringBuilder", b"indexOf" | b"lastIndexOf") => {
+            Some(Possible::between(-1, i64::MAX))
+        }
+        // `valueOf` hands on what a `toString` returns, and `transform` what a function does.
+        (b"lang/String", b"valueOf" | b"transform") => None,
+        (b"lang/String" | b"lang/StringBuilder" | b"util/Arrays", _) if is_object => Some(Possible::NOT_NULL),
+        // Its default is an origin of its own.
+        (b"util/Optional", b"get" | b"orElse" | b"orElseThrow") => Some(Possible::NOT_NULL),
+        (b"util/List" | b"util/Set" | b"util/Map", b"of" | b"copyOf") => Some(Possible::NOT_NULL),
+        (b"util/Collections", name)
+            if [&b"empty"[..], b"singleton", b"unmodifiable"].iter().any(|start| name.starts_with(start)) =>
+        {
+            Some(Possible::NOT_NULL)
+        }
+        _ => None,
     }
 }
 

@@ -74,7 +74,7 @@ fn capture(locals: &TagLocals, at: Label, sinks: &[&Sink], key: i32, edit: &mut 
         code.push_value(Whereabouts::Parked(value), of_type)?;
         match sinks.iter().find(|sink| sink.operand == operand) {
             Some(sink) => locals.push_at(sink, &mut code)?,
-            None => drop(code.code.push(0)),
+            None => _ = code.code.push(0),
         }
         code.push_int(i32::from(operand) + 1)?.call_for(of_type, "add", "(#*II)#")?;
     }
