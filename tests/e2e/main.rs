@@ -11,6 +11,7 @@ mod contexts;
 mod example;
 mod exports;
 mod fixtures;
+mod flows;
 mod formats;
 mod gates;
 mod generated;

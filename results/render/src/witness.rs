@@ -1,10 +1,12 @@
 //! Asks `ducat_witness` about the pairs of a report. Nothing else joins the searches to the coverage model.
 
 use ducat_coverage::scopes::class::Outlines;
+use ducat_coverage::scopes::flow::{Handover, HandoverKind};
 use ducat_coverage::wording::{Role, Waypoint, Wording};
 use ducat_coverage::{ClassReport, MethodReport, Pair, Report, Requirement, Scope, SiteKey};
 use ducat_data::{ClassId, ExecutionData};
-use ducat_method::items::Turn;
+use ducat_method::items::{Definition, Position, Turn};
+use ducat_method::values::Maker;
 use ducat_method::{Class, Flow};
 use ducat_program::units::{MemberId, Program, Writer};
 use ducat_witness::{ClassDefinition, ClassDefinitionKind, ClassPair, Codebase, DefUsePath, Step, StepKind};
@@ -170,6 +172,9 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         let searched_path = sequences.and_then(|sequences| sequences.path_to_use(self.member, pair));
         let mut path = searched_path
             .unwrap_or_else(|| path_through(Wording::new(self.report, class, method).waypoints(requirement)));
+        if let Some(last_copy) = last_copy(class, pair) {
+            path.steps.extend(self.finder.steps_between(&last_copy, pair.at));
+        }
         path.steps.extend(self.finder.use_steps(searched));
         path
     }
@@ -178,6 +183,19 @@ impl<'f, 'a> PathFinder<'f, 'a> {
     pub fn turn(&self, turn: Turn) -> Option<Step> {
         self.finder.branch_step(turn)
     }
+}
+
+/// In flow scope, the assignment or the entry that gives the value to the variable of the use, if that reads one.
+fn last_copy(class: &ClassReport, pair: Pair) -> Option<Definition> {
+    let maker = class.site_of(pair.definition)?.maker.as_ref()?;
+    let at = match pair.through().last() {
+        Some(&Handover { line, offset: Some(offset), .. }) => Some(Position { line, offset }),
+        Some(Handover { kind: HandoverKind::Argument | HandoverKind::Capture, .. }) => None,
+        None if matches!(maker, Maker::Parameter(_)) => None,
+        _ => return None,
+    };
+    let origin = &class.definitions[pair.definition];
+    Some(Definition { variable: origin.variable.clone(), at, ..*origin })
 }
 
 /// The path of a requirement that needs no search. What comes before its definition is the approach.

@@ -107,6 +107,7 @@ pub struct Place {
     pub class: Option<String>,
     pub method: Option<String>,
     pub descriptor: Option<String>,
+    pub text: Option<String>,
 }
 
 impl Report {

@@ -76,6 +76,15 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         DefUsePath { approach, steps, overwritten_at, calls: None }
     }
 
+    /// The branches and exceptions between a definition and a read. Empty unless the one is known to reach the other.
+    pub fn steps_between(&self, definition: &Definition, read: Position) -> Vec<Step> {
+        let flow = self.graph.flow;
+        let copies: Vec<_> = flow.definitions.iter().filter(|write| is_copy(flow, write, definition)).collect();
+        let reads = self.copies_of_uses.get(&read.offset).filter(|_| !copies.is_empty());
+        let paths = |reads: &Vec<Label>| ClearPaths::from_definition(&self.graph, &copies).steps_to(&self.graph, reads);
+        reads.and_then(paths).unwrap_or_default()
+    }
+
     /// The steps that end the path of a pair: the use, and the branch that a p-use takes.
     pub fn use_steps(&self, Pair { definition, read, turn }: Pair) -> impl Iterator<Item = Step> + use<> {
         let method = &self.graph.flow.method;

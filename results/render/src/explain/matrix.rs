@@ -13,7 +13,7 @@ pub(super) struct Matrix {
 
 impl Matrix {
     pub fn of(class: &ClassReport, method: &MethodReport) -> Self {
-        let pairs = method.own_requirements().filter_map(Requirement::as_pair);
+        let pairs = method.own_requirements().filter_map(Requirement::as_pair).filter(|pair| !pair.is_guest);
         let mut pairs: Vec<_> = pairs.filter(|pair| pair.status.counts()).collect();
         pairs.sort_by_key(|pair| (class.definitions[pair.definition].at, pair.definition));
         let groups: Vec<_> = pairs.chunk_by(|one, other| one.definition == other.definition).collect();

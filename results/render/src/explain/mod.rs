@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::source::{Anchors, SourceText};
 use crate::target::{Error, Focus, Member, Target};
 use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of};
-use snippet::{Ends, Marks, RemoteDefinition};
+use snippet::{Ends, Marks, OtherFile};
 use tuples::TuplesAtPlace;
 
 /// What there is to say of one place, ready to be written.
@@ -59,7 +59,7 @@ struct Explained<'r> {
     /// Only a missed or infeasible requirement has a path, or one that was asked for by its id.
     path: Option<DefUsePath>,
     marks: Option<Marks>,
-    remote_definition: Option<RemoteDefinition>,
+    other_files: Vec<OtherFile>,
 }
 
 impl<'r> Explanation<'r> {
@@ -124,7 +124,7 @@ fn explain_method<'r>(
             let ends = Ends { report, data, class, requirement, path };
             explained.marks =
                 anchors.as_ref().and_then(|(source, anchors)| Marks::of(source, anchors, &ends));
-            explained.remote_definition = RemoteDefinition::of(&ends);
+            explained.other_files = OtherFile::all_of(&ends);
         }
         for &(turn, status) in &method.branches {
             let is_in_focus =
@@ -160,7 +160,7 @@ fn in_order_of_gaps<'r>(target: &Target, (class, method): Member<'r>) -> Vec<Exp
             followers: Vec::new(),
             path: None,
             marks: None,
-            remote_definition: None,
+            other_files: Vec::new(),
         };
         let mut order = usize::MAX;
         if let Some(&rank) = ranks.get(&requirement.id) {

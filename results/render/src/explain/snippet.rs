@@ -1,6 +1,7 @@
 //! Draws one requirement on the source, as a compiler draws an error.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Snippet};
 use ducat_coverage::wording::{Mood, Wording};
@@ -33,12 +34,14 @@ pub(super) struct Marks {
     overwrites: Vec<Range<usize>>,
 }
 
-/// A definition in another file than its use.
-pub(super) struct RemoteDefinition {
-    file: String,
+/// A file other than the use's that has the definition, or that the value passes through.
+pub(super) struct OtherFile {
+    path: Arc<str>,
+    /// That of its first step.
     line: u16,
-    /// That file, if it can be read, and the definition in it.
-    found: Option<(SourceText, Range<usize>)>,
+    /// `None` if it cannot be read.
+    source: Option<SourceText>,
+    definition: Option<Range<usize>>,
 }
 
 struct Label {
@@ -104,13 +107,26 @@ impl Marks {
     }
 }
 
-impl RemoteDefinition {
-    pub fn of(ends: &Ends) -> Option<Self> {
-        let first = ends.path.steps.first()?;
-        let file = printable(first.source.as_ref()?);
-        let source = ends.defining_class().and_then(|class| SourceText::of(&[class]));
-        let found = source.and_then(|source| ends.followed_definition_in(&source).map(|span| (source, span)));
-        Some(Self { file, line: first.line, found })
+impl OtherFile {
+    /// In the order in which the value gets to them.
+    pub fn all_of(ends: &Ends) -> Vec<Self> {
+        let mut files: Vec<Self> = Vec::new();
+        for (position, step) in ends.path.steps.iter().enumerate() {
+            let Some(path) = step.source.as_ref().filter(|_| position == 0 || step.kind == StepKind::Copy) else {
+                continue;
+            };
+            if files.iter().any(|file| file.path == *path) {
+                continue;
+            }
+            let class = match position {
+                0 => ends.defining_class(),
+                _ => ends.report.classes.iter().find(|class| class.source.as_deref() == Some(path)),
+            };
+            let source = class.and_then(|class| SourceText::of(&[class]));
+            let definition = source.as_ref().filter(|_| position == 0).and_then(|source| ends.followed_definition_in(source));
+            files.push(Self { path: path.clone(), line: step.line, source, definition });
+        }
+        files
     }
 }
 
@@ -157,7 +173,7 @@ pub(super) fn group<'e>(
     group
 }
 
-/// Adds the marked source of the use, and that of a definition in another file. Without a source, its path stands there.
+/// Adds the marked source of the use, and that of each other file on the way. Without a source, its path stands there.
 fn with_source<'e>(
     group: Group<'e>,
     method: &'e ExplainedMethod,
@@ -174,17 +190,19 @@ fn with_source<'e>(
         _ if requirement.at.line == 0 => group.element(Origin::path(file)),
         _ => group.element(Origin::path(file).line(class.line_of_use(method.method, requirement).into())),
     };
-    match &explained.remote_definition {
-        Some(RemoteDefinition { file, found: Some((source, span)), .. }) => {
-            let mut labels = Vec::from_iter(definition_label(class, requirement, span));
-            labels.extend(step_labels(source, requirement, path, path.steps[0].source.as_deref()));
-            group.element(snippet(source, labels).path(file))
+    explained.other_files.iter().fold(group, |group, other| {
+        let file = printable(&other.path);
+        let mut labels = Vec::new();
+        if let Some(source) = &other.source {
+            labels.extend(other.definition.as_ref().and_then(|span| definition_label(class, requirement, span)));
+            labels.extend(step_labels(source, requirement, path, Some(&other.path)));
         }
-        Some(RemoteDefinition { file, line, .. }) if *line != 0 => {
-            group.element(Origin::path(file).line((*line).into()))
+        match &other.source {
+            Some(source) if !labels.is_empty() => group.element(snippet(source, labels).path(file)),
+            _ if other.line != 0 => group.element(Origin::path(file).line(other.line.into())),
+            _ => group,
         }
-        _ => group,
-    }
+    })
 }
 
 /// How a missed requirement stands to the others of its gap.
@@ -247,6 +265,9 @@ fn definition_label(class: &ClassReport, requirement: &Requirement, span: &Range
     let index = requirement.definition()?;
     let definition = &class.definitions[index];
     let site = class.site_of(index);
+    if definition.at.is_some() && site.is_some_and(|site| site.maker.is_some()) {
+        return Some(Label::context(span.clone(), "the value starts here".into()));
+    }
     let happens = match definition.at {
         None if site.is_some_and(|site| site.is_default) => "starts with its default value",
         None if site.is_some_and(|site| site.framework.is_some()) => "is filled by a framework",
@@ -258,7 +279,7 @@ fn definition_label(class: &ClassReport, requirement: &Requirement, span: &Range
     Some(Label::context(span.clone(), format!("{variable} {happens}")))
 }
 
-/// The branches and exceptions between the definition and the use that are in one file, as [`Step::source`] has it.
+/// The branches, exceptions and copies between the definition and the use that are in one file, as [`Step::source`] has it.
 fn step_labels(
     source: &SourceText,
     requirement: &Requirement,

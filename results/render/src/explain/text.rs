@@ -90,21 +90,24 @@ impl ExplainedMethods<'_> {
         if let Some(shortfall) = shortfall(method) {
             return writeln!(out, "{}", printable(&shortfall));
         }
-        let count = Count::of(explained.requirements.iter().map(|explained| explained.requirement.status));
+        let requirements = explained.requirements.iter().map(|explained| explained.requirement);
+        let (guests, own): (Vec<_>, Vec<_>) = requirements.partition(|requirement| requirement.is_guest);
+        let count = Count::of(own.iter().map(|requirement| requirement.status));
+        let missed_flows = guests.iter().filter(|guest| guest.is_missed()).count();
         // The pairs of a write on the line are counted under the methods that read it, which follow.
         let has_only_writes = count.total == 0
-            && self.report.scope == Scope::Class
+            && missed_flows == 0
+            && matches!(self.report.scope, Scope::Class | Scope::Flow)
             && self.methods.len() > 1
             && explained.line.is_some();
         if has_only_writes {
             return Ok(());
         }
-        writeln!(
-            out,
-            "{} of {} covered",
-            count.covered,
-            plural(count.total as usize, self.report.rules().noun)
-        )
+        write!(out, "{} of {} covered", count.covered, plural(count.total as usize, self.report.rules().noun))?;
+        if missed_flows > 0 {
+            write!(out, ", and {} of flow scope", plural(missed_flows, "missed pair"))?;
+        }
+        writeln!(out)
     }
 
     fn write_tests(&self, set: &TestSet, limit: usize, out: &mut impl Write) -> io::Result<()> {

@@ -54,7 +54,7 @@ impl<'r, 'f, 'a> MethodCoverage<'r, 'f, 'a> {
         if flow.method.index != method.index {
             return coverage;
         }
-        for pair in method.pairs() {
+        for pair in method.pairs().filter(|pair| !pair.is_guest) {
             if class.site_of(pair.definition).is_some() {
                 let at = pair.turn.map_or(pair.at, |turn| turn.decision);
                 coverage.followed_pairs.entry(at.offset).or_default().push(pair);

@@ -5,7 +5,7 @@ use ducat_coverage::{ClassReport, Criterion, DefinitionIndex, MethodReport, Pair
 use ducat_method::Class;
 use ducat_method::members::Level;
 use ducat_text::printable;
-use ducat_witness::DefUsePath;
+use ducat_witness::{DefUsePath, Step};
 use rustc_hash::FxHashMap;
 
 use super::followed_definitions::FollowedDefinitions;
@@ -162,17 +162,21 @@ impl Builder<'_> {
             DefUsePath::default()
         };
         let definition = self.add_definition(current, pair.definition, Some(pair.status));
+        let through = self.add_copies(pair);
+        let is_flow = current.class.site_of(pair.definition).is_some_and(|site| site.maker.is_some());
+        let address = |step: &Step| self.links.to_line(self.page, step.source.as_deref(), step.line).filter(|_| is_flow);
         let data = &mut self.details.data;
         let pair_data = PairData {
             id: pair.id.to_string(),
             definition,
             spot: self.details.spots.add(place, Some(pair.status)),
+            through,
             status: pair.status.name(),
             text: printable(&notes::on_use(&current.notes.phrases, pair)),
             level: pair.level.map(Level::name),
             calls: path.calls.map(|calls| printable(&calls.to_string())),
-            approach: data.steps(&path.approach),
-            steps: data.steps(&path.steps),
+            approach: data.steps(&path.approach, &address),
+            steps: data.steps(&path.steps, &address),
             overwritten_at: path.overwritten_at,
             tests: data.tests(&pair.tests),
             notes: current.notes.on_pair(pair),
@@ -181,6 +185,13 @@ impl Builder<'_> {
         if let Some(line) = data.lines.get_mut(&pair.at.line) {
             line.misses_pair |= pair.is_missed();
         }
+    }
+
+    /// The spots of those copies of a pair that have a token on this page.
+    fn add_copies(&mut self, pair: Pair) -> Vec<usize> {
+        let on_page = pair.through().iter().filter(|copy| self.links.has_class(self.page, copy.class_id));
+        let tokens: Vec<_> = on_page.filter_map(|copy| self.source?.handover(copy)).collect();
+        tokens.into_iter().map(|token| self.details.spots.add(Place::Token(token), Some(pair.status))).collect()
     }
 
     /// Notes that a pair with this status starts at a definition, and gives the definition's number on the page.
@@ -237,8 +248,10 @@ impl Builder<'_> {
             let reader = call_of(&class.name, &method.name, None);
             for &followed @ FollowedPair { written, pair, .. } in of_method {
                 let place = self.followed.place(written, class.definitions[pair.definition].at, 0);
+                let through = self.add_copies(pair);
                 self.details.data.leaving.push(LeavingData {
                     spot: self.details.spots.add(place, Some(pair.status)),
+                    through,
                     variable: printable(&written.variable),
                     status: pair.status.name(),
                     text: printable(&format!("{reader}: {}", notes::on_use(&phrases, pair))),

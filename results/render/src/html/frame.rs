@@ -110,6 +110,9 @@ pub(super) fn caveats(website: &Website) -> Markup {
         @if !website.report.complete {
             p.notice { "The run is incomplete, so code that ran may show as missed." }
         }
+        @if website.report.scope == Scope::Flow {
+            p.notice { "Flow scope: each value that passes a choice is followed through copies, calls and returns to its uses." }
+        }
         @if website.report.scope == Scope::State {
             p.notice { "State scope: a call or a write that changes an object defines the variable that holds it." }
         }

@@ -1,4 +1,4 @@
-//! The links between pages, for the pairs of class scope whose two ends are in different files.
+//! The links between pages, for the pairs whose two ends are in different files.
 
 use ducat_coverage::{ClassReport, DefinitionSite, MethodReport, Pair};
 use ducat_data::ClassId;
@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::page::{Page, found_source};
 
-/// A pair that class scope follows from its definition to another method.
+/// A pair that its scope follows from its definition to another method.
 #[derive(Clone, Copy)]
 pub(super) struct FollowedPair<'r> {
     pub written: &'r DefinitionSite,
@@ -86,6 +86,19 @@ impl<'r> Links<'r> {
     /// The link to the line of a definition, if the website has a page with it.
     pub fn to_definition(&self, from: &Page, written: &DefinitionSite, line: u16) -> Option<String> {
         Some(format!("{}#L{line}", self.file(from, self.page_with(written)?)))
+    }
+
+    /// The link to a line of another source, or without one of the same page.
+    pub fn to_line(&self, from: &Page, source: Option<&str>, line: u16) -> Option<String> {
+        let file = match source {
+            Some(source) => self.file(from, *self.pages_by_source.get(source)?),
+            None => "",
+        };
+        (line != 0).then(|| format!("{file}#L{line}"))
+    }
+
+    pub fn has_class(&self, page: &Page, class: ClassId) -> bool {
+        self.pages_by_class.get(&class) == Some(&self.number_of(page))
     }
 
     pub fn to_use(&self, from: &Page, FollowedPair { class, pair, .. }: FollowedPair) -> String {

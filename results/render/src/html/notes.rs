@@ -37,6 +37,9 @@ impl<'r> Notes<'r> {
         if pair.is_beyond_branches() {
             notes.push("Branch coverage cannot show this gap.".into());
         }
+        if pair.is_guest {
+            notes.push("It is a pair of flow scope, so the totals here do not count it.".into());
+        }
         notes.extend(self.on_gaps.get(&pair.id).cloned());
         for path in pair.missed_paths() {
             notes.push(format!("Missed path: {}.", self.phrases.path(pair, path, Mood::Happens)));
@@ -73,7 +76,7 @@ pub(super) fn on_use(phrases: &Phrases, pair: Pair) -> String {
 pub(super) fn on_method(method: &MethodReport) -> Vec<String> {
     let mut remarks: Vec<_> = shortfall(method).into_iter().chain(pathless(method)).collect();
     if !method.boxed.is_empty() {
-        remarks.push(format!("Not measured, because a closure shares them: {}", method.boxed.join(", ")));
+        remarks.push(format!("Only flow scope measures what a closure shares: {}", method.boxed.join(", ")));
     }
     remarks.iter().map(|remark| printable(remark) + ".").collect()
 }

@@ -30,8 +30,8 @@ pub(super) struct PageData {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub leaving: Vec<LeavingData>,
     pub lines: BTreeMap<u16, LineData>,
-    /// Each is a line and a sentence.
-    steps: Interned<(u16, String)>,
+    /// Each is a line, a sentence, and an address or nothing.
+    steps: Interned<(u16, String, String)>,
     /// Each is a list of runs of tests: the first of a run, and how many it has.
     test_sets: Interned<Vec<[u32; 2]>>,
     /// Many pairs share one set, so its address saves going through it again.
@@ -58,7 +58,7 @@ pub(super) struct DefinitionData {
     /// `None` if it is on another page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spot: Option<usize>,
-    /// Its address, if class scope follows it and the website has its page.
+    /// Its address, if the scope follows it and the website has its page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub href: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,6 +74,9 @@ pub(super) struct DefinitionData {
 pub(super) struct LeavingData {
     /// The spot of its definition.
     pub spot: usize,
+    /// The spots of its copies on this page.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub through: Vec<usize>,
     pub variable: String,
     pub status: &'static str,
     /// As in "Sub.java: never read at 14".
@@ -89,6 +92,9 @@ pub(super) struct PairData {
     pub definition: usize,
     /// The spot of its use.
     pub spot: usize,
+    /// The spots of its copies on this page.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub through: Vec<usize>,
     pub status: &'static str,
     /// As in "never read at 14".
     pub text: String,
@@ -129,22 +135,23 @@ pub(super) struct LineData {
 
 impl PageData {
     /// The numbers of some steps in the page's list of all. Of a long path, only the two ends are told.
-    pub fn steps(&mut self, steps: &[Step]) -> Vec<usize> {
+    pub fn steps(&mut self, steps: &[Step], address: &dyn Fn(&Step) -> Option<String>) -> Vec<usize> {
         // Leaving out one step would save nothing.
         if steps.len() <= MAX_STEPS + 1 {
-            return steps.iter().map(|step| self.step(step)).collect();
+            return steps.iter().map(|step| self.step(step, address)).collect();
         }
         let skipped = steps.len() - MAX_STEPS;
-        let mut numbers: Vec<_> = steps[..MAX_STEPS / 2].iter().map(|step| self.step(step)).collect();
-        numbers.push(self.steps.number((0, format!("take {skipped} more steps, which ducat explain lists"))));
-        numbers.extend(steps[MAX_STEPS / 2 + skipped..].iter().map(|step| self.step(step)));
+        let mut numbers: Vec<_> = steps[..MAX_STEPS / 2].iter().map(|step| self.step(step, address)).collect();
+        numbers.push(self.steps.number((0, format!("take {skipped} more steps, which ducat explain lists"), String::new())));
+        numbers.extend(steps[MAX_STEPS / 2 + skipped..].iter().map(|step| self.step(step, address)));
         numbers
     }
 
-    fn step(&mut self, step: &Step) -> usize {
+    fn step(&mut self, step: &Step, address: &dyn Fn(&Step) -> Option<String>) -> usize {
         // Only these are noted beside the source. The others have an arrow's end there.
         let is_on_the_way = matches!(step.kind, StepKind::Branch | StepKind::Throw) && step.source.is_none();
-        self.steps.number((if is_on_the_way { step.line } else { 0 }, printable(&step.sentence)))
+        let line = if is_on_the_way { step.line } else { 0 };
+        self.steps.number((line, printable(&step.sentence), address(step).unwrap_or_default()))
     }
 
     /// The number of a set of tests in the page's list of all, unless the set is empty.
@@ -211,7 +218,7 @@ mod tests {
                 source: None,
             };
             let mut data = PageData::default();
-            let numbers = data.steps(&Vec::from_iter((0..count).map(step)));
+            let numbers = data.steps(&Vec::from_iter((0..count).map(step)), &|_| None);
             let all = serde_json::to_value(&data.steps).unwrap();
             assert_eq!(numbers.len(), shown);
             assert_eq!(all[numbers[12]][1], thirteenth);

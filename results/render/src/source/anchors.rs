@@ -87,6 +87,8 @@ impl<'s> Anchors<'s> {
         aligned
             .and_then(|place| self.source.token_in(place))
             .or_else(|| self.access(variable, at, Access::Read))
+            // Flow scope also has uses of a call's result.
+            .or_else(|| self.source.expression(Some(variable).filter(|call| call.ends_with("()"))?, at.line))
     }
 
     /// The token of the first write on a line.

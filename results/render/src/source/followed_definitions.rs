@@ -1,4 +1,4 @@
-//! Finds the token of a definition that class scope follows, which need not be in the method of its use.
+//! Finds the token of a definition that class or flow scope follows, which need not be in the method of its use.
 
 use ducat_coverage::{ClassReport, DefinitionSite};
 use ducat_data::ExecutionData;
@@ -20,6 +20,11 @@ impl SourceText {
         if written.is_at_declaration() {
             return self
                 .field(written.class.rsplit(['.', '$']).next()?, written.variable.rsplit('.').next()?);
+        }
+        if let (Some(maker), Some(at)) = (&written.maker, at)
+            && let Some(token) = maker.text().and_then(|text| self.expression(text, at.line))
+        {
+            return Some(token);
         }
         let member = class.and_then(|class| {
             Some((class, class.methods.iter().find(|method| Some(method.index) == written.method)?))

@@ -5,6 +5,7 @@ mod declarations;
 mod excerpt;
 mod followed_definitions;
 mod mentions;
+mod values;
 
 use std::ops::Range;
 

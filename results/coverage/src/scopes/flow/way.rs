@@ -18,6 +18,8 @@ pub struct Handover {
     pub source: Option<String>,
     pub method: String,
     pub line: u16,
+    /// For an assignment to a local, that of its store.
+    pub offset: Option<u16>,
     /// The variable or the field that gets the value, or the method that it is passed to or comes from.
     pub name: Option<String>,
 }
@@ -51,7 +53,7 @@ impl HandoverKind {
 /// Those in methods that nobody wrote are left out.
 pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
     let mut copies = Vec::new();
-    let mut add = |id: MethodId, kind, line, name: Option<&str>| {
+    let mut add = |id: MethodId, kind, line, offset, name: Option<&str>| {
         if let Some(method) = project.method(id).filter(|_| project.program.method(id).is_written) {
             let class = project.class(id);
             copies.push(Handover {
@@ -61,6 +63,7 @@ pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
                 source: class.source.clone(),
                 method: method.written.name.clone(),
                 line,
+                offset,
                 name: name.map(String::from),
             });
         }
@@ -68,7 +71,7 @@ pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
     for (position, &(source, id)) in link.legs.iter().enumerate() {
         let Some(sink) = project.sink(id) else { continue };
         for copy in sink.copies.get(&source.source).into_iter().flatten() {
-            add(id.method, HandoverKind::Assignment, copy.at.line, Some(&copy.variable));
+            add(id.method, HandoverKind::Assignment, copy.at.line, Some(copy.at.offset), Some(&copy.variable));
         }
         let Some(&(next, _)) = link.legs.get(position + 1) else { break };
         let arrival = project.origin(next);
@@ -80,9 +83,9 @@ pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
             SinkKind::BoxWrite => (HandoverKind::Assignment, arrives_as, None),
             _ => (HandoverKind::Capture, arrives_as, None),
         };
-        add(id.method, kind, sink.line, name);
+        add(id.method, kind, sink.line, None, name);
         if let Some((kind, at)) = on_arrival.zip(arrival.and_then(|arrival| arrival.at)) {
-            add(next.method, kind, at.line, arrives_as);
+            add(next.method, kind, at.line, None, arrives_as);
         }
     }
     copies

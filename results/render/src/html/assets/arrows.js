@@ -1,25 +1,33 @@
 // @ts-check
 
 /**
- * Draws one arrow for each definition and use among `pairs`. It is missed if any of their pairs is.
+ * Draws arrows along the way of each pair, as far as that is on this page. One that several share is missed if any is.
  * @param {SourceData} data
  * @param {Pair[]} pairs
+ * @param {Leaving[]} leaving
  * @param {Pair} [chosen] the one that stands out
  */
-function drawArrows(data, pairs, chosen) {
+function drawArrows(data, pairs, leaving, chosen) {
   const origin = byId('listing').getBoundingClientRect();
   const boxOf = (/** @type {number} */ spot) => {
     const { x, y, width, height } = byId(`s${spot}`).getBoundingClientRect();
     return new DOMRect(x - origin.x, y - origin.y, width, height);
   };
-  const flows = [...groupBy(pairs, (pair) => [`${data.definitions[pair.definition].spot} ${pair.spot}`]).values()];
-  const arrows = flows.flatMap((same) => {
-    const { status, definition, spot } =
-      same.find((it) => it.status === 'missed') ?? same.find((it) => it.status === 'covered') ?? same[0];
-    const start = data.definitions[definition].spot;
-    if (start === undefined) return [];
-    const drawn = arrow(boxOf(start), boxOf(spot));
-    drawn.classList.add(status, !chosen || same.includes(chosen) ? 'strong' : 'faint');
+  const ways = [
+    ...pairs.map((pair) => ({ of: pair, spots: [data.definitions[pair.definition].spot, ...(pair.through ?? []), pair.spot] })),
+    ...leaving.map((pair) => ({ of: pair, spots: [pair.spot, ...(pair.through ?? [])] })),
+  ];
+  const legs = ways.flatMap(({ of, spots }) => {
+    const onPage = [...new Set(spots)].filter((spot) => spot !== undefined);
+    // A value that comes back to its own token makes a loop.
+    if (onPage.length === 1 && spots.length === 2 && spots[0] === spots[1]) onPage.push(onPage[0]);
+    return onPage.slice(1).map((to, index) => ({ of, from: onPage[index], to }));
+  });
+  const arrows = [...groupBy(legs, (leg) => [`${leg.from} ${leg.to}`]).values()].map((same) => {
+    const { of, from, to } =
+      same.find((it) => it.of.status === 'missed') ?? same.find((it) => it.of.status === 'covered') ?? same[0];
+    const drawn = arrow(boxOf(from), boxOf(to));
+    drawn.classList.add(of.status, !chosen || same.some((it) => it.of === chosen) ? 'strong' : 'faint');
     return drawn;
   });
   byId('arrows').replaceChildren(...arrows);

@@ -61,7 +61,10 @@ function explainSpot(data, pairs, unused, leaving, choose) {
  * @param {Pair} pair
  */
 function explainPair(data, { id, definition, status, level, calls, approach = [], steps = [], overwrittenAt = [], tests, notes = [] }) {
-  const item = (/** @type {number} */ step, /** @type {string} */ kind) => element('li', { class: kind }, data.steps[step][1]);
+  const item = (/** @type {number} */ step, /** @type {string} */ kind) => {
+    const [, sentence, href] = data.steps[step];
+    return element('li', { class: kind }, href ? element('a', { href }, sentence) : sentence);
+  };
   const orders = [...approach.map((step) => item(step, 'approach')), ...steps.map((step) => item(step, ''))];
   const lines = overwrittenAt.filter(Boolean);
   const { href, spot } = data.definitions[definition];

@@ -12,16 +12,25 @@ function findGaps(data) {
   });
 }
 
+/**
+ * The ids of a pair's definition, its copies and its use.
+ * @param {SourceData} data
+ * @param {Pair} pair
+ */
+function spotsOf(data, pair) {
+  return [...new Set([data.definitions[pair.definition].spot, ...(pair.through ?? []), pair.spot])].map((spot) => `s${spot}`);
+}
+
 /** A source page. What is pointed at or focused is explained, unless a click has pinned something else. */
 function startSource() {
   /** @type {SourceData} */
   const data = pageData();
   const [listing, panel, explanation] = ['listing', 'panel', 'explanation'].map(byId);
   const legend = [...explanation.children];
-  const pairsAt = groupBy(data.pairs, (pair) => [`s${data.definitions[pair.definition].spot}`, `s${pair.spot}`]);
+  const pairsAt = groupBy(data.pairs, (pair) => spotsOf(data, pair));
   const used = new Set(data.pairs.map((pair) => pair.definition));
   const unusedAt = groupBy(data.definitions.filter((_, index) => !used.has(index)), (it) => [`s${it.spot}`]);
-  const leavingAt = groupBy(data.leaving ?? [], (it) => [`s${it.spot}`]);
+  const leavingAt = groupBy(data.leaving ?? [], (it) => [it.spot, ...(it.through ?? [])].map((spot) => `s${spot}`));
   const gaps = findGaps(data);
   /** @type {HTMLElement | undefined} */
   let current;
@@ -38,19 +47,17 @@ function startSource() {
     [current, isPinned] = [target, pins];
     const rank = (/** @type {Pair} */ pair) => (pair === first ? 0 : pair.status === 'missed' ? 1 : pair.status === 'covered' ? 2 : 3);
     const pairs = [...(pairsAt.get(target?.id ?? '') ?? [])].sort((one, other) => rank(one) - rank(other));
+    const leaving = leavingAt.get(target?.id ?? '') ?? [];
     const choose = (/** @type {Pair | undefined} */ pair, isPicked = true) => {
       notePath(data, pair);
-      redraw = () => drawArrows(data, pairs, isPicked ? pair : undefined);
+      redraw = () => drawArrows(data, pairs, leaving, isPicked ? pair : undefined);
       redraw();
     };
-    for (const pair of pairs) {
-      const spots = [pair.spot, data.definitions[pair.definition].spot];
-      for (const spot of spots) document.getElementById(`s${spot}`)?.classList.add('related');
-    }
+    for (const spot of pairs.flatMap((pair) => spotsOf(data, pair))) document.getElementById(spot)?.classList.add('related');
     target?.classList.add('current');
     if (!target) explanation.replaceChildren(...legend);
     else if (target.dataset.line) explanation.replaceChildren(...explainLine(data, target.dataset.line));
-    else explanation.replaceChildren(...explainSpot(data, pairs, unusedAt.get(target.id) ?? [], leavingAt.get(target.id) ?? [], choose));
+    else explanation.replaceChildren(...explainSpot(data, pairs, unusedAt.get(target.id) ?? [], leaving, choose));
     choose(pairs[0], false);
     const position = target ? gaps.indexOf(target) + 1 : 0;
     byId('position').textContent = position ? `${position} of ${gaps.length}` : `${gaps.length} ${gaps.length === 1 ? 'gap' : 'gaps'}`;

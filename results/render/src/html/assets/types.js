@@ -7,7 +7,7 @@
  * @typedef {Row & {module: string, package: string, methods?: Row[]}} Group
  * @typedef {{criteria: string[], modules: Group[], packages: Group[], classes: Group[]}} IndexData
  * @typedef {{method: number, spot?: number, href?: string, field?: string, order: number, variable: string, text: string}} Definition
- * @typedef {{spot: number, variable: string, status: Status, text: string, href: string}} Leaving
+ * @typedef {{spot: number, through?: number[], variable: string, status: Status, text: string, href: string}} Leaving
  * @typedef {{text: string, place: string, href?: string}} Heading
  * @typedef {[writer: number, reader: number, status: Status, href: string, words: string]} Cell
  * @typedef {{name: string, label: string, count: [number, number], writers: Heading[], readers: Heading[], cells: Cell[]}} Field
@@ -18,6 +18,7 @@
  * @property {string} id
  * @property {number} definition
  * @property {number} spot
+ * @property {number[]} [through]
  * @property {Status} status
  * @property {string} text
  * @property {string} [level]
@@ -38,7 +39,7 @@
  * @property {Field[]} [fields]
  * @property {Leaving[]} [leaving]
  * @property {Record<string, Line>} lines
- * @property {[line: number, sentence: string][]} steps
+ * @property {[line: number, sentence: string, href: string][]} steps
  * @property {[first: number, count: number][][]} testSets
  *
  * @typedef {'inheritance' | 'aggregation' | 'association'} Kind

@@ -1,0 +1,75 @@
+//! How the reports show a value's way.
+
+use serde_json::{Value, json};
+
+use super::{FLOW, Fares};
+
+fn json(fares: &Fares, arguments: &[&str]) -> Value {
+    serde_json::from_str(&fares.sandbox.ducat(arguments).succeeds().stdout).unwrap()
+}
+
+/// The missed pair whose value `Tariff.perZone` returns.
+fn returned_pair(fares: &Fares) -> Value {
+    let report = json(fares, &["report", "fares.Spellings", "--scope", "flow", "--format", "json"]);
+    let methods = report["classes"][0]["methods"].as_array().unwrap();
+    let pairs = methods.iter().find(|method| method["name"] == "returned").unwrap()["pairs"].as_array().unwrap();
+    pairs.iter().find(|pair| pair["status"] == "missed").unwrap().clone()
+}
+
+#[test]
+fn every_result_has_the_whole_way() {
+    let fares = Fares::new();
+    fares.run(&[], &[], &[]).says("gaps that branch coverage cannot show");
+    let sandbox = &fares.sandbox;
+
+    let text = sandbox.ducat(&["report", "fares.Spellings", "fares.Till"]).succeeds().stdout;
+    let leading: Vec<_> = text.lines().skip(1).take_while(|line| !line.is_empty()).map(str::trim).collect();
+    let mut of_flows = leading[..4].to_vec();
+    of_flows.sort_unstable();
+    assert_eq!(
+        of_flows,
+        [
+            "src/fares/Spellings.java:24  perZone: `0` at 21, never read at 24",
+            "src/fares/Spellings.java:33  perZone: `0` at 6 in Tariff.perZone(), never read at 33",
+            "src/fares/Spellings.java:50  perZone: `orElse()` at 47 in captured(), never read at 50",
+            "src/fares/Till.java:6  perZone: `0` at 41 in Spellings.passed(), never read at 6",
+        ]
+    );
+    // Method scope has the fifth, which is listed once.
+    assert_eq!(leading[4..], ["src/fares/Spellings.java:15  perZone: set at 11, never read at 15"]);
+    let classical = sandbox.ducat(&["report", "fares.Spellings", "--scope", "method"]).succeeds().stdout;
+    assert!(!classical.contains("`0` at"), "{classical}");
+
+    let pair = returned_pair(&fares);
+    assert_eq!(pair["def"]["class"], "fares.Tariff");
+    assert_eq!((&pair["def"]["method"], &pair["def"]["line"]), (&json!("perZone"), &json!(6)));
+    assert_eq!(
+        pair["through"],
+        json!([
+            {"kind": "return", "class": "fares.Tariff", "method": "perZone", "line": 6},
+            {"kind": "result", "class": "fares.Spellings", "method": "returned", "line": 30, "name": "perZone()"},
+            {"kind": "assignment", "class": "fares.Spellings", "method": "returned", "line": 30, "name": "perZone"},
+        ])
+    );
+
+    let id = pair["id"].as_str().unwrap();
+    for place in [id, "Tariff.java:6", "Spellings.java:33"] {
+        let explained = sandbox.ducat(&["explain", place]).succeeds().prints(&format!("missed[{id}]"));
+        explained.prints("src/fares/Tariff.java:6").prints("the value starts here").prints("take the true branch at 32");
+    }
+
+    let sarif = json(&fares, &["report", "--scope", "flow", "--format", "sarif"]);
+    let results = sarif["runs"][0]["results"].as_array().unwrap();
+    let result = results.iter().find(|result| result["properties"]["pair"] == id).unwrap();
+    let steps = result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap().iter().map(|step| {
+        let place = &step["location"]["physicalLocation"];
+        format!("{}:{}", place["artifactLocation"]["uri"].as_str().unwrap(), place["region"]["startLine"])
+    });
+    let expected = ["Tariff.java:6", "Tariff.java:6", "Spellings.java:30", "Spellings.java:30", "Spellings.java:32", "Spellings.java:33"];
+    assert_eq!(Vec::from_iter(steps), expected.map(|place| format!("src/fares/{place}")));
+
+    // Five of the twenty pairs of the two classes are missed.
+    let gate = |minimum| [&["check", "--include", "fares.Spellings", "--include", "fares.Till", "--min", minimum], &FLOW[..]].concat();
+    sandbox.ducat(&gate("all-uses=75")).succeeds();
+    sandbox.ducat(&gate("all-uses=76")).exits(3);
+}

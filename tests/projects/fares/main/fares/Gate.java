@@ -1,0 +1,7 @@
+package fares;
+
+public interface Gate {
+    void charge(int cents);
+
+    int fee(boolean peak);
+}

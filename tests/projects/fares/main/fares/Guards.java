@@ -1,0 +1,45 @@
+package fares;
+
+/** What an origin's own value rules out. */
+class Guards {
+    enum Zone { INNER, OUTER }
+
+    static String find(int stop) {
+        if (stop < 0) {
+            return null; //> [absent]
+        }
+        return "stop"; //> [present]
+    }
+
+    static void checked(int stop) {
+        String name = find(stop);
+        String copy = name;
+        if (copy != null) { //> +null@absent false, !null@absent true, +"stop"@present true, !"stop"@present false
+            System.out.println(name); //> !null@absent, +"stop"@present
+        }
+    }
+
+    /** `null` gets to the first use, and no further. */
+    static void unchecked(int stop) {
+        String name = find(stop);
+        System.out.println(name.length()); //> -null@absent, +"stop"@present
+        System.out.println(name); //> !null@absent, +"stop"@present
+    }
+
+    static void inCallee(boolean none) {
+        print(none ? -1 : 4); //> [index]
+    }
+
+    private static void print(int index) {
+        if (index >= 0) { //> +-1@index false, !-1@index true, -4@index true, !4@index false
+            System.out.println(index); //> !-1@index, -4@index
+        }
+    }
+
+    static void constants(boolean near) {
+        Zone zone = near ? Zone.INNER : Zone.OUTER; //> [zone]
+        if (zone == Zone.INNER) { //> +Zone.INNER@zone true, !Zone.INNER@zone false, -Zone.OUTER@zone false, !Zone.OUTER@zone true
+            System.out.println("near");
+        }
+    }
+}
