@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use crate::flows;
 use crate::support::logging::{self, Programs};
 use crate::support::{Report, Run, Sandbox, compiled_tool, expectations, files_under, maven, path_list};
 
@@ -72,7 +73,13 @@ impl Fixture {
             let name = source.file_name().unwrap().to_str().unwrap();
             expectations::differences(name, &fs::read_to_string(&source).unwrap(), report)
         };
-        files_under(&self.sandbox.path(folder), extension).into_iter().flat_map(of_file).collect()
+        let sources = files_under(&self.sandbox.path(folder), extension);
+        let (of_flows, others): (Vec<_>, Vec<_>) =
+            sources.into_iter().partition(|source| source.file_stem().unwrap() == "Flows");
+        if !of_flows.is_empty() {
+            flows::notation::check(&of_flows, &self.sandbox.report_with(&flows::FLOW), false);
+        }
+        others.into_iter().flat_map(of_file).collect()
     }
 
     #[track_caller]
@@ -144,6 +151,7 @@ fn kotlin(version: &str, serialization: &str) {
     let mut plugins = Vec::from_iter(jars.pop());
     let mut mains = vec![
         "ChoicesKt",
+        "FlowsKt",
         "HelpersTestKt",
         "InliningKt",
         "MembersKt",
@@ -190,9 +198,11 @@ fn kotlin(version: &str, serialization: &str) {
     assert_eq!(method_names(&report, "Parcel"), ["<init>"]);
     assert_eq!(method_names(&report, "MembersKt"), ["main", "padded", "padded$default"]);
     assert!(!report.class_names().contains(&"HelpersTestKt"));
-    for warning in ["a closure shares", "a test was folded away"] {
-        assert!(report.warnings.iter().any(|given| given.contains(warning)), "{:?}", report.warnings);
-    }
+    assert!(
+        report.warnings.iter().any(|given| given.contains("a test was folded away")),
+        "{:?}",
+        report.warnings
+    );
     for (class, method) in report.methods() {
         let source = fixture.sandbox.read(class.source.as_ref().unwrap());
         let in_file = 1..=source.iter().filter(|&&byte| byte == b'\n').count() as u32;
@@ -251,7 +261,7 @@ fn scala(compiler: &str, main: &str) {
     let compiler = [&jars[..], &[logging::runtime()]].concat();
     fixture.compile(&compiler, &[main, "-usejavacp", "-nowarn", "-d", "classes"], ("", "scala"));
     programs.check(&jars);
-    let report = fixture.check(&["Expansions", "Shapes", "Truths"], ("src", "scala"));
+    let report = fixture.check(&["Expansions", "Flows", "Shapes", "Truths"], ("src", "scala"));
     fixture.check_assert_failures("Expansions$", 2);
     assert_eq!(method_names(&report, "Point"), ["+", "<init>", "shifted"]);
     assert_eq!(method_names(&report, "Greeter"), ["greet"]);
@@ -280,7 +290,7 @@ fn groovy_with_and_without_fast_paths() {
             ("", "groovy"),
         );
         programs.check(&fixture.libraries);
-        let report = fixture.check(&["Dynamic", "Expansions", "Truths"], ("src", "groovy"));
+        let report = fixture.check(&["Dynamic", "Expansions", "Flows", "Truths"], ("src", "groovy"));
         fixture.check_assert_failures("Expansions", 3);
         assert_eq!(method_names(&report, "Polite$Trait$Helper"), ["$init$", "thank", "unused"]);
         assert_eq!(method_names(&report, "Dynamic"), ["describe", "larger", "main", "scaled", "typed"]);

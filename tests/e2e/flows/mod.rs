@@ -20,8 +20,15 @@ impl Fares {
 
     fn on(jdk: &Jdk) -> Self {
         let sandbox = Sandbox::new().on(jdk);
-        sandbox.copy("tests/projects/fares/main", "src").copy("tests/projects/fares/test", "test").compile(&[]);
-        sandbox.tool("javac").args(["-cp", "classes", "-d", "tests", "test/fares/Trip.java"]).run().succeeds();
+        sandbox
+            .copy("tests/projects/fares/main", "src")
+            .copy("tests/projects/fares/test", "test")
+            .compile(&[]);
+        sandbox
+            .tool("javac")
+            .args(["-cp", "classes", "-d", "tests", "test/fares/Trip.java"])
+            .run()
+            .succeeds();
         Self { sandbox }
     }
 
@@ -29,7 +36,9 @@ impl Fares {
     pub fn run(&self, options: &[&str], flags: &[&str], arguments: &[&str]) -> Outcome {
         let options = [&["--classes", "classes"], options].concat();
         let class_path = path_list(&["classes".into(), "tests".into()]);
-        self.sandbox.run_java(&options, &[flags, &["-cp", &class_path, "fares.Trip"], arguments].concat()).succeeds()
+        self.sandbox
+            .run_java(&options, &[flags, &["-cp", &class_path, "fares.Trip"], arguments].concat())
+            .succeeds()
     }
 
     fn plain(&self) -> Outcome {

@@ -22,11 +22,15 @@ pub fn check(sources: &[PathBuf], report: &Report, has_further_tests: bool) {
     for source in sources {
         let name = source.file_name().unwrap().to_str().unwrap().to_owned();
         for (line, text) in (1..).zip(fs::read_to_string(source).unwrap().lines()) {
-            for item in text.split_once("//>").into_iter().flat_map(|(_, list)| list.split(',')).map(str::trim) {
+            for item in
+                text.split_once("//>").into_iter().flat_map(|(_, list)| list.split(',')).map(str::trim)
+            {
                 let items = expected.entry(name.clone()).or_default();
                 match item.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                     Some(label) => _ = labels.insert((name.clone(), line), label.to_owned()),
-                    None => items.push((line, item.replacen('~', if has_further_tests { "+" } else { "-" }, 1))),
+                    None => {
+                        items.push((line, item.replacen('~', if has_further_tests { "+" } else { "-" }, 1)))
+                    }
                 }
             }
         }

@@ -12,7 +12,8 @@ fn json(fares: &Fares, arguments: &[&str]) -> Value {
 fn returned_pair(fares: &Fares) -> Value {
     let report = json(fares, &["report", "fares.Spellings", "--scope", "flow", "--format", "json"]);
     let methods = report["classes"][0]["methods"].as_array().unwrap();
-    let pairs = methods.iter().find(|method| method["name"] == "returned").unwrap()["pairs"].as_array().unwrap();
+    let pairs =
+        methods.iter().find(|method| method["name"] == "returned").unwrap()["pairs"].as_array().unwrap();
     pairs.iter().find(|pair| pair["status"] == "missed").unwrap().clone()
 }
 
@@ -55,21 +56,35 @@ fn every_result_has_the_whole_way() {
     let id = pair["id"].as_str().unwrap();
     for place in [id, "Tariff.java:6", "Spellings.java:33"] {
         let explained = sandbox.ducat(&["explain", place]).succeeds().prints(&format!("missed[{id}]"));
-        explained.prints("src/fares/Tariff.java:6").prints("the value starts here").prints("take the true branch at 32");
+        explained
+            .prints("src/fares/Tariff.java:6")
+            .prints("the value starts here")
+            .prints("take the true branch at 32");
     }
 
     let sarif = json(&fares, &["report", "--scope", "flow", "--format", "sarif"]);
     let results = sarif["runs"][0]["results"].as_array().unwrap();
     let result = results.iter().find(|result| result["properties"]["pair"] == id).unwrap();
-    let steps = result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap().iter().map(|step| {
-        let place = &step["location"]["physicalLocation"];
-        format!("{}:{}", place["artifactLocation"]["uri"].as_str().unwrap(), place["region"]["startLine"])
-    });
-    let expected = ["Tariff.java:6", "Tariff.java:6", "Spellings.java:30", "Spellings.java:30", "Spellings.java:32", "Spellings.java:33"];
+    let steps =
+        result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap().iter().map(|step| {
+            let place = &step["location"]["physicalLocation"];
+            format!("{}:{}", place["artifactLocation"]["uri"].as_str().unwrap(), place["region"]["startLine"])
+        });
+    let expected = [
+        "Tariff.java:6",
+        "Tariff.java:6",
+        "Spellings.java:30",
+        "Spellings.java:30",
+        "Spellings.java:32",
+        "Spellings.java:33",
+    ];
     assert_eq!(Vec::from_iter(steps), expected.map(|place| format!("src/fares/{place}")));
 
     // Five of the twenty pairs of the two classes are missed.
-    let gate = |minimum| [&["check", "--include", "fares.Spellings", "--include", "fares.Till", "--min", minimum], &FLOW[..]].concat();
+    let gate = |minimum| {
+        [&["check", "--include", "fares.Spellings", "--include", "fares.Till", "--min", minimum], &FLOW[..]]
+            .concat()
+    };
     sandbox.ducat(&gate("all-uses=75")).succeeds();
     sandbox.ducat(&gate("all-uses=76")).exits(3);
 }

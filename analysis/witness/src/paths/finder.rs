@@ -79,9 +79,12 @@ impl<'f, 'a> PathFinder<'f, 'a> {
     /// The branches and exceptions between a definition and a read. Empty unless the one is known to reach the other.
     pub fn steps_between(&self, definition: &Definition, read: Position) -> Vec<Step> {
         let flow = self.graph.flow;
-        let copies: Vec<_> = flow.definitions.iter().filter(|write| is_copy(flow, write, definition)).collect();
+        let copies: Vec<_> =
+            flow.definitions.iter().filter(|write| is_copy(flow, write, definition)).collect();
         let reads = self.copies_of_uses.get(&read.offset).filter(|_| !copies.is_empty());
-        let paths = |reads: &Vec<Label>| ClearPaths::from_definition(&self.graph, &copies).steps_to(&self.graph, reads);
+        let paths = |reads: &Vec<Label>| {
+            ClearPaths::from_definition(&self.graph, &copies).steps_to(&self.graph, reads)
+        };
         reads.and_then(paths).unwrap_or_default()
     }
 

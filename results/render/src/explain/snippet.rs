@@ -112,7 +112,8 @@ impl OtherFile {
     pub fn all_of(ends: &Ends) -> Vec<Self> {
         let mut files: Vec<Self> = Vec::new();
         for (position, step) in ends.path.steps.iter().enumerate() {
-            let Some(path) = step.source.as_ref().filter(|_| position == 0 || step.kind == StepKind::Copy) else {
+            let Some(path) = step.source.as_ref().filter(|_| position == 0 || step.kind == StepKind::Copy)
+            else {
                 continue;
             };
             if files.iter().any(|file| file.path == *path) {
@@ -123,7 +124,10 @@ impl OtherFile {
                 _ => ends.report.classes.iter().find(|class| class.source.as_deref() == Some(path)),
             };
             let source = class.and_then(|class| SourceText::of(&[class]));
-            let definition = source.as_ref().filter(|_| position == 0).and_then(|source| ends.followed_definition_in(source));
+            let definition = source
+                .as_ref()
+                .filter(|_| position == 0)
+                .and_then(|source| ends.followed_definition_in(source));
             files.push(Self { path: path.clone(), line: step.line, source, definition });
         }
         files
@@ -194,7 +198,9 @@ fn with_source<'e>(
         let file = printable(&other.path);
         let mut labels = Vec::new();
         if let Some(source) = &other.source {
-            labels.extend(other.definition.as_ref().and_then(|span| definition_label(class, requirement, span)));
+            labels.extend(
+                other.definition.as_ref().and_then(|span| definition_label(class, requirement, span)),
+            );
             labels.extend(step_labels(source, requirement, path, Some(&other.path)));
         }
         match &other.source {

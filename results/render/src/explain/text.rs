@@ -103,7 +103,12 @@ impl ExplainedMethods<'_> {
         if has_only_writes {
             return Ok(());
         }
-        write!(out, "{} of {} covered", count.covered, plural(count.total as usize, self.report.rules().noun))?;
+        write!(
+            out,
+            "{} of {} covered",
+            count.covered,
+            plural(count.total as usize, self.report.rules().noun)
+        )?;
         if missed_flows > 0 {
             write!(out, ", and {} of flow scope", plural(missed_flows, "missed pair"))?;
         }

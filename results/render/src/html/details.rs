@@ -164,7 +164,9 @@ impl Builder<'_> {
         let definition = self.add_definition(current, pair.definition, Some(pair.status));
         let through = self.add_copies(pair);
         let is_flow = current.class.site_of(pair.definition).is_some_and(|site| site.maker.is_some());
-        let address = |step: &Step| self.links.to_line(self.page, step.source.as_deref(), step.line).filter(|_| is_flow);
+        let address = |step: &Step| {
+            self.links.to_line(self.page, step.source.as_deref(), step.line).filter(|_| is_flow)
+        };
         let data = &mut self.details.data;
         let pair_data = PairData {
             id: pair.id.to_string(),
@@ -191,7 +193,10 @@ impl Builder<'_> {
     fn add_copies(&mut self, pair: Pair) -> Vec<usize> {
         let on_page = pair.through().iter().filter(|copy| self.links.has_class(self.page, copy.class_id));
         let tokens: Vec<_> = on_page.filter_map(|copy| self.source?.handover(copy)).collect();
-        tokens.into_iter().map(|token| self.details.spots.add(Place::Token(token), Some(pair.status))).collect()
+        tokens
+            .into_iter()
+            .map(|token| self.details.spots.add(Place::Token(token), Some(pair.status)))
+            .collect()
     }
 
     /// Notes that a pair with this status starts at a definition, and gives the definition's number on the page.

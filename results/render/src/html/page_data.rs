@@ -141,8 +141,13 @@ impl PageData {
             return steps.iter().map(|step| self.step(step, address)).collect();
         }
         let skipped = steps.len() - MAX_STEPS;
-        let mut numbers: Vec<_> = steps[..MAX_STEPS / 2].iter().map(|step| self.step(step, address)).collect();
-        numbers.push(self.steps.number((0, format!("take {skipped} more steps, which ducat explain lists"), String::new())));
+        let mut numbers: Vec<_> =
+            steps[..MAX_STEPS / 2].iter().map(|step| self.step(step, address)).collect();
+        numbers.push(self.steps.number((
+            0,
+            format!("take {skipped} more steps, which ducat explain lists"),
+            String::new(),
+        )));
         numbers.extend(steps[MAX_STEPS / 2 + skipped..].iter().map(|step| self.step(step, address)));
         numbers
     }

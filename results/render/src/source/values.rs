@@ -39,9 +39,13 @@ mod tests {
     #[test]
     fn an_expression_is_found_by_its_last_name_and_a_constant_by_itself() {
         let source = "class A { Object a = flag ? rates.rate(40) : f(new Cart(), Size.BIG, 0.5); }";
-        for (text, expected) in
-            [("rate()", "[rate](40)"), ("40", "([40])"), ("new Cart()", "[Cart]"), ("Size.BIG", "[BIG]"), ("0.5", "[0.5]")]
-        {
+        for (text, expected) in [
+            ("rate()", "[rate](40)"),
+            ("40", "([40])"),
+            ("new Cart()", "[Cart]"),
+            ("Size.BIG", "[BIG]"),
+            ("0.5", "[0.5]"),
+        ] {
             let found = marked(source, |source| source.expression(text, 1));
             assert!(found.contains(expected), "{found}");
         }

@@ -71,7 +71,13 @@ pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
     for (position, &(source, id)) in link.legs.iter().enumerate() {
         let Some(sink) = project.sink(id) else { continue };
         for copy in sink.copies.get(&source.source).into_iter().flatten() {
-            add(id.method, HandoverKind::Assignment, copy.at.line, Some(copy.at.offset), Some(&copy.variable));
+            add(
+                id.method,
+                HandoverKind::Assignment,
+                copy.at.line,
+                Some(copy.at.offset),
+                Some(&copy.variable),
+            );
         }
         let Some(&(next, _)) = link.legs.get(position + 1) else { break };
         let arrival = project.origin(next);
