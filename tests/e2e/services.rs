@@ -20,7 +20,7 @@ fn filled_fields_mocks_and_needless_parameters_are_reported() {
     ]);
     let class_path = path_list(&[vec!["classes".into(), "tests".into()], libraries].concat());
     for (sources, output) in [("src", "classes"), ("test", "tests")] {
-        let mut javac = sandbox.tool("javac");
+        let mut javac = sandbox.javac();
         javac.args(["-g", "-cp", &class_path, "-d", output]);
         javac.args(files_under(&sandbox.path(sources), "java")).run().succeeds();
     }
