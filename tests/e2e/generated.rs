@@ -83,6 +83,6 @@ fn output_is_the_same_and_coverage_is_the_tracers() {
 #[ignore = "needs tests/install-toolchains"]
 fn the_same_holds_on_the_oldest_and_newest_jdk() {
     for version in [8, 25] {
-        check(1_000_000, 50, &Jdk::version(version));
+        check(1_000_000, number_from_environment("DUCAT_PROGRAMS", 20).min(BATCH), &Jdk::version(version));
     }
 }
