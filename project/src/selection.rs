@@ -1,5 +1,6 @@
 //! Chooses classes by globs on their dotted names or their paths.
 
+use ducat_classfile::as_in_source;
 use wildmatch::WildMatch;
 
 /// The classes that match an included glob and no excluded one. The default has all.
@@ -58,8 +59,14 @@ impl Glob {
         Self::Path(parts)
     }
 
-    /// A glob that matches a class also matches the classes nested in it.
+    /// A glob may have the JVM's name of a class or the source's.
     fn matches(&self, class: &str) -> bool {
+        let written = as_in_source(class);
+        self.matches_name(class) || (written != class && self.matches_name(&written))
+    }
+
+    /// A glob that matches a class also matches the classes nested in it.
+    fn matches_name(&self, class: &str) -> bool {
         let mut enclosing = class.match_indices('$').map(|(end, _)| &class[..end]).chain([class]);
         enclosing.any(|name| match self {
             Self::Name(glob) => glob.matches(name),

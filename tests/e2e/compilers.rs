@@ -151,11 +151,14 @@ fn kotlin(version: &str, serialization: &str) {
     let mut plugins = Vec::from_iter(jars.pop());
     let mut mains = vec![
         "ChoicesKt",
+        "FinallyKt",
         "FlowsKt",
+        "FoldingKt",
         "HelpersTestKt",
         "InliningKt",
         "MembersKt",
         "NullsKt",
+        "PropertiesKt",
         "SerialKt",
         "SuspendingKt",
         "TruthsKt",
@@ -186,7 +189,17 @@ fn kotlin(version: &str, serialization: &str) {
     // The change outlives the suspension.
     assert_eq!(Vec::from_iter(of_notes.map(|pair| pair.is_covered())), [true, false, true]);
 
+    let options = ["--classes", "classes", "--scope", "class", "--data", "of-classes"];
+    fixture.sandbox.run_java(&options, &["-cp", &fixture.class_path(), "SuspendingKt"]).succeeds();
+    let class = fixture.sandbox.report_with(&["--data", "of-classes", "--scope", "class"]);
+    // A resumed call goes on after its own write, so the default value cannot reach the read.
+    assert_eq!(
+        Vec::from_iter(class.method("Meter", "add").pairs.iter().map(|pair| pair.is_covered())),
+        [true]
+    );
+
     assert_eq!(method_names(&report, "Point"), ["<init>"]);
+    assert_eq!(method_names(&report, "Dial$Companion"), ["count"]);
     check_kotlin_names(&fixture.sandbox, &report);
     crate::services::check_kotlin_properties(&fixture.sandbox);
     assert!(
@@ -196,7 +209,7 @@ fn kotlin(version: &str, serialization: &str) {
     let mut unused = report.methods().flat_map(|(_, method)| &method.unused);
     assert!(!unused.any(|unused| ["it", "amount", "this.amount"].contains(&&unused.variable[..])));
     assert_eq!(method_names(&report, "Parcel"), ["<init>"]);
-    assert_eq!(method_names(&report, "MembersKt"), ["main", "padded", "padded$default"]);
+    assert_eq!(method_names(&report, "MembersKt"), ["main", "padded", "padded"]);
     assert!(!report.class_names().contains(&"HelpersTestKt"));
     assert!(
         report.warnings.iter().any(|given| given.contains("a test was folded away")),
@@ -223,7 +236,7 @@ fn kotlin(version: &str, serialization: &str) {
 /// Results and arguments have the names of the source, and other tools get those of the JVM.
 fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
     assert_eq!(method_names(report, "Metres"), ["<init>", "compareTo", "orElse", "twice"]);
-    assert_eq!(method_names(report, "Ruler"), ["<init>", "fold", "getSize", "mark", "mark$default"]);
+    assert_eq!(method_names(report, "Ruler"), ["<init>", "fold", "getSize", "mark", "mark"]);
     assert_eq!(report.method("Ruler", "fold").jvm_name.as_deref(), Some("fold$main"));
     assert!(!report.class_names().contains(&"Texts"));
     for (argument, heading) in [
@@ -231,10 +244,17 @@ fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
         ("Metres.twice-impl", "Metres.twice() "),
         ("Meter.add", "Meter.add() "),
         ("Texts.halved", "Texts.halved(int) "),
+        ("Ruler.mark(Metres, int) defaults", "Ruler.mark(Metres, int) defaults "),
+        ("Ruler.mark$default", "Ruler.mark(Metres, int) defaults "),
     ] {
         let explained = sandbox.ducat(&["explain", argument]).succeeds().stdout;
         assert!(explained.starts_with(heading), "{explained}");
     }
+    sandbox.ducat(&["graph", "Texts.shortened", "--format", "dot"]).succeeds();
+    let text = sandbox.ducat(&["report", "--all"]).succeeds().stdout;
+    assert!(text.contains("\nTexts ") && !text.contains("__Parts") && !text.contains("$default"), "{text}");
+    assert!(text.contains("`label?.text != null` is true with a non-null receiver"), "{text}");
+    assert!(!sandbox.report_with(&["--exclude", "Texts"]).class_names().contains(&"Texts__PartsKt"));
     let ignoring = sandbox.report_with(&["--ignore", "Ruler.mark", "--ignore", "Texts.unusedPart"]);
     assert_eq!(ignoring.total("line").1, report.total("line").1 - 3);
     let exported = sandbox.ducat(&["report", "--format", "jacoco"]).succeeds().stdout;
@@ -292,7 +312,10 @@ fn groovy_with_and_without_fast_paths() {
         programs.check(&fixture.libraries);
         let report = fixture.check(&["Dynamic", "Expansions", "Flows", "Truths"], ("src", "groovy"));
         fixture.check_assert_failures("Expansions", 3);
-        assert_eq!(method_names(&report, "Polite$Trait$Helper"), ["$init$", "thank", "unused"]);
+        assert_eq!(method_names(&report, "Polite$Trait$Helper"), ["<init>", "thank", "unused"]);
+        let text = fixture.sandbox.ducat(&["report", "--all"]).succeeds().stdout;
+        assert!(text.contains("Polite.unused()") && !text.contains("$Trait"), "{text}");
+        fixture.sandbox.ducat(&["explain", "Polite.unused()"]).succeeds();
         assert_eq!(method_names(&report, "Dynamic"), ["describe", "larger", "main", "scaled", "typed"]);
     }
 }

@@ -44,7 +44,9 @@ pub use editor::ClassEditor;
 pub use error::{Error, Result};
 pub use hierarchy::{ClassSet, Hierarchy, Subtypes};
 pub use instruction::{Instruction, Label, Operand, Switch};
-pub use names::{ClassName, ClassNameBuf, display, innermost_name, package_of, without_package};
+pub use names::{
+    ClassName, ClassNameBuf, as_in_source, display, innermost_name, package_of, without_package,
+};
 pub use pool::{Constant, ConstantPool, MemberRef};
 pub use reduction::Reduction;
 pub use rewrite::{AddedLocal, AddedReference, Parked, Patch, Place, Snippet};

@@ -167,6 +167,25 @@ pub fn innermost_name(class: &str) -> &str {
     class.trim_end_matches('$').rfind(['.', '$']).map_or(class, |before| &class[before + 1..])
 }
 
+/// A dotted name as the source has it. Kotlin compiles `Text.kt` of the multi-file class `Util` to `Util__TextKt`, and
+/// Groovy the code of the trait `Polite` to `Polite$Trait$Helper`.
+pub fn as_in_source(class: &str) -> Cow<'_, str> {
+    let (outermost, nested) = class.split_at(class.find('$').unwrap_or(class.len()));
+    if let Some((facade, file)) = outermost.split_once("__")
+        && file.ends_with("Kt")
+        && !file.contains('.')
+        && !without_package(facade).is_empty()
+    {
+        return [facade, nested].concat().into();
+    }
+    match class.split_once("$Trait$Helper") {
+        Some((name, nested)) if nested.is_empty() || nested.starts_with('$') => {
+            [name, nested].concat().into()
+        }
+        _ => class.into(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use rustc_hash::FxHashSet;
@@ -189,6 +208,21 @@ mod tests {
         check(b"a/shop/Cart$Item", "a.shop.Cart$Item", ["a.shop", "Cart$Item", "Item"]);
         check(b"shop/Cart$", "shop.Cart$", ["shop", "Cart$", "Cart$"]);
         check(b"Cart", "Cart", ["", "Cart", "Cart"]);
+    }
+
+    #[test]
+    fn a_part_and_a_helper_have_the_name_of_what_was_written() {
+        for (compiled, written) in [
+            ("shop.Util__TextKt", "shop.Util"),
+            ("shop.Util__TextKt$pad$1", "shop.Util$pad$1"),
+            ("shop.Polite$Trait$Helper", "shop.Polite"),
+            ("shop.Polite$Trait$Helper$_thank_closure1", "shop.Polite$_thank_closure1"),
+            ("shop.Polite$Trait$Helpers", "shop.Polite$Trait$Helpers"),
+            ("my__shop.CartKt", "my__shop.CartKt"),
+            ("shop.Cart__Proxy", "shop.Cart__Proxy"),
+        ] {
+            assert_eq!(as_in_source(compiled), written);
+        }
     }
 
     #[test]

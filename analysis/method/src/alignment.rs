@@ -35,6 +35,8 @@ pub struct Test {
 pub enum TestKind {
     /// With its text, if that can be put on one line.
     Condition(Option<String>),
+    /// A condition with a `?.` of Kotlin's. Its jump is only reached if the receiver is not `null`.
+    PastSafeCall(Option<String>),
     /// It is true while a loop over elements or numbers goes on.
     Loop,
 }
@@ -89,9 +91,14 @@ impl Test {
         (turn.outcome == Outcome::True) != self.is_reversed
     }
 
+    /// What a sentence about its outcome must add to be exact, with a space before it.
+    pub fn proviso(&self) -> &'static str {
+        if matches!(self.kind, TestKind::PastSafeCall(_)) { " with a non-null receiver" } else { "" }
+    }
+
     pub fn text(&self) -> Option<&str> {
         match &self.kind {
-            TestKind::Condition(text) => text.as_deref(),
+            TestKind::Condition(text) | TestKind::PastSafeCall(text) => text.as_deref(),
             TestKind::Loop => None,
         }
     }

@@ -9,7 +9,7 @@ use ducat_classfile::{
 
 use crate::Class;
 use crate::aspects::Weave;
-use crate::inlining::Inlined;
+use crate::inlining::{Inlined, Owner};
 
 pub struct Method<'a> {
     pub class: &'a Class<'a>,
@@ -33,6 +33,14 @@ impl<'a> Method<'a> {
     /// The line in the class file's table, which tells the lines of inlined code apart.
     pub fn compiled_line(&self, label: Label) -> u16 {
         self.compiled_lines.get(label).copied().unwrap_or(self.lines[label])
+    }
+
+    /// The line in the file of the function that an instruction is written in, which may have been inlined here.
+    pub(crate) fn line_in_owner(&self, label: Label) -> u16 {
+        match self.inlined.owner(label) {
+            Owner::Method => self.lines[label],
+            _ => self.inlined.instructions[label].line,
+        }
     }
 
     pub fn instructions(&self) -> &[Instruction] {

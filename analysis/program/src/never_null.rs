@@ -14,5 +14,7 @@ pub fn never_null_in_libraries<'c>(classes: &[Class<'c>], class_path: &'c ClassP
     let find_own = |name: &ClassName| class_path.find_own(name);
     let mut with_libraries = Declarations::new(&find_any);
     let mut without = Declarations::new(&find_own);
-    classes.iter().map(|class| &with_libraries.never_null_in(class) - &without.never_null_in(class)).collect()
+    let of_class =
+        |class| &with_libraries.certain_in(class).never_null - &without.certain_in(class).never_null;
+    classes.iter().map(of_class).collect()
 }

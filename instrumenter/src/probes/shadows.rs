@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use ducat_classfile::opcode::ISHL;
 use ducat_classfile::{AddedLocal, Patch, Place};
-use ducat_method::Flow;
 use ducat_method::flow::{DefinitionIndex, UseIndex, VariableIndex};
+use ducat_method::{Flow, Language};
 use index_vec::{IndexVec, index_vec};
 
 use super::plan::{Probe, Shadow};
@@ -140,10 +140,15 @@ impl FlowShadows<'_> {
             let read = &self.flow.uses[index];
             patch.at(Place::Before(read.at)).load(self.local(Shadow::live(self.flow, read))).store(copy);
         }
+        let is_kotlin = self.flow.method.class.language == Language::Kotlin;
         for (index, definition) in self.flow.definitions.iter_enumerated() {
             let place = match definition.at {
                 None => Place::Entry,
                 Some(at) if definition.through.is_some() => Place::FallThrough(at),
+                // A setter of Kotlin's may throw.
+                Some(at) if is_kotlin && self.flow.method.instructions()[at].is_call() => {
+                    Place::FallThrough(at)
+                }
                 // Before the store, since the place after it may be a join. Nothing between can throw.
                 Some(at) => Place::Before(at),
             };

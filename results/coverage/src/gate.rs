@@ -80,7 +80,7 @@ impl Gate {
             }
             Unit::Class => {
                 for class in &report.classes {
-                    add(class.name.clone(), class.source.clone(), &class.totals);
+                    add(class.name_in_source().into(), class.source.clone(), &class.totals);
                 }
             }
             Unit::Method => {

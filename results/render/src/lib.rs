@@ -22,8 +22,8 @@ use ducat_classfile::without_package;
 use ducat_coverage::{ClassReport, Status};
 
 /// A class's name without its package.
-fn simple_name(class: &ClassReport) -> &str {
-    without_package(&class.name)
+fn simple_name(class: &ClassReport) -> String {
+    without_package(&class.name_in_source()).into()
 }
 
 /// The last part of a source's path.

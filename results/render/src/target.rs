@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ducat_coverage::wording::{facade_of, location, parameter_types, signature};
+use ducat_coverage::wording::{location, parameter_types, signature};
 use ducat_coverage::{ClassReport, MethodReport, Report, Requirement, RequirementId, Status};
 use ducat_text::first_few;
 
@@ -105,7 +105,7 @@ impl<'r> Target<'r> {
 
 /// The one method that `name` stands for.
 pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
-    let found = match file_and_line(name) {
+    let mut found = match file_and_line(name) {
         Some((file, line)) => {
             let target = at_line(report, file, line)?;
             starting_nearest(
@@ -115,6 +115,10 @@ pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
         }
         None => methods(report, name)?,
     };
+    // A function's default arguments have its name too.
+    if found.iter().any(|(_, method)| !method.is_for_defaults) {
+        found.retain(|(_, method)| !method.is_for_defaults);
+    }
     let names = |describe: fn(&Member) -> String| found.iter().map(describe).collect::<Vec<_>>();
     let are_distinct = |names: &Vec<String>| (1..names.len()).all(|at| !names[..at].contains(&names[at]));
     if let [only] = found.as_slice() {
@@ -122,7 +126,7 @@ pub fn method<'r>(report: &'r Report, name: &str) -> Result<Member<'r>, Error> {
     }
     let spellings = [
         names(|(class, method)| {
-            format!("'{}.{}({})'", class.name, method.name, parameter_types(method).join(", "))
+            format!("'{}.{}({})'", class.name_in_source(), method.name, parameter_types(method).join(", "))
         }),
         names(|(class, method)| format!("'{}.{}{}'", class.name, method.name, method.descriptor)),
         // Advice has no name of its own.
@@ -242,6 +246,11 @@ fn starts_at(class: &ClassReport, requirement: &Requirement, file: Option<&Strin
 /// All overloads, unless `name` ends in parameter types or a descriptor.
 fn methods<'r>(report: &'r Report, name: &str) -> Result<Vec<Member<'r>>, Error> {
     let (path, parameters) = name.split_at(name.rfind('(').unwrap_or(name.len()));
+    if let Some(function) = name.strip_suffix(") defaults") {
+        let mut found = methods(report, &format!("{function})"))?;
+        found.retain(|(_, method)| method.is_for_defaults);
+        return if found.is_empty() { Err(Error::NoMethodName(name.into())) } else { Ok(found) };
+    }
     // Kotlin and Groovy allow parentheses in a name.
     overloads(report, path, parameters).or_else(|error| overloads(report, name, "").map_err(|_| error))
 }
@@ -267,7 +276,10 @@ fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec
         let is_advice = method.name.starts_with("after ")
             && method.name.replace(' ', "").eq_ignore_ascii_case(method_name);
         let is_introduced = introduced.iter().any(|&(_, other)| std::ptr::eq(other, method));
+        let is_defaults =
+            method.is_for_defaults && method_name.strip_suffix("$default") == Some(&method.name);
         (method.name == method_name
+            || is_defaults
             || method.jvm_name == method_name
             || is_constructor
             || is_advice
@@ -285,9 +297,14 @@ fn overloads<'r>(report: &'r Report, path: &str, parameters: &str) -> Result<Vec
         others.sort_by_key(|(_, method)| std::cmp::Reverse(shared_letters(&method.name)));
         let names = others
             .iter()
+            .filter(|(_, method)| !method.is_for_defaults)
             .map(|(_, method)| format!("{}({})", method.name, parameter_types(method).join(", ")));
         let method = format!("{method_name}{parameters}");
-        return Err(Error::NoMethod { class: first.name.clone(), method, choices: choices(names.collect()) });
+        return Err(Error::NoMethod {
+            class: first.name_in_source().into(),
+            method,
+            choices: choices(names.collect()),
+        });
     }
     Ok(found)
 }
@@ -307,13 +324,14 @@ fn introduced<'r>(report: &'r Report, class_name: &str, method_name: &str) -> Ve
 
 /// `name` may leave out packages and outer classes, and have `.` for `$`. A full name wins over others.
 fn members_of<'r>(report: &'r Report, name: &str) -> Vec<Member<'r>> {
-    let exact: Vec<_> = report.methods().filter(|(class, _)| class.name == name).collect();
+    let exact: Vec<_> =
+        report.methods().filter(|(class, _)| class.name == name || class.name_in_source() == name).collect();
     if !exact.is_empty() {
         return exact;
     }
     let ending = format!(".{}", name.replace('$', "."));
     let fits = |class: &str| format!(".{}", class.replace('$', ".")).ends_with(&ending);
-    let classes = report.classes.iter().filter(|class| fits(&class.name) || fits(facade_of(&class.name)));
+    let classes = report.classes.iter().filter(|class| fits(&class.name) || fits(&class.name_in_source()));
     classes.flat_map(|class| class.methods.iter().map(move |method| (class, method))).collect()
 }
 

@@ -77,14 +77,18 @@ fn fit_of_check(check: Check, reading: &Reading, language: Language) -> Option<F
 /// The sense of a jump that is the whole body of one of Kotlin's inline functions.
 fn jumps_if_true_inside(function: &str, reading: &Reading) -> Option<bool> {
     match reading {
-        Reading::Truth(Value::Name(called), jumps_if) => {
-            let negates =
-                matches!((function, called.as_str()), ("isNotEmpty", "isEmpty") | ("isNotBlank", "isBlank"));
-            negates.then_some(!jumps_if)
-        }
+        Reading::Truth(Value::Name(called), jumps_if) => match (function, called.as_str()) {
+            ("isNotEmpty", "isEmpty") | ("isNotBlank", "isBlank") => Some(!jumps_if),
+            ("isNullOrEmpty", "isEmpty") | ("isNullOrBlank", "isBlank") => Some(*jumps_if),
+            _ => None,
+        },
         Reading::Comparison(Value::Name(called), on_jump, Value::Number(0)) if called == "length" => {
             let jumps_if_empty = matches!(*on_jump, "==" | "<=");
-            matches!(function, "isEmpty" | "isNotEmpty").then_some(jumps_if_empty == (function == "isEmpty"))
+            match function {
+                "isEmpty" | "isNullOrEmpty" => Some(jumps_if_empty),
+                "isNotEmpty" => Some(!jumps_if_empty),
+                _ => None,
+            }
         }
         _ => None,
     }

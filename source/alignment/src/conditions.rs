@@ -72,8 +72,11 @@ impl<'s> Matcher<'s> {
                 for found in matches.iter().rev() {
                     is_taken[found.condition] |= !found.fit.is_inlined;
                     let condition = &self.conditions[found.condition];
-                    let past_nulls = condition.text_past_nulls.as_ref().filter(|_| found.fit.is_direct);
-                    let kind = TestKind::Condition(past_nulls.or(condition.text.as_ref()).cloned());
+                    let kind = if condition.has_safe_call && found.fit.is_direct {
+                        TestKind::PastSafeCall(condition.text.clone())
+                    } else {
+                        TestKind::Condition(condition.text.clone())
+                    };
                     let jump = method.jumps.remove(found.jump);
                     method.add(&jump, kind, found.fit.jumps_if_true, alignments);
                 }

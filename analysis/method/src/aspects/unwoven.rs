@@ -51,6 +51,7 @@ impl<'a> Unwoven<'a> {
             lines: select(&woven.lines, &labels),
             compiled_lines: select(&woven.compiled_lines, &labels),
             inlined: Inlined {
+                openings: vec![None; woven.inlined.copies.len()],
                 copies: woven.inlined.copies.clone(),
                 instructions: select(&woven.inlined.instructions, &labels),
             },

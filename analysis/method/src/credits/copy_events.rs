@@ -4,17 +4,21 @@ use ducat_data::Fact;
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::constants::{Arguments, Evaluator, Folding};
 use super::landmarks::{Body, Event};
 use crate::inlining::Owner;
 use crate::items::Proof;
+use crate::nullness::{CertainMembers, never_null_operands};
 use crate::{Class, Flow};
 
 /// What the copies in one class did.
 #[derive(Default)]
 pub struct CopyEvents {
     /// By the internal name of the declaring class, then by the function's name.
-    pub(super) events: FxHashMap<String, FxHashMap<Vec<u8>, FxHashSet<Event>>>,
+    pub(super) events: FxHashMap<String, FxHashMap<Vec<u8>, EventsByArguments>>,
 }
+
+type EventsByArguments = FxHashMap<Arguments, FxHashSet<Event>>;
 
 impl CopyEvents {
     pub fn of(class: &Class, holds: impl Fn(Proof) -> bool) -> Self {
@@ -37,20 +41,27 @@ impl CopyEvents {
 
     fn add(&mut self, flow: &Flow, holds: impl Fn(Fact) -> bool) {
         let inlined = &flow.method.inlined;
+        if inlined.copies.is_empty() {
+            return;
+        }
         let mut labels_of = vec![Vec::new(); inlined.copies.len()];
         for label in (0..inlined.instructions.len()).filter(|&label| flow.is_written(label)) {
             if let Owner::Copy(copy) = inlined.owner(label) {
                 labels_of[copy].push(label);
             }
         }
-        let started = if inlined.copies.is_empty() { FixedBitSet::new() } else { started(flow, &holds) };
+        let started = started(flow, &holds);
+        let evaluator = Evaluator::new(flow);
+        let never_null = never_null_operands(flow, &CertainMembers::default());
         for (copy, (function, labels)) in inlined.copies.iter().zip(labels_of).enumerate() {
-            let body = Body::new(flow, Owner::Copy(copy), &labels);
+            let body = Body::new(flow, Owner::Copy(copy), &labels, &Folding::default());
             let lines = body.labels.iter().map(|&(label, line)| (Event::Entered(line), flow.started(label)));
             let traces = body.traces().filter(|&(_, label)| started.contains(label)).map(|(event, _)| event);
             let seen = lines.chain(body.events()).filter(|&(_, fact)| holds(fact)).map(|(event, _)| event);
             let of_class = self.events.entry(function.class.into()).or_default();
-            of_class.entry(function.name.into()).or_default().extend(seen.chain(traces));
+            let of_function = of_class.entry(function.name.into()).or_default();
+            let arguments = evaluator.arguments(copy, &labels, &never_null);
+            of_function.entry(arguments).or_default().extend(seen.chain(traces));
         }
     }
 }

@@ -1,17 +1,18 @@
 //! Turns what the copies of a function did into facts about its declaration.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_classfile::Label;
 use ducat_data::Fact;
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::constants::{Evaluator, Folding};
 use super::copy_events::CopyEvents;
 use super::counterpart::Counterpart;
 use super::landmarks::{Body, Event, Line};
 use crate::aspects::{CopiedMethod, copied_constructors};
-use crate::flow::{Edge, Risk};
+use crate::flow::{Block, Edge, Risk};
 use crate::inlining::{Owner, is_copied_class, lambdas_in};
 use crate::items::Proof;
 use crate::{Class, Flow};
@@ -50,11 +51,23 @@ impl Credits {
                 if is_copied_class(&class.file) { lambdas_in(class, member) } else { vec![member.name] };
             let is_copy = |function: &[u8]| names.iter().any(|name| may_be_copy_of(name, function));
             let copied = of_class.iter().copied().flatten().filter(|(function, _)| is_copy(function));
-            let seen: FxHashSet<_> = copied.flat_map(|(_, events)| events).collect();
-            if !seen.is_empty()
-                && let Ok(flow) = Flow::of(class, member)
-            {
-                credits.add(method, &flow, &seen);
+            let copied: Vec<_> = copied.collect();
+            if copied.is_empty() {
+                continue;
+            }
+            let Ok(flow) = Flow::of(class, member) else { continue };
+            let evaluator = Evaluator::new(&flow);
+            let mut seen = BTreeMap::<Folding, FxHashSet<&Event>>::new();
+            for (function, by_arguments) in copied {
+                for (arguments, events) in by_arguments {
+                    // Default arguments run in the copy of another function, which has other parameters.
+                    let is_own = function == member.name;
+                    let folding = if is_own { evaluator.folding(arguments) } else { Folding::default() };
+                    seen.entry(folding).or_default().extend(events);
+                }
+            }
+            for (folding, seen) in &seen {
+                credits.add(method, &flow, folding, seen);
             }
         }
         credits
@@ -99,9 +112,11 @@ impl Credits {
         self.lines.contains(&(method, line))
     }
 
-    fn add(&mut self, method: usize, flow: &Flow, seen: &FxHashSet<&Event>) {
-        let own: Vec<_> = flow.method.labels().filter(|&label| flow.is_own(label)).collect();
-        let body = Body::new(flow, Owner::Method, &own);
+    fn add(&mut self, method: usize, flow: &Flow, folding: &Folding, seen: &FxHashSet<&Event>) {
+        let live = folding.live_blocks(flow);
+        let labels = live.iter().flat_map(|block| block.labels.clone());
+        let own: Vec<_> = labels.filter(|&label| flow.is_own(label)).collect();
+        let body = Body::new(flow, Owner::Method, &own, folding);
         let mut facts: FxHashSet<_> = body
             .events()
             .into_iter()
@@ -124,14 +139,17 @@ impl Credits {
             let Some(&LineExtent { line, first, last }) = lines.get(&entered.number) else { continue };
             self.lines.insert((method, line.number));
             started.push(0);
-            if flow.graph.index_at(first) == flow.graph.index_at(last) {
+            let is_folded = (first..=last).any(|label| folding.removes(label));
+            if flow.graph.index_at(first) == flow.graph.index_at(last)
+                || (is_folded && is_entered_only_at(flow, first, last))
+            {
                 started.push(first);
             }
             if entered.decisions != line.decisions {
                 self.approximated.insert(method);
             }
         }
-        add_consequences(flow, started, &mut facts);
+        add_consequences(flow, folding, &live, started, &mut facts);
         self.facts.extend(facts.into_iter().map(|fact| (method, fact)));
     }
 }
@@ -145,16 +163,35 @@ fn may_be_copy_of(method: &[u8], function: &[u8]) -> bool {
     }
 }
 
-/// Adds what must have run before the `started` instructions, and what could not fail to follow them.
-/// That recovers most of a test that the compiler folded away, because an argument was a constant.
-fn add_consequences(flow: &Flow, mut started: Vec<Label>, facts: &mut FxHashSet<Fact>) {
-    let graph = &flow.graph;
+/// Whether the instructions from `first` to `last` can only run after `first`.
+fn is_entered_only_at(flow: &Flow, first: Label, last: Label) -> bool {
+    let rest = first + 1..=last;
+    let enters = |edge: Edge| rest.contains(&edge.to) && !(first..=last).contains(&edge.from);
+    !flow.graph.reachable_edges().any(enters)
+        && !flow.method.code.handlers.iter().any(|handler| rest.contains(&handler.target))
+}
 
-    let only_ways_in: FxHashMap<Label, Edge> = graph
-        .reachable_edges()
-        .filter(|edge| graph.block_at(edge.to).has_one_way_in)
-        .map(|edge| (edge.to, edge))
-        .collect();
+/// For each start of a block: the edge that is the only way there among the `live` blocks, or `None` if it has others.
+fn only_ways_in(flow: &Flow, folding: &Folding, live: &[&Block]) -> FxHashMap<Label, Option<Edge>> {
+    let handlers = flow.method.code.handlers.iter().map(|handler| handler.target);
+    let mut ways: FxHashMap<_, _> = handlers.chain([0]).map(|start| (start, None)).collect();
+    for edge in live.iter().flat_map(|block| folding.exits(flow, block)) {
+        ways.entry(edge.to).and_modify(|way| *way = None).or_insert(Some(edge));
+    }
+    ways
+}
+
+/// Adds what must have run before the `started` instructions, and what could not fail to follow them.
+/// That recovers the tests that the compiler folded away.
+fn add_consequences(
+    flow: &Flow,
+    folding: &Folding,
+    live: &[&Block],
+    mut started: Vec<Label>,
+    facts: &mut FxHashSet<Fact>,
+) {
+    let graph = &flow.graph;
+    let only_ways_in = only_ways_in(flow, folding, live);
     // An arm with several edges does not tell which of them was taken.
     let arms = flow.decisions.iter().flat_map(|decision| &decision.arms).filter(|arm| arm.edges.len() > 1);
     let uncertain: FxHashSet<Edge> = arms.flat_map(|arm| &arm.edges).copied().collect();
@@ -179,7 +216,14 @@ fn add_consequences(flow: &Flow, mut started: Vec<Label>, facts: &mut FxHashSet<
             started.push(label + 1);
         }
         let way_out = if label == block.last() && cannot_fail { flow.plain_exit(block) } else { None };
-        for edge in only_ways_in.get(&label).copied().into_iter().chain(way_out) {
+        for edge in only_ways_in
+            .get(&label)
+            .copied()
+            .flatten()
+            .into_iter()
+            .chain(way_out)
+            .chain(folding.taken_at(label))
+        {
             facts.insert(Fact::Left(flow.exit(edge)));
             started.extend([edge.from, edge.to]);
         }

@@ -6,22 +6,29 @@
 
 use std::collections::BTreeMap;
 
-use ducat_classfile::opcode::{GETFIELD, GETSTATIC, PUTFIELD};
-use ducat_classfile::{Label, display};
+use ducat_classfile::Label;
+use ducat_classfile::opcode::*;
 use ducat_data::Fact;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::constants::Folding;
 use super::traces::Trace;
 use crate::Flow;
-use crate::flow::{DefinitionIndex, Location, Use, VariableIndex};
+use crate::flow::properties::PropertyAccess;
+use crate::flow::{Arm, Decision, DefinitionIndex, Location, Use, VariableIndex};
 use crate::inlining::Owner;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Kind {
     Load(String),
     Store(String),
-    Field(u8, String),
-    Decision { opcode: u8, arms: usize },
+    /// A field or a property, by the lower case of its [stem](PropertyAccess::stem).
+    Get(Vec<u8>),
+    Set(Vec<u8>),
+    Decision {
+        opcode: u8,
+        arms: usize,
+    },
     PlainExit,
 }
 
@@ -74,33 +81,39 @@ enum Phase {
 impl Kind {
     fn phase(&self) -> Phase {
         match self {
-            Self::Load(_) | Self::Field(GETFIELD | GETSTATIC, _) => Phase::Reads,
-            Self::Store(_) | Self::Field(..) => Phase::Writes,
+            Self::Load(_) | Self::Get(_) => Phase::Reads,
+            Self::Store(_) | Self::Set(_) => Phase::Writes,
             Self::Decision { .. } | Self::PlainExit => Phase::Leaves,
         }
     }
 }
 
 impl<'f, 'a> Body<'f, 'a> {
-    /// `labels` are the written instructions of `owner`, in order.
-    pub fn new(flow: &'f Flow<'a>, owner: Owner, labels: &[Label]) -> Self {
-        let method = &flow.method;
-        let number = |label: Label| match owner {
-            Owner::Method => method.lines[label],
-            _ => method.inlined.instructions[label].line,
-        };
+    /// `labels` are the written instructions of `owner`, in order. Those that `folding` removes are no landmarks.
+    pub fn new(flow: &'f Flow<'a>, owner: Owner, labels: &[Label], folding: &Folding) -> Self {
+        let number = |label| flow.method.line_in_owner(label);
+        let is_counted =
+            |&label: &Label| !folding.removes(label) && flow.idioms.stood_in_for_by(label).is_none();
+        let counted: Vec<_> = labels.iter().copied().filter(is_counted).collect();
         let mut decisions = FxHashMap::<u16, usize>::default();
-        for &label in labels {
+        for &label in &counted {
             *decisions.entry(number(label)).or_default() += usize::from(flow.decision_at(label).is_some());
         }
-        let line = |label| Line { number: number(label), decisions: decisions[&number(label)] };
+        let line = |label| Line {
+            number: number(label),
+            decisions: decisions.get(&number(label)).copied().unwrap_or(0),
+        };
+        let folded_lines: FxHashSet<_> =
+            labels.iter().copied().filter(|&label| folding.removes(label)).map(number).collect();
         let labels: Vec<_> = labels.iter().map(|&label| (label, line(label))).collect();
         let mut alike = FxHashMap::<_, Vec<Label>>::default();
         let read: FxHashSet<_> =
-            labels.iter().filter_map(|&(label, _)| Some(flow.uses[flow.use_at(label)?].variable)).collect();
-        for &(label, line) in &labels {
-            for kind in kinds(flow, label, &read) {
-                alike.entry((line, kind)).or_default().push(label);
+            counted.iter().filter_map(|&label| Some(flow.uses[flow.use_at(label)?].variable)).collect();
+        for &label in &counted {
+            // Without a test, the blocks of its line end elsewhere.
+            let is_kept = |kind: &Kind| *kind != Kind::PlainExit || !folded_lines.contains(&number(label));
+            for kind in kinds(flow, label, &read).filter(is_kept) {
+                alike.entry((line(label), kind)).or_default().push(label);
             }
         }
         let mut landmarks = BTreeMap::new();
@@ -108,6 +121,14 @@ impl<'f, 'a> Body<'f, 'a> {
             for (nth, &label) in labels.iter().enumerate() {
                 let landmark = Landmark { line, kind: kind.clone(), nth, among: labels.len() };
                 landmarks.insert((label, kind.phase()), landmark);
+            }
+        }
+        for &(label, _) in &labels {
+            let Some(original) = flow.idioms.stood_in_for_by(label) else { continue };
+            for phase in [Phase::Reads, Phase::Writes, Phase::Leaves] {
+                if let Some(landmark) = landmarks.get(&(original, phase)).cloned() {
+                    landmarks.insert((label, phase), landmark);
+                }
             }
         }
         Self { flow, owner, labels, landmarks }
@@ -129,7 +150,7 @@ impl<'f, 'a> Body<'f, 'a> {
             if phase != Phase::Leaves {
                 events.push((Event::Started(landmark.clone()), flow.started(label)));
             } else if let Some(decision) = flow.decision_at(label) {
-                for (number, arm) in decision.arms.iter().enumerate() {
+                for (number, arm) in numbered_arms(flow, decision) {
                     let left = |&edge| (Event::Left(landmark.clone(), number), Fact::Left(flow.exit(edge)));
                     events.extend(arm.edges.iter().map(left));
                 }
@@ -170,7 +191,7 @@ impl<'f, 'a> Body<'f, 'a> {
             return;
         };
         let Some(landmark) = self.landmarks.get(&(decision.at, Phase::Leaves)) else { return };
-        for (number, arm) in decision.arms.iter().enumerate() {
+        for (number, arm) in numbered_arms(flow, decision) {
             for &edge in &arm.edges {
                 let turn = Some((landmark.clone(), number));
                 events.push((event(turn), flow.proof_of_use(read, definition, Some(edge))));
@@ -179,10 +200,40 @@ impl<'f, 'a> Body<'f, 'a> {
     }
 }
 
+/// A decision's instruction, whichever way a copy has turned it.
+struct Test {
+    /// The first of a jump's opcode and its negation.
+    opcode: u8,
+    is_negated: bool,
+}
+
+impl Test {
+    fn at(flow: &Flow, label: Label) -> Self {
+        let opcode = match flow.method.instructions()[label].opcode {
+            // A copy compares with 0 in one instruction, if that is the argument.
+            opcode @ IF_ICMPEQ..=IF_ICMPLE => opcode - IF_ICMPEQ + IFEQ,
+            opcode => opcode,
+        };
+        let is_negated = matches!(opcode, IFNE | IFGE | IFLE | IF_ACMPNE | IFNONNULL);
+        Self { opcode: opcode - u8::from(is_negated), is_negated }
+    }
+}
+
+/// Each arm with a number that it has in every copy. A copy whose result is not used may have the opposite jump.
+fn numbered_arms<'d>(
+    flow: &Flow,
+    decision: &'d Decision,
+) -> impl Iterator<Item = (usize, &'d Arm)> + use<'d> {
+    let is_jump = flow.method.instructions()[decision.at].is_conditional_jump() && decision.arms.len() == 2;
+    let is_negated = Test::at(flow, decision.at).is_negated;
+    decision.arms.iter().enumerate().map(move |(position, arm)| {
+        let number = if is_jump { usize::from(arm.jumps_at(decision.at) != is_negated) } else { position };
+        (number, arm)
+    })
+}
+
 /// `read` are the variables that the body reads. A copy also stores the parameters of its lambdas, whatever their names.
 fn kinds(flow: &Flow, label: Label, read: &FxHashSet<VariableIndex>) -> impl Iterator<Item = Kind> + use<> {
-    let opcode = flow.method.instructions()[label].opcode;
-
     let local = |variable: VariableIndex| {
         let variable = &flow.variables[variable];
         matches!(flow.locations[variable.location], Location::Slot(_)).then(|| variable.name.clone())
@@ -198,12 +249,16 @@ fn kinds(flow: &Flow, label: Label, read: &FxHashSet<VariableIndex>) -> impl Ite
     };
     let stored = flow.definitions_at(label).first().and_then(|definition| definition.variable);
     let store = stored.filter(|variable| read.contains(variable)).and_then(local);
-    let field = if matches!(opcode, GETSTATIC..=PUTFIELD) { flow.method.member_at(label) } else { None };
     let block = flow.graph.block_at(label);
     let exit = match flow.decision_at(label) {
-        Some(decision) => Some(Kind::Decision { opcode, arms: decision.arms.len() }),
+        Some(decision) => {
+            Some(Kind::Decision { opcode: Test::at(flow, label).opcode, arms: decision.arms.len() })
+        }
         None => (label == block.last() && flow.plain_exit(block).is_some()).then_some(Kind::PlainExit),
     };
-    let field = field.map(|field| Kind::Field(opcode, display(field.name).into()));
+    let field = PropertyAccess::at(&flow.method, label).map(|access| {
+        let stem = access.stem.to_ascii_lowercase();
+        if access.writes { Kind::Set(stem) } else { Kind::Get(stem) }
+    });
     [load.map(Kind::Load), store.map(Kind::Store), field, exit].into_iter().flatten()
 }

@@ -5,6 +5,7 @@
 //!
 //! AspectJ copies advice and constructors as they are, so what such a copy did is credited fact by fact.
 
+mod constants;
 mod copy_events;
 mod counterpart;
 mod declarations;

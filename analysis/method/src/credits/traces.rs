@@ -1,4 +1,4 @@
-//! Tells what ran of a line on which a copy has lost a test, because an argument was a constant.
+//! Tells what ran of a line on which a copy has lost a test that the [arguments](super::constants) do not explain.
 //!
 //! The [landmarks](super::landmarks) of such a line match nothing. But what is left of it still names its calls, fields
 //! and constants. If the declaration has one of those only once on that line, then that is what ran.

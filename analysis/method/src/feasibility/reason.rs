@@ -71,7 +71,7 @@ fn name(flow: &Flow, at: Label, value: Value) -> Option<Name> {
         Holder::Field(location) => match flow.locations[usize::from(location)] {
             Location::Field { name, descriptor, .. } => (format!("this.{}", display(name)), descriptor),
             Location::Static { name, descriptor } => (display(name).into_owned(), descriptor),
-            Location::Slot(_) => return None,
+            Location::Slot(_) | Location::InCopy { .. } => return None,
         },
     };
     Some(match term.property {

@@ -52,7 +52,8 @@ pub(super) fn of(flow: &Flow) -> Option<Vec<Step>> {
         .filter(|definition| definition.through.is_none())
         .filter_map(|definition| Some((definition.at?, definition.location)));
     for (at, location) in reads.chain(writes) {
-        if !matches!(flow.locations[location], Location::Slot(_)) && is_plain_field(flow, at) {
+        let is_field = matches!(flow.locations[location], Location::Field { .. } | Location::Static { .. });
+        if is_field && is_plain_field(flow, at) {
             steps[at].lets_fields_change = false;
             let holder = u16::try_from(location.index()).ok().map(Holder::Field);
             steps[at].holder = if followed[location.index()] { holder } else { None };

@@ -8,8 +8,10 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
+use super::properties::PropertyAccess;
 use crate::idioms::Idioms;
 use crate::indices::{DefinitionIndex, LocationIndex, VariableIndex};
+use crate::inlining::Owner;
 use crate::{Method, Result, aspects};
 
 /// Where a value is kept. Several variables may take turns in one slot.
@@ -25,6 +27,11 @@ pub enum Location<'a> {
     Static {
         name: &'a [u8],
         descriptor: &'a [u8],
+    },
+    /// A property as one copy of an inline function sees it. The start of the copy defines it, as an entry would.
+    InCopy {
+        copy: usize,
+        stem: &'a [u8],
     },
 }
 
@@ -62,10 +69,26 @@ impl<'a> Accesses<'a> {
         let mut reads = Vec::new();
         for at in graph.reachable_blocks().flat_map(|block| block.labels.clone()) {
             let alias = idioms.aliased_slot(at).map(Location::Slot);
-            let Some(place) = alias.or_else(|| location_at(method, at, on_this)) else { continue };
+            let property = PropertyAccess::at(method, at);
+            let place = match (property, method.inlined.opened_copy(at)) {
+                (Some(access), Some(copy)) => {
+                    location_in_copy(method, copy, access, on_this[at], &locations.raw)
+                }
+                (Some(access), None) if method.instructions()[at].is_call() => {
+                    let is_own = method.inlined.owner(at) == Owner::Method;
+                    if is_own { access.own_location(method, on_this[at]) } else { None }
+                }
+                _ => alias.or_else(|| location_at(method, at, on_this)),
+            };
+            let Some(place) = place else { continue };
             let location = *indexes.entry(place).or_insert_with(|| locations.push(place));
-            let opcode =
-                method.field_access(at).map_or(method.instructions()[at].opcode, |access| access.opcode);
+            let opcode = match property {
+                Some(PropertyAccess { writes: true, .. }) => PUTFIELD,
+                Some(_) => GETFIELD,
+                None => {
+                    method.field_access(at).map_or(method.instructions()[at].opcode, |access| access.opcode)
+                }
+            };
             if matches!(opcode, ILOAD..=ALOAD | IINC | GETFIELD | GETSTATIC) {
                 reads.push(Read { at, location });
             }
@@ -73,6 +96,17 @@ impl<'a> Accesses<'a> {
                 writes.push(Definition { at: Some(at), location, variable: None, through: None });
             }
         }
+        for (location, place) in locations.iter_enumerated() {
+            if let &Location::InCopy { copy, .. } = place {
+                writes.push(Definition {
+                    at: method.inlined.openings[copy],
+                    location,
+                    variable: None,
+                    through: None,
+                });
+            }
+        }
+        writes.sort_by_key(|definition| definition.at);
         let at_entry = locations
             .indices()
             .filter(|&location| location < parameters || !matches!(locations[location], Location::Slot(_)))
@@ -107,6 +141,28 @@ pub(crate) fn parameter_slots(method: &Method) -> Result<Vec<u16>> {
         next += descriptor::slots(parameter);
     })?;
     Ok(slots)
+}
+
+/// The location of a property of the function's own object or class. `known` has those of earlier instructions.
+fn location_in_copy<'a>(
+    method: &Method,
+    copy: usize,
+    access: PropertyAccess<'a>,
+    is_on_this: bool,
+    known: &[Location<'a>],
+) -> Option<Location<'a>> {
+    // A companion's are in the class around it.
+    let is_of_class =
+        || method.inlined.copies[copy].class.as_bytes().starts_with(access.member.owner.as_bytes());
+    let is_variable = if access.has_object { is_on_this } else { is_of_class() };
+    if !is_variable {
+        return None;
+    }
+    let is_same = |location: &Location| match *location {
+        Location::InCopy { copy: other, stem } => other == copy && stem.eq_ignore_ascii_case(access.stem),
+        _ => false,
+    };
+    Some(known.iter().copied().find(is_same).unwrap_or(Location::InCopy { copy, stem: access.stem }))
 }
 
 fn location_at<'a>(method: &Method<'a>, label: Label, on_this: &FixedBitSet) -> Option<Location<'a>> {

@@ -3,7 +3,8 @@
 //! [`Flow::of`] runs these steps, each of which has a file:
 //! 1. `graph` cuts the code into blocks, and `decisions` lists the tests that the source shows.
 //! 2. `receiver` finds the field accesses on `this`, and `risk` the instructions that can throw.
-//! 3. `accesses` lists the writes and reads of each *location*: a local's slot, or a field.
+//! 3. `accesses` lists the writes and reads of each *location*: a local's slot, or a field. `properties` adds
+//!    Kotlin's accessors.
 //! 4. `reaching` finds the writes that reach each read, and `suspensions` those that outlive a suspension.
 //! 5. `variables` names the locations as the source does, and keeps the reads that are uses there.
 //! 6. `predicates` finds the p-uses.
@@ -17,6 +18,7 @@ mod graph;
 mod liveness;
 mod model;
 mod predicates;
+pub(crate) mod properties;
 pub(crate) mod reaching;
 pub(crate) mod receiver;
 mod risk;

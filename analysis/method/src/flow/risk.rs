@@ -20,7 +20,9 @@ pub enum Risk {
 
 pub(super) fn of_each_instruction(method: &Method, on_this: &FixedBitSet) -> Vec<Risk> {
     let of_label = |label| {
-        let real = risk(method, &method.instructions()[label], on_this.contains(label));
+        // The `this` of an inlined function may be `null`, if it came from Java.
+        let is_on_this = on_this.contains(label) && method.inlined.opened_copy(label).is_none();
+        let real = risk(method, &method.instructions()[label], is_on_this);
         if method.class.weaving.is_empty() { real } else { as_unwoven(method, label, on_this, real) }
     };
     method.labels().map(of_label).collect()

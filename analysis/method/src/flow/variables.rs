@@ -96,6 +96,7 @@ fn variable(flow: &Flow, location: LocationIndex, traits: Traits) -> Option<Vari
     match flow.locations[location] {
         Location::Field { name, shadowed: true, .. } => Some(named(format!("super.{}", display(name)))),
         Location::Field { name, descriptor, .. } => idioms::field_name(class, name, descriptor).map(named),
+        Location::InCopy { stem, .. } => Some(Variable { is_inlined: true, ..named(display(stem).into()) }),
         Location::Static { name, descriptor } => {
             let introduced = aspects::introduced_static_name(&flow.method, name);
             introduced.or_else(|| idioms::static_name(class, name, descriptor)).map(named)

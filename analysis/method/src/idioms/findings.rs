@@ -31,6 +31,10 @@ pub(crate) struct Idioms {
     pub(super) releases: FixedBitSet,
     /// The loads of a temporary that stands for a variable, each with the slot of that variable.
     aliases: BTreeMap<Label, u16>,
+    /// The instructions of a `finally` that runs as a lambda returns from its caller, each with that of the handler.
+    stand_ins: BTreeMap<Label, Label>,
+    /// The copies of `finally` that lack some of the handler's tests.
+    pub(super) folded_copies: Vec<FoldedCopy>,
     /// Whether generated code passes the variables on, so that none is unused.
     pub hands_on_variables: bool,
 }
@@ -49,6 +53,8 @@ impl Idioms {
             reloads: FixedBitSet::with_capacity(count),
             releases: FixedBitSet::with_capacity(count),
             aliases: BTreeMap::new(),
+            stand_ins: BTreeMap::new(),
+            folded_copies: Vec::new(),
             hands_on_variables: false,
         }
     }
@@ -93,6 +99,11 @@ impl Idioms {
         }
     }
 
+    /// The declaration of the inline function has no instruction for `label`, but `original` sees the same values.
+    pub(super) fn stand_in_for(&mut self, label: Label, original: Label) {
+        self.stand_ins.insert(label, original);
+    }
+
     /// The decision at `at` has these outcomes, whatever its own edges are.
     pub(super) fn replace_arms(&mut self, at: Label, arms: Vec<Arm>) {
         self.arms.insert(at, arms);
@@ -125,6 +136,19 @@ impl Idioms {
         self.copies.first_of(label)
     }
 
+    /// The instruction that this one [stands in for](Self::stand_in_for).
+    pub fn stood_in_for_by(&self, label: Label) -> Option<Label> {
+        self.stand_ins.get(&label).copied()
+    }
+
+    /// For each copy of `finally` that lacks the handler's test at `decision`: its [`FoldedCopy::counterparts`].
+    pub fn copies_without_test(&self, decision: Label) -> impl Iterator<Item = &BTreeMap<Label, Label>> {
+        let lacks_it = move |copy: &&FoldedCopy| {
+            copy.handler.contains(&decision) && !copy.counterparts.contains_key(&decision)
+        };
+        self.folded_copies.iter().filter(lacks_it).map(|copy| &copy.counterparts)
+    }
+
     /// The start of the detour that ends just before `label`.
     pub fn detour_to(&self, label: Label) -> Option<Label> {
         self.detours.get(&label).copied()
@@ -153,6 +177,14 @@ impl Idioms {
     pub fn selectors(&self) -> &[Selector] {
         &self.selectors
     }
+}
+
+/// A copy of `finally` that Kotlin has optimised otherwise than the handler's.
+pub(super) struct FoldedCopy {
+    /// The instructions of the handler's copy.
+    pub handler: Range<Label>,
+    /// This copy's instruction for each of those that it has.
+    pub counterparts: BTreeMap<Label, Label>,
 }
 
 /// The operand of `taker` is what the decision at `decision` is about, though that tests something derived.

@@ -9,7 +9,12 @@ use crate::{Class, Language};
 pub(crate) fn static_name(class: &Class, name: &[u8], descriptor: &[u8]) -> Option<String> {
     let is_generated = class.language != Language::Java && name.contains(&b'$');
     let is_variable = !is_generated && !boxes::is_box(class.language, descriptor);
-    let owner = display(class.file.simple_name());
+    let is_of_companion = class.language == Language::Kotlin && class.file.field(name, descriptor).is_none();
+    let outer = class.file.name.rsplit(|byte| b"/$".contains(byte)).nth(1);
+    let owner = match outer {
+        Some(outer) if is_of_companion => display(outer),
+        _ => display(class.file.simple_name()),
+    };
     // Scala's name for an `object` ends in `$`.
     let owner = if class.language == Language::Scala { owner.trim_end_matches('$') } else { &owner };
     is_variable.then(|| format!("{owner}.{}", display(name)))

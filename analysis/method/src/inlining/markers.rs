@@ -39,6 +39,7 @@ pub(crate) fn find_inlined<'a>(method: &Method<'a>) -> Inlined<'a> {
         return inlined;
     };
     let mut upcoming: Vec<_> = method.names.iter().filter_map(Marker::of).collect();
+    span_copies_of_finally(method, &mut upcoming);
     upcoming.sort_by_key(|marker| Reverse(marker.range.start));
     // The markers that span the instruction, the outermost first.
     let mut open = Vec::<Marker>::new();
@@ -69,6 +70,8 @@ pub(crate) fn find_inlined<'a>(method: &Method<'a>) -> Inlined<'a> {
             }
             Owner::Copy(*copy_numbers.entry((function, store)).or_insert_with(|| {
                 inlined.copies.push(function);
+                let has_marker = !function.name.is_empty() && cleared_slot(method, store).is_some();
+                inlined.openings.push(has_marker.then_some(store));
                 inlined.copies.len() - 1
             }))
         };
@@ -101,6 +104,24 @@ pub(crate) fn find_inlined<'a>(method: &Method<'a>) -> Inlined<'a> {
         reclaim_arguments(method, &mut inlined);
     }
     inlined
+}
+
+/// Before Kotlin 2, a function's marker leaves out the copy of its `finally` that runs as a lambda returns from the
+/// caller. This closes such gaps.
+fn span_copies_of_finally(method: &Method, markers: &mut [Marker]) {
+    let instructions = method.instructions();
+    markers.sort_by_key(|marker| marker.range.start);
+    let mut last_ends = FxHashMap::default();
+    for marker in markers.iter_mut().filter(|marker| !marker.is_lambda) {
+        let Some(gap) = last_ends.insert((marker.slot, marker.name), marker.range.end) else { continue };
+        if let Some([first, .., last]) = instructions.get(gap..marker.range.start)
+            && last.is_return()
+            && (gap..marker.range.start).all(|label| cleared_slot(method, label) != Some(marker.slot))
+        {
+            // The lambda's result is put aside first.
+            marker.range.start = gap + usize::from(first.is_store());
+        }
+    }
 }
 
 /// In the class `Cart$total$$inlined$sum$1`: whether the code under these markers is that of a lambda in `sum`.

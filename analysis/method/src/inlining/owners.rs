@@ -23,6 +23,8 @@ pub(crate) struct Function<'a> {
 #[derive(Default)]
 pub(crate) struct Inlined<'a> {
     pub copies: Vec<Function<'a>>,
+    /// For each copy, the store that opens its marker, if it has one.
+    pub openings: Vec<Option<Label>>,
     /// One for each instruction, or empty if nothing is inlined.
     pub instructions: Vec<Provenance>,
 }
@@ -37,5 +39,11 @@ pub(crate) struct Provenance {
 impl Inlined<'_> {
     pub fn owner(&self, label: Label) -> Owner {
         self.instructions.get(label).map_or(Owner::Method, |provenance| provenance.owner)
+    }
+
+    /// The copy that has an instruction, if it is known where that copy opens.
+    pub fn opened_copy(&self, label: Label) -> Option<usize> {
+        let Owner::Copy(copy) = self.owner(label) else { return None };
+        self.openings[copy].map(|_| copy)
     }
 }

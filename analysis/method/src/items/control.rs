@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use ducat_classfile::Label;
 use ducat_data::Fact;
 
 use super::copies::{Copies, InstructionRef};
 use super::model::{Branch, ClassItems, EnumSizes, Proofs};
 use super::{lines, outcome};
+use crate::Flow;
+use crate::flow::{Arm, Decision};
 
 pub(super) fn add(items: &mut ClassItems, copies: &Copies, enum_sizes: EnumSizes) {
     let mut branches = BTreeMap::<(InstructionRef, usize), Branch>::new();
@@ -26,6 +29,8 @@ pub(super) fn add(items: &mut ClassItems, copies: &Copies, enum_sizes: EnumSizes
                     &mut branches.entry((original, number)).or_insert(branch).proofs
                 };
                 proofs.extend(arm.edges.iter().map(|&edge| method.proof(Fact::Left(flow.exit(edge)))));
+                let untested = copies_without_test(flow, decision, arm);
+                proofs.extend(untested.iter().map(|&label| method.proof_of_running(label)));
             }
         }
         for block in flow.graph.reachable_blocks() {
@@ -51,4 +56,17 @@ pub(super) fn add(items: &mut ClassItems, copies: &Copies, enum_sizes: EnumSizes
     for (original, proofs) in plain_edges {
         methods[owner(original)].plain_edges.push(proofs);
     }
+}
+
+/// Kotlin drops a test from a copy of `finally` in which it knows the outcome. This gives what such copies have of an
+/// instruction that only this arm leads to.
+fn copies_without_test(flow: &Flow, decision: &Decision, arm: &Arm) -> Vec<Label> {
+    let block = flow.graph.block_at(arm.target);
+    if !block.has_one_way_in {
+        return Vec::new();
+    }
+    let copies = flow.idioms.copies_without_test(decision.at);
+    let in_arm =
+        |copy: &BTreeMap<Label, Label>| copy.range(block.labels.clone()).next().map(|(_, &label)| label);
+    copies.filter_map(in_arm).collect()
 }

@@ -1,7 +1,5 @@
 //! Expects no test to bring `null` where Kotlin's types rule it out. Such an item still counts once it is seen.
 
-use std::collections::BTreeSet;
-
 use ducat_classfile::Label;
 use ducat_classfile::opcode::{IFNONNULL, IFNULL};
 use ducat_data::Fact;
@@ -10,12 +8,11 @@ use fixedbitset::FixedBitSet;
 use super::analysed::AnalysedMethod;
 use super::model::{BytecodePair, ClassItems, MethodItems, Route, Turn};
 use crate::idioms::safe_call::NullTest;
-use crate::nullness::never_null_operands;
+use crate::nullness::{CertainMembers, never_null_operands};
 use crate::{Flow, Language};
 
 impl ClassItems {
-    /// `members` are the constants of the class that name a method or a field which is never `null`.
-    pub fn rule_out_nulls(&mut self, flows: &[AnalysedMethod], members: &BTreeSet<u16>) {
+    pub fn rule_out_nulls(&mut self, flows: &[AnalysedMethod], members: &CertainMembers) {
         for (index, method) in flows.iter().enumerate() {
             let flow = &method.flow;
             let is_null_test =

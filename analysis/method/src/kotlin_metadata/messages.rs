@@ -61,6 +61,8 @@ pub(super) struct PropertyMembers {
     pub field: Option<Signature>,
     #[prost(message, optional, tag = "3")]
     pub getter: Option<Signature>,
+    #[prost(message, optional, tag = "4")]
+    pub setter: Option<Signature>,
 }
 
 /// Each part is left out if it follows from the declaration.
@@ -74,6 +76,8 @@ pub(super) struct Signature {
 
 #[derive(Message)]
 pub(super) struct Type {
+    #[prost(message, repeated, tag = "2")]
+    pub arguments: Vec<TypeArgument>,
     #[prost(bool, tag = "3")]
     pub is_nullable: bool,
     /// Present in a platform type, which was inferred from Java.
@@ -82,4 +86,14 @@ pub(super) struct Type {
     /// Absent in a type parameter.
     #[prost(uint32, optional, tag = "6")]
     pub class: Option<u32>,
+}
+
+#[derive(Message)]
+pub(super) struct TypeArgument {
+    /// Absent if the argument has neither `in` nor `out`.
+    #[prost(uint32, optional, tag = "1")]
+    pub projection: Option<u32>,
+    /// Absent in `*`.
+    #[prost(message, optional, tag = "2")]
+    pub declared: Option<Type>,
 }

@@ -8,7 +8,7 @@
 
 mod messages;
 
-use ducat_classfile::{ClassFile, Element, Member, descriptor, display};
+use ducat_classfile::{ClassFile, Element, Member, MemberRef, descriptor, display};
 use prost::Message;
 
 /// The values of the annotation's `k`.
@@ -17,7 +17,15 @@ const FILE: i32 = 2;
 const FACADE: i32 = 4;
 const PART: i32 = 5;
 
+/// The flags of a property.
+const MODALITY: u32 = 3 << 4;
+const ABSTRACT: u32 = 2 << 4;
+const VAR: u32 = 1 << 8;
 const LATEINIT: u32 = 1 << 12;
+const DELEGATED: u32 = 1 << 15;
+
+/// The projection of a type argument with `in`.
+const IN: u32 = 0;
 
 #[derive(Default)]
 pub(crate) struct Metadata<'a> {
@@ -43,11 +51,13 @@ pub(crate) struct Parameter<'a> {
     pub declared: Type<'a>,
 }
 
-struct Property<'a> {
-    field: Option<&'a [u8]>,
-    /// Its name and descriptor.
+pub(crate) struct Property<'a> {
+    pub name: &'a [u8],
+    pub field: Option<&'a [u8]>,
+    /// Each accessor's name and descriptor.
     getter: Option<(&'a [u8], &'a [u8])>,
-    is_lateinit: bool,
+    setter: Option<(&'a [u8], &'a [u8])>,
+    flags: u32,
     declared: Type<'a>,
 }
 
@@ -56,6 +66,8 @@ pub(crate) struct Type<'a> {
     /// The descriptor of its class. A type parameter, a function type and a built-in class have none.
     pub class: Option<&'a [u8]>,
     pub excludes_null: bool,
+    /// Whether it is a built-in collection or an array whose type arguments exclude `null`.
+    pub holds_no_null: bool,
 }
 
 impl<'a> Metadata<'a> {
@@ -115,7 +127,9 @@ impl<'a> Metadata<'a> {
     }
 
     pub fn is_lateinit(&self, field: &Member) -> bool {
-        self.properties.iter().any(|property| property.is_lateinit && property.field == Some(field.name))
+        self.properties
+            .iter()
+            .any(|property| property.flags & LATEINIT != 0 && property.field == Some(field.name))
     }
 
     /// The type of the property that a member is the getter or the field of. A `lateinit` field starts as `null`.
@@ -123,9 +137,27 @@ impl<'a> Metadata<'a> {
         let is_field = !member.descriptor.starts_with(b"(");
         let has_member = |property: &&Property| {
             property.getter == Some((member.name, member.descriptor))
-                || (is_field && property.field == Some(member.name) && !property.is_lateinit)
+                || (is_field && property.field == Some(member.name) && property.flags & LATEINIT == 0)
         };
         Some(self.properties.iter().find(has_member)?.declared)
+    }
+
+    /// The properties that keep a value, or are abstract and so may. Computed and delegated ones do not.
+    pub fn stored_properties(&self) -> impl Iterator<Item = &Property<'a>> {
+        self.properties.iter().filter(|property| {
+            (property.field.is_some() || property.flags & MODALITY == ABSTRACT)
+                && property.flags & DELEGATED == 0
+        })
+    }
+}
+
+impl Property<'_> {
+    pub fn has_accessor(&self, method: MemberRef) -> bool {
+        [self.getter, self.setter].contains(&Some((method.name, method.descriptor)))
+    }
+
+    pub fn is_var(&self) -> bool {
+        self.flags & VAR != 0
     }
 }
 
@@ -177,11 +209,14 @@ impl<'a> Strings<'a> {
 
     fn property(&self, property: &messages::Property) -> Option<Property<'a>> {
         let members = property.members.as_ref()?;
-        let getter = |getter: &messages::Signature| self.get(getter.name?).zip(self.get(getter.descriptor?));
+        let accessor =
+            |method: &messages::Signature| self.get(method.name?).zip(self.get(method.descriptor?));
         Some(Property {
+            name: self.get(property.name)?,
             field: members.field.as_ref().and_then(|field| self.get(field.name.unwrap_or(property.name))),
-            getter: members.getter.as_ref().and_then(getter),
-            is_lateinit: property.flags & LATEINIT != 0,
+            getter: members.getter.as_ref().and_then(accessor),
+            setter: members.setter.as_ref().and_then(accessor),
+            flags: property.flags,
             declared: self.declared(&property.declared),
         })
     }
@@ -190,7 +225,13 @@ impl<'a> Strings<'a> {
         let Some(declared) = declared else { return Type::default() };
         let Some(class) = declared.class.and_then(|class| self.get(class)) else { return Type::default() };
         let is_built_in = !class.starts_with(b"L") || class.starts_with(b"Lkotlin/Function");
+        let excludes_null = |argument: &messages::TypeArgument| {
+            argument.projection != Some(IN) && self.declared(&argument.declared).excludes_null
+        };
         Type {
+            holds_no_null: is_built_in
+                && !declared.arguments.is_empty()
+                && declared.arguments.iter().all(excludes_null),
             class: if is_built_in { None } else { Some(class) },
             excludes_null: !declared.is_nullable && declared.flexibility.is_none(),
         }

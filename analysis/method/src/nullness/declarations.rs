@@ -13,6 +13,14 @@ use crate::{Class, Language};
 /// Bounds the work on forwarders that call each other.
 const MAX_HOPS: u32 = 4;
 
+/// The constants of a class that name a method or a field whose type rules something out.
+#[derive(Default)]
+pub struct CertainMembers {
+    pub never_null: BTreeSet<u16>,
+    /// Those that give a collection without a `null` in it, if they give one at all.
+    pub holding_no_null: BTreeSet<u16>,
+}
+
 /// Looks members up in the classes that `find_class` gives.
 pub struct Declarations<'c> {
     find_class: &'c dyn Fn(&ClassName) -> Option<&'c [u8]>,
@@ -25,11 +33,11 @@ impl<'c> Declarations<'c> {
         Self { find_class, classes: FxHashMap::default(), answers: FxHashMap::default() }
     }
 
-    /// The constants of a Kotlin class that name a member which is never `null`, in the methods that test for that.
-    pub fn never_null_in(&mut self, class: &Class<'c>) -> BTreeSet<u16> {
+    /// What the types say of the members that a Kotlin class names, in the methods that test for `null`.
+    pub fn certain_in(&mut self, class: &Class<'c>) -> CertainMembers {
         let mut constants = BTreeSet::new();
         if class.language != Language::Kotlin {
-            return constants;
+            return CertainMembers::default();
         }
         for code in class.file.methods.iter().filter_map(|method| Code::of(&class.file, method).ok()?) {
             if code.instructions.iter().any(|instruction| matches!(instruction.opcode, IFNULL | IFNONNULL)) {
@@ -37,10 +45,30 @@ impl<'c> Declarations<'c> {
                 constants.extend(givers.filter_map(|instruction| instruction.constant_index()));
             }
         }
-        constants.retain(|&constant| {
-            class.file.pool.member(constant).is_ok_and(|member| self.is_never_null(member, MAX_HOPS))
-        });
-        constants
+        let mut certain = CertainMembers::default();
+        for constant in constants {
+            let Ok(member) = class.file.pool.member(constant) else { continue };
+            if self.is_never_null(member, MAX_HOPS) {
+                certain.never_null.insert(constant);
+            }
+            if self.holds_no_null(member) {
+                certain.holding_no_null.insert(constant);
+            }
+        }
+        certain
+    }
+
+    fn holds_no_null(&mut self, wanted: MemberRef<'c>) -> bool {
+        let MemberRef { owner, name, descriptor } = wanted;
+        let Some(class) = self.class(owner) else { return false };
+        let Some(member) = class.file.method(name, descriptor).or(class.file.field(name, descriptor)) else {
+            return false;
+        };
+        match (class.metadata.type_of_property(member), &class.metadata.functions_of(member)[..]) {
+            (Some(declared), _) => declared.holds_no_null,
+            (None, [function]) => function.result.holds_no_null,
+            _ => false,
+        }
     }
 
     fn is_never_null(&mut self, wanted: MemberRef<'c>, hops: u32) -> bool {

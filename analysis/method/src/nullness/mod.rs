@@ -5,7 +5,8 @@
 
 mod annotations;
 mod declarations;
+mod elements;
 mod values;
 
-pub use declarations::Declarations;
+pub use declarations::{CertainMembers, Declarations};
 pub(crate) use values::never_null_operands;

@@ -13,15 +13,17 @@ use ducat_classfile::stack::Effect;
 use ducat_classfile::{Error, Label, Result};
 use fixedbitset::FixedBitSet;
 
+use super::CertainMembers;
+use super::elements::never_null_elements;
 use crate::flow::Block;
 use crate::idioms::kotlin_signature;
 use crate::{Flow, Method};
 
-/// The instructions whose topmost operand cannot be `null`. `members` are the constants that name a method or field
-/// which gives none.
-pub(crate) fn never_null_operands(flow: &Flow, members: &BTreeSet<u16>) -> FixedBitSet {
+/// The instructions whose topmost operand cannot be `null`.
+pub(crate) fn never_null_operands(flow: &Flow, members: &CertainMembers) -> FixedBitSet {
     let takers = FixedBitSet::with_capacity(flow.method.labels().len());
-    let mut values = NeverNull { flow, members, takers };
+    let elements = never_null_elements(flow, &members.holding_no_null);
+    let mut values = NeverNull { flow, members: &members.never_null, elements, takers };
     let mut solver = Solver::new(flow.graph.blocks.len(), Order::LowestFirst);
     solver.send(&mut values, 0, &Frame::at_entry(parameters(&flow.method)));
     if solver.solve(&mut values).is_ok() { values.takers } else { FixedBitSet::new() }
@@ -32,13 +34,8 @@ fn parameters(method: &Method) -> Locals<bool> {
     if let Some(slot) = method.this_slot() {
         locals.set(slot, true);
     }
-    let written: Vec<_> = kotlin_signature::written_parameters(method.class, method.member).collect();
-    if let [function] = method.class.metadata.functions_of(method.member)[..]
-        && function.parameters.len() == written.len()
-    {
-        for (parameter, (slot, on_jvm)) in function.parameters.iter().zip(written) {
-            locals.set(slot, parameter.declared.excludes_null_as(on_jvm));
-        }
+    for (slot, declared, on_jvm) in kotlin_signature::declared_parameters(method) {
+        locals.set(slot, declared.excludes_null_as(on_jvm));
     }
     locals
 }
@@ -46,6 +43,7 @@ fn parameters(method: &Method) -> Locals<bool> {
 struct NeverNull<'n, 'a> {
     flow: &'n Flow<'a>,
     members: &'n BTreeSet<u16>,
+    elements: FixedBitSet,
     takers: FixedBitSet,
 }
 
@@ -103,6 +101,7 @@ impl Domain for NeverNull<'_, '_> {
         self.takers.set(at, operand);
         match instruction.opcode {
             ALOAD | CHECKCAST => operand,
+            _ if self.elements.contains(at) => true,
             LDC | NEW | NEWARRAY | ANEWARRAY | MULTIANEWARRAY | INVOKEDYNAMIC => true,
             _ => instruction.constant_index().is_some_and(|constant| self.members.contains(&constant)),
         }

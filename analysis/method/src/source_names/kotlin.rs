@@ -5,16 +5,14 @@ use ducat_classfile::{Member, descriptor, display};
 
 use super::WrittenMethod;
 use crate::Class;
-use crate::idioms::kotlin_signature;
+use crate::idioms::{is_for_default_arguments, kotlin_signature};
 
 const HASH_LENGTH: usize = 7;
 
 pub(super) fn method(class: &Class, member: &Member) -> WrittenMethod {
     let function = kotlin_signature::function_of(class, member);
-    let mut name = name(class, function);
-    if member.name.ends_with(b"$default") && !name.ends_with("$default") {
-        name.push_str("$default");
-    }
+    let name = name(class, function);
+    let name = name.strip_suffix("$default").unwrap_or(&name).into();
     let mut types: Vec<_> =
         kotlin_signature::written_parameters(class, function).map(|(_, on_jvm)| on_jvm).collect();
     if let [declared] = class.metadata.functions_of(function)[..]
@@ -25,7 +23,8 @@ pub(super) fn method(class: &Class, member: &Member) -> WrittenMethod {
         }
     }
     let result = descriptor::result(member.descriptor).unwrap_or_default();
-    WrittenMethod { name, descriptor: display(&[b"(", &types.concat()[..], b")", result].concat()).into() }
+    let descriptor = display(&[b"(", &types.concat()[..], b")", result].concat()).into();
+    WrittenMethod { name, descriptor, is_for_defaults: is_for_default_arguments(member) }
 }
 
 fn name(class: &Class, member: &Member) -> String {

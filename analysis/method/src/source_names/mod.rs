@@ -1,10 +1,12 @@
 //! The names and parameters that the source gives methods, where a compiler has mangled them for the JVM.
 
+mod groovy;
 mod kotlin;
 mod scala;
 
 use ducat_classfile::display;
 
+use crate::idioms::is_trait_helper;
 use crate::{Class, Language, aspects};
 
 /// A method as its source declares it.
@@ -13,6 +15,8 @@ pub struct WrittenMethod {
     pub name: String,
     /// Has the parameters that are written: a value class by its name, and no `Continuation`.
     pub descriptor: String,
+    /// Whether it has only the default arguments of the function with this name.
+    pub is_for_defaults: bool,
 }
 
 impl WrittenMethod {
@@ -21,7 +25,8 @@ impl WrittenMethod {
         let (name, descriptor) = aspects::source_signature(class, index);
         match class.language {
             Language::Kotlin if class.weaving.is_empty() => kotlin::method(class, &class.file.methods[index]),
-            language => Self { name: without_mangling(language, &name), descriptor },
+            Language::Groovy if is_trait_helper(class) => groovy::method_of_trait(name, &descriptor),
+            language => Self { name: without_mangling(language, &name), descriptor, is_for_defaults: false },
         }
     }
 }
@@ -37,11 +42,6 @@ pub fn name_in_source(class: &Class, index: usize) -> String {
 /// The source's name for a method that code in this language calls.
 pub fn name_of_callee(language: Language, name: &[u8]) -> String {
     without_mangling(language, &display(name))
-}
-
-/// Kotlin compiles `Text.kt` of the multi-file class `Util` to `Util__TextKt`. Any other class gives itself.
-pub fn facade_of(class: &str) -> &str {
-    class.rsplit_once("__").filter(|(_, file)| file.ends_with("Kt")).map_or(class, |(facade, _)| facade)
 }
 
 fn without_mangling(language: Language, name: &str) -> String {

@@ -1,12 +1,10 @@
 //! What every scope builds its report with: the stored classes, analysed and judged in method scope.
 
-use std::collections::BTreeSet;
-
 use ducat_classfile::ClassName;
 use ducat_classfile::{ClassFile, access};
 use ducat_data::{ClassChanges, ClassData, ClassId, ExecutionData, StoredClass};
 use ducat_method::items::AnalysedMethod;
-use ducat_method::nullness::Declarations;
+use ducat_method::nullness::{CertainMembers, Declarations};
 use ducat_method::{Class, ClassItems, parameters};
 use ducat_program::ClassPath;
 use ducat_program::relations::{Request, UnknownEntry};
@@ -120,7 +118,7 @@ impl<'b> Builder<'b> {
         let enum_size = |name: &ClassName| self.enum_size(name);
         let (mut analysed, flows) = ClassItems::with_flows(&class, &enum_size);
         analysed.rule_out_failed_matches(&flows, &|one, other| self.hierarchy.is_disjoint(one, other));
-        analysed.rule_out_nulls(&flows, &self.never_null_in(&class, id));
+        analysed.rule_out_nulls(&flows, &self.certain_in(&class, id));
         let rules = scopes::rules(self.options.scope);
         let has_paths = rules.has_method_pairs && self.data.scopes().contains(Scope::Path);
         if has_paths {
@@ -189,11 +187,11 @@ impl<'b> Builder<'b> {
         }
     }
 
-    /// The constants of a class that name a member which is never `null`, of the project or of a library.
-    fn never_null_in(&self, class: &Class, id: ClassId) -> BTreeSet<u16> {
+    /// What the types say of the members that a class names, of the project or of a library.
+    fn certain_in(&self, class: &Class, id: ClassId) -> CertainMembers {
         let find_class = |name: &ClassName| self.hierarchy.bytes_of(name);
-        let mut members = Declarations::new(&find_class).never_null_in(class);
-        members.extend(self.data.never_null.get(&id).into_iter().flatten());
+        let mut members = Declarations::new(&find_class).certain_in(class);
+        members.never_null.extend(self.data.never_null.get(&id).into_iter().flatten());
         members
     }
 

@@ -43,7 +43,7 @@ fn add_of_classes(warnings: &mut Warnings, report: &Report, data: &ExecutionData
             .classes
             .iter()
             .filter(|class| test(class))
-            .map(|class| &class.name)
+            .map(|class| class.name_in_source())
             .collect::<Vec<_>>()
             .into_iter()
     };

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ducat_classfile::{Attribute, ClassFile, display};
 use ducat_data::{ClassId, ExecutionData};
-use ducat_method::source_names::{WrittenMethod, facade_of};
+use ducat_method::source_names::WrittenMethod;
 use ducat_method::{Class, aspects};
 use ducat_project::Pattern;
 use rayon::prelude::*;
@@ -107,8 +107,7 @@ impl IgnoreRules {
             if is_whole {
                 whole.push(class.name);
             }
-            let is_owner =
-                |pattern: &Pattern| pattern.has_methods_of(&name) || pattern.has_methods_of(facade_of(&name));
+            let is_owner = |pattern: &Pattern| pattern.has_methods_of(&name);
             let has_methods = self.patterns.iter().any(|rule| is_owner(&rule.matcher));
             let is_named = |index: usize| {
                 let has = |pattern: &Pattern| {

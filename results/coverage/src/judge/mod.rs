@@ -45,6 +45,7 @@ impl<'j> Judge<'j, '_> {
             jvm_name: analysed.jvm_name.clone(),
             descriptor: analysed.descriptor.clone(),
             written_descriptor: analysed.written.descriptor.clone(),
+            is_for_defaults: analysed.written.is_for_defaults,
             line: analysed.line,
             depth: self.depth(analysed)?,
             lacks_names: analysed.lacks_names,

@@ -1,10 +1,11 @@
 //! One class of a report, and the definitions that its requirements start at.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use ducat_classfile::ClassNameBuf;
 use ducat_data::{ClassChanges, ClassId, Tag, WriterId};
+use ducat_classfile::{ClassNameBuf, as_in_source};
 use ducat_method::Class;
 use ducat_method::alignment::Alignment;
 use ducat_method::frameworks::Framework;
@@ -98,6 +99,11 @@ pub enum SiteKey {
 }
 
 impl ClassReport {
+    /// Its name in results for people. The files of one multi-file class of Kotlin's share it.
+    pub fn name_in_source(&self) -> Cow<'_, str> {
+        as_in_source(&self.name)
+    }
+
     /// `None` for a definition that stays within this class's own methods.
     pub fn site_of(&self, definition: DefinitionIndex) -> Option<&DefinitionSite> {
         self.definition_sites.get(&definition).map(Arc::as_ref)

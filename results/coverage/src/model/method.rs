@@ -20,6 +20,8 @@ pub struct MethodReport {
     pub descriptor: String,
     /// Has the parameters that the source declares.
     pub written_descriptor: String,
+    /// Whether it has only the default arguments of the Kotlin function with its name.
+    pub is_for_defaults: bool,
     pub line: u16,
     pub depth: Depth,
     /// Whether it was compiled without the names of its variables.

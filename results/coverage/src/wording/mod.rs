@@ -4,7 +4,6 @@ mod names;
 mod phrase;
 mod summary;
 
-pub use ducat_method::source_names::facade_of;
 pub(crate) use names::line_or_offset;
 pub use names::{call_of, location, parameter_types, place, scope_flag, signature};
 pub use phrase::{Mood, Phrase};

@@ -1,15 +1,15 @@
 //! How results name methods and places.
 
-use ducat_classfile::{descriptor, without_package};
+use ducat_classfile::{as_in_source, descriptor, without_package};
 use ducat_method::items::Position;
-use ducat_method::source_names::facade_of;
 
 use crate::{ClassReport, MethodReport, Scope};
 
 /// Longer parameter lists are cut short.
 const MAX_PARAMETERS_WIDTH: usize = 32;
 
-/// A method with its class and parameter types, as in `Cart.price(int, Map)`.
+/// A method with its class and parameter types, as in `Cart.price(int, Map)`. Kotlin's default arguments are
+/// `Cart.price(int, Map) defaults`.
 pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
     let mut parameters = parameter_types(method);
     while parameters.len() > 1 && parameters.join(", ").len() > MAX_PARAMETERS_WIDTH {
@@ -17,7 +17,8 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
         parameters.pop();
         parameters.push("...".into());
     }
-    format!("{}.{}({})", without_package(facade_of(&class.name)), method.name, parameters.join(", "))
+    let part = if method.is_for_defaults { " defaults" } else { "" };
+    format!("{}.{}({}){part}", without_package(&class.name_in_source()), method.name, parameters.join(", "))
 }
 
 pub fn parameter_types(method: &MethodReport) -> Vec<String> {
@@ -26,7 +27,8 @@ pub fn parameter_types(method: &MethodReport) -> Vec<String> {
 
 /// A call of a method, as in `Cart.clear()` or `new Cart()`. It is only `clear()` if the text is `within` that class.
 pub fn call_of(class: &str, method: &str, within: Option<&str>) -> String {
-    let simple_name = without_package(facade_of(class));
+    let written = as_in_source(class);
+    let simple_name = without_package(&written);
     match method {
         "<init>" => format!("new {simple_name}()"),
         "<clinit>" => format!("the static initialiser of {simple_name}"),

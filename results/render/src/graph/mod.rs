@@ -124,7 +124,7 @@ pub enum Error {
 impl Error {
     fn not_analysed(class: &ClassReport, method: Option<&MethodReport>) -> Self {
         Self::NotAnalysed {
-            method: method.map_or(class.name.clone(), |method| signature(class, method)),
+            method: method.map_or(class.name_in_source().into(), |method| signature(class, method)),
             reason: method.and_then(MethodReport::reason).unwrap_or("its code cannot be read").into(),
         }
     }
@@ -155,7 +155,7 @@ impl<'r> Graph<'r> {
     fn subject(&self) -> String {
         match self.method {
             Some(method) => signature(self.class, method),
-            None => crate::simple_name(self.class).into(),
+            None => crate::simple_name(self.class),
         }
     }
 

@@ -96,6 +96,7 @@ impl Builder<'_> {
             row: table::Row::of_method(class, method, &self.criteria, method_link(number)),
             remarks: notes::on_method(method),
             header_line: method.line,
+            is_for_defaults: method.is_for_defaults,
         };
         let mut graph = String::new();
         self.add_lines(method);

@@ -153,12 +153,13 @@ fn missed_branches(line: &LineData) -> Vec<String> {
     notes
 }
 
-/// As in "3/4 · 1 pair ignored · graph".
+/// As in "3/4 · 1 pair ignored · graph". Default arguments share the line of their function, and say "defaults".
 fn button_label(method: &MethodData) -> String {
     let [covered, total] = method.row.counts[0];
     let figure = if total == 0 { String::new() } else { format!("{covered}/{total}") };
+    let link = if method.is_for_defaults { "defaults" } else { "graph" };
     let parts: Vec<_> =
-        [figure.as_str(), &method.row.note, "graph"].into_iter().filter(|part| !part.is_empty()).collect();
+        [figure.as_str(), &method.row.note, link].into_iter().filter(|part| !part.is_empty()).collect();
     parts.join(" · ")
 }
 

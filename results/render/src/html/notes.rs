@@ -59,7 +59,7 @@ impl<'r> Notes<'r> {
                     None => String::new(),
                 };
                 match self.phrases.test(turn) {
-                    Some(test) => format!("{which}never {}", test.holds(turn)),
+                    Some(test) => format!("{which}never {}{}", test.holds(turn), test.proviso()),
                     None => format!("{which}never leads to {}", turn.destination()),
                 }
             }

@@ -30,15 +30,15 @@ impl<'r> Page<'r> {
         }
         let page = |((path, class_file), classes)| {
             let mut page = Self { path, classes, stem: String::new() };
-            page.stem = stem(page.title(), &format!("{path}\0{class_file}"));
+            page.stem = stem(&page.title(), &format!("{path}\0{class_file}"));
             page
         };
         pages.into_iter().map(page).collect()
     }
 
-    pub fn title(&self) -> &'r str {
+    pub fn title(&self) -> String {
         match self.classes[0].source_file {
-            Some(_) => crate::file_name(self.path),
+            Some(_) => crate::file_name(self.path).into(),
             None => crate::simple_name(self.classes[0]),
         }
     }

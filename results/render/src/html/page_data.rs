@@ -49,6 +49,9 @@ pub(super) struct MethodData {
     /// The line that its header is shown on.
     #[serde(skip)]
     pub header_line: u16,
+    /// Whether it has only the default arguments of the function on that line.
+    #[serde(skip)]
+    pub is_for_defaults: bool,
 }
 
 #[derive(Serialize)]

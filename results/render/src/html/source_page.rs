@@ -63,7 +63,7 @@ pub(super) fn render(
         dialog #method aria-labelledby="method-title" {}
     };
     let frame = Frame {
-        title: page.title(),
+        title: &page.title(),
         path_to_parts: "",
         breadcrumbs: breadcrumbs(website, page),
         totals: Report::totals_of(&page.classes),

@@ -34,7 +34,7 @@ impl Row {
             None if !class.loaded => "never loaded".into(),
             None => String::new(),
         };
-        Self { note, href, ..Self::new(crate::simple_name(class), class.totals, criteria) }
+        Self { note, href, ..Self::new(&crate::simple_name(class), class.totals, criteria) }
     }
 
     pub fn of_method(

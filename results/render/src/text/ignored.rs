@@ -15,7 +15,11 @@ pub(super) fn add(table: &mut Table, report: &Report, layout: Layout) {
     let mut rows = Vec::new();
     for class in &report.classes {
         if class.methods.iter().all(|method| method.ignored) {
-            rows.push(format!("{}: the whole class, {}", class.name, plural(count(&class.methods), noun)));
+            rows.push(format!(
+                "{}: the whole class, {}",
+                class.name_in_source(),
+                plural(count(&class.methods), noun)
+            ));
             continue;
         }
         for method in &class.methods {

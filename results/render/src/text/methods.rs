@@ -7,6 +7,7 @@ use ducat_coverage::scopes::class::ClusterKind;
 use ducat_coverage::wording::{generated, pathless, shortfall, signature};
 use ducat_coverage::{ClassReport, Criterion, MethodReport, Report};
 use ducat_text::plural;
+use rustc_hash::FxHashMap;
 
 use super::table::Table;
 use super::{Layout, gaps, ignored};
@@ -37,13 +38,24 @@ pub(super) fn table(report: &Report, layout: Layout) -> Table {
     table
 }
 
-/// Each class with the name of its row. Two builds of one class are told apart by their files.
+/// Each class with the name of its row. Two builds of one class, or two parts, are told apart by their files.
 pub(super) fn named_classes(report: &Report) -> impl Iterator<Item = (String, &ClassReport)> {
-    report.classes.chunk_by(|one, other| one.name == other.name).flat_map(|namesakes| {
-        namesakes.iter().map(|class| match namesakes {
-            [_] => (class.name.clone(), class),
-            _ => (format!("{} ({})", class.name, class.file), class),
-        })
+    let mut namesakes = FxHashMap::<_, Vec<_>>::default();
+    for class in &report.classes {
+        namesakes.entry(class.name_in_source()).or_default().push(class);
+    }
+    report.classes.iter().map(move |class| {
+        let name = class.name_in_source();
+        let others = &namesakes[&name];
+        let has_own_source = others.iter().filter(|other| other.source == class.source).count() == 1;
+        let row = match &class.source {
+            _ if others.len() == 1 => name.into(),
+            Some(source) if name != class.name && has_own_source => {
+                format!("{name} ({})", crate::file_name(source))
+            }
+            _ => format!("{name} ({})", class.file),
+        };
+        (row, class)
     })
 }
 

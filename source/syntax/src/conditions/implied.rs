@@ -50,12 +50,9 @@ impl<'s> Finder<'s> {
     }
 
     fn add_null_test(&mut self, value: Node<'s>) {
-        let text = |safe_dots: &[Node]| value.quotation_as_operand(safe_dots).map(|text| text + " != null");
-        let safe_dots = Vec::from_iter(value.safe_dots());
-        let condition = self.add(value, Check::Comparison(value.operand(), "!=", Operand::Null), text(&[]));
-        if !safe_dots.is_empty() {
-            condition.text_past_nulls = text(&safe_dots);
-        }
+        let text = value.quotation_as_operand().map(|text| text + " != null");
+        let condition = self.add(value, Check::Comparison(value.operand(), "!=", Operand::Null), text);
+        condition.has_safe_call = value.safe_dots().next().is_some();
     }
 
     fn add_safe_cast(&mut self, cast: Node<'s>) -> Option<()> {
@@ -92,7 +89,7 @@ impl<'s> Finder<'s> {
         let subject = subject.and_then(|outer| outer.child("value"));
         if matches!(pattern.kind(), "typed_pattern" | "case_class_pattern") {
             let written_type = pattern.child("type")?.quotation();
-            let text = subject.and_then(|subject| subject.quotation_as_operand(&[])).zip(written_type);
+            let text = subject.and_then(|subject| subject.quotation_as_operand()).zip(written_type);
             let text = text.map(|(subject, written_type)| format!("{subject}.isInstanceOf[{written_type}]"));
             self.add(pattern, Check::Truth(Operand::TypeTest(pattern.tested_type()?)), text);
             return Some(());
@@ -120,5 +117,5 @@ pub(super) fn subject_of(condition: Node<'_>) -> Option<Node<'_>> {
 }
 
 fn spell_out(subject: Option<Node>, operator: &str, test: Node) -> Option<String> {
-    Some(format!("{} {operator}{}", subject?.quotation_as_operand(&[])?, test.quotation_as_operand(&[])?))
+    Some(format!("{} {operator}{}", subject?.quotation_as_operand()?, test.quotation_as_operand()?))
 }

@@ -19,8 +19,8 @@ pub struct Condition<'s> {
     pub is_negated: bool,
     /// On one line and without comments. `None` if it cannot be put so.
     pub text: Option<String>,
-    /// The text with `.` for Kotlin's `?.`, if it has any. It is right for a jump that an earlier `null` goes around.
-    pub text_past_nulls: Option<String>,
+    /// Whether its first operand has a `?.` of Kotlin's, whose `null` may go around its jump.
+    pub has_safe_call: bool,
     /// A byte of each statement whose lines its jump may have.
     pub anchors: [usize; 2],
     pub lambda: Option<Lambda>,
@@ -69,7 +69,7 @@ impl<'s> Finder<'s> {
             check,
             is_negated: false,
             text,
-            text_past_nulls: None,
+            has_safe_call: false,
             anchors: [node.span().start; 2],
             lambda: self.lambdas.around(node),
             end: node.span().end,

@@ -9,11 +9,6 @@ const LONGEST: usize = 1000;
 impl Node<'_> {
     /// Its text without comments. `None` if that is long, or has line ends that matter.
     pub(super) fn quotation(self) -> Option<String> {
-        self.quotation_past(&[])
-    }
-
-    /// Its quotation with a plain dot for each of these `?.` tokens.
-    pub(super) fn quotation_past(self, safe_dots: &[Node]) -> Option<String> {
         let source = self.syntax.text();
         let mut text = String::new();
         let mut end = self.span().start;
@@ -24,8 +19,7 @@ impl Node<'_> {
         for token in
             self.syntax.tokens_in(self.span()).iter().filter(|token| token.kind != TokenKind::Comment)
         {
-            let is_safe_dot = safe_dots.iter().any(|dot| dot.span() == token.span);
-            let word = if is_safe_dot { "." } else { &source[token.span.clone()] };
+            let word = &source[token.span.clone()];
             let gap = &source[end..token.span.start];
             let may_end_statement = open_braces > 0 && !text.ends_with(['{', '>']) && word != "}";
             if word.contains('\n') || (gap.contains('\n') && may_end_statement) {
@@ -44,8 +38,8 @@ impl Node<'_> {
     }
 
     /// Its quotation as one side of an operator.
-    pub(super) fn quotation_as_operand(self, safe_dots: &[Node]) -> Option<String> {
-        let text = self.quotation_past(safe_dots)?;
+    pub(super) fn quotation_as_operand(self) -> Option<String> {
+        let text = self.quotation()?;
         let is_loose = self.kind().ends_with("_expression")
             && !matches!(
                 self.kind().trim_end_matches("_expression"),

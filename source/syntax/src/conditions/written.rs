@@ -1,6 +1,6 @@
 //! The conditions that a source spells out.
 
-use super::{Check, Finder};
+use super::{Check, Condition, Finder};
 use crate::expressions::Form;
 use crate::tree::Node;
 use crate::{Language, Operand, TokenKind};
@@ -21,30 +21,30 @@ impl<'s> Finder<'s> {
             Form::Other if let Some(record) = record_pattern_of(node) => {
                 self.add_record_pattern(node, record);
             }
-            Form::Other if is_tested(node) && !has_tested_branches(node) => {
-                self.add_with_negations(node, Check::Truth(node.operand()), &[]);
+            Form::Other if (is_tested(node) || is_inlined_test(node)) && !has_tested_branches(node) => {
+                self.add_with_negations(node, Check::Truth(node.operand()));
             }
             Form::Other => {}
         }
     }
 
     fn add_comparison(&mut self, node: Node<'s>, left: Node<'s>, operator: &'static str, right: Node<'s>) {
-        let safe_dots = Vec::from_iter(left.safe_dots());
+        let has_safe_call = left.safe_dots().next().is_some();
         // Kotlin works out whether a value that may be null equals a constant, and then tests the result.
-        if !safe_dots.is_empty() && right.operand() != Operand::Null && is_tested(node) {
-            self.add_with_negations(node, Check::Result, &[]);
-            if let Some(result) = self.found.last_mut() {
-                result.is_negated ^= operator == "!=";
-            }
+        if has_safe_call
+            && right.operand() != Operand::Null
+            && is_tested(node)
+            && let Some(result) = self.add_with_negations(node, Check::Result)
+        {
+            result.is_negated ^= operator == "!=";
         }
-        self.add_with_negations(
-            node,
-            Check::Comparison(left.operand(), operator, right.operand()),
-            &safe_dots,
-        );
+        let check = Check::Comparison(left.operand(), operator, right.operand());
+        if let Some(comparison) = self.add_with_negations(node, check) {
+            comparison.has_safe_call = has_safe_call;
+        }
     }
 
-    fn add_with_negations(&mut self, node: Node<'s>, check: Check<'s>, safe_dots: &[Node]) {
+    fn add_with_negations(&mut self, node: Node<'s>, check: Check<'s>) -> Option<&mut Condition<'s>> {
         let mut whole = node;
         let mut is_negated = node.has_negated_keyword();
         for outer in node.ancestors() {
@@ -58,16 +58,14 @@ impl<'s> Finder<'s> {
             }
         }
         if is_cut_short(whole) {
-            return;
+            return None;
         }
         let condition = self.add(whole, check, whole.quotation());
         condition.is_negated = is_negated;
-        if !safe_dots.is_empty() {
-            condition.text_past_nulls = whole.quotation_past(safe_dots);
-        }
         if let Some(callee) = tested_by_call(whole) {
             condition.anchors[1] = callee.span().start;
         }
+        Some(condition)
     }
 
     /// Adds the test of the value of a whole expression.
@@ -107,6 +105,15 @@ fn is_tested(mut node: Node) -> bool {
         }
         _ => node.field() == "condition" || tested_by_call(node).is_some(),
     }
+}
+
+/// Whether it calls a function of Kotlin's that leaves its test in the caller, even where only its value is used.
+fn is_inlined_test(node: Node) -> bool {
+    const NAMES: [&str; 4] = ["isNotBlank", "isNotEmpty", "isNullOrBlank", "isNullOrEmpty"];
+    node.syntax.language() == Language::Kotlin
+        && callee_of(node).is_some_and(|callee| NAMES.contains(&callee.text()))
+        // The comparison in `a?.isNotEmpty() == true` stands for it.
+        && !node.parent().is_some_and(|parent| matches!(parent.form(), Form::Comparison(..)))
 }
 
 /// In `if (a ? b : c)`, Java's compilers test `b` and `c`, and not the result.

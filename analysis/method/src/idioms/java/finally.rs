@@ -3,10 +3,11 @@
 use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 
-use crate::Method;
 use crate::idioms::Idioms;
 use crate::idioms::cursor::{Cursor, at_each_catch_all};
+use crate::idioms::kotlin::finally_copies::Finally;
 use crate::idioms::protected::ways_out;
+use crate::{Language, Method};
 
 pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     at_each_catch_all(method, |mut code| {
@@ -26,18 +27,38 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         if let Some(rethrow) = rethrow {
             idioms.ignore(rethrow..rethrow + 2);
         }
+        let mut optimised = match (method.class.language, rethrow) {
+            (Language::Kotlin, Some(rethrow)) => Some(Finally::new(method, idioms, handler, body..rethrow)),
+            _ => None,
+        };
         for copy in ways_out(method, handler).into_iter().filter(|&copy| copy != body) {
             let length = match rethrow {
-                Some(rethrow) if has_same_opcodes(method, body..rethrow, copy) => rethrow - body,
-                Some(_) => continue,
-                None => shared_lines(method, body, copy),
+                Some(rethrow) if has_same_opcodes(method, body..rethrow, copy) => Some(rethrow - body),
+                Some(_) => None,
+                None => {
+                    let [body, copy] = [body, copy].map(|start| past_nops(method, start));
+                    idioms.merge(body, copy, shared_lines(method, body, copy));
+                    continue;
+                }
             };
-            idioms.merge(body, copy, length);
+            let after = match (length, &optimised) {
+                (Some(length), _) => copy + length,
+                (None, Some(finally)) => finally.end_of_copy(idioms, copy),
+                (None, None) => continue,
+            };
+            idioms.merge(body, copy, length.unwrap_or(0));
+            if let Some(finally) = &mut optimised {
+                finally.merge(idioms, copy..after);
+            }
             // The jump over the handler has the line of the closing brace. A `break` has an earlier one.
-            let after = copy + length;
-            let jumps = Cursor::new(method, after).op(GOTO).is_some();
-            if rethrow.is_some() && jumps && method.lines[after] >= method.lines[body] {
-                idioms.ignore(after..after + 1);
+            let mut code = Cursor::new(method, after);
+            if length.is_none() {
+                while idioms.is_ignored(code.at) && code.next_if(|other| !other.ends_block()).is_some() {}
+            }
+            let jump = code.at;
+            let is_copy = length.is_some() || after > copy;
+            if is_copy && code.op(GOTO).is_some() && method.lines[jump] >= method.lines[body] {
+                idioms.ignore(jump..code.at);
             }
         }
         Some(())
@@ -50,6 +71,13 @@ fn rethrow_of(method: &Method, body: Label, slot: u16) -> Option<Label> {
         + method.instructions()[body..].iter().position(|instruction| instruction.slot() == Some(slot))?;
     Cursor::new(method, next_access).rethrow(slot)?;
     Some(next_access)
+}
+
+/// Kotlin keeps a `nop` for a line that has no other code, but not in every copy.
+fn past_nops(method: &Method, start: Label) -> Label {
+    let mut code = Cursor::new(method, start);
+    while code.op(NOP).is_some() {}
+    code.at
 }
 
 fn has_same_opcodes(method: &Method, body: std::ops::Range<Label>, copy: Label) -> bool {

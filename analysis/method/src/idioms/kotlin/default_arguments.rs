@@ -9,7 +9,8 @@ use crate::Method;
 use crate::idioms::Idioms;
 use crate::idioms::cursor::{Cursor, require};
 
-fn is_stub(member: &Member) -> bool {
+/// Whether a method fills in the default arguments of another.
+pub(crate) fn is_stub(member: &Member) -> bool {
     member.is_synthetic()
         && (member.name.ends_with(b"$default")
             || member.descriptor.ends_with(b"/DefaultConstructorMarker;)V"))
@@ -63,13 +64,7 @@ fn is_inlined_lambda(method: &Method, value: Label) -> bool {
 pub(crate) fn borrow_names(method: &mut Method) -> Option<()> {
     require(is_stub(method.member) && !inline_function::is_declaration(method))?;
     let class = method.class;
-    let function = if method.member.name == b"<init>" {
-        let last_call = method.instructions().iter().rposition(|instruction| instruction.is_call())?;
-        let callee = method.member_at(last_call).filter(|callee| callee.owner == class.file.name)?;
-        class.file.method(callee.name, callee.descriptor)?
-    } else {
-        signature::function_of(class, method.member)
-    };
+    let function = signature::function_of(class, method.member);
     let range = method.labels();
     if let Some(code) = Code::of(&class.file, function).ok()? {
         let names = code.local_variables(&class.file).into_iter();

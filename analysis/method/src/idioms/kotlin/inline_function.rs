@@ -1,7 +1,7 @@
 //! The declaration of an inline function, read as its copies run, and the copies that belong to nobody.
 
-use ducat_classfile::LocalVariable;
-use ducat_classfile::opcode::INVOKEINTERFACE;
+use ducat_classfile::opcode::{INVOKEINTERFACE, INVOKESTATIC};
+use ducat_classfile::{LocalVariable, MemberRef};
 
 use crate::Method;
 use crate::idioms::Idioms;
@@ -20,6 +20,15 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
     if let Some(marker) = own_marker(method) {
         // In a `suspend` function, the store that opens it has the line of the header.
         idioms.ignore(marker.range.start.saturating_sub(2)..marker.range.start);
+        // These show the inliner where a `finally` is, and no copy has them.
+        for call in method.labels_of(INVOKESTATIC) {
+            let is_mark = |callee: MemberRef| {
+                callee.owner == b"kotlin/jvm/internal/InlineMarker" && callee.name.starts_with(b"finally")
+            };
+            if method.member_at(call).is_some_and(is_mark) {
+                idioms.ignore(call.saturating_sub(1)..call + 1);
+            }
+        }
         // In a copy, the arguments go into the lambda's variables, and so feed no test.
         for call in method.labels_of(INVOKEINTERFACE) {
             if method.member_at(call).is_some_and(|callee| callee.owner.starts_with(FUNCTION_TYPE)) {

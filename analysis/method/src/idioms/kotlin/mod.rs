@@ -3,8 +3,10 @@
 mod accessors;
 pub(super) mod compose;
 mod coroutine;
-pub(super) mod default_arguments;
+pub(crate) mod default_arguments;
 mod early_default;
+mod emptiness;
+pub(super) mod finally_copies;
 mod for_loop;
 pub(crate) mod generated;
 pub(super) mod inline_function;
@@ -35,6 +37,7 @@ pub(super) const RECOGNISERS: &[Recogniser] = &[
     for_loop::recognise,
     null_checks::recognise,
     nullable_equality::recognise,
+    emptiness::recognise,
     reified::recognise,
     repeated_lambda::recognise,
     safe_call::recognise,

@@ -73,8 +73,8 @@ pub(super) fn blocks(
             }
             offsets.resize(steps.len(), flow.method.offset(label));
         }
-        let next = graph.exits(block).iter().map(|edge| graph.index_at(edge.to).index()).collect();
-        let exits = graph.exits(block).iter().map(|&edge| flow.exit(edge)).collect();
+        let next = flow.onward(block).map(|edge| graph.index_at(edge.to).index()).collect();
+        let exits = flow.onward(block).map(|edge| flow.exit(edge)).collect();
         Block { steps, offsets, next, exits, returns: flow.method.instructions()[block.last()].is_return() }
     });
     blocks.collect()

@@ -196,7 +196,7 @@ impl<'r> Phrases<'r> {
         let which = self.rank_on_line(turn).map_or(String::new(), |rank| rank + " ");
         let words = match (self.test(turn), turn.outcome) {
             (Some(test), _) if let Some(text) = self.short_condition(turn) => {
-                return start.code(text).text(&format!(" is {}", test.holds(turn)));
+                return start.code(text).text(&format!(" is {}{}", test.holds(turn), test.proviso()));
             }
             (Some(test), _) if test.kind == TestKind::Loop && which.is_empty() => {
                 if test.holds(turn) {
