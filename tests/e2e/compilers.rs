@@ -207,7 +207,7 @@ fn kotlin(version: &str, serialization: &str) {
     );
     assert_eq!(method_names(&report, "Colour"), ["<clinit>"]);
     let mut unused = report.methods().flat_map(|(_, method)| &method.unused);
-    assert!(!unused.any(|unused| ["it", "amount", "this.amount"].contains(&&unused.variable[..])));
+    assert!(!unused.any(|unused| ["it", "amount", "this.amount", "isDone"].contains(&&unused.variable[..])));
     assert_eq!(method_names(&report, "Parcel"), ["<init>"]);
     assert_eq!(method_names(&report, "MembersKt"), ["main", "padded", "padded"]);
     assert!(!report.class_names().contains(&"HelpersTestKt"));
@@ -253,6 +253,7 @@ fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
     sandbox.ducat(&["graph", "Texts.shortened", "--format", "dot"]).succeeds();
     let text = sandbox.ducat(&["report", "--all"]).succeeds().stdout;
     assert!(text.contains("\nTexts ") && !text.contains("__Parts") && !text.contains("$default"), "{text}");
+    assert!(!text.contains("a parameter of HelpersKt.withDefaults"), "{text}");
     assert!(text.contains("`label?.text != null` is true with a non-null receiver"), "{text}");
     assert!(!sandbox.report_with(&["--exclude", "Texts"]).class_names().contains(&"Texts__PartsKt"));
     let ignoring = sandbox.report_with(&["--ignore", "Ruler.mark", "--ignore", "Texts.unusedPart"]);

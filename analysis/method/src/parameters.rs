@@ -5,6 +5,7 @@ use ducat_classfile::{ClassName, Label, access, descriptor, display};
 
 use crate::flow::Location;
 use crate::frameworks::Annotations;
+use crate::idioms::{is_for_default_arguments, kotlin_signature};
 use crate::{Flow, Language};
 
 /// The JVM, serialisation and Groovy's closures call methods of these names.
@@ -61,10 +62,22 @@ pub fn unread<'f>(flow: &'f Flow) -> Vec<&'f str> {
             names.push(variable.name.as_str());
         }
     }
+    names.retain(|name| !is_read_by_defaults(flow, name));
     if !names.is_empty() && is_dictated(flow) {
         names.clear();
     }
     names
+}
+
+/// Whether one of Kotlin's default arguments, which are in a method of their own, reads a parameter.
+fn is_read_by_defaults(flow: &Flow, name: &str) -> bool {
+    let class = flow.method.class;
+    let stubs = class.file.methods.iter().filter(|stub| {
+        is_for_default_arguments(stub)
+            && std::ptr::eq(kotlin_signature::function_of(class, stub), flow.method.member)
+    });
+    let reads_it = |stub: Flow| stub.uses.iter().any(|read| stub.variables[read.variable].name == name);
+    stubs.flat_map(|stub| Flow::of(class, stub)).any(reads_it)
 }
 
 /// Whether a name is the compiler's, or says that the parameter is meant to go unread.

@@ -180,6 +180,8 @@ impl<'f> Builder<'_, 'f, '_> {
                 Some(at) if is_local && definitions_of[flow.variables[variable].name.as_str()] == 1 => {
                     !stores_constant(flow, at)
                 }
+                // So is each read of a flag whose value Kotlin knows in a copy of `finally`.
+                Some(at) if is_local && has_kotlins_finally(flow) => !stores_constant(flow, at),
                 Some(_) => true,
             };
             if is_finding
@@ -190,6 +192,11 @@ impl<'f> Builder<'_, 'f, '_> {
             }
         }
     }
+}
+
+fn has_kotlins_finally(flow: &Flow) -> bool {
+    flow.method.class.language == Language::Kotlin
+        && flow.method.code.handlers.iter().any(|handler| handler.catch_type == 0)
 }
 
 fn is_implicit(flow: &Flow, local: &str) -> bool {

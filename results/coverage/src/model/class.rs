@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use ducat_data::{ClassChanges, ClassId, Tag, WriterId};
 use ducat_classfile::{ClassNameBuf, as_in_source};
+use ducat_data::{ClassChanges, ClassId, Tag, WriterId};
 use ducat_method::Class;
 use ducat_method::alignment::Alignment;
 use ducat_method::frameworks::Framework;
