@@ -23,7 +23,7 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
         }
         let body = code.at;
         idioms.ignore(handler..body);
-        let rethrow = exception.and_then(|slot| rethrow_of(method, body, slot));
+        let rethrow = exception.and_then(|slot| rethrow_of(method, idioms, body, slot));
         if let Some(rethrow) = rethrow {
             idioms.ignore(rethrow..rethrow + 2);
         }
@@ -66,9 +66,11 @@ pub(super) fn recognise(method: &Method, idioms: &mut Idioms) {
 }
 
 /// Where the handler rethrows. A body that always jumps away or throws has no such place.
-fn rethrow_of(method: &Method, body: Label, slot: u16) -> Option<Label> {
-    let next_access = body
-        + method.instructions()[body..].iter().position(|instruction| instruction.slot() == Some(slot))?;
+fn rethrow_of(method: &Method, idioms: &Idioms, body: Label, slot: u16) -> Option<Label> {
+    // A coroutine saves the exception before it suspends, and loads it again.
+    let is_spill = |label| !idioms.suspensions().is_empty() && idioms.is_ignored(label);
+    let next_access = (body..method.labels().end)
+        .find(|&label| method.instructions()[label].slot() == Some(slot) && !is_spill(label))?;
     Cursor::new(method, next_access).rethrow(slot)?;
     Some(next_access)
 }
