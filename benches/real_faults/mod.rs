@@ -30,10 +30,12 @@ struct Column {
 }
 
 const COLUMNS: &[Column] = &[
-    Column { name: "branch", recorded: "state,class", reported: &[] },
-    Column { name: "method", recorded: "state,class", reported: &["method"] },
-    Column { name: "state", recorded: "state,class", reported: &["method", "state"] },
-    Column { name: "class", recorded: "state,class", reported: &["method", "class"] },
+    Column { name: "branch", recorded: "state,class,flow", reported: &[] },
+    Column { name: "method", recorded: "state,class,flow", reported: &["method"] },
+    Column { name: "state", recorded: "state,class,flow", reported: &["method", "state"] },
+    Column { name: "class", recorded: "state,class,flow", reported: &["method", "class"] },
+    Column { name: "flow", recorded: "flow", reported: &["method", "flow"] },
+    Column { name: "flow+class", recorded: "state,class,flow", reported: &["method", "flow", "class"] },
 ];
 
 /// The options of this benchmark.

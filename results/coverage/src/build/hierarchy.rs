@@ -70,6 +70,10 @@ impl<'d> ProjectHierarchy<'d> {
             return false;
         }
         let Some(class) = classes.get(class) else { return true };
+        // It is there to be overridden, if only outside the project.
+        if method.is(access::PROTECTED) && !method.is(access::FINAL) && !class.is(access::FINAL) {
+            return true;
+        }
         let parameters = descriptor::parameters(method.descriptor);
         let may_declare = |relative: &ClassName| match classes.get(relative) {
             Some(relative) => relative.methods.iter().any(|other| {

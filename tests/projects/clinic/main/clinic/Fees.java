@@ -28,6 +28,8 @@ class Fees implements Cloneable {
         return 0;
     }
 
+    protected void extend(int spareForSubclasses) {}
+
     @Handles
     void handle(String spareEvent) {}
 
