@@ -234,11 +234,14 @@ impl SinkLister<'_, '_> {
         let operands = self.values.operands[at].clone();
         let last = operands.len().saturating_sub(1);
         match (self.roles[at], instruction.opcode) {
-            (Role::Copy(_) | Role::NullCheck | Role::Failure | Role::NewBox, _) | (_, POP | POP2) => {}
+            (Role::Copy(_) | Role::NullCheck | Role::Failure | Role::NewBox, _)
+            | (_, POP | POP2 | MONITOREXIT) => {}
             (Role::OrElse { is_first: true }, _) => {}
             (Role::OrElse { is_first: false }, _) => self.add_uses(at, 0..last),
             (Role::BoxRead | Role::BoxWrite | Role::FilledBox, _) => self.add_box_access(at),
-            (_, ISTORE..=ASTORE) if self.enters_inlined_code(at) => self.add_uses(at, 0..operands.len()),
+            (_, ISTORE..=ASTORE) if self.enters_inlined_code(at) || self.parks(at) => {
+                self.add_uses(at, 0..operands.len())
+            }
             (_, ISTORE..=ASTORE) => {}
             // A coroutine that suspends returns a marker.
             (_, IRETURN..=ARETURN) if flow.idioms.resumes_at(at + 1) => {}
@@ -265,6 +268,20 @@ impl SinkLister<'_, '_> {
         let flow = self.flow;
         let mut variables = flow.definitions_at(store).iter().filter_map(|definition| definition.variable);
         variables.any(|variable| flow.variables[variable].is_inlined)
+    }
+
+    /// Whether a store hands what a `for` walks or a switch selects on to the compiler's code. The source shows one use
+    /// there, however often that code reads it.
+    fn parks(&self, store: Label) -> bool {
+        let idioms = &self.flow.idioms;
+        idioms.is_opaque(store) || idioms.selectors().iter().any(|selector| selector.taker == store)
+    }
+
+    fn is_parked(&self, node: NodeIndex) -> bool {
+        let Node::Load { stores, .. } = &self.values.nodes[node] else { return false };
+        stores
+            .iter()
+            .any(|stored| self.flow.definitions[stored.definition].at.is_some_and(|at| self.parks(at)))
     }
 
     /// The position of the method that the compiler has made of a lambda's body.
@@ -353,7 +370,7 @@ impl SinkLister<'_, '_> {
             Node::Load { at: load, .. } if flow.graph.index_at(load) == flow.graph.index_at(at) => Some(load),
             _ => None,
         };
-        let is_shown = self.is_shown(at, load);
+        let is_shown = self.is_shown(at, load) && !self.is_parked(node);
         if is_use && (is_never_chosen || !is_shown) {
             return None;
         }
@@ -375,7 +392,7 @@ impl SinkLister<'_, '_> {
 
     fn is_shown(&self, at: Label, load: Option<Label>) -> bool {
         let flow = self.flow;
-        if flow.method.instructions()[at].is_store() {
+        if flow.method.instructions()[at].is_store() && !self.parks(at) {
             let is_own_variable = |load| {
                 flow.use_at(load).is_some_and(|read| !flow.variables[flow.uses[read].variable].is_inlined)
             };

@@ -114,7 +114,8 @@ impl<'f> TagLocals<'f> {
                 locals.of_slot.entry(location).or_insert_with(|| edit.add_cleared_local());
                 locals.stores.extend(stores.iter().map(|stored| (stored.definition, stored.value)));
                 let is_near = at <= until && flow.graph.index_at(at) == flow.graph.index_at(until);
-                if is_near && !flow.defines(&(at..until), location) {
+                // A join takes the tag after the last instruction of an arm, which in `c ? 0 : i++` changes the slot.
+                if at == until || is_near && !flow.defines(&(at..until + 1), location) {
                     continue;
                 }
             }

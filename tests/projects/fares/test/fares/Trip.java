@@ -45,6 +45,8 @@ public class Trip {
         Copies.noChoice(2);
         Copies.upAndDown(true);
         Copies.anonymous(true);
+        Statements.stepped(true, false);
+        Statements.parked(true);
         Copies.defaults(Map.of("stop", "Mill Lane"), null);
 
         String name = new String("Mill Lane");
