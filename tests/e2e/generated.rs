@@ -5,7 +5,7 @@
 use std::fs;
 
 use crate::support::tracer::{self, Observed};
-use crate::support::{Jdk, Run, Sandbox, compiled_tool, files_under, number_from_environment};
+use crate::support::{Jdk, Run, Sandbox, compiled_tool, files_under, number_from_environment, traced_flows};
 
 const BATCH: usize = 500;
 
@@ -38,7 +38,7 @@ fn check(first_seed: usize, count: usize, jdk: &Jdk) {
         sandbox.measure(&["gen.Main"]).succeeds().stdout == plain,
         "output differs from seed {first_seed} on"
     );
-    assert!(tracer::java(&sandbox, "method", "traces").args(arguments).run().succeeds().stdout == plain);
+    assert!(tracer::java(&sandbox, "method,flow", "traces").args(arguments).run().succeeds().stdout == plain);
 
     let report = sandbox.report();
     assert!(report.methods().all(|(_, method)| method.measured));
@@ -47,6 +47,8 @@ fn check(first_seed: usize, count: usize, jdk: &Jdk) {
     assert!(disagreements.is_empty(), "on {jdk:?}:\n{}", disagreements.join("\n"));
     // One would say that a pair which was proved infeasible ran.
     assert_eq!(report.warnings, [""; 0]);
+    assert!(traced_flows::check(&sandbox) > 10 * count);
+    traced_flows::check_proofs(&sandbox);
     let deep = sandbox.run_java(&["--classes", "classes", "--scope", "state,path,relation"], &arguments);
     assert!(deep.succeeds().stdout == plain);
     assert!(Observed::by_ducat(&sandbox.report()).pairs == Observed::by_ducat(&report).pairs);

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use crate::support::tracer::{self, Observed};
-use crate::support::{Outcome, Report, Run, Sandbox, maven, path_list};
+use crate::support::{Outcome, Report, Run, Sandbox, maven, path_list, traced_flows};
 
 fn summary(outcome: &Outcome) -> Vec<&str> {
     outcome.stdout.lines().filter(|line| line.contains(" tests ")).collect()
@@ -42,7 +42,7 @@ pub fn commons_cli() -> (Sandbox, [String; 8]) {
 fn results_are_unchanged_and_coverage_is_the_tracers() {
     let (sandbox, arguments) = commons_cli();
     let arguments = arguments.each_ref().map(String::as_str);
-    let traced = tracer::java(&sandbox, "method", "traces").args(arguments).run().succeeds();
+    let traced = tracer::java(&sandbox, "method,flow", "traces").args(arguments).run().succeeds();
     let measured = sandbox.run_java(&["--classes", "classes"], &arguments).succeeds();
     assert_eq!(summary(&measured), summary(&traced));
     let report = sandbox.report();
@@ -51,6 +51,8 @@ fn results_are_unchanged_and_coverage_is_the_tracers() {
     let lacks_only_sources =
         |report: &Report| report.warnings.iter().all(|warning| warning.contains("has no source"));
     assert!(lacks_only_sources(&report), "{:?}", report.warnings);
+    assert!(traced_flows::check(&sandbox) > 500);
+    traced_flows::check_proofs(&sandbox);
     // The launcher has the libraries in a loader of its own.
     let deep = sandbox
         .run_short_lived_java(&["--classes", "classes", "--scope", "state,path"], &arguments)

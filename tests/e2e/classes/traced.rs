@@ -6,13 +6,13 @@ use super::CLASS;
 use crate::generated::{programs, set_tests_apart};
 use crate::real_suite::commons_cli;
 use crate::support::tracer::{self, Observed};
-use crate::support::{Jdk, Report, Run, Sandbox, number_from_environment, path_list};
+use crate::support::{Jdk, Report, Run, Sandbox, number_from_environment, path_list, traced_flows};
 
 const BATCH: usize = 100;
 
 /// Gives what the program printed under ducat, and under the tracer.
 fn compare(sandbox: &Sandbox, arguments: &[&str]) -> [String; 2] {
-    let traced = tracer::java(sandbox, "class", "traces").args(arguments).run().succeeds();
+    let traced = tracer::java(sandbox, "class,flow", "traces").args(arguments).run().succeeds();
     assert!(!traced.stderr.contains("tracer: "), "{}", traced.stderr);
 
     let measured = sandbox.run_java(&["--classes", "classes", "--scope", "class"], arguments).succeeds();
@@ -21,6 +21,7 @@ fn compare(sandbox: &Sandbox, arguments: &[&str]) -> [String; 2] {
     let found = tracer::disagreements_in_class_scope(&report, &Observed::by_tracer(&sandbox.path("traces")));
     assert!(found.is_empty(), "on {:?}:\n{}", sandbox.jdk, found.join("\n"));
     assert_few_are_unpredicted(&report);
+    traced_flows::check(sandbox);
     [measured.stdout, traced.stdout]
 }
 

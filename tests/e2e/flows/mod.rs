@@ -2,6 +2,7 @@
 
 pub mod notation;
 mod results;
+mod traced;
 
 use std::path::PathBuf;
 

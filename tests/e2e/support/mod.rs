@@ -9,6 +9,7 @@ pub mod maven;
 mod outcome;
 mod report;
 mod sandbox;
+pub mod traced_flows;
 pub mod tracer;
 
 pub use javac::Javac;

@@ -85,6 +85,7 @@ impl Observed {
                 target: target.parse().unwrap(),
             }),
             ["line", class, method, line] => self.lines.insert(format!("{class} {method} {line}")),
+            ["flow" | "optional", ..] => false,
             _ => panic!("the tracer wrote: {record}"),
         };
     }

@@ -1,5 +1,6 @@
 package generator;
 
+import generator.flows.FlowProgram;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -16,8 +17,8 @@ public final class Main {
         if (arguments.length != 4
                 || !arguments[0].matches("\\d{1,18}")
                 || !arguments[1].matches("\\d{1,9}")
-                || !arguments[3].matches("method|class|context")) {
-            System.err.println("usage: java generator.Main FIRST_SEED COUNT OUT_DIR method|class|context");
+                || !arguments[3].matches("method|class|context|flow")) {
+            System.err.println("usage: java generator.Main FIRST_SEED COUNT OUT_DIR method|class|context|flow");
             System.exit(2);
         }
         long firstSeed = Long.parseLong(arguments[0]);
@@ -39,6 +40,8 @@ public final class Main {
                 return Family.generate(name, seed);
             case "context":
                 return Layers.generate(name, seed);
+            case "flow":
+                return FlowProgram.generate(name, seed);
             default:
                 return Program.generate(name, seed);
         }

@@ -8,24 +8,31 @@ import java.security.ProtectionDomain;
 
 /** Picks the classes to trace as they load. */
 public final class Agent implements ClassFileTransformer {
-    private final File classesDirectory;
-    private final boolean isClassScope;
+    private static File classesDirectory;
 
-    private Agent(File classesDirectory, boolean isClassScope) {
-        this.classesDirectory = classesDirectory;
-        this.isClassScope = isClassScope;
+    private final boolean isClassScope;
+    private final boolean tracesFlows;
+
+    private Agent(String scopes) {
+        isClassScope = !scopes.startsWith("method");
+        tracesFlows = scopes.endsWith(",flow");
     }
 
     public static void premain(String options, Instrumentation instrumentation) throws IOException {
         String[] words = options == null ? new String[0] : options.split(File.pathSeparator);
-        if (words.length != 3 || !words[2].matches("method|class|context") || !new File(words[0]).isDirectory()) {
+        if (words.length != 3 || !words[2].matches("(method|class)(,flow)?|context") || !new File(words[0]).isDirectory()) {
             System.err.println(String.join(File.pathSeparator, "usage: -javaagent:tracer.jar=CLASSES_DIR", "OUT_DIR", "SCOPE"));
             System.exit(2);
         }
+        classesDirectory = new File(words[0]);
         RecordLog.open(new File(words[1]));
-        Stacks.classesDirectory = words[2].equals("context") ? new File(words[0]) : null;
+        Stacks.classesDirectory = words[2].equals("context") ? classesDirectory : null;
         // Without the right to retransform, the JVM keeps the probes when Mockito retransforms a class.
-        instrumentation.addTransformer(new Agent(new File(words[0]), !words[2].equals("method")), false);
+        instrumentation.addTransformer(new Agent(words[2]), false);
+    }
+
+    static boolean isTraced(String internalName) {
+        return new File(classesDirectory, internalName + ".class").isFile();
     }
 
     @Override
@@ -36,8 +43,8 @@ public final class Agent implements ClassFileTransformer {
         }
         try {
             ProjectFields fields = isClassScope ? new ProjectFields(classesDirectory, loader) : null;
-            if (new File(classesDirectory, name + ".class").isFile()) {
-                return ClassInstrumenter.instrument(bytes, fields);
+            if (isTraced(name)) {
+                return ClassInstrumenter.instrument(bytes, fields, tracesFlows);
             }
             return isClassScope ? ClassInstrumenter.watchWrites(bytes, fields) : null;
         } catch (RuntimeException | LinkageError e) {

@@ -36,6 +36,18 @@ final class BasicBlocks {
         return starts;
     }
 
+    /** The positions to which a jump or a switch can lead. Any other instruction has none. */
+    static List<Integer> arms(Code code, int position) {
+        List<Integer> arms = new ArrayList<>();
+        for (LabelNode target : targets(code.at(position))) {
+            arms.add(code.positionOf(target));
+        }
+        if (code.at(position) instanceof JumpInsnNode && !code.matches(position, GOTO)) {
+            arms.add(position + 1);
+        }
+        return arms;
+    }
+
     private static List<LabelNode> targets(AbstractInsnNode instruction) {
         List<LabelNode> targets = new ArrayList<>();
         if (instruction instanceof JumpInsnNode) {

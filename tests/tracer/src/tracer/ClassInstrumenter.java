@@ -1,11 +1,15 @@
 package tracer;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassTooLargeException;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodTooLargeException;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
@@ -15,11 +19,11 @@ final class ClassInstrumenter {
     private ClassInstrumenter() {}
 
     /** {@code fields} is null in method scope. */
-    static byte[] instrument(byte[] original, ProjectFields fields) {
+    static byte[] instrument(byte[] original, ProjectFields fields, boolean tracesFlows) {
         Set<String> tooLarge = new HashSet<>();
         while (true) {
             try {
-                return instrumentAllBut(tooLarge, original, fields);
+                return instrumentAllBut(tooLarge, original, fields, tracesFlows);
             } catch (MethodTooLargeException e) {
                 if (!tooLarge.add(e.getMethodName() + e.getDescriptor())) {
                     return skipAll(original);
@@ -40,15 +44,16 @@ final class ClassInstrumenter {
         return writes ? write(owner, original) : null;
     }
 
-    private static byte[] instrumentAllBut(Set<String> tooLarge, byte[] original, ProjectFields fields) {
+    private static byte[] instrumentAllBut(Set<String> tooLarge, byte[] original, ProjectFields fields, boolean tracesFlows) {
         ParsedClass owner = new ParsedClass(original);
-        for (MethodNode method : owner.methods) {
+        Places places = tracesFlows ? new Places(owner) : null;
+        for (MethodNode method : new ArrayList<>(owner.methods)) {
             if (tooLarge.contains(method.name + method.desc)) {
                 reportSkipped(owner, method);
                 continue;
             }
             try {
-                instrument(owner, method, fields);
+                instrument(owner, method, fields, places);
             } catch (AnalyzerException e) {
                 reportSkipped(owner, method);
             }
@@ -56,9 +61,15 @@ final class ClassInstrumenter {
         return write(owner, original);
     }
 
-    private static void instrument(ParsedClass owner, MethodNode method, ProjectFields fields) throws AnalyzerException {
+    /** {@code places} is null unless flow scope is traced. */
+    private static void instrument(ParsedClass owner, MethodNode method, ProjectFields fields, Places places)
+            throws AnalyzerException {
+        Code code = new Code(method);
+        boolean tracesFlows = places != null && code.size() > 0;
+        FlowMethod flow = tracesFlows ? new FlowMethod(owner, places.code(method), places, fields != null) : null;
         Constructors constructors = fields == null ? null : new Constructors(owner, method);
-        if (!Exclusions.excludes(owner, method)) {
+        boolean isWritten = !Exclusions.excludes(owner, method);
+        if (isWritten) {
             new MethodInstrumenter(owner, method, fields).instrument();
         } else if (fields != null && !ProjectFields.isAccessor(method)) {
             UntracedWrites.probeAssignments(method, fields);
@@ -66,6 +77,15 @@ final class ClassInstrumenter {
         if (fields != null) {
             UntracedWrites.probeReflection(method);
             constructors.probe();
+        }
+        if (flow != null) {
+            new FlowInstrumenter(flow).instrument();
+        }
+        Object invocation = isWritten ? Type.getInternalName(Invocation.class) : Opcodes.TOP;
+        if (flow != null) {
+            StackMapFrames.repair(code, Arrays.asList(invocation, Type.getInternalName(FlowFrame.class)));
+        } else if (isWritten) {
+            StackMapFrames.repair(code, Arrays.asList(invocation));
         }
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.LocalVariableNode;
@@ -57,7 +58,7 @@ final class Code {
     }
 
     int slot(int position) {
-        return ((VarInsnNode) at(position)).var;
+        return at(position) instanceof IincInsnNode ? ((IincInsnNode) at(position)).var : ((VarInsnNode) at(position)).var;
     }
 
     /** The debug table's entry for a slot, or null if the slot holds a compiler's temporary there. */

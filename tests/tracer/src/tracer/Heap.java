@@ -26,6 +26,9 @@ public final class Heap {
     /** The stacks of context scope. */
     private final Map<String, String> writeStacks = new HashMap<>();
 
+    /** For flow scope, the shadows of the values that it follows through fields. */
+    private final Map<String, FlowValue> values = new HashMap<>();
+
     private String creation = "";
 
     private Heap() {}
@@ -43,7 +46,17 @@ public final class Heap {
 
     public static synchronized void written(Object object, String field, String definition) {
         of(object).lastWrites.put(field, definition);
+        of(object).values.remove(field);
         of(object).writeStacks.put(field, definition == null ? null : Stacks.here());
+    }
+
+    /** Comes after {@link #written}. */
+    static synchronized void store(Object object, String field, FlowValue value) {
+        of(object).values.put(field, value);
+    }
+
+    static synchronized FlowValue load(Object object, String field) {
+        return of(object).values.get(field);
     }
 
     public static void writtenByReflection(Field field, Object object) {

@@ -64,7 +64,6 @@ final class MethodInstrumenter {
         probesBefore.forEach((position, probe) -> instructions.insertBefore(code.at(position), probe));
         probesAfter.forEach((position, probe) -> instructions.insert(code.at(position), probe));
         instructions.insert(prologue());
-        StackMapFrames.repair(code, invocationSlot);
     }
 
     private void probeLine(int position) {

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** This JVM's output file. Each record is one unbuffered write, so it survives a halt or a kill. */
 final class RecordLog {
     private static final Set<String> WRITTEN = ConcurrentHashMap.newKeySet();
+    private static final Set<List<String>> WRITTEN_COLUMNS = ConcurrentHashMap.newKeySet();
 
     /** The definitions met by each template; it saves building a record at every load. */
     private static final Map<String, Set<String>> MET = new ConcurrentHashMap<>();
@@ -42,6 +45,15 @@ final class RecordLog {
         if (!met.contains(definition)) {
             writeOnce(template.replace(Records.DEFINITION_PLACEHOLDER, definition));
             met.add(definition);
+        }
+    }
+
+    /** Saves joining the columns of a record that is written already. */
+    static void writeOnce(String kind, String origin, String use) {
+        List<String> columns = Arrays.asList(kind, origin, use);
+        if (!WRITTEN_COLUMNS.contains(columns)) {
+            write(String.join("\t", columns));
+            WRITTEN_COLUMNS.add(columns);
         }
     }
 

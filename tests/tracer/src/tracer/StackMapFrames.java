@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.LabelNode;
@@ -15,14 +14,15 @@ import org.objectweb.asm.tree.LabelNode;
 final class StackMapFrames {
     private StackMapFrames() {}
 
-    static void repair(Code code, int invocationSlot) {
+    /** {@code added} are the types of the locals that follow the method's own. */
+    static void repair(Code code, List<Object> added) {
         Map<Integer, LabelNode> creations = labelCreations(code);
         for (AbstractInsnNode node : code.method.instructions) {
             if (node instanceof FrameNode) {
                 FrameNode frame = (FrameNode) node;
                 frame.stack = retarget(frame.stack, code, creations);
                 frame.local = retarget(frame.local, code, creations);
-                appendInvocation(frame.local, invocationSlot);
+                append(frame.local, code.method.maxLocals, added);
             }
         }
     }
@@ -47,14 +47,14 @@ final class StackMapFrames {
         return retargeted;
     }
 
-    private static void appendInvocation(List<Object> locals, int invocationSlot) {
+    private static void append(List<Object> locals, int firstSlot, List<Object> added) {
         int slots = 0;
         for (Object type : locals) {
             slots += LONG.equals(type) || DOUBLE.equals(type) ? 2 : 1;
         }
-        for (; slots < invocationSlot; slots++) {
+        for (; slots < firstSlot; slots++) {
             locals.add(TOP);
         }
-        locals.add(Type.getInternalName(Invocation.class));
+        locals.addAll(added);
     }
 }

@@ -53,8 +53,8 @@ final class UntracedWrites {
                 && call.desc.startsWith("(Ljava/lang/Object;");
     }
 
-    /** Above the slot in which a traced method keeps its {@link Invocation}. */
+    /** Above the slots in which a traced method keeps its {@link Invocation} and its {@link FlowFrame}. */
     static int freeSlot(MethodNode method) {
-        return method.maxLocals + 1;
+        return method.maxLocals + 2;
     }
 }
