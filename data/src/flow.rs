@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-/// Stands for an origin: 32 bits of a hash of its class file and its place there. Probes pass it along with the value.
+/// Stands for an origin: 32 bits of a hash of its method and its place there. Probes pass it along with the value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Tag([u16; 2]);
 

@@ -22,6 +22,8 @@ use ducat_instrumenter::{
     read_ahead_of_time, record_calls, relocate,
 };
 use ducat_method::members::FieldRef;
+use ducat_method::values::ClassOutline;
+use ducat_program::flows::Program;
 use ducat_program::{ClassPath, find_changes};
 use ducat_project::read_classes;
 use fastrand::Rng;
@@ -97,11 +99,14 @@ fn read_class(bytes: &[u8], rng: &mut Rng) -> bool {
     data.add(Record::Changes { class: ClassId::of(bytes), changes: changes.clone() });
     results::write_some(&data, rng);
     let project = ProjectClasses::new(|_| Some(bytes.to_vec()));
+    let outlines = Vec::from_iter(ClassOutline::of(bytes));
+    let flow_plan = Program::link(&outlines, &[""], true).plan().pop();
     for role in [Role::Measured, Role::HoldsInlinedCode, Role::Unmeasured] {
         let options = |scopes| Options {
             scopes,
             role,
             changes: Some(changes.clone()),
+            flow_plan: flow_plan.clone(),
             project: Some(&project),
             context_numbering: Some(&AnyNumbers),
             ..Options::default()

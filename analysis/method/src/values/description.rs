@@ -12,6 +12,7 @@ use super::comparisons::{comparisons, value_of};
 use super::model::*;
 use super::passage::{Footsteps, Ground, Passage};
 use super::possible::Possible;
+use super::tags::Tags;
 use crate::conditions::{Literal, quoted};
 use crate::flow::parameter_slots;
 use crate::items::copies::Copies;
@@ -130,10 +131,10 @@ pub fn describe(
     let methods: Vec<_> = flows.map(AnalysedMethod::without_items).collect();
     let copies = Copies::of(&methods);
     let bootstraps = class.file.bootstraps();
-    let tags = Tags::of(class.file.bytes);
     let described = methods.iter().enumerate().filter_map(|(index, method)| {
         let plan = plan.get(&(method.index as u16))?;
         let values = Values::of(&method.flow, &bootstraps)?;
+        let tags = Tags::of(&method.flow.method);
         let describer =
             Describer { copies: &copies, index, flow: &method.flow, values: &values, surroundings, tags };
         Some((method.index, describer.method(plan)))
@@ -215,7 +216,7 @@ impl Describer<'_, '_> {
         let original = label.map(|at| self.original(at));
         let value = value_of(flow, values, source, self.surroundings.is_enum_constant);
         Origin {
-            tag: self.tags.of_source(flow, start),
+            tag: self.tags.of_source(&flow.method, start),
             method: original.map_or(flow.method.index, |(method, _)| method),
             at: original.map(|(_, at)| at),
             maker: self.maker(source),

@@ -18,6 +18,7 @@
 //! |---|---|
 //! | `roles` | What an instruction does with values |
 //! | `operands`, `build`, `boxes` | Make the [`Values`] of a method |
+//! | `tags` | Names each origin |
 //! | `outline` | Keeps what linking a program needs of a class |
 //! | `passage`, `comparisons`, `possible` | Which values of a source get past the method's tests to each sink |
 //! | `description` | Places and names, for a report |
@@ -32,12 +33,14 @@ mod outline;
 mod passage;
 mod possible;
 mod roles;
+mod tags;
 
 pub use description::{Copying, DescribedMethod, DescribedSink, Maker, Origin, Surroundings, Way, describe};
 pub use model::{
     BoxAccess, Call, CallIndex, Ends, LocalWrites, Node, NodeIndex, Sink, SinkIndex, SinkKind, Source,
-    SourceIndex, SourceKind, Start, Stored, Tags, Values, name_hash, signature_hash,
+    SourceIndex, SourceKind, Start, Stored, Values, name_hash, signature_hash,
 };
 pub use outline::{ClassOutline, MethodOutline};
 pub use passage::{Arrival, Passage};
 pub use possible::Possible;
+pub use tags::Tags;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ducat_classfile::Label;
-use ducat_data::{OperandAt, Tag};
+use ducat_data::OperandAt;
 use index_vec::{IndexVec, define_index_type};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -203,28 +203,6 @@ pub fn name_hash(class: &[u8]) -> u64 {
 /// Stands for the name and the descriptor of a member.
 pub fn signature_hash(name: &[u8], descriptor: &[u8]) -> u64 {
     xxh3_64_with_seed(descriptor, xxh3_64(name))
-}
-
-/// Gives the origins of one class file their tags.
-#[derive(Debug, Clone, Copy)]
-pub struct Tags(u64);
-
-impl Tags {
-    pub fn of(class_file: &[u8]) -> Self {
-        Self(xxh3_64(class_file))
-    }
-
-    /// Stored runs have these, so the numbers must stay.
-    pub fn of_source(self, flow: &Flow, start: Start) -> Tag {
-        let (kind, place) = match start {
-            Start::Parameter(position) => (0, position),
-            Start::Instruction(at) | Start::Counter(at) => (1, flow.method.offset(at)),
-            Start::Caught(at) => (2, flow.method.offset(at)),
-            Start::Condition(at) => (3, flow.method.offset(at)),
-        };
-        let key = [kind, flow.method.index as u16, place].map(u16::to_le_bytes);
-        Tag::from_hash(xxh3_64_with_seed(key.as_flattened(), self.0))
-    }
 }
 
 impl Start {

@@ -15,6 +15,8 @@ mod boxes;
 mod plan;
 mod program;
 mod search;
+#[cfg(test)]
+mod tests;
 mod unchosen;
 
 pub use program::{MAX_TARGETS, MethodId, Program, SinkId, SourceId};

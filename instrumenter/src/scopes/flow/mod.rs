@@ -52,7 +52,6 @@ pub(crate) struct FlowScope<'c> {
     plan: &'c FlowPlan,
     /// By the position in the class file of each method that the plan has.
     values: BTreeMap<usize, Values>,
-    tags: Tags,
     fields: TaggedFields,
 }
 
@@ -90,7 +89,7 @@ impl<'c> FlowScope<'c> {
             sources.map(|&source| values.ends.sources[SourceIndex::from_raw(source)].kind)
         });
         let fields = TaggedFields::add_shadows(&class.file, carriers, class_scope, edit)?;
-        Ok(Self { plan, values, tags: Tags::of(class.file.bytes), fields })
+        Ok(Self { plan, values, fields })
     }
 
     pub fn plan(&'c self, method: &PlannedMethod<'c, 'c>) -> Option<Box<dyn ScopeProbes + 'c>> {
@@ -149,8 +148,9 @@ impl ScopeProbes for FlowProbes<'_> {
 
     fn add_probes(&mut self, planned: &PlannedMethod, edit: &mut MethodEdit) -> Result<()> {
         let Some(method) = self.method else { return Ok(()) };
-        let probed = uses::share_probes_of_method_scope(method, self.class.tags, edit);
-        let locals = TagLocals::allocate(method, &probed, self.class.tags, edit);
+        let tags = Tags::of(&method.flow.method);
+        let probed = uses::share_probes_of_method_scope(method, tags, edit);
+        let locals = TagLocals::allocate(method, &probed, tags, edit);
         if locals.all().len() > crate::probes::shadows::MAX_SHADOWS {
             return Err(Error::TooManyShadows);
         }

@@ -175,7 +175,7 @@ impl<'f> TagLocals<'f> {
     pub fn push_chosen(&self, node: NodeIndex, code: &mut Writer) -> Result<()> {
         let Followed { flow, values, .. } = self.method;
         if let Some(source) = values.only_source(node) {
-            let own = self.tags.of_source(flow, values.ends.sources[source].start).number();
+            let own = self.tags.of_source(&flow.method, values.ends.sources[source].start).number();
             match self.of_carrier(source) {
                 Some(brought) => {
                     code.code.load(brought);

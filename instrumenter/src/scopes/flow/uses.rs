@@ -56,7 +56,7 @@ fn implications(method: Followed, sink: &Sink, tags: Tags) -> Option<Vec<(Fact, 
     let mut found = Vec::new();
     for stored in stores {
         let source = values.only_source(stored.value).filter(|&source| !method.is_carrier(source))?;
-        let origin = tags.of_source(flow, values.ends.sources[source].start);
+        let origin = tags.of_source(&flow.method, values.ends.sources[source].start);
         for edge in outcomes_of(flow, read) {
             let fact =
                 Fact::Flowed { to: sink.operand_at(flow), exit: edge.map(|edge| flow.exit(edge)), origin };

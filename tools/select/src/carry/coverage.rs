@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use ducat_classfile::{Canonical, ClassFile, Code};
 use ducat_data::{
-    ClassId, ExecutionData, Exit, Fact, Footprints, Input, Layer, MethodEvidence, Record, TestedFacts, Tests,
+    ClassId, ExecutionData, Exit, Fact, FlowPlan, Footprints, Input, Layer, MethodEvidence, OperandAt,
+    Record, Scope, ScopeSet, TestedFacts, Tests,
 };
 use ducat_instrumenter::{Options, instrument_class};
 use roaring::RoaringBitmap;
@@ -114,7 +115,7 @@ pub(super) fn follow_recompiles(earlier: &mut ExecutionData, later: &ExecutionDa
 fn carry_over(data: &mut ExecutionData, old: ClassId, new: ClassId, new_bytes: &[u8]) {
     let Ok(unchanged) = unchanged_methods(data.bytes_of(old), new_bytes) else { return };
     let Some(known) = data.classes.remove(&old).and_then(|class| class.methods) else { return };
-    let mut methods = nothing_observed(new_bytes);
+    let mut methods = nothing_observed(new_bytes, data.scopes());
     for evidence in known.into_values() {
         let Some(method) = unchanged.get(&evidence.method) else { continue };
         let facts =
@@ -140,8 +141,11 @@ fn carry_over(data: &mut ExecutionData, old: ClassId, new: ClassId, new_bytes: &
 }
 
 /// What a class's probes would say if it had loaded and never run.
-fn nothing_observed(bytes: &[u8]) -> Vec<MethodEvidence> {
-    let Ok(instrumented) = instrument_class(bytes, &Options::default()) else { return Vec::new() };
+fn nothing_observed(bytes: &[u8], recorded: ScopeSet) -> Vec<MethodEvidence> {
+    // Flow scope claims a fact only once it is observed, so its marker is all that it needs.
+    let options =
+        Options { scopes: recorded & Scope::Flow, flow_plan: Some(FlowPlan::new()), ..Options::default() };
+    let Ok(instrumented) = instrument_class(bytes, &options) else { return Vec::new() };
     let methods = instrumented.table.methods.into_iter().map(|sites| {
         let facts = sites.claims.iter().map(|claim| (claim.fact, false)).collect();
         MethodEvidence { method: sites.method, depth: sites.depth, facts }
@@ -194,6 +198,12 @@ impl UnchangedMethod {
                 written: map_present(written, |offset| self.offset(offset))?,
                 exit: map_present(exit, |exit| self.exit(exit))?,
             },
+            Fact::Flowed { to, exit, origin } => Fact::Flowed {
+                to: OperandAt { offset: self.offset(to.offset)?, ..to },
+                exit: map_present(exit, |exit| self.exit(exit))?,
+                origin,
+            },
+            Fact::Watched(Layer::Flow) => fact,
             // These name a writer by the hash of its class file.
             Fact::Met { .. } | Fact::Watched(Layer::Class) => return None,
             // The rest have offsets inside their hashes.
