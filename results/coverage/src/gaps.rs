@@ -53,11 +53,27 @@ fn origin_of<'c>(class: &'c ClassReport, requirement: &Requirement) -> Option<&'
     class.site_of(requirement.definition()?).filter(|site| site.maker.is_some())
 }
 
-/// Least for a constant that is computed with after few copies. That is a case which someone wrote down, and the easiest
-/// to follow. It is the same for all the requirements of other scopes.
-fn flow_rank(class: &ClassReport, requirement: &Requirement) -> Option<(bool, bool, usize)> {
-    let is_constant = matches!(origin_of(class, requirement)?.maker, Some(Maker::Constant(_)));
-    Some((!is_constant, requirement.kind() == Kind::PUse, requirement.through().len()))
+/// Puts the gaps of flow scope into their order, with the best of each origin before the other gaps.
+fn rank_flows(gaps: &mut [(&ClassReport, &MethodReport, Gap)]) {
+    let choice_of = |origin: &DefinitionSite| (origin.class_id, origin.method);
+    let mut crowds = FxHashMap::<_, usize>::default();
+    for origin in gaps.iter().filter_map(|(class, _, gap)| origin_of(class, gap.lead)) {
+        *crowds.entry(choice_of(origin)).or_default() += 1;
+    }
+    gaps.sort_by_cached_key(|(class, _, gap)| {
+        let origin = origin_of(class, gap.lead)?;
+        // A constant is a case that someone wrote down. A method with many gaps makes tokens or the like, most of
+        // which are not meant for each of its callers.
+        let is_constant = matches!(origin.maker, Some(Maker::Constant(_)));
+        let crowd = crowds[&choice_of(origin)].ilog2();
+        Some((!is_constant, gap.lead.kind() == Kind::PUse, crowd, gap.lead.through().len()))
+    });
+    // One test often closes all the gaps of an origin, so each origin has its turn before any has a second.
+    let mut turns = FxHashMap::<_, usize>::default();
+    gaps.sort_by_cached_key(|(class, _, gap)| match origin_of(class, gap.lead) {
+        Some(origin) => *turns.entry(origin.key).and_modify(|turn| *turn += 1).or_default() * 2,
+        None => 1,
+    });
 }
 
 impl Report {
@@ -71,13 +87,8 @@ impl Report {
                 found.extend(gaps.map(|gap| (class, method, gap)));
             }
         }
-        found.sort_by_key(|(class, _, gap)| (flow_rank(class, gap.lead), Reverse(gap.followers.len())));
-        // One test often closes all the gaps of an origin, so each origin has its turn before any has a second.
-        let mut turns = FxHashMap::<_, usize>::default();
-        found.sort_by_cached_key(|(class, _, gap)| match origin_of(class, gap.lead) {
-            Some(origin) => *turns.entry(origin.key).and_modify(|turn| *turn += 1).or_default() * 2,
-            None => 1,
-        });
+        found.sort_by_key(|(_, _, gap)| Reverse(gap.followers.len()));
+        rank_flows(&mut found);
         found
     }
 

@@ -25,11 +25,7 @@ impl Fares {
             .copy("tests/projects/fares/main", "src")
             .copy("tests/projects/fares/test", "test")
             .compile(&[]);
-        sandbox
-            .tool("javac")
-            .args(["-cp", "classes", "-d", "tests", "test/fares/Trip.java"])
-            .run()
-            .succeeds();
+        sandbox.javac().args(["-cp", "classes", "-d", "tests", "test/fares/Trip.java"]).run().succeeds();
         Self { sandbox }
     }
 

@@ -14,6 +14,7 @@ use super::roles::{OwnField, Role};
 use crate::Flow;
 use crate::flow::reaching::{self, ExceptionEdges};
 use crate::flow::{DecisionIndex, DefinitionIndex, MAX_PAIRS, Read};
+use crate::idioms::is_for_default_arguments;
 
 /// The runtime has room for the tags of this many operands of one call.
 const MAX_OPERANDS: usize = 30;
@@ -29,8 +30,9 @@ impl Values {
         merge_conditions(flow, &mut nodes);
         let Nodes { nodes, sources, operands, roles, results, .. } = nodes;
         let sources_of_node = sources_of_each(&nodes)?;
-        let values = Self { nodes, ends: Ends { sources, ..Ends::default() }, sources_of_node, operands };
-        let mut lister = SinkLister { flow, bootstraps, roles: &roles, results: &results, values };
+        let values =
+            Self { nodes, ends: Ends { sources, ..Ends::default() }, sources_of_node, operands, results };
+        let mut lister = SinkLister { flow, bootstraps, roles: &roles, values };
         lister.classify_sources();
         for at in flow.method.labels() {
             lister.add_sinks(at);
@@ -54,9 +56,13 @@ fn connect_loads(flow: &Flow, nodes: &mut Nodes) -> Option<()> {
     for ((load, read), definitions) in loads.into_iter().zip(reads).zip(solution) {
         let step = definitions.iter().find_map(|definition| counters.get(definition));
         if let Some(&step) = step {
-            let counter = Source { start: Start::Counter(step), kind: SourceKind::Made };
+            let counter = Source::made(Start::Counter(step));
             let source = *counter_sources.entry(step).or_insert_with(|| nodes.sources.push(counter));
             nodes.nodes[load] = Node::Source(source);
+            continue;
+        }
+        if is_compilers_choice(flow, &definitions) {
+            nodes.nodes[load] = Node::Source(nodes.sources.push(Source::made(Start::Instruction(read.at))));
             continue;
         }
         let stores = definitions.iter().map(|&definition| {
@@ -74,6 +80,15 @@ fn connect_loads(flow: &Flow, nodes: &mut Nodes) -> Option<()> {
         nodes.nodes[load] = Node::Load { at: read.at, location: read.location, stores };
     }
     Some(())
+}
+
+/// Whether only generated code sets a variable in several places, as it does a coroutine's continuation.
+fn is_compilers_choice(flow: &Flow, definitions: &[DefinitionIndex]) -> bool {
+    let is_generated = |&definition: &DefinitionIndex| {
+        let definition = &flow.definitions[definition];
+        definition.variable.is_none() && definition.at.is_some_and(|at| flow.idioms.is_ignored(at))
+    };
+    definitions.len() > 1 && definitions.iter().all(is_generated)
 }
 
 /// Each `iinc` that is read by a test which can end its loop, or that only the compiler knows, with its label.
@@ -116,7 +131,7 @@ fn merge_conditions(flow: &Flow, nodes: &mut Nodes) {
             && matches!((constant(one), constant(other)), (Some(1), Some(0)) | (Some(0), Some(1)))
             && !takes_number(flow, at)
         {
-            let source = nodes.sources.push(Source { start: Start::Condition(at), kind: SourceKind::Made });
+            let source = nodes.sources.push(Source::made(Start::Condition(at)));
             nodes.nodes[index] = Node::Source(source);
         }
     }
@@ -190,7 +205,6 @@ struct SinkLister<'l, 'a> {
     flow: &'l Flow<'a>,
     bootstraps: &'l [Bootstrap],
     roles: &'l [Role],
-    results: &'l [Option<NodeIndex>],
     values: Values,
 }
 
@@ -199,6 +213,8 @@ impl SinkLister<'_, '_> {
     fn classify_sources(&mut self) {
         let method = &self.flow.method;
         for index in self.values.ends.sources.indices() {
+            let source = &mut self.values.ends.sources[index];
+            source.can_be_origin = source.start.label().is_some() || !is_for_default_arguments(method.member);
             self.values.ends.sources[index].kind = match self.values.ends.sources[index].start {
                 Start::Parameter(_) => SourceKind::Parameter,
                 Start::Instruction(at) => match (self.roles[at], method.instructions()[at].opcode) {
@@ -222,10 +238,6 @@ impl SinkLister<'_, '_> {
         let owner = self.values.operands[at].first();
         let is_on_this = || owner.is_some_and(|owner| self.values.is_this(self.flow, owner.node));
         if is_static || is_on_this() { OwnField::at(method, at) } else { None }
-    }
-
-    fn result(&self, at: Label) -> Option<SourceIndex> {
-        self.values.only_source(self.results[at]?)
     }
 
     fn add_sinks(&mut self, at: Label) {
@@ -304,7 +316,7 @@ impl SinkLister<'_, '_> {
         let callee = method.member_at(at).filter(|callee| {
             !callee.owner.starts_with(b"java/") && !callee.owner.is_array() && count <= MAX_OPERANDS
         });
-        let result = self.result(at);
+        let result = self.values.made_at(at);
         let Some(callee) = callee.filter(|_| count > receivers || result.is_some()) else {
             return self.add_uses(at, 0..count);
         };
@@ -330,12 +342,12 @@ impl SinkLister<'_, '_> {
 
     fn add_box_access(&mut self, at: Label) {
         let access = match self.roles[at] {
-            Role::BoxRead => self.result(at).map(|source| BoxAccess::Read { source, local: None }),
+            Role::BoxRead => self.values.made_at(at).map(|source| BoxAccess::Read { source, local: None }),
             Role::FilledBox => self.add_sink(at, 0, SinkKind::BoxWrite).map(BoxAccess::Write),
             _ => self.add_sink(at, 1, SinkKind::BoxWrite).map(BoxAccess::Write),
         };
         let Some(kind) = access.map(|access| SinkKind::BoxHandle(access.into())) else { return };
-        match self.results[at] {
+        match self.values.results[at] {
             Some(new_box) if self.roles[at] == Role::FilledBox => self.add_sink_of(new_box, at, 0, kind),
             _ => self.add_sink(at, 0, kind),
         };

@@ -1,13 +1,13 @@
 //! What is known of a source's value, and how the tests of a method compare a value with a constant.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Constant, Label, MemberRef, descriptor};
+use ducat_classfile::{ClassName, Constant, Label, MemberRef, descriptor};
 use rustc_hash::FxHashMap;
 
-use super::model::{NodeIndex, SourceIndex, Start, Values, signature_hash};
+use super::model::{NodeIndex, SourceIndex, Start, Values, name_hash, signature_hash};
 use super::possible::Possible;
-use crate::Flow;
 use crate::flow::Edge;
+use crate::{Flow, Language, Method};
 
 /// Tells whether a static field is a constant of an enum.
 pub(super) type IsEnumConstant<'e> = &'e (dyn Fn(MemberRef) -> bool + Sync);
@@ -25,8 +25,9 @@ enum Against {
     Null {
         jumps_if_null: bool,
     },
-    /// `instanceof`, which only `null` decides.
+    /// `instanceof`, with the hash of its class.
     Class {
+        class: u64,
         jumps_if_null: bool,
     },
     /// `opcode` is one of `ifeq` to `ifle`, for the operand minus the constant.
@@ -67,7 +68,10 @@ pub(super) fn comparisons(
             IF_ICMPEQ..=IF_ICMPLE => of_two(at, opcode - IF_ICMPEQ + IFEQ),
             IF_ACMPEQ | IF_ACMPNE => of_two(at, opcode - IF_ACMPEQ + IFEQ),
             LCMP => of_two(at + 1, next?),
-            INSTANCEOF => of_first(at + 1, Against::Class { jumps_if_null: next? == IFEQ }),
+            INSTANCEOF => of_first(
+                at + 1,
+                Against::Class { class: name_hash(flow.method.class_at(at)?), jumps_if_null: next? == IFEQ },
+            ),
             TABLESWITCH | LOOKUPSWITCH => of_first(at, Against::Cases),
             _ => None,
         }
@@ -95,11 +99,28 @@ impl Comparison {
         }
     }
 
+    /// The class of an `instanceof`.
+    pub fn class(&self) -> Option<u64> {
+        if let Against::Class { class, .. } = self.against { Some(class) } else { None }
+    }
+
+    /// Whether an object can take an edge of the decision, if it is or is not an instance of a class.
+    pub fn allows_object(&self, of_class: u64, is_instance: bool, edge: Edge) -> bool {
+        match self.against {
+            Against::Class { class, jumps_if_null } if class == of_class => {
+                edge.jumps == (jumps_if_null != is_instance)
+            }
+            _ => true,
+        }
+    }
+
     /// Whether a value can take an edge of the decision. It is one part of a [split](Possible::split) at the constants.
     pub fn allows(&self, flow: &Flow, value: Possible, edge: Edge) -> bool {
         match (&self.against, value.least()) {
             (&Against::Null { jumps_if_null }, number) => edge.jumps == (jumps_if_null == number.is_none()),
-            (&Against::Class { jumps_if_null }, number) => number.is_some() || edge.jumps == jumps_if_null,
+            (&Against::Class { jumps_if_null, .. }, number) => {
+                number.is_some() || edge.jumps == jumps_if_null
+            }
             // `null` is no constant of an enum.
             (&Against::Number { opcode, .. }, None) => edge.jumps == (opcode == IFNE),
             (&Against::Number { constant, opcode }, Some(number)) => {
@@ -153,6 +174,10 @@ pub(super) fn value_of(
         (GETSTATIC, _, Some(field)) if is_enum(field) => {
             only(signature_hash(field.name, field.descriptor) as i64)
         }
+        (NEW, ..) => Possible::NOT_NULL.of_class(method.class_at(at).map(|class| name_hash(class))),
+        (GETSTATIC, _, Some(field)) if is_singleton(method, field) => {
+            Possible::NOT_NULL.of_class(Some(name_hash(field.owner)))
+        }
         (ARRAYLENGTH, ..) => Possible::between(0, i64::MAX),
         (INSTANCEOF, ..) => of_type(b"Z"),
         (INVOKEDYNAMIC, _, Some(site)) if site.name.starts_with(b"makeConcat") => Possible::NOT_NULL,
@@ -161,6 +186,16 @@ pub(super) fn value_of(
         (AALOAD | ALOAD | ASTORE, ..) => Possible::ANYTHING,
         _ => Possible::NOT_NULL,
     }
+}
+
+/// Whether a field is how Kotlin or Scala gets at an `object`.
+pub(super) fn is_singleton(method: &Method, field: MemberRef) -> bool {
+    let name: &[u8] = match method.class.language {
+        Language::Kotlin => b"INSTANCE",
+        Language::Scala => b"MODULE$",
+        Language::Java | Language::Groovy => return false,
+    };
+    field.name == name && ClassName::from_descriptor(field.descriptor) == Some(field.owner)
 }
 
 /// What the JDK's specification says of a method's result.

@@ -8,7 +8,7 @@ use ducat_data::{Exit, Fact, FlowPlan, MethodFlowPlan, OperandAt, Tag};
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::comparisons::{comparisons, value_of};
+use super::comparisons::{comparisons, is_singleton, value_of};
 use super::model::*;
 use super::passage::{Footsteps, Ground, Passage};
 use super::possible::Possible;
@@ -250,7 +250,7 @@ impl Describer<'_, '_> {
     fn maker(&self, source: SourceIndex) -> Maker {
         let Self { flow, values, .. } = *self;
         let method = &flow.method;
-        let Source { start, kind } = values.ends.sources[source];
+        let Source { start, kind, .. } = values.ends.sources[source];
         let at = match start {
             Start::Parameter(position) => return Maker::Parameter(self.parameter(position)),
             Start::Counter(_) => {
@@ -267,6 +267,7 @@ impl Describer<'_, '_> {
                 values.operands[at].first().and_then(|held| self.name_of_box(held.node))
             }
             (NEW, _) => method.class_at(at).map(|class| format!("new {}()", class.simple_name())),
+            (GETSTATIC, Some(field)) if is_singleton(method, field) => Some(field.owner.simple_name()),
             (GETSTATIC, Some(field)) => {
                 Some(format!("{}.{}", field.owner.simple_name(), display(field.name)))
             }
@@ -293,14 +294,14 @@ impl Describer<'_, '_> {
     }
 
     fn parameter(&self, position: u16) -> String {
-        let flow = self.flow;
-        match flow.definitions.raw.get(usize::from(position)).and_then(|definition| definition.variable) {
-            Some(variable) => flow.variables[variable].name.clone(),
-            None if position == 0 && !flow.method.is_static() => "this".into(),
-            None => format!(
-                "local{}",
-                parameter_slots(&flow.method).map_or(0, |slots| slots[usize::from(position)])
-            ),
+        let Flow { method, definitions, variables, .. } = self.flow;
+        let slot = parameter_slots(method).map_or(0, |slots| slots[usize::from(position)]);
+        // Kotlin passes the receiver of an extension as a parameter.
+        let is_receiver = method.name_of(slot, 0).is_some_and(|name| name.starts_with(b"$this"));
+        match definitions.raw.get(usize::from(position)).and_then(|definition| definition.variable) {
+            Some(variable) => variables[variable].name.clone(),
+            None if is_receiver || (position == 0 && !method.is_static()) => "this".into(),
+            None => format!("local{slot}"),
         }
     }
 

@@ -40,6 +40,8 @@ pub struct Values {
     pub(super) sources_of_node: IndexVec<NodeIndex, Sources>,
     /// By label.
     pub(super) operands: Vec<Operands>,
+    /// By label: the node of the source that is the instruction's result.
+    pub(super) results: Vec<Option<NodeIndex>>,
 }
 
 /// Where the values of a method come in and go out. It is all that other methods need to know.
@@ -94,6 +96,9 @@ pub(super) struct Operand {
 pub struct Source {
     pub start: Start,
     pub kind: SourceKind,
+    /// False for a parameter of Kotlin's stub for default arguments. Only the defaults are chosen there, since a call
+    /// that gives all its arguments does not even pass the stub.
+    pub can_be_origin: bool,
 }
 
 /// Where a value appears.
@@ -205,6 +210,12 @@ pub fn signature_hash(name: &[u8], descriptor: &[u8]) -> u64 {
     xxh3_64_with_seed(descriptor, xxh3_64(name))
 }
 
+impl Source {
+    pub(super) fn made(start: Start) -> Self {
+        Self { start, kind: SourceKind::Made, can_be_origin: true }
+    }
+}
+
 impl Start {
     /// `None` for a parameter.
     pub fn label(self) -> Option<Label> {
@@ -242,6 +253,15 @@ impl Values {
     /// The source of a node that has only one.
     pub fn only_source(&self, node: NodeIndex) -> Option<SourceIndex> {
         if let [only] = self.sources_of_node[node][..] { Some(only) } else { None }
+    }
+
+    /// The source that is the result of an instruction.
+    pub(super) fn made_at(&self, at: Label) -> Option<SourceIndex> {
+        self.only_source(self.results[at]?)
+    }
+
+    pub(super) fn kind_made_at(&self, at: Label) -> Option<SourceKind> {
+        Some(self.ends.sources[self.made_at(at)?].kind)
     }
 
     /// Whether a node can only be the method's `this`.

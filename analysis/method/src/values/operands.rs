@@ -11,7 +11,7 @@ use ducat_classfile::stack::{Effect, OperandStack};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use super::model::{Node, NodeIndex, Operand, Operands, Source, SourceIndex, SourceKind, Start};
+use super::model::{Node, NodeIndex, Operand, Operands, Source, SourceIndex, Start};
 use super::roles::Role;
 use crate::flow::{BlockIndex, Edge, Location, LocationIndex, parameter_slots};
 use crate::{Flow, Result};
@@ -25,7 +25,7 @@ struct Slot {
 
 type Stack = OperandStack<Slot>;
 
-/// The nodes of a method. Its loads have no stores yet, and all its sources are [made](SourceKind::Made).
+/// The nodes of a method. Its loads have no stores yet, and all its sources are [made](super::SourceKind::Made).
 pub(super) struct Nodes<'f, 'a> {
     flow: &'f Flow<'a>,
     pub nodes: IndexVec<NodeIndex, Node>,
@@ -80,7 +80,7 @@ impl<'f, 'a> Nodes<'f, 'a> {
     }
 
     pub fn add_source(&mut self, start: Start) -> NodeIndex {
-        let source = self.sources.push(Source { start, kind: SourceKind::Made });
+        let source = self.sources.push(Source::made(start));
         self.nodes.push(Node::Source(source))
     }
 

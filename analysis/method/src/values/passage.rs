@@ -13,22 +13,24 @@
 //! }
 //! ```
 
-use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 use ducat_classfile::stack::{Effect, OperandStack};
+use ducat_classfile::{Label, access};
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::comparisons::Comparison;
-use super::model::{SinkIndex, SourceIndex, Start, Values};
+use super::model::{SinkIndex, SourceIndex, SourceKind, Start, Values};
 use super::possible::Possible;
 use super::roles::{Conversion, Role};
 use crate::Flow;
 use crate::flow::{Edge, Risk, parameter_slots};
 
-/// A set of parts has one bit for each.
+/// A set of walks has one bit for each: first those of the parts, and then two for each class that is tested for.
 type Parts = u128;
+const MAX_PARTS: usize = 96;
+const MAX_CLASSES: usize = 16;
 
 /// The states of all the walks of one source. Past that, it is taken to reach all its sinks with any value.
 const MAX_STATES: usize = 50_000;
@@ -38,6 +40,8 @@ const MAX_STATES: usize = 50_000;
 pub struct Passage {
     /// Empty if the method converts the value, so that what it is tells nothing.
     parts: Vec<Possible>,
+    /// Those that the method tests the value for with `instanceof`.
+    classes: Vec<u64>,
     /// By sink, and for a p-use by the position of the arm. `None` if the ways were too many to walk.
     links: Option<FxHashMap<(SinkIndex, usize), Link>>,
 }
@@ -63,23 +67,53 @@ pub struct Arrival {
 }
 
 impl Passage {
-    /// `None` if only an error that no test is expected to cause leads there. A c-use has arm 0.
-    pub fn arrival(&self, sink: SinkIndex, arm: usize, value: Possible) -> Option<Arrival> {
+    /// `None` if only an error that no test is expected to cause leads there. A c-use has arm 0. `is_subtype`
+    /// compares two classes, as far as it knows them.
+    pub fn arrival(
+        &self,
+        sink: SinkIndex,
+        arm: usize,
+        value: Possible,
+        is_subtype: impl Fn(u64, u64) -> Option<bool>,
+    ) -> Option<Arrival> {
         let Some(links) = &self.links else {
             let value = if value == Possible::NOTHING { value } else { Possible::ANYTHING };
             return Some(Arrival { value, needs_exception: false, is_trodden: false });
         };
         let link = links.get(&(sink, arm)).filter(|link| link.exists)?;
-        let within = |parts: Parts| match self.parts.len() {
-            0 if parts == 0 || value == Possible::NOTHING => Possible::NOTHING,
-            0 => Possible::ANYTHING,
-            count => (0..count)
-                .filter(|part| parts & 1 << part != 0)
-                .fold(Possible::NOTHING, |all, part| all.union(self.parts[part].intersection(value))),
+        let known_tests = self
+            .classes
+            .iter()
+            .enumerate()
+            .filter_map(|(number, &class)| Some(bit_of_class(number, is_subtype(value.class?, class)?)));
+        let needed = known_tests.fold(0, |all, bit| all | bit);
+        let within = |parts: Parts| {
+            if parts == 0 || parts & needed != needed || value == Possible::NOTHING {
+                return Possible::NOTHING;
+            }
+            if self.parts.is_empty() {
+                return Possible::ANYTHING;
+            }
+            let passing = self.parts.iter().enumerate().filter(|(number, _)| parts & 1 << number != 0);
+            match passing.fold(Possible::NOTHING, |all, (_, part)| all.union(part.intersection(value))) {
+                Possible::NOTHING => Possible::NOTHING,
+                left => left.of_class(value.class),
+            }
         };
         let is_trodden = within(link.trodden) != Possible::NOTHING;
         Some(Arrival { value: within(link.passing), needs_exception: !link.is_normal, is_trodden })
     }
+}
+
+fn bit_of_class(number: usize, is_instance: bool) -> Parts {
+    1 << (MAX_PARTS + 2 * number + usize::from(is_instance))
+}
+
+/// What one walk takes the value for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Assumption {
+    Part(Possible),
+    Object { class: u64, is_instance: bool },
 }
 
 /// What the tests have done in a method.
@@ -111,7 +145,8 @@ struct State {
 impl Ground<'_, '_> {
     /// `value` is what the source can give.
     pub fn passage(&self, source: SourceIndex, value: Possible) -> Passage {
-        let Some(start) = self.start_of(source) else { return Passage::default() };
+        let final_field = self.final_field(source);
+        let Some(start) = self.start_of(source, final_field.is_some()) else { return Passage::default() };
         let sinks =
             self.values.ends.sinks.iter_enumerated().filter(|(_, sink)| sink.sources.contains(&source));
         let mut sinks: Vec<_> = sinks
@@ -121,16 +156,23 @@ impl Ground<'_, '_> {
         let mut walk = Walk {
             ground: self,
             sinks,
-            part: None,
+            final_field,
+            assumed: None,
             links: FxHashMap::default(),
             unvisited: Vec::new(),
             budget: MAX_STATES,
             is_converted: false,
         };
-        let mut parts = self.parts_of(source, value);
+        let comparisons = self.comparisons_of(source, final_field);
+        let mut parts = self.parts_of(&comparisons, value);
+        let mut classes: Vec<_> = comparisons.iter().filter_map(|comparison| comparison.class()).collect();
+        classes.sort_unstable();
+        classes.dedup();
+        classes.truncate(MAX_CLASSES);
         let mut is_whole = walk.run(start.clone());
-        if walk.is_converted {
+        if walk.is_converted || parts.is_empty() {
             parts.clear();
+            classes.clear();
             for link in walk.links.values_mut() {
                 link.passing = 1;
             }
@@ -139,29 +181,50 @@ impl Ground<'_, '_> {
                 link.trodden = 0;
             }
         }
-        for (number, &part) in parts.iter().enumerate() {
-            walk.part = Some((part, 1 << number));
+        let of_parts = parts.iter().enumerate().map(|(number, &part)| (Assumption::Part(part), 1 << number));
+        let of_classes = classes.iter().enumerate().flat_map(|(number, &class)| {
+            [false, true].map(|is_instance| {
+                (Assumption::Object { class, is_instance }, bit_of_class(number, is_instance))
+            })
+        });
+        for assumed in of_parts.chain(of_classes) {
+            walk.assumed = Some(assumed);
             is_whole = is_whole && walk.run(start.clone());
         }
-        Passage { parts, links: is_whole.then_some(walk.links) }
+        Passage { parts, classes, links: is_whole.then_some(walk.links) }
     }
 
-    fn parts_of(&self, source: SourceIndex, value: Possible) -> Vec<Possible> {
-        let is_compared = |&(&at, comparison): &(&Label, &Comparison)| {
-            self.values.sources_of(self.values.operands[at][comparison.operand].node).contains(&source)
-        };
-        let comparisons = self.comparisons.iter().filter(is_compared);
+    /// The kind of a source that reads a field which cannot change. All such reads in a method give one value.
+    fn final_field(&self, source: SourceIndex) -> Option<SourceKind> {
+        let method = &self.flow.method;
+        let kind = self.values.ends.sources[source].kind;
+        let (SourceKind::Field(field) | SourceKind::CapturedField(field)) = kind else { return None };
+        let is_final = method.class.file.fields[usize::from(field)].is(access::FINAL);
+        (is_final && !method.member.name.starts_with(b"<")).then_some(kind)
+    }
+
+    fn comparisons_of(&self, source: SourceIndex, final_field: Option<SourceKind>) -> Vec<&Comparison> {
+        let values = self.values;
+        let is_same =
+            |&other: &SourceIndex| other == source || Some(values.ends.sources[other].kind) == final_field;
+        let comparisons = self.comparisons.iter().filter(|&(&at, comparison)| {
+            values.sources_of(values.operands[at][comparison.operand].node).iter().any(is_same)
+        });
+        comparisons.map(|(_, comparison)| comparison).collect()
+    }
+
+    fn parts_of(&self, comparisons: &[&Comparison], value: Possible) -> Vec<Possible> {
         let mut constants: Vec<_> =
-            comparisons.flat_map(|(_, comparison)| comparison.constants(self.flow)).collect();
+            comparisons.iter().flat_map(|comparison| comparison.constants(self.flow)).collect();
         constants.sort_unstable();
         constants.dedup();
-        Some(value.split(&constants)).filter(|parts| parts.len() <= Parts::BITS as usize).unwrap_or_default()
+        Some(value.split(&constants)).filter(|parts| parts.len() <= MAX_PARTS).unwrap_or_default()
     }
 
-    /// `None` for a loop counter, which no one instruction makes.
-    fn start_of(&self, source: SourceIndex) -> Option<State> {
+    /// `None` for a loop counter, which no one instruction makes. A final field has its value from the entry on.
+    fn start_of(&self, source: SourceIndex, is_final_field: bool) -> Option<State> {
         let method = &self.flow.method;
-        let start = self.values.ends.sources[source].start;
+        let start = if is_final_field { Start::Parameter(0) } else { self.values.ends.sources[source].start };
         let block = self.flow.graph.index_at(start.label().unwrap_or(0));
         let mut state = State {
             at: start.label().unwrap_or(0),
@@ -171,6 +234,7 @@ impl Ground<'_, '_> {
             is_after_exception: false,
         };
         match start {
+            _ if is_final_field => {}
             Start::Counter(_) => return None,
             Start::Parameter(position) => {
                 state.locals.push(parameter_slots(method).ok()?[usize::from(position)])
@@ -193,8 +257,10 @@ struct Walk<'w, 'g, 'a> {
     ground: &'w Ground<'g, 'a>,
     /// The source's sinks, each with the label at which it is reached, in order.
     sinks: Vec<(Label, SinkIndex)>,
-    /// The part that is walked, with its bit. Without one, no test turns the value away.
-    part: Option<(Possible, Parts)>,
+    /// Present if the source reads a final field, whose other reads then give the value too.
+    final_field: Option<SourceKind>,
+    /// With the walk's bit. Without it, no test turns the value away.
+    assumed: Option<(Assumption, Parts)>,
     links: FxHashMap<(SinkIndex, usize), Link>,
     unvisited: Vec<State>,
     budget: usize,
@@ -207,7 +273,8 @@ impl Walk<'_, '_, '_> {
         let mut visited = FxHashSet::default();
         self.unvisited.push(start);
         while let Some(state) = self.unvisited.pop() {
-            let holds_value = !state.locals.is_empty() || !state.stack.is_empty();
+            let holds_value =
+                self.final_field.is_some() || !state.locals.is_empty() || !state.stack.is_empty();
             if holds_value && visited.insert(state.clone()) {
                 let Some(left) = self.budget.checked_sub(1) else { return false };
                 self.budget = left;
@@ -259,11 +326,15 @@ impl Walk<'_, '_, '_> {
     }
 
     fn allows(&self, deciding: Option<&Comparison>, edge: Edge) -> bool {
-        match (deciding, self.part) {
-            (Some(comparison), Some((part, _))) if comparison.decision == edge.from => {
-                comparison.allows(self.ground.flow, part, edge)
+        let Some(comparison) = deciding.filter(|comparison| comparison.decision == edge.from) else {
+            return true;
+        };
+        match self.assumed {
+            Some((Assumption::Part(part), _)) => comparison.allows(self.ground.flow, part, edge),
+            Some((Assumption::Object { class, is_instance }, _)) => {
+                comparison.allows_object(class, is_instance, edge)
             }
-            _ => true,
+            None => true,
         }
     }
 
@@ -271,11 +342,15 @@ impl Walk<'_, '_, '_> {
     fn result(&mut self, at: Label, held: &[bool], is_in_local: bool) -> Option<bool> {
         let method = &self.ground.flow.method;
         let instruction = &method.instructions()[at];
+        if self.final_field.is_some() && self.final_field == self.ground.values.kind_made_at(at) {
+            return Some(true);
+        }
         if !held.contains(&true) && instruction.opcode != INVOKESTATIC {
             return Some(instruction.is_load() && is_in_local);
         }
         let is_first = held.first() == Some(&true);
-        let is_first_null = is_first && self.part.is_some_and(|(part, _)| part == Possible::NULL);
+        let is_first_null =
+            is_first && self.assumed.is_some_and(|(assumed, _)| assumed == Assumption::Part(Possible::NULL));
         let needs_object = matches!(
             instruction.opcode,
             IALOAD..=SALOAD | IASTORE..=SASTORE | GETFIELD..=INVOKESPECIAL | INVOKEINTERFACE | ARRAYLENGTH | MONITORENTER
@@ -341,8 +416,8 @@ impl Walk<'_, '_, '_> {
 
     fn note_link(&mut self, sink: SinkIndex, arm: usize, is_trodden: bool, state: &State) {
         let link = self.links.entry((sink, arm)).or_default();
-        let bit = self.part.map_or(1, |(_, bit)| bit);
-        if self.part.is_some() {
+        let bit = self.assumed.map_or(1, |(_, bit)| bit);
+        if self.assumed.is_some() {
             link.passing |= bit;
         } else {
             link.exists = true;

@@ -6,16 +6,22 @@ pub struct Possible {
     may_be_null: bool,
     /// The least and the greatest.
     numbers: Option<(i64, i64)>,
+    /// The [hash](super::name_hash) of its exact class, if that is known.
+    pub(super) class: Option<u64>,
 }
 
 impl Possible {
     pub const ANYTHING: Self = Self { may_be_null: true, ..Self::NOT_NULL };
-    pub const NOTHING: Self = Self { may_be_null: false, numbers: None };
-    pub(super) const NULL: Self = Self { may_be_null: true, numbers: None };
+    pub const NOTHING: Self = Self { may_be_null: false, numbers: None, class: None };
+    pub(super) const NULL: Self = Self { may_be_null: true, ..Self::NOTHING };
     pub(super) const NOT_NULL: Self = Self::between(i64::MIN, i64::MAX);
 
     pub(super) const fn between(least: i64, greatest: i64) -> Self {
-        Self { may_be_null: false, numbers: Some((least, greatest)) }
+        Self { may_be_null: false, numbers: Some((least, greatest)), class: None }
+    }
+
+    pub(super) fn of_class(self, class: Option<u64>) -> Self {
+        Self { class, ..self }
     }
 
     /// The least number that it can be.
@@ -28,11 +34,13 @@ impl Possible {
         self.numbers.filter(|(least, greatest)| least == greatest && !self.may_be_null).map(|(only, _)| only)
     }
 
+    /// Like a union, it forgets the class.
     pub(super) fn intersection(self, other: Self) -> Self {
         let common =
             self.numbers.zip(other.numbers).map(|(one, other)| (one.0.max(other.0), one.1.min(other.1)));
         Self {
             may_be_null: self.may_be_null && other.may_be_null,
+            class: None,
             numbers: common.filter(|(least, greatest)| least <= greatest),
         }
     }
@@ -42,6 +50,7 @@ impl Possible {
         let both = self.numbers.into_iter().chain(other.numbers);
         Self {
             may_be_null: self.may_be_null || other.may_be_null,
+            class: None,
             numbers: both.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1))),
         }
     }

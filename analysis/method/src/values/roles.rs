@@ -108,6 +108,8 @@ impl Role {
                 let is_whole = matches!(name, b"intValue" | b"longValue") && owner == b"java/lang/Number";
                 Self::Copy(if is_whole { Conversion::Unboxing } else { Conversion::Lossy })
             }
+            // A value class may wrap `null`.
+            (_, b"box-impl" | b"unbox-impl") => Self::Copy(Conversion::Lossy),
             (b"kotlin/coroutines/jvm/internal/Boxing", _) => Self::Copy(Conversion::Exact),
             (b"scala/runtime/BoxesRunTime", _) if name.starts_with(b"boxTo") => Self::Copy(Conversion::Exact),
             (b"scala/runtime/BoxesRunTime", _) if name.starts_with(b"unboxTo") => {

@@ -12,6 +12,7 @@
 //! agent adds code only there, and the report looks closer only there.
 
 mod boxes;
+mod classes;
 mod plan;
 mod program;
 mod search;
@@ -19,6 +20,7 @@ mod search;
 mod tests;
 mod unchosen;
 
-pub use program::{MAX_TARGETS, MethodId, Program, SinkId, SourceId};
+pub use classes::MAX_TARGETS;
+pub use program::{MethodId, Program, SinkId, SourceId};
 pub use search::{Search, Visitor};
 pub use unchosen::Unchosen;

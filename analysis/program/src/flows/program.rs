@@ -1,6 +1,6 @@
 //! Links the sinks of a project's methods to the sources of others.
 
-use ducat_classfile::{Hierarchy, Subtypes, access};
+use ducat_classfile::{Hierarchy, Subtypes};
 use ducat_method::values::{
     Call, CallIndex, ClassOutline, Ends, MethodOutline, Sink, SinkIndex, SinkKind, Source, SourceIndex,
     SourceKind,
@@ -10,9 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::boxes;
-
-/// A call that may run more methods is taken for one of unmeasured code, since few of them would fit any one value.
-pub const MAX_TARGETS: usize = 8;
+use super::classes::{Callees, Classes};
 
 /// A class's position among the outlines, and a method's in its class file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,16 +40,6 @@ pub(super) struct CallId {
 /// A class's position among the outlines, and a field's in its class file.
 pub(super) type FieldId = (u32, u16);
 
-/// What a call may run.
-#[derive(Debug, Default)]
-pub(super) struct Callees {
-    /// Empty if values are not followed into the call.
-    pub targets: Vec<MethodId>,
-    /// Whether a module that is compiled later may bring the first targets, or too many.
-    pub is_abstract: bool,
-    pub has_too_many: bool,
-}
-
 /// The two ends of a field, or of a variable that a closure keeps in one.
 #[derive(Debug, Default)]
 pub(super) struct FieldEnds {
@@ -61,6 +49,7 @@ pub(super) struct FieldEnds {
 
 pub struct Program<'o> {
     pub(super) classes: &'o [ClassOutline],
+    by_name: Classes<'o>,
     /// By class and method: the sinks of each source.
     sinks_of_sources: Vec<Vec<IndexVec<SourceIndex, SmallVec<[SinkIndex; 2]>>>>,
     callees: Vec<Callees>,
@@ -76,11 +65,12 @@ pub struct Program<'o> {
 
 impl<'o> Program<'o> {
     /// `modules` has that of each class. `follows_fields` is for class scope.
-    pub fn link(classes: &'o [ClassOutline], modules: &[&str], follows_fields: bool) -> Self {
+    pub fn link(classes: &'o [ClassOutline], modules: &[&'o str], follows_fields: bool) -> Self {
         let sinks_of =
             |method: &MethodOutline| method.ends.as_ref().map_or_else(IndexVec::new, sinks_of_each_source);
         let mut program = Self {
             classes,
+            by_name: Classes::new(classes, modules),
             sinks_of_sources: classes
                 .iter()
                 .map(|class| class.methods.iter().map(sinks_of).collect())
@@ -92,13 +82,14 @@ impl<'o> Program<'o> {
             fields: FxHashMap::default(),
             boxes: boxes::Links::default(),
         };
-        program.link_calls(&Classes::new(classes, modules));
+        program.link_calls();
         program.link_fields_and_captures(follows_fields);
         program.boxes = boxes::link(&program);
         program
     }
 
-    fn link_calls(&mut self, classes: &Classes) {
+    fn link_calls(&mut self) {
+        let classes = &self.by_name;
         let subtypes = Subtypes::all(classes, 0..self.classes.len() as u32);
         let mut known = FxHashMap::default();
         for (method, ends) in self.methods() {
@@ -207,7 +198,17 @@ impl<'o> Program<'o> {
         let sources = self
             .methods()
             .flat_map(|(method, ends)| ends.sources.indices().map(move |source| SourceId { method, source }));
-        sources.filter(|&source| self.sinks_of(source).any(|sink| self.sink(sink).is_choice))
+        sources.filter(|&source| {
+            self.source(source).can_be_origin && self.sinks_of(source).any(|sink| self.sink(sink).is_choice)
+        })
+    }
+
+    /// Compares two classes by their name hashes, as code in a method means them. `None` unless both are the project's.
+    pub fn is_subtype(&self, class: u64, supertype: u64, from: MethodId) -> Option<bool> {
+        let classes = &self.by_name;
+        let ancestors = classes.ancestors(classes.find(class, from.class)?);
+        classes.find(supertype, from.class)?;
+        Some(ancestors.iter().any(|&ancestor| self.classes[ancestor as usize].name == supertype))
     }
 
     /// Whether a value is used at a sink, and not only handed on.
@@ -245,7 +246,7 @@ impl<'o> Program<'o> {
         !self.method(method).is_written && !self.sinks_of(parameter).any(hands_on)
     }
 
-    /// Whether the call of an argument has more than [`MAX_TARGETS`].
+    /// Whether the call of an argument has more than [`MAX_TARGETS`](super::MAX_TARGETS).
     pub fn has_too_many_targets(&self, id: SinkId) -> bool {
         let SinkKind::Argument(call) = self.sink(id).kind else { return false };
         self.callees(CallId { method: id.method, call }).is_some_and(|callees| callees.has_too_many)
@@ -260,74 +261,4 @@ fn sinks_of_each_source(ends: &Ends) -> IndexVec<SourceIndex, SmallVec<[SinkInde
         }
     }
     sinks
-}
-
-/// The outlines by their names.
-struct Classes<'c> {
-    outlines: &'c [ClassOutline],
-    modules: &'c [&'c str],
-    by_name: FxHashMap<u64, SmallVec<[u32; 1]>>,
-}
-
-impl<'c> Classes<'c> {
-    fn new(outlines: &'c [ClassOutline], modules: &'c [&'c str]) -> Self {
-        let mut by_name = FxHashMap::<_, SmallVec<_>>::default();
-        for (class, outline) in (0..).zip(outlines) {
-            by_name.entry(outline.name).or_default().push(class);
-        }
-        Self { outlines, modules, by_name }
-    }
-
-    /// Of several classes with one name, a class means itself, or else that of its own module.
-    fn find(&self, name: u64, from: u32) -> Option<u32> {
-        let distance =
-            |&class: &u32| (class != from, self.modules[class as usize] != self.modules[from as usize]);
-        self.by_name.get(&name)?.iter().copied().min_by_key(distance)
-    }
-
-    fn outline(&self, id: MethodId) -> &MethodOutline {
-        &self.outlines[id.class as usize].methods[usize::from(id.method)]
-    }
-
-    fn resolve(&self, class: u32, signature: u64) -> Option<MethodId> {
-        let declared_in = |&class: &u32| {
-            let methods = &self.outlines[class as usize].methods;
-            Some(MethodId {
-                class,
-                method: methods.iter().position(|method| method.signature == signature)? as u16,
-            })
-        };
-        self.resolve_method(class, declared_in, |&method| self.outline(method).access & access::ABSTRACT != 0)
-    }
-
-    fn callees(&self, owner: u32, call: &Call, subtypes: &Subtypes<u32>) -> Callees {
-        let Some(declared) = self.resolve(owner, call.signature) else { return Callees::default() };
-        let flags = self.outline(declared).access;
-        let mut targets = vec![declared];
-        if call.is_virtual && flags & (access::PRIVATE | access::FINAL) == 0 {
-            targets.extend(
-                subtypes.of(&owner).iter().filter_map(|&subtype| self.resolve(subtype, call.signature)),
-            );
-        }
-        targets.retain(|&target| self.outline(target).ends.is_some());
-        targets.sort_unstable();
-        targets.dedup();
-        let has_too_many = targets.len() > MAX_TARGETS;
-        if has_too_many {
-            targets.clear();
-        }
-        Callees { targets, is_abstract: flags & access::ABSTRACT != 0, has_too_many }
-    }
-}
-
-impl Hierarchy for Classes<'_> {
-    type Class = u32;
-
-    fn superclass(&self, &class: &u32) -> Option<u32> {
-        self.find(self.outlines[class as usize].superclass?, class)
-    }
-
-    fn interfaces(&self, &class: &u32) -> impl IntoIterator<Item = u32> {
-        self.outlines[class as usize].interfaces.iter().filter_map(move |&name| self.find(name, class))
-    }
 }

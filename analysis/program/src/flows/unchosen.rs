@@ -42,8 +42,10 @@ impl Unchosen {
 
     fn can_leave_by(&self, program: &Program, id: SinkId) -> bool {
         let sink = program.sink(id);
-        !sink.is_choice
-            && sink.sources.iter().any(|&source| self.can_arrive_at(SourceId { method: id.method, source }))
+        let mut sources = sink.sources.iter().map(|&source| SourceId { method: id.method, source });
+        sources.any(|source| {
+            !(sink.is_choice && program.source(source).can_be_origin) && self.can_arrive_at(source)
+        })
     }
 
     fn gets_unchosen(&self, program: &Program, id: SourceId) -> bool {

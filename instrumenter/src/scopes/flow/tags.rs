@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ducat_classfile::opcode::GOTO;
 use ducat_classfile::{AddedLocal, Label, Place};
 use ducat_method::flow::{DefinitionIndex, LocationIndex};
-use ducat_method::values::{Node, NodeIndex, Sink, SourceIndex, SourceKind, Tags};
+use ducat_method::values::{Node, NodeIndex, Sink, Source, SourceIndex, SourceKind, Tags};
 
 use super::Followed;
 use super::runtime::{CALL, Writer};
@@ -175,7 +175,8 @@ impl<'f> TagLocals<'f> {
     pub fn push_chosen(&self, node: NodeIndex, code: &mut Writer) -> Result<()> {
         let Followed { flow, values, .. } = self.method;
         if let Some(source) = values.only_source(node) {
-            let own = self.tags.of_source(&flow.method, values.ends.sources[source].start).number();
+            let Source { start, can_be_origin, .. } = values.ends.sources[source];
+            let own = if can_be_origin { self.tags.of_source(&flow.method, start).number() } else { 0 };
             match self.of_carrier(source) {
                 Some(brought) => {
                     code.code.load(brought);

@@ -12,6 +12,7 @@ impl SourceText {
         let name = text.trim_end_matches("()").rsplit([' ', '.']).next()?;
         self.tokens_on(line.into()).find(|&token| match self.word(token) {
             word if is_string => word.starts_with('"') && text.starts_with(word.trim_end_matches('"')),
+            word if text.ends_with("()") => word == name && ["(", "<", "{"].contains(&self.word(token + 1)),
             word => word == text || word == name,
         })
     }
@@ -38,7 +39,7 @@ mod tests {
 
     #[test]
     fn an_expression_is_found_by_its_last_name_and_a_constant_by_itself() {
-        let source = "class A { Object a = flag ? rates.rate(40) : f(new Cart(), Size.BIG, 0.5); }";
+        let source = "class A { Object rate = flag ? rates.rate(40) : f(new Cart(), Size.BIG, 0.5); }";
         for (text, expected) in [
             ("rate()", "[rate](40)"),
             ("40", "([40])"),

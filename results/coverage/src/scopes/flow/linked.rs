@@ -67,7 +67,7 @@ impl<'d> Outlines<'d> {
 }
 
 impl<'p> LinkedProject<'p> {
-    pub fn of(outlines: &'p Outlines, builder: &Builder) -> Self {
+    pub fn of(outlines: &'p Outlines, builder: &'p Builder) -> Self {
         let data = builder.data;
         let modules: Vec<_> =
             outlines.classes.iter().map(|class| data.project.module_of(&class.file.origin)).collect();

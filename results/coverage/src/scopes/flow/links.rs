@@ -54,7 +54,9 @@ impl Visitor for UseFinder<'_> {
         let passage = &self.project.origin(source)?.passage;
         let described = self.project.sink(sink)?;
         let progress = |arm| {
-            let arrival = passage.arrival(sink.sink, arm, before.value)?;
+            let is_subtype =
+                |class, supertype| self.project.program.is_subtype(class, supertype, sink.method);
+            let arrival = passage.arrival(sink.sink, arm, before.value, is_subtype)?;
             Some(Progress {
                 value: arrival.value,
                 is_trodden: before.is_trodden && arrival.is_trodden,

@@ -17,8 +17,8 @@ use super::way;
 use crate::judge::{Evidence, Judge, is_watched};
 use crate::scopes::ids::{StableIds, stem};
 use crate::{
-    ClassReport, DefinitionIndex, DefinitionSite, Details, MethodReport, Pair, Requirement, SiteKey, Status,
-    Subject,
+    ClassReport, DefinitionIndex, DefinitionSite, Details, Kind, MethodReport, Pair, Requirement, SiteKey,
+    Status, Subject,
 };
 
 /// Past the numbers of a method's own pairs.
@@ -104,8 +104,10 @@ pub(super) fn add<'p>(
             added[position].extend(lister.pair(ends, instances, purpose));
         }
     }
-    for (method, pairs) in report.methods.iter_mut().zip(added) {
-        if purpose == Purpose::AllPairs {
+    for (method, mut pairs) in report.methods.iter_mut().zip(added) {
+        if purpose == Purpose::FurtherGaps {
+            keep_one_outcome_of_each_origin(&mut pairs, &report.definition_sites);
+        } else {
             method.requirements.clear();
             method.unused.clear();
             method.needless_parameters.clear();
@@ -115,6 +117,23 @@ pub(super) fn add<'p>(
         }
         method.requirements.extend(pairs);
     }
+}
+
+/// A value that never gets to a chain of tests misses an outcome of each. The last of them says it all, and so does a
+/// c-use.
+fn keep_one_outcome_of_each_origin(
+    gaps: &mut Vec<Requirement>,
+    sites: &BTreeMap<DefinitionIndex, Arc<DefinitionSite>>,
+) {
+    let origin = |gap: &Requirement| gap.definition().map(|definition| sites[&definition].key);
+    let mut best = FxHashMap::default();
+    for gap in gaps.iter() {
+        let merit = (gap.kind() == Kind::CUse, gap.number);
+        best.entry(origin(gap))
+            .and_modify(|known: &mut (bool, u32)| *known = merit.max(*known))
+            .or_insert(merit);
+    }
+    gaps.retain(|gap| gap.kind() == Kind::CUse || best[&origin(gap)] == (false, gap.number));
 }
 
 /// Where a pair stands.
