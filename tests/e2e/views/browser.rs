@@ -8,6 +8,7 @@ use ducat_coverage::Criterion;
 use ducat_render::html::Website;
 
 use super::{amended, baskets, hostile, relations, routes, routes_with};
+use crate::flows::Fares;
 use crate::support::{Run, Sandbox, cached, files_under, repository};
 
 const CHECKS: &str = "tests/e2e/views/browser";
@@ -49,6 +50,12 @@ fn large() -> Sandbox {
     sandbox
 }
 
+fn fares() -> Sandbox {
+    let fares = Fares::new();
+    fares.run(&[], &[], &[]);
+    fares.sandbox
+}
+
 /// `Routes` with tests and ignored code, and `Till` in a module of its own.
 fn write_amended(folder: &Path) {
     let sandbox = Sandbox::new();
@@ -77,6 +84,7 @@ fn the_site_works_in_chromium() {
         ("without-lines", routes_with(&["-g:none"])),
         ("hostile", hostile::project()),
         ("large", large()),
+        ("fares", fares()),
     ];
     for (name, project) in projects {
         let folder = checks.path("sites").join(name);

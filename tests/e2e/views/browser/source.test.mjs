@@ -175,3 +175,13 @@ check('a field has a matrix that leads to its pairs, and a pair leads to another
   await page.click('.leaving a:text("Basket.weigh(): never read at 60")');
   await page.waitForSelector('#L60 .current');
 });
+
+check('the default site draws the way of a value, and leads to its origin in another file', ['fares', 'Spellings'], async (page) => {
+  await point(page, '#L33 .spot:text-is("perZone")');
+  const missed = (await arrows(page)).filter((arrow) => arrow.startsWith('missed'));
+  assert.equal(missed.at(-1), 'missed L30:perZone → L33:perZone');
+  await page.click('text=Open the file of the definition');
+  await page.click('#L6:target .spot >> nth=0');
+  await page.click('.leaving a:has-text("never read at 33")');
+  await page.waitForSelector('#L33 .current');
+});

@@ -37,4 +37,18 @@ public class Arguments {
     private int end(int arrived) {
         return arrived; //? arrived@entry:forward inter-method
     }
+
+    /** What a call on null hands over must not wait for the next call, which comes from outside. */
+    public static int failing(Arguments none) {
+        int lost = 7; //? [lost]
+        try {
+            return none.last(lost);
+        } catch (NullPointerException e) {
+            return 0;
+        }
+    }
+
+    public final int last(int late) {
+        return late; //? late@lost inter-method missed
+    }
 }

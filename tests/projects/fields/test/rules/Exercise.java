@@ -36,6 +36,8 @@ public class Exercise {
         }
 
         print(new Arguments(1).price(true, 10), new Arguments(2).others(3));
+        Arguments later = new Arguments(3);
+        print(Arguments.failing(null), later.last(1));
 
         Relatives.Point moved = new Relatives.Point();
         moved.move();
