@@ -1,6 +1,7 @@
 //! In the method that declares a variable which closures share, finds the writes that each read can meet.
 
 use ducat_classfile::Label;
+use ducat_classfile::opcode::INVOKEDYNAMIC;
 use fixedbitset::FixedBitSet;
 
 use super::model::{BoxAccess, Ends, LocalWrites, SinkIndex, SinkKind, SourceIndex, SourceKind};
@@ -35,7 +36,7 @@ fn find_for_box(flow: &Flow, ends: &mut Ends, new_box: SourceIndex) {
     let shared = after(flow, captures.iter().copied(), is_creation);
     let calls = shared
         .ones()
-        .chain(captures)
+        .chain(captures.into_iter().filter(|&at| !makes_closure(flow, at)))
         .filter(|&at| flow.method.instructions()[at].is_call() && !overwrites(at));
     let after_calls = after(flow, calls, overwrites);
 
@@ -47,6 +48,12 @@ fn find_for_box(flow: &Flow, ends: &mut Ends, new_box: SourceIndex) {
             *local = Some(LocalWrites { own: own.collect(), may_be_closure: after_calls[sink.at] });
         }
     }
+}
+
+/// Such a call does not yet run the closure.
+fn makes_closure(flow: &Flow, at: Label) -> bool {
+    flow.method.instructions()[at].opcode == INVOKEDYNAMIC
+        || flow.method.member_at(at).is_some_and(|callee| callee.name == b"<init>")
 }
 
 /// The instructions that can run after any of `starts`, up to one that `stops`.

@@ -24,6 +24,7 @@ pub struct MethodOutline {
     /// A [`signature_hash`].
     pub signature: u64,
     pub access: u16,
+    pub is_constructor: bool,
     /// False for one that nobody wrote. Values pass through it, but it has no uses.
     pub is_written: bool,
     /// `None` for a method that has no code, or that cannot be analysed.
@@ -42,6 +43,7 @@ impl ClassOutline {
             MethodOutline {
                 signature: signature_hash(member.name, member.descriptor),
                 access: member.access,
+                is_constructor: member.name == b"<init>",
                 is_written: written.contains(position),
                 ends: flow.and_then(|flow| Values::of(&flow, &bootstraps)).map(|values| values.ends),
             }

@@ -292,7 +292,7 @@ impl Walk<'_, '_, '_> {
         for at in state.at..block.labels.end {
             let instruction = &flow.method.instructions()[at];
             let Ok(effect) = Effect::of(instruction, &flow.method.class.file.pool) else { return };
-            let mut taken = &stack.operands_or(effect.needs(), false)[..];
+            let mut taken = stack.operands_or(effect.needs(), false);
             let is_in_local = instruction.slot().is_some_and(|slot| state.locals.contains(&slot));
             let mut held = SmallVec::<[bool; 4]>::new();
             for operand in &values.operands[at] {

@@ -58,7 +58,8 @@ pub(super) fn link(program: &Program) -> Links {
             let read = SourceId { method, source: *source };
             let can_meet = |write: &&SinkId| match local {
                 Some(local) if write.method == method => local.own.contains(&write.sink),
-                Some(local) => local.may_be_closure,
+                // The initialiser of an anonymous object runs as the object is made.
+                Some(local) => local.may_be_closure || program.method(write.method).is_constructor,
                 None => true,
             };
             for &write in writes.iter().filter(can_meet) {
