@@ -12,6 +12,7 @@
 //! `scopes` has a run with `--scope path,class,relation` and an appended one with `--scope path`, which both priced 1,
 //! and under `agent` a JVM with `--scope path,relation` that priced 9. `partial` has the same in the older records,
 //! of which each scope had its own.
+//! `flow` is of the spellings in `fares`: `returned` ran for a child by day, and for an adult by night.
 //! `calls` is of `machines`, with `--states Recent`.
 //! `select` is of `canteen`, with `--per-test`.
 //! `build-model` is of a module `../till` in ISO-8859-1, whose `Refund` was generated, with `--exclude mail.*`.
@@ -83,6 +84,17 @@ fn a_stored_run_in_class_scope_opens() {
         std::fs::remove_dir_all(sandbox.path("class/agent")).unwrap();
         let run = report();
         assert_eq!((writers_of_the_balance(&run), run.total("all-uses").0), (vec!["deposit"], 5));
+    }
+}
+
+#[test]
+fn a_stored_run_in_flow_scope_opens() {
+    for sandbox in VERSIONS.map(sample) {
+        let report = sandbox.report_with(&["--data", "flow", "--scope", "flow"]);
+        let pairs = report.method("fares.Spellings", "returned").pairs.iter();
+        let mut found = Vec::from_iter(pairs.map(|pair| (pair.def.line, pair.r#use.line, pair.is_covered())));
+        found.sort_unstable();
+        assert_eq!(found, [(6, 31, true), (6, 33, false), (8, 31, true), (8, 33, true)]);
     }
 }
 
