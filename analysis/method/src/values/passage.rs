@@ -314,6 +314,13 @@ impl Walk<'_, '_, '_> {
                     state.locals.insert(state.locals.partition_point(|&local| local < slot), slot);
                 }
             }
+            // A call with a default may also give its other value, and tests of that say nothing of this one.
+            if result && matches!(Role::of(&flow.method, at), Role::OrElse { .. }) {
+                let mut other = stack.clone();
+                other.apply(effect, false);
+                let other = other.iter().copied().skip_while(|holds| !holds).collect();
+                self.unvisited.push(State { at: at + 1, stack: other, ..state.clone() });
+            }
             stack.apply(effect, result);
         }
         state.stack = stack.iter().copied().skip_while(|holds| !holds).collect();

@@ -1,11 +1,22 @@
 package fares;
 
+import java.util.Optional;
+
 class Statements {
     /** The last arm changes its variable just before the arms meet. */
     static void stepped(boolean isFirst, boolean isFree) {
         int ticket = isFirst ? 10 : 20; //> [ticket]
         int number = isFree ? -1 : ticket++; //> [free], +10@ticket, -20@ticket
         System.out.println(number); //> --1@free, +10@ticket, -20@ticket
+    }
+
+    /** The result need not be the default, so a test of it does not turn the default away. */
+    static void defaulted(Optional<String> given, boolean hasUsual) {
+        String usual = hasUsual ? "Mill Lane" : null; //> [usual]
+        String stop = given.orElse(usual); //> [stop]
+        if (stop != null) { //> -orElse()@stop true, !orElse()@stop false, -"Mill Lane"@usual true, !"Mill Lane"@usual false, !null@usual true, -null@usual false
+            System.out.println(usual); //> -"Mill Lane"@usual, -null@usual
+        }
     }
 
     /** Each statement is one use, however often the compiler's code reads the value. */
