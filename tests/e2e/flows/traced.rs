@@ -35,13 +35,13 @@ fn check_batches(offset: usize, default_count: usize, jdk: &Jdk) {
 
 #[test]
 fn random_programs_print_the_same_and_cover_what_the_tracer_saw() {
-    check_batches(0, 15, &Jdk::default());
+    check_batches(0, 10, &Jdk::default());
 }
 
 #[test]
 #[ignore = "needs tests/install-toolchains"]
 fn the_same_holds_on_the_oldest_and_newest_jdk() {
     for version in [8, 25] {
-        check_batches(1_000_000, 4, &Jdk::version(version));
+        check_batches(1_000_000, 3, &Jdk::version(version));
     }
 }

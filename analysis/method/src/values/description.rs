@@ -70,6 +70,15 @@ pub enum Maker {
     Operation,
 }
 
+/// With their line and their variable, these offsets tell which sinks are one use in the source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct UseGroup {
+    block: u16,
+    decision: Option<u16>,
+    /// The call that gives the value. Unlike two reads of a variable, two calls of a method can give different ones.
+    call: Option<u16>,
+}
+
 #[derive(Debug)]
 pub struct DescribedSink {
     pub operand: OperandAt,
@@ -77,9 +86,7 @@ pub struct DescribedSink {
     pub method: usize,
     /// Where the value is read in that method.
     pub at: Position,
-    /// The first offset of the block that has the read, and that of its decision. With `at.line` and `variable`, they
-    /// tell which sinks are one use in the source.
-    pub group: (u16, Option<u16>),
+    pub group: UseGroup,
     /// What the source calls the value, if it has a name.
     pub variable: Option<String>,
     /// The line of the instruction that takes the value, and what that calls.
@@ -391,11 +398,12 @@ impl Describer<'_, '_> {
         let block = self.copies.block_of(self.copies.original(self.index, sink.at));
         let block = self.copies.methods[block.method].position_of(block.label).offset;
         let decision = sink.decision.map(|decision| self.original(flow.decisions[decision].at).1.offset);
+        let is_result = read != sink.at && matches!(values.kind_made_at(read), Some(SourceKind::Result(_)));
         DescribedSink {
             operand: sink.operand_at(flow),
             method,
             at,
-            group: (block, decision),
+            group: UseGroup { block, decision, call: is_result.then_some(at.offset) },
             variable,
             line: flow.method.lines[sink.at],
             callee: flow

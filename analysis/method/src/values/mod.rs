@@ -35,7 +35,9 @@ mod possible;
 mod roles;
 mod tags;
 
-pub use description::{Copying, DescribedMethod, DescribedSink, Maker, Origin, Surroundings, Way, describe};
+pub use description::{
+    Copying, DescribedMethod, DescribedSink, Maker, Origin, Surroundings, UseGroup, Way, describe,
+};
 pub use model::{
     BoxAccess, Call, CallIndex, Ends, LocalWrites, Node, NodeIndex, Sink, SinkIndex, SinkKind, Source,
     SourceIndex, SourceKind, Start, Stored, Values, name_hash, signature_hash,

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
-import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
 import org.objectweb.asm.tree.analysis.Frame;
 import org.objectweb.asm.tree.analysis.SourceInterpreter;
@@ -20,7 +19,7 @@ import org.objectweb.asm.tree.analysis.SourceValue;
 /**
  * Where a report puts a use of flow scope: at the read of its variable, or at the call or the read of a field that gives
  * the value. A value with no one such place, as that of {@code ?:}, stands at the instruction that takes it. The reads of
- * one name on one line of one block are one use, which may stand at any of them.
+ * one variable on one line of one block are one use, which may stand at any of them.
  */
 final class Reads {
     private final Code code;
@@ -123,9 +122,7 @@ final class Reads {
 
     private Object nameAt(int position) {
         AbstractInsnNode instruction = code.at(position);
-        if (instruction instanceof MethodInsnNode) {
-            return ((MethodInsnNode) instruction).name + "()";
-        } else if (instruction instanceof FieldInsnNode) {
+        if (instruction instanceof FieldInsnNode) {
             return ((FieldInsnNode) instruction).name;
         }
         return readsVariable(position) || code.matches(position, IINC) ? code.slot(position) : instruction;

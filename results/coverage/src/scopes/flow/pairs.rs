@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ducat_data::{Depth, Fact, Layer};
 use ducat_method::feasibility::Obstacle;
 use ducat_method::items::{Definition, DefinitionKind, Position, Proof, Route};
-use ducat_method::values::{DescribedMethod, DescribedSink, Maker, Origin};
+use ducat_method::values::{DescribedMethod, DescribedSink, Maker, Origin, UseGroup};
 use ducat_program::flows::MethodId;
 use rustc_hash::FxHashMap;
 
@@ -39,7 +39,7 @@ pub(super) enum Purpose {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct UseKey<'p> {
     method: usize,
-    group: (u16, Option<u16>),
+    group: UseGroup,
     line: u16,
     variable: &'p str,
 }
@@ -176,7 +176,8 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
                 .filter(|_| best.is_assigned_to_its_use())
                 .and_then(|pair| pair.requirement.obstacle().cloned())
         } else {
-            Some(best.obstacle()).filter(|_| route != Route::Unpredicted)
+            // The proof covers only the ways that are followed, so a longer one may get past it.
+            Some(best.obstacle()).filter(|_| !is_covered)
         };
         let status =
             if obstacle.is_some() && !is_covered { Status::Infeasible } else { Status::of(is_covered) };

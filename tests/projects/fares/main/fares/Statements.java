@@ -19,6 +19,15 @@ class Statements {
         }
     }
 
+    static int zone(boolean isInner) {
+        return isInner ? 1 : 2; //> [zoneOf]
+    }
+
+    /** Each call is a use of its own. */
+    static void crossed(boolean isFromInner, boolean isToInner) {
+        System.out.println(zone(isFromInner) - zone(isToInner)); //> +1@zoneOf, -2@zoneOf, -1@zoneOf, +2@zoneOf
+    }
+
     /** Each statement is one use, however often the compiler's code reads the value. */
     static void parked(boolean isShort) {
         int[] stops = isShort ? Routes.SHORT : Routes.LONG; //> [stops]

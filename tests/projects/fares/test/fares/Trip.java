@@ -47,6 +47,7 @@ public class Trip {
         Copies.anonymous(true);
         Statements.stepped(true, false);
         Statements.parked(true);
+        Statements.crossed(true, false);
         Copies.defaults(Map.of("stop", "Mill Lane"), null);
 
         String name = new String("Mill Lane");
