@@ -275,7 +275,7 @@ mod tests {
             (b"classes = 3", "line 1: expected one value or a list"),
             (b"criterion = 'all'", "unknown criterion `all`"),
             (b"\nmin = 'lines=5'", "line 2: unknown criterion"),
-            (b"scope = 'state,paths'", "unknown scope `paths`, expected method, state, path"),
+            (b"scope = 'state,paths'", "unknown scope `paths`, expected method, flow, state, path"),
             (b"values = '1,2'", "`1,2` names no type"),
             (b"[effects]\nshop.Cart.add = 'eats'", "for shop.Cart.add, "),
             (br#"classes = "target\classes""#, "write / instead"),

@@ -25,7 +25,10 @@ fn a_scope_goes_by_the_name_that_users_write() {
     }
     assert_eq!(Path.summary(), "Also the paths between a definition and a use");
     let problem = "klass".parse::<Scope>().unwrap_err().to_string();
-    assert!(problem.starts_with("unknown scope `klass`, expected method, state, path, class, "), "{problem}");
+    assert!(
+        problem.starts_with("unknown scope `klass`, expected method, flow, state, path, class, "),
+        "{problem}"
+    );
 }
 
 #[test]

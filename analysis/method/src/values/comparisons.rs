@@ -114,6 +114,11 @@ impl Comparison {
         }
     }
 
+    /// Whether only `null` takes an edge of the decision.
+    pub fn needs_null(&self, edge: Edge) -> bool {
+        matches!(self.against, Against::Null { jumps_if_null } if edge.jumps == jumps_if_null)
+    }
+
     /// Whether a value can take an edge of the decision. It is one part of a [split](Possible::split) at the constants.
     pub fn allows(&self, flow: &Flow, value: Possible, edge: Edge) -> bool {
         match (&self.against, value.least()) {

@@ -21,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::comparisons::Comparison;
-use super::model::{SinkIndex, SourceIndex, SourceKind, Start, Values};
+use super::model::{Sink, SinkIndex, SourceIndex, SourceKind, Start, Values};
 use super::possible::Possible;
 use super::roles::{Conversion, Role};
 use crate::Flow;
@@ -38,7 +38,7 @@ const MAX_STATES: usize = 50_000;
 /// What is known of the ways from one source.
 #[derive(Debug, Default)]
 pub struct Passage {
-    /// Empty if the method converts the value, so that what it is tells nothing.
+    /// Empty if they are too many.
     parts: Vec<Possible>,
     /// Those that the method tests the value for with `instanceof`.
     classes: Vec<u64>,
@@ -52,6 +52,8 @@ struct Link {
     exists: bool,
     is_normal: bool,
     passing: Parts,
+    /// Those that can get there through a conversion, after which they may be anything.
+    converted: Parts,
     /// Those that get there by branches which the tests have all taken.
     trodden: Parts,
 }
@@ -94,14 +96,20 @@ impl Passage {
             if self.parts.is_empty() {
                 return Possible::ANYTHING;
             }
-            let passing = self.parts.iter().enumerate().filter(|(number, _)| parts & 1 << number != 0);
-            match passing.fold(Possible::NOTHING, |all, (_, part)| all.union(part.intersection(value))) {
+            match self.share_of(value, parts) {
                 Possible::NOTHING => Possible::NOTHING,
+                _ if self.share_of(value, parts & link.converted) != Possible::NOTHING => Possible::ANYTHING,
                 left => left.of_class(value.class),
             }
         };
         let is_trodden = within(link.trodden) != Possible::NOTHING;
         Some(Arrival { value: within(link.passing), needs_exception: !link.is_normal, is_trodden })
+    }
+
+    /// What of `value` lies in some of the parts.
+    fn share_of(&self, value: Possible, parts: Parts) -> Possible {
+        let chosen = self.parts.iter().enumerate().filter(|(number, _)| parts & 1 << number != 0);
+        chosen.fold(Possible::NOTHING, |all, (_, part)| all.union(part.intersection(value)))
     }
 }
 
@@ -140,6 +148,8 @@ struct State {
     stack: SmallVec<[bool; 8]>,
     is_trodden: bool,
     is_after_exception: bool,
+    /// Present if the slots hold what a conversion has made of the value, and not the value that the walk assumes.
+    conversion: Option<Conversion>,
 }
 
 impl Ground<'_, '_> {
@@ -161,17 +171,15 @@ impl Ground<'_, '_> {
             links: FxHashMap::default(),
             unvisited: Vec::new(),
             budget: MAX_STATES,
-            is_converted: false,
         };
         let comparisons = self.comparisons_of(source, final_field);
-        let mut parts = self.parts_of(&comparisons, value);
+        let parts = self.parts_of(&comparisons, value);
         let mut classes: Vec<_> = comparisons.iter().filter_map(|comparison| comparison.class()).collect();
         classes.sort_unstable();
         classes.dedup();
         classes.truncate(MAX_CLASSES);
         let mut is_whole = walk.run(start.clone());
-        if walk.is_converted || parts.is_empty() {
-            parts.clear();
+        if parts.is_empty() {
             classes.clear();
             for link in walk.links.values_mut() {
                 link.passing = 1;
@@ -232,6 +240,7 @@ impl Ground<'_, '_> {
             stack: SmallVec::new(),
             is_trodden: self.footsteps.blocks[block.index()],
             is_after_exception: false,
+            conversion: None,
         };
         match start {
             _ if is_final_field => {}
@@ -264,7 +273,6 @@ struct Walk<'w, 'g, 'a> {
     links: FxHashMap<(SinkIndex, usize), Link>,
     unvisited: Vec<State>,
     budget: usize,
-    is_converted: bool,
 }
 
 impl Walk<'_, '_, '_> {
@@ -274,7 +282,7 @@ impl Walk<'_, '_, '_> {
         self.unvisited.push(start);
         while let Some(state) = self.unvisited.pop() {
             let holds_value =
-                self.final_field.is_some() || !state.locals.is_empty() || !state.stack.is_empty();
+                self.field_of(&state).is_some() || !state.locals.is_empty() || !state.stack.is_empty();
             if holds_value && visited.insert(state.clone()) {
                 let Some(left) = self.budget.checked_sub(1) else { return false };
                 self.budget = left;
@@ -282,6 +290,11 @@ impl Walk<'_, '_, '_> {
             }
         }
         true
+    }
+
+    /// The final field whose reads give what a state follows.
+    fn field_of(&self, state: &State) -> Option<SourceKind> {
+        self.final_field.filter(|_| state.conversion.is_none())
     }
 
     fn walk_block(&mut self, mut state: State) {
@@ -307,36 +320,56 @@ impl Walk<'_, '_, '_> {
             if flow.risks[at] == Risk::Throws {
                 self.throw(at, &state);
             }
-            let Some(result) = self.result(at, &held, is_in_local) else { return };
+            let Some(mut result) = self.result(at, &held, is_in_local, &state) else { return };
             if let Some(slot) = instruction.slot().filter(|_| instruction.writes_local()) {
                 state.locals.retain(|local| *local != slot);
                 if instruction.is_store() && held.first() == Some(&true) {
                     state.locals.insert(state.locals.partition_point(|&local| local < slot), slot);
                 }
             }
-            // A call with a default may also give its other value, and tests of that say nothing of this one.
-            if result && matches!(Role::of(&flow.method, at), Role::OrElse { .. }) {
-                let mut other = stack.clone();
-                other.apply(effect, false);
-                let other = other.iter().copied().skip_while(|holds| !holds).collect();
-                self.unvisited.push(State { at: at + 1, stack: other, ..state.clone() });
+            match result.then(|| Role::of(&flow.method, at)) {
+                // It may also give its other value, and tests of that say nothing of this one.
+                Some(Role::OrElse { .. }) => {
+                    let mut other = stack.clone();
+                    other.apply(effect, false);
+                    let other = other.iter().copied().skip_while(|holds| !holds).collect();
+                    self.unvisited.push(State { at: at + 1, stack: other, ..state.clone() });
+                }
+                // The result goes its own way, so that tests still decide for the copies that are unchanged.
+                Some(role)
+                    if let Some(conversion) = role.changing_conversion()
+                        && let Effect::Compute { pushes, .. } = effect =>
+                {
+                    self.unvisited.push(State {
+                        at: at + 1,
+                        locals: SmallVec::new(),
+                        stack: SmallVec::from_elem(true, pushes),
+                        conversion: Some(conversion),
+                        ..state
+                    });
+                    result = false;
+                }
+                _ => {}
             }
             stack.apply(effect, result);
         }
         state.stack = stack.iter().copied().skip_while(|holds| !holds).collect();
         for &edge in flow.graph.exits(block) {
-            if !flow.idioms.resumes_at(edge.to) && self.allows(deciding, edge) {
+            if !flow.idioms.resumes_at(edge.to) && self.allows(deciding, edge, &state) {
                 let is_trodden = state.is_trodden && !footsteps.missed_edges.contains(&edge);
                 self.unvisited.push(State { at: edge.to, is_trodden, ..state.clone() });
             }
         }
     }
 
-    fn allows(&self, deciding: Option<&Comparison>, edge: Edge) -> bool {
+    fn allows(&self, deciding: Option<&Comparison>, edge: Edge, state: &State) -> bool {
         let Some(comparison) = deciding.filter(|comparison| comparison.decision == edge.from) else {
             return true;
         };
         match self.assumed {
+            Some(_) if let Some(conversion) = state.conversion => {
+                conversion == Conversion::Unwrapping || !comparison.needs_null(edge)
+            }
             Some((Assumption::Part(part), _)) => comparison.allows(self.ground.flow, part, edge),
             Some((Assumption::Object { class, is_instance }, _)) => {
                 comparison.allows_object(class, is_instance, edge)
@@ -346,18 +379,19 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Whether the result of an instruction is the value, or `None` if the instruction must throw.
-    fn result(&mut self, at: Label, held: &[bool], is_in_local: bool) -> Option<bool> {
+    fn result(&self, at: Label, held: &[bool], is_in_local: bool, state: &State) -> Option<bool> {
         let method = &self.ground.flow.method;
         let instruction = &method.instructions()[at];
-        if self.final_field.is_some() && self.final_field == self.ground.values.kind_made_at(at) {
+        if self.field_of(state).is_some_and(|field| Some(field) == self.ground.values.kind_made_at(at)) {
             return Some(true);
         }
         if !held.contains(&true) && instruction.opcode != INVOKESTATIC {
             return Some(instruction.is_load() && is_in_local);
         }
         let is_first = held.first() == Some(&true);
-        let is_first_null =
-            is_first && self.assumed.is_some_and(|(assumed, _)| assumed == Assumption::Part(Possible::NULL));
+        let is_first_null = is_first
+            && state.conversion.is_none()
+            && self.assumed.is_some_and(|(assumed, _)| assumed == Assumption::Part(Possible::NULL));
         let needs_object = matches!(
             instruction.opcode,
             IALOAD..=SALOAD | IASTORE..=SASTORE | GETFIELD..=INVOKESPECIAL | INVOKEINTERFACE | ARRAYLENGTH | MONITORENTER
@@ -366,10 +400,7 @@ impl Walk<'_, '_, '_> {
             Role::Failure => None,
             Role::NullCheck if is_first_null => None,
             _ if is_first_null && needs_object => None,
-            Role::Copy(conversion) => {
-                self.is_converted |= is_first && conversion == Conversion::Lossy;
-                Some(is_first)
-            }
+            Role::Copy(_) => Some(is_first),
             Role::OrElse { is_first: may_be_first } => {
                 Some(held.last() == Some(&true) || (may_be_first && is_first && !is_first_null))
             }
@@ -386,6 +417,7 @@ impl Walk<'_, '_, '_> {
                 stack: SmallVec::new(),
                 is_trodden: state.is_trodden && footsteps.blocks[flow.graph.index_at(handler.target).index()],
                 is_after_exception: true,
+                conversion: state.conversion,
             });
         }
     }
@@ -410,7 +442,7 @@ impl Walk<'_, '_, '_> {
                 None => self.note_link(index, 0, state.is_trodden, state),
                 Some(decision) => {
                     for (number, arm) in flow.decisions[decision].arms.iter().enumerate() {
-                        if arm.edges.iter().any(|&edge| self.allows(deciding, edge)) {
+                        if arm.edges.iter().any(|&edge| self.allows(deciding, edge, state)) {
                             let is_taken =
                                 arm.edges.iter().any(|edge| !footsteps.missed_edges.contains(edge));
                             self.note_link(index, number, state.is_trodden && is_taken, state);
@@ -422,10 +454,16 @@ impl Walk<'_, '_, '_> {
     }
 
     fn note_link(&mut self, sink: SinkIndex, arm: usize, is_trodden: bool, state: &State) {
+        let Ground { flow, values, .. } = self.ground;
+        // A sink that is reached at its load may have a conversion still ahead.
+        let Sink { at, load, .. } = values.ends.sinks[sink];
+        let is_converted = state.conversion.is_some()
+            || (load.unwrap_or(at)..at).any(|at| Role::of(&flow.method, at).changing_conversion().is_some());
         let link = self.links.entry((sink, arm)).or_default();
         let bit = self.assumed.map_or(1, |(_, bit)| bit);
         if self.assumed.is_some() {
             link.passing |= bit;
+            link.converted |= if is_converted { bit } else { 0 };
         } else {
             link.exists = true;
             link.is_normal |= !state.is_after_exception;

@@ -28,13 +28,15 @@ pub(super) enum Role {
     BoxWrite,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Conversion {
     Exact,
     /// It throws for `null`.
     Unboxing,
-    /// The result may be another number.
+    /// The result may be another number or an object around the value, but is not `null`.
     Lossy,
+    /// The result is what a value class wraps, which may be `null`.
+    Unwrapping,
 }
 
 const WRAPPERS: [&str; 9] =
@@ -60,6 +62,14 @@ const FIRST_OR_SECOND: [(&str, &str); 6] = [
 ];
 
 impl Role {
+    /// The conversion after which a test of the result says nothing of the operand.
+    pub fn changing_conversion(self) -> Option<Conversion> {
+        match self {
+            Self::Copy(conversion @ (Conversion::Lossy | Conversion::Unwrapping)) => Some(conversion),
+            _ => None,
+        }
+    }
+
     pub fn of(method: &Method, at: Label) -> Self {
         let holds_variable = |class: &[u8]| {
             method.class.language != Language::Java
@@ -108,8 +118,8 @@ impl Role {
                 let is_whole = matches!(name, b"intValue" | b"longValue") && owner == b"java/lang/Number";
                 Self::Copy(if is_whole { Conversion::Unboxing } else { Conversion::Lossy })
             }
-            // A value class may wrap `null`.
-            (_, b"box-impl" | b"unbox-impl") => Self::Copy(Conversion::Lossy),
+            (_, b"box-impl") => Self::Copy(Conversion::Lossy),
+            (_, b"unbox-impl") => Self::Copy(Conversion::Unwrapping),
             (b"kotlin/coroutines/jvm/internal/Boxing", _) => Self::Copy(Conversion::Exact),
             (b"scala/runtime/BoxesRunTime", _) if name.starts_with(b"boxTo") => Self::Copy(Conversion::Exact),
             (b"scala/runtime/BoxesRunTime", _) if name.starts_with(b"unboxTo") => {

@@ -79,10 +79,16 @@ pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
                 Some(&copy.variable),
             );
         }
-        let Some(&(next, _)) = link.legs.get(position + 1) else { break };
+        let Some(&(next, onward)) = link.legs.get(position + 1) else { break };
         let arrival = project.origin(next);
         let arrives_as = arrival.and_then(|arrival| arrival.maker.text());
         let (kind, name, on_arrival) = match project.program.sink(id).kind {
+            // The constructor of a closure's class stands for the capture.
+            SinkKind::Argument(_)
+                if matches!(project.program.sink(onward).kind, SinkKind::CapturedField(_)) =>
+            {
+                (HandoverKind::Capture, None, None)
+            }
             SinkKind::Argument(_) => (HandoverKind::Argument, sink.callee.as_deref(), None),
             SinkKind::Return => (HandoverKind::Return, None, Some(HandoverKind::Result)),
             SinkKind::Field(_) => (HandoverKind::FieldWrite, arrives_as, Some(HandoverKind::FieldRead)),

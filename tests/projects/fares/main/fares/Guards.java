@@ -36,6 +36,20 @@ class Guards {
         }
     }
 
+    /** A conversion hides the value only from the tests of its result. */
+    static void converted(boolean none) {
+        int stops = none ? 0 : 256; //> [converted]
+        if (stops != 0) { //> -0@converted false, !0@converted true, +256@converted true, !256@converted false
+            small((byte) stops);
+        }
+    }
+
+    private static void small(int stops) {
+        if (stops == 0) { //> !0@converted true, !0@converted false, +256@converted true, -256@converted false
+            System.out.println("none");
+        }
+    }
+
     static void constants(boolean near) {
         Zone zone = near ? Zone.INNER : Zone.OUTER; //> [zone]
         if (zone == Zone.INNER) { //> +Zone.INNER@zone true, !Zone.INNER@zone false, -Zone.OUTER@zone false, !Zone.OUTER@zone true

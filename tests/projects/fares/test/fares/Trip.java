@@ -63,6 +63,7 @@ public class Trip {
         Guards.checked(1);
         Guards.unchecked(1);
         Guards.inCallee(true);
+        Guards.converted(false);
         Guards.constants(true);
     }
 
