@@ -171,7 +171,7 @@ fn a_jvm_that_cannot_record_makes_the_run_incomplete() {
 fn a_signal_stops_the_storing_of_a_run() {
     let sandbox = with_whole_run();
     // ducat reads this file once the command has ended, and waits there for as long as it has no writer.
-    let script = format!("{STEPS_JVM} first; mkfifo held; ln held $(echo .ducat/runs/*)/shared.bin");
+    let script = format!("{STEPS_JVM} first; mkfifo held; ln -f held $(echo .ducat/runs/*)/shared.bin");
     let mut run = script_command(&sandbox, &[], &script).stdout(Stdio::null()).spawn().unwrap();
     let opener = format!(
         "until [ -p held ]; do sleep 0.05; done; exec 3>held; kill {0}; tail --pid={0} -f /dev/null",

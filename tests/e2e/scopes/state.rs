@@ -114,11 +114,9 @@ fn classes_can_be_rewritten_ahead_of_time_or_listed_without_a_run() {
     };
     run("state");
     assert_eq!(all_defs(&sandbox, &STATE), (14, 16));
+    // Flow scope has the agent start again from the originals, so they get every probe.
     run("method");
-    sandbox
-        .ducat(&["report", "--scope", "state"])
-        .succeeds()
-        .prints("it ran without the probes for state scope");
+    assert_eq!(all_defs(&sandbox, &STATE), (14, 16));
 }
 
 #[test]

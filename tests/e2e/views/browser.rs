@@ -79,7 +79,6 @@ fn the_site_works_in_chromium() {
     let without_source = routes();
     fs::remove_dir_all(without_source.path("src")).unwrap();
     let projects = [
-        ("routes", routes()),
         ("without-source", without_source),
         ("without-lines", routes_with(&["-g:none"])),
         ("hostile", hostile::project()),
@@ -91,10 +90,12 @@ fn the_site_works_in_chromium() {
         project.ducat(&["report", "--format", "html", "--output", folder.to_str().unwrap()]).succeeds();
     }
     write_amended(&checks.path("sites/amended"));
-    let folder = checks.path("sites/baskets");
-    baskets()
-        .ducat(&["report", "--scope", "class", "--format", "html", "--output", folder.to_str().unwrap()])
-        .succeeds();
+    for (name, project, scope) in [("routes", routes(), "method"), ("baskets", baskets(), "class")] {
+        let folder = checks.path("sites").join(name);
+        project
+            .ducat(&["report", "--scope", scope, "--format", "html", "--output", folder.to_str().unwrap()])
+            .succeeds();
+    }
     relations::write_sites(&checks.path("sites"));
     let mut node = Command::new("node");
     node.args([

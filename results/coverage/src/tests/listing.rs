@@ -38,9 +38,11 @@ fn each_scope_lists_its_requirements() {
 
 #[test]
 fn ids_are_unique_and_survive_an_edit_above_their_method() {
-    let before = data_of(CART);
+    // A sum is a use in flow scope, which a write of a field is not.
+    let cart = CART.replace("total = cost;", "total = cost + 1;");
+    let before = data_of(&cart);
     let after =
-        data_of(&CART.replace("    private int total;", "    private int total;\n    void other() { }\n"));
+        data_of(&cart.replace("    private int total;", "    private int total;\n    void other() { }\n"));
     for scope in ScopeSet::all() {
         let [before, after] = [&before, &after].map(|data| {
             let report = report_of(data, scope);

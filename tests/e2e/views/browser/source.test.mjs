@@ -180,7 +180,8 @@ check('the default site draws the way of a value, and leads to its origin in ano
   await point(page, '#L33 .spot:text-is("perZone")');
   const missed = (await arrows(page)).filter((arrow) => arrow.startsWith('missed'));
   assert.equal(missed.at(-1), 'missed L30:perZone → L33:perZone');
-  await page.click('text=Open the file of the definition');
+  await page.click('#L33 .spot:text-is("perZone")');
+  await page.click('#panel a:has-text("choose 0 at 6")');
   await page.click('#L6:target .spot >> nth=0');
   await page.click('.leaving a:has-text("never read at 33")');
   await page.waitForSelector('#L33 .current');
