@@ -46,4 +46,6 @@ pub struct MethodFlowPlan {
     pub uses: BTreeSet<u32>,
     /// For the body of a lambda whose captures may have tags: how many of its operands are captured. Otherwise 0.
     pub captured_operands: u8,
+    /// Whether a caller may open a record for it. It must then take that, or a method of the same name that it calls would.
+    pub is_awaited: bool,
 }

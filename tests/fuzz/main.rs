@@ -100,7 +100,7 @@ fn read_class(bytes: &[u8], rng: &mut Rng) -> bool {
     results::write_some(&data, rng);
     let project = ProjectClasses::new(|_| Some(bytes.to_vec()));
     let outlines = Vec::from_iter(ClassOutline::of(bytes));
-    let flow_plan = Program::link(&outlines, &[""], true).plan().pop();
+    let flow_plan = Program::link(&outlines, &[""], true).plan_of_probes().pop();
     for role in [Role::Measured, Role::HoldsInlinedCode, Role::Unmeasured] {
         let options = |scopes| Options {
             scopes,

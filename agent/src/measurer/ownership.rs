@@ -1,5 +1,6 @@
 //! Decides whether a class that is loading is the project's, when the project has *namesakes*: files of its name.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -44,10 +45,10 @@ pub(super) fn owner(
             Owner::Foreign { location: PathBuf::new() }
         };
     };
-    let source = recording.files.source_of(class.name, class.bytes, &location);
+    let source = LazyCell::new(|| recording.files.source_of(class.name, class.bytes, &location));
     // Another agent has come first, and the bytes that it was given still tell.
     if trusts_bytes
-        && let Some(source) = &source
+        && let Some(source) = &*source
         && let Some(identical) = position_of(&source.bytes)
     {
         return Owner::Project(namesakes.swap_remove(identical));
@@ -55,14 +56,14 @@ pub(super) fn owner(
     let project = &recording.config.project;
     let is_built_there = |file: &FoundClass| is_built_with(project, file, class.bytes, &location);
     let Some(built_there) = namesakes.iter().position(is_built_there) else {
-        return Owner::Foreign { location };
+        return Owner::Foreign { location: location.clone() };
     };
     if let Some(identical) = position_of(class.bytes) {
         return Owner::Project(namesakes.swap_remove(identical));
     }
     let file = namesakes.swap_remove(built_there);
-    match source {
-        Some(copy) if is_stale(project, &file, &copy, &file_in(&location, class.name)) => {
+    match &*source {
+        Some(copy) if is_stale(project, &file, copy, &file_in(&location, class.name)) => {
             Owner::OtherBuild(file)
         }
         _ => closest(vec![file], class.bytes),

@@ -75,6 +75,7 @@ impl ProbeRuntime {
     pub(super) fn define(env: &mut JNIEnv, scopes: ScopeSet, resets: Resets) -> Result<Self> {
         let class = RuntimeClass::define(env, runtime_class!("DucatRuntime"))?;
         class.call(env, "link")?;
+        class.set_int(env, "hasFlowScope", scopes.contains(Scope::Flow).into())?;
         class.set_int(env, "hasClassScope", scopes.contains(Scope::Class).into())?;
         class.set_int(env, "hasRelationScope", scopes.contains(Scope::Relation).into())?;
         class.set_int(env, "isPerTest", (resets == Resets::BetweenTests).into())?;

@@ -119,7 +119,7 @@ fn plan(classes: &[ProgramClass], follows_fields: bool) -> Vec<(ClassId, FlowPla
     let (outlined, outlines): (Vec<&ProgramClass>, Vec<_>) =
         classes.iter().zip(outline(classes)).filter_map(|(class, outline)| Some((class, outline?))).unzip();
     let modules: Vec<_> = outlined.iter().map(|class| class.module.as_str()).collect();
-    let plans = Program::link(&outlines, &modules, follows_fields).plan();
+    let plans = Program::link(&outlines, &modules, follows_fields).plan_of_probes();
     outlined.iter().map(|class| class.id).zip(plans).collect()
 }
 

@@ -17,7 +17,7 @@ use crate::flow::{DecisionIndex, DefinitionIndex, MAX_PAIRS, Read};
 use crate::idioms::is_for_default_arguments;
 
 /// The runtime has room for the tags of this many operands of one call.
-const MAX_OPERANDS: usize = 30;
+pub const MAX_OPERANDS: usize = 30;
 
 impl Values {
     /// `None` for a method that is malformed or too large. `bootstraps` are those of its class.

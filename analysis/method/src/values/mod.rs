@@ -35,6 +35,7 @@ mod possible;
 mod roles;
 mod tags;
 
+pub use build::MAX_OPERANDS;
 pub use description::{
     Copying, DescribedMethod, DescribedSink, Maker, Origin, Surroundings, UseGroup, Way, describe,
 };

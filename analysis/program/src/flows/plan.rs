@@ -1,10 +1,10 @@
 //! Finds the sources and sinks that lie on a way from a choice to a use. Only those need code.
 
 use ducat_data::{FlowPlan, MethodFlowPlan};
-use ducat_method::values::SourceKind;
+use ducat_method::values::{SinkKind, SourceKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::program::{MethodId, Program, SinkId, SourceId};
+use super::program::{CallId, MethodId, Program, SinkId, SourceId};
 use super::search::{Search, Visitor};
 
 /// Where chosen values get, all taken together.
@@ -57,6 +57,29 @@ impl Program<'_> {
                     }
                 }
             }
+        }
+        plans.0
+    }
+
+    /// The [plan](Self::plan) with the methods that only have to take a caller's record.
+    pub fn plan_of_probes(&self) -> Vec<FlowPlan> {
+        let mut plans = Plans(self.plan());
+        let mut calls = FxHashSet::default();
+        for (method, ends) in self.methods() {
+            let Some(plan) = plans.0[method.class as usize].get(&method.method) else { continue };
+            for &sink in &plan.handovers {
+                if let SinkKind::Argument(call) = ends.sinks[sink as usize].kind {
+                    calls.insert(CallId { method, call });
+                }
+            }
+            for &source in &plan.carriers {
+                if let SourceKind::Result(call) = ends.sources[source as usize].kind {
+                    calls.insert(CallId { method, call });
+                }
+            }
+        }
+        for target in calls.into_iter().flat_map(|call| self.targets(call)) {
+            plans.of(target).is_awaited = true;
         }
         plans.0
     }

@@ -6,9 +6,11 @@ use ducat_classfile::opcode::INVOKESTATIC;
 use ducat_classfile::{AddedLocal, AddedReference, Label, Place, access, descriptor};
 use ducat_method::Flow;
 use ducat_method::flow::Suspension;
-use ducat_method::values::{CallIndex, Node, Sink, SinkKind, SourceKind, Start, signature_hash};
+use ducat_method::values::{
+    CallIndex, MAX_OPERANDS, Node, Sink, SinkKind, SourceKind, Start, signature_hash,
+};
 
-use super::runtime::{CALL, Whereabouts, Writer, key_of};
+use super::runtime::{CALL, Whereabouts, Writer, is_object, key_of};
 use super::tags::TagLocals;
 use crate::Result;
 use crate::probes::cleanups::Cleanup;
@@ -41,8 +43,8 @@ pub(super) fn hand_over(locals: &TagLocals, edit: &mut MethodEdit) -> Result<()>
     }
     if !calls.is_empty() || locals.calls_with_default().next().is_some() {
         let record = edit.add_null_reference(CALL);
-        let close = edit.constants().method_ref(CALL, "close", "(Ljava/lang/DucatCall;)V")?;
-        edit.on_exception(&method.flow.method.code, Cleanup { method: close, argument: Some(record) });
+        let abandon = edit.constants().method_ref(CALL, "abandon", "(Ljava/lang/DucatCall;)V")?;
+        edit.on_exception(&method.flow.method.code, Cleanup { method: abandon, argument: Some(record) });
         let mut caller = Caller { locals, record, spare: Vec::new() };
         for (call, handover) in calls {
             caller.call(method.values.ends.calls[call].at, &handover, edit)?;
@@ -75,7 +77,7 @@ impl Caller<'_> {
         edit.patch.make_room_to_park(covering, &mut self.spare);
 
         let mut code = Writer::at(Place::Before(at), edit);
-        code.push_int(key)?.call(CALL, "open", "(I)#")?.code.store_reference(self.record);
+        code.open(key, handover.result.is_some())?.code.store_reference(self.record);
         let parked = code.code.park(covering, &self.spare);
         for sink in &handover.arguments {
             let position = position_of(sink);
@@ -83,7 +85,7 @@ impl Caller<'_> {
                 first.map_or(Whereabouts::OnTop, |first| Whereabouts::Parked(parked[position - first]));
             self.locals.push_at(sink, code.push_value(value, types[position])?)?;
             code.code.load_reference(self.record).push(i16::from(sink.operand) + 1);
-            code.call_for(types[position], "pass", "(*I#I)V")?;
+            code.call_for(types[position], CALL, "pass", "(*I#I)V")?;
         }
         code.code.unpark(&parked);
 
@@ -92,7 +94,7 @@ impl Caller<'_> {
             code.code.load_reference(self.record);
             return code.call(CALL, "close", "(#)V").map(drop);
         };
-        self.collect(descriptor::result(callee.descriptor)?, key, &mut code)?;
+        self.collect(descriptor::result(callee.descriptor)?, &mut code)?;
         code.code.store(result);
         if let Some(suspension) =
             flow.suspensions.iter().find(|suspension| suspending_call(flow, suspension) == Some(at))
@@ -106,9 +108,9 @@ impl Caller<'_> {
     }
 
     /// Stack: result → result, tag.
-    fn collect(&self, of_type: &[u8], key: i32, code: &mut Writer) -> Result<()> {
+    fn collect(&self, of_type: &[u8], code: &mut Writer) -> Result<()> {
         code.push_value(Whereabouts::OnTop, of_type)?.code.load_reference(self.record);
-        code.push_int(key)?.call_for(of_type, "collect", "(*#I)I").map(drop)
+        code.call_for(of_type, CALL, "collect", "(*#)I").map(drop)
     }
 
     /// The default waits as if it were the result. So the real one gets its tag if it is the same value.
@@ -118,13 +120,13 @@ impl Caller<'_> {
         let of_type = descriptor::result(callee.descriptor)?;
 
         let mut code = Writer::at(Place::Before(at), edit);
-        code.push_int(DEFAULT_KEY)?.call(CALL, "open", "(I)#")?.code.store_reference(self.record);
+        code.open(DEFAULT_KEY, true)?.code.store_reference(self.record);
         self.locals.push_chosen(default, code.push_value(Whereabouts::OnTop, of_type)?)?;
         code.code.load_reference(self.record);
-        code.push_int(DEFAULT_KEY)?.call_for(of_type, "give", "(*I#I)V")?;
+        code.call_for(of_type, CALL, "give", "(*I#)V")?;
 
         let mut code = Writer::at(Place::FallThrough(at), edit);
-        self.collect(of_type, DEFAULT_KEY, &mut code)?;
+        self.collect(of_type, &mut code)?;
         self.locals.push_chosen(given, &mut code)?;
         code.call(CALL, "or", "(II)I")?.code.store(local);
         Ok(())
@@ -169,7 +171,7 @@ fn answer_caller(locals: &TagLocals, edit: &mut MethodEdit) -> Result<()> {
     let parameters: Vec<_> = parameters.collect();
     let is_tagged_return = |sink: &&Sink| matches!(sink.kind, SinkKind::Return) && locals.may_have_tag(sink);
     let returns: Vec<_> = method.handovers().filter(is_tagged_return).collect();
-    if parameters.is_empty() && returns.is_empty() {
+    if parameters.is_empty() && returns.is_empty() && !method.plan.is_awaited {
         return Ok(());
     }
     let key = key_of(signature_hash(member.name, member.descriptor));
@@ -180,15 +182,21 @@ fn answer_caller(locals: &TagLocals, edit: &mut MethodEdit) -> Result<()> {
     for &(position, _) in &parameters {
         let (slot, of_type) = operands[usize::from(position)];
         code.push_value(Whereabouts::InLocal(slot), of_type)?.code.push(position as i16 + 1);
-        code.call_for(of_type, "check", "(#*I)#")?;
+        code.call_for(of_type, CALL, "check", "(#*I)#")?;
     }
-    code.code.store_reference(record);
     for &(position, local) in &parameters {
-        code.code.load_reference(record).push(position as i16 + 1);
-        code.call(CALL, "tag", "(#I)I")?.code.store(local);
+        let name = if is_object(operands[usize::from(position)].1) { "tagOfObject" } else { "tag" };
+        code.code.copy_object(0).push(position as i16 + 1);
+        code.call(CALL, name, "(#I)I")?.code.store(local);
     }
-    code.code.load_reference(record);
-    code.call(CALL, "take", "(#)V")?;
+    // A receiver is never handed over.
+    let passed = (0..MAX_OPERANDS as u16).zip(&operands).skip(usize::from(!member.is(access::STATIC)));
+    let unread_objects = passed
+        .filter(|&(position, (_, of_type))| {
+            is_object(of_type) && parameters.iter().all(|&(read, _)| read != position)
+        })
+        .fold(0, |places, (position, _)| places | 1 << (position + 1));
+    code.push_int(unread_objects)?.call(CALL, "take", "(#I)#")?.code.store_reference(record);
 
     let result = descriptor::result(member.descriptor)?;
     let suspended_caller = if returns.is_empty() { None } else { note_suspended_caller(method.flow, edit)? };
@@ -196,7 +204,7 @@ fn answer_caller(locals: &TagLocals, edit: &mut MethodEdit) -> Result<()> {
         let mut code = Writer::at(Place::Before(sink.at), edit);
         locals.push_at(sink, code.push_value(Whereabouts::OnTop, result)?)?;
         code.code.load_reference(record);
-        code.push_int(key)?.call_for(result, "give", "(*I#I)V")?;
+        code.call_for(result, CALL, "give", "(*I#)V")?;
         if let Some(caller) = suspended_caller {
             code.code.load_reference(caller);
             locals.push_at(sink, &mut code)?;

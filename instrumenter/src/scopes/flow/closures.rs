@@ -69,14 +69,14 @@ fn capture(locals: &TagLocals, at: Label, sinks: &[&Sink], key: i32, edit: &mut 
     edit.patch.make_room_to_park(&types, &mut spare);
     let mut code = Writer::at(Place::Before(at), edit);
     let parked = code.code.park(&types, &spare);
-    code.push_int(key)?.call(CALL, "open", "(I)#")?;
+    code.open(key, false)?;
     for (operand, (&value, of_type)) in (0..).zip(parked.iter().zip(&types)) {
         code.push_value(Whereabouts::Parked(value), of_type)?;
         match sinks.iter().find(|sink| sink.operand == operand) {
             Some(sink) => locals.push_at(sink, &mut code)?,
             None => _ = code.code.push(0),
         }
-        code.push_int(i32::from(operand) + 1)?.call_for(of_type, "add", "(#*II)#")?;
+        code.push_int(i32::from(operand) + 1)?.call_for(of_type, CLOSURE, "add", "(#*II)#")?;
     }
     code.push_int(key)?.call(CLOSURE, "capture", "(#I)V")?.code.unpark(&parked);
     Ok(())
@@ -88,10 +88,10 @@ fn recall(locals: &TagLocals, edit: &mut MethodEdit) -> Result<()> {
     let key = key_of_member(&method.flow.method.class.file, method.flow.method.member);
     let count = method.plan.captured_operands;
     let mut code = Writer::at(Place::Entry, edit);
-    code.push_int(key)?.call(CALL, "open", "(I)#")?;
+    code.open(key, false)?;
     for (place, (slot, of_type)) in (1..=count.into()).zip(operands_at_entry(method.flow)) {
         code.push_value(Whereabouts::InLocal(slot), of_type)?.push_int(0)?;
-        code.push_int(place)?.call_for(of_type, "add", "(#*II)#")?;
+        code.push_int(place)?.call_for(of_type, CLOSURE, "add", "(#*II)#")?;
     }
     code.code.copy_object(0);
     code.push_int(key)?.call(CLOSURE, "recall", "(#I)V")?;

@@ -62,11 +62,26 @@ impl<'w, 'a> Writer<'w, 'a> {
         Ok(self)
     }
 
-    /// Calls the overload of a method of `DucatCall` for a value of this type, for which `*` stands in the descriptor.
-    pub fn call_for(&mut self, of_type: &[u8], name: &str, descriptor: &str) -> Result<&mut Self> {
-        let compared_as = if of_type.len() == 1 { "J" } else { "Ljava/lang/Object;" };
-        self.call(CALL, name, &descriptor.replace('*', compared_as))
+    /// Calls the overload of a method for a value of this type, for which `*` stands in the descriptor.
+    pub fn call_for(
+        &mut self,
+        of_type: &[u8],
+        class: &str,
+        name: &str,
+        descriptor: &str,
+    ) -> Result<&mut Self> {
+        let compared_as = if is_object(of_type) { "Ljava/lang/Object;" } else { "J" };
+        self.call(class, name, &descriptor.replace('*', compared_as))
     }
+
+    /// Pushes a new record.
+    pub fn open(&mut self, key: i32, wants_result: bool) -> Result<&mut Self> {
+        self.push_int(key)?.push_int(wants_result.into())?.call(CALL, "open", "(IZ)#")
+    }
+}
+
+pub(super) fn is_object(of_type: &[u8]) -> bool {
+    of_type.len() > 1
 }
 
 /// The runtime's keys are positive.

@@ -16,7 +16,7 @@ use crate::probes::plan::{on_edge, outcomes_of};
 use crate::runtime::PageMethod;
 
 /// The runtime keeps the first tags of a use in the words of its sites.
-const SITES_OF_USE: u16 = 3;
+const SITES_OF_USE: u16 = 2;
 
 /// Where each definition of a variable is an origin, the pairs of method scope tell it all. Their probes then claim
 /// those of flow scope too. Returns the uses that need probes of their own.

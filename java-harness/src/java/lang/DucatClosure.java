@@ -35,6 +35,19 @@ public final class DucatClosure {
         tags = new int[numbers.length];
     }
 
+    /** Adds a value of a lambda to a record, with or without a tag. It returns the record. */
+    public static DucatCall add(DucatCall call, long value, int tag, int place) {
+        call.state |= 1L << place;
+        call.words[place] = tag;
+        call.numbers[place] = value;
+        return call;
+    }
+
+    public static DucatCall add(DucatCall call, Object value, int tag, int place) {
+        call.objects[place] = value;
+        return add(call, 0, tag, place);
+    }
+
     /** A lambda is about to capture the values of a record, which this closes. */
     public static void capture(DucatCall call, int key) {
         DucatClosure entry = find(call, key);
@@ -49,13 +62,13 @@ public final class DucatClosure {
             }
         }
         for (int index = 0; index < entry.tags.length; index++) {
-            int tag = call.tags[index + 1];
+            int tag = (int) call.words[index + 1];
             // Two lambdas with the same values that have both yet to run cannot be told apart.
             entry.tags[index] = isNew || entry.hasRun || entry.tags[index] == tag ? tag : LOST;
         }
         entry.hasRun = false;
         if (isNew) {
-            add(entry);
+            insert(entry);
         }
         DucatCall.close(call);
     }
@@ -64,7 +77,7 @@ public final class DucatClosure {
     public static void recall(DucatCall call, int key) {
         DucatClosure entry = find(call, key);
         for (int index = countOf(call) - 1; index >= 0; index--) {
-            call.tags[index + 1] = entry == null ? LOST : entry.tags[index];
+            call.words[index + 1] = entry == null ? LOST : entry.tags[index];
         }
         if (entry != null && !entry.hasRun) {
             entry.hasRun = true;
@@ -79,7 +92,7 @@ public final class DucatClosure {
         } else if (holder != null) {
             entry = new DucatClosure(key, new long[1], new WeakReference<?>[] {new WeakReference<>(holder)});
             entry.tags[0] = tag;
-            add(entry);
+            insert(entry);
         }
     }
 
@@ -89,7 +102,7 @@ public final class DucatClosure {
     }
 
     private static int countOf(DucatCall call) {
-        return Integer.bitCount(call.filled);
+        return Integer.bitCount((int) call.state);
     }
 
     private static DucatClosure find(Object holder, int key) {
@@ -121,7 +134,7 @@ public final class DucatClosure {
         return object == null ? objects[index] == null : objects[index] != null && objects[index].get() == object;
     }
 
-    private static void add(DucatClosure entry) {
+    private static void insert(DucatClosure entry) {
         int list = entry.key & LISTS.length - 1;
         synchronized (LISTS) {
             entry.next = LISTS[list];

@@ -40,7 +40,7 @@ final class DucatFlows {
     static void link() {
         publish(0, 0);
         DucatClosure.load(null, 1);
-        DucatCall.close(DucatCall.open(1));
+        DucatCall.close(DucatCall.open(1, false));
     }
 
     private static native void publish(int site, int tag);

@@ -22,6 +22,12 @@ public final class DucatProbes___ {
     /** The array {@link #SEEN} again, for reads that must not be folded. */
     private static final int[] LIVE = SEEN;
 
+    /**
+     * In flow scope, a cache of the tags that uses have reported, each at the sum of the tag and the site. It has a power
+     * of two of elements, at least one for each site, so a tag at an index can only be that of one site.
+     */
+    private static final int[] MET = new int[DucatRuntime.hasFlowScope != 0 ? Integer.highestOneBit(2 * DucatRuntime.sitesInNextPage - 1) : 0];
+
     /** In class scope, the {@linkplain DucatFields place} of each site that has been linked. */
     @Stable @java.lang.invoke.Stable
     private static final int[] PLACES = DucatRuntime.hasClassScope != 0 ? new int[DucatRuntime.sitesInNextPage] : null;
@@ -118,13 +124,13 @@ public final class DucatProbes___ {
     }
 
     /**
-     * A use has a value with this tag, or with 0 if that has passed no choice. It has three sites, whose elements of
+     * A use has a value with this tag, or with 0 if that has passed no choice. It has two sites, whose elements of
      * {@link #SEEN} take the first tags that it reports, so that the JIT compares with constants.
      */
     @ForceInline @java.lang.invoke.ForceInline
     public static void hitFlow(int tag, int site) {
         int index = (char) site;
-        if (tag != 0 && tag != SEEN[index] && tag != SEEN[index + 1] && tag != SEEN[index + 2]) {
+        if (tag != 0 && tag != SEEN[index] && tag != SEEN[index + 1] && tag != MET[tag + index & MET.length - 1]) {
             reportFlow(tag, index);
         }
     }
@@ -154,12 +160,16 @@ public final class DucatProbes___ {
             }
             return;
         }
+        if (DucatRuntime.isPerTest != 0) {
+            return;
+        }
         // In a race, either tag has been reported.
-        for (int at = index; at < index + 3 && DucatRuntime.isPerTest == 0; at++) {
-            if (LIVE[at] == 0) {
-                LIVE[at] = tag;
-                return;
-            }
+        if (LIVE[index] == 0) {
+            LIVE[index] = tag;
+        } else if (LIVE[index + 1] == 0) {
+            LIVE[index + 1] = tag;
+        } else {
+            MET[tag + index & MET.length - 1] = tag;
         }
     }
 

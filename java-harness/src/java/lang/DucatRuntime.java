@@ -8,7 +8,7 @@ final class DucatRuntime {
     static final long[] POSTPONED = new long[1024];
 
     /** The agent sets these before it defines a page. */
-    static int hasClassScope, hasRelationScope, isPerTest, isExplorer, sitesInNextPage;
+    static int hasFlowScope, hasClassScope, hasRelationScope, isPerTest, isExplorer, sitesInNextPage;
 
     /** For the agent, which fits the pages to it. */
     static final int HEAP_MEGABYTES = (int) Math.min(Runtime.getRuntime().maxMemory() >> 20, Integer.MAX_VALUE);

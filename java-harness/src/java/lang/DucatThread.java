@@ -13,8 +13,8 @@ public final class DucatThread extends WeakReference<Thread> {
     private static final long THREAD_ID = DucatOffHeap.UNSAFE.objectFieldOffset(idField());
 
     /** Most tests run on the thread that starts the JVM. To the JIT these are constants. */
-    private static final long MAIN_ID = threadId();
-    private static final DucatThread MAIN = new DucatThread(MAIN_ID, null);
+    private static final Thread MAIN_THREAD = Thread.currentThread();
+    private static final DucatThread MAIN = new DucatThread(threadId(), null);
 
     private final long id;
     private DucatThread next;
@@ -22,8 +22,8 @@ public final class DucatThread extends WeakReference<Thread> {
     /** The {@linkplain DucatContexts context} of the innermost call, or 0. Probes set it themselves. */
     public int call;
 
-    /** In flow scope, the record that the next call is to use or the next callee to find. Null until there is one. */
-    DucatCall handover;
+    /** In flow scope, the record that the next call is to use or the next callee to find. */
+    DucatCall handover = DucatCall.NONE;
 
     /** The last call that a constructor has made of another on the same object, and the call of the outermost one. */
     private int delegation, construction;
@@ -52,11 +52,11 @@ public final class DucatThread extends WeakReference<Thread> {
 
     @ForceInline @java.lang.invoke.ForceInline
     public static DucatThread current() {
-        long id = threadId();
-        return id == MAIN_ID ? MAIN : of(id);
+        return Thread.currentThread() == MAIN_THREAD ? MAIN : other();
     }
 
-    private static DucatThread of(long id) {
+    private static DucatThread other() {
+        long id = threadId();
         DucatThread entry = THREADS[(int) id & THREADS.length - 1];
         return entry != null && entry.id == id ? entry : search(id);
     }

@@ -36,6 +36,23 @@ class Hazards {
         System.out.println(gate.fee(peak)); //> +20@fee, -10@fee
     }
 
+    /** The test gives it a {@link Barrier}. */
+    static void forwarded(Gate gate, boolean low) {
+        gate.charge(low ? 9 : 19); //> [forwarded]
+        System.out.println(gate.fee(true)); //> -20@fee, -10@fee
+    }
+
+    /** A proxy turns the sign of a number around, which changes only its highest bit. */
+    static void signed(Scale scale, boolean heavy) {
+        System.out.println(scale.kilos(heavy)); //> -2.5@kilos, -1.5@kilos
+    }
+
+    static class Scale {
+        double kilos(boolean heavy) {
+            return heavy ? 2.5 : 1.5; //> [kilos]
+        }
+    }
+
     static void fromRecursion(int depth) {
         int mark = depth == 0 ? 11 : 12; //> [mark]
         if (depth > 0) {

@@ -93,6 +93,14 @@ public class Trip {
         Hazards.proxiedResult(around(real, number -> number), true);
         Hazards.proxiedResult(around(real, number -> number + 1), false);
 
+        Hazards.forwarded(new Barrier(real), true);
+        Hazards.signed(new Hazards.Scale() {
+            @Override
+            double kilos(boolean heavy) {
+                return -super.kilos(heavy);
+            }
+        }, true);
+
         Hazards.fromRecursion(3);
 
         Thread left = new Thread(() -> spin(true));
