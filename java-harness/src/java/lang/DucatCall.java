@@ -14,7 +14,8 @@ import jdk.internal.vm.annotation.ForceInline;
  * <p>Once a record has been taken, the callee's own calls can use it. So a thread needs a further one only for code that
  * runs between the two, such as an aspect, and recursion takes no memory.
  *
- * <p>The forced methods have no loops and few bytes, since the JIT counts them against all that it inlines into a method.
+ * <p>The methods that probes call have no loops and few bytes, so that the JIT inlines them where they are hot. Forcing
+ * that everywhere would make compiling much slower.
  */
 public final class DucatCall {
     /** The result has place 0, and each operand one more than its position. */
@@ -54,7 +55,6 @@ public final class DucatCall {
     }
 
     /** Keys are positive. */
-    @ForceInline @java.lang.invoke.ForceInline
     public static DucatCall open(int key, boolean wantsResult) {
         DucatCall call = DucatThread.current().handover;
         if (call.state != 0) {
@@ -77,7 +77,6 @@ public final class DucatCall {
         return thread.handover = inner;
     }
 
-    @ForceInline @java.lang.invoke.ForceInline
     public static void pass(long value, int tag, DucatCall call, int place) {
         if (tag != 0) {
             call.state |= 1L << place;
@@ -85,7 +84,6 @@ public final class DucatCall {
         }
     }
 
-    @ForceInline @java.lang.invoke.ForceInline
     public static void pass(Object value, int tag, DucatCall call, int place) {
         if (tag != 0) {
             call.state |= 1L << place;
@@ -101,30 +99,25 @@ public final class DucatCall {
     }
 
     /** The record that awaits a method with this key, or null. */
-    @ForceInline @java.lang.invoke.ForceInline
     public static DucatCall find(int key) {
         DucatCall call = DucatThread.current().handover;
         return (int) (call.state >> 32) == key ? call : null;
     }
 
     /** Gives null if the record has another value for a parameter, since it is then meant for another call. */
-    @ForceInline @java.lang.invoke.ForceInline
     public static DucatCall check(DucatCall call, long value, int place) {
         return has(call, place) && (call.words[place] & ~LOW_HALF) != seal(value) ? null : call;
     }
 
-    @ForceInline @java.lang.invoke.ForceInline
     public static DucatCall check(DucatCall call, Object value, int place) {
         return has(call, place) && call.objects[place] != value ? null : call;
     }
 
-    @ForceInline @java.lang.invoke.ForceInline
     public static int tag(DucatCall call, int place) {
         return has(call, place) ? (int) call.words[place] : 0;
     }
 
     /** Does what {@code tag} does, and lets go of the object. */
-    @ForceInline @java.lang.invoke.ForceInline
     public static int tagOfObject(DucatCall call, int place) {
         if (!has(call, place)) {
             return 0;
@@ -142,7 +135,6 @@ public final class DucatCall {
      * The callee has read its tags. {@code unreadObjects} has a bit for the place of each other object. It returns the
      * record if that wants the result, or else null.
      */
-    @ForceInline @java.lang.invoke.ForceInline
     public static DucatCall take(DucatCall call, int unreadObjects) {
         if (call == null) {
             return null;
@@ -156,14 +148,12 @@ public final class DucatCall {
     }
 
     /** {@code call} is what {@link #take} has returned. */
-    @ForceInline @java.lang.invoke.ForceInline
     public static void give(long value, int tag, DucatCall call) {
         if (call != null) {
             call.state = seal(value) | tag & LOW_HALF;
         }
     }
 
-    @ForceInline @java.lang.invoke.ForceInline
     public static void give(Object value, int tag, DucatCall call) {
         if (call != null && tag != 0) {
             call.state = Long.MIN_VALUE | tag & LOW_HALF;
@@ -172,13 +162,11 @@ public final class DucatCall {
     }
 
     /** Closes the record, and returns the tag of the result. */
-    @ForceInline @java.lang.invoke.ForceInline
     public static int collect(long value, DucatCall call) {
         long state = call.finish();
         return (state & ~LOW_HALF) == seal(value) ? (int) state : 0;
     }
 
-    @ForceInline @java.lang.invoke.ForceInline
     public static int collect(Object value, DucatCall call) {
         Object given = call.result;
         long state = call.finish();
@@ -190,7 +178,6 @@ public final class DucatCall {
     }
 
     /** Closes a record that wants no result. */
-    @ForceInline @java.lang.invoke.ForceInline
     public static void close(DucatCall call) {
         call.finish();
     }
