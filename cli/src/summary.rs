@@ -24,11 +24,6 @@ fn request(scope: Scope) -> Request<'static> {
     Request { scope, shows: &|_| true, purpose: Purpose::NewRun }
 }
 
-/// Groups only the gaps that branch coverage cannot show, of which a summary names the first.
-fn group_leading_gaps(report: &mut Report, run: &ExecutionData) {
-    report.group_gaps(run, |_, _| false);
-}
-
 impl<'s> Summary<'s> {
     /// Stores a run, and prints its warnings.
     pub fn save(
@@ -42,7 +37,7 @@ impl<'s> Summary<'s> {
             let records = report.source_records(run);
             Ok((report, records))
         };
-        let Saved { data: run, mut report, has_replaced_fuller_run } =
+        let Saved { data: run, report, has_replaced_fuller_run } =
             terminal::relay(|messages| conclusion.save(messages, with_sources))?;
         terminal::warn_of_all(&report.warnings);
         if has_replaced_fuller_run {
@@ -52,7 +47,6 @@ impl<'s> Summary<'s> {
                 project.previous_data()
             ));
         }
-        group_leading_gaps(&mut report, &run);
         Ok(Self { reporter, recording: &settings.recording, run, report })
     }
 
@@ -86,9 +80,7 @@ impl<'s> Summary<'s> {
         for scope in self.recording.scopes {
             let rules = scopes::rules(scope);
             if !rules.has_method_pairs && rules.analysis.is_none() {
-                let mut report = self.reporter.build(&self.run, request(scope))?;
-                group_leading_gaps(&mut report, &self.run);
-                deeper.push(report);
+                deeper.push(self.reporter.build(&self.run, request(scope))?);
             }
         }
         // These figures need an analysis of the whole program, which a run pays for only if it names one.
@@ -103,7 +95,8 @@ impl<'s> Summary<'s> {
             };
             let [figures, findings] = wording::summary(report);
             let fullest = if report.totals.has(Criterion::AllDuPaths) { Scope::Path } else { report.scope };
-            for line in wording::first_gap(report).into_iter().chain([figures, findings + &advice(fullest)]) {
+            let first_gap = wording::first_gap(report, &report.ranked_gaps(&self.run));
+            for line in first_gap.into_iter().chain([figures, findings + &advice(fullest)]) {
                 terminal::say(&format!("{lead}{line}"));
             }
         }

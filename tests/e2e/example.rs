@@ -14,8 +14,12 @@ fn maven_needs_no_flag_and_the_report_is_the_one_in_the_readme() {
 
     // The data has all that a report needs.
     std::fs::remove_dir_all(sandbox.path("target")).unwrap();
-    let report = sandbox.ducat(&["report"]).succeeds().prints("rate: set at 10, never read at 14").stdout;
+    let report = sandbox
+        .ducat(&["report"])
+        .succeeds()
+        .prints("no test uses `rate = 0` (line 10) in `cost += 2 * kilos * rate` (line 14)")
+        .stdout;
     let readme = std::fs::read_to_string(repository("README.md")).unwrap();
-    let methods = report.split("\n\n").nth(2).unwrap();
-    assert!(readme.contains(methods), "the README should show:\n{methods}");
+    let gaps = report.split("\n\n").nth(1).unwrap();
+    assert!(readme.contains(gaps), "the README should show:\n{gaps}");
 }

@@ -127,7 +127,7 @@ fn those_of_each_compiler_pass_it_with_the_probes_of_every_scope() {
         sandbox
     };
     let report = load(&small).ducat(&["report", "--scope", "class", "--all"]).succeeds().stdout;
-    assert!(report.contains(": the default value, never read"));
+    assert!(report.contains("no test uses the default value of"));
     assert!(!report.contains("without the probes") && !report.contains("ducat failed"));
     // Their pairs across methods would take a debug build minutes.
     let report = load(&large).ducat(&["report", "*.Scanner"]).succeeds();

@@ -71,7 +71,7 @@ fn check_definitions(sandbox: &Sandbox) {
     }
     let explained = sandbox.ducat(&["explain", "--scope", "class", "Pet.age"]).succeeds();
     explained
-        .prints("this.age: filled by JPA, never read")
+        .prints("no test uses the `this.age` that JPA fills in")
         .prints("get an instance of Pet, filled by JPA; age()");
 }
 
@@ -107,7 +107,7 @@ fn check_parameters(sandbox: &Sandbox) {
     sandbox
         .ducat(&["report"])
         .succeeds()
-        .prints("Fees.java:15  needlessWeight: a parameter of Fees.flat(int, int)\n");
+        .prints("Fees.java:15  the parameter `needlessWeight` of Fees.flat(int, int)\n");
 }
 
 /// Checks `Filled.kt` among the compiled Kotlin fixtures.

@@ -10,6 +10,7 @@ use ducat_coverage::{Criterion, Options, PUseRule, Report, Suspects, Verdict};
 use ducat_data::{ExecutionData, Scope, ScopeSet};
 use ducat_render::explain::Explanation;
 use ducat_render::exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
+use ducat_render::gaps::{GapList, Query};
 use ducat_render::graph::Graph;
 use ducat_render::graph::escape_graph::EscapeGraph;
 use ducat_render::text::Layout;
@@ -22,19 +23,20 @@ type Renderer = fn(&mut Report, &ExecutionData) -> io::Result<()>;
 
 const LAYOUT: Layout = Layout { everything: true, criterion: Criterion::AllDuPaths };
 
-const RENDERERS: [(&str, Renderer); 12] = [
-    ("text", |report, _| text::write_report(report, LAYOUT, Palette::Ansi, &mut sink())),
+const RENDERERS: [(&str, Renderer); 13] = [
+    ("text", |report, data| text::write_report(report, data, LAYOUT, Palette::Ansi, &mut sink())),
     ("listing", |report, _| text::write_requirements(report, &mut sink())),
     ("json", |report, _| json::write_report(report, &mut sink())),
     ("html", site),
     ("lines and branches", outlines),
     ("sarif", |report, data| sarif::Log::of(report, data, checkout(data), LAYOUT).write(&mut sink())),
     ("markdown", |report, data| {
-        markdown::Comment { report, layout: LAYOUT, checkout: checkout(data) }.write(&mut sink())
+        markdown::Comment { report, data, layout: LAYOUT, checkout: checkout(data) }.write(&mut sink())
     }),
     ("check", check),
     ("suspects", suspects),
     ("explain", explain),
+    ("gaps", gaps),
     ("graph", graphs),
     ("relations", relation_diagram),
 ];
@@ -110,12 +112,19 @@ fn explain(report: &mut Report, data: &ExecutionData) -> io::Result<()> {
     places.extend(report.requirements().last().map(|requirement| requirement.id.to_string()));
     for place in places {
         // A damaged name may be no place.
-        if let Ok(explanation) = Explanation::of(report, data, &place) {
+        if let Ok(explanation) = Explanation::of(report, data, &place, LAYOUT) {
             explanation.write_text(Palette::Ansi, &mut sink())?;
             explanation.write_json(&mut sink())?;
         }
     }
     Ok(())
+}
+
+fn gaps(report: &mut Report, data: &ExecutionData) -> io::Result<()> {
+    let list = GapList::of(report, data, Query { places: &[], limit: 5, has_quiet: true }).unwrap();
+    list.write_text(Palette::Ansi, &mut sink())?;
+    list.write_markdown(&mut sink())?;
+    list.write_json(&mut sink())
 }
 
 fn graphs(report: &mut Report, data: &ExecutionData) -> io::Result<()> {

@@ -15,7 +15,7 @@ mod sequences;
 mod steps;
 
 pub use call_sequence::{Call, CallSequence};
-pub use paths::{Pair, PathFinder, caught_name};
+pub use paths::{LoopOutcome, Loops, Pair, PathFinder, caught_name};
 pub use sequences::{
     ClassDefinition, ClassDefinitionKind, ClassPair, Codebase, SequenceFinder, body_of, call_name,
     variable_name,

@@ -27,6 +27,7 @@ const HELP: &str = "{about}
 Start with:
   ducat run -- mvn test          Measure the tests, with no change to the build
   ducat report --open            See what they miss
+  ducat gaps                     See which tests to write next
   ducat check --min all-uses=80  Fail below a minimum
 
 {usage-heading} {usage}
@@ -77,6 +78,8 @@ pub enum Command {
     Run(RunFlags),
     /// Show the coverage of the last run, and the pairs that it missed
     Report(ReportFlags),
+    /// List the gaps most worth a test, each with its source and the steps that cover it
+    Gaps(GapsFlags),
     /// Fail, with exit code 3, if coverage is below a minimum
     Check(CheckFlags),
     /// Add the data of other runs or machines to the data here
@@ -163,7 +166,7 @@ mod tests {
             let names = ScopeSet::all().iter().map(|scope| scope.name());
             names.filter(|name| help.contains(&format!("- {name}:"))).collect()
         };
-        for command in ["run", "agent", "report", "check", "explain", "graph", "suspects", "pairs"] {
+        for command in ["run", "agent", "report", "gaps", "check", "explain", "graph", "suspects", "pairs"] {
             assert_eq!(offered(command).len(), ScopeSet::all().len(), "{command}");
         }
         assert_eq!(offered("instrument"), ["method", "state", "path"]);

@@ -19,7 +19,7 @@ pub struct ReportFlags {
     /// List every method and every missed pair
     #[arg(long)]
     pub all: bool,
-    /// The criterion that methods are ranked by [default: all-uses]
+    /// List the methods with the most gaps by another criterion than all-uses
     #[arg(long, value_parser = criterion_parser())]
     pub criterion: Option<Criterion>,
     #[command(flatten)]
@@ -53,13 +53,37 @@ pub struct CheckFlags {
 }
 
 #[derive(Args)]
+pub struct GapsFlags {
+    /// The form of the result [default: text]
+    #[arg(long, value_parser = Format::among(Format::OF_GAPS))]
+    pub format: Option<Format>,
+    #[command(flatten)]
+    pub result: ResultFlags,
+    /// Take only what has changed since this git revision, uncommitted edits included
+    #[arg(long, value_name = "REV")]
+    pub diff: Option<String>,
+    /// How many gaps to list [default: 10]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// List every gap, and after them the quiet ones
+    #[arg(long)]
+    pub all: bool,
+    /// A package, a file, a class, CLASS.METHOD, FILE:LINE or an id [default: the whole project]
+    #[arg(value_name = "PLACE")]
+    pub places: Vec<String>,
+}
+
+#[derive(Args)]
 pub struct ExplainFlags {
     /// The form of the result [default: text]
     #[arg(long, value_parser = Format::among(Format::PLAIN))]
     pub format: Option<Format>,
     #[command(flatten)]
     pub result: ResultFlags,
-    /// FILE:LINE, CLASS.METHOD or the id of a pair
+    /// Show every gap and pair of the place
+    #[arg(long)]
+    pub all: bool,
+    /// FILE:LINE, CLASS.METHOD, the id of a pair, or for their best gaps a class, a file or a package
     #[arg(value_name = "PLACE")]
     pub place: String,
 }

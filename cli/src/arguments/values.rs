@@ -38,6 +38,7 @@ impl Format {
         Self::Sarif,
         Self::Markdown,
     ];
+    pub const OF_GAPS: &[Self] = &[Self::Text, Self::Json, Self::Markdown];
     pub const OF_RELATIONS: &[Self] = &[Self::Text, Self::Json, Self::Dot, Self::Svg, Self::Html];
     pub const OF_GRAPH: &[Self] = &[Self::Dot, Self::Svg, Self::Json];
     pub const OF_SELECT: &[Self] = &[Self::Text, Self::Json, Self::Maven, Self::Gradle];

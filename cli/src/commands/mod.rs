@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod effects;
 mod explain;
+mod gaps;
 mod generate;
 mod graph;
 mod instrument;
@@ -84,8 +85,13 @@ fn execute_in_project(
                 report::open_in_browser(&front_page, workspace);
             }
         }
+        Command::Gaps(flags) => {
+            let settings = &ResultSettings::of_gaps(flags, file)?;
+            gaps::gaps(Reporter { project, settings }, flags, to)?;
+        }
         Command::Explain(flags) => {
-            let settings = &ResultSettings::of_one_place(&flags.result, file)?;
+            let settings =
+                &ResultSettings { all: flags.all, ..ResultSettings::of_one_place(&flags.result, file)? };
             explain::explain(Reporter { project, settings }, &flags.place, to)?;
         }
         Command::Graph(flags) => {

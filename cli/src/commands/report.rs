@@ -49,8 +49,8 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
             terminal::warn_of_all(log.warning().as_slice());
             log.write(out)
         }
-        Format::Markdown => markdown::Comment { report: &report, layout, checkout }.write(out),
-        _ => text::write_report(&report, layout, to.palette(), out),
+        Format::Markdown => markdown::Comment { report: &report, data: &run, layout, checkout }.write(out),
+        _ => text::write_report(&report, &run, layout, to.palette(), out),
     })?;
     Ok(None)
 }

@@ -48,6 +48,7 @@ impl Destination {
                 let format = flags.format.or(file_format(&[Format::Dot, Format::Svg])).or(Some(Format::Dot));
                 Self::new(format, &flags.result.output)
             }
+            Command::Gaps(flags) => Self::new(flags.format, &flags.result.output),
             Command::Explain(flags) => Self::new(flags.format, &flags.result.output),
             Command::Suspects(flags) => Self::new(flags.format, &flags.result.output),
             Command::Effects(flags) => Self::new(flags.format, &flags.output),

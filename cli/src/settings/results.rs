@@ -9,7 +9,7 @@ use ducat_render::text::Layout;
 use super::analysis::AnalysisSettings;
 use super::file::SettingsFile;
 use crate::arguments::{
-    AnalysisFlags, CheckFlags, CountingFlags, Format, ReportFlags, ResultFlags, SuspectsFlags,
+    AnalysisFlags, CheckFlags, CountingFlags, Format, GapsFlags, ReportFlags, ResultFlags, SuspectsFlags,
 };
 
 pub struct ResultSettings {
@@ -66,9 +66,14 @@ impl ResultSettings {
         Self::resolve(flags, None, &[], ScopeSet::all(), file)
     }
 
-    /// For `explain` and `graph`. Relation scope has the pairs of method scope, so the file's is not worth its analysis.
+    /// For `gaps`, `explain` and `graph`. Relation scope has the pairs of method scope, so the file's is not worth its analysis.
     pub fn of_one_place(flags: &ResultFlags, file: &SettingsFile) -> Result<Self> {
         Self::resolve(flags, None, &[], ScopeSet::all() - Scope::Relation, file)
+    }
+
+    pub fn of_gaps(flags: &GapsFlags, file: &SettingsFile) -> Result<Self> {
+        let diff = flags.diff.clone().or(file.diff.clone());
+        Ok(Self { diff, ..Self::of_one_place(&flags.result, file)? })
     }
 
     pub fn of_suspects(flags: &SuspectsFlags, file: &SettingsFile) -> Result<Self> {

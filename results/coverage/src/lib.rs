@@ -19,6 +19,7 @@ mod ignore;
 mod judge;
 pub mod machine;
 mod model;
+mod ranking;
 pub mod scopes;
 mod suspects;
 #[cfg(test)]
@@ -32,6 +33,7 @@ pub use ducat_data::Scope;
 pub use gaps::Gap;
 pub use gate::{Gate, Standing, Unit};
 pub use model::*;
+pub use ranking::{Cause, Quiet, RankedGap, Ranking};
 pub use suspects::{Suspect, Suspects, Tally};
 pub use verdict::{GateResult, Verdict};
 

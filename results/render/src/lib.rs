@@ -8,6 +8,7 @@ pub mod diagram;
 mod drawing;
 pub mod explain;
 pub mod exports;
+pub mod gaps;
 pub mod graph;
 pub mod html;
 pub mod json;

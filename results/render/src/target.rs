@@ -1,5 +1,6 @@
-//! Finds what a command's argument names: a requirement, a line or some methods.
+//! Finds what a command's argument names: a requirement, a line, some methods, or all of a class, a file or a package.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use ducat_coverage::wording::{location, parameter_types, signature};
@@ -18,6 +19,8 @@ pub(crate) enum Focus {
     Id(RequirementId),
     Line(u16),
     Method,
+    /// A class, a file or a package.
+    Whole,
 }
 
 pub struct Target<'r> {
@@ -30,11 +33,9 @@ pub struct Target<'r> {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "'{0}' is no place. Give FILE:LINE, CLASS.METHOD or the id of a pair, as in Cart.java:16 or Cart.price."
+        "'{0}' is no place. Give FILE:LINE, CLASS.METHOD, the id of a pair, a class, a file or a package, as in Cart.java:16 or Cart.price."
     )]
     NoPlace(String),
-    #[error("{0} is a whole file. Add a line, as in {0}:16, or give CLASS.METHOD.")]
-    NoLine(String),
     #[error("'{0}' names no method. Give CLASS.METHOD, as in Cart.price or 'shop.Cart.price(int)'.")]
     NoMethodName(String),
     #[error(
@@ -66,14 +67,28 @@ impl<'r> Target<'r> {
         match file_and_line(place) {
             Some((file, line)) => at_line(report, file, line),
             None if let Ok(id) = place.parse() => with_id(report, id),
-            None if report.classes.iter().any(|class| comes_from(class, place)) => {
-                Err(Error::NoLine(place.into()))
+            None if let Some(file) = whole(report, |class| comes_from(class, place)) => Ok(file),
+            None => {
+                let methods = if place.contains('.') {
+                    methods(report, place)
+                } else {
+                    Err(Error::NoPlace(place.into()))
+                };
+                match methods {
+                    Ok(members) => Ok(Self { members, focus: Focus::Method, file: None }),
+                    Err(error) => class_or_package(report, place).ok_or(error),
+                }
             }
-            None if place.contains('.') => {
-                Ok(Self { members: methods(report, place)?, focus: Focus::Method, file: None })
-            }
-            None => Err(Error::NoPlace(place.into())),
         }
+    }
+
+    pub(crate) fn is_id(place: &str) -> bool {
+        place.parse::<RequirementId>().is_ok()
+    }
+
+    /// One requirement of a method.
+    pub(crate) fn of_requirement(member: Member<'r>, id: RequirementId) -> Self {
+        Self { members: vec![member], focus: Focus::Id(id), file: None }
     }
 
     pub(crate) fn has(&self, (class, method): Member, requirement: &Requirement) -> bool {
@@ -88,7 +103,7 @@ impl<'r> Target<'r> {
                 (self.is_in_file(class) && is_used())
                     || starts_at(class, requirement, self.file.as_ref(), line)
             }
-            Focus::Method => true,
+            Focus::Method | Focus::Whole => true,
         }
     }
 
@@ -172,7 +187,25 @@ pub fn class<'r>(report: &'r Report, name: &str) -> Result<Option<&'r ClassRepor
 }
 
 fn comes_from(class: &ClassReport, file: &str) -> bool {
-    !file.is_empty() && class.source.as_ref().is_some_and(|source| Path::new(source).ends_with(file))
+    let file = Path::new(file).strip_prefix(".").unwrap_or(file.as_ref());
+    let fits = |source: &Path| source.ends_with(file) || file.ends_with(source);
+    !file.as_os_str().is_empty() && class.source.as_ref().is_some_and(|source| fits(source.as_ref()))
+}
+
+/// `None` if no class is chosen.
+fn whole(report: &Report, is_chosen: impl Fn(&ClassReport) -> bool) -> Option<Target<'_>> {
+    let members: Vec<_> = report.methods().filter(|(class, _)| is_chosen(class)).collect();
+    if members.is_empty() { None } else { Some(Target { members, focus: Focus::Whole, file: None }) }
+}
+
+/// A class with the classes in it, or a package with the packages below it.
+fn class_or_package<'r>(report: &'r Report, name: &str) -> Option<Target<'r>> {
+    let named: BTreeSet<_> = members_of(report, name).iter().map(|(class, _)| class.name.as_str()).collect();
+    let is_within = |class: &ClassReport, outer: &str, sign: char| {
+        class.name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(sign))
+    };
+    whole(report, |class| named.iter().any(|outer| is_within(class, outer, '$')))
+        .or_else(|| whole(report, |class| is_within(class, name, '.')))
 }
 
 fn with_id(report: &Report, id: RequirementId) -> Result<Target<'_>, Error> {
@@ -180,7 +213,7 @@ fn with_id(report: &Report, id: RequirementId) -> Result<Target<'_>, Error> {
         .methods()
         .find(|(_, method)| method.own_requirements().any(|requirement| requirement.id == id));
     match found {
-        Some(member) => Ok(Target { members: vec![member], focus: Focus::Id(id), file: None }),
+        Some(member) => Ok(Target::of_requirement(member, id)),
         None if report.rules().noun == "pair" => Err(Error::NoPair(id)),
         None => Err(Error::NoRequirement { noun: report.rules().noun, id }),
     }

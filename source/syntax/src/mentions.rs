@@ -20,6 +20,8 @@ pub struct Mention<'s> {
     pub field_of: Option<&'s str>,
     /// The byte at which it takes effect. That is its own, but the step of a `for` comes after the body.
     pub order: usize,
+    /// The index of its name among the nodes.
+    pub(crate) node: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,6 +75,7 @@ impl Syntax {
             let (whole, qualifier) = qualified(node);
             let Some(role) = role_of(whole) else { continue };
             mentions.push(Mention {
+                node: node.index,
                 name: node.name(),
                 span: node.span(),
                 line: node.line(),

@@ -50,7 +50,9 @@ fn each_end_of_a_pair_stays_in_its_own_file() {
     assert!(text.ends_with("To cover it: new Basket(); weigh() through tare()."), "{text}");
     let comment = export(&sandbox, "markdown", &["--scope", "class", "--all"]);
     assert!(
-        comment.contains("`this.weight`: set at 10 in `Container.tare()`, never read at 60"),
+        comment.contains(
+            "no test uses `weight = 2` (line 10 in `Container.tare()`) in `return weight` (line 60)"
+        ),
         "{comment}"
     );
     for format in ["lcov", "cobertura", "jacoco"] {

@@ -71,5 +71,5 @@ fn github_renders_the_comment() {
     let sandbox = parcels();
     let html = readers::render(&sandbox, &export(&sandbox, "markdown", &[]));
     assert!(html.contains("<th align=\"right\">all-uses</th>"), "{html}");
-    assert!(html.contains("<li><code>rate</code>: set at 10, never read at 14. Branch"), "{html}");
+    assert!(html.contains("<li>no test uses <code>rate = 0</code> (line 10) in <code>cost"), "{html}");
 }

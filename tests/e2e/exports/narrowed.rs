@@ -32,7 +32,7 @@ fn a_diff_leaves_what_changed() {
         | 50% (1/2) | 33% (1/3) | none | 50% (1/2) |\n\n\
         Gaps in 2 methods (2 pairs, 1 line).\n\n\
         **`Parcel.cents(int, boolean, boolean)`** in `src/post/Parcel.java:8`\n\n\
-        - `rate`: set at 10, never read at 14. Branch coverage cannot show this.\n\n\
+        - no test uses `rate = 1` (line 10) in `cost += 2 * kilos * rate` (line 14). Branch coverage cannot show this.\n\n\
         **`Parcel.unsent(int)`** in `src/post/Parcel.java:41`: its changed code never ran (1 pair, 1 line).\n";
     assert_eq!(export(&sandbox, "markdown", &DIFF), expected);
     let results = results(&export(&sandbox, "sarif", &DIFF));
@@ -67,6 +67,6 @@ fn ignored_code_is_in_no_format() {
     assert_eq!(instructions(), (covered - 2, total - 6));
     for format in ["jacoco", "cobertura", "lcov", "sarif", "markdown"] {
         let text = export(&sandbox, format, &[]);
-        assert!(text.contains("cents") && !text.contains("unsent") && !text.contains("at 20"), "{text}");
+        assert!(text.contains("cents") && !text.contains("unsent") && !text.contains("line 20"), "{text}");
     }
 }

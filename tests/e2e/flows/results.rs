@@ -20,26 +20,27 @@ fn returned_pair(fares: &Fares) -> Value {
 #[test]
 fn every_result_has_the_whole_way() {
     let fares = Fares::new();
-    fares.run(&[], &[], &[]).says("gaps that branch coverage cannot show");
+    fares.run(&[], &[], &[]).says("gaps worth a test");
     let sandbox = &fares.sandbox;
 
     let text = sandbox.ducat(&["report", "fares.Spellings", "fares.Till"]).succeeds().stdout;
-    let leading: Vec<_> = text.lines().skip(1).take_while(|line| !line.is_empty()).map(str::trim).collect();
-    let mut of_flows = leading[..4].to_vec();
-    of_flows.sort_unstable();
+    let section = text.lines().skip(1).take_while(|line| !line.is_empty());
+    let mut leading: Vec<_> = section.filter_map(|line| line.strip_prefix("  src/fares/")).collect();
+    leading.sort_unstable();
+    // Method scope has the first too, which is listed once.
+    let printed = "in `System.out.println(perZone)`";
     assert_eq!(
-        of_flows,
+        leading,
         [
-            "src/fares/Spellings.java:24  perZone: `0` at 21, never read at 24",
-            "src/fares/Spellings.java:33  perZone: `0` at 6 in Tariff.perZone(), never read at 33",
-            "src/fares/Spellings.java:50  perZone: `orElse()` at 47 in captured(), never read at 50",
-            "src/fares/Till.java:6  perZone: `0` at 41 in Spellings.passed(), never read at 6",
+            format!("Spellings.java:15  no test uses `perZone = 0` (line 11) {printed} (line 15)"),
+            format!("Spellings.java:24  no test uses `0` (line 21) {printed} (line 24)"),
+            format!("Spellings.java:33  no test uses `return 0` (line 6 in Tariff.perZone()) {printed} (line 33)"),
+            format!("Spellings.java:50  no test uses `orElse()` (line 47 in captured()) {printed} (line 50)"),
+            "Till.java:6  no test uses `perZone = 0` (line 41 in Spellings.passed()) in `return night ? fare + perZone : fare` (line 6)".into(),
         ]
     );
-    // Method scope has the fifth, which is listed once.
-    assert_eq!(leading[4..], ["src/fares/Spellings.java:15  perZone: set at 11, never read at 15"]);
     let classical = sandbox.ducat(&["report", "fares.Spellings", "--scope", "method"]).succeeds().stdout;
-    assert!(!classical.contains("`0` at"), "{classical}");
+    assert!(!classical.contains("`return 0`"), "{classical}");
 
     let pair = returned_pair(&fares);
     assert_eq!(pair["def"]["class"], "fares.Tariff");
@@ -59,7 +60,7 @@ fn every_result_has_the_whole_way() {
         explained
             .prints("src/fares/Tariff.java:6")
             .prints("the value starts here")
-            .prints("take the true branch at 32");
+            .prints("make `night` true at 32");
     }
 
     let sarif = json(&fares, &["report", "--scope", "flow", "--format", "sarif"]);

@@ -5,9 +5,9 @@ use crate::support::{Run, Sandbox};
 
 #[test]
 fn the_report_says_which_branch_was_missed() {
-    let report = measured_till().ducat(&["report"]).succeeds();
-    let report = report.prints("    branch at 11: no run in which `count > 5` is true\n");
-    assert!(!report.stdout.contains("branch at 11: no run in which `count > 5` is false"));
+    let report = measured_till().ducat(&["report", "--all"]).succeeds();
+    let report = report.prints("    branch: `count > 5` (line 11) is never true\n");
+    assert!(!report.stdout.contains("`count > 5` (line 11) is never false"));
 }
 
 #[test]

@@ -39,8 +39,11 @@ fn the_source_gives_words_and_places_and_changes_no_total() {
     assert_eq!((read.line, read.column, read.compiled_line), (8, Some(13), Some(6)));
     sandbox
         .ducat(&["report", "--all"])
-        .prints("branch at 3: no run in which `!(zone instanceof String name)` is false");
-    sandbox.ducat(&["explain", "Fare.java:8"]).succeeds().prints("extra: set on entry, never read at 8");
+        .prints("branch: `!(zone instanceof String name)` (line 3) is never false");
+    sandbox
+        .ducat(&["explain", "Fare.java:8"])
+        .succeeds()
+        .prints("no test uses the argument `extra` in `return name.length() + base * extra` (line 8)");
 
     edit(&sandbox, "src/Fare.java", "extra;", "extra; // ducat:ignore");
     let ignoring = sandbox.report();
@@ -51,5 +54,5 @@ fn the_source_gives_words_and_places_and_changes_no_total() {
     let without = sandbox.report();
     assert_eq!((&without.totals, ids(&without)), (&with_source.totals, ids(&with_source)));
     assert_eq!(missed_outcomes(&without), [("false", None)]);
-    sandbox.ducat(&["report", "--all"]).prints("branch at 3: no run in which the test leads to 3");
+    sandbox.ducat(&["report", "--all"]).prints("branch: the condition at line 3 never leads to line 3");
 }

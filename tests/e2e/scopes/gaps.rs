@@ -47,24 +47,30 @@ fn only_a_gap_with_all_its_branches_covered_is_marked_and_it_comes_first() {
     let marked =
         |name| items(&method(&report, name)["pairs"]).filter(|pair| pair["beyond_branches"] == true).count();
     assert_eq!(["price", "unrun", "untested"].map(marked), [1, 0, 0]);
-    let gap = "src/Gaps.java:5  rate: set at 4, never read at 5";
+    let gap = "src/Gaps.java:5  no test uses `rate = 0` (line 4) in `return express ? rate : 1` (line 5)";
     let first = summary.lines().find(|line| line.starts_with("ducat: ")).unwrap();
-    assert_eq!(first, format!("ducat: 1 gap that branch coverage cannot show: {gap}"));
+    assert_eq!(first, format!("ducat: 2 gaps worth a test, such as {gap}"));
     let text = sandbox.ducat(&["report"]).succeeds().stdout;
-    assert!(text.starts_with(&format!("Gaps that branch coverage cannot show\n  {gap}\n\n")), "{text}");
+    assert!(text.contains(&format!("Gaps most worth a test\n  {gap}\n")), "{text}");
 }
 
 #[test]
 fn missed_pairs_stand_under_the_few_that_imply_them() {
     let (sandbox, _) = measured();
-    let text = sandbox.ducat(&["report"]).succeeds().stdout;
+    let text = sandbox.ducat(&["report", "--all"]).succeeds().stdout;
     let listed = text.lines().skip_while(|line| !line.ends_with("Gaps.java:8 never ran")).skip(1).take(8);
     let leaders: Vec<_> = listed.filter(|line| !line.starts_with("      with it, ")).collect();
-    assert_eq!(leaders, ["    total: set at 9, never read at 10", "    total: set at 8, never read at 10"]);
+    assert_eq!(
+        leaders,
+        [
+            "    no test uses `total += step` (line 9) in `return total` (line 10)",
+            "    no test uses `total = count * step` (line 8) in `return total` (line 10)"
+        ]
+    );
     sandbox
         .ducat(&["report", "--format", "markdown"])
         .succeeds()
-        .prints("never read at 21 (and 1 more with it)");
+        .prints("`return value` (line 21) (and 1 more with it)");
     sandbox.ducat(&["report", "--format", "sarif"]).succeeds().prints("impliedBy");
     sandbox
         .ducat(&["explain", "Gaps.unrun"])
@@ -75,7 +81,8 @@ fn missed_pairs_stand_under_the_few_that_imply_them() {
 #[test]
 fn an_assignment_that_nothing_reads_is_an_anomaly() {
     let (sandbox, _) = measured();
-    let listed = "Anomalies: values that nothing can read\n  src/Gaps.java:13  half: set at 13\n\n";
+    let listed =
+        "Anomalies: values that nothing can read\n  src/Gaps.java:13  `half = count / 2` (line 13)\n\n";
     sandbox.ducat(&["report"]).succeeds().prints(listed);
     let report = json(&sandbox, &["report"]);
     let unused = items(&method(&report, "wasteful")["unused"])

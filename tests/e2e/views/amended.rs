@@ -65,7 +65,10 @@ fn covered_pairs_and_lines_name_their_tests_with_the_failed_ones_first() {
         "    by trip.RoutesTest#flat[2] (failed, overlapped)\n    by trip.RoutesTest#all (passed)\n    \
          by {MARKUP}\\u{{1b}} (unfinished)\n"
     );
-    assert!(text.contains(&format!("fare: set at 16, read at 20\n{tests}")), "{text}");
+    assert!(
+        text.contains(&format!("`fare = 9` (line 16) is used in `total += fare` (line 20)\n{tests}")),
+        "{text}"
+    );
     assert!(text.contains(&format!("line 20 is covered\n{tests}")), "{text}");
     let failed = json!({"name": "trip.RoutesTest#flat[2]", "outcome": "failed", "overlapped": true});
     assert_eq!(json["methods"][0]["at_line"]["tests"][1], failed);
@@ -75,7 +78,7 @@ fn covered_pairs_and_lines_name_their_tests_with_the_failed_ones_first() {
 #[test]
 fn a_method_has_a_table_of_tests_against_definitions() {
     let (text, json) = explain("Routes.fare(int, boolean)");
-    assert!(text.contains("  d4  fare: set at 16, 1 pair\n"), "{text}");
+    assert!(text.contains("  d4  `fare = 9` (line 16), 1 pair\n"), "{text}");
     assert!(
         text.contains(" d1 d2 d3 d4 d5 d6 d7 d8  test\n  .  .  .  1  1  .  .  1  trip.RoutesTest#flat[2]"),
         "{text}"
@@ -92,7 +95,8 @@ fn a_method_has_a_table_of_tests_against_definitions() {
 fn ignored_pairs_are_listed_and_not_counted() {
     let (text, _) = explain("Routes.parse");
     assert!(
-        text.contains("]: step: set at 42, read at 47, after an exception\n") && text.contains("\nignored["),
+        text.contains("]: `step = 1` (line 42) is used in `return step` (line 47), after an exception\n")
+            && text.contains("\nignored["),
         "{text}"
     );
     assert!(text.contains("0 of 0 pairs covered") && !text.contains("missed["), "{text}");

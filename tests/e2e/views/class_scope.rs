@@ -17,7 +17,7 @@ fn pairs(result: &Value) -> impl Iterator<Item = &Value> {
 }
 
 const PAIR_ACROSS_FILES: &str = "\
-this.weight: set at 10 in Container.tare(), never read at 60
+no test uses `weight = 2` (line 10 in Container.tare()) in `return weight` (line 60)
   --> src/market/Basket.java:60:16
    |
 60 |         return weight;
@@ -82,7 +82,7 @@ fn a_missed_pair_is_told_as_calls() {
     assert_eq!(
         steps(pair("Basket.java:55", "this.owner", Some(47))),
         "call lend(); set this.owner at 47; take the true branch at 48; throw IllegalArgumentException at 49; \
-         call sharesOwnerWith(); read this.owner at 55; take the true branch at 55"
+         call sharesOwnerWith(); read this.owner at 55; make `owner == other.owner` true at 55"
     );
     let passed = pair("Basket.java:27", "factor", Some(27));
     assert_eq!((&passed["overwritten_at"], &passed["level"]), (&json!([29]), &json!("inter-method")));

@@ -20,13 +20,13 @@ fn a_missed_pair_is_drawn_on_the_source() {
         "\
 Routes.fare(int, boolean)  src/trip/Routes.java:14
 
-missed[{id}]: fare: set at 14, never read at 20
+missed[{id}]: no test uses `fare = 5` (line 14) in `total += fare` (line 20)
   --> src/trip/Routes.java:20:22
    |
 14 |         int fare = 5;
    |             ---- fare is set here
 15 |         if (flat) {{
-   |         ----------- take the false branch at 15
+   |         ----------- make `flat` false at 15
 16 |             fare = 9;
    |             ---- this overwrites it
 ...
@@ -35,7 +35,7 @@ missed[{id}]: fare: set at 14, never read at 20
 20 |             total += fare;
    |                      ^^^^ no test reads that value here
    |
-   = help: to cover the pair: set fare at 14, take the false branch at 15, enter the loop at 19, then read fare at 20
+   = help: to cover the pair: set fare at 14, make `flat` false at 15, enter the loop at 19, then read fare at 20
 "
     );
     assert_eq!(sandbox.ducat(&["explain", &id]).succeeds().stdout, expected);
@@ -58,7 +58,9 @@ fn the_manual_shows_real_output() {
 #[test]
 fn a_method_lists_its_missed_branches_and_its_covered_pairs() {
     let explained = routes().ducat(&["explain", "trip.Routes.fare(String)"]).succeeds();
-    let explained = explained.prints("]: fare: set at 29, read at 36\n").prints("2 of 6 pairs covered");
+    let explained = explained
+        .prints("]: `fare = 3` (line 29) is used in `return fare` (line 36)\n")
+        .prints("2 of 6 pairs covered");
     let branches: Vec<_> =
         explained.stdout.lines().filter_map(|line| line.strip_prefix("missed branch: ")).collect();
     assert_eq!(branches, ["take the case at 32 of the switch at 27", "take the default of the switch at 27"]);
@@ -92,9 +94,7 @@ fn places_can_be_spelled_in_several_ways() {
 fn a_wrong_place_gets_its_cause_and_a_remedy() {
     let sandbox = routes();
     for (place, message) in [
-        ("fare", "Give FILE:LINE, CLASS.METHOD or the id of a pair"),
-        ("Routes.java", "Routes.java is a whole file. Add a line"),
-        ("trip.Routes", "'trip.Routes' names no method"),
+        ("fare", "Give FILE:LINE, CLASS.METHOD, the id of a pair, a class"),
         ("00000000", "no pair has the id 00000000"),
         ("outes.java:20", "no measured class comes from outes.java"),
         ("Routes.java:3", "Routes.java:3 has no measured code. The nearest line that has is 5."),

@@ -9,13 +9,13 @@ use ducat_method::flow::{Arm, Decision};
 
 /// What an outcome of a loop's test does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum LoopOutcome {
+pub enum LoopOutcome {
     Enter,
     Repeat,
     Leave,
 }
 
-pub(super) struct Loops {
+pub struct Loops {
     /// Each loop, from its first instruction to the last one that jumps back there. Inner loops come later.
     bodies: Vec<RangeInclusive<Label>>,
 }
@@ -26,6 +26,10 @@ impl Loops {
         let back_edges = edges.filter(|edge| edge.to <= edge.from);
         let ends: BTreeMap<_, _> = back_edges.map(|edge| (edge.to, edge.from)).collect();
         Self { bodies: ends.into_iter().map(|(start, end)| start..=end).collect() }
+    }
+
+    pub fn bodies(&self) -> &[RangeInclusive<Label>] {
+        &self.bodies
     }
 
     /// What `arm` does, if `decision` is the test at the top or the bottom of a loop.

@@ -30,6 +30,7 @@ mod throws;
 
 pub use finder::{Pair, PathFinder};
 pub(crate) use graph::WeightedGraph;
+pub use loops::{LoopOutcome, Loops};
 pub(crate) use search::ClearPaths;
 pub use throws::caught_name;
 pub(crate) use throws::throwing_step;

@@ -74,6 +74,7 @@ impl<'b> Builder<'b> {
             p_use: self.options.p_use,
             complete: self.data.is_complete(),
             tests: self.tests.list.clone(),
+            project: self.options.project.clone(),
             ..Report::default()
         };
         for outcome in self.data.classes.par_iter().map(judge).collect::<Vec<_>>() {
@@ -142,7 +143,8 @@ impl<'b> Builder<'b> {
         let mut report = ClassReport {
             name: file.name.clone(),
             source_file: found.as_ref().map(|path| project.source_file(&project.resolve(path))),
-            aligned_file: None,
+            aligned_files: Default::default(),
+            has_run: false,
             source: found.or(in_package),
             id,
             module: self.data.project.module_of(&file.origin).into(),
@@ -156,6 +158,7 @@ impl<'b> Builder<'b> {
             has_other_changes: false,
             totals: Totals::default(),
         };
+        report.has_run = report.methods.iter().any(|method| method.has_run && method.name != "<clinit>");
         self.find_needless_parameters(&mut report, &flows);
         extension.amend(&mut report, &mut judge);
         // A large project has millions of requirements.

@@ -81,7 +81,7 @@ fn add_doubt(report: &mut Report, doubt: String) {
 
 /// The changed files that still exist, arranged for looking up a class's source.
 #[derive(Default)]
-struct ChangedFiles<'c> {
+pub(crate) struct ChangedFiles<'c> {
     by_name: HashMap<&'c OsStr, Vec<&'c Entry>>,
     /// Repositories inside this one, and symbolic links. Each stands for all the files below it.
     nested: Vec<&'c Entry>,
@@ -89,7 +89,7 @@ struct ChangedFiles<'c> {
 }
 
 impl<'c> ChangedFiles<'c> {
-    fn of(changes: &'c Changes) -> Self {
+    pub fn of(changes: &'c Changes) -> Self {
         let mut files = Self::default();
         for entry in &changes.entries {
             match entry.state {
@@ -103,7 +103,7 @@ impl<'c> ChangedFiles<'c> {
         files
     }
 
-    fn entry_of(&self, class: &ClassReport) -> Option<&'c Entry> {
+    pub fn entry_of(&self, class: &ClassReport) -> Option<&'c Entry> {
         let Some(file) = &class.source_file else {
             let ending = PathBuf::from(class.source_or_default());
             return self

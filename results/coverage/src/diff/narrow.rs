@@ -87,7 +87,7 @@ fn narrow_class(
         let untouched = method.requirements.extract_if(.., |requirement| !is_touched(requirement));
         method.unchanged.pairs = untouched.filter(|requirement| requirement.as_pair().is_some()).collect();
         let branches = method.branches.extract_if(.., |(turn, _)| !has_changed(turn.decision.line));
-        method.unchanged.turns = branches.map(|(turn, _)| turn).collect();
+        method.unchanged.turns = branches.collect();
         method.unused.retain(|&definition| definitions[definition].has_changed);
         method.lines.retain(|&line, _| has_changed(line));
         method.blocks.retain(|block| block_lines.lines(block).any(has_changed));

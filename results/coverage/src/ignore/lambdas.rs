@@ -1,7 +1,9 @@
 //! Finds the methods that a compiler split off from others.
 
-use ducat_classfile::{ClassFile, Code, Constant, Member, MemberRef, access};
+use ducat_classfile::{ClassFile, Member, MemberRef, access};
 use rustc_hash::FxHashSet;
+
+use crate::ranking::callees_of;
 
 pub(super) fn reference_to<'a>(class: &ClassFile<'a>, method: &Member<'a>) -> MemberRef<'a> {
     MemberRef { owner: class.name, name: method.name, descriptor: method.descriptor }
@@ -18,20 +20,7 @@ pub(super) fn add_lambdas(class: &ClassFile, methods: &mut FxHashSet<usize>) {
     let parts = class.methods.iter().enumerate().filter(|(_, method)| is_part(method));
     let parts: Vec<_> = parts.map(|(index, method)| (index, reference_to(class, method))).collect();
     let handles = class.bootstrap_handles();
-    let callees_of = |index: usize| {
-        let code = Code::of(class, &class.methods[index]).ok().flatten();
-        let calls =
-            code.iter().flat_map(|code| &code.instructions).filter(|instruction| instruction.is_call());
-        let callees = calls.filter_map(|call| call.constant_index()).flat_map(|constant| {
-            match class.pool.get(constant) {
-                Constant::InvokeDynamic { bootstrap, .. } => {
-                    handles.get(usize::from(bootstrap)).cloned().unwrap_or_default()
-                }
-                _ => class.pool.member(constant).into_iter().collect(),
-            }
-        });
-        callees.collect::<FxHashSet<_>>()
-    };
+    let callees_of = |index: usize| callees_of(class, &class.methods[index], &handles);
     let mut pending: Vec<_> = methods.iter().copied().collect();
     while let Some(index) = pending.pop() {
         let method = reference_to(class, &class.methods[index]);

@@ -48,6 +48,7 @@ impl<'j> Judge<'j, '_> {
             is_for_defaults: analysed.written.is_for_defaults,
             line: analysed.line,
             depth: self.depth(analysed)?,
+            has_run: false,
             lacks_names: analysed.lacks_names,
             boxed: analysed.boxed.clone(),
             approximated: self.lacks_deeper_credit(analysed),
@@ -148,6 +149,7 @@ impl<'j> Judge<'j, '_> {
         method
             .plain_edges
             .extend(analysed.plain_edges.iter().filter_map(|proofs| block_part(proofs, evidence)));
+        method.has_run = method.blocks.iter().any(|block| block.status == Status::Covered);
         // A large project has millions of these.
         method.branches.shrink_to_fit();
         method.blocks.shrink_to_fit();

@@ -8,6 +8,7 @@ use ducat_data::{ClassId, ExecutionData};
 use ducat_method::Class;
 use ducat_method::alignment::Alignment;
 use ducat_project::SourceFile;
+use ducat_syntax::Quotes;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -18,20 +19,36 @@ pub(crate) struct AlignedFile {
     file: SourceFile,
     /// A report outlives the data that it was made of, so these are copies.
     classes: Vec<(ClassId, Vec<u8>)>,
-    alignments: OnceLock<FxHashMap<ClassId, Arc<Alignment>>>,
+    /// `None` if the file cannot be read.
+    parsed: OnceLock<Option<Parsed>>,
+}
+
+#[derive(Debug)]
+struct Parsed {
+    alignments: FxHashMap<ClassId, Arc<Alignment>>,
+    quotes: Quotes,
 }
 
 impl AlignedFile {
     pub fn alignment_of(&self, class: ClassId) -> Option<&Arc<Alignment>> {
-        self.alignments.get_or_init(|| self.align().unwrap_or_default()).get(&class)
+        self.parsed()?.alignments.get(&class)
     }
 
-    fn align(&self) -> Option<FxHashMap<ClassId, Arc<Alignment>>> {
+    pub fn quotes(&self) -> Option<&Quotes> {
+        Some(&self.parsed()?.quotes)
+    }
+
+    fn parsed(&self) -> Option<&Parsed> {
+        self.parsed.get_or_init(|| self.align()).as_ref()
+    }
+
+    fn align(&self) -> Option<Parsed> {
         let syntax = ducat_sources::parse(&self.file)?;
         let parsed = self.classes.iter().filter_map(|(id, bytes)| Some((*id, Class::parse(bytes).ok()?)));
         let (ids, classes): (Vec<_>, Vec<_>) = parsed.unzip();
         let alignments = ducat_alignment::align(&syntax, &Vec::from_iter(&classes));
-        Some(ids.into_iter().zip(alignments.into_iter().map(Arc::new)).collect())
+        let alignments = ids.into_iter().zip(alignments.into_iter().map(Arc::new)).collect();
+        Some(Parsed { alignments, quotes: Quotes::of(&syntax) })
     }
 }
 
@@ -39,17 +56,20 @@ impl Report {
     /// Gives each class that has its source the means to be matched to it.
     pub(crate) fn prepare_alignment(&mut self, data: &ExecutionData) {
         let mut by_file = FxHashMap::<_, Vec<_>>::default();
-        for class in &mut self.classes {
+        for class in &self.classes {
             if let Some(file) = class.source_file.clone() {
                 by_file.entry(file).or_default().push(class);
             }
         }
+        let mut files = FxHashMap::default();
         for (file, reports) in by_file {
             let classes = reports.iter().map(|class| (class.id, data.bytes_of(class.id).to_vec())).collect();
-            let aligned = Arc::new(AlignedFile { file, classes, alignments: OnceLock::new() });
-            for class in reports {
-                class.aligned_file = Some(Arc::clone(&aligned));
-            }
+            let aligned = Arc::new(AlignedFile { file, classes, parsed: OnceLock::new() });
+            files.extend(reports.iter().map(|class| (class.id, Arc::clone(&aligned))));
+        }
+        let files = Arc::new(files);
+        for class in &mut self.classes {
+            class.aligned_files = Arc::clone(&files);
         }
     }
 

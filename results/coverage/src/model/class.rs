@@ -13,7 +13,9 @@ use ducat_method::items::Definition;
 use ducat_method::values::Maker;
 use ducat_program::contexts::{FieldIndex, MethodLine};
 use ducat_project::SourceFile;
+use ducat_syntax::Quotes;
 use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
 
 use super::aligned_file::AlignedFile;
 use super::{MethodReport, Requirement};
@@ -32,7 +34,8 @@ pub struct ClassReport {
     pub source: Option<String>,
     /// Where to read the source, if it was found and is the text that was measured.
     pub source_file: Option<SourceFile>,
-    pub(crate) aligned_file: Option<Arc<AlignedFile>>,
+    /// Those of all the report's classes, since a definition may be in another.
+    pub(crate) aligned_files: Arc<FxHashMap<ClassId, Arc<AlignedFile>>>,
     /// The key of the class's bytes in the data that the report was made of.
     pub id: ClassId,
     /// The folder of its Maven, Gradle or sbt module. Empty for the top one, and outside such builds.
@@ -40,6 +43,8 @@ pub struct ClassReport {
     /// The class file's path.
     pub file: String,
     pub loaded: bool,
+    /// Whether a test has entered any of its methods but the static initialiser.
+    pub has_run: bool,
     /// Whether it ran with other bytes than `file` has.
     pub mismatch: bool,
     pub methods: Vec<MethodReport>,
@@ -146,7 +151,15 @@ impl ClassReport {
     /// What its source says of its reads and tests. The first call for a file parses that.
     pub fn alignment(&self) -> &Arc<Alignment> {
         static WITHOUT_SOURCE: LazyLock<Arc<Alignment>> = LazyLock::new(Arc::default);
-        self.aligned_file.as_ref().and_then(|file| file.alignment_of(self.id)).unwrap_or(&WITHOUT_SOURCE)
+        self.aligned_files
+            .get(&self.id)
+            .and_then(|file| file.alignment_of(self.id))
+            .unwrap_or(&WITHOUT_SOURCE)
+    }
+
+    /// The quotes of this class's source, or of another's in the report.
+    pub(crate) fn quotes_in(&self, class: ClassId) -> Option<&Quotes> {
+        self.aligned_files.get(&class)?.quotes()
     }
 
     /// The line on which a requirement's use is written. A class file may have another line of its statement.

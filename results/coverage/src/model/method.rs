@@ -24,6 +24,8 @@ pub struct MethodReport {
     pub is_for_defaults: bool,
     pub line: u16,
     pub depth: Depth,
+    /// Whether any test has entered it, whatever is ignored or unchanged.
+    pub has_run: bool,
     /// Whether it was compiled without the names of its variables.
     pub lacks_names: bool,
     /// The variables that are not measured because closures share them.
@@ -74,7 +76,7 @@ pub struct BlockPart {
 #[derive(Debug, Default)]
 pub struct Unchanged {
     pub pairs: Vec<Requirement>,
-    pub turns: Vec<Turn>,
+    pub turns: Vec<(Turn, Status)>,
 }
 
 #[derive(Debug)]

@@ -9,14 +9,14 @@ mod test_set;
 
 pub use class::{ClassReport, DefinitionIndex, DefinitionSite, SiteKey};
 pub use method::{BlockPart, LineReport, MethodReport, Unchanged};
-pub use requirement::{Details, Edge, Kind, Pair, PathReport, Requirement, RequirementId, Subject};
+pub use requirement::{Details, Edge, Kind, Pair, PathReport, Requirement, RequirementId, Rounds, Subject};
 pub use status::Status;
 pub use test_set::TestSet;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use ducat_data::{ClassId, Scope, SourceStamp, Test};
+use ducat_data::{ClassId, Project, Scope, SourceStamp, Test};
 use ducat_program::relations::Diagram;
 
 use crate::scopes::class::Cluster;
@@ -44,6 +44,8 @@ pub struct Report {
     pub tests: Vec<Test>,
     /// Present if the report has only what changed since a revision.
     pub diff: Option<Diff>,
+    /// In the folder in which its sources are now.
+    pub(crate) project: Project,
     /// The source files that could be read, as they are now, each with its classes.
     pub(crate) source_stamps: Vec<(SourceStamp, Vec<ClassId>)>,
 }

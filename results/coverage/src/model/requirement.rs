@@ -15,7 +15,7 @@ use ducat_program::relations::{self, ClassIndex, EdgeStatement};
 use super::{DefinitionIndex, Status, TestSet};
 use crate::Criterion;
 use crate::scopes::context::LinePairIndex;
-use crate::scopes::flow::Handover;
+use crate::scopes::flow::{Handover, Journey};
 
 /// Something that a test should make happen at one use. It stands under the method of that use.
 ///
@@ -33,12 +33,26 @@ pub struct Requirement {
     pub beyond_branches: bool,
     /// Whether it is a gap of flow scope in a report of method scope, which shows it and does not count it.
     pub is_guest: bool,
+    /// What a missed pair of method scope asks of a loop.
+    pub rounds: Option<Rounds>,
     pub tests: TestSet,
     /// Ascends among a method's requirements of one criterion, and is kept when others are taken out.
     pub(crate) number: u32,
     /// The number of the missed requirement that cannot be covered without this one, or else its own.
     pub(crate) leader: u32,
     pub(crate) details: Option<Box<Details>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rounds {
+    /// It is the loop's test, which must fail at once.
+    Skipped,
+    /// It is the loop's test, which must hold again after a round.
+    Second,
+    /// A statement must read what it wrote in an earlier round.
+    Repeated,
+    /// Some other use must read a value from an earlier round.
+    Later,
 }
 
 /// Unique in a report. It is a hash without lines or offsets, so edits to other methods keep it.
@@ -98,6 +112,8 @@ pub struct Details {
     pub paths: Vec<PathReport>,
     /// In flow scope, the copies between the origin and the use.
     pub through: Vec<Handover>,
+    /// Present for a missed pair of flow scope.
+    pub(crate) journey: Option<Journey>,
     /// Any one of them covers it. They are kept only on [request](crate::Options::keeps_proofs).
     pub proofs: Vec<(ClassId, Proof)>,
 }
@@ -131,6 +147,7 @@ impl Requirement {
             status: Status::Missed,
             beyond_branches: false,
             is_guest: false,
+            rounds: None,
             tests: TestSet::default(),
             number,
             leader: number,
@@ -193,6 +210,10 @@ impl Requirement {
 
     pub fn through(&self) -> &[Handover] {
         self.details.as_ref().map_or(&[], |details| &details.through)
+    }
+
+    pub(crate) fn journey(&self) -> Option<&Journey> {
+        self.details.as_ref()?.journey.as_ref()
     }
 
     /// Whether the totals include it.

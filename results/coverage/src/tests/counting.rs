@@ -3,7 +3,7 @@
 use super::*;
 use crate::{Criterion, PUseRule};
 
-const FREE_IS_TRUE: &str = "free: set on entry, read at 6 when `free` is true";
+const FREE_IS_TRUE: &str = "`free` (line 6) is true";
 
 fn counted(scope: Scope, rule: PUseRule, covered: &[&str]) -> Report {
     let mut report = report_of(&data_of(CART), scope);
@@ -18,7 +18,7 @@ fn each_criterion_counts_its_requirements() {
     use Criterion::*;
     use PUseRule::{AnyEdge, EveryEdge};
     // Method scope has 6 definitions: cart, cost twice, free, price and total. Only free has p-uses.
-    let some = [FREE_IS_TRUE, "cost: set at 5, read at 9"];
+    let some = [FREE_IS_TRUE, FULL_COST];
     let cases: [(_, _, &[&str], _, _); 14] = [
         (Scope::Method, AnyEdge, &some, AllUses, (2, 10)),
         (Scope::Method, AnyEdge, &some, AllCUses, (1, 8)),

@@ -7,15 +7,15 @@ use super::*;
 #[test]
 fn each_scope_lists_its_requirements() {
     let of_locals = [
-        "cart: set at 4, read at 5",
-        "cart: set at 4, read at 6",
-        "cart: set at 4, read at 7",
-        "cart: set at 4, read at 8",
-        "cost: set at 5, read at 9",
-        "cost: set at 7, read at 9",
-        "free: set on entry, read at 6 when `free` is false",
-        "free: set on entry, read at 6 when `free` is true",
-        "price: set on entry, read at 5",
+        "`cart = new Cart()` (line 4) is used in `cart.add(1, false)` (line 5)",
+        "`cart = new Cart()` (line 4) is used in `cart.add(2, true)` (line 7)",
+        "`cart = new Cart()` (line 4) is used in `cart.sum()` (line 6)",
+        "`cart = new Cart()` (line 4) is used in `cart.sum()` (line 8)",
+        NO_COST,
+        FULL_COST,
+        "`free` (line 6) is false",
+        "`free` (line 6) is true",
+        "the argument `price` is used in `cost = price` (line 5)",
     ];
     let edges = [
         "call of add() at 5: met shop.Cart",
@@ -25,13 +25,21 @@ fn each_scope_lists_its_requirements() {
         "new at 4: met shop.Cart",
     ];
     let cases = [
-        (Scope::Method, [&of_locals[..], &["this.total: set on entry, read at 12"]].concat()),
-        (Scope::Class, [&of_locals[..], &[FIELD_PAIR, "this.total: the default value, read at 12"]].concat()),
+        (Scope::Method, [&of_locals[..], &[INCOMING_TOTAL]].concat()),
+        (
+            Scope::Class,
+            [
+                &of_locals[..],
+                &[FIELD_PAIR, "the default value of `this.total` is used in `return total` (line 12)"],
+            ]
+            .concat(),
+        ),
         (Scope::Relation, edges.to_vec()),
         (Scope::Context, vec![FIRST_TUPLE, SECOND_TUPLE]),
     ];
     let data = data_of(CART);
-    for (scope, expected) in cases {
+    for (scope, mut expected) in cases {
+        expected.sort_unstable();
         assert_eq!(sentences(&report_of(&data, scope), |_| true), expected, "{scope}");
     }
 }
@@ -80,6 +88,6 @@ fn a_sentence_knows_the_names_in_it() {
     let finding = Wording::new(&report, class, method).finding(method.requirements.last().unwrap());
     assert_eq!(
         finding.quoted(|name| format!("<{name}>")),
-        "<this.total>: set at 9 in <add()>, never read at 12"
+        "no test uses <total = cost> (line 9 in <add()>) in <return total> (line 12)"
     );
 }

@@ -102,5 +102,8 @@ fn cover<'r>(report: &'r mut Report, covered: &[&str]) -> Vec<&'r mut Requiremen
 
 const FIRST_TUPLE: &str = "Cart.total: created at Shop.main:4, written at Shop.main:5 > Cart.add:9, read at Shop.main:6 > Cart.sum:12";
 const SECOND_TUPLE: &str = "Cart.total: created at Shop.main:4, written at Shop.main:7 > Cart.add:9, read at Shop.main:8 > Cart.sum:12";
-const FIELD_PAIR: &str = "this.total: set at 9 in add(), read at 12";
+const FIELD_PAIR: &str = "`total = cost` (line 9 in add()) is used in `return total` (line 12)";
+const FULL_COST: &str = "`cost = price` (line 5) is used in `total = cost` (line 9)";
+const NO_COST: &str = "`cost = 0` (line 7) is used in `total = cost` (line 9)";
+const INCOMING_TOTAL: &str = "the incoming `this.total` is used in `return total` (line 12)";
 const FIRST_SUM: &str = "call of sum() at 6: met shop.Cart";

@@ -20,7 +20,7 @@ fn ignored(scope: Scope, line: u16, comment: &str, patterns: &[&str]) -> Vec<Str
 
 #[test]
 fn a_comment_ignores_what_is_defined_or_used_on_its_line() {
-    let reads_of_cost = ["cost: set at 5, read at 9", "cost: set at 7, read at 9"];
+    let reads_of_cost = [NO_COST, FULL_COST];
     assert_eq!(ignored(Scope::Method, 9, "ducat:ignore", &[]), reads_of_cost);
     assert_eq!(
         ignored(Scope::Class, 9, "ducat:ignore", &[]),
@@ -48,14 +48,9 @@ fn a_pattern_ignores_what_is_defined_or_used_in_its_methods() {
 #[test]
 fn a_diff_keeps_what_is_defined_or_used_on_a_changed_line() {
     let cases: [(_, _, _, &[&str]); 7] = [
-        (Scope::Method, "shop.Cart", 7, &["cost: set at 7, read at 9"]),
-        (Scope::Method, "shop.Cart", 12, &["this.total: set on entry, read at 12"]),
-        (
-            Scope::Class,
-            "shop.Cart",
-            9,
-            &["cost: set at 5, read at 9", "cost: set at 7, read at 9", FIELD_PAIR],
-        ),
+        (Scope::Method, "shop.Cart", 7, &[NO_COST]),
+        (Scope::Method, "shop.Cart", 12, &[INCOMING_TOTAL]),
+        (Scope::Class, "shop.Cart", 9, &[NO_COST, FULL_COST, FIELD_PAIR]),
         (Scope::Relation, "shop.Shop", 6, &[FIRST_SUM]),
         (Scope::Context, "shop.Cart", 9, &[FIRST_TUPLE, SECOND_TUPLE]),
         (Scope::Context, "shop.Cart", 12, &[FIRST_TUPLE, SECOND_TUPLE]),

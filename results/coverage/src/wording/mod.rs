@@ -4,14 +4,16 @@ mod names;
 mod phrase;
 mod summary;
 
+use ducat_classfile::without_package;
+
 pub(crate) use names::line_or_offset;
 pub use names::{call_of, location, parameter_types, place, scope_flag, signature};
 pub use phrase::{Mood, Phrase};
-pub use summary::{first_gap, generated, missing_classes, pathless, shortfall, summary};
+pub use summary::{first_gap, generated, missing_classes, pathless, quiet_groups, shortfall, summary};
 
 pub use crate::scopes::method::Phrases;
 use crate::scopes::{context, flow, relation};
-use crate::{ClassReport, Gap, MethodReport, Pair, Report, Requirement, Subject};
+use crate::{Cause, ClassReport, Gap, MethodReport, Pair, RankedGap, Report, Requirement, Subject};
 
 /// The words for the requirements of one method, in any scope.
 pub struct Wording<'r> {
@@ -51,7 +53,7 @@ impl<'r> Wording<'r> {
         self.report.rules().noun
     }
 
-    /// What a requirement asks for, as in "rate: set at 16, never read at 19".
+    /// What a requirement asks for, as in "no test uses `rate = 0` (line 10) in `cost += rate` (line 14)".
     pub fn sentence(&self, requirement: &Requirement, mood: Mood) -> Phrase {
         match requirement.subject {
             Subject::Pair { definition, turn, level, .. } => {
@@ -65,6 +67,21 @@ impl<'r> Wording<'r> {
     /// The sentence in the mood that the requirement's status calls for.
     pub fn finding(&self, requirement: &Requirement) -> Phrase {
         self.sentence(requirement, Mood::of(requirement.status))
+    }
+
+    /// What no test does, for a gap that this method leads.
+    pub(crate) fn message(&self, gap: &RankedGap) -> Phrase {
+        let start = Phrase::default();
+        match gap.cause {
+            Cause::ClassNeverRan => {
+                start.code(without_package(&self.class.name_in_source())).text(" never ran")
+            }
+            Cause::NeverRan => start.code(&signature(self.class, self.method)).text(" never ran"),
+            Cause::Branch(turn) => self.pairs.outcome(turn, Mood::Never),
+            Cause::Handler(0) => start.text("a handler never ran"),
+            Cause::Handler(line) => start.text(&format!("the handler at line {line} never ran")),
+            Cause::Value => self.sentence(gap.lead, Mood::Never),
+        }
     }
 
     /// A gap's leading requirement, and how many come with that.

@@ -2,18 +2,24 @@
 
 use ducat_text::{first_of, plural, printable};
 
-use super::{Wording, place};
-use crate::{Criterion, MethodReport, Report};
+use super::place;
+use crate::{Criterion, MethodReport, Ranking, Report};
 
-/// The line that starts a run's summary, if there is a gap that branch coverage cannot show.
-pub fn first_gap(report: &Report) -> Option<String> {
-    let gaps = report.gaps_beyond_branches();
-    let (class, method, gap) = gaps.first()?;
-    let count = plural(gaps.len(), "gap");
-    let such = if gaps.len() == 1 { ":" } else { ", such as" };
-    let place = place(class, method, class.line_of_use(method, gap.lead));
-    let words = Wording::new(report, class, method).gap(gap);
-    Some(printable(&format!("{count} that branch coverage cannot show{such} {place}  {words}")))
+/// The line that starts a run's summary, if a gap is worth a test.
+pub fn first_gap(report: &Report, ranking: &Ranking) -> Option<String> {
+    let gap = ranking.best().first()?;
+    let count = plural(ranking.best().len(), "gap");
+    let such = if ranking.best().len() == 1 { ":" } else { ", such as" };
+    let place = place(gap.class, gap.method, gap.line());
+    Some(printable(&format!("{count} worth a test{such} {place}  {}", gap.message(report))))
+}
+
+/// Counts the quiet gaps, as in "3 quiet gaps: 2 for an empty loop, 1 in deprecated code".
+pub fn quiet_groups(ranking: &Ranking) -> Option<String> {
+    let groups = ranking.quiet_groups();
+    let counts: Vec<_> = groups.iter().map(|(group, count)| format!("{count} {}", group.words())).collect();
+    let total = groups.values().sum();
+    if total == 0 { None } else { Some(format!("{}: {}", plural(total, "quiet gap"), counts.join(", "))) }
 }
 
 /// The two lines that end a run: its figures, and what they mean.

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use ducat_coverage::{DefinitionIndex, Pair, TestSet};
 use ducat_method::items::Route;
-use ducat_witness::{Call, CallSequence, Step};
+use ducat_witness::{Call, CallSequence};
 use serde_json::{Value, json};
 
 use super::matrix::Matrix;
 use super::{Explained, ExplainedMethod, ExplainedMethods};
-use crate::json::{self, PlaceJson, SCHEMA, TestJson, members};
+use crate::json::{self, PlaceJson, SCHEMA, TestJson, members, step};
 use crate::target::Focus;
 
 impl ExplainedMethods<'_> {
@@ -29,6 +29,9 @@ impl ExplainedMethods<'_> {
             .iter()
             .map(|requirement| self.requirement(explained, requirement))
             .collect();
+        if let Some([message, reason]) = &explained.gap {
+            value["gap"] = json!({"message": message, "reason": reason});
+        }
         value["missed_branches"] = branches.collect();
         if let Some(number) = explained.line {
             let line = &method.lines[&number];
@@ -111,14 +114,6 @@ fn definition(&ExplainedMethod { class, method, .. }: &ExplainedMethod, index: D
     let mut value = json!({"variable": class.definitions[index].variable, "def": members::definition(class, index, method)});
     if let Some(field) = class.site_of(index).and_then(|site| site.field.as_deref()) {
         value["field"] = field.into();
-    }
-    value
-}
-
-fn step(step: &Step) -> Value {
-    let mut value = json!({"kind": step.kind.name(), "line": step.line, "text": &*step.sentence});
-    if let Some(source) = step.source.as_deref() {
-        value["source"] = source.into();
     }
     value
 }

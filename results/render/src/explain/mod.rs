@@ -9,18 +9,23 @@ mod tuples;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use ducat_coverage::{ClassReport, Gap, MethodReport, Report, Requirement, Status};
+use ducat_coverage::wording::quiet_groups;
+use ducat_coverage::{ClassReport, Count, Gap, MethodReport, RankedGap, Report, Requirement, Status};
 use ducat_data::ExecutionData;
 use ducat_method::items::Turn;
-use ducat_text::Palette;
+use ducat_text::{Palette, plural};
 use ducat_witness::{DefUsePath, Step};
 use rustc_hash::FxHashMap;
 
+use crate::gaps::ranking_in;
 use crate::source::{Anchors, SourceText};
 use crate::target::{Error, Focus, Member, Target};
 use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of};
 use snippet::{Ends, Marks, OtherFile};
 use tuples::TuplesAtPlace;
+
+/// How many gaps of a class, a file or a package are explained.
+const SHOWN_GAPS: usize = 5;
 
 /// What there is to say of one place, ready to be written.
 pub struct Explanation<'r>(Layout<'r>);
@@ -35,6 +40,10 @@ struct ExplainedMethods<'r> {
     report: &'r Report,
     focus: Focus,
     methods: Vec<ExplainedMethod<'r>>,
+    /// Whether the text has every requirement, however many they are.
+    shows_everything: bool,
+    /// For a class, a file or a package: its figures, and what is left out.
+    closing: Vec<String>,
 }
 
 struct ExplainedMethod<'r> {
@@ -48,6 +57,8 @@ struct ExplainedMethod<'r> {
     line: Option<u16>,
     /// The lines of its definitions that start missed requirements of other methods.
     writes: Vec<u16>,
+    /// The message and the reason of the gap that it is shown for, if a whole class or the like is explained.
+    gap: Option<[String; 2]>,
 }
 
 struct Explained<'r> {
@@ -63,10 +74,16 @@ struct Explained<'r> {
 }
 
 impl<'r> Explanation<'r> {
-    /// `place` is `FILE:LINE`, `CLASS.METHOD` or an id, and in context scope also a field. The gaps there are grouped
-    /// first.
-    pub fn of(report: &'r mut Report, data: &ExecutionData, place: &str) -> Result<Self, Error> {
-        if let Ok(target) = Target::find(report, place) {
+    /// `place` is any [`Target`], and in context scope also a field. The gaps there are grouped first.
+    pub fn of(
+        report: &'r mut Report,
+        data: &ExecutionData,
+        place: &str,
+        layout: crate::text::Layout,
+    ) -> Result<Self, Error> {
+        if let Ok(target) = Target::find(report, place)
+            && target.focus != Focus::Whole
+        {
             let members: Vec<_> =
                 target.members.iter().map(|(class, method)| (class.id, method.index)).collect();
             report.group_gaps(data, |class, method| members.contains(&(class.id, method.index)));
@@ -78,12 +95,22 @@ impl<'r> Explanation<'r> {
             return Ok(Self(Layout::Tuples(TuplesAtPlace::of(report, contexts, place, target)?)));
         }
         let target = target?;
+        if target.focus == Focus::Whole {
+            return Ok(Self(Layout::Methods(explain_whole(target, report, data, layout))));
+        }
         let methods = OutlinedReport::if_needed(report, data, |outlined| {
             let mut sequences = outlined.map(SequenceFinder::new);
             let explain = |&member| explain_method(&target, member, report, data, sequences.as_mut());
             target.members.iter().map(explain).collect()
         });
-        Ok(Self(Layout::Methods(ExplainedMethods { report, focus: target.focus, methods })))
+        let shows_everything = layout.everything;
+        Ok(Self(Layout::Methods(ExplainedMethods {
+            report,
+            focus: target.focus,
+            methods,
+            shows_everything,
+            closing: Vec::new(),
+        })))
     }
 
     pub fn write_text(&self, palette: Palette, out: &mut impl Write) -> io::Result<()> {
@@ -99,6 +126,47 @@ impl<'r> Explanation<'r> {
             Layout::Tuples(tuples) => tuples.write_json(out),
         }
     }
+}
+
+/// The best gaps, each by the requirement that leads it.
+fn explain_whole<'r>(
+    target: Target,
+    report: &'r Report,
+    data: &ExecutionData,
+    layout: crate::text::Layout,
+) -> ExplainedMethods<'r> {
+    let noun = report.rules().noun;
+    let requirements = target.members.iter().flat_map(|(_, method)| method.own_requirements());
+    let count = Count::of(
+        requirements.filter(|requirement| requirement.counts()).map(|requirement| requirement.status),
+    );
+    let ranking = ranking_in(&[target], report, data);
+    let listed = if layout.everything { &ranking.gaps[..] } else { ranking.best() };
+    let methods: Vec<_> = OutlinedReport::if_needed(report, data, |outlined| {
+        let mut sequences = outlined.map(SequenceFinder::new);
+        let explain = |gap: &RankedGap<'r>| {
+            let member = (gap.class, gap.method);
+            let explained = explain_method(
+                &Target::of_requirement(member, gap.lead.id),
+                member,
+                report,
+                data,
+                sequences.as_mut(),
+            );
+            ExplainedMethod { gap: Some([gap.message(report).to_string(), gap.reason()]), ..explained }
+        };
+        listed.iter().take(layout.limit(SHOWN_GAPS)).map(explain).collect()
+    });
+    let mut closing = vec![format!("{} of {} covered", count.covered, plural(count.total as usize, noun))];
+    let mut left_out = Vec::new();
+    if listed.len() > methods.len() {
+        left_out.push(plural(listed.len() - methods.len(), "more gap"));
+    }
+    left_out.extend(quiet_groups(&ranking).filter(|_| !layout.everything));
+    if !left_out.is_empty() {
+        closing.push(format!("{}. Add --all to see them.", left_out.join(", and ")));
+    }
+    ExplainedMethods { report, focus: Focus::Whole, methods, shows_everything: layout.everything, closing }
 }
 
 fn explain_method<'r>(
@@ -140,7 +208,7 @@ fn explain_method<'r>(
     };
     let writes =
         if target.focus == Focus::Method { writes_for_others(report, (class, method)) } else { Vec::new() };
-    ExplainedMethod { class, method, source, requirements, missed_branches, line, writes }
+    ExplainedMethod { class, method, source, requirements, missed_branches, line, writes, gap: None }
 }
 
 /// The requirements of a method that the target has: first those that lead a gap, the best gap first.

@@ -324,7 +324,7 @@ fn order(step: &Step) -> String {
     printable(&step.sentence)
 }
 
-/// Some steps after a colon, as in ": set rate at 10, take the true branch at 13, then read rate at 14".
+/// Some steps after a colon, as in ": set rate at 10, make `express` true at 13, then read rate at 14".
 fn orders(steps: &[Step]) -> String {
     let orders: Vec<_> = steps.iter().map(order).collect();
     match orders.as_slice() {

@@ -17,6 +17,10 @@ const TESTS_IN_LIST: usize = 3;
 /// How many are named for one requirement, for one line, and in a table.
 const TESTS_ALONE: usize = 50;
 
+/// How many requirements of one method are drawn on the source, and how many more get a line.
+const DRAWN: usize = 10;
+const LISTED: usize = 40;
+
 impl ExplainedMethods<'_> {
     pub fn write_text(&self, palette: Palette, out: &mut impl Write) -> io::Result<()> {
         let renderer = if palette == Palette::Ansi { Renderer::styled() } else { Renderer::plain() };
@@ -31,14 +35,20 @@ impl ExplainedMethods<'_> {
                 "{}",
                 printable(&format!("{}  {}", signature(class, method), location(class, method)))
             )?;
-            for explained in &explained_method.requirements {
-                let Some(path) = &explained.path else { continue };
+            if let Some([message, reason]) = &explained_method.gap {
+                writeln!(out, "{}\nWhy: {reason}", palette.strong(&printable(message)))?;
+            }
+            let with_path = explained_method
+                .requirements
+                .iter()
+                .filter_map(|explained| Some((explained, explained.path.as_ref()?)));
+            for (explained, path) in with_path.take(self.limit(DRAWN)) {
                 let group = snippet::group(explained_method, &wording, explained, path);
                 writeln!(out, "\n{}", renderer.render(&[group]))?;
                 self.write_tests(&explained.requirement.tests, TESTS_ALONE, out)?;
                 write_missed_paths(&wording.pairs, explained.requirement, out)?;
             }
-            if !matches!(self.focus, Focus::Id(_)) {
+            if !matches!(self.focus, Focus::Id(_) | Focus::Whole) {
                 self.write_others(explained_method, &wording, out)?;
                 self.write_summary(explained_method, out)?;
             }
@@ -46,18 +56,29 @@ impl ExplainedMethods<'_> {
                 self.write_matrix(explained_method, &wording.pairs, out)?;
             }
         }
-        Ok(())
+        if !self.methods.is_empty() && !self.closing.is_empty() {
+            writeln!(out)?;
+        }
+        self.closing.iter().try_for_each(|sentence| writeln!(out, "{sentence}"))
     }
 
-    /// The requirements that need no picture, on a line each.
+    fn limit(&self, unless_everything: usize) -> usize {
+        if self.shows_everything { usize::MAX } else { unless_everything }
+    }
+
+    /// The requirements that get no picture, on a line each.
     fn write_others(
         &self,
         method: &ExplainedMethod,
         wording: &Wording,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let others = method.requirements.iter().filter(|explained| explained.path.is_none());
-        for (index, requirement) in others.map(|explained| explained.requirement).enumerate() {
+        let (with_path, without): (Vec<_>, Vec<_>) =
+            method.requirements.iter().partition(|explained| explained.path.is_some());
+        let others: Vec<_> = with_path.into_iter().skip(self.limit(DRAWN)).chain(without).collect();
+        for (index, requirement) in
+            others.iter().take(self.limit(LISTED)).map(|explained| explained.requirement).enumerate()
+        {
             if index == 0 {
                 writeln!(out)?;
             }
@@ -65,6 +86,10 @@ impl ExplainedMethods<'_> {
             writeln!(out, "{}[{}]: {finding}", requirement.status.name(), requirement.id)?;
             self.write_tests(&requirement.tests, TESTS_IN_LIST, out)?;
             write_missed_paths(&wording.pairs, requirement, out)?;
+        }
+        if others.len() > self.limit(LISTED) {
+            let count = plural(others.len() - LISTED, &format!("more {}", wording.noun()));
+            writeln!(out, "and {count}. Add --all to see them.")?;
         }
         Ok(())
     }

@@ -37,7 +37,8 @@ impl<'r> TuplesAtPlace<'r> {
         let focus = target.map(|target| target.focus);
         let is_there = |line: MethodLine| {
             methods.contains(&(contexts.file_of(line).id, line.method.into()))
-                && (focus == Some(Focus::Method) || focus == Some(Focus::Line(line.line)))
+                && (matches!(focus, Some(Focus::Method | Focus::Whole))
+                    || focus == Some(Focus::Line(line.line)))
         };
         let mut tuples = contexts.tuples(report);
         tuples.retain(|tuple| {

@@ -175,7 +175,7 @@ impl Builder<'_> {
             spot: self.details.spots.add(place, Some(pair.status)),
             through,
             status: pair.status.name(),
-            text: printable(&notes::on_use(&current.notes.phrases, pair)),
+            text: notes::sentence(&current.notes.phrases, pair),
             level: pair.level.map(Level::name),
             calls: path.calls.map(|calls| printable(&calls.to_string())),
             approach: data.steps(&path.approach, &address),
@@ -225,7 +225,7 @@ impl Builder<'_> {
             field: written.and_then(|written| written.field.as_deref()).map(printable),
             order: definition.at.map_or(0, |at| u32::from(at.line) << 16 | u32::from(at.offset)),
             variable: printable(&definition.variable),
-            text: printable(current.notes.phrases.setting(index).as_str()),
+            text: printable(current.notes.phrases.definition(index).as_str()),
         });
         current.definitions.insert(index, definitions.len() - 1);
         definitions.len() - 1
@@ -260,7 +260,7 @@ impl Builder<'_> {
                     through,
                     variable: printable(&written.variable),
                     status: pair.status.name(),
-                    text: printable(&format!("{reader}: {}", notes::on_use(&phrases, pair))),
+                    text: printable(&format!("{reader}: {}", notes::sentence(&phrases, pair))),
                     href: self.links.to_pair(self.page, followed),
                 });
             }

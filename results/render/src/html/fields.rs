@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ducat_coverage::wording::{Phrases, call_of};
+use ducat_coverage::wording::{Mood, Phrases, call_of};
 use ducat_coverage::{Count, SiteKey};
 use ducat_method::items::Position;
 use ducat_text::printable;
@@ -107,7 +107,9 @@ impl Tables<'_> {
             for &followed @ FollowedPair { pair, .. } in of_method {
                 let row = rows.partition_point(|&row| *row < WriterKey::of(followed));
                 let column = columns.partition_point(|&column| *column < ReaderKey::of(followed));
-                let outcome = pair.turn.map(|turn| printable(&format!("when {}", phrases.turn(turn))));
+                let outcome = pair
+                    .turn
+                    .map(|turn| printable(&format!("when {}", phrases.outcome(turn, Mood::Happens))));
                 let words: Vec<_> =
                     outcome.into_iter().chain(pair.level.map(|level| level.name().into())).collect();
                 cells.push((

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use ducat_coverage::machine::Machine;
-use ducat_coverage::wording::{Wording, generated, signature};
-use ducat_coverage::{ClassReport, Criterion, Report};
+use ducat_coverage::wording::{generated, signature};
+use ducat_coverage::{ClassReport, Criterion, Quiet, RankedGap, Report};
 use ducat_text::printable;
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Website;
@@ -14,7 +15,7 @@ use super::folder::PARTS;
 use super::frame::{Frame, warnings};
 use super::page::{Page, method_link};
 use super::table::{Row, module_of, package_of};
-use crate::text::BEYOND_BRANCHES;
+use crate::text::BEST_GAPS;
 
 const SHOWN_GAPS: usize = 200;
 
@@ -66,24 +67,37 @@ pub(super) fn render(website: &Website, pages: &[Page], machines: &[Machine]) ->
 }
 
 fn leading_gaps(website: &Website, pages: &[Page]) -> Markup {
-    let gaps = website.report.gaps_beyond_branches();
-    let page_of =
-        |class: &ClassReport| pages.iter().find(|page| page.classes.iter().any(|other| other.id == class.id));
-    html! {
-        @if !gaps.is_empty() {
-            details #gaps open {
-                summary { (BEYOND_BRANCHES) " " small { (gaps.len()) } }
-                ol {
-                    @for (class, method, gap) in gaps.iter().take(SHOWN_GAPS) {
-                        @let file = page_of(class).map(Page::file).unwrap_or_default();
-                        li {
-                            a href={ (PARTS) "/" (file) "#pair-" (gap.lead.id) } { (printable(&signature(class, method))) }
-                            " " (printable(Wording::new(website.report, class, method).gap(gap).as_str()))
-                        }
+    let ranking = website.report.ranked_gaps(website.data);
+    let files: FxHashMap<_, _> =
+        pages.iter().flat_map(|page| page.classes.iter().map(move |class| (class.id, page))).collect();
+    let list = |gaps: &[RankedGap]| {
+        html! {
+            ol {
+                @for gap in gaps.iter().take(SHOWN_GAPS) {
+                    @let file = files.get(&gap.class.id).map(|page| page.file()).unwrap_or_default();
+                    li {
+                        a href={ (PARTS) "/" (file) "#pair-" (gap.lead.id) } { (printable(&signature(gap.class, gap.method))) }
+                        " " (PreEscaped(gap.message(website.report).quoted(|name| html! { code { (printable(name)) } }.into_string())))
+                        " " small { (gap.reason()) }
                     }
                 }
-                @if gaps.len() > SHOWN_GAPS {
-                    p { "These are the first " (SHOWN_GAPS) ". " code { "ducat report --all" } " lists the others." }
+            }
+            @if gaps.len() > SHOWN_GAPS {
+                p { "These are the first " (SHOWN_GAPS) ". " code { "ducat gaps --all" } " lists the others." }
+            }
+        }
+    };
+    let (best, quiet) = ranking.gaps.split_at(ranking.best().len());
+    html! {
+        @if !best.is_empty() {
+            details #gaps .gap-list open { summary { (BEST_GAPS) " " small { (best.len()) } } (list(best)) }
+        }
+        @if !quiet.is_empty() {
+            details #quiet .gap-list {
+                summary { "Quiet gaps " small { (quiet.len()) } }
+                @for group in quiet.chunk_by(|one, other| one.quiet() == other.quiet()) {
+                    h3 { (group.len()) " " (group[0].quiet().map_or("", Quiet::words)) }
+                    (list(group))
                 }
             }
         }

@@ -47,7 +47,7 @@ impl<'r> Notes<'r> {
         notes.iter().map(|note| printable(note)).collect()
     }
 
-    /// As in "never false", "n > 0 never true" or "2nd test never leads to 19".
+    /// As in "never false", "n > 0 never true" or "2nd condition never leads to 19".
     pub fn on_missed_branch(&self, turn: Turn) -> String {
         match turn.outcome {
             Outcome::Case => format!("never goes to {}", turn.target.line),
@@ -55,7 +55,7 @@ impl<'r> Notes<'r> {
             Outcome::True | Outcome::False => {
                 let which = match self.phrases.rank_on_line(turn) {
                     Some(_) if let Some(text) = self.phrases.short_condition(turn) => printable(text) + " ",
-                    Some(rank) => format!("{rank} test "),
+                    Some(rank) => format!("{rank} condition "),
                     None => String::new(),
                 };
                 match self.phrases.test(turn) {
@@ -67,9 +67,9 @@ impl<'r> Notes<'r> {
     }
 }
 
-/// The second half of a pair's sentence, as in "never read at 14".
-pub(super) fn on_use(phrases: &Phrases, pair: Pair) -> String {
-    phrases.reading(pair, Mood::of(pair.status))
+/// A pair's sentence, in the mood of its status.
+pub(super) fn sentence(phrases: &Phrases, pair: Pair) -> String {
+    printable(phrases.pair(pair, Mood::of(pair.status)).as_str())
 }
 
 /// What was not measured of a method, in whole sentences.

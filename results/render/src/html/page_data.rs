@@ -69,7 +69,7 @@ pub(super) struct DefinitionData {
     /// Ascending through the source, from 0 on entry.
     pub order: u32,
     pub variable: String,
-    /// As in "set at 10".
+    /// As in "`rate = 0` (line 10)".
     pub text: String,
 }
 
@@ -82,7 +82,7 @@ pub(super) struct LeavingData {
     pub through: Vec<usize>,
     pub variable: String,
     pub status: &'static str,
-    /// As in "Sub.java: never read at 14".
+    /// The method of its use, and its sentence.
     pub text: String,
     pub href: String,
 }
@@ -99,7 +99,7 @@ pub(super) struct PairData {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub through: Vec<usize>,
     pub status: &'static str,
-    /// As in "never read at 14".
+    /// Its whole sentence.
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<&'static str>,

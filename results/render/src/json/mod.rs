@@ -19,6 +19,7 @@ pub use verdict::write_verdict;
 use std::io::{self, Write};
 
 use ducat_coverage::{Report, Requirement, TestSet};
+use ducat_witness::Step;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -40,6 +41,14 @@ pub(crate) fn requirement(report: &Report, (class, method): Member, requirement:
         json!(edges::EdgeJson::of(report, class, requirement))
     };
     value["id"] = json!(requirement.id);
+    value
+}
+
+pub(crate) fn step(step: &Step) -> Value {
+    let mut value = json!({"kind": step.kind.name(), "line": step.line, "text": &*step.sentence});
+    if let Some(source) = step.source.as_deref() {
+        value["source"] = source.into();
+    }
     value
 }
 

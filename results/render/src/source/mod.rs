@@ -9,7 +9,7 @@ mod values;
 
 use std::ops::Range;
 
-use ducat_coverage::ClassReport;
+use ducat_coverage::{ClassReport, MethodReport};
 use ducat_method::alignment::Place;
 use ducat_syntax::{Header, Language, Statements, Syntax, Token};
 
@@ -87,6 +87,11 @@ impl SourceText {
 
     pub fn line_of(&self, token: usize) -> usize {
         self.line_at(self.tokens[token].span.start)
+    }
+
+    /// The line that has a method's name.
+    pub fn line_of_header(&self, method: &MethodReport) -> Option<u16> {
+        self.line_of(self.header(&method.name, method.line.into())?).try_into().ok()
     }
 
     fn token_in(&self, place: Place) -> Option<usize> {

@@ -1,37 +1,48 @@
 //! Lists missed requirements, paths and branches, and the findings that are outside the totals.
 
-use ducat_coverage::wording::{Mood, Phrases, Wording, location, place, signature};
-use ducat_coverage::{Criterion, Gap, Report, Status};
+use ducat_coverage::wording::{Mood, Phrases, Wording, location, place, quiet_groups, signature};
+use ducat_coverage::{Criterion, Gap, Ranking, Report, Status};
 use ducat_text::plural;
 
 use super::Layout;
+use super::methods::SHOWN_REMARKS;
 use super::table::Table;
 use crate::target::Member;
 
 const SHOWN_IN_METHOD: usize = 10;
-const SHOWN_IN_SECTION: usize = 10;
+const SHOWN_GAPS: usize = 10;
 const INDENT: &str = "    ";
 
-pub(crate) const BEYOND_BRANCHES: &str = "Gaps that branch coverage cannot show";
+pub(crate) const BEST_GAPS: &str = "Gaps most worth a test";
 
 fn add_section(table: &mut Table, layout: Layout, title: &str, items: impl ExactSizeIterator<Item = String>) {
     if items.len() > 0 {
         table.blank();
         table.text(title);
-        table.list("  ", items, layout.limit(SHOWN_IN_SECTION), "row");
+        table.list("  ", items, layout.limit(SHOWN_REMARKS), "row");
     }
 }
 
-pub(super) fn add_beyond_branches(table: &mut Table, report: &Report, layout: Layout) {
-    let gaps = report.gaps_beyond_branches();
-    let items = gaps.iter().map(|(class, method, gap)| {
-        format!(
-            "{}  {}",
-            place(class, method, class.line_of_use(method, gap.lead)),
-            Wording::new(report, class, method).gap(gap)
-        )
-    });
-    add_section(table, layout, BEYOND_BRANCHES, items);
+/// The best gaps with their reasons, and then the quiet groups.
+pub(super) fn add_ranked(table: &mut Table, report: &Report, ranking: &Ranking, layout: Layout) {
+    let (shown, others) =
+        layout.split(if layout.everything { &ranking.gaps } else { ranking.best() }, SHOWN_GAPS);
+    report.align(|class| shown.iter().any(|gap| gap.class.id == class.id));
+    for group in shown.chunk_by(|one, other| one.quiet() == other.quiet()) {
+        table.blank();
+        table.text(
+            &group[0].quiet().map_or(BEST_GAPS.into(), |quiet| format!("Quiet gaps: {}", quiet.words())),
+        );
+        for gap in group {
+            table.text(&format!("  {}  {}", place(gap.class, gap.method, gap.line()), gap.message(report)));
+            table.text(&format!("{INDENT}  {}", gap.reason()));
+        }
+    }
+    table.more("  ", others.len(), "gap");
+    if let Some(groups) = quiet_groups(ranking).filter(|_| !layout.everything) {
+        table.blank();
+        table.text(&format!("{groups}."));
+    }
 }
 
 pub(super) fn add_of_method(table: &mut Table, report: &Report, (class, method): Member, layout: Layout) {
@@ -75,7 +86,12 @@ pub(super) fn add_of_method(table: &mut Table, report: &Report, (class, method):
         limit,
         "path",
     );
-    table.list(INDENT, branches.iter().map(|&turn| wording.pairs.missed_branch(turn)), limit, "branch");
+    table.list(
+        INDENT,
+        branches.iter().map(|&turn| format!("branch: {}", wording.pairs.outcome(turn, Mood::Never))),
+        limit,
+        "branch",
+    );
 }
 
 pub(super) fn add_anomalies(table: &mut Table, report: &Report, layout: Layout) {
@@ -91,7 +107,7 @@ pub(super) fn add_anomalies(table: &mut Table, report: &Report, layout: Layout) 
             None => {
                 let name = &class.definitions[definition].variable;
                 format!(
-                    "{}  {name}: a parameter of {}",
+                    "{}  the parameter `{name}` of {}",
                     place(class, method, method.line),
                     signature(class, method)
                 )

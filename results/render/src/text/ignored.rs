@@ -7,7 +7,7 @@ use ducat_coverage::{MethodReport, Report, Status};
 use ducat_text::plural;
 
 use super::Layout;
-use super::methods::SHOWN_METHODS;
+use super::methods::SHOWN_REMARKS;
 use super::table::Table;
 
 pub(super) fn add(table: &mut Table, report: &Report, layout: Layout) {
@@ -33,7 +33,7 @@ pub(super) fn add(table: &mut Table, report: &Report, layout: Layout) {
     }
     table.blank();
     table.text("Ignored, and outside the totals");
-    let (shown, others) = layout.split(&rows, SHOWN_METHODS);
+    let (shown, others) = layout.split(&rows, SHOWN_REMARKS);
     for row in shown {
         table.text(&format!("  {row}"));
     }

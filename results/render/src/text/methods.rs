@@ -1,11 +1,11 @@
-//! The usual report: the best gaps, the classes, the methods with all their gaps, and last the total, which is what
+//! The full report: the best gaps, the classes, the methods with all their gaps, and last the total, which is what
 //! stays on screen.
 
 use std::cmp::Reverse;
 
 use ducat_coverage::scopes::class::ClusterKind;
 use ducat_coverage::wording::{generated, pathless, shortfall, signature};
-use ducat_coverage::{ClassReport, Criterion, MethodReport, Report};
+use ducat_coverage::{ClassReport, Criterion, MethodReport, Ranking, Report};
 use ducat_text::plural;
 use rustc_hash::FxHashMap;
 
@@ -13,10 +13,12 @@ use super::table::Table;
 use super::{Layout, gaps, ignored};
 
 pub(super) const SHOWN_METHODS: usize = 20;
+/// How many rows each lesser section has.
+pub(super) const SHOWN_REMARKS: usize = 3;
 
-pub(super) fn table(report: &Report, layout: Layout) -> Table {
+pub(super) fn table(report: &Report, ranking: &Ranking, layout: Layout) -> Table {
     let mut table = Table::new(layout.columns());
-    gaps::add_beyond_branches(&mut table, report, layout);
+    gaps::add_ranked(&mut table, report, ranking, layout);
     table.blank();
     table.heading("Class");
     for (name, class) in named_classes(report) {
@@ -24,18 +26,23 @@ pub(super) fn table(report: &Report, layout: Layout) -> Table {
     }
     add_clusters(&mut table, report, layout);
     add_methods(&mut table, report, layout);
-    add_unmeasured(&mut table, report, layout);
-    gaps::add_anomalies(&mut table, report, layout);
-    gaps::add_infeasible(&mut table, report, layout);
-    ignored::add(&mut table, report, layout);
-    if let Some(sentence) = generated(report) {
-        table.blank();
-        table.text(&format!("{sentence}. Add --include-generated to count generated code."));
-    }
+    add_remarks(&mut table, report, layout);
     table.blank();
     table.heading("");
     table.row("Total", report.totals);
     table
+}
+
+/// What is outside the totals.
+pub(super) fn add_remarks(table: &mut Table, report: &Report, layout: Layout) {
+    add_unmeasured(table, report, layout);
+    gaps::add_anomalies(table, report, layout);
+    gaps::add_infeasible(table, report, layout);
+    ignored::add(table, report, layout);
+    if let Some(sentence) = generated(report) {
+        table.blank();
+        table.text(&format!("{sentence}. Add --include-generated to count generated code."));
+    }
 }
 
 /// Each class with the name of its row. Two builds of one class, or two parts, are told apart by their files.
@@ -59,7 +66,7 @@ pub(super) fn named_classes(report: &Report) -> impl Iterator<Item = (String, &C
     })
 }
 
-fn add_clusters(table: &mut Table, report: &Report, layout: Layout) {
+pub(super) fn add_clusters(table: &mut Table, report: &Report, layout: Layout) {
     for clusters in report.clusters().chunk_by(|one, other| one.kind == other.kind) {
         table.blank();
         table.heading(match clusters[0].kind {
@@ -67,7 +74,7 @@ fn add_clusters(table: &mut Table, report: &Report, layout: Layout) {
             ClusterKind::Class => "Class, with its advice and introductions",
             ClusterKind::Method => "Method, with its advice",
         });
-        let (shown, others) = layout.split(clusters, SHOWN_METHODS);
+        let (shown, others) = layout.split(clusters, SHOWN_REMARKS);
         for cluster in shown {
             table.row(&cluster.name, cluster.totals);
         }
@@ -91,7 +98,7 @@ pub(super) fn heading(layout: Layout) -> &'static str {
     if layout.everything { "Method" } else { "Method, most gaps first" }
 }
 
-fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
+pub(super) fn add_methods(table: &mut Table, report: &Report, layout: Layout) {
     let methods = ranked(report, layout);
     let (shown, others) = layout.split(&methods, SHOWN_METHODS);
     table.blank();
@@ -116,5 +123,8 @@ fn add_unmeasured(table: &mut Table, report: &Report, layout: Layout) {
             lines.push(format!("{}: {shortfall}", signature(class, method)));
         }
     }
-    table.paragraph(lines);
+    if !lines.is_empty() {
+        table.blank();
+        table.list("", lines.into_iter(), layout.limit(SHOWN_REMARKS), "such method");
+    }
 }

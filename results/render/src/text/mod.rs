@@ -6,12 +6,13 @@ mod ignored;
 mod listing;
 pub mod machine;
 mod methods;
+mod overview;
 mod suspects;
 mod table;
 pub(crate) mod tuples;
 mod verdict;
 
-pub(crate) use gaps::BEYOND_BRANCHES;
+pub(crate) use gaps::BEST_GAPS;
 pub use listing::write_requirements;
 pub use suspects::write_suspects;
 pub use verdict::write_verdict;
@@ -19,6 +20,7 @@ pub use verdict::write_verdict;
 use std::io::{self, Write};
 
 use ducat_coverage::{ClassReport, Criterion, Findings, MethodReport, Report};
+use ducat_data::ExecutionData;
 use ducat_text::{Palette, printable};
 use rustc_hash::FxHashSet;
 
@@ -39,6 +41,11 @@ impl Layout {
         columns
     }
 
+    /// Whether a report has rows for methods. Whoever names a criterion wants them ranked by it.
+    fn lists_methods(self, report: &Report) -> bool {
+        self.everything || self.criterion != report.rules().ranked_by
+    }
+
     /// How many items of a list to show.
     pub(crate) fn limit(self, unless_everything: usize) -> usize {
         if self.everything { usize::MAX } else { unless_everything }
@@ -53,6 +60,7 @@ impl Layout {
 /// `ducat report`. Any scope can be laid out method by method. Edges read better by statement, and tuples by field.
 pub fn write_report(
     report: &Report,
+    data: &ExecutionData,
     layout: Layout,
     palette: Palette,
     out: &mut impl Write,
@@ -71,7 +79,12 @@ pub fn write_report(
             let listed: FxHashSet<_> =
                 listed_methods(report, layout).iter().map(|(class, _)| class.id).collect();
             report.align(|class| listed.contains(&class.id));
-            methods::table(report, layout)
+            let ranking = report.ranked_gaps(data);
+            if layout.everything {
+                methods::table(report, &ranking, layout)
+            } else {
+                overview::table(report, &ranking, layout)
+            }
         }
     };
     table.write(palette, out)
@@ -79,6 +92,9 @@ pub fn write_report(
 
 /// The methods whose gaps [`write_report`] may list.
 pub fn listed_methods(report: &Report, layout: Layout) -> Vec<(&ClassReport, &MethodReport)> {
+    if !layout.lists_methods(report) {
+        return Vec::new();
+    }
     let mut methods = methods::ranked(report, layout);
     methods.truncate(layout.limit(methods::SHOWN_METHODS));
     methods

@@ -8,7 +8,7 @@ const LONGEST: usize = 1000;
 
 impl Node<'_> {
     /// Its text without comments. `None` if that is long, or has line ends that matter.
-    pub(super) fn quotation(self) -> Option<String> {
+    pub(crate) fn quotation(self) -> Option<String> {
         let source = self.syntax.text();
         let mut text = String::new();
         let mut end = self.span().start;

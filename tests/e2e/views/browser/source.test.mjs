@@ -32,11 +32,11 @@ check('pointing at a variable draws its flows and explains them', ROUTES, async 
   assert.deepEqual(await arrows(page), ['missed L14:fare → L20:fare', 'covered L16:fare → L20:fare']);
   assert.deepEqual(await texts(page, '#panel li'), [
     'set fare at 14',
-    'take the false branch at 15',
+    'make flat false at 15',
     'enter the loop at 19',
     'read fare at 20',
   ]);
-  assert.deepEqual(await texts(page, '.step'), ['2. false branch', 'overwrites it', '3. enter the loop']);
+  assert.deepEqual(await texts(page, '.step'), ['2. make flat false', 'overwrites it', '3. enter the loop']);
   await point(page, '#L13 .spot:text-is("flat")');
   assert.deepEqual(await arrows(page), ['covered L13:flat → L15:flat']);
   assert.deepEqual(await texts(page, '.step'), []);
@@ -49,7 +49,7 @@ check('the keyboard reaches the gaps, the panel and the graph', ROUTES, async (p
     return focused();
   };
   assert.equal(await press('n', 'n', 'n'), 'L20:fare');
-  assert.equal(await press('Enter', 'Tab', 'Tab', 'Enter'), 'panel:✓set at 16, read at 20');
+  assert.equal(await press('Enter', 'Tab', 'Tab', 'Enter'), 'panel:✓fare = 9 (line 16) is used in total += fare (line 20)');
   assert.equal(await page.locator('#arrows .missed.faint').count(), 1);
   assert.equal(await press('Escape'), 'L20:fare');
   assert.equal(await press('Tab'), 'L22:total');
@@ -115,7 +115,7 @@ check('pairs, lines and methods show their tests', ['amended', 'Routes'], async 
   await page.click('#L13 button');
   await page.waitForSelector('dialog[open]');
   assert.deepEqual(await texts(page, '.matrix tbody th'), tests);
-  assert.equal((await texts(page, '.matrix thead th'))[4], 'fareset at 16');
+  assert.equal((await texts(page, '.matrix thead th'))[4], 'farefare = 9 (line 16)');
   assert.deepEqual(await texts(page, '.matrix tbody tr:first-child td'), ['·', '·', '·', '1/1', '1/2', '·', '·', '1/2']);
 });
 
@@ -172,7 +172,7 @@ check('a field has a matrix that leads to its pairs, and a pair leads to another
   assert.deepEqual(await arrows(page), []);
   await page.click('text=Open the file of the definition');
   await page.click('#L10:target .spot:text-is("weight")');
-  await page.click('.leaving a:text("Basket.weigh(): never read at 60")');
+  await page.click('.leaving a:has-text("Basket.weigh(): no test uses weight = 2")');
   await page.waitForSelector('#L60 .current');
 });
 
@@ -183,6 +183,6 @@ check('the default site draws the way of a value, and leads to its origin in ano
   await page.click('#L33 .spot:text-is("perZone")');
   await page.click('#panel a:has-text("choose 0 at 6")');
   await page.click('#L6:target .spot >> nth=0');
-  await page.click('.leaving a:has-text("never read at 33")');
+  await page.click('.leaving a:has-text("System.out.println(perZone) (line 33)")');
   await page.waitForSelector('#L33 .current');
 });

@@ -10,6 +10,7 @@ mod way;
 mod words;
 
 pub(crate) use pairs::NAMELESS;
+pub(crate) use way::Journey;
 pub use way::{Handover, HandoverKind};
 pub(crate) use words::waypoints;
 

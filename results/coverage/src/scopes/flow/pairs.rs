@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::linked::LinkedProject;
 use super::links::Link;
-use super::way;
+use super::way::{self, Journey};
 use crate::judge::{Evidence, Judge, is_watched};
 use crate::scopes::ids::{StableIds, stem};
 use crate::{
@@ -93,6 +93,16 @@ pub(super) fn add<'p>(
         });
     }
 
+    let mut choices = BTreeMap::<_, Choice>::new();
+    for ((used, from), outcomes) in &uses {
+        let choice = choices.entry((*used, from.class, from.method)).or_default();
+        let mut proofs = outcomes.values().flatten().flat_map(|instance| instance.proofs());
+        let methods = judge.stored.methods.as_ref();
+        choice.origins += 1;
+        choice.is_covered |=
+            methods.is_some_and(|methods| proofs.any(|proof| Evidence::shows(methods, proof)));
+    }
+
     let mut lister =
         PairLister { report, project, judge, definitions: FxHashMap::default(), ids: StableIds::default() };
     let mut added: Vec<Vec<Requirement>> = lister.report.methods.iter().map(|_| Vec::new()).collect();
@@ -100,7 +110,8 @@ pub(super) fn add<'p>(
         let Some(position) = lister.position_of(used.method) else { continue };
         for instances in outcomes.values() {
             let number = FIRST_NUMBER + added[position].len() as u32;
-            let ends = Ends { used: *used, from: *from, position, number, use_number };
+            let choice = choices[&(*used, from.class, from.method)];
+            let ends = Ends { used: *used, from: *from, position, number, use_number, choice };
             added[position].extend(lister.pair(ends, instances, purpose));
         }
     }
@@ -145,6 +156,15 @@ struct Ends<'p> {
     position: usize,
     number: u32,
     use_number: u32,
+    choice: Choice,
+}
+
+/// The origins of one method that can get to one use.
+#[derive(Clone, Copy, Default)]
+struct Choice {
+    origins: usize,
+    /// Whether a test has got any of them there.
+    is_covered: bool,
 }
 
 impl<'p> PairLister<'_, 'p, '_, '_> {
@@ -193,6 +213,13 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
             Subject::Pair { definition, use_number: ends.use_number, turn: outcome.turn, level: None };
         let mut details =
             Details { obstacle, through: way::copies_of(link, self.project), ..Details::default() };
+        if status == Status::Missed {
+            details.journey = Some(Journey {
+                legs: way::legs_of(link, self.project),
+                rivals: ends.choice.origins - 1,
+                has_covered_rival: ends.choice.is_covered,
+            });
+        }
         if self.judge.keeps_proofs {
             details.proofs = proofs.iter().map(|&proof| (self.judge.id, proof)).collect();
         }

@@ -50,6 +50,43 @@ impl HandoverKind {
     }
 }
 
+/// What the ranking of a missed pair needs to know of its way, and of the other values of its choice.
+#[derive(Debug)]
+pub(crate) struct Journey {
+    pub legs: Vec<Leg>,
+    /// How many other origins of the same method can get to the use.
+    pub rivals: usize,
+    /// Whether a test has got any origin of that method there.
+    pub has_covered_rival: bool,
+}
+
+/// The part of a way that lies in one method.
+#[derive(Debug)]
+pub(crate) struct Leg {
+    pub class: ClassId,
+    pub method: usize,
+    /// The offset of the instruction that gives the value. `None` for a parameter.
+    pub start: Option<u16>,
+    /// The offset of the instruction that takes it.
+    pub end: u16,
+    /// Its position among that instruction's operands.
+    pub operand: u8,
+}
+
+pub(super) fn legs_of(link: &Link, project: &LinkedProject) -> Vec<Leg> {
+    let legs = link.legs.iter().filter_map(|&(source, sink)| {
+        let taken = project.sink(sink)?.operand;
+        Some(Leg {
+            class: project.class(sink.method).stored.id,
+            method: sink.method.method.into(),
+            start: project.origin(source)?.at.map(|at| at.offset),
+            end: taken.offset,
+            operand: taken.operand,
+        })
+    });
+    legs.collect()
+}
+
 /// Those in methods that nobody wrote are left out.
 pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
     let mut copies = Vec::new();

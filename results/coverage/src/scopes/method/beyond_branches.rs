@@ -11,8 +11,7 @@ use crate::{MethodReport, Requirement, Status};
 
 /// `analysed` has what each of the method's pairs was made from, at the pair's number.
 pub(super) fn mark(method: &mut MethodReport, analysed: &[Pair], judge: &Judge) {
-    let has_run = method.blocks.iter().any(|block| block.status == Status::Covered);
-    if !has_run || !method.requirements.iter().any(Requirement::is_missed) {
+    if !method.has_run || !method.requirements.iter().any(Requirement::is_missed) {
         return;
     }
     let Some(own) = judge.flows.iter().position(|flow| flow.index == method.index) else { return };

@@ -12,8 +12,7 @@ use rayon::prelude::*;
 use crate::{ClassReport, MethodReport, Report, Requirement};
 
 impl Report {
-    /// Groups the missed pairs of the methods that are `wanted`, and of those with a gap that branch coverage
-    /// cannot show. Until then, each pair leads only itself.
+    /// Groups the missed pairs of the methods that are `wanted`. Until then, each pair leads only itself.
     pub fn group_gaps(
         &mut self,
         data: &ExecutionData,
@@ -23,8 +22,7 @@ impl Report {
             let is_chosen = |&position: &usize| {
                 let method = &class.methods[position];
                 let missed = method.pairs().filter(|pair| pair.is_missed()).count();
-                (2..=MAX_COMPARED).contains(&missed)
-                    && (wanted(class, method) || method.pairs().any(|pair| pair.is_beyond_branches()))
+                (2..=MAX_COMPARED).contains(&missed) && wanted(class, method)
             };
             let chosen: Vec<_> = (0..class.methods.len()).filter(is_chosen).collect();
             if !chosen.is_empty() {

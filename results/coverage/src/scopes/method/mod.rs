@@ -4,6 +4,7 @@ mod beyond_branches;
 mod infeasible;
 mod leaders;
 mod phrases;
+mod rounds;
 
 pub use phrases::Phrases;
 
@@ -66,6 +67,7 @@ pub(crate) fn add_pairs(method: &mut MethodReport, analysed: &[AnalysedPair], ju
     }
     infeasible::prove(method, analysed, judge.flows);
     beyond_branches::mark(method, analysed, judge);
+    rounds::mark(method, analysed, judge.flows);
 }
 
 /// Whether a pair that no probe watched for counts as missed. To leave it out would let a gate pass on an old run that

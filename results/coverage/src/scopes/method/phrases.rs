@@ -1,4 +1,7 @@
 //! Puts pairs, their paths and branches into the terms of the source.
+//!
+//! A sentence quotes the code at both ends of a pair. Where the source is missing or does not tell which code is meant,
+//! the variable and the line stand for it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,14 +9,15 @@ use ducat_method::alignment::{Test, TestKind};
 use ducat_method::items::{DefinitionKind, Outcome, Position, Route, Turn};
 use ducat_method::members::Level;
 use ducat_method::values::Maker;
+use ducat_syntax::{Access, Quote};
 use ducat_text::ordinal;
 
-use crate::scopes::flow::NAMELESS;
+use crate::scopes::flow::{HandoverKind, NAMELESS};
 use crate::wording::{Mood, Phrase, call_of, line_or_offset};
-use crate::{ClassReport, DefinitionIndex, MethodReport, Pair, PathReport, Requirement};
+use crate::{ClassReport, DefinitionIndex, MethodReport, Pair, PathReport, Requirement, Rounds};
 
 /// A longer condition would bury the sentence around it.
-const LONGEST_CONDITION: usize = 60;
+const LONGEST_CONDITION: usize = 80;
 
 /// What a line may have several of, which then need telling apart.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,26 +36,39 @@ pub struct Phrases<'r> {
     offsets: BTreeMap<(Mention<'r>, u16), BTreeSet<u16>>,
     /// How many outcomes of each line have a condition with each text.
     conditions: BTreeMap<(u16, &'r str), usize>,
+    /// By the offset of a decision: the definitions that reach it.
+    tested: BTreeMap<u16, BTreeSet<DefinitionIndex>>,
 }
 
 impl<'r> Phrases<'r> {
     pub fn new(class: &'r ClassReport, method: &'r MethodReport) -> Self {
-        let mut phrases =
-            Self { class, method: method.index, offsets: BTreeMap::new(), conditions: BTreeMap::new() };
+        let mut phrases = Self {
+            class,
+            method: method.index,
+            offsets: BTreeMap::new(),
+            conditions: BTreeMap::new(),
+            tested: BTreeMap::new(),
+        };
         let unchanged = method.unchanged.pairs.iter().filter_map(Requirement::as_pair);
         for pair in method.pairs().chain(unchanged) {
             phrases.add_write(pair.definition);
-            if pair.turn.is_none() {
-                let variable = &class.definitions[pair.definition].variable;
-                phrases.add(Mention::Read { variable }, class.alignment().written(method.index, pair.at));
+            match pair.turn {
+                Some(_) if pair.is_guest => {}
+                Some(turn) => {
+                    phrases.tested.entry(turn.decision.offset).or_default().insert(pair.definition);
+                }
+                None => {
+                    let variable = &class.definitions[pair.definition].variable;
+                    phrases.add(Mention::Read { variable }, class.alignment().written(method.index, pair.at));
+                }
             }
         }
         for &definition in &method.unused {
             phrases.add_write(definition);
         }
-        for turn in method.branches.iter().map(|(turn, _)| turn).chain(&method.unchanged.turns) {
+        for &(turn, _) in method.branches.iter().chain(&method.unchanged.turns) {
             phrases.add(Mention::Decision, turn.decision);
-            if let Some(text) = phrases.test(*turn).and_then(Test::text) {
+            if let Some(text) = phrases.test(turn).and_then(Test::text) {
                 *phrases.conditions.entry((turn.decision.line, text)).or_default() += 1;
             }
         }
@@ -79,23 +96,27 @@ impl<'r> Phrases<'r> {
         }
     }
 
-    /// A whole pair, as in "rate: set at 16, never read at 19 when `member` is false".
+    /// A whole pair, as in "no test uses `rate = 0` (line 10) in `cost += rate` (line 14)".
     pub fn pair(&self, pair: Pair, mood: Mood) -> Phrase {
-        self.reading_after(self.definition(pair.definition).text(", "), pair, mood)
-    }
-
-    /// The use of a pair, as in "never read at 19 when `member` is false".
-    pub fn reading(&self, pair: Pair, mood: Mood) -> String {
-        self.reading_after(Phrase::default(), pair, mood).to_string()
-    }
-
-    fn reading_after(&self, start: Phrase, pair: Pair, mood: Mood) -> Phrase {
-        let variable = &self.class.definitions[pair.definition].variable;
-        let at = self.class.alignment().written(self.method, pair.at);
-        let start = start.text(&mood.verb("read")).text(" at ");
-        let mut phrase = match pair.turn {
-            Some(turn) => self.turn_after(start.text(&line_or_offset(at)).text(" when "), turn),
-            None => start.text(&self.place(Mention::Read { variable }, at)),
+        let start = Phrase::default();
+        let is_plain = mood == Mood::Never && pair.route == Route::Normal;
+        let mut phrase = match (pair.rounds.filter(|_| is_plain), pair.turn) {
+            (Some(Rounds::Skipped), _) => start.text("no test skips the loop at ").text(&line(pair.at)),
+            (Some(Rounds::Second), _) => {
+                start.text("no test goes round the loop at ").text(&line(pair.at)).text(" twice")
+            }
+            (Some(Rounds::Repeated), _) if let Some(quote) = self.quote_of_write(pair.definition) => {
+                start.text("no test runs ").code(&quote.text).text(&format!(" ({}) twice", line(pair.at)))
+            }
+            (_, Some(turn)) => self.tested_value(self.outcome(turn, mood), pair, turn),
+            (_, None) => {
+                let [before, between] = match mood {
+                    Mood::Never => ["no test uses ", ""],
+                    Mood::Happens => ["", " is used"],
+                    Mood::Cannot => ["", " cannot be used"],
+                };
+                self.reading(self.value(start.text(before), pair).text(between), pair)
+            }
         };
         if self.is_read_in_later_call(pair) {
             phrase = phrase.text(" in a later call");
@@ -106,6 +127,58 @@ impl<'r> Phrases<'r> {
         phrase
     }
 
+    /// Appends where a c-use is, as in " in `cost += rate` (line 14)".
+    fn reading(&self, start: Phrase, pair: Pair) -> Phrase {
+        let variable = &self.class.definitions[pair.definition].variable;
+        let at = self.class.alignment().written(self.method, pair.at);
+        let rank = self.rank(Mention::Read { variable }, at);
+        match (self.quote_of_read(pair, at.line), rank) {
+            (Some(quote), None) => start.text(" in ").code(&quote.text).text(&format!(" ({})", line(at))),
+            (Some(quote), Some(rank)) => {
+                start.text(" in ").code(&quote.text).text(&format!(" ({}, {rank} read)", line(at)))
+            }
+            (None, None) => start.text(" at ").text(&line(at)),
+            (None, Some(rank)) => start.text(&format!(" at {} ({rank} read)", line(at))),
+        }
+    }
+
+    fn quote_of_read(&self, pair: Pair, line: u16) -> Option<&'r Quote> {
+        let quotes = self.class.quotes_in(self.class.id)?;
+        if let Some(place) = self.class.alignment().read(self.method, pair.at) {
+            return quotes.of_read(place.line.into(), place.column);
+        }
+        let variable = &self.class.definitions[pair.definition].variable;
+        let fits = |quote: &&Quote| match variable.strip_suffix("()") {
+            Some(call) => quote.text.contains(call),
+            None => variable == NAMELESS && quote.has_choice,
+        };
+        quotes.on_line(line.into()).iter().rfind(fits)
+    }
+
+    /// Appends which value a p-use is about, unless its decision has no other.
+    fn tested_value(&self, start: Phrase, pair: Pair, turn: Turn) -> Phrase {
+        let definitions = &self.class.definitions;
+        let own = &definitions[pair.definition];
+        let tested = self.tested.get(&turn.decision.offset).into_iter().flatten();
+        let others: Vec<_> =
+            tested.filter(|&&other| other != pair.definition).map(|&other| &definitions[other]).collect();
+        let is_local = self.class.site_of(pair.definition).is_none();
+        let is_named = self.short_condition(turn).is_some();
+        let is_told_by_line = |at: Position| {
+            let is_apart = |other: &&ducat_method::items::Definition| {
+                other.variable == own.variable && other.at.is_none_or(|other| other.line != at.line)
+            };
+            at.line != 0 && own.kind != DefinitionKind::Change && others.iter().all(is_apart)
+        };
+        match own.at {
+            None if is_local && is_named && others.is_empty() => start,
+            Some(at) if is_local && is_named && is_told_by_line(at) => {
+                start.text(" for the value from ").text(&line(at))
+            }
+            _ => self.value(start.text(" for "), pair),
+        }
+    }
+
     /// Whether the method reads what an earlier call of itself wrote.
     fn is_read_in_later_call(&self, pair: Pair) -> bool {
         pair.level > Some(Level::IntraMethod)
@@ -113,10 +186,13 @@ impl<'r> Phrases<'r> {
             && self.class.site_of(pair.definition).is_some_and(|site| !site.is_at_declaration())
     }
 
-    /// A du-path, as in "rate: set at 8, never read at 14, by way of 9 false, 13 true".
+    /// A du-path, as its pair and ", by way of 9 false, 13 true".
     pub fn path(&self, pair: Pair, path: &PathReport, mood: Mood) -> String {
         let step = |turn: &Turn| {
-            let place = self.place(Mention::Decision, turn.decision);
+            let place = match self.rank_on_line(*turn) {
+                Some(rank) => format!("{} ({rank})", turn.decision.line),
+                None => line_or_offset(turn.decision),
+            };
             match turn.outcome {
                 _ if let Some(test) = self.test(*turn) => format!("{place} {}", test.holds(*turn)),
                 Outcome::Default => format!("{place} default"),
@@ -132,48 +208,113 @@ impl<'r> Phrases<'r> {
         }
     }
 
-    /// A branch that no test took, as in "branch at 19: no run in which `member` is false".
-    pub fn missed_branch(&self, turn: Turn) -> String {
-        format!("branch at {}: no run in which {}", line_or_offset(turn.decision), self.turn(turn))
+    /// Appends the value of a pair. That of an origin may be best told by the statement that hands it on.
+    fn value(&self, start: Phrase, pair: Pair) -> Phrase {
+        let at = self.class.definitions[pair.definition].at;
+        let quotes = self.class.quotes_in(self.class.class_of(pair.definition));
+        let maker = self.class.site_of(pair.definition).and_then(|site| site.maker.as_ref());
+        // A constant among a call's arguments is a default, and the call's result another origin.
+        let tells_value = |quote: &Quote| {
+            !quote.has_choice
+                && !(matches!(maker, Some(Maker::Constant(_))) && quote.text.ends_with([')', '…']))
+        };
+        if let (Some(Maker::Parameter(_)), Some(copy)) = (maker, pair.requirement.through().first())
+            && copy.kind == HandoverKind::Return
+            && copy.line != 0
+        {
+            return self
+                .definition_after(start, pair.definition)
+                .text(&format!(" (returned at line {})", copy.line));
+        }
+        let copy =
+            pair.requirement.through().first().filter(|copy| at.is_some_and(|at| at.line == copy.line));
+        let quote = quotes.zip(copy).and_then(|(quotes, copy)| {
+            let candidates: Vec<_> = match (copy.kind, &copy.name) {
+                (HandoverKind::Assignment, Some(name)) => {
+                    quotes.of_name(copy.line.into(), name, Access::Write)
+                }
+                (HandoverKind::Return, _) => {
+                    let on_line = quotes.on_line(copy.line.into()).iter();
+                    on_line.filter(|quote| quote.text.starts_with("return")).map(Some).collect()
+                }
+                _ => Vec::new(),
+            };
+            if let [only] = candidates[..] { only.filter(|quote| tells_value(quote)) } else { None }
+        });
+        match quote.zip(at) {
+            Some((quote, at)) => {
+                self.placed(start.code(&quote.text).text(" ("), pair.definition, at, None).text(")")
+            }
+            None => self.definition_after(start, pair.definition),
+        }
     }
 
-    /// A definition with its variable, as in "rate: set at 16".
+    /// The value of a definition, as in "`rate = 0` (line 10)" or "the argument `kilos`".
     pub fn definition(&self, index: DefinitionIndex) -> Phrase {
-        self.setting_after(Phrase::default().name(&self.class.definitions[index].variable).text(": "), index)
+        self.definition_after(Phrase::default(), index)
     }
 
-    /// A definition without its variable, as in "set at 16" or "set at 9 in clear()".
-    pub fn setting(&self, index: DefinitionIndex) -> Phrase {
-        self.setting_after(Phrase::default(), index)
-    }
-
-    fn setting_after(&self, start: Phrase, index: DefinitionIndex) -> Phrase {
+    fn definition_after(&self, start: Phrase, index: DefinitionIndex) -> Phrase {
         let definition = &self.class.definitions[index];
         let site = self.class.site_of(index);
+        let variable =
+            site.filter(|site| site.field.is_none()).map_or(&definition.variable, |site| &site.variable);
         if site.is_some_and(|site| site.is_default) {
-            return start.text("the default value");
+            return start.text("the default value of ").code(variable);
         }
         if let Some(framework) = site.and_then(|site| site.framework) {
-            return start.text("filled by ").text(framework.name());
+            return start.text("the ").code(variable).text(&format!(" that {} fills in", framework.name()));
         }
-        let verb = if definition.kind == DefinitionKind::Change { "changed" } else { "set" };
-        let phrase = match site.map(|site| (site, &site.maker)) {
-            Some((_, Some(Maker::Constant(text) | Maker::Expression(text)))) => start.code(text),
-            Some((site, _)) if site.field.is_some() || site.variable == definition.variable => {
-                start.text(verb)
+        let Some(at) = definition.at else {
+            let start = start
+                .text(if variable.contains('.') { "the incoming " } else { "the argument " })
+                .code(variable);
+            return match self.other_method(index) {
+                Some(method) => start.text(" of ").name(&method),
+                None => start,
+            };
+        };
+        let rank = self.rank(self.write(index), at);
+        let quoted = |start: Phrase, code: &str, rank| {
+            self.placed(start.code(code).text(" ("), index, at, rank).text(")")
+        };
+        let start = match (site.and_then(|site| site.maker.as_ref()), self.quote_of_write(index)) {
+            (Some(Maker::Constant(text) | Maker::Expression(text)), _) => return quoted(start, text, rank),
+            (Some(_), _) if variable == NAMELESS => start.text("the value computed at "),
+            (None, Some(quote)) if definition.kind == DefinitionKind::Change => {
+                return quoted(start.code(variable).text(" after "), &quote.text, None);
             }
-            Some((site, Some(Maker::Operation))) if site.variable == NAMELESS => start.text("computed"),
-            Some((site, _)) => start.text(verb).text(" as ").name(&site.variable),
-            None => start.text(verb),
+            (None, Some(quote)) => return quoted(start, &quote.text, None),
+            _ if definition.kind == DefinitionKind::Change => start.code(variable).text(" as changed at "),
+            _ => start.text("the ").code(variable).text(" from "),
         };
-        let (phrase, preposition) = match definition.at {
-            Some(at) => (phrase.text(" at ").text(&self.place(self.write(index), at)), " in "),
-            None => (phrase.text(" on entry"), " to "),
-        };
+        self.placed(start, index, at, rank)
+    }
+
+    /// Appends where a definition is, as in "line 9 in add()".
+    fn placed(&self, start: Phrase, index: DefinitionIndex, at: Position, rank: Option<String>) -> Phrase {
+        let phrase = start.text(&line(at)).text(&rank.map_or(String::new(), |rank| format!(", {rank}")));
         match self.other_method(index) {
-            Some(method) => phrase.text(preposition).name(&method),
+            Some(method) => phrase.text(" in ").name(&method),
             None => phrase,
         }
+    }
+
+    /// The assignment or the change of a definition, if that tells it from the others on its line.
+    fn quote_of_write(&self, index: DefinitionIndex) -> Option<&'r Quote> {
+        let definition = &self.class.definitions[index];
+        let at = definition.at?;
+        let variable = self.class.site_of(index).map_or(&definition.variable, |site| &site.variable);
+        let access = if definition.kind == DefinitionKind::Change { Access::Read } else { Access::Write };
+        let quotes = self.class.quotes_in(self.class.class_of(index))?;
+        let candidates = quotes.of_name(at.line.into(), variable.rsplit('.').next()?, access);
+        let offsets = self.offsets.get(&(self.write(index), at.line))?;
+        let quote = candidates
+            .get(offsets.range(..at.offset).count())
+            .filter(|_| offsets.len() == candidates.len())?;
+        let namesakes =
+            candidates.iter().flatten().filter(|other| quote.is_some_and(|quote| quote.text == other.text));
+        if namesakes.count() == 1 { *quote } else { None }
     }
 
     /// The method of a definition, if it is not this one.
@@ -186,33 +327,51 @@ impl<'r> Phrases<'r> {
         Some(call_of(&site.class, &site.method_name, reader))
     }
 
-    /// The outcome of a decision, as in "`member` is false". Where the source does not tell which outcome is true, it
-    /// goes by where it leads, as in "the 2nd test leads to 19".
-    pub fn turn(&self, turn: Turn) -> Phrase {
-        self.turn_after(Phrase::default(), turn)
-    }
-
-    fn turn_after(&self, start: Phrase, turn: Turn) -> Phrase {
+    /// The outcome of a decision, as in "`member` (line 9) is never false". Where the source does not tell which
+    /// outcome is true, it goes by where it leads, as in "the 2nd condition at line 9 never leads to line 19".
+    pub fn outcome(&self, turn: Turn, mood: Mood) -> Phrase {
         let which = self.rank_on_line(turn).map_or(String::new(), |rank| rank + " ");
+        let place = line(turn.decision);
+        let does = |verb: &str, third_person: &str| match mood {
+            Mood::Happens => third_person.to_owned(),
+            Mood::Never => format!("never {third_person}"),
+            Mood::Cannot => format!("cannot {verb}"),
+        };
+        let is = match mood {
+            Mood::Happens => "is",
+            Mood::Never => "is never",
+            Mood::Cannot => "cannot be",
+        };
         let words = match (self.test(turn), turn.outcome) {
             (Some(test), _) if let Some(text) = self.short_condition(turn) => {
-                return start.code(text).text(&format!(" is {}{}", test.holds(turn), test.proviso()));
+                let rest = format!(" ({place}) {is} {}{}", test.holds(turn), test.proviso());
+                return Phrase::default().code(text).text(&rest);
             }
             (Some(test), _) if test.kind == TestKind::Loop && which.is_empty() => {
-                if test.holds(turn) {
-                    "the loop goes on".into()
-                } else {
-                    "the loop ends".into()
+                match (mood, test.holds(turn)) {
+                    (Mood::Never, true) => format!("no test enters the loop at {place}"),
+                    (Mood::Never, false) => format!("no test runs the loop at {place} to its end"),
+                    (_, true) => format!("the loop at {place} {}", does("go on", "goes on")),
+                    (_, false) => format!("the loop at {place} {}", does("end", "ends")),
                 }
             }
-            (Some(test), _) => format!("the {which}test is {}", test.holds(turn)),
+            (Some(test), _) => format!("the {which}condition at {place} {is} {}", test.holds(turn)),
             (None, Outcome::True | Outcome::False) => {
-                format!("the {which}test leads to {}", turn.destination())
+                let unit = if turn.target.line == 0 { "" } else { "line " };
+                format!(
+                    "the {which}condition at {place} {} to {unit}{}",
+                    does("lead", "leads"),
+                    turn.destination()
+                )
             }
-            (None, Outcome::Case) => format!("the switch goes to {}", line_or_offset(turn.target)),
-            (None, Outcome::Default) => "the switch takes its default".into(),
+            (None, Outcome::Case) => {
+                format!("the switch at {place} {} to {}", does("go", "goes"), line(turn.target))
+            }
+            (None, Outcome::Default) => {
+                format!("the switch at {place} {} its default", does("take", "takes"))
+            }
         };
-        start.text(&words)
+        Phrase::default().text(&words)
     }
 
     /// What the source says of the decision of a turn.
@@ -233,14 +392,6 @@ impl<'r> Phrases<'r> {
         self.rank(Mention::Decision, turn.decision)
     }
 
-    /// A line, as in "14" or "14 (2nd)".
-    fn place(&self, mention: Mention, at: Position) -> String {
-        match self.rank(mention, at) {
-            Some(rank) => format!("{} ({rank})", at.line),
-            None => line_or_offset(at),
-        }
-    }
-
     /// Which of several on its line a mention is, in the order of the code.
     fn rank(&self, mention: Mention, at: Position) -> Option<String> {
         let offsets = self.offsets.get(&(mention, at.line))?;
@@ -249,4 +400,9 @@ impl<'r> Phrases<'r> {
         }
         Some(ordinal(offsets.range(..=at.offset).count()))
     }
+}
+
+/// As in "line 14", or "offset 3" in a class without line numbers.
+fn line(at: Position) -> String {
+    if at.line == 0 { line_or_offset(at) } else { format!("line {}", at.line) }
 }

@@ -19,13 +19,8 @@ pub(super) fn of(report: &Report, (class, method): Member, limit: usize) -> Vec<
     let paths = paths
         .map(|(pair, path)| format!("Path never taken: {}", code(&phrases.path(pair, path, Mood::Happens))));
     let branches = method.branches.iter().filter(|(_, status)| *status == Status::Missed);
-    let branches = branches.map(|&(turn, _)| {
-        let outcome = phrases.turn(turn).quoted(code);
-        match turn.decision.line {
-            0 => format!("Branch never taken at offset {}: {outcome}", turn.decision.offset),
-            line => format!("Branch never taken at {line}: {outcome}"),
-        }
-    });
+    let branches =
+        branches.map(|&(turn, _)| format!("Branch: {}", phrases.outcome(turn, Mood::Never).quoted(code)));
     let mut items = [shortened(gaps, limit), shortened(paths, limit), shortened(branches, limit)].concat();
     let ranges = shortened(missed_lines(report, method).into_iter(), limit);
     if !ranges.is_empty() {

@@ -7,12 +7,14 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use ducat_coverage::wording::{generated, signature};
-use ducat_coverage::{ClassReport, Criterion, MethodReport, Report, Requirement, Totals};
+use ducat_coverage::{ClassReport, Criterion, MethodReport, Report, Totals};
+use ducat_data::ExecutionData;
 use ducat_text::plural;
+use rustc_hash::FxHashMap;
 
 use crate::exports::Checkout;
 use crate::text::Layout;
-use span::code;
+pub(crate) use span::code;
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MAX_BYTES: usize = 60_000;
@@ -24,6 +26,8 @@ const MOST_ITEMS: usize = 50;
 
 pub struct Comment<'c> {
     pub report: &'c Report,
+    /// What the report was made from.
+    pub data: &'c ExecutionData,
     pub layout: Layout,
     pub checkout: Checkout<'c>,
 }
@@ -38,9 +42,12 @@ impl Comment<'_> {
             .methods()
             .filter(|(_, method)| missed(method) != [0; 3] || ranking(method) > 0)
             .collect();
-        methods.sort_by_cached_key(|(_, method)| {
-            let is_beyond_branches = method.own_requirements().any(Requirement::is_beyond_branches);
-            Reverse((is_beyond_branches, ranking(method), missed(method)))
+        let mut ranks = FxHashMap::default();
+        for (rank, gap) in self.report.ranked_gaps(self.data).best().iter().enumerate() {
+            ranks.entry((gap.class.id, gap.method.index)).or_insert(Reverse(rank));
+        }
+        methods.sort_by_cached_key(|(class, method)| {
+            Reverse((ranks.get(&(class.id, method.index)).copied(), ranking(method), missed(method)))
         });
         let mut text = self.summary(methods.len());
         let mut unlisted = methods.len();

@@ -5,7 +5,7 @@ use ducat_text::printable;
 const MAX_LETTERS: usize = 300;
 
 /// The fence is longer than any run of backticks inside it.
-pub(super) fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let mut text = printable(text);
     if let Some((end, _)) = text.char_indices().nth(MAX_LETTERS) {
         text.replace_range(end.., "…");

@@ -35,7 +35,11 @@ impl<'r> MissedPath<'r> {
         let line = class.line_of_use(method, &pair);
         let defined_at = class.definitions[pair.definition].at.map_or(method.line, |at| at.line);
         let mut steps = vec![(defined_at, phrases.definition(pair.definition).to_string())];
-        steps.extend(path.turns.iter().map(|&turn| (turn.decision.line, phrases.turn(turn).to_string())));
+        steps.extend(
+            path.turns
+                .iter()
+                .map(|&turn| (turn.decision.line, phrases.outcome(turn, Mood::Happens).to_string())),
+        );
         steps.push((line, phrases.pair(pair, Mood::Happens).to_string()));
         let steps: Vec<_> =
             steps.iter().map(|(line, text)| json!({"location": location(uri, *line, text)})).collect();

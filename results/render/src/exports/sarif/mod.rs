@@ -7,10 +7,10 @@ mod text;
 
 use std::io::{self, Write};
 
-use ducat_coverage::{ClassReport, Criterion, Gap, Report, Requirement, RequirementId};
+use ducat_coverage::{ClassReport, Criterion, Gap, Quiet, Report, Requirement, RequirementId};
 use ducat_data::ExecutionData;
 use ducat_text::plural;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -40,12 +40,20 @@ impl Level {
     }
 }
 
+/// What the ranking says of the gap that a missed requirement is in.
+#[derive(Clone)]
+struct Standing {
+    reason: String,
+    quiet: Option<Quiet>,
+}
+
 pub struct Log<'r> {
     report: &'r Report,
     data: &'r ExecutionData,
     checkout: Checkout<'r>,
     /// The requirements that get a result.
     chosen: FxHashSet<RequirementId>,
+    standings: FxHashMap<RequirementId, Standing>,
     /// The missed du-paths that get one. `None` if paths are not asked for.
     paths: Option<Vec<MissedPath<'r>>>,
     /// How many missed requirements and paths get none.
@@ -68,7 +76,7 @@ struct Run<Results> {
 }
 
 impl<'r> Log<'r> {
-    /// If there is no room for all, the requirements that lead a gap are chosen first, and of them the warnings. The
+    /// If there is no room for all, the requirements that lead a gap are chosen first, and the quiet ones last. The
     /// missed du-paths of covered pairs come last, and only if they are the layout's criterion.
     pub fn of(report: &'r Report, data: &'r ExecutionData, checkout: Checkout<'r>, layout: Layout) -> Self {
         let limit = layout.limit(MAX_RESULTS);
@@ -78,7 +86,14 @@ impl<'r> Log<'r> {
             leaders.push(lead);
             all_followers.extend(followers);
         }
-        leaders.sort_by_key(|leader| Level::of(leader));
+        let mut standings = FxHashMap::default();
+        for gap in report.ranked_gaps(data).gaps {
+            let standing = Standing { reason: gap.reason(), quiet: gap.quiet() };
+            standings.extend(gap.requirements().map(|requirement| (requirement.id, standing.clone())));
+        }
+        leaders.sort_by_key(|leader| {
+            (standings.get(&leader.id).and_then(|standing| standing.quiet), Level::of(leader))
+        });
         all_followers.sort_by_key(|follower| Level::of(follower));
         let chosen: FxHashSet<_> =
             leaders.iter().chain(&all_followers).take(limit).map(|missed| missed.id).collect();
@@ -89,7 +104,7 @@ impl<'r> Log<'r> {
             paths = Some(missed.by_ref().take(limit - chosen.len()).collect());
             left_out += missed.count();
         }
-        Self { report, data, checkout, chosen, paths, left_out }
+        Self { report, data, checkout, chosen, standings, paths, left_out }
     }
 
     /// Tells the user what the log has no room for.
@@ -138,9 +153,9 @@ impl<'r> Log<'r> {
         &self,
         class: &'r ClassReport,
         outlined: Option<&OutlinedReport>,
-    ) -> impl Iterator<Item = Value> + use<'r> {
+    ) -> impl Iterator<Item = Value> + use<'_, 'r> {
         let is_chosen = |requirement: &Requirement| self.chosen.contains(&requirement.id);
         let paths = find_paths(self.report, outlined, self.data.bytes_of(class.id), class, is_chosen);
-        result::of_class(self.report, class, self.checkout, paths)
+        result::of_class(self.report, class, self.checkout, &self.standings, paths)
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::text::{message, uri};
-use super::{Level, rules};
+use super::{Level, Standing, rules};
 use crate::exports::Checkout;
 use crate::witness::FoundPath;
 
@@ -18,6 +18,7 @@ const MAX_RELATED_LOCATIONS: usize = 100;
 /// A result's priority, from 0 to 100.
 const RANK_BEYOND_BRANCHES: u8 = 90;
 const RANK_OF_LEADER: u8 = 60;
+const RANK_OF_QUIET: u8 = 40;
 const RANK_OF_FOLLOWER: u8 = 20;
 
 /// One result at a time, since it takes far more memory than its path.
@@ -25,6 +26,7 @@ pub(super) fn of_class<'r>(
     report: &'r Report,
     class: &'r ClassReport,
     checkout: Checkout<'r>,
+    standings: &'r FxHashMap<RequirementId, Standing>,
     paths: Vec<FoundPath<'r>>,
 ) -> impl Iterator<Item = Value> {
     let mut writers = FxHashMap::default();
@@ -37,7 +39,10 @@ pub(super) fn of_class<'r>(
             wording: Wording::new(report, class, found.method),
             leaders: leaders(found.method),
         };
-        writers.entry(found.method.index).or_insert_with(writer).result(&found)
+        writers
+            .entry(found.method.index)
+            .or_insert_with(writer)
+            .result(&found, standings.get(&found.requirement.id))
     })
 }
 
@@ -60,7 +65,11 @@ fn leaders(method: &MethodReport) -> FxHashMap<RequirementId, RequirementId> {
 }
 
 impl Writer<'_> {
-    fn result(&self, FoundPath { method, requirement, path }: &FoundPath) -> Value {
+    fn result(
+        &self,
+        FoundPath { method, requirement, path }: &FoundPath,
+        standing: Option<&Standing>,
+    ) -> Value {
         let id = requirement.id;
         let mut text =
             format!("{}, in {}.", self.wording.finding(requirement), signature(self.class, method));
@@ -82,6 +91,13 @@ impl Writer<'_> {
 
         let mut properties = json!({self.wording.noun(): id});
         let mut rank = if requirement.beyond_branches { RANK_BEYOND_BRANCHES } else { RANK_OF_LEADER };
+        if let Some(Standing { reason, quiet }) = standing {
+            properties["reason"] = reason.as_str().into();
+            if let Some(group) = quiet {
+                properties["quiet"] = group.name().into();
+                rank = RANK_OF_QUIET;
+            }
+        }
         if let Some(leader) = self.leaders.get(&id) {
             properties["impliedBy"] = json!(leader);
             rank = RANK_OF_FOLLOWER;

@@ -84,7 +84,7 @@ function notePath(data, pair) {
   document.querySelectorAll('.chip.step').forEach((note) => note.remove());
   const steps = [...(pair?.approach ?? []), ...(pair?.steps ?? [])].map((step, index) => {
     const [line, sentence] = data.steps[step];
-    return { line, text: `${index + 1}. ${sentence.replace(/^take the /, '').replace(` at ${line}`, '')}` };
+    return { line, text: `${index + 1}. ${sentence.replace(/^take the /, '').replaceAll('`', '').replace(` at ${line}`, '')}` };
   });
   const overwrites = (pair?.overwrittenAt ?? []).map((line) => ({ line, text: 'overwrites it' }));
   for (const [line, notes] of groupBy([...steps, ...overwrites], (note) => [note.line])) {

@@ -8,6 +8,15 @@ function mark(status) {
 }
 
 /**
+ * A sentence in which what stands in backticks is set as code. All of it stays text.
+ * @param {string} sentence
+ */
+function withCode(sentence) {
+  const parts = sentence.split('`');
+  return parts.length % 2 ? parts.map((part, index) => (index % 2 ? element('code', {}, part) : part)) : [sentence];
+}
+
+/**
  * The explanation of what starts or ends at one spot.
  * @param {SourceData} data
  * @param {Pair[]} pairs the first is shown in full
@@ -23,9 +32,7 @@ function explainSpot(data, pairs, unused, leaving, choose) {
   const statuses = /** @type {Status[]} */ (['missed', 'covered', 'infeasible', 'ignored']).filter(count);
   const list = element('div');
   const more = paged(list, pairs, 40, (pair) => {
-    const { variable, text } = data.definitions[pair.definition];
-    const words = `${variables.size > 1 ? `${variable}: ` : ''}${text}, ${pair.text}`;
-    const summary = element('summary', {}, mark(pair.status), words);
+    const summary = element('summary', {}, mark(pair.status), ...withCode(pair.text));
     const entry = /** @type {HTMLDetailsElement} */ (element('details', { class: `pair ${pair.status}` }, summary));
     const open = () => {
       list.querySelectorAll('details[open]').forEach((other) => other.removeAttribute('open'));
@@ -44,11 +51,11 @@ function explainSpot(data, pairs, unused, leaving, choose) {
   });
   const others = element('ul', { class: 'leaving' });
   const missedFirst = [...leaving].sort((one, other) => Number(other.status === 'missed') - Number(one.status === 'missed'));
-  const moreOthers = paged(others, missedFirst, 40, ({ status, text, href }) => element('li', {}, mark(status), element('a', { href }, text)));
+  const moreOthers = paged(others, missedFirst, 40, ({ status, text, href }) => element('li', {}, mark(status), element('a', { href }, ...withCode(text))));
   return [
     element('h2', {}, element('code', {}, [...variables].join(', '))),
     element('p', {}, statuses.map((status) => `${count(status)} ${status}`).join(', ')),
-    ...unused.map((it) => element('p', {}, `${it.variable} is ${it.text}, and nothing can read that value. No total counts it.`)),
+    ...unused.map((it) => element('p', {}, ...withCode(`Nothing can read ${it.text}. No total counts it.`))),
     list,
     more,
     ...(leaving.length ? [element('h3', {}, 'In other files'), others, moreOthers] : []),
@@ -63,7 +70,7 @@ function explainSpot(data, pairs, unused, leaving, choose) {
 function explainPair(data, { id, definition, status, level, calls, approach = [], steps = [], overwrittenAt = [], tests, notes = [] }) {
   const item = (/** @type {number} */ step, /** @type {string} */ kind) => {
     const [, sentence, href] = data.steps[step];
-    return element('li', { class: kind }, href ? element('a', { href }, sentence) : sentence);
+    return element('li', { class: kind }, ...(href ? [element('a', { href }, ...withCode(sentence))] : withCode(sentence)));
   };
   const orders = [...approach.map((step) => item(step, 'approach')), ...steps.map((step) => item(step, ''))];
   const lines = overwrittenAt.filter(Boolean);
@@ -77,7 +84,7 @@ function explainPair(data, { id, definition, status, level, calls, approach = []
     calls && element('p', { class: 'calls' }, element('code', {}, calls)),
     steps.length > 0 && element('ol', {}, ...orders),
     lines.length > 0 && element('p', {}, `On other paths, the value is overwritten at ${lines.join(', ')}.`),
-    ...notes.map((note) => element('p', {}, note)),
+    ...notes.map((note) => element('p', {}, ...withCode(note))),
     status === 'ignored' && element('p', {}, 'It is ignored, so no total counts it.'),
     testList(testsIn(data, [tests])),
     element('p', { class: 'command' }, element('a', { href: `#pair-${id}` }, 'Link'), ' · ', element('code', {}, `ducat explain ${id}${data.scopeFlag}`)),
@@ -91,7 +98,7 @@ function explainPair(data, { id, definition, status, level, calls, approach = []
 function explainLine(data, number) {
   const { status, branches = [], tests = [] } = data.lines[number];
   const words = { covered: 'It ran.', missed: 'It never ran.', ignored: 'It is ignored, so no total counts it.' };
-  const items = branches.map(([status, sentence]) => element('li', {}, mark(status), sentence));
+  const items = branches.map(([status, sentence]) => element('li', {}, mark(status), ...withCode(sentence)));
   return [
     element('h2', {}, `Line ${number}`),
     element(

@@ -1,0 +1,223 @@
+//! Who can call each method of the project: a test, only other methods, only deprecated ones, or nothing.
+//!
+//! A call is taken to reach every method with its name and descriptor, unless it names a private or static one. So
+//! "nothing" errs on the safe side.
+
+use ducat_classfile::opcode::{ACONST_NULL, ARETURN, ASTORE, GOTO};
+use ducat_classfile::{Attribute, ClassFile, Code, Constant, Member, MemberRef, access};
+use ducat_data::{ClassId, ExecutionData};
+use ducat_method::Class;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Report;
+
+/// What the JVM calls by reflection.
+const HOOKS: [&[u8]; 6] =
+    [b"<clinit>", b"readObject", b"readObjectNoData", b"readResolve", b"writeObject", b"writeReplace"];
+
+/// A class and a position in its file.
+pub(super) type MethodId = (ClassId, usize);
+/// A name and a descriptor.
+type Signature<'d> = (&'d [u8], &'d [u8]);
+
+pub(super) struct Callers<'d> {
+    pub classes: FxHashMap<ClassId, Class<'d>>,
+    methods: FxHashMap<MethodId, Node<'d>>,
+    reachable: FxHashSet<MethodId>,
+    /// Those that are reachable without deprecated code.
+    current: FxHashSet<MethodId>,
+    /// Those that a method which has run names.
+    named_in_run: FxHashSet<MethodId>,
+    nullable: FxHashSet<Signature<'d>>,
+}
+
+struct Node<'d> {
+    is_entry: bool,
+    /// Whether a test in its package can call it.
+    is_callable: bool,
+    /// Whether code outside the project may call it, if only through a supertype.
+    is_exposed: bool,
+    is_deprecated: bool,
+    has_null: bool,
+    callees: Vec<MemberRef<'d>>,
+}
+
+impl<'d> Callers<'d> {
+    pub fn of(report: &Report, data: &'d ExecutionData) -> Self {
+        let parsed = data.classes.par_iter().filter_map(|(&id, stored)| {
+            let file = stored.file.as_ref().filter(|file| file.inlined_from.is_empty())?;
+            Some((id, Class::parse(&file.bytes).ok()?))
+        });
+        let classes: FxHashMap<_, _> = parsed.collect();
+        let files = || classes.values().map(|class| &class.file);
+        let deprecated: FxHashSet<_> = files()
+            .filter(|file| is_deprecated(file, &file.attributes))
+            .map(|file| file.name.as_bytes())
+            .collect();
+        let mut methods: FxHashMap<_, _> =
+            classes.par_iter().flat_map_iter(|(&id, class)| nodes_of(id, &class.file, &deprecated)).collect();
+
+        let mut by_signature = FxHashMap::<_, Vec<_>>::default();
+        for (&id, class) in &classes {
+            for (index, method) in class.file.methods.iter().enumerate() {
+                let is_exact = method.is(access::PRIVATE) || method.name == b"<init>";
+                let owner = is_exact.then_some(class.file.name);
+                by_signature.entry((owner, method.name, method.descriptor)).or_default().push((id, index));
+            }
+        }
+        let signatures_in = |id: &MethodId| {
+            let callees = methods.get(id).into_iter().flat_map(|node| &node.callees);
+            callees.flat_map(|callee| {
+                [Some(callee.owner), None].map(|owner| (owner, callee.name, callee.descriptor))
+            })
+        };
+        let reached_from = |roots: Vec<MethodId>, may_enter: &dyn Fn(&Node) -> bool| {
+            let mut followed = FxHashSet::default();
+            let mut found = FxHashSet::default();
+            let mut unvisited = roots;
+            while let Some(id) = unvisited.pop() {
+                if may_enter(&methods[&id]) && found.insert(id) {
+                    let new = signatures_in(&id).filter(|&signature| followed.insert(signature));
+                    unvisited.extend(new.filter_map(|signature| by_signature.get(&signature)).flatten());
+                }
+            }
+            found
+        };
+        let exposed: Vec<_> = methods.iter().filter(|(_, node)| node.is_exposed).map(|(&id, _)| id).collect();
+        let from_exposed = reached_from(exposed.clone(), &|_| true);
+        let ran = report
+            .methods()
+            .filter(|(_, method)| method.has_run)
+            .map(|(class, method)| (class.id, method.index));
+        let ran: Vec<_> = ran.filter(|id| methods.contains_key(id)).collect();
+        // A test or a framework has called these.
+        let others = ran.iter().copied().filter(|id| !from_exposed.contains(id));
+        let roots: Vec<_> = exposed.into_iter().chain(others).collect();
+        let reachable = reached_from(roots.clone(), &|_| true);
+        let current = reached_from(roots, &|node| !node.is_deprecated);
+        let named: FxHashSet<_> = ran.iter().flat_map(signatures_in).collect();
+        let named_in_run: FxHashSet<_> =
+            named.iter().filter_map(|signature| by_signature.get(signature)).flatten().copied().collect();
+        let nullable = nullable(&classes, &methods);
+        for id in ran.iter().filter(|id| !named_in_run.contains(id)) {
+            // Only a test can have called it.
+            methods.entry(*id).and_modify(|node| node.is_entry |= node.is_callable);
+        }
+        Self { classes, methods, reachable, current, named_in_run, nullable }
+    }
+
+    /// Whether it is there for code outside the project to call.
+    pub fn is_entry(&self, id: MethodId) -> bool {
+        self.methods.get(&id).is_some_and(|node| node.is_entry)
+    }
+
+    pub fn is_callable(&self, id: MethodId) -> bool {
+        self.methods.get(&id).is_some_and(|node| node.is_entry || node.is_callable)
+    }
+
+    /// Whether a method looks something up, or the project has one of its signature that shows a `null` for a result.
+    pub fn may_give_null(&self, callee: MemberRef) -> bool {
+        let is_lookup = callee.name == b"get" && callee.descriptor.starts_with(b"(Ljava/lang/Object;)");
+        is_lookup
+            || callee.name.starts_with(b"find")
+            || self.nullable.contains(&(callee.name, callee.descriptor))
+    }
+
+    pub fn is_exposed(&self, id: MethodId) -> bool {
+        self.methods.get(&id).is_some_and(|node| node.is_exposed)
+    }
+
+    pub fn is_reachable(&self, id: MethodId) -> bool {
+        self.reachable.contains(&id)
+    }
+
+    pub fn is_deprecated(&self, id: MethodId) -> bool {
+        self.is_reachable(id) && !self.current.contains(&id)
+    }
+
+    pub fn is_named_in_run(&self, id: MethodId) -> bool {
+        self.named_in_run.contains(&id)
+    }
+}
+
+/// The methods that have a `null` for a result, and those that give an object and call one of the former.
+fn nullable<'d>(
+    classes: &FxHashMap<ClassId, Class<'d>>,
+    methods: &FxHashMap<MethodId, Node<'d>>,
+) -> FxHashSet<Signature<'d>> {
+    let signatures = |has: &dyn Fn(&Node) -> bool| -> FxHashSet<_> {
+        let members = methods
+            .iter()
+            .filter(|(_, node)| has(node))
+            .map(|((class, index), _)| &classes[class].file.methods[*index]);
+        members
+            .map(|member| (member.name, member.descriptor))
+            .filter(|(_, descriptor)| descriptor.ends_with(b";"))
+            .collect()
+    };
+    let direct = signatures(&|node| node.has_null);
+    signatures(&|node| {
+        node.has_null || node.callees.iter().any(|callee| direct.contains(&(callee.name, callee.descriptor)))
+    })
+}
+
+fn nodes_of<'d>(
+    id: ClassId,
+    file: &ClassFile<'d>,
+    deprecated: &FxHashSet<&[u8]>,
+) -> Vec<(MethodId, Node<'d>)> {
+    let name = file.name.as_bytes();
+    let mut outer_names = (0..=name.len()).filter(|&end| name.get(end).is_none_or(|&next| next == b'$'));
+    let is_in_deprecated = outer_names.any(|end| deprecated.contains(&name[..end]));
+    let is_local = file.attribute("EnclosingMethod").is_some();
+    let handles = file.bootstrap_handles();
+    let node = |method: &Member<'d>| {
+        let is_called_by_container = ducat_method::frameworks::is_called_by_container(file, method);
+        let is_public = method.is(access::PUBLIC | access::PROTECTED);
+        let is_visible = is_public && file.is(access::PUBLIC) && !is_local;
+        // Only its own class calls the stub that a compiler adds for a private method or for default arguments.
+        let is_stub = method.is_synthetic() && !method.is(access::BRIDGE);
+        Node {
+            is_entry: is_visible || is_called_by_container,
+            is_callable: !method.is(access::PRIVATE) && !is_stub && !name.contains(&b'$'),
+            has_null: Code::of(file, method).ok().flatten().is_some_and(|code| {
+                code.instructions.windows(2).any(|pair| {
+                    pair[0].opcode == ACONST_NULL && matches!(pair[1].opcode, ARETURN | GOTO | ASTORE)
+                })
+            }),
+            is_exposed: (is_public && !is_stub)
+                || is_called_by_container
+                || HOOKS.contains(&method.name)
+                || (is_visible && method.name.ends_with(b"$default")),
+            is_deprecated: is_in_deprecated || is_deprecated(file, &method.attributes),
+            callees: callees_of(file, method, &handles),
+        }
+    };
+    file.methods.iter().enumerate().map(|(index, method)| ((id, index), node(method))).collect()
+}
+
+fn is_deprecated<'d>(file: &ClassFile<'d>, attributes: &[Attribute<'d>]) -> bool {
+    attributes.iter().any(|attribute| attribute.name == b"Deprecated")
+        || file.annotations(attributes).iter().any(|name| name.ends_with(b"/Deprecated;"))
+}
+
+/// The methods that one calls, and those that it makes lambdas of. `handles` has those of each bootstrap method.
+pub(crate) fn callees_of<'d>(
+    file: &ClassFile<'d>,
+    method: &Member<'d>,
+    handles: &[Vec<MemberRef<'d>>],
+) -> Vec<MemberRef<'d>> {
+    let code = Code::of(file, method).ok().flatten();
+    let calls = code.iter().flat_map(|code| &code.instructions).filter(|instruction| instruction.is_call());
+    let mut callees = Vec::new();
+    for constant in calls.filter_map(|call| call.constant_index()) {
+        match file.pool.get(constant) {
+            Constant::InvokeDynamic { bootstrap, .. } => {
+                callees.extend(handles.get(usize::from(bootstrap)).into_iter().flatten());
+            }
+            _ => callees.extend(file.pool.member(constant)),
+        }
+    }
+    callees
+}

@@ -1,0 +1,317 @@
+//! Estimates whether a test can bring together a definition and a use that have each run.
+//!
+//! It can if the conditions that choose the definition, those that keep others from overwriting it and those that lead
+//! to the use have no [input](super::influence) in common:
+//!
+//! ```java
+//! if (member) rate = 0;          // chosen by `member`
+//! if (express) cost += rate;     // reached by `express`, so any combination is possible
+//! ```
+//!
+//! A value of flow scope carries the inputs that chose it from method to method, by way of the arguments of each call.
+
+use ducat_classfile::Label;
+use ducat_classfile::opcode::*;
+use ducat_method::flow::{Definition, Liveness, Use};
+use ducat_witness::{LoopOutcome, Loops};
+use fixedbitset::FixedBitSet;
+
+use super::influence::{Influence, Inputs};
+use super::signal::{Doubt, Signal};
+use crate::Rounds;
+
+/// A part of a value's way that lies in one method.
+pub(super) struct Stretch<'i, 'a> {
+    pub influence: &'i Influence<'a>,
+    /// `None` on entry.
+    pub start: Option<Label>,
+    pub end: Label,
+    /// Whether a test can call the method with any arguments.
+    pub is_callable: bool,
+}
+
+/// The signals of a pair of method scope, whose use is at the end of `stretch`.
+pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<Signal>> {
+    let &Stretch { influence, start, end, is_callable } = stretch;
+    let flow = &influence.flow;
+    let read = &flow.uses[flow.use_at(end)?];
+    let definitions = read.reaching.iter().map(|&definition| &flow.definitions[definition]);
+    let definition = definitions.clone().find(|definition| definition.at == start)?;
+    if rounds == Some(Rounds::Skipped) || needs_empty_loop(influence, definition, end) {
+        return Some(vec![Signal::Combination, Signal::EmptyLoop]);
+    }
+    let is_constant = start.is_some_and(|at| influence.is_constant(at));
+    let mut signals;
+    let doubt;
+    if let Some(rounds) = rounds {
+        signals = vec![Signal::NextRound];
+        doubt = doubt_of_next_round(stretch, read, rounds);
+    } else {
+        signals = vec![Signal::Combination];
+        let rivals: Vec<_> =
+            definitions.filter_map(|other| other.at).filter(|&at| Some(at) > start).collect();
+        let mut conditions = stretch.conditions(&rivals);
+        let mut of_outcome = None;
+        if let Some(decision) = read.decision {
+            let at = flow.decisions[decision].at;
+            let others = influence.inputs_of(&influence.slice(&[at], Some(end)), at);
+            match start {
+                _ if is_constant => conditions.push(others),
+                None => conditions.push(others | influence.input_in(definition.location)),
+                Some(_) => of_outcome = Some(Doubt::Result),
+            }
+            if is_constant && others == Inputs::default() {
+                signals.push(Signal::SameOutcome);
+            }
+        }
+        doubt = doubt_among(&conditions, is_callable).or(of_outcome);
+        signals.extend(doubt.is_none().then_some(Signal::Independent));
+    }
+    let is_null =
+        start.is_some_and(|at| influence.feeders(at).iter().any(|&at| influence.opcode(at) == ACONST_NULL));
+    if is_constant && read.decision.is_none() {
+        signals.push(if is_null { Signal::Doubt(Doubt::Null) } else { Signal::Constant });
+    }
+    signals.extend(doubt.map(Signal::Doubt));
+    Some(signals)
+}
+
+/// Another round is mostly a matter of one more element, unless the value also steers the loop.
+fn doubt_of_next_round(stretch: &Stretch, read: &Use, rounds: Rounds) -> Option<Doubt> {
+    let &Stretch { influence, start, end, .. } = stretch;
+    let flow = &influence.flow;
+    let start = start?;
+    let loops = Loops::of(flow);
+    let is_loop_test = |&guard: &usize| {
+        let decision = &flow.decisions.raw[guard];
+        loops.outcome(flow, decision, &decision.arms[0]).is_some()
+    };
+    let tests = influence.guards(start).ones().filter(is_loop_test);
+    if !influence.deciding(tests).is_open() {
+        return Some(Doubt::Fixed);
+    }
+    if read.decision.is_some() && rounds != Rounds::Second {
+        return Some(Doubt::Result);
+    }
+    let mut choosers =
+        influence.guards(start).difference(influence.guards(end)).filter(|guard| !is_loop_test(guard));
+    // A counter steps in every round that does not end the loop.
+    let steps_always = influence.opcode(start) == IINC
+        && flow.graph.exits(flow.graph.block_at(start)).iter().any(|edge| edge.to <= start);
+    if choosers.next().is_some() && !steps_always && rounds != Rounds::Repeated {
+        Some(Doubt::Tied)
+    } else {
+        None
+    }
+}
+
+/// Whether every way from a definition to an instruction leaves some loop before its first round.
+fn needs_empty_loop(influence: &Influence, definition: &Definition, goal: Label) -> bool {
+    let flow = &influence.flow;
+    let loops = Loops::of(flow);
+    let start = definition.at.unwrap_or(0);
+    let mut exits = Vec::new();
+    for decision in flow.decisions.iter().filter(|decision| (start..goal).contains(&decision.at)) {
+        let leaves = |arm| loops.outcome(flow, decision, arm) == Some(LoopOutcome::Leave);
+        let Some(exit) = decision.arms.iter().position(leaves) else { continue };
+        let test = flow.graph.index_at(decision.at);
+        let before_test = Liveness::of(flow).leading_to(&[test], Some(definition.location));
+        if !before_test[flow.graph.index_at(decision.arms[1 - exit].target).index()] {
+            exits.extend(&decision.arms[exit].edges);
+        }
+    }
+    if exits.is_empty() {
+        return false;
+    }
+    let mut seen = FixedBitSet::with_capacity(flow.graph.blocks.len());
+    let mut unvisited = vec![definition.at.map_or(0, |at| at + 1).min(goal)];
+    while let Some(at) = unvisited.pop() {
+        let block = flow.graph.block_at(at);
+        if (at..block.labels.end).contains(&goal) {
+            return false;
+        }
+        if !seen.put(flow.graph.index_at(at).index())
+            && !flow.defines(&(at..block.labels.end), definition.location)
+        {
+            unvisited.extend(flow.onward(block).filter(|edge| !exits.contains(edge)).map(|edge| edge.to));
+        }
+    }
+    true
+}
+
+/// Each of `conditions` has what one thing that must hold depends on.
+fn doubt_among(conditions: &[Inputs], is_callable: bool) -> Option<Doubt> {
+    let mut all = Inputs::default();
+    let mut count = 0;
+    for &inputs in conditions.iter().filter(|&&inputs| inputs != Inputs::default()) {
+        if all.meets(inputs) {
+            return Some(Doubt::Tied);
+        }
+        if !inputs.is_open() {
+            return Some(Doubt::Fixed);
+        }
+        all |= inputs;
+        count += 1;
+    }
+    match count {
+        // One condition has gone both ways already, so something unseen is in the way.
+        0 | 1 => Some(Doubt::Fixed),
+        _ if !is_callable => Some(Doubt::Callers),
+        _ => None,
+    }
+}
+
+/// The signals of a pair of flow scope. `operand` is the one that has the value at the end of the first stretch.
+pub(super) fn of_flow(way: &[Stretch], operand: usize) -> Vec<Signal> {
+    let mut signals = vec![Signal::Combination];
+    if way.len() > 1 {
+        signals.push(Signal::Calls(way.len() - 1));
+    }
+    if way[0].needs_empty_loop() {
+        signals.push(Signal::EmptyLoop);
+        return signals;
+    }
+    signals.push(doubt_of_flow(way, operand).map_or(Signal::Independent, Signal::Doubt));
+    signals
+}
+
+fn doubt_of_flow(way: &[Stretch], operand: usize) -> Option<Doubt> {
+    let first = &way[0];
+    let producers = first.influence.operands(first.end).get(operand).map_or(&[][..], |producers| producers);
+    let mut conditions = first.conditions(&first.rivals(producers));
+    let leaves_by_return =
+        |stretch: &Stretch| stretch.influence.flow.method.instructions()[stretch.end].is_return();
+    if union(&conditions) == first.influence.deciding(first.gate()) && !leaves_by_return(first) {
+        // The choice is made in a call such as `orElse`.
+        conditions.push(first.influence.slice(producers, None).inputs);
+    }
+    // The method in which the whole way lies, and which a test therefore calls.
+    let mut top = first;
+    for (before, stretch) in way.iter().zip(&way[1..]) {
+        let influence = stretch.influence;
+        let gate = influence.deciding(stretch.gate());
+        match stretch.start {
+            Some(call) if leaves_by_return(before) => {
+                if has_tie(&conditions) {
+                    return Some(Doubt::Tied);
+                }
+                let needed = union(&conditions)
+                    | before.influence.deciding(before.influence.guards(before.end).ones());
+                let Some(needed) = influence.passed_for(needed, call).filter(|needed| needed.is_open())
+                else {
+                    return Some(Doubt::Fixed);
+                };
+                if influence.deciding(influence.guards(call).ones()).meets(needed) {
+                    return Some(Doubt::Tied);
+                }
+                conditions = vec![needed, gate];
+                top = stretch;
+            }
+            _ if gate == Inputs::default() => {}
+            None if std::ptr::eq(before, top) => match before.influence.passed_for(gate, before.end) {
+                Some(needed) => conditions.push(needed),
+                None => return Some(Doubt::Fixed),
+            },
+            _ => return Some(Doubt::Tied),
+        }
+    }
+    let count = conditions.iter().filter(|&&inputs| inputs != Inputs::default()).count();
+    if count != 1 || std::ptr::eq(top, first) {
+        return doubt_among(&conditions, top.is_callable);
+    }
+    // So far only other callers have had the choice go this way.
+    if !top.is_callable {
+        Some(Doubt::Callers)
+    } else if union(&conditions).has_only_parameters() || first.chooses_by_plain_state() {
+        None
+    } else {
+        Some(Doubt::Result)
+    }
+}
+
+fn union(conditions: &[Inputs]) -> Inputs {
+    conditions.iter().fold(Inputs::default(), |all, &inputs| all | inputs)
+}
+
+fn has_tie(conditions: &[Inputs]) -> bool {
+    (0..conditions.len()).any(|one| conditions[..one].iter().any(|other| other.meets(conditions[one])))
+}
+
+impl Stretch<'_, '_> {
+    /// The decisions that lead to its end, once a run has got to its start.
+    fn gate(&self) -> impl Iterator<Item = usize> {
+        self.influence.guards(self.end).difference(self.influence.guards(self.start.unwrap_or(0)))
+    }
+
+    /// What decides that its start runs, that its end does, and that each of the `rivals` between them does not.
+    fn conditions(&self, rivals: &[Label]) -> Vec<Inputs> {
+        let Self { influence, start, end, .. } = *self;
+        let start = start.unwrap_or(0);
+        let mut conditions = vec![influence.leading_to(start, end), influence.deciding(self.gate())];
+        let mut known = influence.guards(start) | influence.guards(end);
+        for &rival in rivals {
+            conditions.push(influence.deciding(influence.guards(rival).difference(&known)));
+            known.union_with(influence.guards(rival));
+        }
+        conditions
+    }
+
+    /// The later instructions that can put another value in the place of its own, which one of `producers` gives.
+    fn rivals(&self, producers: &[Label]) -> Vec<Label> {
+        let influence = self.influence;
+
+        let mut rivals = Vec::new();
+        let mut unvisited = producers.to_vec();
+        while let Some(at) = unvisited.pop() {
+            if Some(at) > self.start && !rivals.contains(&at) {
+                rivals.push(at);
+                unvisited.extend(influence.feeders(at));
+            }
+        }
+        rivals.sort_unstable();
+        rivals
+    }
+
+    /// Whether its method only looks at fields and arguments. One that also writes a field likely keeps a cache.
+    fn chooses_by_plain_state(&self) -> bool {
+        let Self { influence, .. } = self;
+        let decisions: Vec<_> = influence.flow.decisions.iter().map(|decision| decision.at).collect();
+        !influence.slice(&decisions, None).has_call
+            && !influence.flow.method.labels().any(|at| matches!(influence.opcode(at), PUTFIELD | PUTSTATIC))
+    }
+
+    fn needs_empty_loop(&self) -> bool {
+        let Some(start) = self.start else { return false };
+        let stores = self.influence.consumers[start].iter();
+        let mut definitions =
+            stores.flat_map(|&store| self.influence.flow.definitions_in(&(store..store + 1)));
+        definitions.any(|definition| needs_empty_loop(self.influence, definition, self.end))
+    }
+}
+
+impl Influence<'_> {
+    /// Whether a store takes a constant.
+    fn is_constant(&self, store: Label) -> bool {
+        let is_constant = |&at: &Label| matches!(self.opcode(at), ACONST_NULL..=LDC2_W | GETSTATIC);
+        self.opcode(store) != IINC && matches!(self.feeders(store), [only] if is_constant(only))
+    }
+
+    /// What a call's operands depend on, for those that give the callee some of its inputs. `None` if one of
+    /// them is a constant.
+    fn passed_for(&self, of_callee: Inputs, call: Label) -> Option<Inputs> {
+        let mut passed = Inputs::default();
+        let is_static = matches!(self.opcode(call), INVOKESTATIC | INVOKEDYNAMIC);
+        for (slot, producers) in self.operands(call).iter().enumerate() {
+            let inputs = || self.inputs_of(&self.slice(producers, None), call);
+            if slot == 0 && !is_static {
+                if of_callee.meets(Inputs::FIELDS) {
+                    passed |=
+                        Some(inputs()).filter(|&given| given != Inputs::FIELDS).unwrap_or(of_callee.fields());
+                }
+            } else if of_callee.meets(Inputs::parameter(slot)) {
+                passed |= Some(inputs()).filter(|&given| given != Inputs::default())?;
+            }
+        }
+        Some(passed)
+    }
+}

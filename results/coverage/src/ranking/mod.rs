@@ -1,0 +1,234 @@
+//! Ranks what the tests miss by how much a test for it is worth.
+//!
+//! 1. Each missed requirement gets a [`Cause`]: its method never ran, it lies behind a branch that no test takes
+//!    (`frontier`), or its two ends ran and never met (`combination`). One cause is one gap.
+//! 2. Each gap gets [signals](signal), which give its score, its reason and perhaps a [`Quiet`] group. They come from
+//!    what decides its conditions (`influence`), where its value ends (`fate`), who can call its method (`callers`)
+//!    and git (`recency`).
+//! 3. The gaps are ordered by score, but each one that is taken lowers the others of its method and file.
+//!
+//! Signals are estimates. They order gaps and never change a total, which only a proof may.
+
+mod assess;
+mod callers;
+mod combination;
+mod fate;
+mod frontier;
+mod guards;
+mod influence;
+mod nearest;
+mod recency;
+mod signal;
+
+pub(crate) use callers::callees_of;
+pub use signal::Quiet;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use ducat_data::{ClassId, ExecutionData};
+use ducat_method::items::Turn;
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::wording::{Phrase, Wording};
+use crate::{ClassReport, MethodReport, Report, Requirement, RequirementId};
+use assess::Assessor;
+use callers::Callers;
+use recency::RecentChanges;
+use signal::Signal;
+
+/// Only so many gaps are chosen for variety. The others follow by score.
+const VARIED: usize = 100;
+/// What a gap loses for each earlier one of its method, its file, a method of that name, its variable and its kind.
+const REPEAT_PENALTIES: [i32; 5] = [10, 6, 6, 5, 2];
+
+/// Every gap of a report, the best first and the quiet ones last.
+pub struct Ranking<'r> {
+    pub gaps: Vec<RankedGap<'r>>,
+}
+
+/// The missed requirements that have one cause.
+pub struct RankedGap<'r> {
+    /// The class and the method of `lead`.
+    pub class: &'r ClassReport,
+    pub method: &'r MethodReport,
+    /// The one that is most worth a test.
+    pub lead: &'r Requirement,
+    /// They may be in other methods, and a test for `lead` need not cover them.
+    pub others: Vec<&'r Requirement>,
+    pub cause: Cause,
+    signals: Vec<Signal>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// No method of the class has run.
+    ClassNeverRan,
+    NeverRan,
+    /// A decision has run, and never had this outcome.
+    Branch(Turn),
+    /// The handler that starts on this line has never run.
+    Handler(u16),
+    /// The requirement itself, such as a value that never got to a use.
+    Value,
+}
+
+/// Equal for the requirements of one gap.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Class(ClassId),
+    Method(ClassId, usize),
+    /// With the offsets of a decision and its target. A handler has its own twice.
+    Edge(ClassId, usize, [u16; 2]),
+    /// The definitions of one line, or on entry those of one variable.
+    Value(ClassId, Option<usize>, u64),
+    /// All the origins of a method that chooses among many.
+    Choice(ClassId, Option<usize>),
+}
+
+/// What two gaps can have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Likeness<'r> {
+    Method(&'r str, &'r str),
+    File(&'r str),
+    MethodName(&'r str),
+    Variable(&'r str),
+    Kind(Option<std::mem::Discriminant<Signal>>),
+}
+
+impl Report {
+    /// `data` is what the report was made of. The order also depends on the git history of the project, if it has one.
+    pub fn ranked_gaps(&self, data: &ExecutionData) -> Ranking<'_> {
+        self.ranked_gaps_among(data, |_| true)
+    }
+
+    /// The [gaps](Self::ranked_gaps) that only some of the missed requirements make.
+    pub fn ranked_gaps_among(
+        &self,
+        data: &ExecutionData,
+        is_wanted: impl Fn(&Requirement) -> bool + Sync,
+    ) -> Ranking<'_> {
+        let (callers, recent) = rayon::join(|| Callers::of(self, data), || RecentChanges::of(self));
+        let of_class = |class| Assessor::new(self, &callers, &recent).gaps_of(class, &is_wanted);
+        let candidates: Vec<_> = self.classes.par_iter().flat_map_iter(of_class).collect();
+        let mut by_cause = IndexMap::<Key, RankedGap>::new();
+        for (key, gap) in candidates {
+            match by_cause.get_mut(&key) {
+                Some(known) => known.absorb(gap),
+                None => drop(by_cause.insert(key, gap)),
+            }
+        }
+        let mut gaps: Vec<_> = by_cause.into_values().collect();
+        gaps.sort_by_cached_key(|gap| (gap.quiet(), Reverse(gap.score())));
+        Ranking { gaps }.varied()
+    }
+}
+
+impl<'r> Ranking<'r> {
+    /// The gaps that are in no quiet group.
+    pub fn best(&self) -> &[RankedGap<'r>] {
+        &self.gaps[..self.gaps.partition_point(|gap| gap.quiet().is_none())]
+    }
+
+    /// How many gaps each quiet group has, of those that have any.
+    pub fn quiet_groups(&self) -> BTreeMap<Quiet, usize> {
+        let mut groups = BTreeMap::new();
+        for quiet in self.gaps.iter().filter_map(RankedGap::quiet) {
+            *groups.entry(quiet).or_default() += 1;
+        }
+        groups
+    }
+
+    /// The gap that has a requirement.
+    pub fn gap_of(&self, id: RequirementId) -> Option<&RankedGap<'r>> {
+        self.gaps.iter().find(|gap| gap.requirements().any(|requirement| requirement.id == id))
+    }
+
+    fn varied(mut self) -> Self {
+        let count = self.best().len();
+        let mut numbers = FxHashMap::default();
+        let mut number = |likeness| {
+            let next = numbers.len();
+            *numbers.entry(likeness).or_insert(next)
+        };
+        let mut waiting: Vec<_> = self.gaps[..count]
+            .iter()
+            .map(|gap| {
+                let file = gap.class.path();
+                let kind = gap.signals.first().map(std::mem::discriminant);
+                let method = gap.method.name.as_str();
+                let variable =
+                    gap.lead.definition().map_or("", |index| &gap.class.definitions[index].variable);
+                let likenesses = [
+                    Likeness::Method(file, method),
+                    Likeness::File(file),
+                    Likeness::MethodName(method),
+                    Likeness::Variable(variable),
+                    Likeness::Kind(kind),
+                ];
+                (gap.score(), likenesses.map(&mut number))
+            })
+            .collect();
+        let mut penalties = vec![0; numbers.len()];
+        for position in 0..count.min(VARIED) {
+            let standing = |&candidate: &usize| {
+                let (score, likenesses) = waiting[candidate];
+                likenesses.iter().map(|&likeness| penalties[likeness]).sum::<i32>() - score
+            };
+            let best = (position..count).min_by_key(standing).unwrap_or(position);
+            self.gaps[position..=best].rotate_right(1);
+            waiting[position..=best].rotate_right(1);
+            for (likeness, penalty) in waiting[position].1.into_iter().zip(REPEAT_PENALTIES) {
+                penalties[likeness] += penalty;
+            }
+        }
+        self
+    }
+}
+
+impl<'r> RankedGap<'r> {
+    /// Its lead, and then the others.
+    pub fn requirements(&self) -> impl Iterator<Item = &'r Requirement> + Clone {
+        [self.lead].into_iter().chain(self.others.iter().copied())
+    }
+
+    /// What no test does, in the source's words.
+    pub fn message(&self, report: &'r Report) -> Phrase {
+        Wording::new(report, self.class, self.method).message(self)
+    }
+
+    /// Why it stands where it does, without a full stop.
+    pub fn reason(&self) -> String {
+        let words = self.signals.iter().map(|signal| signal.words()).filter(|words| !words.is_empty());
+        Vec::from_iter(words).join("; ")
+    }
+
+    /// The group that it is in, if it is likely not worth a test.
+    pub fn quiet(&self) -> Option<Quiet> {
+        self.signals.iter().filter_map(|signal| signal.quiet()).max()
+    }
+
+    /// The line that its message is about.
+    pub fn line(&self) -> u16 {
+        match self.cause {
+            Cause::ClassNeverRan | Cause::NeverRan => self.method.line,
+            Cause::Branch(turn) => turn.decision.line,
+            Cause::Handler(line) => line,
+            Cause::Value => self.class.line_of_use(self.method, self.lead),
+        }
+    }
+
+    fn score(&self) -> i32 {
+        self.signals.iter().map(|signal| signal.points()).sum()
+    }
+
+    fn absorb(&mut self, mut other: Self) {
+        if (other.quiet(), Reverse(other.score())) < (self.quiet(), Reverse(self.score())) {
+            std::mem::swap(self, &mut other);
+        }
+        self.others.push(other.lead);
+        self.others.append(&mut other.others);
+    }
+}

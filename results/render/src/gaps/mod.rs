@@ -1,0 +1,177 @@
+//! `ducat gaps`: the gaps most worth a test, each with all that it takes to write one.
+
+mod json;
+mod markdown;
+mod text;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ducat_coverage::wording::{Phrase, quiet_groups, signature};
+use ducat_coverage::{Cause, RankedGap, Ranking, Report};
+use ducat_data::{ExecutionData, Test};
+use ducat_text::plural;
+use ducat_witness::{Step, StepKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::source::{Excerpt, SourceText};
+use crate::target::{Error, Target};
+use crate::witness::{OutlinedReport, find_paths};
+
+/// How many lines of a method that never ran are shown.
+const MOST_LINES: usize = 15;
+const MOST_TESTS: usize = 3;
+
+/// Which gaps a user has asked for.
+#[derive(Clone, Copy)]
+pub struct Query<'q> {
+    /// With none, the whole project.
+    pub places: &'q [String],
+    pub limit: usize,
+    pub has_quiet: bool,
+}
+
+pub struct GapList<'r> {
+    report: &'r Report,
+    ranking: Ranking<'r>,
+    /// For the first gaps of `ranking`.
+    advice: Vec<Advice<'r>>,
+    has_quiet: bool,
+}
+
+/// What it takes to write the test for one gap.
+struct Advice<'r> {
+    message: Phrase,
+    /// From the entry of the method, or from the first call.
+    steps: Vec<Step>,
+    /// In class scope, what a test must call.
+    calls: Option<String>,
+    /// By file, the one of the use first.
+    source: Vec<(String, BTreeMap<u16, String>)>,
+    nearest_tests: Vec<&'r Test>,
+}
+
+impl<'r> GapList<'r> {
+    pub fn of(report: &'r Report, data: &ExecutionData, query: Query) -> Result<Self, Error> {
+        let targets = query.places.iter().map(|place| Target::find(report, place));
+        let ranking = ranking_in(&targets.collect::<Result<Vec<_>, _>>()?, report, data);
+        // Whoever names a gap wants to see it.
+        let has_quiet = query.has_quiet || query.places.iter().any(|place| Target::is_id(place));
+        let listed = if has_quiet { &ranking.gaps[..] } else { ranking.best() };
+        let mut sources = Sources { report, texts: FxHashMap::default() };
+        let advice = OutlinedReport::if_needed(report, data, |outlined| {
+            listed.iter().take(query.limit).map(|gap| Advice::of(gap, data, outlined, &mut sources)).collect()
+        });
+        Ok(Self { report, ranking, advice, has_quiet })
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&RankedGap<'r>, &Advice<'r>)> {
+        self.ranking.gaps.iter().zip(&self.advice)
+    }
+
+    /// Says what the list leaves out.
+    fn closing(&self) -> Vec<String> {
+        let listable = if self.has_quiet { self.ranking.gaps.len() } else { self.ranking.best().len() };
+        let mut sentences = Vec::new();
+        if self.ranking.gaps.is_empty() {
+            sentences.push(format!("No {} is missed.", self.report.rules().noun));
+        } else if listable == 0 {
+            sentences.push("No gap stands out as worth a test.".into());
+        } else if listable > self.advice.len() {
+            sentences.push(format!(
+                "{}. Raise --limit to see them.",
+                plural(listable - self.advice.len(), "more gap")
+            ));
+        }
+        if let Some(groups) = quiet_groups(&self.ranking).filter(|_| !self.has_quiet) {
+            sentences.push(format!("{groups}. Add --all to see them."));
+        }
+        sentences
+    }
+}
+
+/// The gaps in some places, or with none in the whole report.
+pub(crate) fn ranking_in<'r>(targets: &[Target], report: &'r Report, data: &ExecutionData) -> Ranking<'r> {
+    let mut ids = FxHashSet::default();
+    for target in targets {
+        for &member @ (_, method) in &target.members {
+            let requirements =
+                method.own_requirements().filter(|requirement| target.has(member, requirement));
+            ids.extend(requirements.map(|requirement| requirement.id));
+        }
+    }
+    report.ranked_gaps_among(data, |requirement| targets.is_empty() || ids.contains(&requirement.id))
+}
+
+impl<'r> Advice<'r> {
+    fn of(
+        gap: &RankedGap<'r>,
+        data: &ExecutionData,
+        outlined: Option<&OutlinedReport>,
+        sources: &mut Sources<'r>,
+    ) -> Self {
+        let &RankedGap { class, method, lead, .. } = gap;
+        let report = sources.report;
+        let mut lines = vec![(class.path().to_owned(), BTreeSet::from([method.line, gap.line()]))];
+        let mut steps = Vec::new();
+        let mut calls = None;
+        if matches!(gap.cause, Cause::NeverRan | Cause::ClassNeverRan) {
+            let sentence = format!("call {}", signature(class, method)).into();
+            steps.push(Step { kind: StepKind::Call, line: method.line, sentence, source: None });
+            lines[0].1.extend((method.line..=method.last_line().unwrap_or(0)).take(MOST_LINES));
+        } else {
+            let bytes = data.bytes_of(class.id);
+            for found in find_paths(report, outlined, bytes, class, |other| other.id == lead.id) {
+                steps = [found.path.approach, found.path.steps].concat();
+                calls = found.path.calls.map(|calls| calls.to_string());
+            }
+        }
+        if let Cause::Branch(turn) = gap.cause {
+            lines[0].1.insert(turn.target.line);
+        }
+        lines[0].1.extend(sources.text(class.path()).and_then(|text| text.line_of_header(method)));
+        for step in &steps {
+            let file = step.source.as_deref().unwrap_or(class.path());
+            match lines.iter_mut().find(|(known, _)| known == file) {
+                Some((_, numbers)) => numbers.extend([step.line]),
+                None => lines.push((file.into(), [step.line].into())),
+            }
+        }
+        let quoted = lines.into_iter().filter_map(|(file, numbers)| {
+            let lines = sources.lines(&file, &numbers)?;
+            Some((file, lines))
+        });
+        let mut nearest_tests = gap.nearest_tests(report);
+        nearest_tests.truncate(MOST_TESTS);
+        Self { message: gap.message(report), steps, calls, source: quoted.collect(), nearest_tests }
+    }
+}
+
+/// Reads each file once.
+struct Sources<'r> {
+    report: &'r Report,
+    texts: FxHashMap<String, Option<SourceText>>,
+}
+
+impl Sources<'_> {
+    fn text(&mut self, path: &str) -> Option<&SourceText> {
+        let read = || SourceText::of(&[self.report.classes.iter().find(|class| class.path() == path)?]);
+        self.texts.entry(path.into()).or_insert_with(read).as_ref()
+    }
+
+    fn lines(&mut self, path: &str, numbers: &BTreeSet<u16>) -> Option<BTreeMap<u16, String>> {
+        let text = self.text(path)?;
+        let present = numbers.iter().filter(|&&number| text.line(number.into()).is_some());
+        let line = |number: usize| Excerpt::of(text, number..=number, std::iter::empty()).text;
+        Some(present.map(|&number| (number, line(number.into()))).collect())
+    }
+}
+
+/// Some lines with their numbers, without the indentation that they share.
+fn numbered(lines: &BTreeMap<u16, String>) -> Vec<String> {
+    let indentation = |line: &String| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let shared = lines.values().filter(|line| !line.trim().is_empty()).map(indentation).min().unwrap_or(0);
+    let width = lines.keys().next_back().map_or(0, |last| last.to_string().len());
+    let rows =
+        lines.iter().map(|(number, line)| format!("{number:>width$} | {}", line.get(shared..).unwrap_or("")));
+    rows.map(|row| row.trim_end().to_owned()).collect()
+}
