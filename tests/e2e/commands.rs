@@ -19,9 +19,9 @@ fn run_leaves_the_streams_and_the_options_to_the_command() {
 fn the_text_report_speaks_in_source_terms() {
     let sandbox = till();
     sandbox.measure(&["shop.Till", "1"]).succeeds();
-    let report = sandbox.ducat(&["report"]).succeeds();
+    let report = sandbox.ducat(&["report", "--all"]).succeeds();
     let report = report.prints("  src/shop/Till.java:10\n").prints("src/shop/Refund.java:6 never ran");
-    let report = report.prints("rate: set at 12, never read at 14 when `rate < 9` is true");
+    let report = report.prints("`rate < 9` (line 14) is never true for the value from line 12");
     let row = report.stdout.lines().find(|line| line.starts_with("Till.price(int)")).unwrap();
     assert_eq!(
         row.split_whitespace().skip(1).collect::<Vec<_>>().join(" "),
@@ -59,7 +59,7 @@ fn every_edge_makes_all_defs_stricter() {
 }
 
 #[test]
-fn the_report_shows_twenty_methods_unless_asked_for_more() {
+fn the_report_shows_methods_only_when_asked() {
     let sandbox = Sandbox::new();
     let methods: String =
         (0..25).map(|n| format!("int m{n}(int a) {{\nreturn a{};\n}}\n", "\n+ a".repeat(n))).collect();
@@ -68,7 +68,7 @@ fn the_report_shows_twenty_methods_unless_asked_for_more() {
     let rows = |options: &[&str]| {
         sandbox.ducat(&[&["report"], options].concat()).succeeds().stdout.matches("\nA.m").count()
     };
-    assert_eq!((rows(&[]), rows(&["--all"]), rows(&["A"])), (20, 26, 26));
+    assert_eq!([&[][..], &["--criterion", "line"], &["--all"], &["A"]].map(rows), [0, 20, 26, 26]);
     sandbox.ducat(&["report", "B*"]).exits(2).says("no measured class matches B*");
 }
 
@@ -188,7 +188,10 @@ fn pairs_lists_what_a_run_would_measure_and_ids_survive_edits() {
         ids(&Report::parse(&sandbox.ducat(&["pairs", "classes", "--format", "json"]).succeeds().stdout)),
         measured
     );
-    sandbox.ducat(&["pairs", "classes/shop/Refund.class"]).succeeds().prints("paid: set on entry, read at 6");
+    sandbox
+        .ducat(&["pairs", "classes/shop/Refund.class"])
+        .succeeds()
+        .prints("the argument `paid` is used in `return -paid` (line 6)");
 }
 
 #[test]
@@ -214,7 +217,10 @@ fn without_debug_tables_slots_stand_for_names() {
     let named = sandbox.report();
     sandbox.compile(&["-g:source,lines"]).measure(&["shop.Till", "1"]).succeeds().says("Compile with -g");
     assert_eq!(sandbox.report().totals, named.totals);
-    sandbox.ducat(&["report"]).succeeds().prints("local1: set at 12, never read at 17");
+    sandbox
+        .ducat(&["report", "--all"])
+        .succeeds()
+        .prints("no test uses the `local1` from line 12 at line 17");
     sandbox.compile(&["-g:none"]).measure(&["shop.Till", "1"]).succeeds();
     assert_eq!(sandbox.report().total("all-uses"), named.total("all-uses"));
 }

@@ -41,7 +41,7 @@ fn sarif_has_each_missed_pair_with_its_path() {
 
     let warnings: Vec<_> = results.iter().filter(|result| result["level"] == "warning").collect();
     let [hidden] = warnings[..] else { panic!("{warnings:?}") };
-    let text = "no test uses `rate = 0` (line 10) in `cost += 2 * kilos * rate` (line 14), in Parcel.cents(int, boolean, boolean).";
+    let text = "no test uses `rate = 0` (line 10) in `cost += kilos * rate` (line 14), in Parcel.cents(int, boolean, boolean).";
     assert_eq!(hidden["message"]["text"], text);
     assert_eq!(hidden["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], PARCEL);
     let steps = hidden["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap();
@@ -53,7 +53,7 @@ fn markdown_names_what_was_missed() {
     let comment = export(&parcels(), "markdown", &[]);
     let sections = [
         "**`Parcel.cents(int, boolean, boolean)`** in `src/post/Parcel.java:8`\n\n\
-         - no test uses `rate = 0` (line 10) in `cost += 2 * kilos * rate` (line 14). Branch coverage cannot show this.\n\n",
+         - no test uses `rate = 0` (line 10) in `cost += kilos * rate` (line 14). Branch coverage cannot show this.\n\n",
         "**`Parcel.zone(int)`** in `src/post/Parcel.java:20`\n\n\
          - `code < 0` (line 20) is never true\n\
          - Branch: `code < 0` (line 20) is never true\n\

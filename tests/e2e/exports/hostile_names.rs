@@ -54,7 +54,7 @@ fn xml_and_lcov_keep_their_structure() {
 fn sarif_has_no_link_or_placeholder() {
     let result = &results(&export(&hostile(), "sarif", &[]))[0];
     let text = result["message"]["text"].as_str().unwrap();
-    assert!(text.starts_with(r"`<b>{{0}}\](1)\\: set on entry"), "{text}");
+    assert!(text.contains(r"the argument ``<b>{{0}}\](1)\\`"), "{text}");
     let uri = &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
     assert_eq!(uri, "src/A%20%3Ci%3E%231%25%25%3F%26.java");
 }

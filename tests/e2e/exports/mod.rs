@@ -29,7 +29,7 @@ fn export(sandbox: &Sandbox, format: &str, options: &[&str]) -> String {
     sandbox.ducat(&[&["report", "--format", format], options].concat()).succeeds().stdout
 }
 
-fn git(sandbox: &Sandbox, arguments: &[&str]) {
+pub fn git(sandbox: &Sandbox, arguments: &[&str]) {
     let mut git = std::process::Command::new("git");
     git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
     git.args(arguments).current_dir(&sandbox.folder).run().succeeds();

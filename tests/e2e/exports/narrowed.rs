@@ -32,7 +32,7 @@ fn a_diff_leaves_what_changed() {
         | 50% (1/2) | 33% (1/3) | none | 50% (1/2) |\n\n\
         Gaps in 2 methods (2 pairs, 1 line).\n\n\
         **`Parcel.cents(int, boolean, boolean)`** in `src/post/Parcel.java:8`\n\n\
-        - no test uses `rate = 1` (line 10) in `cost += 2 * kilos * rate` (line 14). Branch coverage cannot show this.\n\n\
+        - no test uses `rate = 1` (line 10) in `cost += kilos * rate` (line 14). Branch coverage cannot show this.\n\n\
         **`Parcel.unsent(int)`** in `src/post/Parcel.java:41`: its changed code never ran (1 pair, 1 line).\n";
     assert_eq!(export(&sandbox, "markdown", &DIFF), expected);
     let results = results(&export(&sandbox, "sarif", &DIFF));

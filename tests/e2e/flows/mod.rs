@@ -98,9 +98,14 @@ fn method_scope_is_the_same_with_and_without_it() {
 
     fares.run(&[], &[], &[]);
     assert_eq!(fares.sandbox.report(), alone);
-    let last_line = |options: &[&str]| {
+    let total = |options: &[&str]| {
         let text = fares.sandbox.ducat(&[&["report"], options].concat()).succeeds().stdout;
-        text.lines().last().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+        text.lines()
+            .find(|line| line.starts_with("Total"))
+            .unwrap()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    assert_eq!(last_line(&[]), last_line(&["--scope", "method"]));
+    assert_eq!(total(&[]), total(&["--scope", "method"]));
 }

@@ -159,7 +159,15 @@ fn the_pair_that_only_the_failed_test_covered_is_the_first_suspect() {
         .collect();
     let half = 0.5_f64.sqrt();
     assert_eq!(figures, [json!([1, 1.0, 0]), json!([2, half, 1]), json!([2, half, 1])]);
-    fees.sandbox.ducat(&["suspects"]).succeeds().prints("Fee.java:13").prints("fee: set at 10, read at 13");
+    fees.sandbox
+        .ducat(&["suspects"])
+        .succeeds()
+        .prints("Fee.java:13")
+        .prints("`fee = 25` (line 10) is used in `return fee % 20 / 2` (line 13)");
+
+    // Both tests run the definition, but only the second runs the use.
+    fees.launch(&[], &["-m", "fees.FeeTest#light", "-m", "fees.FeeTest#heavy"]);
+    assert_eq!(fees.json(&["gaps", "Fee.java:8"])["gaps"][0]["nearest_tests"], json!(["heavy", "light"]));
 
     fees.launch(&[], &["-m", "fees.FeeTest#light"]).succeeds();
     fees.sandbox.ducat(&["suspects"]).succeeds().prints("No test failed");

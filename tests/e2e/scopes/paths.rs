@@ -21,14 +21,14 @@ fn all_pairs_can_be_covered_while_paths_are_missed() {
     let sandbox = measured(2);
     let report = json(&sandbox, &["report"]);
     assert_eq!(["all-uses", "all-du-paths"].map(|criterion| count(&report, criterion)), [(5, 5), (6, 10)]);
-    let path = "kept: set on entry, never read at 4, by way of 2 true, 3 false";
+    let path = "no test uses the argument `kept` in `return kept` (line 4), by way of 2 true, 3 false";
     sandbox.ducat(&["report", "--scope", "path"]).succeeds().prints("6/10  60%").prints(path);
     sandbox
         .ducat(&["report", "--criterion", "all-du-paths", "--format", "markdown"])
         .succeeds()
         .prints("Path never taken");
     sandbox.ducat(&["report", "--scope", "path", "--format", "sarif"]).succeeds().prints(path);
-    sandbox.ducat(&["explain", "Ways.java:4"]).succeeds().prints("missed path: kept");
+    sandbox.ducat(&["explain", "Ways.java:4"]).succeeds().prints("missed path: the argument `kept`");
     sandbox.ducat(&["check", "--min", "all-du-paths=80"]).exits(3).prints("needs 2 more paths");
     sandbox.ducat(&["pairs", "classes", "--scope", "path"]).succeeds().prints("with 10 du-paths");
 }

@@ -33,13 +33,17 @@ fn the_gap_behind_the_mistake_is_shown_in_every_view() {
         .says("in state scope, all-defs")
         .says("ducat report --scope state");
     let with_state = |arguments: &[&str]| sandbox.ducat(&[arguments, &STATE].concat());
-    with_state(&["report", "Kiosk"]).succeeds().prints("tab: changed at 29, never read at 33");
+    with_state(&["report", "Kiosk"])
+        .succeeds()
+        .prints("no test uses `tab` after `tab.charge(levy)` (line 29) in `tab.refund(rebate)` (line 33)");
     with_state(&["explain", "Kiosk.java:33"])
         .succeeds()
         .prints("--- tab is changed here")
         .prints("change tab at 29");
     with_state(&["graph", "Kiosk.serve"]).succeeds().prints("use tab ← 19 ✗ 23 ✓ 29 ✗");
-    with_state(&["report", "--format", "sarif"]).succeeds().prints("tab: changed at 29, never read at 33");
+    with_state(&["report", "--format", "sarif"])
+        .succeeds()
+        .prints("no test uses `tab` after `tab.charge(levy)` (line 29) in `tab.refund(rebate)` (line 33)");
     with_state(&["report", "--format", "html"]).succeeds();
     with_state(&["check", "--min", "method:all-defs=100"]).exits(3).prints("Kiosk.serve(Guest)");
 
@@ -139,7 +143,10 @@ fn a_missing_library_reads_only_and_gives_one_warning() {
         .says("Jar (and 1 more) is not on the class path")
         .stderr;
     assert_eq!(stderr.matches("warning").count(), 1, "{stderr}");
-    sandbox.ducat(&["report", "--scope", "state"]).succeeds().prints("jar: set on entry, never read at 4");
+    sandbox
+        .ducat(&["report", "--scope", "state", "--all"])
+        .succeeds()
+        .prints("no test uses the argument `jar` in `return jar` (line 4)");
     assert_eq!(count(method(&json(&sandbox, &["report", "--scope", "state"]), "save"), "all-defs"), (0, 2));
 
     measure(&sandbox, &["--scope", "state", "--class-path", "library"], &["Bank"]).succeeds();

@@ -98,7 +98,7 @@ fn beside_a_suite_it_writes_only_for_the_gaps_and_each_test_is_minimal() {
     assert_eq!((&summary["junit"], &summary["before"]["covered"]), (&4.into(), &before.len().into()));
     assert!(!ids(&summary).is_empty() && ids(&summary).is_disjoint(&before));
     let test =
-        "    // In shut(), this.door: set at 11 in new Safe(), read at 36 when `door == Door.OPEN` is false.
+        "    // In shut(), `door == Door.OPEN` (line 36) is false for `door = Door.SHUT` (line 11 in new Safe()).
     @Test
     public void doorFromConstructorReachesShut() {
         Safe safe = new Safe();

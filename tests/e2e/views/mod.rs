@@ -6,6 +6,7 @@ mod amended;
 mod browser;
 mod class_scope;
 mod explain;
+mod gaps;
 mod graph;
 mod hostile;
 mod paths;

@@ -41,9 +41,9 @@ impl Layout {
         columns
     }
 
-    /// Whether a report has rows for methods. Whoever names a criterion wants them ranked by it.
-    fn lists_methods(self, report: &Report) -> bool {
-        self.everything || self.criterion != report.rules().ranked_by
+    /// Whether a report has rows for methods. The best gaps say nothing of another criterion than all-uses.
+    fn lists_methods(self) -> bool {
+        self.everything || self.criterion != Criterion::AllUses
     }
 
     /// How many items of a list to show.
@@ -92,7 +92,7 @@ pub fn write_report(
 
 /// The methods whose gaps [`write_report`] may list.
 pub fn listed_methods(report: &Report, layout: Layout) -> Vec<(&ClassReport, &MethodReport)> {
-    if !layout.lists_methods(report) {
+    if !layout.lists_methods() {
         return Vec::new();
     }
     let mut methods = methods::ranked(report, layout);

@@ -30,7 +30,7 @@ pub(super) fn table(report: &Report, ranking: &Ranking, layout: Layout) -> Table
     table.row("Total", report.totals);
     methods::add_clusters(&mut table, report, layout);
     gaps::add_ranked(&mut table, report, ranking, layout);
-    if layout.lists_methods(report) {
+    if layout.lists_methods() {
         methods::add_methods(&mut table, report, layout);
     }
     methods::add_remarks(&mut table, report, layout);

@@ -60,7 +60,7 @@ function testMatrix(data, method) {
     }
   });
   const headings = columns.map(([{ variable, text }]) =>
-    element('th', { scope: 'col' }, element('code', {}, variable), element('small', {}, text)),
+    element('th', { scope: 'col' }, element('code', {}, variable), element('small', {}, ...withCode(text))),
   );
   const cell = (/** @type {number} */ count, /** @type {number} */ column) =>
     element('td', { class: count ? 'covered' : 'none' }, count ? `${count}/${columns[column][1].length}` : '·');

@@ -1,0 +1,123 @@
+//! `ducat gaps`, and the ranking in the other results.
+
+use serde_json::{Value, json};
+
+use super::list;
+use crate::exports::git;
+use crate::support::Sandbox;
+
+const FILE: &str = "src/post/Counter.java";
+const POSTAGE: &str = "no test uses `rate = 1` (line 10) in `return grams * rate + rate` (line 13)";
+const SECOND_PARCEL: &str = "no test runs `sum += parcel` (line 42) twice";
+const STAMPS: &str = "`count < 0` (line 48) is never true";
+const REFUND: &str = "`Counter.refund(int, boolean)` never ran";
+const NOTE: &str = "no test uses `word = \"held\"` (line 21) in `Logger.getGlobal().fine(word)` (line 24)";
+
+fn counter() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tests/projects/ranks", "src").compile(&[]).measure(&["post.Counter"]).succeeds();
+    sandbox
+}
+
+fn gaps(sandbox: &Sandbox, arguments: &[&str]) -> Vec<Value> {
+    list(&super::json(sandbox, &[&["gaps"], arguments].concat())["gaps"]).to_vec()
+}
+
+fn messages(sandbox: &Sandbox, arguments: &[&str]) -> Vec<String> {
+    gaps(sandbox, arguments).iter().map(|gap| gap["message"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
+    let sandbox = counter();
+    let mut best = messages(&sandbox, &[]);
+    // A value that reaches a result comes first, and one that is only logged comes after the code that never ran.
+    assert_eq!([&best[0], &best[1]], [POSTAGE, SECOND_PARCEL]);
+    best[2..4].sort();
+    assert_eq!(
+        best[2..],
+        [REFUND, STAMPS].map(String::from).into_iter().chain([NOTE.into()]).collect::<Vec<_>>()
+    );
+
+    let all = gaps(&sandbox, &["--all"]);
+    let quiet: Vec<_> = all[5..].iter().map(|gap| json!([gap["quiet"], gap["method"]])).collect();
+    let expected = [
+        ["doubtful", "band"],
+        ["trivial", "same"],
+        ["empty-loop", "weigh"],
+        ["deprecated", "francs"],
+        ["deprecated", "rounded"],
+        ["unreachable", "forgotten"],
+    ];
+    assert_eq!(json!(quiet), json!(expected));
+
+    // Each missed pair is in exactly one gap.
+    let mut ids: Vec<_> = all
+        .iter()
+        .flat_map(|gap| list(&gap["others"]).iter().chain([&gap["id"]]))
+        .map(|id| id.as_str().unwrap())
+        .collect();
+    let report = sandbox.report();
+    let pairs = report.methods().flat_map(|(_, method)| &method.pairs);
+    let mut missed: Vec<_> =
+        pairs.filter(|pair| pair.status == "missed").map(|pair| pair.id.as_str()).collect();
+    ids.sort_unstable();
+    missed.sort_unstable();
+    assert_eq!(ids, missed);
+
+    let gap = &all[0];
+    assert_eq!(
+        json!([gap["class"], gap["file"], gap["variable"], gap["def"]["line"], gap["use"]["line"]]),
+        json!(["post.Counter", FILE, "rate", 10, 13])
+    );
+    assert!(gap["reason"].as_str().unwrap().ends_with("it reaches the result"), "{gap}");
+    let column =
+        |member: &str, key: &str| json!(list(&gap[member]).iter().map(|item| &item[key]).collect::<Vec<_>>());
+    assert_eq!(
+        column("steps", "text"),
+        json!(["make `local` true at 9", "set rate at 10", "make `signed` true at 12", "read rate at 13"])
+    );
+    assert_eq!(column("source", "line"), json!([7, 9, 10, 12, 13]));
+    assert_eq!(gap["source"][2]["text"], "            rate = 1;");
+
+    assert_eq!(messages(&sandbox, &["--limit", "1"]), [POSTAGE]);
+    assert_eq!(messages(&sandbox, &["Counter.stamps", "Counter.java:10"]), [POSTAGE, STAMPS]);
+    for place in ["post", "Counter", "post.Counter", "Counter.java", FILE] {
+        assert_eq!(messages(&sandbox, &[place]).len(), 5, "{place}");
+    }
+    assert_eq!(gaps(&sandbox, &[all[5]["id"].as_str().unwrap()])[0]["quiet"], "doubtful");
+    sandbox.ducat(&["gaps", "Till"]).exits(2).says("'Till' is no place");
+
+    let closing = "6 quiet gaps: 1 perhaps impossible, 1 in trivial code, 1 for an empty loop, 2 in deprecated code, \
+                   1 out of any caller's reach.";
+    let text = sandbox
+        .ducat(&["gaps", "--limit", "2"])
+        .succeeds()
+        .prints(&format!("1.  {POSTAGE}\n    {FILE}:13  "));
+    text.prints("      10 |         rate = 1;\n").prints("3 more gaps. Raise --limit").prints(closing);
+    let markdown = sandbox.ducat(&["gaps", "--format", "markdown"]).succeeds();
+    markdown.prints(&format!("#### 1. {POSTAGE}\n")).prints("```text\n 7 | public static int postage(");
+    let report = sandbox.ducat(&["report"]).succeeds().prints(&format!("a test\n  {FILE}:13  {POSTAGE}\n"));
+    assert!(!report.prints(closing).stdout.contains("forgotten"));
+    let explained = |arguments: &[&str]| {
+        sandbox.ducat(arguments).succeeds().prints(POSTAGE).stdout.matches("\nmissed[").count()
+    };
+    assert_eq!(
+        [explained(&["explain", "Counter"]), explained(&["explain", "Counter.java", "--all"])],
+        [5, 11]
+    );
+}
+
+#[test]
+fn a_recent_change_counts_and_a_diff_leaves_nothing_else() {
+    let sandbox = counter();
+    git(&sandbox, &["init", "--quiet"]);
+    git(&sandbox, &["add", "src"]);
+    git(&sandbox, &["commit", "--quiet", "--message", "Start"]);
+    let edited = String::from_utf8(sandbox.read(FILE)).unwrap().replace("-count;", "-count - 1;");
+    sandbox.write(FILE, edited).compile(&[]).measure(&["post.Counter"]).succeeds();
+    let mut recent = gaps(&sandbox, &["--all"]);
+    recent.retain(|gap| gap["reason"].as_str().unwrap().contains("changed recently"));
+    assert_eq!(Vec::from_iter(recent.iter().map(|gap| &gap["message"])), [STAMPS]);
+    assert_eq!(messages(&sandbox, &["--diff", "HEAD", "--all"]), [STAMPS]);
+}
