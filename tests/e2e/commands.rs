@@ -68,7 +68,7 @@ fn the_report_shows_methods_only_when_asked() {
     let rows = |options: &[&str]| {
         sandbox.ducat(&[&["report"], options].concat()).succeeds().stdout.matches("\nA.m").count()
     };
-    assert_eq!([&[][..], &["--criterion", "line"], &["--all"], &["A"]].map(rows), [0, 20, 26, 26]);
+    assert_eq!([&[][..], &["--criterion", "all-c-uses"], &["--all"], &["A"]].map(rows), [0, 20, 26, 26]);
     sandbox.ducat(&["report", "B*"]).exits(2).says("no measured class matches B*");
 }
 

@@ -34,13 +34,13 @@ fn every_result_has_the_whole_way() {
         [
             format!("Spellings.java:15  no test uses `perZone = 0` (line 11) {printed} (line 15)"),
             format!("Spellings.java:24  no test uses `0` (line 21) {printed} (line 24)"),
-            format!("Spellings.java:33  no test uses `return 0` (line 6 in Tariff.perZone()) {printed} (line 33)"),
+            format!("Spellings.java:33  no test uses `0` (line 6 in Tariff.perZone()) {printed} (line 33)"),
             format!("Spellings.java:50  no test uses `orElse()` (line 47 in captured()) {printed} (line 50)"),
             "Till.java:6  no test uses `perZone = 0` (line 41 in Spellings.passed()) in `return night ? fare + perZone : fare` (line 6)".into(),
         ]
     );
     let classical = sandbox.ducat(&["report", "fares.Spellings", "--scope", "method"]).succeeds().stdout;
-    assert!(!classical.contains("`return 0`"), "{classical}");
+    assert!(!classical.contains("`0` (line"), "{classical}");
 
     let pair = returned_pair(&fares);
     assert_eq!(pair["def"]["class"], "fares.Tariff");

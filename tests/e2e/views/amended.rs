@@ -50,7 +50,13 @@ fn explain(place: &str) -> (String, Value) {
     let sandbox = routes();
     let (data, mut report) = load(&sandbox);
     amend(&mut report);
-    let explanation = Explanation::of(&mut report, &data, place).unwrap();
+    let explanation = Explanation::of(
+        &mut report,
+        &data,
+        place,
+        ducat_render::text::Layout { everything: true, criterion: Default::default() },
+    )
+    .unwrap();
     let mut text = Vec::new();
     let mut json = Vec::new();
     explanation.write_text(Palette::Plain, &mut text).unwrap();

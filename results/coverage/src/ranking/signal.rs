@@ -115,7 +115,7 @@ impl Signal {
             Self::Constant => 6,
             Self::SameOutcome => -22,
             Self::Calls(count) => -4 * count as i32,
-            Self::Fate(Fate::Message) => -24,
+            Self::Fate(Fate::Message) => -32,
             Self::Fate(Fate::Call) => 3,
             Self::Fate(Fate::Decision | Fate::Field | Fate::Result) => 6,
             Self::LinesBehind(count) => 2 * count.min(6) as i32,
