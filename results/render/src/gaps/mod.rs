@@ -111,7 +111,9 @@ impl<'r> Advice<'r> {
     ) -> Self {
         let &RankedGap { class, method, lead, .. } = gap;
         let report = sources.report;
-        let mut lines = vec![(class.path().to_owned(), BTreeSet::from([method.line, gap.line()]))];
+        let header = sources.text(class.path()).and_then(|text| text.line_of_header(method));
+        let mut lines =
+            vec![(class.path().to_owned(), BTreeSet::from([header.unwrap_or(method.line), gap.line()]))];
         let mut steps = Vec::new();
         let mut calls = None;
         if matches!(gap.cause, Cause::NeverRan | Cause::ClassNeverRan) {
@@ -128,7 +130,7 @@ impl<'r> Advice<'r> {
         if let Cause::Branch(turn) = gap.cause {
             lines[0].1.insert(turn.target.line);
         }
-        lines[0].1.extend(sources.text(class.path()).and_then(|text| text.line_of_header(method)));
+
         for step in &steps {
             let file = step.source.as_deref().unwrap_or(class.path());
             match lines.iter_mut().find(|(known, _)| known == file) {
