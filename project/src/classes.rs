@@ -81,6 +81,19 @@ pub(crate) fn class_entries(archive: &Archive<impl Read + Seek>) -> Vec<String> 
 /// Reads a folder, a jar or one class file. The libraries nested in a jar are not the project's.
 pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
     let mut found = Vec::new();
+    read_classes_while(project, root, |class| {
+        found.push(class);
+        true
+    })?;
+    Ok(found)
+}
+
+/// Hands each class that [`read_classes`] has to `wants_more`, until that returns false.
+pub fn read_classes_while(
+    project: &Project,
+    root: &Path,
+    mut wants_more: impl FnMut(FoundClass) -> bool,
+) -> Result<()> {
     for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
         let entry = match entry {
             Ok(entry) => entry,
@@ -95,12 +108,14 @@ pub fn read_classes(project: &Project, root: &Path) -> Result<Vec<FoundClass>> {
             continue;
         }
         if class_name_of(&name).is_some() {
-            found.push(FoundClass::read(project, path)?);
+            if !wants_more(FoundClass::read(project, path)?) {
+                break;
+            }
         } else if entry.depth() == 0 {
-            read_archive(Archive::open(path, project.describe(path))?, &mut found)?;
+            return read_archive(Archive::open(path, project.describe(path))?, wants_more);
         }
     }
-    Ok(found)
+    Ok(())
 }
 
 /// The folders at or under `folder` at which packages start, for one such as `build/classes` that has several.
@@ -130,9 +145,14 @@ pub fn read_class(project: &Project, path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(Error::io(path))
 }
 
-fn read_archive(mut archive: Archive<impl Read + Seek>, found: &mut Vec<FoundClass>) -> Result<()> {
+fn read_archive(
+    mut archive: Archive<impl Read + Seek>,
+    mut wants_more: impl FnMut(FoundClass) -> bool,
+) -> Result<()> {
     for name in &class_entries(&archive) {
-        found.push(FoundClass::new(archive.path_of(name), archive.read(name)?));
+        if !wants_more(FoundClass::new(archive.path_of(name), archive.read(name)?)) {
+            break;
+        }
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ mod project;
 mod selection;
 mod sources;
 
-pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes};
+pub use classes::{FoundClass, class_name_of, package_roots, read_class, read_classes, read_classes_while};
 pub use index::ClassIndex;
 pub use modules::{
     find_modules, generated_folders_of, has_main_sources, is_build_folder, is_for_tests, outputs_of,

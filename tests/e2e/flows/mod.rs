@@ -1,5 +1,6 @@
 //! Flow scope on `tests/projects/fares`. Its `main` is measured, and its `test` is not.
 
+mod large;
 pub mod notation;
 mod results;
 mod traced;

@@ -1,6 +1,6 @@
 //! Random programs that hand chosen values on, run plainly, under ducat and under the reference tracer.
 //!
-//! `DUCAT_PROGRAMS=1000` runs more of them, and `DUCAT_FIRST_SEED` others.
+//! `DUCAT_PROGRAMS=1000` runs more of them, and `DUCAT_FIRST_SEED` others. `DUCAT_LARGE=1` has each class planned alone.
 
 use crate::generated::{programs, set_tests_apart};
 use crate::support::{Jdk, Run, number_from_environment, path_list, traced_flows, tracer};
@@ -10,6 +10,9 @@ const BATCH: usize = 100;
 fn check(first_seed: usize, count: usize, jdk: &Jdk) {
     let sandbox = programs("flow", first_seed, count, jdk);
     set_tests_apart(&sandbox);
+    if number_from_environment("DUCAT_LARGE", 0) == 1 {
+        super::large::make_large(&sandbox);
+    }
     let arguments = ["-cp", &path_list(&["classes".into(), "tests".into()]), "gen.Main"];
     let plain = sandbox.short_lived_java().args(arguments).run().succeeds().stdout;
     for scopes in ["method,flow", "class,flow"] {

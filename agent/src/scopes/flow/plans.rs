@@ -3,21 +3,24 @@
 //! The program is the selected classes of the modules on that class's class path. A module's tests see fewer callers
 //! than those of a module that uses it, so each program has plans of its own. The session keeps them for its other JVMs.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::num::NonZero;
 use std::path::Path;
 
 use ducat_classfile::ClassFile;
 use ducat_data::{ClassId, FlowPlan, Libraries, Record, Scope, ScopeSet, StoredClass};
-use ducat_method::values::ClassOutline;
-use ducat_program::flows::Program;
+use ducat_method::values::{ClassOutline, name_hash};
+use ducat_program::flows::{OpenWorld, Program};
 use ducat_program::with_manifest_class_path;
-use ducat_project::read_classes;
+use ducat_project::read_classes_while;
 
 use crate::recording::Recording;
 
 /// A class that is in no program, as a woven one is, makes a new one. After this many, it is planned alone.
 const MAX_PROGRAMS: usize = 8;
+
+/// About 4,000 classes. Linking more would keep the tests waiting for seconds, so each class is then planned alone.
+const MAX_PROGRAM_BYTES: usize = 16 << 20;
 
 /// Fewer classes are not worth another thread.
 const CLASSES_FOR_THREAD: usize = 64;
@@ -44,51 +47,69 @@ impl Plans {
         libraries: impl FnOnce() -> Libraries,
     ) -> Option<FlowPlan> {
         let id = ClassId::of(&class.bytes);
-        if !self.known.contains_key(&id) {
+        let follows_fields = scopes.contains(Scope::Class);
+        if !self.known.contains_key(&id) && self.programs < MAX_PROGRAMS {
             self.programs += 1;
             let module = recording.config.project.module_of(&class.origin).to_owned();
-            let mut classes = if self.programs <= MAX_PROGRAMS {
-                read_program(recording, &module, libraries())
-            } else {
-                Vec::new()
-            };
-            if classes.iter().all(|other| other.id != id) {
-                // It comes first, so that it takes the place of a file with its name.
-                classes.insert(0, ProgramClass { id, module, bytes: class.bytes.clone() });
-            }
-            for (class, plan) in shared_plans(&classes, recording, scopes.contains(Scope::Class)) {
-                // A class that has loaded keeps its plan, since a redefinition must give it the same shadows.
-                self.known.entry(class).or_insert(plan);
+            match read_program(recording, &module, libraries()) {
+                Some(mut classes) => {
+                    if classes.iter().all(|other| other.id != id) {
+                        // It comes first, so that it takes the place of a file with its name.
+                        classes.insert(0, ProgramClass { id, module, bytes: class.bytes.clone() });
+                    }
+                    for (class, plan) in shared_plans(&classes, recording, follows_fields) {
+                        // A class that has loaded keeps its plan, since a redefinition must give it the same shadows.
+                        self.known.entry(class).or_insert(plan);
+                    }
+                }
+                None => self.programs = MAX_PROGRAMS,
             }
         }
-        self.known.get(&id).cloned()
+        self.known.get(&id).cloned().or_else(|| plan_alone(&class.bytes, recording, follows_fields))
     }
 }
 
-fn read_program(recording: &Recording, own_module: &str, libraries: Libraries) -> Vec<ProgramClass> {
+fn plan_alone(bytes: &[u8], recording: &Recording, follows_fields: bool) -> Option<FlowPlan> {
+    let file = ClassFile::parse(bytes).ok()?;
+    let named = file.pool.iter().filter_map(|(index, _)| file.pool.class_name(index).ok());
+    let measured = named.filter(|&name| recording.files.has_package_of_any([name].into_iter()));
+    let measured: HashSet<u64> = measured.map(|name| name_hash(name)).collect();
+    let world = OpenWorld { may_be_measured: &|class| measured.contains(&class), follows_fields };
+    Some(world.plan(&ClassOutline::of(bytes)?))
+}
+
+/// `None` if it is larger than [`MAX_PROGRAM_BYTES`].
+fn read_program(recording: &Recording, own_module: &str, libraries: Libraries) -> Option<Vec<ProgramClass>> {
     let project = &recording.config.project;
     let module_of = |path: &Path| project.module_of(&format!("{}/", project.describe(path))).to_owned();
     let class_path = with_manifest_class_path(libraries).class_path;
     let in_project = class_path.iter().filter(|entry| entry.starts_with(&project.folder));
     let modules: BTreeSet<_> = in_project.map(|entry| module_of(entry)).chain([own_module.into()]).collect();
     let mut classes = Vec::new();
+    let mut size = 0;
     for root in recording.files.class_roots() {
         let module = module_of(&root);
         // What lies in no module may be meant for any.
         if !module.is_empty() && !modules.contains(&module) {
             continue;
         }
-        for found in read_classes(project, &root).unwrap_or_default() {
+        // The end of the run reports a file that cannot be read.
+        let _ = read_classes_while(project, &root, |found| {
             if ClassFile::parse(&found.bytes).is_ok_and(|file| recording.files.is_selected(file.name)) {
+                size += found.bytes.len();
                 classes.push(ProgramClass {
                     id: ClassId::of(&found.bytes),
                     module: module.clone(),
                     bytes: found.bytes,
                 });
             }
+            size <= MAX_PROGRAM_BYTES
+        });
+        if size > MAX_PROGRAM_BYTES {
+            return None;
         }
     }
-    classes
+    Some(classes)
 }
 
 fn shared_plans(

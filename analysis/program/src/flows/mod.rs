@@ -13,6 +13,7 @@
 
 mod boxes;
 mod classes;
+mod open_plan;
 mod plan;
 mod program;
 mod search;
@@ -21,6 +22,7 @@ mod tests;
 mod unchosen;
 
 pub use classes::MAX_TARGETS;
+pub use open_plan::OpenWorld;
 pub use program::{MethodId, Program, SinkId, SourceId};
 pub use search::{Search, Visitor};
 pub use unchosen::Unchosen;

@@ -13,6 +13,7 @@ use ducat_program::flows::{MethodId, Program, SinkId, SourceId, Unchosen};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::pairs::Purpose;
 use crate::build::Builder;
 use crate::judge::{is_unmeasured, is_watched};
 
@@ -67,18 +68,25 @@ impl<'d> Outlines<'d> {
 }
 
 impl<'p> LinkedProject<'p> {
-    pub fn of(outlines: &'p Outlines, builder: &'p Builder) -> Self {
+    pub fn of(outlines: &'p Outlines, builder: &'p Builder, purpose: Purpose) -> Self {
         let data = builder.data;
         let modules: Vec<_> =
             outlines.classes.iter().map(|class| data.project.module_of(&class.file.origin)).collect();
         let program = Program::link(&outlines.outlines, &modules, data.scopes().contains(Scope::Class));
-        let (plans, unchosen) = rayon::join(|| program.plan(), || Unchosen::of(&program));
+        // A gap that branch coverage cannot show lies wholly in code that ran.
+        let matters = |class: Stored| purpose == Purpose::AllPairs || class.data.methods.is_some();
+        let (plans, unchosen) =
+            rayon::join(|| program.plan(|class| matters(outlines.classes[class])), || Unchosen::of(&program));
         let enum_constants = outlines.enum_constants();
         let is_enum_constant =
             |field: MemberRef| enum_constants.contains(&(field.owner.as_bytes(), field.name));
         let classes = (&outlines.classes, &outlines.outlines, &plans).into_par_iter().map(
             |(&stored, outline, plan)| {
-                let parsed = if plan.is_empty() { None } else { Class::parse(&stored.file.bytes).ok() };
+                let parsed = if plan.is_empty() || !matters(stored) {
+                    None
+                } else {
+                    Class::parse(&stored.file.bytes).ok()
+                };
                 let Some(class) = parsed else {
                     return LinkedClass { stored, source: None, methods: BTreeMap::new() };
                 };

@@ -118,6 +118,13 @@ public class Scenarios {
         } catch (NullPointerException e) {
             print(new Family.Relay().take(3));
         }
+        Family.Relay mock = new Family.Relay() {
+            @Override
+            public int take(int received) {
+                return 0;
+            }
+        };
+        print(Family.Relay.sendTo(mock, 4), new Family.Relay().take(4));
     }
 
     private static Box filled() {
