@@ -17,8 +17,13 @@ fn members_serial_versions_messages_and_stack_traces_are_the_same() {
 
 #[test]
 fn code_that_runs_with_no_stack_left_is_covered() {
-    let (_, report) = unchanged(&harmless(&[]), &["Overflows"]);
+    let sandbox = harmless(&[]);
+    let (_, report) = unchanged(&sandbox, &["Overflows"]);
     assert_eq!(report.method("Overflows", "descend").totals["branch"].covered, 1);
+    // The handler stores the 1 that `main` chose, and not its 2 or its own 0.
+    let flows = sandbox.report_with(&["--scope", "flow"]);
+    let covered = flows.method("Overflows", "descend").pairs.iter().filter(|pair| pair.is_covered());
+    assert_eq!(Vec::from_iter(covered.map(|pair| pair.def.text.as_deref())), [Some("1")]);
 }
 
 #[test]

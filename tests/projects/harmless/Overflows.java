@@ -5,17 +5,17 @@ final class Overflows {
 
     private Overflows() {}
 
-    static void descend() {
+    static void descend(int step) {
         try {
             depth++;
-            descend();
+            descend(step);
         } catch (StackOverflowError full) {
-            recoveries = depth > 100 ? 1 : 0;
+            recoveries = depth > 100 ? step : 0;
         }
     }
 
     public static void main(String[] arguments) {
-        descend();
+        descend(arguments.length == 0 ? 1 : 2);
         System.out.println(recoveries);
     }
 }

@@ -88,11 +88,6 @@ impl ScopeRecorder for FlowRecorder {
         let round = self.round.fetch_add(1, Ordering::Relaxed) + 1;
         let _ = self.runtime.set_int(env, "round", round);
     }
-
-    /// Has the runtime publish what it could not while a stack or the heap was full.
-    fn finish(&self, env: &mut JNIEnv) {
-        let _ = self.runtime.call(env, "flush");
-    }
 }
 
 impl FlowRecorder {

@@ -147,8 +147,8 @@ public final class DucatProbes___ {
             DucatFlows.meet(firstSite + index, tag);
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             // No call is possible here.
-            long meeting = (long) (firstSite + index) << 32 | tag & 0xFFFFFFFFL;
-            long[] postponed = DucatFlows.POSTPONED;
+            long meeting = ~((long) (firstSite + index) << 32 | tag & 0xFFFFFFFFL);
+            long[] postponed = DucatRuntime.POSTPONED;
             synchronized (postponed) {
                 int free = 0;
                 while (free < postponed.length && postponed[free] != 0 && postponed[free] != meeting) {

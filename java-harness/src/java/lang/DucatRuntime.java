@@ -4,7 +4,10 @@ import java.lang.ref.SoftReference;
 
 /** The way from probes to the agent. It does no I/O and needs no permission. */
 final class DucatRuntime {
-    /** Events, as site and bits, that came when the stack was too deep to pass them on. 0 ends the list. */
+    /**
+     * Events, as site and bits, that came when the stack was too deep or the heap too full to pass them on. 0 ends the
+     * list. One of flow scope has a tag for the bits, and is complemented.
+     */
     static final long[] POSTPONED = new long[1024];
 
     /** The agent sets these before it defines a page. */
@@ -31,10 +34,13 @@ final class DucatRuntime {
     static void flush() {
         synchronized (POSTPONED) {
             for (int last = POSTPONED.length - 1; last >= 0; last--) {
-                if (POSTPONED[last] != 0) {
-                    publish((int) (POSTPONED[last] >>> 32), (int) POSTPONED[last]);
-                    POSTPONED[last] = 0;
+                long event = POSTPONED[last];
+                if (event > 0) {
+                    publish((int) (event >>> 32), (int) event);
+                } else if (event < 0) {
+                    DucatFlows.publish((int) (~event >>> 32), (int) ~event);
                 }
+                POSTPONED[last] = 0;
             }
         }
     }
