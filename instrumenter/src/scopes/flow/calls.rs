@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ducat_classfile::opcode::INVOKESTATIC;
+use ducat_classfile::opcode::{INVOKESTATIC, IOR};
 use ducat_classfile::{AddedLocal, AddedReference, Label, Place, access, descriptor};
 use ducat_method::Flow;
 use ducat_method::flow::Suspension;
@@ -77,7 +77,7 @@ impl Caller<'_> {
         edit.patch.make_room_to_park(covering, &mut self.spare);
 
         let mut code = Writer::at(Place::Before(at), edit);
-        code.open(key, handover.result.is_some())?.code.store_reference(self.record);
+        self.open(key, handover, &mut code)?;
         let parked = code.code.park(covering, &self.spare);
         for sink in &handover.arguments {
             let position = position_of(sink);
@@ -104,6 +104,22 @@ impl Caller<'_> {
             code.code.load_object(continuation);
             code.call(coroutines::RUNTIME, "delivered", "(Ljava/lang/Object;)I")?.code.store(result);
         }
+        Ok(())
+    }
+
+    fn open(&self, key: i32, handover: &Handover, code: &mut Writer) -> Result<()> {
+        if handover.result.is_some() || handover.arguments.iter().any(|sink| sink.is_choice) {
+            code.open(key, handover.result.is_some())?;
+        } else {
+            for (number, sink) in handover.arguments.iter().enumerate() {
+                self.locals.push_at(sink, code)?;
+                if number > 0 {
+                    code.code.combine(IOR);
+                }
+            }
+            code.push_int(key)?.call(CALL, "openFor", "(II)#")?;
+        }
+        code.code.store_reference(self.record);
         Ok(())
     }
 

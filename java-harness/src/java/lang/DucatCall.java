@@ -64,6 +64,11 @@ public final class DucatCall {
         return call;
     }
 
+    /** For a call that wants no result, with the OR of its arguments' tags. Most have none, and then get no record. */
+    public static DucatCall openFor(int tags, int key) {
+        return tags == 0 ? null : open(key, false);
+    }
+
     @DontInline @java.lang.invoke.DontInline
     private DucatCall further() {
         if (this == NONE) {
@@ -177,9 +182,11 @@ public final class DucatCall {
         return given == value ? (int) state : 0;
     }
 
-    /** Closes a record that wants no result. */
+    /** Closes a record that wants no result, if there is one. */
     public static void close(DucatCall call) {
-        call.finish();
+        if (call != null) {
+            call.finish();
+        }
     }
 
     /** Returns the state that it had. */
