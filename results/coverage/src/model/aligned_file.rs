@@ -19,36 +19,26 @@ pub(crate) struct AlignedFile {
     file: SourceFile,
     /// A report outlives the data that it was made of, so these are copies.
     classes: Vec<(ClassId, Vec<u8>)>,
-    /// `None` if the file cannot be read.
-    parsed: OnceLock<Option<Parsed>>,
-}
-
-#[derive(Debug)]
-struct Parsed {
-    alignments: FxHashMap<ClassId, Arc<Alignment>>,
-    quotes: Quotes,
+    alignments: OnceLock<FxHashMap<ClassId, Arc<Alignment>>>,
+    /// They take a parse of their own, since results for scripts need only the alignments.
+    quotes: OnceLock<Option<Quotes>>,
 }
 
 impl AlignedFile {
     pub fn alignment_of(&self, class: ClassId) -> Option<&Arc<Alignment>> {
-        self.parsed()?.alignments.get(&class)
+        self.alignments.get_or_init(|| self.align().unwrap_or_default()).get(&class)
     }
 
     pub fn quotes(&self) -> Option<&Quotes> {
-        Some(&self.parsed()?.quotes)
+        self.quotes.get_or_init(|| Some(Quotes::of(&ducat_sources::parse(&self.file)?))).as_ref()
     }
 
-    fn parsed(&self) -> Option<&Parsed> {
-        self.parsed.get_or_init(|| self.align()).as_ref()
-    }
-
-    fn align(&self) -> Option<Parsed> {
+    fn align(&self) -> Option<FxHashMap<ClassId, Arc<Alignment>>> {
         let syntax = ducat_sources::parse(&self.file)?;
         let parsed = self.classes.iter().filter_map(|(id, bytes)| Some((*id, Class::parse(bytes).ok()?)));
         let (ids, classes): (Vec<_>, Vec<_>) = parsed.unzip();
         let alignments = ducat_alignment::align(&syntax, &Vec::from_iter(&classes));
-        let alignments = ids.into_iter().zip(alignments.into_iter().map(Arc::new)).collect();
-        Some(Parsed { alignments, quotes: Quotes::of(&syntax) })
+        Some(ids.into_iter().zip(alignments.into_iter().map(Arc::new)).collect())
     }
 }
 
@@ -64,7 +54,8 @@ impl Report {
         let mut files = FxHashMap::default();
         for (file, reports) in by_file {
             let classes = reports.iter().map(|class| (class.id, data.bytes_of(class.id).to_vec())).collect();
-            let aligned = Arc::new(AlignedFile { file, classes, parsed: OnceLock::new() });
+            let aligned =
+                Arc::new(AlignedFile { file, classes, alignments: OnceLock::new(), quotes: OnceLock::new() });
             files.extend(reports.iter().map(|class| (class.id, Arc::clone(&aligned))));
         }
         let files = Arc::new(files);

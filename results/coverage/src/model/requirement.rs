@@ -15,7 +15,7 @@ use ducat_program::relations::{self, ClassIndex, EdgeStatement};
 use super::{DefinitionIndex, Status, TestSet};
 use crate::Criterion;
 use crate::scopes::context::LinePairIndex;
-use crate::scopes::flow::{Handover, Journey};
+use crate::scopes::flow::{Handover, WaySummary};
 
 /// Something that a test should make happen at one use. It stands under the method of that use.
 ///
@@ -113,7 +113,7 @@ pub struct Details {
     /// In flow scope, the copies between the origin and the use.
     pub through: Vec<Handover>,
     /// Present for a missed pair of flow scope.
-    pub(crate) journey: Option<Journey>,
+    pub(crate) way_summary: Option<WaySummary>,
     /// Any one of them covers it. They are kept only on [request](crate::Options::keeps_proofs).
     pub proofs: Vec<(ClassId, Proof)>,
 }
@@ -212,8 +212,8 @@ impl Requirement {
         self.details.as_ref().map_or(&[], |details| &details.through)
     }
 
-    pub(crate) fn journey(&self) -> Option<&Journey> {
-        self.details.as_ref()?.journey.as_ref()
+    pub(crate) fn way_summary(&self) -> Option<&WaySummary> {
+        self.details.as_ref()?.way_summary.as_ref()
     }
 
     /// Whether the totals include it.

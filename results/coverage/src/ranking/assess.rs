@@ -19,13 +19,16 @@ use super::influence::Influence;
 use super::recency::RecentChanges;
 use super::signal::{Doubt, Signal};
 use super::{Cause, Key, RankedGap, nearest};
-use crate::scopes::flow::Journey;
+use crate::scopes::flow::WaySummary;
 use crate::{ClassReport, Criterion, MethodReport, Pair, Report, Requirement};
 
 /// A method that gives a use so many different values makes tokens or the like.
 const CROWD: usize = 5;
 /// A method with no decision, no arithmetic and at most so many calls is trivial.
 const MOST_TRIVIAL_CALLS: usize = 2;
+
+/// Each missed requirement takes several searches of its method.
+const MOST_ASSESSED: usize = 2_000;
 
 type Member<'r> = (&'r ClassReport, &'r MethodReport);
 
@@ -94,7 +97,9 @@ impl<'r, 'c> Assessor<'r, 'c> {
             }
         };
         signals.extend(has_changed.then_some(Signal::Recent));
-        if matches!(method.name.as_str(), "equals" | "hashCode" | "toString") {
+        if matches!(method.name.as_str(), "equals" | "hashCode" | "toString")
+            && !signals.contains(&Signal::Trivial)
+        {
             signals.push(Signal::Boilerplate);
         }
         let origin =
@@ -122,7 +127,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
             Signal::Behind
         };
         let mut signals = vec![Signal::NeverRan { decisions }, access];
-        if decisions == 0 && self.only_hands_on(id) {
+        let is_routine = matches!(method.name.as_str(), "hashCode" | "toString" | "main") && decisions < 2;
+        if is_routine || (decisions == 0 && self.only_hands_on(id)) {
             signals.push(Signal::Trivial);
         }
 
@@ -151,7 +157,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
     }
 
     fn add_of_method_that_ran(&mut self, member @ (class, method): Member<'r>, missed: Vec<&'r Requirement>) {
-        let influence = self.influence((class.id, method.index));
+        let influence =
+            if missed.len() > MOST_ASSESSED { None } else { self.influence((class.id, method.index)) };
         let frontier = influence.as_deref().map(|influence| Frontier::of(influence, method));
         let mut behind = IndexMap::<usize, Vec<_>>::new();
         for requirement in missed {
@@ -224,8 +231,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
             }
             _ => Some(vec![Signal::Interaction]),
         };
-        let signals = match (requirement.as_pair(), requirement.journey()) {
-            (Some(pair), Some(journey)) => self.signals_of_flow(class, pair, journey),
+        let signals = match (requirement.as_pair(), requirement.way_summary()) {
+            (Some(pair), Some(summary)) => self.signals_of_flow(class, pair, summary),
             (Some(pair), None) => of_pair(pair),
             (None, _) => Some(vec![Signal::Interaction]),
         };
@@ -235,10 +242,10 @@ impl<'r, 'c> Assessor<'r, 'c> {
             signals.push(Signal::Doubt(Doubt::Exception));
         }
         if let Some((influence, read)) = influence.zip(read) {
-            let end = requirement.journey().and_then(|journey| influence.label_at(journey.legs.last()?.end));
+            let end = requirement.way_summary().and_then(|way| influence.label_at(way.legs.last()?.end));
             signals.extend(influence.fate(end.unwrap_or(read)).map(Signal::Fate));
         }
-        if !self.is_entry(member) && requirement.journey().is_none() {
+        if !self.is_entry(member) && requirement.way_summary().is_none() {
             signals.push(Signal::Inner);
         }
         if nearest::one_test_runs_both_ends(self.report, class, method, requirement) {
@@ -247,23 +254,28 @@ impl<'r, 'c> Assessor<'r, 'c> {
         signals
     }
 
-    fn signals_of_flow(&mut self, class: &ClassReport, pair: Pair, journey: &Journey) -> Option<Vec<Signal>> {
-        if !journey.has_covered_rival && journey.legs.len() > 1 {
+    fn signals_of_flow(
+        &mut self,
+        class: &ClassReport,
+        pair: Pair,
+        summary: &WaySummary,
+    ) -> Option<Vec<Signal>> {
+        if !summary.has_covered_rival && summary.legs.len() > 1 {
             return Some(vec![Signal::Combination, Signal::Apart]);
         }
-        if journey.rivals >= CROWD {
+        if summary.rivals >= CROWD {
             return Some(vec![Signal::Combination, Signal::Doubt(Doubt::Crowd)]);
         }
         let influences: Option<Vec<_>> =
-            journey.legs.iter().map(|leg| self.influence((leg.class, leg.method))).collect();
+            summary.legs.iter().map(|leg| self.influence((leg.class, leg.method))).collect();
         let influences = influences?;
-        let way = journey.legs.iter().zip(&influences).map(|(leg, influence)| {
+        let way = summary.legs.iter().zip(&influences).map(|(leg, influence)| {
             let start = leg.start.and_then(|offset| influence.label_at(offset));
             let is_callable = self.callers.is_callable((leg.class, leg.method));
             Some(Stretch { influence, start, end: influence.label_at(leg.end)?, is_callable })
         });
         let way: Vec<_> = way.collect::<Option<_>>()?;
-        let mut signals = combination::of_flow(&way, journey.legs.first()?.operand.into());
+        let mut signals = combination::of_flow(&way, summary.legs.first()?.operand.into());
         let constant = match &class.site_of(pair.definition)?.maker {
             Some(Maker::Constant(text)) => Some(text.as_str()),
             _ => None,
@@ -312,7 +324,7 @@ fn key_of_value((class, method): Member, requirement: &Requirement) -> Key {
     let definition = &class.definitions[index];
     let site = class.site_of(index);
     let writer = site.map_or(Some(method.index), |site| site.method);
-    if requirement.journey().is_some_and(|journey| journey.rivals >= CROWD || !journey.has_covered_rival) {
+    if requirement.way_summary().is_some_and(|way| way.rivals >= CROWD || !way.has_covered_rival) {
         return Key::Choice(class.class_of(index), writer);
     }
     let place = match definition.at {

@@ -201,8 +201,15 @@ fn doubt_of_flow(way: &[Stretch], operand: usize) -> Option<Doubt> {
                 else {
                     return Some(Doubt::Fixed);
                 };
-                if influence.deciding(influence.guards(call).ones()).meets(needed) {
+                let callee = before.influence;
+                let decisions = callee.flow.decisions.iter().map(|decision| decision.at);
+                let checked = influence.checked_before(stretch.end, callee.question(decisions));
+                if (influence.deciding(influence.guards(call).ones()) | checked).meets(needed) {
                     return Some(Doubt::Tied);
+                }
+                let tests_types = callee.flow.method.labels().any(|at| callee.opcode(at) == INSTANCEOF);
+                if tests_types && influence.widens_parameter(needed, call) {
+                    return Some(Doubt::Result);
                 }
                 conditions = vec![needed, gate];
                 top = stretch;
@@ -294,24 +301,5 @@ impl Influence<'_> {
     fn is_constant(&self, store: Label) -> bool {
         let is_constant = |&at: &Label| matches!(self.opcode(at), ACONST_NULL..=LDC2_W | GETSTATIC);
         self.opcode(store) != IINC && matches!(self.feeders(store), [only] if is_constant(only))
-    }
-
-    /// What a call's operands depend on, for those that give the callee some of its inputs. `None` if one of
-    /// them is a constant.
-    fn passed_for(&self, of_callee: Inputs, call: Label) -> Option<Inputs> {
-        let mut passed = Inputs::default();
-        let is_static = matches!(self.opcode(call), INVOKESTATIC | INVOKEDYNAMIC);
-        for (slot, producers) in self.operands(call).iter().enumerate() {
-            let inputs = || self.inputs_of(&self.slice(producers, None), call);
-            if slot == 0 && !is_static {
-                if of_callee.meets(Inputs::FIELDS) {
-                    passed |=
-                        Some(inputs()).filter(|&given| given != Inputs::FIELDS).unwrap_or(of_callee.fields());
-                }
-            } else if of_callee.meets(Inputs::parameter(slot)) {
-                passed |= Some(inputs()).filter(|&given| given != Inputs::default())?;
-            }
-        }
-        Some(passed)
     }
 }

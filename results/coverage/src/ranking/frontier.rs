@@ -162,8 +162,15 @@ impl<'i, 'a> Frontier<'i, 'a> {
             Some(turn) => self.signals_of_branch(stop, turn, method, (class, method.index), callers),
             None => vec![Signal::Handler, Signal::Doubt(Doubt::Exception)],
         };
-        if is_unexpected && !signals.contains(&Signal::ByArgument) {
+        let is_doubted = signals.iter().any(|signal| matches!(signal, Signal::Doubt(_)));
+        if !is_doubted && is_unexpected && !signals.contains(&Signal::ByArgument) {
             signals.push(Signal::Doubt(Doubt::Defensive));
+        } else if !is_doubted
+            && lines.is_empty()
+            && !influence.slice(&[stop.from], None).inputs.has_parameter()
+        {
+            // With code of its own behind it, its author has at least expected that state.
+            signals.push(Signal::Doubt(Doubt::State));
         }
         if !lines.is_empty() {
             signals.insert(1, Signal::LinesBehind(lines.len()));
@@ -200,7 +207,9 @@ impl<'i, 'a> Frontier<'i, 'a> {
             Some(Doubt::Defensive)
         } else if !inputs.is_open() {
             Some(Doubt::Fixed)
-        } else if influence.deciding(earlier).meets(inputs) {
+        } else if (influence.deciding(earlier) | influence.checked_before(at, influence.question([at])))
+            .meets(inputs)
+        {
             Some(Doubt::Tied)
         } else if !callers.is_callable(id) {
             Some(Doubt::Callers)

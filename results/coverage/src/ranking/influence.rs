@@ -8,7 +8,7 @@ use std::ops::{BitOr, BitOrAssign};
 
 use ducat_classfile::interpreter::{Domain, Locals, interpret};
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, access};
+use ducat_classfile::{Label, MemberRef, access};
 use ducat_method::Flow;
 use ducat_method::flow::{Location, LocationIndex};
 use fixedbitset::FixedBitSet;
@@ -49,6 +49,10 @@ impl Inputs {
 
     pub fn fields(self) -> Self {
         Self(self.0 & Self::FIELDS.0)
+    }
+
+    pub fn parameters(self) -> Self {
+        Self(self.0 & Self::PARAMETERS.0)
     }
 
     pub fn has_parameter(self) -> bool {
@@ -100,6 +104,8 @@ pub(super) struct Slice {
     /// The guards of its instructions.
     pub guards: FixedBitSet,
     pub has_call: bool,
+    /// Whether it has a `new`, or a call other than of a getter outside the JDK.
+    pub is_derived: bool,
 }
 
 impl<'a> Influence<'a> {
@@ -174,7 +180,7 @@ impl<'a> Influence<'a> {
     /// What the instructions at `starts` are made of, without what only goes into `skipped`.
     pub fn slice(&self, starts: &[Label], skipped: Option<Label>) -> Slice {
         let guards = FixedBitSet::with_capacity(self.flow.decisions.len());
-        let mut slice = Slice { inputs: Inputs::default(), guards, has_call: false };
+        let mut slice = Slice { inputs: Inputs::default(), guards, has_call: false, is_derived: false };
         let mut seen = FixedBitSet::with_capacity(self.feeders.len());
         seen.extend(skipped);
         let mut unvisited = starts.to_vec();
@@ -183,10 +189,27 @@ impl<'a> Influence<'a> {
                 slice.inputs |= self.read_at(at);
                 slice.guards.union_with(self.guards(at));
                 slice.has_call |= self.flow.method.instructions()[at].is_call();
+                slice.is_derived |= self.derives(at);
                 unvisited.extend(&self.feeders[at]);
             }
         }
         slice
+    }
+
+    fn derives(&self, at: Label) -> bool {
+        let is_getter =
+            |callee: MemberRef| callee.descriptor.starts_with(b"()") && !callee.owner.starts_with(b"java/");
+        let is_boxing = |callee: MemberRef| callee.name == b"valueOf" || callee.name.ends_with(b"Value");
+        match self.opcode(at) {
+            NEW | INVOKEDYNAMIC => true,
+            INVOKEVIRTUAL..=INVOKEINTERFACE => !self.flow.method.member_at(at).is_some_and(|callee| {
+                is_getter(callee)
+                    || (is_boxing(callee)
+                        && callee.owner.starts_with(b"java/lang/")
+                        && callee.owner != b"java/lang/String")
+            }),
+            _ => false,
+        }
     }
 
     /// The input that an instruction itself brings in.

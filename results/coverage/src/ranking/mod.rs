@@ -9,6 +9,7 @@
 //!
 //! Signals are estimates. They order gaps and never change a total, which only a proof may.
 
+mod arguments;
 mod assess;
 mod callers;
 mod combination;

@@ -35,6 +35,9 @@ impl ExplainedMethods<'_> {
                 "{}",
                 printable(&format!("{}  {}", signature(class, method), location(class, method)))
             )?;
+            if explained_method.gap.is_none() && method.has_probes() && !method.has_run {
+                writeln!(out, "never ran")?;
+            }
             if let Some([message, reason]) = &explained_method.gap {
                 writeln!(out, "{}\nWhy: {reason}", palette.strong(&printable(message)))?;
             }

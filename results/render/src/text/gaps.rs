@@ -3,6 +3,7 @@
 use ducat_coverage::wording::{Mood, Phrases, Wording, location, place, quiet_groups, signature};
 use ducat_coverage::{Criterion, Gap, Ranking, Report, Status};
 use ducat_text::plural;
+use rustc_hash::FxHashSet;
 
 use super::Layout;
 use super::methods::SHOWN_REMARKS;
@@ -27,7 +28,8 @@ fn add_section(table: &mut Table, layout: Layout, title: &str, items: impl Exact
 pub(super) fn add_ranked(table: &mut Table, report: &Report, ranking: &Ranking, layout: Layout) {
     let (shown, others) =
         layout.split(if layout.everything { &ranking.gaps } else { ranking.best() }, SHOWN_GAPS);
-    report.align(|class| shown.iter().any(|gap| gap.class.id == class.id));
+    let classes: FxHashSet<_> = shown.iter().map(|gap| gap.class.id).collect();
+    report.align(|class| classes.contains(&class.id));
     for group in shown.chunk_by(|one, other| one.quiet() == other.quiet()) {
         table.blank();
         table.text(
@@ -65,6 +67,9 @@ pub(super) fn add_of_method(table: &mut Table, report: &Report, (class, method):
         return;
     }
     table.text(&format!("  {}{}", location(class, method), if never_ran { " never ran" } else { "" }));
+    if never_ran && !layout.everything {
+        return;
+    }
     let wording = Wording::new(report, class, method);
     let limit = layout.limit(SHOWN_IN_METHOD);
     let (shown, others) = layout.split(&gaps, SHOWN_IN_METHOD);

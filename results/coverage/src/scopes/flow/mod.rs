@@ -10,7 +10,7 @@ mod way;
 mod words;
 
 pub(crate) use pairs::NAMELESS;
-pub(crate) use way::Journey;
+pub(crate) use way::WaySummary;
 pub use way::{Handover, HandoverKind};
 pub(crate) use words::waypoints;
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::linked::LinkedProject;
 use super::links::Link;
-use super::way::{self, Journey};
+use super::way::{self, WaySummary};
 use crate::judge::{Evidence, Judge, is_watched};
 use crate::scopes::ids::{StableIds, stem};
 use crate::{
@@ -214,7 +214,7 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
         let mut details =
             Details { obstacle, through: way::copies_of(link, self.project), ..Details::default() };
         if status == Status::Missed {
-            details.journey = Some(Journey {
+            details.way_summary = Some(WaySummary {
                 legs: way::legs_of(link, self.project),
                 rivals: ends.choice.origins - 1,
                 has_covered_rival: ends.choice.is_covered,

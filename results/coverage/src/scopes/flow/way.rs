@@ -52,7 +52,7 @@ impl HandoverKind {
 
 /// What the ranking of a missed pair needs to know of its way, and of the other values of its choice.
 #[derive(Debug)]
-pub(crate) struct Journey {
+pub(crate) struct WaySummary {
     pub legs: Vec<Leg>,
     /// How many other origins of the same method can get to the use.
     pub rivals: usize,

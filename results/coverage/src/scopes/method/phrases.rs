@@ -152,7 +152,10 @@ impl<'r> Phrases<'r> {
             Some(call) => quote.text.contains(call),
             None => variable == NAMELESS && quote.has_choice,
         };
-        quotes.on_line(line.into()).iter().rfind(fits)
+        match quotes.on_line(line.into()) {
+            [only] if variable.ends_with("()") => Some(only),
+            several => several.iter().rfind(fits),
+        }
     }
 
     /// Appends which value a p-use is about, unless its decision has no other.
@@ -234,8 +237,14 @@ impl<'r> Phrases<'r> {
                     quotes.of_name(copy.line.into(), name, Access::Write)
                 }
                 (HandoverKind::Return, _) => {
-                    let on_line = quotes.on_line(copy.line.into()).iter();
-                    on_line.filter(|quote| quote.text.starts_with("return")).map(Some).collect()
+                    let on_line = quotes.on_line(copy.line.into());
+                    // Kotlin and Scala need no keyword, and a constant is no statement there.
+                    let is_sole_call = on_line.len() == 1 && !matches!(maker, Some(Maker::Constant(_)));
+                    on_line
+                        .iter()
+                        .filter(|quote| is_sole_call || quote.text.starts_with("return"))
+                        .map(Some)
+                        .collect()
                 }
                 _ => Vec::new(),
             };
@@ -266,9 +275,11 @@ impl<'r> Phrases<'r> {
             return start.text("the ").code(variable).text(&format!(" that {} fills in", framework.name()));
         }
         let Some(at) = definition.at else {
-            let start = start
-                .text(if variable.contains('.') { "the incoming " } else { "the argument " })
-                .code(variable);
+            let start = match variable.as_str() {
+                "this" => start.text("the receiver"),
+                field if field.contains('.') => start.text("the incoming ").code(field),
+                parameter => start.text("the argument ").code(parameter),
+            };
             return match self.other_method(index) {
                 Some(method) => start.text(" of ").name(&method),
                 None => start,
