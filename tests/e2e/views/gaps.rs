@@ -43,6 +43,7 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     let quiet: Vec<_> = all[5..].iter().map(|gap| json!([gap["quiet"], gap["method"]])).collect();
     let expected = [
         ["doubtful", "band"],
+        ["doubtful", "shelf"],
         ["trivial", "same"],
         ["empty-loop", "weigh"],
         ["deprecated", "francs"],
@@ -88,7 +89,7 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     assert_eq!(gaps(&sandbox, &[all[5]["id"].as_str().unwrap()])[0]["quiet"], "doubtful");
     sandbox.ducat(&["gaps", "Till"]).exits(2).says("'Till' is no place");
 
-    let closing = "6 quiet gaps: 1 perhaps impossible, 1 in trivial code, 1 for an empty loop, 2 in deprecated code, \
+    let closing = "7 quiet gaps: 2 perhaps impossible, 1 in trivial code, 1 for an empty loop, 2 in deprecated code, \
                    1 out of any caller's reach.";
     let text = sandbox
         .ducat(&["gaps", "--limit", "2"])
@@ -104,7 +105,7 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     };
     assert_eq!(
         [explained(&["explain", "Counter"]), explained(&["explain", "Counter.java", "--all"])],
-        [5, 11]
+        [5, 12]
     );
 }
 

@@ -10,6 +10,7 @@ use ducat_witness::Loops;
 use fixedbitset::FixedBitSet;
 
 use super::Cause;
+use super::arguments::Question;
 use super::callers::{Callers, MethodId};
 use super::influence::Influence;
 use super::signal::{Doubt, Signal};
@@ -162,16 +163,20 @@ impl<'i, 'a> Frontier<'i, 'a> {
             Some(turn) => self.signals_of_branch(stop, turn, method, (class, method.index), callers),
             None => vec![Signal::Handler, Signal::Doubt(Doubt::Exception)],
         };
-        let is_doubted = signals.iter().any(|signal| matches!(signal, Signal::Doubt(_)));
-        if !is_doubted && is_unexpected && !signals.contains(&Signal::ByArgument) {
-            signals.push(Signal::Doubt(Doubt::Defensive));
-        } else if !is_doubted
-            && lines.is_empty()
-            && !influence.slice(&[stop.from], None).inputs.has_parameter()
-        {
+        let throws = influence.opcode(influence.flow.graph.block_at(stop.to).last()) == ATHROW;
+        let is_entry = callers.is_entry((class, method.index));
+        let is_by_state = !influence.slice(&[stop.from], None).inputs.has_parameter();
+        let doubt = if signals.iter().any(|signal| matches!(signal, Signal::Doubt(_) | Signal::ByArgument)) {
+            None
+        } else if is_unexpected || (throws && (is_by_state || !is_entry)) {
+            Some(Doubt::Defensive)
+        } else if is_by_state && (lines.is_empty() || !is_entry) {
             // With code of its own behind it, its author has at least expected that state.
-            signals.push(Signal::Doubt(Doubt::State));
-        }
+            Some(Doubt::State)
+        } else {
+            None
+        };
+        signals.extend(doubt.map(Signal::Doubt));
         if !lines.is_empty() {
             signals.insert(1, Signal::LinesBehind(lines.len()));
         }
@@ -192,6 +197,7 @@ impl<'i, 'a> Frontier<'i, 'a> {
         let slice = influence.slice(&[at], None);
         let inputs = influence.inputs_of(&slice, at);
         let loops = Loops::of(flow);
+        let question = if slice.has_call { Question::Other } else { influence.question([at]) };
         // That a value exists, or that a loop has got to it, says nothing of what it holds.
         let earlier = influence.guards(at).ones().filter(|&guard| {
             let guard = &flow.decisions.raw[guard];
@@ -207,9 +213,7 @@ impl<'i, 'a> Frontier<'i, 'a> {
             Some(Doubt::Defensive)
         } else if !inputs.is_open() {
             Some(Doubt::Fixed)
-        } else if (influence.deciding(earlier) | influence.checked_before(at, influence.question([at])))
-            .meets(inputs)
-        {
+        } else if (influence.deciding(earlier) | influence.checked_before(at, question)).meets(inputs) {
             Some(Doubt::Tied)
         } else if !callers.is_callable(id) {
             Some(Doubt::Callers)

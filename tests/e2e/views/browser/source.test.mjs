@@ -187,8 +187,7 @@ check('the default site draws the way of a value, and leads to its origin in ano
   await page.waitForSelector('#L33 .current');
 });
 
-check('the front page ranks the gaps, and each leads to its pair', ROUTES, async (page) => {
-  await page.goto(new URL('../index.html', page.url()).href);
+check('the front page ranks the gaps, and each leads to its pair', ['routes'], async (page) => {
   const gap = page.locator('#gaps li', { hasText: 'no test uses fare = 5 (line 14) in total += fare (line 20)' });
   assert.match(await gap.locator('small').textContent(), /^branch coverage cannot show it/);
   assert.equal(await page.locator('#quiet ol').first().isVisible(), false);

@@ -73,6 +73,11 @@ public class Counter {
         return text;
     }
 
+    public static int shelf(int slot) {
+        java.util.Objects.checkIndex(slot, 10);
+        return Integer.bitCount(slot) > 3 ? 0 : 1;
+    }
+
     public static void main(String[] words) {
         postage(10, true, false);
         postage(10, false, true);
@@ -82,5 +87,6 @@ public class Counter {
         band(7);
         weigh(new int[] {4});
         stamps(1);
+        shelf(3);
     }
 }
