@@ -32,7 +32,7 @@ function explainSpot(data, pairs, unused, leaving, choose) {
   const statuses = /** @type {Status[]} */ (['missed', 'covered', 'infeasible', 'ignored']).filter(count);
   const list = element('div');
   const more = paged(list, pairs, 40, (pair) => {
-    const summary = element('summary', {}, mark(pair.status), ...withCode(pair.text));
+    const summary = element('summary', {}, mark(pair.status), element('span', {}, ...withCode(pair.text)));
     const entry = /** @type {HTMLDetailsElement} */ (element('details', { class: `pair ${pair.status}` }, summary));
     const open = () => {
       list.querySelectorAll('details[open]').forEach((other) => other.removeAttribute('open'));
@@ -98,7 +98,7 @@ function explainPair(data, { id, definition, status, level, calls, approach = []
 function explainLine(data, number) {
   const { status, branches = [], tests = [] } = data.lines[number];
   const words = { covered: 'It ran.', missed: 'It never ran.', ignored: 'It is ignored, so no total counts it.' };
-  const items = branches.map(([status, sentence]) => element('li', {}, mark(status), ...withCode(sentence)));
+  const items = branches.map(([status, sentence]) => element('li', {}, mark(status), element('span', {}, ...withCode(sentence))));
   return [
     element('h2', {}, `Line ${number}`),
     element(
