@@ -51,10 +51,10 @@ pub fn run(options: &Options, jdk: &Jdk) {
 
 /// Prints its row, and gives its four percentages.
 fn measure(suite: &Suite, class: &str) -> [f64; 4] {
-    let (machine, drawn_in) = timed(suite, &["states", class, "--explore", "--data", "no-tests"]);
+    let (machine, drawn_in) = timed(suite, &["states", class, "--explore", "--all", "--data", "no-tests"]);
     let generate = |more: &[&str]| {
         let _ = std::fs::remove_dir_all(suite.sandbox.path("generated"));
-        timed(suite, &[&["generate", class, "--output", "generated"], more].concat())
+        timed(suite, &[&["generate", class, "--output", "generated", "--limit", "10000"], more].concat())
     };
     let (guided, seconds) = generate(&["--data", "no-tests"]);
     let (by_guided, pairs) = coverage_of_generated(suite, &guided);

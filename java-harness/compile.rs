@@ -6,7 +6,8 @@ use std::process::Command;
 
 /// Compiles the sources in some folders of java-harness for Java 8.
 pub fn compile(folders: &[&str], output: &Path) {
-    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    // Read as the script runs, since a copied `target` folder keeps the script of another checkout.
+    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR"));
     let mut candidates = package.ancestors().map(|folder| folder.join("java-harness"));
     let harness = candidates.find(|folder| folder.is_dir()).expect("java-harness is in the checkout");
     for folder in folders.iter().chain(&["src", "stubs"]) {

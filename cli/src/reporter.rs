@@ -120,7 +120,7 @@ impl<'r> Reporter<'r> {
             shows,
             // A search for tests is about the class that the user has named.
             shows_generated: project.include_generated || purpose == Purpose::Goals,
-            shows_flow_gaps: matches!(purpose, Purpose::Reading | Purpose::NewRun)
+            shows_flow_gaps: matches!(purpose, Purpose::Reading | Purpose::NewRun | Purpose::Goals)
                 && !settings.is_scope_flagged,
             ignore: &settings.ignore,
             ignore_annotations: &settings.ignore_annotations,

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 
-use ducat_data::{Claim, ClassId, Fact, Record};
+use ducat_data::{Claim, ClassId, Fact, Record, Tag};
 use rustc_hash::FxHashMap;
 
 use crate::Session;
@@ -37,6 +37,14 @@ impl LiveSites {
         let claims = self.claims.get(&site).into_iter().flatten();
         let proved = claims.filter(move |known| known.claim.holds(bits));
         proved.map(|known| (known.class, known.method, known.claim.fact))
+    }
+
+    /// What it proves that a site of flow scope has met an origin. All claims of such a site are about one use.
+    pub fn flow(&mut self, site: u32, origin: Tag) -> Option<(ClassId, u16, Fact)> {
+        self.catch_up();
+        let known = self.claims.get(&site)?.first()?;
+        let Fact::Flowed { to, exit, .. } = known.claim.fact else { return None };
+        Some((known.class, known.method, Fact::Flowed { to, exit, origin }))
     }
 
     fn catch_up(&mut self) {

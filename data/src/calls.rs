@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// An outermost call. A *shape* is a hash of an object's graph, which the explorer can compute as well.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ObservedCall {
-    /// The dotted name of the object's class.
+    /// The dotted name of the object's class, which may start with [`ARGUMENT_CLASS`].
     pub class: String,
     /// The shape before the call. `None` for a constructor or a factory.
     pub before: Option<u64>,
@@ -22,3 +22,7 @@ pub struct ObservedCall {
 
 /// Stands in [`ObservedCall::arguments`] for one that has other text than constants.
 pub const WITHHELD: &str = "?";
+
+/// Marks a class that nobody named, and that is recorded only to rebuild the arguments of one that was. Of its calls,
+/// only those are kept that make or change an object.
+pub const ARGUMENT_CLASS: char = '#';

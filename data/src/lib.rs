@@ -35,7 +35,7 @@ mod tests;
 
 pub use agent_config::AgentConfig;
 pub use build::{Build, Module, Runner, RunnerKind};
-pub use calls::{ObservedCall, WITHHELD};
+pub use calls::{ARGUMENT_CLASS, ObservedCall, WITHHELD};
 pub use changes::{Change, ClassChanges, MethodChanges};
 pub use class::{ClassData, ClassId, MethodEvidence, StoredClass};
 pub use effects::{Libraries, Override};

@@ -1,4 +1,4 @@
-//! Compiles the explorer and the stand-ins for JUnit into the jars that this crate embeds.
+//! Compiles the explorer and the stand-ins for JUnit, and packs them into the jars that this crate embeds.
 
 #[path = "../../java-harness/compile.rs"]
 mod compile;

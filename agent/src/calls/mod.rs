@@ -1,27 +1,28 @@
 //! `run --states`: records the calls on the objects of watched classes, from which state machines are made.
 
 mod privacy;
+mod watched;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
-use ducat_classfile::{ClassName, ClassSet, Hierarchy};
-use ducat_data::{AgentConfig, Note, ObservedCall, Record};
+use ducat_classfile::ClassName;
+use ducat_data::{ARGUMENT_CLASS, Note, ObservedCall, Record};
 use ducat_instrumenter::{MethodSignature, RecordedCalls, record_calls};
-use ducat_project::{ProjectExt, may_name, read_classes};
 use jni::JNIEnv;
 use jni::objects::{JClass, JString};
-use jni::sys::{jboolean, jint, jlong};
+use jni::sys::{jint, jlong};
 
 use crate::jvm::jvmti::LoadingClass;
 use crate::jvm::runtime::{RuntimeClass, runtime_class};
 use crate::jvm::{guarded, locations, objects};
 use crate::recording::Recording;
 use privacy::Censor;
+use watched::{Role, WatchedClasses};
 
-/// The different calls that one JVM records.
+/// The different calls that one JVM records on the named classes. Those on their arguments may be as many again.
 const MAX_CALLS: usize = 200_000;
 
 const RUNTIME: [&[u8]; 7] = [
@@ -44,14 +45,8 @@ pub struct CallRecorder {
     /// By number.
     methods: Mutex<Vec<MethodSignature>>,
     recorded: Mutex<HashSet<ObservedCall>>,
+    recorded_on_arguments: Mutex<HashSet<ObservedCall>>,
     censor: Mutex<Censor>,
-}
-
-/// By their dotted names.
-struct WatchedClasses {
-    watched: BTreeSet<String>,
-    /// The watched classes, and the project's classes that they inherit from.
-    with_supertypes: BTreeSet<String>,
 }
 
 impl CallRecorder {
@@ -73,6 +68,7 @@ impl CallRecorder {
             classes: OnceLock::new(),
             methods: Mutex::default(),
             recorded: Mutex::default(),
+            recorded_on_arguments: Mutex::default(),
             censor: Mutex::default(),
         }))
     }
@@ -106,8 +102,10 @@ impl CallRecorder {
         if !classes.with_supertypes.contains(&name) {
             return None;
         }
-        let recorded =
-            if classes.watched.contains(&name) { RecordedCalls::All } else { RecordedCalls::InstanceMethods };
+        let recorded = match classes.role_of(&name) {
+            Role::Named | Role::Argument => RecordedCalls::All,
+            Role::Unwatched => RecordedCalls::InstanceMethods,
+        };
         let mut methods = self.methods.lock().ok()?;
         let Some(rewritten) = guarded(|| record_calls(bytes, recorded, methods.len()).ok()) else {
             self.warn_of_no_room(&name);
@@ -127,9 +125,18 @@ impl CallRecorder {
     }
 
     fn add_call(&self, mut call: ObservedCall) {
-        let Ok(mut recorded) = self.recorded.lock() else { return };
+        let is_named = self.role_of(&call.class) == Role::Named;
+        let recorded = if is_named { &self.recorded } else { &self.recorded_on_arguments };
+        let Ok(mut recorded) = recorded.lock() else { return };
         if recorded.len() == MAX_CALLS {
-            return self.note_missed_calls();
+            // A machine counts the states that it cannot rebuild for want of an argument.
+            if is_named {
+                self.note_missed_calls();
+            }
+            return;
+        }
+        if !is_named {
+            call.class.insert(0, ARGUMENT_CLASS);
         }
         let Ok(mut censor) = self.censor.lock() else { return };
         censor.apply(&mut call);
@@ -137,6 +144,10 @@ impl CallRecorder {
         if recorded.insert(call.clone()) {
             self.recording.journal.write(&[Record::Calls(vec![call])]);
         }
+    }
+
+    fn role_of(&self, class: &str) -> Role {
+        self.classes.get().map_or(Role::Unwatched, |classes| classes.role_of(class))
     }
 
     fn note_missed_calls(&self) {
@@ -148,27 +159,6 @@ impl CallRecorder {
     }
 }
 
-impl WatchedClasses {
-    fn find(config: &AgentConfig) -> Self {
-        let project = &config.project;
-        let roots = project.class_roots();
-        let files: Vec<_> =
-            roots.iter().flat_map(|root| read_classes(project, root).unwrap_or_default()).collect();
-        let classes = ClassSet::parse(files.iter().map(|file| file.bytes.as_slice()));
-        let mut found = Self { watched: BTreeSet::new(), with_supertypes: BTreeSet::new() };
-        for class in classes.iter() {
-            let name = class.name.dotted();
-            if config.watched.iter().any(|asked| may_name(asked, &name)) {
-                let ancestors = classes.ancestors(class.name);
-                let in_project = ancestors.into_iter().filter(|ancestor| classes.get(ancestor).is_some());
-                found.with_supertypes.extend(in_project.map(ClassName::dotted));
-                found.watched.insert(name);
-            }
-        }
-        found
-    }
-}
-
 /// `None` for null.
 fn text_of(env: &mut JNIEnv, string: &JString) -> Option<String> {
     // SAFETY: the native methods declare their parameters as strings.
@@ -176,12 +166,8 @@ fn text_of(env: &mut JNIEnv, string: &JString) -> Option<String> {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_DucatStates_watches(
-    mut env: JNIEnv,
-    _: JClass,
-    class: JString,
-) -> jboolean {
-    guarded(|| RECORDER.get()?.classes.get()?.watched.get(&text_of(&mut env, &class)?)).is_some().into()
+extern "system" fn Java_java_lang_DucatStates_findRole(mut env: JNIEnv, _: JClass, class: JString) -> jint {
+    guarded(|| Some(RECORDER.get()?.role_of(&text_of(&mut env, &class)?))).unwrap_or(Role::Unwatched) as jint
 }
 
 /// A shape is 0 where there is no object, as before a constructor.

@@ -3,13 +3,17 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum};
+use ducat_coverage::RequirementId;
 use serde::Deserialize;
 
 use super::values::Format;
 
 #[derive(Args)]
 pub struct StatesFlags {
+    /// As in Stack or shop.Stack
+    #[arg(value_name = "CLASS")]
+    pub class: String,
     /// The form of the result [default: text]
     #[arg(long, value_parser = Format::among(Format::OF_RELATIONS))]
     pub format: Option<Format>,
@@ -28,7 +32,10 @@ pub struct StatesFlags {
     /// Keep apart all states whose objects differ
     #[arg(long)]
     pub concrete: bool,
-    /// List every state, condition and transition
+    /// Tell states apart by only these fields and methods [default: those that decide most, if there are over 15 states]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', conflicts_with = "concrete")]
+    pub by: Vec<String>,
+    /// Show the whole machine, and list every state, condition and transition
     #[arg(long)]
     pub all: bool,
     #[command(flatten)]
@@ -36,7 +43,20 @@ pub struct StatesFlags {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("wanted").required(true).args(["class", "gap", "diff"]))]
 pub struct GenerateFlags {
+    /// Write for the gaps of this class, as in Stack or shop.Stack
+    #[arg(value_name = "CLASS")]
+    pub class: Option<String>,
+    /// Write for these gaps, by their ids in `ducat gaps`
+    #[arg(long, value_name = "ID", num_args = 1.., value_delimiter = ',', value_parser = gap_id)]
+    pub gap: Vec<RequirementId>,
+    /// Write for the gaps in what has changed since this git revision
+    #[arg(long, value_name = "REV")]
+    pub diff: Option<String>,
+    /// How many tests to write at most [default: 20]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<NonZeroU32>,
     /// The form of the summary [default: text]
     #[arg(long, value_parser = Format::among(Format::PLAIN))]
     pub format: Option<Format>,
@@ -58,15 +78,16 @@ pub struct GenerateFlags {
 
 #[derive(Args)]
 pub struct ExploringFlags {
-    /// As in Stack or shop.Stack
-    #[arg(value_name = "CLASS")]
-    pub class: String,
     /// The only arguments of a type, as in int=1,2,3,4 or 'Clock=new FakeClock(0)'
     #[arg(long, value_name = "TYPE=V,V...")]
     pub values: Vec<String>,
-    /// How long it may take [default: 20 for states, 30 for generate]
+    /// How long it may take for a class [default: 20 for states, 30 for generate]
     #[arg(long, value_name = "N")]
     pub seconds: Option<NonZeroU32>,
+}
+
+fn gap_id(text: &str) -> Result<RequirementId, &'static str> {
+    text.trim().parse().map_err(|()| "an id has eight hexadecimal digits, as in `ducat gaps`")
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]

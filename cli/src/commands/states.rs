@@ -45,9 +45,9 @@ fn draw(
     embedded: Embedded,
 ) -> Result<Machine> {
     let exploring = &settings.exploring;
-    let class = ClassUnderTest::find(workspace, run, &exploring.class)?;
+    let class = ClassUnderTest::find(workspace, run, &settings.class)?;
     if settings.depth.is_none() {
-        ensure_calls_recorded(run, class.name(), &exploring.class)?;
+        ensure_calls_recorded(run, class.name(), &settings.class)?;
     }
     let started = Instant::now();
     let explorer =
@@ -56,7 +56,7 @@ fn draw(
         depth: settings.depth,
         time: exploring.time_left(started),
         max_states: settings.max_states,
-        is_concrete: settings.is_concrete,
+        abstraction: &settings.abstraction,
         recordings: &run.calls,
     };
     let progress = Progress::new("Exploring states", None);

@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result, bail};
+use ducat_coverage::RequirementId;
 use ducat_explorer::generate::{Junit, Strategy};
+use ducat_explorer::machine::Abstraction;
 use ducat_run::explore::TypedValues;
 
 use super::file::{SettingsFile, typed_values};
@@ -14,24 +16,37 @@ const DEPTH: u16 = 5;
 const MAX_STATES: usize = 500;
 const STATES_SECONDS: u32 = 20;
 const GENERATE_SECONDS: u32 = 30;
+const MAX_TESTS: usize = 20;
 
 pub struct ExploringSettings {
-    /// As the user named it.
-    pub class: String,
     pub values: Vec<TypedValues>,
     pub time: Duration,
 }
 
 pub struct StatesSettings {
+    /// As the user named it.
+    pub class: String,
     pub exploring: ExploringSettings,
     /// `None` without `--explore`.
     pub depth: Option<usize>,
     pub max_states: usize,
-    pub is_concrete: bool,
+    pub abstraction: Abstraction,
     pub all: bool,
 }
 
+/// What tests are to be written for.
+pub enum Wanted {
+    /// As the user named it.
+    Class(String),
+    Gaps(Vec<RequirementId>),
+    /// The gaps since the revision in [`GenerateSettings::goals`].
+    Changes,
+}
+
 pub struct GenerateSettings {
+    pub wanted: Wanted,
+    /// How many tests to write at most.
+    pub limit: usize,
     pub exploring: ExploringSettings,
     pub junit: Option<Junit>,
     pub strategy: Strategy,
@@ -57,7 +72,7 @@ impl ExploringSettings {
         in_file.retain(|(name, _)| values.iter().all(|(flagged, _)| flagged != name));
         values.extend(in_file);
         let seconds = flags.seconds.or(file.seconds).map_or(default_seconds, u32::from);
-        Ok(Self { class: flags.class.clone(), values, time: Duration::from_secs(seconds.into()) })
+        Ok(Self { values, time: Duration::from_secs(seconds.into()) })
     }
 }
 
@@ -65,12 +80,23 @@ impl StatesSettings {
     pub fn resolve(flags: &StatesFlags, file: &SettingsFile) -> Result<Self> {
         let explores = flags.explore || flags.depth.is_some() || file.explore;
         let depth = flags.depth.or(file.depth).unwrap_or(DEPTH);
+        let all = flags.all || file.all;
+        let abstraction = if !flags.by.is_empty() {
+            Abstraction::Slice(flags.by.iter().map(|name| name.trim().into()).collect())
+        } else if flags.concrete || file.concrete {
+            Abstraction::Concrete
+        } else if all {
+            Abstraction::Whole
+        } else {
+            Abstraction::Readable
+        };
         Ok(Self {
+            class: flags.class.clone(),
             exploring: ExploringSettings::resolve(&flags.exploring, file, STATES_SECONDS)?,
             depth: explores.then_some(depth.into()),
             max_states: flags.max_states.or(file.max_states).map_or(MAX_STATES, |count| count.get() as usize),
-            is_concrete: flags.concrete || file.concrete,
-            all: flags.all || file.all,
+            abstraction,
+            all,
         })
     }
 }
@@ -78,6 +104,12 @@ impl StatesSettings {
 impl GenerateSettings {
     pub fn resolve(flags: &GenerateFlags, file: &SettingsFile) -> Result<Self> {
         Ok(Self {
+            wanted: match &flags.class {
+                Some(class) => Wanted::Class(class.clone()),
+                None if flags.diff.is_some() => Wanted::Changes,
+                None => Wanted::Gaps(flags.gap.clone()),
+            },
+            limit: flags.limit.map_or(MAX_TESTS.max(flags.gap.len()), |limit| limit.get() as usize),
             exploring: ExploringSettings::resolve(&flags.exploring, file, GENERATE_SECONDS)?,
             junit: match flags.junit.or(file.junit) {
                 None => None,
@@ -90,7 +122,10 @@ impl GenerateSettings {
                 Some(Search::Random) => Strategy::Random,
             },
             force: flags.force,
-            goals: ResultSettings::of_summary(&AnalysisFlags::default(), file),
+            goals: ResultSettings {
+                diff: flags.diff.clone(),
+                ..ResultSettings::of_summary(&AnalysisFlags::default(), file)
+            },
         })
     }
 }

@@ -16,7 +16,7 @@ mod selection;
 mod tests;
 
 pub use destination::Destination;
-pub use exploring::{ExploringSettings, GenerateSettings, StatesSettings};
+pub use exploring::{ExploringSettings, GenerateSettings, StatesSettings, Wanted};
 pub use file::SettingsFile;
 pub use plugin::PluginSettings;
 pub use project::ProjectSettings;

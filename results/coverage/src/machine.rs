@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ducat_classfile::descriptor::parameter_names;
 use ducat_classfile::innermost_name;
-use ducat_text::plural;
+use ducat_text::{first_few, plural};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,9 @@ pub const UNCLASSIFIED: &str = "unclassified";
 /// How many of the methods that share a line of conditions are named.
 const NAMED_METHODS: usize = 3;
 
+/// How many of the fields and methods that a slice leaves out are named.
+const NAMED_FACETS: usize = 6;
+
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Machine {
     pub schema: u32,
@@ -27,6 +30,9 @@ pub struct Machine {
     /// Whether the calls of a test run are part of it.
     pub recorded: bool,
     pub concrete_states: usize,
+    /// Present if its states are told apart by only some fields and methods.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slice: Option<Slice>,
     /// The nearest to [`INIT`] first.
     pub states: Vec<State>,
     pub transitions: Vec<Transition>,
@@ -34,10 +40,23 @@ pub struct Machine {
     pub warnings: Vec<String>,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Slice {
+    /// The fields and methods that tell its states apart, as in `count` and `isEmpty()`.
+    pub by: Vec<String>,
+    /// The others that could, those that decide most first.
+    pub others: Vec<String>,
+    /// How many states the whole machine has.
+    pub whole_states: usize,
+}
+
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct State {
     pub id: String,
     pub concrete_states: usize,
+    /// In a slice, what sets it apart, as in `items is empty` and `pop() throws`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traits: Vec<String>,
     /// The values that all its concrete states have.
     pub fields: BTreeMap<String, String>,
     /// Each different way in which a call on it can go. One that passes no branch is left out.
@@ -104,6 +123,17 @@ impl Machine {
             );
         }
         summary
+    }
+
+    /// For a slice, what it is a slice of, and how to get another.
+    pub fn slice_note(&self) -> Option<String> {
+        let Slice { by, others, whole_states } = self.slice.as_ref()?;
+        let whole = plural(*whole_states, "state");
+        let mut note = format!("Sliced by {}. --all shows the whole machine, with {whole}.", by.join(", "));
+        if !others.is_empty() {
+            note += &format!(" --by chooses others: {}.", first_few(others, NAMED_FACETS));
+        }
+        Some(note)
     }
 
     /// What to call a method: `push`, or for a constructor `new Stack`.

@@ -1,10 +1,14 @@
 //! Draws a state machine. A transition that no test takes is dashed.
 //!
 //! DOT has the whole machine. A picture has only its first states if all would need too many arrows.
+//!
+//! A slice is drawn more plainly. It has one arrow from a state to another, and a state's box names the calls that throw
+//! there. The other calls that stay in a state are left out.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, Write};
 
+use ducat_classfile::innermost_name;
 use ducat_coverage::machine::{Bundle, INIT, Machine, State, UNCLASSIFIED};
 use ducat_text::plural;
 
@@ -16,11 +20,17 @@ pub use crate::html::machine::page;
 const MAX_ABSTRACT_ARROWS: usize = 36;
 const MAX_CONCRETE_ARROWS: usize = 200;
 
+/// A slice that ducat chooses has at most 36 between its states. The user's may have any number.
+const MAX_SLICE_ARROWS: usize = 80;
+
 const SHOWN_FIELDS: usize = 6;
 const SHOWN_BEHAVIOURS: usize = 6;
+const SHOWN_EXCEPTIONS: usize = 3;
 const SHOWN_LABELS: usize = 4;
 const SHOWN_LETTERS: usize = 56;
 const ROWS_OF_BEHAVIOUR: usize = 3;
+
+const UNTESTED: &str = "✗ ";
 
 pub fn write_dot(machine: &Machine, out: &mut impl Write) -> io::Result<()> {
     drawing(machine, usize::MAX).write_dot(out)
@@ -33,7 +43,12 @@ pub fn svg(machine: &Machine) -> String {
 
 /// The drawing of as many states as fit into a picture.
 pub(crate) fn picture(machine: &Machine) -> Drawing {
-    drawing(machine, if machine.concrete { MAX_CONCRETE_ARROWS } else { MAX_ABSTRACT_ARROWS })
+    let max_arrows = match machine.slice {
+        Some(_) => MAX_SLICE_ARROWS,
+        None if machine.concrete => MAX_CONCRETE_ARROWS,
+        None => MAX_ABSTRACT_ARROWS,
+    };
+    drawing(machine, max_arrows)
 }
 
 /// Its nodes are the start, the first states, the unclassified state if there is one, and a note if some are left out.
@@ -45,7 +60,7 @@ fn drawing(machine: &Machine, max_arrows: usize) -> Drawing {
     let mut numbers = HashMap::from([(INIT, 0), (UNCLASSIFIED, 0)]);
     numbers.extend(states.iter().map(|(state, _)| state.id.as_str()).zip(1..));
     let later_end = |bundle: &Bundle| numbers[bundle.from].max(numbers[bundle.to]);
-    let mut bundles = machine.bundles();
+    let mut bundles = if machine.slice.is_some() { bundles_of_slice(machine) } else { machine.bundles() };
     bundles.sort_by_key(later_end);
     let drawn = match bundles.get(max_arrows) {
         Some(one_too_many) => (later_end(one_too_many).max(2) - 1).min(states.len()),
@@ -67,7 +82,51 @@ fn drawing(machine: &Machine, max_arrows: usize) -> Drawing {
     for bundle in bundles.iter().filter(|bundle| later_end(bundle) <= drawn) {
         add_edge(&mut edges, node_of(bundle.from), node_of(bundle.to), bundle);
     }
-    Drawing { title: format!("States of {}", machine.class), arrangement: Arrangement::Compact, nodes, edges }
+    let mut title = format!("States of {}", machine.class);
+    if let Some(slice) = &machine.slice {
+        title += &format!(", by {}", slice.by.join(", "));
+    }
+    Drawing { title, arrangement: Arrangement::Compact, nodes, edges }
+}
+
+/// One bundle for each two different states. It is untested if no test goes that way with any call.
+fn bundles_of_slice(machine: &Machine) -> Vec<Bundle<'_>> {
+    let mut bundles = machine.bundles();
+    bundles.retain(|bundle| bundle.from != bundle.to);
+    bundles.sort_by_key(|bundle| (bundle.from, bundle.to, bundle.is_untested));
+    bundles.dedup_by(|untested, first| {
+        let is_same_way = (untested.from, untested.to) == (first.from, first.to);
+        if is_same_way {
+            untested.labels.retain(|label| !first.labels.contains(label));
+            first.labels.extend(untested.labels.iter().map(|label| format!("{UNTESTED}{label}")));
+        }
+        is_same_way
+    });
+    bundles
+}
+
+/// The rows that name the methods which always throw in a state, though not in every state.
+fn refusals(machine: &Machine, state: &State) -> Vec<Row> {
+    let returning = || machine.transitions.iter().filter(|transition| transition.throws.is_none());
+    let works_somewhere: BTreeSet<_> = returning().map(|transition| &transition.method).collect();
+    let works_here: BTreeSet<_> = returning()
+        .filter(|transition| transition.from == state.id)
+        .map(|transition| &transition.method)
+        .collect();
+    let mut methods = BTreeMap::<_, BTreeSet<&str>>::new();
+    for transition in machine.transitions.iter().filter(|transition| transition.from == state.id) {
+        let method = &transition.method;
+        if let Some(exception) = &transition.throws
+            && works_somewhere.contains(method)
+            && !works_here.contains(method)
+        {
+            methods.entry(innermost_name(exception)).or_default().insert(method);
+        }
+    }
+    let line = |(exception, methods): (&str, BTreeSet<_>)| {
+        format!("{exception} from {}", Vec::from_iter(methods).join(", "))
+    };
+    first_rows(&Vec::from_iter(methods.into_iter().map(line)), SHOWN_EXCEPTIONS, wrapped)
 }
 
 fn state_node(machine: &Machine, state: &State, behaviours: &[String]) -> Node {
@@ -76,11 +135,18 @@ fn state_node(machine: &Machine, state: &State, behaviours: &[String]) -> Node {
     } else {
         Row::plain(&format!("{}, {}", state.id, plural(state.concrete_states, "concrete state")))
     }];
-    rows.extend(first_rows(&Vec::from_iter(state.field_lines()), SHOWN_FIELDS, |field| {
-        vec![short_row(field)]
-    }));
-    if !machine.concrete {
-        rows.extend(first_rows(behaviours, SHOWN_BEHAVIOURS, wrapped));
+    if machine.slice.is_some() {
+        // The refusals say what throws.
+        rows.extend(
+            state.traits.iter().filter(|line| !line.ends_with(") throws")).map(|line| short_row(line)),
+        );
+        rows.extend(refusals(machine, state));
+    } else {
+        let fields = Vec::from_iter(state.field_lines());
+        rows.extend(first_rows(&fields, SHOWN_FIELDS, |field| vec![short_row(field)]));
+        if !machine.concrete {
+            rows.extend(first_rows(behaviours, SHOWN_BEHAVIOURS, wrapped));
+        }
     }
     let style = if state.id == UNCLASSIFIED { Style::new("ignored", &[DOTTED]) } else { Style::new("", &[]) };
     Node { rows, style }
@@ -88,7 +154,7 @@ fn state_node(machine: &Machine, state: &State, behaviours: &[String]) -> Node {
 
 /// A node has room for one edge to itself, so its tested and untested transitions to itself share that.
 fn add_edge(edges: &mut Vec<Edge>, from: usize, to: usize, bundle: &Bundle) {
-    let mark = if bundle.is_untested { "✗ " } else { "" };
+    let mark = if bundle.is_untested { UNTESTED } else { "" };
     let mut label =
         first_rows(&bundle.labels, SHOWN_LABELS, |text| vec![short_row(&format!("{mark}{text}"))]);
     for row in &mut label {

@@ -56,6 +56,38 @@ fn the_concrete_machine_has_each_call_on_each_state() {
 }
 
 #[test]
+fn a_large_machine_is_sliced_by_what_decides_most_unless_the_user_chooses() {
+    let flags = ["a", "b", "c", "d"].map(|flag| {
+        format!("private boolean {flag}; public void flip{flag}() {{ if ({flag}) {flag} = false; else {flag} = true; }}")
+    });
+    let uses = ["read", "write", "seek", "flush", "mark", "skip", "reset", "lock"].map(|method| {
+        format!("public void {method}() {{ if (name == null) throw new IllegalStateException(); }}")
+    });
+    let source = format!(
+        r#"public class Port {{ private String name; public void open() {{ name = "p"; }} {} {} }}"#,
+        flags.concat(),
+        uses.concat()
+    );
+    let sandbox = of_source("Port", &source);
+    let traits = |more: &[&str]| {
+        let machine = Machine::explored(&sandbox, "Port", more);
+        Vec::from_iter(machine.states.iter().map(|state| state.traits.join(", ")))
+    };
+    assert_eq!(traits(&[]), ["name = null", "name != null"]);
+    assert_eq!(traits(&["--all"]).len(), 2 * 16);
+    assert_eq!(
+        traits(&["--by", "a,read"]),
+        [
+            "a = false, read() throws",
+            "a = true, read() throws",
+            "a = false, read() works",
+            "a = true, read() works"
+        ]
+    );
+    sandbox.ducat(&["states", "Port", "--depth", "1", "--by", "nome"]).exits(2).says("These do: name, ");
+}
+
+#[test]
 fn a_limit_says_what_it_left_out() {
     let sandbox = desk();
     let shallow = Machine::explored(&sandbox, "Recent", &[&FOUR_VALUES[..], &["--depth", "1"]].concat());

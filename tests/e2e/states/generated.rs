@@ -9,13 +9,13 @@ use super::{AMPLE_TIME, FOUR_VALUES, Machine, desk, of_source, run_day};
 use crate::aspects::{Around, Time, Woven};
 use crate::support::{Run, Sandbox, files_under, maven, path_list};
 
-fn generate(sandbox: &Sandbox, arguments: &[&str]) -> Value {
+pub fn generate(sandbox: &Sandbox, arguments: &[&str]) -> Value {
     let outcome =
         sandbox.ducat(&[&["generate", "--format", "json"], arguments, &AMPLE_TIME].concat()).succeeds();
     serde_json::from_str(&outcome.stdout).unwrap()
 }
 
-fn written(sandbox: &Sandbox, summary: &Value) -> String {
+pub fn written(sandbox: &Sandbox, summary: &Value) -> String {
     String::from_utf8(sandbox.read(summary["file"].as_str().unwrap())).unwrap()
 }
 
@@ -66,7 +66,7 @@ fn from_no_tests_it_covers_what_it_claims_and_takes_every_transition() {
     let junit = maven::jar(maven::JUNIT_CONSOLE);
     let summary = generate(
         &sandbox,
-        &[&["Recent", "--class-path", junit.to_str().unwrap()], &FOUR_VALUES[..]].concat(),
+        &[&["Recent", "--limit", "100", "--class-path", junit.to_str().unwrap()], &FOUR_VALUES[..]].concat(),
     );
     let source = written(&sandbox, &summary);
     assert_eq!(
@@ -97,12 +97,13 @@ fn beside_a_suite_it_writes_only_for_the_gaps_and_each_test_is_minimal() {
     let summary = generate(&sandbox, &["Safe", "--class-path", &junit]);
     assert_eq!((&summary["junit"], &summary["before"]["covered"]), (&4.into(), &before.len().into()));
     assert!(!ids(&summary).is_empty() && ids(&summary).is_disjoint(&before));
-    let test =
-        "    // In shut(), `door == Door.OPEN` (line 36) is false for `door = Door.SHUT` (line 11 in new Safe()).
+    // With a signed paper the size would be 1.
+    let test = "    // In store(), `paper.isSigned()` (line 30) is false.
     @Test
-    public void doorFromConstructorReachesShut() {
+    public void storeWhenPaperIsNotSigned() {
         Safe safe = new Safe();
-        safe.shut();
+        assertTrue(safe.enter(4711));
+        safe.store(new Paper(false));
         assertEquals(0, safe.size());
     }\n";
     assert!(written(&sandbox, &summary).contains(test), "{}", written(&sandbox, &summary));
@@ -143,7 +144,7 @@ fn overloads_generics_lambdas_and_serialisation_come_out_as_java() {
             public int put(int number) { return number < -1 ? mark : 0; }
             public int put(Object thing) { return thing == null ? mark : 1; }
             public int put(Long boxed, String... rest) { return rest.length > 1 ? mark : 2; }
-            public Integer ask(Supplier<Integer> source, Predicate<T> test) throws Throwable { return source.get() > 1 ? mark : null; }
+            public Integer ask(Supplier<Integer> source, Predicate<T> test) throws Throwable { return source.get() > 1 ? (Integer) mark : null; }
             public String quote(char letter) { return letter == '"' ? "\\u\"é" + mark : null; }
             public double[] halve(byte[] bytes) { return bytes[0] > 1 ? new double[mark] : null; }
             private void readObject(ObjectInputStream in) { mark = 3; }
@@ -160,8 +161,10 @@ fn overloads_generics_lambdas_and_serialisation_come_out_as_java() {
         .write("src/odd/Test.java", source)
         .compile(&["--release", "11"])
         .write("ducat.toml", "classes = 'classes'");
-    let summary =
-        generate(&sandbox, &["odd.Test", "--class-path", maven::jar(maven::JUNIT_CONSOLE).to_str().unwrap()]);
+    let summary = generate(
+        &sandbox,
+        &["odd.Test", "--limit", "100", "--class-path", maven::jar(maven::JUNIT_CONSOLE).to_str().unwrap()],
+    );
     assert!(written(&sandbox, &summary).starts_with("/* Copyright nobody. */\npackage odd;"));
     assert_eq!(
         (&summary["warnings"], &summary["after"]["covered"]),

@@ -3,6 +3,7 @@
 mod conditions;
 mod endings;
 mod explored;
+mod gaps;
 mod generated;
 mod privacy;
 mod recorded;
@@ -32,6 +33,8 @@ pub struct Machine {
 struct State {
     id: String,
     concrete_states: usize,
+    #[serde(default)]
+    traits: Vec<String>,
     fields: BTreeMap<String, String>,
     branches: Vec<Behaviour>,
 }

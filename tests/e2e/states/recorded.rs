@@ -44,19 +44,45 @@ fn with_both_each_untaken_transition_has_a_shortest_sequence() {
 }
 
 #[test]
-fn a_state_that_cannot_be_rebuilt_is_unclassified_until_its_argument_is_recorded_too() {
+fn the_objects_that_a_test_passes_in_are_recorded_without_being_named() {
     let sandbox = desk();
     run_day(&sandbox, &["--states", "Safe,Stamp"]);
     let machine = Machine::of(&sandbox, &["Safe"]);
-    let lost = Vec::from_iter(machine.arrows().into_iter().filter(|arrow| arrow.contains("unclassified")));
-    assert_eq!(lost, ["S3 store unclassified", "unclassified shut unclassified"]);
-    machine.warns("add --states desk.Paper to the run");
+    assert_eq!((machine.concrete_states, &machine.warnings[..]), (6, &[][..]));
+    sandbox.ducat(&["states", "Paper"]).exits(2).says("no run has recorded the calls on Paper");
     assert_eq!(Machine::of(&sandbox, &["Stamp"]).arrows(), ["S1 ink S2", "init <init> S1"]);
 
     run_day(&sandbox, &["--states", "Safe,Paper", "--scope", "context,state,path", "--per-test"]);
     let machine = Machine::of(&sandbox, &["Safe"]);
     assert_eq!((machine.concrete_states, &machine.warnings[..]), (6, &[][..]));
     assert!(machine.arrows().contains(&"S4 enter S4 IllegalStateException".into()));
+}
+
+#[test]
+fn an_argument_is_rebuilt_through_its_builder_and_one_of_the_jdks_is_unclassified() {
+    let source = r#"public class Crate {
+        private Object held;
+        public Crate(Label label) { held = label; }
+        public void put(Object thing) { if (held != null) held = thing; }
+        public static void main(String[] words) {
+            Crate crate = new Crate(new Label.Builder().size(7).size(9).build());
+            crate.put(new java.util.BitSet());
+        }
+        public static class Label {
+            private final int size;
+            private Label(Builder builder) { size = builder.size; }
+            public static class Builder {
+                private int size;
+                public Builder size(int more) { size += more; return this; }
+                public Label build() { return new Label(this); }
+            }
+        }
+    }"#;
+    let sandbox = of_source("Crate", source);
+    sandbox.run_java(&["--states", "Crate"], &["-cp", "classes", "Crate"]).succeeds();
+    let machine = Machine::of(&sandbox, &["Crate"]);
+    assert_eq!(machine.arrows(), ["S1 put unclassified", "init <init> S1"]);
+    machine.warns("Crate.put was given a java.util.BitSet, which the explorer cannot make again");
 }
 
 #[test]

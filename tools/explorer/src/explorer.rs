@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use ducat_classfile::package_of;
-use ducat_data::{AgentConfig, ExecutionData, Record, Scope, StoredClass};
+use ducat_data::{AgentConfig, ExecutionData, Record, ScopeSet, StoredClass};
 
 use crate::executor::{Executor, Launch};
 use crate::subject::{ProjectClasses, Subject};
@@ -26,16 +26,16 @@ pub struct Explorer {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Machine,
-    /// This needs the probes of class scope, which slow the JVM down.
-    Tests,
+    /// For the gaps of these scopes.
+    Tests(ScopeSet),
 }
 
 impl Explorer {
     /// Starts a JVM, loads the class in it, and reads the user's values.
     pub fn start(subject: Subject, launch: Launch, purpose: Purpose) -> Result<Self> {
         let mut config = AgentConfig { is_explorer: true, ..AgentConfig::new(subject.project.clone()) };
-        if purpose == Purpose::Tests {
-            config.scopes.insert(Scope::Class);
+        if let Purpose::Tests(scopes) = purpose {
+            config.scopes = scopes;
         }
         let mut executor = Executor::new(launch, config, package_of(&subject.class))?;
         let class = executor.types.id(&subject.class);
@@ -51,7 +51,15 @@ impl Explorer {
         let mut explorer =
             Self { subject, class, project_classes, executor, sample_cache: SampleCache::default() };
         explorer.prepare_samples()?;
+        if purpose != Purpose::Machine {
+            explorer.allow_mocks()?;
+        }
         Ok(explorer)
+    }
+
+    /// Changes the scopes whose gaps it looks for.
+    pub fn use_scopes(&mut self, scopes: ScopeSet) {
+        self.executor.use_scopes(scopes);
     }
 
     /// The names of the subject and of the classes in it, in order.

@@ -22,6 +22,12 @@ pub enum Expression {
     Array(TypeId, Vec<Expression>),
     /// A lambda of a functional interface. It ignores its parameters, and gives this value.
     Lambda(TypeId, Box<Expression>),
+    /// A mock of an interface, with its answers.
+    Mock(TypeId, Vec<Expression>),
+    /// What a method of a mock gives, whatever its arguments. It stands only in a mock.
+    Answer(OperationId, Box<Expression>),
+    /// The subject of a program of its own, whose steps are no parts of this one. It rebuilds a recorded argument.
+    Built(Rc<[Expression]>),
 }
 
 pub type Program = Vec<Expression>;
@@ -67,16 +73,16 @@ impl Expression {
     /// The expressions directly inside this one.
     pub fn parts(&self) -> &[Self] {
         match self {
-            Self::Call(_, parts) | Self::Array(_, parts) => parts,
-            Self::Lambda(_, value) => std::slice::from_ref(value),
+            Self::Call(_, parts) | Self::Array(_, parts) | Self::Mock(_, parts) => parts,
+            Self::Lambda(_, value) | Self::Answer(_, value) => std::slice::from_ref(value),
             _ => &[],
         }
     }
 
     pub fn parts_mut(&mut self) -> &mut [Self] {
         match self {
-            Self::Call(_, parts) | Self::Array(_, parts) => parts,
-            Self::Lambda(_, value) => std::slice::from_mut(value),
+            Self::Call(_, parts) | Self::Array(_, parts) | Self::Mock(_, parts) => parts,
+            Self::Lambda(_, value) | Self::Answer(_, value) => std::slice::from_mut(value),
             _ => &mut [],
         }
     }
@@ -84,18 +90,24 @@ impl Expression {
     /// The type that the compiler gives it. `None` for null, and for the result of a step.
     pub fn class(&self, types: &Types) -> Option<TypeId> {
         match *self {
-            Self::Null | Self::Result(_) => None,
+            Self::Null | Self::Result(_) | Self::Answer(..) => None,
             Self::Number(primitive, _) => Some(primitive.class()),
             Self::Text(_) => Some(TypeId::STRING),
             Self::Class(_) => Some(TypeId::CLASS),
             Self::Call(operation, _) => Some(types[operation].result),
-            Self::Array(class, _) | Self::Lambda(class, _) => Some(class),
+            Self::Array(class, _) | Self::Lambda(class, _) | Self::Mock(class, _) => Some(class),
+            Self::Built(ref steps) => steps[0].class(types),
         }
     }
 
     /// Whether it needs the result of a step.
     pub fn uses(&self, step: usize) -> bool {
-        *self == Self::Result(step) || self.parts().iter().any(|part| part.uses(step))
+        self.has(&|part| *part == Self::Result(step))
+    }
+
+    /// Whether it or anything in it passes a test.
+    pub fn has(&self, is_sought: &impl Fn(&Self) -> bool) -> bool {
+        is_sought(self) || self.parts().iter().any(|part| part.has(is_sought))
     }
 
     /// A copy that has other positions for the steps that it uses.
@@ -107,6 +119,18 @@ impl Expression {
     pub fn try_renumbered(&self, new_position: impl Fn(usize) -> Option<usize>) -> Option<Self> {
         let mut copy = self.clone();
         copy.renumber(&new_position).then_some(copy)
+    }
+
+    /// A copy with other expressions for the results that it uses. `None` if there is none for one of them.
+    pub fn with_results(&self, replacement: &impl Fn(usize) -> Option<Self>) -> Option<Self> {
+        if let Self::Result(step) = *self {
+            return replacement(step);
+        }
+        let mut copy = self.clone();
+        for part in copy.parts_mut() {
+            *part = part.with_results(replacement)?;
+        }
+        Some(copy)
     }
 
     /// Tells whether every step has a new position.
@@ -133,8 +157,11 @@ impl Expression {
                 format!("{:?}", f64::from_bits(bits)).len() - 2
             }
             Self::Number(_, 0..=2) => 1,
-            Self::Number(_, bits) => (bits as i64).unsigned_abs().ilog(4) as usize + 2,
+            Self::Number(_, u64::MAX) => 2,
+            Self::Number(_, bits) => (bits as i64).unsigned_abs().ilog(4) as usize + 3,
             Self::Class(_) | Self::Call(..) | Self::Array(..) | Self::Lambda(..) => 4,
+            Self::Mock(..) | Self::Answer(..) => 8,
+            Self::Built(ref steps) => cost_of(steps),
         };
         own + self.parts().iter().map(Self::cost).sum::<usize>()
     }

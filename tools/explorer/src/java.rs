@@ -1,12 +1,13 @@
 //! Writes expressions as Java. In a test, each gets the casts that make javac choose the overload that ran.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_classfile::without_package;
 use ducat_method::conditions::quoted;
 
 use crate::expression::Expression;
-use crate::types::{Function, OperandType, Operation, OperationKind, Primitive, TypeId, Types};
+use crate::generate::variable_name;
+use crate::types::{Function, OperandType, Operation, OperationId, OperationKind, Primitive, TypeId, Types};
 
 /// No variable may have one of these names.
 pub const LAMBDA_PARAMETERS: [&str; 3] = ["x", "y", "z"];
@@ -14,15 +15,26 @@ pub const LAMBDA_PARAMETERS: [&str; 3] = ["x", "y", "z"];
 /// The class in the JVM whose one method copies an object by serialising it. A test gets its own such method.
 pub const COPIES: &str = "ducat.explorer.Copies";
 
+pub const MOCKITO: &str = "org.mockito.Mockito";
+const MATCHERS: &str = "org.mockito.ArgumentMatchers";
+
 pub struct JavaWriter<'w> {
     pub types: &'w Types,
     reader: Reader,
     /// The top-level classes that go by their simple names, by those names.
     pub imports: BTreeMap<String, String>,
+    /// The static methods that go by their own names, each after its class.
+    pub static_imports: BTreeSet<String>,
     /// By the step whose result each holds.
     pub variables: BTreeMap<usize, Variable>,
+    /// The variables that hold mocks.
+    pub mocks: Vec<Variable>,
+    /// The statements that make those mocks, and that must come before the latest expression.
+    pub preamble: Vec<String>,
     /// Whether a generic class has been written. It never gets type arguments.
     pub has_raw_types: bool,
+    /// Whether a deprecated class or member has been.
+    pub has_deprecated: bool,
 }
 
 pub struct Variable {
@@ -50,8 +62,12 @@ impl<'w> JavaWriter<'w> {
             types,
             reader: Reader::Compiler,
             imports: BTreeMap::new(),
+            static_imports: BTreeSet::new(),
             variables: BTreeMap::new(),
+            mocks: Vec::new(),
+            preamble: Vec::new(),
             has_raw_types: false,
+            has_deprecated: false,
         }
     }
 
@@ -67,16 +83,33 @@ impl<'w> JavaWriter<'w> {
         let name = self.types.name(class);
         let description = self.types.description(class);
         self.has_raw_types |= description.is_some_and(|class| class.is_generic);
+        self.has_deprecated |= description.is_some_and(|class| class.is_deprecated);
         // A top-level class may have a dollar sign in its name.
         let is_top_level = description.is_some_and(|class| class.canonical_name == name);
         let (top, nested) = match name.find('$') {
             Some(dollar) if !is_top_level => name.split_at(dollar),
             _ => (name, ""),
         };
-        let simple_name = without_package(top);
-        let imported = self.imports.entry(simple_name.into()).or_insert(top.into());
-        let top = if imported == top { simple_name } else { top };
-        format!("{top}{}", nested.replace('$', "."))
+        self.top_level_class(top) + &nested.replace('$', ".")
+    }
+
+    pub fn top_level_class(&mut self, name: &str) -> String {
+        let simple_name = without_package(name);
+        let imported = self.imports.entry(simple_name.into()).or_insert(name.into());
+        if imported == name { simple_name } else { name }.into()
+    }
+
+    /// A generic class with a wildcard for each of its type arguments, as in `Map<?, ?>`.
+    pub fn with_wildcards(&mut self, class: TypeId, count: usize) -> String {
+        format!("{}<{}>", self.without_arguments(class), vec!["?"; count].join(", "))
+    }
+
+    /// The name of a generic class, where it is no raw type.
+    pub fn without_arguments(&mut self, class: TypeId) -> String {
+        let had_raw_types = self.has_raw_types;
+        let name = self.class(class);
+        self.has_raw_types = had_raw_types;
+        name
     }
 
     pub fn expression(&mut self, expression: &Expression) -> String {
@@ -84,13 +117,19 @@ impl<'w> JavaWriter<'w> {
             Expression::Null => "null".into(),
             Expression::Number(primitive, bits) => self.number(primitive, bits),
             Expression::Text(ref text) => quoted(text.encode_utf16(), '"'),
-            Expression::Class(class) => self.class(class) + ".class",
+            Expression::Class(class) => self.without_arguments(class) + ".class",
             Expression::Result(step) => {
                 self.variables.get(&step).map_or("this".into(), |variable| variable.name.clone())
             }
             Expression::Call(operation, ref operands) => self.call(&self.types[operation], operands),
             Expression::Array(class, ref elements) => self.array(class, elements),
             Expression::Lambda(class, ref value) => self.lambda(class, value),
+            Expression::Mock(class, ref answers) => self.mock(class, answers),
+            Expression::Answer(_, ref value) => self.expression(value),
+            Expression::Built(ref steps) => {
+                let steps = Vec::from_iter(steps.iter().map(|step| self.expression(step)));
+                format!("{{{}}}", steps.join("; "))
+            }
         }
     }
 
@@ -144,6 +183,60 @@ impl<'w> JavaWriter<'w> {
         }
     }
 
+    /// A name that no variable has yet, for one of a class.
+    pub fn new_name(&self, class: TypeId) -> String {
+        let is_taken =
+            |name: &str| self.variables.values().chain(&self.mocks).any(|variable| variable.name == name);
+        variable_name(self.types.name(class), is_taken)
+    }
+
+    /// The name of a static method, which is then imported.
+    pub fn imported(&mut self, class: &str, method: &str) -> String {
+        self.static_imports.insert(format!("{class}.{method}"));
+        method.into()
+    }
+
+    /// A mock gets a variable, so that it can be given answers and be verified.
+    fn mock(&mut self, class: TypeId, answers: &[Expression]) -> String {
+        let class_name = self.class(class);
+        let creation = format!("{}({class_name}.class)", self.imported(MOCKITO, "mock"));
+        if self.reader == Reader::Person {
+            return creation;
+        }
+        let name = self.new_name(class);
+        self.mocks.push(Variable { name: name.clone(), class });
+        self.preamble.push(format!("{class_name} {name} = {creation};"));
+        for answer in answers {
+            if let Expression::Answer(method, value) = answer
+                && **value != Expression::Null
+            {
+                let value = self.argument(value, &self.types[*method].declared_result, Overload::Clear);
+                let call = self.call_with_any_arguments(*method);
+                let when = self.imported(MOCKITO, "when");
+                self.preamble.push(format!("{when}({name}.{call}).thenReturn({value});"));
+            }
+        }
+        name
+    }
+
+    /// As in `find(anyInt(), any())`.
+    pub fn call_with_any_arguments(&mut self, method: OperationId) -> String {
+        let operation = &self.types[method];
+        let is_overloaded = !self.other_overloads(operation).is_empty();
+        let mut matchers = Vec::new();
+        for parameter in operation.parameters() {
+            matchers.push(if parameter.class.is_primitive() {
+                let (first, rest) = self.types.name(parameter.class).split_at(1);
+                self.imported(MATCHERS, &format!("any{}{rest}", first.to_uppercase())) + "()"
+            } else if is_overloaded {
+                format!("{}({}.class)", self.imported(MATCHERS, "nullable"), self.class(parameter.class))
+            } else {
+                self.imported(MATCHERS, "any") + "()"
+            });
+        }
+        format!("{}({})", operation.name, matchers.join(", "))
+    }
+
     /// The type that the compiler gives an expression. `None` for null.
     fn class_of(&self, expression: &Expression) -> Option<TypeId> {
         match expression {
@@ -153,6 +246,7 @@ impl<'w> JavaWriter<'w> {
     }
 
     fn call(&mut self, operation: &Operation, operands: &[Expression]) -> String {
+        self.has_deprecated |= operation.is_deprecated;
         if operation.kind == OperationKind::Constant {
             return format!("{}.{}", self.class(operation.owner), operation.name);
         }
@@ -179,7 +273,7 @@ impl<'w> JavaWriter<'w> {
         }
     }
 
-    fn arguments(&mut self, operation: &Operation, arguments: &[Expression]) -> Vec<String> {
+    pub fn arguments(&mut self, operation: &Operation, arguments: &[Expression]) -> Vec<String> {
         let overloads = self.other_overloads(operation);
         let is_ambiguous = overloads.iter().any(|other| self.may_take(other, arguments));
         let overload = if is_ambiguous { Overload::Ambiguous } else { Overload::Clear };
@@ -253,6 +347,7 @@ impl<'w> JavaWriter<'w> {
             Expression::Result(_) if !class.is_some_and(|class| self.types.fits(class, parameter.class)) => {
                 true
             }
+            Expression::Call(..) if class == Some(TypeId::OBJECT) => parameter.class != TypeId::OBJECT,
             // The cast to the raw type lets the lambda give what it does, whatever the type arguments.
             Expression::Lambda(..) => {
                 is_ambiguous

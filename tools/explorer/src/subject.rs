@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use ducat_classfile::{ClassFile, ClassName, Hierarchy, Subtypes, access};
+use ducat_classfile::{ClassFile, ClassName, Hierarchy, Member, Subtypes, access};
 use ducat_data::{Project, StoredClass};
 use ducat_program::Constants;
 use ducat_project::ProjectExt;
@@ -17,6 +17,8 @@ pub struct Subject {
     pub files: Vec<StoredClass>,
     /// The names of the classes of the project's tests, which the user's values may use.
     pub test_classes: Vec<String>,
+    /// Their files.
+    pub test_files: Vec<StoredClass>,
     /// The constants in the classes of the project and of its tests.
     pub constants: Constants,
     /// The folders of source files that the user named.
@@ -94,6 +96,20 @@ impl ProjectClasses {
     pub fn has(&self, class: &str) -> bool {
         self.supertypes.0.contains_key(class)
     }
+}
+
+/// The dotted names of the classes in a class's constant pool.
+pub(crate) fn classes_named_by(bytes: &[u8]) -> Vec<String> {
+    let Ok(class) = ClassFile::parse(bytes) else { return Vec::new() };
+    let names = class.pool.iter().filter_map(|(index, _)| class.pool.class_name(index).ok());
+    names.map(ClassName::dotted).collect()
+}
+
+/// Whether a member has an annotation with one of these simple names.
+pub(crate) fn is_annotated<'a>(class: &ClassFile<'a>, member: &Member<'a>, names: &[&str]) -> bool {
+    let annotations = class.annotations(&member.attributes);
+    let mut classes = annotations.into_iter().filter_map(ClassName::from_descriptor);
+    classes.any(|annotation| names.contains(&&*annotation.without_package()))
 }
 
 /// The other classes whose objects a class hands out, by a method or a static field.

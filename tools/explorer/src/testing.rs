@@ -69,6 +69,7 @@ pub fn explorer_of(class: &str, values: &[(&str, &str)]) -> Result<Explorer> {
         project: Project { folder: compiled.folder.clone(), ..Project::default() },
         files: compiled.classes.iter().map(stored).collect(),
         test_classes: Vec::new(),
+        test_files: Vec::new(),
         constants: Constants::default(),
         sources: Vec::new(),
         values: values.iter().map(|&(class, list)| (class.into(), split_list(list))).collect(),

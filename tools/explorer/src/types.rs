@@ -40,6 +40,8 @@ pub struct Description {
     pub is_public: bool,
     pub is_jdk: bool,
     pub is_enum: bool,
+    pub is_interface: bool,
+    pub is_deprecated: bool,
     /// Whether `new` cannot make one, or only on an outer object.
     pub lacks_plain_new: bool,
     pub is_generic: bool,
@@ -85,11 +87,14 @@ pub struct Operation {
     pub descriptor: String,
     pub declarer: TypeId,
     pub result: TypeId,
+    /// The result with the owner's type arguments filled in.
+    pub declared_result: OperandType,
     pub is_accessible: bool,
     pub is_public: bool,
     /// Whether `Object` has a method of this signature.
     pub is_of_object: bool,
     pub is_varargs: bool,
+    pub is_deprecated: bool,
     /// What a caller has to declare: `Exception` or `Throwable`.
     pub throws: Option<String>,
     /// The receiver, if there is one, and then the parameters.

@@ -75,7 +75,7 @@ pub(crate) fn find<'c>(classes: &'c [StoredClass], asked: &str) -> Result<Option
 }
 
 /// A damaged class goes by its file's name.
-fn with_name(FoundClass { origin, bytes, .. }: FoundClass) -> StoredClass {
+pub(crate) fn with_name(FoundClass { origin, bytes, .. }: FoundClass) -> StoredClass {
     let name = match ClassFile::parse(&bytes) {
         Ok(class) => class.name.dotted(),
         Err(_) => ClassNameBuf::parse(class_name_of(&origin).unwrap_or(&origin)).dotted(),

@@ -2,6 +2,7 @@ package ducat.explorer;
 
 import java.io.IOException;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
@@ -38,8 +39,8 @@ final class Description {
         int modifiers = type.getModifiers();
         boolean isInner = type.getEnclosingClass() != null && !Modifier.isStatic(modifiers);
         wire.writeText(type.getCanonicalName());
-        writeFlags(members.isAccessible(type), Modifier.isPublic(modifiers), Members.isJdk(type), type.isEnum(),
-            Modifier.isAbstract(modifiers) || isInner, type.getTypeParameters().length > 0);
+        writeFlags(members.isAccessible(type), Modifier.isPublic(modifiers), Members.isJdk(type), type.isEnum(), type.isInterface(),
+            type.isAnnotationPresent(Deprecated.class), Modifier.isAbstract(modifiers) || isInner, type.getTypeParameters().length > 0);
         wire.writeTypes(Members.lineage(type));
         Generics generics = new Generics(type);
         Method function = members.functionOf(type);
@@ -66,8 +67,12 @@ final class Description {
             : MethodType.methodType(isConstructor ? void.class : result, code.getParameterTypes()).toMethodDescriptorString());
         wire.writeText(declaring.getTypeName());
         wire.writeText(result.getTypeName());
+        Type declaredResult = member instanceof Method ? ((Method) member).getGenericReturnType() : result;
+        wire.writeText(generics.erase(declaredResult).getTypeName());
+        wire.writeTypes(generics.arguments(declaredResult));
         writeFlags(members.isAccessible(member.getModifiers(), declaring), Modifier.isPublic(member.getModifiers()),
-            member instanceof Method && Members.isOfObject((Method) member), code != null && code.isVarArgs());
+            member instanceof Method && Members.isOfObject((Method) member), code != null && code.isVarArgs(),
+            ((AnnotatedElement) member).isAnnotationPresent(Deprecated.class));
         wire.writeText(code == null ? null : thrownBy(code));
         Type[] parameters = code == null ? new Type[0] : Generics.declaredParameters(code);
         wire.out.writeInt(parameters.length);

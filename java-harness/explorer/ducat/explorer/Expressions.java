@@ -6,9 +6,11 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -90,10 +92,31 @@ final class Expressions {
                 return array(readType(), readList());
             case '>':
                 return lambda(readType(), read());
+            case 'm':
+                return readMock(readType());
+            case '{':
+                return built(readProgram());
             default:
                 Object constant = readConstant(tag, wire.in);
                 return results -> constant;
         }
+    }
+
+    private Expression readMock(Class<?> type) throws IOException {
+        Method[] methods = new Method[wire.in.readInt()];
+        Expression[] values = new Expression[methods.length];
+        for (int at = 0; at < methods.length; at++) {
+            wire.in.readByte();
+            methods[at] = (Method) readMember();
+            values[at] = read();
+        }
+        return results -> {
+            Map<Method, Object> answers = new HashMap<>();
+            for (int at = 0; at < methods.length; at++) {
+                answers.put(methods[at], values[at].evaluate(results));
+            }
+            return Mocks.of(type, answers);
+        };
     }
 
     private Object readConstant(int tag, DataInputStream in) throws IOException {
@@ -143,6 +166,22 @@ final class Expressions {
                 throw new IllegalArgumentException("that step threw");
             }
             return results.get(step);
+        };
+    }
+
+    /** The result of the first step. A later one may throw, as it did in a test. */
+    private static Expression built(Call[] steps) {
+        return outer -> {
+            List<Object> results = new ArrayList<>();
+            results.add(steps[0].evaluate(results));
+            for (int at = 1; at < steps.length; at++) {
+                try {
+                    results.add(steps[at].evaluate(results));
+                } catch (InvocationTargetException thrown) {
+                    results.add(NO_RESULT);
+                }
+            }
+            return results.get(0);
         };
     }
 

@@ -13,7 +13,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Runs programs, and reports what each step did. A program's <i>subject</i> is the result of its first step. */
 final class Trials {
-    private static final int END = 0, RETURNED = 1, THREW = 2, OUT_OF_MEMORY = 3, THREW_ERROR = 4;
+    private static final int END = 0, RETURNED = 1, THREW = 2, OUT_OF_MEMORY = 3, THREW_ERROR = 4, GAVE_RECEIVER = 5;
+    private static final int MAX_FRAMES = 24;
 
     private final Wire wire;
     private final Pulse pulse;
@@ -129,11 +130,14 @@ final class Trials {
             pulse.beat(trial, step);
             Object result = Expressions.NO_RESULT;
             Throwable thrown = null;
+            int ending = RETURNED;
             try {
                 Object[] operands = program[step].operands(results);
                 DucatHits.take();
+                Mocks.takeCommands();
                 try {
                     result = program[step].invoke(operands);
+                    ending = result != null && operands.length > 0 && result == operands[0] ? GAVE_RECEIVER : RETURNED;
                 } catch (InvocationTargetException wrapper) {
                     thrown = wrapper.getCause();
                 } catch (LinkageError uninitialised) {
@@ -152,6 +156,7 @@ final class Trials {
             results.add(result);
             int[] hits = DucatHits.take();
             shape = wantsShapes ? shape() : -1;
+            wire.out.writeByte(thrown == null ? ending : thrown instanceof Error ? THREW_ERROR : THREW);
             report(result, thrown, hits, shape);
         }
         return shape;
@@ -159,9 +164,11 @@ final class Trials {
 
     private void report(Object result, Throwable thrown, int[] hits, long shape) throws IOException {
         Object outcome = thrown == null ? result : thrown;
-        wire.out.writeByte(thrown == null ? RETURNED : thrown instanceof Error ? THREW_ERROR : THREW);
         wire.writeText(outcome == null ? null : outcome.getClass().getTypeName());
-        wire.writeText(!wantsValues ? null : thrown == null ? DucatLiterals.of(result) : reason(thrown));
+        wire.writeText(!wantsValues ? null : thrown == null ? DucatLiterals.of(result) : message(thrown));
+        wire.writeText(wantsValues && thrown != null && thrown.getCause() != null ? describe(thrown.getCause()) : null);
+        wire.writeText(mayBeAccident(thrown) ? stackOf(thrown) : null);
+        wire.writeText(wantsValues ? Mocks.takeCommands() : null);
         wire.out.writeLong(shape);
         wire.out.writeInt(hits.length / 2);
         ByteBuffer bytes = ByteBuffer.allocate(4 * hits.length);
@@ -169,9 +176,32 @@ final class Trials {
         wire.out.write(bytes.array());
     }
 
-    private static String reason(Throwable thrown) {
+    /** Whether it is of a class that the JVM throws by itself. */
+    private static boolean mayBeAccident(Throwable thrown) {
+        return thrown instanceof NullPointerException || thrown instanceof IndexOutOfBoundsException
+            || thrown instanceof NegativeArraySizeException || thrown instanceof ClassCastException
+            || thrown instanceof ArrayStoreException;
+    }
+
+    /** A line for each of the innermost frames, with its class, its method and its line. */
+    private static String stackOf(Throwable thrown) {
+        StringBuilder lines = new StringBuilder();
+        StackTraceElement[] frames = thrown.getStackTrace();
+        for (int at = 0; at < Math.min(frames.length, MAX_FRAMES); at++) {
+            lines.append(frames[at].getClassName()).append(' ').append(frames[at].getMethodName());
+            lines.append(' ').append(frames[at].getLineNumber()).append('\n');
+        }
+        return lines.append('\n').toString();
+    }
+
+    private static String describe(Throwable cause) {
+        String message = message(cause);
+        return cause.getClass().getName() + (message == null ? "" : ": " + message);
+    }
+
+    private static String message(Throwable thrown) {
         try {
-            return thrown.getMessage() == null && thrown.getCause() != null ? thrown.getCause().toString() : thrown.getMessage();
+            return thrown.getMessage();
         } catch (RuntimeException unsaid) {
             return null;
         }

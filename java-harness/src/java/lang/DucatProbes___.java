@@ -144,6 +144,10 @@ public final class DucatProbes___ {
     @DontInline @java.lang.invoke.DontInline
     private static void reportFlow(int tag, int index) {
         try {
+            if (DucatRuntime.isExplorer != 0) {
+                DucatHits.addFlow(firstSite + index, tag);
+                return;
+            }
             DucatFlows.meet(firstSite + index, tag);
         } catch (StackOverflowError | OutOfMemoryError noRoom) {
             // No call is possible here.

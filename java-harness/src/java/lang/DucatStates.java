@@ -10,14 +10,21 @@ import java.util.concurrent.atomic.AtomicLong;
  * Records the outermost calls on the objects of the classes that {@code run --states} names, each with the
  * {@linkplain DucatShape shape} of its object before and after. So it needs to keep no object.
  *
+ * <p>It also records how the objects of their arguments' classes are made and changed.
+ *
  * <p>A method passes its arguments and enters. It gets a mark, with which it leaves, however it ends.
  */
 public final class DucatStates {
     /** The values of objects that one JVM reads, which bounds what the recording costs. */
     private static final AtomicLong ALLOWANCE = new AtomicLong(200_000_000);
+    /** The classes of arguments have their own, so that they cannot crowd out those that were named. */
+    private static final AtomicLong ALLOWANCE_OF_ARGUMENTS = new AtomicLong(100_000_000);
+
+    /** Why a class is recorded, as the agent numbers it. */
+    private static final int UNWATCHED = 0, NAMED = 1;
 
     private static final ThreadLocal<DucatStates> OF_THREAD = new ThreadLocal<>();
-    private static final ConcurrentHashMap<String, Boolean> WATCHED = new ConcurrentHashMap<>();
+    private static final ConcurrentHashMap<String, Integer> ROLES = new ConcurrentHashMap<>();
     private static final int NO_MARK = -1;
 
     /** Every shape has this bit. The agent gets one without it if it must keep the shape from giving text away. */
@@ -35,6 +42,8 @@ public final class DucatStates {
         /** Null unless the call is outermost. */
         String arguments;
         long before;
+        /** What pays for its shapes. */
+        AtomicLong allowance;
     }
 
     private DucatStates() {}
@@ -71,17 +80,20 @@ public final class DucatStates {
             DucatStates thread = ofThread();
             Object[] arguments = thread.arguments.toArray();
             thread.arguments.clear();
-            if (ALLOWANCE.get() < 0 || !isWatched(type)) {
+            int role = roleOf(type);
+            AtomicLong allowance = role == NAMED ? ALLOWANCE : ALLOWANCE_OF_ARGUMENTS;
+            if (role == UNWATCHED || allowance.get() < 0) {
                 return NO_MARK;
             }
             Call call = new Call();
             call.object = object;
             call.type = type;
+            call.allowance = allowance;
             call.method = method;
             call.isConstructor = isConstructor;
             if (thread.isOutermost(call)) {
-                call.before = object == null ? 0 : shapeOf(object);
-                call.arguments = written(arguments, object);
+                call.before = object == null ? 0 : shapeOf(object, allowance);
+                call.arguments = written(arguments, call);
             }
             thread.open.add(call);
             return thread.open.size() - 1;
@@ -119,7 +131,10 @@ public final class DucatStates {
             open.subList(first, open.size()).clear();
             Object object = call.object == null ? made : call.object;
             if (call.arguments != null && (object == null ? thrown != null : object.getClass().getName().equals(call.type))) {
-                publish(call.method, call.type, call.before, object == null ? 0 : shapeOf(object), call.arguments, thrown);
+                long after = object == null ? 0 : shapeOf(object, call.allowance);
+                if (after != call.before || roleOf(call.type) == NAMED) {
+                    publish(call.method, call.type, call.before, after, call.arguments, thrown);
+                }
             }
         } catch (VirtualMachineError noRoom) {
             // The state after the call then has no way to it, and shows as unclassified.
@@ -148,7 +163,7 @@ public final class DucatStates {
     }
 
     /** The shape of an object. It is 1, which no object has, if it cannot be read: another thread may be changing it. */
-    private static long shapeOf(Object object) {
+    private static long shapeOf(Object object, AtomicLong allowance) {
         DucatShape shape = new DucatShape(Collections.<String>emptySet(), false);
         try {
             long hash = shape.walk(object);
@@ -156,7 +171,7 @@ public final class DucatStates {
         } catch (RuntimeException | LinkageError unreadable) {
             return 1;
         } finally {
-            if (ALLOWANCE.addAndGet(-shape.values) < 0) {
+            if (allowance.addAndGet(-shape.values) < 0 && allowance == ALLOWANCE) {
                 giveUp();
             }
         }
@@ -166,31 +181,31 @@ public final class DucatStates {
      * The arguments as text, one to a line. An object of a watched class is {@code #} and its shape, and what has no
      * expression is {@code ?}.
      */
-    private static String written(Object[] arguments, Object receiver) {
+    private static String written(Object[] arguments, Call call) {
         StringBuilder lines = new StringBuilder();
         for (Object value : arguments) {
             String text;
             try {
-                text = value != null && value == receiver ? "this" : DucatLiterals.of(value);
+                text = value != null && value == call.object ? "this" : DucatLiterals.of(value);
             } catch (RuntimeException changing) {
                 text = null;
             }
             String type = text == null ? value.getClass().getName() : null;
-            lines.append(text != null ? text : isWatched(type) ? "#" + shapeOf(value) : "?" + type).append('\n');
+            lines.append(text != null ? text : roleOf(type) == UNWATCHED ? "?" + type : "#" + shapeOf(value, call.allowance)).append('\n');
         }
         return lines.toString();
     }
 
-    private static boolean isWatched(String type) {
-        Boolean isWatched = WATCHED.get(type);
-        if (isWatched == null) {
-            isWatched = watches(type);
-            WATCHED.put(type, isWatched);
+    private static int roleOf(String type) {
+        Integer role = ROLES.get(type);
+        if (role == null) {
+            role = findRole(type);
+            ROLES.put(type, role);
         }
-        return isWatched;
+        return role;
     }
 
-    private static native boolean watches(String type);
+    private static native int findRole(String type);
 
     private static native void publish(int method, String type, long before, long after, String arguments, String thrown);
 

@@ -52,6 +52,9 @@ impl ExplainedMethods<'_> {
         if let Some(leader) = explained.leader {
             value["implied_by"] = json!(leader.id);
         }
+        if let Some(example) = &explained.example {
+            value["example"] = json!(example);
+        }
         if requirement.is_beyond_branches() {
             value["beyond_branches"] = true.into();
         }

@@ -1,5 +1,6 @@
 //! `ducat explain`: shows requirements on the source, with what a test must do to cover them.
 
+mod example;
 mod json;
 mod matrix;
 mod snippet;
@@ -21,6 +22,7 @@ use crate::gaps::ranking_in;
 use crate::source::{Anchors, SourceText};
 use crate::target::{Error, Focus, Member, Target};
 use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of};
+pub use example::Example;
 use snippet::{Ends, Marks, OtherFile};
 use tuples::TuplesAtPlace;
 
@@ -71,6 +73,7 @@ struct Explained<'r> {
     path: Option<DefUsePath>,
     marks: Option<Marks>,
     other_files: Vec<OtherFile>,
+    example: Option<Example>,
 }
 
 impl<'r> Explanation<'r> {
@@ -229,6 +232,7 @@ fn in_order_of_gaps<'r>(target: &Target, (class, method): Member<'r>) -> Vec<Exp
             path: None,
             marks: None,
             other_files: Vec::new(),
+            example: None,
         };
         let mut order = usize::MAX;
         if let Some(&rank) = ranks.get(&requirement.id) {

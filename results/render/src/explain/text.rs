@@ -48,6 +48,7 @@ impl ExplainedMethods<'_> {
             for (explained, path) in with_path.take(self.limit(DRAWN)) {
                 let group = snippet::group(explained_method, &wording, explained, path);
                 writeln!(out, "\n{}", renderer.render(&[group]))?;
+                super::example::write_text(explained.example.as_ref(), out)?;
                 self.write_tests(&explained.requirement.tests, TESTS_ALONE, out)?;
                 write_missed_paths(&wording.pairs, explained.requirement, out)?;
             }

@@ -63,6 +63,7 @@ fn render(machine: &Machine, breadcrumbs: Markup) -> String {
         (banner(&machine.class, &breadcrumbs, counts(&figures)))
         main.machine {
             (warnings(&machine.warnings))
+            @if let Some(note) = machine.slice_note() { p { (printable(&note)) } }
             div.picture { (PreEscaped(crate::machine::picture(machine).svg_element())) }
             @if !untested.is_empty() {
                 h2 { "Transitions that no test takes" }
@@ -115,6 +116,7 @@ fn states(machine: &Machine) -> Markup {
         @for (state, behaviours) in machine.states.iter().zip(machine.telling_behaviours()).take(SHOWN_STATES) {
             section id=(state.id) {
                 h3 { (heading(state)) }
+                @if !state.traits.is_empty() { p { strong { code { (printable(&state.traits.join(", "))) } } } }
                 p { code { (printable(&Vec::from_iter(state.field_lines()).join(", "))) } }
                 details open[machine.states.len() <= 10] {
                     summary { "Conditions and transitions" }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use ducat_collector::{LiveSites, Session};
-use ducat_data::{ClassId, Fact};
+use ducat_data::{ClassId, Fact, Tag};
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 
@@ -19,6 +19,9 @@ pub struct PlacedFact {
     pub method: u16,
     pub fact: Fact,
 }
+
+/// Marks the site of a hit whose bits are the tag of an origin, as in `DucatHits.java`.
+const FLOW: u32 = 1 << 31;
 
 /// What a probe reports. Its meaning holds only in one JVM.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,12 +51,18 @@ impl Facts {
     pub fn proved_by(&mut self, hit: ProbeHit) -> &[FactId] {
         self.proved.entry(hit).or_insert_with(|| {
             self.first_hits += 1;
-            let facts = self.probe_sites.iter_mut().flat_map(|sites| sites.facts(hit.probe_site, hit.bits));
+            let facts = match &mut self.probe_sites {
+                Some(sites) if hit.probe_site & FLOW != 0 => {
+                    Vec::from_iter(sites.flow(hit.probe_site & !FLOW, Tag::from_number(hit.bits as i32)))
+                }
+                Some(sites) => sites.facts(hit.probe_site, hit.bits).collect(),
+                None => Vec::new(),
+            };
             let id_of = |(class, method, fact)| {
                 let fact = PlacedFact { class, method, fact };
                 *self.ids.entry(fact).or_insert_with(|| self.list.push(fact))
             };
-            facts.map(id_of).collect()
+            facts.into_iter().map(id_of).collect()
         })
     }
 

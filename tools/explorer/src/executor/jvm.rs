@@ -22,8 +22,14 @@ const START_LIMIT: Duration = Duration::from_secs(60);
 const EXIT_LIMIT: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(100);
 
-const OPTIONS: [&str; 5] =
-    ["-ea", "-Xmx512m", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.awt.headless=true"];
+const OPTIONS: [&str; 6] = [
+    "-ea",
+    "-Xmx512m",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    "-XX:-OmitStackTraceInFastThrow",
+    "-Djava.awt.headless=true",
+];
 
 /// Each message of the JVM starts with its length.
 const LENGTH_BYTES: usize = 4;

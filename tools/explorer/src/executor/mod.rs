@@ -22,7 +22,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use ducat_collector::{Session, Store};
-use ducat_data::{AgentConfig, ExecutionData};
+use ducat_data::{AgentConfig, ExecutionData, ScopeSet};
 use rustc_hash::FxHashSet;
 use tempfile::TempDir;
 
@@ -102,6 +102,14 @@ impl Executor {
     /// The next request gets a new JVM.
     pub fn restart(&mut self) {
         self.running = None;
+    }
+
+    /// Has the JVM record these scopes from now on.
+    pub fn use_scopes(&mut self, scopes: ScopeSet) {
+        if self.config.scopes != scopes {
+            self.config.scopes = scopes;
+            self.restart();
+        }
     }
 
     /// The classes that the JVMs have loaded, and what ran in them.

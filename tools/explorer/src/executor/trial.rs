@@ -39,10 +39,20 @@ pub struct Trial {
 #[derive(Debug, Clone)]
 pub struct StepResult {
     pub threw: bool,
+    /// Whether its result is its first operand, as with a builder's methods.
+    pub gives_receiver: bool,
     /// The class of the result or of the exception. `None` for null and for no result.
     pub class: Option<TypeId>,
     /// The result as a Java expression, or the exception's message.
     pub value: Option<String>,
+    /// The class and the message of the exception's cause.
+    pub cause: Option<String>,
+    /// For an exception of a class that the JVM throws by itself: a line for each of the innermost frames, with its
+    /// class, its method and its line.
+    pub stack: Option<String>,
+    /// A line for each call of a mock's method that has no result, with its interface, its name, its descriptor and
+    /// its arguments. Tabs stand between them.
+    pub commands: Option<String>,
     /// The shape of the subject after the step. `None` if there is no subject.
     pub shape: Option<Shape>,
     /// One may be there twice.

@@ -22,11 +22,12 @@ pub enum Command {
     Inspect = 2,
 }
 
-// How a step has ended, as `Trials.java` writes it. 1 is for a step that returned.
+// How a step has ended, as `Trials.java` writes it. 1 is for any other step that returned.
 const END_OF_TRIAL: u8 = 0;
 const THREW: u8 = 2;
 const OUT_OF_MEMORY: u8 = 3;
 const THREW_ERROR: u8 = 4;
+const GAVE_RECEIVER: u8 = 5;
 
 pub struct Request<'r> {
     pub bytes: Vec<u8>,
@@ -68,6 +69,14 @@ impl<'r> Request<'r> {
         }
     }
 
+    fn operation(&mut self, operation: OperationId) {
+        self.count(operation.index());
+        if self.known.insert(operation) {
+            self.class(self.types[operation].owner);
+            self.count(self.types[operation].position);
+        }
+    }
+
     fn expression(&mut self, expression: &Expression) {
         self.bytes.push(tag_of(expression));
         match *expression {
@@ -77,14 +86,14 @@ impl<'r> Request<'r> {
             Expression::Class(class) => self.class(class),
             Expression::Result(step) => self.count(step),
             Expression::Call(operation, ref operands) => {
-                self.count(operation.index());
-                if self.known.insert(operation) {
-                    self.class(self.types[operation].owner);
-                    self.count(self.types[operation].position);
-                }
+                self.operation(operation);
                 self.expressions(operands);
             }
-            Expression::Array(class, ref elements) => {
+            Expression::Answer(operation, ref value) => {
+                self.operation(operation);
+                self.expression(value);
+            }
+            Expression::Array(class, ref elements) | Expression::Mock(class, ref elements) => {
                 self.class(class);
                 self.expressions(elements);
             }
@@ -92,6 +101,7 @@ impl<'r> Request<'r> {
                 self.class(class);
                 self.expression(value);
             }
+            Expression::Built(ref steps) => self.expressions(steps),
         }
     }
 }
@@ -106,6 +116,9 @@ fn tag_of(expression: &Expression) -> u8 {
         Expression::Call(..) => b'(',
         Expression::Array(..) => b'[',
         Expression::Lambda(..) => b'>',
+        Expression::Mock(..) => b'm',
+        Expression::Answer(..) => b'=',
+        Expression::Built(_) => b'{',
     }
 }
 
@@ -157,6 +170,8 @@ impl Answer<'_> {
             is_public: self.flag()?,
             is_jdk: self.flag()?,
             is_enum: self.flag()?,
+            is_interface: self.flag()?,
+            is_deprecated: self.flag()?,
             lacks_plain_new: self.flag()?,
             is_generic: self.flag()?,
             ancestors: self.list(Self::class)?,
@@ -190,13 +205,17 @@ impl Answer<'_> {
             descriptor: self.text()?,
             declarer: self.class()?,
             result: self.class()?,
+            declared_result: self.operand_type()?,
             is_accessible: self.flag()?,
             is_public: self.flag()?,
             is_of_object: self.flag()?,
             is_varargs: self.flag()?,
+            is_deprecated: self.flag()?,
             throws: self.optional_text()?,
             operands: self.list(Self::operand_type)?,
         };
+        // Kotlin puts a hyphen into a name to keep Java from calling it.
+        operation.is_accessible &= !operation.name.contains('-');
         if kind == OperationKind::Instance {
             operation.operands.insert(0, owner.into());
         }
@@ -233,6 +252,9 @@ impl Answer<'_> {
     fn step_result(&mut self, ending: u8) -> io::Result<StepResult> {
         let class = self.optional_text()?.map(|name| self.types.id(&name));
         let value = self.optional_text()?;
+        let cause = self.optional_text()?;
+        let stack = self.optional_text()?;
+        let commands = self.optional_text()?;
         let shape = Some(self.bytes.read_u64::<BE>()?).filter(|&shape| shape != 0);
         let mut facts = Vec::new();
         for _ in 0..self.count()? {
@@ -242,6 +264,16 @@ impl Answer<'_> {
         if ending == THREW_ERROR {
             self.types.errors.extend(class);
         }
-        Ok(StepResult { threw: matches!(ending, THREW | THREW_ERROR), class, value, shape, facts })
+        Ok(StepResult {
+            threw: matches!(ending, THREW | THREW_ERROR),
+            gives_receiver: ending == GAVE_RECEIVER,
+            class,
+            value,
+            cause,
+            stack,
+            commands,
+            shape,
+            facts,
+        })
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Each choice is a roll of the dice, and the ranges of a `match` on the roll are the odds of its arms.
 
+use rustc_hash::FxHashMap;
+
 use super::sequence::Sequence;
 use crate::expression::Expression;
 use crate::types::{OperandType, OperationId, Primitive, TypeId};
@@ -12,6 +14,8 @@ const REALS: [f64; 10] =
     [0.5, 0.25, 0.75, 1.5, -0.5, 0.001, 100.0, f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
 const LETTERS: &[u8] = b"abcdeA01 -=,.\n";
 const MAX_TEXT_LENGTH: usize = 100;
+/// A longer text is likely a test's, and worth changing only a little.
+const SHORT_TEXT: usize = 3;
 const MAX_ELEMENTS: usize = 80;
 
 // Of a hundred arguments, so many are null, and so many the result of an earlier step, if one fits. Any result fits
@@ -23,9 +27,13 @@ const RESULT_PERCENT_FOR_OBJECT: usize = 6;
 /// The classes of the results of the steps that an argument may use.
 type EarlierResults<'r> = &'r [Option<TypeId>];
 
+/// The arguments of the project's tests, by the types of their parameters.
+pub type TestValues = FxHashMap<TypeId, Vec<Expression>>;
+
 pub struct Arguments<'a> {
     pub explorer: &'a mut Explorer,
     pub rng: &'a mut fastrand::Rng,
+    pub test_values: &'a TestValues,
 }
 
 impl Arguments<'_> {
@@ -33,9 +41,14 @@ impl Arguments<'_> {
         let samples = self.explorer.samples(wanted)?;
         let roll = self.rng.usize(..100);
         let among = if roll.is_multiple_of(2) { samples.usual() } else { &samples.all };
-        let sample = self.rng.choice(among).cloned();
+        let mut sample = self.rng.choice(among).cloned();
         if samples.is_given {
             return Ok(sample.unwrap_or(Expression::Null));
+        }
+        if let Some(values) = self.test_values.get(&wanted.class)
+            && (sample.is_none() || self.rng.bool())
+        {
+            sample = self.rng.choice(values).cloned();
         }
         let result = self.rng.choice(self.fitting_results(wanted.class, earlier));
         if roll >= 100 - NULL_PERCENT && !wanted.class.is_primitive() {
@@ -72,10 +85,19 @@ impl Arguments<'_> {
     /// Makes a small change to a value, or to one of its parts.
     fn change(&mut self, value: &mut Expression, earlier: EarlierResults) -> Result<()> {
         match value {
-            Expression::Null | Expression::Class(_) | Expression::Result(_) => {}
+            Expression::Null | Expression::Class(_) | Expression::Result(_) | Expression::Built(_) => {}
             &mut Expression::Number(primitive, bits) => *value = self.number_near(primitive, bits),
             Expression::Text(text) => *text = self.text_near(text)?.into(),
             Expression::Lambda(_, result) => self.change(result, earlier)?,
+            Expression::Answer(method, value) => {
+                let wanted = self.explorer.types()[*method].declared_result.clone();
+                self.change_or_replace(value, &wanted, earlier)?;
+            }
+            Expression::Mock(_, answers) => match self.rng.choice(0..answers.len()) {
+                Some(at) if self.rng.usize(..4) == 0 => drop(answers.remove(at)),
+                Some(at) => self.change(&mut answers[at], earlier)?,
+                None => {}
+            },
             Expression::Array(class, elements) => self.change_array(*class, elements)?,
             Expression::Call(operation, operands) => self.change_call(*operation, operands, earlier)?,
         }
@@ -167,14 +189,18 @@ impl Arguments<'_> {
         let (before, after) = text.split_at(text.floor_char_boundary(self.rng.usize(..=text.len())));
         let changed = match self.rng.usize(..8) {
             _ if samples.is_given => return Ok(sample.to_string()),
-            0..3 => letter,
+            0..3 if text.len() <= SHORT_TEXT => letter,
+            0 => before.into(),
+            1 => before.chars().chain(sample.chars()).chain(after.chars().skip(1)).collect(),
+            2 => before.chars().chain(letter.chars()).chain(after.chars().skip(1)).collect(),
             3 => [before, &letter, after].concat(),
             4 => [before, sample, after].concat(),
             5 => [text, sample].concat(),
             6 => before.chars().chain(after.chars().skip(1)).collect(),
             _ => text.repeat(self.rng.usize(2..6)),
         };
-        let is_allowed = self.explorer.is_harmless(&changed) && changed.len() <= MAX_TEXT_LENGTH;
+        let is_allowed = self.explorer.is_harmless(&changed)
+            && changed.len() <= MAX_TEXT_LENGTH.max(text.len() + SHORT_TEXT);
         Ok(if is_allowed { changed } else { text.into() })
     }
 }

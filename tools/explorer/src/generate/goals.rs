@@ -2,24 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_classfile::innermost_name;
-use ducat_coverage::scopes::class::ClusterKind;
 use ducat_coverage::wording::{Mood, Phrases, call_of};
-use ducat_coverage::{ClassReport, MethodReport, Pair, Report, RequirementId, Status};
+use ducat_coverage::{ClassReport, Pair, RequirementId};
 use ducat_data::{ClassId, Fact};
 use ducat_method::items::Proof;
-use ducat_method::members::Level;
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 
-use super::names::{camel_case, method_word};
-use crate::executor::{FactId, Facts, PlacedFact, Trial};
+use super::names::circumstance_of;
+use super::request::Target;
+use crate::executor::{FactId, Facts, PlacedFact, StepResult, Trial};
 use crate::subject::Subject;
 
 define_index_type! {
     /// Something that a run can show, and for which the search keeps examples. The first features are the goals. Then
     /// come the milestones on the way to them, and then any other branches as they turn up.
     pub struct Feature = u32;
+    DEFAULT = Feature::from_raw_unchecked(0);
 }
 
 /// A missed pair.
@@ -27,25 +26,30 @@ pub struct Goal {
     pub id: RequirementId,
     /// The milestone that its write has run. An entry and a default value have none.
     pub written: Option<Feature>,
+    /// The milestone that the method of its read has started.
+    pub entered: Feature,
     /// The milestone that its read has run.
     pub read: Feature,
     /// The milestone that its read has run and, in a condition, has gone the pair's way.
     pub used: Feature,
     /// The name of the method that has the read.
     pub method: String,
-    /// Whether its write is in another method, which makes a better name for a test.
-    pub is_between_methods: bool,
-    /// As in `CountFromPushReachesPop`.
-    pub name: String,
+    /// Whether all its lines and branches have run, only never together.
+    pub is_beyond_branches: bool,
+    /// The end of a test's name, as in `WhenCountIsZero`.
+    pub circumstance: String,
     /// As in "In pop(), this.count: set at 20 in push(), read at 23".
     pub flow: String,
 }
 
 #[derive(Default)]
 pub struct Goals {
+    /// The most wanted comes first.
     pub list: IndexVec<Feature, Goal>,
-    /// How many pairs count, covered or not.
-    pub pair_count: usize,
+    /// The classes of their reads.
+    classes: BTreeSet<ClassId>,
+    /// The first feature after the milestones.
+    first_other: Feature,
     feature_count: usize,
     /// The features that each fact shows. That an instruction has run is keyed by [`has_run`].
     watched: BTreeMap<PlacedFact, Vec<Feature>>,
@@ -67,54 +71,60 @@ fn key_of(&(class, Proof { method, fact }): &(ClassId, Proof)) -> PlacedFact {
 }
 
 impl Goals {
-    /// The missed pairs of the subject, of the classes in it, and of the advice that is woven into them.
-    pub fn of(subject: &Subject, report: &Report) -> Self {
-        let clusters = report.clusters().iter();
-        let clusters = clusters
-            .filter(|cluster| cluster.kind == ClusterKind::Class && subject.is_in_nest(&cluster.name));
-        let woven: BTreeSet<_> = clusters.flat_map(|cluster| &cluster.methods).collect();
-        let methods: Vec<_> = report
-            .methods()
-            .filter(|(class, method)| {
-                subject.is_in_nest(&class.name) || woven.contains(&(class.id, method.index))
-            })
-            .collect();
-        let pairs = || methods.iter().flat_map(|(_, method)| method.pairs());
-        let is_missed = |pair: &Pair| pair.status == Status::Missed;
-        let mut goals = Self {
-            pair_count: pairs().filter(|pair| pair.status.counts()).count(),
-            feature_count: pairs().filter(is_missed).count(),
-            ..Self::default()
-        };
-        for &(class, method) in &methods {
-            let phrases = Phrases::new(class, method);
+    /// The goals keep the order of their targets.
+    pub fn of(subject: &Subject, targets: &[Target]) -> Self {
+        let mut goals = Self { feature_count: targets.len(), ..Self::default() };
+        let mut phrases = FxHashMap::default();
+        for &target in targets {
+            let Target { class, method, pair } = target;
+            let phrases =
+                phrases.entry(std::ptr::from_ref(method)).or_insert_with(|| Phrases::new(class, method));
             let place = call_of(&class.name, &method.name, Some(&subject.class));
-            for pair in method.pairs().filter(is_missed) {
-                goals.add(class, method, pair, format!("In {place}, {}", phrases.pair(pair, Mood::Happens)));
-            }
+            goals.add(target, format!("In {place}, {}", phrases.pair(pair, Mood::Happens)));
         }
+        goals.first_other = Feature::from_usize(goals.feature_count);
         goals
     }
 
-    fn add(&mut self, class: &ClassReport, method: &MethodReport, pair: Pair, flow: String) {
+    fn add(&mut self, target: Target, flow: String) {
+        let Target { class, method, pair } = target;
         for proof in pair.proofs().iter() {
             self.watched.entry(key_of(proof)).or_default().push(self.list.next_idx());
         }
         let written = write_of(class, pair).map(|write| self.milestone(write));
+        let entered = self.milestone(has_run(class.id, method.index as u16, 0));
         let read = self.milestone(has_run(class.id, method.index as u16, pair.at.offset));
         let used = branch_of(pair).map_or(read, |branch| self.milestone(branch));
-        let write = class.site_of(pair.definition);
+        self.classes.insert(class.id);
         self.list.push(Goal {
             id: pair.id,
             written,
+            entered,
             read,
             used,
             method: method.name.clone(),
-            is_between_methods: write
-                .is_some_and(|write| write.field.is_some() && write.method != Some(method.index)),
-            name: name_of(class, method, pair),
+            is_beyond_branches: pair.beyond_branches,
+            circumstance: circumstance_of(target),
             flow,
         });
+    }
+
+    /// Whether a feature is a goal or a milestone.
+    pub fn is_near(&self, feature: Feature) -> bool {
+        feature < self.first_other
+    }
+
+    /// Whether a step has run code of a class that has goals.
+    pub fn is_touched_by(&self, step: &StepResult, facts: &Facts) -> bool {
+        step.facts.iter().any(|&fact| self.classes.contains(&facts.list[fact].class))
+    }
+
+    pub fn is_shown_by(&mut self, feature: Feature, trial: &Trial, facts: &Facts) -> bool {
+        trial
+            .steps
+            .iter()
+            .flat_map(|step| &step.facts)
+            .any(|&fact| self.shown_by(fact, facts).contains(&feature))
     }
 
     fn new_feature(&mut self) -> Feature {
@@ -182,22 +192,9 @@ fn write_of(class: &ClassReport, pair: Pair) -> Option<PlacedFact> {
 fn branch_of(pair: Pair) -> Option<PlacedFact> {
     let proof = key_of(pair.proofs().first()?);
     match proof.fact {
-        Fact::Reached { exit, .. } | Fact::Met { exit, .. } => {
+        Fact::Reached { exit, .. } | Fact::Met { exit, .. } | Fact::Flowed { exit, .. } => {
             Some(PlacedFact { fact: Fact::Left(exit?), ..proof })
         }
         _ => None,
-    }
-}
-
-fn name_of(class: &ClassReport, method: &MethodReport, pair: Pair) -> String {
-    let variable = camel_case(innermost_name(&class.definitions[pair.definition].variable));
-    let reader = method_word(&method.name);
-    match class.site_of(pair.definition) {
-        Some(write) if write.is_default => format!("Default{variable}Reaches{reader}"),
-        Some(write) if write.framework.is_some() => format!("Filled{variable}Reaches{reader}"),
-        Some(write) if pair.level > Some(Level::IntraMethod) => {
-            format!("{variable}From{}Reaches{reader}", method_word(&write.method_name))
-        }
-        _ => format!("{variable}In{reader}ReachesLine{}", pair.at.line),
     }
 }

@@ -1,23 +1,31 @@
 //! Writes tests for the pairs and the transitions of a class that no test takes.
 //!
 //! 1. [`goals`] lists the missed pairs, and the facts that show each to be covered.
-//! 2. [`search`] runs thousands of sequences of calls, which [`mutator`] makes out of the most promising so far.
-//! 3. [`cases`] picks few of them that cover all that was covered, and shrinks each. [`transitions`] adds more.
-//! 4. [`observe`] finds out what each is to assert, and [`source`] writes them as Java.
+//! 2. [`search`] runs the project's tests as [`seeds`], and then thousands of sequences of calls, which [`mutator`]
+//!    makes out of the most promising so far. It sets aside those that end in [`accidents`].
+//! 3. [`cases`] picks one for each of the most wanted goals, which the [`shrinker`] makes small. [`transitions`] adds more.
+//! 4. [`observers`] and [`observe`] find out what each is to assert, and [`source`] writes them as Java.
 //! 5. [`verify`] compiles that, and keeps the tests that pass in two new JVMs.
 
+mod accidents;
 mod arguments;
 mod cases;
+mod findings;
 mod goals;
 mod junit;
+mod layout;
 mod mutator;
 mod names;
+mod nesting;
 mod observe;
+mod observers;
 mod operations;
 mod request;
 mod risks;
 mod search;
+mod seeds;
 mod sequence;
+mod shrinker;
 mod source;
 mod statements;
 #[cfg(test)]
@@ -26,68 +34,151 @@ mod transitions;
 mod verify;
 
 pub use junit::Junit;
-pub use request::{Generated, GeneratedTest, Request, Strategy};
+pub(crate) use names::variable_name;
+pub use request::{Example, Generated, GeneratedTest, Request, Strategy, SuspectedFault, Target};
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
+use ducat_classfile::ClassFile;
+
+use crate::expression::Expression;
 use crate::machine::{self, Recordings, ReplayableMachine};
+use crate::types::Types;
+use crate::values::NoSample;
 use crate::{Error, Explorer, Result};
+use accidents::{Accidents, has_injected_fields};
 use goals::Goals;
-use search::Search;
+use search::{Found, Search};
+use seeds::Seeds;
+use shrinker::Shrinker;
 use source::TestClass;
 
-/// What is kept of the time to compile and run the tests, and to shrink those of each missed pair.
+/// What is kept of the time to compile and run the tests, and to shrink each.
 const TIME_TO_VERIFY: Duration = Duration::from_secs(4);
-const TIME_TO_SHRINK: Duration = Duration::from_millis(2);
+const TIME_TO_SHRINK: Duration = Duration::from_millis(150);
 
-/// The state machine gets one part in so many of the time.
+/// Suspected faults are shrunk for at least so long.
+const TIME_FOR_FAULTS: Duration = Duration::from_secs(2);
+
+/// The state machine and the project's tests each get one part in so many of the time.
 const MACHINE_PARTS: u32 = 10;
+const SEED_PARTS: u32 = 4;
+
 const MACHINE_DEPTH: usize = 5;
 const MACHINE_STATES: usize = 50;
+
+/// So many more tests are prepared than are wanted, since some will assert little or fail.
+const SPARE_CASES: usize = 5;
 
 impl Explorer {
     /// `on_progress` is called again and again while it searches.
     pub fn generate(&mut self, request: &Request, on_progress: &dyn Fn()) -> Result<Generated> {
-        let mut goals = Goals::of(&self.subject, request.report);
+        let mut goals = Goals::of(&self.subject, request.targets);
+        let mut accidents = Accidents::default();
         let junit = Junit::choose(self, request.junit)?;
         let time = request.deadline.saturating_duration_since(Instant::now());
-        let creations = operations::creations(self)?;
-        let mut warnings = Vec::new();
-        let machine = match request.recordings {
-            Some(recordings) if request.strategy == Strategy::Guided && !creations.is_empty() => {
+        let mut warnings = Vec::from_iter(self.warning_of_injection());
+        let creations = match operations::creations(self) {
+            Err(Error::Unusable(reason)) => Err(reason),
+            creations => Ok(creations?),
+        };
+        let machine = match (request.recordings, &creations) {
+            (Some(recordings), Ok(creations))
+                if request.strategy == Strategy::Guided && !creations.is_empty() =>
+            {
                 self.small_machine(recordings, time / MACHINE_PARTS, &mut warnings)?
             }
             _ => None,
         };
-
-        let reserve = (TIME_TO_VERIFY + TIME_TO_SHRINK * goals.list.len() as u32).min(time / 2);
-        let search = Search::new(self, &mut goals, creations, request.strategy)?;
-        let found = search.run(request.deadline - reserve, on_progress)?;
-        warnings.extend(found.warning);
+        let found = self.search(request, &mut goals, &mut accidents, creations, on_progress)?;
+        warnings.extend(found.warning.clone());
+        warnings.extend(self.warning_of_arguments(&found)?);
 
         let deadline = request.deadline.max(Instant::now() + TIME_TO_VERIFY);
-        let mut cases = cases::choose(self, &mut goals, found.programs, deadline)?;
+        let mut shrinker =
+            Shrinker { explorer: self, goals: &mut goals, accidents: &mut accidents, deadline };
+        let mut cases =
+            cases::choose(&mut shrinker, &found.programs, request.limit.saturating_add(SPARE_CASES))?;
         if Instant::now() >= deadline {
             warnings.push(
                 "the time ran out before every test was as small as it can be. Raise --seconds.".into(),
             );
         }
-        if let Some(machine) = &machine {
-            cases.extend(transitions::more_cases(self, machine, &cases)?);
+        shrinker.deadline = deadline.max(Instant::now() + TIME_FOR_FAULTS);
+        let faults = findings::faults(&mut shrinker, &found)?;
+        let examples = findings::examples(&found, &cases, &goals, self.types());
+        if let Some(machine) = machine.filter(|_| cases.len() < request.limit) {
+            cases.extend(transitions::more_cases(self, &machine, &cases)?);
         }
-        let tests = observe::tests_of(self, cases)?;
+        let mut tests = Vec::new();
+        for case in cases {
+            tests.extend(observe::test_of(self, &mut goals, &mut accidents, case)?);
+        }
+        tests.sort_by_key(|test| (test.case.lead.is_none(), !test.has_firm_assertion(), test.throws_early()));
         let mut class = TestClass::new(self, request.name, junit, tests);
         warnings.extend(verify::keep_passing(self, &mut class, &mut goals)?);
+        class.tests.truncate(request.limit);
 
         Ok(Generated {
             source: class.source(self.types()).text,
-            tests: summaries_of(&class, &goals),
+            tests: summaries_of(&class, &goals, self.types()),
+            examples,
+            faults,
             junit,
-            pairs: goals.pair_count,
-            covered_before: goals.pair_count - goals.list.len(),
+            seeds: found.seed_count,
             sequences: found.sequence_count,
             warnings,
+        })
+    }
+
+    /// `creations` are the calls that make the subject, or why there are none. The project's tests may know another way.
+    fn search(
+        &mut self,
+        request: &Request,
+        goals: &mut Goals,
+        accidents: &mut Accidents,
+        creations: Result<Vec<Expression>, String>,
+        on_progress: &dyn Fn(),
+    ) -> Result<Found> {
+        let time = request.deadline.saturating_duration_since(Instant::now());
+        let case_count = request.limit.min(goals.list.len()) as u32;
+        let reserve = (TIME_TO_VERIFY + TIME_TO_SHRINK * case_count).min(time / 2);
+        let test_files = std::mem::take(&mut self.subject.test_files);
+        let seeds = Seeds::new(&test_files, &self.subject, request.nearest_tests);
+        let wants_seeds = request.strategy == Strategy::Guided && !goals.list.is_empty();
+        let mut search =
+            Search::new(self, goals, accidents, creations.clone().unwrap_or_default(), request.strategy)?;
+        let has_seeds =
+            wants_seeds && search.start_from(seeds, Instant::now() + time / SEED_PARTS, on_progress)?;
+        match creations {
+            Err(reason) if !has_seeds && !request.targets.is_empty() => Err(Error::Unusable(reason)),
+            _ => {
+                search.run((request.deadline - reserve).max(Instant::now() + time / SEED_PARTS), on_progress)
+            }
+        }
+    }
+
+    /// Names the methods whose gaps may have been out of reach for want of an argument.
+    fn warning_of_arguments(&mut self, found: &Found) -> Result<Option<String>> {
+        let mut lacks = Vec::new();
+        for &id in &self.describe(self.class)?.operations {
+            let operation = self.types()[id].clone();
+            if operation.is_accessible && found.unreached_methods.contains(&operation.name) {
+                let receiver = (operation.first_parameter() > 0).then_some(Expression::SUBJECT);
+                lacks.extend(self.calls(id, receiver, 1)?.err());
+            }
+        }
+        Ok(NoSample::warning(&lacks, self.types()))
+    }
+
+    fn warning_of_injection(&self) -> Option<String> {
+        let file = self.subject.files.iter().find(|file| file.name == self.subject.class)?;
+        has_injected_fields(&ClassFile::parse(&file.bytes).ok()?).then(|| {
+            format!(
+                "a framework fills fields of {}. They stay null here, so no test gets past them.",
+                file.name
+            )
         })
     }
 
@@ -99,8 +190,8 @@ impl Explorer {
         warnings: &mut Vec<String>,
     ) -> Result<Option<ReplayableMachine>> {
         let depth = Some(MACHINE_DEPTH);
-        let request =
-            machine::Request { depth, time, max_states: MACHINE_STATES, is_concrete: false, recordings };
+        let abstraction = &machine::Abstraction::Whole;
+        let request = machine::Request { depth, time, max_states: MACHINE_STATES, abstraction, recordings };
         match self.replayable_machine(&request, &|| ()) {
             Err(Error::TooSlow { .. }) => {
                 warnings.push("its state machine took too long, so no test is for a transition.".into());
@@ -111,13 +202,13 @@ impl Explorer {
     }
 }
 
-fn summaries_of(class: &TestClass, goals: &Goals) -> Vec<GeneratedTest> {
+fn summaries_of(class: &TestClass, goals: &Goals, types: &Types) -> Vec<GeneratedTest> {
     let mut covered = BTreeSet::new();
     let mut summaries = Vec::new();
-    for (test, name) in class.tests.iter().zip(class.method_names()) {
+    for (test, name) in class.tests.iter().zip(class.method_names(types)) {
         let new_goals = test.case.goals.iter().filter(|&&goal| covered.insert(goal));
         let pairs = new_goals.map(|&goal| goals.list[goal].id).collect();
-        summaries.push(GeneratedTest { name, pairs, takes_transition: test.case.takes_transition });
+        summaries.push(GeneratedTest { name, pairs, takes_transition: test.case.lead.is_none() });
     }
     summaries
 }

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, TestValues};
 use super::operations::Operations;
 use super::sequence::{Extent, SameObject, Sequence};
 use crate::expression::{Expression, without_step};
@@ -18,12 +18,17 @@ const CALLS_PER_ROUND_TRIP: usize = 60;
 /// A new sequence has fewer calls than this after its creation.
 const MAX_FRESH_CALLS: usize = 10;
 
+/// For each type, so many of the tests' arguments are kept, none dearer than this.
+const MAX_TEST_VALUES: usize = 200;
+const MAX_COST_OF_TEST_VALUE: usize = 80;
+
 pub struct Mutator<'m> {
     pub explorer: &'m mut Explorer,
     pub rng: fastrand::Rng,
     /// The calls that make the subject.
     creations: Vec<Expression>,
     operations: Operations,
+    test_values: TestValues,
 }
 
 /// A step whose result has methods to call.
@@ -42,11 +47,42 @@ struct Callee {
 impl<'m> Mutator<'m> {
     pub fn new(explorer: &'m mut Explorer, creations: Vec<Expression>) -> Result<Self> {
         let operations = Operations::of(explorer)?;
-        Ok(Self { explorer, rng: fastrand::Rng::with_seed(0), creations, operations })
+        Ok(Self {
+            explorer,
+            rng: fastrand::Rng::with_seed(0),
+            creations,
+            operations,
+            test_values: TestValues::default(),
+        })
     }
 
     fn arguments(&mut self) -> Arguments<'_> {
-        Arguments { explorer: self.explorer, rng: &mut self.rng }
+        Arguments { explorer: self.explorer, rng: &mut self.rng, test_values: &self.test_values }
+    }
+
+    /// Notes the arguments of a program from the project's tests. An object is noted as the call that made it.
+    pub fn add_test_values(&mut self, program: &[Expression]) {
+        let types = self.explorer.types();
+        let mut whole_steps = Vec::<Option<Expression>>::new();
+        for step in program {
+            let whole = step.with_results(&|used| whole_steps[used].clone());
+            whole_steps.push(whole.filter(|whole| whole.cost() <= MAX_COST_OF_TEST_VALUE));
+            let Some(operation) = step.operation().map(|id| &types[id]) else { continue };
+            for (argument, parameter) in
+                step.parts().iter().zip(&operation.operands).skip(operation.first_parameter())
+            {
+                let Some(value) = argument.with_results(&|used| whole_steps[used].clone()) else { continue };
+                // What is in a collection would not fit each parameter of its raw type.
+                let fits = parameter.arguments.is_empty()
+                    && value.class(types).is_some_and(|class| types.fits(class, parameter.class));
+                if fits && value.cost() <= MAX_COST_OF_TEST_VALUE {
+                    let values = self.test_values.entry(parameter.class).or_default();
+                    if values.len() < MAX_TEST_VALUES && !values.contains(&value) {
+                        values.push(value);
+                    }
+                }
+            }
+        }
     }
 
     /// Holds once in so many times.
@@ -98,6 +134,7 @@ impl<'m> Mutator<'m> {
             8 => self.insert_any_call(sequence, at.max(1))?,
             9 => self.repeat_step(sequence, at)?,
             10 => self.prepare_argument(sequence, at)?,
+            _ if at < last && self.rng.bool() => self.drop_unused_step(sequence, at),
             _ => self.change_creation(sequence),
         }
         Ok(())
@@ -213,6 +250,13 @@ impl<'m> Mutator<'m> {
         }
         sequence.insert(at, self.sequence_of(Expression::Call(callee.operation, operands)));
         Ok(())
+    }
+
+    fn drop_unused_step(&self, sequence: &mut Sequence, at: usize) {
+        if !sequence.program.iter().any(|step| step.uses(at)) {
+            sequence.program = without_step(&sequence.program, at);
+            sequence.classes.remove(at);
+        }
     }
 
     fn change_creation(&mut self, sequence: &mut Sequence) {

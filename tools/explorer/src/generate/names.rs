@@ -1,14 +1,66 @@
 //! Names for the methods and variables of tests.
 
 use ducat_classfile::innermost_name;
+use ducat_coverage::Rounds;
+use ducat_method::alignment::TestKind;
+use ducat_method::values::Maker;
 
+use super::request::Target;
 use crate::java::LAMBDA_PARAMETERS;
 
 /// The words that a class's name could turn into, and that no variable may have.
 const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double \
     else enum extends false final finally float for goto if implements import instanceof int interface long native \
     new null package private protected public return short static strictfp super switch synchronized this throw \
-    throws transient true try void volatile while expected java javax org com";
+    throws transient true try void volatile while expected thrown java javax org com";
+
+/// Each comparison, with its words if it holds and if it does not. The longer operators come first.
+const COMPARISONS: [(&str, &str, &str); 12] = [
+    (" instanceof ", "Is", "IsNot"),
+    (" !is ", "IsNot", "Is"),
+    (" is ", "Is", "IsNot"),
+    (" === ", "Is", "IsNot"),
+    (" !== ", "IsNot", "Is"),
+    (" == ", "Is", "IsNot"),
+    (" != ", "IsNot", "Is"),
+    (" <= ", "IsAtMost", "IsAbove"),
+    (" >= ", "IsAtLeast", "IsBelow"),
+    (" < ", "IsBelow", "IsAtLeast"),
+    (" > ", "IsAbove", "IsAtMost"),
+    (".equals(", "Is", "IsNot"),
+];
+
+/// Words for what has no letters.
+const SPELLED: [(&str, &str); 25] = [
+    ("0", "Zero"),
+    ("1", "One"),
+    ("2", "Two"),
+    ("-1", "MinusOne"),
+    ("\"\"", "Empty"),
+    (" ", "Space"),
+    ("\\n", "Newline"),
+    ("\\r", "Return"),
+    ("\\t", "Tab"),
+    ("\\\\", "Backslash"),
+    ("\\'", "Apostrophe"),
+    ("\"", "Quote"),
+    ("-", "Dash"),
+    ("--", "TwoDashes"),
+    ("+", "Plus"),
+    (".", "Dot"),
+    (",", "Comma"),
+    (":", "Colon"),
+    (";", "Semicolon"),
+    ("=", "Equals"),
+    ("/", "Slash"),
+    ("[", "OpenBracket"),
+    ("]", "CloseBracket"),
+    ("{", "OpenBrace"),
+    ("}", "CloseBrace"),
+];
+
+/// How many names of an operand go into a test's name.
+const NAMES_OF_OPERAND: usize = 2;
 
 /// Only the letters and digits of a text, with a capital to start each word.
 pub fn camel_case(text: &str) -> String {
@@ -23,6 +75,108 @@ pub fn method_word(method: &str) -> String {
         None if method == "<init>" => "Constructor".into(),
         None => camel_case(method),
     }
+}
+
+/// What sets the test of a pair apart, as in `WhenCountIsZero` or `WithRateZero`. Where the source has no telling
+/// names, it is the pair's method, as in `InSkipValue`.
+pub fn circumstance_of(target: Target) -> String {
+    let Target { class, method, pair } = target;
+    match pair.rounds {
+        Some(Rounds::Skipped) => return "WhenLoopIsSkipped".into(),
+        Some(Rounds::Second | Rounds::Repeated) => return "WhenLoopRepeats".into(),
+        Some(Rounds::Later) | None => {}
+    }
+    let test = pair.turn.and_then(|turn| Some((class.alignment().test(method.index, turn)?, turn)));
+    let (preposition, words) = match test {
+        Some((test, turn)) if let Some(text) = test.text() => {
+            ("When", condition_words(text, test.holds(turn)))
+        }
+        Some((test, turn)) if test.kind == TestKind::Loop => {
+            ("When", if test.holds(turn) { "LoopGoesOn" } else { "LoopEnds" }.into())
+        }
+        _ => ("With", value_words(target)),
+    };
+    if words.is_empty() {
+        format!("In{}", method_word(&method.name))
+    } else {
+        format!("{preposition}{words}")
+    }
+}
+
+/// The value of a pair, as in `RateZero` or `CountFromPush`.
+fn value_words(Target { class, method, pair }: Target) -> String {
+    let variable = &class.definitions[pair.definition].variable;
+    let words = if variable.ends_with(')') { String::new() } else { operand_words(variable) };
+    let Some(site) = class.site_of(pair.definition) else { return words };
+    match &site.maker {
+        _ if site.is_default => format!("Default{words}"),
+        Some(Maker::Constant(text)) => words + &operand_words(text),
+        Some(Maker::Expression(text)) if !text.contains('(') => operand_words(text),
+        _ if site.method == Some(method.index) && site.class_id == class.id => words,
+        _ => format!(
+            "{}From{}",
+            if words.is_empty() { "Value" } else { &words },
+            method_word(&site.method_name)
+        ),
+    }
+}
+
+/// As in `CountIsNotZero`, for `count == 0` that does not hold.
+fn condition_words(condition: &str, holds: bool) -> String {
+    let condition = condition.trim();
+    if let Some(negated) = condition.strip_prefix('!') {
+        return condition_words(negated, !holds);
+    }
+    for (operator, if_true, if_false) in COMPARISONS {
+        if let Some((left, right)) = condition.split_once(operator) {
+            let [left, right] = [left, right].map(operand_words);
+            let verb = if holds { if_true } else { if_false };
+            return match (left.is_empty(), right.is_empty()) {
+                (false, false) => left + verb + &right,
+                (true, false) => verb["Is".len()..].to_owned() + &right,
+                (_, true) => String::new(),
+            };
+        }
+    }
+    let words = operand_words(condition);
+    let starts_word = |&at: &usize| words[at + "Is".len()..].starts_with(char::is_uppercase);
+    match words.match_indices("Is").map(|(at, _)| at).find(starts_word) {
+        _ if holds || words.is_empty() => words,
+        Some(at) => format!("{}IsNot{}", &words[..at], &words[at + "Is".len()..]),
+        None => format!("Not{words}"),
+    }
+}
+
+/// The last names of an expression, without the arguments of its calls: `ItemsSize` of `this.items.size()`.
+fn operand_words(operand: &str) -> String {
+    let operand = operand.trim().trim_start_matches('(').trim_end_matches(')');
+    let is_quoted = operand.len() > 2 && operand.starts_with(['\'', '"']) && operand.ends_with(['\'', '"']);
+    let literal = if is_quoted { &operand[1..operand.len() - 1] } else { operand };
+    if let Some((_, word)) = SPELLED.iter().find(|(text, _)| *text == literal) {
+        return (*word).into();
+    }
+    let mut depth = 0;
+    let outside_brackets: String = operand
+        .chars()
+        .filter(|letter| {
+            depth += i32::from("([".contains(*letter)) - i32::from(")]".contains(*letter));
+            depth <= 0
+        })
+        .collect();
+    let names = outside_brackets.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let mut names: Vec<_> = names.filter(|name| !["", "this", "the", "new"].contains(name)).collect();
+    // A variable of one letter means nothing outside its method.
+    names.retain(|name| is_quoted || name.len() > 1 || !name.starts_with(char::is_alphabetic));
+    // The class before a constant or a static method says little.
+    if names.len() > 1 && names[0].starts_with(char::is_uppercase) && names[0].contains(char::is_lowercase) {
+        names.remove(0);
+    }
+    let word = |name: &&str| match name.strip_prefix("get") {
+        Some(property) if property.starts_with(char::is_uppercase) => property.into(),
+        _ if name.contains(char::is_lowercase) => camel_case(name),
+        _ => camel_case(&name.to_lowercase()),
+    };
+    names[names.len().saturating_sub(NAMES_OF_OPERAND)..].iter().map(word).collect()
 }
 
 /// `url` of `URL`, and `urlParser` of `URLParser`.
@@ -43,6 +197,14 @@ pub fn variable_name(class: &str, is_taken: impl Fn(&str) -> bool) -> String {
         stem = "value".into();
     }
     let is_reserved = |name: &str| RESERVED.split(' ').chain(LAMBDA_PARAMETERS).any(|word| word == name);
+    // Two services are better told apart by their whole names than by numbers.
+    let whole = with_small_start(&words);
+    if is_taken(&stem)
+        && whole.starts_with(|first: char| first.is_ascii_lowercase())
+        && !class.starts_with("java.")
+    {
+        stem = whole;
+    }
     let mut name = stem.clone();
     let mut number = 1;
     while is_reserved(&name) || is_taken(&name) {
@@ -55,6 +217,25 @@ pub fn variable_name(class: &str, is_taken: impl Fn(&str) -> bool) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_condition_reads_as_words() {
+        for (condition, holds, expected) in [
+            ("count == 0", false, "CountIsNotZero"),
+            ("door == Door.OPEN", true, "DoorIsOpen"),
+            ("this.items.size() < MAX_SIZE", false, "ItemsSizeIsAtLeastMaxSize"),
+            ("!name.isEmpty()", true, "NameIsNotEmpty"),
+            ("option.hasArg(first, 2)", false, "NotOptionHasArg"),
+            ("buffer[at] != '/'", false, "BufferIsSlash"),
+            (r#"token.equals("--")"#, true, "TokenIsTwoDashes"),
+            ("owner.getName() != null", false, "OwnerNameIsNull"),
+            ("at > -1", true, "AtIsAboveMinusOne"),
+            ("p == PEEKED_NULL", false, "NotPeekedNull"),
+            ("i < n", true, ""),
+        ] {
+            assert_eq!(condition_words(condition, holds), expected);
+        }
+    }
 
     #[test]
     fn a_variable_is_named_for_the_last_word_of_its_class() {

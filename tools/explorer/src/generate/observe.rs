@@ -1,27 +1,29 @@
 //! Finds out what each test is to assert, by running it twice and taking what is the same both times.
 
+use super::accidents::Accidents;
 use super::cases::Case;
-use crate::executor::{Observe, StepResult, Trial};
-use crate::expression::{Expression, Program};
-use crate::types::{OperationId, OperationKind, TypeId, Types};
+use super::goals::Goals;
+use super::nesting::{with_fewer_steps, with_steps_for_objects};
+use super::observers::observers_of;
+use crate::executor::{Observe, StepResult};
+use crate::expression::Expression;
+use crate::types::{OperationId, TypeId, Types};
 use crate::{Explorer, Result};
 
-/// The getters that follow a call which gives no value.
-const MAX_GETTERS: usize = 2;
-
-/// A value that is more to read is not asserted.
-const MAX_VALUE_COST: usize = 100;
-
-/// How the names of getters start, those that say the most first.
-const GETTER_NAMES: [&str; 8] = ["size", "length", "count", "toString", "get", "is", "has", "peek"];
+/// A value or a message that is more to read is not asserted.
+const MAX_VALUE_COST: usize = 300;
 
 /// These classes compare by identity.
 const WITHOUT_EQUALS: [&str; 2] = ["StringBuilder", "ArrayDeque"];
 
 /// What a test expects of a step.
 pub enum Expectation {
-    /// It throws. This is the nearest class of the exception that the test can name.
-    Throws(TypeId),
+    Throws {
+        /// The nearest class of the exception that the test can name.
+        class: TypeId,
+        /// `None` if it has none, or not always the same.
+        message: Option<String>,
+    },
     Gives(Expression),
     /// It gives an object that has no literal, or not always the same.
     GivesObject,
@@ -30,31 +32,101 @@ pub enum Expectation {
 
 pub struct Test {
     pub case: Case,
+    /// The position of the call under test. The steps before it prepare it, and those after it show its effect.
+    pub call_under_test: usize,
     /// One for each step.
     pub expectations: Vec<Expectation>,
+    /// The methods without a result that the call under test, and no other, has called once on a mock.
+    pub commands: Vec<Command>,
 }
 
-/// Leaves out the cases that do not end the same way twice.
-pub fn tests_of(explorer: &mut Explorer, mut cases: Vec<Case>) -> Result<Vec<Test>> {
-    for case in &mut cases {
-        let getters = getters_to_add(explorer, &case.program)?;
-        case.program.extend(getters);
+/// A call that a mock has got.
+pub struct Command {
+    pub method: OperationId,
+    /// Present if all are literals.
+    pub arguments: Option<Vec<Expression>>,
+}
+
+impl Test {
+    /// Whether it asserts more than that its call returns, or gives some object.
+    pub fn has_firm_assertion(&self) -> bool {
+        let is_firm = |expectation: &Expectation| {
+            matches!(expectation, Expectation::Throws { .. } | Expectation::Gives(_))
+        };
+        self.expectations[self.call_under_test..].iter().any(is_firm) || !self.commands.is_empty()
     }
-    let programs: Vec<_> = cases.iter().map(|case| case.program.clone()).collect();
-    let first = explorer.executor.run(&[], &programs, Observe::VALUES)?;
-    let second = explorer.executor.run(&[], &programs, Observe::VALUES)?;
-    let mut tests = Vec::new();
-    for ((case, first), second) in cases.into_iter().zip(&first).zip(&second) {
-        let steps: Vec<_> = first.steps.iter().zip(&second.steps).collect();
-        let ends_alike =
-            steps.iter().all(|(step, again)| step.threw == again.threw && step.class == again.class);
-        if steps.len() == case.program.len() && ends_alike {
-            let expect = |(call, (step, again))| expectation_of(explorer, call, step, again);
-            let expectations = case.program.iter().zip(steps).map(expect).collect::<Result<_>>()?;
-            tests.push(Test { case, expectations });
+
+    /// Whether it goes on after an exception, which few users of a class do.
+    pub fn throws_early(&self) -> bool {
+        self.expectations[..self.call_under_test]
+            .iter()
+            .any(|expectation| matches!(expectation, Expectation::Throws { .. }))
+    }
+}
+
+/// `None` if the case does not end the same way twice, or ends in an accident.
+pub fn test_of(
+    explorer: &mut Explorer,
+    goals: &mut Goals,
+    accidents: &mut Accidents,
+    mut case: Case,
+) -> Result<Option<Test>> {
+    let mut program = with_steps_for_objects(case.program, explorer.types());
+    let last = program.len() - 1;
+    let observers = observers_of(explorer, goals, &program, case.lead)?;
+    program.extend(observers);
+    let (program, call_under_test) = with_fewer_steps(program, last, explorer.types());
+
+    let trials = explorer.executor.run(&[], &[program.clone(), program.clone()], Observe::VALUES)?;
+    let steps: Vec<_> = trials[0].steps.iter().zip(&trials[1].steps).collect();
+    let is_sound = |&(step, again): &(&StepResult, &StepResult)| {
+        step.threw == again.threw && step.class == again.class && accidents.is_testable(step, explorer)
+    };
+    if steps.len() < program.len() || !steps.iter().all(is_sound) {
+        return Ok(None);
+    }
+    let commands = commands_of(explorer, &steps, call_under_test)?;
+    let expect = |(call, (step, again))| expectation_of(explorer, call, step, again);
+    let expectations = program.iter().zip(steps).map(expect).collect::<Result<_>>()?;
+    case.program = program;
+    Ok(Some(Test { case, call_under_test, expectations, commands }))
+}
+
+/// `steps` are the results of each step in two runs.
+fn commands_of(
+    explorer: &mut Explorer,
+    steps: &[(&StepResult, &StepResult)],
+    call_under_test: usize,
+) -> Result<Vec<Command>> {
+    fn calls_in(step: &StepResult) -> impl Iterator<Item = Vec<&str>> {
+        step.commands.iter().flat_map(|lines| lines.lines()).map(|line| line.split('\t').collect())
+    }
+    let (step, again) = steps[call_under_test];
+    let mut commands = Vec::new();
+    for call in calls_in(step) {
+        let [class, name, descriptor, ref literals @ ..] = call[..] else { continue };
+        let all = steps.iter().flat_map(|(step, _)| calls_in(step));
+        if all.filter(|other| other.starts_with(&call[..3])).count() > 1 {
+            continue;
         }
+        let description = explorer.describe_named(class)?;
+        let is_called = |&id: &OperationId| {
+            explorer.types()[id].name == name && explorer.types()[id].descriptor == descriptor
+        };
+        let Some(method) = description.operations.iter().copied().find(is_called) else { continue };
+        let mut arguments = Vec::new();
+        for (literal, parameter) in literals.iter().zip(explorer.types()[method].clone().parameters()) {
+            let value = explorer.parse(literal, parameter.class)?.ok();
+            arguments.extend(
+                value.filter(|value| {
+                    value.parts().is_empty() && can_be_compared(value, None, explorer.types())
+                }),
+            );
+        }
+        let is_exact = arguments.len() == literals.len() && step.commands == again.commands;
+        commands.push(Command { method, arguments: is_exact.then_some(arguments) });
     }
-    Ok(tests)
+    Ok(commands)
 }
 
 /// `step` and `again` are the results of the call in two runs.
@@ -72,7 +144,11 @@ fn expectation_of(
     if step.threw {
         for &ancestor in &explorer.describe(class)?.ancestors {
             if explorer.describe(ancestor)?.is_accessible {
-                return Ok(Expectation::Throws(ancestor));
+                let is_fit = |message: &String| step.value == again.value && message.len() <= MAX_VALUE_COST;
+                return Ok(Expectation::Throws {
+                    class: ancestor,
+                    message: step.value.clone().filter(is_fit),
+                });
             }
         }
     }
@@ -117,75 +193,4 @@ fn can_be_compared(value: &Expression, declared: Option<TypeId>, types: &Types) 
         _ => true,
     };
     is_comparable && value.parts().iter().all(can_be_part)
-}
-
-/// For a program whose last call gives no value: the calls of getters that show what that did. If none shows a
-/// change, it is the first that works.
-fn getters_to_add(explorer: &mut Explorer, program: &Program) -> Result<Vec<Expression>> {
-    let last = program.len() - 1;
-    let trial = explorer.executor.run(&[], std::slice::from_ref(program), Observe::VALUES)?.remove(0);
-    let Some(end) = trial.end_of(program) else { return Ok(Vec::new()) };
-    let gives_value = end.value.is_some() && program[last].class(explorer.types()) != Some(TypeId::VOID);
-    if end.threw || gives_value {
-        return Ok(Vec::new());
-    }
-
-    // The call's result, its receiver and the subject.
-    let objects = [Some(last), program[last].receiver_step(), Some(0)];
-    let mut calls = Vec::new();
-    for object in objects.into_iter().flatten() {
-        let Some(class) = trial.steps[object].class else { continue };
-        for getter in getters_of(explorer, class)? {
-            calls.push(vec![Expression::Call(getter, vec![Expression::Result(object)])]);
-        }
-    }
-    let after = explorer.executor.run(program, &calls, Observe::VALUES)?;
-    let again = explorer.executor.run(program, &calls, Observe::VALUES)?;
-    let before = explorer.executor.run(&program[..last], &calls, Observe::VALUES)?;
-
-    let mut changed = Vec::new();
-    let mut first_unchanged = None;
-    for (position, call) in calls.into_iter().flatten().enumerate() {
-        let value = short_value_of(&after[position]);
-        if value.is_none() || value != short_value_of(&again[position]) {
-            continue;
-        }
-        if value == short_value_of(&before[position]) {
-            first_unchanged.get_or_insert(call);
-        } else if !changed.contains(&call) {
-            changed.push(call);
-        }
-    }
-    changed.truncate(MAX_GETTERS);
-    Ok(if changed.is_empty() { Vec::from_iter(first_unchanged) } else { changed })
-}
-
-/// What a program of one call gave, if that is short enough to assert.
-fn short_value_of(trial: &Trial) -> Option<&String> {
-    let step = trial.steps.first().filter(|step| !step.threw)?;
-    step.value.as_ref().filter(|value| value.len() < MAX_VALUE_COST)
-}
-
-/// The getters of a class of the project. The ones that say the most come first.
-fn getters_of(explorer: &mut Explorer, class: TypeId) -> Result<Vec<OperationId>> {
-    if !explorer.is_of_project(class) {
-        return Ok(Vec::new());
-    }
-    let description = explorer.describe(class)?;
-    let mut ranked = Vec::new();
-    for &id in &description.operations {
-        let operation = &explorer.types()[id];
-        let can_be_called = description.is_accessible
-            && operation.is_public
-            && operation.kind == OperationKind::Instance
-            && operation.parameters().is_empty();
-        let is_of_interest = operation.declarer != TypeId::OBJECT && operation.name != "hashCode";
-        let gives_literal = operation.result.unboxed().is_some() || operation.result == TypeId::STRING;
-        let name_rank = GETTER_NAMES.iter().position(|start| operation.name.starts_with(start));
-        if can_be_called && is_of_interest && (gives_literal || name_rank.is_some()) {
-            ranked.push((!gives_literal, name_rank.unwrap_or(usize::MAX), id));
-        }
-    }
-    ranked.sort_unstable();
-    Ok(ranked.into_iter().map(|(_, _, id)| id).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use ducat_coverage::{Report, RequirementId};
+use ducat_coverage::{ClassReport, MethodReport, Pair, RequirementId};
 
 use super::junit::Junit;
 use crate::machine::Recordings;
@@ -17,10 +17,13 @@ pub enum Strategy {
 }
 
 pub struct Request<'r> {
-    /// It must have the proofs of the pairs in
-    /// [`classes_with_goals`](crate::Explorer::classes_with_goals).
-    pub report: &'r Report,
-    /// What the tests have done with the class. `None` if that is not known, so no transition is known to be missed.
+    /// The missed pairs to cover, the most wanted first. They must have their proofs.
+    pub targets: &'r [Target<'r>],
+    /// The existing tests that come nearest to them, with names such as `shop.CartTest#adds`.
+    pub nearest_tests: &'r [String],
+    /// How many tests to write at most.
+    pub limit: usize,
+    /// What the tests have done with the class. `None` if no test is to be written for a transition.
     pub recordings: Option<&'r Recordings>,
     pub deadline: Instant,
     pub strategy: Strategy,
@@ -30,22 +33,55 @@ pub struct Request<'r> {
     pub junit: Option<Junit>,
 }
 
+/// A missed pair, in its report.
+#[derive(Clone, Copy)]
+pub struct Target<'r> {
+    pub class: &'r ClassReport,
+    pub method: &'r MethodReport,
+    pub pair: Pair<'r>,
+}
+
 pub struct Generated {
     /// The test class. It is of no use if there are no tests.
     pub source: String,
+    /// The best comes first.
     pub tests: Vec<GeneratedTest>,
+    /// Calls for each target that the search has covered, whether or not a test is written for it.
+    pub examples: Vec<Example>,
+    /// Those that need no null and no mock come first.
+    pub faults: Vec<SuspectedFault>,
     pub junit: Junit,
-    /// How many pairs count, covered or not.
-    pub pairs: usize,
-    pub covered_before: usize,
-    /// How many sequences the search has run.
+    /// How many existing tests the search has started from.
+    pub seeds: usize,
+    /// How many sequences it has run.
     pub sequences: usize,
     pub warnings: Vec<String>,
 }
 
 pub struct GeneratedTest {
     pub name: String,
-    /// The ids of the missed pairs that it covers and no test before it does.
+    /// The ids of the targets that it covers and no test before it does.
     pub pairs: Vec<RequirementId>,
     pub takes_transition: bool,
+}
+
+/// Java statements that cover some targets.
+pub struct Example {
+    pub pairs: Vec<RequirementId>,
+    pub statements: Vec<String>,
+    /// Whether the last of them ends in a suspected fault.
+    pub is_faulty: bool,
+}
+
+/// A `NullPointerException` or an index error that the class does not throw on purpose.
+pub struct SuspectedFault {
+    /// The binary name of its class.
+    pub exception: String,
+    pub class: String,
+    pub method: String,
+    pub line: u16,
+    /// Java statements that end in it.
+    pub statements: Vec<String>,
+    /// Whether they pass a null, which the class may never get in earnest.
+    pub needs_null: bool,
 }

@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::expression::{Expression, cost_of};
 use crate::types::OperationId;
 
-/// The cost of some 30 plain calls.
-const MAX_COST: usize = 500;
+/// The cost of some 50 plain calls.
+const MAX_COST: usize = 800;
 
 /// As a size, a larger number takes time and memory.
 const LARGE_NUMBER: i64 = 100_000;
@@ -26,6 +26,11 @@ pub struct Risks {
 }
 
 impl Risks {
+    /// It allows no large numbers.
+    pub fn cautious() -> Self {
+        Self { avoids_large_numbers: true, ..Self::default() }
+    }
+
     /// A suspicious argument takes the blame before the operation does.
     pub fn note_halt(&mut self, step: &Expression) {
         let Some(operation) = step.operation() else { return };

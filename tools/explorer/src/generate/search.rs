@@ -2,22 +2,25 @@
 //!
 //! It works like a coverage-guided fuzzer. Its corpus has two examples for each feature that a sequence has shown:
 //! the plainest, and a recent one. New sequences are mutations of those. A missed pair is tried by joining an example
-//! that ran its write with one that ran its read.
+//! that ran its write with one that ran its read. The first examples are the project's own tests.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use ducat_text::first_of;
 use index_vec::IndexVec;
-use rustc_hash::FxHashSet;
+use indexmap::{IndexMap, IndexSet};
 
+use super::accidents::{Accidents, Ending, Site};
 use super::goals::{Feature, Goal, Goals};
 use super::mutator::Mutator;
 use super::request::Strategy;
 use super::risks::Risks;
-use super::sequence::Sequence;
+use super::seeds::Seeds;
+use super::sequence::{Sequence, Unlikeliness, cost_in_test, is_internal, trimmed};
 use crate::executor::{CALL_LIMIT, Observe, StepResult, Trial};
-use crate::expression::{Expression, Program, cost_of};
+use crate::expression::{Expression, Program};
 use crate::{Explorer, Result};
 
 const BATCH_SIZE: usize = 100;
@@ -35,14 +38,25 @@ const SLOW_BATCH: Duration = Duration::from_millis(500);
 // for plainer ways.
 const PATIENCE_PER_MISSED_GOAL: usize = 1000;
 const MIN_PATIENCE: usize = 20_000;
+const PATIENCE_WITHOUT_GOALS: usize = 5000;
 
-/// What a call that throws adds to the cost of a sequence.
-const COST_OF_THROW: usize = 10;
+/// A fault that needs no null says much more than one that does.
+const COST_OF_UNLIKELINESS: usize = 1000;
+
+/// So many of the project's tests are enough to start from.
+const MAX_SEEDS: usize = 1000;
 
 /// What a search has found.
 pub struct Found {
-    /// The plainest program for each goal that was covered, each once.
-    pub programs: Vec<Program>,
+    /// The plainest program for each goal that was covered.
+    pub programs: IndexVec<Feature, Option<Program>>,
+    /// The plainest program that ends in each fault.
+    pub faults: Vec<(Rc<Site>, Program)>,
+    /// The other goals that were covered, each with a program that ends in a fault.
+    pub covered_by_faults: Vec<(Feature, Program)>,
+    /// The names of the methods that have a goal whose read never ran.
+    pub unreached_methods: BTreeSet<String>,
+    pub seed_count: usize,
     pub sequence_count: usize,
     pub warning: Option<String>,
 }
@@ -64,25 +78,33 @@ struct Examples {
 pub struct Search<'s> {
     mutator: Mutator<'s>,
     goals: &'s mut Goals,
+    accidents: &'s mut Accidents,
     strategy: Strategy,
     risks: Risks,
     corpus: IndexVec<Feature, Option<Examples>>,
     /// The features that have examples.
     shown: Vec<Feature>,
-    /// The goals that have none.
+    /// Those of them that are goals or milestones.
+    shown_near: Vec<Feature>,
+    /// The goals that have none, the most wanted first.
     missed: Vec<Feature>,
+    faults: IndexMap<Rc<Site>, Example>,
+    covered_by_faults: IndexMap<Feature, Example>,
+    seed_count: usize,
     sequence_count: usize,
 }
 
-/// Whether a test may end in this step, or go on after it. An `Error` is no behaviour to pin.
-pub fn is_testable(step: &StepResult, explorer: &Explorer) -> bool {
-    !step.threw || step.class.is_some_and(|class| !explorer.types().errors.contains(&class))
+impl Example {
+    fn program(&self) -> &[Expression] {
+        &self.sequence.program[..self.step_count]
+    }
 }
 
 impl<'s> Search<'s> {
     pub fn new(
         explorer: &'s mut Explorer,
         goals: &'s mut Goals,
+        accidents: &'s mut Accidents,
         creations: Vec<Expression>,
         strategy: Strategy,
     ) -> Result<Self> {
@@ -90,12 +112,64 @@ impl<'s> Search<'s> {
             mutator: Mutator::new(explorer, creations)?,
             missed: goals.list.indices().collect(),
             goals,
+            accidents,
             strategy,
             risks: Risks::default(),
             corpus: IndexVec::new(),
             shown: Vec::new(),
+            shown_near: Vec::new(),
+            faults: IndexMap::new(),
+            covered_by_faults: IndexMap::new(),
+            seed_count: 0,
             sequence_count: 0,
         })
+    }
+
+    /// Runs the project's tests, the nearest first, and keeps those that get to a class with goals. Tells whether any does.
+    pub fn start_from(
+        &mut self,
+        mut seeds: Seeds,
+        deadline: Instant,
+        on_progress: &dyn Fn(),
+    ) -> Result<bool> {
+        while Instant::now() < deadline
+            && self.seed_count < MAX_SEEDS
+            && let Some(programs) = seeds.next_class(self.mutator.explorer)?
+        {
+            self.seed_count += self.run_seeds(programs)?;
+            on_progress();
+        }
+        let types = self.mutator.explorer.types();
+        let examples = self.corpus.iter().flatten();
+        let shorter: IndexSet<_> =
+            examples.map(|examples| trimmed(examples.plainest.program(), types)).collect();
+        self.run_seeds(shorter.into_iter().collect())?;
+        Ok(self.seed_count > 0)
+    }
+
+    /// Gives the number of those that get to a class with goals.
+    fn run_seeds(&mut self, programs: Vec<Program>) -> Result<usize> {
+        let mut trials = self.mutator.explorer.executor.run(&[], &programs, Observe::NOTHING)?;
+        let mut count = 0;
+        for (mut program, trial) in programs.into_iter().zip(&mut trials) {
+            let facts = &self.mutator.explorer.executor.facts;
+            let Some(last) = trial.steps.iter().rposition(|step| self.goals.is_touched_by(step, facts))
+            else {
+                continue;
+            };
+            // The branches of the other steps would lead the search astray.
+            for step in &mut trial.steps {
+                if !self.goals.is_touched_by(step, facts) {
+                    step.facts.clear();
+                }
+            }
+            program.truncate(last + 1);
+            trial.steps.truncate(last + 1);
+            self.mutator.add_test_values(&program);
+            self.learn(program, trial);
+            count += 1;
+        }
+        Ok(count)
     }
 
     pub fn run(mut self, deadline: Instant, on_progress: &dyn Fn()) -> Result<Found> {
@@ -103,11 +177,12 @@ impl<'s> Search<'s> {
         let mut last_success = 0;
         while !self.goals.list.is_empty()
             && Instant::now() < deadline
-            && self.sequence_count - last_success
-                < MIN_PATIENCE.max(PATIENCE_PER_MISSED_GOAL * self.missed.len())
+            && self.sequence_count - last_success < self.patience()
         {
             self.run_batch()?;
             let missed_before = self.missed.len();
+            self.shown_near =
+                self.shown.iter().copied().filter(|&feature| self.goals.is_near(feature)).collect();
             self.missed.retain(|&goal| self.corpus.get(goal).is_none_or(Option::is_none));
             if self.missed.len() < missed_before {
                 last_success = self.sequence_count;
@@ -116,11 +191,35 @@ impl<'s> Search<'s> {
         }
         self.mutator.explorer.executor.deadline = None;
         self.mutator.explorer.executor.call_limit = CALL_LIMIT;
+        let plainest = |goal: Feature| Some(self.corpus.get(goal)?.as_ref()?.plainest.program().to_vec());
+        let by_faults = self.covered_by_faults.iter().filter(|&(&goal, _)| plainest(goal).is_none());
+        self.faults.sort_by_key(|_, example| example.cost);
         Ok(Found {
-            programs: self.plainest_programs(),
+            programs: self.goals.list.indices().map(plainest).collect(),
+            faults: self
+                .faults
+                .iter()
+                .map(|(site, example)| (site.clone(), example.program().into()))
+                .collect(),
+            covered_by_faults: by_faults.map(|(&goal, example)| (goal, example.program().into())).collect(),
+            unreached_methods: self
+                .goals
+                .list
+                .iter()
+                .filter(|goal| plainest(goal.read).is_none())
+                .map(|goal| goal.method.clone())
+                .collect(),
+            seed_count: self.seed_count,
             sequence_count: self.sequence_count,
             warning: self.warning(),
         })
+    }
+
+    fn patience(&self) -> usize {
+        match self.missed.len() {
+            0 => PATIENCE_WITHOUT_GOALS,
+            missed => MIN_PATIENCE.max(PATIENCE_PER_MISSED_GOAL * missed),
+        }
     }
 
     fn run_batch(&mut self) -> Result<()> {
@@ -149,7 +248,12 @@ impl<'s> Search<'s> {
     }
 
     fn any_example(&mut self) -> Option<Sequence> {
-        let feature = *self.mutator.rng.choice(&self.shown)?;
+        let among = if self.mutator.one_in(2) && !self.shown_near.is_empty() {
+            &self.shown_near
+        } else {
+            &self.shown
+        };
+        let feature = *self.mutator.rng.choice(among)?;
         self.example_of(feature)
     }
 
@@ -160,10 +264,10 @@ impl<'s> Search<'s> {
             Some(example) if self.strategy == Strategy::Guided && roll > 0 => example,
             _ => return self.mutator.fresh(),
         };
-        if let Some(&goal) = self.mutator.rng.choice(&self.missed)
-            && roll >= 8
-        {
-            return self.aim_at(goal, sequence);
+        if roll >= 8 && !self.missed.is_empty() {
+            // The most wanted goals get the most tries.
+            let share = self.mutator.rng.f64().powi(2);
+            return self.aim_at(self.missed[(share * self.missed.len() as f64) as usize], sequence);
         }
         if roll == 1
             && let Some(other) = self.any_example()
@@ -176,9 +280,15 @@ impl<'s> Search<'s> {
 
     /// A sequence that may cover a goal. `any` serves where no other has come near it.
     fn aim_at(&mut self, goal: Feature, mut any: Sequence) -> Result<Sequence> {
-        let Goal { written, read, used, .. } = self.goals.list[goal];
+        let Goal { written, entered, read, used, .. } = self.goals.list[goal];
         let Some(mut reader) = self.example_of(used).or_else(|| self.example_of(read)) else {
             // The read lies behind a branch that the goals before it are trying.
+            if let Some(mut caller) = self.example_of(entered)
+                && self.mutator.rng.bool()
+            {
+                self.mutator.mutate_end(&mut caller)?;
+                return Ok(caller);
+            }
             let method = &self.goals.list[goal].method;
             if self.mutator.rng.bool() || !self.mutator.append_call_of(&mut any, method)? {
                 self.mutator.mutate(&mut any)?;
@@ -212,11 +322,13 @@ impl<'s> Search<'s> {
         let explorer = &*self.mutator.explorer;
         let mut example = Example { sequence: sequence.clone(), step_count: 0, cost: 0 };
         for (call, step) in sequence.program.iter().zip(&trial.steps) {
-            if !is_testable(step, explorer) {
-                break;
-            }
             example.step_count += 1;
-            example.cost += cost_of(std::slice::from_ref(call)) + if step.threw { COST_OF_THROW } else { 0 };
+            example.cost += cost_in_test(call, step, explorer.types());
+            match self.accidents.ending_of(step, explorer) {
+                Ending::Testable => {}
+                Ending::Fault(site) => return self.note_fault(site, example, step),
+                Ending::Untestable => return,
+            }
             for &fact in &step.facts {
                 for &feature in self.goals.shown_by(fact, &explorer.executor.facts) {
                     if feature >= self.corpus.next_idx() {
@@ -238,12 +350,30 @@ impl<'s> Search<'s> {
         }
     }
 
-    fn plainest_programs(&self) -> Vec<Program> {
-        let of_goals = self.corpus.iter().take(self.goals.list.len()).flatten();
-        let programs =
-            of_goals.map(|Examples { plainest, .. }| &plainest.sequence.program[..plainest.step_count]);
-        let mut seen = FxHashSet::default();
-        programs.filter(|&program| seen.insert(program)).map(Vec::from).collect()
+    /// `step` is the last of the example.
+    fn note_fault(&mut self, site: Rc<Site>, mut example: Example, step: &StepResult) {
+        // An internal method may rely on what its callers have done before.
+        if example.program().iter().any(|call| is_internal(call, self.mutator.explorer.types())) {
+            return;
+        }
+        let unlikeliness = Unlikeliness::of(example.program());
+        if site.knows_nulls && unlikeliness >= Unlikeliness::PassesNull {
+            return;
+        }
+        example.cost += COST_OF_UNLIKELINESS * unlikeliness as usize;
+        let keep_plainest = |known: &mut Example| {
+            if example.cost < known.cost {
+                *known = example.clone();
+            }
+        };
+        keep_plainest(self.faults.entry(site).or_insert_with(|| example.clone()));
+        let first_milestone = self.goals.list.next_idx();
+        for &fact in &step.facts {
+            let features = self.goals.shown_by(fact, &self.mutator.explorer.executor.facts);
+            for &goal in features.iter().filter(|&&feature| feature < first_milestone) {
+                keep_plainest(self.covered_by_faults.entry(goal).or_insert_with(|| example.clone()));
+            }
+        }
     }
 
     fn warning(&self) -> Option<String> {

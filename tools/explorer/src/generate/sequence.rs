@@ -1,7 +1,27 @@
 //! A program that the search is working on, and the ways to put two together.
 
-use crate::expression::{Expression, Program, with_steps};
-use crate::types::TypeId;
+use crate::executor::StepResult;
+use crate::expression::{Expression, Program, cost_of, with_steps, without_step};
+use crate::types::{TypeId, Types};
+
+/// How the names of methods start that a test calls only to check what they give.
+const QUERIES: [&str; 8] = ["get", "is", "has", "size", "length", "contains", "equals", "toString"];
+
+// What adds to the cost of a step in a test.
+const COST_OF_THROW: usize = 30;
+const COST_OF_DEPRECATED: usize = 30;
+const COST_OF_INTERNAL: usize = 150;
+
+/// How far a program is from what the class may meet in earnest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unlikeliness {
+    Ordinary,
+    /// A mock gives null for all that it has no answer to.
+    HasMock,
+    PassesNull,
+    /// Any method of such an object may fail.
+    BuildsWithNull,
+}
 
 #[derive(Clone, Default)]
 pub struct Sequence {
@@ -82,6 +102,63 @@ impl Sequence {
         }
         is_copied
     }
+}
+
+impl Unlikeliness {
+    pub fn of(program: &[Expression]) -> Self {
+        let has_null = |step: &Expression| step.has(&|part| *part == Expression::Null);
+        match program.iter().position(has_null) {
+            Some(step) if program.iter().any(|later| later.receiver_step() == Some(step)) => {
+                Self::BuildsWithNull
+            }
+            Some(_) => Self::PassesNull,
+            None if program.iter().any(|step| step.has(&|part| matches!(part, Expression::Mock(..)))) => {
+                Self::HasMock
+            }
+            None => Self::Ordinary,
+        }
+    }
+}
+
+/// Whether a call is of a method that a public class keeps from its users.
+pub fn is_internal(call: &Expression, types: &Types) -> bool {
+    let Some(operation) = call.operation().map(|id| &types[id]) else { return false };
+    !operation.is_public && types.description(operation.owner).is_some_and(|owner| owner.is_public)
+}
+
+/// The [cost](cost_of) of a step that has run. A test should rather use what the class offers its users, and not throw.
+pub fn cost_in_test(call: &Expression, step: &StepResult, types: &Types) -> usize {
+    let is_deprecated = call.has(&|part| part.operation().is_some_and(|id| types[id].is_deprecated));
+    cost_of(std::slice::from_ref(call))
+        + COST_OF_THROW * usize::from(step.threw)
+        + COST_OF_DEPRECATED * usize::from(is_deprecated)
+        + COST_OF_INTERNAL * usize::from(is_internal(call, types))
+}
+
+/// A program without the steps that its last seems not to need: queries, and calls on objects that it never meets.
+pub fn trimmed(program: &[Expression], types: &Types) -> Program {
+    // A method that gives its receiver's class is taken to give its receiver.
+    let mut objects = Vec::new();
+    for (position, step) in program.iter().enumerate() {
+        let is_same = |&receiver: &usize| step.class(types) == program[receiver].class(types);
+        objects.push(step.receiver_step().filter(is_same).map_or(position, |receiver| objects[receiver]));
+    }
+    let mut kept = program.to_vec();
+    let mut needed = vec![program.len() - 1];
+    for (position, step) in program.iter().enumerate().rev().skip(1) {
+        let is_used = |step: usize| needed.iter().any(|&user| program[user].uses(step));
+        let is_met = |receiver: usize| {
+            (0..program.len()).any(|other| objects[other] == objects[receiver] && is_used(other))
+        };
+        let is_query =
+            step.operation().is_some_and(|id| QUERIES.iter().any(|start| types[id].name.starts_with(start)));
+        if is_used(position) || !is_query && step.receiver_step().is_some_and(is_met) {
+            needed.push(position);
+        } else {
+            kept = without_step(&kept, position);
+        }
+    }
+    kept
 }
 
 #[cfg(test)]

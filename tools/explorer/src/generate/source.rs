@@ -1,19 +1,20 @@
 //! Writes the tests as a JUnit class.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ducat_classfile::{package_of, without_package};
 use ducat_text::printable;
 
 use super::junit::Junit;
-use super::names::with_small_start;
-use super::observe::Test;
+use super::layout;
+use super::names::{camel_case, method_word, with_small_start};
+use super::observe::{Expectation, Test};
 use super::statements::StatementWriter;
 use crate::Explorer;
 use crate::expression::Expression;
 use crate::java::COPIES;
-use crate::types::Types;
+use crate::types::{OperationKind, Primitive, Types};
 
 const ROUND_TRIP: &str = "
     private static Object roundTrip(Object original) throws Exception {
@@ -64,15 +65,18 @@ impl TestClass {
     }
 
     /// One for each test, and no two the same.
-    pub fn method_names(&self) -> Vec<String> {
-        let mut counts = BTreeMap::<_, usize>::new();
+    pub fn method_names(&self, types: &Types) -> Vec<String> {
         let mut names = Vec::new();
         for test in &self.tests {
-            let name =
-                with_small_start(test.case.name.trim_start_matches(|first: char| first.is_ascii_digit()));
-            let count = counts.entry(name.clone()).or_default();
-            *count += 1;
-            names.push(if *count == 1 { name } else { format!("{name}Case{count}") });
+            let name = name_of(test, types);
+            let earlier = test.case.program[..test.call_under_test].iter().filter_map(Expression::operation);
+            let mut earlier =
+                earlier.map(|id| &types[id]).filter(|operation| operation.kind == OperationKind::Instance);
+            let after = earlier.next_back().filter(|_| test.case.lead.is_some());
+            let longer = after.map(|operation| format!("{name}After{}", method_word(&operation.name)));
+            let numbered = (2..).map(|number| format!("{name}Case{number}"));
+            let mut choices = [name.clone()].into_iter().chain(longer).chain(numbered);
+            names.extend(choices.find(|choice| !names.contains(choice)));
         }
         names
     }
@@ -82,7 +86,7 @@ impl TestClass {
         // No other class may take these two simple names.
         writer.java.imports.insert("Test".into(), self.junit.test_annotation().into());
         writer.java.imports.insert(self.simple_name.clone(), self.simple_name.clone());
-        let named = self.tests.iter().zip(self.method_names());
+        let named = self.tests.iter().zip(self.method_names(types));
         let methods: Vec<_> = named.map(|(test, name)| self.method(test, &name, &mut writer)).collect();
 
         let mut text = self.imports(&writer) + &self.declaration(&writer);
@@ -103,7 +107,7 @@ impl TestClass {
     /// JUnit 4 only finds what is public.
     fn modifier(&self) -> &'static str {
         match self.junit {
-            Junit::Four => "public ",
+            Junit::Four | Junit::FourWithLambdas => "public ",
             Junit::Five => "",
         }
     }
@@ -115,10 +119,10 @@ impl TestClass {
         if !package.is_empty() {
             text += &format!("package {package};\n\n");
         }
-        for assertion in &writer.assertions {
-            text += &format!("import static {}.{assertion};\n", self.junit.assertions_class());
+        for method in &writer.java.static_imports {
+            text += &format!("import static {method};\n");
         }
-        if !writer.assertions.is_empty() {
+        if !writer.java.static_imports.is_empty() {
             text += "\n";
         }
         for class in BTreeSet::from_iter(writer.java.imports.values()) {
@@ -135,15 +139,32 @@ impl TestClass {
             "\n/**\n * Written by ducat, for the flows of data in {subject} that no other test covered.\n *\n \
              * <p>These tests pin today's behaviour, right or wrong. Review each before you keep it.\n */\n"
         );
+        let mut warnings = Vec::new();
+        if writer.java.has_deprecated {
+            warnings.push(r#""deprecation""#);
+        }
         if writer.java.has_raw_types {
-            text += "@SuppressWarnings({\"rawtypes\", \"unchecked\"})\n";
+            warnings.extend([r#""rawtypes""#, r#""unchecked""#]);
+        }
+        match warnings[..] {
+            [] => {}
+            [only] => text += &format!("@SuppressWarnings({only})\n"),
+            _ => text += &format!("@SuppressWarnings({{{}}})\n", warnings.join(", ")),
         }
         text + &format!("{}class {} {{\n", self.modifier(), self.simple_name)
     }
 
     fn method(&self, test: &Test, name: &str, writer: &mut StatementWriter) -> String {
-        let body: String = writer.body(test).iter().map(|line| format!("        {line}\n")).collect();
-        let throws = checked_exception_of(&test.case.program, writer.java.types);
+        let body: String = writer
+            .body(test)
+            .iter()
+            .flat_map(|statement| layout::lines_of(statement))
+            .map(|line| format!("        {line}\n"))
+            .collect();
+        let types = writer.java.types;
+        let of_commands =
+            test.commands.iter().map(|command| types[command.method].throws.as_deref()).max().flatten();
+        let throws = checked_exception_of(&test.case.program, types).max(of_commands);
         let throws = throws.map_or(String::new(), |class| format!(" throws {class}"));
         let purpose = comment(&test.case.purpose);
         format!(
@@ -158,6 +179,34 @@ impl TestClass {
     }
 }
 
+/// The call under test, how it ends, and under what circumstance, as in `popReturnsNullWhenCountIsZero`.
+fn name_of(test: &Test, types: &Types) -> String {
+    let operation = &types[test.case.program[test.call_under_test].operation().expect("a step is a call")];
+    let call = match operation.kind {
+        OperationKind::Constructor => format!("New{}", camel_case(types.simple_name(operation.owner))),
+        _ => method_word(&operation.name),
+    };
+    let outcome = match test.expectations[test.call_under_test] {
+        Expectation::Throws { class, .. } => {
+            let name = camel_case(types.simple_name(class));
+            format!("Throws{}", name.strip_suffix("Exception").unwrap_or(&name))
+        }
+        Expectation::Gives(Expression::Null) => "ReturnsNull".into(),
+        Expectation::Gives(Expression::Number(Primitive::Boolean, 0)) => "ReturnsFalse".into(),
+        Expectation::Gives(Expression::Number(Primitive::Boolean, _)) => "ReturnsTrue".into(),
+        _ => String::new(),
+    };
+    let circumstance = &test.case.circumstance;
+    let circumstance = if circumstance.strip_prefix("In") == Some(&call) { "" } else { circumstance };
+    let name = with_small_start(&format!("{call}{outcome}{circumstance}"));
+    // A bare name could be one of `Object`'s, or hide a static import.
+    if name.starts_with(char::is_alphabetic) && name.len() > call.len() {
+        name
+    } else {
+        format!("calls{}", camel_case(&name))
+    }
+}
+
 /// The compiler reads `\u` even in a comment.
 fn comment(text: &str) -> String {
     printable(text).replace("\\u", "\\ u")
@@ -166,7 +215,10 @@ fn comment(text: &str) -> String {
 /// What a method with these expressions has to declare. `Throwable` is wider than `Exception`, and also sorts later.
 fn checked_exception_of<'t>(expressions: &[Expression], types: &'t Types) -> Option<&'t str> {
     let of_expression = |expression: &Expression| {
-        let own = expression.operation().and_then(|id| types[id].throws.as_deref());
+        let own = match *expression {
+            Expression::Call(id, _) | Expression::Answer(id, _) => types[id].throws.as_deref(),
+            _ => None,
+        };
         own.max(checked_exception_of(expression.parts(), types))
     };
     expressions.iter().filter_map(of_expression).max()

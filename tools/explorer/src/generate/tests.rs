@@ -23,7 +23,9 @@ fn test_of(explorer: &mut Explorer, steps: &[(&str, &str)]) -> Test {
         program.push(call);
         expectations.push(match *expected {
             "throws" => match parse("IllegalStateException.class") {
-                Expression::Class(exception) => Expectation::Throws(exception),
+                Expression::Class(class) => {
+                    Expectation::Throws { class, message: Some("it is \"shut\"".into()) }
+                }
                 other => panic!("{other:?}"),
             },
             "returns" => Expectation::Returns,
@@ -31,9 +33,11 @@ fn test_of(explorer: &mut Explorer, steps: &[(&str, &str)]) -> Test {
             value => Expectation::Gives(parse(value)),
         });
     }
-    let (name, purpose) = ("TotalReachesPay".into(), r"At \user".into());
+    let (circumstance, purpose) = ("WhenTotalIsZero".into(), r"At \user".into());
     Test {
-        case: Case { program, goals: BTreeSet::new(), takes_transition: false, name, purpose },
+        case: Case { program, goals: BTreeSet::new(), lead: None, circumstance, purpose },
+        call_under_test: steps.len(),
+        commands: Vec::new(),
         expectations,
     }
 }
@@ -55,7 +59,12 @@ fn each_kind_of_result_has_its_assertion_and_each_overload_its_cast() {
         ("last()", "null", "assertNull(till.last());"),
         ("last()", "object", "assertNotNull(till.last());"),
         ("codes()", "new byte[] {1}", "assertArrayEquals(new byte[] {1}, till.codes());"),
-        ("pay()", "throws", "assertThrows(IllegalStateException.class, () -> till.pay());"),
+        (
+            "pay()",
+            "throws",
+            "IllegalStateException thrown = assertThrows(IllegalStateException.class, () -> till.pay());\n        \
+            assertEquals(\"it is \\\"shut\\\"\", thrown.getMessage());",
+        ),
         ("pay()", "returns", "assertDoesNotThrow(() -> till.pay());"),
         ("put(-1)", "1", "assertEquals(1, till.put(-1));"),
         ("put(\"a\")", "1", "assertEquals(1, till.put(\"a\"));"),
@@ -76,6 +85,7 @@ fn a_class_for_junit_4_is_public_and_knows_the_lines_of_its_tests() {
     let source = source_of(&mut explorer, Junit::Four, &tests);
     let expected = r#"package shop;
 
+import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.fail;
 
 import java.util.ArrayList;
@@ -91,23 +101,24 @@ public class TillTest {
 
     // At \ user.
     @Test
-    public void totalReachesPay() throws Exception {
+    public void payThrowsIllegalStateWhenTotalIsZero() throws Exception {
         Till till = new Till();
         try {
             till.pay();
             fail("It must throw IllegalStateException.");
         } catch (IllegalStateException expected) {
+            assertEquals("it is \"shut\"", expected.getMessage());
         }
     }
 
     // At \ user.
     @Test
-    public void totalReachesPayCase2() {
+    public void fillWhenTotalIsZero() {
         Till till = new Till();
         till.fill(new ArrayList()); // It must not throw.
     }
 }
 "#;
     assert_eq!(source.text, expected);
-    assert_eq!(source.lines_of_tests, [15..26, 26..33]);
+    assert_eq!(source.lines_of_tests, [16..28, 28..35]);
 }

@@ -51,12 +51,12 @@ pub fn more_cases(explorer: &mut Explorer, machine: &ReplayableMachine, cases: &
         if more.len() < MAX_CASES && taken.insert(TransitionKey::of(transition)) {
             taken.extend(taken_by(std::slice::from_ref(program), explorer, machine)?);
             let previous = program.iter().nth_back(1).and_then(Expression::operation);
-            let previous = previous.map_or("", |id| &explorer.types()[id].name);
             more.push(Case {
                 program: program.clone(),
                 goals: BTreeSet::new(),
-                takes_transition: true,
-                name: format!("{}After{}", method_word(&transition.method), method_word(previous)),
+                lead: None,
+                circumstance: previous
+                    .map_or(String::new(), |id| format!("After{}", method_word(&explorer.types()[id].name))),
                 purpose: purpose_of(transition, &machine.machine),
             });
         }

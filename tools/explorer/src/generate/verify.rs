@@ -1,11 +1,12 @@
 //! Compiles the tests, and runs them in two new JVMs.
 //!
-//! The second JVM runs them in reverse, and gives objects other identity hashes. That finds most tests that depend on
-//! each other or on the order of a hash table.
+//! The second JVM runs them in reverse, in another time zone and locale, and gives objects other identity hashes.
+//! That finds most tests that depend on each other, on their machine, or on the order of a hash table.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use ducat_text::plural;
 
@@ -22,6 +23,11 @@ const STAND_INS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stand-ins.jar
 /// With these options, objects get other identity hashes.
 const OTHER_HASHES: [&str; 3] =
     ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=3"];
+
+const OTHER_PLACE: [&str; 3] = ["-Duser.timezone=Pacific/Chatham", "-Duser.language=de", "-Duser.country=AT"];
+
+/// The first test to use Mockito takes seconds.
+const TEST_LIMIT: Duration = Duration::from_secs(20);
 
 /// The compiler finds some errors only once others are gone.
 const MAX_COMPILATIONS: usize = 4;
@@ -65,7 +71,7 @@ pub fn keep_passing(
     let mut covered = BTreeSet::new();
     for (mut test, pass) in std::mem::take(&mut class.tests).into_iter().zip(passes) {
         let Some(goals) = pass else { continue };
-        if test.case.takes_transition || !goals.is_subset(&covered) {
+        if test.case.lead.is_none() || !goals.is_subset(&covered) {
             covered.extend(&goals);
             test.case.goals = goals;
             class.tests.push(test);
@@ -95,7 +101,9 @@ fn keep_compiling(explorer: &Explorer, class: &mut TestClass, folder: &Path) -> 
             let complaint = complaints.lines().next().unwrap_or_default();
             return Err(Error::Unusable(format!("javac refused the tests: {complaint}")));
         }
-        first_error.get_or_insert_with(|| errors[0].message.to_owned());
+        let CompileError { line, message } = errors[0];
+        let code = source.text.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim();
+        first_error.get_or_insert_with(|| format!("{message}, in `{code}`"));
     }
     class.tests.clear();
     Ok(first_error)
@@ -130,11 +138,12 @@ type Pass = Option<BTreeSet<Feature>>;
 
 /// For each test, what it has covered both times.
 fn run_twice(explorer: &mut Explorer, class: &TestClass, goals: &mut Goals) -> Result<Vec<Pass>> {
+    explorer.executor.call_limit = TEST_LIMIT;
     explorer.executor.restart();
     let mut programs = programs_of(explorer, class)?;
     let first = run(explorer, &programs, goals)?;
 
-    explorer.executor.launch.options.extend(OTHER_HASHES.map(Into::into));
+    explorer.executor.launch.options.extend(OTHER_HASHES.into_iter().chain(OTHER_PLACE).map(Into::into));
     explorer.executor.restart();
     programs.reverse();
     let second = run(explorer, &programs, goals)?;
@@ -155,7 +164,7 @@ fn programs_of(explorer: &mut Explorer, class: &TestClass) -> Result<Vec<Program
     };
     let creation = Expression::Call(find(OperationKind::Constructor, "<init>")?, Vec::new());
     let mut programs = Vec::new();
-    for name in class.method_names() {
+    for name in class.method_names(types) {
         let call = Expression::Call(find(OperationKind::Instance, &name)?, vec![Expression::SUBJECT]);
         programs.push(vec![creation.clone(), call]);
     }

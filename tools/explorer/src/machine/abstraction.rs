@@ -11,9 +11,10 @@ use ducat_data::ObservedCall;
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::behaviours::{Behaviours, Conditions};
+use super::behaviours::{Behaviours, BranchCoverage, Conditions};
 use super::recorded::{RecordedStates, operation_of};
 use super::request::Request;
+use super::slicing::{self, Slicing};
 use super::space::{ConcreteId, Creation, Outcome, ShownField, StateSpace};
 use crate::executor::Shape;
 use crate::expression::{Expression, Program};
@@ -78,11 +79,18 @@ pub fn machine_of(
     let mut builder = Builder {
         explorer,
         space,
-        is_concrete: request.is_concrete,
+        is_concrete: request.is_concrete(),
         state_of: FxHashMap::default(),
         transitions: BTreeMap::new(),
     };
-    let mut states = builder.classify(conditions).raw;
+    let mut behaviours = Behaviours::new(conditions, space);
+    let mut states = builder.classify(&mut behaviours).raw;
+    let whole_state_of = |concrete| builder.state_of[&concrete].index();
+    let slicing =
+        slicing::choose(request.abstraction, space, &behaviours, whole_state_of, builder.explorer.types())?;
+    if let Some(slicing) = &slicing {
+        states = builder.classify_by(slicing, &mut behaviours).raw;
+    }
     builder.add_explored_transitions();
     if let Some(recorded) = recorded {
         let unclassified = builder.add_recorded_transitions(recorded)?;
@@ -98,10 +106,11 @@ pub fn machine_of(
     let machine = Machine {
         schema: SCHEMA,
         class: builder.explorer.subject.class.clone(),
-        concrete: request.is_concrete,
+        concrete: request.is_concrete(),
         explored: request.depth.is_some(),
         recorded: recorded.is_some(),
         concrete_states: builder.state_of.len(),
+        slice: slicing.map(|slicing| slicing.slice),
         states,
         transitions: builder.transitions.iter().map(transition).collect(),
         cut_off: builder.cut_offs(),
@@ -135,9 +144,8 @@ impl Builder<'_> {
     }
 
     /// Puts each expanded concrete state into a state.
-    fn classify(&mut self, conditions: &Conditions) -> IndexVec<StateId, State> {
+    fn classify(&mut self, behaviours: &mut Behaviours) -> IndexVec<StateId, State> {
         let space = self.space;
-        let mut behaviours = Behaviours::new(conditions, space);
         let given_up: FxHashSet<_> = space.calls.all().filter(|&call| space.is_given_up(call)).collect();
         let mut states = IndexVec::<StateId, State>::new();
         let mut known = FxHashMap::default();
@@ -146,18 +154,41 @@ impl Builder<'_> {
             let coverages: BTreeSet<_> = edges.map(|edge| behaviours.coverage_of(edge)).collect();
             let identity = self.is_concrete.then_some(concrete);
             let id = *known.entry((coverages, identity)).or_insert_with_key(|(coverages, _)| {
-                let fields = expansion.fields.iter().map(|field| (field.name.clone(), field.value.clone()));
-                states.push(State {
-                    id: self.name_of(Node::State(states.next_idx())),
-                    concrete_states: 0,
-                    fields: fields.collect(),
-                    branches: behaviours.word_all(coverages, self.explorer.types()),
-                })
+                let branches = behaviours.word_all(coverages, self.explorer.types());
+                states.push(State { branches, ..self.new_state(states.next_idx(), &expansion.fields) })
             });
             add_concrete_state(&mut states[id], &expansion.fields);
             self.state_of.insert(concrete, id);
         }
         states
+    }
+
+    /// Puts each expanded concrete state into a state of a slice instead.
+    fn classify_by(&mut self, slicing: &Slicing, behaviours: &mut Behaviours) -> IndexVec<StateId, State> {
+        let mut states = IndexVec::<StateId, State>::new();
+        let mut coverages = IndexVec::<StateId, BTreeSet<BranchCoverage>>::new();
+        let mut known = FxHashMap::default();
+        for ((concrete, expansion), traits) in self.space.expanded().zip(&slicing.traits) {
+            let id = *known.entry(traits).or_insert_with(|| {
+                coverages.push(BTreeSet::new());
+                states.push(State {
+                    traits: traits.clone(),
+                    ..self.new_state(states.next_idx(), &expansion.fields)
+                })
+            });
+            add_concrete_state(&mut states[id], &expansion.fields);
+            coverages[id].extend(expansion.edges.iter().map(|edge| behaviours.coverage_of(edge)));
+            self.state_of.insert(concrete, id);
+        }
+        for (state, coverages) in states.iter_mut().zip(&coverages) {
+            state.branches = behaviours.word_all(coverages, self.explorer.types());
+        }
+        states
+    }
+
+    fn new_state(&self, id: StateId, fields: &[ShownField]) -> State {
+        let fields = fields.iter().map(|field| (field.name.clone(), field.value.clone()));
+        State { id: self.name_of(Node::State(id)), fields: fields.collect(), ..State::default() }
     }
 
     fn add_explored_transitions(&mut self) {

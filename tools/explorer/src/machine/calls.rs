@@ -55,7 +55,7 @@ impl CallList {
                 Err(lack) => lacks.push(lack),
             }
         }
-        let mut warnings = Vec::from_iter(warning_of_lacks(&lacks, explorer.types()));
+        let mut warnings = Vec::from_iter(NoSample::warning(&lacks, explorer.types()));
         if let Some(methods) = first_of(&partial) {
             warnings.push(format!(
                 "{methods} was called with only {MAX_CALLS_OF_METHOD} combinations of arguments."
@@ -120,11 +120,4 @@ fn latest_arguments<'p>(program: &'p [Expression], types: &Types) -> Vec<(TypeId
     }
     arguments.truncate(MAX_OWN_ARGUMENTS);
     arguments
-}
-
-fn warning_of_lacks(lacks: &[NoSample], types: &Types) -> Option<String> {
-    let methods = first_of(&Vec::from_iter(lacks.iter().map(|lack| types.signature(lack.operation))))?;
-    let NoSample { operation, operand } = lacks[0];
-    let class = types.name(types[operation].operands[operand].class).replace('$', ".");
-    Some(format!("{methods} was not called, for want of an argument. Supply one: --values '{class}=...'"))
 }

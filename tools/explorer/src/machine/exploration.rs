@@ -2,7 +2,7 @@
 //!
 //! An object cannot be copied, so each call on a state comes after the program that builds that state anew.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::time::Instant;
 
@@ -10,11 +10,14 @@ use ducat_text::{first_of, plural};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::calls::{CallId, CallList};
+use super::facets::Outline;
+use super::frontier::{Arrival, Frontier, Waiting};
 use super::privacy;
 use super::request::Request;
 use super::space::{ConcreteId, Creation, Edge, Expansion, HaltedCall, Outcome, Path, StateSpace};
 use crate::executor::{Halted, Observe, Trial, is_partial};
 use crate::expression::Expression;
+use crate::types::{OperationId, TypeId};
 use crate::{Explorer, Result};
 
 /// What can end an exploration before it has found all states.
@@ -84,32 +87,56 @@ impl<'e> Exploration<'e> {
         self.state_count() - free >= self.request.max_states
     }
 
-    /// Expands all states that are at most `depth` calls from a creation, breadth first.
+    /// Expands all states that are at most `depth` calls from a creation.
     pub fn explore(&mut self, creations: &[Expression], depth: usize, deadline: Instant) -> Result<()> {
         self.add_creations(creations)?;
-        let mut queue: VecDeque<_> = self.space.states.indices().map(|state| (state, 0)).collect();
-        while let Some((state, distance)) = queue.pop_front()
+        let mut frontier = Frontier::default();
+        for state in self.space.states.indices() {
+            frontier.push(Waiting { distance: 0, state }, None);
+        }
+        let mut left_out = Vec::new();
+        let mut limit = Limit::Depth;
+        while let Some(waiting @ Waiting { state, distance }) = frontier.pop()
             && !self.is_outdated()
         {
-            let known = self.space.states.len();
-            let limit = if distance > depth {
-                Limit::Depth
-            } else if self.is_full(0) {
-                Limit::States
+            if distance > depth {
+                left_out.push(waiting);
+                continue;
+            }
+            let first_new = self.space.states.next_idx();
+            if self.is_full(0) {
+                limit = Limit::States;
             } else if Instant::now() > deadline {
-                Limit::Time
+                limit = Limit::Time;
             } else {
                 self.space.states[state].is_explored = true;
                 if self.expand(state, deadline)? == Timing::InTime {
-                    queue.extend(self.space.states.indices().skip(known).map(|new| (new, distance + 1)));
+                    self.add_successors(waiting, first_new, &mut frontier);
                     continue;
                 }
-                Limit::Time
-            };
-            self.limit_warning = Some(limit.warning(queue.len() + 1, distance));
+                limit = Limit::Time;
+            }
+            left_out.extend(frontier.waiting().chain([waiting]));
             break;
         }
+        self.limit_warning =
+            left_out.iter().min().map(|nearest| limit.warning(left_out.len(), nearest.distance));
         Ok(())
+    }
+
+    /// The states that the expansion of `expanded` has found have the ids from `next` on.
+    fn add_successors(&self, expanded: Waiting, mut next: ConcreteId, frontier: &mut Frontier) {
+        let Some(Expansion { edges, .. }) = &self.space.states[expanded.state].expansion else { return };
+        let from = self.hash_of_abstract_state(expanded.state, edges);
+        for edge in edges {
+            if let Outcome::Ends { to: Some(state), branches, .. } = edge.outcome
+                && state == next
+            {
+                let arrival = Arrival { from, operation: self.space.calls.operation_of(edge.call), branches };
+                frontier.push(Waiting { distance: expanded.distance + 1, state }, Some(arrival));
+                next += 1;
+            }
+        }
     }
 
     fn add_creations(&mut self, creations: &[Expression]) -> Result<()> {
@@ -152,16 +179,29 @@ impl<'e> Exploration<'e> {
                 return Ok(Timing::InTime);
             }
         }
+        let answers =
+            calls.iter().zip(&trials).filter_map(|(&call, trial)| self.answer(state, call, trial)).collect();
         for (call, trial) in calls.into_iter().zip(&trials).filter(|(_, trial)| trial.halted.is_none()) {
             edges.extend(
                 self.outcome_of(trial, Path::After(state, call)).map(|outcome| Edge { call, outcome }),
             );
         }
-        self.note_abstract_state(state, &edges);
+        self.abstract_states.insert(self.hash_of_abstract_state(state, &edges));
         let fields = privacy::shown_fields(fields, &program, &self.explorer.subject.constants);
-        self.space.states[state].expansion = Some(Expansion { fields, edges });
+        self.space.states[state].expansion = Some(Expansion { fields, edges, answers });
         (self.on_state)();
         Ok(Timing::InTime)
+    }
+
+    /// What a call has told of a state, if it is of a method that only looks at that.
+    fn answer(&self, state: ConcreteId, call: CallId, trial: &Trial) -> Option<(OperationId, Outline)> {
+        let types = self.explorer.types();
+        let id = self.space.calls.operation_of(call);
+        let step = trial.steps.first()?;
+        let is_observer = types[id].parameters().is_empty()
+            && types[id].result != TypeId::VOID
+            && step.shape == Some(self.space.states[state].shape);
+        is_observer.then(|| (id, Outline::of_result(step, types)))
     }
 
     /// `program` builds the state.
@@ -177,7 +217,7 @@ impl<'e> Exploration<'e> {
     fn run(&mut self, prefix: &[Expression], calls: &[CallId]) -> Result<Vec<Trial>> {
         let space = &self.space;
         let programs: Vec<_> = calls.iter().map(|&call| std::slice::from_ref(&space.calls[call])).collect();
-        self.explorer.executor.run_with_retries(prefix, &programs, Observe::SHAPES, |trials, position| {
+        self.explorer.executor.run_with_retries(prefix, &programs, Observe::BOTH, |trials, position| {
             let halted = calls.iter().zip(trials).filter(|(_, trial)| trial.halted.is_some());
             !space.is_given_up_after(calls[position], halted.map(|(&call, _)| call))
         })
@@ -195,11 +235,11 @@ impl<'e> Exploration<'e> {
         edges
     }
 
-    fn note_abstract_state(&mut self, state: ConcreteId, edges: &[Edge]) {
+    fn hash_of_abstract_state(&self, state: ConcreteId, edges: &[Edge]) -> u64 {
         let branches_of = |edge: &Edge| (self.space.calls.operation_of(edge.call), edge.outcome.branches());
         let branches: BTreeSet<_> = edges.iter().map(branches_of).collect();
-        let identity = self.request.is_concrete.then_some(state);
-        self.abstract_states.insert(FxBuildHasher.hash_one((branches, identity)));
+        let identity = self.request.is_concrete().then_some(state);
+        FxBuildHasher.hash_one((branches, identity))
     }
 
     /// What a program of one call did. A new state is reached by `path`. `None` if the call could not be made.

@@ -1,24 +1,28 @@
 //! Builds a class's state machine, by exploring it, from the calls that its tests made, or both.
 //!
-//! 1. [`exploration`] makes each of a list of [`calls`] on each *concrete state*, breadth first. A concrete state is
+//! 1. [`exploration`] makes each of a list of [`calls`] on each *concrete state* of the [`frontier`]. A concrete state is
 //!    a shape of the object. The results are kept in the state [`space`].
 //! 2. [`recorded`] repeats the tests' calls, and adds the concrete states that they passed through.
 //! 3. [`abstraction`] makes one state of all concrete states on which the calls take the same branches. A stack's
 //!    states are then "empty", "full" and "neither", whatever it holds. [`behaviours`] words those branches.
+//! 4. If that leaves too many to read, [`slicing`] tells states apart by only a few [`facets`].
 
 mod abstraction;
 mod behaviours;
 mod calls;
 mod exploration;
+mod facets;
+mod frontier;
 mod privacy;
 mod recorded;
 mod request;
+mod slicing;
 mod space;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use abstraction::ReplayableMachine;
-pub use request::{Recordings, Request};
+pub use request::{Abstraction, Recordings, Request};
 
 use std::time::Instant;
 

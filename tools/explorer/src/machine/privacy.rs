@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use ducat_data::ObservedCall;
 use ducat_program::Constants;
 
+use super::facets::Outline;
 use super::request::Recordings;
 use super::space::ShownField;
 use crate::executor::FieldValue;
@@ -36,6 +37,7 @@ pub fn shown_fields(
     };
     let shown = |FieldValue { name, summary, outline, texts }| ShownField {
         name,
+        outline: Outline::of_field(&summary, &outline),
         value: if texts.iter().all(may_be_shown) { summary } else { outline },
     };
     fields.into_iter().map(shown).collect()
@@ -51,6 +53,7 @@ fn add_letters(expressions: &[Expression], letters: &mut BTreeSet<char>) {
                 letters.insert(char::from(bits as u8));
                 letters.extend((bits as i64).to_string().chars());
             }
+            Expression::Built(ref steps) => add_letters(steps, letters),
             _ => add_letters(expression.parts(), letters),
         }
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::time::Instant;
 
 use ducat_classfile::innermost_name;
-use ducat_data::{ObservedCall, WITHHELD};
+use ducat_data::{ARGUMENT_CLASS, ObservedCall, WITHHELD};
 use ducat_text::plural;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -112,6 +112,9 @@ impl Obstacles {
                 let name = class.replace('$', ".");
                 format!("{method} was given a {class}. To record those too, add --states {name} to the run.")
             } else {
+                let class = class
+                    .split_once("$$Lambda")
+                    .map_or(class.clone(), |(host, _)| format!("lambda of {host}"));
                 format!("{method} was given a {class}, which the explorer cannot make again.")
             }
         } else if let Some(method) = &self.withheld_from {
@@ -123,14 +126,14 @@ impl Obstacles {
         } else if self.has_paths {
             "Their arguments may name files outside the scratch folder, so they were not repeated.".into()
         } else {
-            "Something other than the calls on them has changed them, such as an iterator.".into()
+            "Something other than the calls on them has changed them, such as an iterator or a call on an argument.".into()
         }
     }
 }
 
 /// The operation that a recorded call is of.
 pub fn operation_of(explorer: &mut Explorer, call: &ObservedCall) -> Result<Option<OperationId>> {
-    let description = explorer.describe_named(&call.class)?;
+    let description = explorer.describe_named(class_of(call))?;
     let is_called = |&id: &OperationId| {
         let operation = &explorer.types()[id];
         operation.name == call.method && operation.descriptor == call.descriptor
@@ -141,6 +144,28 @@ pub fn operation_of(explorer: &mut Explorer, call: &ObservedCall) -> Result<Opti
 /// The shape of an argument that is itself a recorded object.
 fn shape_of(argument: &str) -> Option<Shape> {
     Some(argument.strip_prefix('#')?.parse::<i64>().ok()? as Shape)
+}
+
+/// The calls on the subject, and those on other classes that lead to its arguments.
+fn needed_calls<'r>(recordings: &'r Recordings, subject: &str) -> VecDeque<&'r ObservedCall> {
+    let mut leading_to = FxHashMap::<Shape, Vec<_>>::default();
+    for call in recordings.values().flatten().filter(|call| call.class != subject) {
+        if let Some(after) = call.after {
+            leading_to.entry(after).or_default().push(call);
+        }
+    }
+    let mut needed: VecDeque<_> = recordings[subject].iter().collect();
+    let mut visited = 0;
+    while let Some(&call) = needed.get(visited) {
+        needed.extend(shapes_before(call).filter_map(|shape| leading_to.remove(&shape)).flatten());
+        visited += 1;
+    }
+    needed
+}
+
+/// The shapes of a call's object and of its recorded arguments.
+fn shapes_before(call: &ObservedCall) -> impl Iterator<Item = Shape> {
+    call.before.into_iter().chain(call.arguments.iter().filter_map(|argument| shape_of(argument)))
 }
 
 struct Replay<'r, 'e> {
@@ -155,7 +180,7 @@ struct Replay<'r, 'e> {
 impl Replay<'_, '_> {
     /// Gives the subject's states, those that take the fewest calls first.
     fn run(&mut self, recordings: &Recordings, deadline: Instant) -> Result<Vec<ConcreteId>> {
-        let mut queue: VecDeque<_> = recordings.values().flatten().collect();
+        let mut queue = needed_calls(recordings, &self.exploration.explorer.subject.class);
         let mut waiting = FxHashMap::<Shape, Vec<_>>::default();
         let mut rebuilt = Vec::new();
         while let Some(call) = queue.pop_front() {
@@ -190,8 +215,7 @@ impl Replay<'_, '_> {
 
     /// An object that a call needs, and that has no program yet.
     fn missing_shape(&self, call: &ObservedCall) -> Option<Shape> {
-        let of_arguments = call.arguments.iter().filter_map(|argument| shape_of(argument));
-        call.before.into_iter().chain(of_arguments).find(|shape| !self.programs.contains_key(shape))
+        shapes_before(call).find(|shape| !self.programs.contains_key(shape))
     }
 
     /// A program that ends in this call. `None` if the call cannot be repeated.
@@ -209,19 +233,19 @@ impl Replay<'_, '_> {
         }
         for (argument, parameter) in call.arguments.iter().zip(operation.parameters()) {
             let operand = match shape_of(argument) {
-                Some(shape) => append_argument(&mut program, &self.programs[&shape]),
+                Some(shape) => Some(argument_of(&self.programs[&shape])),
                 None => self.value_of(argument, parameter.class, call)?,
             };
             let Some(operand) = operand else { return Ok(None) };
             operands.push(operand);
         }
         program.push(Expression::Call(id, operands));
-        Ok((program.len() <= MAX_STEPS).then_some(program))
+        Ok((call_count(&program) <= MAX_STEPS).then_some(program))
     }
 
     /// An argument that is no recorded object. `None` if it cannot or must not be given again.
     fn value_of(&mut self, argument: &str, class: TypeId, call: &ObservedCall) -> Result<Option<Expression>> {
-        let method = || format!("{}.{}", innermost_name(&call.class), call.method);
+        let method = || format!("{}.{}", innermost_name(class_of(call)), call.method);
         if argument == "this" {
             return Ok(Some(Expression::SUBJECT));
         }
@@ -264,16 +288,24 @@ impl Replay<'_, '_> {
     }
 }
 
-/// Adds the steps that build an argument to a program, and gives the argument. `None` if they would have to come
-/// before the step that makes the program's subject.
-fn append_argument(program: &mut Program, steps: &[Expression]) -> Option<Expression> {
-    if let [only] = steps {
-        return Some(only.clone());
+/// The argument that a program builds.
+fn argument_of(steps: &[Expression]) -> Expression {
+    match steps {
+        [only] => only.clone(),
+        _ => Expression::Built(steps.into()),
     }
-    let first = program.len();
-    if first == 0 {
-        return None;
-    }
-    program.extend(steps.iter().map(|step| step.renumbered(|used| first + used)));
-    Some(Expression::Result(first))
+}
+
+/// How many calls expressions make.
+fn call_count(expressions: &[Expression]) -> usize {
+    let of_one = |expression: &Expression| match expression {
+        Expression::Built(steps) => call_count(steps),
+        _ => usize::from(expression.operation().is_some()) + call_count(expression.parts()),
+    };
+    expressions.iter().map(of_one).sum()
+}
+
+/// The dotted name of the class whose object a call is on.
+fn class_of(call: &ObservedCall) -> &str {
+    call.class.trim_start_matches(ARGUMENT_CLASS)
 }

@@ -5,9 +5,10 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::calls::{CallId, CallList};
+use super::facets::Outline;
 use crate::executor::{FactId, Halt, Shape};
 use crate::expression::{Expression, Program};
-use crate::types::TypeId;
+use crate::types::{OperationId, TypeId};
 
 // How often one call, and all calls of a method together, may be cut off before they are given up.
 const MAX_HALTS_OF_CALL: usize = 2;
@@ -50,6 +51,8 @@ pub enum Path {
 pub struct Expansion {
     pub fields: Vec<ShownField>,
     pub edges: Vec<Edge>,
+    /// What the methods without parameters gave, if they left the state as it was.
+    pub answers: Vec<(OperationId, Outline)>,
 }
 
 /// The value of a field, in a form that may be shown.
@@ -57,6 +60,8 @@ pub struct Expansion {
 pub struct ShownField {
     pub name: String,
     pub value: String,
+    /// What little a slice needs to know of the value, as in `is empty`.
+    pub outline: Outline,
 }
 
 #[derive(Clone, Copy)]

@@ -6,8 +6,9 @@ use ducat_coverage::machine::Machine;
 
 use super::behaviours::Conditions;
 use super::calls::CallList;
+use super::facets::Outline;
 use super::space::{ConcreteId, Creation, Edge, Expansion, Outcome, Path, ShownField, StateSpace};
-use super::{Recordings, Request, abstraction};
+use super::{Abstraction, Recordings, Request, abstraction};
 use crate::Explorer;
 use crate::executor::FactId;
 use crate::expression::Expression;
@@ -42,27 +43,29 @@ fn space_of_model(explorer: &mut Explorer) -> StateSpace {
             let branches = space.intern_branches(branches.into_iter().map(FactId::new).collect());
             edges.push(Edge { call, outcome: Outcome::Ends { to, thrown: None, branches } });
         }
-        let fields = [("bits", set), ("size", set.count_ones().into())]
-            .map(|(name, value)| ShownField { name: name.into(), value: value.to_string() });
-        space.states[state].expansion = Some(Expansion { fields: fields.into(), edges });
+        let fields = [("bits", set), ("size", set.count_ones().into())].map(|(name, value)| ShownField {
+            name: name.into(),
+            value: value.to_string(),
+            outline: Outline::of_field(&value.to_string(), "<Long>"),
+        });
+        space.states[state].expansion = Some(Expansion { fields: fields.into(), edges, answers: Vec::new() });
         space.states[state].is_explored = true;
         state += 1;
     }
     space
 }
 
-/// The abstract machine, and the concrete one.
-fn machines() -> [Machine; 2] {
+fn machines<const COUNT: usize>(abstractions: [Abstraction; COUNT]) -> [Machine; COUNT] {
     let mut explorer = explorer_of("Pair", &[("int", "1,2,3")]).unwrap();
     let space = space_of_model(&mut explorer);
     let mut conditions = Conditions::default();
     for (branch, text) in CONDITIONS.into_iter().enumerate() {
         conditions.of_branch.insert(FactId::new(branch), conditions.texts.push(text.into()));
     }
-    [false, true].map(|is_concrete| {
+    abstractions.each_ref().map(|abstraction| {
         let recordings = &Recordings::new();
         let request =
-            Request { depth: Some(5), time: Duration::ZERO, max_states: 9, is_concrete, recordings };
+            Request { depth: Some(5), time: Duration::ZERO, max_states: 9, abstraction, recordings };
         abstraction::machine_of(&mut explorer, &space, &conditions, None, &request, Vec::new())
             .unwrap()
             .machine
@@ -71,7 +74,7 @@ fn machines() -> [Machine; 2] {
 
 #[test]
 fn concrete_states_with_the_same_branch_coverages_are_one_state() {
-    let [machine, concrete] = machines();
+    let [machine, concrete] = machines([Abstraction::Readable, Abstraction::Concrete]);
     let states = machine.states.iter().map(|state| {
         let conditions =
             Vec::from_iter(state.branches.iter().map(|behaviour| behaviour.conditions.join(" ")));

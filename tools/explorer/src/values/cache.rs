@@ -15,6 +15,8 @@ pub struct SampleCache {
     /// The constants that the subject compares against.
     pub(super) constants: Vec<Literal>,
     pub(super) subject_uses_files: bool,
+    /// Present if arguments may be mocks: the interfaces that the project's tests mock.
+    pub(super) mocked: Option<FxHashSet<String>>,
     pub(super) samples: FxHashMap<OperandType, Rc<Samples>>,
     pub(super) factories: FxHashMap<TypeId, Rc<[OperationId]>>,
     /// The classes whose samples are being made, each for an argument of the one before.

@@ -1,8 +1,10 @@
 //! Combines the samples of an operation's operands into calls.
 
+use ducat_text::first_of;
+
 use super::cache::without_duplicates;
 use crate::expression::Expression;
-use crate::types::OperationId;
+use crate::types::{OperationId, Types};
 use crate::{Explorer, Result};
 
 /// The calls of one operation.
@@ -17,6 +19,16 @@ pub struct Calls {
 pub struct NoSample {
     pub operation: OperationId,
     pub operand: usize,
+}
+
+impl NoSample {
+    /// Names the operations, and says how to supply what the first lacks. `None` if there are none.
+    pub fn warning(lacks: &[Self], types: &Types) -> Option<String> {
+        let methods = first_of(&Vec::from_iter(lacks.iter().map(|lack| types.signature(lack.operation))))?;
+        let Self { operation, operand } = lacks[0];
+        let class = types.name(types[operation].operands[operand].class).replace('$', ".");
+        Some(format!("{methods} was not called, for want of an argument. Supply one: --values '{class}=...'"))
+    }
 }
 
 impl Explorer {

@@ -174,7 +174,7 @@ impl Explorer {
         } else if let Some(step) = trial.steps.first()
             && let Some(class) = step.class
         {
-            let message = step.value.as_ref().map(|message| format!(" ({message})"));
+            let message = step.value.as_ref().or(step.cause.as_ref()).map(|message| format!(" ({message})"));
             format!("throws {}{}", types.simple_name(class), message.unwrap_or_default())
         } else {
             "gives no object".into()

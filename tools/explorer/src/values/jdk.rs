@@ -36,6 +36,8 @@ const SAMPLES: &[(&str, &[&str])] = &[
     ("Comparator", &["Comparator.naturalOrder()", "Collections.reverseOrder()"]),
     ("Properties", &["new Properties()"]),
     ("BitSet", &["BitSet.valueOf(new long[] {5})", "new BitSet()"]),
+    ("Type", &["String.class"]),
+    ("ParsePosition", &["new java.text.ParsePosition(0)"]),
     ("Random", &["new Random(1)"]),
     ("UUID", &["new UUID(1, 2)"]),
     ("Date", &["new Date(0)", "new Date(86400000)"]),
@@ -73,7 +75,8 @@ const SAMPLES: &[(&str, &[&str])] = &[
 ];
 
 /// The JDK has namesakes elsewhere.
-const PACKAGES: [&str; 6] = ["java.lang.", "java.util.", "java.io.", "java.nio.", "java.math.", "java.time."];
+const PACKAGES: [&str; 7] =
+    ["java.lang.", "java.text.", "java.util.", "java.io.", "java.nio.", "java.math.", "java.time."];
 
 impl Explorer {
     /// There are none for a type that is not in the table.

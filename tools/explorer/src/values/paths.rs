@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use ducat_classfile::{ClassFile, ClassName};
-
 use crate::Explorer;
 use crate::expression::Expression;
+use crate::subject::classes_named_by;
 
 /// How the names of the JDK's classes for files and processes start.
 const FILE_CLASSES: [&str; 4] =
@@ -17,10 +16,9 @@ fn stays_inside(text: &str) -> bool {
         && !["..", ":/", ":\\"].iter().any(|part| text.contains(part))
 }
 
-fn classes_named_by(bytes: &[u8]) -> Vec<String> {
-    let Ok(class) = ClassFile::parse(bytes) else { return Vec::new() };
-    let names = class.pool.iter().filter_map(|(index, _)| class.pool.class_name(index).ok());
-    names.map(ClassName::dotted).collect()
+/// Whether a class's own code uses files or processes.
+pub fn uses_files(bytes: &[u8]) -> bool {
+    classes_named_by(bytes).iter().any(|class| FILE_CLASSES.iter().any(|start| class.starts_with(start)))
 }
 
 impl Explorer {
@@ -28,10 +26,13 @@ impl Explorer {
     pub(super) fn may_use_files(&self) -> bool {
         let named: BTreeSet<_> =
             self.files_of_subject().iter().flat_map(|file| classes_named_by(&file.bytes)).collect();
-        let neighbours = self.subject.files.iter().filter(|file| named.contains(&file.name));
-        neighbours
-            .flat_map(|file| classes_named_by(&file.bytes))
-            .any(|class| FILE_CLASSES.iter().any(|start| class.starts_with(start)))
+        let mut neighbours = self.subject.files.iter().filter(|file| named.contains(&file.name));
+        neighbours.any(|file| uses_files(&file.bytes))
+    }
+
+    /// Whether made-up texts are safe for a class that uses files.
+    pub(crate) fn guards_files(&self) -> bool {
+        self.sample_cache.subject_uses_files
     }
 
     /// Whether a text that ducat has made up may be an argument.

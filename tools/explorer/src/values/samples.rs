@@ -143,6 +143,7 @@ impl Explorer {
         if all.is_empty() || !description.is_jdk {
             all.extend(self.built_objects(wanted.class)?);
         }
+        self.add_mocks(wanted.class, &mut all)?;
         Ok(Samples::of(all, USUAL_OBJECTS))
     }
 

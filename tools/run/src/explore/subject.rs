@@ -88,14 +88,19 @@ impl<'w> ClassUnderTest<'w> {
             constants.add_class(&class.bytes);
         }
         let mut test_classes = Vec::new();
+        let mut test_files = Vec::new();
         for folder in class_path.iter().filter(|path| path.is_dir() && !roots.contains(path)) {
             if *folder != project.folder {
                 test_classes.extend(class_names_in(folder));
             }
             for class in read_classes(&project, folder).unwrap_or_default() {
                 constants.add_class(&class.bytes);
+                test_files.push(classes::with_name(class));
             }
         }
+        // The class path may have the folders of other modules, and the project's own folder.
+        let own: BTreeSet<_> = classes.iter().map(|class| &class.name).collect();
+        test_files.retain(|class| !own.contains(&class.name));
         let launch = Launch {
             java_home: libraries.java_home,
             options: weaver_option(&class_path).into_iter().collect(),
@@ -110,6 +115,7 @@ impl<'w> ClassUnderTest<'w> {
             project,
             files: classes,
             test_classes: test_classes.into_iter().collect(),
+            test_files,
             constants,
             sources: workspace.sources.clone(),
             values: values.into(),

@@ -41,12 +41,12 @@ public final class Assertions {
         assertTrue(Objects.deepEquals(expected, actual));
     }
 
-    public static void assertThrows(Class<? extends Throwable> expected, Executable code) {
+    public static <T extends Throwable> T assertThrows(Class<T> expected, Executable code) {
         try {
             code.execute();
         } catch (Throwable thrown) {
             assertTrue(expected.isInstance(thrown));
-            return;
+            return expected.cast(thrown);
         }
         throw new AssertionError();
     }
