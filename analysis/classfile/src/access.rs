@@ -5,6 +5,7 @@ pub const PRIVATE: u16 = 0x0002;
 pub const PROTECTED: u16 = 0x0004;
 pub const STATIC: u16 = 0x0008;
 pub const FINAL: u16 = 0x0010;
+pub const SYNCHRONIZED: u16 = 0x0020;
 pub const BRIDGE: u16 = 0x0040;
 pub const VOLATILE: u16 = 0x0040;
 pub const TRANSIENT: u16 = 0x0080;

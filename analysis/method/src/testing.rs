@@ -8,8 +8,10 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use ducat_classfile::ClassFile;
 use ducat_testing::Compiled;
 
+use crate::feasibility::Project;
 use crate::items::{AnalysedMethod, ClassItems, Pair};
 use crate::{Class, Flow};
 
@@ -85,6 +87,11 @@ pub fn for_each_class(mut visit: impl FnMut(&Class)) {
     for bytes in COMPILED.classes.values() {
         visit(&Class::parse(bytes).unwrap());
     }
+}
+
+/// The classes of all the fixtures.
+pub fn project() -> Project<'static> {
+    Project::new(COMPILED.classes.values().map(|bytes| ClassFile::parse(bytes).unwrap()))
 }
 
 /// Names a method in a failure's message.

@@ -27,7 +27,7 @@ mod tests;
 mod verdict;
 pub mod wording;
 
-pub use build::{Options, SourceCheck, WholeProgram};
+pub use build::{Options, SourceCheck, WholeProgram, project_of};
 pub use criteria::{Count, Criterion, PUseRule, Totals};
 pub use ducat_data::Scope;
 pub use gaps::Gap;

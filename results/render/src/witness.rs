@@ -7,6 +7,7 @@ use ducat_coverage::scopes::flow::{Handover, HandoverKind};
 use ducat_coverage::wording::{Phrases, Role, Waypoint, Wording};
 use ducat_coverage::{ClassReport, MethodReport, Pair, Report, Requirement, Scope, SiteKey};
 use ducat_data::{ClassId, ExecutionData};
+use ducat_method::feasibility::Project;
 use ducat_method::items::{Definition, Position, Turn};
 use ducat_method::values::Maker;
 use ducat_method::{Class, Flow};
@@ -155,8 +156,13 @@ pub(crate) struct PathFinder<'f, 'a> {
 }
 
 impl<'f, 'a> PathFinder<'f, 'a> {
-    pub fn new(flow: &'f Flow<'a>, report: &'f Report, (class, method): Member<'f>) -> Self {
-        let finder = ducat_witness::PathFinder::new(flow, method.line);
+    pub fn new(
+        flow: &'f Flow<'a>,
+        report: &'f Report,
+        (class, method): Member<'f>,
+        project: &'f Project<'f>,
+    ) -> Self {
+        let finder = ducat_witness::PathFinder::new(flow, method.line, project);
         let phrases = Phrases::new(class, method);
         let turns = method.branches.iter().chain(&method.unchanged.turns);
         let quoting = turns.filter_map(|&(turn, _)| {
@@ -258,6 +264,7 @@ pub struct FoundPath<'r> {
 pub fn find_paths<'r>(
     report: &'r Report,
     outlined: Option<&OutlinedReport>,
+    project: &Project,
     bytes: &[u8],
     class: &'r ClassReport,
     wanted: impl Fn(&Requirement) -> bool,
@@ -272,7 +279,7 @@ pub fn find_paths<'r>(
             continue;
         }
         let Some(flow) = flow_of(&parsed, method) else { continue };
-        let mut finder = PathFinder::new(&flow, report, (class, method));
+        let mut finder = PathFinder::new(&flow, report, (class, method), project);
         // In this order the finder searches from each definition only once.
         requirements.sort_by_key(|requirement| requirement.definition());
         for requirement in requirements {

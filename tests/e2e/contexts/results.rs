@@ -31,12 +31,13 @@ fn check_counts_tuples_as_all_uses() {
     let sandbox = compiled("pile");
     measure(&sandbox, &[], &["pile.Pile"]).succeeds();
     sandbox.write("ducat.toml", "main = 'pile.Pile'");
-    ducat(&sandbox, &["check", "--min", "all-uses=65"]).succeeds().prints("17/26");
-    ducat(&sandbox, &["check", "--min", "all-uses=66"]).exits(3);
+    // Of its 26 tuples, two are infeasible: the first `null` gets neither to `upper.cover` nor past `upper.served`.
+    ducat(&sandbox, &["check", "--min", "all-uses=70"]).succeeds().prints("17/24");
+    ducat(&sandbox, &["check", "--min", "all-uses=71"]).exits(3);
     ducat(&sandbox, &["check", "--min", "method:all-uses=60"]).exits(3).prints("Pile.take()");
     ducat(&sandbox, &["check", "--min", "all-p-uses=1"]).exits(2).says("does not tell c-uses from p-uses");
     sandbox.write("ducat.toml", "main = 'pile.Pile'\nscope = 'context'\nlevel = 0");
-    sandbox.ducat(&["check", "--min", "all-uses=1"]).succeeds().prints("15/22");
+    sandbox.ducat(&["check", "--min", "all-uses=1"]).succeeds().prints("15/20");
     // A format for another tool passes over the file's scope.
     sandbox.ducat(&["report", "--format", "lcov"]).succeeds();
 }

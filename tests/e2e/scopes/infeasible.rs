@@ -33,7 +33,7 @@ fn just_the_commented_pairs_are_proved_and_they_leave_the_totals() {
 
     sandbox.ducat(&["report"]).succeeds().prints("No test can cover 11 infeasible pairs");
     let explained = sandbox.ducat(&["explain", "Ends.java:20"]).succeeds();
-    explained.prints("infeasible[").prints("= note: at 20, i is 0, so the test is never false");
+    explained.prints("infeasible[").prints("= note: at line 20, `i` is 0, so the condition is never false");
 }
 
 #[test]
@@ -52,10 +52,77 @@ fn a_proof_that_a_race_refutes_counts_as_covered_with_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.write("src/Race.java", source).compile(&[]);
     let run = sandbox.measure(&["-Xint", "Race"]).succeeds();
-    run.says("Race.changed() covered a pair that was proved infeasible");
+    run.says("Race.changed() (and 1 more) covered a pair that was proved infeasible");
     let report = json(&sandbox, &["report"]);
     assert!(
         items(&method(&report, "changed")["pairs"])
             .any(|pair| pair["outcome"] == "true" && pair["status"] == "covered")
     );
+}
+
+const ACROSS_METHODS: &str = "import java.util.*;
+    class Till {
+        private int token;
+        private List<String> items;
+
+        private int read(boolean open) {
+            if (open) { token = 1; return token; }
+            token = 2; return token;
+        }
+        static String label(String name) {
+            if (name == null) return null;
+            return name.trim();
+        }
+        private static int half(int amount) { return amount > 0 ? amount / 2 : 0; }
+        int price(boolean open) {
+            int seen = read(open);
+            return seen == 1 ? half(8) : label(\"till\").length();
+        }
+        void reset() { items = null; }
+        List<String> items() {
+            if (items == null) items = new ArrayList<>();
+            return items;
+        }
+        public static void main(String[] words) throws Exception {
+            Till till = new Till();
+            till.price(true);
+            till.price(false);
+            till.items();
+            till.reset();
+            till.items();
+            Till.class.getDeclaredMethod(\"half\", int.class).invoke(null, 0);
+        }
+    }";
+
+/// The status and the reason of each pair from one line to another.
+fn verdicts(report: &serde_json::Value, definition: u64, read: u64) -> Vec<(&str, &str)> {
+    let pairs = methods(report).flat_map(|method| items(&method["pairs"]));
+    let between = pairs.filter(|pair| pair["def"]["line"] == definition && pair["use"]["line"] == read);
+    let mut found: Vec<_> = between
+        .map(|pair| (pair["status"].as_str().unwrap(), pair["reason"].as_str().unwrap_or("")))
+        .collect();
+    found.sort_unstable();
+    found
+}
+
+#[test]
+fn proofs_cross_methods_and_one_that_reflection_breaks_counts_as_covered_with_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/Till.java", ACROSS_METHODS).compile(&[]);
+    let run =
+        sandbox.run_java(&["--classes", "classes", "--scope", "flow,context"], &["-cp", "classes", "Till"]);
+    run.succeeds().says("Till.half(int) covered a pair that was proved infeasible");
+    assert_eq!(count(method(&json(&sandbox, &["report"]), "half"), "all-uses"), (3, 3));
+
+    let flows = json(&sandbox, &["report", "--scope", "flow"]);
+    let never_true = "at line 17, `seen` is 2 on this value's way, so the condition is never true";
+    assert_eq!(verdicts(&flows, 8, 17), [("covered", ""), ("infeasible", never_true)]);
+    let other_argument =
+        "at line 17, `label()` gives this value only if its argument 1 is null, and that is not null";
+    assert_eq!(verdicts(&flows, 11, 17), [("infeasible", other_argument)]);
+
+    let fields = json(&sandbox, &["report", "--scope", "class"]);
+    let lazy = "at line 22, `items` is not null, but that value is null";
+    assert_eq!(verdicts(&fields, 19, 22), [("infeasible", lazy)]);
+    assert_eq!(verdicts(&fields, 21, 22), [("covered", "")]);
 }

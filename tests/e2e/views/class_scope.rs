@@ -185,14 +185,21 @@ fn the_search_agrees_with_the_prediction_on_a_real_library() {
     let options = ["--scope", "class", "--classes", "classes", "--classes", library.to_str().unwrap()];
     sandbox.run_java(&options, &["-cp", "classes", "market.Basket"]).succeeds();
     let (data, report) = super::amended::load_in(&sandbox, ducat_coverage::Scope::Class);
+    let project = ducat_coverage::project_of(&data);
     let mut count = 0;
     ducat_render::witness::OutlinedReport::with(&report, &data, |outlined| {
         for class in &report.classes {
             let is_followed =
                 |pair: &ducat_coverage::Requirement| class.site_of(pair.definition().unwrap()).is_some();
             let bytes = data.bytes_of(class.id);
-            for found in ducat_render::witness::find_paths(&report, Some(outlined), bytes, class, is_followed)
-            {
+            for found in ducat_render::witness::find_paths(
+                &report,
+                Some(outlined),
+                &project,
+                bytes,
+                class,
+                is_followed,
+            ) {
                 let story = format!("{}.{}: {:?}", class.name, found.method.name, found.path);
                 let calls = found.path.calls.as_ref().unwrap_or_else(|| panic!("{story}"));
                 let is_one_call = calls.calls.len() <= 2 && calls.overwriters.is_empty();

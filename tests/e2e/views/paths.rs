@@ -16,10 +16,13 @@ fn the_search_agrees_with_the_analysis_on_real_libraries() {
             .run_java(&["--classes", "classes", "--classes", library], &["-cp", "classes", "trip.Routes"])
             .succeeds();
         let (data, report) = super::amended::load(&sandbox);
+        // A proof may rule out the way that the analysis has in mind.
+        let no_proofs = ducat_method::feasibility::Project::new([]);
         let mut count = 0;
         for class in &report.classes {
             let bytes = data.bytes_of(class.id);
-            for found in ducat_render::witness::find_paths(&report, None, bytes, class, |_| true) {
+            for found in ducat_render::witness::find_paths(&report, None, &no_proofs, bytes, class, |_| true)
+            {
                 let throws = found.path.steps.iter().any(|step| step.kind.name() == "throw");
                 let is_exceptional = found.requirement.route == ducat_method::items::Route::Exceptional;
                 assert_eq!(throws, is_exceptional, "{}.{}: {:?}", class.name, found.method.name, found.path);

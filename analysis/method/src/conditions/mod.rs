@@ -34,6 +34,25 @@ pub struct Condition {
     pub text: String,
 }
 
+/// A value that a decision tests.
+pub(crate) struct TestedOperand<'a> {
+    /// `None` if the source does not show it.
+    pub text: Option<String>,
+    /// That of its type, or empty.
+    pub descriptor: &'a [u8],
+    pub is_constant: bool,
+}
+
+/// The one or two values that a jump or a switch tests.
+pub(crate) fn tested_operands<'a>(flow: &Flow<'a>, decision: Label) -> Vec<TestedOperand<'a>> {
+    let operands = tested_terms(flow, decision, "").into_iter().map(|term| TestedOperand {
+        is_constant: term.is_literal || term.text == "null",
+        descriptor: term.descriptor,
+        text: (!term.is_made_up).then_some(term.text),
+    });
+    operands.collect()
+}
+
 /// Gives the text of a line of the class's source, if that is known.
 type SourceLine<'s> = &'s dyn Fn(u16) -> Option<&'s str>;
 

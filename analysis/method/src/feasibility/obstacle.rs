@@ -1,6 +1,6 @@
 //! Why no input can cover a pair. It is put into words late, since only the source tells which outcome is true.
 
-use crate::alignment::Alignment;
+use crate::alignment::{Alignment, TestKind};
 use crate::items::Turn;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -9,21 +9,31 @@ pub struct Obstacle(pub(super) Vec<Reason>);
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Reason {
     pub words: String,
-    /// The turn of a test that the words rule out, with the position of its method in the class file.
+    /// The turn of a decision that the words rule out, with the position of its method in the class file.
     pub ruled_out: Option<(usize, Turn)>,
 }
 
 impl Obstacle {
-    /// As in "at 17, found is false, so the test is never true".
+    /// As in "at line 17, `found` is false, so the condition is never true".
     pub fn words(&self, alignment: &Alignment) -> String {
         let sentence = |Reason { words, ruled_out }: &Reason| {
             let Some((method, turn)) = *ruled_out else { return words.clone() };
-            match alignment.truth(method, turn) {
-                Some(truth) => format!("{words}, so the test is never {truth}"),
-                None => format!("{words}, so the test never leads to {}", turn.destination()),
-            }
+            let consequence = match alignment.test(method, turn) {
+                Some(test) if test.kind != TestKind::Loop => {
+                    format!("the condition is never {}", test.holds(turn))
+                }
+                Some(test) if test.holds(turn) => "the loop never goes on".into(),
+                Some(_) => "the loop never ends there".into(),
+                None => format!("it never goes on to {}", turn.destination()),
+            };
+            format!("{words}, so {consequence}")
         };
         self.0.iter().map(sentence).collect::<Vec<_>>().join("; ")
+    }
+
+    /// For a pair whose use is in another class, where the source of this one is not at hand.
+    pub fn in_class(&self, name: &str) -> Self {
+        format!("in {name} {}", self.words(&Alignment::default())).into()
     }
 }
 

@@ -1,198 +1,317 @@
-//! Follows what is known through a method, everywhere or only while one definition is the latest.
+//! Runs a method on states until none changes.
+//!
+//! A block has a few states and not one. Ways on which the method's flags have different constants stay apart, and so
+//! do those on which a traced value is in different places. After `isNested = value != null`, a test of the flag thus
+//! tells about `value` again.
 
 use std::collections::BTreeMap;
-use std::ops;
+use std::hash::{Hash, Hasher};
 
 use ducat_classfile::Label;
 use ducat_classfile::dataflow::{Analysis, Order, Solver};
-use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
+use ducat_classfile::opcode::*;
+use rustc_hash::{FxHashSet, FxHasher};
+use smallvec::SmallVec;
 
-use super::knowledge::Knowledge;
-use super::range::Range;
-use super::transfer::{Conflict, Transfer};
-use crate::Flow;
-use crate::flow::{Block, Definition, Edge, UseIndex};
+use super::conflict::Conflict;
+use super::join::Mode;
+use super::state::State;
+use super::transfer::Transfer;
+use crate::flow::{BlockIndex, Edge};
 
-/// What a pass found possible.
-#[derive(Default)]
-pub(super) struct Reached {
-    /// The uses, alone and with each edge that their block then takes.
-    pub uses: FxHashSet<(UseIndex, Option<Edge>)>,
-    /// The edges that cannot be taken. An instruction that always throws rules out the edge to the next.
-    pub obstacles: BTreeMap<Edge, Conflict>,
+/// The last state of a block takes all the ways that the others do not.
+const STATES_OF_BLOCK: usize = 6;
+
+/// A state with more symbols is worth ridding of those that nothing holds any more.
+const MAX_LOOSE_SYMBOLS: usize = 40;
+
+/// What a pass is for.
+pub(super) trait Observer {
+    /// An instruction is about to run.
+    fn before(&mut self, at: Label, state: &State, visit: &mut Visit);
+
+    /// An instruction that is no decision has completed.
+    fn after(&mut self, _at: Label, _state: &mut State, _visit: &mut Visit) {}
+
+    /// The decision that ends a block takes an edge.
+    fn takes(&mut self, _edge: Edge, _visit: &Visit) {}
+
+    /// Whether it is of any interest what happens from the start of a block on.
+    fn admits(&self, _block: BlockIndex, _state: &State) -> bool {
+        true
+    }
+
+    /// Whether nothing is left to prove.
+    fn is_done(&self) -> bool {
+        false
+    }
 }
 
-/// The definition that a pass follows.
+/// One way through a block, as far as it has got.
 #[derive(Clone, Copy)]
-pub(super) struct Followed<'f> {
-    pub definition: &'f Definition,
-    /// The blocks at whose start its variable is live.
-    pub live: &'f FixedBitSet,
-    /// The size of [`Reached::uses`] at which there is nothing left to prove.
-    pub goal: usize,
+pub(super) struct Visit {
+    pub start: Label,
+    /// The observer sets it to the last instruction that matters. The block's decision is still made, but leads nowhere.
+    pub last: Option<Label>,
+    /// For the observer's own use.
+    pub marks: u64,
+    /// The region whose handlers already know the locals as they now are.
+    caught_in: Option<usize>,
+}
+
+/// The edges that a pass could not take. An instruction that always throws rules out the edge to the next.
+pub(super) type Obstacles = BTreeMap<Edge, Conflict>;
+
+pub(super) struct Outcome {
+    pub obstacles: Obstacles,
+    solver: Solver<State>,
 }
 
 pub(super) enum Stop {
-    GoalReached,
+    Done,
     BudgetSpent,
 }
 
-pub(super) struct Pass<'p, 'a> {
-    flow: &'p Flow<'a>,
-    transfer: &'p Transfer<'p, 'a>,
-    followed: Option<Followed<'p>>,
-    /// The followed definition, until the first visit to its block has passed it.
-    starts_after: Option<Label>,
+pub(super) struct Pass<'p, O> {
+    transfer: Transfer<'p>,
+    observer: &'p mut O,
     /// How many more instructions may be run.
     budget: &'p mut usize,
-    reached: Reached,
+    /// For each block, what sets each of its states apart.
+    keys: Vec<SmallVec<[u64; 2]>>,
+    /// Where the visit that is being made starts, if that is not at the top of its block.
+    start: Option<Label>,
+    obstacles: Obstacles,
+    taken: FxHashSet<Edge>,
 }
 
-impl<'p, 'a> Pass<'p, 'a> {
-    pub fn new(
-        transfer: &'p Transfer<'p, 'a>,
-        followed: Option<Followed<'p>>,
-        budget: &'p mut usize,
-    ) -> Self {
-        let starts_after = followed.and_then(|followed| followed.definition.at);
-        Self { flow: transfer.flow, transfer, followed, starts_after, budget, reached: Reached::default() }
+impl Outcome {
+    /// What holds at the start of a block, on each kind of way there.
+    pub fn states_at(&self, block: BlockIndex) -> impl Iterator<Item = &State> {
+        (0..STATES_OF_BLOCK).map_while(move |part| self.solver.state(block.index() * STATES_OF_BLOCK + part))
     }
 
-    /// Starts with what is known at the top of the definition's block, or of the method. `None` if the budget runs out.
-    pub fn run(mut self, mut known: Knowledge) -> Option<(Reached, Solver<Knowledge>)> {
-        let graph = &self.flow.graph;
-        let mut solver = Solver::new(graph.blocks.len(), Order::LowestFirst);
-        match self.starts_after {
-            Some(at) => solver.visit(&mut self, graph.index_at(at).index(), &mut known).ok()?,
-            None => self.send(&mut solver, 0, &known),
+    /// What holds just before an instruction runs.
+    pub fn states_before(&self, transfer: Transfer, at: Label) -> Vec<State> {
+        let block = transfer.body.graph.index_at(at);
+        let mut states: Vec<_> = self.states_at(block).cloned().collect();
+        for earlier in transfer.body.graph.blocks[block].labels.start..at {
+            states.retain_mut(|state| transfer.step(state, earlier, None).is_ok());
         }
-        match solver.solve(&mut self) {
-            Ok(()) | Err(Stop::GoalReached) => Some((self.reached, solver)),
+        states
+    }
+
+    /// What holds once an instruction that is no decision has completed.
+    pub fn states_after(&self, transfer: Transfer, at: Label) -> Vec<State> {
+        let mut states = self.states_before(transfer, at);
+        states.retain_mut(|state| transfer.step(state, at, None).is_ok());
+        states
+    }
+}
+
+impl<'p, O: Observer> Pass<'p, O> {
+    /// Starts before the instruction `start`. `None` if the budget runs out.
+    pub fn run(
+        transfer: Transfer<'p>,
+        start: Label,
+        states: impl IntoIterator<Item = State>,
+        observer: &'p mut O,
+        budget: &'p mut usize,
+    ) -> Option<Outcome> {
+        let graph = &transfer.body.graph;
+        let mut solver = Solver::new(graph.blocks.len() * STATES_OF_BLOCK, Order::LowestFirst);
+        let keys = vec![SmallVec::new(); graph.blocks.len()];
+        let (obstacles, taken) = Default::default();
+        let mut pass = Self { transfer, observer, budget, keys, start: None, obstacles, taken };
+        let mut result = Ok(());
+        for mut state in states.into_iter().filter(|_| start < transfer.body.steps.len()) {
+            state.is_widened = false;
+            if graph.block_at(start).labels.start == start {
+                pass.send(&mut solver, start, state);
+            } else if result.is_ok() {
+                pass.start = Some(start);
+                result = solver.visit(&mut pass, graph.index_at(start).index() * STATES_OF_BLOCK, &mut state);
+            }
+        }
+        match result.and_then(|()| solver.solve(&mut pass)) {
+            Ok(()) | Err(Stop::Done) => {
+                pass.obstacles.retain(|edge, _| !pass.taken.contains(edge));
+                Some(Outcome { obstacles: pass.obstacles, solver })
+            }
             Err(Stop::BudgetSpent) => None,
         }
     }
 
-    /// Runs a block up to its decision. Returns the instruction that always throws, if there is one.
-    fn run_body(
+    /// Runs the rest of a block from the instruction `from` on.
+    fn run_block(
         &mut self,
-        block: &Block,
-        latest: &ops::Range<Label>,
-        known: &mut Knowledge,
-        solver: &mut Solver<Knowledge>,
-    ) -> Option<Label> {
-        let Flow { method, graph, .. } = self.flow;
-        let decision = self.transfer.start_of_decision(block);
-        // The region whose handlers already know the locals as they now are.
-        let mut sent_in = None;
-        for at in block.labels.clone() {
-            let may_be_caught = latest.contains(&at) && !method.code.handlers.is_empty();
-            if may_be_caught && sent_in != Some(graph.region_at(at)) {
-                sent_in = Some(graph.region_at(at));
-                self.send_to_handlers(solver, at, known);
-            }
-            if at < decision {
-                let outcome = self.transfer.step(known, at);
-                if !self.passes(Edge::fall_through(at), outcome) {
-                    return Some(at);
-                }
-                if method.instructions()[at].writes_local() {
-                    sent_in = None;
-                }
-            }
-        }
-        None
-    }
-
-    /// The `labels` that start while the definition is the latest, and one more if it is so at their end.
-    fn while_latest(&self, labels: ops::Range<Label>) -> ops::Range<Label> {
-        let kill =
-            self.followed.and_then(|followed| self.flow.first_kill(&labels, followed.definition.location));
-        labels.start..kill.unwrap_or(labels.end) + 1
-    }
-
-    /// Notes whether an edge is an obstacle, and tells whether it can be taken.
-    fn passes(&mut self, edge: Edge, outcome: Result<(), Conflict>) -> bool {
-        if let Err(conflict) = outcome {
-            self.reached.obstacles.insert(edge, conflict);
-        } else if !self.reached.obstacles.is_empty() {
-            self.reached.obstacles.remove(&edge);
-        }
-        outcome.is_ok()
-    }
-
-    /// Any instruction may throw, if only for lack of stack.
-    fn send_to_handlers(&mut self, solver: &mut Solver<Knowledge>, at: Label, known: &Knowledge) {
-        let flow = self.flow;
-        for &position in flow.graph.handlers_at(at) {
-            let mut caught = known.clone();
-            caught.forget_fields();
-            caught.stack = [Range::NOT_NULL.into()].into_iter().collect();
-            self.send(solver, flow.method.code.handlers[position].target, &caught);
-        }
-    }
-
-    fn send(&mut self, solver: &mut Solver<Knowledge>, to: Label, known: &Knowledge) {
-        let block = self.flow.graph.index_at(to).index();
-        if self.followed.is_none_or(|followed| followed.live.contains(block)) {
-            solver.send(self, block, known);
-        }
-    }
-}
-
-impl Analysis for Pass<'_, '_> {
-    type State = Knowledge;
-    type Stop = Stop;
-
-    fn transfer(
-        &mut self,
-        node: usize,
-        known: &mut Knowledge,
-        solver: &mut Solver<Knowledge>,
+        from: Label,
+        mut state: State,
+        mut visit: Visit,
+        solver: &mut Solver<State>,
     ) -> Result<(), Stop> {
-        let flow = self.flow;
-        let block = &flow.graph.blocks[node];
-        if self.followed.is_some_and(|followed| self.reached.uses.len() >= followed.goal) {
-            return Err(Stop::GoalReached);
-        }
-        *self.budget = self.budget.checked_sub(block.labels.len()).ok_or(Stop::BudgetSpent)?;
-        let start = self.starts_after.take().map_or(block.labels.start, |at| at + 1);
-        let latest = self.while_latest(start..block.labels.end);
-        let thrower = self.run_body(block, &latest, known, solver);
-
-        let started_until = thrower.map_or(block.labels.end, |at| at + 1);
-        let variable = self.followed.and_then(|followed| followed.definition.variable);
-        let reads = flow.uses_in(&(start..latest.end.min(started_until).max(start)));
-        let reads =
-            reads.filter(|&read| variable.is_none_or(|variable| variable == flow.uses[read].variable));
-        self.reached.uses.extend(reads.clone().map(|read| (read, None)));
-        if thrower.is_some() {
-            return Ok(());
-        }
-
-        let decision = self.transfer.start_of_decision(block);
-        let exits = flow.graph.exits(block);
-        for (&edge, mut known) in exits.iter().zip(std::iter::repeat_n(std::mem::take(known), exits.len())) {
-            if decision < block.labels.end {
-                let outcome = self.transfer.decide(&mut known, decision, edge);
-                if !self.passes(edge, outcome) {
-                    continue;
-                }
-                let tested = reads.clone().filter(|&read| flow.uses[read].decision.is_some());
-                self.reached.uses.extend(tested.map(|read| (read, Some(edge))));
+        let transfer = self.transfer;
+        let body = transfer.body;
+        let block = body.graph.block_at(visit.start);
+        *self.budget = self.budget.checked_sub(block.labels.end - from + 1).ok_or(Stop::BudgetSpent)?;
+        for at in from..block.labels.end {
+            let instruction = &body.instructions[at];
+            if !body.handlers.is_empty() && visit.last.is_none() {
+                self.send_to_handlers(solver, at, &state, &mut visit);
             }
-            if latest.end > block.labels.end {
-                self.send(solver, edge.to, &known);
+            self.observer.before(at, &state, &mut visit);
+            if instruction.is_decision() {
+                self.decide(solver, at, state, &visit);
+                return Ok(());
             }
+            if transfer.forks(at) {
+                return self.fork(solver, at, state, visit);
+            }
+            if let Err(conflict) = transfer.step(&mut state, at, None) {
+                self.note_obstacle(Edge::fall_through(at), conflict);
+                return Ok(());
+            }
+            self.observer.after(at, &mut state, &mut visit);
+            if instruction.writes_local() {
+                visit.caught_in = None;
+            }
+        }
+        if let [edge] = *body.graph.exits(block)
+            && visit.last.is_none()
+        {
+            self.send(solver, edge.to, state);
         }
         Ok(())
     }
 
-    fn join(&mut self, known: &mut Knowledge, arriving: &Knowledge) -> bool {
-        known.join(arriving, Range::or)
+    fn fork(
+        &mut self,
+        solver: &mut Solver<State>,
+        at: Label,
+        state: State,
+        visit: Visit,
+    ) -> Result<(), Stop> {
+        let mut states = [state.clone(), state];
+        let results = [false, true]
+            .map(|answer| self.transfer.step(&mut states[usize::from(answer)], at, Some(answer)));
+        if let [Err(one), Err(other)] = results {
+            self.note_obstacle(Edge::fall_through(at), one.or(other));
+        }
+        for (side, mut state) in states.into_iter().enumerate().filter(|&(side, _)| results[side].is_ok()) {
+            if let (Err(Conflict::Throws(cause)), Some(&answer)) = (results[1 - side], state.stack.last()) {
+                state.set_cause(answer, cause);
+            }
+            let mut visit = visit;
+            self.observer.after(at, &mut state, &mut visit);
+            self.run_block(at + 1, state, visit, solver)?;
+        }
+        Ok(())
     }
 
-    fn widen(&mut self, known: &mut Knowledge, arriving: &Knowledge) -> bool {
-        known.join(arriving, Range::widened_to)
+    fn decide(&mut self, solver: &mut Solver<State>, at: Label, mut state: State, visit: &Visit) {
+        let transfer = self.transfer;
+        let graph = &transfer.body.graph;
+        let test = transfer.comparison(&mut state, at);
+        let mut open = SmallVec::<[Edge; 4]>::new();
+        for &edge in graph.exits(graph.block_at(at)) {
+            match transfer.rules_out(&state, test, edge) {
+                Some(conflict) => self.note_obstacle(edge, conflict),
+                None => open.push(edge),
+            }
+        }
+        let conflict = Conflict::of(&state, test);
+        let count = open.len();
+        for (edge, mut state) in open.into_iter().zip(std::iter::repeat_n(state, count)) {
+            if transfer.decide(&mut state, test, edge).is_err() {
+                self.note_obstacle(edge, conflict);
+                continue;
+            }
+            self.taken.insert(edge);
+            self.observer.takes(edge, visit);
+            if visit.last.is_none() {
+                self.send(solver, edge.to, state);
+            }
+        }
+    }
+
+    fn note_obstacle(&mut self, edge: Edge, conflict: Conflict) {
+        self.obstacles.entry(edge).and_modify(|known| *known = known.or(conflict)).or_insert(conflict);
+    }
+
+    /// Any instruction may throw, if only for lack of stack.
+    fn send_to_handlers(&mut self, solver: &mut Solver<State>, at: Label, state: &State, visit: &mut Visit) {
+        let body = self.transfer.body;
+        let region = body.graph.region_at(at);
+        if visit.caught_in.replace(region) == Some(region) {
+            return;
+        }
+        for &position in body.graph.handlers_at(at) {
+            self.send(solver, body.handlers[position], state.caught());
+        }
+    }
+
+    fn send(&mut self, solver: &mut Solver<State>, to: Label, mut state: State) {
+        let body = self.transfer.body;
+        let block = body.graph.index_at(to);
+        body.clear_dead_locals(&mut state, to);
+        if body.resumptions.binary_search(&to).is_ok() || !self.observer.admits(block, &state) {
+            return;
+        }
+        if state.symbols.len() > MAX_LOOSE_SYMBOLS {
+            state.compact();
+        }
+        let key = self.key_of(&state, to);
+        let keys = &mut self.keys[block.index()];
+        let part = keys.iter().position(|&known| known == key).unwrap_or(keys.len()).min(STATES_OF_BLOCK - 1);
+        if part == keys.len() {
+            keys.push(key);
+        }
+        solver.send(self, block.index() * STATES_OF_BLOCK + part, &state);
+    }
+
+    /// A hash of what keeps two states at the start of a block apart.
+    fn key_of(&self, state: &State, start: Label) -> u64 {
+        let body = self.transfer.body;
+        let mut hasher = FxHasher::default();
+        for slot in body.slots.flags_at(body.graph.index_at(start)) {
+            state.range(state.locals[slot]).constant().hash(&mut hasher);
+        }
+        let takes_truth = matches!(body.instructions[start].opcode, IFEQ | IFNE | ISTORE | IRETURN | GOTO);
+        if let Some(&top) = state.stack.last().filter(|_| takes_truth) {
+            state.range(top).constant().filter(|constant| matches!(constant, 0 | 1)).hash(&mut hasher);
+        }
+        for (position, value) in state.locals.iter().chain(state.stack.iter()).enumerate() {
+            if value.is_traced {
+                position.hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+}
+
+impl<O: Observer> Analysis for Pass<'_, O> {
+    type State = State;
+    type Stop = Stop;
+
+    fn transfer(&mut self, node: usize, state: &mut State, solver: &mut Solver<State>) -> Result<(), Stop> {
+        if self.observer.is_done() {
+            return Err(Stop::Done);
+        }
+        let block = &self.transfer.body.graph.blocks[node / STATES_OF_BLOCK];
+        let start = self.start.take().unwrap_or(block.labels.start);
+        self.run_block(
+            start,
+            std::mem::take(state),
+            Visit { start, last: None, marks: 0, caught_in: None },
+            solver,
+        )
+    }
+
+    fn join(&mut self, known: &mut State, arriving: &State) -> bool {
+        known.join(arriving, Mode::Join)
+    }
+
+    fn widen(&mut self, known: &mut State, arriving: &State) -> bool {
+        known.join(arriving, Mode::Widen)
     }
 }

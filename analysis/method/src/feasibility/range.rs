@@ -1,7 +1,8 @@
-//! What is known of a number or a reference. A reference counts as a number that is 0 for `null`.
+//! What is known of a number or a reference. A reference counts as a number: 0 for `null`, and a positive one of its
+//! own for each object.
 
 /// The values from `low` to `high`, less `hole`, which lies strictly between them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Range {
     pub low: i64,
     pub high: i64,
@@ -24,6 +25,26 @@ impl Comparison {
         if position.is_multiple_of(2) { order } else { order.not() }
     }
 
+    /// The set that has each of the three if its flag says so.
+    pub fn among(less: bool, equal: bool, greater: bool) -> Self {
+        Self(u8::from(less) | u8::from(equal) << 1 | u8::from(greater) << 2)
+    }
+
+    /// What stands between "is" and the second value.
+    pub fn words(self, is_of_objects: bool) -> &'static str {
+        match self.0 {
+            2 if is_of_objects => "the same object as",
+            _ if is_of_objects => "another object than",
+            1 => "less than",
+            2 => "equal to",
+            3 => "at most",
+            4 => "greater than",
+            5 => "not equal to",
+            6 => "at least",
+            _ => "known in relation to",
+        }
+    }
+
     pub fn not(self) -> Self {
         Self(!self.0 & Self::ANY.0)
     }
@@ -37,12 +58,7 @@ impl Comparison {
         (both != 0).then_some(Self(both))
     }
 
-    /// The comparison with the two values swapped.
-    pub fn mirrored(self) -> Self {
-        Self(self.0 & 2 | self.0 >> 2 | (self.0 & 1) << 2)
-    }
-
-    fn has(self, other: Self) -> bool {
+    pub fn has(self, other: Self) -> bool {
         self.and(other).is_some()
     }
 }
@@ -51,7 +67,14 @@ impl Range {
     pub const ANY: Self = Self::from_to(i64::MIN, i64::MAX);
     pub const INT: Self = Self::from_to(i32::MIN as i64, i32::MAX as i64);
     pub const LENGTH: Self = Self::from_to(0, i32::MAX as i64);
-    pub const NOT_NULL: Self = Self { hole: Some(0), ..Self::ANY };
+    pub const BOOLEAN: Self = Self::from_to(0, 1);
+    pub const BYTE: Self = Self::from_to(-0x80, 0x7F);
+    pub const SHORT: Self = Self::from_to(-0x8000, 0x7FFF);
+    pub const CHARACTER: Self = Self::from_to(0, 0xFFFF);
+    pub const REFERENCE: Self = Self::from_to(0, i64::MAX);
+    pub const NOT_NULL: Self = Self::from_to(1, i64::MAX);
+    /// Also `null`.
+    pub const ZERO: Self = Self::exactly(0);
 
     pub const fn from_to(low: i64, high: i64) -> Self {
         Self { low, high, hole: None }
@@ -59,6 +82,40 @@ impl Range {
 
     pub const fn exactly(value: i64) -> Self {
         Self::from_to(value, value)
+    }
+
+    /// A bound beyond the longs says no more than the nearest of them.
+    pub fn at_most(high: i128) -> Self {
+        Self::from_to(i64::MIN, nearest(high))
+    }
+
+    pub fn at_least(low: i128) -> Self {
+        Self::from_to(nearest(low), i64::MAX)
+    }
+
+    /// `None` if a value from `low` to `high` may overflow a type with the values `within`.
+    pub fn fitting(low: i128, high: i128, within: Self) -> Option<Self> {
+        let range = Self::from_to(low.try_into().ok()?, high.try_into().ok()?);
+        (low <= high && within.includes(range)).then_some(range)
+    }
+
+    /// The values plus a constant, of which it is known that they are longs.
+    pub fn shifted(self, by: i64) -> Self {
+        if by == 0 {
+            return self;
+        }
+        let low = self.low.saturating_add(by);
+        let high = self.high.saturating_add(by);
+        Self {
+            low,
+            high,
+            hole: self.hole.and_then(|hole| hole.checked_add(by)).filter(|&hole| low < hole && hole < high),
+        }
+    }
+
+    /// Whether another range lies between its bounds.
+    pub fn includes(self, other: Self) -> bool {
+        self.low <= other.low && other.high <= self.high
     }
 
     pub fn constant(self) -> Option<i64> {
@@ -108,7 +165,7 @@ impl Range {
             both.high = STOPS.into_iter().find(|&stop| stop >= both.high).unwrap_or(i64::MAX);
         }
         if both.low < self.low {
-            both.low = [0, -1]
+            both.low = [1, 0, -1]
                 .into_iter()
                 .chain(STOPS.map(|stop| !stop))
                 .find(|&stop| stop <= both.low)
@@ -116,20 +173,6 @@ impl Range {
         }
         // A hole could otherwise move for ever.
         Self { hole: if both.hole == self.hole { both.hole } else { None }, ..both }
-    }
-
-    /// The values that stand in `order` to some value of `other`.
-    pub fn given(self, order: Comparison, other: Self) -> Option<Self> {
-        let gap = i64::from(!order.has(Comparison::EQUAL));
-        match (order.has(Comparison::LESS), order.has(Comparison::GREATER)) {
-            (false, false) => self.and(other),
-            (true, false) => self.and(Self::from_to(i64::MIN, other.high.checked_sub(gap)?)),
-            (false, true) => self.and(Self::from_to(other.low.checked_add(gap)?, i64::MAX)),
-            (true, true) => match other.constant() {
-                Some(excluded) if gap == 1 => self.without(excluded),
-                _ => Some(self),
-            },
-        }
     }
 
     /// The results of an operation that has its extremes at the corners. A result that may overflow can be anything.
@@ -142,11 +185,10 @@ impl Range {
             .zip(fit(corners.iter().max()))
             .map_or(within, |(low, high)| Self::from_to(low, high))
     }
+}
 
-    /// The values after a conversion to a type with these values.
-    pub fn narrowed(self, within: Self) -> Self {
-        if within.has(self.low) && within.has(self.high) { self } else { within }
-    }
+fn nearest(number: i128) -> i64 {
+    number.clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
 #[cfg(test)]
@@ -160,7 +202,6 @@ mod tests {
 
     #[test]
     fn no_operation_loses_a_value() {
-        let tests: [fn(&i64, &i64) -> bool; 6] = [i64::eq, i64::ne, i64::lt, i64::ge, i64::gt, i64::le];
         for (one, other) in
             small_ranges().iter().flat_map(|&one| small_ranges().into_iter().map(move |other| (one, other)))
         {
@@ -172,10 +213,8 @@ mod tests {
                         .all(|both| both.has(left) && both.has(right))
                 );
                 assert!(one.combine(other, Range::INT, |a, b| a * b).has(left * right));
-                for (jump, _) in (0..).zip(tests).filter(|(_, test)| test(&left, &right)) {
-                    assert!(one.given(Comparison::of_jump(jump), other).unwrap().has(left));
-                    assert!(other.given(Comparison::of_jump(jump).mirrored(), one).unwrap().has(right));
-                }
+                assert!(one.shifted(right).has(left + right));
+                assert!(left != right || one.and(other).unwrap().has(left));
             }
         }
     }

@@ -1,108 +1,229 @@
-//! Says why an edge cannot be taken, as in "at 17, found is false".
+//! Says why an edge cannot be taken, as in "at line 17, `found` is false".
 
-use ducat_classfile::opcode::{IF_ACMPEQ, IFEQ};
+use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, display};
+use fixedbitset::FixedBitSet;
 
-use super::knowledge::{Holder, Property, Value};
-use super::obstacle::Reason;
-use super::range::Range;
-use super::transfer::Conflict;
+use super::conflict::{Conflict, Side};
+use super::obstacle::{Obstacle, Reason};
+use super::pass::Obstacles;
+use super::project::Project;
+use super::range::{Comparison, Range};
+use super::state::Cause;
 use crate::Flow;
-use crate::flow::{Edge, Location};
+use crate::conditions::{TestedOperand, quoted, tested_operands};
+use crate::flow::{Edge, Liveness};
 use crate::items::{Outcome, Turn};
+use crate::source_names::name_of_callee;
 
-pub(super) fn of(flow: &Flow, edge: Edge, conflict: Conflict) -> Reason {
-    let descriptions: Vec<_> =
-        conflict.iter().filter_map(|&value| description(flow, edge.from, value)).collect();
-    let names: Vec<_> =
-        conflict.iter().filter_map(|&value| Some(name(flow, edge.from, value)?.text)).collect();
-    let are_apart =
-        conflict[0].range.high < conflict[1].range.low || conflict[1].range.high < conflict[0].range.low;
-    let cause = match (names.as_slice(), descriptions.as_slice()) {
-        ([one, other], _) if !are_apart && conflict.iter().all(|value| value.range.constant().is_none()) => {
-            format!("{one} and {other} have been compared before")
-        }
-        (_, []) => "the values are known".into(),
-        _ => descriptions.join(" and "),
-    };
-    with_consequence(format!("at {}, {cause}", place(flow, edge.from)), flow, edge)
+/// How many obstacles a reason names.
+const NAMED_OBSTACLES: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(super) struct Narrator<'n, 'a> {
+    pub project: &'n Project<'n>,
+    pub flow: &'n Flow<'a>,
+    pub liveness: &'n Liveness<'n, 'a>,
 }
 
-fn place(flow: &Flow, at: Label) -> String {
-    match flow.method.lines[at] {
-        0 => format!("offset {}", flow.method.offset(at)),
-        line => line.to_string(),
+impl Narrator<'_, '_> {
+    /// What keeps a pass from an instruction, or else from the edge `then` after it. `None` if no obstacle does.
+    pub fn obstacle(self, obstacles: &Obstacles, at: Label, then: Option<Edge>) -> Option<Obstacle> {
+        if let Some((&edge, &conflict)) = then.and_then(|edge| obstacles.get_key_value(&edge)) {
+            return Some(Obstacle(vec![self.reason(edge, conflict)]));
+        }
+        let graph = &self.flow.graph;
+        let before = self.liveness.leading_to(&[graph.index_at(at)], None);
+        let last = self.flow.method.labels().end - 1;
+        let leads_there = |edge: &Edge| before.contains(graph.index_at(edge.to.min(last)).index());
+        let mut obstacles: Vec<_> = obstacles.iter().filter(|(edge, _)| leads_there(edge)).collect();
+        // One that closes every way says it all.
+        let mut nearest = obstacles.iter().rev().filter(|(edge, _)| edge.from < at).take(NAMED_OBSTACLES);
+        if let Some(&(&edge, &conflict)) = nearest.find(|(edge, _)| self.is_on_every_way(**edge, at)) {
+            return Some(Obstacle(vec![self.reason(edge, conflict)]));
+        }
+        // Of those before it, the last in the code are the most telling.
+        if obstacles.iter().any(|(edge, _)| edge.from < at) {
+            obstacles.retain(|(edge, _)| edge.from < at);
+        }
+        let named = obstacles.iter().skip(obstacles.len().saturating_sub(NAMED_OBSTACLES));
+        let mut reasons: Vec<_> = named.map(|&(&edge, &conflict)| self.reason(edge, conflict)).collect();
+        reasons.dedup();
+        (!reasons.is_empty()).then_some(Obstacle(reasons))
+    }
+
+    /// Whether the method's entry leads to an instruction only by way of an edge.
+    fn is_on_every_way(self, edge: Edge, at: Label) -> bool {
+        let Flow { graph, method, .. } = self.flow;
+        let mut seen = FixedBitSet::with_capacity(graph.blocks.len());
+        let mut unvisited = vec![0];
+        while let Some(start) = unvisited.pop() {
+            if !seen.put(graph.index_at(start).index()) {
+                let block = graph.block_at(start);
+                unvisited.extend(graph.exits(block).iter().filter(|&&exit| exit != edge).map(|exit| exit.to));
+                unvisited.extend(graph.handler_starts(method, block));
+            }
+        }
+        !seen.contains(graph.index_at(at).index())
+    }
+
+    fn reason(self, edge: Edge, conflict: Conflict) -> Reason {
+        let at = edge.from;
+        let place = self.place(at);
+        let words = match (conflict, self.callee(at)) {
+            (Conflict::Compared { sides, order, is_of_objects }, _) => {
+                return self.with_consequence(
+                    format!("at {place}, {}", self.compared(at, sides, order, is_of_objects)),
+                    edge,
+                );
+            }
+            (Conflict::Null(cause), _) => {
+                format!("the object is null{}, so it throws", self.because(at, cause))
+            }
+            (Conflict::Throws(cause), Some(callee)) => {
+                format!("{callee} throws with the values that it gets{}", self.because(at, cause))
+            }
+            (Conflict::Throws(_), None) if self.flow.method.instructions()[at].opcode == CHECKCAST => {
+                "the object is of another class, so the cast throws".into()
+            }
+            (Conflict::Throws(cause), None) => {
+                format!("the index or the size is out of range{}, so it throws", self.because(at, cause))
+            }
+        };
+        Reason { words: format!("at {place}, {words}"), ruled_out: None }
+    }
+
+    pub fn place(self, at: Label) -> String {
+        match self.flow.method.lines[at] {
+            0 => format!("offset {}", self.flow.method.offset(at)),
+            line => format!("line {line}"),
+        }
+    }
+
+    /// What an instruction calls, as in "`trim()`".
+    pub fn callee(self, at: Label) -> Option<String> {
+        let method = &self.flow.method;
+        let callee = method.member_at(at).filter(|member| member.is_method())?;
+        Some(match callee.name {
+            b"<init>" => format!("`new {}()`", callee.owner.simple_name()),
+            name => format!("`{}()`", name_of_callee(method.class.language, name)),
+        })
+    }
+
+    fn compared(self, at: Label, sides: [Side; 2], order: Comparison, is_of_objects: bool) -> String {
+        let operands = tested_operands(self.flow, at);
+        let name = |operand: &TestedOperand| {
+            operand.text.as_ref().map_or("the value".into(), |text| format!("`{text}`"))
+        };
+        let [one, other] = sides.map(|side| side.range);
+        let are_apart = one.and(other).is_none() || one.high <= other.low || other.high <= one.low;
+        let is_unequal =
+            !order.has(Comparison::EQUAL) && self.flow.method.instructions()[at].switch().is_none();
+        match &operands[..] {
+            [left, right] if !are_apart && !left.is_constant && !right.is_constant => {
+                let cause = if sides[0].cause == Cause::Unknown { sides[1].cause } else { sides[0].cause };
+                format!(
+                    "{} is {} {}{}",
+                    name(left),
+                    order.words(is_of_objects),
+                    name(right),
+                    self.because(at, cause)
+                )
+            }
+            _ => {
+                let facts = operands.iter().zip(0..2).filter(|(operand, _)| !operand.is_constant).map(
+                    |(operand, side)| {
+                        let Side { mut range, cause } = sides[side];
+                        // A range has room for only one of the constants that its value is not.
+                        if let Some(constant) = sides[1 - side].range.constant().filter(|_| is_unequal) {
+                            range = range.without(constant).unwrap_or(range);
+                        }
+                        let known = if is_of_objects {
+                            self.object(range)
+                        } else {
+                            number(range, operand.descriptor)
+                        };
+                        format!("{} is {known}{}", name(operand), self.because(at, cause))
+                    },
+                );
+                let facts: Vec<_> = facts.collect();
+                if facts.is_empty() { "it compares constants".into() } else { facts.join(" and ") }
+            }
+        }
+    }
+
+    /// What is known of a value whose type has this descriptor.
+    pub fn value(self, range: Range, descriptor: &[u8]) -> String {
+        if descriptor.len() > 1 { self.object(range) } else { number(range, descriptor) }
+    }
+
+    fn object(self, range: Range) -> String {
+        let constant = |number| Some(format!("`{}`", display(self.project.enum_constant(number)?.name)));
+        match (range.constant(), range.hole.and_then(constant)) {
+            (Some(0), _) => "null".into(),
+            (Some(number), _) if let Some(name) = constant(number) => name,
+            (_, Some(name)) => format!("not {name}"),
+            _ if !range.has(0) && range.high < i64::MAX - 1 => "another constant".into(),
+            _ if !range.has(0) => "not null".into(),
+            _ => "another object or null".into(),
+        }
+    }
+
+    /// Where a fact comes from, with a space before it.
+    pub fn because(self, at: Label, cause: Cause) -> String {
+        match cause {
+            Cause::Unknown => String::new(),
+            Cause::Callers => " in every call of this private method".into(),
+            Cause::Constructors => " after every constructor".into(),
+            Cause::Initialiser => " once its class is initialised".into(),
+            Cause::Way => " on this value's way".into(),
+            Cause::Write => " with that value".into(),
+            Cause::Instruction(earlier) => {
+                let earlier = usize::from(earlier);
+                let place = self.place(earlier);
+                match self.callee(earlier) {
+                    _ if place == self.place(at) => String::new(),
+                    Some(callee) => format!(" after {callee} at {place}"),
+                    None => format!(" after {place}"),
+                }
+            }
+        }
+    }
+
+    fn with_consequence(self, cause: String, edge: Edge) -> Reason {
+        let flow = self.flow;
+        let turn = flow.decision_at(edge.from).and_then(|decision| {
+            Some(Turn::of(flow, decision, decision.arms.iter().find(|arm| arm.edges.contains(&edge))?))
+        });
+        let consequence = match turn.map(|turn| turn.outcome) {
+            Some(Outcome::True | Outcome::False) => {
+                return Reason { words: cause, ruled_out: turn.map(|turn| (flow.method.index, turn)) };
+            }
+            Some(Outcome::Default) => "the switch never takes its default".into(),
+            Some(Outcome::Case) => format!("the switch never goes to {}", self.place(edge.to)),
+            None => format!("it never goes on to {}", self.place(edge.to)),
+        };
+        Reason { words: format!("{cause}, so {consequence}"), ruled_out: None }
     }
 }
 
-fn with_consequence(cause: String, flow: &Flow, edge: Edge) -> Reason {
-    let instruction = &flow.method.instructions()[edge.from];
-    let turn = flow.decision_at(edge.from).and_then(|decision| {
-        Some(Turn::of(flow, decision, decision.arms.iter().find(|arm| arm.edges.contains(&edge))?))
-    });
-    let consequence = match turn.map(|turn| turn.outcome) {
-        Some(Outcome::True | Outcome::False) => {
-            return Reason { words: cause, ruled_out: turn.map(|turn| (flow.method.index, turn)) };
-        }
-        Some(Outcome::Default) => "the switch never takes its default".into(),
-        Some(Outcome::Case) => format!("the switch never goes to {}", place(flow, edge.to)),
-        None if instruction.targets().next().is_some() => {
-            format!("it never goes on to {}", place(flow, edge.to))
-        }
-        None => "it throws".into(),
+/// `descriptor` is that of its type, or empty.
+fn number(range: Range, descriptor: &[u8]) -> String {
+    let Range { low, high, hole } = range;
+    let word = |number: i64| match (descriptor, u16::try_from(number)) {
+        (b"Z", _) => (number != 0).to_string(),
+        (b"C", Ok(letter @ 0x20..0x7F)) => quoted([letter], '\''),
+        _ => number.to_string(),
     };
-    Reason { words: format!("{cause}, so {consequence}"), ruled_out: None }
-}
-
-/// What the source calls a value.
-struct Name {
-    text: String,
-    is_boolean: bool,
-}
-
-fn name(flow: &Flow, at: Label, value: Value) -> Option<Name> {
-    let term = value.term?;
-    let (holder, descriptor) = match term.holder {
-        Holder::Slot(slot) => match flow.method.variable_at(slot, at) {
-            Some(variable) => (display(variable.name).into_owned(), variable.descriptor),
-            None if flow.method.class.keeps_names => return None,
-            None => (format!("local{slot}"), &b""[..]),
-        },
-        Holder::Field(location) => match flow.locations[usize::from(location)] {
-            Location::Field { name, descriptor, .. } => (format!("this.{}", display(name)), descriptor),
-            Location::Static { name, descriptor } => (display(name).into_owned(), descriptor),
-            Location::Slot(_) | Location::InCopy { .. } => return None,
-        },
-    };
-    Some(match term.property {
-        Property::Itself => Name { text: holder, is_boolean: descriptor == b"Z" },
-        Property::Length => Name { text: format!("the length of {holder}"), is_boolean: false },
-        Property::Is(_) => Name { text: format!("the same instanceof on {holder}"), is_boolean: true },
-    })
-}
-
-fn description(flow: &Flow, at: Label, value: Value) -> Option<String> {
-    let Name { text: name, is_boolean } = name(flow, at, value)?;
-    let instruction = &flow.method.instructions()[at];
-    let is_number = (IFEQ..IF_ACMPEQ).contains(&instruction.opcode) || instruction.switch().is_some();
-    let Range { low, high, hole } = value.range;
-    let is_open = |bound: i64| bound.unsigned_abs() >= i32::MAX as u64 - 1;
-    let known = match (value.range.constant(), hole) {
-        (Some(0), _) if !is_number => "null".into(),
-        (Some(0), _) if is_boolean => "false".into(),
-        _ if !is_number && !value.range.has(0) => "not null".into(),
-        _ if is_boolean && !value.range.has(0) => "true".into(),
-        (Some(constant), _) => constant.to_string(),
-        (_, Some(hole)) if is_open(low) && is_open(high) => format!("not {hole}"),
-        _ if is_open(low) && is_open(high) => return None,
-        _ => {
-            let span = match (is_open(low), is_open(high)) {
-                (true, _) => format!("at most {high}"),
-                (_, true) => format!("at least {low}"),
-                _ => format!("from {low} to {high}"),
-            };
-            hole.map_or(span.clone(), |hole| format!("{span} but not {hole}"))
+    let is_open = |bound: i64| bound.unsigned_abs() >= i32::MAX as u64 - 0xFFFF;
+    let span = match (range.constant(), is_open(low), is_open(high)) {
+        (Some(constant), ..) => return word(constant),
+        (_, true, true) => {
+            return hole.map_or(format!("from {low} to {high}"), |hole| format!("not {}", word(hole)));
         }
+        (_, true, false) => format!("at most {}", word(high)),
+        (_, false, true) => format!("at least {}", word(low)),
+        _ => format!("from {} to {}", word(low), word(high)),
     };
-    Some(format!("{name} is {known}"))
+    hole.map_or(span.clone(), |hole| format!("{span} but not {}", word(hole)))
 }

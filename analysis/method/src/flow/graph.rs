@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ducat_classfile::opcode::{JSR, RET};
-use ducat_classfile::{Handler, Label};
+use ducat_classfile::{Code, Handler, Label};
 use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 
@@ -48,7 +48,11 @@ struct Region {
 
 impl Graph {
     pub(crate) fn of(method: &Method) -> Result<Self> {
-        let instructions = method.instructions();
+        Self::of_code(&method.code)
+    }
+
+    pub(crate) fn of_code(code: &Code) -> Result<Self> {
+        let instructions = &code.instructions;
         if instructions.iter().any(|instruction| matches!(instruction.opcode, JSR | RET)) {
             return Err(Error::Subroutines);
         }
@@ -56,22 +60,22 @@ impl Graph {
             blocks: IndexVec::new(),
             edges: Vec::new(),
             block_of: Vec::with_capacity(instructions.len()),
-            regions: regions(method)?,
+            regions: regions(code)?,
         };
         let mut start = 0;
-        for end in block_ends(method).ones().filter(|&end| end > 0) {
-            graph.add_block(method, start..end);
+        for end in block_ends(code).ones().filter(|&end| end > 0) {
+            graph.add_block(code, start..end);
             start = end;
         }
-        graph.explore(method);
+        graph.explore(code);
         Ok(graph)
     }
 
-    fn add_block(&mut self, method: &Method, labels: Range<Label>) {
+    fn add_block(&mut self, code: &Code, labels: Range<Label>) {
         let from = labels.end - 1;
-        let last = &method.instructions()[from];
+        let last = &code.instructions[from];
         let first_exit = self.edges.len();
-        if last.falls_through() && labels.end < method.instructions().len() {
+        if last.falls_through() && labels.end < code.instructions.len() {
             self.edges.push(Edge::fall_through(from));
         }
         self.edges.extend(Edge::jumps_of(from, last));
@@ -81,7 +85,7 @@ impl Graph {
     }
 
     /// Marks the blocks that are reachable, and those that only one edge leads to.
-    fn explore(&mut self, method: &Method) {
+    fn explore(&mut self, code: &Code) {
         enum Arrival {
             ByEdge,
             /// At the method's entry, or by an exception.
@@ -96,7 +100,8 @@ impl Graph {
             if is_first {
                 let block = &self.blocks[index];
                 arrivals.extend(self.exits(block).iter().map(|edge| (edge.to, Arrival::ByEdge)));
-                arrivals.extend(self.handler_starts(method, block).map(|start| (start, Arrival::Otherwise)));
+                let handlers = self.handlers_over(block).map(|position| code.handlers[position].target);
+                arrivals.extend(handlers.map(|start| (start, Arrival::Otherwise)));
             }
         }
     }
@@ -141,11 +146,13 @@ impl Graph {
 
     /// Where the handlers start that cover any part of a block, perhaps with repeats.
     pub(crate) fn handler_starts(&self, method: &Method, block: &Block) -> impl Iterator<Item = Label> {
+        self.handlers_over(block).map(|position| method.code.handlers[position].target)
+    }
+
+    /// The positions in the exception table of the handlers that cover any part of a block, perhaps with repeats.
+    pub(crate) fn handlers_over(&self, block: &Block) -> impl Iterator<Item = usize> {
         let regions = &self.regions[self.region_at(block.labels.start)..=self.region_at(block.last())];
-        regions
-            .iter()
-            .flat_map(|region| &region.handlers)
-            .map(|&position| method.code.handlers[position].target)
+        regions.iter().flat_map(|region| &region.handlers).copied()
     }
 
     /// A number that is equal for neighbouring instructions under the same handlers.
@@ -154,12 +161,12 @@ impl Graph {
     }
 }
 
-fn block_ends(method: &Method) -> FixedBitSet {
-    let count = method.instructions().len();
+fn block_ends(code: &Code) -> FixedBitSet {
+    let count = code.instructions.len();
     let mut ends = FixedBitSet::with_capacity(count + 1);
     ends.insert(count);
-    ends.extend(method.code.handlers.iter().map(|handler| handler.target));
-    for (label, instruction) in method.instructions().iter().enumerate() {
+    ends.extend(code.handlers.iter().map(|handler| handler.target));
+    for (label, instruction) in code.instructions.iter().enumerate() {
         if instruction.ends_block() {
             ends.insert(label + 1);
             ends.extend(instruction.targets());
@@ -168,8 +175,8 @@ fn block_ends(method: &Method) -> FixedBitSet {
     ends
 }
 
-fn regions(method: &Method) -> Result<Vec<Region>> {
-    let handlers = &method.code.handlers;
+fn regions(code: &Code) -> Result<Vec<Region>> {
+    let handlers = &code.handlers;
     let mut starts: Vec<Label> =
         handlers.iter().flat_map(|handler| [handler.range.start, handler.range.end]).collect();
     starts.push(0);

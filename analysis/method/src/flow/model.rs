@@ -121,6 +121,11 @@ impl Flow<'_> {
         edges.chain(self.idioms.resumes_at(resumption.to).then_some(resumption))
     }
 
+    /// The labels at which a coroutine resumes, in order.
+    pub(crate) fn resumptions(&self) -> Vec<Label> {
+        self.suspensions.iter().map(|suspension| suspension.resumes_at).collect()
+    }
+
     /// Whether all the edges of a p-use's decision leave the block that has the use.
     pub fn decides_in_its_block(&self, read: &Use) -> bool {
         let last = self.graph.block_at(read.at).last();

@@ -22,7 +22,7 @@ const DEFAULTS: [&str; 3] = [
     "Lreactor/util/annotation/NonNullApi;",
 ];
 
-pub(super) fn is_marked(file: &ClassFile, member: &Member) -> bool {
+pub(crate) fn is_marked(file: &ClassFile, member: &Member) -> bool {
     has_any(&file.annotations(&member.attributes), &OF_MEMBER)
 }
 

@@ -8,5 +8,6 @@ mod declarations;
 mod elements;
 mod values;
 
+pub(crate) use annotations::is_marked;
 pub use declarations::{CertainMembers, Declarations};
 pub(crate) use values::never_null_operands;

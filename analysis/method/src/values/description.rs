@@ -14,6 +14,7 @@ use super::passage::{Footsteps, Ground, Passage};
 use super::possible::Possible;
 use super::tags::Tags;
 use crate::conditions::{Literal, quoted};
+use crate::feasibility::{Project, Tracer};
 use crate::flow::parameter_slots;
 use crate::items::copies::Copies;
 use crate::items::{AnalysedMethod, EnumSizes, Position, Proof, Route, Turn, outcome};
@@ -29,6 +30,7 @@ pub struct Surroundings<'s> {
     pub is_enum_constant: &'s (dyn Fn(MemberRef) -> bool + Sync),
     /// Whether a fact of the class was observed, or `None` if no probe watched for it.
     pub observed: &'s dyn Fn(Proof) -> Option<bool>,
+    pub project: &'s Project<'s>,
 }
 
 #[derive(Debug)]
@@ -41,6 +43,7 @@ pub struct DescribedMethod {
     /// The sources that reach a sink of the plan.
     pub origins: BTreeMap<SourceIndex, Origin>,
     pub sinks: BTreeMap<SinkIndex, DescribedSink>,
+    pub tracer: Option<Tracer>,
 }
 
 #[derive(Debug)]
@@ -181,6 +184,7 @@ impl Describer<'_, '_> {
             descriptor,
             line,
             origins,
+            tracer: Tracer::of(flow, values, sinks.keys().copied(), self.surroundings.project),
             sinks,
         }
     }

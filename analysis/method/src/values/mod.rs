@@ -46,4 +46,5 @@ pub use model::{
 pub use outline::{ClassOutline, MethodOutline};
 pub use passage::{Arrival, Passage};
 pub use possible::Possible;
+pub(crate) use roles::copying_instructions;
 pub use tags::Tags;

@@ -255,6 +255,15 @@ impl Values {
         if let [only] = self.sources_of_node[node][..] { Some(only) } else { None }
     }
 
+    /// The slots of the stack from a sink's operand to the top.
+    pub(crate) fn slots_from_operand(&self, sink: &Sink) -> usize {
+        self.operands[sink.at]
+            .iter()
+            .skip(sink.operand.into())
+            .map(|operand| usize::from(operand.slots))
+            .sum()
+    }
+
     /// The source that is the result of an instruction.
     pub(super) fn made_at(&self, at: Label) -> Option<SourceIndex> {
         self.only_source(self.results[at]?)

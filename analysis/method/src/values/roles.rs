@@ -2,6 +2,7 @@
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, access, descriptor};
+use fixedbitset::FixedBitSet;
 
 use crate::idioms::is_box;
 use crate::members::is_followed;
@@ -60,6 +61,14 @@ const FIRST_OR_SECOND: [(&str, &str); 6] = [
     ("org/apache/commons/lang3/StringUtils", "defaultIfEmpty"),
     ("org/apache/commons/lang3/StringUtils", "defaultString"),
 ];
+
+/// The instructions whose result may be one of their operands, in another type or another box.
+pub(crate) fn copying_instructions(method: &Method) -> FixedBitSet {
+    method
+        .labels()
+        .filter(|&at| matches!(Role::of(method, at), Role::Copy(_) | Role::OrElse { .. }))
+        .collect()
+}
 
 impl Role {
     /// The conversion after which a test of the result says nothing of the operand.

@@ -1,13 +1,15 @@
 //! Finds the instructions behind the pairs of one method, and puts their paths together.
 
 use ducat_classfile::Label;
-use ducat_method::flow::BlockIndex;
+use ducat_method::feasibility::{Project, Walker};
+use ducat_method::flow::{Arm, BlockIndex};
 use ducat_method::items::{Definition, DefinitionKind, Outcome, Position, Turn};
 use ducat_method::{Flow, flow};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::graph::WeightedGraph;
+use super::feasible::{FeasibleSearch, Goal, Transfers};
+use super::graph::{Transfer, WeightedGraph};
 use super::search::ClearPaths;
 use crate::steps::{DefUsePath, Step, StepKind, place};
 
@@ -24,6 +26,7 @@ pub struct Pair<'f> {
 pub struct PathFinder<'f, 'a> {
     graph: WeightedGraph<'f, 'a>,
     first_line: u16,
+    walker: Option<Walker<'f>>,
     /// The instructions of each use, by the offset of its first copy.
     copies_of_uses: FxHashMap<u16, Vec<Label>>,
     from_entry: ClearPaths,
@@ -35,13 +38,13 @@ pub struct PathFinder<'f, 'a> {
 struct DefinitionSearch<'f> {
     definition: &'f Definition,
     paths: ClearPaths,
-    /// The steps from the method's entry to the definition.
-    approach: Vec<Step>,
+    /// The way from the method's entry to the definition.
+    approach: Vec<Transfer>,
 }
 
 impl<'f, 'a> PathFinder<'f, 'a> {
-    /// `first_line` is the line at which definitions on entry are told.
-    pub fn new(flow: &'f Flow<'a>, first_line: u16) -> Self {
+    /// `first_line` is the line at which definitions on entry are told. `project` has the method's class.
+    pub fn new(flow: &'f Flow<'a>, first_line: u16, project: &'f Project<'f>) -> Self {
         let mut copies_of_uses = FxHashMap::<_, Vec<_>>::default();
         for read in &flow.uses {
             copies_of_uses.entry(flow.method.offset(flow.first_copy(read.at))).or_default().push(read.at);
@@ -51,6 +54,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         Self {
             graph,
             first_line,
+            walker: Walker::of(flow, project),
             copies_of_uses,
             from_entry,
             last_search: None,
@@ -64,16 +68,31 @@ impl<'f, 'a> PathFinder<'f, 'a> {
             _ => self.search_from(pair.definition),
         };
         let reads = self.copies_of_uses.get(&pair.read.offset).cloned().unwrap_or_default();
-        let between = search.paths.steps_to(&self.graph, &reads);
+        let between = search.paths.transfers_to(&self.graph, &reads);
         debug_assert!(between.is_some(), "a definition reaches its uses, but not in {pair:?}");
+        let cheapest = Transfers { approach: search.approach.clone(), between: between.unwrap_or_default() };
+        let path = self.unrefuted(cheapest, pair, &reads).unwrap_or_default();
 
         let mut steps = vec![self.definition_step(pair.definition)];
-        steps.extend(between.unwrap_or_default());
+        steps.extend(self.graph.steps(&path.between));
         steps.extend(self.use_steps(pair));
         let overwritten_at = self.overwriting_lines(&search, &reads);
-        let approach = search.approach.clone();
+        let approach = self.graph.steps(&path.approach);
         self.last_search = Some(search);
         DefUsePath { approach, steps, overwritten_at, calls: None }
+    }
+
+    /// The cheapest path if the prover cannot refute it, or else the cheapest of which that is so, if one is found.
+    fn unrefuted(&self, cheapest: Transfers, pair: Pair, reads: &[Label]) -> Option<Transfers> {
+        let Some(walker) = &self.walker else { return Some(cheapest) };
+        let flow = self.graph.flow;
+        let writes: Vec<_> =
+            flow.definitions.iter().filter(|write| is_copy(flow, write, pair.definition)).collect();
+        let edges = pair.turn.and_then(|turn| self.arm_of(turn)).map_or(&[][..], |arm| &arm.edges);
+        let is_outcome = |edge| edges.contains(&edge);
+        let goal = Goal { writes: &writes, reads, is_outcome: &is_outcome };
+        let search = FeasibleSearch { graph: &self.graph, walker, goal };
+        search.run(Some(&cheapest)).or_else(|| search.run(None))
     }
 
     /// The branches and exceptions between a definition and a read. Empty unless the one is known to reach the other.
@@ -99,15 +118,18 @@ impl<'f, 'a> PathFinder<'f, 'a> {
 
     /// The step that takes one outcome of a decision.
     pub fn branch_step(&self, turn: Turn) -> Option<Step> {
+        self.graph.branch_step(*self.arm_of(turn)?.edges.first()?)
+    }
+
+    fn arm_of(&self, turn: Turn) -> Option<&'f Arm> {
         let flow = self.graph.flow;
         let offset = |label| flow.method.offset(label);
         let index =
             flow.decisions.binary_search_by_key(&turn.decision.offset, |decision| offset(decision.at));
         let decision = &flow.decisions[index.ok()?];
-        let arm = decision.arms.iter().find(|arm| {
+        decision.arms.iter().find(|arm| {
             offset(arm.target) == turn.target.offset && Outcome::of(flow, decision, arm) == turn.outcome
-        })?;
-        self.graph.branch_step(*arm.edges.first()?)
+        })
     }
 
     fn search_from(&self, definition: &'f Definition) -> DefinitionSearch<'f> {
@@ -118,7 +140,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         DefinitionSearch {
             definition,
             paths: ClearPaths::from_definition(&self.graph, &copies),
-            approach: self.from_entry.steps_to(&self.graph, &writes).unwrap_or_default(),
+            approach: self.from_entry.transfers_to(&self.graph, &writes).unwrap_or_default(),
         }
     }
 

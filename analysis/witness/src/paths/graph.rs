@@ -76,6 +76,10 @@ impl<'f, 'a> WeightedGraph<'f, 'a> {
         self.branch_steps.get(&edge).cloned()
     }
 
+    pub(super) fn steps(&self, transfers: &[Transfer]) -> Vec<Step> {
+        transfers.iter().filter_map(|&transfer| self.step(transfer)).collect()
+    }
+
     /// The step that brings a transfer about, unless it happens by itself.
     pub(super) fn step(&self, transfer: Transfer) -> Option<Step> {
         match transfer {

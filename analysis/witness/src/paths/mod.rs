@@ -16,10 +16,13 @@
 //! The search from line 1 ends at line 3, so the path to line 5 is "set fare at 1; take the false branch at 2; enter
 //! the loop at 4; read fare at 5", and the value can be overwritten at 3.
 //!
+//! If the prover refutes that path, `feasible` looks for the cheapest that it does not.
+//!
 //! The compiler copies `finally` blocks and field initialisers, so one definition or use of the source may be several
 //! instructions. The search starts at every copy of the definition, and the cheapest copy of the use wins.
 
 mod branches;
+mod feasible;
 mod finder;
 mod graph;
 mod loops;

@@ -82,10 +82,14 @@ impl ClearPaths {
 
     /// The steps of the cheapest path to any of some instructions, if there is a path.
     pub fn steps_to(&self, graph: &WeightedGraph, goals: &[Label]) -> Option<Vec<Step>> {
+        Some(graph.steps(&self.transfers_to(graph, goals)?))
+    }
+
+    pub(super) fn transfers_to(&self, graph: &WeightedGraph, goals: &[Label]) -> Option<Vec<Transfer>> {
         let nodes = goals.iter().flat_map(|&goal| self.nodes_live_at(graph.flow, goal));
         let reached = nodes.filter_map(|node| Some((node, self.paths.cost(node)?)));
         let (cheapest, _) = reached.min_by_key(|&(_, cost)| cost)?;
-        Some(self.paths.edges_to(cheapest).iter().filter_map(|edge| graph.step(edge.label)).collect())
+        Some(self.paths.edges_to(cheapest).iter().map(|edge| edge.label).collect())
     }
 
     /// The nodes that run an instruction with no kill before it.

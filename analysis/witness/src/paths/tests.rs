@@ -1,4 +1,6 @@
+use ducat_classfile::ClassFile;
 use ducat_method::Flow;
+use ducat_method::feasibility::{Project, Prover};
 use ducat_method::items::{ClassItems, Route};
 
 use crate::{DefUsePath, Pair, PathFinder, StepKind};
@@ -8,19 +10,24 @@ type PairAt<'p> = (&'p str, Option<u16>, u16);
 
 /// Compiles `members` as the body of a class, and tells the path of each pair as "approach; steps [overwritten at]".
 ///
-/// It also holds the search to the analysis: each pair has a path, which a debug build asserts, and the path has an
+/// It also holds the search to the analysis: each feasible pair has a path, which a debug build asserts, and the path has an
 /// exception exactly if the pair is exceptional.
 #[track_caller]
 fn check(members: &str, expected: &[(PairAt, &str)]) {
     let source = format!("class Case {{ {members} }}");
     let compiled = ducat_testing::compile(&[("Case.java", &source)]);
     let class = crate::aligned(compiled.class("Case"), &source);
-    let (items, _) = ClassItems::with_flows(&class, &|_| None);
+    let (items, flows) = ClassItems::with_flows(&class, &|_| None);
+    let project = Project::new([ClassFile::parse(compiled.class("Case")).unwrap()]);
     let mut found = Vec::new();
     for method in &items.methods {
         let flow = Flow::of(&class, &class.file.methods[method.index]).unwrap();
-        let mut finder = PathFinder::new(&flow, method.line);
+        let mut finder = PathFinder::new(&flow, method.line, &project);
         for pair in method.pairs.iter().filter(|pair| pair.route != Route::Unpredicted) {
+            let mut prover = Prover::of(&flows[pair.instances[0].method].flow, &project);
+            if prover.as_mut().is_some_and(|prover| prover.obstacle(&pair.instances[0]).is_some()) {
+                continue;
+            }
             let definition = &items.definitions[pair.definition];
             let path = finder.path(Pair { definition, read: pair.read, turn: pair.turn });
             let throws = path.steps.iter().any(|step| step.kind == StepKind::Throw);
@@ -164,5 +171,23 @@ fn paths_lead_into_the_copies_that_the_compiler_made() {
             (("state", Some(8), 11), &format!("set state at 8; {tests}; read state at 11")),
             (("this.visits", Some(1), 3), "set this.visits at 1; read this.visits at 3"),
         ],
+    );
+}
+
+#[test]
+fn a_path_never_takes_both_outcomes_of_one_condition() {
+    check(
+        "static int fee(boolean member, int base) {
+            int fee = base;
+            if (member)
+                base++;
+            if (!member)
+                return 0;
+            return fee;
+        }",
+        &[(
+            ("fee", Some(2), 7),
+            "set fee at 2; take the true branch at 3; take the false branch at 5; read fee at 7",
+        )],
     );
 }

@@ -3,6 +3,7 @@
 use ducat_classfile::ClassName;
 use ducat_classfile::{ClassFile, access};
 use ducat_data::{ClassChanges, ClassData, ClassId, ExecutionData, StoredClass};
+use ducat_method::feasibility::Project;
 use ducat_method::items::AnalysedMethod;
 use ducat_method::nullness::{CertainMembers, Declarations};
 use ducat_method::{Class, ClassItems, parameters};
@@ -22,6 +23,8 @@ pub(crate) struct Builder<'b> {
     pub data: &'b ExecutionData,
     pub options: &'b Options<'b>,
     pub tests: SortedTests<'b>,
+    /// What the proofs of infeasibility know of all the classes.
+    pub project: Project<'b>,
     finder: SourceFinder<'b>,
     enum_sizes: FxHashMap<&'b ClassName, usize>,
     hierarchy: ProjectHierarchy<'b>,
@@ -55,6 +58,7 @@ impl<'b> Builder<'b> {
             data,
             options,
             tests: SortedTests::of(&data.tests),
+            project: project_of(data),
             finder: SourceFinder::new(options.project, options.source_folders),
             enum_sizes: enum_sizes(data),
             hierarchy: ProjectHierarchy::of(data),
@@ -131,6 +135,7 @@ impl<'b> Builder<'b> {
             name: &file.name,
             stored,
             flows: &flows,
+            project: &self.project,
             credits: &credits,
             tests: self.tests.covering(id),
             criterion: rules.criterion,
@@ -232,6 +237,19 @@ impl Options<'_> {
         analysis(&ClassPath::new(classes, &[], &libraries), &request)
             .map_err(|UnknownEntry(name)| Error::UnknownEntry(name))
     }
+}
+
+/// The classes of some data, as the proofs of infeasibility see them.
+pub fn project_of(data: &ExecutionData) -> Project<'_> {
+    let files = data.classes.par_iter().filter_map(|(_, class)| {
+        let file = class.file.as_ref().filter(|file| file.inlined_from.is_empty())?;
+        ClassFile::parse(&file.bytes).ok()
+    });
+    let mut project = Project::new(files.collect::<Vec<_>>());
+    for (&class, constants) in &data.never_null {
+        project.add_never_null(data.bytes_of(class), constants);
+    }
+    project
 }
 
 /// How many constants each enum of the data has, by its internal name.

@@ -6,6 +6,7 @@ mod options;
 mod sources;
 mod warnings;
 
+pub use builder::project_of;
 pub(crate) use builder::{Builder, Extension, enum_sizes};
 pub use options::{Options, SourceCheck, WholeProgram};
 

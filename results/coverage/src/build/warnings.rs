@@ -99,7 +99,7 @@ fn add_of_methods(warnings: &mut Warnings, report: &Report) {
     };
     warnings.about(
         methods(|method| method.requirements.iter().any(refutes_proof)),
-        "covered a pair that was proved infeasible. It counts as covered. Unless threads race on a field there, please report it.",
+        "covered a pair that was proved infeasible. It counts as covered. Unless reflection, a mock, deserialisation or a race explains that, please report it.",
     );
     warnings.about(
         methods(|method| method.has_unrecorded_pairs),

@@ -14,6 +14,7 @@ use ducat_data::{ClassData, ClassId, Depth, Exit, Fact, Layer};
 use ducat_method::Class;
 use ducat_method::credits::Credits;
 use ducat_method::du_paths::NoPaths;
+use ducat_method::feasibility::Project;
 use ducat_method::items::{AnalysedMethod, MethodItems, Proof, Proofs, Route};
 
 use crate::scopes::method::add_pairs;
@@ -27,6 +28,7 @@ pub(crate) struct Judge<'j, 'a> {
     pub name: &'j str,
     pub stored: &'j ClassData,
     pub flows: &'j [AnalysedMethod<'a>],
+    pub project: &'j Project<'j>,
     /// What the copies of its inline functions and around advice did.
     pub credits: &'j Credits,
     pub tests: CoveringTests<'j>,

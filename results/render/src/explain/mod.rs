@@ -11,8 +11,11 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use ducat_coverage::wording::quiet_groups;
-use ducat_coverage::{ClassReport, Count, Gap, MethodReport, RankedGap, Report, Requirement, Status};
+use ducat_coverage::{
+    ClassReport, Count, Gap, MethodReport, RankedGap, Report, Requirement, Status, project_of,
+};
 use ducat_data::ExecutionData;
+use ducat_method::feasibility::Project;
 use ducat_method::items::Turn;
 use ducat_text::{Palette, plural};
 use ducat_witness::{DefUsePath, Step};
@@ -101,9 +104,11 @@ impl<'r> Explanation<'r> {
         if target.focus == Focus::Whole {
             return Ok(Self(Layout::Methods(explain_whole(target, report, data, layout))));
         }
+        let project = project_of(data);
         let methods = OutlinedReport::if_needed(report, data, |outlined| {
             let mut sequences = outlined.map(SequenceFinder::new);
-            let explain = |&member| explain_method(&target, member, report, data, sequences.as_mut());
+            let explain =
+                |&member| explain_method(&target, member, report, data, &project, sequences.as_mut());
             target.members.iter().map(explain).collect()
         });
         let shows_everything = layout.everything;
@@ -145,6 +150,7 @@ fn explain_whole<'r>(
     );
     let ranking = ranking_in(&[target], report, data);
     let listed = if layout.everything { &ranking.gaps[..] } else { ranking.best() };
+    let project = project_of(data);
     let methods: Vec<_> = OutlinedReport::if_needed(report, data, |outlined| {
         let mut sequences = outlined.map(SequenceFinder::new);
         let explain = |gap: &RankedGap<'r>| {
@@ -154,6 +160,7 @@ fn explain_whole<'r>(
                 member,
                 report,
                 data,
+                &project,
                 sequences.as_mut(),
             );
             ExplainedMethod { gap: Some([gap.message(report).to_string(), gap.reason()]), ..explained }
@@ -177,6 +184,7 @@ fn explain_method<'r>(
     (class, method): Member<'r>,
     report: &Report,
     data: &ExecutionData,
+    project: &Project,
     mut sequences: Option<&mut SequenceFinder>,
 ) -> ExplainedMethod<'r> {
     let source = SourceText::of(&[class]);
@@ -184,7 +192,7 @@ fn explain_method<'r>(
     let mut missed_branches = Vec::new();
     let parsed = class.parse_aligned(data.bytes_of(class.id));
     if let Some(flow) = parsed.as_ref().and_then(|parsed| flow_of(parsed, method)) {
-        let mut finder = PathFinder::new(&flow, report, (class, method));
+        let mut finder = PathFinder::new(&flow, report, (class, method), project);
         let anchors = source.as_ref().map(|source| (source, Anchors::new(source, &flow, class, method)));
         let mut in_search_order: Vec<_> =
             requirements.iter_mut().filter(|explained| target.needs_path(explained.requirement)).collect();

@@ -7,8 +7,9 @@ mod text;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_coverage::wording::{Phrase, quiet_groups, signature};
-use ducat_coverage::{Cause, RankedGap, Ranking, Report};
+use ducat_coverage::{Cause, RankedGap, Ranking, Report, project_of};
 use ducat_data::{ExecutionData, Test};
+use ducat_method::feasibility::Project;
 use ducat_text::plural;
 use ducat_witness::{Step, StepKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -58,8 +59,13 @@ impl<'r> GapList<'r> {
         let has_quiet = query.has_quiet || query.places.iter().any(|place| Target::is_id(place));
         let listed = if has_quiet { &ranking.gaps[..] } else { ranking.best() };
         let mut sources = Sources { report, texts: FxHashMap::default() };
+        let project = project_of(data);
         let advice = OutlinedReport::if_needed(report, data, |outlined| {
-            listed.iter().take(query.limit).map(|gap| Advice::of(gap, data, outlined, &mut sources)).collect()
+            listed
+                .iter()
+                .take(query.limit)
+                .map(|gap| Advice::of(gap, data, outlined, &project, &mut sources))
+                .collect()
         });
         Ok(Self { report, ranking, advice, has_quiet })
     }
@@ -107,6 +113,7 @@ impl<'r> Advice<'r> {
         gap: &RankedGap<'r>,
         data: &ExecutionData,
         outlined: Option<&OutlinedReport>,
+        project: &Project,
         sources: &mut Sources<'r>,
     ) -> Self {
         let &RankedGap { class, method, lead, .. } = gap;
@@ -122,7 +129,7 @@ impl<'r> Advice<'r> {
             lines[0].1.extend((method.line..=method.last_line().unwrap_or(0)).take(MOST_LINES));
         } else {
             let bytes = data.bytes_of(class.id);
-            for found in find_paths(report, outlined, bytes, class, |other| other.id == lead.id) {
+            for found in find_paths(report, outlined, project, bytes, class, |other| other.id == lead.id) {
                 steps = [found.path.approach, found.path.steps].concat();
                 calls = found.path.calls.map(|calls| calls.to_string());
             }

@@ -3,6 +3,7 @@
 use ducat_coverage::wording::{Phrases, call_of, scope_flag};
 use ducat_coverage::{ClassReport, Criterion, DefinitionIndex, MethodReport, Pair, Status};
 use ducat_method::Class;
+use ducat_method::feasibility::Project;
 use ducat_method::members::Level;
 use ducat_text::printable;
 use ducat_witness::{DefUsePath, Step};
@@ -35,6 +36,7 @@ struct Builder<'p> {
     source: Option<&'p SourceText>,
     links: &'p Links<'p>,
     outlined: Option<&'p OutlinedReport<'p>>,
+    project: &'p Project<'p>,
     criteria: Vec<Criterion>,
     sequences: Option<SequenceFinder<'p>>,
     followed: FollowedDefinitions<'p>,
@@ -60,6 +62,7 @@ impl Details {
         source: Option<&SourceText>,
         links: &Links,
         outlined: Option<&OutlinedReport>,
+        project: &Project,
     ) -> Self {
         let mut builder = Builder {
             website,
@@ -67,6 +70,7 @@ impl Details {
             source,
             links,
             outlined,
+            project,
             criteria: website.criteria(),
             sequences: outlined.map(SequenceFinder::new),
             followed: FollowedDefinitions::new(website.data, page, source),
@@ -105,7 +109,7 @@ impl Builder<'_> {
                 class,
                 number,
                 notes: Notes::of(class, method),
-                paths: PathFinder::new(&flow, self.website.report, (class, method)),
+                paths: PathFinder::new(&flow, self.website.report, (class, method), self.project),
                 anchors: self.source.map(|source| Anchors::new(source, &flow, class, method)),
                 definitions: FxHashMap::default(),
             };

@@ -108,9 +108,10 @@ impl Website<'_> {
         on_class: impl Fn() + Sync,
     ) -> Result<(), Error> {
         let links = Links::of(pages);
+        let project = ducat_coverage::project_of(self.data);
         OutlinedReport::if_needed(self.report, self.data, |outlined| {
             pages.par_iter().try_for_each(|page| {
-                let rendered = source_page::render(self, page, &links, outlined);
+                let rendered = source_page::render(self, page, &links, outlined, &project);
                 for _ in &page.classes {
                     on_class();
                 }

@@ -1,6 +1,7 @@
 //! Lays out the page of one source file, or of one class that has no source.
 
 use ducat_coverage::Report;
+use ducat_method::feasibility::Project;
 use ducat_text::printable;
 use maud::{Markup, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -30,9 +31,10 @@ pub(super) fn render(
     page: &Page,
     links: &Links,
     outlined: Option<&OutlinedReport>,
+    project: &Project,
 ) -> SourcePage {
     let source = SourceText::of(&page.classes);
-    let details = Details::of(website, page, source.as_ref(), links, outlined);
+    let details = Details::of(website, page, source.as_ref(), links, outlined, project);
     let content = html! {
         a.skip href="#code" { "Skip to the source" }
         details #methods open[details.data.methods.len() <= FEW_METHODS] {

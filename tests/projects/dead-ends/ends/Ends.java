@@ -11,13 +11,13 @@ public final class Ends {
         if (values.length > 0) {
             found = true;
         }
-        if (found) { //! found is false, so the test is never true | found is true, so the test is never false
+        if (found) { //! `found` is false, so the condition is never true | `found` is true, so the condition is never false
             sink++;
         }
     }
 
     static void counter() {
-        for (int i = 0; i < 10; i++) { //! i is 0, so the test is never false
+        for (int i = 0; i < 10; i++) { //! `i` is 0, so the condition is never false
             sink += i;
         }
     }
@@ -27,8 +27,8 @@ public final class Ends {
         if (wanted) {
             text = "yes";
         }
-        if (text != null) { //! text is null, so the test is never true | text is not null, so the test is never false
-            return text.length(); //! text is null, so the test is never true
+        if (text != null) { //! `text` is null, so the condition is never true | `text` is not null, so the condition is never false
+            return text.length(); //! `text` is null, so the condition is never true
         }
         return 0;
     }
@@ -39,22 +39,22 @@ public final class Ends {
             bound = high;
         }
         if (high > low) {
-            return bound; //! high and low have been compared before, so the test is never true
+            return bound; //! `high` is at most `low` after line 38, so the condition is never true
         }
-        return -bound; //! high and low have been compared before, so the test is never false
+        return -bound; //! `high` is greater than `low` after line 38, so the condition is never false
     }
 
     static int chosen(boolean flag, long start) {
         long mode = flag ? 1 : 2;
-        if (mode > 2) { //! mode is from 1 to 2, so the test is never true
-            return (int) start; //! mode is from 1 to 2, so the test is never true
+        if (mode > 2) { //! `mode` is from 1 to 2, so the condition is never true
+            return (int) start; //! `mode` is from 1 to 2, so the condition is never true
         }
         return 0;
     }
 
     int field() {
         plain = true;
-        return plain ? 1 : 0; //! this.plain is true, so the test is never false
+        return plain ? 1 : 0; //! `plain` is true, so the condition is never false
     }
 
     int fieldAfterCall(boolean clears) {

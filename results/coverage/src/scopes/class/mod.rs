@@ -46,6 +46,6 @@ impl Extension for ClassPairs<'_> {
                 method.approximated |= judge.credits.has_method(method.index);
             }
         }
-        pairs::replace(class, self.predictions, self.tests, judge.keeps_proofs);
+        pairs::replace(class, self.predictions, self.tests, judge);
     }
 }

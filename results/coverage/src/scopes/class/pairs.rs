@@ -1,7 +1,8 @@
 //! Gives one class's report the pairs of its fields and arguments, and holds them against the evidence.
 
 use ducat_data::{ClassId, Depth, Fact, Layer};
-use ducat_method::feasibility::Obstacle;
+use ducat_method::Class;
+use ducat_method::feasibility::{Access, FieldProver, Obstacle, Written};
 use ducat_method::items::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_method::members::outline::{Read, Target, Way};
 use ducat_method::members::{Level, Value};
@@ -10,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Predictions;
 use super::uses::Use;
-use crate::judge::{CoveringTests, Evidence, SortedTests, is_watched};
+use crate::judge::{CoveringTests, Evidence, Judge, SortedTests, is_watched};
 use crate::scopes::ids::{StableIds, stem};
 use crate::{ClassReport, DefinitionIndex, Details, MethodReport, Requirement, Status, Subject, TestSet};
 
@@ -41,6 +42,8 @@ struct PairLister<'a, 'p> {
     report: &'a mut ClassReport,
     all_tests: &'a SortedTests<'a>,
     keeps_proofs: bool,
+    parsed: &'a Class<'a>,
+    prover: FieldProver<'a>,
     /// By the index of the class whose probes saw the reads, which is another for a copy of around advice.
     covering_tests: FxHashMap<usize, CoveringTests<'a>>,
     /// By writer, and by what the use calls the variable.
@@ -55,7 +58,7 @@ pub(super) fn replace(
     report: &mut ClassReport,
     predictions: &Predictions,
     tests: &SortedTests,
-    keeps_proofs: bool,
+    judge: &Judge,
 ) {
     let Ok(class) = predictions.classes.binary_search_by_key(&report.id, |class| class.id) else { return };
     let uses = predictions.uses(class);
@@ -75,7 +78,9 @@ pub(super) fn replace(
         class,
         report,
         all_tests: tests,
-        keeps_proofs,
+        keeps_proofs: judge.keeps_proofs,
+        parsed: judge.class,
+        prover: FieldProver::new(judge.project),
         covering_tests: FxHashMap::default(),
         definitions: FxHashMap::default(),
         obstacles: FxHashMap::default(),
@@ -154,8 +159,13 @@ impl PairLister<'_, '_> {
             if route == Route::Unpredicted && !is_covered {
                 continue;
             }
-            let obstacle = if is_covered { None } else { self.obstacle(used, &reads, arm) };
-            let status = if obstacle.is_some() { Status::Infeasible } else { Status::of(is_covered) };
+            let plain = if is_covered { None } else { self.obstacle(used, &reads, arm) };
+            // A covered pair is tried too, so that a wrong proof is noticed.
+            let obstacle = plain.or_else(|| {
+                self.obstacle_to_value(used, &reads, arm).filter(|_| route != Route::Unpredicted)
+            });
+            let status =
+                if obstacle.is_some() && !is_covered { Status::Infeasible } else { Status::of(is_covered) };
             let hash = self.hash(used, first, route);
             let definition = self.definition(used.writer, &used.variable, first.method);
             let subject = Subject::Pair { definition, use_number, turn: way.turn, level: Some(used.level) };
@@ -208,7 +218,7 @@ impl PairLister<'_, '_> {
         observation
     }
 
-    /// Why no input can cover a pair: the writer's constant decides the test, or method scope has proved it.
+    /// Why no input can cover a pair: the writer's constant decides the condition, or method scope has proved it.
     fn obstacle(&self, used: &Use, reads: &[&Read], arm: usize) -> Option<Obstacle> {
         let program = &self.predictions.program;
         let first = reads[0];
@@ -223,13 +233,16 @@ impl PairLister<'_, '_> {
             && reads.iter().all(|read| read.ways.get(arm).is_some_and(|way| read.rules_out(way, value)))
         {
             let value = value.describe(descriptor);
-            return Some(format!("{} is then {value}, so the test goes the other way", used.variable).into());
+            return Some(
+                format!("`{}` is then {value}, so the condition goes the other way", used.variable).into(),
+            );
         }
         if matches!(used.writer, Writer::Default(_))
             && used.reads.iter().all(|&read| program.classes[self.class].is_guarded_from_default(read))
         {
             return Some(
-                format!("an earlier test keeps the default value of {} from here", used.variable).into(),
+                format!("an earlier condition keeps the default value of `{}` from here", used.variable)
+                    .into(),
             );
         }
         if used.level != Level::IntraMethod {
@@ -242,6 +255,39 @@ impl PairLister<'_, '_> {
             target: first.ways[arm].turn.map(|turn| turn.target),
         };
         self.obstacles.get(&key).cloned()
+    }
+
+    /// Why no input can cover a pair: what is known of the written value contradicts what is known at the read.
+    fn obstacle_to_value(&mut self, used: &Use, reads: &[&Read], arm: usize) -> Option<Obstacle> {
+        let predictions = self.predictions;
+        let bytes = |class: usize| &predictions.classes[class].file.bytes[..];
+        let is_copied =
+            |&index: &usize| predictions.copied_reads.contains_key(&MemberId { class: self.class, index });
+        if used.reads.iter().any(is_copied) {
+            return None;
+        }
+        let value = match used.writer {
+            Writer::Default(_) => Written::DEFAULT,
+            // Each copy of a write may have a value of its own.
+            Writer::Write(id) if predictions.ids[&used.writer].len() == 1 => {
+                let write = &predictions.program.classes[id.class].writes[id.index];
+                self.prover.written(Access {
+                    class: bytes(id.class),
+                    method: write.method,
+                    offset: write.at?.offset,
+                })?
+            }
+            Writer::Write(_) | Writer::Framework(_) => return None,
+        };
+        let mut first = None;
+        for read in reads {
+            for &(method, offset, exit) in &read.ways.get(arm)?.sightings {
+                let read = Access { class: bytes(self.class), method, offset };
+                let obstacle = self.prover.obstacle(value, read, exit, self.parsed)?;
+                first.get_or_insert(obstacle);
+            }
+        }
+        first
     }
 
     /// The hash for a pair's id. An unpredicted pair does not renumber the others.

@@ -96,6 +96,9 @@ impl LineGroup<'_> {
     pub fn verdict(self, contexts: &ContextReport) -> String {
         let Count { covered, total } = self.count();
         match (covered, total) {
+            (_, 0) if self.tuples.iter().any(|tuple| tuple.status == Status::Infeasible) => {
+                "infeasible".into()
+            }
             (_, 0) => "ignored".into(),
             (0, 1) => "never tested".into(),
             (1, 1) => "tested".into(),

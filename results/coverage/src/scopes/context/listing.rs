@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ducat_data::ClassId;
+use ducat_method::feasibility::Obstacle;
 use ducat_method::items::{Definition, DefinitionKind, Position};
 use ducat_program::contexts::{Chain, MethodLine, Tuple};
 use ducat_text::plural;
@@ -10,10 +11,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::infeasible::LineProver;
 use super::judging::Judgement;
 use super::{ContextReport, LinePair};
 use crate::{
-    DefinitionIndex, DefinitionSite, MethodReport, Report, Requirement, SiteKey, Status, Subject, TestSet,
+    DefinitionIndex, DefinitionSite, Details, MethodReport, Report, Requirement, SiteKey, Status, Subject,
+    TestSet,
 };
 
 /// What sorting and naming tuples needs to know of a chain. Millions of tuples share far fewer chains.
@@ -42,6 +45,7 @@ pub(super) fn replace_pairs(
     report: &mut Report,
     contexts: &mut ContextReport,
     tuples: FxHashMap<Tuple, Judgement>,
+    mut prover: LineProver,
 ) {
     let tests = take_pairs(report);
     let shown: FxHashSet<_> = report.classes.iter().map(|class| class.id).collect();
@@ -71,7 +75,8 @@ pub(super) fn replace_pairs(
     lister.reserve(groups.iter().map(|(lines, group)| (lines.read, group.len())));
     let mut listed = 0;
     for (lines, group) in groups {
-        listed += lister.add(lines, group, listed as u32, &chains);
+        let obstacle = prover.obstacle(lines, lister.contexts);
+        listed += lister.add(lines, group, listed as u32, &chains, obstacle);
     }
     if listed < tuples.len() {
         let count = plural(tuples.len() - listed, "tuple");
@@ -156,6 +161,7 @@ impl Lister<'_> {
         tuples: &[(Tuple, Judgement)],
         first_number: u32,
         chains: &FxHashMap<Chain, ChainFacts>,
+        obstacle: Option<Obstacle>,
     ) -> usize {
         let Some((class, method)) = self.positions_of(lines.read) else { return 0 };
         let definition = self.definition(lines, class);
@@ -173,10 +179,14 @@ impl Lister<'_> {
             let subject =
                 Subject::Tuple { definition, lines: index, chains: tuple.chains, level: judged.level };
             let is_covered = judged.status == Status::Covered;
+            let status = if obstacle.is_some() && !is_covered { Status::Infeasible } else { judged.status };
+            let details =
+                obstacle.clone().map(|obstacle| Details { obstacle: Some(obstacle), ..Details::default() });
             requirements.push(Requirement {
                 route: judged.route,
-                status: judged.status,
-                beyond_branches: is_tested_somewhere && !is_covered,
+                status,
+                details: details.map(Box::new),
+                beyond_branches: is_tested_somewhere && status == Status::Missed,
                 tests: if is_covered { tests.clone() } else { TestSet::default() },
                 ..Requirement::new(hash, number, at, subject)
             });

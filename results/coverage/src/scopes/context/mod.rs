@@ -2,6 +2,7 @@
 //! creation. Such a *tuple* is predicted by an analysis of the whole program, and covered by a read that a run has seen.
 
 mod groups;
+mod infeasible;
 mod judging;
 mod listing;
 mod words;
@@ -24,6 +25,7 @@ use ducat_text::{first_of, plural};
 use index_vec::IndexVec;
 use rayon::prelude::*;
 
+use self::infeasible::LineProver;
 use super::{ScopeRules, class};
 use crate::build::Builder;
 use crate::{Criterion, Findings, Options, Report, Requirement, Result, Subject};
@@ -114,7 +116,12 @@ fn build(builder: &Builder) -> Result<Report> {
         analysis,
     };
     let tuples = judging::judge(&mut contexts, builder.data, &mut report.warnings);
-    listing::replace_pairs(&mut report, &mut contexts, tuples);
+    listing::replace_pairs(
+        &mut report,
+        &mut contexts,
+        tuples,
+        LineProver::new(builder.data, &builder.project),
+    );
     report.warnings.extend(contexts.lowering_warning());
     if borrows_tests {
         report.warnings.push(TESTS_BY_PAIR.into());

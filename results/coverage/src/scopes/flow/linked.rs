@@ -94,6 +94,7 @@ impl<'p> LinkedProject<'p> {
                     enum_sizes: &|name| builder.enum_size(name),
                     is_enum_constant: &is_enum_constant,
                     observed: &|proof| stored.observed(proof, outline),
+                    project: &builder.project,
                 };
                 let mut methods = describe(&class, plan, &surroundings);
                 methods.retain(|&method, _| stored.hands_on_tags(method, outline));

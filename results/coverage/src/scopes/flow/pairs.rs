@@ -197,7 +197,7 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
                 .and_then(|pair| pair.requirement.obstacle().cloned())
         } else {
             // The proof covers only the ways that are followed, so a longer one may get past it.
-            Some(best.obstacle()).filter(|_| !is_covered)
+            link.obstacle.clone().or(Some(best.obstacle()).filter(|_| !is_covered))
         };
         let status =
             if obstacle.is_some() && !is_covered { Status::Infeasible } else { Status::of(is_covered) };
@@ -326,9 +326,9 @@ impl Described<'_> {
     fn obstacle(self) -> Obstacle {
         match &self.origin.maker {
             Maker::Constant(text) => {
-                format!("the value is {text}, so a test on its way goes the other way").into()
+                format!("the value is `{text}`, so a condition on its way goes the other way").into()
             }
-            _ => String::from("no value from there gets past all the tests on its way").into(),
+            _ => String::from("no value from there gets past all the conditions on its way").into(),
         }
     }
 }

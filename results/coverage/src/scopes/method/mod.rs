@@ -65,7 +65,7 @@ pub(crate) fn add_pairs(method: &mut MethodReport, analysed: &[AnalysedPair], ju
             ..Requirement::new(hash, number, pair.read, subject)
         });
     }
-    infeasible::prove(method, analysed, judge.flows);
+    infeasible::prove(method, analysed, judge);
     beyond_branches::mark(method, analysed, judge);
     rounds::mark(method, analysed, judge.flows);
 }

@@ -7,8 +7,9 @@ mod text;
 
 use std::io::{self, Write};
 
-use ducat_coverage::{ClassReport, Criterion, Gap, Quiet, Report, Requirement, RequirementId};
+use ducat_coverage::{ClassReport, Criterion, Gap, Quiet, Report, Requirement, RequirementId, project_of};
 use ducat_data::ExecutionData;
+use ducat_method::feasibility::Project;
 use ducat_text::plural;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -125,10 +126,11 @@ impl<'r> Log<'r> {
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let driver = json!({"name": "ducat", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules::of(self.report)});
+        let project = project_of(self.data);
         OutlinedReport::if_needed(self.report, self.data, |outlined| {
             let results = Streamed(|| {
                 let of_requirements =
-                    self.report.classes.iter().flat_map(|class| self.results_of(class, outlined));
+                    self.report.classes.iter().flat_map(|class| self.results_of(class, outlined, &project));
                 let paths = self.paths.iter().flatten();
                 of_requirements
                     .chain(paths.map(|path| path.result(&uri(&self.checkout.source_of(path.class)))))
@@ -153,9 +155,11 @@ impl<'r> Log<'r> {
         &self,
         class: &'r ClassReport,
         outlined: Option<&OutlinedReport>,
+        project: &Project,
     ) -> impl Iterator<Item = Value> + use<'_, 'r> {
         let is_chosen = |requirement: &Requirement| self.chosen.contains(&requirement.id);
-        let paths = find_paths(self.report, outlined, self.data.bytes_of(class.id), class, is_chosen);
+        let paths =
+            find_paths(self.report, outlined, project, self.data.bytes_of(class.id), class, is_chosen);
         result::of_class(self.report, class, self.checkout, &self.standings, paths)
     }
 }

@@ -28,7 +28,7 @@ class Hazards {
 
     /** The test has just got 20 from the real gate, and then gives this a mock that says 20. */
     static void mockedResult(Gate gate) {
-        System.out.println(gate.fee(true)); //> -20@fee, -10@fee
+        System.out.println(gate.fee(true)); //> -20@fee, !10@fee
     }
 
     /** One proxy hands the result on, and one changes it. */
@@ -39,7 +39,7 @@ class Hazards {
     /** The test gives it a {@link Barrier}. */
     static void forwarded(Gate gate, boolean low) {
         gate.charge(low ? 9 : 19); //> [forwarded]
-        System.out.println(gate.fee(true)); //> -20@fee, -10@fee
+        System.out.println(gate.fee(true)); //> -20@fee, !10@fee
     }
 
     /** A proxy turns the sign of a number around, which changes only its highest bit. */
@@ -57,7 +57,7 @@ class Hazards {
         int mark = depth == 0 ? 11 : 12; //> [mark]
         if (depth > 0) {
             fromRecursion(depth - 1);
-            System.out.println(mark); //> -11@mark, +12@mark
+            System.out.println(mark); //> !11@mark, +12@mark
         }
     }
 
@@ -68,11 +68,11 @@ class Hazards {
     }
 
     private static int onLeft(int side) {
-        return side * 2; //> +13@side, -14@side
+        return side * 2; //> +13@side, !14@side
     }
 
     private static int onRight(int side) {
-        return side * 3; //> -13@side, +14@side
+        return side * 3; //> !13@side, +14@side
     }
 
     /** The test makes both, and runs only the older, on another thread. */
