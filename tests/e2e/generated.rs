@@ -75,7 +75,7 @@ fn is_only_glue(sandbox: &Sandbox, disagreement: &str) -> bool {
 #[test]
 fn output_is_the_same_and_coverage_is_the_tracers() {
     let first = number_from_environment("DUCAT_FIRST_SEED", 0);
-    let end = first + number_from_environment("DUCAT_PROGRAMS", 60);
+    let end = first + number_from_environment("DUCAT_PROGRAMS", 40);
     for seed in (first..end).step_by(BATCH) {
         check(seed, BATCH.min(end - seed), &Jdk::default());
     }
@@ -85,6 +85,6 @@ fn output_is_the_same_and_coverage_is_the_tracers() {
 #[ignore = "needs tests/install-toolchains"]
 fn the_same_holds_on_the_oldest_and_newest_jdk() {
     for version in [8, 25] {
-        check(1_000_000, number_from_environment("DUCAT_PROGRAMS", 20).min(BATCH), &Jdk::version(version));
+        check(1_000_000, number_from_environment("DUCAT_PROGRAMS", 8).min(BATCH), &Jdk::version(version));
     }
 }

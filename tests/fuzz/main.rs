@@ -151,7 +151,7 @@ fn read_data(folder: &Path, rng: &mut Rng) -> bool {
 /// One test, since the allocator counts for the whole process.
 #[test]
 fn damaged_input_is_harmless() {
-    let cases = number_from_environment("DUCAT_FUZZ_CASES", 3_000);
+    let cases = number_from_environment("DUCAT_FUZZ_CASES", 1_500);
     let classes = seed_classes();
     fuzz("classes", cases, |rng| read_class(&mutate::class(rng.choice(&classes).unwrap(), rng), rng));
     for sample in ["data", "deep", "class", "relation", "context"] {

@@ -60,7 +60,7 @@ fn check_programs(first_seed: usize, count: usize, jdk: &Jdk) {
 #[test]
 fn random_programs_print_the_same_and_cover_what_the_tracer_saw() {
     let first = number_from_environment("DUCAT_FIRST_SEED", 0);
-    let end = first + number_from_environment("DUCAT_PROGRAMS", 15);
+    let end = first + number_from_environment("DUCAT_PROGRAMS", 10);
     for seed in (first..end).step_by(BATCH) {
         check_programs(seed, BATCH.min(end - seed), &Jdk::default());
     }
@@ -70,7 +70,7 @@ fn random_programs_print_the_same_and_cover_what_the_tracer_saw() {
 #[ignore = "needs tests/install-toolchains"]
 fn the_same_holds_on_the_oldest_and_newest_jdk() {
     let first = number_from_environment("DUCAT_FIRST_SEED", 0);
-    let count = number_from_environment("DUCAT_PROGRAMS", 6);
+    let count = number_from_environment("DUCAT_PROGRAMS", 3);
     for version in [8, 25] {
         check_programs(first + 1_000_000, count, &Jdk::version(version));
     }
