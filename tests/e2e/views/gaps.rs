@@ -40,20 +40,27 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     );
 
     let all = gaps(&sandbox, &["--all"]);
-    let quiet: Vec<_> = all[5..].iter().map(|gap| json!([gap["quiet"], gap["method"]])).collect();
+    let mut quiet: Vec<_> = all[5..]
+        .iter()
+        .map(|gap| [&gap["quiet"], &gap["method"]].map(|name| name.as_str().unwrap()))
+        .collect();
+    // The order within a group does not matter.
+    quiet.chunk_by_mut(|one, other| one[0] == other[0]).for_each(|group| group.sort_unstable());
     let expected = [
         ["doubtful", "band"],
         ["doubtful", "shelf"],
         ["trivial", "same"],
+        ["empty-loop", "shout"],
         ["empty-loop", "weigh"],
         ["deprecated", "francs"],
         ["deprecated", "rounded"],
         ["unreachable", "forgotten"],
     ];
-    assert_eq!(json!(quiet), json!(expected));
+    assert_eq!(quiet, expected);
 
-    // Each missed pair is in exactly one gap.
-    let mut ids: Vec<_> = all
+    // Each missed pair of method scope is in exactly one gap.
+    let classical = gaps(&sandbox, &["--all", "--scope", "method"]);
+    let mut ids: Vec<_> = classical
         .iter()
         .flat_map(|gap| list(&gap["others"]).iter().chain([&gap["id"]]))
         .map(|id| id.as_str().unwrap())
@@ -89,7 +96,7 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     assert_eq!(gaps(&sandbox, &[all[5]["id"].as_str().unwrap()])[0]["quiet"], "doubtful");
     sandbox.ducat(&["gaps", "Till"]).exits(2).says("'Till' is no place");
 
-    let closing = "7 quiet gaps: 2 perhaps impossible, 1 in trivial code, 1 for an empty loop, 2 in deprecated code, \
+    let closing = "8 quiet gaps: 2 perhaps impossible, 1 in trivial code, 2 for an empty loop or input, 2 in deprecated code, \
                    1 out of any caller's reach.";
     let text = sandbox
         .ducat(&["gaps", "--limit", "2"])
@@ -105,7 +112,7 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     };
     assert_eq!(
         [explained(&["explain", "Counter"]), explained(&["explain", "Counter.java", "--all"])],
-        [5, 12]
+        [5, 13]
     );
 }
 

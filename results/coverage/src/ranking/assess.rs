@@ -246,7 +246,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
             signals.extend(influence.fate(end.unwrap_or(read)).map(Signal::Fate));
         }
         if !self.is_entry(member) && requirement.way_summary().is_none() {
-            signals.push(Signal::Inner);
+            let is_callable = self.callers.is_callable((class.id, method.index));
+            signals.push(if is_callable { Signal::Inner } else { Signal::Private });
         }
         if nearest::one_test_runs_both_ends(self.report, class, method, requirement) {
             signals.push(Signal::OneTestRunsBoth);

@@ -93,6 +93,10 @@ fn doubt_of_next_round(stretch: &Stretch, read: &Use, rounds: Rounds) -> Option<
     if read.decision.is_some() && rounds != Rounds::Second {
         return Some(Doubt::Result);
     }
+    // With several definitions in the loop, it is a state machine, in which not every state can follow every other.
+    if rounds == Rounds::Later && read.reaching.len() > 2 {
+        return Some(Doubt::Tied);
+    }
     let mut choosers =
         influence.guards(start).difference(influence.guards(end)).filter(|guard| !is_loop_test(guard));
     // A counter steps in every round that does not end the loop.
@@ -169,6 +173,10 @@ pub(super) fn of_flow(way: &[Stretch], operand: usize) -> Vec<Signal> {
     }
     if way[0].needs_empty_loop() {
         signals.push(Signal::EmptyLoop);
+        return signals;
+    }
+    if way[0].is_answer_to_empty_input() && way[1..].iter().all(|stretch| stretch.gate().next().is_none()) {
+        signals.push(Signal::EmptyInput);
         return signals;
     }
     signals.push(doubt_of_flow(way, operand).map_or(Signal::Independent, Signal::Doubt));
@@ -285,6 +293,30 @@ impl Stretch<'_, '_> {
         let decisions: Vec<_> = influence.flow.decisions.iter().map(|decision| decision.at).collect();
         !influence.slice(&decisions, None).has_call
             && !influence.flow.method.labels().any(|at| matches!(influence.opcode(at), PUTFIELD | PUTSTATIC))
+    }
+
+    /// Whether it ends in an early `return`, which only tests for `null` or emptiness guard.
+    fn is_answer_to_empty_input(&self) -> bool {
+        let Self { influence, end, .. } = *self;
+        let method = &influence.flow.method;
+        let mut returns = method.labels().filter(|&at| method.instructions()[at].is_return());
+        let measures = |&at: &Label| {
+            let callee = method.member_at(at).map_or(&b""[..], |callee| callee.name);
+            influence.opcode(at) == ARRAYLENGTH
+                || matches!(callee, b"length" | b"size")
+                || callee.ends_with(b"Empty")
+                || callee.ends_with(b"Blank")
+        };
+        let asks_for_emptiness = |guard: usize| {
+            let at = influence.flow.decisions.raw[guard].at;
+            matches!(influence.opcode(at), IFNULL | IFNONNULL)
+                || (matches!(influence.opcode(at), IFEQ | IFNE) && influence.feeders(at).iter().any(measures))
+        };
+        let guards = influence.guards(end);
+        returns.next() == Some(end)
+            && returns.next().is_some()
+            && influence.deciding(guards.ones()).has_only_parameters()
+            && guards.ones().all(asks_for_emptiness)
     }
 
     fn needs_empty_loop(&self) -> bool {

@@ -40,7 +40,7 @@ impl Quiet {
             Self::Doubtful => "perhaps impossible",
             Self::Trivial => "in trivial code",
             Self::Apart => "between parts that the tests keep apart",
-            Self::EmptyLoop => "for an empty loop",
+            Self::EmptyLoop => "for an empty loop or input",
             Self::Behind => "behind other gaps",
             Self::Deprecated => "in deprecated code",
             Self::Unreachable => "out of any caller's reach",
@@ -74,6 +74,7 @@ pub(super) enum Signal {
     ByArgument,
     Entry,
     Inner,
+    Private,
     Boilerplate,
     OneTestRunsBoth,
     Recent,
@@ -82,6 +83,7 @@ pub(super) enum Signal {
     Trivial,
     Apart,
     EmptyLoop,
+    EmptyInput,
     Behind,
     Deprecated,
     Unreachable,
@@ -123,6 +125,7 @@ impl Signal {
             Self::ByArgument => 10,
             Self::Entry => 4,
             Self::Inner => -6,
+            Self::Private => -16,
             Self::Boilerplate => -14,
             Self::OneTestRunsBoth => 3,
             Self::Recent => 8,
@@ -131,6 +134,7 @@ impl Signal {
             | Self::Trivial
             | Self::Apart
             | Self::EmptyLoop
+            | Self::EmptyInput
             | Self::Behind
             | Self::Deprecated
             | Self::Unreachable => 0,
@@ -142,7 +146,7 @@ impl Signal {
             Self::Doubt(_) | Self::Unexplained => Some(Quiet::Doubtful),
             Self::Trivial => Some(Quiet::Trivial),
             Self::Apart => Some(Quiet::Apart),
-            Self::EmptyLoop => Some(Quiet::EmptyLoop),
+            Self::EmptyLoop | Self::EmptyInput => Some(Quiet::EmptyLoop),
             Self::Behind => Some(Quiet::Behind),
             Self::Deprecated => Some(Quiet::Deprecated),
             Self::Unreachable => Some(Quiet::Unreachable),
@@ -178,6 +182,7 @@ impl Signal {
             Self::ByArgument => "an argument decides it",
             Self::Entry => "a test can call the method",
             Self::Inner => "the method is not public",
+            Self::Private => "a test must go through a caller",
             Self::Boilerplate => "such a method is mostly routine",
             Self::OneTestRunsBoth => "one test runs both ends",
             Self::Recent => "the code changed recently",
@@ -197,6 +202,7 @@ impl Signal {
             Self::Trivial => "the method is routine, or only hands values on",
             Self::Apart => "no value of that choice gets there, as when tests use a mock",
             Self::EmptyLoop => "it only needs an empty loop",
+            Self::EmptyInput => "it only needs empty input, which other tests give the callee",
             Self::Behind => "the code that calls it never ran",
             Self::Deprecated => "only deprecated code has or calls it",
             Self::Unreachable => "no caller in the project reaches it",

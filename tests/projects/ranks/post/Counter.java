@@ -78,6 +78,17 @@ public class Counter {
         return Integer.bitCount(slot) > 3 ? 0 : 1;
     }
 
+    public static String label(String town) {
+        if (town.isEmpty()) {
+            return "nowhere";
+        }
+        return town.trim();
+    }
+
+    public static String shout(String town) {
+        return label(town).toUpperCase();
+    }
+
     public static void main(String[] words) {
         postage(10, true, false);
         postage(10, false, true);
@@ -88,5 +99,7 @@ public class Counter {
         weigh(new int[] {4});
         stamps(1);
         shelf(3);
+        label("");
+        shout("Ely");
     }
 }
