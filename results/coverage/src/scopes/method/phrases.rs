@@ -218,8 +218,8 @@ impl<'r> Phrases<'r> {
         let maker = self.class.site_of(pair.definition).and_then(|site| site.maker.as_ref());
         // A constant among a call's arguments is a default, and the call's result another origin.
         let tells_value = |quote: &Quote| {
-            !quote.has_choice
-                && !(matches!(maker, Some(Maker::Constant(_))) && quote.text.ends_with([')', '…']))
+            let is_default = matches!(maker, Some(Maker::Constant(_))) && quote.text.ends_with([')', '…']);
+            !quote.has_choice && !is_default
         };
         if let (Some(Maker::Parameter(_)), Some(copy)) = (maker, pair.requirement.through().first())
             && copy.kind == HandoverKind::Return
