@@ -15,7 +15,7 @@ pub fn explain(reporter: Reporter, place: &str, to: &Destination) -> Result<()> 
     let examples = examples::of_run(reporter.workspace(), &run);
     explanation.add_examples(|id| {
         let example = examples.iter().find(|example| example.pairs.contains(&id))?;
-        Some(Example { statements: example.statements.clone(), ends_in_suspected_fault: example.is_faulty })
+        Some(Example { statements: example.statements.clone(), failure: example.failure.clone() })
     });
     to.write(|out| match to.format {
         Format::Json => explanation.write_json(out),

@@ -99,7 +99,7 @@ impl ClassSummary {
     /// How many pairs have calls that could be a test, and have got none.
     fn left_out(&self) -> usize {
         let tested: HashSet<_> = self.tested().collect();
-        let sound = self.generated.examples.iter().filter(|example| !example.is_faulty);
+        let sound = self.generated.examples.iter().filter(|example| example.failure.is_none());
         sound.flat_map(|example| &example.pairs).filter(|id| !tested.contains(id)).count()
     }
 
@@ -148,9 +148,10 @@ impl ClassSummary {
             return format!("covered by {}", test.name);
         }
         match examples.iter().find(|example| example.pairs.contains(&id)) {
-            Some(example) if example.is_faulty => {
+            Some(example) if let Some(class) = &example.failure => {
                 format!(
-                    "covered only by calls that end in a suspected fault. `ducat explain {id}` shows them."
+                    "covered only by calls that throw {}, which no test pins. `ducat explain {id}` shows them.",
+                    printable(class)
                 )
             }
             Some(_) => format!("covered, but it has got no test. `ducat explain {id}` shows the calls."),

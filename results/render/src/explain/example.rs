@@ -12,8 +12,9 @@ use super::{Explanation, Layout};
 pub struct Example {
     /// In Java.
     pub statements: Vec<String>,
-    /// Whether the last of them throws a `NullPointerException` or an index error.
-    pub ends_in_suspected_fault: bool,
+    /// The `Error` or the accidental exception in which the last of them ends, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
 }
 
 impl Explanation<'_> {
@@ -29,7 +30,8 @@ impl Explanation<'_> {
 
 pub(super) fn write_text(example: Option<&Example>, out: &mut impl Write) -> io::Result<()> {
     let Some(example) = example else { return Ok(()) };
-    let ending = if example.ends_in_suspected_fault { ", which end in a suspected fault" } else { "" };
+    let ending =
+        example.failure.as_ref().map_or(String::new(), |class| format!(", which throw {}", printable(class)));
     writeln!(out, "It is known to be possible. `ducat generate` has covered it with these calls{ending}:")?;
     example.statements.iter().try_for_each(|statement| writeln!(out, "    {}", printable(statement)))
 }

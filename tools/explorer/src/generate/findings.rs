@@ -12,7 +12,7 @@ use super::shrinker::Shrinker;
 use super::statements::StatementWriter;
 use crate::Result;
 use crate::expression::Program;
-use crate::types::Types;
+use crate::types::{TypeId, Types};
 
 /// Leaves out a fault that does not happen again.
 pub fn faults(shrinker: &mut Shrinker, found: &Found) -> Result<Vec<SuspectedFault>> {
@@ -41,16 +41,16 @@ pub fn examples(found: &Found, cases: &[Case], goals: &Goals, types: &Types) -> 
     for (goal, program) in found.programs.iter_enumerated() {
         let case = cases.iter().find(|case| case.lead == Some(goal));
         if let Some(program) = case.map(|case| &case.program).or(program.as_ref()) {
-            pairs.entry((program, false)).or_default().push(goals.list[goal].id);
+            pairs.entry((program, None)).or_default().push(goals.list[goal].id);
         }
     }
-    for (goal, program) in &found.covered_by_faults {
-        pairs.entry((program, true)).or_default().push(goals.list[*goal].id);
+    for (goal, program, thrown) in &found.untestable {
+        pairs.entry((program, Some(*thrown))).or_default().push(goals.list[*goal].id);
     }
-    let example = |((program, is_faulty), pairs)| Example {
+    let example = |((program, thrown), pairs): ((_, Option<TypeId>), _)| Example {
         pairs,
         statements: statements_of(program, types),
-        is_faulty,
+        failure: thrown.map(|class| types.simple_name(class).into()),
     };
     pairs.into_iter().map(example).collect()
 }

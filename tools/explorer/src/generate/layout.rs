@@ -1,4 +1,4 @@
-//! Breaks long statements into lines.
+//! Breaks long statements and comments into lines.
 
 /// The room for a statement in a line of 120 columns.
 const MAX_WIDTH: usize = 112;
@@ -34,6 +34,18 @@ pub fn lines_of(statement: &str) -> Vec<String> {
         _ => format!("{CONTINUATION}{}", statement[start..end].trim_start()),
     };
     starts.zip(ends).map(line).collect()
+}
+
+/// A comment is broken between its words.
+pub fn comment_lines(text: &str) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + 1 + word.len() <= MAX_WIDTH => *line += &format!(" {word}"),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
 }
 
 /// Those of some places at which a text of this length has to be broken.

@@ -94,6 +94,10 @@ pub fn observers_of(
         in_contrasts.push(readings_of(explorer, program, &calls)?);
     }
 
+    let types = explorer.types();
+    let name_of = |call: &Expression| call.operation().map_or("", |id| &types[id].name);
+    let topic = format!("{} {}", name_of(&program[last]), lead.map_or("", |lead| &goals.list[lead].flow))
+        .to_lowercase();
     let mut ranked = Vec::new();
     for (position, call) in calls.into_iter().enumerate() {
         let reading = &readings[position];
@@ -113,7 +117,20 @@ pub fn observers_of(
         };
         ranked.push((merit, content_of(value), call));
     }
-    ranked.sort_by_key(|&(merit, ..)| merit);
+    ranked.sort_by_key(|(merit, _, call)| {
+        let property = name_of(call).trim_start_matches("get").trim_start_matches("is").to_lowercase();
+        (*merit, property.len() < 3 || !topic.contains(&property))
+    });
+    // An object's text has all its fields, and so would break with any of them.
+    let is_description = |call: &Expression| {
+        call.operation()
+            .is_some_and(|id| types[id].name == "toString" && explorer.is_of_project(types[id].owner))
+    };
+    if let Some(&(best, ..)) = ranked.first()
+        && ranked.iter().any(|(merit, _, call)| *merit == best && !is_description(call))
+    {
+        ranked.retain(|(.., call)| !is_description(call));
+    }
     // That nothing has changed may be the very point.
     if ranked.first().is_some_and(|&(best, ..)| best == Merit::Unchanged) {
         return Ok(ranked.into_iter().take(usize::from(!gives_value)).map(|(.., call)| call).collect());

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::expression::Expression;
 use crate::java::COPIES;
 use crate::types::{Operation, OperationId, OperationKind, TypeId};
-use crate::{Explorer, Result};
+use crate::{Error, Explorer, Result};
 
 const SERIAL_METHODS: [&[u8]; 5] =
     [b"readObject", b"writeObject", b"readResolve", b"writeReplace", b"readExternal"];
@@ -26,7 +26,16 @@ pub fn creations(explorer: &mut Explorer) -> Result<Vec<Expression>> {
             && !operation.is_of_object
             && explorer.is_of_project(operation.declarer)
     });
-    if needs_object || !description.is_accessible { explorer.creations() } else { Ok(Vec::new()) }
+    if !needs_object && description.is_accessible {
+        return Ok(Vec::new());
+    }
+    match explorer.creations() {
+        // A sealed class or an interface has its objects in the classes in it.
+        Err(Error::Unusable(_)) if description.lacks_plain_new && !without_receiver(explorer)?.is_empty() => {
+            Ok(Vec::new())
+        }
+        creations => creations,
+    }
 }
 
 pub struct Operations {

@@ -69,8 +69,8 @@ pub struct GeneratedTest {
 pub struct Example {
     pub pairs: Vec<RequirementId>,
     pub statements: Vec<String>,
-    /// Whether the last of them ends in a suspected fault.
-    pub is_faulty: bool,
+    /// The simple name of the `Error` or the accidental exception in which the last of them ends, if it does.
+    pub failure: Option<String>,
 }
 
 /// A `NullPointerException` or an index error that the class does not throw on purpose.

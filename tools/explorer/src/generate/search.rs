@@ -21,6 +21,7 @@ use super::seeds::Seeds;
 use super::sequence::{Sequence, Unlikeliness, cost_in_test, is_internal, trimmed};
 use crate::executor::{CALL_LIMIT, Observe, StepResult, Trial};
 use crate::expression::{Expression, Program};
+use crate::types::TypeId;
 use crate::{Explorer, Result};
 
 const BATCH_SIZE: usize = 100;
@@ -52,8 +53,8 @@ pub struct Found {
     pub programs: IndexVec<Feature, Option<Program>>,
     /// The plainest program that ends in each fault.
     pub faults: Vec<(Rc<Site>, Program)>,
-    /// The other goals that were covered, each with a program that ends in a fault.
-    pub covered_by_faults: Vec<(Feature, Program)>,
+    /// The other goals that were covered, each with a program that no test may be, and what that throws.
+    pub untestable: Vec<(Feature, Program, TypeId)>,
     /// The names of the methods that have a goal whose read never ran.
     pub unreached_methods: BTreeSet<String>,
     pub seed_count: usize,
@@ -89,7 +90,7 @@ pub struct Search<'s> {
     /// The goals that have none, the most wanted first.
     missed: Vec<Feature>,
     faults: IndexMap<Rc<Site>, Example>,
-    covered_by_faults: IndexMap<Feature, Example>,
+    untestable: IndexMap<Feature, (Example, TypeId)>,
     seed_count: usize,
     sequence_count: usize,
 }
@@ -119,7 +120,7 @@ impl<'s> Search<'s> {
             shown: Vec::new(),
             shown_near: Vec::new(),
             faults: IndexMap::new(),
-            covered_by_faults: IndexMap::new(),
+            untestable: IndexMap::new(),
             seed_count: 0,
             sequence_count: 0,
         })
@@ -192,7 +193,7 @@ impl<'s> Search<'s> {
         self.mutator.explorer.executor.deadline = None;
         self.mutator.explorer.executor.call_limit = CALL_LIMIT;
         let plainest = |goal: Feature| Some(self.corpus.get(goal)?.as_ref()?.plainest.program().to_vec());
-        let by_faults = self.covered_by_faults.iter().filter(|&(&goal, _)| plainest(goal).is_none());
+        let untestable = self.untestable.iter().filter(|&(&goal, _)| plainest(goal).is_none());
         self.faults.sort_by_key(|_, example| example.cost);
         Ok(Found {
             programs: self.goals.list.indices().map(plainest).collect(),
@@ -201,11 +202,13 @@ impl<'s> Search<'s> {
                 .iter()
                 .map(|(site, example)| (site.clone(), example.program().into()))
                 .collect(),
-            covered_by_faults: by_faults.map(|(&goal, example)| (goal, example.program().into())).collect(),
+            untestable: untestable
+                .map(|(&goal, (example, thrown))| (goal, example.program().into(), *thrown))
+                .collect(),
             unreached_methods: self
-                .goals
-                .list
+                .missed
                 .iter()
+                .map(|&goal| &self.goals.list[goal])
                 .filter(|goal| plainest(goal.read).is_none())
                 .map(|goal| goal.method.clone())
                 .collect(),
@@ -324,10 +327,13 @@ impl<'s> Search<'s> {
         for (call, step) in sequence.program.iter().zip(&trial.steps) {
             example.step_count += 1;
             example.cost += cost_in_test(call, step, explorer.types());
-            match self.accidents.ending_of(step, explorer) {
-                Ending::Testable => {}
-                Ending::Fault(site) => return self.note_fault(site, example, step),
-                Ending::Untestable => return,
+            let ending = self.accidents.ending_of(step, explorer);
+            if !matches!(ending, Ending::Testable) {
+                self.note_untestable(&example, step);
+                if let Ending::Fault(site) = ending {
+                    self.note_fault(site, example);
+                }
+                return;
             }
             for &fact in &step.facts {
                 for &feature in self.goals.shown_by(fact, &explorer.executor.facts) {
@@ -350,10 +356,16 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// `step` is the last of the example.
-    fn note_fault(&mut self, site: Rc<Site>, mut example: Example, step: &StepResult) {
+    fn note_fault(&mut self, site: Rc<Site>, mut example: Example) {
         // An internal method may rely on what its callers have done before.
         if example.program().iter().any(|call| is_internal(call, self.mutator.explorer.types())) {
+            return;
+        }
+        // The same fault is plainer with a null that is written out.
+        let is_null_argument = |step: usize| {
+            example.sequence.classes[step].is_none() && example.program().iter().any(|later| later.uses(step))
+        };
+        if (0..example.step_count).any(is_null_argument) {
             return;
         }
         let unlikeliness = Unlikeliness::of(example.program());
@@ -361,17 +373,21 @@ impl<'s> Search<'s> {
             return;
         }
         example.cost += COST_OF_UNLIKELINESS * unlikeliness as usize;
-        let keep_plainest = |known: &mut Example| {
-            if example.cost < known.cost {
-                *known = example.clone();
-            }
-        };
-        keep_plainest(self.faults.entry(site).or_insert_with(|| example.clone()));
+        if self.faults.get(&site).is_none_or(|known| example.cost < known.cost) {
+            self.faults.insert(site, example);
+        }
+    }
+
+    /// Notes the goals that the last step of an example has covered, though no test may end as it does.
+    fn note_untestable(&mut self, example: &Example, step: &StepResult) {
+        let Some(thrown) = step.thrown() else { return };
         let first_milestone = self.goals.list.next_idx();
         for &fact in &step.facts {
             let features = self.goals.shown_by(fact, &self.mutator.explorer.executor.facts);
             for &goal in features.iter().filter(|&&feature| feature < first_milestone) {
-                keep_plainest(self.covered_by_faults.entry(goal).or_insert_with(|| example.clone()));
+                if self.untestable.get(&goal).is_none_or(|(known, _)| example.cost < known.cost) {
+                    self.untestable.insert(goal, (example.clone(), thrown));
+                }
             }
         }
     }

@@ -126,13 +126,23 @@ pub fn is_internal(call: &Expression, types: &Types) -> bool {
     !operation.is_public && types.description(operation.owner).is_some_and(|owner| owner.is_public)
 }
 
-/// The [cost](cost_of) of a step that has run. A test should rather use what the class offers its users, and not throw.
+/// The [cost](cost_of) of a program as a test, which should rather use what the class offers its users today.
+pub fn cost_as_test(program: &[Expression], types: &Types) -> usize {
+    let is_deprecated = |part: &Expression| {
+        let operation = part.operation().map(|id| &types[id]);
+        operation.is_some_and(|operation| {
+            operation.is_deprecated
+                || types.description(operation.owner).is_some_and(|owner| owner.is_deprecated)
+        })
+    };
+    cost_of(program)
+        + COST_OF_DEPRECATED * program.iter().filter(|step| step.has(&is_deprecated)).count()
+        + COST_OF_INTERNAL * program.iter().filter(|step| is_internal(step, types)).count()
+}
+
+/// The [cost](cost_as_test) of a step that has run. A test should rather not throw.
 pub fn cost_in_test(call: &Expression, step: &StepResult, types: &Types) -> usize {
-    let is_deprecated = call.has(&|part| part.operation().is_some_and(|id| types[id].is_deprecated));
-    cost_of(std::slice::from_ref(call))
-        + COST_OF_THROW * usize::from(step.threw)
-        + COST_OF_DEPRECATED * usize::from(is_deprecated)
-        + COST_OF_INTERNAL * usize::from(is_internal(call, types))
+    cost_as_test(std::slice::from_ref(call), types) + COST_OF_THROW * usize::from(step.threw)
 }
 
 /// A program without the steps that its last seems not to need: queries, and calls on objects that it never meets.

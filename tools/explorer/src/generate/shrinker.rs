@@ -5,14 +5,17 @@ use std::time::Instant;
 
 use super::accidents::{Accidents, Ending, Site};
 use super::goals::{Feature, Goals};
-use super::sequence::{Unlikeliness, cost_in_test, trimmed};
+use super::sequence::{Unlikeliness, cost_as_test, cost_in_test, trimmed};
 use crate::executor::Observe;
-use crate::expression::{Expression, Program, cost_of, without_step};
+use crate::expression::{Expression, Program, without_step};
 use crate::types::OperandType;
 use crate::{Explorer, Result};
 
 /// The samples that are tried in the place of an argument.
 const PLAIN_SAMPLES: usize = 3;
+
+/// And in the place of a step that makes an object.
+const PLAIN_OBJECTS: usize = 6;
 
 const MAX_WORD_LENGTH: usize = 24;
 
@@ -26,6 +29,8 @@ pub struct Measured {
     /// That of its last step. All others are testable.
     pub ending: Ending,
     cost: usize,
+    /// For each step, whether its result was its receiver.
+    gives_receiver: Vec<bool>,
 }
 
 pub struct Shrinker<'s> {
@@ -60,11 +65,12 @@ impl Shrinker<'_> {
         // What has failed once mostly fails again, so each round starts where the last has succeeded.
         let mut start = 0;
         'rounds: loop {
-            let mut candidates = self.variants(&best.program)?;
-            candidates
-                .retain(|candidate| !candidate.is_empty() && cost_of(candidate) < cost_of(&best.program));
+            let mut candidates = self.variants(&best)?;
+            let types = self.explorer.types();
+            let cost = cost_as_test(&best.program, types);
+            candidates.retain(|candidate| !candidate.is_empty() && cost_as_test(candidate, types) < cost);
             candidates.retain(|candidate| Unlikeliness::of(candidate) <= Unlikeliness::of(&best.program));
-            candidates.sort_by_cached_key(|candidate| cost_of(candidate));
+            candidates.sort_by_cached_key(|candidate| cost_as_test(candidate, types));
             let batches: Vec<_> = candidates.chunks(BATCH_SIZE).collect();
             for position in (start..batches.len()).chain(0..start.min(batches.len())) {
                 if Instant::now() >= self.deadline {
@@ -95,6 +101,7 @@ impl Shrinker<'_> {
             {
                 measured.push(Measured {
                     program: program.clone(),
+                    gives_receiver: trial.steps.iter().map(|step| step.gives_receiver).collect(),
                     goals: self.goals.covered_by(trial, &self.explorer.executor.facts),
                     ending: self.accidents.ending_of(last, self.explorer),
                     cost: program
@@ -109,20 +116,35 @@ impl Shrinker<'_> {
     }
 
     /// Copies of a program, each with one change that may make it cheaper.
-    fn variants(&mut self, program: &[Expression]) -> Result<Vec<Program>> {
+    fn variants(&mut self, Measured { program, gives_receiver, .. }: &Measured) -> Result<Vec<Program>> {
         let mut variants: Vec<_> = (0..program.len()).map(|step| without_step(program, step)).collect();
         variants.push(trimmed(program, self.explorer.types()));
         for (position, step) in program.iter().enumerate() {
+            let class = step.class(self.explorer.types());
             // A method that returns its own object needs no variable for that.
             if let Some(receiver) = step.receiver_step()
-                && step.class(self.explorer.types()) == program[receiver].class(self.explorer.types())
+                && (gives_receiver[position] || class == program[receiver].class(self.explorer.types()))
             {
                 let to_receiver = |used| if used == position { receiver } else { used };
                 let bypassed: Program = program.iter().map(|step| step.renumbered(to_receiver)).collect();
                 variants.push(without_step(&bypassed, position));
                 variants.push(bypassed);
             }
-            for plainer in self.plainer(step)? {
+            let mut replacements = self.plainer(step)?;
+            if let Some(class) = class.filter(|&class| self.explorer.is_of_project(class))
+                && program.iter().any(|later| later.uses(position))
+            {
+                let samples = self.explorer.samples(&class.into())?;
+                replacements.extend(
+                    samples
+                        .all
+                        .iter()
+                        .filter(|sample| sample.operation().is_some())
+                        .take(PLAIN_OBJECTS)
+                        .cloned(),
+                );
+            }
+            for plainer in replacements {
                 let mut variant = program.to_vec();
                 variant[position] = plainer;
                 variants.push(variant);

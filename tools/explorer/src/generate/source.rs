@@ -166,11 +166,9 @@ impl TestClass {
             test.commands.iter().map(|command| types[command.method].throws.as_deref()).max().flatten();
         let throws = checked_exception_of(&test.case.program, types).max(of_commands);
         let throws = throws.map_or(String::new(), |class| format!(" throws {class}"));
-        let purpose = comment(&test.case.purpose);
-        format!(
-            "\n    // {purpose}.\n    @Test\n    {}void {name}(){throws} {{\n{body}    }}\n",
-            self.modifier()
-        )
+        let purpose = layout::comment_lines(&format!("{}.", comment(&test.case.purpose)));
+        let purpose: String = purpose.iter().map(|line| format!("    // {line}\n")).collect();
+        format!("\n{purpose}    @Test\n    {}void {name}(){throws} {{\n{body}    }}\n", self.modifier())
     }
 
     fn has_round_trip(&self, types: &Types) -> bool {

@@ -22,7 +22,7 @@ struct StoredExample {
     /// The id of each pair that it covers, and the build of that pair's class for which it did.
     pairs: BTreeMap<String, ClassId>,
     statements: Vec<String>,
-    is_faulty: bool,
+    failure: Option<String>,
 }
 
 /// Adds examples of some `targets`. They replace earlier ones of their pairs.
@@ -41,7 +41,7 @@ pub fn keep(examples: &[Example], targets: &[Target], workspace: &Workspace, mes
     stored.examples.extend(examples.iter().map(|example| StoredExample {
         pairs: example.pairs.iter().map(|id| (id.to_string(), builds[id])).collect(),
         statements: example.statements.clone(),
-        is_faulty: example.is_faulty,
+        failure: example.failure.clone(),
     }));
     if let Err(error) = json_file::store(workspace, &path_of(workspace), &stored) {
         messages.push(Message::Warning(format!("{error:#}, so `explain` will not show these calls.")));
@@ -51,10 +51,10 @@ pub fn keep(examples: &[Example], targets: &[Target], workspace: &Workspace, mes
 /// The examples of the pairs whose classes have not changed since.
 pub fn of_run(workspace: &Workspace, run: &ExecutionData) -> Vec<Example> {
     let stored: StoredExamples = json_file::load(&path_of(workspace)).unwrap_or_default();
-    let example = |StoredExample { pairs, statements, is_faulty }| {
+    let example = |StoredExample { pairs, statements, failure }| {
         let holding = pairs.into_iter().filter(|(_, build)| run.classes.contains_key(build));
         let pairs = holding.filter_map(|(id, _)| id.parse::<RequirementId>().ok()).collect();
-        Example { pairs, statements, is_faulty }
+        Example { pairs, statements, failure }
     };
     stored.examples.into_iter().map(example).collect()
 }
