@@ -4,6 +4,9 @@
 //! states. What is to be predicted is how each method behaves on a concrete state: which branches its calls take, and
 //! above all what they throw. A facet is worth the entropy that it takes from that, for each bit that it adds to the
 //! states. So a flag that one getter tests loses to a field that decides which calls are allowed.
+//!
+//! The class's *protocol* comes first: which methods refuse all calls in which states. Each of its states counts, however
+//! rare it is among the objects that were explored.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
@@ -31,6 +34,12 @@ const WEIGHT_OF_THROWS: f64 = 3.0;
 /// A further facet must take at least this share of the entropy that the unsliced class has.
 const MIN_GAIN: f64 = 0.04;
 
+/// More than an error of rounding.
+const ANY_GAIN: f64 = 1e-9;
+
+/// A protocol with so many states is a slice by itself.
+const MIN_STATES_OF_PROTOCOL: usize = 4;
+
 pub struct Slicing {
     pub slice: Slice,
     /// For each expanded concrete state, the values of the chosen facets.
@@ -49,6 +58,8 @@ struct Target {
 struct Slicer {
     facets: Vec<Facet>,
     targets: Vec<Target>,
+    /// For each method, whether it throws for all arguments.
+    refusals: Vec<Target>,
     /// For each expanded concrete state. Those of one state of the whole machine add up to 1, since it says nothing
     /// how many objects the samples happen to make of a state.
     weights: Vec<f64>,
@@ -107,32 +118,36 @@ impl Slicer {
             }
         }
         let mut targets = Vec::new();
+        let mut refusals = Vec::new();
         for of_states in methods.into_values() {
             let (coverages, endings): (Vec<_>, Vec<_>) = of_states.into_iter().unzip();
+            let can_return = endings.iter().map(|endings| endings.contains(&None));
+            refusals.push(Target { groups: partition_of(can_return), weight: 1.0 });
             targets.push(Target { groups: partition_of(coverages), weight: 1.0 });
             targets.push(Target { groups: partition_of(endings), weight: WEIGHT_OF_THROWS });
         }
         targets.retain(|target| group_count(&target.groups) > 1);
+        refusals.retain(|target| group_count(&target.groups) > 1);
 
         let mut sizes = vec![0.0; group_count(whole)];
         for &state in whole {
             sizes[state] += 1.0;
         }
         let weights = whole.iter().map(|&state| 1.0 / sizes[state]).collect();
-        Self { facets: Facet::all(space, types), targets, weights, arrows }
+        Self { facets: Facet::all(space, types), targets, refusals, weights, arrows }
     }
 
-    /// Adds the best facet for as long as one is worth it and the slice stays small.
     fn best(&self) -> Vec<&Facet> {
-        let min_gain = MIN_GAIN * self.uncertainty(&self.partition_by(&[]));
-        let mut chosen = Vec::<&Facet>::new();
-        loop {
-            let partition = self.partition_by(&chosen);
-            let is_worth_it = |split: &Split| {
-                (split.gain >= min_gain || chosen.is_empty()) && self.is_small(&split.partition)
-            };
-            let Some(split) = self.splits(&partition).into_iter().find(is_worth_it) else { break };
-            chosen.push(split.facet);
+        let mut chosen = Vec::new();
+        self.add_best(&mut chosen, &self.refusals, ANY_GAIN);
+        if group_count(&self.partition_by(&chosen)) < MIN_STATES_OF_PROTOCOL {
+            let min_gain = MIN_GAIN * self.uncertainty(&self.partition_by(&[]), &self.targets);
+            self.add_best(&mut chosen, &self.targets, min_gain);
+        }
+        if chosen.is_empty() {
+            let splits = self.splits(&self.partition_by(&[]), &self.targets);
+            chosen
+                .extend(splits.iter().find(|split| self.is_small(&split.partition)).map(|split| split.facet));
         }
         // A later facet may have made an earlier one needless.
         let count = group_count(&self.partition_by(&chosen));
@@ -143,6 +158,15 @@ impl Slicer {
             }
         }
         chosen
+    }
+
+    /// Adds the best facet for as long as one is worth it and the slice stays small.
+    fn add_best<'s>(&'s self, chosen: &mut Vec<&'s Facet>, targets: &[Target], min_gain: f64) {
+        let is_worth_it = |split: &Split| split.gain >= min_gain && self.is_small(&split.partition);
+        while let Some(split) = self.splits(&self.partition_by(chosen), targets).into_iter().find(is_worth_it)
+        {
+            chosen.push(split.facet);
+        }
     }
 
     /// The facets that the user has named. Each is as fine as the slice has room for.
@@ -178,19 +202,19 @@ impl Slicer {
 
     /// The names of the facets that would split a partition further, the best first.
     fn names_by_worth(&self, partition: &Partition) -> impl Iterator<Item = String> {
-        let splits = self.splits(partition);
+        let splits = self.splits(partition, &self.targets);
         IndexSet::<_>::from_iter(splits.iter().map(|split| split.facet.name.clone())).into_iter()
     }
 
     /// Each facet that splits a partition further, the best first. Of equals, a field comes before a method.
-    fn splits(&self, partition: &Partition) -> Vec<Split<'_>> {
-        let uncertainty = self.uncertainty(partition);
+    fn splits(&self, partition: &Partition, targets: &[Target]) -> Vec<Split<'_>> {
+        let uncertainty = self.uncertainty(partition, targets);
         let mut splits = Vec::new();
         for facet in &self.facets {
             let finer = refined(partition, &facet.positions);
             let growth = group_count(&finer) as f64 / group_count(partition) as f64;
             if growth > 1.0 {
-                let gain = uncertainty - self.uncertainty(&finer);
+                let gain = uncertainty - self.uncertainty(&finer, targets);
                 splits.push(Split { facet, partition: finer, gain, worth: gain / growth.log2() });
             }
         }
@@ -211,11 +235,11 @@ impl Slicer {
     }
 
     /// How much is unknown of the methods' behaviour to one who knows only a state's group: the conditional entropy.
-    fn uncertainty(&self, partition: &Partition) -> f64 {
+    fn uncertainty(&self, partition: &Partition, targets: &[Target]) -> f64 {
         let known = self.entropy(partition);
         let of_target =
             |target: &Target| target.weight * (self.entropy(&refined(partition, &target.groups)) - known);
-        self.targets.iter().map(of_target).sum()
+        targets.iter().map(of_target).sum()
     }
 
     fn entropy(&self, partition: &Partition) -> f64 {
