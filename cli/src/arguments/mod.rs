@@ -103,7 +103,7 @@ pub enum Command {
     Order(OrderFlags),
     /// Draw the state machine of a class. This executes the class
     States(StatesFlags),
-    /// Write JUnit tests for what the tests of a class miss. This executes the class
+    /// Write JUnit tests for the gaps of a class or a change, or for some gaps. This executes your code
     Generate(GenerateFlags),
     /// List the def-use pairs of classes, without running anything
     Pairs(PairsFlags),
