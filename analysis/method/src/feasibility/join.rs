@@ -111,28 +111,37 @@ impl<'s> Join<'s> {
     }
 
     fn add_properties(&mut self) {
-        let [one, other] = self.sides;
-        for property in &one.properties {
-            let count = self.joined.properties.len();
-            for candidate in other.properties.iter().filter(|candidate| candidate.key == property.key) {
-                let operand = |at: usize| self.find([property.operands[at], candidate.operands[at]]);
-                if let Some(first) = operand(0)
-                    && let Some(second) = operand(1)
-                {
-                    let value = self.value([property.value, candidate.value]);
-                    self.joined.properties.push(Property { operands: [first, second], value, ..*property });
-                }
-            }
-            if self.joined.properties.len() == count {
-                self.has_lost = true;
+        // The value of one property may be the operand of another, as a field is of its length.
+        let mut waiting: SmallVec<[&Property; 16]> = self.sides[0].properties.iter().collect();
+        loop {
+            let count = waiting.len();
+            waiting.retain(|property| !self.add_property(property));
+            if waiting.is_empty() || waiting.len() == count {
+                break;
             }
         }
+        self.has_lost |= !waiting.is_empty();
         for side in [0, 1] {
             for property in self.sides[side].properties.iter().filter(|property| property.key.needs_object())
             {
                 self.keep_beside_null(side, property);
             }
         }
+    }
+
+    /// Tells whether the other side has a property of the first too, for operands that are already joined.
+    fn add_property(&mut self, property: &Property) -> bool {
+        let count = self.joined.properties.len();
+        for candidate in self.sides[1].properties.iter().filter(|candidate| candidate.key == property.key) {
+            let operand = |at: usize| self.find([property.operands[at], candidate.operands[at]]);
+            if let Some(first) = operand(0)
+                && let Some(second) = operand(1)
+            {
+                let value = self.value([property.value, candidate.value]);
+                self.joined.properties.push(Property { operands: [first, second], value, ..*property });
+            }
+        }
+        self.joined.properties.len() > count
     }
 
     /// The length of a string that is `null` on the other side is still that of this side, for whoever gets to ask.

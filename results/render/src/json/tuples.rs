@@ -16,6 +16,8 @@ pub(super) struct TupleJson<'r> {
     def: ChainJson<'r>,
     r#use: ChainJson<'r>,
     status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
     level: u8,
     #[serde(skip_serializing_if = "is_true")]
     predicted: bool,
@@ -102,6 +104,7 @@ impl<'r> TupleJson<'r> {
             def,
             r#use,
             status: tuple.status.name(),
+            reason: tuple.reason(),
             level: tuple.level.number(),
             predicted: tuple.is_predicted(),
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use ducat_method::alignment::Alignment;
 use ducat_program::contexts::MethodLine;
 
 use super::words::{OUTSIDE, class_name, method_name};
@@ -25,6 +26,11 @@ pub struct LineGroup<'r> {
 impl Tuple<'_> {
     pub fn count(tuples: &[Self]) -> Count {
         Count::of(tuples.iter().map(|tuple| tuple.status))
+    }
+
+    /// Why no input can cover it, if it is infeasible.
+    pub fn reason(&self) -> Option<String> {
+        Some(self.obstacle()?.words(&Alignment::default()))
     }
 
     /// Totals that have only `all-uses`.
@@ -96,8 +102,8 @@ impl LineGroup<'_> {
     pub fn verdict(self, contexts: &ContextReport) -> String {
         let Count { covered, total } = self.count();
         match (covered, total) {
-            (_, 0) if self.tuples.iter().any(|tuple| tuple.status == Status::Infeasible) => {
-                "infeasible".into()
+            (_, 0) if let Some(reason) = self.tuples.iter().find_map(Tuple::reason) => {
+                format!("infeasible: {reason}")
             }
             (_, 0) => "ignored".into(),
             (0, 1) => "never tested".into(),
