@@ -22,7 +22,10 @@ pub(super) struct Side {
 
 impl Conflict {
     pub fn of(state: &State, test: Test) -> Self {
-        let side = |value| Side { range: state.range(value), cause: state.symbol(value).cause };
+        // That a copy equals its original owes nothing to what was last learnt of it.
+        let is_copy = test.left.symbol == test.right.symbol;
+        let cause = |value| if is_copy { Cause::Unknown } else { state.symbol(value).cause };
+        let side = |value| Side { range: state.range(value), cause: cause(value) };
         Self::Compared {
             sides: [side(test.left), side(test.right)],
             order: state.comparison(test.left, test.right),

@@ -1,7 +1,7 @@
 //! Says why an edge cannot be taken, as in "at line 17, `found` is false".
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, display};
+use ducat_classfile::{Label, Member, display};
 use fixedbitset::FixedBitSet;
 
 use super::conflict::{Conflict, Side};
@@ -119,6 +119,13 @@ impl Narrator<'_, '_> {
         let are_apart = one.and(other).is_none() || one.high <= other.low || other.high <= one.low;
         let is_unequal =
             !order.has(Comparison::EQUAL) && self.flow.method.instructions()[at].switch().is_none();
+        let is_constant = |operand: &TestedOperand, side: usize| {
+            let of_enum = sides[side].range.constant().and_then(|number| self.project.enum_constant(number));
+            let is_named = |constant: &Member| {
+                operand.text.as_ref().is_some_and(|text| text.as_bytes().ends_with(constant.name))
+            };
+            operand.is_constant || (is_of_objects && of_enum.is_some_and(is_named))
+        };
         match &operands[..] {
             [left, right] if !are_apart && !left.is_constant && !right.is_constant => {
                 let cause = if sides[0].cause == Cause::Unknown { sides[1].cause } else { sides[0].cause };
@@ -131,21 +138,22 @@ impl Narrator<'_, '_> {
                 )
             }
             _ => {
-                let facts = operands.iter().zip(0..2).filter(|(operand, _)| !operand.is_constant).map(
-                    |(operand, side)| {
-                        let Side { mut range, cause } = sides[side];
-                        // A range has room for only one of the constants that its value is not.
-                        if let Some(constant) = sides[1 - side].range.constant().filter(|_| is_unequal) {
-                            range = range.without(constant).unwrap_or(range);
-                        }
-                        let known = if is_of_objects {
-                            self.object(range)
-                        } else {
-                            number(range, operand.descriptor)
-                        };
-                        format!("{} is {known}{}", name(operand), self.because(at, cause))
-                    },
-                );
+                let facts =
+                    operands.iter().zip(0..2).filter(|&(operand, side)| !is_constant(operand, side)).map(
+                        |(operand, side)| {
+                            let Side { mut range, cause } = sides[side];
+                            // A range has room for only one of the constants that its value is not.
+                            if let Some(constant) = sides[1 - side].range.constant().filter(|_| is_unequal) {
+                                range = range.without(constant).unwrap_or(range);
+                            }
+                            let known = if is_of_objects {
+                                self.object(range)
+                            } else {
+                                number(range, operand.descriptor)
+                            };
+                            format!("{} is {known}{}", name(operand), self.because(at, cause))
+                        },
+                    );
                 let facts: Vec<_> = facts.collect();
                 if facts.is_empty() { "it compares constants".into() } else { facts.join(" and ") }
             }
@@ -177,7 +185,7 @@ impl Narrator<'_, '_> {
             Cause::Constructors => " after every constructor".into(),
             Cause::Initialiser => " once its class is initialised".into(),
             Cause::Way => " on this value's way".into(),
-            Cause::Write => " with that value".into(),
+            Cause::Write => " after that write".into(),
             Cause::Instruction(earlier) => {
                 let earlier = usize::from(earlier);
                 let place = self.place(earlier);
