@@ -91,7 +91,19 @@ const ACROSS_METHODS: &str = "import java.util.*;
             till.reset();
             till.items();
             Till.class.getDeclaredMethod(\"half\", int.class).invoke(null, 0);
+            countDown(true);
+            System.out.println(nested(null, 2).length());
         }
+        static int levels(boolean deep) { return deep ? Math.abs(2) : 0; }
+        static void countDown(boolean deep) {
+            int levels = levels(deep);
+            for (int level = levels; level >= 0; level--) System.out.println(level + levels);
+        }
+        static String nested(String given, int depth) {
+            if (depth > 0) return again(depth);
+            return given == null ? \"none\" : given.trim();
+        }
+        static String again(int depth) { return nested(\"given\", depth - 1); }
     }";
 
 /// The status and the reason of each pair from one line to another.
@@ -120,6 +132,13 @@ fn proofs_cross_methods_and_one_that_reflection_breaks_counts_as_covered_with_a_
     let other_argument =
         "at line 17, `label()` gives this value only if its argument 1 is null, and that is not null";
     assert_eq!(verdicts(&flows, 11, 17), [("infeasible", other_argument)]);
+
+    // Without a run, only the proofs speak. A counter that starts as a copy of a value, and a way that is longer than is
+    // followed, must not mislead them.
+    let listing = json(&sandbox, &["pairs", "--scope", "flow", "classes"]);
+    assert!(!verdicts(&listing, 35, 38).is_empty());
+    assert!(verdicts(&listing, 35, 38).iter().all(|&(status, _)| status != "infeasible"));
+    assert!(verdicts(&listing, 42, 33).iter().any(|&(status, _)| status != "infeasible"));
 
     let fields = json(&sandbox, &["report", "--scope", "class"]);
     let lazy = "at line 22, `items` is not null, but that value is null";

@@ -163,8 +163,10 @@ impl Ground<'_, '_> {
             .map(|(index, sink)| (sink.load.filter(|_| sink.decision.is_none()).unwrap_or(sink.at), index))
             .collect();
         sinks.sort_unstable();
+        let comparisons = self.comparisons_of(source, final_field);
         let mut walk = Walk {
             ground: self,
+            comparisons: &comparisons,
             sinks,
             final_field,
             assumed: None,
@@ -172,7 +174,6 @@ impl Ground<'_, '_> {
             unvisited: Vec::new(),
             budget: MAX_STATES,
         };
-        let comparisons = self.comparisons_of(source, final_field);
         let parts = self.parts_of(&comparisons, value);
         let mut classes: Vec<_> = comparisons.iter().filter_map(|comparison| comparison.class()).collect();
         classes.sort_unstable();
@@ -264,6 +265,8 @@ impl Ground<'_, '_> {
 
 struct Walk<'w, 'g, 'a> {
     ground: &'w Ground<'g, 'a>,
+    /// Those at whose constants the value is split. One of a loop counter that starts as its copy is not among them.
+    comparisons: &'w [&'w Comparison],
     /// The source's sinks, each with the label at which it is reached, in order.
     sinks: Vec<(Label, SinkIndex)>,
     /// Present if the source reads a final field, whose other reads then give the value too.
@@ -313,7 +316,9 @@ impl Walk<'_, '_, '_> {
                 held.push(own.first().copied().unwrap_or(is_in_local));
                 taken = rest;
             }
-            if let Some(comparison) = comparisons.get(&at).filter(|comparison| held[comparison.operand]) {
+            if let Some(comparison) = comparisons.get(&at).filter(|comparison| held[comparison.operand])
+                && self.comparisons.iter().any(|known| known.decision == comparison.decision)
+            {
                 deciding = Some(comparison);
             }
             self.note_sinks(at, &held, is_in_local, deciding, &state);

@@ -32,6 +32,9 @@ pub trait Visitor {
 
     /// A sink hands the value to a source.
     fn hand_over(&mut self, _from: SinkId, _to: SourceId) {}
+
+    /// A value could go on, but its way would be longer than is followed.
+    fn cut_off(&mut self, _known: &Self::Knowledge) {}
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -97,11 +100,14 @@ impl<Knowledge: Clone + Eq + Hash> Search<Knowledge> {
                     continue;
                 }
                 let Some(known) = visitor.arrive(step, state.source, sink, &state.known) else { continue };
-                onward(program, sink, &state.depth, |source, depth| {
+                let is_whole = onward(program, sink, &state.depth, |source, depth| {
                     visitor.hand_over(sink, source);
                     let next = State { source, is_chosen: true, depth, known: known.clone() };
                     steps.entry(next).or_insert(Some((step, sink)));
                 });
+                if !is_whole {
+                    visitor.cut_off(&known);
+                }
             }
             step += 1;
         }
@@ -121,8 +127,10 @@ impl<Knowledge: Clone + Eq + Hash> Search<Knowledge> {
     }
 }
 
-/// Calls `reach` with each source that a sink hands its value to, as long as that is not too deep.
-fn onward(program: &Program, id: SinkId, depth: &Depth, mut reach: impl FnMut(SourceId, Depth)) {
+/// Calls `reach` with each source that a sink hands its value to, as long as that is not too deep. Tells whether
+/// those were all.
+fn onward(program: &Program, id: SinkId, depth: &Depth, mut reach: impl FnMut(SourceId, Depth)) -> bool {
+    let mut is_whole = true;
     let sink = program.sink(id);
     let class = id.method.class;
     let parameter_of = |method| SourceId { method, source: SourceIndex::new(sink.operand.into()) };
@@ -139,6 +147,8 @@ fn onward(program: &Program, id: SinkId, depth: &Depth, mut reach: impl FnMut(So
                 deeper.open_calls.push(call);
                 if deeper.entered <= MAX_CALLS {
                     reach(parameter_of(target), deeper);
+                } else {
+                    is_whole = false;
                 }
             }
         }
@@ -147,9 +157,10 @@ fn onward(program: &Program, id: SinkId, depth: &Depth, mut reach: impl FnMut(So
             if let Some(call) = outer.open_calls.pop() {
                 outer.entered -= cost(program, id.method);
                 result_of(call).into_iter().for_each(|result| reach(result, outer.clone()));
-                return;
+                return true;
             }
             outer.left += cost(program, id.method);
+            is_whole = outer.left <= MAX_CALLS || !program.callers.contains_key(&id.method);
             let callers = program.callers.get(&id.method).filter(|_| outer.left <= MAX_CALLS);
             for result in callers.into_iter().flatten().filter_map(|&call| result_of(call)) {
                 reach(result, outer.clone());
@@ -166,8 +177,11 @@ fn onward(program: &Program, id: SinkId, depth: &Depth, mut reach: impl FnMut(So
                 reach(read, if read.method == id.method { depth.clone() } else { in_closure() });
             }
         }
-        SinkKind::Use | SinkKind::Argument(_) | SinkKind::Field(_) | SinkKind::BoxHandle(_) => {}
+        SinkKind::Argument(_) => is_whole = false,
+        SinkKind::Field(field) => is_whole = reads_of(field).next().is_none(),
+        SinkKind::Use | SinkKind::BoxHandle(_) => {}
     }
+    is_whole
 }
 
 /// A bridge, an accessor or a stub for default arguments is no call to the reader.

@@ -52,8 +52,11 @@ impl Progress {
 
 struct UseFinder<'f> {
     project: &'f LinkedProject<'f>,
-    facts: &'f Project<'f>,
+    /// `None` if the prover is not to be asked.
+    facts: Option<&'f Project<'f>>,
     purpose: Purpose,
+    /// Whether the value can go further than it is followed.
+    is_cut_off: bool,
     /// For each use and outcome, the best arrival and its step in the search. Of equals, the first is the shortest.
     found: BTreeMap<(SinkId, usize), (Progress, usize)>,
 }
@@ -65,7 +68,8 @@ impl Visitor for UseFinder<'_> {
         let passage = &self.project.origin(source)?.passage;
         let described = self.project.sink(sink)?;
         let tracer = self.project.method(source.method)?.tracer.as_ref();
-        let traced = LazyCell::new(|| tracer?.trace(self.facts, source.source, before.cargo.as_ref()));
+        let facts = self.facts;
+        let traced = LazyCell::new(|| tracer?.trace(facts?, source.source, before.cargo.as_ref()));
         let progress = |arm| {
             let is_subtype =
                 |class, supertype| self.project.program.is_subtype(class, supertype, sink.method);
@@ -104,6 +108,10 @@ impl Visitor for UseFinder<'_> {
         }
         progress(0)
     }
+
+    fn cut_off(&mut self, progress: &Progress) {
+        self.is_cut_off |= progress.value != Possible::NOTHING;
+    }
 }
 
 /// The links whose use is in each class of the project.
@@ -133,7 +141,6 @@ fn links_from(
     purpose: Purpose,
 ) -> Vec<(Link, Option<Refuted>)> {
     let Some(origin) = project.origin(id).filter(|origin| origin.is_written) else { return Vec::new() };
-    let mut finder = UseFinder { project, facts, purpose, found: BTreeMap::new() };
     let start = Progress {
         value: origin.value,
         cargo: None,
@@ -141,7 +148,15 @@ fn links_from(
         is_trodden: true,
         needs_exception: false,
     };
-    let search = Search::from_origins(&project.program, [(id, start)], &mut finder);
+    let search_with = |facts| {
+        let mut finder = UseFinder { project, facts, purpose, is_cut_off: false, found: BTreeMap::new() };
+        (Search::from_origins(&project.program, [(id, start.clone())], &mut finder), finder)
+    };
+    let (mut search, mut finder) = search_with(Some(facts));
+    // A longer way, as through a recursion, may get round what the prover has found on the shorter ones.
+    if finder.is_cut_off && finder.found.values().any(|(progress, _)| progress.refuted.is_some()) {
+        (search, finder) = search_with(None);
+    }
     let links = finder.found.into_iter().map(|((sink, arm), (progress, step))| {
         (
             Link {
