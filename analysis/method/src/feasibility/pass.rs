@@ -153,7 +153,10 @@ impl<'p, O: Observer> Pass<'p, O> {
         let transfer = self.transfer;
         let body = transfer.body;
         let block = body.graph.block_at(visit.start);
-        *self.budget = self.budget.checked_sub(block.labels.end - from + 1).ok_or(Stop::BudgetSpent)?;
+        // A join takes the square of the symbols, which in a method with hundreds of variables outweighs all else.
+        let joining = state.symbols.len().saturating_sub(MAX_LOOSE_SYMBOLS).pow(2) / 8;
+        *self.budget =
+            self.budget.checked_sub(block.labels.end - from + 1 + joining).ok_or(Stop::BudgetSpent)?;
         for at in from..block.labels.end {
             let instruction = &body.instructions[at];
             if !body.handlers.is_empty() && visit.last.is_none() {

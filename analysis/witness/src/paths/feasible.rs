@@ -16,8 +16,8 @@ use crate::dijkstra::{Dijkstra, Ties};
 /// How many paths to one place are followed further.
 const PATHS_TO_PLACE: usize = 12;
 
-/// After this many blocks the search gives up.
-const MAX_VISITS: usize = 3000;
+/// With this many paths the search gives up. Each has a state of its own.
+const MAX_PATHS: usize = 2000;
 
 /// What a path must do.
 pub(super) struct Goal<'g> {
@@ -61,7 +61,7 @@ impl FeasibleSearch<'_, '_, '_> {
         let mut queue = Dijkstra::new(Ties::FirstFound);
         queue.relax(0, Cost::ZERO, ());
         let mut visits = FxHashMap::<_, usize>::default();
-        for _ in 0..MAX_VISITS {
+        while nodes.len() < MAX_PATHS {
             let (index, cost, _) = queue.settle()?;
             let &Node { at, has_value, .. } = &nodes[index];
             let count = visits.entry((at, has_value)).or_default();
