@@ -117,6 +117,26 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
 }
 
 #[test]
+fn a_statement_that_ran_twice_is_not_said_to_run_once() {
+    let sandbox = Sandbox::new();
+    let source = "class Tail {
+        public static void main(String[] lines) {
+            String text = String.valueOf(lines.length);
+            for (String line : lines) {
+                if (text.length() > 1) text += ',';
+                text += line;
+            }
+            System.out.println(text);
+        }
+    }";
+    sandbox.write("src/Tail.java", source).compile(&[]).measure(&["Tail", "a", "b"]).succeeds();
+    // Line 6 has run twice, but line 5 came between.
+    let all = sandbox.ducat(&["report", "--all"]).succeeds();
+    let all = all.prints("no test uses `text += line` (line 6) in `text += line` (line 6)");
+    assert!(!all.stdout.contains("(line 6) twice"), "{}", all.stdout);
+}
+
+#[test]
 fn a_recent_change_counts_and_a_diff_leaves_nothing_else() {
     let sandbox = counter();
     git(&sandbox, &["init", "--quiet"]);

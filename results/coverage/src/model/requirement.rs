@@ -49,8 +49,9 @@ pub enum Rounds {
     Skipped,
     /// It is the loop's test, which must hold again after a round.
     Second,
-    /// A statement must read what it wrote in an earlier round.
-    Repeated,
+    /// A statement must read what it wrote in an earlier round. If it is the loop's only write of the variable, any two
+    /// rounds that run it will do.
+    Repeated { is_only_write: bool },
     /// Some other use must read a value from an earlier round.
     Later,
 }

@@ -102,7 +102,7 @@ fn doubt_of_next_round(stretch: &Stretch, read: &Use, rounds: Rounds) -> Option<
     // A counter steps in every round that does not end the loop.
     let steps_always = influence.opcode(start) == IINC
         && flow.graph.exits(flow.graph.block_at(start)).iter().any(|edge| edge.to <= start);
-    if choosers.next().is_some() && !steps_always && rounds != Rounds::Repeated {
+    if choosers.next().is_some() && !steps_always && !matches!(rounds, Rounds::Repeated { .. }) {
         Some(Doubt::Tied)
     } else {
         None

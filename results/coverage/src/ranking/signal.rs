@@ -181,7 +181,7 @@ impl Signal {
             }
             Self::ByArgument => "an argument decides it",
             Self::Entry => "a test can call the method",
-            Self::Inner => "the method is not public",
+            Self::Inner => "the method or its class is not public",
             Self::Private => "a test must go through a caller",
             Self::Boilerplate => "such a method is mostly routine",
             Self::OneTestRunsBoth => "one test runs both ends",

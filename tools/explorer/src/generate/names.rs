@@ -83,7 +83,7 @@ pub fn circumstance_of(target: Target) -> String {
     let Target { class, method, pair } = target;
     match pair.rounds {
         Some(Rounds::Skipped) => return "WhenLoopIsSkipped".into(),
-        Some(Rounds::Second | Rounds::Repeated) => return "WhenLoopRepeats".into(),
+        Some(Rounds::Second | Rounds::Repeated { .. }) => return "WhenLoopRepeats".into(),
         Some(Rounds::Later) | None => {}
     }
     let test = pair.turn.and_then(|turn| Some((class.alignment().test(method.index, turn)?, turn)));

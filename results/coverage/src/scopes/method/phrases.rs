@@ -105,7 +105,9 @@ impl<'r> Phrases<'r> {
             (Some(Rounds::Second), _) => {
                 start.text("no test goes round the loop at ").text(&line(pair.at)).text(" twice")
             }
-            (Some(Rounds::Repeated), _) if let Some(quote) = self.quote_of_write(pair.definition) => {
+            (Some(Rounds::Repeated { is_only_write: true }), _)
+                if let Some(quote) = self.quote_of_write(pair.definition) =>
+            {
                 start.text("no test runs ").code(&quote.text).text(&format!(" ({}) twice", line(pair.at)))
             }
             (_, Some(turn)) => self.tested_value(self.outcome(turn, mood), pair, turn),

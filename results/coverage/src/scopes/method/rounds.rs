@@ -52,5 +52,8 @@ fn rounds_of(pair: &BytecodePair, flow: &Flow, loops: &Loops, liveness: &Livenes
     let is_update = pair.arm.is_none()
         && lines[at] == lines[read.at]
         && flow.graph.index_at(at) == flow.graph.index_at(read.at);
-    Some(if is_update { Rounds::Repeated } else { Rounds::Later })
+    let writes = flow.definitions.iter().filter(|other| other.location == definition.location);
+    let is_only_write =
+        writes.filter_map(|other| other.at).all(|other| other == at || !body.contains(&other));
+    Some(if is_update { Rounds::Repeated { is_only_write } } else { Rounds::Later })
 }
