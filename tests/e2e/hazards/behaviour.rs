@@ -124,7 +124,8 @@ fn a_virtual_thread_keeps_its_definitions_when_it_moves() {
             public static void main(String[] a) { try (var pool = java.util.concurrent.Executors.newVirtualThreadPerTaskExecutor()) {
               for (int n = 0; n < 10_000; n++) { int own = n; pool.submit(() -> f(own)); } } } }";
         sandbox.write("src/A.java", source).compile(&[]);
-        assert_eq!(pairs_of(&unchanged(&sandbox, &["A"]).1, "A", "f"), (6, 8));
+        // Of the eight pairs, two cross over and are infeasible. They would count if a thread had covered them.
+        assert_eq!(pairs_of(&unchanged(&sandbox, &["A"]).1, "A", "f"), (6, 6));
     }
 }
 
