@@ -255,7 +255,8 @@ fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
     assert!(text.contains("\nTexts ") && !text.contains("__Parts") && !text.contains("$default"), "{text}");
     assert!(!text.contains("` of HelpersKt.withDefaults"), "{text}");
     assert!(text.contains(") is never true with a non-null receiver"), "{text}");
-    assert!(text.contains("`label?.text != null` (line "), "{text}");
+    assert!(text.contains("`label?.text` (line "), "{text}");
+    assert!(text.contains(") is never null"), "{text}");
     assert!(!sandbox.report_with(&["--exclude", "Texts"]).class_names().contains(&"Texts__PartsKt"));
     let ignoring = sandbox.report_with(&["--ignore", "Ruler.mark", "--ignore", "Texts.unusedPart"]);
     assert_eq!(ignoring.total("line").1, report.total("line").1 - 3);

@@ -10,16 +10,26 @@ const MAX_NESTING: u32 = 64;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Element<'a> {
     Int(i32),
+    Boolean(bool),
     /// The strings of an array.
     Strings(Vec<&'a [u8]>),
     Other,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Annotation<'a> {
+    pub descriptor: &'a [u8],
+    /// The names and values of those that the source gives.
+    pub elements: Vec<(&'a [u8], Element<'a>)>,
+}
+
+pub(crate) fn read_annotation<'a>(reader: &mut Reader, pool: &ConstantPool<'a>) -> Result<Annotation<'a>> {
+    let descriptor = pool.utf8(reader.u16()?)?;
+    Ok(Annotation { descriptor, elements: reader.list(|reader| read_element(reader, pool))? })
+}
+
 /// Reads an element's name and value.
-pub(crate) fn read_element<'a>(
-    reader: &mut Reader,
-    pool: &ConstantPool<'a>,
-) -> Result<(&'a [u8], Element<'a>)> {
+fn read_element<'a>(reader: &mut Reader, pool: &ConstantPool<'a>) -> Result<(&'a [u8], Element<'a>)> {
     let name = pool.utf8(reader.u16()?)?;
     let mut value = reader.clone();
     skip_value(reader, 0)?;
@@ -29,6 +39,7 @@ pub(crate) fn read_element<'a>(
     };
     let element = match value.u8()? {
         b'I' if let Constant::Integer(number) = pool.get(value.u16()?) => Element::Int(number),
+        b'Z' if let Constant::Integer(number) = pool.get(value.u16()?) => Element::Boolean(number != 0),
         b'[' => value.list(string).map_or(Element::Other, Element::Strings),
         _ => Element::Other,
     };

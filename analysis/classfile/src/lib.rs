@@ -35,7 +35,7 @@ mod rewrite;
 pub mod signature;
 pub mod stack;
 
-pub use annotation::Element;
+pub use annotation::{Annotation, Element};
 pub use bootstrap::{Bootstrap, handle};
 pub use canonical::{Canonical, Declarations};
 pub use class::{Attribute, ClassFile, MAX_CLASS_BYTES, Member};

@@ -1,6 +1,6 @@
 //! Optional attributes of classes and members. One that is malformed reads as absent.
 
-use crate::annotation::{Element, read_element, skip_annotation};
+use crate::annotation::{Annotation, Element, read_annotation, skip_annotation};
 use crate::bytes::Reader;
 use crate::{Attribute, ClassFile, Constant, Member, MemberRef, Result};
 
@@ -43,12 +43,21 @@ impl<'a> ClassFile<'a> {
     /// The names and values in the class's run-time annotation that has this descriptor.
     pub fn annotation_elements(&self, descriptor: &[u8]) -> Vec<(&'a [u8], Element<'a>)> {
         let annotations = self.read_list(self.attribute("RuntimeVisibleAnnotations"), |reader| {
-            Ok((self.pool.utf8(reader.u16()?)?, reader.list(|reader| read_element(reader, &self.pool))?))
+            read_annotation(reader, &self.pool)
         });
         annotations
             .into_iter()
-            .find(|&(found, _)| found == descriptor)
-            .map_or(Vec::new(), |(_, elements)| elements)
+            .find(|found| found.descriptor == descriptor)
+            .map_or(Vec::new(), |found| found.elements)
+    }
+
+    /// The run-time annotations of each of a method's parameters. Empty if none has any.
+    pub fn parameter_annotations(&self, method: &Member<'a>) -> Vec<Vec<Annotation<'a>>> {
+        let mut reader =
+            Reader::new(method.attribute("RuntimeVisibleParameterAnnotations").unwrap_or_default());
+        let count = reader.u8().unwrap_or(0);
+        let lists = (0..count).map(|_| reader.list(|reader| read_annotation(reader, &self.pool)));
+        lists.collect::<Result<_>>().unwrap_or_default()
     }
 
     /// Each parameter's name, if it has one, and access flags, from `javac -parameters`.

@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 use crate::items::{Outcome, Position, Turn};
 use crate::statements::InstructionId;
 
+/// A longer condition would bury the sentence around it.
+const LONGEST_CONDITION: usize = 80;
+
 /// The default is that of a class without a source.
 #[derive(Debug, Default)]
 pub struct Alignment {
@@ -35,8 +38,10 @@ pub struct Test {
 pub enum TestKind {
     /// With its text, if that can be put on one line.
     Condition(Option<String>),
-    /// A condition with a `?.` of Kotlin's. Its jump is only reached if the receiver is not `null`.
-    PastSafeCall(Option<String>),
+    /// The `a != null` that Kotlin's `a ?: b` and its like imply.
+    ImpliedNotNull(Option<String>),
+    /// Either of those with a `?.` of Kotlin's. Its jump is only reached if the receiver is not `null`.
+    PastSafeCall { text: Option<String>, is_implied: bool },
     /// It is true while a loop over elements or numbers goes on.
     Loop,
 }
@@ -93,13 +98,29 @@ impl Test {
 
     /// What a sentence about its outcome must add to be exact, with a space before it.
     pub fn proviso(&self) -> &'static str {
-        if matches!(self.kind, TestKind::PastSafeCall(_)) { " with a non-null receiver" } else { "" }
+        if matches!(self.kind, TestKind::PastSafeCall { .. }) { " with a non-null receiver" } else { "" }
     }
 
     pub fn text(&self) -> Option<&str> {
         match &self.kind {
-            TestKind::Condition(text) | TestKind::PastSafeCall(text) => text.as_deref(),
+            TestKind::Condition(text)
+            | TestKind::ImpliedNotNull(text)
+            | TestKind::PastSafeCall { text, .. } => text.as_deref(),
             TestKind::Loop => None,
         }
+    }
+
+    /// Code that the source has, and what it is on a turn: `a < b` and "true", or for `a ?: b`, `a` and "null".
+    /// `None` if there is no short code to quote.
+    pub fn quoted(&self, turn: Turn) -> Option<(&str, &'static str)> {
+        let text = self.text().filter(|text| text.chars().count() <= LONGEST_CONDITION)?;
+        let is_implied = matches!(
+            self.kind,
+            TestKind::ImpliedNotNull(_) | TestKind::PastSafeCall { is_implied: true, .. }
+        );
+        Some(match text.strip_suffix(" != null").filter(|_| is_implied) {
+            Some(value) => (value, if self.holds(turn) { "non-null" } else { "null" }),
+            None => (text, if self.holds(turn) { "true" } else { "false" }),
+        })
     }
 }

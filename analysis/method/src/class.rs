@@ -55,6 +55,12 @@ impl<'a> Class<'a> {
         })
     }
 
+    /// Whether Kotlin has a method or its class as `internal`, which the class file shows as public.
+    pub fn is_internal(&self, method: &Member) -> bool {
+        self.metadata.is_internal
+            || self.metadata.functions_of(method).iter().any(|function| function.is_internal)
+    }
+
     pub(crate) fn changes_of(&self, member: &Member) -> Option<&MethodChanges> {
         self.changes.get(&(self.file.methods.element_offset(member)? as u16))
     }

@@ -26,7 +26,7 @@ pub struct Step {
     pub kind: StepKind,
     /// 0 if the class has no line numbers.
     pub line: u16,
-    /// An order without a full stop, as in "take the false branch at 17". It may quote any name.
+    /// An order without a full stop, as in "make `flat` false at 17". It may quote any name.
     pub sentence: Arc<str>,
     /// The path of its source file, if that is not the file of the use.
     pub source: Option<Arc<str>>,

@@ -1,10 +1,8 @@
 //! Asks `ducat_witness` about the pairs of a report. Nothing else joins the searches to the coverage model.
 
-use std::sync::Arc;
-
 use ducat_coverage::scopes::class::Outlines;
 use ducat_coverage::scopes::flow::{Handover, HandoverKind};
-use ducat_coverage::wording::{Phrases, Role, Waypoint, Wording};
+use ducat_coverage::wording::{Role, Waypoint, Wording};
 use ducat_coverage::{ClassReport, MethodReport, Pair, Report, Requirement, Scope, SiteKey};
 use ducat_data::{ClassId, ExecutionData};
 use ducat_method::feasibility::Project;
@@ -151,8 +149,6 @@ pub(crate) struct PathFinder<'f, 'a> {
     report: &'f Report,
     member: Member<'f>,
     finder: ducat_witness::PathFinder<'f, 'a>,
-    /// For the sentence of each branch whose condition the source tells, one that quotes it.
-    quoting: FxHashMap<Arc<str>, Arc<str>>,
 }
 
 impl<'f, 'a> PathFinder<'f, 'a> {
@@ -163,34 +159,15 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         project: &'f Project<'f>,
     ) -> Self {
         let finder = ducat_witness::PathFinder::new(flow, method.line, project);
-        let phrases = Phrases::new(class, method);
-        let turns = method.branches.iter().chain(&method.unchanged.turns);
-        let quoting = turns.filter_map(|&(turn, _)| {
-            let plain = finder.branch_step(turn).filter(|step| step.sentence.starts_with("take the "))?;
-            let (condition, test) = phrases.short_condition(turn).zip(phrases.test(turn))?;
-            let order = format!("make `{condition}` {} at {}", test.holds(turn), turn.decision.line);
-            Some((plain.sentence, order.into()))
-        });
-        let quoting = quoting.collect();
-        Self { report, member: (class, method), finder, quoting }
+        Self { report, member: (class, method), finder }
+    }
+
+    pub fn without_needless_steps(self) -> Self {
+        Self { finder: self.finder.without_needless_steps(), ..self }
     }
 
     /// Without `sequences`, the path of a pair that class scope follows starts at its use.
     pub fn path(&mut self, requirement: &Requirement, sequences: Option<&mut SequenceFinder>) -> DefUsePath {
-        let mut path = self.search(requirement, sequences);
-        for step in path.approach.iter_mut().chain(&mut path.steps) {
-            self.quote_condition(step);
-        }
-        path
-    }
-
-    fn quote_condition(&self, step: &mut Step) {
-        if let Some(sentence) = self.quoting.get(&step.sentence).filter(|_| step.source.is_none()) {
-            step.sentence = Arc::clone(sentence);
-        }
-    }
-
-    fn search(&mut self, requirement: &Requirement, sequences: Option<&mut SequenceFinder>) -> DefUsePath {
         let (class, method) = self.member;
         let Some(pair) = requirement.as_pair() else {
             return path_through(Wording::new(self.report, class, method).waypoints(requirement));
@@ -215,9 +192,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
 
     /// The step that takes a branch of the report.
     pub fn turn(&self, turn: Turn) -> Option<Step> {
-        let mut step = self.finder.branch_step(turn)?;
-        self.quote_condition(&mut step);
-        Some(step)
+        self.finder.branch_step(turn)
     }
 }
 

@@ -73,7 +73,10 @@ impl<'s> Matcher<'s> {
                     is_taken[found.condition] |= !found.fit.is_inlined;
                     let condition = &self.conditions[found.condition];
                     let kind = if condition.has_safe_call && found.fit.is_direct {
-                        TestKind::PastSafeCall(condition.text.clone())
+                        let is_implied = condition.is_implied_null_test;
+                        TestKind::PastSafeCall { text: condition.text.clone(), is_implied }
+                    } else if condition.is_implied_null_test {
+                        TestKind::ImpliedNotNull(condition.text.clone())
                     } else {
                         TestKind::Condition(condition.text.clone())
                     };

@@ -33,24 +33,24 @@ const CASES: [Case; 2] = [
     Case {
         scope: "relation",
         noun: "edge",
-        gap: "call of take() at 11: never met office.Tray",
+        gap: "no test calls `take()` (line 11) on an object of `office.Tray`",
         place: ("src/main/office/Archive.java", 11),
         level: "note",
         order: "run the call of take() at 11 on an object of class office.Tray",
         in_markdown: "never ran (1 edge, 1 line)",
-        suspect: "call of take() at 11: met office.Tray",
+        suspect: "the code calls `take()` (line 11) on an object of `office.Tray`",
     },
     Case {
         scope: "context",
         noun: "tuple",
-        gap: "Note.text: created at Archive.file:7 > Tray.put:8, written at Archive.file:7 > Tray.put:8 > Note.<init>:8, \
-              never read at Archive.fetch:11 > Tray.take:14",
+        gap: "no test reads `Note.text` at Archive.fetch:11 > Tray.take:14 as written at Archive.file:7 > Tray.put:8 > \
+              Note.<init>:8, in an object created at Archive.file:7 > Tray.put:8",
         place: ("src/main/office/Tray.java", 14),
         // The same write and read are covered through the inbox.
         level: "warning",
         order: "read Note.text at Tray.take:14",
-        in_markdown: "never read at `Archive.fetch:11 > Tray.take:14`. Branch coverage cannot show this.",
-        suspect: "read at Inbox.answer:11 > Tray.take:14",
+        in_markdown: "in an object created at `Archive.file:7 > Tray.put:8`. Branch coverage cannot show this.",
+        suspect: "reads `Note.text` at Inbox.answer:11 > Tray.take:14",
     },
 ];
 

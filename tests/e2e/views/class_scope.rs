@@ -29,7 +29,7 @@ no test uses `weight = 2` (line 10 in Container.tare()) in `return weight` (line
    |             ------ this.weight is set here
    |
    = help: the calls for this inter-method pair: new Basket(); weigh() through tare()
-   = help: to get to the definition: call weigh(), call tare() at 59, then take the true branch at 9 in Container.java
+   = help: to get to the definition: call weigh(), call tare() at 59, then make `isWet` true at 9 in Container.java
    = help: to cover the pair: set this.weight at 10 in Container.java, then read this.weight at 60
 ";
 
@@ -81,14 +81,14 @@ fn a_missed_pair_is_told_as_calls() {
     };
     assert_eq!(
         steps(pair("Basket.java:55", "this.owner", Some(47))),
-        "call lend(); set this.owner at 47; take the true branch at 48; throw IllegalArgumentException at 49; \
+        "call lend(); set this.owner at 47; make `name.isEmpty()` true at 48; throw IllegalArgumentException at 49; \
          call sharesOwnerWith(); read this.owner at 55; make `owner == other.owner` true at 55"
     );
     let passed = pair("Basket.java:27", "factor", Some(27));
     assert_eq!((&passed["overwritten_at"], &passed["level"]), (&json!([29]), &json!("inter-method")));
     assert_eq!(
         steps(passed),
-        "call checkout(); set rate at 27; take the false branch at 28; pass it to scaled() at 31; read factor at 39"
+        "call checkout(); set rate at 27; make `keeps` false at 28; pass it to scaled() at 31; read factor at 39"
     );
 
     // Each file has a line 10, and only one of them sets `weight`.

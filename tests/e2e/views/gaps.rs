@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::list;
 use crate::exports::git;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, files_under};
 
 const FILE: &str = "src/post/Counter.java";
 const POSTAGE: &str = "no test uses `rate = 1` (line 10) in `return grams * rate + rate` (line 13)";
@@ -31,22 +31,21 @@ fn messages(sandbox: &Sandbox, arguments: &[&str]) -> Vec<String> {
 fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     let sandbox = counter();
     let mut best = messages(&sandbox, &[]);
-    // A value that reaches a result comes first, and one that is only logged comes after the code that never ran.
+    // A value that reaches a result comes before the code that never ran, and one that is only logged is quiet.
     assert_eq!([&best[0], &best[1]], [POSTAGE, SECOND_PARCEL]);
-    best[2..4].sort();
-    assert_eq!(
-        best[2..],
-        [REFUND, STAMPS].map(String::from).into_iter().chain([NOTE.into()]).collect::<Vec<_>>()
-    );
+    best[2..].sort();
+    assert_eq!(best[2..], [REFUND, STAMPS]);
 
     let all = gaps(&sandbox, &["--all"]);
-    let mut quiet: Vec<_> = all[5..]
+    assert_eq!(all[4]["message"], NOTE);
+    let mut quiet: Vec<_> = all[4..]
         .iter()
         .map(|gap| [&gap["quiet"], &gap["method"]].map(|name| name.as_str().unwrap()))
         .collect();
     // The order within a group does not matter.
     quiet.chunk_by_mut(|one, other| one[0] == other[0]).for_each(|group| group.sort_unstable());
     let expected = [
+        ["minor", "note"],
         ["doubtful", "band"],
         ["doubtful", "shelf"],
         ["trivial", "same"],
@@ -91,18 +90,18 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     assert_eq!(messages(&sandbox, &["--limit", "1"]), [POSTAGE]);
     assert_eq!(messages(&sandbox, &["Counter.stamps", "Counter.java:10"]), [POSTAGE, STAMPS]);
     for place in ["post", "Counter", "post.Counter", "Counter.java", FILE] {
-        assert_eq!(messages(&sandbox, &[place]).len(), 5, "{place}");
+        assert_eq!(messages(&sandbox, &[place]).len(), 4, "{place}");
     }
     assert_eq!(gaps(&sandbox, &[all[5]["id"].as_str().unwrap()])[0]["quiet"], "doubtful");
     sandbox.ducat(&["gaps", "Till"]).exits(2).says("'Till' is no place");
 
-    let closing = "8 quiet gaps: 2 perhaps impossible, 1 in trivial code, 2 for an empty loop or input, 2 in deprecated code, \
-                   1 out of any caller's reach.";
+    let closing = "9 quiet gaps: 1 with little at stake, 2 perhaps impossible, 1 in trivial code, 2 for an empty loop or input, \
+                   2 in deprecated code, 1 out of any caller's reach.";
     let text = sandbox
         .ducat(&["gaps", "--limit", "2"])
         .succeeds()
         .prints(&format!("1.  {POSTAGE}\n    {FILE}:13  "));
-    text.prints("      10 |         rate = 1;\n").prints("3 more gaps. Raise --limit").prints(closing);
+    text.prints("      10 |         rate = 1;\n").prints("2 more gaps. Raise --limit").prints(closing);
     let markdown = sandbox.ducat(&["gaps", "--format", "markdown"]).succeeds();
     markdown.prints(&format!("#### 1. {POSTAGE}\n")).prints("```text\n 7 | public static int postage(");
     let report = sandbox.ducat(&["report"]).succeeds().prints(&format!("a test\n  {FILE}:13  {POSTAGE}\n"));
@@ -112,8 +111,46 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
     };
     assert_eq!(
         [explained(&["explain", "Counter"]), explained(&["explain", "Counter.java", "--all"])],
-        [5, 13]
+        [4, 13]
     );
+}
+
+/// Holds the gaps of a folder of `tests/projects/worth` to its `//>` comments. No other line may have a listed gap.
+fn check_worth(folder: &str, main: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&format!("tests/projects/worth/{folder}"), "src").compile(&[]).measure(&[main]).succeeds();
+    let all = gaps(&sandbox, &["--all", "--limit", "999"]);
+    let mut wrong = Vec::new();
+    for path in files_under(&sandbox.path("src"), "java") {
+        for (number, line) in (1..).zip(std::fs::read_to_string(&path).unwrap().lines()) {
+            let is_here =
+                |gap: &&Value| gap["line"] == number && path.ends_with(gap["file"].as_str().unwrap());
+            let found = all
+                .iter()
+                .find(is_here)
+                .map(|gap| (gap["quiet"].as_str().unwrap_or("listed"), gap["reason"].as_str().unwrap()));
+            let is_right = match line.split_once("//> ").and_then(|(_, comment)| comment.split_once(": ")) {
+                Some((group, words)) => {
+                    found.is_some_and(|found| found.0 == group && found.1.contains(words))
+                }
+                None => found.is_none_or(|found| found.0 != "listed"),
+            };
+            if !is_right {
+                wrong.push(format!("{}: {found:?}", line.trim()));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_library_lists_what_its_users_can_bring_about() {
+    check_worth("library", "Main");
+}
+
+#[test]
+fn an_application_lists_what_its_requests_can_bring_about() {
+    check_worth("application", "app.Main");
 }
 
 #[test]

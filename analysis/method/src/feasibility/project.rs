@@ -97,6 +97,17 @@ impl<'a> Project<'a> {
         }
     }
 
+    /// The private member that a compiler's accessor, such as `access$100`, stands for.
+    pub(crate) fn accessed_by(&self, accessor: MemberRef) -> Option<MemberRef<'a>> {
+        if !accessor.name.starts_with(b"access$") {
+            return None;
+        }
+        let file = &self.classes[self.find(name_hash(accessor.owner))? as usize].file;
+        let code = Code::of(file, file.method(accessor.name, accessor.descriptor)?).ok()??;
+        let access = code.instructions.iter().find(|at| matches!(at.opcode, GETSTATIC..=INVOKEINTERFACE))?;
+        file.pool.member(access.constant_index()?).ok()
+    }
+
     pub(super) fn is_never_null_in_library(&self, class: u32, constant: u16) -> bool {
         self.classes[class as usize].never_null.contains(&constant)
     }

@@ -6,6 +6,8 @@ use prost::Message;
 
 #[derive(Message)]
 pub(super) struct Class {
+    #[prost(uint32, optional, tag = "1")]
+    pub flags: Option<u32>,
     #[prost(message, repeated, tag = "9")]
     pub functions: Vec<Function>,
     #[prost(message, repeated, tag = "10")]
@@ -23,6 +25,8 @@ pub(super) struct Package {
 
 #[derive(Message)]
 pub(super) struct Function {
+    #[prost(uint32, optional, tag = "9")]
+    pub flags: Option<u32>,
     #[prost(uint32, tag = "2")]
     pub name: u32,
     #[prost(message, optional, tag = "3")]

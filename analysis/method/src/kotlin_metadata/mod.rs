@@ -17,6 +17,10 @@ const FILE: i32 = 2;
 const FACADE: i32 = 4;
 const PART: i32 = 5;
 
+/// In the flags of a class or a function. Absent flags stand for `public`.
+const VISIBILITY: u32 = 7 << 1;
+const INTERNAL: u32 = 0;
+
 /// The flags of a property.
 const MODALITY: u32 = 3 << 4;
 const ABSTRACT: u32 = 2 << 4;
@@ -35,6 +39,7 @@ pub(crate) struct Metadata<'a> {
     pub is_facade: bool,
     /// Whether it has the code of one such file.
     pub is_part: bool,
+    pub is_internal: bool,
 }
 
 pub(crate) struct Function<'a> {
@@ -44,6 +49,7 @@ pub(crate) struct Function<'a> {
     /// An extension's receiver comes first, with an empty name.
     pub parameters: Vec<Parameter<'a>>,
     pub result: Type<'a>,
+    pub is_internal: bool,
 }
 
 pub(crate) struct Parameter<'a> {
@@ -87,9 +93,11 @@ impl<'a> Metadata<'a> {
                 _ => {}
             }
         }
+        let mut flags = None;
         let (functions, properties) = match kind {
             CLASS => {
                 let class = messages::Class::decode(&declarations(&data)?[..]).ok()?;
+                flags = class.flags;
                 (class.functions, class.properties)
             }
             FILE | PART => {
@@ -105,6 +113,7 @@ impl<'a> Metadata<'a> {
             properties: properties.iter().filter_map(|property| strings.property(property)).collect(),
             is_facade: false,
             is_part: kind == PART,
+            is_internal: is_internal(flags),
         })
     }
 
@@ -168,6 +177,10 @@ impl Type<'_> {
     }
 }
 
+fn is_internal(flags: Option<u32>) -> bool {
+    flags.is_some_and(|flags| flags & VISIBILITY == INTERNAL)
+}
+
 /// The bytes of `d1` that follow its table.
 fn declarations(data: &[&[u8]]) -> Option<Vec<u8>> {
     let text: String = data.iter().map(|part| display(part)).collect();
@@ -204,6 +217,7 @@ impl<'a> Strings<'a> {
             descriptor: signature.and_then(|signature| self.get(signature.descriptor?)),
             parameters,
             result: self.declared(&function.result),
+            is_internal: is_internal(function.flags),
         })
     }
 

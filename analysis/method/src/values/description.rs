@@ -291,14 +291,27 @@ impl Describer<'_, '_> {
                     Some(owner.map_or(String::new(), |owner| owner + ".") + &display(field.name))
                 }
             },
+            (INVOKEVIRTUAL, _) if self.ends_concatenation(at) => None,
             (INVOKEVIRTUAL..=INVOKEINTERFACE, Some(callee)) => Some(self.call_of(callee)),
             _ => None,
         };
         text.map_or(Maker::Operation, Maker::Expression)
     }
 
+    /// Whether a call is the `toString` with which a compiler ends a template or a `+` of strings.
+    fn ends_concatenation(&self, at: Label) -> bool {
+        let calls = |at: Label, name: &[u8]| {
+            let callee = self.flow.method.member_at(at);
+            callee.is_some_and(|callee| callee.owner == b"java/lang/StringBuilder" && callee.name == name)
+        };
+        calls(at, b"toString") && at > 0 && calls(at - 1, b"append")
+    }
+
+    /// A compiler's accessor goes by the private method or field that it stands for.
     fn call_of(&self, callee: MemberRef) -> String {
+        let callee = self.surroundings.project.accessed_by(callee).unwrap_or(callee);
         match callee.name {
+            name if !callee.is_method() => display(name).into(),
             b"<init>" => format!("new {}()", callee.owner.simple_name()),
             name => format!("{}()", name_of_callee(self.flow.method.class.language, name)),
         }

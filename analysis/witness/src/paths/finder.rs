@@ -2,7 +2,7 @@
 
 use ducat_classfile::Label;
 use ducat_method::feasibility::{Project, Walker};
-use ducat_method::flow::{Arm, BlockIndex};
+use ducat_method::flow::{Arm, BlockIndex, LocationIndex};
 use ducat_method::items::{Definition, DefinitionKind, Outcome, Position, Turn};
 use ducat_method::{Flow, flow};
 use fixedbitset::FixedBitSet;
@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::feasible::{FeasibleSearch, Goal, Transfers};
 use super::graph::{Transfer, WeightedGraph};
+use super::needless;
 use super::search::ClearPaths;
 use crate::steps::{DefUsePath, Step, StepKind, place};
 
@@ -26,6 +27,7 @@ pub struct Pair<'f> {
 pub struct PathFinder<'f, 'a> {
     graph: WeightedGraph<'f, 'a>,
     first_line: u16,
+    has_needless_steps: bool,
     walker: Option<Walker<'f>>,
     /// The instructions of each use, by the offset of its first copy.
     copies_of_uses: FxHashMap<u16, Vec<Label>>,
@@ -54,12 +56,18 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         Self {
             graph,
             first_line,
+            has_needless_steps: true,
             walker: Walker::of(flow, project),
             copies_of_uses,
             from_entry,
             last_search: None,
             later_blocks: FxHashMap::default(),
         }
+    }
+
+    /// Leaves the branches untold that may go either way.
+    pub fn without_needless_steps(self) -> Self {
+        Self { has_needless_steps: false, ..self }
     }
 
     pub fn path(&mut self, pair: Pair<'f>) -> DefUsePath {
@@ -71,7 +79,11 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         let between = search.paths.transfers_to(&self.graph, &reads);
         debug_assert!(between.is_some(), "a definition reaches its uses, but not in {pair:?}");
         let cheapest = Transfers { approach: search.approach.clone(), between: between.unwrap_or_default() };
-        let path = self.unrefuted(cheapest, pair, &reads).unwrap_or_default();
+        let mut path = self.unrefuted(cheapest, pair, &reads).unwrap_or_default();
+        let copies = self.copies_of(pair.definition);
+        path.approach =
+            self.needed(path.approach, &Vec::from_iter(copies.iter().filter_map(|copy| copy.at)), None);
+        path.between = self.needed(path.between, &reads, copies.first().map(|copy| copy.location));
 
         let mut steps = vec![self.definition_step(pair.definition)];
         steps.extend(self.graph.steps(&path.between));
@@ -82,12 +94,27 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         DefUsePath { approach, steps, overwritten_at, calls: None }
     }
 
+    fn needed(
+        &self,
+        transfers: Vec<Transfer>,
+        goals: &[Label],
+        location: Option<LocationIndex>,
+    ) -> Vec<Transfer> {
+        if self.has_needless_steps {
+            return transfers;
+        }
+        needless::left_out(&self.graph, &transfers, goals, location)
+    }
+
+    fn copies_of(&self, definition: &Definition) -> Vec<&'f flow::Definition> {
+        let flow = self.graph.flow;
+        flow.definitions.iter().filter(|write| is_copy(flow, write, definition)).collect()
+    }
+
     /// The cheapest path if the prover cannot refute it, or else the cheapest of which that is so, if one is found.
     fn unrefuted(&self, cheapest: Transfers, pair: Pair, reads: &[Label]) -> Option<Transfers> {
         let Some(walker) = &self.walker else { return Some(cheapest) };
-        let flow = self.graph.flow;
-        let writes: Vec<_> =
-            flow.definitions.iter().filter(|write| is_copy(flow, write, pair.definition)).collect();
+        let writes = self.copies_of(pair.definition);
         let edges = pair.turn.and_then(|turn| self.arm_of(turn)).map_or(&[][..], |arm| &arm.edges);
         let is_outcome = |edge| edges.contains(&edge);
         let goal = Goal { writes: &writes, reads, is_outcome: &is_outcome };
@@ -97,14 +124,12 @@ impl<'f, 'a> PathFinder<'f, 'a> {
 
     /// The branches and exceptions between a definition and a read. Empty unless the one is known to reach the other.
     pub fn steps_between(&self, definition: &Definition, read: Position) -> Vec<Step> {
-        let flow = self.graph.flow;
-        let copies: Vec<_> =
-            flow.definitions.iter().filter(|write| is_copy(flow, write, definition)).collect();
-        let reads = self.copies_of_uses.get(&read.offset).filter(|_| !copies.is_empty());
-        let paths = |reads: &Vec<Label>| {
-            ClearPaths::from_definition(&self.graph, &copies).steps_to(&self.graph, reads)
+        let copies = self.copies_of(definition);
+        let (Some(reads), Some(copy)) = (self.copies_of_uses.get(&read.offset), copies.first()) else {
+            return Vec::new();
         };
-        reads.and_then(paths).unwrap_or_default()
+        let transfers = ClearPaths::from_definition(&self.graph, &copies).transfers_to(&self.graph, reads);
+        self.graph.steps(&self.needed(transfers.unwrap_or_default(), reads, Some(copy.location)))
     }
 
     /// The steps that end the path of a pair: the use, and the branch that a p-use takes.
@@ -133,9 +158,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
     }
 
     fn search_from(&self, definition: &'f Definition) -> DefinitionSearch<'f> {
-        let flow = self.graph.flow;
-        let copies: Vec<_> =
-            flow.definitions.iter().filter(|write| is_copy(flow, write, definition)).collect();
+        let copies = self.copies_of(definition);
         let writes: Vec<_> = copies.iter().filter_map(|copy| copy.at).collect();
         DefinitionSearch {
             definition,

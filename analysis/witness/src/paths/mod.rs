@@ -13,7 +13,7 @@
 //! 5      total += fare;
 //! ```
 //!
-//! The search from line 1 ends at line 3, so the path to line 5 is "set fare at 1; take the false branch at 2; enter
+//! The search from line 1 ends at line 3, so the path to line 5 is "set fare at 1; make `flat` false at 2; enter
 //! the loop at 4; read fare at 5", and the value can be overwritten at 3.
 //!
 //! If the prover refutes that path, `feasible` looks for the cheapest that it does not.
@@ -26,6 +26,7 @@ mod feasible;
 mod finder;
 mod graph;
 mod loops;
+mod needless;
 mod search;
 #[cfg(test)]
 mod tests;

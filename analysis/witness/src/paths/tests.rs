@@ -14,6 +14,15 @@ type PairAt<'p> = (&'p str, Option<u16>, u16);
 /// exception exactly if the pair is exceptional.
 #[track_caller]
 fn check(members: &str, expected: &[(PairAt, &str)]) {
+    check_with(|finder| finder, members, expected);
+}
+
+#[track_caller]
+fn check_with(
+    set_up: impl for<'f, 'a> Fn(PathFinder<'f, 'a>) -> PathFinder<'f, 'a>,
+    members: &str,
+    expected: &[(PairAt, &str)],
+) {
     let source = format!("class Case {{ {members} }}");
     let compiled = ducat_testing::compile(&[("Case.java", &source)]);
     let class = crate::aligned(compiled.class("Case"), &source);
@@ -22,7 +31,7 @@ fn check(members: &str, expected: &[(PairAt, &str)]) {
     let mut found = Vec::new();
     for method in &items.methods {
         let flow = Flow::of(&class, &class.file.methods[method.index]).unwrap();
-        let mut finder = PathFinder::new(&flow, method.line, &project);
+        let mut finder = set_up(PathFinder::new(&flow, method.line, &project));
         for pair in method.pairs.iter().filter(|pair| pair.route != Route::Unpredicted) {
             let mut prover = Prover::of(&flows[pair.instances[0].method].flow, &project);
             if prover.as_mut().is_some_and(|prover| prover.obstacle(&pair.instances[0]).is_some()) {
@@ -82,16 +91,16 @@ fn a_path_goes_round_the_definitions_that_overwrite_its_value() {
         &[
             (
                 ("fare", Some(2), 7),
-                "set fare at 2; take the false branch at 3; enter the loop at 6; read fare at 7 [4]",
+                "set fare at 2; make `flat` false at 3; enter the loop at 6; read fare at 7 [4]",
             ),
             (
                 ("total", Some(5), 8),
-                "take the false branch at 3; set total at 5; leave the loop at 6; read total at 8 [7]",
+                "make `flat` false at 3; set total at 5; leave the loop at 6; read total at 8 [7]",
             ),
             (
                 ("flat", None, 3),
-                "enter the method with flat set; read flat at 3; take the true branch at 3 | \
-                 enter the method with flat set; read flat at 3; take the false branch at 3",
+                "enter the method with flat set; read flat at 3; make `flat` true at 3 | \
+                 enter the method with flat set; read flat at 3; make `flat` false at 3",
             ),
             (
                 ("fare", Some(11), 14),
@@ -140,7 +149,7 @@ fn an_exceptional_pair_says_what_must_throw() {
             ),
             (
                 ("step", Some(15), 21),
-                "set step at 15; take the true branch at 17; throw IllegalStateException at 18; read step at 21",
+                "set step at 15; make `sizes[0] < 0` true at 17; throw IllegalStateException at 18; read step at 21",
             ),
         ],
     );
@@ -148,7 +157,7 @@ fn an_exceptional_pair_says_what_must_throw() {
 
 #[test]
 fn paths_lead_into_the_copies_that_the_compiler_made() {
-    let tests = "take the true branch of the 1st test at 10; take the true branch of the 2nd test at 10";
+    let tests = "make `again` true at 10; make `soon` true at 10";
     check(
         "int visits = 1;
         Case() {}
@@ -175,6 +184,27 @@ fn paths_lead_into_the_copies_that_the_compiler_made() {
 }
 
 #[test]
+fn a_branch_that_may_go_either_way_can_be_left_untold() {
+    check_with(
+        |finder| finder.without_needless_steps(),
+        "static int fee(boolean loud, int kilos, boolean member, boolean free, boolean express) {
+            if (loud) System.out.println();
+            if (kilos < 0) throw new IllegalArgumentException();
+            int rate = 4;
+            if (member) rate = 1;
+            for (int round = 0; round < kilos; round++) System.out.println();
+            if (free) rate = 0;
+            if (express) return rate;
+            return 0;
+        }",
+        &[(
+            ("rate", Some(5), 8),
+            "make `member` true at 5; set rate at 5; make `free` false at 7; make `express` true at 8; read rate at 8 [7]",
+        )],
+    );
+}
+
+#[test]
 fn a_path_never_takes_both_outcomes_of_one_condition() {
     check(
         "static int fee(boolean member, int base) {
@@ -187,7 +217,7 @@ fn a_path_never_takes_both_outcomes_of_one_condition() {
         }",
         &[(
             ("fee", Some(2), 7),
-            "set fee at 2; take the true branch at 3; take the false branch at 5; read fee at 7",
+            "set fee at 2; make `member` true at 3; make `!member` false at 5; read fee at 7",
         )],
     );
 }

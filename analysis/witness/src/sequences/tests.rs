@@ -194,17 +194,17 @@ fn a_path_crosses_a_call_by_a_way_on_which_the_callee_does_not_write() {
             (
                 (Some(4), 6),
                 "new Cart(); checkout(): call checkout(); set this.total at 4; call discount() at 5; \
-                 take the false branch at 9; take the false branch at 11",
+                 make `depth == 0` false at 9; make `depth > 1` false at 11",
             ),
             (
                 (Some(10), 6),
                 "new Cart(); checkout() through discount(): \
-                 call checkout(); call discount() at 5; take the true branch at 9; set this.total at 10",
+                 call checkout(); call discount() at 5; make `depth == 0` true at 9; set this.total at 10",
             ),
             (
                 (Some(15), 20),
                 "new Cart(); lend(), which throws; total(), with no checkout() between: call lend(); \
-                 set this.total at 15; take the true branch at 16; throw IllegalStateException at 17; call total() [18]",
+                 set this.total at 15; make `refused` true at 16; throw IllegalStateException at 17; call total() [18]",
             ),
         ],
     );
@@ -225,7 +225,7 @@ fn an_argument_is_followed_into_the_callee() {
         &[(
             (Some(3), 8),
             "new Cart(); checkout() through scaled(): \
-             call checkout(); set rate at 3; take the false branch at 4; pass it to scaled() at 6 [5]",
+             call checkout(); set rate at 3; make `member` false at 4; pass it to scaled() at 6 [5]",
         )],
     );
 }

@@ -1,32 +1,27 @@
 //! Gives the missed requirements of one class their causes and their signals.
 
-use std::rc::Rc;
+use std::hash::BuildHasher;
 
-use ducat_classfile::Code;
-use ducat_classfile::opcode::*;
-use ducat_data::ClassId;
-use ducat_method::Flow;
+use ducat_classfile::Label;
 use ducat_method::items::Route;
 use ducat_method::values::Maker;
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::callers::Callers;
+use super::callers::{Callers, MethodId};
 use super::combination::{self, Stretch};
 use super::frontier::Frontier;
 use super::influence::Influence;
 use super::recency::RecentChanges;
-use super::signal::{Doubt, Signal};
-use super::{Cause, Key, RankedGap, nearest};
+use super::signal::{Doubt, LEAST_EVIDENCE, Signal};
+use super::steering::Methods;
+use super::{Cause, Key, RankedGap, nearest, purpose, unrun};
 use crate::scopes::flow::WaySummary;
-use crate::{ClassReport, Criterion, MethodReport, Pair, Report, Requirement};
+use crate::{ClassReport, MethodReport, Pair, Report, Requirement};
 
 /// A method that gives a use so many different values makes tokens or the like.
 const CROWD: usize = 5;
-/// A method with no decision, no arithmetic and at most so many calls is trivial.
-const MOST_TRIVIAL_CALLS: usize = 2;
-
 /// Each missed requirement takes several searches of its method.
 const MOST_ASSESSED: usize = 2_000;
 
@@ -36,13 +31,13 @@ pub(super) struct Assessor<'r, 'c> {
     report: &'r Report,
     callers: &'c Callers<'c>,
     recent: &'c RecentChanges,
-    influences: FxHashMap<(ClassId, usize), Option<Rc<Influence<'c>>>>,
+    methods: Methods<'c>,
     gaps: Vec<(Key, RankedGap<'r>)>,
 }
 
 impl<'r, 'c> Assessor<'r, 'c> {
     pub fn new(report: &'r Report, callers: &'c Callers<'c>, recent: &'c RecentChanges) -> Self {
-        Self { report, callers, recent, influences: FxHashMap::default(), gaps: Vec::new() }
+        Self { report, callers, recent, methods: Methods::new(callers), gaps: Vec::new() }
     }
 
     /// Several of them may have one key.
@@ -51,7 +46,6 @@ impl<'r, 'c> Assessor<'r, 'c> {
         class: &'r ClassReport,
         is_wanted: &dyn Fn(&Requirement) -> bool,
     ) -> Vec<(Key, RankedGap<'r>)> {
-        let class_has_run = class.has_run;
         for method in &class.methods {
             let missed: Vec<_> = method
                 .own_requirements()
@@ -64,8 +58,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
                 self.add_of_method_that_ran((class, method), missed);
                 continue;
             }
-            let signals = self.signals_of_unrun((class, method), class_has_run);
-            let (key, cause) = match class_has_run {
+            let signals = unrun::signals(class, method, self.callers);
+            let (key, cause) = match class.has_run {
                 true => (Key::Method(class.id, method.index), Cause::NeverRan),
                 false => (Key::Class(class.id), Cause::ClassNeverRan),
             };
@@ -82,7 +76,7 @@ impl<'r, 'c> Assessor<'r, 'c> {
         mut missed: Vec<&'r Requirement>,
         cause: Cause,
         mut signals: Vec<Signal>,
-    ) {
+    ) -> &mut RankedGap<'r> {
         let lead = missed.remove(0);
         let is_recent = |&line: &u16| self.recent.has(class.id, line);
         let has_changed = match cause {
@@ -97,68 +91,50 @@ impl<'r, 'c> Assessor<'r, 'c> {
             }
         };
         signals.extend(has_changed.then_some(Signal::Recent));
-        if matches!(method.name.as_str(), "equals" | "hashCode" | "toString")
-            && !signals.contains(&Signal::Trivial)
-        {
-            signals.push(Signal::Boilerplate);
-        }
         let origin =
             lead.definition().and_then(|index| class.site_of(index)).filter(|_| cause == Cause::Value);
         let origin = origin.and_then(|site| Some((site.class_id, site.method?)));
-        if origin.into_iter().chain([(class.id, method.index)]).any(|id| self.callers.is_deprecated(id)) {
-            signals.push(Signal::Deprecated);
+        let ends = [(class.id, method.index)].into_iter().chain(origin);
+        let excuse = ends.filter_map(|id| self.excuse_of(id)).max_by_key(|signal| signal.quiet());
+        signals.extend(excuse.filter(|excuse| !signals.contains(excuse)));
+        let evidence: i32 =
+            signals.iter().filter(|signal| !signal.is_circumstance()).map(|signal| signal.points()).sum();
+        if evidence < LEAST_EVIDENCE && signals.iter().all(|signal| signal.quiet().is_none()) {
+            signals.push(Signal::Weak);
         }
-        self.gaps.push((key, RankedGap { class, method, lead, others: missed, cause, signals }));
+        let variable = lead
+            .definition()
+            .filter(|_| cause == Cause::Value)
+            .map(|index| &class.definitions[index].variable);
+        let subjects = Vec::from_iter(
+            variable.map(|variable| FxBuildHasher.hash_one((class.id, method.index, variable))),
+        );
+        let gap = RankedGap { class, method, lead, others: missed, cause, signals, subjects };
+        &mut self.gaps.push_mut((key, gap)).1
     }
 
-    fn signals_of_unrun(&self, (class, method): Member, class_has_run: bool) -> Vec<Signal> {
-        let id = (class.id, method.index);
-        let decisions = (method.totals[Criterion::Branch].total as usize).div_ceil(2);
-        let is_lambda = method.jvm_name.contains("lambda") || method.jvm_name.contains("$anonfun");
-        let access = if self.callers.is_entry(id) {
-            Signal::Entry
-        } else if !self.callers.is_reachable(id) {
-            Signal::Unreachable
-        } else if (is_lambda && self.callers.is_named_in_run(id))
-            || (self.callers.is_exposed(id) && class_has_run)
-        {
-            Signal::Doubt(Doubt::Callers)
+    /// Why no gap in a method is worth a test, if that is so.
+    fn excuse_of(&self, id: MethodId) -> Option<Signal> {
+        let member = self.callers.member(id)?;
+        if self.callers.is_dead(id) {
+            Some(Signal::Dead)
+        } else if self.callers.is_deprecated(id) {
+            Some(Signal::Deprecated)
+        } else if self.callers.is_example(id.0) {
+            Some(Signal::Example)
+        } else if purpose::is_wiring(&self.callers.classes[&id.0].file, member) {
+            Some(Signal::Wiring)
         } else {
-            Signal::Behind
-        };
-        let mut signals = vec![Signal::NeverRan { decisions }, access];
-        let is_routine = matches!(method.name.as_str(), "hashCode" | "toString" | "main") && decisions < 2;
-        if is_routine || (decisions == 0 && self.only_hands_on(id)) {
-            signals.push(Signal::Trivial);
+            purpose::is_routine(member).then_some(Signal::Trivial)
         }
-
-        signals
-    }
-
-    fn only_hands_on(&self, (class, method): (ClassId, usize)) -> bool {
-        let Some(file) = self.callers.classes.get(&class).map(|class| &class.file) else { return false };
-        let Some(Ok(Some(code))) = file.methods.get(method).map(|member| Code::of(file, member)) else {
-            return false;
-        };
-        let callees = code.instructions.iter().filter(|instruction| instruction.is_call());
-        let callees = callees.filter_map(|call| file.pool.member(call.constant_index()?).ok());
-        let calls = callees.filter(|callee| !callee.owner.starts_with(b"kotlin/jvm/internal/")).count();
-        calls <= MOST_TRIVIAL_CALLS
-            && !code.instructions.iter().any(|instruction| matches!(instruction.opcode, IADD..=IINC))
-    }
-
-    fn influence(&mut self, (class, method): (ClassId, usize)) -> Option<Rc<Influence<'c>>> {
-        let classes = &self.callers.classes;
-        let analyse = || {
-            let class = classes.get(&class)?;
-            Influence::of(Flow::of(class, class.file.methods.get(method)?).ok()?).map(Rc::new)
-        };
-        self.influences.entry((class, method)).or_insert_with(analyse).clone()
     }
 
     fn add_of_method_that_ran(&mut self, member @ (class, method): Member<'r>, missed: Vec<&'r Requirement>) {
-        let influence =
-            if missed.len() > MOST_ASSESSED { None } else { self.influence((class.id, method.index)) };
+        let influence = if missed.len() > MOST_ASSESSED {
+            None
+        } else {
+            self.methods.influence((class.id, method.index))
+        };
         let frontier = influence.as_deref().map(|influence| Frontier::of(influence, method));
         let mut behind = IndexMap::<usize, Vec<_>>::new();
         for requirement in missed {
@@ -169,12 +145,12 @@ impl<'r, 'c> Assessor<'r, 'c> {
                 Some(stop) => behind.entry(stop).or_default().push(requirement),
                 None => {
                     let signals = self.signals_of_value(member, requirement, influence.as_deref());
-                    self.add(
-                        key_of_value(member, requirement),
-                        member,
-                        vec![requirement],
-                        Cause::Value,
-                        signals,
+                    let blocks =
+                        influence.as_deref().and_then(|influence| blocks_of(class, requirement, influence));
+                    let key = key_of_value(member, requirement);
+                    let gap = self.add(key, member, vec![requirement], Cause::Value, signals);
+                    gap.subjects.extend(
+                        blocks.map(|blocks| FxBuildHasher.hash_one((class.id, method.index, blocks))),
                     );
                 }
             }
@@ -186,14 +162,17 @@ impl<'r, 'c> Assessor<'r, 'c> {
                 let turn = requirement.as_pair().and_then(|pair| pair.turn);
                 (turn.map(Cause::Branch) != Some(cause), requirement.route, turn.is_some())
             });
-            let signals = frontier.signals(stop, method, class.id, self.callers);
+            let untaken = frontier.untaken(stop, method, (class.id, method.index), &self.methods);
+            let signals = untaken.signals();
+            let subjects = untaken.subjects();
             self.add(
                 Key::Edge(class.id, method.index, frontier.offsets(stop)),
                 member,
                 missed,
                 cause,
                 signals,
-            );
+            )
+            .subjects = subjects;
         }
     }
 
@@ -202,7 +181,7 @@ impl<'r, 'c> Assessor<'r, 'c> {
     }
 
     fn signals_of_value(
-        &mut self,
+        &self,
         member @ (class, method): Member,
         requirement: &Requirement,
         influence: Option<&Influence>,
@@ -211,7 +190,7 @@ impl<'r, 'c> Assessor<'r, 'c> {
             return if requirement.as_pair().is_some() {
                 vec![Signal::Unexplained]
             } else {
-                vec![Signal::Branch]
+                vec![Signal::InTestedMethod]
             };
         }
         let read = influence.and_then(|influence| influence.label_at(requirement.at.offset));
@@ -255,12 +234,7 @@ impl<'r, 'c> Assessor<'r, 'c> {
         signals
     }
 
-    fn signals_of_flow(
-        &mut self,
-        class: &ClassReport,
-        pair: Pair,
-        summary: &WaySummary,
-    ) -> Option<Vec<Signal>> {
+    fn signals_of_flow(&self, class: &ClassReport, pair: Pair, summary: &WaySummary) -> Option<Vec<Signal>> {
         if !summary.has_covered_rival && summary.legs.len() > 1 {
             return Some(vec![Signal::Combination, Signal::Apart]);
         }
@@ -268,7 +242,7 @@ impl<'r, 'c> Assessor<'r, 'c> {
             return Some(vec![Signal::Combination, Signal::Doubt(Doubt::Crowd)]);
         }
         let influences: Option<Vec<_>> =
-            summary.legs.iter().map(|leg| self.influence((leg.class, leg.method))).collect();
+            summary.legs.iter().map(|leg| self.methods.influence((leg.class, leg.method))).collect();
         let influences = influences?;
         let way = summary.legs.iter().zip(&influences).map(|(leg, influence)| {
             let start = leg.start.and_then(|offset| influence.label_at(offset));
@@ -313,6 +287,13 @@ fn stop_of(
     }
     let definition = class.definitions[index].at.and_then(|at| influence.label_at(at.offset));
     definition.and_then(|at| frontier.stop_before(at)).or_else(|| frontier.stop_between(definition, read))
+}
+
+/// Where the blocks of a pair's two ends start, if both are in one method.
+fn blocks_of(class: &ClassReport, requirement: &Requirement, influence: &Influence) -> Option<[Label; 2]> {
+    let definition = requirement.definition().filter(|&index| class.site_of(index).is_none())?;
+    let start = |offset| Some(influence.flow.graph.block_at(influence.label_at(offset)?).labels.start);
+    Some([start(class.definitions[definition].at?.offset)?, start(requirement.at.offset)?])
 }
 
 fn key_of_value((class, method): Member, requirement: &Requirement) -> Key {

@@ -4,13 +4,20 @@
 //! "nothing" errs on the safe side.
 
 use ducat_classfile::opcode::{ACONST_NULL, ARETURN, ASTORE, GOTO};
-use ducat_classfile::{Attribute, ClassFile, Code, Constant, Member, MemberRef, access};
+use ducat_classfile::{Attribute, ClassFile, ClassSet, Code, Constant, Member, MemberRef, access};
 use ducat_data::{ClassId, ExecutionData};
 use ducat_method::Class;
+use ducat_method::frameworks::is_bean;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::properties::Properties;
+use super::requests::Endpoint;
+use super::{application, purpose};
 use crate::Report;
+
+/// Of a method's callers, only so many are kept.
+pub(super) const MOST_CALLERS: usize = 6;
 
 /// What the JVM calls by reflection.
 const HOOKS: [&[u8]; 6] =
@@ -23,12 +30,17 @@ type Signature<'d> = (&'d [u8], &'d [u8]);
 
 pub(super) struct Callers<'d> {
     pub classes: FxHashMap<ClassId, Class<'d>>,
+    pub properties: Properties<'d>,
     methods: FxHashMap<MethodId, Node<'d>>,
     reachable: FxHashSet<MethodId>,
     /// Those that are reachable without deprecated code.
     current: FxHashSet<MethodId>,
-    /// Those that a method which has run names.
-    named_in_run: FxHashSet<MethodId>,
+    /// For each method, those that name it and have run, in order.
+    running_callers: FxHashMap<MethodId, Vec<MethodId>>,
+    examples: FxHashSet<ClassId>,
+    in_application: FxHashSet<ClassId>,
+    /// The methods of an application, and the static ones of an internal package, that nothing in the project leads to.
+    dead: FxHashSet<MethodId>,
     nullable: FxHashSet<Signature<'d>>,
 }
 
@@ -40,6 +52,9 @@ struct Node<'d> {
     is_exposed: bool,
     is_deprecated: bool,
     has_null: bool,
+    calls_project: bool,
+    may_override: bool,
+    endpoint: Option<Endpoint>,
     callees: Vec<MemberRef<'d>>,
 }
 
@@ -55,8 +70,10 @@ impl<'d> Callers<'d> {
             .filter(|file| is_deprecated(file, &file.attributes))
             .map(|file| file.name.as_bytes())
             .collect();
-        let mut methods: FxHashMap<_, _> =
-            classes.par_iter().flat_map_iter(|(&id, class)| nodes_of(id, &class.file, &deprecated)).collect();
+        let by_name = ClassSet::parse(data.classes.keys().filter_map(|id| Some(classes.get(id)?.file.bytes)));
+        let nodes =
+            classes.par_iter().flat_map_iter(|(&id, class)| nodes_of(id, class, &by_name, &deprecated));
+        let mut methods: FxHashMap<_, _> = nodes.collect();
 
         let mut by_signature = FxHashMap::<_, Vec<_>>::default();
         for (&id, class) in &classes {
@@ -96,15 +113,47 @@ impl<'d> Callers<'d> {
         let roots: Vec<_> = exposed.into_iter().chain(others).collect();
         let reachable = reached_from(roots.clone(), &|_| true);
         let current = reached_from(roots, &|node| !node.is_deprecated);
-        let named: FxHashSet<_> = ran.iter().flat_map(signatures_in).collect();
-        let named_in_run: FxHashSet<_> =
-            named.iter().filter_map(|signature| by_signature.get(signature)).flatten().copied().collect();
+        let mut running_callers = FxHashMap::<_, Vec<_>>::default();
+        for caller in &ran {
+            for &callee in
+                signatures_in(caller).filter_map(|signature| by_signature.get(&signature)).flatten()
+            {
+                let callers = running_callers.entry(callee).or_default();
+                if callers.last() != Some(caller) && callers.len() < MOST_CALLERS {
+                    callers.push(*caller);
+                }
+            }
+        }
+        let examples = purpose::examples(data);
+        let in_application = application::classes_among(data, &classes, &examples);
+        let is_root = |&&(class, index): &&MethodId| {
+            let file = &classes[&class].file;
+            let is_unused_helper = purpose::is_internal(file) && file.methods[index].is(access::STATIC);
+            !(in_application.contains(&class) || is_unused_helper)
+                || HOOKS.contains(&file.methods[index].name)
+                || application::may_be_called_from_outside(&by_name, file, &file.methods[index])
+        };
+        let alive = reached_from(methods.keys().filter(is_root).copied().collect(), &|_| true);
+        let dead = methods.keys().filter(|id| !alive.contains(id)).copied().collect();
         let nullable = nullable(&classes, &methods);
-        for id in ran.iter().filter(|id| !named_in_run.contains(id)) {
+        for id in ran.iter().filter(|id| !running_callers.contains_key(id)) {
             // Only a test can have called it.
             methods.entry(*id).and_modify(|node| node.is_entry |= node.is_callable);
         }
-        Self { classes, methods, reachable, current, named_in_run, nullable }
+        let properties = classes.par_iter().map(|(_, class)| Properties::of(&class.file));
+        let properties = properties.reduce(Properties::default, Properties::merge);
+        Self {
+            classes,
+            properties,
+            methods,
+            reachable,
+            current,
+            running_callers,
+            examples,
+            in_application,
+            dead,
+            nullable,
+        }
     }
 
     /// Whether it is there for code outside the project to call.
@@ -112,16 +161,25 @@ impl<'d> Callers<'d> {
         self.methods.get(&id).is_some_and(|node| node.is_entry)
     }
 
+    /// Whether it is an entry whose arguments are up to its users. In a package that says it is internal, and in an
+    /// application outside its beans, they are up to the callers in the project.
+    pub fn is_api(&self, id: MethodId) -> bool {
+        let Some(file) = self.classes.get(&id.0).map(|class| &class.file) else { return false };
+        let is_helper = self.in_application.contains(&id.0) && !is_bean(file, |_| None);
+        self.is_entry(id) && !((purpose::is_internal(file) || is_helper) && self.is_named_in_run(id))
+    }
+
     pub fn is_callable(&self, id: MethodId) -> bool {
         self.methods.get(&id).is_some_and(|node| node.is_entry || node.is_callable)
     }
 
-    /// Whether a method looks something up, or the project has one of its signature that shows a `null` for a result.
-    pub fn may_give_null(&self, callee: MemberRef) -> bool {
-        let is_lookup = callee.name == b"get" && callee.descriptor.starts_with(b"(Ljava/lang/Object;)");
+    /// Whether a method looks something up by its arguments, and answers `null` if that is not there.
+    pub fn looks_up(&self, callee: MemberRef) -> bool {
+        let is_lookup = callee.name == b"get" && callee.descriptor.starts_with(b"(L");
+        let is_nullable = self.nullable.contains(&(callee.name, callee.descriptor));
         is_lookup
             || callee.name.starts_with(b"find")
-            || self.nullable.contains(&(callee.name, callee.descriptor))
+            || (is_nullable && !callee.descriptor.starts_with(b"()"))
     }
 
     pub fn is_exposed(&self, id: MethodId) -> bool {
@@ -137,7 +195,40 @@ impl<'d> Callers<'d> {
     }
 
     pub fn is_named_in_run(&self, id: MethodId) -> bool {
-        self.named_in_run.contains(&id)
+        self.running_callers.contains_key(&id)
+    }
+
+    /// The first few of them.
+    pub fn running_callers_of(&self, id: MethodId) -> &[MethodId] {
+        self.running_callers.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn callees(&self, id: MethodId) -> &[MemberRef<'d>] {
+        self.methods.get(&id).map_or(&[], |node| &node.callees)
+    }
+
+    pub fn calls_project(&self, id: MethodId) -> bool {
+        self.methods.get(&id).is_some_and(|node| node.calls_project)
+    }
+
+    pub fn may_override(&self, id: MethodId) -> bool {
+        self.methods.get(&id).is_some_and(|node| node.may_override)
+    }
+
+    pub fn is_dead(&self, id: MethodId) -> bool {
+        self.dead.contains(&id)
+    }
+
+    pub fn is_example(&self, class: ClassId) -> bool {
+        self.examples.contains(&class)
+    }
+
+    pub fn endpoint(&self, id: MethodId) -> Option<Endpoint> {
+        self.methods.get(&id)?.endpoint
+    }
+
+    pub fn member(&self, (class, index): MethodId) -> Option<&Member<'d>> {
+        self.classes.get(&class)?.file.methods.get(index)
     }
 }
 
@@ -164,22 +255,31 @@ fn nullable<'d>(
 
 fn nodes_of<'d>(
     id: ClassId,
-    file: &ClassFile<'d>,
+    class: &Class<'d>,
+    classes: &ClassSet<'d>,
     deprecated: &FxHashSet<&[u8]>,
 ) -> Vec<(MethodId, Node<'d>)> {
+    let file = &class.file;
     let name = file.name.as_bytes();
     let mut outer_names = (0..=name.len()).filter(|&end| name.get(end).is_none_or(|&next| next == b'$'));
     let is_in_deprecated = outer_names.any(|end| deprecated.contains(&name[..end]));
     let is_local = file.attribute("EnclosingMethod").is_some();
     let handles = file.bootstrap_handles();
+    let has_library_supertype = application::has_library_supertype(classes, file);
     let node = |method: &Member<'d>| {
         let is_called_by_container = ducat_method::frameworks::is_called_by_container(file, method);
         let is_public = method.is(access::PUBLIC | access::PROTECTED);
-        let is_visible = is_public && file.is(access::PUBLIC) && !is_local;
+        let overrides = application::declarations(classes, file, method).count() > 1;
+        let is_internal = class.is_internal(method) && !overrides;
+        let is_visible = is_public && file.is(access::PUBLIC) && !is_local && !is_internal;
         // Only its own class calls the stub that a compiler adds for a private method or for default arguments.
         let is_stub = method.is_synthetic() && !method.is(access::BRIDGE);
+        let callees = callees_of(file, method, &handles);
         Node {
-            is_entry: is_visible || is_called_by_container,
+            calls_project: callees.iter().any(|callee| classes.get(callee.owner).is_some()),
+            may_override: has_library_supertype || overrides,
+            is_entry: (is_visible && (!is_stub || method.name.ends_with(b"$default")))
+                || is_called_by_container,
             is_callable: !method.is(access::PRIVATE) && !is_stub && !name.contains(&b'$'),
             has_null: Code::of(file, method).ok().flatten().is_some_and(|code| {
                 code.instructions.windows(2).any(|pair| {
@@ -191,7 +291,8 @@ fn nodes_of<'d>(
                 || HOOKS.contains(&method.name)
                 || (is_visible && method.name.ends_with(b"$default")),
             is_deprecated: is_in_deprecated || is_deprecated(file, &method.attributes),
-            callees: callees_of(file, method, &handles),
+            endpoint: Endpoint::of(classes, file, method),
+            callees,
         }
     };
     file.methods.iter().enumerate().map(|(index, method)| ((id, index), node(method))).collect()

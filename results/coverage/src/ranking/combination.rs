@@ -16,9 +16,13 @@ use ducat_method::flow::{Definition, Liveness, Use};
 use ducat_witness::{LoopOutcome, Loops};
 use fixedbitset::FixedBitSet;
 
-use super::influence::{Influence, Inputs};
+use super::influence::Influence;
+use super::inputs::Inputs;
 use super::signal::{Doubt, Signal};
 use crate::Rounds;
+
+/// A use in a loop that more definitions reach belongs to a state machine.
+const MOST_RIVALS: usize = 3;
 
 /// A part of a value's way that lies in one method.
 pub(super) struct Stretch<'i, 'a> {
@@ -46,6 +50,7 @@ pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<S
     if let Some(rounds) = rounds {
         signals = vec![Signal::NextRound];
         doubt = doubt_of_next_round(stretch, read, rounds);
+        signals.extend(start.is_some_and(|at| influence.only_steps(at, end)).then_some(Signal::PlainRound));
     } else {
         signals = vec![Signal::Combination];
         let rivals: Vec<_> =
@@ -64,8 +69,17 @@ pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<S
                 signals.push(Signal::SameOutcome);
             }
         }
-        doubt = doubt_among(&conditions, is_callable).or(of_outcome);
-        signals.extend(doubt.is_none().then_some(Signal::Independent));
+        doubt = match doubt_among(&conditions, is_callable).or(of_outcome) {
+            None => {
+                signals.push(Signal::Independent);
+                None
+            }
+            Some(_) if read.decision.is_none() && stretch.outlasts_round() => {
+                signals.push(Signal::OutlastsRound);
+                None
+            }
+            doubt => doubt,
+        };
     }
     let is_null =
         start.is_some_and(|at| influence.feeders(at).iter().any(|&at| influence.opcode(at) == ACONST_NULL));
@@ -179,11 +193,12 @@ pub(super) fn of_flow(way: &[Stretch], operand: usize) -> Vec<Signal> {
         signals.push(Signal::EmptyInput);
         return signals;
     }
-    signals.push(doubt_of_flow(way, operand).map_or(Signal::Independent, Signal::Doubt));
+    signals.push(feasibility_of_flow(way, operand).unwrap_or_else(Signal::Doubt));
+    signals.extend((way.len() > 1 && way[0].only_unwraps()).then_some(Signal::Unwrapped));
     signals
 }
 
-fn doubt_of_flow(way: &[Stretch], operand: usize) -> Option<Doubt> {
+fn feasibility_of_flow(way: &[Stretch], operand: usize) -> Result<Signal, Doubt> {
     let first = &way[0];
     let producers = first.influence.operands(first.end).get(operand).map_or(&[][..], |producers| producers);
     let mut conditions = first.conditions(&first.rivals(producers));
@@ -198,26 +213,29 @@ fn doubt_of_flow(way: &[Stretch], operand: usize) -> Option<Doubt> {
     for (before, stretch) in way.iter().zip(&way[1..]) {
         let influence = stretch.influence;
         let gate = influence.deciding(stretch.gate());
+        if gate == Inputs::default() && stretch.gate().next().is_some() {
+            return Err(Doubt::Fixed);
+        }
         match stretch.start {
             Some(call) if leaves_by_return(before) => {
                 if has_tie(&conditions) {
-                    return Some(Doubt::Tied);
+                    return Err(Doubt::Tied);
                 }
                 let needed = union(&conditions)
                     | before.influence.deciding(before.influence.guards(before.end).ones());
                 let Some(needed) = influence.passed_for(needed, call).filter(|needed| needed.is_open())
                 else {
-                    return Some(Doubt::Fixed);
+                    return Err(Doubt::Fixed);
                 };
                 let callee = before.influence;
                 let decisions = callee.flow.decisions.iter().map(|decision| decision.at);
                 let checked = influence.checked_before(stretch.end, callee.question(decisions));
                 if (influence.deciding(influence.guards(call).ones()) | checked).meets(needed) {
-                    return Some(Doubt::Tied);
+                    return Err(Doubt::Tied);
                 }
                 let tests_types = callee.flow.method.labels().any(|at| callee.opcode(at) == INSTANCEOF);
                 if tests_types && influence.widens_parameter(needed, call) {
-                    return Some(Doubt::Result);
+                    return Err(Doubt::Result);
                 }
                 conditions = vec![needed, gate];
                 top = stretch;
@@ -225,22 +243,24 @@ fn doubt_of_flow(way: &[Stretch], operand: usize) -> Option<Doubt> {
             _ if gate == Inputs::default() => {}
             None if std::ptr::eq(before, top) => match before.influence.passed_for(gate, before.end) {
                 Some(needed) => conditions.push(needed),
-                None => return Some(Doubt::Fixed),
+                None => return Err(Doubt::Fixed),
             },
-            _ => return Some(Doubt::Tied),
+            _ => return Err(Doubt::Tied),
         }
     }
     let count = conditions.iter().filter(|&&inputs| inputs != Inputs::default()).count();
     if count != 1 || std::ptr::eq(top, first) {
-        return doubt_among(&conditions, top.is_callable);
+        return doubt_among(&conditions, top.is_callable).map_or(Ok(Signal::Independent), Err);
     }
     // So far only other callers have had the choice go this way.
     if !top.is_callable {
-        Some(Doubt::Callers)
-    } else if union(&conditions).has_only_parameters() || first.chooses_by_plain_state() {
-        None
+        Err(Doubt::Callers)
+    } else if first.chooses_by_setting() {
+        Ok(Signal::BySetting)
+    } else if union(&conditions).has_only_parameters() {
+        Ok(Signal::OtherCaller)
     } else {
-        Some(Doubt::Result)
+        Err(Doubt::Result)
     }
 }
 
@@ -287,12 +307,53 @@ impl Stretch<'_, '_> {
         rivals
     }
 
-    /// Whether its method only looks at fields and arguments. One that also writes a field likely keeps a cache.
-    fn chooses_by_plain_state(&self) -> bool {
-        let Self { influence, .. } = self;
-        let decisions: Vec<_> = influence.flow.decisions.iter().map(|decision| decision.at).collect();
-        !influence.slice(&decisions, None).has_call
-            && !influence.flow.method.labels().any(|at| matches!(influence.opcode(at), PUTFIELD | PUTSTATIC))
+    /// Whether only settings lead to its start, and not by being `null`.
+    fn chooses_by_setting(&self) -> bool {
+        let influence = self.influence;
+        let guards = influence.guards(self.start.unwrap_or(self.end));
+        let tests_setting = |guard: usize| {
+            let at = influence.flow.decisions.raw[guard].at;
+            influence.setting_of(at).is_some() && !matches!(influence.opcode(at), IFNULL | IFNONNULL)
+        };
+        !guards.is_clear() && guards.ones().all(tests_setting)
+    }
+
+    /// Whether it returns what is no constant, and only types and `null` choose that. Such a method hides how a value is
+    /// kept, and its callers cannot tell the ways apart.
+    fn only_unwraps(&self) -> bool {
+        let Self { influence, start, end, .. } = *self;
+        let mut decisions = influence.flow.decisions.iter();
+        influence.flow.method.instructions()[end].is_return()
+            && !start.is_some_and(|at| influence.is_literal(at))
+            && decisions.len() > 0
+            && decisions.all(|decision| influence.asks_for_type_or_null(decision.at))
+    }
+
+    /// Whether a round of a loop leaves the value for a later round, or for after the loop. The conditions at the two ends
+    /// are then about different elements, even if they look at the same input.
+    fn outlasts_round(&self) -> bool {
+        let Self { influence, start: Some(start), end, .. } = *self else { return false };
+        let flow = &influence.flow;
+        let loops = Loops::of(flow);
+        let Some(body) = loops.bodies().iter().rfind(|body| body.contains(&start)) else { return false };
+        // Whether the round can get from the start to some instruction, or else has to end first.
+        let mut seen = FixedBitSet::with_capacity(flow.graph.blocks.len());
+        let mut unvisited = vec![start];
+        while let Some(at) = unvisited.pop() {
+            if !seen.put(flow.graph.index_at(at).index()) {
+                let edges = flow.onward(flow.graph.block_at(at));
+                unvisited.extend(edges.filter(|edge| edge.to > edge.from).map(|edge| edge.to));
+            }
+        }
+        let ends_round = seen[flow.graph.index_at(*body.end()).index()];
+        // What every round assigns is only new to the code after the loop.
+        let is_in_every_round = influence.guards(start).is_subset(influence.guards(*body.end()));
+        let rivals = flow.use_at(end).map_or(0, |read| flow.uses[read].reaching.len());
+        ends_round
+            && !seen[flow.graph.index_at(end).index()]
+            && !(is_in_every_round && body.contains(&end))
+            && rivals <= MOST_RIVALS
+            && !influence.only_steps(start, end)
     }
 
     /// Whether it ends in an early `return`, which only tests for `null` or emptiness guard.
@@ -329,6 +390,25 @@ impl Stretch<'_, '_> {
 }
 
 impl Influence<'_> {
+    /// Whether a store only moves a counter or a cursor on, as `i++` and `node = node.next()` do.
+    fn only_steps(&self, store: Label, read: Label) -> bool {
+        let flow = &self.flow;
+        let Some(variable) = flow.use_at(read).map(|read| flow.uses[read].variable) else { return false };
+        let mut reads_itself = self.opcode(store) == IINC;
+        let mut unvisited: Vec<_> = self.operands(store).last().into_iter().flatten().copied().collect();
+        let mut seen = Vec::new();
+        while let Some(at) = unvisited.pop() {
+            match flow.use_at(at) {
+                Some(other) if flow.uses[other].variable == variable => reads_itself = true,
+                Some(_) => return false,
+                None if seen.contains(&at) => {}
+                None => unvisited.extend(self.operands(at).iter().flatten()),
+            }
+            seen.push(at);
+        }
+        reads_itself
+    }
+
     /// Whether a store takes a constant.
     fn is_constant(&self, store: Label) -> bool {
         let is_constant = |&at: &Label| matches!(self.opcode(at), ACONST_NULL..=LDC2_W | GETSTATIC);

@@ -60,7 +60,7 @@ impl Influence<'_> {
     }
 }
 
-fn is_message(callee: MemberRef) -> bool {
+pub(super) fn is_message(callee: MemberRef) -> bool {
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| callee.owner.ends_with(ending.as_bytes()));
     ends_in(&["Logger", "/Log"])
         || (callee.name == b"<init>" && ends_in(&["Exception", "Error", "Throwable"]))

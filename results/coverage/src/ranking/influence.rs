@@ -4,8 +4,6 @@
 //! depends on the operands that it is made of, and on the [guards](super::guards) that choose among its definitions.
 //! An object in a local also depends on all that is passed to it.
 
-use std::ops::{BitOr, BitOrAssign};
-
 use ducat_classfile::interpreter::{Domain, Locals, interpret};
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, access};
@@ -13,80 +11,19 @@ use ducat_method::Flow;
 use ducat_method::flow::{Location, LocationIndex};
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::guards;
+use super::guards::{self, jump_behind};
+use super::inputs::Inputs;
+use super::properties::Properties;
 
 /// The analysis takes quadratic time.
 const MAX_BLOCKS: usize = 600;
-const PARAMETER_BITS: u16 = 16;
-
-/// A set of parameters, by their slots, and of fields and new objects. Two of those may share a bit.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Inputs(u128);
-
-impl Inputs {
-    const PARAMETERS: Self = Self((1 << PARAMETER_BITS) - 1);
-    /// What a call on `this` may read.
-    pub const FIELDS: Self = Self(u64::MAX as u128 & !Self::PARAMETERS.0);
-
-    pub fn parameter(slot: usize) -> Self {
-        Self(1 << slot.min(usize::from(PARAMETER_BITS) - 1))
-    }
-
-    fn field(name: &[u8]) -> Self {
-        Self(1 << (u64::from(PARAMETER_BITS) + xxh3_64(name) % u64::from(64 - PARAMETER_BITS)))
-    }
-
-    /// What an instruction makes of nothing: a new object, or the result of a call without arguments.
-    fn made_at(label: Label) -> Self {
-        Self(1 << (64 + label % 64))
-    }
-
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub fn fields(self) -> Self {
-        Self(self.0 & Self::FIELDS.0)
-    }
-
-    pub fn parameters(self) -> Self {
-        Self(self.0 & Self::PARAMETERS.0)
-    }
-
-    pub fn has_parameter(self) -> bool {
-        self.meets(Self::PARAMETERS)
-    }
-
-    pub fn has_only_parameters(self) -> bool {
-        self.has_parameter() && self.0 & !Self::PARAMETERS.0 == 0
-    }
-
-    /// Whether it has something that a test can set.
-    pub fn is_open(self) -> bool {
-        self.meets(Self::PARAMETERS | Self::FIELDS)
-    }
-}
-
-impl BitOr for Inputs {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Inputs {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
 
 type Labels = SmallVec<[Label; 2]>;
 
 pub(super) struct Influence<'a> {
     pub flow: Flow<'a>,
+    pub properties: &'a Properties<'a>,
     /// By label and by slot of its operands: the instructions that may have made that.
     operands: Vec<Vec<Labels>>,
     /// By label: the instructions whose values go into its own.
@@ -104,13 +41,15 @@ pub(super) struct Slice {
     /// The guards of its instructions.
     pub guards: FixedBitSet,
     pub has_call: bool,
+    /// Whether it has a call whose result its operands may not settle: any but of the JDK's values and collections.
+    pub has_foreign_call: bool,
     /// Whether it has a `new`, or a call other than of a getter outside the JDK.
     pub is_derived: bool,
 }
 
 impl<'a> Influence<'a> {
     /// `None` for a method that is too large.
-    pub fn of(flow: Flow<'a>) -> Option<Self> {
+    pub fn of(flow: Flow<'a>, properties: &'a Properties<'a>) -> Option<Self> {
         if flow.graph.blocks.len() > MAX_BLOCKS || flow.too_many_pairs {
             return None;
         }
@@ -123,7 +62,8 @@ impl<'a> Influence<'a> {
             }
         }
         let guards = guards::of_each_block(&flow);
-        let mut influence = Self { flow, operands, feeders, consumers, guards, decided_by: Vec::new() };
+        let mut influence =
+            Self { flow, properties, operands, feeders, consumers, guards, decided_by: Vec::new() };
         influence.settle_decisions();
         Some(influence)
     }
@@ -180,20 +120,46 @@ impl<'a> Influence<'a> {
     /// What the instructions at `starts` are made of, without what only goes into `skipped`.
     pub fn slice(&self, starts: &[Label], skipped: Option<Label>) -> Slice {
         let guards = FixedBitSet::with_capacity(self.flow.decisions.len());
-        let mut slice = Slice { inputs: Inputs::default(), guards, has_call: false, is_derived: false };
+        let mut slice = Slice {
+            inputs: Inputs::default(),
+            guards,
+            has_call: false,
+            has_foreign_call: false,
+            is_derived: false,
+        };
         let mut seen = FixedBitSet::with_capacity(self.feeders.len());
         seen.extend(skipped);
         let mut unvisited = starts.to_vec();
         while let Some(at) = unvisited.pop() {
             if !seen.put(at) {
-                slice.inputs |= self.read_at(at);
                 slice.guards.union_with(self.guards(at));
+                if let Some(property) = self.property_read_at(at) {
+                    slice.inputs |= property;
+                    continue;
+                }
+                slice.inputs |= self.read_at(at);
                 slice.has_call |= self.flow.method.instructions()[at].is_call();
+                slice.has_foreign_call |= self.flow.method.member_at(at).is_some_and(is_foreign);
                 slice.is_derived |= self.derives(at);
                 unvisited.extend(&self.feeders[at]);
             }
         }
         slice
+    }
+
+    /// The field of `this` or of a parameter that an instruction reads, itself or by a getter.
+    fn property_read_at(&self, at: Label) -> Option<Inputs> {
+        let is_read = matches!(self.opcode(at), GETFIELD | INVOKEVIRTUAL | INVOKEINTERFACE | INVOKESTATIC);
+        let [owners] = &self.operands[at][..] else { return None };
+        let &[owner] = &owners[..] else { return None };
+        if !is_read || self.flow.use_at(at).is_some() || !self.feeders[owner].is_empty() {
+            return None;
+        }
+        let field = self.properties.field_behind(self.flow.method.member_at(at)?)?;
+        match self.read_at(owner) {
+            Inputs::FIELDS => Some(Inputs::field(field.name)),
+            inputs => inputs.is_open().then(|| inputs.property(field.name)),
+        }
     }
 
     fn derives(&self, at: Label) -> bool {
@@ -242,6 +208,12 @@ impl<'a> Influence<'a> {
     }
 }
 
+fn is_foreign(member: MemberRef) -> bool {
+    let packages: [&[u8]; 5] =
+        [b"java/lang", b"java/util", b"kotlin/collections", b"kotlin/jvm/internal", b"kotlin/text"];
+    member.is_method() && !packages.contains(&member.owner.package().as_bytes())
+}
+
 fn feeders(flow: &Flow, operands: &[Vec<Labels>]) -> Vec<Labels> {
     let instructions = flow.method.instructions();
     let stores_of = |at| {
@@ -256,6 +228,9 @@ fn feeders(flow: &Flow, operands: &[Vec<Labels>]) -> Vec<Labels> {
             || (opcode == PUTFIELD && !flow.definitions_in(&(at..at + 1)).is_empty());
         feeders[at].extend(operands[at].iter().skip(usize::from(is_own_field)).flatten().copied());
         feeders[at].extend(stores_of(at));
+        // The 1 and the 0 of an inlined condition, such as Kotlin's `isNotEmpty`, have no decision to guard them.
+        let is_inlined = |&jump: &Label| !flow.decisions.iter().any(|decision| decision.at == jump);
+        feeders[at].extend(jump_behind(flow, at).filter(is_inlined));
         let may_fill = matches!(opcode, IASTORE..=SASTORE | INVOKEVIRTUAL | INVOKESPECIAL | INVOKEINTERFACE);
         let [objects, _, ..] = &operands[at][..] else { continue };
         for &object in objects.iter().filter(|_| may_fill) {

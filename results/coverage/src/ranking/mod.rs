@@ -2,24 +2,36 @@
 //!
 //! 1. Each missed requirement gets a [`Cause`]: its method never ran, it lies behind a branch that no test takes
 //!    (`frontier`), or its two ends ran and never met (`combination`). One cause is one gap.
-//! 2. Each gap gets [signals](signal), which give its score, its reason and perhaps a [`Quiet`] group. They come from
-//!    what decides its conditions (`influence`), where its value ends (`fate`), who can call its method (`callers`)
-//!    and git (`recency`).
-//! 3. The gaps are ordered by score, but each one that is taken lowers the others of its method and file.
+//! 2. Each gap gets [signals](signal), which give its score, its reason and perhaps a [`Quiet`] group. A method that
+//!    never ran gets them from `unrun`, and a branch from `branch`: by what it asks (`topic`), what lies behind it
+//!    (`consequence`) and how a test can bring it about (`steering`). They rest on what decides each condition
+//!    (`influence`), where a value ends (`fate`), who can call a method (`callers`) and git (`recency`).
+//! 3. The gaps are ordered by score. One that restates a better one becomes quiet, and each one that is taken lowers
+//!    the others of its method, file and kind.
 //!
 //! Signals are estimates. They order gaps and never change a total, which only a proof may.
 
+mod application;
 mod arguments;
 mod assess;
+mod branch;
 mod callers;
 mod combination;
+mod consequence;
 mod fate;
 mod frontier;
 mod guards;
 mod influence;
+mod inputs;
 mod nearest;
+mod properties;
+mod purpose;
 mod recency;
+mod requests;
 mod signal;
+mod steering;
+mod topic;
+mod unrun;
 
 pub(crate) use callers::callees_of;
 pub use signal::Quiet;
@@ -31,7 +43,7 @@ use ducat_data::{ClassId, ExecutionData};
 use ducat_method::items::Turn;
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::wording::{Phrase, Wording};
 use crate::{ClassReport, MethodReport, Report, Requirement, RequirementId};
@@ -39,11 +51,12 @@ use assess::Assessor;
 use callers::Callers;
 use recency::RecentChanges;
 use signal::Signal;
+use topic::Topic;
 
 /// Only so many gaps are chosen for variety. The others follow by score.
 const VARIED: usize = 100;
 /// What a gap loses for each earlier one of its method, its file, a method of that name, its variable and its kind.
-const REPEAT_PENALTIES: [i32; 5] = [10, 6, 6, 5, 2];
+const REPEAT_PENALTIES: [i32; 5] = [10, 6, 6, 5, 5];
 
 /// Every gap of a report, the best first and the quiet ones last.
 pub struct Ranking<'r> {
@@ -61,6 +74,8 @@ pub struct RankedGap<'r> {
     pub others: Vec<&'r Requirement>,
     pub cause: Cause,
     signals: Vec<Signal>,
+    /// Gaps that share one would be closed by much the same test.
+    subjects: Vec<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -95,8 +110,9 @@ enum Likeness<'r> {
     Method(&'r str, &'r str),
     File(&'r str),
     MethodName(&'r str),
-    Variable(&'r str),
-    Kind(Option<std::mem::Discriminant<Signal>>),
+    /// A gap of a branch has its line, since no variable matters there.
+    Variable(&'r str, u16),
+    Kind(Option<std::mem::Discriminant<Signal>>, Option<Topic>),
 }
 
 impl Report {
@@ -122,7 +138,16 @@ impl Report {
             }
         }
         let mut gaps: Vec<_> = by_cause.into_values().collect();
-        gaps.sort_by_cached_key(|gap| (gap.quiet(), Reverse(gap.score())));
+        let standing = |gap: &RankedGap| (gap.quiet(), Reverse(gap.score()));
+        gaps.sort_by_cached_key(standing);
+        let mut subjects = FxHashSet::default();
+        for gap in gaps.iter_mut().take_while(|gap| gap.quiet().is_none()) {
+            if gap.subjects.iter().any(|subject| subjects.contains(subject)) {
+                gap.signals.push(Signal::Restates);
+            }
+            subjects.extend(gap.subjects.iter().copied());
+        }
+        gaps.sort_by_cached_key(standing);
         Ranking { gaps }.varied()
     }
 }
@@ -166,8 +191,8 @@ impl<'r> Ranking<'r> {
                     Likeness::Method(file, method),
                     Likeness::File(file),
                     Likeness::MethodName(method),
-                    Likeness::Variable(variable),
-                    Likeness::Kind(kind),
+                    Likeness::Variable(variable, if gap.cause == Cause::Value { 0 } else { gap.line() }),
+                    Likeness::Kind(kind, gap.signals.iter().find_map(Signal::topic)),
                 ];
                 (gap.score(), likenesses.map(&mut number))
             })

@@ -1,4 +1,4 @@
-//! The lines that the latest commits, or uncommitted edits, have changed.
+//! The lines that the latest commits, or uncommitted edits, have given new text.
 
 use ducat_data::ClassId;
 use ducat_sources::changes::{Change, Changes, Error, State};
@@ -40,7 +40,7 @@ impl RecentChanges {
             .filter_map(|class| Some((class.id, files.entry_of(class)?)))
             .filter(|(_, entry)| matches!(entry.state, State::New | State::Edited(_)))
             .collect();
-        let by_file = changes.compare(&report.project, touched.iter().map(|&(_, entry)| entry)).ok()?;
+        let by_file = changes.new_text(touched.iter().map(|&(_, entry)| entry)).ok()?;
         Some(Self(
             touched.iter().map(|&(class, entry)| (class, by_file[entry.path.as_path()].clone())).collect(),
         ))

@@ -5,18 +5,29 @@
 
 use std::borrow::Cow;
 
+use ducat_classfile::access;
 use ducat_text::plural;
 
+use super::callers::{Callers, MethodId};
+use super::consequence::Consequence;
 use super::fate::Fate;
+use super::topic::Topic;
+
+/// A gap with fewer points is quiet. Its [circumstances](Signal::is_circumstance) do not count for that.
+pub(super) const LEAST_EVIDENCE: i32 = 38;
 
 /// A group of gaps that results only count, unless they are asked for everything. Later ones are worth less.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quiet {
+    Minor,
     Doubtful,
+    Repeat,
+    Null,
     Trivial,
     Apart,
     EmptyLoop,
     Behind,
+    Example,
     Deprecated,
     Unreachable,
 }
@@ -25,7 +36,11 @@ impl Quiet {
     pub fn name(self) -> &'static str {
         match self {
             Self::Doubtful => "doubtful",
+            Self::Minor => "minor",
+            Self::Repeat => "repeat",
+            Self::Null => "null",
             Self::Trivial => "trivial",
+            Self::Example => "example",
             Self::Apart => "apart",
             Self::EmptyLoop => "empty-loop",
             Self::Behind => "behind",
@@ -38,7 +53,11 @@ impl Quiet {
     pub fn words(self) -> &'static str {
         match self {
             Self::Doubtful => "perhaps impossible",
+            Self::Minor => "with little at stake",
+            Self::Repeat => "like what is tested or listed",
+            Self::Null => "for a null",
             Self::Trivial => "in trivial code",
+            Self::Example => "in examples",
             Self::Apart => "between parts that the tests keep apart",
             Self::EmptyLoop => "for an empty loop or input",
             Self::Behind => "behind other gaps",
@@ -61,26 +80,55 @@ pub(super) enum Signal {
     },
     Branch,
     Handler,
+    /// An edge or a tuple in a method that has run, which no branch explains.
+    InTestedMethod,
     /// Nothing tells why it is missed.
     Unexplained,
 
     Independent,
+    /// A setting chooses the value, and no test has it so for this caller.
+    BySetting,
+    OutlastsRound,
     Constant,
     /// The decision has had that outcome for an equal value.
     SameOutcome,
     Calls(usize),
     Fate(Fate),
     LinesBehind(usize),
+    Size(usize),
+    Consequence(Consequence),
+    /// It is in a method that answers requests.
+    Endpoint,
+    Topic(Topic),
+    BadInput,
+    /// Earlier conditions look at the same inputs, but the code expects the case.
+    Overlap,
     ByArgument,
+    /// A public method hands the deciding inputs on, through so many calls.
+    Steered(usize),
     Entry,
+    Protected,
+    /// It is not public, but tests or a framework call it.
+    CalledFromOutside,
+    /// It is a public method of a class that is not.
+    Inherited,
+    Indirect,
     Inner,
     Private,
-    Boilerplate,
     OneTestRunsBoth,
     Recent,
 
     Doubt(Doubt),
+    Weak,
+    Restates,
+    OtherCaller,
+    Unwrapped,
+    PlainRound,
+    RangeCheck,
     Trivial,
+    Wiring,
+    Example,
+    Dead,
     Apart,
     EmptyLoop,
     EmptyInput,
@@ -95,6 +143,7 @@ pub(super) enum Doubt {
     Tied,
     Fixed,
     Callers,
+    Framework,
     State,
     Result,
     Null,
@@ -106,50 +155,84 @@ pub(super) enum Doubt {
 }
 
 impl Signal {
+    /// How a test gets into a method that code outside the project may call.
+    pub fn access(callers: &Callers, id: MethodId) -> Self {
+        match callers.member(id) {
+            Some(member) if member.is(access::PUBLIC) => Self::Entry,
+            Some(member) if member.is(access::PROTECTED) => Self::Protected,
+            _ => Self::CalledFromOutside,
+        }
+    }
+
+    pub fn topic(&self) -> Option<Topic> {
+        if let Self::Topic(topic) = self { Some(*topic) } else { None }
+    }
+
+    /// Whether it only orders the gaps that are worth a test anyway.
+    pub fn is_circumstance(self) -> bool {
+        matches!(self, Self::Recent | Self::OneTestRunsBoth)
+    }
+
     pub fn points(self) -> i32 {
         match self {
-            Self::Combination => 50,
-            Self::NextRound => 48,
-            Self::Interaction => 40,
+            Self::Combination => 64,
+            Self::NextRound => 58,
+            Self::Interaction => 56,
             Self::NeverRan { decisions } => 30 + 3 * decisions.min(5) as i32,
-            Self::Branch => 28,
-            Self::Handler => 20,
-            Self::Independent => 8,
+            Self::InTestedMethod => 40,
+            Self::Branch | Self::Handler => 26,
+
+            Self::Independent => 10,
+            Self::OutlastsRound => -4,
             Self::Constant => 6,
-            Self::SameOutcome => -22,
             Self::Calls(count) => -4 * count as i32,
-            Self::Fate(Fate::Message) => -32,
             Self::Fate(Fate::Call) => 3,
             Self::Fate(Fate::Decision | Fate::Field | Fate::Result) => 6,
+            Self::Inner => -4,
+            Self::Private => -8,
+
+            Self::Topic(Topic::Setting | Topic::Flag) => 10,
+            Self::Topic(Topic::Case | Topic::Elements) | Self::BadInput => 8,
+            Self::Topic(Topic::Yes | Topic::Presence | Topic::Type | Topic::NotFound) => 6,
+            Self::Topic(Topic::No | Topic::Emptiness) => 2,
+            Self::Topic(Topic::Bound) => -2,
+            Self::Topic(Topic::Remainder | Topic::Bookkeeping) => -8,
+            Self::Consequence(Consequence::Work) => 8,
+            Self::Consequence(Consequence::Rejection) => 4,
+            Self::Consequence(Consequence::Log) => -20,
             Self::LinesBehind(count) => 2 * count.min(6) as i32,
-            Self::ByArgument => 10,
-            Self::Entry => 4,
-            Self::Inner => -6,
-            Self::Private => -16,
-            Self::Boilerplate => -14,
+            Self::Size(lines) => lines.min(8) as i32,
+            Self::Overlap => -2,
+
+            Self::Endpoint => 8,
+            Self::ByArgument => 8,
+            Self::Entry | Self::CalledFromOutside => 6,
+            Self::Protected | Self::Steered(_) => 2,
+            Self::Inherited => 2,
+            Self::Indirect => -2,
+
             Self::OneTestRunsBoth => 3,
-            Self::Recent => 8,
+            Self::Recent => 6,
             Self::Doubt(_) => -15,
-            Self::Unexplained
-            | Self::Trivial
-            | Self::Apart
-            | Self::EmptyLoop
-            | Self::EmptyInput
-            | Self::Behind
-            | Self::Deprecated
-            | Self::Unreachable => 0,
+            _ => 0,
         }
     }
 
     pub fn quiet(self) -> Option<Quiet> {
         match self {
             Self::Doubt(_) | Self::Unexplained => Some(Quiet::Doubtful),
-            Self::Trivial => Some(Quiet::Trivial),
+            Self::Weak | Self::RangeCheck | Self::Fate(Fate::Message) => Some(Quiet::Minor),
+            Self::Restates | Self::OtherCaller | Self::Unwrapped | Self::PlainRound | Self::SameOutcome => {
+                Some(Quiet::Repeat)
+            }
+            Self::Topic(Topic::Null) => Some(Quiet::Null),
+            Self::Trivial | Self::Wiring => Some(Quiet::Trivial),
             Self::Apart => Some(Quiet::Apart),
             Self::EmptyLoop | Self::EmptyInput => Some(Quiet::EmptyLoop),
             Self::Behind => Some(Quiet::Behind),
+            Self::Example => Some(Quiet::Example),
             Self::Deprecated => Some(Quiet::Deprecated),
-            Self::Unreachable => Some(Quiet::Unreachable),
+            Self::Unreachable | Self::Dead => Some(Quiet::Unreachable),
             _ => None,
         }
     }
@@ -160,11 +243,12 @@ impl Signal {
             Self::Combination => "branch coverage cannot show it",
             Self::NextRound => "branch coverage cannot show it; it needs another round of the loop",
             Self::Interaction => "the code has run, but never in this combination",
-            Self::NeverRan { decisions: 0 } => "no test enters it",
+            Self::NeverRan { decisions: 0 } => "",
             Self::NeverRan { decisions } => {
                 return format!("it has {}", plural(decisions, "decision")).into();
             }
-            Self::Branch => "tests reach the decision",
+            Self::Branch => "",
+            Self::InTestedMethod => "tests run its method",
             Self::Handler => "tests run the code that it guards",
             Self::Unexplained => "it needs code that never ran",
             Self::Independent => "its conditions are independent",
@@ -179,11 +263,53 @@ impl Signal {
             Self::LinesBehind(count) => {
                 return format!("{} behind it never ran", plural(count, "line")).into();
             }
-            Self::ByArgument => "an argument decides it",
-            Self::Entry => "a test can call the method",
+            Self::ByArgument => "the arguments alone decide it",
+            Self::Entry => "the method is public",
+            Self::CalledFromOutside => "tests or a framework call the method",
             Self::Inner => "the method or its class is not public",
             Self::Private => "a test must go through a caller",
-            Self::Boilerplate => "such a method is mostly routine",
+            Self::Protected => "the method is protected, so a test needs its package or a subclass",
+            Self::Size(lines) => return format!("it has {}", plural(lines, "line")).into(),
+            Self::Consequence(Consequence::Work) => "the case has logic of its own",
+            Self::Consequence(Consequence::Rejection) => "it rejects the input",
+            Self::Consequence(Consequence::Answer) => "it gives another value",
+            Self::Consequence(Consequence::Failure) => "it throws",
+            Self::Consequence(Consequence::Nothing) => "it only goes around other code",
+            Self::Consequence(Consequence::Log) => "it only logs",
+            Self::Endpoint => "the method answers requests",
+            Self::Topic(Topic::Setting) => "a setting decides it",
+            Self::Topic(Topic::Flag) => "it is an option of the call",
+            Self::Topic(Topic::Case) => "the code names this case",
+            Self::Topic(Topic::Elements) => "it needs elements to work on",
+            Self::Topic(Topic::Presence) => "it needs a value to be there",
+            Self::Topic(Topic::Type) => "the code names this type",
+            Self::Topic(Topic::Yes) => "a call must answer yes",
+            Self::Topic(Topic::No) => "a call must answer no",
+            Self::Topic(Topic::NotFound) => "a lookup must find nothing",
+            Self::Topic(Topic::Null) => "it only guards against null, or falls back for it",
+            Self::Topic(Topic::Emptiness) => "it needs an empty value",
+            Self::Topic(Topic::Bound) => "it is a numeric bound",
+            Self::Topic(Topic::Remainder) => "it is what remains when nothing matches",
+            Self::Topic(Topic::Bookkeeping) => "the code's own bookkeeping decides it",
+            Self::BySetting => "a setting chooses the value",
+            Self::OutlastsRound => "a round of the loop leaves the value for later",
+            Self::Inherited => "a test gets to it through a supertype",
+            Self::Indirect => "its callers compute what decides it",
+            Self::Weak => "little else speaks for a test",
+            Self::Restates => "an earlier gap asks for much the same test",
+            Self::OtherCaller => "tests give the callee that case through other callers",
+            Self::Unwrapped => "the callee only hides how the value is kept",
+            Self::PlainRound => "it only moves a counter or a cursor on once more",
+            Self::RangeCheck => "it is a plain check of an argument's range",
+            Self::BadInput => "bad input causes the exception",
+            Self::Overlap => "earlier conditions look at the same values",
+            Self::Steered(calls) => {
+                return format!("a public method gets there in {}", plural(calls, "call")).into();
+            }
+            Self::Wiring => "it sets a framework up",
+            Self::Example => "it is an example or a benchmark",
+            Self::Dead => "it is no API, and nothing in the project calls it",
+            Self::Doubt(Doubt::Framework) => "the framework validates the argument first",
             Self::OneTestRunsBoth => "one test runs both ends",
             Self::Recent => "the code changed recently",
             Self::Doubt(Doubt::Tied) => {

@@ -18,11 +18,11 @@ fn each_scope_lists_its_requirements() {
         "the argument `price` is used in `cost = price` (line 5)",
     ];
     let edges = [
-        "call of add() at 5: met shop.Cart",
-        "call of add() at 7: met shop.Cart",
+        "the code calls `add()` (line 5) on an object of `shop.Cart`",
+        "the code calls `add()` (line 7) on an object of `shop.Cart`",
         FIRST_SUM,
-        "call of sum() at 8: met shop.Cart",
-        "new at 4: met shop.Cart",
+        "the code calls `sum()` (line 8) on an object of `shop.Cart`",
+        "the code runs `new` (line 4) of `shop.Cart`",
     ];
     let cases = [
         (Scope::Method, [&of_locals[..], &[INCOMING_TOTAL]].concat()),

@@ -4,9 +4,10 @@ mod counting;
 mod gates;
 mod listing;
 mod narrowing;
+mod wording;
 
 use ducat_data::{ExecutionData, Libraries, Project, Record, Scope, ScopeSet, StoredClass};
-use ducat_testing::{compile, java_home};
+use ducat_testing::{Compiled, compile, java_home};
 
 use crate::wording::{Mood, Wording};
 use crate::{Options, Report, Requirement, Status};
@@ -38,7 +39,10 @@ public class Shop {
 }";
 
 fn data_of(cart: &str) -> ExecutionData {
-    let compiled = compile(&[("shop/Cart.java", cart), ("shop/Shop.java", SHOP)]);
+    data_in(compile(&[("shop/Cart.java", cart), ("shop/Shop.java", SHOP)]))
+}
+
+fn data_in(compiled: Compiled) -> ExecutionData {
     let mut data = ExecutionData::default();
     data.add(Record::Project(Project { folder: compiled.folder, ..Project::default() }));
     data.add(Record::RunScopes(ScopeSet::all()));
@@ -100,10 +104,12 @@ fn cover<'r>(report: &'r mut Report, covered: &[&str]) -> Vec<&'r mut Requiremen
     found
 }
 
-const FIRST_TUPLE: &str = "Cart.total: created at Shop.main:4, written at Shop.main:5 > Cart.add:9, read at Shop.main:6 > Cart.sum:12";
-const SECOND_TUPLE: &str = "Cart.total: created at Shop.main:4, written at Shop.main:7 > Cart.add:9, read at Shop.main:8 > Cart.sum:12";
+const FIRST_TUPLE: &str = "the code reads `Cart.total` at Shop.main:6 > Cart.sum:12 as written at Shop.main:5 > Cart.add:9, \
+                           in an object created at Shop.main:4";
+const SECOND_TUPLE: &str = "the code reads `Cart.total` at Shop.main:8 > Cart.sum:12 as written at Shop.main:7 > Cart.add:9, \
+                            in an object created at Shop.main:4";
 const FIELD_PAIR: &str = "`total = cost` (line 9 in add()) is used in `return total` (line 12)";
 const FULL_COST: &str = "`cost = price` (line 5) is used in `total = cost` (line 9)";
 const NO_COST: &str = "`cost = 0` (line 7) is used in `total = cost` (line 9)";
 const INCOMING_TOTAL: &str = "the incoming `this.total` is used in `return total` (line 12)";
-const FIRST_SUM: &str = "call of sum() at 6: met shop.Cart";
+const FIRST_SUM: &str = "the code calls `sum()` (line 6) on an object of `shop.Cart`";

@@ -81,12 +81,12 @@ impl Mood {
         }
     }
 
-    /// A past participle in this mood: "read", "never read" or "cannot be read".
-    pub(crate) fn verb(self, participle: &str) -> String {
-        match self {
-            Self::Happens => participle.into(),
-            Self::Never => format!("never {participle}"),
-            Self::Cannot => format!("cannot be {participle}"),
-        }
+    /// The start of a sentence in this mood: "the code reads ", "no test reads " or "no test can read ".
+    pub(crate) fn subject(self, verb: &str, third_person: &str) -> Phrase {
+        Phrase::default().text(&match self {
+            Self::Happens => format!("the code {third_person} "),
+            Self::Never => format!("no test {third_person} "),
+            Self::Cannot => format!("no test can {verb} "),
+        })
     }
 }

@@ -10,13 +10,14 @@ use ducat_coverage::wording::{Phrase, quiet_groups, signature};
 use ducat_coverage::{Cause, RankedGap, Ranking, Report, project_of};
 use ducat_data::{ExecutionData, Test};
 use ducat_method::feasibility::Project;
+use ducat_method::items::Outcome;
 use ducat_text::plural;
 use ducat_witness::{Step, StepKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::{Excerpt, SourceText};
 use crate::target::{Error, Target};
-use crate::witness::{OutlinedReport, find_paths};
+use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of};
 
 /// How many lines of a method that never ran are shown.
 const MOST_LINES: usize = 15;
@@ -124,18 +125,39 @@ impl<'r> Advice<'r> {
         let mut steps = Vec::new();
         let mut calls = None;
         if matches!(gap.cause, Cause::NeverRan | Cause::ClassNeverRan) {
-            let sentence = format!("call {}", signature(class, method)).into();
+            let verb = if gap.cause == Cause::NeverRan { "call" } else { "start with a call of" };
+            let sentence = format!("{verb} {}", signature(class, method)).into();
             steps.push(Step { kind: StepKind::Call, line: method.line, sentence, source: None });
             lines[0].1.extend((method.line..=method.last_line().unwrap_or(0)).take(MOST_LINES));
         } else {
-            let bytes = data.bytes_of(class.id);
-            for found in find_paths(report, outlined, project, bytes, class, |other| other.id == lead.id) {
-                steps = [found.path.approach, found.path.steps].concat();
-                calls = found.path.calls.map(|calls| calls.to_string());
+            let parsed = class.parse_aligned(data.bytes_of(class.id));
+            if let Some(flow) = parsed.as_ref().and_then(|parsed| flow_of(parsed, method)) {
+                let mut finder =
+                    PathFinder::new(&flow, report, (class, method), project).without_needless_steps();
+                let path = finder.path(lead, outlined.map(SequenceFinder::new).as_mut());
+                steps = [path.approach, path.steps].concat();
+                calls = path.calls.map(|calls| calls.to_string());
+                if let Cause::Branch(turn) = gap.cause
+                    && let Some(last) = finder.turn(turn)
+                {
+                    steps = steps_to_branch(steps, last);
+                } else if let Cause::Handler(_) = gap.cause
+                    && let Some(throw) = steps.iter().position(|step| step.kind == StepKind::Throw)
+                {
+                    let last = steps[throw].clone();
+                    steps = steps_to_branch(steps, last);
+                }
             }
         }
         if let Cause::Branch(turn) = gap.cause {
             lines[0].1.insert(turn.target.line);
+            if let Some(text) = sources.text(class.path()).filter(|_| turn.outcome == Outcome::Case) {
+                let is_label = |&line: &u16| {
+                    text.line(line.into())
+                        .is_some_and(|span| text.text[span].trim_start().starts_with("case "))
+                };
+                lines[0].1.extend((1..turn.target.line).rev().take_while(is_label).take(MOST_LINES));
+            }
         }
 
         for step in &steps {
@@ -153,6 +175,16 @@ impl<'r> Advice<'r> {
         nearest_tests.truncate(MOST_TESTS);
         Self { message: gap.message(report), steps, calls, source: quoted.collect(), nearest_tests }
     }
+}
+
+/// Of the steps of a pair behind a branch or a throw, those that lead there. No value matters for that.
+fn steps_to_branch(mut steps: Vec<Step>, branch: Step) -> Vec<Step> {
+    let is_past = |step: &Step| step.source.is_none() && step.line > branch.line;
+    let end = steps.iter().position(|step| *step == branch).or_else(|| steps.iter().position(is_past));
+    steps.truncate(end.unwrap_or(steps.len()));
+    steps.retain(|step| matches!(step.kind, StepKind::Branch | StepKind::Throw | StepKind::Call));
+    steps.push(branch);
+    steps
 }
 
 /// Reads each file once.

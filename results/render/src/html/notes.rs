@@ -54,7 +54,10 @@ impl<'r> Notes<'r> {
             Outcome::Default => "never takes its default".into(),
             Outcome::True | Outcome::False => {
                 let which = match self.phrases.rank_on_line(turn) {
-                    Some(_) if let Some(text) = self.phrases.short_condition(turn) => printable(text) + " ",
+                    Some(_) if let Some((text, value)) = self.phrases.short_condition(turn) => {
+                        let proviso = self.phrases.test(turn).map_or("", |test| test.proviso());
+                        return format!("{} never {value}{proviso}", printable(text));
+                    }
                     Some(rank) => format!("{rank} condition "),
                     None => String::new(),
                 };

@@ -55,6 +55,19 @@ impl Text {
         Edits { lines: lines.into_iter().filter_map(|line| line.try_into().ok()).collect(), deletions }
     }
 
+    /// The lines whose text is nowhere in an earlier text, however that was indented or wrapped.
+    pub fn new_lines_since(&self, earlier: &Self) -> BTreeSet<u16> {
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let same_lines: HashSet<_> = earlier.compared.lines().collect();
+        let earlier = squeezed(&earlier.compared);
+        let is_new = |line: &str| !same_lines.contains(line) && !earlier.contains(&squeezed(line));
+        (1..=u16::MAX)
+            .zip(self.compared.lines())
+            .filter(|(_, line)| is_new(line))
+            .map(|(number, _)| number)
+            .collect()
+    }
+
     fn statements(&self, file: &SourceFile) -> Statements {
         let (text, ..) = file.encoding.decode(&self.bytes);
         Statements::with_assignments(&Syntax::parse(with_plain_line_ends(&text), Language::of(&file.path)))
@@ -207,6 +220,12 @@ mod tests {
         ] {
             assert_eq!(Vec::from_iter(edits(old, new).lines), lines, "{old}");
         }
+    }
+
+    #[test]
+    fn a_new_layout_is_no_new_text() {
+        let text = SUM.replace("    ", "\t").replace("rate = 0", "rate\n=0").replace("b = 2", "b = 3");
+        assert_eq!(Vec::from_iter(Text::of(text.into()).new_lines_since(&Text::of(SUM.into()))), [11]);
     }
 
     #[test]

@@ -42,6 +42,25 @@ impl Changes {
         project: &Project,
         entries: impl IntoIterator<Item = &'e Entry>,
     ) -> Result<HashMap<&'e Path, Change>> {
+        self.compare_by(entries, |text, before, path| text.edits_since(before, &project.source_file(path)))
+    }
+
+    /// As [`compare`](Self::compare), but only with the lines that have new text. Layout and order do not count.
+    pub fn new_text<'e>(
+        &self,
+        entries: impl IntoIterator<Item = &'e Entry>,
+    ) -> Result<HashMap<&'e Path, Change>> {
+        self.compare_by(entries, |text, before, _| Edits {
+            lines: text.new_lines_since(before),
+            ..Edits::default()
+        })
+    }
+
+    fn compare_by<'e>(
+        &self,
+        entries: impl IntoIterator<Item = &'e Entry>,
+        edits: impl Fn(&Text, &Text, &Path) -> Edits + Sync,
+    ) -> Result<HashMap<&'e Path, Change>> {
         let entries: HashMap<_, _> = entries.into_iter().map(|entry| (entry.path.as_path(), entry)).collect();
         let earlier = self.earlier_texts(entries.values().copied())?;
         let deleted = self.deleted_texts_like(entries.values().copied())?;
@@ -55,7 +74,7 @@ impl Changes {
                 _ => text.predecessor(&deleted),
             };
             Ok(match before {
-                Some(before) => Change::Edits(text.edits_since(before, &project.source_file(&entry.path))),
+                Some(before) => Change::Edits(edits(&text, before, &entry.path)),
                 None => Change::Everything,
             })
         };

@@ -53,6 +53,7 @@ impl<'s> Finder<'s> {
         let text = value.quotation_as_operand().map(|text| text + " != null");
         let condition = self.add(value, Check::Comparison(value.operand(), "!=", Operand::Null), text);
         condition.has_safe_call = value.safe_dots().next().is_some();
+        condition.is_implied_null_test = true;
     }
 
     fn add_safe_cast(&mut self, cast: Node<'s>) -> Option<()> {

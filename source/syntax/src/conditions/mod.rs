@@ -21,6 +21,8 @@ pub struct Condition<'s> {
     pub text: Option<String>,
     /// Whether its first operand has a `?.` of Kotlin's, whose `null` may go around its jump.
     pub has_safe_call: bool,
+    /// Whether it is a test for `null` that the source only implies. Its text then ends in ` != null`.
+    pub is_implied_null_test: bool,
     /// A byte of each statement whose lines its jump may have.
     pub anchors: [usize; 2],
     pub lambda: Option<Lambda>,
@@ -70,6 +72,7 @@ impl<'s> Finder<'s> {
             is_negated: false,
             text,
             has_safe_call: false,
+            is_implied_null_test: false,
             anchors: [node.span().start; 2],
             lambda: self.lambdas.around(node),
             end: node.span().end,

@@ -73,13 +73,14 @@ fn as_tuple<'r>(report: &'r Report, requirement: &'r Requirement) -> (&'r Contex
     (contexts, contexts.tuple(requirement).expect("context scope has only tuples"))
 }
 
-/// A tuple, as in "Cart.total: created at Shop.open:3, written at Cart.add:12, never read at Shop.pay:9 > Cart.sum:20".
+/// A tuple, as in "no test reads `Cart.total` at Shop.pay:9 > Cart.sum:20 as written at Cart.add:12, in an object
+/// created at Shop.open:3".
 pub(crate) fn sentence(report: &Report, requirement: &Requirement, mood: Mood) -> Phrase {
     let (contexts, tuple) = as_tuple(report, requirement);
-    let mut phrase = Phrase::default().name(&contexts.field_name(tuple.lines.field));
-    let verbs = [": created ".into(), ", written ".into(), format!(", {} ", mood.verb("read"))];
-    for (verb, chain) in verbs.iter().zip(tuple.chains) {
-        phrase = phrase.text(verb);
+    let mut phrase = mood.subject("read", "reads").code(&contexts.field_name(tuple.lines.field));
+    let [created, written, read] = tuple.chains;
+    for (words, chain) in [(" ", read), (" as written ", written), (", in an object created ", created)] {
+        phrase = phrase.text(words);
         phrase = if chain.is_empty() {
             phrase.text(OUTSIDE)
         } else {

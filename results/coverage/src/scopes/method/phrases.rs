@@ -16,9 +16,6 @@ use crate::scopes::flow::{HandoverKind, NAMELESS};
 use crate::wording::{Mood, Phrase, call_of, line_or_offset};
 use crate::{ClassReport, DefinitionIndex, MethodReport, Pair, PathReport, Requirement, Rounds};
 
-/// A longer condition would bury the sentence around it.
-const LONGEST_CONDITION: usize = 80;
-
 /// What a line may have several of, which then need telling apart.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mention<'r> {
@@ -278,12 +275,12 @@ impl<'r> Phrases<'r> {
         }
         let Some(at) = definition.at else {
             let start = match variable.as_str() {
-                "this" => start.text("the receiver"),
+                "this" => start.code("this"),
                 field if field.contains('.') => start.text("the incoming ").code(field),
                 parameter => start.text("the argument ").code(parameter),
             };
             return match self.other_method(index) {
-                Some(method) => start.text(" of ").name(&method),
+                Some(method) => start.text(if variable == "this" { " in " } else { " of " }).name(&method),
                 None => start,
             };
         };
@@ -356,8 +353,13 @@ impl<'r> Phrases<'r> {
             Mood::Cannot => "cannot be",
         };
         let words = match (self.test(turn), turn.outcome) {
-            (Some(test), _) if let Some(text) = self.short_condition(turn) => {
-                let rest = format!(" ({place}) {is} {}{}", test.holds(turn), test.proviso());
+            (Some(test), _) if let Some((text, value)) = self.short_condition(turn) => {
+                let (is, value) = if (mood, value) == (Mood::Never, "non-null") {
+                    ("is always", "null")
+                } else {
+                    (is, value)
+                };
+                let rest = format!(" ({place}) {is} {value}{}", test.proviso());
                 return Phrase::default().code(text).text(&rest);
             }
             (Some(test), _) if test.kind == TestKind::Loop && which.is_empty() => {
@@ -392,12 +394,11 @@ impl<'r> Phrases<'r> {
         self.class.alignment().test(self.method, turn)
     }
 
-    /// The text of a turn's condition, if it is short and no other on its line has it.
-    pub fn short_condition(&self, turn: Turn) -> Option<&'r str> {
-        let text = self.test(turn)?.text()?;
-        let is_unique =
-            self.conditions.get(&(turn.decision.line, text)).is_none_or(|&outcomes| outcomes <= 2);
-        Some(text).filter(|_| is_unique && text.chars().count() <= LONGEST_CONDITION)
+    /// A turn's [quoted](Test::quoted) condition, if no other on its line has the same text.
+    pub fn short_condition(&self, turn: Turn) -> Option<(&'r str, &'static str)> {
+        let test = self.test(turn)?;
+        let outcomes = self.conditions.get(&(turn.decision.line, test.text()?));
+        if outcomes.is_none_or(|&outcomes| outcomes <= 2) { test.quoted(turn) } else { None }
     }
 
     /// Which of its line's decisions one is, as in "2nd". `None` if it is the only one.

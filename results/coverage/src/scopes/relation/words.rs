@@ -25,10 +25,11 @@ pub fn describe(statement: &EdgeStatement) -> Phrase {
     }
 }
 
-/// An edge, as in "call of area() at 29: never met art.Star".
+/// An edge, as in "no test calls `area()` (line 29) on an object of `art.Star`".
 pub(crate) fn sentence(report: &Report, method: &MethodReport, edge: &Edge, mood: Mood) -> Phrase {
     let statement = &*edge.statement;
-    let mut place = place_of(statement);
+    let mut place =
+        if statement.line == 0 { place_of(statement) } else { format!("line {}", statement.line) };
     let alike: Vec<_> = method
         .statements()
         .map(|other| other.statement)
@@ -38,12 +39,20 @@ pub(crate) fn sentence(report: &Report, method: &MethodReport, edge: &Edge, mood
         .collect();
     if alike.len() > 1 && statement.line != 0 {
         place +=
-            &format!(" ({})", ordinal(alike.iter().filter(|other| other.offset <= statement.offset).count()));
+            &format!(", {}", ordinal(alike.iter().filter(|other| other.offset <= statement.offset).count()));
     }
-    let sentence = describe(statement)
-        .text(&format!(" at {place}: {} ", mood.verb("met")))
-        .name(target_of(report, edge));
-    if edge.only_mock.is_some() { sentence.text(", only a mock") } else { sentence }
+    let member = &statement.member;
+    let start = match statement.access {
+        Access::Call | Access::StaticCall => mood.subject("call", "calls").code(&format!("{member}()")),
+        Access::Read | Access::StaticRead => mood.subject("read", "reads").code(member),
+        Access::Write | Access::StaticWrite => mood.subject("write", "writes").code(member),
+        Access::New => mood.subject("run", "runs").code("new"),
+        Access::Reference if member == "<init>" => mood.subject("use", "uses").code("::new"),
+        Access::Reference => mood.subject("use", "uses").code(&format!("::{member}")),
+    };
+    let link = if statement.access.has_receiver() { "on an object of" } else { "of" };
+    let sentence = start.text(&format!(" ({place}) {link} ")).code(target_of(report, edge));
+    if edge.only_mock.is_some() { sentence.text(", only on a mock") } else { sentence }
 }
 
 pub(crate) fn waypoints<'r>(report: &'r Report, edge: &Edge) -> Vec<Waypoint<'r>> {

@@ -1,0 +1,205 @@
+//! Estimates what a test is worth for a branch or a handler at which the tests stop.
+//!
+//! Code of its own behind a branch shows that its author expected the case. Without that, the branch must be decided by
+//! something that a test can [steer](super::steering), and that no earlier condition has looked at.
+
+use std::hash::BuildHasher;
+
+use ducat_classfile::opcode::GETSTATIC;
+use ducat_classfile::{Instruction, Label, access};
+use ducat_method::items::{Outcome, Turn};
+use rustc_hash::FxBuildHasher;
+
+use super::arguments::Question;
+use super::callers::MethodId;
+use super::consequence::Consequence;
+use super::fate::is_message;
+use super::guards::past_retest;
+use super::influence::Influence;
+use super::signal::{Doubt, Signal};
+use super::steering::{Methods, Reach};
+use super::topic::Topic;
+use crate::{MethodReport, Status};
+
+/// What the JDK throws for a text that a test is free to get wrong.
+const CAUSED_BY_INPUT: [&[u8]; 6] = [
+    b"java/lang/NumberFormatException",
+    b"java/net/MalformedURLException",
+    b"java/net/URISyntaxException",
+    b"java/text/ParseException",
+    b"java/time/format/DateTimeParseException",
+    b"java/util/regex/PatternSyntaxException",
+];
+
+/// A way that no test takes, from code that has run.
+pub(super) struct Untaken<'u, 'c> {
+    pub methods: &'u Methods<'c>,
+    pub id: MethodId,
+    pub method: &'u MethodReport,
+    pub influence: &'u Influence<'c>,
+    /// `None` for a handler.
+    pub turn: Option<Turn>,
+    /// The decision, or else the start of what the handler guards.
+    pub from: Label,
+    pub to: Label,
+    /// The instructions that never ran because of it.
+    pub behind: Vec<Label>,
+}
+
+impl Untaken<'_, '_> {
+    pub fn signals(&self) -> Vec<Signal> {
+        let consequence = self.consequence();
+        let mut lines: Vec<_> = self.behind.iter().map(|&at| self.influence.flow.method.lines[at]).collect();
+        lines.retain(|line| self.method.lines.get(line).is_some_and(|line| line.status == Status::Missed));
+        lines.sort_unstable();
+        lines.dedup();
+        let mut signals = match self.turn {
+            Some(turn) => self.of_branch(turn, consequence),
+            None if self.catches_bad_input() && consequence != Consequence::Failure => {
+                vec![Signal::Handler, Signal::BadInput]
+            }
+            None => vec![Signal::Handler, Signal::Doubt(Doubt::Exception)],
+        };
+        signals.insert(2, Signal::Consequence(consequence));
+        if !lines.is_empty() {
+            signals.insert(3, Signal::LinesBehind(lines.len()));
+        }
+        signals
+    }
+
+    /// One of them is equal for the ways that one test would likely take together: those to one place, those for one
+    /// setting or flag, and those for the same condition in the helpers of a class.
+    pub fn subjects(&self) -> Vec<u64> {
+        let Self { influence, id: id @ (class, _), from, to, .. } = *self;
+        let method = &influence.flow.method;
+        let hash = FxBuildHasher;
+        let mut subjects = vec![hash.hash_one((id, to))];
+        let Some(turn) = self.turn.filter(|turn| turn.outcome != Outcome::Case) else { return subjects };
+        let makers = influence.makers(from);
+        let instructions = || makers.iter().map(|&maker| &method.instructions()[maker]);
+        let has_call = instructions().any(|maker| maker.is_call());
+        match self.topic(turn) {
+            Topic::Setting => subjects.push(hash.hash_one((class, influence.setting_of(from)))),
+            Topic::Flag => {
+                subjects.push(hash.hash_one((id, Vec::from_iter(instructions().map(Instruction::slot)))))
+            }
+            topic if has_call && !self.methods.callers.is_api(id) => {
+                let operands = makers.iter().flat_map(|&maker| influence.feeders(maker));
+                let literals =
+                    operands.filter(|&&at| influence.is_literal(at)).map(|&at| &method.instructions()[at]);
+                let parts =
+                    instructions().chain(literals).map(|part| (part.constant_index(), part.small_int()));
+                subjects.push(hash.hash_one((class, topic, Vec::from_iter(parts))));
+            }
+            _ => {}
+        }
+        subjects
+    }
+
+    fn consequence(&self) -> Consequence {
+        let asks_logger = |&at: &Label| self.influence.flow.method.member_at(at).is_some_and(is_message);
+        if self.turn.is_some() && self.influence.makers(self.from).iter().any(asks_logger) {
+            return Consequence::Log;
+        }
+        let consequence =
+            self.influence.consequence(past_retest(&self.influence.flow, self.to), &self.behind);
+        // A public method says so if it is called at the wrong time.
+        let is_misuse = |&at: &Label| {
+            self.influence
+                .flow
+                .method
+                .class_at(at)
+                .is_some_and(|class| class == b"java/lang/IllegalStateException")
+        };
+        let is_told = consequence == Consequence::Failure && self.behind.iter().any(is_misuse);
+        if is_told && self.methods.callers.is_api(self.id) { Consequence::Rejection } else { consequence }
+    }
+
+    fn catches_bad_input(&self) -> bool {
+        let method = &self.influence.flow.method;
+        let handlers = method.code.handlers.iter().filter(|handler| handler.target == self.to);
+        let mut caught =
+            handlers.filter_map(|handler| method.class.file.pool.class_name(handler.catch_type).ok());
+        // A helper often parses only what it has found to be digits.
+        let callers = self.methods.callers;
+        let is_helper =
+            !callers.is_api(self.id) && (!callers.is_exposed(self.id) || method.member.is(access::STATIC));
+        caught.any(|class| {
+            CAUSED_BY_INPUT.contains(&class.as_bytes())
+                && !(is_helper && class.ends_with(b"NumberFormatException"))
+        })
+    }
+
+    fn topic(&self, turn: Turn) -> Topic {
+        match turn.outcome {
+            Outcome::Case => Topic::Case,
+            Outcome::Default => Topic::Remainder,
+            _ => self.influence.topic(self.from, self.to, &|callee| self.methods.callers.looks_up(callee)),
+        }
+    }
+
+    fn of_branch(&self, turn: Turn, consequence: Consequence) -> Vec<Signal> {
+        let Self { influence, from: at, .. } = *self;
+        let callers = self.methods.callers;
+        let slice = influence.slice(&[at], None);
+        let inputs = influence.inputs_of(&slice, at);
+        let endpoint = callers.endpoint(self.id);
+        let is_plain = inputs.has_only_parameters() && !slice.has_foreign_call;
+        let is_optional = is_plain && endpoint.is_some_and(|endpoint| endpoint.optional.meets(inputs));
+        let topic = match self.topic(turn) {
+            Topic::Null if is_optional => Topic::Flag,
+            topic => topic,
+        };
+        let reach = self.methods.reach(self.id, inputs, influence.setting_of(at));
+        let mut signals = vec![Signal::Branch, Signal::Topic(topic)];
+        signals.extend(endpoint.map(|_| Signal::Endpoint));
+        signals.push(match reach {
+            Reach::Steered(0) if is_plain => Signal::ByArgument,
+            Reach::Steered(0) => Signal::access(callers, self.id),
+            // That the same object is called says nothing of the states that it can be in.
+            Reach::Steered(calls) if inputs.has_parameter() || topic == Topic::Setting => {
+                Signal::Steered(calls)
+            }
+            Reach::Steered(_) | Reach::Indirect => Signal::Indirect,
+            Reach::Closed => Signal::Doubt(Doubt::Callers),
+        });
+
+        let has_purpose = match consequence {
+            Consequence::Work => topic.is_named() || topic == Topic::NotFound,
+            Consequence::Answer => topic == Topic::Case,
+            _ => false,
+        };
+        let question = if slice.has_call { Question::Other } else { influence.question([at]) };
+        let tested = influence.tested_before(at, question);
+        let overlaps = tested.meets(inputs) && turn.outcome != Outcome::Case;
+        let mut own_pairs = self.method.pairs().filter(|pair| pair.turn == Some(turn)).peekable();
+        let is_static = influence.makers(at).into_iter().all(|maker| influence.opcode(maker) == GETSTATIC);
+        let is_direct = reach == Reach::Steered(0);
+        let doubt = if own_pairs.peek().is_some() && own_pairs.all(|pair| pair.status == Status::Infeasible) {
+            Some(Doubt::Refuted)
+        } else if (!inputs.is_open() || is_static) && turn.outcome != Outcome::Case {
+            Some(Doubt::Fixed)
+        } else if inputs.has_only_parameters()
+            && endpoint.is_some_and(|endpoint| endpoint.validated.meets(inputs))
+        {
+            Some(Doubt::Framework).filter(|_| !has_purpose)
+        } else if consequence == Consequence::Failure || (consequence == Consequence::Rejection && !is_direct)
+        {
+            Some(Doubt::Defensive)
+        } else if overlaps && !has_purpose {
+            Some(Doubt::Tied)
+        } else if !is_direct && !topic.is_named() && topic != Topic::NotFound {
+            Some(if inputs.has_parameter() { Doubt::Callers } else { Doubt::State })
+        } else if consequence == Consequence::Nothing && !inputs.has_parameter() && topic != Topic::Setting {
+            Some(Doubt::State)
+        } else {
+            None
+        };
+        signals.extend((overlaps && has_purpose && topic != Topic::Case).then_some(Signal::Overlap));
+        signals.extend(doubt.map(Signal::Doubt));
+        if consequence == Consequence::Rejection && is_plain && topic == Topic::Bound {
+            signals.push(Signal::RangeCheck);
+        }
+        signals
+    }
+}

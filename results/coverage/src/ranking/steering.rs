@@ -1,0 +1,100 @@
+//! Whether a test can *steer* the inputs of a method: choose them as arguments of a public method, which each call on
+//! the way hands on as they are.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use ducat_method::Flow;
+use rustc_hash::FxHashMap;
+
+use super::arguments::Question;
+use super::callers::{Callers, MOST_CALLERS, MethodId};
+use super::influence::Influence;
+use super::inputs::Inputs;
+
+const MOST_CALLS: usize = 3;
+
+/// How far a test has a say in some inputs of a method.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// A public method hands them on through so many calls, or has them itself.
+    Steered(usize),
+    /// Callers compute them, or have tested them, or are not known.
+    Indirect,
+    /// Every caller passes a constant, or has tested the very same setting.
+    Closed,
+}
+
+/// The methods of the project, each analysed when it is first asked for.
+pub(super) struct Methods<'c> {
+    pub callers: &'c Callers<'c>,
+    influences: RefCell<FxHashMap<MethodId, Option<Rc<Influence<'c>>>>>,
+}
+
+impl<'c> Methods<'c> {
+    pub fn new(callers: &'c Callers<'c>) -> Self {
+        Self { callers, influences: RefCell::default() }
+    }
+
+    pub fn influence(&self, (class, method): MethodId) -> Option<Rc<Influence<'c>>> {
+        let analyse = || {
+            let class = self.callers.classes.get(&class)?;
+            Influence::of(Flow::of(class, class.file.methods.get(method)?).ok()?, &self.callers.properties)
+                .map(Rc::new)
+        };
+        self.influences.borrow_mut().entry((class, method)).or_insert_with(analyse).clone()
+    }
+
+    /// `setting` is the name of the one that they are, if they are one.
+    pub fn reach(&self, id: MethodId, inputs: Inputs, setting: Option<&[u8]>) -> Reach {
+        let setting = setting.map(Inputs::field).unwrap_or_default();
+        let mut level = vec![(id, inputs)];
+        let mut is_open = false;
+        for calls in 0..=MOST_CALLS {
+            if level.iter().any(|&(id, _)| self.callers.is_api(id)) {
+                return Reach::Steered(calls);
+            }
+            let mut next = Vec::new();
+            for (id, inputs) in level.into_iter().take(MOST_CALLERS) {
+                is_open |= self.add_sources((id, inputs), setting, &mut next);
+            }
+            level = next;
+        }
+        if is_open || !level.is_empty() { Reach::Indirect } else { Reach::Closed }
+    }
+
+    /// Adds the callers that hand their own inputs on for those of a method, and have not tested the arguments among
+    /// them. Tells whether any other may still give what is needed.
+    fn add_sources(
+        &self,
+        (id, inputs): (MethodId, Inputs),
+        setting: Inputs,
+        sources: &mut Vec<(MethodId, Inputs)>,
+    ) -> bool {
+        let Some(callee) = self.callers.member(id) else { return true };
+        let mut has_call = false;
+        let mut is_open = false;
+        for &caller in self.callers.running_callers_of(id).iter().filter(|&&caller| caller != id) {
+            let Some(influence) = self.influence(caller) else { return true };
+            let method = &influence.flow.method;
+            let is_call = |&at: &usize| {
+                let named = method.member_at(at);
+                named.is_some_and(|named| (named.name, named.descriptor) == (callee.name, callee.descriptor))
+            };
+            for call in method.labels().filter(is_call) {
+                has_call = true;
+                let Some(given) = influence.given_for(inputs, call) else { continue };
+                let tested = influence.tested_before(call, Question::Other);
+                if tested.shares_property(setting) {
+                    continue;
+                }
+                if given.is_derived || !given.inputs.is_open() || tested.meets(given.inputs.parameters()) {
+                    is_open = true;
+                } else if !sources.contains(&(caller, given.inputs)) {
+                    sources.push((caller, given.inputs));
+                }
+            }
+        }
+        is_open || !has_call
+    }
+}

@@ -1,0 +1,11 @@
+package org.springframework.web;
+
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+
+@Retention(RetentionPolicy.RUNTIME)
+public @interface RequestParam {
+    boolean required() default true;
+
+    String defaultValue() default "";
+}

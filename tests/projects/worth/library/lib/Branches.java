@@ -1,0 +1,130 @@
+package lib;
+
+import java.util.List;
+import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+public class Branches {
+    private static final Logger LOG = Logger.getLogger("lib");
+    private boolean rounds;
+    private List<String> cache;
+
+    public void setRounds(boolean rounds) {
+        this.rounds = rounds;
+    }
+
+    public long gross(long cents) {
+        if (rounds) { //> listed: a setting decides it
+            cents += 50;
+            cents -= cents % 100;
+        }
+        return cents;
+    }
+
+    public long net(long cents) {
+        if (rounds) { //> repeat: an earlier gap
+            cents -= cents % 100;
+        }
+        return cents;
+    }
+
+    public static int amount(String text) {
+        return signed(text.trim());
+    }
+
+    private static int signed(String text) {
+        if (text.charAt(0) == '+') { //> listed: the code names this case
+            text = text.substring(1);
+        }
+        return text.length();
+    }
+
+    public static String kind(Object value) {
+        if (value instanceof Number) {
+            return "number";
+        }
+        if (value instanceof String) { //> doubtful: what remains
+            return "text";
+        }
+        throw new IllegalArgumentException();
+    }
+
+    public static void send(List<String> towns, StringBuilder out) {
+        for (String town : towns) { //> listed: it needs elements
+            out.append(town);
+        }
+    }
+
+    public static String greet(String name) {
+        if (name == null) { //> null: only guards against null
+            name = String.valueOf(0);
+        }
+        return name;
+    }
+
+    public static String zone(Map<String, String> zones, String town) {
+        String zone = zones.get(town);
+        if (zone == null) { //> listed: a lookup must find nothing
+            throw new IllegalArgumentException(town);
+        }
+        return zone;
+    }
+
+    public static int width(int width) {
+        if (width < 0) { //> minor: a plain check
+            throw new IllegalArgumentException();
+        }
+        return width;
+    }
+
+    public static void trace(String town) {
+        if (LOG.isLoggable(Level.FINEST) && town.length() > 1) { //> doubtful: it only logs
+            LOG.finest(town.toUpperCase());
+        }
+    }
+
+    public List<String> cached() {
+        if (cache == null) { //> doubtful: bookkeeping
+            cache = List.of("Ely");
+        }
+        return cache;
+    }
+
+    public static String plain(String text) {
+        return padded(text, false);
+    }
+
+    static String padded(String text, boolean isWide) {
+        if (isWide) { //> doubtful: the callers may never pass
+            text = text.concat("  ");
+        }
+        return text;
+    }
+
+    public static int count(String text) {
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException exception) { //> listed: bad input
+            throw new IllegalArgumentException(text, exception);
+        }
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Branches && rounds == ((Branches) other).rounds; //> trivial: routine
+    }
+
+    @Override
+    public int hashCode() {
+        return Boolean.hashCode(rounds); //> trivial: routine
+    }
+
+    protected int discount(int cents) {
+        int share = cents / 10; //> listed: the method is protected
+        if (share > 500) {
+            share = 500;
+        }
+        return cents - share;
+    }
+}
