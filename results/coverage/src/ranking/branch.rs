@@ -175,6 +175,8 @@ impl Untaken<'_, '_> {
         let mut own_pairs = self.method.pairs().filter(|pair| pair.turn == Some(turn)).peekable();
         let is_static = influence.makers(at).into_iter().all(|maker| influence.opcode(maker) == GETSTATIC);
         let is_direct = reach == Reach::Steered(0);
+        let is_steered_limit =
+            topic == Topic::Threshold && inputs.has_parameter() && matches!(reach, Reach::Steered(_));
         let doubt = if own_pairs.peek().is_some() && own_pairs.all(|pair| pair.status == Status::Infeasible) {
             Some(Doubt::Refuted)
         } else if (!inputs.is_open() || is_static) && turn.outcome != Outcome::Case {
@@ -188,7 +190,7 @@ impl Untaken<'_, '_> {
             Some(Doubt::Defensive)
         } else if overlaps && !has_purpose {
             Some(Doubt::Tied)
-        } else if !is_direct && !topic.is_named() && topic != Topic::NotFound {
+        } else if !is_direct && !topic.is_named() && topic != Topic::NotFound && !is_steered_limit {
             Some(if inputs.has_parameter() { Doubt::Callers } else { Doubt::State })
         } else if consequence == Consequence::Nothing && !inputs.has_parameter() && topic != Topic::Setting {
             Some(Doubt::State)
@@ -199,6 +201,8 @@ impl Untaken<'_, '_> {
         signals.extend(doubt.map(Signal::Doubt));
         if consequence == Consequence::Rejection && is_plain && topic == Topic::Bound {
             signals.push(Signal::RangeCheck);
+        } else if consequence == Consequence::Answer && topic == Topic::Emptiness && endpoint.is_none() {
+            signals.push(Signal::EmptyGuard);
         }
         signals
     }

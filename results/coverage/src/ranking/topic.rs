@@ -3,12 +3,16 @@
 //! A case that the code names, such as `c == '+'`, is one that its author has seen in some input. What is left when
 //! all cases fail, or a bound that is never passed, is often there only to be safe.
 
+use std::ops::RangeInclusive;
+
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, MemberRef};
+use ducat_classfile::{Constant, Label, MemberRef};
 use ducat_witness::{LoopOutcome, Loops};
 
 use super::guards::jump_behind;
 use super::influence::Influence;
+
+const LIMITS: RangeInclusive<f64> = 4.0..=1e7;
 
 /// The methods that compare a value with another, or look for it there.
 const MATCHES: [&[u8]; 9] = [
@@ -43,6 +47,8 @@ pub(super) enum Topic {
     NotFound,
     Null,
     Emptiness,
+    /// A number is on one side of a limit that the code names, as in `total > 500`.
+    Threshold,
     /// One number is greater than another, or equal to it.
     Bound,
     /// A value is not the case or the type that is asked for, or a search comes to its end.
@@ -119,8 +125,29 @@ impl Influence<'_> {
             IF_ICMPEQ | IF_ICMPNE | IF_ACMPEQ | IF_ACMPNE => {
                 self.topic_of_equality(at, are_equal, is_setting)
             }
+            _ if self.has_limit(at) => Topic::Threshold,
             _ => Topic::Bound,
         }
+    }
+
+    /// Whether a comparison has a constant that is too large for an index, and too small to guard against overflow.
+    fn has_limit(&self, at: Label) -> bool {
+        let comparison = match self.feeders(at) {
+            &[only] if matches!(self.opcode(only), LCMP..=DCMPG) => only,
+            _ => at,
+        };
+        self.feeders(comparison).iter().any(|&operand| {
+            let instruction = &self.flow.method.instructions()[operand];
+            let constant =
+                instruction.constant_index().map(|index| self.flow.method.class.file.pool.get(index));
+            let number = match constant {
+                Some(Constant::Integer(number)) => f64::from(number),
+                Some(Constant::Long(number)) => number as f64,
+                Some(Constant::Double(bits)) => f64::from_bits(bits),
+                _ => instruction.small_int().map_or(0.0, f64::from),
+            };
+            LIMITS.contains(&number)
+        })
     }
 
     /// The name of the setting that a decision tests, alone or against a constant.

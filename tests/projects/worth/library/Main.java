@@ -18,6 +18,8 @@ class Main {
         Branches.greet("Ada");
         Branches.zone(Map.of("Ely", "east"), "Ely");
         Branches.width(1);
+        Branches.fee(1);
+        Branches.initial("Ada");
         Branches.trace("Ely");
         Branches.plain("Ely");
         Branches.count("1");

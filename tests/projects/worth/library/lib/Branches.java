@@ -78,6 +78,20 @@ public class Branches {
         return width;
     }
 
+    public static int fee(long cents) {
+        if (cents > 50_000) { //> listed: the code names this limit
+            return 0;
+        }
+        return 300;
+    }
+
+    public static String initial(String name) {
+        if (name.isEmpty()) { //> empty-loop: a plain answer
+            return "";
+        }
+        return name.substring(0, 1);
+    }
+
     public static void trace(String town) {
         if (LOG.isLoggable(Level.FINEST) && town.length() > 1) { //> doubtful: it only logs
             LOG.finest(town.toUpperCase());
