@@ -1,13 +1,14 @@
 //! Tells from the name of a class that was made at run time which of the project's classes it stands for.
 
 /// Each follows the name of the class that made a lambda, or that a container's proxy passes calls on to.
-const REAL: [&str; 6] = [
+const REAL: [&str; 7] = [
     "$$Lambda",
     "$$SpringCGLIB$$",
     "$$EnhancerBySpringCGLIB$$",
     "$$EnhancerByGuice$$",
     "$HibernateProxy",
     "_ClientProxy",
+    "_Subclass",
 ];
 
 /// Each follows the name of the class or the interface that is mocked.

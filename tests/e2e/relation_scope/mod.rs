@@ -4,6 +4,7 @@ mod data;
 mod edges;
 mod hazards;
 mod results;
+mod stand_ins;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -22,6 +23,7 @@ pub struct Edge {
     site: Site,
     status: String,
     predicted: Option<bool>,
+    only_mock: Option<String>,
     #[serde(default)]
     tests: Vec<String>,
 }

@@ -3,10 +3,11 @@ package java.lang;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.Map;
 
 /**
- * Tells the inline mocks of Mockito and MockK from real objects, whose class they share. Each library has redefined
+ * Tells mocks from the real objects whose class they share. For their inline mocks, Mockito and MockK have redefined
  * that class, so that its methods ask a dispatcher on the boot class path. This asks the same question.
  */
 final class DucatMocks {
@@ -14,6 +15,9 @@ final class DucatMocks {
         "org.mockito.internal.creation.bytebuddy.inject.MockMethodDispatcher",
         "io.mockk.proxy.jvm.dispatcher.JvmMockKDispatcher",
     };
+
+    /** The packages of the handlers of mocks that are a {@link Proxy}. */
+    private static final String[] HANDLERS = {"org.easymock.", "org.spockframework."};
 
     /** For each library that has been found: its dispatchers, and their method {@code isMock}. */
     private static final Map<?, ?>[] INSTANCES = new Map<?, ?>[DISPATCHERS.length];
@@ -36,6 +40,20 @@ final class DucatMocks {
             find(library);
         }
         return isMockOfKnownLibrary(object);
+    }
+
+    static boolean isMockingProxy(Object proxy) {
+        try {
+            String handler = Proxy.getInvocationHandler(proxy).getClass().getName();
+            for (String library : HANDLERS) {
+                if (handler.startsWith(library)) {
+                    return true;
+                }
+            }
+        } catch (RuntimeException unanswered) {
+            // It covers no edge either way.
+        }
+        return false;
     }
 
     private static native boolean isRedefined(Class<?> type);

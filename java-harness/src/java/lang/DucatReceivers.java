@@ -15,13 +15,18 @@ final class DucatReceivers extends ClassValue<DucatReceiver> {
 
     @Override
     protected DucatReceiver computeValue(Class<?> type) {
-        return new DucatReceiver(numberOf(representedBy(type)), isPermanent(type));
+        Class<?> represented = representedBy(type);
+        DucatReceiver receiver = new DucatReceiver(numberOf(represented), isPermanent(type));
+        int mocked = isProxy(represented) && type.getInterfaces().length > 0 ? numberOf(type.getInterfaces()[0]) : 0;
+        if (mocked != 0) {
+            receiver.mocks = new DucatReceiver(mocked + 1, false);
+        }
+        return receiver;
     }
 
     /** A proxy that Spring has made for interfaces, such as a repository, stands for the first of them. */
     private static Class<?> representedBy(Class<?> type) {
-        Class<?> superclass = type.getSuperclass();
-        if (superclass != null && superclass.getName().equals("java.lang.reflect.Proxy")) {
+        if (isProxy(type)) {
             Class<?>[] interfaces = type.getInterfaces();
             for (Class<?> implemented : interfaces) {
                 if (implemented.getName().equals("org.springframework.aop.SpringProxy")) {
@@ -32,9 +37,21 @@ final class DucatReceivers extends ClassValue<DucatReceiver> {
         return type;
     }
 
+    private static boolean isProxy(Class<?> type) {
+        Class<?> superclass = type.getSuperclass();
+        return superclass != null && superclass.getName().equals("java.lang.reflect.Proxy");
+    }
+
     /** Returns whether the site may hold on to the class, and pass over its further objects. */
     static boolean meet(Object object, Class<?> type, int site, int round) {
         DucatReceiver receiver = KNOWN.get(type);
+        if (receiver.number == 0 && receiver.mocks != null) {
+            // All the proxies of an interface share a class, whether or not they are mocks.
+            if (!receiver.mocks.hasMet(site, round) && DucatMocks.isMockingProxy(object)) {
+                report(receiver.mocks, site, round);
+            }
+            return false;
+        }
         if (receiver.number == 0 || receiver.hasMet(site, round)) {
             return receiver.isPermanent;
         }
