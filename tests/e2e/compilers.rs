@@ -254,9 +254,11 @@ fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
     let text = sandbox.ducat(&["report", "--all"]).succeeds().stdout;
     assert!(text.contains("\nTexts ") && !text.contains("__Parts") && !text.contains("$default"), "{text}");
     assert!(!text.contains("` of HelpersKt.withDefaults"), "{text}");
-    assert!(text.contains(") is never true with a non-null receiver"), "{text}");
+    assert!(text.contains(") is always null with a non-null receiver"), "{text}");
     assert!(text.contains("`label?.text` (line "), "{text}");
     assert!(text.contains(") is never null"), "{text}");
+    // The compiler turns `isNotEmpty` into 1 or 0, and tests that.
+    sandbox.ducat(&["gaps", "Choices.kt:54", "--all"]).succeeds().prints("it needs an empty value");
     assert!(!sandbox.report_with(&["--exclude", "Texts"]).class_names().contains(&"Texts__PartsKt"));
     let ignoring = sandbox.report_with(&["--ignore", "Ruler.mark", "--ignore", "Texts.unusedPart"]);
     assert_eq!(ignoring.total("line").1, report.total("line").1 - 3);

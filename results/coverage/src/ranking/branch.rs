@@ -79,7 +79,9 @@ impl Untaken<'_, '_> {
         let instructions = || makers.iter().map(|&maker| &method.instructions()[maker]);
         let has_call = instructions().any(|maker| maker.is_call());
         match self.topic(turn) {
-            Topic::Setting => subjects.push(hash.hash_one((class, influence.setting_of(from)))),
+            Topic::Setting => {
+                subjects.push(hash.hash_one((class, influence.setting_of(from).map(|setting| setting.name))))
+            }
             Topic::Flag => {
                 subjects.push(hash.hash_one((id, Vec::from_iter(instructions().map(Instruction::slot)))))
             }

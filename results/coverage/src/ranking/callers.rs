@@ -37,6 +37,8 @@ pub(super) struct Callers<'d> {
     current: FxHashSet<MethodId>,
     /// For each method, those that name it and have run, in order.
     running_callers: FxHashMap<MethodId, Vec<MethodId>>,
+    /// Those that an entry names which has not run.
+    named_by_unrun: FxHashSet<MethodId>,
     examples: FxHashSet<ClassId>,
     in_application: FxHashSet<ClassId>,
     /// The methods of an application, and the static ones of an internal package, that nothing in the project leads to.
@@ -124,6 +126,12 @@ impl<'d> Callers<'d> {
                 }
             }
         }
+        let has_run: FxHashSet<_> = ran.iter().collect();
+        let unrun =
+            methods.iter().filter(|(id, node)| node.is_entry && !node.is_deprecated && !has_run.contains(id));
+        let named: FxHashSet<_> = unrun.flat_map(|(id, _)| signatures_in(id)).collect();
+        let named_by_unrun =
+            named.iter().filter_map(|signature| by_signature.get(signature)).flatten().copied().collect();
         let examples = purpose::examples(data);
         let in_application = application::classes_among(data, &classes, &examples);
         let is_root = |&&(class, index): &&MethodId| {
@@ -140,7 +148,7 @@ impl<'d> Callers<'d> {
             // Only a test can have called it.
             methods.entry(*id).and_modify(|node| node.is_entry |= node.is_callable);
         }
-        let properties = classes.par_iter().map(|(_, class)| Properties::of(&class.file));
+        let properties = classes.par_iter().map(|(&id, class)| Properties::of(id, &class.file));
         let properties = properties.reduce(Properties::default, Properties::merge);
         Self {
             classes,
@@ -149,6 +157,7 @@ impl<'d> Callers<'d> {
             reachable,
             current,
             running_callers,
+            named_by_unrun,
             examples,
             in_application,
             dead,
@@ -205,6 +214,11 @@ impl<'d> Callers<'d> {
 
     pub fn callees(&self, id: MethodId) -> &[MemberRef<'d>] {
         self.methods.get(&id).map_or(&[], |node| &node.callees)
+    }
+
+    /// Whether a test may get to it by other callers than [those](Self::running_callers_of).
+    pub fn has_more_callers(&self, id: MethodId) -> bool {
+        self.running_callers_of(id).len() == MOST_CALLERS || self.named_by_unrun.contains(&id)
     }
 
     pub fn calls_project(&self, id: MethodId) -> bool {

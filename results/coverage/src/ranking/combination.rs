@@ -12,13 +12,14 @@
 
 use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
-use ducat_method::flow::{Definition, Liveness, Use};
+use ducat_method::flow::{Definition, Liveness, Use, UseIndex};
 use ducat_witness::{LoopOutcome, Loops};
 use fixedbitset::FixedBitSet;
 
 use super::influence::Influence;
 use super::inputs::Inputs;
 use super::signal::{Doubt, Signal};
+use super::topic::Topic;
 use crate::Rounds;
 
 /// A use in a loop that more definitions reach belongs to a state machine.
@@ -56,6 +57,7 @@ pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<S
         let rivals: Vec<_> =
             definitions.filter_map(|other| other.at).filter(|&at| Some(at) > start).collect();
         let mut conditions = stretch.conditions(&rivals);
+        signals.extend(stretch.only_asks_for_null(&rivals).then_some(Signal::Topic(Topic::Null)));
         let mut of_outcome = None;
         if let Some(decision) = read.decision {
             let at = flow.decisions[decision].at;
@@ -194,13 +196,18 @@ pub(super) fn of_flow(way: &[Stretch], operand: usize) -> Vec<Signal> {
         return signals;
     }
     signals.push(feasibility_of_flow(way, operand).unwrap_or_else(Signal::Doubt));
+    if let [only] = way
+        && only.only_asks_for_null(&only.rivals(only.producers(operand)))
+    {
+        signals.push(Signal::Topic(Topic::Null));
+    }
     signals.extend((way.len() > 1 && way[0].only_unwraps()).then_some(Signal::Unwrapped));
     signals
 }
 
 fn feasibility_of_flow(way: &[Stretch], operand: usize) -> Result<Signal, Doubt> {
     let first = &way[0];
-    let producers = first.influence.operands(first.end).get(operand).map_or(&[][..], |producers| producers);
+    let producers = first.producers(operand);
     let mut conditions = first.conditions(&first.rivals(producers));
     let leaves_by_return =
         |stretch: &Stretch| stretch.influence.flow.method.instructions()[stretch.end].is_return();
@@ -273,6 +280,11 @@ fn has_tie(conditions: &[Inputs]) -> bool {
 }
 
 impl Stretch<'_, '_> {
+    /// The instructions that may give an operand at its end.
+    fn producers(&self, operand: usize) -> &[Label] {
+        self.influence.operands(self.end).get(operand).map_or(&[], |producers| producers)
+    }
+
     /// The decisions that lead to its end, once a run has got to its start.
     fn gate(&self) -> impl Iterator<Item = usize> {
         self.influence.guards(self.end).difference(self.influence.guards(self.start.unwrap_or(0)))
@@ -289,6 +301,19 @@ impl Stretch<'_, '_> {
             known.union_with(influence.guards(rival));
         }
         conditions
+    }
+
+    /// Whether all its [conditions](Self::conditions) are about `null`.
+    fn only_asks_for_null(&self, rivals: &[Label]) -> bool {
+        let Self { influence, start, end, .. } = *self;
+        let mut guards = influence.guards(start.unwrap_or(0)) ^ influence.guards(end);
+        for &rival in rivals {
+            guards.extend(influence.guards(rival).difference(influence.guards(end)));
+        }
+        let is_null_test = |guard: usize| {
+            matches!(influence.opcode(influence.flow.decisions.raw[guard].at), IFNULL | IFNONNULL)
+        };
+        !guards.is_clear() && guards.ones().all(is_null_test)
     }
 
     /// The later instructions that can put another value in the place of its own, which one of `producers` gives.
@@ -394,12 +419,16 @@ impl Influence<'_> {
     fn only_steps(&self, store: Label, read: Label) -> bool {
         let flow = &self.flow;
         let Some(variable) = flow.use_at(read).map(|read| flow.uses[read].variable) else { return false };
+        let is_parameter = |read: UseIndex| {
+            flow.uses[read].reaching.iter().all(|&write| flow.definitions[write].at.is_none())
+        };
         let mut reads_itself = self.opcode(store) == IINC;
         let mut unvisited: Vec<_> = self.operands(store).last().into_iter().flatten().copied().collect();
         let mut seen = Vec::new();
         while let Some(at) = unvisited.pop() {
             match flow.use_at(at) {
                 Some(other) if flow.uses[other].variable == variable => reads_itself = true,
+                Some(other) if self.opcode(store) == ASTORE && is_parameter(other) => {}
                 Some(_) => return false,
                 None if seen.contains(&at) => {}
                 None => unvisited.extend(self.operands(at).iter().flatten()),

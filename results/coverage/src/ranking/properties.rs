@@ -3,7 +3,10 @@
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::{ClassFile, ClassName, Code, Instruction, Member, MemberRef, access};
+use ducat_data::ClassId;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::callers::MethodId;
 
 /// A public method with more instructions does more than set a field.
 const LONGEST_SETTER: usize = 24;
@@ -17,16 +20,19 @@ pub(super) struct Properties<'d> {
     getters: FxHashMap<Signature<'d>, Option<MemberRef<'d>>>,
     /// By class and name: the field that a getter returns, where others with its signature may differ.
     declared_getters: FxHashMap<(&'d ClassName, &'d [u8]), MemberRef<'d>>,
-    given: FxHashSet<Signature<'d>>,
+    /// The fields that a public method sets.
+    set: FxHashSet<Signature<'d>>,
+    /// For each field that constructors take from a parameter: each of them, with that parameter's slot.
+    constructed: FxHashMap<Signature<'d>, Vec<(MethodId, u16)>>,
     computed: FxHashSet<Signature<'d>>,
 }
 
 impl<'d> Properties<'d> {
-    pub fn of(file: &ClassFile<'d>) -> Self {
+    pub fn of(class: ClassId, file: &ClassFile<'d>) -> Self {
         let mut properties = Self::default();
-        for method in &file.methods {
+        for (index, method) in file.methods.iter().enumerate() {
             if let Ok(Some(code)) = Code::of(file, method) {
-                properties.add_method(file, method, &code.instructions);
+                properties.add_method(file, (class, index), method, &code.instructions);
             }
         }
         properties
@@ -37,7 +43,10 @@ impl<'d> Properties<'d> {
             self.add_getter(signature, field);
         }
         self.declared_getters.extend(other.declared_getters);
-        self.given.extend(other.given);
+        self.set.extend(other.set);
+        for (field, constructors) in other.constructed {
+            self.constructed.entry(field).or_default().extend(constructors);
+        }
         self.computed.extend(other.computed);
         self
     }
@@ -49,7 +58,7 @@ impl<'d> Properties<'d> {
         }
     }
 
-    fn add_method(&mut self, file: &ClassFile<'d>, method: &Member<'d>, code: &[Instruction]) {
+    fn add_method(&mut self, file: &ClassFile<'d>, id: MethodId, method: &Member<'d>, code: &[Instruction]) {
         let member_of = |instruction: &Instruction| file.pool.member(instruction.constant_index()?).ok();
         let is_accessor = method.name.starts_with(b"access$");
         if method.descriptor.starts_with(b"()") || is_accessor {
@@ -70,8 +79,11 @@ impl<'d> Properties<'d> {
             let is_argument = pair[0].is_load() && pair[0].slot().is_some_and(|slot| slot < parameters);
             let is_constant = matches!(pair[0].opcode, ACONST_NULL..=LDC2_W | GETSTATIC);
             let is_checked = pair[0].opcode == CHECKCAST;
-            if (is_setter && (is_argument || is_constant || is_checked)) || (is_constructor && is_argument) {
-                self.given.insert((field.name, field.descriptor));
+            if is_setter && (is_argument || is_constant || is_checked) {
+                self.set.insert((field.name, field.descriptor));
+            } else if is_constructor && is_argument {
+                let constructors = self.constructed.entry((field.name, field.descriptor)).or_default();
+                constructors.extend(pair[0].slot().map(|slot| (id, slot)));
             } else if !is_constructor && !is_constant && pair[0].opcode != GETFIELD {
                 self.computed.insert((field.name, field.descriptor));
             }
@@ -99,6 +111,14 @@ impl<'d> Properties<'d> {
 
     pub fn is_setting(&self, field: MemberRef) -> bool {
         let signature = (field.name, field.descriptor);
-        self.given.contains(&signature) && !self.computed.contains(&signature)
+        (self.set.contains(&signature) || self.constructed.contains_key(&signature))
+            && !self.computed.contains(&signature)
+    }
+
+    /// The constructors that take a setting, each with its parameter's slot. Empty if a method sets it too.
+    pub fn only_constructors_of(&self, setting: MemberRef) -> Vec<(MethodId, u16)> {
+        let signature = (setting.name, setting.descriptor);
+        let constructed: &FxHashMap<Signature, _> = &self.constructed;
+        constructed.get(&signature).filter(|_| !self.set.contains(&signature)).cloned().unwrap_or_default()
     }
 }

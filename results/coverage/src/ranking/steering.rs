@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use ducat_classfile::MemberRef;
 use ducat_method::Flow;
 use rustc_hash::FxHashMap;
 
@@ -45,9 +46,17 @@ impl<'c> Methods<'c> {
         self.influences.borrow_mut().entry((class, method)).or_insert_with(analyse).clone()
     }
 
-    /// `setting` is the name of the one that they are, if they are one.
-    pub fn reach(&self, id: MethodId, inputs: Inputs, setting: Option<&[u8]>) -> Reach {
-        let setting = setting.map(Inputs::field).unwrap_or_default();
+    /// `setting` is the one that they are, if they are one.
+    pub fn reach(&self, id: MethodId, inputs: Inputs, setting: Option<MemberRef>) -> Reach {
+        let constructors =
+            setting.map(|setting| self.callers.properties.only_constructors_of(setting)).unwrap_or_default();
+        let is_fixed = |&(constructor, slot): &(MethodId, u16)| {
+            self.reach(constructor, Inputs::parameter(slot.into()), None) == Reach::Closed
+        };
+        if !constructors.is_empty() && constructors.iter().all(is_fixed) {
+            return Reach::Closed;
+        }
+        let setting = setting.map(|setting| Inputs::field(setting.name)).unwrap_or_default();
         let mut level = vec![(id, inputs)];
         let mut is_open = false;
         for calls in 0..=MOST_CALLS {
@@ -73,7 +82,7 @@ impl<'c> Methods<'c> {
     ) -> bool {
         let Some(callee) = self.callers.member(id) else { return true };
         let mut has_call = false;
-        let mut is_open = false;
+        let mut is_open = self.callers.has_more_callers(id);
         for &caller in self.callers.running_callers_of(id).iter().filter(|&&caller| caller != id) {
             let Some(influence) = self.influence(caller) else { return true };
             let method = &influence.flow.method;

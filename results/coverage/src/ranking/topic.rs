@@ -150,13 +150,13 @@ impl Influence<'_> {
         })
     }
 
-    /// The name of the setting that a decision tests, alone or against a constant.
-    pub fn setting_of(&self, at: Label) -> Option<&[u8]> {
+    /// The setting that a decision tests, alone or against a constant.
+    pub fn setting_of(&self, at: Label) -> Option<MemberRef<'_>> {
         let mut makers = self.makers(at);
         makers.retain(|&maker| !self.is_literal(maker));
         let [only] = makers[..] else { return None };
         let field = self.properties.field_behind(self.flow.method.member_at(only)?)?;
-        self.properties.is_setting(field).then_some(field.name)
+        self.properties.is_setting(field).then_some(field)
     }
 
     fn loop_outcome(&self, at: Label, target: Label) -> Option<LoopOutcome> {
@@ -186,6 +186,10 @@ impl Influence<'_> {
                     Some(Topic::Setting)
                 } else if !member.is_method() {
                     Some(Topic::Bookkeeping)
+                } else if member.name == b"isNull" {
+                    either(Topic::Null, Topic::Presence)
+                } else if member.name == b"nonNull" {
+                    either(Topic::Presence, Topic::Null)
                 } else if matches!(member.name, b"isEmpty" | b"isBlank") {
                     either(Topic::Emptiness, Topic::Elements)
                 } else if MATCHES.contains(&member.name) && has_literal() {

@@ -22,10 +22,13 @@ class Main {
         Branches.initial("Ada");
         Branches.trace("Ely");
         Branches.plain("Ely");
+        Branches.label("Ely");
         Branches.count("1");
 
         Values.cost(new Values.Order(true, false));
         Values.cost(new Values.Order(false, true));
+        Values.code("Ely", null);
+        Values.code(null, "High");
         Values.join(new String[] {"a", "b:"});
         Values.pad(new StringBuilder(), 0);
         Values.pad(new StringBuilder(), 1);

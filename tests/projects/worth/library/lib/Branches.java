@@ -116,6 +116,25 @@ public class Branches {
         return text;
     }
 
+    private static final class Label {
+        private final boolean isLoud;
+
+        Label(boolean isLoud) {
+            this.isLoud = isLoud;
+        }
+
+        String of(String text) {
+            if (isLoud) { //> doubtful: the callers may never pass
+                return text.toUpperCase();
+            }
+            return text;
+        }
+    }
+
+    public static String label(String text) {
+        return new Label(false).of(text);
+    }
+
     public static int count(String text) {
         try {
             return Integer.parseInt(text);

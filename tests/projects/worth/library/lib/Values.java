@@ -36,6 +36,17 @@ public class Values {
         return 1;
     }
 
+    public static int code(String town, String street) {
+        int code = 0;
+        if (town != null) {
+            code = town.length();
+        }
+        if (street != null) {
+            return code + street.length(); //> null: only guards against null
+        }
+        return 1;
+    }
+
     public static String join(String[] words) {
         StringBuilder out = new StringBuilder();
         String separator = "";
