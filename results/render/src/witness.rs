@@ -2,7 +2,7 @@
 
 use ducat_coverage::scopes::class::Outlines;
 use ducat_coverage::scopes::flow::{Handover, HandoverKind};
-use ducat_coverage::wording::{Role, Waypoint, Wording};
+use ducat_coverage::wording::{Role, Waypoint, Wording, call_of};
 use ducat_coverage::{ClassReport, MethodReport, Pair, Report, Requirement, Scope, SiteKey};
 use ducat_data::{ClassId, ExecutionData};
 use ducat_method::feasibility::Project;
@@ -262,6 +262,32 @@ pub fn find_paths<'r>(
         }
     }
     found
+}
+
+/// In flow scope, the branches that a test must take in the method of a pair's origin to get there.
+pub(crate) fn steps_to_origin(
+    report: &Report,
+    data: &ExecutionData,
+    project: &Project,
+    (class, reader): Member,
+    requirement: &Requirement,
+) -> Option<Vec<Step>> {
+    let definition = requirement.definition()?;
+    let site = class.site_of(definition).filter(|site| site.maker.is_some())?;
+    let maker = report.class(site.class_id)?;
+    let method = maker.method(site.method?)?;
+    let parsed = maker.parse_aligned(data.bytes_of(maker.id))?;
+    let flow = flow_of(&parsed, method)?;
+    let finder = ducat_witness::PathFinder::new(&flow, method.line, project).without_needless_steps();
+    let mut steps = finder.steps_to(class.definitions[definition].at?.offset);
+    if !std::ptr::eq(method, reader) {
+        let place = call_of(&site.class, &site.method_name, Some(&class.name));
+        for step in &mut steps {
+            step.sentence = format!("{} in {place}", step.sentence).into();
+            step.source = site.source.as_deref().filter(|_| site.source != class.source).map(Into::into);
+        }
+    }
+    Some(steps)
 }
 
 pub(crate) fn flow_of<'a>(class: &'a Class<'a>, method: &MethodReport) -> Option<Flow<'a>> {

@@ -41,7 +41,8 @@ const TEST: &str = "package shop;
 
 #[test]
 fn an_intercepted_object_is_real_and_a_proxy_is_a_mock_only_if_a_mocking_library_handles_it() {
-    let libraries = maven::with_dependencies(&["com.google.inject:guice:7.0.0", "org.easymock:easymock:5.6.0"]);
+    let libraries =
+        maven::with_dependencies(&["com.google.inject:guice:7.0.0", "org.easymock:easymock:5.6.0"]);
     let class_path = path_list(&[vec!["classes".into(), "tests".into()], libraries].concat());
     let sandbox = Sandbox::new();
     sandbox.write("src/Till.java", PROJECT).compile(&[]).write("test/Day.java", TEST);

@@ -116,7 +116,7 @@ fn one_cause_is_one_gap_and_the_unlikely_ones_are_quiet() {
 }
 
 /// Holds the gaps of a folder of `tests/projects/worth` to its `//>` comments. No other line may have a listed gap.
-fn check_worth(folder: &str, main: &str) {
+fn check_worth(folder: &str, main: &str) -> Vec<Value> {
     let sandbox = Sandbox::new();
     sandbox.copy(&format!("tests/projects/worth/{folder}"), "src").compile(&[]).measure(&[main]).succeeds();
     let all = gaps(&sandbox, &["--all", "--limit", "999"]);
@@ -141,11 +141,18 @@ fn check_worth(folder: &str, main: &str) {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+    all
 }
 
 #[test]
 fn a_library_lists_what_its_users_can_bring_about() {
-    check_worth("library", "Main");
+    let all = check_worth("library", "Main");
+    let steps = |method: &str| {
+        let gap = all.iter().find(|gap| gap["method"] == method).unwrap();
+        Vec::from_iter(list(&gap["steps"]).iter().map(|step| step["text"].as_str().unwrap()))
+    };
+    assert_eq!(steps("gross"), ["make `rounds` true at 18"]);
+    assert_eq!(steps("names")[0], "make `isSorted` true at 74 in newMap()");
 }
 
 #[test]

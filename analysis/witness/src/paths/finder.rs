@@ -132,6 +132,13 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         self.graph.steps(&self.needed(transfers.unwrap_or_default(), reads, Some(copy.location)))
     }
 
+    /// The branches and exceptions that lead from the entry to the instruction at an offset.
+    pub fn steps_to(&self, offset: u16) -> Vec<Step> {
+        let goals = Vec::from_iter(self.graph.flow.method.code.label_at(offset.into()));
+        let transfers = self.from_entry.transfers_to(&self.graph, &goals).unwrap_or_default();
+        self.graph.steps(&self.needed(transfers, &goals, None))
+    }
+
     /// The steps that end the path of a pair: the use, and the branch that a p-use takes.
     pub fn use_steps(&self, Pair { definition, read, turn }: Pair) -> impl Iterator<Item = Step> + use<> {
         let method = &self.graph.flow.method;

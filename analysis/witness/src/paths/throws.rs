@@ -98,15 +98,17 @@ fn constructed_before<'a>(flow: &Flow<'a>, at: Label) -> Option<&'a ClassName> {
     if callee.name == b"<init>" { Some(callee.owner) } else { None }
 }
 
-/// Whether a call is one that the source does not spell out, or one that makes an exception.
+/// Whether a call is one that the source does not spell out, or one that makes an exception or the next call's operand.
 fn rarely_throws(flow: &Flow, at: Label) -> bool {
     let throws_next = flow.method.instructions().get(at + 1).is_some_and(|next| next.opcode == ATHROW);
+    // As the position in `parse(text, new ParsePosition(0))`.
+    let is_argument = flow.method.instructions().get(at + 1).is_some_and(|next| next.is_call());
     flow.method.member_at(at).is_none_or(|callee| {
         let boxes = callee.owner.starts_with(b"java/lang/")
             && callee.name == b"valueOf"
             && !callee.descriptor.starts_with(b"(L");
         boxes
-            || (throws_next && callee.name == b"<init>")
+            || ((throws_next || is_argument) && callee.name == b"<init>")
             || callee.owner == b"java/lang/StringBuilder"
             || callee.owner.starts_with(b"kotlin/jvm/internal/")
     })

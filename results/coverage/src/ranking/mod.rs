@@ -50,13 +50,11 @@ use crate::{ClassReport, MethodReport, Report, Requirement, RequirementId};
 use assess::Assessor;
 use callers::Callers;
 use recency::RecentChanges;
-use signal::Signal;
+use signal::{REPEAT_PENALTIES, Signal};
 use topic::Topic;
 
 /// Only so many gaps are chosen for variety. The others follow by score.
 const VARIED: usize = 100;
-/// What a gap loses for each earlier one of its method, its file, a method of that name, its variable and its kind.
-const REPEAT_PENALTIES: [i32; 5] = [10, 6, 6, 5, 5];
 
 /// Every gap of a report, the best first and the quiet ones last.
 pub struct Ranking<'r> {

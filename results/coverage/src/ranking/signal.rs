@@ -16,6 +16,9 @@ use super::topic::Topic;
 /// A gap with fewer points is quiet. Its [circumstances](Signal::is_circumstance) do not count for that.
 pub(super) const LEAST_EVIDENCE: i32 = 38;
 
+/// What a gap loses for each earlier one of its method, its file, a method of that name, its variable and its kind.
+pub(super) const REPEAT_PENALTIES: [i32; 5] = [10, 6, 6, 5, 5];
+
 /// A group of gaps that results only count, unless they are asked for everything. Later ones are worth less.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quiet {

@@ -77,6 +77,10 @@ impl<'r> Wording<'r> {
             Cause::ClassNeverRan => {
                 start.code(without_package(&self.class.name_in_source())).text(" never ran")
             }
+            Cause::NeverRan if self.method.name == "<init>" => {
+                let constructor = signature(self.class, self.method).replacen(".<init>", "", 1);
+                start.code(&format!("new {constructor}")).text(" never ran")
+            }
             Cause::NeverRan => start.code(&signature(self.class, self.method)).text(" never ran"),
             Cause::Branch(turn)
                 if turn.outcome == Outcome::Case

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::{Excerpt, SourceText};
 use crate::target::{Error, Target};
-use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of};
+use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of, steps_to_origin};
 
 /// How many lines of a method that never ran are shown.
 const MOST_LINES: usize = 15;
@@ -135,7 +135,8 @@ impl<'r> Advice<'r> {
                 let mut finder =
                     PathFinder::new(&flow, report, (class, method), project).without_needless_steps();
                 let path = finder.path(lead, outlined.map(SequenceFinder::new).as_mut());
-                steps = [path.approach, path.steps].concat();
+                let to_origin = steps_to_origin(report, data, project, (class, method), lead);
+                steps = [to_origin.unwrap_or_default(), path.approach, path.steps].concat();
                 calls = path.calls.map(|calls| calls.to_string());
                 if let Cause::Branch(turn) = gap.cause
                     && let Some(last) = finder.turn(turn)
