@@ -79,9 +79,10 @@ fn checkout(data: &ExecutionData) -> Checkout<'_> {
 
 fn site(report: &mut Report, data: &ExecutionData) -> io::Result<()> {
     let folder = tempfile::tempdir()?;
-    html::Website { report, data, title: "fuzz", criterion: LAYOUT.criterion }
-        .write(&[], folder.path(), || {})
-        .unwrap();
+    let navigation = html::Navigation { title: "fuzz", scopes: report.scope.into(), opening: report.scope };
+    let mut site = html::Site::create(folder.path(), navigation, Vec::new()).unwrap();
+    site.add(&html::Website { report, data, criterion: LAYOUT.criterion }, || {}).unwrap();
+    site.finish().unwrap();
     Ok(())
 }
 

@@ -17,6 +17,7 @@ mod relations;
 mod report;
 mod run;
 mod select;
+mod site;
 mod states;
 mod suspects;
 

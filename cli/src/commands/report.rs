@@ -8,15 +8,13 @@ use ducat_coverage::{Criterion, Report};
 use ducat_data::{ExecutionData, Scope};
 use ducat_project::Selection;
 use ducat_render::exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
-use ducat_render::html::Website;
 use ducat_render::{json, text};
-use ducat_run::explore::machines;
 use ducat_run::{Workspace, classes};
 
+use super::site;
 use crate::arguments::Format;
-use crate::progress::Progress;
 use crate::reporter::{Purpose, Reporter, Request};
-use crate::settings::Destination;
+use crate::settings::{Destination, ProjectSettings};
 use crate::terminal;
 
 /// With `globs`, it shows only those classes, in full. Gives the front page if it has written a site.
@@ -24,19 +22,17 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
     let Reporter { project, settings } = reporter;
     let workspace = &project.workspace;
     let run = reporter.load(&[])?;
+    if to.format == Format::Html {
+        return site::write(run, reporter, globs, to).map(Some);
+    }
     let has_only_counters = matches!(to.format, Format::Jacoco | Format::Cobertura | Format::Lcov);
     let scope = if has_only_counters { reporter.scope_without_analysis() } else { settings.scope };
     let mut report = report_of(globs, scope, Purpose::of_format(to.format), &run, reporter)?;
-    if !report.complete && workspace.store().previous().has_saved_run() {
-        terminal::say(&format!("for the last complete run, add --data {}", project.previous_data()));
-    }
+    mention_complete_run(&report, project);
     let mut layout = settings.layout();
     layout.everything |= to.format == Format::Text && !globs.is_empty();
     if !has_only_counters {
         group_shown_gaps(&mut report, &run, to.format, layout);
-    }
-    if to.format == Format::Html {
-        return write_site(&report, &run, reporter, to).map(Some);
     }
     let checkout = Checkout::of(workspace.folder_of(&run));
     to.write(|out| match to.format {
@@ -55,8 +51,14 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
     Ok(None)
 }
 
+pub(super) fn mention_complete_run(report: &Report, project: &ProjectSettings) {
+    if !report.complete && project.workspace.store().previous().has_saved_run() {
+        terminal::say(&format!("for the last complete run, add --data {}", project.previous_data()));
+    }
+}
+
 /// Fails if there are globs, and they leave nothing to show.
-fn report_of(
+pub(super) fn report_of(
     globs: &[String],
     scope: Scope,
     purpose: Purpose,
@@ -83,7 +85,12 @@ fn report_of(
 }
 
 /// Grouping the missed pairs of a method takes time, so it is done only where the format shows them.
-fn group_shown_gaps(report: &mut Report, run: &ExecutionData, format: Format, layout: text::Layout) {
+pub(super) fn group_shown_gaps(
+    report: &mut Report,
+    run: &ExecutionData,
+    format: Format,
+    layout: text::Layout,
+) {
     let rules = report.rules();
     let shows_pairs =
         rules.has_local_pairs && (rules.criterion == Criterion::AllUses || format == Format::Json);
@@ -97,33 +104,6 @@ fn group_shown_gaps(report: &mut Report, run: &ExecutionData, format: Format, la
     } else {
         report.group_gaps(run, |_, _| true);
     }
-}
-
-fn write_site(report: &Report, run: &ExecutionData, reporter: Reporter, to: &Destination) -> Result<PathBuf> {
-    let workspace = reporter.workspace();
-    let folder = match &to.output {
-        Some(folder) => workspace.folder.join(folder),
-        None => workspace.data.join("html"),
-    };
-    let name = run.project.folder.file_name().or(workspace.folder.file_name());
-    let title = name.map_or("Coverage".into(), |name| name.to_string_lossy());
-    let site = Website { report, data: run, title: &title, criterion: reporter.settings.criterion };
-    // The site of a scope that analyses the whole program has no place for machines.
-    let has_machines = report.rules().analysis.is_none();
-    let kept = machines::of_run(workspace, run, |name| {
-        has_machines && report.classes.iter().any(|class| class.name == name)
-    });
-    for class in &kept.undrawn {
-        terminal::warn(&format!(
-            "the report has no state machine of {class}. `ducat states {}` draws one, and executes the class to do so.",
-            terminal::quoted_class(class)
-        ));
-    }
-    let progress = Progress::new("Writing pages", Some(report.classes.len()));
-    let front_page = site.write(&kept.machines, &folder, || progress.step())?;
-    drop(progress);
-    terminal::say(&format!("wrote {}", workspace.shortened(&front_page).display()));
-    Ok(front_page)
 }
 
 pub fn open_in_browser(page: &Path, workspace: &Workspace) {

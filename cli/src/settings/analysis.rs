@@ -10,6 +10,7 @@ use ducat_run::whole_program::WholeProgram;
 use super::file::SettingsFile;
 use crate::arguments::AnalysisFlags;
 
+#[derive(Clone)]
 pub struct AnalysisSettings {
     /// `None` leaves it to the scope.
     analysis: Option<Analysis>,

@@ -12,6 +12,7 @@ use crate::arguments::{
     AnalysisFlags, CheckFlags, CountingFlags, Format, GapsFlags, ReportFlags, ResultFlags, SuspectsFlags,
 };
 
+#[derive(Clone)]
 pub struct ResultSettings {
     pub scope: Scope,
     /// Whether a flag has named it.
@@ -123,6 +124,14 @@ impl ResultSettings {
 
     pub fn layout(&self) -> Layout {
         Layout { everything: self.all, criterion: self.criterion }
+    }
+
+    /// For one of the scopes of an HTML report. What was asked of the scope that it opens in holds for no other.
+    pub fn in_scope(&self, scope: Scope) -> Self {
+        if scope == self.scope {
+            return self.clone();
+        }
+        Self { scope, is_scope_flagged: false, criterion: scopes::rules(scope).ranked_by, ..self.clone() }
     }
 
     fn counting(self, flags: &CountingFlags, file: &SettingsFile) -> Self {

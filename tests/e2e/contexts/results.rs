@@ -101,9 +101,14 @@ fn every_link_of_the_site_leads_to_a_page_and_a_line() {
         has_verdict |= text.contains("tested through Inbox, never through Archive");
         for link in text.split("<a href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
             let (file, line) = link.split_once('#').unwrap_or((link, ""));
-            let target = fs::read_to_string(page.with_file_name(file)).unwrap();
-            assert!(line.is_empty() || target.contains(&format!("id=\"{line}\"")), "{link}");
-            to_lines += usize::from(!line.is_empty());
+            let target = fs::read_to_string(page.with_file_name(file.split('?').next().unwrap())).unwrap();
+            if line.starts_with('L') {
+                assert!(
+                    file.ends_with("?scope=context") && target.contains(&format!("id=\"{line}\"")),
+                    "{link}"
+                );
+                to_lines += 1;
+            }
         }
     }
     assert!(has_verdict && to_lines > 50);

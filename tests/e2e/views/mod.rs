@@ -54,7 +54,9 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
 }
 
-/// The pages of a site, less its front page.
+/// The pages of a site, less the front page of each scope.
 fn pages(site: &Path) -> Vec<PathBuf> {
-    files_under(&site.join("ducat"), "html")
+    let mut pages = files_under(&site.join("ducat"), "html");
+    pages.retain(|page| !page.file_name().unwrap().to_string_lossy().starts_with("scope-"));
+    pages
 }

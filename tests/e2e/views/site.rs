@@ -33,7 +33,7 @@ fn stale_pages_go_and_other_files_stay() {
 
     write(&["Till"]).succeeds();
     assert_eq!(pages(&sandbox.path("site")), [till.clone(), copy]);
-    assert!(!refund.with_extension("js").exists());
+    assert!(!refund.with_extension("flow.js").exists() && till.with_extension("flow.js").exists());
     assert_eq!([sandbox.read("site/notes.txt"), sandbox.read("site/ducat/folder/notes.txt")], [b"mine"; 2]);
 }
 

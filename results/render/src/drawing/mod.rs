@@ -9,7 +9,6 @@ mod rows;
 mod svg;
 
 pub(crate) use rows::{Row, legible, shortened};
-pub(crate) use svg::STYLE;
 
 pub(crate) struct Drawing {
     pub title: String,

@@ -6,7 +6,7 @@ use super::layout::{self, EdgePlacement, Layout, Point, Size};
 use super::{Arrangement, Drawing, Edge, Row, Style, legible};
 
 /// The style sheet of all pictures. A page that has pictures must include it.
-pub(crate) const STYLE: &str = include_str!("style.css");
+const STYLE: &str = include_str!("style.css");
 
 /// The measures of the monospaced font in `style.css`.
 const LETTER_WIDTH: f32 = 7.3;

@@ -5,33 +5,45 @@ use ducat_text::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 
-use super::Website;
+use super::assets::STYLE_FILE;
+use super::navigation::{Location, in_plain_words};
+use super::{Navigation, Website};
 
-/// What stands around the content of a page that has scripts.
+/// What stands around the content of a page of a site.
 pub(super) struct Frame<'f> {
     pub title: &'f str,
-    /// The relative path from the page to the folder with the style sheet and the scripts.
-    pub path_to_parts: &'f str,
+    pub navigation: &'f Navigation<'f>,
+    /// A state machine belongs to none.
+    pub scope: Option<Scope>,
+    pub location: Location,
     /// Links to the pages above it.
     pub breadcrumbs: Markup,
-    pub totals: Totals,
+    pub figures: Markup,
     pub scripts: &'f [&'f str],
 }
 
 impl Frame<'_> {
-    pub fn around(&self, website: &Website, content: Markup, data: &impl Serialize) -> String {
+    pub fn around(&self, content: Markup) -> String {
+        let style = html! { link rel="stylesheet" href={ (self.location.path_to_parts()) (STYLE_FILE) }; };
+        self.with_style(style, content)
+    }
+
+    pub fn with_style(&self, style: Markup, content: Markup) -> String {
         let assets = html! {
-            link rel="stylesheet" href={ (self.path_to_parts) "style.css" };
+            (style)
             @for script in self.scripts {
-                script defer src={ (self.path_to_parts) (script) } {}
+                script defer src={ (self.location.path_to_parts()) (script) } {}
             }
         };
         let body = html! {
-            (banner(self.title, &self.breadcrumbs, figures(self.totals, &website.criteria())))
-            main { (caveats(website)) (content) }
-            (data_element(data))
+            (self.navigation.bar(self.scope, self.location))
+            (banner(self.title, &self.breadcrumbs, self.scope.map(in_plain_words), &self.figures))
+            main { (content) }
         };
-        document(self.title, assets, body)
+        match self.scope {
+            Some(scope) => document(&format!("{} · {scope} scope", self.title), assets, body),
+            None => document(self.title, assets, body),
+        }
     }
 }
 
@@ -52,14 +64,16 @@ pub(super) fn document(title: &str, assets: Markup, body: Markup) -> String {
     page.into_string()
 }
 
-pub(super) fn banner(title: &str, breadcrumbs: &Markup, figures: Markup) -> Markup {
+/// `about` says what the page measures.
+pub(super) fn banner(title: &str, breadcrumbs: &Markup, about: Option<&str>, figures: &Markup) -> Markup {
     html! {
         header {
             div {
                 nav aria-label="Breadcrumb" { b.brand { "ducat" } (breadcrumbs) }
                 h1 { (printable(title)) }
+                @if let Some(about) = about { p #about { (about) } }
             }
-            (figures)
+            div #totals { (figures) }
         }
     }
 }
@@ -109,15 +123,6 @@ pub(super) fn caveats(website: &Website) -> Markup {
     html! {
         @if !website.report.complete {
             p.notice { "The run is incomplete, so code that ran may show as missed." }
-        }
-        @if website.report.scope == Scope::Flow {
-            p.notice { "Flow scope: each value that passes a choice is followed through copies, calls and returns to its uses." }
-        }
-        @if website.report.scope == Scope::State {
-            p.notice { "State scope: a call or a write that changes an object defines the variable that holds it." }
-        }
-        @if website.report.scope == Scope::Class {
-            p.notice { "Class scope: fields and arguments are followed from one method of a class to another." }
         }
         @if let Some(diff) = &website.report.diff {
             p.notice { (printable(&diff.to_string())) " is counted." }

@@ -1,72 +1,88 @@
-//! The front page: the tables from modules down to methods.
+//! The front page of a scope: its best gaps, and the tables from modules down to methods.
 
 use std::collections::BTreeMap;
 
 use ducat_coverage::machine::Machine;
-use ducat_coverage::wording::{generated, signature};
-use ducat_coverage::{ClassReport, Criterion, Quiet, RankedGap, Report};
+use ducat_coverage::wording::{generated, scope_flag};
+use ducat_coverage::{Quiet, RankedGap, Report, Scope};
 use ducat_text::printable;
 use maud::{Markup, PreEscaped, html};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::Website;
-use super::folder::PARTS;
-use super::frame::{Frame, warnings};
-use super::page::{Page, method_link};
-use super::table::{Row, module_of, package_of};
+use super::assets::FRONT_SCRIPT_FILE;
+use super::contexts::{self, FieldRow};
+use super::frame::{Frame, caveats, data_element, figures, warnings};
+use super::names::Names;
+use super::navigation::query;
+use super::page::Page;
+use super::table::Row;
+use super::{Navigation, Website};
 use crate::text::BEST_GAPS;
 
 const SHOWN_GAPS: usize = 200;
 
-/// The tables, as `assets/index.js` reads them.
+/// The tables, as `assets/index.js` reads them. Each row follows its number in [`Names`].
 #[derive(Serialize)]
 struct TableData {
     criteria: Vec<&'static str>,
-    modules: Vec<Group>,
-    packages: Vec<Group>,
-    classes: Vec<Group>,
+    packages: Vec<(usize, Row)>,
+    classes: Vec<(usize, Row, MethodRows)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Vec<FieldRow>>,
 }
 
-/// The row of a module, a package or a class.
-#[derive(Serialize)]
-struct Group {
-    #[serde(flatten)]
-    row: Row,
-    module: String,
-    package: String,
-    /// The rows of a class's methods, whose links start from the class's page.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    methods: Vec<Row>,
-}
+type MethodRows = Vec<(usize, Row)>;
 
-pub(super) fn render(website: &Website, pages: &[Page], machines: &[Machine]) -> String {
+/// Only context scope has `fields`.
+pub(super) fn render(
+    website: &Website,
+    pages: &[Page],
+    machines: &[Machine],
+    navigation: &Navigation,
+    names: &Names,
+    fields: Option<Vec<FieldRow>>,
+) -> String {
+    let report = website.report;
+    let location = navigation.location_of_front_page(report.scope);
+    let parts = location.path_to_parts();
     let content = html! {
-        (warnings(&website.report.warnings))
-        @if let Some(sentence) = generated(website.report) {
-            p.notice { (sentence) "." }
+        (caveats(website))
+        div #overview {
+            (warnings(&report.warnings))
+            @if let Some(sentence) = generated(report) {
+                p.notice { (sentence) "." }
+            }
+            @match report.contexts() {
+                Some(contexts) => (contexts::introduction(contexts)),
+                None => (leading_gaps(website, pages, names, &parts)),
+            }
+            (super::machine::links(machines, &parts))
         }
-        (leading_gaps(website, pages))
-        (super::machine::links(machines))
         section #tables aria-label="Coverage" {}
         noscript {
-            p { "The tables and the explanations need JavaScript. The sources do not:" }
-            ul { @for page in pages { li { a href={ (PARTS) "/" (page.file()) } { (printable(page.path)) } } } }
+            p { "The tables and the explanations need JavaScript." }
+            @if report.scope == Scope::Method {
+                p { "The sources do not:" }
+                ul { @for page in pages { li { a href={ (parts) (page.file()) } { (printable(page.path)) } } } }
+            }
         }
+        (data_element(&table_data(website, names, fields)))
     };
-    let parts = format!("{PARTS}/");
-    let breadcrumbs = html! { span { "def-use coverage" } };
     let frame = Frame {
-        title: website.title,
-        path_to_parts: &parts,
-        breadcrumbs,
-        totals: website.report.totals,
-        scripts: &["index.js"],
+        title: navigation.title,
+        navigation,
+        scope: Some(report.scope),
+        location,
+        breadcrumbs: html! { span { "def-use coverage" } },
+        figures: figures(report.totals, &website.criteria()),
+        scripts: &[Names::FILE, FRONT_SCRIPT_FILE],
     };
-    frame.around(website, content, &table_data(website, pages))
+    frame.around(content)
 }
 
-fn leading_gaps(website: &Website, pages: &[Page]) -> Markup {
+/// `parts` is the path to the pages.
+fn leading_gaps(website: &Website, pages: &[Page], names: &Names, parts: &str) -> Markup {
     let ranking = website.report.ranked_gaps(website.data);
     let files: FxHashMap<_, _> =
         pages.iter().flat_map(|page| page.classes.iter().map(move |class| (class.id, page))).collect();
@@ -76,19 +92,22 @@ fn leading_gaps(website: &Website, pages: &[Page]) -> Markup {
                 @for gap in gaps.iter().take(SHOWN_GAPS) {
                     @let file = files.get(&gap.class.id).map(|page| page.file()).unwrap_or_default();
                     li {
-                        a href={ (PARTS) "/" (file) "#pair-" (gap.lead.id) } { (printable(&signature(gap.class, gap.method))) }
+                        a href={ (parts) (file) (query(website.report.scope)) "#pair-" (gap.lead.id) } { (names.of_method(gap.class, gap.method)) }
                         " " (PreEscaped(gap.message(website.report).quoted(|name| html! { code { (printable(name)) } }.into_string())))
                         " " small { (gap.reason()) }
                     }
                 }
             }
             @if gaps.len() > SHOWN_GAPS {
-                p { "These are the first " (SHOWN_GAPS) ". " code { "ducat gaps --all" } " lists the others." }
+                p { "These are the first " (SHOWN_GAPS) ". " code { "ducat gaps --all" (scope_flag(website.report.scope)) } " lists the others." }
             }
         }
     };
     let (best, quiet) = ranking.gaps.split_at(ranking.best().len());
     html! {
+        @if ranking.gaps.iter().any(|gap| gap.lead.is_guest) {
+            p.key { "The gaps that only flow scope can show are here too. The totals do not count them." }
+        }
         @if !best.is_empty() {
             details #gaps .gap-list open { summary { (BEST_GAPS) " " small { (best.len()) } } (list(best)) }
         }
@@ -104,43 +123,22 @@ fn leading_gaps(website: &Website, pages: &[Page]) -> Markup {
     }
 }
 
-fn table_data(website: &Website, pages: &[Page]) -> TableData {
+fn table_data(website: &Website, names: &Names, fields: Option<Vec<FieldRow>>) -> TableData {
     let criteria = website.criteria();
+    let mut packages = BTreeMap::<_, Vec<_>>::new();
+    let mut classes = Vec::new();
+    for class in &website.report.classes {
+        packages.entry(names.number_of_package(class)).or_default().push(class);
+        let method_row = |method| (names.number_of_method(class, method), Row::of_method(method, &criteria));
+        let methods = class.methods.iter().map(method_row).collect();
+        classes.push((names.number_of_class(class), Row::of_class(class, &criteria), methods));
+    }
+    let package_row =
+        |(number, classes): (_, Vec<_>)| (number, Row::new(Report::totals_of(&classes), &criteria));
     TableData {
         criteria: criteria.iter().map(|criterion| criterion.name()).collect(),
-        modules: groups(website.report, &criteria, |_| String::new()),
-        packages: groups(website.report, &criteria, package_of),
-        classes: pages.iter().flat_map(|page| classes_on(page, &criteria)).collect(),
+        packages: packages.into_iter().map(package_row).collect(),
+        classes,
+        fields,
     }
-}
-
-/// One group for each package of each module. A package with an empty name stands for its whole module.
-fn groups(report: &Report, criteria: &[Criterion], package_of: fn(&ClassReport) -> String) -> Vec<Group> {
-    let mut classes = BTreeMap::<_, Vec<_>>::new();
-    for class in &report.classes {
-        classes.entry((module_of(class), package_of(class))).or_default().push(class);
-    }
-    let mut groups = Vec::new();
-    for ((module, package), classes) in classes {
-        let name = if package.is_empty() { &module } else { &package };
-        let row = Row::new(name, Report::totals_of(&classes), criteria);
-        groups.push(Group { row, module, package, methods: Vec::new() });
-    }
-    groups
-}
-
-fn classes_on(page: &Page, criteria: &[Criterion]) -> Vec<Group> {
-    let mut groups = Vec::new();
-    let mut methods_before = 0;
-    for class in &page.classes {
-        let method_row = |(number, method)| Row::of_method(class, method, criteria, method_link(number));
-        groups.push(Group {
-            row: Row::of_class(class, criteria, format!("{PARTS}/{}", page.file())),
-            module: module_of(class),
-            package: package_of(class),
-            methods: (methods_before..).zip(&class.methods).map(method_row).collect(),
-        });
-        methods_before += class.methods.len();
-    }
-    groups
 }

@@ -1,9 +1,10 @@
 //! The links between pages, for the pairs whose two ends are in different files.
 
-use ducat_coverage::{ClassReport, DefinitionSite, MethodReport, Pair};
+use ducat_coverage::{ClassReport, DefinitionSite, MethodReport, Pair, Scope};
 use ducat_data::ClassId;
 use rustc_hash::FxHashMap;
 
+use super::navigation::query;
 use super::page::{Page, found_source};
 
 /// A pair that its scope follows from its definition to another method.
@@ -19,6 +20,7 @@ pub(super) struct FollowedPair<'r> {
 
 /// A page goes by its position among all.
 pub(super) struct Links<'r> {
+    /// Each page's address in the scope.
     files: Vec<String>,
     pages_by_class: FxHashMap<ClassId, usize>,
     pages_by_source: FxHashMap<&'r str, usize>,
@@ -47,9 +49,9 @@ impl<'r> FollowedPair<'r> {
 }
 
 impl<'r> Links<'r> {
-    pub fn of(pages: &[Page<'r>]) -> Self {
+    pub fn of(pages: &[Page<'r>], scope: Scope) -> Self {
         let mut links = Self {
-            files: pages.iter().map(Page::file).collect(),
+            files: pages.iter().map(|page| page.file() + &query(scope)).collect(),
             pages_by_class: FxHashMap::default(),
             pages_by_source: FxHashMap::default(),
             leaving: vec![Vec::new(); pages.len()],

@@ -4,14 +4,10 @@ use ducat_coverage::machine::{Machine, State, Transition};
 use ducat_text::{plural, printable};
 use maud::{Markup, PreEscaped, html};
 
-use super::folder::{FRONT_PAGE, PARTS};
-use super::frame::{banner, counts, document, warnings};
-
-const STYLE: &str = concat!(
-    include_str!("assets/site.css"),
-    include_str!("assets/machine.css"),
-    include_str!("../drawing/style.css")
-);
+use super::Navigation;
+use super::assets::{MACHINE_STYLE, PLAIN_SCRIPT_FILE};
+use super::frame::{Frame, banner, counts, document, warnings};
+use super::navigation::Location;
 
 /// A real class can have hundreds of states, each with hundreds of lines.
 const SHOWN_STATES: usize = 100;
@@ -22,14 +18,17 @@ pub(super) fn file(number: usize) -> String {
     format!("states-{number}.html")
 }
 
-/// The front page's list of the machines.
-pub(super) fn links(machines: &[Machine]) -> Markup {
+/// The front page's list of the machines. `parts` is the path to their pages.
+pub(super) fn links(machines: &[Machine], parts: &str) -> Markup {
     html! {
         @if !machines.is_empty() {
             details #machines open {
                 summary { "State machines " small { (machines.len()) } }
                 ul { @for (number, machine) in machines.iter().enumerate() {
-                    li { a href={ (PARTS) "/" (file(number)) } { (printable(&machine.class)) } " " (machine.summary()) }
+                    li {
+                        a href={ (parts) (file(number)) } { (printable(&machine.class)) } " " (machine.summary()) "."
+                        @if !is_compared(machine) { " Untested transitions were not looked for." }
+                    }
                 } }
             }
         }
@@ -38,30 +37,73 @@ pub(super) fn links(machines: &[Machine]) -> Markup {
 
 /// The page of a machine as one file that needs no other.
 pub fn page(machine: &Machine) -> String {
-    render(machine, html! { span { "state machine" } })
+    let body = html! {
+        (banner(&machine.class, &html! { span { "state machine" } }, None, &figures(machine)))
+        main { (content(machine)) }
+    };
+    document(&machine.class, html! { style { (PreEscaped(MACHINE_STYLE)) } }, body)
 }
 
-pub(super) fn page_in_website(machine: &Machine, website_title: &str) -> String {
-    render(
-        machine,
-        html! { a href={ "../" (FRONT_PAGE) } { (printable(website_title)) } span { "state machine" } },
-    )
+pub(super) fn page_in_site(machine: &Machine, navigation: &Navigation) -> String {
+    let front_page = navigation.link_to_front_page(navigation.opening, Location::Parts);
+    let frame = Frame {
+        title: &machine.class,
+        navigation,
+        scope: None,
+        location: Location::Parts,
+        breadcrumbs: html! { a href=(front_page) { (printable(navigation.title)) } span { "state machine" } },
+        figures: figures(machine),
+        scripts: &[PLAIN_SCRIPT_FILE],
+    };
+    frame.around(html! { div #place data-class=(printable(&machine.class)) { (content(machine)) } })
 }
 
-fn render(machine: &Machine, breadcrumbs: Markup) -> String {
-    let mut untested = Vec::from_iter(machine.untested());
-    untested.sort_by_key(|transition| transition.from == transition.to);
+/// Whether the calls of tests were compared with those that the explorer found.
+fn is_compared(machine: &Machine) -> bool {
+    machine.recorded && machine.explored
+}
+
+fn figures(machine: &Machine) -> Markup {
     let mut figures = vec![
         ("states", machine.classified().count()),
         ("transitions", machine.transitions.len()),
         ("concrete states", machine.concrete_states),
     ];
-    if machine.recorded && machine.explored {
-        figures.push(("untested", untested.len()));
+    if is_compared(machine) {
+        figures.push(("untested", machine.untested().count()));
     }
-    let body = html! {
-        (banner(&machine.class, &breadcrumbs, counts(&figures)))
-        main.machine {
+    counts(&figures)
+}
+
+/// Says whether untested transitions were looked for, and if not, how to.
+fn on_untested(machine: &Machine) -> Markup {
+    let class = name_in_command(machine);
+    let untested = machine.untested().count();
+    html! {
+        @if !machine.recorded {
+            "Untested transitions were not looked for, since no run has recorded the calls of tests. "
+            code { "ducat run --states " (class) } " does."
+        } @else if !machine.explored {
+            "Untested transitions were not looked for: these are only the ones that tests take. "
+            code { "ducat states " (class) " --explore" } " looks for the others."
+        } @else if untested == 0 {
+            "Untested transitions were looked for, and the explorer found none."
+        } @else {
+            "Untested transitions were looked for. The explorer found " (untested) ", and the picture has them dashed."
+        }
+    }
+}
+
+fn name_in_command(machine: &Machine) -> String {
+    printable(&machine.class.replace('$', "."))
+}
+
+fn content(machine: &Machine) -> Markup {
+    let mut untested = Vec::from_iter(machine.untested());
+    untested.sort_by_key(|transition| transition.from == transition.to);
+    html! {
+        div.machine {
+            p #untested .notice { (on_untested(machine)) }
             (warnings(&machine.warnings))
             @if let Some(note) = machine.slice_note() { p { (printable(&note)) } }
             div.picture { (PreEscaped(crate::machine::picture(machine).svg_element())) }
@@ -81,13 +123,12 @@ fn render(machine: &Machine, breadcrumbs: Markup) -> String {
             (states(machine))
             (more(machine, machine.states.len(), SHOWN_STATES))
         }
-    };
-    document(&machine.class, html! { style { (PreEscaped(STYLE)) } }, body)
+    }
 }
 
 /// Says that a list is cut, if it is.
 fn more(machine: &Machine, count: usize, shown: usize) -> Markup {
-    let class = printable(&machine.class.replace('$', "."));
+    let class = name_in_command(machine);
     let explore = if machine.explored { " --explore" } else { "" };
     html! { @if count > shown {
         p { "These are the first " (shown) " of " (count) ". " code { "ducat states " (class) (explore) " --all" } " lists the others." }
@@ -129,6 +170,35 @@ fn states(machine: &Machine) -> Markup {
                     (more(machine, leaving.len(), SHOWN_LINES))
                 }
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_says_whether_untested_transitions_were_looked_for() {
+        for (recorded, explored, expected) in [
+            (
+                false,
+                true,
+                "not looked for, since no run has recorded the calls of tests. <code>ducat run --states a.B.C<",
+            ),
+            (
+                true,
+                false,
+                "not looked for: these are only the ones that tests take. <code>ducat states a.B.C --explore<",
+            ),
+            (true, true, "were looked for, and the explorer found none."),
+        ] {
+            let machine = Machine { class: "a.B$C".into(), recorded, explored, ..Machine::default() };
+            assert!(page(&machine).contains(expected), "{expected}");
+            assert_eq!(
+                links(&[machine], "").into_string().contains("not looked for"),
+                !(recorded && explored)
+            );
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ducat_coverage::{ClassReport, Report};
+use ducat_coverage::{ClassReport, Report, Scope};
+use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAX_STEM_LETTERS: usize = 60;
@@ -12,8 +13,24 @@ pub(super) struct Page<'r> {
     /// Its source file's path, or its class's name.
     pub path: &'r str,
     pub classes: Vec<&'r ClassReport>,
-    /// Safe in any file system and URL, and unlike any other page's even where case does not count.
-    stem: String,
+    pub stem: Stem,
+}
+
+/// How the names of a page's files start. It is safe in any file system and URL, and unlike any other page's even where
+/// case does not count.
+#[derive(Default, Clone, PartialEq, Eq, Hash, Serialize)]
+pub(super) struct Stem(String);
+
+impl Stem {
+    /// The script with a scope's data, unless the page itself has that.
+    pub fn data_file(&self, scope: Scope) -> String {
+        format!("{}.{scope}.js", self.0)
+    }
+
+    /// The script with a scope's graphs, which is loaded when the first is asked for: they are larger than the page.
+    pub fn graphs_file(&self, scope: Scope) -> String {
+        format!("{}.{scope}-graphs.js", self.0)
+    }
 }
 
 impl<'r> Page<'r> {
@@ -29,8 +46,8 @@ impl<'r> Page<'r> {
             pages.entry(key).or_default().push(class);
         }
         let page = |((path, class_file), classes)| {
-            let mut page = Self { path, classes, stem: String::new() };
-            page.stem = stem(&page.title(), &format!("{path}\0{class_file}"));
+            let mut page = Self { path, classes, stem: Stem::default() };
+            page.stem = Stem(stem(&page.title(), &format!("{path}\0{class_file}")));
             page
         };
         pages.into_iter().map(page).collect()
@@ -44,23 +61,13 @@ impl<'r> Page<'r> {
     }
 
     pub fn file(&self) -> String {
-        format!("{}.html", self.stem)
-    }
-
-    /// The script with its graphs, which is loaded when the first is asked for: they are larger than the page.
-    pub fn graphs_file(&self) -> String {
-        format!("{}.js", self.stem)
+        format!("{}.html", self.stem.0)
     }
 }
 
 /// The path of a class's source file, if that was found and is the text that was measured.
 pub(super) fn found_source(class: &ClassReport) -> Option<&str> {
     class.source_file.as_ref().and(class.source.as_deref())
-}
-
-/// The link to a method, which goes by its number among all the methods of its page.
-pub(super) fn method_link(number: usize) -> String {
-    format!("#m{number}")
 }
 
 /// As much of a title as is safe in a file's name, and a hash of what makes its page unique.

@@ -1,15 +1,18 @@
-//! What a source page tells its scripts. `assets/types.js` has the same types.
+//! What a source page tells its scripts of one scope. `assets/types.js` has the same types.
 
-use std::collections::BTreeMap;
 use std::hash::Hash;
 
-use ducat_coverage::{Status, TestSet};
+use ducat_coverage::{Scope, TestSet};
 use ducat_text::printable;
 use ducat_witness::{Step, StepKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Serialize, Serializer};
 
+use super::code_data::CodeData;
 use super::fields::FieldData;
+use super::findings::Finding;
+use super::page::Stem;
+use super::spots::SpotData;
 use super::table::Row;
 
 const MAX_STEPS: usize = 24;
@@ -17,11 +20,24 @@ const MAX_STEPS: usize = 24;
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct PageData {
+    pub scope: Scope,
+    pub stem: Stem,
     pub criteria: Vec<&'static str>,
-    pub graphs_file: String,
+    /// `None` if the scope shares that of the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<CodeData>,
+    /// `None` if the scope shares that of the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub graphs_file: Option<String>,
     /// What `ducat explain` needs to find a pair of this report.
     pub scope_flag: String,
-    pub methods: Vec<MethodData>,
+    /// Of all its classes together.
+    pub totals: Row,
+    /// One for each class of the code.
+    pub classes: Vec<Row>,
+    /// One for each method of the code.
+    pub methods: Vec<MethodFigures>,
+    pub spots: SpotData,
     pub definitions: Vec<DefinitionData>,
     pub pairs: Vec<PairData>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -29,7 +45,8 @@ pub(super) struct PageData {
     /// The pairs that start on this page and end on another.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub leaving: Vec<LeavingData>,
-    pub lines: BTreeMap<u16, LineData>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
     /// Each is a line, a sentence, and an address or nothing.
     steps: Interned<(u16, String, String)>,
     /// Each is a list of runs of tests: the first of a run, and how many it has.
@@ -40,18 +57,12 @@ pub(super) struct PageData {
 }
 
 #[derive(Serialize)]
-pub(super) struct MethodData {
+pub(super) struct MethodFigures {
     #[serde(flatten)]
     pub row: Row,
     /// What it lacks, in whole sentences.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
-    /// The line that its header is shown on.
-    #[serde(skip)]
-    pub header_line: u16,
-    /// Whether it has only the default arguments of the function on that line.
-    #[serde(skip)]
-    pub is_for_defaults: bool,
 }
 
 #[derive(Serialize)]
@@ -99,6 +110,9 @@ pub(super) struct PairData {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub through: Vec<usize>,
     pub status: &'static str,
+    /// If it is missed, the line whose mark says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missed_on: Option<u16>,
     /// Its whole sentence.
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -119,24 +133,16 @@ pub(super) struct PairData {
     pub notes: Vec<String>,
 }
 
-#[derive(Serialize)]
-pub(super) struct LineData {
-    #[serde(serialize_with = "status_name")]
-    pub status: Status,
-    /// Each is a status and a sentence.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub branches: Vec<(&'static str, String)>,
-    /// One set for each method that has code on the line.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub tests: Vec<usize>,
-    /// As in "never false".
-    #[serde(skip)]
-    pub missed_branches: Vec<String>,
-    #[serde(skip)]
-    pub misses_pair: bool,
-}
-
 impl PageData {
+    /// Those that miss a pair, a branch or whatever else the scope asks for.
+    pub fn lines_with_gaps(&self) -> FxHashSet<u16> {
+        let of_pairs = self.pairs.iter().filter_map(|pair| pair.missed_on);
+        let findings = self.findings.iter().filter(|finding| finding.chip.is_some());
+        let lines = self.code.iter().flat_map(|code| &code.lines);
+        let of_branches = lines.filter(|(_, line)| !line.missed.is_empty()).map(|(&number, _)| number);
+        of_pairs.chain(findings.map(|finding| finding.line)).chain(of_branches).collect()
+    }
+
     /// The numbers of some steps in the page's list of all. Of a long path, only the two ends are told.
     pub fn steps(&mut self, steps: &[Step], address: &dyn Fn(&Step) -> Option<String>) -> Vec<usize> {
         // Leaving out one step would save nothing.
@@ -175,18 +181,6 @@ impl PageData {
     }
 }
 
-impl LineData {
-    pub fn new(status: Status) -> Self {
-        Self {
-            status,
-            branches: Vec::new(),
-            tests: Vec::new(),
-            missed_branches: Vec::new(),
-            misses_pair: false,
-        }
-    }
-}
-
 /// Serialises as a list, in which each value is at its number.
 #[derive(Default)]
 struct Interned<T>(FxHashMap<T, usize>);
@@ -204,10 +198,6 @@ impl<T: Serialize> Serialize for Interned<T> {
         values.sort_unstable_by_key(|&(_, number)| number);
         serializer.collect_seq(values.into_iter().map(|(value, _)| value))
     }
-}
-
-fn status_name<S: Serializer>(status: &Status, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(status.name())
 }
 
 #[cfg(test)]

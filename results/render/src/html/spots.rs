@@ -4,12 +4,15 @@
 
 use std::collections::BTreeMap;
 
-use ducat_coverage::Status;
 use ducat_method::items::Position;
 use ducat_text::printable;
+use serde::Serialize;
+
+use crate::source::SourceText;
 
 /// A row of the listing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum ListingRow {
     Line(u16),
     /// The row of a method's header, by the method's number on the page.
@@ -27,16 +30,17 @@ pub(super) enum Place {
     },
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Spot {
-    pub id: usize,
-    /// Missed if any of its pairs is. `None` for a definition that has no pair.
-    pub status: Option<Status>,
-}
-
 #[derive(Default)]
 pub(super) struct Spots {
-    by_place: BTreeMap<Place, Spot>,
+    ids: BTreeMap<Place, usize>,
+}
+
+/// The spots as `assets/listing.js` reads them, in the order of the code. Each starts with its id.
+#[derive(Default, Serialize)]
+pub(super) struct SpotData {
+    /// A line, a column from 0 and a length. The last two count UTF-16 units, as scripts do.
+    tokens: Vec<[usize; 4]>,
+    chips: Vec<(usize, ListingRow, String)>,
 }
 
 impl Place {
@@ -57,57 +61,47 @@ impl Place {
 }
 
 impl Spots {
-    /// Notes that one more pair starts or ends at a place, and gives the id of its spot.
-    pub fn add(&mut self, place: Place, status: Option<Status>) -> usize {
-        let id = self.by_place.len();
-        let spot = self.by_place.entry(place).or_insert(Spot { id, status });
-        let is_missed = [spot.status, status].contains(&Some(Status::Missed));
-        spot.status = if is_missed { Some(Status::Missed) } else { spot.status.max(status) };
-        spot.id
+    /// The id of the spot at a place.
+    pub fn add(&mut self, place: Place) -> usize {
+        let next = self.ids.len();
+        *self.ids.entry(place).or_insert(next)
     }
 
-    pub fn at_token(&self, token: usize) -> Option<Spot> {
-        self.by_place.get(&Place::Token(token)).copied()
+    /// `source` is the one whose tokens the places name.
+    pub fn into_data(self, source: Option<&SourceText>) -> SpotData {
+        let mut data = SpotData::default();
+        for (place, id) in self.ids {
+            match place {
+                Place::Token(token) => {
+                    data.tokens.extend(source.and_then(|source| located(id, token, source)))
+                }
+                Place::Chip { row, label, .. } => data.chips.push((id, row, label)),
+            }
+        }
+        data
     }
+}
 
-    /// The chips of a row with their labels, in the order of the code.
-    pub fn chips_on(&self, row: ListingRow) -> impl Iterator<Item = (&str, Spot)> {
-        let from_row_on = self.by_place.range(Place::Chip { row, offset: 0, label: String::new() }..);
-        from_row_on.map_while(move |(place, &spot)| match place {
-            Place::Chip { row: other, label, .. } if *other == row => Some((label.as_str(), spot)),
-            _ => None,
-        })
-    }
+/// Of a token that spans lines, such as a text block, the first line is the spot.
+fn located(id: usize, token: usize, source: &SourceText) -> Option<[usize; 4]> {
+    let number = source.line_of(token);
+    let line = source.line(number)?;
+    let span = &source.tokens[token].span;
+    let units = |start: usize, end: usize| source.text[start..end].encode_utf16().count();
+    Some([id, number, units(line.start, span.start), units(span.start, span.end.min(line.end))])
 }
 
 #[cfg(test)]
 mod tests {
-    use ducat_coverage::Status::{Covered, Ignored, Missed};
-
     use super::*;
-
-    #[test]
-    fn a_spot_is_missed_if_any_of_its_pairs_is() {
-        for (statuses, expected) in [
-            ([Some(Missed), Some(Covered)], Some(Missed)),
-            ([Some(Covered), Some(Missed)], Some(Missed)),
-            ([Some(Ignored), Some(Covered)], Some(Covered)),
-            ([Some(Ignored), None], Some(Ignored)),
-        ] {
-            let mut spots = Spots::default();
-            assert_eq!(statuses.map(|status| spots.add(Place::Token(7), status)), [0, 0]);
-            assert_eq!(spots.at_token(7).unwrap().status, expected);
-        }
-    }
 
     #[test]
     fn the_chips_of_a_row_are_in_the_order_of_the_code() {
         let mut spots = Spots::default();
-        for (variable, line, offset) in [("b", 3, 9), ("c", 4, 0), ("z", 3, 2), ("d", 0, 5)] {
-            spots.add(Place::chip(0, "set", variable, Some(Position { line, offset })), None);
+        for (variable, line, offset) in [("b", 3, 9), ("c", 4, 0), ("z", 3, 2), ("d", 0, 5), ("b", 3, 9)] {
+            spots.add(Place::chip(0, "set", variable, Some(Position { line, offset })));
         }
-        let labels = |row| spots.chips_on(row).map(|(label, _)| label).collect::<Vec<_>>();
-        assert_eq!(labels(ListingRow::Line(3)), ["set z", "set b"]);
-        assert_eq!(labels(ListingRow::Header(0)), ["set d @5"]);
+        let expected = r#"[[2,{"line":3},"set z"],[0,{"line":3},"set b"],[1,{"line":4},"set c"],[3,{"header":0},"set d @5"]]"#;
+        assert_eq!(serde_json::to_string(&spots.into_data(None).chips).unwrap(), expected);
     }
 }

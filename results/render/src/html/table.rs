@@ -1,6 +1,5 @@
 //! The rows of the tables, as `assets/table.js` reads them.
 
-use ducat_coverage::wording::signature;
 use ducat_coverage::{ClassReport, Criterion, MethodReport, Status, Totals};
 use ducat_data::Depth;
 use ducat_text::{plural, printable};
@@ -8,47 +7,40 @@ use serde::Serialize;
 
 use crate::relations::split_package;
 
-#[derive(Serialize)]
+/// What one scope says of a package, a class or a method. All scopes share its name.
+#[derive(Default, Serialize)]
 pub(super) struct Row {
-    pub name: String,
+    /// Covered and total, for each of the table's criteria.
+    counts: Vec<[u64; 2]>,
     /// What is special about it, such as being ignored.
     #[serde(skip_serializing_if = "String::is_empty")]
-    pub note: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub href: String,
-    /// Covered and total, for each of the table's criteria.
-    pub counts: Vec<[u64; 2]>,
+    note: String,
 }
 
 impl Row {
-    pub fn new(name: &str, totals: Totals, criteria: &[Criterion]) -> Self {
+    pub fn new(totals: Totals, criteria: &[Criterion]) -> Self {
         let counts =
             criteria.iter().map(|&criterion| [totals[criterion].covered, totals[criterion].total]).collect();
-        Self { name: printable(name), note: String::new(), href: String::new(), counts }
+        Self { counts, note: String::new() }
     }
 
-    pub fn of_class(class: &ClassReport, criteria: &[Criterion], href: String) -> Self {
+    pub fn of_class(class: &ClassReport, criteria: &[Criterion]) -> Self {
         let note = match note_on_ignored(&class.methods) {
             Some(note) => note,
             None if class.mismatch => "ran with other bytes".into(),
             None if !class.loaded => "never loaded".into(),
             None => String::new(),
         };
-        Self { note, href, ..Self::new(&crate::simple_name(class), class.totals, criteria) }
+        Self { note, ..Self::new(class.totals, criteria) }
     }
 
-    pub fn of_method(
-        class: &ClassReport,
-        method: &MethodReport,
-        criteria: &[Criterion],
-        href: String,
-    ) -> Self {
+    pub fn of_method(method: &MethodReport, criteria: &[Criterion]) -> Self {
         let note = match &method.depth {
             Depth::Pairs => note_on_ignored(std::slice::from_ref(method)).unwrap_or_default(),
             Depth::Branches(_) => "pairs not measured".into(),
             Depth::Nothing(_) => "not measured".into(),
         };
-        Self { note, href, ..Self::new(&signature(class, method), method.totals, criteria) }
+        Self { note, ..Self::new(method.totals, criteria) }
     }
 }
 

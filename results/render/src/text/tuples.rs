@@ -113,7 +113,9 @@ impl TupleTable<'_> {
         }
         let mut tuples: Vec<_> =
             pair.tuples.iter().filter(|tuple| self.layout.everything || tuple.is_missed()).collect();
-        tuples.sort_by_key(|tuple| !tuple.is_missed());
+        let examples = pair.examples(contexts);
+        tuples
+            .sort_by_key(|tuple| (!tuple.is_missed(), examples.iter().all(|example| example.id != tuple.id)));
         let (shown, others) = self.layout.split(&tuples, SHOWN_TUPLES_OF_PAIR);
         for tuple in shown {
             let [creation, write, read] = tuple.chains.map(|chain| contexts.chain_name(chain));

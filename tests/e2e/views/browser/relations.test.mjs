@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
-import { check, texts } from './open.mjs';
+import { check, checkAtBothWidths, texts } from './open.mjs';
 
 async function follow(page, link, heading) {
   await page.getByRole('link', { name: link, exact: true }).first().click();
   await page.waitForSelector(`h2:has-text("${heading}")`);
 }
 
-check('a thousand classes lead from packages to one class and its neighbours', ['many'], async (page) => {
+checkAtBothWidths('a thousand classes lead from packages to one class and its neighbours', ['many'], async (page, fits) => {
+  await fits();
   assert.equal(await page.locator('.matrix .name').count(), 100);
   await follow(page, 'p7 uses p6: 10 edges', 'big.p7 uses big.p6');
   assert.equal(await page.locator('.between .aggregation').count(), 10);
@@ -30,7 +31,7 @@ check('a class that all others use still fits the screen', ['many'], async (page
   assert.equal(await page.locator('.users .box:visible').count(), 10);
 });
 
-check('coverage leads to the statements that never met a class', ['studio'], async (page) => {
+checkAtBothWidths('coverage leads to the statements that never met a class', ['studio'], async (page) => {
   assert.deepEqual(await texts(page, '.figures small'), ['17/32']);
   await page.getByRole('link', { name: 'classes' }).click();
   await follow(page, 'Studio', 'art / Studio');

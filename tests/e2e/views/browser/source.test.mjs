@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { check, texts } from './open.mjs';
 
 const ROUTES = ['routes', 'Routes'];
+const BASKET = ['baskets', 'Basket', '?scope=class'];
 
-/** Each arrow, as its status and the lines and words that its two ends touch. */
+/** Each arrow from the topmost down, as its status and the lines and words that its two ends touch. */
 function arrows(page) {
   return page.$$eval('#arrows g', (groups) =>
-    groups.map((group) => {
+    groups.reverse().map((group) => {
       const [path, origin] = [group.querySelector('path'), group.ownerSVGElement.getBoundingClientRect()];
       const ends = [0, path.getTotalLength()].map((length) => {
         const { x, y } = path.getPointAtLength(length);
@@ -67,7 +68,7 @@ check('a missed branch is named on its line', ROUTES, async (page) => {
   assert.deepEqual(await texts(page, '#L27 .branch'), ['never goes to 32', 'never takes its default']);
   assert.deepEqual(await texts(page, '#L59 .branch'), ['again never true', 'soon never true', 'soon never false']);
   await point(page, '#L27 .gutter');
-  assert.equal((await texts(page, '#panel li'))[2], '✗take the default of the switch at 27');
+  assert.equal((await texts(page, '#panel .branches li'))[2], '✗take the default of the switch at 27');
 });
 
 check('a pair has an address', ROUTES, async (page) => {
@@ -101,23 +102,10 @@ for (const colorScheme of ['light', 'dark']) {
     });
     assert.ok(worst >= 4.5, `some text has a contrast of ${worst}`);
     assert.equal(paper < 0.5, colorScheme === 'dark');
-    assert.deepEqual(dashes, [true, false]);
+    assert.deepEqual(dashes, [false, true]);
   };
   check(`the ${colorScheme} page has contrast, and needs no colour vision`, ROUTES, hasContrast, { colorScheme });
 }
-
-check('pairs, lines and methods show their tests', ['amended', 'Routes'], async (page) => {
-  const tests = ['trip.RoutesTest#flat[2]failedoverlapped', 'trip.RoutesTest#allpassed', `${process.env.MARKUP}\x1bunfinished`];
-  await point(page, '#L16 .spot');
-  assert.deepEqual(await texts(page, '#panel .tests li'), tests);
-  await point(page, '#L22 .gutter');
-  assert.deepEqual(await texts(page, '#panel .tests li'), [tests[1]]);
-  await page.click('#L13 button');
-  await page.waitForSelector('dialog[open]');
-  assert.deepEqual(await texts(page, '.matrix tbody th'), tests);
-  assert.equal((await texts(page, '.matrix thead th'))[4], 'farefare = 9 (line 16)');
-  assert.deepEqual(await texts(page, '.matrix tbody tr:first-child td'), ['·', '·', '·', '1/1', '1/2', '·', '·', '1/2']);
-});
 
 check('ignored code stays visible as ignored', ['amended', 'Routes'], async (page) => {
   assert.deepEqual(await texts(page, '.coverage tr:has-text("parse") .tag'), ['ignored']);
@@ -125,7 +113,7 @@ check('ignored code stays visible as ignored', ['amended', 'Routes'], async (pag
   assert.deepEqual(await arrows(page), ['ignored L42:step → L47:step', 'ignored L44:step → L47:step']);
 });
 
-check('a class without source has an outline', ['without-source', 'Routes'], async (page) => {
+check('a class without source has its flows in the outline', ['without-source', 'Routes'], async (page) => {
   await point(page, '#L20 .spot:text-is("read fare")');
   assert.deepEqual(await arrows(page), ['missed L14:set fare → L20:read fare', 'covered L16:set fare → L20:read fare']);
 });
@@ -154,14 +142,14 @@ check('a long file lays out only what is near the screen', ['large', 'Large'], a
   assert.equal(await page.$eval('#L5000', (line) => line.checkVisibility({ contentVisibilityAuto: true })), false);
 });
 
-check('class scope draws flows across methods, and names their calls', ['baskets', 'Basket'], async (page) => {
-  assert.match(await page.textContent('.notice'), /^Class scope/);
+check('class scope draws flows across methods, and names their calls', BASKET, async (page) => {
+  assert.match(await page.textContent('#about'), /^Class scope/);
   await point(page, '#L23 .spot');
   assert.deepEqual(await arrows(page), ['missed L5:total → L23:total', 'missed L19:total → L23:total', 'covered L14:total → L23:total']);
   assert.deepEqual(await texts(page, '.level .tag, .calls'), ['intra-class', 'new Basket(); total(), with no add() or clear() between']);
 });
 
-check('a field has a matrix that leads to its pairs, and a pair leads to another file', ['baskets', 'Basket'], async (page) => {
+check('a field has a matrix that leads to its pairs, and a pair leads to another file', BASKET, async (page) => {
   await page.click('#fields button:has-text("total")');
   assert.deepEqual(await texts(page, '.field thead code'), ['add()', 'total()', 'isEmpty()', 'Basket$Tag.price()']);
   assert.deepEqual(await texts(page, '.field tbody tr'), ['default valueline 5✓✗✗∅✗', 'add()line 14✗✓✗✓✗', 'clear()line 19✗✗✗∅✗']);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { check, texts } from './open.mjs';
+import { check, checkAtBothWidths, texts } from './open.mjs';
 
 const names = (page) => texts(page, '.coverage tbody a');
 
@@ -8,7 +8,7 @@ async function follow(page, link, tab) {
   await page.waitForSelector(`.tabs [aria-current=true]:has-text("${tab}")`);
 }
 
-check('the tables lead from a module to a method and back', ['amended'], async (page) => {
+checkAtBothWidths('the tables lead from a module to a method and back', ['amended'], async (page) => {
   assert.deepEqual(await names(page), ['(top module)', 'a & b']);
   await follow(page, 'a & b', 'packages');
   assert.deepEqual(await names(page), ['shop']);
@@ -26,12 +26,11 @@ check('the keyboard searches and sorts', ['routes'], async (page) => {
   await page.keyboard.press('/');
   await page.keyboard.type('ROUTES fare');
   assert.deepEqual(await names(page), ['Routes.fare(String)', 'Routes.fare(int, boolean)']);
-  await page.keyboard.press('Tab');
-  await page.keyboard.press('Enter');
+  await page.press('thead button', 'Enter');
   assert.deepEqual(await texts(page, '[aria-sort=ascending]'), ['Name']);
   assert.deepEqual(await names(page), ['Routes.fare(int, boolean)', 'Routes.fare(String)']);
   await page.fill('input', 'nothing');
-  assert.deepEqual(await texts(page, '.coverage [role=status]'), ['Nothing matches.']);
+  assert.deepEqual(await texts(page, '.coverage [role=status]'), ['Nothing in these tables matches.']);
 });
 
 check('a long table grows on demand', ['large'], async (page) => {

@@ -1,6 +1,6 @@
 //! Groups tuples by field and creation site, and says what tells the tested contexts of a pair from the others.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ducat_method::alignment::Alignment;
 use ducat_program::contexts::MethodLine;
@@ -21,6 +21,12 @@ pub struct CreationGroup<'r> {
 #[derive(Clone, Copy)]
 pub struct LineGroup<'r> {
     pub tuples: &'r [Tuple<'r>],
+}
+
+/// What only the tested chains of a pair pass through, and what only the untested ones do. Each name has its lines.
+struct Contrast {
+    through: Vec<(String, BTreeSet<MethodLine>)>,
+    never: Vec<(String, BTreeSet<MethodLine>)>,
 }
 
 impl Tuple<'_> {
@@ -83,7 +89,7 @@ impl<'r> CreationGroup<'r> {
     }
 }
 
-impl LineGroup<'_> {
+impl<'r> LineGroup<'r> {
     pub fn count(self) -> Count {
         Tuple::count(self.tuples)
     }
@@ -111,24 +117,50 @@ impl LineGroup<'_> {
             (0, _) => format!("tested in none of {total} contexts"),
             _ if covered == total => format!("tested in all {total} contexts"),
             _ => {
-                self.contrast(contexts).unwrap_or_else(|| format!("tested in {covered} of {total} contexts"))
+                let contrast = self.contrast(contexts).map(|contrast| contrast.words());
+                contrast.unwrap_or_else(|| format!("tested in {covered} of {total} contexts"))
             }
         }
     }
 
+    /// A tuple for each name in the [verdict](Self::verdict), the missed ones first. A list that is cut must keep these.
+    pub fn examples(self, contexts: &ContextReport) -> Vec<Tuple<'r>> {
+        let mut examples = Vec::new();
+        let Some(contrast) = self.is_partly_tested().then(|| self.contrast(contexts)).flatten() else {
+            return examples;
+        };
+        for (status, names) in [(Status::Missed, &contrast.never), (Status::Covered, &contrast.through)] {
+            for (_, lines) in names.iter().take(SHOWN_NAMES) {
+                let shows_it = |tuple: &&Tuple| {
+                    let mut passed = tuple.chains.into_iter().flat_map(|chain| contexts.lines(chain));
+                    tuple.status == status && passed.any(|line| lines.contains(&line))
+                };
+                if !examples.iter().any(|tuple| shows_it(&tuple)) {
+                    examples.extend(self.tuples.iter().find(shows_it).copied());
+                }
+            }
+        }
+        examples
+    }
+
     /// Names what only the untested chains pass through: classes if those tell, or else methods, or else lines.
-    fn contrast(self, contexts: &ContextReport) -> Option<String> {
+    fn contrast(self, contexts: &ContextReport) -> Option<Contrast> {
         let tested = self.lines_of_chains(Status::Covered, contexts);
         let untested = self.lines_of_chains(Status::Missed, contexts);
         let classes = &contexts.analysis.classes;
         let by = |name: &dyn Fn(MethodLine) -> String| {
-            let tested: BTreeSet<_> = tested.iter().map(|&line| name(line)).collect();
-            let untested: BTreeSet<_> = untested.iter().map(|&line| name(line)).collect();
-            let never = alternatives(untested.difference(&tested))?;
-            Some(match alternatives(tested.difference(&untested)) {
-                Some(through) => format!("tested through {through}, never through {never}"),
-                None => format!("tested, but never through {never}"),
-            })
+            let only_in = |these: &BTreeSet<MethodLine>, others: &BTreeSet<MethodLine>| {
+                let mut named = BTreeMap::<_, BTreeSet<_>>::new();
+                for &line in these {
+                    named.entry(name(line)).or_default().insert(line);
+                }
+                for &line in others {
+                    named.remove(&name(line));
+                }
+                Vec::from_iter(named)
+            };
+            let never = only_in(&untested, &tested);
+            (!never.is_empty()).then(|| Contrast { through: only_in(&tested, &untested), never })
         };
         by(&|line| class_name(classes, line.class).into())
             .or_else(|| by(&|line| method_name(classes, line)))
@@ -142,12 +174,22 @@ impl LineGroup<'_> {
     }
 }
 
-/// Some names, as in "Parser or Cache or 2 more". `None` if there are none.
-fn alternatives<'n>(mut names: impl Iterator<Item = &'n String>) -> Option<String> {
-    let mut shown: Vec<_> = names.by_ref().take(SHOWN_NAMES).cloned().collect();
-    let others = names.count();
-    if others > 0 {
-        shown.push(format!("{others} more"));
+impl Contrast {
+    fn words(&self) -> String {
+        let never = alternatives(&self.never);
+        if self.through.is_empty() {
+            format!("tested, but never through {never}")
+        } else {
+            format!("tested through {}, never through {never}", alternatives(&self.through))
+        }
     }
-    if shown.is_empty() { None } else { Some(shown.join(" or ")) }
+}
+
+/// Some names, as in "Parser or Cache or 2 more".
+fn alternatives(names: &[(String, BTreeSet<MethodLine>)]) -> String {
+    let mut shown: Vec<_> = names.iter().take(SHOWN_NAMES).map(|(name, _)| name.clone()).collect();
+    if names.len() > SHOWN_NAMES {
+        shown.push(format!("{} more", names.len() - SHOWN_NAMES));
+    }
+    shown.join(" or ")
 }

@@ -24,26 +24,35 @@ function drawArrows(data, pairs, leaving, chosen) {
     return onPage.slice(1).map((to, index) => ({ of, from: onPage[index], to }));
   });
   const arrows = [...groupBy(legs, (leg) => [`${leg.from} ${leg.to}`]).values()].map((same) => {
-    const { of, from, to } =
-      same.find((it) => it.of.status === 'missed') ?? same.find((it) => it.of.status === 'covered') ?? same[0];
-    const drawn = arrow(boxOf(from), boxOf(to));
-    drawn.classList.add(of.status, !chosen || same.some((it) => it.of === chosen) ? 'strong' : 'faint');
-    return drawn;
+    const { of, from, to } = same.reduce((best, leg) => (rankOf(leg.of.status) < rankOf(best.of.status) ? leg : best));
+    const isStrong = !chosen || same.some((it) => it.of === chosen);
+    return { status: of.status, isStrong, from: boxOf(from), to: boxOf(to), spot: to, share: 0.5 };
   });
-  byId('arrows').replaceChildren(...arrows);
+  // The heads at one spot stand side by side, and a missed arrow lies on top of the others.
+  for (const arriving of groupBy(arrows, (it) => [it.spot]).values()) {
+    arriving.sort((one, other) => one.from.x - other.from.x).forEach((it, index) => (it.share = (index + 0.5) / arriving.length));
+  }
+  arrows.sort((one, other) => rankOf(one.status) - rankOf(other.status)).reverse();
+  const drawn = arrows.map(({ status, isStrong, from, to, share }) => {
+    const made = arrow(from, to, share);
+    made.classList.add(status, isStrong ? 'strong' : 'faint');
+    return made;
+  });
+  byId('arrows').replaceChildren(...drawn);
 }
 
 /**
  * @param {DOMRect} from
  * @param {DOMRect} to
+ * @param {number} share how far along `to` it ends
  */
-function arrow(from, to) {
-  const [fromX, toX, drop] = [from.x + from.width / 2, to.x + to.width / 2, to.y - from.y];
+function arrow(from, to, share) {
+  const [fromX, toX, drop] = [from.x + from.width / 2, to.x + to.width * share, to.y - from.y];
   let points;
   if (Math.abs(drop) < 2) {
     // Over the line to the right, and under it to the left. A value that comes back to its token makes a loop.
     const [y, rise] = toX >= fromX ? [from.top, -20] : [from.bottom, 20];
-    const spread = fromX === toX ? 14 : 0;
+    const spread = from.x === to.x ? 14 : 0;
     points = [fromX - spread / 4, y, fromX - spread, y + rise, toX + spread, y + rise, toX + spread / 4, y];
   } else {
     const [fromY, toY] = drop > 0 ? [from.bottom, to.top] : [from.top, to.bottom];
@@ -73,22 +82,4 @@ function shape(tag, attributes) {
   const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   return made;
-}
-
-/**
- * Notes in the right margin what a pair's path does there, and which of them overwrite its value.
- * @param {SourceData} data
- * @param {Pair} [pair]
- */
-function notePath(data, pair) {
-  document.querySelectorAll('.chip.step').forEach((note) => note.remove());
-  const steps = [...(pair?.approach ?? []), ...(pair?.steps ?? [])].map((step, index) => {
-    const [line, sentence] = data.steps[step];
-    return { line, text: `${index + 1}. ${sentence.replace(/^take the /, '').replaceAll('`', '').replace(` at ${line}`, '')}` };
-  });
-  const overwrites = (pair?.overwrittenAt ?? []).map((line) => ({ line, text: 'overwrites it' }));
-  for (const [line, notes] of groupBy([...steps, ...overwrites], (note) => [note.line])) {
-    const text = notes.map((note) => note.text).join('   ');
-    document.getElementById(`L${line}`)?.append(element('span', { class: 'chip step' }, text));
-  }
 }

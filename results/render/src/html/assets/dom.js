@@ -23,6 +23,16 @@ function pageData() {
   return JSON.parse(byId('data').textContent ?? '');
 }
 
+/** A page on disk may load a script, but not a JSON file. @param {string} src */
+function loadScript(src) {
+  return new Promise((onload, onerror) => document.head.append(Object.assign(element('script', { src }), { onload, onerror })));
+}
+
+/** @param {string} home a package, which is in brackets if it has no name @param {string} name */
+function qualifiedName(home, name) {
+  return home.startsWith('(') ? name : `${home}.${name}`;
+}
+
 /**
  * Fills `parent` with the first items, and gives a button that adds more while there are any.
  * @template T
@@ -66,7 +76,7 @@ function groupBy(items, keysOf) {
  */
 function shortcut(key, action) {
   addEventListener('keydown', (event) => {
-    const isElsewhere = event.target instanceof HTMLInputElement || document.querySelector('dialog[open]');
+    const isElsewhere = (event.target instanceof HTMLInputElement && event.target.type === 'search') || document.querySelector('dialog[open]');
     if (event.key !== key || isElsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();

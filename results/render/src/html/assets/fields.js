@@ -51,13 +51,7 @@ function showField(field) {
   const summary = `${field.count[0]} of ${field.count[1]} pairs are covered. `;
   const caption = element('p', { class: 'key' }, summary, ...key, '· no pair. A decision has a mark for each outcome.');
   const dialog = fillDialog(field.name, caption, wider, matrix);
-  matrix.onclick = (event) => {
-    const link = /** @type {Element} */ (event.target).closest('a');
-    if (!link) return;
-    dialog.close();
-    // The address does not change if it already names the pair.
-    if (link.href === location.href) dispatchEvent(new HashChangeEvent('hashchange'));
-  };
+  matrix.onclick = (event) => void (/** @type {Element} */ (event.target).closest('a') && dialog.close());
   dialog.showModal();
 }
 

@@ -1,59 +1,127 @@
 // @ts-check
+// The front page of a scope. The address says which table is shown, of which module and package, sorted and searched how.
 
-/** The front page. The address's fragment says which table is shown, and of which module and package. */
+/** @param {Row[]} rows @param {string[]} criteria @returns {Count[]} */
+function sumOf(rows, criteria) {
+  const sum = (/** @type {number} */ index, /** @type {number} */ part) => rows.reduce((total, row) => total + row.counts[index][part], 0);
+  return criteria.map((_, index) => [sum(index, 0), sum(index, 1)]);
+}
+
+/**
+ * The rows of each table. The links of modules and packages are left to the caller.
+ * @param {IndexData} data
+ * @param {Names} names
+ * @returns {Record<string, Group[]>}
+ */
+function tablesOf(data, names) {
+  const places = packagePlaces(names);
+  const home = (/** @type {number} */ number) => ({ module: names.packages[number][0], package: names.packages[number][1] });
+  const packages = data.packages.map(([number, row]) => {
+    const place = home(number);
+    return { ...row, ...place, name: place.package, detail: places[number] === place.package ? '' : place.module };
+  });
+  const modules = [...groupBy(packages, (it) => [it.module])].map(([module, rows]) => ({ name: module, module, counts: sumOf(rows, data.criteria) }));
+  /** @type {Group[][]} */
+  const [classes, methods] = [[], []];
+  for (const [number, row, ofMethods] of data.classes) {
+    const named = names.classes[number];
+    const [page, place] = [sourceAddress(`${named.stem}.html`), { ...home(named.package), detail: places[named.package] }];
+    classes.push({ ...row, ...place, name: named.name, href: page + fragment({ class: named.name }) });
+    for (const [method, row] of ofMethods) {
+      const name = `${named.name}.${named.methods[method]}`;
+      methods.push({ ...row, ...place, name, href: page + fragment({ method: name }) });
+    }
+  }
+  const fields = data.fields?.map((it) => ({ ...it, detail: it.package, href: pathToParts + it.file }));
+  return { ...(fields && { fields }), ...(modules.length > 1 && { modules }), packages, classes, methods };
+}
+
 function startIndex() {
   /** @type {IndexData} */
   const data = pageData();
-  const hasModules = data.modules.length > 1;
-  const link = (/** @type {Record<string, string>} */ fields) => `#${new URLSearchParams(fields)}`;
-  const placeOf = (/** @type {Group} */ it) => (hasModules ? `${it.module} · ${it.package}` : it.package);
-  /** @type {Record<string, Group[]>} */
-  const levels = {
-    ...(hasModules && { modules: data.modules.map((it) => ({ ...it, href: link({ module: it.module }) })) }),
-    packages: data.packages.map((it) => ({
-      ...it,
-      href: link({ module: it.module, package: it.package }),
-      detail: hasModules ? it.module : '',
-    })),
-    classes: data.classes.map((it) => ({ ...it, detail: placeOf(it) })),
-    methods: data.classes.flatMap((owner) =>
-      (owner.methods ?? []).map((it) => ({
-        ...it,
-        href: `${owner.href}${it.href}`,
-        detail: placeOf(owner),
-        module: owner.module,
-        package: owner.package,
-      })),
-    ),
-  };
+  const levels = tablesOf(data, ducatNames);
   const table = new CoverageTable(data.criteria);
+  const fieldTable = new CoverageTable(['Tuples'], ['Partly tested', 'Creation sites'], '-Partly tested');
   const tabs = new Map(Object.keys(levels).map((level) => [level, element('a')]));
-  const scope = element('p', { class: 'scope' });
+  const [place, content, others] = [element('p', { class: 'place' }), element('div'), element('div')];
+  const totalsOfAll = [...byId('totals').children];
 
-  function show() {
-    const { level: asked, ...within } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-    const isWithin = (/** @type {Group} */ row) =>
-      (!within.module || row.module === within.module) && (!within.package || !row.package || row.package === within.package);
-    const below = within.package || data.packages.length === 1 ? 'classes' : 'packages';
-    const current = tabs.has(asked) ? asked : hasModules && !within.module ? 'modules' : below;
-    for (const [level, tab] of tabs) {
-      const count = table.matching(levels[level].filter(isWithin)).length;
-      tab.replaceChildren(level, ' ', element('small', {}, String(count)));
-      tab.setAttribute('href', link({ level, ...within }));
-      tab.setAttribute('aria-current', String(level === current));
-    }
-    const place = [hasModules && within.module, within.package].filter(Boolean).join(' · ');
-    scope.replaceChildren('In ', element('b', {}, place), ' ', element('a', { href: link({ level: current }) }, 'Show all'));
-    scope.hidden = !place;
-    table.show(levels[current].filter(isWithin));
+  /** @param {Group} row */
+  function isWithin(row, { module, package: name } = addressFields()) {
+    return (!module || !row.module || row.module === module) && (!name || !row.package || row.package === name);
   }
 
-  const choices = element('nav', { class: 'tabs', 'aria-label': 'Tables' }, ...tabs.values());
-  byId('tables').append(element('div', { class: 'toolbar' }, choices, table.search), scope, table.element);
-  table.search.oninput = show;
-  addEventListener('hashchange', show);
-  shortcut('/', () => table.search.focus());
-  show();
+  /** How many rows of each table match the search. @param {Record<string, string | undefined>} asked */
+  function countMatches(asked) {
+    const matches = searchFilter();
+    return new Map(Object.entries(levels).map(([level, rows]) => [level, rows.filter((row) => isWithin(row, asked) && matches(row)).length]));
+  }
+
+  function currentLevel() {
+    const { level = '', module, package: name } = addressFields();
+    if (tabs.has(level)) return level;
+    if (levels.fields && !module && !name) return 'fields';
+    if (levels.modules && !module && !name) return 'modules';
+    return name || levels.packages.length === 1 ? 'classes' : 'packages';
+  }
+
+  /** Where else the search has matches. @param {Map<string, number>} counts */
+  function otherTables(counts) {
+    const asked = addressFields();
+    const isInPlace = [...counts.values()].some(Boolean);
+    const within = isInPlace ? asked : { q: asked.q, sort: asked.sort };
+    const links = [...(isInPlace ? counts : countMatches(within))]
+      .filter(([, count]) => count)
+      .map(([level, count]) => element('a', { href: fragment({ ...within, level }) }, `${level} (${count})`));
+    if (!links.length) return ['Nothing in these tables matches.'];
+    return [isInPlace ? 'This table has no match, but these do:' : 'Nothing matches here, but in the whole project these do:', ...links.flatMap((it) => [' ', it])];
+  }
+
+  function show() {
+    const asked = addressFields();
+    const [current, counts] = [currentLevel(), countMatches(asked)];
+    for (const [level, tab] of tabs) {
+      tab.replaceChildren(level, ' ', element('small', {}, String(counts.get(level))));
+      tab.setAttribute('href', fragment({ ...asked, level }));
+      tab.setAttribute('aria-current', String(level === current));
+    }
+    const where = [(levels.modules || !asked.package) && asked.module, asked.package].filter(Boolean).join(' · ');
+    place.replaceChildren('In ', element('b', {}, where), ' ', element('a', { href: fragment({ level: current, q: asked.q, sort: asked.sort }) }, 'Show all'));
+    place.hidden = !where;
+    const packages = levels.packages.filter((row) => isWithin(row, asked));
+    if (where) showTotals(data.criteria, sumOf(packages, data.criteria), `${asked.package ? 'Package' : 'Module'} ${where}`);
+    else byId('totals').replaceChildren(...totalsOfAll);
+    // The gaps are the whole project's, and would push what was asked for off the screen.
+    byId('overview').classList.toggle('aside', Boolean(where || asked.q));
+
+    const shown = current === 'fields' ? fieldTable : table;
+    const linked = (/** @type {Group} */ row) => (row.href ? row : { ...row, href: fragment({ module: row.module, package: row.package, sort: asked.sort }) });
+    shown.sortBy(asked.sort);
+    shown.whenEmpty = () => otherTables(counts);
+    shown.show(levels[current].filter((row) => isWithin(row, asked)).map(linked));
+    if (!content.contains(shown.element)) content.replaceChildren(shown.element);
+    showOtherMatches(others, ['package', 'class', 'method', ...(levels.fields ? ['field'] : [])]);
+    tellUnknown(where && !packages.length ? `This report has no ${asked.package ? 'package' : 'module'} ${where}.` : unknownInFrontAddress());
+  }
+
+  searchBox.oninput = () => {
+    const counts = countMatches(addressFields());
+    const level = counts.get(currentLevel()) ? undefined : [...counts].find(([, count]) => count)?.[0];
+    remember({}, fragment({ ...addressFields(), ...(level && { level }), q: searchBox.value }));
+    show();
+    scrollTo(0, 0);
+  };
+  table.onSort = fieldTable.onSort = (sort) => {
+    remember({}, fragment({ ...addressFields(), sort }));
+    show();
+  };
+  byId('tables').append(element('nav', { class: 'tabs', 'aria-label': 'Tables' }, ...tabs.values()), place, content, others);
+  keepFolds();
+  keepPlace((scope) => frontPages.get(scope) + location.hash);
+  onAddress(() => {
+    searchBox.value = addressFields().q ?? '';
+    show();
+  });
 }
 
 startIndex();

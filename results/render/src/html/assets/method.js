@@ -7,12 +7,15 @@ let loadedGraphs;
 
 /** @param {SourceData} data */
 function loadGraphs(data) {
-  return (loadedGraphs ??= new Promise((resolve, reject) => {
-    const script = element('script', { src: data.graphsFile });
-    script.onload = () => resolve(ducatGraphs);
-    script.onerror = reject;
-    document.head.append(script);
-  }));
+  return (loadedGraphs ??= loadScript(data.graphsFile).then(() => ducatGraphs));
+}
+
+/** @param {SourceData} data */
+function graphKey({ scope, scopeOfGraphs }) {
+  if (scope === scopeOfGraphs) return [GRAPH_KEY];
+  const hasOwn = ['flow', 'state', 'class'].includes(scope);
+  const advice = hasOwn ? [element('code', {}, `ducat graph --scope ${scope}`), ' draws this scope’s. '] : [];
+  return [element('b', {}, `The pairs in this graph are those of ${scopeOfGraphs} scope. `), ...advice, GRAPH_KEY];
 }
 
 /**
@@ -46,13 +49,13 @@ function fillDialog(name, ...children) {
  * @param {number} number
  */
 async function showMethod(data, number) {
-  const { name, remarks = [] } = data.methods[number];
+  const [name, { remarks = [] }] = [methodName(data, number), data.methods[number]];
   const figure = element('figure');
   const notices = remarks.map((remark) => element('p', { class: 'notice' }, remark));
   const dialog = fillDialog(name, ...notices, figure, testMatrix(data, number));
   try {
     const picture = (await loadGraphs(data))[number];
-    if (picture) figure.append(element('figcaption', {}, GRAPH_KEY), fitted(picture));
+    if (picture) figure.append(element('figcaption', {}, ...graphKey(data)), fitted(picture));
   } catch {
     figure.append(`The graph is in ${data.graphsFile}, which is missing. Write the report again.`);
   }

@@ -123,5 +123,5 @@ function boxOf({ href, name, label }) {
 
 /** @param {Link} link */
 function hrefBetween({ from, to }) {
-  return `#${new URLSearchParams({ from: from.home.name, to: to.home.name })}`;
+  return fragment({ from: from.home.name, to: to.home.name });
 }

@@ -16,6 +16,46 @@ function withCode(sentence) {
   return parts.length % 2 ? parts.map((part, index) => (index % 2 ? element('code', {}, part) : part)) : [sentence];
 }
 
+function panelTools() {
+  const key = (/** @type {string} */ letter) => element('kbd', {}, letter);
+  return element(
+    'div',
+    { class: 'tools' },
+    element('button', { id: 'previous', 'aria-label': 'Previous gap', 'aria-keyshortcuts': 'p' }, 'Previous ', key('p')),
+    element('button', { id: 'next', 'aria-keyshortcuts': 'n' }, 'Next gap ', key('n')),
+    element('output', { id: 'position' }),
+  );
+}
+
+/** @param {SourceData} data */
+function legend({ scope }) {
+  const sample = (/** @type {string} */ kind, text = '') => element('span', { class: kind }, text);
+  /** @type {[HTMLElement, string][]} */
+  const ofPairs = [
+    [sample('spot missed', 'rate'), 'has a missed pair'],
+    [sample('spot covered', 'rate'), 'all its pairs are covered'],
+    [sample('stroke missed'), 'a flow that no test exercises'],
+    [sample('stroke covered'), 'a covered flow'],
+  ];
+  /** @type {[HTMLElement, string][]} */
+  const ofLines = [
+    [sample('mark covered', '✓'), 'the line ran'],
+    [sample('mark missed', '◐'), 'it ran, with gaps that a click on the mark names'],
+    [sample('mark missed', '✗'), 'it never ran'],
+    [sample('mark ignored', '–'), 'it is ignored'],
+    [element('kbd', {}, 'Tab'), 'the next variable or line'],
+    [element('kbd', {}, 'Enter'), 'into this panel'],
+    [element('kbd', {}, 'Esc'), 'back, then let go'],
+  ];
+  const ofScope = { relation: 'This panel then says which classes its statements have met.', context: 'This panel then says which fields it reads, and leads to their tuples.' }[scope];
+  const entries = ofScope ? ofLines : [...ofPairs, ...ofLines];
+  return [
+    element('h2', {}, ofScope ? 'Point at a line’s number' : 'Point at a variable'),
+    element('p', {}, ofScope ?? 'Arrows show where its value comes from and where it goes. A click keeps them there.'),
+    element('dl', { class: 'legend' }, ...entries.flatMap(([sign, words]) => [element('dt', {}, sign), element('dd', {}, words)])),
+  ];
+}
+
 /**
  * The explanation of what starts or ends at one spot.
  * @param {SourceData} data
@@ -86,7 +126,7 @@ function explainPair(data, { id, definition, status, level, calls, approach = []
     lines.length > 0 && element('p', {}, `On other paths, the value is overwritten at ${lines.join(', ')}.`),
     ...notes.map((note) => element('p', {}, ...withCode(note))),
     status === 'ignored' && element('p', {}, 'It is ignored, so no total counts it.'),
-    testList(testsIn(data, [tests])),
+    testList(runsIn(data.testSets, [tests])),
     element('p', { class: 'command' }, element('a', { href: `#pair-${id}` }, 'Link'), ' · ', element('code', {}, `ducat explain ${id}${data.scopeFlag}`)),
   );
 }
@@ -96,18 +136,29 @@ function explainPair(data, { id, definition, status, level, calls, approach = []
  * @param {string} number
  */
 function explainLine(data, number) {
-  const { status, branches = [], tests = [] } = data.lines[number];
+  const { status, branches = [], tests = [] } = data.code.lines[number];
   const words = { covered: 'It ran.', missed: 'It never ran.', ignored: 'It is ignored, so no total counts it.' };
   const items = branches.map(([status, sentence]) => element('li', {}, mark(status), element('span', {}, ...withCode(sentence))));
+  /** @type {{status: Status, text: string, href?: string}[]} */
+  const findings = [
+    ...data.pairs.filter((pair) => pair.missedOn === Number(number)).map((pair) => ({ ...pair, href: `#pair-${pair.id}` })),
+    ...(data.findings ?? []).filter((it) => it.line === Number(number)),
+  ];
+  const list = element('ul', { class: 'findings' });
+  const more = paged(list, findings.sort((one, other) => rankOf(one.status) - rankOf(other.status)), 20, ({ status, text, href }) =>
+    element('li', {}, mark(status), element(href ? 'a' : 'span', href ? { href } : {}, ...withCode(text))),
+  );
   return [
     element('h2', {}, `Line ${number}`),
     element(
       'div',
       {},
       element('p', {}, words[status]),
+      list,
+      more,
       items.length > 0 && element('h3', {}, 'Branches'),
       element('ul', { class: 'branches' }, ...items),
-      testList(testsIn(data, tests)),
+      testList(runsIn(data.testSetsOfLines, tests)),
     ),
   ];
 }

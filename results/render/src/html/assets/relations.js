@@ -1,9 +1,6 @@
 // @ts-check
 // A relation diagram, from its packages down to one class. The address's fragment says what is shown.
 
-/** @param {Record<string, string>} fields */
-const fragment = (fields) => `#${new URLSearchParams(fields)}`;
-
 /** @param {RelationsData} data */
 function graphOf(data) {
   /** @type {PackageNode[]} */
@@ -14,8 +11,8 @@ function graphOf(data) {
   /** @type {ClassNode[]} */
   const classes = data.classes.map((it) => {
     const home = packages[it.package];
-    const name = home.name.startsWith('(') ? it.name : `${home.name}.${it.name}`;
-    return { name, label: it.name, href: fragment({ class: name }), leaving: [], entering: [], home, methods: it.methods ?? [] };
+    const name = qualifiedName(home.name, it.name);
+    return { name, label: it.name, href: fragment({ class: name }), leaving: [], entering: [], home, page: it.page, methods: it.methods ?? [] };
   });
   for (const node of classes) node.home.classes.push(node);
   for (const [from, to, kind, covered, total] of data.links) {
@@ -56,44 +53,71 @@ function startRelations() {
   const heading = (...parts) =>
     element('h2', {}, ...parts.map((it) => (typeof it === 'string' ? it : element('a', { href: it.href }, it.name))));
 
-  /** @param {Record<string, string>} asked @returns {[tab: string, ...content: (HTMLElement | false)[]]} */
+  /** @param {Record<string, string | undefined>} asked @returns {[tab: string, ...content: (HTMLElement | false)[]]} */
   function viewOf(asked) {
     const [home, from, to] = [asked.package, asked.from, asked.to].map((name) => packages.find((it) => it.name === name));
     const node = classes.find((it) => it.name === asked.class);
-    if (classTable.search.value.trim() || asked.view === 'classes') return ['classes', tableOf(classes, true)];
+    const lacking = (asked.class && !node && `class ${asked.class}`) || (asked.package && !home && `package ${asked.package}`);
+    const isPairUnknown = (asked.from || asked.to) && !(from && to);
+    tellUnknown(lacking ? `This diagram has no ${lacking}.` : isPairUnknown ? 'This diagram lacks one of those packages.' : unknownInFrontAddress());
+    if (asked.q?.trim()) return ['classes', tableOf(classes, true)];
     if (node) {
-      return ['', heading(node.home, ' / ', node.label), neighbours.ofClass(node), node.methods.length > 0 && statementList(node, classes)];
+      const source = node.page ? element('p', {}, element('a', { href: sourceOf(node.page, currentScope()) }, 'Open its source')) : false;
+      return ['', heading(node.home, ' / ', node.label), source, neighbours.ofClass(node), node.methods.length > 0 && statementList(node, classes)];
     }
     if (home) return ['', heading(home.name), neighbours.ofPackage(home), tableOf(home.classes, false)];
     if (from && to) return ['', heading(from, ' uses ', to), neighbours.between(from.leaving.filter((it) => it.to.home === to))];
-    if (asked.view === 'packages') return ['packages', packageTable.element];
-    return packages.length > 1 ? ['matrix', packageMatrix(packages, neighbours)] : ['classes', tableOf(classes, true)];
+    if (asked.level === 'packages' && packages.length > 1) {
+      packageTable.show(packageRows);
+      return ['packages', packageTable.element];
+    }
+    const asksForClasses = asked.level === 'classes' || asked.level === 'methods';
+    return packages.length > 1 && !asksForClasses ? ['matrix', packageMatrix(packages, neighbours)] : ['classes', tableOf(classes, true)];
   }
 
+  /** @param {[string, string]} page @param {string} scope */
+  const sourceOf = ([file, name], scope) => sourceAddress(file, scope) + fragment({ class: name });
+
+  /** A package or a class has totals of its own. @param {Record<string, string | undefined>} asked */
+  function showTotalsOf(asked) {
+    const place = classes.find((it) => it.name === asked.class) ?? packages.find((it) => it.name === asked.package);
+    if (place && data.hasCoverage) showTotals(criteria, [countOf(place.leaving)], `${'home' in place ? 'Class' : 'Package'} ${place.name}`);
+    else byId('totals').replaceChildren(...totalsOfAll);
+  }
+
+  const totalsOfAll = [...byId('totals').children];
   const counts = Object.entries({ ...(packages.length > 1 && { matrix: '', packages: packages.length }), classes: classes.length });
-  const tabs = new Map(counts.map(([view, count]) => [view, element('a', { href: fragment({ view }) }, view, ' ', element('small', {}, String(count)))]));
-  const content = element('div');
+  const tabs = new Map(counts.map(([level, count]) => [level, element('a', { href: fragment({ level }) }, level, ' ', element('small', {}, String(count)))]));
+  const [content, others] = [element('div'), element('div')];
   function show() {
-    const [current, ...parts] = viewOf(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
-    for (const [view, tab] of tabs) tab.setAttribute('aria-current', String(view === current));
+    const asked = addressFields();
+    for (const table of [classTable, packageTable]) table.sortBy(asked.sort);
+    const [current, ...parts] = viewOf(asked);
+    for (const [level, tab] of tabs) tab.setAttribute('aria-current', String(level === current));
     content.replaceChildren(element('div', {}, ...parts));
-  }
-  function arrive() {
-    classTable.search.value = '';
-    show();
-    scrollTo(0, 0);
+    showTotalsOf(asked.q?.trim() ? {} : asked);
+    showOtherMatches(others, ['class']);
   }
 
-  const choices = element('nav', { class: 'tabs', 'aria-label': 'Views' }, ...tabs.values());
-  byId('relations').append(element('div', { class: 'toolbar' }, choices, classTable.search), content);
-  packageTable.show(packageRows);
-  classTable.search.setAttribute('placeholder', 'Find a class  ( / )');
-  classTable.search.oninput = show;
-  addEventListener('hashchange', arrive);
-  // A link to where the reader was before the search changes no address.
-  addEventListener('click', ({ target }) => target instanceof Element && target.closest('a')?.hash === location.hash && arrive());
-  shortcut('/', () => classTable.search.focus());
-  show();
+  byId('relations').append(element('nav', { class: 'tabs', 'aria-label': 'Views' }, ...tabs.values()), content, others);
+  searchBox.oninput = () => {
+    remember({}, fragment({ ...addressFields(), q: searchBox.value }));
+    show();
+  };
+  classTable.onSort = packageTable.onSort = (sort) => remember({}, fragment({ ...addressFields(), sort }));
+  keepPlace((scope) => {
+    const { class: name, from, to, ...shared } = addressFields();
+    const node = classes.find((it) => it.name === name);
+    if (scope === currentScope()) return location.href;
+    if (node?.page && !shared.q) return sourceOf(node.page, scope);
+    return frontPages.get(scope) + fragment({ package: node?.home.name ?? from, ...shared });
+  });
+  onAddress(() => {
+    searchBox.value = addressFields().q ?? '';
+    show();
+    if (!history.state) scrollTo(0, 0);
+    remember({});
+  });
 }
 
 startRelations();

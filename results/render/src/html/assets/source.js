@@ -1,143 +1,159 @@
 // @ts-check
+// A source page. The address's query has the scope, and its fragment a class, a method, a line, a spot or a pair.
+
+/** With more rows than this, a table starts closed and leaves the screen to the source. */
+const FEW_ROWS = 8;
+const FEW_FIELDS = 24;
 
 /**
- * The uses that miss a pair, and the gutters of the other lines that miss a branch, from the top down.
- * @param {SourceData} data
+ * The data of the scope that the address asks for, or else the page's own and the reason for that.
+ * @returns {Promise<[SourceData, string?]>}
  */
-function findGaps(data) {
-  const uses = new Set(data.pairs.filter((pair) => pair.status === 'missed').map((pair) => `s${pair.spot}`));
-  return [...document.querySelectorAll('.line:has(.spot.missed, .branch)')].flatMap((line) => {
-    const missed = [...line.querySelectorAll('.spot')].filter((spot) => uses.has(spot.id));
-    return /** @type {HTMLElement[]} */ (missed.length || !line.querySelector('.branch') ? missed : [line.firstElementChild]);
+async function loadScope() {
+  /** @type {ScopeData & {code: Code, graphsFile: string}} */
+  const own = pageData();
+  const complete = (/** @type {ScopeData} */ data) => ({
+    ...data,
+    code: data.code ?? own.code,
+    testSetsOfLines: (data.code ? data : own).testSets,
+    graphsFile: data.graphsFile ?? own.graphsFile,
+    scopeOfGraphs: (data.graphsFile ? data : own).scope,
   });
+  const scope = new URLSearchParams(location.search).get('scope') ?? 'method';
+  if (scope === own.scope) return [complete(own)];
+  const instead = `so this is ${own.scope} scope.`;
+  if (!frontPages.has(scope)) return [complete(own), `The run did not record ${scope} scope, ${instead}`];
+  const file = `${own.stem}.${scope}.js`;
+  try {
+    await loadScript(file);
+  } catch {
+    return [complete(own), `${file} is missing, ${instead} Write the report again.`];
+  }
+  return ducatScope ? [complete(ducatScope)] : [complete(own), `Nothing in this file counts in ${scope} scope, ${instead}`];
 }
 
 /**
- * The ids of a pair's definition, its copies and its use.
+ * The tables of the file's classes and methods, and the buttons of its fields.
  * @param {SourceData} data
- * @param {Pair} pair
  */
-function spotsOf(data, pair) {
-  return [...new Set([data.definitions[pair.definition].spot, ...(pair.through ?? []), pair.spot])].map((spot) => `s${spot}`);
+function summariesOf(data) {
+  /** @param {string} id @param {string} title @param {string} count @param {boolean} isOpen @param {Node} content */
+  const fold = (id, title, count, isOpen, content) =>
+    element('details', { id, ...(isOpen && { open: '' }) }, element('summary', {}, `${title} `, element('small', {}, count)), content);
+  /** @param {string} id @param {string} title @param {Row[]} rows */
+  const foldedTable = (id, title, rows) => {
+    const table = new CoverageTable(data.criteria);
+    table.isSearched = false;
+    table.sortBy(history.state?.[id]);
+    table.onSort = (order) => remember({ [id]: order });
+    table.show(rows);
+    return fold(id, title, String(rows.length), rows.length <= FEW_ROWS, table.element);
+  };
+  /** @param {'class' | 'method'} kind @param {Figures} figures @param {string} name */
+  const row = (kind, figures, name) => ({ ...figures, name, href: fragment({ [kind]: name }) });
+  const classes = data.classes.map((figures, number) => row('class', figures, data.code.classes[number].name));
+  const methods = data.methods.map((figures, number) => row('method', figures, methodName(data, number)));
+  const { fields = [] } = data;
+  const buttons = element('div', {}, ...fields.map(fieldButton));
+  return [
+    ...(classes.length > 1 ? [foldedTable('classes', 'Classes', classes)] : []),
+    foldedTable('methods', 'Methods', methods),
+    ...(fields.length ? [fold('fields', 'Fields', `${fields.length} · writers against readers`, fields.length <= FEW_FIELDS, buttons)] : []),
+  ];
 }
 
-/** A source page. What is pointed at or focused is explained, unless a click has pinned something else. */
-function startSource() {
-  /** @type {SourceData} */
-  const data = pageData();
-  const [listing, panel, explanation] = ['listing', 'panel', 'explanation'].map(byId);
-  const legend = [...explanation.children];
-  const pairsAt = groupBy(data.pairs, (pair) => spotsOf(data, pair));
-  const used = new Set(data.pairs.map((pair) => pair.definition));
-  const unusedAt = groupBy(data.definitions.filter((_, index) => !used.has(index)), (it) => [`s${it.spot}`]);
-  const leavingAt = groupBy(data.leaving ?? [], (it) => [it.spot, ...(it.through ?? [])].map((spot) => `s${spot}`));
-  const gaps = findGaps(data);
-  /** @type {HTMLElement | undefined} */
-  let current;
-  let [isPinned, hoverTimer, redraw] = [false, 0, () => {}];
+/** @param {Element | null | undefined} row the only one to be marked, which is scrolled to */
+function markRow(row, /** @type {ScrollLogicalPosition} */ block = 'start') {
+  document.querySelector('.line.marked')?.classList.remove('marked');
+  row?.classList.add('marked');
+  row?.scrollIntoView({ block });
+  if (row) byId('code').scrollLeft = 0;
+}
 
-  /**
-   * @param {HTMLElement | undefined} target a spot or a gutter
-   * @param {boolean} pins
-   * @param {Pair} [first] the pair to show in full
-   */
-  function select(target, pins, first) {
-    clearTimeout(hoverTimer);
-    listing.querySelectorAll('.current, .related').forEach((it) => it.classList.remove('current', 'related'));
-    [current, isPinned] = [target, pins];
-    const rank = (/** @type {Pair} */ pair) => (pair === first ? 0 : pair.status === 'missed' ? 1 : pair.status === 'covered' ? 2 : 3);
-    const pairs = [...(pairsAt.get(target?.id ?? '') ?? [])].sort((one, other) => rank(one) - rank(other));
-    const leaving = leavingAt.get(target?.id ?? '') ?? [];
-    const choose = (/** @type {Pair | undefined} */ pair, isPicked = true) => {
-      notePath(data, pair);
-      redraw = () => drawArrows(data, pairs, leaving, isPicked ? pair : undefined);
-      redraw();
-    };
-    for (const spot of pairs.flatMap((pair) => spotsOf(data, pair))) document.getElementById(spot)?.classList.add('related');
-    target?.classList.add('current');
-    if (!target) explanation.replaceChildren(...legend);
-    else if (target.dataset.line) explanation.replaceChildren(...explainLine(data, target.dataset.line));
-    else explanation.replaceChildren(...explainSpot(data, pairs, unusedAt.get(target.id) ?? [], leaving, choose));
-    choose(pairs[0], false);
-    const position = target ? gaps.indexOf(target) + 1 : 0;
-    byId('position').textContent = position ? `${position} of ${gaps.length}` : `${gaps.length} ${gaps.length === 1 ? 'gap' : 'gaps'}`;
+/**
+ * Shows the totals of a class, which are not its file's, and scrolls to it unless the file starts with it.
+ * @param {SourceData} data
+ * @param {number} number
+ */
+function showClass(data, number) {
+  const { classes, methods } = data.code;
+  const [{ name, line }, { counts }] = [classes[number], data.classes[number]];
+  if (classes.length === 1) return;
+  showTotals(data.criteria, counts, `Class ${name}, without the others of its file`);
+  if (classes.every((other) => other.line >= line)) return;
+  byId('explanation').replaceChildren(element('h2', {}, 'Class ', element('code', {}, name)), figuresOf(data.criteria, counts));
+  markRow(document.getElementById(`L${line}`) ?? byId(`m${methods.findIndex((method) => method.class === number)}`).parentElement);
+}
+
+/**
+ * Goes to what the address names. If the page lacks that, it gives a sentence that says so.
+ * @param {SourceData} data
+ * @param {SourceSelection} selection
+ */
+function followAddress(data, selection) {
+  const [asked, hash] = [addressFields(), location.hash.slice(1)];
+  const [, line, column] = /^L(\d+)(?::(\d+))?$/.exec(hash) ?? [];
+  const lacks = (/** @type {string} */ what) => `In ${data.scope} scope, this page has no ${what}.`;
+  const count = data.classes.length;
+  showTotals(data.criteria, data.totals.counts, count > 1 ? `All ${count} classes of this file` : '');
+  selection.show(undefined);
+  markRow(undefined);
+  if (hash.startsWith('pair-')) {
+    const pair = data.pairs.find((it) => hash === `pair-${it.id}`);
+    if (!pair) return lacks(hash.replace('-', ' '));
+    const left = history.state?.spot;
+    selection.visit(byId(spotsOf(data, pair).includes(left) ? left : `s${pair.spot}`), pair);
+  } else if (line) {
+    const row = document.getElementById(`L${line}`);
+    if (!row) return lacks(`line ${line}`);
+    markRow(row, 'center');
+    const spot = /** @type {HTMLElement | null} */ (row.querySelector(`.spot[data-column="${column}"]`));
+    if (spot) selection.visit(spot);
+    else if (data.code.lines[line]) selection.show(/** @type {HTMLElement} */ (row.firstElementChild));
+  } else if (asked.class) {
+    const number = data.code.classes.findIndex((it) => it.name === asked.class);
+    if (number < 0) return lacks(`class ${asked.class}`);
+    showClass(data, number);
+  } else if (asked.method) {
+    const button = document.getElementById(`m${data.methods.findIndex((_, number) => methodName(data, number) === asked.method)}`);
+    if (!button) return lacks(`method ${asked.method}`);
+    button.focus({ preventScroll: true });
+    markRow(button.parentElement);
+  } else if (hash && !document.getElementById(hash)) {
+    return lacks(`“${hash}”`);
   }
+}
 
-  /** @param {Event} event */
-  function targetOf({ target }) {
-    return /** @type {HTMLElement | null} */ (/** @type {Element} */ (target).closest('.spot, .gutter[role]'));
-  }
+/**
+ * Where the reader is, in a form that holds in every scope: at what is explained or marked, or else at the middle line.
+ * @param {SourceSelection} selection
+ */
+function presentPlace({ current }) {
+  const isInView = (/** @type {Element} */ it) => it.getBoundingClientRect().bottom > 0 && it.getBoundingClientRect().top < innerHeight;
+  const marked = document.querySelector('.line.marked');
+  if (current && isInView(current)) return placeOf(current);
+  if (marked ? isInView(marked) : scrollY === 0) return location.hash.startsWith('#pair-') && current ? placeOf(current) : location.hash;
+  const { scrollMarginTop, scrollMarginBottom } = getComputedStyle(/** @type {Element} */ (document.querySelector('#listing .line')));
+  const middle = (parseFloat(scrollMarginTop) + innerHeight - parseFloat(scrollMarginBottom)) / 2;
+  const row = document.elementFromPoint(byId('code').getBoundingClientRect().x + 4, middle)?.closest('.line[id]');
+  return row ? `#${row.id}` : '';
+}
 
-  /**
-   * @param {HTMLElement} target
-   * @param {Pair} [pair]
-   */
-  function visit(target, pair) {
-    target.scrollIntoView({ block: 'center', inline: 'nearest' });
-    target.focus({ preventScroll: true });
-    select(target, true, pair);
-  }
-
-  /** @param {1 | -1} direction */
-  function visitGap(direction) {
-    const [from, ordered] = [current ?? document.activeElement, direction > 0 ? gaps : [...gaps].reverse()];
-    const side = direction > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
-    const isBeyond = (/** @type {HTMLElement} */ gap) => from && from.compareDocumentPosition(gap) & side;
-    const position = current ? ordered.indexOf(current) : -1;
-    const next = (position >= 0 ? ordered[position + 1] : ordered.find(isBeyond)) ?? ordered[0];
-    if (next) visit(next);
-  }
-
-  function followAddress() {
-    const pair = data.pairs.find((it) => location.hash === `#pair-${it.id}`);
-    if (pair) visit(byId(`s${pair.spot}`), pair);
-    else if (/^#m\d+$/.test(location.hash)) {
-      select(undefined, false);
-      const button = document.getElementById(location.hash.slice(1));
-      button?.focus({ preventScroll: true });
-      button?.parentElement?.scrollIntoView();
-      byId('code').scrollLeft = 0;
-    }
-  }
-
-  // The pause lets the pointer cross other variables on its way to the panel.
-  listing.onmouseover = (event) => {
-    const target = targetOf(event);
-    clearTimeout(hoverTimer);
-    if (target && target !== current && !isPinned) hoverTimer = setTimeout(() => select(target, false), 70);
-  };
-  listing.onmouseleave = () => clearTimeout(hoverTimer);
-  listing.addEventListener('focusin', (event) => {
-    const target = targetOf(event);
-    if (target && target !== current) select(target, true);
+async function startSource() {
+  const [data, excuse] = await loadScope();
+  nameScope(data.scope);
+  markListing(data);
+  byId('summaries').append(...(excuse ? [element('p', { class: 'notice', role: 'alert' }, excuse)] : []), ...summariesOf(data));
+  byId('panel').append(panelTools(), element('div', { id: 'explanation' }));
+  const selection = new SourceSelection(data);
+  selection.listen();
+  searchInDropdown();
+  keepFolds();
+  keepPlace((scope) => sourceAddress(`${data.stem}.html`, scope) + presentPlace(selection));
+  onAddress(() => {
+    tellUnknown(undefined);
+    tellUnknown(followAddress(data, selection));
   });
-  listing.onclick = (event) => {
-    const { method } = /** @type {HTMLElement} */ (event.target).dataset;
-    if (method) showMethod(data, Number(method));
-    else select(targetOf(event) ?? undefined, Boolean(targetOf(event)));
-  };
-  listing.onkeydown = (event) => {
-    if (!targetOf(event) || !['Enter', ' '].includes(event.key)) return;
-    event.preventDefault();
-    (explanation.querySelector('summary') ?? panel).focus();
-  };
-  panel.onclick = () => void (isPinned = Boolean(current));
-  shortcut('Escape', () => (current && panel.contains(document.activeElement) ? current.focus() : select(undefined, false)));
-  shortcut('n', (byId('next').onclick = () => visitGap(1)));
-  shortcut('p', (byId('previous').onclick = () => visitGap(-1)));
-  addEventListener('resize', () => redraw());
-  addEventListener('hashchange', followAddress);
-
-  const table = new CoverageTable(data.criteria);
-  table.show(data.methods);
-  byId('methods').append(table.search, table.element);
-  if (data.fields) byId('fields').append(element('div', {}, ...data.fields.map(fieldButton)));
-  shortcut('/', () => {
-    byId('methods').setAttribute('open', '');
-    table.search.focus();
-  });
-  select(undefined, false);
-  followAddress();
 }
 
 startSource();

@@ -21,6 +21,7 @@ function statementList(node, classes) {
     const { href, name, label, home } = classes[index];
     return element('a', { href, title: name }, namesakes.get(label)?.length === 1 ? label : `${home.label}.${label}`);
   };
+  const lineOf = (/** @type {number} */ line) => (node.page ? element('a', { href: `${sourceAddress(node.page[0])}#L${line}` }, String(line)) : String(line));
   /** @param {Statement} statement */
   const row = (statement) => {
     const meetings = MEETINGS.filter(([meeting]) => statement[meeting]).map(([meeting, words]) => {
@@ -31,7 +32,7 @@ function statementList(node, classes) {
     return element(
       'tr',
       {},
-      element('td', { class: 'none' }, statement.line ? String(statement.line) : ''),
+      element('td', { class: 'none' }, statement.line > 0 && lineOf(statement.line)),
       element('td', {}, statement.text, statement.code && element('code', {}, statement.code)),
       element('td', {}, ...meetings),
     );
@@ -46,8 +47,11 @@ function statementList(node, classes) {
       element('tbody', {}, element('tr', {}, element('th', { colspan: '3', scope: 'rowgroup' }, name)), ...statements.map(row));
     footer.replaceChildren(paged(table, methods.filter((it) => it.statements.length), 50, body));
   };
-  onlyGaps.checked = hasGaps;
-  onlyGaps.onchange = draw;
+  onlyGaps.checked = hasGaps && (history.state?.onlyGaps ?? true);
+  onlyGaps.onchange = () => {
+    remember({ onlyGaps: onlyGaps.checked });
+    draw();
+  };
   draw();
   const filter = hasGaps && element('label', {}, onlyGaps, ' Only those with gaps');
   return element('div', {}, element('div', { class: 'toolbar' }, element('h2', {}, 'Statements'), filter), table, footer);

@@ -1,12 +1,13 @@
 // @ts-check
 
-/** A table of coverage that can be sorted and searched. It starts with the most gaps. */
+/** A table of coverage that can be sorted, and that the search filters. */
 class CoverageTable {
   /**
    * @param {string[]} criteria the first is the one that gaps are counted in
    * @param {string[]} figures the titles of plain numbers
+   * @param {string} usualOrder a column's title, after a minus if it descends
    */
-  constructor(criteria, figures = []) {
+  constructor(criteria, figures = [], usualOrder = `-${criteria.length ? 'Missed' : figures[0]}`) {
     /** @type {Row[]} */
     this.rows = [];
     /** @type {{title: string, key: (row: Row) => string | number}[]} */
@@ -23,25 +24,26 @@ class CoverageTable {
       })),
       ...figures.map((title, index) => ({ title, key: (/** @type {Row} */ row) => row.figures?.[index] ?? 0 })),
     ];
-    this.sorted = 1;
-    this.descends = true;
-    this.headings = this.columns.map(({ title }, index) => {
+    this.usualOrder = this.order = usualOrder;
+    this.isSearched = true;
+    /** @type {(order: string) => void} */
+    this.onSort = () => {};
+    /** @type {() => (Node | string)[]} */
+    this.whenEmpty = () => ['Nothing in this table matches.'];
+    this.headings = this.columns.map(({ title }) => {
       const button = element('button', {}, title);
       button.onclick = () => {
-        this.descends = index === this.sorted ? !this.descends : index === 1 || figures.includes(title);
-        this.sorted = index;
+        const descendsFirst = title === 'Missed' || figures.includes(title);
+        this.order = this.order === title || (descendsFirst && this.order !== `-${title}`) ? `-${title}` : title;
         this.draw();
+        this.onSort(this.order);
       };
       return element('th', { scope: 'col' }, button);
     });
-    this.search = /** @type {HTMLInputElement} */ (
-      element('input', { type: 'search', placeholder: 'Search  ( / )', 'aria-label': 'Search', 'aria-keyshortcuts': '/' })
-    );
-    this.search.oninput = () => this.draw();
     this.body = element('tbody');
     this.footer = element('div', { role: 'status' });
     const table = element('table', {}, element('thead', {}, element('tr', {}, ...this.headings)), this.body);
-    this.element = element('div', { class: 'coverage' }, table, this.footer);
+    this.element = element('div', { class: 'coverage', style: `--figures:${this.columns.length - 1}` }, table, this.footer);
   }
 
   /** @param {Row[]} rows */
@@ -50,21 +52,20 @@ class CoverageTable {
     this.draw();
   }
 
-  /** @param {Row[]} rows */
-  matching(rows) {
-    const words = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const textOf = (/** @type {Row} */ row) => `${row.detail ?? ''}.${row.name} ${row.note ?? ''}`.toLowerCase();
-    return rows.filter((row) => words.every((word) => textOf(row).includes(word)));
+  /** @param {string} order that of another table may name a column which this one lacks */
+  sortBy(order = '') {
+    this.order = this.columns.some(({ title }) => [title, `-${title}`].includes(order)) ? order : this.usualOrder;
   }
 
   draw() {
-    const [{ key }, sign] = [this.columns[this.sorted], this.descends ? -1 : 1];
-    const keyed = this.matching(this.rows).map((row) => ({ row, key: key(row) }));
+    const sign = this.order.startsWith('-') ? -1 : 1;
+    const sorted = this.columns.findIndex(({ title }) => [title, `-${title}`].includes(this.order));
+    const keyed = (this.isSearched ? this.rows.filter(searchFilter()) : this.rows).map((row) => ({ row, key: this.columns[sorted].key(row) }));
     keyed.sort((one, other) => (one.key < other.key ? -sign : one.key > other.key ? sign : 0));
     this.headings.forEach((heading) => heading.removeAttribute('aria-sort'));
-    this.headings[this.sorted].setAttribute('aria-sort', this.descends ? 'descending' : 'ascending');
+    this.headings[sorted].setAttribute('aria-sort', sign < 0 ? 'descending' : 'ascending');
     const more = paged(this.body, keyed, 200, ({ row }) => coverageRow(row));
-    this.footer.replaceChildren(keyed.length ? more : element('p', {}, 'Nothing matches.'));
+    this.footer.replaceChildren(keyed.length ? more : element('p', {}, ...this.whenEmpty()));
   }
 }
 
@@ -83,10 +84,8 @@ function coverageRow({ name, note, href, detail, counts, figures = [] }) {
   return element('tr', {}, heading, ...gaps, ...counts.map(coverageCell), ...numbers);
 }
 
-/** @param {[number, number]} count */
-function coverageCell([covered, total]) {
-  if (!total) return element('td', { class: 'none' }, '–');
-  const percent = `${Math.floor((100 * covered) / total)}%`;
-  const bar = element('span', { class: 'bar' }, element('span', { style: `width:${percent}` }));
-  return element('td', {}, element('small', {}, `${covered}/${total}`), element('span', { class: 'percent' }, percent), bar);
+/** @param {Count} count */
+function coverageCell(count) {
+  if (!count[1]) return element('td', { class: 'none' }, '–');
+  return element('td', {}, element('small', {}, count.join('/')), element('span', { class: 'percent' }, percentOf(count)), barOf(count));
 }

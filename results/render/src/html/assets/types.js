@@ -1,18 +1,30 @@
 // @ts-check
-// The data that pages carry, for the type checker alone. page_data.rs, front_page.rs and table.rs write it.
+// The data that pages carry, for the type checker alone. The Rust files of the folder above write it.
 
 /**
  * @typedef {'covered' | 'missed' | 'infeasible' | 'ignored'} Status
- * @typedef {{name: string, note?: string, href?: string, detail?: string, counts: [number, number][], figures?: number[]}} Row
- * @typedef {Row & {module: string, package: string, methods?: Row[]}} Group
- * @typedef {{criteria: string[], modules: Group[], packages: Group[], classes: Group[]}} IndexData
+ * @typedef {[covered: number, total: number]} Count
+ * @typedef {{counts: Count[], note?: string}} Figures
+ * @typedef {Figures & {name: string, href?: string, detail?: string, figures?: number[]}} Row
+ * @typedef {Row & {module?: string, package?: string}} Group
+ * @typedef {Figures & {name: string, package: string, file: string, figures: number[]}} FieldRow
+ * @typedef {{criteria: string[], packages: [number, Figures][], classes: [number, Figures, [number, Figures][]][], fields?: FieldRow[]}} IndexData
+ * @typedef {{kind: string, name: string, detail?: string, stem?: string, link: () => string}} Found
+ *
+ * @typedef {object} Names
+ * @property {[module: string, name: string][]} packages
+ * @property {{name: string, package: number, stem: string, methods: string[]}[]} classes
+ * @property {[kind: string, name: string, file: string][]} pages
+ *
  * @typedef {{method: number, spot?: number, href?: string, field?: string, order: number, variable: string, text: string}} Definition
  * @typedef {{spot: number, through?: number[], variable: string, status: Status, text: string, href: string}} Leaving
  * @typedef {{text: string, place: string, href?: string}} Heading
  * @typedef {[writer: number, reader: number, status: Status, href: string, words: string]} Cell
  * @typedef {{name: string, label: string, count: [number, number], writers: Heading[], readers: Heading[], cells: Cell[]}} Field
- * @typedef {{status: Exclude<Status, 'infeasible'>, branches?: [Status, string][], tests?: number[]}} Line
- * @typedef {[name: string, outcome: string, overlapped: boolean]} Test
+ * @typedef {{status: Exclude<Status, 'infeasible'>, branches?: [Status, string][], tests?: number[], missed?: string[]}} Line
+ * @typedef {{line: number, status: Status, text: string, chip?: string, href?: string}} Finding
+ * @typedef {[test: number, numbers: string, outcome: string, overlapped: boolean]} Run
+ * @typedef {[first: number, count: number][]} TestSet
  *
  * @typedef {object} Pair
  * @property {string} id
@@ -20,6 +32,7 @@
  * @property {number} spot
  * @property {number[]} [through]
  * @property {Status} status
+ * @property {number} [missedOn]
  * @property {string} text
  * @property {string} [level]
  * @property {string} [calls]
@@ -29,18 +42,32 @@
  * @property {number} [tests]
  * @property {string[]} [notes]
  *
- * @typedef {object} SourceData
+ * @typedef {object} Code
+ * @property {{name: string, line: number}[]} classes
+ * @property {{class: number, name: string, line: number, isForDefaults?: boolean}[]} methods
+ * @property {Record<string, Line>} lines
+ *
+ * @typedef {object} ScopeData
+ * @property {string} scope
+ * @property {string} stem
  * @property {string[]} criteria
- * @property {string} graphsFile
+ * @property {Code} [code]
+ * @property {string} [graphsFile]
  * @property {string} scopeFlag
- * @property {(Row & {remarks?: string[]})[]} methods
+ * @property {Figures} totals
+ * @property {Figures[]} classes
+ * @property {(Figures & {remarks?: string[]})[]} methods
+ * @property {{tokens: [id: number, line: number, column: number, length: number][], chips: [number, {line?: number, header?: number}, string][]}} spots
  * @property {Definition[]} definitions
  * @property {Pair[]} pairs
  * @property {Field[]} [fields]
  * @property {Leaving[]} [leaving]
- * @property {Record<string, Line>} lines
+ * @property {Finding[]} [findings]
  * @property {[line: number, sentence: string, href: string][]} steps
- * @property {[first: number, count: number][][]} testSets
+ * @property {TestSet[]} testSets
+ *
+ * A scope's data, with what it shares with the page.
+ * @typedef {ScopeData & {code: Code, graphsFile: string, scopeOfGraphs: string, testSetsOfLines: TestSet[]}} SourceData
  *
  * @typedef {'inheritance' | 'aggregation' | 'association'} Kind
  * @typedef {'missed' | 'covered' | 'unpredicted' | 'ignored' | 'possible'} Meeting
@@ -52,17 +79,21 @@
  * @property {boolean} isExtended
  * @property {string[]} packages
  * @property {string} prefix
- * @property {{name: string, package: number, methods?: MethodStatements[]}[]} classes
+ * @property {{name: string, package: number, page?: [string, string], methods?: MethodStatements[]}[]} classes
  * @property {[from: number, to: number, kind: Kind, covered: number, total: number][]} links
  *
  * What relations.js makes of that.
  * @typedef {{from: ClassNode, to: ClassNode, kind: Kind, covered: number, total: number}} Link
  * @typedef {{name: string, label: string, href: string, leaving: Link[], entering: Link[]}} Place
  * @typedef {Place & {classes: ClassNode[]}} PackageNode
- * @typedef {Place & {home: PackageNode, methods: MethodStatements[]}} ClassNode
+ * @typedef {Place & {home: PackageNode, page?: [file: string, name: string], methods: MethodStatements[]}} ClassNode
  */
 
-/** @type {Test[]} */
+/** @type {{tests: [owner: string, name: string, whole: string][], runs: Run[]}} */
 var ducatTests;
+/** @type {Names} */
+var ducatNames;
+/** @type {ScopeData | null} */
+var ducatScope;
 /** @type {string[]} */
 var ducatGraphs;

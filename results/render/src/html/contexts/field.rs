@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 
 use ducat_coverage::scopes::context::influence;
-use ducat_coverage::scopes::context::{CreationGroup, LineGroup, Tuple};
+use ducat_coverage::scopes::context::{ContextReport, CreationGroup, LineGroup, Tuple};
 use ducat_coverage::{Criterion, Status};
 use ducat_program::contexts::{Chain, MethodLine};
 use ducat_text::{plural, printable};
 use maud::{Markup, html};
 
 use super::ContextPages;
-use crate::html::frame::figures;
+use crate::html::assets::PLAIN_SCRIPT_FILE;
+use crate::html::frame::{Frame, caveats, figures};
+use crate::html::navigation::Location;
 use crate::mark_of;
 
 // More would make a page that no browser opens quickly.
@@ -18,12 +20,7 @@ const SHOWN_GROUPS: usize = 40;
 const SHOWN_PAIRS_OF_GROUP: usize = 25;
 const SHOWN_TUPLES_OF_PAIR: usize = 6;
 
-/// Whether the tuples of a pair are shown when the page loads. Only those of the first pair are.
-#[derive(PartialEq)]
-enum Fold {
-    Open,
-    Closed,
-}
+const CHAINS: [&str; 3] = ["Created", "Written", "Read"];
 
 impl ContextPages<'_> {
     pub(super) fn field_page(&self, tuples: &[Tuple]) -> String {
@@ -45,7 +42,7 @@ impl ContextPages<'_> {
                         }
                         " " small { (count.covered) "/" (count.total) }
                     }
-                    @for (at, &pair) in pairs.iter().take(SHOWN_PAIRS_OF_GROUP).enumerate() { (self.pair(pair, if number + at == 0 { Fold::Open } else { Fold::Closed })) }
+                    @for (at, &pair) in pairs.iter().take(SHOWN_PAIRS_OF_GROUP).enumerate() { (self.pair(pair, [number, at])) }
                     (more(pairs.len(), SHOWN_PAIRS_OF_GROUP, "pair", &name))
                 }
             }
@@ -57,21 +54,29 @@ impl ContextPages<'_> {
                 }
             }
         };
-        self.inner_page(&name, figures(Tuple::totals(tuples), &[Criterion::AllUses]), content)
+        let scope = self.website.report.scope;
+        let front_page = self.navigation.link_to_front_page(scope, Location::Parts);
+        let frame = Frame {
+            title: &name,
+            navigation: self.navigation,
+            scope: Some(scope),
+            location: Location::Parts,
+            breadcrumbs: html! {
+                a href=(front_page) { (printable(self.navigation.title)) }
+                span { "tuples at cdu-" (contexts.analysis.level.number()) }
+            },
+            figures: figures(Tuple::totals(tuples), &[Criterion::AllUses]),
+            scripts: &[PLAIN_SCRIPT_FILE],
+        };
+        frame.around(html! { (caveats(self.website)) div #place data-class=(printable(self.class_of(field))) { (content) } })
     }
 
-    fn pair(&self, pair: LineGroup, fold: Fold) -> Markup {
+    /// Only the first pair of the first group is open when the page loads.
+    fn pair(&self, pair: LineGroup, [group, position]: [usize; 2]) -> Markup {
         let count = pair.count();
-        let mut tuples = pair.tuples.to_vec();
         let status = if count.total == 0 { Status::Ignored } else { Status::of(count.missed() == 0) };
-        // The first missed ones and a covered one, to compare them.
-        tuples.sort_by_key(|tuple| tuple.status != Status::Missed);
-        let covered = tuples.iter().position(|tuple| tuple.status == Status::Covered);
-        if let Some(at) = covered {
-            tuples.swap(at, at.min(SHOWN_TUPLES_OF_PAIR - 1));
-        }
         html! {
-            details.pair.(status.name()) open[fold == Fold::Open] {
+            details.pair.(status.name()) id={ "pair-" (group) "-" (position) } open[group + position == 0] {
                 summary {
                     span.mark.(status.name()) { (if pair.is_partly_tested() { "◐" } else { mark_of(status) }) }
                     span {
@@ -81,10 +86,10 @@ impl ContextPages<'_> {
                 }
                 div {
                     table.chains {
-                        thead { tr { td {} th { "Created" } th { "Written" } th { "Read" } } }
-                        tbody { @for tuple in tuples.iter().take(SHOWN_TUPLES_OF_PAIR) { (self.tuple(tuple)) } }
+                        thead { tr { td {} @for title in CHAINS { th { (title) } } } }
+                        tbody { @for tuple in &shown_tuples(pair, self.contexts) { (self.tuple(tuple)) } }
                     }
-                    (more(tuples.len(), SHOWN_TUPLES_OF_PAIR, "tuple", &self.contexts.field_name(pair.lines().field)))
+                    (more(pair.tuples.len(), SHOWN_TUPLES_OF_PAIR, "tuple", &self.contexts.field_name(pair.lines().field)))
                 }
             }
         }
@@ -98,7 +103,7 @@ impl ContextPages<'_> {
                     @if tuple.level < self.contexts.analysis.level { span.tag { "cdu-" (tuple.level.number()) } }
                     @if !tuple.is_predicted() { span.tag { "not predicted" } }
                 }
-                @for chain in tuple.chains { td { (self.chain(chain)) } }
+                @for (chain, title) in tuple.chains.into_iter().zip(CHAINS) { td data-title=(title) { (self.chain(chain)) } }
             }
         }
     }
@@ -119,6 +124,21 @@ impl ContextPages<'_> {
             }
         }
     }
+}
+
+/// Those that the verdict is about, a covered one to compare with, and then the first missed ones.
+fn shown_tuples<'r>(pair: LineGroup<'r>, contexts: &ContextReport) -> Vec<Tuple<'r>> {
+    let mut shown = pair.examples(contexts);
+    let covered = pair.tuples.iter().find(|tuple| tuple.is_covered());
+    let comparison = covered.filter(|_| !shown.iter().any(|tuple| tuple.is_covered()));
+    let missed = pair.tuples.iter().filter(|tuple| tuple.is_missed());
+    for tuple in comparison.into_iter().chain(missed).chain(pair.tuples) {
+        if shown.len() < SHOWN_TUPLES_OF_PAIR && shown.iter().all(|other| other.id != tuple.id) {
+            shown.push(*tuple);
+        }
+    }
+    shown.sort_by_key(|tuple| !tuple.is_missed());
+    shown
 }
 
 /// Says that a list is cut, if it is, and how to see the rest.

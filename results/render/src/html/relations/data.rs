@@ -9,6 +9,8 @@ use ducat_program::relations::{ClassIndex, Diagram, EdgeStatement, Kind};
 use ducat_text::printable;
 use serde::Serialize;
 
+use crate::html::names;
+use crate::html::page::Page;
 use crate::relations::{Packages, View, split_package};
 use crate::source::SourceText;
 
@@ -29,6 +31,9 @@ pub(super) struct DiagramData {
 struct Class {
     name: String,
     package: usize,
+    /// In a site, the file of its source's page, and its name there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<(String, String)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     methods: Vec<Method>,
 }
@@ -112,6 +117,13 @@ impl DiagramData {
         for (class, methods) in methods {
             data.classes[class].methods = methods;
         }
+        for page in Page::all(report) {
+            for class in &page.classes {
+                if let Some(index) = diagram.index_of(&class.name) {
+                    data.classes[index].page = Some((page.file(), names::of_class(class)));
+                }
+            }
+        }
         data
     }
 
@@ -120,6 +132,7 @@ impl DiagramData {
         let class = |(name, package): (&String, _)| Class {
             name: printable(split_package(name).1),
             package,
+            page: None,
             methods: Vec::new(),
         };
         Self {

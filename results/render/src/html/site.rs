@@ -1,0 +1,168 @@
+//! Writes a site one scope after another, so that only one report is in memory at a time.
+//!
+//! The scopes share the text of each source, its lines and branches, the names of classes, methods and tests, and the
+//! graphs. The first scope that has a source writes its page, with its own data inside. A later one adds a script with
+//! only what differs.
+
+use std::path::{Path, PathBuf};
+
+use ducat_coverage::machine::Machine;
+use ducat_data::{Scope, ScopeSet};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::details::{Details, Share};
+use super::links::Links;
+use super::names::Names;
+use super::navigation::Location;
+use super::page::{Page, Stem};
+use super::{
+    Error, Folder, Navigation, Website, assets, code_data, contexts, frame, front_page, machine, relations,
+    source_page, test_names,
+};
+use crate::source::SourceText;
+use crate::witness::OutlinedReport;
+
+const SCOPE_GLOBAL: &str = "ducatScope";
+
+pub struct Site<'s> {
+    folder: Folder,
+    navigation: Navigation<'s>,
+    machines: Vec<Machine>,
+    names: Names,
+    sources: FxHashMap<Stem, WrittenSource>,
+    has_tests: bool,
+    /// It is written last, so that it leads to no page that is missing.
+    front_page: String,
+}
+
+struct WrittenSource {
+    /// The [fingerprint](code_data::fingerprint) of the code that its page describes.
+    code: u64,
+    /// Those that have its data. The changes that `--diff` counts may be of only some scopes.
+    scopes: ScopeSet,
+}
+
+impl<'s> Site<'s> {
+    /// Each state machine gets a page.
+    pub fn create(folder: &Path, navigation: Navigation<'s>, machines: Vec<Machine>) -> Result<Self, Error> {
+        let folder = Folder::at(folder)?;
+        for (name, text) in assets::SHARED {
+            folder.write_part(name, text)?;
+        }
+        Ok(Self {
+            folder,
+            navigation,
+            machines,
+            names: Names::default(),
+            sources: FxHashMap::default(),
+            has_tests: false,
+            front_page: String::new(),
+        })
+    }
+
+    /// Call it for each scope of the navigation, in their order. `on_class` is called once for each class, as it is done.
+    pub fn add(&mut self, website: &Website, on_class: impl Fn() + Sync) -> Result<(), Error> {
+        let report = website.report;
+        if !self.has_tests {
+            self.folder.write_part(test_names::FILE, &test_names::script(&report.tests))?;
+            self.has_tests = true;
+        }
+        let pages = Page::all(report);
+        self.names.add(&pages);
+        self.write_sources(website, &pages, on_class)?;
+
+        let front_page = if let Some(diagram) = report.diagram() {
+            relations::of_report(website, diagram, &self.navigation)
+        } else {
+            let fields =
+                contexts::write_fields(website, &pages, &self.navigation, &mut self.names, &self.folder)?;
+            front_page::render(website, &pages, &self.machines, &self.navigation, &self.names, fields)
+        };
+        if report.scope == self.navigation.opening {
+            self.front_page = front_page;
+            return Ok(());
+        }
+        self.folder
+            .write_part(&self.navigation.link_to_front_page(report.scope, Location::Parts), &front_page)
+    }
+
+    /// Removes the pages that an earlier site left, and gives the front page.
+    pub fn finish(mut self) -> Result<PathBuf, Error> {
+        for (stem, source) in &self.sources {
+            for scope in self.navigation.scopes - source.scopes {
+                self.folder.write_part(&stem.data_file(scope), &frame::script(SCOPE_GLOBAL, &()))?;
+            }
+        }
+        for (number, state_machine) in self.machines.iter().enumerate() {
+            let file = machine::file(number);
+            self.folder.write_part(&file, &machine::page_in_site(state_machine, &self.navigation))?;
+            self.names.add_page("state machine", &state_machine.class, file);
+        }
+        self.folder.write_part(Names::FILE, &frame::script("ducatNames", &self.names))?;
+        self.folder.finish(&self.front_page)
+    }
+
+    fn write_sources(
+        &mut self,
+        website: &Website,
+        pages: &[Page],
+        on_class: impl Fn() + Sync,
+    ) -> Result<(), Error> {
+        let scope = website.report.scope;
+        let links = Links::of(pages, scope);
+        let project = ducat_coverage::project_of(website.data);
+        let fingerprints: Vec<_> = pages.par_iter().map(code_data::fingerprint).collect();
+        OutlinedReport::if_needed(website.report, website.data, |outlined| {
+            pages.par_iter().zip(&fingerprints).try_for_each(|(page, &code)| {
+                let share = self.share(website, page, code);
+                let source = if share.needs_source(website, page, &links) {
+                    SourceText::of(&page.classes)
+                } else {
+                    None
+                };
+                let details = Details::of(website, page, share, source.as_ref(), &links, outlined, &project);
+                self.write_source(page, scope, source.as_ref(), &details)?;
+                for _ in &page.classes {
+                    on_class();
+                }
+                Ok(())
+            })
+        })?;
+        for (page, code) in pages.iter().zip(fingerprints) {
+            let first = WrittenSource { code, scopes: ScopeSet::empty() };
+            self.sources.entry(page.stem.clone()).or_insert(first).scopes |= scope;
+        }
+        Ok(())
+    }
+
+    /// Graphs are the largest part of a site, so only the scope that it opens in draws them again.
+    fn share(&self, website: &Website, page: &Page, code: u64) -> Share {
+        let has_other_pairs = website.shows_pairs() && !website.report.rules().has_method_pairs;
+        if self.sources.get(&page.stem).is_none_or(|written| written.code != code) {
+            Share::Nothing
+        } else if website.report.scope == self.navigation.opening && has_other_pairs {
+            Share::Code
+        } else {
+            Share::CodeAndGraphs
+        }
+    }
+
+    fn write_source(
+        &self,
+        page: &Page,
+        scope: Scope,
+        source: Option<&SourceText>,
+        details: &Details,
+    ) -> Result<(), Error> {
+        if let Some(file) = &details.data.graphs_file {
+            self.folder.write_part(file, &frame::script("ducatGraphs", &details.graphs))?;
+        }
+        if self.sources.contains_key(&page.stem) {
+            return self
+                .folder
+                .write_part(&page.stem.data_file(scope), &frame::script(SCOPE_GLOBAL, &details.data));
+        }
+        self.folder.write_part(&page.file(), &source_page::render(page, source, details, &self.navigation))
+    }
+}
