@@ -10,12 +10,13 @@ use rustc_hash::FxBuildHasher;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::callers::{Callers, MethodId};
-use super::combination::{self, Stretch};
+use super::combination;
 use super::frontier::Frontier;
 use super::influence::Influence;
 use super::recency::RecentChanges;
 use super::signal::{Doubt, LEAST_EVIDENCE, Signal};
 use super::steering::Methods;
+use super::stretch::Stretch;
 use super::{Cause, Key, RankedGap, nearest, purpose, unrun};
 use crate::scopes::flow::WaySummary;
 use crate::{ClassReport, MethodReport, Pair, Report, Requirement};

@@ -30,6 +30,7 @@ mod recency;
 mod requests;
 mod signal;
 mod steering;
+mod stretch;
 mod topic;
 mod unrun;
 
