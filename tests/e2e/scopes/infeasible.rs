@@ -104,6 +104,26 @@ const ACROSS_METHODS: &str = "import java.util.*;
             return given == null ? \"none\" : given.trim();
         }
         static String again(int depth) { return nested(\"given\", depth - 1); }
+        static void starts(boolean some) { stage(some ? \"some\" : null, false); }
+        static void stage(String name, boolean late) {
+            if (late) System.out.println(name); else relay(name);
+        }
+        static void relay(String name) { forward(name); }
+        static void forward(String name) { stage(name, true); }
+        static void sends(boolean some) {
+            String name = some ? \"some\" : null;
+            if (name != null) print(name);
+            one(name);
+        }
+        static void one(String name) { two(name); }
+        static void two(String name) { print(name); guarded(name); }
+        static void print(String name) { System.out.println(name); }
+        static void guards(boolean some) {
+            String name = some ? \"some\" : null;
+            guarded(name);
+            one(name);
+        }
+        static void guarded(String name) { if (name != null) System.out.println(name); }
     }";
 
 /// The status and the reason of each pair from one line to another.
@@ -139,6 +159,11 @@ fn proofs_cross_methods_and_one_that_reflection_breaks_counts_as_covered_with_a_
     assert!(!verdicts(&listing, 35, 38).is_empty());
     assert!(verdicts(&listing, 35, 38).iter().all(|&(status, _)| status != "infeasible"));
     assert!(verdicts(&listing, 42, 33).iter().any(|&(status, _)| status != "infeasible"));
+    // Only the short ways are barred: by another argument, and by a check of the constant.
+    assert_eq!(verdicts(&listing, 45, 47), [("missed", ""); 2]);
+    assert_eq!(verdicts(&listing, 52, 58), [("missed", ""); 2]);
+    // Each value has one outcome of the check, and `null` never gets past it, whichever way it comes.
+    assert_eq!(verdicts(&listing, 60, 64).iter().filter(|&&(status, _)| status == "infeasible").count(), 3);
 
     let fields = json(&sandbox, &["report", "--scope", "class"]);
     let lazy = "at line 22, `items` is not null, but that value is null";

@@ -225,6 +225,16 @@ impl<'o> Program<'o> {
         ends_here && sink.is_shown && self.method(id.method).is_written
     }
 
+    /// Whether a value can get from a sink to another source.
+    pub fn hands_on(&self, id: SinkId) -> bool {
+        match self.sink(id).kind {
+            SinkKind::Use => false,
+            SinkKind::Field(field) => self.fields.contains_key(&(id.method.class, field)),
+            SinkKind::Argument(call) => self.targets(CallId { method: id.method, call }).next().is_some(),
+            _ => true,
+        }
+    }
+
     /// Whether a sink would be a use if the project had more classes.
     pub(super) fn may_become_use(&self, id: SinkId) -> bool {
         let sink = self.sink(id);
@@ -237,13 +247,7 @@ impl<'o> Program<'o> {
     /// Whether a method shows no use of an operand and hands it to no other, as a generated setter does.
     fn swallows(&self, method: MethodId, operand: u8) -> bool {
         let parameter = SourceId { method, source: SourceIndex::new(operand.into()) };
-        let hands_on = |sink: SinkId| match self.sink(sink).kind {
-            SinkKind::Use => false,
-            SinkKind::Field(field) => self.fields.contains_key(&(method.class, field)),
-            SinkKind::Argument(call) => self.targets(CallId { method, call }).next().is_some(),
-            _ => true,
-        };
-        !self.method(method).is_written && !self.sinks_of(parameter).any(hands_on)
+        !self.method(method).is_written && !self.sinks_of(parameter).any(|sink| self.hands_on(sink))
     }
 
     /// Whether the call of an argument has more than [`MAX_TARGETS`](super::MAX_TARGETS).

@@ -15,6 +15,8 @@ const MAX_CALLS: u8 = 2;
 const MAX_FIELDS: u8 = 2;
 /// Methods that nobody wrote do not count as calls, but they too can call each other for ever.
 const MAX_OPEN_CALLS: usize = 5;
+/// Past those limits a value keeps only its innermost calls. Once it has left them, it may return to any caller.
+const OPEN_CALLS_PAST_LIMITS: usize = 2;
 
 /// What a search is for.
 pub trait Visitor {
@@ -33,8 +35,11 @@ pub trait Visitor {
     /// A sink hands the value to a source.
     fn hand_over(&mut self, _from: SinkId, _to: SourceId) {}
 
-    /// A value could go on, but its way would be longer than is followed.
-    fn cut_off(&mut self, _known: &Self::Knowledge) {}
+    /// A value could go on, but its way would be longer than is followed. `None` stops it there. Otherwise it goes on
+    /// with that knowledge, and without a limit.
+    fn pass_limit(&mut self, _known: &Self::Knowledge) -> Option<Self::Knowledge> {
+        None
+    }
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -44,6 +49,22 @@ struct Depth {
     entered: u8,
     left: u8,
     fields: u8,
+    /// The counts then no longer matter.
+    is_past_limits: bool,
+}
+
+impl Depth {
+    fn is_within_limits(&self) -> bool {
+        !self.is_past_limits
+            && self.entered.max(self.left) <= MAX_CALLS
+            && self.fields <= MAX_FIELDS
+            && self.open_calls.len() <= MAX_OPEN_CALLS
+    }
+
+    fn past_limits(&self) -> Self {
+        let innermost = &self.open_calls[self.open_calls.len().saturating_sub(OPEN_CALLS_PAST_LIMITS)..];
+        Self { open_calls: innermost.into(), is_past_limits: true, ..Self::default() }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -100,14 +121,19 @@ impl<Knowledge: Clone + Eq + Hash> Search<Knowledge> {
                     continue;
                 }
                 let Some(known) = visitor.arrive(step, state.source, sink, &state.known) else { continue };
-                let is_whole = onward(program, sink, &state.depth, |source, depth| {
+                onward(program, sink, &state.depth, |source, depth| {
+                    let (depth, known) = if depth.is_within_limits() {
+                        (depth, known.clone())
+                    } else if let Some(known) = visitor.pass_limit(&known) {
+                        (depth.past_limits(), known)
+                    } else {
+                        return;
+                    };
                     visitor.hand_over(sink, source);
-                    let next = State { source, is_chosen: true, depth, known: known.clone() };
-                    steps.entry(next).or_insert(Some((step, sink)));
+                    steps
+                        .entry(State { source, is_chosen: true, depth, known })
+                        .or_insert(Some((step, sink)));
                 });
-                if !is_whole {
-                    visitor.cut_off(&known);
-                }
             }
             step += 1;
         }
@@ -127,10 +153,8 @@ impl<Knowledge: Clone + Eq + Hash> Search<Knowledge> {
     }
 }
 
-/// Calls `reach` with each source that a sink hands its value to, as long as that is not too deep. Tells whether
-/// those were all.
-fn onward(program: &Program, id: SinkId, depth: &Depth, mut reach: impl FnMut(SourceId, Depth)) -> bool {
-    let mut is_whole = true;
+/// Calls `reach` with each source that a sink hands its value to, and the depth that it has there.
+fn onward(program: &Program, id: SinkId, depth: &Depth, mut reach: impl FnMut(SourceId, Depth)) {
     let sink = program.sink(id);
     let class = id.method.class;
     let parameter_of = |method| SourceId { method, source: SourceIndex::new(sink.operand.into()) };
@@ -140,48 +164,41 @@ fn onward(program: &Program, id: SinkId, depth: &Depth, mut reach: impl FnMut(So
     let reads_of =
         |field| program.fields.get(&(class, field)).into_iter().flat_map(|ends| &ends.reads).copied();
     match sink.kind {
-        SinkKind::Argument(call) if depth.open_calls.len() < MAX_OPEN_CALLS => {
+        SinkKind::Argument(call) => {
             let call = CallId { method: id.method, call };
             for target in program.targets(call) {
                 let mut deeper = Depth { entered: depth.entered + cost(program, target), ..depth.clone() };
                 deeper.open_calls.push(call);
-                if deeper.entered <= MAX_CALLS {
-                    reach(parameter_of(target), deeper);
-                } else {
-                    is_whole = false;
-                }
+                reach(parameter_of(target), deeper);
             }
         }
         SinkKind::Return => {
             let mut outer = depth.clone();
             if let Some(call) = outer.open_calls.pop() {
-                outer.entered -= cost(program, id.method);
+                outer.entered = outer.entered.saturating_sub(cost(program, id.method));
                 result_of(call).into_iter().for_each(|result| reach(result, outer.clone()));
-                return true;
+                return;
             }
             outer.left += cost(program, id.method);
-            is_whole = outer.left <= MAX_CALLS || !program.callers.contains_key(&id.method);
-            let callers = program.callers.get(&id.method).filter(|_| outer.left <= MAX_CALLS);
+            let callers = program.callers.get(&id.method);
             for result in callers.into_iter().flatten().filter_map(|&call| result_of(call)) {
                 reach(result, outer.clone());
             }
         }
         SinkKind::Capture { body } => reach(parameter_of(MethodId { class, method: body }), in_closure()),
         SinkKind::CapturedField(field) => reads_of(field).for_each(|read| reach(read, in_closure())),
-        SinkKind::Field(field) if depth.fields < MAX_FIELDS => {
-            reads_of(field)
-                .for_each(|read| reach(read, Depth { fields: depth.fields + 1, ..Depth::default() }));
+        SinkKind::Field(field) => {
+            let anew =
+                Depth { fields: depth.fields + 1, is_past_limits: depth.is_past_limits, ..Depth::default() };
+            reads_of(field).for_each(|read| reach(read, anew.clone()));
         }
         SinkKind::BoxWrite => {
             for &read in program.boxes.reads.get(&id).into_iter().flatten() {
                 reach(read, if read.method == id.method { depth.clone() } else { in_closure() });
             }
         }
-        SinkKind::Argument(_) => is_whole = false,
-        SinkKind::Field(field) => is_whole = reads_of(field).next().is_none(),
         SinkKind::Use | SinkKind::BoxHandle(_) => {}
     }
-    is_whole
 }
 
 /// A bridge, an accessor or a stub for default arguments is no call to the reader.

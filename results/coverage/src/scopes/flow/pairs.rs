@@ -193,11 +193,12 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
         let last_copy = self.pair_of_last_copy(ends, best);
         let obstacle = if link.is_possible {
             last_copy
-                .filter(|_| best.is_assigned_to_its_use())
+                .filter(|_| {
+                    best.is_assigned_to_its_use() && !instances.iter().any(|one| one.link.may_be_handed)
+                })
                 .and_then(|pair| pair.requirement.obstacle().cloned())
         } else {
-            // The proof covers only the ways that are followed, so a longer one may get past it.
-            link.obstacle.clone().or(Some(best.obstacle()).filter(|_| !is_covered))
+            link.obstacle.clone().or_else(|| Some(best.obstacle()))
         };
         let status =
             if obstacle.is_some() && !is_covered { Status::Infeasible } else { Status::of(is_covered) };
