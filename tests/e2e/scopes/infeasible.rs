@@ -150,7 +150,7 @@ fn proofs_cross_methods_and_one_that_reflection_breaks_counts_as_covered_with_a_
     let never_true = "at line 17, `seen` is 2 on this value's way, so the condition is never true";
     assert_eq!(verdicts(&flows, 8, 17), [("covered", ""), ("infeasible", never_true)]);
     let other_argument =
-        "at line 17, `label()` gives this value only if its argument 1 is null, and that is not null";
+        r#"at line 17, `label()` gives this value only if its argument 1 is null, and that is `"till"`"#;
     assert_eq!(verdicts(&flows, 11, 17), [("infeasible", other_argument)]);
 
     // Without a run, only the proofs speak. A counter that starts as a copy of a value, and a way that is longer than is

@@ -185,7 +185,9 @@ impl Reader<'_, '_> {
             LDC | LDC2_W => match pool.get(constant) {
                 Constant::Integer(number) => Operation::Constant(number.into()),
                 Constant::Long(bits) => Operation::Constant(bits as i64),
-                Constant::String(text) => Operation::Fresh(shape_of_text(pool.utf8(text).ok()?)),
+                Constant::String(text) => {
+                    Operation::Fresh(shape_of_literal(self.project, pool.utf8(text).ok()?))
+                }
                 Constant::Class(_) => {
                     Operation::Fresh(self.project.shape_of_type(b"Ljava/lang/Class;").not_null())
                 }
@@ -325,7 +327,8 @@ impl Reader<'_, '_> {
 }
 
 /// Modified UTF-8 has one leading byte for each `char`.
-fn shape_of_text(text: &[u8]) -> Shape {
+fn shape_of_literal(project: &Project, text: &[u8]) -> Shape {
     let length = text.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
-    Shape { range: Range::NOT_NULL, class: Some(*STRING), length: Some(Range::exactly(length as i64)) }
+    let range = Range::exactly(project.number_of_literal(text));
+    Shape { range, class: Some(*STRING), length: Some(Range::exactly(length as i64)) }
 }

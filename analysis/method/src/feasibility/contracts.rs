@@ -6,6 +6,7 @@ use ducat_classfile::{MemberRef, descriptor};
 use super::range::{Comparison, Range};
 use super::shape::Shape;
 use super::state::{Cause, Contradiction, Key, State, Value};
+use super::texts::Relation;
 use super::types::STRING;
 use super::writes::Writes;
 
@@ -37,7 +38,9 @@ pub(super) enum Contract {
     IndexOfCharacter,
     /// The place of a string, which may be empty, or -1.
     IndexOfText,
-    /// It is true only if the argument is no longer than the receiver.
+    /// It is true only if the argument is no longer than the receiver. With an offset, it has no relation.
+    HasPart(Option<Relation>),
+    /// `contains`, whose argument may be any sequence of characters.
     Contains,
     /// It is true only if the argument is a string with the receiver's length.
     EqualsText,
@@ -133,7 +136,11 @@ impl Contract {
             ("String", "substring") => Self::Substring,
             ("String", "indexOf" | "lastIndexOf") if takes_text => Self::IndexOfText,
             ("String", "indexOf" | "lastIndexOf") => Self::IndexOfCharacter,
-            ("String", "startsWith" | "endsWith") => Self::Contains,
+            ("String", "startsWith") => {
+                Self::HasPart((parameters.len() == 1).then_some(Relation::StartsWith))
+            }
+            ("String", "endsWith") => Self::HasPart(Some(Relation::EndsWith)),
+            ("String", "contains") => return Some((Self::Contains, Writes::ALL)),
             ("String", "equals") => Self::EqualsText,
             ("String", "format" | "formatted" | "join" | "replace" | "toLowerCase" | "toUpperCase")
                 if !is_plain =>
@@ -212,11 +219,22 @@ impl Contract {
             self,
             Self::IsNull(_)
                 | Self::IsEmpty(_)
+                | Self::HasPart(_)
                 | Self::Contains
                 | Self::EqualsText
                 | Self::AreEqual
                 | Self::HasNext
         )
+    }
+
+    /// What it asks of its two operands, if those are strings.
+    pub fn relation(self) -> Option<Relation> {
+        match self {
+            Self::HasPart(relation) => relation,
+            Self::Contains => Some(Relation::Contains),
+            Self::EqualsText | Self::AreEqual => Some(Relation::Equals),
+            _ => None,
+        }
     }
 
     /// Learns what it means that a predicate gave this answer.
@@ -239,7 +257,7 @@ impl Contract {
                 Some(left) => state.assume(left, zero_if(!answer), Value::ZERO, cause),
                 None => Ok(()),
             },
-            Self::Contains if answer && operands.len() > 1 => {
+            Self::HasPart(_) if answer && operands.len() > 1 => {
                 state.narrow(operands[1], Range::NOT_NULL, cause)?;
                 let [whole, part] = [first, operands[1]].map(|text| state.length_of(text));
                 state.assume_difference(part, whole, 0, cause)
@@ -287,7 +305,13 @@ impl Contract {
             Self::Element => {
                 let size = state.size_of(first);
                 state.assume_index(second, size, cause)?;
-                state.fresh(declared, Cause::Unknown)
+                state.property_of_both(Key::Letter, [first, second]).unwrap_or_else(|| {
+                    let letter = state.fresh(declared, Cause::Unknown);
+                    if state.class(first) == Some(*STRING) {
+                        state.set_property_of_both(Key::Letter, [first, second], letter);
+                    }
+                    letter
+                })
             }
             Self::SameLength => {
                 state.narrow(first, Range::NOT_NULL, cause)?;

@@ -8,7 +8,7 @@
 //! | From the bottom | Job |
 //! |---|---|
 //! | `range`, `shape` | What is known of one value |
-//! | `state`, `instances`, `join`, `writes` | What is known of all the values at one point, and of how they relate |
+//! | `state`, `instances`, `texts`, `join`, `writes` | What is known of all the values at one point, and of how they relate |
 //! | `arithmetic`, `contracts`, `types` | What the JVM and the JDK promise |
 //! | `body`, `slots`, `enum_switches`, `transfer`, `pass` | Run a method on such states |
 //! | `digest`, `project` | What a callee returns, a final field holds, and the callers of a private method pass |
@@ -40,6 +40,7 @@ mod reason;
 mod shape;
 mod slots;
 mod state;
+mod texts;
 mod trace;
 mod transfer;
 mod types;

@@ -5,7 +5,7 @@
 //! not depend on which thread asks first.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::{
@@ -26,6 +26,9 @@ pub(super) const LEVELS: usize = 2;
 
 /// A method with more bytes of code is not summarised for its callers.
 const MAX_SUMMARISED_BYTES: usize = 3000;
+
+/// Above the numbers of all constants of enums.
+pub(super) const FIRST_LITERAL: i64 = 1 << 62;
 
 /// A class's position in the project, and a field's in the class file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,6 +56,8 @@ pub struct Project<'a> {
     by_name: FxHashMap<ClassKey, SmallVec<[u32; 1]>>,
     by_address: FxHashMap<usize, u32>,
     subtypes: OnceLock<Subtypes<u32>>,
+    /// The texts of the literals that have been given a number.
+    literals: RwLock<FxHashMap<i64, Arc<[u8]>>>,
 }
 
 struct ProjectClass<'a> {
@@ -74,6 +79,7 @@ impl<'a> Project<'a> {
             by_name: FxHashMap::default(),
             by_address: FxHashMap::default(),
             subtypes: OnceLock::new(),
+            literals: RwLock::default(),
         };
         for (position, file) in (0..).zip(files) {
             project.by_name.entry(name_hash(file.name)).or_default().push(position);
@@ -133,6 +139,23 @@ impl<'a> Project<'a> {
     pub(super) fn enum_constant(&self, number: i64) -> Option<&Member<'a>> {
         let class = self.classes.get(usize::try_from((number >> 20) - 1).ok()?)?;
         class.file.fields.get((number & 0xF_FFFF) as usize).filter(|field| field.is(access::ENUM))
+    }
+
+    /// What stands for the object of a string literal. It is a hash, so that no order of threads can change it.
+    pub(super) fn number_of_literal(&self, text: &[u8]) -> i64 {
+        let number = FIRST_LITERAL + (name_hash(text) >> 3) as i64;
+        if self.literal(number).is_none() {
+            self.literals.write().unwrap_or_else(PoisonError::into_inner).insert(number, text.into());
+        }
+        number
+    }
+
+    /// The text of the literal that has this [number](Self::number_of_literal).
+    pub(super) fn literal(&self, number: i64) -> Option<Arc<[u8]>> {
+        if number < FIRST_LITERAL {
+            return None;
+        }
+        self.literals.read().unwrap_or_else(PoisonError::into_inner).get(&number).cloned()
     }
 
     /// `None` also if several classes have the name.

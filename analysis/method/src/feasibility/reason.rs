@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::conflict::{Conflict, Side};
 use super::obstacle::{Obstacle, Reason};
 use super::pass::Obstacles;
-use super::project::Project;
+use super::project::{FIRST_LITERAL, Project};
 use super::range::{Comparison, Range};
 use super::state::Cause;
 use crate::Flow;
@@ -170,8 +170,11 @@ impl Narrator<'_, '_> {
         match (range.constant(), range.hole.and_then(constant)) {
             (Some(0), _) => "null".into(),
             (Some(number), _) if let Some(name) = constant(number) => name,
+            (Some(number), _) if let Some(text) = self.project.literal(number) => {
+                format!("`{}`", quoted(display(&text).encode_utf16(), '"'))
+            }
             (_, Some(name)) => format!("not {name}"),
-            _ if !range.has(0) && range.high < i64::MAX - 1 => "another constant".into(),
+            _ if !range.has(0) && range.high < FIRST_LITERAL => "another constant".into(),
             _ if !range.has(0) => "not null".into(),
             _ => "another object or null".into(),
         }

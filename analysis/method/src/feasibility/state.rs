@@ -13,6 +13,7 @@ use ducat_classfile::stack::OperandStack;
 use super::project::FieldId;
 use super::range::{Comparison, Range};
 use super::shape::{ClassKey, Shape};
+use super::texts::TextTest;
 use super::writes::Writes;
 
 /// The oldest property or bound gives way to a new one, so that a long method costs no more than its length.
@@ -65,6 +66,9 @@ pub(super) enum Key {
     Static(FieldId),
     FinalStatic(FieldId),
     IsInstance(ClassKey),
+    Text(TextTest),
+    /// The character of a string at an index.
+    Letter,
     /// The result of the instruction with this opcode.
     Operation(u8),
     Unboxed,

@@ -178,6 +178,13 @@ impl Transfer<'_> {
         {
             state.forget(Writes::SIZES);
         }
+        if let (Callee::Contract(contract), &[first, second]) = (callee, operands)
+            && let Some(relation) = contract.relation()
+            && let Some(result) = state.compare_texts(self.project, relation, [first, second])
+        {
+            let Some(answer) = answer else { return Ok(result) };
+            state.narrow(result, Range::exactly(answer.into()), cause)?;
+        }
         match (callee, answer) {
             (Callee::Contract(contract), Some(answer)) => {
                 contract.assume(state, operands, answer, cause)?;

@@ -27,7 +27,7 @@ public final class Ends {
         if (wanted) {
             text = "yes";
         }
-        if (text != null) { //! `text` is null, so the condition is never true | `text` is not null, so the condition is never false
+        if (text != null) { //! `text` is null, so the condition is never true | `text` is `"yes"`, so the condition is never false
             return text.length(); //! `text` is null, so the condition is never true
         }
         return 0;
