@@ -116,7 +116,7 @@ const ACROSS_METHODS: &str = "import java.util.*;
             one(name);
         }
         static void one(String name) { two(name); }
-        static void two(String name) { print(name); guarded(name); }
+        static void two(String name) { print(name); guarded(name); System.out.println(name); }
         static void print(String name) { System.out.println(name); }
         static void guards(boolean some) {
             String name = some ? \"some\" : null;

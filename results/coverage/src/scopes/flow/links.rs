@@ -117,11 +117,7 @@ impl Visitor for UseFinder<'_> {
         }
         let Some(Origin { passage, .. }) = project.origin(source) else {
             // Nothing is known of this method, in which a cast may change the value.
-            return if before.is_possible() {
-                self.on_longer_way(&Progress::of(Possible::ANYTHING))
-            } else {
-                None
-            };
+            return before.is_possible().then(|| self.on_longer_way(&Progress::of(Possible::ANYTHING)))?;
         };
         let tracer = project.method(source.method)?.tracer.as_ref().filter(|_| described.is_some());
         let traced = LazyCell::new(|| tracer?.trace(facts, source.source, before.cargo.as_ref()));
