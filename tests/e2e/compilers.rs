@@ -231,6 +231,22 @@ fn kotlin(version: &str, serialization: &str) {
     let compiled =
         fixture.sandbox.run_java(&["--classes", "classes"], &[&compile_locked[..], &rest].concat());
     assert!(!compiled.succeeds().stdout.contains("monitormismatch"));
+    // Compose brings the library of coroutines.
+    if has_compose {
+        check_generated_kotlin_calls(&fixture);
+    }
+}
+
+/// A test is only written once it has compiled and passed.
+fn check_generated_kotlin_calls(fixture: &Fixture) {
+    let generate =
+        ["generate", "Tape", "--classes", "classes", "--values", "int=4", "--output", "TapeTest.java"];
+    let more = ["--class-path", &fixture.class_path(), "--seconds", "600"];
+    fixture.sandbox.ducat(&[&generate[..], &more].concat()).succeeds();
+    let source = String::from_utf8(fixture.sandbox.read("TapeTest.java")).unwrap();
+    for assertion in ["assertEquals(Integer.valueOf(5), pull(tape, 4));", "assertEquals(8, cut(tape, 4));"] {
+        assert!(source.contains(assertion), "{source}");
+    }
 }
 
 /// Results and arguments have the names of the source, and other tools get those of the JVM.

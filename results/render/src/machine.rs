@@ -155,8 +155,12 @@ fn state_node(machine: &Machine, state: &State, behaviours: &[String]) -> Node {
 /// A node has room for one edge to itself, so its tested and untested transitions to itself share that.
 fn add_edge(edges: &mut Vec<Edge>, from: usize, to: usize, bundle: &Bundle) {
     let mark = if bundle.is_untested { UNTESTED } else { "" };
-    let mut label =
-        first_rows(&bundle.labels, SHOWN_LABELS, |text| vec![short_row(&format!("{mark}{text}"))]);
+    // A call that throws says more than one more getter.
+    let mut labels = bundle.labels.clone();
+    if labels.len() > SHOWN_LABELS {
+        labels.sort_by_key(|label| !label.contains(" throws "));
+    }
+    let mut label = first_rows(&labels, SHOWN_LABELS, |text| vec![short_row(&format!("{mark}{text}"))]);
     for row in &mut label {
         row.is_missed = bundle.is_untested;
     }

@@ -33,9 +33,9 @@ fn conditions_read_as_the_source_has_them() {
     let check =
         |method, expected: &[&str]| assert_eq!(Vec::from_iter(machine.conditions_of(method)), expected);
     check("numbers", &["!(share < 0.5)", "!(size * 2 >= LIMIT)", "share < 0.5", "size * 2 >= LIMIT"]);
-    check("letters", &[r"!(letter != '\n')", "!Character.isDigit(letter)", r"letter != '\n'"]);
-    let [odd, late] = ["!((cells[at & 1] & 1) == 0)", "!(at < cells.length - 1)"];
-    check("bits", &[odd, late, "(cells[at & 1] & 1) == 0", "at < cells.length - 1"]);
+    check("letters", &["!Character.isDigit(letter)", r"letter != '\n'", r"letter == '\n'"]);
+    let [odd, late] = ["(cells[at & 1] & 1) != 0", "!(at < cells.length - 1)"];
+    check("bits", &[late, odd, "(cells[at & 1] & 1) == 0", "at < cells.length - 1"]);
     check("texts", &[r#"!text.startsWith("--")"#, "(rest = name) == null", r#"text.startsWith("--")"#]);
     check("loop", &["for (int cell : cells): false", "for (int cell : cells): true"]);
     let default = "switch (number) { case 1: case 2: name = null; }: default";

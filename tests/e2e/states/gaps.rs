@@ -9,7 +9,8 @@ use crate::support::{Run, Sandbox, maven, path_list};
 
 /// Only one text unlocks it, and the class does not have that text.
 const FARE: &str = r#"public class Fare {
-    public interface Ledger { int credit(String rider); void charge(int cents); }
+    public interface Ledger { int credit(String rider); void charge(int cents); boolean book(Trip trip); }
+    public static class Trip { int zone; public int getZone() { return zone; } }
     private Fare() {}
     public static Fare unlock(String key) {
         if (key.hashCode() != -977423767) throw new IllegalArgumentException("wrong key");
@@ -76,7 +77,7 @@ fn a_gap_of_flow_or_method_scope_gets_a_test_that_starts_as_the_projects_own_do(
 
     let faults = summary["suspected_faults"].as_array().unwrap();
     let fault = faults.iter().find(|fault| fault["needs_null"] == false).unwrap();
-    assert_eq!((&fault["line"], &fault["statements"][1]), (&17.into(), &"fare.zone(2);".into()));
+    assert_eq!((&fault["line"], &fault["statements"][1]), (&18.into(), &"fare.zone(2);".into()));
     assert!(!source.contains("StringIndexOutOfBounds"), "{source}");
 
     sandbox
@@ -88,7 +89,7 @@ fn a_gap_of_flow_or_method_scope_gets_a_test_that_starts_as_the_projects_own_do(
 }
 
 #[test]
-fn a_change_gets_tests_for_only_its_own_gaps_and_an_interface_is_mocked() {
+fn a_change_gets_tests_for_only_its_own_gaps_and_an_injected_field_is_mocked() {
     let sandbox = Sandbox::new();
     sandbox.write("src/Fare.java", FARE).write("src/FareTest.java", FARE_TEST);
     for words in [
@@ -98,7 +99,16 @@ fn a_change_gets_tests_for_only_its_own_gaps_and_an_interface_is_mocked() {
     ] {
         Command::new("git").args(words.split(' ')).current_dir(&sandbox.folder).run().succeeds();
     }
-    let ride = r#"public void ride(Ledger ledger) { if (ledger.credit("me") > 0) ledger.charge(7); }"#;
+    let ride = r#"@java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @interface Inject {}
+        public static class Gate {
+            @Inject private Ledger ledger;
+            public void ride() {
+                Trip trip = new Trip();
+                if (ledger.credit("me") > 0) trip.zone = 3;
+                ledger.book(trip);
+                ledger.charge(7);
+            }
+        }"#;
     measure(&sandbox, &FARE.replace("// More.", ride));
     let mockito = path_list(&maven::with_dependencies(&["org.mockito:mockito-core:5.20.0"]));
     let class_path = path_list(&std::env::split_paths(&mockito).chain(["tests".into()]).collect::<Vec<_>>());
@@ -106,7 +116,12 @@ fn a_change_gets_tests_for_only_its_own_gaps_and_an_interface_is_mocked() {
         &generate(&sandbox, &["--diff", "main", "--class-path", &class_path, "--limit", "1"])["classes"][0];
     assert_eq!(summary["tests"].as_array().map(Vec::len), Some(1));
     let expected = "        when(ledger.credit(any())).thenReturn(1);
-        fare.ride(ledger);
+        Fare.Gate gate = new Fare.Gate();
+        setField(gate, \"ledger\", ledger);
+        gate.ride();
+        ArgumentCaptor<Fare.Trip> trip = ArgumentCaptor.forClass(Fare.Trip.class);
+        verify(ledger).book(trip.capture());
+        assertEquals(3, trip.getValue().getZone());
         verify(ledger).charge(7);
     }";
     assert!(written(&sandbox, summary).contains(expected), "{}", written(&sandbox, summary));

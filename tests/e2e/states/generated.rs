@@ -230,18 +230,23 @@ fn maven_is_asked_for_the_libraries_and_runs_what_was_written() {
 }
 
 #[test]
-fn an_exception_gets_a_test_whatever_its_name_and_an_error_none() {
+fn an_exception_gets_a_test_whatever_its_name_and_an_error_or_an_idle_call_none() {
     let source = "public class Guard {
         public static class InputError extends RuntimeException {}
         public static class Broken extends Error {}
         private int level = 1;
         public void check(int asked) { if (asked > level) throw new InputError(); }
         public void trust(int asked) { if (asked > level) throw new Broken(); }
+        public void ignore(int asked) { Math.abs(asked); }
     }";
     let sandbox = of_source("Guard", source);
     let source = written(&sandbox, &generate(&sandbox, &["Guard"]));
     assert!(
         source.contains("assertThrows(Guard.InputError.class") && !source.contains("Broken.class"),
+        "{source}"
+    );
+    assert!(
+        source.contains("assertDoesNotThrow(() -> guard.check(") && !source.contains("ignore("),
         "{source}"
     );
 }

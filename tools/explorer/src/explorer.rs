@@ -7,6 +7,7 @@ use ducat_classfile::package_of;
 use ducat_data::{AgentConfig, ExecutionData, Record, ScopeSet, StoredClass};
 
 use crate::executor::{Executor, Launch};
+use crate::java::SPRING_FIELDS;
 use crate::subject::{ProjectClasses, Subject};
 use crate::types::{Description, TypeId, Types};
 use crate::values::SampleCache;
@@ -53,6 +54,8 @@ impl Explorer {
         explorer.prepare_samples()?;
         if purpose != Purpose::Machine {
             explorer.allow_mocks()?;
+            explorer.sample_cache.fills_fields = true;
+            explorer.describe_named(SPRING_FIELDS)?;
         }
         Ok(explorer)
     }

@@ -22,10 +22,12 @@ pub enum Expression {
     Array(TypeId, Vec<Expression>),
     /// A lambda of a functional interface. It ignores its parameters, and gives this value.
     Lambda(TypeId, Box<Expression>),
-    /// A mock of an interface, with its answers.
+    /// A mock, with its answers.
     Mock(TypeId, Vec<Expression>),
     /// What a method of a mock gives, whatever its arguments. It stands only in a mock.
     Answer(OperationId, Box<Expression>),
+    /// The mock whose answer this is.
+    Itself,
     /// The subject of a program of its own, whose steps are no parts of this one. It rebuilds a recorded argument.
     Built(Rc<[Expression]>),
 }
@@ -90,7 +92,7 @@ impl Expression {
     /// The type that the compiler gives it. `None` for null, and for the result of a step.
     pub fn class(&self, types: &Types) -> Option<TypeId> {
         match *self {
-            Self::Null | Self::Result(_) | Self::Answer(..) => None,
+            Self::Null | Self::Result(_) | Self::Answer(..) | Self::Itself => None,
             Self::Number(primitive, _) => Some(primitive.class()),
             Self::Text(_) => Some(TypeId::STRING),
             Self::Class(_) => Some(TypeId::CLASS),
@@ -145,7 +147,7 @@ impl Expression {
     /// How much there is to read, and to doubt. Of two tests that cover the same, the cheaper one is written.
     pub fn cost(&self) -> usize {
         let own = match *self {
-            Self::SUBJECT => 1,
+            Self::SUBJECT | Self::Itself => 1,
             Self::Result(_) => 2,
             Self::Null => 6,
             Self::Text(ref text) => {

@@ -6,7 +6,8 @@ use ducat_classfile::without_package;
 use ducat_method::conditions::quoted;
 
 use crate::expression::Expression;
-use crate::generate::variable_name;
+use crate::generate::{mock_name, variable_name, wrapper_name};
+use crate::helpers;
 use crate::types::{Function, OperandType, Operation, OperationId, OperationKind, Primitive, TypeId, Types};
 
 /// No variable may have one of these names.
@@ -16,6 +17,7 @@ pub const LAMBDA_PARAMETERS: [&str; 3] = ["x", "y", "z"];
 pub const COPIES: &str = "ducat.explorer.Copies";
 
 pub const MOCKITO: &str = "org.mockito.Mockito";
+pub const SPRING_FIELDS: &str = "org.springframework.test.util.ReflectionTestUtils";
 const MATCHERS: &str = "org.mockito.ArgumentMatchers";
 
 pub struct JavaWriter<'w> {
@@ -29,7 +31,13 @@ pub struct JavaWriter<'w> {
     pub variables: BTreeMap<usize, Variable>,
     /// The variables that hold mocks.
     pub mocks: Vec<Variable>,
-    /// The statements that make those mocks, and that must come before the latest expression.
+    /// The others that hold no step's result: captors, and objects whose fields have been filled.
+    pub others: Vec<Variable>,
+    /// The private methods that the test class needs, by their names.
+    pub helpers: BTreeMap<String, String>,
+    /// The names of those that call Kotlin's functions, by each function's owner and position.
+    wrappers: BTreeMap<(TypeId, usize), String>,
+    /// The statements that make those objects, and that must come before the latest expression.
     pub preamble: Vec<String>,
     /// Whether a generic class has been written. It never gets type arguments.
     pub has_raw_types: bool,
@@ -65,6 +73,9 @@ impl<'w> JavaWriter<'w> {
             static_imports: BTreeSet::new(),
             variables: BTreeMap::new(),
             mocks: Vec::new(),
+            others: Vec::new(),
+            helpers: BTreeMap::new(),
+            wrappers: BTreeMap::new(),
             preamble: Vec::new(),
             has_raw_types: false,
             has_deprecated: false,
@@ -126,6 +137,7 @@ impl<'w> JavaWriter<'w> {
             Expression::Lambda(class, ref value) => self.lambda(class, value),
             Expression::Mock(class, ref answers) => self.mock(class, answers),
             Expression::Answer(_, ref value) => self.expression(value),
+            Expression::Itself => "this".into(),
             Expression::Built(ref steps) => {
                 let steps = Vec::from_iter(steps.iter().map(|step| self.expression(step)));
                 format!("{{{}}}", steps.join("; "))
@@ -185,9 +197,11 @@ impl<'w> JavaWriter<'w> {
 
     /// A name that no variable has yet, for one of a class.
     pub fn new_name(&self, class: TypeId) -> String {
-        let is_taken =
-            |name: &str| self.variables.values().chain(&self.mocks).any(|variable| variable.name == name);
-        variable_name(self.types.name(class), is_taken)
+        variable_name(self.types.name(class), |name| self.has_variable(name))
+    }
+
+    fn has_variable(&self, name: &str) -> bool {
+        self.variables.values().chain(&self.mocks).chain(&self.others).any(|variable| variable.name == name)
     }
 
     /// The name of a static method, which is then imported.
@@ -203,15 +217,19 @@ impl<'w> JavaWriter<'w> {
         if self.reader == Reader::Person {
             return creation;
         }
-        let name = self.new_name(class);
+        let name = mock_name(self.types.name(class), |name| self.has_variable(name));
         self.mocks.push(Variable { name: name.clone(), class });
         self.preamble.push(format!("{class_name} {name} = {creation};"));
         for answer in answers {
             if let Expression::Answer(method, value) = answer
                 && **value != Expression::Null
             {
-                let value = self.argument(value, &self.types[*method].declared_result, Overload::Clear);
-                let call = self.call_with_any_arguments(*method);
+                let result = &self.types[*method].declared_result;
+                let value = match **value {
+                    Expression::Itself => name.clone(),
+                    _ => self.argument(value, result, Overload::Clear),
+                };
+                let call = format!("{}({})", self.types[*method].name, self.matchers(*method).join(", "));
                 let when = self.imported(MOCKITO, "when");
                 self.preamble.push(format!("{when}({name}.{call}).thenReturn({value});"));
             }
@@ -219,8 +237,8 @@ impl<'w> JavaWriter<'w> {
         name
     }
 
-    /// As in `find(anyInt(), any())`.
-    pub fn call_with_any_arguments(&mut self, method: OperationId) -> String {
+    /// Those that take any arguments of a method, such as `anyInt()`.
+    pub fn matchers(&mut self, method: OperationId) -> Vec<String> {
         let operation = &self.types[method];
         let is_overloaded = !self.other_overloads(operation).is_empty();
         let mut matchers = Vec::new();
@@ -234,7 +252,10 @@ impl<'w> JavaWriter<'w> {
                 self.imported(MATCHERS, "any") + "()"
             });
         }
-        format!("{}({})", operation.name, matchers.join(", "))
+        if operation.suspends {
+            matchers.push(self.imported(MATCHERS, "any") + "()");
+        }
+        matchers
     }
 
     /// The type that the compiler gives an expression. `None` for null.
@@ -250,21 +271,73 @@ impl<'w> JavaWriter<'w> {
         if operation.kind == OperationKind::Constant {
             return format!("{}.{}", self.class(operation.owner), operation.name);
         }
+        if operation.kind == OperationKind::Injection {
+            return self.injection(operation, &operands[0], &operands[1]);
+        }
+        if operation.needs_wrapper() && self.reader == Reader::Compiler {
+            let typed = operands.iter().zip(&operation.operands);
+            let operands = Vec::from_iter(
+                typed.map(|(operand, wanted)| self.argument(operand, wanted, Overload::Clear)),
+            );
+            return format!("{}({})", self.wrapper(operation), operands.join(", "));
+        }
         let (receiver, arguments) = operands.split_at(operation.first_parameter());
         let callee = self.callee(operation, receiver.first());
         format!("{callee}({})", self.arguments(operation, arguments).join(", "))
     }
 
+    /// The object gets a variable, whose name this gives.
+    fn injection(&mut self, field: &Operation, object: &Expression, value: &Expression) -> String {
+        let mut code = self.expression(object);
+        if self.reader == Reader::Person {
+            return code;
+        }
+        let value = self.argument(value, &field.operands[1], Overload::Clear);
+        if object.operation().is_some_and(|id| self.types[id].kind != OperationKind::Injection) {
+            let name = self.new_name(field.owner);
+            let class = self.class(field.owner);
+            self.preamble.push(format!("{class} {name} = {code};"));
+            self.others.push(Variable { name: name.clone(), class: field.owner });
+            code = name;
+        }
+        if field.is_accessible {
+            self.preamble.push(format!("{code}.{} = {value};", field.name));
+            return code;
+        }
+        if self.types.has(SPRING_FIELDS) {
+            self.imported(SPRING_FIELDS, "setField");
+        } else {
+            self.helpers.insert("setField".into(), helpers::SET_FIELD.into());
+        }
+        self.preamble.push(format!("setField({code}, \"{}\", {value});", field.name));
+        code
+    }
+
+    /// The name of the helper that calls a Kotlin function.
+    fn wrapper(&mut self, function: &Operation) -> String {
+        let key = (function.owner, function.position);
+        if !self.wrappers.contains_key(&key) {
+            let name = wrapper_name(function.name_in_source(), |name| self.helpers.contains_key(name));
+            let source = helpers::wrapper(self, function, &name);
+            self.helpers.insert(name.clone(), source);
+            self.wrappers.insert(key, name);
+        }
+        self.wrappers[&key].clone()
+    }
+
     /// What stands before the parentheses of a call.
     fn callee(&mut self, operation: &Operation, receiver: Option<&Expression>) -> String {
-        let name = &operation.name;
+        let name = operation.name_in_source().to_owned();
         match receiver {
-            _ if self.types.name(operation.owner) == COPIES => name.clone(),
+            _ if self.types.name(operation.owner) == COPIES => {
+                self.helpers.insert(name.clone(), helpers::ROUND_TRIP.into());
+                name
+            }
             None if operation.kind == OperationKind::Constructor => {
                 format!("new {}", self.class(operation.owner))
             }
             None => format!("{}.{name}", self.class(operation.owner)),
-            Some(&Expression::SUBJECT) if self.reader == Reader::Person => name.clone(),
+            Some(&Expression::SUBJECT) if self.reader == Reader::Person => name,
             Some(receiver) => {
                 let receiver = self.argument(receiver, &operation.owner.into(), Overload::Clear);
                 let has_cast = receiver.starts_with('(');
@@ -306,7 +379,7 @@ impl<'w> JavaWriter<'w> {
         let is_overload = |other: &&Operation| {
             other.name == operation.name
                 && other.position != operation.position
-                && other.kind != OperationKind::Constant
+                && !matches!(other.kind, OperationKind::Constant | OperationKind::Injection)
         };
         owner.operations.iter().map(|&id| &*self.types[id]).filter(is_overload).collect()
     }

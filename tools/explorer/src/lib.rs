@@ -17,6 +17,7 @@ mod executor;
 mod explorer;
 mod expression;
 pub mod generate;
+mod helpers;
 mod java;
 pub mod machine;
 mod subject;

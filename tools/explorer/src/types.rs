@@ -45,6 +45,8 @@ pub struct Description {
     /// Whether `new` cannot make one, or only on an outer object.
     pub lacks_plain_new: bool,
     pub is_generic: bool,
+    pub is_final: bool,
+    pub is_kotlin: bool,
     /// The class itself, its superclasses, and then their interfaces.
     pub ancestors: Vec<TypeId>,
     /// Present if a lambda can have this type.
@@ -66,6 +68,8 @@ pub enum OperationKind {
     Instance,
     /// The read of a static final field.
     Constant,
+    /// The write of a field that a framework would fill. It takes the object and the value, and gives the object.
+    Injection,
 }
 
 /// The type of a parameter with its type arguments, each erased. `List<Set<T>>` is `List` with the argument `Set`.
@@ -75,7 +79,7 @@ pub struct OperandType {
     pub arguments: Vec<TypeId>,
 }
 
-/// A constructor, a method or a constant.
+/// A constructor, a method, a constant or an injected field.
 #[derive(Debug)]
 pub struct Operation {
     /// The class that it is called on, which may inherit it.
@@ -95,6 +99,10 @@ pub struct Operation {
     pub is_of_object: bool,
     pub is_varargs: bool,
     pub is_deprecated: bool,
+    /// Whether it is a suspending function of Kotlin's. Its operands and its result are then those of the source.
+    pub suspends: bool,
+    /// Whether the method itself has a checked exception.
+    pub declares_exception: bool,
     /// What a caller has to declare: `Exception` or `Throwable`.
     pub throws: Option<String>,
     /// The receiver, if there is one, and then the parameters.
@@ -197,7 +205,21 @@ impl From<TypeId> for OperandType {
 impl Operation {
     /// The position of the first parameter among the operands.
     pub fn first_parameter(&self) -> usize {
-        usize::from(self.kind == OperationKind::Instance)
+        usize::from(matches!(self.kind, OperationKind::Instance | OperationKind::Injection))
+    }
+
+    /// Kotlin puts a hyphen into the name of a function that has a value class, to keep Java from calling it.
+    pub fn is_mangled(&self) -> bool {
+        self.name.contains('-')
+    }
+
+    pub fn name_in_source(&self) -> &str {
+        self.name.split('-').next().unwrap_or_default()
+    }
+
+    /// Whether a test calls it through a [wrapper](crate::helpers::wrapper).
+    pub fn needs_wrapper(&self) -> bool {
+        self.suspends || self.is_mangled()
     }
 
     /// The operands without the receiver.
@@ -233,6 +255,11 @@ impl Types {
         let id = self.names.push(name.into());
         self.ids.insert(self.names[id].clone(), id);
         id
+    }
+
+    /// Whether a class has been described, and is on the class path.
+    pub fn has(&self, name: &str) -> bool {
+        self.ids.get(name).and_then(|&id| self.description(id)).is_some_and(|class| class.problem.is_none())
     }
 
     pub fn array_of(&mut self, element: TypeId) -> TypeId {
@@ -288,7 +315,7 @@ impl Types {
         let parameters = Vec::from_iter(parameters).join(", ");
         match operation.kind {
             OperationKind::Constructor => format!("new {owner}({parameters})"),
-            _ => format!("{owner}.{}({parameters})", operation.name),
+            _ => format!("{owner}.{}({parameters})", operation.name_in_source()),
         }
     }
 }

@@ -152,12 +152,21 @@ fn outcome(
 /// The opposite of a condition of the source.
 fn negated(text: &str) -> String {
     let mut depth = 0;
-    let is_one_operand = text.chars().all(|letter| {
+    let between_operands = text.match_indices(|letter| {
         depth += i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
-        depth > 0 || !" <>=&|^".contains(letter)
+        depth <= 0 && " <>=&|^".contains(letter)
     });
+    let places: Vec<_> = between_operands.map(|(at, _)| at).collect();
+    let operator = places.first().zip(places.last()).map(|(&first, &last)| first..last + 1);
+    let with = |opposite| {
+        operator.iter().map(|at| [&text[..at.start], opposite, &text[at.end..]].concat()).collect()
+    };
     match text.strip_prefix('!') {
-        _ if !is_one_operand => format!("!({text})"),
+        _ if let Some(at) = &operator => match &text[at.clone()] {
+            " == " => with(" != "),
+            " != " => with(" == "),
+            _ => format!("!({text})"),
+        },
         Some(plain) => plain.into(),
         None => format!("!{text}"),
     }

@@ -96,9 +96,15 @@ impl ClassSummary {
         Count { covered: (self.before.covered as usize + added) as _, ..self.before }
     }
 
-    /// How many pairs have calls that could be a test, and have got none.
+    /// How many pairs have got no test, since their calls showed nothing to assert.
+    fn without_effect(&self) -> usize {
+        let idle: HashSet<_> = self.generated.without_effect.iter().collect();
+        idle.difference(&self.tested().collect()).count()
+    }
+
+    /// How many other pairs have calls that could be a test, and have got none.
     fn left_out(&self) -> usize {
-        let tested: HashSet<_> = self.tested().collect();
+        let tested: HashSet<_> = self.tested().chain(&self.generated.without_effect).collect();
         let sound = self.generated.examples.iter().filter(|example| example.failure.is_none());
         sound.flat_map(|example| &example.pairs).filter(|id| !tested.contains(id)).count()
     }
@@ -115,6 +121,9 @@ impl ClassSummary {
                 printable(file)
             )?,
             None if self.targets.is_empty() => writeln!(out, "No pair is missed, so no test was written.")?,
+            None if !self.generated.examples.is_empty() => {
+                writeln!(out, "No calls of {class} were fit for a test, so none was written.")?
+            }
             None => writeln!(out, "No sequence covered anything new in {class}, so no test was written.")?,
         }
         if let Wanted::Gaps(_) = wanted {
@@ -128,6 +137,10 @@ impl ClassSummary {
                 write!(out, " before, {} with them", self.after())?;
             }
             writeln!(out)?;
+            if self.without_effect() > 0 {
+                let pairs = plural(self.without_effect(), "pair");
+                writeln!(out, "The calls for {pairs} showed nothing to assert. `ducat explain` has them.")?;
+            }
             if self.left_out() > 0 {
                 let pairs = plural(self.left_out(), "more pair");
                 writeln!(
@@ -153,6 +166,9 @@ impl ClassSummary {
                     "covered only by calls that throw {}, which no test pins. `ducat explain {id}` shows them.",
                     printable(class)
                 )
+            }
+            Some(_) if self.generated.without_effect.contains(&id) => {
+                format!("covered, but with nothing to assert. `ducat explain {id}` shows the calls.")
             }
             Some(_) => format!("covered, but it has got no test. `ducat explain {id}` shows the calls."),
             None => format!(

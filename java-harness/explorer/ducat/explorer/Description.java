@@ -9,12 +9,14 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.util.Arrays;
 import java.util.List;
 
 /** Tells ducat what a class is and what can be called on it. */
 final class Description {
-    private static final int CONSTRUCTOR = 0, STATIC = 1, INSTANCE = 2, CONSTANT = 3;
+    private static final int CONSTRUCTOR = 0, STATIC = 1, INSTANCE = 2, CONSTANT = 3, INJECTION = 4;
 
     private final Wire wire;
     private final Members members;
@@ -40,7 +42,8 @@ final class Description {
         boolean isInner = type.getEnclosingClass() != null && !Modifier.isStatic(modifiers);
         wire.writeText(type.getCanonicalName());
         writeFlags(members.isAccessible(type), Modifier.isPublic(modifiers), Members.isJdk(type), type.isEnum(), type.isInterface(),
-            type.isAnnotationPresent(Deprecated.class), Modifier.isAbstract(modifiers) || isInner, type.getTypeParameters().length > 0);
+            type.isAnnotationPresent(Deprecated.class), Modifier.isAbstract(modifiers) || isInner, type.getTypeParameters().length > 0,
+            Modifier.isFinal(modifiers), Arrays.stream(type.getAnnotations()).anyMatch(it -> it.annotationType().getName().equals("kotlin.Metadata")));
         wire.writeTypes(Members.lineage(type));
         Generics generics = new Generics(type);
         Method function = members.functionOf(type);
@@ -61,20 +64,30 @@ final class Description {
         boolean isConstructor = member instanceof Constructor, isStatic = Modifier.isStatic(member.getModifiers());
         Executable code = member instanceof Field ? null : (Executable) member;
         Class<?> result = isConstructor ? declaring : code == null ? ((Field) member).getType() : ((Method) member).getReturnType();
-        wire.out.writeByte(isConstructor ? CONSTRUCTOR : code == null ? CONSTANT : isStatic ? STATIC : INSTANCE);
+        wire.out.writeByte(isConstructor ? CONSTRUCTOR : code == null ? (isStatic ? CONSTANT : INJECTION) : isStatic ? STATIC : INSTANCE);
         wire.writeText(isConstructor ? "<init>" : member.getName());
         wire.writeText(code == null ? null
             : MethodType.methodType(isConstructor ? void.class : result, code.getParameterTypes()).toMethodDescriptorString());
         wire.writeText(declaring.getTypeName());
-        wire.writeText(result.getTypeName());
         Type declaredResult = member instanceof Method ? ((Method) member).getGenericReturnType() : result;
+        Type[] parameters = code != null ? Generics.declaredParameters(code)
+            : isStatic ? new Type[0] : new Type[] {((Field) member).getGenericType()};
+        boolean suspends = Coroutines.suspends(member);
+        if (suspends) {
+            Type continuation = parameters[parameters.length - 1];
+            parameters = Arrays.copyOf(parameters, parameters.length - 1);
+            // The JVM may have a value class in its box or out of it, and a type variable may stand for anything.
+            Class<?> given = continuation instanceof ParameterizedType && !member.getName().contains("-")
+                ? generics.arguments(continuation).get(0) : Object.class;
+            declaredResult = result = given.getName().equals("kotlin.Unit") ? void.class : members.isAccessible(given) ? given : Object.class;
+        }
+        wire.writeText(result.getTypeName());
         wire.writeText(generics.erase(declaredResult).getTypeName());
         wire.writeTypes(generics.arguments(declaredResult));
         writeFlags(members.isAccessible(member.getModifiers(), declaring), Modifier.isPublic(member.getModifiers()),
             member instanceof Method && Members.isOfObject((Method) member), code != null && code.isVarArgs(),
-            ((AnnotatedElement) member).isAnnotationPresent(Deprecated.class));
+            ((AnnotatedElement) member).isAnnotationPresent(Deprecated.class), suspends);
         wire.writeText(code == null ? null : thrownBy(code));
-        Type[] parameters = code == null ? new Type[0] : Generics.declaredParameters(code);
         wire.out.writeInt(parameters.length);
         for (Type parameter : parameters) {
             wire.writeText(generics.erase(parameter).getTypeName());

@@ -30,10 +30,12 @@ final class Expressions {
     static final class Call implements Expression {
         private final Member member;
         private final Expression[] operands;
+        private final boolean suspends;
 
         Call(Member member, Expression[] operands) {
             this.member = member;
             this.operands = operands;
+            this.suspends = Coroutines.suspends(member);
         }
 
         /** The receiver comes first. */
@@ -43,14 +45,18 @@ final class Expressions {
 
         /** It wraps what the member throws in an {@code InvocationTargetException}. */
         Object invoke(Object[] values) throws ReflectiveOperationException {
-            if (member instanceof Field) {
+            boolean isStatic = Modifier.isStatic(member.getModifiers());
+            if (member instanceof Field && isStatic) {
                 return ((Field) member).get(null);
+            } else if (member instanceof Field) {
+                ((Field) member).set(values[0], values[1]);
+                return values[0];
             } else if (member instanceof Constructor) {
                 return ((Constructor<?>) member).newInstance(values);
-            } else if (Modifier.isStatic(member.getModifiers())) {
-                return ((Method) member).invoke(null, values);
             }
-            return ((Method) member).invoke(values[0], Arrays.copyOfRange(values, 1, values.length));
+            Object receiver = isStatic ? null : values[0];
+            Object[] arguments = isStatic ? values : Arrays.copyOfRange(values, 1, values.length);
+            return suspends ? Coroutines.call((Method) member, receiver, arguments) : ((Method) member).invoke(receiver, arguments);
         }
 
         @Override
@@ -60,11 +66,13 @@ final class Expressions {
     }
 
     private final Wire wire;
+    private final Pulse pulse;
     private final Members members;
     private final Map<Integer, Member> numbered = new HashMap<>();
 
-    Expressions(Wire wire, Members members) {
+    Expressions(Wire wire, Pulse pulse, Members members) {
         this.wire = wire;
+        this.pulse = pulse;
         this.members = members;
     }
 
@@ -103,6 +111,9 @@ final class Expressions {
     }
 
     private Expression readMock(Class<?> type) throws IOException {
+        if (Mocks.needsPreparing(type)) {
+            pulse.beatDuring(() -> Mocks.prepare(type));
+        }
         Method[] methods = new Method[wire.in.readInt()];
         Expression[] values = new Expression[methods.length];
         for (int at = 0; at < methods.length; at++) {
@@ -123,6 +134,8 @@ final class Expressions {
         switch (tag) {
             case '0':
                 return null;
+            case 'i':
+                return Mocks.ITSELF;
             case '"':
                 // As a literal in a test would be.
                 return wire.readText().intern();

@@ -39,7 +39,7 @@ public final class Main {
     }
 
     private static void serve(Wire wire, Pulse pulse, Members members) throws IOException {
-        Trials trials = new Trials(wire, pulse, new Expressions(wire, members));
+        Trials trials = new Trials(wire, pulse, new Expressions(wire, pulse, members));
         while (true) {
             wire.send();
             int request = wire.in.readByte();

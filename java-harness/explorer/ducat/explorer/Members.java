@@ -79,7 +79,7 @@ final class Members {
         return new LinkedHashSet<>(all);
     }
 
-    /** Its constructors, its constants, and the methods that it declares or inherits. */
+    /** Its constructors, its constants, and the methods and injected fields that it declares or inherits. */
     List<Member> of(Class<?> type) {
         return members.computeIfAbsent(type, unknown -> {
             Stream<Constructor<?>> constructors = Arrays.stream(type.getDeclaredConstructors());
@@ -87,7 +87,8 @@ final class Members {
                 .filter(it -> Modifier.isStatic(it.getModifiers()) && Modifier.isFinal(it.getModifiers()));
             Comparator<Member> order = Comparator.comparing(Member::getName).thenComparing(Member::toString);
             // Enum constants stay as they are declared.
-            Stream<Member> all = Stream.concat(Stream.<Member>concat(constructors, methodsOf(type)).sorted(order), constants);
+            Stream<Field> fields = Stream.concat(constants, Injection.fieldsOf(type));
+            Stream<Member> all = Stream.concat(Stream.<Member>concat(constructors, methodsOf(type)).sorted(order), fields);
             return all.filter(it -> !it.isSynthetic()).collect(Collectors.toList());
         });
     }

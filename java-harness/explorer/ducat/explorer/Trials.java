@@ -35,6 +35,7 @@ final class Trials {
         Call[] prefix = readPrefix();
         wantsShapes = wire.in.readBoolean();
         wantsValues = wire.in.readBoolean();
+        Mocks.notesCommands = wantsValues;
         Call[][] programs = new Call[wire.in.readInt()][];
         for (int trial = 0; trial < programs.length; trial++) {
             programs[trial] = expressions.readProgram();
@@ -126,6 +127,7 @@ final class Trials {
     /** Stops at a step that cannot be called. Gives the subject's last shape, or -1 if it was not read. */
     private long run(Call[] program, int trial) throws IOException {
         long shape = -1;
+        Mocks.hasLackedAnswer = false;
         for (int step = 0; step < program.length; step++) {
             pulse.beat(trial, step);
             Object result = Expressions.NO_RESULT;
@@ -134,7 +136,7 @@ final class Trials {
             try {
                 Object[] operands = program[step].operands(results);
                 DucatHits.take();
-                Mocks.takeCommands();
+                Mocks.forgetCommands();
                 try {
                     result = program[step].invoke(operands);
                     ending = result != null && operands.length > 0 && result == operands[0] ? GAVE_RECEIVER : RETURNED;
@@ -156,7 +158,7 @@ final class Trials {
             results.add(result);
             int[] hits = DucatHits.take();
             shape = wantsShapes ? shape() : -1;
-            wire.out.writeByte(thrown == null ? ending : thrown instanceof Error ? THREW_ERROR : THREW);
+            wire.out.writeByte(thrown == null ? ending : isFailure(thrown) ? THREW_ERROR : THREW);
             report(result, thrown, hits, shape);
         }
         return shape;
@@ -167,7 +169,7 @@ final class Trials {
         wire.writeText(outcome == null ? null : outcome.getClass().getTypeName());
         wire.writeText(!wantsValues ? null : thrown == null ? DucatLiterals.of(result) : message(thrown));
         wire.writeText(wantsValues && thrown != null && thrown.getCause() != null ? describe(thrown.getCause()) : null);
-        wire.writeText(mayBeAccident(thrown) ? stackOf(thrown) : null);
+        wire.writeText(!mayBeAccident(thrown) ? null : isOwnDoing(thrown) ? "\n" : stackOf(thrown));
         wire.writeText(wantsValues ? Mocks.takeCommands() : null);
         wire.out.writeLong(shape);
         wire.out.writeInt(hits.length / 2);
@@ -176,11 +178,22 @@ final class Trials {
         wire.out.write(bytes.array());
     }
 
-    /** Whether it is of a class that the JVM throws by itself. */
+    /** Whether it is an {@code Error}, other than one by which a library for tests reports what it has found. */
+    private static boolean isFailure(Throwable thrown) {
+        return thrown instanceof Error && !(thrown instanceof AssertionError && !Members.isJdk(thrown.getClass()));
+    }
+
+    /** Whether it may come of a null from a mock or in an injected field. It is then reported without its frames. */
+    private boolean isOwnDoing(Throwable thrown) {
+        return thrown instanceof NullPointerException && (Mocks.hasLackedAnswer || results.stream().anyMatch(Injection::isIncomplete));
+    }
+
+    /** Whether it is of a class that the JVM throws by itself, or that a made-up argument may. */
     private static boolean mayBeAccident(Throwable thrown) {
         return thrown instanceof NullPointerException || thrown instanceof IndexOutOfBoundsException
             || thrown instanceof NegativeArraySizeException || thrown instanceof ClassCastException
-            || thrown instanceof ArrayStoreException;
+            || thrown instanceof ArrayStoreException || thrown instanceof UnsupportedOperationException
+            || thrown != null && Mocks.hasLackedAnswer;
     }
 
     /** A line for each of the innermost frames, with its class, its method and its line. */

@@ -50,7 +50,7 @@ pub struct StepResult {
     /// For an exception of a class that the JVM throws by itself: a line for each of the innermost frames, with its
     /// class, its method and its line.
     pub stack: Option<String>,
-    /// A line for each call of a mock's method that has no result, with its interface, its name, its descriptor and
+    /// A line for each call of a mock's method, with its interface, its name, its descriptor and
     /// its arguments. Tabs stand between them.
     pub commands: Option<String>,
     /// The shape of the subject after the step. `None` if there is no subject.

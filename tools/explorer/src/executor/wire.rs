@@ -80,7 +80,7 @@ impl<'r> Request<'r> {
     fn expression(&mut self, expression: &Expression) {
         self.bytes.push(tag_of(expression));
         match *expression {
-            Expression::Null => {}
+            Expression::Null | Expression::Itself => {}
             Expression::Number(_, bits) => self.long(bits),
             Expression::Text(ref text) => self.text(text),
             Expression::Class(class) => self.class(class),
@@ -118,6 +118,7 @@ fn tag_of(expression: &Expression) -> u8 {
         Expression::Lambda(..) => b'>',
         Expression::Mock(..) => b'm',
         Expression::Answer(..) => b'=',
+        Expression::Itself => b'i',
         Expression::Built(_) => b'{',
     }
 }
@@ -174,6 +175,8 @@ impl Answer<'_> {
             is_deprecated: self.flag()?,
             lacks_plain_new: self.flag()?,
             is_generic: self.flag()?,
+            is_final: self.flag()?,
+            is_kotlin: self.flag()?,
             ancestors: self.list(Self::class)?,
             function: self.function()?,
             operations: (0..self.count()?)
@@ -195,6 +198,7 @@ impl Answer<'_> {
             1 => OperationKind::Static,
             2 => OperationKind::Instance,
             3 => OperationKind::Constant,
+            4 => OperationKind::Injection,
             _ => return Err(io::ErrorKind::InvalidData.into()),
         };
         let mut operation = Operation {
@@ -211,12 +215,22 @@ impl Answer<'_> {
             is_of_object: self.flag()?,
             is_varargs: self.flag()?,
             is_deprecated: self.flag()?,
+            suspends: self.flag()?,
+            declares_exception: false,
             throws: self.optional_text()?,
             operands: self.list(Self::operand_type)?,
         };
-        // Kotlin puts a hyphen into a name to keep Java from calling it.
-        operation.is_accessible &= !operation.name.contains('-');
-        if kind == OperationKind::Instance {
+        operation.declares_exception = operation.throws.is_some();
+        if operation.needs_wrapper() {
+            let of_wrapper = if operation.is_mangled() { "Throwable" } else { "Exception" };
+            operation.throws = operation.throws.max(Some(of_wrapper.into()));
+            operation.is_varargs = false;
+        }
+        if kind == OperationKind::Injection {
+            operation.result = owner;
+            operation.declared_result = owner.into();
+        }
+        if operation.first_parameter() > 0 {
             operation.operands.insert(0, owner.into());
         }
         Ok(self.types.add_operation(operation))

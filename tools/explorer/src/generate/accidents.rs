@@ -2,6 +2,7 @@
 //!
 //! A `NullPointerException` or an index error is an *accident*, unless the line that it comes from makes one or calls
 //! a check such as `Objects.requireNonNull`. No test pins an accident, since that would make a fault a promise.
+//! The same goes for what a library throws once a mock has lacked an answer.
 
 use std::rc::Rc;
 
@@ -11,16 +12,13 @@ use rustc_hash::FxHashMap;
 
 use crate::Explorer;
 use crate::executor::StepResult;
-use crate::subject::is_annotated;
 use crate::types::TypeId;
 
 /// Their methods throw on their caller's behalf.
 const CHECKERS: [&str; 5] = ["Objects", "Preconditions", "Validate", "Assert", "Checks"];
 
-/// These come of the search's own raw types more often than of the code.
-const OF_WRONG_TYPES: [&str; 2] = ["java.lang.ClassCastException", "java.lang.ArrayStoreException"];
-
-const INJECTING: [&str; 6] = ["Autowired", "Inject", "Resource", "PersistenceContext", "Value", "EJB"];
+/// How the names of faults end. Any other accident comes of the search's own arguments more often than of the code.
+const FAULTS: [&str; 3] = ["NullPointerException", "IndexOutOfBoundsException", "NegativeArraySizeException"];
 
 /// Where in the project an accident happened.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -91,19 +89,11 @@ fn judge(exception: TypeId, stack: &str, explorer: &Explorer) -> Ending {
         {
             return Ending::Testable;
         }
-        // Without its framework, a field of such a class is null.
-        let lacks_injection =
-            exception_name == "java.lang.NullPointerException" && has_injected_fields(&parsed);
-        let is_fault = explorer.subject.is_in_nest(class)
-            && !OF_WRONG_TYPES.contains(&exception_name)
-            && !lacks_injection;
+        let is_fault =
+            explorer.subject.is_in_nest(class) && FAULTS.iter().any(|end| exception_name.ends_with(end));
         return if is_fault { Ending::Fault(site.into()) } else { Ending::Untestable };
     }
     Ending::Untestable
-}
-
-pub fn has_injected_fields(class: &ClassFile) -> bool {
-    class.fields.iter().any(|field| is_annotated(class, field, &INJECTING))
 }
 
 /// Whether the line of a site has a `new` of the exception. In a class without lines, it is the whole method.

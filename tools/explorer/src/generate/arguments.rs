@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::sequence::Sequence;
 use crate::expression::Expression;
-use crate::types::{OperandType, OperationId, Primitive, TypeId};
+use crate::types::{OperandType, OperationId, OperationKind, Primitive, TypeId};
 use crate::{Explorer, Result};
 
 const LARGE_NUMBERS: [i64; 8] = [64, 100, 128, 255, 1000, 10_000, i32::MAX as i64, i32::MIN as i64];
@@ -85,7 +85,11 @@ impl Arguments<'_> {
     /// Makes a small change to a value, or to one of its parts.
     fn change(&mut self, value: &mut Expression, earlier: EarlierResults) -> Result<()> {
         match value {
-            Expression::Null | Expression::Class(_) | Expression::Result(_) | Expression::Built(_) => {}
+            Expression::Null
+            | Expression::Class(_)
+            | Expression::Result(_)
+            | Expression::Itself
+            | Expression::Built(_) => {}
             &mut Expression::Number(primitive, bits) => *value = self.number_near(primitive, bits),
             Expression::Text(text) => *text = self.text_near(text)?.into(),
             Expression::Lambda(_, result) => self.change(result, earlier)?,
@@ -127,6 +131,11 @@ impl Arguments<'_> {
         earlier: EarlierResults,
     ) -> Result<()> {
         let operation = self.explorer.types()[id].clone();
+        // Any other value in an injected field might be a real client of a server.
+        if operation.kind == OperationKind::Injection {
+            let at = self.rng.usize(..operands.len());
+            return self.change(&mut operands[at], earlier);
+        }
         let Some(at) = self.rng.choice(operation.first_parameter()..operands.len()) else { return Ok(()) };
         // A sample of the JDK's says what type its elements have only through its arguments, so those keep theirs.
         let is_jdk_sample =

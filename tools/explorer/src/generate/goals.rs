@@ -9,7 +9,7 @@ use ducat_method::items::Proof;
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 
-use super::names::circumstance_of;
+use super::names::{circumstance_of, is_only_for_a_call};
 use super::request::Target;
 use crate::executor::{FactId, Facts, PlacedFact, StepResult, Trial};
 use crate::subject::Subject;
@@ -63,6 +63,12 @@ fn has_run(class: ClassId, method: u16, offset: u16) -> PlacedFact {
     PlacedFact { class, method, fact: Fact::Ran { first: offset, last: 0 } }
 }
 
+/// For a fact of flow scope: that the instruction of its use has run, with whatever value.
+fn arrival_of(PlacedFact { class, method, fact }: PlacedFact) -> Option<PlacedFact> {
+    let Fact::Flowed { to, .. } = fact else { return None };
+    Some(has_run(class, method, to.offset))
+}
+
 fn key_of(&(class, Proof { method, fact }): &(ClassId, Proof)) -> PlacedFact {
     match fact {
         Fact::Ran { first, .. } => has_run(class, method as u16, first),
@@ -80,7 +86,12 @@ impl Goals {
             let phrases =
                 phrases.entry(std::ptr::from_ref(method)).or_insert_with(|| Phrases::new(class, method));
             let place = call_of(&class.name, &method.name, Some(&subject.class));
-            goals.add(target, format!("In {place}, {}", phrases.pair(pair, Mood::Happens)));
+            let flow = if is_only_for_a_call(target) {
+                format!("No earlier test calls {place}")
+            } else {
+                format!("In {place}, {}", phrases.pair(pair, Mood::Happens))
+            };
+            goals.add(target, flow);
         }
         goals.first_other = Feature::from_usize(goals.feature_count);
         goals
@@ -94,6 +105,10 @@ impl Goals {
         let written = write_of(class, pair).map(|write| self.milestone(write));
         let entered = self.milestone(has_run(class.id, method.index as u16, 0));
         let read = self.milestone(has_run(class.id, method.index as u16, pair.at.offset));
+        // A use that reads no variable may have no probe but that of flow scope.
+        for fact in pair.proofs().iter().filter_map(|proof| arrival_of(key_of(proof))) {
+            self.watched.entry(fact).or_default().push(read);
+        }
         let used = branch_of(pair).map_or(read, |branch| self.milestone(branch));
         self.classes.insert(class.id);
         self.list.push(Goal {
@@ -160,6 +175,8 @@ impl Goals {
         };
         let mut features: Vec<_> =
             self.watched.range(keys).flat_map(|(_, features)| features).copied().collect();
+        features
+            .extend(arrival_of(placed).and_then(|arrival| self.watched.get(&arrival)).into_iter().flatten());
         // A new branch of a callee may be the way to a new state.
         if features.is_empty() && matches!(fact, Fact::Left(_)) {
             features.push(self.new_feature());

@@ -10,7 +10,9 @@
 mod accidents;
 mod arguments;
 mod cases;
+mod commands;
 mod findings;
+mod getters;
 mod goals;
 mod junit;
 mod layout;
@@ -34,21 +36,21 @@ mod transitions;
 mod verify;
 
 pub use junit::Junit;
-pub(crate) use names::variable_name;
+pub(crate) use layout::lines_of;
+pub(crate) use names::{mock_name, variable_name, wrapper_name};
 pub use request::{Example, Generated, GeneratedTest, Request, Strategy, SuspectedFault, Target};
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use ducat_classfile::ClassFile;
-
 use crate::expression::Expression;
 use crate::machine::{self, Recordings, ReplayableMachine};
-use crate::types::Types;
+use crate::types::{OperationKind, Types};
 use crate::values::NoSample;
 use crate::{Error, Explorer, Result};
-use accidents::{Accidents, has_injected_fields};
+use accidents::Accidents;
 use goals::Goals;
+use observe::Test;
 use search::{Found, Search};
 use seeds::Seeds;
 use shrinker::Shrinker;
@@ -57,6 +59,9 @@ use source::TestClass;
 /// What is kept of the time to compile and run the tests, and to shrink each.
 const TIME_TO_VERIFY: Duration = Duration::from_secs(4);
 const TIME_TO_SHRINK: Duration = Duration::from_millis(150);
+
+/// However long the JVM has taken to start.
+const LEAST_TIME_TO_SEARCH: Duration = Duration::from_secs(2);
 
 /// Suspected faults are shrunk for at least so long.
 const TIME_FOR_FAULTS: Duration = Duration::from_secs(2);
@@ -78,7 +83,7 @@ impl Explorer {
         let mut accidents = Accidents::default();
         let junit = Junit::choose(self, request.junit)?;
         let time = request.deadline.saturating_duration_since(Instant::now());
-        let mut warnings = Vec::from_iter(self.warning_of_injection());
+        let mut warnings = Vec::from_iter(self.warning_of_injection()?);
         let creations = match operations::creations(self) {
             Err(Error::Unusable(reason)) => Err(reason),
             creations => Ok(creations?),
@@ -115,6 +120,9 @@ impl Explorer {
         for case in cases {
             tests.extend(observe::test_of(self, &mut goals, &mut accidents, case)?);
         }
+        let (mut tests, idle): (Vec<_>, Vec<_>) = tests.into_iter().partition(Test::asserts_something);
+        let without_effect =
+            idle.iter().flat_map(|test| &test.case.goals).map(|&goal| goals.list[goal].id).collect();
         tests.sort_by_key(|test| (test.case.lead.is_none(), !test.has_firm_assertion(), test.throws_early()));
         let mut class = TestClass::new(self, request.name, junit, tests);
         warnings.extend(verify::keep_passing(self, &mut class, &mut goals)?);
@@ -124,6 +132,7 @@ impl Explorer {
             source: class.source(self.types()).text,
             tests: summaries_of(&class, &goals, self.types()),
             examples,
+            without_effect,
             faults,
             junit,
             seeds: found.seed_count,
@@ -146,17 +155,28 @@ impl Explorer {
         let reserve = (TIME_TO_VERIFY + TIME_TO_SHRINK * case_count).min(time / 2);
         let test_files = std::mem::take(&mut self.subject.test_files);
         let seeds = Seeds::new(&test_files, &self.subject, request.nearest_tests);
+        let needs_subject = self.needs_subject(request.targets)?;
         let wants_seeds = request.strategy == Strategy::Guided && !goals.list.is_empty();
         let mut search =
             Search::new(self, goals, accidents, creations.clone().unwrap_or_default(), request.strategy)?;
         let has_seeds =
             wants_seeds && search.start_from(seeds, Instant::now() + time / SEED_PARTS, on_progress)?;
+        let least = (time / SEED_PARTS).max(LEAST_TIME_TO_SEARCH);
         match creations {
-            Err(reason) if !has_seeds && !request.targets.is_empty() => Err(Error::Unusable(reason)),
-            _ => {
-                search.run((request.deadline - reserve).max(Instant::now() + time / SEED_PARTS), on_progress)
+            Err(reason) if !has_seeds && needs_subject => Err(Error::Unusable(reason)),
+            _ => search.run((request.deadline - reserve).max(Instant::now() + least), on_progress),
+        }
+    }
+
+    /// Whether some target is in the subject itself, or in a class in it that a test cannot make without one.
+    fn needs_subject(&mut self, targets: &[Target]) -> Result<bool> {
+        for Target { class, .. } in targets {
+            let description = self.describe_named(&class.name)?;
+            if class.name == self.subject.class || !description.is_accessible || description.lacks_plain_new {
+                return Ok(true);
             }
         }
+        Ok(false)
     }
 
     /// Names the methods whose gaps may have been out of reach for want of an argument.
@@ -164,22 +184,16 @@ impl Explorer {
         let mut lacks = Vec::new();
         for &id in &self.describe(self.class)?.operations {
             let operation = self.types()[id].clone();
-            if operation.is_accessible && found.unreached_methods.contains(&operation.name) {
+            let is_method = operation.kind != OperationKind::Injection;
+            if is_method
+                && operation.is_accessible
+                && found.unreached_methods.contains(operation.name_in_source())
+            {
                 let receiver = (operation.first_parameter() > 0).then_some(Expression::SUBJECT);
                 lacks.extend(self.calls(id, receiver, 1)?.err());
             }
         }
         Ok(NoSample::warning(&lacks, self.types()))
-    }
-
-    fn warning_of_injection(&self) -> Option<String> {
-        let file = self.subject.files.iter().find(|file| file.name == self.subject.class)?;
-        has_injected_fields(&ClassFile::parse(&file.bytes).ok()?).then(|| {
-            format!(
-                "a framework fills fields of {}. They stay null here, so no test gets past them.",
-                file.name
-            )
-        })
     }
 
     /// `None`, with a warning, if there is no time for even one state.

@@ -6,10 +6,11 @@
 use std::rc::Rc;
 
 use super::arguments::{Arguments, TestValues};
+use super::nesting::take_part;
 use super::operations::Operations;
 use super::sequence::{Extent, SameObject, Sequence};
-use crate::expression::{Expression, without_step};
-use crate::types::{OperationId, TypeId};
+use crate::expression::{Expression, with_steps, without_step};
+use crate::types::{OperationId, OperationKind, TypeId};
 use crate::{Explorer, Result};
 
 /// One new call in so many is a round trip, which is slow.
@@ -127,13 +128,14 @@ impl<'m> Mutator<'m> {
     pub fn mutate_end(&mut self, sequence: &mut Sequence) -> Result<()> {
         let last = sequence.len() - 1;
         let at = self.rng.usize(..=last);
-        match self.rng.usize(..12) {
+        match self.rng.usize(..13) {
             0..3 => self.arguments().change_step(sequence, last)?,
             3..5 => self.arguments().change_step(sequence, at)?,
             5..8 => self.insert_any_call(sequence, last.max(1))?,
             8 => self.insert_any_call(sequence, at.max(1))?,
             9 => self.repeat_step(sequence, at)?,
             10 => self.prepare_argument(sequence, at)?,
+            11 => self.fill_bean(sequence)?,
             _ if at < last && self.rng.bool() => self.drop_unused_step(sequence, at),
             _ => self.change_creation(sequence),
         }
@@ -162,7 +164,7 @@ impl<'m> Mutator<'m> {
         }
         let without_receiver = self.operations.without_receiver.iter();
         callees.extend(without_receiver.map(|&operation| Callee { operation, receiver: None }));
-        callees.retain(|callee| self.explorer.types()[callee.operation].name == method);
+        callees.retain(|callee| self.explorer.types()[callee.operation].name_in_source() == method);
         let Some(callee) = self.rng.choice(callees) else { return Ok(false) };
         self.insert_call(sequence, end, callee)?;
         Ok(true)
@@ -245,10 +247,16 @@ impl<'m> Mutator<'m> {
 
     fn insert_call(&mut self, sequence: &mut Sequence, at: usize, callee: Callee) -> Result<()> {
         let mut operands = Vec::from_iter(callee.receiver.map(Expression::Result));
-        for parameter in self.explorer.types()[callee.operation].clone().parameters() {
-            operands.push(self.arguments().pick(parameter, &sequence.classes[..at])?);
+        let operation = self.explorer.types()[callee.operation].clone();
+        // Little of an `equals` runs for an object of another class.
+        let own_class = (operation.is_of_object && !self.one_in(4)).then(|| operation.owner.into());
+        for parameter in operation.parameters() {
+            operands.push(
+                self.arguments().pick(own_class.as_ref().unwrap_or(parameter), &sequence.classes[..at])?,
+            );
         }
-        sequence.insert(at, self.sequence_of(Expression::Call(callee.operation, operands)));
+        let call = self.explorer.with_injections(Expression::Call(callee.operation, operands))?;
+        sequence.insert(at, self.sequence_of(call));
         Ok(())
     }
 
@@ -274,6 +282,35 @@ impl<'m> Mutator<'m> {
             sequence.insert(copy, Sequence::of_step(sequence.program[at].clone(), sequence.classes[at]));
             if !keeps_arguments {
                 self.arguments().change_step(sequence, copy)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls all the setters of one of the project's objects that a sequence makes. Code often expects that of an entity.
+    pub fn fill_bean(&mut self, sequence: &mut Sequence) -> Result<()> {
+        let explorer = &*self.explorer;
+        let is_bean = |part: &Expression| {
+            let made = part.operation().map(|id| &explorer.types()[id]);
+            made.is_some_and(|made| {
+                made.kind == OperationKind::Constructor && explorer.is_of_project(made.owner)
+            })
+        };
+        let steps = (0..sequence.len()).filter(|&at| sequence.program[at].has(&is_bean));
+        let Some(at) = self.rng.choice(Vec::from_iter(steps)) else { return Ok(()) };
+        let mut moved = with_steps(&sequence.program, at, vec![Expression::Null]);
+        if let Some(bean) = take_part(&mut moved[at + 1], 0, &|part, _| is_bean(part), at) {
+            sequence.classes.insert(at, bean.class(explorer.types()));
+            moved[at] = bean;
+            sequence.program = moved;
+        }
+        for &operation in self.methods_of(sequence.classes[at])?.iter() {
+            let setter = self.explorer.types()[operation].clone();
+            if let ([value], true) = (setter.parameters(), setter.name.starts_with("set"))
+                && let Some(value) = self.explorer.samples(value)?.all.first()
+            {
+                let call = Expression::Call(operation, vec![Expression::Result(at), value.clone()]);
+                sequence.insert(at + 1, self.sequence_of(call));
             }
         }
         Ok(())

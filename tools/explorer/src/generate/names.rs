@@ -30,6 +30,17 @@ const COMPARISONS: [(&str, &str, &str); 12] = [
     (".equals(", "Is", "IsNot"),
 ];
 
+const NEGATIONS: [(&str, &str); 8] = [
+    ("Is", "IsNot"),
+    ("Has", "HasNo"),
+    ("Can", "Cannot"),
+    ("Contains", "DoesNotContain"),
+    ("StartsWith", "DoesNotStartWith"),
+    ("EndsWith", "DoesNotEndWith"),
+    ("Matches", "DoesNotMatch"),
+    ("Exists", "DoesNotExist"),
+];
+
 /// Words for what has no letters.
 const SPELLED: [(&str, &str); 25] = [
     ("0", "Zero"),
@@ -94,6 +105,7 @@ pub fn circumstance_of(target: Target) -> String {
         Some((test, turn)) if test.kind == TestKind::Loop => {
             ("When", if test.holds(turn) { "LoopGoesOn" } else { "LoopEnds" }.into())
         }
+        _ if is_only_for_a_call(target) => return String::new(),
         _ => ("With", value_words(target)),
     };
     if words.is_empty() {
@@ -101,6 +113,14 @@ pub fn circumstance_of(target: Target) -> String {
     } else {
         format!("{preposition}{words}")
     }
+}
+
+/// Whether no test calls a pair's method, and nothing is special about the pair.
+pub fn is_only_for_a_call(Target { class, method, pair }: Target) -> bool {
+    !method.has_run
+        && pair.turn.is_none()
+        && pair.rounds.is_none()
+        && class.site_of(pair.definition).is_none()
 }
 
 /// The value of a pair, as in `RateZero` or `CountFromPush`.
@@ -139,12 +159,15 @@ fn condition_words(condition: &str, holds: bool) -> String {
         }
     }
     let words = operand_words(condition);
-    let starts_word = |&at: &usize| words[at + "Is".len()..].starts_with(char::is_uppercase);
-    match words.match_indices("Is").map(|(at, _)| at).find(starts_word) {
-        _ if holds || words.is_empty() => words,
-        Some(at) => format!("{}IsNot{}", &words[..at], &words[at + "Is".len()..]),
-        None => format!("Not{words}"),
+    if holds || words.is_empty() {
+        return words;
     }
+    let negated = NEGATIONS.iter().find_map(|(verb, negation)| {
+        let is_word = |&at: &usize| !words[at + verb.len()..].starts_with(char::is_lowercase);
+        let at = words.match_indices(verb).map(|(at, _)| at).find(is_word)?;
+        Some(format!("{}{negation}{}", &words[..at], &words[at + verb.len()..]))
+    });
+    negated.unwrap_or_else(|| format!("Not{words}"))
 }
 
 /// The last names of an expression, without the arguments of its calls: `ItemsSize` of `this.items.size()`.
@@ -187,9 +210,24 @@ pub fn with_small_start(word: &str) -> String {
     start.to_lowercase() + rest
 }
 
+/// A class's name without an end that says nothing of what it is, as in `PetRepositoryImpl` or `PetControllerV2`.
+fn words_of_class(class: &str) -> String {
+    let words = camel_case(innermost_name(class));
+    let versioned = words.trim_end_matches(|letter: char| letter.is_ascii_digit()).strip_suffix('V');
+    let stem = words.strip_suffix("Impl").or(versioned.filter(|stem| stem.len() + 1 < words.len()));
+    stem.filter(|stem| !stem.is_empty()).unwrap_or(&words).into()
+}
+
+/// A mock stands for a collaborator, which goes by its whole name.
+pub fn mock_name(class: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let short = variable_name(class, |_| false);
+    let has_more_words = short.len() < words_of_class(class).len();
+    variable_name(class, |name| is_taken(name) || has_more_words && name == short)
+}
+
 /// A name for a variable of a class: the last word of the class's name, with a number if that is taken.
 pub fn variable_name(class: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let words = camel_case(innermost_name(class));
+    let words = words_of_class(class);
     let starts_word = |pair: &[u8]| pair[0].is_ascii_uppercase() && pair[1].is_ascii_lowercase();
     let last_word = &words[words.as_bytes().windows(2).rposition(starts_word).unwrap_or(0)..];
     let mut stem = with_small_start(last_word);
@@ -214,6 +252,22 @@ pub fn variable_name(class: &str, is_taken: impl Fn(&str) -> bool) -> String {
     name
 }
 
+/// A name for the helper that calls a Kotlin function. It must hide no static import, and none of `Object`'s methods.
+pub fn wrapper_name(function: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    const HIDDEN: [&str; 12] = [
+        "assert", "fail", "mock", "when", "verify", "any", "nullable", "setField", "equals", "hashCode",
+        "toString", "wait",
+    ];
+    let word = method_word(function);
+    let plain = with_small_start(&word);
+    let is_unfit = function.starts_with(char::is_uppercase)
+        || RESERVED.split(' ').any(|reserved| reserved == plain)
+        || HIDDEN.iter().any(|start| plain.starts_with(start));
+    let stem = if is_unfit { format!("call{word}") } else { plain };
+    let numbered = (2..).map(|number| format!("{stem}{number}"));
+    [stem.clone()].into_iter().chain(numbered).find(|name| !is_taken(name)).expect("the numbers never end")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -225,7 +279,7 @@ mod tests {
             ("door == Door.OPEN", true, "DoorIsOpen"),
             ("this.items.size() < MAX_SIZE", false, "ItemsSizeIsAtLeastMaxSize"),
             ("!name.isEmpty()", true, "NameIsNotEmpty"),
-            ("option.hasArg(first, 2)", false, "NotOptionHasArg"),
+            ("option.hasArg(first, 2)", false, "OptionHasNoArg"),
             ("buffer[at] != '/'", false, "BufferIsSlash"),
             (r#"token.equals("--")"#, true, "TokenIsTwoDashes"),
             ("owner.getName() != null", false, "OwnerNameIsNull"),
@@ -247,6 +301,8 @@ mod tests {
             ("a.HTTPClient", "client"),
             ("java.lang.Class", "class2"),
             ("a.X", "x2"),
+            ("a.PetRepositoryImpl", "repository"),
+            ("a.PetControllerV2", "controller"),
             ("a.B$1", "value"),
             ("int[]", "int2"),
         ] {

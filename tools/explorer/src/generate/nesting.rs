@@ -20,10 +20,14 @@ pub fn with_steps_for_objects(mut program: Program, types: &Types) -> Program {
     let mut at = 0;
     while at < program.len() {
         let is_last = at + 1 == program.len();
+        let is_injection =
+            program[at].operation().is_some_and(|id| types[id].kind == OperationKind::Injection);
         let is_wanted = |part: &Expression, depth| {
             let Some(operation) = part.operation().map(|id| &types[id]) else { return false };
             let is_object = operation.kind != OperationKind::Constant && !has_literals(operation.result);
-            is_object && (is_last && depth == 0 || SINKS.contains(&types.name(operation.result)))
+            is_object
+                && !is_injection
+                && (is_last && depth == 0 || SINKS.contains(&types.name(operation.result)))
         };
         // The step moves on by one, and the part takes its place.
         let mut moved = with_steps(&program, at, vec![Expression::Null]);
@@ -43,7 +47,7 @@ pub fn has_literals(class: TypeId) -> bool {
 }
 
 /// Replaces the first wanted part of an expression by the result of a step, and gives that part.
-fn take_part(
+pub fn take_part(
     whole: &mut Expression,
     depth: usize,
     is_wanted: &impl Fn(&Expression, usize) -> bool,

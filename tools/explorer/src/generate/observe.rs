@@ -2,12 +2,13 @@
 
 use super::accidents::Accidents;
 use super::cases::Case;
+use super::commands::{Command, commands_of};
 use super::goals::Goals;
 use super::nesting::{with_fewer_steps, with_steps_for_objects};
-use super::observers::observers_of;
+use super::observers::{Observers, observers_of};
 use crate::executor::{Observe, StepResult};
-use crate::expression::Expression;
-use crate::types::{OperationId, TypeId, Types};
+use crate::expression::{Expression, Program};
+use crate::types::{OperationId, OperationKind, TypeId, Types};
 use crate::{Explorer, Result};
 
 /// A value or a message that is more to read is not asserted.
@@ -36,15 +37,10 @@ pub struct Test {
     pub call_under_test: usize,
     /// One for each step.
     pub expectations: Vec<Expectation>,
-    /// The methods without a result that the call under test, and no other, has called once on a mock.
+    /// The calls on mocks that it verifies.
     pub commands: Vec<Command>,
-}
-
-/// A call that a mock has got.
-pub struct Command {
-    pub method: OperationId,
-    /// Present if all are literals.
-    pub arguments: Option<Vec<Expression>>,
+    /// Whether a small change makes the call throw or give null, so that it is worth asserting that it does not.
+    pub is_near_failure: bool,
 }
 
 impl Test {
@@ -54,6 +50,10 @@ impl Test {
             matches!(expectation, Expectation::Throws { .. } | Expectation::Gives(_))
         };
         self.expectations[self.call_under_test..].iter().any(is_firm) || !self.commands.is_empty()
+    }
+
+    pub fn asserts_something(&self) -> bool {
+        self.has_firm_assertion() || self.is_near_failure
     }
 
     /// Whether it goes on after an exception, which few users of a class do.
@@ -73,8 +73,10 @@ pub fn test_of(
 ) -> Result<Option<Test>> {
     let mut program = with_steps_for_objects(case.program, explorer.types());
     let last = program.len() - 1;
-    let observers = observers_of(explorer, goals, &program, case.lead)?;
-    program.extend(observers);
+    let Observers { calls, contrasts, is_near_failure } =
+        observers_of(explorer, goals, accidents, &program, case.lead)?;
+    program.extend(calls);
+    let program = through_declared_types(explorer, program)?;
     let (program, call_under_test) = with_fewer_steps(program, last, explorer.types());
 
     let trials = explorer.executor.run(&[], &[program.clone(), program.clone()], Observe::VALUES)?;
@@ -85,48 +87,41 @@ pub fn test_of(
     if steps.len() < program.len() || !steps.iter().all(is_sound) {
         return Ok(None);
     }
-    let commands = commands_of(explorer, &steps, call_under_test)?;
+    let commands = commands_of(explorer, &steps, call_under_test, &contrasts)?;
     let expect = |(call, (step, again))| expectation_of(explorer, call, step, again);
     let expectations = program.iter().zip(steps).map(expect).collect::<Result<_>>()?;
     case.program = program;
-    Ok(Some(Test { case, call_under_test, expectations, commands }))
+    let (commands, others) = commands.into_iter().partition(|command| command.is_telling);
+    let mut test = Test { case, call_under_test, expectations, commands, is_near_failure };
+    if !test.has_firm_assertion() {
+        test.commands = others;
+    }
+    Ok(Some(test))
 }
 
-/// `steps` are the results of each step in two runs.
-fn commands_of(
-    explorer: &mut Explorer,
-    steps: &[(&StepResult, &StepResult)],
-    call_under_test: usize,
-) -> Result<Vec<Command>> {
-    fn calls_in(step: &StepResult) -> impl Iterator<Item = Vec<&str>> {
-        step.commands.iter().flat_map(|lines| lines.lines()).map(|line| line.split('\t').collect())
-    }
-    let (step, again) = steps[call_under_test];
-    let mut commands = Vec::new();
-    for call in calls_in(step) {
-        let [class, name, descriptor, ref literals @ ..] = call[..] else { continue };
-        let all = steps.iter().flat_map(|(step, _)| calls_in(step));
-        if all.filter(|other| other.starts_with(&call[..3])).count() > 1 {
-            continue;
-        }
-        let description = explorer.describe_named(class)?;
-        let is_called = |&id: &OperationId| {
-            explorer.types()[id].name == name && explorer.types()[id].descriptor == descriptor
+/// The search calls an object as what it turned out to be. A test needs no cast for a method of the declared type.
+fn through_declared_types(explorer: &mut Explorer, mut program: Program) -> Result<Program> {
+    for at in 0..program.len() {
+        let declared = program[at].receiver_step().and_then(|step| program[step].class(explorer.types()));
+        let (Some(declared), Expression::Call(id, _)) = (declared, &mut program[at]) else { continue };
+        let description = explorer.describe(declared)?;
+        let types = explorer.types();
+        let called = &types[*id];
+        let is_same = |&other: &OperationId| {
+            let other = &types[other];
+            other.name == called.name
+                && other.descriptor == called.descriptor
+                && other.parameters() == called.parameters()
+                && other.is_accessible
         };
-        let Some(method) = description.operations.iter().copied().find(is_called) else { continue };
-        let mut arguments = Vec::new();
-        for (literal, parameter) in literals.iter().zip(explorer.types()[method].clone().parameters()) {
-            let value = explorer.parse(literal, parameter.class)?.ok();
-            arguments.extend(
-                value.filter(|value| {
-                    value.parts().is_empty() && can_be_compared(value, None, explorer.types())
-                }),
-            );
+        if called.kind == OperationKind::Instance
+            && description.is_accessible
+            && !types.fits(declared, called.owner)
+        {
+            *id = description.operations.iter().copied().find(is_same).unwrap_or(*id);
         }
-        let is_exact = arguments.len() == literals.len() && step.commands == again.commands;
-        commands.push(Command { method, arguments: is_exact.then_some(arguments) });
     }
-    Ok(commands)
+    Ok(program)
 }
 
 /// `step` and `again` are the results of the call in two runs.
@@ -171,7 +166,7 @@ fn expectation_of(
 }
 
 /// Whether an assertion can compare a value with the result of a call of the `declared` type.
-fn can_be_compared(value: &Expression, declared: Option<TypeId>, types: &Types) -> bool {
+pub fn can_be_compared(value: &Expression, declared: Option<TypeId>, types: &Types) -> bool {
     let can_be_named = |class| types.description(class).is_some_and(|class| class.is_accessible);
     let can_be_part = |part: &Expression| match part {
         // As in `Arrays.asList(1, 2)`.
@@ -181,11 +176,7 @@ fn can_be_compared(value: &Expression, declared: Option<TypeId>, types: &Types) 
         _ => can_be_compared(part, None, types),
     };
     let is_comparable = match *value {
-        // JUnit 4 has no way to compare arrays of real numbers exactly.
-        Expression::Array(class, _) => {
-            let element = types.element_of(class).and_then(TypeId::primitive);
-            declared == Some(class) && element.is_none_or(|element| !element.is_real())
-        }
+        Expression::Array(class, _) => declared == Some(class),
         Expression::Call(id, _) => {
             can_be_named(types[id].owner) && !WITHOUT_EQUALS.contains(&types.simple_name(types[id].owner))
         }

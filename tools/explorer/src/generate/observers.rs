@@ -6,25 +6,18 @@
 
 use rustc_hash::FxHashSet;
 
+use super::accidents::Accidents;
 use super::arguments::{Arguments, TestValues};
+use super::getters::{Topic, candidates};
 use super::goals::{Feature, Goals};
-use super::nesting::{SINKS, has_literals};
 use super::risks::Risks;
 use super::sequence::Sequence;
 use crate::executor::{Observe, StepResult, Trial};
 use crate::expression::{Expression, Program, without_step};
-use crate::types::{OperationId, OperationKind, TypeId};
+use crate::types::TypeId;
 use crate::{Explorer, Result};
 
 const MAX_OBSERVERS: usize = 3;
-const MAX_OBJECTS: usize = 5;
-
-/// The getters that are tried on an object, and on what one of those gives.
-const MAX_GETTERS: usize = 24;
-const MAX_INNER_GETTERS: usize = 6;
-
-/// The texts that are tried on a getter that takes one.
-const MAX_KEYS: usize = 4;
 
 const CONTRASTS_TO_TRY: usize = 24;
 const MAX_CONTRASTS: usize = 3;
@@ -32,11 +25,8 @@ const MAX_CONTRASTS: usize = 3;
 /// A value with a longer text is not asserted.
 const MAX_VALUE_LENGTH: usize = 300;
 
-/// How the names of getters start, those that say the most first.
-const GETTER_NAMES: [&str; 8] = ["size", "length", "count", "toString", "get", "is", "has", "peek"];
-
-/// All that is asked of the JDK's objects.
-const GETTERS_OF_JDK: [&str; 3] = ["size", "isPresent", "getMessage"];
+/// These speak of a whole object.
+const SUMMARIES: [&str; 5] = ["size", "length", "count", "isEmpty", "toString"];
 
 /// What a field or a collection has that nobody has set.
 const DULL_VALUES: [&str; 6] = ["null", "0", "0L", "false", r#""""#, ""];
@@ -65,30 +55,66 @@ enum Merit {
     Unchanged,
 }
 
-/// The calls to add to a program, whose last step is the call under test. `lead` is the goal that it is for.
+#[derive(Default)]
+pub struct Observers {
+    /// Those to add to the program.
+    pub calls: Vec<Expression>,
+    /// How the call under test has ended in each contrast.
+    pub contrasts: Vec<StepResult>,
+    /// Whether a contrast throws on purpose, or gives null in the place of an object.
+    pub is_near_failure: bool,
+}
+
+/// The last step of `program` is the call under test. `lead` is the goal that it is for.
 pub fn observers_of(
     explorer: &mut Explorer,
     goals: &mut Goals,
+    accidents: &mut Accidents,
     program: &Program,
     lead: Option<Feature>,
-) -> Result<Vec<Expression>> {
-    let last = program.len() - 1;
+) -> Result<Observers> {
     let trial = explorer.executor.run(&[], std::slice::from_ref(program), Observe::VALUES)?.remove(0);
-    let Some(end) = trial.end_of(program).filter(|end| !end.threw) else { return Ok(Vec::new()) };
-    let contrasts = match lead {
+    let Some(end) = trial.end_of(program).filter(|end| !end.threw) else { return Ok(Observers::default()) };
+    let mut contrasts = match lead {
         Some(lead) => contrasts_of(explorer, goals, program, &trial, lead)?,
         None => Vec::new(),
     };
+    let is_near_failure = contrasts.iter().any(|Contrast { last_step, .. }| {
+        if last_step.threw {
+            accidents.is_testable(last_step, explorer)
+        } else {
+            last_step.class.is_none() && end.class.is_some()
+        }
+    });
+    contrasts.retain(|contrast| !contrast.last_step.threw);
+    contrasts.truncate(MAX_CONTRASTS);
+    let calls = best_getters(explorer, goals, program, &trial, &contrasts, lead)?;
+    let contrasts = contrasts.into_iter().map(|contrast| contrast.last_step).collect();
+    Ok(Observers { calls, contrasts, is_near_failure })
+}
+
+fn best_getters(
+    explorer: &mut Explorer,
+    goals: &Goals,
+    program: &Program,
+    trial: &Trial,
+    contrasts: &[Contrast],
+    lead: Option<Feature>,
+) -> Result<Vec<Expression>> {
+    let last = program.len() - 1;
+    let end = &trial.steps[last];
     let gives_value = end.value.is_some() && program[last].class(explorer.types()) != Some(TypeId::VOID);
     if gives_value && contrasts.iter().any(|contrast| contrast.last_step.value != end.value) {
         return Ok(Vec::new());
     }
 
-    let calls = candidates(explorer, program, &trial)?;
+    let call = program[last].operation().map_or("", |id| &explorer.types()[id].name);
+    let topic = Topic::of(call, lead.map_or("", |lead| &goals.list[lead].flow));
+    let calls = candidates(explorer, program, trial, &topic)?;
     let readings = readings_of(explorer, program, &calls)?;
     let again = values_of(explorer, program, &calls)?;
     let mut in_contrasts = Vec::new();
-    for Contrast { program, removed, .. } in &contrasts {
+    for Contrast { program, removed, .. } in contrasts {
         let new_position = |step| step - usize::from(removed.is_some_and(|removed| removed < step));
         let calls: Vec<_> = calls.iter().map(|call| call.renumbered(new_position)).collect();
         in_contrasts.push(readings_of(explorer, program, &calls)?);
@@ -96,8 +122,7 @@ pub fn observers_of(
 
     let types = explorer.types();
     let name_of = |call: &Expression| call.operation().map_or("", |id| &types[id].name);
-    let topic = format!("{} {}", name_of(&program[last]), lead.map_or("", |lead| &goals.list[lead].flow))
-        .to_lowercase();
+    let is_on_topic = |call: &Expression| topic.has(name_of(call)) || name_of(call) == "getClass";
     let mut ranked = Vec::new();
     for (position, call) in calls.into_iter().enumerate() {
         let reading = &readings[position];
@@ -112,15 +137,16 @@ pub fn observers_of(
         let merit = match (shows_flow, is_telling) {
             (true, true) => Merit::ShowsFlow,
             (true, false) => Merit::ShowsFlowByAbsence,
-            _ if reading.is_by_call && (is_telling || !call.uses(last)) => Merit::ShowsCall,
+            // All of a new object is the call's doing, but the contrasts have shown that this is not the flow's.
+            _ if call.uses(last) && !contrasts.is_empty() && !is_on_topic(&call) => Merit::Unchanged,
+            _ if reading.is_by_call && (is_telling || !call.uses(last) || is_on_topic(&call)) => {
+                Merit::ShowsCall
+            }
             _ => Merit::Unchanged,
         };
         ranked.push((merit, content_of(value), call));
     }
-    ranked.sort_by_key(|(merit, _, call)| {
-        let property = name_of(call).trim_start_matches("get").trim_start_matches("is").to_lowercase();
-        (*merit, property.len() < 3 || !topic.contains(&property))
-    });
+    ranked.sort_by_key(|(merit, _, call)| (*merit, !is_on_topic(call), name_of(call) == "getClass"));
     // An object's text has all its fields, and so would break with any of them.
     let is_description = |call: &Expression| {
         call.operation()
@@ -131,9 +157,21 @@ pub fn observers_of(
     {
         ranked.retain(|(.., call)| !is_description(call));
     }
-    // That nothing has changed may be the very point.
+    // That nothing has changed may be the very point, if it is what the call is about.
     if ranked.first().is_some_and(|&(best, ..)| best == Merit::Unchanged) {
+        ranked.retain(|(_, content, call)| {
+            lead.is_none()
+                || is_on_topic(call) && !DULL_VALUES.contains(content)
+                || SUMMARIES.contains(&name_of(call))
+                || call.uses(last) && contrasts.is_empty()
+        });
         return Ok(ranked.into_iter().take(usize::from(!gives_value)).map(|(.., call)| call).collect());
+    }
+    if ranked.first().is_some_and(|(best, _, call)| *best == Merit::ShowsCall && is_on_topic(call)) {
+        ranked.retain(|(.., call)| is_on_topic(call) || !call.uses(last));
+    }
+    if ranked.iter().any(|(merit, _, call)| *merit != Merit::Unchanged && name_of(call) != "getClass") {
+        ranked.retain(|(merit, _, call)| *merit == Merit::ShowsFlow || name_of(call) != "getClass");
     }
     // Two getters with one value likely show one thing.
     let mut contents = FxHashSet::default();
@@ -184,14 +222,13 @@ fn contrasts_of(
     let facts = &explorer.executor.facts;
     let mut contrasts = Vec::new();
     for ((program, removed), trial) in programs.into_iter().zip(removed).zip(&trials) {
-        if let Some(last_step) = trial.end_of(&program).filter(|end| !end.threw)
+        if let Some(last_step) = trial.end_of(&program)
             && goals.is_shown_by(goals.list[lead].read, trial, facts)
             && !goals.is_shown_by(lead, trial, facts)
         {
             contrasts.push(Contrast { last_step: last_step.clone(), program, removed });
         }
     }
-    contrasts.truncate(MAX_CONTRASTS);
     Ok(contrasts)
 }
 
@@ -228,130 +265,4 @@ fn values_of(
             .filter(|value| value.len() <= MAX_VALUE_LENGTH)
     };
     Ok(trials.iter().zip(&programs).map(value_of).collect())
-}
-
-/// The calls of getters on the last call's result, on its operands, and on the other objects. The likeliest come first.
-fn candidates(explorer: &mut Explorer, program: &Program, trial: &Trial) -> Result<Vec<Expression>> {
-    let last = program.len() - 1;
-    let is_sink = |class| SINKS.contains(&explorer.types().name(class));
-    let mut objects: Vec<_> =
-        (0..=last).rev().filter_map(|step| Some((step, trial.steps[step].returned()?))).collect();
-    objects
-        .retain(|&(step, class)| !has_literals(class) && (step < last || trial.steps[last].value.is_none()));
-    objects.retain(|&(step, _)| step == last || program.iter().any(|later| later.uses(step)));
-    // A method that gives its receiver has no result of its own to look at.
-    objects.retain(|&(step, _)| !trial.steps[step].gives_receiver);
-    objects.sort_by_key(|&(step, class)| {
-        (
-            !is_sink(class),
-            step != last,
-            program[last].receiver_step() != Some(step),
-            !program[last].uses(step),
-        )
-    });
-    let texts = texts_in(program);
-    let mut calls = Vec::new();
-    for (step, class) in objects.into_iter().take(MAX_OBJECTS) {
-        let mut getters = Vec::new();
-        if let Some(declared) = program[step].class(explorer.types()) {
-            getters = getters_of(explorer, declared)?;
-        }
-        if getters.is_empty() {
-            getters = getters_of(explorer, class)?;
-        }
-        for getter in getters.into_iter().take(MAX_GETTERS) {
-            let object = Expression::Result(step);
-            if explorer.types()[getter].parameters().is_empty() {
-                calls.push(Expression::Call(getter, vec![object]));
-            } else {
-                calls.extend(
-                    texts.iter().map(|text| Expression::Call(getter, vec![object.clone(), text.clone()])),
-                );
-            }
-        }
-    }
-    let inner_calls = inner_candidates(explorer, program, &calls)?;
-    calls.extend(inner_calls);
-    Ok(calls)
-}
-
-/// The calls of getters on those results of `calls` that have no literal.
-fn inner_candidates(
-    explorer: &mut Explorer,
-    program: &Program,
-    calls: &[Expression],
-) -> Result<Vec<Expression>> {
-    let programs: Vec<_> = calls.iter().map(|call| vec![call.clone()]).collect();
-    let trials = explorer.executor.run(program, &programs, Observe::VALUES)?;
-    let mut inner_calls = Vec::new();
-    for (call, trial) in calls.iter().zip(trials) {
-        let Some(class) =
-            trial.steps.first().filter(|step| step.value.is_none()).and_then(StepResult::returned)
-        else {
-            continue;
-        };
-        let class =
-            call.class(explorer.types()).filter(|&declared| declared != TypeId::OBJECT).unwrap_or(class);
-        if explorer.is_of_project(class) || explorer.describe(class)?.is_jdk {
-            let mut getters = getters_of(explorer, class)?;
-            getters.retain(|&getter| explorer.types()[getter].parameters().is_empty());
-            inner_calls.extend(
-                getters
-                    .into_iter()
-                    .take(MAX_INNER_GETTERS)
-                    .map(|getter| Expression::Call(getter, vec![call.clone()])),
-            );
-        }
-    }
-    Ok(inner_calls)
-}
-
-/// The first few texts of a program, which may be the keys of what it has stored.
-fn texts_in(program: &[Expression]) -> Vec<Expression> {
-    let mut texts = Vec::new();
-    let mut waiting: Vec<_> = program.iter().rev().collect();
-    while let Some(expression) = waiting.pop() {
-        if matches!(expression, Expression::Text(_)) && !texts.contains(expression) {
-            texts.push(expression.clone());
-        }
-        waiting.extend(expression.parts().iter().rev());
-    }
-    texts.truncate(MAX_KEYS);
-    texts
-}
-
-/// The getters of a class. The ones that say the most come first.
-fn getters_of(explorer: &mut Explorer, class: TypeId) -> Result<Vec<OperationId>> {
-    let description = explorer.describe(class)?;
-    let types = explorer.types();
-    let is_own = explorer.is_of_project(class);
-    let mut ranked = Vec::new();
-    for &id in description.operations.iter().filter(|_| description.is_accessible) {
-        let operation = &types[id];
-        let name = operation.name.as_str();
-        let takes_key = is_own
-            && matches!(operation.parameters(), [key] if key.class == TypeId::STRING)
-            && ["get", "has"].iter().any(|start| name.starts_with(start));
-        let can_be_called = operation.is_public
-            && operation.kind == OperationKind::Instance
-            && (operation.parameters().is_empty() || takes_key)
-            && operation.result != TypeId::VOID;
-        let name_rank = GETTER_NAMES.iter().position(|start| name.starts_with(start));
-        let is_of_interest = if SINKS.contains(&types.name(class)) {
-            name == "toString"
-        } else if description.is_jdk {
-            GETTERS_OF_JDK.contains(&name)
-        } else if is_own {
-            name != "hashCode" && (name_rank.is_some() || has_literals(operation.result))
-        } else {
-            // A library's text changes with its version.
-            name.starts_with("get")
-        };
-        if can_be_called && is_of_interest && operation.declarer != TypeId::OBJECT && !operation.is_deprecated
-        {
-            ranked.push((name_rank.is_none(), !has_literals(operation.result), takes_key, name_rank, id));
-        }
-    }
-    ranked.sort_unstable();
-    Ok(ranked.into_iter().map(|(.., id)| id).collect())
 }

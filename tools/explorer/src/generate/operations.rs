@@ -77,7 +77,7 @@ fn without_receiver(explorer: &mut Explorer) -> Result<Vec<OperationId>> {
             OperationKind::Constructor => !class.lacks_plain_new,
             // A program's start says nothing of one flow.
             OperationKind::Static => operation.name != "main",
-            OperationKind::Instance | OperationKind::Constant => false,
+            OperationKind::Instance | OperationKind::Constant | OperationKind::Injection => false,
         };
         for &id in &class.operations {
             let operation = &explorer.types()[id];

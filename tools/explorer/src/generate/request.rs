@@ -48,6 +48,8 @@ pub struct Generated {
     pub tests: Vec<GeneratedTest>,
     /// Calls for each target that the search has covered, whether or not a test is written for it.
     pub examples: Vec<Example>,
+    /// The targets of the calls that have become no test, since they showed nothing to assert.
+    pub without_effect: Vec<RequirementId>,
     /// Those that need no null and no mock come first.
     pub faults: Vec<SuspectedFault>,
     pub junit: Junit,

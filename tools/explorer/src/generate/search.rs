@@ -18,7 +18,7 @@ use super::mutator::Mutator;
 use super::request::Strategy;
 use super::risks::Risks;
 use super::seeds::Seeds;
-use super::sequence::{Sequence, Unlikeliness, cost_in_test, is_internal, trimmed};
+use super::sequence::{Sequence, Unlikeliness, cost_as_last, cost_in_test, is_internal, trimmed};
 use crate::executor::{CALL_LIMIT, Observe, StepResult, Trial};
 use crate::expression::{Expression, Program};
 use crate::types::TypeId;
@@ -284,6 +284,18 @@ impl<'s> Search<'s> {
     /// A sequence that may cover a goal. `any` serves where no other has come near it.
     fn aim_at(&mut self, goal: Feature, mut any: Sequence) -> Result<Sequence> {
         let Goal { written, entered, read, used, .. } = self.goals.list[goal];
+        // Calls that have covered it and then failed may lack only a little.
+        if self.mutator.one_in(3)
+            && let Some((example, _)) = self.untestable.get(&goal)
+        {
+            let mut failed = example.sequence.first_steps(example.step_count);
+            if self.mutator.rng.bool() {
+                self.mutator.fill_bean(&mut failed)?;
+            } else {
+                self.mutator.mutate_end(&mut failed)?;
+            }
+            return Ok(failed);
+        }
         let Some(mut reader) = self.example_of(used).or_else(|| self.example_of(read)) else {
             // The read lies behind a branch that the goals before it are trying.
             if let Some(mut caller) = self.example_of(entered)
@@ -324,9 +336,11 @@ impl<'s> Search<'s> {
         let replaces_recent = self.mutator.one_in(8);
         let explorer = &*self.mutator.explorer;
         let mut example = Example { sequence: sequence.clone(), step_count: 0, cost: 0 };
+        let mut cost_of_steps = 0;
         for (call, step) in sequence.program.iter().zip(&trial.steps) {
+            cost_of_steps += cost_in_test(call, step, explorer.types());
             example.step_count += 1;
-            example.cost += cost_in_test(call, step, explorer.types());
+            example.cost = cost_of_steps + cost_as_last(call, explorer.types());
             let ending = self.accidents.ending_of(step, explorer);
             if !matches!(ending, Ending::Testable) {
                 self.note_untestable(&example, step);

@@ -1,5 +1,6 @@
 //! A program that the search is working on, and the ways to put two together.
 
+use super::nesting::has_literals;
 use crate::executor::StepResult;
 use crate::expression::{Expression, Program, cost_of, with_steps, without_step};
 use crate::types::{TypeId, Types};
@@ -8,7 +9,9 @@ use crate::types::{TypeId, Types};
 const QUERIES: [&str; 8] = ["get", "is", "has", "size", "length", "contains", "equals", "toString"];
 
 // What adds to the cost of a step in a test.
-const COST_OF_THROW: usize = 30;
+const COST_OF_THROW: usize = 120;
+const COST_OF_ODD_ARGUMENT: usize = 12;
+const COST_OF_NO_RESULT: usize = 40;
 const COST_OF_DEPRECATED: usize = 30;
 const COST_OF_INTERNAL: usize = 150;
 
@@ -135,7 +138,24 @@ pub fn cost_as_test(program: &[Expression], types: &Types) -> usize {
                 || types.description(operation.owner).is_some_and(|owner| owner.is_deprecated)
         })
     };
+    // A reader wonders about a null, and about one of the test's own objects where any value or a lambda would do.
+    let has_odd_argument = |part: &Expression| match part {
+        Expression::Call(id, operands) => {
+            let takes_any = |class| {
+                class == TypeId::OBJECT
+                    || types.description(class).is_some_and(|class| class.is_jdk && class.function.is_some())
+            };
+            operands[types[*id].first_parameter()..].iter().zip(types[*id].parameters()).any(
+                |(argument, parameter)| {
+                    *argument == Expression::Null
+                        || matches!(argument, Expression::Result(_)) && takes_any(parameter.class)
+                },
+            )
+        }
+        _ => false,
+    };
     cost_of(program)
+        + COST_OF_ODD_ARGUMENT * program.iter().filter(|step| step.has(&has_odd_argument)).count()
         + COST_OF_DEPRECATED * program.iter().filter(|step| step.has(&is_deprecated)).count()
         + COST_OF_INTERNAL * program.iter().filter(|step| is_internal(step, types)).count()
 }
@@ -143,6 +163,16 @@ pub fn cost_as_test(program: &[Expression], types: &Types) -> usize {
 /// The [cost](cost_as_test) of a step that has run. A test should rather not throw.
 pub fn cost_in_test(call: &Expression, step: &StepResult, types: &Types) -> usize {
     cost_as_test(std::slice::from_ref(call), types) + COST_OF_THROW * usize::from(step.threw)
+}
+
+/// What adds to the cost of a test that ends in this step. A literal is surer to give an assertion than an object
+/// or an effect is.
+pub fn cost_as_last(call: &Expression, types: &Types) -> usize {
+    match call.class(types) {
+        Some(TypeId::VOID) => COST_OF_NO_RESULT,
+        Some(class) if has_literals(class) => 0,
+        _ => COST_OF_NO_RESULT / 2,
+    }
 }
 
 /// A program without the steps that its last seems not to need: queries, and calls on objects that it never meets.

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use super::accidents::{Accidents, Ending, Site};
 use super::goals::{Feature, Goals};
-use super::sequence::{Unlikeliness, cost_as_test, cost_in_test, trimmed};
-use crate::executor::Observe;
+use super::sequence::{Unlikeliness, cost_as_last, cost_as_test, cost_in_test, trimmed};
+use crate::executor::{Observe, StepResult};
 use crate::expression::{Expression, Program, without_step};
-use crate::types::OperandType;
+use crate::types::{OperandType, OperationKind, TypeId};
 use crate::{Explorer, Result};
 
 /// The samples that are tried in the place of an argument.
@@ -31,6 +31,8 @@ pub struct Measured {
     cost: usize,
     /// For each step, whether its result was its receiver.
     gives_receiver: Vec<bool>,
+    /// For each step, the class of its result.
+    classes: Vec<Option<TypeId>>,
 }
 
 pub struct Shrinker<'s> {
@@ -102,13 +104,15 @@ impl Shrinker<'_> {
                 measured.push(Measured {
                     program: program.clone(),
                     gives_receiver: trial.steps.iter().map(|step| step.gives_receiver).collect(),
+                    classes: trial.steps.iter().map(StepResult::returned).collect(),
                     goals: self.goals.covered_by(trial, &self.explorer.executor.facts),
                     ending: self.accidents.ending_of(last, self.explorer),
                     cost: program
                         .iter()
                         .zip(&trial.steps)
                         .map(|(call, step)| cost_in_test(call, step, self.explorer.types()))
-                        .sum(),
+                        .sum::<usize>()
+                        + cost_as_last(&program[program.len() - 1], self.explorer.types()),
                 });
             }
         }
@@ -116,7 +120,10 @@ impl Shrinker<'_> {
     }
 
     /// Copies of a program, each with one change that may make it cheaper.
-    fn variants(&mut self, Measured { program, gives_receiver, .. }: &Measured) -> Result<Vec<Program>> {
+    fn variants(
+        &mut self,
+        Measured { program, gives_receiver, classes, .. }: &Measured,
+    ) -> Result<Vec<Program>> {
         let mut variants: Vec<_> = (0..program.len()).map(|step| without_step(program, step)).collect();
         variants.push(trimmed(program, self.explorer.types()));
         for (position, step) in program.iter().enumerate() {
@@ -131,9 +138,12 @@ impl Shrinker<'_> {
                 variants.push(bypassed);
             }
             let mut replacements = self.plainer(step)?;
-            if let Some(class) = class.filter(|&class| self.explorer.is_of_project(class))
-                && program.iter().any(|later| later.uses(position))
-            {
+            let mut wanted = Vec::from_iter(class.into_iter().chain(classes[position]));
+            wanted.dedup();
+            wanted.retain(|&class| {
+                self.explorer.is_of_project(class) && program.iter().any(|later| later.uses(position))
+            });
+            for class in wanted {
                 let samples = self.explorer.samples(&class.into())?;
                 replacements.extend(
                     samples
@@ -156,17 +166,23 @@ impl Shrinker<'_> {
     /// Copies of a value, each with one part changed or gone.
     fn plainer(&mut self, value: &Expression) -> Result<Vec<Expression>> {
         let mut copies = Vec::new();
+        let is_injection =
+            value.operation().is_some_and(|id| self.explorer.types()[id].kind == OperationKind::Injection);
+        if is_injection {
+            copies.push(value.parts()[0].clone());
+        }
         for (position, part) in value.parts().iter().enumerate() {
             let samples = match self.type_of_part(value, position)? {
-                Some(wanted) => self.explorer.samples(&wanted)?,
-                None => Default::default(),
+                Some(wanted) if !is_injection => self.explorer.samples(&wanted)?,
+                _ => Default::default(),
             };
             // A word of the project's own says more than a sample.
             let is_word = matches!(part, Expression::Text(text)
                 if (1..=MAX_WORD_LENGTH).contains(&text.len()) && self.explorer.subject.constants.has_text(text));
             let plain_samples = samples.all.iter().take(if is_word { 0 } else { PLAIN_SAMPLES });
+            let may_be_odd = matches!(part, Expression::Null | Expression::Result(_));
             let mut replacements: Vec<_> =
-                plain_samples.filter(|sample| sample.cost() < part.cost()).cloned().collect();
+                plain_samples.filter(|sample| may_be_odd || sample.cost() < part.cost()).cloned().collect();
             if !samples.is_given {
                 replacements.extend(self.plainer(part)?);
             }

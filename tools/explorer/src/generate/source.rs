@@ -13,18 +13,7 @@ use super::observe::{Expectation, Test};
 use super::statements::StatementWriter;
 use crate::Explorer;
 use crate::expression::Expression;
-use crate::java::COPIES;
-use crate::types::{OperationKind, Primitive, Types};
-
-const ROUND_TRIP: &str = "
-    private static Object roundTrip(Object original) throws Exception {
-        java.io.ByteArrayOutputStream bytes = new java.io.ByteArrayOutputStream();
-        java.io.ObjectOutputStream out = new java.io.ObjectOutputStream(bytes);
-        out.writeObject(original);
-        out.close();
-        return new java.io.ObjectInputStream(new java.io.ByteArrayInputStream(bytes.toByteArray())).readObject();
-    }
-";
+use crate::types::{Operation, OperationKind, Primitive, Types};
 
 /// The class of the generated tests. It is in the subject's package.
 pub struct TestClass {
@@ -73,9 +62,18 @@ impl TestClass {
             let mut earlier =
                 earlier.map(|id| &types[id]).filter(|operation| operation.kind == OperationKind::Instance);
             let after = earlier.next_back().filter(|_| test.case.lead.is_some());
-            let longer = after.map(|operation| format!("{name}After{}", method_word(&operation.name)));
+            let longer =
+                after.map(|operation| format!("{name}After{}", method_word(operation.name_in_source())));
+            let called = test.case.program[test.call_under_test].operation().map(|id| &types[id]);
+            let of_overload = called.filter(|called| is_overloaded(called, types)).map(|called| {
+                let classes = called
+                    .parameters()
+                    .iter()
+                    .map(|parameter| camel_case(types.simple_name(parameter.class)));
+                format!("{name}For{}", Vec::from_iter(classes).join("And"))
+            });
             let numbered = (2..).map(|number| format!("{name}Case{number}"));
-            let mut choices = [name.clone()].into_iter().chain(longer).chain(numbered);
+            let mut choices = [name.clone()].into_iter().chain(longer).chain(of_overload).chain(numbered);
             names.extend(choices.find(|choice| !names.contains(choice)));
         }
         names
@@ -98,9 +96,7 @@ impl TestClass {
             lines_of_tests.push(first_line..next_line);
             text += &method;
         }
-        if self.has_round_trip(types) {
-            text += ROUND_TRIP;
-        }
+        text.extend(writer.java.helpers.into_values());
         TestSource { text: text + "}\n", lines_of_tests }
     }
 
@@ -170,20 +166,24 @@ impl TestClass {
         let purpose: String = purpose.iter().map(|line| format!("    // {line}\n")).collect();
         format!("\n{purpose}    @Test\n    {}void {name}(){throws} {{\n{body}    }}\n", self.modifier())
     }
+}
 
-    fn has_round_trip(&self, types: &Types) -> bool {
-        let steps = self.tests.iter().flat_map(|test| &test.case.program);
-        steps.filter_map(Expression::operation).any(|id| types.name(types[id].owner) == COPIES)
-    }
+fn is_overloaded(method: &Operation, types: &Types) -> bool {
+    let operations = types.description(method.owner).into_iter().flat_map(|owner| &owner.operations);
+    !method.parameters().is_empty() && operations.filter(|&&id| types[id].name == method.name).count() > 1
 }
 
 /// The call under test, how it ends, and under what circumstance, as in `popReturnsNullWhenCountIsZero`.
 fn name_of(test: &Test, types: &Types) -> String {
     let operation = &types[test.case.program[test.call_under_test].operation().expect("a step is a call")];
     let call = match operation.kind {
-        OperationKind::Constructor => format!("New{}", camel_case(types.simple_name(operation.owner))),
-        _ => method_word(&operation.name),
+        OperationKind::Constructor | OperationKind::Injection => {
+            format!("New{}", camel_case(types.simple_name(operation.owner)))
+        }
+        _ => method_word(operation.name_in_source()),
     };
+    let circumstance = &test.case.circumstance;
+    let circumstance = if circumstance.strip_prefix("In") == Some(&call) { "" } else { circumstance };
     let outcome = match test.expectations[test.call_under_test] {
         Expectation::Throws { class, .. } => {
             let name = camel_case(types.simple_name(class));
@@ -192,10 +192,15 @@ fn name_of(test: &Test, types: &Types) -> String {
         Expectation::Gives(Expression::Null) => "ReturnsNull".into(),
         Expectation::Gives(Expression::Number(Primitive::Boolean, 0)) => "ReturnsFalse".into(),
         Expectation::Gives(Expression::Number(Primitive::Boolean, _)) => "ReturnsTrue".into(),
+        _ if circumstance.is_empty() => effect_of(test, types),
         _ => String::new(),
     };
-    let circumstance = &test.case.circumstance;
-    let circumstance = if circumstance.strip_prefix("In") == Some(&call) { "" } else { circumstance };
+    // As in `setNameWithNull`, and not `setNameWhenNameIsNull`.
+    let halves = circumstance.strip_prefix("When").and_then(|condition| condition.split_once("Is"));
+    let circumstance = match halves {
+        Some((topic, value)) if call.strip_prefix("Set") == Some(topic) => format!("With{value}"),
+        _ => circumstance.into(),
+    };
     let name = with_small_start(&format!("{call}{outcome}{circumstance}"));
     // A bare name could be one of `Object`'s, or hide a static import.
     if name.starts_with(char::is_alphabetic) && name.len() > call.len() {
@@ -205,9 +210,27 @@ fn name_of(test: &Test, types: &Types) -> String {
     }
 }
 
+/// What a test asserts first, as in `ReturnsZero`, `SetsName` or `CallsSave`.
+fn effect_of(test: &Test, types: &Types) -> String {
+    let at = test.call_under_test;
+    let observer =
+        test.case.program.get(at + 1).and_then(|call| Some((call, &types[call.operation()?].name)));
+    let property = |getter: &str| method_word(getter.strip_prefix("get").unwrap_or(getter));
+    match (&test.expectations[at], observer, test.commands.first()) {
+        (Expectation::Gives(Expression::Number(_, 0)), ..) => "ReturnsZero".into(),
+        (Expectation::Gives(Expression::Text(text)), ..) if text.is_empty() => "ReturnsEmpty".into(),
+        (Expectation::Gives(_), ..) => "ReturnsValue".into(),
+        (_, Some((call, getter)), _) if getter.starts_with("get") => {
+            format!("{}{}", if call.uses(at) { "Gives" } else { "Sets" }, property(getter))
+        }
+        (.., Some(command)) => format!("Calls{}", method_word(&types[command.method].name)),
+        _ => String::new(),
+    }
+}
+
 /// The compiler reads `\u` even in a comment.
 fn comment(text: &str) -> String {
-    printable(text).replace("\\u", "\\ u")
+    printable(text).replace("\\u", "\\ u").replace('…', "...")
 }
 
 /// What a method with these expressions has to declare. `Throwable` is wider than `Exception`, and also sorts later.

@@ -1,7 +1,8 @@
 //! Writes the statements of a test: a declaration, an assertion or a plain call for each step.
 
+use super::commands::{Captured, Command};
 use super::junit::Junit;
-use super::observe::{Command, Expectation, Test};
+use super::observe::{Expectation, Test};
 use crate::expression::Expression;
 use crate::java::{JavaWriter, MOCKITO, Variable};
 use crate::types::{OperationKind, Primitive, TypeId, Types};
@@ -25,6 +26,9 @@ impl<'w> StatementWriter<'w> {
         for (step, call) in program.iter().enumerate() {
             let code = writer.java.expression(call);
             lines.append(&mut writer.java.preamble);
+            if writer.adopts_variable(step, &code) {
+                continue;
+            }
             lines.push(if program.iter().any(|later| later.uses(step)) {
                 writer.declaration(program, step, call.class(types).unwrap_or(TypeId::OBJECT), &code)
             } else {
@@ -38,6 +42,7 @@ impl<'w> StatementWriter<'w> {
     pub fn body(&mut self, test: &Test) -> Vec<String> {
         self.java.variables.clear();
         self.java.mocks.clear();
+        self.java.others.clear();
         self.thrown_count = 0;
         let types = self.java.types;
         let program = &test.case.program;
@@ -45,6 +50,9 @@ impl<'w> StatementWriter<'w> {
         for (step, (call, expectation)) in program.iter().zip(&test.expectations).enumerate() {
             let code = self.java.expression(call);
             lines.append(&mut self.java.preamble);
+            if self.adopts_variable(step, &code) {
+                continue;
+            }
             let class = call.class(types).unwrap_or(TypeId::OBJECT);
             // The read of a constant is no statement by itself.
             let is_constant = call.operation().is_some_and(|id| types[id].kind == OperationKind::Constant);
@@ -64,24 +72,54 @@ impl<'w> StatementWriter<'w> {
                 _ => lines.push(format!("{code};")),
             }
         }
-        lines.extend(test.commands.iter().filter_map(|command| self.verification(command)));
+        lines.extend(test.commands.iter().flat_map(|command| self.verification(command)));
         lines
     }
 
-    /// `None` unless the test has just one mock with that method.
-    fn verification(&mut self, Command { method, arguments }: &Command) -> Option<String> {
-        let operation = &self.java.types[*method];
+    /// An object whose fields were filled has its variable already. Tells whether a step's code is that.
+    fn adopts_variable(&mut self, step: usize, code: &str) -> bool {
+        let Some(position) = self.java.others.iter().position(|variable| variable.name == code) else {
+            return false;
+        };
+        self.java.variables.insert(step, self.java.others.remove(position));
+        true
+    }
+
+    /// There are no statements unless the test has just one mock with that method.
+    fn verification(&mut self, Command { method, arguments, captured, .. }: &Command) -> Vec<String> {
+        let types = self.java.types;
+        let operation = &types[*method];
         let mut mocks = self.java.mocks.iter().filter(|mock| mock.class == operation.owner);
         let (Some(mock), None) = (mocks.next().map(|mock| mock.name.clone()), mocks.next()) else {
-            return None;
+            return Vec::new();
         };
-        let call = match arguments {
-            Some(arguments) => {
-                format!("{}({})", operation.name, self.java.arguments(operation, arguments).join(", "))
-            }
-            None => self.java.call_with_any_arguments(*method),
+        let verified = format!("{}({mock}).{}", self.java.imported(MOCKITO, "verify"), operation.name);
+        let mut arguments = match arguments {
+            Some(arguments) => self.java.arguments(operation, arguments),
+            None => self.java.matchers(*method),
         };
-        Some(format!("{}({mock}).{call};", self.java.imported(MOCKITO, "verify")))
+        let Some(Captured { position, properties }) = captured else {
+            return vec![format!("{verified}({});", arguments.join(", "))];
+        };
+        let class = operation.parameters()[*position].class;
+        let name = self.java.new_name(class);
+        self.java.others.push(Variable { name: name.clone(), class });
+        arguments[*position] = format!("{name}.capture()");
+        let captor = self.java.top_level_class("org.mockito.ArgumentCaptor");
+        let class = self.java.class(class);
+        let mut lines = vec![
+            format!("{captor}<{class}> {name} = {captor}.forClass({class}.class);"),
+            format!("{verified}({});", arguments.join(", ")),
+        ];
+        for (getter, value) in properties {
+            let getter = &types[*getter];
+            lines.push(self.assert_value(
+                value,
+                &format!("{name}.getValue().{}()", getter.name),
+                getter.result,
+            ));
+        }
+        lines
     }
 
     /// Declares a variable for the result of a step. A result that is called on as a narrower type is cast once, here.
@@ -186,7 +224,14 @@ impl<'w> StatementWriter<'w> {
         let expected = self.expected(value);
         match (value, declared.primitive()) {
             (Expression::Null, _) => self.assertion("assertNull", code),
-            (Expression::Array(..), _) => self.assertion("assertArrayEquals", &format!("{expected}, {code}")),
+            (&Expression::Array(class, _), _) => {
+                let delta = match self.java.types.element_of(class).and_then(TypeId::primitive) {
+                    Some(Primitive::Double) => ", 1e-9",
+                    Some(Primitive::Float) => ", 1e-6f",
+                    _ => "",
+                };
+                self.assertion("assertArrayEquals", &format!("{expected}, {code}{delta}"))
+            }
             (Expression::Number(_, 0), Some(Primitive::Boolean)) => self.assertion("assertFalse", code),
             (_, Some(Primitive::Boolean)) => self.assertion("assertTrue", code),
             (_, Some(primitive)) if primitive.is_real() => {

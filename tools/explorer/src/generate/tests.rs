@@ -38,6 +38,7 @@ fn test_of(explorer: &mut Explorer, steps: &[(&str, &str)]) -> Test {
         case: Case { program, goals: BTreeSet::new(), lead: None, circumstance, purpose },
         call_under_test: steps.len(),
         commands: Vec::new(),
+        is_near_failure: true,
         expectations,
     }
 }

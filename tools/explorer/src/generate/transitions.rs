@@ -55,8 +55,11 @@ pub fn more_cases(explorer: &mut Explorer, machine: &ReplayableMachine, cases: &
                 program: program.clone(),
                 goals: BTreeSet::new(),
                 lead: None,
-                circumstance: previous
-                    .map_or(String::new(), |id| format!("After{}", method_word(&explorer.types()[id].name))),
+                circumstance: match previous.map(|id| explorer.types()[id].name_in_source()) {
+                    None => String::new(),
+                    Some("<init>") => "OnNewObject".into(),
+                    Some(method) => format!("After{}", method_word(method)),
+                },
                 purpose: purpose_of(transition, &machine.machine),
             });
         }

@@ -42,7 +42,8 @@ impl CallList {
         for &id in &description.operations {
             let operation = &explorer.types()[id];
             let is_offered = operation.is_public || operation.is_accessible && !description.is_public;
-            if operation.kind != OperationKind::Instance || operation.is_of_object || !is_offered {
+            let is_method = operation.kind == OperationKind::Instance && !operation.is_mangled();
+            if !is_method || operation.is_of_object || !is_offered {
                 continue;
             }
             match explorer.calls(id, Some(Expression::SUBJECT), MAX_CALLS_OF_METHOD)? {
@@ -50,7 +51,8 @@ impl CallList {
                     if found.is_partial {
                         partial.push(explorer.types().signature(id));
                     }
-                    calls.extend(found.list);
+                    let with_nulls = explorer.with_tested_nulls(&found.list[0])?;
+                    calls.extend(found.list.into_iter().chain(with_nulls));
                 }
                 Err(lack) => lacks.push(lack),
             }

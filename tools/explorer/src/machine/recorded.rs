@@ -136,7 +136,7 @@ pub fn operation_of(explorer: &mut Explorer, call: &ObservedCall) -> Result<Opti
     let description = explorer.describe_named(class_of(call))?;
     let is_called = |&id: &OperationId| {
         let operation = &explorer.types()[id];
-        operation.name == call.method && operation.descriptor == call.descriptor
+        operation.name == call.method && operation.descriptor == call.descriptor && !operation.suspends
     };
     Ok(description.operations.iter().copied().find(is_called))
 }

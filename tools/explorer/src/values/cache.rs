@@ -15,7 +15,9 @@ pub struct SampleCache {
     /// The constants that the subject compares against.
     pub(super) constants: Vec<Literal>,
     pub(super) subject_uses_files: bool,
-    /// Present if arguments may be mocks: the interfaces that the project's tests mock.
+    /// Whether a new object gets values for its injected fields.
+    pub fills_fields: bool,
+    /// Present if arguments may be mocks: the types that the project's tests mock.
     pub(super) mocked: Option<FxHashSet<String>>,
     pub(super) samples: FxHashMap<OperandType, Rc<Samples>>,
     pub(super) factories: FxHashMap<TypeId, Rc<[OperationId]>>,

@@ -42,7 +42,11 @@ impl Explorer {
     ) -> Result<Result<Calls, NoSample>> {
         let mut choices = Vec::from_iter(receiver.map(|receiver| vec![receiver]));
         for operand_type in &self.types()[operation].clone().operands[choices.len()..] {
+            let is_parameter = choices.len() >= self.types()[operation].first_parameter();
+            let is_kotlin = self.describe(self.types()[operation].owner)?.is_kotlin;
             match self.samples(operand_type)?.usual() {
+                // Kotlin refuses it at once, unless the parameter's type allows it.
+                [] if is_parameter && is_kotlin => choices.push(vec![Expression::Null]),
                 [] => return Ok(Err(NoSample { operation, operand: choices.len() })),
                 samples => choices.push(samples.to_vec()),
             }

@@ -82,6 +82,7 @@ impl Explorer {
                 OperationKind::Constructor => !description.lacks_plain_new,
                 OperationKind::Instance => !takes_one && !types.fits(owner, wanted),
                 OperationKind::Static | OperationKind::Constant => !takes_one,
+                OperationKind::Injection => false,
             };
             can_be_first && operation.is_accessible && types.fits(operation.result, wanted)
         };
@@ -93,7 +94,8 @@ impl Explorer {
         Ok(factories)
     }
 
-    /// Objects that differ from each other: first one from each factory, then a second from each, and so on.
+    /// Objects that differ from each other: two from the first factory, then one from each other, then a second from
+    /// each, and so on. The first objects of two factories often have the same key.
     pub(super) fn built_objects(&mut self, class: TypeId) -> Result<Vec<Expression>> {
         let mut by_round = Vec::new();
         for &factory in self.factories(class)?.iter().take(MAX_FACTORIES) {
@@ -102,13 +104,16 @@ impl Explorer {
             }
         }
         by_round.sort_by_key(|&(round, _)| round);
+        if let Some(second) = by_round.iter().position(|&(round, _)| round == 1) {
+            by_round[1..=second].rotate_right(1);
+        }
         let calls: Vec<_> = by_round.into_iter().map(|(_, call)| call).collect();
         let trials = self.executor.run_each(&calls, Observe::SHAPES)?;
         let mut shapes = FxHashSet::default();
         let mut objects = Vec::new();
         for (call, trial) in calls.into_iter().zip(trials) {
             if trial.first_shape().is_some_and(|shape| shapes.insert(shape)) {
-                objects.push(call);
+                objects.push(self.with_injections(call)?);
             }
         }
         Ok(objects)
@@ -128,7 +133,7 @@ impl Explorer {
             }
             let trials = self.executor.run_each(&calls, Observe::BOTH)?;
             if trials.iter().any(|trial| trial.first_shape().is_some()) {
-                return Ok(calls);
+                return calls.into_iter().map(|call| self.with_injections(call)).collect();
             }
             first_failure = first_failure.or(calls.into_iter().zip(trials).next());
         }

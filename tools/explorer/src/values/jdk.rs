@@ -1,5 +1,5 @@
-//! Samples of the JDK's types. No other constructor of the JDK is called unasked, and none of these opens a file or a
-//! connection.
+//! Samples of the JDK's types, and of some of Spring's and of Kotlin's coroutines. No other constructor of the JDK is called unasked,
+//! and none of these opens a file or a connection.
 
 use super::parse::Binding;
 use crate::expression::Expression;
@@ -57,7 +57,7 @@ const SAMPLES: &[(&str, &[&str])] = &[
     ("LocalDateTime", &["LocalDateTime.of(2000, 1, 1, 0, 0)"]),
     ("ZoneId ZoneOffset", &["ZoneOffset.UTC"]),
     ("Clock", &["Clock.fixed(Instant.EPOCH, ZoneOffset.UTC)"]),
-    ("Throwable Exception RuntimeException", &["new IllegalStateException()"]),
+    ("Throwable Exception RuntimeException", &["new IllegalStateException($text)"]),
     ("StringBuilder Appendable", &["new StringBuilder()", "new StringBuilder($text)"]),
     ("StringBuffer", &["new StringBuffer()", "new StringBuffer($text)"]),
     ("Reader Readable StringReader", &["new StringReader($text)", r#"new StringReader("")"#]),
@@ -74,18 +74,67 @@ const SAMPLES: &[(&str, &[&str])] = &[
     ("CharBuffer", &["java.nio.CharBuffer.wrap(new char[] {'a', 'b'})"]),
 ];
 
+/// By their whole names. What an unconfined scope starts runs at once, on the caller's thread.
+const OF_LIBRARIES: &[(&str, &[&str])] = &[
+    ("org.springframework.data.domain.Pageable", &["org.springframework.data.domain.PageRequest.of(0, 2)"]),
+    ("org.springframework.data.domain.Sort", &["org.springframework.data.domain.Sort.unsorted()"]),
+    (
+        "org.springframework.data.domain.Page",
+        &[
+            "new org.springframework.data.domain.PageImpl(Arrays.asList($0))",
+            "org.springframework.data.domain.Page.empty()",
+        ],
+    ),
+    (
+        "org.springframework.validation.BindingResult org.springframework.validation.Errors",
+        &["new org.springframework.validation.BeanPropertyBindingResult($text, $text)"],
+    ),
+    ("kotlin.coroutines.CoroutineContext", &["kotlin.coroutines.EmptyCoroutineContext.INSTANCE"]),
+    (
+        "kotlinx.coroutines.CoroutineScope",
+        &[
+            "kotlinx.coroutines.CoroutineScopeKt.CoroutineScope(kotlinx.coroutines.Dispatchers.getUnconfined())",
+        ],
+    ),
+    ("kotlinx.coroutines.CoroutineDispatcher", &["kotlinx.coroutines.Dispatchers.getUnconfined()"]),
+    ("kotlinx.coroutines.Job", &["kotlinx.coroutines.JobKt.Job(null)"]),
+    (
+        "kotlinx.coroutines.flow.Flow",
+        &[
+            "kotlinx.coroutines.flow.FlowKt.asFlow(Arrays.asList($0))",
+            "kotlinx.coroutines.flow.FlowKt.asFlow(Arrays.asList($0, $1))",
+            "kotlinx.coroutines.flow.FlowKt.emptyFlow()",
+        ],
+    ),
+    ("kotlinx.coroutines.channels.Channel kotlinx.coroutines.channels.SendChannel", &[CHANNEL]),
+    (
+        "kotlinx.coroutines.channels.ReceiveChannel",
+        &[
+            CHANNEL,
+            "kotlinx.coroutines.flow.FlowKt.produceIn(kotlinx.coroutines.flow.FlowKt.asFlow(Arrays.asList($0)), \
+             kotlinx.coroutines.CoroutineScopeKt.CoroutineScope(kotlinx.coroutines.Dispatchers.getUnconfined()))",
+        ],
+    ),
+];
+
+const CHANNEL: &str = "kotlinx.coroutines.channels.ChannelKt.Channel(2147483647, kotlinx.coroutines.channels.BufferOverflow.SUSPEND, null)";
+
 /// The JDK has namesakes elsewhere.
 const PACKAGES: [&str; 7] =
     ["java.lang.", "java.text.", "java.util.", "java.io.", "java.nio.", "java.math.", "java.time."];
 
 impl Explorer {
     /// There are none for a type that is not in the table.
-    pub(super) fn jdk_samples(&mut self, wanted: &OperandType) -> Result<Vec<Expression>> {
+    pub(super) fn known_samples(&mut self, wanted: &OperandType) -> Result<Vec<Expression>> {
         let is_of_jdk = PACKAGES.iter().any(|package| self.types().name(wanted.class).starts_with(package));
-        let simple_name = self.types().simple_name(wanted.class);
-        let texts = match SAMPLES.iter().find(|(names, _)| names.split(' ').any(|name| name == simple_name)) {
-            Some(&(_, texts)) if is_of_jdk => texts,
-            _ => return Ok(Vec::new()),
+        let (table, sought) = if is_of_jdk {
+            (SAMPLES, self.types().simple_name(wanted.class))
+        } else {
+            (OF_LIBRARIES, self.types().name(wanted.class))
+        };
+        let Some(&(_, texts)) = table.iter().find(|(names, _)| names.split(' ').any(|name| name == sought))
+        else {
+            return Ok(Vec::new());
         };
         let has_placeholders = texts.iter().any(|text| text.contains('$'));
         let bindings = if has_placeholders { self.placeholders(wanted)? } else { Vec::new() };

@@ -4,8 +4,10 @@
 mod cache;
 mod calls;
 mod factories;
+mod injection;
 mod jdk;
 mod mocks;
+mod nulls;
 mod parse;
 mod paths;
 mod samples;

@@ -71,12 +71,12 @@ impl Explorer {
     }
 
     /// The values for a primitive type serve its box too.
-    fn given_values(&self, class: TypeId) -> Option<&Vec<Expression>> {
+    pub(super) fn given_values(&self, class: TypeId) -> Option<&Vec<Expression>> {
         let given = &self.sample_cache.given;
         given.get(&class).or_else(|| given.get(&class.unboxed()?.class()))
     }
 
-    fn is_nested_too_deep(&self, class: TypeId) -> bool {
+    pub(super) fn is_nested_too_deep(&self, class: TypeId) -> bool {
         let in_progress = &self.sample_cache.in_progress;
         in_progress.contains(&class) || in_progress.len() >= MAX_DEPTH && class != TypeId::OBJECT
     }
@@ -134,16 +134,26 @@ impl Explorer {
         if description.is_enum {
             return Ok(self.enum_constants(wanted.class, &description));
         }
-        let mut all = self.jdk_samples(wanted)?;
+        // No other class would compile as a `Class<? extends Pet>`.
+        if let (TypeId::CLASS, &[bound]) = (wanted.class, &wanted.arguments[..])
+            && bound != TypeId::OBJECT
+            && self.describe(bound)?.is_accessible
+        {
+            return Ok(Samples::of([Expression::Class(bound)], 1));
+        }
+        let mut all = self.known_samples(wanted)?;
+        let is_known = !all.is_empty();
         if let Some(function) = description.function
             && all.is_empty()
         {
             all = self.lambdas(wanted, function)?;
         }
-        if all.is_empty() || !description.is_jdk {
+        if all.is_empty() || !description.is_jdk && !is_known {
             all.extend(self.built_objects(wanted.class)?);
         }
-        self.add_mocks(wanted.class, &mut all)?;
+        if !is_known {
+            self.add_mocks(wanted.class, &mut all)?;
+        }
         Ok(Samples::of(all, USUAL_OBJECTS))
     }
 

@@ -297,6 +297,7 @@ impl<'c, 'a> Carver<'c, 'a> {
                 && operation.descriptor == descriptor
                 && operation.is_accessible
                 && can_be_called
+                && operation.kind != OperationKind::Injection
         };
         Ok(description.operations.iter().copied().find(is_it).filter(|_| description.is_accessible))
     }

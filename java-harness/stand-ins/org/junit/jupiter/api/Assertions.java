@@ -41,6 +41,10 @@ public final class Assertions {
         assertTrue(Objects.deepEquals(expected, actual));
     }
 
+    public static void assertArrayEquals(Object expected, Object actual, double delta) {
+        assertArrayEquals(expected, actual);
+    }
+
     public static <T extends Throwable> T assertThrows(Class<T> expected, Executable code) {
         try {
             code.execute();
