@@ -141,13 +141,15 @@ pub fn cost_as_test(program: &[Expression], types: &Types) -> usize {
     // A reader wonders about a null, and about one of the test's own objects where any value or a lambda would do.
     let has_odd_argument = |part: &Expression| match part {
         Expression::Call(id, operands) => {
+            // Kotlin's types say where a null is welcome.
+            let is_kotlin = types.description(types[*id].owner).is_some_and(|owner| owner.is_kotlin);
             let takes_any = |class| {
                 class == TypeId::OBJECT
                     || types.description(class).is_some_and(|class| class.is_jdk && class.function.is_some())
             };
             operands[types[*id].first_parameter()..].iter().zip(types[*id].parameters()).any(
                 |(argument, parameter)| {
-                    *argument == Expression::Null
+                    *argument == Expression::Null && !is_kotlin
                         || matches!(argument, Expression::Result(_)) && takes_any(parameter.class)
                 },
             )
