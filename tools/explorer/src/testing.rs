@@ -26,6 +26,7 @@ const SOURCES: [(&str, &str); 4] = [
             }
             public void count(int value) { if (value == 4711) throw new Error(); }
             public void boxed(Long value) {}
+            public int label(long width, String text, String unit) { return unit == null ? text.length() : 0; }
             public void flag(boolean value) {}
             public void size(Size value) {}
             public void list(List<Integer> value) {}

@@ -38,3 +38,19 @@ impl Explorer {
         Some(tests.filter_map(|pair| pair[0].slot()).collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::explorer_of;
+    use crate::types::TypeId;
+
+    #[test]
+    fn only_a_parameter_that_is_compared_with_null_gets_it() {
+        let mut explorer = explorer_of("app.Form", &[]).unwrap();
+        let [call, expected] = [r#""b""#, "null"].map(|unit| {
+            let text = format!(r#"new app.Form().label(1, "a", {unit})"#);
+            explorer.parse(&text, TypeId::OBJECT).unwrap().unwrap()
+        });
+        assert_eq!(explorer.with_tested_nulls(&call).unwrap(), [expected]);
+    }
+}
