@@ -1,10 +1,14 @@
 //! Turns settings into the options of a report, and shows its progress and its warnings.
 
-use anyhow::{Result, bail, ensure};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use ducat_coverage::baseline::{Baseline, GapScope};
 use ducat_coverage::wording::scope_flag;
 use ducat_coverage::{Criterion, Gate, Options, Report, SourceCheck, WholeProgram, scopes};
 use ducat_data::{ExecutionData, Libraries, Scope};
-use ducat_run::{Workspace, stored};
+use ducat_run::baselines::{self, Source};
+use ducat_run::{Workspace, classes, stored};
 
 use crate::arguments::Format;
 use crate::progress::Progress;
@@ -92,7 +96,47 @@ impl<'r> Reporter<'r> {
     }
 
     pub fn build_without_warning(&self, data: &ExecutionData, request: Request) -> Result<Report> {
-        Ok(self.with_options(data, request, |options| Report::build(data, options))?)
+        let baseline =
+            self.settings.baseline.as_deref().map(|path| self.baseline(path, request)).transpose()?;
+        let build =
+            |options: &Options| Report::build(data, &Options { baseline: baseline.as_ref(), ..*options });
+        Ok(self.with_options(data, request, build)?)
+    }
+
+    /// A data folder is judged with today's settings, so that only the code and the tests can differ.
+    fn baseline(&self, path: &Path, request: Request) -> Result<Baseline> {
+        let shown = path.display();
+        let scope = self.settings.gap_scope();
+        match baselines::read(self.workspace(), path)? {
+            Source::File(baseline) => {
+                let GapScope { scope: written, level } = baseline.scope;
+                let level = level.map_or(String::new(), |level| format!(" --level {level}"));
+                ensure!(
+                    baseline.scope == scope,
+                    "the baseline {shown} is of {}, and this result is of {scope}. Add --scope {written}{level}, or write the baseline again.",
+                    baseline.scope
+                );
+                Ok(baseline)
+            }
+            Source::Data(mut run) => {
+                ensure_recorded(scope.scope, &run)
+                    .with_context(|| format!("the baseline {shown} will not do"))?;
+                stored::prepare_for(request.scope, self.workspace(), &mut run);
+                let reporter = Reporter { settings: &self.settings.of_whole_project(), ..*self };
+                let report = reporter
+                    .build_without_warning(&run, Request { purpose: Purpose::StoredRun, ..request })?;
+                Ok(Baseline::of(&report, &run, scope, &shown.to_string()))
+            }
+        }
+    }
+
+    pub fn ensure_some_class(&self, run: &ExecutionData) -> Result<()> {
+        let selection = self.workspace().selection();
+        ensure!(
+            classes::of_run(run).any(|class| selection.has(&class.name)),
+            "--include and --exclude leave no class. A glob is a name, as in 'shop.*', or a path, as in '**/shop/**'."
+        );
+        Ok(())
     }
 
     pub fn with_options<T>(
@@ -125,6 +169,8 @@ impl<'r> Reporter<'r> {
             ignore: &settings.ignore,
             ignore_annotations: &settings.ignore_annotations,
             ignore_assert_failures: settings.ignore_assert_failures,
+            accepted: Some(&project.accepted),
+            baseline: None,
             diff: settings.diff.as_deref(),
             keeps_proofs: purpose == Purpose::Goals,
             needs_tests: purpose == Purpose::Suspects,

@@ -19,6 +19,7 @@
 //! `idioms` is of Scala's `word == "x"` and Groovy's `word ? 1 : 2`, where `word` has two definitions, with
 //! `--scope path`. Its probes took the compilers' tests for `null` as the decisions.
 //! `latin` is of one class, whose source has a byte that is not UTF-8.
+//! `checked-in` has the baselines of `deep`, and of `flow` in flow scope. Its accepted gap is `Refund`'s in `data`.
 
 use crate::classes::writers_of_the_balance;
 use crate::contexts::Contexts;
@@ -160,6 +161,32 @@ fn pairs_that_an_earlier_release_did_not_record_stay_in_the_totals() {
     assert_eq!([report.total("all-uses"), report.total("all-du-paths")], [(6, 14); 2]);
     assert_eq!(report.total("branch"), (8, 8));
     assert!(report.warnings.iter().any(|warning| warning.contains("an earlier ducat did not record")));
+}
+
+#[test]
+fn checked_in_files_still_name_their_gaps() {
+    for sandbox in VERSIONS.map(sample) {
+        for (data, scope) in [("deep", "method"), ("flow", "flow")] {
+            let baseline = format!("checked-in/{data}.txt");
+            let verdict =
+                sandbox.ducat(&["check", "--data", data, "--scope", scope, "--baseline", &baseline]);
+            assert!(!verdict.succeeds().prints("still missed").stdout.contains("gone"));
+        }
+        sandbox.write("ducat-accepted.txt", sandbox.read("checked-in/ducat-accepted.txt"));
+        assert_eq!(sandbox.report_with(&["--data", "data"]).class("shop.Refund").totals["all-uses"].total, 0);
+    }
+}
+
+#[test]
+fn an_incomplete_run_is_no_baseline() {
+    let sandbox = sample(1);
+    sandbox.ducat(&["baseline", "--data", "data"]).exits(2).says("--allow-incomplete");
+    sandbox.copy("tests/formats/1/data", "whole");
+    std::fs::remove_dir_all(sandbox.path("whole/agent")).unwrap();
+    sandbox
+        .ducat(&["check", "--data", "whole", "--baseline", "data"])
+        .exits(3)
+        .prints("FAILED  in the baseline data");
 }
 
 #[test]

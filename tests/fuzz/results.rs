@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, sink};
 use std::sync::Mutex;
 
+use ducat_coverage::baseline::{Baseline, FileError, GapScope};
 use ducat_coverage::scopes::context::annotated_graph;
 use ducat_coverage::wording::signature;
 use ducat_coverage::{Criterion, Options, PUseRule, Report, Suspects, Verdict};
@@ -23,7 +24,7 @@ type Renderer = fn(&mut Report, &ExecutionData) -> io::Result<()>;
 
 const LAYOUT: Layout = Layout { everything: true, criterion: Criterion::AllDuPaths };
 
-const RENDERERS: [(&str, Renderer); 13] = [
+const RENDERERS: [(&str, Renderer); 14] = [
     ("text", |report, data| text::write_report(report, data, LAYOUT, Palette::Ansi, &mut sink())),
     ("listing", |report, _| text::write_requirements(report, &mut sink())),
     ("json", |report, _| json::write_report(report, &mut sink())),
@@ -34,6 +35,7 @@ const RENDERERS: [(&str, Renderer); 13] = [
         markdown::Comment { report, data, layout: LAYOUT, checkout: checkout(data) }.write(&mut sink())
     }),
     ("check", check),
+    ("baseline", baseline),
     ("suspects", suspects),
     ("explain", explain),
     ("gaps", gaps),
@@ -99,6 +101,21 @@ fn check(report: &mut Report, _: &ExecutionData) -> io::Result<()> {
     let verdict = Verdict::of(report, &gates, false);
     text::write_verdict(report, &verdict, LAYOUT, Palette::Ansi, &mut sink())?;
     json::write_verdict(report, &verdict, &mut sink())
+}
+
+/// Whatever its names and constants are, a report has no gap that its own baseline lacks.
+fn baseline(report: &mut Report, data: &ExecutionData) -> io::Result<()> {
+    let options = Options::new(&data.project, report.scope);
+    let whole = Report::build(data, &options).unwrap();
+    let text =
+        Baseline::of(&whole, data, GapScope::new(report.scope, options.whole_program.level), "").to_string();
+    let baseline = match Baseline::parse(&text, "") {
+        Err(FileError::NoMethod) => return Ok(()),
+        parsed => parsed.unwrap(),
+    };
+    let compared = Report::build(data, &Options { baseline: Some(&baseline), ..options }).unwrap();
+    assert!(!Verdict::of(&compared, &[], true).has_new_gaps, "{text}");
+    Ok(())
 }
 
 fn suspects(report: &mut Report, _: &ExecutionData) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! The command line. Its doc comments are the text of `--help`, so a struct of flags has none of its own.
 
+mod baselines;
 mod exploring;
 mod plugin;
 mod recording;
@@ -7,6 +8,7 @@ mod results;
 mod values;
 mod whole_program;
 
+pub use baselines::*;
 pub use exploring::*;
 pub use plugin::*;
 pub use recording::*;
@@ -80,8 +82,12 @@ pub enum Command {
     Report(ReportFlags),
     /// List the gaps most worth a test, each with its source and the steps that cover it
     Gaps(GapsFlags),
-    /// Fail, with exit code 3, if coverage is below a minimum
+    /// Fail, with exit code 3, if coverage is below a minimum or there is a gap that a baseline lacks
     Check(CheckFlags),
+    /// Write today's gaps as a file to check in, so that `check --baseline` fails only on new ones
+    Baseline(BaselineFlags),
+    /// Take a gap out of the totals, with a reason, in ducat-accepted.txt
+    Accept(AcceptFlags),
     /// Add the data of other runs or machines to the data here
     Merge(MergeFlags),
     /// Show missed pairs on the source, with the branches that a test must take to cover them

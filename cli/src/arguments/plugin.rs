@@ -37,6 +37,11 @@ pub struct PluginCall {
     pub ignore_assert_failures: bool,
     #[arg(long)]
     pub diff: Option<String>,
+    #[arg(long)]
+    pub baseline: Option<PathBuf>,
+    /// Write the baseline before anything is compared with it
+    #[arg(long)]
+    pub update_baseline: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -53,6 +58,8 @@ pub enum Step {
     Report,
     /// Join the parts, and check the gates
     Check,
+    /// Join the parts, and write the baseline
+    Baseline,
 }
 
 /// Each gives the flags that a user would type for the same, so that settings have one meaning.
@@ -86,6 +93,6 @@ impl PluginCall {
     }
 
     fn counting(&self) -> CountingFlags {
-        CountingFlags { diff: self.diff.clone(), p_use: None }
+        CountingFlags { diff: self.diff.clone(), baseline: self.baseline.clone(), p_use: None }
     }
 }

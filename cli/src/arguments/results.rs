@@ -44,7 +44,7 @@ pub struct CheckFlags {
     pub result: ResultFlags,
     #[command(flatten)]
     pub counting: CountingFlags,
-    /// List every module, class and method that fails
+    /// List every module, class and method that fails, and every new gap
     #[arg(long)]
     pub all: bool,
     /// Judge the figures even if the run is incomplete, as when a test kills a JVM
@@ -62,6 +62,9 @@ pub struct GapsFlags {
     /// Take only what has changed since this git revision, uncommitted edits included
     #[arg(long, value_name = "REV")]
     pub diff: Option<String>,
+    /// Take only the gaps that this baseline lacks: a file of `ducat baseline`, or another run's data folder
+    #[arg(long, value_name = "PATH")]
+    pub baseline: Option<PathBuf>,
     /// How many gaps to list [default: 10]
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
@@ -156,6 +159,9 @@ pub struct CountingFlags {
     /// Count only what has changed since this git revision, uncommitted edits included
     #[arg(long, value_name = "REV")]
     pub diff: Option<String>,
+    /// Compare with a file of `ducat baseline`, or with another run's data folder
+    #[arg(long, value_name = "PATH")]
+    pub baseline: Option<PathBuf>,
     /// When a p-use satisfies its definition [default: any-edge]
     #[arg(long, value_name = "RULE")]
     pub p_use: Option<PUse>,

@@ -26,6 +26,11 @@ pub enum Format {
 }
 
 impl Format {
+    /// Whether it has the lines and branches of methods, and no place for a gap.
+    pub fn has_only_counters(self) -> bool {
+        matches!(self, Self::Jacoco | Self::Cobertura | Self::Lcov)
+    }
+
     /// The formats of most commands.
     pub const PLAIN: &[Self] = &[Self::Text, Self::Json];
     pub const OF_REPORT: &[Self] = &[

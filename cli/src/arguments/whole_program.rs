@@ -78,7 +78,7 @@ pub struct EffectsFlags {
     pub class: String,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct AnalysisFlags {
     /// How to find the classes that a variable can hold [default: object, and andersen in context scope]
     #[arg(long, help_heading = HEADING)]

@@ -1,11 +1,10 @@
-//! `ducat check`: fails if coverage is below a minimum.
+//! `ducat check`: fails if coverage is below a minimum, or there is a gap that the baseline lacks.
 
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use ducat_coverage::Verdict;
 use ducat_render::{json, text};
-use ducat_run::classes;
 
 use crate::arguments::Format;
 use crate::reporter::{Purpose, Reporter};
@@ -14,15 +13,11 @@ use crate::{GATE_FAILED, terminal};
 
 pub fn check(reporter: Reporter, gates: &GateSettings, to: &Destination) -> Result<ExitCode> {
     ensure!(
-        !gates.min.is_empty(),
-        "there is no minimum to check. Add --min all-uses=80, or set `min` in ducat.toml."
+        !gates.min.is_empty() || reporter.settings.baseline.is_some(),
+        "there is no minimum to check. Add --min all-uses=80 or --baseline FILE, or set one of them in ducat.toml."
     );
     let run = reporter.load(&gates.min)?;
-    let selection = reporter.workspace().selection();
-    ensure!(
-        classes::of_run(&run).any(|class| selection.has(&class.name)),
-        "--include and --exclude leave no class. A glob is a name, as in 'shop.*', or a path, as in '**/shop/**'."
-    );
+    reporter.ensure_some_class(&run)?;
     let mut report = reporter.of_selected(&run, Purpose::StoredRun)?;
     report.warnings.extend(Verdict::blind_spots(&report, &gates.min));
     terminal::warn_of_all(&report.warnings);

@@ -11,7 +11,9 @@ const DEFAULT_LIMIT: usize = 10;
 
 pub fn gaps(reporter: Reporter, flags: &GapsFlags, to: &Destination) -> Result<()> {
     let run = reporter.load(&[])?;
-    let report = reporter.of_selected(&run, Purpose::Reading)?;
+    // A baseline knows the gaps of one scope only.
+    let purpose = if flags.baseline.is_some() { Purpose::StoredRun } else { Purpose::Reading };
+    let report = reporter.of_selected(&run, purpose)?;
     let limit = flags.limit.unwrap_or(if flags.all { usize::MAX } else { DEFAULT_LIMIT });
     let list = GapList::of(&report, &run, Query { places: &flags.places, limit, has_quiet: flags.all })?;
     to.write(|out| match to.format {

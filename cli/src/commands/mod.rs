@@ -1,6 +1,8 @@
 //! One file for each command. Each gets only the groups of settings that it needs.
 
+mod accept;
 mod agent;
+mod baseline;
 mod check;
 mod completions;
 mod effects;
@@ -76,6 +78,15 @@ fn execute_in_project(
             let gates = GateSettings::resolve(flags, file);
             let settings = &ResultSettings::of_check(flags, &gates, file)?;
             return check::check(Reporter { project, settings }, &gates, to);
+        }
+        Command::Baseline(flags) => {
+            let settings = &ResultSettings::of_pairs(&flags.result, file)?;
+            let allow_incomplete = flags.allow_incomplete || file.allow_incomplete;
+            baseline::baseline(Reporter { project, settings }, allow_incomplete, to.output.as_deref())?;
+        }
+        Command::Accept(flags) => {
+            let settings = &ResultSettings::of_pairs(&flags.result(), file)?;
+            accept::accept(Reporter { project, settings }, flags)?;
         }
         Command::Report(flags) => {
             let settings = &ResultSettings::of_report(flags, to.format, file)?;

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use ducat_run::Embedded;
 use ducat_run::record::{BuildOutcome, BuildSteps, NothingMeasured};
 
+use super::baseline::baseline;
 use super::check::check;
 use super::report::report;
 use crate::arguments::{Format, PluginCall, Step};
@@ -21,12 +22,15 @@ pub fn plugin(
     settings: &PluginSettings,
     embedded: Embedded,
 ) -> Result<ExitCode> {
-    let has_gates = call.step == Step::Check || (call.step == Step::Finish && !settings.gates.min.is_empty());
+    let is_gated = !settings.gates.min.is_empty() || settings.check.baseline.is_some();
+    let has_gates = call.step == Step::Check || (call.step == Step::Finish && is_gated);
     match take_step(call, project, settings, embedded) {
         Err(error) if error.is::<NothingMeasured>() && call.tests_skipped => {
             terminal::say("no tests ran in this build, so there is no report and no gate is checked.");
         }
-        Err(error) if error.is::<NothingMeasured>() && !has_gates => terminal::warn(&error.to_string()),
+        Err(error) if error.is::<NothingMeasured>() && !has_gates && call.step != Step::Baseline => {
+            terminal::warn(&error.to_string())
+        }
         Ok(()) if has_gates => {
             return check(
                 Reporter { project, settings: &settings.check },
@@ -61,13 +65,19 @@ fn take_step(
         // A build that fails never gets to finish.
         Step::Store => terminal::relay(|messages| steps.conclude(BuildOutcome::Failed, messages))?,
         Step::Finish => terminal::relay(|messages| steps.conclude(BuildOutcome::Finished, messages))?,
-        Step::Report | Step::Check => terminal::relay(|messages| steps.join(&call.part, messages))?,
+        Step::Report | Step::Check | Step::Baseline => {
+            terminal::relay(|messages| steps.join(&call.part, messages))?
+        }
     };
     let summary = Summary::save(conclusion, project, &settings.run)?;
     if call.step != Step::Check {
         summary.say_figures()?;
     }
     drop(summary);
+    if call.step == Step::Baseline || (call.step == Step::Finish && call.update_baseline) {
+        let reporter = Reporter { project, settings: &settings.check.of_whole_project() };
+        baseline(reporter, settings.gates.allow_incomplete, settings.check.baseline.as_deref())?;
+    }
     if matches!(call.step, Step::Finish | Step::Report) {
         write_reports(project, settings)?;
     }

@@ -25,7 +25,7 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
     if to.format == Format::Html {
         return site::write(run, reporter, globs, to).map(Some);
     }
-    let has_only_counters = matches!(to.format, Format::Jacoco | Format::Cobertura | Format::Lcov);
+    let has_only_counters = to.format.has_only_counters();
     let scope = if has_only_counters { reporter.scope_without_analysis() } else { settings.scope };
     let mut report = report_of(globs, scope, Purpose::of_format(to.format), &run, reporter)?;
     mention_complete_run(&report, project);

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use ducat_coverage::baseline::Accepted;
 use ducat_text::Palette;
 
 use super::file::SettingsFile;
@@ -48,6 +49,10 @@ impl Destination {
                 let format = flags.format.or(file_format(&[Format::Dot, Format::Svg])).or(Some(Format::Dot));
                 Self::new(format, &flags.result.output)
             }
+            Command::Baseline(flags) => {
+                Self::new(None, &flags.result.output.clone().or(file.baseline.clone().map(PathBuf::from)))
+            }
+            Command::Accept(_) => Self::new(None, &Some(Accepted::FILE.into())),
             Command::Gaps(flags) => Self::new(flags.format, &flags.result.output),
             Command::Explain(flags) => Self::new(flags.format, &flags.result.output),
             Command::Suspects(flags) => Self::new(flags.format, &flags.result.output),

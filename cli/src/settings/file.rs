@@ -44,6 +44,7 @@ pub struct SettingsFile {
     pub skip: OneOrMany<String>,
     pub unread: Option<OneOrMany<String>>,
     pub diff: Option<String>,
+    pub baseline: Option<PortablePath>,
     #[serde(deserialize_with = "gates")]
     pub min: Vec<Gate>,
     pub allow_incomplete: bool,

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ducat_run::Workspace;
 
 use super::destination::Destination;
 use super::file::SettingsFile;
 use super::recording::RunSettings;
 use super::results::{GateSettings, ResultSettings, usual_scopes};
-use crate::arguments::{Format, PluginCall};
+use crate::arguments::{Format, PluginCall, Step};
 
 /// All are resolved at each step, so that a mistake in them shows before the tests run.
 pub struct PluginSettings {
@@ -25,12 +25,17 @@ impl PluginSettings {
         let check_flags = call.as_check();
         let gates = GateSettings::resolve(&check_flags, file);
         let check = ResultSettings::of_check(&check_flags, &gates, file)?;
+        ensure!(
+            check.baseline.is_some() || !(call.update_baseline || call.step == Step::Baseline),
+            "there is no baseline to write. Set `baseline` to a file, such as ducat-baseline.txt."
+        );
         let mut run = RunSettings::resolve(&call.as_run(), file, workspace);
         run.summary.ignore.clone_from(&check.ignore);
         run.summary.ignore_assert_failures = check.ignore_assert_failures;
         let mut reports = Vec::new();
         for &format in &call.formats {
-            let settings = ResultSettings::of_report(&call.as_report(usual_scopes(format)), format, file)?;
+            let usual = usual_scopes(format, check.baseline.is_some());
+            let settings = ResultSettings::of_report(&call.as_report(usual), format, file)?;
             let output = Some(Path::new(&call.reports).join(file_of(format)));
             reports.push((settings, Destination { format, output }));
         }

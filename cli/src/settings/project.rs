@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use ducat_coverage::baseline::Accepted;
 use ducat_project::{encoding_named, entries_of};
 use ducat_run::stored::Classes;
-use ducat_run::{DEFAULT_DATA, Workspace, existing};
+use ducat_run::{DEFAULT_DATA, Workspace, baselines, existing};
 
 use super::file::SettingsFile;
 use crate::arguments::ProjectFlags;
@@ -18,6 +19,8 @@ pub struct ProjectSettings {
     /// Which classes of a stored run are shown. Only the `--classes` flag narrows them, and not the file's `classes`.
     pub shown_classes: Classes,
     pub include_generated: bool,
+    /// It is read with the settings, so that a mistake in it shows before the tests run.
+    pub accepted: Accepted,
 }
 
 impl ProjectSettings {
@@ -32,6 +35,7 @@ impl ProjectSettings {
             );
         }
         let sources = file.sources.unless(&flags.sources);
+        let accepted = baselines::accepted(&folder)?;
         let workspace = Workspace {
             data: folder.join(data),
             folder,
@@ -48,6 +52,7 @@ impl ProjectSettings {
         };
         Ok(Self {
             workspace,
+            accepted,
             data_flag: flags.data.clone(),
             shown_classes: if flags.classes.is_empty() { Classes::OfRun } else { Classes::OfWorkspace },
             include_generated: flags.include_generated || file.include_generated,

@@ -1,6 +1,9 @@
 //! The settings of a report: its scope, its criterion, and what counts in it.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail, ensure};
+use ducat_coverage::baseline::GapScope;
 use ducat_coverage::{Criterion, Gate, PUseRule, scopes};
 use ducat_data::{Scope, ScopeSet};
 use ducat_program::contexts::ContextLevel;
@@ -23,6 +26,8 @@ pub struct ResultSettings {
     pub p_use: PUseRule,
     /// The git revision since which changes count.
     pub diff: Option<String>,
+    /// The file or data folder to compare with.
+    pub baseline: Option<PathBuf>,
     pub ignore: Vec<String>,
     pub ignore_annotations: Vec<String>,
     pub ignore_assert_failures: bool,
@@ -55,6 +60,7 @@ impl ResultSettings {
             level: ContextLevel::default(),
             p_use: file.p_use.map(PUseRule::from).unwrap_or_default(),
             diff: None,
+            baseline: None,
             ignore: file.ignore.as_slice().to_vec(),
             ignore_annotations: file.ignore_annotation.as_slice().to_vec(),
             ignore_assert_failures: file.ignore_assert_failures,
@@ -63,6 +69,7 @@ impl ResultSettings {
         }
     }
 
+    /// For `pairs`, `baseline` and `accept`, which are about the whole project.
     pub fn of_pairs(flags: &ResultFlags, file: &SettingsFile) -> Result<Self> {
         Self::resolve(flags, None, &[], ScopeSet::all(), file)
     }
@@ -74,7 +81,8 @@ impl ResultSettings {
 
     pub fn of_gaps(flags: &GapsFlags, file: &SettingsFile) -> Result<Self> {
         let diff = flags.diff.clone().or(file.diff.clone());
-        Ok(Self { diff, ..Self::of_one_place(&flags.result, file)? })
+        // The file's baseline is for the gate. Here it would hide all the gaps that are worth closing.
+        Ok(Self { diff, baseline: flags.baseline.clone(), ..Self::of_one_place(&flags.result, file)? })
     }
 
     pub fn of_suspects(flags: &SuspectsFlags, file: &SettingsFile) -> Result<Self> {
@@ -83,8 +91,12 @@ impl ResultSettings {
     }
 
     pub fn of_report(flags: &ReportFlags, format: Format, file: &SettingsFile) -> Result<Self> {
-        let settings = Self::resolve(&flags.result, flags.criterion, &[], usual_scopes(format), file)?;
-        Ok(Self { all: flags.all || file.all, ..settings.counting(&flags.counting, file) })
+        let has_baseline = flags.counting.baseline.is_some() || file.baseline.is_some();
+        let usual = usual_scopes(format, has_baseline);
+        let settings =
+            Self::resolve(&flags.result, flags.criterion, &[], usual, file)?.counting(&flags.counting, file);
+        let baseline = settings.baseline.clone().filter(|_| !format.has_only_counters());
+        Ok(Self { all: flags.all || file.all, baseline, ..settings })
     }
 
     pub fn of_check(flags: &CheckFlags, gates: &GateSettings, file: &SettingsFile) -> Result<Self> {
@@ -122,6 +134,15 @@ impl ResultSettings {
         })
     }
 
+    /// For the report that a baseline is made of.
+    pub fn of_whole_project(&self) -> Self {
+        Self { diff: None, baseline: None, ..self.clone() }
+    }
+
+    pub fn gap_scope(&self) -> GapScope {
+        GapScope::new(self.scope, self.level)
+    }
+
     pub fn layout(&self) -> Layout {
         Layout { everything: self.all, criterion: self.criterion }
     }
@@ -131,12 +152,20 @@ impl ResultSettings {
         if scope == self.scope {
             return self.clone();
         }
-        Self { scope, is_scope_flagged: false, criterion: scopes::rules(scope).ranked_by, ..self.clone() }
+        let baseline = self.baseline.clone().filter(|_| GapScope::new(scope, self.level) == self.gap_scope());
+        Self {
+            scope,
+            is_scope_flagged: false,
+            criterion: scopes::rules(scope).ranked_by,
+            baseline,
+            ..self.clone()
+        }
     }
 
     fn counting(self, flags: &CountingFlags, file: &SettingsFile) -> Self {
         Self {
             diff: flags.diff.clone().or(file.diff.clone()),
+            baseline: flags.baseline.clone().or(file.baseline.clone().map(PathBuf::from)),
             p_use: flags.p_use.map_or(self.p_use, PUseRule::from),
             ..self
         }
@@ -149,9 +178,11 @@ fn without_analysis() -> ScopeSet {
 }
 
 /// The scopes that a report takes from a list of those to record. What other tools read does not pay for an analysis
-/// unless a flag asks for it.
-pub(super) fn usual_scopes(format: Format) -> ScopeSet {
-    if matches!(format, Format::Text | Format::Json | Format::Html) {
+/// unless a flag asks for it, or it must be in the scope of a baseline.
+pub(super) fn usual_scopes(format: Format, has_baseline: bool) -> ScopeSet {
+    if matches!(format, Format::Text | Format::Json | Format::Html)
+        || (has_baseline && !format.has_only_counters())
+    {
         ScopeSet::all()
     } else {
         without_analysis()

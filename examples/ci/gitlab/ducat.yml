@@ -17,10 +17,10 @@ install-ducat:
 .report-coverage:
   variables: {GIT_DEPTH: "0"}
   script:
-    - ducat report
+    - ducat report ${DUCAT_BASELINE:+--baseline "$DUCAT_BASELINE"}
     - ducat report --format cobertura --output cobertura.xml
-    - ducat check --min all-uses=80 --diff "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD^}"
-  # Picks all-uses out of the report's last line.
+    - ducat check --min all-uses=80 --diff "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD^}" ${DUCAT_BASELINE:+--baseline "$DUCAT_BASELINE"}
+  # Picks all-uses out of the report's total.
   coverage: '/^Total +\d+\/\d+ +\d+% +\d+\/\d+ +(\d+)%/'
   artifacts:
     when: always

@@ -1,13 +1,14 @@
 //! One model of a project's coverage. It knows neither how the data was recorded nor how a result is laid out.
 //!
 //! ```text
-//! ExecutionData ──► judge ──► scopes ──► ignore ──► diff ──► count ──► Report
+//! ExecutionData ──► judge ──► scopes ──► ignore ──► baseline ──► diff ──► count ──► Report
 //! ```
 //!
 //! [`Report::build`] is the only way to a report. Whatever a scope asks of the tests is a [`Requirement`], so counting,
 //! ignoring, narrowing to a diff, gates, gaps and suspects are written once. Each module of [`scopes`] lists its own
 //! requirements, judges them and puts them into words.
 
+pub mod baseline;
 mod block_lines;
 mod build;
 mod count;

@@ -4,13 +4,16 @@ use std::cmp::Reverse;
 
 use ducat_text::first_of;
 
+use crate::baseline::Comparison;
 use crate::wording::signature;
-use crate::{Criterion, Gate, Report, Standing};
+use crate::{Criterion, Gate, Report, Scope, Standing};
 
 pub struct Verdict {
     pub gates: Vec<GateResult>,
     /// Why the figures cannot pass, whatever they are.
     pub objections: Vec<String>,
+    /// Whether the report has a gap that its baseline lacks.
+    pub has_new_gaps: bool,
 }
 
 pub struct GateResult {
@@ -25,6 +28,7 @@ impl Verdict {
         let doubts = if allows_incomplete { &[] } else { report.doubts.as_slice() };
         Self {
             gates: gates.iter().map(|&gate| GateResult::of(gate, report)).collect(),
+            has_new_gaps: report.comparison.as_ref().is_some_and(Comparison::has_new_gaps),
             objections: doubts
                 .iter()
                 .map(|doubt| format!("{doubt}. Measure again, or add --allow-incomplete."))
@@ -33,7 +37,7 @@ impl Verdict {
     }
 
     pub fn has_passed(&self) -> bool {
-        self.objections.is_empty() && self.gates.iter().all(|result| result.has_passed)
+        self.objections.is_empty() && !self.has_new_gaps && self.gates.iter().all(|result| result.has_passed)
     }
 
     /// What these gates do not see of a report.
@@ -50,7 +54,13 @@ impl Verdict {
             ));
         }
         let rules = report.rules();
-        if rules.criterion != Criterion::AllUses && gates.iter().all(|gate| gate.criterion != rules.criterion)
+        if report.scope == Scope::Path && report.comparison.is_some() {
+            warnings
+                .push("a baseline has pairs, and no du-paths. For those, add --min all-du-paths=80.".into());
+        }
+        if rules.criterion != Criterion::AllUses
+            && !gates.is_empty()
+            && gates.iter().all(|gate| gate.criterion != rules.criterion)
         {
             warnings.push(format!(
                 "these minimums count as in method scope. For {} scope's {}s, add --min {}=80.",

@@ -30,6 +30,12 @@ fn sarif_is_valid_by_its_schema() {
     let log = export(&sandbox, "sarif", &["--scope", "path"]);
     assert!(log.contains("by way of"));
     readers::validate_against_schema(&sandbox, &log).succeeds();
+
+    let gone = "post.Old f(): missed c-use x: entry -> `return x` [0123456789abcdef]";
+    sandbox.write("old.txt", format!("# ducat baseline, format 1, method scope\n{gone}"));
+    let log = export(&sandbox, "sarif", &["--baseline", "old.txt"]);
+    assert!(log.contains("\"absent\"") && log.contains("\"new\""));
+    readers::validate_against_schema(&sandbox, &log).succeeds();
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Gates, changed and ignored code, shards, and the terminal.
 
 mod asserts;
+mod baseline;
 mod check;
 mod diff;
 mod generated;

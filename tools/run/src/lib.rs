@@ -7,6 +7,7 @@
 //! | [`record`] | Start JVMs with the agent, and store what they recorded |
 //! | [`stored`], [`merge`] | Read the stored run, and add others to it |
 //! | [`classes`], [`effects`], [`whole_program`], [`relations`] | Read and analyse the project's classes without a run |
+//! | [`baselines`] | Read and write a baseline and the accepted gaps |
 //! | [`instrument`] | Add probes ahead of time |
 //! | [`selection`], [`explore`] | Prepare the work of `ducat_select` and `ducat_explorer` |
 //!
@@ -14,6 +15,7 @@
 //! [`Messages`] where it matters even if a later step fails. An error is a sentence for the user, with its remedy.
 
 mod agent;
+pub mod baselines;
 mod changed_classes;
 pub mod classes;
 pub mod effects;

@@ -45,7 +45,7 @@ pub fn merge(workspace: &Workspace, shards: &[PathBuf], on_shard: impl Fn()) -> 
     Ok(Merged { data: merged, had_data: own.is_some() })
 }
 
-fn read_shard(folder: &Path) -> Result<ExecutionData> {
+pub(crate) fn read_shard(folder: &Path) -> Result<ExecutionData> {
     let shown = folder.display();
     ensure!(folder.exists(), "{shown} does not exist. Name the data folder of a run.");
     ensure!(folder.is_dir(), "{shown} is a file. Name the data folder of a run, unpacked.");

@@ -13,3 +13,5 @@ jobs:
           revision: ${{ vars.DUCAT_REVISION }}
       - run: ducat run -- mvn -B verify
       - uses: ./.github/actions/report-coverage
+        with:
+          baseline: ${{ vars.DUCAT_BASELINE }}

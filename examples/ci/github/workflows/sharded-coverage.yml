@@ -38,3 +38,5 @@ jobs:
         with: {pattern: shard-*, path: shards}
       - run: ducat merge shards/*
       - uses: ./.github/actions/report-coverage
+        with:
+          baseline: ${{ vars.DUCAT_BASELINE }}

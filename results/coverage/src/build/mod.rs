@@ -14,12 +14,13 @@ use ducat_data::{ExecutionData, Record};
 use ducat_sources::changes::Changes;
 use rustc_hash::FxHashSet;
 
+use crate::baseline::Comparison;
 use crate::{Report, Result, diff, ignore, scopes};
 use sources::Sources;
 
 impl Report {
-    /// Lists and judges the scope's requirements, applies what the user ignores, narrows the report to a diff if one
-    /// is asked for, and counts.
+    /// Lists and judges the scope's requirements, applies what the user ignores and accepts, compares the report with a
+    /// baseline and narrows it to a diff if those are asked for, and counts.
     pub fn build(data: &ExecutionData, options: &Options) -> Result<Self> {
         // First, so that a wrong revision is refused before a long analysis.
         let changes = match options.diff {
@@ -39,6 +40,18 @@ impl Report {
         report.warnings.extend(warnings::of_idle_globs(data, options));
 
         ignore::apply(&mut report, |class| sources.ignore_comments(class.id, data), data, options);
+        if let Some(accepted) = options.accepted {
+            accepted.apply(&mut report, data, options);
+        }
+        if let Some(baseline) = options.baseline {
+            report.count();
+            report.comparison = Some(Comparison::of(baseline, &report, data, options));
+            for doubt in &baseline.doubts {
+                let doubt = format!("in the baseline {}, {doubt}", baseline.name);
+                report.warnings.push(format!("{doubt}."));
+                report.doubts.push(doubt);
+            }
+        }
         if let Some((revision, changes)) = changes {
             diff::narrow(&mut report, revision, &changes, data, options)?;
         }

@@ -8,6 +8,7 @@ use ducat_program::contexts::ContextLevel;
 use ducat_program::relations::{Analysis, Budget};
 use ducat_project::Selection;
 
+use crate::baseline::{Accepted, Baseline};
 use crate::{PUseRule, Scope};
 
 /// Start from [`Options::new`], and set what differs.
@@ -35,6 +36,10 @@ pub struct Options<'o> {
     pub ignore_annotations: &'o [String],
     /// Whether what only a failing `assert` reaches is left out of the totals.
     pub ignore_assert_failures: bool,
+    /// The gaps to leave out of the totals.
+    pub accepted: Option<&'o Accepted>,
+    /// What to compare the report with. It must be of the same scope.
+    pub baseline: Option<&'o Baseline>,
     /// The git revision since which a change must be for its code to count.
     pub diff: Option<&'o str>,
     /// Whether each requirement keeps the facts that would cover it, for a search that is to find them.
@@ -84,6 +89,8 @@ impl<'o> Options<'o> {
             ignore: &[],
             ignore_annotations: &[],
             ignore_assert_failures: false,
+            accepted: None,
+            baseline: None,
             diff: None,
             keeps_proofs: false,
             needs_tests: false,

@@ -19,6 +19,7 @@ use std::fmt;
 use ducat_data::{ClassId, Project, Scope, SourceStamp, Test};
 use ducat_program::relations::Diagram;
 
+use crate::baseline::Comparison;
 use crate::scopes::class::Cluster;
 use crate::scopes::context::ContextReport;
 use crate::scopes::{self, ScopeRules};
@@ -44,6 +45,8 @@ pub struct Report {
     pub tests: Vec<Test>,
     /// Present if the report has only what changed since a revision.
     pub diff: Option<Diff>,
+    /// Present if the report was held against a baseline.
+    pub comparison: Option<Comparison>,
     /// In the folder in which its sources are now.
     pub(crate) project: Project,
     /// The source files that could be read, as they are now, each with its classes.

@@ -14,6 +14,7 @@ use ducat_program::relations::{self, ClassIndex, EdgeStatement};
 
 use super::{DefinitionIndex, Status, TestSet};
 use crate::Criterion;
+use crate::baseline::Acceptance;
 use crate::scopes::context::LinePairIndex;
 use crate::scopes::flow::{Handover, WaySummary};
 
@@ -110,6 +111,8 @@ pub enum Kind {
 pub struct Details {
     /// Why it was proved infeasible. If it is covered all the same, the proof was wrong.
     pub obstacle: Option<Obstacle>,
+    /// Present if it is ignored because the user has accepted it as a gap.
+    pub acceptance: Option<Box<Acceptance>>,
     pub paths: Vec<PathReport>,
     /// In flow scope, the copies between the origin and the use.
     pub through: Vec<Handover>,
@@ -203,6 +206,10 @@ impl Requirement {
     /// Why it is infeasible, if it is.
     pub fn obstacle(&self) -> Option<&Obstacle> {
         if self.status == Status::Infeasible { self.details.as_ref()?.obstacle.as_ref() } else { None }
+    }
+
+    pub fn acceptance(&self) -> Option<&Acceptance> {
+        self.details.as_ref()?.acceptance.as_deref()
     }
 
     pub fn proofs(&self) -> &[(ClassId, Proof)] {

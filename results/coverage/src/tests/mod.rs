@@ -47,16 +47,14 @@ fn data_in(compiled: Compiled) -> ExecutionData {
     data.add(Record::Project(Project { folder: compiled.folder, ..Project::default() }));
     data.add(Record::RunScopes(ScopeSet::all()));
     for (name, bytes) in compiled.classes {
-        let origin = format!("classes/{}.class", name.replace('.', "/"));
-        data.add(Record::Class(StoredClass {
-            name,
-            origin,
-            mismatch: false,
-            inlined_from: Vec::new(),
-            bytes,
-        }));
+        data.add(stored_class(name, bytes));
     }
     data
+}
+
+pub(crate) fn stored_class(name: String, bytes: Vec<u8>) -> Record {
+    let origin = format!("classes/{}.class", name.replace('.', "/"));
+    Record::Class(StoredClass { name, origin, mismatch: false, inlined_from: Vec::new(), bytes })
 }
 
 fn report_of(data: &ExecutionData, scope: Scope) -> Report {

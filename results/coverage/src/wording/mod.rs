@@ -1,5 +1,6 @@
 //! Puts requirements and methods into the terms of the source. Every renderer takes its sentences from here.
 
+mod comparison;
 mod names;
 mod phrase;
 mod summary;
@@ -7,6 +8,7 @@ mod summary;
 use ducat_classfile::without_package;
 use ducat_method::items::Outcome;
 
+pub use comparison::{change, new_gaps, old_gaps};
 pub(crate) use names::line_or_offset;
 pub use names::{call_of, location, parameter_types, place, scope_flag, signature};
 pub use phrase::{Mood, Phrase};

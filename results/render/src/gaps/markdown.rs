@@ -11,6 +11,9 @@ impl GapList<'_> {
     pub fn write_markdown(&self, out: &mut impl Write) -> io::Result<()> {
         match &self.report.diff {
             Some(diff) => writeln!(out, "### Gaps in the code changed since {}", code(&diff.revision))?,
+            None if let Some(comparison) = &self.report.comparison => {
+                writeln!(out, "### Gaps that the baseline {} lacks", code(&comparison.name))?
+            }
             None => writeln!(out, "### Gaps most worth a test")?,
         }
         for (number, (gap, advice)) in (1..).zip(self.entries()) {

@@ -56,8 +56,10 @@ impl<'r> GapList<'r> {
     pub fn of(report: &'r Report, data: &ExecutionData, query: Query) -> Result<Self, Error> {
         let targets = query.places.iter().map(|place| Target::find(report, place));
         let ranking = ranking_in(&targets.collect::<Result<Vec<_>, _>>()?, report, data);
-        // Whoever names a gap wants to see it.
-        let has_quiet = query.has_quiet || query.places.iter().any(|place| Target::is_id(place));
+        // Whoever names a gap wants to see it, and a quiet one that is new fails the gate too.
+        let has_quiet = query.has_quiet
+            || report.comparison.is_some()
+            || query.places.iter().any(|place| Target::is_id(place));
         let listed = if has_quiet { &ranking.gaps[..] } else { ranking.best() };
         let mut sources = Sources { report, texts: FxHashMap::default() };
         let project = project_of(data);
@@ -79,7 +81,16 @@ impl<'r> GapList<'r> {
     fn closing(&self) -> Vec<String> {
         let listable = if self.has_quiet { self.ranking.gaps.len() } else { self.ranking.best().len() };
         let mut sentences = Vec::new();
-        if self.ranking.gaps.is_empty() {
+        let new = self.report.comparison.iter().flat_map(|comparison| &comparison.new);
+        let without_pairs = new.filter(|gap| gap.lead.id.is_none()).count();
+        if without_pairs > 0 {
+            let count = plural(without_pairs, "method");
+            sentences
+                .push(format!("Code without pairs has lost its test in {count}. `ducat check` says where."));
+        }
+        if self.ranking.gaps.is_empty() && self.report.comparison.is_some() {
+            sentences.push(format!("No missed {} is new.", self.report.rules().noun));
+        } else if self.ranking.gaps.is_empty() {
             sentences.push(format!("No {} is missed.", self.report.rules().noun));
         } else if listable == 0 {
             sentences.push("No gap stands out as worth a test.".into());
@@ -96,7 +107,7 @@ impl<'r> GapList<'r> {
     }
 }
 
-/// The gaps in some places, or with none in the whole report.
+/// The gaps in some places, or with none in the whole report. If that has a baseline, only the new ones.
 pub(crate) fn ranking_in<'r>(targets: &[Target], report: &'r Report, data: &ExecutionData) -> Ranking<'r> {
     let mut ids = FxHashSet::default();
     for target in targets {
@@ -106,7 +117,8 @@ pub(crate) fn ranking_in<'r>(targets: &[Target], report: &'r Report, data: &Exec
             ids.extend(requirements.map(|requirement| requirement.id));
         }
     }
-    report.ranked_gaps_among(data, |requirement| targets.is_empty() || ids.contains(&requirement.id))
+    let is_new = |id| report.comparison.as_ref().is_none_or(|comparison| comparison.is_new(id));
+    report.ranked_gaps_among(data, |it| is_new(it.id) && (targets.is_empty() || ids.contains(&it.id)))
 }
 
 impl<'r> Advice<'r> {

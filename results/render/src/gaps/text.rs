@@ -14,6 +14,9 @@ impl GapList<'_> {
         if let Some(diff) = &self.report.diff {
             writeln!(out, "{}\n", printable(&diff.to_string()))?;
         }
+        if let Some(comparison) = &self.report.comparison {
+            writeln!(out, "Only what the baseline {} lacks\n", printable(&comparison.name))?;
+        }
         for (number, (gap, advice)) in (1..).zip(self.entries()) {
             let title = format!("{:<4}{}", format!("{number}. "), printable(advice.message.as_str()));
             writeln!(out, "{}", palette.strong(&title))?;

@@ -6,7 +6,7 @@ use ducat_coverage::machine::Machine;
 use ducat_coverage::wording::{generated, scope_flag};
 use ducat_coverage::{Quiet, RankedGap, Report, Scope};
 use ducat_text::printable;
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ use super::names::Names;
 use super::navigation::query;
 use super::page::Page;
 use super::table::Row;
-use super::{Navigation, Website};
+use super::{Navigation, Website, baseline};
 use crate::text::BEST_GAPS;
 
 const SHOWN_GAPS: usize = 200;
@@ -53,6 +53,7 @@ pub(super) fn render(
             @if let Some(sentence) = generated(report) {
                 p.notice { (sentence) "." }
             }
+            (baseline::changes(website, pages, &parts))
             @match report.contexts() {
                 Some(contexts) => (contexts::introduction(contexts)),
                 None => (leading_gaps(website, pages, names, &parts)),
@@ -93,7 +94,7 @@ fn leading_gaps(website: &Website, pages: &[Page], names: &Names, parts: &str) -
                     @let file = files.get(&gap.class.id).map(|page| page.file()).unwrap_or_default();
                     li {
                         a href={ (parts) (file) (query(website.report.scope)) "#pair-" (gap.lead.id) } { (names.of_method(gap.class, gap.method)) }
-                        " " (PreEscaped(gap.message(website.report).quoted(|name| html! { code { (printable(name)) } }.into_string())))
+                        " " (baseline::sentence(&gap.message(website.report)))
                         " " small { (gap.reason()) }
                     }
                 }

@@ -8,6 +8,7 @@
 //! the scripts put into text nodes.
 
 mod assets;
+mod baseline;
 mod code_data;
 mod contexts;
 mod details;

@@ -1,5 +1,6 @@
 //! Results for scripts. Their names and shapes are a promise: add to them, and change none.
 
+pub(crate) mod baseline;
 mod edges;
 pub(crate) mod members;
 mod pairs;

@@ -37,6 +37,11 @@ pub(super) struct PairJson<'r> {
     pub tests: Option<Vec<&'r str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    /// The user's reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<&'r str>,
+    #[serde(skip_serializing_if = "is_false")]
+    pub new: bool,
     #[serde(skip_serializing_if = "is_false")]
     beyond_branches: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -160,6 +165,8 @@ impl<'r> PairJson<'r> {
             predicted: pair.is_predicted(),
             tests: None,
             reason: class.obstacle_to(&pair),
+            accepted: pair.requirement.acceptance().map(|acceptance| acceptance.reason.as_str()),
+            new: false,
             beyond_branches: pair.is_beyond_branches(),
             implied_by: None,
             paths: paths.collect(),

@@ -9,9 +9,10 @@ use ducat_data::Test;
 use ducat_method::du_paths::NoPaths;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::pairs::{MethodNameJson, PairJson, PlaceJson, TurnJson};
-use super::{SCHEMA, Streamed, edges, is_false, test_names, tuples};
+use super::{SCHEMA, Streamed, baseline, edges, is_false, test_names, tuples};
 use crate::target::Member;
 
 #[derive(Serialize)]
@@ -26,6 +27,8 @@ struct ReportJson<'r, Edges, Tuples, Classes> {
     generated: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<&'r Diff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tests: Vec<TestJson<'r>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -137,6 +140,7 @@ pub fn write_report(report: &Report, out: &mut impl Write) -> io::Result<()> {
         skipped: skipped.collect(),
         generated: if report.generated > 0 { Some(report.generated) } else { None },
         diff: report.diff.as_ref(),
+        baseline: report.comparison.as_ref().map(baseline::comparison),
         tests: report.tests.iter().map(TestJson::of).collect(),
         units: report.clusters().iter().map(|cluster| unit(report, cluster)).collect(),
         edges: report.diagram().map(|diagram| edges::of_report(report, diagram)),
@@ -178,6 +182,7 @@ fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r>
     let pairs = method.pairs().map(|pair| {
         let mut json = PairJson::of((class, method), pair);
         json.implied_by = leaders.get(&pair.id).copied();
+        json.new = report.comparison.as_ref().is_some_and(|comparison| comparison.is_new(pair.id));
         json.tests = test_names(report, &pair.requirement.tests);
         json
     });

@@ -20,6 +20,10 @@ pub fn write_verdict(report: &Report, verdict: &Verdict, out: &mut impl Write) -
     if let Some(diff) = &report.diff {
         document["diff"] = json!(diff);
     }
+    if let Some(comparison) = &report.comparison {
+        document["baseline"] = super::baseline::comparison(comparison);
+        document["baseline"]["passed"] = json!(!verdict.has_new_gaps);
+    }
     super::write(&document, out)
 }
 

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use ducat_coverage::wording::signature;
+use ducat_coverage::wording::{Mood, Wording, place, signature};
 use ducat_coverage::{MethodReport, Report, Status};
 use ducat_text::plural;
 
@@ -11,6 +11,33 @@ use super::methods::SHOWN_REMARKS;
 use super::table::Table;
 
 pub(super) fn add(table: &mut Table, report: &Report, layout: Layout) {
+    add_ignored(table, report, layout);
+    add_accepted(table, report, layout);
+}
+
+fn add_accepted(table: &mut Table, report: &Report, layout: Layout) {
+    let mut accepted = Vec::new();
+    for (class, method) in report.methods() {
+        let requirements = method.requirements.iter();
+        accepted.extend(requirements.filter_map(|it| Some((class, method, it, it.acceptance()?))));
+    }
+    if accepted.is_empty() {
+        return;
+    }
+    table.blank();
+    table.text("Accepted, and outside the totals");
+    let rows = accepted.into_iter().map(|(class, method, requirement, acceptance)| {
+        let sentence = Wording::new(report, class, method).sentence(requirement, Mood::Never);
+        format!(
+            "{}  {sentence}: {}",
+            place(class, method, class.line_of_use(method, requirement)),
+            acceptance.reason
+        )
+    });
+    table.list("  ", rows, layout.limit(SHOWN_REMARKS), "accepted gap");
+}
+
+fn add_ignored(table: &mut Table, report: &Report, layout: Layout) {
     let noun = report.rules().noun;
     let mut rows = Vec::new();
     for class in &report.classes {
@@ -44,7 +71,9 @@ pub(super) fn add(table: &mut Table, report: &Report, layout: Layout) {
 
 fn count(methods: &[MethodReport]) -> usize {
     let requirements = methods.iter().flat_map(MethodReport::own_requirements);
-    requirements.filter(|requirement| requirement.status == Status::Ignored).count()
+    requirements
+        .filter(|requirement| requirement.status == Status::Ignored && requirement.acceptance().is_none())
+        .count()
 }
 
 /// What is ignored of a method, as in "3 pairs, lines 12-14, 20". `None` if nothing is.

@@ -1,5 +1,6 @@
 //! Results for a terminal.
 
+mod baseline;
 mod edges;
 mod gaps;
 mod ignored;
@@ -59,6 +60,20 @@ impl Layout {
 
 /// `ducat report`. Any scope can be laid out method by method. Edges read better by statement, and tuples by field.
 pub fn write_report(
+    report: &Report,
+    data: &ExecutionData,
+    layout: Layout,
+    palette: Palette,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    write_coverage(report, data, layout, palette, out)?;
+    report
+        .comparison
+        .iter()
+        .try_for_each(|comparison| baseline::write(report, comparison, layout, palette, out))
+}
+
+fn write_coverage(
     report: &Report,
     data: &ExecutionData,
     layout: Layout,

@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
+use ducat_coverage::baseline::Closure;
+use ducat_coverage::wording::{new_gaps, old_gaps};
 use ducat_coverage::{GateResult, Report, Standing, Unit, Verdict};
 use ducat_text::{Palette, plural, printable};
 
-use super::Layout;
+use super::{Layout, baseline};
 
 const SHOWN_FAILURES: usize = 20;
 
@@ -16,7 +18,7 @@ pub fn write_verdict(
     palette: Palette,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    if let Some(diff) = &report.diff {
+    if let Some(diff) = report.diff.as_ref().filter(|_| !verdict.gates.is_empty()) {
         writeln!(out, "{}", printable(&diff.to_string()))?;
     }
     let failed = palette.bad("FAILED");
@@ -37,6 +39,20 @@ pub fn write_verdict(
         }
         if !others.is_empty() {
             writeln!(out, "        and {} more. Add --all to see them.", others.len())?;
+        }
+    }
+    if let Some(comparison) = &report.comparison {
+        let mark = if verdict.has_new_gaps { &failed } else { &palette.good("passed") };
+        writeln!(out, "{mark}  baseline {}: {}", printable(&comparison.name), new_gaps(report, comparison))?;
+        baseline::write_new(comparison, "        ", layout, out)?;
+        writeln!(out, "        {}.", old_gaps(report, comparison))?;
+        if verdict.has_new_gaps {
+            writeln!(
+                out,
+                "        `ducat explain ID` says which test to write. `ducat accept ID --reason TEXT` takes a gap out."
+            )?;
+        } else if comparison.closed.iter().any(|gap| gap.closure == Closure::Covered) {
+            writeln!(out, "        Renew the baseline, so that the covered ones cannot open again unseen.")?;
         }
     }
     for objection in &verdict.objections {

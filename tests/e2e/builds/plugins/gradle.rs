@@ -78,6 +78,9 @@ fn coverage_is_cached_with_the_tests_and_is_always_that_of_this_build() {
     first.prints("wrote build/reports/ducat/html/index.html").prints("all-uses 64% (9/14)");
     assert_covered(&build.sandbox, ZONES_WITHOUT_CHILD);
 
+    build.gradle(&["ducatBaseline", "-Pducat.baseline=old.txt"]).succeeds().prints("with 5 missed pairs");
+    let baseline = build.sandbox.read("old.txt");
+
     // Another checkout runs no test.
     build.sandbox = depot_with_plugin("copy", &cache);
     let cached = build.gradle(&["ducatReport", "check", "-Pgate"]).succeeds();
@@ -96,6 +99,8 @@ fn coverage_is_cached_with_the_tests_and_is_always_that_of_this_build() {
     assert_covered(&build.sandbox, &[1, 3, 4]);
 
     build.gradle(&["ducatCheck"]).exits(1).says("there is no minimum to check");
+    build.sandbox.write("old.txt", baseline).write("ducat.toml", "baseline = 'old.txt'");
+    build.gradle(&["ducatCheck"]).exits(1).says("there are gaps that the baseline lacks");
     build.sandbox.write("ducat.toml", "min = 'all-uses=70'");
     build.gradle(&["ducatCheck", "-x", ":core:test"]).exits(1).says("coverage is below a minimum");
     assert_covered(&build.sandbox, &[3, 4]);

@@ -57,9 +57,14 @@ fn parallel_modules_with_failsafe_a_literal_arg_line_and_jacoco_give_one_report(
     let sandbox = depot_named("dépôt a, b");
     add_plugin(&sandbox, "<formats><format>html</format><format>lcov</format></formats>", &REPOSITORY);
     sandbox.write("ducat.toml", "min = 'all-uses=70'");
-    let build = maven(&sandbox, &["verify", "-T", "2", "-Pgate"])
-        .exits(1)
-        .prints("All coverage checks have been met");
+    let build = maven(
+        &sandbox,
+        &["verify", "-T", "2", "-Pgate", "-Dducat.baseline=old.txt", "-Dducat.updateBaseline"],
+    )
+    .exits(1)
+    .prints("All coverage checks have been met")
+    .prints("wrote old.txt, with 5 missed pairs")
+    .prints("passed  baseline old.txt");
     let build = build.prints("coverage is below a minimum").prints("64% (9/14)");
     assert_eq!(build.stdout.matches("wrote target/site/ducat/html/index.html").count(), 1);
     assert!(String::from_utf8(sandbox.read("target/site/ducat/lcov.info")).unwrap().contains("Rates.java"));

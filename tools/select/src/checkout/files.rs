@@ -12,7 +12,8 @@ use super::layout::Layout;
 
 /// Tools keep their own state in folders of these names.
 const TOOL_FOLDERS: [&str; 7] = [".git", ".hg", ".svn", ".gradle", ".kotlin", ".bsp", "node_modules"];
-const TOOL_FILES: [&str; 4] = ["ducat.toml", ".git", "coverage.bin", "run.lock"];
+const TOOL_FILES: [&str; 6] =
+    ["ducat.toml", "ducat-accepted.txt", "ducat-baseline.txt", ".git", "coverage.bin", "run.lock"];
 
 /// When a file was last written. `None`, which is earlier than any time, if there is no such file.
 pub fn modified(path: &Path) -> Option<SystemTime> {

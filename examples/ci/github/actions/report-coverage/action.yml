@@ -1,12 +1,16 @@
 # A pull request's checkout is a merge commit, so HEAD^ is the target branch.
 name: Report coverage
 description: Comments on the changed code, marks its missed pairs, and applies the gate
+inputs:
+  baseline: {description: A checked-in baseline or a data folder. With one the gate also fails on new gaps, default: ""}
 runs:
   using: composite
   steps:
     - shell: bash
+      env:
+        BASELINE: ${{ inputs.baseline }}
       run: |
-        ducat report --diff HEAD^ --format markdown --output comment.md
+        ducat report --diff HEAD^ ${BASELINE:+--baseline "$BASELINE"} --format markdown --output comment.md
         ducat report --diff HEAD^ --format sarif --output ducat.sarif
         cat comment.md >> "$GITHUB_STEP_SUMMARY"
     # A fork's token may not comment.
@@ -29,4 +33,6 @@ runs:
     - uses: github/codeql-action/upload-sarif@v4
       with: {sarif_file: ducat.sarif, category: ducat}
     - shell: bash
-      run: ducat check --min all-uses=80 --diff HEAD^
+      env:
+        BASELINE: ${{ inputs.baseline }}
+      run: ducat check --min all-uses=80 --diff HEAD^ ${BASELINE:+--baseline "$BASELINE"}

@@ -66,11 +66,16 @@ public final class Binary {
             throw new Failure("ducat was interrupted.");
         }
         if (code != 0) {
-            String lead = code == GATE_FAILED ? "coverage is below a minimum.\n" : result.isEmpty() ? "ducat ended with code " + code : "";
+            String lead = code == GATE_FAILED ? failedGate(result) : result.isEmpty() ? "ducat ended with code " + code : "";
             throw new Failure(lead + String.join("\n", result));
         }
         result.forEach(info);
         return option;
+    }
+
+    private static String failedGate(List<String> verdict) {
+        boolean hasNewGaps = verdict.stream().anyMatch(line -> line.startsWith("FAILED  baseline "));
+        return hasNewGaps ? "there are gaps that the baseline lacks.\n" : "coverage is below a minimum.\n";
     }
 
     private static void send(String description, Process process) {

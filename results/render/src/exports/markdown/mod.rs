@@ -1,5 +1,6 @@
 //! A comment for a pull request. Names stand only in code spans, where nothing is markup or a mention.
 
+mod baseline;
 mod gaps;
 mod span;
 
@@ -34,6 +35,15 @@ pub struct Comment<'c> {
 
 impl Comment<'_> {
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut text = String::new();
+        if let Some(comparison) = &self.report.comparison {
+            text = self.changes(comparison);
+            // The old gaps of the whole project would bury the new ones.
+            if self.report.diff.is_none() {
+                return write!(out, "{text}{}", self.warnings());
+            }
+            text += "\n";
+        }
         let missed =
             |method: &MethodReport| self.listed().map(|(criterion, _)| method.totals[criterion].missed());
         let ranking = |method: &MethodReport| method.totals[self.layout.criterion].missed();
@@ -49,7 +59,7 @@ impl Comment<'_> {
         methods.sort_by_cached_key(|(class, method)| {
             Reverse((ranks.get(&(class.id, method.index)).copied(), ranking(method), missed(method)))
         });
-        let mut text = self.summary(methods.len());
+        text += &self.summary(methods.len());
         let mut unlisted = methods.len();
         for (class, method) in methods.iter().take(self.layout.limit(SHOWN_METHODS)) {
             let section = self.section(class, method);
@@ -93,14 +103,16 @@ impl Comment<'_> {
                 )
             }
         };
-        let warnings = report.warnings.iter().take(SHOWN_WARNINGS);
-        let warnings: String =
-            warnings.map(|warning| format!("\n> **Warning:** {}\n", code(warning))).collect();
         let generated = match generated(report) {
             Some(sentence) if report.diff.is_none() => format!(" {sentence}."),
             _ => String::new(),
         };
-        format!("### {title}\n\n{figures}{generated}\n{warnings}")
+        format!("### {title}\n\n{figures}{generated}\n{}", self.warnings())
+    }
+
+    fn warnings(&self) -> String {
+        let warnings = self.report.warnings.iter().take(SHOWN_WARNINGS);
+        warnings.map(|warning| format!("\n> **Warning:** {}\n", code(warning))).collect()
     }
 
     fn table(&self) -> String {

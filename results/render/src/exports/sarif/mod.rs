@@ -1,5 +1,6 @@
 //! A SARIF 2.1.0 log with one result for each missed requirement.
 
+mod baseline;
 mod du_path;
 mod result;
 mod rules;
@@ -7,6 +8,7 @@ mod text;
 
 use std::io::{self, Write};
 
+use ducat_coverage::baseline::ClosedGap;
 use ducat_coverage::{ClassReport, Criterion, Gap, Quiet, Report, Requirement, RequirementId, project_of};
 use ducat_data::ExecutionData;
 use ducat_method::feasibility::Project;
@@ -57,7 +59,9 @@ pub struct Log<'r> {
     standings: FxHashMap<RequirementId, Standing>,
     /// The missed du-paths that get one. `None` if paths are not asked for.
     paths: Option<Vec<MissedPath<'r>>>,
-    /// How many missed requirements and paths get none.
+    /// The baseline's gaps that get one.
+    closed: &'r [ClosedGap],
+    /// How many of all those get none.
     left_out: usize,
 }
 
@@ -73,11 +77,13 @@ struct Document<Results> {
 struct Run<Results> {
     tool: Value,
     invocations: [Value; 1],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    properties: Option<Value>,
     results: Results,
 }
 
 impl<'r> Log<'r> {
-    /// If there is no room for all, the requirements that lead a gap are chosen first, and the quiet ones last. The
+    /// If there is no room for all, new requirements are chosen first, then those that lead a gap, and the quiet ones last. The
     /// missed du-paths of covered pairs come last, and only if they are the layout's criterion.
     pub fn of(report: &'r Report, data: &'r ExecutionData, checkout: Checkout<'r>, layout: Layout) -> Self {
         let limit = layout.limit(MAX_RESULTS);
@@ -96,16 +102,24 @@ impl<'r> Log<'r> {
             (standings.get(&leader.id).and_then(|standing| standing.quiet), Level::of(leader))
         });
         all_followers.sort_by_key(|follower| Level::of(follower));
-        let chosen: FxHashSet<_> =
-            leaders.iter().chain(&all_followers).take(limit).map(|missed| missed.id).collect();
+        let mut missed = Vec::from_iter(leaders.iter().chain(&all_followers).map(|missed| missed.id));
+        if let Some(comparison) = &report.comparison {
+            missed.sort_by_key(|&id| !comparison.is_new(id));
+        }
+        let chosen: FxHashSet<_> = missed.into_iter().take(limit).collect();
         let mut left_out = leaders.len() + all_followers.len() - chosen.len();
         let mut paths = None;
-        if layout.criterion == Criterion::AllDuPaths {
+        // A baseline has no paths, and all results of a log that has one must say how they stand to it.
+        if layout.criterion == Criterion::AllDuPaths && report.comparison.is_none() {
             let mut missed = report.methods().flat_map(MissedPath::all_of);
             paths = Some(missed.by_ref().take(limit - chosen.len()).collect());
             left_out += missed.count();
         }
-        Self { report, data, checkout, chosen, standings, paths, left_out }
+        let closed = report.comparison.as_ref().map_or(&[][..], |comparison| &comparison.closed);
+        let room = limit - chosen.len() - paths.as_ref().map_or(0, Vec::len);
+        let (closed, others) = closed.split_at(room.min(closed.len()));
+        left_out += others.len();
+        Self { report, data, checkout, chosen, standings, paths, closed, left_out }
     }
 
     /// Tells the user what the log has no room for.
@@ -113,7 +127,7 @@ impl<'r> Log<'r> {
         if self.left_out == 0 {
             return None;
         }
-        let noun = if self.paths.is_some() {
+        let noun = if self.paths.is_some() || self.report.comparison.is_some() {
             "result".into()
         } else {
             format!("missed {}", self.report.rules().noun)
@@ -134,8 +148,16 @@ impl<'r> Log<'r> {
                 let paths = self.paths.iter().flatten();
                 of_requirements
                     .chain(paths.map(|path| path.result(&uri(&self.checkout.source_of(path.class)))))
+                    .chain(self.closed.iter().map(|gap| baseline::absent(gap, self.checkout)))
             });
-            let run = Run { tool: json!({"driver": driver}), invocations: [self.invocation()], results };
+            let properties = (self.report.comparison.as_ref())
+                .map(|comparison| json!({"baselineTotals": crate::json::baseline::totals(comparison)}));
+            let run = Run {
+                tool: json!({"driver": driver}),
+                invocations: [self.invocation()],
+                properties,
+                results,
+            };
             crate::json::write(&Document { schema: SCHEMA, version: "2.1.0", runs: [run] }, out)
         })
     }

@@ -39,10 +39,13 @@ pub(super) fn of_class<'r>(
             wording: Wording::new(report, class, found.method),
             leaders: leaders(found.method),
         };
-        writers
-            .entry(found.method.index)
-            .or_insert_with(writer)
-            .result(&found, standings.get(&found.requirement.id))
+        let id = found.requirement.id;
+        let mut result =
+            writers.entry(found.method.index).or_insert_with(writer).result(&found, standings.get(&id));
+        if let Some(comparison) = &report.comparison {
+            result["baselineState"] = if comparison.is_new(id) { "new" } else { "unchanged" }.into();
+        }
+        result
     })
 }
 

@@ -38,7 +38,7 @@ pub(super) fn of_report(website: &Website, diagram: &Diagram, navigation: &Navig
         scripts: &[],
     };
     let data = DiagramData::of_report(report, diagram);
-    frame.with_style(style(), html! { (caveats(website)) (warnings(&report.warnings)) (content(&data)) })
+    frame.with_style(style(), html! { (caveats(website)) (warnings(&report.warnings)) (super::baseline::changes(website, &[], "")) (content(&data)) })
 }
 
 fn breadcrumbs(diagram: &Diagram) -> Markup {

@@ -36,6 +36,9 @@ public interface DucatExtension {
     /** Counts only what has changed since this git revision. */
     Property<String> getDiff();
 
+    /** Fails on gaps that this file or data folder lacks. A relative path starts at the project that has the block. */
+    Property<String> getBaseline();
+
     /** A binary of the plugin's version, to use in place of the one in the plugin repositories. */
     RegularFileProperty getBinary();
 }

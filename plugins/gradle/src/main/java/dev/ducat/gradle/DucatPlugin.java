@@ -41,9 +41,11 @@ public final class DucatPlugin implements Plugin<Project> {
         top = project;
         settings = top.getExtensions().create("ducat", DucatExtension.class);
         TaskProvider<DucatTask> report = register("ducatReport", "report", "Runs the tests, and writes one coverage report for all projects.");
-        TaskProvider<DucatTask> check = register("ducatCheck", "check", "Runs the tests, and fails if their coverage is below a minimum.");
-        // Both store the joined data in one folder, and a failed gate should leave a report.
-        check.configure(task -> task.mustRunAfter(report));
+        TaskProvider<DucatTask> check = register("ducatCheck", "check", "Runs the tests, and fails if their coverage is below a minimum or has a new gap.");
+        TaskProvider<DucatTask> baseline = register("ducatBaseline", "baseline", "Runs the tests, and writes their gaps to the baseline.");
+        // All store the joined data in one folder, and a failed gate should leave a report.
+        report.configure(task -> task.mustRunAfter(baseline));
+        check.configure(task -> task.mustRunAfter(baseline, report));
         if (isSkipped()) {
             return;
         }
@@ -110,6 +112,7 @@ public final class DucatPlugin implements Plugin<Project> {
     private List<String> reporting() {
         Flags flags = recording().each("min", settings.getMin().get()).each("formats", settings.getFormats().get());
         flags.each("ignore", settings.getIgnore().get()).one("diff", settings.getDiff().getOrNull());
+        flags.one("baseline", top.getProviders().gradleProperty("ducat.baseline").orElse(settings.getBaseline()).getOrNull());
         flags.when(settings.getIncludeGenerated().getOrElse(false), "include-generated");
         flags.when(settings.getIgnoreAssertFailures().getOrElse(false), "ignore-assert-failures");
         for (Project project : top.getAllprojects()) {

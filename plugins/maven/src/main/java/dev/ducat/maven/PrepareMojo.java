@@ -64,6 +64,14 @@ public final class PrepareMojo extends AbstractMojo {
     @Parameter(property = "ducat.diff")
     private String diff;
 
+    /** Fails on gaps that this file or data folder lacks. A relative path starts where Maven does. */
+    @Parameter(property = "ducat.baseline")
+    private String baseline;
+
+    /** Writes today's gaps to the baseline's file. */
+    @Parameter(property = "ducat.updateBaseline")
+    private boolean updateBaseline;
+
     /** A binary of the plugin's version, to use in place of the one in the plugin repositories. */
     @Parameter(property = "ducat.binary")
     private File binary;
@@ -124,6 +132,7 @@ public final class PrepareMojo extends AbstractMojo {
         Flags flags = new Flags().each("min", min).each("formats", formats).each("scope", scope).each("ignore", ignore);
         flags.each("include", include).each("exclude", exclude).when(perTest, "per-test").one("diff", diff);
         flags.when(includeGenerated, "include-generated").when(ignoreAssertFailures, "ignore-assert-failures");
+        flags.one("baseline", baseline).when(updateBaseline, "update-baseline");
         MavenProject top = session.getTopLevelProject();
         File target = top.isExecutionRoot() ? new File(top.getBuild().getDirectory()) : new File(folder, "target");
         return flags.one("reports", Flags.relative(folder, new File(target, "site/ducat"))).toList();
