@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ducat_coverage::Report;
 use ducat_coverage::machine::Machine;
+use ducat_coverage::{AlignedSources, Report};
 use ducat_data::{ExecutionData, Scope};
 use ducat_render::html::{Navigation, Site, Website};
 use ducat_run::explore::machines;
@@ -31,9 +31,10 @@ pub fn write(
         stored::prepare_for(scope, workspace, &mut run);
     }
     let run = &run;
-    let report_in = |scope| -> Result<Report> {
+    let report_in = |scope, sources: &AlignedSources| -> Result<Report> {
         let settings = &settings.in_scope(scope);
         let mut report = report_of(globs, scope, Purpose::Reading, run, Reporter { project, settings })?;
+        report.reuse(sources);
         group_shown_gaps(&mut report, run, Format::Html, settings.layout());
         Ok(report)
     };
@@ -44,7 +45,8 @@ pub fn write(
     };
 
     // A wrong glob or revision is refused before anything is written.
-    let first = report_in(Scope::Method)?;
+    let first = report_in(Scope::Method, &AlignedSources::default())?;
+    let sources = first.aligned_sources();
     mention_complete_run(&first, project);
     let folder =
         to.output.as_ref().map_or(workspace.data.join("html"), |folder| workspace.folder.join(folder));
@@ -54,7 +56,7 @@ pub fn write(
     let mut site = Site::create(&folder, navigation, drawn_machines(&first, run, workspace))?;
     add(&mut site, first)?;
     for scope in scopes - Scope::Method {
-        add(&mut site, report_in(scope)?)?;
+        add(&mut site, report_in(scope, &sources)?)?;
     }
     let front_page = site.finish()?;
     terminal::say(&format!("wrote {}", workspace.shortened(&front_page).display()));

@@ -24,6 +24,10 @@ pub(crate) struct AlignedFile {
     quotes: OnceLock<Option<Quotes>>,
 }
 
+/// What a report has learnt from its sources, for a report of the same data in another scope.
+#[derive(Default)]
+pub struct AlignedSources(Arc<FxHashMap<ClassId, Arc<AlignedFile>>>);
+
 impl AlignedFile {
     pub fn alignment_of(&self, class: ClassId) -> Option<&Arc<Alignment>> {
         self.alignments.get_or_init(|| self.align().unwrap_or_default()).get(&class)
@@ -59,6 +63,23 @@ impl Report {
             files.extend(reports.iter().map(|class| (class.id, Arc::clone(&aligned))));
         }
         let files = Arc::new(files);
+        for class in &mut self.classes {
+            class.aligned_files = Arc::clone(&files);
+        }
+    }
+
+    pub fn aligned_sources(&self) -> AlignedSources {
+        AlignedSources(self.classes.first().map(|class| Arc::clone(&class.aligned_files)).unwrap_or_default())
+    }
+
+    /// Saves parsing a file again that another report has matched to the same classes.
+    pub fn reuse(&mut self, AlignedSources(earlier): &AlignedSources) {
+        let ids = |file: &AlignedFile| Vec::from_iter(file.classes.iter().map(|&(id, _)| id));
+        let choose = |(&id, own): (&ClassId, &Arc<AlignedFile>)| {
+            let same = earlier.get(&id).filter(|other| other.file == own.file && ids(other) == ids(own));
+            (id, Arc::clone(same.unwrap_or(own)))
+        };
+        let files = Arc::new(self.aligned_sources().0.iter().map(choose).collect());
         for class in &mut self.classes {
             class.aligned_files = Arc::clone(&files);
         }

@@ -7,6 +7,7 @@ mod requirement;
 mod status;
 mod test_set;
 
+pub use aligned_file::AlignedSources;
 pub use class::{ClassReport, DefinitionIndex, DefinitionSite, SiteKey};
 pub use method::{BlockPart, LineReport, MethodReport, Unchanged};
 pub use requirement::{Details, Edge, Kind, Pair, PathReport, Requirement, RequirementId, Rounds, Subject};

@@ -1,7 +1,12 @@
 //! What all pages have in common.
 
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ducat_coverage::{Criterion, Scope, Totals};
 use ducat_text::printable;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 
@@ -133,6 +138,13 @@ pub(super) fn caveats(website: &Website) -> Markup {
 /// A script that sets a global. A page on disk may load a script, but not a JSON file.
 pub(super) fn script(global: &str, value: &impl Serialize) -> String {
     format!("var {global} = {};\n", json(value))
+}
+
+/// A [script](script) whose value `loadPacked()` reads. Pairs and graphs repeat themselves, and shrink to about a tenth.
+pub(super) fn packed_script(value: &impl Serialize) -> String {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(3));
+    let packed = encoder.write_all(json(value).as_bytes()).and_then(|()| encoder.finish());
+    format!("var ducatPacked = \"{}\";\n", BASE64_STANDARD.encode(packed.expect("memory takes every write")))
 }
 
 fn json(value: &impl Serialize) -> String {

@@ -23,8 +23,6 @@ use super::{
 use crate::source::SourceText;
 use crate::witness::OutlinedReport;
 
-const SCOPE_GLOBAL: &str = "ducatScope";
-
 pub struct Site<'s> {
     folder: Folder,
     navigation: Navigation<'s>,
@@ -91,7 +89,7 @@ impl<'s> Site<'s> {
     pub fn finish(mut self) -> Result<PathBuf, Error> {
         for (stem, source) in &self.sources {
             for scope in self.navigation.scopes - source.scopes {
-                self.folder.write_part(&stem.data_file(scope), &frame::script(SCOPE_GLOBAL, &()))?;
+                self.folder.write_part(&stem.data_file(scope), &frame::packed_script(&()))?;
             }
         }
         for (number, state_machine) in self.machines.iter().enumerate() {
@@ -156,12 +154,10 @@ impl<'s> Site<'s> {
         details: &Details,
     ) -> Result<(), Error> {
         if let Some(file) = &details.data.graphs_file {
-            self.folder.write_part(file, &frame::script("ducatGraphs", &details.graphs))?;
+            self.folder.write_part(file, &frame::packed_script(&details.graphs))?;
         }
         if self.sources.contains_key(&page.stem) {
-            return self
-                .folder
-                .write_part(&page.stem.data_file(scope), &frame::script(SCOPE_GLOBAL, &details.data));
+            return self.folder.write_part(&page.stem.data_file(scope), &frame::packed_script(&details.data));
         }
         self.folder.write_part(&page.file(), &source_page::render(page, source, details, &self.navigation))
     }

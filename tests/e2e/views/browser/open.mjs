@@ -34,12 +34,19 @@ export function check(title, [site, start, query = ''], body, options = {}) {
     page.on('request', (request) => request.url().startsWith('file:') || problems.push(request.url()));
     page.on('requestfailed', (request) => problems.push(`${request.url()} is missing`));
     await page.goto(pathToFileURL(`sites/${site}/${file}`).href + query);
+    await untilReady(page, options);
     const fits = async () => assert.deepEqual(await page.evaluate(whatSticksOut), []);
     await body(page, fits);
     await fits();
     assert.deepEqual(problems, []);
     await page.close();
   });
+}
+
+/** A source page unpacks the data of its scope after it has loaded. */
+export async function untilReady(page, { javaScriptEnabled = true } = {}) {
+  await page.waitForLoadState();
+  if (javaScriptEnabled) await page.waitForFunction(() => !document.querySelector('#panel:empty'));
 }
 
 export function checkAtBothWidths(title, place, body) {

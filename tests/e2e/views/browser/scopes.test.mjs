@@ -1,14 +1,14 @@
 // One site has every scope that the run recorded.
 
 import assert from 'node:assert/strict';
-import { check, checkAtBothWidths, isInView, texts } from './open.mjs';
+import { check, checkAtBothWidths, isInView, untilReady, texts } from './open.mjs';
 
 const SCOPES = ['method', 'flow', 'state', 'path', 'class', 'relation', 'context'];
 
 async function switchTo(page, scope) {
   await page.click(`#scopes a:text-is("${scope}")`);
   await page.waitForSelector(`#scopes [aria-current]:text-is("${scope}")`);
-  await page.waitForLoadState();
+  await untilReady(page);
   assert.match(await page.textContent('#about'), new RegExp(`^${scope} scope: .{40,}\\?$`, 'i'));
   assert.ok((await page.title()).includes(`${scope} scope`));
 }

@@ -28,6 +28,14 @@ function loadScript(src) {
   return new Promise((onload, onerror) => document.head.append(Object.assign(element('script', { src }), { onload, onerror })));
 }
 
+/** The value of a script that holds deflated JSON. @param {string} src */
+async function loadPacked(src) {
+  await loadScript(src);
+  const text = atob(ducatPacked);
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'))).json();
+}
+
 /** @param {string} home a package, which is in brackets if it has no name @param {string} name */
 function qualifiedName(home, name) {
   return home.startsWith('(') ? name : `${home}.${name}`;

@@ -161,4 +161,9 @@ function notePath(data, pair) {
     row.firstElementChild?.append(element('span', { class: 'badge', title: text }, notes[0].badge));
     addChip(row, element('span', { class: 'chip step' }, text));
   }
+  // Where there is room, a note moves to the right margin and out of the arrows' way.
+  const margin = byId('listing').getBoundingClientRect().left + byId('code').clientWidth - 8;
+  const added = /** @type {HTMLElement[]} */ ([...document.querySelectorAll('.chip.step')]);
+  const rooms = added.map((note) => Math.max(0, margin - note.getBoundingClientRect().right));
+  added.forEach((note, index) => note.style.setProperty('--room', `${rooms[index]}px`));
 }

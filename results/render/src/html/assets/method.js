@@ -7,7 +7,7 @@ let loadedGraphs;
 
 /** @param {SourceData} data */
 function loadGraphs(data) {
-  return (loadedGraphs ??= loadScript(data.graphsFile).then(() => ducatGraphs));
+  return (loadedGraphs ??= loadPacked(data.graphsFile));
 }
 
 /** @param {SourceData} data */

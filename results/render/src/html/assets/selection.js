@@ -61,8 +61,10 @@ class SourceSelection {
     const leaving = this.leavingAt.get(target?.id ?? '') ?? [];
     const choose = (/** @type {Pair | undefined} */ pair, isPicked = true) => {
       this.pair = pair;
-      notePath(data, pair);
-      this.redraw = () => drawArrows(data, pairs, leaving, isPicked ? pair : undefined);
+      this.redraw = () => {
+        notePath(data, pair);
+        drawArrows(data, pairs, leaving, isPicked ? pair : undefined);
+      };
       this.redraw();
       if (isPicked) this.pin();
     };

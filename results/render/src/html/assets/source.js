@@ -24,12 +24,10 @@ async function loadScope() {
   const instead = `so this is ${own.scope} scope.`;
   if (!frontPages.has(scope)) return [complete(own), `The run did not record ${scope} scope, ${instead}`];
   const file = `${own.stem}.${scope}.js`;
-  try {
-    await loadScript(file);
-  } catch {
-    return [complete(own), `${file} is missing, ${instead} Write the report again.`];
-  }
-  return ducatScope ? [complete(ducatScope)] : [complete(own), `Nothing in this file counts in ${scope} scope, ${instead}`];
+  /** @type {ScopeData | null | undefined} */
+  const data = await loadPacked(file).catch(() => undefined);
+  if (data === undefined) return [complete(own), `${file} is missing or damaged, ${instead} Write the report again.`];
+  return data ? [complete(data)] : [complete(own), `Nothing in this file counts in ${scope} scope, ${instead}`];
 }
 
 /**

@@ -93,7 +93,5 @@
 var ducatTests;
 /** @type {Names} */
 var ducatNames;
-/** @type {ScopeData | null} */
-var ducatScope;
-/** @type {string[]} */
-var ducatGraphs;
+/** @type {string} */
+var ducatPacked;
