@@ -73,6 +73,17 @@ pub fn is_ignored(folder: &Path) -> bool {
     Git::finding_its_repository(folder).ignores_its_folder()
 }
 
+/// When `HEAD` and its first parents were committed, in seconds, the latest first. Empty if there is no git.
+pub fn commit_times(folder: &Path, most: usize) -> Vec<i64> {
+    let arguments =
+        ["rev-list", "--first-parent", "--timestamp", &format!("--max-count={most}"), "HEAD", "--"];
+    let listing = Git::in_folder(folder).ask(&arguments).unwrap_or_default();
+    String::from_utf8_lossy(&listing)
+        .lines()
+        .filter_map(|line| line.split(' ').next()?.parse().ok())
+        .collect()
+}
+
 /// The files under a folder that git tracks although a rule ignores them. Empty if there is no git.
 pub fn tracked_despite_rules(folder: &Path) -> Vec<PathBuf> {
     let arguments = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];

@@ -30,6 +30,8 @@ pub struct Place {
 #[derive(Debug)]
 pub struct Test {
     pub kind: TestKind,
+    /// Whether it belongs to an `if`. At the top of `while (true)`, that compiles as a loop's own test does.
+    pub is_in_if: bool,
     /// Whether the bytecode alone suggests the opposite.
     pub is_reversed: bool,
 }

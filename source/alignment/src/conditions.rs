@@ -81,14 +81,14 @@ impl<'s> Matcher<'s> {
                         TestKind::Condition(condition.text.clone())
                     };
                     let jump = method.jumps.remove(found.jump);
-                    method.add(&jump, kind, found.fit.jumps_if_true, alignments);
+                    method.add(&jump, kind, condition.is_in_if, found.fit.jumps_if_true, alignments);
                 }
             }
         }
         for method in &methods {
             for jump in &method.jumps {
                 if let Some(goes_on) = self.jump_goes_on(method, jump, &is_taken) {
-                    method.add(jump, TestKind::Loop, goes_on, alignments);
+                    method.add(jump, TestKind::Loop, false, goes_on, alignments);
                 }
             }
         }
@@ -167,9 +167,16 @@ fn are_copies(group: &Group, jumps: &[Jump]) -> bool {
 }
 
 impl MethodJumps {
-    fn add(&self, jump: &Jump, kind: TestKind, jumps_if_true: bool, alignments: &mut [Alignment]) {
+    fn add(
+        &self,
+        jump: &Jump,
+        kind: TestKind,
+        is_in_if: bool,
+        jumps_if_true: bool,
+        alignments: &mut [Alignment],
+    ) {
         for copy in &jump.copies {
-            let test = Test { kind: kind.clone(), is_reversed: copy.seems_true != jumps_if_true };
+            let test = Test { kind: kind.clone(), is_in_if, is_reversed: copy.seems_true != jumps_if_true };
             alignments[self.class].add_test(self.index, copy.offset, test);
         }
     }

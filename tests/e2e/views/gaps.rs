@@ -152,6 +152,7 @@ fn a_library_lists_what_its_users_can_bring_about() {
         Vec::from_iter(list(&gap["steps"]).iter().map(|step| step["text"].as_str().unwrap()))
     };
     assert_eq!(steps("gross"), ["make `rounds` true at 18"]);
+    assert_eq!(steps("depth"), ["make `value instanceof List` true at 210"]);
     assert_eq!(steps("names")[0], "make `isSorted` true at 74 in newMap()");
 }
 

@@ -37,7 +37,7 @@ pub(super) fn steps_of(flow: &Flow) -> FxHashMap<Edge, Step> {
         let is_told_by_text = tests_by_text[&(line, text_of(decision))].len() == 1;
         for arm in &decision.arms {
             let turn = Turn::of(flow, decision, arm);
-            let is_plain_loop = number.is_none() && loops.outcome(flow, decision, arm).is_some();
+            let is_plain_loop = number.is_none() && loop_outcome(flow, &loops, decision, arm).is_some();
             let sentence = match test_of(flow, turn).and_then(|test| test.quoted(turn)) {
                 Some((code, value)) if is_told_by_text && !is_plain_loop => {
                     format!("make `{code}` {value} at {}", place_of(flow, decision.at))
@@ -55,6 +55,12 @@ fn test_of<'f>(flow: &'f Flow, turn: Turn) -> Option<&'f Test> {
     flow.method.class.alignment.test(flow.method.index, turn)
 }
 
+/// What an arm does to its loop, unless the source has the decision as an `if`.
+fn loop_outcome(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm) -> Option<LoopOutcome> {
+    let is_in_if = test_of(flow, Turn::of(flow, decision, arm)).is_some_and(|test| test.is_in_if);
+    loops.outcome(flow, decision, arm).filter(|_| !is_in_if)
+}
+
 /// The order to take an arm whose condition cannot be quoted. If its line has several, `number` counts from 1 to this one.
 fn sentence(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm, number: Option<usize>) -> String {
     let at = place_of(flow, decision.at);
@@ -67,7 +73,7 @@ fn sentence(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm, number: 
         Outcome::True | Outcome::False => {}
     }
     let truth = flow.method.class.alignment.truth(flow.method.index, turn);
-    match (number.map(ordinal), loops.outcome(flow, decision, arm), truth) {
+    match (number.map(ordinal), loop_outcome(flow, loops, decision, arm), truth) {
         (Some(rank), _, Some(truth)) => format!("make the {rank} condition at {at} {truth}"),
         (Some(rank), _, None) => {
             format!("take the branch to {} of the {rank} condition at {at}", turn.destination())

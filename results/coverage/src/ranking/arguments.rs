@@ -1,7 +1,7 @@
 //! What a method has done to its arguments before it tests them or passes them on.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, MemberRef, descriptor};
+use ducat_classfile::{Label, descriptor};
 use ducat_witness::Loops;
 
 use super::influence::Influence;
@@ -24,8 +24,8 @@ pub(super) struct Given {
     pub is_derived: bool,
 }
 
-pub(super) fn is_check(callee: MemberRef) -> bool {
-    CHECKS.iter().any(|start| callee.name.starts_with(start.as_bytes()))
+pub(super) fn is_check(name: &[u8]) -> bool {
+    CHECKS.iter().any(|start| name.starts_with(start.as_bytes()))
 }
 
 impl Influence<'_> {
@@ -57,7 +57,7 @@ impl Influence<'_> {
             };
             let is_about_null = callee.name.windows(4).any(|word| word == b"Null");
             let operands = self.operands(at);
-            if is_check(callee) && (question == Question::IsNull || !is_about_null) {
+            if is_check(callee.name) && (question == Question::IsNull || !is_about_null) {
                 checked |= self.slice(&Vec::from_iter(operands.iter().flatten().copied()), None).inputs;
             } else if question == Question::IsNull && self.opcode(at) != INVOKESTATIC {
                 let receivers =

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use ducat_classfile::Label;
-use ducat_method::items::Route;
+use ducat_method::items::{Outcome, Route};
 use ducat_method::values::Maker;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -96,12 +96,17 @@ impl<'r, 'c> Assessor<'r, 'c> {
             lead.definition().and_then(|index| class.site_of(index)).filter(|_| cause == Cause::Value);
         let origin = origin.and_then(|site| Some((site.class_id, site.method?)));
         let ends = [(class.id, method.index)].into_iter().chain(origin);
-        let excuse = ends.filter_map(|id| self.excuse_of(id)).max_by_key(|signal| signal.quiet());
+        let excuse = ends.filter_map(|id| self.excuse_of(id, cause)).max_by_key(|signal| signal.quiet());
         signals.extend(excuse.filter(|excuse| !signals.contains(excuse)));
         let evidence: i32 =
             signals.iter().filter(|signal| !signal.is_circumstance()).map(|signal| signal.points()).sum();
         if evidence < LEAST_EVIDENCE && signals.iter().all(|signal| signal.quiet().is_none()) {
             signals.push(Signal::Weak);
+        }
+        // The last check, since it parses the source.
+        if signals.iter().all(|signal| signal.quiet().is_none()) && is_unwritten((class, method), lead, cause)
+        {
+            signals.push(Signal::Unwritten);
         }
         let variable = lead
             .definition()
@@ -114,8 +119,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
         &mut self.gaps.push_mut((key, gap)).1
     }
 
-    /// Why no gap in a method is worth a test, if that is so.
-    fn excuse_of(&self, id: MethodId) -> Option<Signal> {
+    /// Why no gap of some cause in a method is worth a test, if that is so.
+    fn excuse_of(&self, id: MethodId, cause: Cause) -> Option<Signal> {
         let member = self.callers.member(id)?;
         if self.callers.is_dead(id) {
             Some(Signal::Dead)
@@ -125,8 +130,12 @@ impl<'r, 'c> Assessor<'r, 'c> {
             Some(Signal::Example)
         } else if purpose::is_wiring(&self.callers.classes[&id.0].file, member) {
             Some(Signal::Wiring)
+        } else if purpose::is_routine(member) {
+            Some(Signal::Trivial)
         } else {
-            purpose::is_routine(member).then_some(Signal::Trivial)
+            // A helper with values to combine has logic of its own.
+            let is_utility = purpose::is_utility(&self.callers.classes[&id.0].file, member);
+            (is_utility && cause != Cause::Value).then_some(Signal::Utility)
         }
     }
 
@@ -265,6 +274,22 @@ impl<'r, 'c> Assessor<'r, 'c> {
         });
         Some(signals)
     }
+}
+
+/// Whether only an offset tells a gap's outcome from the other one, although the source is there.
+fn is_unwritten((class, method): Member, lead: &Requirement, cause: Cause) -> bool {
+    let turn = match cause {
+        Cause::Branch(turn) => Some(turn),
+        Cause::Value => lead.as_pair().and_then(|pair| pair.turn),
+        _ => None,
+    };
+    turn.is_some_and(|turn| {
+        matches!(turn.outcome, Outcome::True | Outcome::False)
+            && turn.shares_line
+            && turn.decision.line != 0
+            && class.source_file.is_some()
+            && class.alignment().test(method.index, turn).is_none()
+    })
 }
 
 /// The stop of the frontier that keeps the tests from a requirement.

@@ -68,17 +68,23 @@ impl Untaken<'_, '_> {
     }
 
     /// One of them is equal for the ways that one test would likely take together: those to one place, those for one
-    /// setting or flag, and those for the same condition in the helpers of a class.
+    /// setting or flag, those for the same condition in the helpers of a class, and the copies of one guard in a package.
     pub fn subjects(&self) -> Vec<u64> {
         let Self { influence, id: id @ (class, _), from, to, .. } = *self;
         let method = &influence.flow.method;
         let hash = FxBuildHasher;
         let mut subjects = vec![hash.hash_one((id, to))];
         let Some(turn) = self.turn.filter(|turn| turn.outcome != Outcome::Case) else { return subjects };
+        let topic = self.topic(turn);
+        if let Some(consequence) = influence.shape_at(&self.behind) {
+            // Each sibling has a lookup of its own.
+            let asked = influence.shape_at(&influence.asked_at(from)).filter(|_| topic != Topic::NotFound);
+            subjects.push(hash.hash_one((method.class.file.name.package(), topic, asked, consequence)));
+        }
         let makers = influence.makers(from);
         let instructions = || makers.iter().map(|&maker| &method.instructions()[maker]);
         let has_call = instructions().any(|maker| maker.is_call());
-        match self.topic(turn) {
+        match topic {
             Topic::Setting => {
                 subjects.push(hash.hash_one((class, influence.setting_of(from).map(|setting| setting.name))))
             }
@@ -179,6 +185,12 @@ impl Untaken<'_, '_> {
         let is_direct = reach == Reach::Steered(0);
         let is_steered_limit =
             topic == Topic::Threshold && inputs.has_parameter() && matches!(reach, Reach::Steered(_));
+        // Unlike a named case, type or property, it does not show that the author has met such a value.
+        let takes_arguments = |&maker: &Label| {
+            influence.flow.method.member_at(maker).is_some_and(|callee| !callee.descriptor.starts_with(b"()"))
+        };
+        let is_vague = (topic == Topic::Yes && influence.makers(at).iter().any(takes_arguments))
+            || (topic == Topic::Elements && influence.loop_outcome(at, self.to).is_none());
         let doubt = if own_pairs.peek().is_some() && own_pairs.all(|pair| pair.status == Status::Infeasible) {
             Some(Doubt::Refuted)
         } else if (!inputs.is_open() || is_static) && turn.outcome != Outcome::Case {
@@ -196,6 +208,10 @@ impl Untaken<'_, '_> {
             Some(if inputs.has_parameter() { Doubt::Callers } else { Doubt::State })
         } else if consequence == Consequence::Nothing && !inputs.has_parameter() && topic != Topic::Setting {
             Some(Doubt::State)
+        } else if (reach == Reach::Indirect && inputs.has_parameter() && is_vague)
+            || self.methods.is_asked_by_callers(self.id, inputs, influence.shape_at(&influence.asked_at(at)))
+        {
+            Some(Doubt::Callers)
         } else {
             None
         };

@@ -44,6 +44,8 @@ pub(super) struct Callers<'d> {
     /// The methods of an application, and the static ones of an internal package, that nothing in the project leads to.
     dead: FxHashSet<MethodId>,
     nullable: FxHashSet<Signature<'d>>,
+    /// The methods that have run.
+    running: FxHashMap<Signature<'d>, Vec<MethodId>>,
 }
 
 struct Node<'d> {
@@ -148,6 +150,11 @@ impl<'d> Callers<'d> {
             // Only a test can have called it.
             methods.entry(*id).and_modify(|node| node.is_entry |= node.is_callable);
         }
+        let mut running = FxHashMap::<_, Vec<_>>::default();
+        for &id @ (class, index) in &ran {
+            let method = &classes[&class].file.methods[index];
+            running.entry((method.name, method.descriptor)).or_default().push(id);
+        }
         let properties = classes.par_iter().map(|(&id, class)| Properties::of(id, &class.file));
         let properties = properties.reduce(Properties::default, Properties::merge);
         Self {
@@ -162,6 +169,7 @@ impl<'d> Callers<'d> {
             in_application,
             dead,
             nullable,
+            running,
         }
     }
 
@@ -176,6 +184,19 @@ impl<'d> Callers<'d> {
         let Some(file) = self.classes.get(&id.0).map(|class| &class.file) else { return false };
         let is_helper = self.in_application.contains(&id.0) && !is_bean(file, |_| None);
         self.is_entry(id) && !((purpose::is_internal(file) || is_helper) && self.is_named_in_run(id))
+    }
+
+    /// Whether its package or Kotlin's modifier says that it is not for users, and it answers no requests.
+    pub fn is_internal(&self, id: MethodId) -> bool {
+        self.classes.get(&id.0).zip(self.member(id)).is_some_and(|(class, method)| {
+            (purpose::is_internal(&class.file) || class.is_internal(method)) && self.endpoint(id).is_none()
+        })
+    }
+
+    /// The first few methods with its name and descriptor that have run.
+    pub fn running_namesakes_of(&self, id: MethodId) -> impl Iterator<Item = MethodId> {
+        let all = self.member(id).and_then(|method| self.running.get(&(method.name, method.descriptor)));
+        all.into_iter().flatten().copied().take(MOST_CALLERS)
     }
 
     pub fn is_callable(&self, id: MethodId) -> bool {

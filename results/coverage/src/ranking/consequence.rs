@@ -57,7 +57,7 @@ impl Influence<'_> {
             return if is_failure { Consequence::Failure } else { Consequence::Rejection };
         }
         // As the `false` in `Validate.isTrue(size > 0)`.
-        let is_checked = |&taker: &Label| method.member_at(taker).is_some_and(is_check);
+        let is_checked = |&taker: &Label| method.member_at(taker).is_some_and(|callee| is_check(callee.name));
         if self.opcode(start) == ICONST_0 && self.consumers[start].iter().any(is_checked) {
             return Consequence::Rejection;
         }

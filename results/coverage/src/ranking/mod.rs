@@ -28,6 +28,7 @@ mod properties;
 mod purpose;
 mod recency;
 mod requests;
+mod shape;
 mod signal;
 mod steering;
 mod stretch;

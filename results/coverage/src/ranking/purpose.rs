@@ -1,14 +1,22 @@
-//! Code that a team does not mean to test, whatever it does: examples, a framework's wiring and routine methods.
+//! Code that a team does not mean to test, whatever it does: examples, wiring, routine methods and general helpers.
 
-use ducat_classfile::{ClassFile, ClassName, Member, access, without_package};
+use ducat_classfile::{ClassFile, ClassName, Member, access, descriptor, without_package};
 use ducat_data::{ClassId, ExecutionData};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::arguments::is_check;
 
 /// What folders and packages of examples are called, also in the plural or as a part such as `shop-demo`.
 const EXAMPLE_WORDS: [&str; 6] = ["benchmark", "demo", "example", "jmh", "sample", "tutorial"];
 const EXAMPLE_ENDINGS: [&str; 3] = ["Benchmark", "Demo", "Example"];
 
 const ROUTINE_METHODS: [&[u8]; 3] = [b"equals", b"hashCode", b"toString"];
+
+/// What the classes are called that only check arguments and states.
+const CHECKERS: [&str; 8] =
+    ["Args", "Assert", "Assertions", "Asserts", "Checks", "Preconditions", "Require", "Validate"];
+/// What the helpers are about that many projects copy from a library, as in `StringUtils`.
+const UTILITY_SUBJECTS: [&str; 5] = ["Array", "Collection", "IO", "Object", "String"];
 
 /// The marks of the classes and methods that set a container up or watch it.
 const WIRING_MARKS: [&str; 8] = [
@@ -58,6 +66,20 @@ pub(super) fn is_main(method: &Member) -> bool {
 
 pub(super) fn is_routine(method: &Member) -> bool {
     ROUTINE_METHODS.contains(&method.name) && !method.is(access::STATIC)
+}
+
+/// Whether a method knows nothing of the project, and is a precondition or a stand-in for a common library's helper.
+pub(super) fn is_utility(file: &ClassFile, method: &Member) -> bool {
+    let name = file.name.simple_name();
+    let parameters = descriptor::parameters(method.descriptor);
+    let is_general = parameters.iter().all(|kind| {
+        let element = &kind[kind.iter().take_while(|&&letter| letter == b'[').count()..];
+        !element.starts_with(b"L") || element.starts_with(b"Ljava/")
+    });
+    let is_precondition = CHECKERS.contains(&name.as_str())
+        || (is_check(method.name) && parameters.first().is_some_and(|&first| first == b"Z"));
+    let is_stand_in = name.strip_suffix("Utils").is_some_and(|subject| UTILITY_SUBJECTS.contains(&subject));
+    method.is(access::STATIC) && is_general && (is_precondition || is_stand_in)
 }
 
 pub(super) fn is_wiring<'a>(file: &ClassFile<'a>, method: &Member<'a>) -> bool {

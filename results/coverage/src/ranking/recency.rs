@@ -1,14 +1,16 @@
 //! The lines that the latest commits, or uncommitted edits, have given new text.
 
 use ducat_data::ClassId;
-use ducat_sources::changes::{Change, Changes, Error, State};
+use ducat_sources::changes::{Change, Changes, State};
 use rustc_hash::FxHashMap;
 
 use crate::diff::ChangedFiles;
 use crate::{ClassReport, Report};
 
-/// The first of these that the history has is the last revision that is not recent.
-const BASES: [&str; 3] = ["HEAD~20", "HEAD~5", "HEAD"];
+/// How many commits may be recent: the first of these that the history exceeds.
+const DEPTHS: [usize; 2] = [20, 5];
+/// A commit is old if `HEAD` is so many seconds later. The clock has no say, so that one checkout has one ranking.
+const OLDEST: i64 = 90 * 24 * 60 * 60;
 
 /// It is empty without git, and in a report of changes, where everything is recent.
 #[derive(Default)]
@@ -20,10 +22,9 @@ impl RecentChanges {
         if report.diff.is_some() || ducat_project::git::top_of_checkout(folder).is_none() {
             return Self::default();
         }
-        let attempts = BASES.iter().map(|base| Changes::since(base, folder));
-        let changes =
-            attempts.into_iter().find(|attempt| !matches!(attempt, Err(Error::UnknownCommit { .. })));
-        changes.and_then(|changes| Self::among(&changes.ok()?, report)).unwrap_or_default()
+        let times = ducat_project::git::commit_times(folder, DEPTHS[0] + 1);
+        let changes = Changes::since(&format!("HEAD~{}", recent_commits(&times)), folder);
+        changes.ok().and_then(|changes| Self::among(&changes, report)).unwrap_or_default()
     }
 
     fn among(changes: &Changes, report: &Report) -> Option<Self> {
@@ -52,5 +53,23 @@ impl RecentChanges {
             Some(Change::Everything) => true,
             None => false,
         }
+    }
+}
+
+/// `times` has those of the commits, the latest first.
+fn recent_commits(times: &[i64]) -> usize {
+    let depth = DEPTHS.into_iter().find(|&depth| depth < times.len()).unwrap_or(0);
+    times[..depth].iter().take_while(|&&time| times[0].saturating_sub(time) < OLDEST).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::recent_commits;
+
+    #[test]
+    fn a_commit_is_recent_by_its_place_and_its_age() {
+        let every = |days: i64, count: i64| Vec::from_iter((0..count).map(|number| -number * days * 86_400));
+        let histories = [every(1, 21), every(1, 20), every(1, 5), every(1, 0), every(40, 21)];
+        assert_eq!(histories.map(|times| recent_commits(&times)), [20, 5, 0, 0, 3]);
     }
 }

@@ -115,6 +115,8 @@ pub(super) enum Signal {
     CalledFromOutside,
     /// It is a public method of a class that is not.
     Inherited,
+    /// It is public only for the JVM, or for other packages of the project.
+    Internal,
     Indirect,
     Inner,
     Private,
@@ -128,6 +130,11 @@ pub(super) enum Signal {
     Unwrapped,
     PlainRound,
     RangeCheck,
+    Utility,
+    PlainLoop,
+    Copy,
+    /// The source shows no such decision, as in the inlined copy of a library's function.
+    Unwritten,
     Trivial,
     Wiring,
     Example,
@@ -162,6 +169,7 @@ impl Signal {
     /// How a test gets into a method that code outside the project may call.
     pub fn access(callers: &Callers, id: MethodId) -> Self {
         match callers.member(id) {
+            _ if callers.is_internal(id) => Self::Internal,
             Some(member) if member.is(access::PUBLIC) => Self::Entry,
             Some(member) if member.is(access::PROTECTED) => Self::Protected,
             _ => Self::CalledFromOutside,
@@ -212,7 +220,7 @@ impl Signal {
 
             Self::Endpoint => 8,
             Self::ByArgument => 8,
-            Self::Entry | Self::CalledFromOutside => 6,
+            Self::Entry | Self::CalledFromOutside | Self::Internal => 6,
             Self::Protected | Self::Steered(_) => 2,
             Self::Inherited => 2,
             Self::Indirect => -2,
@@ -226,8 +234,11 @@ impl Signal {
 
     pub fn quiet(self) -> Option<Quiet> {
         match self {
-            Self::Doubt(_) | Self::Unexplained => Some(Quiet::Doubtful),
-            Self::Weak | Self::RangeCheck | Self::Fate(Fate::Message) => Some(Quiet::Minor),
+            Self::Doubt(_) | Self::Unexplained | Self::Unwritten => Some(Quiet::Doubtful),
+            Self::Copy => Some(Quiet::Repeat),
+            Self::Weak | Self::RangeCheck | Self::Utility | Self::PlainLoop | Self::Fate(Fate::Message) => {
+                Some(Quiet::Minor)
+            }
             Self::Restates | Self::OtherCaller | Self::Unwrapped | Self::PlainRound | Self::SameOutcome => {
                 Some(Quiet::Repeat)
             }
@@ -277,20 +288,19 @@ impl Signal {
             Self::Protected => "the method is protected, so a test needs its package or a subclass",
             Self::Size(lines) => return format!("it has {}", plural(lines, "line")).into(),
             Self::Consequence(Consequence::Work) => "the case has logic of its own",
-            Self::Consequence(Consequence::Rejection) => "it rejects the input",
+            Self::Consequence(Consequence::Rejection) => "it reports an error",
             Self::Consequence(Consequence::Answer) => "it gives another value",
             Self::Consequence(Consequence::Failure) => "it throws",
-            Self::Consequence(Consequence::Nothing) => "it only goes around other code",
+            Self::Consequence(Consequence::Nothing) => "it skips other code",
             Self::Consequence(Consequence::Log) => "it only logs",
             Self::Endpoint => "the method answers requests",
             Self::Topic(Topic::Setting) => "a setting decides it",
             Self::Topic(Topic::Flag) => "it is an option of the call",
             Self::Topic(Topic::Case) => "the code names this case",
-            Self::Topic(Topic::Elements) => "it needs elements to work on",
+            Self::Topic(Topic::Elements) => "it needs elements, or a count above 0",
             Self::Topic(Topic::Presence) => "it needs a value to be there",
             Self::Topic(Topic::Type) => "the code names this type",
-            Self::Topic(Topic::Yes) => "a call must answer yes",
-            Self::Topic(Topic::No) => "a call must answer no",
+            Self::Topic(Topic::Yes | Topic::No) => "the answer of a call decides it",
             Self::Topic(Topic::NotFound) => "a lookup must find nothing",
             Self::Topic(Topic::Null) => "it only guards against null, or falls back for it",
             Self::Topic(Topic::Emptiness) => "it needs an empty value",
@@ -308,6 +318,13 @@ impl Signal {
             Self::Unwrapped => "the callee only hides how the value is kept",
             Self::PlainRound => "it only moves a counter or a cursor on once more",
             Self::RangeCheck => "it is a plain check of an argument's range",
+            Self::Internal => "the code is internal, so users get to it through other code",
+            Self::Utility => "it is a general-purpose helper",
+            Self::PlainLoop => "it only hands each element on",
+            Self::Copy => "tests run a copy of the method in another class",
+            Self::Unwritten => {
+                "the source shows no such condition, so a library or the compiler may have put it there"
+            }
             Self::BadInput => "bad input causes the exception",
             Self::Overlap => "earlier conditions look at the same values",
             Self::Steered(calls) => {

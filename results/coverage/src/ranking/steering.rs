@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use ducat_classfile::MemberRef;
+use ducat_classfile::{Label, Member, MemberRef, access};
 use ducat_method::Flow;
 use rustc_hash::FxHashMap;
 
@@ -22,7 +22,7 @@ pub(super) enum Reach {
     Steered(usize),
     /// Callers compute them, or have tested them, or are not known.
     Indirect,
-    /// Every caller passes a constant, or has tested the very same setting.
+    /// Every caller passes a constant, or has tested the very same setting. Or only the code itself makes the setting.
     Closed,
 }
 
@@ -50,8 +50,14 @@ impl<'c> Methods<'c> {
     pub fn reach(&self, id: MethodId, inputs: Inputs, setting: Option<MemberRef>) -> Reach {
         let constructors =
             setting.map(|setting| self.callers.properties.only_constructors_of(setting)).unwrap_or_default();
-        let is_fixed = |&(constructor, slot): &(MethodId, u16)| {
-            self.reach(constructor, Inputs::parameter(slot.into()), None) == Reach::Closed
+        let is_fixed = |&(constructor, slot): &(MethodId, u16)| match self.reach(
+            constructor,
+            Inputs::parameter(slot.into()),
+            None,
+        ) {
+            Reach::Steered(_) => false,
+            Reach::Indirect => self.callers.is_internal(constructor),
+            Reach::Closed => true,
         };
         if !constructors.is_empty() && constructors.iter().all(is_fixed) {
             return Reach::Closed;
@@ -72,6 +78,33 @@ impl<'c> Methods<'c> {
         if is_open || !level.is_empty() { Reach::Indirect } else { Reach::Closed }
     }
 
+    /// Whether a method is not public, and each call of it follows a condition of some shape on the same arguments.
+    pub fn is_asked_by_callers(&self, id: MethodId, inputs: Inputs, shape: Option<u64>) -> bool {
+        let Some(callee) = self.callers.member(id) else { return false };
+        if shape.is_none()
+            || !inputs.has_parameter()
+            || (callee.is(access::PUBLIC) && self.callers.is_api(id))
+        {
+            return false;
+        }
+        let has_asked = |influence: &Influence, call: Label| {
+            let Some(given) = influence.given_for(inputs, call) else { return true };
+            influence.guards(call).ones().any(|guard| {
+                influence.deciding([guard]).meets(given.inputs)
+                    && influence.shape_at(&influence.asked_at(influence.flow.decisions.raw[guard].at))
+                        == shape
+            })
+        };
+        let callers = self.callers.running_callers_of(id);
+        !callers.is_empty()
+            && callers.iter().all(|&caller| {
+                self.influence(caller).is_some_and(|influence| {
+                    let calls = influence.calls_of(callee);
+                    !calls.is_empty() && calls.into_iter().all(|call| has_asked(&influence, call))
+                })
+            })
+    }
+
     /// Adds the callers that hand their own inputs on for those of a method, and have not tested the arguments among
     /// them. Tells whether any other may still give what is needed.
     fn add_sources(
@@ -85,12 +118,7 @@ impl<'c> Methods<'c> {
         let mut is_open = self.callers.has_more_callers(id);
         for &caller in self.callers.running_callers_of(id).iter().filter(|&&caller| caller != id) {
             let Some(influence) = self.influence(caller) else { return true };
-            let method = &influence.flow.method;
-            let is_call = |&at: &usize| {
-                let named = method.member_at(at);
-                named.is_some_and(|named| (named.name, named.descriptor) == (callee.name, callee.descriptor))
-            };
-            for call in method.labels().filter(is_call) {
+            for call in influence.calls_of(callee) {
                 has_call = true;
                 let Some(given) = influence.given_for(inputs, call) else { continue };
                 let tested = influence.tested_before(call, Question::Other);
@@ -105,5 +133,16 @@ impl<'c> Methods<'c> {
             }
         }
         is_open || !has_call
+    }
+}
+
+impl Influence<'_> {
+    fn calls_of(&self, callee: &Member) -> Vec<Label> {
+        let method = &self.flow.method;
+        let is_call = |&at: &Label| {
+            let named = method.member_at(at);
+            named.is_some_and(|named| (named.name, named.descriptor) == (callee.name, callee.descriptor))
+        };
+        method.labels().filter(is_call).collect()
     }
 }

@@ -159,7 +159,7 @@ impl Influence<'_> {
         self.properties.is_setting(field).then_some(field)
     }
 
-    fn loop_outcome(&self, at: Label, target: Label) -> Option<LoopOutcome> {
+    pub fn loop_outcome(&self, at: Label, target: Label) -> Option<LoopOutcome> {
         let decision = self.flow.decisions.iter().find(|decision| decision.at == at)?;
         Loops::of(&self.flow).outcome(
             &self.flow,

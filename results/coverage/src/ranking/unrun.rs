@@ -4,12 +4,16 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Code, Instruction, MemberRef, access};
 
 use super::callers::{Callers, MethodId};
+use super::shape::shape_of;
 use super::signal::{Doubt, Signal};
 use crate::{ClassReport, Criterion, MethodReport};
 
 /// A method with no decision, no arithmetic and at most so many calls and lines is trivial.
 const MOST_TRIVIAL_CALLS: usize = 3;
 const MOST_TRIVIAL_LINES: usize = 3;
+/// The same for a method whose only decision is that of a loop over elements.
+const MOST_LOOP_CALLS: usize = 4;
+const MOST_LOOP_LINES: usize = 5;
 /// A method with more decisions does more than guard, even if all of them are about `null`.
 const MOST_GUARDS: usize = 2;
 
@@ -36,7 +40,22 @@ pub(super) fn signals(class: &ClassReport, method: &MethodReport, callers: &Call
     if decisions == 0 && !computes && is_short && calls <= MOST_TRIVIAL_CALLS {
         signals.push(Signal::Trivial);
     }
+    let is_iteration = |callee: &&MemberRef| matches!(callee.name, b"iterator" | b"hasNext" | b"next");
+    let iterations = callers.callees(id).iter().filter(is_iteration).count();
+    let is_only_loop = all_decisions == 1 && iterations == 3 && !computes;
+    if is_only_loop && calls <= iterations + MOST_LOOP_CALLS && method.lines.len() <= MOST_LOOP_LINES {
+        signals.push(Signal::PlainLoop);
+    } else if !is_short && has_running_copy(id, &code, callers) {
+        signals.push(Signal::Copy);
+    }
     signals
+}
+
+fn has_running_copy(id: MethodId, code: &[Instruction], callers: &Callers) -> bool {
+    let shape = |id: MethodId, code: &[Instruction]| shape_of(&callers.classes.get(&id.0)?.file, code);
+    let own = shape(id, code);
+    own.is_some()
+        && callers.running_namesakes_of(id).any(|other| shape(other, &code_of(other, callers)) == own)
 }
 
 fn access_to(class: &ClassReport, method: &MethodReport, callers: &Callers) -> Signal {

@@ -4,13 +4,14 @@ mod comparison;
 mod names;
 mod phrase;
 mod summary;
+mod unnamed;
 
 use ducat_classfile::without_package;
 use ducat_method::items::Outcome;
 
 pub use comparison::{change, new_gaps, old_gaps};
 pub(crate) use names::line_or_offset;
-pub use names::{call_of, location, parameter_types, place, scope_flag, signature};
+pub use names::{call_of, location, parameter_types, place, scope_flag, signature, written_signature};
 pub use phrase::{Mood, Phrase};
 pub use summary::{first_gap, generated, missing_classes, pathless, quiet_groups, shortfall, summary};
 
@@ -75,15 +76,24 @@ impl<'r> Wording<'r> {
     /// What no test does, for a gap that this method leads.
     pub(crate) fn message(&self, gap: &RankedGap) -> Phrase {
         let start = Phrase::default();
+        let class = self.class.name_in_source();
         match gap.cause {
-            Cause::ClassNeverRan => {
-                start.code(without_package(&self.class.name_in_source())).text(" never ran")
+            Cause::ClassNeverRan if let Some(words) = unnamed::of_class(&class, &self.method.name) => {
+                start.name(&words).text(" never ran")
             }
+            Cause::ClassNeverRan if unnamed::is_file_class(&class) && self.class.source.is_some() => {
+                let file = self.class.path().rsplit('/').next().unwrap_or_default();
+                start.text("the top-level functions of ").code(file).text(" never ran")
+            }
+            Cause::NeverRan if unnamed::of_method(&class, &self.method.name, "").is_some() => {
+                start.name(&written_signature(self.class, self.method)).text(" never ran")
+            }
+            Cause::ClassNeverRan => start.code(&unnamed::dotted(without_package(&class))).text(" never ran"),
             Cause::NeverRan if self.method.name == "<init>" => {
-                let constructor = signature(self.class, self.method).replacen(".<init>", "", 1);
+                let constructor = written_signature(self.class, self.method).replacen(".<init>", "", 1);
                 start.code(&format!("new {constructor}")).text(" never ran")
             }
-            Cause::NeverRan => start.code(&signature(self.class, self.method)).text(" never ran"),
+            Cause::NeverRan => start.code(&written_signature(self.class, self.method)).text(" never ran"),
             Cause::Branch(turn)
                 if turn.outcome == Outcome::Case
                     && let Some(code) = self.first_code_on(turn.target.line) =>

@@ -3,6 +3,7 @@
 use ducat_classfile::{as_in_source, descriptor, without_package};
 use ducat_method::items::Position;
 
+use super::unnamed;
 use crate::{ClassReport, MethodReport, Scope};
 
 /// Longer parameter lists are cut short.
@@ -11,6 +12,17 @@ const MAX_PARAMETERS_WIDTH: usize = 32;
 /// A method with its class and parameter types, as in `Cart.price(int, Map)`. Kotlin's default arguments are
 /// `Cart.price(int, Map) defaults`.
 pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
+    format!("{}.{}", without_package(&class.name_in_source()), with_parameters(method))
+}
+
+/// The [`signature`] without any name that a compiler made up, as in "a lambda in Cart.total".
+pub fn written_signature(class: &ClassReport, method: &MethodReport) -> String {
+    let (class, call) = (class.name_in_source(), with_parameters(method));
+    unnamed::of_method(&class, &method.name, &call)
+        .unwrap_or_else(|| unnamed::member(without_package(&class), &call))
+}
+
+fn with_parameters(method: &MethodReport) -> String {
     let mut parameters = parameter_types(method);
     while parameters.len() > 1 && parameters.join(", ").len() > MAX_PARAMETERS_WIDTH {
         parameters.retain(|parameter| parameter != "...");
@@ -18,7 +30,7 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
         parameters.push("...".into());
     }
     let part = if method.is_for_defaults { " defaults" } else { "" };
-    format!("{}.{}({}){part}", without_package(&class.name_in_source()), method.name, parameters.join(", "))
+    format!("{}({}){part}", method.name, parameters.join(", "))
 }
 
 pub fn parameter_types(method: &MethodReport) -> Vec<String> {
@@ -30,6 +42,7 @@ pub fn call_of(class: &str, method: &str, within: Option<&str>) -> String {
     let written = as_in_source(class);
     let simple_name = without_package(&written);
     match method {
+        _ if let Some(words) = unnamed::of_method(&written, method, &format!("{method}()")) => words,
         "<init>" => format!("new {simple_name}()"),
         "<clinit>" => format!("the static initialiser of {simple_name}"),
         _ if within == Some(class) => format!("{method}()"),

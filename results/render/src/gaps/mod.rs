@@ -6,7 +6,7 @@ mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_coverage::wording::{Phrase, quiet_groups, signature};
+use ducat_coverage::wording::{Phrase, quiet_groups, written_signature};
 use ducat_coverage::{Cause, RankedGap, Ranking, Report, project_of};
 use ducat_data::{ExecutionData, Test};
 use ducat_method::feasibility::Project;
@@ -138,7 +138,7 @@ impl<'r> Advice<'r> {
         let mut calls = None;
         if matches!(gap.cause, Cause::NeverRan | Cause::ClassNeverRan) {
             let verb = if gap.cause == Cause::NeverRan { "call" } else { "start with a call of" };
-            let sentence = format!("{verb} {}", signature(class, method)).into();
+            let sentence = format!("{verb} {}", written_signature(class, method)).into();
             steps.push(Step { kind: StepKind::Call, line: method.line, sentence, source: None });
             lines[0].1.extend((method.line..=method.last_line().unwrap_or(0)).take(MOST_LINES));
         } else {

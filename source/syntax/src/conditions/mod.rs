@@ -9,6 +9,7 @@ mod record_patterns;
 mod written;
 
 use crate::lambdas::Lambdas;
+use crate::statements::is_loop;
 use crate::tree::Node;
 use crate::{Lambda, Operand, Syntax};
 
@@ -23,6 +24,8 @@ pub struct Condition<'s> {
     pub has_safe_call: bool,
     /// Whether it is a test for `null` that the source only implies. Its text then ends in ` != null`.
     pub is_implied_null_test: bool,
+    /// Whether an `if` is nearer around it than any loop, so that it is not a loop's own test.
+    pub is_in_if: bool,
     /// A byte of each statement whose lines its jump may have.
     pub anchors: [usize; 2],
     pub lambda: Option<Lambda>,
@@ -67,7 +70,10 @@ struct Finder<'s> {
 impl<'s> Finder<'s> {
     /// Adds a condition that stands at a node.
     fn add(&mut self, node: Node<'s>, check: Check<'s>, text: Option<String>) -> &mut Condition<'s> {
+        let is_if = |node: Node| matches!(node.kind(), "if_statement" | "if_expression");
+        let mut around = std::iter::successors(Some(node), |node| node.parent());
         self.found.push_mut(Condition {
+            is_in_if: around.find(|&node| is_if(node) || is_loop(node)).is_some_and(is_if),
             check,
             is_negated: false,
             text,

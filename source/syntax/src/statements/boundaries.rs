@@ -4,7 +4,7 @@ use crate::tree::Node;
 
 use super::block::is_block;
 
-pub(super) fn is_loop(node: Node) -> bool {
+pub(crate) fn is_loop(node: Node) -> bool {
     matches!(
         node.kind(),
         "for_statement"

@@ -10,6 +10,8 @@ mod statement;
 
 pub use statement::Statement;
 
+pub(crate) use boundaries::is_loop;
+
 use std::ops::RangeInclusive;
 
 use crate::{Access, Syntax};

@@ -24,6 +24,16 @@ class Main {
         Branches.plain("Ely");
         Branches.label("Ely");
         Branches.count("1");
+        Branches.county(Map.of("Ely", "Cambs"), "Ely");
+        branches.day("?");
+        branches.day("1");
+        Branches.words("a");
+        Branches.checkState(true);
+        Branches.depth(1);
+        lib.Pages.title("Ely", false);
+        lib.Pages.print("Ely");
+        new Branches.Net().due(1);
+        new Branches.Gross();
 
         Values.cost(new Values.Order(true, false));
         Values.cost(new Values.Order(false, true));

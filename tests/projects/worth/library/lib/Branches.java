@@ -160,4 +160,76 @@ public class Branches {
         }
         return cents - share;
     }
+
+    public static String county(Map<String, String> counties, String town) {
+        String county = counties.get(town);
+        if (county == null) { //> repeat: an earlier gap
+            throw new IllegalArgumentException(town);
+        }
+        return county;
+    }
+
+    public String day(String text) {
+        return "?".equals(text) ? "any" : fixedDay(text);
+    }
+
+    protected String fixedDay(String text) {
+        if ("?".equals(text)) { //> doubtful: the callers may never pass
+            return text.repeat(2);
+        }
+        return text;
+    }
+
+    public static int words(String text) {
+        return longest(List.of(text.split(",")).subList(0, 0));
+    }
+
+    private static int longest(List<String> words) {
+        if (words.size() > 0) { //> doubtful: the callers may never pass
+            return words.get(0).length();
+        }
+        return 0;
+    }
+
+    public static void checkState(boolean holds) {
+        if (!holds) { //> minor: a general-purpose helper
+            throw new IllegalStateException();
+        }
+    }
+
+    public static StringBuilder all(List<String> towns) {
+        StringBuilder all = new StringBuilder(); //> minor: it only hands each element on
+        for (String town : towns) {
+            all.append(town);
+        }
+        return all;
+    }
+
+    public static int depth(Object value) {
+        while (true) {
+            if (value instanceof List) { //> listed: it needs elements
+                value = ((List<?>) value).get(0);
+            } else {
+                return value.hashCode();
+            }
+        }
+    }
+
+    public static class Net {
+        public int due(int cents) {
+            int due = Math.abs(cents);
+            due -= due % 5;
+            due += 30;
+            return due;
+        }
+    }
+
+    public static class Gross {
+        public int due(int cents) {
+            int due = Math.abs(cents); //> repeat: a copy of the method
+            due -= due % 5;
+            due += 30;
+            return due;
+        }
+    }
 }
