@@ -66,8 +66,11 @@ fn reports_with(ids: &[RequirementId], reporter: Reporter, run: &mut ExecutionDa
     let selection = reporter.workspace().selection();
     let mut reports = Vec::new();
     for scope in scopes {
-        let is_gap =
-            |&id| reports.iter().any(|report| find(id, report).is_some_and(|(_, it)| it.is_missed()));
+        let is_gap = |&id| {
+            reports
+                .iter()
+                .any(|report| find(id, report).is_some_and(|(_, requirement)| requirement.is_missed()))
+        };
         // State scope gives the ids of method scope to pairs of its own.
         if scope != Scope::State && ids.iter().all(is_gap) {
             break;
@@ -108,5 +111,7 @@ fn report_with_gap(id: RequirementId, reports: &[Report]) -> Result<usize> {
 }
 
 fn find(id: RequirementId, report: &Report) -> Option<(Member<'_>, &Requirement)> {
-    report.methods().find_map(|member| Some((member, member.1.requirements.iter().find(|it| it.id == id)?)))
+    report.methods().find_map(|member| {
+        Some((member, member.1.requirements.iter().find(|requirement| requirement.id == id)?))
+    })
 }

@@ -78,7 +78,7 @@ fn every_format_has_the_changes(sandbox: &Sandbox) {
         let log = json_of(&report(&[options, &["--format", "sarif"]].concat()).stdout);
         let results = log["runs"][0]["results"].as_array().unwrap();
         ["new", "unchanged", "absent"]
-            .map(|state| results.iter().filter(|it| it["baselineState"] == state).count())
+            .map(|state| results.iter().filter(|result| result["baselineState"] == state).count())
     };
     assert_eq!([states(&[FILE]), states(&[".ducat", "--data", "main"])], [[3, 2, 0], [0, 2, 3]]);
     let gaps = json_of(&sandbox.ducat(&["gaps", "--baseline", FILE, "--format", "json"]).succeeds().stdout);

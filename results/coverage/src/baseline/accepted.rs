@@ -76,14 +76,21 @@ impl Accepted {
         scope: GapScope,
     ) -> Vec<String> {
         let has_id = |class: &&crate::ClassReport| {
-            class.methods.iter().flat_map(|method| &method.requirements).any(|it| ids.contains(&it.id))
+            class
+                .methods
+                .iter()
+                .flat_map(|method| &method.requirements)
+                .any(|requirement| ids.contains(&requirement.id))
         };
         let classes: FxHashSet<_> =
             report.classes.iter().filter(has_id).map(|class| top_level(&class.name)).collect();
         let mut added = Vec::new();
         for group in inventory::groups_of(report, data, |class| classes.contains(class)) {
             for (candidate, gap) in group.gaps() {
-                if candidate.requirements(report).any(|it| it.is_missed() && ids.contains(&it.id)) {
+                if candidate
+                    .requirements(report)
+                    .any(|requirement| requirement.is_missed() && ids.contains(&requirement.id))
+                {
                     let rest = format!("{gap} [{:08x}] {scope} -- {}", group.body, on_one_line(reason));
                     added.push(lines::line(&group.name, &rest));
                 }
@@ -188,11 +195,15 @@ fn accept_in<'e>(
                     }
                     continue;
                 }
-                Some(candidate) if candidate.requirements(report).any(|it| it.is_covered()) => {
+                Some(candidate)
+                    if candidate.requirements(report).any(|requirement| requirement.is_covered()) =>
+                {
                     "a test covers it"
                 }
                 Some(candidate)
-                    if candidate.requirements(report).any(|it| it.status == Status::Infeasible) =>
+                    if candidate
+                        .requirements(report)
+                        .any(|requirement| requirement.status == Status::Infeasible) =>
                 {
                     "it is proved infeasible"
                 }

@@ -97,8 +97,10 @@ impl Comparison {
         let files: FxHashMap<_, _> =
             report.classes.iter().map(|class| (&*class.name, class.path())).collect();
         let missed = report.methods().flat_map(|(_, method)| &method.requirements);
-        let mut new_ids: FxHashSet<_> =
-            missed.filter(|it| it.is_missed() && !it.is_guest).map(|it| it.id).collect();
+        let mut new_ids: FxHashSet<_> = missed
+            .filter(|requirement| requirement.is_missed() && !requirement.is_guest)
+            .map(|requirement| requirement.id)
+            .collect();
         let mut before = Totals::default();
         let mut closed = Vec::new();
         let mut unchanged = 0;
@@ -129,7 +131,12 @@ impl Comparison {
             }
             if let Some((group, Likeness::Unedited)) = home {
                 let totals = [method.totals, totals_of(&groups[group], &own_lines, report)];
-                lost.extend(losses::of(&groups[group], totals, |it| new_ids.contains(&it.id), report));
+                lost.extend(losses::of(
+                    &groups[group],
+                    totals,
+                    |requirement| new_ids.contains(&requirement.id),
+                    report,
+                ));
             }
         }
         let mut new = new_gaps(&new_ids, report, data);
@@ -179,7 +186,8 @@ fn new_gaps(ids: &FxHashSet<RequirementId>, report: &Report, data: &ExecutionDat
     }
     // Relation scope ranks only its edges, and counts pairs too.
     for (class, method) in report.methods() {
-        for requirement in method.requirements.iter().filter(|it| unranked.contains(&it.id)) {
+        for requirement in method.requirements.iter().filter(|requirement| unranked.contains(&requirement.id))
+        {
             let message = Wording::new(report, class, method).finding(requirement);
             gaps.push(NewGap { lead: Finding::of(class, method, requirement, message), others: Vec::new() });
         }
@@ -223,7 +231,8 @@ impl ClosedGap {
             file: None,
         };
         if let Some(candidate) = candidate
-            && let Some(requirement) = candidate.requirements(report).min_by_key(|it| it.status)
+            && let Some(requirement) =
+                candidate.requirements(report).min_by_key(|requirement| requirement.status)
         {
             let class = &report.classes[candidate.method.class];
             let method = &class.methods[candidate.method.method];

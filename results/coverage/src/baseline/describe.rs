@@ -56,8 +56,9 @@ impl<'d> Describer<'d> {
     ) -> Vec<Description> {
         let sketch = &sketches[method.index];
         // What only shows once it has happened is never a gap, and must not renumber the others.
-        let mut listed =
-            Vec::from_iter(method.requirements.iter().enumerate().filter(|(_, it)| it.is_predicted()));
+        let mut listed = Vec::from_iter(
+            method.requirements.iter().enumerate().filter(|(_, requirement)| requirement.is_predicted()),
+        );
         listed.sort_by_key(|(_, requirement)| requirement.at.offset);
         let local = |requirement: &Requirement| {
             let definition = requirement.definition().filter(|&index| class.site_of(index).is_none())?;
@@ -82,7 +83,7 @@ impl<'d> Describer<'d> {
             // A compiler tells the reads of one block apart only if they are on different lines.
             let own = requirement
                 .as_pair()
-                .map_or(Err(position), |pair| Ok((pair.definition, turn.map(|it| it.target))));
+                .map_or(Err(position), |pair| Ok((pair.definition, turn.map(|turn| turn.target))));
             let description = descriptions.entry((own, statement, block)).or_insert(Description {
                 kind: requirement.kind(),
                 words,

@@ -54,8 +54,9 @@ pub fn parse(text: &str, title: &str) -> Result<(String, Vec<Line>), FileError> 
     if lines.is_empty() {
         return Err(FileError::Empty);
     }
-    let is_marker =
-        |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|it| line.starts_with(it));
+    let is_marker = |line: &str| {
+        ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))
+    };
     if let Some((number, _)) = lines.iter().find(|(_, line)| is_marker(line)) {
         return Err(FileError::Conflict(*number));
     }

@@ -17,15 +17,22 @@ pub fn of(
     // Where a total differs, the code was laid out anew or is ignored in part.
     let lost = [Criterion::Line, Criterion::Branch]
         .into_iter()
-        .filter(|&it| before[it].total == now[it].total && before[it].covered > now[it].covered)
-        .map(|it| plural((before[it].covered - now[it].covered) as usize, it.noun()));
+        .filter(|&criterion| {
+            before[criterion].total == now[criterion].total
+                && before[criterion].covered > now[criterion].covered
+        })
+        .map(|criterion| {
+            plural((before[criterion].covered - now[criterion].covered) as usize, criterion.noun())
+        });
     let lost = Vec::from_iter(lost);
     let methods = group.methods.iter().map(|place| {
         let class = &report.classes[place.class];
         (class, &class.methods[place.method])
     });
     let mut requirements = methods.clone().flat_map(|(_, method)| &method.requirements);
-    if lost.is_empty() || requirements.any(|it| is_new(it) || it.acceptance().is_some()) {
+    if lost.is_empty()
+        || requirements.any(|requirement| is_new(requirement) || requirement.acceptance().is_some())
+    {
         return None;
     }
     let missed = |totals: Totals| totals[Criterion::Line].missed() + totals[Criterion::Branch].missed();

@@ -114,7 +114,9 @@ impl Matcher<'_> {
     fn by_slot(&mut self) {
         for (position, entry) in self.entries.iter().enumerate() {
             if self.found[position].is_none() {
-                self.take_the_only(position, |it| it.slot == entry.mark.slot && it.kind == entry.kind);
+                self.take_the_only(position, |candidate| {
+                    candidate.slot == entry.mark.slot && candidate.kind == entry.kind
+                });
             }
         }
     }
@@ -123,8 +125,10 @@ impl Matcher<'_> {
         for (position, entry) in self.entries.iter().enumerate() {
             let (key, clues) = (use_key(&entry.text), entry.mark.clues);
             if self.found[position].is_none() && key.is_some() {
-                let fits = |it: &Candidate| {
-                    it.use_key == key && clues.has_guards_of(it.clues) && clues.has_neighbours_of(it.clues)
+                let fits = |candidate: &Candidate| {
+                    candidate.use_key == key
+                        && clues.has_guards_of(candidate.clues)
+                        && clues.has_neighbours_of(candidate.clues)
                 };
                 self.take_the_only(position, fits);
             }

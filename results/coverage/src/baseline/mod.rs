@@ -110,8 +110,10 @@ impl Baseline {
         let criteria = Criterion::HEADLINE.into_iter().chain(others);
         let known = |group: Group| {
             let totals = totals_of(&group, &lines, report);
-            let gaps =
-                group.gaps().into_iter().filter(|(gap, _)| !gap.requirements(report).any(|it| it.is_guest));
+            let gaps = group
+                .gaps()
+                .into_iter()
+                .filter(|(gap, _)| !gap.requirements(report).any(|requirement| requirement.is_guest));
             let gaps = gaps.map(|(_, identity)| identity).collect();
             (group.name, KnownMethod { totals, body: group.body, gaps })
         };

@@ -25,6 +25,9 @@ pub enum Listing {
 /// A method of a file, with the hash of its code.
 pub type Known<'k> = (&'k MethodName, u32);
 
+/// Keeps some of a method's class, its name without parameters and the hash of its code.
+type Sign = fn(String, &str, u32) -> (String, String, u32);
+
 /// For each known method, a position among the groups. Both are without repeats.
 pub fn find(known: &[Known], groups: &[Group], listing: Listing) -> Vec<Option<(usize, Likeness)>> {
     let by_name: FxHashMap<_, _> = groups
@@ -43,11 +46,11 @@ pub fn find(known: &[Known], groups: &[Group], listing: Listing) -> Vec<Option<(
     found.iter().flatten().for_each(|&group| is_free[group] = false);
     let stems = Vec::from_iter(groups.iter().map(|group| group.name.stem()));
     // From the best evidence to the least. Methods with the same sign are the same.
-    let signs: [&dyn Fn(String, &str, u32) -> _; 4] = [
-        &|class, stem, body| (class, stem.to_owned(), body),
-        &|class, stem, _| (class, stem.to_owned(), 0),
-        &|_, stem, body| (String::new(), stem.to_owned(), body),
-        &|_, _, body| (String::new(), String::new(), body),
+    let signs: [Sign; 4] = [
+        |class, stem, body| (class, stem.to_owned(), body),
+        |class, stem, _| (class, stem.to_owned(), 0),
+        |_, stem, body| (String::new(), stem.to_owned(), body),
+        |_, _, body| (String::new(), String::new(), body),
     ];
     for (round, sign) in signs.into_iter().enumerate() {
         let mut by_sign = FxHashMap::<_, (Vec<_>, Vec<_>)>::default();

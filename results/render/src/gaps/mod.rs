@@ -118,7 +118,9 @@ pub(crate) fn ranking_in<'r>(targets: &[Target], report: &'r Report, data: &Exec
         }
     }
     let is_new = |id| report.comparison.as_ref().is_none_or(|comparison| comparison.is_new(id));
-    report.ranked_gaps_among(data, |it| is_new(it.id) && (targets.is_empty() || ids.contains(&it.id)))
+    report.ranked_gaps_among(data, |requirement| {
+        is_new(requirement.id) && (targets.is_empty() || ids.contains(&requirement.id))
+    })
 }
 
 impl<'r> Advice<'r> {

@@ -31,7 +31,7 @@ pub(super) fn changes(website: &Website, pages: &[Page], parts: &str) -> Markup 
         section #baseline aria-label="Baseline" {
             p.notice {
                 "Since the baseline " code { (printable(&comparison.name)) } ":"
-                @for &(criterion, counts) in comparison.totals.iter().filter(|(it, _)| website.criteria().contains(it)) {
+                @for &(criterion, counts) in comparison.totals.iter().filter(|(counted, _)| website.criteria().contains(counted)) {
                     br; (criterion.name()) " " b { (change(counts)) } " " small { "from " (counts[0]) " to " (counts[1]) }
                 }
             }

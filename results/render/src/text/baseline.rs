@@ -22,7 +22,9 @@ pub(super) fn write(
 ) -> io::Result<()> {
     writeln!(out, "\n{}", palette.strong(&printable(&format!("Since the baseline {}", comparison.name))))?;
     let mut rows = vec![["", "before", "now", "change"].map(String::from)];
-    for &(criterion, counts) in comparison.totals.iter().filter(|(it, _)| layout.columns().contains(it)) {
+    for &(criterion, counts) in
+        comparison.totals.iter().filter(|(counted, _)| layout.columns().contains(counted))
+    {
         rows.push([criterion.name().into(), counts[0].to_string(), counts[1].to_string(), change(counts)]);
     }
     for line in Columns::lines(&[Align::Left, Align::Right, Align::Right, Align::Right], &rows) {

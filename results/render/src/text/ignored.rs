@@ -19,7 +19,10 @@ fn add_accepted(table: &mut Table, report: &Report, layout: Layout) {
     let mut accepted = Vec::new();
     for (class, method) in report.methods() {
         let requirements = method.requirements.iter();
-        accepted.extend(requirements.filter_map(|it| Some((class, method, it, it.acceptance()?))));
+        accepted.extend(
+            requirements
+                .filter_map(|requirement| Some((class, method, requirement, requirement.acceptance()?))),
+        );
     }
     if accepted.is_empty() {
         return;

@@ -176,8 +176,9 @@ fn class_name(class: &ClassName) -> String {
 pub fn conditions(opcode: u8, operands: &[&Expression]) -> [Words; 2] {
     // Opposites stand side by side, as their opcodes do.
     const RELATIONS: [&str; 6] = [" == ", " != ", " < ", " >= ", " > ", " <= "];
-    let side =
-        |position: usize| operands.get(position).map_or(Words::of("?"), |it| it.within(Precedence::Shift));
+    let side = |position: usize| {
+        operands.get(position).map_or(Words::of("?"), |side| side.within(Precedence::Shift))
+    };
     let (relation, left, right) = match (opcode, operands.first().map(|first| (first, &first.form))) {
         (IFEQ | IFNE, Some((flag, Form::Boolean))) => {
             let [holds, fails] = [flag.words.clone(), Words::of("!").part(&flag.operand())];

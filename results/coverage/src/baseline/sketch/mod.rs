@@ -91,7 +91,7 @@ impl<'a> Sketch<'a> {
     pub fn words(&self, statement: Option<usize>) -> Words {
         statement
             .and_then(|position| self.statements.get(position))
-            .map_or(Words::of("?"), |it| it.words.clone())
+            .map_or(Words::of("?"), |found| found.words.clone())
     }
 
     /// A decision with one outcome, as in `if (x != null)` or `switch (kind) case GIFT`.

@@ -297,7 +297,9 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn name_written(&self, label: Label) -> Words {
-        Words::of(&self.variable_written(label).map_or("_".into(), |it| unnumbered(&display(it.name))))
+        Words::of(
+            &self.variable_written(label).map_or("_".into(), |variable| unnumbered(&display(variable.name))),
+        )
     }
 
     fn read_of(&self, label: Label) -> Expression {

@@ -14,6 +14,8 @@ const FEE: &str = "class Fee {
     }
 }";
 
+type Edits<'e> = &'e [(&'e str, &'e str)];
+
 fn with_accepted(version: &Version, text: &str) -> Report {
     let mut report = version.report(Scope::Method);
     report.warnings.clear();
@@ -25,7 +27,7 @@ fn with_accepted(version: &Version, text: &str) -> Report {
 #[test]
 fn an_entry_takes_out_its_own_gap_or_is_reported() {
     let second = "if (b)\n            log(x); //-";
-    let cases: [(&[(&str, &str)], &[u16], &str); 6] = [
+    let cases: [(Edits, &[u16], &str); 6] = [
         (&[], &[7], ""),
         (&[("if (a)", "log(x);\nif (a)")], &[8], ""),
         (&[("Fee", "Charge")], &[7], ""),
@@ -39,7 +41,7 @@ fn an_entry_takes_out_its_own_gap_or_is_reported() {
     ];
     let versions = versions("17", &cases.map(|(edits, ..)| edited(FEE, edits)));
     let report = versions[0].report(Scope::Method);
-    let id = report.requirements().find(|it| it.at.line == 7).unwrap().id;
+    let id = report.requirements().find(|requirement| requirement.at.line == 7).unwrap().id;
     let scope = GapScope::of(&versions[0].options(Scope::Method));
     let text = Accepted::default().text_with(&Accepted::lines_for(
         &[id],
@@ -50,8 +52,9 @@ fn an_entry_takes_out_its_own_gap_or_is_reported() {
     ));
     for (version, (_, lines, warning)) in versions.iter().zip(cases) {
         let report = with_accepted(version, &text);
-        let is_accepted =
-            |it: &crate::Requirement| it.acceptance().is_some_and(|known| known.reason == "a -- b [c]");
+        let is_accepted = |requirement: &crate::Requirement| {
+            requirement.acceptance().is_some_and(|known| known.reason == "a -- b [c]")
+        };
         assert_eq!(Vec::from_iter(lines_where(&report, is_accepted)), lines, "{}", version.source);
         assert_eq!(report.warnings.len(), usize::from(!warning.is_empty()), "{:?}", report.warnings);
         assert!(report.warnings.concat().contains(warning), "{:?}", report.warnings);
@@ -66,7 +69,7 @@ fn a_gap_of_flow_scope_takes_no_pair_of_method_scope_with_it() {
     let source = "class Fee { int of(boolean a) {\nint rate = a ? 0 : 40;\nreturn 2 * rate; //-\n} }";
     let version = &versions("17", &[source.into()])[0];
     let flows = version.report(Scope::Flow);
-    let id = flows.requirements().find(|it| it.is_missed()).unwrap().id;
+    let id = flows.requirements().find(|requirement| requirement.is_missed()).unwrap().id;
     let scope = GapScope::of(&version.options(Scope::Flow));
     let text =
         Accepted::default().text_with(&Accepted::lines_for(&[id], "why", &flows, &version.data, scope));

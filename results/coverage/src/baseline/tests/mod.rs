@@ -63,12 +63,12 @@ impl Version {
         let missed = &self.lines_with("//-") | &self.lines_with("//+");
         let mut report = Report::build(&self.data, &self.options(scope)).unwrap();
         for method in report.classes.iter_mut().flat_map(|class| &mut class.methods) {
-            for requirement in method.requirements.iter_mut().filter(|it| it.is_missed()) {
+            for requirement in method.requirements.iter_mut().filter(|requirement| requirement.is_missed()) {
                 requirement.status = Status::of(!missed.contains(&requirement.at.line));
             }
         }
         assert_eq!(
-            lines_where(&report, |it| it.is_missed()),
+            lines_where(&report, |requirement| requirement.is_missed()),
             missed,
             "a mark has no pair in {}",
             self.source
@@ -86,13 +86,17 @@ impl Version {
         let report = self.report(scope);
         let baseline = Baseline::parse(baseline, "").unwrap();
         let comparison = Comparison::of(&baseline, &report, &self.data, &self.options(scope));
-        let lines = lines_where(&report, |it| comparison.is_new(it.id));
+        let lines = lines_where(&report, |requirement| comparison.is_new(requirement.id));
         (comparison, lines)
     }
 }
 
 fn lines_where(report: &Report, test: impl Fn(&crate::Requirement) -> bool) -> BTreeSet<u16> {
-    report.requirements().filter(|it| test(it)).map(|it| it.at.line).collect()
+    report
+        .requirements()
+        .filter(|requirement| test(requirement))
+        .map(|requirement| requirement.at.line)
+        .collect()
 }
 
 /// A text after some replacements, each of which must apply.

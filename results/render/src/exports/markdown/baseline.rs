@@ -15,7 +15,7 @@ impl Comment<'_> {
         let mut text = format!("### Coverage against {}\n\n", code(&comparison.name));
         text += "| | Before | Now | Change |\n| :-- | --: | --: | --: |\n";
         for &(criterion, counts) in
-            comparison.totals.iter().filter(|(it, _)| self.layout.columns().contains(it))
+            comparison.totals.iter().filter(|(counted, _)| self.layout.columns().contains(counted))
         {
             text +=
                 &format!("| {} | {} | {} | {} |\n", criterion.name(), counts[0], counts[1], change(counts));
