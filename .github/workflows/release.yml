@@ -51,7 +51,7 @@ jobs:
       # Actions themselves do not run in Alpine on Arm, so only this step does.
       - run: |
           docker run --volume "$PWD:/ducat" --workdir /ducat rust:1.95-alpine sh -ec '
-            apk add build-base gradle maven openjdk21-jdk tar
+            apk add build-base gradle maven npm openjdk21-jdk tar
             cargo xtask dist
             mvn --batch-mode --file examples/maven verify'
       - uses: actions/upload-artifact@v7

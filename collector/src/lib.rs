@@ -29,4 +29,4 @@ pub use journal::is_signal_handler;
 pub use live::LiveSites;
 pub use recorder::Recorder;
 pub use session::{Marker, Session, use_alarm};
-pub use store::{LatestData, RunLock, Store};
+pub use store::{LatestData, RunLock, Store, version_of};

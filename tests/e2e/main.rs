@@ -8,6 +8,7 @@ mod classes;
 mod commands;
 mod compilers;
 mod contexts;
+mod editor;
 mod example;
 mod exports;
 mod fixtures;

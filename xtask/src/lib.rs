@@ -2,6 +2,7 @@
 
 pub mod archive;
 pub mod binary;
+pub mod extension;
 mod platform;
 pub mod repository;
 mod tools;

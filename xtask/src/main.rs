@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use xtask::{Platform, archive, binary, checkout, repository};
+use xtask::{Platform, archive, binary, checkout, extension, repository};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Build the release for this machine into target/dist: an archive, and a Maven repository with the plugins
+    /// Build the release for this machine into target/dist: an archive, a Maven repository with the plugins, and the
+    /// extension for VS Code
     Dist {
         /// Pack this binary, and do not build one
         #[arg(long, value_name = "PATH")]
@@ -35,6 +36,7 @@ fn main() -> Result<()> {
     let artifacts = dist.join("repository");
     repository::add_binary_and_maven_plugin(&binary, &platform, &work, &artifacts)?;
     repository::add_gradle_plugin(repository::gradle(&work)?.arg("--no-daemon"), &work, &artifacts)?;
-    println!("{}\n{}", archive.display(), artifacts.display());
+    let extension = extension::pack(&work, &dist)?;
+    println!("{}\n{}\n{}", archive.display(), artifacts.display(), extension.display());
     Ok(())
 }

@@ -46,7 +46,7 @@ pub fn empty_folder(folder: &Path) -> Result<()> {
 pub fn copy_sources(from: &Path, to: &Path) -> Result<()> {
     empty_folder(to)?;
     let is_source = |entry: &walkdir::DirEntry| {
-        !["target", "build", ".gradle"].iter().any(|output| entry.file_name() == *output)
+        !["target", "build", ".gradle", "node_modules"].iter().any(|output| entry.file_name() == *output)
     };
     for entry in walkdir::WalkDir::new(from).min_depth(1).into_iter().filter_entry(is_source) {
         let entry = entry?;

@@ -16,6 +16,7 @@ pub use results::*;
 pub use values::{Format, GraphKind, PUse, Route};
 pub use whole_program::*;
 
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
@@ -118,12 +119,35 @@ pub enum Command {
     Instrument(InstrumentFlags),
     /// Print the JVM option that measures an IDE's or a server's JVM
     Agent(AgentFlags),
+    /// Show the gaps of the last run in an editor, as a language server on stdin and stdout
+    Lsp(LspFlags),
     /// Print the script that completes ducat's commands and flags in a shell
     Completions { shell: Shell },
     #[command(hide = true)]
     Man { folder: PathBuf },
     #[command(hide = true)]
     Plugin(PluginCall),
+}
+
+impl ProjectFlags {
+    /// The flags as they are given to another `ducat`.
+    pub fn as_words(&self) -> Vec<OsString> {
+        fn words<'v>(flag: &str, values: impl IntoIterator<Item = &'v (impl AsRef<OsStr> + 'v)>) -> Vec<OsString> {
+            values.into_iter().map(|value| [OsStr::new(flag), value.as_ref()].join(OsStr::new("="))).collect()
+        }
+        let Self { data, classes, sources, include, exclude, include_generated, encoding, class_path } = self;
+        let all = [
+            words("--data", data),
+            words("--classes", classes),
+            words("--sources", sources),
+            words("--include", include),
+            words("--exclude", exclude),
+            Vec::from_iter(include_generated.then(|| "--include-generated".into())),
+            words("--encoding", encoding),
+            words("--class-path", class_path),
+        ];
+        all.concat()
+    }
 }
 
 impl Arguments {

@@ -77,6 +77,16 @@ pub struct GapsFlags {
 }
 
 #[derive(Args)]
+pub struct LspFlags {
+    /// Which pairs to show [default: those of method scope, and the gaps of flow scope]
+    #[arg(long, value_parser = scope_parser(ScopeSet::all()))]
+    pub scope: Option<Scope>,
+    /// Some editors add it
+    #[arg(long, hide = true)]
+    pub stdio: bool,
+}
+
+#[derive(Args)]
 pub struct ExplainFlags {
     /// The form of the result [default: text]
     #[arg(long, value_parser = Format::among(Format::PLAIN))]

@@ -11,6 +11,7 @@ mod gaps;
 mod generate;
 mod graph;
 mod instrument;
+mod lsp;
 mod manual;
 mod merge;
 mod pairs;
@@ -38,6 +39,7 @@ pub fn execute(arguments: &Arguments, embedded: Embedded) -> Result<ExitCode> {
         // A shell asks at its start, in any folder, so a mistake in some ducat.toml must not matter.
         Command::Completions { shell } => completions::completions(*shell)?,
         Command::Man { folder } => manual::manual(folder)?,
+        Command::Lsp(flags) => lsp::lsp(&arguments.project, flags)?,
         command => {
             let folder = dunce::canonicalize(".").context("cannot read the current folder")?;
             let file = SettingsFile::read(&folder)?;
@@ -143,7 +145,7 @@ fn execute_in_project(
         Command::Agent(flags) => {
             agent::agent(workspace, &recording_of(&flags.recording, file), to, embedded)?
         }
-        Command::Completions { .. } | Command::Man { .. } | Command::Plugin(_) => {
+        Command::Completions { .. } | Command::Man { .. } | Command::Lsp(_) | Command::Plugin(_) => {
             unreachable!("handled above")
         }
     }

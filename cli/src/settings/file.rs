@@ -86,6 +86,8 @@ pub enum OneOrMany<T> {
 }
 
 impl SettingsFile {
+    pub const NAME: &str = NAME;
+
     pub fn read(folder: &Path) -> Result<Self> {
         let bytes = match std::fs::read(folder.join(NAME)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),

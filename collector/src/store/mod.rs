@@ -11,6 +11,9 @@
 mod previous;
 mod selection;
 mod spare;
+mod version;
+
+pub use version::version_of;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};

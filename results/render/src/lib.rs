@@ -6,6 +6,7 @@
 
 pub mod diagram;
 mod drawing;
+pub mod editor;
 pub mod explain;
 pub mod exports;
 pub mod gaps;

@@ -107,6 +107,15 @@ impl<'r> GapList<'r> {
     }
 }
 
+/// For each of some gaps, the steps that the list gives.
+pub(crate) fn steps_of<'r>(gaps: &[&RankedGap<'r>], report: &'r Report, data: &ExecutionData) -> Vec<Vec<Step>> {
+    let mut sources = Sources { report, texts: FxHashMap::default() };
+    let project = project_of(data);
+    OutlinedReport::if_needed(report, data, |outlined| {
+        gaps.iter().map(|gap| Advice::of(gap, data, outlined, &project, &mut sources).steps).collect()
+    })
+}
+
 /// The gaps in some places, or with none in the whole report. If that has a baseline, only the new ones.
 pub(crate) fn ranking_in<'r>(targets: &[Target], report: &'r Report, data: &ExecutionData) -> Ranking<'r> {
     let mut ids = FxHashSet::default();
