@@ -1,4 +1,4 @@
-# Runs .ci/run, which has every check, on each push and pull request.
+# Runs every check on each push and pull request.
 name: CI
 
 on:
@@ -26,3 +26,4 @@ jobs:
       # A new release of clippy must not fail an unrelated change.
       - run: rustup default 1.95
       - run: .ci/run
+      - run: .ci/cross

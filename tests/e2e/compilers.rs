@@ -41,7 +41,7 @@ impl Fixture {
 
     /// Runs a compiler's main class on the files under `folder` that have this extension.
     fn compile(&self, compiler: &[PathBuf], arguments: &[&str], (folder, extension): (&str, &str)) {
-        let mut java = self.sandbox.short_lived_java();
+        let mut java = self.sandbox.java_for_tool();
         java.args(["-cp", &path_list(compiler)]).args(arguments);
         java.args(files_under(&self.sandbox.path(folder), extension)).run().succeeds();
     }

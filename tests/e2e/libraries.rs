@@ -130,7 +130,7 @@ fn those_of_each_compiler_pass_it_with_the_probes_of_every_scope() {
     assert!(report.contains("no test uses the default value of"));
     assert!(!report.contains("without the probes") && !report.contains("ducat failed"));
     // Their pairs across methods would take a debug build minutes.
-    let report = load(&large).ducat(&["report", "*.Scanner"]).succeeds();
+    let report = load(&large).ducat(&["report", "--scope", "method", "*.Scanner"]).succeeds();
     assert!(!report.stdout.contains("ducat failed") && !report.stderr.contains("ducat failed"));
 }
 
@@ -190,7 +190,7 @@ fn optimised(sandbox: &Sandbox, coordinates: &str) -> PathBuf {
         java_base().display(),
     );
     let proguard = path_list(&maven::with_dependencies(&["com.guardsquare:proguard-base:7.8.1"]));
-    let mut java = sandbox.write("settings.pro", settings).short_lived_java();
+    let mut java = sandbox.write("settings.pro", settings).java_for_tool();
     java.args(["-cp", &proguard, "proguard.ProGuard", "@settings.pro"]).run().succeeds();
     sandbox.path("optimised.jar")
 }

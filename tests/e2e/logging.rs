@@ -36,7 +36,7 @@ fn kotlin() {
     let compiler =
         maven::with_dependencies(&[&format!("org.jetbrains.kotlin:kotlin-compiler-embeddable:{KOTLIN}")]);
     let library = maven::jar(&format!("org.jetbrains.kotlin:kotlin-stdlib:{KOTLIN}"));
-    let mut kotlinc = sandbox.short_lived_java();
+    let mut kotlinc = sandbox.java_for_tool();
     kotlinc.args([
         "-cp",
         &path_list(&compiler),

@@ -12,6 +12,9 @@ pub fn pack(work: &Path, dist: &Path) -> Result<PathBuf> {
     copy_sources(&checkout().join("plugins/vscode"), &folder)?;
     run(program("npm")?.args(["ci", "--no-audit", "--no-fund", "--ignore-scripts"]).current_dir(&folder))?;
     let extension = dist.join(format!("ducat-{VERSION}.vsix"));
-    run(program("npm")?.args(["run", "package", "--", VERSION, "--out"]).arg(&extension).current_dir(&folder))?;
+    run(program("npm")?
+        .args(["run", "package", "--", VERSION, "--out"])
+        .arg(&extension)
+        .current_dir(&folder))?;
     Ok(extension)
 }

@@ -132,7 +132,10 @@ pub enum Command {
 impl ProjectFlags {
     /// The flags as they are given to another `ducat`.
     pub fn as_words(&self) -> Vec<OsString> {
-        fn words<'v>(flag: &str, values: impl IntoIterator<Item = &'v (impl AsRef<OsStr> + 'v)>) -> Vec<OsString> {
+        fn words<'v>(
+            flag: &str,
+            values: impl IntoIterator<Item = &'v (impl AsRef<OsStr> + 'v)>,
+        ) -> Vec<OsString> {
             values.into_iter().map(|value| [OsStr::new(flag), value.as_ref()].join(OsStr::new("="))).collect()
         }
         let Self { data, classes, sources, include, exclude, include_generated, encoding, class_path } = self;

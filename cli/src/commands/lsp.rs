@@ -24,7 +24,8 @@ pub fn lsp(project: &ProjectFlags, flags: &LspFlags) -> Result<()> {
     ducat_lsp::serve(|folder| {
         // Editors start a server in any folder, and the paths of settings are relative to the project's.
         let folder = folder.unwrap_or(Path::new("."));
-        let folder = dunce::canonicalize(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+        let folder =
+            dunce::canonicalize(folder).with_context(|| format!("cannot read {}", folder.display()))?;
         std::env::set_current_dir(&folder)?;
         let result = ResultFlags { scope: flags.scope, ..ResultFlags::default() };
         Ok(EditedProject { flags: project, result, folder, ducat })

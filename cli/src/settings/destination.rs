@@ -66,9 +66,11 @@ impl Destination {
             Command::Merge(flags) => Self::new(flags.format, &None),
             // Scripts paste its output into a command line, whatever the file says about reports.
             Command::Agent(flags) => Self::new(flags.format, &None),
-            Command::Run(_) | Command::Lsp(_) | Command::Completions { .. } | Command::Man { .. } | Command::Plugin(_) => {
-                Self::default()
-            }
+            Command::Run(_)
+            | Command::Lsp(_)
+            | Command::Completions { .. }
+            | Command::Man { .. }
+            | Command::Plugin(_) => Self::default(),
         })
     }
 

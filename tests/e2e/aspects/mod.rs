@@ -41,7 +41,7 @@ fn jars() -> [PathBuf; 3] {
 
 /// An ajc command that writes to `classes`.
 fn ajc(sandbox: &Sandbox) -> Command {
-    let mut ajc = sandbox.short_lived_java();
+    let mut ajc = sandbox.java_for_tool();
     ajc.arg("-cp").arg(&jars()[1]);
     ajc.args(["org.aspectj.tools.ajc.Main", "-17", "-g", "-Xlint:ignore", "-d", "classes"]);
     ajc

@@ -10,7 +10,7 @@ fn a_fat_jar_is_measured_as_it_is_and_after_instrumenting() {
     let sandbox = Sandbox::named("kiosk é,=");
     sandbox.copy("tests/projects/kiosk", "");
     let mut maven = sandbox.tool("mvn");
-    maven.args(["-B", "-q", "package"]).env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1").run().succeeds();
+    maven.args(["-B", "-q", "package"]).env("MAVEN_OPTS", crate::support::OF_TOOL).run().succeeds();
     let assert_measured = |options: &[&str], java_options: &[&str], file: &str| {
         let run = sandbox.run_java(options, &[java_options, &["7"]].concat()).succeeds().prints("56 cents");
         let report = sandbox.report();

@@ -43,11 +43,18 @@ fn neovim_shows_a_gap_through_edits_until_it_is_covered_or_accepted() {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
 
     let gap = &seen["opened"][0];
-    assert_eq!((seen["opened"].as_array().unwrap().len(), &gap["line"], &gap["text"]), (1, &json!(9), &json!("rate")));
-    assert!(text(&gap["message"]).starts_with("no test uses `rate = 0` (line 5) in `cost += 2 * kilos * rate` (line 9)"));
+    assert_eq!(
+        (seen["opened"].as_array().unwrap().len(), &gap["line"], &gap["text"]),
+        (1, &json!(9), &json!("rate"))
+    );
+    assert!(
+        text(&gap["message"])
+            .starts_with("no test uses `rate = 0` (line 5) in `cost += 2 * kilos * rate` (line 9)")
+    );
     assert_eq!(gap["steps"], json!([4, 5, 8, 9]));
 
-    let marks = Vec::from_iter(text(&seen["hover"]).lines().map(|pair| pair.chars().take(24).collect::<String>()));
+    let marks =
+        Vec::from_iter(text(&seen["hover"]).lines().map(|pair| pair.chars().take(24).collect::<String>()));
     assert_eq!(marks, ["- ✗ no test uses `rate =", "- ✓ `rate = 40` (line 3)"]);
     // Each of the parameters and the first three assignments has two pairs, and the last has one.
     assert_eq!(seen["lenses"], json!([[2, "ducat: 12 of 13 pairs, 4 of 4 branches"]]));
@@ -59,5 +66,8 @@ fn neovim_shows_a_gap_through_edits_until_it_is_covered_or_accepted() {
     }
     assert_eq!(seen["uncovered"][0]["line"], 9);
     assert!(text(&seen["actions"][0]).starts_with("Generate a test"), "{}", seen["actions"]);
-    assert_eq!(sandbox.report().method("Fees", "cents").pairs.iter().filter(|pair| pair.status == "missed").count(), 0);
+    assert_eq!(
+        sandbox.report().method("Fees", "cents").pairs.iter().filter(|pair| pair.status == "missed").count(),
+        0
+    );
 }

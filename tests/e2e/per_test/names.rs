@@ -65,7 +65,7 @@ fn a_spock_test_goes_by_its_declared_name() {
     let mut libraries = vec![maven::jar(maven::JUNIT_CONSOLE)];
     libraries.extend(maven::with_dependencies(&["org.spockframework:spock-core:2.3-groovy-4.0"]));
     let fees = Fees::uncompiled("spock", &libraries);
-    let mut groovyc = fees.sandbox.short_lived_java();
+    let mut groovyc = fees.sandbox.java_for_tool();
     groovyc.args(["-cp", &fees.class_path, "org.codehaus.groovy.tools.FileSystemCompiler"]);
     groovyc.args(["-d", "tests", "test-src/fees/FeeSpec.groovy"]).run().succeeds();
     fees.run_with_password(&[CONSOLE[0], CONSOLE[1], "-c", "fees.FeeSpec"]);

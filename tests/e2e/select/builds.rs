@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{Canteen, PRICES};
-use crate::support::{Outcome, Run, SHORT_LIVED, Sandbox, cached, files_under, repository, toolchain};
+use crate::support::{OF_TOOL, Outcome, Run, Sandbox, cached, files_under, repository, toolchain};
 
 /// `ducat run --per-test -- COMMAND $(ducat select --format FORMAT)`
 fn with_selection(sandbox: &Sandbox, command: &[&str], format: &str) -> Outcome {
@@ -115,7 +115,7 @@ fn gradle_runs_a_selection_in_a_build_of_several_modules() {
     );
     sandbox.write(
         "gradle.properties",
-        format!("org.gradle.jvmargs={SHORT_LIVED}\norg.gradle.daemon.idletimeout=120000"),
+        format!("org.gradle.jvmargs={OF_TOOL}\norg.gradle.daemon.idletimeout=120000"),
     );
     let program = toolchain("gradle").join("gradle");
     let home = cached("Gradle home for selections", |_| {});

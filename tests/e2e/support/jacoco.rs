@@ -19,5 +19,5 @@ pub fn agent_option() -> String {
 
 /// Runs a command, and gives what it printed.
 pub fn cli(sandbox: &Sandbox, arguments: &[&str]) -> String {
-    sandbox.short_lived_java().arg("-jar").arg(&jars()[1]).args(arguments).run().succeeds().stdout
+    sandbox.java_for_tool().arg("-jar").arg(&jars()[1]).args(arguments).run().succeeds().stdout
 }

@@ -5,8 +5,12 @@ use std::process::Command;
 
 use super::{Javac, repository};
 
-/// For the JVMs of compilers and build tools, which end before a second JIT or a parallel collector pays.
+/// For the JVMs that end before a second JIT or a parallel collector pays.
 pub const SHORT_LIVED: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
+/// For those of compilers and build tools, which also spend a tenth of their time verifying their own classes.
+pub const OF_TOOL: &str =
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
 /// The `bin` folder of something that `tests/install-toolchains` has installed.
 pub fn toolchain(name: &str) -> PathBuf {
@@ -48,7 +52,7 @@ impl Jdk {
         let mut command = Command::new(self.path_of(name));
         command.env_remove("JAVA_TOOL_OPTIONS");
         if name == "javac" {
-            command.args(SHORT_LIVED.split(' ').map(|option| format!("-J{option}")));
+            command.args(OF_TOOL.split(' ').map(|option| format!("-J{option}")));
         }
         command
     }

@@ -71,7 +71,7 @@ fn fetch(goal: &str, dependencies: &str, configuration: &str) -> PathBuf {
     let folder = cached(&pom, |folder| {
         fs::write(folder.join("pom.xml"), &pom).unwrap();
         Command::new("mvn")
-            .env("MAVEN_OPTS", super::jdk::SHORT_LIVED)
+            .env("MAVEN_OPTS", super::OF_TOOL)
             .args(["-B", "-q", &format!("dependency:{goal}")])
             .current_dir(folder)
             .run()

@@ -13,7 +13,7 @@ pub mod traced_flows;
 pub mod tracer;
 
 pub use javac::Javac;
-pub use jdk::{Jdk, SHORT_LIVED, toolchain};
+pub use jdk::{Jdk, OF_TOOL, SHORT_LIVED, toolchain};
 pub use outcome::{Outcome, Run};
 pub use report::{Class, Method, Pair, Report};
 pub use sandbox::{Sandbox, files_under, till};

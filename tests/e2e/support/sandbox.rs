@@ -97,10 +97,17 @@ impl Sandbox {
         command
     }
 
-    /// A JVM that starts cheaply, for compilers, the verifier and the tracer.
+    /// A JVM that starts cheaply, for the verifier and the tracer.
     pub fn short_lived_java(&self) -> Command {
         let mut java = self.tool("java");
         java.args(super::SHORT_LIVED.split(' '));
+        java
+    }
+
+    /// A JVM for a compiler, or for another tool that is not measured.
+    pub fn java_for_tool(&self) -> Command {
+        let mut java = self.tool("java");
+        java.args(super::OF_TOOL.split(' '));
         java
     }
 
@@ -115,7 +122,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env_remove("JAVA_TOOL_OPTIONS");
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-        command.envs(["MAVEN_OPTS", "GRADLE_OPTS"].map(|tool| (tool, super::SHORT_LIVED)));
+        command.envs(["MAVEN_OPTS", "GRADLE_OPTS"].map(|tool| (tool, super::OF_TOOL)));
         command
     }
 

@@ -46,11 +46,17 @@ impl Client {
     }
 
     pub fn show(&self, level: Level, message: &str) {
-        self.send(Notification::new("window/showMessage".into(), json!({"type": level as u8, "message": message})));
+        self.send(Notification::new(
+            "window/showMessage".into(),
+            json!({"type": level as u8, "message": message}),
+        ));
     }
 
     pub fn log(&self, level: Level, message: &str) {
-        self.send(Notification::new("window/logMessage".into(), json!({"type": level as u8, "message": message})));
+        self.send(Notification::new(
+            "window/logMessage".into(),
+            json!({"type": level as u8, "message": message}),
+        ));
     }
 
     pub fn refresh_lenses(&self) {

@@ -10,7 +10,8 @@ use url::Url;
 use crate::line_map::LineMap;
 use crate::protocol::{Position, Range, SEVERITY_HINT, SEVERITY_INFORMATION};
 
-const CHANGED: &str = "This file has changed since the last run, so its gaps are not shown. Run the tests again.";
+const CHANGED: &str =
+    "This file has changed since the last run, so its gaps are not shown. Run the tests again.";
 /// Sentences have the numbers that lines had in the run.
 const MOVED: &str = "Lines have moved since the run that these numbers are from.";
 
@@ -48,7 +49,8 @@ impl Document {
     }
 
     fn follow_lines(&mut self) {
-        self.lines = self.view.as_ref().map_or(LineMap::default(), |view| LineMap::between(&view.text, &self.text));
+        self.lines =
+            self.view.as_ref().map_or(LineMap::default(), |view| LineMap::between(&view.text, &self.text));
     }
 
     fn span_now(&self, measured: &Span) -> Option<Span> {
@@ -63,7 +65,9 @@ impl Document {
     pub fn diagnostics(&self, open: &Documents) -> Vec<Value> {
         if let Err(NoView::ChangedSinceRun) = self.view {
             let range = Range::at_start_of(0);
-            return vec![json!({"range": range, "severity": SEVERITY_HINT, "source": "ducat", "message": CHANGED})];
+            return vec![
+                json!({"range": range, "severity": SEVERITY_HINT, "source": "ducat", "message": CHANGED}),
+            ];
         }
         let moved = if self.lines.has_moved_lines() { format!("\n{MOVED}") } else { String::new() };
         let diagnostic = |(gap, span): (&GapNote, Span)| {

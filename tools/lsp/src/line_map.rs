@@ -18,7 +18,8 @@ impl LineMap {
         input.update_after(now.trim_start_matches('\u{feff}').lines().map(str::trim_end));
         let diff = Diff::compute(Algorithm::Histogram, &input);
         let mut kept = (0..input.after.len() as u32).filter(|&line| !diff.is_added(line));
-        let lines = (0..input.before.len() as u32).map(|line| if diff.is_removed(line) { None } else { kept.next() });
+        let lines =
+            (0..input.before.len() as u32).map(|line| if diff.is_removed(line) { None } else { kept.next() });
         Self { lines: lines.collect() }
     }
 

@@ -92,7 +92,10 @@ impl Range {
 
 impl From<Span> for Range {
     fn from(Span { line, columns }: Span) -> Self {
-        Self { start: Position { line, character: columns.start }, end: Position { line, character: columns.end } }
+        Self {
+            start: Position { line, character: columns.start },
+            end: Position { line, character: columns.end },
+        }
     }
 }
 

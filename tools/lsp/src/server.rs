@@ -70,7 +70,10 @@ impl<'s> Server<'s> {
             Ok(Some(_)) if is_same_run => {}
             Ok(Some(Results { report, .. })) => {
                 report.warnings.iter().for_each(|warning| self.client.log(Level::Warning, warning));
-                report.doubts.iter().for_each(|doubt| self.client.show(Level::Warning, &format!("ducat: {doubt}")));
+                report
+                    .doubts
+                    .iter()
+                    .for_each(|doubt| self.client.show(Level::Warning, &format!("ducat: {doubt}")));
             }
         }
         loaded.ok().flatten()
@@ -91,7 +94,11 @@ impl<'s> Server<'s> {
                 Err(_) => {
                     poll_at = Instant::now() + POLL;
                     let version = self.project.version();
-                    if version.is_some() && version != snapshot.version { Next::Reload } else { Next::Message }
+                    if version.is_some() && version != snapshot.version {
+                        Next::Reload
+                    } else {
+                        Next::Message
+                    }
                 }
             };
             if next != Next::Message {
@@ -103,7 +110,9 @@ impl<'s> Server<'s> {
     fn answer(&self, Request { id, method, params }: Request) -> Next {
         self.client.send(match self.result_of(&method, params) {
             Ok(Some(result)) => Response::new_ok(id, result),
-            Ok(None) => Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("ducat has no {method}")),
+            Ok(None) => {
+                Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("ducat has no {method}"))
+            }
             Err(error) => Response::new_err(id, ErrorCode::InvalidParams as i32, error.to_string()),
         });
         Next::Message
@@ -114,7 +123,9 @@ impl<'s> Server<'s> {
         let answer: fn(&Document, &AboutDocument) -> Option<Value> = match method {
             "textDocument/hover" => |document, about| document.hover(about.position?),
             "textDocument/codeLens" => |document, _| Some(document.code_lenses().into()),
-            "textDocument/codeAction" => |document, about| Some(actions::offer(document, about.range?).into()),
+            "textDocument/codeAction" => {
+                |document, about| Some(actions::offer(document, about.range?).into())
+            }
             "workspace/executeCommand" => {
                 actions::start(&from_value(parameters)?, self.project.command(), &self.client)?;
                 return Ok(Some(Value::Null));
@@ -131,7 +142,9 @@ impl<'s> Server<'s> {
             "textDocument/didOpen" => return Ok(self.open(from_value(note.params)?, snapshot)),
             "textDocument/didChange" => {
                 let Changed { text_document, mut content_changes } = from_value(note.params)?;
-                if let Some((document, whole)) = self.documents.get_mut(&text_document.uri).zip(content_changes.pop()) {
+                if let Some((document, whole)) =
+                    self.documents.get_mut(&text_document.uri).zip(content_changes.pop())
+                {
                     document.edit(whole.text);
                     self.publish();
                 }
@@ -150,7 +163,8 @@ impl<'s> Server<'s> {
     fn open(&mut self, Opened { text_document }: Opened, snapshot: &Snapshot) -> Next {
         let Some(path) = path_of(&text_document.uri) else { return Next::Message };
         // The report has checked the file as it was then.
-        let is_checked = path.metadata().and_then(|file| file.modified()).is_ok_and(|time| time < snapshot.made);
+        let is_checked =
+            path.metadata().and_then(|file| file.modified()).is_ok_and(|time| time < snapshot.made);
         let mut document = Document::new(text_document.uri.clone(), path, text_document.text);
         if is_checked {
             document.take_view(snapshot.view.as_ref(), false);

@@ -141,7 +141,8 @@ impl Span {
     fn of(bytes: Range<usize>, source: &SourceText) -> Option<Self> {
         let number = source.line_at(bytes.start);
         let line = source.line(number)?;
-        let column = |offset: usize| source.text[line.start..offset.min(line.end)].encode_utf16().count() as u32;
+        let column =
+            |offset: usize| source.text[line.start..offset.min(line.end)].encode_utf16().count() as u32;
         Some(Self { line: number as u32 - 1, columns: column(bytes.start)..column(bytes.end) })
     }
 }

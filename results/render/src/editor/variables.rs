@@ -25,7 +25,9 @@ pub(super) fn describe(
 ) -> Vec<(Span, String)> {
     let mut by_token = BTreeMap::<usize, Vec<(Status, String)>>::new();
     let mut add = |token: Option<usize>, pair: Pair, item: String| {
-        token.into_iter().for_each(|token| by_token.entry(token).or_default().push((pair.status, item.clone())))
+        token
+            .into_iter()
+            .for_each(|token| by_token.entry(token).or_default().push((pair.status, item.clone())))
     };
     let mut followed = FxHashMap::default();
     // A value that is set here may be used anywhere.
@@ -56,7 +58,8 @@ pub(super) fn describe(
             }
         }
     }
-    let lists = by_token.into_iter().map(|(token, items)| Some((Span::of_token(token, source)?, list(items))));
+    let lists =
+        by_token.into_iter().map(|(token, items)| Some((Span::of_token(token, source)?, list(items))));
     lists.flatten().collect()
 }
 

@@ -7,7 +7,7 @@ use crate::builds::depot::{
     ALL_ZONES, ZONES_WITHOUT_CHILD, assert_covered, assert_rearranged_is_measured, depot_named, rearrange,
 };
 use crate::builds::gradle::Build;
-use crate::support::{Run, SHORT_LIVED, Sandbox};
+use crate::support::{OF_TOOL, Run, Sandbox};
 
 fn depot_with_plugin(name: &str, cache: &Sandbox) -> Sandbox {
     let sandbox = depot_named(name);
@@ -68,7 +68,7 @@ fn coverage_is_cached_with_the_tests_and_is_always_that_of_this_build() {
     let mut build = Build::new(depot_with_plugin("dépôt a, b", &cache), "Gradle home for the plugin");
     let mut gradle = build.command();
     // With the options of the projects below, they share its daemon.
-    gradle.arg(format!("-Dorg.gradle.jvmargs={SHORT_LIVED}"));
+    gradle.arg(format!("-Dorg.gradle.jvmargs={OF_TOOL}"));
     repository::add_gradle_plugin(&mut gradle, &cache.path("work"), &REPOSITORY).unwrap();
 
     let first = build
