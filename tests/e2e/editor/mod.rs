@@ -71,3 +71,14 @@ fn neovim_shows_a_gap_through_edits_until_it_is_covered_or_accepted() {
         0
     );
 }
+
+#[test]
+#[ignore = "needs Node.js"]
+fn the_extension_for_vs_code_is_packed_with_what_it_loads() {
+    let sandbox = Sandbox::new();
+    let packed = xtask::extension::pack(&sandbox.path("work"), &sandbox.folder).unwrap();
+    let archive = zip::ZipArchive::new(std::fs::File::open(packed).unwrap()).unwrap();
+    let has = |file: &str| archive.index_for_name(&format!("extension/{file}")).is_some();
+    assert!(has("extension.js") && has("node_modules/vscode-languageclient/package.json"));
+    assert!(!has("node_modules/typescript/package.json"));
+}

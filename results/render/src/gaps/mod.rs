@@ -108,7 +108,11 @@ impl<'r> GapList<'r> {
 }
 
 /// For each of some gaps, the steps that the list gives.
-pub(crate) fn steps_of<'r>(gaps: &[&RankedGap<'r>], report: &'r Report, data: &ExecutionData) -> Vec<Vec<Step>> {
+pub(crate) fn steps_of<'r>(
+    gaps: &[&RankedGap<'r>],
+    report: &'r Report,
+    data: &ExecutionData,
+) -> Vec<Vec<Step>> {
     let mut sources = Sources { report, texts: FxHashMap::default() };
     let project = project_of(data);
     OutlinedReport::if_needed(report, data, |outlined| {
