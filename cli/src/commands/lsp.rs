@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use ducat_coverage::baseline::Accepted;
 use ducat_lsp::{Project, Results, Version};
-use ducat_run::version_of;
+use ducat_run::{Store, version_of};
 
 use crate::arguments::{LspFlags, ProjectFlags, ResultFlags};
 use crate::reporter::{Purpose, Reporter};
@@ -32,25 +33,18 @@ pub fn lsp(project: &ProjectFlags, flags: &LspFlags) -> Result<()> {
     })
 }
 
-impl EditedProject<'_> {
-    fn settings(&self) -> Result<(SettingsFile, ProjectSettings)> {
-        let file = SettingsFile::read(&self.folder)?;
-        let project = ProjectSettings::resolve(self.flags, &file, self.folder.clone())?;
-        Ok((file, project))
-    }
-}
-
 impl Project for EditedProject<'_> {
     fn version(&self) -> Option<Version> {
-        let run = match self.settings() {
-            Ok((_, project)) => project.workspace.store().version()?,
-            Err(_) => 0,
-        };
-        Some(Version { run, settings: version_of([self.folder.join(SettingsFile::NAME)]) })
+        // Loading tells of a mistake in the file.
+        let file = &SettingsFile::read(&self.folder).unwrap_or_default();
+        let run = Store::at(ProjectSettings::data_folder(self.flags, file, &self.folder)).version()?;
+        let settings = version_of([SettingsFile::NAME, Accepted::FILE].map(|name| self.folder.join(name)));
+        Some(Version { run, settings })
     }
 
     fn load(&self) -> Result<Option<Results>> {
-        let (file, project) = &self.settings()?;
+        let file = &SettingsFile::read(&self.folder)?;
+        let project = &ProjectSettings::resolve(self.flags, file, self.folder.clone())?;
         if !project.workspace.data.is_dir() {
             return Ok(None);
         }

@@ -26,7 +26,6 @@ pub struct ProjectSettings {
 impl ProjectSettings {
     /// `folder` is the current one.
     pub fn resolve(flags: &ProjectFlags, file: &SettingsFile, folder: PathBuf) -> Result<Self> {
-        let data = flags.data.clone().or(file.data.clone().map(PathBuf::from)).unwrap_or(DEFAULT_DATA.into());
         let encoding = flags.encoding.clone().or(file.encoding.clone());
         if let Some(name) = &encoding {
             ensure!(
@@ -37,7 +36,7 @@ impl ProjectSettings {
         let sources = file.sources.unless(&flags.sources);
         let accepted = baselines::accepted(&folder)?;
         let workspace = Workspace {
-            data: folder.join(data),
+            data: Self::data_folder(flags, file, &folder),
             folder,
             classes: file.classes.unless(&flags.classes),
             class_path: class_path(&file.class_path.unless(&flags.class_path))?,
@@ -57,6 +56,11 @@ impl ProjectSettings {
             shown_classes: if flags.classes.is_empty() { Classes::OfRun } else { Classes::OfWorkspace },
             include_generated: flags.include_generated || file.include_generated,
         })
+    }
+
+    pub fn data_folder(flags: &ProjectFlags, file: &SettingsFile, folder: &Path) -> PathBuf {
+        folder
+            .join(flags.data.clone().or(file.data.clone().map(PathBuf::from)).unwrap_or(DEFAULT_DATA.into()))
     }
 
     /// The data folder of the run before the last, as a word for `--data`.

@@ -43,6 +43,8 @@ impl Document {
             (Ok(earlier), Some(project), Err(NoView::ChangedSinceRun)) if is_same_run => {
                 earlier.gaps.retain(|gap| project.shows(gap.id))
             }
+            // The settings have a mistake, as they may while they are edited.
+            (Ok(_), None, _) if is_same_run => {}
             _ => self.view = view,
         }
         self.follow_lines();

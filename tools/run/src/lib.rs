@@ -38,7 +38,7 @@ mod unpack;
 pub mod whole_program;
 mod workspace;
 
-pub use ducat_collector::version_of;
+pub use ducat_collector::{Store, version_of};
 pub use messages::{Message, Messages};
 pub use unpack::Embedded;
 pub use workspace::{DEFAULT_DATA, Workspace, existing};
