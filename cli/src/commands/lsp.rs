@@ -10,7 +10,7 @@ use ducat_run::{Store, version_of};
 
 use crate::arguments::{LspFlags, ProjectFlags, ResultFlags};
 use crate::reporter::{Purpose, Reporter};
-use crate::settings::{ProjectSettings, ResultSettings, SettingsFile};
+use crate::settings::{ProjectSettings, ResultSettings, SETTINGS_FILE, SettingsFile};
 
 /// It reads the settings anew each time, since they may be edited while the server runs.
 struct EditedProject<'p> {
@@ -38,7 +38,7 @@ impl Project for EditedProject<'_> {
         // Loading tells of a mistake in the file.
         let file = &SettingsFile::read(&self.folder).unwrap_or_default();
         let run = Store::at(ProjectSettings::data_folder(self.flags, file, &self.folder)).version()?;
-        let settings = version_of([SettingsFile::NAME, Accepted::FILE].map(|name| self.folder.join(name)));
+        let settings = version_of([SETTINGS_FILE, Accepted::FILE].map(|name| self.folder.join(name)));
         Some(Version { run, settings })
     }
 

@@ -14,7 +14,7 @@ use toml::Value;
 
 use crate::arguments::{Analysis, Format, PUse, Route, Search};
 
-const NAME: &str = "ducat.toml";
+pub const NAME: &str = "ducat.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -86,8 +86,6 @@ pub enum OneOrMany<T> {
 }
 
 impl SettingsFile {
-    pub const NAME: &str = NAME;
-
     pub fn read(folder: &Path) -> Result<Self> {
         let bytes = match std::fs::read(folder.join(NAME)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),

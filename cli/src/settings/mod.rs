@@ -17,7 +17,7 @@ mod tests;
 
 pub use destination::Destination;
 pub use exploring::{ExploringSettings, GenerateSettings, StatesSettings, Wanted};
-pub use file::SettingsFile;
+pub use file::{NAME as SETTINGS_FILE, SettingsFile};
 pub use plugin::PluginSettings;
 pub use project::ProjectSettings;
 pub use recording::{RunSettings, recording_of};

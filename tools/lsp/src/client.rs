@@ -41,22 +41,15 @@ impl Client {
     }
 
     pub fn publish_diagnostics(&self, uri: &str, diagnostics: Vec<Value>) {
-        let parameters = json!({"uri": uri, "diagnostics": diagnostics});
-        self.send(Notification::new("textDocument/publishDiagnostics".into(), parameters));
+        self.notify("textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": diagnostics}));
     }
 
     pub fn show(&self, level: Level, message: &str) {
-        self.send(Notification::new(
-            "window/showMessage".into(),
-            json!({"type": level as u8, "message": message}),
-        ));
+        self.notify("window/showMessage", json!({"type": level as u8, "message": message}));
     }
 
     pub fn log(&self, level: Level, message: &str) {
-        self.send(Notification::new(
-            "window/logMessage".into(),
-            json!({"type": level as u8, "message": message}),
-        ));
+        self.notify("window/logMessage", json!({"type": level as u8, "message": message}));
     }
 
     pub fn refresh_lenses(&self) {
@@ -71,6 +64,10 @@ impl Client {
         {
             self.request("window/showDocument", json!({"uri": url.as_str(), "takeFocus": true}));
         }
+    }
+
+    fn notify(&self, method: &str, parameters: Value) {
+        self.send(Notification::new(method.into(), parameters));
     }
 
     fn request(&self, method: &str, parameters: Value) {

@@ -84,7 +84,10 @@ impl<'s> Server<'s> {
         loop {
             let next = match self.connection.receiver.recv_deadline(poll_at) {
                 Ok(Message::Request(request)) if self.connection.handle_shutdown(&request)? => Next::Exit,
-                Ok(Message::Request(request)) => self.answer(request),
+                Ok(Message::Request(request)) => {
+                    self.client.send(self.response_to(request));
+                    Next::Message
+                }
                 Ok(Message::Notification(note)) => self.take_note(note, snapshot).unwrap_or_else(|error| {
                     self.client.log(Level::Error, &format!("cannot read a message: {error}"));
                     Next::Message
@@ -107,15 +110,14 @@ impl<'s> Server<'s> {
         }
     }
 
-    fn answer(&self, Request { id, method, params }: Request) -> Next {
-        self.client.send(match self.result_of(&method, params) {
+    fn response_to(&self, Request { id, method, params }: Request) -> Response {
+        match self.result_of(&method, params) {
             Ok(Some(result)) => Response::new_ok(id, result),
             Ok(None) => {
                 Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("ducat has no {method}"))
             }
             Err(error) => Response::new_err(id, ErrorCode::InvalidParams as i32, error.to_string()),
-        });
-        Next::Message
+        }
     }
 
     /// `None` for a method that the server does not have.

@@ -25,9 +25,9 @@ pub(super) fn describe(
 ) -> Vec<(Span, String)> {
     let mut by_token = BTreeMap::<usize, Vec<(Status, String)>>::new();
     let mut add = |token: Option<usize>, pair: Pair, item: String| {
-        token
-            .into_iter()
-            .for_each(|token| by_token.entry(token).or_default().push((pair.status, item.clone())))
+        if let Some(token) = token {
+            by_token.entry(token).or_default().push((pair.status, item));
+        }
     };
     let mut followed = FxHashMap::default();
     // A value that is set here may be used anywhere.

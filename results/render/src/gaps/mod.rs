@@ -61,15 +61,7 @@ impl<'r> GapList<'r> {
             || report.comparison.is_some()
             || query.places.iter().any(|place| Target::is_id(place));
         let listed = if has_quiet { &ranking.gaps[..] } else { ranking.best() };
-        let mut sources = Sources { report, texts: FxHashMap::default() };
-        let project = project_of(data);
-        let advice = OutlinedReport::if_needed(report, data, |outlined| {
-            listed
-                .iter()
-                .take(query.limit)
-                .map(|gap| Advice::of(gap, data, outlined, &project, &mut sources))
-                .collect()
-        });
+        let advice = Advice::for_each(listed.iter().take(query.limit), report, data);
         Ok(Self { report, ranking, advice, has_quiet })
     }
 
@@ -113,11 +105,7 @@ pub(crate) fn steps_of<'r>(
     report: &'r Report,
     data: &ExecutionData,
 ) -> Vec<Vec<Step>> {
-    let mut sources = Sources { report, texts: FxHashMap::default() };
-    let project = project_of(data);
-    OutlinedReport::if_needed(report, data, |outlined| {
-        gaps.iter().map(|gap| Advice::of(gap, data, outlined, &project, &mut sources).steps).collect()
-    })
+    Advice::for_each(gaps.iter().copied(), report, data).into_iter().map(|advice| advice.steps).collect()
 }
 
 /// The gaps in some places, or with none in the whole report. If that has a baseline, only the new ones.
@@ -137,6 +125,21 @@ pub(crate) fn ranking_in<'r>(targets: &[Target], report: &'r Report, data: &Exec
 }
 
 impl<'r> Advice<'r> {
+    fn for_each<'g>(
+        gaps: impl Iterator<Item = &'g RankedGap<'r>>,
+        report: &'r Report,
+        data: &ExecutionData,
+    ) -> Vec<Self>
+    where
+        'r: 'g,
+    {
+        let mut sources = Sources { report, texts: FxHashMap::default() };
+        let project = project_of(data);
+        OutlinedReport::if_needed(report, data, |outlined| {
+            gaps.map(|gap| Self::of(gap, data, outlined, &project, &mut sources)).collect()
+        })
+    }
+
     fn of(
         gap: &RankedGap<'r>,
         data: &ExecutionData,
