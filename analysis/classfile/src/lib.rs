@@ -45,7 +45,8 @@ pub use error::{Error, Result};
 pub use hierarchy::{ClassSet, Hierarchy, Subtypes};
 pub use instruction::{Instruction, Label, Operand, Switch};
 pub use names::{
-    ClassName, ClassNameBuf, as_in_source, display, innermost_name, package_of, without_package,
+    ClassName, ClassNameBuf, as_in_source, display, host_of_lambda, innermost_name, outermost_class,
+    package_of, without_package,
 };
 pub use pool::{Constant, ConstantPool, MemberRef};
 pub use reduction::Reduction;

@@ -75,6 +75,11 @@ impl ClassName {
         innermost_name(&self.without_package()).into()
     }
 
+    /// `shop/Cart` of `shop/Cart$Item$1`.
+    pub fn outermost(&self) -> &Self {
+        Self::new(&self.0[..length_of_outermost(&self.0)])
+    }
+
     pub fn is_array(&self) -> bool {
         self.0.starts_with(b"[")
     }
@@ -167,6 +172,26 @@ pub fn innermost_name(class: &str) -> &str {
     class.trim_end_matches('$').rfind(['.', '$']).map_or(class, |before| &class[before + 1..])
 }
 
+/// `shop.Cart` of `shop.Cart$Item$1`, in either form of the name.
+pub fn outermost_class(class: &str) -> &str {
+    &class[..length_of_outermost(class.as_bytes())]
+}
+
+/// A package's name may have a `$`, and that of a top-level class may start with one.
+fn length_of_outermost(class: &[u8]) -> usize {
+    let start = class.iter().rposition(|byte| matches!(byte, b'.' | b'/')).map_or(0, |before| before + 1);
+    (start + 1..class.len()).find(|&at| class[at] == b'$').unwrap_or(class.len())
+}
+
+/// The `total` of Java's `lambda$total$0`, Scala's `$anonfun$total$1` and Kotlin's `total$lambda$0`. It is empty for
+/// `lambda$0`, and `None` for a method that is no lambda.
+pub fn host_of_lambda(method: &str) -> Option<&str> {
+    match method.strip_prefix("lambda$").or(method.strip_prefix("$anonfun$")) {
+        Some(rest) => Some(rest.split_once('$').map_or("", |(host, _)| host)),
+        None => Some(method.split_once("$lambda")?.0),
+    }
+}
+
 /// A dotted name as the source has it. Kotlin compiles `Text.kt` of the multi-file class `Util` to `Util__TextKt`, and
 /// Groovy the code of the trait `Polite` to `Polite$Trait$Helper`.
 pub fn as_in_source(class: &str) -> Cow<'_, str> {
@@ -208,6 +233,16 @@ mod tests {
         check(b"a/shop/Cart$Item", "a.shop.Cart$Item", ["a.shop", "Cart$Item", "Item"]);
         check(b"shop/Cart$", "shop.Cart$", ["shop", "Cart$", "Cart$"]);
         check(b"Cart", "Cart", ["", "Cart", "Cart"]);
+    }
+
+    #[test]
+    fn the_outermost_class_ends_at_the_first_dollar_within_its_name() {
+        for (class, expected) in
+            [("a.Cart$Item$1", "a.Cart"), ("a$b.$Cart$1", "a$b.$Cart"), ("Cart", "Cart"), ("", "")]
+        {
+            assert_eq!(outermost_class(class), expected);
+            assert_eq!(ClassNameBuf::parse(class).outermost().dotted(), expected);
+        }
     }
 
     #[test]

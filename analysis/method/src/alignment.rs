@@ -10,13 +10,15 @@ use crate::items::{Outcome, Position, Turn};
 use crate::statements::InstructionId;
 
 /// A longer condition would bury the sentence around it.
-const LONGEST_CONDITION: usize = 80;
+const LONGEST_CONDITION: usize = 120;
 
 /// The default is that of a class without a source.
 #[derive(Debug, Default)]
 pub struct Alignment {
     reads: BTreeMap<InstructionId, Place>,
     tests: FxHashMap<InstructionId, Test>,
+    /// By a switch and the offset of a target: the labels that lead there.
+    cases: FxHashMap<(InstructionId, u16), String>,
 }
 
 /// Where a name starts. Both count from 1, the column in characters.
@@ -56,6 +58,17 @@ impl Alignment {
 
     pub fn add_test(&mut self, method: usize, offset: u16, test: Test) {
         self.tests.insert(InstructionId { method, offset }, test);
+    }
+
+    pub fn add_case(&mut self, method: usize, turn: Turn, labels: String) {
+        self.cases
+            .insert((InstructionId { method, offset: turn.decision.offset }, turn.target.offset), labels);
+    }
+
+    /// What the source calls the case that a turn of a switch takes, as in `'a', 'b'`.
+    pub fn case(&self, method: usize, turn: Turn) -> Option<&str> {
+        let switch = InstructionId { method, offset: turn.decision.offset };
+        self.cases.get(&(switch, turn.target.offset)).map(String::as_str)
     }
 
     pub fn read(&self, method: usize, at: Position) -> Option<Place> {

@@ -23,8 +23,9 @@ mod tests;
 use ducat_classfile::Label;
 use ducat_classfile::opcode::GOTO;
 use ducat_method::alignment::Alignment;
+use ducat_method::items::{Outcome, Turn};
 use ducat_method::{Class, Flow};
-use ducat_syntax::Syntax;
+use ducat_syntax::{Case, Syntax};
 
 use reach::Reach;
 
@@ -33,16 +34,34 @@ pub fn align(syntax: &Syntax, classes: &[&Class]) -> Vec<Alignment> {
     let reach = Reach::of(syntax);
     let reads = reads::Matcher::new(syntax, &reach);
     let mut conditions = conditions::Matcher::new(syntax, &reach);
+    let cases = syntax.cases();
     let mut alignments: Vec<_> = classes.iter().map(|_| Alignment::default()).collect();
     for (position, class) in classes.iter().enumerate() {
         for flow in class.written_methods().filter_map(|(_, member)| Flow::of(class, member).ok()) {
             let order = SourceOrder::of(&flow);
             reads.add_places(&flow, &order, &mut alignments[position]);
+            add_cases(&flow, &cases, &mut alignments[position]);
             conditions.add_method(position, &flow, &order);
         }
     }
     conditions.add_tests(&mut alignments);
     alignments
+}
+
+/// Names each case that is the only one of its switch on the line of its code.
+fn add_cases(flow: &Flow, cases: &[Case], alignment: &mut Alignment) {
+    for decision in flow.decisions.iter().filter(|decision| flow.is_own(decision.at)) {
+        let turns = decision.arms.iter().map(|arm| Turn::of(flow, decision, arm));
+        for turn in turns.filter(|turn| turn.outcome == Outcome::Case && !turn.shares_line) {
+            let mut fitting = cases.iter().filter(|case| {
+                case.head.contains(&turn.decision.line.into())
+                    && case.lines.contains(&turn.target.line.into())
+            });
+            if let (Some(only), None) = (fitting.next(), fitting.next()) {
+                alignment.add_case(flow.method.index, turn, only.labels.clone());
+            }
+        }
+    }
 }
 
 /// Sorts instructions as the source has them. ecj puts the condition of a loop after its body, and jumps there first.

@@ -3,6 +3,7 @@
 //!
 //! Any text has a [`Syntax`], but a grammar may fail on code that compiles. Each module says what it does then.
 
+mod cases;
 mod comments;
 mod conditions;
 mod declarations;
@@ -15,6 +16,7 @@ mod statements;
 mod tokens;
 mod tree;
 
+pub use cases::Case;
 pub use conditions::{Check, Condition};
 pub use declarations::{Header, has_package};
 pub use expressions::Operand;

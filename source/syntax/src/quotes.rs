@@ -23,7 +23,7 @@ pub struct Quotes {
 
 #[derive(Debug, Clone)]
 pub struct Quote {
-    /// On one line and without comments. A long one ends in `…`.
+    /// On one line and without comments. A long one is cut short with `…`.
     pub text: Arc<str>,
     /// Whether it chooses among values, as `?:` does.
     pub has_choice: bool,
@@ -121,11 +121,31 @@ impl Quoter {
         for node in code_around(name).filter(|node| is_whole(*node)) {
             match self.quote(node) {
                 Some(quote) if !quote.text.ends_with('…') => widest = Some(quote),
-                cut => return widest.or(cut),
+                cut => return widest.or_else(|| cut_around(name, node, cut?)),
             }
         }
         widest
     }
+}
+
+/// The quote of a long expression, from so far on that it shows a name.
+fn cut_around(name: Node, expression: Node, from_start: Quote) -> Option<Quote> {
+    let whole = expression.without_parentheses().quotation()?;
+    let whole = whole.trim_end_matches(';');
+    let before = &name.syntax.text()[expression.span().start..name.span().start];
+    let (start, _) = whole.match_indices(name.text()).take(before.matches(name.text()).count() + 1).last()?;
+    let end = start + name.text().len();
+    if end + '…'.len_utf8() <= from_start.text.len() {
+        return Some(from_start);
+    }
+    let end = whole.len() - whole[end..].trim_start_matches([')', ']']).len();
+    let mut breaks = whole[..start].match_indices(['.', ' ']).map(|(at, _)| at);
+    let first = breaks.find(|&at| whole[at..end].chars().count() < LONGEST - 1).unwrap_or(start);
+    let rest = if end < whole.len() { "…" } else { "" };
+    Some(Quote {
+        text: format!("…{}{rest}", whole[first..end].trim_start_matches([' ', '.'])).into(),
+        ..from_start
+    })
 }
 
 /// From a name's parent out to its simple statement or its condition.
@@ -226,6 +246,9 @@ mod tests {
     fn a_read_is_quoted_with_as_much_of_its_statement_as_fits() {
         check(Java, "if (x > 0) return f(x);", Access::Read, "x > 0 | return f(x)");
         check(Java, &format!("f({}, x + 1);", "a".repeat(60)), Access::Read, "x + 1");
+        let long = "a".repeat(60);
+        check(Java, &format!("{long}.max(1).min(x, 2);"), Access::Read, "…max(1).min(x…");
+        check(Java, &format!("f(x, {long});"), Access::Read, &format!("f(x, {}…", &long[..54]));
         check(Kotlin, "fun f() { all.each { g(\"$x\") } }", Access::Read, "g(\"$x\")");
     }
 }

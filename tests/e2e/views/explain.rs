@@ -63,7 +63,10 @@ fn a_method_lists_its_missed_branches_and_its_covered_pairs() {
         .prints("2 of 6 pairs covered");
     let branches: Vec<_> =
         explained.stdout.lines().filter_map(|line| line.strip_prefix("missed branch: ")).collect();
-    assert_eq!(branches, ["take the case at 32 of the switch at 27", "take the default of the switch at 27"]);
+    assert_eq!(
+        branches,
+        ["take the case `\"near\"` of the switch at 27", "take the default of the switch at 27"]
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ducat_classfile::{ClassName, Hierarchy, access};
+use ducat_classfile::{Hierarchy, access, outermost_class};
 use ducat_method::members::outline::{Body, Call, Field, Step, Target};
 use ducat_method::members::{CLOSURE, FieldRef, Outline};
 use rustc_hash::FxHashMap;
@@ -97,11 +97,7 @@ impl<'o> Program<'o> {
 
     pub(super) fn nest_of(&self, class: usize) -> Nest<'o> {
         let name = self.classes[class].name.as_str();
-        let package_length = ClassName::new(name.as_bytes()).package().len();
-        let simple_name_start = if package_length == 0 { 0 } else { package_length + 1 };
-        // A top-level name may start with `$`.
-        let end = name.match_indices('$').map(|(at, _)| at).find(|&at| at > simple_name_start);
-        Nest { module: self.modules[class], top_level_class: &name[..end.unwrap_or(name.len())] }
+        Nest { module: self.modules[class], top_level_class: outermost_class(name) }
     }
 
     pub fn method(&self, id: MemberId) -> &'o Body {

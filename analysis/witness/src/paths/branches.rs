@@ -66,6 +66,9 @@ fn sentence(flow: &Flow, loops: &Loops, decision: &Decision, arm: &Arm, number: 
     let at = place_of(flow, decision.at);
     let turn = Turn::of(flow, decision, arm);
     match turn.outcome {
+        Outcome::Case if let Some(labels) = flow.method.class.alignment.case(flow.method.index, turn) => {
+            return format!("take the case `{labels}` of the switch at {at}");
+        }
         Outcome::Case => {
             return format!("take the case at {} of the switch at {at}", place_of(flow, arm.target));
         }

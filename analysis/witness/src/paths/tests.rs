@@ -104,7 +104,7 @@ fn a_path_goes_round_the_definitions_that_overwrite_its_value() {
             ),
             (
                 ("fare", Some(11), 14),
-                "set fare at 11; take the case at 14 of the switch at 12; read fare at 14",
+                "set fare at 11; take the case `\"near\"` of the switch at 12; read fare at 14",
             ),
             (("fare", Some(15), 17), "take the default of the switch at 12; set fare at 15; read fare at 17"),
             (("count", Some(22), 22), "set count at 22; go round the loop at 23; read count at 22"),

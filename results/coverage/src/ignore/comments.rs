@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ducat_classfile::package_of;
+use ducat_classfile::{outermost_class, package_of};
 use ducat_data::{ExecutionData, IgnoreComment};
 use ducat_sources::IGNORE_MARKER;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -76,7 +76,7 @@ pub(super) fn mark<'c>(
     let names = data.classes.values().filter_map(|class| Some(class.file.as_ref()?.name.as_str()));
     let hidden: FxHashSet<_> = names
         .filter(|name| !(options.shows)(name))
-        .flat_map(|name| [outermost(name), package_of(name)])
+        .flat_map(|name| [outermost_class(name), package_of(name)])
         .collect();
     let mut sites = FxHashMap::<_, Vec<&DefinitionSite>>::default();
     for site in report.classes.iter().flat_map(|class| class.definition_sites.values()) {
@@ -85,7 +85,7 @@ pub(super) fn mark<'c>(
     let mut warnings = Vec::new();
     for ((path, comments), classes) in files {
         // A Java file has one public class and those in it. In other languages any class of the package may be there.
-        let family = if path.ends_with(".java") { outermost } else { package_of };
+        let family = if path.ends_with(".java") { outermost_class } else { package_of };
         let sites: Vec<_> =
             classes.iter().filter_map(|class| sites.get(&class.id)).flatten().copied().collect();
         let file = SourceFile {
@@ -99,10 +99,6 @@ pub(super) fn mark<'c>(
         }
     }
     warnings
-}
-
-fn outermost(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
 }
 
 /// Returns the line of each comment that has no effect, with the reason.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ducat_classfile::{Attribute, ClassFile, display};
+use ducat_classfile::{Attribute, ClassFile, display, outermost_class};
 use ducat_data::{ClassId, ExecutionData};
 use ducat_method::source_names::WrittenMethod;
 use ducat_method::{Class, aspects};
@@ -65,7 +65,7 @@ impl IgnoreRules {
         }
         let mut families = FxHashMap::<_, Vec<_>>::default();
         for (&id, file) in data.classes.iter().filter_map(|(id, stored)| Some((id, stored.file.as_ref()?))) {
-            families.entry(file.name.split('$').next()).or_default().push((id, &file.bytes[..]));
+            families.entry(outermost_class(&file.name)).or_default().push((id, &file.bytes[..]));
         }
         let mut found: FxHashMap<_, _> =
             families.par_iter().flat_map_iter(|(_, family)| self.of_family(family)).collect();

@@ -142,10 +142,9 @@ impl ClassReport {
 
     /// The source's path. A class that names no source is taken to be where Java would have it.
     pub fn source_or_default(&self) -> String {
-        self.source.clone().unwrap_or_else(|| {
-            let outermost = self.name.split('$').next().unwrap_or_default();
-            format!("{}.java", ClassNameBuf::parse(outermost).internal())
-        })
+        self.source
+            .clone()
+            .unwrap_or_else(|| format!("{}.java", ClassNameBuf::parse(&self.name).outermost().internal()))
     }
 
     /// What its source says of its reads and tests. The first call for a file parses that.

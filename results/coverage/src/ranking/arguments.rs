@@ -2,7 +2,6 @@
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, descriptor};
-use ducat_witness::Loops;
 
 use super::influence::Influence;
 use super::inputs::Inputs;
@@ -39,11 +38,10 @@ impl Influence<'_> {
     /// loop has got to it, says nothing of what it holds.
     pub fn tested_before(&self, at: Label, question: Question) -> Inputs {
         let flow = &self.flow;
-        let loops = Loops::of(flow);
         let earlier = self.guards(at).ones().filter(|&guard| {
             let guard = &flow.decisions.raw[guard];
             let asks_for_kind = self.asks_for_kind(guard.at) && !self.asks_for_kind(at);
-            !asks_for_kind && loops.outcome(flow, guard, &guard.arms[0]).is_none()
+            !asks_for_kind && self.loops.outcome(flow, guard, &guard.arms[0]).is_none()
         });
         self.deciding(earlier) | self.checked_before(at, question)
     }

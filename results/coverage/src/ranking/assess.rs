@@ -11,13 +11,15 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::callers::{Callers, MethodId};
 use super::combination;
+use super::fate::Fate;
 use super::frontier::Frontier;
 use super::influence::Influence;
 use super::recency::RecentChanges;
 use super::signal::{Doubt, LEAST_EVIDENCE, Signal};
 use super::steering::Methods;
 use super::stretch::Stretch;
-use super::{Cause, Key, RankedGap, nearest, purpose, unrun};
+use super::unrun::{Unrun, is_lambda};
+use super::{Cause, Key, RankedGap, nearest, purpose};
 use crate::scopes::flow::WaySummary;
 use crate::{ClassReport, MethodReport, Pair, Report, Requirement};
 
@@ -59,14 +61,29 @@ impl<'r, 'c> Assessor<'r, 'c> {
                 self.add_of_method_that_ran((class, method), missed);
                 continue;
             }
-            let signals = unrun::signals(class, method, self.callers);
-            let (key, cause) = match class.has_run {
-                true => (Key::Method(class.id, method.index), Cause::NeverRan),
-                false => (Key::Class(class.id), Cause::ClassNeverRan),
-            };
-            self.add(key, (class, method), missed, cause, signals);
+            self.add_of_unrun_method((class, method), missed);
         }
         self.gaps
+    }
+
+    fn add_of_unrun_method(&mut self, (class, method): Member<'r>, missed: Vec<&'r Requirement>) {
+        let Self { report, callers, .. } = *self;
+        let unrun = Unrun::of(class, method, callers);
+        let (key, cause) = match class.has_run {
+            true => (Key::Method(class.id, method.index), Cause::NeverRan),
+            false => (Key::Class(class.id), Cause::ClassNeverRan),
+        };
+        let gap = self.add(key, (class, method), missed, cause, unrun.signals());
+        gap.subjects = unrun.subjects();
+        gap.way_in = callers.order_to_call_on_holder((class.id, method.index));
+        let made =
+            callers.callees((class.id, method.index)).iter().flat_map(|&call| callers.parts_called_by(call));
+        for (owner, index) in made {
+            let part = report.class(owner).and_then(|owner| owner.method(index));
+            gap.lambdas.extend(
+                part.filter(|part| is_lambda(part) || (callers.is_local(owner) && part.name != "<init>")),
+            );
+        }
     }
 
     /// The first of `missed` leads.
@@ -115,7 +132,17 @@ impl<'r, 'c> Assessor<'r, 'c> {
         let subjects = Vec::from_iter(
             variable.map(|variable| FxBuildHasher.hash_one((class.id, method.index, variable))),
         );
-        let gap = RankedGap { class, method, lead, others: missed, cause, signals, subjects };
+        let gap = RankedGap {
+            class,
+            method,
+            lead,
+            others: missed,
+            cause,
+            way_in: None,
+            lambdas: Vec::new(),
+            signals,
+            subjects,
+        };
         &mut self.gaps.push_mut((key, gap)).1
     }
 
@@ -132,6 +159,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
             Some(Signal::Wiring)
         } else if purpose::is_routine(member) {
             Some(Signal::Trivial)
+        } else if purpose::makes_exception(member) && !self.callers.is_entry(id) {
+            Some(Signal::Fate(Fate::Message))
         } else {
             // A helper with values to combine has logic of its own.
             let is_utility = purpose::is_utility(&self.callers.classes[&id.0].file, member);
@@ -157,11 +186,15 @@ impl<'r, 'c> Assessor<'r, 'c> {
                     let signals = self.signals_of_value(member, requirement, influence.as_deref());
                     let blocks =
                         influence.as_deref().and_then(|influence| blocks_of(class, requirement, influence));
+                    let copy = influence
+                        .as_deref()
+                        .and_then(|influence| assignment_of(class, requirement, influence));
                     let key = key_of_value(member, requirement);
                     let gap = self.add(key, member, vec![requirement], Cause::Value, signals);
                     gap.subjects.extend(
                         blocks.map(|blocks| FxBuildHasher.hash_one((class.id, method.index, blocks))),
                     );
+                    gap.subjects.extend(copy.map(|copy| FxBuildHasher.hash_one((class.id, copy))));
                 }
             }
         }
@@ -173,16 +206,11 @@ impl<'r, 'c> Assessor<'r, 'c> {
                 (turn.map(Cause::Branch) != Some(cause), requirement.route, turn.is_some())
             });
             let untaken = frontier.untaken(stop, method, (class.id, method.index), &self.methods);
-            let signals = untaken.signals();
-            let subjects = untaken.subjects();
-            self.add(
-                Key::Edge(class.id, method.index, frontier.offsets(stop)),
-                member,
-                missed,
-                cause,
-                signals,
-            )
-            .subjects = subjects;
+            let (signals, subjects) = (untaken.signals(), untaken.subjects());
+            let way_in = untaken.only_way_in().and_then(|id| self.callers.order_to_call(id));
+            let key = Key::Edge(class.id, method.index, frontier.offsets(stop));
+            let gap = self.add(key, member, missed, cause, signals);
+            (gap.subjects, gap.way_in) = (subjects, way_in);
         }
     }
 
@@ -261,6 +289,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
         });
         let way: Vec<_> = way.collect::<Option<_>>()?;
         let mut signals = combination::of_flow(&way, summary.legs.first()?.operand.into());
+        let is_handed_on = way.len() > 1 && way.last()?.only_hands_on(summary.legs.last()?.operand.into());
+        signals.extend(is_handed_on.then_some(Signal::HandedOn));
         let constant = match &class.site_of(pair.definition)?.maker {
             Some(Maker::Constant(text)) => Some(text.as_str()),
             _ => None,
@@ -320,6 +350,18 @@ fn blocks_of(class: &ClassReport, requirement: &Requirement, influence: &Influen
     let definition = requirement.definition().filter(|&index| class.site_of(index).is_none())?;
     let start = |offset| Some(influence.flow.graph.block_at(influence.label_at(offset)?).labels.start);
     Some([start(class.definitions[definition].at?.offset)?, start(requirement.at.offset)?])
+}
+
+/// The variable that a pair's definition assigns, and the shape of its value. Copies of some code share both.
+fn assignment_of<'r>(
+    class: &'r ClassReport,
+    requirement: &Requirement,
+    influence: &Influence,
+) -> Option<(&'r str, u64)> {
+    let definition =
+        &class.definitions[requirement.definition().filter(|&index| class.site_of(index).is_none())?];
+    let store = influence.label_at(definition.at?.offset)?;
+    Some((&definition.variable, influence.shape_at(&influence.makers(store))?))
 }
 
 fn key_of_value((class, method): Member, requirement: &Requirement) -> Key {

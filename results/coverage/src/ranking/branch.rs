@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use ducat_classfile::opcode::GETSTATIC;
-use ducat_classfile::{Instruction, Label, access};
+use ducat_classfile::{Instruction, Label, MemberRef, access};
 use ducat_method::items::{Outcome, Turn};
 use rustc_hash::FxBuildHasher;
 
@@ -19,17 +19,8 @@ use super::influence::Influence;
 use super::signal::{Doubt, Signal};
 use super::steering::{Methods, Reach};
 use super::topic::Topic;
+use super::unrun::subjects_of_calls;
 use crate::{MethodReport, Status};
-
-/// What the JDK throws for a text that a test is free to get wrong.
-const CAUSED_BY_INPUT: [&[u8]; 6] = [
-    b"java/lang/NumberFormatException",
-    b"java/net/MalformedURLException",
-    b"java/net/URISyntaxException",
-    b"java/text/ParseException",
-    b"java/time/format/DateTimeParseException",
-    b"java/util/regex/PatternSyntaxException",
-];
 
 /// A way that no test takes, from code that has run.
 pub(super) struct Untaken<'u, 'c> {
@@ -46,7 +37,7 @@ pub(super) struct Untaken<'u, 'c> {
     pub behind: Vec<Label>,
 }
 
-impl Untaken<'_, '_> {
+impl<'c> Untaken<'_, 'c> {
     pub fn signals(&self) -> Vec<Signal> {
         let consequence = self.consequence();
         let mut lines: Vec<_> = self.behind.iter().map(|&at| self.influence.flow.method.lines[at]).collect();
@@ -61,19 +52,42 @@ impl Untaken<'_, '_> {
             None => vec![Signal::Handler, Signal::Doubt(Doubt::Exception)],
         };
         signals.insert(2, Signal::Consequence(consequence));
-        if !lines.is_empty() {
-            signals.insert(3, Signal::LinesBehind(lines.len()));
+        let callers = self.methods.callers;
+        let parts =
+            callers.parts_behind(&self.calls()).into_iter().filter_map(|part| callers.report_of(part));
+        let count = lines.len() + parts.map(|part| part.lines.len()).sum::<usize>();
+        if count > 0 {
+            signals.insert(3, Signal::LinesBehind(count));
         }
         signals
     }
 
+    /// What the code behind it calls.
+    pub fn calls(&self) -> Vec<MemberRef<'c>> {
+        let members = self.behind.iter().filter_map(|&at| self.influence.flow.method.member_at(at));
+        members.filter(|member| member.is_method()).collect()
+    }
+
+    /// For a flag of an inner method, the public method that alone gives it the missing value.
+    pub fn only_way_in(&self) -> Option<MethodId> {
+        let &[flag] = &self.influence.makers(self.from)[..] else { return None };
+        if self.topic(self.turn?) != Topic::Flag || self.methods.callers.is_api(self.id) {
+            return None;
+        }
+        self.methods.caller_with_new_value(self.id, self.influence.flow.method.instructions()[flag].slot()?)
+    }
+
     /// One of them is equal for the ways that one test would likely take together: those to one place, those for one
-    /// setting or flag, those for the same condition in the helpers of a class, and the copies of one guard in a package.
+    /// setting or flag, for the limits of one value, for the same condition in the helpers of a class, and the copies of one guard in a package.
     pub fn subjects(&self) -> Vec<u64> {
         let Self { influence, id: id @ (class, _), from, to, .. } = *self;
         let method = &influence.flow.method;
         let hash = FxBuildHasher;
-        let mut subjects = vec![hash.hash_one((id, to))];
+        let mut subjects = subjects_of_calls(self.methods.callers, id, &self.calls());
+        subjects.push(hash.hash_one((id, to)));
+        if self.turn.is_none() {
+            subjects.extend(influence.shape_at(&self.behind).map(|shape| hash.hash_one((class, shape))));
+        }
         let Some(turn) = self.turn.filter(|turn| turn.outcome != Outcome::Case) else { return subjects };
         let topic = self.topic(turn);
         if let Some(consequence) = influence.shape_at(&self.behind) {
@@ -90,6 +104,12 @@ impl Untaken<'_, '_> {
             }
             Topic::Flag => {
                 subjects.push(hash.hash_one((id, Vec::from_iter(instructions().map(Instruction::slot)))))
+            }
+            Topic::Threshold => {
+                let values = instructions().filter(|maker| maker.is_call() || maker.is_load());
+                let values =
+                    Vec::from_iter(values.map(|maker| maker.constant_index().ok_or((id, maker.slot()))));
+                subjects.extend((!values.is_empty()).then(|| hash.hash_one((class, values))));
             }
             topic if has_call && !self.methods.callers.is_api(id) => {
                 let operands = makers.iter().flat_map(|&maker| influence.feeders(maker));
@@ -125,16 +145,14 @@ impl Untaken<'_, '_> {
 
     fn catches_bad_input(&self) -> bool {
         let method = &self.influence.flow.method;
-        let handlers = method.code.handlers.iter().filter(|handler| handler.target == self.to);
-        let mut caught =
-            handlers.filter_map(|handler| method.class.file.pool.class_name(handler.catch_type).ok());
-        // A helper often parses only what it has found to be digits.
         let callers = self.methods.callers;
+        // A helper often parses only what its caller has found to be digits.
         let is_helper =
             !callers.is_api(self.id) && (!callers.is_exposed(self.id) || method.member.is(access::STATIC));
-        caught.any(|class| {
-            CAUSED_BY_INPUT.contains(&class.as_bytes())
-                && !(is_helper && class.ends_with(b"NumberFormatException"))
+        method.code.handlers.iter().filter(|handler| handler.target == self.to).any(|handler| {
+            let caught = method.class.file.pool.class_name(handler.catch_type);
+            !(is_helper && caught.is_ok_and(|class| class.ends_with(b"NumberFormatException")))
+                && callers.bad_input_reaches(self.id, handler)
         })
     }
 
@@ -206,7 +224,10 @@ impl Untaken<'_, '_> {
             Some(Doubt::Tied)
         } else if !is_direct && !topic.is_named() && topic != Topic::NotFound && !is_steered_limit {
             Some(if inputs.has_parameter() { Doubt::Callers } else { Doubt::State })
-        } else if consequence == Consequence::Nothing && !inputs.has_parameter() && topic != Topic::Setting {
+        } else if (consequence == Consequence::Nothing || (!is_direct && topic != Topic::Elements))
+            && !inputs.has_parameter()
+            && topic != Topic::Setting
+        {
             Some(Doubt::State)
         } else if (reach == Reach::Indirect && inputs.has_parameter() && is_vague)
             || self.methods.is_asked_by_callers(self.id, inputs, influence.shape_at(&influence.asked_at(at)))
@@ -217,11 +238,7 @@ impl Untaken<'_, '_> {
         };
         signals.extend((overlaps && has_purpose && topic != Topic::Case).then_some(Signal::Overlap));
         signals.extend(doubt.map(Signal::Doubt));
-        if consequence == Consequence::Rejection && is_plain && topic == Topic::Bound {
-            signals.push(Signal::RangeCheck);
-        } else if consequence == Consequence::Answer && topic == Topic::Emptiness && endpoint.is_none() {
-            signals.push(Signal::EmptyGuard);
-        }
+        signals.extend(self.routine(topic, consequence, inputs));
         signals
     }
 }

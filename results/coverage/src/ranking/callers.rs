@@ -3,18 +3,22 @@
 //! A call is taken to reach every method with its name and descriptor, unless it names a private or static one. So
 //! "nothing" errs on the safe side.
 
+use std::sync::OnceLock;
+
 use ducat_classfile::opcode::{ACONST_NULL, ARETURN, ASTORE, GOTO};
 use ducat_classfile::{Attribute, ClassFile, ClassSet, Code, Constant, Member, MemberRef, access};
 use ducat_data::{ClassId, ExecutionData};
-use ducat_method::Class;
 use ducat_method::frameworks::is_bean;
+use ducat_method::{Class, Flow};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dispatch::Dispatch;
+use super::logic::Logic;
 use super::properties::Properties;
 use super::requests::Endpoint;
 use super::{application, purpose};
-use crate::Report;
+use crate::{MethodReport, Report};
 
 /// Of a method's callers, only so many are kept.
 pub(super) const MOST_CALLERS: usize = 6;
@@ -31,17 +35,21 @@ type Signature<'d> = (&'d [u8], &'d [u8]);
 pub(super) struct Callers<'d> {
     pub classes: FxHashMap<ClassId, Class<'d>>,
     pub properties: Properties<'d>,
+    pub dispatch: Dispatch<'d>,
+    pub reports: FxHashMap<MethodId, &'d MethodReport>,
     methods: FxHashMap<MethodId, Node<'d>>,
     reachable: FxHashSet<MethodId>,
     /// Those that are reachable without deprecated code.
     current: FxHashSet<MethodId>,
     /// For each method, those that name it and have run, in order.
     running_callers: FxHashMap<MethodId, Vec<MethodId>>,
-    /// Those that an entry names which has not run.
-    named_by_unrun: FxHashSet<MethodId>,
+    /// For each method, the entries that name it and have not run, in order.
+    unrun_callers: FxHashMap<MethodId, Vec<MethodId>>,
+    /// The inner methods that never ran, and that some call cannot avoid.
+    parts: FxHashSet<MethodId>,
     examples: FxHashSet<ClassId>,
     in_application: FxHashSet<ClassId>,
-    /// The methods of an application, and the static ones of an internal package, that nothing in the project leads to.
+    /// What nothing in the project leads to, of an application or static in an internal package.
     dead: FxHashSet<MethodId>,
     nullable: FxHashSet<Signature<'d>>,
     /// The methods that have run.
@@ -60,10 +68,11 @@ struct Node<'d> {
     may_override: bool,
     endpoint: Option<Endpoint>,
     callees: Vec<MemberRef<'d>>,
+    logic: OnceLock<Option<Logic>>,
 }
 
 impl<'d> Callers<'d> {
-    pub fn of(report: &Report, data: &'d ExecutionData) -> Self {
+    pub fn of(report: &'d Report, data: &'d ExecutionData) -> Self {
         let parsed = data.classes.par_iter().filter_map(|(&id, stored)| {
             let file = stored.file.as_ref().filter(|file| file.inlined_from.is_empty())?;
             Some((id, Class::parse(&file.bytes).ok()?))
@@ -117,23 +126,27 @@ impl<'d> Callers<'d> {
         let roots: Vec<_> = exposed.into_iter().chain(others).collect();
         let reachable = reached_from(roots.clone(), &|_| true);
         let current = reached_from(roots, &|node| !node.is_deprecated);
-        let mut running_callers = FxHashMap::<_, Vec<_>>::default();
-        for caller in &ran {
-            for &callee in
-                signatures_in(caller).filter_map(|signature| by_signature.get(&signature)).flatten()
-            {
-                let callers = running_callers.entry(callee).or_default();
-                if callers.last() != Some(caller) && callers.len() < MOST_CALLERS {
-                    callers.push(*caller);
+        let callers_among = |candidates: &[MethodId]| {
+            let mut by_callee = FxHashMap::<_, Vec<_>>::default();
+            for caller in candidates {
+                for &callee in
+                    signatures_in(caller).filter_map(|signature| by_signature.get(&signature)).flatten()
+                {
+                    let callers = by_callee.entry(callee).or_default();
+                    if callers.last() != Some(caller) && callers.len() < MOST_CALLERS {
+                        callers.push(*caller);
+                    }
                 }
             }
-        }
+            by_callee
+        };
+        let running_callers = callers_among(&ran);
         let has_run: FxHashSet<_> = ran.iter().collect();
         let unrun =
             methods.iter().filter(|(id, node)| node.is_entry && !node.is_deprecated && !has_run.contains(id));
-        let named: FxHashSet<_> = unrun.flat_map(|(id, _)| signatures_in(id)).collect();
-        let named_by_unrun =
-            named.iter().filter_map(|signature| by_signature.get(signature)).flatten().copied().collect();
+        let mut unrun = Vec::from_iter(unrun.map(|(&id, _)| id));
+        unrun.sort_unstable();
+        let unrun_callers = callers_among(&unrun);
         let examples = purpose::examples(data);
         let in_application = application::classes_among(data, &classes, &examples);
         let is_root = |&&(class, index): &&MethodId| {
@@ -157,20 +170,75 @@ impl<'d> Callers<'d> {
         }
         let properties = classes.par_iter().map(|(&id, class)| Properties::of(id, &class.file));
         let properties = properties.reduce(Properties::default, Properties::merge);
-        Self {
+        let mut callers = Self {
+            dispatch: Dispatch::of(by_name, &classes),
+            reports: report.methods().map(|(class, method)| ((class.id, method.index), method)).collect(),
+            parts: FxHashSet::default(),
             classes,
             properties,
             methods,
             reachable,
             current,
             running_callers,
-            named_by_unrun,
+            unrun_callers,
             examples,
             in_application,
             dead,
             nullable,
             running,
-        }
+        };
+        callers.parts = callers.all_parts();
+        callers
+    }
+
+    /// Whether users are not meant to call it themselves. A test may mock a bean, so none of its entries is inner.
+    pub fn is_inner(&self, id: MethodId) -> bool {
+        let is_protected = self.member(id).is_some_and(|method| method.is(access::PROTECTED));
+        let is_hidden = is_protected || (self.is_internal(id) && !self.implements_api(id));
+        !self.is_entry(id) || (is_hidden && !is_bean(&self.classes[&id.0].file, |_| None))
+    }
+
+    /// Whether it is a [part](Self::parts_behind) of the code that calls it.
+    pub fn is_part(&self, id: MethodId) -> bool {
+        self.parts.contains(&id)
+    }
+
+    /// Whether it overrides a method that is not internal.
+    pub fn implements_api(&self, id: MethodId) -> bool {
+        let Some(method) = self.member(id) else { return false };
+        let overridden = application::declarations(&self.dispatch.classes, &self.classes[&id.0].file, method);
+        overridden.skip(1).any(|(file, declared)| {
+            let class = self.dispatch.id_of(file.name).map(|id| &self.classes[&id]);
+            file.is(access::PUBLIC)
+                && !purpose::is_internal(file)
+                && class.is_some_and(|class| !class.is_internal(declared))
+        })
+    }
+
+    /// Whether a class is anonymous, or declared in a method.
+    pub fn is_local(&self, class: ClassId) -> bool {
+        self.classes.get(&class).is_some_and(|class| class.file.attribute("EnclosingMethod").is_some())
+    }
+
+    /// `None` for a method that the report leaves out.
+    pub fn report_of(&self, id: MethodId) -> Option<&'d MethodReport> {
+        self.reports.get(&id).copied()
+    }
+
+    pub fn has_run(&self, id: MethodId) -> bool {
+        self.report_of(id).is_some_and(|method| method.has_run)
+    }
+
+    pub fn logic(&self, id: MethodId) -> Option<&Logic> {
+        let analyse = || {
+            let flow = Flow::of(self.classes.get(&id.0)?, self.member(id)?).ok()?;
+            Some(Logic::of(&flow, self.report_of(id)?))
+        };
+        self.methods.get(&id)?.logic.get_or_init(analyse).as_ref()
+    }
+
+    pub fn code(&self, id: MethodId) -> Option<Code<'d>> {
+        Code::of(&self.classes.get(&id.0)?.file, self.member(id)?).ok()?
     }
 
     /// Whether it is there for code outside the project to call.
@@ -239,7 +307,12 @@ impl<'d> Callers<'d> {
 
     /// Whether a test may get to it by other callers than [those](Self::running_callers_of).
     pub fn has_more_callers(&self, id: MethodId) -> bool {
-        self.running_callers_of(id).len() == MOST_CALLERS || self.named_by_unrun.contains(&id)
+        self.running_callers_of(id).len() == MOST_CALLERS || self.unrun_callers.contains_key(&id)
+    }
+
+    /// The first few entries that name it, and have not run.
+    pub fn unrun_callers_of(&self, id: MethodId) -> &[MethodId] {
+        self.unrun_callers.get(&id).map_or(&[], Vec::as_slice)
     }
 
     pub fn calls_project(&self, id: MethodId) -> bool {
@@ -328,6 +401,7 @@ fn nodes_of<'d>(
             is_deprecated: is_in_deprecated || is_deprecated(file, &method.attributes),
             endpoint: Endpoint::of(classes, file, method),
             callees,
+            logic: OnceLock::new(),
         }
     };
     file.methods.iter().enumerate().map(|(index, method)| ((id, index), node(method))).collect()

@@ -12,7 +12,6 @@
 
 use ducat_classfile::opcode::*;
 use ducat_method::flow::Use;
-use ducat_witness::Loops;
 
 use super::inputs::Inputs;
 use super::signal::{Doubt, Signal};
@@ -57,11 +56,15 @@ pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<S
             }
         }
         doubt = match doubt_among(&conditions, is_callable).or(of_outcome) {
+            None if stretch.rests_on_state() => Some(Doubt::State),
             None => {
                 signals.push(Signal::Independent);
+                signals.extend((!is_constant && influence.only_joins_text(end)).then_some(Signal::JoinsText));
                 None
             }
-            Some(_) if read.decision.is_none() && stretch.outlasts_round() => {
+            Some(_)
+                if read.decision.is_none() && stretch.outlasts_round() && !stretch.asks_for_its_type() =>
+            {
                 signals.push(Signal::OutlastsRound);
                 None
             }
@@ -82,7 +85,7 @@ fn doubt_of_next_round(stretch: &Stretch, read: &Use, rounds: Rounds) -> Option<
     let &Stretch { influence, start, end, .. } = stretch;
     let flow = &influence.flow;
     let start = start?;
-    let loops = Loops::of(flow);
+    let loops = &influence.loops;
     let is_loop_test = |&guard: &usize| {
         let decision = &flow.decisions.raw[guard];
         loops.outcome(flow, decision, &decision.arms[0]).is_some()
@@ -146,7 +149,10 @@ pub(super) fn of_flow(way: &[Stretch], operand: usize) -> Vec<Signal> {
         signals.push(Signal::EmptyInput);
         return signals;
     }
-    signals.push(feasibility_of_flow(way, operand).unwrap_or_else(Signal::Doubt));
+    signals.push(match feasibility_of_flow(way, operand) {
+        Ok(Signal::Independent) if way[0].rests_on_state() => Signal::Doubt(Doubt::State),
+        feasibility => feasibility.unwrap_or_else(Signal::Doubt),
+    });
     if let [only] = way
         && only.only_asks_for_null(&only.rivals(only.producers(operand)))
     {

@@ -35,6 +35,22 @@ impl Influence<'_> {
         best
     }
 
+    /// Whether the object that an instruction loads goes into a longer text, and nowhere else.
+    pub fn only_joins_text(&self, load: Label) -> bool {
+        let joins = |callee: MemberRef| {
+            callee.name.starts_with(b"makeConcat")
+                || (callee.owner == b"java/lang/StringBuilder"
+                    && callee.descriptor.starts_with(b"(Ljava/lang/String;)"))
+        };
+        let is_operand = |taker: Label| {
+            self.opcode(taker) == INVOKEDYNAMIC
+                || self.operands(taker).last().is_some_and(|last| last.contains(&load))
+        };
+        let mut takers = self.consumers[load].iter();
+        self.opcode(load) == ALOAD
+            && takers.all(|&taker| is_operand(taker) && self.flow.method.member_at(taker).is_some_and(joins))
+    }
+
     fn fate_at(&self, at: Label) -> Option<Fate> {
         let instruction = &self.flow.method.instructions()[at];
         match instruction.opcode {

@@ -9,6 +9,7 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, access};
 use ducat_method::Flow;
 use ducat_method::flow::{Location, LocationIndex};
+use ducat_witness::Loops;
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
@@ -24,6 +25,7 @@ type Labels = SmallVec<[Label; 2]>;
 pub(super) struct Influence<'a> {
     pub flow: Flow<'a>,
     pub properties: &'a Properties<'a>,
+    pub loops: Loops,
     /// By label and by slot of its operands: the instructions that may have made that.
     operands: Vec<Vec<Labels>>,
     /// By label: the instructions whose values go into its own.
@@ -62,8 +64,16 @@ impl<'a> Influence<'a> {
             }
         }
         let guards = guards::of_each_block(&flow);
-        let mut influence =
-            Self { flow, properties, operands, feeders, consumers, guards, decided_by: Vec::new() };
+        let mut influence = Self {
+            loops: Loops::of(&flow),
+            flow,
+            properties,
+            operands,
+            feeders,
+            consumers,
+            guards,
+            decided_by: Vec::new(),
+        };
         influence.settle_decisions();
         Some(influence)
     }
@@ -208,7 +218,7 @@ impl<'a> Influence<'a> {
     }
 }
 
-fn is_foreign(member: MemberRef) -> bool {
+pub(super) fn is_foreign(member: MemberRef) -> bool {
     let packages: [&[u8]; 5] =
         [b"java/lang", b"java/util", b"kotlin/collections", b"kotlin/jvm/internal", b"kotlin/text"];
     member.is_method() && !packages.contains(&member.owner.package().as_bytes())

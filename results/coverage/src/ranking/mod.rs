@@ -4,7 +4,7 @@
 //!    (`frontier`), or its two ends ran and never met (`combination`). One cause is one gap.
 //! 2. Each gap gets [signals](signal), which give its score, its reason and perhaps a [`Quiet`] group. A method that
 //!    never ran gets them from `unrun`, and a branch from `branch`: by what it asks (`topic`), what lies behind it
-//!    (`consequence`) and how a test can bring it about (`steering`). They rest on what decides each condition
+//!    (`consequence`, `routine`) and how a test can bring it about (`steering`). They rest on what decides each condition
 //!    (`influence`), where a value ends (`fate`), who can call a method (`callers`) and git (`recency`).
 //! 3. The gaps are ordered by score. One that restates a better one becomes quiet, and each one that is taken lowers
 //!    the others of its method, file and kind.
@@ -18,22 +18,29 @@ mod branch;
 mod callers;
 mod combination;
 mod consequence;
+mod dispatch;
 mod fate;
 mod frontier;
 mod guards;
 mod influence;
 mod inputs;
+mod logic;
 mod nearest;
+mod parsing;
 mod properties;
 mod purpose;
 mod recency;
 mod requests;
+mod routine;
 mod shape;
 mod signal;
 mod steering;
 mod stretch;
+#[cfg(test)]
+mod tests;
 mod topic;
 mod unrun;
+mod way_in;
 
 pub(crate) use callers::callees_of;
 pub use signal::Quiet;
@@ -73,6 +80,10 @@ pub struct RankedGap<'r> {
     /// They may be in other methods, and a test for `lead` need not cover them.
     pub others: Vec<&'r Requirement>,
     pub cause: Cause,
+    /// The call that a test must start with, where that is not one of `method` by its own name.
+    pub way_in: Option<String>,
+    /// Of a method that never ran, the lambdas and the methods of anonymous classes that it makes.
+    pub lambdas: Vec<&'r MethodReport>,
     signals: Vec<Signal>,
     /// Gaps that share one would be closed by much the same test.
     subjects: Vec<u64>,
@@ -228,7 +239,8 @@ impl<'r> RankedGap<'r> {
     /// Why it stands where it does, without a full stop.
     pub fn reason(&self) -> String {
         let words = self.signals.iter().map(|signal| signal.words()).filter(|words| !words.is_empty());
-        Vec::from_iter(words).join("; ")
+        let start = (self.cause == Cause::ClassNeverRan).then_some("the class ranks by one method".into());
+        Vec::from_iter(start.into_iter().chain(words)).join("; ")
     }
 
     /// The group that it is in, if it is likely not worth a test.

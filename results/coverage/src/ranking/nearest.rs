@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use ducat_classfile::without_package;
+use ducat_classfile::{outermost_class, without_package};
 use ducat_data::{Test, TestOutcome};
 use rustc_hash::FxHashSet;
 
@@ -34,7 +34,7 @@ impl<'r> RankedGap<'r> {
         );
 
         let class = self.class.name_in_source();
-        let class = without_package(&class).split('$').next().unwrap_or_default();
+        let class = without_package(outermost_class(&class));
         let method = self.method.name.to_lowercase();
         let mut tests: Vec<_> =
             nearness.into_iter().map(|(test, near)| (near, &report.tests[test as usize])).collect();

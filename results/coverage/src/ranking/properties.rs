@@ -84,7 +84,7 @@ impl<'d> Properties<'d> {
             } else if is_constructor && is_argument {
                 let constructors = self.constructed.entry((field.name, field.descriptor)).or_default();
                 constructors.extend(pair[0].slot().map(|slot| (id, slot)));
-            } else if !is_constructor && !is_constant && pair[0].opcode != GETFIELD {
+            } else if !is_constructor && pair[0].opcode != GETFIELD {
                 self.computed.insert((field.name, field.descriptor));
             }
         }

@@ -68,6 +68,11 @@ pub(super) fn is_routine(method: &Member) -> bool {
     ROUTINE_METHODS.contains(&method.name) && !method.is(access::STATIC)
 }
 
+/// Whether a method only puts together an exception for its caller to throw.
+pub(super) fn makes_exception(method: &Member) -> bool {
+    method.descriptor.ends_with(b"Exception;")
+}
+
 /// Whether a method knows nothing of the project, and is a precondition or a stand-in for a common library's helper.
 pub(super) fn is_utility(file: &ClassFile, method: &Member) -> bool {
     let name = file.name.simple_name();

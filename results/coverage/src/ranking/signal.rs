@@ -99,6 +99,7 @@ pub(super) enum Signal {
     Fate(Fate),
     LinesBehind(usize),
     Size(usize),
+    Computes,
     Consequence(Consequence),
     /// It is in a method that answers requests.
     Endpoint,
@@ -117,6 +118,8 @@ pub(super) enum Signal {
     Inherited,
     /// It is public only for the JVM, or for other packages of the project.
     Internal,
+    /// It is internal itself, but users call it by a supertype's name.
+    Implements,
     Indirect,
     Inner,
     Private,
@@ -129,7 +132,17 @@ pub(super) enum Signal {
     OtherCaller,
     Unwrapped,
     PlainRound,
-    RangeCheck,
+    PlainGuard,
+    /// It has no logic of its own, and its topic does not make up for that.
+    OnlySkips,
+    /// It is one more arm of a choice whose other arms have tests.
+    Dispatch,
+    /// The same for a case that the code names, whose constants may still be wrong.
+    TableEntry,
+    Idiom,
+    Overload,
+    HandedOn,
+    JoinsText,
     Utility,
     PlainLoop,
     Copy,
@@ -169,6 +182,7 @@ impl Signal {
     /// How a test gets into a method that code outside the project may call.
     pub fn access(callers: &Callers, id: MethodId) -> Self {
         match callers.member(id) {
+            _ if callers.is_internal(id) && callers.implements_api(id) => Self::Implements,
             _ if callers.is_internal(id) => Self::Internal,
             Some(member) if member.is(access::PUBLIC) => Self::Entry,
             Some(member) if member.is(access::PROTECTED) => Self::Protected,
@@ -190,6 +204,7 @@ impl Signal {
             Self::Combination => 64,
             Self::NextRound => 58,
             Self::Interaction => 56,
+            Self::NeverRan { decisions: 0 } => 28,
             Self::NeverRan { decisions } => 30 + 3 * decisions.min(5) as i32,
             Self::InTestedMethod => 40,
             Self::Branch | Self::Handler => 26,
@@ -216,11 +231,13 @@ impl Signal {
             Self::Consequence(Consequence::Log) => -20,
             Self::LinesBehind(count) => 2 * count.min(6) as i32,
             Self::Size(lines) => lines.min(8) as i32,
+            Self::Computes => 2,
             Self::Overlap => -2,
+            Self::TableEntry => -10,
 
             Self::Endpoint => 8,
             Self::ByArgument => 8,
-            Self::Entry | Self::CalledFromOutside | Self::Internal => 6,
+            Self::Entry | Self::CalledFromOutside | Self::Internal | Self::Implements => 6,
             Self::Protected | Self::Steered(_) => 2,
             Self::Inherited => 2,
             Self::Indirect => -2,
@@ -236,14 +253,21 @@ impl Signal {
         match self {
             Self::Doubt(_) | Self::Unexplained | Self::Unwritten => Some(Quiet::Doubtful),
             Self::Copy => Some(Quiet::Repeat),
-            Self::Weak | Self::RangeCheck | Self::Utility | Self::PlainLoop | Self::Fate(Fate::Message) => {
-                Some(Quiet::Minor)
-            }
+            Self::Weak
+            | Self::PlainGuard
+            | Self::OnlySkips
+            | Self::Dispatch
+            | Self::Idiom
+            | Self::HandedOn
+            | Self::JoinsText
+            | Self::Utility
+            | Self::PlainLoop
+            | Self::Fate(Fate::Message) => Some(Quiet::Minor),
             Self::Restates | Self::OtherCaller | Self::Unwrapped | Self::PlainRound | Self::SameOutcome => {
                 Some(Quiet::Repeat)
             }
             Self::Topic(Topic::Null) => Some(Quiet::Null),
-            Self::Trivial | Self::Wiring => Some(Quiet::Trivial),
+            Self::Trivial | Self::Wiring | Self::Overload => Some(Quiet::Trivial),
             Self::Apart => Some(Quiet::Apart),
             Self::EmptyLoop | Self::EmptyInput | Self::EmptyGuard => Some(Quiet::EmptyLoop),
             Self::Behind => Some(Quiet::Behind),
@@ -295,13 +319,13 @@ impl Signal {
             Self::Consequence(Consequence::Log) => "it only logs",
             Self::Endpoint => "the method answers requests",
             Self::Topic(Topic::Setting) => "a setting decides it",
-            Self::Topic(Topic::Flag) => "it is an option of the call",
+            Self::Topic(Topic::Flag) => "an argument turns it on or off",
             Self::Topic(Topic::Case) => "the code names this case",
-            Self::Topic(Topic::Elements) => "it needs elements, or a count above 0",
+            Self::Topic(Topic::Elements) => "it needs something that is not empty, or a count above 0",
             Self::Topic(Topic::Presence) => "it needs a value to be there",
             Self::Topic(Topic::Type) => "the code names this type",
             Self::Topic(Topic::Yes | Topic::No) => "the answer of a call decides it",
-            Self::Topic(Topic::NotFound) => "a lookup must find nothing",
+            Self::Topic(Topic::NotFound) => "a call must find nothing",
             Self::Topic(Topic::Null) => "it only guards against null, or falls back for it",
             Self::Topic(Topic::Emptiness) => "it needs an empty value",
             Self::Topic(Topic::Threshold) => "the code names this limit",
@@ -317,7 +341,16 @@ impl Signal {
             Self::OtherCaller => "tests give the callee that case through other callers",
             Self::Unwrapped => "the callee only hides how the value is kept",
             Self::PlainRound => "it only moves a counter or a cursor on once more",
-            Self::RangeCheck => "it is a plain check of an argument's range",
+            Self::PlainGuard => "it is a plain guard",
+            Self::OnlySkips => "it has no logic of its own",
+            Self::Dispatch => "it is a routine arm of a choice",
+            Self::TableEntry => "it is like a tested case",
+            Self::Idiom => "it only chooses between calls of a library",
+            Self::Overload => "it only prepares the arguments of a tested overload",
+            Self::HandedOn => "the callee only hands the value on, whatever it is",
+            Self::JoinsText => "it only joins two texts that each have a test",
+            Self::Computes => "it has arithmetic",
+            Self::Implements => "users call it through a public supertype",
             Self::Internal => "the code is internal, so users get to it through other code",
             Self::Utility => "it is a general-purpose helper",
             Self::PlainLoop => "it only hands each element on",
@@ -325,7 +358,7 @@ impl Signal {
             Self::Unwritten => {
                 "the source shows no such condition, so a library or the compiler may have put it there"
             }
-            Self::BadInput => "bad input causes the exception",
+            Self::BadInput => "a parser there throws this for a bad text",
             Self::Overlap => "earlier conditions look at the same values",
             Self::Steered(calls) => {
                 return format!("a public method gets there in {}", plural(calls, "call")).into();

@@ -12,6 +12,7 @@ use super::arguments::Question;
 use super::callers::{Callers, MOST_CALLERS, MethodId};
 use super::influence::Influence;
 use super::inputs::Inputs;
+use crate::Status;
 
 const MOST_CALLS: usize = 3;
 
@@ -103,6 +104,28 @@ impl<'c> Methods<'c> {
                     !calls.is_empty() && calls.into_iter().all(|call| has_asked(&influence, call))
                 })
             })
+    }
+
+    /// The entry that never ran and gives a parameter another value, where all calls that have run give a constant.
+    pub fn caller_with_new_value(&self, id: MethodId, slot: u16) -> Option<MethodId> {
+        let callee = self.callers.member(id)?;
+        let constants_of = |&caller: &MethodId| {
+            let Some(influence) = self.influence(caller) else { return vec![None] };
+            let constant = |call| match influence.operands(call).get(usize::from(slot))?[..] {
+                [only] => influence.flow.method.instructions()[only].small_int(),
+                _ => None,
+            };
+            let lines =
+                self.callers.report_of(caller).filter(|report| report.has_run).map(|report| &report.lines);
+            let counts = |&call: &Label| {
+                let line = lines.and_then(|lines| lines.get(&influence.flow.method.lines[call]));
+                line.is_none_or(|line| line.status != Status::Missed)
+            };
+            influence.calls_of(callee).into_iter().filter(counts).map(constant).collect()
+        };
+        let tested = Vec::from_iter(self.callers.running_callers_of(id).iter().flat_map(constants_of));
+        let has_new = |caller: &&MethodId| constants_of(caller).iter().any(|value| !tested.contains(value));
+        self.callers.unrun_callers_of(id).iter().find(has_new).copied().filter(|_| !tested.contains(&None))
     }
 
     /// Adds the callers that hand their own inputs on for those of a method, and have not tested the arguments among

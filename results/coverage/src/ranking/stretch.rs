@@ -3,7 +3,7 @@
 use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
 use ducat_method::flow::{Definition, Liveness, UseIndex};
-use ducat_witness::{LoopOutcome, Loops};
+use ducat_witness::LoopOutcome;
 use fixedbitset::FixedBitSet;
 
 use super::influence::Influence;
@@ -85,6 +85,15 @@ impl Stretch<'_, '_> {
         !guards.is_clear() && guards.ones().all(tests_setting)
     }
 
+    /// Whether no argument has a say in it, but a field that the code computes. Such fields often move together.
+    pub fn rests_on_state(&self) -> bool {
+        let influence = self.influence;
+        let guards = influence.guards(self.start.unwrap_or(0)) | influence.guards(self.end);
+        let is_computed =
+            |guard: usize| influence.setting_of(influence.flow.decisions.raw[guard].at).is_none();
+        !influence.deciding(guards.ones()).has_parameter() && guards.ones().any(is_computed)
+    }
+
     /// Whether it returns what is no constant, and only types and `null` choose that. Such a method hides how a value is
     /// kept, and its callers cannot tell the ways apart.
     pub fn only_unwraps(&self) -> bool {
@@ -101,7 +110,7 @@ impl Stretch<'_, '_> {
     pub fn outlasts_round(&self) -> bool {
         let Self { influence, start: Some(start), end, .. } = *self else { return false };
         let flow = &influence.flow;
-        let loops = Loops::of(flow);
+        let loops = &influence.loops;
         let Some(body) = loops.bodies().iter().rfind(|body| body.contains(&start)) else { return false };
         // Whether the round can get from the start to some instruction, or else has to end first.
         let mut seen = FixedBitSet::with_capacity(flow.graph.blocks.len());
@@ -121,6 +130,26 @@ impl Stretch<'_, '_> {
             && !(is_in_every_round && body.contains(&end))
             && rivals <= MOST_RIVALS
             && !influence.only_steps(start, end)
+    }
+
+    /// Whether the value must pass a test of its type to get to the read at its end.
+    pub fn asks_for_its_type(&self) -> bool {
+        let Self { influence, end, .. } = *self;
+        let flow = &influence.flow;
+        let variable = |at: Label| flow.use_at(at).map(|read| flow.uses[read].variable);
+        let tests =
+            influence.guards(end).ones().flat_map(|guard| influence.feeders(flow.decisions.raw[guard].at));
+        let mut tested =
+            tests.filter(|&&at| influence.opcode(at) == INSTANCEOF).flat_map(|&at| influence.feeders(at));
+        tested.any(|&at| variable(at) == variable(end))
+    }
+
+    /// Whether it starts at a parameter, and ends where that is only stored or passed on as an `operand`.
+    pub fn only_hands_on(&self, operand: usize) -> bool {
+        let instruction = &self.influence.flow.method.instructions()[self.end];
+        let is_receiver = operand == 0 && !matches!(instruction.opcode, INVOKESTATIC | INVOKEDYNAMIC);
+        let takes_it = instruction.is_call() || matches!(instruction.opcode, PUTFIELD | AASTORE);
+        self.start.is_none() && takes_it && !is_receiver
     }
 
     /// Whether it ends in an early `return`, which only tests for `null` or emptiness guard.
@@ -190,7 +219,7 @@ impl Influence<'_> {
 /// Whether every way from a definition to an instruction leaves some loop before its first round.
 pub(super) fn needs_empty_loop(influence: &Influence, definition: &Definition, goal: Label) -> bool {
     let flow = &influence.flow;
-    let loops = Loops::of(flow);
+    let loops = &influence.loops;
     let start = definition.at.unwrap_or(0);
     let mut exits = Vec::new();
     for decision in flow.decisions.iter().filter(|decision| (start..goal).contains(&decision.at)) {

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Constant, Label, MemberRef};
-use ducat_witness::{LoopOutcome, Loops};
+use ducat_witness::LoopOutcome;
 
 use super::guards::jump_behind;
 use super::influence::Influence;
@@ -110,7 +110,8 @@ impl Influence<'_> {
             let is_first_true = self.opcode(jump + 1) == ICONST_1;
             return self.topic(jump, if is_first_true != are_equal { jump + 1 } else { jump + 3 }, looks_up);
         }
-        let is_count = call.is_some() || matches!(makers[..], [only] if self.opcode(only) == ARRAYLENGTH);
+        let is_count = call.is_some_and(|call| !call.name.starts_with(b"compare"))
+            || matches!(makers[..], [only] if self.opcode(only) == ARRAYLENGTH);
         let is_size = call.map_or(is_count, |call| matches!(call.name, b"size" | b"length"));
         match opcode {
             IFEQ | IFNE if let Some(topic) = self.topic_of_truth(&makers, !are_equal, is_setting) => topic,
@@ -161,11 +162,7 @@ impl Influence<'_> {
 
     pub fn loop_outcome(&self, at: Label, target: Label) -> Option<LoopOutcome> {
         let decision = self.flow.decisions.iter().find(|decision| decision.at == at)?;
-        Loops::of(&self.flow).outcome(
-            &self.flow,
-            decision,
-            decision.arms.iter().find(|arm| arm.target == target)?,
-        )
+        self.loops.outcome(&self.flow, decision, decision.arms.iter().find(|arm| arm.target == target)?)
     }
 
     /// `None` unless the makers give a `boolean`.

@@ -1,87 +1,202 @@
-//! Estimates what a test is worth for a method that never ran, by its logic and by who can call it.
+//! Estimates what a test is worth for a method that never ran, by its logic and by who can call it. The logic of its
+//! [parts](Callers::parts_behind) counts as its own.
 
-use ducat_classfile::opcode::*;
-use ducat_classfile::{Code, Instruction, MemberRef, access};
+use std::hash::BuildHasher;
 
+use ducat_classfile::{Instruction, MemberRef, access, host_of_lambda};
+use ducat_data::ClassId;
+use ducat_method::frameworks::is_bean;
+use rustc_hash::FxBuildHasher;
+
+use super::application::declarations;
 use super::callers::{Callers, MethodId};
 use super::shape::shape_of;
 use super::signal::{Doubt, Signal};
-use crate::{ClassReport, Criterion, MethodReport};
+use crate::{ClassReport, MethodReport};
 
-/// A method with no decision, no arithmetic and at most so many calls and lines is trivial.
+/// Without logic, a method must put more calls together than these to be more than a convenience.
 const MOST_TRIVIAL_CALLS: usize = 3;
-const MOST_TRIVIAL_LINES: usize = 3;
+/// An overload with no more lines and decisions only prepares the arguments of another.
+const MOST_OVERLOAD_LINES: usize = 8;
+const MOST_OVERLOAD_DECISIONS: usize = 2;
 /// The same for a method whose only decision is that of a loop over elements.
 const MOST_LOOP_CALLS: usize = 4;
 const MOST_LOOP_LINES: usize = 5;
-/// A method with more decisions does more than guard, even if all of them are about `null`.
-const MOST_GUARDS: usize = 2;
 
-pub(super) fn signals(class: &ClassReport, method: &MethodReport, callers: &Callers) -> Vec<Signal> {
-    let id = (class.id, method.index);
-    let code = code_of(id, callers);
-    let null_tests = code.iter().filter(|instruction| matches!(instruction.opcode, IFNULL | IFNONNULL));
-    let all_decisions = (method.totals[Criterion::Branch].total as usize).div_ceil(2);
-    let decisions =
-        all_decisions.saturating_sub(null_tests.count()).max(usize::from(all_decisions > MOST_GUARDS));
-    let mut signals = vec![
-        Signal::NeverRan { decisions },
-        Signal::Size(method.lines.len()),
-        access_to(class, method, callers),
-    ];
-    if callers.endpoint(id).is_some() && callers.calls_project(id) {
-        signals.push(Signal::Endpoint);
-        return signals;
+pub(super) struct Unrun<'u, 'c> {
+    callers: &'u Callers<'c>,
+    id: MethodId,
+    class: &'u ClassReport,
+    method: &'u MethodReport,
+    parts: Vec<MethodId>,
+}
+
+/// The [`Logic`](super::logic::Logic) of a method and its parts.
+#[derive(Default)]
+struct Whole<'c> {
+    lines: usize,
+    decisions: usize,
+    computes: bool,
+    calls: Vec<MemberRef<'c>>,
+}
+
+impl<'u, 'c> Unrun<'u, 'c> {
+    pub fn of(class: &'u ClassReport, method: &'u MethodReport, callers: &'u Callers<'c>) -> Self {
+        let id = (class.id, method.index);
+        let mut parts = callers.parts_behind(callers.callees(id));
+        parts.retain(|&part| part != id);
+        Self { callers, id, class, method, parts }
     }
-    let computes = code.iter().any(|instruction| matches!(instruction.opcode, IADD..=IINC));
-    let is_short =
-        method.lines.len() <= MOST_TRIVIAL_LINES || matches!(method.name.as_str(), "<init>" | "main");
-    let calls = callers.callees(id).iter().filter(|callee| !is_plumbing(callee)).count();
-    if decisions == 0 && !computes && is_short && calls <= MOST_TRIVIAL_CALLS {
-        signals.push(Signal::Trivial);
+
+    pub fn signals(&self) -> Vec<Signal> {
+        let Self { callers, id, .. } = *self;
+        let logic = self.logic();
+        let mut signals = vec![Signal::NeverRan { decisions: logic.decisions }, Signal::Size(logic.lines)];
+        signals.extend(logic.computes.then_some(Signal::Computes));
+        signals.push(self.access());
+        if callers.endpoint(id).is_some() && callers.calls_project(id) {
+            signals.push(Signal::Endpoint);
+        } else if self.is_thin(&logic) {
+            signals.push(Signal::Trivial);
+        } else if self.prepares_tested_overload(&logic) {
+            signals.push(Signal::Overload);
+        } else if is_plain_loop(&logic) {
+            signals.push(Signal::PlainLoop);
+        } else if self.has_running_copy() {
+            signals.push(Signal::Copy);
+        }
+        signals
     }
+
+    /// One of them is equal for the methods that one test would likely run: overloads, a method and what it calls in its
+    /// class, the implementations of one method if none of them has run, and all that is nested in a class that never ran.
+    pub fn subjects(&self) -> Vec<u64> {
+        let Self { callers, id, .. } = *self;
+        let mut subjects = subjects_of_calls(callers, id, callers.callees(id));
+        subjects.push(subject_of(id, self.method));
+        let file = &callers.classes[&id.0].file;
+        if !self.class.has_run {
+            subjects.extend(self.unrun_outermost_class().map(|class| FxBuildHasher.hash_one(class)));
+        }
+        let Some(member) = callers.member(id) else { return subjects };
+        for (owner, _) in declarations(&callers.dispatch.classes, file, member).skip(1) {
+            let declared = MemberRef { owner: owner.name, name: member.name, descriptor: member.descriptor };
+            if !callers.unrun_targets(declared).is_empty() {
+                subjects.push(FxBuildHasher.hash_one((owner.name, member.name, member.descriptor)));
+            }
+        }
+        subjects
+    }
+
+    fn unrun_outermost_class(&self) -> Option<ClassId> {
+        let callers = self.callers;
+        let class = callers.dispatch.id_of(callers.classes[&self.id.0].file.name.outermost())?;
+        let mut methods = 0..callers.classes[&class].file.methods.len();
+        (!methods.any(|index| callers.has_run((class, index)))).then_some(class)
+    }
+
+    fn logic(&self) -> Whole<'c> {
+        let callers = self.callers;
+        let mut logic = Whole::default();
+        let mut lines = Vec::new();
+        for id in [self.id].into_iter().chain(self.parts.iter().copied()) {
+            let Some((own, method)) = callers.logic(id).zip(callers.report_of(id)) else { continue };
+            let pool = &callers.classes[&id.0].file.pool;
+            logic.decisions += own.decisions;
+            logic.computes |= own.computes;
+            logic.calls.extend(own.calls.iter().filter_map(|&constant| pool.member(constant).ok()));
+            lines.extend(method.lines.keys().map(|&line| (id.0, line)));
+        }
+        lines.sort_unstable();
+        lines.dedup();
+        Whole { lines: lines.len(), ..logic }
+    }
+
+    /// What it calls of the project has a test, or is a gap of its own. Only a bean's job is to put such calls together.
+    fn is_thin(&self, logic: &Whole) -> bool {
+        let callers = self.callers;
+        let is_bean = is_bean(&callers.classes[&self.id.0].file, |_| None) && self.method.name != "<init>";
+        let is_work = |callee: &&MemberRef| {
+            callee.name != b"<init>" && (is_bean || callers.dispatch.id_of(callee.owner).is_none())
+        };
+        // The comparison in `return size == 0` is the whole method.
+        let is_predicate = logic.lines == 1 && self.method.descriptor.ends_with(")Z");
+        logic.decisions <= usize::from(is_predicate)
+            && !logic.computes
+            && logic.calls.iter().filter(is_work).count() <= MOST_TRIVIAL_CALLS
+    }
+
+    fn prepares_tested_overload(&self, logic: &Whole<'c>) -> bool {
+        let mut targets = logic.calls.iter().flat_map(|&callee| self.callers.targets(callee));
+        let is_tested_overload = |id: MethodId| {
+            id.0 == self.id.0
+                && self
+                    .callers
+                    .report_of(id)
+                    .is_some_and(|other| other.has_run && other.name == self.method.name)
+        };
+        logic.lines <= MOST_OVERLOAD_LINES
+            && logic.decisions <= MOST_OVERLOAD_DECISIONS
+            && !logic.computes
+            && targets.any(is_tested_overload)
+    }
+
+    fn has_running_copy(&self) -> bool {
+        let callers = self.callers;
+        let shape = |id: MethodId| {
+            let code: Vec<Instruction> = callers.code(id)?.instructions;
+            shape_of(&callers.classes.get(&id.0)?.file, &code)
+        };
+        let own = shape(self.id).filter(|_| self.parts.is_empty());
+        own.is_some() && callers.running_namesakes_of(self.id).any(|other| shape(other) == own)
+    }
+
+    fn access(&self) -> Signal {
+        let Self { callers, id, .. } = *self;
+        let is_static = callers.member(id).is_some_and(|member| member.is(access::STATIC));
+        if callers.is_entry(id) && !callers.is_part(id) {
+            Signal::access(callers, id)
+        } else if !callers.is_reachable(id) {
+            Signal::Unreachable
+        } else if is_lambda(self.method) && callers.is_named_in_run(id) {
+            Signal::Doubt(Doubt::Callers)
+        } else if callers.is_exposed(id)
+            && self.class.has_run
+            && !is_static
+            && callers.may_override(id)
+            && !callers.is_part(id)
+        {
+            Signal::Inherited
+        } else {
+            Signal::Behind
+        }
+    }
+}
+
+pub(super) fn is_lambda(method: &MethodReport) -> bool {
+    host_of_lambda(&method.jvm_name).is_some()
+}
+
+/// The subjects of the methods that never ran, and that some calls in their own class lead to.
+pub(super) fn subjects_of_calls<'c>(
+    callers: &Callers<'c>,
+    caller: MethodId,
+    calls: &[MemberRef<'c>],
+) -> Vec<u64> {
+    let targets = calls.iter().flat_map(|&callee| callers.unrun_targets(callee));
+    let beside = targets.filter(|&id| id.0 == caller.0 && !callers.is_inner(id));
+    beside.filter_map(|id| Some(subject_of(id, callers.report_of(id)?))).collect()
+}
+
+fn subject_of((class, _): MethodId, method: &MethodReport) -> u64 {
+    FxBuildHasher.hash_one((class, &method.name))
+}
+
+fn is_plain_loop(logic: &Whole) -> bool {
     let is_iteration = |callee: &&MemberRef| matches!(callee.name, b"iterator" | b"hasNext" | b"next");
-    let iterations = callers.callees(id).iter().filter(is_iteration).count();
-    let is_only_loop = all_decisions == 1 && iterations == 3 && !computes;
-    if is_only_loop && calls <= iterations + MOST_LOOP_CALLS && method.lines.len() <= MOST_LOOP_LINES {
-        signals.push(Signal::PlainLoop);
-    } else if !is_short && has_running_copy(id, &code, callers) {
-        signals.push(Signal::Copy);
-    }
-    signals
-}
-
-fn has_running_copy(id: MethodId, code: &[Instruction], callers: &Callers) -> bool {
-    let shape = |id: MethodId, code: &[Instruction]| shape_of(&callers.classes.get(&id.0)?.file, code);
-    let own = shape(id, code);
-    own.is_some()
-        && callers.running_namesakes_of(id).any(|other| shape(other, &code_of(other, callers)) == own)
-}
-
-fn access_to(class: &ClassReport, method: &MethodReport, callers: &Callers) -> Signal {
-    let id = (class.id, method.index);
-    let is_lambda = method.jvm_name.contains("lambda") || method.jvm_name.contains("$anonfun");
-    let is_static = callers.member(id).is_some_and(|member| member.is(access::STATIC));
-    if callers.is_entry(id) {
-        Signal::access(callers, id)
-    } else if !callers.is_reachable(id) {
-        Signal::Unreachable
-    } else if is_lambda && callers.is_named_in_run(id) {
-        Signal::Doubt(Doubt::Callers)
-    } else if callers.is_exposed(id) && class.has_run && !is_static && callers.may_override(id) {
-        Signal::Inherited
-    } else {
-        Signal::Behind
-    }
-}
-
-fn code_of(id: MethodId, callers: &Callers) -> Vec<Instruction> {
-    let code = callers.member(id).and_then(|member| Code::of(&callers.classes[&id.0].file, member).ok()?);
-    code.map_or(Vec::new(), |code| code.instructions)
-}
-
-/// Whether a call only checks for `null` or joins strings.
-fn is_plumbing(callee: &MemberRef) -> bool {
-    let owners: [&[u8]; 3] = [b"kotlin/jvm/internal/", b"java/lang/StringBuilder", b"java/lang/invoke/"];
-    owners.iter().any(|owner| callee.owner.starts_with(owner))
+    let iterations = logic.calls.iter().filter(is_iteration).count();
+    (logic.decisions, logic.computes) == (1, false)
+        && iterations > 0
+        && logic.calls.len() <= iterations + MOST_LOOP_CALLS
+        && logic.lines <= MOST_LOOP_LINES
 }

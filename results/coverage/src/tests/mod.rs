@@ -42,7 +42,7 @@ fn data_of(cart: &str) -> ExecutionData {
     data_in(compile(&[("shop/Cart.java", cart), ("shop/Shop.java", SHOP)]))
 }
 
-fn data_in(compiled: Compiled) -> ExecutionData {
+pub(crate) fn data_in(compiled: Compiled) -> ExecutionData {
     let mut data = ExecutionData::default();
     data.add(Record::Project(Project { folder: compiled.folder, ..Project::default() }));
     data.add(Record::RunScopes(ScopeSet::all()));
@@ -57,7 +57,7 @@ pub(crate) fn stored_class(name: String, bytes: Vec<u8>) -> Record {
     Record::Class(StoredClass { name, origin, mismatch: false, inlined_from: Vec::new(), bytes })
 }
 
-fn report_of(data: &ExecutionData, scope: Scope) -> Report {
+pub(crate) fn report_of(data: &ExecutionData, scope: Scope) -> Report {
     report_ignoring(data, scope, &[])
 }
 

@@ -7,11 +7,10 @@ mod summary;
 mod unnamed;
 
 use ducat_classfile::without_package;
-use ducat_method::items::Outcome;
 
 pub use comparison::{change, new_gaps, old_gaps};
-pub(crate) use names::line_or_offset;
 pub use names::{call_of, location, parameter_types, place, scope_flag, signature, written_signature};
+pub(crate) use names::{line_or_offset, member_of, with_parameters};
 pub use phrase::{Mood, Phrase};
 pub use summary::{first_gap, generated, missing_classes, pathless, quiet_groups, shortfall, summary};
 
@@ -94,22 +93,11 @@ impl<'r> Wording<'r> {
                 start.code(&format!("new {constructor}")).text(" never ran")
             }
             Cause::NeverRan => start.code(&written_signature(self.class, self.method)).text(" never ran"),
-            Cause::Branch(turn)
-                if turn.outcome == Outcome::Case
-                    && let Some(code) = self.first_code_on(turn.target.line) =>
-            {
-                let switch = format!("the switch at line {} never goes to ", turn.decision.line);
-                start.text(&switch).code(code).text(&format!(" (line {})", turn.target.line))
-            }
             Cause::Branch(turn) => self.pairs.outcome(turn, Mood::Never),
             Cause::Handler(0) => start.text("a handler never ran"),
             Cause::Handler(line) => start.text(&format!("the handler at line {line} never ran")),
             Cause::Value => self.sentence(gap.lead, Mood::Never),
         }
-    }
-
-    fn first_code_on(&self, line: u16) -> Option<&'r str> {
-        Some(&self.class.quotes_in(self.class.id)?.on_line(line.into()).first()?.text)
     }
 
     /// A gap's leading requirement, and how many come with that.

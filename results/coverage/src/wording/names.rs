@@ -22,7 +22,12 @@ pub fn written_signature(class: &ClassReport, method: &MethodReport) -> String {
         .unwrap_or_else(|| unnamed::member(without_package(&class), &call))
 }
 
-fn with_parameters(method: &MethodReport) -> String {
+/// A method or a field of a class with a dotted name, as in `Cart.Item.price`.
+pub(crate) fn member_of(class: &str, member: &str) -> String {
+    unnamed::member(without_package(&as_in_source(class)), member)
+}
+
+pub(crate) fn with_parameters(method: &MethodReport) -> String {
     let mut parameters = parameter_types(method);
     while parameters.len() > 1 && parameters.join(", ").len() > MAX_PARAMETERS_WIDTH {
         parameters.retain(|parameter| parameter != "...");
@@ -40,13 +45,13 @@ pub fn parameter_types(method: &MethodReport) -> Vec<String> {
 /// A call of a method, as in `Cart.clear()` or `new Cart()`. It is only `clear()` if the text is `within` that class.
 pub fn call_of(class: &str, method: &str, within: Option<&str>) -> String {
     let written = as_in_source(class);
-    let simple_name = without_package(&written);
+    let simple_name = unnamed::dotted(without_package(&written));
     match method {
         _ if let Some(words) = unnamed::of_method(&written, method, &format!("{method}()")) => words,
         "<init>" => format!("new {simple_name}()"),
         "<clinit>" => format!("the static initialiser of {simple_name}"),
         _ if within == Some(class) => format!("{method}()"),
-        _ => format!("{simple_name}.{method}()"),
+        _ => member_of(class, &format!("{method}()")),
     }
 }
 
@@ -67,4 +72,17 @@ pub(crate) fn line_or_offset(at: Position) -> String {
 /// What a command needs to show a scope, with a space before it. Method scope needs nothing.
 pub fn scope_flag(scope: Scope) -> String {
     if scope == Scope::Method { String::new() } else { format!(" --scope {}", scope.name()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::call_of;
+
+    #[test]
+    fn a_call_names_no_class_as_the_compiler_does() {
+        assert_eq!(call_of("shop.Cart$Item", "price", None), "Cart.Item.price()");
+        assert_eq!(call_of("shop.Cart$Item", "<init>", None), "new Cart.Item()");
+        assert_eq!(call_of("shop.CartKt", "total", None), "total()");
+        assert_eq!(call_of("shop.Cart$1", "next", None), "next() of an anonymous class in Cart");
+    }
 }

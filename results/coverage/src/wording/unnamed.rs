@@ -1,6 +1,6 @@
 //! How results name lambdas, anonymous classes and Kotlin's files, for which a compiler makes names up.
 
-use ducat_classfile::without_package;
+use ducat_classfile::{host_of_lambda, without_package};
 
 /// The methods that hold the body of a lambda which has a class of its own, in Kotlin and Groovy.
 const BODIES: [&str; 3] = ["invoke", "invokeSuspend", "doCall"];
@@ -12,7 +12,7 @@ pub(super) fn of_method(class: &str, method: &str, call: &str) -> Option<String>
     match (host_of_lambda(method), around) {
         (Some(_), Some(around)) => Some(format!("a lambda in {around}")),
         (Some("" | "new" | "static" | "null" | "_init_"), None) => {
-            Some(format!("a lambda in {}", without_package(class)))
+            Some(format!("a lambda in {}", dotted(without_package(class))))
         }
         (Some(host), None) => Some(format!("a lambda in {}", member(without_package(class), host))),
         (None, Some(around)) if BODIES.contains(&method) => Some(format!("a lambda in {around}")),
@@ -57,14 +57,6 @@ fn around_anonymous(class: &str) -> Option<String> {
         [] => None,
         [outermost] => Some((*outermost).into()),
         [outermost, inner @ ..] => Some(member(outermost, &inner.join("."))),
-    }
-}
-
-/// The `total` of Java's `lambda$total$0`, Scala's `$anonfun$total$1` and Kotlin's `total$lambda$0`.
-fn host_of_lambda(method: &str) -> Option<&str> {
-    match method.strip_prefix("lambda$").or(method.strip_prefix("$anonfun$")) {
-        Some(rest) => Some(rest.split_once('$').map_or("", |(host, _)| host)),
-        None => Some(method.split_once("$lambda")?.0),
     }
 }
 

@@ -156,9 +156,13 @@ impl<'r> Advice<'r> {
         let mut calls = None;
         if matches!(gap.cause, Cause::NeverRan | Cause::ClassNeverRan) {
             let verb = if gap.cause == Cause::NeverRan { "call" } else { "start with a call of" };
-            let sentence = format!("{verb} {}", written_signature(class, method)).into();
-            steps.push(Step { kind: StepKind::Call, line: method.line, sentence, source: None });
-            lines[0].1.extend((method.line..=method.last_line().unwrap_or(0)).take(MOST_LINES));
+            let order =
+                gap.way_in.clone().unwrap_or_else(|| format!("{verb} {}", written_signature(class, method)));
+            steps.push(call(method.line, order));
+            let first_lambda = gap.lambdas.iter().map(|lambda| lambda.line).filter(|&line| line > 0).min();
+            steps.extend(first_lambda.map(|line| call(line, format!("run the lambda at {line}"))));
+            let last = gap.lambdas.iter().chain([&method]).filter_map(|part| part.last_line()).max();
+            lines[0].1.extend((method.line..=last.unwrap_or(0)).take(MOST_LINES));
         } else {
             let parsed = class.parse_aligned(data.bytes_of(class.id));
             if let Some(flow) = parsed.as_ref().and_then(|parsed| flow_of(parsed, method)) {
@@ -181,6 +185,7 @@ impl<'r> Advice<'r> {
             }
         }
         if let Cause::Branch(turn) = gap.cause {
+            steps.splice(..0, gap.way_in.clone().map(|order| call(method.line, order)));
             lines[0].1.insert(turn.target.line);
             if let Some(text) = sources.text(class.path()).filter(|_| turn.outcome == Outcome::Case) {
                 let is_label = |&line: &u16| {
@@ -206,6 +211,10 @@ impl<'r> Advice<'r> {
         nearest_tests.truncate(MOST_TESTS);
         Self { message: gap.message(report), steps, calls, source: quoted.collect(), nearest_tests }
     }
+}
+
+fn call(line: u16, order: String) -> Step {
+    Step { kind: StepKind::Call, line, sentence: order.into(), source: None }
 }
 
 /// Of the steps of a pair behind a branch or a throw, those that lead there. No value matters for that.

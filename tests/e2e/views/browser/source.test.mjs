@@ -151,7 +151,7 @@ check('class scope draws flows across methods, and names their calls', BASKET, a
 
 check('a field has a matrix that leads to its pairs, and a pair leads to another file', BASKET, async (page) => {
   await page.click('#fields button:has-text("total")');
-  assert.deepEqual(await texts(page, '.field thead code'), ['add()', 'total()', 'isEmpty()', 'Basket$Tag.price()']);
+  assert.deepEqual(await texts(page, '.field thead code'), ['add()', 'total()', 'isEmpty()', 'Basket.Tag.price()']);
   assert.deepEqual(await texts(page, '.field tbody tr'), ['default valueline 5✓✗✗∅✗', 'add()line 14✗✓✗✓✗', 'clear()line 19✗✗✗∅✗']);
   await page.click('.field tr:has-text("clear") td:nth-child(3) a');
   await page.waitForSelector('.calls code:text("new Basket(); clear(); total(), with no add() between")');

@@ -50,5 +50,7 @@ class Main {
         Values.length("cats");
         Values.length("cat");
         Values.upper("cat");
+        Values.mark(new StringBuilder(), true, 1);
+        Values.mark(new StringBuilder(), false, 0);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ducat_classfile::{access, descriptor};
+use ducat_classfile::{access, descriptor, host_of_lambda, outermost_class};
 use ducat_method::members::outline::{Body, Part, Target};
 use ducat_program::units::{MemberId, Program};
 
@@ -62,19 +62,13 @@ fn name_with(program: &Program, method: MemberId, beside: Option<usize>, overloa
     // An aspect's member of another type has that type in its name.
     let owner = if is_inherited || name.contains('.') { String::new() } else { format!("{class}.") };
     let parameters = overload.unwrap_or_default();
-    match (name, method_around_lambda(name)) {
+    match (name, host_of_lambda(name)) {
         ("<init>", _) => format!("new {class}({parameters})"),
         ("<clinit>", _) => format!("the static initialiser of {class}"),
         (_, Some("" | "new" | "static")) => format!("a lambda of {class}"),
         (_, Some(host)) => format!("a lambda of {owner}{host}()"),
         (_, None) => format!("{owner}{name}({parameters})"),
     }
-}
-
-/// The `total` in `lambda$total$0`. It is empty for `lambda$0`, and `None` if this is not the name of a lambda.
-fn method_around_lambda(name: &str) -> Option<&str> {
-    let rest = name.strip_prefix("lambda$")?;
-    Some(rest.rsplit_once('$').map_or("", |(host, _)| host))
 }
 
 /// The method that has the code of `method`: itself, unless around advice has moved that. `None` if it is generated.
@@ -128,6 +122,6 @@ fn source_path(codebase: &dyn Codebase, class: usize) -> Cow<'_, str> {
     if let Some(path) = codebase.source_path(class) {
         return path.into();
     }
-    let outermost = codebase.program().classes[class].name.split('$').next().unwrap_or_default();
+    let outermost = outermost_class(&codebase.program().classes[class].name);
     format!("{outermost}.java").into()
 }

@@ -379,6 +379,10 @@ impl<'r> Phrases<'r> {
                     turn.destination()
                 )
             }
+            (None, Outcome::Case) if let Some(labels) = self.class.alignment().case(self.method, turn) => {
+                let start = format!("the switch at {place} {} the case ", does("take", "takes"));
+                return Phrase::default().text(&start).code(labels);
+            }
             (None, Outcome::Case) => {
                 format!("the switch at {place} {} to {}", does("go", "goes"), line(turn.target))
             }

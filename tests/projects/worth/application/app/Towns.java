@@ -8,7 +8,7 @@ public class Towns implements TownsApi {
 
     @Override
     public String list(String county) {
-        if (county == null) { //> listed: an option of the call
+        if (county == null) { //> listed: an argument turns it on or off
             return register.names();
         }
         return county;

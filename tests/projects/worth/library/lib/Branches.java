@@ -51,7 +51,7 @@ public class Branches {
     }
 
     public static void send(List<String> towns, StringBuilder out) {
-        for (String town : towns) { //> listed: it needs elements
+        for (String town : towns) { //> listed: that is not empty
             out.append(town);
         }
     }
@@ -65,14 +65,14 @@ public class Branches {
 
     public static String zone(Map<String, String> zones, String town) {
         String zone = zones.get(town);
-        if (zone == null) { //> listed: a lookup must find nothing
+        if (zone == null) { //> listed: a call must find nothing
             throw new IllegalArgumentException(town);
         }
         return zone;
     }
 
     public static int width(int width) {
-        if (width < 0) { //> minor: a plain check
+        if (width < 0) { //> minor: a plain guard
             throw new IllegalArgumentException();
         }
         return width;
@@ -138,7 +138,7 @@ public class Branches {
     public static int count(String text) {
         try {
             return Integer.parseInt(text);
-        } catch (NumberFormatException exception) { //> listed: bad input
+        } catch (NumberFormatException exception) { //> listed: a parser there throws this
             throw new IllegalArgumentException(text, exception);
         }
     }
@@ -207,7 +207,7 @@ public class Branches {
 
     public static int depth(Object value) {
         while (true) {
-            if (value instanceof List) { //> listed: it needs elements
+            if (value instanceof List) { //> listed: that is not empty
                 value = ((List<?>) value).get(0);
             } else {
                 return value.hashCode();

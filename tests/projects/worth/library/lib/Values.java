@@ -99,4 +99,14 @@ public class Values {
     public static String upper(String word) {
         return stem(word).toUpperCase(); //> repeat: through other callers
     }
+
+    public static void mark(StringBuilder out, boolean isSet, int index) {
+        put(out, isSet ? "yes" : "no", index);
+    }
+
+    public static void put(StringBuilder out, String word, int index) {
+        if (index > 0) {
+            out.insert(0, word); //> minor: only hands the value on
+        }
+    }
 }

@@ -1,0 +1,358 @@
+//! The rules of the ranking, on made-up coverage. Comments in each source say what the tests miss, and what is expected:
+//!
+//! | Comment | Means |
+//! |---|---|
+//! | `//-` | The line never ran. On a method's first line, the method never ran. |
+//! | `//~` | The `if` on this line was never skipped. |
+//! | `//=` | The value from one such line never got to the other. |
+//! | `//> group: words` | The best gap of this line is in that group, with these words. No other line has a listed gap. |
+
+use ducat_testing::compile;
+
+use super::callers::Callers;
+use super::signal::Signal;
+use super::{Quiet, RankedGap};
+use crate::tests::{data_in, report_of};
+use crate::{Report, Scope, Status};
+
+fn cover_as_commented(report: &mut Report, source: &str) {
+    let has = |line: u16, mark: &str| source.lines().nth(usize::from(line) - 1).unwrap().contains(mark);
+    for class in &mut report.classes {
+        for method in &mut class.methods {
+            method.has_run = !has(method.line, "//-");
+            let has_run = method.has_run;
+            let ran = |line| has_run && !has(line, "//-");
+            let took = |turn: ducat_method::items::Turn| {
+                let [from, to] = [turn.decision.line, turn.target.line];
+                ran(from) && ran(to) && !(has(from, "//~") && to != from + 1)
+            };
+            method.lines.iter_mut().for_each(|(&number, line)| line.status = Status::of(ran(number)));
+            method.branches.iter_mut().for_each(|(turn, status)| *status = Status::of(took(*turn)));
+            method.blocks.iter_mut().for_each(|block| block.status = Status::of(has_run));
+            for requirement in method.requirements.iter_mut().filter(|requirement| requirement.is_missed()) {
+                let pair = requirement.as_pair().unwrap();
+                let (from, to) = (class.definitions[pair.definition].at.map(|at| at.line), pair.at.line);
+                let is_apart = has(to, "//=") && from.is_some_and(|from| from != to && has(from, "//="));
+                let is_covered = ran(to) && from.is_none_or(ran) && pair.turn.is_none_or(took) && !is_apart;
+                (requirement.status, requirement.beyond_branches) = (Status::of(is_covered), is_apart);
+            }
+        }
+        class.has_run = class.methods.iter().any(|method| method.has_run);
+    }
+}
+
+/// `members` are those of the public class `Shop`. The words of a gap are its reason and its way in.
+#[track_caller]
+fn check(members: &str) {
+    let source = format!("package shop; import java.util.*; public class Shop {{\n{members}\n}}");
+    let data = data_in(compile(&[("shop/Shop.java", &source)]));
+    let mut report = report_of(&data, Scope::Method);
+    cover_as_commented(&mut report, &source);
+    let gaps = report.ranked_gaps(&data).gaps;
+    let words = |gap: &RankedGap| format!("{}; {}", gap.reason(), gap.way_in.as_deref().unwrap_or_default());
+    let mut wrong = Vec::new();
+    for (number, line) in (1..).zip(source.lines()) {
+        let best = gaps.iter().find(|gap| gap.line() == number);
+        let found = best.map(|gap| (gap.quiet().map_or("listed", Quiet::name), words(gap)));
+        let is_right = match line.split_once("//> ").and_then(|(_, comment)| comment.split_once(": ")) {
+            Some((group, part)) => {
+                found.as_ref().is_some_and(|found| found.0 == group && found.1.contains(part))
+            }
+            None => found.as_ref().is_none_or(|found| found.0 != "listed"),
+        };
+        if !is_right {
+            wrong.push(format!("{}: {found:?}", line.trim()));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_handler_is_listed_only_if_a_parser_can_throw_to_it() {
+    check(
+        r#"
+        private int plain(String text) { return Integer.parseInt(text); }
+        private int caught(String text) {
+            try { return Integer.parseInt(text); } catch (RuntimeException e) { return 0; }
+        }
+        public int reached(String text) {
+            try { return plain(text); }
+            catch (NumberFormatException e) {                      //- //> listed: a parser there throws this
+                throw new IllegalArgumentException(text); }        //-
+        }
+        public int copy(String text) {
+            try { return plain(text); }
+            catch (NumberFormatException e) {                      //- //> repeat: an earlier gap
+                throw new IllegalArgumentException(text); }        //-
+        }
+        public int shielded(String text) {
+            try { return caught(text); }
+            catch (NumberFormatException e) {                      //- //> doubtful: may never be thrown
+                return text.length(); }                            //-
+        }
+        public int screened(String text) {
+            try { return text.matches("\\d") ? plain(text) : 0; }
+            catch (NumberFormatException e) {                      //- //> doubtful: may never be thrown
+                return text.hashCode(); }                          //-
+        }"#,
+    );
+}
+
+#[test]
+fn a_guard_is_listed_only_if_it_rests_on_what_the_object_has_seen() {
+    check(
+        r#"
+        private final Set<String> names = new HashSet<>();
+        public void name(String name) {
+            if (name.equals("?"))                                  //> minor: a plain guard
+                throw new IllegalArgumentException("a " + name);   //-
+        }
+        public void add(String name) {
+            if (names.contains(name))                              //> listed: it reports an error
+                throw new IllegalArgumentException(name);          //-
+        }"#,
+    );
+}
+
+#[test]
+fn an_arm_like_a_tested_one_falls_unless_new_code_lies_behind_it() {
+    check(
+        r#"
+        public String show(Object value) {
+            if (value instanceof Long)
+                return Long.toHexString((Long) value);
+            if (value instanceof Double)                           //> minor: a routine arm
+                return Double.toHexString((Double) value);         //-
+            if (value instanceof Integer)                          //> listed: 2 lines behind it
+                return padded((Integer) value);                    //-
+            return "";
+        }
+        public int rate(char tier) {
+            if (tier == 'S')
+                return 5;
+            if (tier == 'G')                                       //> listed: like a tested case
+                return 9;                                          //-
+            return 0;
+        }
+        private static String padded(Integer value) {
+            return "0".repeat(4 - value % 4);                      //- //> behind: the code that calls it
+        }"#,
+    );
+}
+
+#[test]
+fn an_idiom_or_a_branch_without_logic_is_quiet() {
+    check(
+        r#"
+        public void prepare(java.io.File folder) {
+            if (!folder.exists())                                  //> minor: between calls of a library
+                folder.mkdirs();                                   //-
+        }
+        public String title(String title) {
+            if (title == null)                                     //~ //> minor: no logic of its own
+                title = "none";
+            return title;
+        }
+        public Object box(boolean flag) {
+            return flag                                            //> minor: no logic of its own
+                ? Boolean.TRUE
+                : Boolean.FALSE;                                   //-
+        }
+        public void refuse(Object value) { throw failure(value); }
+        private RuntimeException failure(Object value) {
+            if (value instanceof Map)                              //> minor: a log or a message
+                return new RuntimeException(value.toString());     //-
+            return new RuntimeException();
+        }"#,
+    );
+}
+
+#[test]
+fn an_inner_branch_on_the_object_s_own_state_is_doubtful() {
+    check(
+        r#"
+        private Object held;
+        private boolean isBack;
+        public void back() { isBack = true; }
+        public void step(String text) { held = text.trim(); reset(); copy(); }
+        private void reset() { isBack = false; }
+        private void copy() {
+            if (held instanceof List)                              //> doubtful: never be in such a state
+                held = new ArrayList<>((List<?>) held);            //-
+        }
+        public void end(StringBuilder out) {
+            if (isBack)                                            //> minor: bookkeeping
+                out.append('<');                                   //-
+        }"#,
+    );
+}
+
+#[test]
+fn the_limits_of_one_value_are_one_gap() {
+    check(
+        r#"
+        public int until(java.time.DayOfWeek day) {
+            if (day.getValue() < 4)                                //> listed: the code names this limit
+                return 4 - day.getValue();                         //-
+            return 0;
+        }
+        public int since(java.time.DayOfWeek day) {
+            if (day.getValue() < 5)                                //> repeat: an earlier gap
+                return day.ordinal();                              //-
+            return 0;
+        }"#,
+    );
+}
+
+#[test]
+fn a_method_that_only_puts_tested_ones_together_is_trivial() {
+    check(
+        r#"
+        private int count;
+        public void add(String name, int times) { count += times; }
+        public void mark(String name) { count = name.length(); }
+        public Shop addMarked(String name) {
+            mark(name);                                            //- //> trivial: only hands values on
+            add(name, 1);
+            add(name, 2);
+            mark(name);
+            return this;
+        }
+        public void add(String name, boolean isDouble) {
+            int times = 1;                                         //- //> trivial: a tested overload
+            if (isDouble) times = 2;
+            add(name, times);
+        }
+        public boolean isEmpty() {
+            return count == 0;                                     //- //> trivial: only hands values on
+        }
+        public void limit(int most) {
+            if (most < 1) throw new IllegalArgumentException();    //- //> trivial: only hands values on
+            count = most;
+        }
+        public Object copy() {
+            try { return clone(); }                                //- //> trivial: only hands values on
+            catch (CloneNotSupportedException e) { throw new RuntimeException(e); }
+        }"#,
+    );
+}
+
+#[test]
+fn inner_code_that_never_ran_weighs_for_the_public_way_to_it() {
+    check(
+        r#"
+        public int fee(int cents) {
+            return share(cents);                                   //- //> listed: it has 1 decision; it has 2 lines
+        }
+        protected int share(int cents) {
+            return cents > 900 ? 9 : cents / 100;                  //- //> behind: the code that calls it
+        }
+        public java.util.function.IntUnaryOperator atLeast(int least) {
+            return                                                 //- //> listed: it has 1 decision
+                cents -> cents < least ? least : cents;            //-
+        }
+        public static final Comparator<String> SHORTEST = new Comparator<>() {
+            public int compare(String one, String other) {
+                int more = one.length() - other.length();          //- //> listed: call compare(String, String) on Shop.SHORTEST
+                if (more != 0) return more;
+                return one.compareTo(other);
+            }
+            public boolean equals(Object other) { return false; }
+        };
+        public Shop() {}
+        public Shop(List<String> names) {                          //-
+            addAll(names, true);
+        }
+        public void putAll(List<String> names) { addAll(names, false); }
+        private void addAll(List<String> names, boolean sorts) {
+            if (sorts)                                             //> listed: call new Shop(List)
+                Collections.sort(names);                           //-
+        }"#,
+    );
+}
+
+#[test]
+fn methods_that_one_test_would_run_are_one_gap() {
+    check(
+        r#"
+        public int clamp(int value, int most) {
+            return value > most ? most : value < 0 ? 0 : value;    //- //> listed: 2 decisions
+        }
+        public long clamp(long value) {
+            return value < 0 ? 0 : value;                          //- //> repeat: an earlier gap
+        }
+        public interface Store { int page(int size); int rank(int size); }
+        public static class Sql implements Store {
+            public int page(int size) {
+                return size > 9 ? 9 : size < 1 ? 1 : size;         //- //> listed: 2 decisions
+            }
+            public int rank(int size) { return size; }
+        }
+        public static class Disk implements Store {
+            public int page(int size) {
+                return size > 5 ? 5 : size;                        //- //> repeat: an earlier gap
+            }
+            public int rank(int size) {
+                return size > 7 ? 7 : size;                        //- //> listed: 1 decision
+            }
+        }"#,
+    );
+}
+
+#[test]
+fn a_value_is_listed_only_if_it_can_make_a_difference() {
+    check(
+        r#"
+        public int cost(int kilos, boolean member, boolean express) {
+            int rate = 4;
+            if (member) rate = kilos / 2;                          //=
+            if (express)
+                return 2 * rate;                                   //= //> listed: its conditions are independent
+            return 1;
+        }
+        public String describe(String unit, boolean isOne, boolean hasRange) {
+            String text = unit.trim();
+            if (isOne) text = unit.toLowerCase();                  //=
+            if (hasRange)
+                return text + " in between";                       //= //> minor: only joins two texts
+            return "";
+        }
+        private int size, depth;
+        public void grow() { size++; depth += 2; }
+        public int width() {
+            int width = 4;
+            if (size > 9) width = 0;                               //=
+            if (depth > 9)
+                return 2 * width;                                  //= //> doubtful: never be in such a state
+            return 1;
+        }
+        public Object resolve(Object type, Map<Object, Object> bound) {
+            while (true) {
+                if (type instanceof String) {
+                    type = bound.get(type);                        //=
+                } else if (type instanceof List) {
+                    return (List<?>) type;                         //= //> doubtful: may exclude each other
+                } else {
+                    return null;
+                }
+            }
+        }"#,
+    );
+}
+
+#[test]
+fn an_internal_class_counts_as_public_where_it_implements_a_public_type() {
+    let api = "package shop; public interface Till { void add(int cents); }";
+    let source = "package shop.internal; public class Drawer implements shop.Till {
+        public void add(int cents) { if (cents > 900) System.gc(); }
+        public void drop(int cents) { if (cents > 900) System.exit(1); }
+    }";
+    let data = data_in(compile(&[("shop/Till.java", api), ("shop/internal/Drawer.java", source)]));
+    let report = report_of(&data, Scope::Method);
+    let callers = Callers::of(&report, &data);
+    let access = |name: &str| {
+        let (class, method) = report.methods().find(|(_, method)| method.name == name).unwrap();
+        Signal::access(&callers, (class.id, method.index))
+    };
+    assert_eq!([access("add"), access("drop")], [Signal::Implements, Signal::Internal]);
+}
