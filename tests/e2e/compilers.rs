@@ -269,7 +269,7 @@ fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
     sandbox.ducat(&["graph", "Texts.shortened", "--format", "dot"]).succeeds();
     let text = sandbox.ducat(&["report", "--all"]).succeeds().stdout;
     assert!(text.contains("\nTexts ") && !text.contains("__Parts") && !text.contains("$default"), "{text}");
-    assert!(!text.contains("` of HelpersKt.withDefaults"), "{text}");
+    assert!(!text.contains("` of withDefaults"), "{text}");
     assert!(text.contains(") is always null with a non-null receiver"), "{text}");
     assert!(text.contains("`label?.text` (line "), "{text}");
     assert!(text.contains(") is never null"), "{text}");

@@ -20,7 +20,7 @@ use super::steering::Methods;
 use super::stretch::Stretch;
 use super::unrun::{Unrun, is_lambda};
 use super::{Cause, Key, RankedGap, nearest, purpose};
-use crate::scopes::flow::WaySummary;
+use crate::scopes::flow::{HandoverKind, WaySummary};
 use crate::{ClassReport, MethodReport, Pair, Report, Requirement};
 
 /// A method that gives a use so many different values makes tokens or the like.
@@ -289,7 +289,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
         });
         let way: Vec<_> = way.collect::<Option<_>>()?;
         let mut signals = combination::of_flow(&way, summary.legs.first()?.operand.into());
-        let is_handed_on = way.len() > 1 && way.last()?.only_hands_on(summary.legs.last()?.operand.into());
+        let is_argument = pair.through().last().is_some_and(|copy| copy.kind == HandoverKind::Argument);
+        let is_handed_on = is_argument && way.last()?.only_hands_on(summary.legs.last()?.operand.into());
         signals.extend(is_handed_on.then_some(Signal::HandedOn));
         let constant = match &class.site_of(pair.definition)?.maker {
             Some(Maker::Constant(text)) => Some(text.as_str()),

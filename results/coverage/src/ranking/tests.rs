@@ -11,6 +11,8 @@ use ducat_testing::compile;
 
 use super::callers::Callers;
 use super::signal::Signal;
+use super::steering::Methods;
+use super::stretch::Stretch;
 use super::{Quiet, RankedGap};
 use crate::tests::{data_in, report_of};
 use crate::{Report, Scope, Status};
@@ -196,6 +198,10 @@ fn the_limits_of_one_value_are_one_gap() {
                 return 4 - day.getValue();                         //-
             return 0;
         }
+        public void sort(String one, String other) {
+            if (one.compareTo(other) > 0)                          //> listed: a numeric bound
+                System.setProperty(other, one);                    //-
+        }
         public int since(java.time.DayOfWeek day) {
             if (day.getValue() < 5)                                //> repeat: an earlier gap
                 return day.ordinal();                              //-
@@ -297,6 +303,33 @@ fn methods_that_one_test_would_run_are_one_gap() {
             }
         }"#,
     );
+}
+
+#[test]
+fn what_is_nested_in_a_class_that_never_ran_is_one_gap_with_it() {
+    check(
+        r#"public Shop() {}                                        //-
+        public int cap(int size) {
+            return size > 9 ? 9 : size < 1 ? 1 : size;             //- //> listed: the class ranks by one method
+        }
+        public static class Builder {                              //-
+            public int width(int size) {
+                return size > 5 ? 5 : size;                        //- //> repeat: an earlier gap
+            }
+        }"#,
+    );
+}
+
+#[test]
+fn a_callee_only_hands_on_what_it_passes_as_an_argument() {
+    let source = "public class Shop { void put(StringBuilder out, String word) { out.append(word); } }";
+    let data = data_in(compile(&[("Shop.java", source)]));
+    let report = report_of(&data, Scope::Method);
+    let callers = Callers::of(&report, &data);
+    let (class, method) = report.methods().find(|(_, method)| method.name == "put").unwrap();
+    let influence = Methods::new(&callers).influence((class.id, method.index)).unwrap();
+    let to_call = Stretch { influence: &influence, start: None, end: 2, is_callable: true };
+    assert_eq!([to_call.only_hands_on(0), to_call.only_hands_on(1)], [false, true]);
 }
 
 #[test]
