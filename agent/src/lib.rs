@@ -11,7 +11,7 @@
 //! | `per_test`, `calls` | Tell tests apart, and record calls for state machines |
 //! | `scopes` | What each deeper scope needs at run time |
 //! | `recording` | What those share: the journal, the project's files and the probe sites |
-//! | `stacks`, `cds`, `ending`, `maven`, `gradle_client`, `hook_order` | Deal with the JVM as a process |
+//! | `stacks`, `cds`, `children`, `ending`, `maven`, `gradle_client`, `hook_order` | Deal with the JVM as a process |
 //! | `jvm` | JNI, JVMTI and HotSpot's flags |
 
 // This crate is the boundary with the JVM.
@@ -20,6 +20,7 @@
 mod build_tool;
 mod calls;
 mod cds;
+mod children;
 mod ending;
 mod gradle_client;
 mod hook_order;
@@ -84,6 +85,10 @@ unsafe fn on_load(vm: *mut JavaVM, option: &CStr) {
     }
     // SAFETY: as the caller says. Nothing above would show if it were done twice.
     unsafe { stacks::enlarge(vm, config.as_ref()) };
+    if let Some(options) = config.as_ref().and_then(|config| config.options_for_children.as_ref()) {
+        // SAFETY: the JVM has started no thread yet, and its launcher's only waits.
+        unsafe { children::hand_on(options) };
+    }
     // SAFETY: `vm` is a live JVM.
     let Ok(jvmti) = (unsafe { Jvmti::of(vm) }) else { return };
     #[cfg(target_os = "linux")]

@@ -20,6 +20,8 @@ pub struct AgentConfig {
     pub watched: Vec<String>,
     /// Whether the JVM is the explorer, which asks what each call has covered.
     pub is_explorer: bool,
+    /// What a JVM is to add to `JAVA_TOOL_OPTIONS`, so that those that it starts are measured too.
+    pub options_for_children: Option<String>,
 }
 
 impl AgentConfig {
@@ -33,6 +35,7 @@ impl AgentConfig {
             overrides: Vec::new(),
             watched: Vec::new(),
             is_explorer: false,
+            options_for_children: None,
         }
     }
 
@@ -51,6 +54,7 @@ impl AgentConfig {
         if self.is_explorer {
             records.push(Record::Explorer);
         }
+        records.extend(self.options_for_children.clone().map(Record::OptionsForChildren));
         records
     }
 
@@ -69,6 +73,7 @@ impl AgentConfig {
                 Record::Watch(classes) => config.watched = classes,
                 Record::PerTest => config.per_test = true,
                 Record::Explorer => config.is_explorer = true,
+                Record::OptionsForChildren(options) => config.options_for_children = Some(options),
                 _ => {}
             }
         }

@@ -112,6 +112,7 @@ impl ExecutionData {
             | Record::PerTest
             | Record::Watch(_)
             | Record::Explorer
+            | Record::OptionsForChildren(_)
             | Record::FlowPlans { .. }
             | Record::Sites { .. }
             | Record::Hits(_)

@@ -97,4 +97,6 @@ pub enum Record {
         program: ClassId,
         plans: Vec<(ClassId, FlowPlan)>,
     },
+    /// In a session's settings: the options that its JVMs are to hand to those that they start.
+    OptionsForChildren(String),
 }

@@ -17,9 +17,18 @@ pub struct PluginCall {
     /// The build was told to skip its tests, and no runner has reported any
     #[arg(long)]
     pub tests_skipped: bool,
-    /// The data folder of one of Gradle's test tasks
+    /// The build has failed
+    #[arg(long)]
+    pub failed: bool,
+    /// The data folder of one of Gradle's test tasks, which has run in this build
     #[arg(long)]
     pub part: Vec<PathBuf>,
+    /// That of a task that was up to date, or came from the build cache
+    #[arg(long)]
+    pub reused_part: Vec<PathBuf>,
+    /// When Gradle began its first task, in milliseconds since 1970
+    #[arg(long, default_value_t = 0)]
+    pub started: u64,
     /// The folder for the reports
     #[arg(long, default_value = "")]
     pub reports: String,
@@ -31,6 +40,11 @@ pub struct PluginCall {
     pub scope: Vec<Scope>,
     #[arg(long)]
     pub per_test: bool,
+    /// Also measure the JVMs that tests start
+    #[arg(long)]
+    pub child_jvms: bool,
+    #[arg(long)]
+    pub append: bool,
     #[arg(long)]
     pub ignore: Vec<String>,
     #[arg(long)]
@@ -46,7 +60,9 @@ pub struct PluginCall {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Step {
-    /// Open a run, and print the JVM option that records into it
+    /// Answer whether `ducat select` has named tests since the last run
+    HasSelection,
+    /// Open a run, and answer with the JVM options that record into it
     Start,
     /// Store the open run
     Store,
@@ -54,11 +70,13 @@ pub enum Step {
     Finish,
     /// Store the open run as a part, which has only the classes that ran
     Seal,
-    /// Join the parts, and write the reports
+    /// Store the parts as one run, or answer why nothing was measured
+    Join,
+    /// Write the reports of the stored run
     Report,
-    /// Join the parts, and check the gates
+    /// Check its gates
     Check,
-    /// Join the parts, and write the baseline
+    /// Write its baseline
     Baseline,
 }
 
@@ -66,7 +84,7 @@ pub enum Step {
 impl PluginCall {
     pub fn as_run(&self) -> RunFlags {
         let recording = RecordingFlags { scope: self.scope.clone() };
-        RunFlags { recording, per_test: self.per_test, ..RunFlags::default() }
+        RunFlags { recording, per_test: self.per_test, append: self.append, ..RunFlags::default() }
     }
 
     /// The report is in the first of the plugin's scopes that is among the `usual` ones.

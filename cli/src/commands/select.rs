@@ -8,7 +8,7 @@ use anyhow::Result;
 use ducat_coverage::SCHEMA;
 use ducat_data::Footprints;
 use ducat_run::Workspace;
-use ducat_run::selection::Selector;
+use ducat_run::selection::{Noting, Selector};
 use ducat_select::filters::{self, Filter};
 use ducat_select::{Choice, MavenRunners, Reason, TimeShare};
 use ducat_text::{first_of, plural, printable};
@@ -29,7 +29,12 @@ pub fn select(workspace: &Workspace, settings: &SelectionSettings, to: &Destinat
         terminal::relay(|messages| selector.choose(&settings.skip, maven, &settings.program, messages))?;
     let time = TimeShare::of(&choice, footprints);
     explain(&choice, time.as_ref(), footprints);
-    terminal::relay(|messages| selector.remember(&choice, messages));
+    if to.format == Format::Gradle {
+        workspace.store().create()?;
+    }
+    // Gradle's plugin makes tests run, and stores their results, only for a selection that is noted.
+    let noting = if to.format == Format::Gradle { Noting::Always } else { Noting::IfDataIsKept };
+    terminal::relay(|messages| selector.remember(&choice, noting, messages));
 
     let has_all = choice.selected().count() == choice.tests.len();
     let lines = match to.format {
@@ -37,10 +42,7 @@ pub fn select(workspace: &Workspace, settings: &SelectionSettings, to: &Destinat
         // Without a filter, the build's own includes and excludes hold.
         Format::Maven | Format::Gradle if has_all => Vec::new(),
         Format::Maven => lines_of(filters::for_maven(&choice, &runners)),
-        Format::Gradle => {
-            workspace.store().create()?;
-            lines_of(filters::for_gradle(&choice, &workspace.data, &workspace.folder)?)
-        }
+        Format::Gradle => lines_of(filters::for_gradle(&choice, &workspace.data, &workspace.folder)?),
         _ => choice.selected().map(|(class, _)| printable(class)).collect(),
     };
     to.write(|out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use ducat_project::build_tools::Route;
 use ducat_run::Workspace;
 
 use super::destination::Destination;
@@ -30,6 +31,7 @@ impl PluginSettings {
             "there is no baseline to write. Set `baseline` to a file, such as ducat-baseline.txt."
         );
         let mut run = RunSettings::resolve(&call.as_run(), file, workspace);
+        run.route = if call.child_jvms { Route::Environment } else { Route::Arguments };
         run.summary.ignore.clone_from(&check.ignore);
         run.summary.ignore_assert_failures = check.ignore_assert_failures;
         let mut reports = Vec::new();

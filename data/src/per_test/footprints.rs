@@ -48,6 +48,8 @@ pub enum Input {
     AllResources,
     /// A file that no test is known to read, and that has changed since the class ran.
     Unread(String),
+    /// Whatever a class used whose result Gradle has reused. It always counts as changed.
+    Reused,
 }
 
 impl Input {
@@ -124,6 +126,11 @@ impl RunTimes {
 impl Footprint {
     /// Stands among the tests if the framework skipped the whole class.
     pub const EVERY_TEST: &str = "*";
+
+    /// Whether any of these inputs is in any of its sets.
+    pub fn has_any(&self, inputs: &RoaringBitmap) -> bool {
+        [&self.used, &self.inherited, &self.unseen].iter().any(|set| !set.is_disjoint(inputs))
+    }
 
     fn sets(&mut self) -> [&mut RoaringBitmap; 3] {
         [&mut self.used, &mut self.inherited, &mut self.unseen]

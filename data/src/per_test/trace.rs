@@ -1,4 +1,4 @@
-//! What one JVM used, and on whose behalf. It is in journals only: `ducat select` makes footprints of it.
+//! What one JVM used, and on whose behalf. It is only in journals and in Gradle's parts: `ducat select` makes footprints of it.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

@@ -296,6 +296,7 @@ fn records_of_footprints() {
         AllClasses,
         AllResources,
         Unread(text()),
+        Reused,
     ]);
 }
 

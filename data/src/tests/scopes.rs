@@ -98,6 +98,7 @@ fn settings_come_back_with_the_scopes_that_they_imply() {
         overrides: vec![Override::new("Cart#add", "changes").unwrap()],
         watched: vec!["Cart".into()],
         is_explorer: true,
+        options_for_children: Some("-agent".into()),
     };
     let read = AgentConfig::from_records(full.records());
     assert_eq!(read, Some(AgentConfig { scopes: Method | Class | Context, ..full }));

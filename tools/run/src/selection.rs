@@ -9,6 +9,13 @@ use ducat_select::{Checkout, Choice, Layout, MavenRunners, Unread, choose};
 use crate::whole_program::WholeProgram;
 use crate::{Message, Messages, Workspace, own_files, stored};
 
+/// When the next run is told of a selection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Noting {
+    IfDataIsKept,
+    Always,
+}
+
 /// The last run, and the project as it is now.
 pub struct Selector<'s> {
     workspace: &'s Workspace,
@@ -60,13 +67,14 @@ impl<'s> Selector<'s> {
     }
 
     /// Tells the next run what was selected, so that it keeps the coverage of the other tests.
-    pub fn remember(&self, choice: &Choice, messages: &mut Messages) {
+    pub fn remember(&self, choice: &Choice, noting: Noting, messages: &mut Messages) {
         let selected: Vec<_> = choice.selected().map(|(class, _)| class).collect();
         let footprints = self.footprints();
         // A build may run fewer than all, as `mvn test` does, so a selection of all is noted too.
         let has_data_to_keep = footprints.files.is_some()
             && (selected.len() < choice.tests.len() || !footprints.classes.is_empty());
-        if let Err(error) = self.workspace.store().note_selection(has_data_to_keep.then_some(&selected)) {
+        let is_noted = has_data_to_keep || noting == Noting::Always;
+        if let Err(error) = self.workspace.store().note_selection(is_noted.then_some(&selected)) {
             messages.push(Message::Warning(format!(
                 "{error}, so the next run needs --append to keep the coverage of skipped tests."
             )));
@@ -96,7 +104,9 @@ impl<'s> Selector<'s> {
 }
 
 /// Where a project keeps what, as the build and the user say.
-pub(crate) fn layout(workspace: &Workspace, project: Project, unread: &[String]) -> Result<Layout> {
+pub(crate) fn layout(workspace: &Workspace, mut project: Project, unread: &[String]) -> Result<Layout> {
+    // A run must know all that a later selection finds, or a module that is no part of the build would always be new.
+    project.modules = find_modules(&project.folder);
     let mut layout = Layout::new(project, &workspace.data, &workspace.sources, &workspace.class_path);
     layout.unread = Unread::new(unread).context("`unread` has a glob that is not valid")?;
     layout.own_files = own_files::list(workspace);
@@ -108,11 +118,5 @@ fn with_places_of(run: &ExecutionData, project: Project, workspace: &Workspace) 
     let folder = workspace.folder_of(run).to_path_buf();
     let mut classes = project.classes;
     classes.extend(run.project.classes.iter().map(|root| folder.join(run.project.describe(root))));
-    Project {
-        modules: find_modules(&folder),
-        folder,
-        classes,
-        build: run.project.build.clone(),
-        ..Project::default()
-    }
+    Project { folder, classes, build: run.project.build.clone(), ..Project::default() }
 }

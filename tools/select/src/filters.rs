@@ -18,7 +18,7 @@ const MAX_LENGTH: usize = if cfg!(windows) { 7_000 } else { 120_000 };
 
 const INIT_SCRIPT: &str = "\
 // Written by `ducat select`: a module may have none of the selected tests.
-allprojects { tasks.withType(Test).configureEach { filter.failOnNoMatchingTests = false } }
+gradle.beforeProject { it.tasks.withType(Test).configureEach { filter.failOnNoMatchingTests = false } }
 ";
 
 /// Arguments for a build tool.

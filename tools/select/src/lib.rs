@@ -19,7 +19,7 @@ mod record;
 #[cfg(test)]
 mod tests;
 
-pub use carry::{Carried, carry_forward, may_run_no_test, renew_footprints};
+pub use carry::{Carried, add_reused, carry_forward, may_run_no_test, renew_footprints};
 pub use changed_files::{list_files, settle_files};
 pub use checkout::{Checkout, Layout, Unread};
 pub use choose::{Choice, Reason, TimeShare, choose};

@@ -13,7 +13,7 @@ use roaring::RoaringBitmap;
 use tempfile::TempDir;
 
 use crate::checkout::class::{method_key, method_name};
-use crate::{Checkout, Layout, choose, record};
+use crate::{Checkout, Layout, add_reused, carry_forward, choose, record};
 
 /// The classes in `library` are none of the project's.
 const SOURCES: [(&str, &str); 5] = [
@@ -115,27 +115,44 @@ impl Fixture {
         trace
     }
 
-    /// The classes that ran and are selected once the code of a method has another hash, each with its kind of reason.
-    fn selected(&self, segments: &[&str], edited: &str) -> String {
+    fn run(&self, segments: &[&str]) -> (ExecutionData, Checkout) {
         let now = SystemTime::now();
         let times = RunTimes { started: now, ended: now, has_failed: false };
-        let (mut footprints, checkout) =
+        let (footprints, checkout) =
             record(self.layout(), &[self.trace(segments)], BTreeMap::new(), times).unwrap();
-        for (input, hash) in &mut footprints.inputs {
+        let mut run = ExecutionData::default();
+        (run.footprints, run.times) = (footprints, Some(times));
+        (run, checkout)
+    }
+
+    /// A run in which the code of a method had another hash than it has now.
+    fn run_before_edit(&self, segments: &[&str], edited: &str) -> (ExecutionData, Checkout) {
+        let (mut run, checkout) = self.run(segments);
+        for (input, hash) in &mut run.footprints.inputs {
             if let Input::Method { class, method } = input
                 && format!("{class}.{}", method_name(method)) == format!("main.{edited}")
             {
                 *hash ^= 1;
             }
         }
-        let mut run = ExecutionData::default();
-        (run.footprints, run.times) = (footprints, Some(times));
-        let choice = choose(Some(&run), &checkout, |_| false, || Err("no class has changed")).unwrap();
-        let describe = |(class, reasons): (&str, &[crate::Reason])| {
-            format!("{} {}", &class["test.".len()..], reasons[0].kind())
-        };
-        Vec::from_iter(choice.selected().map(describe)).join(", ")
+        (run, checkout)
     }
+
+    fn write(&self, path: &str, text: &str, modified: SystemTime) {
+        let path = self.folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        fs::File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();
+    }
+}
+
+/// The selected classes, each with its kind of reason.
+fn selected(run: &ExecutionData, checkout: &Checkout) -> String {
+    let choice = choose(Some(run), checkout, |_| false, || Err("no class has changed")).unwrap();
+    let describe = |(class, reasons): (&str, &[crate::Reason])| {
+        format!("{} {}", &class["test.".len()..], reasons[0].kind())
+    };
+    Vec::from_iter(choice.selected().map(describe)).join(", ")
 }
 
 #[test]
@@ -163,6 +180,49 @@ fn a_test_class_inherits_what_ran_earlier_on_its_behalf() {
         (&gaps, "Shop.prepare", "A inherited, B inherited, C inherited"),
         (&gaps, "Shop.sweep", "A inherited, B inherited"),
     ] {
-        assert_eq!(fixture.selected(segments, edited), expected, "{edited} in {segments:?}");
+        let (run, checkout) = fixture.run_before_edit(segments, edited);
+        assert_eq!(selected(&run, &checkout), expected, "{edited} in {segments:?}");
     }
+}
+
+#[test]
+fn a_reused_result_keeps_its_stored_footprint_only_while_that_holds() {
+    let fixture = Fixture::new();
+    let reused = ["A: Shop.sell", "B: Shop.sweep"];
+    let joined = |last: Option<&ExecutionData>| {
+        let (mut run, checkout) = fixture.run(&["C: Shop.sell"]);
+        add_reused(&mut run, &[fixture.trace(&reused)], last, &checkout);
+        (selected(&run, &checkout), run)
+    };
+    assert_eq!(joined(None).0, "A reused, B reused");
+    assert_eq!(joined(Some(&joined(None).1)).0, "A reused, B reused");
+    assert_eq!(joined(Some(&fixture.run_before_edit(&reused, "Shop.sweep").0)).0, "B reused");
+
+    let (last, _) = fixture.run(&reused);
+    let (none, run) = joined(Some(&last));
+    assert_eq!(none, "");
+    let of_a = run.footprints.inputs_of(&run.footprints.classes["test.A"].used);
+    assert!(
+        Vec::from_iter(of_a)
+            .contains(&&Input::Method { class: "main.Shop".into(), method: "sell()V".into() })
+    );
+
+    // No task need declare this file.
+    fixture.write("prices.csv", "1", SystemTime::UNIX_EPOCH);
+    assert_eq!(joined(Some(&last)).0, "A reused, B reused");
+}
+
+#[test]
+fn an_edit_that_a_build_has_not_compiled_stays_selected() {
+    let fixture = Fixture::new();
+    let source = "src/main/java/main/Shop.java";
+    let all = ["A: Shop.sell", "B:", "C:", "CartSpec:", "Composed:", "Heir:", "Outer:"];
+    fixture.write(source, "package main; class Shop { void sell() {} }", SystemTime::UNIX_EPOCH);
+    let (mut earlier, _) = fixture.run(&all);
+    fixture.write(source, "package main; class Shop { void sell() { sweep(); } }", SystemTime::now());
+
+    let (mut later, checkout) = fixture.run(&["B:"]);
+    assert!(later.footprints.sources.contains_key(source));
+    carry_forward(&mut earlier, &mut later, &["test.A".into(), "test.B".into()], &checkout);
+    assert!(!later.footprints.sources.contains_key(source));
 }

@@ -7,7 +7,7 @@ use crate::builds::depot::{
     ALL_ZONES, ZONES_WITHOUT_CHILD, assert_covered, assert_rearranged_is_measured, depot_named, rearrange,
 };
 use crate::builds::gradle::Build;
-use crate::support::{OF_TOOL, Run, Sandbox};
+use crate::support::{OF_TOOL, Outcome, Run, Sandbox};
 
 fn depot_with_plugin(name: &str, cache: &Sandbox) -> Sandbox {
     let sandbox = depot_named(name);
@@ -60,6 +60,70 @@ fn assert_multiplatform_is_measured(sandbox: &Sandbox) {
     assert!(!report.class_names().contains(&"time.TimerTest"));
 }
 
+/// No script touches another project, and the plugin is in the settings.
+fn isolated_depot(name: &str, cache: &Sandbox) -> Sandbox {
+    let sandbox = depot_with_plugin(name, cache);
+    let plugin = format!("plugins {{ id 'dev.ducat' version '{VERSION}' }}\nrootProject");
+    replace_in(&sandbox, "settings.gradle", "rootProject", &plugin);
+    replace_in(&sandbox, "gradle.properties", "org.", "org.gradle.unsafe.isolated-projects=true\norg.");
+    let script = "plugins { id 'java' }
+        repositories.mavenCentral()
+        dependencies.add('testImplementation', 'org.junit.jupiter:junit-jupiter:5.11.4')
+        dependencies.add('testRuntimeOnly', 'org.junit.platform:junit-platform-launcher:1.11.4')
+        test { useJUnitPlatform(); jvmArgs '-Dliteral=kept', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC' }";
+    sandbox.write("build.gradle", "ducat { perTest = true; childJvms = true; min = ['all-uses=70'] }");
+    sandbox.write("core/build.gradle", script);
+    sandbox
+        .write("app/build.gradle", format!("{script}\ndependencies.add('implementation', project(':core'))"));
+    // The task does not declare this file, so Gradle takes the test for up to date when it changes.
+    let zone = "Integer.parseInt(java.nio.file.Files.readString(java.nio.file.Path.of(\"zone.txt\")))";
+    let test = format!(
+        "package depot.core;
+        class FarTest {{ @org.junit.jupiter.api.Test void prices() throws Exception {{ Rates.cents({zone}); }} }}"
+    );
+    sandbox.write("core/src/test/java/depot/core/FarTest.java", test).write("core/zone.txt", "2");
+    sandbox
+}
+
+/// `gradle test $(ducat select --format gradle) TASKS`
+fn run_selection(build: &Build, said: &str, tasks: &[&str]) -> Outcome {
+    let filter = build.sandbox.ducat(&["select", "--format", "gradle"]).succeeds().says(said).stdout;
+    build.command().arg("test").args(filter.split_whitespace()).args(tasks).run()
+}
+
+fn check_selections_in_isolated_projects(build: &mut Build, cache: &Sandbox) {
+    build.sandbox = isolated_depot("isolated", cache);
+    build.gradle(&["ducatReport"]).succeeds();
+    assert_covered(&build.sandbox, ALL_ZONES);
+
+    // Gradle reuses both results, and their footprints still hold.
+    build.gradle(&["ducatReport"]).succeeds().prints(":core:test UP-TO-DATE");
+    build.sandbox.ducat(&["select"]).succeeds().says("selected 0 of 5");
+
+    // The test that starts a JVM is selected too. Both tasks see the coverage of the other three.
+    build.sandbox.write("core/zone.txt", "1");
+    let both = run_selection(build, "selected 2 of 5", &["ducatReport", "ducatCheck"]).succeeds();
+    both.prints("3 skipped test classes is carried forward").prints("passed  all-uses >= 70%: 71% (10/14)");
+    assert_covered(&build.sandbox, &[1, 3, 4, 5]);
+
+    // To Gradle nothing has changed, not even the filter. A build that fails is stored all the same.
+    build.sandbox.write("core/zone.txt", "no number");
+    run_selection(build, "selected 2 of 5", &[]).exits(1).prints(":core:test FAILED");
+    build.sandbox.ducat(&["select"]).succeeds().says("depot.core.FarTest: failed");
+
+    // These results are from another checkout, where that file had zone 2.
+    build.sandbox = isolated_depot("isolated copy", cache);
+    build.sandbox.write("core/zone.txt", "1");
+    build.gradle(&["ducatReport"]).succeeds().prints(":core:test FROM-CACHE");
+    run_selection(build, "Gradle reused its last result", &[]).succeeds().prints(":core:test\n");
+    assert_covered(&build.sandbox, &[1, 3, 4, 5]);
+
+    let plugin = format!("plugins {{ id 'dev.ducat' version '{VERSION}' }}\n");
+    replace_in(&build.sandbox, "settings.gradle", &plugin, "");
+    build.sandbox.write("build.gradle", plugin);
+    build.gradle(&["ducatReport"]).exits(1).says("Move id 'dev.ducat' to the plugins block of the settings");
+}
+
 /// One test, since it takes long to start a daemon.
 #[test]
 #[ignore = "needs tests/install-toolchains"]
@@ -104,6 +168,14 @@ fn coverage_is_cached_with_the_tests_and_is_always_that_of_this_build() {
     build.sandbox.write("ducat.toml", "min = 'all-uses=70'");
     build.gradle(&["ducatCheck", "-x", ":core:test"]).exits(1).says("coverage is below a minimum");
     assert_covered(&build.sandbox, &[3, 4]);
+    build.gradle(&["ducatReport", "-x", ":app:test", "-Pducat.append"]).succeeds();
+    assert_covered(&build.sandbox, &[1, 3, 4]);
+    let skipped = "project(':core').test.onlyIf { false }\nproject(':app') {";
+    replace_in(&build.sandbox, "build.gradle", "project(':app') {", skipped);
+    build.gradle(&["ducatReport"]).succeeds().prints(":core:test SKIPPED");
+    assert_covered(&build.sandbox, &[3, 4]);
+
+    check_selections_in_isolated_projects(&mut build, &cache);
 
     build.sandbox = depot_with_plugin("under run", &cache);
     build.ducat(&["run", "--", "gradle", "ducatReport"]).run().succeeds().prints(":ducatReport SKIPPED");

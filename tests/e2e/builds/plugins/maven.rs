@@ -26,6 +26,9 @@ fn local_repository(sandbox: &Sandbox) -> PathBuf {
 
 fn with_arguments(mut command: Command, sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
     command.arg("-B").arg(format!("-Dmaven.repo.local={}", local_repository(sandbox).display()));
+    if !arguments.contains(&"-Dducat.childJvms") && command.get_program() != BINARY {
+        command.env("EXPECT_SILENT_CHILD", "yes");
+    }
     command.args(arguments).run()
 }
 
@@ -131,7 +134,13 @@ fn the_plugin_takes_modules_classes_and_sources_from_maven() {
     let sandbox = depot_named("top");
     rearrange(&sandbox);
     add_plugin(&sandbox, "", &REPOSITORY);
-    maven(&sandbox, &["test"]).succeeds().prints("1 generated class is left out");
+    let build = maven(&sandbox, &["test", "-Dducat.childJvms"]).succeeds();
+    assert!(!build.stderr.contains("Picked up"), "{}", build.stderr);
+    build.prints("1 generated class is left out");
+    // Only a JVM that a test starts runs this method.
+    assert!(sandbox.report().method("depot.app.Quote", "main").pairs.iter().any(|pair| pair.is_covered()));
+    // A build that ends before `verify` has not failed.
+    sandbox.ducat(&["select"]).succeeds().says("selected 0 of 5");
     assert_rearranged_is_measured(&sandbox);
 }
 

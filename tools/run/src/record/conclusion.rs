@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ducat_collector::{RunLock, Session};
-use ducat_data::{ExecutionData, Note, Record, RunTimes, Scope, StoredClass};
+use ducat_data::{ExecutionData, Note, Record, RunTimes, Scope, StoredClass, Trace};
 use ducat_project::{ProjectExt, may_name};
 use ducat_text::first_of;
 
@@ -47,7 +47,9 @@ impl<'c> Conclusion<'c> {
         messages: &mut Messages,
     ) -> Result<Self> {
         add_what_did_not_run(&mut run, recording, messages)?;
-        ensure_measured(&run, advice)?;
+        if workspace.store().selection().is_none() {
+            ensure_measured(&run, advice)?;
+        }
         Ok(Self { run, ..Self::lock(workspace, recording)? })
     }
 
@@ -55,20 +57,32 @@ impl<'c> Conclusion<'c> {
         add_what_did_not_run(&mut self.run, self.recording, messages)
     }
 
-    /// Gives the run its footprints. If it has measured nothing, this fails and deletes the session. `advice` then
-    /// says what to check.
+    /// [Ends](Self::end) the run of one session, which it deletes if that fails.
     pub(super) fn end_session(
         &mut self,
         session: &Session,
+        times: RunTimes,
+        advice: &str,
+        messages: &mut Messages,
+    ) -> Result<()> {
+        self.end(times, None, advice, messages).inspect_err(|_| self.workspace.store().abandon(session))
+    }
+
+    /// Gives the run its footprints. If it has measured nothing, this fails, and `advice` says what to check.
+    ///
+    /// If some of the run's results are from earlier builds, `reused` has their traces.
+    pub(super) fn end(
+        &mut self,
         mut times: RunTimes,
+        reused: Option<&[Trace]>,
         advice: &str,
         messages: &mut Messages,
     ) -> Result<()> {
         let Self { workspace, recording, run, earlier, .. } = self;
         times.has_failed |= !run.is_complete();
         run.times = Some(times);
-        let ran =
-            footprints::add_to(run, earlier, times, workspace, recording, messages).unwrap_or_else(|error| {
+        let ran = footprints::add_to(run, earlier, reused, times, workspace, recording, messages)
+            .unwrap_or_else(|error| {
                 messages.push(Message::Warning(format!("`ducat select` cannot use this run: {error}")));
                 run.times = None;
                 Ran::AnyTests
@@ -80,7 +94,7 @@ impl<'c> Conclusion<'c> {
         if !recording.append {
             *earlier = None;
         }
-        ensure_measured(run, advice).inspect_err(|_| workspace.store().abandon(session))
+        ensure_measured(run, advice)
     }
 
     /// Stores the run, after the earlier data if it is to be appended to any.

@@ -4,9 +4,9 @@
 use std::mem::take;
 
 use anyhow::Result;
-use ducat_data::{Build, ExecutionData, Project, RunTimes};
+use ducat_data::{Build, ExecutionData, Project, RunTimes, Trace};
 use ducat_select::{
-    Checkout, carry_forward, list_files, may_run_no_test, record, renew_footprints, settle_files,
+    Checkout, add_reused, carry_forward, list_files, may_run_no_test, record, renew_footprints, settle_files,
 };
 use ducat_text::{first_of, plural};
 
@@ -26,6 +26,7 @@ pub(super) enum Ran {
 pub(super) fn add_to(
     run: &mut ExecutionData,
     earlier: &mut Option<ExecutionData>,
+    reused: Option<&[Trace]>,
     times: RunTimes,
     workspace: &Workspace,
     recording: &Recording,
@@ -33,7 +34,8 @@ pub(super) fn add_to(
 ) -> Result<Ran> {
     if !recording.per_test {
         // A run that is appended leaves the earlier list, since the earlier tests have not seen what has changed.
-        if earlier.is_none() {
+        // Reused results have no list, since nothing says which files their tests saw.
+        if earlier.is_none() && reused.is_none() {
             run.footprints.files =
                 Some(list_files(&layout(workspace, run.project.clone(), &recording.unread)?));
         }
@@ -45,6 +47,10 @@ pub(super) fn add_to(
         *earlier = workspace.store().saved_run()?;
     }
     let checkout = record_footprints(run, earlier.as_ref(), times, workspace, &recording.unread)?;
+    if let Some(traces) = reused {
+        let last = if earlier.is_none() { workspace.store().saved_run().ok().flatten() } else { None };
+        add_reused(run, traces, earlier.as_ref().or(last.as_ref()), &checkout);
+    }
     let Some(earlier) = earlier else { return Ok(Ran::AnyTests) };
 
     let has_run_tests = run.footprints.classes.values().any(|footprint| footprint.tests.is_some());

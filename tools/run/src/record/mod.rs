@@ -15,7 +15,7 @@ mod conclusion;
 mod footprints;
 mod recording;
 
-pub use build_steps::{BuildOutcome, BuildSteps};
+pub use build_steps::{BuildOutcome, BuildSteps, Parts};
 pub use command::{EndedRun, run_command};
 pub use conclusion::{Conclusion, NothingMeasured, Saved};
 pub use recording::{Recording, start_agent};

@@ -23,7 +23,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    fn agent_config(&self, workspace: &Workspace, project: Project) -> AgentConfig {
+    pub(super) fn agent_config(&self, workspace: &Workspace, project: Project) -> AgentConfig {
         AgentConfig {
             scopes: if self.scopes == Scope::Method { self.scopes } else { self.scopes | Scope::Flow },
             per_test: self.per_test,

@@ -13,6 +13,7 @@ use crate::checkout::{Checkout, UNKNOWN};
 pub fn renew_footprints(earlier: &mut ExecutionData, later: &mut Footprints, checkout: &Checkout) {
     let sources = Sources::read(checkout);
     note_unread_files(earlier, later, checkout, &sources);
+    forget_unbuilt_sources(&earlier.footprints, later, checkout, &sources);
     let superseded = superseded(&earlier.footprints, later, checkout, &sources);
     if !earlier.footprints.classes.is_empty() {
         later.classes.retain(|_, footprint| footprint.tests.is_some());
@@ -40,8 +41,7 @@ pub(super) fn superseded(
         let has_run_again =
             later.classes.get(class).is_some_and(|new| has_caught_up(class, new, earlier, checkout));
         let is_superseded = if has_run_again {
-            old.has_failed
-                || [&old.used, &old.inherited, &old.unseen].iter().any(|set| !set.is_disjoint(&changed))
+            old.has_failed || old.has_any(&changed)
         } else {
             // A build may have cleaned a module, and stopped before it compiled that again.
             is_gone(class, earlier, checkout) && !sources.awaits_compiling(class)
@@ -72,6 +72,27 @@ pub(super) fn note_unread_files(
         footprint.inherited.insert_range(first..footprints.inputs.len() as u32);
     }
     footprints.tidy();
+}
+
+/// A build of some modules leaves the edits in the others uncompiled. Without its hash, such a source stays edited.
+pub(super) fn forget_unbuilt_sources(
+    earlier: &Footprints,
+    later: &mut Footprints,
+    checkout: &Checkout,
+    sources: &Sources,
+) {
+    let Some(files) = earlier.files.as_ref().filter(|_| !earlier.sources.is_empty()) else { return };
+    let modules = &checkout.layout.project.build.modules;
+    for file in &sources.files {
+        let is_unbuilt = match file.compiled {
+            Some(compiled) => compiled < files.listed && file.is_newer_than_classes(),
+            // A source for another platform never gets a class.
+            None => file.looks_like_test() && modules.iter().any(|module| module.is_for_tests(&file.shown)),
+        };
+        if is_unbuilt && earlier.sources.get(&file.shown) != later.sources.get(&file.shown) {
+            later.sources.remove(&file.shown);
+        }
+    }
 }
 
 /// Takes from `earlier` the footprints of these classes, and its lists of files, for which `later` has new ones.

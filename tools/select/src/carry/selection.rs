@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use ducat_data::{ExecutionData, Footprints, Input, RunnerKind};
 
 use super::coverage;
-use super::footprints::{drop_superseded, has_caught_up, note_unread_files, superseded};
+use super::footprints::{
+    drop_superseded, forget_unbuilt_sources, has_caught_up, note_unread_files, superseded,
+};
 use crate::changed_inputs::{has_run, stored_hashes};
 use crate::checkout::Checkout;
 use crate::checkout::sources::Sources;
@@ -39,6 +41,7 @@ pub fn carry_forward(
     let sources = Sources::read(checkout);
     note_unread_files(earlier, &later.footprints, checkout, &sources);
     let old = &earlier.footprints;
+    forget_unbuilt_sources(old, &mut later.footprints, checkout, &sources);
     let comparison = Comparison::new(old, later, selection, checkout, &sources);
 
     let mut superseded = superseded(old, &later.footprints, checkout, &sources);
@@ -164,7 +167,10 @@ impl<'c> Comparison<'c> {
     fn is_complete(&self, superseded: &BTreeSet<String>) -> bool {
         if self.earlier.classes.is_empty() {
             // The earlier run did not tell its tests apart, so only a run of the selection is taken for a part.
-            return self.is_whole_suite || self.caught_up.iter().any(|class| self.is_beyond_selection(class));
+            // Without a list of files, all tests were selected.
+            return self.is_whole_suite
+                || self.earlier.files.is_none()
+                || self.caught_up.iter().any(|class| self.is_beyond_selection(class));
         }
         let mut with_data = self.earlier.classes.keys().filter(|class| has_run(class, self.earlier));
         with_data.all(|class| self.caught_up.contains(class.as_str()) || superseded.contains(class))

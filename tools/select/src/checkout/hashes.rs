@@ -54,7 +54,7 @@ impl Checkout {
             },
             Input::Listing(path) => hash_of_names(&at(path), |entry| entry != self.layout.data),
             Input::Jdk(home) => hash_of_jdk(home.as_deref()),
-            Input::Unread(_) => ABSENT,
+            Input::Unread(_) | Input::Reused => ABSENT,
             Input::AllClasses => sum(self.classes.iter().map(Class::hash)),
             Input::AllResources => {
                 let mut files = self.layout.files();

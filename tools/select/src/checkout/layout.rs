@@ -162,7 +162,8 @@ impl Layout {
 
     /// The roots that hold no tests.
     pub(crate) fn main_outputs(&self) -> BTreeSet<PathBuf> {
-        let described = self.project.build.modules.iter().flat_map(|module| &module.classes);
+        let apart = self.project.build.modules.iter().filter(|module| !module.mixes_outputs());
+        let described = apart.flat_map(|module| &module.classes);
         let found = self.undescribed.iter().flat_map(|module| outputs_of(module));
         found.chain(described.map(|folder| self.project.resolve(folder))).collect()
     }

@@ -87,7 +87,10 @@ impl<'c> Changes<'c> {
             reasons.push(if footprint.tests.is_some() { Reason::Failed } else { Reason::RunFailed });
         }
         let unmasker = &self.checkout.unmasker;
-        reasons.extend(self.changed_among(&footprint.used).map(|input| Reason::Used(unmasker.input(input))));
+        reasons.extend(self.changed_among(&footprint.used).map(|input| match input {
+            Input::Reused => Reason::Reused,
+            _ => Reason::Used(unmasker.input(input)),
+        }));
         reasons.extend(self.changed_among(&footprint.inherited).map(|input| match input {
             Input::Unread(file) => Reason::Unread(file.clone()),
             _ => Reason::Inherited(unmasker.input(input)),

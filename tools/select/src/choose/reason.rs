@@ -21,6 +21,8 @@ pub enum Reason {
     Failed,
     /// The last run failed, and nothing says that this class passed.
     RunFailed,
+    /// Gradle reused its result, and no footprint was known to hold.
+    Reused,
     /// It used this input itself.
     Used(Input),
     /// An initialiser, a cache or shared set-up used this input on its behalf.
@@ -48,6 +50,7 @@ impl Reason {
             Self::New => "new",
             Self::Failed => "failed",
             Self::RunFailed => "run-failed",
+            Self::Reused => "reused",
             Self::Used(_) => "used",
             Self::Inherited(_) => "inherited",
             Self::NotCompiled(_) => "not-compiled",
@@ -60,7 +63,7 @@ impl Reason {
     /// The class, method, file or resource that has changed.
     pub fn subject(&self) -> Option<String> {
         match self {
-            Self::NoData | Self::OldData | Self::New | Self::Failed | Self::RunFailed => None,
+            Self::NoData | Self::OldData | Self::New | Self::Failed | Self::RunFailed | Self::Reused => None,
             Self::Used(input) | Self::Inherited(input) | Self::Unseen(input) => name_of(input),
             Self::Unread(name)
             | Self::Classless(name)
@@ -89,7 +92,7 @@ fn name_of(input: &Input) -> Option<String> {
         | Input::Library(name)
         | Input::Unread(name)
         | Input::BuildFile(name) => Some(name.clone()),
-        Input::Jdk(_) | Input::AllClasses | Input::AllResources => None,
+        Input::Jdk(_) | Input::AllClasses | Input::AllResources | Input::Reused => None,
     }
 }
 
@@ -115,8 +118,12 @@ impl fmt::Display for Reason {
         match self {
             Self::NoData => write!(out, "there is no run to compare with"),
             Self::OldData => {
-                write!(out, "the last run has no list of the project's files, as with an older ducat")
+                write!(
+                    out,
+                    "the last run has no list of the project's files, as with an older ducat or with results that Gradle reused"
+                )
             }
+            Self::Reused => write!(out, "Gradle reused its last result, so nothing says what it depends on"),
             Self::Unread(file) => {
                 write!(out, "{file} is new, changed or deleted, and no test is known to read it")
             }

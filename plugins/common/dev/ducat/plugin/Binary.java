@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 /** Runs one step of {@code ducat plugin}, and passes on what it says. */
 public final class Binary {
     private static final int GATE_FAILED = 3;
+    private static final String ANSWER = "ducat-answer: ";
 
     private final File file;
     private final File folder;
@@ -37,20 +38,20 @@ public final class Binary {
         this.warning = warning;
     }
 
-    /** Gives the agent's option, if the step prints one. {@code description} is that of the build's modules. */
+    /** Gives the step's answer, or null if it has none. {@code description} is that of the build's modules. */
     public String run(String step, List<String> flags, String description) throws Failure {
         List<String> command = new ArrayList<>(Arrays.asList(file.getAbsolutePath(), "plugin", step));
         command.addAll(flags);
         List<String> result = new ArrayList<>();
-        String option = null;
+        String answer = null;
         int code;
         try {
             Process process = new ProcessBuilder(command).directory(folder).redirectErrorStream(true).start();
             send(description, process);
             try (BufferedReader output = new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8))) {
                 for (String line = output.readLine(); line != null; line = output.readLine()) {
-                    if (line.startsWith("-agentpath:")) {
-                        option = line;
+                    if (line.startsWith(ANSWER)) {
+                        answer = line.substring(ANSWER.length());
                     } else if (line.startsWith("ducat: ") && !line.startsWith("ducat: error: ")) {
                         (line.startsWith("ducat: warning: ") ? warning : info).accept(line);
                     } else {
@@ -70,7 +71,7 @@ public final class Binary {
             throw new Failure(lead + String.join("\n", result));
         }
         result.forEach(info);
-        return option;
+        return answer;
     }
 
     private static String failedGate(List<String> verdict) {

@@ -10,6 +10,13 @@ import java.util.List;
 public final class Flags {
     private final List<String> words = new ArrayList<>();
 
+    public Flags() {}
+
+    /** Starts with the words of other flags. */
+    public Flags(List<String> words) {
+        this.words.addAll(words);
+    }
+
     /** One flag for each value that is not blank. {@code values} may be null. */
     public Flags each(String name, List<String> values) {
         for (String value : values == null ? Collections.<String>emptyList() : values) {
@@ -26,7 +33,7 @@ public final class Flags {
     }
 
     public Flags when(boolean isSet, String name) {
-        if (isSet) {
+        if (isSet && !words.contains("--" + name)) {
             words.add("--" + name);
         }
         return this;

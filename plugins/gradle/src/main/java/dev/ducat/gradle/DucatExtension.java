@@ -33,6 +33,12 @@ public interface DucatExtension {
     /** Records which tests cover each pair and line. */
     Property<Boolean> getPerTest();
 
+    /** Also measures the JVMs that tests start. Each then prints "Picked up JAVA_TOOL_OPTIONS" on stderr. */
+    Property<Boolean> getChildJvms();
+
+    /** Adds to the stored data, and does not replace it. */
+    Property<Boolean> getAppend();
+
     /** Counts only what has changed since this git revision. */
     Property<String> getDiff();
 

@@ -1,47 +1,29 @@
 package dev.ducat.gradle;
 
-import dev.ducat.plugin.Binary;
-import java.io.File;
-import java.util.List;
-import org.gradle.api.DefaultTask;
+import java.util.Optional;
 import org.gradle.api.GradleException;
-import org.gradle.api.Task;
-import org.gradle.api.file.DirectoryProperty;
-import org.gradle.api.file.RegularFileProperty;
-import org.gradle.api.provider.ListProperty;
 import org.gradle.api.provider.Property;
 import org.gradle.api.tasks.Internal;
 import org.gradle.api.tasks.TaskAction;
 import org.gradle.api.tasks.UntrackedTask;
 
-/** Joins the data of the test tasks, then reports on it or checks it. */
+/** Joins the data of the test tasks, then reports on it, checks it or writes its gaps to the baseline. */
 @UntrackedTask(because = "its result depends on the sources and on git, and the command line shares its data folder")
-public abstract class DucatTask extends DefaultTask {
-    @Internal
-    public abstract RegularFileProperty getBinary();
-
-    @Internal
-    public abstract DirectoryProperty getFolder();
-
+public abstract class DucatTask extends MeasurementTask {
     @Internal
     public abstract Property<String> getStep();
 
-    @Internal
-    public abstract ListProperty<String> getFlags();
-
-    @Internal
-    public abstract Property<String> getModules();
-
     @TaskAction
     public void run() {
-        run(this, getBinary().get().getAsFile(), getFolder().get().getAsFile(), getStep().get(), getFlags().get(), getModules().get());
-    }
-
-    static String run(Task task, File binary, File folder, String step, List<String> flags, String modules) {
-        try {
-            return new Binary(binary, folder, task.getLogger()::lifecycle, task.getLogger()::warn).run(step, flags, modules);
-        } catch (Binary.Failure failure) {
-            throw new GradleException(failure.getMessage());
+        Measurement measurement = getMeasurement().get();
+        String step = getStep().get();
+        Optional<String> whyEmpty = measurement.join();
+        if (!whyEmpty.isPresent()) {
+            measurement.run(step);
+        } else if (step.equals("report")) {
+            Measurement.warn(whyEmpty.get());
+        } else {
+            throw new GradleException("ducat: error: " + whyEmpty.get());
         }
     }
 }

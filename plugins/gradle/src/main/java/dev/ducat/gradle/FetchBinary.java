@@ -3,8 +3,14 @@ package dev.ducat.gradle;
 import dev.ducat.plugin.Platform;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import org.gradle.api.DefaultTask;
 import org.gradle.api.GradleException;
 import org.gradle.api.file.ConfigurableFileCollection;
@@ -27,8 +33,12 @@ public abstract class FetchBinary extends DefaultTask {
     @OutputFile
     public abstract RegularFileProperty getBinary();
 
+    /** Stands for the binary among the inputs of test tasks, which cannot name a file of another project. */
+    @OutputFile
+    public abstract RegularFileProperty getHash();
+
     @TaskAction
-    public void copy() throws IOException {
+    public void copy() throws IOException, NoSuchAlgorithmException {
         if (getSource().isEmpty()) {
             throw new GradleException(Platform.noBinary("-P"));
         }
@@ -36,7 +46,12 @@ public abstract class FetchBinary extends DefaultTask {
         if (!source.isFile()) {
             throw new GradleException("there is no binary at " + source + ". Correct ducat.binary.");
         }
-        Files.copy(source.toPath(), binary.toPath(), StandardCopyOption.REPLACE_EXISTING);
+        MessageDigest digest = MessageDigest.getInstance("SHA-256");
+        try (InputStream bytes = new DigestInputStream(Files.newInputStream(source.toPath()), digest)) {
+            Files.copy(bytes, binary.toPath(), StandardCopyOption.REPLACE_EXISTING);
+        }
         binary.setExecutable(true, false);
+        String hash = String.format("%064x", new BigInteger(1, digest.digest()));
+        Files.write(getHash().get().getAsFile().toPath(), hash.getBytes(StandardCharsets.US_ASCII));
     }
 }

@@ -6,48 +6,84 @@ import java.util.Collections;
 import java.util.List;
 import org.gradle.api.Action;
 import org.gradle.api.Task;
-import org.gradle.api.file.RegularFile;
+import org.gradle.api.file.Directory;
 import org.gradle.api.provider.Provider;
+import org.gradle.api.specs.Spec;
+import org.gradle.api.tasks.Input;
 import org.gradle.api.tasks.testing.Test;
 import org.gradle.process.CommandLineArgumentProvider;
 
-/** The run of one test task. Its option is made only as the task executes, which keeps it out of both caches. */
-final class TestRun implements CommandLineArgumentProvider {
-    private final Provider<RegularFile> binary;
-    private final File folder;
-    private final Provider<List<String>> flags;
-    private final Provider<String> modules;
-    private String option;
+/**
+ * The run of one test task. Its options are made only as the task executes, which keeps them out of both caches.
+ *
+ * <p>Its actions are classes, since a lambda would have no lasting name, and so no place in a cache key.
+ */
+public final class TestRun implements CommandLineArgumentProvider {
+    private final Provider<Measurement> measurement;
+    private final Provider<Directory> part;
+    private final Provider<String> runner;
+    private String options;
 
-    TestRun(Provider<RegularFile> binary, File folder, Provider<List<String>> flags, Provider<String> modules) {
-        this.binary = binary;
-        this.folder = folder;
-        this.flags = flags;
-        this.modules = modules;
+    TestRun(Provider<Measurement> measurement, Provider<Directory> part, Provider<String> runner) {
+        this.measurement = measurement;
+        this.part = part;
+        this.runner = runner;
     }
 
     void joinTo(Test test) {
         test.getJvmArgumentProviders().add(this);
-        test.doFirst("ducat start", new Step("start"));
-        test.doLast("ducat seal", new Step("seal"));
+        test.getOutputs().upToDateWhen(new MayBeReused());
+        test.getOutputs().doNotCacheIf("ducat select has named tests", new HasSelection());
+        test.doFirst("ducat start", new Start());
+        test.doLast("ducat seal", new Seal());
+    }
+
+    @Input
+    public List<String> getRecording() {
+        return measurement.get().inputsOf(folder());
     }
 
     @Override
     public Iterable<String> asArguments() {
-        return option == null ? Collections.emptyList() : Arrays.asList(option.split(" "));
+        return options == null ? Collections.emptyList() : Arrays.asList(options.split(" "));
     }
 
-    /** A lambda would have no lasting name, and so no place in a cache key. */
-    private final class Step implements Action<Task> {
-        private final String name;
+    private File folder() {
+        return part.get().getAsFile();
+    }
 
-        Step(String name) {
-            this.name = name;
+    /**
+     * Gradle asks this only of a task that it does not skip. A selected test must run, since what has changed for it may
+     * be none of the task's inputs.
+     */
+    private final class MayBeReused implements Spec<Task> {
+        @Override
+        public boolean isSatisfiedBy(Task task) {
+            measurement.get().offerForReuse(folder());
+            return !measurement.get().hasSelection();
         }
+    }
 
+    /** A selection is recorded by test, which the cache key does not say. */
+    private final class HasSelection implements Spec<Task> {
+        @Override
+        public boolean isSatisfiedBy(Task task) {
+            return measurement.get().hasSelection();
+        }
+    }
+
+    private final class Start implements Action<Task> {
         @Override
         public void execute(Task task) {
-            option = DucatTask.run(task, binary.get().getAsFile(), folder, name, flags.get(), modules.get());
+            options = measurement.get().start(folder(), runner.get());
+        }
+    }
+
+    private final class Seal implements Action<Task> {
+        @Override
+        public void execute(Task task) {
+            options = null;
+            measurement.get().seal(folder());
         }
     }
 }

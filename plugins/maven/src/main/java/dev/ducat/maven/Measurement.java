@@ -123,9 +123,8 @@ final class Measurement implements Function<MavenProject, Optional<String>> {
         try {
             if (isOpen) {
                 isOpen = false;
-                List<String> all = new ArrayList<>(flags);
-                all.addAll(new Flags().when(wereTestsSkipped(), "tests-skipped").toList());
-                binary.run(step, all, describe());
+                Flags all = new Flags(flags).when(wereTestsSkipped(), "tests-skipped");
+                binary.run(step, all.when(session.getResult().hasExceptions(), "failed").toList(), describe());
             }
             return Optional.empty();
         } catch (Failure failure) {

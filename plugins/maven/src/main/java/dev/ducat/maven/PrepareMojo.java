@@ -60,6 +60,14 @@ public final class PrepareMojo extends AbstractMojo {
     @Parameter(property = "ducat.perTest")
     private boolean perTest;
 
+    /** Also measures the JVMs that tests start. Each then prints "Picked up JAVA_TOOL_OPTIONS" on stderr. */
+    @Parameter(property = "ducat.childJvms")
+    private boolean childJvms;
+
+    /** Adds to the stored data, and does not replace it. */
+    @Parameter(property = "ducat.append")
+    private boolean append;
+
     /** Counts only what has changed since this git revision. */
     @Parameter(property = "ducat.diff")
     private String diff;
@@ -132,6 +140,7 @@ public final class PrepareMojo extends AbstractMojo {
         Flags flags = new Flags().each("min", min).each("formats", formats).each("scope", scope).each("ignore", ignore);
         flags.each("include", include).each("exclude", exclude).when(perTest, "per-test").one("diff", diff);
         flags.when(includeGenerated, "include-generated").when(ignoreAssertFailures, "ignore-assert-failures");
+        flags.when(childJvms, "child-jvms").when(append, "append");
         flags.one("baseline", baseline).when(updateBaseline, "update-baseline");
         MavenProject top = session.getTopLevelProject();
         File target = top.isExecutionRoot() ? new File(top.getBuild().getDirectory()) : new File(folder, "target");
