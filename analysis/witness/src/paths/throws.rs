@@ -67,11 +67,12 @@ fn thrower(flow: &Flow, at: Label) -> String {
             format!("new {}()", simple_name(callee.owner))
         }
         (INVOKEVIRTUAL..=INVOKEINTERFACE, Some(callee)) => {
-            format!(
-                "{}.{}()",
-                simple_name(callee.owner),
-                name_of_callee(flow.method.class.language, callee.name)
-            )
+            let name = name_of_callee(flow.method.class.language, callee.name);
+            match simple_name(callee.owner) {
+                // Kotlin's class for the functions at the top of a file.
+                class if class.ends_with("Kt") => format!("{name}()"),
+                class => format!("{class}.{name}()"),
+            }
         }
         (GETSTATIC..=PUTFIELD, Some(field)) => format!("the access to {}", display(field.name)),
         (IALOAD..=SALOAD | IASTORE..=SASTORE | ARRAYLENGTH, _) => "the array access".into(),
@@ -107,13 +108,15 @@ fn rarely_throws(flow: &Flow, at: Label) -> bool {
         let boxes = callee.owner.starts_with(b"java/lang/")
             && callee.name == b"valueOf"
             && !callee.descriptor.starts_with(b"(L");
+        let is_anonymous = callee.owner.simple_name().starts_with(|letter: char| letter.is_ascii_digit());
         boxes
-            || ((throws_next || is_argument) && callee.name == b"<init>")
+            || ((throws_next || is_argument || is_anonymous) && callee.name == b"<init>")
             || callee.owner == b"java/lang/StringBuilder"
             || callee.owner.starts_with(b"kotlin/jvm/internal/")
+            || callee.owner.starts_with(b"kotlin/coroutines/")
     })
 }
 
 fn simple_name(class: &ClassName) -> String {
-    class.without_package().into()
+    class.without_package().trim_end_matches('$').replace('$', ".")
 }

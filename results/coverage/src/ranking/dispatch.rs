@@ -38,11 +38,14 @@ impl<'d> Callers<'d> {
         let mut callees = vec![callee];
         for _ in 0..=MOST_STUBS {
             let all = callees.iter().flat_map(|&callee| self.compiled_targets(callee));
-            let (found, stubs): (Vec<_>, Vec<_>) = all.partition(|&id| self.report_of(id).is_some());
+            let has = |id, flag| self.member(id).is_some_and(|method| method.is(flag));
+            let is_stub = |&id: &MethodId| {
+                self.report_of(id).is_none() && self.member(id).is_some_and(|method| method.is_synthetic())
+            };
+            let (stubs, found): (Vec<_>, Vec<_>) =
+                all.filter(|&id| !has(id, access::ABSTRACT)).partition(is_stub);
             written.extend(found);
-            let stubs =
-                stubs.into_iter().filter(|&id| self.member(id).is_some_and(|stub| stub.is_synthetic()));
-            callees = stubs.flat_map(|id| self.callees(id)).copied().collect();
+            callees = stubs.into_iter().flat_map(|id| self.callees(id)).copied().collect();
         }
         written
     }
@@ -73,7 +76,9 @@ impl<'d> Callers<'d> {
     /// The [targets](Self::targets) of a call if none of them has run, so that a test which gets there must run new code.
     pub fn unrun_targets(&self, callee: MemberRef<'d>) -> Vec<MethodId> {
         let targets = self.targets(callee);
-        if targets.iter().any(|&id| self.has_run(id)) { Vec::new() } else { targets }
+        // A report of a diff leaves unchanged methods out, and those may have run.
+        let is_unrun = |&id: &MethodId| self.report_of(id).is_some_and(|method| !method.has_run);
+        if targets.iter().all(is_unrun) { targets } else { Vec::new() }
     }
 
     /// The *parts* of some code: the lambdas and [inner](Self::is_inner) methods that it leads to, and that never ran.

@@ -321,6 +321,27 @@ fn what_is_nested_in_a_class_that_never_ran_is_one_gap_with_it() {
 }
 
 #[test]
+fn an_override_is_no_part_of_its_caller_if_a_diff_only_hides_the_tested_ones() {
+    let source = "public class Shop {
+        interface Fee { int of(int cents); }
+        static class Old implements Fee { public int of(int cents) { return 1; } }
+        static class New implements Fee { public int of(int cents) { return 2; } }
+        public int total(Fee fee) { return fee.of(1); }
+    }";
+    let data = data_in(compile(&[("Shop.java", source)]));
+    let mut report = report_of(&data, Scope::Method);
+    let is_part = |report: &Report| {
+        let mut methods = report.methods();
+        let (class, method) =
+            methods.find(|(class, method)| class.name == "Shop$New" && method.name == "of").unwrap();
+        Callers::of(report, &data).is_part((class.id, method.index))
+    };
+    assert!(is_part(&report));
+    report.classes.retain(|class| class.name != "Shop$Old");
+    assert!(!is_part(&report));
+}
+
+#[test]
 fn a_callee_only_hands_on_what_it_passes_as_an_argument() {
     let source = "public class Shop { void put(StringBuilder out, String word) { out.append(word); } }";
     let data = data_in(compile(&[("Shop.java", source)]));
