@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::points_to::{Limit, MethodId, Program};
+use crate::budget::Limit;
+use crate::points_to::{MethodId, Program};
 
 /// How many classes or methods a warning names before it counts the rest.
 const MAX_NAMES: usize = 3;
@@ -11,8 +12,7 @@ pub(crate) const NO_ENTRY: &str = "the project has no entry point: no main metho
     Every method is taken for one. Name the real ones with --main.";
 
 /// `results` says what the less precise analysis may have more of, such as "edges".
-pub(crate) fn over_budget(limit: impl Into<Limit>, results: &str) -> String {
-    let limit = limit.into();
+pub(crate) fn over_budget(limit: Limit, results: &str) -> String {
     format!(
         "the object analysis passed its budget of {limit}, so this is the result of andersen, which may have more \
          {results}. Raise --budget-seconds or --budget-megabytes, or name fewer entry points with --main."

@@ -39,11 +39,12 @@ enum Container<'c> {
 pub(crate) struct Location {
     container: usize,
     pub is_jdk: bool,
+    pub is_jar: bool,
 }
 
 impl Location {
     /// The module that is analysed.
-    pub const OWN: Self = Self { container: 0, is_jdk: false };
+    pub const OWN: Self = Self { container: 0, is_jdk: false, is_jar: false };
 }
 
 /// Some classes of one container.
@@ -74,13 +75,21 @@ impl<'c> ClassPath<'c> {
 
         let jdk_position = containers.len();
         containers.extend(libraries.java_home.as_deref().and_then(Container::of_jdk));
-        let locations = (0..).map(|container| Location { container, is_jdk: container == jdk_position });
-        Self { own, containers: containers.into_iter().zip(locations).collect(), opened, files: Arena::new() }
+        let located = containers.into_iter().enumerate().map(|(position, container)| {
+            let is_jdk = position == jdk_position;
+            let is_jar = !is_jdk && matches!(container, Container::Jar(_));
+            (container, Location { container: position, is_jdk, is_jar })
+        });
+        Self { own, containers: located.collect(), opened, files: Arena::new() }
     }
 
     /// The libraries that could be opened, with those that their manifests name.
     pub fn libraries(&self) -> Libraries {
         self.opened.clone()
+    }
+
+    pub(crate) fn has_jar(&self) -> bool {
+        self.containers.iter().any(|(_, location)| location.is_jar)
     }
 
     pub(crate) fn find(&self, class: &ClassName) -> Option<(&[u8], Location)> {

@@ -86,7 +86,7 @@ pub struct AnalysisFlags {
     /// An entry point: a class with main, tests or an API, or a glob [default: every main, test and public method]
     #[arg(long, help_heading = HEADING, value_name = "CLASS", value_delimiter = ',')]
     pub main: Vec<String>,
-    /// After this time, the object analysis gives way to andersen [default: 60]
+    /// After this time, the object analysis gives way to andersen, and any other stops [default: 60]
     #[arg(long, help_heading = HEADING, value_name = "N")]
     pub budget_seconds: Option<u32>,
     /// The same for its memory [default: 1500]

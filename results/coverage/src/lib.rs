@@ -43,10 +43,8 @@ pub const SCHEMA: u32 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(
-        "there is no class {0} for --main. Correct the name, or add the folder of a test with --class-path."
-    )]
-    UnknownEntry(String),
+    #[error(transparent)]
+    Analysis(#[from] ducat_program::AnalysisError),
     #[error(transparent)]
     Changes(#[from] ducat_sources::changes::Error),
 }

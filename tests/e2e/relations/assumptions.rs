@@ -1,6 +1,7 @@
 //! What is missing or too large gets a message.
 
 use super::*;
+use crate::support::Run;
 
 #[test]
 fn a_missing_library_is_named_and_may_return_what_it_was_given() {
@@ -31,6 +32,65 @@ fn past_its_budget_the_object_analysis_gives_way_to_andersen() {
         assert_eq!(ends(&result, |edge| edge["site"]["member"] == "look"), "Photo Picture");
         assert!(joined(&result["warnings"]).contains(&format!("passed its budget of {limit}")));
     }
+}
+
+#[test]
+fn a_large_library_is_modelled_and_loses_no_edge() {
+    // Each part names the next, so that the program leads to them all.
+    let parts = (0..1001)
+        .map(|part| format!("static class P{part} {{ Object next() {{ return new P{}(); }} }}", part + 1));
+    let sandbox = Sandbox::new();
+    let library = format!(
+        "package lib; public class Tools {{ {} static class P1001 {{}}
+            public static class Box<T> {{ T held; public void put(T it) {{ held = it; }} public T get() {{ return held; }} }}
+            public interface Listener {{ void hear(Object event); }}
+            static Object kept = new P0();
+            public static void post(Object event) {{ kept = event; }}
+            public static void listen(Listener listener) {{ listener.hear(kept); }}
+            public static String write(Object bean) throws Exception {{
+                return String.valueOf(bean.getClass().getMethod(String.valueOf(kept)).invoke(bean)); }} }}",
+        String::from_iter(parts)
+    );
+    sandbox
+        .write("src/lib/Tools.java", library)
+        .write("src/Bean.java", "public class Bean { public Object part() { return new Part(); } }");
+    sandbox.write(
+        "src/Main.java",
+        "import lib.Tools;
+        class Part {} class Gift { void open() {} } class Sock extends Gift {} class Tie extends Gift {} class Bell { void ring() {} }
+        class Ear implements Tools.Listener { public void hear(Object event) { ((Bell) event).ring(); } }
+        class Child { void unwrap(Tools.Box<Gift> box) { box.get().open(); } }
+        class Main { public static void main(String[] a) throws Exception {
+            Tools.Box<Gift> box = new Tools.Box<>(); box.put(new Sock()); new Tie(); new Child().unwrap(box);
+            Tools.post(new Bell()); Tools.listen(new Ear()); Tools.write(new Bean()); } }",
+    );
+    sandbox.compile(&[]);
+    sandbox.tool("jar").args(["c0f", "lib.jar", "-C", "classes", "lib"]).run().succeeds();
+    std::fs::remove_dir_all(sandbox.path("classes/lib")).unwrap();
+
+    let result = ask(&sandbox, "relations --main Main --class-path lib.jar");
+    assert_eq!((&result["modelled_libraries"], joined(&result["warnings"])), (&true.into(), String::new()));
+    assert_eq!(used_by(&result, "Child"), "Sock");
+    // It may hear all that the library has had as an `Object`, but not what is in the box.
+    assert_eq!(used_by(&result, "Ear"), "Bean Bell Part");
+    assert_eq!(ends(&result, |edge| edge["from"] == "Bean"), "Part");
+}
+
+#[test]
+fn results_that_would_pass_the_budget_are_refused() {
+    // Each of the 70 creations meets each of the 70 stores and each of the 70 loads.
+    let lines = |statement: &str| format!("if (on) {statement};\n").repeat(70);
+    let sandbox = program(&[&format!(
+        "class Cell {{ static boolean on; int n; public static void main(String[] a) {{ Cell cell = null;\n{}{}{} }} }}",
+        lines("cell = new Cell()"),
+        lines("cell.n = 1"),
+        lines("System.out.println(cell.n)")
+    )]);
+    sandbox
+        .ducat(&["pairs", "classes", "--scope", "context", "--budget-megabytes", "100"])
+        .exits(2)
+        .says("the analysis passed its budget of 100 MB")
+        .says("raise --budget-megabytes");
 }
 
 #[test]

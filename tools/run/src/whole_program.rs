@@ -1,9 +1,9 @@
 //! Runs an analysis of the whole program.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use ducat_data::Libraries;
-use ducat_program::ClassPath;
-use ducat_program::relations::{Analysis, Budget, Request, UnknownEntry};
+use ducat_program::relations::{Analysis, Budget, Request};
+use ducat_program::{AnalysisError, ClassPath};
 use ducat_project::Selection;
 
 /// How to analyse the whole program.
@@ -22,11 +22,9 @@ impl WholeProgram {
         classes: &[&[u8]],
         libraries: &Libraries,
         shown: &Selection,
-        work: impl FnOnce(&ClassPath, &Request) -> Result<T, UnknownEntry>,
+        work: impl FnOnce(&ClassPath, &Request) -> Result<T, AnalysisError>,
     ) -> Result<T> {
         let request = Request { analysis: self.analysis, main: &self.main, budget: self.budget, shown };
-        work(&ClassPath::new(classes, &[], libraries), &request).map_err(|UnknownEntry(name)| {
-            anyhow!("there is no class {name} for --main. Correct the name, or add the folder of a test with --class-path.")
-        })
+        Ok(work(&ClassPath::new(classes, &[], libraries), &request)?)
     }
 }

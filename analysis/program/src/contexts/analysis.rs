@@ -13,8 +13,12 @@ use super::feedback::{self, Feedback};
 use super::inputs::{Inputs, with_inputs};
 use super::tuples::listing::{self, MAX_TUPLES};
 use super::tuples::{Root, Tuple, fallback, roots};
-use crate::ClassPath;
-use crate::relations::{Request, UnknownEntry};
+use crate::budget::Limit;
+use crate::relations::Request;
+use crate::{AnalysisError, ClassPath};
+
+/// What a report needs for a tuple.
+const BYTES_OF_REPORTED_TUPLE: usize = 400;
 
 /// The tuples of a component at one level.
 #[derive(Debug)]
@@ -38,15 +42,15 @@ pub struct ContextAnalysis {
 
 impl ContextAnalysis {
     /// The request's `shown` classes are the component.
-    pub fn of(class_path: &ClassPath, request: &Request, level: ContextLevel) -> Result<Self, UnknownEntry> {
+    pub fn of(class_path: &ClassPath, request: &Request, level: ContextLevel) -> Result<Self, AnalysisError> {
         with_inputs(class_path, request, |inputs| {
             let mut tables = Tables::new(inputs);
-            escape::summarise_below(inputs.calls.sccs.next_idx(), inputs, &mut tables);
+            escape::summarise_below(inputs.calls.sccs.next_idx(), inputs, &mut tables)?;
             let mut analysis = Self::without_tuples(inputs, level);
-            analysis.add_tuples(inputs, &mut tables);
-            analysis.add_fallback_tuples(inputs, &mut tables);
+            analysis.add_tuples(inputs, &mut tables)?;
+            analysis.add_fallback_tuples(inputs, &mut tables)?;
             analysis.chains = tables.sets.chains;
-            analysis
+            Ok(analysis)
         })
     }
 
@@ -68,11 +72,12 @@ impl ContextAnalysis {
 
     /// Each root is listed at the highest level that it can have, whichever is asked for. So a root steps down alike
     /// in all reports, and each level is a projection of the next.
-    fn add_tuples(&mut self, inputs: &Inputs, tables: &mut Tables) {
+    fn add_tuples(&mut self, inputs: &Inputs, tables: &mut Tables) -> Result<(), Limit> {
         let by_root = roots::divide(&mut tables.associations, &inputs.component, &mut tables.sets);
         let mut expander = Expander::new(&mut tables.sets, MAX_TUPLES);
         for (root, shares) in by_root {
-            let found = listing::tuples_of_root(root, shares, &mut expander, &tables.allocations);
+            let found =
+                listing::tuples_of_root(root, shares, &mut expander, &tables.allocations, &inputs.meter)?;
             if !found.tuples.is_empty() {
                 self.roots.insert(root, found.level);
             }
@@ -83,19 +88,23 @@ impl ContextAnalysis {
                 let known = self.tuples.entry(tuple).or_insert(level);
                 *known = level.max(*known);
             }
+            inputs.meter.check_results(self.tuples.len(), BYTES_OF_REPORTED_TUPLE)?;
         }
+        Ok(())
     }
 
-    fn add_fallback_tuples(&mut self, inputs: &Inputs, tables: &mut Tables) {
+    fn add_fallback_tuples(&mut self, inputs: &Inputs, tables: &mut Tables) -> Result<(), Limit> {
         let Tables { sets, allocations, associations } = tables;
-        for (field, tuples) in fallback::tuples(inputs, associations, &mut sets.chains, allocations) {
+        for (field, tuples) in fallback::tuples(inputs, associations, &mut sets.chains, allocations)? {
             if !tuples.is_empty() {
                 self.roots.insert(Root::Fallback(field), ContextLevel::LastLine);
             }
             for tuple in tuples {
                 self.tuples.entry(tuple).or_insert(ContextLevel::LastLine);
             }
+            inputs.meter.check_results(self.tuples.len(), BYTES_OF_REPORTED_TUPLE)?;
         }
+        Ok(())
     }
 
     pub fn class(&self, class: ComponentClassIndex) -> &ComponentClass {

@@ -11,9 +11,10 @@ use super::component::{ComponentClass, ComponentMethod, MethodLine, code_of};
 use super::escape::{self, Access, EdgeKind, NodeId, NodeRole, Order, Position, SccGraph, Tables};
 use super::inputs::with_inputs;
 use super::tuples::listing::MAX_TUPLES;
+use crate::AnalysisError;
 use crate::ClassPath;
 use crate::points_to::{Declaration, Field, FieldId, Shape, TypeId};
-use crate::relations::{Request, UnknownEntry};
+use crate::relations::Request;
 
 /// The annotated points-to escape graph of a method, with its callees merged in.
 #[derive(Debug, Default)]
@@ -84,24 +85,25 @@ impl AnnotatedGraph {
         request: &Request,
         level: ContextLevel,
         (class, position): (&str, u16),
-    ) -> Result<Result<(Self, Vec<ComponentClass>), NoGraph>, UnknownEntry> {
+    ) -> Result<Result<(Self, Vec<ComponentClass>), NoGraph>, AnalysisError> {
         with_inputs(class_path, request, |inputs| {
             let is_wanted = |(method, _): &(ComponentMethod, _)| {
                 method.position == position && inputs.component.class(method.class).name == class
             };
-            let (_, procedure) =
-                inputs.reached_methods().into_iter().find(is_wanted).ok_or(NoGraph::Unreached)?;
+            let Some((_, procedure)) = inputs.reached_methods().into_iter().find(is_wanted) else {
+                return Ok(Err(NoGraph::Unreached));
+            };
             let id = inputs.calls[procedure].scc.id;
             if inputs.calls.is_oversized(id) {
-                return Err(NoGraph::RecursionTooLarge);
+                return Ok(Err(NoGraph::RecursionTooLarge));
             }
             let mut tables = Tables::new(inputs);
-            let summaries = escape::summarise_below(id, inputs, &mut tables);
+            let summaries = escape::summarise_below(id, inputs, &mut tables)?;
             let scc = escape::compose(id, inputs, &summaries, &mut tables);
             let accesses = escape::accesses_of(&scc, &mut scc.order(), &mut tables);
             let expander = Expander::new(&mut tables.sets, MAX_TUPLES);
             let mut describer = Describer { scc: &scc, level, expander, loop_starts: BTreeMap::new() };
-            Ok((describer.describe(procedure, &accesses), inputs.component.classes.clone()))
+            Ok(Ok((describer.describe(procedure, &accesses), inputs.component.classes.clone())))
         })
     }
 }

@@ -2,11 +2,12 @@
 
 use super::call_graph::{CallGraph, Procedure, ProcedureId};
 use super::component::{Component, ComponentMethod, LineTable};
+use crate::budget::{Limit, Meter};
 use crate::points_to::{
     AllocationSite, Arenas, Callbacks, EntryPoints, MethodKind, Precision, Program, Solver,
 };
-use crate::relations::{Analysis, Request, UnknownEntry};
-use crate::{ClassPath, assumptions};
+use crate::relations::{Analysis, Request};
+use crate::{AnalysisError, ClassPath, assumptions};
 
 /// No later step changes any of this.
 pub(super) struct Inputs<'i, 'a> {
@@ -17,6 +18,7 @@ pub(super) struct Inputs<'i, 'a> {
     pub held: Vec<AllocationSite>,
     /// What the points-to analysis had to assume.
     pub warnings: Vec<String>,
+    pub meter: Meter,
 }
 
 impl<'a> Inputs<'_, 'a> {
@@ -50,8 +52,9 @@ impl<'a> Inputs<'_, 'a> {
 pub(super) fn with_inputs<T>(
     class_path: &ClassPath,
     request: &Request,
-    work: impl FnOnce(&Inputs) -> T,
-) -> Result<T, UnknownEntry> {
+    work: impl FnOnce(&Inputs) -> Result<T, Limit>,
+) -> Result<T, AnalysisError> {
+    let mut meter = Meter::start(request.budget);
     let arenas = Arenas::default();
     let mut program = Program::new(class_path, &arenas);
     let entries = EntryPoints::find(&mut program, request.main)?;
@@ -66,10 +69,10 @@ pub(super) fn with_inputs<T>(
     }
 
     let precision = match request.analysis {
-        Analysis::Object => Precision::Object(request.budget),
+        Analysis::Object => Precision::Object,
         _ => Precision::Insensitive,
     };
-    let mut solver = Solver::run(&mut program, &entries.methods, precision, Callbacks::Apart);
+    let mut solver = Solver::run(&mut program, &entries.methods, precision, Callbacks::Apart, &mut meter)?;
     if let Some(limit) = solver.exceeded_limit {
         warnings.push(assumptions::over_budget(limit, "tuples"));
     }
@@ -77,5 +80,5 @@ pub(super) fn with_inputs<T>(
 
     let calls = CallGraph::of(&mut solver);
     let held = solver.held_allocation_sites().into_iter().collect();
-    Ok(work(&Inputs { solver: &solver, component, calls, held, warnings }))
+    Ok(work(&Inputs { solver: &solver, component, calls, held, warnings, meter })?)
 }

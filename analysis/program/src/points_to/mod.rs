@@ -6,8 +6,8 @@
 //! signatures ─► models ────┘           └─► rapid (rapid type analysis)
 //! ```
 //!
-//! The project and its libraries are translated into seven kinds of [`Statement`]. The JDK's code is never read:
-//! *models* stand in for it, and for lambdas, reflection and the callers of a library. They are written in the same
+//! The project and small libraries are translated into seven kinds of [`Statement`]. The JDK's code is never read:
+//! *models* stand in for it, for large libraries, and for lambdas, reflection and the callers of a library. They are written in the same
 //! statements, so the solvers know nothing of Java, and every analysis sees the same program.
 //!
 //! Code that cannot be seen, such as a library's callers, *holds* every object that it is given. Where it passes one
@@ -37,8 +37,6 @@ mod tests;
 mod translate;
 
 pub(crate) use ir::*;
-pub use program::UnknownEntry;
 pub(crate) use program::{Arenas, EntryPoints, Program};
 pub(crate) use rapid::RapidTypeAnalysis;
-pub use solver::Budget;
-pub(crate) use solver::{AllocationSite, Callbacks, CsMethodId, Limit, Object, Precision, Solver};
+pub(crate) use solver::{AllocationSite, Callbacks, CsMethodId, Object, Precision, Solver};

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{Call, Callee, Message, MessageId, MethodId, Query, Statement, TypeId};
 use super::program::Program;
+use crate::budget::{Limit, Meter};
 
 #[derive(Default)]
 pub(crate) struct RapidTypeAnalysis {
@@ -17,12 +18,13 @@ pub(crate) struct RapidTypeAnalysis {
 }
 
 impl RapidTypeAnalysis {
-    pub fn run(program: &mut Program, entry_points: &[MethodId]) -> Self {
+    pub fn run(program: &mut Program, entry_points: &[MethodId], meter: &Meter) -> Result<Self, Limit> {
         let mut analysis = Self::default();
         for &method in entry_points {
             analysis.reach(method);
         }
         while let Some(method) = analysis.work_list.pop() {
+            meter.check()?;
             for statement in &program.body(method).statements {
                 match *statement {
                     Statement::New { class, .. } => analysis.create(program, class),
@@ -34,7 +36,7 @@ impl RapidTypeAnalysis {
                 }
             }
         }
-        analysis
+        Ok(analysis)
     }
 
     fn reach(&mut self, method: MethodId) {

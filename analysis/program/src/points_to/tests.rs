@@ -1,13 +1,18 @@
+use std::time::Duration;
+
 use super::*;
+use crate::budget::{Budget, Meter};
 use crate::testing::{Fixture, sorted};
 
 /// For each reachable call of `probe`, its line and the classes in its argument.
-fn probes(fixture: &Fixture, precision: Precision) -> Vec<(u16, String)> {
+fn probes(fixture: &Fixture, precision: Precision, budget: Budget) -> Vec<(u16, String)> {
     let class_path = fixture.class_path();
     let arenas = Arenas::default();
     let mut program = Program::new(&class_path, &arenas);
     let entry_points = EntryPoints::find(&mut program, &["Pointers".into()]).unwrap();
-    let solver = Solver::run(&mut program, &entry_points.methods, precision, Callbacks::Shared);
+    let mut meter = Meter::start(budget);
+    let solver =
+        Solver::run(&mut program, &entry_points.methods, precision, Callbacks::Shared, &mut meter).unwrap();
 
     let mut probes = Vec::new();
     for edge in solver.call_edges().collect::<Vec<_>>() {
@@ -35,8 +40,8 @@ fn probes(fixture: &Fixture, precision: Precision) -> Vec<(u16, String)> {
 #[test]
 fn each_probe_gets_the_classes_in_its_comment() {
     let fixture = Fixture::named("pointers");
-    let object = probes(&fixture, Precision::Object(Budget::default()));
-    let andersen = probes(&fixture, Precision::Insensitive);
+    let object = probes(&fixture, Precision::Object, Budget::default());
+    let andersen = probes(&fixture, Precision::Insensitive, Budget::default());
     for expectation in fixture.expectations("// gets") {
         let classes_in = |probes: &[(u16, String)]| {
             sorted(probes.iter().filter(|(line, _)| *line == expectation.line).map(|(_, class)| class))
@@ -50,9 +55,8 @@ fn each_probe_gets_the_classes_in_its_comment() {
 #[test]
 fn past_its_budget_the_object_analysis_gives_the_result_of_andersen() {
     let fixture = Fixture::named("pointers");
-    let [mut fallback, mut andersen] =
-        [Precision::Object(Budget { bytes: 0, ..Budget::default() }), Precision::Insensitive]
-            .map(|precision| probes(&fixture, precision));
+    let [mut fallback, mut andersen] = [Precision::Object, Precision::Insensitive]
+        .map(|precision| probes(&fixture, precision, Budget { time: Duration::ZERO, ..Budget::default() }));
     fallback.sort();
     andersen.sort();
     assert_eq!(fallback, andersen);

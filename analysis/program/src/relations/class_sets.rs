@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::budget::{Limit, Meter};
 use crate::points_to::{
     ClassDependence, Declaration, MethodId, Program, RapidTypeAnalysis, Shape, Solver, TypeId, Types, Var,
 };
@@ -28,10 +29,11 @@ pub(super) struct ClassSets {
 
 impl ClassSets {
     /// Class hierarchy analysis: every method can run, and every concrete class can have objects.
-    pub fn by_hierarchy(program: &mut Program) -> Self {
+    pub fn by_hierarchy(program: &mut Program, meter: &Meter) -> Result<Self, Limit> {
         let methods = project_methods(program);
         // The type of a lambda is made with the body that creates it.
         for method in &methods {
+            meter.check()?;
             program.body(method.id);
         }
         let instantiable = program.types.iter().filter_map(|(id, found)| match found.shape {
@@ -41,22 +43,27 @@ impl ClassSets {
             _ => None,
         });
         let candidates = by_supertype(&program.types, instantiable);
-        Self { methods, variables: None, candidates, unresolved_reflection: BTreeSet::new() }
+        Ok(Self { methods, variables: None, candidates, unresolved_reflection: BTreeSet::new() })
     }
 
-    pub fn by_rapid_type_analysis(program: &mut Program, entry_points: &[MethodId]) -> Self {
-        let analysis = RapidTypeAnalysis::run(program, entry_points);
+    pub fn by_rapid_type_analysis(
+        program: &mut Program,
+        entry_points: &[MethodId],
+        meter: &Meter,
+    ) -> Result<Self, Limit> {
+        let analysis = RapidTypeAnalysis::run(program, entry_points, meter)?;
         let mut methods = project_methods(program);
         methods.retain(|method| analysis.reached.contains(&method.id));
         let candidates = by_supertype(&program.types, analysis.created);
-        Self { methods, variables: None, candidates, unresolved_reflection: BTreeSet::new() }
+        Ok(Self { methods, variables: None, candidates, unresolved_reflection: BTreeSet::new() })
     }
 
-    pub fn by_points_to_analysis(mut solver: Solver) -> Self {
+    pub fn by_points_to_analysis(mut solver: Solver, meter: &Meter) -> Result<Self, Limit> {
         let mut methods = project_methods(solver.program);
         methods.retain(|method| solver.is_reached(method.id));
         let mut variables = FxHashMap::default();
         for &ProjectMethod { id, .. } in &methods {
+            meter.check()?;
             let body = solver.program.body(id);
             let parameters = body.reference_parameters().map(|parameter| (id, parameter));
             let receivers = body.dependences.iter().filter_map(|&(_, dependence)| match dependence {
@@ -70,12 +77,8 @@ impl ClassSets {
         }
         let held = solver.held_types();
         let candidates = by_supertype(&solver.program.types, held);
-        Self {
-            methods,
-            variables: Some(variables),
-            candidates,
-            unresolved_reflection: solver.unresolved_reflection,
-        }
+        let unresolved_reflection = solver.unresolved_reflection;
+        Ok(Self { methods, variables: Some(variables), candidates, unresolved_reflection })
     }
 
     /// The project's classes whose objects a variable can hold. A lambda counts as the class that it is written in.

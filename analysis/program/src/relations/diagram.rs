@@ -71,6 +71,8 @@ pub struct Diagram {
     pub analysis: Analysis,
     /// How many methods had more calls than they may have contexts, so that the rest share one.
     pub crowded_methods: usize,
+    /// Whether the libraries in jars were too large to read, and are modelled from their signatures.
+    pub modelled_libraries: bool,
     /// What was missing or approximated, in sentences.
     pub warnings: Vec<String>,
 }

@@ -9,10 +9,16 @@ use rustc_hash::FxHashMap;
 use super::class_sets::{ClassSets, ProjectMethod};
 use super::diagram::{ClassIndex, Edge, EdgeStatement, Kind};
 use super::written::WrittenClass;
+use crate::budget::{Limit, Meter};
 use crate::points_to::{ClassDependence, ObjectMethod, Program, TypeId};
 
 /// The edges among some classes, in order.
-pub(super) fn edges_among(classes: &[WrittenClass], sets: &ClassSets, program: &mut Program) -> Vec<Edge> {
+pub(super) fn edges_among(
+    classes: &[WrittenClass],
+    sets: &ClassSets,
+    program: &mut Program,
+    meter: &Meter,
+) -> Result<Vec<Edge>, Limit> {
     let index_of = classes.iter().enumerate().map(|(index, class)| (class.id, index)).collect();
     let mut builder = EdgeBuilder { classes, sets, index_of, edges: Vec::new() };
     for from in 0..classes.len() {
@@ -21,11 +27,12 @@ pub(super) fn edges_among(classes: &[WrittenClass], sets: &ClassSets, program: &
     for &method in &sets.methods {
         if let Some(&from) = builder.index_of.get(&method.declaration.class) {
             builder.add_method(program, from, method);
+            meter.check()?;
         }
     }
     builder.edges.sort_unstable();
     builder.edges.dedup();
-    builder.edges
+    Ok(builder.edges)
 }
 
 struct EdgeBuilder<'b> {

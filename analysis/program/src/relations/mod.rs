@@ -20,4 +20,4 @@ pub use diagram::{Analysis, ClassIndex, Diagram, Edge, EdgeStatement, Kind};
 pub use order::Order;
 pub use request::Request;
 
-pub use crate::points_to::{Budget, UnknownEntry};
+pub use crate::budget::Budget;

@@ -7,8 +7,9 @@ use ducat_method::feasibility::Project;
 use ducat_method::items::AnalysedMethod;
 use ducat_method::nullness::{CertainMembers, Declarations};
 use ducat_method::{Class, ClassItems, parameters};
+use ducat_program::AnalysisError;
 use ducat_program::ClassPath;
-use ducat_program::relations::{Request, UnknownEntry};
+use ducat_program::relations::Request;
 use ducat_project::ProjectExt;
 use ducat_sources::SourceFinder;
 use rayon::prelude::*;
@@ -17,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::Options;
 use super::hierarchy::ProjectHierarchy;
 use crate::judge::{InlinedCode, Judge, SortedTests};
-use crate::{ClassReport, DefinitionIndex, Error, Report, Result, Scope, Skipped, Totals, scopes};
+use crate::{ClassReport, DefinitionIndex, Report, Result, Scope, Skipped, Totals, scopes};
 
 pub(crate) struct Builder<'b> {
     pub data: &'b ExecutionData,
@@ -224,7 +225,7 @@ impl Options<'_> {
     pub(crate) fn analyse<T>(
         &self,
         classes: &[&[u8]],
-        analysis: impl FnOnce(&ClassPath, &Request) -> std::result::Result<T, UnknownEntry>,
+        analysis: impl FnOnce(&ClassPath, &Request) -> std::result::Result<T, AnalysisError>,
     ) -> Result<T> {
         let program = self.whole_program;
         let libraries = (program.libraries)();
@@ -234,8 +235,7 @@ impl Options<'_> {
             budget: program.budget,
             shown: &self.selection(),
         };
-        analysis(&ClassPath::new(classes, &[], &libraries), &request)
-            .map_err(|UnknownEntry(name)| Error::UnknownEntry(name))
+        Ok(analysis(&ClassPath::new(classes, &[], &libraries), &request)?)
     }
 }
 

@@ -15,6 +15,7 @@ struct Document<'d, T> {
     schema: u32,
     analysis: &'static str,
     crowded_methods: usize,
+    modelled_libraries: bool,
     #[serde(flatten)]
     result: T,
     warnings: &'d [String],
@@ -42,6 +43,7 @@ fn write(diagram: &Diagram, result: impl Serialize, out: &mut impl Write) -> io:
         schema: SCHEMA,
         analysis: diagram.analysis.name(),
         crowded_methods: diagram.crowded_methods,
+        modelled_libraries: diagram.modelled_libraries,
         result,
         warnings: &diagram.warnings,
     };

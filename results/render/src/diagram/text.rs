@@ -47,7 +47,8 @@ impl<'d, W: Write> Page<'d, W> {
             0 => String::new(),
             count => format!(" (which could not keep all calls of {} apart)", plural(count, "method")),
         };
-        self.line(&format!("{text}, by --analysis {}{crowded}", self.diagram.analysis.name()))
+        let libraries = if self.diagram.modelled_libraries { ", with libraries modelled" } else { "" };
+        self.line(&format!("{text}, by --analysis {}{crowded}{libraries}", self.diagram.analysis.name()))
     }
 
     /// As in "Cart uses Price (call of cents() in total, line 14)".

@@ -42,18 +42,20 @@ pub(super) use compose::compose;
 
 use super::call_graph::SccId;
 use super::inputs::Inputs;
+use crate::budget::Limit;
 use summary::{Summaries, Summary};
 
 /// Analyses all SCCs before `end`. Their associations are added to `tables`.
-pub(super) fn summarise_below(end: SccId, inputs: &Inputs, tables: &mut Tables) -> Summaries {
+pub(super) fn summarise_below(end: SccId, inputs: &Inputs, tables: &mut Tables) -> Result<Summaries, Limit> {
     let mut summaries = Summaries::with_capacity(end.index());
     for scc in inputs.calls.sccs.indices().take(end.index()) {
         let summary = if inputs.calls.is_oversized(scc) {
             Summary::of_oversized(&inputs.calls, scc)
         } else {
-            summarise::summarise(compose(scc, inputs, &summaries, tables), tables)
+            summarise::summarise(compose(scc, inputs, &summaries, tables), tables)?
         };
         summaries.push(summary);
+        inputs.meter.check()?;
     }
-    summaries
+    Ok(summaries)
 }

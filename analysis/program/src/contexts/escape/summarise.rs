@@ -10,9 +10,10 @@ use super::pairing::Pairer;
 use super::scc_graph::{Member, SccGraph};
 use super::summary::{Formals, Summary, SummaryNode};
 use super::tables::Tables;
+use crate::budget::Limit;
 
 /// The associations that are complete within the SCC are added to `tables`.
-pub fn summarise(mut scc: SccGraph, tables: &mut Tables) -> Summary {
+pub fn summarise(mut scc: SccGraph, tables: &mut Tables) -> Result<Summary, Limit> {
     let numbering = choose_nodes(&mut scc);
     let mut order = scc.order();
     let nodes = numbering.kept.iter().map(|&node| summary_node(&scc, node, &mut order)).collect();
@@ -22,9 +23,10 @@ pub fn summarise(mut scc: SccGraph, tables: &mut Tables) -> Summary {
     let merged_creations = pairer.merged_creations_at_exits();
     let accesses = accesses_of(&scc, &mut pairer.order, pairer.tables);
     for accesses in accesses.chunk_by(|one, other| one.field == other.field) {
+        scc.inputs.meter.check()?;
         pairer.pair_field(accesses);
     }
-    Summary {
+    Ok(Summary {
         nodes,
         outside_edges: numbering.edges(&scc.graph, EdgeKind::Outside),
         inside_edges: numbering.edges(&scc.graph, EdgeKind::Inside),
@@ -32,7 +34,7 @@ pub fn summarise(mut scc: SccGraph, tables: &mut Tables) -> Summary {
         effects: pairer.into_effects(),
         merged_creations,
         throws: scc.throws(),
-    }
+    })
 }
 
 /// The members that a caller can apply the summary for.

@@ -9,6 +9,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::tuple::Tuple;
+use crate::budget::Limit;
 use crate::contexts::allocation_sets::AllocationSets;
 use crate::contexts::associations::Associations;
 use crate::contexts::call_graph::ProcedureId;
@@ -24,7 +25,7 @@ pub fn tuples(
     associations: &Associations,
     chains: &mut Chains,
     allocations: &mut AllocationSets,
-) -> BTreeMap<FieldIndex, Vec<Tuple>> {
+) -> Result<BTreeMap<FieldIndex, Vec<Tuple>>, Limit> {
     let mut collector = Collector {
         inputs,
         last_lines: LastLines::new(inputs),
@@ -34,12 +35,17 @@ pub fn tuples(
         accesses: BTreeMap::new(),
     };
     for procedure in inputs.calls.procedures.indices() {
+        inputs.meter.check()?;
         collector.add_creations(procedure);
         if inputs.component.has_method(inputs.calls[procedure].kind) {
             collector.add_accesses(procedure, associations);
         }
     }
-    collector.accesses.iter().map(|(&field, accesses)| (field, collector.combine(field, accesses))).collect()
+    collector
+        .accesses
+        .iter()
+        .map(|(&field, accesses)| Ok((field, collector.combine(field, accesses)?)))
+        .collect()
 }
 
 #[derive(Default)]
@@ -95,7 +101,7 @@ impl Collector<'_, '_> {
         }
     }
 
-    fn combine(&self, field: FieldIndex, accesses: &Accesses) -> Vec<Tuple> {
+    fn combine(&self, field: FieldIndex, accesses: &Accesses) -> Result<Vec<Tuple>, Limit> {
         let types = &self.inputs.program().types;
         let declaring_type = self.inputs.component.declaring_type(field);
         let classes = self.creations.iter().filter(|&(&class, _)| types.is_subtype(class, declaring_type));
@@ -110,9 +116,10 @@ impl Collector<'_, '_> {
             for store in on_its_object(&accesses.stores) {
                 tuples
                     .extend(loads.iter().map(|&load| Tuple { field, chains: [creation.chain, store, load] }));
+                self.inputs.meter.check()?;
             }
         }
-        tuples
+        Ok(tuples)
     }
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::roots::Share;
 use super::tuple::{Root, Tuple};
+use crate::budget::{Limit, Meter};
 use crate::contexts::allocation_sets::{AllocationSet, AllocationSets};
 use crate::contexts::associations::Grouping;
 use crate::contexts::call_graph::SccId;
@@ -26,27 +27,37 @@ pub struct RootTuples {
     pub tuples: FxHashSet<Tuple>,
 }
 
-/// A root has too many tuples for a level.
-struct TooMany;
+/// Why a root is not listed at a level.
+enum Stop {
+    TooMany,
+    OverBudget(Limit),
+}
 
 pub fn tuples_of_root(
     root: Root,
     mut shares: Vec<Share>,
     expander: &mut Expander,
     allocations: &AllocationSets,
-) -> RootTuples {
+    meter: &Meter,
+) -> Result<RootTuples, Limit> {
     shares.sort_unstable();
     shares.dedup();
     let mut list_at =
-        |level| Lister { root, level, expander, allocations, tuples: FxHashSet::default() }.list(&shares);
-    if let Ok(whole) = list_at(ContextLevel::Whole) {
-        return whole;
+        |level| match (Lister { root, level, expander, allocations, meter, tuples: FxHashSet::default() })
+            .list(&shares)
+        {
+            Ok(found) => Ok(Some(found)),
+            Err(Stop::TooMany) => Ok(None),
+            Err(Stop::OverBudget(limit)) => Err(limit),
+        };
+    if let Some(whole) = list_at(ContextLevel::Whole)? {
+        return Ok(whole);
     }
     // Level 1 costs far less than level 2, which cannot fit if that does not.
-    if let Ok(ends) = list_at(ContextLevel::Ends) {
-        return list_at(ContextLevel::Recursions).unwrap_or(ends);
+    if let Some(ends) = list_at(ContextLevel::Ends)? {
+        return Ok(list_at(ContextLevel::Recursions)?.unwrap_or(ends));
     }
-    list_at(ContextLevel::LastLine).unwrap_or_else(|TooMany| unreachable!("level 0 has no limit"))
+    Ok(list_at(ContextLevel::LastLine)?.expect("level 0 has no limit"))
 }
 
 /// Every combination of a creation, a store and a load of one field.
@@ -78,15 +89,16 @@ struct Lister<'l, 's> {
     level: ContextLevel,
     expander: &'l mut Expander<'s>,
     allocations: &'l AllocationSets,
+    meter: &'l Meter,
     tuples: FxHashSet<Tuple>,
 }
 
 impl Lister<'_, '_> {
-    fn list(mut self, shares: &[Share]) -> Result<RootTuples, TooMany> {
+    fn list(mut self, shares: &[Share]) -> Result<RootTuples, Stop> {
         let sets = &*self.expander.sets;
         let size = |share: &Share| sets.size(share.single) * sets.size_of_pair_term(share.pairs);
         if self.level == ContextLevel::Whole && shares.iter().map(size).sum::<f32>() > MAX_CANDIDATES {
-            return Err(TooMany);
+            return Err(Stop::TooMany);
         }
         let mut done = FxHashSet::default();
         for share in shares {
@@ -100,11 +112,11 @@ impl Lister<'_, '_> {
         Ok(RootTuples { level: self.level, tuples: self.tuples })
     }
 
-    fn products_of(&mut self, pairs: PairTerm) -> Result<Vec<Product>, TooMany> {
+    fn products_of(&mut self, pairs: PairTerm) -> Result<Vec<Product>, Stop> {
         match pairs {
             PairTerm::Product(first, second) => Ok(vec![Product { first, second }]),
             PairTerm::Prefixed(prefix, pairs) => {
-                let products = self.expander.products(pairs, self.level).ok_or(TooMany)?;
+                let products = self.expander.products(pairs, self.level).ok_or(Stop::TooMany)?;
                 Ok(products.iter().map(|&product| self.expander.prefixed(prefix, product)).collect())
             }
         }
@@ -123,13 +135,14 @@ impl Lister<'_, '_> {
         Candidates { field: share.field, creations, stores, loads }
     }
 
-    fn add_tuples(&mut self, candidates: Candidates) -> Result<(), TooMany> {
-        let creations = self.expander.chains(candidates.creations, self.level).ok_or(TooMany)?;
-        let stores = self.expander.chains(candidates.stores, self.level).ok_or(TooMany)?;
-        let loads = self.expander.chains(candidates.loads, self.level).ok_or(TooMany)?;
+    fn add_tuples(&mut self, candidates: Candidates) -> Result<(), Stop> {
+        let creations = self.expander.chains(candidates.creations, self.level).ok_or(Stop::TooMany)?;
+        let stores = self.expander.chains(candidates.stores, self.level).ok_or(Stop::TooMany)?;
+        let loads = self.expander.chains(candidates.loads, self.level).ok_or(Stop::TooMany)?;
         for creations in by_object(&creations) {
             let stores = self.accesses_to(creations[0].object, &stores);
             let loads = self.accesses_to(creations[0].object, &loads);
+            self.meter.check().map_err(Stop::OverBudget)?;
             for creation in creations {
                 self.add_tuples_of_creation(candidates.field, creation.chain, &stores, &loads)?;
             }
@@ -153,7 +166,7 @@ impl Lister<'_, '_> {
         creation: Chain,
         stores: &[AccessChain],
         loads: &[AccessChain],
-    ) -> Result<(), TooMany> {
+    ) -> Result<(), Stop> {
         let inner_root = self.inner_root(creation);
         let mut loads_elsewhere: Option<Vec<_>> = None;
         for store in stores {
@@ -167,7 +180,7 @@ impl Lister<'_, '_> {
             let tuple = |load: &AccessChain| Tuple { field, chains: [creation, store.chain, load.chain] };
             self.tuples.extend(loads.iter().map(tuple));
             if self.tuples.len() > MAX_TUPLES && self.level != ContextLevel::LastLine {
-                return Err(TooMany);
+                return Err(Stop::TooMany);
             }
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! The intermediate representation that the solvers work on.
 
 mod body;
+mod libraries;
 mod symbols;
 mod types;
 

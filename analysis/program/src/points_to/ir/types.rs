@@ -7,20 +7,9 @@ use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use crate::class_path::Location;
+use super::libraries;
+use crate::class_path::{ClassGroup, ClassPath, Location};
 use crate::loader::{ClassLoader, LoadedClass};
-
-/// Like the JDK, these are large, reflect a lot, and have signatures that say what they do with an object.
-const MODELLED_LIBRARIES: [&str; 8] = [
-    "org/junit/",
-    "org/testng/",
-    "org/mockito/",
-    "org/easymock/",
-    "net/bytebuddy/",
-    "org/slf4j/",
-    "org/apache/logging/log4j/",
-    "ch/qos/logback/",
-];
 
 /// JVMS 4.3.2
 const MAX_DIMENSIONS: usize = 255;
@@ -36,7 +25,7 @@ impl TypeId {
 pub(crate) enum Provenance {
     Project,
     Library,
-    /// The JDK and [`MODELLED_LIBRARIES`], of which only the signatures are read.
+    /// The JDK and [some libraries](libraries), of which only the signatures are read.
     Modelled,
     /// Not on the class path.
     Missing,
@@ -135,6 +124,8 @@ impl Type<'_> {
 /// All the types that an analysis has met so far.
 pub(crate) struct Types<'a> {
     pub loader: ClassLoader<'a>,
+    /// Whether every jar is modelled.
+    pub models_jars: bool,
     names: &'a Arena<u8>,
     all: IndexVec<TypeId, Type<'a>>,
     by_name: FxHashMap<&'a ClassName, TypeId>,
@@ -152,12 +143,11 @@ impl<'a> Index<TypeId> for Types<'a> {
 
 /// Finding and making types.
 impl<'a> Types<'a> {
-    pub fn new<'n>(
-        loader: ClassLoader<'a>,
-        names: &'a Arena<u8>,
-        project: impl IntoIterator<Item = &'n ClassName>,
-    ) -> Self {
+    pub fn new(class_path: &ClassPath, loader: ClassLoader<'a>, names: &'a Arena<u8>) -> Self {
+        let project = &class_path.classes_in(ClassGroup::All(Location::OWN));
+        let loaded = project.iter().filter_map(|name| loader.class(name));
         let mut types = Self {
+            models_jars: libraries::are_jars_too_large(class_path, &loader, loaded),
             loader,
             names,
             all: IndexVec::new(),
@@ -188,7 +178,7 @@ impl<'a> Types<'a> {
             name,
             file,
             shape: Shape::Class,
-            provenance: provenance_of(loaded),
+            provenance: provenance_of(loaded, self.models_jars),
             supertypes: Vec::new(),
             is_generic: signature.is_some_and(|signature| signature.starts_with(b"<")),
         });
@@ -298,6 +288,12 @@ impl Types<'_> {
         self[class].supertypes.iter().any(|&supertype| self[supertype].name.as_bytes() == name.as_bytes())
     }
 
+    /// Whether a class is modelled only for the size of the libraries. What its signatures leave open is then unknown.
+    pub fn is_in_large_library(&self, class: TypeId) -> bool {
+        let loaded = self.loader.class(self[class].name);
+        self[class].is_modelled() && loaded.is_some_and(|loaded| !libraries::is_always_modelled(loaded))
+    }
+
     pub fn has_missing_supertype(&self, class: TypeId) -> bool {
         self[class].supertypes.iter().any(|&supertype| self[supertype].is_missing())
     }
@@ -361,12 +357,11 @@ pub(crate) fn mentions_class(descriptor: &[u8]) -> bool {
     descriptor.contains(&b';')
 }
 
-fn provenance_of(class: Option<&LoadedClass>) -> Provenance {
+fn provenance_of(class: Option<&LoadedClass>, models_jars: bool) -> Provenance {
     let Some(class) = class else { return Provenance::Missing };
-    let is_in = |package: &&str| class.file.name.starts_with(package.as_bytes());
     if class.location == Location::OWN {
         Provenance::Project
-    } else if class.location.is_jdk || MODELLED_LIBRARIES.iter().any(is_in) {
+    } else if libraries::is_always_modelled(class) || models_jars && class.location.is_jar {
         Provenance::Modelled
     } else {
         Provenance::Library

@@ -53,6 +53,11 @@ fn overridden_methods(program: &mut Program, class: TypeId, object: TypeId) -> V
 
 fn call_back(flows: &mut Flows, this: Var, class: TypeId, methods: &[Declaration]) {
     flows.out.load_into(this, Field::Sought, flows.plain.outgoing);
+    if flows.out.program.types.is_in_large_library(class) {
+        let held = flows.out.held(TypeId::OBJECT);
+        flows.out.flow(held, flows.plain.outgoing);
+        flows.out.escape(flows.plain.incoming);
+    }
     for ClassVariable { values, slots } in flows.bind_class_variables(class) {
         for slot in slots {
             flows.out.load_into(this, Field::Added(slot), values.outgoing);

@@ -55,6 +55,8 @@ pub(super) struct Flows<'f, 'p, 'a> {
     pub writes_holders: bool,
     /// What the code gets from a `Class<T>` that is a `T`.
     pub class_query: Query,
+    /// Whether it may fill in what it gets that way, as a mapper of JSON or of rows does.
+    pub fills_doubles: bool,
 }
 
 impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
@@ -67,6 +69,7 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
             container: None,
             writes_holders: false,
             class_query: Query::Constants,
+            fills_doubles: false,
         }
     }
 
@@ -177,7 +180,12 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
                 } else if name != b"java/lang/Class" {
                     self.consume_object(class, arguments, values);
                 } else if let [(_, Type::Variable(variable))] = arguments.as_slice() {
-                    self.out.ask(self.class_query, &[Some(values)], Some(self.values_of(variable).incoming));
+                    let made = self.out.any();
+                    self.out.ask(self.class_query, &[Some(values)], Some(made));
+                    self.out.flow(made, self.values_of(variable).incoming);
+                    if self.fills_doubles {
+                        self.out.escape(made);
+                    }
                 }
             }
         }

@@ -124,6 +124,13 @@ pub(crate) fn summary(out: &mut Builder, method: Declaration, receiver_class: Re
     let mut flows = Flows::new(out);
     let result = summary.add_signature_flows(&mut flows);
     let plain = flows.plain;
+    if out.program.types.is_in_large_library(method.class) {
+        // It may reflect on what it knows only as `Object`, as a serialiser does.
+        out.escape(plain.incoming);
+        let held = out.held(TypeId::OBJECT);
+        out.flow(held, plain.outgoing);
+        return summary.add_container_rules(out, result);
+    }
     if summary.signature.parameters.iter().any(has_plain_object) {
         summary.consume_plain_objects(out, plain.incoming);
     }
@@ -162,6 +169,7 @@ impl<'a> Summary<'a> {
             class if class.starts_with(b"java") => Query::Constants,
             _ => Query::Doubles,
         };
+        flows.fills_doubles = flows.out.program.types.is_in_large_library(self.class);
         if let Some(this) = self.this {
             self.bind_to_receiver(flows, this);
         }

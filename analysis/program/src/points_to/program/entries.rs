@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callers::has_test_annotation;
 use super::tables::Program;
+use crate::AnalysisError;
 use crate::points_to::ir::{EntryKind, MethodId, MethodKind, Provenance, TypeId};
 
 pub(crate) struct EntryPoints {
@@ -16,14 +17,10 @@ pub(crate) struct EntryPoints {
     pub is_assumed: bool,
 }
 
-/// A glob for entry points that matches no class.
-#[derive(Debug)]
-pub struct UnknownEntry(pub String);
-
 impl EntryPoints {
     /// Takes the classes that `globs` match or, with no glob, all that can be entry points. It also tells the
     /// program what their callers may use.
-    pub fn find(program: &mut Program, globs: &[String]) -> Result<Self, UnknownEntry> {
+    pub fn find(program: &mut Program, globs: &[String]) -> Result<Self, AnalysisError> {
         let mut finder = Finder::new(program);
         if globs.is_empty() {
             finder.add_defaults();
@@ -73,7 +70,7 @@ impl<'p, 'a> Finder<'p, 'a> {
         Self { program, project, clients, entries: Vec::new() }
     }
 
-    fn add_matching(&mut self, glob: &String) -> Result<(), UnknownEntry> {
+    fn add_matching(&mut self, glob: &String) -> Result<(), AnalysisError> {
         let types = &mut self.program.types;
         let selection = Selection::of_names(&[glob]);
         let candidates = self.project.iter().chain(&self.clients).copied();
@@ -98,7 +95,7 @@ impl<'p, 'a> Finder<'p, 'a> {
             }
         }
         if self.entries.len() == count_before {
-            return Err(UnknownEntry(glob.clone()));
+            return Err(AnalysisError::UnknownEntry(glob.clone()));
         }
         Ok(())
     }

@@ -9,6 +9,5 @@ mod tables;
 
 pub(super) use dispatch::Implementation;
 pub(crate) use entries::EntryPoints;
-pub use entries::UnknownEntry;
 pub(super) use entries::is_main;
 pub(crate) use tables::{Arenas, Program};

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use typed_arena::Arena;
 
 use super::callers::Callers;
-use crate::class_path::{ClassGroup, ClassPath, Location};
+use crate::class_path::ClassPath;
 use crate::interner::Interner;
 use crate::loader::{ClassLoader, DeclaredMethod, LoadedClass, MissingClass};
 use crate::points_to::ir::{
@@ -51,8 +51,7 @@ pub(crate) struct MethodType {
 impl<'a> Program<'a> {
     pub fn new(class_path: &'a ClassPath<'a>, arenas: &'a Arenas<'a>) -> Self {
         let loader = ClassLoader::new(class_path, &arenas.classes);
-        let project = class_path.classes_in(ClassGroup::All(Location::OWN));
-        let types = Types::new(loader, &arenas.names, project.iter().map(|name| &**name));
+        let types = Types::new(class_path, loader, &arenas.names);
         let supertypes = types.project_classes().iter().flat_map(|&class| &types[class].supertypes);
         let missing = supertypes.copied().filter(|&supertype| types[supertype].is_missing()).collect();
         Self {

@@ -8,7 +8,6 @@ use ducat_classfile::access;
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
-use super::budget::Budget;
 use super::elements::{CallSite, Context, CsCallSite, CsMethod, CsMethodId, ObjectId};
 use crate::interner::Interner;
 use crate::points_to::ir::{
@@ -25,7 +24,7 @@ pub(crate) enum Precision {
     /// Andersen's analysis. Only the models have contexts, which keeps containers apart.
     Insensitive,
     /// Object sensitivity (Milanova, Rountev and Ryder), as long as the budget lasts.
-    Object(Budget),
+    Object,
 }
 
 /// Whether a model also gets contexts that keep no objects apart, but only the methods that it calls back.

@@ -63,8 +63,6 @@ pub(super) struct FlowGraph {
     filters: Interner<FilterId, Filter>,
     /// For each filter, by the index of the word.
     masks: IndexVec<FilterId, Vec<FilterMasks>>,
-    word_count: usize,
-    edge_count: usize,
 }
 
 impl FlowGraph {
@@ -91,18 +89,10 @@ impl FlowGraph {
         &self.pointers[pointer].points_to
     }
 
-    /// An estimate of its memory. Words and edges count twice, for the room that vectors keep to grow.
-    pub fn bytes(&self) -> usize {
-        self.pointers.raw.capacity() * size_of::<Pointer>()
-            + self.word_count * 2 * size_of::<Word>()
-            + self.edge_count * 2 * size_of::<PointerId>()
-    }
-
     pub fn add_edge(&mut self, from: PointerId, to: PointerId, types: &mut Types) {
         if from == to {
             return;
         }
-        self.edge_count += 1;
         self.pointers[from].successors.push(to);
         let objects = mem::take(&mut self.pointers[from].points_to);
         self.add_objects(to, &objects, types);
@@ -129,7 +119,7 @@ impl FlowGraph {
             if pointer.delta.is_empty() {
                 self.work_list.push_back(id);
             }
-            self.word_count += pointer.points_to.add_all(&new);
+            pointer.points_to.add_all(&new);
             pointer.delta.add_all(&new);
         }
         if has_narrowed

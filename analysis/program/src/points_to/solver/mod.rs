@@ -11,7 +11,6 @@
 //! The [context selector](context_selector) and the [heap model](heap_model) decide what is told apart. Since a
 //! method's contexts are capped, the order of the work can change the result, so that order is deterministic.
 
-mod budget;
 mod context_selector;
 mod elements;
 mod flow_graph;
@@ -21,7 +20,6 @@ mod results;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::time::Instant;
 
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,8 +29,7 @@ use super::ir::{
     Var,
 };
 use super::program::Program;
-pub use budget::Budget;
-pub(crate) use budget::Limit;
+use crate::budget::{Limit, Meter};
 use context_selector::ContextSelector;
 pub(crate) use context_selector::{Callbacks, Precision};
 pub(crate) use elements::{AllocationSite, CallEdge, CsMethodId, Object};
@@ -75,21 +72,27 @@ pub(crate) struct Solver<'p, 'a> {
 
 impl<'p, 'a> Solver<'p, 'a> {
     /// Analyses a program. An object-sensitive analysis that passes its budget gives way to the insensitive one.
+    ///
+    /// Afterwards `meter` is the one for that, and for the work that follows.
     pub fn run(
         program: &'p mut Program<'a>,
         entry_points: &[MethodId],
         precision: Precision,
         callbacks: Callbacks,
-    ) -> Self {
-        let budget = match precision {
-            Precision::Object(budget) => Some(budget),
-            Precision::Insensitive => None,
-        };
+        meter: &mut Meter,
+    ) -> Result<Self, Limit> {
         let mut solver = Self::empty(program, ContextSelector::new(precision, callbacks));
-        let Err(limit) = solver.solve(entry_points, budget) else { return solver };
-        let mut fallback = Self::run(solver.into_program(), entry_points, Precision::Insensitive, callbacks);
-        fallback.exceeded_limit = Some(limit);
-        fallback
+        if let Precision::Object = precision {
+            let Err(limit) = solver.solve(entry_points, meter) else {
+                *meter = meter.for_last_resort();
+                return Ok(solver);
+            };
+            let selector = ContextSelector::new(Precision::Insensitive, callbacks);
+            solver = Self { exceeded_limit: Some(limit), ..Self::empty(solver.into_program(), selector) };
+        }
+        *meter = meter.for_last_resort();
+        solver.solve(entry_points, meter)?;
+        Ok(solver)
     }
 
     fn empty(program: &'p mut Program<'a>, selector: ContextSelector) -> Self {
@@ -112,16 +115,13 @@ impl<'p, 'a> Solver<'p, 'a> {
         self.program
     }
 
-    pub fn solve(&mut self, entry_points: &[MethodId], budget: Option<Budget>) -> Result<(), Limit> {
+    fn solve(&mut self, entry_points: &[MethodId], meter: &Meter) -> Result<(), Limit> {
         for &method in entry_points {
             self.reach_in_empty_context(method);
         }
-        let start = Instant::now();
         for step in 0_u64.. {
-            if let Some(budget) = budget
-                && step.is_multiple_of(STEPS_PER_BUDGET_CHECK)
-            {
-                budget.check(start.elapsed(), self.bytes())?;
+            if step.is_multiple_of(STEPS_PER_BUDGET_CHECK) {
+                meter.check()?;
             }
             if self.next_to_add < self.reached.next_idx() {
                 self.add_statements(self.next_to_add);
@@ -135,14 +135,6 @@ impl<'p, 'a> Solver<'p, 'a> {
             }
         }
         Ok(())
-    }
-
-    /// An estimate of the solver's memory, with the room that tables keep to grow.
-    fn bytes(&self) -> usize {
-        const PER_METHOD: usize = 160;
-        const PER_TABLE_ENTRY: usize = 32;
-        let table_entries = self.call_edges.len() + self.field_pointers.len();
-        self.graph.bytes() + self.reached.len() * PER_METHOD + table_entries * PER_TABLE_ENTRY
     }
 
     fn reach_in_empty_context(&mut self, method: MethodId) -> CsMethodId {

@@ -82,8 +82,8 @@ impl PointsToSet {
         Self { words }
     }
 
-    /// Adds the objects of another set, and returns by how many words this one grew.
-    pub fn add_all(&mut self, other: &Self) -> usize {
+    /// Adds the objects of another set.
+    pub fn add_all(&mut self, other: &Self) {
         let old_length = self.words.len();
         let mut at = 0;
         for &word in &other.words {
@@ -100,7 +100,6 @@ impl PointsToSet {
             // The stable sort finds the two sorted runs, and only merges them.
             self.words.sort_by_key(|word| word.index);
         }
-        self.words.len() - old_length
     }
 }
 
