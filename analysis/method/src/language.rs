@@ -12,7 +12,7 @@ pub enum Language {
 }
 
 impl Language {
-    pub(crate) fn of(file: &ClassFile) -> Self {
+    pub fn of(file: &ClassFile) -> Self {
         if file.annotations(&file.attributes).contains(&&b"Lkotlin/Metadata;"[..]) {
             Self::Kotlin
         } else if ["Scala", "ScalaSig"].iter().any(|name| file.attribute(name).is_some()) {

@@ -7,6 +7,7 @@
 //! Checked-in files hold these texts and hashes of them. To change one is to make a new format.
 
 mod expressions;
+mod kotlin;
 mod statements;
 mod switches;
 mod words;

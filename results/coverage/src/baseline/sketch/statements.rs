@@ -5,10 +5,11 @@ use ducat_classfile::stack::{Effect, OperandStack};
 use ducat_classfile::{
     Bootstrap, ClassFile, Code, Constant, Instruction, Label, LocalVariable, MemberRef, Operand, display,
 };
+use ducat_method::Language;
 use rustc_hash::FxHashMap;
 
 use super::expressions::{Expression, Form, Precedence, class_at, conditions, quoted, with_arguments};
-use super::{EnumTables, Mention, Sketch, Spot, Statement, Words, switches, unnumbered};
+use super::{EnumTables, Mention, Sketch, Spot, Statement, Words, kotlin, switches, unnumbered};
 use crate::baseline::homes::{is_numbered_class, is_numbered_method};
 
 /// The value that stands for whatever is not known.
@@ -35,6 +36,7 @@ enum Meaning {
 
 struct Reader<'r, 'a> {
     class: &'r ClassFile<'a>,
+    language: Language,
     code: &'r Code<'a>,
     tables: &'r EnumTables,
     bootstraps: Vec<Bootstrap>,
@@ -51,6 +53,7 @@ struct Reader<'r, 'a> {
 pub(super) fn read<'a>(class: &ClassFile<'a>, code: &Code<'a>, tables: &EnumTables) -> Sketch<'a> {
     let mut reader = Reader {
         class,
+        language: Language::of(class),
         code,
         tables,
         bootstraps: class.bootstraps(),
@@ -190,7 +193,13 @@ impl<'a> Reader<'_, 'a> {
                 return Meaning::Value(self.dynamic_call(instruction, site, &operands));
             }
             (INVOKEVIRTUAL..=INVOKEDYNAMIC, _, Some(callee)) => {
-                return call(instruction.opcode, callee, has_result, &operands);
+                let has_receiver = !matches!(instruction.opcode, INVOKESTATIC | INVOKEDYNAMIC);
+                if self.language != Language::Kotlin {
+                    return call(callee, has_receiver, has_result, &operands);
+                }
+                let written = kotlin::written_call(callee, has_receiver, &operands);
+                let callee = MemberRef { name: written.name.as_bytes(), ..callee };
+                return call(callee, written.has_receiver, has_result, &written.operands);
             }
             (NEW, ..) => {
                 let has_name = !matches!(self.mention(instruction), Some(Mention::Class(_)));
@@ -367,7 +376,7 @@ fn statement(words: Words) -> Meaning {
     Meaning::Statement(Statement { words, ..Statement::default() })
 }
 
-fn call(opcode: u8, callee: MemberRef, has_result: bool, operands: &[&Expression]) -> Meaning {
+fn call(callee: MemberRef, has_receiver: bool, has_result: bool, operands: &[&Expression]) -> Meaning {
     if let (b"<init>", [object, arguments @ ..]) = (callee.name, operands) {
         let Form::Unbuilt { has_name } = object.form else {
             return statement(with_arguments(Words::of("super"), arguments));
@@ -378,7 +387,7 @@ fn call(opcode: u8, callee: MemberRef, has_result: bool, operands: &[&Expression
         let form = if is_builder { Form::Builder(None) } else { Form::Other };
         return Meaning::Amendment(Expression::of(words).with(form));
     }
-    let call = Expression::call(callee, !matches!(opcode, INVOKESTATIC | INVOKEDYNAMIC), operands);
+    let call = Expression::call(callee, has_receiver, operands);
     if has_result {
         Meaning::Value(call)
     } else if callee.owner == b"kotlin/jvm/internal/Intrinsics" {
