@@ -91,8 +91,10 @@ impl ProjectSource {
 
     pub fn looks_like_test(&self) -> bool {
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        !format!("/{}", self.shown).contains("/src/main/")
-            && (has_name_of_test(&stem) || self.has_test_annotation())
+        // Kotlin Multiplatform has source sets such as `commonMain`.
+        let folders = Vec::from_iter(self.shown.split('/'));
+        let is_main = |pair: &[&str]| pair[0] == "src" && (pair[1] == "main" || pair[1].ends_with("Main"));
+        !folders.windows(2).any(is_main) && (has_name_of_test(&stem) || self.has_test_annotation())
     }
 }
 
