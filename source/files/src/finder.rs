@@ -91,7 +91,7 @@ impl<'p> SourceFinder<'p> {
     }
 
     /// The files that could be the source of a class in any module.
-    pub(super) fn all_declaring(&self, in_package: &str) -> Vec<&Path> {
+    pub fn all_declaring(&self, in_package: &str) -> Vec<&Path> {
         self.index().declaring(self.project, in_package)
     }
 

@@ -64,6 +64,18 @@ fn a_deleted_test_fails_the_gate_until_its_gaps_are_accepted() {
     assert_eq!(earlier.total("all-uses"), (covered + 3, total));
     assert_eq!(earlier.warnings.iter().filter(|warning| warning.contains("a test covers it")).count(), 3);
     accept(&ids[2], &["--data", "main"]).exits(2).says("a test covers");
+
+    a_class_is_gone_only_with_its_source(&sandbox);
+}
+
+fn a_class_is_gone_only_with_its_source(sandbox: &Sandbox) {
+    let text = String::from_utf8(sandbox.read(FILE)).unwrap();
+    sandbox
+        .write(FILE, format!("{text}{}\n", text.lines().last().unwrap().replace("shop.Till", "shop.Safe")));
+    sandbox.ducat(&["check"]).succeeds();
+    sandbox.write("src/shop/Safe.java", "package shop; class Safe {}");
+    sandbox.ducat(&["check"]).exits(3).says("src/shop/Safe.java is in the baseline and is still there");
+    sandbox.ducat(&["check", "--exclude", "shop.Safe"]).succeeds();
 }
 
 fn every_format_has_the_changes(sandbox: &Sandbox) {

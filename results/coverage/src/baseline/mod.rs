@@ -9,6 +9,7 @@
 //! its definition and its use. Those are read back from the class files, so that layout and comments play no part, and a
 //! data folder serves without its sources.
 
+mod absent;
 mod accepted;
 mod comparison;
 mod describe;
@@ -24,6 +25,7 @@ mod sketch;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use absent::AbsentSources;
 pub use accepted::{Acceptance, Accepted};
 pub use comparison::{ClosedGap, Closure, Comparison, Finding, NewGap};
 pub use lines::FileError;

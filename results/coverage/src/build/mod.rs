@@ -46,11 +46,7 @@ impl Report {
         if let Some(baseline) = options.baseline {
             report.count();
             report.comparison = Some(Comparison::of(baseline, &report, data, options));
-            for doubt in &baseline.doubts {
-                let doubt = format!("in the baseline {}, {doubt}", baseline.name);
-                report.warnings.push(format!("{doubt}."));
-                report.doubts.push(doubt);
-            }
+            warnings::add_of_baseline(&mut report, baseline, data, options);
         }
         if let Some((revision, changes)) = changes {
             diff::narrow(&mut report, revision, &changes, data, options)?;
@@ -58,6 +54,12 @@ impl Report {
         report.count();
         report.source_stamps = sources.into_stamps();
         Ok(report)
+    }
+
+    /// A doubt is a warning that also fails a gate.
+    pub(crate) fn add_doubt(&mut self, doubt: String) {
+        self.warnings.push(format!("{doubt}."));
+        self.doubts.push(doubt);
     }
 
     /// What a run should remember of its sources. A class that only earlier runs have keeps its stamp, since its

@@ -5,6 +5,7 @@ use ducat_project::matches_any;
 use ducat_text::first_of;
 
 use super::Options;
+use crate::baseline::{AbsentSources, Baseline};
 use crate::wording::{missing_classes, scope_flag, signature};
 use crate::{ClassReport, MethodReport, Report, Requirement, Scope};
 
@@ -35,6 +36,29 @@ pub(super) fn add_to(report: &mut Report, data: &ExecutionData) {
     }
     report.warnings = warnings.0;
     report.doubts = doubts(report, data);
+}
+
+/// Adds why the comparison with a baseline may lack some new gaps.
+pub(super) fn add_of_baseline(
+    report: &mut Report,
+    baseline: &Baseline,
+    data: &ExecutionData,
+    options: &Options,
+) {
+    for doubt in &baseline.doubts {
+        report.add_doubt(format!("in the baseline {}, {doubt}", baseline.name));
+    }
+    let absent = AbsentSources::of(baseline, report, data, options);
+    if let Some(files) = first_of(&Vec::from_iter(absent.unmeasured)) {
+        report.add_doubt(format!(
+            "{files} is in the baseline and is still there, but the run has no class of it"
+        ));
+    }
+    if let Some(files) = first_of(&Vec::from_iter(absent.outside_build)) {
+        report
+            .warnings
+            .push(format!("{files} is in the baseline and was no part of this build, so it is not checked."));
+    }
 }
 
 fn add_of_classes(warnings: &mut Warnings, report: &Report, data: &ExecutionData) {

@@ -58,13 +58,12 @@ pub(crate) fn narrow(
     narrow::to_changes(report, &by_class, data);
     report.diff = Some(Diff { revision: revision.into(), base: changes.base.clone() });
     if let Some(files) = first_of(&Vec::from_iter(outdated)) {
-        add_doubt(
-            report,
-            format!("{files} has changed and is not the text that was measured, so all of it counts"),
-        );
+        report.add_doubt(format!(
+            "{files} has changed and is not the text that was measured, so all of it counts"
+        ));
     }
     if let Some(files) = first_of(&unmeasured) {
-        add_doubt(report, format!("{files} has changed, and the run has no class of it"));
+        report.add_doubt(format!("{files} has changed, and the run has no class of it"));
     }
     if let Some(folders) = first_of(&Vec::from_iter(nested)) {
         report
@@ -72,11 +71,6 @@ pub(crate) fn narrow(
             .push(format!("{folders} is a repository of its own, so all of it counts as changed."));
     }
     Ok(())
-}
-
-fn add_doubt(report: &mut Report, doubt: String) {
-    report.warnings.push(format!("{doubt}."));
-    report.doubts.push(doubt);
 }
 
 /// The changed files that still exist, arranged for looking up a class's source.
