@@ -5,7 +5,7 @@ use ducat_coverage::RequirementId;
 use ducat_data::{Scope, ScopeSet};
 
 use super::results::ResultFlags;
-use super::values::scope_parser;
+use super::values::{gap_id, scope_parser};
 use super::whole_program::AnalysisFlags;
 
 #[derive(Args)]
@@ -20,7 +20,7 @@ pub struct BaselineFlags {
 #[derive(Args)]
 pub struct AcceptFlags {
     /// As `ducat gaps` or `ducat explain` shows it
-    #[arg(value_name = "ID", required = true, value_parser = id)]
+    #[arg(value_name = "ID", required = true, value_parser = gap_id)]
     pub ids: Vec<RequirementId>,
     /// Why no test is to cover it
     #[arg(long, value_name = "TEXT")]
@@ -47,11 +47,4 @@ impl AcceptFlags {
             ..ResultFlags::default()
         }
     }
-}
-
-fn id(text: &str) -> Result<RequirementId, &'static str> {
-    text.trim()
-        .trim_matches(['[', ']'])
-        .parse()
-        .map_err(|()| "an id has eight hexadecimal digits, as in 69e64599")
 }

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use ducat_coverage::RequirementId;
 use serde::Deserialize;
 
-use super::values::Format;
+use super::values::{Format, gap_id};
 
 #[derive(Args)]
 pub struct StatesFlags {
@@ -84,10 +84,6 @@ pub struct ExploringFlags {
     /// How long it may take for a class [default: 20 for states, 30 for generate]
     #[arg(long, value_name = "N")]
     pub seconds: Option<NonZeroU32>,
-}
-
-fn gap_id(text: &str) -> Result<RequirementId, &'static str> {
-    text.trim().parse().map_err(|()| "an id has eight hexadecimal digits, as in `ducat gaps`")
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]

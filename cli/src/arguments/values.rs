@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use ducat_coverage::{Criterion, PUseRule};
+use ducat_coverage::{Criterion, PUseRule, RequirementId};
 use ducat_data::{Scope, ScopeSet};
 use ducat_project::build_tools;
 use serde::Deserialize;
@@ -109,4 +109,10 @@ pub(super) fn scope_parser(offered: ScopeSet) -> impl TypedValueParser<Value = S
 
 pub(super) fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
     PossibleValuesParser::new(Criterion::all().map(Criterion::name)).try_map(|name| name.parse::<Criterion>())
+}
+
+/// It may have the brackets that reports put around it.
+pub fn gap_id(text: &str) -> Result<RequirementId, &'static str> {
+    let id = text.trim().trim_matches(['[', ']']);
+    id.parse().map_err(|()| "an id has eight hexadecimal digits, as in 69e64599")
 }
