@@ -83,7 +83,7 @@ fn site(report: &mut Report, data: &ExecutionData) -> io::Result<()> {
     let folder = tempfile::tempdir()?;
     let navigation = html::Navigation { title: "fuzz", scopes: report.scope.into(), opening: report.scope };
     let mut site = html::Site::create(folder.path(), navigation, Vec::new()).unwrap();
-    site.add(&html::Website { report, data, criterion: LAYOUT.criterion }, || {}).unwrap();
+    site.add(&html::SiteScope { report, data, criterion: LAYOUT.criterion }, || {}).unwrap();
     site.finish().unwrap();
     Ok(())
 }

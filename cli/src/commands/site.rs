@@ -6,7 +6,7 @@ use anyhow::Result;
 use ducat_coverage::machine::Machine;
 use ducat_coverage::{AlignedSources, Report};
 use ducat_data::{ExecutionData, Scope};
-use ducat_render::html::{Navigation, Site, Website};
+use ducat_render::html::{Navigation, Site, SiteScope};
 use ducat_run::explore::machines;
 use ducat_run::{Workspace, stored};
 
@@ -41,7 +41,7 @@ pub fn write(
     let add = |site: &mut Site, report: Report| {
         let criterion = settings.in_scope(report.scope).criterion;
         let progress = Progress::new("Writing pages", Some(report.classes.len()));
-        site.add(&Website { report: &report, data: run, criterion }, || progress.step())
+        site.add(&SiteScope { report: &report, data: run, criterion }, || progress.step())
     };
 
     // A wrong glob or revision is refused before anything is written.

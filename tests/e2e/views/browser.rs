@@ -7,7 +7,7 @@ use std::process::Command;
 use ducat_coverage::machine::{INIT, Machine, State, Transition};
 use ducat_coverage::{Criterion, Report, Scope, TestSet};
 use ducat_data::{Test, TestOutcome};
-use ducat_render::html::{Navigation, Site, Website};
+use ducat_render::html::{Navigation, Site, SiteScope};
 
 use super::{amended, baskets, hostile, relations, routes, routes_with};
 use crate::flows::Fares;
@@ -142,7 +142,7 @@ fn write_amended(folder: &Path) {
     let navigation = Navigation { title: "trip", scopes: Scope::Method.into(), opening: Scope::Method };
     let machines = vec![machine("trip.Routes", true), machine("shop.Till", false)];
     let mut site = Site::create(folder, navigation, machines).unwrap();
-    site.add(&Website { report: &report, data: &data, criterion: Criterion::AllUses }, || {}).unwrap();
+    site.add(&SiteScope { report: &report, data: &data, criterion: Criterion::AllUses }, || {}).unwrap();
     site.finish().unwrap();
 }
 

@@ -6,15 +6,15 @@ use ducat_coverage::{ClassReport, RequirementId};
 use ducat_text::printable;
 use maud::{Markup, PreEscaped, html};
 
-use super::Website;
+use super::SiteScope;
 use super::navigation::query;
 use super::page::Page;
 
 const SHOWN_GAPS: usize = 200;
 
 /// Empty without a baseline. `parts` is the path to the pages.
-pub(super) fn changes(website: &Website, pages: &[Page], parts: &str) -> Markup {
-    let report = website.report;
+pub(super) fn changes(site_scope: &SiteScope, pages: &[Page], parts: &str) -> Markup {
+    let report = site_scope.report;
     let Some(comparison) = &report.comparison else { return html! {} };
     let place = |finding: &Finding| {
         html! {
@@ -31,7 +31,7 @@ pub(super) fn changes(website: &Website, pages: &[Page], parts: &str) -> Markup 
         section #baseline aria-label="Baseline" {
             p.notice {
                 "Since the baseline " code { (printable(&comparison.name)) } ":"
-                @for &(criterion, counts) in comparison.totals.iter().filter(|(counted, _)| website.criteria().contains(counted)) {
+                @for &(criterion, counts) in comparison.totals.iter().filter(|(counted, _)| site_scope.criteria().contains(counted)) {
                     br; (criterion.name()) " " b { (change(counts)) } " " small { "from " (counts[0]) " to " (counts[1]) }
                 }
             }

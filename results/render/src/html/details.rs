@@ -18,7 +18,7 @@ use super::page::Page;
 use super::page_data::{DefinitionData, LeavingData, MethodFigures, PageData, PairData};
 use super::spots::{Place, Spots};
 use super::table::Row;
-use super::{Website, fields, findings, frame, names};
+use super::{SiteScope, fields, findings, frame, names};
 use crate::graph::Graph;
 use crate::source::{Anchors, SourceText};
 use crate::target::Member;
@@ -41,7 +41,7 @@ pub(super) enum Share {
 
 /// Fills in the details of one page.
 struct Builder<'p> {
-    website: &'p Website<'p>,
+    site_scope: &'p SiteScope<'p>,
     page: &'p Page<'p>,
     share: Share,
     source: Option<&'p SourceText>,
@@ -72,20 +72,20 @@ struct CurrentMethod<'m, 'a> {
 
 impl Share {
     /// Most files have no pairs in flow scope, and are not parsed again for it.
-    pub fn needs_source(self, website: &Website, page: &Page, links: &Links) -> bool {
+    pub fn needs_source(self, site_scope: &SiteScope, page: &Page, links: &Links) -> bool {
         let mut methods = page.classes.iter().flat_map(|class| &class.methods);
-        methods.any(|method| self.needs_flow(website, method)) || !links.leaving(page).is_empty()
+        methods.any(|method| self.needs_flow(site_scope, method)) || !links.leaving(page).is_empty()
     }
 
-    fn needs_flow(self, website: &Website, method: &MethodReport) -> bool {
+    fn needs_flow(self, site_scope: &SiteScope, method: &MethodReport) -> bool {
         let has_spots = !method.requirements.is_empty() || !method.unused.is_empty();
-        self != Self::CodeAndGraphs || (website.shows_pairs() && has_spots)
+        self != Self::CodeAndGraphs || (site_scope.shows_pairs() && has_spots)
     }
 }
 
 impl Details {
     pub fn of(
-        website: &Website,
+        site_scope: &SiteScope,
         page: &Page,
         share: Share,
         source: Option<&SourceText>,
@@ -94,16 +94,16 @@ impl Details {
         project: &Project,
     ) -> Self {
         let mut builder = Builder {
-            website,
+            site_scope,
             page,
             share,
             source,
             links,
             outlined,
             project,
-            criteria: website.criteria(),
+            criteria: site_scope.criteria(),
             sequences: outlined.map(SequenceFinder::new),
-            followed: FollowedDefinitions::new(website.data, page, source),
+            followed: FollowedDefinitions::new(site_scope.data, page, source),
             data: PageData::default(),
             code: CodeData::default(),
             spots: Spots::default(),
@@ -115,7 +115,7 @@ impl Details {
         builder.add_leaving_pairs();
 
         let Builder { mut data, code, spots, graphs, criteria, followed, .. } = builder;
-        let scope = website.report.scope;
+        let scope = site_scope.report.scope;
         data.scope = scope;
         data.stem = page.stem.clone();
         data.scope_flag = scope_flag(scope);
@@ -125,17 +125,17 @@ impl Details {
         data.graphs_file = (share != Share::CodeAndGraphs).then(|| page.stem.graphs_file(scope));
         data.spots = spots.into_data(source);
         data.fields = fields::of(page, links, &followed);
-        Self { data, graphs, caveats: frame::caveats(website) }
+        Self { data, graphs, caveats: frame::caveats(site_scope) }
     }
 }
 
 impl Builder<'_> {
     fn add_class(&mut self, class: &ClassReport) {
-        let needs_flow = class.methods.iter().any(|method| self.share.needs_flow(self.website, method));
+        let needs_flow = class.methods.iter().any(|method| self.share.needs_flow(self.site_scope, method));
         let parsed =
-            if needs_flow { class.parse_aligned(self.website.data.bytes_of(class.id)) } else { None };
+            if needs_flow { class.parse_aligned(self.site_scope.data.bytes_of(class.id)) } else { None };
         for (method, name) in class.methods.iter().zip(names::of_methods(class)) {
-            let parsed = parsed.as_ref().filter(|_| self.share.needs_flow(self.website, method));
+            let parsed = parsed.as_ref().filter(|_| self.share.needs_flow(self.site_scope, method));
             self.add_method(parsed, (class, method), name);
         }
         self.code.classes.push(ClassData::of(class, self.source));
@@ -155,11 +155,11 @@ impl Builder<'_> {
                 method,
                 number: self.data.methods.len(),
                 notes: Notes::of(class, method),
-                paths: PathFinder::new(&flow, self.website.report, (class, method), self.project),
+                paths: PathFinder::new(&flow, self.site_scope.report, (class, method), self.project),
                 anchors: self.source.map(|source| Anchors::new(source, &flow, class, method)),
                 definitions: FxHashMap::default(),
             };
-            if self.website.shows_pairs() {
+            if self.site_scope.shows_pairs() {
                 self.add_pairs(&mut current);
             }
             if self.share == Share::Nothing {
@@ -174,7 +174,7 @@ impl Builder<'_> {
             }
         }
         self.graphs.push(graph);
-        self.data.findings.extend(findings::of(self.website.report, class, method));
+        self.data.findings.extend(findings::of(self.site_scope.report, class, method));
         self.data.methods.push(MethodFigures { row: Row::of_method(method, &self.criteria), remarks });
         let class = self.code.classes.len();
         self.code.methods.push(MethodData { class, name, line, is_for_defaults: method.is_for_defaults });

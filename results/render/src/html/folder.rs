@@ -1,7 +1,7 @@
-//! The folder that a website is written to, which may hold other files too.
+//! The folder that a site is written to, which may hold other files too.
 //!
 //! Each file starts with a comment that has its own name. Only such a file is ever replaced or removed, so
-//! a user's copy of a page is safe, and so is a website that was moved without its hidden files.
+//! a user's copy of a page is safe, and so is a site that was moved without its hidden files.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -44,7 +44,7 @@ impl Folder {
         Ok(())
     }
 
-    /// Writes the front page, and removes the parts that an earlier website left.
+    /// Writes the front page, and removes the parts that an earlier site left.
     pub fn finish(self, front_page: &str) -> Result<PathBuf, Error> {
         let path = self.path.join(FRONT_PAGE);
         let parts = self.path.join(PARTS);

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::assets::STYLE_FILE;
 use super::navigation::{Location, in_plain_words};
-use super::{Navigation, Website};
+use super::{Navigation, SiteScope};
 
 /// What stands around the content of a page of a site.
 pub(super) struct Frame<'f> {
@@ -124,12 +124,12 @@ pub(super) fn data_element(data: &impl Serialize) -> Markup {
 }
 
 /// What a reader must know of how the report was made.
-pub(super) fn caveats(website: &Website) -> Markup {
+pub(super) fn caveats(site_scope: &SiteScope) -> Markup {
     html! {
-        @if !website.report.complete {
+        @if !site_scope.report.complete {
             p.notice { "The run is incomplete, so code that ran may show as missed." }
         }
-        @if let Some(diff) = &website.report.diff {
+        @if let Some(diff) = &site_scope.report.diff {
             p.notice { (printable(&diff.to_string())) " is counted." }
         }
     }

@@ -17,7 +17,7 @@ use super::names::Names;
 use super::navigation::query;
 use super::page::Page;
 use super::table::Row;
-use super::{Navigation, Website, baseline};
+use super::{Navigation, SiteScope, baseline};
 use crate::text::BEST_GAPS;
 
 const SHOWN_GAPS: usize = 200;
@@ -36,27 +36,27 @@ type MethodRows = Vec<(usize, Row)>;
 
 /// Only context scope has `fields`.
 pub(super) fn render(
-    website: &Website,
+    site_scope: &SiteScope,
     pages: &[Page],
     machines: &[Machine],
     navigation: &Navigation,
     names: &Names,
     fields: Option<Vec<FieldRow>>,
 ) -> String {
-    let report = website.report;
+    let report = site_scope.report;
     let location = navigation.location_of_front_page(report.scope);
     let parts = location.path_to_parts();
     let content = html! {
-        (caveats(website))
+        (caveats(site_scope))
         div #overview {
             (warnings(&report.warnings))
             @if let Some(sentence) = generated(report) {
                 p.notice { (sentence) "." }
             }
-            (baseline::changes(website, pages, &parts))
+            (baseline::changes(site_scope, pages, &parts))
             @match report.contexts() {
                 Some(contexts) => (contexts::introduction(contexts)),
-                None => (leading_gaps(website, pages, names, &parts)),
+                None => (leading_gaps(site_scope, pages, names, &parts)),
             }
             (super::machine::links(machines, &parts))
         }
@@ -68,7 +68,7 @@ pub(super) fn render(
                 ul { @for page in pages { li { a href={ (parts) (page.file()) } { (printable(page.path)) } } } }
             }
         }
-        (data_element(&table_data(website, names, fields)))
+        (data_element(&table_data(site_scope, names, fields)))
     };
     let frame = Frame {
         title: navigation.title,
@@ -76,15 +76,15 @@ pub(super) fn render(
         scope: Some(report.scope),
         location,
         breadcrumbs: html! { span { "def-use coverage" } },
-        figures: figures(report.totals, &website.criteria()),
+        figures: figures(report.totals, &site_scope.criteria()),
         scripts: &[Names::FILE, FRONT_SCRIPT_FILE],
     };
     frame.around(content)
 }
 
 /// `parts` is the path to the pages.
-fn leading_gaps(website: &Website, pages: &[Page], names: &Names, parts: &str) -> Markup {
-    let ranking = website.report.ranked_gaps(website.data);
+fn leading_gaps(site_scope: &SiteScope, pages: &[Page], names: &Names, parts: &str) -> Markup {
+    let ranking = site_scope.report.ranked_gaps(site_scope.data);
     let files: FxHashMap<_, _> =
         pages.iter().flat_map(|page| page.classes.iter().map(move |class| (class.id, page))).collect();
     let list = |gaps: &[RankedGap]| {
@@ -93,14 +93,14 @@ fn leading_gaps(website: &Website, pages: &[Page], names: &Names, parts: &str) -
                 @for gap in gaps.iter().take(SHOWN_GAPS) {
                     @let file = files.get(&gap.class.id).map(|page| page.file()).unwrap_or_default();
                     li {
-                        a href={ (parts) (file) (query(website.report.scope)) "#pair-" (gap.lead.id) } { (names.of_method(gap.class, gap.method)) }
-                        " " (baseline::sentence(&gap.message(website.report)))
+                        a href={ (parts) (file) (query(site_scope.report.scope)) "#pair-" (gap.lead.id) } { (names.of_method(gap.class, gap.method)) }
+                        " " (baseline::sentence(&gap.message(site_scope.report)))
                         " " small { (gap.reason()) }
                     }
                 }
             }
             @if gaps.len() > SHOWN_GAPS {
-                p { "These are the first " (SHOWN_GAPS) ". " code { "ducat gaps --all" (scope_flag(website.report.scope)) } " lists the others." }
+                p { "These are the first " (SHOWN_GAPS) ". " code { "ducat gaps --all" (scope_flag(site_scope.report.scope)) } " lists the others." }
             }
         }
     };
@@ -124,11 +124,11 @@ fn leading_gaps(website: &Website, pages: &[Page], names: &Names, parts: &str) -
     }
 }
 
-fn table_data(website: &Website, names: &Names, fields: Option<Vec<FieldRow>>) -> TableData {
-    let criteria = website.criteria();
+fn table_data(site_scope: &SiteScope, names: &Names, fields: Option<Vec<FieldRow>>) -> TableData {
+    let criteria = site_scope.criteria();
     let mut packages = BTreeMap::<_, Vec<_>>::new();
     let mut classes = Vec::new();
-    for class in &website.report.classes {
+    for class in &site_scope.report.classes {
         packages.entry(names.number_of_package(class)).or_default().push(class);
         let method_row = |method| (names.number_of_method(class, method), Row::of_method(method, &criteria));
         let methods = class.methods.iter().map(method_row).collect();

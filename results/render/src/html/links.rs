@@ -85,7 +85,7 @@ impl<'r> Links<'r> {
         &self.leaving[self.number_of(page)]
     }
 
-    /// The link to the line of a definition, if the website has a page with it.
+    /// The link to the line of a definition, if the site has a page with it.
     pub fn to_definition(&self, from: &Page, written: &DefinitionSite, line: u16) -> Option<String> {
         Some(format!("{}#L{line}", self.file(from, self.page_with(written)?)))
     }

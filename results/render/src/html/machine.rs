@@ -1,4 +1,4 @@
-//! The page of a state machine, in a website or by itself.
+//! The page of a state machine, in a site or by itself.
 
 use ducat_coverage::machine::{Machine, State, Transition};
 use ducat_text::{plural, printable};

@@ -1,4 +1,4 @@
-//! The HTML report: a static website that opens from disk and asks no server for anything.
+//! The HTML report: a static site that opens from disk and asks no server for anything.
 //!
 //! Each scope has a front page with tables (`front_page`). Each source file has one page for all scopes (`source_page`),
 //! with its highlighted text (`listing`). The scripts mark that text from a scope's data (`page_data`), which `details`
@@ -42,7 +42,7 @@ pub use navigation::Navigation;
 pub use site::Site;
 
 /// What a [`Site`] shows of one scope.
-pub struct Website<'s> {
+pub struct SiteScope<'s> {
     pub report: &'s Report,
     /// What the report was made from.
     pub data: &'s ExecutionData,
@@ -50,7 +50,7 @@ pub struct Website<'s> {
     pub criterion: Criterion,
 }
 
-impl Website<'_> {
+impl SiteScope<'_> {
     /// The criteria that the pages show. The one that gaps are counted in comes first.
     fn criteria(&self) -> Vec<Criterion> {
         let of_scope: &[_] = match self.report.rules().criterion {

@@ -72,7 +72,7 @@ pub(super) struct DefinitionData {
     /// `None` if it is on another page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spot: Option<usize>,
-    /// Its address, if the scope follows it and the website has its page.
+    /// Its address, if the scope follows it and the site has its page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub href: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

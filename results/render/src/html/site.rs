@@ -17,7 +17,7 @@ use super::names::Names;
 use super::navigation::Location;
 use super::page::{Page, Stem};
 use super::{
-    Error, Folder, Navigation, Website, assets, code_data, contexts, frame, front_page, machine, relations,
+    Error, Folder, Navigation, SiteScope, assets, code_data, contexts, frame, front_page, machine, relations,
     source_page, test_names,
 };
 use crate::source::SourceText;
@@ -60,22 +60,22 @@ impl<'s> Site<'s> {
     }
 
     /// Call it for each scope of the navigation, in their order. `on_class` is called once for each class, as it is done.
-    pub fn add(&mut self, website: &Website, on_class: impl Fn() + Sync) -> Result<(), Error> {
-        let report = website.report;
+    pub fn add(&mut self, site_scope: &SiteScope, on_class: impl Fn() + Sync) -> Result<(), Error> {
+        let report = site_scope.report;
         if !self.has_tests {
             self.folder.write_part(test_names::FILE, &test_names::script(&report.tests))?;
             self.has_tests = true;
         }
         let pages = Page::all(report);
         self.names.add(&pages);
-        self.write_sources(website, &pages, on_class)?;
+        self.write_sources(site_scope, &pages, on_class)?;
 
         let front_page = if let Some(diagram) = report.diagram() {
-            relations::of_report(website, diagram, &self.navigation)
+            relations::of_report(site_scope, diagram, &self.navigation)
         } else {
             let fields =
-                contexts::write_fields(website, &pages, &self.navigation, &mut self.names, &self.folder)?;
-            front_page::render(website, &pages, &self.machines, &self.navigation, &self.names, fields)
+                contexts::write_fields(site_scope, &pages, &self.navigation, &mut self.names, &self.folder)?;
+            front_page::render(site_scope, &pages, &self.machines, &self.navigation, &self.names, fields)
         };
         if report.scope == self.navigation.opening {
             self.front_page = front_page;
@@ -103,23 +103,24 @@ impl<'s> Site<'s> {
 
     fn write_sources(
         &mut self,
-        website: &Website,
+        site_scope: &SiteScope,
         pages: &[Page],
         on_class: impl Fn() + Sync,
     ) -> Result<(), Error> {
-        let scope = website.report.scope;
+        let scope = site_scope.report.scope;
         let links = Links::of(pages, scope);
-        let project = ducat_coverage::project_of(website.data);
+        let project = ducat_coverage::project_of(site_scope.data);
         let fingerprints: Vec<_> = pages.par_iter().map(code_data::fingerprint).collect();
-        OutlinedReport::if_needed(website.report, website.data, |outlined| {
+        OutlinedReport::if_needed(site_scope.report, site_scope.data, |outlined| {
             pages.par_iter().zip(&fingerprints).try_for_each(|(page, &code)| {
-                let share = self.share(website, page, code);
-                let source = if share.needs_source(website, page, &links) {
+                let share = self.share(site_scope, page, code);
+                let source = if share.needs_source(site_scope, page, &links) {
                     SourceText::of(&page.classes)
                 } else {
                     None
                 };
-                let details = Details::of(website, page, share, source.as_ref(), &links, outlined, &project);
+                let details =
+                    Details::of(site_scope, page, share, source.as_ref(), &links, outlined, &project);
                 self.write_source(page, scope, source.as_ref(), &details)?;
                 for _ in &page.classes {
                     on_class();
@@ -135,11 +136,11 @@ impl<'s> Site<'s> {
     }
 
     /// Graphs are the largest part of a site, so only the scope that it opens in draws them again.
-    fn share(&self, website: &Website, page: &Page, code: u64) -> Share {
-        let has_other_pairs = website.shows_pairs() && !website.report.rules().has_method_pairs;
+    fn share(&self, site_scope: &SiteScope, page: &Page, code: u64) -> Share {
+        let has_other_pairs = site_scope.shows_pairs() && !site_scope.report.rules().has_method_pairs;
         if self.sources.get(&page.stem).is_none_or(|written| written.code != code) {
             Share::Nothing
-        } else if website.report.scope == self.navigation.opening && has_other_pairs {
+        } else if site_scope.report.scope == self.navigation.opening && has_other_pairs {
             Share::Code
         } else {
             Share::CodeAndGraphs

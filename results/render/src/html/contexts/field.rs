@@ -54,7 +54,7 @@ impl ContextPages<'_> {
                 }
             }
         };
-        let scope = self.website.report.scope;
+        let scope = self.site_scope.report.scope;
         let front_page = self.navigation.link_to_front_page(scope, Location::Parts);
         let frame = Frame {
             title: &name,
@@ -68,7 +68,7 @@ impl ContextPages<'_> {
             figures: figures(Tuple::totals(tuples), &[Criterion::AllUses]),
             scripts: &[PLAIN_SCRIPT_FILE],
         };
-        frame.around(html! { (caveats(self.website)) div #place data-class=(printable(self.class_of(field))) { (content) } })
+        frame.around(html! { (caveats(self.site_scope)) div #place data-class=(printable(self.class_of(field))) { (content) } })
     }
 
     /// Only the first pair of the first group is open when the page loads.

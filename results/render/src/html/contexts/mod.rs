@@ -14,11 +14,11 @@ use super::names::Names;
 use super::navigation::query;
 use super::page::Page;
 use super::table::Row;
-use super::{Error, Folder, Navigation, Website};
+use super::{Error, Folder, Navigation, SiteScope};
 use crate::relations::split_package;
 
 struct ContextPages<'p> {
-    website: &'p Website<'p>,
+    site_scope: &'p SiteScope<'p>,
     navigation: &'p Navigation<'p>,
     contexts: &'p ContextReport,
     /// For each class of the analysis, the address of its source's page.
@@ -43,19 +43,19 @@ pub(super) fn field_file(field: FieldIndex) -> String {
 
 /// Writes the page of each field, and gives their rows. Other scopes have none.
 pub(super) fn write_fields(
-    website: &Website,
+    site_scope: &SiteScope,
     pages: &[Page],
     navigation: &Navigation,
     names: &mut Names,
     folder: &Folder,
 ) -> Result<Option<Vec<FieldRow>>, Error> {
-    let report = website.report;
+    let report = site_scope.report;
     let Some(contexts) = report.contexts() else { return Ok(None) };
     let pages: FxHashMap<_, _> =
         pages.iter().flat_map(|page| page.classes.iter().map(move |class| (class.id, page))).collect();
     let source_pages =
         contexts.classes.iter().map(|class| Some(pages.get(&class.id)?.file() + &query(report.scope)));
-    let writer = ContextPages { website, navigation, contexts, source_pages: source_pages.collect() };
+    let writer = ContextPages { site_scope, navigation, contexts, source_pages: source_pages.collect() };
     let tuples = contexts.tuples(report);
     let fields: Vec<_> = Tuple::by_field(&tuples).collect();
     fields.par_iter().try_for_each(|tuples| {
@@ -98,7 +98,7 @@ impl ContextPages<'_> {
             name: printable(&self.contexts.field_name(field)),
             package: printable(split_package(self.class_of(field)).0),
             file: field_file(field),
-            row: Row::new(Tuple::totals(tuples), &[self.website.report.rules().criterion]),
+            row: Row::new(Tuple::totals(tuples), &[self.site_scope.report.rules().criterion]),
             figures: [partly_tested, CreationGroup::all(tuples).count()],
         }
     }

@@ -7,7 +7,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::assets::{RELATIONS_SCRIPT, RELATIONS_STYLE};
 use super::frame::{Frame, banner, caveats, counts, data_element, document, figures, warnings};
-use super::{Navigation, Website};
+use super::{Navigation, SiteScope};
 use crate::relations::View;
 use data::DiagramData;
 
@@ -26,8 +26,8 @@ pub(crate) fn of_diagram(view: &View) -> String {
 }
 
 /// The front page of relation scope.
-pub(super) fn of_report(website: &Website, diagram: &Diagram, navigation: &Navigation) -> String {
-    let report = website.report;
+pub(super) fn of_report(site_scope: &SiteScope, diagram: &Diagram, navigation: &Navigation) -> String {
+    let report = site_scope.report;
     let frame = Frame {
         title: navigation.title,
         navigation,
@@ -38,7 +38,7 @@ pub(super) fn of_report(website: &Website, diagram: &Diagram, navigation: &Navig
         scripts: &[],
     };
     let data = DiagramData::of_report(report, diagram);
-    frame.with_style(style(), html! { (caveats(website)) (warnings(&report.warnings)) (super::baseline::changes(website, &[], "")) (content(&data)) })
+    frame.with_style(style(), html! { (caveats(site_scope)) (warnings(&report.warnings)) (super::baseline::changes(site_scope, &[], "")) (content(&data)) })
 }
 
 fn breadcrumbs(diagram: &Diagram) -> Markup {
