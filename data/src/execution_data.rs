@@ -114,6 +114,8 @@ impl ExecutionData {
             | Record::Explorer
             | Record::OptionsForChildren(_)
             | Record::FlowPlans { .. }
+            | Record::Pooled { .. }
+            | Record::PooledSites { .. }
             | Record::Sites { .. }
             | Record::Hits(_)
             | Record::Boundary { .. } => {}

@@ -97,6 +97,18 @@ pub enum Record {
         program: ClassId,
         plans: Vec<(ClassId, FlowPlan)>,
     },
+    /// In a session's pool: a class with its table, under a hash of the two.
+    Pooled {
+        key: ClassId,
+        file: StoredClass,
+        table: SiteTable,
+    },
+    /// In a journal: stands for the [`Self::Class`] and the [`Self::Sites`] that the pool has under this key.
+    PooledSites {
+        class: ClassId,
+        first_site: u32,
+        key: ClassId,
+    },
     /// In a session's settings: the options that its JVMs are to hand to those that they start.
     OptionsForChildren(String),
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use ducat_data::{ClassId, Note, Record, StoredClass};
+use ducat_data::{ClassId, Note, StoredClass};
 use ducat_instrumenter::{Instrumented, relocate};
 use jni::JNIEnv;
 
@@ -43,10 +43,7 @@ impl Placements {
             Some(&shared) if instrumented.fields.links.is_empty() => shared,
             _ => {
                 let first_site = self.reserve(env, class, instrumented).ok_or(NO_ROOM)?;
-                let mut records: Vec<_> = original.cloned().map(Record::Class).into_iter().collect();
-                let table = instrumented.table.clone();
-                records.push(Record::Sites { class, first_site: first_site.number(), table });
-                self.recording.journal.write(&records);
+                self.recording.journal.write_class(class, original, first_site, &instrumented.table);
                 first_sites.insert(key, first_site);
                 first_site
             }

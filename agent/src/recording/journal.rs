@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use ducat_collector::Recorder;
-use ducat_data::{Claim, ClassId, Depth, MethodSites, Note, Record, SiteTable};
+use ducat_collector::{ClassPool, Recorder, Session};
+use ducat_data::{Claim, ClassId, Depth, MethodSites, Note, Record, SiteTable, StoredClass};
 
 use super::ProbeSite;
 use crate::jvm::warn;
@@ -16,12 +16,22 @@ pub struct Journal {
     session_folder: PathBuf,
     /// `None` inside if the files could not be made.
     recorder: OnceLock<Option<Arc<Recorder>>>,
+    /// The explorer follows its one JVM by the journal alone.
+    uses_pool: bool,
+    /// `None` inside if it could not be opened.
+    pool: OnceLock<Option<Mutex<ClassPool>>>,
     noted_topics: Mutex<BTreeSet<&'static str>>,
 }
 
 impl Journal {
-    pub(super) fn new(session_folder: PathBuf) -> Self {
-        Self { session_folder, recorder: OnceLock::new(), noted_topics: Mutex::default() }
+    pub(super) fn new(session_folder: PathBuf, uses_pool: bool) -> Self {
+        Self {
+            session_folder,
+            recorder: OnceLock::new(),
+            uses_pool,
+            pool: OnceLock::new(),
+            noted_topics: Mutex::default(),
+        }
     }
 
     fn recorder(&self) -> Option<&Arc<Recorder>> {
@@ -44,6 +54,28 @@ impl Journal {
         if let Some(recorder) = self.recorder() {
             let _ = recorder.write(records);
         }
+    }
+
+    /// Stores a class and its table: in the session's pool if that can be done, and else here.
+    pub fn write_class(
+        &self,
+        class: ClassId,
+        file: Option<&StoredClass>,
+        first_site: ProbeSite,
+        table: &SiteTable,
+    ) {
+        let first_site = first_site.number();
+        if let Some(key) = file.and_then(|file| self.pool()?.lock().ok()?.add(file, table).ok()) {
+            return self.write(&[Record::PooledSites { class, first_site, key }]);
+        }
+        let mut records: Vec<_> = file.cloned().map(Record::Class).into_iter().collect();
+        records.push(Record::Sites { class, first_site, table: table.clone() });
+        self.write(&records);
+    }
+
+    fn pool(&self) -> Option<&Mutex<ClassPool>> {
+        let open = || Session::at(self.session_folder.clone()).open_class_pool().ok().map(Mutex::new);
+        if self.uses_pool { self.pool.get_or_init(open).as_ref() } else { None }
     }
 
     /// Adds a claim to a table that starts at `first_site`. `method` is a position in the class file.

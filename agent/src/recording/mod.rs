@@ -42,7 +42,7 @@ impl Recording {
         if is_build_tool {
             files.follow_build(session.folder());
         }
-        let journal = Journal::new(session.folder().into());
+        let journal = Journal::new(session.folder().into(), !config.is_explorer);
         let sites = ProbeSites::new(&config);
         Self { config, session, is_build_tool, jvmti, journal, files, sites }
     }

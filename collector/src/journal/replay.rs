@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::Journal;
 use super::ring::Ring;
 use super::timeline::Timeline;
+use crate::session::PooledClasses;
 use crate::{Result, data_file};
 
 /// What a JVM's files say of it, besides what it covered.
@@ -23,15 +24,22 @@ pub(crate) struct JvmState {
 }
 
 /// Adds what a JVM has recorded so far.
-pub(crate) fn replay(journal: &Journal, data: &mut ExecutionData) -> Result<JvmState> {
+pub(crate) fn replay(
+    journal: &Journal,
+    pool: &mut PooledClasses,
+    data: &mut ExecutionData,
+) -> Result<JvmState> {
     let is_running = journal.is_in_use();
     // The ring first: what a live JVM drains from it meanwhile is then in the journal.
     let ring = std::fs::read(journal.ring()).ok().and_then(Ring::recover);
     let contents = data_file::read(&journal.path)?;
-    let jvm = JvmState {
+    let mut jvm = JvmState {
         is_running,
         has_exited: contents.is_finished(),
-        has_classes: contents.records.iter().any(|record| matches!(record, Record::Sites { .. })),
+        has_classes: contents
+            .records
+            .iter()
+            .any(|record| matches!(record, Record::Sites { .. } | Record::PooledSites { .. })),
         has_ring: ring.is_some(),
         has_lost_data: ring.as_ref().is_some_and(Ring::has_lost_data),
         is_damaged: contents.is_damaged,
@@ -45,6 +53,10 @@ pub(crate) fn replay(journal: &Journal, data: &mut ExecutionData) -> Result<JvmS
         match record {
             Record::Hits(hits) => replay.add_hits(hits),
             Record::Sites { class, first_site, table } => replay.add_table(class, first_site, table),
+            Record::PooledSites { class, first_site, key } => match pool.load(key, data) {
+                Some(table) => replay.add_table(class, first_site, table),
+                None => jvm.is_damaged = true,
+            },
             Record::Boundary { hits, boundary } => replay.timeline.advance(&hits, boundary),
             Record::Reads(reads) => replay.reads.append(reads),
             other => data.add(other),

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use ducat_data::{AgentConfig, ExecutionData, JvmProblem, Note, Project, Record};
 
-use super::{Marker, Session};
+use super::{Marker, PooledClasses, Session};
 use crate::journal::{Journal, JvmState, replay};
 use crate::{Error, Result};
 
@@ -52,8 +52,9 @@ impl Session {
             data.add(Record::Project(config.project));
         }
         data.add(Record::RunScopes(config.scopes));
+        let mut pool = PooledClasses::of(self);
         for journal in self.journals() {
-            self.add_journal(&journal, data, phase)?;
+            self.add_journal(&journal, &mut pool, data, phase)?;
         }
         for record in self.shared_records() {
             data.add(record);
@@ -70,8 +71,14 @@ impl Session {
         Ok(())
     }
 
-    fn add_journal(&self, journal: &Journal, data: &mut ExecutionData, phase: Phase) -> Result<()> {
-        let reason = match replay(journal, data) {
+    fn add_journal(
+        &self,
+        journal: &Journal,
+        pool: &mut PooledClasses,
+        data: &mut ExecutionData,
+        phase: Phase,
+    ) -> Result<()> {
+        let reason = match replay(journal, pool, data) {
             Ok(jvm) => self.why_incomplete(journal, &jvm, phase).map(String::from),
             Err(Error::Io { source, .. }) => Some(format!("the data of a JVM cannot be read: {source}.")),
             Err(error) => return Err(error),

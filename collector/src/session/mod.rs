@@ -5,18 +5,22 @@
 //! settings.bin                the AgentConfig
 //! status.bin                  how many journals there should be, and what went wrong
 //! shared.bin                  what one JVM has worked out for all
+//! classes.bin, classes.index  each class that a JVM has loaded, once
 //! START-PID.journal, .ring    what one JVM has recorded
 //! ```
 //!
 //! A run has a session of its own, with its start in the folder's name. The session of `ducat agent` never ends.
 
 mod alarm;
+mod class_pool;
 mod collect;
 mod marker;
 mod shared;
 mod status;
 
 pub use alarm::use_alarm;
+pub use class_pool::ClassPool;
+pub(crate) use class_pool::PooledClasses;
 pub use marker::Marker;
 
 use std::fs::{self, File};
@@ -34,10 +38,12 @@ use crate::{Error, Result, build_output, data_file, ownership};
 const SETTINGS: &str = "settings.bin";
 const STATUS: &str = "status.bin";
 const SHARED: &str = "shared.bin";
+const CLASSES: &str = "classes.bin";
+const CLASS_INDEX: &str = "classes.index";
 const RUN_PREFIX: &str = "ducat-";
 
 /// The files that are not those of one JVM.
-const COMMON_FILES: [&str; 3] = [SETTINGS, STATUS, SHARED];
+const COMMON_FILES: [&str; 5] = [SETTINGS, STATUS, SHARED, CLASSES, CLASS_INDEX];
 
 /// The path of a session's folder, which need not exist.
 #[derive(Debug, Clone)]

@@ -26,6 +26,45 @@ fn the_jvms_of_a_session_add_up() {
     assert_eq!((data.project, data.notes.len()), (checkout.project(), 0));
 }
 
+/// Stands for a JVM that takes the cart through the pool, reaches one offset and ends.
+fn pooling_jvm(session: &Session, first_site: u32, offset: u32) {
+    let [_, Record::Sites { class, table, .. }] = cart_with_sites(0, 10) else { unreachable!() };
+    let key = session.open_class_pool().unwrap().add(&cart(), &table).unwrap();
+    let recorder = Recorder::create(session.folder()).unwrap();
+    recorder.write(&[Record::PooledSites { class, first_site, key }]).unwrap();
+    recorder.hit(first_site + offset, 1);
+    recorder.finish().unwrap();
+}
+
+#[test]
+fn a_class_is_stored_once_wherever_each_jvm_has_its_sites() {
+    let checkout = Checkout::new();
+    let session = checkout.start_run();
+    pooling_jvm(&session, 100, 1);
+    pooling_jvm(&session, 700, 4);
+    let files = session.files().into_iter().map(|file| fs::read(file).unwrap());
+    let copies: usize = files.map(|bytes| memchr::memmem::find_iter(&bytes, &cart().bytes).count()).sum();
+    let data = collected(&session);
+    assert_eq!((copies, reached(&data), data.is_complete()), (1, vec![1, 4], true));
+    assert_eq!(data.classes[&ClassId::of(&cart().bytes)].file, Some(cart()));
+}
+
+#[test]
+fn a_pool_that_is_cut_short_makes_the_run_incomplete_until_a_jvm_stores_the_class_again() {
+    for (file, is_lost) in [("classes.bin", true), ("classes.index", false)] {
+        let checkout = Checkout::new();
+        let session = checkout.start_run();
+        pooling_jvm(&session, 100, 1);
+        let bytes = fs::read(session.folder().join(file)).unwrap();
+        fs::write(session.folder().join(file), &bytes[..bytes.len() - 3]).unwrap();
+        assert_eq!(collected(&session).is_complete(), !is_lost);
+
+        pooling_jvm(&session, 700, 4);
+        let data = collected(&session);
+        assert_eq!((reached(&data), data.is_complete()), (vec![1, 4], true));
+    }
+}
+
 #[test]
 fn a_killed_jvm_keeps_what_is_in_its_ring() {
     let checkout = Checkout::new();

@@ -94,6 +94,11 @@ fn records_of_a_class() {
     check(Record::Changes { class, changes }, &[&[13], ID, &[1, 5, 1, 7, 6, 1, 9]]);
     check(Record::Generated(vec![class]), &[&[28, 1], ID]);
     check(Record::NeverNull { class, members: [7].into() }, &[&[32], ID, &[1, 7]]);
+    check(Record::PooledSites { class, first_site: 7, key: class }, &[&[35], ID, &[7], ID]);
+    let (name, origin) = ("A".into(), "o".into());
+    let file = StoredClass { name, origin, mismatch: false, inlined_from: Vec::new(), bytes: vec![9] };
+    let table = SiteTable { sites: 3, methods: Vec::new() };
+    check(Record::Pooled { key: class, file, table }, &[&[34], ID, b"\x01A\x01o\x00\x00\x01\x09", &[3, 0]]);
 }
 
 #[test]
