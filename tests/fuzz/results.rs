@@ -27,7 +27,7 @@ const LAYOUT: Layout = Layout { everything: true, criterion: Criterion::AllDuPat
 const RENDERERS: [(&str, Renderer); 14] = [
     ("text", |report, data| text::write_report(report, data, LAYOUT, Palette::Ansi, &mut sink())),
     ("listing", |report, _| text::write_requirements(report, &mut sink())),
-    ("json", |report, _| json::write_report(report, &mut sink())),
+    ("json", |report, _| json::write_report(report, json::Form::Compact, &mut sink())),
     ("html", site),
     ("lines and branches", outlines),
     ("sarif", |report, data| sarif::Log::of(report, data, checkout(data), LAYOUT).write(&mut sink())),

@@ -27,6 +27,9 @@ pub struct ReportFlags {
     /// Write the HTML report, and open it in a browser
     #[arg(long)]
     pub open: bool,
+    /// Write JSON that names each test once, and not for all that it covers
+    #[arg(long, conflicts_with = "open")]
+    pub compact: bool,
     /// Show only these classes, in full, as in 'shop.Cart' or '*Cart'
     #[arg(value_name = "GLOB")]
     pub globs: Vec<String>,

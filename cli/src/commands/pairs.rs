@@ -15,7 +15,7 @@ pub fn pairs(reporter: Reporter, paths: &[PathBuf], to: &Destination) -> Result<
     let mut report = reporter.of_selected(&data, Purpose::WithoutRun)?;
     report.group_gaps(&data, |_, _| to.format == Format::Json);
     to.write(|out| match to.format {
-        Format::Json => json::write_report(&report, out),
+        Format::Json => json::write_report(&report, json::Form::Full, out),
         _ => text::write_requirements(&report, out),
     })
 }

@@ -36,7 +36,7 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
     }
     let checkout = Checkout::of(workspace.folder_of(&run));
     to.write(|out| match to.format {
-        Format::Json => json::write_report(&report, out),
+        Format::Json => json::write_report(&report, to.json_form, out),
         Format::Jacoco => jacoco::write(&Outline::of(&report, &run), out),
         Format::Cobertura => cobertura::write(&Outline::of(&report, &run), checkout, out),
         Format::Lcov => lcov::write(&Outline::of(&report, &run), out),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use ducat_coverage::baseline::Accepted;
+use ducat_render::json::Form;
 use ducat_text::Palette;
 
 use super::file::SettingsFile;
@@ -16,6 +17,7 @@ pub struct Destination {
     pub format: Format,
     /// `None` for stdout, or for the command's usual place.
     pub output: Option<PathBuf>,
+    pub json_form: Form,
 }
 
 impl Destination {
@@ -28,6 +30,14 @@ impl Destination {
                     "--open shows the HTML report. Leave out --open or --format."
                 );
                 Self::new(Some(Format::Html), &flags.result.output).or_output_of(file)
+            }
+            Command::Report(flags) if flags.compact => {
+                ensure!(
+                    flags.format.is_none_or(|format| format == Format::Json),
+                    "--compact is a form of JSON. Leave out --compact or --format."
+                );
+                Self { json_form: Form::Compact, ..Self::new(Some(Format::Json), &flags.result.output) }
+                    .or_output_of(file)
             }
             Command::Report(flags) => {
                 Self::new(flags.format.or(file_format(Format::OF_REPORT)), &flags.result.output)
@@ -75,7 +85,7 @@ impl Destination {
     }
 
     fn new(format: Option<Format>, output: &Option<PathBuf>) -> Self {
-        Self { format: format.unwrap_or_default(), output: output.clone() }
+        Self { format: format.unwrap_or_default(), output: output.clone(), json_form: Form::Full }
     }
 
     /// Takes the file's output if no flag names one. The place of a site or of an XML file is no place for anything else.

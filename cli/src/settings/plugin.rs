@@ -39,7 +39,7 @@ impl PluginSettings {
             let usual = usual_scopes(format, check.baseline.is_some());
             let settings = ResultSettings::of_report(&call.as_report(usual), format, file)?;
             let output = Some(Path::new(&call.reports).join(file_of(format)));
-            reports.push((settings, Destination { format, output }));
+            reports.push((settings, Destination { format, output, ..Destination::default() }));
         }
         Ok(Self { run, reports, check, gates })
     }

@@ -210,7 +210,7 @@ fn the_format_and_output_of_the_report_leave_other_results_alone() {
         ("graph Cart.add", json, Format::Dot, None),
         ("graph Cart.add", "format = 'svg'", Format::Svg, None),
     ] {
-        let expected = Destination { format, output: output.map(PathBuf::from) };
+        let expected = Destination { format, output: output.map(PathBuf::from), ..Destination::default() };
         assert_eq!(resolve(line, toml).unwrap(), expected, "{line} with {toml}");
     }
     assert_refused(resolve("report --open --format json", ""), "--open shows the HTML report");

@@ -93,6 +93,13 @@ fn junit_5_and_6() {
         let fees = Fees::new("jupiter", &[maven::jar(console)]);
         fees.launch(&[], &["-c", "fees.FeeTest"]).prints("2 tests successful");
         fees.assert_each_test_has_its_own_pair();
+
+        // In order of name, `heavy` is the third test. It alone takes the fee from line 10 to line 15.
+        let compact = fees.json(&["report", "--compact"]);
+        let methods = compact["classes"][0]["methods"].as_array().unwrap();
+        let mut pairs = methods.iter().flat_map(|method| method["pairs"].as_array().unwrap());
+        let pair = pairs.find(|pair| pair["def"]["line"] == 10 && pair["use"]["line"] == 15).unwrap();
+        assert_eq!(compact["test_sets"][pair["tests"].as_u64().unwrap() as usize], json!([[2, 2]]));
     }
 }
 

@@ -4,7 +4,8 @@ use ducat_coverage::{ClassReport, Report, Requirement};
 use ducat_program::relations::{Diagram, EdgeStatement};
 use serde::Serialize;
 
-use super::{Streamed, is_true, test_names};
+use super::test_lists::{TestList, TestLists};
+use super::{Streamed, is_true};
 
 #[derive(Serialize)]
 pub(super) struct EdgeJson<'r> {
@@ -18,7 +19,7 @@ pub(super) struct EdgeJson<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     only_mock: Option<&'r str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    tests: Option<Vec<&'r str>>,
+    tests: Option<TestList<'r>>,
 }
 
 #[derive(Serialize)]
@@ -33,7 +34,11 @@ pub(crate) struct StatementJson<'r> {
 }
 
 /// The members that relation scope adds to a report.
-pub(super) fn of_report<'r>(report: &'r Report, diagram: &'r Diagram) -> impl Serialize {
+pub(super) fn of_report<'r>(
+    report: &'r Report,
+    tests: &TestLists<'r>,
+    diagram: &'r Diagram,
+) -> impl Serialize {
     #[derive(Serialize)]
     struct Members<Edges> {
         analysis: &'static str,
@@ -41,7 +46,10 @@ pub(super) fn of_report<'r>(report: &'r Report, diagram: &'r Diagram) -> impl Se
     }
     let edges = move || {
         report.methods().flat_map(move |(class, method)| {
-            method.requirements.iter().filter_map(move |requirement| EdgeJson::of(report, class, requirement))
+            method
+                .requirements
+                .iter()
+                .filter_map(move |requirement| EdgeJson::of(report, tests, class, requirement))
         })
     };
     Members { analysis: diagram.analysis.name(), edges: Streamed(edges) }
@@ -49,7 +57,12 @@ pub(super) fn of_report<'r>(report: &'r Report, diagram: &'r Diagram) -> impl Se
 
 impl<'r> EdgeJson<'r> {
     /// `None` for a requirement that is no edge.
-    pub fn of(report: &'r Report, class: &'r ClassReport, requirement: &'r Requirement) -> Option<Self> {
+    pub fn of(
+        report: &'r Report,
+        tests: &TestLists<'r>,
+        class: &'r ClassReport,
+        requirement: &'r Requirement,
+    ) -> Option<Self> {
         let edge = requirement.as_edge()?;
         Some(Self {
             from: &class.name,
@@ -59,7 +72,7 @@ impl<'r> EdgeJson<'r> {
             status: requirement.status.name(),
             predicted: requirement.is_predicted(),
             only_mock: edge.only_mock.and_then(|mocked| Some(report.diagram()?.classes[mocked].as_str())),
-            tests: test_names(report, &requirement.tests),
+            tests: tests.of(&requirement.tests),
         })
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod members;
 mod pairs;
 mod report;
 mod suspects;
+mod test_lists;
 pub(crate) mod tuples;
 mod verdict;
 
@@ -15,16 +16,18 @@ pub(crate) use pairs::PlaceJson;
 pub(crate) use report::TestJson;
 pub use report::write_report;
 pub use suspects::write_suspects;
+pub use test_lists::Form;
 pub use verdict::write_verdict;
 
 use std::io::{self, Write};
 
-use ducat_coverage::{Report, Requirement, TestSet};
+use ducat_coverage::{Report, Requirement};
 use ducat_witness::Step;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::target::Member;
+use test_lists::TestLists;
 
 /// Writes one document on one line.
 pub(crate) fn write(document: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
@@ -39,7 +42,7 @@ pub(crate) fn requirement(report: &Report, (class, method): Member, requirement:
     } else if let Some(contexts) = report.contexts() {
         json!(contexts.tuple(requirement).map(|tuple| tuples::TupleJson::of(contexts, tuple)))
     } else {
-        json!(edges::EdgeJson::of(report, class, requirement))
+        json!(edges::EdgeJson::of(report, &TestLists::new(report, Form::Full), class, requirement))
     };
     value["id"] = json!(requirement.id);
     value
@@ -51,15 +54,6 @@ pub(crate) fn step(step: &Step) -> Value {
         value["source"] = source.into();
     }
     value
-}
-
-/// The names of some tests. `None` if the run did not tell tests apart.
-fn test_names<'r>(report: &'r Report, tests: &'r TestSet) -> Option<Vec<&'r str>> {
-    if report.tests.is_empty() {
-        None
-    } else {
-        Some(report.tests_in(tests).map(|test| test.name.as_str()).collect())
-    }
 }
 
 /// A list that is written one item at a time, since it may have millions. The function makes its iterator.

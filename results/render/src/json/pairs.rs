@@ -6,6 +6,7 @@ use ducat_method::items::{Definition, DefinitionKind, Outcome, Position, Route, 
 use ducat_method::members::Level;
 use serde::Serialize;
 
+use super::test_lists::TestList;
 use super::{is_false, is_true};
 use crate::target::Member;
 
@@ -34,7 +35,7 @@ pub(super) struct PairJson<'r> {
     #[serde(skip_serializing_if = "is_true")]
     predicted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub tests: Option<Vec<&'r str>>,
+    pub tests: Option<TestList<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     /// The user's reason.

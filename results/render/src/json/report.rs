@@ -12,11 +12,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::pairs::{MethodNameJson, PairJson, PlaceJson, TurnJson};
-use super::{SCHEMA, Streamed, baseline, edges, is_false, test_names, tuples};
+use super::test_lists::{Form, TestList, TestLists};
+use super::{SCHEMA, Streamed, baseline, edges, is_false, tuples};
 use crate::target::Member;
 
 #[derive(Serialize)]
-struct ReportJson<'r, Edges, Tuples, Classes> {
+struct ReportJson<'d, 'r, Edges, Tuples, Classes> {
     schema: u32,
     scope: &'static str,
     complete: bool,
@@ -38,6 +39,8 @@ struct ReportJson<'r, Edges, Tuples, Classes> {
     #[serde(flatten)]
     tuples: Option<Tuples>,
     classes: Classes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    test_sets: Option<&'d TestLists<'r>>,
 }
 
 #[derive(Serialize)]
@@ -114,7 +117,7 @@ struct BranchJson<'r> {
     turn: TurnJson<'r>,
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    tests: Option<Vec<&'r str>>,
+    tests: Option<TestList<'r>>,
 }
 
 #[derive(Serialize)]
@@ -124,13 +127,14 @@ struct LinesJson<'r> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ignored: Vec<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    tests: Option<BTreeMap<u16, Vec<&'r str>>>,
+    tests: Option<BTreeMap<u16, TestList<'r>>>,
 }
 
-pub fn write_report(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub fn write_report(report: &Report, form: Form, out: &mut impl Write) -> io::Result<()> {
     report.align(|_| true);
     let skipped =
         report.skipped.iter().map(|skipped| SkippedJson { file: &skipped.file, reason: &skipped.reason });
+    let tests = &TestLists::new(report, form);
     let document = ReportJson {
         schema: SCHEMA,
         scope: report.scope.name(),
@@ -143,9 +147,10 @@ pub fn write_report(report: &Report, out: &mut impl Write) -> io::Result<()> {
         baseline: report.comparison.as_ref().map(baseline::comparison),
         tests: report.tests.iter().map(TestJson::of).collect(),
         units: report.clusters().iter().map(|cluster| unit(report, cluster)).collect(),
-        edges: report.diagram().map(|diagram| edges::of_report(report, diagram)),
+        edges: report.diagram().map(|diagram| edges::of_report(report, tests, diagram)),
         tuples: report.contexts().map(|contexts| tuples::of_report(report, contexts)),
-        classes: Streamed(|| report.classes.iter().map(|of| class(report, of))),
+        classes: Streamed(|| report.classes.iter().map(|of| class(report, tests, of))),
+        test_sets: tests.has_sets().then_some(tests),
     };
     super::write(&document, out)
 }
@@ -161,7 +166,7 @@ fn unit<'r>(report: &'r Report, cluster: &'r Cluster) -> UnitJson<'r> {
     UnitJson { kind: cluster.kind.name(), name: &cluster.name, totals: &cluster.totals, methods }
 }
 
-fn class<'r>(report: &'r Report, class: &'r ClassReport) -> ClassJson<'r> {
+fn class<'r>(report: &'r Report, tests: &TestLists<'r>, class: &'r ClassReport) -> ClassJson<'r> {
     ClassJson {
         name: &class.name,
         source: class.source.as_deref(),
@@ -170,11 +175,11 @@ fn class<'r>(report: &'r Report, class: &'r ClassReport) -> ClassJson<'r> {
         loaded: class.loaded,
         mismatch: class.mismatch,
         totals: &class.totals,
-        methods: class.methods.iter().map(|of| method(report, (class, of))).collect(),
+        methods: class.methods.iter().map(|of| method(report, tests, (class, of))).collect(),
     }
 }
 
-fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r> {
+fn method<'r>(report: &'r Report, tests: &TestLists<'r>, (class, method): Member<'r>) -> MethodJson<'r> {
     let mut leaders = FxHashMap::default();
     for gap in Gap::among(method.pairs().map(|pair| pair.requirement)) {
         leaders.extend(gap.followers.iter().map(|follower| (follower.id, gap.lead.id)));
@@ -183,7 +188,7 @@ fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r>
         let mut json = PairJson::of((class, method), pair);
         json.implied_by = leaders.get(&pair.id).copied();
         json.new = report.comparison.as_ref().is_some_and(|comparison| comparison.is_new(pair.id));
-        json.tests = test_names(report, &pair.requirement.tests);
+        json.tests = tests.of(&pair.requirement.tests);
         json
     });
     let unused = method.unused.iter().map(|&index| UnusedJson {
@@ -195,7 +200,7 @@ fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r>
         turn: TurnJson::of((class, method), turn),
         status: status.name(),
         tests: (method.branch_tests.iter().find(|(taken, _)| *taken == turn))
-            .and_then(|(_, tests)| test_names(report, tests)),
+            .and_then(|(_, covering)| tests.of(covering)),
     });
     MethodJson {
         name: &method.name,
@@ -212,20 +217,19 @@ fn method<'r>(report: &'r Report, (class, method): Member<'r>) -> MethodJson<'r>
         unused: unused.collect(),
         unmeasured_variables: &method.boxed,
         branches: branches.collect(),
-        lines: lines(report, (class, method)),
+        lines: lines(report, tests, (class, method)),
     }
 }
 
-fn lines<'r>(report: &'r Report, (_, method): Member<'r>) -> LinesJson<'r> {
+fn lines<'r>(report: &'r Report, tests: &TestLists<'r>, (_, method): Member<'r>) -> LinesJson<'r> {
     let numbers = |status| {
         method.lines.iter().filter(|(_, line)| line.status == status).map(|(&number, _)| number).collect()
     };
-    let tests =
-        method.lines.iter().filter_map(|(&number, line)| Some((number, test_names(report, &line.tests)?)));
+    let by_line = method.lines.iter().filter_map(|(&number, line)| Some((number, tests.of(&line.tests)?)));
     LinesJson {
         covered: numbers(Status::Covered),
         missed: numbers(Status::Missed),
         ignored: numbers(Status::Ignored),
-        tests: if report.tests.is_empty() { None } else { Some(tests.collect()) },
+        tests: if report.tests.is_empty() { None } else { Some(by_line.collect()) },
     }
 }
