@@ -40,6 +40,7 @@ mod method;
 pub mod nullness;
 pub mod parameters;
 mod partition;
+mod reified;
 pub mod relations;
 pub mod source_names;
 pub mod statements;

@@ -13,10 +13,10 @@ use super::slots::Slots;
 use super::state::{Cause, Key, State, Value};
 use super::types::{self, STRING};
 use super::writes::Writes;
-use crate::Language;
 use crate::flow::Graph;
 use crate::nullness::is_marked;
 use crate::values::name_hash;
+use crate::{Language, reified};
 
 /// A method as the passes see it. It borrows nothing from its class.
 pub(super) struct Body {
@@ -90,6 +90,11 @@ impl Body {
             let reader = Reader { project, id, level: if throws { 0 } else { level } };
             for instruction in &code.instructions[block.labels.clone()] {
                 steps.push(reader.step(instruction)?);
+            }
+        }
+        for (at, step) in steps.iter_mut().enumerate() {
+            if reified::is_placeholder(file, &code.instructions, at) {
+                step.operation = Operation::Fresh(Shape::ANY);
             }
         }
         let switches = enum_switches::switches(project, id.class, &code.instructions, &graph);

@@ -17,7 +17,7 @@ use super::CertainMembers;
 use super::elements::never_null_elements;
 use crate::flow::Block;
 use crate::idioms::kotlin_signature;
-use crate::{Flow, Method};
+use crate::{Flow, Method, reified};
 
 /// The instructions whose topmost operand cannot be `null`.
 pub(crate) fn never_null_operands(flow: &Flow, members: &CertainMembers) -> FixedBitSet {
@@ -96,10 +96,12 @@ impl Domain for NeverNull<'_, '_> {
     }
 
     fn step(&mut self, at: Label, operands: &[bool], _: &mut [bool]) -> bool {
-        let instruction = &self.flow.method.instructions()[at];
+        let method = &self.flow.method;
+        let instruction = &method.instructions()[at];
         let operand = operands.last() == Some(&true);
         self.takers.set(at, operand);
         match instruction.opcode {
+            CHECKCAST if reified::is_placeholder(&method.class.file, method.instructions(), at) => false,
             ALOAD | CHECKCAST => operand,
             _ if self.elements.contains(at) => true,
             LDC | NEW | NEWARRAY | ANEWARRAY | MULTIANEWARRAY | INVOKEDYNAMIC => true,
