@@ -70,10 +70,10 @@ public final class GradleModel {
         return model.description.toString();
     }
 
-    /** A {@code Test} task that has run. */
-    public static String describeRunner(Object test) {
+    /** A {@code Test} task that has run. It may not be asked for its project while it executes. */
+    public static String describeRunner(Object project, Object test) {
         Reflected task = new Reflected(test);
-        Description description = new GradleModel(task.call("getProject")).description;
+        Description description = new GradleModel(new Reflected(project)).description;
         description.add("test-task", task.call("getName").text());
         task.call("getIncludes").items().forEach(pattern -> description.add("include", pattern.text()));
         task.call("getExcludes").items().forEach(pattern -> description.add("exclude", pattern.text()));

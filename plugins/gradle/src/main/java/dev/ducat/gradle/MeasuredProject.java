@@ -67,6 +67,6 @@ final class MeasuredProject {
         test.usesService(measurement);
         test.getInputs().files(new File(top.folder, "ducat.toml")).withPropertyName("ducat.toml").withPathSensitivity(PathSensitivity.NONE);
         test.getOutputs().dir(part).withPropertyName("ducat.part");
-        new TestRun(measurement, part, project.provider(() -> GradleModel.describeRunner(test))).joinTo(test);
+        new TestRun(measurement, part, project.provider(() -> GradleModel.describeRunner(project, test))).joinTo(test);
     }
 }
