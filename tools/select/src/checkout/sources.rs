@@ -206,7 +206,9 @@ impl<'c> Sources<'c> {
     pub fn copied_names(&self, file: &ProjectSource) -> Vec<&'c str> {
         let mut names: Vec<_> = self.classes_of(file).flat_map(Class::constant_names).collect();
         if !file.is_java() {
-            names.extend(self.classes_of(file).flat_map(Class::method_names));
+            // A lambda is copied only with the function around it, and its `invoke` or `create` is in most files.
+            let named = self.classes_of(file).filter(|class| !class.is_local);
+            names.extend(named.flat_map(Class::method_names));
         }
         names
     }
