@@ -27,11 +27,12 @@ pub(super) fn changes(site_scope: &SiteScope, pages: &[Page], parts: &str) -> Ma
     };
     let others =
         |count: usize| html! { @if count > SHOWN_GAPS { p { "These are the first " (SHOWN_GAPS) "." } } };
+    let total_of = |criterion| comparison.totals.iter().find(|(counted, _)| *counted == criterion);
     html! {
         section #baseline aria-label="Baseline" {
             p.notice {
-                "Since the baseline " code { (printable(&comparison.name)) } ":"
-                @for &(criterion, counts) in comparison.totals.iter().filter(|(counted, _)| site_scope.criteria().contains(counted)) {
+                "Since the baseline " code { (printable(&comparison.name)) } ", in percentage points:"
+                @for &(criterion, counts) in site_scope.criteria().into_iter().filter_map(total_of) {
                     br; (criterion.name()) " " b { (change(counts)) } " " small { "from " (counts[0]) " to " (counts[1]) }
                 }
             }
