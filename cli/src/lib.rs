@@ -11,6 +11,7 @@ mod commands;
 mod progress;
 mod reporter;
 mod settings;
+mod shared_baselines;
 mod summary;
 mod terminal;
 

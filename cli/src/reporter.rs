@@ -1,6 +1,7 @@
 //! Turns settings into the options of a report, and shows its progress and its warnings.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use ducat_coverage::baseline::{Baseline, GapScope};
@@ -99,12 +100,22 @@ impl<'r> Reporter<'r> {
         let baseline =
             self.settings.baseline.as_deref().map(|path| self.baseline(path, request)).transpose()?;
         let build =
-            |options: &Options| Report::build(data, &Options { baseline: baseline.as_ref(), ..*options });
+            |options: &Options| Report::build(data, &Options { baseline: baseline.as_deref(), ..*options });
         Ok(self.with_options(data, request, build)?)
     }
 
+    fn baseline(&self, path: &Path, request: Request) -> Result<Arc<Baseline>> {
+        let read = || self.read_baseline(path, request);
+        match &self.settings.shared_baselines {
+            Some(shared) if request.scope == self.settings.scope => {
+                shared.get_or_read(self.settings.gap_scope(), read)
+            }
+            _ => read().map(Arc::new),
+        }
+    }
+
     /// A data folder is judged with today's settings, so that only the code and the tests can differ.
-    fn baseline(&self, path: &Path, request: Request) -> Result<Baseline> {
+    fn read_baseline(&self, path: &Path, request: Request) -> Result<Baseline> {
         let shown = path.display();
         let scope = self.settings.gap_scope();
         match baselines::read(self.workspace(), path)? {

@@ -1,6 +1,7 @@
 //! The settings of a build's plugin, which are those of `run`, `report` and `check` together.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use ducat_project::build_tools::Route;
@@ -25,7 +26,8 @@ impl PluginSettings {
     pub fn resolve(call: &PluginCall, file: &SettingsFile, workspace: &Workspace) -> Result<Self> {
         let check_flags = call.as_check();
         let gates = GateSettings::resolve(&check_flags, file);
-        let check = ResultSettings::of_check(&check_flags, &gates, file)?;
+        let mut check = ResultSettings::of_check(&check_flags, &gates, file)?;
+        check.shared_baselines = Some(Arc::default());
         ensure!(
             check.baseline.is_some() || !(call.update_baseline || call.step == Step::Baseline),
             "there is no baseline to write. Set `baseline` to a file, such as ducat-baseline.txt."
@@ -37,7 +39,8 @@ impl PluginSettings {
         let mut reports = Vec::new();
         for &format in &call.formats {
             let usual = usual_scopes(format, check.baseline.is_some());
-            let settings = ResultSettings::of_report(&call.as_report(usual), format, file)?;
+            let mut settings = ResultSettings::of_report(&call.as_report(usual), format, file)?;
+            settings.shared_baselines.clone_from(&check.shared_baselines);
             let output = Some(Path::new(&call.reports).join(file_of(format)));
             reports.push((settings, Destination { format, output, ..Destination::default() }));
         }

@@ -1,6 +1,7 @@
 //! The settings of a report: its scope, its criterion, and what counts in it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use ducat_coverage::baseline::GapScope;
@@ -14,6 +15,7 @@ use super::file::SettingsFile;
 use crate::arguments::{
     AnalysisFlags, CheckFlags, CountingFlags, Format, GapsFlags, ReportFlags, ResultFlags, SuspectsFlags,
 };
+use crate::shared_baselines::SharedBaselines;
 
 #[derive(Clone)]
 pub struct ResultSettings {
@@ -28,6 +30,8 @@ pub struct ResultSettings {
     pub diff: Option<String>,
     /// The file or data folder to compare with.
     pub baseline: Option<PathBuf>,
+    /// Present if several results of one command compare the same classes with that baseline.
+    pub shared_baselines: Option<Arc<SharedBaselines>>,
     pub ignore: Vec<String>,
     pub ignore_annotations: Vec<String>,
     pub ignore_assert_failures: bool,
@@ -61,6 +65,7 @@ impl ResultSettings {
             p_use: file.p_use.map(PUseRule::from).unwrap_or_default(),
             diff: None,
             baseline: None,
+            shared_baselines: None,
             ignore: file.ignore.as_slice().to_vec(),
             ignore_annotations: file.ignore_annotation.as_slice().to_vec(),
             ignore_assert_failures: file.ignore_assert_failures,
