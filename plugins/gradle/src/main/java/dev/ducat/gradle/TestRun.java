@@ -59,8 +59,11 @@ public final class TestRun implements CommandLineArgumentProvider {
     private final class MayBeReused implements Spec<Task> {
         @Override
         public boolean isSatisfiedBy(Task task) {
+            if (measurement.get().hasSelection()) {
+                return false;
+            }
             measurement.get().offerForReuse(folder());
-            return !measurement.get().hasSelection();
+            return true;
         }
     }
 
