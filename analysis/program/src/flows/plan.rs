@@ -29,11 +29,10 @@ impl Visitor for Reach {
 }
 
 impl Program<'_> {
-    /// The plan of each class, in the order of the outlines, for the origins in the classes that `counts` accepts.
-    pub fn plan(&self, counts: impl Fn(usize) -> bool) -> Vec<FlowPlan> {
+    /// The plan of each class, in the order of the outlines.
+    pub fn plan(&self) -> Vec<FlowPlan> {
         let mut reach = Reach::default();
-        let origins = self.origins().filter(|origin| counts(origin.method.class as usize));
-        Search::from_origins(self, origins.map(|origin| (origin, ())), &mut reach);
+        Search::from_origins(self, self.origins().map(|origin| (origin, ())), &mut reach);
 
         let mut plans = Plans(vec![FlowPlan::new(); self.classes.len()]);
         let mut unvisited = Vec::new();
@@ -64,7 +63,7 @@ impl Program<'_> {
 
     /// The [plan](Self::plan) with the methods that only have to take a caller's record.
     pub fn plan_of_probes(&self) -> Vec<FlowPlan> {
-        let mut plans = Plans(self.plan(|_| true));
+        let mut plans = Plans(self.plan());
         let mut calls = FxHashSet::default();
         for (method, ends) in self.methods() {
             let Some(plan) = plans.0[method.class as usize].get(&method.method) else { continue };

@@ -14,7 +14,7 @@ fn check(members: &str, follows_fields: bool, expected: &str) {
     let compiled = ducat_testing::compile(&[("A.java", &source)]);
     let files: Vec<_> = compiled.classes.values().collect();
     let outlines: Vec<_> = files.iter().map(|bytes| ClassOutline::of(bytes).unwrap()).collect();
-    let plans = Program::link(&outlines, &vec![""; files.len()], follows_fields).plan(|_| true);
+    let plans = Program::link(&outlines, &vec![""; files.len()], follows_fields).plan();
     let mut planned = BTreeSet::new();
     for (bytes, plan) in files.into_iter().zip(plans) {
         let class = ClassFile::parse(bytes).unwrap();

@@ -47,10 +47,13 @@ pub(super) struct LinkedClass<'p> {
 }
 
 impl<'d> Outlines<'d> {
-    pub fn of(builder: &Builder<'d>) -> Self {
+    pub fn of(builder: &Builder<'d>, purpose: Purpose) -> Self {
         let outlined = builder.data.classes.par_iter().filter_map(|(&id, data)| {
             let file = data.file.as_ref().filter(|file| file.inlined_from.is_empty())?;
-            Some((Stored { id, file, data }, ClassOutline::of(&file.bytes)?))
+            let stored = Stored { id, file, data };
+            let outline =
+                if stored.matters_for(purpose) { ClassOutline::of } else { ClassOutline::without_code };
+            Some((stored, outline(&file.bytes)?))
         });
         let (classes, outlines) = outlined.unzip();
         Self { classes, outlines }
@@ -68,25 +71,18 @@ impl<'d> Outlines<'d> {
 }
 
 impl<'p> LinkedProject<'p> {
-    pub fn of(outlines: &'p Outlines, builder: &'p Builder, purpose: Purpose) -> Self {
+    pub fn of(outlines: &'p Outlines, builder: &'p Builder) -> Self {
         let data = builder.data;
         let modules: Vec<_> =
             outlines.classes.iter().map(|class| data.project.module_of(&class.file.origin)).collect();
         let program = Program::link(&outlines.outlines, &modules, data.scopes().contains(Scope::Class));
-        // A gap that branch coverage cannot show lies wholly in code that ran.
-        let matters = |class: Stored| purpose == Purpose::AllPairs || class.data.methods.is_some();
-        let (plans, unchosen) =
-            rayon::join(|| program.plan(|class| matters(outlines.classes[class])), || Unchosen::of(&program));
+        let (plans, unchosen) = rayon::join(|| program.plan(), || Unchosen::of(&program));
         let enum_constants = outlines.enum_constants();
         let is_enum_constant =
             |field: MemberRef| enum_constants.contains(&(field.owner.as_bytes(), field.name));
         let classes = (&outlines.classes, &outlines.outlines, &plans).into_par_iter().map(
             |(&stored, outline, plan)| {
-                let parsed = if plan.is_empty() || !matters(stored) {
-                    None
-                } else {
-                    Class::parse(&stored.file.bytes).ok()
-                };
+                let parsed = if plan.is_empty() { None } else { Class::parse(&stored.file.bytes).ok() };
                 let Some(class) = parsed else {
                     return LinkedClass { stored, source: None, methods: BTreeMap::new() };
                 };
@@ -138,6 +134,11 @@ impl<'p> LinkedProject<'p> {
 }
 
 impl Stored<'_> {
+    /// A gap that branch coverage cannot show lies wholly in code that ran.
+    fn matters_for(self, purpose: Purpose) -> bool {
+        purpose == Purpose::AllPairs || self.data.methods.is_some()
+    }
+
     /// Nothing is known of a method that nobody wrote. In any other, nothing has happened if its class never loaded.
     fn observed(self, Proof { method, fact }: Proof, outline: &ClassOutline) -> Option<bool> {
         match &self.data.methods {

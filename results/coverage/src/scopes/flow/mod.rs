@@ -38,8 +38,8 @@ pub(super) fn beside_method_scope(builder: &Builder) -> Report {
 }
 
 fn report(builder: &Builder, purpose: Purpose) -> Report {
-    let outlines = Outlines::of(builder);
-    let project = LinkedProject::of(&outlines, builder, purpose);
+    let outlines = Outlines::of(builder, purpose);
+    let project = LinkedProject::of(&outlines, builder);
     let links = links::of_each_class(&project, builder, purpose);
     let mut report = builder.judge_classes(&FlowPairs { project: &project, links: &links, purpose });
     let cut_off = project.arguments_with_too_many_targets();
