@@ -123,6 +123,11 @@ pub(super) fn data_element(data: &impl Serialize) -> Markup {
     html! { script #data type="application/json" { (PreEscaped(json(data).replace('<', "\\u003c"))) } }
 }
 
+/// The element that `packedPageData()` reads.
+pub(super) fn packed_data_element(data: &impl Serialize) -> Markup {
+    html! { script #data type="text/plain" { (packed(data)) } }
+}
+
 /// What a reader must know of how the report was made.
 pub(super) fn caveats(site_scope: &SiteScope) -> Markup {
     html! {
@@ -140,11 +145,16 @@ pub(super) fn script(global: &str, value: &impl Serialize) -> String {
     format!("var {global} = {};\n", json(value))
 }
 
-/// A [script](script) whose value `loadPacked()` reads. Pairs and graphs repeat themselves, and shrink to about a tenth.
+/// A [script](script) whose value `loadPacked()` reads.
 pub(super) fn packed_script(value: &impl Serialize) -> String {
+    format!("var ducatPacked = \"{}\";\n", packed(value))
+}
+
+/// Pairs and graphs repeat themselves, and shrink to about a tenth.
+fn packed(value: &impl Serialize) -> String {
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(3));
     let packed = encoder.write_all(json(value).as_bytes()).and_then(|()| encoder.finish());
-    format!("var ducatPacked = \"{}\";\n", BASE64_STANDARD.encode(packed.expect("memory takes every write")))
+    BASE64_STANDARD.encode(packed.expect("memory takes every write"))
 }
 
 fn json(value: &impl Serialize) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ducat_coverage::machine::Machine;
 use ducat_coverage::wording::{generated, scope_flag};
-use ducat_coverage::{Quiet, RankedGap, Report, Scope};
+use ducat_coverage::{ClassReport, Quiet, RankedGap, Report, Scope};
 use ducat_text::printable;
 use maud::{Markup, html};
 use rustc_hash::FxHashMap;
@@ -24,15 +24,31 @@ const SHOWN_GAPS: usize = 200;
 
 /// The tables, as `assets/index.js` reads them. Each row follows its number in [`Names`].
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct TableData {
     criteria: Vec<&'static str>,
     packages: Vec<(usize, Row)>,
-    classes: Vec<(usize, Row, MethodRows)>,
+    /// Each also has the number of its methods.
+    classes: Vec<(usize, Row, usize)>,
+    methods_file: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     fields: Option<Vec<FieldRow>>,
 }
 
-type MethodRows = Vec<(usize, Row)>;
+/// The script with the [`method_rows`], which is loaded when they are first searched or shown.
+pub(super) fn methods_file(scope: Scope) -> String {
+    format!("methods.{scope}.js")
+}
+
+/// For each class of the tables, the name and the row of each method.
+pub(super) fn method_rows<'n>(site_scope: &SiteScope, names: &'n Names) -> Vec<Vec<(&'n str, Row)>> {
+    let criteria = site_scope.criteria();
+    let rows_of = |class: &ClassReport| {
+        let row = |method| (names.within_class(class, method), Row::of_method(method, &criteria));
+        class.methods.iter().map(row).collect()
+    };
+    site_scope.report.classes.iter().map(rows_of).collect()
+}
 
 /// Only context scope has `fields`.
 pub(super) fn render(
@@ -130,9 +146,7 @@ fn table_data(site_scope: &SiteScope, names: &Names, fields: Option<Vec<FieldRow
     let mut classes = Vec::new();
     for class in &site_scope.report.classes {
         packages.entry(names.number_of_package(class)).or_default().push(class);
-        let method_row = |method| (names.number_of_method(class, method), Row::of_method(method, &criteria));
-        let methods = class.methods.iter().map(method_row).collect();
-        classes.push((names.number_of_class(class), Row::of_class(class, &criteria), methods));
+        classes.push((names.number_of_class(class), Row::of_class(class, &criteria), class.methods.len()));
     }
     let package_row =
         |(number, classes): (_, Vec<_>)| (number, Row::new(Report::totals_of(&classes), &criteria));
@@ -140,6 +154,7 @@ fn table_data(site_scope: &SiteScope, names: &Names, fields: Option<Vec<FieldRow
         criteria: criteria.iter().map(|criterion| criterion.name()).collect(),
         packages: packages.into_iter().map(package_row).collect(),
         classes,
+        methods_file: methods_file(site_scope.report.scope),
         fields,
     }
 }

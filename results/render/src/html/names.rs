@@ -33,11 +33,14 @@ struct NamedClass {
     name: String,
     package: usize,
     stem: Stem,
+    #[serde(skip)]
     methods: Vec<String>,
 }
 
 impl Names {
     pub const FILE: &str = "names.js";
+    /// A large project has ten times as many methods as classes, so these load only for a search.
+    pub const METHODS_FILE: &str = "method-names.js";
 
     /// Adds the classes and the methods that no earlier scope had.
     pub fn add(&mut self, pages: &[Page]) {
@@ -73,15 +76,19 @@ impl Names {
         self.class_numbers[&class.id]
     }
 
-    /// Among those of its class.
-    pub fn number_of_method(&self, class: &ClassReport, method: &MethodReport) -> usize {
-        self.method_numbers[&(class.id, method.index)]
+    /// The names of each class's methods.
+    pub fn methods(&self) -> Vec<&[String]> {
+        self.classes.iter().map(|class| class.methods.as_slice()).collect()
+    }
+
+    /// As in `price(int)`.
+    pub fn within_class(&self, class: &ClassReport, method: &MethodReport) -> &str {
+        &self.classes[self.number_of_class(class)].methods[self.method_numbers[&(class.id, method.index)]]
     }
 
     /// As in `Cart.price(int)`.
     pub fn of_method(&self, class: &ClassReport, method: &MethodReport) -> String {
-        let named = &self.classes[self.number_of_class(class)];
-        format!("{}.{}", named.name, named.methods[self.number_of_method(class, method)])
+        format!("{}.{}", self.classes[self.number_of_class(class)].name, self.within_class(class, method))
     }
 
     fn add_class(&mut self, class: &ClassReport, stem: &Stem) -> usize {

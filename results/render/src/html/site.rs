@@ -75,6 +75,9 @@ impl<'s> Site<'s> {
         } else {
             let fields =
                 contexts::write_fields(site_scope, &pages, &self.navigation, &mut self.names, &self.folder)?;
+            let methods = front_page::method_rows(site_scope, &self.names);
+            self.folder
+                .write_part(&front_page::methods_file(report.scope), &frame::packed_script(&methods))?;
             front_page::render(site_scope, &pages, &self.machines, &self.navigation, &self.names, fields)
         };
         if report.scope == self.navigation.opening {
@@ -98,6 +101,7 @@ impl<'s> Site<'s> {
             self.names.add_page("state machine", &state_machine.class, file);
         }
         self.folder.write_part(Names::FILE, &frame::script("ducatNames", &self.names))?;
+        self.folder.write_part(Names::METHODS_FILE, &frame::packed_script(&self.names.methods()))?;
         self.folder.finish(&self.front_page)
     }
 

@@ -6,7 +6,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::assets::SOURCE_SCRIPT_FILE;
 use super::details::Details;
-use super::frame::{Frame, data_element};
+use super::frame::{Frame, packed_data_element};
 use super::navigation::Location;
 use super::page::Page;
 use super::table::{module_of, package_of};
@@ -35,7 +35,7 @@ pub(super) fn render(
             aside #panel tabindex="-1" aria-label="Explanation" {}
         }
         dialog #method aria-labelledby="method-title" {}
-        (data_element(data))
+        (packed_data_element(data))
     };
     let frame = Frame {
         title: &page.title(),

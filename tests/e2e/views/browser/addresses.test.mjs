@@ -1,7 +1,7 @@
 // The address and the history keep what a reader has chosen, and a link shows what it names.
 
 import assert from 'node:assert/strict';
-import { checkAtBothWidths, isInView, texts } from './open.mjs';
+import { checkAtBothWidths, isInView, texts, search } from './open.mjs';
 
 const names = (page) => texts(page, '.coverage tbody a');
 const hashOf = (page) => page.evaluate(() => location.hash);
@@ -23,7 +23,7 @@ checkAtBothWidths('the address follows the gaps, and Back returns to the open pa
 });
 
 checkAtBothWidths('Back returns to the sort and the filter', ['routes'], async (page) => {
-  await page.fill('input', 'fare');
+  await search(page, 'fare');
   await page.click('thead button:text("Name")');
   const sorted = ['Routes.fare(int, boolean)', 'Routes.fare(String)'];
   assert.deepEqual(await names(page), sorted);
@@ -79,14 +79,14 @@ checkAtBothWidths('a module and a package have totals of their own', ['amended']
     assert.notDeepEqual(figures, ofProject);
     await fits();
   }
-  await page.fill('input', 'routes');
+  await search(page, 'routes');
   assert.match(await page.textContent('.coverage [role=status]'), /in the whole project these do: classes \(1\) methods \(7\)$/);
 });
 
 checkAtBothWidths('the search leads to the table with its matches, in which overloads differ', ['depot'], async (page, fits) => {
-  await page.fill('input', 'ship');
+  await search(page, 'ship');
   assert.deepEqual((await names(page)).sort(), ['Depot.ship(java.sql.Date)', 'Depot.ship(java.util.Date)']);
-  await page.fill('input', 'pack');
+  await search(page, 'pack');
   const builders = 'StringBuilder, '.repeat(3);
   assert.deepEqual((await names(page)).sort(), [`Depot.pack(${builders}int)`, `Depot.pack(${builders}long)`]);
   await fits();

@@ -1,7 +1,7 @@
 // Nothing hides what a page is there to show. `check` also fails on any page that is wider than the screen.
 
 import assert from 'node:assert/strict';
-import { checkAtBothWidths, texts } from './open.mjs';
+import { checkAtBothWidths, texts, search } from './open.mjs';
 
 const PARSER = ['parser', 'DefaultParser'];
 
@@ -91,7 +91,7 @@ checkAtBothWidths('a machine says whether untested transitions were looked for',
   await page.click('#machines a:text("shop.Till")');
   assert.match(await page.textContent('#untested'), /were not looked for.*ducat states shop\.Till --explore/);
   await fits();
-  await page.fill('input', 'trip.routes');
+  await search(page, 'trip.routes');
   await page.click('#results li:has(.tag:text("state machine")) a');
   await page.waitForSelector('#untested:has-text("The explorer found 1,")');
   assert.deepEqual(await texts(page, '.machine tbody td'), ['S1', 'S1', 'close()', 'new Routes(); close()']);

@@ -43,10 +43,10 @@ export function check(title, [site, start, query = ''], body, options = {}) {
   });
 }
 
-/** A source page unpacks the data of its scope after it has loaded. */
+/** A source page unpacks the data of its scope after it has loaded, and a front page its methods when they are asked for. */
 export async function untilReady(page, { javaScriptEnabled = true } = {}) {
   await page.waitForLoadState();
-  if (javaScriptEnabled) await page.waitForFunction(() => !document.querySelector('#panel:empty'));
+  if (javaScriptEnabled) await page.waitForFunction(() => !document.querySelector('#panel:empty, [aria-busy=true]'));
 }
 
 export function checkAtBothWidths(title, place, body) {
@@ -63,4 +63,12 @@ export function isInView(page, selector) {
   });
 }
 
-export const texts = (page, selector) => page.locator(selector).allTextContents();
+export async function texts(page, selector) {
+  await untilReady(page);
+  return page.locator(selector).allTextContents();
+}
+
+export async function search(page, text) {
+  await page.fill('input', text);
+  await untilReady(page);
+}

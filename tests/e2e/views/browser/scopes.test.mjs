@@ -1,7 +1,7 @@
 // One site has every scope that the run recorded.
 
 import assert from 'node:assert/strict';
-import { check, checkAtBothWidths, isInView, untilReady, texts } from './open.mjs';
+import { check, checkAtBothWidths, isInView, untilReady, texts, search } from './open.mjs';
 
 const SCOPES = ['method', 'flow', 'state', 'path', 'class', 'relation', 'context'];
 
@@ -45,7 +45,7 @@ check('the switch keeps a line that was only scrolled to, and the graph names it
 checkAtBothWidths('the front pages keep the package and the search', ['depot'], async (page, fits) => {
   await page.click('.tabs a:has-text("packages")');
   await page.click('tbody a:text("depot")');
-  await page.fill('input', 'yard');
+  await search(page, 'yard');
   for (const scope of ['flow', 'relation', 'context']) {
     await switchTo(page, scope);
     assert.deepEqual([await texts(page, '.coverage tbody a'), await page.inputValue('input')], [['Yard'], 'yard']);
@@ -54,17 +54,17 @@ checkAtBothWidths('the front pages keep the package and the search', ['depot'], 
 });
 
 checkAtBothWidths('the fields of context scope are searched and sorted, and a verdict has its chain', ['depot'], async (page, fits) => {
-  await page.fill('input', 'crate.weight');
+  await search(page, 'crate.weight');
   await page.waitForSelector('.found li:has(.tag:text("field"))');
-  await page.fill('input', '');
+  await search(page, '');
   await switchTo(page, 'context');
   await page.click('.tabs a:has-text("fields")');
   await page.click('thead button:text("Creation sites")');
   assert.deepEqual(await texts(page, '[aria-sort=descending]'), ['Creation sites']);
-  await page.fill('input', 'inspect');
+  await search(page, 'inspect');
   assert.match(await page.textContent('.tabs [aria-current=true]'), /^methods/);
   await page.click('.tabs a:has-text("fields")');
-  await page.fill('input', 'weight');
+  await search(page, 'weight');
   await fits();
   await page.click('tbody a:text("Depot$Crate.weight")');
   assert.match(await page.textContent('.pair summary'), /never through Yard$/);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { check, checkAtBothWidths, texts } from './open.mjs';
+import { check, checkAtBothWidths, texts, search } from './open.mjs';
 
 const names = (page) => texts(page, '.coverage tbody a');
 
@@ -29,7 +29,7 @@ check('the keyboard searches and sorts', ['routes'], async (page) => {
   await page.press('thead button', 'Enter');
   assert.deepEqual(await texts(page, '[aria-sort=ascending]'), ['Name']);
   assert.deepEqual(await names(page), ['Routes.fare(int, boolean)', 'Routes.fare(String)']);
-  await page.fill('input', 'nothing');
+  await search(page, 'nothing');
   assert.deepEqual(await texts(page, '.coverage [role=status]'), ['Nothing in these tables matches.']);
 });
 

@@ -31,7 +31,16 @@ function loadScript(src) {
 /** The value of a script that holds deflated JSON. @param {string} src */
 async function loadPacked(src) {
   await loadScript(src);
-  const text = atob(ducatPacked);
+  return unpack(ducatPacked);
+}
+
+function packedPageData() {
+  return unpack(byId('data').textContent ?? '');
+}
+
+/** @param {string} packed */
+function unpack(packed) {
+  const text = atob(packed);
   const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'))).json();
 }

@@ -8,7 +8,7 @@ function sumOf(rows, criteria) {
 }
 
 /**
- * The rows of each table. The links of modules and packages are left to the caller.
+ * The rows of each table. The links of modules and packages are left to the caller, and so are the methods.
  * @param {IndexData} data
  * @param {Names} names
  * @returns {Record<string, Group[]>}
@@ -21,19 +21,29 @@ function tablesOf(data, names) {
     return { ...row, ...place, name: place.package, detail: places[number] === place.package ? '' : place.module };
   });
   const modules = [...groupBy(packages, (it) => [it.module])].map(([module, rows]) => ({ name: module, module, counts: sumOf(rows, data.criteria) }));
-  /** @type {Group[][]} */
-  const [classes, methods] = [[], []];
-  for (const [number, row, ofMethods] of data.classes) {
-    const named = names.classes[number];
-    const [page, place] = [sourceAddress(`${named.stem}.html`), { ...home(named.package), detail: places[named.package] }];
-    classes.push({ ...row, ...place, name: named.name, href: page + fragment({ class: named.name }) });
-    for (const [method, row] of ofMethods) {
-      const name = `${named.name}.${named.methods[method]}`;
-      methods.push({ ...row, ...place, name, href: page + fragment({ method: name }) });
-    }
-  }
+  const classes = data.classes.map(([number, { counts, note }, methods]) => {
+    const { name, stem, package: index } = names.classes[number];
+    const page = sourceAddress(`${stem}.html`);
+    return { counts, note, ...home(index), detail: places[index], name, page, methods, href: page + fragment({ class: name }) };
+  });
   const fields = data.fields?.map((it) => ({ ...it, detail: it.package, href: pathToParts + it.file }));
-  return { ...(fields && { fields }), ...(modules.length > 1 && { modules }), packages, classes, methods };
+  return { ...(fields && { fields }), ...(modules.length > 1 && { modules }), packages, classes, methods: [] };
+}
+
+/**
+ * @param {IndexData} data
+ * @param {Group[]} classes
+ * @returns {Promise<Group[]>}
+ */
+async function loadMethodRows(data, classes) {
+  /** @type {[string, Figures][][]} */
+  const ofClasses = await loadPacked(pathToParts + data.methodsFile);
+  return classes.flatMap(({ name: owner, module, package: home, detail, page }, index) =>
+    ofClasses[index].map(([method, { counts, note }]) => {
+      const name = `${owner}.${method}`;
+      return { counts, note, module, package: home, detail, name, href: page + fragment({ method: name }) };
+    }),
+  );
 }
 
 function startIndex() {
@@ -54,7 +64,23 @@ function startIndex() {
   /** How many rows of each table match the search. @param {Record<string, string | undefined>} asked */
   function countMatches(asked) {
     const matches = searchFilter();
-    return new Map(Object.entries(levels).map(([level, rows]) => [level, rows.filter((row) => isWithin(row, asked) && matches(row)).length]));
+    const found = (/** @type {Group[]} */ rows) => rows.filter((row) => isWithin(row, asked) && matches(row));
+    const counts = new Map(Object.entries(levels).map(([level, rows]) => [level, found(rows).length]));
+    return levels.methods.length ? counts : counts.set('methods', found(levels.classes).reduce((sum, row) => sum + (row.methods ?? 0), 0));
+  }
+
+  /** @type {Promise<unknown> | undefined} */
+  let loadedMethods;
+
+  /** Most readers never ask for the methods, which in a large project take seconds. @param {() => void} action */
+  function withMethodsIfAsked(action) {
+    if (levels.methods.length || !(searchBox.value || currentLevel() === 'methods')) return action();
+    byId('tables').ariaBusy = 'true';
+    loadedMethods ??= loadMethodRows(data, levels.classes).then(
+      (rows) => (levels.methods = rows),
+      () => byId('tables').before(element('p', { class: 'notice', role: 'alert' }, `${data.methodsFile} is missing or damaged. Write the report again.`)),
+    );
+    loadedMethods.then(action).then(() => (byId('tables').ariaBusy = null));
   }
 
   function currentLevel() {
@@ -104,13 +130,15 @@ function startIndex() {
     tellUnknown(where && !packages.length ? `This report has no ${asked.package ? 'package' : 'module'} ${where}.` : unknownInFrontAddress());
   }
 
-  searchBox.oninput = () => {
+  function search() {
     const counts = countMatches(addressFields());
     const level = counts.get(currentLevel()) ? undefined : [...counts].find(([, count]) => count)?.[0];
     remember({}, fragment({ ...addressFields(), ...(level && { level }), q: searchBox.value }));
     show();
     scrollTo(0, 0);
-  };
+  }
+
+  searchBox.oninput = () => withMethodsIfAsked(search);
   table.onSort = fieldTable.onSort = (sort) => {
     remember({}, fragment({ ...addressFields(), sort }));
     show();
@@ -120,7 +148,7 @@ function startIndex() {
   keepPlace((scope) => frontPages.get(scope) + location.hash);
   onAddress(() => {
     searchBox.value = addressFields().q ?? '';
-    show();
+    withMethodsIfAsked(show);
   });
 }
 

@@ -34,24 +34,25 @@ function packagePlaces({ packages }) {
 
 /**
  * @param {Names} names
+ * @param {string[][]} methods of each class
  * @returns {Found[]}
  */
-function everyName(names) {
+function everyName(names, methods) {
   const [scope, places] = [currentScope(), packagePlaces(names)];
   const packages = names.packages.map(([module, name], number) => {
     const link = () => frontPages.get(scope) + fragment({ module, package: name });
     return { kind: 'package', name, detail: places[number] === name ? '' : module, link };
   });
-  const members = names.classes.flatMap(({ name, package: number, stem, methods }) => {
+  const members = names.classes.flatMap(({ name, package: number, stem }, index) => {
     /** @param {'class' | 'method'} kind @param {string} name */
     const member = (kind, name) => ({ kind, name, detail: places[number], stem, link: () => sourceAddress(`${stem}.html`, scope) + fragment({ [kind]: name }) });
-    return [member('class', name), ...methods.map((method) => member('method', `${name}.${method}`))];
+    return [member('class', name), ...methods[index].map((method) => member('method', `${name}.${method}`))];
   });
   const pages = names.pages.map(([kind, name, file]) => ({ kind, name, link: () => pathToParts + file }));
   return [...packages, ...members, ...pages];
 }
 
-/** @type {Found[] | undefined} */
+/** @type {Promise<Found[]> | undefined} */
 let findable;
 
 /**
@@ -60,10 +61,11 @@ let findable;
  */
 async function find(skippedKinds = []) {
   if (!scopeLinks.length || !searchBox.value.trim()) return [];
-  findable ??= everyName(await loadNames());
+  findable ??= Promise.all([loadNames(), loadPacked(`${pathToParts}method-names.js`)]).then((loaded) => everyName(...loaded));
+  const all = await findable;
   const matches = searchFilter();
   const isElsewhere = (/** @type {Found} */ it) => Number(!location.pathname.endsWith(`/${it.stem}.html`));
-  return findable
+  return all
     .filter((it) => !skippedKinds.includes(it.kind) && matches(it))
     .sort((one, other) => isElsewhere(one) - isElsewhere(other) || Number(one.kind === 'method') - Number(other.kind === 'method') || one.name.length - other.name.length);
 }

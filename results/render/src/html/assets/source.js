@@ -11,7 +11,7 @@ const FEW_FIELDS = 24;
  */
 async function loadScope() {
   /** @type {ScopeData & {code: Code, graphsFile: string}} */
-  const own = pageData();
+  const own = await packedPageData();
   const complete = (/** @type {ScopeData} */ data) => ({
     ...data,
     code: data.code ?? own.code,

@@ -6,14 +6,14 @@
  * @typedef {[covered: number, total: number]} Count
  * @typedef {{counts: Count[], note?: string}} Figures
  * @typedef {Figures & {name: string, href?: string, detail?: string, figures?: number[]}} Row
- * @typedef {Row & {module?: string, package?: string}} Group
+ * @typedef {Row & {module?: string, package?: string, page?: string, methods?: number}} Group
  * @typedef {Figures & {name: string, package: string, file: string, figures: number[]}} FieldRow
- * @typedef {{criteria: string[], packages: [number, Figures][], classes: [number, Figures, [number, Figures][]][], fields?: FieldRow[]}} IndexData
+ * @typedef {{criteria: string[], packages: [number, Figures][], classes: [number, Figures, methods: number][], methodsFile: string, fields?: FieldRow[]}} IndexData
  * @typedef {{kind: string, name: string, detail?: string, stem?: string, link: () => string}} Found
  *
  * @typedef {object} Names
  * @property {[module: string, name: string][]} packages
- * @property {{name: string, package: number, stem: string, methods: string[]}[]} classes
+ * @property {{name: string, package: number, stem: string}[]} classes
  * @property {[kind: string, name: string, file: string][]} pages
  *
  * @typedef {{method: number, spot?: number, href?: string, field?: string, order: number, variable: string, text: string}} Definition
