@@ -274,7 +274,10 @@ fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
     assert!(text.contains("`label?.text` (line "), "{text}");
     assert!(text.contains(") is never null"), "{text}");
     // The compiler turns `isNotEmpty` into 1 or 0, and tests that.
-    sandbox.ducat(&["gaps", "Choices.kt:54", "--all"]).succeeds().prints("it needs an empty value");
+    sandbox
+        .ducat(&["gaps", "Choices.kt:54", "--all"])
+        .succeeds()
+        .prints("the value that it tests must be empty");
     assert!(!sandbox.report_with(&["--exclude", "Texts"]).class_names().contains(&"Texts__PartsKt"));
     let ignoring = sandbox.report_with(&["--ignore", "Ruler.mark", "--ignore", "Texts.unusedPart"]);
     assert_eq!(ignoring.total("line").1, report.total("line").1 - 3);

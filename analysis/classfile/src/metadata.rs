@@ -2,7 +2,7 @@
 
 use crate::annotation::{Annotation, Element, read_annotation, skip_annotation};
 use crate::bytes::Reader;
-use crate::{Attribute, ClassFile, Constant, Member, MemberRef, Result};
+use crate::{Attribute, ClassFile, Constant, Member, MemberRef, Result, access};
 
 impl<'a> ClassFile<'a> {
     pub fn source_file(&self) -> Option<&'a [u8]> {
@@ -12,20 +12,28 @@ impl<'a> ClassFile<'a> {
 
     /// The name that the source gives this class. An anonymous one has its binary name, less the package.
     pub fn simple_name(&self) -> &'a [u8] {
+        self.as_inner_class().and_then(|(name, _)| self.pool.utf8(name).ok()).unwrap_or_else(|| {
+            &self.name[self.name.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)..]
+        })
+    }
+
+    /// Whether the source declares this class public. To the JVM, a protected one is public too.
+    pub fn is_declared_public(&self) -> bool {
+        self.as_inner_class().map_or(self.is(access::PUBLIC), |(_, flags)| flags & access::PUBLIC != 0)
+    }
+
+    /// The constant with its simple name, and its access flags.
+    fn as_inner_class(&self) -> Option<(u16, u16)> {
         let entries = self.read_list(self.attribute("InnerClasses"), |reader| {
             let inner = reader.u16()?;
             let _outer = reader.u16()?;
             let name = reader.u16()?;
-            let _access = reader.u16()?;
-            Ok((inner, name))
+            Ok((inner, (name, reader.u16()?)))
         });
         entries
             .into_iter()
             .find(|&(inner, _)| self.pool.class_name(inner) == Ok(self.name))
-            .and_then(|(_, name)| self.pool.utf8(name).ok())
-            .unwrap_or_else(|| {
-                &self.name[self.name.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)..]
-            })
+            .map(|(_, entry)| entry)
     }
 
     /// The descriptors of the annotations among a class's or member's attributes, of either retention.

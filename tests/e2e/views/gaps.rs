@@ -177,7 +177,7 @@ fn a_statement_that_ran_twice_is_not_said_to_run_once() {
     sandbox.write("src/Tail.java", source).compile(&[]).measure(&["Tail", "a", "b"]).succeeds();
     // Line 6 has run twice, but line 5 came between.
     let all = sandbox.ducat(&["report", "--all"]).succeeds();
-    let all = all.prints("no test uses `text += line` (line 6) in `text += line` (line 6)");
+    let all = all.prints("no test runs `text += line` (line 6) again before another line assigns `text`");
     assert!(!all.stdout.contains("(line 6) twice"), "{}", all.stdout);
 }
 

@@ -21,7 +21,7 @@ const MAX_PATHS: usize = 2000;
 
 /// What a path must do.
 pub(super) struct Goal<'g> {
-    /// The copies of the definition.
+    /// The copies of the definition. With none, a path must only get to the use.
     pub writes: &'g [&'g Definition],
     /// The copies of the use.
     pub reads: &'g [Label],
@@ -56,7 +56,8 @@ impl FeasibleSearch<'_, '_, '_> {
     /// The cheapest such path. With `only`, it takes no other transfers than those.
     pub fn run(&self, only: Option<&Transfers>) -> Option<Transfers> {
         let flow = self.graph.flow;
-        let has_value = self.goal.writes.iter().any(|write| write.at.is_none());
+        let has_value =
+            self.goal.writes.is_empty() || self.goal.writes.iter().any(|write| write.at.is_none());
         let mut nodes = vec![Node { at: 0, has_value, walk: self.walker.entry(), before: None }];
         let mut queue = Dijkstra::new(Ties::FirstFound);
         queue.relax(0, Cost::ZERO, ());

@@ -86,10 +86,10 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         path.between = self.needed(path.between, &reads, copies.first().map(|copy| copy.location));
 
         let mut steps = vec![self.definition_step(pair.definition)];
-        steps.extend(self.graph.steps(&path.between));
+        steps.extend(self.told(&path.between));
         steps.extend(self.use_steps(pair));
         let overwritten_at = self.overwriting_lines(&search, &reads);
-        let approach = self.graph.steps(&path.approach);
+        let approach = self.told(&path.approach);
         self.last_search = Some(search);
         DefUsePath { approach, steps, overwritten_at, calls: None }
     }
@@ -106,6 +106,13 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         needless::left_out(&self.graph, &transfers, goals, location)
     }
 
+    fn told(&self, transfers: &[Transfer]) -> Vec<Step> {
+        if self.has_needless_steps {
+            return self.graph.steps(transfers);
+        }
+        transfers.iter().filter_map(|&transfer| needless::with_alternatives(&self.graph, transfer)).collect()
+    }
+
     fn copies_of(&self, definition: &Definition) -> Vec<&'f flow::Definition> {
         let flow = self.graph.flow;
         flow.definitions.iter().filter(|write| is_copy(flow, write, definition)).collect()
@@ -113,11 +120,14 @@ impl<'f, 'a> PathFinder<'f, 'a> {
 
     /// The cheapest path if the prover cannot refute it, or else the cheapest of which that is so, if one is found.
     fn unrefuted(&self, cheapest: Transfers, pair: Pair, reads: &[Label]) -> Option<Transfers> {
-        let Some(walker) = &self.walker else { return Some(cheapest) };
         let writes = self.copies_of(pair.definition);
         let edges = pair.turn.and_then(|turn| self.arm_of(turn)).map_or(&[][..], |arm| &arm.edges);
         let is_outcome = |edge| edges.contains(&edge);
-        let goal = Goal { writes: &writes, reads, is_outcome: &is_outcome };
+        self.unrefuted_for(Goal { writes: &writes, reads, is_outcome: &is_outcome }, cheapest)
+    }
+
+    fn unrefuted_for(&self, goal: Goal, cheapest: Transfers) -> Option<Transfers> {
+        let Some(walker) = &self.walker else { return Some(cheapest) };
         let search = FeasibleSearch { graph: &self.graph, walker, goal };
         search.run(Some(&cheapest)).or_else(|| search.run(None))
     }
@@ -129,14 +139,16 @@ impl<'f, 'a> PathFinder<'f, 'a> {
             return Vec::new();
         };
         let transfers = ClearPaths::from_definition(&self.graph, &copies).transfers_to(&self.graph, reads);
-        self.graph.steps(&self.needed(transfers.unwrap_or_default(), reads, Some(copy.location)))
+        self.told(&self.needed(transfers.unwrap_or_default(), reads, Some(copy.location)))
     }
 
     /// The branches and exceptions that lead from the entry to the instruction at an offset.
     pub fn steps_to(&self, offset: u16) -> Vec<Step> {
         let goals = Vec::from_iter(self.graph.flow.method.code.label_at(offset.into()));
-        let transfers = self.from_entry.transfers_to(&self.graph, &goals).unwrap_or_default();
-        self.graph.steps(&self.needed(transfers, &goals, None))
+        let between = self.from_entry.transfers_to(&self.graph, &goals).unwrap_or_default();
+        let goal = Goal { writes: &[], reads: &goals, is_outcome: &|_| false };
+        let path = self.unrefuted_for(goal, Transfers { approach: Vec::new(), between }).unwrap_or_default();
+        self.told(&self.needed(path.between, &goals, None))
     }
 
     /// The steps that end the path of a pair: the use, and the branch that a p-use takes.

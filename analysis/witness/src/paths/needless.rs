@@ -14,6 +14,7 @@ use ducat_method::flow::LocationIndex;
 use fixedbitset::FixedBitSet;
 
 use super::graph::{Transfer, WeightedGraph};
+use crate::steps::Step;
 
 /// The needed ones among the transfers that lead to any of `goals`. No write of `location` may come between.
 pub(super) fn left_out(
@@ -40,6 +41,24 @@ pub(super) fn left_out(
     }
     needed.reverse();
     needed
+}
+
+/// The step of a transfer. One that cuts an `&&` or `||` short also names the later operands, since any of them will do.
+pub(super) fn with_alternatives(graph: &WeightedGraph, transfer: Transfer) -> Option<Step> {
+    let mut step = graph.step(transfer)?;
+    let Transfer::Normal(mut edge) = transfer else { return Some(step) };
+    let flow = graph.flow;
+    let exits = |at: Label| flow.onward(flow.graph.block_at(at));
+    while flow.method.instructions()[edge.from].is_conditional_jump()
+        && edge.to != edge.from + 1
+        && let Some(next) = exits(edge.from + 1).find(|next| next.to == edge.to)
+        && let Some(other) = graph.branch_step(next)
+        && flow.definitions_in(&(edge.from + 1..next.from)).is_empty()
+    {
+        step.sentence = format!("{}, or {}", step.sentence, other.sentence).into();
+        edge = next;
+    }
+    Some(step)
 }
 
 fn always_leads(flow: &Flow, decision: Label, goals: &[Label], location: Option<LocationIndex>) -> bool {

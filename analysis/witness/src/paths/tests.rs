@@ -205,6 +205,22 @@ fn a_branch_that_may_go_either_way_can_be_left_untold() {
 }
 
 #[test]
+fn a_step_names_each_operand_that_will_do() {
+    check_with(
+        |finder| finder.without_needless_steps(),
+        "static int fee(int[] rates, int base) {
+            int fee = base;
+            if (rates != null && rates.length > 0) fee = rates[0];
+            return fee;
+        }",
+        &[(
+            ("fee", Some(2), 4),
+            "set fee at 2; make `rates != null` false at 3, or make `rates.length > 0` false at 3; read fee at 4 [3]",
+        )],
+    );
+}
+
+#[test]
 fn a_path_never_takes_both_outcomes_of_one_condition() {
     check(
         "static int fee(boolean member, int base) {

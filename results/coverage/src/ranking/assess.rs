@@ -15,7 +15,7 @@ use super::fate::Fate;
 use super::frontier::Frontier;
 use super::influence::Influence;
 use super::recency::RecentChanges;
-use super::signal::{Doubt, LEAST_EVIDENCE, Signal};
+use super::signal::{Doubt, Signal};
 use super::steering::Methods;
 use super::stretch::Stretch;
 use super::unrun::{Unrun, is_lambda};
@@ -115,11 +115,6 @@ impl<'r, 'c> Assessor<'r, 'c> {
         let ends = [(class.id, method.index)].into_iter().chain(origin);
         let excuse = ends.filter_map(|id| self.excuse_of(id, cause)).max_by_key(|signal| signal.quiet());
         signals.extend(excuse.filter(|excuse| !signals.contains(excuse)));
-        let evidence: i32 =
-            signals.iter().filter(|signal| !signal.is_circumstance()).map(|signal| signal.points()).sum();
-        if evidence < LEAST_EVIDENCE && signals.iter().all(|signal| signal.quiet().is_none()) {
-            signals.push(Signal::Weak);
-        }
         // The last check, since it parses the source.
         if signals.iter().all(|signal| signal.quiet().is_none()) && is_unwritten((class, method), lead, cause)
         {
@@ -159,7 +154,9 @@ impl<'r, 'c> Assessor<'r, 'c> {
             Some(Signal::Wiring)
         } else if purpose::is_routine(member) {
             Some(Signal::Trivial)
-        } else if purpose::makes_exception(member) && !self.callers.is_entry(id) {
+        } else if purpose::makes_exception(&self.callers.classes[&id.0].file, member)
+            && self.callers.is_inner(id)
+        {
             Some(Signal::Fate(Fate::Message))
         } else {
             // A helper with values to combine has logic of its own.
@@ -265,6 +262,14 @@ impl<'r, 'c> Assessor<'r, 'c> {
         if !self.is_entry(member) && requirement.way_summary().is_none() {
             let is_callable = self.callers.is_callable((class.id, method.index));
             signals.push(if is_callable { Signal::Inner } else { Signal::Private });
+        }
+        // Only where a test chooses the elements itself can it be trusted to get the rounds that it needs.
+        let id = (class.id, method.index);
+        let is_open = self.callers.is_api(id) && !self.callers.is_inner(id);
+        if !is_open
+            && signals.iter().any(|signal| matches!(signal, Signal::NextRound | Signal::OutlastsRound))
+        {
+            signals.push(Signal::Doubt(Doubt::Rounds));
         }
         if nearest::one_test_runs_both_ends(self.report, class, method, requirement) {
             signals.push(Signal::OneTestRunsBoth);

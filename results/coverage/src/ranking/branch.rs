@@ -40,26 +40,35 @@ pub(super) struct Untaken<'u, 'c> {
 impl<'c> Untaken<'_, 'c> {
     pub fn signals(&self) -> Vec<Signal> {
         let consequence = self.consequence();
-        let mut lines: Vec<_> = self.behind.iter().map(|&at| self.influence.flow.method.lines[at]).collect();
-        lines.retain(|line| self.method.lines.get(line).is_some_and(|line| line.status == Status::Missed));
-        lines.sort_unstable();
-        lines.dedup();
         let mut signals = match self.turn {
             Some(turn) => self.of_branch(turn, consequence),
             None if self.catches_bad_input() && consequence != Consequence::Failure => {
-                vec![Signal::Handler, Signal::BadInput]
+                let is_idle = matches!(consequence, Consequence::Nothing | Consequence::Log);
+                [Signal::Handler, Signal::BadInput]
+                    .into_iter()
+                    .chain(is_idle.then_some(Signal::Weak))
+                    .collect()
             }
             None => vec![Signal::Handler, Signal::Doubt(Doubt::Exception)],
         };
         signals.insert(2, Signal::Consequence(consequence));
-        let callers = self.methods.callers;
-        let parts =
-            callers.parts_behind(&self.calls()).into_iter().filter_map(|part| callers.report_of(part));
-        let count = lines.len() + parts.map(|part| part.lines.len()).sum::<usize>();
+        let count = self.lines_behind();
         if count > 0 {
             signals.insert(3, Signal::LinesBehind(count));
         }
         signals
+    }
+
+    /// How many lines never ran because of it, with those of the helpers that it leads to.
+    pub fn lines_behind(&self) -> usize {
+        let mut lines: Vec<_> = self.behind.iter().map(|&at| self.influence.flow.method.lines[at]).collect();
+        lines.retain(|line| self.method.lines.get(line).is_some_and(|line| line.status == Status::Missed));
+        lines.sort_unstable();
+        lines.dedup();
+        let callers = self.methods.callers;
+        let parts =
+            callers.parts_behind(&self.calls()).into_iter().filter_map(|part| callers.report_of(part));
+        lines.len() + parts.map(|part| part.lines.len()).sum::<usize>()
     }
 
     /// What the code behind it calls.
@@ -78,15 +87,24 @@ impl<'c> Untaken<'_, 'c> {
     }
 
     /// One of them is equal for the ways that one test would likely take together: those to one place, those for one
-    /// setting or flag, for the limits of one value, for the same condition in the helpers of a class, and the copies of one guard in a package.
+    /// setting or flag, for the limits of one value, for the same condition in the helpers of a class, and in a package
+    /// the copies of one guard and the like work of methods with one name.
     pub fn subjects(&self) -> Vec<u64> {
         let Self { influence, id: id @ (class, _), from, to, .. } = *self;
         let method = &influence.flow.method;
         let hash = FxBuildHasher;
         let mut subjects = subjects_of_calls(self.methods.callers, id, &self.calls());
         subjects.push(hash.hash_one((id, to)));
+        let work = (self.turn.map(|turn| self.topic(turn)), self.operations(self.behind.iter().copied()));
+        subjects.push(hash.hash_one((method.class.file.name.package(), &self.method.name, work)));
         if self.turn.is_none() {
-            subjects.extend(influence.shape_at(&self.behind).map(|shape| hash.hash_one((class, shape))));
+            let caught = method.code.handlers.iter().find(|handler| handler.target == to);
+            let caught =
+                caught.and_then(|handler| method.class.file.pool.class_name(handler.catch_type).ok());
+            let only_wraps = self.consequence() == Consequence::Rejection;
+            subjects.push(
+                hash.hash_one((caught, (!only_wraps).then(|| (class, influence.shape_at(&self.behind))))),
+            );
         }
         let Some(turn) = self.turn.filter(|turn| turn.outcome != Outcome::Case) else { return subjects };
         let topic = self.topic(turn);
@@ -177,10 +195,12 @@ impl<'c> Untaken<'_, 'c> {
             topic => topic,
         };
         let reach = self.methods.reach(self.id, inputs, influence.setting_of(at));
+        let question = if slice.has_call { Question::Other } else { influence.question([at]) };
+        let overlaps = influence.tested_before(at, question).meets(inputs);
         let mut signals = vec![Signal::Branch, Signal::Topic(topic)];
         signals.extend(endpoint.map(|_| Signal::Endpoint));
         signals.push(match reach {
-            Reach::Steered(0) if is_plain => Signal::ByArgument,
+            Reach::Steered(0) if is_plain && !overlaps => Signal::ByArgument,
             Reach::Steered(0) => Signal::access(callers, self.id),
             // That the same object is called says nothing of the states that it can be in.
             Reach::Steered(calls) if inputs.has_parameter() || topic == Topic::Setting => {
@@ -192,12 +212,10 @@ impl<'c> Untaken<'_, 'c> {
 
         let has_purpose = match consequence {
             Consequence::Work => topic.is_named() || topic == Topic::NotFound,
-            Consequence::Answer => topic == Topic::Case,
+            // The conditions of a chain overlap by their nature, but the cases of a switch do not.
+            Consequence::Answer => topic == Topic::Case && turn.outcome != Outcome::Case,
             _ => false,
         };
-        let question = if slice.has_call { Question::Other } else { influence.question([at]) };
-        let tested = influence.tested_before(at, question);
-        let overlaps = tested.meets(inputs) && turn.outcome != Outcome::Case;
         let mut own_pairs = self.method.pairs().filter(|pair| pair.turn == Some(turn)).peekable();
         let is_static = influence.makers(at).into_iter().all(|maker| influence.opcode(maker) == GETSTATIC);
         let is_direct = reach == Reach::Steered(0);
@@ -238,7 +256,7 @@ impl<'c> Untaken<'_, 'c> {
         };
         signals.extend((overlaps && has_purpose && topic != Topic::Case).then_some(Signal::Overlap));
         signals.extend(doubt.map(Signal::Doubt));
-        signals.extend(self.routine(topic, consequence, inputs));
+        signals.extend(self.objection(topic, consequence, reach, inputs));
         signals
     }
 }

@@ -372,6 +372,8 @@ fn nodes_of<'d>(
     let mut outer_names = (0..=name.len()).filter(|&end| name.get(end).is_none_or(|&next| next == b'$'));
     let is_in_deprecated = outer_names.any(|end| deprecated.contains(&name[..end]));
     let is_local = file.attribute("EnclosingMethod").is_some();
+    let is_in_public_class = file.is_declared_public()
+        && classes.get(file.name.outermost()).is_none_or(|outer| outer.is(access::PUBLIC));
     let handles = file.bootstrap_handles();
     let has_library_supertype = application::has_library_supertype(classes, file);
     let node = |method: &Member<'d>| {
@@ -379,7 +381,7 @@ fn nodes_of<'d>(
         let is_public = method.is(access::PUBLIC | access::PROTECTED);
         let overrides = application::declarations(classes, file, method).count() > 1;
         let is_internal = class.is_internal(method) && !overrides;
-        let is_visible = is_public && file.is(access::PUBLIC) && !is_local && !is_internal;
+        let is_visible = is_public && is_in_public_class && !is_local && !is_internal;
         // Only its own class calls the stub that a compiler adds for a private method or for default arguments.
         let is_stub = method.is_synthetic() && !method.is(access::BRIDGE);
         let callees = callees_of(file, method, &handles);

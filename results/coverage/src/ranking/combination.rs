@@ -98,7 +98,7 @@ fn doubt_of_next_round(stretch: &Stretch, read: &Use, rounds: Rounds) -> Option<
         return Some(Doubt::Result);
     }
     // With several definitions in the loop, it is a state machine, in which not every state can follow every other.
-    if rounds == Rounds::Later && read.reaching.len() > 2 {
+    if read.reaching.len() > 2 {
         return Some(Doubt::Tied);
     }
     let mut choosers =

@@ -4,8 +4,8 @@
 //!    (`frontier`), or its two ends ran and never met (`combination`). One cause is one gap.
 //! 2. Each gap gets [signals](signal), which give its score, its reason and perhaps a [`Quiet`] group. A method that
 //!    never ran gets them from `unrun`, and a branch from `branch`: by what it asks (`topic`), what lies behind it
-//!    (`consequence`, `routine`) and how a test can bring it about (`steering`). They rest on what decides each condition
-//!    (`influence`), where a value ends (`fate`), who can call a method (`callers`) and git (`recency`).
+//!    (`consequence`) and how a test can bring it about (`steering`). It is quiet without `evidence`. They rest on what
+//!    decides each condition (`influence`), where a value ends (`fate`), who can call a method (`callers`) and git (`recency`).
 //! 3. The gaps are ordered by score. One that restates a better one becomes quiet, and each one that is taken lowers
 //!    the others of its method, file and kind.
 //!
@@ -19,6 +19,7 @@ mod callers;
 mod combination;
 mod consequence;
 mod dispatch;
+mod evidence;
 mod fate;
 mod frontier;
 mod guards;
@@ -31,7 +32,6 @@ mod properties;
 mod purpose;
 mod recency;
 mod requests;
-mod routine;
 mod shape;
 mod signal;
 mod steering;

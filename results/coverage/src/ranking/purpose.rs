@@ -68,9 +68,10 @@ pub(super) fn is_routine(method: &Member) -> bool {
     ROUTINE_METHODS.contains(&method.name) && !method.is(access::STATIC)
 }
 
-/// Whether a method only puts together an exception for its caller to throw.
-pub(super) fn makes_exception(method: &Member) -> bool {
-    method.descriptor.ends_with(b"Exception;")
+/// Whether a method only puts together an exception for its caller to throw, or the text of one.
+pub(super) fn makes_exception(file: &ClassFile, method: &Member) -> bool {
+    let is_text = file.name.ends_with(b"Exception") && method.descriptor.ends_with(b"/String;");
+    is_text || method.descriptor.ends_with(b"Exception;")
 }
 
 /// Whether a method knows nothing of the project, and is a precondition or a stand-in for a common library's helper.

@@ -6,10 +6,11 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{ClassFile, Constant, Instruction, Label};
 use rustc_hash::FxHasher;
 
+use super::callers::{Callers, MethodId};
 use super::influence::Influence;
 
 /// `None` for code that names no member, class or text, since that is alike by chance.
-pub(super) fn shape_of<'i>(file: &ClassFile, code: impl IntoIterator<Item = &'i Instruction>) -> Option<u64> {
+fn shape_of<'i>(file: &ClassFile, code: impl IntoIterator<Item = &'i Instruction>) -> Option<u64> {
     let mut hasher = FxHasher::default();
     let mut has_name = false;
     let is_operation = |instruction: &&Instruction| {
@@ -30,6 +31,16 @@ pub(super) fn shape_of<'i>(file: &ClassFile, code: impl IntoIterator<Item = &'i 
         }
     }
     has_name.then(|| hasher.finish())
+}
+
+impl Callers<'_> {
+    /// The methods of other classes that have the name and the shape of one, and have run.
+    pub fn running_copies_of(&self, id: MethodId) -> impl Iterator<Item = MethodId> {
+        let shape = |id: MethodId| shape_of(&self.classes.get(&id.0)?.file, &self.code(id)?.instructions);
+        let own = shape(id);
+        self.running_namesakes_of(id)
+            .filter(move |&other| other != id && own.is_some() && shape(other) == own)
+    }
 }
 
 impl Influence<'_> {

@@ -1,4 +1,4 @@
-//! All that speaks for or against a gap, with its weight and its words.
+//! All that speaks for or against a gap, with its weight and its words. Weights only order the gaps, and hide none.
 //!
 //! The first signal of a gap is its kind. On real faults, a pair that branch coverage cannot show told a failing test
 //! from a passing one far better than a line or a branch did, so those kinds start highest.
@@ -13,11 +13,8 @@ use super::consequence::Consequence;
 use super::fate::Fate;
 use super::topic::Topic;
 
-/// A gap with fewer points is quiet. Its [circumstances](Signal::is_circumstance) do not count for that.
-pub(super) const LEAST_EVIDENCE: i32 = 38;
-
 /// What a gap loses for each earlier one of its method, its file, a method of that name, its variable and its kind.
-pub(super) const REPEAT_PENALTIES: [i32; 5] = [10, 6, 6, 5, 5];
+pub(super) const REPEAT_PENALTIES: [i32; 5] = [10, 6, 6, 5, 2];
 
 /// A group of gaps that results only count, unless they are asked for everything. Later ones are worth less.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,6 +96,8 @@ pub(super) enum Signal {
     Fate(Fate),
     LinesBehind(usize),
     Size(usize),
+    /// Lambdas or inner methods count for its decisions and its size.
+    WithParts,
     Computes,
     Consequence(Consequence),
     /// It is in a method that answers requests.
@@ -133,13 +132,8 @@ pub(super) enum Signal {
     Unwrapped,
     PlainRound,
     PlainGuard,
-    /// It has no logic of its own, and its topic does not make up for that.
-    OnlySkips,
     /// It is one more arm of a choice whose other arms have tests.
     Dispatch,
-    /// The same for a case that the code names, whose constants may still be wrong.
-    TableEntry,
-    Idiom,
     Overload,
     HandedOn,
     JoinsText,
@@ -172,6 +166,7 @@ pub(super) enum Doubt {
     Result,
     Null,
     Crowd,
+    Rounds,
     Exception,
     Defensive,
     Refuted,
@@ -194,23 +189,18 @@ impl Signal {
         if let Self::Topic(topic) = self { Some(*topic) } else { None }
     }
 
-    /// Whether it only orders the gaps that are worth a test anyway.
-    pub fn is_circumstance(self) -> bool {
-        matches!(self, Self::Recent | Self::OneTestRunsBoth)
-    }
-
     pub fn points(self) -> i32 {
         match self {
             Self::Combination => 64,
-            Self::NextRound => 58,
+            Self::NextRound => 48,
             Self::Interaction => 56,
-            Self::NeverRan { decisions: 0 } => 28,
-            Self::NeverRan { decisions } => 30 + 3 * decisions.min(5) as i32,
+            Self::NeverRan { decisions: 0 } => 30,
+            Self::NeverRan { decisions } => 36 + 3 * decisions.min(5) as i32,
             Self::InTestedMethod => 40,
             Self::Branch | Self::Handler => 26,
 
             Self::Independent => 10,
-            Self::OutlastsRound => -4,
+            Self::OutlastsRound => -18,
             Self::Constant => 6,
             Self::Calls(count) => -4 * count as i32,
             Self::Fate(Fate::Call) => 3,
@@ -233,14 +223,13 @@ impl Signal {
             Self::Size(lines) => lines.min(8) as i32,
             Self::Computes => 2,
             Self::Overlap => -2,
-            Self::TableEntry => -10,
 
             Self::Endpoint => 8,
             Self::ByArgument => 8,
             Self::Entry | Self::CalledFromOutside | Self::Internal | Self::Implements => 6,
             Self::Protected | Self::Steered(_) => 2,
             Self::Inherited => 2,
-            Self::Indirect => -2,
+            Self::Indirect => -6,
 
             Self::OneTestRunsBoth => 3,
             Self::Recent => 6,
@@ -255,9 +244,7 @@ impl Signal {
             Self::Copy => Some(Quiet::Repeat),
             Self::Weak
             | Self::PlainGuard
-            | Self::OnlySkips
             | Self::Dispatch
-            | Self::Idiom
             | Self::HandedOn
             | Self::JoinsText
             | Self::Utility
@@ -311,7 +298,8 @@ impl Signal {
             Self::Private => "a test must go through a caller",
             Self::Protected => "the method is protected, so a test needs its package or a subclass",
             Self::Size(lines) => return format!("it has {}", plural(lines, "line")).into(),
-            Self::Consequence(Consequence::Work) => "the case has logic of its own",
+            Self::WithParts => "those counts include its lambdas and helpers",
+            Self::Consequence(Consequence::Work) | Self::Topic(Topic::Yes | Topic::No) => "",
             Self::Consequence(Consequence::Rejection) => "it reports an error",
             Self::Consequence(Consequence::Answer) => "it gives another value",
             Self::Consequence(Consequence::Failure) => "it throws",
@@ -319,34 +307,32 @@ impl Signal {
             Self::Consequence(Consequence::Log) => "it only logs",
             Self::Endpoint => "the method answers requests",
             Self::Topic(Topic::Setting) => "a setting decides it",
-            Self::Topic(Topic::Flag) => "an argument turns it on or off",
+            Self::Topic(Topic::Flag) => "a parameter decides it",
             Self::Topic(Topic::Case) => "the code names this case",
             Self::Topic(Topic::Elements) => "it needs something that is not empty, or a count above 0",
             Self::Topic(Topic::Presence) => "it needs a value to be there",
             Self::Topic(Topic::Type) => "the code names this type",
-            Self::Topic(Topic::Yes | Topic::No) => "the answer of a call decides it",
             Self::Topic(Topic::NotFound) => "a call must find nothing",
             Self::Topic(Topic::Null) => "it only guards against null, or falls back for it",
-            Self::Topic(Topic::Emptiness) => "it needs an empty value",
+            Self::Topic(Topic::Emptiness) => "the value that it tests must be empty",
             Self::Topic(Topic::Threshold) => "the code names this limit",
             Self::Topic(Topic::Bound) => "it is a numeric bound",
             Self::Topic(Topic::Remainder) => "it is what remains when nothing matches",
             Self::Topic(Topic::Bookkeeping) => "the code's own bookkeeping decides it",
             Self::BySetting => "a setting chooses the value",
-            Self::OutlastsRound => "a round of the loop leaves the value for later",
+            Self::OutlastsRound => {
+                "a round of the loop leaves the value for later, and no other may overwrite it"
+            }
             Self::Inherited => "a test gets to it through a supertype",
-            Self::Indirect => "its callers compute what decides it",
-            Self::Weak => "little else speaks for a test",
+            Self::Indirect => "users get to it only through other code",
+            Self::Weak => "too little speaks for a test",
             Self::Restates => "an earlier gap asks for much the same test",
             Self::OtherCaller => "tests give the callee that case through other callers",
             Self::Unwrapped => "the callee only hides how the value is kept",
             Self::PlainRound => "it only moves a counter or a cursor on once more",
             Self::PlainGuard => "it is a plain guard",
-            Self::OnlySkips => "it has no logic of its own",
-            Self::Dispatch => "it is a routine arm of a choice",
-            Self::TableEntry => "it is like a tested case",
-            Self::Idiom => "it only chooses between calls of a library",
-            Self::Overload => "it only prepares the arguments of a tested overload",
+            Self::Dispatch => "it is like a tested arm of the same choice",
+            Self::Overload => "it is a short variant of a tested overload",
             Self::HandedOn => "the callee only hands the value on, whatever it is",
             Self::JoinsText => "it only joins two texts that each have a test",
             Self::Computes => "it has arithmetic",
@@ -378,6 +364,7 @@ impl Signal {
             Self::Doubt(Doubt::Result) => "the code may never give such a value",
             Self::Doubt(Doubt::Null) => "the value is null, which the code may keep away",
             Self::Doubt(Doubt::Crowd) => "it is one of many values, not all of which are meant for this use",
+            Self::Doubt(Doubt::Rounds) => "the callers may never give the loop such rounds",
             Self::Doubt(Doubt::Exception) => "it needs an exception that may never be thrown",
             Self::Doubt(Doubt::Defensive) => "the code takes it for impossible",
             Self::Doubt(Doubt::Refuted) => "the pairs of that outcome are infeasible",

@@ -51,14 +51,16 @@ impl<'c> Methods<'c> {
     pub fn reach(&self, id: MethodId, inputs: Inputs, setting: Option<MemberRef>) -> Reach {
         let constructors =
             setting.map(|setting| self.callers.properties.only_constructors_of(setting)).unwrap_or_default();
-        let is_fixed = |&(constructor, slot): &(MethodId, u16)| match self.reach(
-            constructor,
-            Inputs::parameter(slot.into()),
-            None,
-        ) {
-            Reach::Steered(_) => false,
-            Reach::Indirect => self.callers.is_internal(constructor),
-            Reach::Closed => true,
+        let is_fixed = |&(constructor, slot): &(MethodId, u16)| {
+            match self.reach(constructor, Inputs::parameter(slot.into()), None) {
+                Reach::Steered(_) => false,
+                // A factory that never ran may let users choose it.
+                Reach::Indirect => {
+                    self.callers.is_internal(constructor)
+                        || self.callers.unrun_callers_of(constructor).is_empty()
+                }
+                Reach::Closed => true,
+            }
         };
         if !constructors.is_empty() && constructors.iter().all(is_fixed) {
             return Reach::Closed;

@@ -123,7 +123,7 @@ fn an_arm_like_a_tested_one_falls_unless_new_code_lies_behind_it() {
         public String show(Object value) {
             if (value instanceof Long)
                 return Long.toHexString((Long) value);
-            if (value instanceof Double)                           //> minor: a routine arm
+            if (value instanceof Double)                           //> minor: like a tested arm
                 return Double.toHexString((Double) value);         //-
             if (value instanceof Integer)                          //> listed: 2 lines behind it
                 return padded((Integer) value);                    //-
@@ -132,9 +132,24 @@ fn an_arm_like_a_tested_one_falls_unless_new_code_lies_behind_it() {
         public int rate(char tier) {
             if (tier == 'S')
                 return 5;
-            if (tier == 'G')                                       //> listed: like a tested case
+            if (tier == 'G')                                       //> listed: the code names this case
                 return 9;                                          //-
             return 0;
+        }
+        public char escaped(char letter) {
+            switch (letter) {                                      //> minor: like a tested arm
+                case 'n': return 10;
+                case 't': return 9;
+                case 'f': return 12;                               //-
+            }
+            return letter;
+        }
+        public boolean isSign(char letter) {
+            if (Character.isLetter(letter)) return false;
+            switch (letter) {                                      //> doubtful: may exclude each other
+                case '$': return true;                             //-
+            }
+            return false;
         }
         private static String padded(Integer value) {
             return "0".repeat(4 - value % 4);                      //- //> behind: the code that calls it
@@ -147,18 +162,24 @@ fn an_idiom_or_a_branch_without_logic_is_quiet() {
     check(
         r#"
         public void prepare(java.io.File folder) {
-            if (!folder.exists())                                  //> minor: between calls of a library
+            if (!folder.exists())                                  //> minor: too little speaks
                 folder.mkdirs();                                   //-
         }
         public String title(String title) {
-            if (title == null)                                     //~ //> minor: no logic of its own
+            if (title == null)                                     //~ //> minor: too little speaks
                 title = "none";
             return title;
         }
         public Object box(boolean flag) {
-            return flag                                            //> minor: no logic of its own
+            return flag                                            //> minor: too little speaks
                 ? Boolean.TRUE
                 : Boolean.FALSE;                                   //-
+        }
+        public void fail(String name) {
+            String text = name.startsWith(".")                     //> minor: a log or a message
+                ? name.substring(1)                                //-
+                : name;
+            throw new IllegalArgumentException(text);
         }
         public void refuse(Object value) { throw failure(value); }
         private RuntimeException failure(Object value) {
@@ -190,6 +211,55 @@ fn an_inner_branch_on_the_object_s_own_state_is_doubtful() {
 }
 
 #[test]
+fn a_branch_needs_more_code_the_less_a_user_can_choose_it() {
+    check(
+        r#"
+        private final Map<String, String> towns = new HashMap<>();
+        private String chosen;
+        public void all(String text, StringBuilder out) { pad(text, out); town(text, out); new Part().cut(text.trim(), out); }
+        public void open(String text, StringBuilder out) {
+            if (Character.isDigit(text.charAt(0)))                 //> listed: the arguments alone
+                out.append('#');                                   //-
+        }
+        private void pad(String text, StringBuilder out) {
+            if (Character.isSpaceChar(text.charAt(0)))             //> minor: too little speaks
+                out.append('_');                                   //-
+        }
+        private void town(String text, StringBuilder out) {
+            if (towns.get(text) == null)                           //> minor: too little speaks
+                out.append('?');                                   //-
+        }
+        protected static class Part {
+            public void cut(String text, StringBuilder out) {
+                if (text.length() > 70)                            //> doubtful: only through other code
+                    out.setLength(70);                             //-
+            }
+        }
+        public void choose(String town) {
+            if (!town.equals(chosen))                              //~ //> listed: the method is public
+                throw new IllegalArgumentException();
+        }"#,
+    );
+}
+
+#[test]
+fn a_branch_that_a_copy_of_its_method_takes_is_a_repeat() {
+    check(
+        r#"
+        public void print(List<String> names, StringBuilder out) {
+            if (names.contains("all"))
+                out.append(names);
+        }
+        public static class Twin {
+            public void print(List<String> names, StringBuilder out) {
+                if (names.contains("all"))                         //> repeat: a copy of the method
+                    out.append(names);                             //-
+            }
+        }"#,
+    );
+}
+
+#[test]
 fn the_limits_of_one_value_are_one_gap() {
     check(
         r#"
@@ -199,7 +269,7 @@ fn the_limits_of_one_value_are_one_gap() {
             return 0;
         }
         public void sort(String one, String other) {
-            if (one.compareTo(other) > 0)                          //> listed: a numeric bound
+            if (one.compareTo(other) > 0)                          //> minor: a numeric bound
                 System.setProperty(other, one);                    //-
         }
         public int since(java.time.DayOfWeek day) {
@@ -228,6 +298,13 @@ fn a_method_that_only_puts_tested_ones_together_is_trivial() {
             int times = 1;                                         //- //> trivial: a tested overload
             if (isDouble) times = 2;
             add(name, times);
+        }
+        public void mark(char letter) {
+            if (letter == ' ')                                     //- //> trivial: a tested overload
+                count = 0;
+        }
+        public String sign() {
+            return count < 0 ? "-" : "+";                          //- //> trivial: only hands values on
         }
         public boolean isEmpty() {
             return count == 0;                                     //- //> trivial: only hands values on
@@ -272,7 +349,8 @@ fn inner_code_that_never_ran_weighs_for_the_public_way_to_it() {
         public void putAll(List<String> names) { addAll(names, false); }
         private void addAll(List<String> names, boolean sorts) {
             if (sorts)                                             //> listed: call new Shop(List)
-                Collections.sort(names);                           //-
+            {   Collections.sort(names);                           //-
+                Collections.reverse(names); }                      //-
         }"#,
     );
 }
@@ -370,6 +448,16 @@ fn a_value_is_listed_only_if_it_can_make_a_difference() {
             if (hasRange)
                 return text + " in between";                       //= //> minor: only joins two texts
             return "";
+        }
+        public int joined(String[] words) { return last(words); }
+        private int last(String[] words) {
+            int mark = 1;
+            for (String word : words) {
+                if (word.isEmpty()) mark = 0;                      //=
+            }
+            if (words.length > 3)
+                return 2 * mark;                                   //= //> doubtful: such rounds
+            return 1;
         }
         private int size, depth;
         public void grow() { size++; depth += 2; }

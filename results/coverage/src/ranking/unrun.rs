@@ -3,23 +3,22 @@
 
 use std::hash::BuildHasher;
 
-use ducat_classfile::{Instruction, MemberRef, access, host_of_lambda};
+use ducat_classfile::{MemberRef, access, host_of_lambda};
 use ducat_data::ClassId;
 use ducat_method::frameworks::is_bean;
 use rustc_hash::FxBuildHasher;
 
 use super::application::declarations;
 use super::callers::{Callers, MethodId};
-use super::shape::shape_of;
+use super::purpose::is_routine;
 use super::signal::{Doubt, Signal};
 use crate::{ClassReport, MethodReport};
 
 /// Without logic, a method must put more calls together than these to be more than a convenience.
 const MOST_TRIVIAL_CALLS: usize = 3;
-/// An overload with no more lines and decisions only prepares the arguments of another.
+/// An overload with more lines is more than a variant of another.
 const MOST_OVERLOAD_LINES: usize = 8;
-const MOST_OVERLOAD_DECISIONS: usize = 2;
-/// The same for a method whose only decision is that of a loop over elements.
+/// The limits for a method whose only decision is that of a loop over elements.
 const MOST_LOOP_CALLS: usize = 4;
 const MOST_LOOP_LINES: usize = 5;
 
@@ -44,7 +43,7 @@ impl<'u, 'c> Unrun<'u, 'c> {
     pub fn of(class: &'u ClassReport, method: &'u MethodReport, callers: &'u Callers<'c>) -> Self {
         let id = (class.id, method.index);
         let mut parts = callers.parts_behind(callers.callees(id));
-        parts.retain(|&part| part != id);
+        parts.retain(|&part| part != id && !callers.member(part).is_some_and(is_routine));
         Self { callers, id, class, method, parts }
     }
 
@@ -52,28 +51,35 @@ impl<'u, 'c> Unrun<'u, 'c> {
         let Self { callers, id, .. } = *self;
         let logic = self.logic();
         let mut signals = vec![Signal::NeverRan { decisions: logic.decisions }, Signal::Size(logic.lines)];
+        signals.extend((!self.parts.is_empty()).then_some(Signal::WithParts));
         signals.extend(logic.computes.then_some(Signal::Computes));
-        signals.push(self.access());
+        let access = self.access();
+        signals.push(access);
         if callers.endpoint(id).is_some() && callers.calls_project(id) {
             signals.push(Signal::Endpoint);
         } else if self.is_thin(&logic) {
             signals.push(Signal::Trivial);
-        } else if self.prepares_tested_overload(&logic) {
+        } else if self.varies_tested_overload(&logic) {
             signals.push(Signal::Overload);
         } else if is_plain_loop(&logic) {
             signals.push(Signal::PlainLoop);
-        } else if self.has_running_copy() {
+        } else if self.parts.is_empty() && callers.running_copies_of(id).next().is_some() {
             signals.push(Signal::Copy);
+        } else if logic.lines < least_lines(&logic, access) {
+            signals.push(Signal::Weak);
         }
         signals
     }
 
-    /// One of them is equal for the methods that one test would likely run: overloads, a method and what it calls in its
+    /// One of them is equal for the methods that one test would likely run, or that are copies: overloads, namesakes with the same
+    /// calls, a method and what it calls in its
     /// class, the implementations of one method if none of them has run, and all that is nested in a class that never ran.
     pub fn subjects(&self) -> Vec<u64> {
         let Self { callers, id, .. } = *self;
         let mut subjects = subjects_of_calls(callers, id, callers.callees(id));
         subjects.push(subject_of(id, self.method));
+        let calls = Vec::from_iter(callers.callees(id).iter().map(|callee| callee.name));
+        subjects.extend((!calls.is_empty()).then(|| FxBuildHasher.hash_one((&self.method.name, calls))));
         let file = &callers.classes[&id.0].file;
         if !self.class.has_run {
             subjects.extend(self.unrun_outermost_class().map(|class| FxBuildHasher.hash_one(class)));
@@ -119,36 +125,29 @@ impl<'u, 'c> Unrun<'u, 'c> {
         let is_work = |callee: &&MemberRef| {
             callee.name != b"<init>" && (is_bean || callers.dispatch.id_of(callee.owner).is_none())
         };
-        // The comparison in `return size == 0` is the whole method.
-        let is_predicate = logic.lines == 1 && self.method.descriptor.ends_with(")Z");
-        logic.decisions <= usize::from(is_predicate)
+        // A getter or a predicate of one line, such as `return size == 0`.
+        let descriptor = &self.method.descriptor;
+        let is_query = logic.lines == 1
+            && self.parts.is_empty()
+            && (descriptor.starts_with("()") || descriptor.ends_with(")Z"));
+        logic.decisions <= usize::from(is_query)
             && !logic.computes
             && logic.calls.iter().filter(is_work).count() <= MOST_TRIVIAL_CALLS
     }
 
-    fn prepares_tested_overload(&self, logic: &Whole<'c>) -> bool {
-        let mut targets = logic.calls.iter().flat_map(|&callee| self.callers.targets(callee));
-        let is_tested_overload = |id: MethodId| {
-            id.0 == self.id.0
-                && self
-                    .callers
-                    .report_of(id)
-                    .is_some_and(|other| other.has_run && other.name == self.method.name)
-        };
-        logic.lines <= MOST_OVERLOAD_LINES
-            && logic.decisions <= MOST_OVERLOAD_DECISIONS
+    /// Whether it is short, and calls an overload that has run or has next to no logic beside one.
+    fn varies_tested_overload(&self, logic: &Whole<'c>) -> bool {
+        let is_tested = |other: &MethodReport| other.has_run && other.name == self.method.name;
+        let targets = logic.calls.iter().flat_map(|&callee| self.callers.targets(callee));
+        let mut called = targets.filter(|id| id.0 == self.id.0).filter_map(|id| self.callers.report_of(id));
+        // A constructor also has the lines of the fields' initialisers.
+        (logic.lines <= MOST_OVERLOAD_LINES || self.method.name == "<init>")
             && !logic.computes
-            && targets.any(is_tested_overload)
-    }
-
-    fn has_running_copy(&self) -> bool {
-        let callers = self.callers;
-        let shape = |id: MethodId| {
-            let code: Vec<Instruction> = callers.code(id)?.instructions;
-            shape_of(&callers.classes.get(&id.0)?.file, &code)
-        };
-        let own = shape(self.id).filter(|_| self.parts.is_empty());
-        own.is_some() && callers.running_namesakes_of(self.id).any(|other| shape(other) == own)
+            && match logic.decisions {
+                0 | 1 => self.class.methods.iter().any(is_tested),
+                2 => called.any(is_tested),
+                _ => false,
+            }
     }
 
     fn access(&self) -> Signal {
@@ -190,6 +189,16 @@ pub(super) fn subjects_of_calls<'c>(
 
 fn subject_of((class, _): MethodId, method: &MethodReport) -> u64 {
     FxBuildHasher.hash_one((class, &method.name))
+}
+
+/// The less a method decides, and the less directly users call it, the longer it must be to be worth a test.
+fn least_lines(logic: &Whole, access: Signal) -> usize {
+    let for_logic = match (logic.decisions, logic.computes) {
+        (0, false) => 6,
+        (0, true) => 2,
+        _ => 1,
+    };
+    for_logic + if matches!(access, Signal::Protected | Signal::Inherited) { 2 } else { 0 }
 }
 
 fn is_plain_loop(logic: &Whole) -> bool {

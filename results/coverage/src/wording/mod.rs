@@ -9,7 +9,9 @@ mod unnamed;
 use ducat_classfile::without_package;
 
 pub use comparison::{change, new_gaps, old_gaps};
-pub use names::{call_of, location, parameter_types, place, scope_flag, signature, written_signature};
+pub use names::{
+    call_of, location, parameter_types, place, scope_flag, signature, written_call, written_signature,
+};
 pub(crate) use names::{line_or_offset, member_of, with_parameters};
 pub use phrase::{Mood, Phrase};
 pub use summary::{first_gap, generated, missing_classes, pathless, quiet_groups, shortfall, summary};
@@ -88,16 +90,28 @@ impl<'r> Wording<'r> {
                 start.name(&written_signature(self.class, self.method)).text(" never ran")
             }
             Cause::ClassNeverRan => start.code(&unnamed::dotted(without_package(&class))).text(" never ran"),
-            Cause::NeverRan if self.method.name == "<init>" => {
-                let constructor = written_signature(self.class, self.method).replacen(".<init>", "", 1);
-                start.code(&format!("new {constructor}")).text(" never ran")
+            Cause::NeverRan => {
+                let place =
+                    if self.has_twin() { format!(" (line {})", self.method.line) } else { String::new() };
+                start.code(&written_call(self.class, self.method)).text(&place).text(" never ran")
             }
-            Cause::NeverRan => start.code(&written_signature(self.class, self.method)).text(" never ran"),
             Cause::Branch(turn) => self.pairs.outcome(turn, Mood::Never),
             Cause::Handler(0) => start.text("a handler never ran"),
             Cause::Handler(line) => start.text(&format!("the handler at line {line} never ran")),
             Cause::Value => self.sentence(gap.lead, Mood::Never),
         }
+    }
+
+    /// Whether another function is written the same. Kotlin's overloads may differ in their type arguments alone.
+    fn has_twin(&self) -> bool {
+        let is_top_level = unnamed::is_file_class(&self.class.name);
+        let is_beside = |class: &&ClassReport| !is_top_level || unnamed::is_file_class(&class.name);
+        let classes = if is_top_level { &self.report.classes[..] } else { std::slice::from_ref(self.class) };
+        let methods = classes.iter().filter(is_beside).flat_map(|class| &class.methods);
+        let mut namesakes = methods.filter(|other| other.name == self.method.name && other.line != 0);
+        namesakes.any(|other| {
+            !std::ptr::eq(other, self.method) && with_parameters(other) == with_parameters(self.method)
+        })
     }
 
     /// A gap's leading requirement, and how many come with that.

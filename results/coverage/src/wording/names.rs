@@ -22,6 +22,16 @@ pub fn written_signature(class: &ClassReport, method: &MethodReport) -> String {
         .unwrap_or_else(|| unnamed::member(without_package(&class), &call))
 }
 
+/// The [`written_signature`] as a caller has it, which for a constructor is `new Cart(int)`.
+pub fn written_call(class: &ClassReport, method: &MethodReport) -> String {
+    let signature = written_signature(class, method);
+    if signature.contains(".<init>") {
+        format!("new {}", signature.replacen(".<init>", "", 1))
+    } else {
+        signature
+    }
+}
+
 /// A method or a field of a class with a dotted name, as in `Cart.Item.price`.
 pub(crate) fn member_of(class: &str, member: &str) -> String {
     unnamed::member(without_package(&as_in_source(class)), member)

@@ -6,7 +6,7 @@ mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_coverage::wording::{Phrase, quiet_groups, written_signature};
+use ducat_coverage::wording::{Phrase, quiet_groups, written_call};
 use ducat_coverage::{Cause, RankedGap, Ranking, Report, project_of};
 use ducat_data::{ExecutionData, Test};
 use ducat_method::feasibility::Project;
@@ -157,7 +157,7 @@ impl<'r> Advice<'r> {
         if matches!(gap.cause, Cause::NeverRan | Cause::ClassNeverRan) {
             let verb = if gap.cause == Cause::NeverRan { "call" } else { "start with a call of" };
             let order =
-                gap.way_in.clone().unwrap_or_else(|| format!("{verb} {}", written_signature(class, method)));
+                gap.way_in.clone().unwrap_or_else(|| format!("{verb} {}", written_call(class, method)));
             steps.push(call(method.line, order));
             let first_lambda = gap.lambdas.iter().map(|lambda| lambda.line).filter(|&line| line > 0).min();
             steps.extend(first_lambda.map(|line| call(line, format!("run the lambda at {line}"))));
@@ -220,7 +220,9 @@ fn call(line: u16, order: String) -> Step {
 /// Of the steps of a pair behind a branch or a throw, those that lead there. No value matters for that.
 fn steps_to_branch(mut steps: Vec<Step>, branch: Step) -> Vec<Step> {
     let is_past = |step: &Step| step.source.is_none() && step.line > branch.line;
-    let end = steps.iter().position(|step| *step == branch).or_else(|| steps.iter().position(is_past));
+    // The step may go on to name alternatives.
+    let is_branch = |step: &Step| step.line == branch.line && step.sentence.starts_with(&*branch.sentence);
+    let end = steps.iter().position(is_branch).or_else(|| steps.iter().position(is_past));
     steps.truncate(end.unwrap_or(steps.len()));
     steps.retain(|step| matches!(step.kind, StepKind::Branch | StepKind::Throw | StepKind::Call));
     steps.push(branch);

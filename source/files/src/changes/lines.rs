@@ -55,9 +55,10 @@ impl Text {
         Edits { lines: lines.into_iter().filter_map(|line| line.try_into().ok()).collect(), deletions }
     }
 
-    /// The lines whose text is nowhere in an earlier text, however that was indented or wrapped.
+    /// The lines whose text is nowhere in an earlier text, however that was indented, wrapped or set in braces.
     pub fn new_lines_since(&self, earlier: &Self) -> BTreeSet<u16> {
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let squeezed =
+            |text: &str| text.replace(|letter: char| letter.is_whitespace() || "{},;".contains(letter), "");
         let same_lines: HashSet<_> = earlier.compared.lines().collect();
         let earlier = squeezed(&earlier.compared);
         let is_new = |line: &str| !same_lines.contains(line) && !earlier.contains(&squeezed(line));
@@ -225,6 +226,7 @@ mod tests {
     #[test]
     fn a_new_layout_is_no_new_text() {
         let text = SUM.replace("    ", "\t").replace("rate = 0", "rate\n=0").replace("b = 2", "b = 3");
+        let text = text.replace("a = b;", "{ a = b; }");
         assert_eq!(Vec::from_iter(Text::of(text.into()).new_lines_since(&Text::of(SUM.into()))), [11]);
     }
 

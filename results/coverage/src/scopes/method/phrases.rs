@@ -107,6 +107,13 @@ impl<'r> Phrases<'r> {
             {
                 start.text("no test runs ").code(&quote.text).text(&format!(" ({}) twice", line(pair.at)))
             }
+            (Some(Rounds::Repeated { is_only_write: false }), _)
+                if let Some(quote) = self.quote_of_write(pair.definition) =>
+            {
+                let variable = &self.class.definitions[pair.definition].variable;
+                let again = format!(" ({}) again before another line assigns ", line(pair.at));
+                start.text("no test runs ").code(&quote.text).text(&again).code(variable)
+            }
             (_, Some(turn)) => self.tested_value(self.outcome(turn, mood), pair, turn),
             (_, None) => {
                 let [before, between] = match mood {

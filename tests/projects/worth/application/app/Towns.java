@@ -8,7 +8,7 @@ public class Towns implements TownsApi {
 
     @Override
     public String list(String county) {
-        if (county == null) { //> listed: an argument turns it on or off
+        if (county == null) { //> listed: a parameter decides it
             return register.names();
         }
         return county;
