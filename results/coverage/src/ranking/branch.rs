@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use ducat_classfile::opcode::GETSTATIC;
-use ducat_classfile::{Instruction, Label, MemberRef, access};
+use ducat_classfile::{Label, MemberRef, access};
 use ducat_method::items::{Outcome, Turn};
 use rustc_hash::FxBuildHasher;
 
@@ -121,7 +121,10 @@ impl<'c> Untaken<'_, 'c> {
                 subjects.push(hash.hash_one((class, influence.setting_of(from).map(|setting| setting.name))))
             }
             Topic::Flag => {
-                subjects.push(hash.hash_one((id, Vec::from_iter(instructions().map(Instruction::slot)))))
+                let flow = &influence.flow;
+                let reads = influence.feeders(from).iter().filter_map(|&at| flow.use_at(at));
+                let names = Vec::from_iter(reads.map(|read| &flow.variables[flow.uses[read].variable].name));
+                subjects.extend((!names.is_empty()).then(|| hash.hash_one((class, names))));
             }
             Topic::Threshold => {
                 let values = instructions().filter(|maker| maker.is_call() || maker.is_load());

@@ -52,6 +52,7 @@ impl Untaken<'_, '_> {
             (Rejection, _) => matches!(topic, Yes | No | Threshold) || is_endpoint,
             (Work | Answer, _) if self.throws_anyway() => return Some(Signal::Fate(Fate::Message)),
             (Work | Answer, _) if is_endpoint => true,
+            (_, Elements) if callers.is_plain_loop(self.id) => return Some(Signal::PlainLoop),
             (Work | Answer, Setting) | (Work, Case | Elements) => true,
             (Work, Flag) if reach != Reach::Indirect => true,
             (Work, Presence) if reach != Reach::Indirect => self.lines_behind() > 0,

@@ -4,10 +4,14 @@ use ducat_classfile::opcode::*;
 use ducat_classfile::{Handler, Label, MemberRef};
 use ducat_method::Flow;
 
+use super::callers::{Callers, MethodId};
 use crate::{Criterion, MethodReport};
 
 /// A method with more decisions does more than guard, even if all of them look like guards.
 const MOST_GUARDS: usize = 2;
+/// The limits for a plain loop, apart from the calls that iterate.
+const MOST_LOOP_CALLS: usize = 4;
+const MOST_LOOP_LINES: usize = 5;
 
 #[derive(Default)]
 pub(super) struct Logic {
@@ -46,6 +50,20 @@ impl Logic {
             computes: own().any(|at| matches!(opcode(at), IADD..=LXOR)),
             calls: work.filter_map(|(at, _)| method.instructions()[at].constant_index()).collect(),
         }
+    }
+}
+
+impl Callers<'_> {
+    /// Whether a method is short, and only hands each of some elements on.
+    pub fn is_plain_loop(&self, id: MethodId) -> bool {
+        let Some((logic, method)) = self.logic(id).zip(self.report_of(id)) else { return false };
+        let callees = logic.calls.iter().filter_map(|&call| self.classes[&id.0].file.pool.member(call).ok());
+        let iterations =
+            callees.filter(|callee| matches!(callee.name, b"iterator" | b"hasNext" | b"next")).count();
+        (logic.decisions, logic.computes) == (1, false)
+            && iterations > 0
+            && logic.calls.len() <= iterations + MOST_LOOP_CALLS
+            && method.lines.len() <= MOST_LOOP_LINES
     }
 }
 

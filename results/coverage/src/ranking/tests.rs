@@ -235,6 +235,14 @@ fn a_branch_needs_more_code_the_less_a_user_can_choose_it() {
                     out.setLength(70);                             //-
             }
         }
+        public void post(List<String> names, boolean sorts) {
+            if (sorts)                                             //> listed: a parameter decides it
+                Collections.sort(names);                           //-
+        }
+        public void mail(String[] names, boolean sorts) {
+            if (sorts)                                             //> repeat: an earlier gap
+                Arrays.sort(names);                                //-
+        }
         public void choose(String town) {
             if (!town.equals(chosen))                              //~ //> listed: the method is public
                 throw new IllegalArgumentException();

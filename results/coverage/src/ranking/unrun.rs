@@ -18,9 +18,6 @@ use crate::{ClassReport, MethodReport};
 const MOST_TRIVIAL_CALLS: usize = 3;
 /// An overload with more lines is more than a variant of another.
 const MOST_OVERLOAD_LINES: usize = 8;
-/// The limits for a method whose only decision is that of a loop over elements.
-const MOST_LOOP_CALLS: usize = 4;
-const MOST_LOOP_LINES: usize = 5;
 
 pub(super) struct Unrun<'u, 'c> {
     callers: &'u Callers<'c>,
@@ -61,7 +58,7 @@ impl<'u, 'c> Unrun<'u, 'c> {
             signals.push(Signal::Trivial);
         } else if self.varies_tested_overload(&logic) {
             signals.push(Signal::Overload);
-        } else if is_plain_loop(&logic) {
+        } else if self.parts.is_empty() && callers.is_plain_loop(id) {
             signals.push(Signal::PlainLoop);
         } else if self.parts.is_empty() && callers.running_copies_of(id).next().is_some() {
             signals.push(Signal::Copy);
@@ -199,13 +196,4 @@ fn least_lines(logic: &Whole, access: Signal) -> usize {
         _ => 1,
     };
     for_logic + if matches!(access, Signal::Protected | Signal::Inherited) { 2 } else { 0 }
-}
-
-fn is_plain_loop(logic: &Whole) -> bool {
-    let is_iteration = |callee: &&MemberRef| matches!(callee.name, b"iterator" | b"hasNext" | b"next");
-    let iterations = logic.calls.iter().filter(is_iteration).count();
-    (logic.decisions, logic.computes) == (1, false)
-        && iterations > 0
-        && logic.calls.len() <= iterations + MOST_LOOP_CALLS
-        && logic.lines <= MOST_LOOP_LINES
 }

@@ -51,7 +51,7 @@ public class Branches {
     }
 
     public static void send(List<String> towns, StringBuilder out) {
-        for (String town : towns) { //> listed: that is not empty
+        for (String town : towns) { //> minor: it only hands each element on
             out.append(town);
         }
     }
