@@ -11,6 +11,9 @@ use crate::reporter::{Purpose, Reporter, Request};
 use crate::settings::{ProjectSettings, RunSettings};
 use crate::terminal::{self, quoted, quoted_class};
 
+/// Ranking the gaps of more would keep each run waiting for seconds, all for one line.
+const MOST_RANKED_CLASSES: usize = 10_000;
+
 /// A run that has just been stored.
 pub struct Summary<'s> {
     reporter: Reporter<'s>,
@@ -95,7 +98,11 @@ impl<'s> Summary<'s> {
             };
             let [figures, findings] = wording::summary(report);
             let fullest = if report.totals.has(Criterion::AllDuPaths) { Scope::Path } else { report.scope };
-            let first_gap = wording::first_gap(report, &report.ranked_gaps(&self.run));
+            let first_gap = if report.classes.len() > MOST_RANKED_CLASSES {
+                None
+            } else {
+                wording::first_gap(report, &report.ranked_gaps(&self.run))
+            };
             for line in first_gap.into_iter().chain([figures, findings + &advice(fullest)]) {
                 terminal::say(&format!("{lead}{line}"));
             }

@@ -91,6 +91,7 @@ impl<'b> Builder<'b> {
             }
         }
         report.classes.sort_by(|one, other| (&one.name, &one.file).cmp(&(&other.name, &other.file)));
+        report.index_classes();
         report.skipped.sort_by(|one, other| one.file.cmp(&other.file));
         report
     }

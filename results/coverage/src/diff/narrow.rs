@@ -36,6 +36,7 @@ pub(crate) fn to_changes(report: &mut Report, changes: &SourceChanges, data: &Ex
         }
     });
     report.classes.retain(|class| !class.methods.is_empty());
+    report.index_classes();
     if let Findings::Contexts(contexts) = &mut report.findings {
         contexts.retain_feedback(|class, line| match changes.get(&class) {
             Some(Change::Edits(edits)) => edits.lines.contains(&line),

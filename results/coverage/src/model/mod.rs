@@ -19,6 +19,7 @@ use std::fmt;
 
 use ducat_data::{ClassId, Project, Scope, SourceStamp, Test};
 use ducat_program::relations::Diagram;
+use rustc_hash::FxHashMap;
 
 use crate::baseline::Comparison;
 use crate::scopes::class::Cluster;
@@ -32,6 +33,8 @@ pub struct Report {
     pub p_use: PUseRule,
     /// In order of name.
     pub classes: Vec<ClassReport>,
+    /// Where each class is in `classes`.
+    pub(crate) positions: FxHashMap<ClassId, usize>,
     pub totals: Totals,
     pub findings: Findings,
     pub skipped: Vec<Skipped>,
@@ -99,7 +102,13 @@ impl Report {
     }
 
     pub fn class(&self, id: ClassId) -> Option<&ClassReport> {
-        self.classes.iter().find(|class| class.id == id)
+        self.positions.get(&id).map(|&position| &self.classes[position])
+    }
+
+    /// Call it whenever classes have come or gone.
+    pub(crate) fn index_classes(&mut self) {
+        self.positions =
+            self.classes.iter().enumerate().map(|(position, class)| (class.id, position)).collect();
     }
 
     pub fn tests_in<'r>(&'r self, set: &'r TestSet) -> impl Iterator<Item = &'r Test> {

@@ -127,16 +127,21 @@ impl<'d> Callers<'d> {
         let reachable = reached_from(roots.clone(), &|_| true);
         let current = reached_from(roots, &|node| !node.is_deprecated);
         let callers_among = |candidates: &[MethodId]| {
-            let mut by_callee = FxHashMap::<_, Vec<_>>::default();
+            // By signature first, since thousands of methods may both have one and call it.
+            let mut of_signatures = FxHashMap::<_, Vec<_>>::default();
             for caller in candidates {
-                for &callee in
-                    signatures_in(caller).filter_map(|signature| by_signature.get(&signature)).flatten()
+                for signature in
+                    signatures_in(caller).filter(|signature| by_signature.contains_key(signature))
                 {
-                    let callers = by_callee.entry(callee).or_default();
+                    let callers = of_signatures.entry(signature).or_default();
                     if callers.last() != Some(caller) && callers.len() < MOST_CALLERS {
                         callers.push(*caller);
                     }
                 }
+            }
+            let mut by_callee = FxHashMap::default();
+            for (signature, callers) in &of_signatures {
+                by_callee.extend(by_signature[signature].iter().map(|&callee| (callee, callers.clone())));
             }
             by_callee
         };

@@ -11,6 +11,8 @@ use super::callers::{Callers, MethodId};
 const MOST_PARTS: usize = 20;
 /// A bridge may lead to a stub for default arguments, and that to an accessor.
 const MOST_STUBS: usize = 3;
+/// A call on a type with more subtypes leads nowhere in particular, and searching them all at each call takes too long.
+const MOST_SUBTYPES: usize = 100;
 
 pub(super) struct Dispatch<'d> {
     pub classes: ClassSet<'d>,
@@ -51,6 +53,9 @@ impl<'d> Callers<'d> {
     }
 
     fn compiled_targets(&self, callee: MemberRef<'d>) -> Vec<MethodId> {
+        if self.dispatch.id_of(callee.owner).is_none() {
+            return Vec::new();
+        }
         let Dispatch { classes, subtypes, .. } = &self.dispatch;
         let declared_in = |class: &ClassName| {
             let id = self.dispatch.id_of(class)?;
@@ -60,14 +65,19 @@ impl<'d> Callers<'d> {
                 methods.position(|own| (own.name, own.descriptor) == (callee.name, callee.descriptor))?,
             ))
         };
-        let Some(named) = classes.ancestors(callee.owner).into_iter().find_map(declared_in) else {
+        let inherited = || classes.ancestors(callee.owner).into_iter().find_map(declared_in);
+        let Some(named) = declared_in(callee.owner).or_else(inherited) else {
             return Vec::new();
         };
         let mut targets = vec![named];
         if self.member(named).is_some_and(|method| !method.is(access::PRIVATE | access::STATIC))
             && callee.name != b"<init>"
         {
-            let overrides = subtypes.of(&callee.owner).iter().filter_map(|&subtype| declared_in(subtype));
+            let subtypes = subtypes.of(&callee.owner);
+            if subtypes.len() > MOST_SUBTYPES {
+                return Vec::new();
+            }
+            let overrides = subtypes.iter().filter_map(|&subtype| declared_in(subtype));
             targets.extend(overrides.filter(|&id| id != named));
         }
         targets

@@ -424,6 +424,7 @@ fn an_override_is_no_part_of_its_caller_if_a_diff_only_hides_the_tested_ones() {
     };
     assert!(is_part(&report));
     report.classes.retain(|class| class.name != "Shop$Old");
+    report.index_classes();
     assert!(!is_part(&report));
 }
 
