@@ -350,6 +350,14 @@ fn inner_code_that_never_ran_weighs_for_the_public_way_to_it() {
             }
             public boolean equals(Object other) { return false; }
         };
+        static class Unmade implements Comparator<String> {        //-
+            static String name() { return "unmade"; }
+            public int compare(String one, String other) {
+                int more = other.length() - one.length();          //- //> behind: the code that calls it
+                if (more != 0) return more;
+                return other.indexOf(one);
+            }
+        }
         public Shop() {}
         public Shop(List<String> names) {                          //-
             addAll(names, true);

@@ -147,6 +147,12 @@ impl<'u, 'c> Unrun<'u, 'c> {
             }
     }
 
+    /// Whether the tests have made an object of its class, which shows that users can get one.
+    fn has_object(&self) -> bool {
+        let mut constructors = self.class.methods.iter().filter(|method| method.name == "<init>").peekable();
+        self.class.has_run && (constructors.peek().is_none() || constructors.any(|method| method.has_run))
+    }
+
     fn access(&self) -> Signal {
         let Self { callers, id, .. } = *self;
         let is_static = callers.member(id).is_some_and(|member| member.is(access::STATIC));
@@ -157,7 +163,7 @@ impl<'u, 'c> Unrun<'u, 'c> {
         } else if is_lambda(self.method) && callers.is_named_in_run(id) {
             Signal::Doubt(Doubt::Callers)
         } else if callers.is_exposed(id)
-            && self.class.has_run
+            && self.has_object()
             && !is_static
             && callers.may_override(id)
             && !callers.is_part(id)
