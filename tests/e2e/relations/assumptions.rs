@@ -43,6 +43,9 @@ fn a_large_library_is_modelled_and_loses_no_edge() {
     let library = format!(
         "package lib; public class Tools {{ {} static class P1001 {{}}
             public static class Box<T> {{ T held; public void put(T it) {{ held = it; }} public T get() {{ return held; }} }}
+            public static class Batch<T> implements java.util.function.Supplier<java.util.List<T>> {{
+                T one; public Batch(T it) {{ one = it; }} public java.util.List<T> get() {{ return java.util.Arrays.asList(one); }} }}
+            public static <R> R run(java.util.function.Supplier<R> work) {{ return work.get(); }}
             public interface Listener {{ void hear(Object event); }}
             static Object kept = new P0();
             public static void post(Object event) {{ kept = event; }}
@@ -59,10 +62,12 @@ fn a_large_library_is_modelled_and_loses_no_edge() {
         "import lib.Tools;
         class Part {} class Gift { void open() {} } class Sock extends Gift {} class Tie extends Gift {} class Bell { void ring() {} }
         class Ear implements Tools.Listener { public void hear(Object event) { ((Bell) event).ring(); } }
+        class Row { void read() {} }
+        class Clerk { void load() { for (Row row : Tools.run(new Tools.Batch<>(new Row()))) row.read(); } }
         class Child { void unwrap(Tools.Box<Gift> box) { box.get().open(); } }
         class Main { public static void main(String[] a) throws Exception {
             Tools.Box<Gift> box = new Tools.Box<>(); box.put(new Sock()); new Tie(); new Child().unwrap(box);
-            Tools.post(new Bell()); Tools.listen(new Ear()); Tools.write(new Bean()); } }",
+            Tools.post(new Bell()); Tools.listen(new Ear()); Tools.write(new Bean()); new Clerk().load(); } }",
     );
     sandbox.compile(&[]);
     sandbox.tool("jar").args(["c0f", "lib.jar", "-C", "classes", "lib"]).run().succeeds();
@@ -71,8 +76,9 @@ fn a_large_library_is_modelled_and_loses_no_edge() {
     let result = ask(&sandbox, "relations --main Main --class-path lib.jar");
     assert_eq!((&result["modelled_libraries"], joined(&result["warnings"])), (&true.into(), String::new()));
     assert_eq!(used_by(&result, "Child"), "Sock");
-    // It may hear all that the library has had as an `Object`, but not what is in the box.
-    assert_eq!(used_by(&result, "Ear"), "Bean Bell Part");
+    // It may hear all that the library has had as an `Object` or in a batch, but not what is in the box.
+    assert_eq!(used_by(&result, "Ear"), "Bean Bell Part Row");
+    assert_eq!(used_by(&result, "Clerk"), "Row");
     assert_eq!(ends(&result, |edge| edge["from"] == "Bean"), "Part");
 }
 

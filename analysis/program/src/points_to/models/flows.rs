@@ -15,7 +15,7 @@ use ducat_classfile::{ClassName, access};
 
 use crate::points_to::emit::Builder;
 use crate::points_to::ir::{Declaration, Field, Query, Slot, TypeId, Var};
-use crate::points_to::program::Program;
+use crate::points_to::program::{Program, has_variable};
 
 /// Code that is given a `List<T>` mostly reads it, while a `UnaryOperator<T>` is called with `T`s.
 const HOLDERS: [&str; 7] = [
@@ -289,14 +289,5 @@ fn raw_signature(program: &Program, class: TypeId) -> Type<'static> {
     match program.types.element_of(class) {
         Some(element) => Type::Array(Box::new(raw_signature(program, element))),
         None => Type::Class { name: program.types[class].name.to_vec(), arguments: Vec::new() },
-    }
-}
-
-fn has_variable(declared: &Type) -> bool {
-    match declared {
-        Type::Primitive => false,
-        Type::Variable(_) => true,
-        Type::Array(element) => has_variable(element),
-        Type::Class { arguments, .. } => arguments.iter().any(|(_, argument)| has_variable(argument)),
     }
 }

@@ -129,6 +129,11 @@ pub(crate) fn summary(out: &mut Builder, method: Declaration, receiver_class: Re
         out.escape(plain.incoming);
         let held = out.held(TypeId::OBJECT);
         out.flow(held, plain.outgoing);
+        if let Some(container) = summary.container.filter(|_| out.program.wraps_variable(method.class)) {
+            let contents = out.contents(container, &summary.slots);
+            out.escape(contents);
+            out.add_to(container, &summary.slots, held);
+        }
         return summary.add_container_rules(out, result);
     }
     if summary.signature.parameters.iter().any(has_plain_object) {

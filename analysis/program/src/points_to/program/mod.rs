@@ -10,4 +10,5 @@ mod tables;
 pub(super) use dispatch::Implementation;
 pub(crate) use entries::EntryPoints;
 pub(super) use entries::is_main;
+pub(super) use slots::has_variable;
 pub(crate) use tables::{Arenas, Program};

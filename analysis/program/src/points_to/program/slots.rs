@@ -46,6 +46,19 @@ impl<'a> Program<'a> {
         slots
     }
 
+    /// Whether a class hands a variable up inside another type, as in `implements Supplier<List<T>>`. No slot is then
+    /// shared, though what goes in as a `T` comes out of the supplier.
+    pub fn wraps_variable(&self, class: TypeId) -> bool {
+        self.types[class].supertypes.iter().flat_map(|&class| self.class_signature(class).supertypes).any(
+            |supertype| {
+                let Type::Class { arguments, .. } = supertype else { return false };
+                arguments
+                    .iter()
+                    .any(|(_, argument)| !matches!(argument, Type::Variable(_)) && has_variable(argument))
+            },
+        )
+    }
+
     /// All the slots of an object. A map's keys come before its values.
     pub fn slots_of(&mut self, object: TypeId) -> Vec<Slot> {
         let mut slots = Vec::new();
@@ -63,5 +76,14 @@ impl<'a> Program<'a> {
         slots.sort();
         slots.dedup();
         slots
+    }
+}
+
+pub(crate) fn has_variable(declared: &Type) -> bool {
+    match declared {
+        Type::Primitive => false,
+        Type::Variable(_) => true,
+        Type::Array(element) => has_variable(element),
+        Type::Class { arguments, .. } => arguments.iter().any(|(_, argument)| has_variable(argument)),
     }
 }
