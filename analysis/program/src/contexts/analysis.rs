@@ -11,7 +11,7 @@ use super::component::{ComponentClass, ComponentClassIndex, ComponentField, Comp
 use super::escape::{self, Tables};
 use super::feedback::{self, Feedback};
 use super::inputs::{Inputs, with_inputs};
-use super::tuples::listing::{self, MAX_TUPLES};
+use super::tuples::listing::{MAX_TUPLES, RootLister};
 use super::tuples::{Root, Tuple, fallback, roots};
 use crate::budget::Limit;
 use crate::relations::Request;
@@ -33,7 +33,9 @@ pub struct ContextAnalysis {
     pub tuples: FxHashMap<Tuple, ContextLevel>,
     pub feedback: Vec<Feedback>,
     pub warnings: Vec<String>,
-    /// The highest level that each root with tuples can have.
+    /// The highest level that each field can have in each root.
+    pub(super) levels: FxHashMap<(Root, FieldIndex), ContextLevel>,
+    /// The lowest of those, for each root with tuples.
     pub(super) roots: BTreeMap<Root, ContextLevel>,
     pub(super) sccs: FxHashMap<ComponentMethod, Scc>,
     /// No SCC has this id or a higher one.
@@ -64,29 +66,31 @@ impl ContextAnalysis {
             tuples: FxHashMap::default(),
             feedback: feedback::find(inputs),
             warnings: inputs.warnings.clone(),
+            levels: FxHashMap::default(),
             roots: BTreeMap::new(),
             sccs: methods.map(|(method, procedure)| (method, inputs.calls[procedure].scc)).collect(),
             next_scc: inputs.calls.sccs.next_idx(),
         }
     }
 
-    /// Each root is listed at the highest level that it can have, whichever is asked for. So a root steps down alike
+    /// Each field of a root is listed at the highest level that it can have, whichever is asked for. So it steps down alike
     /// in all reports, and each level is a projection of the next.
     fn add_tuples(&mut self, inputs: &Inputs, tables: &mut Tables) -> Result<(), Limit> {
         let by_root = roots::divide(&mut tables.associations, &inputs.component, &mut tables.sets);
         let mut expander = Expander::new(&mut tables.sets, MAX_TUPLES);
         for (root, shares) in by_root {
-            let found =
-                listing::tuples_of_root(root, shares, &mut expander, &tables.allocations, &inputs.meter)?;
-            if !found.tuples.is_empty() {
-                self.roots.insert(root, found.level);
-            }
-            let level = found.level.min(self.level);
-            for tuple in found.tuples {
-                let tuple = tuple.projected(self.level, &mut expander.sets.chains);
-                // Two roots can give the same short chains.
-                let known = self.tuples.entry(tuple).or_insert(level);
-                *known = level.max(*known);
+            let (allocations, meter) = (&tables.allocations, &inputs.meter);
+            let fields = RootLister { root, expander: &mut expander, allocations, meter }.by_field(shares)?;
+            self.roots.extend(fields.values().map(|found| found.level).min().map(|lowest| (root, lowest)));
+            for (field, found) in fields {
+                self.levels.insert((root, field), found.level);
+                let level = found.level.min(self.level);
+                for tuple in found.tuples {
+                    let tuple = tuple.projected(self.level, &mut expander.sets.chains);
+                    // Two roots can give the same short chains.
+                    let known = self.tuples.entry(tuple).or_insert(level);
+                    *known = level.max(*known);
+                }
             }
             inputs.meter.check_results(self.tuples.len(), BYTES_OF_REPORTED_TUPLE)?;
         }
@@ -125,8 +129,8 @@ impl ContextAnalysis {
         self.roots.len()
     }
 
-    /// The roots that have too many tuples for the level that was asked for: the name of each, and the level that it
-    /// has stepped down to. They are in order of name.
+    /// The roots that have too many tuples for the level that was asked for: the name of each, and the level that its
+    /// lowest field has stepped down to. They are in order of name.
     pub fn lowered_roots(&self) -> Vec<(String, ContextLevel)> {
         let first_methods = self.first_methods();
         let name_of = |root| match root {

@@ -51,7 +51,8 @@ impl ContextAnalysis {
             Some(scc) => Root::Scc(scc),
             None => Root::Callers(self.field(tuple.field).class),
         };
-        let level = self.roots.get(&root).map_or(self.level, |&highest| highest.min(self.level));
+        let highest = self.levels.get(&(root, tuple.field)).or(self.roots.get(&root));
+        let level = highest.map_or(self.level, |&highest| highest.min(self.level));
         let of_root = self.project(tuple, level);
         if self.roots.contains_key(&Root::Fallback(tuple.field)) && !self.tuples.contains_key(&of_root) {
             return Some((self.project(tuple, ContextLevel::LastLine), ContextLevel::LastLine));

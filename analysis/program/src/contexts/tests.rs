@@ -318,16 +318,18 @@ fn feedback_names_what_outside_code_may_create_store_and_change() {
 }
 
 #[test]
-fn a_root_with_too_many_chains_steps_down() {
+fn a_field_with_too_many_chains_steps_down_and_the_others_of_its_root_do_not() {
     let doubling = |n: usize| format!("int m{n}() {{ return m{0}()\n + m{0}(); }}\n", n - 1);
     let source = format!(
-        "class Fan {{ int size; int m0() {{ return size; }}\n{}
-        public static void main(String[] words) {{ Fan fan = new Fan(); fan.size = 1; fan.m20(); }} }}",
+        "class Fan {{ int size, blades; int m0() {{ return size; }}\n{}
+        int outer() {{ return middle(); }} int middle() {{ return inner(); }} int inner() {{ return blades; }}
+        public static void main(String[] words) {{ Fan fan = new Fan(); fan.size = fan.blades = 1; fan.m20(); fan.outer(); }} }}",
         String::from_iter((1..=20).map(doubling))
     );
     let fan = Case::of_program("Fan", &source);
     assert_eq!(fan.analyse().lowered_roots(), [("Fan.main".into(), ContextLevel::Recursions)]);
     fan.check(&["size main main main-m0"]);
+    fan.check(&["blades main main main-outer-middle-inner"]);
 }
 
 #[test]

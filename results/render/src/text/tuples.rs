@@ -111,12 +111,12 @@ impl TupleTable<'_> {
                 self.table.text(&format!("    {:>7} | {code}", line.line));
             }
         }
-        let mut tuples: Vec<_> =
-            pair.tuples.iter().filter(|tuple| self.layout.everything || tuple.is_missed()).collect();
+        let mut tuples =
+            if self.layout.everything { pair.tuples.to_vec() } else { pair.distinct_misses(contexts) };
         let examples = pair.examples(contexts);
         tuples
             .sort_by_key(|tuple| (!tuple.is_missed(), examples.iter().all(|example| example.id != tuple.id)));
-        let (shown, others) = self.layout.split(&tuples, SHOWN_TUPLES_OF_PAIR);
+        let (shown, _) = self.layout.split(&tuples, SHOWN_TUPLES_OF_PAIR);
         for tuple in shown {
             let [creation, write, read] = tuple.chains.map(|chain| contexts.chain_name(chain));
             self.table.text(&format!(
@@ -127,7 +127,8 @@ impl TupleTable<'_> {
             self.table.text(&format!("    {:7}  written {write}", ""));
             self.table.text(&format!("    {:7}  read    {read}", ""));
         }
-        self.table.more("    ", others.len(), "missed tuple");
+        let missed = pair.tuples.iter().filter(|tuple| tuple.is_missed()).count();
+        self.table.more("    ", missed.saturating_sub(shown.len()), "missed tuple");
     }
 }
 

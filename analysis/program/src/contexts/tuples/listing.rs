@@ -1,8 +1,11 @@
-//! Lists the tuples of one root, at the highest level at which they are few enough.
+//! Lists the tuples of one root, each field's at the highest level at which they are few enough.
 //!
 //! The root's shares are first written as products of three sets: creations, stores and loads. Each combination of
 //! their chains is a tuple, unless the points-to analysis puts them on different objects, or they belong to another
 //! root.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
@@ -16,48 +19,96 @@ use crate::contexts::chain_sets::{ChainSet, Expander, ListedChain, PairTerm, Pro
 use crate::contexts::chains::{Chain, ContextLevel, LineId};
 use crate::contexts::component::FieldIndex;
 
-/// The tuples that a root can have above level 0.
+/// The tuples that a root can have above level 0. As many again are shared among the fields that rise above the others.
 pub const MAX_TUPLES: usize = 10_000;
 
-/// The combinations of whole chains that are tried for a root. Many turn out to be on different objects.
-const MAX_CANDIDATES: f32 = 100.0 * MAX_TUPLES as f32;
+/// The combinations of whole chains that are tried for each tuple. Many turn out to be on different objects.
+const CANDIDATES_FOR_TUPLE: f32 = 100.0;
 
-pub struct RootTuples {
+pub struct ListedTuples {
     pub level: ContextLevel,
     pub tuples: FxHashSet<Tuple>,
 }
 
-/// Why a root is not listed at a level.
+/// Why tuples are not listed at a level.
 enum Stop {
     TooMany,
     OverBudget(Limit),
 }
 
-pub fn tuples_of_root(
-    root: Root,
-    mut shares: Vec<Share>,
-    expander: &mut Expander,
-    allocations: &AllocationSets,
-    meter: &Meter,
-) -> Result<RootTuples, Limit> {
-    shares.sort_unstable();
-    shares.dedup();
-    let mut list_at =
-        |level| match (Lister { root, level, expander, allocations, meter, tuples: FxHashSet::default() })
-            .list(&shares)
+pub struct RootLister<'l, 's> {
+    pub root: Root,
+    pub expander: &'l mut Expander<'s>,
+    pub allocations: &'l AllocationSets,
+    pub meter: &'l Meter,
+}
+
+impl RootLister<'_, '_> {
+    /// The tuples of each field. All get the level at which they fit together. Then each may rise again, the smallest
+    /// first, so that one field with too many chains takes no other down.
+    pub fn by_field(&mut self, mut shares: Vec<Share>) -> Result<BTreeMap<FieldIndex, ListedTuples>, Limit> {
+        shares.sort_unstable();
+        shares.dedup();
+        let together = match self.above(ContextLevel::LastLine, &shares, MAX_TUPLES)? {
+            Some(found) => found,
+            None => self.at(ContextLevel::LastLine, &shares, usize::MAX)?.expect("there is no limit"),
+        };
+        let level = together.level;
+        let mut fields = BTreeMap::new();
+        for tuple in together.tuples {
+            let listed = fields
+                .entry(tuple.field)
+                .or_insert_with(|| ListedTuples { level, tuples: FxHashSet::default() });
+            listed.tuples.insert(tuple);
+        }
+        let mut waiting: Vec<_> = shares.chunk_by(|one, other| one.field == other.field).collect();
+        waiting.retain(|shares| fields.contains_key(&shares[0].field));
+        waiting.sort_by_key(|shares| Reverse(fields[&shares[0].field].tuples.len()));
+        let mut room = MAX_TUPLES;
+        while let Some(shares) = waiting.pop() {
+            if let Some(found) = self.above(level, shares, room / (waiting.len() + 1))? {
+                room -= found.tuples.len();
+                fields.insert(shares[0].field, found);
+            }
+        }
+        fields.retain(|_, listed| !listed.tuples.is_empty());
+        Ok(fields)
+    }
+
+    /// The tuples at the highest level above `floor` at which there are at most `limit`.
+    fn above(
+        &mut self,
+        floor: ContextLevel,
+        shares: &[Share],
+        limit: usize,
+    ) -> Result<Option<ListedTuples>, Limit> {
+        let mut at = |level| if level > floor { self.at(level, shares, limit) } else { Ok(None) };
+        if let Some(whole) = at(ContextLevel::Whole)? {
+            return Ok(Some(whole));
+        }
+        // Level 1 costs far less than level 2, which cannot fit if that does not.
+        let ends = at(ContextLevel::Ends)?;
+        if ends.is_none() && floor < ContextLevel::Ends {
+            return Ok(None);
+        }
+        Ok(at(ContextLevel::Recursions)?.or(ends))
+    }
+
+    fn at(
+        &mut self,
+        level: ContextLevel,
+        shares: &[Share],
+        limit: usize,
+    ) -> Result<Option<ListedTuples>, Limit> {
+        let Self { root, ref mut expander, allocations, meter } = *self;
+        match (Lister { root, level, limit, expander, allocations, meter, tuples: FxHashSet::default() })
+            .list(shares)
         {
             Ok(found) => Ok(Some(found)),
             Err(Stop::TooMany) => Ok(None),
             Err(Stop::OverBudget(limit)) => Err(limit),
-        };
-    if let Some(whole) = list_at(ContextLevel::Whole)? {
-        return Ok(whole);
+        }
     }
-    // Level 1 costs far less than level 2, which cannot fit if that does not.
-    if let Some(ends) = list_at(ContextLevel::Ends)? {
-        return Ok(list_at(ContextLevel::Recursions)?.unwrap_or(ends));
-    }
-    Ok(list_at(ContextLevel::LastLine)?.expect("level 0 has no limit"))
 }
 
 /// Every combination of a creation, a store and a load of one field.
@@ -87,6 +138,7 @@ struct AccessChain {
 struct Lister<'l, 's> {
     root: Root,
     level: ContextLevel,
+    limit: usize,
     expander: &'l mut Expander<'s>,
     allocations: &'l AllocationSets,
     meter: &'l Meter,
@@ -94,10 +146,12 @@ struct Lister<'l, 's> {
 }
 
 impl Lister<'_, '_> {
-    fn list(mut self, shares: &[Share]) -> Result<RootTuples, Stop> {
+    fn list(mut self, shares: &[Share]) -> Result<ListedTuples, Stop> {
         let sets = &*self.expander.sets;
         let size = |share: &Share| sets.size(share.single) * sets.size_of_pair_term(share.pairs);
-        if self.level == ContextLevel::Whole && shares.iter().map(size).sum::<f32>() > MAX_CANDIDATES {
+        if self.level == ContextLevel::Whole
+            && shares.iter().map(size).sum::<f32>() > CANDIDATES_FOR_TUPLE * self.limit as f32
+        {
             return Err(Stop::TooMany);
         }
         let mut done = FxHashSet::default();
@@ -109,7 +163,7 @@ impl Lister<'_, '_> {
                 }
             }
         }
-        Ok(RootTuples { level: self.level, tuples: self.tuples })
+        Ok(ListedTuples { level: self.level, tuples: self.tuples })
     }
 
     fn products_of(&mut self, pairs: PairTerm) -> Result<Vec<Product>, Stop> {
@@ -179,7 +233,7 @@ impl Lister<'_, '_> {
             };
             let tuple = |load: &AccessChain| Tuple { field, chains: [creation, store.chain, load.chain] };
             self.tuples.extend(loads.iter().map(tuple));
-            if self.tuples.len() > MAX_TUPLES && self.level != ContextLevel::LastLine {
+            if self.tuples.len() > self.limit {
                 return Err(Stop::TooMany);
             }
         }

@@ -143,6 +143,23 @@ impl<'r> LineGroup<'r> {
         examples
     }
 
+    /// The missed tuples that each pass a line which no covered one and no earlier one does. The others only combine
+    /// those lines anew, and if all do, the first stands for them.
+    pub fn distinct_misses(self, contexts: &ContextReport) -> Vec<Tuple<'r>> {
+        let mut seen = self.lines_of_chains(Status::Covered, contexts);
+        let examples = self.examples(contexts);
+        let mut missed = examples.iter().chain(self.tuples).copied().filter(|tuple| tuple.is_missed());
+        let mut distinct = Vec::new();
+        for tuple in missed.clone() {
+            let count = seen.len();
+            seen.extend(tuple.chains.into_iter().flat_map(|chain| contexts.lines(chain)));
+            if seen.len() > count {
+                distinct.push(tuple);
+            }
+        }
+        if distinct.is_empty() { Vec::from_iter(missed.next()) } else { distinct }
+    }
+
     /// Names what only the untested chains pass through: classes if those tell, or else methods, or else lines.
     fn contrast(self, contexts: &ContextReport) -> Option<Contrast> {
         let tested = self.lines_of_chains(Status::Covered, contexts);
