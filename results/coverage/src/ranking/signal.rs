@@ -309,7 +309,7 @@ impl Signal {
             Self::Topic(Topic::Setting) => "a setting decides it",
             Self::Topic(Topic::Flag) => "a parameter decides it",
             Self::Topic(Topic::Case) => "the code names this case",
-            Self::Topic(Topic::Elements) => "it needs something that is not empty, or a count above 0",
+            Self::Topic(Topic::Elements) => "it needs more elements, or a higher count",
             Self::Topic(Topic::Presence) => "it needs a value to be there",
             Self::Topic(Topic::Type) => "the code names this type",
             Self::Topic(Topic::NotFound) => "a call must find nothing",
@@ -323,7 +323,7 @@ impl Signal {
             Self::OutlastsRound => {
                 "a round of the loop leaves the value for later, and no other may overwrite it"
             }
-            Self::Inherited => "a test gets to it through a supertype",
+            Self::Inherited => "a test can get to it through a supertype",
             Self::Indirect => "users get to it only through other code",
             Self::Weak => "too little speaks for a test",
             Self::Restates => "an earlier gap asks for much the same test",
