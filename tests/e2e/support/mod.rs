@@ -9,6 +9,7 @@ pub mod maven;
 mod outcome;
 mod report;
 mod sandbox;
+mod site;
 pub mod traced_flows;
 pub mod tracer;
 
@@ -17,6 +18,7 @@ pub use jdk::{Jdk, OF_TOOL, SHORT_LIVED, toolchain};
 pub use outcome::{Outcome, Run};
 pub use report::{Class, Method, Pair, Report};
 pub use sandbox::{Sandbox, files_under, till};
+pub use site::page_with_data;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

@@ -207,7 +207,7 @@ public class Branches {
 
     public static int depth(Object value) {
         while (true) {
-            if (value instanceof List) { //> listed: that is not empty
+            if (value instanceof List) { //> listed: it needs more elements
                 value = ((List<?>) value).get(0);
             } else {
                 return value.hashCode();
