@@ -122,7 +122,7 @@ fn compile_time_weaving_and_the_views_of_it() {
 
     sandbox.ducat(&["report", "--format", "html", "--output", "site"]).succeeds();
     let pages = files_under(&sandbox.path("site"), "html");
-    let site: String = pages.iter().map(|page| crate::support::page_with_data(page)).collect();
+    let site: String = pages.iter().map(|page| crate::support::text_with_data(page)).collect();
     assert!(site.contains(r#""name":"after throwing("#) && site.contains(r#""name":"Account.reward(int)""#));
     assert!(!site.contains("ajc$") && !site.contains("aroundBody"));
 

@@ -8,7 +8,7 @@ use ducat_data::{ExecutionData, ObservedCall, Record};
 use walkdir::WalkDir;
 
 use super::{AMPLE_TIME, Machine};
-use crate::support::{Run, Sandbox, path_list};
+use crate::support::{Run, Sandbox, path_list, text_with_data};
 
 const SECRET: &str = "qzxjkvw";
 
@@ -58,7 +58,7 @@ fn arguments_of(run: &ExecutionData) -> BTreeSet<&str> {
 fn assert_has_no_secret(sandbox: &Sandbox, folder: &str) {
     let files = WalkDir::new(sandbox.path(folder)).into_iter().map(Result::unwrap);
     for file in files.filter(|entry| entry.file_type().is_file()) {
-        assert!(!String::from_utf8_lossy(&fs::read(file.path()).unwrap()).contains(SECRET), "{file:?}");
+        assert!(!text_with_data(file.path()).contains(SECRET), "{file:?}");
     }
 }
 

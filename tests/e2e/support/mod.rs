@@ -18,7 +18,7 @@ pub use jdk::{Jdk, OF_TOOL, SHORT_LIVED, toolchain};
 pub use outcome::{Outcome, Run};
 pub use report::{Class, Method, Pair, Report};
 pub use sandbox::{Sandbox, files_under, till};
-pub use site::page_with_data;
+pub use site::text_with_data;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! Reads a page of the HTML report.
+//! Reads the files of the HTML report.
 
 use std::io::Read;
 use std::path::Path;
@@ -6,11 +6,14 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::ZlibDecoder;
 
-/// Its text, followed by the data that it has in packed form.
-pub fn page_with_data(page: &Path) -> String {
-    let mut text = std::fs::read_to_string(page).unwrap();
-    if let Some((_, rest)) = text.split_once(r#"<script id="data" type="text/plain">"#) {
-        let packed = BASE64_STANDARD.decode(rest.split_once('<').unwrap().0).unwrap();
+/// What comes before the packed data of a page, and of a script.
+const OPENINGS: [&str; 2] = [r#"<script id="data" type="text/plain">"#, r#"var ducatPacked = ""#];
+
+/// A file's text, followed by any data that it has in packed form.
+pub fn text_with_data(file: &Path) -> String {
+    let mut text = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
+    if let Some((_, rest)) = OPENINGS.iter().find_map(|opening| text.split_once(opening)) {
+        let packed = BASE64_STANDARD.decode(rest.split_once(['<', '"']).unwrap().0).unwrap();
         ZlibDecoder::new(&packed[..]).read_to_string(&mut text).unwrap();
     }
     text
