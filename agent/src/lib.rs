@@ -163,6 +163,7 @@ impl LoadHook for MeasuringHook {
         }
         let rewritten = Measurer::get()?.rewrite(env, class)?;
         hotspot::allow_compiling(&rewritten);
+        stacks::note_rewritten(class.name);
         Some(rewritten)
     }
 }

@@ -52,7 +52,7 @@ pub fn has_overflowed_plain_stack() -> bool {
 }
 
 /// The lowest address and the size of this thread's stack.
-fn current_stack() -> Option<(usize, u64)> {
+pub(super) fn current_stack() -> Option<(usize, u64)> {
     let mut attributes = MaybeUninit::uninit();
     let mut end = std::ptr::null_mut();
     let mut size = 0;

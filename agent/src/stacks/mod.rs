@@ -1,6 +1,9 @@
 //! Enlarges the stacks of a JVM's threads by as much as probes can enlarge a frame, so that a recursion which fits
-//! without ducat fits with it. A stack takes memory only as far as it is used.
+//! without ducat fits with it. A stack takes memory only as far as it is used. A recursion without probes
+//! still overflows at the plain size, where the system allows a `fence`.
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod fence;
 #[cfg(target_os = "linux")]
 mod main_thread;
 #[cfg(target_os = "linux")]
@@ -10,6 +13,7 @@ mod size_field;
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
+use ducat_classfile::ClassName;
 use ducat_data::{AgentConfig, Scope};
 use jni::JNIEnv;
 use jni::objects::JObject;
@@ -38,6 +42,9 @@ struct Plan {
     factor: u64,
     /// For a thread that asks for no size of its own. It is already enlarged.
     default_size: u64,
+    /// That of the main thread's stack, if it was enlarged.
+    #[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), allow(dead_code))]
+    main_size: Option<u64>,
     /// The JVM's function behind `Thread.start`.
     start_thread: StartThread,
 }
@@ -50,6 +57,8 @@ pub unsafe fn enlarge(vm: *mut JavaVM, config: Option<&AgentConfig>) {
     // SAFETY: as the caller says.
     #[cfg(target_os = "linux")]
     let relaunched_with = unsafe { relaunch::finish() };
+    #[cfg(not(target_os = "linux"))]
+    let relaunched_with = None;
     let Some(config) = config else { return };
     // The explorer meets endless recursion far more often than deep recursion. In a smaller address space, stacks are
     // what limits the number of threads.
@@ -61,15 +70,20 @@ pub unsafe fn enlarge(vm: *mut JavaVM, config: Option<&AgentConfig>) {
     let Ok(jvmti) = (unsafe { Jvmti::of(vm) }) else { return };
     let default_size = enlarged(default_stack_size(), factor);
     #[cfg(target_os = "linux")]
-    let default_size = {
-        // SAFETY: as the caller says.
-        unsafe { main_thread::enlarge(jvmti, factor, default_size, relaunched_with) };
-        relaunched_with.unwrap_or(default_size)
+    // SAFETY: as the caller says.
+    unsafe {
+        main_thread::enlarge(jvmti, factor, default_size, relaunched_with)
     };
+    let default_size = relaunched_with.unwrap_or(default_size);
     let Some(jvm) = hotspot::loaded_jvm() else { return };
     // SAFETY: `jvm.h` declares the function so.
     if let Ok(start_thread) = unsafe { jvm.get::<StartThread>(b"JVM_StartThread") } {
-        PLAN.get_or_init(|| Plan { factor, default_size, start_thread: *start_thread });
+        PLAN.get_or_init(|| Plan {
+            factor,
+            default_size,
+            main_size: relaunched_with,
+            start_thread: *start_thread,
+        });
         jvmti.watch_native_methods(on_bind);
     }
 }
@@ -79,6 +93,16 @@ pub fn prepare(env: &mut JNIEnv) {
     if let Ok(field) = StackSizeField::find(env) {
         STACK_SIZE.get_or_init(|| field);
     }
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    if let Some(plan) = PLAN.get() {
+        fence::start(env, plan.main_size);
+    }
+}
+
+/// For each class that gets probes, as it loads.
+pub fn note_rewritten(_class: &ClassName) {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    fence::note_rewritten(_class);
 }
 
 /// Whether the main thread has used up a stack that ducat could not enlarge.
@@ -118,6 +142,12 @@ fn enlarged(size: u64, factor: u64) -> u64 {
     (size.max(SMALLEST_STACK) * factor).min(size + LARGEST_ADDITION).min(LARGEST_STACK)
 }
 
+/// The size that a stack had before it was [enlarged], or a little more. `None` if that cannot be told.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn plain_size(enlarged: u64, factor: u64) -> Option<u64> {
+    (enlarged < LARGEST_STACK).then(|| (enlarged / factor).max(enlarged.saturating_sub(LARGEST_ADDITION)))
+}
+
 unsafe extern "system" fn on_bind(
     _: Jvmti,
     _: JNIEnv,
@@ -155,5 +185,12 @@ mod tests {
     fn a_stack_never_shrinks_and_never_passes_what_the_jvm_takes() {
         let sizes = [1, MB, 512 * MB, 1000 * MB, 4096 * MB].map(|size| enlarged(size, 8));
         assert_eq!(sizes, [1280 * KB, 8 * MB, 768 * MB, 1024 * MB, 4096 * MB]);
+    }
+
+    #[test]
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    fn the_plain_size_is_never_taken_for_less_than_it_was() {
+        let sizes = [1, MB, 512 * MB, 1000 * MB].map(|size| plain_size(enlarged(size, 8), 8));
+        assert_eq!(sizes, [Some(160 * KB), Some(MB), Some(512 * MB), None]);
     }
 }

@@ -37,13 +37,26 @@ impl StackSizeField {
         change: impl FnOnce(jlong) -> jlong,
     ) -> Result<()> {
         attempt(env, |env| {
-            let owner = match self.holder {
-                Some(holder) => env.get_field_unchecked(thread, holder, ReturnType::Object)?.l()?,
-                None => env.new_local_ref(thread)?,
-            };
-            let size =
-                env.get_field_unchecked(&owner, self.size, ReturnType::Primitive(Primitive::Long))?.j()?;
+            // SAFETY: as the caller says.
+            let size = unsafe { self.read(env, thread) }?;
+            let owner = self.owner(env, thread)?;
             env.set_field_unchecked(&owner, self.size, change(size).into())
         })
+    }
+
+    /// # Safety
+    /// `thread` is a thread.
+    pub unsafe fn read(&self, env: &mut JNIEnv, thread: &JObject) -> Result<jlong> {
+        attempt(env, |env| {
+            let owner = self.owner(env, thread)?;
+            env.get_field_unchecked(&owner, self.size, ReturnType::Primitive(Primitive::Long))?.j()
+        })
+    }
+
+    fn owner<'l>(&self, env: &mut JNIEnv<'l>, thread: &JObject) -> Result<JObject<'l>> {
+        match self.holder {
+            Some(holder) => env.get_field_unchecked(thread, holder, ReturnType::Object)?.l(),
+            None => env.new_local_ref(thread),
+        }
     }
 }

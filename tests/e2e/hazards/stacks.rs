@@ -1,14 +1,23 @@
-//! A recursion that fits without ducat fits with it, and the larger stacks show in nothing else.
+//! A recursion that fits without ducat fits with it, one without probes that does not fit still overflows, and the
+//! larger stacks show in nothing else.
 
 use super::{FEWEST_AND_MOST_PROBES, with_main, with_main_on, with_tests};
 use crate::support::{Jdk, Run};
 
 const LIST: &str = "public class A { A next; static int calls;
-    int length(int sum) { int step = 1; if (sum < 0) step = 2; calls++; return next == null ? sum : next.length(sum + step); } }";
+    int length(int sum) { int step = 1; if (sum < 0) step = 2; calls++; return next == null ? sum : next.length(sum + step); }
+    static void call(Runnable work) { work.run(); } }";
 
-/// Prints how deep the main thread, a usual one and one with a size of its own get.
+/// Prints how deep the main thread, a usual one and one with a size of its own get: twice in code without probes, which
+/// measured code calls, and then in measured code.
 const DEPTHS: &str = "public class Main {
+    static int calls;
+    static int sink(int sum) { calls++; return sink(sum + 1) + 1; }
     static void dive() {
+        for (int round = 0; round < 2; round++) {
+            calls = 0;
+            try { A.call(() -> sink(0)); } catch (StackOverflowError end) { System.out.println(calls); }
+        }
         A ring = new A();
         ring.next = ring;
         A.calls = 0;
@@ -35,15 +44,20 @@ fn gets_as_deep_on(jdk: &Jdk, modes: &[&[&str]]) {
         let plain = depths(&sandbox.tool("java").args(&arguments).run().succeeds().stdout);
         for options in FEWEST_AND_MOST_PROBES {
             let measured = depths(&sandbox.run_java(options, &arguments).succeeds().stdout);
-            assert_eq!(measured.len(), 3);
-            let is_as_deep = measured.iter().zip(&plain).all(|(measured, plain)| measured >= plain);
-            assert!(is_as_deep, "{mode:?} {options:?}: {measured:?} against {plain:?}");
+            let message = format!("{mode:?} {options:?}: {measured:?} against {plain:?}");
+            assert_eq!(measured.len(), 9, "{message}");
+            assert!(measured.iter().zip(&plain).all(|(measured, plain)| measured >= plain), "{message}");
+            // With `--per-test`, the code of tests has probes too.
+            if cfg!(target_arch = "x86_64") && !options.contains(&"--per-test") {
+                let overflows = |dive: &usize| measured[*dive] < plain[*dive] * 5 / 4;
+                assert!([0, 1, 3, 4, 6, 7].iter().all(overflows), "{message}");
+            }
         }
     }
 }
 
 #[test]
-fn every_thread_gets_as_deep_as_without_ducat() {
+fn every_thread_gets_as_deep_as_without_ducat_and_no_deeper_without_probes() {
     gets_as_deep_on(&Jdk::default(), &[&["-Xint", "-Xss400k"], &["-Xbatch", "-XX:TieredStopAtLevel=3"]]);
 }
 
@@ -51,7 +65,10 @@ fn every_thread_gets_as_deep_as_without_ducat() {
 #[ignore = "needs tests/install-toolchains"]
 fn every_thread_gets_as_deep_on_other_jdks() {
     for version in [8, 25] {
-        gets_as_deep_on(&Jdk::version(version), &[&["-Xint", "-Xss400k"]]);
+        gets_as_deep_on(
+            &Jdk::version(version),
+            &[&["-Xint", "-Xss400k"], &["-Xbatch", "-XX:TieredStopAtLevel=3"]],
+        );
     }
 }
 

@@ -7,12 +7,13 @@ use ducat_classfile::{ClassName, ClassNameBuf, access};
 use jni::JNIEnv;
 use jni::errors::Error;
 use jni::objects::{JClass, JObject, JObjectArray};
-use jni::sys::{jclass, jfieldID, jint, jobject};
+use jni::sys::{jclass, jfieldID, jint, jmethodID, jobject};
 
 use super::{Callbacks, Capability, Event, Jvmti, LoadHook, check};
 use crate::jvm::{Result, expect_references, in_frame};
 
 const GET_CLASS_SIGNATURE: usize = 48;
+const GET_CLASS_METHODS: usize = 52;
 const GET_CLASS_FIELDS: usize = 53;
 const GET_CLASS_LOADER: usize = 57;
 const GET_FIELD_NAME: usize = 60;
@@ -115,6 +116,18 @@ impl Jvmti {
             JObject::from_raw(loader)
         };
         if loader.is_null() { None } else { Some(loader) }
+    }
+
+    /// Makes the JVM create the `jmethodID` of each method of a class that is linked.
+    #[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), allow(dead_code))]
+    pub fn give_ids_to_methods(self, class: &JClass) {
+        type Get = unsafe extern "system" fn(Jvmti, jclass, *mut jint, *mut *mut jmethodID) -> jint;
+        // SAFETY: the JVM checks that it is a class.
+        let _ = unsafe {
+            self.list(|count, list| {
+                self.function::<Get>(GET_CLASS_METHODS)(self, class.as_raw(), count, list)
+            })
+        };
     }
 
     /// The fields that a class declares. It fails until the class is linked.

@@ -15,10 +15,14 @@ const SET_EVENT_NOTIFICATION_MODE: usize = 2;
 const SET_EVENT_CALLBACKS: usize = 122;
 
 #[derive(Clone, Copy)]
+#[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), allow(dead_code))]
 pub enum Event {
     VmInit = 50,
     VmDeath = 51,
+    ThreadStart = 52,
     ClassFileLoadHook = 54,
+    ClassLoad = 55,
+    ClassPrepare = 56,
     NativeMethodBind = 67,
 }
 
@@ -44,9 +48,12 @@ type OnClassLoad = unsafe extern "system" fn(
 pub struct Callbacks {
     pub vm_init: Option<extern "system" fn(Jvmti, JNIEnv, JObject)>,
     pub vm_death: Option<extern "system" fn(Jvmti, JNIEnv)>,
-    pub events_52_and_53: [usize; 2],
+    pub thread_start: Option<extern "system" fn(Jvmti, JNIEnv, JObject)>,
+    pub event_53: usize,
     pub class_file_load_hook: Option<OnClassLoad>,
-    pub events_55_to_66: [usize; 12],
+    pub class_load: Option<extern "system" fn(Jvmti, JNIEnv, JObject, JClass)>,
+    pub class_prepare: Option<extern "system" fn(Jvmti, JNIEnv, JObject, JClass)>,
+    pub events_57_to_66: [usize; 10],
     pub native_method_bind: Option<OnBind>,
 }
 
