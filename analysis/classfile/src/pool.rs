@@ -1,7 +1,7 @@
 //! The constant pool (JVMS 4.4).
 
 use crate::bytes::Reader;
-use crate::{ClassName, Error, Result};
+use crate::{ClassName, Error, Instruction, Result};
 
 pub(crate) mod tag {
     pub const UTF8: u8 = 1;
@@ -122,6 +122,11 @@ impl<'a> ConstantPool<'a> {
             Constant::Class(name) => self.utf8(name).map(ClassName::new),
             _ => Err(Error::WrongConstant { index, expected: "a class" }),
         }
+    }
+
+    /// The field or method that an instruction names.
+    pub fn member_of(&self, instruction: &Instruction) -> Option<MemberRef<'a>> {
+        self.member(instruction.constant_index()?).ok()
     }
 
     pub fn member(&self, index: u16) -> Result<MemberRef<'a>> {

@@ -99,7 +99,7 @@ impl<'a> Method<'a> {
 
     /// The field or method that an instruction refers to.
     pub fn member_at(&self, label: Label) -> Option<MemberRef<'a>> {
-        self.class.file.pool.member(self.instructions().get(label)?.constant_index()?).ok()
+        self.class.file.pool.member_of(self.instructions().get(label)?)
     }
 
     /// The class that a `new`, a cast or the like refers to.

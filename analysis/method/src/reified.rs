@@ -8,6 +8,6 @@ use ducat_classfile::{ClassFile, Instruction, Label};
 pub(crate) fn is_placeholder(file: &ClassFile, instructions: &[Instruction], at: Label) -> bool {
     let call =
         at.checked_sub(1).map(|before| &instructions[before]).filter(|call| call.opcode == INVOKESTATIC);
-    let callee = call.and_then(|call| file.pool.member(call.constant_index()?).ok());
+    let callee = call.and_then(|call| file.pool.member_of(call));
     callee.is_some_and(|callee| callee.name == b"reifiedOperationMarker")
 }

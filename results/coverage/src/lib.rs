@@ -34,7 +34,7 @@ pub use ducat_data::Scope;
 pub use gaps::Gap;
 pub use gate::{Gate, Standing, Unit};
 pub use model::*;
-pub use ranking::{Cause, Quiet, RankedGap, Ranking};
+pub use ranking::{Cause, Order, Quiet, RankedGap, Ranking};
 pub use suspects::{Suspect, Suspects, Tally};
 pub use verdict::{GateResult, Verdict};
 

@@ -101,7 +101,7 @@ impl Quoter {
             let whole = node.without_parentheses().quotation()?;
             let mut text = whole.trim_end_matches(';').to_owned();
             if text.chars().count() > LONGEST {
-                text = text.chars().take(LONGEST - 1).collect::<String>().trim_end().to_owned() + "…";
+                text = start_of(&text).to_owned() + "…";
             }
             let source = node.syntax.text();
             let mut words =
@@ -126,6 +126,15 @@ impl Quoter {
         }
         widest
     }
+}
+
+/// As much of a long text as fits. It ends with a whole word, unless that would lose half of it.
+fn start_of(text: &str) -> &str {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let (start, rest) = text.split_at(text.char_indices().nth(LONGEST - 1).map_or(text.len(), |(at, _)| at));
+    let whole_words = start.trim_end_matches(is_in_word);
+    let cuts_word = rest.starts_with(is_in_word) && 2 * whole_words.len() > start.len();
+    if cuts_word { whole_words } else { start }.trim_end()
 }
 
 /// The quote of a long expression, from so far on that it shows a name.
@@ -249,6 +258,12 @@ mod tests {
         let long = "a".repeat(60);
         check(Java, &format!("{long}.max(1).min(x, 2);"), Access::Read, "…max(1).min(x…");
         check(Java, &format!("f(x, {long});"), Access::Read, &format!("f(x, {}…", &long[..54]));
+        check(
+            Java,
+            &format!("f(x, {}, false);", &long[..50]),
+            Access::Read,
+            &format!("f(x, {},…", &long[..50]),
+        );
         check(Kotlin, "fun f() { all.each { g(\"$x\") } }", Access::Read, "g(\"$x\")");
     }
 }

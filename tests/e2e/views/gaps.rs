@@ -8,7 +8,7 @@ use crate::support::{Sandbox, files_under};
 
 const FILE: &str = "src/post/Counter.java";
 const POSTAGE: &str = "no test uses `rate = 1` (line 10) in `return grams * rate + rate` (line 13)";
-const SECOND_PARCEL: &str = "no test runs `sum += parcel` (line 42) twice";
+const SECOND_PARCEL: &str = "no test runs `sum += parcel` (line 42) twice in one call";
 const STAMPS: &str = "`count < 0` (line 48) is never true";
 const REFUND: &str = "`Counter.refund(int, boolean)` never ran";
 const NOTE: &str = "no test uses `word = \"held\"` (line 21) in `Logger.getGlobal().fine(word)` (line 24)";

@@ -40,6 +40,8 @@ pub(crate) struct Metadata<'a> {
     /// Whether it has the code of one such file.
     pub is_part: bool,
     pub is_internal: bool,
+    /// Whether its members are at the top level of a file.
+    pub is_file: bool,
 }
 
 pub(crate) struct Function<'a> {
@@ -113,6 +115,7 @@ impl<'a> Metadata<'a> {
             properties: properties.iter().filter_map(|property| strings.property(property)).collect(),
             is_facade: false,
             is_part: kind == PART,
+            is_file: kind != CLASS,
             is_internal: is_internal(flags),
         })
     }
@@ -149,6 +152,10 @@ impl<'a> Metadata<'a> {
                 || (is_field && property.field == Some(member.name) && property.flags & LATEINIT == 0)
         };
         Some(self.properties.iter().find(has_member)?.declared)
+    }
+
+    pub fn property_of(&self, accessor: MemberRef) -> Option<&Property<'a>> {
+        self.properties.iter().find(|property| property.has_accessor(accessor))
     }
 
     /// The properties that keep a value, or are abstract and so may. Computed and delegated ones do not.

@@ -2,9 +2,12 @@
 
 mod groovy;
 mod kotlin;
+mod kotlin_call;
 mod scala;
 
 use ducat_classfile::display;
+
+pub use kotlin_call::KotlinCall;
 
 use crate::idioms::is_trait_helper;
 use crate::{Class, Language, aspects};

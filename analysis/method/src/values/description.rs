@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Label, MemberRef, descriptor, display};
+use ducat_classfile::{ClassName, Label, MemberRef, descriptor, display};
 use ducat_data::{Exit, Fact, FlowPlan, MethodFlowPlan, OperandAt, Tag};
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -277,7 +277,7 @@ impl Describer<'_, '_> {
             _ if kind == SourceKind::BoxRead => {
                 values.operands[at].first().and_then(|held| self.name_of_box(held.node))
             }
-            (NEW, _) => method.class_at(at).map(|class| format!("new {}()", class.simple_name())),
+            (NEW, _) => method.class_at(at).map(creation_of),
             (GETSTATIC, Some(field)) if is_singleton(method, field) => Some(field.owner.simple_name()),
             (GETSTATIC, Some(field)) => {
                 Some(format!("{}.{}", field.owner.simple_name(), display(field.name)))
@@ -312,7 +312,7 @@ impl Describer<'_, '_> {
         let callee = self.surroundings.project.accessed_by(callee).unwrap_or(callee);
         match callee.name {
             name if !callee.is_method() => display(name).into(),
-            b"<init>" => format!("new {}()", callee.owner.simple_name()),
+            b"<init>" => creation_of(callee.owner),
             name => format!("{}()", name_of_callee(self.flow.method.class.language, name)),
         }
     }
@@ -489,4 +489,10 @@ impl Describer<'_, '_> {
         }
         found
     }
+}
+
+/// An anonymous class has only a number.
+fn creation_of(class: &ClassName) -> String {
+    let name = class.simple_name();
+    if name.parse::<u32>().is_ok() { "new …() {…}".into() } else { format!("new {name}()") }
 }

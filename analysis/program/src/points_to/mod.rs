@@ -7,8 +7,8 @@
 //! ```
 //!
 //! The project and small libraries are translated into seven kinds of [`Statement`]. The JDK's code is never read:
-//! *models* stand in for it, for large libraries, and for lambdas, reflection and the callers of a library. They are written in the same
-//! statements, so the solvers know nothing of Java, and every analysis sees the same program.
+//! *models* stand in for it, for large libraries, and for lambdas, reflection and the callers of a library. They are
+//! written in the same statements, so the solvers know nothing of Java, and every analysis sees the same program.
 //!
 //! Code that cannot be seen, such as a library's callers, *holds* every object that it is given. Where it passes one
 //! back in, one stand-in for each type takes the place of them all (see [`Shape::Held`]).

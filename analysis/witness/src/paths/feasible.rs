@@ -20,6 +20,7 @@ const PATHS_TO_PLACE: usize = 12;
 const MAX_PATHS: usize = 2000;
 
 /// What a path must do.
+#[derive(Clone, Copy)]
 pub(super) struct Goal<'g> {
     /// The copies of the definition. With none, a path must only get to the use.
     pub writes: &'g [&'g Definition],
@@ -34,6 +35,20 @@ pub(super) struct Goal<'g> {
 pub(super) struct Transfers {
     pub approach: Vec<Transfer>,
     pub between: Vec<Transfer>,
+}
+
+impl Transfers {
+    /// The same with a detour in the place of one transfer.
+    pub fn replacing(&self, old: Transfer, detour: &[Transfer]) -> Self {
+        let replace = |part: &Vec<Transfer>| {
+            let mut part = part.clone();
+            if let Some(at) = part.iter().position(|&transfer| transfer == old) {
+                part.splice(at..=at, detour.iter().copied());
+            }
+            part
+        };
+        Self { approach: replace(&self.approach), between: replace(&self.between) }
+    }
 }
 
 struct Node {

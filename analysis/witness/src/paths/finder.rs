@@ -2,7 +2,7 @@
 
 use ducat_classfile::Label;
 use ducat_method::feasibility::{Project, Walker};
-use ducat_method::flow::{Arm, BlockIndex, LocationIndex};
+use ducat_method::flow::{Arm, BlockIndex};
 use ducat_method::items::{Definition, DefinitionKind, Outcome, Position, Turn};
 use ducat_method::{Flow, flow};
 use fixedbitset::FixedBitSet;
@@ -44,6 +44,13 @@ struct DefinitionSearch<'f> {
     approach: Vec<Transfer>,
 }
 
+/// Before the definition, or from there to the use.
+#[derive(Clone, Copy)]
+enum Part {
+    Approach,
+    Between,
+}
+
 impl<'f, 'a> PathFinder<'f, 'a> {
     /// `first_line` is the line at which definitions on entry are told. `project` has the method's class.
     pub fn new(flow: &'f Flow<'a>, first_line: u16, project: &'f Project<'f>) -> Self {
@@ -79,38 +86,39 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         let between = search.paths.transfers_to(&self.graph, &reads);
         debug_assert!(between.is_some(), "a definition reaches its uses, but not in {pair:?}");
         let cheapest = Transfers { approach: search.approach.clone(), between: between.unwrap_or_default() };
-        let mut path = self.unrefuted(cheapest, pair, &reads).unwrap_or_default();
         let copies = self.copies_of(pair.definition);
-        path.approach =
-            self.needed(path.approach, &Vec::from_iter(copies.iter().filter_map(|copy| copy.at)), None);
-        path.between = self.needed(path.between, &reads, copies.first().map(|copy| copy.location));
+        let edges = pair.turn.and_then(|turn| self.arm_of(turn)).map_or(&[][..], |arm| &arm.edges);
+        let goal = Goal { writes: &copies, reads: &reads, is_outcome: &|edge| edges.contains(&edge) };
+        let path = self.unrefuted(goal, cheapest).unwrap_or_default();
 
         let mut steps = vec![self.definition_step(pair.definition)];
-        steps.extend(self.told(&path.between));
+        steps.extend(self.told(&path, Part::Between, goal));
         steps.extend(self.use_steps(pair));
+        let approach = self.told(&path, Part::Approach, goal);
         let overwritten_at = self.overwriting_lines(&search, &reads);
-        let approach = self.told(&path.approach);
         self.last_search = Some(search);
         DefUsePath { approach, steps, overwritten_at, calls: None }
     }
 
-    fn needed(
-        &self,
-        transfers: Vec<Transfer>,
-        goals: &[Label],
-        location: Option<LocationIndex>,
-    ) -> Vec<Transfer> {
-        if self.has_needless_steps {
-            return transfers;
-        }
-        needless::left_out(&self.graph, &transfers, goals, location)
-    }
-
-    fn told(&self, transfers: &[Transfer]) -> Vec<Step> {
+    /// The steps of one part of a path to a goal.
+    fn told(&self, path: &Transfers, part: Part, goal: Goal) -> Vec<Step> {
+        let writes = Vec::from_iter(goal.writes.iter().filter_map(|write| write.at));
+        let (transfers, ends, location) = match part {
+            Part::Approach => (&path.approach, &writes[..], None),
+            Part::Between => (&path.between, goal.reads, goal.writes.first().map(|write| write.location)),
+        };
         if self.has_needless_steps {
             return self.graph.steps(transfers);
         }
-        transfers.iter().filter_map(|&transfer| needless::with_alternatives(&self.graph, transfer)).collect()
+        let search = self.search_for(goal);
+        let step = |transfer| {
+            needless::with_alternatives(&self.graph, transfer, |detour| {
+                search
+                    .as_ref()
+                    .is_none_or(|search| search.run(Some(&path.replacing(transfer, detour))).is_some())
+            })
+        };
+        needless::left_out(&self.graph, transfers, ends, location).into_iter().filter_map(step).collect()
     }
 
     fn copies_of(&self, definition: &Definition) -> Vec<&'f flow::Definition> {
@@ -119,27 +127,25 @@ impl<'f, 'a> PathFinder<'f, 'a> {
     }
 
     /// The cheapest path if the prover cannot refute it, or else the cheapest of which that is so, if one is found.
-    fn unrefuted(&self, cheapest: Transfers, pair: Pair, reads: &[Label]) -> Option<Transfers> {
-        let writes = self.copies_of(pair.definition);
-        let edges = pair.turn.and_then(|turn| self.arm_of(turn)).map_or(&[][..], |arm| &arm.edges);
-        let is_outcome = |edge| edges.contains(&edge);
-        self.unrefuted_for(Goal { writes: &writes, reads, is_outcome: &is_outcome }, cheapest)
+    fn unrefuted(&self, goal: Goal, cheapest: Transfers) -> Option<Transfers> {
+        let Some(search) = self.search_for(goal) else { return Some(cheapest) };
+        search.run(Some(&cheapest)).or_else(|| search.run(None))
     }
 
-    fn unrefuted_for(&self, goal: Goal, cheapest: Transfers) -> Option<Transfers> {
-        let Some(walker) = &self.walker else { return Some(cheapest) };
-        let search = FeasibleSearch { graph: &self.graph, walker, goal };
-        search.run(Some(&cheapest)).or_else(|| search.run(None))
+    /// `None` if the prover cannot follow the method.
+    fn search_for<'s>(&'s self, goal: Goal<'s>) -> Option<FeasibleSearch<'s, 'f, 'a>> {
+        Some(FeasibleSearch { graph: &self.graph, walker: self.walker.as_ref()?, goal })
     }
 
     /// The branches and exceptions between a definition and a read. Empty unless the one is known to reach the other.
     pub fn steps_between(&self, definition: &Definition, read: Position) -> Vec<Step> {
         let copies = self.copies_of(definition);
-        let (Some(reads), Some(copy)) = (self.copies_of_uses.get(&read.offset), copies.first()) else {
+        let Some(reads) = self.copies_of_uses.get(&read.offset).filter(|_| !copies.is_empty()) else {
             return Vec::new();
         };
-        let transfers = ClearPaths::from_definition(&self.graph, &copies).transfers_to(&self.graph, reads);
-        self.told(&self.needed(transfers.unwrap_or_default(), reads, Some(copy.location)))
+        let between = ClearPaths::from_definition(&self.graph, &copies).transfers_to(&self.graph, reads);
+        let path = Transfers { approach: self.approach_to(&copies), between: between.unwrap_or_default() };
+        self.told(&path, Part::Between, Goal { writes: &copies, reads, is_outcome: &|_| false })
     }
 
     /// The branches and exceptions that lead from the entry to the instruction at an offset.
@@ -147,8 +153,8 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         let goals = Vec::from_iter(self.graph.flow.method.code.label_at(offset.into()));
         let between = self.from_entry.transfers_to(&self.graph, &goals).unwrap_or_default();
         let goal = Goal { writes: &[], reads: &goals, is_outcome: &|_| false };
-        let path = self.unrefuted_for(goal, Transfers { approach: Vec::new(), between }).unwrap_or_default();
-        self.told(&self.needed(path.between, &goals, None))
+        let path = self.unrefuted(goal, Transfers { approach: Vec::new(), between }).unwrap_or_default();
+        self.told(&path, Part::Between, goal)
     }
 
     /// The steps that end the path of a pair: the use, and the branch that a p-use takes.
@@ -178,12 +184,16 @@ impl<'f, 'a> PathFinder<'f, 'a> {
 
     fn search_from(&self, definition: &'f Definition) -> DefinitionSearch<'f> {
         let copies = self.copies_of(definition);
-        let writes: Vec<_> = copies.iter().filter_map(|copy| copy.at).collect();
         DefinitionSearch {
             definition,
             paths: ClearPaths::from_definition(&self.graph, &copies),
-            approach: self.from_entry.transfers_to(&self.graph, &writes).unwrap_or_default(),
+            approach: self.approach_to(&copies),
         }
+    }
+
+    fn approach_to(&self, copies: &[&flow::Definition]) -> Vec<Transfer> {
+        let writes: Vec<_> = copies.iter().filter_map(|copy| copy.at).collect();
+        self.from_entry.transfers_to(&self.graph, &writes).unwrap_or_default()
     }
 
     fn definition_step(&self, Definition { variable, at, kind, .. }: &Definition) -> Step {

@@ -44,18 +44,27 @@ pub(super) fn left_out(
 }
 
 /// The step of a transfer. One that cuts an `&&` or `||` short also names the later operands, since any of them will do.
-pub(super) fn with_alternatives(graph: &WeightedGraph, transfer: Transfer) -> Option<Step> {
+/// `can_take` tells whether the rest of the path allows some transfers in its place.
+pub(super) fn with_alternatives(
+    graph: &WeightedGraph,
+    transfer: Transfer,
+    can_take: impl Fn(&[Transfer]) -> bool,
+) -> Option<Step> {
     let mut step = graph.step(transfer)?;
     let Transfer::Normal(mut edge) = transfer else { return Some(step) };
     let flow = graph.flow;
     let exits = |at: Label| flow.onward(flow.graph.block_at(at));
+    let mut detour = Vec::new();
     while flow.method.instructions()[edge.from].is_conditional_jump()
         && edge.to != edge.from + 1
         && let Some(next) = exits(edge.from + 1).find(|next| next.to == edge.to)
         && let Some(other) = graph.branch_step(next)
         && flow.definitions_in(&(edge.from + 1..next.from)).is_empty()
     {
-        step.sentence = format!("{}, or {}", step.sentence, other.sentence).into();
+        detour.extend(exits(edge.from).filter(|onward| onward.to != edge.to).map(Transfer::Normal));
+        if can_take(&[&detour[..], &[Transfer::Normal(next)]].concat()) {
+            step.sentence = format!("{}, or {}", step.sentence, other.sentence).into();
+        }
         edge = next;
     }
     Some(step)

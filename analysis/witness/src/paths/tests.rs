@@ -221,6 +221,23 @@ fn a_step_names_each_operand_that_will_do() {
 }
 
 #[test]
+fn a_step_names_no_operand_that_a_later_step_rules_out() {
+    check_with(
+        |finder| finder.without_needless_steps(),
+        "static int fee(boolean member, int kilos, int base) {
+            int fee = base;
+            if (!member && kilos < 9) return 0;
+            if (member) return fee;
+            return 1;
+        }",
+        &[(
+            ("fee", Some(2), 4),
+            "set fee at 2; make `!member` false at 3; make `member` true at 4; read fee at 4",
+        )],
+    );
+}
+
+#[test]
 fn a_path_never_takes_both_outcomes_of_one_condition() {
     check(
         "static int fee(boolean member, int base) {

@@ -48,9 +48,14 @@ pub(super) fn may_be_called_from_outside<'a>(
 }
 
 pub(super) fn has_library_supertype<'a>(classes: &ClassSet<'a>, file: &ClassFile<'a>) -> bool {
+    !library_supertypes(classes, file).is_empty()
+}
+
+/// Those that the project's classes name, and that may declare something to override.
+pub(super) fn library_supertypes<'a>(classes: &ClassSet<'a>, file: &ClassFile<'a>) -> Vec<&'a ClassName> {
     let is_in_library =
         |name: &ClassName| classes.get(name).is_none() && !EMPTY_TYPES.contains(&name.as_bytes());
-    classes.ancestors(file.name).into_iter().any(is_in_library)
+    classes.ancestors(file.name).into_iter().filter(|name| is_in_library(name)).collect()
 }
 
 fn is_property(method: &Member) -> bool {

@@ -41,7 +41,7 @@ impl Influence<'_> {
         let earlier = self.guards(at).ones().filter(|&guard| {
             let guard = &flow.decisions.raw[guard];
             let asks_for_kind = self.asks_for_kind(guard.at) && !self.asks_for_kind(at);
-            !asks_for_kind && self.loops.outcome(flow, guard, &guard.arms[0]).is_none()
+            !asks_for_kind && self.loops().outcome(flow, guard, &guard.arms[0]).is_none()
         });
         self.deciding(earlier) | self.checked_before(at, question)
     }

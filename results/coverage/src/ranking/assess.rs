@@ -19,7 +19,7 @@ use super::signal::{Doubt, Signal};
 use super::steering::Methods;
 use super::stretch::Stretch;
 use super::unrun::{Unrun, is_lambda};
-use super::{Cause, Key, RankedGap, nearest, purpose};
+use super::{Cause, Key, Order, RankedGap, nearest, purpose};
 use crate::scopes::flow::{HandoverKind, WaySummary};
 use crate::{ClassReport, MethodReport, Pair, Report, Requirement};
 
@@ -73,17 +73,29 @@ impl<'r, 'c> Assessor<'r, 'c> {
             true => (Key::Method(class.id, method.index), Cause::NeverRan),
             false => (Key::Class(class.id), Cause::ClassNeverRan),
         };
+        let id = (class.id, method.index);
         let gap = self.add(key, (class, method), missed, cause, unrun.signals());
         gap.subjects = unrun.subjects();
-        gap.way_in = callers.order_to_call_on_holder((class.id, method.index));
-        let made =
-            callers.callees((class.id, method.index)).iter().flat_map(|&call| callers.parts_called_by(call));
+        gap.holder = callers.holder_of(id);
+        let is_hidden = gap.holder.is_some() || gap.signals.contains(&Signal::Inherited);
+        let hidden = is_hidden.then(|| callers.order_to_call_hidden(id, gap.holder.as_ref())).flatten();
+        let text = hidden.unwrap_or_else(|| {
+            let verb = if cause == Cause::NeverRan { "call" } else { "start with a call of" };
+            format!("{verb} {}{}", gap.signature(), callers.advice_on_overloads(id).unwrap_or_default())
+        });
+        gap.orders.insert(0, Order { line: method.line, text });
+        let made = callers.callees(id).iter().flat_map(|&call| callers.parts_called_by(call));
         for (owner, index) in made {
             let part = report.class(owner).and_then(|owner| owner.method(index));
             gap.lambdas.extend(
                 part.filter(|part| is_lambda(part) || (callers.is_local(owner) && part.name != "<init>")),
             );
         }
+        let lambda = gap.lambdas.iter().map(|lambda| lambda.line).filter(|&line| line > 0).min();
+        gap.orders.extend(lambda.map(|line| Order { line, text: format!("run the lambda at {line}") }));
+        let handler = callers.logic(id).and_then(|logic| logic.handler).filter(|&line| line > 0);
+        gap.orders
+            .extend(handler.map(|line| Order { line, text: format!("also get to the handler at {line}") }));
     }
 
     /// The first of `missed` leads.
@@ -127,13 +139,20 @@ impl<'r, 'c> Assessor<'r, 'c> {
         let subjects = Vec::from_iter(
             variable.map(|variable| FxBuildHasher.hash_one((class.id, method.index, variable))),
         );
+        // These searches would take long for all the quiet gaps of a large project.
+        let listed =
+            Some((class.id, method.index)).filter(|_| signals.iter().all(|signal| signal.quiet().is_none()));
         let gap = RankedGap {
             class,
             method,
             lead,
             others: missed,
             cause,
-            way_in: None,
+            orders: Vec::from_iter(listed.and_then(|id| self.callers.order_to_pass_check(id))),
+            lines_at_stake: Vec::new(),
+            kotlin: self.callers.kotlin_call((class.id, method.index)),
+            holder: None,
+            entry: listed.and_then(|id| self.callers.nearest_entry(id)),
             lambdas: Vec::new(),
             signals,
             subjects,
@@ -191,6 +210,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
                     gap.subjects.extend(
                         blocks.map(|blocks| FxBuildHasher.hash_one((class.id, method.index, blocks))),
                     );
+                    let outlasts = gap.signals.contains(&Signal::OutlastsRound);
+                    gap.subjects.extend(outlasts.then(|| FxBuildHasher.hash_one((class.id, "rounds"))));
                     gap.subjects.extend(copy.map(|copy| FxBuildHasher.hash_one((class.id, copy))));
                 }
             }
@@ -203,11 +224,16 @@ impl<'r, 'c> Assessor<'r, 'c> {
                 (turn.map(Cause::Branch) != Some(cause), requirement.route, turn.is_some())
             });
             let untaken = frontier.untaken(stop, method, (class.id, method.index), &self.methods);
-            let (signals, subjects) = (untaken.signals(), untaken.subjects());
+            let (signals, subjects, lines) =
+                (untaken.signals(), untaken.subjects(), untaken.lines_at_stake());
             let way_in = untaken.only_way_in().and_then(|id| self.callers.order_to_call(id));
             let key = Key::Edge(class.id, method.index, frontier.offsets(stop));
             let gap = self.add(key, member, missed, cause, signals);
-            (gap.subjects, gap.way_in) = (subjects, way_in);
+            (gap.subjects, gap.lines_at_stake) = (subjects, lines);
+            if let Some(text) = way_in {
+                gap.orders.insert(0, Order { line: method.line, text });
+                gap.entry = None;
+            }
         }
     }
 
@@ -219,7 +245,7 @@ impl<'r, 'c> Assessor<'r, 'c> {
         &self,
         member @ (class, method): Member,
         requirement: &Requirement,
-        influence: Option<&Influence>,
+        influence: Option<&Influence<'c>>,
     ) -> Vec<Signal> {
         if !requirement.beyond_branches {
             return if requirement.as_pair().is_some() {
@@ -239,7 +265,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
                     influence: influence?,
                     start,
                     end: read?,
-                    is_callable: self.callers.is_callable((class.id, method.index)),
+                    methods: &self.methods,
+                    id: (class.id, method.index),
                 };
                 combination::of_pair(&stretch, requirement.rounds)
             }
@@ -263,12 +290,12 @@ impl<'r, 'c> Assessor<'r, 'c> {
             let is_callable = self.callers.is_callable((class.id, method.index));
             signals.push(if is_callable { Signal::Inner } else { Signal::Private });
         }
-        // Only where a test chooses the elements itself can it be trusted to get the rounds that it needs.
+        // Only where a test chooses the elements itself can it be trusted to get the rounds that it needs. But a
+        // round that computes a value for later shows that the author expects such an order.
         let id = (class.id, method.index);
         let is_open = self.callers.is_api(id) && !self.callers.is_inner(id);
-        if !is_open
-            && signals.iter().any(|signal| matches!(signal, Signal::NextRound | Signal::OutlastsRound))
-        {
+        let has = |signal| signals.contains(&signal);
+        if !is_open && (has(Signal::NextRound) || (has(Signal::OutlastsRound) && has(Signal::Constant))) {
             signals.push(Signal::Doubt(Doubt::Rounds));
         }
         if nearest::one_test_runs_both_ends(self.report, class, method, requirement) {
@@ -289,8 +316,8 @@ impl<'r, 'c> Assessor<'r, 'c> {
         let influences = influences?;
         let way = summary.legs.iter().zip(&influences).map(|(leg, influence)| {
             let start = leg.start.and_then(|offset| influence.label_at(offset));
-            let is_callable = self.callers.is_callable((leg.class, leg.method));
-            Some(Stretch { influence, start, end: influence.label_at(leg.end)?, is_callable })
+            let (end, id) = (influence.label_at(leg.end)?, (leg.class, leg.method));
+            Some(Stretch { influence, start, end, methods: &self.methods, id })
         });
         let way: Vec<_> = way.collect::<Option<_>>()?;
         let mut signals = combination::of_flow(&way, summary.legs.first()?.operand.into());

@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use ducat_classfile::opcode::GETSTATIC;
-use ducat_classfile::{Label, MemberRef, access};
+use ducat_classfile::{Constant, Label, MemberRef, access};
 use ducat_method::items::{Outcome, Turn};
 use rustc_hash::FxBuildHasher;
 
@@ -21,6 +21,9 @@ use super::steering::{Methods, Reach};
 use super::topic::Topic;
 use super::unrun::subjects_of_calls;
 use crate::{MethodReport, Status};
+
+/// How many of the lines behind a branch are shown.
+const MOST_SHOWN: usize = 4;
 
 /// A way that no test takes, from code that has run.
 pub(super) struct Untaken<'u, 'c> {
@@ -40,35 +43,64 @@ pub(super) struct Untaken<'u, 'c> {
 impl<'c> Untaken<'_, 'c> {
     pub fn signals(&self) -> Vec<Signal> {
         let consequence = self.consequence();
+        let lines = self.lines_behind();
         let mut signals = match self.turn {
-            Some(turn) => self.of_branch(turn, consequence),
+            Some(turn) => self.of_branch(turn, consequence, lines),
             None if self.catches_bad_input() && consequence != Consequence::Failure => {
-                let is_idle = matches!(consequence, Consequence::Nothing | Consequence::Log);
-                [Signal::Handler, Signal::BadInput]
-                    .into_iter()
-                    .chain(is_idle.then_some(Signal::Weak))
-                    .collect()
+                let objection = match consequence {
+                    Consequence::Nothing | Consequence::Log => Some(Signal::Weak),
+                    Consequence::Rejection if !self.has_text() => Some(Signal::Rewraps),
+                    _ => None,
+                };
+                [Signal::Handler, Signal::BadInput].into_iter().chain(objection).collect()
             }
             None => vec![Signal::Handler, Signal::Doubt(Doubt::Exception)],
         };
-        signals.insert(2, Signal::Consequence(consequence));
-        let count = self.lines_behind();
-        if count > 0 {
-            signals.insert(3, Signal::LinesBehind(count));
+        let is_allowed = matches!(consequence, Consequence::Nothing | Consequence::Answer)
+            && self.avoided_throw().is_some();
+        signals.insert(2, if is_allowed { Signal::Allowed } else { Signal::Consequence(consequence) });
+        if lines > 0 {
+            signals.insert(3, Signal::LinesBehind(lines));
         }
+        signals.extend(self.methods.callers.exits(&self.calls()).then_some(Signal::Exits));
         signals
     }
 
     /// How many lines never ran because of it, with those of the helpers that it leads to.
-    pub fn lines_behind(&self) -> usize {
+    fn lines_behind(&self) -> usize {
+        let callers = self.methods.callers;
+        let parts =
+            callers.parts_behind(&self.calls()).into_iter().filter_map(|part| callers.report_of(part));
+        self.own_lines_behind().len() + parts.map(|part| part.lines.len()).sum::<usize>()
+    }
+
+    fn own_lines_behind(&self) -> Vec<u16> {
         let mut lines: Vec<_> = self.behind.iter().map(|&at| self.influence.flow.method.lines[at]).collect();
         lines.retain(|line| self.method.lines.get(line).is_some_and(|line| line.status == Status::Missed));
         lines.sort_unstable();
         lines.dedup();
-        let callers = self.methods.callers;
-        let parts =
-            callers.parts_behind(&self.calls()).into_iter().filter_map(|part| callers.report_of(part));
-        lines.len() + parts.map(|part| part.lines.len()).sum::<usize>()
+        lines
+    }
+
+    /// The lines that show a reader what it is about.
+    pub fn lines_at_stake(&self) -> Vec<u16> {
+        let mut lines = self.own_lines_behind();
+        lines.truncate(MOST_SHOWN);
+        if lines.is_empty() {
+            lines.extend(self.avoided_throw().map(|at| self.influence.flow.method.lines[at]));
+        }
+        lines
+    }
+
+    /// Whether the code behind it has a text of its own, such as a message.
+    pub fn has_text(&self) -> bool {
+        let method = &self.influence.flow.method;
+        self.behind.iter().filter(|&&at| self.influence.flow.is_written(at)).any(|&at| {
+            let constant =
+                method.instructions()[at].constant_index().map(|index| method.class.file.pool.get(index));
+            matches!(constant, Some(Constant::String(_)))
+                || method.member_at(at).is_some_and(|callee| callee.name.starts_with(b"makeConcat"))
+        })
     }
 
     /// What the code behind it calls.
@@ -87,8 +119,8 @@ impl<'c> Untaken<'_, 'c> {
     }
 
     /// One of them is equal for the ways that one test would likely take together: those to one place, those for one
-    /// setting or flag, for the limits of one value, for the same condition in the helpers of a class, and in a package
-    /// the copies of one guard and the like work of methods with one name.
+    /// setting or flag, for the limits of one value, in a class for the same work or for the same condition in its
+    /// helpers, and in a package the copies of one guard and the like work of methods with one name.
     pub fn subjects(&self) -> Vec<u64> {
         let Self { influence, id: id @ (class, _), from, to, .. } = *self;
         let method = &influence.flow.method;
@@ -112,6 +144,10 @@ impl<'c> Untaken<'_, 'c> {
             // Each sibling has a lookup of its own.
             let asked = influence.shape_at(&influence.asked_at(from)).filter(|_| topic != Topic::NotFound);
             subjects.push(hash.hash_one((method.class.file.name.package(), topic, asked, consequence)));
+        }
+        let calls = Vec::from_iter(self.calls().iter().map(|callee| callee.name));
+        if !calls.is_empty() && !matches!(topic, Topic::Setting | Topic::Flag) {
+            subjects.push(hash.hash_one((class, topic, calls, self.operations(self.behind.iter().copied()))));
         }
         let makers = influence.makers(from);
         let instructions = || makers.iter().map(|&maker| &method.instructions()[maker]);
@@ -185,7 +221,7 @@ impl<'c> Untaken<'_, 'c> {
         }
     }
 
-    fn of_branch(&self, turn: Turn, consequence: Consequence) -> Vec<Signal> {
+    fn of_branch(&self, turn: Turn, consequence: Consequence, lines: usize) -> Vec<Signal> {
         let Self { influence, from: at, .. } = *self;
         let callers = self.methods.callers;
         let slice = influence.slice(&[at], None);
@@ -259,7 +295,7 @@ impl<'c> Untaken<'_, 'c> {
         };
         signals.extend((overlaps && has_purpose && topic != Topic::Case).then_some(Signal::Overlap));
         signals.extend(doubt.map(Signal::Doubt));
-        signals.extend(self.objection(topic, consequence, reach, inputs));
+        signals.extend(self.objection(topic, consequence, reach, inputs, lines));
         signals
     }
 }

@@ -21,7 +21,7 @@ use crate::Rounds;
 
 /// The signals of a pair of method scope, whose use is at the end of `stretch`.
 pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<Signal>> {
-    let &Stretch { influence, start, end, is_callable } = stretch;
+    let &Stretch { influence, start, end, .. } = stretch;
     let flow = &influence.flow;
     let read = &flow.uses[flow.use_at(end)?];
     let definitions = read.reaching.iter().map(|&definition| &flow.definitions[definition]);
@@ -55,7 +55,7 @@ pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<S
                 signals.push(Signal::SameOutcome);
             }
         }
-        doubt = match doubt_among(&conditions, is_callable).or(of_outcome) {
+        doubt = match doubt_among(&conditions, stretch).or(of_outcome) {
             None if stretch.rests_on_state() => Some(Doubt::State),
             None => {
                 signals.push(Signal::Independent);
@@ -66,6 +66,9 @@ pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<S
                 if read.decision.is_none() && stretch.outlasts_round() && !stretch.asks_for_its_type() =>
             {
                 signals.push(Signal::OutlastsRound);
+                signals.extend(
+                    start.is_some_and(|at| influence.accumulates(at, end)).then_some(Signal::SameSum),
+                );
                 None
             }
             doubt => doubt,
@@ -85,7 +88,7 @@ fn doubt_of_next_round(stretch: &Stretch, read: &Use, rounds: Rounds) -> Option<
     let &Stretch { influence, start, end, .. } = stretch;
     let flow = &influence.flow;
     let start = start?;
-    let loops = &influence.loops;
+    let loops = influence.loops();
     let is_loop_test = |&guard: &usize| {
         let decision = &flow.decisions.raw[guard];
         loops.outcome(flow, decision, &decision.arms[0]).is_some()
@@ -113,8 +116,8 @@ fn doubt_of_next_round(stretch: &Stretch, read: &Use, rounds: Rounds) -> Option<
     }
 }
 
-/// Each of `conditions` has what one thing that must hold depends on.
-fn doubt_among(conditions: &[Inputs], is_callable: bool) -> Option<Doubt> {
+/// Each of `conditions` has what one thing that must hold depends on, among the inputs of the method of `top`.
+fn doubt_among(conditions: &[Inputs], top: &Stretch) -> Option<Doubt> {
     let mut all = Inputs::default();
     let mut count = 0;
     for &inputs in conditions.iter().filter(|&&inputs| inputs != Inputs::default()) {
@@ -130,7 +133,7 @@ fn doubt_among(conditions: &[Inputs], is_callable: bool) -> Option<Doubt> {
     match count {
         // One condition has gone both ways already, so something unseen is in the way.
         0 | 1 => Some(Doubt::Fixed),
-        _ if !is_callable => Some(Doubt::Callers),
+        _ if !top.is_steered_by(all, None) => Some(Doubt::Callers),
         _ => None,
     }
 }
@@ -214,12 +217,13 @@ fn feasibility_of_flow(way: &[Stretch], operand: usize) -> Result<Signal, Doubt>
     }
     let count = conditions.iter().filter(|&&inputs| inputs != Inputs::default()).count();
     if count != 1 || std::ptr::eq(top, first) {
-        return doubt_among(&conditions, top.is_callable).map_or(Ok(Signal::Independent), Err);
+        return doubt_among(&conditions, top).map_or(Ok(Signal::Independent), Err);
     }
     // So far only other callers have had the choice go this way.
-    if !top.is_callable {
+    let setting = first.choosing_setting();
+    if !top.is_steered_by(union(&conditions), setting) {
         Err(Doubt::Callers)
-    } else if first.chooses_by_setting() {
+    } else if setting.is_some() {
         Ok(Signal::BySetting)
     } else if union(&conditions).has_only_parameters() {
         Ok(Signal::OtherCaller)

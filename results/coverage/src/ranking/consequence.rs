@@ -18,11 +18,17 @@ const NEVER_EXPECTED: [&str; 7] = [
     "UnsupportedOperationException",
 ];
 
+/// The methods of the JDK that change no result.
+const UPKEEP: [&[u8]; 7] =
+    [b"ensureCapacity", b"gc", b"intern", b"onSpinWait", b"setPriority", b"trimToSize", b"yield"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Consequence {
     /// It has no code of its own, and only goes around other code.
     Nothing,
     Log,
+    /// It only frees or reserves memory, or waits.
+    Upkeep,
     /// It returns or assigns what is at hand, such as a constant.
     Answer,
     /// It throws what says that its input is wrong.
@@ -68,14 +74,24 @@ impl Influence<'_> {
                 || matches!(instruction.opcode, IASTORE..=SASTORE | IADD..=IINC | PUTFIELD | PUTSTATIC);
             is_work && !logs(at) && !self.only_converts(at) && self.fate(at) != Some(Fate::Message)
         };
-        if written().any(works) {
+        if written().any(|at| works(at) && !self.is_upkeep(at)) {
             Consequence::Work
+        } else if written().any(works) {
+            Consequence::Upkeep
         } else if written().any(logs) {
             Consequence::Log
         } else if written().any(|at| self.opcode(at) != GOTO) {
             Consequence::Answer
         } else {
             Consequence::Nothing
+        }
+    }
+
+    fn is_upkeep(&self, at: Label) -> bool {
+        let stores_null = || matches!(self.operands(at).last().map(|last| &last[..]), Some(&[only]) if self.opcode(only) == ACONST_NULL);
+        match self.flow.method.member_at(at).filter(|callee| callee.owner.starts_with(b"java/")) {
+            Some(callee) => UPKEEP.contains(&callee.name) || (callee.name == b"fill" && stores_null()),
+            None => self.opcode(at) == AASTORE && stores_null(),
         }
     }
 

@@ -22,15 +22,17 @@ use crate::Status;
 const LEAST_LINES: usize = 2;
 /// An arm with more operations has logic of its own, even if another has the same.
 const LONGEST_ARM: usize = 8;
+const MOST_CONVERTING_CALLS: usize = 3;
 
 impl Untaken<'_, '_> {
-    /// Why the branch is not worth a test, unless something shows that it is. `inputs` decide it.
+    /// Why the branch is not worth a test, unless something shows that it is. `inputs` decide it, and `lines` lie behind it.
     pub fn objection(
         &self,
         topic: Topic,
         consequence: Consequence,
         reach: Reach,
         inputs: Inputs,
+        lines: usize,
     ) -> Option<Signal> {
         use Consequence::{Answer, Nothing, Rejection, Work};
         use Topic::*;
@@ -52,21 +54,24 @@ impl Untaken<'_, '_> {
             (Rejection, _) => matches!(topic, Yes | No | Threshold) || is_endpoint,
             (Work | Answer, _) if self.throws_anyway() => return Some(Signal::Fate(Fate::Message)),
             (Work | Answer, _) if is_endpoint => true,
+            (Work | Answer, Type) if self.only_converts_other_type() => return Some(Signal::OtherForm),
             (_, Elements) if callers.is_plain_loop(self.id) => return Some(Signal::PlainLoop),
             (Work | Answer, Setting) | (Work, Case | Elements) => true,
             (Work, Flag) if reach != Reach::Indirect => true,
-            (Work, Presence) if reach != Reach::Indirect => self.lines_behind() > 0,
+            (Work, Presence) if reach != Reach::Indirect => lines > 0,
             (Work, Yes | Threshold | NotFound) if is_direct => !self.only_drives_library(),
             // The project may know that its own lookup never fails, but it has no say in a library's.
             (Work, NotFound) => self.asks_library(),
             (Work, Bound) if !is_up_to_caller => false,
-            (Work, _) => self.lines_behind() >= LEAST_LINES,
+            (Work, _) => lines >= LEAST_LINES,
             (Answer, Emptiness) => return Some(Signal::EmptyGuard),
             (Answer, Case | Threshold) => is_up_to_caller,
             (Answer, NotFound) => is_direct,
             (Answer, Flag) => is_direct && callers.logic(self.id).is_some_and(|logic| logic.computes),
             (Nothing, Setting | Flag) => is_direct,
-            (Nothing | Answer, Yes | No) => is_direct && !inputs.has_only_parameters() && self.avoids_throw(),
+            (Nothing | Answer, Yes | No) => {
+                is_direct && !inputs.has_only_parameters() && self.avoided_throw().is_some()
+            }
             _ => false,
         };
         if has_evidence { self.is_taken_in_copy().then_some(Signal::Copy) } else { Some(Signal::Weak) }
@@ -88,8 +93,7 @@ impl Untaken<'_, '_> {
     fn tested_arms_like_it(&self, topic: Topic) -> usize {
         let influence = self.influence;
         let own = self.operations(self.behind.iter().copied());
-        let is_new = |callee| !self.methods.callers.unrun_targets(callee).is_empty();
-        if !(1..=LONGEST_ARM).contains(&own.len()) || self.calls().into_iter().any(is_new) {
+        if !(1..=LONGEST_ARM).contains(&own.len()) || self.leads_to_new_code() {
             return 0;
         }
         let is_switch = self.turn.is_some_and(|turn| turn.outcome == Outcome::Case);
@@ -103,6 +107,38 @@ impl Untaken<'_, '_> {
         };
         let taken = self.method.branches.iter().filter(|(_, status)| *status == Status::Covered);
         FxHashSet::from_iter(taken.filter_map(|&(turn, _)| start_if_alike(turn))).len()
+    }
+
+    /// Whether tests give the value another type, and this one only goes through a few calls of tested code or libraries.
+    fn only_converts_other_type(&self) -> bool {
+        let influence = self.influence;
+        let tested_value = |decision: Label| {
+            let test = influence
+                .makers(decision)
+                .into_iter()
+                .find(|&maker| influence.opcode(maker) == INSTANCEOF)?;
+            Some(influence.makers(test))
+        };
+        let is_other_type = |turn: &Turn| {
+            let ends = influence.label_at(turn.decision.offset).zip(influence.label_at(turn.target.offset));
+            ends.is_some_and(|(from, to)| {
+                matches!(turn.outcome, Outcome::True | Outcome::False)
+                    && tested_value(from) == tested_value(self.from)
+                    && influence.topic(from, to, &|_| false) == Topic::Type
+            })
+        };
+        let work = self.operations(self.behind.iter().copied());
+        let mut taken = self.method.branches.iter().filter(|(_, status)| *status == Status::Covered);
+        work.iter()
+            .all(|operation| matches!(*operation, INVOKEVIRTUAL | NEW | ISTORE..=ASTORE | IRETURN..=RETURN))
+            && self.calls().len() <= MOST_CONVERTING_CALLS
+            && !self.has_text()
+            && !self.leads_to_new_code()
+            && taken.any(|(turn, _)| is_other_type(turn))
+    }
+
+    fn leads_to_new_code(&self) -> bool {
+        self.calls().into_iter().any(|callee| !self.methods.callers.unrun_targets(callee).is_empty())
     }
 
     pub fn operations(&self, labels: impl Iterator<Item = Label>) -> Vec<u8> {
@@ -137,11 +173,11 @@ impl Untaken<'_, '_> {
         self.influence.opcode(self.influence.flow.graph.block_at(at).last()) == ATHROW
     }
 
-    /// Whether the other outcome throws at once, so that this one is all that a rule allows.
-    fn avoids_throw(&self) -> bool {
+    /// Where the other outcome throws at once, so that this one is all that a rule allows.
+    pub fn avoided_throw(&self) -> Option<Label> {
         let flow = &self.influence.flow;
-        let mut others = flow.onward(flow.graph.block_at(self.from)).filter(|edge| edge.to != self.to);
-        others.any(|edge| self.starts_throw(edge.to))
+        let mut targets = flow.onward(flow.graph.block_at(self.from)).map(|edge| edge.to);
+        targets.find(|&to| self.turn.is_some() && to != self.to && self.starts_throw(to))
     }
 }
 

@@ -4,6 +4,8 @@
 //! depends on the operands that it is made of, and on the [guards](super::guards) that choose among its definitions.
 //! An object in a local also depends on all that is passed to it.
 
+use std::cell::OnceCell;
+
 use ducat_classfile::interpreter::{Domain, Locals, interpret};
 use ducat_classfile::opcode::*;
 use ducat_classfile::{Label, MemberRef, access};
@@ -25,7 +27,7 @@ type Labels = SmallVec<[Label; 2]>;
 pub(super) struct Influence<'a> {
     pub flow: Flow<'a>,
     pub properties: &'a Properties<'a>,
-    pub loops: Loops,
+    loops: OnceCell<Loops>,
     /// By label and by slot of its operands: the instructions that may have made that.
     operands: Vec<Vec<Labels>>,
     /// By label: the instructions whose values go into its own.
@@ -65,7 +67,7 @@ impl<'a> Influence<'a> {
         }
         let guards = guards::of_each_block(&flow);
         let mut influence = Self {
-            loops: Loops::of(&flow),
+            loops: OnceCell::new(),
             flow,
             properties,
             operands,
@@ -89,6 +91,10 @@ impl<'a> Influence<'a> {
                 has_changed |= std::mem::replace(&mut self.decided_by[position], inputs) != inputs;
             }
         }
+    }
+
+    pub fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| Loops::of(&self.flow))
     }
 
     pub fn label_at(&self, offset: u16) -> Option<Label> {

@@ -18,6 +18,8 @@ pub(super) struct Logic {
     /// Without those that only guard against `null` or reject an argument, and with a `catch` that does more than throw.
     pub decisions: usize,
     pub computes: bool,
+    /// The line of the first such `catch`.
+    pub handler: Option<u16>,
     /// The constants that name what it calls, other than to check for `null`, box a value or join strings.
     pub calls: Vec<u16>,
 }
@@ -36,17 +38,19 @@ impl Logic {
         let null_tests =
             flow.decisions.iter().filter(|test| matches!(opcode(test.at), IFNULL | IFNONNULL)).count();
         let all = (report.totals[Criterion::Branch].total as usize).div_ceil(2);
-        let handles = |handler: &Handler| {
+        let handles = |handler: &&Handler| {
             let block = flow.graph.block_at(handler.target);
             let mut labels = block.labels.clone();
             handler.catch_type != 0
                 && labels.clone().any(is_own)
                 && (opcode(block.last()) != ATHROW || labels.any(|at| has_effect(flow, at)))
         };
+        let handler = method.code.handlers.iter().find(handles).map(|handler| method.lines[handler.target]);
         let work = calls().filter(|&(_, callee)| !is_plumbing(callee));
         Self {
             decisions: all.saturating_sub(rejections.max(null_tests)).max(usize::from(all > MOST_GUARDS))
-                + usize::from(method.code.handlers.iter().any(handles)),
+                + usize::from(handler.is_some()),
+            handler,
             computes: own().any(|at| matches!(opcode(at), IADD..=LXOR)),
             calls: work.filter_map(|(at, _)| method.instructions()[at].constant_index()).collect(),
         }

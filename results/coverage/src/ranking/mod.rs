@@ -23,10 +23,12 @@ mod evidence;
 mod fate;
 mod frontier;
 mod guards;
+mod hurdles;
 mod influence;
 mod inputs;
 mod logic;
 mod nearest;
+mod overloads;
 mod parsing;
 mod properties;
 mod purpose;
@@ -44,17 +46,19 @@ mod way_in;
 
 pub(crate) use callers::callees_of;
 pub use signal::Quiet;
+pub(crate) use way_in::Holder;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use ducat_data::{ClassId, ExecutionData};
 use ducat_method::items::Turn;
+use ducat_method::source_names::KotlinCall;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::wording::{Phrase, Wording};
+use crate::wording::{Phrase, Wording, written_signature};
 use crate::{ClassReport, MethodReport, Report, Requirement, RequirementId};
 use assess::Assessor;
 use callers::Callers;
@@ -80,13 +84,26 @@ pub struct RankedGap<'r> {
     /// They may be in other methods, and a test for `lead` need not cover them.
     pub others: Vec<&'r Requirement>,
     pub cause: Cause,
-    /// The call that a test must start with, where that is not one of `method` by its own name.
-    pub way_in: Option<String>,
+    /// What a test must do that no path through `method` shows, such as the call to start with.
+    pub orders: Vec<Order>,
+    /// Of a branch or a handler, the first lines that never ran for it, or the `throw` that it avoids.
+    pub lines_at_stake: Vec<u16>,
     /// Of a method that never ran, the lambdas and the methods of anonymous classes that it makes.
     pub lambdas: Vec<&'r MethodReport>,
+    pub(crate) kotlin: Option<KotlinCall>,
+    /// Of a method of an anonymous class that never ran.
+    pub(crate) holder: Option<Holder>,
+    /// A public method that leads to `method`, if that is not one itself.
+    entry: Option<String>,
     signals: Vec<Signal>,
     /// Gaps that share one would be closed by much the same test.
     subjects: Vec<u64>,
+}
+
+/// A step, with the line of the gap's file that it is about.
+pub struct Order {
+    pub line: u16,
+    pub text: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -236,9 +253,20 @@ impl<'r> RankedGap<'r> {
         Wording::new(report, self.class, self.method).message(self)
     }
 
+    /// Its method as the source has it, such as `Cart.price(int)`, `new Cart()` or "a lambda in Cart.total".
+    pub fn signature(&self) -> String {
+        written_signature(&self.class.name_in_source(), self.method, self.kotlin.as_ref())
+    }
+
     /// Why it stands where it does, without a full stop.
     pub fn reason(&self) -> String {
-        let words = self.signals.iter().map(|signal| signal.words()).filter(|words| !words.is_empty());
+        let words_of = |signal: &Signal| match (signal, &self.entry) {
+            (Signal::Indirect | Signal::Private | Signal::Inner | Signal::Steered(_), Some(entry)) => {
+                format!("{entry} leads to it").into()
+            }
+            _ => signal.words(),
+        };
+        let words = self.signals.iter().map(words_of).filter(|words| !words.is_empty());
         let start = (self.cause == Cause::ClassNeverRan).then_some("the class ranks by one method".into());
         Vec::from_iter(start.into_iter().chain(words)).join("; ")
     }

@@ -59,7 +59,7 @@ impl<'d> Properties<'d> {
     }
 
     fn add_method(&mut self, file: &ClassFile<'d>, id: MethodId, method: &Member<'d>, code: &[Instruction]) {
-        let member_of = |instruction: &Instruction| file.pool.member(instruction.constant_index()?).ok();
+        let member_of = |instruction: &Instruction| file.pool.member_of(instruction);
         let is_accessor = method.name.starts_with(b"access$");
         if method.descriptor.starts_with(b"()") || is_accessor {
             let field = match code {

@@ -104,6 +104,8 @@ pub(super) enum Signal {
     Endpoint,
     Topic(Topic),
     BadInput,
+    /// It has no code of its own, but the other outcome throws.
+    Allowed,
     /// Earlier conditions look at the same inputs, but the code expects the case.
     Overlap,
     ByArgument,
@@ -131,6 +133,7 @@ pub(super) enum Signal {
     OtherCaller,
     Unwrapped,
     PlainRound,
+    SameSum,
     PlainGuard,
     /// It is one more arm of a choice whose other arms have tests.
     Dispatch,
@@ -139,6 +142,10 @@ pub(super) enum Signal {
     JoinsText,
     Utility,
     PlainLoop,
+    Rewraps,
+    /// It only converts another type of a value whose other types have tests.
+    OtherForm,
+    Exits,
     Copy,
     /// The source shows no such decision, as in the inlined copy of a library's function.
     Unwritten,
@@ -249,10 +256,17 @@ impl Signal {
             | Self::JoinsText
             | Self::Utility
             | Self::PlainLoop
+            | Self::Rewraps
+            | Self::OtherForm
+            | Self::Exits
+            | Self::Consequence(Consequence::Upkeep)
             | Self::Fate(Fate::Message) => Some(Quiet::Minor),
-            Self::Restates | Self::OtherCaller | Self::Unwrapped | Self::PlainRound | Self::SameOutcome => {
-                Some(Quiet::Repeat)
-            }
+            Self::Restates
+            | Self::OtherCaller
+            | Self::Unwrapped
+            | Self::PlainRound
+            | Self::SameSum
+            | Self::SameOutcome => Some(Quiet::Repeat),
             Self::Topic(Topic::Null) => Some(Quiet::Null),
             Self::Trivial | Self::Wiring | Self::Overload => Some(Quiet::Trivial),
             Self::Apart => Some(Quiet::Apart),
@@ -305,6 +319,11 @@ impl Signal {
             Self::Consequence(Consequence::Failure) => "it throws",
             Self::Consequence(Consequence::Nothing) => "it skips other code",
             Self::Consequence(Consequence::Log) => "it only logs",
+            Self::Consequence(Consequence::Upkeep) => "it only saves memory or time, which a test cannot see",
+            Self::Allowed => "it is a case that the rule allows, where the other outcome throws",
+            Self::Rewraps => "it only throws the exception on in another",
+            Self::OtherForm => "it only converts another type of a tested value",
+            Self::Exits => "it exits the JVM, so a test needs a process of its own",
             Self::Endpoint => "the method answers requests",
             Self::Topic(Topic::Setting) => "a setting decides it",
             Self::Topic(Topic::Flag) => "a parameter decides it",
@@ -312,7 +331,7 @@ impl Signal {
             Self::Topic(Topic::Elements) => "it needs more elements, or a higher count",
             Self::Topic(Topic::Presence) => "it needs a value to be there",
             Self::Topic(Topic::Type) => "the code names this type",
-            Self::Topic(Topic::NotFound) => "a call must find nothing",
+            Self::Topic(Topic::NotFound) => "a lookup must find nothing",
             Self::Topic(Topic::Null) => "it only guards against null, or falls back for it",
             Self::Topic(Topic::Emptiness) => "the value that it tests must be empty",
             Self::Topic(Topic::Threshold) => "the code names this limit",
@@ -320,9 +339,7 @@ impl Signal {
             Self::Topic(Topic::Remainder) => "it is what remains when nothing matches",
             Self::Topic(Topic::Bookkeeping) => "the code's own bookkeeping decides it",
             Self::BySetting => "a setting chooses the value",
-            Self::OutlastsRound => {
-                "a round of the loop leaves the value for later, and no other may overwrite it"
-            }
+            Self::OutlastsRound => "no later round of the loop may overwrite the value",
             Self::Inherited => "a test can get to it through a supertype",
             Self::Indirect => "users get to it only through other code",
             Self::Weak => "too little speaks for a test",
@@ -330,6 +347,7 @@ impl Signal {
             Self::OtherCaller => "tests give the callee that case through other callers",
             Self::Unwrapped => "the callee only hides how the value is kept",
             Self::PlainRound => "it only moves a counter or a cursor on once more",
+            Self::SameSum => "it only adds the same things up in another order",
             Self::PlainGuard => "it is a plain guard",
             Self::Dispatch => "it is like a tested arm of the same choice",
             Self::Overload => "it is a short variant of a tested overload",
@@ -345,7 +363,7 @@ impl Signal {
                 "the source shows no such condition, so a library or the compiler may have put it there"
             }
             Self::BadInput => "a parser there throws this for a bad text",
-            Self::Overlap => "earlier conditions look at the same values",
+            Self::Overlap => "",
             Self::Steered(calls) => {
                 return format!("a public method gets there in {}", plural(calls, "call")).into();
             }

@@ -1,13 +1,15 @@
 //! The part of a value's way that lies in one method, and the conditions that a run must meet there.
 
-use ducat_classfile::Label;
 use ducat_classfile::opcode::*;
+use ducat_classfile::{Label, MemberRef};
 use ducat_method::flow::{Definition, Liveness, UseIndex};
 use ducat_witness::LoopOutcome;
 use fixedbitset::FixedBitSet;
 
+use super::callers::MethodId;
 use super::influence::Influence;
 use super::inputs::Inputs;
+use super::steering::{Methods, Reach};
 
 /// A use in a loop that more definitions reach belongs to a state machine.
 const MOST_RIVALS: usize = 3;
@@ -17,11 +19,17 @@ pub(super) struct Stretch<'i, 'a> {
     /// `None` on entry.
     pub start: Option<Label>,
     pub end: Label,
-    /// Whether a test can call the method with any arguments.
-    pub is_callable: bool,
+    pub methods: &'i Methods<'a>,
+    pub id: MethodId,
 }
 
 impl Stretch<'_, '_> {
+    /// Whether a test can choose some inputs: by calling the method, or a public one that hands them on.
+    pub fn is_steered_by(&self, inputs: Inputs, setting: Option<MemberRef>) -> bool {
+        self.methods.callers.is_callable(self.id)
+            || matches!(self.methods.reach(self.id, inputs, setting), Reach::Steered(_))
+    }
+
     /// The instructions that may give an operand at its end.
     pub fn producers(&self, operand: usize) -> &[Label] {
         self.influence.operands(self.end).get(operand).map_or(&[], |producers| producers)
@@ -74,15 +82,15 @@ impl Stretch<'_, '_> {
         rivals
     }
 
-    /// Whether only settings lead to its start, and not by being `null`.
-    pub fn chooses_by_setting(&self) -> bool {
+    /// The last setting that leads to its start, if only settings do, and not by being `null`.
+    pub fn choosing_setting(&self) -> Option<MemberRef<'_>> {
         let influence = self.influence;
         let guards = influence.guards(self.start.unwrap_or(self.end));
-        let tests_setting = |guard: usize| {
+        let setting_at = |guard: usize| {
             let at = influence.flow.decisions.raw[guard].at;
-            influence.setting_of(at).is_some() && !matches!(influence.opcode(at), IFNULL | IFNONNULL)
+            influence.setting_of(at).filter(|_| !matches!(influence.opcode(at), IFNULL | IFNONNULL))
         };
-        !guards.is_clear() && guards.ones().all(tests_setting)
+        guards.ones().map(setting_at).collect::<Option<Vec<_>>>()?.pop()
     }
 
     /// Whether no argument has a say in it, but a field that the code computes. Such fields often move together.
@@ -110,7 +118,7 @@ impl Stretch<'_, '_> {
     pub fn outlasts_round(&self) -> bool {
         let Self { influence, start: Some(start), end, .. } = *self else { return false };
         let flow = &influence.flow;
-        let loops = &influence.loops;
+        let loops = influence.loops();
         let Some(body) = loops.bodies().iter().rfind(|body| body.contains(&start)) else { return false };
         // Whether the round can get from the start to some instruction, or else has to end first.
         let mut seen = FixedBitSet::with_capacity(flow.graph.blocks.len());
@@ -209,6 +217,15 @@ impl Influence<'_> {
         reads_itself
     }
 
+    /// Whether a store adds to the variable of a read, or takes from it. The order of such rounds changes no sum.
+    pub fn accumulates(&self, store: Label, read: Label) -> bool {
+        let variable = |at: Label| self.flow.use_at(at).map(|read| self.flow.uses[read].variable);
+        self.operands(store).last().into_iter().flatten().any(|&sum| {
+            matches!(self.opcode(sum), IADD..=DSUB)
+                && self.feeders(sum).iter().any(|&operand| variable(operand) == variable(read))
+        })
+    }
+
     /// Whether a store takes a constant.
     pub fn is_constant(&self, store: Label) -> bool {
         let is_constant = |&at: &Label| matches!(self.opcode(at), ACONST_NULL..=LDC2_W | GETSTATIC);
@@ -219,7 +236,7 @@ impl Influence<'_> {
 /// Whether every way from a definition to an instruction leaves some loop before its first round.
 pub(super) fn needs_empty_loop(influence: &Influence, definition: &Definition, goal: Label) -> bool {
     let flow = &influence.flow;
-    let loops = &influence.loops;
+    let loops = influence.loops();
     let start = definition.at.unwrap_or(0);
     let mut exits = Vec::new();
     for decision in flow.decisions.iter().filter(|decision| (start..goal).contains(&decision.at)) {

@@ -43,7 +43,7 @@ fn cover_as_commented(report: &mut Report, source: &str) {
     }
 }
 
-/// `members` are those of the public class `Shop`. The words of a gap are its reason and its way in.
+/// `members` are those of the public class `Shop`. The words of a gap are its message, its reason and its orders.
 #[track_caller]
 fn check(members: &str) {
     let source = format!("package shop; import java.util.*; public class Shop {{\n{members}\n}}");
@@ -51,7 +51,10 @@ fn check(members: &str) {
     let mut report = report_of(&data, Scope::Method);
     cover_as_commented(&mut report, &source);
     let gaps = report.ranked_gaps(&data).gaps;
-    let words = |gap: &RankedGap| format!("{}; {}", gap.reason(), gap.way_in.as_deref().unwrap_or_default());
+    let words = |gap: &RankedGap| {
+        let orders = Vec::from_iter(gap.orders.iter().map(|order| order.text.as_str())).join("; ");
+        format!("{}; {}; {orders}; lines {:?}", gap.message(&report), gap.reason(), gap.lines_at_stake)
+    };
     let mut wrong = Vec::new();
     for (number, line) in (1..).zip(source.lines()) {
         let best = gaps.iter().find(|gap| gap.line() == number);
@@ -80,12 +83,17 @@ fn a_handler_is_listed_only_if_a_parser_can_throw_to_it() {
         public int reached(String text) {
             try { return plain(text); }
             catch (NumberFormatException e) {                      //- //> listed: a parser there throws this
-                throw new IllegalArgumentException(text); }        //-
+                throw new IllegalArgumentException("no " + text); }//-
         }
         public int copy(String text) {
             try { return plain(text); }
             catch (NumberFormatException e) {                      //- //> repeat: an earlier gap
-                throw new IllegalArgumentException(text); }        //-
+                throw new IllegalArgumentException("a " + text); } //-
+        }
+        public int wrapped(String text) {
+            try { return plain(text); }
+            catch (NumberFormatException e) {                      //- //> minor: only throws the exception on
+                throw new IllegalArgumentException(e); }           //-
         }
         public int shielded(String text) {
             try { return caught(text); }
@@ -244,7 +252,7 @@ fn a_branch_needs_more_code_the_less_a_user_can_choose_it() {
                 Arrays.sort(names);                                //-
         }
         public void choose(String town) {
-            if (!town.equals(chosen))                              //~ //> listed: the method is public
+            if (!town.equals(chosen))                              //~ //> listed: where the other outcome throws
                 throw new IllegalArgumentException();
         }"#,
     );
@@ -443,8 +451,9 @@ fn a_callee_only_hands_on_what_it_passes_as_an_argument() {
     let report = report_of(&data, Scope::Method);
     let callers = Callers::of(&report, &data);
     let (class, method) = report.methods().find(|(_, method)| method.name == "put").unwrap();
-    let influence = Methods::new(&callers).influence((class.id, method.index)).unwrap();
-    let to_call = Stretch { influence: &influence, start: None, end: 2, is_callable: true };
+    let (methods, id) = (Methods::new(&callers), (class.id, method.index));
+    let influence = methods.influence(id).unwrap();
+    let to_call = Stretch { influence: &influence, start: None, end: 2, methods: &methods, id };
     assert_eq!([to_call.only_hands_on(0), to_call.only_hands_on(1)], [false, true]);
 }
 
@@ -465,6 +474,24 @@ fn a_value_is_listed_only_if_it_can_make_a_difference() {
             if (hasRange)
                 return text + " in between";                       //= //> minor: only joins two texts
             return "";
+        }
+        public int spare(int[] widths, int room) {
+            for (int width : widths) {
+                if (width < 9) room -= width;                      //=
+            }
+            if (widths.length > 3)
+                return 2 * room;                                   //= //> repeat: in another order
+            return 1;
+        }
+        public int measured(String[] words) { return length(words); }
+        private int length(String[] words) {
+            int length = 1;
+            for (String word : words) {
+                if (word.endsWith("!")) length = word.length();    //=
+            }
+            if (words.length > 3)
+                return 2 * length;                                 //= //> listed: no later round
+            return 1;
         }
         public int joined(String[] words) { return last(words); }
         private int last(String[] words) {
@@ -496,6 +523,140 @@ fn a_value_is_listed_only_if_it_can_make_a_difference() {
                 }
             }
         }"#,
+    );
+}
+
+#[test]
+fn what_a_test_cannot_see_or_survive_is_quiet() {
+    check(
+        r#"
+        public void trim(ArrayList<String> names, Object[] slots, boolean isDone) {
+            if (isDone) {                                          //> minor: which a test cannot see
+                names.trimToSize();                                //-
+                slots[0] = null; }                                 //-
+        }
+        public void run(String option) {
+            if (option.equals("--help"))                           //> minor: it exits the JVM
+                usage();                                           //-
+        }
+        private void usage() {
+            System.exit(2);                                        //-
+        }"#,
+    );
+}
+
+#[test]
+fn another_type_of_a_tested_value_needs_logic_of_its_own() {
+    check(
+        r#"
+        public List<?> sizes(Object given) {
+            if (given instanceof List)
+                return (List<?>) given;
+            if (given instanceof Set) {                            //> minor: only converts another type
+                List<?> copy = new ArrayList<>((Set<?>) given);    //-
+                return Collections.unmodifiableList(copy); }       //-
+            if (given instanceof String)                           //> listed: the code names this type
+                return Arrays.asList(                              //-
+                    ((String) given).split(", *"));                //-
+            return null;
+        }"#,
+    );
+}
+
+#[test]
+fn twins_in_a_class_are_one_gap() {
+    check(
+        r#"
+        private static final int[] ZEROS = {0}, ONES = {1};
+        public void zero(int[] all, int count) {
+            while (count > 64) {                                   //> listed: lines [6, 7]
+                System.arraycopy(ZEROS, 0, all, count, 1);         //-
+                count -= 64; }                                     //-
+        }
+        public void one(int[] all, int count) {
+            while (count > 64) {                                   //> repeat: an earlier gap
+                System.arraycopy(ONES, 0, all, count, 1);          //-
+                count -= 64; }                                     //-
+        }
+        public int low(int size) {
+            return cap(size) + 1;                                  //- //> listed: 2 decisions
+        }
+        public int high(int size) {
+            return cap(size) * 2;                                  //- //> repeat: an earlier gap
+        }
+        private int cap(int size) {
+            return size > 9 ? 9 : size < 1 ? 1 : size;             //-
+        }"#,
+    );
+}
+
+#[test]
+fn a_value_in_a_private_method_is_listed_if_a_public_one_hands_its_conditions_on() {
+    check(
+        r#"
+        public int cost(int kilos, boolean member, boolean express) { return open(kilos, member, express) + shut(kilos, member, true); }
+        private int open(int kilos, boolean member, boolean express) {
+            int rate = 4;
+            if (member) rate = kilos / 2;                          //=
+            if (express)
+                return 2 * rate;                                   //= //> listed: Shop.cost(int, boolean, boolean) leads to it
+            return 1;
+        }
+        private int shut(int kilos, boolean member, boolean express) {
+            int rate = 4;
+            if (member) rate = kilos / 3;                          //=
+            if (express)
+                return 2 * rate;                                   //= //> doubtful: the callers may never pass
+            return 1;
+        }"#,
+    );
+}
+
+#[test]
+fn the_orders_name_what_would_lead_a_test_astray() {
+    check(
+        r#"
+        private boolean isShut;
+        private void checkOpen() { if (isShut) throw new IllegalStateException("shut"); }
+        public int next() { checkOpen(); return 1; }
+        public int skip(int most) {
+            return next() > most ? most : most < 0 ? 0 : 1;        //- //> listed: keep checkOpen() from throwing "shut" at 7
+        }
+        public int count(Collection<String> names) { return names.size(); }
+        public int count(Iterable<String> names) {
+            int count = 0;                                         //- //> listed: cast any Collection to Iterable
+            for (String name : names) if (!name.isEmpty()) count++;
+            return count;
+        }
+        public int parse(String text) {
+            try { return Integer.parseInt(text); }                 //- //> listed: also get to the handler at 17
+            catch (RuntimeException e) { isShut = true; throw e; }
+        }
+        private static class Chars extends java.io.Reader {
+            public void close() {}
+            public int read(char[] all, int from, int most) {
+                if (most == 0) return 0;                           //- //> listed: through the supertype Reader
+                all[from] = ' ';
+                return 1;
+            }
+        }"#,
+    );
+}
+
+#[test]
+fn the_methods_of_anonymous_classes_have_headlines_of_their_own() {
+    check(
+        r#"
+        public static final Comparable<String> OPEN = new Comparable<>() {
+            public int compareTo(String name) {
+                return name.length();                              //- //> trivial: `Shop.OPEN.compareTo(String)` never ran
+            }
+        };
+        private final Comparable<String> first = new Comparable<>() {
+            public int compareTo(String name) {
+                return name.hashCode();                            //- //> trivial: anonymous class in Shop (line 10) never ran
+            }
+        };"#,
     );
 }
 

@@ -162,7 +162,7 @@ impl Influence<'_> {
 
     pub fn loop_outcome(&self, at: Label, target: Label) -> Option<LoopOutcome> {
         let decision = self.flow.decisions.iter().find(|decision| decision.at == at)?;
-        self.loops.outcome(&self.flow, decision, decision.arms.iter().find(|arm| arm.target == target)?)
+        self.loops().outcome(&self.flow, decision, decision.arms.iter().find(|arm| arm.target == target)?)
     }
 
     /// `None` unless the makers give a `boolean`.

@@ -46,37 +46,41 @@ impl<'u, 'c> Unrun<'u, 'c> {
 
     pub fn signals(&self) -> Vec<Signal> {
         let Self { callers, id, .. } = *self;
-        let logic = self.logic();
-        let mut signals = vec![Signal::NeverRan { decisions: logic.decisions }, Signal::Size(logic.lines)];
+        let whole = self.whole();
+        let mut signals = vec![Signal::NeverRan { decisions: whole.decisions }, Signal::Size(whole.lines)];
         signals.extend((!self.parts.is_empty()).then_some(Signal::WithParts));
-        signals.extend(logic.computes.then_some(Signal::Computes));
+        signals.extend(whole.computes.then_some(Signal::Computes));
         let access = self.access();
         signals.push(access);
         if callers.endpoint(id).is_some() && callers.calls_project(id) {
             signals.push(Signal::Endpoint);
-        } else if self.is_thin(&logic) {
+        } else if self.is_thin(&whole) {
             signals.push(Signal::Trivial);
-        } else if self.varies_tested_overload(&logic) {
+        } else if self.varies_tested_overload(&whole) {
             signals.push(Signal::Overload);
         } else if self.parts.is_empty() && callers.is_plain_loop(id) {
             signals.push(Signal::PlainLoop);
         } else if self.parts.is_empty() && callers.running_copies_of(id).next().is_some() {
             signals.push(Signal::Copy);
-        } else if logic.lines < least_lines(&logic, access) {
+        } else if whole.lines < least_lines(&whole, access) {
             signals.push(Signal::Weak);
         }
+        signals.extend(callers.exits(callers.callees(id)).then_some(Signal::Exits));
         signals
     }
 
-    /// One of them is equal for the methods that one test would likely run, or that are copies: overloads, namesakes with the same
-    /// calls, a method and what it calls in its
-    /// class, the implementations of one method if none of them has run, and all that is nested in a class that never ran.
+    /// One of them is equal for the methods that one test would likely run, or that are copies: overloads, namesakes
+    /// with the same calls, a method and what it calls in its class, those that have their logic in one helper, the
+    /// implementations of one method if none of them has run, and all that is nested in a class that never ran.
     pub fn subjects(&self) -> Vec<u64> {
         let Self { callers, id, .. } = *self;
         let mut subjects = subjects_of_calls(callers, id, callers.callees(id));
         subjects.push(subject_of(id, self.method));
         let calls = Vec::from_iter(callers.callees(id).iter().map(|callee| callee.name));
         subjects.extend((!calls.is_empty()).then(|| FxBuildHasher.hash_one((&self.method.name, calls))));
+        let decisions = |id| callers.logic(id).map_or(0, |logic| logic.decisions);
+        let helpers = self.parts.iter().filter(|&&part| decisions(part) > decisions(id));
+        subjects.extend(helpers.map(|part| FxBuildHasher.hash_one(part)));
         let file = &callers.classes[&id.0].file;
         if !self.class.has_run {
             subjects.extend(self.unrun_outermost_class().map(|class| FxBuildHasher.hash_one(class)));
@@ -98,25 +102,25 @@ impl<'u, 'c> Unrun<'u, 'c> {
         (!methods.any(|index| callers.has_run((class, index)))).then_some(class)
     }
 
-    fn logic(&self) -> Whole<'c> {
+    fn whole(&self) -> Whole<'c> {
         let callers = self.callers;
-        let mut logic = Whole::default();
+        let mut whole = Whole::default();
         let mut lines = Vec::new();
         for id in [self.id].into_iter().chain(self.parts.iter().copied()) {
             let Some((own, method)) = callers.logic(id).zip(callers.report_of(id)) else { continue };
             let pool = &callers.classes[&id.0].file.pool;
-            logic.decisions += own.decisions;
-            logic.computes |= own.computes;
-            logic.calls.extend(own.calls.iter().filter_map(|&constant| pool.member(constant).ok()));
+            whole.decisions += own.decisions;
+            whole.computes |= own.computes;
+            whole.calls.extend(own.calls.iter().filter_map(|&constant| pool.member(constant).ok()));
             lines.extend(method.lines.keys().map(|&line| (id.0, line)));
         }
         lines.sort_unstable();
         lines.dedup();
-        Whole { lines: lines.len(), ..logic }
+        Whole { lines: lines.len(), ..whole }
     }
 
     /// What it calls of the project has a test, or is a gap of its own. Only a bean's job is to put such calls together.
-    fn is_thin(&self, logic: &Whole) -> bool {
+    fn is_thin(&self, whole: &Whole) -> bool {
         let callers = self.callers;
         let is_bean = is_bean(&callers.classes[&self.id.0].file, |_| None) && self.method.name != "<init>";
         let is_work = |callee: &&MemberRef| {
@@ -124,23 +128,23 @@ impl<'u, 'c> Unrun<'u, 'c> {
         };
         // A getter or a predicate of one line, such as `return size == 0`.
         let descriptor = &self.method.descriptor;
-        let is_query = logic.lines == 1
+        let is_query = whole.lines == 1
             && self.parts.is_empty()
             && (descriptor.starts_with("()") || descriptor.ends_with(")Z"));
-        logic.decisions <= usize::from(is_query)
-            && !logic.computes
-            && logic.calls.iter().filter(is_work).count() <= MOST_TRIVIAL_CALLS
+        whole.decisions <= usize::from(is_query)
+            && !whole.computes
+            && whole.calls.iter().filter(is_work).count() <= MOST_TRIVIAL_CALLS
     }
 
     /// Whether it is short, and calls an overload that has run or has next to no logic beside one.
-    fn varies_tested_overload(&self, logic: &Whole<'c>) -> bool {
+    fn varies_tested_overload(&self, whole: &Whole<'c>) -> bool {
         let is_tested = |other: &MethodReport| other.has_run && other.name == self.method.name;
-        let targets = logic.calls.iter().flat_map(|&callee| self.callers.targets(callee));
+        let targets = whole.calls.iter().flat_map(|&callee| self.callers.targets(callee));
         let mut called = targets.filter(|id| id.0 == self.id.0).filter_map(|id| self.callers.report_of(id));
         // A constructor also has the lines of the fields' initialisers.
-        (logic.lines <= MOST_OVERLOAD_LINES || self.method.name == "<init>")
-            && !logic.computes
-            && match logic.decisions {
+        (whole.lines <= MOST_OVERLOAD_LINES || self.method.name == "<init>")
+            && !whole.computes
+            && match whole.decisions {
                 0 | 1 => self.class.methods.iter().any(is_tested),
                 2 => called.any(is_tested),
                 _ => false,
@@ -195,8 +199,8 @@ fn subject_of((class, _): MethodId, method: &MethodReport) -> u64 {
 }
 
 /// The less a method decides, and the less directly users call it, the longer it must be to be worth a test.
-fn least_lines(logic: &Whole, access: Signal) -> usize {
-    let for_logic = match (logic.decisions, logic.computes) {
+fn least_lines(whole: &Whole, access: Signal) -> usize {
+    let for_logic = match (whole.decisions, whole.computes) {
         (0, false) => 6,
         (0, true) => 2,
         _ => 1,

@@ -1,20 +1,76 @@
 //! Names the public way to code that a test cannot call by its own name.
 
 use ducat_classfile::opcode::*;
-use ducat_classfile::{ClassFile, Instruction, MemberRef, access, display};
+use ducat_classfile::{Instruction, MemberRef, access, as_in_source, display};
+use ducat_method::source_names::KotlinCall;
 
-use super::application::declarations;
+use super::application::{declarations, library_supertypes};
 use super::callers::{Callers, MethodId};
-use crate::wording::{member_of, with_parameters};
+use crate::wording::{member_of, written_member, written_signature};
+
+/// The search for a public caller gives up after so many methods.
+const MOST_SEARCHED: usize = 60;
+
+/// Where users get the object of an anonymous class from.
+pub(crate) enum Holder {
+    Constant(String),
+    ResultOf(String),
+}
 
 impl Callers<'_> {
-    /// The order to call a method, by the name under which users know it.
-    pub fn order_to_call(&self, id: MethodId) -> Option<String> {
-        Some(format!("call {}", self.public_name(id)?))
+    pub fn kotlin_call(&self, id: MethodId) -> Option<KotlinCall> {
+        KotlinCall::of(self.classes.get(&id.0)?, id.1)
     }
 
-    /// The order to call a method of an anonymous class, on the public constant or result that has its object.
-    pub fn order_to_call_on_holder(&self, id: MethodId) -> Option<String> {
+    /// The order to call a method, by the name under which users know it.
+    pub fn order_to_call(&self, id: MethodId) -> Option<String> {
+        Some(format!("call {}{}", self.public_name(id)?, self.advice_on_overloads(id).unwrap_or_default()))
+    }
+
+    /// The order to call a method of a class that users cannot name: on its holder, or else through a supertype.
+    pub fn order_to_call_hidden(&self, id: MethodId, holder: Option<&Holder>) -> Option<String> {
+        let member = written_member(self.report_of(id)?, self.kotlin_call(id).as_ref());
+        Some(match holder {
+            Some(Holder::Constant(constant)) => format!("call {member} on {constant}"),
+            Some(Holder::ResultOf(call)) => format!("call {member} on the result of {call}"),
+            None => format!("call {member} through the supertype {}", self.declaring_supertype(id)?),
+        })
+    }
+
+    /// The public supertype that has a method. Of a library's types, only a single one can be told.
+    fn declaring_supertype(&self, id: MethodId) -> Option<String> {
+        let (classes, file) = (&self.dispatch.classes, &self.classes.get(&id.0)?.file);
+        let mut owners = declarations(classes, file, self.member(id)?).skip(1).map(|(owner, _)| owner);
+        let name =
+            match (owners.find(|owner| owner.is(access::PUBLIC)), &library_supertypes(classes, file)[..]) {
+                (Some(owner), _) => owner.name,
+                (None, &[only]) => only,
+                _ => return None,
+            };
+        Some(name.simple_name().replace('$', "."))
+    }
+
+    /// The nearest public method that has run and has calls which lead to an inner one.
+    pub fn nearest_entry(&self, id: MethodId) -> Option<String> {
+        let mut found = vec![id];
+        for next in 0..MOST_SEARCHED {
+            let callee = *found.get(next)?;
+            if next > 0 && self.is_api(callee) && !self.is_inner(callee) {
+                return self.public_name(callee);
+            }
+            let name = self.member(callee)?.name;
+            for &caller in self.running_callers_of(callee) {
+                let mut calls = self.callees(caller).iter().filter(|call| call.name == name);
+                if !found.contains(&caller) && calls.any(|&call| self.targets(call).contains(&callee)) {
+                    found.push(caller);
+                }
+            }
+        }
+        None
+    }
+
+    /// The public constant or result that has the object of a method's anonymous class.
+    pub fn holder_of(&self, id: MethodId) -> Option<Holder> {
         let class = self.classes.get(&id.0).filter(|_| self.is_local(id.0))?.file.name;
         let mut outer_names =
             (0..class.len()).rev().filter(|&end| class[end] == b'$').map(|end| &class[..end]);
@@ -24,21 +80,20 @@ impl Callers<'_> {
         let mut methods = (0..file.methods.len()).map(|index| (outer, index));
         let is_creation = |member: MemberRef| member.owner == class && member.name == b"<init>";
         let (creator, taker) = methods.clone().find_map(|id| Some((id, self.taker_of(id, &is_creation)?)))?;
-        let holder = match (taker.opcode, member_at(file, &taker)) {
+        match (taker.opcode, file.pool.member_of(&taker)) {
             (PUTSTATIC, Some(field)) if file.field(field.name, field.descriptor)?.is(access::PUBLIC) => {
-                member_of(&file.name.dotted(), &display(field.name))
+                Some(Holder::Constant(member_of(&file.name.dotted(), &display(field.name))))
             }
             (PUTFIELD | PUTSTATIC, Some(field)) => {
                 let is_read = |member: MemberRef| !member.is_method() && member.name == field.name;
                 let returns_it =
                     |&id: &MethodId| self.taker_of(id, &is_read).is_some_and(|next| next.is_return());
                 let getter = methods.find(|id| self.is_entry(*id) && returns_it(id))?;
-                format!("the result of {}", self.public_name(getter)?)
+                self.public_name(getter).map(Holder::ResultOf)
             }
-            (ARETURN, _) if self.is_entry(creator) => format!("the result of {}", self.public_name(creator)?),
-            _ => return None,
-        };
-        Some(format!("call {} on {holder}", with_parameters(self.report_of(id)?)))
+            (ARETURN, _) if self.is_entry(creator) => self.public_name(creator).map(Holder::ResultOf),
+            _ => None,
+        }
     }
 
     /// The instruction after the first one that names some member, past any casts.
@@ -46,7 +101,7 @@ impl Callers<'_> {
         let file = &self.classes[&id.0].file;
         let instructions = self.code(id)?.instructions.into_iter();
         let rest =
-            instructions.skip_while(|instruction| !member_at(file, instruction).is_some_and(is_wanted));
+            instructions.skip_while(|instruction| !file.pool.member_of(instruction).is_some_and(is_wanted));
         rest.skip(1).find(|instruction| instruction.opcode != CHECKCAST)
     }
 
@@ -55,11 +110,6 @@ impl Callers<'_> {
         let (file, method) = (&self.classes.get(&id.0)?.file, self.report_of(id)?);
         let supertype = declarations(&self.dispatch.classes, file, self.member(id)?).nth(1);
         let owner = supertype.filter(|_| self.is_internal(id)).map_or(file.name, |(owner, _)| owner.name);
-        let name = member_of(&owner.dotted(), &with_parameters(method));
-        Some(if method.name == "<init>" { format!("new {}", name.replacen(".<init>", "", 1)) } else { name })
+        Some(written_signature(&as_in_source(&owner.dotted()), method, self.kotlin_call(id).as_ref()))
     }
-}
-
-fn member_at<'a>(file: &ClassFile<'a>, instruction: &Instruction) -> Option<MemberRef<'a>> {
-    file.pool.member(instruction.constant_index()?).ok()
 }

@@ -9,13 +9,12 @@ mod unnamed;
 use ducat_classfile::without_package;
 
 pub use comparison::{change, new_gaps, old_gaps};
-pub use names::{
-    call_of, location, parameter_types, place, scope_flag, signature, written_call, written_signature,
-};
-pub(crate) use names::{line_or_offset, member_of, with_parameters};
+pub use names::{call_of, location, parameter_types, place, scope_flag, signature};
+pub(crate) use names::{line_or_offset, member_of, written_member, written_signature};
 pub use phrase::{Mood, Phrase};
 pub use summary::{first_gap, generated, missing_classes, pathless, quiet_groups, shortfall, summary};
 
+use crate::ranking::Holder;
 pub use crate::scopes::method::Phrases;
 use crate::scopes::{context, flow, relation};
 use crate::{Cause, ClassReport, Gap, MethodReport, Pair, RankedGap, Report, Requirement, Subject};
@@ -79,21 +78,23 @@ impl<'r> Wording<'r> {
         let start = Phrase::default();
         let class = self.class.name_in_source();
         match gap.cause {
+            Cause::ClassNeverRan | Cause::NeverRan if let Some(Holder::Constant(constant)) = &gap.holder => {
+                let member = written_member(self.method, gap.kotlin.as_ref());
+                start.code(&format!("{constant}.{member}")).text(" never ran")
+            }
             Cause::ClassNeverRan if let Some(words) = unnamed::of_class(&class, &self.method.name) => {
-                start.name(&words).text(" never ran")
+                start.name(&words).text(&self.line_if_ambiguous(gap)).text(" never ran")
             }
             Cause::ClassNeverRan if unnamed::is_file_class(&class) && self.class.source.is_some() => {
                 let file = self.class.path().rsplit('/').next().unwrap_or_default();
                 start.text("the top-level functions of ").code(file).text(" never ran")
             }
             Cause::NeverRan if unnamed::of_method(&class, &self.method.name, "").is_some() => {
-                start.name(&written_signature(self.class, self.method)).text(" never ran")
+                start.name(&gap.signature()).text(&self.line_if_ambiguous(gap)).text(" never ran")
             }
             Cause::ClassNeverRan => start.code(&unnamed::dotted(without_package(&class))).text(" never ran"),
             Cause::NeverRan => {
-                let place =
-                    if self.has_twin() { format!(" (line {})", self.method.line) } else { String::new() };
-                start.code(&written_call(self.class, self.method)).text(&place).text(" never ran")
+                start.code(&gap.signature()).text(&self.line_if_ambiguous(gap)).text(" never ran")
             }
             Cause::Branch(turn) => self.pairs.outcome(turn, Mood::Never),
             Cause::Handler(0) => start.text("a handler never ran"),
@@ -102,16 +103,37 @@ impl<'r> Wording<'r> {
         }
     }
 
-    /// Whether another function is written the same. Kotlin's overloads may differ in their type arguments alone.
-    fn has_twin(&self) -> bool {
-        let is_top_level = unnamed::is_file_class(&self.class.name);
-        let is_beside = |class: &&ClassReport| !is_top_level || unnamed::is_file_class(&class.name);
-        let classes = if is_top_level { &self.report.classes[..] } else { std::slice::from_ref(self.class) };
-        let methods = classes.iter().filter(is_beside).flat_map(|class| &class.methods);
-        let mut namesakes = methods.filter(|other| other.name == self.method.name && other.line != 0);
-        namesakes.any(|other| {
-            !std::ptr::eq(other, self.method) && with_parameters(other) == with_parameters(self.method)
-        })
+    /// The method's line, if another may be written the same. That goes for lambdas, for the methods of anonymous
+    /// classes, and for Kotlin's overloads, which are written without their types.
+    fn line_if_ambiguous(&self, gap: &RankedGap) -> String {
+        let is_top_level = gap.kotlin.as_ref().is_some_and(|call| call.is_top_level);
+        let name = |class: &ClassReport, method: &MethodReport| {
+            let class = class.name_in_source();
+            match gap.cause {
+                Cause::ClassNeverRan => unnamed::of_class(&class, &method.name),
+                _ if gap.kotlin.is_some() && unnamed::of_method(&class, &method.name, "").is_none() => {
+                    let class = if is_top_level { "" } else { &class };
+                    Some(format!("{class}.{}/{}", method.name, parameter_types(method).len()))
+                }
+                _ => Some(written_signature(&class, method, None)),
+            }
+        };
+        let own = name(self.class, self.method);
+        let is_beside = |class: &&ClassReport| {
+            let is_same_gap = gap.cause == Cause::ClassNeverRan && class.id == self.class.id;
+            !is_same_gap
+                && (class.path() == self.class.path()
+                    || (is_top_level && unnamed::is_file_class(&class.name)))
+        };
+        let has_twin = self.report.classes.iter().filter(is_beside).any(|class| {
+            let mut others = class.methods.iter().filter(|other| other.line != 0 && !other.is_for_defaults);
+            others.any(|other| !std::ptr::eq(other, self.method) && name(class, other) == own)
+        });
+        if has_twin && self.method.line != 0 {
+            format!(" (line {})", self.method.line)
+        } else {
+            String::new()
+        }
     }
 
     /// A gap's leading requirement, and how many come with that.

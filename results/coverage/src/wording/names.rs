@@ -2,6 +2,7 @@
 
 use ducat_classfile::{as_in_source, descriptor, without_package};
 use ducat_method::items::Position;
+use ducat_method::source_names::KotlinCall;
 
 use super::unnamed;
 use crate::{ClassReport, MethodReport, Scope};
@@ -15,20 +16,28 @@ pub fn signature(class: &ClassReport, method: &MethodReport) -> String {
     format!("{}.{}", without_package(&class.name_in_source()), with_parameters(method))
 }
 
-/// The [`signature`] without any name that a compiler made up, as in "a lambda in Cart.total".
-pub fn written_signature(class: &ClassReport, method: &MethodReport) -> String {
-    let (class, call) = (class.name_in_source(), with_parameters(method));
-    unnamed::of_method(&class, &method.name, &call)
-        .unwrap_or_else(|| unnamed::member(without_package(&class), &call))
+/// The [`signature`] without any name that a compiler made up, as in "a lambda in Cart.total". A constructor is
+/// `new Cart(int)`, or `Cart(size)` in Kotlin.
+pub(crate) fn written_signature(class: &str, method: &MethodReport, kotlin: Option<&KotlinCall>) -> String {
+    let call = written_member(method, kotlin);
+    if let Some(words) = unnamed::of_method(class, &method.name, &call) {
+        return words;
+    }
+    let class = without_package(class).trim_end_matches("$DefaultImpls");
+    match (call.strip_prefix("<init>"), kotlin) {
+        (Some(parameters), None) => format!("new {}{parameters}", unnamed::dotted(class)),
+        (Some(parameters), Some(_)) => format!("{}{parameters}", unnamed::dotted(class)),
+        (None, Some(kotlin)) if kotlin.is_top_level => call,
+        (None, _) => unnamed::member(class, &call),
+    }
 }
 
-/// The [`written_signature`] as a caller has it, which for a constructor is `new Cart(int)`.
-pub fn written_call(class: &ClassReport, method: &MethodReport) -> String {
-    let signature = written_signature(class, method);
-    if signature.contains(".<init>") {
-        format!("new {}", signature.replacen(".<init>", "", 1))
-    } else {
-        signature
+/// A method without its class.
+pub(crate) fn written_member(method: &MethodReport, kotlin: Option<&KotlinCall>) -> String {
+    match kotlin {
+        Some(kotlin) if method.is_for_defaults => format!("{} defaults", kotlin.text),
+        Some(kotlin) => kotlin.text.clone(),
+        None => with_parameters(method),
     }
 }
 

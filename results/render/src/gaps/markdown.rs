@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ducat_coverage::wording::{place, written_signature};
+use ducat_coverage::wording::place;
 
 use super::{GapList, numbered};
 use crate::exports::markdown::code;
@@ -19,12 +19,7 @@ impl GapList<'_> {
         for (number, (gap, advice)) in (1..).zip(self.entries()) {
             writeln!(out, "\n#### {number}. {}\n", advice.message.quoted(code))?;
             let place = code(&place(gap.class, gap.method, gap.line()));
-            writeln!(
-                out,
-                "{} in {place}, id `{}`",
-                code(&written_signature(gap.class, gap.method)),
-                gap.lead.id
-            )?;
+            writeln!(out, "{} in {place}, id `{}`", code(&gap.signature()), gap.lead.id)?;
             for (file, lines) in &advice.source {
                 if file != gap.class.path() {
                     writeln!(out, "\nIn {}:", code(file))?;

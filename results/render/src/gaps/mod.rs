@@ -6,7 +6,7 @@ mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ducat_coverage::wording::{Phrase, quiet_groups, written_call};
+use ducat_coverage::wording::{Phrase, quiet_groups};
 use ducat_coverage::{Cause, RankedGap, Ranking, Report, project_of};
 use ducat_data::{ExecutionData, Test};
 use ducat_method::feasibility::Project;
@@ -155,12 +155,6 @@ impl<'r> Advice<'r> {
         let mut steps = Vec::new();
         let mut calls = None;
         if matches!(gap.cause, Cause::NeverRan | Cause::ClassNeverRan) {
-            let verb = if gap.cause == Cause::NeverRan { "call" } else { "start with a call of" };
-            let order =
-                gap.way_in.clone().unwrap_or_else(|| format!("{verb} {}", written_call(class, method)));
-            steps.push(call(method.line, order));
-            let first_lambda = gap.lambdas.iter().map(|lambda| lambda.line).filter(|&line| line > 0).min();
-            steps.extend(first_lambda.map(|line| call(line, format!("run the lambda at {line}"))));
             let last = gap.lambdas.iter().chain([&method]).filter_map(|part| part.last_line()).max();
             lines[0].1.extend((method.line..=last.unwrap_or(0)).take(MOST_LINES));
         } else {
@@ -185,7 +179,6 @@ impl<'r> Advice<'r> {
             }
         }
         if let Cause::Branch(turn) = gap.cause {
-            steps.splice(..0, gap.way_in.clone().map(|order| call(method.line, order)));
             lines[0].1.insert(turn.target.line);
             if let Some(text) = sources.text(class.path()).filter(|_| turn.outcome == Outcome::Case) {
                 let is_label = |&line: &u16| {
@@ -195,6 +188,8 @@ impl<'r> Advice<'r> {
                 lines[0].1.extend((1..turn.target.line).rev().take_while(is_label).take(MOST_LINES));
             }
         }
+        lines[0].1.extend(&gap.lines_at_stake);
+        steps.splice(..0, gap.orders.iter().map(|order| call(order.line, order.text.clone())));
 
         for step in &steps {
             let file = step.source.as_deref().unwrap_or(class.path());

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ducat_coverage::wording::{place, written_signature};
+use ducat_coverage::wording::place;
 use ducat_text::{Palette, printable};
 
 use super::{GapList, numbered};
@@ -20,11 +20,7 @@ impl GapList<'_> {
         for (number, (gap, advice)) in (1..).zip(self.entries()) {
             let title = format!("{:<4}{}", format!("{number}. "), printable(advice.message.as_str()));
             writeln!(out, "{}", palette.strong(&title))?;
-            let heading = format!(
-                "{}  {}",
-                place(gap.class, gap.method, gap.line()),
-                written_signature(gap.class, gap.method)
-            );
+            let heading = format!("{}  {}", place(gap.class, gap.method, gap.line()), gap.signature());
             writeln!(out, "{INDENT}{}  [{}]", printable(&heading), gap.lead.id)?;
             for (file, lines) in &advice.source {
                 if file != gap.class.path() {

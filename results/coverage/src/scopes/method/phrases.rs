@@ -100,12 +100,15 @@ impl<'r> Phrases<'r> {
         let mut phrase = match (pair.rounds.filter(|_| is_plain), pair.turn) {
             (Some(Rounds::Skipped), _) => start.text("no test skips the loop at ").text(&line(pair.at)),
             (Some(Rounds::Second), _) => {
-                start.text("no test goes round the loop at ").text(&line(pair.at)).text(" twice")
+                start.text("no test goes round the loop at ").text(&line(pair.at)).text(" twice in one call")
             }
             (Some(Rounds::Repeated { is_only_write: true }), _)
                 if let Some(quote) = self.quote_of_write(pair.definition) =>
             {
-                start.text("no test runs ").code(&quote.text).text(&format!(" ({}) twice", line(pair.at)))
+                start
+                    .text("no test runs ")
+                    .code(&quote.text)
+                    .text(&format!(" ({}) twice in one call", line(pair.at)))
             }
             (Some(Rounds::Repeated { is_only_write: false }), _)
                 if let Some(quote) = self.quote_of_write(pair.definition) =>

@@ -65,7 +65,7 @@ public class Branches {
 
     public static String zone(Map<String, String> zones, String town) {
         String zone = zones.get(town);
-        if (zone == null) { //> listed: a call must find nothing
+        if (zone == null) { //> listed: a lookup must find nothing
             throw new IllegalArgumentException(town);
         }
         return zone;

@@ -54,7 +54,7 @@ public class Values {
             if (word.endsWith(":")) {
                 separator = " ";
             } else {
-                out.append(separator).append(word); //> listed: leaves the value for later
+                out.append(separator).append(word); //> listed: no later round of the loop
             }
         }
         return out.toString();
