@@ -266,6 +266,10 @@ fn check_kotlin_names(sandbox: &Sandbox, report: &Report) {
         let explained = sandbox.ducat(&["explain", argument]).succeeds().stdout;
         assert!(explained.starts_with(heading), "{explained}");
     }
+    let gaps = sandbox.ducat(&["gaps", "Metres", "Tape.pull", "Nulls.kt:47", "--all"]).succeeds().stdout;
+    for heading in ["  Metres.orElse(other)  [", "  Tape.pull(length)  [", "  elvis(text)  ["] {
+        assert!(gaps.contains(heading), "{gaps}");
+    }
     sandbox.ducat(&["graph", "Texts.shortened", "--format", "dot"]).succeeds();
     let text = sandbox.ducat(&["report", "--all"]).succeeds().stdout;
     assert!(text.contains("\nTexts ") && !text.contains("__Parts") && !text.contains("$default"), "{text}");

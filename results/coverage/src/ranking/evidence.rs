@@ -117,7 +117,9 @@ impl Untaken<'_, '_> {
                 .makers(decision)
                 .into_iter()
                 .find(|&maker| influence.opcode(maker) == INSTANCEOF)?;
-            Some(influence.makers(test))
+            // Each test of a parameter has a load of its own.
+            let source = |maker: Label| influence.flow.method.instructions()[maker].slot().ok_or(maker);
+            Some(Vec::from_iter(influence.makers(test).into_iter().map(source)))
         };
         let is_other_type = |turn: &Turn| {
             let ends = influence.label_at(turn.decision.offset).zip(influence.label_at(turn.target.offset));

@@ -139,7 +139,7 @@ public class Branches {
         try {
             return Integer.parseInt(text);
         } catch (NumberFormatException exception) { //> listed: a parser there throws this
-            throw new IllegalArgumentException(text, exception);
+            throw new IllegalArgumentException("no count: " + text, exception);
         }
     }
 
