@@ -39,9 +39,8 @@ impl Influence<'_> {
     pub fn tested_before(&self, at: Label, question: Question) -> Inputs {
         let flow = &self.flow;
         let earlier = self.guards(at).ones().filter(|&guard| {
-            let guard = &flow.decisions.raw[guard];
-            let asks_for_kind = self.asks_for_kind(guard.at) && !self.asks_for_kind(at);
-            !asks_for_kind && self.loops().outcome(flow, guard, &guard.arms[0]).is_none()
+            let asks_for_kind = self.asks_for_kind(flow.decisions.raw[guard].at) && !self.asks_for_kind(at);
+            !asks_for_kind && !self.is_loop_test(guard)
         });
         self.deciding(earlier) | self.checked_before(at, question)
     }

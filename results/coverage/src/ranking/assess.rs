@@ -292,8 +292,7 @@ impl<'r, 'c> Assessor<'r, 'c> {
         }
         // Only where a test chooses the elements itself can it be trusted to get the rounds that it needs. But a
         // round that computes a value for later shows that the author expects such an order.
-        let id = (class.id, method.index);
-        let is_open = self.callers.is_api(id) && !self.callers.is_inner(id);
+        let is_open = self.callers.is_open((class.id, method.index));
         let has = |signal| signals.contains(&signal);
         if !is_open && (has(Signal::NextRound) || (has(Signal::OutlastsRound) && has(Signal::Constant))) {
             signals.push(Signal::Doubt(Doubt::Rounds));

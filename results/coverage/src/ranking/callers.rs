@@ -203,6 +203,11 @@ impl<'d> Callers<'d> {
         !self.is_entry(id) || (is_hidden && !is_bean(&self.classes[&id.0].file, |_| None))
     }
 
+    /// Whether users call it themselves, with arguments of their own choice.
+    pub fn is_open(&self, id: MethodId) -> bool {
+        self.is_api(id) && !self.is_inner(id)
+    }
+
     /// Whether it is a [part](Self::parts_behind) of the code that calls it.
     pub fn is_part(&self, id: MethodId) -> bool {
         self.parts.contains(&id)

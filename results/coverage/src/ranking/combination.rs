@@ -40,6 +40,9 @@ pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<S
         signals = vec![Signal::Combination];
         let rivals: Vec<_> =
             definitions.filter_map(|other| other.at).filter(|&at| Some(at) > start).collect();
+        if stretch.must_skip_loop_of(&rivals) {
+            return Some(vec![Signal::Combination, Signal::EmptyLoop]);
+        }
         let mut conditions = stretch.conditions(&rivals);
         signals.extend(stretch.only_asks_for_null(&rivals).then_some(Signal::Topic(Topic::Null)));
         let mut of_outcome = None;
@@ -79,6 +82,8 @@ pub(super) fn of_pair(stretch: &Stretch, rounds: Option<Rounds>) -> Option<Vec<S
     if is_constant && read.decision.is_none() {
         signals.push(if is_null { Signal::Doubt(Doubt::Null) } else { Signal::Constant });
     }
+    signals
+        .extend(start.is_some_and(|at| influence.takes_builder_back(at, end)).then_some(Signal::SameBuilder));
     signals.extend(doubt.map(Signal::Doubt));
     Some(signals)
 }
@@ -88,11 +93,7 @@ fn doubt_of_next_round(stretch: &Stretch, read: &Use, rounds: Rounds) -> Option<
     let &Stretch { influence, start, end, .. } = stretch;
     let flow = &influence.flow;
     let start = start?;
-    let loops = influence.loops();
-    let is_loop_test = |&guard: &usize| {
-        let decision = &flow.decisions.raw[guard];
-        loops.outcome(flow, decision, &decision.arms[0]).is_some()
-    };
+    let is_loop_test = |&guard: &usize| influence.is_loop_test(guard);
     let tests = influence.guards(start).ones().filter(is_loop_test);
     if !influence.deciding(tests).is_open() {
         return Some(Doubt::Fixed);

@@ -66,7 +66,7 @@ impl Untaken<'_, '_> {
             (Work, _) => lines >= LEAST_LINES,
             (Answer, Emptiness) => return Some(Signal::EmptyGuard),
             (Answer, Case | Threshold) => is_up_to_caller,
-            (Answer, NotFound) => is_direct,
+            (Answer, NotFound) => is_direct && !self.only_gives_null(),
             (Answer, Flag) => is_direct && callers.logic(self.id).is_some_and(|logic| logic.computes),
             (Nothing, Setting | Flag) => is_direct,
             (Nothing | Answer, Yes | No) => {
@@ -137,6 +137,10 @@ impl Untaken<'_, '_> {
             && !self.has_text()
             && !self.leads_to_new_code()
             && taken.any(|(turn, _)| is_other_type(turn))
+    }
+
+    fn only_gives_null(&self) -> bool {
+        self.behind.iter().all(|&at| matches!(self.influence.opcode(at), ACONST_NULL | ARETURN | GOTO | POP))
     }
 
     fn leads_to_new_code(&self) -> bool {

@@ -15,7 +15,7 @@ const MOST_LOOP_LINES: usize = 5;
 
 #[derive(Default)]
 pub(super) struct Logic {
-    /// Without those that only guard against `null` or reject an argument, and with a `catch` that does more than throw.
+    /// Without those that only guard against `null` or reject an argument, and with a `catch` that does more than throw or give a default.
     pub decisions: usize,
     pub computes: bool,
     /// The line of the first such `catch`.
@@ -43,7 +43,13 @@ impl Logic {
             let mut labels = block.labels.clone();
             handler.catch_type != 0
                 && labels.clone().any(is_own)
-                && (opcode(block.last()) != ATHROW || labels.any(|at| has_effect(flow, at)))
+                && match opcode(block.last()) {
+                    ATHROW => labels.any(|at| has_effect(flow, at)),
+                    IRETURN..=RETURN => labels.any(|at| {
+                        is_own(at) && (opcode(at) == PUTFIELD || method.instructions()[at].is_call())
+                    }),
+                    _ => true,
+                }
         };
         let handler = method.code.handlers.iter().find(handles).map(|handler| method.lines[handler.target]);
         let work = calls().filter(|&(_, callee)| !is_plumbing(callee));

@@ -134,6 +134,7 @@ pub(super) enum Signal {
     Unwrapped,
     PlainRound,
     SameSum,
+    SameBuilder,
     PlainGuard,
     /// It is one more arm of a choice whose other arms have tests.
     Dispatch,
@@ -173,6 +174,7 @@ pub(super) enum Doubt {
     Result,
     Null,
     Crowd,
+    Dispatch,
     Rounds,
     Exception,
     Defensive,
@@ -254,6 +256,7 @@ impl Signal {
             | Self::Dispatch
             | Self::HandedOn
             | Self::JoinsText
+            | Self::SameBuilder
             | Self::Utility
             | Self::PlainLoop
             | Self::Rewraps
@@ -353,6 +356,7 @@ impl Signal {
             Self::Overload => "it is a short variant of a tested overload",
             Self::HandedOn => "the callee only hands the value on, whatever it is",
             Self::JoinsText => "it only joins two texts that each have a test",
+            Self::SameBuilder => "the assignment only hands a builder on",
             Self::Computes => "it has arithmetic",
             Self::Implements => "users call it through a public supertype",
             Self::Internal => "the code is internal, so users get to it through other code",
@@ -382,6 +386,7 @@ impl Signal {
             Self::Doubt(Doubt::Result) => "the code may never give such a value",
             Self::Doubt(Doubt::Null) => "the value is null, which the code may keep away",
             Self::Doubt(Doubt::Crowd) => "it is one of many values, not all of which are meant for this use",
+            Self::Doubt(Doubt::Dispatch) => "the code may never call it on an object of this class",
             Self::Doubt(Doubt::Rounds) => "the callers may never give the loop such rounds",
             Self::Doubt(Doubt::Exception) => "it needs an exception that may never be thrown",
             Self::Doubt(Doubt::Defensive) => "the code takes it for impossible",

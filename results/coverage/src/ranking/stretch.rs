@@ -66,6 +66,16 @@ impl Stretch<'_, '_> {
         !guards.is_clear() && guards.ones().all(is_null_test)
     }
 
+    /// Whether one of the `rivals` runs unless some loop is empty, such as the inner one of two.
+    pub fn must_skip_loop_of(&self, rivals: &[Label]) -> bool {
+        let Self { influence, start, end, .. } = *self;
+        let known = influence.guards(start.unwrap_or(0)) | influence.guards(end);
+        rivals.iter().any(|&rival| {
+            let mut own = influence.guards(rival).difference(&known).peekable();
+            rival < end && own.peek().is_some() && own.all(|guard| influence.is_loop_test(guard))
+        })
+    }
+
     /// The later instructions that can put another value in the place of its own, which one of `producers` gives.
     pub fn rivals(&self, producers: &[Label]) -> Vec<Label> {
         let influence = self.influence;
@@ -194,6 +204,12 @@ impl Stretch<'_, '_> {
 }
 
 impl Influence<'_> {
+    /// `guard` is the position of a decision.
+    pub fn is_loop_test(&self, guard: usize) -> bool {
+        let decision = &self.flow.decisions.raw[guard];
+        self.loops().outcome(&self.flow, decision, &decision.arms[0]).is_some()
+    }
+
     /// Whether a store only moves a counter or a cursor on, as `i++` and `node = node.next()` do.
     pub fn only_steps(&self, store: Label, read: Label) -> bool {
         let flow = &self.flow;
@@ -223,6 +239,17 @@ impl Influence<'_> {
         self.operands(store).last().into_iter().flatten().any(|&sum| {
             matches!(self.opcode(sum), IADD..=DSUB)
                 && self.feeders(sum).iter().any(|&operand| variable(operand) == variable(read))
+        })
+    }
+
+    /// Whether a store takes the builder of a text back from a call that got it, as in `out = item.appendTo(out)`.
+    pub fn takes_builder_back(&self, store: Label, read: Label) -> bool {
+        let variable = |at: Label| self.flow.use_at(at).map(|read| self.flow.uses[read].variable);
+        let builders = [")Ljava/lang/StringBuilder;", ")Ljava/lang/StringBuffer;", ")Ljava/lang/Appendable;"];
+        self.operands(store).last().into_iter().flatten().any(|&call| {
+            let result = self.flow.method.member_at(call).map_or(&b""[..], |callee| callee.descriptor);
+            builders.iter().any(|builder| result.ends_with(builder.as_bytes()))
+                && self.feeders(call).iter().any(|&operand| variable(operand) == variable(read))
         })
     }
 

@@ -178,6 +178,12 @@ fn an_idiom_or_a_branch_without_logic_is_quiet() {
                 title = "none";
             return title;
         }
+        public String upper(Map<String, String> all, String key) {
+            String found = all.get(key);
+            if (found == null)                                     //> minor: too little speaks
+                return null;                                       //-
+            return found.toUpperCase();
+        }
         public Object box(boolean flag) {
             return flag                                            //> minor: too little speaks
                 ? Boolean.TRUE
@@ -329,6 +335,14 @@ fn a_method_that_only_puts_tested_ones_together_is_trivial() {
             if (most < 1) throw new IllegalArgumentException();    //- //> trivial: only hands values on
             count = most;
         }
+        public void setCount(int count) {
+            if (this.count != count)                               //- //> trivial: only hands values on
+                this.count = count;
+        }
+        public int parsed(String text) {
+            try { return Integer.parseInt(text); }                 //- //> trivial: only hands values on
+            catch (RuntimeException e) { return -1; }
+        }
         public Object copy() {
             try { return clone(); }                                //- //> trivial: only hands values on
             catch (CloneNotSupportedException e) { throw new RuntimeException(e); }
@@ -475,6 +489,19 @@ fn a_value_is_listed_only_if_it_can_make_a_difference() {
                 return text + " in between";                       //= //> minor: only joins two texts
             return "";
         }
+        public StringBuilder name(StringBuilder out, boolean hasTitle, boolean isShort) {
+            if (hasTitle) out = out.append("Dr ");                 //=
+            if (isShort)
+                return out;                                        //= //> minor: only hands a builder on
+            return null;
+        }
+        public int total(int[][] rows, boolean hasHead) {
+            int total = 0;                                         //=
+            if (hasHead) total = 9;
+            for (int[] row : rows)
+                for (int cell : row) total += cell;
+            return total;                                          //= //> empty-loop: only needs an empty loop
+        }
         public int spare(int[] widths, int room) {
             for (int width : widths) {
                 if (width < 9) room -= width;                      //=
@@ -564,6 +591,48 @@ fn another_type_of_a_tested_value_needs_logic_of_its_own() {
 }
 
 #[test]
+fn an_override_in_a_hidden_class_is_listed_only_near_a_public_call() {
+    check(
+        r#"
+        interface Part { int size(int room); int trim(int room); }
+        public int size(Part part) { return part.size(9) + trim(part); }
+        private int trim(Part part) { return part.trim(9); }
+        static class Plain implements Part {
+            public int size(int room) { return room; }
+            public int trim(int room) { return room; }
+        }
+        static class Wide implements Part {
+            int used() { return 1; }
+            public int size(int room) {
+                if (room > 9) return 9;                            //- //> listed: make Shop.size(Part) call size(int)
+                if (room < 1) return 1;
+                return room;
+            }
+            public int trim(int room) {
+                if (room > 8) return 8;                            //- //> doubtful: on an object of this class
+                if (room < 2) return 2;
+                return room;
+            }
+        }
+        static class Tall implements Part {
+            public int size(int room) {
+                if (room > 7) return 7;                            //- //> repeat: an earlier gap
+                room++;
+                return room;
+            }
+            public int trim(int room) { return 0; }
+        }
+        static class Unused implements Comparator<String> {
+            public int compare(String one, String other) {
+                int more = other.length() - one.length();          //- //> behind: the code that calls it
+                if (more != 0) return more;
+                return other.indexOf(one);
+            }
+        }"#,
+    );
+}
+
+#[test]
 fn twins_in_a_class_are_one_gap() {
     check(
         r#"
@@ -583,6 +652,12 @@ fn twins_in_a_class_are_one_gap() {
         }
         public int high(int size) {
             return cap(size) * 2;                                  //- //> repeat: an earlier gap
+        }
+        public int most(int size) {
+            return size > 70 ? 70 : size;                          //- //> listed: 1 decision
+        }
+        public int longest(int size) {
+            return size > 90 ? 90 : size;                          //- //> repeat: an earlier gap
         }
         private int cap(int size) {
             return size > 9 ? 9 : size < 1 ? 1 : size;             //-

@@ -8,7 +8,7 @@ use ducat_data::ClassId;
 use ducat_method::frameworks::is_bean;
 use rustc_hash::FxBuildHasher;
 
-use super::application::declarations;
+use super::application::{declarations, has_library_supertype};
 use super::callers::{Callers, MethodId};
 use super::purpose::is_routine;
 use super::signal::{Doubt, Signal};
@@ -18,6 +18,7 @@ use crate::{ClassReport, MethodReport};
 const MOST_TRIVIAL_CALLS: usize = 3;
 /// An overload with more lines is more than a variant of another.
 const MOST_OVERLOAD_LINES: usize = 8;
+const MOST_SETTER_LINES: usize = 4;
 
 pub(super) struct Unrun<'u, 'c> {
     callers: &'u Callers<'c>,
@@ -70,14 +71,20 @@ impl<'u, 'c> Unrun<'u, 'c> {
     }
 
     /// One of them is equal for the methods that one test would likely run, or that are copies: overloads, namesakes
-    /// with the same calls, a method and what it calls in its class, those that have their logic in one helper, the
-    /// implementations of one method if none of them has run, and all that is nested in a class that never ran.
+    /// with the same calls, those of a class with the same operations, a method and what it calls in its class, those that have their logic in one helper, the
+    /// implementations of one method if their classes are hidden or none of them has run, and all that is nested
+    /// in a class that never ran.
     pub fn subjects(&self) -> Vec<u64> {
         let Self { callers, id, .. } = *self;
         let mut subjects = subjects_of_calls(callers, id, callers.callees(id));
         subjects.push(subject_of(id, self.method));
         let calls = Vec::from_iter(callers.callees(id).iter().map(|callee| callee.name));
         subjects.extend((!calls.is_empty()).then(|| FxBuildHasher.hash_one((&self.method.name, calls))));
+        if self.parts.is_empty() && callers.endpoint(id).is_none() {
+            let opcodes =
+                callers.code(id).map(|code| Vec::from_iter(code.instructions.iter().map(|step| step.opcode)));
+            subjects.push(FxBuildHasher.hash_one((id.0, opcodes)));
+        }
         let decisions = |id| callers.logic(id).map_or(0, |logic| logic.decisions);
         let helpers = self.parts.iter().filter(|&&part| decisions(part) > decisions(id));
         subjects.extend(helpers.map(|part| FxBuildHasher.hash_one(part)));
@@ -88,7 +95,7 @@ impl<'u, 'c> Unrun<'u, 'c> {
         let Some(member) = callers.member(id) else { return subjects };
         for (owner, _) in declarations(&callers.dispatch.classes, file, member).skip(1) {
             let declared = MemberRef { owner: owner.name, name: member.name, descriptor: member.descriptor };
-            if !callers.unrun_targets(declared).is_empty() {
+            if !callers.is_entry(id) || !callers.unrun_targets(declared).is_empty() {
                 subjects.push(FxBuildHasher.hash_one((owner.name, member.name, member.descriptor)));
             }
         }
@@ -131,7 +138,9 @@ impl<'u, 'c> Unrun<'u, 'c> {
         let is_query = whole.lines == 1
             && self.parts.is_empty()
             && (descriptor.starts_with("()") || descriptor.ends_with(")Z"));
-        whole.decisions <= usize::from(is_query)
+        // It may ask whether the value is new.
+        let is_setter = self.method.name.starts_with("set") && whole.lines <= MOST_SETTER_LINES;
+        whole.decisions <= usize::from(is_query || is_setter)
             && !whole.computes
             && whole.calls.iter().filter(is_work).count() <= MOST_TRIVIAL_CALLS
     }
@@ -151,10 +160,23 @@ impl<'u, 'c> Unrun<'u, 'c> {
             }
     }
 
-    /// Whether the tests have made an object of its class, which shows that users can get one.
+    /// Whether users can get an object of its class: the tests have made one and used it, or it has a public holder.
     fn has_object(&self) -> bool {
-        let mut constructors = self.class.methods.iter().filter(|method| method.name == "<init>").peekable();
-        self.class.has_run && (constructors.peek().is_none() || constructors.any(|method| method.has_run))
+        let methods = || self.class.methods.iter().filter(|method| method.name != "<clinit>");
+        let mut constructors = methods().filter(|method| method.name == "<init>").peekable();
+        let is_used = methods().any(|method| method.has_run && method.name != "<init>");
+        self.class.has_run
+            && (constructors.peek().is_none() || constructors.any(|method| method.has_run))
+            && (is_used || self.callers.holder_of(self.id).is_some())
+    }
+
+    /// Whether users can call it through a supertype, or a public method does. Further in, the code may keep objects of
+    /// its class away from the call.
+    fn is_near_users(&self) -> bool {
+        let Self { callers, id, .. } = *self;
+        has_library_supertype(&callers.dispatch.classes, &callers.classes[&id.0].file)
+            || callers.declaring_supertype(id).is_some()
+            || callers.public_caller_of(id).is_some()
     }
 
     fn access(&self) -> Signal {
@@ -172,7 +194,7 @@ impl<'u, 'c> Unrun<'u, 'c> {
             && callers.may_override(id)
             && !callers.is_part(id)
         {
-            Signal::Inherited
+            if self.is_near_users() { Signal::Inherited } else { Signal::Doubt(Doubt::Dispatch) }
         } else {
             Signal::Behind
         }

@@ -33,16 +33,22 @@ impl Callers<'_> {
         Some(match holder {
             Some(Holder::Constant(constant)) => format!("call {member} on {constant}"),
             Some(Holder::ResultOf(call)) => format!("call {member} on the result of {call}"),
-            None => format!("call {member} through the supertype {}", self.declaring_supertype(id)?),
+            None => match self.declaring_supertype(id) {
+                Some(supertype) => format!("call {member} through the supertype {supertype}"),
+                None => format!(
+                    "make {} call {member} on such an object",
+                    self.public_name(self.public_caller_of(id)?)?
+                ),
+            },
         })
     }
 
     /// The public supertype that has a method. Of a library's types, only a single one can be told.
-    fn declaring_supertype(&self, id: MethodId) -> Option<String> {
+    pub fn declaring_supertype(&self, id: MethodId) -> Option<String> {
         let (classes, file) = (&self.dispatch.classes, &self.classes.get(&id.0)?.file);
         let mut owners = declarations(classes, file, self.member(id)?).skip(1).map(|(owner, _)| owner);
         let name =
-            match (owners.find(|owner| owner.is(access::PUBLIC)), &library_supertypes(classes, file)[..]) {
+            match (owners.find(|owner| owner.is_declared_public()), &library_supertypes(classes, file)[..]) {
                 (Some(owner), _) => owner.name,
                 (None, &[only]) => only,
                 _ => return None,
@@ -55,18 +61,27 @@ impl Callers<'_> {
         let mut found = vec![id];
         for next in 0..MOST_SEARCHED {
             let callee = *found.get(next)?;
-            if next > 0 && self.is_api(callee) && !self.is_inner(callee) {
+            if next > 0 && self.is_open(callee) {
                 return self.public_name(callee);
             }
-            let name = self.member(callee)?.name;
             for &caller in self.running_callers_of(callee) {
-                let mut calls = self.callees(caller).iter().filter(|call| call.name == name);
-                if !found.contains(&caller) && calls.any(|&call| self.targets(call).contains(&callee)) {
+                if !found.contains(&caller) && self.may_call(caller, callee) {
                     found.push(caller);
                 }
             }
         }
         None
+    }
+
+    pub fn public_caller_of(&self, id: MethodId) -> Option<MethodId> {
+        let mut callers = self.running_callers_of(id).iter().chain(self.unrun_callers_of(id)).copied();
+        callers.find(|&caller| self.is_open(caller) && self.may_call(caller, id))
+    }
+
+    fn may_call(&self, caller: MethodId, callee: MethodId) -> bool {
+        let name = self.member(callee).map(|method| method.name);
+        let mut calls = self.callees(caller).iter().filter(|call| Some(call.name) == name);
+        calls.any(|&call| self.targets(call).contains(&callee))
     }
 
     /// The public constant or result that has the object of a method's anonymous class.
