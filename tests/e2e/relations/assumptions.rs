@@ -1,5 +1,7 @@
 //! What is missing or too large gets a message.
 
+use std::collections::BTreeSet;
+
 use super::*;
 use crate::support::Run;
 
@@ -46,6 +48,10 @@ fn a_large_library_is_modelled_and_loses_no_edge() {
             public static class Batch<T> implements java.util.function.Supplier<java.util.List<T>> {{
                 T one; public Batch(T it) {{ one = it; }} public java.util.List<T> get() {{ return java.util.Arrays.asList(one); }} }}
             public static <R> R run(java.util.function.Supplier<R> work) {{ return work.get(); }}
+            public static class Mapper<T> {{}}
+            public static <T> Mapper<T> mapper(Class<T> type) {{ return null; }}
+            public static <T> T first(Mapper<T> mapper) {{ return null; }}
+            public interface Store {{ <T> T find(Class<T> type); }}
             public interface Listener {{ void hear(Object event); }}
             static Object kept = new P0();
             public static void post(Object event) {{ kept = event; }}
@@ -69,6 +75,15 @@ fn a_large_library_is_modelled_and_loses_no_edge() {
             Tools.Box<Gift> box = new Tools.Box<>(); box.put(new Sock()); new Tie(); new Child().unwrap(box);
             Tools.post(new Bell()); Tools.listen(new Ear()); Tools.write(new Bean()); new Clerk().load(); } }",
     );
+    sandbox.write(
+        "src/Pets.java",
+        "class Pet { int age; public void setAge(int age) { this.age = age; } }
+        public class Pets { public int total(lib.Tools.Store injected) {
+            lib.Tools.Mapper<Pet> mapper = lib.Tools.mapper(Pet.class);
+            Pet mapped = lib.Tools.first(mapper);
+            Pet found = injected.find(Pet.class);
+            return mapped.age + found.age; } }",
+    );
     sandbox.compile(&[]);
     sandbox.tool("jar").args(["c0f", "lib.jar", "-C", "classes", "lib"]).run().succeeds();
     std::fs::remove_dir_all(sandbox.path("classes/lib")).unwrap();
@@ -80,6 +95,12 @@ fn a_large_library_is_modelled_and_loses_no_edge() {
     assert_eq!(used_by(&result, "Ear"), "Bean Bell Part Row");
     assert_eq!(used_by(&result, "Clerk"), "Row");
     assert_eq!(ends(&result, |edge| edge["from"] == "Bean"), "Part");
+
+    // The library makes and fills an object at the call that uses a mapper, and not at the one that makes the mapper.
+    let tuples = ask(&sandbox, "pairs --scope context --main Pets --class-path lib.jar");
+    let ages = items(&tuples["tuples"]).filter(|tuple| tuple["field"] == "Pet.age");
+    let creations = BTreeSet::from_iter(ages.filter_map(|tuple| tuple["creation"][0]["line"].as_u64()));
+    assert_eq!(creations, BTreeSet::from([4, 5]));
 }
 
 #[test]

@@ -127,7 +127,10 @@ impl Resolver<'_, '_, '_> {
         bound: TypeId,
         message: MessageId,
     ) -> Rc<[ProcedureId]> {
-        if self.procedures[model].calls().any(|(_, call)| matches!(call.callee, Callee::Virtual(_))) {
+        if self.procedures[model]
+            .calls()
+            .any(|(_, call)| matches!(call.callee, Callee::Virtual(sent) if sent == message))
+        {
             let onward = &self.edges[self.edges.partition_point(|edge| edge.caller < model)..];
             return onward.iter().take_while(|edge| edge.caller == model).map(|edge| edge.callee).collect();
         }

@@ -83,6 +83,8 @@ pub(crate) enum Field<'a> {
     Added(Slot),
     /// The objects that were looked up in a container.
     Sought,
+    /// The classes whose objects a large library's mapper or query makes when it is used.
+    Mapped,
     /// The value that a lambda captured at this position.
     Captured(u8),
     /// What modelled code was given under no type variable: as a field of a container, or all of it as a global.
@@ -156,6 +158,8 @@ pub(crate) enum Query {
     Constants,
     /// Asks a class for its constants, or else for a test double such as a mock.
     Doubles,
+    /// Asks a class for an object that a library has filled in, as a mapper of JSON or of rows does.
+    Bean,
     /// Asks a class for what `ServiceLoader` finds.
     Providers,
     /// Asks a class, or a constructor with arguments, for a new object.

@@ -55,8 +55,10 @@ pub(super) struct Flows<'f, 'p, 'a> {
     pub writes_holders: bool,
     /// What the code gets from a `Class<T>` that is a `T`.
     pub class_query: Query,
-    /// Whether it may fill in what it gets that way, as a mapper of JSON or of rows does.
-    pub fills_doubles: bool,
+    /// Whether it only keeps such a class in the mapper that it makes, for a later call to use.
+    pub defers_classes: bool,
+    /// The classes that it keeps.
+    pub mapped: Vec<Var>,
 }
 
 impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
@@ -69,7 +71,8 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
             container: None,
             writes_holders: false,
             class_query: Query::Constants,
-            fills_doubles: false,
+            defers_classes: false,
+            mapped: Vec::new(),
         }
     }
 
@@ -180,15 +183,36 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
                 } else if name != b"java/lang/Class" {
                     self.consume_object(class, arguments, values);
                 } else if let [(_, Type::Variable(variable))] = arguments.as_slice() {
-                    let made = self.out.any();
-                    self.out.ask(self.class_query, &[Some(values)], Some(made));
-                    self.out.flow(made, self.values_of(variable).incoming);
-                    if self.fills_doubles {
-                        self.out.escape(made);
-                    }
+                    self.consume_classes(variable, values);
                 }
             }
         }
+    }
+
+    /// Gives the code the classes of a type variable's values.
+    fn consume_classes(&mut self, variable: &[u8], classes: Var) {
+        if self.defers_classes {
+            self.mapped.push(classes);
+        } else {
+            self.make(classes, self.values_of(variable).incoming);
+        }
+    }
+
+    /// Puts what the code gets from some classes into a variable.
+    pub fn make(&mut self, classes: Var, to: Var) {
+        let made = self.out.any();
+        self.out.ask(self.class_query, &[Some(classes)], Some(made));
+        self.out.flow(made, to);
+        if self.class_query == Query::Bean {
+            self.out.escape(made);
+        }
+    }
+
+    /// Whether a type is a large library's that may make objects later, such as `TypedQuery<T>`.
+    pub fn is_mapper(&mut self, declared: &Type) -> bool {
+        let Type::Class { name, .. } = declared else { return false };
+        let class = self.class_named(name);
+        has_variable(declared) && self.out.program.types.is_in_large_library(class) && !self.is_holder(class)
     }
 
     fn consume_object(&mut self, class: TypeId, arguments: &[(Variance, Type)], objects: Var) {
@@ -217,6 +241,10 @@ impl<'f, 'p, 'a> Flows<'f, 'p, 'a> {
             if *variance != Variance::Super {
                 let contents = self.out.contents(objects, &slots);
                 self.consume(argument, contents);
+            }
+            if let (Type::Variable(variable), Query::Bean, false) = (argument, self.class_query, is_holder) {
+                let classes = self.out.load(objects, Field::Mapped);
+                self.consume_classes(variable, classes);
             }
         }
         if is_final || is_holder {

@@ -8,13 +8,23 @@ use std::collections::BTreeSet;
 
 use ducat_classfile::{Member, access};
 
+use super::flows::method_signature;
+use super::summaries::summary;
 use crate::points_to::emit::Builder;
-use crate::points_to::ir::{EntryKind, Field, FieldId, Message, MessageId, Shape, TypeId, Var};
+use crate::points_to::ir::{
+    Declaration, EntryKind, Field, FieldId, Message, MessageId, ReceiverClass, Shape, TypeId, Var,
+};
 use crate::points_to::program::{Implementation, Program, is_main};
 
 /// A method that holds on to its arguments, and returns or throws any held object.
 pub(crate) fn unseen(out: &mut Builder, descriptor: &[u8], receiver: Option<TypeId>) {
-    for parameter in out.declare_parameters(receiver, descriptor).into_iter().flatten() {
+    out.declare_parameters(receiver, descriptor);
+    hold_parameters(out, descriptor);
+}
+
+/// Adds what [`unseen`] does to a body that has its parameters.
+fn hold_parameters(out: &mut Builder, descriptor: &[u8]) {
+    for parameter in out.body.parameters.clone().into_iter().flatten() {
         out.escape(parameter);
     }
     let result = out.program.method_type(descriptor).result;
@@ -29,6 +39,10 @@ pub(crate) fn unseen(out: &mut Builder, descriptor: &[u8], receiver: Option<Type
 
 /// A call on the stand-in for the held objects of type `bound`.
 pub(crate) fn held_call(out: &mut Builder, bound: TypeId, message: MessageId) {
+    if let Some(method) = generic_library_method(out.program, bound, message) {
+        summary(out, method, ReceiverClass::Modelled);
+        return hold_parameters(out, out.program.member(method).descriptor);
+    }
     let message = out.program.messages[message];
     if callers_may_override(out.program, bound, message) {
         // Callers also call the method on all that they hold, so the held objects' own code needs no call here.
@@ -38,6 +52,20 @@ pub(crate) fn held_call(out: &mut Builder, bound: TypeId, message: MessageId) {
     let mut arguments = out.declare_parameters(None, message.descriptor());
     arguments[0] = Some(held_objects(out, bound));
     out.send(message, &arguments, Some(Var::RESULT));
+}
+
+/// The method of a large library that a held call names, if it has type variables of its own. An injected
+/// `EntityManager` or `JdbcTemplate` makes objects of the classes that each such call gives it.
+pub(crate) fn generic_library_method(
+    program: &mut Program,
+    bound: TypeId,
+    message: MessageId,
+) -> Option<Declaration> {
+    let Message::Method { name, descriptor, .. } = program.messages[message] else { return None };
+    let method = program.resolve(bound, name, descriptor).ok()?;
+    let is_generic =
+        || method_signature(program, method).is_some_and(|signature| !signature.variables.is_empty());
+    (program.types.is_in_large_library(method.class) && is_generic()).then_some(method)
 }
 
 fn callers_may_override<'a>(program: &mut Program<'a>, class: TypeId, message: Message<'a>) -> bool {

@@ -3,7 +3,7 @@
 //!
 //! `Class.forName("a.B").newInstance()` thus asks `Text("a.B")` for its class, and `Class(a.B)` for an object.
 
-use ducat_classfile::{ClassFile, ClassNameBuf, Constant, access, display};
+use ducat_classfile::{ClassFile, ClassNameBuf, Constant, access, descriptor, display};
 
 use crate::points_to::emit::Builder;
 use crate::points_to::ir::{Field, MemberKind, MethodKind, Query, Reflected, Shape, TypeId, Var};
@@ -66,11 +66,18 @@ pub(crate) fn reflection(out: &mut Builder, subject: TypeId, query: Query) {
         (Query::Constructor, _, Some(class)) => return_constant(out, Reflected::Constructor(class)),
         (Query::Constructor, ..) => return_unknown(out, "java/lang/reflect/Constructor"),
 
-        (Query::Constants | Query::Doubles, _, Some(class)) if out.program.types[class].is(access::ENUM) => {
+        (Query::Constants | Query::Doubles | Query::Bean, _, Some(class))
+            if out.program.types[class].is(access::ENUM) =>
+        {
             out.enum_constants(class, Var::RESULT);
         }
         (Query::Constants, _, Some(_)) => {}
-        (Query::Doubles, _, Some(class)) => {
+        (Query::Bean, _, Some(class))
+            if out.program.types[class].is_project() && out.program.types[class].is_concrete() =>
+        {
+            make_bean(out, class);
+        }
+        (Query::Doubles | Query::Bean, _, Some(class)) => {
             let double = out.program.types.subtype_of(class);
             out.create_into(double, Var::RESULT);
         }
@@ -79,7 +86,7 @@ pub(crate) fn reflection(out: &mut Builder, subject: TypeId, query: Query) {
                 construct(out, class, None);
             }
         }
-        (Query::Constants | Query::Doubles | Query::Providers, ..) => {
+        (Query::Constants | Query::Doubles | Query::Bean | Query::Providers, ..) => {
             let unknown = out.held(TypeId::OBJECT);
             out.flow(unknown, Var::RESULT);
         }
@@ -141,6 +148,33 @@ fn construct(out: &mut Builder, class: TypeId, arguments: Option<Var>) {
     for (_, method) in out.program.declarations(class) {
         if method.name == b"<init>" && (arguments.is_some() || method.descriptor == b"()V") {
             out.call_from_outside(class, method, Some(object), |_, _| arguments, None);
+        }
+    }
+}
+
+/// Returns a new object of a class, whose public setters have got held objects. Without a plain constructor, any runs.
+fn make_bean(out: &mut Builder, class: TypeId) {
+    let has_plain_constructor =
+        out.program.types[class].file.is_some_and(|file| file.method(b"<init>", b"()V").is_some());
+    let arguments = (!has_plain_constructor).then(|| out.held(TypeId::OBJECT));
+    construct(out, class, arguments);
+    for owner in out.program.types[class].supertypes.clone() {
+        for (_, method) in out.program.declarations(owner) {
+            let is_setter =
+                method.name.starts_with(b"set") && descriptor::parameters(method.descriptor).len() == 1;
+            if is_setter
+                && method.is(access::PUBLIC)
+                && !method.is(access::STATIC)
+                && out.program.types[owner].is_analysed()
+            {
+                out.call_from_outside(
+                    owner,
+                    method,
+                    Some(Var::RESULT),
+                    |out, declared| Some(out.held(declared)),
+                    None,
+                );
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::points_to::ir::{
     Arguments, Declaration, Field, ObjectMethod, Query, ReceiverClass, Slot, TypeId, Var, mentions_class,
     mentions_object,
 };
-use crate::points_to::program::Program;
+use crate::points_to::program::{Program, has_variable};
 
 /// What goes into these comes out in ways that no signature shows.
 const OPAQUE: &[&str] = &[
@@ -172,9 +172,10 @@ impl<'a> Summary<'a> {
         flows.class_query = match flows.out.program.types[self.class].name {
             class if class == b"java/util/ServiceLoader" => Query::Providers,
             class if class.starts_with(b"java") => Query::Constants,
+            _ if flows.out.program.types.is_in_large_library(self.class) => Query::Bean,
             _ => Query::Doubles,
         };
-        flows.fills_doubles = flows.out.program.types.is_in_large_library(self.class);
+        flows.defers_classes = flows.class_query == Query::Bean && self.makes_mapper(flows);
         if let Some(this) = self.this {
             self.bind_to_receiver(flows, this);
         }
@@ -196,6 +197,11 @@ impl<'a> Summary<'a> {
         if let Some(result) = result {
             flows.out.flow(result, Var::RESULT);
         }
+        if let Some(mapper) = result.or(self.this) {
+            for classes in std::mem::take(&mut flows.mapped) {
+                flows.out.store(mapper, Field::Mapped, classes);
+            }
+        }
         for thrown in &signature.thrown {
             if let Type::Variable(name) = thrown {
                 flows.out.flow(flows.values_of(name).outgoing, Var::THROWN);
@@ -215,6 +221,17 @@ impl<'a> Summary<'a> {
             }
         }
         result
+    }
+
+    /// Whether it only prepares for making objects, as `BeanPropertyRowMapper.newInstance(Pet.class)` and
+    /// `createQuery(text, Pet.class)` do. A method that returns a class such as `ResponseEntity<T>` has made them.
+    fn makes_mapper(&self, flows: &mut Flows) -> bool {
+        if self.name == b"<init>" {
+            return !self.slots.is_empty();
+        }
+        let result = flows.out.program.method_type(self.descriptor).result;
+        let is_interface = result.is_some_and(|class| flows.out.program.types[class].is(access::INTERFACE));
+        flows.is_mapper(&self.signature.result) && (self.this.is_none() || is_interface)
     }
 
     /// Connects the type variables of the method's class with the slots of its receiver.
@@ -239,6 +256,14 @@ impl<'a> Summary<'a> {
                     out.flow(incoming, outgoing);
                 } else if takes_values {
                     out.add_to(this, &slots, incoming);
+                }
+                if flows.class_query == Query::Bean && has_variable(&self.signature.result) {
+                    let classes = flows.out.load(this, Field::Mapped);
+                    if flows.defers_classes {
+                        flows.mapped.push(classes)
+                    } else {
+                        flows.make(classes, outgoing)
+                    }
                 }
             }
         }

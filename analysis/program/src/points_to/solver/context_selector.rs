@@ -13,7 +13,7 @@ use crate::interner::Interner;
 use crate::points_to::ir::{
     Declaration, MethodId, MethodKind, ObjectMethod, mentions_class, mentions_object,
 };
-use crate::points_to::models::passes_objects_on;
+use crate::points_to::models::{generic_library_method, passes_objects_on};
 use crate::points_to::program::Program;
 
 const STATEMENTS_PER_METHOD: usize = 4096;
@@ -150,6 +150,11 @@ impl ContextSelector {
             MethodKind::Summary { of, .. } if passes_objects_on(program, of) => Policy::Inlined,
             // A body that may throw is one that makes calls.
             MethodKind::Summary { .. } if keeps_callbacks_apart && program.body(method).may_throw => {
+                Policy::Inlined
+            }
+            MethodKind::HeldCall(bound, message)
+                if generic_library_method(program, bound, message).is_some() =>
+            {
                 Policy::Inlined
             }
             MethodKind::Reflection(_, query) if query.passes_objects_on() => Policy::Inlined,
