@@ -14,8 +14,9 @@ pub(crate) const NO_ENTRY: &str = "the project has no entry point: no main metho
 /// `results` says what the less precise analysis may have more of, such as "edges".
 pub(crate) fn over_budget(limit: Limit, results: &str) -> String {
     format!(
-        "the object analysis passed its budget of {limit}, so this is the result of andersen, which may have more \
-         {results}. Raise --budget-seconds or --budget-megabytes, or name fewer entry points with --main."
+        "the object analysis {limit}, so this is the result of andersen, which may have more \
+         {results}. Raise {}, or name fewer entry points with --main.",
+        limit.setting()
     )
 }
 

@@ -16,6 +16,8 @@ pub struct Budget {
 pub enum Limit {
     Time(Duration),
     Bytes(usize),
+    /// What the system lets the process have, as `ulimit -v` sets it.
+    Cap(usize),
 }
 
 /// Work that has nothing to give way to gets at least this, so that a tiny budget still means "the cheaper analysis".
@@ -31,7 +33,17 @@ pub(crate) struct Meter {
     /// What the process had before any analysis.
     baseline: usize,
     ceiling: usize,
+    /// The system's limit on the address space, and how much of that may be resident.
+    cap: Option<Cap>,
     next_reading: Cell<Instant>,
+}
+
+/// Mapped files, reserved arenas and a table that doubles all count for the system's limit, so an allocation can fail
+/// when half of it is resident. That would abort the process.
+#[derive(Clone, Copy)]
+struct Cap {
+    bytes: usize,
+    ceiling: usize,
 }
 
 impl Default for Budget {
@@ -44,7 +56,8 @@ impl Meter {
     pub fn start(budget: Budget) -> Self {
         let (start, baseline) = (Instant::now(), resident_bytes());
         let ceiling = baseline.saturating_add(budget.bytes);
-        Self { budget, start, baseline, ceiling, next_reading: Cell::new(start) }
+        let cap = address_space().map(|bytes| Cap { bytes, ceiling: bytes / 3 });
+        Self { budget, start, baseline, ceiling, cap, next_reading: Cell::new(start) }
     }
 
     /// For the work that follows one that may give way. The clock starts anew.
@@ -53,7 +66,8 @@ impl Meter {
             Budget { time: self.budget.time.max(LEAST.time), bytes: self.budget.bytes.max(LEAST.bytes) };
         // The allocator may keep what the earlier work has freed. This work then uses that first.
         let ceiling = self.baseline.saturating_add(budget.bytes).max(resident_bytes() + LEAST.bytes);
-        Self { baseline: self.baseline, ceiling, ..Self::start(budget) }
+        let cap = self.cap.map(|cap| Cap { ceiling: cap.bytes / 5 * 2, ..cap });
+        Self { baseline: self.baseline, ceiling, cap, ..Self::start(budget) }
     }
 
     pub fn check(&self) -> Result<(), Limit> {
@@ -62,7 +76,9 @@ impl Meter {
             return Ok(());
         }
         self.next_reading.set(now + BETWEEN_READINGS);
-        if resident_bytes() >= self.ceiling {
+        let resident = resident_bytes();
+        self.check_cap(resident)?;
+        if resident >= self.ceiling {
             Err(Limit::Bytes(self.budget.bytes))
         } else if now - self.start >= self.budget.time {
             Err(Limit::Time(self.budget.time))
@@ -76,7 +92,15 @@ impl Meter {
         if count.saturating_mul(size) > self.budget.bytes {
             return Err(Limit::Bytes(self.budget.bytes));
         }
+        self.check_cap(self.baseline.saturating_add(count.saturating_mul(size)))?;
         self.check()
+    }
+
+    fn check_cap(&self, resident: usize) -> Result<(), Limit> {
+        match self.cap {
+            Some(cap) if resident >= cap.ceiling => Err(Limit::Cap(cap.bytes)),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -85,11 +109,39 @@ fn resident_bytes() -> usize {
     memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem)
 }
 
+#[cfg(unix)]
+fn address_space() -> Option<usize> {
+    use rustix::process::{Resource, getrlimit};
+    let limits =
+        [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current);
+    limits.min()?.try_into().ok()
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<usize> {
+    None
+}
+
+impl Limit {
+    /// What a user can raise for the work to go on.
+    pub(crate) fn setting(self) -> &'static str {
+        match self {
+            Self::Time(_) => "--budget-seconds",
+            Self::Bytes(_) => "--budget-megabytes",
+            Self::Cap(_) => "that limit (ulimit)",
+        }
+    }
+}
+
+/// As in "passed its budget of 60 s".
 impl fmt::Display for Limit {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Time(time) => write!(formatter, "{} s", time.as_secs()),
-            Self::Bytes(bytes) => write!(formatter, "{} MB", bytes >> 20),
+            Self::Time(time) => write!(formatter, "passed its budget of {} s", time.as_secs()),
+            Self::Bytes(bytes) => write!(formatter, "passed its budget of {} MB", bytes >> 20),
+            Self::Cap(bytes) => {
+                write!(formatter, "came too near the system's memory limit of {} MB", bytes >> 20)
+            }
         }
     }
 }
@@ -103,6 +155,16 @@ mod tests {
         let meter = Meter::start(Budget { bytes: 1 << 20, ..Budget::default() });
         let _used = std::hint::black_box(vec![1_u8; 128 << 20]);
         assert_eq!(meter.check(), Err(Limit::Bytes(1 << 20)));
+    }
+
+    #[test]
+    fn the_system_s_limit_holds_whatever_the_budget() {
+        let meter = Meter::start(Budget { bytes: usize::MAX, ..Budget::default() });
+        let capped =
+            |bytes: usize| Meter { cap: Some(Cap { bytes, ceiling: bytes / 3 }), ..meter.for_last_resort() };
+        assert_eq!(capped(1 << 20).for_last_resort().check(), Err(Limit::Cap(1 << 20)));
+        assert_eq!(capped(1 << 40).check_results(1 << 30, 1 << 9), Err(Limit::Cap(1 << 40)));
+        assert_eq!(capped(1 << 40).check_results(1 << 30, 1), Ok(()));
     }
 
     #[test]

@@ -9,17 +9,10 @@ pub enum AnalysisError {
     )]
     UnknownEntry(String),
     #[error(
-        "the analysis passed its budget of {0}. Analyse fewer classes, name the entry points with --main, or raise {flag}.",
-        flag = flag_for(*.0)
+        "the analysis {0}. Analyse fewer classes, name the entry points with --main, or raise {flag}.",
+        flag = .0.setting()
     )]
     OverBudget(Limit),
-}
-
-fn flag_for(limit: Limit) -> &'static str {
-    match limit {
-        Limit::Time(_) => "--budget-seconds",
-        Limit::Bytes(_) => "--budget-megabytes",
-    }
 }
 
 impl From<Limit> for AnalysisError {
