@@ -11,7 +11,7 @@
 //! | `per_test`, `calls` | Tell tests apart, and record calls for state machines |
 //! | `scopes` | What each deeper scope needs at run time |
 //! | `recording` | What those share: the journal, the project's files and the probe sites |
-//! | `stacks`, `cds`, `children`, `ending`, `maven`, `gradle_client`, `hook_order` | Deal with the JVM as a process |
+//! | `stacks`, `cds`, `children`, `ending`, `maven`, `gradle_client`, `hook_order`, `helper_process` | Deal with the JVM as a process |
 //! | `jvm` | JNI, JVMTI and HotSpot's flags |
 
 // This crate is the boundary with the JVM.
@@ -23,6 +23,7 @@ mod cds;
 mod children;
 mod ending;
 mod gradle_client;
+mod helper_process;
 mod hook_order;
 mod jvm;
 mod maven;

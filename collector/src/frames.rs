@@ -66,15 +66,11 @@ impl Contents {
             Some((_, after)) => rest = after,
             None => contents.is_damaged = true,
         }
-        let mut failures = 0;
-        while !rest.is_empty() && failures < MAX_FAILED_CHECKSUMS {
-            let Some((payload, after)) = split_frame(rest) else {
+        for payload in payloads(rest) {
+            let Some(payload) = payload else {
                 contents.is_damaged = true;
-                failures += 1;
-                rest = skip_to_next_mark(rest);
                 continue;
             };
-            rest = after;
             // An intact record that does not decode is of a kind that a later release added.
             let Ok(record) = postcard::from_bytes(payload) else { continue };
             if !is_wanted(&record) {
@@ -89,6 +85,23 @@ impl Contents {
     pub fn is_finished(&self) -> bool {
         self.records.contains(&Record::End)
     }
+}
+
+/// The payload of each frame, or `None` for a stretch of bytes that are no frame.
+pub(crate) fn payloads(mut rest: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
+    let mut failures = 0;
+    std::iter::from_fn(move || {
+        if rest.is_empty() || failures == MAX_FAILED_CHECKSUMS {
+            return None;
+        }
+        let Some((payload, after)) = split_frame(rest) else {
+            failures += 1;
+            rest = skip_to_next_mark(rest);
+            return Some(None);
+        };
+        rest = after;
+        Some(Some(payload))
+    })
 }
 
 /// Takes the whole records from the start of a file that is growing, or from where the last call stopped.

@@ -28,5 +28,5 @@ pub use error::{Error, Result};
 pub use journal::is_signal_handler;
 pub use live::LiveSites;
 pub use recorder::Recorder;
-pub use session::{ClassPool, Marker, Session, use_alarm};
+pub use session::{ClassPool, Marker, Session, SharedChanges, use_alarm};
 pub use store::{LatestData, RunLock, Store, version_of};

@@ -2,11 +2,14 @@
 //!
 //! They are worked out when a module's first class loads. By then the build has compiled the module, and the
 //! JVM knows its libraries. The session keeps the result for the other JVMs.
+//!
+//! Analysing only what loads would save little, since the overriders of a few calls lead to most of a module.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
+use ducat_collector::SharedChanges;
 use ducat_data::{ClassChanges, ClassId, Libraries, Note, Record, StoredClass};
 use ducat_instrumenter::{Options, Role};
 use ducat_program::{ClassPath, find_changes};
@@ -14,22 +17,26 @@ use ducat_project::{ProjectExt, read_classes};
 use jni::JNIEnv;
 
 use super::{ScopeRecorder, Started};
+use crate::helper_process::{self, Failure};
 use crate::jvm::guarded;
 use crate::jvm::jvmti::LoadingClass;
 use crate::recording::Recording;
+
+const UNFINISHED: &str = "a JVM did not record state scope for a module, since the process that analyses it ended \
+    early. It may have run out of memory or disk space.";
 
 static RECORDER: OnceLock<StateRecorder> = OnceLock::new();
 
 struct StateRecorder {
     recording: &'static Recording,
-    known: Mutex<KnownChanges>,
+    known: Mutex<SharedChanges>,
+    /// The modules that are not tried again.
+    failed: Mutex<HashSet<String>>,
 }
 
-#[derive(Default)]
-struct KnownChanges(HashMap<ClassId, ClassChanges>);
-
 pub(super) fn start(_: &mut JNIEnv, recording: &'static Recording) -> Started {
-    Ok(RECORDER.get_or_init(|| StateRecorder { recording, known: Mutex::default() }))
+    let known = Mutex::new(recording.session.shared_changes());
+    Ok(RECORDER.get_or_init(|| StateRecorder { recording, known, failed: Mutex::default() }))
 }
 
 impl ScopeRecorder for StateRecorder {
@@ -54,21 +61,35 @@ impl StateRecorder {
         original: &StoredClass,
     ) -> Option<ClassChanges> {
         let id = ClassId::of(&original.bytes);
+        let module = self.recording.config.project.module_of(&original.origin);
         let mut known = self.known.lock().ok()?;
-        if !known.has(id) {
-            // This holds the session's lock, so that only one JVM does the work.
-            self.recording.session.share(|from_other_jvms| {
-                known.learn(from_other_jvms);
-                if known.has(id) {
-                    return Vec::new();
-                }
-                let libraries = self.recording.libraries_of(env, class.loader);
-                let news = self.infer_for_module(original, libraries, &known);
-                known.learn(&news);
-                news
-            });
+        if known.has(id) || self.failed.lock().ok()?.contains(module) {
+            return known.get(id);
         }
-        known.0.get(&id).cloned()
+        // Only one JVM does the work.
+        let lock = known.lock();
+        known.catch_up();
+        if !known.has(id) {
+            let libraries = self.recording.libraries_of(env, class.loader);
+            let infer = |known: &_| self.infer_for_module(original, libraries.clone(), known);
+            let outcome = match lock {
+                Some(_) => helper_process::run(|| known.publish(&infer(&known)).is_ok()),
+                None => Err(Failure::NotStarted),
+            };
+            match outcome {
+                Ok(()) => known.catch_up(),
+                Err(Failure::NotStarted) => {
+                    let records = infer(&known);
+                    let _ = known.publish(&records);
+                    known.learn(records);
+                }
+                Err(Failure::Unfinished) => {
+                    self.failed.lock().ok()?.insert(module.into());
+                    self.recording.journal.warn(UNFINISHED.into());
+                }
+            }
+        }
+        known.get(id)
     }
 
     /// Analyses the module that a class belongs to. The records have the changes that are not known yet.
@@ -76,7 +97,7 @@ impl StateRecorder {
         &self,
         class: &StoredClass,
         mut libraries: Libraries,
-        known: &KnownChanges,
+        known: &SharedChanges,
     ) -> Vec<Record> {
         let config = &self.recording.config;
         let project = &config.project;
@@ -106,19 +127,5 @@ impl StateRecorder {
         records.extend(findings.missing.into_iter().map(|name| Record::Note(Note::MissingClass(name))));
         records.push(Record::Libraries(class_path.libraries()));
         records
-    }
-}
-
-impl KnownChanges {
-    fn has(&self, class: ClassId) -> bool {
-        self.0.contains_key(&class)
-    }
-
-    fn learn(&mut self, records: &[Record]) {
-        for record in records {
-            if let Record::Changes { class, changes } = record {
-                self.0.entry(*class).or_insert_with(|| changes.clone());
-            }
-        }
     }
 }

@@ -22,6 +22,7 @@ pub use alarm::use_alarm;
 pub use class_pool::ClassPool;
 pub(crate) use class_pool::PooledClasses;
 pub use marker::Marker;
+pub use shared::SharedChanges;
 
 use std::fs::{self, File};
 use std::io;

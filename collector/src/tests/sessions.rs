@@ -155,6 +155,22 @@ fn what_one_jvm_shares_reaches_the_next_and_the_run() {
 }
 
 #[test]
+fn a_jvm_catches_up_with_the_changes_that_others_publish() {
+    let checkout = Checkout::new();
+    let session = checkout.start_run();
+    let (writer, mut reader) = (session.shared_changes(), session.shared_changes());
+    for (name, method) in [("Cart", 1), ("Till", 2)] {
+        let class = ducat_data::ClassId::of(name.as_bytes());
+        let changes = ducat_data::ClassChanges::from([(method, Default::default())]);
+        writer.publish(&[Record::Changes { class, changes: changes.clone() }]).unwrap();
+        assert!(!reader.has(class));
+        reader.catch_up();
+        assert_eq!(reader.get(class), Some(changes));
+    }
+    assert_eq!(collected(&session).changes.len(), 2);
+}
+
+#[test]
 fn live_sites_know_each_class_as_soon_as_it_is_loaded() {
     let checkout = Checkout::new();
     let session = checkout.start_run();
