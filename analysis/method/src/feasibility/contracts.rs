@@ -55,6 +55,8 @@ pub(super) enum Contract {
     Minimum,
     Maximum,
     NotNegative,
+    /// The one of the [`CHARACTER_TESTS`] at this position.
+    CharacterTest(u8),
     Box,
     Unbox,
 }
@@ -76,6 +78,24 @@ const COLLECTIONS: [&str; 15] = [
     "SortedSet",
     "TreeMap",
     "TreeSet",
+];
+
+/// The answer of each depends only on its character.
+const CHARACTER_TESTS: [&str; 14] = [
+    "isAlphabetic",
+    "isDigit",
+    "isHighSurrogate",
+    "isISOControl",
+    "isJavaIdentifierPart",
+    "isJavaIdentifierStart",
+    "isLetter",
+    "isLetterOrDigit",
+    "isLowSurrogate",
+    "isLowerCase",
+    "isSpaceChar",
+    "isSurrogate",
+    "isUpperCase",
+    "isWhitespace",
 ];
 
 const BOXES: [&str; 8] = ["Boolean", "Byte", "Character", "Double", "Float", "Integer", "Long", "Short"];
@@ -151,6 +171,9 @@ impl Contract {
             ("StringBuilder", _) => return Some((Self::NotNull, Writes::ALL)),
             ("Math", "min") if matches!(parameters[..], [b"I" | b"J", _]) => Self::Minimum,
             ("Math", "max") if matches!(parameters[..], [b"I" | b"J", _]) => Self::Maximum,
+            ("Character", _) if let Some(test) = CHARACTER_TESTS.iter().position(|&test| test == name) => {
+                Self::CharacterTest(test as u8)
+            }
             (_, "valueOf") if is_box && matches!(parameters[..], [[_]]) => Self::Box,
             ("Integer", "intValue")
             | ("Long", "longValue")
@@ -368,6 +391,7 @@ impl Contract {
                 extreme(state, self == Self::Maximum, [first, last], cause)?
             }
             Self::NotNegative => state.fresh(Shape::of(Range::LENGTH), cause),
+            Self::CharacterTest(test) => state.ask(Key::CharacterTest(test), first, declared, Cause::Unknown),
             Self::Box => {
                 let object = state.fresh(declared.not_null(), cause);
                 state.set_property(Key::Unboxed, object, first);

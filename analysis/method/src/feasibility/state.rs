@@ -69,6 +69,8 @@ pub(super) enum Key {
     Text(TextTest),
     /// The character of a string at an index.
     Letter,
+    /// The answer of `Character.isDigit` or its like.
+    CharacterTest(u8),
     /// The result of the instruction with this opcode.
     Operation(u8),
     Unboxed,
@@ -246,6 +248,15 @@ impl State {
             self.written = self.written.or(writes);
             self.properties.retain(|property| !writes.affect(property.key));
         }
+    }
+
+    /// Forgets the sizes that a write of a field may change: all but those of objects whose exact class `is_apart`.
+    pub fn forget_sizes_unless(&mut self, is_apart: impl Fn(ClassKey) -> bool) {
+        self.written = self.written.or(Writes::SIZES);
+        let mut properties = std::mem::take(&mut self.properties);
+        properties
+            .retain(|known| known.key != Key::Size || self.class(known.operands[0]).is_some_and(&is_apart));
+        self.properties = properties;
     }
 
     /// The greatest that `left` minus `right` can be.

@@ -149,7 +149,7 @@ impl Transfer<'_> {
                 // Any other object may be this one.
                 state.properties.retain(|known| known.key != key);
                 if !matches!(key, Key::FinalField(_)) {
-                    state.forget(Writes::SIZES);
+                    state.forget_sizes_unless(|class| types::is_plain_collection(self.project, class));
                     state.written = state.written.or(Writes::of_field(field));
                 }
                 state.set_property(key, object, last);

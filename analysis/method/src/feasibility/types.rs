@@ -92,6 +92,15 @@ pub(super) fn is_final(project: &Project, class: ClassKey) -> bool {
     kind(project, class) == Some(Kind::Final)
 }
 
+/// Whether it is one of the JDK's collections that keep their size in a field which the project cannot write.
+pub(super) fn is_plain_collection(project: &Project, class: ClassKey) -> bool {
+    static PLAIN: LazyLock<[ClassKey; 6]> = LazyLock::new(|| {
+        ["ArrayDeque", "ArrayList", "HashMap", "HashSet", "LinkedHashMap", "LinkedHashSet"]
+            .map(|name| name_hash(format!("java/util/{name}").as_bytes()))
+    });
+    PLAIN.contains(&class) && project.find(class).is_none()
+}
+
 /// `None` if that depends on a class that is not known.
 pub(super) fn is_subtype(project: &Project, class: ClassKey, supertype: ClassKey) -> Option<bool> {
     let is_of_project = project.find(supertype).is_some();
