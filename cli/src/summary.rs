@@ -55,7 +55,7 @@ impl<'s> Summary<'s> {
 
     /// Says the figures, and names no command, since a plugin's user may not have ducat on the PATH.
     pub fn say_figures(&self) -> Result<()> {
-        self.say(|_| String::new())
+        self.say(|_, _| None)
     }
 
     pub fn say_figures_and_next_steps(&self) -> Result<()> {
@@ -63,7 +63,7 @@ impl<'s> Summary<'s> {
             Some(folder) => format!(" --data {}", quoted(&folder.to_string_lossy())),
             None => String::new(),
         };
-        self.say(|scope| format!(". To see more: ducat report{}{data}", scope_flag(scope)))?;
+        self.say(|name, scope| Some(format!("ducat {name}{}{data}", scope_flag(scope))))?;
         for scope in self.recording.scopes.iter().filter(|&scope| scopes::rules(scope).analysis.is_some()) {
             terminal::say(&format!("{}{data}", self.advice_for(scope)));
         }
@@ -77,8 +77,8 @@ impl<'s> Summary<'s> {
         Ok(())
     }
 
-    /// `advice` ends the figures of a scope.
-    fn say(&self, advice: impl Fn(Scope) -> String) -> Result<()> {
+    /// `command` gives what a user types for a subcommand in a scope, if the summary is to name that.
+    fn say(&self, command: impl Fn(&str, Scope) -> Option<String>) -> Result<()> {
         let mut deeper = Vec::new();
         for scope in self.recording.scopes {
             let rules = scopes::rules(scope);
@@ -101,9 +101,14 @@ impl<'s> Summary<'s> {
             let first_gap = if report.classes.len() > MOST_RANKED_CLASSES {
                 None
             } else {
-                wording::first_gap(report, &report.ranked_gaps(&self.run))
+                wording::first_gap(
+                    report,
+                    &report.ranked_gaps(&self.run),
+                    command("gaps", report.scope).as_deref(),
+                )
             };
-            for line in first_gap.into_iter().chain([figures, findings + &advice(fullest)]) {
+            let advice = command("report", fullest).map(|command| format!(". To see more: {command}"));
+            for line in first_gap.into_iter().chain([figures, findings + &advice.unwrap_or_default()]) {
                 terminal::say(&format!("{lead}{line}"));
             }
         }

@@ -12,4 +12,5 @@ pub const TRANSIENT: u16 = 0x0080;
 pub const INTERFACE: u16 = 0x0200;
 pub const ABSTRACT: u16 = 0x0400;
 pub const SYNTHETIC: u16 = 0x1000;
+pub const ANNOTATION: u16 = 0x2000;
 pub const ENUM: u16 = 0x4000;

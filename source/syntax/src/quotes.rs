@@ -149,11 +149,22 @@ fn cut_around(name: Node, expression: Node, from_start: Quote) -> Option<Quote> 
     }
     let end = whole.len() - whole[end..].trim_start_matches([')', ']']).len();
     let mut breaks = whole[..start].match_indices(['.', ' ']).map(|(at, _)| at);
-    let first = breaks.find(|&at| whole[at..end].chars().count() < LONGEST - 1).unwrap_or(start);
+    let fits =
+        |&at: &usize| whole[at..end].chars().count() < LONGEST - 1 && !leaves_brackets(&whole[at..start]);
+    let first = breaks.find(fits).unwrap_or(start);
     let rest = if end < whole.len() { "…" } else { "" };
     Some(Quote {
         text: format!("…{}{rest}", whole[first..end].trim_start_matches([' ', '.'])).into(),
         ..from_start
+    })
+}
+
+/// Whether some code closes a bracket that it has not opened.
+fn leaves_brackets(code: &str) -> bool {
+    let mut depth = 0;
+    code.chars().any(|letter| {
+        depth += i32::from(matches!(letter, '(' | '[')) - i32::from(matches!(letter, ')' | ']'));
+        depth < 0
     })
 }
 
@@ -257,6 +268,8 @@ mod tests {
         check(Java, &format!("f({}, x + 1);", "a".repeat(60)), Access::Read, "x + 1");
         let long = "a".repeat(60);
         check(Java, &format!("{long}.max(1).min(x, 2);"), Access::Read, "…max(1).min(x…");
+        check(Java, &format!("{long}.of(a.b(c)).min(x);"), Access::Read, "…of(a.b(c)).min(x)");
+        check(Java, &format!("f({long}.b(c)).min(x);"), Access::Read, "…min(x)");
         check(Java, &format!("f(x, {long});"), Access::Read, &format!("f(x, {}…", &long[..54]));
         check(
             Java,

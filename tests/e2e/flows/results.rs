@@ -20,7 +20,7 @@ fn returned_pair(fares: &Fares) -> Value {
 #[test]
 fn every_result_has_the_whole_way() {
     let fares = Fares::new();
-    fares.run(&[], &[], &[]).says("gaps worth a test");
+    fares.run(&[], &[], &[]).says("gaps may be worth a test");
     let sandbox = &fares.sandbox;
 
     let text = sandbox.ducat(&["report", "fares.Spellings", "fares.Till"]).succeeds().stdout;

@@ -49,7 +49,7 @@ fn only_a_gap_with_all_its_branches_covered_is_marked_and_it_comes_first() {
     assert_eq!(["price", "unrun", "untested"].map(marked), [1, 0, 0]);
     let gap = "src/Gaps.java:5  no test uses `rate = 0` (line 4) in `return express ? rate : 1` (line 5)";
     let first = summary.lines().find(|line| line.starts_with("ducat: ")).unwrap();
-    assert_eq!(first, format!("ducat: 1 gap worth a test: {gap}"));
+    assert_eq!(first, "ducat: 1 gap may be worth a test, at src/Gaps.java:5. To see it: ducat gaps");
     let text = sandbox.ducat(&["report"]).succeeds().stdout;
     assert!(text.contains(&format!("Gaps most worth a test\n  {gap}\n")), "{text}");
 }

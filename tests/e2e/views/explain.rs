@@ -57,7 +57,8 @@ fn the_manual_shows_real_output() {
 
 #[test]
 fn a_method_lists_its_missed_branches_and_its_covered_pairs() {
-    let explained = routes().ducat(&["explain", "trip.Routes.fare(String)"]).succeeds();
+    let sandbox = routes();
+    let explained = sandbox.ducat(&["explain", "trip.Routes.fare(String)"]).succeeds();
     let explained = explained
         .prints("]: `fare = 3` (line 29) is used in `return fare` (line 36)\n")
         .prints("2 of 6 pairs covered");
@@ -67,6 +68,10 @@ fn a_method_lists_its_missed_branches_and_its_covered_pairs() {
         branches,
         ["take the case `\"near\"` of the switch at 27", "take the default of the switch at 27"]
     );
+    sandbox
+        .ducat(&["explain", "Routes.java:27"])
+        .succeeds()
+        .prints("line 27 ran, but not all of its branches did\n");
 }
 
 #[test]

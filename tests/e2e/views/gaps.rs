@@ -154,6 +154,9 @@ fn a_library_lists_what_its_users_can_bring_about() {
     assert_eq!(steps("gross"), ["make `rounds` true at 18"]);
     assert_eq!(steps("depth"), ["make `value instanceof List` true at 210"]);
     assert_eq!(steps("names")[0], "make `isSorted` true at 74 in newMap()");
+    // The source has the assignment that explains the condition.
+    let lookup = all.iter().find(|gap| gap["message"] == "`zone == null` (line 68) is never true").unwrap();
+    assert!(list(&lookup["source"]).iter().any(|row| row["line"] == 67), "{lookup}");
 }
 
 #[test]

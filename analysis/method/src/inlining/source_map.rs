@@ -74,6 +74,11 @@ impl<'a> SourceMap<'a> {
         self.caller_file
     }
 
+    /// Whether a line number stands for code of an inline function.
+    pub fn is_copied(&self, number: u16) -> bool {
+        self.look_up(number).is_some_and(|mapped| !mapped.is_direct)
+    }
+
     pub(super) fn look_up(&self, number: u16) -> Option<MappedLine<'a>> {
         let number = u32::from(number);
         let stretch =

@@ -79,7 +79,7 @@ impl<'r, 'c> Assessor<'r, 'c> {
         gap.holder = callers.holder_of(id);
         let is_hidden = gap.holder.is_some() || gap.signals.contains(&Signal::Inherited);
         let hidden = is_hidden.then(|| callers.order_to_call_hidden(id, gap.holder.as_ref())).flatten();
-        let text = hidden.unwrap_or_else(|| {
+        let text = hidden.or_else(|| callers.order_to_call_inherited(id)).unwrap_or_else(|| {
             let verb = if cause == Cause::NeverRan { "call" } else { "start with a call of" };
             format!("{verb} {}{}", gap.signature(), callers.advice_on_overloads(id).unwrap_or_default())
         });

@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 use ducat_classfile::opcode::GETSTATIC;
 use ducat_classfile::{Constant, Label, MemberRef, access};
 use ducat_method::items::{Outcome, Turn};
+use ducat_witness::LoopOutcome;
 use rustc_hash::FxBuildHasher;
 
 use super::arguments::Question;
@@ -56,14 +57,18 @@ impl<'c> Untaken<'_, 'c> {
             }
             None => vec![Signal::Handler, Signal::Doubt(Doubt::Exception)],
         };
-        let is_allowed = matches!(consequence, Consequence::Nothing | Consequence::Answer)
-            && self.avoided_throw().is_some();
+        let is_allowed = self.is_allowed(consequence);
         signals.insert(2, if is_allowed { Signal::Allowed } else { Signal::Consequence(consequence) });
         if lines > 0 {
             signals.insert(3, Signal::LinesBehind(lines));
         }
         signals.extend(self.methods.callers.exits(&self.calls()).then_some(Signal::Exits));
         signals
+    }
+
+    /// Whether it has no work of its own, and only gets past a `throw`.
+    pub fn is_allowed(&self, consequence: Consequence) -> bool {
+        matches!(consequence, Consequence::Nothing | Consequence::Answer) && self.avoided_throw().is_some()
     }
 
     /// How many lines never ran because of it, with those of the helpers that it leads to.
@@ -213,6 +218,24 @@ impl<'c> Untaken<'_, 'c> {
         })
     }
 
+    /// Whether it compares an object's own class with an interface or an abstract class of the project.
+    fn asks_for_abstract_class(&self) -> bool {
+        let (method, classes) = (&self.influence.flow.method, &self.methods.callers.dispatch.classes);
+        let mut operands = self.influence.makers(self.from);
+        if let &[call] = &operands[..] {
+            operands = self.influence.makers(call);
+        }
+        let is_abstract = |&at: &Label| {
+            let named = method.instructions()[at].constant_index().filter(|_| self.influence.is_literal(at));
+            let class = named.and_then(|index| classes.get(method.class.file.pool.class_name(index).ok()?));
+            class.is_some_and(|class| class.is(access::ABSTRACT))
+        };
+        operands.iter().any(is_abstract)
+            && operands
+                .iter()
+                .any(|&at| method.member_at(at).is_some_and(|callee| callee.name == b"getClass"))
+    }
+
     fn topic(&self, turn: Turn) -> Topic {
         match turn.outcome {
             Outcome::Case => Topic::Case,
@@ -237,9 +260,22 @@ impl<'c> Untaken<'_, 'c> {
         let question = if slice.has_call { Question::Other } else { influence.question([at]) };
         let overlaps = influence.tested_before(at, question).meets(inputs);
         let mut signals = vec![Signal::Branch, Signal::Topic(topic)];
+        if topic == Topic::Elements {
+            signals.push(match influence.loop_outcome(at, self.to) {
+                Some(LoopOutcome::Repeat) => Signal::SecondRound,
+                Some(_) => Signal::FirstRound,
+                None => Signal::FirstElement,
+            });
+        }
         signals.extend(endpoint.map(|_| Signal::Endpoint));
+        let before = influence.deciding(influence.guards(at).ones());
+        let is_by_arguments = is_plain && !overlaps && (inputs | before).has_only_parameters();
         signals.push(match reach {
-            Reach::Steered(0) if is_plain && !overlaps => Signal::ByArgument,
+            Reach::Steered(_) | Reach::Indirect if callers.is_called_by_tests(self.id) => {
+                Signal::CalledByTests
+            }
+            Reach::Steered(0) if topic != Topic::Setting && callers.is_fed(self.id) => Signal::Indirect,
+            Reach::Steered(0) if is_by_arguments && topic != Topic::Flag => Signal::ByArgument,
             Reach::Steered(0) => Signal::access(callers, self.id),
             // That the same object is called says nothing of the states that it can be in.
             Reach::Steered(calls) if inputs.has_parameter() || topic == Topic::Setting => {
@@ -270,6 +306,8 @@ impl<'c> Untaken<'_, 'c> {
             Some(Doubt::Refuted)
         } else if (!inputs.is_open() || is_static) && turn.outcome != Outcome::Case {
             Some(Doubt::Fixed)
+        } else if topic == Topic::Case && self.asks_for_abstract_class() {
+            Some(Doubt::Abstract)
         } else if inputs.has_only_parameters()
             && endpoint.is_some_and(|endpoint| endpoint.validated.meets(inputs))
         {
@@ -296,6 +334,9 @@ impl<'c> Untaken<'_, 'c> {
         signals.extend((overlaps && has_purpose && topic != Topic::Case).then_some(Signal::Overlap));
         signals.extend(doubt.map(Signal::Doubt));
         signals.extend(self.objection(topic, consequence, reach, inputs, lines));
+        if signals.iter().all(|signal| signal.quiet().is_none()) {
+            signals.extend(self.doubt_of_feeding(topic, consequence, inputs, lines).map(Signal::Doubt));
+        }
         signals
     }
 }

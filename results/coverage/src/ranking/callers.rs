@@ -17,6 +17,7 @@ use super::dispatch::Dispatch;
 use super::logic::Logic;
 use super::properties::Properties;
 use super::requests::Endpoint;
+use super::test_calls::TestCalls;
 use super::{application, purpose};
 use crate::{MethodReport, Report};
 
@@ -36,6 +37,7 @@ pub(super) struct Callers<'d> {
     pub classes: FxHashMap<ClassId, Class<'d>>,
     pub properties: Properties<'d>,
     pub dispatch: Dispatch<'d>,
+    pub test_calls: TestCalls,
     pub reports: FxHashMap<MethodId, &'d MethodReport>,
     methods: FxHashMap<MethodId, Node<'d>>,
     reachable: FxHashSet<MethodId>,
@@ -176,6 +178,7 @@ impl<'d> Callers<'d> {
         let properties = classes.par_iter().map(|(&id, class)| Properties::of(id, &class.file));
         let properties = properties.reduce(Properties::default, Properties::merge);
         let mut callers = Self {
+            test_calls: TestCalls::of(&data.project, |name| by_name.get(name).is_some()),
             dispatch: Dispatch::of(by_name, &classes),
             reports: report.methods().map(|(class, method)| ((class.id, method.index), method)).collect(),
             parts: FxHashSet::default(),

@@ -31,6 +31,10 @@ impl<'d> Dispatch<'d> {
     pub fn id_of(&self, class: &ClassName) -> Option<ClassId> {
         self.ids.get(class).copied()
     }
+
+    pub fn subtypes_of(&self, class: &'d ClassName) -> impl Iterator<Item = &'d ClassName> {
+        self.subtypes.of(&class).iter().copied()
+    }
 }
 
 impl<'d> Callers<'d> {

@@ -151,7 +151,7 @@ impl Untaken<'_, '_> {
         labels.filter_map(|at| operation(&self.influence.flow.method.instructions()[at])).collect()
     }
 
-    fn asks_library(&self) -> bool {
+    pub fn asks_library(&self) -> bool {
         let makers = self.influence.makers(self.from);
         let mut callees = makers.iter().filter_map(|&at| self.influence.flow.method.member_at(at));
         callees

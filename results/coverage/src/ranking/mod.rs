@@ -4,8 +4,10 @@
 //!    (`frontier`), or its two ends ran and never met (`combination`). One cause is one gap.
 //! 2. Each gap gets [signals](signal), which give its score, its reason and perhaps a [`Quiet`] group. A method that
 //!    never ran gets them from `unrun`, and a branch from `branch`: by what it asks (`topic`), what lies behind it
-//!    (`consequence`) and how a test can bring it about (`steering`). It is quiet without `evidence`. They rest on what
-//!    decides each condition (`influence`), where a value ends (`fate`), who can call a method (`callers`) and git (`recency`).
+//!    (`consequence`) and how a test can bring it about (`steering`, `feeding`). It is quiet without `evidence`.
+//!    They rest on what
+//!    decides each condition (`influence`), where a value ends (`fate`), who can call a method (`callers`),
+//!    which methods the tests call (`test_calls`) and git (`recency`).
 //! 3. The gaps are ordered by score. One that restates a better one becomes quiet, and each one that is taken lowers
 //!    the others of its method, file and kind.
 //!
@@ -21,6 +23,7 @@ mod consequence;
 mod dispatch;
 mod evidence;
 mod fate;
+mod feeding;
 mod frontier;
 mod guards;
 mod hurdles;
@@ -38,6 +41,7 @@ mod shape;
 mod signal;
 mod steering;
 mod stretch;
+mod test_calls;
 #[cfg(test)]
 mod tests;
 mod topic;
@@ -93,7 +97,7 @@ pub struct RankedGap<'r> {
     pub(crate) kotlin: Option<KotlinCall>,
     /// Of a method of an anonymous class that never ran.
     pub(crate) holder: Option<Holder>,
-    /// A public method that leads to `method`, if that is not one itself.
+    /// A public method that leads to `method`, and that the tests call if there is such a one.
     entry: Option<String>,
     signals: Vec<Signal>,
     /// Gaps that share one would be closed by much the same test.
@@ -261,14 +265,18 @@ impl<'r> RankedGap<'r> {
     /// Why it stands where it does, without a full stop.
     pub fn reason(&self) -> String {
         let words_of = |signal: &Signal| match (signal, &self.entry) {
-            (Signal::Indirect | Signal::Private | Signal::Inner | Signal::Steered(_), Some(entry)) => {
-                format!("{entry} leads to it").into()
-            }
+            (
+                Signal::Indirect | Signal::Internal | Signal::Private | Signal::Inner | Signal::Steered(_),
+                Some(entry),
+            ) => format!("{entry} leads to it").into(),
             _ => signal.words(),
         };
         let words = self.signals.iter().map(words_of).filter(|words| !words.is_empty());
-        let start = (self.cause == Cause::ClassNeverRan).then_some("the class ranks by one method".into());
-        Vec::from_iter(start.into_iter().chain(words)).join("; ")
+        let reason = Vec::from_iter(words).join("; ");
+        match reason.strip_prefix("it has ").filter(|_| self.cause == Cause::ClassNeverRan) {
+            Some(counts) => format!("{} alone has {counts}", self.signature()),
+            None => reason,
+        }
     }
 
     /// The group that it is in, if it is likely not worth a test.

@@ -72,7 +72,11 @@ impl<'d> Properties<'d> {
             self.declared_getters.extend(field.map(|field| ((file.name, method.name), field)));
         }
         let is_constructor = method.name == b"<init>";
-        let is_setter = method.is(access::PUBLIC) && !is_constructor && code.len() <= LONGEST_SETTER;
+        // To be closed is a state, and no choice of the user's.
+        let is_setter = method.is(access::PUBLIC)
+            && !is_constructor
+            && method.name != b"close"
+            && code.len() <= LONGEST_SETTER;
         let parameters = method.parameter_slots().unwrap_or(0);
         for pair in code.windows(2).filter(|pair| pair[1].opcode == PUTFIELD) {
             let Some(field) = member_of(&pair[1]) else { continue };

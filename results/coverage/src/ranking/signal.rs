@@ -108,7 +108,11 @@ pub(super) enum Signal {
     Allowed,
     /// Earlier conditions look at the same inputs, but the code expects the case.
     Overlap,
+    FirstElement,
+    FirstRound,
+    SecondRound,
     ByArgument,
+    CalledByTests,
     /// A public method hands the deciding inputs on, through so many calls.
     Steered(usize),
     Entry,
@@ -169,6 +173,9 @@ pub(super) enum Doubt {
     Tied,
     Fixed,
     Callers,
+    Abstract,
+    Fed,
+    Library,
     Framework,
     State,
     Result,
@@ -234,7 +241,7 @@ impl Signal {
             Self::Overlap => -2,
 
             Self::Endpoint => 8,
-            Self::ByArgument => 8,
+            Self::ByArgument | Self::CalledByTests => 8,
             Self::Entry | Self::CalledFromOutside | Self::Internal | Self::Implements => 6,
             Self::Protected | Self::Steered(_) => 2,
             Self::Inherited => 2,
@@ -309,6 +316,7 @@ impl Signal {
                 return format!("{} behind it never ran", plural(count, "line")).into();
             }
             Self::ByArgument => "the arguments alone decide it",
+            Self::CalledByTests => "tests already call the method",
             Self::Entry => "the method is public",
             Self::CalledFromOutside => "tests or a framework call the method",
             Self::Inner => "the method or its class is not public",
@@ -316,11 +324,10 @@ impl Signal {
             Self::Protected => "the method is protected, so a test needs its package or a subclass",
             Self::Size(lines) => return format!("it has {}", plural(lines, "line")).into(),
             Self::WithParts => "those counts include its lambdas and helpers",
-            Self::Consequence(Consequence::Work) | Self::Topic(Topic::Yes | Topic::No) => "",
+            Self::Consequence(Consequence::Work | Consequence::Answer | Consequence::Nothing) => "",
+            Self::Topic(Topic::Yes | Topic::No | Topic::Elements) => "",
             Self::Consequence(Consequence::Rejection) => "it reports an error",
-            Self::Consequence(Consequence::Answer) => "it gives another value",
             Self::Consequence(Consequence::Failure) => "it throws",
-            Self::Consequence(Consequence::Nothing) => "it skips other code",
             Self::Consequence(Consequence::Log) => "it only logs",
             Self::Consequence(Consequence::Upkeep) => "it only saves memory or time, which a test cannot see",
             Self::Allowed => "it is a case that the rule allows, where the other outcome throws",
@@ -331,8 +338,10 @@ impl Signal {
             Self::Topic(Topic::Setting) => "a setting decides it",
             Self::Topic(Topic::Flag) => "a parameter decides it",
             Self::Topic(Topic::Case) => "the code names this case",
-            Self::Topic(Topic::Elements) => "it needs more elements, or a higher count",
-            Self::Topic(Topic::Presence) => "it needs a value to be there",
+            Self::FirstElement => "one element, or a count of 1, is enough",
+            Self::FirstRound => "one round of the loop is enough",
+            Self::SecondRound => "it needs a second round of the loop",
+            Self::Topic(Topic::Presence) => "tests only have the case where the value is missing",
             Self::Topic(Topic::Type) => "the code names this type",
             Self::Topic(Topic::NotFound) => "a lookup must find nothing",
             Self::Topic(Topic::Null) => "it only guards against null, or falls back for it",
@@ -344,7 +353,7 @@ impl Signal {
             Self::BySetting => "a setting chooses the value",
             Self::OutlastsRound => "no later round of the loop may overwrite the value",
             Self::Inherited => "a test can get to it through a supertype",
-            Self::Indirect => "users get to it only through other code",
+            Self::Indirect | Self::Internal => "",
             Self::Weak => "too little speaks for a test",
             Self::Restates => "an earlier gap asks for much the same test",
             Self::OtherCaller => "tests give the callee that case through other callers",
@@ -359,7 +368,6 @@ impl Signal {
             Self::SameBuilder => "the assignment only hands a builder on",
             Self::Computes => "it has arithmetic",
             Self::Implements => "users call it through a public supertype",
-            Self::Internal => "the code is internal, so users get to it through other code",
             Self::Utility => "it is a general-purpose helper",
             Self::PlainLoop => "it only hands each element on",
             Self::Copy => "tests run a copy of the method in another class",
@@ -382,6 +390,13 @@ impl Signal {
             }
             Self::Doubt(Doubt::Fixed) => "no input seems to decide it",
             Self::Doubt(Doubt::Callers) => "the callers may never pass such a value",
+            Self::Doubt(Doubt::Abstract) => {
+                "no object has an interface or an abstract class for its own class"
+            }
+            Self::Doubt(Doubt::Fed) => {
+                "no test calls the method itself, and its callers may never lead there"
+            }
+            Self::Doubt(Doubt::Library) => "a library calls the method, and chooses the argument",
             Self::Doubt(Doubt::State) => "the object may never be in such a state",
             Self::Doubt(Doubt::Result) => "the code may never give such a value",
             Self::Doubt(Doubt::Null) => "the value is null, which the code may keep away",

@@ -66,10 +66,26 @@ impl<'c> Methods<'c> {
             return Reach::Closed;
         }
         let setting = setting.map(|setting| Inputs::field(setting.name)).unwrap_or_default();
-        let mut level = vec![(id, inputs)];
+        self.reach_from(&|id| self.callers.is_api(id), (id, inputs), setting)
+    }
+
+    /// Whether the tests call a method that has some inputs of another, or hands them on as they are.
+    pub fn is_up_to_tests(&self, id: MethodId, inputs: Inputs) -> bool {
+        let callers = self.callers;
+        let is_start = |id| callers.is_called_by_tests(id) || (callers.is_api(id) && !callers.is_fed(id));
+        matches!(self.reach_from(&is_start, (id, inputs), Inputs::default()), Reach::Steered(_))
+    }
+
+    fn reach_from(
+        &self,
+        is_start: &dyn Fn(MethodId) -> bool,
+        goal: (MethodId, Inputs),
+        setting: Inputs,
+    ) -> Reach {
+        let mut level = vec![goal];
         let mut is_open = false;
         for calls in 0..=MOST_CALLS {
-            if level.iter().any(|&(id, _)| self.callers.is_api(id)) {
+            if level.iter().any(|&(id, _)| is_start(id)) {
                 return Reach::Steered(calls);
             }
             let mut next = Vec::new();

@@ -7,6 +7,7 @@
 //! | `//=` | The value from one such line never got to the other. |
 //! | `//> group: words` | The best gap of this line is in that group, with these words. No other line has a listed gap. |
 
+use ducat_data::Module;
 use ducat_testing::compile;
 
 use super::callers::Callers;
@@ -46,8 +47,23 @@ fn cover_as_commented(report: &mut Report, source: &str) {
 /// `members` are those of the public class `Shop`. The words of a gap are its message, its reason and its orders.
 #[track_caller]
 fn check(members: &str) {
+    check_tested_by(None, members);
+}
+
+/// `test` has the statements of a compiled test, with a variable `shop`.
+#[track_caller]
+fn check_tested_by(test: Option<&str>, members: &str) {
     let source = format!("package shop; import java.util.*; public class Shop {{\n{members}\n}}");
-    let data = data_in(compile(&[("shop/Shop.java", &source)]));
+    let test =
+        test.map(|test| format!("package shop; class ShopTest {{ void test(Shop shop) {{ {test} }} }}"));
+    let test_file = test.as_deref().map(|test| ("shop/ShopTest.java", test));
+    let mut compiled = compile(&Vec::from_iter([("shop/Shop.java", &*source)].into_iter().chain(test_file)));
+    let output = compiled.classes.remove("shop.ShopTest").map(|_| "classes/shop/ShopTest.class".into());
+    let mut data = data_in(compiled);
+    data.project
+        .build
+        .modules
+        .extend(output.map(|output| Module { other_outputs: vec![output], ..Module::default() }));
     let mut report = report_of(&data, Scope::Method);
     cover_as_commented(&mut report, &source);
     let gaps = report.ranked_gaps(&data).gaps;
@@ -245,7 +261,7 @@ fn a_branch_needs_more_code_the_less_a_user_can_choose_it() {
         }
         protected static class Part {
             public void cut(String text, StringBuilder out) {
-                if (text.length() > 70)                            //> doubtful: only through other code
+                if (text.length() > 70)                            //> doubtful: may never pass such a value
                     out.setLength(70);                             //-
             }
         }
@@ -426,7 +442,7 @@ fn what_is_nested_in_a_class_that_never_ran_is_one_gap_with_it() {
     check(
         r#"public Shop() {}                                        //-
         public int cap(int size) {
-            return size > 9 ? 9 : size < 1 ? 1 : size;             //- //> listed: the class ranks by one method
+            return size > 9 ? 9 : size < 1 ? 1 : size;             //- //> listed: Shop.cap(int) alone has 2 decisions
         }
         public static class Builder {                              //-
             public int width(int size) {
@@ -750,4 +766,86 @@ fn an_internal_class_counts_as_public_where_it_implements_a_public_type() {
         Signal::access(&callers, (class.id, method.index))
     };
     assert_eq!([access("add"), access("drop")], [Signal::Implements, Signal::Internal]);
+}
+
+#[test]
+fn a_public_method_that_no_test_calls_needs_more_evidence() {
+    check_tested_by(
+        Some("shop.all(null, null, null); shop.own(null, null); shop.all();"),
+        r#"
+        public @interface Alias { String[] value(); }
+        public void all() { all("", null, null); }
+        public void all(String text, Class<?> wanted, StringBuilder out) {
+            Class<?> made = text.trim().getClass();
+            own(made, out); fed(made, out); handed(wanted, out); large(made, out);
+            sign(text.trim(), out); names(made.getAnnotation(Alias.class), out);
+        }
+        public void own(Class<?> type, StringBuilder out) {
+            if (type == Date.class)                                //> listed: tests already call the method
+                out.append(1);                                     //-
+        }
+        public void fed(Class<?> type, StringBuilder out) {
+            if (type == UUID.class)                                //> doubtful: no test calls the method itself
+                out.reverse();                                     //-
+        }
+        public void handed(Class<?> type, StringBuilder out) {
+            if (type == Locale.class)                              //> listed: Shop.all(String, Class, StringBuilder) leads to it
+                out.setLength(2);                                  //-
+        }
+        public void large(Class<?> type, StringBuilder out) {
+            if (type == Timer.class) {                             //> listed: 3 lines behind it
+                out.append(type);                                  //-
+                out.reverse();                                     //-
+                out.append(2); }                                   //-
+        }
+        public void sign(String text, StringBuilder out) {
+            if (text.charAt(0) == '+')                             //> listed: the code names this case
+                out.deleteCharAt(0);                               //-
+        }
+        public void names(Alias alias, StringBuilder out) {
+            if (alias.value().length > 0)                          //> listed: one element
+                out.insert(0, 1);                                  //-
+        }
+        public static class Control extends ResourceBundle.Control {
+            public ResourceBundle newBundle(String name, Locale locale, String format, ClassLoader loader, boolean reloads) {
+                if (reloads)                                       //> doubtful: a library calls the method
+                    ResourceBundle.clearCache();                   //-
+                return null;
+            }
+        }"#,
+    );
+}
+
+#[test]
+fn a_reason_or_an_order_claims_only_what_holds() {
+    check(
+        r#"
+        public interface Mark {}
+        private final List<String> names = new ArrayList<>();
+        public void mark(Object value, StringBuilder out) {
+            if (value.getClass() == Mark.class)                    //> doubtful: for its own class
+                out.append('!');                                   //-
+        }
+        public void pad(String text, StringBuilder out) {
+            if (names.isEmpty()) return;
+            if (text.startsWith("0"))                              //> listed: never ran; the method is public
+                out.reverse();                                     //-
+        }
+        public void print(StringBuilder out, String[] words) {
+            for (int at = 0; at < words.length; at++)              //> listed: one round of the loop is enough
+                out.insert(at * 2, words[at]);                     //-
+        }
+        private boolean isClosed;
+        public void close() { isClosed = true; }
+        public void end(StringBuilder out) {
+            if (isClosed)                                          //> minor: bookkeeping
+                out.append('.');                                   //-
+        }
+        public static abstract class Tariff {                      //-
+            public int of(int cents) {
+                return cents > 900 ? 9 : cents / 100;              //- //> listed: on a subtype of Tariff, such as Flat
+            }
+        }
+        public static class Flat extends Tariff {}                 //-"#,
+    );
 }

@@ -1,7 +1,9 @@
 //! Names the public way to code that a test cannot call by its own name.
 
+use std::cmp::Reverse;
+
 use ducat_classfile::opcode::*;
-use ducat_classfile::{Instruction, MemberRef, access, as_in_source, display};
+use ducat_classfile::{ClassFile, Instruction, MemberRef, access, as_in_source, display};
 use ducat_method::source_names::KotlinCall;
 
 use super::application::{declarations, library_supertypes};
@@ -56,21 +58,56 @@ impl Callers<'_> {
         Some(name.simple_name().replace('$', "."))
     }
 
-    /// The nearest public method that has run and has calls which lead to an inner one.
+    /// The order to call a method of an abstract class, on a public subclass that inherits it if there is one.
+    pub fn order_to_call_inherited(&self, id: MethodId) -> Option<String> {
+        let (file, method) = (&self.classes.get(&id.0)?.file, self.member(id)?);
+        if !file.is(access::ABSTRACT) || method.is(access::STATIC) || method.name == b"<init>" {
+            return None;
+        }
+        let classes = &self.dispatch.classes;
+        let inherits = |subtype: &&ClassFile| {
+            let nearest = declarations(classes, subtype, method).next();
+            subtype.is_declared_public()
+                && !subtype.is(access::ABSTRACT)
+                && nearest.is_some_and(|(owner, _)| owner.name == file.name)
+        };
+        let subtypes = self.dispatch.subtypes_of(file.name).filter_map(|name| classes.get(name));
+        let heir =
+            subtypes.filter(inherits).map(|subtype| subtype.name.simple_name().replace('$', ".")).min();
+        let member = written_member(self.report_of(id)?, self.kotlin_call(id).as_ref());
+        let own = file.name.simple_name().replace('$', ".");
+        Some(match heir {
+            Some(heir) => format!("call {member} on a subtype of {own}, such as {heir}"),
+            None => format!("call {member} on a subtype of {own}"),
+        })
+    }
+
+    /// The nearest public method that has run and has calls which lead to an inner one. One that the tests call is better,
+    /// so is one in its own class, and of overloads the one that they call most.
     pub fn nearest_entry(&self, id: MethodId) -> Option<String> {
+        let entries =
+            Vec::from_iter(self.running_ways_to(id).into_iter().skip(1).filter(|&id| self.is_open(id)));
+        let tested = entries.iter().copied().filter(|&entry| self.calls_by_tests(entry) > 0);
+        let Some(best) = tested.clone().min_by_key(|entry| entry.0 != id.0) else {
+            return self.public_name(*entries.first()?);
+        };
+        let name = |id: MethodId| (id.0, self.member(id).map(|method| method.name));
+        let overloads = tested.filter(|&entry| name(entry) == name(best));
+        self.public_name(overloads.min_by_key(|&entry| Reverse(self.calls_by_tests(entry)))?)
+    }
+
+    /// A method and those that have run and lead to it, the nearest first.
+    fn running_ways_to(&self, id: MethodId) -> Vec<MethodId> {
         let mut found = vec![id];
         for next in 0..MOST_SEARCHED {
-            let callee = *found.get(next)?;
-            if next > 0 && self.is_open(callee) {
-                return self.public_name(callee);
-            }
+            let Some(&callee) = found.get(next) else { break };
             for &caller in self.running_callers_of(callee) {
                 if !found.contains(&caller) && self.may_call(caller, callee) {
                     found.push(caller);
                 }
             }
         }
-        None
+        found
     }
 
     pub fn public_caller_of(&self, id: MethodId) -> Option<MethodId> {

@@ -5,13 +5,17 @@ use ducat_text::{first_of, plural, printable};
 use super::place;
 use crate::{Criterion, MethodReport, Ranking, Report};
 
-/// The line that starts a run's summary, if a gap is worth a test.
-pub fn first_gap(report: &Report, ranking: &Ranking) -> Option<String> {
+/// The line that starts a run's summary, if a gap is listed. Without a `command` that lists them, it tells the first.
+pub fn first_gap(report: &Report, ranking: &Ranking, command: Option<&str>) -> Option<String> {
     let gap = ranking.best().first()?;
     let count = plural(ranking.best().len(), "gap");
-    let such = if ranking.best().len() == 1 { ":" } else { ", such as" };
+    let (at, them) = if ranking.best().len() == 1 { ("at", "it") } else { ("the first at", "them") };
     let place = place(gap.class, gap.method, gap.line());
-    Some(printable(&format!("{count} worth a test{such} {place}  {}", gap.message(report))))
+    let end = match command {
+        Some(command) => format!(". To see {them}: {command}"),
+        None => format!("  {}", gap.message(report)),
+    };
+    Some(printable(&format!("{count} may be worth a test, {at} {place}{end}")))
 }
 
 /// Counts the quiet gaps, as in "3 quiet gaps: 2 for an empty loop, 1 in deprecated code".

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::Renderer;
 use ducat_coverage::wording::{Mood, Phrases, Wording, location, scope_flag, shortfall, signature};
-use ducat_coverage::{Count, Requirement, Scope, TestSet};
+use ducat_coverage::{Count, Requirement, Scope, Status, TestSet};
 use ducat_data::{Test, TestOutcome};
 use ducat_text::{Palette, plural, printable};
 
@@ -107,7 +107,11 @@ impl ExplainedMethods<'_> {
         if let Some(number) = explained.line
             && let Some(line) = method.lines.get(&number)
         {
-            writeln!(out, "line {number} is {}", line.status.name())?;
+            if line.status == Status::Covered && !explained.missed_branches.is_empty() {
+                writeln!(out, "line {number} ran, but not all of its branches did")?;
+            } else {
+                writeln!(out, "line {number} is {}", line.status.name())?;
+            }
             self.write_tests(&line.tests, TESTS_ALONE, out)?;
         }
         for line in &explained.writes {
@@ -129,7 +133,7 @@ impl ExplainedMethods<'_> {
             && matches!(self.report.scope, Scope::Class | Scope::Flow)
             && self.methods.len() > 1
             && explained.line.is_some();
-        if has_only_writes {
+        if has_only_writes || (explained.line.is_some() && explained.requirements.is_empty()) {
             return Ok(());
         }
         write!(

@@ -1,7 +1,9 @@
 //! `ducat gaps`: the gaps most worth a test, each with all that it takes to write one.
 
+mod condition;
 mod json;
 mod markdown;
+mod steps;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,8 +21,10 @@ use crate::source::{Excerpt, SourceText};
 use crate::target::{Error, Target};
 use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, flow_of, steps_to_origin};
 
-/// How many lines of a method that never ran are shown.
+/// How many lines of a long method that never ran are shown.
 const MOST_LINES: usize = 15;
+/// A method of up to so many lines is shown whole.
+const LONGEST_WHOLE: usize = 30;
 const MOST_TESTS: usize = 3;
 
 /// Which gaps a user has asked for.
@@ -156,7 +160,9 @@ impl<'r> Advice<'r> {
         let mut calls = None;
         if matches!(gap.cause, Cause::NeverRan | Cause::ClassNeverRan) {
             let last = gap.lambdas.iter().chain([&method]).filter_map(|part| part.last_line()).max();
-            lines[0].1.extend((method.line..=last.unwrap_or(0)).take(MOST_LINES));
+            let body = method.line..=last.unwrap_or(0);
+            let count = if body.len() <= LONGEST_WHOLE { body.len() } else { MOST_LINES };
+            lines[0].1.extend(body.take(count));
         } else {
             let parsed = class.parse_aligned(data.bytes_of(class.id));
             if let Some(flow) = parsed.as_ref().and_then(|parsed| flow_of(parsed, method)) {
@@ -169,17 +175,23 @@ impl<'r> Advice<'r> {
                 if let Cause::Branch(turn) = gap.cause
                     && let Some(last) = finder.turn(turn)
                 {
-                    steps = steps_to_branch(steps, last);
+                    steps = steps::to_branch(steps, last);
+                    lines[0].1.extend(condition::lines_of_operands(class, &flow, turn));
                 } else if let Cause::Handler(_) = gap.cause
                     && let Some(throw) = steps.iter().position(|step| step.kind == StepKind::Throw)
                 {
                     let last = steps[throw].clone();
-                    steps = steps_to_branch(steps, last);
+                    steps = steps::to_branch(steps, last);
                 }
+                steps = steps::Demands::of(class, method, &finder).shortened(steps);
             }
         }
         if let Cause::Branch(turn) = gap.cause {
             lines[0].1.insert(turn.target.line);
+            let code = class.alignment().test(method.index, turn).and_then(|test| test.text());
+            if let Some((text, code)) = sources.text(class.path()).zip(code) {
+                lines[0].1.extend(condition::line_of_subject(text, code, turn.decision.line, method.line));
+            }
             if let Some(text) = sources.text(class.path()).filter(|_| turn.outcome == Outcome::Case) {
                 let is_label = |&line: &u16| {
                     text.line(line.into())
@@ -210,18 +222,6 @@ impl<'r> Advice<'r> {
 
 fn call(line: u16, order: String) -> Step {
     Step { kind: StepKind::Call, line, sentence: order.into(), source: None }
-}
-
-/// Of the steps of a pair behind a branch or a throw, those that lead there. No value matters for that.
-fn steps_to_branch(mut steps: Vec<Step>, branch: Step) -> Vec<Step> {
-    let is_past = |step: &Step| step.source.is_none() && step.line > branch.line;
-    // The step may go on to name alternatives.
-    let is_branch = |step: &Step| step.line == branch.line && step.sentence.starts_with(&*branch.sentence);
-    let end = steps.iter().position(is_branch).or_else(|| steps.iter().position(is_past));
-    steps.truncate(end.unwrap_or(steps.len()));
-    steps.retain(|step| matches!(step.kind, StepKind::Branch | StepKind::Throw | StepKind::Call));
-    steps.push(branch);
-    steps
 }
 
 /// Reads each file once.

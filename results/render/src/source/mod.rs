@@ -41,7 +41,7 @@ impl SourceText {
         if (1..=source.line_count()).contains(&usize::from(*last_line)) { Some(source) } else { None }
     }
 
-    fn new(text: &str, language: Language) -> Self {
+    pub(crate) fn new(text: &str, language: Language) -> Self {
         let mut text: String = text.replace("\r\n", "\n").chars().map(harmless).collect();
         if !text.ends_with('\n') {
             text.push('\n');

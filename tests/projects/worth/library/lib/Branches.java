@@ -207,7 +207,7 @@ public class Branches {
 
     public static int depth(Object value) {
         while (true) {
-            if (value instanceof List) { //> listed: it needs more elements
+            if (value instanceof List) { //> listed: one round of the loop is enough
                 value = ((List<?>) value).get(0);
             } else {
                 return value.hashCode();

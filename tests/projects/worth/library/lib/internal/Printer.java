@@ -15,7 +15,7 @@ public final class Printer {
     }
 
     public int margin(int width) {
-        int margin = width / 10; //> listed: the code is internal
+        int margin = width / 10; //> listed: it has arithmetic
         if (margin > 8) {
             margin = 8;
         }
