@@ -9,6 +9,7 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, position: 0 }
     }
@@ -26,30 +27,36 @@ impl<'a> Reader<'a> {
         &self.bytes[start..self.position]
     }
 
+    #[inline]
     pub fn take(&mut self, length: usize) -> Result<&'a [u8]> {
         let taken = self.bytes[self.position..].get(..length).ok_or(Error::Truncated)?;
         self.position += length;
         Ok(taken)
     }
 
+    #[inline]
     fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
         let array = self.bytes[self.position..].first_chunk().ok_or(Error::Truncated)?;
         self.position += N;
         Ok(*array)
     }
 
+    #[inline]
     pub fn u8(&mut self) -> Result<u8> {
         self.array().map(u8::from_be_bytes)
     }
 
+    #[inline]
     pub fn u16(&mut self) -> Result<u16> {
         self.array().map(u16::from_be_bytes)
     }
 
+    #[inline]
     pub fn u32(&mut self) -> Result<u32> {
         self.array().map(u32::from_be_bytes)
     }
 
+    #[inline]
     pub fn i32(&mut self) -> Result<i32> {
         self.array().map(i32::from_be_bytes)
     }

@@ -71,9 +71,13 @@ impl MemberRef<'_> {
     }
 }
 
+/// The start of a slot that has no constant. It is past the end of any pool.
+const UNUSABLE: u32 = u32::MAX;
+
 #[derive(Debug)]
 pub struct ConstantPool<'a> {
-    entries: Vec<Constant<'a>>,
+    /// Where each constant is in `raw`. A report holds the pools of a whole project, so they are decoded on demand.
+    starts: Vec<u32>,
     /// The entries as the file has them, without their count.
     pub(crate) raw: &'a [u8],
 }
@@ -82,32 +86,33 @@ impl<'a> ConstantPool<'a> {
     pub(crate) fn read(reader: &mut Reader<'a>) -> Result<Self> {
         let count = usize::from(reader.u16()?);
         let start = reader.position();
-        let mut entries = Vec::with_capacity(count.min(reader.remaining()));
-        entries.push(Constant::Unusable);
-        while entries.len() < count {
-            let constant = read_constant(reader)?;
-            entries.push(constant);
-            if matches!(constant, Constant::Long(_) | Constant::Double(_)) {
-                entries.push(Constant::Unusable);
+        let mut starts = Vec::with_capacity(count.min(reader.remaining()));
+        starts.push(UNUSABLE);
+        while starts.len() < count {
+            starts.push((reader.position() - start) as u32);
+            if matches!(read_constant(reader)?, Constant::Long(_) | Constant::Double(_)) {
+                starts.push(UNUSABLE);
             }
         }
-        if entries.len() != count {
+        if starts.len() != count {
             return Err(Error::Malformed("its constant pool does not have the stated size"));
         }
-        Ok(Self { entries, raw: reader.since(start) })
+        Ok(Self { starts, raw: reader.since(start) })
     }
 
     /// One more than the highest index.
     pub fn count(&self) -> u16 {
-        self.entries.len() as u16
+        self.starts.len() as u16
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u16, Constant<'a>)> + '_ {
-        (0..self.count()).zip(self.entries.iter().copied())
+        (0..self.count()).map(|index| (index, self.get(index)))
     }
 
+    #[inline(always)]
     pub fn get(&self, index: u16) -> Constant<'a> {
-        self.entries.get(usize::from(index)).copied().unwrap_or(Constant::Unusable)
+        let bytes = self.starts.get(usize::from(index)).and_then(|&start| self.raw.get(start as usize..));
+        bytes.and_then(|bytes| read_constant(&mut Reader::new(bytes)).ok()).unwrap_or(Constant::Unusable)
     }
 
     pub fn utf8(&self, index: u16) -> Result<&'a [u8]> {
@@ -148,6 +153,7 @@ impl<'a> ConstantPool<'a> {
     }
 }
 
+#[inline(always)]
 fn read_constant<'a>(reader: &mut Reader<'a>) -> Result<Constant<'a>> {
     let wide = |reader: &mut Reader| Ok(u64::from(reader.u32()?) << 32 | u64::from(reader.u32()?));
     Ok(match reader.u8()? {
