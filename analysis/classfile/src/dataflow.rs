@@ -14,6 +14,8 @@
 //! If [`Analysis::transfer`] is also monotone, the result is the least fixpoint, whatever the [`Order`]. A node's
 //! last visit has its final state, so an analysis may note its findings during the visits and keep the last.
 
+use std::borrow::Cow;
+
 use fixedbitset::FixedBitSet;
 
 pub trait Analysis: Sized {
@@ -72,14 +74,23 @@ impl<State: Clone> Solver<State> {
 
     /// Joins a state into that of a node. Before [`Self::solve`], this says where the analysis starts.
     pub fn send(&mut self, analysis: &mut impl Analysis<State = State>, to: usize, state: &State) {
+        self.receive(analysis, to, Cow::Borrowed(state));
+    }
+
+    /// [Sends](Self::send) a state that the analysis no longer needs, which can save a copy.
+    pub fn give(&mut self, analysis: &mut impl Analysis<State = State>, to: usize, state: State) {
+        self.receive(analysis, to, Cow::Owned(state));
+    }
+
+    fn receive(&mut self, analysis: &mut impl Analysis<State = State>, to: usize, state: Cow<State>) {
         let has_changed = match self.position(to) {
             None => {
-                self.states.push(state.clone());
+                self.states.push(state.into_owned());
                 self.positions[to] = self.states.len() as u32;
                 true
             }
-            Some(position) if self.leads_back(to) => analysis.widen(&mut self.states[position], state),
-            Some(position) => analysis.join(&mut self.states[position], state),
+            Some(position) if self.leads_back(to) => analysis.widen(&mut self.states[position], &state),
+            Some(position) => analysis.join(&mut self.states[position], &state),
         };
         if has_changed {
             self.waiting.add(to);

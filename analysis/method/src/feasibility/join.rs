@@ -21,8 +21,25 @@ struct Join<'s> {
     joined: State,
     /// What each symbol stands for on both sides. A property that only one side has is no such pair.
     pairs: SmallVec<[(SymbolIndex, [Value; 2]); 24]>,
+    /// For each side, the symbols that are in some pair, and those that are in several. They spare most searches.
+    paired: [SymbolFilter; 2],
+    paired_twice: [SymbolFilter; 2],
     /// Whether something may no longer hold that the first side knew.
     has_lost: bool,
+}
+
+/// A set that may also seem to have symbols which were never added.
+#[derive(Clone, Copy, Default)]
+struct SymbolFilter(u128);
+
+impl SymbolFilter {
+    fn add(&mut self, symbol: SymbolIndex) {
+        self.0 |= 1 << (symbol % u128::BITS);
+    }
+
+    fn may_have(self, symbol: SymbolIndex) -> bool {
+        self.0 & 1 << (symbol % u128::BITS) != 0
+    }
 }
 
 impl State {
@@ -45,13 +62,15 @@ impl State {
 
 impl<'s> Join<'s> {
     fn of(one: &'s State, other: &'s State, mode: Mode) -> Self {
-        let mut joined = State::with_locals(0);
-        joined.symbols.reserve(one.symbols.len());
+        let mut joined = State { symbols: Vec::with_capacity(one.symbols.len()), ..State::default() };
+        joined.symbols.push(one.symbols[0]);
+        joined.properties.reserve(one.properties.len());
         joined.written = one.written.or(other.written);
         joined.is_widened = one.is_widened || mode == Mode::Widen;
         let has_lost = joined.written != one.written;
-        let pairs = SmallVec::from_slice(&[(0, [Value::ZERO; 2])]);
-        let mut join = Self { sides: [one, other], mode, joined, pairs, has_lost };
+        let (pairs, paired, paired_twice) = Default::default();
+        let mut join = Self { sides: [one, other], mode, joined, pairs, paired, paired_twice, has_lost };
+        join.add_pair(0, [Value::ZERO; 2]);
         let locals = one.locals.iter().zip(&other.locals).map(|(&one, &other)| join.slot([one, other]));
         join.joined.locals = locals.collect();
         let stack = one.stack.iter().zip(other.stack.iter()).map(|(&one, &other)| join.slot([one, other]));
@@ -59,6 +78,7 @@ impl<'s> Join<'s> {
         join.add_properties();
         join.add_bounds();
         join.add_exclusions();
+        join.joined.held_symbols = join.joined.symbols.len();
         join
     }
 
@@ -67,7 +87,20 @@ impl<'s> Join<'s> {
         Value { is_traced: one.is_traced || other.is_traced, ..self.value([one, other]) }
     }
 
+    fn add_pair(&mut self, symbol: SymbolIndex, pair: [Value; 2]) {
+        for (side, value) in pair.into_iter().enumerate() {
+            if self.paired[side].may_have(value.symbol) {
+                self.paired_twice[side].add(value.symbol);
+            }
+            self.paired[side].add(value.symbol);
+        }
+        self.pairs.push((symbol, pair));
+    }
+
     fn find(&self, [one, other]: [Value; 2]) -> Option<Value> {
+        if !self.paired[0].may_have(one.symbol) || !self.paired[1].may_have(other.symbol) {
+            return None;
+        }
         self.pairs.iter().find_map(|&(symbol, [first, second])| {
             if first.symbol != one.symbol || second.symbol != other.symbol {
                 return None;
@@ -92,12 +125,13 @@ impl<'s> Join<'s> {
             (_, Range::ZERO) => one.class,
             _ => one.class.filter(|_| one.class == other.class),
         };
-        let splits_symbol =
-            pair[0].symbol != 0 && self.pairs.iter().any(|(_, [first, _])| first.symbol == pair[0].symbol);
+        let splits_symbol = pair[0].symbol != 0
+            && self.paired[0].may_have(pair[0].symbol)
+            && self.pairs.iter().any(|(_, [first, _])| first.symbol == pair[0].symbol);
         self.has_lost |= splits_symbol || range != one.range || class != one.class;
         let cause = if one.cause == other.cause { one.cause } else { Cause::Unknown };
         let value = self.add(Symbol { range, class, cause });
-        self.pairs.push((value.symbol, pair));
+        self.add_pair(value.symbol, pair);
         value
     }
 
@@ -121,16 +155,17 @@ impl<'s> Join<'s> {
             }
         }
         self.has_lost |= !waiting.is_empty();
-        for side in [0, 1] {
-            for property in self.sides[side].properties.iter().filter(|property| property.key.needs_object())
-            {
-                self.keep_beside_null(side, property);
-            }
+        if self.mode == Mode::Join {
+            self.keep_beside_null(0);
+            self.keep_beside_null(1);
         }
     }
 
     /// Tells whether the other side has a property of the first too, for operands that are already joined.
     fn add_property(&mut self, property: &Property) -> bool {
+        if !self.paired[0].may_have(property.operands[0].symbol) {
+            return false;
+        }
         let count = self.joined.properties.len();
         for candidate in self.sides[1].properties.iter().filter(|candidate| candidate.key == property.key) {
             let operand = |at: usize| self.find([property.operands[at], candidate.operands[at]]);
@@ -145,25 +180,29 @@ impl<'s> Join<'s> {
     }
 
     /// The length of a string that is `null` on the other side is still that of this side, for whoever gets to ask.
-    fn keep_beside_null(&mut self, side: usize, property: &Property) {
+    fn keep_beside_null(&mut self, side: usize) {
         let [own, opposite] = [self.sides[side], self.sides[1 - side]];
-        for position in 1..self.pairs.len() {
-            let (symbol, pair) = self.pairs[position];
-            if pair[side].is_same(property.operands[0])
-                && opposite.range(pair[1 - side]) == Range::ZERO
-                && self.joined.property(property.key, Value::of(symbol)).is_none()
-                && self.mode == Mode::Join
-            {
-                let (range, class) = (own.range(property.value), own.class(property.value));
-                let value = self.add(Symbol { range, class, cause: own.symbol(property.value).cause });
-                self.joined.set_property(property.key, Value::of(symbol), value);
+        if own.properties.is_empty() {
+            return;
+        }
+        let beside_null =
+            self.pairs[1..].iter().filter(|(_, pair)| opposite.range(pair[1 - side]) == Range::ZERO);
+        let beside_null: SmallVec<[_; 4]> =
+            beside_null.map(|&(symbol, pair)| (Value::of(symbol), pair[side])).collect();
+        for property in own.properties.iter().filter(|property| property.key.needs_object()) {
+            for &(joined, _) in beside_null.iter().filter(|(_, value)| value.is_same(property.operands[0])) {
+                if self.joined.property(property.key, joined).is_none() {
+                    let (range, class) = (own.range(property.value), own.class(property.value));
+                    let value = self.add(Symbol { range, class, cause: own.symbol(property.value).cause });
+                    self.joined.set_property(property.key, joined, value);
+                }
             }
         }
     }
 
     fn add_bounds(&mut self) {
         let [one, other] = self.sides;
-        let pairs = self.pairs.clone();
+        let pairs = std::mem::take(&mut self.pairs);
         let paired = |side: usize, symbol| {
             pairs.iter().skip(1).filter(move |(_, pair)| pair[side].symbol == symbol).copied()
         };
@@ -180,12 +219,16 @@ impl<'s> Join<'s> {
                 self.has_lost |= side == 0 && !holds;
             }
             // What was one symbol on this side has a known difference there.
-            for &left in pairs.iter().filter(|(_, pair)| pair[side].symbol != 0) {
+            let twice = self.paired_twice[side];
+            for &left in
+                pairs.iter().filter(|(_, pair)| pair[side].symbol != 0 && twice.may_have(pair[side].symbol))
+            {
                 for right in paired(side, left.1[side].symbol).filter(|right| right.0 != left.0) {
                     self.add_bound(left, right);
                 }
             }
         }
+        self.pairs = pairs;
     }
 
     fn add_bound(

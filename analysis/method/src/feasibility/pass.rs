@@ -22,7 +22,7 @@ use crate::flow::{BlockIndex, Edge};
 /// The last state of a block takes all the ways that the others do not.
 const STATES_OF_BLOCK: usize = 6;
 
-/// A state with more symbols is worth ridding of those that nothing holds any more.
+/// A state with more new symbols is worth ridding of those that nothing holds any more.
 const MAX_LOOSE_SYMBOLS: usize = 40;
 
 /// What a pass is for.
@@ -260,16 +260,17 @@ impl<'p, O: Observer> Pass<'p, O> {
         if body.resumptions.binary_search(&to).is_ok() || !self.observer.admits(block, &state) {
             return;
         }
-        if state.symbols.len() > MAX_LOOSE_SYMBOLS {
-            state.compact();
-        }
         let key = self.key_of(&state, to);
         let keys = &mut self.keys[block.index()];
         let part = keys.iter().position(|&known| known == key).unwrap_or(keys.len()).min(STATES_OF_BLOCK - 1);
         if part == keys.len() {
             keys.push(key);
         }
-        solver.send(self, block.index() * STATES_OF_BLOCK + part, &state);
+        let node = block.index() * STATES_OF_BLOCK + part;
+        if solver.state(node).is_none() && state.symbols.len() > state.held_symbols + MAX_LOOSE_SYMBOLS {
+            state.compact();
+        }
+        solver.give(self, node, state);
     }
 
     /// A hash of what keeps two states at the start of a block apart.

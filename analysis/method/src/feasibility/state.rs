@@ -99,6 +99,8 @@ pub(super) struct State {
     pub stack: OperandStack<Value>,
     /// The first is zero.
     pub symbols: Vec<Symbol>,
+    /// How many there were after the last join, which drops those that nothing holds.
+    pub held_symbols: usize,
     pub properties: Vec<Property>,
     /// The greatest that some differences can be.
     pub bounds: Vec<Difference>,
