@@ -9,13 +9,14 @@ use std::sync::OnceLock;
 use ducat_data::{Module, Project, is_within};
 use ducat_project::{ProjectExt, is_build_folder, is_for_tests};
 
-use super::index::{SourceIndex, declares};
+use super::index::{Packages, SourceIndex};
 
 pub struct SourceFinder<'p> {
     project: &'p Project,
     /// The folders that the user named. With none, the whole project is searched.
     roots: &'p [PathBuf],
     index: OnceLock<SourceIndex>,
+    packages: Packages,
 }
 
 /// How well a file's place suits a class. The fields count in their order.
@@ -32,7 +33,7 @@ struct Suitability {
 
 impl<'p> SourceFinder<'p> {
     pub fn new(project: &'p Project, roots: &'p [PathBuf]) -> Self {
-        Self { project, roots, index: OnceLock::new() }
+        Self { project, roots, index: OnceLock::new(), packages: Packages::default() }
     }
 
     /// The path of `in_package` (as in `shop/Cart.java`) for the class file at `origin`.
@@ -62,7 +63,7 @@ impl<'p> SourceFinder<'p> {
         let mut files = folders.iter().map(|folder| folder.join(in_package)).filter(|path| path.is_file());
         let file = files.next()?;
         let package = in_package.rsplit_once('/').map_or("", |(package, _)| package);
-        (files.next().is_none() && declares(self.project, &file, package)).then_some(file)
+        (files.next().is_none() && self.packages.declares(self.project, &file, package)).then_some(file)
     }
 
     fn search(&self, origin: &str, in_package: &str, module: Option<&Module>) -> Option<PathBuf> {

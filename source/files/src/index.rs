@@ -3,13 +3,21 @@
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use ducat_data::Project;
 use ducat_project::{ProjectExt, with_plain_line_ends};
 use ducat_syntax::{Language, has_package};
 use walkdir::{DirEntry, WalkDir};
 
-pub(super) struct SourceIndex(HashMap<OsString, Vec<PathBuf>>);
+pub(super) struct SourceIndex {
+    by_name: HashMap<OsString, Vec<PathBuf>>,
+    packages: Packages,
+}
+
+/// Tells whether a file declares a package. It reads a file once, since a generated one may have thousands of classes.
+#[derive(Default)]
+pub(super) struct Packages(Mutex<HashMap<(PathBuf, String), bool>>);
 
 impl SourceIndex {
     /// Follows symbolic links, as compilers do.
@@ -29,24 +37,34 @@ impl SourceIndex {
                 }
             }
         }
-        Self(index)
+        Self { by_name: index, packages: Packages::default() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.by_name.is_empty()
     }
 
     /// The files with the name of `in_package`, as in `shop/Cart.java`, that declare its package.
     pub fn declaring(&self, project: &Project, in_package: &str) -> Vec<&Path> {
         let (package, name) = in_package.rsplit_once('/').unwrap_or(("", in_package));
-        let namesakes = self.0.get(OsStr::new(name)).into_iter().flatten().map(PathBuf::as_path);
-        namesakes.filter(|path| declares(project, path, package)).collect()
+        let namesakes = self.by_name.get(OsStr::new(name)).into_iter().flatten().map(PathBuf::as_path);
+        namesakes.filter(|path| self.packages.declares(project, path, package)).collect()
     }
 }
 
-pub(super) fn declares(project: &Project, path: &Path, package: &str) -> bool {
-    let text = project.source_file(path).read();
-    text.is_ok_and(|text| has_package(&with_plain_line_ends(&text), Language::of(path), package))
+impl Packages {
+    pub fn declares(&self, project: &Project, path: &Path, package: &str) -> bool {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let question = (path.to_owned(), package.to_owned());
+        if let Some(&answer) = known().get(&question) {
+            return answer;
+        }
+        let text = project.source_file(path).read();
+        let answer =
+            text.is_ok_and(|text| has_package(&with_plain_line_ends(&text), Language::of(path), package));
+        known().insert(question, answer);
+        answer
+    }
 }
 
 fn is_walked(path: &Path) -> bool {
