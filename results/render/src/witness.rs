@@ -1,5 +1,7 @@
 //! Asks `ducat_witness` about the pairs of a report. Nothing else joins the searches to the coverage model.
 
+use std::cell::OnceCell;
+
 use ducat_coverage::scopes::class::Outlines;
 use ducat_coverage::scopes::flow::{Handover, HandoverKind};
 use ducat_coverage::wording::{Role, Waypoint, Wording, call_of};
@@ -148,6 +150,8 @@ impl<'a> SequenceFinder<'a> {
 pub(crate) struct PathFinder<'f, 'a> {
     report: &'f Report,
     member: Member<'f>,
+    /// It reads all the pairs of the method, so they share one.
+    wording: OnceCell<Wording<'f>>,
     finder: ducat_witness::PathFinder<'f, 'a>,
 }
 
@@ -159,7 +163,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
         project: &'f Project<'f>,
     ) -> Self {
         let finder = ducat_witness::PathFinder::new(flow, method.line, project);
-        Self { report, member: (class, method), finder }
+        Self { report, member: (class, method), wording: OnceCell::new(), finder }
     }
 
     pub fn without_needless_steps(self) -> Self {
@@ -169,9 +173,11 @@ impl<'f, 'a> PathFinder<'f, 'a> {
     /// Without `sequences`, the path of a pair that class scope follows starts at its use.
     pub fn path(&mut self, requirement: &Requirement, sequences: Option<&mut SequenceFinder>) -> DefUsePath {
         let (class, method) = self.member;
-        let Some(pair) = requirement.as_pair() else {
-            return path_through(Wording::new(self.report, class, method).waypoints(requirement));
+        let by_waypoints = || {
+            let wording = self.wording.get_or_init(|| Wording::new(self.report, class, method));
+            path_through(wording.waypoints(requirement))
         };
+        let Some(pair) = requirement.as_pair() else { return by_waypoints() };
         let searched = ducat_witness::Pair {
             definition: &class.definitions[pair.definition],
             read: pair.at,
@@ -181,8 +187,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
             return self.finder.path(searched);
         }
         let searched_path = sequences.and_then(|sequences| sequences.path_to_use(self.member, pair));
-        let mut path = searched_path
-            .unwrap_or_else(|| path_through(Wording::new(self.report, class, method).waypoints(requirement)));
+        let mut path = searched_path.unwrap_or_else(by_waypoints);
         if let Some(last_copy) = last_copy(class, pair) {
             path.steps.extend(self.finder.steps_between(&last_copy, pair.at));
         }
@@ -199,7 +204,7 @@ impl<'f, 'a> PathFinder<'f, 'a> {
 /// In flow scope, the assignment or the entry that gives the value to the variable of the use, if that reads one.
 fn last_copy(class: &ClassReport, pair: Pair) -> Option<Definition> {
     let maker = class.site_of(pair.definition)?.maker.as_ref()?;
-    let at = match pair.through().last() {
+    let at = match pair.through().last().map(AsRef::as_ref) {
         Some(&Handover { line, offset: Some(offset), .. }) => Some(Position { line, offset }),
         Some(Handover { kind: HandoverKind::Argument | HandoverKind::Capture, .. }) => None,
         None if matches!(maker, Maker::Parameter(_)) => None,
