@@ -6,7 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use ducat_coverage::baseline::{Baseline, GapScope};
 use ducat_coverage::wording::scope_flag;
-use ducat_coverage::{Criterion, Gate, Options, Report, SourceCheck, WholeProgram, scopes};
+use ducat_coverage::{
+    Criterion, Gate, MOST_RANKED_CLASSES, Options, Report, SourceCheck, WholeProgram, scopes,
+};
 use ducat_data::{ExecutionData, Libraries, Scope};
 use ducat_run::baselines::{self, Source};
 use ducat_run::{Workspace, classes, stored};
@@ -15,6 +17,11 @@ use crate::arguments::Format;
 use crate::progress::Progress;
 use crate::settings::{ProjectSettings, ResultSettings};
 use crate::terminal;
+
+/// In the data folder.
+const CACHE: &str = "analysis.cache";
+/// Fewer are analysed in about a second.
+const LEAST_CACHED_CLASSES: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub struct Reporter<'r> {
@@ -37,6 +44,8 @@ pub enum Purpose {
     StoredRun,
     /// The same, for a person to read and no program. By default that has the gaps of flow scope too.
     Reading,
+    /// To compare another run with this one.
+    Baseline,
     /// To rank the requirements of a stored run by their tests.
     Suspects,
     /// To sum up the run that has just ended.
@@ -135,7 +144,7 @@ impl<'r> Reporter<'r> {
                 stored::prepare_for(request.scope, self.workspace(), &mut run);
                 let reporter = Reporter { settings: &self.settings.of_whole_project(), ..*self };
                 let report = reporter
-                    .build_without_warning(&run, Request { purpose: Purpose::StoredRun, ..request })?;
+                    .build_without_warning(&run, Request { purpose: Purpose::Baseline, ..request })?;
                 Ok(Baseline::of(&report, &run, scope, &shown.to_string()))
             }
         }
@@ -161,13 +170,18 @@ impl<'r> Reporter<'r> {
         let workspace = &project.workspace;
         let program = settings.program.in_scope(scope);
         let progress = Progress::new("Analysing classes", Some(data.classes.len()));
+        let is_of_latest_run = !matches!(purpose, Purpose::Baseline | Purpose::WithoutRun);
+        let cache = (is_of_latest_run && data.classes.len() >= LEAST_CACHED_CLASSES)
+            .then(|| workspace.data.join(CACHE));
         let options = Options {
             scope,
             p_use: settings.p_use,
             project: &workspace.project_of(data),
             source_folders: &workspace.sources,
             source_check: match purpose {
-                Purpose::StoredRun | Purpose::Reading | Purpose::Suspects => SourceCheck::Verify,
+                Purpose::StoredRun | Purpose::Reading | Purpose::Baseline | Purpose::Suspects => {
+                    SourceCheck::Verify
+                }
                 Purpose::NewRun | Purpose::WithoutRun | Purpose::Goals => SourceCheck::Trust,
             },
             include: &workspace.include,
@@ -175,8 +189,12 @@ impl<'r> Reporter<'r> {
             shows,
             // A search for tests is about the class that the user has named.
             shows_generated: project.include_generated || purpose == Purpose::Goals,
-            shows_flow_gaps: matches!(purpose, Purpose::Reading | Purpose::NewRun | Purpose::Goals)
-                && !settings.is_scope_flagged,
+            shows_flow_gaps: !settings.is_scope_flagged
+                && match purpose {
+                    Purpose::Reading | Purpose::Goals => true,
+                    Purpose::NewRun => data.classes.len() <= MOST_RANKED_CLASSES,
+                    _ => false,
+                },
             ignore: &settings.ignore,
             ignore_annotations: &settings.ignore_annotations,
             ignore_assert_failures: settings.ignore_assert_failures,
@@ -192,6 +210,7 @@ impl<'r> Reporter<'r> {
                 level: settings.level,
                 libraries: &|| self.libraries(data, purpose),
             },
+            cache: cache.as_deref(),
             on_class: &|| progress.step(),
         };
         work(&options)

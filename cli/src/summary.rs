@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ducat_coverage::wording::{self, scope_flag};
-use ducat_coverage::{Criterion, Report, scopes};
+use ducat_coverage::{Criterion, MOST_RANKED_CLASSES, Report, scopes};
 use ducat_data::{ExecutionData, Scope};
 use ducat_project::may_name;
 use ducat_run::record::{Conclusion, Recording, Saved};
@@ -10,9 +10,6 @@ use ducat_run::record::{Conclusion, Recording, Saved};
 use crate::reporter::{Purpose, Reporter, Request};
 use crate::settings::{ProjectSettings, RunSettings};
 use crate::terminal::{self, quoted, quoted_class};
-
-/// Ranking the gaps of more would keep each run waiting for seconds, all for one line.
-const MOST_RANKED_CLASSES: usize = 10_000;
 
 /// A run that has just been stored.
 pub struct Summary<'s> {
@@ -98,7 +95,7 @@ impl<'s> Summary<'s> {
             };
             let [figures, findings] = wording::summary(report);
             let fullest = if report.totals.has(Criterion::AllDuPaths) { Scope::Path } else { report.scope };
-            let first_gap = if report.classes.len() > MOST_RANKED_CLASSES {
+            let first_gap = if self.run.classes.len() > MOST_RANKED_CLASSES {
                 None
             } else {
                 wording::first_gap(

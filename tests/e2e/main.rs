@@ -32,6 +32,7 @@ mod scopes;
 mod select;
 mod services;
 mod settings;
+mod size;
 mod states;
 mod support;
 mod views;

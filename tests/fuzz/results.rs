@@ -22,7 +22,7 @@ use fastrand::Rng;
 
 type Renderer = fn(&mut Report, &ExecutionData) -> io::Result<()>;
 
-const LAYOUT: Layout = Layout { everything: true, criterion: Criterion::AllDuPaths };
+const LAYOUT: Layout = Layout { everything: true, ranks_gaps: true, criterion: Criterion::AllDuPaths };
 
 const RENDERERS: [(&str, Renderer); 14] = [
     ("text", |report, data| text::write_report(report, data, LAYOUT, Palette::Ansi, &mut sink())),

@@ -10,6 +10,7 @@ use ducat_classfile::Label;
 use ducat_data::Fact;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Flow;
@@ -22,7 +23,7 @@ pub const MAX_PATHS: usize = 2_000;
 const MAX_PREFIXES: usize = 50 * MAX_PATHS;
 
 /// Why a method has no du-paths.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 pub enum NoPaths {
     #[error("it is capped, with more than {MAX_PATHS} du-paths")]
     Capped,

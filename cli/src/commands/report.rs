@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ducat_coverage::{Criterion, Report};
+use ducat_coverage::{Criterion, MOST_RANKED_CLASSES, Report};
 use ducat_data::{ExecutionData, Scope};
 use ducat_project::Selection;
 use ducat_render::exports::{Checkout, Outline, cobertura, jacoco, lcov, markdown, sarif};
@@ -27,10 +27,14 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
     }
     let has_only_counters = to.format.has_only_counters();
     let scope = if has_only_counters { reporter.scope_without_analysis() } else { settings.scope };
-    let mut report = report_of(globs, scope, Purpose::of_format(to.format), &run, reporter)?;
-    mention_complete_run(&report, project);
     let mut layout = settings.layout();
     layout.everything |= to.format == Format::Text && !globs.is_empty();
+    layout.ranks_gaps = layout.everything
+        || settings.diff.is_some()
+        || selected_classes(&run, reporter) <= MOST_RANKED_CLASSES;
+    let purpose = if layout.ranks_gaps { Purpose::of_format(to.format) } else { Purpose::StoredRun };
+    let mut report = report_of(globs, scope, purpose, &run, reporter)?;
+    mention_complete_run(&report, project);
     if !has_only_counters {
         group_shown_gaps(&mut report, &run, to.format, layout);
     }
@@ -49,6 +53,11 @@ pub fn report(reporter: Reporter, globs: &[String], to: &Destination) -> Result<
         _ => text::write_report(&report, &run, layout, to.palette(), out),
     })?;
     Ok(None)
+}
+
+fn selected_classes(run: &ExecutionData, reporter: Reporter) -> usize {
+    let selection = reporter.workspace().selection();
+    classes::of_run(run).filter(|class| selection.has(&class.name)).count()
 }
 
 pub(super) fn mention_complete_run(report: &Report, project: &ProjectSettings) {

@@ -149,7 +149,7 @@ impl ResultSettings {
     }
 
     pub fn layout(&self) -> Layout {
-        Layout { everything: self.all, criterion: self.criterion }
+        Layout { everything: self.all, ranks_gaps: true, criterion: self.criterion }
     }
 
     /// For one of the scopes of an HTML report. What was asked of the scope that it opens in holds for no other.

@@ -38,6 +38,10 @@ pub use ranking::{Cause, Order, Quiet, RankedGap, Ranking};
 pub use suspects::{Suspect, Suspects, Tally};
 pub use verdict::{GateResult, Verdict};
 
+/// With more classes, the summary of a run and the default report have no gaps. To find and rank them takes far longer
+/// than the figures do.
+pub const MOST_RANKED_CLASSES: usize = 10_000;
+
 /// The version of every JSON result.
 pub const SCHEMA: u32 = 1;
 

@@ -54,7 +54,7 @@ fn explain(place: &str) -> (String, Value) {
         &mut report,
         &data,
         place,
-        ducat_render::text::Layout { everything: true, criterion: Default::default() },
+        ducat_render::text::Layout { everything: true, ranks_gaps: true, criterion: Default::default() },
     )
     .unwrap();
     let mut text = Vec::new();

@@ -1,12 +1,17 @@
 //! Why no input can cover a pair. It is put into words late, since only the source tells which outcome is true.
 
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
 use crate::alignment::{Alignment, TestKind};
 use crate::items::Turn;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Obstacle(pub(super) Vec<Reason>);
+/// Many pairs share one.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Obstacle(pub(super) Arc<[Reason]>);
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Reason {
     pub words: String,
     /// The turn of a decision that the words rule out, with the position of its method in the class file.
@@ -39,6 +44,6 @@ impl Obstacle {
 
 impl From<String> for Obstacle {
     fn from(words: String) -> Self {
-        Self(vec![Reason { words, ruled_out: None }])
+        Self([Reason { words, ruled_out: None }].into())
     }
 }

@@ -30,7 +30,7 @@ impl Narrator<'_, '_> {
     /// What keeps a pass from an instruction, or else from the edge `then` after it. `None` if no obstacle does.
     pub fn obstacle(self, obstacles: &Obstacles, at: Label, then: Option<Edge>) -> Option<Obstacle> {
         if let Some((&edge, &conflict)) = then.and_then(|edge| obstacles.get_key_value(&edge)) {
-            return Some(Obstacle(vec![self.reason(edge, conflict)]));
+            return Some(Obstacle([self.reason(edge, conflict)].into()));
         }
         let graph = &self.flow.graph;
         let before = self.liveness.leading_to(&[graph.index_at(at)], None);
@@ -40,7 +40,7 @@ impl Narrator<'_, '_> {
         // One that closes every way says it all.
         let mut nearest = obstacles.iter().rev().filter(|(edge, _)| edge.from < at).take(NAMED_OBSTACLES);
         if let Some(&(&edge, &conflict)) = nearest.find(|(edge, _)| self.is_on_every_way(**edge, at)) {
-            return Some(Obstacle(vec![self.reason(edge, conflict)]));
+            return Some(Obstacle([self.reason(edge, conflict)].into()));
         }
         // Of those before it, the last in the code are the most telling.
         if obstacles.iter().any(|(edge, _)| edge.from < at) {
@@ -49,7 +49,7 @@ impl Narrator<'_, '_> {
         let named = obstacles.iter().skip(obstacles.len().saturating_sub(NAMED_OBSTACLES));
         let mut reasons: Vec<_> = named.map(|&(&edge, &conflict)| self.reason(edge, conflict)).collect();
         reasons.dedup();
-        (!reasons.is_empty()).then_some(Obstacle(reasons))
+        (!reasons.is_empty()).then(|| Obstacle(reasons.into()))
     }
 
     /// Whether the method's entry leads to an instruction only by way of an edge.

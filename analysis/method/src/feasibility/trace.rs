@@ -40,6 +40,12 @@ pub struct Tracer {
     stops: Vec<Stop>,
     /// The instructions whose result may be one of their operands, in another type or another box.
     copies: FixedBitSet,
+    memory: OnceLock<Box<Memory>>,
+}
+
+/// What a tracer has worked out so far.
+#[derive(Default)]
+struct Memory {
     body: OnceLock<Option<Body>>,
     everywhere: OnceLock<Option<Outcome>>,
     known: Mutex<FxHashMap<Question, Option<Arc<Traced>>>>,
@@ -126,6 +132,7 @@ impl Tracer {
     ) -> Option<Self> {
         let mut stops: Vec<_> = sinks.into_iter().flat_map(|sink| stops_of(flow, values, sink)).collect();
         stops.sort_by_key(|stop| stop.at);
+        stops.shrink_to_fit();
         let slots = parameter_slots(&flow.method).ok()?;
         let starts = stops.iter().flat_map(|stop| &stop.sources).filter_map(|&source| {
             let entrance = match values.ends.sources[source].start {
@@ -143,10 +150,17 @@ impl Tracer {
             starts: starts.collect(),
             stops,
             copies: copying_instructions(&flow.method),
-            body: OnceLock::new(),
-            everywhere: OnceLock::new(),
-            known: Mutex::default(),
+            memory: OnceLock::new(),
         })
+    }
+
+    /// Frees what it has worked out, which changes no answer.
+    pub fn forget(&mut self) {
+        self.memory.take();
+    }
+
+    fn memory(&self) -> &Memory {
+        self.memory.get_or_init(Box::default)
     }
 
     /// Where the value of a source can get. `None` if that is not known.
@@ -157,7 +171,7 @@ impl Tracer {
         cargo: Option<&Arc<Cargo>>,
     ) -> Option<Arc<Traced>> {
         let key = (source, cargo.cloned());
-        let known = || self.known.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let known = || self.memory().known.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if let Some(traced) = known().get(&key) {
             return traced.clone();
         }
@@ -168,8 +182,11 @@ impl Tracer {
 
     fn run(&self, project: &Project, source: SourceIndex, cargo: Option<&Cargo>) -> Option<Traced> {
         let entrance = *self.starts.get(&source)?;
-        let body =
-            self.body.get_or_init(|| Body::to_prove(project, self.id, self.resumptions.clone())).as_ref()?;
+        let body = self
+            .memory()
+            .body
+            .get_or_init(|| Body::to_prove(project, self.id, self.resumptions.clone()))
+            .as_ref()?;
         let transfer = Transfer { project, body };
         let (start, states) = match self.enter(transfer, entrance, cargo)? {
             Ok(entered) => entered,
@@ -208,7 +225,7 @@ impl Tracer {
             Entrance::After(at) | Entrance::Before(at) => {
                 let run =
                     || Pass::run(transfer, 0, [transfer.entry_from_callers()], &mut (), &mut { BUDGET });
-                let everywhere = self.everywhere.get_or_init(run).as_ref()?;
+                let everywhere = self.memory().everywhere.get_or_init(run).as_ref()?;
                 let states = everywhere.states_before(transfer, at);
                 if states.is_empty() {
                     return Some(Err(Failure::Obstacles(everywhere.obstacles.clone(), Some(at))));

@@ -2,6 +2,7 @@
 
 use ducat_classfile::ClassName;
 use ducat_data::{Depth, Fact};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::Flow;
@@ -22,7 +23,7 @@ pub struct Proof {
 
 pub type Proofs = SmallVec<[Proof; 1]>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Position {
     /// 0 if the class has no line numbers.
     pub line: u16,
@@ -30,7 +31,7 @@ pub struct Position {
 }
 
 /// One outcome of a decision: where it is made, where it leads, and what the bytecode suggests that it is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Turn {
     pub decision: Position,
     pub target: Position,
@@ -41,7 +42,7 @@ pub struct Turn {
 }
 
 /// How a definition can get to a use, from the most ordinary way to the least.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Route {
     Normal,
     Exceptional,
@@ -92,7 +93,7 @@ impl BytecodePair {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DefinitionKind {
     /// An assignment to a local or a parameter.
     Local,
@@ -102,7 +103,7 @@ pub enum DefinitionKind {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Definition {
     pub variable: String,
     /// `None` at the method's entry.
@@ -160,7 +161,7 @@ pub struct ClassItems {
 }
 
 /// Which way a decision went, as far as its bytecode tells.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Outcome {
     True,
     False,

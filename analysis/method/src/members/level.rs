@@ -1,7 +1,9 @@
 //! The levels of the pairs in class scope.
 
+use serde::{Deserialize, Serialize};
+
 /// How far apart a definition and its use can be.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
 pub enum Level {
     /// In one invocation of a method.
     #[default]

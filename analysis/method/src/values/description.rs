@@ -40,9 +40,9 @@ pub struct DescribedMethod {
     pub descriptor: String,
     /// Its first line.
     pub line: u16,
-    /// The sources that reach a sink of the plan.
-    pub origins: BTreeMap<SourceIndex, Origin>,
-    pub sinks: BTreeMap<SinkIndex, DescribedSink>,
+    /// The sources that reach a sink of the plan. Each node of a map has room for eleven values, hence the boxes.
+    pub origins: BTreeMap<SourceIndex, Box<Origin>>,
+    pub sinks: BTreeMap<SinkIndex, Box<DescribedSink>>,
     pub tracer: Option<Tracer>,
 }
 
@@ -99,8 +99,8 @@ pub struct DescribedSink {
     pub has_only_direct_sources: bool,
     /// One for a c-use, and one for each outcome of a p-use.
     pub ways: Vec<Way>,
-    /// For each source, the assignments on a shortest way from it.
-    pub copies: BTreeMap<SourceIndex, Vec<Copying>>,
+    /// In order.
+    copies: Box<[(SourceIndex, Vec<Copying>)]>,
 }
 
 #[derive(Debug)]
@@ -118,6 +118,24 @@ pub struct Copying {
     pub variable: String,
 }
 
+impl DescribedMethod {
+    /// Frees all that only a search for ways needs.
+    pub fn keep_only_names(&mut self) {
+        self.tracer = None;
+        for origin in self.origins.values_mut() {
+            origin.passage = Passage::default();
+        }
+    }
+}
+
+impl DescribedSink {
+    /// The assignments on a shortest way from a source.
+    pub fn copies_from(&self, source: SourceIndex) -> Option<&[Copying]> {
+        let position = self.copies.binary_search_by_key(&source, |&(from, _)| from).ok()?;
+        Some(&self.copies[position].1)
+    }
+}
+
 impl Maker {
     pub fn text(&self) -> Option<&str> {
         match self {
@@ -132,7 +150,7 @@ pub fn describe(
     class: &Class,
     plan: &FlowPlan,
     surroundings: &Surroundings,
-) -> BTreeMap<usize, DescribedMethod> {
+) -> BTreeMap<usize, Box<DescribedMethod>> {
     let is_planned = |position: usize| plan.contains_key(&(position as u16));
     // The constructors share the field initialisers.
     let members = class.file.methods.iter().enumerate();
@@ -147,7 +165,7 @@ pub fn describe(
         let tags = Tags::of(&method.flow.method);
         let describer =
             Describer { copies: &copies, index, flow: &method.flow, values: &values, surroundings, tags };
-        Some((method.index, describer.method(plan)))
+        Some((method.index, describer.method(plan).into()))
     });
     described.collect()
 }
@@ -171,9 +189,9 @@ impl Describer<'_, '_> {
         let mut sinks = BTreeMap::new();
         for index in plan.uses.union(&plan.handovers).map(|&index| SinkIndex::from_raw(index)) {
             let sink = &values.ends.sinks[index];
-            sinks.insert(index, self.sink(sink));
+            sinks.insert(index, self.sink(sink).into());
             for &source in &sink.sources {
-                origins.entry(source).or_insert_with(|| self.origin(source, &ground));
+                origins.entry(source).or_insert_with(|| self.origin(source, &ground).into());
             }
         }
         let method = &flow.method;
@@ -431,7 +449,7 @@ impl Describer<'_, '_> {
             has_only_direct_sources: values.nodes[sink.node].inputs().len() == sink.sources.len()
                 && values.nodes[sink.node].inputs().iter().all(|&input| values.only_source(input).is_some()),
             ways: self.ways(sink),
-            copies: self.copies_to(sink.node),
+            copies: self.copies_to(sink.node).into_iter().collect(),
         }
     }
 

@@ -55,6 +55,16 @@ pub struct Ends {
     pub calls: IndexVec<CallIndex, Call>,
 }
 
+impl Ends {
+    /// Those of a whole project are kept at once.
+    pub(super) fn shrunk(mut self) -> Self {
+        self.sources.shrink_to_fit();
+        self.sinks.shrink_to_fit();
+        self.calls.shrink_to_fit();
+        self
+    }
+}
+
 /// A value as one place in the code has it.
 #[derive(Debug)]
 pub enum Node {

@@ -39,7 +39,7 @@ impl ClassOutline {
         let written: FixedBitSet = class.written_methods().map(|(position, _)| position).collect();
         Some(Self::with_methods(&class.file, |position, member| {
             let values = Flow::of(&class, member).ok().and_then(|flow| Values::of(&flow, &bootstraps));
-            MethodOutline::of(member, written.contains(position), values.map(|values| values.ends))
+            MethodOutline::of(member, written.contains(position), values.map(|values| values.ends.shrunk()))
         }))
     }
 

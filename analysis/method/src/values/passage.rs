@@ -42,9 +42,12 @@ pub struct Passage {
     parts: Vec<Possible>,
     /// Those that the method tests the value for with `instanceof`.
     classes: Vec<u64>,
-    /// By sink, and for a p-use by the position of the arm. `None` if the ways were too many to walk.
-    links: Option<FxHashMap<(SinkIndex, usize), Link>>,
+    /// In the order of their ends. `None` if the ways were too many to walk.
+    links: Option<Vec<(End, Link)>>,
 }
+
+/// A sink, and for a p-use the position of the arm.
+type End = (SinkIndex, usize);
 
 #[derive(Debug, Default, Clone, Copy)]
 struct Link {
@@ -82,7 +85,7 @@ impl Passage {
             let value = if value == Possible::NOTHING { value } else { Possible::ANYTHING };
             return Some(Arrival { value, needs_exception: false, is_trodden: false });
         };
-        let link = links.get(&(sink, arm)).filter(|link| link.exists)?;
+        let (_, link) = links[links.binary_search_by_key(&(sink, arm), |&(end, _)| end).ok()?];
         let known_tests = self
             .classes
             .iter()
@@ -200,7 +203,11 @@ impl Ground<'_, '_> {
             walk.assumed = Some(assumed);
             is_whole = is_whole && walk.run(start.clone());
         }
-        Passage { parts, classes, links: is_whole.then_some(walk.links) }
+        let mut links = Vec::from_iter(walk.links);
+        links.retain(|(_, link)| link.exists);
+        links.sort_unstable_by_key(|&(end, _)| end);
+        links.shrink_to_fit();
+        Passage { parts, classes, links: is_whole.then_some(links) }
     }
 
     /// The kind of a source that reads a field which cannot change. All such reads in a method give one value.
@@ -273,7 +280,7 @@ struct Walk<'w, 'g, 'a> {
     final_field: Option<SourceKind>,
     /// With the walk's bit. Without it, no test turns the value away.
     assumed: Option<(Assumption, Parts)>,
-    links: FxHashMap<(SinkIndex, usize), Link>,
+    links: FxHashMap<End, Link>,
     unvisited: Vec<State>,
     budget: usize,
 }

@@ -17,6 +17,7 @@ mod open_plan;
 mod plan;
 mod program;
 mod search;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod unchosen;
@@ -25,4 +26,5 @@ pub use classes::MAX_TARGETS;
 pub use open_plan::OpenWorld;
 pub use program::{MethodId, Program, SinkId, SourceId};
 pub use search::{Search, Visitor};
+pub use spread::Spread;
 pub use unchosen::Unchosen;

@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 
 use super::program::{CallId, MethodId, Program, SinkId, SourceId};
 
-/// A value is followed out of this many calls, and then into as many. Each field that it passes starts that anew.
-const MAX_CALLS: u8 = 2;
-const MAX_FIELDS: u8 = 2;
+/// A value is followed out of this many calls, and then into as many. It may also pass as many fields, each of
+/// which starts the count of calls anew.
+pub(super) const MAX_CALLS: u8 = 2;
 /// Methods that nobody wrote do not count as calls, but they too can call each other for ever.
 const MAX_OPEN_CALLS: usize = 5;
 /// Past those limits a value keeps only its innermost calls. Once it has left them, it may return to any caller.
@@ -22,6 +22,11 @@ const OPEN_CALLS_PAST_LIMITS: usize = 2;
 pub trait Visitor {
     /// What it knows of a value on its way.
     type Knowledge: Clone + Eq + Hash;
+
+    /// A search may follow values less far than others do.
+    fn max_calls(&self) -> u8 {
+        MAX_CALLS
+    }
 
     /// A value that is at `source` in some step of the search may get to `sink`. `None` stops it there.
     fn arrive(
@@ -54,10 +59,9 @@ struct Depth {
 }
 
 impl Depth {
-    fn is_within_limits(&self) -> bool {
+    fn is_within_limits(&self, max_calls: u8) -> bool {
         !self.is_past_limits
-            && self.entered.max(self.left) <= MAX_CALLS
-            && self.fields <= MAX_FIELDS
+            && self.entered.max(self.left).max(self.fields) <= max_calls
             && self.open_calls.len() <= MAX_OPEN_CALLS
     }
 
@@ -122,7 +126,7 @@ impl<Knowledge: Clone + Eq + Hash> Search<Knowledge> {
                 }
                 let Some(known) = visitor.arrive(step, state.source, sink, &state.known) else { continue };
                 onward(program, sink, &state.depth, |source, depth| {
-                    let (depth, known) = if depth.is_within_limits() {
+                    let (depth, known) = if depth.is_within_limits(visitor.max_calls()) {
                         (depth, known.clone())
                     } else if let Some(known) = visitor.pass_limit(&known) {
                         (depth.past_limits(), known)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ducat_classfile::{ClassFile, display};
 use ducat_method::values::ClassOutline;
 
-use super::Program;
+use super::{Program, Spread};
 
 /// `expected` has the names of the methods that get code, sorted and with blanks between.
 #[track_caller]
@@ -81,4 +81,24 @@ fn only_class_scope_follows_a_field_and_then_every_write_replaces_the_tag() {
         void uses() { System.out.println(field); }";
     check(members, false, "chooses");
     check(members, true, "chooses resets uses");
+}
+
+#[test]
+fn an_origin_that_gets_to_too_many_places_is_followed_through_fewer_calls() {
+    // Each constant gets to its return, to that of `near`, and to the three uses.
+    let source = "class A {
+        static boolean flag;
+        static int hub() { return flag ? 2 : 3; }
+        static int near() { return hub(); }
+        static void far() { System.out.print(near()); System.out.print(near()); System.out.print(near()); }
+    }";
+    let compiled = ducat_testing::compile(&[("A.java", source)]);
+    let outlines = [ClassOutline::of(&compiled.classes["A"]).unwrap()];
+    let program = Program::link(&outlines, &[""], false);
+    let origin = program.origins().next().unwrap();
+    let spread = |max_places| {
+        let Spread { calls, places, .. } = Spread::of(origin, &program, max_places);
+        (calls, places)
+    };
+    assert_eq!([5, 4, 1, 0].map(spread), [(2, 5), (1, 2), (0, 1), (0, 1)]);
 }

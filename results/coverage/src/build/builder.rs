@@ -1,8 +1,11 @@
 //! What every scope builds its report with: the stored classes, analysed and judged in method scope.
 
-use ducat_classfile::ClassName;
-use ducat_classfile::{ClassFile, access};
+use std::fs;
+use std::sync::OnceLock;
+
+use ducat_classfile::{ClassFile, ClassName, access};
 use ducat_data::{ClassChanges, ClassData, ClassId, ExecutionData, StoredClass};
+use ducat_method::credits::Credits;
 use ducat_method::feasibility::Project;
 use ducat_method::items::AnalysedMethod;
 use ducat_method::nullness::{CertainMembers, Declarations};
@@ -16,6 +19,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Options;
+use super::cache::{Cache, JudgedClass};
 use super::hierarchy::ProjectHierarchy;
 use crate::judge::{InlinedCode, Judge, SortedTests};
 use crate::{ClassReport, DefinitionIndex, Report, Result, Scope, Skipped, Totals, scopes};
@@ -24,12 +28,13 @@ pub(crate) struct Builder<'b> {
     pub data: &'b ExecutionData,
     pub options: &'b Options<'b>,
     pub tests: SortedTests<'b>,
-    /// What the proofs of infeasibility know of all the classes.
-    pub project: Project<'b>,
     finder: SourceFinder<'b>,
-    enum_sizes: FxHashMap<&'b ClassName, usize>,
     hierarchy: ProjectHierarchy<'b>,
-    inlined: InlinedCode<'b>,
+    // A report from the cache needs none of these. They are made on one thread, since a thread of the pool that waited
+    // for others could take up a task that waits for it.
+    project: OnceLock<Project<'b>>,
+    enum_sizes: OnceLock<FxHashMap<&'b ClassName, usize>>,
+    inlined: OnceLock<InlinedCode<'b>>,
 }
 
 /// What a scope adds to the work on each class. Method scope adds nothing.
@@ -45,6 +50,14 @@ pub(crate) trait Extension: Sync {
 
 impl Extension for () {}
 
+/// A class that the report is to have.
+#[derive(Clone, Copy)]
+struct Shown<'d> {
+    id: ClassId,
+    file: &'d StoredClass,
+    stored: &'d ClassData,
+}
+
 /// What became of one stored class.
 enum Outcome {
     Judged(Box<ClassReport>),
@@ -59,18 +72,52 @@ impl<'b> Builder<'b> {
             data,
             options,
             tests: SortedTests::of(&data.tests),
-            project: project_of(data),
+            project: OnceLock::new(),
             finder: SourceFinder::new(options.project, options.source_folders),
-            enum_sizes: enum_sizes(data),
+            enum_sizes: OnceLock::new(),
             hierarchy: ProjectHierarchy::of(data),
-            inlined: InlinedCode::of(data),
+            inlined: OnceLock::new(),
         }
+    }
+
+    /// What the proofs of infeasibility know of all the classes.
+    pub fn project(&self) -> &Project<'b> {
+        self.project.get_or_init(|| project_of(self.data))
+    }
+
+    /// What the copies of a class's inline functions and around advice did.
+    pub fn credits_of(&self, class: &Class) -> Credits {
+        self.inlined.get_or_init(|| InlinedCode::of(self.data)).credits(class)
     }
 
     /// The report of the classes that the options show. It is not counted yet.
     pub fn judge_classes(&self, extension: &impl Extension) -> Report {
+        self.report_of(|shown| self.judge_class(shown, extension, None))
+    }
+
+    /// The same for a scope that can `finish` each class without its analysis, which may then come from the cache.
+    pub fn judge_in_method_scope(&self, finish: impl Fn(&mut ClassReport) + Sync) -> Report {
+        let path = self.options.cache.filter(|_| !self.options.keeps_proofs);
+        let contents = path.and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        let cache = path.and_then(|path| Cache::open(path, &contents, self.data, self.has_paths()));
+        let report = self.report_of(|shown| {
+            let mut class = match cache.as_ref().and_then(|cache| cache.get(shown.id)) {
+                Some(judged) => self.class_report(shown, judged),
+                None => self.judge_class(shown, &(), cache.as_ref())?,
+            };
+            finish(&mut class);
+            Ok(class)
+        });
+        cache.and_then(Cache::save);
+        report
+    }
+
+    fn report_of(
+        &self,
+        judge_class: impl Fn(Shown) -> ducat_classfile::Result<ClassReport> + Sync,
+    ) -> Report {
         let judge = |(&id, stored): (&ClassId, &ClassData)| {
-            let outcome = self.outcome(id, stored, extension);
+            let outcome = self.outcome(id, stored, &judge_class);
             (self.options.on_class)();
             outcome
         };
@@ -96,7 +143,12 @@ impl<'b> Builder<'b> {
         report
     }
 
-    fn outcome(&self, id: ClassId, stored: &ClassData, extension: &impl Extension) -> Outcome {
+    fn outcome(
+        &self,
+        id: ClassId,
+        stored: &ClassData,
+        judge_class: impl Fn(Shown) -> ducat_classfile::Result<ClassReport>,
+    ) -> Outcome {
         let Some(file) = &stored.file else { return Outcome::NotShown };
         if !file.inlined_from.is_empty() || !(self.options.shows)(&file.name) {
             return Outcome::NotShown;
@@ -104,30 +156,40 @@ impl<'b> Builder<'b> {
         if !self.options.shows_generated && self.data.generated.contains(&id) {
             return Outcome::Generated;
         }
-        match Class::parse(&file.bytes) {
-            Ok(class) => Outcome::Judged(self.judge_class(class, file, stored, extension).into()),
+        match judge_class(Shown { id, file, stored }) {
+            Ok(mut class) => {
+                // A large project has millions of requirements.
+                for method in &mut class.methods {
+                    method.requirements.shrink_to_fit();
+                }
+                class.methods.shrink_to_fit();
+                class.definitions.shrink_to_fit();
+                Outcome::Judged(class.into())
+            }
             Err(error) => {
                 Outcome::Unreadable(Skipped { file: file.origin.clone(), reason: error.to_string() })
             }
         }
     }
 
+    fn has_paths(&self) -> bool {
+        scopes::rules(self.options.scope).has_method_pairs && self.data.scopes().contains(Scope::Path)
+    }
+
     fn judge_class(
         &self,
-        mut class: Class,
-        file: &StoredClass,
-        stored: &ClassData,
+        shown @ Shown { id, file, stored }: Shown,
         extension: &impl Extension,
-    ) -> ClassReport {
-        let id = ClassId::of(&file.bytes);
-        let credits = self.inlined.credits(&class);
+        cache: Option<&Cache>,
+    ) -> ducat_classfile::Result<ClassReport> {
+        let mut class = Class::parse(&file.bytes)?;
+        let credits = self.credits_of(&class);
         class.changes = extension.changes(id);
         let enum_size = |name: &ClassName| self.enum_size(name);
         let (mut analysed, flows) = ClassItems::with_flows(&class, &enum_size);
         analysed.rule_out_failed_matches(&flows, &|one, other| self.hierarchy.is_disjoint(one, other));
         analysed.rule_out_nulls(&flows, &self.certain_in(&class, id));
-        let rules = scopes::rules(self.options.scope);
-        let has_paths = rules.has_method_pairs && self.data.scopes().contains(Scope::Path);
+        let has_paths = self.has_paths();
         if has_paths {
             analysed.add_paths(&flows, &enum_size);
         }
@@ -137,44 +199,52 @@ impl<'b> Builder<'b> {
             name: &file.name,
             stored,
             flows: &flows,
-            project: &self.project,
+            project: self.project(),
             credits: &credits,
             tests: self.tests.covering(id),
-            criterion: rules.criterion,
+            criterion: scopes::rules(self.options.scope).criterion,
             has_paths,
             keeps_proofs: self.options.keeps_proofs,
         };
+        let source_in_package = class.source_in_package();
+        let judged = JudgedClass {
+            source_in_package: source_in_package.clone(),
+            methods: analysed.methods.iter().filter_map(|method| judge.method(method)).collect(),
+            definitions: analysed.definitions,
+        };
+        let mut report = ClassReport { changes: class.changes.clone(), ..self.class_report(shown, judged) };
+        self.find_needless_parameters(&mut report, &flows);
+        if let Some(cache) = cache {
+            cache.add(&report, source_in_package.as_deref());
+        }
+        extension.amend(&mut report, &mut judge);
+        Ok(report)
+    }
+
+    fn class_report(&self, Shown { id, file, stored }: Shown, mut judged: JudgedClass) -> ClassReport {
+        for method in &mut judged.methods {
+            method.criterion = scopes::rules(self.options.scope).criterion;
+        }
         let project = self.options.project;
-        let in_package = class.source_in_package();
-        let found = self.find_source(file, in_package.as_deref());
-        let mut report = ClassReport {
+        let found = self.find_source(file, judged.source_in_package.as_deref());
+        ClassReport {
             name: file.name.clone(),
             source_file: found.as_ref().map(|path| project.source_file(&project.resolve(path))),
             aligned_files: Default::default(),
-            has_run: false,
-            source: found.or(in_package),
+            has_run: judged.methods.iter().any(|method| method.has_run && method.name != "<clinit>"),
+            source: found.or(judged.source_in_package),
             id,
             module: self.data.project.module_of(&file.origin).into(),
             file: file.origin.clone(),
             loaded: stored.methods.is_some() || stored.refusal.is_some(),
             mismatch: file.mismatch,
-            methods: analysed.methods.iter().filter_map(|method| judge.method(method)).collect(),
-            definitions: analysed.definitions.into(),
+            methods: judged.methods,
+            definitions: judged.definitions.into(),
             definition_sites: Default::default(),
-            changes: class.changes.clone(),
+            changes: ClassChanges::default(),
             has_other_changes: false,
             totals: Totals::default(),
-        };
-        report.has_run = report.methods.iter().any(|method| method.has_run && method.name != "<clinit>");
-        self.find_needless_parameters(&mut report, &flows);
-        extension.amend(&mut report, &mut judge);
-        // A large project has millions of requirements.
-        for method in &mut report.methods {
-            method.requirements.shrink_to_fit();
         }
-        report.methods.shrink_to_fit();
-        report.definitions.shrink_to_fit();
-        report
     }
 
     fn find_needless_parameters(&self, class: &mut ClassReport, flows: &[AnalysedMethod]) {
@@ -207,7 +277,7 @@ impl<'b> Builder<'b> {
 
     /// How many constants an enum of the project has, by its internal name.
     pub fn enum_size(&self, name: &ClassName) -> Option<usize> {
-        self.enum_sizes.get(name).copied()
+        self.enum_sizes.get_or_init(|| enum_sizes(self.data)).get(name).copied()
     }
 
     /// The path of a class's source file, or if that is not found, its place in its package.
@@ -242,11 +312,11 @@ impl Options<'_> {
 
 /// The classes of some data, as the proofs of infeasibility see them.
 pub fn project_of(data: &ExecutionData) -> Project<'_> {
-    let files = data.classes.par_iter().filter_map(|(_, class)| {
+    let files = data.classes.values().filter_map(|class| {
         let file = class.file.as_ref().filter(|file| file.inlined_from.is_empty())?;
         ClassFile::parse(&file.bytes).ok()
     });
-    let mut project = Project::new(files.collect::<Vec<_>>());
+    let mut project = Project::new(files);
     for (&class, constants) in &data.never_null {
         project.add_never_null(data.bytes_of(class), constants);
     }
@@ -255,7 +325,7 @@ pub fn project_of(data: &ExecutionData) -> Project<'_> {
 
 /// How many constants each enum of the data has, by its internal name.
 pub(crate) fn enum_sizes(data: &ExecutionData) -> FxHashMap<&ClassName, usize> {
-    data.classes.par_iter().filter_map(|(_, class)| enum_size(&class.file.as_ref()?.bytes)).collect()
+    data.classes.values().filter_map(|class| enum_size(&class.file.as_ref()?.bytes)).collect()
 }
 
 fn enum_size(bytes: &[u8]) -> Option<(&ClassName, usize)> {

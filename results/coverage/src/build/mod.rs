@@ -1,6 +1,7 @@
 //! The one way from stored data to a report.
 
 mod builder;
+mod cache;
 mod hierarchy;
 mod options;
 mod sources;

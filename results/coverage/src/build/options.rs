@@ -1,6 +1,6 @@
 //! What a report is to have.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use ducat_data::Libraries;
 use ducat_data::Project;
@@ -47,6 +47,8 @@ pub struct Options<'o> {
     /// Whether each requirement must know its tests, even in a scope in which that takes extra work.
     pub needs_tests: bool,
     pub whole_program: WholeProgram<'o>,
+    /// A file in which to keep the analysis of each class for the next report of the same data.
+    pub cache: Option<&'o Path>,
     /// Called once for each class of the data, as it is done.
     pub on_class: &'o (dyn Fn() + Sync),
 }
@@ -101,6 +103,7 @@ impl<'o> Options<'o> {
                 level: ContextLevel::default(),
                 libraries: &Libraries::default,
             },
+            cache: None,
             on_class: &|| {},
         }
     }

@@ -6,7 +6,6 @@ use ducat_data::{ClassData, ClassId, ExecutionData, StoredClass};
 use ducat_method::aspects::{Role, inlined_aspects, role};
 use ducat_method::credits::{CopyEvents, Credits};
 use ducat_method::{Class, Flow, Language};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evidence;
@@ -54,10 +53,8 @@ impl<'c> Copies<'c> {
 
 impl<'c> InlinedCode<'c> {
     pub fn of(data: &'c ExecutionData) -> Self {
-        let all: Vec<_> =
-            data.classes.par_iter().filter_map(|(_, stored)| Copies::in_class(stored)).collect();
         let mut inlined = Self::default();
-        for copies in all {
+        for copies in data.classes.values().filter_map(Copies::in_class) {
             for class in copies.woven_from {
                 inlined.advised.entry(class).or_default().push((copies.file, copies.stored));
             }

@@ -23,6 +23,7 @@ use crate::Totals;
 
 index_vec::define_index_type! {
     /// An index into [`ClassReport::definitions`].
+    #[derive(serde::Serialize, serde::Deserialize)]
     pub struct DefinitionIndex = u32;
 }
 

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use ducat_data::Depth;
 use ducat_method::du_paths::NoPaths;
 use ducat_method::items::Turn;
+use serde::{Deserialize, Serialize};
 
 use super::{DefinitionIndex, Pair, Requirement, Status, TestSet};
 use crate::{Criterion, Totals};
 
-#[derive(Debug)]
+/// It is serialised only for the cache, and so without what comes after the judging of method scope.
+#[derive(Debug, Serialize, Deserialize)]
 pub struct MethodReport {
     /// The method's position in the class file.
     pub index: usize,
@@ -43,6 +45,7 @@ pub struct MethodReport {
     /// The requirements whose use is in this method.
     pub requirements: Vec<Requirement>,
     /// The criterion that counts the scope's [own requirements](Self::own_requirements).
+    #[serde(skip)]
     pub criterion: Criterion,
     /// The definitions that reach no use.
     pub unused: Vec<DefinitionIndex>,
@@ -58,13 +61,15 @@ pub struct MethodReport {
     pub plain_edges: Vec<BlockPart>,
     /// Whether a pattern or an annotation leaves all of it out.
     pub ignored: bool,
+    #[serde(skip)]
     pub unchanged: Unchanged,
+    #[serde(skip)]
     pub totals: Totals,
 }
 
 /// The instructions from one offset to the end of their basic block. It stands for a block if it starts at the first,
 /// and for the edge out of the block if it has only the last.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct BlockPart {
     /// A position in the class file. It is another constructor's for some field initialisers.
     pub method: u16,
@@ -79,7 +84,7 @@ pub struct Unchanged {
     pub turns: Vec<(Turn, Status)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct LineReport {
     pub status: Status,
     pub tests: TestSet,

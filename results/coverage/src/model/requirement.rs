@@ -11,6 +11,7 @@ use ducat_method::items::{Position, Proof, Route, Turn};
 use ducat_method::members::Level;
 use ducat_program::contexts::{Chain, ContextLevel};
 use ducat_program::relations::{self, ClassIndex, EdgeStatement};
+use serde::{Deserialize, Serialize};
 
 use super::{DefinitionIndex, Status, TestSet};
 use crate::Criterion;
@@ -21,8 +22,9 @@ use crate::scopes::flow::{Handover, WaySummary};
 /// Something that a test should make happen at one use. It stands under the method of that use.
 ///
 /// A large project has millions, so what few of them have is boxed in `details`.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Requirement {
+    #[serde(with = "IdAsNumber")]
     pub id: RequirementId,
     /// Where the use is.
     pub at: Position,
@@ -44,7 +46,7 @@ pub struct Requirement {
     pub(crate) details: Option<Box<Details>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rounds {
     /// It is the loop's test, which must fail at once.
     Skipped,
@@ -61,8 +63,12 @@ pub enum Rounds {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RequirementId(pub(crate) u32);
 
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "RequirementId")]
+struct IdAsNumber(u32);
+
 /// What should reach the use.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Subject {
     /// The value of a definition.
     Pair {
@@ -75,8 +81,10 @@ pub enum Subject {
         level: Option<Level>,
     },
     /// An object of one class.
+    #[serde(skip)]
     Edge(Edge),
     /// The value of a definition, under particular calls.
+    #[serde(skip)]
     Tuple {
         definition: DefinitionIndex,
         lines: LinePairIndex,
@@ -107,23 +115,27 @@ pub enum Kind {
 }
 
 /// What few of a report's requirements have.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Details {
     /// Why it was proved infeasible. If it is covered all the same, the proof was wrong.
     pub obstacle: Option<Obstacle>,
     /// Present if it is ignored because the user has accepted it as a gap.
+    #[serde(skip)]
     pub acceptance: Option<Box<Acceptance>>,
     pub paths: Vec<PathReport>,
     /// In flow scope, the copies between the origin and the use.
-    pub through: Vec<Handover>,
+    #[serde(skip)]
+    pub through: Box<[Arc<Handover>]>,
     /// Present for a missed pair of flow scope.
+    #[serde(skip)]
     pub(crate) way_summary: Option<WaySummary>,
     /// Any one of them covers it. They are kept only on [request](crate::Options::keeps_proofs).
+    #[serde(skip)]
     pub proofs: Vec<(ClassId, Proof)>,
 }
 
 /// One du-path of a pair.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct PathReport {
     /// The branches between the definition and the use.
     pub turns: Vec<Turn>,
@@ -216,7 +228,7 @@ impl Requirement {
         self.details.as_ref().map_or(&[], |details| &details.proofs)
     }
 
-    pub fn through(&self) -> &[Handover] {
+    pub fn through(&self) -> &[Arc<Handover>] {
         self.details.as_ref().map_or(&[], |details| &details.through)
     }
 
@@ -287,7 +299,7 @@ impl FromStr for RequirementId {
     }
 }
 
-impl serde::Serialize for RequirementId {
+impl Serialize for RequirementId {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }

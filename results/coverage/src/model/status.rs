@@ -1,7 +1,9 @@
 //! Whether the tests have covered something.
 
+use serde::{Deserialize, Serialize};
+
 /// The order is that of merging: a line that two methods share has the greater status of the two.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Status {
     /// The user has left it out of the totals.
     Ignored,

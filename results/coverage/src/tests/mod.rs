@@ -1,5 +1,6 @@
 //! Reports of a small program that has not run, in every scope.
 
+mod caching;
 mod counting;
 mod gates;
 mod listing;

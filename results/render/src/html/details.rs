@@ -24,6 +24,9 @@ use crate::source::{Anchors, SourceText};
 use crate::target::Member;
 use crate::witness::{OutlinedReport, PathFinder, SequenceFinder, by_definition, flow_of};
 
+/// Graphs are a third of a site's files and over a quarter of its size, and few are ever opened.
+const MOST_CLASSES_WITH_GRAPHS: usize = 10_000;
+
 pub(super) struct Details {
     pub data: PageData,
     /// The picture of each method, which is empty if the method has none.
@@ -77,6 +80,10 @@ impl Share {
         methods.any(|method| self.needs_flow(site_scope, method)) || !links.leaving(page).is_empty()
     }
 
+    fn draws_graphs(self, site_scope: &SiteScope) -> bool {
+        self != Self::CodeAndGraphs && site_scope.report.classes.len() <= MOST_CLASSES_WITH_GRAPHS
+    }
+
     fn needs_flow(self, site_scope: &SiteScope, method: &MethodReport) -> bool {
         let has_spots = !method.requirements.is_empty() || !method.unused.is_empty();
         self != Self::CodeAndGraphs || (site_scope.shows_pairs() && has_spots)
@@ -122,7 +129,7 @@ impl Details {
         data.criteria = criteria.iter().map(|criterion| criterion.name()).collect();
         data.totals = Row::new(Report::totals_of(&page.classes), &criteria);
         data.code = (share == Share::Nothing).then_some(code);
-        data.graphs_file = (share != Share::CodeAndGraphs).then(|| page.stem.graphs_file(scope));
+        data.graphs_file = share.draws_graphs(site_scope).then(|| page.stem.graphs_file(scope));
         data.spots = spots.into_data(source);
         data.fields = fields::of(page, links, &followed);
         Self { data, graphs, caveats: frame::caveats(site_scope) }
@@ -166,7 +173,7 @@ impl Builder<'_> {
                 self.add_branches(&current);
             }
             line = current.anchors.and_then(|anchors| anchors.header_line()).unwrap_or(line);
-            if self.share != Share::CodeAndGraphs {
+            if self.share.draws_graphs(self.site_scope) {
                 match Graph::of_flow(&flow, (class, method), self.outlined).picture() {
                     Ok(picture) => graph = picture.svg_element(),
                     Err(error) => remarks.push(printable(&error.to_string())),

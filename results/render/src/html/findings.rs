@@ -1,5 +1,6 @@
 //! What a scope says of a line beside its pairs: missed du-paths, the edges of its statements, or the tuples that it reads.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use ducat_classfile::without_package;
@@ -50,7 +51,7 @@ impl Finding {
 }
 
 fn of_paths(class: &ClassReport, method: &MethodReport) -> Vec<Finding> {
-    let phrases = Phrases::new(class, method);
+    let phrases = LazyCell::new(|| Phrases::new(class, method));
     let mut findings = Vec::new();
     for pair in method.pairs() {
         let missed = pair.missed_paths().count();

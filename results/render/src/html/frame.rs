@@ -152,7 +152,7 @@ pub(super) fn packed_script(value: &impl Serialize) -> String {
 
 /// Pairs and graphs repeat themselves, and shrink to about a tenth.
 fn packed(value: &impl Serialize) -> String {
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(3));
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
     let packed = encoder.write_all(json(value).as_bytes()).and_then(|()| encoder.finish());
     BASE64_STANDARD.encode(packed.expect("memory takes every write"))
 }

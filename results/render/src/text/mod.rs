@@ -29,6 +29,8 @@ use rustc_hash::FxHashSet;
 pub struct Layout {
     /// Every method and gap, not only those of the methods with the most gaps.
     pub everything: bool,
+    /// False if the default report has too many classes to list the best gaps.
+    pub ranks_gaps: bool,
     /// What gaps are counted in.
     pub criterion: Criterion,
 }
@@ -94,11 +96,10 @@ fn write_coverage(
             let listed: FxHashSet<_> =
                 listed_methods(report, layout).iter().map(|(class, _)| class.id).collect();
             report.align(|class| listed.contains(&class.id));
-            let ranking = report.ranked_gaps(data);
             if layout.everything {
-                methods::table(report, &ranking, layout)
+                methods::table(report, &report.ranked_gaps(data), layout)
             } else {
-                overview::table(report, &ranking, layout)
+                overview::table(report, data, layout)
             }
         }
     };

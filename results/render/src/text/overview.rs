@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use ducat_classfile::package_of;
-use ducat_coverage::{ClassReport, Ranking, Report, Totals};
+use ducat_coverage::{ClassReport, MOST_RANKED_CLASSES, Report, Totals};
+use ducat_data::ExecutionData;
 use ducat_text::plural;
 
 use super::table::Table;
@@ -12,7 +13,7 @@ use super::{Layout, gaps, methods};
 
 const SHOWN_PARTS: usize = 15;
 
-pub(super) fn table(report: &Report, ranking: &Ranking, layout: Layout) -> Table {
+pub(super) fn table(report: &Report, data: &ExecutionData, layout: Layout) -> Table {
     let mut table = Table::new(layout.columns());
     let (title, mut rows) = parts(report);
     let noun = title.to_lowercase();
@@ -29,7 +30,14 @@ pub(super) fn table(report: &Report, ranking: &Ranking, layout: Layout) -> Table
     }
     table.row("Total", report.totals);
     methods::add_clusters(&mut table, report, layout);
-    gaps::add_ranked(&mut table, report, ranking, layout);
+    if layout.ranks_gaps {
+        gaps::add_ranked(&mut table, report, &report.ranked_gaps(data), layout);
+    } else {
+        table.blank();
+        table.text(&format!(
+            "The gaps of over {MOST_RANKED_CLASSES} classes are ranked only by `ducat gaps`."
+        ));
+    }
     if layout.lists_methods() {
         methods::add_methods(&mut table, report, layout);
     }

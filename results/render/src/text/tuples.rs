@@ -17,7 +17,7 @@ const SHOWN_GROUPS: usize = 10;
 const SHOWN_PAIRS_OF_GROUP: usize = 3;
 const SHOWN_TUPLES_OF_PAIR: usize = 1;
 
-const EVERYTHING: Layout = Layout { everything: true, criterion: Criterion::AllUses };
+const EVERYTHING: Layout = Layout { everything: true, ranks_gaps: true, criterion: Criterion::AllUses };
 
 /// Gives the code on a line, if its source is at hand.
 type CodeAt<'c> = &'c dyn Fn(MethodLine) -> Option<String>;

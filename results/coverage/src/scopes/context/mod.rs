@@ -98,7 +98,8 @@ fn build(builder: &Builder) -> Result<Report> {
         options.analyse(&bytes_of(&files), |path, request| ContextAnalysis::of(path, request, level))?;
     // Class scope knows which tests took a write to a read.
     let borrows_tests = options.needs_tests && !builder.data.tests.list.is_empty();
-    let mut report = if borrows_tests { (class::RULES.build)(builder)? } else { builder.judge_classes(&()) };
+    let mut report =
+        if borrows_tests { (class::RULES.build)(builder)? } else { builder.judge_in_method_scope(|_| {}) };
 
     report.warnings.append(&mut analysis.warnings);
     let component_file = |class: &ComponentClass| {
@@ -120,7 +121,7 @@ fn build(builder: &Builder) -> Result<Report> {
         &mut report,
         &mut contexts,
         tuples,
-        LineProver::new(builder.data, &builder.project),
+        LineProver::new(builder.data, builder.project()),
     );
     report.warnings.extend(contexts.lowering_warning());
     if borrows_tests {

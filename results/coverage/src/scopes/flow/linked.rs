@@ -1,8 +1,9 @@
 //! The classes of some data as one program, with the places and names of all that a chosen value can get to.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
-use ducat_classfile::{ClassFile, MemberRef, access};
+use ducat_classfile::{ClassFile, access};
 use ducat_data::{ClassData, ClassId, Fact, FlowPlan, Layer, Scope, StoredClass};
 use ducat_method::Class;
 use ducat_method::items::Proof;
@@ -35,15 +36,25 @@ pub(super) struct LinkedProject<'p> {
     pub unchosen: Unchosen,
     pub classes: Vec<LinkedClass<'p>>,
     plans: Vec<FlowPlan>,
+    describe: Box<Describe<'p>>,
 }
+
+type Describe<'p> = dyn Fn(&LinkedClass, &FlowPlan) -> Description + Sync + 'p;
 
 pub(super) struct LinkedClass<'p> {
     pub stored: Stored<'p>,
-    /// The path of its source. It is looked for only if the class has a method to describe.
-    pub source: Option<String>,
+    outline: &'p ClassOutline,
+    /// Made when a value first gets to the class.
+    description: OnceLock<Description>,
+}
+
+#[derive(Default)]
+struct Description {
+    /// The path of the class's source.
+    source: Option<String>,
     /// By position in the class file. A method that ran without the probes of flow scope is left out, since it has
     /// handed no tag on.
-    methods: BTreeMap<usize, DescribedMethod>,
+    methods: BTreeMap<usize, Box<DescribedMethod>>,
 }
 
 impl<'d> Outlines<'d> {
@@ -77,27 +88,40 @@ impl<'p> LinkedProject<'p> {
             outlines.classes.iter().map(|class| data.project.module_of(&class.file.origin)).collect();
         let program = Program::link(&outlines.outlines, &modules, data.scopes().contains(Scope::Class));
         let (plans, unchosen) = rayon::join(|| program.plan(), || Unchosen::of(&program));
+        let classes = outlines.classes.iter().zip(&outlines.outlines);
+        let classes =
+            classes.map(|(&stored, outline)| LinkedClass { stored, outline, description: OnceLock::new() });
         let enum_constants = outlines.enum_constants();
-        let is_enum_constant =
-            |field: MemberRef| enum_constants.contains(&(field.owner.as_bytes(), field.name));
-        let classes = (&outlines.classes, &outlines.outlines, &plans).into_par_iter().map(
-            |(&stored, outline, plan)| {
-                let parsed = if plan.is_empty() { None } else { Class::parse(&stored.file.bytes).ok() };
-                let Some(class) = parsed else {
-                    return LinkedClass { stored, source: None, methods: BTreeMap::new() };
-                };
-                let surroundings = Surroundings {
-                    enum_sizes: &|name| builder.enum_size(name),
-                    is_enum_constant: &is_enum_constant,
-                    observed: &|proof| stored.observed(proof, outline),
-                    project: &builder.project,
-                };
-                let mut methods = describe(&class, plan, &surroundings);
-                methods.retain(|&method, _| stored.hands_on_tags(method, outline));
-                LinkedClass { stored, source: builder.source_path(stored.file, &class), methods }
-            },
-        );
-        Self { classes: classes.collect(), program, unchosen, plans }
+        let describe = move |&LinkedClass { stored, outline, .. }: &LinkedClass, plan: &FlowPlan| {
+            let parsed = if plan.is_empty() { None } else { Class::parse(&stored.file.bytes).ok() };
+            let Some(class) = parsed else { return Description::default() };
+            let surroundings = Surroundings {
+                enum_sizes: &|name| builder.enum_size(name),
+                is_enum_constant: &|field| enum_constants.contains(&(field.owner.as_bytes(), field.name)),
+                observed: &|proof| stored.observed(proof, outline),
+                project: builder.project(),
+            };
+            let mut methods = describe(&class, plan, &surroundings);
+            methods.retain(|&method, _| stored.hands_on_tags(method, outline));
+            Description { source: builder.source_path(stored.file, &class), methods }
+        };
+        Self { classes: classes.collect(), program, unchosen, plans, describe: Box::new(describe) }
+    }
+
+    fn description(&self, position: u32) -> &Description {
+        let class = &self.classes[position as usize];
+        class.description.get_or_init(|| (self.describe)(class, &self.plans[position as usize]))
+    }
+
+    /// Those of the classes that a value has got to so far.
+    pub fn described_methods(&mut self) -> impl Iterator<Item = &mut DescribedMethod> {
+        let descriptions = self.classes.iter_mut().filter_map(|class| class.description.get_mut());
+        descriptions.flat_map(|description| description.methods.values_mut()).map(Box::as_mut)
+    }
+
+    /// The path of the source that has a method.
+    pub fn source_of(&self, method: MethodId) -> Option<String> {
+        self.description(method.class).source.clone()
     }
 
     pub fn position_of(&self, class: ClassId) -> Option<usize> {
@@ -109,15 +133,15 @@ impl<'p> LinkedProject<'p> {
     }
 
     pub fn method(&self, id: MethodId) -> Option<&DescribedMethod> {
-        self.class(id).methods.get(&id.method.into())
+        self.description(id.class).methods.get(&id.method.into()).map(Box::as_ref)
     }
 
     pub fn origin(&self, id: SourceId) -> Option<&Origin> {
-        self.method(id.method)?.origins.get(&id.source)
+        self.method(id.method)?.origins.get(&id.source).map(Box::as_ref)
     }
 
     pub fn sink(&self, id: SinkId) -> Option<&DescribedSink> {
-        self.method(id.method)?.sinks.get(&id.sink)
+        self.method(id.method)?.sinks.get(&id.sink).map(Box::as_ref)
     }
 
     pub fn arguments_with_too_many_targets(&self) -> usize {

@@ -1,30 +1,22 @@
-//! Searches the ways from each origin to its uses.
-//!
-//! Only the ways within the search's limits make pairs. But a value can also get to such a use by a *longer way*, as
-//! through a recursion, and a proof has to rule those out too. So they are then tried to their ends, with less and less
-//! knowledge of the value and of the calls that it is in.
+//! Finds the uses that the origins of a project can get to.
 
-use std::cell::LazyCell;
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ducat_method::feasibility::{Cargo, Obstacle, Project};
+use ducat_method::feasibility::Obstacle;
 use ducat_method::items::Route;
-use ducat_method::values::{Origin, Possible, SourceKind};
-use ducat_program::flows::{Search, SinkId, SourceId, Visitor};
+use ducat_method::values::DescribedMethod;
+use ducat_program::flows::{SinkId, SourceId, Spread};
 use rayon::prelude::*;
 
-use super::linked::LinkedProject;
+use super::limits::Limits;
+use super::linked::{LinkedClass, LinkedProject};
 use super::pairs::Purpose;
-use super::refuted::{self, Refuted};
+use super::refuted;
+use super::ways_of_origin::links_from;
 use crate::build::Builder;
 
-/// At so many sinks are the longer ways of one origin tried. If there are more, none of its pairs is proved infeasible.
-const BUDGET_OF_LONGER_WAYS: usize = 5000;
-
-/// After so many, the prover no longer hands on what it knows, which in a recursion may change for ever.
-const BUDGET_WITH_CARGO: usize = 40;
+/// After so many origins the prover forgets what it knows of each method, which would not fit for a large project.
+const ORIGINS_PER_BATCH: usize = 10_000;
 
 /// An origin and one outcome of a use, as the bytecode has them.
 pub(super) struct Link {
@@ -37,211 +29,64 @@ pub(super) struct Link {
     pub is_possible: bool,
     /// Whether the value may also arrive after it has been handed on, of which method scope knows nothing.
     pub may_be_handed: bool,
-    /// Why it is not possible, if the prover has found that out.
+    /// Why it is not possible.
     pub obstacle: Option<Obstacle>,
     /// Whether the tests have taken every branch of one of its ways.
     pub is_trodden: bool,
     /// The best way: in each method, where the value comes in and where it goes out.
-    pub legs: Vec<(SourceId, SinkId)>,
+    pub legs: Box<[(SourceId, SinkId)]>,
 }
 
-/// What is known of a value on its way.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Progress {
-    value: Possible,
-    cargo: Option<Arc<Cargo>>,
-    refuted: Option<Refuted>,
-    is_trodden: bool,
-    needs_exception: bool,
-    is_on_longer_way: bool,
+pub(super) struct Links {
+    /// By the class of the use. Only the classes that the report shows have any.
+    pub by_class: Vec<Vec<Link>>,
+    /// How many origins are followed through fewer calls than the others.
+    pub stepped_down: usize,
+    pub limits: Limits,
 }
 
-impl Progress {
-    fn of(value: Possible) -> Self {
-        Self {
-            value,
-            cargo: None,
-            refuted: None,
-            is_trodden: true,
-            needs_exception: false,
-            is_on_longer_way: false,
-        }
-    }
-
-    fn is_possible(&self) -> bool {
-        self.value != Possible::NOTHING
-    }
-
-    /// Greater for the better way.
-    fn merit(&self) -> (bool, Reverse<bool>, bool) {
-        (self.is_possible(), Reverse(self.needs_exception), self.is_trodden)
-    }
-}
-
-struct UseFinder<'f> {
-    project: &'f LinkedProject<'f>,
-    facts: &'f Project<'f>,
-    purpose: Purpose,
-    /// For how many more sinks the longer ways are tried.
-    budget: usize,
-    /// Whether a longer way was left untried.
-    is_cut_off: bool,
-    /// For each use and outcome, the best arrival and its step in the search. Of equals, the first is the shortest.
-    found: BTreeMap<(SinkId, usize), (Progress, usize)>,
-    /// For each that the value can get to after it has been handed on, by a way of any length: the first such step.
-    handed_to: BTreeMap<(SinkId, usize), usize>,
-}
-
-impl UseFinder<'_> {
-    /// How a value goes on that has left the ways which are followed.
-    fn on_longer_way(&mut self, progress: &Progress) -> Option<Progress> {
-        if !progress.is_possible() {
-            return None;
-        }
-        self.is_cut_off |= self.budget == 0;
-        self.budget = self.budget.checked_sub(1)?;
-        let cargo =
-            progress.cargo.clone().filter(|_| BUDGET_OF_LONGER_WAYS - self.budget <= BUDGET_WITH_CARGO);
-        Some(Progress { cargo, is_trodden: false, is_on_longer_way: true, ..Progress::of(progress.value) })
-    }
-}
-
-impl Visitor for UseFinder<'_> {
-    type Knowledge = Progress;
-
-    fn arrive(&mut self, step: usize, source: SourceId, sink: SinkId, before: &Progress) -> Option<Progress> {
-        let (project, facts, purpose) = (self.project, self.facts, self.purpose);
-        let described = project.sink(sink);
-        if described.is_none() && !project.program.hands_on(sink) {
-            return None;
-        }
-        let Some(Origin { passage, .. }) = project.origin(source) else {
-            // Nothing is known of this method, in which a cast may change the value.
-            return before.is_possible().then(|| self.on_longer_way(&Progress::of(Possible::ANYTHING)))?;
-        };
-        let tracer = project.method(source.method)?.tracer.as_ref().filter(|_| described.is_some());
-        let traced = LazyCell::new(|| tracer?.trace(facts, source.source, before.cargo.as_ref()));
-        let progress = |arm| {
-            let is_subtype = |class, supertype| project.program.is_subtype(class, supertype, sink.method);
-            let arrival = passage.arrival(sink.sink, arm, before.value, is_subtype)?;
-            let mut now = Progress {
-                value: arrival.value,
-                cargo: None,
-                refuted: before.refuted.clone(),
-                is_trodden: before.is_trodden && arrival.is_trodden,
-                needs_exception: before.needs_exception || arrival.needs_exception,
-                is_on_longer_way: before.is_on_longer_way,
-            };
-            // Beside method scope, nothing is shown of any other way.
-            let matters = now.is_trodden || purpose == Purpose::AllPairs;
-            if matters
-                && before.is_possible()
-                && let Some((tracer, traced)) = tracer.zip(traced.as_ref())
-            {
-                match tracer.arrival(traced, sink.sink, arm) {
-                    Ok(cargo) => now.cargo = cargo.filter(|_| now.is_possible()),
-                    Err(refutation) => {
-                        now.value = Possible::NOTHING;
-                        now.is_trodden = false;
-                        now.refuted = Some(Refuted { method: source.method, refutation });
-                    }
-                }
-            }
-            Some(now)
-        };
-        if let Some(described) = described.filter(|_| project.program.is_use(sink)) {
-            for (arm, now) in (0..described.ways.len()).filter_map(|arm| Some((arm, progress(arm)?))) {
-                if step > 0 && now.is_possible() {
-                    self.handed_to.entry((sink, arm)).or_insert(step);
-                }
-                if !now.is_on_longer_way {
-                    let best = self.found.entry((sink, arm)).or_insert_with(|| (now.clone(), step));
-                    if now.merit() > best.0.merit() {
-                        *best = (now, step);
-                    }
-                }
-            }
-        }
-        let now = progress(0)?;
-        if now.is_on_longer_way || described.is_none() { self.on_longer_way(&now) } else { Some(now) }
-    }
-
-    fn pass_limit(&mut self, progress: &Progress) -> Option<Progress> {
-        self.on_longer_way(progress)
-    }
-}
-
-/// The links whose use is in each class of the project.
-pub(super) fn of_each_class(project: &LinkedProject, builder: &Builder, purpose: Purpose) -> Vec<Vec<Link>> {
-    let is_shown = |origin: &SourceId| {
-        let is_generated = builder.data.generated.contains(&project.class(origin.method).stored.id);
-        project.program.method(origin.method).is_written && (builder.options.shows_generated || !is_generated)
-    };
-    let origins: Vec<_> = project.program.origins().filter(is_shown).collect();
-    let facts = &builder.project;
-    let found = origins.into_par_iter().flat_map_iter(|origin| links_from(origin, project, facts, purpose));
-    let (mut links, refuted): (Vec<_>, Vec<_>) = found.unzip();
-    if purpose == Purpose::AllPairs {
-        refuted::add_obstacles(&mut links, &refuted, project, facts);
-    }
-    let mut by_class: Vec<Vec<Link>> = project.classes.iter().map(|_| Vec::new()).collect();
-    for link in links {
-        by_class[link.sink.method.class as usize].push(link);
-    }
-    by_class
-}
-
-fn links_from(
-    id: SourceId,
-    project: &LinkedProject,
-    facts: &Project,
-    purpose: Purpose,
-) -> Vec<(Link, Option<Refuted>)> {
-    let Some(origin) = project.origin(id).filter(|origin| origin.is_written) else { return Vec::new() };
-    let search_with = |budget| {
-        let (found, handed_to) = Default::default();
-        let mut finder = UseFinder { project, facts, purpose, budget, is_cut_off: false, found, handed_to };
-        (Search::from_origins(&project.program, [(id, Progress::of(origin.value))], &mut finder), finder)
-    };
-    let (mut search, mut finder) = search_with(0);
-    // A use in the origin's own method may be ruled out by a proof of method scope.
-    let may_be_ruled_out = |(&(sink, _), (progress, step)): (&(SinkId, usize), &(Progress, usize))| {
-        !progress.is_possible() || *step == 0 && takes_handed_values(sink, id, project)
-    };
-    // Beside method scope no pair is called infeasible, and none is shown for a longer way.
-    let needs_all_ways = purpose == Purpose::AllPairs;
-    if needs_all_ways && finder.is_cut_off && finder.found.iter().any(may_be_ruled_out) {
-        (search, finder) = search_with(BUDGET_OF_LONGER_WAYS);
-    }
-    let has_untried_ways = needs_all_ways && finder.is_cut_off;
-    let links = finder.found.into_iter().map(|((sink, arm), (progress, step))| {
-        let handed_at = finder.handed_to.get(&(sink, arm)).copied();
-        let is_possible = progress.is_possible() || handed_at.is_some() || has_untried_ways;
-        let link = Link {
-            origin: id,
-            sink,
-            arm,
-            route: match (project.unchosen.can_arrive_at(id), progress.needs_exception) {
-                // Only unmeasured code, such as a test or a mock, can make it an origin.
-                (false, _) => Route::Unpredicted,
-                (true, true) => Route::Exceptional,
-                (true, false) => Route::Normal,
-            },
-            is_possible,
-            may_be_handed: handed_at.is_some() || has_untried_ways && takes_handed_values(sink, id, project),
-            obstacle: None,
-            is_trodden: progress.is_trodden,
-            legs: search.way_to(handed_at.filter(|_| !progress.is_possible()).unwrap_or(step), sink),
-        };
-        (link, progress.refuted.filter(|_| !is_possible))
+pub(super) fn find(project: &mut LinkedProject, builder: &Builder, purpose: Purpose) -> Links {
+    let Builder { data, options, .. } = builder;
+    let is_left_out =
+        |class: &LinkedClass| !options.shows_generated && data.generated.contains(&class.stored.id);
+    let is_shown: Vec<_> = project
+        .classes
+        .iter()
+        .map(|class| !is_left_out(class) && (options.shows)(&class.stored.file.name))
+        .collect();
+    let mut origins: Vec<_> = project.program.origins().collect();
+    let limits = Limits::for_classes(project.classes.len());
+    origins.retain(|origin| {
+        project.program.method(origin.method).is_written && !is_left_out(project.class(origin.method))
     });
-    links.collect()
-}
+    // Neighbours pass through the same methods.
+    origins.sort_by_key(|origin| &project.class(origin.method).stored.file.name);
 
-/// Whether a sink has a source, other than the origin, that can be given a value from elsewhere.
-fn takes_handed_values(sink: SinkId, origin: SourceId, project: &LinkedProject) -> bool {
-    let sources = project.program.sink(sink).sources.iter();
-    sources
-        .map(|&source| SourceId { method: sink.method, source })
-        .any(|source| source != origin && project.program.source(source).kind != SourceKind::Made)
+    let mut by_class: Vec<Vec<Link>> = project.classes.iter().map(|_| Vec::new()).collect();
+    let stepped_down = AtomicUsize::new(0);
+    for batch in origins.chunks(ORIGINS_PER_BATCH) {
+        let facts = builder.project();
+        let found = batch.par_iter().flat_map_iter(|&origin| {
+            let spread = Spread::of(origin, &project.program, limits.places);
+            stepped_down.fetch_add(spread.has_stepped_down().into(), Ordering::Relaxed);
+            if !spread.classes.iter().any(|&class| is_shown[class as usize]) {
+                return Vec::new();
+            }
+            let mut links = links_from(origin, &spread, limits, project, facts, purpose);
+            links.retain(|(link, _)| is_shown[link.sink.method.class as usize]);
+            links
+        });
+        let (mut links, refuted): (Vec<_>, Vec<_>) = found.unzip();
+        if purpose == Purpose::AllPairs {
+            refuted::add_obstacles(&mut links, &refuted, project, facts);
+        }
+        for link in links {
+            by_class[link.sink.method.class as usize].push(link);
+        }
+        for tracer in project.described_methods().filter_map(|method| method.tracer.as_mut()) {
+            tracer.forget();
+        }
+    }
+    project.described_methods().for_each(DescribedMethod::keep_only_names);
+    Links { by_class, stepped_down: stepped_down.into_inner(), limits }
 }

@@ -3,11 +3,14 @@
 //! The classes are [linked](linked) as the agent linked them, the ways from each origin are [searched](links), and
 //! each class's report then gets the [pairs] whose use it has.
 
+mod limits;
 mod linked;
 mod links;
 mod pairs;
+mod pool;
 mod refuted;
 mod way;
+mod ways_of_origin;
 mod words;
 
 pub(crate) use pairs::NAMELESS;
@@ -15,16 +18,18 @@ pub(crate) use way::WaySummary;
 pub use way::{Handover, HandoverKind};
 pub(crate) use words::waypoints;
 
+use std::sync::{Mutex, PoisonError};
+
+use ducat_method::Class;
 use ducat_program::flows::MAX_TARGETS;
 use ducat_text::plural;
 
 use super::{ScopeRules, method};
-use crate::build::{Builder, Extension};
-use crate::judge::Judge;
-use crate::{ClassReport, Report, Result};
+use crate::build::Builder;
+use crate::{Report, Result};
 use linked::{LinkedProject, Outlines};
-use links::Link;
-use pairs::Purpose;
+use links::Links;
+use pairs::{Observations, Purpose, Shared};
 
 pub(super) const RULES: ScopeRules = ScopeRules { has_method_pairs: false, build, ..method::RULES };
 
@@ -39,9 +44,24 @@ pub(super) fn beside_method_scope(builder: &Builder) -> Report {
 
 fn report(builder: &Builder, purpose: Purpose) -> Report {
     let outlines = Outlines::of(builder, purpose);
-    let project = LinkedProject::of(&outlines, builder);
-    let links = links::of_each_class(&project, builder, purpose);
-    let mut report = builder.judge_classes(&FlowPairs { project: &project, links: &links, purpose });
+    let mut project = LinkedProject::of(&outlines, builder);
+    let Links { by_class, stepped_down, limits } = links::find(&mut project, builder, purpose);
+    let by_class: Vec<_> = by_class.into_iter().map(Mutex::new).collect();
+    let shared = Shared::new(project.classes.len());
+    let mut report = builder.judge_in_method_scope(|class| {
+        // Each class takes its links, so that the pairs of the next can have their memory.
+        let links = project.position_of(class.id).map_or_else(Vec::new, |position| {
+            std::mem::take(&mut *by_class[position].lock().unwrap_or_else(PoisonError::into_inner))
+        });
+        let parsed = if links.is_empty() { None } else { Class::parse(builder.data.bytes_of(class.id)).ok() };
+        let mut observations = Observations {
+            stored: &builder.data.classes[&class.id],
+            credits: parsed.map(|parsed| builder.credits_of(&parsed)).unwrap_or_default(),
+            tests: builder.tests.covering(class.id),
+            keeps_proofs: builder.options.keeps_proofs,
+        };
+        pairs::add(class, &links, &project, &shared, purpose, &mut observations);
+    });
     let cut_off = project.arguments_with_too_many_targets();
     if purpose == Purpose::AllPairs && cut_off > 0 {
         report.warnings.push(format!(
@@ -49,19 +69,12 @@ fn report(builder: &Builder, purpose: Purpose) -> Report {
             plural(cut_off, "argument")
         ));
     }
-    report
-}
-
-struct FlowPairs<'p> {
-    project: &'p LinkedProject<'p>,
-    /// By the class of the use.
-    links: &'p [Vec<Link>],
-    purpose: Purpose,
-}
-
-impl Extension for FlowPairs<'_> {
-    fn amend(&self, class: &mut ClassReport, judge: &mut Judge) {
-        let links = self.project.position_of(class.id).map_or(&[][..], |position| &self.links[position]);
-        pairs::add(class, links, self.project, self.purpose, judge);
+    if purpose == Purpose::AllPairs && stepped_down > 0 {
+        report.warnings.push(format!(
+            "values are followed through only one call, or none, from {} that can get to over {} places.",
+            plural(stepped_down, "origin"),
+            limits.places
+        ));
     }
+    report
 }

@@ -4,17 +4,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ducat_data::{Depth, Fact, Layer};
-use ducat_method::feasibility::Obstacle;
+use ducat_data::{ClassData, Depth, Fact, Layer};
+use ducat_method::credits::Credits;
 use ducat_method::items::{Definition, DefinitionKind, Position, Proof, Route};
 use ducat_method::values::{DescribedMethod, DescribedSink, Maker, Origin, UseGroup};
-use ducat_program::flows::MethodId;
+use ducat_program::flows::{MethodId, SourceId};
 use rustc_hash::FxHashMap;
 
 use super::linked::LinkedProject;
 use super::links::Link;
-use super::way::{self, WaySummary};
-use crate::judge::{Evidence, Judge, is_watched};
+use super::pool::Pool;
+use super::way::{self, Handovers, WaySummary};
+use crate::judge::{CoveringTests, Evidence, is_watched};
 use crate::scopes::ids::{StableIds, stem};
 use crate::{
     ClassReport, DefinitionIndex, DefinitionSite, Details, Kind, MethodReport, Pair, Requirement, SiteKey,
@@ -61,10 +62,31 @@ struct Described<'p> {
     sink: &'p DescribedSink,
 }
 
-struct PairLister<'l, 'p, 'j, 'a> {
+/// What the runs have shown of one class.
+pub(super) struct Observations<'o> {
+    pub stored: &'o ClassData,
+    pub credits: Credits,
+    pub tests: CoveringTests<'o>,
+    pub keeps_proofs: bool,
+}
+
+/// What the pairs of all classes share.
+pub(super) struct Shared<'p> {
+    handovers: Handovers<'p>,
+    sites: Pool<SourceId, DefinitionSite>,
+}
+
+impl Shared<'_> {
+    pub fn new(classes: usize) -> Self {
+        Self { handovers: Pool::new(classes), sites: Pool::new(classes) }
+    }
+}
+
+struct PairLister<'l, 'p, 'j> {
     report: &'l mut ClassReport,
+    shared: &'l Shared<'p>,
     project: &'p LinkedProject<'p>,
-    judge: &'l mut Judge<'j, 'a>,
+    observations: &'l mut Observations<'j>,
     definitions: FxHashMap<(OriginKey<'p>, &'p str), DefinitionIndex>,
     ids: StableIds,
 }
@@ -72,10 +94,11 @@ struct PairLister<'l, 'p, 'j, 'a> {
 /// `links` are those whose use is in the class.
 pub(super) fn add<'p>(
     report: &mut ClassReport,
-    links: &'p [Link],
+    links: &[Link],
     project: &'p LinkedProject<'p>,
+    shared: &Shared<'p>,
     purpose: Purpose,
-    judge: &mut Judge,
+    observations: &mut Observations,
 ) {
     let mut uses = BTreeMap::<(UseKey, OriginKey), BTreeMap<usize, Vec<Described>>>::new();
     for link in links {
@@ -97,14 +120,20 @@ pub(super) fn add<'p>(
     for ((used, from), outcomes) in &uses {
         let choice = choices.entry((*used, from.class, from.method)).or_default();
         let mut proofs = outcomes.values().flatten().flat_map(|instance| instance.proofs());
-        let methods = judge.stored.methods.as_ref();
+        let methods = observations.stored.methods.as_ref();
         choice.origins += 1;
         choice.is_covered |=
             methods.is_some_and(|methods| proofs.any(|proof| Evidence::shows(methods, proof)));
     }
 
-    let mut lister =
-        PairLister { report, project, judge, definitions: FxHashMap::default(), ids: StableIds::default() };
+    let mut lister = PairLister {
+        report,
+        shared,
+        project,
+        observations,
+        definitions: FxHashMap::default(),
+        ids: StableIds::default(),
+    };
     let mut added: Vec<Vec<Requirement>> = lister.report.methods.iter().map(|_| Vec::new()).collect();
     for (use_number, ((used, from), outcomes)) in (FIRST_NUMBER..).zip(&uses) {
         let Some(position) = lister.position_of(used.method) else { continue };
@@ -122,7 +151,7 @@ pub(super) fn add<'p>(
             method.requirements.clear();
             method.unused.clear();
             method.needless_parameters.clear();
-            if method.depth == Depth::Pairs && !is_watched(judge.stored, method.index, Layer::Flow) {
+            if method.depth == Depth::Pairs && !is_watched(observations.stored, method.index, Layer::Flow) {
                 method.depth = Depth::Branches("it ran without the probes for flow scope".into());
             }
         }
@@ -167,22 +196,26 @@ struct Choice {
     is_covered: bool,
 }
 
-impl<'p> PairLister<'_, 'p, '_, '_> {
+impl<'p> PairLister<'_, 'p, '_> {
     /// The position in the report of a method that can have pairs. An inline function runs only as its copies.
     fn position_of(&self, method: usize) -> Option<usize> {
         let is_measured = |other: &MethodReport| other.index == method && other.depth == Depth::Pairs;
-        self.report.methods.iter().position(is_measured).filter(|_| !self.judge.credits.has_method(method))
+        self.report
+            .methods
+            .iter()
+            .position(is_measured)
+            .filter(|_| !self.observations.credits.has_method(method))
     }
 
     /// `instances` are the compiler's copies of one pair. `None` if the report is not to have it.
-    fn pair(&mut self, ends: Ends<'p>, instances: &[Described<'p>], purpose: Purpose) -> Option<Requirement> {
+    fn pair(&mut self, ends: Ends<'p>, instances: &[Described], purpose: Purpose) -> Option<Requirement> {
         let merit =
             |one: &&Described| (Reverse(one.link.is_possible), one.link.route, Reverse(one.link.is_trodden));
         let best @ Described { link, sink, .. } = *instances.iter().min_by_key(merit)?;
         let outcome = &sink.ways[link.arm];
         let route = link.route.max(outcome.route);
         let proofs: Vec<_> = instances.iter().flat_map(|instance| instance.proofs()).collect();
-        let methods = self.judge.stored.methods.as_ref();
+        let methods = self.observations.stored.methods.as_ref();
         let is_covered =
             methods.is_some_and(|methods| proofs.iter().any(|&proof| Evidence::shows(methods, proof)));
         if route == Route::Unpredicted && !is_covered {
@@ -198,7 +231,7 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
                 })
                 .and_then(|pair| pair.requirement.obstacle().cloned())
         } else {
-            link.obstacle.clone().or_else(|| Some(best.obstacle()))
+            link.obstacle.clone()
         };
         let status =
             if obstacle.is_some() && !is_covered { Status::Infeasible } else { Status::of(is_covered) };
@@ -212,8 +245,11 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
         let definition = self.definition(ends, best);
         let subject =
             Subject::Pair { definition, use_number: ends.use_number, turn: outcome.turn, level: None };
-        let mut details =
-            Details { obstacle, through: way::copies_of(link, self.project), ..Details::default() };
+        let mut details = Details {
+            obstacle,
+            through: way::copies_of(link, self.project, &self.shared.handovers),
+            ..Details::default()
+        };
         if status == Status::Missed {
             details.way_summary = Some(WaySummary {
                 legs: way::legs_of(link, self.project),
@@ -221,15 +257,15 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
                 has_covered_rival: ends.choice.is_covered,
             });
         }
-        if self.judge.keeps_proofs {
-            details.proofs = proofs.iter().map(|&proof| (self.judge.id, proof)).collect();
+        if self.observations.keeps_proofs {
+            details.proofs = proofs.iter().map(|&proof| (self.report.id, proof)).collect();
         }
         Some(Requirement {
             route,
             status,
             beyond_branches,
             is_guest: purpose == Purpose::FurtherGaps,
-            tests: self.judge.tests.of(&proofs),
+            tests: self.observations.tests.of(&proofs),
             details: Some(details.into()),
             ..Requirement::new(hash, ends.number, sink.at, subject)
         })
@@ -238,7 +274,7 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
     /// The pair of method scope that ends a link's way: from the last assignment on it, or from the entry, to the use.
     fn pair_of_last_copy(&self, ends: Ends, Described { link, sink, .. }: Described) -> Option<Pair<'_>> {
         let (last_source, _) = link.legs.last()?;
-        let assignment = sink.copies.get(&last_source.source)?.last().map(|copy| copy.at);
+        let assignment = sink.copies_from(last_source.source)?.last().map(|copy| copy.at);
         let turn = sink.ways[link.arm].turn;
         self.report.methods[ends.position].pairs().find(|pair| {
             let definition = &self.report.definitions[pair.definition];
@@ -270,7 +306,7 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
         ])
     }
 
-    fn definition(&mut self, ends: Ends<'p>, described: Described<'p>) -> DefinitionIndex {
+    fn definition(&mut self, ends: Ends<'p>, described: Described) -> DefinitionIndex {
         let key = (ends.from, ends.used.variable);
         if let Some(&known) = self.definitions.get(&key) {
             return known;
@@ -278,11 +314,11 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
         let Described { link, origin, .. } = described;
         let class = self.project.class(link.origin.method);
         let method = self.origin_method(described);
-        let site = DefinitionSite {
+        let site = self.shared.sites.get(link.origin.method.class, link.origin, || DefinitionSite {
             key: SiteKey::Origin(origin.tag),
             class: class.stored.file.name.clone(),
             class_id: class.stored.id,
-            source: class.source.clone(),
+            source: self.project.source_of(link.origin.method),
             method: Some(origin.method),
             method_name: method.map(|method| method.written.name.clone()).unwrap_or_default(),
             descriptor: method.map(|method| method.descriptor.clone()).unwrap_or_default(),
@@ -292,11 +328,11 @@ impl<'p> PairLister<'_, 'p, '_, '_> {
             is_default: false,
             framework: None,
             maker: Some(origin.maker.clone()),
-        };
+        });
         let variable = ends.used.variable.into();
         let definition =
             Definition { variable, at: origin.at, kind: DefinitionKind::Other, method: ends.used.method };
-        let index = self.report.add_followed_definition(definition, Arc::new(site));
+        let index = self.report.add_followed_definition(definition, site);
         self.definitions.insert(key, index);
         index
     }
@@ -316,20 +352,11 @@ impl Described<'_> {
     /// Whether the origin goes straight into the variable of the use, so that method scope has the very same pair.
     fn is_assigned_to_its_use(self) -> bool {
         let Self { link, origin, sink } = self;
-        let copies = sink.copies.get(&link.origin.source).map_or(0, Vec::len);
+        let copies = sink.copies_from(link.origin.source).map_or(0, <[_]>::len);
         let is_direct = match &origin.maker {
             Maker::Parameter(name) => copies == 0 && sink.variable.as_ref() == Some(name),
             _ => copies == 1 && origin.variable.is_some() && origin.variable == sink.variable,
         };
         link.legs.len() == 1 && is_direct && sink.has_only_direct_sources
-    }
-
-    fn obstacle(self) -> Obstacle {
-        match &self.origin.maker {
-            Maker::Constant(text) => {
-                format!("the value is `{text}`, so a condition on its way goes the other way").into()
-            }
-            _ => String::from("no value from there gets past all the conditions on its way").into(),
-        }
     }
 }

@@ -5,9 +5,11 @@ use std::hash::{Hash, Hasher};
 
 use ducat_classfile::as_in_source;
 use ducat_method::feasibility::{Obstacle, Project, Refutation};
+use ducat_method::values::Maker;
 use ducat_method::{Class, Flow};
 use ducat_program::flows::MethodId;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::linked::LinkedProject;
 use super::links::Link;
@@ -34,6 +36,16 @@ impl Hash for Refuted {
 /// By the position of a method in its class file: refutations, each with the position of its link.
 type ByMethod<'r> = BTreeMap<u16, Vec<(usize, &'r Refutation)>>;
 
+/// What is said where the prover has no closer reason.
+pub(super) fn general_obstacle(maker: &Maker) -> Obstacle {
+    match maker {
+        Maker::Constant(text) => {
+            format!("the value is `{text}`, so a condition on its way goes the other way").into()
+        }
+        _ => String::from("no value from there gets past all the conditions on its way").into(),
+    }
+}
+
 /// `refuted` has an entry for each link.
 pub(super) fn add_obstacles(
     links: &mut [Link],
@@ -58,10 +70,14 @@ pub(super) fn add_obstacles(
     for (class, obstacles) in worded.collect::<Vec<_>>() {
         let name =
             as_in_source(ducat_classfile::without_package(&project.classes[class as usize].stored.file.name));
+        let mut named = FxHashMap::default();
         for (position, obstacle) in obstacles {
             let link = &mut links[position];
-            link.obstacle =
-                Some(if link.sink.method.class == class { obstacle } else { obstacle.in_class(&name) });
+            link.obstacle = Some(if link.sink.method.class == class {
+                obstacle
+            } else {
+                named.entry(obstacle).or_insert_with_key(|obstacle| obstacle.in_class(&name)).clone()
+            });
         }
     }
 }

@@ -1,11 +1,14 @@
 //! The copies by which a value gets from its origin to a use.
 
+use std::sync::Arc;
+
 use ducat_data::ClassId;
 use ducat_method::values::SinkKind;
 use ducat_program::flows::MethodId;
 
 use super::linked::LinkedProject;
 use super::links::Link;
+use super::pool::Pool;
 
 /// One place at which a value is handed on.
 #[derive(Debug, Clone)]
@@ -24,7 +27,7 @@ pub struct Handover {
     pub name: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum HandoverKind {
     Assignment,
     Argument,
@@ -53,7 +56,7 @@ impl HandoverKind {
 /// What the ranking of a missed pair needs to know of its way, and of the other values of its choice.
 #[derive(Debug)]
 pub(crate) struct WaySummary {
-    pub legs: Vec<Leg>,
+    pub legs: Box<[Leg]>,
     /// How many other origins of the same method can get to the use.
     pub rivals: usize,
     /// Whether a test has got any origin of that method there.
@@ -73,7 +76,7 @@ pub(crate) struct Leg {
     pub operand: u8,
 }
 
-pub(super) fn legs_of(link: &Link, project: &LinkedProject) -> Vec<Leg> {
+pub(super) fn legs_of(link: &Link, project: &LinkedProject) -> Box<[Leg]> {
     let legs = link.legs.iter().filter_map(|&(source, sink)| {
         let taken = project.sink(sink)?.operand;
         Some(Leg {
@@ -87,27 +90,34 @@ pub(super) fn legs_of(link: &Link, project: &LinkedProject) -> Vec<Leg> {
     legs.collect()
 }
 
+/// By their method, kind, line, offset and name.
+pub(super) type Handovers<'p> = Pool<(u16, HandoverKind, u16, Option<u16>, Option<&'p str>), Handover>;
+
 /// Those in methods that nobody wrote are left out.
-pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
+pub(super) fn copies_of<'p>(
+    link: &Link,
+    project: &'p LinkedProject,
+    known: &Handovers<'p>,
+) -> Box<[Arc<Handover>]> {
     let mut copies = Vec::new();
-    let mut add = |id: MethodId, kind, line, offset, name: Option<&str>| {
+    let mut add = |id: MethodId, kind, line, offset, name: Option<&'p str>| {
         if let Some(method) = project.method(id).filter(|_| project.program.method(id).is_written) {
             let class = project.class(id);
-            copies.push(Handover {
+            copies.push(known.get(id.class, (id.method, kind, line, offset, name), || Handover {
                 kind,
                 class: class.stored.file.name.clone(),
                 class_id: class.stored.id,
-                source: class.source.clone(),
+                source: project.source_of(id),
                 method: method.written.name.clone(),
                 line,
                 offset,
                 name: name.map(String::from),
-            });
+            }));
         }
     };
     for (position, &(source, id)) in link.legs.iter().enumerate() {
         let Some(sink) = project.sink(id) else { continue };
-        for copy in sink.copies.get(&source.source).into_iter().flatten() {
+        for copy in sink.copies_from(source.source).into_iter().flatten() {
             add(
                 id.method,
                 HandoverKind::Assignment,
@@ -137,5 +147,5 @@ pub(super) fn copies_of(link: &Link, project: &LinkedProject) -> Vec<Handover> {
             add(next.method, kind, at.line, None, arrives_as);
         }
     }
-    copies
+    copies.into()
 }

@@ -30,8 +30,8 @@ pub(crate) fn waypoints<'r>(
     let mut copies = pair.requirement.through();
     // The origin's own assignment is one step with it.
     let mut assigned = String::new();
-    if let [Handover { kind: HandoverKind::Assignment, name: Some(name), line: its_line, .. }, rest @ ..] =
-        copies
+    if let [first, rest @ ..] = copies
+        && let Handover { kind: HandoverKind::Assignment, name: Some(name), line: its_line, .. } = &**first
         && *its_line == line
         && at.is_some()
     {

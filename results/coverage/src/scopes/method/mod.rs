@@ -34,7 +34,7 @@ fn build(builder: &Builder) -> Result<Report> {
     if options.shows_flow_gaps && options.scope == Scope::Method && data.scopes().contains(Scope::Flow) {
         Ok(flow::beside_method_scope(builder))
     } else {
-        Ok(builder.judge_classes(&()))
+        Ok(builder.judge_in_method_scope(|_| {}))
     }
 }
 

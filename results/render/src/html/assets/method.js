@@ -6,11 +6,6 @@ const GRAPH_KEY = '“use rate ← 8 ✓ 10 ✗”: a test reads the value from 
 let loadedGraphs;
 
 /** @param {SourceData} data */
-function loadGraphs(data) {
-  return (loadedGraphs ??= loadPacked(data.graphsFile));
-}
-
-/** @param {SourceData} data */
 function graphKey({ scope, scopeOfGraphs }) {
   if (scope === scopeOfGraphs) return [GRAPH_KEY];
   const hasOwn = ['flow', 'state', 'class'].includes(scope);
@@ -27,6 +22,21 @@ function fitted(picture) {
   const width = Number(svg.getAttribute('width'));
   svg.setAttribute('style', `width: clamp(${0.75 * width}px, 94vw - 60px, ${width}px); height: auto`);
   return svg;
+}
+
+/**
+ * A method's graph, or why there is none.
+ * @param {SourceData} data
+ * @param {number} number
+ */
+async function graphOf(data, number) {
+  if (!data.graphsFile) return ['A site of this size has no graphs. ', element('code', {}, 'ducat graph'), ' draws one.'];
+  try {
+    const picture = (await (loadedGraphs ??= loadPacked(data.graphsFile)))[number];
+    return picture ? [element('figcaption', {}, ...graphKey(data)), fitted(picture)] : [];
+  } catch {
+    return [`The graph is in ${data.graphsFile}, which is missing. Write the report again.`];
+  }
 }
 
 /**
@@ -53,11 +63,6 @@ async function showMethod(data, number) {
   const figure = element('figure');
   const notices = remarks.map((remark) => element('p', { class: 'notice' }, remark));
   const dialog = fillDialog(name, ...notices, figure, testMatrix(data, number));
-  try {
-    const picture = (await loadGraphs(data))[number];
-    if (picture) figure.append(element('figcaption', {}, ...graphKey(data)), fitted(picture));
-  } catch {
-    figure.append(`The graph is in ${data.graphsFile}, which is missing. Write the report again.`);
-  }
+  figure.append(...(await graphOf(data, number)));
   dialog.showModal();
 }

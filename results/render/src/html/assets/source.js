@@ -10,7 +10,7 @@ const FEW_FIELDS = 24;
  * @returns {Promise<[SourceData, string?]>}
  */
 async function loadScope() {
-  /** @type {ScopeData & {code: Code, graphsFile: string}} */
+  /** @type {ScopeData & {code: Code}} */
   const own = await packedPageData();
   const complete = (/** @type {ScopeData} */ data) => ({
     ...data,

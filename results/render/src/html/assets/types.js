@@ -67,7 +67,7 @@
  * @property {TestSet[]} testSets
  *
  * A scope's data, with what it shares with the page.
- * @typedef {ScopeData & {code: Code, graphsFile: string, scopeOfGraphs: string, testSetsOfLines: TestSet[]}} SourceData
+ * @typedef {ScopeData & {code: Code, scopeOfGraphs: string, testSetsOfLines: TestSet[]}} SourceData
  *
  * @typedef {'inheritance' | 'aggregation' | 'association'} Kind
  * @typedef {'missed' | 'covered' | 'unpredicted' | 'ignored' | 'possible'} Meeting
