@@ -36,6 +36,14 @@ fn has_huge_method(bytes: &[u8]) -> bool {
     })
 }
 
+/// Whether methods go through C1 on their way to C2.
+pub fn has_both_compilers() -> bool {
+    const C2_LEVEL: isize = 4;
+    // SAFETY: this flag is a number of the size of a pointer.
+    let last_level = flag(c"TieredStopAtLevel").map(|flag| unsafe { flag.cast::<isize>().read() });
+    is_flag_on(c"TieredCompilation") && last_level == Some(C2_LEVEL)
+}
+
 /// The value of a flag that takes text, if it is set.
 pub fn text_flag(name: &CStr) -> Option<&'static CStr> {
     // SAFETY: such a flag is a pointer to a string, or null.

@@ -1,5 +1,6 @@
 //! Numbers probe sites, and defines the runtime classes, or *pages*, that serve them.
 
+use ducat_classfile::opcode::{ASTORE_0, ISTORE_0, JSR, SIPUSH};
 use ducat_data::{AgentConfig, Scope, ScopeSet};
 use ducat_instrumenter::{MAX_PAGES, SITES_IN_PAGE, UNPLACED_PAGE, page_name};
 use jni::JNIEnv;
@@ -8,11 +9,15 @@ use jni::sys::jlong;
 use memchr::memmem;
 
 use crate::jvm::runtime::{IntArray, RuntimeClass, runtime_class};
-use crate::jvm::{Result, attempt, in_frame, objects};
+use crate::jvm::{Result, attempt, hotspot, in_frame, objects};
 
 /// In a heap below this size, a page has fewer sites than it could number.
 const SMALL_HEAP_MEGABYTES: u32 = 64;
 const SITES_PER_MEGABYTE: u32 = 1024;
+
+/// The last version of class files that has subroutines and needs no frames, and its place in a file.
+const JAVA_5: u16 = 49;
+const MAJOR_VERSION_AT: usize = 6;
 
 /// A probe site of this JVM. Its number has the page in the high half, and the index in that page in the low half.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -111,7 +116,10 @@ impl ProbeRuntime {
     fn define_page(&self, env: &mut JNIEnv, first: ProbeSite, capacity: u32) -> Result<Option<IntArray>> {
         self.class.set_int(env, "sitesInNextPage", capacity as i32)?;
         let mut bytes = runtime_class!("DucatProbes___").to_vec();
-        overwrite(&mut bytes, UNPLACED_PAGE, &page_name(first.page()));
+        overwrite(&mut bytes, UNPLACED_PAGE, page_name(first.page()));
+        if hotspot::has_both_compilers() {
+            add_subroutines(&mut bytes);
+        }
         if self.resets != Resets::Never {
             // The JIT must not fold `SEEN`. An unknown annotation means nothing.
             overwrite(&mut bytes, "/Stable;", "/Varies;");
@@ -125,11 +133,20 @@ impl ProbeRuntime {
     }
 }
 
-/// Replaces each occurrence of a text by another of the same length.
-fn overwrite(bytes: &mut [u8], old: &str, new: &str) {
+/// Turns each store of a page's constant `SUBROUTINE` into a `jsr` to the next instruction, which javac cannot write.
+fn add_subroutines(page: &mut [u8]) {
+    for slot in [1, 2] {
+        overwrite(page, [SIPUSH, 0x7A, 0x7A, ISTORE_0 + slot], [JSR, 0, 3, ASTORE_0 + slot]);
+    }
+    page[MAJOR_VERSION_AT..][..2].copy_from_slice(&JAVA_5.to_be_bytes());
+}
+
+/// Replaces each occurrence of some bytes by as many others.
+fn overwrite(bytes: &mut [u8], old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) {
+    let (old, new) = (old.as_ref(), new.as_ref());
     let positions: Vec<_> = memmem::find_iter(bytes, old).collect();
     for at in positions {
-        bytes[at..][..old.len()].copy_from_slice(new.as_bytes());
+        bytes[at..][..old.len()].copy_from_slice(new);
     }
 }
 

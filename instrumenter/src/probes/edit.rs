@@ -10,6 +10,7 @@ use super::cleanups::{self, Cleanup};
 use super::field_table::{FieldLink, FieldRead, FieldTable};
 use super::inlining::InliningPolicy;
 use super::plan::{self, Detail, Probe};
+use super::pressure;
 use super::sites::SiteAllocator;
 use crate::runtime::{PageMethod, UNPLACED_PAGE};
 use crate::{FlowUse, Result};
@@ -185,7 +186,11 @@ impl<'e, 'a> MethodEdit<'e, 'a> {
     pub fn commit(mut self, position: usize, code: &Code<'a>) -> Result<Vec<Claim>> {
         let file = self.class.file;
         cleanups::add_unwinders(&self.cleanups, file, &file.methods[position], code, &mut self.patch);
-        self.class.editor.rewrite(position, code, &self.patch)?;
+        let editor = &mut self.class.editor;
+        let relieved = pressure::relieve(&self.patch, code);
+        if relieved.is_none_or(|patch| editor.rewrite(position, code, &patch).is_err()) {
+            editor.rewrite(position, code, &self.patch)?;
+        }
         self.class.committed.grow_and_insert(position);
         Ok(self.keep_sites())
     }

@@ -11,5 +11,6 @@ pub mod inlining;
 pub mod loops;
 pub mod pairs;
 pub mod plan;
+pub mod pressure;
 pub mod shadows;
 pub mod sites;

@@ -111,6 +111,7 @@ fn hit_name(inlining: Inlining) -> &'static str {
     match inlining {
         Inlining::Forced => "hit",
         Inlining::LeftToC2 => "tap",
+        Inlining::ForcedInC2 => "poke",
     }
 }
 

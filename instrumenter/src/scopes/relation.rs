@@ -90,7 +90,7 @@ impl ScopeProbes for RelationProbes<'_> {
             let operands = operands_above_receiver(statement)?;
             let name = match method.inlining.at(Place::Before(statement.at)) {
                 Inlining::Forced => "hitReceiver",
-                Inlining::LeftToC2 => "tapReceiver",
+                Inlining::LeftToC2 | Inlining::ForcedInC2 => "tapReceiver",
             };
             let report = edit.page_method(PageMethod::new(name, "(Ljava/lang/Object;I)V"))?;
             let marker = Fact::Watched(Layer::Receiver(method.flow.method.offset(statement.at)));

@@ -1,9 +1,9 @@
 //! Where the probes of method scope stand, and what they prove.
 
-use ducat_classfile::opcode::IALOAD;
+use ducat_classfile::opcode::{IALOAD, NEWARRAY};
 use ducat_data::Fact;
 
-use super::probe;
+use super::{Probed, probe};
 use crate::Options;
 
 #[track_caller]
@@ -45,4 +45,28 @@ fn only_a_loop_without_calls_gets_a_copy() {
     let probed = probe("Samples", &Options::default());
     assert_eq!(probed.count("sum", IALOAD), 2);
     assert_eq!(probed.count("callsInLoop", IALOAD), 1);
+}
+
+#[test]
+fn many_shadows_in_a_loop_move_to_an_array_but_not_those_of_a_copy_or_beside_a_lock() {
+    let each = |statement: &str| {
+        String::from_iter(('a'..='m').map(|name| statement.replace('#', &name.to_string())))
+    };
+    let (declarations, steps) = (each("int # = 0;"), each("# += Math.abs(#);"));
+    let source = format!(
+        "class Many {{
+            void loop(int n) {{ {declarations} while (n-- > 0) {{ {steps} }} }}
+            void noLoop(int n) {{ {declarations} {} {steps} }}
+            void copied(int n) {{ {declarations} while (n-- > 0) {{ {} }} }}
+            void locked(int n) {{ {declarations} synchronized (this) {{ while (n-- > 0) {{ {steps} }} }} }}
+        }}",
+        each("if (n > 0) #++;"),
+        each("# += n;"),
+    );
+    let class = ducat_testing::compile(&[("Many.java", &source)]).class("Many").to_vec();
+    let probed = Probed::of(class.leak(), &Options::default());
+    assert_eq!(
+        ["loop", "noLoop", "copied", "locked"].map(|method| probed.count(method, NEWARRAY)),
+        [1, 0, 0, 0]
+    );
 }

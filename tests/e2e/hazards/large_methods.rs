@@ -1,7 +1,8 @@
 //! Methods that strain the JVM's limits, or ducat's.
 
 use super::{pairs_of, program, unchanged};
-use crate::support::{Jdk, Report, Run, Sandbox};
+use crate::support::tracer::{self, Observed};
+use crate::support::{Jdk, Report, Run, Sandbox, traced_flows};
 
 fn repeat(count: usize, statement: impl Fn(usize) -> String) -> String {
     (0..count).map(|number| statement(number) + "\n").collect()
@@ -43,6 +44,87 @@ fn hundreds_of_variables_meet_at_one_place() {
             .filter(|pair| pair.variable == format!("v{number}"))
             .map(|pair| pair.is_covered());
         assert_eq!(statuses.collect::<Vec<_>>(), [number % 5 >= 3, number % 5 < 3], "v{number}");
+    }
+}
+
+/// `f` has a loop with `count` variables, which are chosen, handed on and read around calls that throw.
+fn many_variables_in_a_loop(count: usize) -> String {
+    let declarations = repeat(count, |number| format!("int v{number} = {number};"));
+    let steps = repeat(count, |number| {
+        format!(
+            "if (round % {} == 1) v{number} = round > {number} ? 5 : round;
+            try {{
+                sum += check(v{number});
+                v{number} = pick(round + {number}, round);
+            }} catch (IllegalStateException odd) {{
+                v{number} = sum % 50;
+            }}",
+            number % 5 + 2
+        )
+    });
+    format!(
+        "public class A {{
+        static int check(int value) {{
+            if (value % 3 == 1) throw new IllegalStateException();
+            return value;
+        }}
+        static int pick(int value, int round) {{
+            if (round % 4 == 0) return 7;
+            return value;
+        }}
+        static int f(int[] cells, int rounds) {{
+            int sum = 0;
+            {declarations}
+            for (int round = 0; round < rounds; round++) {{
+                {steps}
+                for (int cell = 0; cell < round; cell++) sum += cells[cell] + v0;
+            }}
+            return sum;
+        }}
+        public static void main(String[] words) {{
+            int sum = 0;
+            for (int call = 0; call < Integer.parseInt(words[0]); call++) sum += f(new int[9], call % 8);
+            try {{
+                f(new int[9], 20);
+            }} catch (ArrayIndexOutOfBoundsException end) {{
+                System.out.println(sum);
+            }}
+        }} }}"
+    )
+}
+
+#[test]
+fn shadows_and_tags_in_an_array_cover_what_the_tracer_saw() {
+    let sandbox = program(&many_variables_in_a_loop(12));
+    let (plain, report) = unchanged(&sandbox, &["-Xverify:all", "A", "8"]);
+    let mut traced = tracer::java(&sandbox, "method,flow", "traces");
+    assert_eq!(traced.args(["-cp", "classes", "A", "8"]).run().succeeds().stdout, plain.stdout);
+    assert_eq!(tracer::disagreements(&report, &Observed::by_tracer(&sandbox.path("traces"))), [""; 0]);
+    assert!(traced_flows::check(&sandbox) > 100);
+}
+
+fn check_that_only_c2_inlines_the_probes_of_a_large_method(jdk: &Jdk) {
+    let sandbox = Sandbox::new().on(jdk);
+    sandbox.write("src/A.java", many_variables_in_a_loop(6)).compile(&[]);
+    let options = ["-Xbatch", "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintInlining"];
+    let only_f = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,A::f"];
+    let runtime = ["-XX:CompileCommand=compileonly,java.lang.Ducat*::*", "A", "6000"];
+    let arguments = [&["-cp", "classes"], &options[..], &only_f, &runtime].concat();
+    let log = sandbox.run_java(&["--classes", "classes", "--scope", "method"], &arguments).succeeds().stdout;
+    let has = |verdict| log.lines().any(|line| line.contains("::poke ") && line.contains(verdict));
+    assert!(has("jsrs not handled") && has("force inline by annotation"), "{log}");
+}
+
+#[test]
+fn only_c2_inlines_the_probes_of_a_large_method() {
+    check_that_only_c2_inlines_the_probes_of_a_large_method(&Jdk::default());
+}
+
+#[test]
+#[ignore = "needs tests/install-toolchains"]
+fn only_c2_inlines_them_on_other_jdks() {
+    for version in [8, 25] {
+        check_that_only_c2_inlines_the_probes_of_a_large_method(&Jdk::version(version));
     }
 }
 

@@ -5,6 +5,7 @@
 //! of a loop, needs a frame that the method does not have; [`infer`] works it out from the frame before.
 
 mod assigned;
+mod cells;
 mod emit;
 mod frames;
 mod infer;

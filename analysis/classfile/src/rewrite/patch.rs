@@ -19,15 +19,16 @@ pub enum Place {
 }
 
 /// One way round a loop, which is copied.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct CopiedLoop {
     pub blocks: Vec<Range<Label>>,
     /// Leaves a 0 on the stack when the copy is to take over.
     pub gate: Vec<u8>,
+    pub countdown: AddedLocal,
 }
 
 /// A last handler for any exception, which throws it on.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Unwinder {
     pub range: Range<Label>,
     /// Whether the range is the part of a constructor before `this` is initialised.
@@ -37,9 +38,9 @@ pub(super) struct Unwinder {
 
 /// Code to insert. A frame declares an added local wherever every path has stored to it, counting
 /// stores at the entry and before instructions.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Patch {
-    first_slot: u16,
+    pub(super) first_slot: u16,
     pub(super) locals: u16,
     /// The added locals that are no `int`, each with its class.
     pub(super) references: Vec<(AddedLocal, &'static str)>,
@@ -88,7 +89,7 @@ impl Patch {
     /// Appends to the code at `place`. What is appended must leave the operand stack as it found it.
     pub fn at(&mut self, place: Place) -> Snippet<'_> {
         let insertion = self.insertions.entry(place).or_default();
-        Snippet { insertion, first_slot: self.first_slot, depth: 0, max_depth: &mut self.stack }
+        Snippet::new(insertion, self.first_slot, 0, &mut self.stack)
     }
 
     /// Code to run when an exception from `range` leaves the method. It can read the locals that are stored at the
@@ -97,12 +98,7 @@ impl Patch {
         let unwinder = self.unwinders.push_mut(Unwinder { range, is_early, insertion: Insertion::default() });
         // The exception is on the stack.
         self.stack = self.stack.max(1);
-        Snippet {
-            insertion: &mut unwinder.insertion,
-            first_slot: self.first_slot,
-            depth: 1,
-            max_depth: &mut self.stack,
-        }
+        Snippet::new(&mut unwinder.insertion, self.first_slot, 1, &mut self.stack)
     }
 
     /// Before an instruction, runs `use_object` with a copy of the reference that lies under values of these types,
@@ -152,9 +148,7 @@ impl Patch {
         for local in locals {
             self.at(Place::Entry).push(0).store(local);
         }
-        let entry = self.insertions.entry(Place::Entry).or_default();
-        entry.bytes.extend(rest.bytes);
-        entry.stores.extend(rest.stores);
+        self.insertions.entry(Place::Entry).or_default().append(rest);
     }
 
     /// Keeps all that has been inserted so far out of the copies of loops.
@@ -170,10 +164,8 @@ impl Patch {
     /// `blocks` lead from the head back to it, each by exactly one edge, and none ends in a switch.
     pub fn copy_loop(&mut self, blocks: Vec<Range<Label>>, countdown: AddedLocal) {
         let mut gate = Insertion::default();
-        Snippet { insertion: &mut gate, first_slot: self.first_slot, depth: 0, max_depth: &mut self.stack }
-            .decrement(countdown)
-            .load(countdown);
-        self.copied_loops.insert(blocks[0].start, CopiedLoop { blocks, gate: gate.bytes });
+        Snippet::new(&mut gate, self.first_slot, 0, &mut self.stack).decrement(countdown).load(countdown);
+        self.copied_loops.insert(blocks[0].start, CopiedLoop { blocks, gate: gate.bytes, countdown });
     }
 }
 

@@ -1,11 +1,13 @@
 //! Writes the straight-line code that is inserted at one place.
 
+use std::ops::Range;
+
 use crate::bytes::Put;
 use crate::opcode::*;
 use crate::{Result, descriptor};
 
 /// A local above the method's own, which keep their slots.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AddedLocal(pub(super) u16);
 
 /// An added local that holds an object.
@@ -27,6 +29,47 @@ pub(super) struct Insertion {
     pub stores: Vec<AddedLocal>,
     /// How many of the first bytes a loop's copy leaves out.
     pub left_out: usize,
+    /// Those of `int` locals, in order.
+    pub accesses: Vec<Access>,
+}
+
+/// An instruction that loads or stores an added `int`.
+#[derive(Debug, Clone)]
+pub(super) struct Access {
+    pub local: AddedLocal,
+    pub kind: AccessKind,
+    pub bytes: Range<usize>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum AccessKind {
+    Load,
+    /// If the instruction before pushes a constant, `constant_at` is where that starts.
+    Store {
+        constant_at: Option<usize>,
+    },
+}
+
+impl Insertion {
+    pub fn accessed(&self) -> impl Iterator<Item = AddedLocal> {
+        self.accesses.iter().map(|access| access.local)
+    }
+
+    /// Adds code that no copy of a loop has.
+    pub fn append(&mut self, other: Self) {
+        let start = self.bytes.len();
+        self.bytes.extend(other.bytes);
+        self.stores.extend(other.stores);
+        self.accesses.extend(other.accesses.into_iter().map(|Access { local, kind, bytes }| {
+            let kind = match kind {
+                AccessKind::Store { constant_at } => {
+                    AccessKind::Store { constant_at: constant_at.map(|at| at + start) }
+                }
+                AccessKind::Load => kind,
+            };
+            Access { local, kind, bytes: bytes.start + start..bytes.end + start }
+        }));
+    }
 }
 
 /// The position of a type's own form among those of a load or a store.
@@ -42,18 +85,30 @@ fn kind_of(of_type: &[u8]) -> u8 {
 
 /// Writes straight-line code, and tracks how much stack it needs.
 pub struct Snippet<'p> {
-    pub(super) insertion: &'p mut Insertion,
-    pub(super) first_slot: u16,
-    pub(super) depth: u16,
-    pub(super) max_depth: &'p mut u16,
+    insertion: &'p mut Insertion,
+    first_slot: u16,
+    depth: u16,
+    max_depth: &'p mut u16,
+    /// The bytes of the latest instruction that pushes a constant.
+    constant: Option<Range<usize>>,
 }
 
-impl Snippet<'_> {
+impl<'p> Snippet<'p> {
+    /// `depth` is how much of the stack is in use at its start.
+    pub(super) fn new(
+        insertion: &'p mut Insertion,
+        first_slot: u16,
+        depth: u16,
+        max_depth: &'p mut u16,
+    ) -> Self {
+        Self { insertion, first_slot, depth, max_depth, constant: None }
+    }
+
     /// Pushes `value` in the fewest bytes.
     pub fn push(&mut self, value: i16) -> &mut Self {
         match value {
-            -1..=5 => self.emit(&[(i16::from(ICONST_0) + value) as u8], 0, 1),
-            -128..=127 => self.emit(&[BIPUSH, value as u8], 0, 1),
+            -1..=5 => self.emit_constant(&[(i16::from(ICONST_0) + value) as u8]),
+            -128..=127 => self.emit_constant(&[BIPUSH, value as u8]),
             _ => self.sipush(value),
         }
     }
@@ -61,11 +116,11 @@ impl Snippet<'_> {
     /// Pushes `value` in a form that any other value can overwrite in place.
     pub fn sipush(&mut self, value: i16) -> &mut Self {
         let [high, low] = value.to_be_bytes();
-        self.emit(&[SIPUSH, high, low], 0, 1)
+        self.emit_constant(&[SIPUSH, high, low])
     }
 
     pub fn load(&mut self, local: AddedLocal) -> &mut Self {
-        self.access(local, ILOAD, ILOAD_0).emit(&[], 0, 1)
+        self.access_int(local, AccessKind::Load).emit(&[], 0, 1)
     }
 
     /// Pushes the reference in one of the method's own locals.
@@ -81,7 +136,9 @@ impl Snippet<'_> {
 
     pub fn store(&mut self, local: AddedLocal) -> &mut Self {
         self.insertion.stores.push(local);
-        self.access(local, ISTORE, ISTORE_0).emit(&[], 1, 0)
+        let constant = self.constant.take().filter(|constant| constant.end == self.insertion.bytes.len());
+        let constant_at = constant.map(|constant| constant.start);
+        self.access_int(local, AccessKind::Store { constant_at }).emit(&[], 1, 0)
     }
 
     pub fn load_reference(&mut self, local: AddedReference) -> &mut Self {
@@ -241,7 +298,7 @@ impl Snippet<'_> {
     /// Pushes a constant that takes one slot.
     pub fn push_constant(&mut self, index: u16) -> &mut Self {
         let [high, low] = index.to_be_bytes();
-        self.emit(&[LDC_W, high, low], 0, 1)
+        self.emit_constant(&[LDC_W, high, low])
     }
 
     /// One of the four instructions that get and put a field, for a field of one slot.
@@ -257,6 +314,16 @@ impl Snippet<'_> {
             [0, slot] => self.emit(&[IINC, slot, 0xFF], 0, 0),
             [high, low] => self.emit(&[WIDE, IINC, high, low, 0xFF, 0xFF], 0, 0),
         }
+    }
+
+    fn access_int(&mut self, local: AddedLocal, kind: AccessKind) -> &mut Self {
+        let start = self.insertion.bytes.len();
+        match kind {
+            AccessKind::Load => self.access(local, ILOAD, ILOAD_0),
+            AccessKind::Store { .. } => self.access(local, ISTORE, ISTORE_0),
+        };
+        self.insertion.accesses.push(Access { local, kind, bytes: start..self.insertion.bytes.len() });
+        self
     }
 
     fn access(&mut self, local: AddedLocal, general: u8, short: u8) -> &mut Self {
@@ -277,7 +344,13 @@ impl Snippet<'_> {
         self
     }
 
-    fn emit(&mut self, bytes: &[u8], pops: u16, pushes: u16) -> &mut Self {
+    fn emit_constant(&mut self, bytes: &[u8]) -> &mut Self {
+        let start = self.insertion.bytes.len();
+        self.constant = Some(start..start + bytes.len());
+        self.emit(bytes, 0, 1)
+    }
+
+    pub(super) fn emit(&mut self, bytes: &[u8], pops: u16, pushes: u16) -> &mut Self {
         self.insertion.bytes.extend_from_slice(bytes);
         self.depth = self.depth - pops + pushes;
         *self.max_depth = self.depth.max(*self.max_depth);

@@ -84,6 +84,7 @@ pub(super) fn add_probes(
             let name = match planned.inlining.at(place) {
                 Inlining::Forced => "hitFlow",
                 Inlining::LeftToC2 => "tapFlow",
+                Inlining::ForcedInC2 => "pokeFlow",
             };
             let report = edit.page_method(PageMethod::new(name, "(II)V"))?;
             let site = edit.sites.reserve(SITES_OF_USE)?;

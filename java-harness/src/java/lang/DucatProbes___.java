@@ -42,6 +42,9 @@ public final class DucatProbes___ {
     /** The number that this copy's site 0 has in the whole JVM. The agent sets it. */
     private static int firstSite;
 
+    /** The agent knows this number. */
+    private static final int SUBROUTINE = 0x7A7A;
+
     private DucatProbes___() {}
 
     @ForceInline @java.lang.invoke.ForceInline
@@ -69,6 +72,22 @@ public final class DucatProbes___ {
 
     public static void tap(int bits, int site) {
         long slots, that, stopC1;
+        hit(bits, site);
+    }
+
+    /**
+     * Does what {@code tap} does, but C2 inlines it even into a caller of over 8,000 bytes. C1 inlines no method with a
+     * subroutine, which the agent makes of the first statement.
+     */
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void poke(int site) {
+        int subroutine = SUBROUTINE;
+        hit(site);
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void poke(int bits, int site) {
+        int subroutine = SUBROUTINE;
         hit(bits, site);
     }
 
@@ -138,6 +157,12 @@ public final class DucatProbes___ {
     /** Does what {@code hitFlow} does, but only C2 inlines it. */
     public static void tapFlow(int tag, int site) {
         long slots, that, stopC1;
+        hitFlow(tag, site);
+    }
+
+    @ForceInline @java.lang.invoke.ForceInline
+    public static void pokeFlow(int tag, int site) {
+        int subroutine = SUBROUTINE;
         hitFlow(tag, site);
     }
 
