@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{FLOW, Fares};
+use crate::support::Sandbox;
 
 fn json(fares: &Fares, arguments: &[&str]) -> Value {
     serde_json::from_str(&fares.sandbox.ducat(arguments).succeeds().stdout).unwrap()
@@ -88,4 +89,45 @@ fn every_result_has_the_whole_way() {
     };
     sandbox.ducat(&gate("all-uses=75")).succeeds();
     sandbox.ducat(&gate("all-uses=76")).exits(3);
+}
+
+#[test]
+fn explain_still_finds_a_gap_of_the_default_report_once_it_is_closed() {
+    let fares = Fares::new();
+    fares.run(&[], &[], &["at night"]);
+    let report = fares.report();
+    let pairs = &report.method("fares.Spellings", "returned").pairs;
+    let id = &pairs.iter().find(|pair| pair.def.line == 6).unwrap().id;
+    fares.sandbox.ducat(&["explain", id]).succeeds().prints(&format!("covered[{id}]"));
+    fares.sandbox.ducat(&["explain", id, "--scope", "method"]).exits(2).says("no pair has the id");
+}
+
+#[test]
+fn a_parameter_is_no_gap_of_its_own_once_a_value_with_an_earlier_origin_has_passed_it() {
+    let source = "public class Relay {
+        static int near(boolean isOwn, int given) { return 1 + (isOwn ? 7 : given); }
+        static int far(boolean isOwn, int given) { return 1 + (isOwn ? 7 : given); }
+        static int second(int given) { return far(false, given); }
+        static int first(int given) { return second(given); }
+        public static void main(String[] args) {
+            near(true, args.length);
+            far(true, args.length);
+            near(false, args.length == 0 ? 2 : 3);
+            first(args.length == 0 ? 2 : 3);
+            // A shorter way, which never runs, makes `second` hand origins on.
+            if (args.length > 0) second(args.length == 1 ? 4 : 5);
+        }
+    }";
+    let sandbox = Sandbox::new();
+    sandbox.write("src/Relay.java", source).compile(&[]).measure(&["Relay"]).succeeds();
+    let report = sandbox.ducat(&["report", "--scope", "flow", "--format", "json"]).succeeds().stdout;
+    let report: Value = serde_json::from_str(&report).unwrap();
+    let methods = report["classes"][0]["methods"].as_array().unwrap();
+    for name in ["near", "far"] {
+        let pairs =
+            methods.iter().find(|method| method["name"] == name).unwrap()["pairs"].as_array().unwrap();
+        let pair = pairs.iter().find(|pair| pair["def"]["text"] == "given").unwrap();
+        assert_eq!(pair["status"], "missed", "{pair}");
+        assert_ne!(pair["beyond_branches"], true, "{pair}");
+    }
 }

@@ -154,7 +154,7 @@ impl<'p, O: Observer> Pass<'p, O> {
         let body = transfer.body;
         let block = body.graph.block_at(visit.start);
         // A join takes the square of the symbols, which in a method with hundreds of variables outweighs all else.
-        let joining = state.symbols.len().saturating_sub(MAX_LOOSE_SYMBOLS).pow(2) / 8;
+        let joining = state.held_symbols.saturating_sub(MAX_LOOSE_SYMBOLS).pow(2) / 8;
         *self.budget =
             self.budget.checked_sub(block.labels.end - from + 1 + joining).ok_or(Stop::BudgetSpent)?;
         for at in from..block.labels.end {

@@ -9,6 +9,7 @@ mod links;
 mod pairs;
 mod pool;
 mod refuted;
+mod stand_ins;
 mod way;
 mod ways_of_origin;
 mod words;

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 use super::linked::LinkedProject;
 use super::links::Link;
 use super::pool::Pool;
+use super::stand_ins::StandIns;
 use super::way::{self, Handovers, WaySummary};
 use crate::judge::{CoveringTests, Evidence, is_watched};
 use crate::scopes::ids::{StableIds, stem};
@@ -85,6 +86,7 @@ impl Shared<'_> {
 struct PairLister<'l, 'p, 'j> {
     report: &'l mut ClassReport,
     shared: &'l Shared<'p>,
+    stand_ins: StandIns,
     project: &'p LinkedProject<'p>,
     observations: &'l mut Observations<'j>,
     definitions: FxHashMap<(OriginKey<'p>, &'p str), DefinitionIndex>,
@@ -126,9 +128,11 @@ pub(super) fn add<'p>(
             methods.is_some_and(|methods| proofs.any(|proof| Evidence::shows(methods, proof)));
     }
 
+    let stand_ins = StandIns::of(links, observations.stored, project);
     let mut lister = PairLister {
         report,
         shared,
+        stand_ins,
         project,
         observations,
         definitions: FxHashMap::default(),
@@ -235,8 +239,9 @@ impl<'p> PairLister<'_, 'p, '_> {
         };
         let status =
             if obstacle.is_some() && !is_covered { Status::Infeasible } else { Status::of(is_covered) };
-        let beyond_branches =
-            status == Status::Missed && instances.iter().any(|instance| instance.link.is_trodden);
+        let beyond_branches = status == Status::Missed
+            && instances.iter().any(|instance| instance.link.is_trodden)
+            && !instances.iter().any(|instance| self.stand_ins.has(instance.link, self.project));
         let is_further_gap = beyond_branches && last_copy.is_none_or(|pair| pair.is_covered());
         if purpose == Purpose::FurtherGaps && !is_further_gap {
             return None;
