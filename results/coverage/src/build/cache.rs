@@ -17,6 +17,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use crate::{ClassReport, MethodReport};
 
+const HEADER: &[u8] = b"ducat cache\0";
+
 /// What the analysis of a class gives.
 #[derive(Deserialize)]
 pub(super) struct JudgedClass {
@@ -34,12 +36,13 @@ pub(super) struct Cache<'c> {
 }
 
 impl<'c> Cache<'c> {
-    /// `contents` are those of the file at `path`. `None` for a run that tells tests apart: its requirements
-    /// share their sets of tests, and a file would repeat those.
+    /// `contents` are those of the file at `path`. `None` if that is not ducat's, and for a run that tells tests apart: its
+    /// requirements share their sets of tests, and a file would repeat those.
     pub fn open(path: &'c Path, contents: &'c [u8], data: &ExecutionData, has_paths: bool) -> Option<Self> {
         if !data.tests.list.is_empty() {
             return None;
         }
+        let contents = if contents.is_empty() { contents } else { contents.strip_prefix(HEADER)? };
         let key = key_of(data, has_paths)?;
         Some(Self {
             path,
@@ -64,6 +67,7 @@ impl<'c> Cache<'c> {
     pub fn save(self) -> Option<()> {
         let added = self.added.into_inner().ok().filter(|added| !added.is_empty())?;
         let mut draft = BufWriter::new(tempfile::NamedTempFile::new_in(self.path.parent()?).ok()?);
+        draft.write_all(HEADER).ok()?;
         let mut checksum = Xxh3::with_seed(self.key);
         for entry in
             self.stored.into_iter().chain(added.iter().map(|(class, encoded)| (*class, &encoded[..])))

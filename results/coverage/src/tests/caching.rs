@@ -89,4 +89,8 @@ fn other_evidence_other_classes_and_damage_all_outdate_the_cache() {
         assert_eq!(fs::read(&cache).unwrap().len(), whole.len());
     }
     check(&data, Scope::Method, &folder.path().join("absent/cache"));
+
+    fs::write(&cache, "the user's own").unwrap();
+    check(&data, Scope::Method, &cache);
+    assert_eq!(fs::read_to_string(&cache).unwrap(), "the user's own");
 }
