@@ -8,7 +8,9 @@ use anyhow::{Context, Result};
 use ducat_project::archive::{Archive, is_archive};
 use ducat_project::{Error, class_name_of};
 use rayon::prelude::*;
-use zip::ZipWriter;
+use zip::read::ZipFile;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use super::rewriter::Rewriter;
 
@@ -16,6 +18,9 @@ const MANIFEST: &str = "META-INF/MANIFEST.MF";
 
 /// How many entries are in memory at once.
 const BATCH: usize = 512;
+
+/// An archive with only that entry.
+type PackedEntry = ZipArchive<Cursor<Vec<u8>>>;
 
 /// Copies what stands before the first entry, such as the script that lets a jar run as a command.
 pub fn copy_launch_script(
@@ -47,12 +52,16 @@ pub fn rewrite<R: Read + Seek>(
     writer.set_raw_comment(jar.zip.comment().into());
     for batch in names.chunks(BATCH) {
         for (name, class) in batch.iter().zip(rewrite_classes(&mut jar, batch, rewriter)?) {
+            if let Some(mut packed) = class {
+                writer.raw_copy_file(packed.by_index_raw(0)?).with_context(|| cannot_write.clone())?;
+                continue;
+            }
             let replacement = if is_archive(name) {
                 rewrite_nested(&mut jar, name, rewriter)?
             } else if is_signed && name == MANIFEST {
                 Some(without_digests(&jar.read(name)?))
             } else {
-                class
+                None
             };
             copy(&mut jar, name, replacement, &mut writer).with_context(|| cannot_write.clone())?;
         }
@@ -79,23 +88,41 @@ fn rewrite_nested(
     Ok(Some(out.into_inner()))
 }
 
-/// For each entry: the class with probes, if it is one that changes.
+/// For each entry: the class with probes, if it is one that changes. Compressing takes half as long as adding the probes,
+/// so the threads do that too.
 fn rewrite_classes(
     jar: &mut Archive<impl Read + Seek>,
     names: &[String],
     rewriter: &Rewriter,
-) -> Result<Vec<Option<Vec<u8>>>> {
+) -> Result<Vec<Option<PackedEntry>>> {
     let mut classes = Vec::new();
     for name in names {
-        let is_class = class_name_of(name).is_some();
-        classes.push(if is_class { Some((jar.path_of(name), jar.read(name)?)) } else { None });
+        if class_name_of(name).is_none() {
+            classes.push(None);
+            continue;
+        }
+        let bytes = jar.read(name)?;
+        let options = raw_entry(jar, name)?.options();
+        classes.push(Some((name, jar.path_of(name), bytes, options)));
     }
-    let rewrite = |class: Option<(String, Vec<u8>)>| match class {
-        Some((path, bytes)) => rewriter.rewrite(&path, &bytes),
-        None => Ok(None),
+    let rewrite = |class: Option<(&String, String, Vec<u8>, _)>| {
+        let Some((name, path, bytes, options)) = class else { return Ok(None) };
+        rewriter.rewrite(&path, &bytes)?.map(|probed| pack(name, &probed, options)).transpose()
     };
     // Collected first, so that the error is that of the first entry whatever the threads do.
     classes.into_par_iter().map(rewrite).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn pack(name: &str, bytes: &[u8], options: SimpleFileOptions) -> Result<PackedEntry> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    writer.start_file(name, options)?;
+    writer.write_all(bytes)?;
+    Ok(writer.finish_into_readable()?)
+}
+
+fn raw_entry<'j, R: Read + Seek>(jar: &'j mut Archive<R>, name: &str) -> Result<ZipFile<'j, R>> {
+    let index = jar.zip.index_for_name(name).context("an entry has vanished")?;
+    Ok(jar.zip.by_index_raw(index)?)
 }
 
 fn copy(
@@ -104,8 +131,7 @@ fn copy(
     replacement: Option<Vec<u8>>,
     writer: &mut ZipWriter<impl Write + Seek>,
 ) -> Result<()> {
-    let index = jar.zip.index_for_name(name).context("an entry has vanished")?;
-    let entry = jar.zip.by_index_raw(index)?;
+    let entry = raw_entry(jar, name)?;
     match replacement {
         Some(bytes) => {
             writer.start_file(name, entry.options())?;
