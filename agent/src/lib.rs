@@ -162,6 +162,7 @@ impl LoadHook for MeasuringHook {
         if class.loader.is_null() {
             return None;
         }
+        stacks::make_room();
         let rewritten = Measurer::get()?.rewrite(env, class)?;
         hotspot::allow_compiling(&rewritten);
         stacks::note_rewritten(class.name);

@@ -99,6 +99,12 @@ pub fn prepare(env: &mut JNIEnv) {
     }
 }
 
+/// For the current thread, before the agent looks at a class.
+pub fn make_room() {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    fence::make_room();
+}
+
 /// For each class that gets probes, as it loads.
 pub fn note_rewritten(_class: &ClassName) {
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -41,6 +41,9 @@ const FEWEST_GUARD_PAGES: usize = 3;
 /// HotSpot touches the stack at most this far ahead, and compiled code no closer than two pages.
 const LOOKAHEAD: Range<usize> = 2 * PAGE..1 << 20;
 
+/// Twice what HotSpot keeps free for native code.
+const ROOM_FOR_AGENT: usize = 160 << 10;
+
 type Handler = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
 static JVM_HANDLER: OnceLock<Handler> = OnceLock::new();
@@ -94,6 +97,16 @@ pub fn start(env: &JNIEnv, main_size: Option<u64>) {
     if let Some(size) = main_size {
         put_up(env, size);
     }
+}
+
+/// Removes this thread's fence if that is near. Native code does not touch the stack ahead, and would die there.
+pub fn make_room() {
+    let here = 0;
+    let _ = FENCE.try_with(|own| {
+        if own.0.get().is_some_and(|fence| (&raw const here).addr() < fence.end + ROOM_FOR_AGENT) {
+            own.remove();
+        }
+    });
 }
 
 fn take_faults_first() -> bool {
