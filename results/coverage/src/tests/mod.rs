@@ -2,6 +2,7 @@
 
 mod caching;
 mod counting;
+mod flow_limits;
 mod gates;
 mod listing;
 mod narrowing;
