@@ -202,7 +202,6 @@ impl<'b> Builder<'b> {
             project: self.project(),
             credits: &credits,
             tests: self.tests.covering(id),
-            criterion: scopes::rules(self.options.scope).criterion,
             has_paths,
             keeps_proofs: self.options.keeps_proofs,
         };

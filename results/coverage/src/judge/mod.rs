@@ -32,8 +32,6 @@ pub(crate) struct Judge<'j, 'a> {
     /// What the copies of its inline functions and around advice did.
     pub credits: &'j Credits,
     pub tests: CoveringTests<'j>,
-    /// The criterion that counts the scope's own requirements.
-    pub criterion: Criterion,
     pub has_paths: bool,
     pub keeps_proofs: bool,
 }
@@ -59,7 +57,7 @@ impl<'j> Judge<'j, '_> {
             lacks_edges: false,
             paths: if self.has_paths { Some(self.check_paths(analysed)) } else { None },
             requirements: Vec::new(),
-            criterion: self.criterion,
+            criterion: Criterion::default(),
             unused: analysed.unused.iter().map(|&definition| DefinitionIndex::new(definition)).collect(),
             needless_parameters: Vec::new(),
             lines: BTreeMap::new(),

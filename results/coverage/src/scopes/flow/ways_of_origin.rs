@@ -68,7 +68,7 @@ struct UseFinder<'f> {
     calls: u8,
     /// At how many more sinks the prover hands on what it knows.
     arrivals_with_cargo: usize,
-    /// For how many more sinks the longer ways are tried.
+    /// For how many sinks the longer ways are tried.
     budget: usize,
     /// For how many they have been.
     spent: usize,
@@ -86,8 +86,10 @@ impl UseFinder<'_> {
         if !progress.is_possible() {
             return None;
         }
-        self.is_cut_off |= self.budget == 0;
-        self.budget = self.budget.checked_sub(1)?;
+        if self.spent == self.budget {
+            self.is_cut_off = true;
+            return None;
+        }
         self.spent += 1;
         let cargo = progress.cargo.clone().filter(|_| self.spent <= BUDGET_WITH_CARGO);
         Some(Progress { cargo, is_trodden: false, is_on_longer_way: true, ..Progress::of(progress.value) })
